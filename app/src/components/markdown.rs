@@ -1,0 +1,63 @@
+//! Researchers' Markdown, rendered so that it cannot run a script or load from another host.
+
+use leptos::prelude::*;
+use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+
+#[component]
+pub fn Markdown(#[prop(into)] text: String) -> impl IntoView {
+    view! { <div class="prose" inner_html=to_html(&text)></div> }
+}
+
+fn to_html(markdown: &str) -> String {
+    let mut link_is_kept = false;
+    let events =
+        Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(|event| match event {
+            Event::Html(raw) | Event::InlineHtml(raw) => Some(Event::Text(raw)),
+            Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::Paragraph)),
+            Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::Paragraph)),
+            // An image leaves its alternative text.
+            Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => None,
+            Event::Start(Tag::Link { link_type, ref dest_url, .. }) => {
+                link_is_kept = link_type == pulldown_cmark::LinkType::Email || is_safe(dest_url);
+                link_is_kept.then_some(event)
+            }
+            Event::End(TagEnd::Link) => link_is_kept.then_some(event),
+            // The page has its own top heading.
+            Event::Start(Tag::Heading { level: HeadingLevel::H1, id, classes, attrs }) => {
+                Some(Event::Start(Tag::Heading { level: HeadingLevel::H2, id, classes, attrs }))
+            }
+            Event::End(TagEnd::Heading(HeadingLevel::H1)) => {
+                Some(Event::End(TagEnd::Heading(HeadingLevel::H2)))
+            }
+            // Alignment would need an inline style, which the content security policy forbids.
+            Event::Start(Tag::Table(_)) => Some(Event::Start(Tag::Table(Vec::new()))),
+            other => Some(other),
+        });
+    let mut html = String::new();
+    pulldown_cmark::html::push_html(&mut html, events);
+    html
+}
+
+fn is_safe(url: &str) -> bool {
+    let scheme = url.split_once(':').map_or("", |(scheme, _)| scheme);
+    ["https", "http", "mailto"].iter().any(|safe| scheme.eq_ignore_ascii_case(safe))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_formatting_and_plain_links_get_through() {
+        for (markdown, html) in [
+            ("**a** <b>b</b>", "<p><strong>a</strong> &lt;b&gt;b&lt;/b&gt;</p>"),
+            ("<script>x</script>", "<p>&lt;script&gt;x&lt;/script&gt;</p>"),
+            ("[a](javascript:x)", "<p>a</p>"),
+            ("[a](https://example.org)", "<p><a href=\"https://example.org\">a</a></p>"),
+            ("![a](https://example.org/a.png)", "<p>a</p>"),
+            ("# a", "<h2>a</h2>"),
+        ] {
+            assert_eq!(to_html(markdown).trim(), html);
+        }
+    }
+}

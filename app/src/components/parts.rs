@@ -1,0 +1,123 @@
+//! Small pieces of staff pages.
+
+use leptos::prelude::*;
+
+use crate::domain::Timestamp;
+use crate::domain::image::Photo;
+use crate::domain::words::grouped;
+use crate::routes;
+
+/// A state in a word. `tone` is a class of `style/components.css`.
+pub fn badge(tone: &'static str, text: impl ToString) -> AnyView {
+    view! { <span class=format!("badge {tone}")>{text.to_string()}</span> }.into_any()
+}
+
+/// A headline figure, inside a `<dl class="stats">`.
+pub fn stat(label: &'static str, value: impl Into<String>, detail: impl Into<String>) -> AnyView {
+    view! {
+        <div>
+            <dt>{label}</dt>
+            <dd class="value">{value.into()}</dd>
+            <dd class="muted">{detail.into()}</dd>
+        </div>
+    }
+    .into_any()
+}
+
+/// A name and its value, inside a `<dl class="facts">`.
+pub fn fact(label: &'static str, value: impl IntoView + 'static) -> AnyView {
+    view! {
+        <div>
+            <dt>{label}</dt>
+            <dd>{value.into_any()}</dd>
+        </div>
+    }
+    .into_any()
+}
+
+/// A bar with its numbers beside it.
+pub fn meter(label: &'static str, done: usize, total: usize) -> AnyView {
+    view! {
+        <span class="meter">
+            <progress aria-label=label value=done max=total.max(1)></progress>
+            {format!("{} of {}", grouped(done), grouped(total))}
+        </span>
+    }
+    .into_any()
+}
+
+pub fn moment(at: Timestamp) -> AnyView {
+    let text = at.format("%-d %b %Y, %H:%M UTC").to_string();
+    view! { <time datetime=at.format("%FT%TZ").to_string()>{text}</time> }.into_any()
+}
+
+pub fn photo(photo: &Photo, alt: impl Into<String>) -> AnyView {
+    let src = routes::PHOTO.path(&photo.digest);
+    view! { <img src=src width=photo.width height=photo.height alt=alt.into() /> }.into_any()
+}
+
+/// A button that posts one named value.
+pub fn post_button(
+    action: String,
+    (name, value): (&'static str, &'static str),
+    class: &'static str,
+    label: &'static str,
+) -> AnyView {
+    view! {
+        <form method="post" action=action class="inline">
+            <button class=class name=name value=value>{label}</button>
+        </form>
+    }
+    .into_any()
+}
+
+/// What a page shows while it has nothing else to: how to fill it.
+#[component]
+pub fn Empty(#[prop(into)] title: String, children: Children) -> impl IntoView {
+    view! {
+        <section class="card empty">
+            <h2>{title}</h2>
+            {children()}
+        </section>
+    }
+}
+
+/// Which part of a long list is shown.
+#[derive(Clone, Copy, Debug)]
+pub struct Paging {
+    /// From 1.
+    pub page: usize,
+    pub per_page: usize,
+    pub total: usize,
+}
+
+impl Paging {
+    pub fn new(asked: Option<usize>, per_page: usize, total: usize) -> Self {
+        let first = Self { page: 1, per_page, total };
+        Self { page: asked.unwrap_or(1).clamp(1, first.pages()), ..first }
+    }
+
+    pub fn rows(self) -> std::ops::Range<usize> {
+        (self.page - 1) * self.per_page..self.page * self.per_page
+    }
+
+    fn pages(self) -> usize {
+        self.total.div_ceil(self.per_page).max(1)
+    }
+
+    /// `query` holds the list's other parameters, already escaped.
+    pub fn links(self, query: &str) -> Option<AnyView> {
+        let link = |page: usize, text: &'static str| {
+            let href = format!("?{query}{}page={page}", if query.is_empty() { "" } else { "&" });
+            view! { <a class="button" href=href>{text}</a> }
+        };
+        let nav = view! {
+            <nav class="paging" aria-label="Pages">
+                {(self.page > 1).then(|| link(self.page - 1, "Previous"))}
+                <span>{format!("Page {} of {}", grouped(self.page), grouped(self.pages()))}</span>
+                {(self.page < self.pages()).then(|| link(self.page + 1, "Next"))}
+            </nav>
+        };
+        (self.pages() > 1).then(|| nav.into_any())
+    }
+}

@@ -1,0 +1,13 @@
+//! The only way that a `<textarea>` gets onto a page.
+
+use leptos::prelude::*;
+
+/// A box that starts with `text`. Spread further attributes onto it with `{..}`.
+///
+/// Leptos does not escape the children of a `<textarea>`, so there `</textarea>` in a caption would
+/// inject HTML and `&amp;` would be garbled.
+#[component]
+pub fn TextArea(text: String) -> impl IntoView {
+    let escaped = text.replace('&', "&amp;").replace('<', "&lt;");
+    view! { <textarea inner_html=escaped></textarea> }
+}

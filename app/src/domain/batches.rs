@@ -1,0 +1,148 @@
+//! How images are cut into batches, which batch a newcomer gets, and whose work on it counts.
+
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
+use super::Timestamp;
+use super::id::{BatchId, ConditionId, SubmissionId};
+use super::submission::Status;
+
+/// A study's images, cut in order into the groups that every condition shares.
+///
+/// Everyone is paid the same, so where the images do not divide evenly the groups differ by one
+/// image at most: 105 images at 10 a worker make groups of 9 and 10, never one of 5.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Cut {
+    pub images: usize,
+    pub groups: usize,
+}
+
+impl Cut {
+    pub fn new(images: usize, images_per_worker: usize) -> Self {
+        Self { images, groups: images.div_ceil(images_per_worker) }
+    }
+
+    pub fn group_of(self, image_index: usize) -> usize {
+        image_index * self.groups / self.images
+    }
+}
+
+/// The rule that gave a worker their batch.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum Placement {
+    Free,
+    Shared,
+    /// A preview holds no batch.
+    Preview,
+}
+
+/// A condition that has a free batch: one with no counted finisher and no live holder.
+#[derive(Clone, Copy, Debug)]
+pub struct Opening {
+    pub condition: ConditionId,
+    pub batch: BatchId,
+    /// The condition's live submissions, and its finished ones that are not excluded.
+    pub load: usize,
+}
+
+/// A batch with no counted finisher, on which somebody is working.
+#[derive(Clone, Copy, Debug)]
+pub struct Held {
+    pub condition: ConditionId,
+    pub batch: BatchId,
+    pub live_holders: usize,
+    pub last_heard_at: Timestamp,
+}
+
+/// The first rule: a free batch in the least loaded condition, ties broken at random.
+pub fn choose_free<'a>(openings: &'a [Opening], rng: &mut impl Rng) -> Option<&'a Opening> {
+    let least = openings.iter().map(|opening| opening.load).min()?;
+    let tied: Vec<_> = openings.iter().filter(|opening| opening.load == least).collect();
+    tied.choose(rng).copied()
+}
+
+/// The second rule, with nothing free: the batch likeliest to have been left. Prolific sends a
+/// replacement the moment someone returns their place, long before their silence shows it here.
+pub fn choose_shared(held: &[Held]) -> Option<&Held> {
+    held.iter().min_by_key(|held| (held.live_holders, held.last_heard_at, held.batch))
+}
+
+/// One of the submissions on a batch.
+#[derive(Clone, Copy, Debug)]
+pub struct Holder {
+    pub id: SubmissionId,
+    pub consented_at: Timestamp,
+    pub is_finished: bool,
+    pub is_excluded: bool,
+    /// It has gaps that no researcher has accepted.
+    pub awaits_acceptance: bool,
+}
+
+/// Where each of a batch's submissions stands.
+///
+/// Of those that could count, the first to consent does. Counting the first to finish would favour
+/// short captions, which is the very thing being measured.
+pub fn statuses(holders: &[Holder]) -> Vec<(SubmissionId, Status)> {
+    let unless_first = |holder: &Holder| match holder {
+        Holder { is_excluded: true, .. } => Status::Excluded,
+        Holder { is_finished: false, .. } => Status::Unfinished,
+        Holder { awaits_acceptance: true, .. } => Status::Pending,
+        _ => Status::Surplus,
+    };
+    let could_count = holders.iter().filter(|holder| unless_first(holder) == Status::Surplus);
+    let first = could_count.min_by_key(|holder| (holder.consented_at, holder.id)).map(|h| h.id);
+    let status = |h: &Holder| if Some(h.id) == first { Status::Counted } else { unless_first(h) };
+    holders.iter().map(|holder| (holder.id, status(holder))).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use proptest::prelude::*;
+    use rand::SeedableRng;
+    use rand::rngs::StdRng;
+
+    use super::*;
+    use crate::domain::seeded;
+
+    #[test]
+    fn ties_between_the_least_loaded_conditions_go_either_way() {
+        let opening = |n, load| Opening { condition: ConditionId(n), batch: BatchId(n), load };
+        let openings = [opening(1, 2), opening(2, 3), opening(3, 2)];
+        let mut rng = StdRng::seed_from_u64(1);
+        let chosen: BTreeSet<_> =
+            (0..50).map(|_| choose_free(&openings, &mut rng).unwrap().batch.0).collect();
+        assert_eq!(chosen, BTreeSet::from([1, 3]));
+    }
+
+    #[test]
+    fn sharing_prefers_few_holders_and_then_long_silence() {
+        let held = |n, live_holders, second| Held {
+            condition: ConditionId(1),
+            batch: BatchId(n),
+            live_holders,
+            last_heard_at: Timestamp::from_timestamp(second, 0).unwrap(),
+        };
+        let batches = [held(1, 2, 0), held(2, 1, 50), held(3, 1, 20)];
+        assert_eq!(choose_shared(&batches).unwrap().batch, BatchId(3));
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn groups_are_even_and_never_too_large(images in 1..500usize, per_worker in 1..40usize) {
+            let cut = Cut::new(images, per_worker);
+            let mut sizes = vec![0usize; cut.groups];
+            for index in 0..images {
+                sizes[cut.group_of(index)] += 1;
+            }
+            let (min, max) = (*sizes.iter().min().unwrap(), *sizes.iter().max().unwrap());
+            prop_assert!(min >= 1 && max <= per_worker && max - min <= 1, "{sizes:?}");
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! Amounts in whole cents or pence, so that no sum is ever rounded by accident.
+
+use std::fmt;
+
+use super::parse::Invalid;
+
+/// The currencies that Prolific pays in.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "UPPERCASE")]
+pub enum Currency {
+    Usd,
+    Gbp,
+}
+
+impl Currency {
+    pub fn symbol(self) -> char {
+        match self {
+            Self::Usd => '$',
+            Self::Gbp => '£',
+        }
+    }
+
+    /// "$2.50".
+    pub fn format(self, amount: Money) -> String {
+        format!("{}{amount}", self.symbol())
+    }
+}
+
+/// An amount in minor units. It displays in major units: `2.50`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Money(pub u64);
+
+impl Money {
+    pub const ZERO: Self = Self(0);
+    const MAX_MAJOR_DIGITS: usize = 4;
+
+    /// Reads "15", "15.5", "15,00" or "$15.00", up to 9999.99. A symbol must be `currency`'s.
+    pub fn parse(typed: &str, currency: Currency) -> Result<Self, Invalid> {
+        let number = typed.trim().trim_start_matches(currency.symbol()).trim_start();
+        let (major, minor) = number.split_once(['.', ',']).unwrap_or((number, "0"));
+        let digits = |part: &str, most: usize| {
+            let is_plain = part.len() <= most && part.bytes().all(|byte| byte.is_ascii_digit());
+            part.parse::<u64>().ok().filter(|_| is_plain)
+        };
+        match (digits(major, Self::MAX_MAJOR_DIGITS), digits(minor, 2)) {
+            (Some(major), Some(tenths)) if minor.len() == 1 => Ok(Self(major * 100 + tenths * 10)),
+            (Some(major), Some(minor)) => Ok(Self(major * 100 + minor)),
+            _ => Err(Invalid::value(
+                typed,
+                format_args!(
+                    "is not an amount in {currency} from 0.00 to 9999.99, such as “15.00”"
+                ),
+            )),
+        }
+    }
+}
+
+impl fmt::Display for Money {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{:02}", self.0 / 100, self.0 % 100)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::domain::seeded;
+
+    #[test]
+    fn reads_amounts_exactly_or_not_at_all() {
+        for (typed, cents) in [("15", 1500), ("15.5", 1550), ("15,05", 1505), ("$ 0.29", 29)] {
+            assert_eq!(Money::parse(typed, Currency::Usd), Ok(Money(cents)), "{typed}");
+        }
+        for typed in ["", "1,500", "1.005", "-1", "+1", "1e2", "£15", "1.-5", "10000"] {
+            assert!(Money::parse(typed, Currency::Usd).is_err(), "{typed}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn what_is_written_reads_back(pence in 0..1_000_000u64) {
+            let written = Currency::Gbp.format(Money(pence));
+            prop_assert_eq!(Money::parse(&written, Currency::Gbp), Ok(Money(pence)));
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! What arrives in a Prolific link, and the addresses that lead back there.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::parse::Invalid;
+
+/// What Prolific replaces with a worker's ids, as the query of a study's link.
+pub const LINK_TEMPLATE: &str =
+    "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}";
+
+/// A participant's, study's or submission's id on Prolific: 24 hexadecimal digits.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ProlificId(String);
+
+impl ProlificId {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for ProlificId {
+    type Err = Invalid;
+
+    fn from_str(typed: &str) -> Result<Self, Invalid> {
+        let id = typed.trim();
+        if id.len() == 24 && id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            Ok(Self(id.to_ascii_lowercase()))
+        } else {
+            Err(Invalid::value(
+                typed,
+                "is not a Prolific id, which has 24 digits and letters a to f",
+            ))
+        }
+    }
+}
+
+impl fmt::Display for ProlificId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// The ids of a real participant's link.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Participant {
+    pub id: ProlificId,
+    pub submission: ProlificId,
+    /// One study may arrive under several of Prolific's, so this is only recorded.
+    pub study: Option<ProlificId>,
+}
+
+/// Who followed a study's link.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Visitor {
+    Participant(Participant),
+    /// A researcher trying the study from Prolific, which then sends ids of another shape.
+    Preview,
+}
+
+impl Visitor {
+    /// `None` if the link is broken: an id is missing, or its placeholder was never replaced.
+    pub fn from_link(participant: &str, study: &str, submission: &str) -> Option<Self> {
+        if !is_filled_in(participant) || !is_filled_in(submission) {
+            return None;
+        }
+        Some(match (participant.parse(), submission.parse()) {
+            (Ok(id), Ok(submission)) => {
+                Self::Participant(Participant { id, submission, study: study.parse().ok() })
+            }
+            _ => Self::Preview,
+        })
+    }
+}
+
+fn is_filled_in(id: &str) -> bool {
+    let id = id.trim();
+    let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    let is_empty_value = ["", "undefined", "null"].iter().any(|word| id.eq_ignore_ascii_case(word));
+    is_plain && id.len() <= 64 && !is_empty_value
+}
+
+/// The code with which a worker shows Prolific how they left the study.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct CompletionCode(String);
+
+impl CompletionCode {
+    const URL: &str = "https://app.prolific.com/submissions/complete?cc=";
+
+    pub fn url(&self) -> String {
+        format!("{}{}", Self::URL, self.0)
+    }
+}
+
+impl FromStr for CompletionCode {
+    type Err = Invalid;
+
+    /// Also takes the whole address, which is what Prolific offers to copy.
+    fn from_str(typed: &str) -> Result<Self, Invalid> {
+        let code = typed.trim().trim_start_matches(Self::URL);
+        if is_filled_in(code) {
+            Ok(Self(code.to_owned()))
+        } else {
+            Err(Invalid::value(typed, "is not a code of letters and digits, such as “C1A2B3C4”"))
+        }
+    }
+}
+
+impl fmt::Display for CompletionCode {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const REAL: &str = "5f3e2d1c0b0a998877665544";
+
+    #[test]
+    fn a_link_is_real_a_preview_or_broken() {
+        let visitor =
+            |participant: &str, submission: &str| Visitor::from_link(participant, "", submission);
+        assert!(matches!(visitor(REAL, REAL), Some(Visitor::Participant(_))));
+        assert_eq!(visitor(&REAL.to_uppercase(), REAL), visitor(REAL, REAL));
+        assert_eq!(visitor(REAL, "0x9kq2mzp7wt"), Some(Visitor::Preview));
+        for broken in ["", "undefined", "{{%SESSION_ID%}}", "a\0b"] {
+            assert_eq!(visitor(REAL, broken), None, "{broken:?}");
+            assert_eq!(visitor(broken, REAL), None, "{broken:?}");
+        }
+    }
+
+    #[test]
+    fn a_code_cannot_add_to_its_address() {
+        let code: CompletionCode = "C1A2B3C4".parse().unwrap();
+        assert_eq!(code.url().parse(), Ok(code));
+        assert!("C1&next=x".parse::<CompletionCode>().is_err());
+    }
+}

@@ -1,0 +1,249 @@
+//! The results table: for each condition and type, the share of captions with a true occurrence.
+
+use super::label::Verdict;
+use super::stats::interval::{self, Cluster, Interval};
+use super::stats::real;
+
+/// Hits of one type, by what their labels come to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct HitCounts {
+    pub true_hits: usize,
+    pub false_hits: usize,
+    /// Labelled unsure, or disputed.
+    pub unsure: usize,
+    pub unlabelled: usize,
+}
+
+impl HitCounts {
+    pub fn add(&mut self, verdict: Option<Verdict>, hits: usize) {
+        *match verdict {
+            Some(Verdict::True) => &mut self.true_hits,
+            Some(Verdict::False) => &mut self.false_hits,
+            Some(Verdict::Unsure) => &mut self.unsure,
+            None => &mut self.unlabelled,
+        } += hits;
+    }
+
+    pub fn hits(&self) -> usize {
+        self.labelled() + self.unlabelled
+    }
+
+    pub fn labelled(&self) -> usize {
+        self.decided() + self.unsure
+    }
+
+    fn decided(&self) -> usize {
+        self.true_hits + self.false_hits
+    }
+
+    fn plus(self, other: Self) -> Self {
+        Self {
+            true_hits: self.true_hits + other.true_hits,
+            false_hits: self.false_hits + other.false_hits,
+            unsure: self.unsure + other.unsure,
+            unlabelled: self.unlabelled + other.unlabelled,
+        }
+    }
+
+    /// Scores each caption: 1 if true, `undecided` for a hit that is neither true nor false.
+    fn scored(self, captions: usize, undecided: f64) -> Cluster {
+        let (trues, open) = (real(self.true_hits), real(self.hits() - self.decided()));
+        let (sum, sum_of_squares) = (trues + open * undecided, trues + open * undecided.powi(2));
+        Cluster { size: captions, sum, sum_of_squares }
+    }
+}
+
+/// One worker's captions in one condition.
+#[derive(Clone, Debug)]
+pub struct WorkerCounts {
+    pub captions: usize,
+    pub words: usize,
+    /// In the lexicon's order.
+    pub types: Vec<HitCounts>,
+}
+
+/// The share of captions with a true occurrence.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TrueRate {
+    pub share: f64,
+    pub interval: Interval,
+    /// Not every hit is decided, so this is occurrence × true-positive rate.
+    pub is_estimate: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct TypeResult {
+    pub counts: HitCounts,
+    /// The share of captions with a keyword. Absent without captions.
+    pub occurrence: Option<f64>,
+    /// Absent while there are hits and none is decided: unlabelled hits never pass for false ones.
+    pub true_rate: Option<TrueRate>,
+    /// The share if every unsure hit were false, and if every one were true. They are the hard
+    /// cases, not a random sample, so the estimate alone could mislead.
+    pub unsure_range: Option<Interval>,
+}
+
+impl TypeResult {
+    /// Takes each worker's number of captions and their hits.
+    pub fn new(workers: &[(usize, HitCounts)]) -> Self {
+        let captions = real(workers.iter().map(|(captions, _)| captions).sum());
+        let counts = workers.iter().fold(HitCounts::default(), |sum, (_, own)| sum.plus(*own));
+        let (hits, decided) = (counts.hits(), counts.decided());
+        let occurrence = (captions > 0.0).then(|| real(hits) / captions);
+        let share_if = |trues: usize, of: usize| real(hits * trues) / real(of.max(1)) / captions;
+
+        let true_rate = (captions > 0.0 && (decided > 0 || hits == 0)).then(|| {
+            let positive_rate = real(counts.true_hits) / real(decided.max(1));
+            let examined = if hits == 0 { 1.0 } else { real(decided) / real(hits) };
+            let clusters: Vec<_> = workers
+                .iter()
+                .map(|(captions, own)| own.scored(*captions, positive_rate))
+                .collect();
+            TrueRate {
+                share: share_if(counts.true_hits, decided),
+                interval: interval::clustered(&clusters, examined),
+                is_estimate: decided < hits,
+            }
+        });
+        let unsure_range = (counts.unsure > 0).then(|| Interval {
+            low: share_if(counts.true_hits, counts.labelled()),
+            high: share_if(counts.true_hits + counts.unsure, counts.labelled()),
+        });
+        Self { counts, occurrence, true_rate, unsure_range }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ConditionResult {
+    pub name: String,
+    pub captions: usize,
+    pub workers: usize,
+    pub mean_words: Option<f64>,
+    /// In the lexicon's order.
+    pub types: Vec<TypeResult>,
+}
+
+impl ConditionResult {
+    pub fn new(name: String, workers: &[WorkerCounts], type_count: usize) -> Self {
+        let captions = workers.iter().map(|worker| worker.captions).sum();
+        let words = workers.iter().map(|worker| worker.words).sum();
+        let of_type = |index: usize| {
+            let own: Vec<_> = workers.iter().map(|w| (w.captions, w.types[index])).collect();
+            TypeResult::new(&own)
+        };
+        Self {
+            name,
+            captions,
+            workers: workers.len(),
+            mean_words: (captions > 0).then(|| real(words) / real(captions)),
+            types: (0..type_count).map(of_type).collect(),
+        }
+    }
+
+    /// With one worker, differences between workers cannot be allowed for.
+    pub fn has_plain_intervals(&self) -> bool {
+        self.workers < 2 && self.captions > 0
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Results {
+    pub type_names: Vec<String>,
+    pub conditions: Vec<ConditionResult>,
+}
+
+impl Results {
+    pub fn all_hits(&self) -> HitCounts {
+        let cells = self.conditions.iter().flat_map(|condition| &condition.types);
+        cells.fold(HitCounts::default(), |sum, cell| sum.plus(cell.counts))
+    }
+}
+
+/// A share as a percentage with one decimal.
+pub fn percent(share: f64) -> String {
+    format!("{:.1}", 100.0 * share)
+}
+
+impl Interval {
+    /// "38.1–65.6".
+    pub fn in_percent(self) -> String {
+        format!("{}–{}", percent(self.low), percent(self.high))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::StdRng;
+    use rand::{RngExt, SeedableRng};
+
+    use super::*;
+
+    fn result(true_hits: usize, false_hits: usize, unsure: usize, unlabelled: usize) -> TypeResult {
+        TypeResult::new(&[(100, HitCounts { true_hits, false_hits, unsure, unlabelled })])
+    }
+
+    #[test]
+    fn unlabelled_hits_never_pass_for_false_ones() {
+        assert_eq!(result(0, 0, 0, 60).true_rate, None);
+
+        let (partial, whole) = (result(15, 5, 0, 40), result(45, 15, 0, 0));
+        let (partial, whole) = (partial.true_rate.unwrap(), whole.true_rate.unwrap());
+        assert_eq!((percent(partial.share), partial.is_estimate), ("45.0".into(), true));
+        assert_eq!((percent(whole.share), whole.is_estimate), ("45.0".into(), false));
+        assert!(partial.interval.low < whole.interval.low);
+        assert!(partial.interval.high > whole.interval.high);
+    }
+
+    #[test]
+    fn no_hits_is_a_result_and_no_captions_is_none() {
+        assert_eq!(percent(result(0, 0, 0, 0).true_rate.unwrap().share), "0.0");
+        let empty = TypeResult::new(&[]);
+        assert_eq!((empty.occurrence, empty.true_rate), (None, None));
+    }
+
+    #[test]
+    fn unsure_hits_give_a_range() {
+        assert_eq!(result(10, 6, 4, 0).unsure_range.unwrap().in_percent(), "10.0–14.0");
+        assert_eq!(result(10, 6, 0, 0).unsure_range, None);
+    }
+
+    /// How often the interval holds the true rate, for ten workers of ten captions. A worker's chance
+    /// of a hit is a uniform number to this power: the higher, the fewer workers write most hits.
+    fn coverage(power: i32, labelled_share: f64) -> f64 {
+        const POSITIVE_RATE: f64 = 0.8;
+        let mut rng = StdRng::seed_from_u64(5);
+        let mut worker = || {
+            let chance = rng.random::<f64>().powi(power);
+            let mut counts = HitCounts::default();
+            for _ in 0..10 {
+                let is_true = rng.random_bool(POSITIVE_RATE);
+                let verdict = if is_true { Verdict::True } else { Verdict::False };
+                let label = rng.random_bool(labelled_share).then_some(verdict);
+                counts.add(label, rng.random_bool(chance).into());
+            }
+            (10, counts)
+        };
+        let rates: Vec<_> = (0..2_000)
+            .filter_map(|_| TypeResult::new(&[(); 10].map(|()| worker())).true_rate)
+            .collect();
+        let truth = POSITIVE_RATE / f64::from(power + 1);
+        let holds = |rate: &&TrueRate| (rate.interval.low..=rate.interval.high).contains(&truth);
+        real(rates.iter().filter(holds).count()) / real(rates.len())
+    }
+
+    #[test]
+    fn the_interval_holds_the_true_rate_when_workers_differ() {
+        for (power, labelled_share) in [(1, 1.0), (3, 1.0), (1, 0.3), (3, 0.5)] {
+            let coverage = coverage(power, labelled_share);
+            assert!(coverage >= 0.92, "{coverage} at power {power}, {labelled_share} labelled");
+        }
+    }
+
+    /// A limit of the method, which `docs/review.md` states: ten workers often include none of the
+    /// few who write a rare type, and then nothing in the sample shows how much workers differ.
+    #[test]
+    fn it_falls_short_for_a_rare_type_that_few_workers_write() {
+        let coverage = coverage(8, 1.0);
+        assert!((0.85..0.89).contains(&coverage), "{coverage}");
+    }
+}

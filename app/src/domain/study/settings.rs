@@ -1,0 +1,226 @@
+//! A study's settings: their names, defaults and limits.
+
+use std::time::Duration;
+
+use super::fields::{Key, Kind, Mistake, Reader};
+use crate::domain::duration;
+use crate::domain::money::{Currency, Money};
+use crate::domain::parse::{self, Invalid, Slug};
+use crate::domain::pay::Terms;
+use crate::domain::prolific::CompletionCode;
+
+pub(super) const MAX_MARKDOWN_CHARS: usize = 50_000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    pub slug: Slug,
+    pub title: String,
+    pub image_set: Slug,
+    pub first_images: Option<usize>,
+    pub images_per_worker: usize,
+    pub captions_per_image: usize,
+    pub abandon_after: Duration,
+    pub idle_after: Duration,
+    pub terms: Terms,
+    pub completion_code: Option<CompletionCode>,
+    pub no_consent_code: Option<CompletionCode>,
+    pub exclude_participants_of: Vec<Slug>,
+    pub contact: Option<String>,
+    pub protocol: Option<String>,
+    pub consent: Option<String>,
+    pub debrief: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Setting {
+    Slug,
+    Title,
+    ImageSet,
+    FirstImages,
+    ImagesPerWorker,
+    CaptionsPerImage,
+    Estimate,
+    AbandonAfter,
+    IdleAfter,
+    HourlyRate,
+    Currency,
+    BonusCap,
+    CompletionCode,
+    NoConsentCode,
+    ExcludeParticipantsOf,
+    Contact,
+    Protocol,
+    Consent,
+    Debrief,
+}
+
+impl Key for Setting {
+    fn kind(self) -> Kind {
+        match self {
+            Self::FirstImages | Self::ImagesPerWorker | Self::CaptionsPerImage => Kind::Number,
+            Self::ExcludeParticipantsOf => Kind::List,
+            Self::Consent | Self::Debrief => Kind::Markdown,
+            _ => Kind::Line,
+        }
+    }
+
+    fn label(self) -> &'static str {
+        match self {
+            Self::Slug => "Short name",
+            Self::Title => "Title",
+            Self::ImageSet => "Image set",
+            Self::FirstImages => "Use only the first",
+            Self::ImagesPerWorker => "Images per worker",
+            Self::CaptionsPerImage => "Captions per image",
+            Self::Estimate => "Estimated time",
+            Self::AbandonAfter => "Abandoned after",
+            Self::IdleAfter => "Idle after",
+            Self::HourlyRate => "Hourly rate",
+            Self::Currency => "Currency",
+            Self::BonusCap => "Bonus cap",
+            Self::CompletionCode => "Completion code",
+            Self::NoConsentCode => "No-consent code",
+            Self::ExcludeParticipantsOf => "Turn away participants of",
+            Self::Contact => "Researcher’s contact",
+            Self::Protocol => "Ethics protocol number",
+            Self::Consent => "Consent text",
+            Self::Debrief => "Debrief",
+        }
+    }
+
+    fn help(self) -> &'static str {
+        match self {
+            Self::Slug => "Names the study in commands and in the link that workers follow.",
+            Self::Title => "Workers see this.",
+            Self::ImageSet => "The imported images to caption.",
+            Self::FirstImages => "A number of images from the start of the set. Without it, all.",
+            Self::ImagesPerWorker => "How many photos are on one worker’s page.",
+            Self::CaptionsPerImage => "In each condition.",
+            Self::Estimate => "How long one worker should take, such as 10m. It sets the base pay.",
+            Self::AbandonAfter => "A batch is free again once its worker is silent for this long.",
+            Self::IdleAfter => "Time stops counting once a worker does nothing for this long.",
+            Self::HourlyRate => "Paid for the estimate, and as a bonus for any time beyond it.",
+            Self::Currency => "USD or GBP, as on your Prolific account.",
+            Self::BonusCap => "The largest bonus that one worker can earn.",
+            Self::CompletionCode => "Must be the same as on Prolific. Needed to open the study.",
+            Self::NoConsentCode => "For those who decline. Without it, they return the study.",
+            Self::ExcludeParticipantsOf => "Other studies’ short names, such as a pilot’s.",
+            Self::Contact => "A name and email address, shown on the consent page.",
+            Self::Protocol => "Shown on the consent page.",
+            Self::Consent => "Markdown. Without it, a standard text says what is stored.",
+            Self::Debrief => "Markdown, shown to those who finished once the study has closed.",
+        }
+    }
+
+    fn default_text(self) -> Option<&'static str> {
+        match self {
+            Self::ImagesPerWorker => Some("10"),
+            Self::CaptionsPerImage => Some("1"),
+            Self::AbandonAfter => Some("45m"),
+            Self::IdleAfter => Some("2m"),
+            Self::Currency => Some("USD"),
+            Self::BonusCap => Some("10.00"),
+            _ => None,
+        }
+    }
+}
+
+impl Settings {
+    pub const MAX_IMAGES_PER_WORKER: usize = 100;
+
+    pub fn read(typed: &[(Setting, String)]) -> Result<Self, Vec<Mistake<Setting>>> {
+        let number = |max| move |text: &str| parse::whole_number(text, 1..=max);
+        let line = |text: &str| parse::line(text, 200);
+        let markdown = |text: &str| parse::text(text, MAX_MARKDOWN_CHARS);
+
+        let mut reader = Reader::new(typed);
+        let slug = reader.required(Setting::Slug, str::parse);
+        let title = reader.required(Setting::Title, line);
+        let image_set = reader.required(Setting::ImageSet, str::parse);
+        let first_images = reader.optional(Setting::FirstImages, number(10_000_000));
+        let images_per_worker =
+            reader.required(Setting::ImagesPerWorker, number(Self::MAX_IMAGES_PER_WORKER));
+        let captions_per_image = reader.required(Setting::CaptionsPerImage, number(1_000));
+        let abandon_after = reader.required(Setting::AbandonAfter, duration::parse);
+        let idle_after = reader.required(Setting::IdleAfter, duration::parse);
+        let terms = read_terms(&mut reader);
+        let completion_code = reader.optional(Setting::CompletionCode, str::parse);
+        let no_consent_code = reader.optional(Setting::NoConsentCode, str::parse);
+        let excluded = reader.optional(Setting::ExcludeParticipantsOf, slugs);
+        let contact = reader.optional(Setting::Contact, line);
+        let protocol = reader.optional(Setting::Protocol, line);
+        let consent = reader.optional(Setting::Consent, markdown);
+        let debrief = reader.optional(Setting::Debrief, markdown);
+
+        if no_consent_code.is_some() && no_consent_code == completion_code {
+            reader.reject(Setting::NoConsentCode, "this must differ from the completion code");
+        }
+        reader.finish(|| {
+            Some(Self {
+                slug: slug?,
+                title: title?,
+                image_set: image_set?,
+                first_images,
+                images_per_worker: images_per_worker?,
+                captions_per_image: captions_per_image?,
+                abandon_after: abandon_after?,
+                idle_after: idle_after?,
+                terms: terms?,
+                completion_code,
+                no_consent_code,
+                exclude_participants_of: excluded.unwrap_or_default(),
+                contact,
+                protocol,
+                consent,
+                debrief,
+            })
+        })
+    }
+
+    /// One setting as [`Self::read`] takes it back; `None` if it is not set.
+    pub fn text(&self, setting: Setting) -> Option<String> {
+        Some(match setting {
+            Setting::Slug => self.slug.to_string(),
+            Setting::Title => self.title.clone(),
+            Setting::ImageSet => self.image_set.to_string(),
+            Setting::FirstImages => self.first_images?.to_string(),
+            Setting::ImagesPerWorker => self.images_per_worker.to_string(),
+            Setting::CaptionsPerImage => self.captions_per_image.to_string(),
+            Setting::Estimate => duration::short(self.terms.estimate),
+            Setting::AbandonAfter => duration::short(self.abandon_after),
+            Setting::IdleAfter => duration::short(self.idle_after),
+            Setting::HourlyRate => self.terms.hourly_rate.to_string(),
+            Setting::Currency => self.terms.currency.to_string(),
+            Setting::BonusCap => self.terms.bonus_cap.to_string(),
+            Setting::CompletionCode => self.completion_code.as_ref()?.to_string(),
+            Setting::NoConsentCode => self.no_consent_code.as_ref()?.to_string(),
+            Setting::ExcludeParticipantsOf => {
+                let slugs = self.exclude_participants_of.iter().map(Slug::to_string);
+                slugs.reduce(|list, slug| format!("{list}, {slug}"))?
+            }
+            Setting::Contact => self.contact.clone()?,
+            Setting::Protocol => self.protocol.clone()?,
+            Setting::Consent => self.consent.clone()?,
+            Setting::Debrief => self.debrief.clone()?,
+        })
+    }
+}
+
+fn read_terms(reader: &mut Reader<'_, Setting>) -> Option<Terms> {
+    let estimate = reader.required(Setting::Estimate, duration::parse);
+    let currency = reader.required(Setting::Currency, parse::variant);
+    let money = |text: &str| Money::parse(text, currency.unwrap_or(Currency::Usd));
+    let hourly_rate = reader.required(Setting::HourlyRate, money);
+    let bonus_cap = reader.required(Setting::BonusCap, money);
+    Some(Terms {
+        hourly_rate: hourly_rate?,
+        currency: currency?,
+        estimate: estimate?,
+        bonus_cap: bonus_cap?,
+    })
+}
+
+fn slugs(list: &str) -> Result<Vec<Slug>, Invalid> {
+    list.split(',').filter(|name| !name.trim().is_empty()).map(str::parse).collect()
+}

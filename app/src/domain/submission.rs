@@ -1,0 +1,194 @@
+//! One worker's work on one batch, from consent to finish.
+
+use std::time::Duration;
+
+use uuid::Uuid;
+
+use super::activity::Timeline;
+use super::batches::Placement;
+use super::device::Device;
+use super::draft::Stored;
+use super::id::{BatchId, CaptionId, ConditionId, StudyId, SubmissionId};
+use super::image::Photo;
+use super::money::Money;
+use super::pay::Terms;
+use super::prolific::ProlificId;
+use super::signals::Signal;
+use super::{Timestamp, duration};
+
+/// The longest comment that a worker can leave on the last page.
+pub const MAX_COMMENT_CHARS: usize = 5_000;
+
+/// Where a submission stands in the design.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum Status {
+    /// Its captions are the ones analysed for its batch.
+    Counted,
+    /// Finished, on a batch for which an earlier worker counts.
+    Surplus,
+    /// Finished with gaps, and waiting for a researcher to accept it.
+    Pending,
+    Excluded,
+    Unfinished,
+}
+
+/// Which submissions a list shows.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    serde::Deserialize,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Filter {
+    #[default]
+    All,
+    Working,
+    Abandoned,
+    Pending,
+    Signals,
+    Reported,
+    Comments,
+    Surplus,
+    Excluded,
+}
+
+impl Filter {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::All => "All",
+            Self::Working => "Working",
+            Self::Abandoned => "Abandoned",
+            Self::Pending => "Needs a decision",
+            Self::Signals => "Quality signals",
+            Self::Reported => "Reported photos",
+            Self::Comments => "Comments",
+            Self::Surplus => "Surplus",
+            Self::Excluded => "Excluded",
+        }
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum TimeSource {
+    /// The active time that the browser reported.
+    Browser,
+    /// No report came with the finish, so the time since consent stands in.
+    Server,
+}
+
+/// The time credited for a finished submission.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Credit {
+    pub time: Duration,
+    pub source: TimeSource,
+}
+
+impl Credit {
+    /// `reported` is the whole timeline, if the finish came with a report.
+    pub fn new(reported: Option<&Timeline>, elapsed: Duration) -> Self {
+        let (time, source) = match reported.map(Timeline::total_millis) {
+            Some(millis @ 1..) => (Duration::from_millis(millis.into()), TimeSource::Browser),
+            _ => (elapsed, TimeSource::Server),
+        };
+        Self { time: duration::whole_seconds(time.min(elapsed)), source }
+    }
+}
+
+/// A submission as its worker's requests need it.
+#[derive(Clone, Debug)]
+pub struct Work {
+    pub id: SubmissionId,
+    /// The secret in the worker's own address.
+    pub token: Uuid,
+    pub study: StudyId,
+    pub condition: ConditionId,
+    /// Absent for a preview.
+    pub batch: Option<BatchId>,
+    pub consented_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+    pub timeline: Timeline,
+    pub comment: Option<String>,
+}
+
+impl Work {
+    pub fn is_preview(&self) -> bool {
+        self.batch.is_none()
+    }
+
+    pub fn elapsed(&self, now: Timestamp) -> Duration {
+        duration::between(self.consented_at, now)
+    }
+}
+
+/// One photo of a submission, and what the worker has entered for it.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub id: CaptionId,
+    pub image_name: String,
+    pub photo: Photo,
+    pub stored: Stored,
+    pub pasted: usize,
+}
+
+/// Text that was replaced, or that came too late to be saved.
+#[derive(Clone, Debug)]
+pub struct EarlierText {
+    pub position: usize,
+    pub text: String,
+}
+
+/// A submission as researchers see it. Previews are never among these.
+#[derive(Clone, Debug)]
+pub struct Submission {
+    pub id: SubmissionId,
+    pub participant_id: Option<ProlificId>,
+    pub prolific_submission_id: Option<ProlificId>,
+    pub condition_id: ConditionId,
+    pub condition: String,
+    pub batch: BatchId,
+    pub status: Status,
+    pub placement: Placement,
+    pub device: Device,
+    pub consented_at: Timestamp,
+    pub last_seen_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+    pub credit: Option<Credit>,
+    pub terms: Terms,
+    pub pasted_percent: Option<usize>,
+    pub signals: Vec<Signal>,
+    pub reported_photos: usize,
+    pub exclusion_reason: Option<String>,
+    pub comment: Option<String>,
+}
+
+impl Submission {
+    /// Finished work earns its bonus even when it is surplus or excluded.
+    pub fn bonus(&self) -> Money {
+        self.credit.map_or(Money::ZERO, |credit| self.terms.bonus(credit.time))
+    }
+
+    pub fn elapsed(&self) -> Option<Duration> {
+        self.finished_at.map(|finished_at| duration::between(self.consented_at, finished_at))
+    }
+}

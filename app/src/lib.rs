@@ -1,0 +1,23 @@
+//! Tacit's rules, pages and islands. Nothing here touches a disk or a database.
+//!
+//! With the `ssr` feature this is all the server needs to decide and to render. With `hydrate` it
+//! is the browser bundle: the islands, and the rules that they share with the server.
+
+// Leptos components take their props by value, and nest their views deeply.
+#![allow(clippy::needless_pass_by_value)]
+#![recursion_limit = "256"]
+
+pub mod components;
+pub mod domain;
+pub mod islands;
+#[cfg(feature = "ssr")]
+pub mod pages;
+#[cfg(feature = "ssr")]
+pub mod routes;
+
+/// The browser's entry point, called before any island is hydrated.
+#[cfg(feature = "hydrate")]
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn hydrate() {
+    leptos::mount::hydrate_islands();
+}

@@ -1,0 +1,162 @@
+//! One submission: its captions, how it was made, and the decision whether it counts.
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+
+use super::NO_VALUE;
+use super::submissions::{status_badge, time};
+use crate::components::fields::Field;
+use crate::components::markdown::Markdown;
+use crate::components::parts::{self, badge, fact, moment, post_button};
+use crate::components::shell::Page;
+use crate::domain::activity::Timeline;
+use crate::domain::batches::Placement;
+use crate::domain::prolific::ProlificId;
+use crate::domain::study::Study;
+use crate::domain::submission::{EarlierText, Slot, Status, Submission};
+use crate::domain::words::{count_words, plural};
+use crate::domain::{Timestamp, duration};
+use crate::pages::staff::{Frame, Tab};
+use crate::routes;
+
+pub struct SubmissionPage {
+    pub study: Study,
+    pub submission: Submission,
+    pub slots: Vec<Slot>,
+    pub earlier: Vec<EarlierText>,
+    pub timeline: Timeline,
+    /// The texts that the worker saw, in Markdown.
+    pub consent: String,
+    pub instructions: String,
+    pub now: Timestamp,
+    /// The reason as typed, and why it was refused.
+    pub refused_reason: Option<(String, String)>,
+}
+
+impl SubmissionPage {
+    pub fn page(self, frame: &Frame) -> Page {
+        let submission = &self.submission;
+        let signals = submission.signals.iter().map(|signal| {
+            view! { <p class="notice warn"><strong>{signal.label()}". "</strong>{signal.explanation()}</p> }
+        });
+        let comment = submission.comment.clone().map(|comment| {
+            view! { <h3>"The worker’s comment"</h3><blockquote>{comment}</blockquote> }
+        });
+        let body = view! {
+            <div class="heading">
+                <h2>{format!("Worker {}", submission.id.pseudonym())}</h2>
+                {status_badge(submission, &self.study, self.now)}
+            </div>
+            <div class="with-aside">
+                <div>
+                    {signals.collect_view()}
+                    {comment}
+                    <ol class="captions">{self.slots.iter().map(|slot| self.caption(slot)).collect_view()}</ol>
+                </div>
+                <div>
+                    <section class="card">{self.decision()}</section>
+                    <section class="card">{self.facts()}</section>
+                </div>
+            </div>
+        };
+        frame.study_page(&self.study, Tab::Submissions, body)
+    }
+
+    fn caption(&self, slot: &Slot) -> AnyView {
+        let draft = &slot.stored.draft;
+        let active = Duration::from_millis(self.timeline.millis_at(slot.stored.position).into());
+        let mut details = vec![slot.image_name.clone(), plural(count_words(&draft.text), "word")];
+        details
+            .extend((!active.is_zero()).then(|| duration::short(duration::whole_seconds(active))));
+        details.extend(
+            (slot.pasted > 0).then(|| format!("{} pasted", plural(slot.pasted, "character"))),
+        );
+        let earlier =
+            self.earlier.iter().filter(|earlier| earlier.position == slot.stored.position);
+        let quotes: Vec<_> = earlier
+            .map(|earlier| view! { <blockquote>{earlier.text.clone()}</blockquote> })
+            .collect();
+        let earlier = (!quotes.is_empty())
+            .then(|| view! { <details><summary>"Earlier text"</summary>{quotes}</details> });
+        view! {
+            <li class="card">
+                <a href=routes::PHOTO.path(&slot.photo.digest)>{parts::photo(&slot.photo, &slot.image_name)}</a>
+                <div>
+                    {draft.problem.map(|problem| badge("warn", problem.description()))}
+                    <p class="caption" dir="auto">{draft.text.clone()}</p>
+                    <p class="hint">{details.join(" · ")}</p>
+                    {earlier}
+                </div>
+            </li>
+        }
+        .into_any()
+    }
+
+    fn decision(&self) -> AnyView {
+        let action = routes::SUBMISSION.path(&self.study.settings.slug, self.submission.id);
+        if let Some(reason) = self.submission.exclusion_reason.clone() {
+            return view! {
+                <h3>"Excluded"</h3>
+                <blockquote>{reason}</blockquote>
+                {post_button(action, ("decision", "restore"), "", "Restore")}
+            }
+            .into_any();
+        }
+        let accept = (self.submission.status == Status::Pending).then(|| {
+            view! {
+                <p>"Reported photos have no caption. If you accept, the rest count and the batch is done."</p>
+                {post_button(action.clone(), ("decision", "accept"), "primary", "Accept with gaps")}
+                <hr />
+            }
+        });
+        let (typed, error) = self.refused_reason.clone().unzip();
+        let reason = Field::new("reason", "Reason to exclude")
+            .value(typed.unwrap_or_default())
+            .hint("The captions leave the results and the batch is offered again. Pay is not affected.")
+            .error(error)
+            .required();
+        view! {
+            {accept}
+            <form method="post" action=action>
+                {reason.text()}
+                <button class="bad" name="decision" value="exclude">"Exclude"</button>
+            </form>
+        }
+        .into_any()
+    }
+
+    fn facts(&self) -> AnyView {
+        let submission = &self.submission;
+        let id = |id: &Option<ProlificId>| {
+            view! { <code>{id.as_ref().map_or(NO_VALUE.into(), ToString::to_string)}</code> }
+        };
+        let placement = match submission.placement {
+            Placement::Shared => "Shared with another worker",
+            Placement::Free | Placement::Preview => "Free",
+        };
+        let pasted = submission.pasted_percent.map(|percent| format!("{percent}%"));
+        view! {
+            <dl class="facts">
+                {fact("Participant", id(&submission.participant_id))}
+                {fact("Submission", id(&submission.prolific_submission_id))}
+                {fact("Consented", moment(submission.consented_at))}
+                {fact("Last heard", moment(submission.last_seen_at))}
+                {fact("Time", time(submission))}
+                {fact("Pasted", pasted.unwrap_or(NO_VALUE.into()))}
+                {fact("Device", submission.device.to_string())}
+                {fact("Batch", placement)}
+            </dl>
+            <details>
+                <summary>"Reveal the condition"</summary>
+                <h3>{submission.condition.clone()}</h3>
+                <Markdown text=self.instructions.clone() />
+            </details>
+            <details>
+                <summary>"The consent text they saw"</summary>
+                <Markdown text=self.consent.clone() />
+            </details>
+        }
+        .into_any()
+    }
+}

@@ -1,0 +1,129 @@
+//! What surrounds every staff page: the top bar, and a study's heading and tabs.
+
+use leptos::prelude::*;
+
+use crate::components::parts::badge;
+use crate::components::shell::{Assets, Page};
+use crate::domain::account::{Role, User};
+use crate::domain::study::{Study, StudyState};
+use crate::routes::{self, Route};
+
+/// Who is looking.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub user: User,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+pub(super) enum Section {
+    Studies,
+}
+
+impl Section {
+    fn link(self) -> (Route<0>, Role) {
+        match self {
+            Self::Studies => (routes::STUDIES, Role::Reviewer),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+pub(super) enum Tab {
+    Overview,
+    Submissions,
+    Review,
+    Results,
+    Export,
+}
+
+impl Tab {
+    fn link(self) -> (Route<1>, Role) {
+        match self {
+            Self::Overview => (routes::STUDY, Role::Researcher),
+            Self::Submissions => (routes::SUBMISSIONS, Role::Researcher),
+            Self::Review => (routes::REVIEW, Role::Reviewer),
+            Self::Results => (routes::RESULTS, Role::Researcher),
+            Self::Export => (routes::EXPORTS, Role::Researcher),
+        }
+    }
+}
+
+impl Frame {
+    pub(super) fn may(&self, role: Role) -> bool {
+        self.user.role >= role
+    }
+
+    pub(super) fn page(
+        &self,
+        section: Section,
+        title: &str,
+        body: impl IntoView + 'static,
+    ) -> Page {
+        let link = |&other: &Section| {
+            let (route, role) = other.link();
+            self.may(role).then(|| nav_link(route.path().into(), other, other == section))
+        };
+        let links = <Section as strum::VariantArray>::VARIANTS.iter().filter_map(link);
+        let document = view! {
+            <header class="top">
+                <a class="brand" href=routes::STUDIES.path()>"Tacit"</a>
+                <nav aria-label="Main">{links.collect_view()}</nav>
+                <form method="post" action=routes::LOGOUT.path()>
+                    <span class="muted">{self.user.name.to_string()}</span>
+                    <button class="quiet">"Sign out"</button>
+                </form>
+            </header>
+            <main class="staff">{missing_bundle()}{body.into_any()}</main>
+        };
+        Page::new(format!("{title} · Tacit"), document)
+    }
+
+    pub(super) fn study_page(
+        &self,
+        study: &Study,
+        tab: Tab,
+        body: impl IntoView + 'static,
+    ) -> Page {
+        let slug = &study.settings.slug;
+        let link = |&other: &Tab| {
+            let (route, role) = other.link();
+            self.may(role).then(|| nav_link(route.path(slug), other, other == tab))
+        };
+        let tabs = <Tab as strum::VariantArray>::VARIANTS.iter().filter_map(link);
+        let content = view! {
+            <div class="heading">
+                <h1>{study.settings.title.clone()}</h1>
+                <code>{slug.to_string()}</code>
+                {state_badge(study.state)}
+            </div>
+            <nav class="tabs" aria-label="Study">{tabs.collect_view()}</nav>
+            {body.into_any()}
+        };
+        self.page(Section::Studies, &format!("{tab} · {slug}"), content)
+    }
+}
+
+pub(super) fn state_badge(state: StudyState) -> AnyView {
+    let tone = match state {
+        StudyState::Open => "good",
+        StudyState::Paused => "warn",
+        StudyState::Draft | StudyState::Closed => "plain",
+    };
+    badge(tone, state)
+}
+
+pub(super) fn nav_link(href: String, text: impl ToString, is_current: bool) -> AnyView {
+    view! { <a href=href aria-current=is_current.then_some("page")>{text.to_string()}</a> }
+        .into_any()
+}
+
+fn missing_bundle() -> Option<AnyView> {
+    let notice = view! {
+        <p class="notice warn">
+            "This build has plain forms only: no live word count, saving while typing or active time. Run "
+            <code>"rustup target add wasm32-unknown-unknown"</code>
+            " and build again."
+        </p>
+    };
+    use_context::<Assets>()?.islands.is_none().then(|| notice.into_any())
+}

@@ -1,0 +1,62 @@
+//! The last page: the completion code, a comment box, and later the debrief.
+
+use leptos::prelude::*;
+
+use super::{preview_notice, way_back};
+use crate::components::fields::Field;
+use crate::components::markdown::Markdown;
+use crate::components::shell::Page;
+use crate::domain::prolific::CompletionCode;
+use crate::islands::task::ForgetDrafts;
+
+pub struct Done {
+    pub task_url: String,
+    /// Only a preview of a draft can be without one.
+    pub code: Option<CompletionCode>,
+    pub is_preview: bool,
+    pub comment: Option<String>,
+    pub comment_error: Option<String>,
+    /// Markdown.
+    pub debrief: Option<String>,
+}
+
+impl Done {
+    pub fn page(self) -> Page {
+        let way_back = match &self.code {
+            Some(code) => way_back(code),
+            None => view! { <p>"The completion code will appear here once the study has one."</p> }
+                .into_any(),
+        };
+        let debrief = self.debrief.map(|text| {
+            view! {
+                <section>
+                    <h2>"About this study"</h2>
+                    <Markdown text />
+                </section>
+            }
+        });
+        let thanks = (self.comment.is_some() && self.comment_error.is_none())
+            .then(|| view! { <p class="notice good" role="status">"Your comment is saved."</p> });
+        let comment = Field::new("comment", "Anything to tell the researcher? (optional)")
+            .value(self.comment.unwrap_or_default())
+            .error(self.comment_error);
+        let body = view! {
+            <main class="sheet">
+                {preview_notice(self.is_preview)}
+                <h1>"Thank you. Your descriptions are saved."</h1>
+                <p class="lead">"One step is left: return to Prolific to complete your submission."</p>
+                {way_back}
+                {debrief}
+                <section>
+                    <form method="post">
+                        {comment.area(3)}
+                        {thanks}
+                        <button>"Send comment"</button>
+                    </form>
+                </section>
+                <ForgetDrafts task_url=self.task_url />
+            </main>
+        };
+        Page::new("Thank you", body).with_islands()
+    }
+}

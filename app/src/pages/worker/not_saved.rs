@@ -1,0 +1,28 @@
+//! What a worker sees when the server could not store their form. The page carries all their text,
+//! so that even without scripts nothing is lost.
+
+use leptos::prelude::*;
+
+use crate::components::shell::Page;
+
+pub struct NotSaved {
+    /// The form as it was posted, by name and value.
+    pub fields: Vec<(String, String)>,
+}
+
+impl NotSaved {
+    pub fn page(self) -> Page {
+        let field = |(name, value)| view! { <input type="hidden" name=name value=value /> };
+        let body = view! {
+            <main class="sheet">
+                <h1>"Not saved yet"</h1>
+                <p class="lead">"The fault is on our side. This page holds all your text, so keep it open."</p>
+                <form method="post">
+                    {self.fields.into_iter().map(field).collect_view()}
+                    <button class="primary large">"Try again"</button>
+                </form>
+            </main>
+        };
+        Page::new("Not saved yet", body)
+    }
+}

@@ -1,0 +1,66 @@
+//! Every address, written once: the server routes by these patterns and the pages link with them.
+
+use std::fmt::{Display, Write};
+
+/// A path with `N` parameters in braces.
+#[derive(Clone, Copy, Debug)]
+pub struct Route<const N: usize>(&'static str);
+
+impl<const N: usize> Route<N> {
+    pub fn pattern(self) -> &'static str {
+        self.0
+    }
+
+    /// Parameters are slugs, ids and digests, none of which needs escaping.
+    fn fill(self, parameters: [&dyn Display; N]) -> String {
+        let mut parameters = parameters.into_iter();
+        let mut path = String::new();
+        for segment in self.0.split('/').skip(1) {
+            let value = if segment.starts_with('{') { parameters.next() } else { None };
+            write!(path, "/{}", value.unwrap_or(&segment)).expect("a string takes any text");
+        }
+        path
+    }
+}
+
+impl Route<0> {
+    pub fn path(self) -> &'static str {
+        self.0
+    }
+}
+
+impl Route<1> {
+    pub fn path(self, parameter: impl Display) -> String {
+        self.fill([&parameter])
+    }
+}
+
+impl Route<2> {
+    pub fn path(self, first: impl Display, second: impl Display) -> String {
+        self.fill([&first, &second])
+    }
+}
+
+pub const HOME: Route<0> = Route("/");
+pub const HEALTH: Route<0> = Route("/healthz");
+pub const ASSET: Route<2> = Route("/assets/{version}/{*name}");
+pub const PHOTO: Route<1> = Route("/photos/{digest}");
+
+pub const ARRIVE: Route<1> = Route("/s/{slug}");
+pub const DECLINED: Route<1> = Route("/s/{slug}/declined");
+pub const TASK: Route<1> = Route("/w/{token}");
+pub const SAVE: Route<1> = Route("/w/{token}/save");
+pub const DONE: Route<1> = Route("/w/{token}/done");
+
+pub const LOGIN: Route<0> = Route("/login");
+pub const LOGOUT: Route<0> = Route("/logout");
+pub const STUDIES: Route<0> = Route("/admin");
+pub const STUDY: Route<1> = Route("/admin/studies/{slug}");
+pub const STUDY_STATE: Route<1> = Route("/admin/studies/{slug}/state");
+pub const TRY_CONDITION: Route<2> = Route("/admin/studies/{slug}/conditions/{id}/try");
+pub const SUBMISSIONS: Route<1> = Route("/admin/studies/{slug}/submissions");
+pub const SUBMISSION: Route<2> = Route("/admin/studies/{slug}/submissions/{id}");
+pub const REVIEW: Route<1> = Route("/admin/studies/{slug}/review");
+pub const RESULTS: Route<1> = Route("/admin/studies/{slug}/results");
+pub const EXPORTS: Route<1> = Route("/admin/studies/{slug}/export");
+pub const EXPORT: Route<2> = Route("/admin/studies/{slug}/export/{table}");
