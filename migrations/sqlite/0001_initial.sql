@@ -1,0 +1,216 @@
+-- Keep in step with ../postgres. Times are UTC, money is in minor units.
+
+CREATE TABLE users (
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    name          TEXT NOT NULL UNIQUE,
+    role          TEXT NOT NULL,
+    password_hash TEXT NOT NULL,
+    -- A session is valid only for the epoch it began in. Raising this signs the user out.
+    session_epoch BIGINT NOT NULL DEFAULT 0,
+    created_at    DATETIME NOT NULL
+);
+
+CREATE TABLE sessions (
+    -- A digest, so that a copy of the database signs nobody in.
+    id_digest  TEXT PRIMARY KEY,
+    data       TEXT NOT NULL,
+    expires_at DATETIME NOT NULL
+);
+
+CREATE TABLE image_sets (
+    id   INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL UNIQUE
+);
+
+CREATE TABLE images (
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    image_set_id  BIGINT NOT NULL REFERENCES image_sets ON DELETE CASCADE,
+    name          TEXT NOT NULL, -- sorted by its bytes
+    -- A set is ordered by (rank, name). Images that came with no list share the highest rank.
+    rank          BIGINT NOT NULL,
+    -- Of the imported file, and of the photo that was made from it for workers.
+    source_digest TEXT NOT NULL,
+    digest        TEXT NOT NULL,
+    width         BIGINT NOT NULL,
+    height        BIGINT NOT NULL,
+    licence       TEXT,
+    source        TEXT,
+    UNIQUE (image_set_id, name)
+);
+CREATE INDEX images_in_order ON images (image_set_id, rank, name);
+CREATE INDEX images_by_source ON images (image_set_id, source_digest);
+
+CREATE TABLE studies (
+    id                      INTEGER PRIMARY KEY AUTOINCREMENT,
+    slug                    TEXT NOT NULL UNIQUE,
+    state                   TEXT NOT NULL,
+    title                   TEXT NOT NULL,
+    -- By name, because a draft may come before its images.
+    image_set               TEXT NOT NULL,
+    first_images            BIGINT,
+    images_per_worker       BIGINT NOT NULL,
+    captions_per_image      BIGINT NOT NULL,
+    abandon_after_seconds   BIGINT NOT NULL,
+    idle_after_seconds      BIGINT NOT NULL,
+    estimate_seconds        BIGINT NOT NULL,
+    hourly_rate             BIGINT NOT NULL,
+    currency                TEXT NOT NULL,
+    bonus_cap               BIGINT NOT NULL,
+    completion_code         TEXT,
+    no_consent_code         TEXT,
+    exclude_participants_of TEXT NOT NULL,
+    contact                 TEXT,
+    protocol                TEXT,
+    consent                 TEXT,
+    debrief                 TEXT,
+    created_at              DATETIME NOT NULL
+);
+
+-- Never changed once it has a submission, so it also records what each worker was shown.
+CREATE TABLE conditions (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    study_id     BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
+    position     BIGINT NOT NULL,
+    name         TEXT NOT NULL,
+    preset       TEXT,
+    instructions TEXT NOT NULL,
+    min_words    BIGINT NOT NULL,
+    max_words    BIGINT,
+    UNIQUE (study_id, name)
+);
+
+-- A study's images, in the groups that all its conditions share. Fixed from the first consent on,
+-- even if the image set grows.
+CREATE TABLE study_images (
+    study_id    BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
+    image_group BIGINT NOT NULL,
+    image_id    BIGINT NOT NULL REFERENCES images,
+    PRIMARY KEY (study_id, image_group, image_id)
+);
+CREATE INDEX study_images_by_image ON study_images (image_id);
+
+CREATE TABLE batches (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    condition_id BIGINT NOT NULL REFERENCES conditions ON DELETE CASCADE,
+    -- From 0, up to the study's captions_per_image.
+    round        BIGINT NOT NULL,
+    image_group  BIGINT NOT NULL,
+    -- It has a counted submission. Kept here so that finding a free batch skips the done ones.
+    is_done      BOOLEAN NOT NULL DEFAULT FALSE,
+    UNIQUE (condition_id, round, image_group)
+);
+CREATE INDEX batches_to_do ON batches (condition_id, round, image_group) WHERE NOT is_done;
+
+CREATE TABLE consent_texts (
+    digest TEXT PRIMARY KEY,
+    body   TEXT NOT NULL
+);
+
+CREATE TABLE submissions (
+    id                     INTEGER PRIMARY KEY AUTOINCREMENT,
+    token                  BLOB NOT NULL UNIQUE,
+    study_id               BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
+    condition_id           BIGINT NOT NULL REFERENCES conditions ON DELETE CASCADE,
+    batch_id               BIGINT REFERENCES batches,
+    placement              TEXT NOT NULL,
+    -- Follows from the batch's submissions, and is worked out again whenever one of them changes.
+    status                 TEXT NOT NULL,
+    participant_id         TEXT,
+    prolific_submission_id TEXT,
+    prolific_study_id      TEXT,
+    device                 TEXT NOT NULL,
+    consent_digest         TEXT NOT NULL REFERENCES consent_texts,
+    consented_at           DATETIME NOT NULL,
+    -- The terms in force at consent.
+    estimate_seconds       BIGINT NOT NULL,
+    hourly_rate            BIGINT NOT NULL,
+    currency               TEXT NOT NULL,
+    bonus_cap              BIGINT NOT NULL,
+    last_seen_at           DATETIME NOT NULL,
+    -- The spans of active time, as JSON. They are only ever read and written whole.
+    timeline               TEXT NOT NULL DEFAULT '[]',
+    -- Set by the finish.
+    finished_at            DATETIME,
+    seconds                BIGINT,
+    time_source            TEXT,
+    pasted_percent         BIGINT,
+    signals                TEXT NOT NULL DEFAULT '',
+    captions               BIGINT NOT NULL DEFAULT 0,
+    reported_photos        BIGINT NOT NULL DEFAULT 0,
+    awaits_acceptance      BOOLEAN NOT NULL DEFAULT FALSE,
+    exclusion_reason       TEXT,
+    comment                TEXT,
+    UNIQUE (study_id, participant_id),
+    UNIQUE (study_id, prolific_submission_id),
+    -- A preview holds no batch, and no query for balance, pay or exports selects its status.
+    CHECK ((status = 'preview') = (batch_id IS NULL))
+);
+CREATE UNIQUE INDEX one_counted_for_each_batch ON submissions (batch_id) WHERE status = 'counted';
+CREATE INDEX submissions_by_batch ON submissions (batch_id);
+CREATE INDEX submissions_by_status ON submissions (condition_id, status);
+
+-- One row for each photo of a submission. It is a draft until the submission is finished.
+CREATE TABLE captions (
+    id             INTEGER PRIMARY KEY AUTOINCREMENT,
+    submission_id  BIGINT NOT NULL REFERENCES submissions ON DELETE CASCADE,
+    -- The place on this worker's page, from 0.
+    position       BIGINT NOT NULL,
+    image_id       BIGINT NOT NULL REFERENCES images,
+    text           TEXT NOT NULL DEFAULT '',
+    words          BIGINT NOT NULL DEFAULT 0,
+    problem        TEXT,
+    revision       BIGINT NOT NULL DEFAULT 0,
+    stamp_tab      BIGINT,
+    stamp_typed_at BIGINT,
+    pasted         BIGINT NOT NULL DEFAULT 0,
+    -- Set by the finish. A gap is a reported photo without a caption.
+    is_gap         BOOLEAN NOT NULL DEFAULT FALSE,
+    active_seconds BIGINT,
+    UNIQUE (submission_id, position)
+);
+CREATE INDEX captions_by_image ON captions (image_id);
+
+-- Text that a form replaced, or that a stale tab sent too late.
+CREATE TABLE earlier_texts (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    caption_id BIGINT NOT NULL REFERENCES captions ON DELETE CASCADE,
+    -- A stale tab keeps one row up to date while its worker types on.
+    tab        BIGINT,
+    text       TEXT NOT NULL,
+    UNIQUE (caption_id, tab)
+);
+
+CREATE TABLE hits (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    study_id    BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
+    caption_id  BIGINT NOT NULL REFERENCES captions ON DELETE CASCADE,
+    type        TEXT NOT NULL,
+    keywords    TEXT NOT NULL,
+    -- Random, so that the order of review gives nothing away.
+    shuffle_key BIGINT NOT NULL,
+    -- What its labels come to. Null while it has none.
+    verdict     TEXT,
+    UNIQUE (caption_id, type)
+);
+CREATE INDEX hits_to_review ON hits (study_id, verdict, shuffle_key);
+
+-- Only grows. A reviewer's latest label on a hit is the one that holds.
+CREATE TABLE labels (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    hit_id     BIGINT NOT NULL REFERENCES hits ON DELETE CASCADE,
+    reviewer   TEXT NOT NULL,
+    verdict    TEXT NOT NULL,
+    is_current BOOLEAN NOT NULL DEFAULT TRUE,
+    created_at DATETIME NOT NULL
+);
+CREATE UNIQUE INDEX one_current_label ON labels (hit_id, reviewer) WHERE is_current;
+CREATE INDEX labels_by_hit ON labels (hit_id);
+
+-- Who changed what. It names things, and does not refer to them, so that it outlives them.
+CREATE TABLE changes (
+    id      INTEGER PRIMARY KEY AUTOINCREMENT,
+    made_at DATETIME NOT NULL,
+    actor   TEXT NOT NULL,
+    study   TEXT,
+    action  TEXT NOT NULL
+);

@@ -1,0 +1,9 @@
+//! Pixel work.
+//!
+//! This is a crate of its own so that debug builds can optimise it. The codecs are generic, so they
+//! are compiled with their caller's settings.
+
+mod prepare;
+pub mod scenes;
+
+pub use prepare::{Error, MAX_PIXELS, MAX_SIDE, Prepared, prepare};

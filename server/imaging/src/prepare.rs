@@ -1,0 +1,170 @@
+//! Turns a file as people really save it into the photo that workers see.
+//!
+//! Every photo is decoded and encoded afresh, so that nothing but its pixels and its colour profile
+//! can reach a worker: no location, no camera, no embedded preview.
+
+use std::io::Cursor;
+
+use image::codecs::jpeg::JpegEncoder;
+use image::imageops::FilterType;
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader, RgbImage};
+
+/// Above the 108 megapixels of large phone cameras.
+pub const MAX_PIXELS: u64 = 120_000_000;
+/// The longest side that workers are sent.
+pub const MAX_SIDE: u32 = 1600;
+const THUMBNAIL_SIDE: u32 = 320;
+const QUALITY: u8 = 88;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("it is not a JPEG, PNG or WebP image")]
+    UnknownFormat,
+    #[error("it has {0} × {1} pixels, and the limit is {limit} million", limit = MAX_PIXELS / 1_000_000)]
+    TooManyPixels(u32, u32),
+    #[error("it is cut off")]
+    CutOff,
+    #[error("it is damaged ({0})")]
+    Damaged(#[from] image::ImageError),
+}
+
+/// An upright JPEG without metadata, and a small copy of it.
+pub struct Prepared {
+    pub jpeg: Vec<u8>,
+    pub thumbnail: Vec<u8>,
+    pub width: u32,
+    pub height: u32,
+}
+
+/// The format is taken from the content, whatever the file is called.
+pub fn prepare(file: &[u8]) -> Result<Prepared, Error> {
+    let format = image::guess_format(file).ok().filter(ImageFormat::reading_enabled);
+    let format = format.ok_or(Error::UnknownFormat)?;
+    let mut decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    if u64::from(width) * u64::from(height) > MAX_PIXELS {
+        return Err(Error::TooManyPixels(width, height));
+    }
+    if format == ImageFormat::Jpeg && !jpeg_is_whole(file) {
+        return Err(Error::CutOff);
+    }
+    let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
+    // A grey or CMYK profile would not fit the RGB pixels that are written.
+    let is_rgb = |profile: &Vec<u8>| profile.get(16..20) == Some(b"RGB ");
+    let profile = decoder.icc_profile().ok().flatten().filter(is_rgb);
+
+    let mut photo = DynamicImage::from(on_white(DynamicImage::from_decoder(decoder)?));
+    if width.max(height) > MAX_SIDE {
+        photo = photo.resize(MAX_SIDE, MAX_SIDE, FilterType::CatmullRom);
+    }
+    photo.apply_orientation(orientation);
+    let side = THUMBNAIL_SIDE.min(photo.width().max(photo.height()));
+    Ok(Prepared {
+        jpeg: encode(&photo, profile.clone())?,
+        thumbnail: encode(&photo.thumbnail(side, side), profile)?,
+        width: photo.width(),
+        height: photo.height(),
+    })
+}
+
+/// Whether the image data reaches its end marker. The decoder would fill what is missing with grey.
+fn jpeg_is_whole(file: &[u8]) -> bool {
+    const START_OF_SCAN: u8 = 0xDA;
+    let mut rest = file;
+    loop {
+        rest = match rest {
+            [0xFF, START_OF_SCAN, scan @ ..] => {
+                return scan.windows(2).any(|pair| pair == [0xFF, 0xD9]);
+            }
+            // Segments are stepped over, since one may hold a preview with an end marker of its own.
+            [0xFF, 0xC0..=0xCF | 0xDB..=0xFE, high, low, ..] => {
+                let length = usize::from(u16::from_be_bytes([*high, *low]));
+                rest.get(2 + length..).unwrap_or_default()
+            }
+            [_, after @ ..] => after,
+            [] => return false,
+        };
+    }
+}
+
+/// JPEG has no transparency.
+fn on_white(image: DynamicImage) -> RgbImage {
+    if !image.color().has_alpha() {
+        return image.into_rgb8();
+    }
+    let image = image.into_rgba8();
+    RgbImage::from_fn(image.width(), image.height(), |x, y| {
+        let [red, green, blue, alpha] = image.get_pixel(x, y).0;
+        let blend = |channel: u8| {
+            let ink = u16::from(255 - channel) * u16::from(alpha) / 255;
+            255 - u8::try_from(ink).unwrap_or(u8::MAX)
+        };
+        [blend(red), blend(green), blend(blue)].into()
+    })
+}
+
+fn encode(image: &DynamicImage, profile: Option<Vec<u8>>) -> Result<Vec<u8>, image::ImageError> {
+    let mut jpeg = Vec::new();
+    let mut encoder = JpegEncoder::new_with_quality(&mut jpeg, QUALITY);
+    if let Some(profile) = profile {
+        encoder.set_icc_profile(profile).map_err(image::ImageError::Unsupported)?;
+    }
+    image.write_with_encoder(encoder)?;
+    Ok(jpeg)
+}
+
+#[cfg(test)]
+mod tests {
+    use image::{GrayImage, RgbaImage};
+
+    use super::*;
+
+    fn saved(image: impl Into<DynamicImage>, format: ImageFormat) -> Vec<u8> {
+        let mut file = Cursor::new(Vec::new());
+        image.into().write_to(&mut file, format).unwrap();
+        file.into_inner()
+    }
+
+    fn first_pixel(prepared: &Prepared) -> [u8; 3] {
+        image::load_from_memory(&prepared.jpeg).unwrap().into_rgb8().get_pixel(0, 0).0
+    }
+
+    #[test]
+    fn a_camera_photo_is_turned_upright_scaled_and_stripped() {
+        // A TIFF block that says "rotate by 90°", and then something private.
+        let exif = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0GPS 51.5N";
+        let mut file = Vec::new();
+        let mut encoder = JpegEncoder::new(&mut file);
+        encoder.set_exif_metadata(exif.to_vec()).unwrap();
+        DynamicImage::new_rgb8(3200, 1600).write_with_encoder(encoder).unwrap();
+
+        let prepared = prepare(&file).unwrap();
+        assert_eq!((prepared.width, prepared.height), (800, 1600));
+        let holds_location = |bytes: &[u8]| bytes.windows(9).any(|part| part == b"GPS 51.5N");
+        assert!(holds_location(&file));
+        assert!(!holds_location(&prepared.jpeg) && !holds_location(&prepared.thumbnail));
+    }
+
+    #[test]
+    fn grey_and_transparent_images_keep_their_look() {
+        let grey = saved(GrayImage::from_pixel(8, 8, [128].into()), ImageFormat::Jpeg);
+        assert_eq!(first_pixel(&prepare(&grey).unwrap()), [128; 3]);
+        for format in [ImageFormat::Png, ImageFormat::WebP] {
+            let clear = saved(RgbaImage::new(8, 8), format);
+            assert_eq!(first_pixel(&prepare(&clear).unwrap()), [255; 3]);
+        }
+    }
+
+    #[test]
+    fn bad_files_are_refused_for_their_own_reason() {
+        let noise = RgbImage::from_fn(64, 64, |x, y| [(x * y).to_le_bytes()[0]; 3].into());
+        let mut jpeg = saved(noise, ImageFormat::Jpeg);
+        assert!(matches!(prepare(b"plain text"), Err(Error::UnknownFormat)));
+        assert!(matches!(prepare(&jpeg[..jpeg.len() - 200]), Err(Error::CutOff)));
+
+        let frame = jpeg.windows(2).position(|pair| pair == [0xFF, 0xC0]).unwrap();
+        jpeg[frame + 5..frame + 9].copy_from_slice(&[0x3F, 0xFF, 0x3F, 0xFF]);
+        assert!(matches!(prepare(&jpeg), Err(Error::TooManyPixels(16_383, 16_383))));
+    }
+}

@@ -1,0 +1,101 @@
+//! `tacit images`.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressStyle};
+use tacit_app::domain::parse::Slug;
+use url::Url;
+
+use super::{cannot_read, print, read_file};
+use crate::formats::results::terminal_table;
+use crate::formats::{coco, image_files, name_list};
+use crate::service::images::{self, Candidate, Event, Selection};
+use crate::service::{Actor, Core};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Add images to a set. Running it again adds nothing twice, and resumes a stopped import
+    Import(Box<Import>),
+    /// List the image sets
+    List,
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("names").multiple(true).args(["annotations", "list"]))]
+pub(super) struct Import {
+    /// The set's name. It is made if it is new
+    set: Slug,
+    /// A folder or a zip
+    #[arg(required_unless_present = "download")]
+    path: Option<PathBuf>,
+    /// Take the images that this COCO annotation file names, with their licences
+    #[arg(long, value_name = "COCO.json")]
+    annotations: Option<PathBuf>,
+    /// Take the images that this file names, one on each line, in its order
+    #[arg(long, value_name = "NAMES.txt")]
+    list: Option<PathBuf>,
+    /// Download the named images that PATH lacks
+    #[arg(long, requires = "names")]
+    download: bool,
+    /// Where to download an image by name, if no annotation gives its address
+    #[arg(long, env = "TACIT_COCO_URL", default_value = coco::TRAIN_2017_URL, value_name = "URL")]
+    coco_url: Url,
+    /// Take only images under this licence, by its id or name in the annotations. Repeatable
+    #[arg(long, visible_alias = "license", requires = "annotations", value_delimiter = ',')]
+    licence: Vec<String>,
+    /// Take this many at random
+    #[arg(long, value_name = "N")]
+    sample: Option<usize>,
+    /// The same seed draws the same sample
+    #[arg(long, default_value = "0", requires = "sample")]
+    seed: u64,
+}
+
+pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
+    match command {
+        Command::Import(args) => {
+            let set = args.set.clone();
+            let candidates = images::plan(&selection(*args)?)?;
+            import(core, &set, candidates).await
+        }
+        Command::List => {
+            let sets = images::sets(core).await?.into_iter();
+            let rows = sets.map(|set| vec![set.name.to_string(), set.images.to_string()]);
+            print(terminal_table(vec!["set".into(), "images".into()], rows))
+        }
+    }
+}
+
+fn selection(args: Import) -> Result<Selection> {
+    let files = |path: &Path| image_files::list(path).with_context(|| cannot_read(path));
+    let annotations = |path: &Path| {
+        let read = || anyhow::Ok(coco::read(File::open(path)?)?);
+        read().with_context(|| cannot_read(path))
+    };
+    Ok(Selection {
+        files: args.path.as_deref().map(files).transpose()?.unwrap_or_default(),
+        annotations: args.annotations.as_deref().map(annotations).transpose()?,
+        list: args.list.as_deref().map(read_file).transpose()?.as_deref().map(name_list::read),
+        download_from: args.download.then_some(args.coco_url),
+        licences: args.licence,
+        sample: args.sample.map(|count| (count, args.seed)),
+    })
+}
+
+/// Imports with a progress bar, which shows only on a terminal.
+pub(super) async fn import(core: &Core, set: &Slug, candidates: Vec<Candidate>) -> Result<()> {
+    let style = ProgressStyle::with_template("Importing {wide_bar} {pos}/{len}, {eta} left")?;
+    let bar = ProgressBar::new(candidates.len() as u64).with_style(style);
+    let notify = |event| {
+        if let Event::Skipped { name, reason } = event {
+            bar.suspend(|| eprintln!("Skipped {}: {reason}", name.replace(char::is_control, "?")));
+        }
+        bar.inc(1);
+    };
+    let summary = images::import(core, &Actor::command_line(), set, candidates, notify).await;
+    bar.finish_and_clear();
+    eprintln!("Set “{set}”: {}.", summary?);
+    Ok(())
+}

@@ -1,0 +1,148 @@
+//! The commands. Results go to standard output; progress and messages go to standard error.
+
+mod demo;
+mod export;
+mod images;
+mod results;
+mod serve;
+mod study;
+mod user;
+
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Parser, Subcommand};
+use tacit_app::domain::parse;
+
+use crate::service::{Clock, Core, Random};
+
+/// Crowdsourced image captioning studies, from Prolific link to results table
+#[derive(Parser)]
+#[command(name = "tacit", version, max_term_width = 100)]
+struct Cli {
+    #[command(flatten)]
+    storage: Storage,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Storage")]
+struct Storage {
+    /// The folder for images and the SQLite database, made on first use
+    #[arg(
+        long,
+        global = true,
+        env = "TACIT_DATA",
+        default_value = "tacit-data",
+        value_name = "DIR"
+    )]
+    data: PathBuf,
+    /// Use this PostgreSQL database in place of SQLite
+    #[arg(
+        long,
+        global = true,
+        env = "TACIT_DATABASE_URL",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
+    database_url: Option<String>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Set up the paper's study and serve it, with no questions asked
+    Demo(demo::Args),
+    /// Serve the studies
+    Serve(serve::Args),
+    /// Manage staff accounts
+    #[command(subcommand)]
+    User(user::Command),
+    /// Import and list image sets
+    #[command(subcommand)]
+    Images(images::Command),
+    /// Write, load, open and close studies
+    #[command(subcommand)]
+    Study(study::Command),
+    /// Write one of a study's tables
+    Export(export::Args),
+    /// Print true occurrence by condition and type
+    Results(results::Args),
+}
+
+pub fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader has all it wanted, as in `tacit export … | head`.
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+#[tokio::main]
+async fn run(Cli { storage, command }: Cli) -> Result<()> {
+    // The one command that stores nothing, and so should make no data folder.
+    if let Command::Study(study::Command::Init(args)) = command {
+        return study::init(&args);
+    }
+    let url = storage.database_url.as_deref().filter(|url| !url.is_empty());
+    let core = Core::open(&storage.data, url, Clock::system(), Random::system()?).await?;
+    let result = match command {
+        Command::Demo(args) => demo::run(&core, args).await,
+        Command::Serve(args) => serve::run(&core, args).await,
+        Command::User(command) => user::run(&core, command).await,
+        Command::Images(command) => images::run(&core, command).await,
+        Command::Study(command) => study::run(&core, command).await,
+        Command::Export(args) => export::run(&core, args).await,
+        Command::Results(args) => results::run(&core, args).await,
+    };
+    core.close().await;
+    result
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let inner = match error.downcast_ref() {
+        Some(crate::service::Error::Internal(inner)) => inner,
+        _ => error,
+    };
+    inner.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Unlike `println!`, it does not panic on a closed pipe.
+fn print(result: impl Display) -> Result<()> {
+    Ok(writeln!(io::stdout(), "{result}")?)
+}
+
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    std::fs::read(path).with_context(|| cannot_read(path))
+}
+
+fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", path.display())
+}
+
+/// Parses one of an enum's names, and lists them in the help.
+fn one_of<T>() -> impl TypedValueParser<Value = T>
+where
+    T: strum::VariantArray + Copy + Into<&'static str> + Send + Sync,
+{
+    let names = T::VARIANTS.iter().map(|&variant| -> &'static str { variant.into() });
+    PossibleValuesParser::new(names).try_map(|name| parse::variant(&name))
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_arguments_of_every_command_are_consistent() {
+        super::Cli::command().debug_assert();
+    }
+}

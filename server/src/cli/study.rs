@@ -1,0 +1,142 @@
+//! `tacit study`.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow};
+use tacit_app::domain::parse::Slug;
+use tacit_app::domain::progress::Progress;
+use tacit_app::domain::prolific::LINK_TEMPLATE;
+use tacit_app::domain::study::{Study, StudyPreset, StudyState};
+use tacit_app::domain::words::plural;
+use tacit_app::routes;
+
+use super::{cannot_read, one_of, print};
+use crate::formats::results::terminal_table;
+use crate::formats::study_file;
+use crate::service::studies::{self, Applied};
+use crate::service::{Actor, Core, Error, Random};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Print a commented study file to start from
+    Init(Init),
+    /// Make the study that a file describes, or change it to match
+    Apply { file: PathBuf },
+    /// List the studies
+    List,
+    /// Print a study as a study file, with its progress in comments at the top
+    Show { slug: String },
+    /// Let workers in
+    Open { slug: String },
+    /// Turn newcomers away for now. Those at work can finish
+    Pause { slug: String },
+    /// Turn newcomers away and show the debrief. Those at work can finish
+    Close { slug: String },
+}
+
+#[derive(clap::Args)]
+pub(super) struct Init {
+    #[arg(long, default_value = "paper", value_parser = one_of::<StudyPreset>(), ignore_case = true)]
+    preset: StudyPreset,
+    /// The image set that the file names
+    #[arg(long, default_value = "coco-100", value_name = "SET")]
+    image_set: Slug,
+}
+
+pub(super) fn init(args: &Init) -> Result<()> {
+    let spec = args.preset.spec(&args.image_set, &Random::system()?.completion_code());
+    print(study_file::write(&spec).trim_end())
+}
+
+pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
+    match command {
+        Command::Init(args) => init(&args),
+        Command::Apply { file } => apply(core, &file).await,
+        Command::List => list(core).await,
+        Command::Show { slug } => show(core, &studies::get(core, &slug).await?).await,
+        Command::Open { slug } => set_state(core, &slug, StudyState::Open).await,
+        Command::Pause { slug } => set_state(core, &slug, StudyState::Paused).await,
+        Command::Close { slug } => set_state(core, &slug, StudyState::Closed).await,
+    }
+}
+
+async fn apply(core: &Core, path: &Path) -> Result<()> {
+    let mut bytes = Vec::new();
+    let limit = study_file::MAX_BYTES as u64 + 1;
+    File::open(path)
+        .and_then(|file| file.take(limit).read_to_end(&mut bytes))
+        .with_context(|| cannot_read(path))?;
+    let in_file = |mistakes| anyhow!("{} was not applied:\n{mistakes}", path.display());
+    let file = study_file::read(&bytes).map_err(in_file)?;
+    let Applied { study, is_new } =
+        match studies::apply(core, &Actor::command_line(), file.spec.clone()).await {
+            Err(Error::Setting(mistake)) => return Err(in_file(file.locate(&mistake))),
+            applied => applied?,
+        };
+
+    let (slug, set) = (&study.settings.slug, &study.settings.image_set);
+    eprintln!("{} “{slug}”.", if is_new { "Created" } else { "Updated" });
+    match studies::progress(core, &study).await?.total().batches {
+        0 => eprintln!("It has no images yet. Import them with: tacit images import {set} PATH"),
+        batches => eprintln!("It needs {}.", plural(batches, "worker")),
+    }
+    if study.state == StudyState::Draft {
+        eprintln!("It is a draft. Open it with: tacit study open {slug}");
+    }
+    Ok(())
+}
+
+async fn list(core: &Core) -> Result<()> {
+    let rows = studies::list(core).await?.into_iter().map(
+        |(Study { settings, state, .. }, (batches, done))| {
+            vec![
+                settings.slug.to_string(),
+                state.to_string(),
+                format!("{done} of {batches}"),
+                settings.title,
+            ]
+        },
+    );
+    print(terminal_table(
+        ["study", "state", "batches done", "title"].map(String::from).into(),
+        rows,
+    ))
+}
+
+async fn show(core: &Core, study: &Study) -> Result<()> {
+    let progress = studies::progress(core, study).await?;
+    let status =
+        format!("“{}” is {}.\n\n{}", study.settings.slug, study.state, progress_table(&progress));
+    for line in status.lines() {
+        print(format!("# {line}").trim_end())?;
+    }
+    print(format_args!("\n{}", study_file::write(&studies::spec(core, study).await?).trim_end()))
+}
+
+fn progress_table(progress: &Progress) -> String {
+    let header =
+        ["condition", "batches", "done", "captions", "working", "abandoned", "surplus", "excluded"];
+    let rows = progress.conditions.iter().map(|row| {
+        let t = row.tally;
+        let counts =
+            [t.batches, t.counted, t.captions, t.working, t.abandoned, t.surplus, t.excluded];
+        [row.condition.spec.name.clone()]
+            .into_iter()
+            .chain(counts.map(|count| count.to_string()))
+            .collect()
+    });
+    terminal_table(header.map(String::from).into(), rows)
+}
+
+async fn set_state(core: &Core, slug: &str, state: StudyState) -> Result<()> {
+    let study = studies::get(core, slug).await?;
+    studies::set_state(core, &Actor::command_line(), &study, state).await?;
+    eprintln!("“{}” is {state}.", study.settings.slug);
+    if state == StudyState::Open {
+        let path = routes::ARRIVE.path(&study.settings.slug);
+        eprintln!("Its link for Prolific is your server's address, then {path}?{LINK_TEMPLATE}");
+    }
+    Ok(())
+}

@@ -1,0 +1,189 @@
+//! Reads a study file, and names the line and key of every mistake in it.
+
+use std::ops::Range;
+
+use tacit_app::domain::parse::{self, Invalid};
+use tacit_app::domain::study::{
+    ConditionKey, ConditionSpec, Key, Mistake, Setting, Settings, StudySpec,
+};
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::CONDITIONS;
+use crate::formats::text;
+
+pub const MAX_BYTES: usize = 4_000_000;
+
+#[derive(Debug)]
+pub struct StudyFile {
+    pub spec: StudySpec,
+    lines: Vec<(Setting, usize)>,
+}
+
+impl StudyFile {
+    /// Places a mistake that only shows against what is stored, such as an unknown image set.
+    pub fn locate(&self, mistake: &Mistake<Setting>) -> Invalid {
+        Invalid(describe(mistake, line_of(&self.lines, mistake.key)))
+    }
+}
+
+pub fn read(bytes: &[u8]) -> Result<StudyFile, Invalid> {
+    if bytes.len() > MAX_BYTES {
+        return Err(Invalid(format!("a study file is at most {} MB", MAX_BYTES / 1_000_000)));
+    }
+    let text = text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let mut reader = Reader { text: &text, complaints: Vec::new() };
+    let document = DeTable::parse(&text).map_err(|error| reader.syntax_error(&error))?.into_inner();
+
+    let section = reader.section(&document, &[CONDITIONS]);
+    let settings = reader.check(Settings::read(&section.values), &section, None);
+    let conditions = reader.conditions(&document);
+    match settings {
+        Some(settings) if reader.complaints.is_empty() => {
+            Ok(StudyFile { spec: StudySpec { settings, conditions }, lines: section.lines })
+        }
+        _ => Err(Invalid(reader.complaints.join("\n"))),
+    }
+}
+
+/// The keys of one table, with their values as text and their lines.
+struct Section<K> {
+    values: Vec<(K, String)>,
+    lines: Vec<(K, usize)>,
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    complaints: Vec<String>,
+}
+
+impl Reader<'_> {
+    fn conditions(&mut self, document: &DeTable<'_>) -> Vec<ConditionSpec> {
+        let mut conditions: Vec<ConditionSpec> = Vec::new();
+        for (table, line) in self.tables(document, CONDITIONS) {
+            let section = self.section(table, &[]);
+            let read = ConditionSpec::read(&section.values).and_then(|condition| {
+                if conditions.iter().any(|other| other.has_name(&condition.name)) {
+                    let problem = Invalid("another condition has this name".into());
+                    return Err(vec![Mistake { key: ConditionKey::Name, problem }]);
+                }
+                Ok(condition)
+            });
+            conditions.extend(self.check(read, &section, Some(line)));
+        }
+        if conditions.is_empty() && self.complaints.is_empty() {
+            self.complaints
+                .push(format!("{CONDITIONS}: a study needs at least one [[{CONDITIONS}]]"));
+        }
+        conditions
+    }
+
+    /// The tables under `name`, each with its first line.
+    fn tables<'t, 'i>(
+        &mut self,
+        document: &'t DeTable<'i>,
+        name: &str,
+    ) -> Vec<(&'t DeTable<'i>, usize)> {
+        let found = document.iter().filter(|(key, _)| key.get_ref().eq_ignore_ascii_case(name));
+        let items = found.flat_map(|(_, value)| {
+            value.get_ref().as_array().map_or(std::slice::from_ref(value), |array| array)
+        });
+        let table = |item: &'t Spanned<DeValue<'i>>| {
+            let (table, line) = (item.get_ref().as_table(), self.line(item.span()));
+            if table.is_none() {
+                self.complaints
+                    .push(format!("line {line}, {name}: write each as a [[{name}]] table"));
+            }
+            Some((table?, line))
+        };
+        let mut tables: Vec<_> = items.filter_map(table).collect();
+        tables.sort_by_key(|(_, line)| *line);
+        tables
+    }
+
+    /// `nested` are the keys that are read apart.
+    fn section<K: Key>(&mut self, table: &DeTable<'_>, nested: &[&str]) -> Section<K> {
+        let mut section = Section { values: Vec::new(), lines: Vec::new() };
+        let mut entries: Vec<_> = table.iter().collect();
+        entries.sort_by_key(|(name, _)| name.span().start);
+        for (name, value) in entries {
+            let (line, name) = (self.line(name.span()), name.get_ref().to_lowercase());
+            let complaint = match (named::<K>(&name), as_text(value.get_ref())) {
+                (Some(key), _) if line_of(&section.lines, key).is_some() => {
+                    format!("“{name}” is given twice")
+                }
+                (Some(key), Some(text)) => {
+                    section.values.push((key, text));
+                    section.lines.push((key, line));
+                    continue;
+                }
+                (Some(_), None) => format!("“{name}” takes text in quotes, or a number"),
+                (None, _) if nested.contains(&name.as_str()) => continue,
+                (None, _) if named::<Setting>(&name).is_some() => {
+                    format!("“{name}” belongs above the first [[{CONDITIONS}]]")
+                }
+                (None, _) => {
+                    let known =
+                        K::VARIANTS.iter().map(|key| key.name()).chain(nested.iter().copied());
+                    parse::unknown(&name, "is not a known key", known).0
+                }
+            };
+            self.complaints.push(format!("line {line}: {complaint}"));
+        }
+        section
+    }
+
+    /// A mistake about a key that was left out is put on `table_line`.
+    fn check<T, K: Key>(
+        &mut self,
+        read: Result<T, Vec<Mistake<K>>>,
+        section: &Section<K>,
+        table_line: Option<usize>,
+    ) -> Option<T> {
+        let place = |mistake: Mistake<K>| {
+            describe(&mistake, line_of(&section.lines, mistake.key).or(table_line))
+        };
+        read.map_err(|mistakes| self.complaints.extend(mistakes.into_iter().map(place))).ok()
+    }
+
+    fn syntax_error(&self, error: &toml::de::Error) -> Invalid {
+        let line = self.line(error.span().unwrap_or_default());
+        let source = self.text.lines().nth(line - 1).unwrap_or_default().trim();
+        let advice =
+            if source.contains(['“', '”']) { "; use straight quotes (\")" } else { "" };
+        let problem =
+            Invalid::value(source, format_args!("is not valid TOML: {}{advice}", error.message()));
+        Invalid(format!("line {line}: {problem}"))
+    }
+
+    fn line(&self, span: Range<usize>) -> usize {
+        self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1
+    }
+}
+
+fn named<K: Key>(name: &str) -> Option<K> {
+    K::VARIANTS.iter().copied().find(|key| key.name() == name)
+}
+
+/// Numbers are taken as they were typed, so that an amount never passes through a float.
+fn as_text(value: &DeValue<'_>) -> Option<String> {
+    match value {
+        DeValue::String(text) => Some(text.to_string()),
+        DeValue::Integer(number) => Some(number.to_string()),
+        DeValue::Float(number) => Some(number.as_str().to_owned()),
+        DeValue::Array(items) => {
+            let items: Option<Vec<_>> = items.iter().map(|item| as_text(item.get_ref())).collect();
+            Some(items?.join(", "))
+        }
+        _ => None,
+    }
+}
+
+fn line_of<K: Key>(lines: &[(K, usize)], key: K) -> Option<usize> {
+    lines.iter().find(|(own, _)| *own == key).map(|(_, line)| *line)
+}
+
+fn describe<K: Key>(mistake: &Mistake<K>, line: Option<usize>) -> String {
+    let place = line.map(|line| format!("line {line}, ")).unwrap_or_default();
+    format!("{place}{}: {}", mistake.key.name(), mistake.problem)
+}

@@ -1,0 +1,43 @@
+//! Errors as pages. An internal cause is logged and never shown.
+
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use tacit_app::pages::message;
+
+use super::page::page_with;
+use crate::service::Error;
+
+pub(super) fn error_page(status: StatusCode, title: &'static str, text: &str) -> Response {
+    page_with(status, || message::error(title, text))
+}
+
+pub(super) fn log(cause: &anyhow::Error) {
+    tracing::error!("a request failed: {cause:#}");
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        match &self {
+            Self::NotFound(what) => error_page(StatusCode::NOT_FOUND, "Not found", what),
+            Self::Refused(_) | Self::Setting(_) => error_page(
+                StatusCode::UNPROCESSABLE_ENTITY,
+                "That cannot be done",
+                &self.to_string(),
+            ),
+            Self::Internal(cause) => {
+                log(cause);
+                let text = "the fault is on our side, and nothing was changed. Please try again in a moment";
+                error_page(StatusCode::INTERNAL_SERVER_ERROR, "Something went wrong", text)
+            }
+        }
+    }
+}
+
+/// Parts a refusal, which a form shows beside the typed text, from an error that ends the request.
+pub(super) fn refusal<T>(result: Result<T, Error>) -> Result<Result<T, String>, Error> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(error @ (Error::Refused(_) | Error::Setting(_))) => Ok(Err(error.to_string())),
+        Err(error) => Err(error),
+    }
+}

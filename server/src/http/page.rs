@@ -1,0 +1,46 @@
+//! Turns a page into a response, and gives every response its security headers.
+
+use axum::http::header::{
+    CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
+};
+use axum::http::{HeaderValue, StatusCode};
+use axum::response::{Html, IntoResponse, Redirect, Response};
+use tacit_app::components::shell::{self, Page, Rendered};
+
+use super::assets;
+
+pub(super) fn page(build: impl FnOnce() -> Page) -> Response {
+    let Rendered { html, nonce } = shell::render(&assets::FOR_PAGES, build);
+    let policy = format!(
+        "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; \
+         style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; \
+         base-uri 'none'; frame-ancestors 'none'"
+    );
+    ([(CONTENT_SECURITY_POLICY, policy)], Html(html)).into_response()
+}
+
+pub(super) fn page_with(status: StatusCode, build: impl FnOnce() -> Page) -> Response {
+    (status, page(build)).into_response()
+}
+
+/// A form that comes back with its text in place and the reason.
+pub(super) fn refused(build: impl FnOnce() -> Page) -> Response {
+    page_with(StatusCode::UNPROCESSABLE_ENTITY, build)
+}
+
+pub(super) fn see_other(path: impl AsRef<str>) -> Response {
+    Redirect::to(path.as_ref()).into_response()
+}
+
+pub(super) async fn add_security_headers(mut response: Response) -> Response {
+    for (name, value) in [
+        // A worker's address is their secret, and must not follow them to another site.
+        (REFERRER_POLICY, "same-origin"),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (CACHE_CONTROL, "no-store"),
+        (CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
+    ] {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
+}

@@ -1,0 +1,43 @@
+//! What anyone may fetch. A photo's address is its digest, which cannot be guessed without it.
+
+use axum::extract::{Path, State};
+use axum::http::StatusCode;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::response::{IntoResponse, Response};
+use tacit_app::pages::message;
+use tacit_app::routes;
+
+use super::assets;
+use super::page::page;
+use super::router::Routes;
+use crate::service::images::{self, Size};
+use crate::service::{Core, Error, Result};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::HOME, async || page(message::home))
+        .get(routes::HEALTH, health)
+        .get(routes::ASSET, assets::serve)
+        .get(routes::PHOTO, |core, digest| photo(core, digest, Size::Full))
+}
+
+async fn health(State(core): State<Core>) -> (StatusCode, &'static str) {
+    match core.check_health().await {
+        Ok(()) => (StatusCode::OK, "ok\n"),
+        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "the database cannot be reached\n"),
+    }
+}
+
+async fn photo(
+    State(core): State<Core>,
+    Path(digest): Path<String>,
+    size: Size,
+) -> Result<Response> {
+    let digest = digest.parse().map_err(|_| Error::not_found("photo"))?;
+    let jpeg = images::photo(&core, &digest, size).await?;
+    Ok(([(CONTENT_TYPE, "image/jpeg"), (CACHE_CONTROL, assets::FOREVER)], jpeg).into_response())
+}
+
+pub(super) async fn not_found() -> Error {
+    Error::NotFound("there is no page at this address. If you came from Prolific, open the study again from there".into())
+}

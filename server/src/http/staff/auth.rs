@@ -1,0 +1,94 @@
+//! Extractors that say who is calling, and which study they mean.
+
+use std::collections::HashMap;
+
+use axum::extract::{FromRequestParts, Path};
+use axum::http::request::Parts;
+use axum::http::{Method, StatusCode};
+use axum::response::{IntoResponse, Response};
+use tacit_app::domain::account::{Role, User};
+use tacit_app::domain::study::Study;
+use tacit_app::pages::Frame;
+use tacit_app::routes;
+use tower_sessions::Session;
+
+use crate::http::App;
+use crate::http::error::error_page;
+use crate::http::page::see_other;
+use crate::service::accounts::{self, Pass};
+use crate::service::{Actor, Core, Error, Result, studies};
+
+const PASS: &str = "pass";
+
+/// Someone signed in with at least the role `MIN`.
+pub(super) struct Staff<const MIN: u8>(pub Frame);
+
+pub(super) type Reviewer = Staff<{ Role::Reviewer as u8 }>;
+pub(super) type Researcher = Staff<{ Role::Researcher as u8 }>;
+
+impl<const MIN: u8> Staff<MIN> {
+    pub fn actor(&self) -> Actor {
+        Actor::from(&self.0.user)
+    }
+}
+
+impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Response> {
+        let session =
+            Session::from_request_parts(parts, app).await.map_err(IntoResponse::into_response)?;
+        match signed_in(&app.core, &session).await.map_err(IntoResponse::into_response)? {
+            Some(user) if user.role as u8 >= MIN => Ok(Self(Frame { user })),
+            Some(user) => {
+                let text =
+                    format!("a {} cannot open this page. An admin can change your role", user.role);
+                Err(error_page(StatusCode::FORBIDDEN, "Not allowed", &text))
+            }
+            None => Err(see_other(login_path(parts))),
+        }
+    }
+}
+
+/// Leads back to the page that was asked for.
+fn login_path(parts: &Parts) -> String {
+    if parts.method != Method::GET || parts.uri.path() == routes::STUDIES.path() {
+        return routes::LOGIN.path().into();
+    }
+    let asked = parts.uri.path_and_query().map_or("", |path| path.as_str());
+    let next: String = form_urlencoded::byte_serialize(asked.as_bytes()).collect();
+    format!("{}?next={next}", routes::LOGIN.path())
+}
+
+async fn signed_in(core: &Core, session: &Session) -> Result<Option<User>> {
+    match session.get(PASS).await.map_err(anyhow::Error::from)? {
+        Some(pass) => accounts::holder(core, pass).await,
+        None => Ok(None),
+    }
+}
+
+/// Under a new id, so that one planted in the browser beforehand gains nothing.
+pub(super) async fn begin_session(session: &Session, pass: Pass) -> Result<()> {
+    session.cycle_id().await.map_err(anyhow::Error::from)?;
+    Ok(session.insert(PASS, pass).await.map_err(anyhow::Error::from)?)
+}
+
+/// The study that the path's `{slug}` names. It must come after the caller among a handler's
+/// arguments, so that a stranger learns nothing of which studies exist.
+pub(super) struct InStudy(pub Study);
+
+impl FromRequestParts<App> for InStudy {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let path = Path::<HashMap<String, String>>::from_request_parts(parts, app).await.ok();
+        let slug = path.and_then(|Path(mut path)| path.remove("slug")).unwrap_or_default();
+        studies::get(&app.core, &slug).await.map(Self)
+    }
+}
+
+/// The `{id}` of a path, beside its other parameters.
+#[derive(serde::Deserialize)]
+pub(super) struct WithId<T> {
+    pub id: T,
+}

@@ -1,0 +1,92 @@
+//! Signing in and out.
+
+use std::net::IpAddr;
+use std::num::NonZero;
+
+use axum::Form;
+use axum::extract::{Query, State};
+use axum::http::StatusCode;
+use axum::response::Response;
+use serde::Deserialize;
+use tacit_app::domain::account::UserName;
+use tacit_app::pages::admin::login::Login;
+use tacit_app::routes;
+use tower_sessions::Session;
+
+use super::auth::begin_session;
+use crate::http::App;
+use crate::http::client::Client;
+use crate::http::page::{page, page_with, see_other};
+use crate::http::router::Routes;
+use crate::http::throttle::Throttle;
+use crate::service::{Result, accounts};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::LOGIN, async || page(|| Login { name: String::new(), error: None }.page()))
+        .post(routes::LOGIN, sign_in)
+        .post(routes::LOGOUT, sign_out)
+}
+
+/// Limits on wrong passwords. The tight one is on a name from one address, so that a stranger
+/// cannot lock a colleague out by guessing at their name.
+pub(in crate::http) struct SignInThrottle {
+    by_address: Throttle<IpAddr>,
+    by_name: Throttle<(IpAddr, Option<UserName>)>,
+}
+
+impl Default for SignInThrottle {
+    fn default() -> Self {
+        Self {
+            by_address: Throttle::per_minute(const { NonZero::new(30).unwrap() }),
+            by_name: Throttle::per_minute(const { NonZero::new(6).unwrap() }),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct Credentials {
+    name: String,
+    password: String,
+}
+
+#[derive(Deserialize)]
+struct Destination {
+    next: Option<String>,
+}
+
+async fn sign_in(
+    State(app): State<App>,
+    Client(address): Client,
+    session: Session,
+    Query(Destination { next }): Query<Destination>,
+    Form(Credentials { name, password }): Form<Credentials>,
+) -> Result<Response> {
+    let refuse = |status, error: &str| {
+        page_with(status, || Login { name: name.clone(), error: Some(error.into()) }.page())
+    };
+    let SignInThrottle { by_address, by_name } = &*app.sign_ins;
+    let (key, now) = ((address, name.parse().ok()), app.core.clock.now());
+    if !(by_name.take(key.clone(), now) && by_address.take(address, now)) {
+        return Ok(refuse(
+            StatusCode::TOO_MANY_REQUESTS,
+            "too many attempts. Wait a minute and try again",
+        ));
+    }
+    let Some(pass) = accounts::sign_in(&app.core, &name, password).await? else {
+        return Ok(refuse(StatusCode::UNPROCESSABLE_ENTITY, "the name or the password is wrong"));
+    };
+    by_name.give_back(&key);
+    by_address.give_back(&address);
+    begin_session(&session, pass).await?;
+
+    let home = routes::STUDIES.path();
+    let is_ours =
+        |next: &String| next.starts_with(home) && next.bytes().all(|byte| byte.is_ascii_graphic());
+    Ok(see_other(next.filter(is_ours).unwrap_or_else(|| home.into())))
+}
+
+async fn sign_out(session: Session) -> Result<Response> {
+    session.flush().await.map_err(anyhow::Error::from)?;
+    Ok(see_other(routes::LOGIN.path()))
+}

@@ -1,0 +1,65 @@
+//! The session cookie, and its store in Tacit's own database.
+
+use std::fmt;
+
+use async_trait::async_trait;
+use tacit_app::domain::Timestamp;
+use tower_sessions::cookie::SameSite;
+use tower_sessions::cookie::time::Duration;
+use tower_sessions::session::{Id, Record};
+use tower_sessions::session_store::{Error, Result};
+use tower_sessions::{Expiry, SessionManagerLayer, SessionStore};
+
+use crate::http::App;
+use crate::service::{Core, sessions};
+
+const LIFE: Duration = Duration::days(14);
+
+pub(super) fn layer(app: &App) -> SessionManagerLayer<Store> {
+    SessionManagerLayer::new(Store(app.core.clone()))
+        .with_name("tacit_session")
+        // `Strict` would sign out whoever arrives by a link, and `Secure` anyone on plain http.
+        .with_same_site(SameSite::Lax)
+        .with_secure(app.config.public_url.is_https())
+        .with_expiry(Expiry::OnInactivity(LIFE))
+}
+
+#[derive(Clone)]
+pub(super) struct Store(Core);
+
+#[async_trait]
+impl SessionStore for Store {
+    /// Ids are 128 random bits, so none is ever taken.
+    async fn create(&self, record: &mut Record) -> Result<()> {
+        self.save(record).await
+    }
+
+    async fn save(&self, record: &Record) -> Result<()> {
+        // Without the id, which is stored only as a digest.
+        let data = serde_json::to_string(&(&record.data, record.expiry_date)).map_err(backend)?;
+        let expires_at: Timestamp = self.0.clock.now() + LIFE.unsigned_abs();
+        sessions::save(&self.0, &record.id.to_string(), &data, expires_at).await.map_err(backend)
+    }
+
+    async fn load(&self, id: &Id) -> Result<Option<Record>> {
+        let Some(stored) = sessions::load(&self.0, &id.to_string()).await.map_err(backend)? else {
+            return Ok(None);
+        };
+        let (data, expiry_date) = serde_json::from_str(&stored).map_err(backend)?;
+        Ok(Some(Record { id: *id, data, expiry_date }))
+    }
+
+    async fn delete(&self, id: &Id) -> Result<()> {
+        sessions::delete(&self.0, &id.to_string()).await.map_err(backend)
+    }
+}
+
+impl fmt::Debug for Store {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Store")
+    }
+}
+
+fn backend(error: impl fmt::Display) -> Error {
+    Error::Backend(error.to_string())
+}

@@ -1,0 +1,110 @@
+//! A study's submissions, and decisions on them.
+
+use axum::Form;
+use axum::extract::{Path, Query, State};
+use axum::response::Response;
+use serde::Deserialize;
+use tacit_app::components::parts::Paging;
+use tacit_app::domain::id::SubmissionId;
+use tacit_app::domain::study::Study;
+use tacit_app::domain::submission::Filter;
+use tacit_app::pages::admin::submission::SubmissionPage;
+use tacit_app::pages::admin::submissions::Submissions;
+use tacit_app::routes;
+
+use super::auth::{InStudy, Researcher, WithId};
+use crate::http::error::refusal;
+use crate::http::page::{page, refused, see_other};
+use crate::http::router::Routes;
+use crate::service::submissions::{self, Decision, Detail};
+use crate::service::{Core, Result};
+
+const PER_PAGE: usize = 100;
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::SUBMISSIONS, list)
+        .get(routes::SUBMISSION, show)
+        .post(routes::SUBMISSION, decide)
+}
+
+#[derive(Deserialize)]
+struct ListQuery {
+    #[serde(default)]
+    show: Filter,
+    page: Option<usize>,
+}
+
+async fn list(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Query(query): Query<ListQuery>,
+) -> Result<Response> {
+    let filter = query.show;
+    let paging =
+        Paging::new(query.page, PER_PAGE, submissions::count(&core, &study, filter).await?);
+    let submissions = submissions::list(&core, &study, filter, paging.rows()).await?;
+    Ok(page(|| {
+        Submissions { study, filter, submissions, paging, now: core.clock.now() }.page(&staff.0)
+    }))
+}
+
+async fn show(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Path(WithId { id }): Path<WithId<SubmissionId>>,
+) -> Result<Response> {
+    let detail = detail(&core, study, id).await?;
+    Ok(page(|| detail.page(&staff.0)))
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "decision", rename_all = "snake_case")]
+enum DecisionForm {
+    Exclude { reason: String },
+    Restore,
+    Accept,
+}
+
+async fn decide(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Path(WithId { id }): Path<WithId<SubmissionId>>,
+    Form(form): Form<DecisionForm>,
+) -> Result<Response> {
+    let (decision, typed) = match &form {
+        DecisionForm::Exclude { reason } => (Decision::Exclude(reason), reason.clone()),
+        DecisionForm::Restore => (Decision::Restore, String::new()),
+        DecisionForm::Accept => (Decision::Accept, String::new()),
+    };
+    match refusal(submissions::decide(&core, &staff.actor(), &study, id, decision).await)? {
+        Ok(()) => Ok(see_other(routes::SUBMISSION.path(&study.settings.slug, id))),
+        Err(error) => {
+            let detail = SubmissionPage {
+                refused_reason: Some((typed, error)),
+                ..detail(&core, study, id).await?
+            };
+            Ok(refused(|| detail.page(&staff.0)))
+        }
+    }
+}
+
+async fn detail(core: &Core, study: Study, id: SubmissionId) -> Result<SubmissionPage> {
+    let Detail { submission, slots, earlier, timeline, consent, instructions } =
+        submissions::detail(core, &study, id).await?;
+    let now = core.clock.now();
+    Ok(SubmissionPage {
+        study,
+        submission,
+        slots,
+        earlier,
+        timeline,
+        consent,
+        instructions,
+        now,
+        refused_reason: None,
+    })
+}

@@ -1,0 +1,120 @@
+//! The Prolific link and the consent form.
+
+use axum::Form;
+use axum::extract::{FromRequestParts, Path, State};
+use axum::http::header::USER_AGENT;
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, StatusCode};
+use serde::Deserialize;
+use tacit_app::domain::device::Device;
+use tacit_app::domain::prolific::Visitor;
+use tacit_app::domain::study::Study;
+use tacit_app::pages::worker::{Consent, DeadEnd};
+use tacit_app::routes;
+
+use super::{Answer, Stop, UNKNOWN_ADDRESS};
+use crate::http::App;
+use crate::http::client::Client;
+use crate::http::page::{page, page_with, see_other};
+use crate::service::arrival::{self, Arrival, Refusal};
+use crate::service::{Core, studies};
+
+/// A link to a study that exists, with ids that Prolific filled in.
+pub(super) struct Link {
+    study: Study,
+    visitor: Visitor,
+    query: String,
+}
+
+impl FromRequestParts<App> for Link {
+    type Rejection = Stop;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Stop> {
+        let Path(slug) =
+            Path::<String>::from_request_parts(parts, app).await.map_err(|_| UNKNOWN_ADDRESS)?;
+        let study = studies::find(&app.core, &slug).await?.ok_or(UNKNOWN_ADDRESS)?;
+        let query = parts.uri.query().unwrap_or_default().to_owned();
+        // The last value counts, because Prolific appends its own to a link that already has some.
+        let [participant, prolific_study, submission] = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"]
+            .map(|name| {
+                let values = form_urlencoded::parse(query.as_bytes())
+                    .filter(|(key, _)| key.eq_ignore_ascii_case(name));
+                values.last().map(|(_, value)| value).unwrap_or_default()
+            });
+        let visitor = Visitor::from_link(&participant, &prolific_study, &submission);
+        let visitor = visitor.ok_or(Stop::DeadEnd(StatusCode::BAD_REQUEST, DeadEnd::BrokenLink))?;
+        Ok(Self { study, visitor, query })
+    }
+}
+
+pub(super) async fn arrive(State(core): State<Core>, link: Link) -> Answer {
+    let arrival = arrival::arrive(&core, &link.study, &link.visitor).await?;
+    present(link, arrival, false)
+}
+
+#[derive(Deserialize)]
+pub(super) struct ConsentForm {
+    consent: Choice,
+    version: Option<String>,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "snake_case")]
+enum Choice {
+    Yes,
+    No,
+}
+
+pub(super) async fn answer(
+    State(app): State<App>,
+    Client(address): Client,
+    link: Link,
+    headers: HeaderMap,
+    Form(form): Form<ConsentForm>,
+) -> Answer {
+    if form.consent == Choice::No {
+        return Ok(see_other(routes::DECLINED.path(&link.study.settings.slug)));
+    }
+    if !app.consents.take(address, app.core.clock.now()) {
+        return Err(Stop::DeadEnd(StatusCode::TOO_MANY_REQUESTS, DeadEnd::TooManyArrivals));
+    }
+    let agent = headers.get(USER_AGENT).and_then(|agent| agent.to_str().ok()).unwrap_or_default();
+    let version = form.version.and_then(|version| version.parse().ok());
+    let device = Device::from_user_agent(agent);
+    let arrival =
+        arrival::consent(&app.core, &link.study, &link.visitor, version.as_ref(), device).await?;
+    present(link, arrival, true)
+}
+
+pub(super) async fn declined(State(core): State<Core>, Path(slug): Path<String>) -> Answer {
+    let study = studies::find(&core, &slug).await?.ok_or(UNKNOWN_ADDRESS)?;
+    Ok(page(|| DeadEnd::Declined(study.settings.no_consent_code).page()))
+}
+
+fn present(link: Link, arrival: Arrival, has_answered: bool) -> Answer {
+    let dead_end = match arrival {
+        Arrival::Working(token) => return Ok(see_other(routes::TASK.path(token))),
+        Arrival::Consent { text, version } => {
+            let settings = link.study.settings;
+            let consent = Consent {
+                action: format!("{}?{}", routes::ARRIVE.path(&settings.slug), link.query),
+                title: settings.title,
+                estimate: settings.terms.estimate,
+                text,
+                version,
+                is_preview: link.visitor == Visitor::Preview,
+                has_changed: has_answered,
+            };
+            let status =
+                if has_answered { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
+            return Ok(page_with(status, || consent.page()));
+        }
+        Arrival::Refused(Refusal::NotOpen) => DeadEnd::NotOpen,
+        Arrival::Refused(Refusal::Paused) => DeadEnd::Paused,
+        Arrival::Refused(Refusal::Closed) => DeadEnd::Closed,
+        Arrival::Refused(Refusal::Full) => DeadEnd::Full,
+        Arrival::Refused(Refusal::AlreadyTookPart) => DeadEnd::AlreadyTookPart,
+        Arrival::Refused(Refusal::TookPartInRelatedStudy) => DeadEnd::TookPartInRelatedStudy,
+    };
+    Err(Stop::DeadEnd(StatusCode::OK, dead_end))
+}

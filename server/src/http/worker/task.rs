@@ -1,0 +1,149 @@
+//! The task page, its saves, and the last page.
+
+use axum::Json;
+use axum::body::Body;
+use axum::extract::{FromRequestParts, Path, State};
+use axum::http::StatusCode;
+use axum::http::request::Parts;
+use axum::response::IntoResponse;
+use tacit_app::domain::study::StudyState;
+use tacit_app::domain::submission::Slot;
+use tacit_app::domain::words::MAX_CAPTION_CHARS;
+use tacit_app::domain::{Timestamp, duration, words};
+use tacit_app::islands::task::{Item, Task};
+use tacit_app::pages::worker::{Done, NotSaved, TaskPage};
+use tacit_app::routes;
+use uuid::Uuid;
+
+use super::form::Fields;
+use super::{Answer, Stop, UNKNOWN_ADDRESS};
+use crate::http::error::{log, refusal};
+use crate::http::page::{page, page_with, refused, see_other};
+use crate::service::work::{self, Desk, Submitted};
+use crate::service::{Core, Error};
+
+const MAX_SAVE_BYTES: usize = 16_000_000;
+
+pub(super) struct Token(Uuid);
+
+impl<S: Send + Sync> FromRequestParts<S> for Token {
+    type Rejection = Stop;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Stop> {
+        let path = Path::<String>::from_request_parts(parts, state).await.ok();
+        path.and_then(|Path(token)| token.parse().ok()).map(Self).ok_or(UNKNOWN_ADDRESS)
+    }
+}
+
+pub(super) async fn show(State(core): State<Core>, Token(token): Token) -> Answer {
+    let desk = work::desk(&core, token).await?;
+    if desk.work.finished_at.is_some() {
+        return Ok(see_other(routes::DONE.path(token)));
+    }
+    Ok(page(|| task_page(desk, core.clock.now(), false).page()))
+}
+
+pub(super) async fn submit(
+    State(core): State<Core>,
+    Token(token): Token,
+    fields: Fields,
+) -> Answer {
+    let posted = fields.task();
+    let is_too_long =
+        posted.drafts.iter().flatten().any(|draft| draft.text.chars().count() > MAX_CAPTION_CHARS);
+    match work::submit(&core, token, &posted).await {
+        Ok(Submitted::Finished) => Ok(see_other(routes::DONE.path(token))),
+        Ok(Submitted::Saved) if !is_too_long => Ok(see_other(routes::TASK.path(token))),
+        Ok(Submitted::Saved | Submitted::Refused) => {
+            let mut desk = work::desk(&core, token).await?;
+            // As typed, since a very long draft is stored cut.
+            for (slot, typed) in desk.slots.iter_mut().zip(posted.drafts) {
+                slot.stored.draft = typed.unwrap_or_else(|| slot.stored.draft.clone());
+            }
+            Ok(refused(|| task_page(desk, core.clock.now(), posted.finish).page()))
+        }
+        Err(Error::Internal(cause)) => {
+            log(&cause);
+            let fields =
+                fields.0.into_iter().map(|(name, value)| (name, words::clean(&value))).collect();
+            Ok(page_with(StatusCode::SERVICE_UNAVAILABLE, || NotSaved { fields }.page()))
+        }
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// Takes JSON under any content type, because that is how a closing page can still send it.
+pub(super) async fn save(State(core): State<Core>, Token(token): Token, body: Body) -> Answer {
+    let Ok(bytes) = axum::body::to_bytes(body, MAX_SAVE_BYTES).await else {
+        return Ok((StatusCode::PAYLOAD_TOO_LARGE, "the save is too large, or was cut off")
+            .into_response());
+    };
+    Ok(match serde_json::from_slice(&bytes) {
+        Ok(request) => Json(work::save(&core, token, request).await?).into_response(),
+        Err(error) => {
+            (StatusCode::BAD_REQUEST, format!("the save is malformed: {error}")).into_response()
+        }
+    })
+}
+
+pub(super) async fn done(State(core): State<Core>, Token(token): Token) -> Answer {
+    Ok(match last_page(work::desk(&core, token).await?) {
+        Some(done) => page(|| done.page()),
+        None => see_other(routes::TASK.path(token)),
+    })
+}
+
+pub(super) async fn comment(
+    State(core): State<Core>,
+    Token(token): Token,
+    fields: Fields,
+) -> Answer {
+    let Some(done) = last_page(work::desk(&core, token).await?) else {
+        return Ok(see_other(routes::TASK.path(token)));
+    };
+    let typed = fields.get("comment").unwrap_or_default();
+    Ok(match refusal(work::comment(&core, token, typed).await)? {
+        Ok(()) => see_other(routes::DONE.path(token)),
+        Err(error) => refused(|| {
+            Done { comment: Some(words::clean(typed)), comment_error: Some(error), ..done }.page()
+        }),
+    })
+}
+
+fn task_page(desk: Desk, now: Timestamp, refused: bool) -> TaskPage {
+    let Desk { work, study, condition, slots, earlier } = desk;
+    let item = |Slot { photo, stored, pasted, .. }| {
+        let earlier = earlier.iter().filter(|earlier| earlier.position == stored.position);
+        Item {
+            photo_url: routes::PHOTO.path(photo.digest),
+            width: photo.width,
+            height: photo.height,
+            earlier: earlier.map(|earlier| earlier.text.clone()).collect(),
+            stored,
+            pasted,
+        }
+    };
+    let task = Task {
+        url: routes::TASK.path(work.token),
+        save_url: routes::SAVE.path(work.token),
+        rule: condition.spec.length,
+        idle_after_millis: duration::millis(study.settings.idle_after),
+        elapsed_millis: duration::millis(work.elapsed(now)),
+        refused,
+        items: slots.into_iter().map(item).collect(),
+    };
+    let instructions = condition.spec.instructions;
+    TaskPage { title: study.settings.title, instructions, is_preview: work.is_preview(), task }
+}
+
+/// The only way to the completion code: `None` until the work is finished.
+fn last_page(Desk { work, study, .. }: Desk) -> Option<Done> {
+    work.finished_at.map(|_| Done {
+        task_url: routes::TASK.path(work.token),
+        code: study.settings.completion_code,
+        is_preview: work.is_preview(),
+        comment: work.comment,
+        comment_error: None,
+        debrief: study.settings.debrief.filter(|_| study.state == StudyState::Closed),
+    })
+}

@@ -1,0 +1,9 @@
+//! Tacit's server and commands. `docs/architecture.md` walks through them.
+//!
+//! Imports run one way: `cli` and `http` call `service`, which uses `store` and `formats`.
+
+pub mod cli;
+pub mod formats;
+pub mod http;
+pub mod service;
+mod store;

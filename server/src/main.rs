@@ -1,0 +1,5 @@
+//! The `tacit` binary.
+
+fn main() -> std::process::ExitCode {
+    tacit::cli::main()
+}

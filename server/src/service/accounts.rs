@@ -1,0 +1,101 @@
+//! Staff accounts and signing in.
+
+use argon2::Argon2;
+use argon2::password_hash::phc::PasswordHash;
+use argon2::password_hash::{PasswordHasher, PasswordVerifier};
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+use tacit_app::domain::account::{NewPassword, Role, User, UserName};
+use tacit_app::domain::id::UserId;
+use tokio::sync::Semaphore;
+
+use super::{Actor, Core, Error, Result, blocking, changes};
+use crate::store::users;
+
+/// Each hash takes 19 MiB and a core, so a flood of sign-ins must not starve the workers.
+static HASHING: Semaphore = Semaphore::const_new(2);
+
+/// What a session holds to show that its owner signed in.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Pass {
+    user: UserId,
+    epoch: i64,
+}
+
+pub async fn add(
+    core: &Core,
+    actor: &Actor,
+    name: &UserName,
+    role: Role,
+    password: NewPassword,
+) -> Result<User> {
+    let hash = hash(core, password.expose().to_owned()).await?;
+    let mut tx = core.db.write().await?;
+    let id = users::insert(&mut tx, name, role, &hash, core.clock.now()).await?;
+    let id = id.ok_or_else(|| Error::refused(format!("there is already a user named “{name}”")))?;
+    changes::commit(core, tx, actor, None, format!("Added “{name}” as {role}")).await?;
+    Ok(User { id, name: name.clone(), role })
+}
+
+/// Also signs the user out everywhere.
+pub async fn set_password(
+    core: &Core,
+    actor: &Actor,
+    name: &UserName,
+    password: NewPassword,
+) -> Result<()> {
+    let hash = hash(core, password.expose().to_owned()).await?;
+    let mut tx = core.db.write().await?;
+    let account = users::by_name(&mut tx, name).await?;
+    let account =
+        account.ok_or_else(|| Error::NotFound(format!("there is no user named “{name}”")))?;
+    users::set_password(&mut tx, account.user.id, &hash).await?;
+    changes::commit(core, tx, actor, None, format!("Set the password of “{name}”")).await
+}
+
+pub async fn any_exist(core: &Core) -> Result<bool> {
+    Ok(users::any(&mut core.db.read().await?).await?)
+}
+
+/// `None` for a wrong password and for an unknown name alike.
+pub async fn sign_in(core: &Core, name: &str, password: String) -> Result<Option<Pass>> {
+    let account = match name.parse() {
+        Ok(name) => users::by_name(&mut core.db.read().await?, &name).await?,
+        Err(_) => None,
+    };
+    let Some(account) = account else {
+        // As slow as a real check, so that the time taken reveals no names.
+        hash(core, password).await?;
+        return Ok(None);
+    };
+    let pass = Pass { user: account.user.id, epoch: account.session_epoch };
+    let is_right = with_hasher(move |hasher| {
+        let stored = PasswordHash::new(&account.password_hash);
+        stored.is_ok_and(|stored| hasher.verify_password(password.as_bytes(), &stored).is_ok())
+    });
+    Ok(is_right.await?.then_some(pass))
+}
+
+/// `None` once the pass has been revoked.
+pub async fn holder(core: &Core, pass: Pass) -> Result<Option<User>> {
+    let account = users::by_id(&mut core.db.read().await?, pass.user).await?;
+    Ok(account.filter(|account| account.session_epoch == pass.epoch).map(|account| account.user))
+}
+
+async fn hash(core: &Core, password: String) -> Result<String> {
+    let salt: [u8; 16] = core.random.with(RngExt::random);
+    let hash =
+        with_hasher(move |hasher| hasher.hash_password_with_salt(password.as_bytes(), &salt));
+    Ok(hash.await?.map_err(|error| anyhow::anyhow!("cannot hash a password: {error}"))?.to_string())
+}
+
+async fn with_hasher<T: Send + 'static>(
+    work: impl FnOnce(Argon2<'static>) -> T + Send + 'static,
+) -> Result<T> {
+    let turn = HASHING.acquire().await.map_err(anyhow::Error::from)?;
+    blocking(move || {
+        let _turn = turn;
+        work(Argon2::default())
+    })
+    .await
+}

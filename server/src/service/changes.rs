@@ -1,0 +1,38 @@
+//! The log of who changed what. An entry is written in the same transaction as its change.
+
+use tacit_app::domain::account::User;
+use tacit_app::domain::change::Change;
+use tacit_app::domain::study::Study;
+
+use super::{Core, Result};
+use crate::store::{Tx, changes};
+
+/// Who is making a change.
+#[derive(Clone, Debug)]
+pub struct Actor(String);
+
+impl Actor {
+    pub fn command_line() -> Self {
+        Self("(command line)".into())
+    }
+}
+
+impl From<&User> for Actor {
+    fn from(user: &User) -> Self {
+        Self(user.name.to_string())
+    }
+}
+
+/// Commits the transaction, with an entry that says what it did.
+pub(super) async fn commit(
+    core: &Core,
+    mut tx: Tx,
+    actor: &Actor,
+    study: Option<&Study>,
+    action: String,
+) -> Result<()> {
+    let study = study.map(|study| study.settings.slug.clone());
+    let change = Change { made_at: core.clock.now(), actor: actor.0.clone(), study, action };
+    changes::insert(&mut tx, &change).await?;
+    Ok(tx.commit().await?)
+}

@@ -1,0 +1,190 @@
+//! Which images an import takes, under which names and in which order.
+
+use std::collections::{HashMap, HashSet};
+
+use rand::SeedableRng;
+use rand::rngs::StdRng;
+use rand::seq::IteratorRandom;
+use tacit_app::domain::parse::{self, Invalid};
+use tacit_app::domain::words;
+use url::Url;
+
+use crate::formats::coco::Entry;
+use crate::formats::image_files::{Found, file_name};
+
+#[derive(Default)]
+pub struct Selection {
+    pub files: Vec<Found>,
+    /// Takes only the images that it names, and gives each its licence and source.
+    pub annotations: Option<Vec<Entry>>,
+    /// Takes only these, in this order.
+    pub list: Option<Vec<String>>,
+    /// Downloads what is not among the files: from its `coco_url`, or else by name from here.
+    pub download_from: Option<Url>,
+    /// Names or ids. If there are any, only images under one of them are taken.
+    pub licences: Vec<String>,
+    /// How many to take at random, and the seed.
+    pub sample: Option<(usize, u64)>,
+}
+
+pub struct Candidate {
+    pub(super) name: String,
+    pub(super) origin: Origin,
+    /// A list or an annotation file asked for it by name.
+    pub(super) is_named: bool,
+    pub(super) is_listed: bool,
+    pub(super) licence: Option<String>,
+    pub(super) source: Option<String>,
+}
+
+#[derive(Clone)]
+pub(super) enum Origin {
+    File(Found),
+    Url(String),
+    Scene(u64),
+    /// Why there is no file to read.
+    Missing(&'static str),
+}
+
+impl Candidate {
+    pub fn scene(number: u64) -> Self {
+        let source = Some("generated: drawn by Tacit".into());
+        Self { source, ..Self::new(&format!("scene-{number:03}.png"), Origin::Scene(number)) }
+    }
+
+    fn new(name: &str, origin: Origin) -> Self {
+        Self {
+            name: words::clean(name),
+            origin,
+            is_named: false,
+            is_listed: false,
+            licence: None,
+            source: None,
+        }
+    }
+}
+
+pub fn plan(selection: &Selection) -> Result<Vec<Candidate>, Invalid> {
+    let files = Index::new(selection.files.iter().map(|file| (file.path.as_str(), file)));
+    let entries = selection.annotations.as_deref().unwrap_or_default();
+    check_licences(entries, &selection.licences)?;
+    let annotated = Index::new(entries.iter().map(|entry| (entry.file_name.as_str(), entry)));
+
+    let mut paths: Vec<&str> = match (&selection.list, &selection.annotations) {
+        (Some(list), _) => list.iter().map(String::as_str).collect(),
+        (None, Some(entries)) => entries.iter().map(|entry| entry.file_name.as_str()).collect(),
+        (None, None) => selection.files.iter().map(|file| file.path.as_str()).collect(),
+    };
+    let mut seen = HashSet::new();
+    paths.retain(|path| seen.insert(*path));
+    let names = Index::new(paths.iter().map(|path| (*path, ())));
+
+    let is_allowed = |path: &&str| {
+        let licence = annotated.find(path).and_then(|entry| entry.licence.as_ref());
+        let mut wanted = selection.licences.iter();
+        selection.licences.is_empty()
+            || licence.is_some_and(|licence| wanted.any(|name| licence.is_called(name)))
+    };
+    let candidate = |path: &str| {
+        let entry = annotated.find(path);
+        let origin = match (files.find(path), &selection.download_from) {
+            (Some(file), _) => Origin::File(file.clone()),
+            (None, _) if files.is_ambiguous(path) => {
+                Origin::Missing("several files have this name")
+            }
+            (None, Some(base)) => Origin::Url(download_url(entry, base, path)),
+            (None, None) => Origin::Missing("there is no such file"),
+        };
+        let address = if let Origin::Url(url) = &origin { Some(url.clone()) } else { None };
+        Candidate {
+            is_named: selection.list.is_some() || selection.annotations.is_some(),
+            is_listed: selection.list.is_some(),
+            licence: entry.and_then(|entry| Some(entry.licence.as_ref()?.description())),
+            source: entry.and_then(|entry| entry.source.clone()).or(address),
+            // The folders are part of a name only where it takes them to tell two files apart.
+            ..Candidate::new(if names.is_ambiguous(path) { path } else { file_name(path) }, origin)
+        }
+    };
+    let candidates = paths.iter().copied().filter(is_allowed).map(candidate).collect();
+    match selection.sample {
+        Some((count, seed)) => sample(candidates, count, seed),
+        None => Ok(candidates),
+    }
+}
+
+fn check_licences(entries: &[Entry], wanted: &[String]) -> Result<(), Invalid> {
+    let licences = || entries.iter().filter_map(|entry| entry.licence.as_ref());
+    let Some(unknown) =
+        wanted.iter().find(|name| !licences().any(|licence| licence.is_called(name)))
+    else {
+        return Ok(());
+    };
+    let known: std::collections::BTreeSet<_> =
+        licences().map(|licence| licence.name.as_str()).collect();
+    Err(parse::unknown(unknown, "is not the licence of any annotated image", known))
+}
+
+fn download_url(entry: Option<&Entry>, base: &Url, path: &str) -> String {
+    let mut url = base.clone();
+    if let Ok(mut segments) = url.path_segments_mut() {
+        segments.pop_if_empty().push(file_name(path));
+    }
+    entry.and_then(|entry| entry.download_url.clone()).unwrap_or_else(|| url.into())
+}
+
+/// Draws among the images that can be had, and keeps their order.
+fn sample(
+    mut candidates: Vec<Candidate>,
+    count: usize,
+    seed: u64,
+) -> Result<Vec<Candidate>, Invalid> {
+    const EXTENSIONS: [&str; 5] = [".jpg", ".jpeg", ".jfif", ".png", ".webp"];
+    candidates.retain(|candidate| {
+        let name = candidate.name.to_lowercase();
+        let is_image =
+            candidate.is_named || EXTENSIONS.iter().any(|extension| name.ends_with(extension));
+        is_image && !matches!(candidate.origin, Origin::Missing(_))
+    });
+    if candidates.len() < count {
+        return Err(Invalid(format!("cannot sample {count} images from {}", candidates.len())));
+    }
+    let mut drawn =
+        candidates.into_iter().enumerate().sample(&mut StdRng::seed_from_u64(seed), count);
+    drawn.sort_by_key(|(at, _)| *at);
+    Ok(drawn.into_iter().map(|(_, candidate)| candidate).collect())
+}
+
+/// Finds a thing by its path, or by its file name alone if no other has that name.
+struct Index<'a, T>(HashMap<&'a str, Vec<(&'a str, T)>>);
+
+impl<'a, T: Copy> Index<'a, T> {
+    fn new(things: impl Iterator<Item = (&'a str, T)>) -> Self {
+        let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
+        for (path, thing) in things {
+            by_name
+                .entry(file_name(path))
+                .or_insert_with(|| Vec::with_capacity(1))
+                .push((path, thing));
+        }
+        Self(by_name)
+    }
+
+    fn find(&self, path: &str) -> Option<T> {
+        let ends_alike =
+            |own: &str| own.strip_suffix(path).is_some_and(|start| start.ends_with('/'));
+        match self.0.get(file_name(path))?.as_slice() {
+            [(_, only)] => Some(*only),
+            several => {
+                let exact = several.iter().find(|(own, _)| *own == path);
+                let mut nested = several.iter().filter(|(own, _)| ends_alike(own));
+                exact
+                    .or_else(|| nested.next().filter(|_| nested.next().is_none()))
+                    .map(|(_, thing)| *thing)
+            }
+        }
+    }
+
+    fn is_ambiguous(&self, path: &str) -> bool {
+        self.0.get(file_name(path)).is_some_and(|things| things.len() > 1)
+    }
+}

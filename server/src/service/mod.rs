@@ -1,0 +1,92 @@
+//! The use cases. Whatever both a page and a command can do is one function here, and each change
+//! is one transaction. No hashing, decoding or network call happens inside one.
+
+pub mod accounts;
+pub mod arrival;
+pub mod changes;
+mod clock;
+pub mod demo;
+mod error;
+pub mod exports;
+mod hits;
+pub mod images;
+mod random;
+pub mod results;
+pub mod review;
+pub mod sessions;
+pub mod studies;
+pub mod submissions;
+pub mod work;
+
+use std::fs::DirBuilder;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+pub use changes::Actor;
+pub use clock::Clock;
+pub use error::{Error, Result};
+pub use random::Random;
+use sha2::{Digest as _, Sha256};
+use tacit_app::domain::image::Digest;
+
+use crate::store::photos::Photos;
+use crate::store::{Db, Location};
+
+/// Everything that a use case can reach.
+#[derive(Clone)]
+pub struct Core {
+    db: Db,
+    photos: Photos,
+    folder: PathBuf,
+    pub clock: Clock,
+    pub random: Random,
+}
+
+impl Core {
+    /// Makes the data folder and the tables on first use. Without a URL the database is SQLite, in
+    /// that folder.
+    pub async fn open(
+        folder: &Path,
+        database_url: Option<&str>,
+        clock: Clock,
+        random: Random,
+    ) -> anyhow::Result<Self> {
+        let location = match database_url {
+            None => Location::Sqlite(folder.join("tacit.db")),
+            Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
+                Location::Postgres(url.to_owned())
+            }
+            Some(_) => anyhow::bail!("the database URL must start with postgres://"),
+        };
+        let mut builder = DirBuilder::new();
+        // It will hold Prolific ids.
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        (builder.recursive(true).create(folder))
+            .with_context(|| format!("cannot make the data folder {}", folder.display()))?;
+        let (db, photos) = (Db::open(&location).await?, Photos::in_folder(folder)?);
+        Ok(Self { db, photos, folder: folder.to_owned(), clock, random })
+    }
+
+    pub async fn check_health(&self) -> Result<()> {
+        Ok(self.db.ping().await?)
+    }
+
+    /// For files too large for memory. The system's temporary folder may itself be in memory.
+    pub fn scratch_folder(&self) -> &Path {
+        &self.folder
+    }
+
+    pub async fn close(&self) {
+        self.db.close().await;
+    }
+}
+
+fn digest(content: impl AsRef<[u8]>) -> Digest {
+    <[u8; 32]>::from(Sha256::digest(content)).into()
+}
+
+/// Runs heavy work away from the threads that answer requests.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| Error::Internal(error.into()))
+}

@@ -1,0 +1,153 @@
+//! Making or changing a study. Files and forms both end here, so one set of rules guards the
+//! captions that have been collected.
+
+use strum::VariantArray;
+use tacit_app::domain::parse::{self, Slug};
+use tacit_app::domain::study::{
+    Condition, Key, MAX_CONDITIONS, Setting, Settings, Study, StudySpec, StudyState,
+};
+
+use super::{lay_out, require_ready, stored_spec};
+use crate::service::{Actor, Core, Error, Result, changes};
+use crate::store::{Tx, batches, conditions, images, studies};
+
+/// The settings that decide which images share a batch.
+const LAYOUT: [Setting; 3] = [Setting::ImageSet, Setting::FirstImages, Setting::ImagesPerWorker];
+
+pub struct Applied {
+    pub study: Study,
+    pub is_new: bool,
+}
+
+/// Makes a draft, or changes the study that has this slug.
+pub async fn apply(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Applied> {
+    let mut tx = core.db.write().await?;
+    let before = match studies::by_slug(&mut tx, &spec.settings.slug).await? {
+        Some(study) => Some(studies::lock(&mut tx, study.id).await?),
+        None => None,
+    };
+    let study = write(core, tx, actor, before.as_ref(), spec).await?;
+    Ok(Applied { study, is_new: before.is_none() })
+}
+
+/// `before` is locked.
+async fn write(
+    core: &Core,
+    mut tx: Tx,
+    actor: &Actor,
+    before: Option<&Study>,
+    mut spec: StudySpec,
+) -> Result<Study> {
+    if spec.conditions.len() > MAX_CONDITIONS {
+        return Err(Error::refused(format!("a study has at most {MAX_CONDITIONS} conditions")));
+    }
+    check_names(&mut tx, before, &spec.settings).await?;
+    let action = match before {
+        Some(before) => {
+            protect_collected(&mut tx, before, &mut spec).await?;
+            describe(&stored_spec(&mut tx, before).await?, &spec)
+        }
+        None => Some("Created the study".into()),
+    };
+
+    let study = studies::save(&mut tx, &spec.settings, core.clock.now()).await?;
+    for Condition { id, spec: stored } in conditions::of_study(&mut tx, study.id).await? {
+        if !spec.conditions.iter().any(|condition| condition.name == stored.name) {
+            conditions::delete(&mut tx, id).await?;
+        }
+    }
+    for (position, condition) in spec.conditions.iter().enumerate() {
+        conditions::save(&mut tx, study.id, position, condition).await?;
+    }
+    lay_out(&mut tx, &study).await?;
+    if study.state != StudyState::Draft {
+        require_ready(&mut tx, &study).await?;
+    }
+    match action {
+        Some(action) => changes::commit(core, tx, actor, Some(&study), action).await?,
+        None => tx.commit().await?,
+    }
+    Ok(study)
+}
+
+/// A name that nothing has is a typing mistake, unless there is nothing yet that it could name: a
+/// published study file must apply to an empty install.
+async fn check_names(tx: &mut Tx, before: Option<&Study>, settings: &Settings) -> Result<()> {
+    let check = |key: Setting, name: &Slug, problem, known: &[Slug]| {
+        let is_unchanged =
+            before.is_some_and(|before| before.settings.text(key) == settings.text(key));
+        if is_unchanged || known.is_empty() || known.contains(name) {
+            return Ok(());
+        }
+        Err(Error::setting(
+            key,
+            parse::unknown(name.as_str(), problem, known.iter().map(Slug::as_str)).0,
+        ))
+    };
+    let sets: Vec<_> = images::sets(tx).await?.into_iter().map(|set| set.name).collect();
+    check(Setting::ImageSet, &settings.image_set, "is not an imported image set", &sets)?;
+    let slugs: Vec<_> =
+        studies::all(tx).await?.into_iter().map(|study| study.settings.slug).collect();
+    let mut others = settings.exclude_participants_of.iter();
+    others.try_for_each(|other| {
+        check(Setting::ExcludeParticipantsOf, other, "is not a study", &slugs)
+    })
+}
+
+/// Refuses whatever would change the study under captions that workers have written or are writing.
+async fn protect_collected(tx: &mut Tx, before: &Study, spec: &mut StudySpec) -> Result<()> {
+    let in_use = conditions::in_use(tx, before.id).await?;
+    if in_use.is_empty() {
+        return Ok(());
+    }
+    for Condition { spec: seen, .. } in in_use {
+        match spec.conditions.iter_mut().find(|condition| condition.name == seen.name) {
+            Some(condition) if condition.asks_the_same_as(&seen) => *condition = seen,
+            _ => {
+                return Err(Error::refused(format!(
+                    "workers have seen the condition “{}”, so it cannot be changed or removed; \
+                     add a copy under another name instead",
+                    seen.name
+                )));
+            }
+        }
+    }
+    let is_changed = |&key: &Setting| before.settings.text(key) != spec.settings.text(key);
+    if let Some(key) = LAYOUT.into_iter().chain([Setting::Currency]).find(is_changed) {
+        return Err(Error::setting(key, "this cannot change once workers have begun"));
+    }
+    let rounds = batches::rounds_begun(tx, before.id).await?;
+    if spec.settings.captions_per_image < rounds {
+        let problem =
+            format!("workers have begun on {rounds} for each image, so it cannot be fewer");
+        return Err(Error::setting(Setting::CaptionsPerImage, problem));
+    }
+    Ok(())
+}
+
+/// What differs, for the log. `None` if nothing does.
+fn describe(old: &StudySpec, new: &StudySpec) -> Option<String> {
+    let mut parts = Vec::new();
+    for &key in Setting::VARIANTS {
+        let [from, to] =
+            [old, new].map(|spec| spec.settings.text(key).unwrap_or_else(|| "nothing".into()));
+        if from != to && from.len().max(to.len()) <= 60 {
+            parts.push(format!("changed {} from {from} to {to}", key.name()));
+        } else if from != to {
+            parts.push(format!("changed {}", key.name()));
+        }
+    }
+    for condition in &new.conditions {
+        match old.conditions.iter().find(|other| other.name == condition.name) {
+            None => parts.push(format!("added the condition “{}”", condition.name)),
+            Some(other) if other != condition => {
+                parts.push(format!("changed the condition “{}”", condition.name));
+            }
+            Some(_) => {}
+        }
+    }
+    let removed =
+        old.conditions.iter().filter(|c| !new.conditions.iter().any(|kept| kept.name == c.name));
+    parts.extend(removed.map(|condition| format!("removed the condition “{}”", condition.name)));
+    (!parts.is_empty()).then(|| format!("Edited the study: {}", parts.join("; ")))
+}

@@ -1,0 +1,144 @@
+//! Studies: finding them, following them, and opening and closing them.
+
+mod apply;
+
+pub use apply::{Applied, apply};
+use tacit_app::domain::batches::Cut;
+use tacit_app::domain::duration;
+use tacit_app::domain::parse;
+use tacit_app::domain::progress::{ConditionProgress, Progress};
+use tacit_app::domain::study::{Condition, Setting, Study, StudySpec, StudyState};
+
+use super::{Actor, Core, Error, Result, changes};
+use crate::store::{Conn, Tx, batches, conditions, images, studies, submissions};
+
+const MAX_BATCHES: usize = 1_000_000;
+
+pub async fn find(core: &Core, slug: &str) -> Result<Option<Study>> {
+    match slug.parse() {
+        Ok(slug) => Ok(studies::by_slug(&mut core.db.read().await?, &slug).await?),
+        Err(_) => Ok(None),
+    }
+}
+
+/// For staff: the error names the studies that do exist.
+pub async fn get(core: &Core, slug: &str) -> Result<Study> {
+    if let Some(study) = find(core, slug).await? {
+        return Ok(study);
+    }
+    let all = studies::all(&mut core.db.read().await?).await?;
+    let known = all.iter().map(|study| study.settings.slug.as_str());
+    Err(Error::NotFound(parse::unknown(slug, "is not a study", known).0))
+}
+
+/// Every study with its number of batches, and of those that are done.
+pub async fn list(core: &Core) -> Result<Vec<(Study, (usize, usize))>> {
+    let conn = &mut core.db.read().await?;
+    let mut list = Vec::new();
+    for study in studies::all(conn).await? {
+        let batches = batches::count(conn, study.id).await?;
+        list.push((study, batches));
+    }
+    Ok(list)
+}
+
+pub async fn conditions(core: &Core, study: &Study) -> Result<Vec<Condition>> {
+    Ok(conditions::of_study(&mut core.db.read().await?, study.id).await?)
+}
+
+pub async fn spec(core: &Core, study: &Study) -> Result<StudySpec> {
+    stored_spec(&mut core.db.read().await?, study).await
+}
+
+async fn stored_spec(conn: &mut Conn, study: &Study) -> Result<StudySpec> {
+    let conditions = conditions::of_study(conn, study.id).await?;
+    let conditions = conditions.into_iter().map(|condition| condition.spec).collect();
+    Ok(StudySpec { settings: study.settings.clone(), conditions })
+}
+
+pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
+    let conn = &mut core.db.snapshot().await?;
+    let live_since = study.live_since(core.clock.now());
+    let mut progress = Progress { conditions: Vec::new(), finishers: 0 };
+    for condition in conditions::of_study(conn, study.id).await? {
+        let tally = submissions::tally(conn, condition.id, live_since).await?;
+        let times = submissions::times(conn, condition.id).await?;
+        progress.finishers += times.len();
+        progress.conditions.push(ConditionProgress {
+            condition,
+            tally,
+            median_time: duration::median(times),
+        });
+    }
+    Ok(progress)
+}
+
+pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudyState) -> Result<()> {
+    let mut tx = core.db.write().await?;
+    let study = studies::lock(&mut tx, study.id).await?;
+    let verb = match (study.state, state) {
+        (from, to) if from == to => return Ok(()),
+        (_, StudyState::Open) => {
+            require_ready(&mut tx, &study).await?;
+            "Opened"
+        }
+        (_, StudyState::Draft) => {
+            return Err(Error::refused("a study cannot become a draft again"));
+        }
+        (StudyState::Draft, _) => {
+            return Err(Error::refused("the study is a draft, and has not been opened"));
+        }
+        (_, StudyState::Paused) => "Paused",
+        (_, StudyState::Closed) => "Closed",
+    };
+    studies::set_state(&mut tx, study.id, state).await?;
+    changes::commit(core, tx, actor, Some(&study), format!("{verb} the study")).await
+}
+
+/// What a study needs from the moment it opens.
+async fn require_ready(tx: &mut Tx, study: &Study) -> Result<()> {
+    if study.settings.completion_code.is_none() {
+        return Err(Error::setting(
+            Setting::CompletionCode,
+            "a study needs this before workers can come",
+        ));
+    }
+    if conditions::of_study(tx, study.id).await?.is_empty() {
+        return Err(Error::refused("a study needs a condition before workers can come"));
+    }
+    require_images(tx, study).await
+}
+
+/// Lays out a draft anew, since its images may have been imported after it was made.
+pub(super) async fn require_images(tx: &mut Tx, study: &Study) -> Result<()> {
+    if study.state == StudyState::Draft {
+        lay_out(tx, study).await?;
+    }
+    if batches::cut(tx, study.id).await?.images == 0 {
+        let set = &study.settings.image_set;
+        return Err(Error::setting(Setting::ImageSet, format!("import images into “{set}” first")));
+    }
+    Ok(())
+}
+
+/// Brings the batches into line with the settings. The images stay fixed once a worker has come.
+async fn lay_out(tx: &mut Tx, study: &Study) -> Result<()> {
+    let settings = &study.settings;
+    if conditions::in_use(tx, study.id).await?.is_empty() {
+        let limit = settings.first_images.unwrap_or(usize::MAX);
+        let images = images::first_ids(tx, &settings.image_set, limit).await?;
+        if !images.is_empty() && settings.first_images > Some(images.len()) {
+            let problem = format!("the set has only {} images", images.len());
+            return Err(Error::setting(Setting::FirstImages, problem));
+        }
+        let cut = Cut::new(images.len(), settings.images_per_worker);
+        batches::set_images(tx, study.id, &images, cut).await?;
+    }
+    let per_round =
+        batches::cut(tx, study.id).await?.groups * conditions::of_study(tx, study.id).await?.len();
+    if per_round * settings.captions_per_image > MAX_BATCHES {
+        let problem = format!("this would need more than the limit of {MAX_BATCHES} workers");
+        return Err(Error::setting(Setting::CaptionsPerImage, problem));
+    }
+    Ok(batches::fill(tx, study.id, settings.captions_per_image).await?)
+}

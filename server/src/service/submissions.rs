@@ -1,0 +1,99 @@
+//! Researchers' view of submissions, and their decisions on them.
+
+use std::ops::Range;
+
+use tacit_app::domain::activity::Timeline;
+use tacit_app::domain::batches::statuses;
+use tacit_app::domain::id::{BatchId, SubmissionId};
+use tacit_app::domain::parse;
+use tacit_app::domain::study::Study;
+use tacit_app::domain::submission::{EarlierText, Filter, Slot, Status, Submission};
+
+use super::{Actor, Core, Error, Result, changes};
+use crate::store::{Conn, Tx, batches, captions, conditions, studies, submissions, work};
+
+pub async fn count(core: &Core, study: &Study, filter: Filter) -> Result<usize> {
+    let live_since = study.live_since(core.clock.now());
+    Ok(submissions::count(&mut core.db.read().await?, study.id, live_since, filter).await?)
+}
+
+pub async fn list(
+    core: &Core,
+    study: &Study,
+    filter: Filter,
+    rows: Range<usize>,
+) -> Result<Vec<Submission>> {
+    let live_since = study.live_since(core.clock.now());
+    Ok(submissions::list(&mut core.db.read().await?, study.id, live_since, filter, rows).await?)
+}
+
+pub struct Detail {
+    pub submission: Submission,
+    pub slots: Vec<Slot>,
+    pub earlier: Vec<EarlierText>,
+    pub timeline: Timeline,
+    pub consent: String,
+    pub instructions: String,
+}
+
+pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Detail> {
+    let conn = &mut core.db.snapshot().await?;
+    let submission = get(conn, study, id).await?;
+    Ok(Detail {
+        slots: captions::slots(conn, id).await?,
+        earlier: captions::earlier(conn, id).await?,
+        timeline: work::get(conn, id).await?.timeline,
+        consent: submissions::consent_text(conn, id).await?,
+        instructions: conditions::get(conn, submission.condition_id).await?.spec.instructions,
+        submission,
+    })
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Decision<'a> {
+    /// With the reason.
+    Exclude(&'a str),
+    Restore,
+    /// Lets a submission with gaps count.
+    Accept,
+}
+
+pub async fn decide(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    id: SubmissionId,
+    decision: Decision<'_>,
+) -> Result<()> {
+    let mut tx = core.db.write().await?;
+    studies::lock(&mut tx, study.id).await?;
+    let submission = get(&mut tx, study, id).await?;
+    let verb = match decision {
+        Decision::Exclude(reason) => {
+            submissions::set_exclusion(&mut tx, id, Some(parse::line(reason, 1_000)?)).await?;
+            "Excluded"
+        }
+        Decision::Restore if submission.status == Status::Excluded => {
+            submissions::set_exclusion(&mut tx, id, None).await?;
+            "Restored"
+        }
+        Decision::Accept if submission.status == Status::Pending => {
+            submissions::accept(&mut tx, id).await?;
+            "Accepted the gaps of"
+        }
+        // A second click, or a colleague was quicker.
+        Decision::Restore | Decision::Accept => return Ok(()),
+    };
+    recount(&mut tx, submission.batch).await?;
+    changes::commit(core, tx, actor, Some(study), format!("{verb} {}", id.pseudonym())).await
+}
+
+/// Works out afresh which of a batch's submissions counts. The study must be locked.
+pub(super) async fn recount(tx: &mut Tx, batch: BatchId) -> Result<()> {
+    let holders = batches::holders(tx, batch).await?;
+    Ok(batches::set_statuses(tx, batch, statuses(&holders)).await?)
+}
+
+async fn get(conn: &mut Conn, study: &Study, id: SubmissionId) -> Result<Submission> {
+    submissions::get(conn, study.id, id).await?.ok_or_else(|| Error::not_found("submission"))
+}

@@ -1,0 +1,61 @@
+//! A study's conditions.
+
+use tacit_app::domain::id::{ConditionId, StudyId};
+use tacit_app::domain::study::{Condition, ConditionSpec};
+use tacit_app::domain::words::LengthRule;
+
+use super::db::{Row, sql};
+use super::{Conn, Result, Tx};
+
+fn condition(row: &Row) -> Result<Condition> {
+    let spec = ConditionSpec {
+        name: row.get("name")?,
+        preset: row.get("preset")?,
+        instructions: row.get("instructions")?,
+        length: LengthRule { min_words: row.get("min_words")?, max_words: row.get("max_words")? },
+    };
+    Ok(Condition { id: row.get("id")?, spec })
+}
+
+pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Vec<Condition>> {
+    sql!("SELECT * FROM conditions WHERE study_id = $1 ORDER BY position", study)
+        .all(conn, condition)
+        .await
+}
+
+pub async fn get(conn: &mut Conn, id: ConditionId) -> Result<Condition> {
+    sql!("SELECT * FROM conditions WHERE id = $1", id).one(conn, condition).await
+}
+
+/// Those that a real worker has seen.
+pub async fn in_use(conn: &mut Conn, study: StudyId) -> Result<Vec<Condition>> {
+    sql!(
+        "SELECT * FROM conditions c WHERE study_id = $1
+         AND EXISTS (SELECT 1 FROM submissions WHERE condition_id = c.id AND status <> 'preview')
+         ORDER BY position",
+        study,
+    )
+    .all(conn, condition)
+    .await
+}
+
+/// Adds the condition, or changes the one that has its name.
+pub async fn save(
+    tx: &mut Tx,
+    study: StudyId,
+    position: usize,
+    spec: &ConditionSpec,
+) -> Result<()> {
+    sql!(
+        "INSERT INTO conditions (study_id, name, position, preset, instructions, min_words, max_words)
+         VALUES ($1, $2, $3, $4, $5, $6, $7)
+         ON CONFLICT (study_id, name) DO UPDATE
+         SET (position, preset, instructions, min_words, max_words) = ($3, $4, $5, $6, $7)",
+        study, spec.name, position, spec.preset, spec.instructions, spec.length.min_words, spec.length.max_words,
+    )
+    .change_one(tx).await
+}
+
+pub async fn delete(tx: &mut Tx, id: ConditionId) -> Result<()> {
+    sql!("DELETE FROM conditions WHERE id = $1", id).change_one(tx).await
+}

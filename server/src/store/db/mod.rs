@@ -1,0 +1,211 @@
+//! One interface over both databases: connections, transactions and migrations.
+
+mod query;
+mod value;
+
+use std::ops::{Deref, DerefMut};
+use std::path::PathBuf;
+use std::time::Duration;
+
+pub(super) use query::{Query, Row, insert_rows, params, sql};
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::pool::{PoolConnection, PoolOptions};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sqlx::{
+    Connection, Database, PgConnection, PgPool, Postgres, SqlSafeStr, Sqlite, SqlitePool,
+    Transaction,
+};
+pub(super) use value::ToParam;
+
+use super::Result;
+
+/// Each migration's name, and its SQL for SQLite and for PostgreSQL. Its version is its place here.
+const MIGRATIONS: &[(&str, [&str; 2])] = &[(
+    "initial",
+    [
+        include_str!("../../../../migrations/sqlite/0001_initial.sql"),
+        include_str!("../../../../migrations/postgres/0001_initial.sql"),
+    ],
+)];
+
+/// How long to wait for a connection, or for another process's write.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+#[derive(Clone)]
+pub enum Location {
+    Sqlite(PathBuf),
+    /// A URL, which may hold a password.
+    Postgres(String),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum OpenError {
+    #[error("cannot open the database: {0}")]
+    Connect(sqlx::Error),
+    #[error("the database was made by a newer release of Tacit, and is left untouched")]
+    Newer,
+    #[error("cannot bring the database up to date: {0}")]
+    Migrate(MigrateError),
+}
+
+#[derive(Clone, Debug)]
+pub enum Db {
+    /// SQLite takes one writer at a time, so writers queue here and not on its lock.
+    Sqlite {
+        writer: SqlitePool,
+        readers: SqlitePool,
+    },
+    Postgres(PgPool),
+}
+
+impl Db {
+    pub async fn open(location: &Location) -> std::result::Result<Self, OpenError> {
+        let db = Self::connect(location).await.map_err(OpenError::Connect)?;
+        let migrated = match &db {
+            Self::Sqlite { writer, .. } => migrator(0).run(writer).await,
+            Self::Postgres(pool) => migrator(1).run(pool).await,
+        };
+        match migrated {
+            Ok(()) => Ok(db),
+            Err(MigrateError::VersionMissing(_)) => Err(OpenError::Newer),
+            Err(error) => Err(OpenError::Migrate(error)),
+        }
+    }
+
+    async fn connect(location: &Location) -> Result<Self> {
+        Ok(match location {
+            Location::Sqlite(path) => {
+                let options = SqliteConnectOptions::new().filename(path).busy_timeout(PATIENCE);
+                // What was acknowledged is on disk.
+                let writing = (options.clone().create_if_missing(true))
+                    .journal_mode(SqliteJournalMode::Wal)
+                    .synchronous(SqliteSynchronous::Full);
+                let pool = |size| pool(size).test_before_acquire(false);
+                Self::Sqlite {
+                    writer: pool(1).connect_with(writing).await?,
+                    readers: pool(8).connect_lazy_with(options.read_only(true)),
+                }
+            }
+            Location::Postgres(url) => {
+                // A pool would retry in silence, and then report only that it had timed out.
+                PgConnection::connect(url).await?.close().await?;
+                Self::Postgres(pool(16).connect_lazy(url)?)
+            }
+        })
+    }
+
+    pub async fn read(&self) -> Result<Conn> {
+        Ok(match self {
+            Self::Sqlite { readers, .. } => Conn::Sqlite(Handle::Plain(readers.acquire().await?)),
+            Self::Postgres(pool) => Conn::Postgres(Handle::Plain(pool.acquire().await?)),
+        })
+    }
+
+    /// A connection whose queries all see the same moment.
+    pub async fn snapshot(&self) -> Result<Conn> {
+        Ok(match self {
+            Self::Sqlite { readers, .. } => Conn::Sqlite(Handle::Within(readers.begin().await?)),
+            Self::Postgres(pool) => {
+                let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+                Conn::Postgres(Handle::Within(pool.begin_with(begin).await?))
+            }
+        })
+    }
+
+    pub async fn write(&self) -> Result<Tx> {
+        Ok(Tx(match self {
+            // A command may be writing from another process, so take the lock before reading.
+            Self::Sqlite { writer, .. } => {
+                Conn::Sqlite(Handle::Within(writer.begin_with("BEGIN IMMEDIATE").await?))
+            }
+            Self::Postgres(pool) => Conn::Postgres(Handle::Within(pool.begin().await?)),
+        }))
+    }
+
+    pub async fn ping(&self) -> Result<()> {
+        sql!("SELECT 1").run(&mut self.read().await?).await.map(drop)
+    }
+
+    pub async fn close(&self) {
+        match self {
+            // The writer goes last, so that it folds the log back into the database file.
+            Self::Sqlite { writer, readers } => {
+                readers.close().await;
+                writer.close().await;
+            }
+            Self::Postgres(pool) => pool.close().await,
+        }
+    }
+}
+
+fn pool<DB: Database>(size: u32) -> PoolOptions<DB> {
+    PoolOptions::new().max_connections(size).acquire_timeout(PATIENCE)
+}
+
+fn migrator(dialect: usize) -> Migrator {
+    let migration = |(version, (name, sql)): (i64, &(&'static str, [&'static str; 2]))| {
+        let sql = sql[dialect].into_sql_str();
+        Migration::new(version, (*name).into(), MigrationType::Simple, sql, false)
+    };
+    Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect())
+}
+
+pub enum Conn {
+    Sqlite(Handle<Sqlite>),
+    Postgres(Handle<Postgres>),
+}
+
+pub enum Handle<DB: Database> {
+    Plain(PoolConnection<DB>),
+    Within(Transaction<'static, DB>),
+}
+
+impl<DB: Database> Handle<DB> {
+    fn connection(&mut self) -> &mut DB::Connection {
+        match self {
+            Self::Plain(connection) => connection,
+            Self::Within(transaction) => transaction,
+        }
+    }
+
+    async fn commit(self) -> Result<()> {
+        match self {
+            Self::Plain(_) => Ok(()),
+            Self::Within(transaction) => transaction.commit().await,
+        }
+    }
+}
+
+/// A write transaction. Dropping it rolls it back.
+pub struct Tx(Conn);
+
+impl Tx {
+    pub async fn commit(self) -> Result<()> {
+        match self.0 {
+            Conn::Sqlite(handle) => handle.commit().await,
+            Conn::Postgres(handle) => handle.commit().await,
+        }
+    }
+
+    /// Ends a `SELECT` so that it locks its rows. SQLite's one writer needs no lock.
+    pub(super) fn locking(&self) -> &'static str {
+        match self.0 {
+            Conn::Sqlite(_) => "",
+            Conn::Postgres(_) => "FOR NO KEY UPDATE",
+        }
+    }
+}
+
+impl Deref for Tx {
+    type Target = Conn;
+
+    fn deref(&self) -> &Conn {
+        &self.0
+    }
+}
+
+impl DerefMut for Tx {
+    fn deref_mut(&mut self) -> &mut Conn {
+        &mut self.0
+    }
+}

@@ -1,0 +1,117 @@
+//! Image sets and their images.
+
+use tacit_app::domain::id::{ImageId, ImageSetId};
+use tacit_app::domain::image::{Digest, ImageSet, Photo};
+use tacit_app::domain::parse::Slug;
+
+use super::db::{Row, insert_rows, params, sql};
+use super::{Conn, Result, Tx};
+
+/// The rank of images that came with no list: they follow the listed ones, in order of name.
+const UNLISTED: i64 = i64::MAX;
+
+const IN_SET: &str = "image_set_id = (SELECT id FROM image_sets WHERE name = $1)";
+
+const SETS: &str = "SELECT id, name,
+    (SELECT COUNT(*) FROM images WHERE image_set_id = image_sets.id) AS images FROM image_sets";
+
+pub struct NewImage {
+    pub name: String,
+    /// The place in the list that it came with.
+    pub rank: Option<usize>,
+    pub source_digest: Digest,
+    pub photo: Photo,
+    pub licence: Option<String>,
+    pub source: Option<String>,
+}
+
+pub(super) fn photo(row: &Row) -> Result<Photo> {
+    Ok(Photo { digest: row.get("digest")?, width: row.get("width")?, height: row.get("height")? })
+}
+
+fn set(row: &Row) -> Result<ImageSet> {
+    Ok(ImageSet { id: row.get("id")?, name: row.get("name")?, images: row.get("images")? })
+}
+
+pub async fn sets(conn: &mut Conn) -> Result<Vec<ImageSet>> {
+    sql!("{SETS} ORDER BY name").all(conn, set).await
+}
+
+pub async fn set_named(conn: &mut Conn, name: &Slug) -> Result<Option<ImageSet>> {
+    sql!("{SETS} WHERE name = $1", name).optional(conn, set).await
+}
+
+/// The first `limit` images, in the set's order.
+pub async fn first_ids(conn: &mut Conn, set: &Slug, limit: usize) -> Result<Vec<ImageId>> {
+    sql!("SELECT id FROM images WHERE {IN_SET} ORDER BY rank, name LIMIT $2", set, limit)
+        .all(conn, Row::first)
+        .await
+}
+
+/// The rank from which a further list's images continue the set.
+pub async fn next_rank(conn: &mut Conn, set: &Slug) -> Result<usize> {
+    sql!(
+        "SELECT COALESCE(MAX(rank) + 1, 0) FROM images WHERE {IN_SET} AND rank < $2",
+        set,
+        UNLISTED
+    )
+    .value(conn)
+    .await
+}
+
+/// The digest of the file that was imported under this name.
+pub async fn source_digest(conn: &mut Conn, set: &Slug, name: &str) -> Result<Option<Digest>> {
+    sql!("SELECT source_digest FROM images WHERE {IN_SET} AND name = $2", set, name)
+        .optional(conn, Row::first)
+        .await
+}
+
+/// A name under which this very file was imported.
+pub async fn name_of_file(conn: &mut Conn, set: &Slug, file: &Digest) -> Result<Option<String>> {
+    sql!("SELECT name FROM images WHERE {IN_SET} AND source_digest = $2 LIMIT 1", set, file)
+        .optional(conn, Row::first)
+        .await
+}
+
+/// Moves images that are already in the set to their places in a list.
+pub async fn set_ranks(tx: &mut Tx, set: &Slug, ranks: &[(String, usize)]) -> Result<()> {
+    for (name, rank) in ranks {
+        sql!("UPDATE images SET rank = $3 WHERE {IN_SET} AND name = $2", set, name, rank)
+            .change_one(tx)
+            .await?;
+    }
+    Ok(())
+}
+
+/// Makes the set if it is new.
+pub async fn insert(tx: &mut Tx, set: &Slug, images: &[NewImage]) -> Result<()> {
+    let set: ImageSetId = sql!(
+        "INSERT INTO image_sets (name) VALUES ($1)
+         ON CONFLICT (name) DO UPDATE SET name = $1 RETURNING id",
+        set,
+    )
+    .value(tx)
+    .await?;
+    let row = |image: &NewImage| {
+        let rank = image.rank.and_then(|rank| i64::try_from(rank).ok()).unwrap_or(UNLISTED);
+        let Photo { digest, width, height } = &image.photo;
+        params![
+            set,
+            image.name,
+            rank,
+            image.source_digest,
+            digest,
+            width,
+            height,
+            image.licence,
+            image.source
+        ]
+    };
+    insert_rows(
+        tx,
+        "images (image_set_id, name, rank, source_digest, digest, width, height, licence, source)",
+        "ON CONFLICT (image_set_id, name) DO NOTHING",
+        images.iter().map(row).collect(),
+    )
+    .await
+}

@@ -1,0 +1,24 @@
+//! All SQL, written once for SQLite and PostgreSQL, and the storage of photos.
+//!
+//! A function that takes a [`Tx`] writes or locks; one that takes a [`Conn`] only reads.
+
+pub mod batches;
+pub mod captions;
+pub mod changes;
+pub mod conditions;
+mod db;
+pub mod exports;
+pub mod hits;
+pub mod images;
+pub mod photos;
+pub mod results;
+pub mod sessions;
+pub mod studies;
+pub mod submissions;
+pub mod users;
+pub mod work;
+
+pub use db::{Conn, Db, Location, Tx};
+
+pub type Error = sqlx::Error;
+pub type Result<T> = std::result::Result<T, Error>;

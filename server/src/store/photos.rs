@@ -1,0 +1,46 @@
+//! Photo files, stored by the digest of their content.
+
+use std::sync::Arc;
+
+use bytes::Bytes;
+use object_store::local::LocalFileSystem;
+use object_store::path::Path;
+use object_store::{Error, ObjectStore, ObjectStoreExt, Result};
+use tacit_app::domain::image::Digest;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Size {
+    Full,
+    Thumbnail,
+}
+
+#[derive(Clone, Debug)]
+pub struct Photos(Arc<dyn ObjectStore>);
+
+impl Photos {
+    pub fn in_folder(folder: &std::path::Path) -> Result<Self> {
+        Ok(Self(Arc::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true))))
+    }
+
+    pub async fn put(&self, digest: &Digest, size: Size, jpeg: Vec<u8>) -> Result<()> {
+        self.0.put(&path(digest, size), jpeg.into()).await.map(drop)
+    }
+
+    pub async fn get(&self, digest: &Digest, size: Size) -> Result<Option<Bytes>> {
+        match self.0.get(&path(digest, size)).await {
+            Ok(found) => found.bytes().await.map(Some),
+            Err(Error::NotFound { .. }) => Ok(None),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// Spread over 256 folders, so that none grows too long to list.
+fn path(digest: &Digest, size: Size) -> Path {
+    let folder = match size {
+        Size::Full => "photos",
+        Size::Thumbnail => "thumbnails",
+    };
+    let digest = digest.to_string();
+    format!("{folder}/{}/{digest}.jpg", &digest[..2]).into()
+}

@@ -1,0 +1,157 @@
+//! Who may call what, and how staff sign in.
+
+use std::collections::BTreeSet;
+
+use reqwest::Method;
+use tacit_app::domain::account::Role::{self, Admin, Researcher, Reviewer};
+
+use crate::support::{PASSWORD, Page, Site};
+
+/// Every route, and the least role that may call it. `None` is anyone.
+const ROUTES: &[(&str, &str, Option<Role>)] = &[
+    ("GET", "/", None),
+    ("GET", "/healthz", None),
+    ("GET", "/assets/{version}/{*name}", None),
+    ("GET", "/photos/{digest}", None),
+    ("GET", "/s/{slug}", None),
+    ("POST", "/s/{slug}", None),
+    ("GET", "/s/{slug}/declined", None),
+    ("GET", "/w/{token}", None),
+    ("POST", "/w/{token}", None),
+    ("POST", "/w/{token}/save", None),
+    ("GET", "/w/{token}/done", None),
+    ("POST", "/w/{token}/done", None),
+    ("GET", "/login", None),
+    ("POST", "/login", None),
+    ("GET", "/admin", Some(Reviewer)),
+    ("GET", "/admin/studies/{slug}", Some(Researcher)),
+    ("POST", "/admin/studies/{slug}/state", Some(Researcher)),
+    ("POST", "/admin/studies/{slug}/conditions/{id}/try", Some(Researcher)),
+    ("GET", "/admin/studies/{slug}/submissions", Some(Researcher)),
+    ("GET", "/admin/studies/{slug}/submissions/{id}", Some(Researcher)),
+    ("POST", "/admin/studies/{slug}/submissions/{id}", Some(Researcher)),
+    ("GET", "/admin/studies/{slug}/review", Some(Reviewer)),
+    ("POST", "/admin/studies/{slug}/review", Some(Reviewer)),
+    ("GET", "/admin/studies/{slug}/results", Some(Researcher)),
+    ("GET", "/admin/studies/{slug}/export", Some(Researcher)),
+    ("GET", "/admin/studies/{slug}/export/{table}", Some(Researcher)),
+    // Last, because it ends the sessions.
+    ("POST", "/logout", None),
+];
+
+#[tokio::test]
+async fn every_route_admits_its_roles_and_no_others() {
+    let served = tacit::http::route_table();
+    let served: BTreeSet<_> =
+        served.iter().map(|(method, path)| (method.as_str(), *path)).collect();
+    assert_eq!(served, ROUTES.iter().map(|&(method, path, _)| (method, path)).collect());
+
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    let mut callers = vec![(None, site.stranger()), (None, worker.browser.clone())];
+    for role in [Reviewer, Researcher, Admin] {
+        callers.push((Some(role), site.staff(role).await));
+    }
+    let parameters = [
+        ("{slug}", "pilot"),
+        ("{id}", "1"),
+        ("{table}", "workers"),
+        ("{set}", "set"),
+        ("{token}", worker.path.trim_start_matches("/w/")),
+    ];
+    for &(method, pattern, least) in ROUTES {
+        let path = parameters
+            .iter()
+            .fold(pattern.to_owned(), |path, (name, value)| path.replace(name, value));
+        for (role, browser) in &callers {
+            let page = Page::of(browser.request(method.parse().unwrap(), &path)).await;
+            let context = format!("{method} {path} as {role:?} gave {}", page.status);
+            let is_sent_to_sign_in = page.status == 303 && page.location().starts_with("/login");
+            match (role, least) {
+                (None, Some(_)) => assert!(is_sent_to_sign_in, "{context}"),
+                (Some(role), Some(least)) if *role < least => {
+                    assert_eq!(page.status, 403, "{context}");
+                }
+                (_, Some(_)) if method == "GET" => assert_eq!(page.status, 200, "{context}"),
+                (_, Some(_)) => assert!(!is_sent_to_sign_in && page.status != 403, "{context}"),
+                (_, None) => assert_ne!(page.status, 403, "{context}"),
+            }
+            assert!(page.status < 500, "{context}");
+            let policy = page.header("content-security-policy");
+            assert!(
+                policy.starts_with("default-src 'none'") && !policy.contains("unsafe-inline"),
+                "{context}"
+            );
+        }
+    }
+}
+
+#[tokio::test]
+async fn no_staff_post_is_taken_from_another_site() {
+    let site = Site::small().await;
+    let admin = site.staff(Admin).await;
+    let is_staff_post =
+        |route: &&(&str, &str, _)| route.0 == "POST" && !["/s/", "/w/"].contains(&&route.1[..3]);
+    for (_, pattern, _) in ROUTES.iter().filter(is_staff_post) {
+        for (name, value) in
+            [("origin", "https://example.org"), ("origin", "null"), ("sec-fetch-site", "same-site")]
+        {
+            let request = admin.request(Method::POST, &pattern.replace("{slug}", "pilot"));
+            Page::of(request.header(name, value)).await.assert_says(403, "another site");
+        }
+    }
+    let own = admin.with_header("origin", &site.url);
+    assert_eq!(own.post("/admin/studies/pilot/state", &[("state", "paused")]).await.status, 303);
+}
+
+#[tokio::test]
+async fn sign_in_reveals_no_names_and_is_throttled() {
+    let site = Site::start().await;
+    site.staff(Admin).await;
+    let attempt = async |name, password| {
+        site.stranger().post("/login", &[("name", name), ("password", password)]).await
+    };
+    for name in ["admin", "nobody"] {
+        for _ in 0..6 {
+            attempt(name, "wrong").await.assert_says(422, "The name or the password is wrong");
+        }
+        attempt(name, PASSWORD).await.assert_says(429, "Too many attempts");
+    }
+    site.wait(60);
+    for _ in 0..8 {
+        assert_eq!(
+            attempt(" Admin", PASSWORD).await.location(),
+            "/admin",
+            "right ones are not counted"
+        );
+    }
+}
+
+#[tokio::test]
+async fn the_cookie_suits_the_public_url_and_sign_in_leads_only_to_our_own_pages() {
+    for (url, is_secure) in [("http://lab.example.org", false), ("https://lab.example.org", true)] {
+        let site = Site::start_with(|config| config.public_url = url.parse().unwrap()).await;
+        site.staff(Admin).await;
+        let credentials = [("name", "admin"), ("password", PASSWORD)];
+        let login = site.stranger().get("/admin/studies/x/results").await;
+        let answer = site.stranger().post(login.location(), &credentials).await;
+        assert_eq!(answer.location(), "/admin/studies/x/results");
+        let cookie = answer.header("set-cookie");
+        assert!(cookie.contains("HttpOnly") && cookie.contains("SameSite=Lax"));
+        assert_eq!(cookie.contains("Secure"), is_secure);
+        assert_eq!(
+            site.stranger().post("/login?next=//example.org", &credentials).await.location(),
+            "/admin"
+        );
+    }
+}
+
+#[tokio::test]
+async fn a_session_ends_with_signing_out_and_with_age() {
+    let site = Site::start().await;
+    let (first, second) = (site.staff(Admin).await, site.staff(Reviewer).await);
+    first.post("/logout", &[]).await;
+    assert_eq!((first.get("/admin").await.status, second.get("/admin").await.status), (303, 200));
+    site.wait(14 * 24 * 60 * 60);
+    assert_eq!(second.get("/admin").await.location(), "/login");
+}

@@ -1,0 +1,16 @@
+//! Tests through the real server, database and binary. They run on SQLite, and on PostgreSQL when
+//! `TACIT_TEST_POSTGRES` holds the URL of a server on which they may make databases.
+
+#![allow(clippy::unwrap_used, reason = "a test's helpers may panic too")]
+
+mod access;
+mod arrival;
+mod batches;
+mod commands;
+mod demo;
+mod images;
+mod review;
+mod saving;
+mod support;
+mod task;
+mod time;

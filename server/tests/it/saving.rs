@@ -1,0 +1,70 @@
+//! Background saves, and how they meet plain forms.
+
+use tacit::service::exports::Table;
+use tacit_app::domain::account::Role;
+use tacit_app::domain::draft::{Draft, Edit, SaveRequest, Stamp};
+
+use crate::support::{EIGHT_WORDS, Site, column};
+
+fn typed(text: &str, base: u32, tab: u32, typed_at: i64) -> SaveRequest {
+    let draft = Draft { text: text.into(), problem: None };
+    let edit = Edit { position: 0, draft, base, stamp: Stamp { tab, typed_at } };
+    SaveRequest { edits: vec![edit], seen: vec![base, 0], ..SaveRequest::default() }
+}
+
+#[tokio::test]
+async fn late_repeated_and_stale_saves_never_overwrite_newer_text() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    let (older, newer) = (typed("a kat", 0, 1, 10), typed("a cat asleep", 0, 1, 20));
+    for request in [&older, &newer, &older, &newer] {
+        worker.save(request).await;
+    }
+    let answer = worker.save(&typed("from a stale tab", 0, 2, 30)).await;
+
+    assert_eq!(
+        (answer.drafts[0].draft.text.as_str(), answer.drafts[0].revision),
+        ("a cat asleep", 2)
+    );
+    let page = worker.page().await;
+    assert_eq!(page.texts("textarea")[0], "a cat asleep");
+    assert_eq!(page.texts("blockquote"), ["from a stale tab"]);
+}
+
+#[tokio::test]
+async fn a_form_wins_however_old_its_page_and_what_it_replaced_is_kept() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    worker.save(&typed("typed on a phone", 0, 1, 10)).await;
+    worker.submit("save", &["from an old page"], &[]).await;
+    worker.save(&typed("typed on a phone, and late", 1, 1, 20)).await;
+
+    let page = worker.page().await;
+    assert_eq!(page.texts("textarea")[0], "from an old page");
+    assert_eq!(page.texts("blockquote"), ["typed on a phone, and late", "typed on a phone"]);
+}
+
+#[tokio::test]
+async fn nothing_changes_a_finished_caption_but_late_text_is_kept() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    worker.finish().await;
+    assert!(worker.save(&typed("a late save", 1, 1, 10)).await.finished);
+    worker.submit("save", &["a late form"], &[]).await;
+
+    assert_eq!(column(&site.export(Table::Captions, false).await, "caption"), [EIGHT_WORDS; 2]);
+    let record = site.staff(Role::Researcher).await.get("/admin/studies/pilot/submissions/1").await;
+    record.assert_says(200, "a late save");
+    record.assert_says(200, "a late form");
+}
+
+#[tokio::test]
+async fn saving_keeps_a_batch_from_being_abandoned() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    site.wait(40 * 60);
+    worker.save(&typed("still here", 0, 1, 10)).await;
+    site.wait(40 * 60);
+    site.worker(2).await;
+    assert_eq!(site.workers("placement").await, ["free", "shared"]);
+}

@@ -1,0 +1,225 @@
+//! A fresh install with a running server, and the people who use it.
+
+mod browser;
+mod photo_host;
+mod worker;
+
+use std::collections::HashMap;
+use std::fmt::Write;
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::time::Duration;
+
+pub use browser::{Browser, Page};
+pub use photo_host::PhotoHost;
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, SqliteConnection};
+use tacit::formats::study_file;
+use tacit::http::{self, Config};
+use tacit::service::exports::{self, Options, Table};
+use tacit::service::images::{self, Candidate};
+use tacit::service::{Actor, Clock, Core, Random, accounts, studies};
+use tacit_app::domain::account::Role;
+use tacit_app::domain::study::{Study, StudyState};
+use tempfile::TempDir;
+use tokio::net::TcpListener;
+pub use worker::{Worker, link};
+
+pub const CODE: &str = "C1A2B3C4";
+pub const PASSWORD: &str = "correct horse";
+pub const EIGHT_WORDS: &str = "A small dog runs along a sandy beach";
+pub const PRESETS: [&str; 4] = ["coco", "llava", "pixmo", "ours"];
+
+pub type Rows = Vec<HashMap<String, String>>;
+
+/// An empty data folder and database.
+pub struct Install {
+    folder: TempDir,
+    database_url: Option<String>,
+}
+
+impl Install {
+    pub async fn new() -> Self {
+        let folder = tempfile::Builder::new().prefix("tacit_").rand_bytes(12).tempdir().unwrap();
+        let Ok(server) = std::env::var("TACIT_TEST_POSTGRES") else {
+            return Self { folder, database_url: None };
+        };
+        let name = folder.path().file_name().unwrap().to_str().unwrap().to_lowercase();
+        let mut admin = PgConnection::connect(&server).await.unwrap();
+        admin.execute(AssertSqlSafe(format!("CREATE DATABASE {name}"))).await.unwrap();
+        let mut url = url::Url::parse(&server).unwrap();
+        url.set_path(&name);
+        Self { folder, database_url: Some(url.into()) }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        std::fs::create_dir_all(self.path(name).parent().unwrap_or(Path::new("."))).unwrap();
+        std::fs::write(self.path(name), content).unwrap();
+    }
+
+    /// The binary, working in this install's folder.
+    pub fn command(&self, arguments: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
+        command.args(arguments.split(' ')).current_dir(self.folder.path());
+        command.env("TACIT_DATA", "data").env("NO_PROXY", "127.0.0.1");
+        command.env("TACIT_DATABASE_URL", self.database_url.as_deref().unwrap_or_default());
+        command
+    }
+
+    /// Runs a command that must succeed, and returns its standard output and standard error.
+    pub fn run(&self, arguments: &str) -> (String, String) {
+        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        assert!(status.success(), "tacit {arguments}: {stderr}");
+        (stdout, stderr)
+    }
+
+    /// Runs a command that must fail, and returns its standard error.
+    pub fn fail(&self, arguments: &str) -> String {
+        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        assert!(!status.success() && stdout.is_empty(), "tacit {arguments} did not fail cleanly");
+        String::from_utf8(stderr).unwrap()
+    }
+
+    /// Reaches behind the server's back, to cause a fault.
+    pub async fn execute(&self, sql: &'static str) {
+        if let Some(url) = &self.database_url {
+            PgConnection::connect(url).await.unwrap().execute(sql).await.unwrap();
+        } else {
+            let url = format!("sqlite:{}", self.path("data/tacit.db").display());
+            SqliteConnection::connect(&url).await.unwrap().execute(sql).await.unwrap();
+        }
+    }
+}
+
+/// An install with a server whose clock stands still until it is advanced.
+pub struct Site {
+    pub install: Install,
+    pub core: Core,
+    pub url: String,
+}
+
+impl Site {
+    pub async fn start() -> Self {
+        Self::start_with(|_| {}).await
+    }
+
+    pub async fn start_with(configure: impl FnOnce(&mut Config)) -> Self {
+        let install = Install::new().await;
+        let clock = Clock::stopped_at("2026-03-02T12:00:00Z".parse().unwrap());
+        let (data, database) = (install.path("data"), install.database_url.as_deref());
+        let core = Core::open(&data, database, clock, Random::seeded(7)).await.unwrap();
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let mut config = Config {
+            public_url: listener.local_addr().unwrap().into(),
+            behind_proxy: false,
+            consents_per_minute: NonZero::<u32>::MAX,
+            is_demo: false,
+        };
+        let url = config.public_url.to_string();
+        configure(&mut config);
+        tokio::spawn(http::serve(listener, core.clone(), config, std::future::pending()));
+        Self { install, core, url }
+    }
+
+    /// A site with the open study `pilot`. `settings` are further lines of its file.
+    pub async fn with_study(images: u64, conditions: &[&str], settings: &str) -> Self {
+        let site = Self::start().await;
+        site.import(images).await;
+        site.open(&study_file("pilot", conditions, settings)).await;
+        site
+    }
+
+    /// Two photos for one worker in one condition.
+    pub async fn small() -> Self {
+        Self::with_study(2, &["coco"], "").await
+    }
+
+    pub async fn import(&self, images: u64) {
+        let (scenes, set) = ((1..=images).map(Candidate::scene).collect(), "set".parse().unwrap());
+        images::import(&self.core, &Actor::command_line(), &set, scenes, drop).await.unwrap();
+    }
+
+    pub async fn apply(&self, file: &str) -> tacit::service::Result<Study> {
+        let spec = study_file::read(file.as_bytes()).unwrap().spec;
+        Ok(studies::apply(&self.core, &Actor::command_line(), spec).await?.study)
+    }
+
+    pub async fn open(&self, file: &str) {
+        let study = self.apply(file).await.unwrap();
+        studies::set_state(&self.core, &Actor::command_line(), &study, StudyState::Open)
+            .await
+            .unwrap();
+    }
+
+    pub async fn study(&self) -> Study {
+        studies::get(&self.core, "pilot").await.unwrap()
+    }
+
+    pub fn wait(&self, seconds: u64) {
+        self.core.clock.advance(Duration::from_secs(seconds));
+    }
+
+    pub fn stranger(&self) -> Browser {
+        Browser::new(&self.url)
+    }
+
+    /// Consents as the participant with this number.
+    pub async fn worker(&self, number: usize) -> Worker {
+        Worker::consent(self.stranger(), &link("pilot", number)).await
+    }
+
+    /// Signs in under the role's own name.
+    pub async fn staff(&self, role: Role) -> Browser {
+        let name = role.to_string();
+        let (user, password) = (name.parse().unwrap(), PASSWORD.parse().unwrap());
+        accounts::add(&self.core, &Actor::command_line(), &user, role, password).await.unwrap();
+        self.stranger().sign_in(&name, PASSWORD).await
+    }
+
+    pub async fn export(&self, table: Table, all: bool) -> Rows {
+        let mut csv = Vec::new();
+        let options = Options { all, raw: true };
+        exports::write(&self.core, &self.study().await, table, options, &mut csv).await.unwrap();
+        rows(&csv)
+    }
+
+    /// One column of `export workers --all`, in order of consent.
+    pub async fn workers(&self, name: &str) -> Vec<String> {
+        column(&self.export(Table::Workers, true).await, name)
+    }
+}
+
+pub fn study_file(slug: &str, presets: &[&str], settings: &str) -> String {
+    let mut file = format!(
+        "slug = '{slug}'\ntitle = 'Describe photos'\nimage_set = 'set'\nestimate = '10m'\n\
+         hourly_rate = '15.00'\ncompletion_code = '{CODE}'\n{settings}\n"
+    );
+    for preset in presets {
+        writeln!(file, "[[conditions]]\nname = 'named-{preset}'\npreset = '{preset}'").unwrap();
+    }
+    file
+}
+
+pub fn rows(csv: &[u8]) -> Rows {
+    csv::Reader::from_reader(csv).deserialize().map(Result::unwrap).collect()
+}
+
+pub fn column(rows: &Rows, name: &str) -> Vec<String> {
+    rows.iter().map(|row| row[name].clone()).collect()
+}
+
+/// How often each value occurs, smallest first.
+pub fn frequencies<T: Eq + std::hash::Hash>(values: impl IntoIterator<Item = T>) -> Vec<usize> {
+    let mut counts = HashMap::new();
+    for value in values {
+        *counts.entry(value).or_insert(0) += 1;
+    }
+    let mut counts: Vec<_> = counts.into_values().collect();
+    counts.sort_unstable();
+    counts
+}

@@ -1,0 +1,77 @@
+//! What time is credited, what it earns, and the signals beside it.
+
+use tacit::service::exports::Table;
+use tacit_app::domain::activity::{Report, Span};
+use tacit_app::domain::draft::SaveRequest;
+
+use crate::support::{EIGHT_WORDS, Site, Worker, column, study_file};
+
+/// Takes each span's start and end in seconds, and its caption.
+fn report(spans: &[(u32, u32, Option<usize>)]) -> Report {
+    let span = |&(start, end, position)| Span { start: start * 1000, end: end * 1000, position };
+    Report { spans: spans.iter().map(span).collect(), pasted: Vec::new() }
+}
+
+async fn send(worker: &Worker, report: Report) {
+    worker.save(&SaveRequest { report, ..SaveRequest::default() }).await;
+}
+
+async fn finish(worker: &Worker, report: &Report) {
+    let report = serde_json::to_string(report).unwrap();
+    worker.submit("finish", &[EIGHT_WORDS], &[("report", &report)]).await;
+}
+
+#[tokio::test]
+async fn two_tabs_count_once_and_idle_time_not_at_all() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    site.wait(100);
+    send(&worker, report(&[(0, 5, None), (5, 30, Some(0))])).await;
+    send(&worker, report(&[(20, 40, Some(0))])).await;
+    finish(&worker, &report(&[(90, 100, Some(1))])).await;
+
+    assert_eq!(site.workers("seconds").await, ["50"]);
+    assert_eq!(site.workers("time_source").await, ["browser"]);
+    assert_eq!(column(&site.export(Table::Captions, false).await, "active_seconds"), ["35", "10"]);
+}
+
+#[tokio::test]
+async fn neither_a_forged_report_nor_lingering_gains_anything() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    site.wait(601);
+    finish(&worker, &report(&[(0, 9_000, None)])).await;
+    site.wait(15 * 60);
+    send(&worker, report(&[(0, 9_000, None)])).await;
+    worker.finish().await;
+
+    assert_eq!(site.workers("seconds").await, ["601"]);
+    assert_eq!(site.workers("bonus").await, ["0.01"]);
+}
+
+#[tokio::test]
+async fn without_a_last_report_the_servers_clock_stands_in_on_the_terms_at_consent() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    site.wait(14 * 60);
+    send(&worker, report(&[(0, 5, None)])).await;
+    site.apply(&study_file("pilot", &["coco"], "").replace("15.00", "9.00")).await.unwrap();
+    worker.finish().await;
+
+    let row = &site.export(Table::Workers, false).await[0];
+    let fields = ["seconds", "time_source", "base", "bonus", "currency", "finished_at"]
+        .map(|name| &row[name]);
+    assert_eq!(fields, ["840", "server", "2.50", "1.00", "USD", "2026-03-02T12:14:00Z"]);
+}
+
+#[tokio::test]
+async fn signals_are_shown_and_reject_nothing() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    site.wait(2);
+    finish(&worker, &Report { pasted: vec![500, 0], ..report(&[(0, 2, None)]) }).await;
+
+    assert_eq!(site.workers("signals").await, ["pasted fast same_caption"]);
+    assert_eq!(site.workers("pasted_percent").await, ["50"]);
+    assert_eq!(site.workers("status").await, ["counted"]);
+}
