@@ -1,0 +1,37 @@
+// The server credits nothing beyond its own clock, so these tests have to let real time pass. They
+// compare what was credited with what they measured, so a slow machine does not fail them.
+
+import { expect } from "@playwright/test";
+import { begin, box, finish, hydrated, test } from "./site.js";
+
+test("time adds up across a reload, and two tabs count once", async ({ page, site, context }) => {
+  await site.openStudy();
+  await begin(page, site.link());
+  const second = await context.newPage();
+  await second.goto(site.link());
+  await page.waitForTimeout(10_000);
+  await second.close();
+  await page.reload();
+  await hydrated(page);
+  await page.waitForTimeout(5_000);
+  await finish(page);
+
+  const { seconds, elapsed_seconds, time_source } = site.rows("workers")[0];
+  expect(time_source).toBe("browser");
+  expect(Number(seconds)).toBeGreaterThanOrEqual(15);
+  expect(Number(seconds)).toBeLessThanOrEqual(Number(elapsed_seconds));
+});
+
+test("idling does not count, and pasting is noted", async ({ page, site, context }) => {
+  await site.openStudy('idle_after = "1s"');
+  await begin(page, site.link());
+  await context.grantPermissions(["clipboard-write"]);
+  await page.evaluate(() => navigator.clipboard.writeText("pasted text"));
+  await box(page, 0).press("ControlOrMeta+v");
+  await page.waitForTimeout(8_000);
+  await finish(page);
+
+  const { seconds, elapsed_seconds, pasted_percent } = site.rows("workers")[0];
+  expect(elapsed_seconds - seconds).toBeGreaterThanOrEqual(6);
+  expect(pasted_percent).toBe("10");
+});

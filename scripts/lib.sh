@@ -1,0 +1,127 @@
+# shellcheck shell=bash
+# Set-up that the scripts share. Each `ensure_*` says what it installs, and fails with the reason
+# in `why` if it cannot.
+
+export why=
+
+say() {
+    printf '\n==> %s\n' "$*" >&2
+}
+
+has() {
+    command -v "$1" >/dev/null
+}
+
+cannot() {
+    why=$1
+    return 1
+}
+
+# Installs Debian or Ubuntu packages, if that needs no password or someone is there to type it.
+apt_install() {
+    local as_root=()
+    has apt-get || return 1
+    if [[ $EUID -ne 0 ]]; then
+        has sudo && { [[ -t 0 ]] || sudo -n true 2>/dev/null; } || return 1
+        as_root=(sudo)
+    fi
+    say "Installing with apt: $*"
+    "${as_root[@]}" apt-get update -qq >&2 &&
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+            apt-get install -y -qq --no-install-recommends "$@" >/dev/null
+}
+
+require_rust() {
+    if ! has cargo; then
+        echo "Tacit needs Rust 1.94 or later: see https://rustup.rs" >&2
+        exit 1
+    fi
+    if ! has cc && ! apt_install build-essential; then
+        echo "Tacit needs a C compiler (cc) to build SQLite" >&2
+        exit 1
+    fi
+}
+
+ensure_wasm_target() {
+    local target=wasm32-unknown-unknown
+    [[ -d $(rustc --print sysroot)/lib/rustlib/$target ]] && return
+    has rustup || cannot "Rust's $target target is missing, and there is no rustup to add it" || return
+    say "Installing with rustup: the $target target"
+    rustup target add "$target" || cannot "rustup could not add the $target target"
+}
+
+ensure_node_packages() {
+    has npm || apt_install nodejs npm || cannot "Node.js and npm are not installed" || return
+    node -e 'process.exit(Number.parseInt(process.versions.node) >= 20 ? 0 : 1)' ||
+        cannot "Node.js $(node --version) is older than version 20" || return
+    [[ end2end/node_modules/.package-lock.json -nt end2end/package-lock.json ]] && return
+    say "Installing with npm, into end2end/node_modules: Playwright, axe-core and Biome"
+    npm ci --prefix end2end --no-audit --no-fund >&2 || cannot "npm could not install the packages"
+}
+
+find_chromium() {
+    local candidate
+    for candidate in "${TACIT_CHROMIUM:-}" chromium chromium-browser google-chrome \
+        "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"; do
+        if has "$candidate"; then
+            TACIT_CHROMIUM=$(command -v "$candidate")
+            export TACIT_CHROMIUM
+            return
+        fi
+    done
+    return 1
+}
+
+ensure_chromium() {
+    find_chromium && return
+    apt_install chromium fonts-liberation && find_chromium && return
+    say "Installing with Playwright, into its cache: Chromium"
+    npm exec --prefix end2end -- playwright install chromium >&2 ||
+        cannot "Chromium is not installed; set TACIT_CHROMIUM to the browser's path"
+}
+
+find_postgres() {
+    local initdb
+    for initdb in "$(command -v initdb)" /usr/lib/postgresql/*/bin/initdb \
+        /opt/homebrew/opt/postgresql*/bin/initdb; do
+        if [[ -x $initdb ]]; then
+            postgres_bin=$(dirname "$initdb")
+            return
+        fi
+    done
+    return 1
+}
+
+ensure_postgres() {
+    find_postgres || { apt_install postgresql && find_postgres; } ||
+        cannot "the PostgreSQL server (initdb) is not installed"
+}
+
+# PostgreSQL refuses to run as root.
+as_postgres() {
+    if [[ $EUID -eq 0 ]]; then
+        (cd / && runuser -u nobody -- "$postgres_bin/$1" "${@:2}")
+    else
+        "$postgres_bin/$1" "${@:2}"
+    fi
+}
+
+# Starts a throwaway server that listens only on a socket in its own folder, and sets `postgres_url`.
+start_postgres() {
+    postgres_folder=$(mktemp -d /tmp/tacit-postgres.XXXXXX)
+    trap stop_postgres EXIT
+    [[ $EUID -ne 0 ]] || chown nobody "$postgres_folder"
+    local options="-k $postgres_folder -c listen_addresses= -c fsync=off -c max_connections=500"
+    {
+        as_postgres initdb -D "$postgres_folder/data" -U tacit -A trust -E UTF8 --no-locale --no-sync &&
+            as_postgres pg_ctl -D "$postgres_folder/data" -l "$postgres_folder/log" -o "$options" -w start
+    } >/dev/null || cannot "a throwaway PostgreSQL did not start" || return
+    # shellcheck disable=SC2034 # for the caller
+    postgres_url="postgres://tacit@localhost/postgres?host=$postgres_folder"
+}
+
+stop_postgres() {
+    as_postgres pg_ctl -D "$postgres_folder/data" -m immediate stop >/dev/null 2>&1 || true
+    rm -rf "$postgres_folder"
+    trap - EXIT
+}
