@@ -75,8 +75,8 @@ pub fn plan(selection: &Selection) -> Result<Vec<Candidate>, Invalid> {
         (None, Some(entries)) => entries.iter().map(|entry| entry.file_name.as_str()).collect(),
         (None, None) => selection.files.iter().map(|file| file.path.as_str()).collect(),
     };
-    let mut seen = HashSet::new();
-    paths.retain(|path| seen.insert(*path));
+    let mut met = HashSet::new();
+    paths.retain(|path| met.insert(*path));
     let names = Index::new(paths.iter().map(|path| (*path, ())));
 
     let is_allowed = |path: &&str| {
