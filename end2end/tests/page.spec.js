@@ -7,12 +7,12 @@ test.beforeEach(({ site }) => site.openStudy());
 test("words are counted as they are typed, by the server's rule", async ({ page, site }) => {
   await begin(page, site.link());
   for (const [text, count] of [
-    ["one  two ", "2 words"],
-    ["- cat ... 🐱 \u200b", "1 word"],
-    ["a\u00a0b\u3000c\td\ne isn’t well-fed", "7 words"],
+    ["one  two ", "2 words · 6 more needed"],
+    ["- cat ... 🐱 \u200b", "1 word · 7 more needed"],
+    ["a\u00a0b\u3000c\td\ne isn’t well-fed", "7 words · 1 more needed"],
   ]) {
     await box(page, 0).fill(text);
-    await expect(page.locator(".count").first()).toHaveText(`${count} · at least 8 words`);
+    await expect(page.locator(".count").first()).toHaveText(count);
   }
   await box(page, 0).fill(EIGHT_WORDS);
   await expect(page.getByText("1 of 3 ready")).toBeVisible();
@@ -125,4 +125,35 @@ test("text typed before the script arrives is kept and saved", async ({ page, si
   await hydrated(page);
   await expect(box(page, 0)).toHaveValue("typed early");
   await expect.poll(() => site.drafts()).toEqual(["typed early"]);
+});
+
+test("a script that fails to load is tried again, and leaving meanwhile asks first", async ({
+  page,
+  site,
+}) => {
+  await page.route("**/*.wasm", (route) => route.abort());
+  await consent(page, site.link());
+  await box(page, 0).pressSequentially("typed early");
+  const asked = page.waitForEvent("dialog");
+  await page.close({ runBeforeUnload: true });
+  await (await asked).dismiss();
+
+  await page.unroute("**/*.wasm");
+  await expect.poll(() => site.drafts()).toEqual(["typed early"]);
+});
+
+test("a photo that fails to load is tried again", async ({ page, site }) => {
+  await page.route("**/photos/*", (route) => route.abort());
+  await begin(page, site.link());
+  await page.unroute("**/photos/*");
+  await expect(page.getByAltText("Photo 1")).not.toHaveJSProperty("naturalWidth", 0);
+});
+
+test("a comment is kept though its writer leaves without sending it", async ({ page, site }) => {
+  await begin(page, site.link());
+  await finish(page);
+  await page.waitForFunction(() => localStorage.length === 0);
+  await page.getByLabel("Anything to tell").fill("Left in a hurry");
+  await page.goto(site.url);
+  await expect.poll(() => site.rows("workers")[0].comment).toBe("Left in a hurry");
 });

@@ -1,5 +1,17 @@
 import { expect } from "@playwright/test";
-import { begin, box, button, EIGHT_WORDS, finish, hydrated, saveState, test } from "./site.js";
+import {
+  begin,
+  box,
+  button,
+  CODE,
+  EIGHT_WORDS,
+  finish,
+  hydrated,
+  PASSWORD,
+  saveState,
+  signIn,
+  test,
+} from "./site.js";
 
 const RETRYING = "Not saved yet, retrying";
 
@@ -109,4 +121,83 @@ test("half an emoji and a NUL cost nothing else", async ({ page, site }) => {
   });
   await box(page, 1).fill("the other one");
   await expect.poll(() => site.drafts()).toEqual(["half \ufffd and more", "the other one"]);
+});
+
+test("finishing in a stale tab takes the newer text, or asks if both tabs changed it", async ({
+  page,
+  site,
+  browser,
+}) => {
+  for (const index of [0, 1, 2]) await box(page, index).fill(EIGHT_WORDS);
+  await expect(saveState(page)).toHaveText("Saved");
+  await page.route("**/save", (route) => route.abort());
+  const phone = await open(await browser.newContext(), site);
+  for (const index of [0, 1]) await box(phone, index).fill(`${EIGHT_WORDS} today`);
+  await expect(saveState(phone)).toHaveText("Saved");
+  await box(page, 1).fill(`${EIGHT_WORDS} again`);
+  await page.unroute("**/save");
+
+  await button(page, "Finish").click();
+  await expect(button(page, "Use that text")).toBeFocused();
+  await button(page, "Keep the text in this box").click();
+  await button(page, "Finish").click();
+  await expect(page.locator(".completion-code")).toBeVisible();
+  expect(site.drafts()).toEqual([`${EIGHT_WORDS} today`, `${EIGHT_WORDS} again`, EIGHT_WORDS]);
+});
+
+test("finishing just after the server died stays on the page", async ({ page, site }) => {
+  for (const index of [0, 1, 2]) await box(page, index).fill(EIGHT_WORDS);
+  await expect(saveState(page)).toHaveText("Saved");
+  await site.kill();
+  await button(page, "Finish").click();
+  await expect(page.getByRole("alert")).toContainText("cannot be reached");
+});
+
+test("a worker whose background saves are all refused can still finish", async ({ page, site }) => {
+  await page.route("**/save", (route) => route.fulfill({ status: 403 }));
+  await box(page, 0).fill("refused");
+  await expect(saveState(page)).toHaveText(RETRYING);
+  await finish(page);
+  expect(site.drafts()).toEqual(Array(3).fill(EIGHT_WORDS));
+});
+
+test("text typed offline is handed in after a finish on another device", async ({
+  page,
+  site,
+  browser,
+  context,
+}) => {
+  await site.kill();
+  await box(page, 0).fill("only on the laptop");
+  await expect(saveState(page)).toHaveText(RETRYING);
+  await page.close();
+  await site.start();
+  expect(site.drafts()).toEqual([]);
+  await finish(await open(await browser.newContext(), site));
+
+  const reopened = await context.newPage();
+  await reopened.goto(site.link());
+  await reopened.waitForFunction(() => localStorage.length === 0);
+  site.run("user add admin --role admin --password-stdin", PASSWORD);
+  await signIn(reopened, site, "admin");
+  await reopened.goto(`${site.url}/admin/studies/pilot/submissions/1`);
+  await expect(reopened.locator("blockquote")).toHaveText("only on the laptop");
+});
+
+test("a second study in the same browser starts fresh, and has its own code", async ({
+  page,
+  site,
+  context,
+}) => {
+  await page.route("**/save", (route) => route.abort());
+  await box(page, 0).fill("unsent in the first study");
+  const file = site.run("study show pilot").replace('"pilot"', '"second"').replace(CODE, "OTHER1");
+  site.write("second.toml", file);
+  for (const command of ["study apply second.toml", "study open second"]) site.run(command);
+
+  const second = await context.newPage();
+  await begin(second, site.link(1, "second"));
+  await expect(box(second, 0)).toHaveValue("");
+  await finish(second);
+  await expect(second.locator(".completion-code")).toHaveText("OTHER1");
 });

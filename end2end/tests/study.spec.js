@@ -53,6 +53,7 @@ for (const javaScriptEnabled of [true, false]) {
       await expect(box(page, 1)).toBeFocused();
       await button(page, "Save").click();
       await expect(page.getByText("This has 7.")).toBeHidden();
+      await expect(box(page, 1)).toBeFocused();
       for (const [index, text] of texts.entries()) await expect(box(page, index)).toHaveValue(text);
 
       await finish(page);

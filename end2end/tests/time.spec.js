@@ -4,22 +4,36 @@
 import { expect } from "@playwright/test";
 import { begin, box, finish, hydrated, test } from "./site.js";
 
-test("time adds up across a reload, and two tabs count once", async ({ page, site, context }) => {
+test("ten seconds, a reload and five more make about fifteen", async ({ page, site }) => {
   await site.openStudy();
   await begin(page, site.link());
-  const second = await context.newPage();
-  await second.goto(site.link());
   await page.waitForTimeout(10_000);
-  await second.close();
   await page.reload();
   await hydrated(page);
   await page.waitForTimeout(5_000);
   await finish(page);
 
-  const { seconds, elapsed_seconds, time_source } = site.rows("workers")[0];
+  const { seconds, time_source } = site.rows("workers")[0];
   expect(time_source).toBe("browser");
   expect(Number(seconds)).toBeGreaterThanOrEqual(15);
-  expect(Number(seconds)).toBeLessThanOrEqual(Number(elapsed_seconds));
+});
+
+test("two tabs count once, and time away not at all", async ({ page, site, context }) => {
+  await site.openStudy();
+  await begin(page, site.link());
+  const second = await context.newPage();
+  await second.goto(site.link());
+  await hydrated(second);
+  await page.waitForTimeout(5_000);
+  for (const tab of [second, page]) await tab.goto(site.url);
+  await page.waitForTimeout(5_000);
+  await page.goto(site.link());
+  await hydrated(page);
+  await finish(page);
+
+  const { seconds, elapsed_seconds } = site.rows("workers")[0];
+  expect(Number(seconds)).toBeGreaterThanOrEqual(5);
+  expect(elapsed_seconds - seconds).toBeGreaterThanOrEqual(4);
 });
 
 test("idling does not count, and pasting is noted", async ({ page, site, context }) => {

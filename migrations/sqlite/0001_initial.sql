@@ -129,6 +129,8 @@ CREATE TABLE submissions (
     last_seen_at           DATETIME NOT NULL,
     -- The spans of active time, as JSON. They are only ever read and written whole.
     timeline               TEXT NOT NULL DEFAULT '[]',
+    -- The server's clock supplied a span, for text that was written with no script running.
+    has_untimed_work       BOOLEAN NOT NULL DEFAULT FALSE,
     -- Set by the finish.
     finished_at            DATETIME,
     seconds                BIGINT,
@@ -170,14 +172,16 @@ CREATE TABLE captions (
 );
 CREATE INDEX captions_by_image ON captions (image_id);
 
--- Text that a form replaced, or that a stale tab sent too late.
+-- Text that a form or a choice replaced, or that a stale tab sent too late.
 CREATE TABLE earlier_texts (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     caption_id BIGINT NOT NULL REFERENCES captions ON DELETE CASCADE,
-    -- A stale tab keeps one row up to date while its worker types on.
+    -- A stale tab keeps one row up to date for as long as it types on the same revision.
     tab        BIGINT,
+    base       BIGINT,
+    typed_at   BIGINT,
     text       TEXT NOT NULL,
-    UNIQUE (caption_id, tab)
+    UNIQUE (caption_id, tab, base)
 );
 
 CREATE TABLE hits (

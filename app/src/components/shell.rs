@@ -55,7 +55,12 @@ pub fn render(assets: &Assets, page: impl FnOnce() -> Page) -> Rendered {
 fn document(assets: &Assets, page: Page) -> AnyView {
     let root = assets.root.clone();
     let options = assets.islands.clone().filter(|_| page.has_islands);
-    let scripts = options.map(|options| view! { <HydrationScripts options islands=true root /> });
+    let scripts = options.map(|options| {
+        view! {
+            <script defer src=format!("{root}/until-started.js")></script>
+            <HydrationScripts options islands=true root=root.clone() />
+        }
+    });
     view! {
         <html lang="en">
             <head>

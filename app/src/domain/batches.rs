@@ -46,6 +46,8 @@ pub struct Opening {
     pub batch: BatchId,
     /// The condition's live submissions, and its finished ones that are not excluded.
     pub load: usize,
+    /// Someone has finished the batch with gaps, and a researcher may yet accept that.
+    pub is_pending: bool,
 }
 
 /// A batch with no counted finisher, on which somebody is working.
@@ -57,10 +59,12 @@ pub struct Held {
     pub last_heard_at: Timestamp,
 }
 
-/// The first rule: a free batch in the least loaded condition, ties broken at random.
+/// The first rule: a free batch in the least loaded condition, ties broken at random. A batch that
+/// may need no further worker comes last.
 pub fn choose_free<'a>(openings: &'a [Opening], rng: &mut impl Rng) -> Option<&'a Opening> {
-    let least = openings.iter().map(|opening| opening.load).min()?;
-    let tied: Vec<_> = openings.iter().filter(|opening| opening.load == least).collect();
+    let rank = |opening: &Opening| (opening.is_pending, opening.load);
+    let best = openings.iter().map(rank).min()?;
+    let tied: Vec<_> = openings.iter().filter(|opening| rank(opening) == best).collect();
     tied.choose(rng).copied()
 }
 
@@ -98,6 +102,20 @@ pub fn statuses(holders: &[Holder]) -> Vec<(SubmissionId, Status)> {
     holders.iter().map(|holder| (holder.id, status(holder))).collect()
 }
 
+/// The counted submission that would become surplus if the gaps of `pending` were accepted.
+pub fn displaced_by(pending: SubmissionId, holders: &[Holder]) -> Option<SubmissionId> {
+    let counted = |holders: &[Holder]| {
+        statuses(holders)
+            .into_iter()
+            .find(|(_, status)| *status == Status::Counted)
+            .map(|(id, _)| id)
+    };
+    let accept =
+        |h: &Holder| Holder { awaits_acceptance: h.awaits_acceptance && h.id != pending, ..*h };
+    let accepted: Vec<_> = holders.iter().map(accept).collect();
+    counted(holders).filter(|&now| counted(&accepted) != Some(now))
+}
+
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
@@ -111,7 +129,12 @@ mod tests {
 
     #[test]
     fn ties_between_the_least_loaded_conditions_go_either_way() {
-        let opening = |n, load| Opening { condition: ConditionId(n), batch: BatchId(n), load };
+        let opening = |n, load| Opening {
+            condition: ConditionId(n),
+            batch: BatchId(n),
+            load,
+            is_pending: false,
+        };
         let openings = [opening(1, 2), opening(2, 3), opening(3, 2)];
         let mut rng = StdRng::seed_from_u64(1);
         let chosen: BTreeSet<_> =

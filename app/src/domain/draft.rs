@@ -68,20 +68,32 @@ impl Draft {
 }
 
 /// Which tab made an edit, and when by that device's clock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Stamp {
     pub tab: u32,
     pub typed_at: i64,
 }
 
 /// A draft on its way to the server.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edit {
     pub position: usize,
     pub draft: Draft,
     /// The revision that the worker was looking at.
     pub base: u32,
     pub stamp: Stamp,
+    /// The unconfirmed edits of other tabs that this one carries on from, as after a reload.
+    pub ancestors: Vec<Stamp>,
+    /// The worker chose this over the stored text, which is then kept beside it.
+    pub overrules: bool,
+}
+
+impl Edit {
+    /// Whether this is the edit with that stamp, or was typed on top of it.
+    pub fn descends_from(&self, stamp: Stamp) -> bool {
+        let covers = |own: &Stamp| own.tab == stamp.tab && own.typed_at >= stamp.typed_at;
+        covers(&self.stamp) || self.ancestors.iter().any(covers)
+    }
 }
 
 /// A draft as the server has it.
@@ -107,22 +119,22 @@ pub enum Decision {
 impl Stored {
     pub fn decide(&self, edit: &Edit) -> Decision {
         match self.stamp {
-            _ if edit.draft == self.draft && edit.base != self.revision => Decision::Ignore,
-            // A tab that missed the answer to its last save cannot know the revision it made.
-            Some(last) if last.tab == edit.stamp.tab => {
-                if edit.stamp.typed_at > last.typed_at {
-                    Decision::Write
-                } else {
-                    Decision::Ignore
-                }
+            Some(last) if last.tab == edit.stamp.tab && last.typed_at >= edit.stamp.typed_at => {
+                Decision::Ignore
             }
+            // A tab that missed the answer to its last save cannot know the revision it made. Even
+            // unchanged text is written, so that its stamp shuts out the saves still on their way.
+            Some(last) if edit.descends_from(last) => Decision::Write,
             _ if edit.base == self.revision => Decision::Write,
+            _ if edit.draft == self.draft => Decision::Ignore,
             _ => Decision::SetAside,
         }
     }
 
-    pub fn write(&mut self, draft: Draft, stamp: Option<Stamp>) {
-        *self = Self { position: self.position, draft, revision: self.revision + 1, stamp };
+    /// Returns the draft that it replaced.
+    pub fn write(&mut self, draft: Draft, stamp: Option<Stamp>) -> Draft {
+        (self.revision, self.stamp) = (self.revision + 1, stamp);
+        std::mem::replace(&mut self.draft, draft)
     }
 }
 
@@ -150,7 +162,7 @@ mod tests {
 
     fn edit(text: &str, base: u32, tab: u32, typed_at: i64) -> Edit {
         let draft = Draft { text: text.into(), problem: None };
-        Edit { position: 0, draft, base, stamp: Stamp { tab, typed_at } }
+        Edit { draft, base, stamp: Stamp { tab, typed_at }, ..Edit::default() }
     }
 
     #[test]

@@ -111,7 +111,7 @@ impl FromStr for Slug {
             return Ok(Self(slug));
         }
         let example = Self::like(typed).map_or_else(|| "pilot-2".into(), |slug| slug.0);
-        let rule = format!("must be up to {} letters, digits and hyphens", Self::MAX_LEN);
+        let rule = format!("must be up to {} letters, digits, “-”, “_” and “.”", Self::MAX_LEN);
         Err(Invalid::value(typed, format_args!("{rule}, such as “{example}”")))
     }
 }

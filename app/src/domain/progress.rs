@@ -40,6 +40,8 @@ pub struct Progress {
     pub conditions: Vec<ConditionProgress>,
     /// Everyone who has a completion code, and so has used up a place on Prolific.
     pub finishers: usize,
+    /// The batches that accepting a submission's gaps would make done.
+    pub pending_batches: usize,
 }
 
 impl Progress {
@@ -61,6 +63,6 @@ impl Progress {
     /// excluded finishers. None once the study is full.
     pub fn places_to_add(&self) -> usize {
         let total = self.total();
-        if total.is_full() { 0 } else { self.finishers - total.counted - total.pending }
+        if total.is_full() { 0 } else { self.finishers - total.counted - self.pending_batches }
     }
 }

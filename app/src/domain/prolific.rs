@@ -59,9 +59,9 @@ pub enum Visitor {
 }
 
 impl Visitor {
-    /// `None` if the link is broken: an id is missing, or its placeholder was never replaced.
+    /// `None` if the link is broken: an id is missing or cut short, or its placeholder was never replaced.
     pub fn from_link(participant: &str, study: &str, submission: &str) -> Option<Self> {
-        if !is_filled_in(participant) || !is_filled_in(submission) {
+        if [participant, submission].iter().any(|id| !is_filled_in(id) || is_mangled(id)) {
             return None;
         }
         Some(match (participant.parse(), submission.parse()) {
@@ -71,6 +71,14 @@ impl Visitor {
             _ => Self::Preview,
         })
     }
+}
+
+/// A real id that lost or gained digits. Taken for a preview, its worker would work unrecorded.
+fn is_mangled(id: &str) -> bool {
+    const PREVIEW_LEN: usize = 12;
+    let id = id.trim();
+    let is_hex = id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    is_hex && id.len() > PREVIEW_LEN && id.parse::<ProlificId>().is_err()
 }
 
 fn is_filled_in(id: &str) -> bool {
@@ -125,7 +133,7 @@ mod tests {
         assert!(matches!(visitor(REAL, REAL), Some(Visitor::Participant(_))));
         assert_eq!(visitor(&REAL.to_uppercase(), REAL), visitor(REAL, REAL));
         assert_eq!(visitor(REAL, "0x9kq2mzp7wt"), Some(Visitor::Preview));
-        for broken in ["", "undefined", "{{%SESSION_ID%}}", "a\0b"] {
+        for broken in ["", "undefined", "{{%SESSION_ID%}}", "a\0b", &REAL[..23]] {
             assert_eq!(visitor(REAL, broken), None, "{broken:?}");
             assert_eq!(visitor(broken, REAL), None, "{broken:?}");
         }

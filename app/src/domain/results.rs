@@ -99,9 +99,13 @@ impl TypeResult {
                 .iter()
                 .map(|(captions, own)| own.scored(*captions, positive_rate))
                 .collect();
+            let mut interval = interval::clustered(&clusters, examined);
+            if decided < hits {
+                interval.high = interval.high.min(occurrence_interval(workers).high);
+            }
             TrueRate {
                 share: share_if(counts.true_hits, decided),
-                interval: interval::clustered(&clusters, examined),
+                interval,
                 is_estimate: decided < hits,
             }
         });
@@ -111,6 +115,14 @@ impl TypeResult {
         });
         Self { counts, occurrence, true_rate, unsure_range }
     }
+}
+
+/// However few hits are judged, true occurrence cannot lie above this.
+fn occurrence_interval(workers: &[(usize, HitCounts)]) -> Interval {
+    let cluster = |(captions, own): &(usize, HitCounts)| {
+        HitCounts { true_hits: own.hits(), ..HitCounts::default() }.scored(*captions, 0.0)
+    };
+    interval::clustered(&workers.iter().map(cluster).collect::<Vec<_>>(), 1.0)
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -192,6 +204,12 @@ mod tests {
         assert_eq!((percent(whole.share), whole.is_estimate), ("45.0".into(), false));
         assert!(partial.interval.low < whole.interval.low);
         assert!(partial.interval.high > whole.interval.high);
+    }
+
+    #[test]
+    fn an_estimate_reaches_no_higher_than_if_every_hit_were_true() {
+        let high = |result: TypeResult| percent(result.true_rate.unwrap().interval.high);
+        assert_eq!(high(result(1, 0, 0, 54)), high(result(55, 0, 0, 0)));
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use uuid::Uuid;
 
-use super::activity::Timeline;
+use super::activity::{Span, Timeline};
 use super::batches::Placement;
 use super::device::Device;
 use super::draft::Stored;
@@ -95,6 +95,8 @@ pub enum TimeSource {
     Browser,
     /// No report came with the finish, so the time since consent stands in.
     Server,
+    /// The browser's report, with the server's clock for a stretch in which no script ran.
+    Mixed,
 }
 
 /// The time credited for a finished submission.
@@ -102,17 +104,6 @@ pub enum TimeSource {
 pub struct Credit {
     pub time: Duration,
     pub source: TimeSource,
-}
-
-impl Credit {
-    /// `reported` is the whole timeline, if the finish came with a report.
-    pub fn new(reported: Option<&Timeline>, elapsed: Duration) -> Self {
-        let (time, source) = match reported.map(Timeline::total_millis) {
-            Some(millis @ 1..) => (Duration::from_millis(millis.into()), TimeSource::Browser),
-            _ => (elapsed, TimeSource::Server),
-        };
-        Self { time: duration::whole_seconds(time.min(elapsed)), source }
-    }
 }
 
 /// A submission as its worker's requests need it.
@@ -126,8 +117,11 @@ pub struct Work {
     /// Absent for a preview.
     pub batch: Option<BatchId>,
     pub consented_at: Timestamp,
+    pub last_seen_at: Timestamp,
     pub finished_at: Option<Timestamp>,
     pub timeline: Timeline,
+    /// Some of the timeline comes from the server's clock.
+    pub has_untimed_work: bool,
     pub comment: Option<String>,
 }
 
@@ -138,6 +132,26 @@ impl Work {
 
     pub fn elapsed(&self, now: Timestamp) -> Duration {
         duration::between(self.consented_at, now)
+    }
+
+    /// New text came with no report, so no script timed it. Should one run by the finish, its report
+    /// alone would leave that work unpaid.
+    pub fn credit_untimed_work(&mut self, now: Timestamp) {
+        let [start, end] = [self.last_seen_at, now].map(|at| duration::millis(self.elapsed(at)));
+        self.timeline.add(&[Span { start, end, position: None }], end);
+        self.has_untimed_work = true;
+    }
+
+    /// The time that a finish at this moment earns.
+    pub fn credit(&self, has_report: bool, now: Timestamp) -> Credit {
+        let elapsed = self.elapsed(now);
+        let active = Duration::from_millis(self.timeline.total_millis().into());
+        let (time, source) = match (has_report && !active.is_zero(), self.has_untimed_work) {
+            (true, false) => (active, TimeSource::Browser),
+            (true, true) => (active, TimeSource::Mixed),
+            (false, _) => (elapsed, TimeSource::Server),
+        };
+        Credit { time: duration::whole_seconds(time.min(elapsed)), source }
     }
 }
 

@@ -1,25 +1,49 @@
 //! The browser's APIs, in the few shapes that the islands need.
 
-use leptos::prelude::{document, window};
+use std::time::Duration;
+
+use leptos::prelude::{document, set_timeout, window};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use wasm_bindgen::JsCast;
 use wasm_bindgen_futures::JsFuture;
-use web_sys::{AbortSignal, PerformanceResourceTiming, RequestInit, Response, Storage};
+use web_sys::{
+    AbortController, PerformanceResourceTiming, RequestInit, Response, Storage, UrlSearchParams,
+};
 
-/// A request that hangs is given up and sent again.
-const TIMEOUT_MILLIS: u32 = 15_000;
+/// A request that hangs for this long is given up.
+pub const PATIENCE: Duration = Duration::from_secs(15);
 
 /// `None` unless the server answered with success and the expected JSON.
-pub async fn post<T: DeserializeOwned>(url: &str, body: &impl Serialize) -> Option<T> {
-    let request = RequestInit::new();
-    request.set_method("POST");
-    request.set_body(&serde_json::to_string(body).ok()?.into());
-    request.set_signal(Some(&AbortSignal::timeout_with_u32(TIMEOUT_MILLIS)));
-    let answer = JsFuture::from(window().fetch_with_str_and_init(url, &request)).await.ok()?;
-    let response = answer.dyn_into::<Response>().ok().filter(Response::ok)?;
+pub async fn post<T: DeserializeOwned>(
+    url: &str,
+    body: &impl Serialize,
+    patience: Duration,
+) -> Option<T> {
+    let response = fetch("POST", url, Some(&serde_json::to_string(body).ok()?), patience).await?;
     let text = JsFuture::from(response.text().ok()?).await.ok()?.as_string()?;
     serde_json::from_str(&text).ok()
+}
+
+pub async fn can_reach(url: &str) -> bool {
+    fetch("HEAD", url, None, PATIENCE).await.is_some()
+}
+
+async fn fetch(
+    method: &str,
+    url: &str,
+    body: Option<&str>,
+    patience: Duration,
+) -> Option<Response> {
+    let request = RequestInit::new();
+    request.set_method(method);
+    request.set_body(&body.into());
+    // Safari before 16 has no `AbortSignal.timeout`.
+    let controller = AbortController::new().ok()?;
+    request.set_signal(Some(&controller.signal()));
+    set_timeout(move || controller.abort(), patience);
+    let answer = JsFuture::from(window().fetch_with_str_and_init(url, &request)).await.ok()?;
+    answer.dyn_into::<Response>().ok().filter(Response::ok)
 }
 
 /// A post that outlives the page. The browser may refuse it, and never tells of the answer.
@@ -29,8 +53,12 @@ pub fn post_in_passing(url: &str, body: &impl Serialize) {
     }
 }
 
-pub fn is_online() -> bool {
-    window().navigator().on_line()
+/// As [`post_in_passing`], for a form with one field.
+pub fn post_field_in_passing(url: &str, name: &str, value: &str) {
+    if let Ok(form) = UrlSearchParams::new() {
+        form.append(name, value);
+        window().navigator().send_beacon_with_opt_url_search_params(url, Some(&form)).ok();
+    }
 }
 
 pub fn is_visible() -> bool {
@@ -71,16 +99,20 @@ impl Shelf {
         self.0.as_ref().zip(json).is_some_and(|(shelf, json)| shelf.set_item(key, &json).is_ok())
     }
 
-    /// Removes and returns everything whose key starts with `prefix`.
-    pub fn take_all<T: DeserializeOwned>(&self, prefix: &str) -> Vec<T> {
+    /// Everything whose key starts with `prefix`, with its key.
+    pub fn under<T: DeserializeOwned>(&self, prefix: &str) -> Vec<(String, T)> {
         let Some(storage) = &self.0 else { return Vec::new() };
         let keys = (0..storage.length().unwrap_or(0)).filter_map(|at| storage.key(at).ok()?);
-        let keys: Vec<_> = keys.filter(|key| key.starts_with(prefix)).collect();
-        let take = |key: &String| {
-            let json = storage.get_item(key).ok()??;
-            storage.remove_item(key).ok();
-            serde_json::from_str(&json).ok()
+        let read = |key: String| {
+            let value = serde_json::from_str(&storage.get_item(&key).ok()??).ok()?;
+            Some((key, value))
         };
-        keys.iter().filter_map(take).collect()
+        keys.filter(|key| key.starts_with(prefix)).filter_map(read).collect()
+    }
+
+    pub fn remove(&self, key: &str) {
+        if let Some(storage) = &self.0 {
+            storage.remove_item(key).ok();
+        }
     }
 }

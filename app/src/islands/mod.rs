@@ -4,4 +4,5 @@
 //! completion code or anything about pay.
 
 mod browser;
+pub mod done;
 pub mod task;

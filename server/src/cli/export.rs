@@ -1,6 +1,7 @@
 //! `tacit export`.
 
 use std::fs::File;
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -33,7 +34,7 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     let study = studies::get(core, &args.slug).await?;
     let options = Options { all: args.all, raw: args.raw };
     let Some(path) = args.output else {
-        exports::write(core, &study, args.table, options, std::io::stdout()).await?;
+        exports::write(core, &study, args.table, options, io::stdout()).await?;
         return Ok(());
     };
     let write = async {
@@ -44,12 +45,15 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
             );
         }
         // Moved into place at the end, so that a failure leaves an earlier file as it was.
-        let mut file = NamedTempFile::new_in(path.parent().unwrap_or(Path::new(".")))?;
+        let folder = path.parent().unwrap_or(Path::new("."));
+        // By its kind alone, since the message would name the temporary file.
+        let mut file =
+            NamedTempFile::new_in(folder).map_err(|error| io::Error::from(error.kind()))?;
         let rows = exports::write(core, &study, args.table, options, &mut file).await?;
         file.persist(&path)?;
         anyhow::Ok(rows)
     };
     let rows = write.await.with_context(|| format!("cannot write {}", path.display()))?;
-    eprintln!("Wrote {} to {}.", plural(rows, "row"), path.display());
+    tell!("Wrote {} to {}.", plural(rows, "row"), path.display());
     Ok(())
 }

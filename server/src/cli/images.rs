@@ -90,12 +90,12 @@ pub(super) async fn import(core: &Core, set: &Slug, candidates: Vec<Candidate>) 
     let bar = ProgressBar::new(candidates.len() as u64).with_style(style);
     let notify = |event| {
         if let Event::Skipped { name, reason } = event {
-            bar.suspend(|| eprintln!("Skipped {}: {reason}", name.replace(char::is_control, "?")));
+            bar.suspend(|| tell!("Skipped {}: {reason}", name.replace(char::is_control, "?")));
         }
         bar.inc(1);
     };
     let summary = images::import(core, &Actor::command_line(), set, candidates, notify).await;
     bar.finish_and_clear();
-    eprintln!("Set “{set}”: {}.", summary?);
+    tell!("Set “{set}”: {}.", summary?);
     Ok(())
 }

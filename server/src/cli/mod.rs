@@ -1,5 +1,13 @@
 //! The commands. Results go to standard output; progress and messages go to standard error.
 
+/// A line on standard error. Unlike `eprintln!`, it does not panic on a closed pipe.
+macro_rules! tell {
+    ($($message:tt)*) => {{
+        use std::io::Write as _;
+        writeln!(std::io::stderr(), $($message)*).ok();
+    }};
+}
+
 mod demo;
 mod export;
 mod images;
@@ -80,7 +88,7 @@ pub fn main() -> ExitCode {
         // The reader has all it wanted, as in `tacit export … | head`.
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            tell!("error: {error:#}");
             ExitCode::FAILURE
         }
     }

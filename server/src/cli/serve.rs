@@ -29,7 +29,7 @@ pub(super) struct Args {
 pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     let server = Server::bind(args).await?;
     if !accounts::any_exist(core).await? {
-        eprintln!("There is no account yet. Make one with: tacit user add NAME --role admin");
+        tell!("There is no account yet. Make one with: tacit user add NAME --role admin");
     }
     server.run(core).await
 }
@@ -43,8 +43,11 @@ impl Server {
     pub async fn bind(args: Args) -> Result<Self> {
         let Args { listen, public_url, behind_proxy, consents_per_minute } = args;
         let listener = TcpListener::bind(&listen).await;
-        let listener = listener
-            .with_context(|| format!("cannot listen on {listen} (choose another with --listen)"))?;
+        let listener = listener.with_context(|| {
+            format!(
+                "cannot listen on {listen} (give --listen a free address, such as 127.0.0.1:8081)"
+            )
+        })?;
         let public_url = public_url.unwrap_or(listener.local_addr()?.into());
         Ok(Self {
             listener,
@@ -55,13 +58,13 @@ impl Server {
     pub async fn run(self, core: &Core) -> Result<()> {
         tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
         if !http::HAS_BUNDLE {
-            eprintln!(
+            tell!(
                 "This build has plain forms only: no live word count, saving while typing or active \
                  time. Run `rustup target add wasm32-unknown-unknown` and build again."
             );
         }
         let stop = stop_signal()?;
-        eprintln!("Listening on http://{} (Ctrl-C stops)", self.listener.local_addr()?);
+        tell!("Listening on http://{} (Ctrl-C stops)", self.listener.local_addr()?);
         Ok(http::serve(self.listener, core.clone(), self.config, stop).await?)
     }
 }

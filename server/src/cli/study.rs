@@ -77,13 +77,13 @@ async fn apply(core: &Core, path: &Path) -> Result<()> {
         };
 
     let (slug, set) = (&study.settings.slug, &study.settings.image_set);
-    eprintln!("{} “{slug}”.", if is_new { "Created" } else { "Updated" });
+    tell!("{} “{slug}”.", if is_new { "Created" } else { "Updated" });
     match studies::progress(core, &study).await?.total().batches {
-        0 => eprintln!("It has no images yet. Import them with: tacit images import {set} PATH"),
-        batches => eprintln!("It needs {}.", plural(batches, "worker")),
+        0 => tell!("It has no images yet. Import them with: tacit images import {set} PATH"),
+        batches => tell!("It needs {}.", plural(batches, "worker")),
     }
     if study.state == StudyState::Draft {
-        eprintln!("It is a draft. Open it with: tacit study open {slug}");
+        tell!("It is a draft. Open it with: tacit study open {slug}");
     }
     Ok(())
 }
@@ -133,10 +133,10 @@ fn progress_table(progress: &Progress) -> String {
 async fn set_state(core: &Core, slug: &str, state: StudyState) -> Result<()> {
     let study = studies::get(core, slug).await?;
     studies::set_state(core, &Actor::command_line(), &study, state).await?;
-    eprintln!("“{}” is {state}.", study.settings.slug);
+    tell!("“{}” is {state}.", study.settings.slug);
     if state == StudyState::Open {
         let path = routes::ARRIVE.path(&study.settings.slug);
-        eprintln!("Its link for Prolific is your server's address, then {path}?{LINK_TEMPLATE}");
+        tell!("Its link for Prolific is your server's address, then {path}?{LINK_TEMPLATE}");
     }
     Ok(())
 }

@@ -38,11 +38,11 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     match command {
         Command::Add { name, role, password } => {
             accounts::add(core, &actor, &name, role, password.read()?).await?;
-            eprintln!("Added “{name}” as {role}.");
+            tell!("Added “{name}” as {role}.");
         }
         Command::Password { name, password } => {
             accounts::set_password(core, &actor, &name, password.read()?).await?;
-            eprintln!("Set the password of “{name}”.");
+            tell!("Set the password of “{name}”.");
         }
     }
     Ok(())

@@ -71,7 +71,9 @@ fn type_text(result: &TypeResult) -> String {
         (None, Some(occurrence)) => format!("<={}", percent(occurrence)),
         (None, None) => "-".into(),
     };
-    let range = result.unsure_range.map(|range| format!("\n{} by unsure hits", range.in_percent()));
+    let range = result
+        .unsure_range
+        .map(|range| format!("\nunsure all false or all true: {}", range.in_percent()));
     figure + &range.unwrap_or_default()
 }
 

@@ -1,9 +1,9 @@
 //! What anyone may fetch. A photo's address is its digest, which cannot be guessed without it.
 
 use axum::extract::{Path, State};
-use axum::http::StatusCode;
 use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
-use axum::response::{IntoResponse, Response};
+use axum::http::{StatusCode, Uri};
+use axum::response::{IntoResponse, Redirect, Response};
 use tacit_app::pages::message;
 use tacit_app::routes;
 
@@ -38,6 +38,15 @@ async fn photo(
     Ok(([(CONTENT_TYPE, "image/jpeg"), (CACHE_CONTROL, assets::FOREVER)], jpeg).into_response())
 }
 
-pub(super) async fn not_found() -> Error {
-    Error::NotFound("there is no page at this address. If you came from Prolific, open the study again from there".into())
+/// Forgives a slash at the end of a path, as in a study's link that was typed by hand.
+pub(super) async fn not_found(uri: Uri) -> Response {
+    let path = uri.path().trim_end_matches('/');
+    let is_ours = path.starts_with("/s/") || path.starts_with(routes::STUDIES.path());
+    if is_ours && path != uri.path() {
+        let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+        return Redirect::temporary(&format!("{path}{query}")).into_response();
+    }
+    let text = "there is no page at this address. If you came from Prolific, open the study again \
+                from there";
+    Error::NotFound(text.into()).into_response()
 }

@@ -41,7 +41,7 @@ impl FromStr for PublicUrl {
             }
             _ => Err(Invalid::value(
                 typed,
-                "is not an address without a path, such as https://tacit.example.org",
+                "must be a scheme and a host with no path, such as https://tacit.example.org",
             )),
         }
     }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use tacit_app::domain::activity::Timeline;
-use tacit_app::domain::batches::statuses;
+use tacit_app::domain::batches::{displaced_by, statuses};
 use tacit_app::domain::id::{BatchId, SubmissionId};
 use tacit_app::domain::parse;
 use tacit_app::domain::study::Study;
@@ -34,6 +34,8 @@ pub struct Detail {
     pub timeline: Timeline,
     pub consent: String,
     pub instructions: String,
+    /// Whose captions would stop counting if this submission's gaps were accepted.
+    pub would_displace: Option<SubmissionId>,
 }
 
 pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Detail> {
@@ -45,6 +47,7 @@ pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Deta
         timeline: work::get(conn, id).await?.timeline,
         consent: submissions::consent_text(conn, id).await?,
         instructions: conditions::get(conn, submission.condition_id).await?.spec.instructions,
+        would_displace: displaced_by(id, &batches::holders(conn, submission.batch).await?),
         submission,
     })
 }

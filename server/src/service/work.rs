@@ -6,9 +6,7 @@ use tacit_app::domain::activity::Report;
 use tacit_app::domain::draft::{Decision, Draft, Edit, Outcome, SaveRequest, SaveResponse};
 use tacit_app::domain::signals::{self, Written};
 use tacit_app::domain::study::{Condition, Study};
-use tacit_app::domain::submission::{
-    Credit, EarlierText, MAX_COMMENT_CHARS, Slot, TimeSource, Work,
-};
+use tacit_app::domain::submission::{EarlierText, MAX_COMMENT_CHARS, Slot, TimeSource, Work};
 use tacit_app::domain::words::{LengthRule, MAX_DRAFT_CHARS};
 use tacit_app::domain::{Timestamp, duration, parse};
 use uuid::Uuid;
@@ -84,10 +82,15 @@ pub async fn submit(core: &Core, token: Uuid, posted: &Posted) -> Result<Submitt
         studies::lock(&mut tx, work.study).await?;
     }
     let mut sheet = Sheet::lock(&mut tx, token).await?;
+    let mut has_news = false;
     for (position, draft) in posted.drafts.iter().enumerate().take(sheet.slots.len()) {
-        if let Some(draft) = draft {
-            sheet.overwrite(&mut tx, position, draft.cleaned()).await?;
+        if let Some(draft) = draft.as_ref().map(Draft::cleaned) {
+            has_news |= draft != sheet.slots[position].stored.draft;
+            sheet.overwrite(&mut tx, position, draft).await?;
         }
+    }
+    if has_news && posted.report.is_none() {
+        sheet.work.credit_untimed_work(now);
     }
     let submitted = if sheet.work.finished_at.is_some() {
         Submitted::Finished
@@ -125,7 +128,7 @@ async fn finish(
         slots.iter().map(|slot| slot.stored.draft.outcome(rule)).collect();
     let Ok(outcomes) = outcomes else { return Ok(Submitted::Refused) };
 
-    let credit = Credit::new(has_report.then_some(&work.timeline), work.elapsed(now));
+    let credit = work.credit(has_report, now);
     let is_timed = credit.source == TimeSource::Browser;
     let mut captioned = Vec::new();
     for (slot, outcome) in slots.iter().zip(outcomes) {
@@ -176,33 +179,32 @@ impl Sheet {
     }
 
     async fn edit(&mut self, tx: &mut Tx, edit: &Edit) -> Result<()> {
-        let edit = Edit { draft: edit.draft.cleaned(), ..*edit };
+        let edit = Edit { draft: edit.draft.cleaned(), ..edit.clone() };
         let Some(slot) = self.slots.get_mut(edit.position) else { return Ok(()) };
         match slot.stored.decide(&edit) {
-            Decision::Ignore => {}
+            Decision::Ignore => Ok(()),
             Decision::Write if self.work.finished_at.is_none() => {
-                slot.stored.write(edit.draft, Some(edit.stamp));
+                let replaced = slot.stored.write(edit.draft, Some(edit.stamp));
                 self.changed[edit.position] = true;
+                if edit.overrules { keep(tx, slot, &replaced.text, None).await } else { Ok(()) }
             }
             Decision::Write | Decision::SetAside => {
-                keep(tx, slot, Some(edit.stamp.tab), &edit.draft.text).await?;
+                keep(tx, slot, &edit.draft.text, Some(&edit)).await
             }
         }
-        Ok(())
     }
 
     async fn overwrite(&mut self, tx: &mut Tx, position: usize, draft: Draft) -> Result<()> {
         let slot = &mut self.slots[position];
         if self.work.finished_at.is_some() {
-            return keep(tx, slot, None, &draft.text).await;
+            return keep(tx, slot, &draft.text, None).await;
         }
         // A background save of the old text may still be on its way, so a form that changes nothing
         // must end that tab's turn too.
         if slot.stored.draft != draft || slot.stored.stamp.is_some() {
-            let replaced = std::mem::take(&mut slot.stored.draft.text);
-            slot.stored.write(draft, None);
+            let replaced = slot.stored.write(draft, None);
             self.changed[position] = true;
-            keep(tx, slot, None, &replaced).await?;
+            keep(tx, slot, &replaced.text, None).await?;
         }
         Ok(())
     }
@@ -226,9 +228,9 @@ impl Sheet {
 }
 
 /// Keeps text that is not the caption, unless the caption holds all of it anyway.
-async fn keep(tx: &mut Tx, slot: &Slot, tab: Option<u32>, text: &str) -> Result<()> {
+async fn keep(tx: &mut Tx, slot: &Slot, text: &str, edit: Option<&Edit>) -> Result<()> {
     if !slot.stored.draft.text.contains(text) {
-        captions::keep_earlier(tx, slot.id, tab, text).await?;
+        captions::keep_earlier(tx, slot.id, text, edit).await?;
     }
     Ok(())
 }

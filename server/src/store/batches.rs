@@ -93,22 +93,40 @@ pub async fn openings(
 ) -> Result<Vec<Opening>> {
     let opening = |row: &Row| {
         let (condition, load) = (row.get("id")?, row.get("load")?);
-        Ok(row.get::<Option<BatchId>>("batch")?.map(|batch| Opening { condition, batch, load }))
+        let untouched: Option<BatchId> = row.get("untouched")?;
+        let batch = untouched.or(row.get("pending")?);
+        Ok(batch.map(|batch| Opening { condition, batch, load, is_pending: untouched.is_none() }))
     };
     let openings = sql!(
         "SELECT c.id,
-             (SELECT COUNT(*) FROM submissions s
-              WHERE s.condition_id = c.id AND s.status IN ('counted', 'surplus', 'pending'))
-             + (SELECT COUNT(*) FROM submissions s WHERE s.condition_id = c.id AND {IS_LIVE}) AS load,
-             (SELECT b.id FROM batches b
-              WHERE b.condition_id = c.id AND NOT b.is_done
-                AND NOT EXISTS (SELECT 1 FROM submissions s WHERE s.batch_id = b.id AND {IS_LIVE})
-              ORDER BY b.round, b.image_group LIMIT 1) AS batch
+            (SELECT COUNT(*) FROM submissions s
+             WHERE s.condition_id = c.id AND s.status IN ('counted', 'surplus', 'pending'))
+            + (SELECT COUNT(*) FROM submissions s WHERE s.condition_id = c.id AND {IS_LIVE}) AS load,
+            (SELECT b.id FROM batches b
+             WHERE b.condition_id = c.id AND NOT b.is_done AND NOT EXISTS
+                (SELECT 1 FROM submissions s
+                 WHERE s.batch_id = b.id AND (s.status = 'pending' OR {IS_LIVE}))
+             ORDER BY b.round, b.image_group LIMIT 1) AS untouched,
+            (SELECT b.id FROM submissions p JOIN batches b ON b.id = p.batch_id
+             WHERE p.condition_id = c.id AND p.status = 'pending' AND NOT b.is_done AND NOT EXISTS
+                (SELECT 1 FROM submissions s WHERE s.batch_id = b.id AND {IS_LIVE})
+             GROUP BY b.id ORDER BY COUNT(*), b.id LIMIT 1) AS pending
          FROM conditions c WHERE c.study_id = $1 ORDER BY c.position",
-        study, live_since,
+        study,
+        live_since,
+    );
+    Ok(openings.all(conn, opening).await?.into_iter().flatten().collect())
+}
+
+/// The batches that accepting a submission's gaps would make done.
+pub async fn count_pending(conn: &mut Conn, study: StudyId) -> Result<usize> {
+    sql!(
+        "SELECT COUNT(DISTINCT b.id) FROM submissions s JOIN batches b ON b.id = s.batch_id
+         WHERE s.{OF_STUDY} AND s.status = 'pending' AND NOT b.is_done",
+        study,
     )
-    .all(conn, opening).await?;
-    Ok(openings.into_iter().flatten().collect())
+    .value(conn)
+    .await
 }
 
 pub async fn held(conn: &mut Conn, study: StudyId, live_since: Timestamp) -> Result<Vec<Held>> {

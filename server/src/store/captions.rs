@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tacit_app::domain::draft::{Draft, Stamp, Stored};
+use tacit_app::domain::draft::{Draft, Edit, Stamp, Stored};
 use tacit_app::domain::id::{CaptionId, ImageId, SubmissionId};
 use tacit_app::domain::submission::{EarlierText, Slot};
 use tacit_app::domain::words::count_words;
@@ -79,16 +79,25 @@ pub async fn finish(
         .await
 }
 
-/// Text from a `tab` replaces what the same tab sent before.
-pub async fn keep_earlier(tx: &mut Tx, id: CaptionId, tab: Option<u32>, text: &str) -> Result<()> {
+/// Text from an `edit` replaces what the same tab typed earlier on the same revision.
+pub async fn keep_earlier(
+    tx: &mut Tx,
+    id: CaptionId,
+    text: &str,
+    edit: Option<&Edit>,
+) -> Result<()> {
     sql!(
-        "INSERT INTO earlier_texts (caption_id, tab, text) VALUES ($1, $2, $3)
-         ON CONFLICT (caption_id, tab) DO UPDATE SET text = $3",
+        "INSERT INTO earlier_texts (caption_id, text, tab, base, typed_at)
+         VALUES ($1, $2, $3, $4, $5)
+         ON CONFLICT (caption_id, tab, base) DO UPDATE SET text = $2, typed_at = $5
+         WHERE earlier_texts.typed_at < $5",
         id,
-        tab,
         text,
+        edit.map(|edit| edit.stamp.tab),
+        edit.map(|edit| edit.base),
+        edit.map(|edit| edit.stamp.typed_at),
     )
-    .change_one(tx)
+    .run(tx)
     .await?;
     sql!(
         "DELETE FROM earlier_texts WHERE caption_id = $1 AND id NOT IN

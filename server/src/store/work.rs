@@ -16,7 +16,7 @@ use super::db::{Row, sql};
 use super::{Conn, Result, Tx};
 
 const WORK: &str = "SELECT id, token, study_id, condition_id, batch_id, consented_at, finished_at,
-    timeline, comment FROM submissions";
+    last_seen_at, timeline, has_untimed_work, comment FROM submissions";
 
 fn work(row: &Row) -> Result<Work> {
     Ok(Work {
@@ -27,7 +27,9 @@ fn work(row: &Row) -> Result<Work> {
         batch: row.get("batch_id")?,
         consented_at: row.get("consented_at")?,
         finished_at: row.get("finished_at")?,
+        last_seen_at: row.get("last_seen_at")?,
         timeline: row.get("timeline")?,
+        has_untimed_work: row.get("has_untimed_work")?,
         comment: row.get("comment")?,
     })
 }
@@ -138,10 +140,12 @@ pub async fn insert(tx: &mut Tx, new: &NewWork<'_>, now: Timestamp) -> Result<Su
 /// Records that the worker is still there, and their time so far.
 pub async fn heard_from(tx: &mut Tx, work: &Work, now: Timestamp) -> Result<()> {
     sql!(
-        "UPDATE submissions SET last_seen_at = $2, timeline = $3 WHERE id = $1",
+        "UPDATE submissions SET last_seen_at = $2, timeline = $3, has_untimed_work = $4
+         WHERE id = $1",
         work.id,
         now,
-        work.timeline
+        work.timeline,
+        work.has_untimed_work,
     )
     .change_one(tx)
     .await

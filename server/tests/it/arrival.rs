@@ -39,6 +39,21 @@ async fn declining_gives_the_no_consent_code_if_there_is_one() {
 }
 
 #[tokio::test]
+async fn declining_after_consent_says_how_to_withdraw() {
+    let site = Site::with_study(2, &["coco"], "no_consent_code = 'NOPE1'").await;
+    site.worker(1).await;
+    let answer = site.stranger().post(&link("pilot", 1), &[("consent", "no")]).await;
+    answer.assert_says(200, "You agreed to take part earlier");
+}
+
+#[tokio::test]
+async fn a_slash_at_the_end_of_a_link_is_forgiven() {
+    let site = Site::small().await;
+    assert_eq!(site.stranger().get(&link("pilot/", 1)).await.location(), link("pilot", 1));
+    assert_eq!(site.stranger().get("//example.org/").await.status, 404);
+}
+
+#[tokio::test]
 async fn a_broken_link_sends_the_visitor_back_to_prolific() {
     let site = Site::small().await;
     for path in [
@@ -100,9 +115,9 @@ async fn pausing_and_closing_stop_newcomers_and_let_the_rest_finish() {
 
 #[tokio::test]
 async fn previews_work_to_the_end_and_touch_nothing() {
-    let site = Site::with_study(2, &PRESETS, "").await;
+    let site = Site::with_study(4, &PRESETS, "images_per_worker = 2").await;
     let preview = format!("/s/pilot?PROLIFIC_PID=a{:023x}&STUDY_ID=x&SESSION_ID=0k3xq9zr7mwt", 1);
-    for _ in 0..2 {
+    for _ in 0..6 {
         site.stranger().get(&preview).await.assert_says(200, "This is a preview");
         let worker = Worker::consent(site.stranger(), &preview).await;
         let finished = worker.submit("finish", &[&format!("{EIGHT_WORDS}, not two")], &[]).await;

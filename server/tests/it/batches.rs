@@ -99,6 +99,53 @@ async fn an_abandoned_batch_is_free_again_and_a_held_one_is_shared() {
 }
 
 #[tokio::test]
+async fn the_conditions_stay_level_at_every_arrival_whoever_has_left() {
+    let site = Site::with_study(10, &PRESETS, "images_per_worker = 1").await;
+    for number in 1..=3 {
+        site.worker(number).await;
+    }
+    site.wait(45 * 60);
+    for number in 4..=19 {
+        let worker = site.worker(number).await;
+        if number % 3 == 0 {
+            worker.finish().await;
+        }
+        let loads = frequencies(&site.workers("condition").await[3..]);
+        let least = if loads.len() == PRESETS.len() { loads[0] } else { 0 };
+        assert!(loads[loads.len() - 1] - least <= 1, "{loads:?} after worker {number}");
+    }
+}
+
+#[tokio::test]
+async fn a_newcomer_shares_with_the_fewest_and_then_the_longest_silent() {
+    let site = Site::with_study(1, &["coco", "ours"], "").await;
+    let first = site.worker(1).await;
+    site.worker(2).await;
+    site.wait(1);
+    first.submit("save", &["still here"], &[]).await;
+    for number in [3, 4] {
+        site.worker(number).await;
+    }
+    let conditions = site.workers("condition").await;
+    assert_eq!([&conditions[2], &conditions[3]], [&conditions[1], &conditions[0]]);
+}
+
+#[tokio::test]
+async fn a_batch_with_gaps_is_offered_last_and_accepting_it_says_whom_it_displaces() {
+    let site = Site::with_study(2, &["coco"], "images_per_worker = 1").await;
+    site.worker(1).await.submit("finish", &[""], &[("problem-1", "upsetting")]).await;
+    site.worker(2).await;
+    site.worker(3).await.finish().await;
+    let captions = site.export(Table::Captions, false).await;
+    assert_eq!(column(&captions, "image"), ["scene-001.png"]);
+
+    let staff = site.staff(Role::Researcher).await;
+    staff.get("/admin/studies/pilot").await.assert_says(200, "Add 1 place");
+    let record = staff.get("/admin/studies/pilot/submissions/1").await;
+    record.assert_says(200, "Worker w0003 has since done this batch");
+}
+
+#[tokio::test]
 async fn the_first_to_consent_counts_however_late_and_exclusion_needs_no_other_rule() {
     let site = Site::small().await;
     let slow = site.worker(1).await;
@@ -156,9 +203,10 @@ async fn no_order_of_arrivals_finishes_and_exclusions_breaks_the_design() {
         let mut rng = StdRng::seed_from_u64(seed);
         let (mut workers, mut finished, mut excluded) =
             (Vec::new(), HashSet::new(), HashSet::new());
+        let (mut pending, mut with_gaps) = (HashSet::new(), HashSet::new());
         for step in 0..50 {
             let someone = rng.random_range(0..workers.len().max(1));
-            match rng.random_range(0..10) {
+            match rng.random_range(0..12) {
                 _ if workers.is_empty() => workers.push(site.worker(step).await),
                 0..=2 => {
                     let answer =
@@ -176,6 +224,15 @@ async fn no_order_of_arrivals_finishes_and_exclusions_breaks_the_design() {
                         .submit("finish", &[&format!("{EIGHT_WORDS} w{:04}", someone + 1)], &[])
                         .await;
                     finished.insert(someone);
+                }
+                10 if finished.insert(someone) => {
+                    let reports = [("problem-1", "upsetting"), ("problem-2", "not_loading")];
+                    workers[someone].submit("finish", &[""], &reports).await;
+                    pending.insert(someone);
+                    with_gaps.insert(someone);
+                }
+                11 if !excluded.contains(&someone) && pending.remove(&someone) => {
+                    decide(&site, someone + 1, Decision::Accept).await;
                 }
                 6 => site.wait(rng.random_range(0..60 * 60)),
                 7 if excluded.remove(&someone) => {
@@ -195,6 +252,7 @@ async fn no_order_of_arrivals_finishes_and_exclusions_breaks_the_design() {
                 let expected = match (excluded.contains(&index), finished.contains(&index)) {
                     (true, _) => Status::Excluded,
                     (false, false) => Status::Unfinished,
+                    _ if pending.contains(&index) => Status::Pending,
                     _ if *first_on_batch.entry(submission.batch).or_insert(index) == index => {
                         Status::Counted
                     }
@@ -214,7 +272,7 @@ async fn no_order_of_arrivals_finishes_and_exclusions_breaks_the_design() {
         );
         assert_eq!(
             frequencies(kept.iter().map(|row| &row["worker"])).len(),
-            finished.len(),
+            finished.len() - with_gaps.len(),
             "seed {seed}"
         );
     }

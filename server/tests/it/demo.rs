@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Stdio};
 use std::sync::atomic::Ordering;
 
-use crate::support::{Browser, Install, PhotoHost, Worker, column, rows};
+use crate::support::{Browser, Install, PhotoHost, Worker, column, link, rows};
 
 /// A running demo, and what it printed.
 struct Demo {
@@ -65,4 +65,16 @@ async fn the_authors_photos_are_downloaded_once_and_keep_their_order() {
     images.sort();
     first_ten.sort_unstable();
     assert_eq!(images, first_ten);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_default_limit_lets_a_lecture_hall_in_from_one_address() {
+    let install = Install::new().await;
+    let demo = Demo::start(&install, "");
+    for number in 1..=500 {
+        assert_eq!(
+            demo.browser.post(&link("demo", number), &[("consent", "yes")]).await.status,
+            303
+        );
+    }
 }

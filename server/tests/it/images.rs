@@ -116,3 +116,16 @@ async fn a_zip_cannot_write_outside_its_place_and_limits_refuse() {
     );
     assert!(!install.run("images list").0.contains("other"), "a failure makes no set");
 }
+
+#[tokio::test]
+async fn an_import_outlives_the_reader_of_its_messages_and_refuses_an_empty_list() {
+    let install = Install::new().await;
+    install.write("photos/good.png", draw(1));
+    install.write("photos/bad.png", "not an image");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    assert!(install.command("images import set photos").stderr(writer).status().unwrap().success());
+
+    install.write("names.txt", "\n");
+    assert!(install.fail("images import set photos --list names.txt").contains("names no image"));
+}

@@ -8,7 +8,7 @@ use crate::support::{EIGHT_WORDS, Site, column};
 
 fn typed(text: &str, base: u32, tab: u32, typed_at: i64) -> SaveRequest {
     let draft = Draft { text: text.into(), problem: None };
-    let edit = Edit { position: 0, draft, base, stamp: Stamp { tab, typed_at } };
+    let edit = Edit { draft, base, stamp: Stamp { tab, typed_at }, ..Edit::default() };
     SaveRequest { edits: vec![edit], seen: vec![base, 0], ..SaveRequest::default() }
 }
 
@@ -29,6 +29,28 @@ async fn late_repeated_and_stale_saves_never_overwrite_newer_text() {
     let page = worker.page().await;
     assert_eq!(page.texts("textarea")[0], "a cat asleep");
     assert_eq!(page.texts("blockquote"), ["from a stale tab"]);
+}
+
+#[tokio::test]
+async fn every_text_of_a_conflict_stays_recoverable() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    let mut chosen = typed("chosen", 1, 2, 40);
+    chosen.edits[0].overrules = true;
+    for request in [
+        typed("overruled", 0, 1, 10),
+        typed("set aside", 0, 2, 30),
+        typed("an older save, late", 0, 2, 20),
+        chosen,
+        typed("the newest", 2, 3, 50),
+        typed("set aside later", 2, 2, 60),
+    ] {
+        worker.save(&request).await;
+    }
+    assert_eq!(
+        worker.page().await.texts("blockquote"),
+        ["set aside later", "overruled", "set aside"]
+    );
 }
 
 #[tokio::test]

@@ -65,6 +65,21 @@ async fn without_a_last_report_the_servers_clock_stands_in_on_the_terms_at_conse
 }
 
 #[tokio::test]
+async fn work_done_while_no_script_ran_counts_though_the_finish_has_a_report() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    site.wait(100);
+    send(&worker, report(&[(0, 20, None)])).await;
+    site.wait(600);
+    worker.submit("save", &["written by hand"], &[]).await;
+    site.wait(50);
+    finish(&worker, &report(&[(740, 750, None)])).await;
+
+    assert_eq!(site.workers("seconds").await, ["630"]);
+    assert_eq!(site.workers("time_source").await, ["mixed"]);
+}
+
+#[tokio::test]
 async fn signals_are_shown_and_reject_nothing() {
     let site = Site::small().await;
     let worker = site.worker(1).await;

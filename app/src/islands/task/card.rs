@@ -1,8 +1,10 @@
 //! One photo, its box and its word count.
 
-use leptos::ev;
+use std::time::Duration;
+
 use leptos::prelude::*;
 use leptos::tachys::html::node_ref::node_ref;
+use leptos::{ev, html};
 use strum::VariantArray;
 
 use super::saver::Saver;
@@ -11,6 +13,8 @@ use super::{Item, caption_field, problem_field};
 use crate::components::textarea::TextArea;
 use crate::domain::draft::{Outcome, PhotoProblem};
 use crate::domain::words::{LengthError, count_words, plural};
+
+const PHOTO_RETRY: Duration = Duration::from_secs(4);
 
 pub fn card(form: Form, saver: Saver, item: Item) -> AnyView {
     let position = item.stored.position;
@@ -28,10 +32,19 @@ pub fn card(form: Form, saver: Saver, item: Item) -> AnyView {
         match outcome.get() {
             Ok(Outcome::Caption) => format!("{words} · ready"),
             Ok(Outcome::Gap) => "Reported · no description needed".into(),
+            Err(LengthError::TooFewWords { words: has, min }) if has > 0 => {
+                format!("{words} · {} more needed", min - has)
+            }
             Err(_) => format!("{words} · {}", form.rule),
         }
     };
-    let takes_focus = untrack(|| error().is_some() && form.unfinished().first() == Some(&position));
+    // A worker who has saved, or who comes back, carries on where they were.
+    let takes_focus = untrack(|| {
+        let has_begun = (0..form.len()).any(|at| form.at(at).draft.with(|d| !d.text.is_empty()));
+        (has_begun || form.refused.get()) && form.unfinished().first() == Some(&position)
+    });
+    let image = NodeRef::<html::Img>::new();
+    Effect::new(move || set_interval(move || reload_if_broken(image), PHOTO_RETRY));
 
     let photo_url = item.photo_url.clone();
     let enlarge = move |event: ev::MouseEvent| {
@@ -58,7 +71,7 @@ pub fn card(form: Form, saver: Saver, item: Item) -> AnyView {
         <section class="card photo-card" class:ready=move || outcome.get().is_ok()>
             <a class="photo" href=item.photo_url.clone() target="_blank" title="Enlarge" on:click=enlarge>
                 // The text must not describe the photo: that is the worker's task.
-                <img src=item.photo_url.clone() width=item.width height=item.height alt=format!("Photo {number}") />
+                <img node_ref=image src=item.photo_url.clone() width=item.width height=item.height alt=format!("Photo {number}") />
             </a>
             <div class="answer">
                 <label for=id>{format!("Describe photo {number} of {}", form.len())}</label>
@@ -76,6 +89,13 @@ pub fn card(form: Form, saver: Saver, item: Item) -> AnyView {
         </section>
     }
     .into_any()
+}
+
+/// By polling, because the `error` event may have come before the island started.
+fn reload_if_broken(image: NodeRef<html::Img>) {
+    if let Some(image) = image.get_untracked().filter(|i| i.complete() && i.natural_width() == 0) {
+        image.set_src(&image.src());
+    }
 }
 
 fn conflict(saver: Saver, position: usize, rival: String) -> AnyView {

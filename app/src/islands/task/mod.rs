@@ -6,13 +6,14 @@ mod state;
 
 use leptos::html;
 use leptos::prelude::*;
+
 use serde::{Deserialize, Serialize};
 
 use self::saver::Saver;
 use self::state::{Form, SaveState};
-use super::browser::Shelf;
+
 use crate::domain::draft::Stored;
-use crate::domain::editor::Unsent;
+
 use crate::domain::words::{LengthRule, plural};
 
 /// The form's field for the browser's [`Report`](crate::domain::activity::Report), as JSON.
@@ -68,12 +69,6 @@ pub fn TaskForm(task: Task) -> impl IntoView {
     }
 }
 
-/// Clears what the task page kept in the browser, once the server has it all.
-#[island]
-pub fn ForgetDrafts(task_url: String) -> impl IntoView {
-    Effect::new(move || drop(Shelf::open().take_all::<Unsent>(&task_url)));
-}
-
 fn bar(form: Form) -> AnyView {
     let total = form.len();
     let ready = move || total - form.unfinished().len();
@@ -105,7 +100,8 @@ fn bar(form: Form) -> AnyView {
                 <strong>{move || format!("{} of {total} ready", ready())}</strong>
                 {jump}
             </div>
-            <p class="save-state">
+            // `public/until-started.js` looks for this attribute.
+            <p class="save-state" data-saved-by-hand=move || form.saving.get() == SaveState::ByHand>
                 <span class="muted">{move || (!in_trouble()).then(state)}</span>
                 <span class="trouble" role="status">{move || in_trouble().then(state)}</span>
             </p>

@@ -11,9 +11,9 @@ use web_sys::{DataTransfer, HtmlElement};
 
 use super::Task;
 use super::state::{Form, SaveState};
-use crate::domain::activity::Tracker;
+use crate::domain::activity::{Span, Tracker};
 use crate::domain::draft::SaveResponse;
-use crate::domain::editor::{Editor, Unsent};
+use crate::domain::editor::Editor;
 use crate::islands::browser::{self, Shelf};
 
 const TICK: Duration = Duration::from_millis(500);
@@ -22,6 +22,9 @@ const TEXT_PAUSE_MILLIS: u32 = 1_000;
 /// How often time alone is reported. It also tells the server that the worker is still there.
 const TIME_PAUSE_MILLIS: u32 = 10_000;
 const LONGEST_RETRY_MILLIS: u32 = 5_000;
+
+/// How long a pressed button waits for a save.
+const PRESS_PATIENCE: Duration = Duration::from_secs(3);
 
 const SIGNS_OF_LIFE: [&str; 6] =
     ["keydown", "input", "pointerdown", "pointermove", "wheel", "scroll"];
@@ -34,6 +37,7 @@ pub struct Saver {
     running: StoredValue<Option<Running>>,
 }
 
+#[expect(clippy::struct_excessive_bools, reason = "they are independent of each other")]
 struct Running {
     editor: Editor,
     tracker: Tracker,
@@ -42,6 +46,7 @@ struct Running {
     is_shelved: bool,
     is_sending: bool,
     is_submitting: bool,
+    has_caught_up: bool,
     sent_at: u32,
     /// Saves that have failed in a row.
     failures: u32,
@@ -60,8 +65,21 @@ impl Saver {
         for position in 0..self.form.len() {
             editor.typed(position, &self.form.at(position).read(), browser::unix_millis());
         }
-        for unsent in Shelf::open().take_all::<Unsent>(&task.url) {
+        if editor.has_unsent_text() {
+            // They were at work while nothing timed them.
+            editor.was_active(&[Span {
+                start: task.elapsed_millis,
+                end: self.now(),
+                position: None,
+            }]);
+        } else if let Some(position) = self.position_in_focus() {
+            // `autofocus` brings the box into view, but not all of its photo.
+            self.form.focus(position);
+        }
+        let storage = Shelf::open();
+        for (key, unsent) in storage.under(&task.url) {
             editor.recover(unsent);
+            storage.remove(&key);
         }
         let mut tracker = Tracker::new(task.idle_after_millis);
         if browser::is_visible() {
@@ -75,6 +93,7 @@ impl Saver {
             is_shelved: false,
             is_sending: false,
             is_submitting: false,
+            has_caught_up: false,
 
             sent_at: task.elapsed_millis,
             failures: 0,
@@ -110,19 +129,22 @@ impl Saver {
         self.form.focus(position);
     }
 
-    /// Lets the form go as a plain POST, unless that is sure to be refused or to end on the
-    /// browser's error page.
+    /// Lets the form go as a plain POST, which always wins. So it first learns what other tabs have
+    /// saved, and makes sure that the POST will not end on the browser's error page.
     pub fn submit(self, event: &ev::SubmitEvent) {
         let button = event.submitter();
         let action = button.as_ref().and_then(|button| button.get_attribute("value"));
         let first_unfinished = untrack(|| self.form.unfinished().first().copied());
-        if let (Some("finish"), Some(position)) = (action.as_deref(), first_unfinished) {
+        if let Some(position) = self.with(|running| running.editor.first_conflict()).flatten() {
+            event.prevent_default();
+            self.form.focus_conflict(position);
+        } else if let (Some("finish"), Some(position)) = (action.as_deref(), first_unfinished) {
             event.prevent_default();
             self.form.refused.set(true);
             self.form.focus(position);
-        } else if !browser::is_online() || self.with(|r| r.failures > 0) == Some(true) {
+        } else if let (Some(button), Some(false)) = (button, self.with(|r| r.has_caught_up)) {
             event.prevent_default();
-            spawn_local(self.press_once_reachable(button));
+            spawn_local(self.catch_up_and_press(button));
         } else {
             self.collect_time();
             self.with(|running| running.is_submitting = true);
@@ -133,10 +155,17 @@ impl Saver {
         }
     }
 
-    async fn press_once_reachable(self, button: Option<HtmlElement>) {
-        match (self.send().await, button) {
-            (true, Some(button)) if browser::is_online() => button.click(),
-            _ => self.form.unreachable.set(true),
+    /// A save that hangs, or that a proxy turns away, must not keep a worker from finishing.
+    async fn catch_up_and_press(self, button: HtmlElement) {
+        let page = self.task.with_value(|task| task.url.clone());
+        let is_reachable = self.send(PRESS_PATIENCE).await || browser::can_reach(&page).await;
+        self.form.unreachable.set(!is_reachable);
+        if is_reachable {
+            // So that a conflict which has just come to light is on the page.
+            leptos::task::tick().await;
+            self.with(|running| running.has_caught_up = true);
+            button.click();
+            self.with(|running| running.has_caught_up = false);
         }
     }
 
@@ -190,19 +219,20 @@ impl Saver {
     fn catch_up(self) {
         if self.with(|running| running.is_sending) == Some(false) {
             spawn_local(async move {
-                self.send().await;
+                self.send(browser::PATIENCE).await;
             });
         }
     }
 
     /// Whether the server answered.
-    async fn send(self) -> bool {
+    async fn send(self, patience: Duration) -> bool {
         let request = self.with(|running| {
             running.is_sending = true;
             running.editor.request()
         });
         let Some(request) = request else { return false };
-        let response: Option<SaveResponse> = browser::post(&self.save_url(), &request).await;
+        let response: Option<SaveResponse> =
+            browser::post(&self.save_url(), &request, patience).await;
         let answered = response.is_some();
         self.change(|running| {
             running.is_sending = false;
@@ -249,7 +279,7 @@ impl Saver {
                     running.editor.rival(position).map(|d| d.text.clone()),
                 );
             }
-            set_if_changed(self.form.saving, running.state(self.form.len()));
+            set_if_changed(self.form.saving, running.state());
         });
     }
 
@@ -293,10 +323,10 @@ impl Running {
         self.is_shelved = Shelf::open().put(&self.shelf_key, &self.editor.unsent());
     }
 
-    fn state(&self, captions: usize) -> SaveState {
+    fn state(&self) -> SaveState {
         match (self.editor.has_unsent_text(), self.failures) {
             (true, 1..) => SaveState::Retrying,
-            _ if (0..captions).any(|at| self.editor.rival(at).is_some()) => SaveState::Conflict,
+            _ if self.editor.first_conflict().is_some() => SaveState::Conflict,
             (true, 0) => SaveState::Saving,
             (false, _) if self.editor.has_saved_text() => SaveState::Saved,
             (false, _) => SaveState::Untouched,

@@ -2,6 +2,8 @@
 
 use leptos::html;
 use leptos::prelude::*;
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 
 use super::Task;
 use crate::domain::draft::Draft;
@@ -119,5 +121,16 @@ impl Form {
             card.scroll_into_view();
         }
         text.focus().ok();
+    }
+
+    pub fn focus_conflict(self, position: usize) {
+        let card = self.at(position).text.get_untracked().and_then(|text| text.parent_element());
+        let Some(panel) = card.and_then(|card| card.query_selector(".conflict").ok()?) else {
+            return;
+        };
+        panel.scroll_into_view_with_bool(false);
+        if let Ok(Some(choice)) = panel.query_selector("button") {
+            choice.unchecked_into::<HtmlElement>().focus().ok();
+        }
     }
 }

@@ -62,7 +62,11 @@ impl Overview {
                 go(format!("{}?show=pending", routes::SUBMISSIONS.path(slug)), "Look at them"),
             ),
             _ if unlabelled > 0 => (
-                format!("{} waiting for a label.", plural(unlabelled, "keyword hit")),
+                format!(
+                    "{}{} waiting for a label.",
+                    if is_over { "Collection is over, with " } else { "" },
+                    plural(unlabelled, "keyword hit")
+                ),
                 go(routes::REVIEW.path(slug), "Review hits"),
             ),
             _ if is_over => (

@@ -35,13 +35,13 @@ pub fn page(frame: &Frame, study: &Study, results: &Results) -> Page {
     );
     let body = view! {
         {warning}
-        <h2>"True occurrence"</h2>
+        <h2>"True occurrence, %"</h2>
         <p class="muted">
             "The percentage of captions with at least one true occurrence. The 95% intervals allow for each worker writing in one style."
             {plain}
         </p>
         {by_type("True occurrence", results, true_occurrence)}
-        <h2>"Keyword occurrence"</h2>
+        <h2>"Keyword occurrence, %"</h2>
         <p class="muted">"The percentage of captions with a keyword, true or not. It is an upper bound."</p>
         {by_type("Keyword occurrence", results, occurrence)}
     };
@@ -66,7 +66,9 @@ fn by_type(label: &'static str, results: &Results, cell: fn(&TypeResult) -> AnyV
 }
 
 fn true_occurrence(result: &TypeResult) -> AnyView {
-    let range = result.unsure_range.map(|range| format!("{} by unsure hits", range.in_percent()));
+    let range = result
+        .unsure_range
+        .map(|range| format!("unsure all false or all true: {}", range.in_percent()));
     let Some(rate) = result.true_rate else {
         let reason = result.occurrence.map(|_| "not yet judged".to_owned());
         return figure(NO_VALUE.into(), reason.into_iter().chain(range));

@@ -12,6 +12,7 @@ use crate::components::parts::{self, badge, fact, moment, post_button};
 use crate::components::shell::Page;
 use crate::domain::activity::Timeline;
 use crate::domain::batches::Placement;
+use crate::domain::id::SubmissionId;
 use crate::domain::prolific::ProlificId;
 use crate::domain::study::Study;
 use crate::domain::submission::{EarlierText, Slot, Status, Submission};
@@ -29,6 +30,8 @@ pub struct SubmissionPage {
     /// The texts that the worker saw, in Markdown.
     pub consent: String,
     pub instructions: String,
+    /// Whose captions would stop counting if this submission's gaps were accepted.
+    pub would_displace: Option<SubmissionId>,
     pub now: Timestamp,
     /// The reason as typed, and why it was refused.
     pub refused_reason: Option<(String, String)>,
@@ -103,9 +106,18 @@ impl SubmissionPage {
             }
             .into_any();
         }
+        let warning = self.would_displace.map(|other| {
+            let text = format!(
+                "Worker {} has since done this batch. Accepting makes their captions surplus; \
+                 excluding this submission keeps them.",
+                other.pseudonym()
+            );
+            view! { <p class="notice warn">{text}</p> }
+        });
         let accept = (self.submission.status == Status::Pending).then(|| {
             view! {
                 <p>"Reported photos have no caption. If you accept, the rest count and the batch is done."</p>
+                {warning}
                 {post_button(action.clone(), ("decision", "accept"), "primary", "Accept with gaps")}
                 <hr />
             }

@@ -81,6 +81,7 @@ pub(super) fn status_badge(submission: &Submission, study: &Study, now: Timestam
 pub(super) fn time(submission: &Submission) -> String {
     submission.credit.map_or(NO_VALUE.into(), |credit| match credit.source {
         TimeSource::Browser => duration::short(credit.time),
+        TimeSource::Mixed => format!("{} (partly server’s clock)", duration::short(credit.time)),
         TimeSource::Server => format!("{} (server’s clock)", duration::short(credit.time)),
     })
 }

@@ -18,6 +18,7 @@ pub enum DeadEnd {
     Full,
     /// With the study's no-consent code, if it has one.
     Declined(Option<CompletionCode>),
+    DeclinedAfterConsent,
     AlreadyTookPart,
     TookPartInRelatedStudy,
     TooManyArrivals,
@@ -58,6 +59,13 @@ impl DeadEnd {
                 "You have declined to take part",
                 "That is fine. Thank you for considering it.",
                 RETURN_IT,
+            ),
+            Self::DeclinedAfterConsent => (
+                "You agreed to take part earlier",
+                "What you have written so far is saved.",
+                "To withdraw, return the study on Prolific by choosing “Stop without completing”, \
+                 and message the researcher if you want your text erased. To carry on, open the \
+                 study again from Prolific.",
             ),
             Self::AlreadyTookPart => (
                 "You have already taken part",

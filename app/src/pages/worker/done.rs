@@ -7,10 +7,12 @@ use crate::components::fields::Field;
 use crate::components::markdown::Markdown;
 use crate::components::shell::Page;
 use crate::domain::prolific::CompletionCode;
-use crate::islands::task::ForgetDrafts;
+use crate::islands::done::{COMMENT_FIELD, HandIn};
 
 pub struct Done {
+    pub url: String,
     pub task_url: String,
+    pub save_url: String,
     /// Only a preview of a draft can be without one.
     pub code: Option<CompletionCode>,
     pub is_preview: bool,
@@ -27,6 +29,12 @@ impl Done {
             None => view! { <p>"The completion code will appear here once the study has one."</p> }
                 .into_any(),
         };
+        let lead = match self.debrief {
+            Some(_) => {
+                "If you have not yet done so, return to Prolific to complete your submission."
+            }
+            None => "One step is left: return to Prolific to complete your submission.",
+        };
         let debrief = self.debrief.map(|text| {
             view! {
                 <section>
@@ -37,14 +45,14 @@ impl Done {
         });
         let thanks = (self.comment.is_some() && self.comment_error.is_none())
             .then(|| view! { <p class="notice good" role="status">"Your comment is saved."</p> });
-        let comment = Field::new("comment", "Anything to tell the researcher? (optional)")
+        let comment = Field::new(COMMENT_FIELD, "Anything to tell the researcher? (optional)")
             .value(self.comment.unwrap_or_default())
             .error(self.comment_error);
         let body = view! {
             <main class="sheet">
                 {preview_notice(self.is_preview)}
                 <h1>"Thank you. Your descriptions are saved."</h1>
-                <p class="lead">"One step is left: return to Prolific to complete your submission."</p>
+                <p class="lead">{lead}</p>
                 {way_back}
                 {debrief}
                 <section>
@@ -54,7 +62,7 @@ impl Done {
                         <button>"Send comment"</button>
                     </form>
                 </section>
-                <ForgetDrafts task_url=self.task_url />
+                <HandIn task_url=self.task_url save_url=self.save_url comment_url=self.url />
             </main>
         };
         Page::new("Thank you", body).with_islands()

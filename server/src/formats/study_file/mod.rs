@@ -65,6 +65,7 @@ preset = "coco"
             ("preset = \"coco\"", "", "line 7, instructions: give instructions or a preset"),
             ("estimate = \"10m\"", "", "estimate: this is required"),
             ("\"10m\"", "10m", "line 4"),
+            ("estimate = ", "estimate =\u{a0}", "no-break space"),
             (
                 "\"coco\"\n",
                 "\"coco\"\nbonus_cap = 5",

@@ -149,8 +149,11 @@ impl Reader<'_> {
     fn syntax_error(&self, error: &toml::de::Error) -> Invalid {
         let line = self.line(error.span().unwrap_or_default());
         let source = self.text.lines().nth(line - 1).unwrap_or_default().trim();
-        let advice =
-            if source.contains(['“', '”']) { "; use straight quotes (\")" } else { "" };
+        let advice = match source {
+            _ if source.contains(['“', '”']) => "; use straight quotes (\")",
+            _ if source.contains('\u{a0}') => "; it has a no-break space, so type its spaces again",
+            _ => "",
+        };
         let problem =
             Invalid::value(source, format_args!("is not valid TOML: {}{advice}", error.message()));
         Invalid(format!("line {line}: {problem}"))

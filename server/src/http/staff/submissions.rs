@@ -93,7 +93,7 @@ async fn decide(
 }
 
 async fn detail(core: &Core, study: Study, id: SubmissionId) -> Result<SubmissionPage> {
-    let Detail { submission, slots, earlier, timeline, consent, instructions } =
+    let Detail { submission, slots, earlier, timeline, consent, instructions, would_displace } =
         submissions::detail(core, &study, id).await?;
     let now = core.clock.now();
     Ok(SubmissionPage {
@@ -104,6 +104,7 @@ async fn detail(core: &Core, study: Study, id: SubmissionId) -> Result<Submissio
         timeline,
         consent,
         instructions,
+        would_displace,
         now,
         refused_reason: None,
     })

@@ -73,7 +73,12 @@ pub(super) async fn answer(
     Form(form): Form<ConsentForm>,
 ) -> Answer {
     if form.consent == Choice::No {
-        return Ok(see_other(routes::DECLINED.path(&link.study.settings.slug)));
+        return match arrival::arrive(&app.core, &link.study, &link.visitor).await? {
+            Arrival::Working(_) => {
+                Err(Stop::DeadEnd(StatusCode::OK, DeadEnd::DeclinedAfterConsent))
+            }
+            _ => Ok(see_other(routes::DECLINED.path(&link.study.settings.slug))),
+        };
     }
     if !app.consents.take(address, app.core.clock.now()) {
         return Err(Stop::DeadEnd(StatusCode::TOO_MANY_REQUESTS, DeadEnd::TooManyArrivals));

@@ -10,6 +10,7 @@ use tacit_app::domain::study::StudyState;
 use tacit_app::domain::submission::Slot;
 use tacit_app::domain::words::MAX_CAPTION_CHARS;
 use tacit_app::domain::{Timestamp, duration, words};
+use tacit_app::islands::done::COMMENT_FIELD;
 use tacit_app::islands::task::{Item, Task};
 use tacit_app::pages::worker::{Done, NotSaved, TaskPage};
 use tacit_app::routes;
@@ -101,7 +102,7 @@ pub(super) async fn comment(
     let Some(done) = last_page(work::desk(&core, token).await?) else {
         return Ok(see_other(routes::TASK.path(token)));
     };
-    let typed = fields.get("comment").unwrap_or_default();
+    let typed = fields.get(COMMENT_FIELD).unwrap_or_default();
     Ok(match refusal(work::comment(&core, token, typed).await)? {
         Ok(()) => see_other(routes::DONE.path(token)),
         Err(error) => refused(|| {
@@ -139,7 +140,9 @@ fn task_page(desk: Desk, now: Timestamp, refused: bool) -> TaskPage {
 /// The only way to the completion code: `None` until the work is finished.
 fn last_page(Desk { work, study, .. }: Desk) -> Option<Done> {
     work.finished_at.map(|_| Done {
+        url: routes::DONE.path(work.token),
         task_url: routes::TASK.path(work.token),
+        save_url: routes::SAVE.path(work.token),
         code: study.settings.completion_code,
         is_preview: work.is_preview(),
         comment: work.comment,

@@ -75,6 +75,9 @@ pub fn plan(selection: &Selection) -> Result<Vec<Candidate>, Invalid> {
         (None, Some(entries)) => entries.iter().map(|entry| entry.file_name.as_str()).collect(),
         (None, None) => selection.files.iter().map(|file| file.path.as_str()).collect(),
     };
+    if paths.is_empty() && (selection.list.is_some() || selection.annotations.is_some()) {
+        return Err(Invalid("the list or annotation file names no image".into()));
+    }
     let mut met = HashSet::new();
     paths.retain(|path| met.insert(*path));
     let names = Index::new(paths.iter().map(|path| (*path, ())));

@@ -59,7 +59,8 @@ async fn stored_spec(conn: &mut Conn, study: &Study) -> Result<StudySpec> {
 pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
     let conn = &mut core.db.snapshot().await?;
     let live_since = study.live_since(core.clock.now());
-    let mut progress = Progress { conditions: Vec::new(), finishers: 0 };
+    let pending_batches = batches::count_pending(conn, study.id).await?;
+    let mut progress = Progress { conditions: Vec::new(), finishers: 0, pending_batches };
     for condition in conditions::of_study(conn, study.id).await? {
         let tally = submissions::tally(conn, condition.id, live_since).await?;
         let times = submissions::times(conn, condition.id).await?;
