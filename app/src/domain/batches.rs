@@ -85,31 +85,35 @@ pub struct Holder {
     pub awaits_acceptance: bool,
 }
 
-/// Where each of a batch's submissions stands.
-///
+impl Holder {
+    /// Where it stands unless it is the one that counts.
+    fn status_otherwise(&self) -> Status {
+        match self {
+            Self { is_excluded: true, .. } => Status::Excluded,
+            Self { is_finished: false, .. } => Status::Unfinished,
+            Self { awaits_acceptance: true, .. } => Status::Pending,
+            _ => Status::Surplus,
+        }
+    }
+}
+
 /// Of those that could count, the first to consent does. Counting the first to finish would favour
 /// short captions, which is the very thing being measured.
+fn counted(holders: &[Holder]) -> Option<SubmissionId> {
+    let could_count = holders.iter().filter(|holder| holder.status_otherwise() == Status::Surplus);
+    could_count.min_by_key(|holder| (holder.consented_at, holder.id)).map(|holder| holder.id)
+}
+
+/// Where each of a batch's submissions stands.
 pub fn statuses(holders: &[Holder]) -> Vec<(SubmissionId, Status)> {
-    let unless_first = |holder: &Holder| match holder {
-        Holder { is_excluded: true, .. } => Status::Excluded,
-        Holder { is_finished: false, .. } => Status::Unfinished,
-        Holder { awaits_acceptance: true, .. } => Status::Pending,
-        _ => Status::Surplus,
-    };
-    let could_count = holders.iter().filter(|holder| unless_first(holder) == Status::Surplus);
-    let first = could_count.min_by_key(|holder| (holder.consented_at, holder.id)).map(|h| h.id);
-    let status = |h: &Holder| if Some(h.id) == first { Status::Counted } else { unless_first(h) };
+    let first = counted(holders);
+    let status =
+        |h: &Holder| if Some(h.id) == first { Status::Counted } else { h.status_otherwise() };
     holders.iter().map(|holder| (holder.id, status(holder))).collect()
 }
 
 /// The counted submission that would become surplus if the gaps of `pending` were accepted.
 pub fn displaced_by(pending: SubmissionId, holders: &[Holder]) -> Option<SubmissionId> {
-    let counted = |holders: &[Holder]| {
-        statuses(holders)
-            .into_iter()
-            .find(|(_, status)| *status == Status::Counted)
-            .map(|(id, _)| id)
-    };
     let accept =
         |h: &Holder| Holder { awaits_acceptance: h.awaits_acceptance && h.id != pending, ..*h };
     let accepted: Vec<_> = holders.iter().map(accept).collect();

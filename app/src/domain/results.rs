@@ -115,6 +115,11 @@ impl TypeResult {
         });
         Self { counts, occurrence, true_rate, unsure_range }
     }
+
+    /// [`Self::unsure_range`] in words, for a table's cell.
+    pub fn unsure_note(&self) -> Option<String> {
+        Some(format!("unsure all false or all true: {}", self.unsure_range?.in_percent()))
+    }
 }
 
 /// However few hits are judged, true occurrence cannot lie above this.

@@ -206,3 +206,17 @@ impl Submission {
         self.finished_at.map(|finished_at| duration::between(self.consented_at, finished_at))
     }
 }
+
+/// All that a researcher can read of one submission.
+#[derive(Clone, Debug)]
+pub struct Detail {
+    pub submission: Submission,
+    pub slots: Vec<Slot>,
+    pub earlier: Vec<EarlierText>,
+    pub timeline: Timeline,
+    /// The texts that the worker saw, in Markdown.
+    pub consent: String,
+    pub instructions: String,
+    /// Whose captions would stop counting if this submission's gaps were accepted.
+    pub would_displace: Option<SubmissionId>,
+}

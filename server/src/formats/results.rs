@@ -71,9 +71,7 @@ fn type_text(result: &TypeResult) -> String {
         (None, Some(occurrence)) => format!("<={}", percent(occurrence)),
         (None, None) => "-".into(),
     };
-    let range = result
-        .unsure_range
-        .map(|range| format!("\nunsure all false or all true: {}", range.in_percent()));
+    let range = result.unsure_note().map(|note| format!("\n{note}"));
     figure + &range.unwrap_or_default()
 }
 

@@ -2,12 +2,11 @@
 
 use std::ops::Range;
 
-use tacit_app::domain::activity::Timeline;
 use tacit_app::domain::batches::{displaced_by, statuses};
 use tacit_app::domain::id::{BatchId, SubmissionId};
 use tacit_app::domain::parse;
 use tacit_app::domain::study::Study;
-use tacit_app::domain::submission::{EarlierText, Filter, Slot, Status, Submission};
+use tacit_app::domain::submission::{Detail, Filter, Status, Submission};
 
 use super::{Actor, Core, Error, Result, changes};
 use crate::store::{Conn, Tx, batches, captions, conditions, studies, submissions, work};
@@ -25,17 +24,6 @@ pub async fn list(
 ) -> Result<Vec<Submission>> {
     let live_since = study.live_since(core.clock.now());
     Ok(submissions::list(&mut core.db.read().await?, study.id, live_since, filter, rows).await?)
-}
-
-pub struct Detail {
-    pub submission: Submission,
-    pub slots: Vec<Slot>,
-    pub earlier: Vec<EarlierText>,
-    pub timeline: Timeline,
-    pub consent: String,
-    pub instructions: String,
-    /// Whose captions would stop counting if this submission's gaps were accepted.
-    pub would_displace: Option<SubmissionId>,
 }
 
 pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Detail> {

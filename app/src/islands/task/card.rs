@@ -16,7 +16,7 @@ use crate::domain::words::{LengthError, count_words, plural};
 
 const PHOTO_RETRY: Duration = Duration::from_secs(4);
 
-pub fn card(form: Form, saver: Saver, item: Item) -> AnyView {
+pub fn card(form: Form, saver: Saver, item: Item, takes_focus: bool) -> AnyView {
     let position = item.stored.position;
     let number = position + 1;
     let controls = form.at(position);
@@ -38,11 +38,6 @@ pub fn card(form: Form, saver: Saver, item: Item) -> AnyView {
             Err(_) => format!("{words} · {}", form.rule),
         }
     };
-    // A worker who has saved, or who comes back, carries on where they were.
-    let takes_focus = untrack(|| {
-        let has_begun = (0..form.len()).any(|at| form.at(at).draft.with(|d| !d.text.is_empty()));
-        (has_begun || form.refused.get()) && form.unfinished().first() == Some(&position)
-    });
     let image = NodeRef::<html::Img>::new();
     Effect::new(move || set_interval(move || reload_if_broken(image), PHOTO_RETRY));
 

@@ -6,14 +6,11 @@ mod state;
 
 use leptos::html;
 use leptos::prelude::*;
-
 use serde::{Deserialize, Serialize};
 
 use self::saver::Saver;
 use self::state::{Form, SaveState};
-
 use crate::domain::draft::Stored;
-
 use crate::domain::words::{LengthRule, plural};
 
 /// The form's field for the browser's [`Report`](crate::domain::activity::Report), as JSON.
@@ -57,7 +54,15 @@ pub fn TaskForm(task: Task) -> impl IntoView {
     let saver = Saver::new(form, &task);
     Effect::new(move || untrack(|| saver.start()));
 
-    let cards = task.items.into_iter().map(|item| card::card(form, saver, item)).collect_view();
+    // A worker who has saved, or who comes back, carries on where they were.
+    let has_begun =
+        task.refused || task.items.iter().any(|item| !item.stored.draft.text.is_empty());
+    let focus = untrack(|| form.first_unfinished()).filter(|_| has_begun);
+    let card = |item: Item| {
+        let takes_focus = focus == Some(item.stored.position);
+        card::card(form, saver, item, takes_focus)
+    };
+    let cards = task.items.into_iter().map(card).collect_view();
     view! {
         // Without `autocomplete`, a reload could put back text older than the saved text.
         <form method="post" action=task.url autocomplete="off" on:submit=move |event| saver.submit(&event)>
@@ -73,7 +78,7 @@ fn bar(form: Form) -> AnyView {
     let total = form.len();
     let ready = move || total - form.unfinished().len();
     let jump = move || {
-        let position = *form.unfinished().first()?;
+        let position = form.first_unfinished()?;
         let focus = move |event: leptos::ev::MouseEvent| {
             event.prevent_default();
             form.focus(position);

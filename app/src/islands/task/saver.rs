@@ -134,7 +134,7 @@ impl Saver {
     pub fn submit(self, event: &ev::SubmitEvent) {
         let button = event.submitter();
         let action = button.as_ref().and_then(|button| button.get_attribute("value"));
-        let first_unfinished = untrack(|| self.form.unfinished().first().copied());
+        let first_unfinished = untrack(|| self.form.first_unfinished());
         if let Some(position) = self.with(|running| running.editor.first_conflict()).flatten() {
             event.prevent_default();
             self.form.focus_conflict(position);

@@ -114,6 +114,10 @@ impl Form {
         (0..self.len()).filter(|&position| self.at(position).draft.with(is_unfinished)).collect()
     }
 
+    pub fn first_unfinished(self) -> Option<usize> {
+        self.unfinished().first().copied()
+    }
+
     /// Brings the whole card into view, not just its box.
     pub fn focus(self, position: usize) {
         let Some(text) = self.at(position).text.get_untracked() else { return };

@@ -66,9 +66,7 @@ fn by_type(label: &'static str, results: &Results, cell: fn(&TypeResult) -> AnyV
 }
 
 fn true_occurrence(result: &TypeResult) -> AnyView {
-    let range = result
-        .unsure_range
-        .map(|range| format!("unsure all false or all true: {}", range.in_percent()));
+    let range = result.unsure_note();
     let Some(rate) = result.true_rate else {
         let reason = result.occurrence.map(|_| "not yet judged".to_owned());
         return figure(NO_VALUE.into(), reason.into_iter().chain(range));

@@ -10,12 +10,10 @@ use crate::components::fields::Field;
 use crate::components::markdown::Markdown;
 use crate::components::parts::{self, badge, fact, moment, post_button};
 use crate::components::shell::Page;
-use crate::domain::activity::Timeline;
 use crate::domain::batches::Placement;
-use crate::domain::id::SubmissionId;
 use crate::domain::prolific::ProlificId;
 use crate::domain::study::Study;
-use crate::domain::submission::{EarlierText, Slot, Status, Submission};
+use crate::domain::submission::{Detail, Slot, Status};
 use crate::domain::words::{count_words, plural};
 use crate::domain::{Timestamp, duration};
 use crate::pages::staff::{Frame, Tab};
@@ -23,15 +21,7 @@ use crate::routes;
 
 pub struct SubmissionPage {
     pub study: Study,
-    pub submission: Submission,
-    pub slots: Vec<Slot>,
-    pub earlier: Vec<EarlierText>,
-    pub timeline: Timeline,
-    /// The texts that the worker saw, in Markdown.
-    pub consent: String,
-    pub instructions: String,
-    /// Whose captions would stop counting if this submission's gaps were accepted.
-    pub would_displace: Option<SubmissionId>,
+    pub detail: Detail,
     pub now: Timestamp,
     /// The reason as typed, and why it was refused.
     pub refused_reason: Option<(String, String)>,
@@ -39,7 +29,7 @@ pub struct SubmissionPage {
 
 impl SubmissionPage {
     pub fn page(self, frame: &Frame) -> Page {
-        let submission = &self.submission;
+        let submission = &self.detail.submission;
         let signals = submission.signals.iter().map(|signal| {
             view! { <p class="notice warn"><strong>{signal.label()}". "</strong>{signal.explanation()}</p> }
         });
@@ -55,7 +45,7 @@ impl SubmissionPage {
                 <div>
                     {signals.collect_view()}
                     {comment}
-                    <ol class="captions">{self.slots.iter().map(|slot| self.caption(slot)).collect_view()}</ol>
+                    <ol class="captions">{self.detail.slots.iter().map(|slot| self.caption(slot)).collect_view()}</ol>
                 </div>
                 <div>
                     <section class="card">{self.decision()}</section>
@@ -68,7 +58,8 @@ impl SubmissionPage {
 
     fn caption(&self, slot: &Slot) -> AnyView {
         let draft = &slot.stored.draft;
-        let active = Duration::from_millis(self.timeline.millis_at(slot.stored.position).into());
+        let active =
+            Duration::from_millis(self.detail.timeline.millis_at(slot.stored.position).into());
         let mut details = vec![slot.image_name.clone(), plural(count_words(&draft.text), "word")];
         details
             .extend((!active.is_zero()).then(|| duration::short(duration::whole_seconds(active))));
@@ -76,7 +67,7 @@ impl SubmissionPage {
             (slot.pasted > 0).then(|| format!("{} pasted", plural(slot.pasted, "character"))),
         );
         let earlier =
-            self.earlier.iter().filter(|earlier| earlier.position == slot.stored.position);
+            self.detail.earlier.iter().filter(|earlier| earlier.position == slot.stored.position);
         let quotes: Vec<_> = earlier
             .map(|earlier| view! { <blockquote>{earlier.text.clone()}</blockquote> })
             .collect();
@@ -97,8 +88,8 @@ impl SubmissionPage {
     }
 
     fn decision(&self) -> AnyView {
-        let action = routes::SUBMISSION.path(&self.study.settings.slug, self.submission.id);
-        if let Some(reason) = self.submission.exclusion_reason.clone() {
+        let action = routes::SUBMISSION.path(&self.study.settings.slug, self.detail.submission.id);
+        if let Some(reason) = self.detail.submission.exclusion_reason.clone() {
             return view! {
                 <h3>"Excluded"</h3>
                 <blockquote>{reason}</blockquote>
@@ -106,7 +97,7 @@ impl SubmissionPage {
             }
             .into_any();
         }
-        let warning = self.would_displace.map(|other| {
+        let warning = self.detail.would_displace.map(|other| {
             let text = format!(
                 "Worker {} has since done this batch. Accepting makes their captions surplus; \
                  excluding this submission keeps them.",
@@ -114,7 +105,7 @@ impl SubmissionPage {
             );
             view! { <p class="notice warn">{text}</p> }
         });
-        let accept = (self.submission.status == Status::Pending).then(|| {
+        let accept = (self.detail.submission.status == Status::Pending).then(|| {
             view! {
                 <p>"Reported photos have no caption. If you accept, the rest count and the batch is done."</p>
                 {warning}
@@ -139,7 +130,7 @@ impl SubmissionPage {
     }
 
     fn facts(&self) -> AnyView {
-        let submission = &self.submission;
+        let submission = &self.detail.submission;
         let id = |id: &Option<ProlificId>| {
             view! { <code>{id.as_ref().map_or(NO_VALUE.into(), ToString::to_string)}</code> }
         };
@@ -162,11 +153,11 @@ impl SubmissionPage {
             <details>
                 <summary>"Reveal the condition"</summary>
                 <h3>{submission.condition.clone()}</h3>
-                <Markdown text=self.instructions.clone() />
+                <Markdown text=self.detail.instructions.clone() />
             </details>
             <details>
                 <summary>"The consent text they saw"</summary>
-                <Markdown text=self.consent.clone() />
+                <Markdown text=self.detail.consent.clone() />
             </details>
         }
         .into_any()

@@ -16,7 +16,7 @@ use super::auth::{InStudy, Researcher, WithId};
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
-use crate::service::submissions::{self, Decision, Detail};
+use crate::service::submissions::{self, Decision};
 use crate::service::{Core, Result};
 
 const PER_PAGE: usize = 100;
@@ -93,19 +93,6 @@ async fn decide(
 }
 
 async fn detail(core: &Core, study: Study, id: SubmissionId) -> Result<SubmissionPage> {
-    let Detail { submission, slots, earlier, timeline, consent, instructions, would_displace } =
-        submissions::detail(core, &study, id).await?;
-    let now = core.clock.now();
-    Ok(SubmissionPage {
-        study,
-        submission,
-        slots,
-        earlier,
-        timeline,
-        consent,
-        instructions,
-        would_displace,
-        now,
-        refused_reason: None,
-    })
+    let detail = submissions::detail(core, &study, id).await?;
+    Ok(SubmissionPage { study, detail, now: core.clock.now(), refused_reason: None })
 }

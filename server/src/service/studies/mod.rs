@@ -7,7 +7,7 @@ use tacit_app::domain::batches::Cut;
 use tacit_app::domain::duration;
 use tacit_app::domain::parse;
 use tacit_app::domain::progress::{ConditionProgress, Progress};
-use tacit_app::domain::study::{Condition, Setting, Study, StudySpec, StudyState};
+use tacit_app::domain::study::{Setting, Study, StudySpec, StudyState};
 
 use super::{Actor, Core, Error, Result, changes};
 use crate::store::{Conn, Tx, batches, conditions, images, studies, submissions};
@@ -40,10 +40,6 @@ pub async fn list(core: &Core) -> Result<Vec<(Study, (usize, usize))>> {
         list.push((study, batches));
     }
     Ok(list)
-}
-
-pub async fn conditions(core: &Core, study: &Study) -> Result<Vec<Condition>> {
-    Ok(conditions::of_study(&mut core.db.read().await?, study.id).await?)
 }
 
 pub async fn spec(core: &Core, study: &Study) -> Result<StudySpec> {
