@@ -55,7 +55,7 @@ ensure_node_packages() {
     node -e 'process.exit(Number.parseInt(process.versions.node) >= 20 ? 0 : 1)' ||
         cannot "Node.js $(node --version) is older than version 20" || return
     [[ end2end/node_modules/.package-lock.json -nt end2end/package-lock.json ]] && return
-    say "Installing with npm, into end2end/node_modules: Playwright, axe-core, Biome and TypeScript"
+    say "Installing with npm, into end2end/node_modules: Playwright, axe-core, fflate, Biome and TypeScript"
     npm ci --prefix end2end --no-audit --no-fund >&2 || cannot "npm could not install the packages"
 }
 

@@ -1,6 +1,6 @@
-//! Builds the browser bundle, and embeds it with the style sheet and the public files.
+//! Builds the browser bundles, and embeds them with the style sheet and the public files.
 //!
-//! Without the wasm target, or with `TACIT_NO_WASM` set, the bundle is left out and the pages work
+//! Without the wasm target, or with `TACIT_NO_WASM` set, the bundles are left out and the pages work
 //! as plain forms.
 
 use std::fmt::Write as _;
@@ -13,8 +13,8 @@ use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
-/// As in `Leptos.toml`.
-const BUNDLE_NAME: &str = "tacit";
+/// Each is named after the feature of `app` that selects its islands.
+const BUNDLES: [&str; 2] = ["worker", "staff"];
 
 struct Asset {
     name: String,
@@ -33,7 +33,9 @@ fn main() -> Result<()> {
 
     let has_bundle = can_build_wasm()?;
     if has_bundle {
-        assets.extend(bundle(root, &out, is_release)?);
+        for name in BUNDLES {
+            assets.extend(bundle(name, root, &out, is_release)?);
+        }
     } else {
         println!(
             "cargo::warning=building with plain forms only; for live word counts, saving while \
@@ -77,14 +79,14 @@ fn can_build_wasm() -> Result<bool> {
     Ok(is_installed)
 }
 
-fn bundle(root: &Path, out: &Path, is_release: bool) -> Result<Vec<Asset>> {
+fn bundle(name: &str, root: &Path, out: &Path, is_release: bool) -> Result<Vec<Asset>> {
     let profile = if is_release { "wasm-release" } else { "wasm-dev" };
     // Beside the outer build's files, but apart from them: it holds the lock on its own.
     let target_dir = out.ancestors().nth(3).context("no target folder")?.join("wasm");
     let status = Command::new(env::var("CARGO")?)
         .current_dir(root)
         .args(["rustc", "--locked", "--package", "tacit-app", "--crate-type", "cdylib"])
-        .args(["--no-default-features", "--features", "hydrate"])
+        .args(["--no-default-features", "--features", &format!("hydrate,{name}")])
         .args(["--target", WASM_TARGET, "--profile", profile, "--target-dir"])
         .arg(&target_dir)
         // These are meant for the outer build: its linker flags, or clippy.
@@ -100,12 +102,12 @@ fn bundle(root: &Path, out: &Path, is_release: bool) -> Result<Vec<Asset>> {
     let package = out.join("pkg");
     wasm_bindgen_cli_support::Bindgen::new()
         .input_path(target_dir.join(WASM_TARGET).join(profile).join("tacit_app.wasm"))
-        .out_name(BUNDLE_NAME)
+        .out_name(name)
         .web(true)?
         .remove_name_section(true)
         .remove_producers_section(true)
         .generate(&package)?;
-    [format!("{BUNDLE_NAME}.js"), format!("{BUNDLE_NAME}_bg.wasm")]
+    [format!("{name}.js"), format!("{name}_bg.wasm")]
         .into_iter()
         .map(|file| {
             Ok(Asset { content: fs::read(package.join(&file))?, name: format!("pkg/{file}") })

@@ -45,6 +45,7 @@ pub const HOME: Route<0> = Route("/");
 pub const HEALTH: Route<0> = Route("/healthz");
 pub const ASSET: Route<2> = Route("/assets/{version}/{*name}");
 pub const PHOTO: Route<1> = Route("/photos/{digest}");
+pub const THUMBNAIL: Route<1> = Route("/photos/{digest}/small");
 
 pub const ARRIVE: Route<1> = Route("/s/{slug}");
 pub const DECLINED: Route<1> = Route("/s/{slug}/declined");
@@ -54,9 +55,28 @@ pub const DONE: Route<1> = Route("/w/{token}/done");
 
 pub const LOGIN: Route<0> = Route("/login");
 pub const LOGOUT: Route<0> = Route("/logout");
+pub const SETUP: Route<1> = Route("/setup/{secret}");
+pub const OWN_ACCOUNT: Route<0> = Route("/admin/account");
+pub const USERS: Route<0> = Route("/admin/users");
+pub const USER: Route<1> = Route("/admin/users/{id}");
+pub const LOG: Route<0> = Route("/admin/log");
+
+pub const IMAGE_SETS: Route<0> = Route("/admin/images");
+pub const IMAGE_SET: Route<1> = Route("/admin/images/{set}");
+pub const DELETE_IMAGE_SET: Route<1> = Route("/admin/images/{set}/delete");
+
+pub const NEW_STUDY: Route<0> = Route("/admin/new-study");
+pub const NEW_STUDY_FILE: Route<0> = Route("/admin/new-study/file");
 pub const STUDIES: Route<0> = Route("/admin");
 pub const STUDY: Route<1> = Route("/admin/studies/{slug}");
 pub const STUDY_STATE: Route<1> = Route("/admin/studies/{slug}/state");
+pub const SETTINGS: Route<1> = Route("/admin/studies/{slug}/settings");
+pub const STUDY_FILE: Route<1> = Route("/admin/studies/{slug}/file");
+pub const MANAGE: Route<1> = Route("/admin/studies/{slug}/manage");
+pub const STUDY_LOG: Route<1> = Route("/admin/studies/{slug}/log");
+pub const CONDITIONS: Route<1> = Route("/admin/studies/{slug}/conditions");
+pub const NEW_CONDITION: Route<1> = Route("/admin/studies/{slug}/conditions/new");
+pub const CONDITION: Route<2> = Route("/admin/studies/{slug}/conditions/{id}");
 pub const TRY_CONDITION: Route<2> = Route("/admin/studies/{slug}/conditions/{id}/try");
 pub const SUBMISSIONS: Route<1> = Route("/admin/studies/{slug}/submissions");
 pub const SUBMISSION: Route<2> = Route("/admin/studies/{slug}/submissions/{id}");

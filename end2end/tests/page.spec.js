@@ -1,6 +1,15 @@
-import AxeBuilder from "@axe-core/playwright";
 import { expect } from "@playwright/test";
-import { begin, box, button, consent, EIGHT_WORDS, finish, hydrated, test } from "./site.js";
+import {
+  begin,
+  box,
+  button,
+  consent,
+  EIGHT_WORDS,
+  expectAccessible,
+  finish,
+  hydrated,
+  test,
+} from "./site.js";
 
 test.beforeEach(({ site }) => site.openStudy());
 
@@ -65,25 +74,18 @@ for (const viewport of [
 
     for (const colorScheme of ["light", "dark"]) {
       test(`no page breaks WCAG 2.2 AA in ${colorScheme} colours`, async ({ page, site }) => {
-        const check = async () => {
-          const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
-          const { violations } = await new AxeBuilder({ page }).withTags(tags).analyze();
-          expect(
-            violations.map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary]),
-          ).toEqual([]);
-        };
         await page.emulateMedia({ colorScheme });
         for (const url of [`${site.url}/s/pilot`, `${site.url}/s/pilot/declined`, site.link()]) {
           await page.goto(url);
-          await check();
+          await expectAccessible(page);
         }
         await begin(page, site.link());
-        await check();
+        await expectAccessible(page);
         await box(page, 0).fill(EIGHT_WORDS);
         await button(page, "Finish").click();
-        await check();
+        await expectAccessible(page);
         await finish(page);
-        await check();
+        await expectAccessible(page);
       });
     }
   });

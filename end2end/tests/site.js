@@ -6,6 +6,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { crc32, deflateSync } from "node:zlib";
+import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
 
 const BINARY = process.env.TACIT_BIN ?? resolve(import.meta.dirname, "../../target/debug/tacit");
@@ -49,6 +50,10 @@ export class Site {
 
   async kill() {
     if (this.#server?.kill("SIGKILL")) await once(this.#server, "exit");
+  }
+
+  remove() {
+    rmSync(this.folder, { recursive: true });
   }
 
   // Serves the open study "pilot": three photos in one condition.
@@ -116,12 +121,13 @@ export const test = base.extend({
     const site = new Site();
     await use(site);
     await site.kill();
-    rmSync(site.folder, { recursive: true });
+    site.remove();
     expect(faults).toEqual([]);
   },
 });
 
 export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const link = (page, name) => page.getByRole("link", { name, exact: true });
 export const box = (page, index) => page.locator("textarea").nth(index);
 export const saveState = (page) => page.locator(".save-state");
 
@@ -129,14 +135,14 @@ export async function hydrated(page) {
   await expect(saveState(page)).not.toContainText("Press Save");
 }
 
-export async function consent(page, link) {
-  await page.goto(link);
+export async function consent(page, url) {
+  await page.goto(url);
   await button(page, "I agree to take part").click();
   await expect(box(page, 0)).toBeVisible();
 }
 
-export async function begin(page, link) {
-  await consent(page, link);
+export async function begin(page, url) {
+  await consent(page, url);
   await hydrated(page);
 }
 
@@ -151,4 +157,18 @@ export async function signIn(page, site, name, password = PASSWORD) {
   await page.getByLabel("Name").fill(name);
   await page.getByLabel("Password").fill(password);
   await button(page, "Sign in").click();
+}
+
+// Makes an account named after its role.
+export async function signInAs(page, site, role) {
+  site.run(`user add ${role} --role ${role} --password-stdin`, PASSWORD);
+  await signIn(page, site, role);
+  await expect(button(page, "Sign out")).toBeVisible();
+}
+
+export async function expectAccessible(page) {
+  const tags = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+  const { violations } = await new AxeBuilder({ page }).withTags(tags).analyze();
+  const faults = violations.map(({ id, nodes }) => [id, nodes[0].html, nodes[0].failureSummary]);
+  expect(faults, page.url()).toEqual([]);
 }

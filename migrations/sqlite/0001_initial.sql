@@ -7,6 +7,7 @@ CREATE TABLE users (
     password_hash TEXT NOT NULL,
     -- A session is valid only for the epoch it began in. Raising this signs the user out.
     session_epoch BIGINT NOT NULL DEFAULT 0,
+    is_disabled   BOOLEAN NOT NULL DEFAULT FALSE,
     created_at    DATETIME NOT NULL
 );
 
@@ -14,6 +15,12 @@ CREATE TABLE sessions (
     -- A digest, so that a copy of the database signs nobody in.
     id_digest  TEXT PRIMARY KEY,
     data       TEXT NOT NULL,
+    expires_at DATETIME NOT NULL
+);
+
+-- The secrets of the links that make the first admin, as digests.
+CREATE TABLE setup_links (
+    digest     TEXT PRIMARY KEY,
     expires_at DATETIME NOT NULL
 );
 
@@ -39,6 +46,22 @@ CREATE TABLE images (
 );
 CREATE INDEX images_in_order ON images (image_set_id, rank, name);
 CREATE INDEX images_by_source ON images (image_set_id, source_digest);
+CREATE INDEX images_by_photo ON images (digest);
+
+-- The progress of each image import, so that any server can show it.
+CREATE TABLE image_imports (
+    id            INTEGER PRIMARY KEY AUTOINCREMENT,
+    image_set     TEXT NOT NULL,
+    total         BIGINT NOT NULL,
+    added         BIGINT NOT NULL DEFAULT 0,
+    already_there BIGINT NOT NULL DEFAULT 0,
+    skipped       BIGINT NOT NULL DEFAULT 0,
+    -- The first of the skipped files, with reasons, one on each line.
+    skipped_files TEXT NOT NULL DEFAULT '',
+    has_ended     BOOLEAN NOT NULL DEFAULT FALSE,
+    failure       TEXT,
+    heard_at      DATETIME NOT NULL
+);
 
 CREATE TABLE studies (
     id                      INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -56,6 +79,8 @@ CREATE TABLE studies (
     hourly_rate             BIGINT NOT NULL,
     currency                TEXT NOT NULL,
     bonus_cap               BIGINT NOT NULL,
+    -- Prolific's, in hundredths of a percent.
+    fee                     BIGINT NOT NULL,
     completion_code         TEXT,
     no_consent_code         TEXT,
     exclude_participants_of TEXT NOT NULL,
@@ -63,6 +88,9 @@ CREATE TABLE studies (
     protocol                TEXT,
     consent                 TEXT,
     debrief                 TEXT,
+    is_archived             BOOLEAN NOT NULL DEFAULT FALSE,
+    -- Its Prolific ids are gone, so it could not tell who has taken part, and cannot reopen.
+    is_purged               BOOLEAN NOT NULL DEFAULT FALSE,
     created_at              DATETIME NOT NULL
 );
 
@@ -118,7 +146,8 @@ CREATE TABLE submissions (
     participant_id         TEXT,
     prolific_submission_id TEXT,
     prolific_study_id      TEXT,
-    device                 TEXT NOT NULL,
+    -- Null once erased.
+    device                 TEXT,
     consent_digest         TEXT NOT NULL REFERENCES consent_texts,
     consented_at           DATETIME NOT NULL,
     -- The terms in force at consent.
@@ -218,3 +247,4 @@ CREATE TABLE changes (
     study   TEXT,
     action  TEXT NOT NULL
 );
+CREATE INDEX changes_by_study ON changes (study, id);

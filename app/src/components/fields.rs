@@ -3,6 +3,9 @@
 use leptos::prelude::*;
 
 use super::textarea::TextArea;
+use crate::domain::limit::Megabytes;
+use crate::domain::study::{Key, Kind, Mistake, text_of};
+use crate::islands::upload::UploadForm;
 
 #[derive(Clone, Debug, Default)]
 pub struct Field {
@@ -13,6 +16,7 @@ pub struct Field {
     error: Option<String>,
     required: bool,
     focused: bool,
+    read_only: bool,
 }
 
 impl Field {
@@ -41,14 +45,31 @@ impl Field {
         Self { focused: true, ..self }
     }
 
+    pub fn read_only(self) -> Self {
+        Self { read_only: true, ..self }
+    }
+
     pub fn text(self) -> AnyView {
         self.input("text", "off")
     }
 
     pub fn input(self, kind: &'static str, autocomplete: &'static str) -> AnyView {
         let value = self.value.clone();
-        let input = view! { <input type=kind autocomplete=autocomplete value=value /> };
+        let input = view! { <input type=kind autocomplete=autocomplete value=value readonly=self.read_only /> };
         self.around(input.into_any())
+    }
+
+    /// `accept` lists the kinds of file that the browser offers first.
+    pub fn file(self, accept: &'static str) -> AnyView {
+        self.around(view! { <input type="file" accept=accept /> }.into_any())
+    }
+
+    pub fn files(self, accept: &'static str) -> AnyView {
+        self.around(view! { <input type="file" accept=accept multiple /> }.into_any())
+    }
+
+    pub fn folder(self) -> AnyView {
+        self.around(view! { <input type="file" /> }.attr("webkitdirectory", "").into_any())
     }
 
     pub fn area(self, rows: usize) -> AnyView {
@@ -105,4 +126,55 @@ pub fn sentence(message: &str) -> String {
 pub fn refusal(message: Option<String>) -> Option<AnyView> {
     let notice = view! { <p class="notice bad" role="alert">{sentence(&message?)}</p> };
     Some(notice.into_any())
+}
+
+pub fn success(is_shown: bool, message: impl Into<String>) -> Option<AnyView> {
+    is_shown.then(|| view! { <p class="notice good" role="status">{message.into()}</p> }.into_any())
+}
+
+/// Asks for the name of what is about to be destroyed.
+pub fn confirmation(field: &'static str, name: &str) -> AnyView {
+    Field::new(field, format!("Type “{name}” to confirm")).required().text()
+}
+
+/// A form that sends files. Its page needs the staff's islands.
+pub fn upload_form(
+    action: String,
+    label: &'static str,
+    limit: Megabytes,
+    fields: AnyView,
+) -> AnyView {
+    let (max_bytes, too_large) = (f64::from(limit.0) * 1e6, sentence(&limit.exceeded()));
+    view! { <UploadForm action label=label.into() max_bytes too_large>{fields}</UploadForm> }
+        .into_any()
+}
+
+/// A form whose fields are the keys of a study file: what it holds, and what is wrong with that.
+#[derive(Clone, Debug)]
+pub struct KeyedForm<K> {
+    pub typed: Vec<(K, String)>,
+    pub mistakes: Vec<Mistake<K>>,
+}
+
+impl<K: Key> KeyedForm<K> {
+    pub fn new(typed: Vec<(K, String)>) -> Self {
+        Self { typed, mistakes: Vec::new() }
+    }
+
+    pub fn text(&self, key: K) -> &str {
+        text_of(&self.typed, key)
+    }
+
+    pub fn field(&self, key: K) -> Field {
+        let mistake = self.mistakes.iter().find(|mistake| mistake.key == key);
+        let field = Field::new(key.name(), key.label()).value(self.text(key)).hint(key.help());
+        field.error(mistake.map(|mistake| mistake.problem.to_string()))
+    }
+
+    pub fn control(&self, key: K) -> AnyView {
+        match key.kind() {
+            Kind::Markdown => self.field(key).area(5),
+            Kind::Line | Kind::Number | Kind::List => self.field(key).text(),
+        }
+    }
 }

@@ -16,20 +16,32 @@ pub struct Assets {
     pub islands: Option<LeptosOptions>,
 }
 
+/// The islands that a page loads.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+enum Bundle {
+    Worker,
+    Staff,
+}
+
 pub struct Page {
     title: String,
     body: AnyView,
-    has_islands: bool,
+    bundle: Option<Bundle>,
 }
 
 impl Page {
     pub fn new(title: impl Into<String>, body: impl IntoView + 'static) -> Self {
-        Self { title: title.into(), body: body.into_any(), has_islands: false }
+        Self { title: title.into(), body: body.into_any(), bundle: None }
     }
 
-    /// Loads the browser bundle, which other pages go without.
-    pub fn with_islands(self) -> Self {
-        Self { has_islands: true, ..self }
+    /// Loads a browser bundle, which other pages go without.
+    pub fn with_worker_islands(self) -> Self {
+        Self { bundle: Some(Bundle::Worker), ..self }
+    }
+
+    pub fn with_staff_islands(self) -> Self {
+        Self { bundle: Some(Bundle::Staff), ..self }
     }
 }
 
@@ -54,10 +66,11 @@ pub fn render(assets: &Assets, page: impl FnOnce() -> Page) -> Rendered {
 
 fn document(assets: &Assets, page: Page) -> AnyView {
     let root = assets.root.clone();
-    let options = assets.islands.clone().filter(|_| page.has_islands);
-    let scripts = options.map(|options| {
+    let scripts = assets.islands.clone().zip(page.bundle).map(|(mut options, bundle)| {
+        options.output_name = <&str>::from(bundle).into();
+        let guard = view! { <script defer src=format!("{root}/until-started.js")></script> };
         view! {
-            <script defer src=format!("{root}/until-started.js")></script>
+            {(bundle == Bundle::Worker).then_some(guard)}
             <HydrationScripts options islands=true root=root.clone() />
         }
     });

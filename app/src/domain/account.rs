@@ -35,6 +35,7 @@ pub struct User {
     pub id: UserId,
     pub name: UserName,
     pub role: Role,
+    pub is_disabled: bool,
 }
 
 /// In lower case, so that it need not be typed the same way twice.

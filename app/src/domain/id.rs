@@ -15,11 +15,26 @@ macro_rules! ids {
     )*};
 }
 
-ids!(BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, StudyId, SubmissionId, UserId);
+ids!(
+    BatchId,
+    CaptionId,
+    ConditionId,
+    HitId,
+    ImageId,
+    ImageSetId,
+    ImportId,
+    StudyId,
+    SubmissionId,
+    UserId
+);
 
 impl SubmissionId {
     /// The name that stands for this submission's worker wherever a Prolific id must not appear.
     pub fn pseudonym(self) -> String {
         format!("w{:04}", self.0)
+    }
+
+    pub fn from_pseudonym(typed: &str) -> Option<Self> {
+        typed.trim().strip_prefix(['w', 'W'])?.parse().ok().map(Self)
     }
 }

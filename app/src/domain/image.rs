@@ -5,6 +5,7 @@ use std::str::FromStr;
 
 use super::id::ImageSetId;
 use super::parse::{Invalid, Slug};
+use super::words::{grouped, plural};
 
 /// The SHA-256 of some content, in hexadecimal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -47,4 +48,52 @@ pub struct ImageSet {
     pub id: ImageSetId,
     pub name: Slug,
     pub images: usize,
+}
+
+/// An image of a set.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image {
+    pub name: String,
+    pub photo: Photo,
+    pub licence: Option<String>,
+    pub source: Option<String>,
+}
+
+/// How far an import has come.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ImportProgress {
+    pub total: usize,
+    pub added: usize,
+    pub already_there: usize,
+    pub skipped: usize,
+    /// The first of the skipped files, with reasons, one on each line.
+    pub skipped_files: String,
+    pub has_ended: bool,
+    /// Why it ended before its last file.
+    pub failure: Option<String>,
+}
+
+impl ImportProgress {
+    const MAX_NAMED: usize = 200;
+
+    pub fn done(&self) -> usize {
+        self.added + self.already_there + self.skipped
+    }
+
+    /// Returns a line that names the file and the reason.
+    pub fn skip(&mut self, name: &str, reason: &str) -> String {
+        let line = format!("{name}: {reason}").replace(char::is_control, "?");
+        self.skipped += 1;
+        if self.skipped <= Self::MAX_NAMED {
+            self.skipped_files.extend([&line, "\n"]);
+        }
+        line
+    }
+}
+
+impl fmt::Display for ImportProgress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [there, skipped] = [self.already_there, self.skipped].map(grouped);
+        write!(f, "{} added, {there} already there, {skipped} skipped", plural(self.added, "image"))
+    }
 }

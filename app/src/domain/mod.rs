@@ -14,6 +14,8 @@ pub mod batches;
 #[cfg(feature = "ssr")]
 pub mod change;
 #[cfg(feature = "ssr")]
+pub mod checklist;
+#[cfg(feature = "ssr")]
 pub mod device;
 #[cfg(feature = "ssr")]
 pub mod duration;
@@ -25,6 +27,8 @@ pub mod image;
 pub mod label;
 #[cfg(feature = "ssr")]
 pub mod lexicon;
+#[cfg(feature = "ssr")]
+pub mod limit;
 #[cfg(feature = "ssr")]
 pub mod money;
 #[cfg(feature = "ssr")]

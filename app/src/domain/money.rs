@@ -30,6 +30,14 @@ impl Currency {
         }
     }
 
+    /// The least that Prolific allows for an hour.
+    pub fn minimum_rate(self) -> Money {
+        match self {
+            Self::Usd => Money(800),
+            Self::Gbp => Money(600),
+        }
+    }
+
     /// "$2.50".
     pub fn format(self, amount: Money) -> String {
         format!("{}{amount}", self.symbol())
@@ -42,32 +50,70 @@ pub struct Money(pub u64);
 
 impl Money {
     pub const ZERO: Self = Self(0);
-    const MAX_MAJOR_DIGITS: usize = 4;
 
     /// Reads "15", "15.5", "15,00" or "$15.00", up to 9999.99. A symbol must be `currency`'s.
     pub fn parse(typed: &str, currency: Currency) -> Result<Self, Invalid> {
         let number = typed.trim().trim_start_matches(currency.symbol()).trim_start();
-        let (major, minor) = number.split_once(['.', ',']).unwrap_or((number, "0"));
-        let digits = |part: &str, most: usize| {
-            let is_plain = part.len() <= most && part.bytes().all(|byte| byte.is_ascii_digit());
-            part.parse::<u64>().ok().filter(|_| is_plain)
-        };
-        match (digits(major, Self::MAX_MAJOR_DIGITS), digits(minor, 2)) {
-            (Some(major), Some(tenths)) if minor.len() == 1 => Ok(Self(major * 100 + tenths * 10)),
-            (Some(major), Some(minor)) => Ok(Self(major * 100 + minor)),
-            _ => Err(Invalid::value(
-                typed,
-                format_args!(
-                    "is not an amount in {currency} from 0.00 to 9999.99, such as “15.00”"
-                ),
-            )),
-        }
+        hundredths(number).map(Self).ok_or_else(|| {
+            let range = "from 0.00 to 9999.99, such as “15.00”";
+            Invalid::value(typed, format_args!("is not an amount in {currency} {range}"))
+        })
+    }
+
+    pub fn times(self, count: usize) -> Self {
+        Self(self.0.saturating_mul(count as u64))
+    }
+}
+
+/// A number of up to four digits and two decimals, in hundredths.
+fn hundredths(number: &str) -> Option<u64> {
+    let (whole, decimals) = number.split_once(['.', ',']).unwrap_or((number, "0"));
+    let digits = |part: &str, most: usize| {
+        let is_plain = part.len() <= most && part.bytes().all(|byte| byte.is_ascii_digit());
+        part.parse::<u64>().ok().filter(|_| is_plain)
+    };
+    Some(digits(whole, 4)? * 100 + digits(decimals, 2)? * if decimals.len() == 1 { 10 } else { 1 })
+}
+
+impl std::ops::Add for Money {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
     }
 }
 
 impl fmt::Display for Money {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}.{:02}", self.0 / 100, self.0 % 100)
+    }
+}
+
+/// What Prolific charges on top of pay, in hundredths of a percent. It displays as `33.3`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Fee(pub u64);
+
+impl Fee {
+    /// Rounds up to the cent.
+    pub fn on(self, amount: Money) -> Money {
+        Money(amount.0.saturating_mul(self.0).div_ceil(10_000))
+    }
+}
+
+impl std::str::FromStr for Fee {
+    type Err = Invalid;
+
+    fn from_str(typed: &str) -> Result<Self, Invalid> {
+        let fee = hundredths(typed.trim().trim_end_matches('%').trim_end());
+        let fee = fee.filter(|&fee| fee <= 10_000).map(Self);
+        fee.ok_or_else(|| Invalid::value(typed, "is not a percentage from 0 to 100, such as 33.3"))
+    }
+}
+
+impl fmt::Display for Fee {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let decimals = format!(".{:02}", self.0 % 100);
+        write!(f, "{}{}", self.0 / 100, decimals.trim_end_matches(['0', '.']))
     }
 }
 

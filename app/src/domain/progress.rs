@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::study::Condition;
+use super::submission::Filter;
 
 /// One condition's submissions, by where they stand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -13,6 +14,7 @@ pub struct Tally {
     pub abandoned: usize,
     pub pending: usize,
     pub surplus: usize,
+    /// Erased ones too.
     pub excluded: usize,
     /// The captions of the counted submissions.
     pub captions: usize,
@@ -42,6 +44,8 @@ pub struct Progress {
     pub finishers: usize,
     /// The batches that accepting a submission's gaps would make done.
     pub pending_batches: usize,
+    /// The submissions with quality signals, with reported photos and with comments.
+    pub to_look_at: Vec<(Filter, usize)>,
 }
 
 impl Progress {

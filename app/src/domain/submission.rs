@@ -11,6 +11,7 @@ use super::draft::Stored;
 use super::id::{BatchId, CaptionId, ConditionId, StudyId, SubmissionId};
 use super::image::Photo;
 use super::money::Money;
+use super::parse::Slug;
 use super::pay::Terms;
 use super::prolific::ProlificId;
 use super::signals::Signal;
@@ -41,6 +42,8 @@ pub enum Status {
     Pending,
     Excluded,
     Unfinished,
+    /// Only what the pay record needs is left.
+    Erased,
 }
 
 /// Which submissions a list shows.
@@ -183,7 +186,7 @@ pub struct Submission {
     pub batch: BatchId,
     pub status: Status,
     pub placement: Placement,
-    pub device: Device,
+    pub device: Option<Device>,
     pub consented_at: Timestamp,
     pub last_seen_at: Timestamp,
     pub finished_at: Option<Timestamp>,
@@ -219,4 +222,6 @@ pub struct Detail {
     pub instructions: String,
     /// Whose captions would stop counting if this submission's gaps were accepted.
     pub would_displace: Option<SubmissionId>,
+    /// The other studies in which the same participant has a submission.
+    pub also_in: Vec<(Slug, SubmissionId)>,
 }

@@ -5,10 +5,11 @@ use std::time::Duration;
 use leptos::prelude::{document, set_timeout, window};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use wasm_bindgen::JsCast;
+use wasm_bindgen::{JsCast, JsValue};
 use wasm_bindgen_futures::JsFuture;
 use web_sys::{
-    AbortController, PerformanceResourceTiming, RequestInit, Response, Storage, UrlSearchParams,
+    AbortController, Document, DomParser, PerformanceResourceTiming, RequestInit, Response,
+    Storage, SupportedType, UrlSearchParams,
 };
 
 /// A request that hangs for this long is given up.
@@ -20,30 +21,38 @@ pub async fn post<T: DeserializeOwned>(
     body: &impl Serialize,
     patience: Duration,
 ) -> Option<T> {
-    let response = fetch("POST", url, Some(&serde_json::to_string(body).ok()?), patience).await?;
-    let text = JsFuture::from(response.text().ok()?).await.ok()?.as_string()?;
-    serde_json::from_str(&text).ok()
+    let response = fetch("POST", url, &serde_json::to_string(body).ok()?.into(), patience).await?;
+    serde_json::from_str(&text_of(Some(response).filter(Response::ok)?).await?).ok()
 }
 
 pub async fn can_reach(url: &str) -> bool {
-    fetch("HEAD", url, None, PATIENCE).await.is_some()
+    fetch("HEAD", url, &JsValue::NULL, PATIENCE).await.is_some_and(|response| response.ok())
 }
 
-async fn fetch(
-    method: &str,
-    url: &str,
-    body: Option<&str>,
-    patience: Duration,
-) -> Option<Response> {
+/// The page that the server answers with, whatever its status. With `fields` it is a form's POST.
+pub async fn page(url: &str, fields: Option<UrlSearchParams>) -> Option<Document> {
+    let (method, body) = fields.map_or(("GET", JsValue::NULL), |fields| ("POST", fields.into()));
+    parse_page(&text_of(fetch(method, url, &body, PATIENCE).await?).await?)
+}
+
+pub fn parse_page(html: &str) -> Option<Document> {
+    DomParser::new().ok()?.parse_from_string(html, SupportedType::TextHtml).ok()
+}
+
+async fn text_of(response: Response) -> Option<String> {
+    JsFuture::from(response.text().ok()?).await.ok()?.as_string()
+}
+
+async fn fetch(method: &str, url: &str, body: &JsValue, patience: Duration) -> Option<Response> {
     let request = RequestInit::new();
     request.set_method(method);
-    request.set_body(&body.into());
+    request.set_body(body);
     // Safari before 16 has no `AbortSignal.timeout`.
     let controller = AbortController::new().ok()?;
     request.set_signal(Some(&controller.signal()));
     set_timeout(move || controller.abort(), patience);
     let answer = JsFuture::from(window().fetch_with_str_and_init(url, &request)).await.ok()?;
-    answer.dyn_into::<Response>().ok().filter(Response::ok)
+    answer.dyn_into().ok()
 }
 
 /// A post that outlives the page. The browser may refuse it, and never tells of the answer.

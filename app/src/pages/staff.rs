@@ -17,12 +17,18 @@ pub struct Frame {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 pub(super) enum Section {
     Studies,
+    Images,
+    Accounts,
+    Log,
 }
 
 impl Section {
     fn link(self) -> (Route<0>, Role) {
         match self {
             Self::Studies => (routes::STUDIES, Role::Reviewer),
+            Self::Images => (routes::IMAGE_SETS, Role::Researcher),
+            Self::Accounts => (routes::USERS, Role::Admin),
+            Self::Log => (routes::LOG, Role::Admin),
         }
     }
 }
@@ -30,20 +36,26 @@ impl Section {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 pub(super) enum Tab {
     Overview,
+    Settings,
+    Conditions,
     Submissions,
     Review,
     Results,
     Export,
+    Manage,
 }
 
 impl Tab {
     fn link(self) -> (Route<1>, Role) {
         match self {
             Self::Overview => (routes::STUDY, Role::Researcher),
+            Self::Settings => (routes::SETTINGS, Role::Researcher),
+            Self::Conditions => (routes::CONDITIONS, Role::Researcher),
             Self::Submissions => (routes::SUBMISSIONS, Role::Researcher),
             Self::Review => (routes::REVIEW, Role::Reviewer),
             Self::Results => (routes::RESULTS, Role::Researcher),
             Self::Export => (routes::EXPORTS, Role::Researcher),
+            Self::Manage => (routes::MANAGE, Role::Researcher),
         }
     }
 }
@@ -55,13 +67,14 @@ impl Frame {
 
     pub(super) fn page(
         &self,
-        section: Section,
+        section: impl Into<Option<Section>>,
         title: &str,
         body: impl IntoView + 'static,
     ) -> Page {
+        let section = section.into();
         let link = |&other: &Section| {
             let (route, role) = other.link();
-            self.may(role).then(|| nav_link(route.path().into(), other, other == section))
+            self.may(role).then(|| nav_link(route.path().into(), other, Some(other) == section))
         };
         let links = <Section as strum::VariantArray>::VARIANTS.iter().filter_map(link);
         let document = view! {
@@ -69,7 +82,7 @@ impl Frame {
                 <a class="brand" href=routes::STUDIES.path()>"Tacit"</a>
                 <nav aria-label="Main">{links.collect_view()}</nav>
                 <form method="post" action=routes::LOGOUT.path()>
-                    <span class="muted">{self.user.name.to_string()}</span>
+                    <a href=routes::OWN_ACCOUNT.path()>{self.user.name.to_string()}</a>
                     <button class="quiet">"Sign out"</button>
                 </form>
             </header>
@@ -95,6 +108,7 @@ impl Frame {
                 <h1>{study.settings.title.clone()}</h1>
                 <code>{slug.to_string()}</code>
                 {state_badge(study.state)}
+                {study.is_archived.then(|| badge("plain", "archived"))}
             </div>
             <nav class="tabs" aria-label="Study">{tabs.collect_view()}</nav>
             {body.into_any()}

@@ -11,7 +11,7 @@ use url::Url;
 use super::{cannot_read, print, read_file};
 use crate::formats::results::terminal_table;
 use crate::formats::{coco, image_files, name_list};
-use crate::service::images::{self, Candidate, Event, Selection};
+use crate::service::images::{self, Candidate, Selection};
 use crate::service::{Actor, Core};
 
 #[derive(clap::Subcommand)]
@@ -88,13 +88,14 @@ fn selection(args: Import) -> Result<Selection> {
 pub(super) async fn import(core: &Core, set: &Slug, candidates: Vec<Candidate>) -> Result<()> {
     let style = ProgressStyle::with_template("Importing {wide_bar} {pos}/{len}, {eta} left")?;
     let bar = ProgressBar::new(candidates.len() as u64).with_style(style);
-    let notify = |event| {
-        if let Event::Skipped { name, reason } = event {
-            bar.suspend(|| tell!("Skipped {}: {reason}", name.replace(char::is_control, "?")));
+    let notify = |skipped: Option<String>| {
+        if let Some(file) = skipped {
+            bar.suspend(|| tell!("Skipped {file}"));
         }
         bar.inc(1);
     };
-    let summary = images::import(core, &Actor::command_line(), set, candidates, notify).await;
+    let import = images::Import::begin(core, set, candidates).await?;
+    let summary = import.run(core, &Actor::command_line(), notify).await;
     bar.finish_and_clear();
     tell!("Set “{set}”: {}.", summary?);
     Ok(())

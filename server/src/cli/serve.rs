@@ -3,10 +3,11 @@
 use std::num::NonZero;
 
 use anyhow::{Context, Result};
+use tacit_app::routes;
 use tokio::net::TcpListener;
 
 use crate::http::{self, Config, PublicUrl};
-use crate::service::{Core, accounts};
+use crate::service::{Core, setup};
 
 #[derive(clap::Args)]
 #[group(id = "serve")]
@@ -28,8 +29,10 @@ pub(super) struct Args {
 
 pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     let server = Server::bind(args).await?;
-    if !accounts::any_exist(core).await? {
-        tell!("There is no account yet. Make one with: tacit user add NAME --role admin");
+    if let Some(secret) = setup::new_link(core).await? {
+        let link = format!("{}{}", server.config.public_url, routes::SETUP.path(secret));
+        tell!("There is no admin yet. Make one at this one-time link:\n  {link}");
+        tell!("Or run: tacit user add NAME --role admin");
     }
     server.run(core).await
 }

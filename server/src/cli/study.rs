@@ -5,6 +5,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use tacit_app::domain::checklist::Warning;
+use tacit_app::domain::limit::STUDY_FILE;
 use tacit_app::domain::parse::Slug;
 use tacit_app::domain::progress::Progress;
 use tacit_app::domain::prolific::LINK_TEMPLATE;
@@ -16,7 +18,7 @@ use super::{cannot_read, one_of, print};
 use crate::formats::results::terminal_table;
 use crate::formats::study_file;
 use crate::service::studies::{self, Applied};
-use crate::service::{Actor, Core, Error, Random};
+use crate::service::{Actor, Core, Error, Random, erasure, submissions};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -34,6 +36,19 @@ pub(super) enum Command {
     Pause { slug: String },
     /// Turn newcomers away and show the debrief. Those at work can finish
     Close { slug: String },
+    /// Erase what one participant wrote, and keep only what the pay record needs
+    Erase {
+        slug: String,
+        /// Their Prolific id or their pseudonym
+        worker: String,
+    },
+    /// Remove a closed study's Prolific ids for good
+    Purge {
+        slug: String,
+        /// The study's short name once more
+        #[arg(long, value_name = "SLUG")]
+        confirm: String,
+    },
 }
 
 #[derive(clap::Args)]
@@ -59,12 +74,25 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         Command::Open { slug } => set_state(core, &slug, StudyState::Open).await,
         Command::Pause { slug } => set_state(core, &slug, StudyState::Paused).await,
         Command::Close { slug } => set_state(core, &slug, StudyState::Closed).await,
+        Command::Erase { slug, worker } => {
+            let study = studies::get(core, &slug).await?;
+            let id = submissions::find(core, &study, &worker).await?.id;
+            erasure::erase(core, &Actor::command_line(), &study, id, &id.pseudonym()).await?;
+            tell!("Erased {}.", id.pseudonym());
+            Ok(())
+        }
+        Command::Purge { slug, confirm } => {
+            let study = studies::get(core, &slug).await?;
+            erasure::purge_ids(core, &Actor::command_line(), &study, &confirm).await?;
+            tell!("“{slug}” holds no Prolific ids.");
+            Ok(())
+        }
     }
 }
 
 async fn apply(core: &Core, path: &Path) -> Result<()> {
     let mut bytes = Vec::new();
-    let limit = study_file::MAX_BYTES as u64 + 1;
+    let limit = STUDY_FILE.bytes() + 1;
     File::open(path)
         .and_then(|file| file.take(limit).read_to_end(&mut bytes))
         .with_context(|| cannot_read(path))?;
@@ -72,15 +100,24 @@ async fn apply(core: &Core, path: &Path) -> Result<()> {
     let file = study_file::read(&bytes).map_err(in_file)?;
     let Applied { study, is_new } =
         match studies::apply(core, &Actor::command_line(), file.spec.clone()).await {
-            Err(Error::Setting(mistake)) => return Err(in_file(file.locate(&mistake))),
+            Err(Error::Settings(mistakes)) => return Err(in_file(file.locate(&mistakes))),
             applied => applied?,
         };
 
     let (slug, set) = (&study.settings.slug, &study.settings.image_set);
     tell!("{} “{slug}”.", if is_new { "Created" } else { "Updated" });
-    match studies::progress(core, &study).await?.total().batches {
-        0 => tell!("It has no images yet. Import them with: tacit images import {set} PATH"),
-        batches => tell!("It needs {}.", plural(batches, "worker")),
+    let list = studies::checklist(core, &study).await?;
+    if list.images == 0 {
+        tell!("It has no images yet. Import them with: tacit images import {set} PATH");
+    } else {
+        let cost = study.settings.terms.currency.format(list.base_pay + list.fee);
+        tell!(
+            "It needs {}, who cost {cost} with the fee and before bonuses.",
+            plural(list.workers, "worker")
+        );
+    }
+    for warning in list.warnings.iter().filter(|warning| **warning != Warning::NoImages) {
+        tell!("warning: {warning}");
     }
     if study.state == StudyState::Draft {
         tell!("It is a draft. Open it with: tacit study open {slug}");

@@ -5,8 +5,10 @@ use std::io::{IsTerminal, stdin};
 use anyhow::{Result, ensure};
 use tacit_app::domain::account::{NewPassword, Role, UserName};
 
-use super::one_of;
-use crate::service::{Actor, Core, accounts};
+use super::{one_of, print};
+use crate::formats::results::terminal_table;
+use crate::service::accounts::{self, Access};
+use crate::service::{Actor, Core};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -24,6 +26,18 @@ pub(super) enum Command {
         #[command(flatten)]
         password: PasswordSource,
     },
+    /// Change an account's role
+    Role {
+        name: UserName,
+        #[arg(value_parser = one_of::<Role>(), ignore_case = true)]
+        role: Role,
+    },
+    /// End an account's sessions, and keep it from signing in
+    Disable { name: UserName },
+    /// Let a disabled account sign in again
+    Enable { name: UserName },
+    /// List the accounts
+    List,
 }
 
 #[derive(clap::Args)]
@@ -43,6 +57,25 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         Command::Password { name, password } => {
             accounts::set_password(core, &actor, &name, password.read()?).await?;
             tell!("Set the password of “{name}”.");
+        }
+        Command::Role { name, role } => {
+            accounts::set_access(core, &actor, &name, Access::Role(role)).await?;
+            tell!("“{name}” has the role {role}.");
+        }
+        Command::Disable { name } => {
+            accounts::set_access(core, &actor, &name, Access::Disabled).await?;
+            tell!("Disabled “{name}”.");
+        }
+        Command::Enable { name } => {
+            accounts::set_access(core, &actor, &name, Access::Enabled).await?;
+            tell!("Enabled “{name}”.");
+        }
+        Command::List => {
+            let rows = accounts::list(core).await?.into_iter().map(|user| {
+                let state = if user.is_disabled { "disabled" } else { "active" };
+                vec![user.name.to_string(), user.role.to_string(), state.into()]
+            });
+            print(terminal_table(["name", "role", "state"].map(String::from).into(), rows))?;
         }
     }
     Ok(())

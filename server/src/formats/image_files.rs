@@ -1,4 +1,4 @@
-//! The files in a folder or a zip. A zip's entries are read into memory one by one and never
+//! The files in a folder, a zip or an upload. A zip's entries are read into memory one by one and never
 //! written out, so their names cannot lead anywhere.
 
 use std::fs::File;
@@ -9,11 +9,13 @@ use std::sync::{Arc, Mutex, PoisonError};
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
+use super::slice::Slice;
+
 pub const MAX_FILE_BYTES: u64 = 100_000_000;
 /// Room for all of COCO train2017.
 pub const MAX_UNPACKED_BYTES: u64 = 50_000_000_000;
 
-type Zip = Arc<Mutex<ZipArchive<BufReader<File>>>>;
+type Zip = Arc<Mutex<ZipArchive<BufReader<Slice>>>>;
 
 #[derive(Clone)]
 pub struct Found {
@@ -25,6 +27,7 @@ pub struct Found {
 #[derive(Clone)]
 enum Place {
     Disk(PathBuf),
+    Open(Slice),
     Zip(Zip, usize),
 }
 
@@ -39,6 +42,7 @@ impl Found {
                 let file = File::open(path)?;
                 read_limited(file.metadata()?.len(), file)
             }
+            Place::Open(file) => read_limited(file.size(), file.clone()),
             Place::Zip(zip, index) => {
                 let mut zip = zip.lock().unwrap_or_else(PoisonError::into_inner);
                 let entry = zip.by_index(*index)?;
@@ -57,17 +61,27 @@ pub fn file_name(path: &str) -> &str {
 pub fn list(path: &Path) -> io::Result<Vec<Found>> {
     let mut found = if path.metadata()?.is_dir() {
         in_folder(path)?
-    } else if is_zip(path)? {
-        in_zip(path)?
     } else {
-        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        vec![Found { path: name, place: Place::Disk(path.to_owned()) }]
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        unpacked(&name, Slice::whole(File::open(path)?)?)?
     };
     found.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(found)
 }
 
-pub fn is_clutter(name: &str) -> bool {
+/// As [`list`], for the files of an upload by their paths. Zips among them are opened.
+pub fn uploaded(files: impl IntoIterator<Item = (String, Slice)>) -> io::Result<Vec<Found>> {
+    let mut found = Vec::new();
+    for (path, file) in files {
+        let Some(path) = tidy(&path) else { continue };
+        let named = |error| io::Error::other(format!("cannot read {path}: {error}"));
+        found.extend(unpacked(&path, file).map_err(named)?);
+    }
+    found.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(found)
+}
+
+fn is_clutter(name: &str) -> bool {
     name.starts_with('.') || ["__MACOSX", "Thumbs.db", "desktop.ini"].contains(&name)
 }
 
@@ -94,26 +108,34 @@ fn in_folder(folder: &Path) -> io::Result<Vec<Found>> {
     Ok(found)
 }
 
-fn is_zip(path: &Path) -> io::Result<bool> {
-    let mut start = Vec::new();
-    File::open(path)?.take(2).read_to_end(&mut start)?;
-    Ok(start == b"PK")
+/// A path with `/` between its parts and no way upwards. `None` for clutter.
+fn tidy(path: &str) -> Option<String> {
+    let parts: Vec<_> =
+        path.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
+    (!parts.iter().any(|part| is_clutter(part))).then(|| parts.join("/"))
 }
 
-fn in_zip(path: &Path) -> io::Result<Vec<Found>> {
-    let mut zip = ZipArchive::new(BufReader::new(File::open(path)?))?;
+/// The entries of a zip, or else the file itself.
+fn unpacked(path: &str, file: Slice) -> io::Result<Vec<Found>> {
+    let mut start = Vec::new();
+    file.clone().take(2).read_to_end(&mut start)?;
+    if start == b"PK" {
+        in_zip(file)
+    } else {
+        Ok(vec![Found { path: path.into(), place: Place::Open(file) }])
+    }
+}
+
+fn in_zip(file: Slice) -> io::Result<Vec<Found>> {
+    let mut zip = ZipArchive::new(BufReader::new(file))?;
     let mut unpacked = 0u64;
     let mut entries = Vec::new();
     for index in 0..zip.len() {
         let entry = zip.by_index_raw(index)?;
         unpacked = unpacked.saturating_add(entry.size());
         // macOS writes UTF-8 names without saying so.
-        let name = super::text::decode(entry.name_raw()).into_owned();
-        let parts: Vec<_> =
-            name.split(['/', '\\']).filter(|part| !matches!(*part, "" | "." | "..")).collect();
-        if entry.is_file() && !parts.iter().any(|part| is_clutter(part)) {
-            entries.push((parts.join("/"), index));
-        }
+        let path = tidy(&super::text::decode(entry.name_raw()));
+        entries.extend(path.filter(|_| entry.is_file()).map(|path| (path, index)));
     }
     if unpacked > MAX_UNPACKED_BYTES {
         let limit = MAX_UNPACKED_BYTES / 1_000_000_000;

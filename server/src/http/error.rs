@@ -2,6 +2,7 @@
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
+use tacit_app::domain::study::{Key, Mistake, Setting};
 use tacit_app::pages::message;
 
 use super::page::page_with;
@@ -19,7 +20,7 @@ impl IntoResponse for Error {
     fn into_response(self) -> Response {
         match &self {
             Self::NotFound(what) => error_page(StatusCode::NOT_FOUND, "Not found", what),
-            Self::Refused(_) | Self::Setting(_) => error_page(
+            Self::Refused(_) | Self::Settings(_) => error_page(
                 StatusCode::UNPROCESSABLE_ENTITY,
                 "That cannot be done",
                 &self.to_string(),
@@ -37,7 +38,22 @@ impl IntoResponse for Error {
 pub(super) fn refusal<T>(result: Result<T, Error>) -> Result<Result<T, String>, Error> {
     match result {
         Ok(value) => Ok(Ok(value)),
-        Err(error @ (Error::Refused(_) | Error::Setting(_))) => Ok(Err(error.to_string())),
+        Err(error @ (Error::Refused(_) | Error::Settings(_))) => Ok(Err(error.to_string())),
         Err(error) => Err(error),
+    }
+}
+
+/// The mistakes that belong beside settings' fields, or else the refusal of the whole form.
+pub(super) type Mistakes = (Vec<Mistake<Setting>>, Option<String>);
+
+/// As [`refusal`], for a form of settings.
+pub(super) fn mistakes<T>(result: Result<T, Error>) -> Result<Result<T, Mistakes>, Error> {
+    match result {
+        Err(Error::Settings(mistakes)) => {
+            let lines = mistakes.iter().map(|m| format!("{}: {}", m.key.label(), m.problem));
+            let summary = lines.collect::<Vec<_>>().join("\n");
+            Ok(Err((mistakes, Some(summary))))
+        }
+        other => Ok(refusal(other)?.map_err(|reason| (Vec::new(), Some(reason)))),
     }
 }

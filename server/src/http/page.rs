@@ -1,9 +1,10 @@
 //! Turns a page into a response, and gives every response its security headers.
 
 use axum::http::header::{
-    CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
+    CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY,
+    X_CONTENT_TYPE_OPTIONS,
 };
-use axum::http::{HeaderValue, StatusCode};
+use axum::http::{HeaderName, HeaderValue, StatusCode};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use tacit_app::components::shell::{self, Page, Rendered};
 
@@ -43,4 +44,16 @@ pub(super) async fn add_security_headers(mut response: Response) -> Response {
         response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
     }
     response
+}
+
+/// The headers of a download. `name` is made of a slug and fixed words, so it needs no escaping.
+pub(super) fn attachment(name: &str) -> [(HeaderName, String); 2] {
+    let kind = match name.rsplit('.').next() {
+        Some("csv") => "text/csv; charset=utf-8",
+        Some("json") => "application/json",
+        Some("svg") => "image/svg+xml",
+        Some("zip") => "application/zip",
+        _ => "text/plain; charset=utf-8",
+    };
+    [(CONTENT_TYPE, kind.into()), (CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\""))]
 }

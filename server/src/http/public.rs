@@ -19,6 +19,7 @@ pub(super) fn routes() -> Routes {
         .get(routes::HEALTH, health)
         .get(routes::ASSET, assets::serve)
         .get(routes::PHOTO, |core, digest| photo(core, digest, Size::Full))
+        .get(routes::THUMBNAIL, |core, digest| photo(core, digest, Size::Thumbnail))
 }
 
 async fn health(State(core): State<Core>) -> (StatusCode, &'static str) {

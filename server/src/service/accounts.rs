@@ -10,7 +10,7 @@ use tacit_app::domain::id::UserId;
 use tokio::sync::Semaphore;
 
 use super::{Actor, Core, Error, Result, blocking, changes};
-use crate::store::users;
+use crate::store::{Tx, users};
 
 /// Each hash takes 19 MiB and a core, so a flood of sign-ins must not starve the workers.
 static HASHING: Semaphore = Semaphore::const_new(2);
@@ -31,10 +31,71 @@ pub async fn add(
 ) -> Result<User> {
     let hash = hash(core, password.expose().to_owned()).await?;
     let mut tx = core.db.write().await?;
-    let id = users::insert(&mut tx, name, role, &hash, core.clock.now()).await?;
-    let id = id.ok_or_else(|| Error::refused(format!("there is already a user named “{name}”")))?;
+    let user = insert(core, &mut tx, name, role, &hash).await?;
     changes::commit(core, tx, actor, None, format!("Added “{name}” as {role}")).await?;
-    Ok(User { id, name: name.clone(), role })
+    Ok(user)
+}
+
+pub(super) async fn insert(
+    core: &Core,
+    tx: &mut Tx,
+    name: &UserName,
+    role: Role,
+    hash: &str,
+) -> Result<User> {
+    if role == Role::Admin {
+        users::delete_setup_links(tx).await?;
+    }
+    let id = users::insert(tx, name, role, hash, core.clock.now()).await?;
+    let id = id.ok_or_else(|| Error::refused(format!("there is already a user named “{name}”")))?;
+    Ok(User { id, name: name.clone(), role, is_disabled: false })
+}
+
+pub async fn list(core: &Core) -> Result<Vec<User>> {
+    Ok(users::all(&mut core.db.read().await?).await?)
+}
+
+pub async fn get(core: &Core, id: UserId) -> Result<User> {
+    let account = users::by_id(&mut core.db.read().await?, id).await?;
+    account.map(|account| account.user).ok_or_else(|| Error::not_found("user"))
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Access {
+    Role(Role),
+    /// Ends their sessions. Their labels and their entries in the log keep their name.
+    Disabled,
+    Enabled,
+}
+
+pub async fn set_access(core: &Core, actor: &Actor, name: &UserName, access: Access) -> Result<()> {
+    let mut tx = core.db.write().await?;
+    let admins = users::lock_admins(&mut tx).await?;
+    let before = named(&mut tx, name).await?;
+    let (after, action) = match access {
+        Access::Role(role) => {
+            (User { role, ..before.clone() }, format!("Changed the role of “{name}” to {role}"))
+        }
+        Access::Disabled => {
+            (User { is_disabled: true, ..before.clone() }, format!("Disabled “{name}”"))
+        }
+        Access::Enabled => {
+            (User { is_disabled: false, ..before.clone() }, format!("Enabled “{name}”"))
+        }
+    };
+    if after == before {
+        return Ok(());
+    }
+    if admins == [before.id] {
+        return Err(Error::refused(format!("“{name}” is the only admin; make another one first")));
+    }
+    users::set_access(&mut tx, &after).await?;
+    changes::commit(core, tx, actor, None, action).await
+}
+
+async fn named(tx: &mut Tx, name: &UserName) -> Result<User> {
+    let user = users::by_name(tx, name).await?.map(|account| account.user);
+    user.ok_or_else(|| Error::NotFound(format!("there is no user named “{name}”")))
 }
 
 /// Also signs the user out everywhere.
@@ -46,24 +107,18 @@ pub async fn set_password(
 ) -> Result<()> {
     let hash = hash(core, password.expose().to_owned()).await?;
     let mut tx = core.db.write().await?;
-    let account = users::by_name(&mut tx, name).await?;
-    let account =
-        account.ok_or_else(|| Error::NotFound(format!("there is no user named “{name}”")))?;
-    users::set_password(&mut tx, account.user.id, &hash).await?;
+    let user = named(&mut tx, name).await?;
+    users::set_password(&mut tx, user.id, &hash).await?;
     changes::commit(core, tx, actor, None, format!("Set the password of “{name}”")).await
 }
 
-pub async fn any_exist(core: &Core) -> Result<bool> {
-    Ok(users::any(&mut core.db.read().await?).await?)
-}
-
-/// `None` for a wrong password and for an unknown name alike.
+/// `None` for a wrong password, an unknown name and a disabled account alike.
 pub async fn sign_in(core: &Core, name: &str, password: String) -> Result<Option<Pass>> {
     let account = match name.parse() {
         Ok(name) => users::by_name(&mut core.db.read().await?, &name).await?,
         Err(_) => None,
     };
-    let Some(account) = account else {
+    let Some(account) = account.filter(|account| !account.user.is_disabled) else {
         // As slow as a real check, so that the time taken reveals no names.
         hash(core, password).await?;
         return Ok(None);
@@ -82,7 +137,7 @@ pub async fn holder(core: &Core, pass: Pass) -> Result<Option<User>> {
     Ok(account.filter(|account| account.session_epoch == pass.epoch).map(|account| account.user))
 }
 
-async fn hash(core: &Core, password: String) -> Result<String> {
+pub(super) async fn hash(core: &Core, password: String) -> Result<String> {
     let salt: [u8; 16] = core.random.with(RngExt::random);
     let hash =
         with_hasher(move |hasher| hasher.hash_password_with_salt(password.as_bytes(), &salt));

@@ -25,6 +25,7 @@ pub enum Refusal {
     Closed,
     Full,
     AlreadyTookPart,
+    Erased,
     TookPartInRelatedStudy,
 }
 
@@ -90,6 +91,7 @@ async fn standing(conn: &mut Conn, study: &Study, visitor: &Visitor) -> Result<A
     // First, so that those at work can finish whatever has happened to the study.
     if let Visitor::Participant(participant) = visitor {
         match work::earlier(conn, study.id, participant).await? {
+            Some(earlier) if earlier.is_erased => return Ok(Arrival::Refused(Refusal::Erased)),
             Some(earlier) if earlier.both_ids_match => return Ok(Arrival::Working(earlier.token)),
             Some(_) => return Ok(Arrival::Refused(Refusal::AlreadyTookPart)),
             None => {}

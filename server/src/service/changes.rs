@@ -1,5 +1,7 @@
 //! The log of who changed what. An entry is written in the same transaction as its change.
 
+use std::ops::Range;
+
 use tacit_app::domain::account::User;
 use tacit_app::domain::change::Change;
 use tacit_app::domain::study::Study;
@@ -21,6 +23,16 @@ impl From<&User> for Actor {
     fn from(user: &User) -> Self {
         Self(user.name.to_string())
     }
+}
+
+/// The entries about one study, or all of them.
+pub async fn count(core: &Core, study: Option<&Study>) -> Result<usize> {
+    Ok(changes::count(&mut core.db.read().await?, study.map(|study| &study.settings.slug)).await?)
+}
+
+pub async fn list(core: &Core, study: Option<&Study>, rows: Range<usize>) -> Result<Vec<Change>> {
+    let slug = study.map(|study| &study.settings.slug);
+    Ok(changes::list(&mut core.db.read().await?, slug, rows).await?)
 }
 
 /// Commits the transaction, with an entry that says what it did.

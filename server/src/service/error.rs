@@ -7,6 +7,8 @@
 use tacit_app::domain::parse::Invalid;
 use tacit_app::domain::study::{Key, Mistake, Setting};
 
+use crate::formats::study_file::StudyFile;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -15,9 +17,10 @@ pub enum Error {
     NotFound(String),
     #[error("{0}")]
     Refused(String),
-    /// A refusal that belongs to one of a study's settings.
-    #[error("{}: {}", .0.key.name(), .0.problem)]
-    Setting(Mistake<Setting>),
+    /// Refusals that each belong to one of a study's settings.
+    #[error("{}", .0.iter().map(|m| format!("{}: {}", m.key.name(), m.problem)).collect::<Vec<_>>().join("\n"))]
+    Settings(Vec<Mistake<Setting>>),
+
     #[error(transparent)]
     Internal(#[from] anyhow::Error),
 }
@@ -31,8 +34,36 @@ impl Error {
         Self::NotFound(format!("there is no such {what}"))
     }
 
+    /// What may be shown to whoever asked.
+    pub fn for_users(&self) -> String {
+        match self {
+            Self::Internal(_) => "something went wrong on the server; its log has the cause".into(),
+            refusal => refusal.to_string(),
+        }
+    }
+
     pub fn setting(key: Setting, problem: impl Into<String>) -> Self {
-        Self::Setting(Mistake { key, problem: Invalid(problem.into()) })
+        Mistake { key, problem: Invalid(problem.into()) }.into()
+    }
+
+    /// Names the lines of the file that the settings came from.
+    pub fn in_file(self, file: &StudyFile) -> Self {
+        match self {
+            Self::Settings(mistakes) => file.locate(&mistakes).into(),
+            other => other,
+        }
+    }
+}
+
+impl From<Mistake<Setting>> for Error {
+    fn from(mistake: Mistake<Setting>) -> Self {
+        Self::Settings(vec![mistake])
+    }
+}
+
+impl From<Vec<Mistake<Setting>>> for Error {
+    fn from(mistakes: Vec<Mistake<Setting>>) -> Self {
+        Self::Settings(mistakes)
     }
 }
 

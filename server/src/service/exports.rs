@@ -80,7 +80,7 @@ const WORKERS: &[Column<Submission>] = &[
         Cell::optional(row.elapsed(), |time| Cell::count(whole_seconds(time).as_secs()))
     }),
     ("placement", |_, row| Cell::text(row.placement)),
-    ("device", |_, row| Cell::text(row.device)),
+    ("device", |_, row| Cell::optional(row.device, Cell::text)),
     ("pasted_percent", |_, row| Cell::optional(row.pasted_percent, Cell::count)),
     ("signals", |_, row| {
         Cell::Text(row.signals.iter().map(<&str>::from).collect::<Vec<_>>().join(" "))

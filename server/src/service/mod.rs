@@ -6,6 +6,7 @@ pub mod arrival;
 pub mod changes;
 mod clock;
 pub mod demo;
+pub mod erasure;
 mod error;
 pub mod exports;
 mod hits;
@@ -14,6 +15,7 @@ mod random;
 pub mod results;
 pub mod review;
 pub mod sessions;
+pub mod setup;
 pub mod studies;
 pub mod submissions;
 pub mod work;
@@ -87,6 +89,12 @@ fn digest(content: impl AsRef<[u8]>) -> Digest {
 }
 
 /// Runs heavy work away from the threads that answer requests.
-async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(|error| Error::Internal(error.into()))
+}
+
+/// What cannot be undone asks for the name of what it destroys.
+fn confirm(typed: &str, name: &str) -> Result<()> {
+    let is_confirmed = typed.trim().eq_ignore_ascii_case(name);
+    is_confirmed.then_some(()).ok_or_else(|| Error::refused(format!("type “{name}” to confirm")))
 }

@@ -26,6 +26,18 @@ pub async fn list(
     Ok(submissions::list(&mut core.db.read().await?, study.id, live_since, filter, rows).await?)
 }
 
+/// By the worker's pseudonym, or by either of their Prolific ids.
+pub async fn find(core: &Core, study: &Study, typed: &str) -> Result<Submission> {
+    let conn = &mut core.db.read().await?;
+    let found = match (typed.parse(), SubmissionId::from_pseudonym(typed)) {
+        (Ok(id), _) => submissions::by_prolific_id(conn, study.id, &id).await?,
+        (_, Some(id)) => submissions::get(conn, study.id, id).await?,
+        _ => None,
+    };
+    let problem = "is not the Prolific id or pseudonym of a worker in this study";
+    Ok(found.ok_or_else(|| parse::Invalid::value(typed, problem))?)
+}
+
 pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Detail> {
     let conn = &mut core.db.snapshot().await?;
     let submission = get(conn, study, id).await?;
@@ -36,6 +48,7 @@ pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Deta
         consent: submissions::consent_text(conn, id).await?,
         instructions: conditions::get(conn, submission.condition_id).await?.spec.instructions,
         would_displace: displaced_by(id, &batches::holders(conn, submission.batch).await?),
+        also_in: submissions::elsewhere(conn, id).await?,
         submission,
     })
 }
@@ -60,6 +73,9 @@ pub async fn decide(
     studies::lock(&mut tx, study.id).await?;
     let submission = get(&mut tx, study, id).await?;
     let verb = match decision {
+        _ if submission.status == Status::Erased => {
+            return Err(Error::refused("this submission has been erased"));
+        }
         Decision::Exclude(reason) => {
             submissions::set_exclusion(&mut tx, id, Some(parse::line(reason, 1_000)?)).await?;
             "Excluded"
@@ -85,6 +101,6 @@ pub(super) async fn recount(tx: &mut Tx, batch: BatchId) -> Result<()> {
     Ok(batches::set_statuses(tx, batch, statuses(&holders)).await?)
 }
 
-async fn get(conn: &mut Conn, study: &Study, id: SubmissionId) -> Result<Submission> {
+pub(super) async fn get(conn: &mut Conn, study: &Study, id: SubmissionId) -> Result<Submission> {
     submissions::get(conn, study.id, id).await?.ok_or_else(|| Error::not_found("submission"))
 }

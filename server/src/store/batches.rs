@@ -151,7 +151,7 @@ pub async fn holders(conn: &mut Conn, batch: BatchId) -> Result<Vec<Holder>> {
     sql!(
         "SELECT id, consented_at, awaits_acceptance, finished_at IS NOT NULL AS is_finished,
                 exclusion_reason IS NOT NULL AS is_excluded
-         FROM submissions WHERE batch_id = $1",
+         FROM submissions WHERE batch_id = $1 AND status <> 'erased'",
         batch,
     )
     .all(conn, |row| {

@@ -1,9 +1,12 @@
 //! The log of who changed what.
 
+use std::ops::Range;
+
 use tacit_app::domain::change::Change;
+use tacit_app::domain::parse::Slug;
 
 use super::db::sql;
-use super::{Result, Tx};
+use super::{Conn, Result, Tx};
 
 pub async fn insert(tx: &mut Tx, change: &Change) -> Result<()> {
     sql!(
@@ -14,5 +17,39 @@ pub async fn insert(tx: &mut Tx, change: &Change) -> Result<()> {
         change.action,
     )
     .change_one(tx)
+    .await
+}
+
+/// `$1` is the study, if there is one.
+fn about(study: Option<&Slug>) -> &'static str {
+    if study.is_some() { "study = $1" } else { "TRUE" }
+}
+
+pub async fn count(conn: &mut Conn, study: Option<&Slug>) -> Result<usize> {
+    let about = about(study);
+    sql!("SELECT COUNT(*) FROM changes WHERE {about}", study.cloned()).value(conn).await
+}
+
+/// Newest first.
+pub async fn list(
+    conn: &mut Conn,
+    study: Option<&Slug>,
+    rows: Range<usize>,
+) -> Result<Vec<Change>> {
+    let about = about(study);
+    sql!(
+        "SELECT * FROM changes WHERE {about} ORDER BY id DESC LIMIT $2 OFFSET $3",
+        study.cloned(),
+        rows.len(),
+        rows.start
+    )
+    .all(conn, |row| {
+        Ok(Change {
+            made_at: row.get("made_at")?,
+            actor: row.get("actor")?,
+            study: row.get("study")?,
+            action: row.get("action")?,
+        })
+    })
     .await
 }

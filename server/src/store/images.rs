@@ -1,7 +1,9 @@
 //! Image sets and their images.
 
+use std::ops::Range;
+
 use tacit_app::domain::id::{ImageId, ImageSetId};
-use tacit_app::domain::image::{Digest, ImageSet, Photo};
+use tacit_app::domain::image::{Digest, Image, ImageSet, Photo};
 use tacit_app::domain::parse::Slug;
 
 use super::db::{Row, insert_rows, params, sql};
@@ -114,4 +116,46 @@ pub async fn insert(tx: &mut Tx, set: &Slug, images: &[NewImage]) -> Result<()> 
         images.iter().map(row).collect(),
     )
     .await
+}
+
+/// A stretch of the set, in its order.
+pub async fn page(conn: &mut Conn, set: &Slug, rows: Range<usize>) -> Result<Vec<Image>> {
+    // The inner query steps over earlier pages in the index alone.
+    sql!(
+        "SELECT * FROM images WHERE {IN_SET} AND name IN
+           (SELECT name FROM images WHERE {IN_SET} ORDER BY rank, name LIMIT $2 OFFSET $3)
+         ORDER BY rank + 0, name",
+        set,
+        rows.len(),
+        rows.start,
+    )
+    .all(conn, image)
+    .await
+}
+
+pub(super) fn image(row: &Row) -> Result<Image> {
+    Ok(Image {
+        name: row.get("name")?,
+        photo: photo(row)?,
+        licence: row.get("licence")?,
+        source: row.get("source")?,
+    })
+}
+
+pub async fn study_using(conn: &mut Conn, set: &Slug) -> Result<Option<Slug>> {
+    sql!("SELECT slug FROM studies WHERE image_set = $1 LIMIT 1", set)
+        .optional(conn, Row::first)
+        .await
+}
+
+pub async fn has_photo(conn: &mut Conn, photo: &Digest) -> Result<bool> {
+    sql!("SELECT EXISTS (SELECT 1 FROM images WHERE digest = $1)", photo).value(conn).await
+}
+
+/// Returns the photos that it held.
+pub async fn delete_set(tx: &mut Tx, set: ImageSetId) -> Result<Vec<Digest>> {
+    let photos = sql!("DELETE FROM images WHERE image_set_id = $1 RETURNING digest", set);
+    let photos = photos.all(tx, Row::first).await?;
+    sql!("DELETE FROM image_sets WHERE id = $1", set).change_one(tx).await?;
+    Ok(photos)
 }

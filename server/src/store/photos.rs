@@ -26,6 +26,16 @@ impl Photos {
         self.0.put(&path(digest, size), jpeg.into()).await.map(drop)
     }
 
+    pub async fn delete(&self, digest: &Digest) -> Result<()> {
+        for size in [Size::Full, Size::Thumbnail] {
+            match self.0.delete(&path(digest, size)).await {
+                Ok(()) | Err(Error::NotFound { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
     pub async fn get(&self, digest: &Digest, size: Size) -> Result<Option<Bytes>> {
         match self.0.get(&path(digest, size)).await {
             Ok(found) => found.bytes().await.map(Some),

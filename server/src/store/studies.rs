@@ -29,6 +29,7 @@ fn study(row: &Row) -> Result<Study> {
         abandon_after: row.get("abandon_after_seconds")?,
         idle_after: row.get("idle_after_seconds")?,
         terms: terms(row)?,
+        fee: row.get("fee")?,
         completion_code: row.get("completion_code")?,
         no_consent_code: row.get("no_consent_code")?,
         exclude_participants_of: row.get("exclude_participants_of")?,
@@ -41,6 +42,8 @@ fn study(row: &Row) -> Result<Study> {
         id: row.get("id")?,
         state: row.get("state")?,
         settings,
+        is_archived: row.get("is_archived")?,
+        is_purged: row.get("is_purged")?,
         created_at: row.get("created_at")?,
     })
 }
@@ -69,9 +72,9 @@ pub async fn save(tx: &mut Tx, settings: &Settings, now: Timestamp) -> Result<St
     const COLUMNS: &str = "title, image_set, first_images, images_per_worker, captions_per_image,
         abandon_after_seconds, idle_after_seconds, estimate_seconds, hourly_rate, currency,
         bonus_cap, completion_code, no_consent_code, exclude_participants_of, contact, protocol,
-        consent, debrief";
+        consent, debrief, fee";
     const VALUES: &str =
-        "$4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21";
+        "$4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22";
     sql!(
         "INSERT INTO studies (slug, state, created_at, {COLUMNS}) VALUES ($1, $2, $3, {VALUES})
          ON CONFLICT (slug) DO UPDATE SET ({COLUMNS}) = ({VALUES}) RETURNING *",
@@ -96,6 +99,7 @@ pub async fn save(tx: &mut Tx, settings: &Settings, now: Timestamp) -> Result<St
         settings.protocol,
         settings.consent,
         settings.debrief,
+        settings.fee,
     )
     .one(tx, study)
     .await
@@ -103,4 +107,14 @@ pub async fn save(tx: &mut Tx, settings: &Settings, now: Timestamp) -> Result<St
 
 pub async fn set_state(tx: &mut Tx, id: StudyId, state: StudyState) -> Result<()> {
     sql!("UPDATE studies SET state = $2 WHERE id = $1", id, state).change_one(tx).await
+}
+
+pub async fn set_archived(tx: &mut Tx, id: StudyId, is_archived: bool) -> Result<()> {
+    sql!("UPDATE studies SET is_archived = $2 WHERE id = $1", id, is_archived).change_one(tx).await
+}
+
+pub async fn delete(tx: &mut Tx, id: StudyId) -> Result<()> {
+    // First, because they refer to batches.
+    sql!("DELETE FROM submissions WHERE study_id = $1", id).run(tx).await?;
+    sql!("DELETE FROM studies WHERE id = $1", id).change_one(tx).await
 }

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use tacit_app::domain::Timestamp;
 use tacit_app::domain::id::{ConditionId, StudyId, SubmissionId};
+use tacit_app::domain::parse::Slug;
 use tacit_app::domain::progress::Tally;
+use tacit_app::domain::prolific::ProlificId;
 use tacit_app::domain::submission::{Credit, Filter, Submission};
 
 use super::db::{Row, sql};
@@ -48,6 +50,29 @@ pub async fn get(conn: &mut Conn, study: StudyId, id: SubmissionId) -> Result<Op
     sql!("{SUBMISSIONS} AND s.id = $2", study, id).optional(conn, submission).await
 }
 
+/// By the participant's id or the submission's.
+pub async fn by_prolific_id(
+    conn: &mut Conn,
+    study: StudyId,
+    id: &ProlificId,
+) -> Result<Option<Submission>> {
+    sql!("{SUBMISSIONS} AND $2 IN (s.participant_id, s.prolific_submission_id)", study, id)
+        .optional(conn, submission)
+        .await
+}
+
+/// The same participant's submissions in other studies, but for erased ones.
+pub async fn elsewhere(conn: &mut Conn, id: SubmissionId) -> Result<Vec<(Slug, SubmissionId)>> {
+    sql!(
+        "SELECT t.slug, s.id FROM studies t JOIN submissions s ON s.study_id = t.id
+         AND s.participant_id = (SELECT participant_id FROM submissions WHERE id = $1)
+         WHERE s.id <> $1 AND s.status <> 'erased' ORDER BY s.id",
+        id,
+    )
+    .all(conn, |row| Ok((row.get("slug")?, row.get("id")?)))
+    .await
+}
+
 /// The next `limit` after `after`, oldest first.
 pub async fn after(
     conn: &mut Conn,
@@ -71,7 +96,7 @@ fn matching(filter: Filter) -> &'static str {
         Filter::Reported => "s.reported_photos > 0",
         Filter::Comments => "s.comment IS NOT NULL",
         Filter::Surplus => "s.status = 'surplus'",
-        Filter::Excluded => "s.status = 'excluded'",
+        Filter::Excluded => "s.status IN ('excluded', 'erased')",
     }
 }
 
@@ -125,7 +150,7 @@ pub async fn tally(
              COUNT(*) FILTER (WHERE status = 'counted') AS counted,
              COUNT(*) FILTER (WHERE status = 'pending') AS pending,
              COUNT(*) FILTER (WHERE status = 'surplus') AS surplus,
-             COUNT(*) FILTER (WHERE status = 'excluded') AS excluded,
+             COUNT(*) FILTER (WHERE status IN ('excluded', 'erased')) AS excluded,
              CAST(COALESCE(SUM(captions) FILTER (WHERE status = 'counted'), 0) AS BIGINT) AS captions
          FROM submissions s WHERE condition_id = $1",
         condition, live_since,

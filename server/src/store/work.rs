@@ -9,7 +9,7 @@ use tacit_app::domain::parse::Slug;
 use tacit_app::domain::prolific::{Participant, ProlificId};
 use tacit_app::domain::signals::Signal;
 use tacit_app::domain::study::Study;
-use tacit_app::domain::submission::{Credit, Work};
+use tacit_app::domain::submission::{Credit, Status, Work};
 use uuid::Uuid;
 
 use super::db::{Row, sql};
@@ -39,19 +39,20 @@ pub async fn get(conn: &mut Conn, id: SubmissionId) -> Result<Work> {
 }
 
 pub async fn by_token(conn: &mut Conn, token: Uuid) -> Result<Option<Work>> {
-    sql!("{WORK} WHERE token = $1", token).optional(conn, work).await
+    sql!("{WORK} WHERE token = $1 AND status <> 'erased'", token).optional(conn, work).await
 }
 
 /// Whatever changes a submission's captions takes this lock, after the study's if it needs both.
 pub async fn lock(tx: &mut Tx, token: Uuid) -> Result<Option<Work>> {
     let locking = tx.locking();
-    sql!("{WORK} WHERE token = $1 {locking}", token).optional(tx, work).await
+    sql!("{WORK} WHERE token = $1 AND status <> 'erased' {locking}", token).optional(tx, work).await
 }
 
 /// A submission that one of a link's ids already has.
 pub struct Earlier {
     pub token: Uuid,
     pub both_ids_match: bool,
+    pub is_erased: bool,
 }
 
 pub async fn earlier(
@@ -60,10 +61,10 @@ pub async fn earlier(
     link: &Participant,
 ) -> Result<Option<Earlier>> {
     sql!(
-        "SELECT token, prolific_submission_id = $3 AS both_match FROM submissions
+        "SELECT token, status, prolific_submission_id = $3 AS both_match FROM submissions
          WHERE study_id = $1 AND participant_id = $2
          UNION ALL
-         SELECT token, participant_id = $2 FROM submissions
+         SELECT token, status, participant_id = $2 FROM submissions
          WHERE study_id = $1 AND prolific_submission_id = $3",
         study,
         link.id,
@@ -71,7 +72,8 @@ pub async fn earlier(
     )
     .optional(conn, |row| {
         let both_ids_match = row.get::<Option<bool>>("both_match")?.unwrap_or(false);
-        Ok(Earlier { token: row.get("token")?, both_ids_match })
+        let is_erased = row.get::<Status>("status")? == Status::Erased;
+        Ok(Earlier { token: row.get("token")?, both_ids_match, is_erased })
     })
     .await
 }

@@ -1,15 +1,18 @@
 //! Importing images, as people really keep them.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{Cursor, Write};
+use std::time::Duration;
 
 use serde_json::json;
 use tacit::service::exports::Table;
+use tacit::service::images::{Candidate, Import};
+use tacit_app::domain::account::Role;
 use tacit_imaging::scenes::draw;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use crate::support::{Install, PhotoHost, Site, column, study_file};
+use crate::support::{Browser, Install, Page, PhotoHost, Site, column, study_file};
 
 /// The set's images in order, as workers are given them one by one.
 async fn order(site: &Site, images: usize) -> Vec<String> {
@@ -128,4 +131,80 @@ async fn an_import_outlives_the_reader_of_its_messages_and_refuses_an_empty_list
 
     install.write("names.txt", "\n");
     assert!(install.fail("images import set photos --list names.txt").contains("names no image"));
+}
+
+/// The set's page, once its import has ended.
+async fn imported(staff: &Browser, upload: Page) -> Page {
+    loop {
+        let page = staff.get(upload.location()).await;
+        if page.texts("[data-refresh]").is_empty() {
+            return page;
+        }
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+}
+
+#[tokio::test]
+async fn an_uploaded_folder_or_zip_imports_as_it_does_by_command() {
+    let site = Site::start().await;
+    let staff = site.staff(Role::Researcher).await;
+    let folder = real_folder();
+    let files: Vec<_> =
+        folder.iter().map(|(name, content)| ("folder", *name, &content[..])).collect();
+    let page =
+        imported(&staff, staff.upload("/admin/images", &[("set", "My Set")], &files).await).await;
+    page.assert_says(200, "4 images added, 0 already there, 2 skipped");
+    page.assert_says(200, "broken.png: it is damaged");
+    page.assert_says(200, "Zoë at the café.JPG");
+    let thumbnail = staff.get(&page.attributes("img", "src")[0]).await;
+    assert_eq!(thumbnail.header("content-type"), "image/jpeg");
+
+    let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+    zip.start_file("../../escaped.png", SimpleFileOptions::default()).unwrap();
+    zip.write_all(&draw(9)).unwrap();
+    let zip = zip.finish().unwrap().into_inner();
+    let files = [("files", "b.png", &draw(4)[..]), ("files", "more.zip", &zip)];
+    let page =
+        imported(&staff, staff.upload("/admin/images", &[("set", "my-set")], &files).await).await;
+    page.assert_says(200, "1 image added, 1 already there");
+    assert!(page.texts("li span").contains(&"escaped.png".into()));
+    assert!(
+        !site.install.path("escaped.png").exists() && !site.install.path("../escaped.png").exists()
+    );
+
+    let refused =
+        staff.upload("/admin/images", &[("set", "x")], &[("files", "cut.zip", &zip[..99])]).await;
+    refused.assert_says(422, "Cannot read cut.zip");
+    let none = staff.upload("/admin/images", &[("set", "x")], &[("files", "a.txt", b"text")]).await;
+    imported(&staff, none).await.assert_says(200, "There is no JPEG, PNG or WebP image");
+}
+
+#[tokio::test]
+async fn deleting_a_set_keeps_the_photos_that_another_holds() {
+    let site = Site::small().await;
+    site.install.write("more/shared.png", draw(1));
+    site.install.write("more/single.png", draw(9));
+    site.install.run("images import more more");
+    let staff = site.staff(Role::Researcher).await;
+    let photos = staff.get("/admin/images/more").await.attributes("li a", "href");
+    let delete =
+        async |set| staff.post(&format!("/admin/images/{set}/delete"), &[("confirm", set)]).await;
+
+    delete("set").await.assert_says(422, "The study “pilot” uses this set");
+    assert_eq!(delete("more").await.status, 303);
+    assert_eq!(
+        [staff.get(&photos[0]).await.status, staff.get(&photos[1]).await.status],
+        [200, 404]
+    );
+    assert_eq!(staff.get("/admin/images/more").await.status, 404);
+}
+
+#[tokio::test]
+async fn an_import_that_falls_silent_is_shown_as_stopped() {
+    let site = Site::start().await;
+    Import::begin(&site.core, &"set".parse().unwrap(), vec![Candidate::scene(1)]).await.unwrap();
+    let staff = site.staff(Role::Researcher).await;
+    staff.get("/admin/images/set").await.assert_says(200, "0 of 1");
+    site.wait(60);
+    staff.get("/admin/images/set").await.assert_says(200, "again to resume");
 }

@@ -4,13 +4,16 @@
 #![allow(clippy::unwrap_used, reason = "a test's helpers may panic too")]
 
 mod access;
+mod accounts;
 mod arrival;
 mod batches;
 mod commands;
 mod demo;
+mod erasure;
 mod images;
 mod review;
 mod saving;
+mod setup;
 mod support;
 mod task;
 mod time;

@@ -1,6 +1,8 @@
 //! A condition: one instruction set with its length rule.
 
-use super::fields::{Key, Kind, Mistake, Reader};
+use strum::VariantArray;
+
+use super::fields::{Key, Kind, Mistake, Reader, texts};
 use super::presets::InstructionPreset;
 use super::settings::MAX_MARKDOWN_CHARS;
 use crate::domain::id::ConditionId;
@@ -70,6 +72,8 @@ impl Key for ConditionKey {
 impl ConditionSpec {
     /// As many ordinary words as fit in a caption with room to spare.
     const MAX_WORDS: usize = 1_000;
+    /// As in the paper.
+    pub const USUAL_MIN_WORDS: usize = 8;
 
     pub fn from_preset(name: &str, preset: InstructionPreset, min_words: usize) -> Self {
         Self {
@@ -109,6 +113,17 @@ impl ConditionSpec {
         })
     }
 
+    /// Credits the instructions to the preset whose wording they are: that of `earlier`, or today's.
+    pub fn with_origin(self, earlier: Option<&Self>) -> Self {
+        let kept = earlier.filter(|earlier| earlier.instructions == self.instructions);
+        let mut presets = InstructionPreset::VARIANTS.iter().copied();
+        let preset = kept.map_or_else(
+            || presets.find(|p| p.instructions() == self.instructions),
+            |kept| kept.preset,
+        );
+        Self { preset, ..self }
+    }
+
     /// One value as [`Self::read`] takes it back; `None` if it is not set.
     pub fn text(&self, key: ConditionKey) -> Option<String> {
         match key {
@@ -118,6 +133,12 @@ impl ConditionSpec {
             ConditionKey::MinWords => Some(self.length.min_words.to_string()),
             ConditionKey::MaxWords => self.length.max_words.map(|max| max.to_string()),
         }
+    }
+
+    /// Its values for a form, which holds a preset's wording in place of its name.
+    pub fn form(&self) -> Vec<(ConditionKey, String)> {
+        let own = Self { preset: None, ..self.clone() };
+        texts(|key| own.text(key))
     }
 
     /// Whether both ask the same of a worker. A preset is compared by name, so that a study file

@@ -24,12 +24,31 @@ pub trait Key: Copy + PartialEq + Into<&'static str> + strum::VariantArray {
     fn name(self) -> &'static str {
         self.into()
     }
+
+    fn named(name: &str) -> Option<Self> {
+        Self::VARIANTS.iter().copied().find(|key| key.name() == name)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Mistake<K> {
     pub key: K,
     pub problem: Invalid,
+}
+
+/// The values of a form that are named after keys.
+pub fn typed<K: Key>(form: &[(String, String)]) -> Vec<(K, String)> {
+    form.iter().filter_map(|(name, value)| Some((K::named(name)?, value.clone()))).collect()
+}
+
+/// The first text given for `key`.
+pub fn text_of<K: Key>(typed: &[(K, String)], key: K) -> &str {
+    typed.iter().find(|(own, _)| *own == key).map_or("", |(_, text)| text)
+}
+
+/// Every value that is set, as it would be typed.
+pub fn texts<K: Key>(text: impl Fn(K) -> Option<String>) -> Vec<(K, String)> {
+    K::VARIANTS.iter().filter_map(|&key| Some((key, text(key)?))).collect()
 }
 
 /// Reads values one by one and gathers the mistakes, so that all of them can be shown at once.
@@ -69,7 +88,6 @@ impl<'a, K: Key> Reader<'a, K> {
     }
 
     fn text(&self, key: K) -> Option<&'a str> {
-        let typed = self.typed.iter().find(|(own, _)| *own == key).map(|(_, text)| text.trim());
-        typed.filter(|text| !text.is_empty()).or(key.default_text())
+        Some(text_of(self.typed, key).trim()).filter(|text| !text.is_empty()).or(key.default_text())
     }
 }

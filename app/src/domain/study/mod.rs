@@ -7,7 +7,7 @@ mod presets;
 mod settings;
 
 pub use condition::{Condition, ConditionKey, ConditionSpec};
-pub use fields::{Key, Kind, Mistake};
+pub use fields::{Key, Kind, Mistake, text_of, texts, typed};
 pub use presets::{InstructionPreset, StudyPreset};
 pub use settings::{Setting, Settings};
 
@@ -42,6 +42,9 @@ pub struct Study {
     pub id: StudyId,
     pub state: StudyState,
     pub settings: Settings,
+    pub is_archived: bool,
+    /// Its Prolific ids have been removed.
+    pub is_purged: bool,
     pub created_at: Timestamp,
 }
 

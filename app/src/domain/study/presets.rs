@@ -110,11 +110,17 @@ pub enum StudyPreset {
 }
 
 impl StudyPreset {
+    pub const TITLE: &str = "Describe ten photos";
+
     pub fn spec(self, image_set: &Slug, code: &CompletionCode) -> StudySpec {
         let (first_images, minutes, conditions) = match self {
             Self::Paper => {
                 let condition = |&preset: &InstructionPreset| {
-                    ConditionSpec::from_preset(preset.into(), preset, 8)
+                    ConditionSpec::from_preset(
+                        preset.into(),
+                        preset,
+                        ConditionSpec::USUAL_MIN_WORDS,
+                    )
                 };
                 (None, 10, InstructionPreset::VARIANTS.iter().map(condition).collect())
             }
@@ -125,7 +131,7 @@ impl StudyPreset {
         };
         let typed = [
             (Setting::Slug, self.to_string()),
-            (Setting::Title, "Describe ten photos".into()),
+            (Setting::Title, Self::TITLE.into()),
             (Setting::ImageSet, image_set.to_string()),
             (Setting::Estimate, duration::short(Duration::from_mins(minutes))),
             (Setting::HourlyRate, "15.00".into()),

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::fields::{Key, Kind, Mistake, Reader};
+use super::fields::{Key, Kind, Mistake, Reader, texts};
 use crate::domain::duration;
-use crate::domain::money::{Currency, Money};
+use crate::domain::money::{Currency, Fee, Money};
 use crate::domain::parse::{self, Invalid, Slug};
 use crate::domain::pay::Terms;
 use crate::domain::prolific::CompletionCode;
@@ -22,6 +22,7 @@ pub struct Settings {
     pub abandon_after: Duration,
     pub idle_after: Duration,
     pub terms: Terms,
+    pub fee: Fee,
     pub completion_code: Option<CompletionCode>,
     pub no_consent_code: Option<CompletionCode>,
     pub exclude_participants_of: Vec<Slug>,
@@ -46,6 +47,7 @@ pub enum Setting {
     HourlyRate,
     Currency,
     BonusCap,
+    FeePercent,
     CompletionCode,
     NoConsentCode,
     ExcludeParticipantsOf,
@@ -53,6 +55,12 @@ pub enum Setting {
     Protocol,
     Consent,
     Debrief,
+}
+
+impl Setting {
+    /// Those that decide which images share a batch, and the currency of the pay.
+    pub const FIXED_ONCE_BEGUN: [Self; 4] =
+        [Self::ImageSet, Self::FirstImages, Self::ImagesPerWorker, Self::Currency];
 }
 
 impl Key for Setting {
@@ -79,6 +87,7 @@ impl Key for Setting {
             Self::HourlyRate => "Hourly rate",
             Self::Currency => "Currency",
             Self::BonusCap => "Bonus cap",
+            Self::FeePercent => "Prolific’s fee, %",
             Self::CompletionCode => "Completion code",
             Self::NoConsentCode => "No-consent code",
             Self::ExcludeParticipantsOf => "Turn away participants of",
@@ -103,6 +112,7 @@ impl Key for Setting {
             Self::HourlyRate => "Paid for the estimate, and as a bonus for any time beyond it.",
             Self::Currency => "USD or GBP, as on your Prolific account.",
             Self::BonusCap => "The largest bonus that one worker can earn.",
+            Self::FeePercent => "For showing costs: 33.3 for academics, 42.8 for companies.",
             Self::CompletionCode => "Must be the same as on Prolific. Needed to open the study.",
             Self::NoConsentCode => "For those who decline. Without it, they return the study.",
             Self::ExcludeParticipantsOf => "Other studies’ short names, such as a pilot’s.",
@@ -121,6 +131,7 @@ impl Key for Setting {
             Self::IdleAfter => Some("2m"),
             Self::Currency => Some("USD"),
             Self::BonusCap => Some("10.00"),
+            Self::FeePercent => Some("33.3"),
             _ => None,
         }
     }
@@ -145,6 +156,7 @@ impl Settings {
         let abandon_after = reader.required(Setting::AbandonAfter, duration::parse);
         let idle_after = reader.required(Setting::IdleAfter, duration::parse);
         let terms = read_terms(&mut reader);
+        let fee = reader.required(Setting::FeePercent, str::parse);
         let completion_code = reader.optional(Setting::CompletionCode, str::parse);
         let no_consent_code = reader.optional(Setting::NoConsentCode, str::parse);
         let excluded = reader.optional(Setting::ExcludeParticipantsOf, slugs);
@@ -167,6 +179,7 @@ impl Settings {
                 abandon_after: abandon_after?,
                 idle_after: idle_after?,
                 terms: terms?,
+                fee: fee?,
                 completion_code,
                 no_consent_code,
                 exclude_participants_of: excluded.unwrap_or_default(),
@@ -176,6 +189,11 @@ impl Settings {
                 debrief,
             })
         })
+    }
+
+    /// These settings with some typed anew.
+    pub fn with(&self, typed: &[(Setting, String)]) -> Result<Self, Vec<Mistake<Setting>>> {
+        Self::read(&[typed, &texts(|key| self.text(key))].concat())
     }
 
     /// One setting as [`Self::read`] takes it back; `None` if it is not set.
@@ -193,6 +211,7 @@ impl Settings {
             Setting::HourlyRate => self.terms.hourly_rate.to_string(),
             Setting::Currency => self.terms.currency.to_string(),
             Setting::BonusCap => self.terms.bonus_cap.to_string(),
+            Setting::FeePercent => self.fee.to_string(),
             Setting::CompletionCode => self.completion_code.as_ref()?.to_string(),
             Setting::NoConsentCode => self.no_consent_code.as_ref()?.to_string(),
             Setting::ExcludeParticipantsOf => {

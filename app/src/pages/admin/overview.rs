@@ -2,22 +2,26 @@
 
 use leptos::prelude::*;
 
-use super::NO_VALUE;
-use crate::components::fields::refusal;
-use crate::components::markdown::Markdown;
-use crate::components::parts::{meter, post_button, stat};
+use super::{NO_VALUE, checklist};
+use crate::components::fields::{refusal, success};
+use crate::components::parts::{badge, meter, post_button, stat};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
+use crate::domain::checklist::{Checklist, Warning};
 use crate::domain::duration;
 use crate::domain::progress::{ConditionProgress, Progress};
-use crate::domain::study::{Condition, InstructionPreset, Study, StudyState};
+use crate::domain::study::{Study, StudyState};
+use crate::domain::submission::Filter;
 use crate::domain::words::{grouped, plural};
+use crate::islands::live::{LIVE, Refresh};
 use crate::pages::staff::{Frame, Tab};
 use crate::routes;
 
 pub struct Overview {
     pub study: Study,
     pub progress: Progress,
+    pub checklist: Checklist,
+    pub was_saved: bool,
     pub hits: usize,
     pub labelled_hits: usize,
     /// The address to paste into Prolific.
@@ -29,19 +33,37 @@ pub struct Overview {
 
 impl Overview {
     pub fn page(self, frame: &Frame) -> Page {
-        let conditions = self.progress.conditions.iter().map(|c| self.condition(&c.condition));
-        let body = view! {
-            {refusal(self.error.clone())}
-            {self.next_step()}
-            {self.figures()}
-            <h2>"Progress by condition"</h2>
-            {self.by_condition()}
-            <h2>"Link for Prolific"</h2>
-            {self.link()}
-            <h2>"Instructions"</h2>
-            <div class="grid">{conditions.collect_view()}</div>
+        let settings = &self.study.settings;
+        let warnings = checklist::warnings(&self.checklist, settings);
+        let plan = checklist::figures(&self.checklist, settings);
+        let main = if self.study.state == StudyState::Draft {
+            view! {
+                {self.next_step()}
+                <h2>"Before opening"</h2>
+                {warnings}
+                {plan}
+                {self.link()}
+            }
+            .into_any()
+        } else {
+            view! {
+                <div id=LIVE data-refresh>
+                    {self.next_step()}
+                    {self.figures()}
+                    {self.by_condition()}
+                    {self.to_look_at()}
+                </div>
+                {self.link()}
+                <h2>"The plan"</h2>
+                {(self.study.state != StudyState::Closed).then_some(warnings)}
+                {plan}
+                <Refresh url=routes::STUDY.path(&settings.slug) seconds=5 />
+            }
+            .into_any()
         };
-        frame.study_page(&self.study, Tab::Overview, body)
+        let body =
+            (refusal(self.error.clone()), success(self.was_saved, "The study is saved."), main);
+        frame.study_page(&self.study, Tab::Overview, body).with_staff_islands()
     }
 
     fn next_step(&self) -> AnyView {
@@ -53,7 +75,14 @@ impl Overview {
         };
         let is_over = total.is_full() || self.study.state == StudyState::Closed;
         let (advice, link) = match self.study.state {
-            StudyState::Draft => ("This study is a draft. Open it to let workers in.".into(), None),
+            StudyState::Draft if self.checklist.warnings.iter().any(Warning::prevents_opening) => {
+                ("This draft lacks something that workers need. See below.".into(), None)
+            }
+            StudyState::Draft => (
+                "This study is a draft. Try its conditions, check the list below, and open it."
+                    .into(),
+                None,
+            ),
             _ if total.pending > 0 => (
                 format!(
                     "{} with reported photos to accept or exclude.",
@@ -157,30 +186,30 @@ impl Overview {
         table("Progress by condition", columns, self.progress.conditions.iter().map(row))
     }
 
+    fn to_look_at(&self) -> AnyView {
+        let total = self.progress.total();
+        let counts = [(Filter::Working, total.working), (Filter::Abandoned, total.abandoned)];
+        let link = |&(filter, count): &(Filter, usize)| {
+            let href = format!(
+                "{}?show={}",
+                routes::SUBMISSIONS.path(&self.study.settings.slug),
+                <&str>::from(filter)
+            );
+            view! { <a href=href>{filter.label()}" "{badge(if count > 0 { "info" } else { "plain" }, grouped(count))}</a> }
+        };
+        let links = counts.iter().chain(&self.progress.to_look_at).map(link);
+        view! { <nav class="chips" aria-label="Submissions"><span>"Submissions:"</span>{links.collect_view()}</nav> }.into_any()
+    }
+
     fn link(&self) -> AnyView {
         let demo = self.demo_worker_url.clone().map(|href| {
             view! { <p><a class="button" href=href target="_blank">"Arrive as a new demo worker"</a></p> }
         });
         view! {
+            <h2>"On Prolific"</h2>
             <section class="card">
-                <p>"Paste this as the study’s URL, and choose to record ids by URL parameters."</p>
-                <p><code class="copy">{self.prolific_url.clone()}</code></p>
+                {checklist::for_prolific(&self.checklist, &self.study.settings, &self.prolific_url)}
                 {demo}
-            </section>
-        }
-        .into_any()
-    }
-
-    fn condition(&self, Condition { id, spec }: &Condition) -> AnyView {
-        let action = routes::TRY_CONDITION.path(&self.study.settings.slug, id);
-        view! {
-            <section class="card condition">
-                <h3>{spec.name.clone()}</h3>
-                <p class="hint">{format!("{} · {}", InstructionPreset::origin(spec.preset), spec.length)}</p>
-                <Markdown text=spec.instructions.clone() />
-                <form method="post" action=action target="_blank">
-                    <button>"Try as a worker"</button>
-                </form>
             </section>
         }
         .into_any()

@@ -7,7 +7,7 @@ use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::domain::account::Role;
 use crate::domain::study::Study;
-use crate::pages::staff::{Frame, Section, state_badge};
+use crate::pages::staff::{Frame, Section, nav_link, state_badge};
 use crate::routes;
 
 pub struct StudyRow {
@@ -16,7 +16,20 @@ pub struct StudyRow {
     pub counted: usize,
 }
 
-pub fn page(frame: &Frame, studies: Vec<StudyRow>) -> Page {
+pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
+    let (studies, others): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|row| row.study.is_archived == shows_archive);
+    let chips = (shows_archive || !others.is_empty()).then(|| {
+        view! {
+            <nav class="chips" aria-label="Filter">
+                {nav_link("?".into(), "Current", !shows_archive)}
+                {nav_link("?archived=true".into(), "Archived", shows_archive)}
+            </nav>
+        }
+    });
+    let new = frame
+        .may(Role::Researcher)
+        .then(|| view! { <a class="button primary" href=routes::NEW_STUDY.path()>"New study"</a> });
     let route = if frame.may(Role::Researcher) { routes::STUDY } else { routes::REVIEW };
     let row = |StudyRow { study, batches, counted }| {
         let slug = study.settings.slug;
@@ -29,10 +42,14 @@ pub fn page(frame: &Frame, studies: Vec<StudyRow>) -> Page {
         ]
     };
     let list = if studies.is_empty() {
+        let advice = if frame.may(Role::Researcher) {
+            "Upload photos under Images, then make a new study from a preset."
+        } else {
+            "A study appears here once a researcher has made one."
+        };
         view! {
-            <Empty title="No studies yet">
-                <p>"Import some images, write a study file and apply it:"</p>
-                <pre>"tacit images import coco-100 photos/\ntacit study init > paper.toml\ntacit study apply paper.toml"</pre>
+            <Empty title=if chips.is_some() { "No studies here" } else { "No studies yet" }>
+                <p>{advice}</p>
             </Empty>
         }
         .into_any()
@@ -40,9 +57,10 @@ pub fn page(frame: &Frame, studies: Vec<StudyRow>) -> Page {
         let columns = ["Study", "Title", "State", "Batches done", "Created"].map(Column::text);
         table("Studies", columns, studies.into_iter().map(row))
     };
-    frame.page(
-        Section::Studies,
-        "Studies",
-        view! { <div class="heading"><h1>"Studies"</h1></div>{list} },
-    )
+    let body = view! {
+        <div class="heading"><h1>"Studies"</h1><div class="actions">{new}</div></div>
+        {chips}
+        {list}
+    };
+    frame.page(Section::Studies, "Studies", body)
 }

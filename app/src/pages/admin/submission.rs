@@ -6,7 +6,7 @@ use leptos::prelude::*;
 
 use super::NO_VALUE;
 use super::submissions::{status_badge, time};
-use crate::components::fields::Field;
+use crate::components::fields::{Field, confirmation, refusal};
 use crate::components::markdown::Markdown;
 use crate::components::parts::{self, badge, fact, moment, post_button};
 use crate::components::shell::Page;
@@ -25,6 +25,7 @@ pub struct SubmissionPage {
     pub now: Timestamp,
     /// The reason as typed, and why it was refused.
     pub refused_reason: Option<(String, String)>,
+    pub error: Option<String>,
 }
 
 impl SubmissionPage {
@@ -41,6 +42,7 @@ impl SubmissionPage {
                 <h2>{format!("Worker {}", submission.id.pseudonym())}</h2>
                 {status_badge(submission, &self.study, self.now)}
             </div>
+            {refusal(self.error.clone())}
             <div class="with-aside">
                 <div>
                     {signals.collect_view()}
@@ -49,7 +51,7 @@ impl SubmissionPage {
                 </div>
                 <div>
                     <section class="card">{self.decision()}</section>
-                    <section class="card">{self.facts()}</section>
+                    <section class="card">{self.facts()}{self.erasure()}</section>
                 </div>
             </div>
         };
@@ -89,6 +91,9 @@ impl SubmissionPage {
 
     fn decision(&self) -> AnyView {
         let action = routes::SUBMISSION.path(&self.study.settings.slug, self.detail.submission.id);
+        if self.detail.submission.status == Status::Erased {
+            return view! { <p>"What this worker wrote has been erased. Their ids and times are kept, for the pay record."</p> }.into_any();
+        }
         if let Some(reason) = self.detail.submission.exclusion_reason.clone() {
             return view! {
                 <h3>"Excluded"</h3>
@@ -129,6 +134,26 @@ impl SubmissionPage {
         .into_any()
     }
 
+    fn erasure(&self) -> AnyView {
+        let submission = &self.detail.submission;
+        let elsewhere = self.detail.also_in.iter().map(|(slug, id)| {
+            view! { <p class="hint">"They also took part in "<a href=routes::SUBMISSION.path(slug, id)>{slug.to_string()}</a>"."</p> }
+        });
+        let form = (submission.status != Status::Erased).then(|| {
+            view! {
+                <details open=self.error.is_some()>
+                    <summary>"Erase on request"</summary>
+                    <form method="post">
+                        <p>"Deletes their captions, drafts, comment and the labels on them, for good. The ids and times stay for the pay record, and the batch is offered again."</p>
+                        {confirmation("confirm", &submission.id.pseudonym())}
+                        <button class="bad" name="decision" value="erase">"Erase"</button>
+                    </form>
+                </details>
+            }
+        });
+        (form, elsewhere.collect_view()).into_any()
+    }
+
     fn facts(&self) -> AnyView {
         let submission = &self.detail.submission;
         let id = |id: &Option<ProlificId>| {
@@ -147,7 +172,7 @@ impl SubmissionPage {
                 {fact("Last heard", moment(submission.last_seen_at))}
                 {fact("Time", time(submission))}
                 {fact("Pasted", pasted.unwrap_or(NO_VALUE.into()))}
-                {fact("Device", submission.device.to_string())}
+                {fact("Device", submission.device.map_or(NO_VALUE.into(), |device| device.to_string()))}
                 {fact("Batch", placement)}
             </dl>
             <details>

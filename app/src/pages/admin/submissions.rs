@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use strum::VariantArray;
 
 use super::NO_VALUE;
+use crate::components::fields::refusal;
 use crate::components::parts::{Empty, Paging, badge, moment};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
@@ -21,6 +22,8 @@ pub struct Submissions {
     pub submissions: Vec<Submission>,
     pub paging: Paging,
     pub now: Timestamp,
+    /// What was searched for in vain, and the reason.
+    pub not_found: Option<(String, String)>,
 }
 
 impl Submissions {
@@ -45,7 +48,13 @@ impl Submissions {
             ]);
             table("Submissions", columns, self.submissions.iter().map(|s| self.row(s)))
         };
+        let (typed, error) = self.not_found.clone().unzip();
         let body = view! {
+            {refusal(error)}
+            <form class="search" role="search">
+                <input type="search" name="find" value=typed aria-label="Prolific id or pseudonym" placeholder="Prolific id or pseudonym" required />
+                <button>"Find"</button>
+            </form>
             <nav class="chips" aria-label="Filter">{Filter::VARIANTS.iter().map(link).collect_view()}</nav>
             {list}
             {self.paging.links(&query(self.filter))}
@@ -73,6 +82,7 @@ pub(super) fn status_badge(submission: &Submission, study: &Study, now: Timestam
         Status::Surplus => badge("plain", "surplus"),
         Status::Pending => badge("warn", "needs a decision"),
         Status::Excluded => badge("bad", "excluded"),
+        Status::Erased => badge("plain", "erased"),
         Status::Unfinished if is_live => badge("info", "working"),
         Status::Unfinished => badge("plain", "abandoned"),
     }

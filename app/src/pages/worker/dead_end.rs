@@ -20,6 +20,7 @@ pub enum DeadEnd {
     Declined(Option<CompletionCode>),
     DeclinedAfterConsent,
     AlreadyTookPart,
+    Erased,
     TookPartInRelatedStudy,
     TooManyArrivals,
 }
@@ -72,6 +73,11 @@ impl DeadEnd {
                 "Each person can take part in this study once.",
                 "To carry on with earlier work, use the link that you first came by. Otherwise, \
                  please return the study on Prolific by choosing “Stop without completing”.",
+            ),
+            Self::Erased => (
+                "What you wrote has been erased",
+                "Only the record needed to pay you is kept.",
+                "If you did not ask for this, message the researcher through Prolific.",
             ),
             Self::TookPartInRelatedStudy => (
                 "You have already taken part in a related study",

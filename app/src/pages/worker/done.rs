@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 
 use super::{preview_notice, way_back};
-use crate::components::fields::Field;
+use crate::components::fields::{Field, success};
 use crate::components::markdown::Markdown;
 use crate::components::shell::Page;
 use crate::domain::prolific::CompletionCode;
@@ -43,8 +43,10 @@ impl Done {
                 </section>
             }
         });
-        let thanks = (self.comment.is_some() && self.comment_error.is_none())
-            .then(|| view! { <p class="notice good" role="status">"Your comment is saved."</p> });
+        let thanks = success(
+            self.comment.is_some() && self.comment_error.is_none(),
+            "Your comment is saved.",
+        );
         let comment = Field::new(COMMENT_FIELD, "Anything to tell the researcher? (optional)")
             .value(self.comment.unwrap_or_default())
             .error(self.comment_error);
@@ -65,6 +67,6 @@ impl Done {
                 <HandIn task_url=self.task_url save_url=self.save_url comment_url=self.url />
             </main>
         };
-        Page::new("Thank you", body).with_islands()
+        Page::new("Thank you", body).with_worker_islands()
     }
 }

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use tacit_app::domain::limit::STUDY_FILE;
 use tacit_app::domain::parse::{self, Invalid};
 use tacit_app::domain::study::{
     ConditionKey, ConditionSpec, Key, Mistake, Setting, Settings, StudySpec,
@@ -12,8 +13,6 @@ use toml::de::{DeTable, DeValue};
 use super::CONDITIONS;
 use crate::formats::text;
 
-pub const MAX_BYTES: usize = 4_000_000;
-
 #[derive(Debug)]
 pub struct StudyFile {
     pub spec: StudySpec,
@@ -21,15 +20,17 @@ pub struct StudyFile {
 }
 
 impl StudyFile {
-    /// Places a mistake that only shows against what is stored, such as an unknown image set.
-    pub fn locate(&self, mistake: &Mistake<Setting>) -> Invalid {
-        Invalid(describe(mistake, line_of(&self.lines, mistake.key)))
+    /// Places mistakes that only show against what is stored, such as an unknown image set.
+    pub fn locate(&self, mistakes: &[Mistake<Setting>]) -> Invalid {
+        let lines =
+            mistakes.iter().map(|mistake| describe(mistake, line_of(&self.lines, mistake.key)));
+        Invalid(lines.collect::<Vec<_>>().join("\n"))
     }
 }
 
 pub fn read(bytes: &[u8]) -> Result<StudyFile, Invalid> {
-    if bytes.len() > MAX_BYTES {
-        return Err(Invalid(format!("a study file is at most {} MB", MAX_BYTES / 1_000_000)));
+    if bytes.len() as u64 > STUDY_FILE.bytes() {
+        return Err(Invalid(format!("a study file is at most {STUDY_FILE}")));
     }
     let text = text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
     let mut reader = Reader { text: &text, complaints: Vec::new() };
@@ -108,7 +109,7 @@ impl Reader<'_> {
         entries.sort_by_key(|(name, _)| name.span().start);
         for (name, value) in entries {
             let (line, name) = (self.line(name.span()), name.get_ref().to_lowercase());
-            let complaint = match (named::<K>(&name), as_text(value.get_ref())) {
+            let complaint = match (K::named(&name), as_text(value.get_ref())) {
                 (Some(key), _) if line_of(&section.lines, key).is_some() => {
                     format!("“{name}” is given twice")
                 }
@@ -119,7 +120,7 @@ impl Reader<'_> {
                 }
                 (Some(_), None) => format!("“{name}” takes text in quotes, or a number"),
                 (None, _) if nested.contains(&name.as_str()) => continue,
-                (None, _) if named::<Setting>(&name).is_some() => {
+                (None, _) if Setting::named(&name).is_some() => {
                     format!("“{name}” belongs above the first [[{CONDITIONS}]]")
                 }
                 (None, _) => {
@@ -162,10 +163,6 @@ impl Reader<'_> {
     fn line(&self, span: Range<usize>) -> usize {
         self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1
     }
-}
-
-fn named<K: Key>(name: &str) -> Option<K> {
-    K::VARIANTS.iter().copied().find(|key| key.name() == name)
 }
 
 /// Numbers are taken as they were typed, so that an amount never passes through a float.

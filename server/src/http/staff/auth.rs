@@ -25,6 +25,7 @@ pub(super) struct Staff<const MIN: u8>(pub Frame);
 
 pub(super) type Reviewer = Staff<{ Role::Reviewer as u8 }>;
 pub(super) type Researcher = Staff<{ Role::Researcher as u8 }>;
+pub(super) type Admin = Staff<{ Role::Admin as u8 }>;
 
 impl<const MIN: u8> Staff<MIN> {
     pub fn actor(&self) -> Actor {

@@ -19,7 +19,8 @@ use crate::http::client::Client;
 use crate::http::page::{page, page_with, see_other};
 use crate::http::router::Routes;
 use crate::http::throttle::Throttle;
-use crate::service::{Result, accounts};
+use crate::service::Result;
+use crate::service::accounts::{self, Pass};
 
 pub(super) fn routes() -> Routes {
     Routes::default()
@@ -45,9 +46,9 @@ impl Default for SignInThrottle {
 }
 
 #[derive(Deserialize)]
-struct Credentials {
-    name: String,
-    password: String,
+pub(super) struct Credentials {
+    pub name: String,
+    pub password: String,
 }
 
 #[derive(Deserialize)]
@@ -55,30 +56,56 @@ struct Destination {
     next: Option<String>,
 }
 
+pub(super) enum Denial {
+    Wrong,
+    TooMany,
+}
+
+impl Denial {
+    pub fn explain(self, wrong: &str) -> (StatusCode, String) {
+        match self {
+            Self::Wrong => (StatusCode::UNPROCESSABLE_ENTITY, wrong.into()),
+            Self::TooMany => (
+                StatusCode::TOO_MANY_REQUESTS,
+                "too many attempts. Wait a minute and try again".into(),
+            ),
+        }
+    }
+}
+
+pub(super) async fn check_password(
+    app: &App,
+    Client(address): Client,
+    name: &str,
+    password: String,
+) -> Result<Result<Pass, Denial>> {
+    let SignInThrottle { by_address, by_name } = &*app.sign_ins;
+    let (key, now) = ((address, name.parse().ok()), app.core.clock.now());
+    if !(by_name.take(key.clone(), now) && by_address.take(address, now)) {
+        return Ok(Err(Denial::TooMany));
+    }
+    let pass = accounts::sign_in(&app.core, name, password).await?;
+    if pass.is_some() {
+        by_name.give_back(&key);
+        by_address.give_back(&address);
+    }
+    Ok(pass.ok_or(Denial::Wrong))
+}
+
 async fn sign_in(
     State(app): State<App>,
-    Client(address): Client,
+    client: Client,
     session: Session,
     Query(Destination { next }): Query<Destination>,
     Form(Credentials { name, password }): Form<Credentials>,
 ) -> Result<Response> {
-    let refuse = |status, error: &str| {
-        page_with(status, || Login { name: name.clone(), error: Some(error.into()) }.page())
-    };
-    let SignInThrottle { by_address, by_name } = &*app.sign_ins;
-    let (key, now) = ((address, name.parse().ok()), app.core.clock.now());
-    if !(by_name.take(key.clone(), now) && by_address.take(address, now)) {
-        return Ok(refuse(
-            StatusCode::TOO_MANY_REQUESTS,
-            "too many attempts. Wait a minute and try again",
-        ));
+    match check_password(&app, client, &name, password).await? {
+        Ok(pass) => begin_session(&session, pass).await?,
+        Err(denial) => {
+            let (status, error) = denial.explain("the name or the password is wrong");
+            return Ok(page_with(status, || Login { name, error: Some(error) }.page()));
+        }
     }
-    let Some(pass) = accounts::sign_in(&app.core, &name, password).await? else {
-        return Ok(refuse(StatusCode::UNPROCESSABLE_ENTITY, "the name or the password is wrong"));
-    };
-    by_name.give_back(&key);
-    by_address.give_back(&address);
-    begin_session(&session, pass).await?;
 
     let home = routes::STUDIES.path();
     let is_ours =

@@ -1,28 +1,66 @@
 //! Staff requests. Who may call a handler is the type of its first argument.
 
+mod accounts;
 mod auth;
+mod conditions;
+mod images;
+mod log;
 mod login;
+mod new_study;
 mod origin;
 mod results;
 mod review;
 mod sessions;
+mod settings;
 mod studies;
 mod submissions;
+mod upload;
 
 use axum::Router;
 use axum::middleware::from_fn_with_state;
 pub(super) use login::SignInThrottle;
+use serde::Deserialize;
 
 use super::App;
 use super::router::Routes;
 
 pub(super) fn routes() -> Routes {
-    [login::routes, studies::routes, submissions::routes, review::routes, results::routes]
-        .into_iter()
-        .fold(Routes::default(), |all, routes| all.merge(routes()))
+    [
+        accounts::routes,
+        conditions::routes,
+        images::routes,
+        log::routes,
+        new_study::routes,
+        settings::routes,
+        login::routes,
+        studies::routes,
+        submissions::routes,
+        review::routes,
+        results::routes,
+    ]
+    .into_iter()
+    .fold(Routes::default(), |all, routes| all.merge(routes()))
 }
 
 /// Adds sessions, and the check that a POST came from one of our own pages.
 pub(super) fn guarded(router: Router<App>, app: &App) -> Router<App> {
     router.layer(sessions::layer(app)).layer(from_fn_with_state(app.clone(), origin::check))
+}
+
+/// A form's fields, by name and value.
+type Pairs = Vec<(String, String)>;
+
+fn value<'a>(pairs: &'a Pairs, name: &str) -> &'a str {
+    pairs.iter().find(|(own, _)| own == name).map_or("", |(_, value)| value)
+}
+
+#[derive(Deserialize)]
+struct PageQuery {
+    page: Option<usize>,
+}
+
+/// The query of a page that follows a change.
+#[derive(Deserialize)]
+struct Saved {
+    saved: Option<String>,
 }

@@ -4,7 +4,7 @@ use std::io::Seek;
 
 use axum::body::Body;
 use axum::extract::{Path, Query, State};
-use axum::http::header::{CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_TYPE};
+use axum::http::header::CONTENT_LENGTH;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use tacit_app::pages::admin;
@@ -12,7 +12,7 @@ use tacit_app::routes;
 use tokio_util::io::ReaderStream;
 
 use super::auth::{InStudy, Researcher};
-use crate::http::page::page;
+use crate::http::page::{attachment, page};
 use crate::http::router::Routes;
 use crate::service::exports::{self, Options, Table};
 use crate::service::{Core, Result, results};
@@ -55,14 +55,12 @@ async fn download(
     exports::write(&core, &study, table, options, &mut file).await?;
     let length = file.stream_position()?;
     file.rewind()?;
-    let headers = [
-        (CONTENT_TYPE, "text/csv; charset=utf-8".to_owned()),
-        (CONTENT_LENGTH, length.to_string()),
-        (
-            CONTENT_DISPOSITION,
-            format!("attachment; filename=\"{}-{table}.csv\"", study.settings.slug),
-        ),
-    ];
-    Ok((headers, Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(file))))
+    let headers =
+        (attachment(&format!("{}-{table}.csv", study.settings.slug)), [(CONTENT_LENGTH, length)]);
+    Ok((
+        headers.0,
+        headers.1,
+        Body::from_stream(ReaderStream::new(tokio::fs::File::from_std(file))),
+    )
         .into_response())
 }

@@ -1,43 +1,54 @@
 //! The list of studies, and each study's overview.
 
 use axum::Form;
-use axum::extract::{Path, State};
+use axum::extract::{Query, State};
 use axum::response::Response;
 use serde::Deserialize;
-use tacit_app::domain::id::ConditionId;
+use tacit_app::domain::checklist::Warning;
 use tacit_app::domain::study::Study;
 use tacit_app::domain::{parse, prolific};
 use tacit_app::pages::admin::overview::Overview;
 use tacit_app::pages::admin::studies::{self as list_page, StudyRow};
 use tacit_app::routes;
 
-use super::auth::{InStudy, Researcher, Reviewer, WithId};
+use super::Saved;
+use super::auth::{InStudy, Researcher, Reviewer};
 use crate::http::App;
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
-use crate::service::{Core, Result, arrival, demo, review, studies};
+use crate::service::{Core, Result, demo, review, studies};
 
 pub(super) fn routes() -> Routes {
     Routes::default()
         .get(routes::STUDIES, list)
         .get(routes::STUDY, show)
         .post(routes::STUDY_STATE, set_state)
-        .post(routes::TRY_CONDITION, try_condition)
 }
 
-async fn list(staff: Reviewer, State(core): State<Core>) -> Result<Response> {
+#[derive(Deserialize)]
+struct ListQuery {
+    #[serde(default)]
+    archived: bool,
+}
+
+async fn list(
+    staff: Reviewer,
+    State(core): State<Core>,
+    Query(query): Query<ListQuery>,
+) -> Result<Response> {
     let row = |(study, (batches, counted))| StudyRow { study, batches, counted };
     let rows = studies::list(&core).await?.into_iter().map(row).collect();
-    Ok(page(|| list_page::page(&staff.0, rows)))
+    Ok(page(|| list_page::page(&staff.0, rows, query.archived)))
 }
 
 async fn show(
     staff: Researcher,
     State(app): State<App>,
     InStudy(study): InStudy,
+    Query(query): Query<Saved>,
 ) -> Result<Response> {
-    let overview = overview(&app, study).await?;
+    let overview = Overview { was_saved: query.saved.is_some(), ..overview(&app, study).await? };
     Ok(page(|| overview.page(&staff.0)))
 }
 
@@ -62,20 +73,15 @@ async fn set_state(
     }
 }
 
-async fn try_condition(
-    _: Researcher,
-    State(core): State<Core>,
-    InStudy(study): InStudy,
-    Path(WithId { id }): Path<WithId<ConditionId>>,
-) -> Result<Response> {
-    Ok(see_other(routes::TASK.path(arrival::try_condition(&core, &study, id).await?)))
-}
-
 async fn overview(App { core, config, .. }: &App, study: Study) -> Result<Overview> {
     let slug = &study.settings.slug;
     let (hits, labelled_hits) = review::count(core, &study).await?;
     let demo_worker_url = || format!("{}?{}", routes::ARRIVE.path(slug), demo::worker_query(core));
+    let mut checklist = studies::checklist(core, &study).await?;
+    checklist.warnings.extend((!config.public_url.is_https()).then_some(Warning::NotHttps));
     Ok(Overview {
+        checklist,
+        was_saved: false,
         progress: studies::progress(core, &study).await?,
         hits,
         labelled_hits,

@@ -17,7 +17,7 @@ use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
 use crate::service::submissions::{self, Decision};
-use crate::service::{Core, Result};
+use crate::service::{Core, Result, erasure};
 
 const PER_PAGE: usize = 100;
 
@@ -33,6 +33,7 @@ struct ListQuery {
     #[serde(default)]
     show: Filter,
     page: Option<usize>,
+    find: Option<String>,
 }
 
 async fn list(
@@ -41,12 +42,22 @@ async fn list(
     InStudy(study): InStudy,
     Query(query): Query<ListQuery>,
 ) -> Result<Response> {
+    let mut not_found = None;
+    if let Some(typed) = query.find {
+        match refusal(submissions::find(&core, &study, &typed).await)? {
+            Ok(found) => {
+                return Ok(see_other(routes::SUBMISSION.path(&study.settings.slug, found.id)));
+            }
+            Err(error) => not_found = Some((typed, error)),
+        }
+    }
     let filter = query.show;
     let paging =
         Paging::new(query.page, PER_PAGE, submissions::count(&core, &study, filter).await?);
     let submissions = submissions::list(&core, &study, filter, paging.rows()).await?;
     Ok(page(|| {
-        Submissions { study, filter, submissions, paging, now: core.clock.now() }.page(&staff.0)
+        Submissions { study, filter, submissions, paging, now: core.clock.now(), not_found }
+            .page(&staff.0)
     }))
 }
 
@@ -66,6 +77,7 @@ enum DecisionForm {
     Exclude { reason: String },
     Restore,
     Accept,
+    Erase { confirm: String },
 }
 
 async fn decide(
@@ -75,24 +87,26 @@ async fn decide(
     Path(WithId { id }): Path<WithId<SubmissionId>>,
     Form(form): Form<DecisionForm>,
 ) -> Result<Response> {
-    let (decision, typed) = match &form {
-        DecisionForm::Exclude { reason } => (Decision::Exclude(reason), reason.clone()),
-        DecisionForm::Restore => (Decision::Restore, String::new()),
-        DecisionForm::Accept => (Decision::Accept, String::new()),
+    let actor = staff.actor();
+    let decide = |decision| submissions::decide(&core, &actor, &study, id, decision);
+    let done = match &form {
+        DecisionForm::Exclude { reason } => decide(Decision::Exclude(reason)).await,
+        DecisionForm::Restore => decide(Decision::Restore).await,
+        DecisionForm::Accept => decide(Decision::Accept).await,
+        DecisionForm::Erase { confirm } => erasure::erase(&core, &actor, &study, id, confirm).await,
     };
-    match refusal(submissions::decide(&core, &staff.actor(), &study, id, decision).await)? {
-        Ok(()) => Ok(see_other(routes::SUBMISSION.path(&study.settings.slug, id))),
-        Err(error) => {
-            let detail = SubmissionPage {
-                refused_reason: Some((typed, error)),
-                ..detail(&core, study, id).await?
-            };
-            Ok(refused(|| detail.page(&staff.0)))
-        }
+    let Err(error) = refusal(done)? else {
+        return Ok(see_other(routes::SUBMISSION.path(&study.settings.slug, id)));
+    };
+    let mut detail = detail(&core, study, id).await?;
+    match form {
+        DecisionForm::Exclude { reason } => detail.refused_reason = Some((reason, error)),
+        _ => detail.error = Some(error),
     }
+    Ok(refused(|| detail.page(&staff.0)))
 }
 
 async fn detail(core: &Core, study: Study, id: SubmissionId) -> Result<SubmissionPage> {
     let detail = submissions::detail(core, &study, id).await?;
-    Ok(SubmissionPage { study, detail, now: core.clock.now(), refused_reason: None })
+    Ok(SubmissionPage { study, detail, now: core.clock.now(), refused_reason: None, error: None })
 }

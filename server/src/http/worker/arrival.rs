@@ -117,6 +117,7 @@ fn present(link: Link, arrival: Arrival, has_answered: bool) -> Answer {
         Arrival::Refused(Refusal::NotOpen) => DeadEnd::NotOpen,
         Arrival::Refused(Refusal::Paused) => DeadEnd::Paused,
         Arrival::Refused(Refusal::Closed) => DeadEnd::Closed,
+        Arrival::Refused(Refusal::Erased) => DeadEnd::Erased,
         Arrival::Refused(Refusal::Full) => DeadEnd::Full,
         Arrival::Refused(Refusal::AlreadyTookPart) => DeadEnd::AlreadyTookPart,
         Arrival::Refused(Refusal::TookPartInRelatedStudy) => DeadEnd::TookPartInRelatedStudy,

@@ -2,91 +2,76 @@
 //! resumes where it was and memory does not grow with the photos.
 
 use std::num::NonZero;
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use tacit_app::domain::image::{Digest, Photo};
+use tacit_app::domain::id::ImportId;
+use tacit_app::domain::image::{Digest, ImportProgress, Photo};
 use tacit_app::domain::parse::Slug;
 use tacit_app::domain::words::plural;
 use tacit_imaging::scenes;
 use tokio::sync::{OnceCell, Semaphore};
+use tokio::time::MissedTickBehavior;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::download;
 use super::plan::{Candidate, Origin};
 use crate::service::{Actor, Core, Error, Result, blocking, changes, digest};
+use crate::store::image_imports;
 use crate::store::images::{self, NewImage};
 use crate::store::photos::Size;
 
 const IN_FLIGHT: usize = 8;
 const GROUP: usize = 64;
 
-/// What became of one image.
-#[derive(Clone, Debug)]
-pub enum Event {
-    Added,
-    AlreadyThere,
-    Skipped { name: String, reason: String },
-}
+/// A decoded camera photo takes hundreds of megabytes, so all imports share these turns.
+static DECODING: LazyLock<Semaphore> = LazyLock::new(|| {
+    Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get).min(4))
+});
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Summary {
-    pub added: usize,
-    pub already_there: usize,
-    pub skipped: usize,
-}
+/// How often progress is stored, at the least. An import that falls silent has stopped.
+const HEARTBEAT: Duration = Duration::from_secs(1);
 
-impl std::fmt::Display for Summary {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Self { added, already_there, skipped } = *self;
-        write!(
-            f,
-            "{} added, {already_there} already there, {skipped} skipped",
-            plural(added, "image")
-        )
-    }
-}
-
-pub async fn import(
-    core: &Core,
-    actor: &Actor,
-    set: &Slug,
+/// An import that is on record, and has yet to run.
+pub struct Import {
+    id: ImportId,
+    set: Slug,
     candidates: Vec<Candidate>,
-    mut notify: impl FnMut(Event) + Send,
-) -> Result<Summary> {
-    let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
-    let importer =
-        Importer { core, set, client: OnceCell::new(), decoding: Semaphore::new(cores.min(4)) };
-    // A list continues the set's order from where an earlier list left it.
-    let first_rank = images::next_rank(&mut core.db.read().await?, set).await?;
-    let mut outcomes = stream::iter(candidates.into_iter().zip(first_rank..))
-        .map(|(candidate, rank)| importer.prepare(candidate, rank))
-        .buffered(IN_FLIGHT);
+}
 
-    let mut group = Group::default();
-    let mut summary = Summary::default();
-    let ended = loop {
-        let event = match outcomes.next().await {
-            Some(Ok(outcome)) => group.take(core, set, outcome).await?,
-            Some(Err(error)) => break Err(error),
-            None => break Ok(()),
-        };
-        *match event {
-            Event::Added => &mut summary.added,
-            Event::AlreadyThere => &mut summary.already_there,
-            Event::Skipped { .. } => &mut summary.skipped,
-        } += 1;
-        notify(event);
-    };
-    drop(outcomes);
-    group.store(core, set).await?;
-    if summary.added > 0 {
-        let action = format!("Imported {} into “{set}”", plural(summary.added, "image"));
-        changes::commit(core, core.db.write().await?, actor, None, action).await?;
+impl Import {
+    pub async fn begin(core: &Core, set: &Slug, candidates: Vec<Candidate>) -> Result<Self> {
+        let mut tx = core.db.write().await?;
+        let id = image_imports::insert(&mut tx, set, candidates.len(), core.clock.now()).await?;
+        tx.commit().await?;
+        Ok(Self { id, set: set.clone(), candidates })
     }
-    ended?;
-    if summary.added + summary.already_there == 0 {
-        return Err(Error::refused("there is no JPEG, PNG or WebP image to import"));
+
+    /// `notify` hears of each file, with the reason if it was skipped.
+    pub async fn run(
+        self,
+        core: &Core,
+        actor: &Actor,
+        notify: impl FnMut(Option<String>) + Send,
+    ) -> Result<ImportProgress> {
+        let Self { id, set, candidates } = self;
+        let progress = ImportProgress { total: candidates.len(), ..ImportProgress::default() };
+        let mut group = Group { core, id, set: &set, new: Vec::new(), moved: Vec::new(), progress };
+        let mut ended = group.take_all(candidates, notify).await;
+        if ended.is_ok() && group.progress.added + group.progress.already_there == 0 {
+            ended = Err(Error::refused("there is no JPEG, PNG or WebP image to import"));
+        }
+
+        group.progress.has_ended = true;
+        group.progress.failure = ended.as_ref().err().map(Error::for_users);
+        group.store().await?;
+        if group.progress.added > 0 {
+            let action = format!("Imported {} into “{set}”", plural(group.progress.added, "image"));
+            changes::commit(core, core.db.write().await?, actor, None, action).await?;
+        }
+        ended.map(|()| group.progress)
     }
-    Ok(summary)
 }
 
 enum Outcome {
@@ -95,20 +80,18 @@ enum Outcome {
     Skipped { name: String, reason: String },
 }
 
-struct Importer<'a> {
-    core: &'a Core,
-    set: &'a Slug,
+struct Importer {
+    core: Core,
+    set: Slug,
     client: OnceCell<reqwest::Client>,
-    /// A decoded camera photo takes hundreds of megabytes.
-    decoding: Semaphore,
 }
 
-impl Importer<'_> {
-    async fn prepare(&self, candidate: Candidate, rank: usize) -> Result<Outcome> {
+impl Importer {
+    async fn prepare(self: Arc<Self>, candidate: Candidate, rank: usize) -> Result<Outcome> {
         let Candidate { name, origin, is_named, is_listed, licence, source } = candidate;
         let rank = is_listed.then_some(rank);
         let stored =
-            images::source_digest(&mut self.core.db.read().await?, self.set, &name).await?;
+            images::source_digest(&mut self.core.db.read().await?, &self.set, &name).await?;
         if stored.is_some() && !matches!(origin, Origin::File(_)) {
             return Ok(Outcome::Present { name, rank });
         }
@@ -127,7 +110,7 @@ impl Importer<'_> {
             None => {}
         }
 
-        let turn = self.decoding.acquire().await.map_err(anyhow::Error::from)?;
+        let turn = DECODING.acquire().await.map_err(anyhow::Error::from)?;
         let prepared = match blocking(move || tacit_imaging::prepare(&file)).await? {
             Ok(prepared) => prepared,
             Err(error) => return Ok(Outcome::Skipped { name, reason: error.to_string() }),
@@ -167,37 +150,75 @@ impl Importer<'_> {
 }
 
 /// Images whose files are stored, and whose rows are not yet.
-#[derive(Default)]
-struct Group {
+struct Group<'a> {
+    core: &'a Core,
+    id: ImportId,
+    set: &'a Slug,
     new: Vec<NewImage>,
     moved: Vec<(String, usize)>,
+    progress: ImportProgress,
 }
 
-impl Group {
-    async fn take(&mut self, core: &Core, set: &Slug, outcome: Outcome) -> Result<Event> {
-        if self.new.len() + self.moved.len() >= GROUP {
-            self.store(core, set).await?;
-        }
-        Ok(match outcome {
-            Outcome::Skipped { name, reason } => Event::Skipped { name, reason },
-            Outcome::Present { name, rank } => {
-                self.moved.extend(rank.map(|rank| (name, rank)));
-                Event::AlreadyThere
+impl Group<'_> {
+    async fn take_all(
+        &mut self,
+        candidates: Vec<Candidate>,
+        mut notify: impl FnMut(Option<String>) + Send,
+    ) -> Result<()> {
+        let Self { core, set, .. } = *self;
+        let importer =
+            Arc::new(Importer { core: core.clone(), set: set.clone(), client: OnceCell::new() });
+        // A list continues the set's order from where an earlier list left it.
+        let first_rank = images::next_rank(&mut core.db.read().await?, set).await?;
+        let mut outcomes = stream::iter(candidates.into_iter().zip(first_rank..))
+            // Each a task, so that none holds a connection while this one waits for another.
+            .map(|(candidate, rank)| {
+                AbortOnDropHandle::new(tokio::spawn(Arc::clone(&importer).prepare(candidate, rank)))
+            })
+            .buffered(IN_FLIGHT);
+
+        let mut heartbeat = tokio::time::interval(HEARTBEAT);
+        heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        loop {
+            tokio::select! {
+                outcome = outcomes.next() => match outcome {
+                    Some(outcome) => notify(self.take(outcome.map_err(anyhow::Error::from)??).await?),
+                    None => return Ok(()),
+                },
+                _ = heartbeat.tick() => self.store().await?,
             }
-            // A stray copy in a folder would be captioned twice. One asked for by name is wanted.
-            Outcome::Ready { image, is_named } => match self.twin(core, set, &image).await? {
-                Some(twin) if !is_named => {
-                    Event::Skipped { name: image.name, reason: format!("it is a copy of {twin}") }
-                }
-                _ => {
-                    self.new.push(image);
-                    Event::Added
-                }
-            },
-        })
+        }
     }
 
-    async fn twin(&self, core: &Core, set: &Slug, image: &NewImage) -> Result<Option<String>> {
+    /// Returns why the file was skipped, if it was.
+    async fn take(&mut self, outcome: Outcome) -> Result<Option<String>> {
+        if self.new.len() + self.moved.len() >= GROUP {
+            self.store().await?;
+        }
+        match outcome {
+            Outcome::Skipped { name, reason } => {
+                return Ok(Some(self.progress.skip(&name, &reason)));
+            }
+            Outcome::Present { name, rank } => {
+                self.moved.extend(rank.map(|rank| (name, rank)));
+                self.progress.already_there += 1;
+            }
+            Outcome::Ready { image, is_named } => {
+                // A stray copy in a folder would be captioned twice. One asked for by name is wanted.
+                if let Some(twin) = self.twin(&image).await?.filter(|_| !is_named) {
+                    return Ok(Some(
+                        self.progress.skip(&image.name, &format!("it is a copy of {twin}")),
+                    ));
+                }
+                self.new.push(image);
+                self.progress.added += 1;
+            }
+        }
+        Ok(None)
+    }
+
+    async fn twin(&self, image: &NewImage) -> Result<Option<String>> {
+        let Self { core, set, .. } = *self;
         match self.new.iter().find(|other| other.source_digest == image.source_digest) {
             Some(twin) => Ok(Some(twin.name.clone())),
             None => {
@@ -207,13 +228,16 @@ impl Group {
         }
     }
 
-    async fn store(&mut self, core: &Core, set: &Slug) -> Result<()> {
-        let Self { new, moved } = std::mem::take(self);
-        let mut tx = core.db.write().await?;
-        if !new.is_empty() {
-            images::insert(&mut tx, set, &new).await?;
+    async fn store(&mut self) -> Result<()> {
+        let mut tx = self.core.db.write().await?;
+        if !self.new.is_empty() {
+            images::insert(&mut tx, self.set, &self.new).await?;
         }
-        images::set_ranks(&mut tx, set, &moved).await?;
-        Ok(tx.commit().await?)
+        images::set_ranks(&mut tx, self.set, &self.moved).await?;
+        image_imports::update(&mut tx, self.id, &self.progress, self.core.clock.now()).await?;
+        tx.commit().await?;
+        self.new.clear();
+        self.moved.clear();
+        Ok(())
     }
 }

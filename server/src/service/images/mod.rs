@@ -4,15 +4,21 @@ mod download;
 mod import;
 mod plan;
 
+use std::ops::Range;
+use std::time::Duration;
+
 use bytes::Bytes;
-pub use import::{Event, Summary, import};
+pub use import::Import;
 pub use plan::{Candidate, Selection, plan};
-use tacit_app::domain::image::{Digest, ImageSet};
+use tacit_app::domain::image::{Digest, Image, ImageSet, ImportProgress};
 use tacit_app::domain::parse::Slug;
 
-use super::{Core, Error, Result};
-use crate::store::images;
+use super::{Actor, Core, Error, Result, changes};
 pub use crate::store::photos::Size;
+use crate::store::{image_imports, images};
+
+/// An import that has not been heard from for this long has stopped, as when its server did.
+const SILENCE: Duration = Duration::from_mins(1);
 
 pub async fn photo(core: &Core, digest: &Digest, size: Size) -> Result<Bytes> {
     core.photos.get(digest, size).await?.ok_or_else(|| Error::not_found("photo"))
@@ -25,4 +31,44 @@ pub async fn sets(core: &Core) -> Result<Vec<ImageSet>> {
 pub async fn set(core: &Core, name: &Slug) -> Result<ImageSet> {
     let set = images::set_named(&mut core.db.read().await?, name).await?;
     set.ok_or_else(|| Error::not_found("image set"))
+}
+
+pub async fn images(core: &Core, set: &Slug, rows: Range<usize>) -> Result<Vec<Image>> {
+    Ok(images::page(&mut core.db.read().await?, set, rows).await?)
+}
+
+/// The last import into the set, which need not have made it.
+pub async fn last_import(core: &Core, set: &Slug) -> Result<Option<ImportProgress>> {
+    let last = image_imports::last(&mut core.db.read().await?, set).await?;
+    Ok(last.map(|(progress, heard_at)| {
+        if progress.has_ended || heard_at > core.clock.now() - SILENCE {
+            return progress;
+        }
+        let failure = Some("the import was stopped. Import the same files again to resume".into());
+        ImportProgress { has_ended: true, failure, ..progress }
+    }))
+}
+
+/// Also removes the photos that no other set holds. `typed` must be the set's name.
+pub async fn delete(core: &Core, actor: &Actor, name: &Slug, typed: &str) -> Result<()> {
+    super::confirm(typed, name.as_str())?;
+    let mut tx = core.db.write().await?;
+    let set =
+        images::set_named(&mut tx, name).await?.ok_or_else(|| Error::not_found("image set"))?;
+    if let Some(study) = images::study_using(&mut tx, name).await? {
+        return Err(Error::refused(format!("the study “{study}” uses this set")));
+    }
+    // It stores a photo before its row, so one that it shares with this set would look unused.
+    if image_imports::any_running(&mut tx, core.clock.now() - SILENCE).await? {
+        return Err(Error::refused("an import is running; try again when it has ended"));
+    }
+    let unused = images::delete_set(&mut tx, set.id).await?;
+    image_imports::forget(&mut tx, name).await?;
+    changes::commit(core, tx, actor, None, format!("Deleted the image set “{name}”")).await?;
+    for digest in unused {
+        if !images::has_photo(&mut core.db.read().await?, &digest).await? {
+            core.photos.delete(&digest).await?;
+        }
+    }
+    Ok(())
 }

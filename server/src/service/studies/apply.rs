@@ -11,9 +11,6 @@ use super::{lay_out, require_ready, stored_spec};
 use crate::service::{Actor, Core, Error, Result, changes};
 use crate::store::{Tx, batches, conditions, images, studies};
 
-/// The settings that decide which images share a batch.
-const LAYOUT: [Setting; 3] = [Setting::ImageSet, Setting::FirstImages, Setting::ImagesPerWorker];
-
 pub struct Applied {
     pub study: Study,
     pub is_new: bool,
@@ -28,6 +25,36 @@ pub async fn apply(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Applie
     };
     let study = write(core, tx, actor, before.as_ref(), spec).await?;
     Ok(Applied { study, is_new: before.is_none() })
+}
+
+/// Makes a draft, and never changes another study.
+pub async fn create(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Study> {
+    let mut tx = core.db.write().await?;
+    if studies::by_slug(&mut tx, &spec.settings.slug).await?.is_some() {
+        return Err(Error::setting(Setting::Slug, "another study has this short name"));
+    }
+    write(core, tx, actor, None, spec).await
+}
+
+/// Changes part of a study. `change` is given it as it is under the lock, with its conditions' ids.
+pub async fn edit(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    change: impl FnOnce(&mut StudySpec, &[Condition]) -> Result<()>,
+) -> Result<Study> {
+    let mut tx = core.db.write().await?;
+    let before = studies::lock(&mut tx, study.id).await?;
+    let mut spec = stored_spec(&mut tx, &before).await?;
+    change(&mut spec, &conditions::of_study(&mut tx, study.id).await?)?;
+    if spec.settings.slug != before.settings.slug {
+        let problem = format!(
+            "this study is “{}”; make a new study to use another name",
+            before.settings.slug
+        );
+        return Err(Error::setting(Setting::Slug, problem));
+    }
+    write(core, tx, actor, Some(&before), spec).await
 }
 
 /// `before` is locked.
@@ -113,7 +140,7 @@ async fn protect_collected(tx: &mut Tx, before: &Study, spec: &mut StudySpec) ->
         }
     }
     let is_changed = |&key: &Setting| before.settings.text(key) != spec.settings.text(key);
-    if let Some(key) = LAYOUT.into_iter().chain([Setting::Currency]).find(is_changed) {
+    if let Some(key) = Setting::FIXED_ONCE_BEGUN.into_iter().find(is_changed) {
         return Err(Error::setting(key, "this cannot change once workers have begun"));
     }
     let rounds = batches::rounds_begun(tx, before.id).await?;

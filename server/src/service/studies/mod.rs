@@ -1,13 +1,19 @@
 //! Studies: finding them, following them, and opening and closing them.
 
 mod apply;
+mod editing;
+mod manage;
 
-pub use apply::{Applied, apply};
+pub use apply::{Applied, apply, create, edit};
+pub use editing::{conditions, remove_condition, save_condition};
+pub use manage::{Start, delete, set_archived, start};
 use tacit_app::domain::batches::Cut;
+use tacit_app::domain::checklist::Checklist;
 use tacit_app::domain::duration;
 use tacit_app::domain::parse;
 use tacit_app::domain::progress::{ConditionProgress, Progress};
 use tacit_app::domain::study::{Setting, Study, StudySpec, StudyState};
+use tacit_app::domain::submission::Filter;
 
 use super::{Actor, Core, Error, Result, changes};
 use crate::store::{Conn, Tx, batches, conditions, images, studies, submissions};
@@ -26,9 +32,14 @@ pub async fn get(core: &Core, slug: &str) -> Result<Study> {
     if let Some(study) = find(core, slug).await? {
         return Ok(study);
     }
-    let all = studies::all(&mut core.db.read().await?).await?;
+    let all = all(core).await?;
     let known = all.iter().map(|study| study.settings.slug.as_str());
     Err(Error::NotFound(parse::unknown(slug, "is not a study", known).0))
+}
+
+/// Newest first.
+pub async fn all(core: &Core) -> Result<Vec<Study>> {
+    Ok(studies::all(&mut core.db.read().await?).await?)
 }
 
 /// Every study with its number of batches, and of those that are done.
@@ -56,7 +67,13 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
     let conn = &mut core.db.snapshot().await?;
     let live_since = study.live_since(core.clock.now());
     let pending_batches = batches::count_pending(conn, study.id).await?;
-    let mut progress = Progress { conditions: Vec::new(), finishers: 0, pending_batches };
+    let mut progress =
+        Progress { conditions: Vec::new(), finishers: 0, pending_batches, to_look_at: Vec::new() };
+    for filter in [Filter::Signals, Filter::Reported, Filter::Comments] {
+        progress
+            .to_look_at
+            .push((filter, submissions::count(conn, study.id, live_since, filter).await?));
+    }
     for condition in conditions::of_study(conn, study.id).await? {
         let tally = submissions::tally(conn, condition.id, live_since).await?;
         let times = submissions::times(conn, condition.id).await?;
@@ -70,13 +87,33 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
     Ok(progress)
 }
 
+pub async fn checklist(core: &Core, study: &Study) -> Result<Checklist> {
+    let conn = &mut core.db.read().await?;
+    let settings = &study.settings;
+    // A draft is laid out anew as it opens, with whatever its set then holds.
+    let images = if study.state == StudyState::Draft {
+        let in_set =
+            images::set_named(conn, &settings.image_set).await?.map_or(0, |set| set.images);
+        in_set.min(settings.first_images.unwrap_or(usize::MAX))
+    } else {
+        batches::cut(conn, study.id).await?.images
+    };
+    Ok(Checklist::new(&stored_spec(conn, study).await?, images))
+}
+
 pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudyState) -> Result<()> {
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
     let verb = match (study.state, state) {
         (from, to) if from == to => return Ok(()),
+        (_, StudyState::Open) if study.is_purged => {
+            return Err(Error::refused(
+                "without its Prolific ids the study cannot tell who has taken part, so it cannot reopen; duplicate it instead",
+            ));
+        }
         (_, StudyState::Open) => {
             require_ready(&mut tx, &study).await?;
+            studies::set_archived(&mut tx, study.id, false).await?;
             "Opened"
         }
         (_, StudyState::Draft) => {

@@ -79,7 +79,9 @@ impl Db {
                 // What was acknowledged is on disk.
                 let writing = (options.clone().create_if_missing(true))
                     .journal_mode(SqliteJournalMode::Wal)
-                    .synchronous(SqliteSynchronous::Full);
+                    .synchronous(SqliteSynchronous::Full)
+                    // What was erased is gone from the file too.
+                    .pragma("secure_delete", "ON");
                 let pool = |size| pool(size).test_before_acquire(false);
                 Self::Sqlite {
                     writer: pool(1).connect_with(writing).await?,
@@ -120,6 +122,19 @@ impl Db {
             }
             Self::Postgres(pool) => Conn::Postgres(Handle::Within(pool.begin().await?)),
         }))
+    }
+
+    /// Empties SQLite's log, in which erased rows would linger. A long read can put that off.
+    pub async fn flush_log(&self) -> Result<()> {
+        if let Self::Sqlite { writer, .. } = self {
+            // Without waiting for readers, since workers' saves would wait too.
+            let wait = PATIENCE.as_millis();
+            let checkpoint = format!(
+                "PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {wait}"
+            );
+            sqlx::raw_sql(sqlx::AssertSqlSafe(checkpoint)).execute(writer).await?;
+        }
+        Ok(())
     }
 
     pub async fn ping(&self) -> Result<()> {

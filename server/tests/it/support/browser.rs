@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use reqwest::header::{CONTENT_TYPE, HeaderMap};
 use reqwest::redirect::Policy;
-use reqwest::{Client, Method, RequestBuilder};
+use reqwest::{Client, Method, RequestBuilder, multipart};
 use scraper::{ElementRef, Html, Selector};
 
 /// Shared because it is slow to make. It keeps no connection, since each test has its own runtime.
@@ -31,6 +31,10 @@ impl Browser {
     pub async fn sign_in(self, name: &str, password: &str) -> Self {
         let answer = self.post("/login", &[("name", name), ("password", password)]).await;
         assert_eq!(answer.status, 303, "{}", answer.text());
+        self.with_cookie_of(&answer)
+    }
+
+    pub fn with_cookie_of(self, answer: &Page) -> Self {
         self.with_header("cookie", answer.header("set-cookie").split(';').next().unwrap())
     }
 
@@ -53,6 +57,35 @@ impl Browser {
     pub async fn post_raw(&self, path: &str, body: String) -> Page {
         let request = self.request(Method::POST, path).body(body);
         Page::of(request.header(CONTENT_TYPE, "application/x-www-form-urlencoded")).await
+    }
+
+    /// Posts the fields of a page as they stand, but for `changes`.
+    pub async fn submit(&self, path: &str, page: &Page, changes: &[(&str, &str)]) -> Page {
+        let fields = page.fields();
+        let kept =
+            fields.iter().filter(|(name, _)| !changes.iter().any(|(changed, _)| changed == name));
+        let kept: Vec<_> = kept.map(|(name, value)| (name.as_str(), value.as_str())).collect();
+        self.post(path, &[changes, &kept].concat()).await
+    }
+
+    /// Each file is its field, its path and its content.
+    pub async fn upload(
+        &self,
+        path: &str,
+        fields: &[(&str, &str)],
+        files: &[(&str, &str, &[u8])],
+    ) -> Page {
+        let mut form = multipart::Form::new().percent_encode_noop();
+        for &(name, value) in fields {
+            form = form.text(name.to_owned(), value.to_owned());
+        }
+        for &(name, path, content) in files {
+            form = form.part(
+                name.to_owned(),
+                multipart::Part::bytes(content.to_vec()).file_name(path.to_owned()),
+            );
+        }
+        Page::of(self.request(Method::POST, path).multipart(form.text("end", ""))).await
     }
 
     pub async fn follow(&self, mut page: Page) -> Page {
@@ -114,7 +147,21 @@ impl Page {
         );
     }
 
-    fn select(&self, selector: &str, read: impl Fn(ElementRef<'_>) -> String) -> Vec<String> {
+    /// What a browser would post, without the buttons.
+    fn fields(&self) -> Vec<(String, String)> {
+        let controls = "input[name]:not([type=checkbox]), [checked], textarea, select";
+        self.select(controls, |control| {
+            let mut options = control.child_elements();
+            let chosen = control.child_elements().find(|option| option.attr("selected").is_some());
+            let value = chosen.or_else(|| options.next()).unwrap_or(control).attr("value");
+            (
+                control.attr("name").unwrap().into(),
+                value.map_or_else(|| control.text().collect(), Into::into),
+            )
+        })
+    }
+
+    fn select<T>(&self, selector: &str, read: impl Fn(ElementRef<'_>) -> T) -> Vec<T> {
         Html::parse_document(&self.body)
             .select(&Selector::parse(selector).unwrap())
             .map(read)

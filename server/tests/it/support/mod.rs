@@ -141,7 +141,8 @@ impl Site {
 
     pub async fn import(&self, images: u64) {
         let (scenes, set) = ((1..=images).map(Candidate::scene).collect(), "set".parse().unwrap());
-        images::import(&self.core, &Actor::command_line(), &set, scenes, drop).await.unwrap();
+        let import = images::Import::begin(&self.core, &set, scenes).await.unwrap();
+        import.run(&self.core, &Actor::command_line(), drop).await.unwrap();
     }
 
     pub async fn apply(&self, file: &str) -> tacit::service::Result<Study> {

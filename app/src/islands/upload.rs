@@ -1,0 +1,103 @@
+//! A form that shows how much of its upload has gone, and keeps the chosen files if it is refused.
+
+use leptos::prelude::*;
+use leptos::{ev, html};
+use wasm_bindgen::closure::Closure;
+use wasm_bindgen::{JsCast, JsValue};
+use web_sys::{File, FormData, HtmlFormElement, ProgressEvent, XmlHttpRequest};
+
+use super::browser;
+
+#[derive(Clone, Debug, PartialEq)]
+enum State {
+    Idle,
+    /// The share that has gone.
+    Sending(f64),
+    Failed(String),
+}
+
+/// `too_large` is what to say of more than `max_bytes`, before any of them is sent.
+#[island]
+pub fn UploadForm(
+    action: String,
+    label: String,
+    max_bytes: f64,
+    too_large: String,
+    children: Children,
+) -> impl IntoView {
+    let form = NodeRef::<html::Form>::new();
+    let state = RwSignal::new(State::Idle);
+    let is_sending = move || matches!(state.get(), State::Sending(_));
+
+    let submit = move |event: ev::SubmitEvent| {
+        let Some(form) = form.get_untracked() else { return };
+        let Ok(data) = FormData::new_with_form(&form) else { return };
+        if size(&data) > max_bytes {
+            state.set(State::Failed(too_large.clone()));
+        } else if send(&form, &data, state).is_err() {
+            return;
+        }
+        event.prevent_default();
+    };
+    let progress = move || match state.get() {
+        State::Sending(share) => Some(view! {
+            <span class="meter">
+                <progress aria-label="Uploaded" value=share></progress>
+                {format!("{:.0}% uploaded", 100.0 * share)}
+            </span>
+        }),
+        _ => None,
+    };
+    let failure = move || match state.get() {
+        State::Failed(reason) => Some(view! { <p class="notice bad" role="alert">{reason}</p> }),
+        _ => None,
+    };
+
+    view! {
+        <form method="post" action=action enctype="multipart/form-data" node_ref=form on:submit=submit>
+            {children()}
+            {failure}
+            <div class="actions">
+                <button class="primary" disabled=is_sending>{label}</button>
+                {progress}
+            </div>
+        </form>
+    }
+}
+
+fn size(data: &FormData) -> f64 {
+    let values = data.values().into_iter().flatten();
+    values.filter_map(|value| Some(value.dyn_ref::<File>()?.size())).sum()
+}
+
+/// By `XMLHttpRequest`, because `fetch` does not report on an upload.
+fn send(form: &HtmlFormElement, data: &FormData, state: RwSignal<State>) -> Result<(), JsValue> {
+    let request = XmlHttpRequest::new()?;
+    request.open("POST", &form.action())?;
+
+    let on_progress = Closure::<dyn Fn(ProgressEvent)>::new(move |event: ProgressEvent| {
+        state.set(State::Sending(event.loaded() / event.total().max(1.0)));
+    });
+    request.upload()?.set_onprogress(Some(on_progress.into_js_value().unchecked_ref()));
+
+    let answered = request.clone();
+    let on_end = Closure::once_into_js(move || match answered.status() {
+        Ok(200) => drop(window().location().assign(&answered.response_url())),
+        _ => state.set(State::Failed(reason(&answered))),
+    });
+    request.set_onloadend(Some(on_end.unchecked_ref()));
+
+    request.send_with_opt_form_data(Some(data))?;
+    state.set(State::Sending(0.0));
+    Ok(())
+}
+
+fn reason(answer: &XmlHttpRequest) -> String {
+    let page = answer.response_text().ok().flatten().and_then(|html| browser::parse_page(&html));
+    let told =
+        page.and_then(|page| page.query_selector("[role=alert], .sheet p").ok()??.text_content());
+    told.unwrap_or_else(|| match answer.status() {
+        Ok(413) => "The upload is larger than the proxy in front of this server allows.".into(),
+        _ => "The upload was cut off. Check your connection and try again.".into(),
+    })
+}

@@ -1,0 +1,75 @@
+//! The checklist on a study's first page.
+
+use leptos::prelude::*;
+
+use super::NO_VALUE;
+use crate::components::parts::{fact, stat};
+use crate::domain::checklist::{Checklist, Warning};
+use crate::domain::duration;
+use crate::domain::stats::power::ASSUMED_CORRELATION;
+use crate::domain::study::Settings;
+use crate::domain::words::{grouped, plural};
+use crate::routes;
+
+pub(super) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
+    let slug = &settings.slug;
+    let notice = |warning: &Warning| {
+        let fix = match warning {
+            Warning::NoImages => Some((
+                format!("{}?set={}", routes::IMAGE_SETS.path(), settings.image_set),
+                "Upload photos",
+            )),
+            Warning::NoConditions => Some((routes::NEW_CONDITION.path(slug), "Add a condition")),
+            Warning::NoCode | Warning::LowPay(_) | Warning::NoContact | Warning::AbandonedEarly => {
+                Some((routes::SETTINGS.path(slug), "Change the settings"))
+            }
+            Warning::MentionsBonus(_) | Warning::NotHttps => None,
+        };
+        let class = if warning.prevents_opening() { "notice bad" } else { "notice warn" };
+        let fix = fix.map(|(href, text)| view! { <a href=href>{text}</a> });
+        view! { <p class=class>{warning.to_string()}" "{fix}</p> }
+    };
+    list.warnings.iter().map(notice).collect_view().into_any()
+}
+
+pub(super) fn figures(list: &Checklist, settings: &Settings) -> AnyView {
+    let money = |amount| settings.terms.currency.format(amount);
+    let design =
+        format!("{}, {}", plural(list.images, "image"), plural(list.conditions, "condition"));
+    let (difference, detail) = match list.detectable_difference {
+        Some(share) => (format!("{:.0} points", (100.0 * share).ceil()), "between two conditions"),
+        None if list.conditions < 2 => (NO_VALUE.into(), "nothing to compare"),
+        None => (NO_VALUE.into(), "too few workers to detect any"),
+    };
+    let cost = format!("{} pay + {} fee, before bonuses", money(list.base_pay), money(list.fee));
+    let method = format!(
+        "The difference is in percentage points of captions: the smallest that a two-sided test at 5% finds 80% of the time, for a rate near 50% and a correlation of {ASSUMED_CORRELATION} between one worker’s captions. More captions per image make it smaller."
+    );
+    view! {
+        <dl class="stats">
+            {stat("Workers needed", grouped(list.workers), design)}
+            {stat("Captions", grouped(list.captions), format!("{} for each image and condition", settings.captions_per_image))}
+            {stat("Detectable difference", difference, detail)}
+            {stat("Cost", money(list.base_pay + list.fee), cost)}
+        </dl>
+        <p class="hint">{method}</p>
+    }
+    .into_any()
+}
+
+/// What to enter on Prolific.
+pub(super) fn for_prolific(list: &Checklist, settings: &Settings, url: &str) -> AnyView {
+    let terms = settings.terms;
+    let code = settings.completion_code.as_ref().map_or(NO_VALUE.into(), ToString::to_string);
+    view! {
+        <p>"Paste this as the study’s URL, and choose to record ids by URL parameters."</p>
+        <p><code class="copy">{url.to_owned()}</code></p>
+        <dl class="facts narrow-column">
+            {fact("Places", grouped(list.workers))}
+            {fact("Estimated time", duration::in_words(terms.estimate))}
+            {fact("Reward", terms.currency.format(terms.base()))}
+            {fact("Completion code", view! { <code>{code}</code> })}
+        </dl>
+    }
+    .into_any()
+}

@@ -1,0 +1,74 @@
+//! Making a study, from a preset, another study, nothing or a file.
+
+use leptos::prelude::*;
+
+use super::settings::{file_form, image_set_field};
+use crate::components::fields::{Field, KeyedForm, refusal};
+use crate::components::shell::Page;
+use crate::domain::image::ImageSet;
+use crate::domain::parse::Slug;
+use crate::domain::study::{Setting, StudyPreset};
+use crate::pages::staff::{Frame, Section};
+use crate::routes;
+
+/// Before a study's short name in the `start` field.
+pub const COPY_OF: &str = "copy-of-";
+
+pub struct NewStudy {
+    /// A preset's name, `nothing`, or [`COPY_OF`] a study.
+    pub start: String,
+    pub form: KeyedForm<Setting>,
+    pub sets: Vec<ImageSet>,
+    pub studies: Vec<Slug>,
+    pub error: Option<String>,
+}
+
+impl NewStudy {
+    pub fn page(self, frame: &Frame) -> Page {
+        let Self { start, form, sets, studies, error } = self;
+        let presets = [
+            (StudyPreset::Paper.into(), "The paper’s study: four instruction sets"),
+            (StudyPreset::Length.into(), "The paper’s length experiment: 50 images, 50 words"),
+            ("nothing", "Nothing: I will write the conditions"),
+        ];
+        let presets = presets.map(|(value, text)| (value.to_owned(), text.to_owned()));
+        let copies =
+            studies.iter().map(|slug| (format!("{COPY_OF}{slug}"), format!("A copy of {slug}")));
+
+        let from_scratch = if sets.is_empty() {
+            view! {
+                <section class="card">
+                    <h2>"First, some photos"</h2>
+                    <p>"A study draws on an image set, and there is none yet."</p>
+                    <a class="button primary" href=routes::IMAGE_SETS.path()>"Upload photos"</a>
+                </section>
+            }
+            .into_any()
+        } else {
+            view! {
+                <form method="post" action=routes::NEW_STUDY.path() class="card">
+                    {Field::new("start", "Start from").value(start).select(presets.into_iter().chain(copies))}
+                    {form.field(Setting::Slug).required().text()}
+                    {form.field(Setting::Title).required().text()}
+                    {image_set_field(&form, &sets)}
+                    <button class="primary">"Create draft"</button>
+                </form>
+            }
+            .into_any()
+        };
+        let body = view! {
+            <div class="heading"><h1>"New study"</h1></div>
+            {refusal(error)}
+            <div class="with-aside">
+                <div>{from_scratch}</div>
+                <div>
+                    <section class="card">
+                        <h2>"Or from a study file"</h2>
+                        {file_form(routes::NEW_STUDY_FILE.path().into(), "Create from file")}
+                    </section>
+                </div>
+            </div>
+        };
+        frame.page(Section::Studies, "New study", body).with_staff_islands()
+    }
+}

@@ -1,0 +1,103 @@
+//! A study's settings.
+
+use leptos::prelude::*;
+use strum::VariantArray;
+
+use crate::components::fields::{Field, KeyedForm, refusal, upload_form};
+use crate::components::shell::Page;
+use crate::domain::image::ImageSet;
+use crate::domain::limit::STUDY_FILE;
+use crate::domain::money::Currency;
+use crate::domain::study::{Setting, Study};
+use crate::domain::words::plural;
+use crate::pages::staff::{Frame, Tab};
+
+/// Before a setting's name, for the hidden field with the value that the page came with. Only what
+/// differs from it is saved, so that an old page does not undo a colleague's change.
+pub const WAS: &str = "was-";
+
+pub struct SettingsPage {
+    pub study: Study,
+    pub form: KeyedForm<Setting>,
+    pub was: Vec<(Setting, String)>,
+    pub sets: Vec<ImageSet>,
+    pub has_begun: bool,
+    pub error: Option<String>,
+}
+
+impl SettingsPage {
+    pub fn page(self, frame: &Frame) -> Page {
+        let group = |title: &'static str| {
+            let keys = Setting::VARIANTS.iter().filter(|&&key| group_of(key) == Some(title));
+            view! {
+                <section class="card">
+                    <h2>{title}</h2>
+                    <div class="fields">{keys.map(|&key| self.control(key)).collect_view()}</div>
+                </section>
+            }
+        };
+        let was = self.was.iter().map(|(key, value)| {
+            view! { <input type="hidden" name=format!("{WAS}{}", <&str>::from(key)) value=value.clone() /> }
+        });
+        let body = view! {
+            {refusal(self.error.clone())}
+            <form method="post">
+                {GROUPS.map(group)}
+                {was.collect_view()}
+                <div class="save-bar"><button class="primary">"Save settings"</button></div>
+            </form>
+        };
+        frame.study_page(&self.study, Tab::Settings, body)
+    }
+
+    fn control(&self, key: Setting) -> AnyView {
+        match key {
+            _ if self.has_begun && Setting::FIXED_ONCE_BEGUN.contains(&key) => {
+                self.form.field(key).hint("Fixed, since workers have begun.").read_only().text()
+            }
+            Setting::ImageSet => image_set_field(&self.form, &self.sets),
+            Setting::Currency => self
+                .form
+                .field(key)
+                .select(Currency::VARIANTS.iter().map(|c| (c.to_string(), c.to_string()))),
+            _ => self.form.control(key),
+        }
+    }
+}
+
+const GROUPS: [&str; 4] = ["Task", "Time and pay", "Prolific", "Consent"];
+
+fn group_of(key: Setting) -> Option<&'static str> {
+    use Setting as S;
+    let index = match key {
+        S::Slug => return None,
+        S::Title | S::ImageSet | S::FirstImages | S::ImagesPerWorker | S::CaptionsPerImage => 0,
+        S::Estimate
+        | S::AbandonAfter
+        | S::IdleAfter
+        | S::HourlyRate
+        | S::Currency
+        | S::BonusCap => 1,
+        S::FeePercent | S::CompletionCode | S::NoConsentCode | S::ExcludeParticipantsOf => 2,
+        S::Contact | S::Protocol | S::Consent | S::Debrief => 3,
+    };
+    Some(GROUPS[index])
+}
+
+pub(super) fn image_set_field(form: &KeyedForm<Setting>, sets: &[ImageSet]) -> AnyView {
+    let option = |set: &ImageSet| {
+        (set.name.to_string(), format!("{} ({})", set.name, plural(set.images, "image")))
+    };
+    let mut options: Vec<_> = sets.iter().map(option).collect();
+    // A study file may name a set that has yet to be imported.
+    let typed = form.text(Setting::ImageSet);
+    if !typed.is_empty() && !options.iter().any(|(name, _)| name == typed) {
+        options.push((typed.into(), format!("{typed} (not imported)")));
+    }
+    form.field(Setting::ImageSet).select(options)
+}
+
+pub(super) fn file_form(action: String, label: &'static str) -> AnyView {
+    let field = Field::new("file", "Study file").required().file(".toml,.txt");
+    upload_form(action, label, STUDY_FILE, field)
+}

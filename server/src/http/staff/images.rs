@@ -1,0 +1,151 @@
+//! Image sets and uploads.
+
+use axum::Form;
+use axum::extract::{Path, Query, Request, State};
+use axum::response::Response;
+use serde::Deserialize;
+use tacit_app::components::parts::Paging;
+use tacit_app::domain::limit::{IMAGE_UPLOAD, Megabytes};
+use tacit_app::domain::parse::{self, Invalid, Slug};
+use tacit_app::pages::admin::images::{self as pages, SetPage, UploadFields};
+use tacit_app::routes;
+
+use super::PageQuery;
+use super::auth::Researcher;
+use super::upload::Upload;
+use crate::formats::{coco, image_files, name_list};
+use crate::http::error::{log, refusal};
+use crate::http::page::{page, refused, see_other};
+use crate::http::router::Routes;
+use crate::service::images::{self, Candidate, Import, Selection};
+use crate::service::{Actor, Core, Error, Result, blocking};
+
+const PER_PAGE: usize = 60;
+const LIST_LIMIT: Megabytes = Megabytes(50);
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::IMAGE_SETS, list)
+        .post(routes::IMAGE_SETS, upload)
+        .get(routes::IMAGE_SET, show)
+        .post(routes::DELETE_IMAGE_SET, delete)
+}
+
+#[derive(Deserialize)]
+struct ListQuery {
+    #[serde(default)]
+    set: String,
+}
+
+async fn list(
+    staff: Researcher,
+    State(core): State<Core>,
+    Query(ListQuery { set }): Query<ListQuery>,
+) -> Result<Response> {
+    let sets = images::sets(&core).await?;
+    Ok(page(|| pages::sets(&staff.0, sets, UploadFields { set, ..UploadFields::default() }, None)))
+}
+
+async fn upload(staff: Researcher, State(core): State<Core>, request: Request) -> Result<Response> {
+    let upload = Upload::read(&core, request, IMAGE_UPLOAD).await?;
+    let [set, licences, sample, seed] =
+        ["set", "licences", "sample", "seed"].map(|field| upload.text(field).to_owned());
+    let typed = UploadFields { set, licences, sample, seed };
+    match refusal(begin(&core, staff.actor(), upload, typed.clone()).await)? {
+        Ok(set) => Ok(see_other(routes::IMAGE_SET.path(set))),
+        Err(error) => {
+            let sets = images::sets(&core).await?;
+            Ok(refused(|| pages::sets(&staff.0, sets, typed, Some(error))))
+        }
+    }
+}
+
+/// The import goes on by itself, so that closing the page does not stop it.
+async fn begin(core: &Core, actor: Actor, upload: Upload, typed: UploadFields) -> Result<Slug> {
+    let set: Slug = typed.set.parse().or_else(|error| Slug::like(&typed.set).ok_or(error))?;
+    let candidates = blocking(move || plan(&upload, &typed)).await??;
+    let (import, core) = (Import::begin(core, &set, candidates).await?, core.clone());
+    tokio::spawn(async move {
+        if let Err(Error::Internal(cause)) = import.run(&core, &actor, drop).await {
+            log(&cause);
+        }
+    });
+    Ok(set)
+}
+
+fn plan(upload: &Upload, typed: &UploadFields) -> Result<Vec<Candidate>> {
+    let files = image_files::uploaded(upload.files("files").chain(upload.files("folder")));
+    let files = files.map_err(|error| Error::refused(error.to_string()))?;
+    if files.is_empty() {
+        return Err(Error::refused("choose a zip, some photos or a folder"));
+    }
+    let annotations = upload.files("annotations").next().map(|(name, file)| {
+        coco::read(file).map_err(|error| Invalid(format!("cannot read {name}: {error}")))
+    });
+    let list = match upload.files("list").next() {
+        Some((name, file)) if file.size() > LIST_LIMIT.bytes() => {
+            return Err(Error::refused(format!("{name}: {}", LIST_LIMIT.exceeded())));
+        }
+        Some(_) => Some(name_list::read(&upload.bytes("list")?)),
+        None => None,
+    };
+    let number = |text: &str, least| {
+        (!text.is_empty()).then(|| parse::whole_number(text, least..=u32::MAX as usize)).transpose()
+    };
+    let seed = number(&typed.seed, 0)?.unwrap_or(0) as u64;
+    let licences = typed.licences.split(',').map(str::trim).filter(|name| !name.is_empty());
+    let selection = Selection {
+        files,
+        annotations: annotations.transpose()?,
+        list,
+        download_from: None,
+        licences: licences.map(str::to_owned).collect(),
+        sample: number(&typed.sample, 1)?.map(|count| (count, seed)),
+    };
+    Ok(images::plan(&selection)?)
+}
+
+async fn show(
+    staff: Researcher,
+    State(core): State<Core>,
+    Path(set): Path<String>,
+    Query(query): Query<PageQuery>,
+) -> Result<Response> {
+    let set = set_page(&core, &set, query.page).await?;
+    Ok(page(|| set.page(&staff.0)))
+}
+
+#[derive(Deserialize)]
+struct DeleteForm {
+    confirm: String,
+}
+
+async fn delete(
+    staff: Researcher,
+    State(core): State<Core>,
+    Path(set): Path<String>,
+    Form(form): Form<DeleteForm>,
+) -> Result<Response> {
+    let set = set_page(&core, &set, None).await?;
+    Ok(match refusal(images::delete(&core, &staff.actor(), &set.name, &form.confirm).await)? {
+        Ok(()) => see_other(routes::IMAGE_SETS.path()),
+        Err(error) => refused(|| SetPage { error: Some(error), ..set }.page(&staff.0)),
+    })
+}
+
+async fn set_page(core: &Core, name: &str, page: Option<usize>) -> Result<SetPage> {
+    let name = name.parse().map_err(|_| Error::not_found("image set"))?;
+    let import = images::last_import(core, &name).await?;
+    let total = match images::set(core, &name).await {
+        Err(Error::NotFound(_)) if import.is_some() => 0,
+        set => set?.images,
+    };
+    let paging = Paging::new(page, PER_PAGE, total);
+    Ok(SetPage {
+        images: images::images(core, &name, paging.rows()).await?,
+        name,
+        paging,
+        import,
+        error: None,
+    })
+}

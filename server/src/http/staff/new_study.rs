@@ -1,0 +1,108 @@
+//! Making a study.
+
+use axum::Form;
+use axum::extract::{Query, Request, State};
+use axum::response::Response;
+use tacit_app::components::fields::KeyedForm;
+use tacit_app::domain::limit::STUDY_FILE;
+use tacit_app::domain::parse;
+use tacit_app::domain::study::{self, Mistake, Setting, Study, StudyPreset};
+use tacit_app::pages::admin::new_study::{COPY_OF, NewStudy};
+use tacit_app::routes;
+
+use super::auth::Researcher;
+use super::upload::Upload;
+use super::{Pairs, value};
+use crate::formats::study_file;
+use crate::http::error::{mistakes, refusal};
+use crate::http::page::{page, refused, see_other};
+use crate::http::router::Routes;
+use crate::service::studies::{self, Start};
+use crate::service::{Actor, Core, Error, Result, images};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::NEW_STUDY, show)
+        .post(routes::NEW_STUDY, create)
+        .post(routes::NEW_STUDY_FILE, create_from_file)
+}
+
+async fn show(
+    staff: Researcher,
+    State(core): State<Core>,
+    Query(query): Query<Pairs>,
+) -> Result<Response> {
+    let mut new = form_page(&core, &query).await?;
+    let suggested = match start(&core, &new.start).await? {
+        Start::CopyOf(study) => vec![
+            (Setting::Slug, format!("{}-copy", study.settings.slug)),
+            (Setting::ImageSet, study.settings.image_set.to_string()),
+            (Setting::Title, study.settings.title),
+        ],
+        Start::Preset(_) | Start::Nothing => vec![(Setting::Title, StudyPreset::TITLE.into())],
+    };
+    new.form.typed.extend(suggested);
+    Ok(page(|| new.page(&staff.0)))
+}
+
+async fn create(
+    staff: Researcher,
+    State(core): State<Core>,
+    Form(pairs): Form<Pairs>,
+) -> Result<Response> {
+    let mut new = form_page(&core, &pairs).await?;
+    match mistakes(created(&core, &staff.actor(), &new).await)? {
+        Ok(study) => return Ok(see_other(routes::STUDY.path(study.settings.slug))),
+        Err((mistakes, error)) => (new.form.mistakes, new.error) = (mistakes, error),
+    }
+    Ok(refused(|| new.page(&staff.0)))
+}
+
+async fn created(core: &Core, actor: &Actor, new: &NewStudy) -> Result<Study> {
+    let set = new.form.text(Setting::ImageSet).parse();
+    let set = set.map_err(|problem| Error::from(Mistake { key: Setting::ImageSet, problem }))?;
+    let mut spec = studies::start(core, start(core, &new.start).await?, &set).await?;
+    let asked = [Setting::Slug, Setting::Title].map(|key| (key, new.form.text(key).to_owned()));
+    spec.settings = spec.settings.with(&asked)?;
+    studies::create(core, actor, spec).await
+}
+
+async fn create_from_file(
+    staff: Researcher,
+    State(core): State<Core>,
+    request: Request,
+) -> Result<Response> {
+    let created = async {
+        let file =
+            study_file::read(&Upload::read(&core, request, STUDY_FILE).await?.bytes("file")?)?;
+        studies::create(&core, &staff.actor(), file.spec.clone())
+            .await
+            .map_err(|error| error.in_file(&file))
+    };
+    match refusal(created.await)? {
+        Ok(study) => Ok(see_other(routes::STUDY.path(study.settings.slug))),
+        Err(error) => {
+            let new = NewStudy { error: Some(error), ..form_page(&core, &Pairs::new()).await? };
+            Ok(refused(|| new.page(&staff.0)))
+        }
+    }
+}
+
+async fn start(core: &Core, name: &str) -> Result<Start> {
+    Ok(match (name, name.strip_prefix(COPY_OF)) {
+        (_, Some(slug)) => Start::CopyOf(studies::get(core, slug).await?.into()),
+        ("nothing", None) => Start::Nothing,
+        ("", None) => Start::Preset(StudyPreset::Paper),
+        (preset, None) => Start::Preset(parse::variant(preset)?),
+    })
+}
+
+async fn form_page(core: &Core, pairs: &Pairs) -> Result<NewStudy> {
+    Ok(NewStudy {
+        start: value(pairs, "start").into(),
+        form: KeyedForm::new(study::typed(pairs)),
+        sets: images::sets(core).await?,
+        studies: studies::all(core).await?.into_iter().map(|study| study.settings.slug).collect(),
+        error: None,
+    })
+}

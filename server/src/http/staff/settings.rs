@@ -1,0 +1,150 @@
+//! A study's settings, its file, and what can be done to it as a whole.
+
+use axum::Form;
+use axum::extract::{Request, State};
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use tacit_app::components::fields::KeyedForm;
+use tacit_app::domain::limit::STUDY_FILE;
+use tacit_app::domain::study::{self, Setting, Study};
+use tacit_app::domain::words::clean;
+use tacit_app::pages::admin::manage;
+use tacit_app::pages::admin::settings::{SettingsPage, WAS};
+use tacit_app::routes;
+
+use super::Pairs;
+use super::auth::{InStudy, Researcher};
+use super::upload::Upload;
+use crate::formats::study_file;
+use crate::http::error::{mistakes, refusal};
+use crate::http::page::{attachment, page, refused, see_other};
+use crate::http::router::Routes;
+use crate::service::{Core, Result, erasure, images, studies};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::SETTINGS, show)
+        .post(routes::SETTINGS, save)
+        .get(routes::STUDY_FILE, download)
+        .post(routes::STUDY_FILE, upload)
+        .get(routes::MANAGE, async |staff: Researcher, InStudy(study): InStudy| {
+            page(|| manage::page(&staff.0, &study, None))
+        })
+        .post(routes::MANAGE, act)
+}
+
+async fn show(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+) -> Result<Response> {
+    let texts = study::texts(|key| study.settings.text(key));
+    let settings = settings_page(&core, study, texts.clone(), texts).await?;
+    Ok(page(|| settings.page(&staff.0)))
+}
+
+async fn save(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Form(pairs): Form<Pairs>,
+) -> Result<Response> {
+    let was = pairs
+        .iter()
+        .filter_map(|(name, value)| Some((name.strip_prefix(WAS)?.into(), value.clone())));
+    let (typed, was) = (study::typed(&pairs), study::typed(&was.collect::<Pairs>()));
+    let mut changed = typed.clone();
+    changed.retain(|(key, text)| clean(text) != clean(study::text_of(&was, *key)));
+
+    let saved = studies::edit(&core, &staff.actor(), &study, |spec, _| {
+        spec.settings = spec.settings.with(&changed)?;
+        Ok(())
+    })
+    .await;
+    let Err((mistakes, error)) = mistakes(saved)? else {
+        return Ok(see_other(format!("{}?saved", routes::STUDY.path(&study.settings.slug))));
+    };
+    let mut settings = settings_page(&core, study, typed, was).await?;
+    (settings.form.mistakes, settings.error) = (mistakes, error);
+    Ok(refused(|| settings.page(&staff.0)))
+}
+
+async fn settings_page(
+    core: &Core,
+    study: Study,
+    typed: Vec<(Setting, String)>,
+    was: Vec<(Setting, String)>,
+) -> Result<SettingsPage> {
+    Ok(SettingsPage {
+        has_begun: studies::conditions(core, &study).await?.iter().any(|(_, is_seen)| *is_seen),
+        sets: images::sets(core).await?,
+        form: KeyedForm::new(typed),
+        was,
+        study,
+        error: None,
+    })
+}
+
+async fn download(
+    _: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+) -> Result<Response> {
+    let file = study_file::write(&studies::spec(&core, &study).await?);
+    Ok((attachment(&format!("{}.toml", study.settings.slug)), file).into_response())
+}
+
+async fn upload(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    request: Request,
+) -> Result<Response> {
+    let applied = async {
+        let file =
+            study_file::read(&Upload::read(&core, request, STUDY_FILE).await?.bytes("file")?)?;
+        let edited = studies::edit(&core, &staff.actor(), &study, |spec, _| {
+            *spec = file.spec.clone();
+            Ok(())
+        })
+        .await;
+        edited.map_err(|error| error.in_file(&file))
+    };
+    Ok(match refusal(applied.await)? {
+        Ok(study) => see_other(format!("{}?saved", routes::STUDY.path(study.settings.slug))),
+        Err(error) => refused(|| manage::page(&staff.0, &study, Some(error))),
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+enum Action {
+    Archive,
+    Unarchive,
+    Purge { confirm_purge: String },
+    Delete { confirm_delete: String },
+}
+
+async fn act(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Form(action): Form<Action>,
+) -> Result<Response> {
+    let actor = staff.actor();
+    let done = match &action {
+        Action::Archive => studies::set_archived(&core, &actor, &study, true).await,
+        Action::Unarchive => studies::set_archived(&core, &actor, &study, false).await,
+        Action::Purge { confirm_purge } => {
+            erasure::purge_ids(&core, &actor, &study, confirm_purge).await
+        }
+        Action::Delete { confirm_delete } => {
+            studies::delete(&core, &actor, &study, confirm_delete).await
+        }
+    };
+    Ok(match (refusal(done)?, action) {
+        (Err(error), _) => refused(|| manage::page(&staff.0, &study, Some(error))),
+        (Ok(()), Action::Delete { .. }) => see_other(routes::STUDIES.path()),
+        (Ok(()), _) => see_other(routes::MANAGE.path(&study.settings.slug)),
+    })
+}

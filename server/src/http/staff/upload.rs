@@ -1,0 +1,100 @@
+//! Reads a form with files onto the disk, so that its size costs no memory.
+
+use std::collections::HashMap;
+use std::io::Read;
+
+use axum::extract::multipart::MultipartError;
+use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
+use axum::http::header::CONTENT_LENGTH;
+use tacit_app::domain::limit::Megabytes;
+use tacit_app::domain::words::{self, plural};
+use tokio::io::{AsyncWriteExt, BufWriter};
+
+use crate::formats::slice::Slice;
+use crate::service::{Core, Error, Result};
+
+const MAX_PARTS: usize = 200_000;
+const MAX_TEXT_BYTES: usize = 10_000;
+const MAX_TEXTS: usize = 100;
+/// For the boundaries and headers between the parts.
+const OVERHEAD_PERCENT: u64 = 2;
+
+#[derive(Default)]
+pub(super) struct Upload {
+    texts: HashMap<String, String>,
+    /// Each file's field, path and content.
+    files: Vec<(String, String, Slice)>,
+}
+
+impl Upload {
+    pub async fn read(core: &Core, mut request: Request, limit: Megabytes) -> Result<Self> {
+        let max_bytes = limit.bytes() + limit.bytes() * OVERHEAD_PERCENT / 100;
+        let stated = request
+            .headers()
+            .get(CONTENT_LENGTH)
+            .and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
+        if stated > Some(max_bytes) {
+            return Err(Error::refused(limit.exceeded()));
+        }
+        DefaultBodyLimit::max(max_bytes.try_into().unwrap_or(usize::MAX)).apply(&mut request);
+        let form = Multipart::from_request(request, &()).await;
+        let mut form = form.map_err(|_| Error::refused("the request is not a form with files"))?;
+        let broken = |error: MultipartError| match error.status().as_u16() {
+            413 => Error::refused(limit.exceeded()),
+            _ => Error::refused("the upload did not arrive whole"),
+        };
+
+        let file = tempfile::tempfile_in(core.scratch_folder())?;
+        let whole = Slice::whole(file.try_clone()?)?;
+        let mut spool = BufWriter::with_capacity(1 << 20, tokio::fs::File::from_std(file));
+        let (mut upload, mut written) = (Self::default(), 0);
+        while let Some(mut part) = form.next_field().await.map_err(broken)? {
+            let field = words::truncate(part.name().unwrap_or_default(), 100).to_owned();
+            let path = part.file_name().map(|path| words::truncate(path, 1_000).to_owned());
+            let (start, mut text) = (written, Vec::new());
+            while let Some(chunk) = part.chunk().await.map_err(broken)? {
+                if path.is_some() {
+                    spool.write_all(&chunk).await?;
+                    written += chunk.len() as u64;
+                } else {
+                    text.extend(chunk.iter().take(MAX_TEXT_BYTES - text.len()));
+                }
+            }
+            match path {
+                // A browser sends this for a field in which no file was chosen.
+                Some(path) if path.is_empty() => {}
+                Some(path) => upload.files.push((field, path, whole.part(start..written))),
+                None => {
+                    drop(upload.texts.insert(field, words::clean(&String::from_utf8_lossy(&text))));
+                }
+            }
+            if upload.files.len() > MAX_PARTS || upload.texts.len() > MAX_TEXTS {
+                return Err(Error::refused(format!(
+                    "an upload holds at most {}",
+                    plural(MAX_PARTS, "file")
+                )));
+            }
+        }
+        spool.flush().await?;
+        Ok(upload)
+    }
+
+    pub fn text(&self, field: &str) -> &str {
+        self.texts.get(field).map_or("", String::as_str)
+    }
+
+    /// Each with its path.
+    pub fn files(&self, field: &str) -> impl Iterator<Item = (String, Slice)> {
+        let own = self.files.iter().filter(move |(own, ..)| own == field);
+        own.map(|(_, path, file)| (path.clone(), file.clone()))
+    }
+
+    /// The content of a small form's one file.
+    pub fn bytes(&self, field: &str) -> Result<Vec<u8>> {
+        let (_, mut file) =
+            self.files(field).next().ok_or_else(|| Error::refused("choose a file"))?;
+        let mut bytes = Vec::new();
+        file.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+}

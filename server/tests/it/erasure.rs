@@ -1,0 +1,77 @@
+//! Erasing a participant, and purging a study's Prolific ids.
+
+use tacit::service::exports::Table;
+use tacit_app::domain::account::Role::Researcher;
+
+use crate::support::{Site, link};
+
+const PARTICIPANT: &str = "a00000000000000000000001";
+
+/// Whether SQLite's files hold the text anywhere. PostgreSQL's are not in the data folder.
+fn is_on_disk(site: &Site, text: &str) -> bool {
+    let files = ["data/tacit.db", "data/tacit.db-wal"].map(|name| site.install.path(name));
+    let mut contents = files.iter().filter_map(|file| std::fs::read(file).ok());
+    contents.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+}
+
+#[tokio::test]
+async fn erasing_leaves_the_pay_record_and_lets_the_next_finisher_count() {
+    let site = Site::small().await;
+    let (first, second) = (site.worker(1).await, site.worker(2).await);
+    first.submit("save", &["an early zebra draft"], &[]).await;
+    site.wait(14 * 60);
+    first.submit("finish", &["Two zebra foals run along a sandy beach"], &[]).await;
+    first.browser.post(&format!("{}/done", first.path), &[("comment", "zebra")]).await;
+    second.finish().await;
+
+    let staff = site.staff(Researcher).await;
+    let found = staff.get(&format!("/admin/studies/pilot/submissions?find={PARTICIPANT}")).await;
+    let erase = async |typed| {
+        staff.post(found.location(), &[("decision", "erase"), ("confirm", typed)]).await
+    };
+    erase("w0002").await.assert_says(422, "Type “w0001”");
+    staff.follow(erase("w0001").await).await.assert_says(200, "has been erased");
+
+    assert_eq!(site.workers("status").await, ["erased", "counted"]);
+    assert_eq!(site.workers("bonus").await[0], "1.00");
+    assert_eq!(site.workers("participant_id").await[0], PARTICIPANT);
+    let exports =
+        [site.export(Table::Captions, true).await, site.export(Table::Workers, true).await];
+    assert!(!format!("{exports:?}").contains("zebra") && !is_on_disk(&site, "zebra"));
+
+    assert_eq!(first.submit("finish", &["zebra"], &[]).await.status, 404);
+    site.stranger().get(&link("pilot", 1)).await.assert_says(200, "has been erased");
+    staff
+        .post(found.location(), &[("decision", "restore")])
+        .await
+        .assert_says(422, "has been erased");
+}
+
+#[tokio::test]
+async fn erasing_someone_at_work_frees_their_batch() {
+    let site = Site::small().await;
+    site.worker(1).await;
+    site.install.run(&format!("study erase pilot {PARTICIPANT}"));
+    site.worker(2).await.finish().await;
+    assert_eq!(site.workers("placement").await, ["free", "free"]);
+    assert_eq!(site.workers("status").await, ["erased", "counted"]);
+}
+
+#[tokio::test]
+async fn purging_removes_every_id_and_keeps_the_captions() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    worker.finish().await;
+    let comment = format!("Thanks, from {PARTICIPANT}");
+    worker.browser.post(&format!("{}/done", worker.path), &[("comment", &comment)]).await;
+    assert!(site.install.fail("study purge pilot --confirm pilot").contains("close the study"));
+    site.install.run("study close pilot");
+    site.install.run("study purge pilot --confirm pilot");
+
+    assert_eq!(site.workers("participant_id").await, [""]);
+    assert_eq!(site.workers("submission_id").await, [""]);
+    assert_eq!(site.workers("comment").await, ["Thanks, from [id]"]);
+    assert_eq!(site.export(Table::Captions, false).await.len(), 2);
+    assert!(!is_on_disk(&site, "0000000000000000000001"));
+    assert!(site.install.fail("study open pilot").contains("cannot reopen"));
+}
