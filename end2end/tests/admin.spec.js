@@ -146,7 +146,7 @@ test.describe("in a running study", () => {
         "/submissions",
         "/submissions/1",
         "/review",
-        "/results",
+        "/review?queue=disputed", "/lexicon", "/captions", "/photos/1", "/results",
         "/export",
         "/manage",
       ];

@@ -24,10 +24,10 @@ test("the demo goes from a Prolific link to a downloaded CSV", async ({ page, si
     await button(page, keyword === "Two" ? "True" : "False").click();
   }
   await page.getByRole("link", { name: "See the results" }).click();
-  const row = page.getByRole("region", { name: "True occurrence" }).locator("tr:has(small)");
+  const row = page.getByRole("table").first().locator("tr:has(small)");
   await expect(row.locator("strong")).toHaveText(["0.0", "10.0", "0.0", "0.0"]);
 
-  await page.getByRole("link", { name: "Export" }).click();
+  await page.getByRole("link", { name: "Export & import" }).click();
   const download = page.waitForEvent("download");
   await button(page, "Download captions").click();
   const csv = readFileSync(await (await download).path(), "utf8");

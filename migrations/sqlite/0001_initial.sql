@@ -88,6 +88,8 @@ CREATE TABLE studies (
     protocol                TEXT,
     consent                 TEXT,
     debrief                 TEXT,
+    double_label_percent    BIGINT NOT NULL,
+    miss_sample_percent     BIGINT NOT NULL,
     is_archived             BOOLEAN NOT NULL DEFAULT FALSE,
     -- Its Prolific ids are gone, so it could not tell who has taken part, and cannot reopen.
     is_purged               BOOLEAN NOT NULL DEFAULT FALSE,
@@ -104,7 +106,18 @@ CREATE TABLE conditions (
     instructions TEXT NOT NULL,
     min_words    BIGINT NOT NULL,
     max_words    BIGINT,
+    has_workers  BOOLEAN NOT NULL,
     UNIQUE (study_id, name)
+);
+
+-- A study's lexicon.
+CREATE TABLE reasoning_types (
+    study_id BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
+    position BIGINT NOT NULL,
+    name     TEXT NOT NULL,
+    keywords TEXT NOT NULL,
+    guide    TEXT NOT NULL,
+    PRIMARY KEY (study_id, position)
 );
 
 -- A study's images, in the groups that all its conditions share. Fixed from the first consent on,
@@ -180,12 +193,24 @@ CREATE UNIQUE INDEX one_counted_for_each_batch ON submissions (batch_id) WHERE s
 CREATE INDEX submissions_by_batch ON submissions (batch_id);
 CREATE INDEX submissions_by_status ON submissions (condition_id, status);
 
--- One row for each photo of a submission. It is a draft until the submission is finished.
+-- The workers that imported captions name. A name may be a Prolific id, so only a digest is kept.
+CREATE TABLE imported_workers (
+    id           INTEGER PRIMARY KEY AUTOINCREMENT,
+    study_id     BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
+    name_digest  TEXT,
+    UNIQUE (study_id, name_digest)
+);
+
+-- One row for each photo of a submission, which is a draft until the submission is finished, and
+-- one for each imported caption.
 CREATE TABLE captions (
     id             INTEGER PRIMARY KEY AUTOINCREMENT,
-    submission_id  BIGINT NOT NULL REFERENCES submissions ON DELETE CASCADE,
-    -- The place on this worker's page, from 0.
-    position       BIGINT NOT NULL,
+    condition_id   BIGINT NOT NULL REFERENCES conditions ON DELETE CASCADE,
+    -- Both null if it was imported. The place is that on the worker's page, from 0.
+    submission_id  BIGINT REFERENCES submissions ON DELETE CASCADE,
+    position       BIGINT,
+    imported_by    BIGINT REFERENCES imported_workers ON DELETE CASCADE,
+    imported_at    DATETIME,
     image_id       BIGINT NOT NULL REFERENCES images,
     text           TEXT NOT NULL DEFAULT '',
     words          BIGINT NOT NULL DEFAULT 0,
@@ -200,6 +225,8 @@ CREATE TABLE captions (
     UNIQUE (submission_id, position)
 );
 CREATE INDEX captions_by_image ON captions (image_id);
+CREATE INDEX captions_by_condition ON captions (condition_id, submission_id);
+CREATE INDEX captions_by_importer ON captions (imported_by) WHERE imported_by IS NOT NULL;
 
 -- Text that a form or a choice replaced, or that a stale tab sent too late.
 CREATE TABLE earlier_texts (
@@ -214,29 +241,49 @@ CREATE TABLE earlier_texts (
 );
 
 CREATE TABLE hits (
-    id          INTEGER PRIMARY KEY AUTOINCREMENT,
-    study_id    BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
-    caption_id  BIGINT NOT NULL REFERENCES captions ON DELETE CASCADE,
-    type        TEXT NOT NULL,
-    keywords    TEXT NOT NULL,
-    -- Random, so that the order of review gives nothing away.
-    shuffle_key BIGINT NOT NULL,
-    -- What its labels come to. Null while it has none.
-    verdict     TEXT,
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    study_id   BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
+    caption_id BIGINT NOT NULL REFERENCES captions ON DELETE CASCADE,
+    type       TEXT NOT NULL,
+    -- Empty for a caption that was sampled because it has none.
+    keywords   TEXT NOT NULL,
+    -- The lexicon no longer finds it. It stays for its labels, should the lexicon change back.
+    is_retired BOOLEAN NOT NULL DEFAULT FALSE,
+    -- Its caption is counted or imported. Kept here so that the queue is one index.
+    is_counted BOOLEAN NOT NULL,
+    -- Random, so that the order of review gives nothing away. A skip moves it to the back.
+    place      BIGINT NOT NULL,
+    -- Random, from 0 to 99. Below the study's percentage, it is labelled twice.
+    draw       BIGINT NOT NULL,
+    -- What its labels come to, worked out again whenever they change. Null while it has none.
+    verdict    TEXT,
+    stage      TEXT NOT NULL DEFAULT 'open',
+    -- The reviewer who has it in hand, so that no other is given it.
+    held_by    TEXT,
+    held_until DATETIME,
     UNIQUE (caption_id, type)
 );
-CREATE INDEX hits_to_review ON hits (study_id, verdict, shuffle_key);
+CREATE INDEX hits_to_review ON hits (study_id, stage, is_counted, place) WHERE NOT is_retired;
+CREATE INDEX hits_in_order ON hits (study_id, place, id);
+CREATE INDEX hits_in_hand ON hits (held_by) WHERE held_by IS NOT NULL;
 
--- Only grows. A reviewer's latest label on a hit is the one that holds.
+-- Only grows. A reviewer's latest label on a hit is the current one, unless they withdrew it.
 CREATE TABLE labels (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
     hit_id     BIGINT NOT NULL REFERENCES hits ON DELETE CASCADE,
     reviewer   TEXT NOT NULL,
     verdict    TEXT NOT NULL,
+    reason     TEXT,
+    note       TEXT,
+    is_ruling  BOOLEAN NOT NULL,
+    -- The hit's, when the label was given.
+    keywords   TEXT NOT NULL,
     is_current BOOLEAN NOT NULL DEFAULT TRUE,
+    -- It is current, and applies to the keywords that the hit has now.
+    holds      BOOLEAN NOT NULL DEFAULT TRUE,
     created_at DATETIME NOT NULL
 );
-CREATE UNIQUE INDEX one_current_label ON labels (hit_id, reviewer) WHERE is_current;
+CREATE UNIQUE INDEX one_current_label ON labels (hit_id, reviewer, is_ruling) WHERE is_current;
 CREATE INDEX labels_by_hit ON labels (hit_id);
 
 -- Who changed what. It names things, and does not refer to them, so that it outlives them.

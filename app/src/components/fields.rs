@@ -4,12 +4,15 @@ use leptos::prelude::*;
 
 use super::textarea::TextArea;
 use crate::domain::limit::Megabytes;
-use crate::domain::study::{Key, Kind, Mistake, text_of};
+use crate::domain::study::{Key, Kind, Mistake, text_of, typed};
+use crate::domain::words::clean;
 use crate::islands::upload::UploadForm;
 
 #[derive(Clone, Debug, Default)]
 pub struct Field {
-    name: &'static str,
+    name: String,
+    /// The name, unless several forms on a page have a field of that name.
+    id: Option<String>,
     label: String,
     value: String,
     hint: Option<String>,
@@ -21,7 +24,15 @@ pub struct Field {
 
 impl Field {
     pub fn new(name: &'static str, label: impl Into<String>) -> Self {
-        Self { name, label: label.into(), ..Self::default() }
+        Self { name: name.into(), label: label.into(), ..Self::default() }
+    }
+
+    pub fn name(self, name: String) -> Self {
+        Self { name, ..self }
+    }
+
+    pub fn id(self, id: String) -> Self {
+        Self { id: Some(id), ..self }
     }
 
     pub fn value(self, value: impl Into<String>) -> Self {
@@ -88,11 +99,12 @@ impl Field {
     }
 
     fn around(self, control: AnyView) -> AnyView {
-        let Self { name, label, hint, error, required, focused, .. } = self;
-        let notes = format!("{name}-notes");
+        let Self { name, id, label, hint, error, required, focused, .. } = self;
+        let id = id.unwrap_or_else(|| name.clone());
+        let notes = format!("{id}-notes");
         let attributes = view! {
             <{..}
-                id=name
+                id=id.clone()
                 name=name
                 required=required
                 autofocus=focused
@@ -102,7 +114,7 @@ impl Field {
         };
         view! {
             <div class="field">
-                <label for=name>{label}</label>
+                <label for=id>{label}</label>
                 {control.add_any_attr(attributes)}
                 <div id=notes>
                     {error.map(|error| view! { <p class="error">{sentence(&error)}</p> })}
@@ -149,16 +161,40 @@ pub fn upload_form(
         .into_any()
 }
 
+const WAS: &str = "was-";
+
 /// A form whose fields are the keys of a study file: what it holds, and what is wrong with that.
 #[derive(Clone, Debug)]
 pub struct KeyedForm<K> {
     pub typed: Vec<(K, String)>,
+    /// What the page came with. Only what differs from it is saved, so that an old page does not undo a
+    /// colleague's change.
+    was: Vec<(K, String)>,
     pub mistakes: Vec<Mistake<K>>,
 }
 
 impl<K: Key> KeyedForm<K> {
     pub fn new(typed: Vec<(K, String)>) -> Self {
-        Self { typed, mistakes: Vec::new() }
+        Self { was: typed.clone(), typed, mistakes: Vec::new() }
+    }
+
+    pub fn posted(form: &[(String, String)]) -> Self {
+        let was = form
+            .iter()
+            .filter_map(|(name, value)| Some((K::named(name.strip_prefix(WAS)?)?, value.clone())));
+        Self { typed: typed(form), was: was.collect(), mistakes: Vec::new() }
+    }
+
+    pub fn changed(&self) -> Vec<(K, String)> {
+        let is_changed =
+            |(key, text): &&(K, String)| clean(text) != clean(text_of(&self.was, *key));
+        self.typed.iter().filter(is_changed).cloned().collect()
+    }
+
+    /// The hidden fields that [`Self::changed`] needs.
+    pub fn memory(&self) -> AnyView {
+        let field = |(key, value): &(K, String)| view! { <input type="hidden" name=format!("{WAS}{}", key.name()) value=value.clone() /> };
+        self.was.iter().map(field).collect_view().into_any()
     }
 
     pub fn text(&self, key: K) -> &str {
@@ -174,7 +210,18 @@ impl<K: Key> KeyedForm<K> {
     pub fn control(&self, key: K) -> AnyView {
         match key.kind() {
             Kind::Markdown => self.field(key).area(5),
+            Kind::Flag => {
+                let shown =
+                    Some(self.text(key)).filter(|text| !text.is_empty()).or(key.default_text());
+                self.field(key)
+                    .value(shown.unwrap_or_default())
+                    .select(["true", "false"].map(|flag| (flag.into(), flag.into())))
+            }
             Kind::Line | Kind::Number | Kind::List => self.field(key).text(),
         }
     }
+}
+
+pub fn checkbox(name: &'static str, label: &'static str, is_checked: bool) -> AnyView {
+    view! { <label class="check"><input type="checkbox" name=name value="true" checked=is_checked />{label}</label> }.into_any()
 }

@@ -8,7 +8,7 @@ pub fn Markdown(#[prop(into)] text: String) -> impl IntoView {
     view! { <div class="prose" inner_html=to_html(&text)></div> }
 }
 
-fn to_html(markdown: &str) -> String {
+pub fn to_html(markdown: &str) -> String {
     let mut link_is_kept = false;
     let events =
         Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(|event| match event {

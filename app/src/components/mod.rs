@@ -1,7 +1,10 @@
 //! Pieces that several pages and islands share.
 
+pub mod marked;
 pub mod textarea;
 
+#[cfg(feature = "ssr")]
+pub mod chart;
 #[cfg(feature = "ssr")]
 pub mod fields;
 #[cfg(feature = "ssr")]
@@ -10,6 +13,8 @@ pub mod instructions;
 pub mod markdown;
 #[cfg(feature = "ssr")]
 pub mod parts;
+#[cfg(feature = "ssr")]
+pub mod report;
 #[cfg(feature = "ssr")]
 pub mod shell;
 #[cfg(feature = "ssr")]

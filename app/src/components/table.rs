@@ -26,7 +26,7 @@ pub(crate) use cells;
 
 /// A table whose first cell heads each row. On a narrow screen it scrolls sideways.
 pub fn table(
-    label: &'static str,
+    label: impl Into<String>,
     columns: impl Into<Vec<Column>>,
     rows: impl IntoIterator<Item = Vec<AnyView>>,
 ) -> AnyView {
@@ -41,7 +41,7 @@ pub fn table(
     let heading =
         |column: Column| view! { <th scope="col" class=column.class>{column.heading}</th> };
     view! {
-        <div class="table" role="region" aria-label=label tabindex="0">
+        <div class="table" role="region" aria-label=label.into() tabindex="0">
             <table>
                 <thead>
                     <tr>{columns.into_iter().map(heading).collect_view()}</tr>

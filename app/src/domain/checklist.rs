@@ -23,7 +23,7 @@ pub struct Checklist {
 pub enum Warning {
     #[error("The image set has no images.")]
     NoImages,
-    #[error("There is no condition.")]
+    #[error("There is no condition for workers.")]
     NoConditions,
     #[error("There is no completion code.")]
     NoCode,
@@ -37,6 +37,10 @@ pub enum Warning {
         "A batch is offered again after less silence than the estimated time, so workers without scripts will seem to have left."
     )]
     AbandonedEarly,
+    #[error(
+        "The image set has grown. The study keeps the images that it opened with, but its file names the whole set."
+    )]
+    SetHasGrown,
     #[error(
         "The public URL is not https, so workers’ ids and text would travel unencrypted. Put the server behind a TLS proxy, and start it with --public-url."
     )]
@@ -52,7 +56,7 @@ impl Warning {
 impl Checklist {
     pub fn new(spec: &StudySpec, images: usize) -> Self {
         let settings = &spec.settings;
-        let conditions = spec.conditions.len();
+        let conditions = spec.conditions.iter().filter(|condition| condition.has_workers).count();
         let rounds = settings.captions_per_image;
         let workers = Cut::new(images, settings.images_per_worker).groups * rounds;
         let base_pay = settings.terms.base().times(workers * conditions);
@@ -74,7 +78,7 @@ fn warnings(StudySpec { settings, conditions, .. }: &StudySpec, images: usize) -
     let terms = settings.terms;
     let checks = [
         (images == 0, Warning::NoImages),
-        (conditions.is_empty(), Warning::NoConditions),
+        (conditions.iter().all(|condition| !condition.has_workers), Warning::NoConditions),
         (settings.completion_code.is_none(), Warning::NoCode),
         (terms.hourly_rate < terms.currency.minimum_rate(), Warning::LowPay(terms.currency)),
         (settings.contact.is_none(), Warning::NoContact),

@@ -23,6 +23,7 @@ ids!(
     ImageId,
     ImageSetId,
     ImportId,
+    ImportedWorkerId,
     StudyId,
     SubmissionId,
     UserId

@@ -1,4 +1,4 @@
-//! Reviewers' verdicts on hits.
+//! Reviewers' verdicts on hits, and what a hit's labels come to.
 
 use serde::{Deserialize, Serialize};
 
@@ -25,22 +25,133 @@ pub enum Verdict {
     Unsure,
 }
 
-/// What a hit counts as, or `None` while it has no label. Labels that disagree make it unsure.
-pub fn consensus(labels: impl IntoIterator<Item = Verdict>) -> Option<Verdict> {
-    labels.into_iter().reduce(|a, b| if a == b { a } else { Verdict::Unsure })
+/// Why a hit is false.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Reason {
+    WrongSense,
+    NotInImage,
+}
+
+impl Reason {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::WrongSense => "Not that sense",
+            Self::NotInImage => "Not so in the image",
+        }
+    }
+}
+
+pub const MAX_NOTE_CHARS: usize = 1_000;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Label {
+    pub reviewer: String,
+    pub verdict: Verdict,
+    pub reason: Option<Reason>,
+    pub note: Option<String>,
+    /// An adjudicator's word, which overrides the reviewers'.
+    pub is_ruling: bool,
+    /// Those that were marked when it was given.
+    pub keywords: Vec<String>,
+}
+
+impl Label {
+    /// Whether it still holds now that the caption's keywords are these. A further keyword cannot
+    /// make a true hit false, but may make a false one true; and the other way round for one fewer.
+    pub fn applies_to(&self, keywords: &[String]) -> bool {
+        let none_lost = self.keywords.iter().all(|keyword| keywords.contains(keyword));
+        let none_new = keywords.iter().all(|keyword| self.keywords.contains(keyword));
+        match self.verdict {
+            Verdict::True => none_lost,
+            // With no keyword left, the question is about the whole caption.
+            Verdict::False if !keywords.is_empty() => none_new,
+            Verdict::False | Verdict::Unsure => none_lost && none_new,
+        }
+    }
+}
+
+impl std::fmt::Display for Label {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let ruled = if self.is_ruling { " ruled" } else { "" };
+        write!(f, "{}{ruled}: {}", self.reviewer, self.verdict)?;
+        if let Some(reason) = self.reason {
+            write!(f, " ({})", reason.label().to_lowercase())?;
+        }
+        self.note.iter().try_for_each(|note| write!(f, ", “{note}”"))
+    }
+}
+
+/// What a hit is waiting for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Stage {
+    /// A first label, or a second one.
+    Open,
+    /// A ruling.
+    Disputed,
+    Done,
+}
+
+/// What a hit counts as, and what it waits for. `labels` are those that hold, oldest first. The last
+/// ruling decides; without one, labels that disagree make the hit unsure.
+pub fn standing(labels: &[&Label], wants_two: bool) -> (Option<Verdict>, Stage) {
+    if let Some(ruling) = labels.iter().rfind(|label| label.is_ruling) {
+        return (Some(ruling.verdict), Stage::Done);
+    }
+    let verdicts = labels.iter().map(|label| label.verdict);
+    let verdict = verdicts.reduce(|a, b| if a == b { a } else { Verdict::Unsure });
+    let stage = match verdict {
+        // Also after an unsure: doubling only the easy hits would flatter the agreement.
+        _ if labels.len() <= usize::from(wants_two) => Stage::Open,
+        Some(Verdict::Unsure) => Stage::Disputed,
+        _ => Stage::Done,
+    };
+    (verdict, stage)
 }
 
 #[cfg(test)]
 mod tests {
+    use super::Verdict::{False, True, Unsure};
     use super::*;
 
+    fn label(verdict: Verdict, is_ruling: bool) -> Label {
+        let keywords = vec!["not".into(), "no".into()];
+        Label { reviewer: "a".into(), verdict, reason: None, note: None, is_ruling, keywords }
+    }
+
     #[test]
-    fn a_disputed_hit_is_neither_true_nor_false() {
-        assert_eq!(consensus([]), None);
-        assert_eq!(consensus([Verdict::True, Verdict::True]), Some(Verdict::True));
-        assert_eq!(
-            consensus([Verdict::True, Verdict::False, Verdict::True]),
-            Some(Verdict::Unsure)
-        );
+    fn a_disputed_hit_is_neither_true_nor_false_until_a_ruling() {
+        let (yes, no, ruling) = (label(True, false), label(False, false), label(False, true));
+        assert_eq!(standing(&[], false), (None, Stage::Open));
+        assert_eq!(standing(&[&yes], true), (Some(True), Stage::Open));
+        assert_eq!(standing(&[&yes, &yes], true), (Some(True), Stage::Done));
+        assert_eq!(standing(&[&yes, &no, &yes], false), (Some(Unsure), Stage::Disputed));
+        assert_eq!(standing(&[&yes, &ruling, &yes], true), (Some(False), Stage::Done));
+    }
+
+    #[test]
+    fn a_label_outlives_only_the_changes_that_cannot_overturn_it() {
+        let holding = |keywords: &[&str]| {
+            let keywords: Vec<_> = keywords.iter().map(|&keyword| keyword.into()).collect();
+            [True, False, Unsure].map(|verdict| label(verdict, false).applies_to(&keywords))
+        };
+        assert_eq!(holding(&["no", "not"]), [true, true, true]);
+        assert_eq!(holding(&["no", "not", "never"]), [true, false, false]);
+        assert_eq!(holding(&["not"]), [false, true, false]);
+        assert_eq!(holding(&[]), [false, false, false]);
     }
 }

@@ -5,17 +5,42 @@
 
 use std::ops::Range;
 
-const PAPER: [(&str, &[&str]); 4] = [
-    ("spatial", &["on top of", "under", "left of", "right of"]),
+use super::review::Segment;
+
+/// Each type's name, keywords and guide.
+const PAPER: [(&str, &str, &str); 4] = [
+    (
+        "spatial",
+        "on top of,under,left of,right of",
+        "The words place one thing relative to another, and the photo agrees.\n\n\
+         - **True:** “a cat *under* the table”, if it is there.\n\
+         - **Not that sense:** “hats *under* $25”, “*under* construction”.\n\
+         - **Not so in the image:** the cat is on the table.",
+    ),
     (
         "counting",
-        &[
-            "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "2", "3", "4",
-            "5", "6", "7", "8", "9", "10",
-        ],
+        "two,three,four,five,six,seven,eight,nine,ten,2,3,4,5,6,7,8,9,10",
+        "The number counts things that can be seen, and the count is right.\n\n\
+         - **True:** “*three* ducks”, if there are three.\n\
+         - **Not that sense:** “bus number *7*”, “at *ten* o’clock”.\n\
+         - **Not so in the image:** there are four ducks.",
     ),
-    ("negation", &["not", SUFFIX]),
-    ("temporal", &["before", "after"]),
+    (
+        "negation",
+        "not,n't",
+        "The words deny something of the scene, and the photo agrees.\n\n\
+         - **True:** “it is *not* raining”, on a dry day.\n\
+         - **Not that sense:** “I do*n’t* know”, or a sign that reads “do *not* enter”.\n\
+         - **Not so in the image:** it is plainly raining.",
+    ),
+    (
+        "temporal",
+        "before,after",
+        "The words order events in time, and the photo bears that out.\n\n\
+         - **True:** “a wet street *after* rain”.\n\
+         - **Not that sense:** “she stands *before* the gate”, “he looks *after* the dog”.\n\
+         - **Not so in the image:** nothing suggests that it has rained.",
+    ),
 ];
 
 const SUFFIX: &str = "n't";
@@ -30,6 +55,8 @@ pub struct ReasoningType {
     pub name: String,
     /// In lower case, with single spaces and straight apostrophes.
     pub keywords: Vec<String>,
+    /// Markdown that tells reviewers what counts.
+    pub guide: String,
 }
 
 /// One occurrence of a keyword.
@@ -39,24 +66,39 @@ pub struct Match<'a> {
     pub range: Range<usize>,
 }
 
-/// A piece of a caption, and whether it is a keyword.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Segment {
-    pub text: String,
-    pub is_keyword: bool,
-}
-
 impl Lexicon {
     pub fn paper() -> Self {
-        let reasoning_type = |(name, keywords): (&str, &[&str])| ReasoningType {
+        let reasoning_type = |(name, keywords, guide): (&str, &str, &str)| ReasoningType {
             name: name.to_owned(),
-            keywords: keywords.iter().map(|&keyword| keyword.to_owned()).collect(),
+            keywords: keywords.split(',').map(str::to_owned).collect(),
+            guide: guide.to_owned(),
         };
         Self { types: PAPER.into_iter().map(reasoning_type).collect() }
     }
 
     pub fn get(&self, name: &str) -> Option<&ReasoningType> {
         self.types.iter().find(|reasoning_type| reasoning_type.name == name)
+    }
+
+    /// `text` cut into keywords and the stretches between them: those of one type, or of all.
+    pub fn mark(&self, text: &str, only: Option<&str>) -> Vec<Segment> {
+        let mut segments = Vec::new();
+        let mut push = |range: Range<usize>, is_keyword| {
+            if !range.is_empty() {
+                segments.push(Segment { text: text[range].to_owned(), is_keyword });
+            }
+        };
+        let types = self.types.iter().filter(|own| only.is_none_or(|name| own.name == name));
+        let mut found: Vec<_> = types.flat_map(|own| own.matches(text)).collect();
+        found.sort_by_key(|found| found.range.start);
+        let mut done = 0;
+        for Match { range, .. } in found {
+            push(done..range.start, false);
+            push(done.max(range.start)..range.end, true);
+            done = done.max(range.end);
+        }
+        push(done..text.len(), false);
+        segments
     }
 }
 
@@ -82,24 +124,6 @@ impl ReasoningType {
             }
         }
         keywords
-    }
-
-    /// `text` cut into keywords and the stretches between them.
-    pub fn mark(&self, text: &str) -> Vec<Segment> {
-        let mut segments = Vec::new();
-        let mut push = |range: Range<usize>, is_keyword| {
-            if !range.is_empty() {
-                segments.push(Segment { text: text[range].to_owned(), is_keyword });
-            }
-        };
-        let mut done = 0;
-        for Match { range, .. } in self.matches(text) {
-            push(done..range.start, false);
-            push(done.max(range.start)..range.end, true);
-            done = done.max(range.end);
-        }
-        push(done..text.len(), false);
-        segments
     }
 }
 
@@ -143,7 +167,7 @@ mod tests {
     #[test]
     fn marking_keeps_the_whole_caption() {
         let lexicon = Lexicon::paper();
-        let segments = lexicon.get("negation").unwrap().mark("Not wet, isn’t dry");
+        let segments = lexicon.mark("Not wet, isn’t dry", Some("negation"));
         let pieces: Vec<_> = segments.iter().map(|s| (s.text.as_str(), s.is_keyword)).collect();
         assert_eq!(pieces, [("Not", true), (" wet, is", false), ("n’t", true), (" dry", false)]);
     }

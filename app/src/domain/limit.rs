@@ -8,6 +8,8 @@ pub struct Megabytes(pub u32);
 
 pub const IMAGE_UPLOAD: Megabytes = Megabytes(5_000);
 pub const STUDY_FILE: Megabytes = Megabytes(4);
+pub const NAME_LIST: Megabytes = Megabytes(50);
+pub const TABLE_FILE: Megabytes = Megabytes(200);
 
 impl Megabytes {
     pub const fn bytes(self) -> u64 {

@@ -5,12 +5,17 @@
 pub mod activity;
 pub mod draft;
 pub mod editor;
+pub mod id;
+pub mod label;
+pub mod review;
 pub mod words;
 
 #[cfg(feature = "ssr")]
 pub mod account;
 #[cfg(feature = "ssr")]
 pub mod batches;
+#[cfg(feature = "ssr")]
+pub mod caption;
 #[cfg(feature = "ssr")]
 pub mod change;
 #[cfg(feature = "ssr")]
@@ -20,11 +25,13 @@ pub mod device;
 #[cfg(feature = "ssr")]
 pub mod duration;
 #[cfg(feature = "ssr")]
-pub mod id;
+pub mod export;
+#[cfg(feature = "ssr")]
+pub mod report;
+
 #[cfg(feature = "ssr")]
 pub mod image;
-#[cfg(feature = "ssr")]
-pub mod label;
+
 #[cfg(feature = "ssr")]
 pub mod lexicon;
 #[cfg(feature = "ssr")]

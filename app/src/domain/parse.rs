@@ -28,6 +28,15 @@ pub fn whole_number(typed: &str, range: RangeInclusive<usize>) -> Result<usize, 
     })
 }
 
+/// Also as spreadsheets in other languages write it.
+pub fn flag(typed: &str) -> Result<bool, Invalid> {
+    match typed.trim().to_lowercase().as_str() {
+        "true" | "t" | "yes" | "y" | "1" | "1.0" | "wahr" | "vrai" | "verdadero" => Ok(true),
+        "false" | "f" | "no" | "n" | "0" | "0.0" | "falsch" | "faux" | "falso" => Ok(false),
+        _ => Err(Invalid::value(typed, "is not true or false")),
+    }
+}
+
 /// Text of any number of lines.
 pub fn text(typed: &str, max_chars: usize) -> Result<String, Invalid> {
     let text = words::clean(typed);

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::review::Queue;
 use super::study::Condition;
 use super::submission::Filter;
 
@@ -18,6 +19,8 @@ pub struct Tally {
     pub excluded: usize,
     /// The captions of the counted submissions.
     pub captions: usize,
+    /// Captions from elsewhere.
+    pub imported: usize,
 }
 
 impl Tally {
@@ -60,6 +63,7 @@ impl Progress {
             surplus: sum(|tally| tally.surplus),
             excluded: sum(|tally| tally.excluded),
             captions: sum(|tally| tally.captions),
+            imported: sum(|tally| tally.imported),
         }
     }
 
@@ -68,5 +72,42 @@ impl Progress {
     pub fn places_to_add(&self) -> usize {
         let total = self.total();
         if total.is_full() { 0 } else { self.finishers - total.counted - self.pending_batches }
+    }
+}
+
+/// A study's hits, and its sampled captions, by what they wait for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct QueueCounts {
+    /// All that are in counted captions.
+    pub counted: usize,
+    /// Those of them that have a label.
+    pub labelled: usize,
+    /// Those that this reviewer could label.
+    pub open: usize,
+    /// Those that have this reviewer's label, and need another's.
+    pub for_others: usize,
+    pub disputed: usize,
+    /// The hits of other finishers, and those of them that this reviewer could label.
+    pub uncounted: usize,
+    pub uncounted_open: usize,
+}
+
+impl QueueCounts {
+    pub fn waiting(&self, queue: Queue) -> usize {
+        match queue {
+            Queue::Counted => self.open,
+            Queue::Disputed => self.disputed,
+            Queue::Uncounted => self.uncounted_open,
+        }
+    }
+
+    /// How many need nothing more of this reviewer, and how many there are.
+    pub fn progress(&self, queue: Queue) -> (usize, usize) {
+        let total = match queue {
+            Queue::Counted => self.counted,
+            Queue::Disputed => self.disputed,
+            Queue::Uncounted => self.uncounted,
+        };
+        (total - self.waiting(queue), total)
     }
 }

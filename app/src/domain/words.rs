@@ -34,6 +34,12 @@ pub fn truncate(text: &str, limit: usize) -> &str {
     text.char_indices().nth(limit).map_or(text, |(end, _)| &text[..end])
 }
 
+/// Escapes whatever Markdown would read as formatting.
+pub fn as_markdown(text: &str) -> String {
+    let escaped = |c: char| "\\`*_[]<>&|".contains(c).then_some('\\').into_iter().chain([c]);
+    text.chars().flat_map(escaped).collect()
+}
+
 /// "1 word", "1,200 words".
 pub fn plural(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", grouped(count), if count == 1 { "" } else { "s" })

@@ -12,6 +12,8 @@ pub mod done;
 pub mod task;
 
 #[cfg(feature = "staff")]
+pub mod console;
+#[cfg(feature = "staff")]
 pub mod live;
 #[cfg(feature = "staff")]
 pub mod upload;

@@ -40,7 +40,9 @@ pub(super) enum Tab {
     Conditions,
     Submissions,
     Review,
+    Captions,
     Results,
+    #[strum(to_string = "Export & import")]
     Export,
     Manage,
 }
@@ -53,6 +55,7 @@ impl Tab {
             Self::Conditions => (routes::CONDITIONS, Role::Researcher),
             Self::Submissions => (routes::SUBMISSIONS, Role::Researcher),
             Self::Review => (routes::REVIEW, Role::Reviewer),
+            Self::Captions => (routes::CAPTIONS, Role::Researcher),
             Self::Results => (routes::RESULTS, Role::Researcher),
             Self::Export => (routes::EXPORTS, Role::Researcher),
             Self::Manage => (routes::MANAGE, Role::Researcher),

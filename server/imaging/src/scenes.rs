@@ -17,23 +17,52 @@ const WOOD: Colour = 0x7A_52_33;
 const INK: Colour = 0x2B_2F_38;
 const WHITE: Colour = 0xFF_FF_FF;
 
-/// The scene with this number as a PNG file, the same every time.
-pub fn draw(number: u64) -> Vec<u8> {
-    let pixmap = Pixmap::new(WIDTH.into(), HEIGHT.into()).expect("the size is not zero");
-    let mut canvas =
-        Canvas { pixmap, origin: Transform::identity(), rng: StdRng::seed_from_u64(number) };
+/// One of the three things in a scene.
+#[derive(Clone, Copy, Debug)]
+pub struct Thing {
+    pub name: &'static str,
+    /// What it has several of, and how many.
+    pub counted: &'static str,
+    pub count: usize,
+}
+
+/// What the scene with this number shows, from left to right.
+pub fn things(number: u64) -> [Thing; 3] {
+    // One pixel, since only the draws matter.
+    compose(number, 1, 1).1
+}
+
+fn compose(number: u64, width: u16, height: u16) -> (Canvas, [Thing; 3]) {
+    type Painter = fn(&mut Canvas);
+    let pixmap = Pixmap::new(width.into(), height.into()).expect("the size is not zero");
+    let rng = StdRng::seed_from_u64(number);
+    let mut canvas = Canvas { pixmap, origin: Transform::identity(), rng, rows: Vec::new() };
     canvas.backdrop();
 
-    let mut things =
-        [Canvas::house, Canvas::trees, Canvas::table, Canvas::car, Canvas::pond, Canvas::balloons];
-    things.shuffle(&mut canvas.rng);
-    for (thing, x) in things.into_iter().zip([130.0, 360.0, 590.0]) {
+    let mut choices: [(Painter, _, _); 6] = [
+        (Canvas::house, "a house", "windows"),
+        (Canvas::trees, "some greenery", "fir trees"),
+        (Canvas::table, "a table", "apples"),
+        (Canvas::car, "a car", "boxes on the car"),
+        (Canvas::pond, "a pond", "ducks"),
+        (Canvas::balloons, "a bunch of balloons", "balloons"),
+    ];
+    choices.shuffle(&mut canvas.rng);
+    let things = [(0, 130.0), (1, 360.0), (2, 590.0)].map(|(at, x)| {
+        let (paint, name, counted) = choices[at];
         let (shift, y) =
             (canvas.rng.random_range(-12.0..12.0), canvas.rng.random_range(360.0..430.0));
         canvas.origin = Transform::from_translate(x + shift, y);
-        thing(&mut canvas);
-    }
+        canvas.rows.clear();
+        paint(&mut canvas);
+        Thing { name, counted, count: canvas.rows[0] }
+    });
+    (canvas, things)
+}
 
+/// The scene with this number as a PNG file, the same every time.
+pub fn draw(number: u64) -> Vec<u8> {
+    let (canvas, _) = compose(number, WIDTH, HEIGHT);
     let mut png = Vec::new();
     PngEncoder::new(&mut png)
         .write_image(
@@ -51,6 +80,8 @@ struct Canvas {
     pixmap: Pixmap,
     origin: Transform,
     rng: StdRng,
+    /// How many were in each row of the thing that is being drawn.
+    rows: Vec<usize>,
 }
 
 impl Canvas {
@@ -145,6 +176,7 @@ impl Canvas {
     /// Evenly spaced places, centred on the origin, for a random number of things.
     fn row(&mut self, count: std::ops::RangeInclusive<u8>, gap: f32) -> Vec<f32> {
         let count = self.rng.random_range(count);
+        self.rows.push(count.into());
         (0..count).map(|at| (f32::from(at) - (f32::from(count) - 1.0) / 2.0) * gap).collect()
     }
 

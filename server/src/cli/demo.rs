@@ -38,13 +38,16 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     let slug = source.slug();
     images::import(core, &slug, source.candidates()?).await?;
     demo::study(core, &slug).await?;
+    demo::sample::study(core).await?;
     let (name, password) = demo::account(core).await?;
 
     let url = &server.config.public_url;
     print(format_args!(
-        "\nThe paper's study is running as “{slug}”.\n\n\
+        "\nThe paper's study is running as “{slug}”. “{}” holds generated data, to show review and \
+         results.\n\n\
          Take part as a worker:\n  {}\n\n\
          Sign in as a researcher:\n  {url}{}\n  name: {name}\n  password: {password}\n",
+        demo::sample::SLUG,
         url.study_link(&slug, &demo::worker_query(core)),
         routes::STUDIES.path(),
     ))?;

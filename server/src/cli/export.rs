@@ -1,59 +1,76 @@
 //! `tacit export`.
 
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use tacit_app::domain::export::{Format, Options, Table};
+use tacit_app::domain::study::Study;
 use tacit_app::domain::words::plural;
-use tempfile::NamedTempFile;
 
 use super::one_of;
-use crate::service::exports::{self, Options, Table};
-use crate::service::{Core, studies};
+use super::output::{self, Output};
+use crate::formats::bundle::Bundle;
+use crate::service::{Core, exports, studies};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
     #[arg(value_parser = one_of::<Table>())]
     table: Table,
+
     slug: String,
-    #[arg(long, default_value = "csv", value_parser = ["csv"], ignore_case = true)]
-    format: String,
+
+    /// The last three are for captions only
+    #[arg(long, default_value = "csv", value_parser = one_of::<Format>(), ignore_case = true)]
+    format: Format,
+
     /// For programs: no byte-order mark, and no ' before text that looks like a formula
     #[arg(long)]
     raw: bool,
-    /// Add surplus, excluded and unfinished work
+
+    /// Add surplus, excluded and unfinished work, and earlier labels
     #[arg(long)]
     all: bool,
-    /// Write to this file, and not to standard output
+
+    /// Only this condition
+    #[arg(long, value_name = "NAME")]
+    condition: Option<String>,
+
+    /// Write to this file, and not to standard output. An imagefolder is a folder, unless this ends
+    /// in .zip
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
 }
 
 pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
-    let study = studies::get(core, &args.slug).await?;
-    let options = Options { all: args.all, raw: args.raw };
-    let Some(path) = args.output else {
-        exports::write(core, &study, args.table, options, io::stdout()).await?;
+    let Args { table, slug, format, raw, all, condition, output } = args;
+    let study = studies::get(core, &slug).await?;
+    let options = Options { format, all, raw, condition: condition.unwrap_or_default() };
+    let Some(path) = output else {
+        exports::write(core, &study, table, &options, io::stdout()).await?;
         return Ok(());
     };
+
     let write = async {
-        // Such as a pipe or a link, which must not be replaced by a file.
-        if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
-            return Ok(
-                exports::write(core, &study, args.table, options, File::create(&path)?).await?
-            );
+        let is_zip =
+            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
+        if (table, format) == (Table::Captions, Format::Imagefolder) && !is_zip {
+            return folder(core, &study, &options, &path).await;
         }
-        // Moved into place at the end, so that a failure leaves an earlier file as it was.
-        let folder = path.parent().unwrap_or(Path::new("."));
-        // By its kind alone, since the message would name the temporary file.
-        let mut file =
-            NamedTempFile::new_in(folder).map_err(|error| io::Error::from(error.kind()))?;
-        let rows = exports::write(core, &study, args.table, options, &mut file).await?;
-        file.persist(&path)?;
-        anyhow::Ok(rows)
+        let mut file = Output::create(&path)?;
+        let rows = exports::write(core, &study, table, &options, file.as_file()).await?;
+        file.finish().map(|()| rows)
     };
     let rows = write.await.with_context(|| format!("cannot write {}", path.display()))?;
     tell!("Wrote {} to {}.", plural(rows, "row"), path.display());
     Ok(())
+}
+
+async fn folder(core: &Core, study: &Study, options: &Options, path: &Path) -> Result<usize> {
+    ensure!(!path.exists() || path.read_dir()?.next().is_none(), "the folder is not empty");
+    let folder = tempfile::tempdir_in(output::beside(path)).map_err(output::unnamed)?;
+    let rows =
+        exports::imagefolder(core, study, options, Bundle::folder(folder.path().into())).await?;
+    std::fs::rename(folder.path(), path)?;
+    Ok(rows)
 }

@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
+use tacit_app::domain::limit::NAME_LIST;
 use tacit_app::domain::parse::Slug;
 use url::Url;
 
 use super::{cannot_read, print, read_file};
-use crate::formats::results::terminal_table;
+use crate::formats::report::terminal_table;
 use crate::formats::{coco, image_files, name_list};
 use crate::service::images::{self, Candidate, Selection};
 use crate::service::{Actor, Core};
@@ -77,7 +78,13 @@ fn selection(args: Import) -> Result<Selection> {
     Ok(Selection {
         files: args.path.as_deref().map(files).transpose()?.unwrap_or_default(),
         annotations: args.annotations.as_deref().map(annotations).transpose()?,
-        list: args.list.as_deref().map(read_file).transpose()?.as_deref().map(name_list::read),
+        list: args
+            .list
+            .as_deref()
+            .map(|path| read_file(path, NAME_LIST))
+            .transpose()?
+            .as_deref()
+            .map(name_list::read),
         download_from: args.download.then_some(args.coco_url),
         licences: args.licence,
         sample: args.sample.map(|count| (count, args.seed)),

@@ -11,19 +11,23 @@ macro_rules! tell {
 mod demo;
 mod export;
 mod images;
+mod import;
+mod output;
 mod results;
 mod serve;
 mod study;
 mod user;
 
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, Subcommand};
+use tacit_app::domain::limit::Megabytes;
 use tacit_app::domain::parse;
 
 use crate::service::{Clock, Core, Random};
@@ -76,9 +80,15 @@ enum Command {
     /// Write, load, open and close studies
     #[command(subcommand)]
     Study(study::Command),
+    /// Import captions from elsewhere
+    #[command(subcommand)]
+    Captions(import::Captions),
+    /// Import labels
+    #[command(subcommand)]
+    Labels(import::Labels),
     /// Write one of a study's tables
     Export(export::Args),
-    /// Print true occurrence by condition and type
+    /// Print true occurrence by condition and type, or another of the results' tables and charts
     Results(results::Args),
 }
 
@@ -108,6 +118,8 @@ async fn run(Cli { storage, command }: Cli) -> Result<()> {
         Command::User(command) => user::run(&core, command).await,
         Command::Images(command) => images::run(&core, command).await,
         Command::Study(command) => study::run(&core, command).await,
+        Command::Captions(command) => import::captions(&core, command).await,
+        Command::Labels(command) => import::labels(&core, command).await,
         Command::Export(args) => export::run(&core, args).await,
         Command::Results(args) => results::run(&core, args).await,
     };
@@ -128,8 +140,13 @@ fn print(result: impl Display) -> Result<()> {
     Ok(writeln!(io::stdout(), "{result}")?)
 }
 
-fn read_file(path: &Path) -> Result<Vec<u8>> {
-    std::fs::read(path).with_context(|| cannot_read(path))
+fn read_file(path: &Path, limit: Megabytes) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read =
+        File::open(path).and_then(|file| file.take(limit.bytes() + 1).read_to_end(&mut bytes));
+    read.with_context(|| cannot_read(path))?;
+    ensure!(bytes.len() as u64 <= limit.bytes(), "{}: {}", cannot_read(path), limit.exceeded());
+    Ok(bytes)
 }
 
 fn cannot_read(path: &Path) -> String {

@@ -1,10 +1,8 @@
 //! `tacit study`.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Result, anyhow};
 use tacit_app::domain::checklist::Warning;
 use tacit_app::domain::limit::STUDY_FILE;
 use tacit_app::domain::parse::Slug;
@@ -14,8 +12,8 @@ use tacit_app::domain::study::{Study, StudyPreset, StudyState};
 use tacit_app::domain::words::plural;
 use tacit_app::routes;
 
-use super::{cannot_read, one_of, print};
-use crate::formats::results::terminal_table;
+use super::{one_of, print, read_file};
+use crate::formats::report::terminal_table;
 use crate::formats::study_file;
 use crate::service::studies::{self, Applied};
 use crate::service::{Actor, Core, Error, Random, erasure, submissions};
@@ -91,11 +89,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
 }
 
 async fn apply(core: &Core, path: &Path) -> Result<()> {
-    let mut bytes = Vec::new();
-    let limit = STUDY_FILE.bytes() + 1;
-    File::open(path)
-        .and_then(|file| file.take(limit).read_to_end(&mut bytes))
-        .with_context(|| cannot_read(path))?;
+    let bytes = read_file(path, STUDY_FILE)?;
     let in_file = |mistakes| anyhow!("{} was not applied:\n{mistakes}", path.display());
     let file = study_file::read(&bytes).map_err(in_file)?;
     let Applied { study, is_new } =

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use tacit_app::domain::account::{NewPassword, Role, UserName};
 
 use super::{one_of, print};
-use crate::formats::results::terminal_table;
+use crate::formats::report::terminal_table;
 use crate::service::accounts::{self, Access};
 use crate::service::{Actor, Core};
 

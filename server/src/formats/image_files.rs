@@ -3,6 +3,7 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
+use std::iter;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -69,13 +70,31 @@ pub fn list(path: &Path) -> io::Result<Vec<Found>> {
     Ok(found)
 }
 
-/// As [`list`], for the files of an upload by their paths. Zips among them are opened.
-pub fn uploaded(files: impl IntoIterator<Item = (String, Slice)>) -> io::Result<Vec<Found>> {
+/// As [`list`], for an upload's files by their paths. Zips are opened only among the `chosen` files,
+/// and not within a `folder`.
+pub fn uploaded(
+    chosen: Vec<(String, Slice)>,
+    folder: Vec<(String, Slice)>,
+) -> io::Result<Vec<Found>> {
+    let is_alone = chosen.len() + folder.len() == 1;
     let mut found = Vec::new();
-    for (path, file) in files {
+    for (may_unpack, (path, file)) in
+        iter::repeat(true).zip(chosen).chain(iter::repeat(false).zip(folder))
+    {
         let Some(path) = tidy(&path) else { continue };
-        let named = |error| io::Error::other(format!("cannot read {path}: {error}"));
-        found.extend(unpacked(&path, file).map_err(named)?);
+        if may_unpack && path.rsplit('.').next().is_some_and(|end| end.eq_ignore_ascii_case("zip"))
+        {
+            let entries = in_zip(file)
+                .map_err(|error| io::Error::other(format!("cannot read {path}: {error}")))?;
+            // Two cameras number their photos alike.
+            let within = |entry: Found| Found {
+                path: if is_alone { entry.path } else { format!("{path}/{}", entry.path) },
+                ..entry
+            };
+            found.extend(entries.into_iter().map(within));
+        } else {
+            found.push(Found { path, place: Place::Open(file) });
+        }
     }
     found.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(found)

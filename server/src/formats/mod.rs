@@ -1,10 +1,15 @@
 //! Readers and writers of users' files.
 
+pub mod bundle;
 pub mod coco;
+pub mod data_card;
 pub mod image_files;
+pub mod json_list;
 pub mod name_list;
+pub mod report;
 pub mod results;
 pub mod slice;
 pub mod study_file;
+pub mod table_reader;
 pub mod table_writer;
 pub mod text;

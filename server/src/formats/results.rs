@@ -1,27 +1,62 @@
-//! Results as JSON, and as a table for a terminal.
+//! Results as JSON.
 
 use serde_json::{Map, Value, json};
-use tacit_app::domain::results::{ConditionResult, Results, TypeResult, percent};
+use tacit_app::domain::results::{Comparison, ConditionResult, Results};
 use tacit_app::domain::stats::interval::Interval;
 
 pub fn json(results: &Results) -> Value {
+    let by_type = |value: &dyn Fn(usize) -> Value| -> Map<_, _> {
+        results.type_names.iter().enumerate().map(|(at, name)| (name.clone(), value(at))).collect()
+    };
     let condition = |condition: &ConditionResult| {
-        let types = results.type_names.iter().cloned().zip(condition.types.iter().map(type_json));
+        let tally = condition.counts.tally;
         json!({
-            "name": condition.name,
+            "name": condition.name(),
             "captions": condition.captions,
-            "workers": condition.workers,
-            "mean_words": condition.mean_words.map(rounded),
+            "workers": condition.workers(),
+            "mean_words": condition.counts.words.mean().map(rounded),
             "interval": if condition.has_plain_intervals() { "plain" } else { "by_worker" },
-            "types": types.collect::<Map<_, _>>(),
+            "assigned": tally.assigned(),
+            "abandoned": tally.abandoned,
+            "excluded": tally.excluded,
+            "surplus": tally.surplus,
+            "imported_captions": tally.imported,
+            "types": by_type(&|at| type_json(condition, at)),
         })
     };
-    json!({ "conditions": results.conditions.iter().map(condition).collect::<Vec<_>>() })
+    let comparison = |comparison: &Comparison| {
+        let (p, adjusted) = comparison.p.unzip();
+        json!({
+            "condition": results.conditions[comparison.condition].name(),
+            "type": results.type_names[comparison.reasoning_type],
+            "difference_pct": pct(comparison.difference),
+            "p": p,
+            "p_holm": adjusted,
+        })
+    };
+    let agreement = |at: usize| {
+        let own = results.agreement[at];
+        json!({ "hits": own.hits, "kappa": own.kappa.map(rounded), "alpha": own.alpha.map(rounded) })
+    };
+    json!({
+        "conditions": results.conditions.iter().map(condition).collect::<Vec<_>>(),
+        "baseline": results.baseline.map(|at| results.conditions[at].name()),
+        "comparisons": results.comparisons.iter().map(comparison).collect::<Vec<_>>(),
+        "agreement": by_type(&agreement),
+    })
 }
 
-fn type_json(result: &TypeResult) -> Value {
-    let pct = |share: f64| rounded(100.0 * share);
-    let range = |interval: Interval| [pct(interval.low), pct(interval.high)];
+fn type_json(condition: &ConditionResult, at: usize) -> Value {
+    let (result, missed) = (&condition.types[at], &condition.missed[at]);
+    let missed = (missed.sample.hits() > 0).then(|| {
+        json!({
+            "sampled": missed.sample.hits(),
+            "labelled": missed.sample.labelled(),
+            "true": missed.sample.true_hits,
+            "missed_pct": missed.rate.map(|rate| pct(rate.share)),
+            "ci95_pct": missed.rate.map(|rate| range(rate.interval)),
+        })
+    });
     json!({
         "hits": result.counts.hits(),
         "labelled": result.counts.labelled(),
@@ -29,57 +64,23 @@ fn type_json(result: &TypeResult) -> Value {
         "false": result.counts.false_hits,
         "unsure": result.counts.unsure,
         "occurrence_pct": result.occurrence.map(pct),
+        "hits_per_100_words": condition.hits_per_100_words(result).map(rounded),
         "true_pct": result.true_rate.map(|rate| pct(rate.share)),
         "estimated": result.true_rate.is_some_and(|rate| rate.is_estimate),
         "ci95_pct": result.true_rate.map(|rate| range(rate.interval)),
         "unsure_range_pct": result.unsure_range.map(range),
+        "missed": missed,
     })
 }
 
-fn rounded(number: f64) -> f64 {
+pub fn pct(share: f64) -> f64 {
+    rounded(100.0 * share)
+}
+
+pub fn range(interval: Interval) -> [f64; 2] {
+    [pct(interval.low), pct(interval.high)]
+}
+
+pub fn rounded(number: f64) -> f64 {
     (number * 1e6).round() / 1e6
-}
-
-pub fn text(results: &Results) -> String {
-    let header = ["condition", "captions", "workers"].map(String::from);
-    let rows = results.conditions.iter().map(|condition| {
-        let counts = [condition.captions, condition.workers].map(|count| count.to_string());
-        let cells = condition.types.iter().map(type_text);
-        [condition.name.clone()].into_iter().chain(counts).chain(cells).collect()
-    });
-    let table =
-        terminal_table(header.into_iter().chain(results.type_names.clone()).collect(), rows);
-
-    let mut notes = vec!["True occurrence in % of captions, with 95% intervals."];
-    let all = results.all_hits();
-    if all.unlabelled + all.unsure > 0 {
-        notes
-            .push("Some hits are unlabelled or unsure: ~ is an estimate, <= is the keyword count.");
-    }
-    if results.conditions.iter().any(ConditionResult::has_plain_intervals) {
-        notes.push("A condition with one worker has plain Wilson intervals.");
-    }
-    format!("{table}\n\n{}", notes.join("\n"))
-}
-
-fn type_text(result: &TypeResult) -> String {
-    let figure = match (result.true_rate, result.occurrence) {
-        (Some(rate), _) => {
-            let mark = if rate.is_estimate { "~" } else { "" };
-            format!("{mark}{} ({})", percent(rate.share), rate.interval.in_percent())
-        }
-        (None, Some(occurrence)) => format!("<={}", percent(occurrence)),
-        (None, None) => "-".into(),
-    };
-    let range = result.unsure_note().map(|note| format!("\n{note}"));
-    figure + &range.unwrap_or_default()
-}
-
-pub fn terminal_table(header: Vec<String>, rows: impl IntoIterator<Item = Vec<String>>) -> String {
-    let mut table = comfy_table::Table::new();
-    table.load_preset(comfy_table::presets::NOTHING).set_header(header).add_rows(rows);
-    for column in table.column_iter_mut() {
-        column.set_padding((0, 2));
-    }
-    table.trim_fmt()
 }

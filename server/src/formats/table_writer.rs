@@ -1,8 +1,9 @@
-//! Tables as CSV: RFC 4180, in UTF-8.
+//! Tables as CSV, by RFC 4180 and in UTF-8, or as JSON Lines.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 
+use itertools::Itertools;
+use serde_json::json;
 use tacit_app::domain::Timestamp;
 use tacit_app::domain::money::Money;
 
@@ -11,6 +12,9 @@ pub enum Cell {
     Empty,
     Text(String),
     Integer(i64),
+    /// A number that is already written out.
+    Decimal(String),
+    Flag(bool),
     Money(Money),
     Time(Timestamp),
 }
@@ -27,41 +31,87 @@ impl Cell {
     pub fn optional<T>(value: Option<T>, cell: impl FnOnce(T) -> Self) -> Self {
         value.map_or(Self::Empty, cell)
     }
-}
 
-pub struct CsvWriter<W: Write> {
-    csv: csv::Writer<W>,
-    raw: bool,
-}
-
-impl<W: Write> CsvWriter<W> {
-    /// Unless `raw`, the file is safe in a spreadsheet: it has a byte-order mark, and a `'` before
-    /// text that would be read as a formula.
-    pub fn new(mut out: W, columns: &[&str], raw: bool) -> io::Result<Self> {
-        if !raw {
-            out.write_all("\u{feff}".as_bytes())?;
+    fn written(&self) -> String {
+        match self {
+            Self::Empty => String::new(),
+            Self::Text(text) | Self::Decimal(text) => text.clone(),
+            Self::Integer(number) => number.to_string(),
+            Self::Flag(flag) => flag.to_string(),
+            Self::Money(amount) => amount.to_string(),
+            Self::Time(time) => time.format("%FT%TZ").to_string(),
         }
-        let mut csv = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
-        csv.write_record(columns).map_err(io_error)?;
-        Ok(Self { csv, raw })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Safe in a spreadsheet: with a byte-order mark, and a `'` before what looks like a formula.
+    Csv,
+    RawCsv,
+    JsonLines,
+}
+
+pub enum TableWriter<W: Write> {
+    Csv {
+        csv: Box<csv::Writer<W>>,
+        is_guarded: bool,
+    },
+    /// With each column's name as JSON.
+    JsonLines(W, Vec<String>),
+}
+
+impl<W: Write> TableWriter<W> {
+    pub fn new(mut out: W, columns: &[&str], dialect: Dialect) -> io::Result<Self> {
+        match dialect {
+            Dialect::JsonLines => {
+                return Ok(Self::JsonLines(
+                    out,
+                    columns.iter().map(|name| json!(name).to_string()).collect(),
+                ));
+            }
+            Dialect::Csv => out.write_all("\u{feff}".as_bytes())?,
+            Dialect::RawCsv => {}
+        }
+        let csv = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
+        let mut writer = Self::Csv { csv: csv.into(), is_guarded: dialect == Dialect::Csv };
+        writer.row(&columns.iter().map(Cell::text).collect_vec())?;
+        Ok(writer)
     }
 
     pub fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
-        let raw = self.raw;
-        let fields = cells.iter().map(|cell| match cell {
-            Cell::Empty => Cow::Borrowed(&b""[..]),
-            Cell::Text(text) if !raw && needs_guard(text) => format!("'{text}").into_bytes().into(),
-            Cell::Text(text) => text.as_bytes().into(),
-            Cell::Integer(number) => number.to_string().into_bytes().into(),
-            Cell::Money(amount) => amount.to_string().into_bytes().into(),
-            Cell::Time(time) => time.format("%FT%TZ").to_string().into_bytes().into(),
-        });
-        self.csv.write_record(fields).map_err(io_error)
+        match self {
+            Self::Csv { csv, is_guarded } => {
+                let fields = cells.iter().map(|cell| match cell {
+                    Cell::Text(text) if *is_guarded && needs_guard(text) => format!("'{text}"),
+                    cell => cell.written(),
+                });
+                csv.write_record(fields).map_err(io_error)
+            }
+            Self::JsonLines(out, names) => {
+                let value = |cell: &Cell| match cell {
+                    Cell::Empty => "null".into(),
+                    Cell::Text(_) | Cell::Time(_) => json!(cell.written()).to_string(),
+                    number => number.written(),
+                };
+                let mut members =
+                    names.iter().zip(cells).map(|(name, cell)| format!("{name}:{}", value(cell)));
+                writeln!(out, "{{{}}}", members.join(","))
+            }
+        }
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
-        self.csv.flush()
+    pub fn finish(self) -> io::Result<()> {
+        match self {
+            Self::Csv { mut csv, .. } => csv.flush(),
+            Self::JsonLines(mut out, _) => out.flush(),
+        }
     }
+}
+
+/// A cell's text without the guard that an export gave it.
+pub fn unguarded(text: &str) -> &str {
+    text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
 }
 
 /// Text that only looks guarded is guarded too, so that removing one `'` always gives it back.
@@ -83,7 +133,12 @@ mod tests {
 
     fn written(raw: bool) -> String {
         let mut out = Vec::new();
-        let mut writer = CsvWriter::new(&mut out, &["caption"], raw).unwrap();
+        let mut writer = TableWriter::new(
+            &mut out,
+            &["caption"],
+            if raw { Dialect::RawCsv } else { Dialect::Csv },
+        )
+        .unwrap();
         for text in ["=1+1", "- a list", "'=1", "'tis", "a \"b\",\nc"] {
             writer.row(&[Cell::text(text)]).unwrap();
         }

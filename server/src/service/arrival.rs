@@ -64,7 +64,8 @@ pub async fn consent(
     let seat = match visitor {
         Visitor::Participant(participant) => place(core, &mut tx, &study, participant).await?,
         Visitor::Preview => {
-            let conditions = conditions::of_study(&mut tx, study.id).await?;
+            let mut conditions = conditions::of_study(&mut tx, study.id).await?;
+            conditions.retain(|condition| condition.spec.has_workers);
             core.random.with(|rng| conditions.choose(rng)).map(|chosen| Seat::preview(chosen.id))
         }
     };
@@ -180,6 +181,6 @@ async fn begin(
 
     let mut images = batches::images(tx, study.id, holder.map(|(batch, _)| batch)).await?;
     core.random.with(|rng| images.shuffle(rng));
-    captions::insert(tx, submission, &images).await?;
+    captions::insert(tx, submission, condition, &images).await?;
     Ok(token)
 }

@@ -1,32 +1,144 @@
-//! Finds the keyword hits in captions.
+//! Finds the keyword hits in captions, and keeps what their labels come to up to date.
 
-use rand::RngExt;
-use tacit_app::domain::id::{CaptionId, StudyId};
-use tacit_app::domain::lexicon::Lexicon;
+use std::collections::HashMap;
+
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
+use tacit_app::domain::id::CaptionId;
+use tacit_app::domain::label::standing;
+use tacit_app::domain::lexicon::{Lexicon, ReasoningType};
+use tacit_app::domain::study::Study;
+use tacit_app::domain::submission::Status;
 
 use super::{Core, Result};
-use crate::store::Tx;
-use crate::store::hits::{self, NewHit};
+use crate::store::finished::{self, Selection, Whose};
+use crate::store::hits::{self, Hit, NewHit};
+use crate::store::{Tx, labels, lexicons};
 
-pub(super) async fn record(
+const PAGE: usize = 1_000;
+
+pub(super) struct Finished<'a> {
+    pub caption: CaptionId,
+    pub text: &'a str,
+    pub is_counted: bool,
+}
+
+/// Brings the hits of these captions into line with the study's lexicon. The study must be locked.
+pub(super) async fn find(
     core: &Core,
     tx: &mut Tx,
-    study: StudyId,
-    captions: &[(CaptionId, &str)],
+    study: &Study,
+    lexicon: &Lexicon,
+    captions: &[Finished<'_>],
 ) -> Result<()> {
-    let mut found = Vec::new();
-    for reasoning_type in Lexicon::paper().types {
-        for &(caption, text) in captions {
-            let keywords = reasoning_type.keywords_in(text);
-            if !keywords.is_empty() {
-                found.push(NewHit {
-                    caption,
-                    type_name: reasoning_type.name.clone(),
-                    keywords: keywords.into_iter().map(str::to_owned).collect(),
-                    shuffle_key: core.random.with(RngExt::random),
-                });
+    let ids = captions.iter().map(|caption| caption.caption);
+    let (Some(first), Some(last)) = (ids.clone().min(), ids.max()) else { return Ok(()) };
+    let mut known: HashMap<_, Vec<Hit>> = HashMap::new();
+    for hit in hits::between(tx, study.id, first, last).await? {
+        known.entry(hit.caption).or_default().push(hit);
+    }
+
+    let mut new = Vec::new();
+    for &Finished { caption, text, is_counted } in captions {
+        let mut found = Vec::new();
+        for reasoning_type in &lexicon.types {
+            let keywords: Vec<_> =
+                reasoning_type.keywords_in(text).into_iter().map(str::to_owned).collect();
+            if !keywords.is_empty() || is_sampled(study, caption, reasoning_type) {
+                found.push((reasoning_type.name.clone(), keywords));
             }
         }
+        for old in known.remove(&caption).unwrap_or_default() {
+            let now = found
+                .iter()
+                .position(|(name, _)| *name == old.type_name)
+                .map(|at| found.remove(at).1);
+            if now.as_ref() != (!old.is_retired).then_some(&old.keywords) {
+                let hit =
+                    Hit { is_retired: now.is_none(), keywords: now.unwrap_or_default(), ..old };
+                hits::set_keywords(tx, &hit).await?;
+                settle(tx, study, &hit).await?;
+            }
+        }
+        for (type_name, keywords) in found {
+            let (place, draw) = core.random.with(|rng| (rng.random(), rng.random_range(0..100)));
+            new.push(NewHit { caption, type_name, keywords, is_counted, place, draw });
+        }
     }
-    Ok(hits::insert(tx, study, &found).await?)
+    Ok(hits::insert(tx, study.id, &new).await?)
+}
+
+/// The same for all the study's finished captions whose ids are above `after`.
+pub(super) async fn find_after(
+    core: &Core,
+    tx: &mut Tx,
+    study: &Study,
+    mut after: CaptionId,
+) -> Result<()> {
+    let lexicon = lexicons::of_study(tx, study.id).await?;
+    let of = Selection { study: study.id, whose: Whose::Finishers, condition: None };
+    loop {
+        let page = finished::captions(tx, of, after, PAGE).await?;
+        let Some(last) = page.last() else { return Ok(()) };
+        after = last.id;
+        let texts: Vec<_> = page
+            .iter()
+            .map(|row| Finished {
+                caption: row.id,
+                text: &row.text,
+                is_counted: row.status.is_none_or(|status| status == Status::Counted),
+            })
+            .collect();
+        find(core, tx, study, &lexicon, &texts).await?;
+    }
+}
+
+/// Random, but the same each time, so that a larger sample holds the smaller one.
+fn is_sampled(study: &Study, caption: CaptionId, reasoning_type: &ReasoningType) -> bool {
+    let seed = reasoning_type.name.bytes().fold(caption.0.unsigned_abs(), |seed, byte| {
+        seed.wrapping_mul(257).wrapping_add(byte.into())
+    });
+    Xoshiro256PlusPlus::seed_from_u64(seed).random_range(0..100)
+        < study.settings.miss_sample_percent
+}
+
+/// Works out afresh which of a locked hit's labels hold, and what they come to.
+pub(super) async fn settle(tx: &mut Tx, study: &Study, hit: &Hit) -> Result<()> {
+    let stored = labels::of_hit(tx, hit.id).await?;
+    let mut holding = Vec::new();
+    for labels::Stored { id, is_current, past } in &stored {
+        let holds = *is_current && !hit.is_retired && past.label.applies_to(&hit.keywords);
+        if holds != past.holds {
+            labels::set_holds(tx, *id, holds).await?;
+        }
+        holding.extend(holds.then_some(&past.label));
+    }
+    let (verdict, stage) = standing(&holding, hit.draw < study.settings.double_label_percent);
+    Ok(hits::set_standing(tx, hit.id, verdict, stage).await?)
+}
+
+/// Carries a change of the study's settings or lexicon over to its hits.
+pub(super) async fn follow(
+    core: &Core,
+    tx: &mut Tx,
+    before: &Study,
+    study: &Study,
+    lexicon: &Lexicon,
+) -> Result<()> {
+    let keywords = |lexicon: &Lexicon| {
+        lexicon.types.iter().map(|t| (t.name.clone(), t.keywords.clone())).collect::<Vec<_>>()
+    };
+    let has_new_keywords = keywords(&lexicons::of_study(tx, study.id).await?) != keywords(lexicon);
+    lexicons::save(tx, study.id, lexicon).await?;
+    if has_new_keywords || before.settings.miss_sample_percent != study.settings.miss_sample_percent
+    {
+        find_after(core, tx, study, CaptionId(0)).await?;
+    }
+    let (from, to) = (before.settings.double_label_percent, study.settings.double_label_percent);
+    if from != to {
+        for hit in hits::lock_labelled(tx, study.id, from.min(to)..from.max(to)).await? {
+            settle(tx, study, &hit).await?;
+        }
+    }
+    Ok(())
 }

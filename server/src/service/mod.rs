@@ -3,6 +3,7 @@
 
 pub mod accounts;
 pub mod arrival;
+pub mod captions;
 pub mod changes;
 mod clock;
 pub mod demo;
@@ -11,6 +12,7 @@ mod error;
 pub mod exports;
 mod hits;
 pub mod images;
+pub mod imports;
 mod random;
 pub mod results;
 pub mod review;

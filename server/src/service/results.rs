@@ -1,22 +1,38 @@
 //! A study's results.
 
-use tacit_app::domain::lexicon::Lexicon;
-use tacit_app::domain::results::{ConditionResult, Results};
+use tacit_app::domain::results::{Choices, Results};
+use tacit_app::domain::stats::agreement::Agreement;
 use tacit_app::domain::study::Study;
 
-use super::{Core, Result};
-use crate::store::{conditions, results};
+use super::{Core, Result, blocking, studies};
+use crate::store::finished::Whose;
+use crate::store::{conditions, labels, lexicons, results, submissions};
 
-pub async fn of(core: &Core, study: &Study) -> Result<Results> {
-    let conn = &mut core.db.snapshot().await?;
-    let lexicon = Lexicon::paper();
-    let mut rows = Vec::new();
-    for condition in conditions::of_study(conn, study.id).await? {
-        let workers = results::by_worker(conn, condition.id, &lexicon).await?;
-        rows.push(ConditionResult::new(condition.spec.name, &workers, lexicon.types.len()));
+pub async fn of(core: &Core, study: &Study, choices: Choices) -> Result<Results> {
+    let mut conn = core.db.snapshot().await?;
+    let lexicon = lexicons::of_study(&mut conn, study.id).await?;
+    let whose = if choices.everyone { Whose::Finishers } else { Whose::Counted };
+    let conditions = conditions::of_study(&mut conn, study.id).await?;
+    if let Some(baseline) = &choices.baseline {
+        studies::condition_named(&conditions, baseline)?;
     }
-    Ok(Results {
-        type_names: lexicon.types.into_iter().map(|t| t.name).collect(),
-        conditions: rows,
+    let mut counts = Vec::new();
+    for condition in conditions {
+        let tally =
+            submissions::tally(&mut conn, condition.id, study.live_since(core.clock.now())).await?;
+        counts.push(results::of_condition(&mut conn, condition, tally, whose, &lexicon).await?);
+    }
+    let doubled = labels::doubled(&mut conn, study.id, choices.everyone).await?;
+    drop(conn);
+
+    let title = study.settings.title.clone();
+    blocking(move || {
+        let names: Vec<_> = lexicon.types.into_iter().map(|own| own.name).collect();
+        let of_type = |name| {
+            Agreement::of(doubled.iter().filter(|(own, _)| own == name).map(|(_, labels)| labels))
+        };
+        let agreement = names.iter().map(of_type).collect();
+        Results::new(title, choices, names, counts, agreement)
     })
+    .await
 }

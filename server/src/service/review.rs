@@ -1,37 +1,138 @@
-//! Judging keyword hits.
+//! Judging keyword hits: several reviewers at once, none given another's work.
 
-use tacit_app::domain::account::User;
+use std::time::Duration;
+
+use tacit_app::domain::account::{Role, User};
 use tacit_app::domain::id::HitId;
-use tacit_app::domain::label::{Verdict, consensus};
+use tacit_app::domain::label::{Label, MAX_NOTE_CHARS};
+use tacit_app::domain::lexicon::Lexicon;
+use tacit_app::domain::progress::QueueCounts;
+use tacit_app::domain::review::{Action, Card, Exchange, HAND, Queue, Step};
 use tacit_app::domain::study::Study;
+use tacit_app::domain::words;
+use tacit_app::routes;
 
+use super::hits::settle;
 use super::{Core, Error, Result};
-use crate::store::hits;
-pub use crate::store::hits::Hit;
+use crate::store::hits::{self, Hit};
+use crate::store::{Conn, Tx, labels, lexicons, queue, studies};
 
-/// Hits come in a random order that mixes conditions, workers and types.
-pub async fn next(core: &Core, study: &Study) -> Result<Option<Hit>> {
-    Ok(hits::next_unlabelled(&mut core.db.read().await?, study.id).await?)
+/// How long a hit stays in a silent reviewer's hand.
+const HOLD: Duration = Duration::from_mins(5);
+
+pub async fn lexicon(core: &Core, study: &Study) -> Result<Lexicon> {
+    Ok(lexicons::of_study(&mut core.db.read().await?, study.id).await?)
 }
 
-/// The hits in counted captions, and how many of them have a label.
-pub async fn count(core: &Core, study: &Study) -> Result<(usize, usize)> {
-    Ok(hits::count(&mut core.db.read().await?, study.id).await?)
+pub async fn counts(core: &Core, study: &Study, reviewer: &User) -> Result<QueueCounts> {
+    Ok(queue::counts(&mut core.db.read().await?, study.id, reviewer.name.as_str()).await?)
 }
 
-pub async fn label(
-    core: &Core,
-    reviewer: &User,
-    study: &Study,
-    hit: HitId,
-    verdict: Verdict,
-) -> Result<()> {
-    let mut tx = core.db.write().await?;
-    if !hits::lock(&mut tx, study.id, hit).await? {
-        return Err(Error::not_found("hit"));
+/// One reviewer at one of a study's queues.
+pub struct Seat<'a> {
+    core: &'a Core,
+    study: &'a Study,
+    reviewer: &'a str,
+    queue: Queue,
+}
+
+impl<'a> Seat<'a> {
+    pub fn new(core: &'a Core, study: &'a Study, user: &'a User, queue: Queue) -> Result<Self> {
+        if queue != Queue::Counted && user.role < Role::Researcher {
+            return Err(Error::refused("only a researcher can open this queue"));
+        }
+        Ok(Self { core, study, reviewer: user.name.as_str(), queue })
     }
-    let labels =
-        hits::add_label(&mut tx, hit, reviewer.name.as_str(), verdict, core.clock.now()).await?;
-    hits::set_verdict(&mut tx, hit, consensus(labels)).await?;
-    Ok(tx.commit().await?)
+
+    /// Takes the reviewer's steps, and deals further hits. They come in a random order that mixes
+    /// conditions, workers and types.
+    pub async fn exchange(&self, exchange: &Exchange) -> Result<Vec<Card>> {
+        let (id, now) = (self.study.id, self.core.clock.now());
+        let mut tx = self.core.db.write().await?;
+        let study = studies::lock(&mut tx, id).await?;
+        for step in &exchange.steps {
+            self.take(&mut tx, &study, step).await?;
+        }
+        queue::release(&mut tx, id, self.reviewer).await?;
+        for &hit in exchange.held.iter().take(10 * HAND) {
+            queue::hold(&mut tx, id, hit, self.reviewer, now, now + HOLD).await?;
+        }
+        let dealt =
+            queue::free(&mut tx, id, self.reviewer, self.queue, now, exchange.wanted.min(HAND))
+                .await?;
+        for &hit in &dealt {
+            queue::hold(&mut tx, id, hit, self.reviewer, now, now + HOLD).await?;
+        }
+        tx.commit().await?;
+        self.cards(&dealt).await
+    }
+
+    /// Without those that are no longer hits.
+    pub async fn cards(&self, hits: &[HitId]) -> Result<Vec<Card>> {
+        let conn = &mut self.core.db.read().await?;
+        let lexicon = lexicons::of_study(conn, self.study.id).await?;
+        let mut cards = Vec::new();
+        for &id in hits {
+            let Some(shown) = queue::shown(conn, self.study.id, id).await? else { continue };
+            cards.push(Card {
+                id,
+                caption: lexicon.mark(&shown.caption, Some(&shown.type_name)),
+                type_name: shown.type_name,
+                photo_url: routes::PHOTO.path(shown.photo),
+                labels: self.labels_shown(conn, id).await?,
+            });
+        }
+        Ok(cards)
+    }
+
+    async fn labels_shown(&self, conn: &mut Conn, hit: HitId) -> Result<Vec<String>> {
+        if self.queue != Queue::Disputed {
+            return Ok(Vec::new());
+        }
+        let holding =
+            labels::of_hit(conn, hit).await?.into_iter().filter(|stored| stored.past.holds);
+        Ok(holding.map(|stored| stored.past.label.to_string()).collect())
+    }
+
+    /// A hit that has since been erased or retired takes no label, and must not hold up the rest.
+    async fn take(&self, tx: &mut Tx, study: &Study, step: &Step) -> Result<()> {
+        let Some(hit) = hits::lock(tx, study.id, step.hit).await? else { return Ok(()) };
+        let is_ruling = self.queue == Queue::Disputed;
+        match step.action.verdict() {
+            Some((verdict, reason)) => {
+                let note = words::truncate(&words::clean(&step.note), MAX_NOTE_CHARS).to_owned();
+                let note = Some(note).filter(|note| !note.is_empty());
+                let label = Label {
+                    reviewer: self.reviewer.into(),
+                    verdict,
+                    reason,
+                    note,
+                    is_ruling,
+                    keywords: hit.keywords.clone(),
+                };
+                add_label(self.core, tx, study, &hit, &label).await.map(drop)
+            }
+            None if step.action == Action::Undo => {
+                labels::withdraw(tx, hit.id, self.reviewer, is_ruling).await?;
+                settle(tx, study, &hit).await
+            }
+            None => Ok(queue::send_to_back(tx, hit.id).await?),
+        }
+    }
+}
+
+/// False if the hit already has this very label.
+pub(super) async fn add_label(
+    core: &Core,
+    tx: &mut Tx,
+    study: &Study,
+    hit: &Hit,
+    label: &Label,
+) -> Result<bool> {
+    let stored = labels::of_hit(tx, hit.id).await?;
+    if stored.iter().any(|own| own.is_current && own.past.label == *label) {
+        return Ok(false);
+    }
+    labels::add(tx, hit.id, label, core.clock.now()).await?;
+    settle(tx, study, hit).await.map(|()| true)
 }

@@ -7,13 +7,13 @@ use tacit_app::domain::draft::{Decision, Draft, Edit, Outcome, SaveRequest, Save
 use tacit_app::domain::signals::{self, Written};
 use tacit_app::domain::study::{Condition, Study};
 use tacit_app::domain::submission::{EarlierText, MAX_COMMENT_CHARS, Slot, TimeSource, Work};
-use tacit_app::domain::words::{LengthRule, MAX_DRAFT_CHARS};
+use tacit_app::domain::words::MAX_DRAFT_CHARS;
 use tacit_app::domain::{Timestamp, duration, parse};
 use uuid::Uuid;
 
 use super::{Core, Error, Result, hits, submissions};
 use crate::store::work::Finish;
-use crate::store::{Tx, captions, conditions, studies, work};
+use crate::store::{Tx, captions, conditions, lexicons, studies, work};
 
 /// Everything that a worker's own pages show.
 pub struct Desk {
@@ -77,9 +77,10 @@ pub async fn submit(core: &Core, token: Uuid, posted: &Posted) -> Result<Submitt
     // Before waiting for a lock, so that a busy server adds nothing to anyone's time.
     let now = core.clock.now();
     let mut tx = core.db.write().await?;
+    let mut finishing = None;
     if posted.finish {
         let work = work::by_token(&mut tx, token).await?.ok_or_else(unknown_token)?;
-        studies::lock(&mut tx, work.study).await?;
+        finishing = Some(studies::lock(&mut tx, work.study).await?);
     }
     let mut sheet = Sheet::lock(&mut tx, token).await?;
     let mut has_news = false;
@@ -96,9 +97,8 @@ pub async fn submit(core: &Core, token: Uuid, posted: &Posted) -> Result<Submitt
         Submitted::Finished
     } else {
         sheet.store(&mut tx, posted.report.as_ref(), now).await?;
-        if posted.finish {
-            let rule = conditions::get(&mut tx, sheet.work.condition).await?.spec.length;
-            finish(core, &mut tx, &sheet, rule, posted.report.is_some(), now).await?
+        if let Some(study) = &finishing {
+            finish(core, &mut tx, &sheet, study, posted.report.is_some(), now).await?
         } else {
             Submitted::Saved
         }
@@ -119,11 +119,12 @@ async fn finish(
     core: &Core,
     tx: &mut Tx,
     sheet: &Sheet,
-    rule: LengthRule,
+    study: &Study,
     has_report: bool,
     now: Timestamp,
 ) -> Result<Submitted> {
     let Sheet { work, slots, .. } = sheet;
+    let rule = conditions::get(tx, work.condition).await?.spec.length;
     let outcomes: Result<Vec<_>, _> =
         slots.iter().map(|slot| slot.stored.draft.outcome(rule)).collect();
     let Ok(outcomes) = outcomes else { return Ok(Submitted::Refused) };
@@ -152,9 +153,16 @@ async fn finish(
     };
     work::finish(tx, work.id, &finish, now).await?;
     if let Some(batch) = work.batch {
-        let texts: Vec<_> =
-            captioned.iter().map(|slot| (slot.id, slot.stored.draft.text.as_str())).collect();
-        hits::record(core, tx, work.study, &texts).await?;
+        let texts: Vec<_> = captioned
+            .iter()
+            .map(|slot| hits::Finished {
+                caption: slot.id,
+                text: &slot.stored.draft.text,
+                is_counted: false,
+            })
+            .collect();
+        let lexicon = lexicons::of_study(tx, study.id).await?;
+        hits::find(core, tx, study, &lexicon, &texts).await?;
         submissions::recount(tx, batch).await?;
     }
     Ok(Submitted::Finished)

@@ -21,7 +21,14 @@ pub async fn set_images(tx: &mut Tx, study: StudyId, images: &[ImageId], cut: Cu
 
 /// Gives every condition a batch for each group of images in each round, and none beyond.
 pub async fn fill(tx: &mut Tx, study: StudyId, rounds: usize) -> Result<()> {
-    sql!("DELETE FROM batches WHERE {OF_STUDY} AND round >= $2", study, rounds).run(tx).await?;
+    sql!(
+        "DELETE FROM batches WHERE {OF_STUDY}
+         AND (round >= $2 OR condition_id IN (SELECT id FROM conditions WHERE NOT has_workers))",
+        study,
+        rounds
+    )
+    .run(tx)
+    .await?;
     sql!(
         "WITH RECURSIVE rounds (round) AS (
              SELECT CAST(0 AS BIGINT) UNION ALL SELECT round + 1 FROM rounds WHERE round + 1 < $2
@@ -30,7 +37,7 @@ pub async fn fill(tx: &mut Tx, study: StudyId, rounds: usize) -> Result<()> {
          SELECT c.id, rounds.round, g.image_group
          FROM conditions c, rounds,
               (SELECT DISTINCT image_group FROM study_images WHERE study_id = $1) g
-         WHERE c.study_id = $1
+         WHERE c.study_id = $1 AND c.has_workers
          ON CONFLICT DO NOTHING",
         study,
         rounds,
@@ -175,9 +182,11 @@ pub async fn set_statuses(
     statuses.sort_by_key(|(_, status)| *status == Status::Counted);
     let is_done = matches!(statuses.last(), Some((_, Status::Counted)));
     for (id, status) in statuses {
-        sql!("UPDATE submissions SET status = $2 WHERE id = $1 AND status <> $2", id, status)
-            .run(tx)
-            .await?;
+        let update =
+            sql!("UPDATE submissions SET status = $2 WHERE id = $1 AND status <> $2", id, status);
+        if update.run(tx).await? > 0 {
+            super::hits::set_counted(tx, id, status == Status::Counted).await?;
+        }
     }
     sql!("UPDATE batches SET is_done = $2 WHERE id = $1", batch, is_done).change_one(tx).await
 }

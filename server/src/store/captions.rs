@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tacit_app::domain::draft::{Draft, Edit, Stamp, Stored};
-use tacit_app::domain::id::{CaptionId, ImageId, SubmissionId};
+use tacit_app::domain::id::{CaptionId, ConditionId, ImageId, SubmissionId};
 use tacit_app::domain::submission::{EarlierText, Slot};
 use tacit_app::domain::words::count_words;
 
@@ -14,10 +14,23 @@ use super::{Conn, Result, Tx, images};
 const MAX_EARLIER_TEXTS: usize = 20;
 
 /// Makes an empty draft for each image, in the order given.
-pub async fn insert(tx: &mut Tx, submission: SubmissionId, images: &[ImageId]) -> Result<()> {
-    let rows =
-        images.iter().enumerate().map(|(position, image)| params![submission, position, image]);
-    insert_rows(tx, "captions (submission_id, position, image_id)", "", rows.collect()).await
+pub async fn insert(
+    tx: &mut Tx,
+    submission: SubmissionId,
+    condition: ConditionId,
+    images: &[ImageId],
+) -> Result<()> {
+    let rows = images
+        .iter()
+        .enumerate()
+        .map(|(position, image)| params![submission, condition, position, image]);
+    insert_rows(
+        tx,
+        "captions (submission_id, condition_id, position, image_id)",
+        "",
+        rows.collect(),
+    )
+    .await
 }
 
 fn slot(row: &Row) -> Result<Slot> {

@@ -20,9 +20,13 @@ pub async fn insert(tx: &mut Tx, change: &Change) -> Result<()> {
     .await
 }
 
-/// `$1` is the study, if there is one.
+/// `$1` is the study, if there is one. A deleted study may have had the same name.
 fn about(study: Option<&Slug>) -> &'static str {
-    if study.is_some() { "study = $1" } else { "TRUE" }
+    if study.is_some() {
+        "study = $1 AND made_at >= (SELECT created_at FROM studies WHERE slug = $1)"
+    } else {
+        "TRUE"
+    }
 }
 
 pub async fn count(conn: &mut Conn, study: Option<&Slug>) -> Result<usize> {

@@ -13,6 +13,7 @@ fn condition(row: &Row) -> Result<Condition> {
         preset: row.get("preset")?,
         instructions: row.get("instructions")?,
         length: LengthRule { min_words: row.get("min_words")?, max_words: row.get("max_words")? },
+        has_workers: row.get("has_workers")?,
     };
     Ok(Condition { id: row.get("id")?, spec })
 }
@@ -39,6 +40,22 @@ pub async fn in_use(conn: &mut Conn, study: StudyId) -> Result<Vec<Condition>> {
     .await
 }
 
+/// The names of those that have imported captions.
+pub async fn with_imports(conn: &mut Conn, study: StudyId) -> Result<Vec<String>> {
+    sql!(
+        "SELECT name FROM conditions k WHERE study_id = $1
+         AND EXISTS (SELECT 1 FROM captions WHERE condition_id = k.id AND submission_id IS NULL)
+         ORDER BY position",
+        study,
+    )
+    .all(conn, Row::first)
+    .await
+}
+
+pub async fn rename(tx: &mut Tx, id: ConditionId, name: &str) -> Result<()> {
+    sql!("UPDATE conditions SET name = $2 WHERE id = $1", id, name).change_one(tx).await
+}
+
 /// Adds the condition, or changes the one that has its name.
 pub async fn save(
     tx: &mut Tx,
@@ -47,13 +64,23 @@ pub async fn save(
     spec: &ConditionSpec,
 ) -> Result<()> {
     sql!(
-        "INSERT INTO conditions (study_id, name, position, preset, instructions, min_words, max_words)
-         VALUES ($1, $2, $3, $4, $5, $6, $7)
+        "INSERT INTO conditions
+           (study_id, name, position, preset, instructions, min_words, max_words, has_workers)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
          ON CONFLICT (study_id, name) DO UPDATE
-         SET (position, preset, instructions, min_words, max_words) = ($3, $4, $5, $6, $7)",
-        study, spec.name, position, spec.preset, spec.instructions, spec.length.min_words, spec.length.max_words,
+         SET (position, preset, instructions, min_words, max_words, has_workers)
+           = ($3, $4, $5, $6, $7, $8)",
+        study,
+        spec.name,
+        position,
+        spec.preset,
+        spec.instructions,
+        spec.length.min_words,
+        spec.length.max_words,
+        spec.has_workers,
     )
-    .change_one(tx).await
+    .change_one(tx)
+    .await
 }
 
 pub async fn delete(tx: &mut Tx, id: ConditionId) -> Result<()> {

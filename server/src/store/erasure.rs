@@ -22,16 +22,34 @@ pub async fn erase(tx: &mut Tx, id: SubmissionId) -> Result<()> {
 
 /// Returns the number of submissions that had ids.
 pub async fn purge_ids(tx: &mut Tx, study: StudyId) -> Result<u64> {
-    // Workers often sign a comment with their id, and researchers quote it.
-    let without_ids = |column| {
-        format!(
-            "{column} = REPLACE(REPLACE({column}, participant_id, '[id]'), prolific_submission_id, '[id]')"
-        )
+    // Workers often sign what they write with their id, and researchers quote it.
+    let without_ids = |column: &str| {
+        let ids = ["s.participant_id", "s.prolific_submission_id"].into_iter();
+        ids.fold(column.to_owned(), |text, id| {
+            format!("REPLACE(REPLACE({text}, {id}, '[id]'), UPPER({id}), '[id]')")
+        })
     };
-    let [comment, reason] = ["comment", "exclusion_reason"].map(without_ids);
+    let [caption, earlier, comment, reason] =
+        ["captions.text", "earlier_texts.text", "comment", "exclusion_reason"].map(without_ids);
+    sql!(
+        "UPDATE captions SET text = {caption} FROM submissions s
+         WHERE s.id = captions.submission_id AND s.study_id = $1 AND captions.text <> {caption}",
+        study,
+    )
+    .run(tx)
+    .await?;
+    sql!(
+        "UPDATE earlier_texts SET text = {earlier}
+         FROM captions c JOIN submissions s ON s.id = c.submission_id
+         WHERE c.id = earlier_texts.caption_id AND s.study_id = $1 AND earlier_texts.text <> {earlier}",
+        study,
+    ).run(tx).await?;
+    sql!("UPDATE imported_workers SET name_digest = NULL WHERE study_id = $1", study)
+        .run(tx)
+        .await?;
     sql!("UPDATE studies SET is_purged = TRUE WHERE id = $1", study).change_one(tx).await?;
     sql!(
-        "UPDATE submissions SET {comment}, {reason},
+        "UPDATE submissions AS s SET comment = {comment}, exclusion_reason = {reason},
            participant_id = NULL, prolific_submission_id = NULL, prolific_study_id = NULL
          WHERE study_id = $1 AND participant_id IS NOT NULL",
         study,

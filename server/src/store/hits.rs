@@ -1,98 +1,152 @@
-//! Keyword hits and their labels.
+//! Keyword hits, and the sampled captions that are reviewed with them.
 
-use tacit_app::domain::Timestamp;
-use tacit_app::domain::id::{CaptionId, HitId, StudyId};
-use tacit_app::domain::image::Photo;
-use tacit_app::domain::label::Verdict;
+use tacit_app::domain::id::{CaptionId, HitId, StudyId, SubmissionId};
+use tacit_app::domain::label::{Stage, Verdict};
 
 use super::db::{Row, insert_rows, params, sql};
-use super::{Conn, Result, Tx, images};
-
-const COUNTED_HITS: &str = "hits h JOIN captions c ON c.id = h.caption_id
-    JOIN submissions s ON s.id = c.submission_id AND s.status = 'counted'";
+use super::{Conn, Result, Tx};
 
 pub struct NewHit {
     pub caption: CaptionId,
     pub type_name: String,
     pub keywords: Vec<String>,
-    pub shuffle_key: u32,
+    pub is_counted: bool,
+    pub place: u32,
+    pub draw: u32,
 }
 
 pub async fn insert(tx: &mut Tx, study: StudyId, hits: &[NewHit]) -> Result<()> {
-    let row =
-        |hit: &NewHit| params![study, hit.caption, hit.type_name, hit.keywords, hit.shuffle_key];
-    let into = "hits (study_id, caption_id, type, keywords, shuffle_key)";
+    let row = |h: &NewHit| {
+        params![study, h.caption, h.type_name, h.keywords, h.is_counted, h.place, h.draw]
+    };
+    let into = "hits (study_id, caption_id, type, keywords, is_counted, place, draw)";
     insert_rows(tx, into, "", hits.iter().map(row).collect()).await
 }
 
+#[derive(Clone, Debug)]
 pub struct Hit {
     pub id: HitId,
+    pub caption: CaptionId,
     pub type_name: String,
-    pub caption: String,
-    pub photo: Photo,
+    pub keywords: Vec<String>,
+    pub is_retired: bool,
+    pub draw: usize,
+    pub verdict: Option<Verdict>,
 }
 
-pub async fn next_unlabelled(conn: &mut Conn, study: StudyId) -> Result<Option<Hit>> {
-    sql!(
-        "SELECT h.id, h.type, c.text, i.digest, i.width, i.height
-         FROM {COUNTED_HITS} JOIN images i ON i.id = c.image_id
-         WHERE h.study_id = $1 AND h.verdict IS NULL ORDER BY h.shuffle_key LIMIT 1",
-        study,
-    )
-    .optional(conn, |row| {
-        Ok(Hit {
-            id: row.get("id")?,
-            type_name: row.get("type")?,
-            caption: row.get("text")?,
-            photo: images::photo(row)?,
-        })
+pub(super) fn hit(row: &Row) -> Result<Hit> {
+    Ok(Hit {
+        id: row.get("id")?,
+        caption: row.get("caption_id")?,
+        type_name: row.get("type")?,
+        keywords: row.get("keywords")?,
+        is_retired: row.get("is_retired")?,
+        draw: row.get("draw")?,
+        verdict: row.get("verdict")?,
     })
+}
+
+/// The study's hits in the captions from `first` to `last`, retired ones too.
+pub async fn between(
+    conn: &mut Conn,
+    study: StudyId,
+    first: CaptionId,
+    last: CaptionId,
+) -> Result<Vec<Hit>> {
+    // The sum keeps the planner on the index of captions.
+    sql!(
+        "SELECT * FROM hits WHERE caption_id BETWEEN $2 AND $3 AND study_id + 0 = $1 ORDER BY id",
+        study,
+        first,
+        last
+    )
+    .all(conn, hit)
     .await
 }
 
-/// The hits in counted captions, and how many of them have a label.
-pub async fn count(conn: &mut Conn, study: StudyId) -> Result<(usize, usize)> {
+/// Whatever changes a hit's labels takes this lock.
+pub async fn lock(tx: &mut Tx, study: StudyId, id: HitId) -> Result<Option<Hit>> {
+    let locking = tx.locking();
     sql!(
-        "SELECT COUNT(*) AS hits, COUNT(h.verdict) AS labelled
-         FROM {COUNTED_HITS} WHERE h.study_id = $1",
+        "SELECT * FROM hits WHERE id = $1 AND study_id = $2 AND NOT is_retired {locking}",
+        id,
+        study
+    )
+    .optional(tx, hit)
+    .await
+}
+
+/// As [`lock`], by caption and type.
+pub async fn lock_of(
+    tx: &mut Tx,
+    study: StudyId,
+    caption: CaptionId,
+    type_name: &str,
+) -> Result<Option<Hit>> {
+    let locking = tx.locking();
+    sql!(
+        "SELECT * FROM hits
+         WHERE caption_id = $1 AND type = $2 AND study_id = $3 AND NOT is_retired {locking}",
+        caption,
+        type_name,
         study,
     )
-    .one(conn, |row| Ok((row.get("hits")?, row.get("labelled")?)))
+    .optional(tx, hit)
     .await
 }
 
-/// Whether the study has this hit.
-pub async fn lock(tx: &mut Tx, study: StudyId, hit: HitId) -> Result<bool> {
+/// Locks those that have a label and a draw in this range.
+pub async fn lock_labelled(
+    tx: &mut Tx,
+    study: StudyId,
+    draws: std::ops::Range<usize>,
+) -> Result<Vec<Hit>> {
     let locking = tx.locking();
-    let found = sql!("SELECT id FROM hits WHERE id = $1 AND study_id = $2 {locking}", hit, study);
-    Ok(found.optional(tx, Row::first::<HitId>).await?.is_some())
+    sql!(
+        "SELECT * FROM hits
+         WHERE study_id = $1 AND verdict IS NOT NULL AND draw >= $2 AND draw < $3 {locking}",
+        study,
+        draws.start,
+        draws.end,
+    )
+    .all(tx, hit)
+    .await
 }
 
-/// Returns the verdicts that now hold for the hit.
-pub async fn add_label(
-    tx: &mut Tx,
-    hit: HitId,
-    reviewer: &str,
-    verdict: Verdict,
-    now: Timestamp,
-) -> Result<Vec<Verdict>> {
-    sql!("UPDATE labels SET is_current = FALSE WHERE hit_id = $1 AND reviewer = $2", hit, reviewer)
-        .run(tx)
-        .await?;
+pub async fn set_keywords(tx: &mut Tx, hit: &Hit) -> Result<()> {
     sql!(
-        "INSERT INTO labels (hit_id, reviewer, verdict, created_at) VALUES ($1, $2, $3, $4)",
-        hit,
-        reviewer,
-        verdict,
-        now
+        "UPDATE hits SET keywords = $2, is_retired = $3 WHERE id = $1",
+        hit.id,
+        hit.keywords,
+        hit.is_retired
     )
     .change_one(tx)
-    .await?;
-    sql!("SELECT verdict FROM labels WHERE hit_id = $1 AND is_current", hit)
-        .all(tx, Row::first)
+    .await
+}
+
+pub async fn set_standing(
+    tx: &mut Tx,
+    hit: HitId,
+    verdict: Option<Verdict>,
+    stage: Stage,
+) -> Result<()> {
+    sql!("UPDATE hits SET verdict = $2, stage = $3 WHERE id = $1", hit, verdict, stage)
+        .change_one(tx)
         .await
 }
 
-pub async fn set_verdict(tx: &mut Tx, hit: HitId, verdict: Option<Verdict>) -> Result<()> {
-    sql!("UPDATE hits SET verdict = $2 WHERE id = $1", hit, verdict).change_one(tx).await
+pub(super) async fn set_counted(
+    tx: &mut Tx,
+    submission: SubmissionId,
+    is_counted: bool,
+) -> Result<()> {
+    sql!(
+        "UPDATE hits SET is_counted = $2
+         WHERE caption_id IN (SELECT id FROM captions WHERE submission_id = $1)",
+        submission,
+        is_counted,
+    )
+    .run(tx)
+    .await
+    .map(drop)
 }

@@ -1,5 +1,6 @@
 //! Image sets and their images.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use tacit_app::domain::id::{ImageId, ImageSetId};
@@ -48,6 +49,11 @@ pub async fn first_ids(conn: &mut Conn, set: &Slug, limit: usize) -> Result<Vec<
     sql!("SELECT id FROM images WHERE {IN_SET} ORDER BY rank, name LIMIT $2", set, limit)
         .all(conn, Row::first)
         .await
+}
+
+pub async fn ids_by_name(conn: &mut Conn, set: &Slug) -> Result<HashMap<String, ImageId>> {
+    let images = sql!("SELECT name, id FROM images WHERE {IN_SET}", set);
+    Ok(images.all(conn, |row| Ok((row.get("name")?, row.get("id")?))).await?.into_iter().collect())
 }
 
 /// The rank from which a further list's images continue the set.
@@ -143,9 +149,16 @@ pub(super) fn image(row: &Row) -> Result<Image> {
 }
 
 pub async fn study_using(conn: &mut Conn, set: &Slug) -> Result<Option<Slug>> {
-    sql!("SELECT slug FROM studies WHERE image_set = $1 LIMIT 1", set)
-        .optional(conn, Row::first)
-        .await
+    sql!(
+        "SELECT slug FROM studies WHERE image_set = $1
+         UNION ALL
+         SELECT t.slug FROM images i JOIN captions c ON c.image_id = i.id
+         JOIN conditions k ON k.id = c.condition_id JOIN studies t ON t.id = k.study_id
+         WHERE {IN_SET} LIMIT 1",
+        set,
+    )
+    .optional(conn, Row::first)
+    .await
 }
 
 pub async fn has_photo(conn: &mut Conn, photo: &Digest) -> Result<bool> {

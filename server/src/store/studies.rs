@@ -37,6 +37,8 @@ fn study(row: &Row) -> Result<Study> {
         protocol: row.get("protocol")?,
         consent: row.get("consent")?,
         debrief: row.get("debrief")?,
+        double_label_percent: row.get("double_label_percent")?,
+        miss_sample_percent: row.get("miss_sample_percent")?,
     };
     Ok(Study {
         id: row.get("id")?,
@@ -72,9 +74,10 @@ pub async fn save(tx: &mut Tx, settings: &Settings, now: Timestamp) -> Result<St
     const COLUMNS: &str = "title, image_set, first_images, images_per_worker, captions_per_image,
         abandon_after_seconds, idle_after_seconds, estimate_seconds, hourly_rate, currency,
         bonus_cap, completion_code, no_consent_code, exclude_participants_of, contact, protocol,
-        consent, debrief, fee";
+        consent, debrief, fee, double_label_percent, miss_sample_percent";
     const VALUES: &str =
-        "$4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22";
+        "$4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22,
+        $23, $24";
     sql!(
         "INSERT INTO studies (slug, state, created_at, {COLUMNS}) VALUES ($1, $2, $3, {VALUES})
          ON CONFLICT (slug) DO UPDATE SET ({COLUMNS}) = ({VALUES}) RETURNING *",
@@ -100,6 +103,8 @@ pub async fn save(tx: &mut Tx, settings: &Settings, now: Timestamp) -> Result<St
         settings.consent,
         settings.debrief,
         settings.fee,
+        settings.double_label_percent,
+        settings.miss_sample_percent,
     )
     .one(tx, study)
     .await

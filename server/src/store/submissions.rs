@@ -6,6 +6,7 @@ use std::time::Duration;
 use tacit_app::domain::Timestamp;
 use tacit_app::domain::id::{ConditionId, StudyId, SubmissionId};
 use tacit_app::domain::parse::Slug;
+use tacit_app::domain::pay::Terms;
 use tacit_app::domain::progress::Tally;
 use tacit_app::domain::prolific::ProlificId;
 use tacit_app::domain::submission::{Credit, Filter, Submission};
@@ -145,6 +146,7 @@ pub async fn tally(
     let [working, abandoned] = [Filter::Working, Filter::Abandoned].map(matching);
     sql!(
         "SELECT (SELECT COUNT(*) FROM batches WHERE condition_id = $1) AS batches,
+           (SELECT COUNT(*) FROM captions WHERE condition_id = $1 AND submission_id IS NULL) AS imported,
              COUNT(*) FILTER (WHERE {working}) AS working,
              COUNT(*) FILTER (WHERE {abandoned}) AS abandoned,
              COUNT(*) FILTER (WHERE status = 'counted') AS counted,
@@ -164,7 +166,7 @@ pub async fn tally(
             pending: row.get("pending")?,
             surplus: row.get("surplus")?,
             excluded: row.get("excluded")?,
-            captions: row.get("captions")?,
+            captions: row.get("captions")?, imported: row.get("imported")?,
         })
     }).await
 }
@@ -199,4 +201,15 @@ pub async fn set_exclusion(tx: &mut Tx, id: SubmissionId, reason: Option<String>
 
 pub async fn accept(tx: &mut Tx, id: SubmissionId) -> Result<()> {
     sql!("UPDATE submissions SET awaits_acceptance = FALSE WHERE id = $1", id).change_one(tx).await
+}
+
+/// Each set of terms under which someone finished.
+pub async fn terms_used(conn: &mut Conn, study: StudyId) -> Result<Vec<Terms>> {
+    sql!(
+        "SELECT DISTINCT hourly_rate, currency, estimate_seconds, bonus_cap FROM submissions
+         WHERE study_id = $1 AND status <> 'preview' AND finished_at IS NOT NULL ORDER BY 1, 3, 4",
+        study,
+    )
+    .all(conn, studies::terms)
+    .await
 }

@@ -18,6 +18,10 @@ use super::{Conn, Result, Tx};
 const WORK: &str = "SELECT id, token, study_id, condition_id, batch_id, consented_at, finished_at,
     last_seen_at, timeline, has_untimed_work, comment FROM submissions";
 
+/// Neither erased, nor left unfinished in a study that has since lost the ids it would pay by.
+const IS_REACHABLE: &str = "status <> 'erased'
+    AND (participant_id IS NOT NULL OR batch_id IS NULL OR finished_at IS NOT NULL)";
+
 fn work(row: &Row) -> Result<Work> {
     Ok(Work {
         id: row.get("id")?,
@@ -39,13 +43,13 @@ pub async fn get(conn: &mut Conn, id: SubmissionId) -> Result<Work> {
 }
 
 pub async fn by_token(conn: &mut Conn, token: Uuid) -> Result<Option<Work>> {
-    sql!("{WORK} WHERE token = $1 AND status <> 'erased'", token).optional(conn, work).await
+    sql!("{WORK} WHERE token = $1 AND {IS_REACHABLE}", token).optional(conn, work).await
 }
 
 /// Whatever changes a submission's captions takes this lock, after the study's if it needs both.
 pub async fn lock(tx: &mut Tx, token: Uuid) -> Result<Option<Work>> {
     let locking = tx.locking();
-    sql!("{WORK} WHERE token = $1 AND status <> 'erased' {locking}", token).optional(tx, work).await
+    sql!("{WORK} WHERE token = $1 AND {IS_REACHABLE} {locking}", token).optional(tx, work).await
 }
 
 /// A submission that one of a link's ids already has.

@@ -64,6 +64,14 @@ const ROUTES: &[(&str, &str, Option<Role>)] = &[
     ("GET", "/admin/studies/{slug}/results", Some(Researcher)),
     ("GET", "/admin/studies/{slug}/export", Some(Researcher)),
     ("GET", "/admin/studies/{slug}/export/{table}", Some(Researcher)),
+    ("POST", "/admin/studies/{slug}/review/exchange", Some(Reviewer)),
+    ("GET", "/admin/studies/{slug}/lexicon", Some(Researcher)),
+    ("POST", "/admin/studies/{slug}/lexicon", Some(Researcher)),
+    ("GET", "/admin/studies/{slug}/captions", Some(Researcher)),
+    ("GET", "/admin/studies/{slug}/photos/{id}", Some(Researcher)),
+    ("GET", "/admin/studies/{slug}/results/{file}", Some(Researcher)),
+    ("POST", "/admin/studies/{slug}/import/{table}", Some(Researcher)),
+    ("POST", "/admin/studies/{slug}/remove-imported", Some(Researcher)),
     // Last, because it ends the sessions.
     ("POST", "/logout", None),
 ];
@@ -77,6 +85,7 @@ async fn every_route_admits_its_roles_and_no_others() {
 
     let site = Site::small().await;
     let worker = site.worker(1).await;
+    worker.finish().await;
     let mut callers = vec![(None, site.stranger()), (None, worker.browser.clone())];
     for role in [Reviewer, Researcher, Admin] {
         callers.push((Some(role), site.staff(role).await));
@@ -86,6 +95,7 @@ async fn every_route_admits_its_roles_and_no_others() {
         ("{id}", "1"),
         ("{table}", "workers"),
         ("{set}", "set"),
+        ("{file}", "workers.csv"),
         ("{token}", worker.path.trim_start_matches("/w/")),
     ];
     for &(method, pattern, least) in ROUTES {

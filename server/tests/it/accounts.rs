@@ -33,7 +33,7 @@ async fn disabling_and_resetting_end_sessions_and_a_new_role_holds_at_once() {
     assert_eq!(admin.post("/admin/users", &new).await.status, 303);
     admin.post("/admin/users", &new).await.assert_says(422, "already a user");
     let change = async |fields: &[(&str, &str)]| {
-        assert_eq!(admin.post("/admin/users/2", fields).await.status, 303)
+        assert_eq!(admin.post("/admin/users/2", fields).await.status, 303);
     };
 
     let user = site.stranger().sign_in("second", PASSWORD).await;

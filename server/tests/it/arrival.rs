@@ -2,8 +2,8 @@
 
 use std::num::NonZero;
 
-use tacit::service::exports::Table;
 use tacit_app::domain::account::Role;
+use tacit_app::domain::export::Table;
 
 use crate::support::{CODE, EIGHT_WORDS, PRESETS, Site, Worker, frequencies, link, study_file};
 

@@ -5,10 +5,10 @@ use std::collections::{HashMap, HashSet};
 use futures_util::future::join_all;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
-use tacit::service::exports::Table;
 use tacit::service::submissions::{self, Decision};
 use tacit::service::{Actor, studies};
 use tacit_app::domain::account::Role;
+use tacit_app::domain::export::Table;
 use tacit_app::domain::id::SubmissionId;
 use tacit_app::domain::submission::{Filter, Status};
 

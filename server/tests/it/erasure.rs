@@ -1,7 +1,7 @@
 //! Erasing a participant, and purging a study's Prolific ids.
 
-use tacit::service::exports::Table;
 use tacit_app::domain::account::Role::Researcher;
+use tacit_app::domain::export::Table;
 
 use crate::support::{Site, link};
 
@@ -61,16 +61,20 @@ async fn erasing_someone_at_work_frees_their_batch() {
 async fn purging_removes_every_id_and_keeps_the_captions() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
-    worker.finish().await;
-    let comment = format!("Thanks, from {PARTICIPANT}");
+    let silent = site.worker(2).await;
+    worker.submit("save", &[&format!("A draft by {PARTICIPANT}")], &[]).await;
+    worker.submit("finish", &[&format!("A dog on a beach, as seen by {PARTICIPANT}")], &[]).await;
+    site.wait(60 * 60);
+    let comment = format!("Thanks, from {}", PARTICIPANT.to_uppercase());
     worker.browser.post(&format!("{}/done", worker.path), &[("comment", &comment)]).await;
     assert!(site.install.fail("study purge pilot --confirm pilot").contains("close the study"));
     site.install.run("study close pilot");
     site.install.run("study purge pilot --confirm pilot");
 
-    assert_eq!(site.workers("participant_id").await, [""]);
-    assert_eq!(site.workers("submission_id").await, [""]);
-    assert_eq!(site.workers("comment").await, ["Thanks, from [id]"]);
+    assert_eq!(site.workers("participant_id").await, ["", ""]);
+    assert_eq!(site.workers("submission_id").await, ["", ""]);
+    assert_eq!(site.workers("comment").await, ["Thanks, from [id]", ""]);
+    assert_eq!(silent.finish().await.status, 404, "they could not be paid");
     assert_eq!(site.export(Table::Captions, false).await.len(), 2);
     assert!(!is_on_disk(&site, "0000000000000000000001"));
     assert!(site.install.fail("study open pilot").contains("cannot reopen"));

@@ -5,9 +5,9 @@ use std::io::{Cursor, Write};
 use std::time::Duration;
 
 use serde_json::json;
-use tacit::service::exports::Table;
 use tacit::service::images::{Candidate, Import};
 use tacit_app::domain::account::Role;
+use tacit_app::domain::export::Table;
 use tacit_imaging::scenes::draw;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
@@ -172,6 +172,18 @@ async fn an_uploaded_folder_or_zip_imports_as_it_does_by_command() {
         !site.install.path("escaped.png").exists() && !site.install.path("../escaped.png").exists()
     );
 
+    let files = [
+        ("files", "a.zip", &zip[..]),
+        ("files", "b.zip", &zip),
+        ("folder", "f/cut.zip", &zip[..99]),
+    ];
+    let page =
+        imported(&staff, staff.upload("/admin/images", &[("set", "two")], &files).await).await;
+    page.assert_says(
+        200,
+        "b.zip/escaped.png: it is a copy of a.zip/escaped.png\ncut.zip: it is not a JPEG",
+    );
+
     let refused =
         staff.upload("/admin/images", &[("set", "x")], &[("files", "cut.zip", &zip[..99])]).await;
     refused.assert_says(422, "Cannot read cut.zip");
@@ -205,6 +217,11 @@ async fn an_import_that_falls_silent_is_shown_as_stopped() {
     Import::begin(&site.core, &"set".parse().unwrap(), vec![Candidate::scene(1)]).await.unwrap();
     let staff = site.staff(Role::Researcher).await;
     staff.get("/admin/images/set").await.assert_says(200, "0 of 1");
+    site.apply(&study_file("pilot", &["coco"], "")).await.unwrap();
+    staff
+        .post("/admin/studies/pilot/state", &[("state", "open")])
+        .await
+        .assert_says(422, "still being imported");
     site.wait(60);
     staff.get("/admin/images/set").await.assert_says(200, "again to resume");
 }

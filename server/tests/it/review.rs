@@ -1,9 +1,14 @@
 //! From hits to results.
 
+use std::collections::HashSet;
+
+use reqwest::Method;
 use serde_json::{Value, json};
 use tacit_app::domain::account::Role;
+use tacit_app::domain::export::Table;
+use tacit_app::domain::review::{Card, Exchange, HAND};
 
-use crate::support::{Browser, EIGHT_WORDS, Site};
+use crate::support::{Browser, EIGHT_WORDS, Page, Site, column, frequencies, study_file};
 
 const REVIEW: &str = "/admin/studies/pilot/review";
 
@@ -21,7 +26,7 @@ async fn judge(reviewer: &Browser) -> Vec<String> {
 }
 
 fn results(site: &Site) -> Value {
-    serde_json::from_str::<Value>(&site.install.run("results pilot --json").0).unwrap()["conditions"][0].take()
+    site.results("")["conditions"][0].take()
 }
 
 #[tokio::test]
@@ -79,4 +84,180 @@ async fn a_reviewers_last_word_holds_and_a_disputed_hit_gives_a_range() {
         (&counting["true_pct"], &counting["unsure_range_pct"]),
         (&Value::Null, &json!([0.0, 50.0]))
     );
+}
+
+/// A study whose captions are these, one for each line.
+async fn with_captions(settings: &str, captions: &[&str]) -> Site {
+    let site = Site::with_study(1, &["coco"], settings).await;
+    let rows = captions.iter().map(|caption| format!("named-coco,scene-001.png,{caption}"));
+    site.import_table("captions", "condition,image,caption", rows);
+    site
+}
+
+async fn deal(reviewer: &Browser, wanted: usize) -> Vec<Card> {
+    let body = serde_json::to_string(&Exchange { wanted, ..Exchange::default() }).unwrap();
+    let answer =
+        Page::of(reviewer.request(Method::POST, &format!("{REVIEW}/exchange")).body(body)).await;
+    serde_json::from_str(&answer.body).unwrap()
+}
+
+/// Gives the hit on screen this verdict, and returns its id. `None` if there is none.
+async fn give(reviewer: &Browser, path: &str, verdict: &str) -> Option<String> {
+    let hit = reviewer.get(path).await.attributes("[name=hit]", "value").pop()?;
+    reviewer.post(path, &[("hit", &hit), ("verdict", verdict), ("note", " hm ")]).await;
+    Some(hit)
+}
+
+#[tokio::test]
+async fn reviewers_at_once_get_different_hits_until_one_falls_silent() {
+    let site = with_captions("", &["two dogs"; 6]).await;
+    let (first, second) = (site.staff(Role::Reviewer).await, site.staff(Role::Admin).await);
+    let (a, b) = tokio::join!(deal(&first, HAND), deal(&second, HAND));
+    assert_eq!(frequencies(a.iter().chain(&b).map(|card| card.id)), [1; 6]);
+
+    let third = site.staff(Role::Researcher).await;
+    third.get(REVIEW).await.assert_says(200, "with other reviewers");
+    site.wait(5 * 60);
+    assert_eq!(deal(&third, 100).await.len(), HAND);
+}
+
+#[tokio::test]
+async fn the_chosen_share_is_labelled_twice_and_by_two_people() {
+    let site = with_captions("double_label_percent = 30", &["two dogs"; 60]).await;
+    let (first, second) = (site.staff(Role::Reviewer).await, site.staff(Role::Admin).await);
+    let mut labelled = [0, 0];
+    for (count, reviewer) in labelled.iter_mut().zip([&first, &second]) {
+        while give(reviewer, REVIEW, "true").await.is_some() {
+            *count += 1;
+        }
+    }
+    assert!(labelled[0] == 60 && (5..=32).contains(&labelled[1]), "{labelled:?}");
+    assert_eq!(site.results("")["agreement"]["counting"]["hits"], labelled[1]);
+
+    site.apply(&study_file("pilot", &["coco"], "double_label_percent = 100")).await.unwrap();
+    first.get(REVIEW).await.assert_says(200, &format!("{} of yours still need", 60 - labelled[1]));
+}
+
+#[tokio::test]
+async fn a_skipped_hit_comes_back_last_and_an_undone_label_stays_in_the_history() {
+    let site = with_captions("", &["two dogs"; 3]).await;
+    let reviewer = site.staff(Role::Reviewer).await;
+    let skipped = give(&reviewer, REVIEW, "skip").await.unwrap();
+    let undone = give(&reviewer, REVIEW, "wrong_sense").await.unwrap();
+    let back = reviewer
+        .follow(reviewer.post(REVIEW, &[("last", &undone), ("verdict", "undo")]).await)
+        .await;
+    assert_eq!(back.attributes("[name=hit]", "value"), [undone.as_str()]);
+    assert_eq!(results(&site)["types"]["counting"]["labelled"], 0);
+
+    let mut order = Vec::new();
+    while let Some(hit) = give(&reviewer, REVIEW, "true").await {
+        order.push(hit);
+    }
+    assert_eq!((order.len(), &order[0], &order[2]), (3, &undone, &skipped));
+    assert_eq!(column(&site.export(Table::Labels, false).await, "label"), ["true"; 3]);
+    let first = &site.export(Table::Labels, true).await[0];
+    assert_eq!(
+        ["reviewer", "reason", "note", "holds"].map(|name| &first[name]),
+        ["reviewer", "wrong_sense", "hm", "false"]
+    );
+}
+
+#[tokio::test]
+async fn only_an_adjudicator_sees_others_labels_and_a_ruling_settles_the_hit() {
+    let site = with_captions("double_label_percent = 100", &["two dogs"]).await;
+    let disputed = format!("{REVIEW}?queue=disputed");
+    let (first, second) = (site.staff(Role::Reviewer).await, site.staff(Role::Researcher).await);
+    give(&first, REVIEW, "not_in_image").await;
+    assert!(!second.get(REVIEW).await.body.contains("reviewer: false"));
+    give(&second, REVIEW, "true").await;
+
+    first.get(&disputed).await.assert_says(422, "Only a researcher");
+    second.get(&disputed).await.assert_says(200, "reviewer: false (not so in the image), “hm”");
+    give(&second, &disputed, "false").await;
+    second.get(&disputed).await.assert_says(200, "Nothing to adjudicate");
+    assert_eq!(results(&site)["types"]["counting"]["false"], 1);
+    assert_eq!(
+        site.results("")["agreement"]["counting"],
+        json!({ "hits": 1, "kappa": 0.0, "alpha": 0.0 })
+    );
+}
+
+#[tokio::test]
+async fn a_changed_lexicon_keeps_the_labels_that_still_apply() {
+    let site =
+        with_captions("", &["not wet and no dog", "not dry and no cat", "not red", "no bird"])
+            .await;
+    let labels = ["1,negation,true", "2,negation,false", "3,negation,false"];
+    site.import_table("labels", "caption_id,type,label", labels.map(String::from));
+    let staff = site.staff(Role::Researcher).await;
+    let path = "/admin/studies/pilot/lexicon";
+    let form = staff.get(path).await;
+    let negation =
+        || ["hits", "true", "false"].map(|name| results(&site)["types"]["negation"][name].take());
+
+    staff.submit(path, &form, &[("name-4", "Colour")]).await.assert_says(422, "This is required");
+    let more = [("keywords-2", "not, n’t,\r\nNo"), ("name-4", "Colour"), ("keywords-4", "red")];
+    assert_eq!(staff.submit(path, &form, &more).await.status, 303);
+    assert_eq!(negation(), [4, 1, 1], "the second caption may be true by its further keyword");
+    assert_eq!(results(&site)["types"]["colour"]["hits"], 1);
+    site.install.write("saved.toml", site.install.run("study show pilot").0);
+
+    staff.submit(path, &form, &[]).await;
+    assert_eq!(negation(), [3, 1, 2]);
+    assert_eq!(results(&site)["types"]["colour"], Value::Null);
+    site.install.run("study apply saved.toml");
+    assert_eq!(negation(), [4, 1, 1]);
+}
+
+#[tokio::test]
+async fn what_the_keywords_miss_is_reported_apart() {
+    let site = with_captions(
+        "miss_sample_percent = 50",
+        &[["no dog"; 30], ["a dog"; 30], ["not a dog"; 30]].concat(),
+    )
+    .await;
+    let hits = site.export(Table::Hits, false).await;
+    let sampled: Vec<_> =
+        hits.iter().filter(|hit| hit["type"] == "negation" && hit["keywords"].is_empty()).collect();
+    assert!((18..=42).contains(&sampled.len()), "{}", sampled.len());
+    let label = |hit: &&std::collections::HashMap<_, String>| {
+        format!("{},negation,{}", hit["caption_id"], hit["caption"] == "no dog")
+    };
+    site.import_table("labels", "caption_id,type,label", sampled.iter().map(label));
+
+    let negation = results(&site)["types"]["negation"].take();
+    assert_eq!((&negation["hits"], &negation["true_pct"]), (&json!(30), &Value::Null));
+    let figure = |value: &Value| value.as_f64().unwrap();
+    let missed = &negation["missed"];
+    let expected = figure(&missed["true"]) / figure(&missed["sampled"]) * 60.0 / 90.0;
+    assert!(expected > 0.0 && (figure(&missed["missed_pct"]) - 100.0 * expected).abs() < 1e-4);
+}
+
+#[tokio::test]
+async fn the_caption_browser_filters_and_compares() {
+    let site =
+        with_captions("", &["two cats under a 50% sign", "three cats", "not a 500 sign"]).await;
+    site.import_table("labels", "caption_id,type,label", ["2,counting,false".into()]);
+    let staff = site.staff(Role::Researcher).await;
+    let found = async |query: &str| {
+        let texts =
+            staff.get(&format!("/admin/studies/pilot/captions?{query}")).await.texts(".caption");
+        texts.iter().map(|text| text.split(' ').next().unwrap().to_owned()).collect::<HashSet<_>>()
+    };
+    for (query, first_words) in [
+        ("text=CATS&condition=named-coco", "two three"),
+        ("text=50%25", "two"),
+        ("type=counting&label=unlabelled", "two"),
+        ("label=false", "three"),
+        ("keyword=not&type=", "not"),
+        ("keyword=under&type=counting", ""),
+    ] {
+        assert_eq!(
+            found(query).await,
+            first_words.split_terminator(' ').map(String::from).collect(),
+            "{query}"
+        );
+    }
+    staff.get("/admin/studies/pilot/photos/1").await.assert_says(200, "(imported): false");
 }

@@ -1,8 +1,8 @@
 //! Background saves, and how they meet plain forms.
 
-use tacit::service::exports::Table;
 use tacit_app::domain::account::Role;
 use tacit_app::domain::draft::{Draft, Edit, SaveRequest, Stamp};
+use tacit_app::domain::export::Table;
 
 use crate::support::{EIGHT_WORDS, Site, column};
 

@@ -71,6 +71,11 @@ async fn a_seen_condition_is_copied_and_not_changed_and_the_study_can_grow() {
     let path = format!("{STUDY}/conditions/1");
     let form = staff.get(&path).await;
     staff.submit(&path, &form, &[("min_words", "7")]).await;
+    for name in ["renamed", "named-coco"] {
+        staff.submit(&path, &staff.get(&path).await, &[("name", name)]).await;
+    }
+    // An older page undoes nothing.
+    staff.submit(&path, &form, &[]).await;
     assert!(site.install.run("study show pilot").0.contains("preset = \"coco\"\nmin_words = 7"));
     site.worker(1).await.finish().await;
 
@@ -161,4 +166,14 @@ async fn only_an_idle_study_is_archived_or_deleted_and_the_log_outlives_it() {
     assert_eq!((staff.get(STUDY).await.status, worker.page().await.status), (404, 404));
     let log = staff.get("/admin/log").await.texts("tbody tr:first-child td");
     assert_eq!(log, ["admin", "pilot", "Deleted the study"]);
+}
+
+#[tokio::test]
+async fn an_open_study_keeps_its_images_when_its_set_grows() {
+    let site = Site::small().await;
+    site.import(30).await;
+    site.apply(&study_file("pilot", &["coco"], "contact = 'lab@example.org'")).await.unwrap();
+    let overview = site.staff(Researcher).await.get(STUDY).await;
+    overview.assert_says(200, "2 images, 1 condition");
+    overview.assert_says(200, "The image set has grown");
 }

@@ -1,8 +1,8 @@
 //! The task form and the last page, without scripts.
 
 use futures_util::future::join_all;
-use tacit::service::exports::Table;
 use tacit_app::domain::account::Role;
+use tacit_app::domain::export::Table;
 use tacit_app::domain::study::InstructionPreset;
 
 use crate::support::{CODE, EIGHT_WORDS, PRESETS, Site, column, link};

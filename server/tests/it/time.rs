@@ -1,8 +1,8 @@
 //! What time is credited, what it earns, and the signals beside it.
 
-use tacit::service::exports::Table;
 use tacit_app::domain::activity::{Report, Span};
 use tacit_app::domain::draft::SaveRequest;
+use tacit_app::domain::export::Table;
 
 use crate::support::{EIGHT_WORDS, Site, Worker, column, study_file};
 

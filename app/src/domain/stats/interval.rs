@@ -15,6 +15,12 @@ pub struct Interval {
     pub high: f64,
 }
 
+impl Interval {
+    pub fn times(self, factor: f64) -> Self {
+        Self { low: self.low * factor, high: self.high * factor }
+    }
+}
+
 /// One worker's captions, each scored from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cluster {

@@ -17,6 +17,8 @@ pub struct ConditionSpec {
     /// Markdown.
     pub instructions: String,
     pub length: LengthRule,
+    /// Without workers, it only holds imported captions.
+    pub has_workers: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +35,7 @@ pub enum ConditionKey {
     Instructions,
     MinWords,
     MaxWords,
+    Workers,
 }
 
 impl Key for ConditionKey {
@@ -41,6 +44,7 @@ impl Key for ConditionKey {
             Self::Name | Self::Preset => Kind::Line,
             Self::Instructions => Kind::Markdown,
             Self::MinWords | Self::MaxWords => Kind::Number,
+            Self::Workers => Kind::Flag,
         }
     }
 
@@ -51,6 +55,7 @@ impl Key for ConditionKey {
             Self::Instructions => "Instructions",
             Self::MinWords => "Fewest words",
             Self::MaxWords => "Most words",
+            Self::Workers => "Give it to workers",
         }
     }
 
@@ -61,17 +66,23 @@ impl Key for ConditionKey {
             Self::Instructions => "Markdown, in place of a preset.",
             Self::MinWords => "A shorter caption is refused.",
             Self::MaxWords => "Without it, there is no limit on words.",
+            Self::Workers => "If false, it only holds imported captions.",
         }
     }
 
     fn default_text(self) -> Option<&'static str> {
-        (self == Self::MinWords).then_some("8")
+        match self {
+            Self::MinWords => Some("8"),
+            Self::Workers => Some("true"),
+            _ => None,
+        }
     }
 }
 
 impl ConditionSpec {
     /// As many ordinary words as fit in a caption with room to spare.
     const MAX_WORDS: usize = 1_000;
+    const MAX_NAME_CHARS: usize = 64;
     /// As in the paper.
     pub const USUAL_MIN_WORDS: usize = 8;
 
@@ -81,19 +92,32 @@ impl ConditionSpec {
             preset: Some(preset),
             instructions: preset.instructions().to_owned(),
             length: LengthRule { min_words, max_words: None },
+            has_workers: true,
         }
     }
 
+    /// A place for captions from elsewhere.
+    pub fn for_imports(name: &str) -> Result<Self, parse::Invalid> {
+        Ok(Self {
+            name: parse::line(name, Self::MAX_NAME_CHARS)?,
+            preset: None,
+            instructions: "These captions were imported.".into(),
+            length: LengthRule { min_words: 1, max_words: None },
+            has_workers: false,
+        })
+    }
+
     pub fn read(typed: &[(ConditionKey, String)]) -> Result<Self, Vec<Mistake<ConditionKey>>> {
-        use ConditionKey::{Instructions, MaxWords, MinWords, Name, Preset};
+        use ConditionKey::{Instructions, MaxWords, MinWords, Name, Preset, Workers};
         let words = |text: &str| parse::whole_number(text, 1..=Self::MAX_WORDS);
 
         let mut reader = Reader::new(typed);
-        let name = reader.required(Name, |text| parse::line(text, 64));
+        let name = reader.required(Name, |text| parse::line(text, Self::MAX_NAME_CHARS));
         let preset: Option<InstructionPreset> = reader.optional(Preset, parse::variant);
         let own = reader.optional(Instructions, |text| parse::text(text, MAX_MARKDOWN_CHARS));
         let min_words = reader.required(MinWords, words);
         let max_words = reader.optional(MaxWords, words);
+        let has_workers = reader.required(Workers, parse::flag);
 
         match (reader.is_given(Preset), reader.is_given(Instructions)) {
             (true, true) => reader.reject(Instructions, "give instructions or a preset, not both"),
@@ -109,6 +133,7 @@ impl ConditionSpec {
                 preset,
                 instructions: own.or(preset.map(|preset| preset.instructions().to_owned()))?,
                 length: LengthRule { min_words: min_words?, max_words },
+                has_workers: has_workers?,
             })
         })
     }
@@ -132,6 +157,7 @@ impl ConditionSpec {
             ConditionKey::Instructions => self.preset.is_none().then(|| self.instructions.clone()),
             ConditionKey::MinWords => Some(self.length.min_words.to_string()),
             ConditionKey::MaxWords => self.length.max_words.map(|max| max.to_string()),
+            ConditionKey::Workers => (!self.has_workers).then(|| "false".into()),
         }
     }
 
@@ -145,7 +171,8 @@ impl ConditionSpec {
     /// still applies after a release rewords it; the stored wording then stays.
     pub fn asks_the_same_as(&self, other: &Self) -> bool {
         let same_preset = self.preset.is_some() && self.preset == other.preset;
-        self.length == other.length && (same_preset || self.instructions == other.instructions)
+        (self.length, self.has_workers) == (other.length, other.has_workers)
+            && (same_preset || self.instructions == other.instructions)
     }
 
     pub fn has_name(&self, name: &str) -> bool {

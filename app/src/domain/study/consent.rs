@@ -1,6 +1,7 @@
 //! The text that a worker consents to.
 
 use super::Settings;
+use crate::domain::words::as_markdown;
 
 const DEFAULT_CONSENT: &str = "\
 You are invited to write descriptions of photos for a research study. If a photo does not load or \
@@ -33,15 +34,9 @@ impl Settings {
             format!("{}\n\n{WITHDRAWAL}", self.consent.as_deref().unwrap_or(DEFAULT_CONSENT));
         for (label, value) in [("Contact", &self.contact), ("Ethics protocol", &self.protocol)] {
             if let Some(value) = value {
-                text.extend(["\n\n**", label, ":** ", &as_literal(value)]);
+                text.extend(["\n\n**", label, ":** ", &as_markdown(value)]);
             }
         }
         text
     }
-}
-
-/// Escapes whatever Markdown would read as formatting.
-fn as_literal(text: &str) -> String {
-    let escaped = |c: char| "\\`*_[]<>&".contains(c).then_some('\\').into_iter().chain([c]);
-    text.chars().flat_map(escaped).collect()
 }

@@ -8,6 +8,8 @@ use crate::domain::parse::Invalid;
 pub enum Kind {
     Line,
     Number,
+    /// True or false.
+    Flag,
     Markdown,
     /// Names, with commas between them.
     List,

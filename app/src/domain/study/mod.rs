@@ -5,14 +5,17 @@ mod consent;
 mod fields;
 mod presets;
 mod settings;
+mod types;
 
 pub use condition::{Condition, ConditionKey, ConditionSpec};
 pub use fields::{Key, Kind, Mistake, text_of, texts, typed};
 pub use presets::{InstructionPreset, StudyPreset};
 pub use settings::{Setting, Settings};
+pub use types::TypeKey;
 
 use super::Timestamp;
 use super::id::StudyId;
+use super::lexicon::Lexicon;
 
 pub const MAX_CONDITIONS: usize = 50;
 
@@ -60,4 +63,5 @@ impl Study {
 pub struct StudySpec {
     pub settings: Settings,
     pub conditions: Vec<ConditionSpec>,
+    pub lexicon: Lexicon,
 }

@@ -9,6 +9,7 @@ use strum::VariantArray;
 
 use super::{ConditionSpec, Setting, Settings, StudySpec};
 use crate::domain::duration;
+use crate::domain::lexicon::Lexicon;
 use crate::domain::parse::Slug;
 use crate::domain::prolific::CompletionCode;
 
@@ -138,7 +139,11 @@ impl StudyPreset {
             (Setting::CompletionCode, code.to_string()),
         ];
         let settings = Settings::read(&typed).expect("the presets' settings are valid");
-        StudySpec { settings: Settings { first_images, ..settings }, conditions }
+        StudySpec {
+            settings: Settings { first_images, ..settings },
+            conditions,
+            lexicon: Lexicon::paper(),
+        }
     }
 }
 

@@ -30,6 +30,8 @@ pub struct Settings {
     pub protocol: Option<String>,
     pub consent: Option<String>,
     pub debrief: Option<String>,
+    pub double_label_percent: usize,
+    pub miss_sample_percent: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
@@ -55,6 +57,8 @@ pub enum Setting {
     Protocol,
     Consent,
     Debrief,
+    DoubleLabelPercent,
+    MissSamplePercent,
 }
 
 impl Setting {
@@ -66,7 +70,11 @@ impl Setting {
 impl Key for Setting {
     fn kind(self) -> Kind {
         match self {
-            Self::FirstImages | Self::ImagesPerWorker | Self::CaptionsPerImage => Kind::Number,
+            Self::FirstImages
+            | Self::ImagesPerWorker
+            | Self::CaptionsPerImage
+            | Self::DoubleLabelPercent
+            | Self::MissSamplePercent => Kind::Number,
             Self::ExcludeParticipantsOf => Kind::List,
             Self::Consent | Self::Debrief => Kind::Markdown,
             _ => Kind::Line,
@@ -95,6 +103,8 @@ impl Key for Setting {
             Self::Protocol => "Ethics protocol number",
             Self::Consent => "Consent text",
             Self::Debrief => "Debrief",
+            Self::DoubleLabelPercent => "Label twice, %",
+            Self::MissSamplePercent => "Sample without hits, %",
         }
     }
 
@@ -120,6 +130,12 @@ impl Key for Setting {
             Self::Protocol => "Shown on the consent page.",
             Self::Consent => "Markdown. Without it, a standard text says what is stored.",
             Self::Debrief => "Markdown, shown to those who finished once the study has closed.",
+            Self::DoubleLabelPercent => {
+                "The share of hits that two reviewers label, to measure agreement."
+            }
+            Self::MissSamplePercent => {
+                "The share of captions with no hit of a type that is reviewed for it too."
+            }
         }
     }
 
@@ -132,6 +148,7 @@ impl Key for Setting {
             Self::Currency => Some("USD"),
             Self::BonusCap => Some("10.00"),
             Self::FeePercent => Some("33.3"),
+            Self::DoubleLabelPercent | Self::MissSamplePercent => Some("0"),
             _ => None,
         }
     }
@@ -164,6 +181,9 @@ impl Settings {
         let protocol = reader.optional(Setting::Protocol, line);
         let consent = reader.optional(Setting::Consent, markdown);
         let debrief = reader.optional(Setting::Debrief, markdown);
+        let percent = |text: &str| parse::whole_number(text.trim_end_matches(['%', ' ']), 0..=100);
+        let doubled = reader.required(Setting::DoubleLabelPercent, percent);
+        let sampled = reader.required(Setting::MissSamplePercent, percent);
 
         if no_consent_code.is_some() && no_consent_code == completion_code {
             reader.reject(Setting::NoConsentCode, "this must differ from the completion code");
@@ -187,6 +207,8 @@ impl Settings {
                 protocol,
                 consent,
                 debrief,
+                double_label_percent: doubled?,
+                miss_sample_percent: sampled?,
             })
         })
     }
@@ -222,6 +244,8 @@ impl Settings {
             Setting::Protocol => self.protocol.clone()?,
             Setting::Consent => self.consent.clone()?,
             Setting::Debrief => self.debrief.clone()?,
+            Setting::DoubleLabelPercent => self.double_label_percent.to_string(),
+            Setting::MissSamplePercent => self.miss_sample_percent.to_string(),
         })
     }
 }

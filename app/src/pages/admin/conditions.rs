@@ -23,7 +23,7 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<(Condition, bool)>) ->
             .then(|| view! { <a class="button" href=routes::CONDITION.path(slug, id)>"Edit"</a> });
         view! {
             <section class="card condition">
-                <h2>{spec.name}" "{is_seen.then(|| badge("plain", "seen by workers, so fixed"))}</h2>
+                <h2>{spec.name}" "{is_seen.then(|| badge("plain", "seen by workers, so fixed"))}{(!spec.has_workers).then(|| badge("plain", "imports only"))}</h2>
                 <p class="hint">{format!("{} · {}", InstructionPreset::origin(spec.preset), spec.length)}</p>
                 <Markdown text=spec.instructions />
                 <div class="actions">
@@ -110,6 +110,8 @@ impl ConditionPage {
                         {form.field(ConditionKey::Name).text()}
                         {form.field(ConditionKey::Instructions).hint(hint).area(9)}
                         <div class="pair">{form.control(ConditionKey::MinWords)}{form.control(ConditionKey::MaxWords)}</div>
+                        {form.control(ConditionKey::Workers)}
+                        {form.memory()}
                         <div class="actions">{save}<button name="action" value="preview">"Preview"</button></div>
                     </form>
                     {remove}

@@ -1,45 +1,124 @@
-//! Downloads of a study's data.
+//! A study's data, out and in.
 
 use leptos::prelude::*;
+use strum::VariantArray;
 
+use crate::components::fields::{Field, checkbox, confirmation, refusal, success, upload_form};
 use crate::components::shell::Page;
+use crate::domain::export::{Format, Table};
+use crate::domain::limit::TABLE_FILE;
 use crate::domain::study::Study;
 use crate::pages::staff::{Frame, Tab};
 use crate::routes;
 
-pub fn page(frame: &Frame, study: &Study) -> Page {
-    let card = |table: &'static str,
-                title: &'static str,
-                about: &'static str,
-                all: &'static str| {
+pub struct Exports {
+    pub study: Study,
+    pub conditions: Vec<String>,
+    /// Those that have imported captions.
+    pub with_imports: Vec<String>,
+    /// What an import did, or why it was refused.
+    pub outcome: Option<Result<String, String>>,
+}
+
+impl Exports {
+    pub fn page(self, frame: &Frame) -> Page {
+        let slug = &self.study.settings.slug;
+        let file =
+            |name| Field::new(name, "CSV or Excel file").required().file(".csv,.tsv,.txt,.xlsx");
+        let captions = (
+            file("captions"),
+            checkbox(
+                "add_conditions",
+                "Add conditions that the study lacks, without workers",
+                false,
+            ),
+        );
+        let labels = (
+            file("labels"),
+            Field::new("reviewer", "Reviewer")
+                .hint("For rows that name none. Without it, you.")
+                .text(),
+        );
+        let body = view! {
+            {self.outcome.clone().map(|outcome| outcome.map_or_else(|error| refusal(Some(error)), |done| success(true, done)))}
+            <div class="grid">{Table::VARIANTS.iter().map(|&table| self.download(table)).collect_view()}</div>
+            <h2>"Import"</h2>
+            <div class="grid">
+                <section class="card">
+                    <h3>"Captions from elsewhere"</h3>
+                    <p>"Columns: condition, image, caption, and if you have it worker. They join the review and the results, marked as imported."</p>
+                    {upload_form(routes::IMPORT.path(slug, Table::Captions), "Import captions", TABLE_FILE, captions.into_any())}
+                    {self.removal()}
+                </section>
+                <section class="card">
+                    <h3>"Labels"</h3>
+                    <p>"The hits file with its label column filled in: true, false or unsure. Rows left empty are skipped."</p>
+                    {upload_form(routes::IMPORT.path(slug, Table::Labels), "Import labels", TABLE_FILE, labels.into_any())}
+                </section>
+            </div>
+        };
+        frame.study_page(&self.study, Tab::Export, body).with_staff_islands()
+    }
+
+    fn download(&self, table: Table) -> AnyView {
+        let (title, about, all) = match table {
+            Table::Captions => (
+                "Captions",
+                "The counted and imported captions. Workers appear under pseudonyms.",
+                "Add surplus, excluded and unfinished captions",
+            ),
+            Table::Workers => (
+                "Workers",
+                "The finished submissions, with time and pay. It holds Prolific ids, so keep it private.",
+                "Add unfinished submissions",
+            ),
+            Table::Hits => (
+                "Hits",
+                "The keyword hits, in random order and without conditions, to label in a spreadsheet.",
+                "Add those of surplus and excluded work",
+            ),
+            Table::Labels => (
+                "Labels",
+                "Each reviewer’s verdicts, with reasons and notes.",
+                "Add earlier labels, and those on uncounted work",
+            ),
+        };
+        let formats = Format::VARIANTS
+            .iter()
+            .filter(|format| format.suits(table))
+            .map(|format| (format.to_string(), format.label().to_owned()));
+        let conditions = self.conditions.iter().map(|name| (name.clone(), name.clone()));
+        let field = |name: &'static str, label: &'static str| {
+            Field::new(name, label).id(format!("{table}-{name}"))
+        };
         view! {
-            <form class="card download" action=routes::EXPORT.path(&study.settings.slug, table)>
+            <form class="card download" action=routes::EXPORT.path(&self.study.settings.slug, table)>
                 <h2>{title}</h2>
                 <p>{about}</p>
-                <label class="check"><input type="checkbox" name="all" value="true" />{all}</label>
-                <label class="check">
-                    <input type="checkbox" name="raw" value="true" />
-                    "Raw, for programs: no byte-order mark and no guard against formulas"
-                </label>
+                <div class="pair">
+                    {field("format", "Format").select(formats)}
+                    {field("condition", "Condition").select([(String::new(), "all".into())].into_iter().chain(conditions))}
+                </div>
+                {checkbox("all", all, false)}
+                {checkbox("raw", "Raw CSV, for programs: no guard against formulas", false)}
                 <button class="primary">{format!("Download {table}")}</button>
             </form>
         }
-    };
-    let body = view! {
-        <div class="grid">
-            {card(
-                "captions",
-                "Captions",
-                "One CSV row for each counted caption. Workers appear under pseudonyms.",
-                "Add surplus, excluded and unfinished captions",
-            )}
-            {card(
-                "workers",
-                "Workers",
-                "One CSV row for each finished submission, with time and pay. It holds Prolific ids, so keep it private.",
-                "Add unfinished submissions",
-            )}
-        </div>
-    };
-    frame.study_page(study, Tab::Export, body)
+        .into_any()
+    }
+
+    fn removal(&self) -> Option<AnyView> {
+        let conditions = self.with_imports.iter().map(|name| (name.clone(), name.clone()));
+        let form = view! {
+            <details>
+                <summary>"Remove imported captions"</summary>
+                <form method="post" action=routes::REMOVE_IMPORTED.path(&self.study.settings.slug)>
+                    {Field::new("condition", "Of the condition").hint("Their labels go with them.").select(conditions)}
+                    {confirmation("confirm", self.study.settings.slug.as_str())}
+                    <button class="bad">"Remove"</button>
+                </form>
+            </details>
+        };
+        (!self.with_imports.is_empty()).then(|| form.into_any())
+    }
 }

@@ -1,6 +1,7 @@
 //! The pages on which staff set up studies, follow them and take their results.
 
 pub mod accounts;
+pub mod captions;
 mod checklist;
 pub mod conditions;
 pub mod exports;
@@ -16,5 +17,4 @@ pub mod studies;
 pub mod submission;
 pub mod submissions;
 
-/// Stands for a figure that does not exist yet.
-const NO_VALUE: &str = "–";
+use crate::domain::report::NO_VALUE;

@@ -9,7 +9,7 @@ use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::domain::checklist::{Checklist, Warning};
 use crate::domain::duration;
-use crate::domain::progress::{ConditionProgress, Progress};
+use crate::domain::progress::{ConditionProgress, Progress, QueueCounts};
 use crate::domain::study::{Study, StudyState};
 use crate::domain::submission::Filter;
 use crate::domain::words::{grouped, plural};
@@ -22,8 +22,7 @@ pub struct Overview {
     pub progress: Progress,
     pub checklist: Checklist,
     pub was_saved: bool,
-    pub hits: usize,
-    pub labelled_hits: usize,
+    pub hits: QueueCounts,
     /// The address to paste into Prolific.
     pub prolific_url: String,
     /// In the demo, a link with made-up ids that nobody has used.
@@ -36,7 +35,9 @@ impl Overview {
         let settings = &self.study.settings;
         let warnings = checklist::warnings(&self.checklist, settings);
         let plan = checklist::figures(&self.checklist, settings);
-        let main = if self.study.state == StudyState::Draft {
+        let main = if self.is_for_imports() {
+            (self.next_step(), self.figures(), self.by_condition()).into_any()
+        } else if self.study.state == StudyState::Draft {
             view! {
                 {self.next_step()}
                 <h2>"Before opening"</h2>
@@ -66,15 +67,22 @@ impl Overview {
         frame.study_page(&self.study, Tab::Overview, body).with_staff_islands()
     }
 
+    /// It has conditions, and none is for workers.
+    fn is_for_imports(&self) -> bool {
+        self.checklist.conditions == 0 && !self.progress.conditions.is_empty()
+    }
+
     fn next_step(&self) -> AnyView {
         let slug = &self.study.settings.slug;
         let total = self.progress.total();
-        let unlabelled = self.hits - self.labelled_hits;
+        let unlabelled = self.hits.counted - self.hits.labelled;
         let go = |href: String, text: &'static str| {
             Some(view! { <a class="button primary" href=href>{text}</a> })
         };
-        let is_over = total.is_full() || self.study.state == StudyState::Closed;
-        let (advice, link) = match self.study.state {
+
+        let state = if self.is_for_imports() { StudyState::Closed } else { self.study.state };
+        let is_over = total.is_full() || state == StudyState::Closed;
+        let (advice, link) = match state {
             StudyState::Draft if self.checklist.warnings.iter().any(Warning::prevents_opening) => {
                 ("This draft lacks something that workers need. See below.".into(), None)
             }
@@ -97,6 +105,10 @@ impl Overview {
                     plural(unlabelled, "keyword hit")
                 ),
                 go(routes::REVIEW.path(slug), "Review hits"),
+            ),
+            _ if self.hits.disputed > 0 => (
+                format!("{} to adjudicate.", plural(self.hits.disputed, "hit")),
+                go(format!("{}?queue=disputed", routes::REVIEW.path(slug)), "Adjudicate"),
             ),
             _ if is_over => (
                 "Collection is over and every hit has a label.".into(),
@@ -138,6 +150,7 @@ impl Overview {
     fn state_buttons(&self) -> Vec<AnyView> {
         let (pause, close) = ((StudyState::Paused, "", "Pause"), (StudyState::Closed, "", "Close"));
         let moves = match self.study.state {
+            _ if self.is_for_imports() || self.study.is_purged => Vec::new(),
             StudyState::Draft => vec![(StudyState::Open, "primary", "Open the study")],
             StudyState::Open => vec![pause, close],
             StudyState::Paused => vec![(StudyState::Open, "", "Resume"), close],
@@ -156,9 +169,9 @@ impl Overview {
         view! {
             <dl class="stats">
                 {stat("Batches done", grouped(total.counted), of(total.batches))}
-                {stat("Captions", grouped(total.captions), "counted")}
+                {stat("Captions", grouped(total.captions + total.imported), if total.imported > 0 { format!("{} imported", grouped(total.imported)) } else { "counted".into() })}
                 {stat("Working now", grouped(total.working), format!("{} abandoned", grouped(total.abandoned)))}
-                {stat("Hits labelled", grouped(self.labelled_hits), of(self.hits))}
+                {stat("Hits labelled", grouped(self.hits.labelled), of(self.hits.counted))}
             </dl>
         }
         .into_any()
@@ -175,7 +188,7 @@ impl Overview {
             cells![
                 condition.spec.name.clone(),
                 meter("Batches done", tally.counted, tally.batches),
-                grouped(tally.captions),
+                grouped(tally.captions + tally.imported),
                 grouped(tally.working),
                 grouped(tally.abandoned),
                 grouped(tally.surplus),

@@ -1,93 +1,88 @@
-//! The results table.
+//! A study's results.
 
 use leptos::prelude::*;
 
-use super::NO_VALUE;
+use crate::components::fields::{Field, checkbox};
 use crate::components::parts::Empty;
+use crate::components::report::{report_chart, report_table};
 use crate::components::shell::Page;
-use crate::components::table::{Column, cells, table};
-use crate::domain::results::{ConditionResult, Results, TypeResult, percent};
+use crate::domain::results::Results;
+use crate::domain::results::charts::ChartName;
+use crate::domain::results::tables::TableName;
 use crate::domain::study::Study;
-use crate::domain::words::{grouped, plural};
+use crate::domain::words::plural;
 use crate::pages::staff::{Frame, Tab};
 use crate::routes;
 
-pub fn page(frame: &Frame, study: &Study, results: &Results) -> Page {
-    if results.conditions.iter().all(|condition| condition.captions == 0) {
+/// `query` holds the reader's choices, already escaped, so that the downloads follow them.
+pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Page {
+    let slug = &study.settings.slug;
+    if results.conditions.iter().all(|condition| condition.captions == 0)
+        && !results.choices.everyone
+    {
+        let import = routes::EXPORTS.path(slug);
         let empty = view! {
             <Empty title="No results yet">
-                <p>"The table fills as workers finish and their keyword hits are reviewed."</p>
+                <p>"The tables fill as workers finish and their keyword hits are reviewed."</p>
+                <p><a href=import>"Import captions from elsewhere"</a></p>
             </Empty>
         };
         return frame.study_page(study, Tab::Results, empty);
     }
-    let unlabelled = results.all_hits().unlabelled;
-    let warning = (unlabelled > 0).then(|| {
-        view! {
-            <p class="notice warn">
-                {format!("{} still without a label. Figures marked ≈ are estimates. ", plural(unlabelled, "hit"))}
-                <a href=routes::REVIEW.path(&study.settings.slug)>"Review hits"</a>
-            </p>
-        }
-    });
-    let plain = results.conditions.iter().any(ConditionResult::has_plain_intervals).then_some(
-        " A condition with one worker has plain Wilson intervals, which cannot allow for that.",
-    );
+
+    let download = |name: &str, extension: &str| {
+        format!("{}?{query}", routes::RESULT_FILE.path(slug, format!("{name}.{extension}")))
+    };
+    let table = |name: TableName| {
+        let table = results.table(name);
+        (!table.shown.rows.is_empty())
+            .then(|| report_table(table, |extension| download(name.into(), extension)))
+    };
+    let chart = |name: ChartName| {
+        let chart = results.chart(name);
+        let has_bars =
+            chart.panels.iter().flat_map(|panel| &panel.bars).any(|bar| bar.value.is_some());
+        has_bars.then(|| report_chart(&chart, download(name.into(), "svg")))
+    };
     let body = view! {
-        {warning}
-        <h2>"True occurrence, %"</h2>
-        <p class="muted">
-            "The percentage of captions with at least one true occurrence. The 95% intervals allow for each worker writing in one style."
-            {plain}
-        </p>
-        {by_type("True occurrence", results, true_occurrence)}
-        <h2>"Keyword occurrence, %"</h2>
-        <p class="muted">"The percentage of captions with a keyword, true or not. It is an upper bound."</p>
-        {by_type("Keyword occurrence", results, occurrence)}
+        {open_hits(study, results)}
+        {choices(results)}
+        {table(TableName::TrueOccurrence)}
+        {chart(ChartName::TrueOccurrence)}
+        {results.choices.paper.then(|| table(TableName::Paper))}
+        {[TableName::Workers, TableName::Occurrence, TableName::Comparisons, TableName::Missed, TableName::Agreement].map(table)}
+        <div class="grid">
+            <div>{table(TableName::Length)}{chart(ChartName::Length)}</div>
+            <div>{table(TableName::Time)}{chart(ChartName::Time)}</div>
+        </div>
+        {table(TableName::Keywords)}
+        {chart(ChartName::Keywords)}
     };
     frame.study_page(study, Tab::Results, body)
 }
 
-fn by_type(label: &'static str, results: &Results, cell: fn(&TypeResult) -> AnyView) -> AnyView {
-    let mut columns = vec![Column::text("Condition")];
-    columns.extend(results.type_names.iter().map(Column::number));
-    columns.extend(["Captions", "Workers", "Mean words"].map(Column::number));
-    let row = |condition: &ConditionResult| {
-        let mut row = cells![condition.name.clone()];
-        row.extend(condition.types.iter().map(cell));
-        row.extend(cells![
-            grouped(condition.captions),
-            grouped(condition.workers),
-            condition.mean_words.map_or(NO_VALUE.into(), |words| format!("{words:.1}")),
-        ]);
-        row
+fn open_hits(study: &Study, results: &Results) -> Option<AnyView> {
+    let unlabelled = results.all_hits().unlabelled;
+    let notice = view! {
+        <p class="notice warn">
+            {format!("{} still without a label. ", plural(unlabelled, "hit"))}
+            <a href=routes::REVIEW.path(&study.settings.slug)>"Review hits"</a>
+        </p>
     };
-    table(label, columns, results.conditions.iter().map(row))
+    (unlabelled > 0).then(|| notice.into_any())
 }
 
-fn true_occurrence(result: &TypeResult) -> AnyView {
-    let range = result.unsure_note();
-    let Some(rate) = result.true_rate else {
-        let reason = result.occurrence.map(|_| "not yet judged".to_owned());
-        return figure(NO_VALUE.into(), reason.into_iter().chain(range));
-    };
-    let mark = if rate.is_estimate { "≈ " } else { "" };
-    figure(
-        format!("{mark}{}", percent(rate.share)),
-        [rate.interval.in_percent()].into_iter().chain(range),
-    )
-}
-
-fn occurrence(result: &TypeResult) -> AnyView {
-    let counts = result.counts;
-    let detail = format!("{} of {} labelled", grouped(counts.labelled()), grouped(counts.hits()));
-    figure(
-        result.occurrence.map_or(NO_VALUE.into(), percent),
-        (counts.hits() > 0).then_some(detail),
-    )
-}
-
-fn figure(value: String, details: impl IntoIterator<Item = String>) -> AnyView {
-    let details = details.into_iter().map(|detail| view! { <small>{detail}</small> });
-    view! { <strong>{value}</strong>{details.collect_view()} }.into_any()
+fn choices(results: &Results) -> AnyView {
+    let names = results.conditions.iter().map(|c| (c.name().to_owned(), c.name().to_owned()));
+    let baseline = results.baseline.map_or("", |at| results.conditions[at].name());
+    view! {
+        <form class="filters">
+            {Field::new("baseline", "Baseline").value(baseline).select(names)}
+            {checkbox("everyone", "Every finisher", results.choices.everyone)}
+            {checkbox("paper", "The paper’s figures", results.choices.paper)}
+            <input type="hidden" name="seed" value=results.choices.seed.to_string() />
+            <button>"Update"</button>
+        </form>
+    }
+    .into_any()
 }

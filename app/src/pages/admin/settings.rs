@@ -12,14 +12,10 @@ use crate::domain::study::{Setting, Study};
 use crate::domain::words::plural;
 use crate::pages::staff::{Frame, Tab};
 
-/// Before a setting's name, for the hidden field with the value that the page came with. Only what
-/// differs from it is saved, so that an old page does not undo a colleague's change.
-pub const WAS: &str = "was-";
-
 pub struct SettingsPage {
     pub study: Study,
     pub form: KeyedForm<Setting>,
-    pub was: Vec<(Setting, String)>,
+
     pub sets: Vec<ImageSet>,
     pub has_begun: bool,
     pub error: Option<String>,
@@ -36,14 +32,11 @@ impl SettingsPage {
                 </section>
             }
         };
-        let was = self.was.iter().map(|(key, value)| {
-            view! { <input type="hidden" name=format!("{WAS}{}", <&str>::from(key)) value=value.clone() /> }
-        });
         let body = view! {
             {refusal(self.error.clone())}
             <form method="post">
                 {GROUPS.map(group)}
-                {was.collect_view()}
+                {self.form.memory()}
                 <div class="save-bar"><button class="primary">"Save settings"</button></div>
             </form>
         };
@@ -65,7 +58,7 @@ impl SettingsPage {
     }
 }
 
-const GROUPS: [&str; 4] = ["Task", "Time and pay", "Prolific", "Consent"];
+const GROUPS: [&str; 5] = ["Task", "Time and pay", "Prolific", "Consent", "Review"];
 
 fn group_of(key: Setting) -> Option<&'static str> {
     use Setting as S;
@@ -80,6 +73,7 @@ fn group_of(key: Setting) -> Option<&'static str> {
         | S::BonusCap => 1,
         S::FeePercent | S::CompletionCode | S::NoConsentCode | S::ExcludeParticipantsOf => 2,
         S::Contact | S::Protocol | S::Consent | S::Debrief => 3,
+        S::DoubleLabelPercent | S::MissSamplePercent => 4,
     };
     Some(GROUPS[index])
 }

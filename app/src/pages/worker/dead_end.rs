@@ -46,9 +46,9 @@ impl DeadEnd {
         match self {
             Self::BrokenLink => (
                 "This link does not work",
-                "Part of it is missing or has been changed.",
-                "Please open the study again from Prolific. Anything you had written will still be \
-                 there. If you see this page again, message the researcher through Prolific.",
+                "Part of it is missing or has been changed, or the work that it led to is gone.",
+                "Please open the study again from Prolific, which leads back to any work of yours. If \
+                 you see this page again, message the researcher through Prolific.",
             ),
             Self::NotOpen => ("This study is not open yet", "It is still being set up.", RETURN_IT),
             Self::Paused => {

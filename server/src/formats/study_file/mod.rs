@@ -7,6 +7,7 @@ pub use read::{StudyFile, read};
 pub use write::write;
 
 const CONDITIONS: &str = "conditions";
+const TYPES: &str = "types";
 
 #[cfg(test)]
 mod tests {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use tacit_app::domain::lexicon::{Lexicon, ReasoningType};
 use tacit_app::domain::limit::STUDY_FILE;
 use tacit_app::domain::parse::{self, Invalid};
 use tacit_app::domain::study::{
@@ -10,7 +11,7 @@ use tacit_app::domain::study::{
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::CONDITIONS;
+use super::{CONDITIONS, TYPES};
 use crate::formats::text;
 
 #[derive(Debug)]
@@ -36,13 +37,15 @@ pub fn read(bytes: &[u8]) -> Result<StudyFile, Invalid> {
     let mut reader = Reader { text: &text, complaints: Vec::new() };
     let document = DeTable::parse(&text).map_err(|error| reader.syntax_error(&error))?.into_inner();
 
-    let section = reader.section(&document, &[CONDITIONS]);
+    let section = reader.section(&document, &[CONDITIONS, TYPES]);
     let settings = reader.check(Settings::read(&section.values), &section, None);
     let conditions = reader.conditions(&document);
+    let lexicon = reader.lexicon(&document);
     match settings {
-        Some(settings) if reader.complaints.is_empty() => {
-            Ok(StudyFile { spec: StudySpec { settings, conditions }, lines: section.lines })
-        }
+        Some(settings) if reader.complaints.is_empty() => Ok(StudyFile {
+            spec: StudySpec { settings, conditions, lexicon },
+            lines: section.lines,
+        }),
         _ => Err(Invalid(reader.complaints.join("\n"))),
     }
 }
@@ -77,6 +80,18 @@ impl Reader<'_> {
                 .push(format!("{CONDITIONS}: a study needs at least one [[{CONDITIONS}]]"));
         }
         conditions
+    }
+
+    fn lexicon(&mut self, document: &DeTable<'_>) -> Lexicon {
+        let mut types = Vec::new();
+        for (table, line) in self.tables(document, TYPES) {
+            let section = self.section(table, &[]);
+            types.extend(self.check(ReasoningType::read(&section.values), &section, Some(line)));
+        }
+        Lexicon::new(types).unwrap_or_else(|problem| {
+            self.complaints.push(format!("{TYPES}: {problem}"));
+            Lexicon::paper()
+        })
     }
 
     /// The tables under `name`, each with its first line.
@@ -170,6 +185,7 @@ fn as_text(value: &DeValue<'_>) -> Option<String> {
     match value {
         DeValue::String(text) => Some(text.to_string()),
         DeValue::Integer(number) => Some(number.to_string()),
+        DeValue::Boolean(flag) => Some(flag.to_string()),
         DeValue::Float(number) => Some(number.as_str().to_owned()),
         DeValue::Array(items) => {
             let items: Option<Vec<_>> = items.iter().map(|item| as_text(item.get_ref())).collect();

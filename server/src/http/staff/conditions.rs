@@ -105,11 +105,18 @@ async fn submit(
     id: Option<ConditionId>,
     pairs: &Pairs,
 ) -> Result<Response> {
-    let mut form = KeyedForm::new(study::typed(pairs));
-    let done = match (value(pairs, "action"), id, ConditionSpec::read(&form.typed)) {
+    let mut form = KeyedForm::posted(pairs);
+    let (typed, is_seen) = match id {
+        Some(id) => {
+            let (spec, is_seen) = stored(core, &study, id).await?;
+            ([form.changed(), spec.form()].concat(), is_seen)
+        }
+        None => (form.typed.clone(), false),
+    };
+    let done = match (value(pairs, "action"), id, ConditionSpec::read(&typed)) {
         ("preview", ..) => None,
         ("remove", Some(id), _) => {
-            form.typed = stored(core, &study, id).await?.0.form();
+            form = KeyedForm::new(typed);
             Some(studies::remove_condition(core, &staff.actor(), &study, id).await)
         }
         (_, _, Ok(spec)) => {
@@ -124,10 +131,7 @@ async fn submit(
         Some(Ok(())) => return Ok(see_other(routes::CONDITIONS.path(&study.settings.slug))),
         refused => refused.and_then(Result::err),
     };
-    let is_seen = match id {
-        Some(id) => stored(core, &study, id).await?.1,
-        None => false,
-    };
+
     let is_refused = error.is_some() || !form.mistakes.is_empty();
     let build = || ConditionPage { study, id, is_seen, form, error }.page(&staff.0);
     Ok(if is_refused { refused(build) } else { page(build) })

@@ -5,7 +5,7 @@ use axum::extract::{Path, Query, Request, State};
 use axum::response::Response;
 use serde::Deserialize;
 use tacit_app::components::parts::Paging;
-use tacit_app::domain::limit::{IMAGE_UPLOAD, Megabytes};
+use tacit_app::domain::limit::{IMAGE_UPLOAD, NAME_LIST};
 use tacit_app::domain::parse::{self, Invalid, Slug};
 use tacit_app::pages::admin::images::{self as pages, SetPage, UploadFields};
 use tacit_app::routes;
@@ -21,7 +21,6 @@ use crate::service::images::{self, Candidate, Import, Selection};
 use crate::service::{Actor, Core, Error, Result, blocking};
 
 const PER_PAGE: usize = 60;
-const LIST_LIMIT: Megabytes = Megabytes(50);
 
 pub(super) fn routes() -> Routes {
     Routes::default()
@@ -74,7 +73,8 @@ async fn begin(core: &Core, actor: Actor, upload: Upload, typed: UploadFields) -
 }
 
 fn plan(upload: &Upload, typed: &UploadFields) -> Result<Vec<Candidate>> {
-    let files = image_files::uploaded(upload.files("files").chain(upload.files("folder")));
+    let files =
+        image_files::uploaded(upload.files("files").collect(), upload.files("folder").collect());
     let files = files.map_err(|error| Error::refused(error.to_string()))?;
     if files.is_empty() {
         return Err(Error::refused("choose a zip, some photos or a folder"));
@@ -83,8 +83,8 @@ fn plan(upload: &Upload, typed: &UploadFields) -> Result<Vec<Candidate>> {
         coco::read(file).map_err(|error| Invalid(format!("cannot read {name}: {error}")))
     });
     let list = match upload.files("list").next() {
-        Some((name, file)) if file.size() > LIST_LIMIT.bytes() => {
-            return Err(Error::refused(format!("{name}: {}", LIST_LIMIT.exceeded())));
+        Some((name, file)) if file.size() > NAME_LIST.bytes() => {
+            return Err(Error::refused(format!("{name}: {}", NAME_LIST.exceeded())));
         }
         Some(_) => Some(name_list::read(&upload.bytes("list")?)),
         None => None,

@@ -2,8 +2,11 @@
 
 mod accounts;
 mod auth;
+mod captions;
 mod conditions;
+mod exports;
 mod images;
+mod lexicon;
 mod log;
 mod login;
 mod new_study;
@@ -27,6 +30,9 @@ use super::router::Routes;
 pub(super) fn routes() -> Routes {
     [
         accounts::routes,
+        captions::routes,
+        exports::routes,
+        lexicon::routes,
         conditions::routes,
         images::routes,
         log::routes,

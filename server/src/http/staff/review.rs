@@ -1,49 +1,95 @@
-//! The review page.
+//! The review page, as a plain form and as the console's exchanges.
 
-use axum::Form;
-use axum::extract::State;
+use axum::body::Bytes;
+use axum::extract::{Query, State};
 use axum::response::Response;
+use axum::{Form, Json};
 use serde::Deserialize;
 use tacit_app::domain::id::HitId;
-use tacit_app::domain::label::Verdict;
-use tacit_app::domain::lexicon::Lexicon;
-use tacit_app::pages::review::{Hit, Review};
+use tacit_app::domain::review::{Action, Card, Exchange, HAND, Queue, Step};
+use tacit_app::pages::review::Review;
 use tacit_app::routes;
 
 use super::auth::{InStudy, Reviewer};
 use crate::http::page::{page, see_other};
 use crate::http::router::Routes;
-use crate::service::{Core, Result, review};
+use crate::service::review::{self, Seat};
+use crate::service::{Core, Error, Result};
 
 pub(super) fn routes() -> Routes {
-    Routes::default().get(routes::REVIEW, show).post(routes::REVIEW, label)
+    Routes::default()
+        .get(routes::REVIEW, show)
+        .post(routes::REVIEW, step)
+        .post(routes::REVIEW_EXCHANGE, exchange)
+}
+
+#[derive(Deserialize)]
+struct At {
+    #[serde(default)]
+    queue: Queue,
+    /// The one to show first.
+    hit: Option<HitId>,
+    last: Option<HitId>,
 }
 
 async fn show(
     staff: Reviewer,
     State(core): State<Core>,
     InStudy(study): InStudy,
+    Query(At { queue, hit, last }): Query<At>,
 ) -> Result<Response> {
-    let (total, labelled) = review::count(&core, &study).await?;
-    let hit = review::next(&core, &study).await?.and_then(|hit| {
-        let caption = Lexicon::paper().get(&hit.type_name)?.mark(&hit.caption);
-        Some(Hit { id: hit.id, type_name: hit.type_name, photo: hit.photo, caption })
-    });
-    Ok(page(|| Review { study, hit, labelled, total }.page(&staff.0)))
+    let seat = Seat::new(&core, &study, &staff.0.user, queue)?;
+    let mut cards = seat.cards(hit.as_slice()).await?;
+    let first =
+        Exchange { steps: Vec::new(), held: hit.into_iter().collect(), wanted: HAND - cards.len() };
+    cards.extend(seat.exchange(&first).await?);
+    let (lexicon, counts) = (
+        review::lexicon(&core, &study).await?,
+        review::counts(&core, &study, &staff.0.user).await?,
+    );
+    Ok(page(|| Review { study, lexicon, queue, counts, cards, last }.page(&staff.0)))
 }
 
 #[derive(Deserialize)]
-struct LabelForm {
-    hit: HitId,
-    verdict: Verdict,
+struct StepForm {
+    verdict: Action,
+    #[serde(default)]
+    hit: String,
+    #[serde(default)]
+    last: String,
+    #[serde(default)]
+    note: String,
 }
 
-async fn label(
+async fn step(
     staff: Reviewer,
     State(core): State<Core>,
     InStudy(study): InStudy,
-    Form(form): Form<LabelForm>,
+    Query(At { queue, .. }): Query<At>,
+    Form(form): Form<StepForm>,
 ) -> Result<Response> {
-    review::label(&core, &staff.0.user, &study, form.hit, form.verdict).await?;
-    Ok(see_other(routes::REVIEW.path(&study.settings.slug)))
+    let (hit, then) =
+        if form.verdict == Action::Undo { (form.last, "hit") } else { (form.hit, "last") };
+    let hit = HitId(hit.parse().map_err(|_| Error::not_found("hit"))?);
+    let steps = vec![Step { hit, action: form.verdict, note: form.note }];
+    Seat::new(&core, &study, &staff.0.user, queue)?
+        .exchange(&Exchange { steps, ..Exchange::default() })
+        .await?;
+    Ok(see_other(format!(
+        "{}?queue={queue}&{then}={hit}",
+        routes::REVIEW.path(&study.settings.slug)
+    )))
+}
+
+/// Takes JSON under any content type, because that is how a closing page can still send it.
+async fn exchange(
+    staff: Reviewer,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Query(At { queue, .. }): Query<At>,
+    body: Bytes,
+) -> Result<Json<Vec<Card>>> {
+    let exchange = serde_json::from_slice(&body)
+        .map_err(|error| Error::refused(format!("the verdicts are malformed: {error}")))?;
+    Seat::new(&core, &study, &staff.0.user, queue)?.exchange(&exchange).await.map(Json)
 }

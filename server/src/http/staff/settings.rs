@@ -7,9 +7,9 @@ use serde::Deserialize;
 use tacit_app::components::fields::KeyedForm;
 use tacit_app::domain::limit::STUDY_FILE;
 use tacit_app::domain::study::{self, Setting, Study};
-use tacit_app::domain::words::clean;
+
 use tacit_app::pages::admin::manage;
-use tacit_app::pages::admin::settings::{SettingsPage, WAS};
+use tacit_app::pages::admin::settings::SettingsPage;
 use tacit_app::routes;
 
 use super::Pairs;
@@ -39,7 +39,7 @@ async fn show(
     InStudy(study): InStudy,
 ) -> Result<Response> {
     let texts = study::texts(|key| study.settings.text(key));
-    let settings = settings_page(&core, study, texts.clone(), texts).await?;
+    let settings = settings_page(&core, study, KeyedForm::new(texts)).await?;
     Ok(page(|| settings.page(&staff.0)))
 }
 
@@ -49,22 +49,16 @@ async fn save(
     InStudy(study): InStudy,
     Form(pairs): Form<Pairs>,
 ) -> Result<Response> {
-    let was = pairs
-        .iter()
-        .filter_map(|(name, value)| Some((name.strip_prefix(WAS)?.into(), value.clone())));
-    let (typed, was) = (study::typed(&pairs), study::typed(&was.collect::<Pairs>()));
-    let mut changed = typed.clone();
-    changed.retain(|(key, text)| clean(text) != clean(study::text_of(&was, *key)));
-
-    let saved = studies::edit(&core, &staff.actor(), &study, |spec, _| {
-        spec.settings = spec.settings.with(&changed)?;
+    let form = KeyedForm::posted(&pairs);
+    let saved = studies::edit(&core, &staff.actor(), &study, |spec| {
+        spec.settings = spec.settings.with(&form.changed())?;
         Ok(())
     })
     .await;
     let Err((mistakes, error)) = mistakes(saved)? else {
         return Ok(see_other(format!("{}?saved", routes::STUDY.path(&study.settings.slug))));
     };
-    let mut settings = settings_page(&core, study, typed, was).await?;
+    let mut settings = settings_page(&core, study, form).await?;
     (settings.form.mistakes, settings.error) = (mistakes, error);
     Ok(refused(|| settings.page(&staff.0)))
 }
@@ -72,14 +66,12 @@ async fn save(
 async fn settings_page(
     core: &Core,
     study: Study,
-    typed: Vec<(Setting, String)>,
-    was: Vec<(Setting, String)>,
+    form: KeyedForm<Setting>,
 ) -> Result<SettingsPage> {
     Ok(SettingsPage {
         has_begun: studies::conditions(core, &study).await?.iter().any(|(_, is_seen)| *is_seen),
         sets: images::sets(core).await?,
-        form: KeyedForm::new(typed),
-        was,
+        form,
         study,
         error: None,
     })
@@ -103,7 +95,7 @@ async fn upload(
     let applied = async {
         let file =
             study_file::read(&Upload::read(&core, request, STUDY_FILE).await?.bytes("file")?)?;
-        let edited = studies::edit(&core, &staff.actor(), &study, |spec, _| {
+        let edited = studies::edit(&core, &staff.actor(), &study, |spec| {
             *spec = file.spec.clone();
             Ok(())
         })

@@ -48,7 +48,8 @@ async fn show(
     InStudy(study): InStudy,
     Query(query): Query<Saved>,
 ) -> Result<Response> {
-    let overview = Overview { was_saved: query.saved.is_some(), ..overview(&app, study).await? };
+    let overview =
+        Overview { was_saved: query.saved.is_some(), ..overview(&app, &staff, study).await? };
     Ok(page(|| overview.page(&staff.0)))
 }
 
@@ -67,15 +68,19 @@ async fn set_state(
     match refusal(studies::set_state(&app.core, &staff.actor(), &study, state).await)? {
         Ok(()) => Ok(see_other(routes::STUDY.path(&study.settings.slug))),
         Err(error) => {
-            let overview = Overview { error: Some(error), ..overview(&app, study).await? };
+            let overview = Overview { error: Some(error), ..overview(&app, &staff, study).await? };
             Ok(refused(|| overview.page(&staff.0)))
         }
     }
 }
 
-async fn overview(App { core, config, .. }: &App, study: Study) -> Result<Overview> {
+async fn overview(
+    App { core, config, .. }: &App,
+    staff: &Researcher,
+    study: Study,
+) -> Result<Overview> {
     let slug = &study.settings.slug;
-    let (hits, labelled_hits) = review::count(core, &study).await?;
+
     let demo_worker_url = || format!("{}?{}", routes::ARRIVE.path(slug), demo::worker_query(core));
     let mut checklist = studies::checklist(core, &study).await?;
     checklist.warnings.extend((!config.public_url.is_https()).then_some(Warning::NotHttps));
@@ -83,8 +88,7 @@ async fn overview(App { core, config, .. }: &App, study: Study) -> Result<Overvi
         checklist,
         was_saved: false,
         progress: studies::progress(core, &study).await?,
-        hits,
-        labelled_hits,
+        hits: review::counts(core, &study, &staff.0.user).await?,
         prolific_url: config.public_url.study_link(slug, prolific::LINK_TEMPLATE),
         demo_worker_url: config.is_demo.then(demo_worker_url),
         error: None,

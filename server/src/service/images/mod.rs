@@ -15,7 +15,7 @@ use tacit_app::domain::parse::Slug;
 
 use super::{Actor, Core, Error, Result, changes};
 pub use crate::store::photos::Size;
-use crate::store::{image_imports, images};
+use crate::store::{Conn, image_imports, images};
 
 /// An import that has not been heard from for this long has stopped, as when its server did.
 const SILENCE: Duration = Duration::from_mins(1);
@@ -39,8 +39,15 @@ pub async fn images(core: &Core, set: &Slug, rows: Range<usize>) -> Result<Vec<I
 
 /// The last import into the set, which need not have made it.
 pub async fn last_import(core: &Core, set: &Slug) -> Result<Option<ImportProgress>> {
-    let last = image_imports::last(&mut core.db.read().await?, set).await?;
-    Ok(last.map(|(progress, heard_at)| {
+    progress(core, &mut core.db.read().await?, set).await
+}
+
+pub(super) async fn is_importing(core: &Core, conn: &mut Conn, set: &Slug) -> Result<bool> {
+    Ok(progress(core, conn, set).await?.is_some_and(|import| !import.has_ended))
+}
+
+async fn progress(core: &Core, conn: &mut Conn, set: &Slug) -> Result<Option<ImportProgress>> {
+    Ok(image_imports::last(conn, set).await?.map(|(progress, heard_at)| {
         if progress.has_ended || heard_at > core.clock.now() - SILENCE {
             return progress;
         }

@@ -52,6 +52,10 @@ impl Candidate {
         Self { source, ..Self::new(&format!("scene-{number:03}.png"), Origin::Scene(number)) }
     }
 
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
     fn new(name: &str, origin: Origin) -> Self {
         Self {
             name: words::clean(name),

@@ -2,13 +2,14 @@
 //! captions that have been collected.
 
 use strum::VariantArray;
+use tacit_app::domain::id::ConditionId;
 use tacit_app::domain::parse::{self, Slug};
 use tacit_app::domain::study::{
     Condition, Key, MAX_CONDITIONS, Setting, Settings, Study, StudySpec, StudyState,
 };
 
 use super::{lay_out, require_ready, stored_spec};
-use crate::service::{Actor, Core, Error, Result, changes};
+use crate::service::{Actor, Core, Error, Result, changes, hits};
 use crate::store::{Tx, batches, conditions, images, studies};
 
 pub struct Applied {
@@ -23,7 +24,7 @@ pub async fn apply(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Applie
         Some(study) => Some(studies::lock(&mut tx, study.id).await?),
         None => None,
     };
-    let study = write(core, tx, actor, before.as_ref(), spec).await?;
+    let study = write(core, tx, actor, before.as_ref(), spec, None).await?;
     Ok(Applied { study, is_new: before.is_none() })
 }
 
@@ -33,14 +34,26 @@ pub async fn create(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Study
     if studies::by_slug(&mut tx, &spec.settings.slug).await?.is_some() {
         return Err(Error::setting(Setting::Slug, "another study has this short name"));
     }
-    write(core, tx, actor, None, spec).await
+    write(core, tx, actor, None, spec, None).await
 }
 
-/// Changes part of a study. `change` is given it as it is under the lock, with its conditions' ids.
+/// Changes part of a study. `change` is given it as it is under the lock.
 pub async fn edit(
     core: &Core,
     actor: &Actor,
     study: &Study,
+    change: impl FnOnce(&mut StudySpec) -> Result<()>,
+) -> Result<Study> {
+    edit_condition(core, actor, study, None, |spec, _| change(spec)).await
+}
+
+/// `change` is also given the stored conditions. The `edited` one keeps its id and its imported
+/// captions under a new name.
+pub(super) async fn edit_condition(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    edited: Option<ConditionId>,
     change: impl FnOnce(&mut StudySpec, &[Condition]) -> Result<()>,
 ) -> Result<Study> {
     let mut tx = core.db.write().await?;
@@ -54,7 +67,7 @@ pub async fn edit(
         );
         return Err(Error::setting(Setting::Slug, problem));
     }
-    write(core, tx, actor, Some(&before), spec).await
+    write(core, tx, actor, Some(&before), spec, edited).await
 }
 
 /// `before` is locked.
@@ -64,6 +77,7 @@ async fn write(
     actor: &Actor,
     before: Option<&Study>,
     mut spec: StudySpec,
+    edited: Option<ConditionId>,
 ) -> Result<Study> {
     if spec.conditions.len() > MAX_CONDITIONS {
         return Err(Error::refused(format!("a study has at most {MAX_CONDITIONS} conditions")));
@@ -78,15 +92,35 @@ async fn write(
     };
 
     let study = studies::save(&mut tx, &spec.settings, core.clock.now()).await?;
+    let stored = conditions::of_study(&mut tx, study.id).await?;
+    if let Some((old, new)) =
+        stored.iter().zip(&spec.conditions).find(|(old, _)| Some(old.id) == edited)
+    {
+        conditions::rename(&mut tx, old.id, &new.name).await?;
+    }
+    let with_imports = conditions::with_imports(&mut tx, study.id).await?;
     for Condition { id, spec: stored } in conditions::of_study(&mut tx, study.id).await? {
         if !spec.conditions.iter().any(|condition| condition.name == stored.name) {
+            if with_imports.contains(&stored.name) {
+                return Err(Error::refused(format!(
+                    "the condition “{}” has imported captions; keep it, or remove them first",
+                    stored.name
+                )));
+            }
             conditions::delete(&mut tx, id).await?;
         }
     }
     for (position, condition) in spec.conditions.iter().enumerate() {
         conditions::save(&mut tx, study.id, position, condition).await?;
     }
-    lay_out(&mut tx, &study).await?;
+    let layout = |study: &Study| {
+        let own = &study.settings;
+        (own.image_set.clone(), own.first_images, own.images_per_worker)
+    };
+    let takes_images =
+        study.state == StudyState::Draft || before.map(layout) != Some(layout(&study));
+    lay_out(&mut tx, &study, takes_images).await?;
+    hits::follow(core, &mut tx, before.unwrap_or(&study), &study, &spec.lexicon).await?;
     if study.state != StudyState::Draft {
         require_ready(&mut tx, &study).await?;
     }
@@ -176,5 +210,16 @@ fn describe(old: &StudySpec, new: &StudySpec) -> Option<String> {
     let removed =
         old.conditions.iter().filter(|c| !new.conditions.iter().any(|kept| kept.name == c.name));
     parts.extend(removed.map(|condition| format!("removed the condition “{}”", condition.name)));
+    for own in new.lexicon.types.iter().filter(|own| old.lexicon.get(&own.name) != Some(own)) {
+        let has_same_keywords =
+            old.lexicon.get(&own.name).is_some_and(|was| was.keywords == own.keywords);
+        parts.push(if has_same_keywords {
+            format!("changed the guide to “{}”", own.name)
+        } else {
+            format!("set the keywords of “{}” to {}", own.name, own.keywords.join(", "))
+        });
+    }
+    let removed = old.lexicon.types.iter().filter(|was| new.lexicon.get(&was.name).is_none());
+    parts.extend(removed.map(|was| format!("removed the type “{}”", was.name)));
     (!parts.is_empty()).then(|| format!("Edited the study: {}", parts.join("; ")))
 }

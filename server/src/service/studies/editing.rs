@@ -1,11 +1,13 @@
-//! Changing a study's conditions one at a time.
+//! A study's conditions: finding them, and changing them one at a time.
 
 use tacit_app::domain::id::ConditionId;
+use tacit_app::domain::parse::{self, Invalid};
 use tacit_app::domain::study::{Condition, ConditionSpec, Study};
 
-use super::edit;
+use super::apply::edit_condition;
 use crate::service::{Actor, Core, Error, Result};
-use crate::store::conditions;
+use crate::store::finished::{Selection, Whose};
+use crate::store::{Conn, conditions};
 
 /// Each condition, and whether a worker has seen it.
 pub async fn conditions(core: &Core, study: &Study) -> Result<Vec<(Condition, bool)>> {
@@ -23,7 +25,7 @@ pub async fn save_condition(
     id: Option<ConditionId>,
     new: ConditionSpec,
 ) -> Result<()> {
-    let saved = edit(core, actor, study, |spec, stored| {
+    let saved = edit_condition(core, actor, study, id, |spec, stored| {
         if stored.iter().any(|other| Some(other.id) != id && other.spec.has_name(&new.name)) {
             return Err(Error::refused(format!("another condition is named “{}”", new.name)));
         }
@@ -45,7 +47,7 @@ pub async fn remove_condition(
     study: &Study,
     id: ConditionId,
 ) -> Result<()> {
-    let removed = edit(core, actor, study, |spec, stored| {
+    let removed = edit_condition(core, actor, study, None, |spec, stored| {
         spec.conditions.remove(position(stored, id)?);
         Ok(())
     });
@@ -57,4 +59,30 @@ fn position(stored: &[Condition], id: ConditionId) -> Result<usize> {
         .iter()
         .position(|condition| condition.id == id)
         .ok_or_else(|| Error::not_found("condition"))
+}
+
+pub async fn condition_names(core: &Core, study: &Study) -> Result<Vec<String>> {
+    let conditions = conditions::of_study(&mut core.db.read().await?, study.id).await?;
+    Ok(conditions.into_iter().map(|condition| condition.spec.name).collect())
+}
+
+pub(in crate::service) fn condition_named<'a>(
+    conditions: &'a [Condition],
+    name: &str,
+) -> Result<&'a Condition, Invalid> {
+    let names = conditions.iter().map(|condition| condition.spec.name.as_str());
+    let found = conditions.iter().find(|condition| condition.spec.has_name(name));
+    found.ok_or_else(|| parse::unknown(name, "is not a condition of this study", names))
+}
+
+/// The captions of the condition with this name, or of all if it is empty.
+pub(in crate::service) async fn selection(
+    conn: &mut Conn,
+    study: &Study,
+    whose: Whose,
+    name: &str,
+) -> Result<Selection> {
+    let conditions = conditions::of_study(conn, study.id).await?;
+    let condition = (!name.is_empty()).then(|| condition_named(&conditions, name)).transpose()?;
+    Ok(Selection { study: study.id, whose, condition: condition.map(|condition| condition.id) })
 }

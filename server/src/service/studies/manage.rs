@@ -3,7 +3,7 @@
 use tacit_app::domain::parse::Slug;
 use tacit_app::domain::study::{Study, StudyPreset, StudySpec, StudyState};
 
-use crate::service::{Actor, Core, Error, Result, changes, confirm};
+use crate::service::{Actor, Core, Error, Result, changes, confirm, images};
 use crate::store::studies;
 
 /// What a new study starts from.
@@ -16,20 +16,23 @@ pub enum Start {
 }
 
 /// The new study has a completion code of its own, so that no other study's code completes it.
-pub async fn start(core: &Core, from: Start, image_set: &Slug) -> Result<StudySpec> {
-    let code = core.random.completion_code();
-    Ok(match from {
-        Start::Preset(preset) => preset.spec(image_set, &code),
+pub async fn start(core: &Core, origin: Start, image_set: &Slug) -> Result<StudySpec> {
+    let own_code = core.random.completion_code();
+    let mut spec = match origin {
+        Start::Preset(preset) => preset.spec(image_set, &own_code),
         Start::Nothing => {
-            StudySpec { conditions: Vec::new(), ..StudyPreset::Paper.spec(image_set, &code) }
+            StudySpec { conditions: Vec::new(), ..StudyPreset::Paper.spec(image_set, &own_code) }
         }
         Start::CopyOf(study) => {
             let mut spec = super::spec(core, &study).await?;
             spec.settings.image_set = image_set.clone();
-            spec.settings.completion_code = Some(code);
+            spec.settings.completion_code = Some(own_code);
             spec
         }
-    })
+    };
+    let available = images::set(core, image_set).await.map_or(usize::MAX, |set| set.images);
+    spec.settings.first_images = spec.settings.first_images.filter(|&first| first <= available);
+    Ok(spec)
 }
 
 /// An archived study leaves the list, and keeps all its data.

@@ -5,10 +5,11 @@ mod editing;
 mod manage;
 
 pub use apply::{Applied, apply, create, edit};
-pub use editing::{conditions, remove_condition, save_condition};
+pub(super) use editing::{condition_named, selection};
+pub use editing::{condition_names, conditions, remove_condition, save_condition};
 pub use manage::{Start, delete, set_archived, start};
 use tacit_app::domain::batches::Cut;
-use tacit_app::domain::checklist::Checklist;
+use tacit_app::domain::checklist::{Checklist, Warning};
 use tacit_app::domain::duration;
 use tacit_app::domain::parse;
 use tacit_app::domain::progress::{ConditionProgress, Progress};
@@ -16,7 +17,7 @@ use tacit_app::domain::study::{Setting, Study, StudySpec, StudyState};
 use tacit_app::domain::submission::Filter;
 
 use super::{Actor, Core, Error, Result, changes};
-use crate::store::{Conn, Tx, batches, conditions, images, studies, submissions};
+use crate::store::{Conn, Tx, batches, conditions, images, lexicons, studies, submissions};
 
 const MAX_BATCHES: usize = 1_000_000;
 
@@ -60,7 +61,11 @@ pub async fn spec(core: &Core, study: &Study) -> Result<StudySpec> {
 async fn stored_spec(conn: &mut Conn, study: &Study) -> Result<StudySpec> {
     let conditions = conditions::of_study(conn, study.id).await?;
     let conditions = conditions.into_iter().map(|condition| condition.spec).collect();
-    Ok(StudySpec { settings: study.settings.clone(), conditions })
+    Ok(StudySpec {
+        settings: study.settings.clone(),
+        conditions,
+        lexicon: lexicons::of_study(conn, study.id).await?,
+    })
 }
 
 pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
@@ -91,14 +96,13 @@ pub async fn checklist(core: &Core, study: &Study) -> Result<Checklist> {
     let conn = &mut core.db.read().await?;
     let settings = &study.settings;
     // A draft is laid out anew as it opens, with whatever its set then holds.
-    let images = if study.state == StudyState::Draft {
-        let in_set =
-            images::set_named(conn, &settings.image_set).await?.map_or(0, |set| set.images);
-        in_set.min(settings.first_images.unwrap_or(usize::MAX))
-    } else {
-        batches::cut(conn, study.id).await?.images
-    };
-    Ok(Checklist::new(&stored_spec(conn, study).await?, images))
+    let in_set = images::set_named(conn, &settings.image_set).await?.map_or(0, |set| set.images);
+    let wanted = in_set.min(settings.first_images.unwrap_or(usize::MAX));
+    let is_draft = study.state == StudyState::Draft;
+    let images = if is_draft { wanted } else { batches::cut(conn, study.id).await?.images };
+    let mut list = Checklist::new(&stored_spec(conn, study).await?, images);
+    list.warnings.extend((images < wanted).then_some(Warning::SetHasGrown));
+    Ok(list)
 }
 
 pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudyState) -> Result<()> {
@@ -112,6 +116,13 @@ pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudySt
             ));
         }
         (_, StudyState::Open) => {
+            if study.state == StudyState::Draft
+                && super::images::is_importing(core, &mut tx, &study.settings.image_set).await?
+            {
+                return Err(Error::refused(
+                    "photos are still being imported into its image set; open the study once they are all there",
+                ));
+            }
             require_ready(&mut tx, &study).await?;
             studies::set_archived(&mut tx, study.id, false).await?;
             "Opened"
@@ -137,7 +148,8 @@ async fn require_ready(tx: &mut Tx, study: &Study) -> Result<()> {
             "a study needs this before workers can come",
         ));
     }
-    if conditions::of_study(tx, study.id).await?.is_empty() {
+    if conditions::of_study(tx, study.id).await?.iter().all(|condition| !condition.spec.has_workers)
+    {
         return Err(Error::refused("a study needs a condition before workers can come"));
     }
     require_images(tx, study).await
@@ -146,7 +158,7 @@ async fn require_ready(tx: &mut Tx, study: &Study) -> Result<()> {
 /// Lays out a draft anew, since its images may have been imported after it was made.
 pub(super) async fn require_images(tx: &mut Tx, study: &Study) -> Result<()> {
     if study.state == StudyState::Draft {
-        lay_out(tx, study).await?;
+        lay_out(tx, study, true).await?;
     }
     if batches::cut(tx, study.id).await?.images == 0 {
         let set = &study.settings.image_set;
@@ -155,10 +167,11 @@ pub(super) async fn require_images(tx: &mut Tx, study: &Study) -> Result<()> {
     Ok(())
 }
 
-/// Brings the batches into line with the settings. The images stay fixed once a worker has come.
-async fn lay_out(tx: &mut Tx, study: &Study) -> Result<()> {
+/// Brings the batches into line with the settings. Unless it `takes_images` anew, the study keeps
+/// those it has, even if its set has grown.
+async fn lay_out(tx: &mut Tx, study: &Study, takes_images: bool) -> Result<()> {
     let settings = &study.settings;
-    if conditions::in_use(tx, study.id).await?.is_empty() {
+    if takes_images {
         let limit = settings.first_images.unwrap_or(usize::MAX);
         let images = images::first_ids(tx, &settings.image_set, limit).await?;
         if !images.is_empty() && settings.first_images > Some(images.len()) {

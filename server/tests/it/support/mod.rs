@@ -16,10 +16,11 @@ pub use photo_host::PhotoHost;
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, SqliteConnection};
 use tacit::formats::study_file;
 use tacit::http::{self, Config};
-use tacit::service::exports::{self, Options, Table};
+use tacit::service::exports;
 use tacit::service::images::{self, Candidate};
 use tacit::service::{Actor, Clock, Core, Random, accounts, studies};
 use tacit_app::domain::account::Role;
+use tacit_app::domain::export::{Options, Table};
 use tacit_app::domain::study::{Study, StudyState};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
@@ -184,9 +185,28 @@ impl Site {
 
     pub async fn export(&self, table: Table, all: bool) -> Rows {
         let mut csv = Vec::new();
-        let options = Options { all, raw: true };
-        exports::write(&self.core, &self.study().await, table, options, &mut csv).await.unwrap();
+        let options = Options { all, raw: true, ..Options::default() };
+        exports::write(&self.core, &self.study().await, table, &options, &mut csv).await.unwrap();
         rows(&csv)
+    }
+
+    /// `results --json`, with further arguments.
+    pub fn results(&self, arguments: &str) -> serde_json::Value {
+        serde_json::from_str(
+            &self.install.run(format!("results pilot --json {arguments}").trim()).0,
+        )
+        .unwrap()
+    }
+
+    /// Imports the rows under this header, as `captions` or as `labels`.
+    pub fn import_table(
+        &self,
+        what: &str,
+        header: &str,
+        rows: impl IntoIterator<Item = String>,
+    ) -> String {
+        self.install.write("table.csv", format!("{header}\n{}", Vec::from_iter(rows).join("\n")));
+        self.install.run(&format!("{what} import pilot table.csv")).1
     }
 
     /// One column of `export workers --all`, in order of consent.

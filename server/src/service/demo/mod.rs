@@ -1,5 +1,7 @@
 //! Sets up the paper's study with no questions asked.
 
+pub mod sample;
+
 use std::collections::HashSet;
 use std::path::PathBuf;
 

@@ -1,8 +1,9 @@
-//! The results table: for each condition and type, the share of captions with a true occurrence.
+//! For one condition and type, the share of captions with a true occurrence.
 
-use super::label::Verdict;
-use super::stats::interval::{self, Cluster, Interval};
-use super::stats::real;
+use crate::domain::label::Verdict;
+use crate::domain::stats::interval::{self, Cluster, Interval};
+use crate::domain::stats::permutation::Sums;
+use crate::domain::stats::real;
 
 /// Hits of one type, by what their labels come to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,17 +33,14 @@ impl HitCounts {
         self.decided() + self.unsure
     }
 
-    fn decided(&self) -> usize {
+    pub fn decided(&self) -> usize {
         self.true_hits + self.false_hits
     }
 
-    fn plus(self, other: Self) -> Self {
-        Self {
-            true_hits: self.true_hits + other.true_hits,
-            false_hits: self.false_hits + other.false_hits,
-            unsure: self.unsure + other.unsure,
-            unlabelled: self.unlabelled + other.unlabelled,
-        }
+    pub(super) fn sums(self, captions: usize) -> Sums {
+        let [captions, hits, decided, trues] =
+            [captions, self.hits(), self.decided(), self.true_hits].map(real);
+        Sums { captions, hits, decided, trues }
     }
 
     /// Scores each caption: 1 if true, `undecided` for a hit that is neither true nor false.
@@ -53,13 +51,15 @@ impl HitCounts {
     }
 }
 
-/// One worker's captions in one condition.
-#[derive(Clone, Debug)]
-pub struct WorkerCounts {
-    pub captions: usize,
-    pub words: usize,
-    /// In the lexicon's order.
-    pub types: Vec<HitCounts>,
+impl std::iter::Sum for HitCounts {
+    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
+        counts.fold(Self::default(), |sum, own| Self {
+            true_hits: sum.true_hits + own.true_hits,
+            false_hits: sum.false_hits + own.false_hits,
+            unsure: sum.unsure + own.unsure,
+            unlabelled: sum.unlabelled + own.unlabelled,
+        })
+    }
 }
 
 /// The share of captions with a true occurrence.
@@ -69,6 +69,24 @@ pub struct TrueRate {
     pub interval: Interval,
     /// Not every hit is decided, so this is occurrence × true-positive rate.
     pub is_estimate: bool,
+}
+
+impl TrueRate {
+    /// The share of each worker's decided hits that are true, as a sample of more.
+    pub fn of_decided(workers: impl Iterator<Item = HitCounts> + Clone) -> Option<Self> {
+        let all: HitCounts = workers.clone().sum();
+        let judged = workers.filter(|own| own.decided() > 0);
+        let clusters: Vec<_> = judged.map(|own| own.scored(own.decided(), 0.0)).collect();
+        (all.decided() > 0).then(|| Self {
+            share: real(all.true_hits) / real(all.decided()),
+            interval: interval::clustered(&clusters, 1.0),
+            is_estimate: true,
+        })
+    }
+
+    pub fn times(self, factor: f64) -> Self {
+        Self { share: self.share * factor, interval: self.interval.times(factor), ..self }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -87,7 +105,7 @@ impl TypeResult {
     /// Takes each worker's number of captions and their hits.
     pub fn new(workers: &[(usize, HitCounts)]) -> Self {
         let captions = real(workers.iter().map(|(captions, _)| captions).sum());
-        let counts = workers.iter().fold(HitCounts::default(), |sum, (_, own)| sum.plus(*own));
+        let counts: HitCounts = workers.iter().map(|(_, own)| *own).sum();
         let (hits, decided) = (counts.hits(), counts.decided());
         let occurrence = (captions > 0.0).then(|| real(hits) / captions);
         let share_if = |trues: usize, of: usize| real(hits * trues) / real(of.max(1)) / captions;
@@ -115,11 +133,6 @@ impl TypeResult {
         });
         Self { counts, occurrence, true_rate, unsure_range }
     }
-
-    /// [`Self::unsure_range`] in words, for a table's cell.
-    pub fn unsure_note(&self) -> Option<String> {
-        Some(format!("unsure all false or all true: {}", self.unsure_range?.in_percent()))
-    }
 }
 
 /// However few hits are judged, true occurrence cannot lie above this.
@@ -130,70 +143,13 @@ fn occurrence_interval(workers: &[(usize, HitCounts)]) -> Interval {
     interval::clustered(&workers.iter().map(cluster).collect::<Vec<_>>(), 1.0)
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct ConditionResult {
-    pub name: String,
-    pub captions: usize,
-    pub workers: usize,
-    pub mean_words: Option<f64>,
-    /// In the lexicon's order.
-    pub types: Vec<TypeResult>,
-}
-
-impl ConditionResult {
-    pub fn new(name: String, workers: &[WorkerCounts], type_count: usize) -> Self {
-        let captions = workers.iter().map(|worker| worker.captions).sum();
-        let words = workers.iter().map(|worker| worker.words).sum();
-        let of_type = |index: usize| {
-            let own: Vec<_> = workers.iter().map(|w| (w.captions, w.types[index])).collect();
-            TypeResult::new(&own)
-        };
-        Self {
-            name,
-            captions,
-            workers: workers.len(),
-            mean_words: (captions > 0).then(|| real(words) / real(captions)),
-            types: (0..type_count).map(of_type).collect(),
-        }
-    }
-
-    /// With one worker, differences between workers cannot be allowed for.
-    pub fn has_plain_intervals(&self) -> bool {
-        self.workers < 2 && self.captions > 0
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Results {
-    pub type_names: Vec<String>,
-    pub conditions: Vec<ConditionResult>,
-}
-
-impl Results {
-    pub fn all_hits(&self) -> HitCounts {
-        let cells = self.conditions.iter().flat_map(|condition| &condition.types);
-        cells.fold(HitCounts::default(), |sum, cell| sum.plus(cell.counts))
-    }
-}
-
-/// A share as a percentage with one decimal.
-pub fn percent(share: f64) -> String {
-    format!("{:.1}", 100.0 * share)
-}
-
-impl Interval {
-    /// "38.1–65.6".
-    pub fn in_percent(self) -> String {
-        format!("{}–{}", percent(self.low), percent(self.high))
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use rand::rngs::StdRng;
     use rand::{RngExt, SeedableRng};
 
     use super::*;
+    use crate::domain::results::percent;
 
     fn result(true_hits: usize, false_hits: usize, unsure: usize, unlabelled: usize) -> TypeResult {
         TypeResult::new(&[(100, HitCounts { true_hits, false_hits, unsure, unlabelled })])

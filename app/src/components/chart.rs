@@ -1,0 +1,113 @@
+//! Charts as SVG. The same text goes into a page, where it takes the page's ink, and into a file.
+
+use svg::node::element::{Group, Line, Path, Rectangle, Text, Title};
+use svg::{Document, Node};
+
+use crate::domain::report::{Bar, Chart, Panel};
+use crate::domain::stats::real;
+use crate::domain::words::truncate;
+
+/// Okabe and Ito's, which colour-blind people can tell apart.
+const COLOURS: [&str; 7] =
+    ["#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#0072b2", "#d55e00", "#f0e442"];
+const PANEL_WIDTH: f64 = 560.0;
+const LABEL_WIDTH: f64 = 140.0;
+const PLOT_WIDTH: f64 = 340.0;
+const ROW: f64 = 24.0;
+const HEADER: f64 = 52.0;
+
+pub fn svg(chart: &Chart) -> String {
+    let columns = chart.panels.len().clamp(1, 2);
+    let ticks = ticks(chart.panels.iter().flat_map(|panel| &panel.bars));
+    let title = shortened(&chart.title, 60 * columns);
+    let mut document = Document::new()
+        .add(Title::new(chart.title.clone()))
+        .add(text(&title, 8.0, 20.0).set("font-weight", "bold").set("font-size", 15))
+        .add(text(&chart.legend, 8.0, 40.0).set("font-size", 12));
+    let mut top = HEADER;
+    for row in chart.panels.chunks(columns) {
+        for (column, own) in row.iter().enumerate() {
+            let place = format!("translate({} {top})", real(column) * PANEL_WIDTH + LABEL_WIDTH);
+            document.append(panel(own, &ticks).set("transform", place));
+        }
+        top += ROW * (real(row.iter().map(|panel| panel.bars.len()).max().unwrap_or(0)) + 2.5);
+    }
+    let width = PANEL_WIDTH * real(columns);
+    document
+        .set("viewBox", (0, 0, width, top))
+        .set("width", width)
+        .set("height", top)
+        .set("role", "img")
+        .set("font-family", "system-ui, Helvetica, Arial, sans-serif")
+        .set("font-size", 13)
+        .set("fill", "currentColor")
+        .to_string()
+}
+
+/// Round numbers from zero to beyond everything that is drawn.
+fn ticks<'a>(bars: impl Iterator<Item = &'a Bar>) -> Vec<f64> {
+    let ends = bars.flat_map(|bar| [bar.value, bar.whisker.map(|whisker| whisker.high), bar.mark]);
+    let most = ends.flatten().fold(1.0, f64::max);
+    let power = 10f64.powf((most / 5.0).log10().floor()).max(1.0);
+    let step =
+        [1.0, 2.0, 5.0].into_iter().find(|step| 5.0 * step * power >= most).unwrap_or(10.0) * power;
+    (0..=5).map(|at| f64::from(at) * step).take_while(|tick| tick - step < most).collect()
+}
+
+fn panel(panel: &Panel, ticks: &[f64]) -> Group {
+    let x = |value: f64| (PLOT_WIDTH * value / ticks[ticks.len() - 1] * 10.0).round() / 10.0;
+    let bottom = ROW * real(panel.bars.len() + 1);
+    let mut group = Group::new().add(text(&panel.title, 0.0, ROW - 8.0).set("font-weight", "bold"));
+    for &tick in ticks {
+        group.append(line((x(tick), ROW), (x(tick), bottom)).set("stroke-opacity", 0.2));
+        group.append(
+            text(&tick.to_string(), x(tick), bottom + 15.0)
+                .set("text-anchor", "middle")
+                .set("font-size", 11),
+        );
+    }
+    for (at, bar) in panel.bars.iter().enumerate() {
+        let y = ROW * (real(at) + 1.5);
+        group.append(text(&shortened(&bar.label, 17), -8.0, y + 4.0).set("text-anchor", "end"));
+        group.append(text(bar.figure.text(), PLOT_WIDTH + 62.0, y + 4.0).set("text-anchor", "end"));
+        if let Some(value) = bar.value {
+            let shape = Rectangle::new().set("y", y - 8.0).set("height", 16).set("width", x(value));
+            group.append(shape.set("fill", COLOURS[bar.series % COLOURS.len()]));
+        }
+        if let Some(whisker) = bar.whisker {
+            let (low, high) = (x(whisker.low), x(whisker.high));
+            for (from, to) in [
+                ((low, y), (high, y)),
+                ((low, y - 4.0), (low, y + 4.0)),
+                ((high, y - 4.0), (high, y + 4.0)),
+            ] {
+                group.append(line(from, to).set("stroke-width", 1.5));
+            }
+        }
+        if let Some(mark) = bar.mark {
+            group.append(Path::new().set("d", format!("M{} {y}m0-6 6 6-6 6-6-6z", x(mark))));
+        }
+    }
+    group
+}
+
+fn text(content: &str, x: f64, y: f64) -> Text {
+    Text::new(content).set("x", x).set("y", y)
+}
+
+fn line((x1, y1): (f64, f64), (x2, y2): (f64, f64)) -> Line {
+    Line::new()
+        .set("x1", x1)
+        .set("y1", y1)
+        .set("x2", x2)
+        .set("y2", y2)
+        .set("stroke", "currentColor")
+}
+
+fn shortened(text: &str, limit: usize) -> String {
+    if text.chars().count() > limit {
+        format!("{}…", truncate(text, limit - 1))
+    } else {
+        text.into()
+    }
+}

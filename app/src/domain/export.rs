@@ -1,0 +1,84 @@
+//! What can be exported, and how.
+
+use serde::Deserialize;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Table {
+    Captions,
+    Workers,
+    Hits,
+    Labels,
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    Deserialize,
+    strum::Display,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Format {
+    #[default]
+    Csv,
+    Jsonl,
+    Coco,
+    Llava,
+    Imagefolder,
+}
+
+impl Format {
+    pub fn suits(self, table: Table) -> bool {
+        table == Table::Captions || matches!(self, Self::Csv | Self::Jsonl)
+    }
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Csv => "CSV",
+            Self::Jsonl => "JSON Lines",
+            Self::Coco => "COCO captions JSON",
+            Self::Llava => "LLaVA conversations JSON",
+            Self::Imagefolder => "Zip with images, for Hugging Face",
+        }
+    }
+
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Csv => "csv",
+            Self::Jsonl => "jsonl",
+            Self::Coco => "coco.json",
+            Self::Llava => "llava.json",
+            Self::Imagefolder => "zip",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Options {
+    pub format: Format,
+    /// Also what does not count.
+    pub all: bool,
+    /// Without the guards for spreadsheets.
+    pub raw: bool,
+    /// Only this one, unless it is empty.
+    pub condition: String,
+}

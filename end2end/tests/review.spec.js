@@ -1,0 +1,74 @@
+import { expect } from "@playwright/test";
+import { button, link, signInAs, test } from "./site.js";
+
+const caption = (page) => page.locator(".caption");
+const labels = (site) => site.rows("labels").filter((row) => row.holds === "true").map((row) => row.label);
+
+test.beforeEach(async ({ page, site }) => {
+  await site.openStudy();
+  const rows = [2, 3, 4, 5, 6, 7].map((count) => `first,${(count % 3) + 1}.png,${count} dogs`);
+  site.run(`captions import pilot ${site.write("c.csv", `condition,image,caption\n${rows.join("\n")}`)}`);
+  await signInAs(page, site, "researcher");
+  await page.goto(`${site.url}/admin/studies/pilot/review`, { waitUntil: "networkidle" });
+});
+
+test("keys judge, skip and undo, and every hit is seen", async ({ page, site }) => {
+  const press = async (key) => {
+    const shown = await caption(page).textContent();
+    await page.keyboard.press(key);
+    await expect(page.getByText(shown)).toBeHidden();
+    return shown;
+  };
+  const skipped = await press("s");
+  await page.keyboard.type("ntrust it");
+  await page.keyboard.press("Escape");
+  const undone = await press("t");
+  await press("z");
+  await expect(caption(page)).toHaveText(undone);
+  await expect(page.getByLabel("Note")).toHaveValue("trust it");
+  for (const key of ["2", "F", "u", "t", "t"]) await press(key);
+  await expect(page.getByText("5 of 6")).toBeVisible();
+  expect(await press("t")).toBe(skipped);
+
+  await link(page, "Adjudicate").click();
+  await expect(page.getByText("researcher: unsure")).toBeVisible();
+  expect(labels(site)).toEqual(["false", "false", "unsure", "true", "true", "true"]);
+  expect(site.rows("labels")[1]).toMatchObject({ reason: "not_in_image", note: "trust it" });
+});
+
+test("the next hits need no network, and unsaved verdicts are told of and kept", async ({ page, site, context }) => {
+  await context.setOffline(true);
+  for (let judged = 1; judged <= 3; judged++) {
+    await page.keyboard.press("t");
+    await expect(page.getByText(`${judged} of 6`)).toBeVisible();
+    expect(await page.locator("img:visible").evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
+  }
+  await expect(page.getByRole("alert")).toContainText("3 verdicts not saved yet, retrying");
+  await context.setOffline(false);
+  await expect(page.getByRole("alert")).toBeHidden();
+  expect(labels(site)).toHaveLength(3);
+
+  await site.kill();
+  await button(page, "False").click();
+  await expect(page.getByRole("alert")).toContainText("1 verdict not saved");
+  const url = page.url();
+  await page.close();
+  await site.start();
+  await (await context.newPage()).goto(url);
+  await expect.poll(() => labels(site)).toEqual(["true", "true", "true", "false"]);
+});
+
+test.describe("with scripts off", () => {
+  test.use({ javaScriptEnabled: false });
+
+  test("the buttons judge and undo", async ({ page, site }) => {
+    const first = await caption(page).textContent();
+    await button(page, "True").click();
+    await expect(page.getByText("1 of 6")).toBeVisible();
+    await button(page, "Undo").click();
+    await expect(caption(page)).toHaveText(first);
+    await button(page, "False: not that sense").click();
+    await expect(page.getByText("1 of 6")).toBeVisible();
+    expect(labels(site)).toEqual(["false"]);
+  });
+});

@@ -1,0 +1,47 @@
+//! A file that is moved into place at the end, so that a failure leaves an earlier one as it was.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use tempfile::NamedTempFile;
+
+pub(super) enum Output {
+    Temporary(NamedTempFile, PathBuf),
+    /// Such as a pipe or a link, which must not be replaced by a file.
+    Direct(File),
+}
+
+impl Output {
+    pub fn create(path: &Path) -> Result<Self> {
+        if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
+            return Ok(Self::Direct(File::create(path)?));
+        }
+        Ok(Self::Temporary(NamedTempFile::new_in(beside(path)).map_err(unnamed)?, path.into()))
+    }
+
+    pub fn as_file(&mut self) -> &mut File {
+        match self {
+            Self::Temporary(file, _) => file.as_file_mut(),
+            Self::Direct(file) => file,
+        }
+    }
+
+    pub fn finish(self) -> Result<()> {
+        if let Self::Temporary(file, path) = self {
+            file.persist(path)?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn beside(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new("."))
+}
+
+/// By its kind alone, since the message would name a temporary file.
+#[expect(clippy::needless_pass_by_value, reason = "it is for `map_err`")]
+pub(super) fn unnamed(error: io::Error) -> io::Error {
+    error.kind().into()
+}

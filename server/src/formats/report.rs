@@ -1,0 +1,133 @@
+//! A table of results for a terminal, a spreadsheet or a paper.
+
+use std::io;
+
+use itertools::Itertools;
+use tacit_app::domain::report::{Figure, Grid, Table};
+use tacit_app::domain::words::as_markdown;
+
+use super::table_writer::{Cell, Dialect, TableWriter};
+
+/// Each is named by its files' extension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Style {
+    Txt,
+    Csv,
+    Md,
+    Tex,
+}
+
+pub fn write(table: &Table, style: Style) -> io::Result<String> {
+    Ok(match style {
+        Style::Txt => {
+            let rows =
+                table.shown.rows.iter().map(|row| row.iter().map(Figure::to_string).collect());
+            let grid = terminal_table(table.shown.headings.clone(), rows);
+            format!("{}\n\n{grid}\n\n{}", table.title, table.notes.join("\n")).trim_end().to_owned()
+                + "\n"
+        }
+        Style::Csv => csv(table.data.as_ref().unwrap_or(&table.shown))?,
+        Style::Md => markdown(table),
+        Style::Tex => latex(table),
+    })
+}
+
+pub fn terminal_table(header: Vec<String>, rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = comfy_table::Table::new();
+    table.load_preset(comfy_table::presets::NOTHING).set_header(header).add_rows(rows);
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
+    table.trim_fmt()
+}
+
+fn csv(grid: &Grid) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    let mut writer = TableWriter::new(
+        &mut bytes,
+        &grid.headings.iter().map(String::as_str).collect_vec(),
+        Dialect::Csv,
+    )?;
+    for row in &grid.rows {
+        let cell = |(at, figure): (usize, &Figure)| {
+            Cell::optional(
+                figure.value.clone(),
+                if at < grid.text_columns { Cell::Text } else { Cell::Decimal },
+            )
+        };
+        writer.row(&row.iter().enumerate().map(cell).collect_vec())?;
+    }
+    writer.finish()?;
+    String::from_utf8(bytes).map_err(io::Error::other)
+}
+
+/// The headings and then the rows, each with its cells escaped and joined.
+fn lines(grid: &Grid, escape: fn(&str) -> String, between: &str) -> (String, Vec<String>) {
+    let row =
+        |row: &Vec<Figure>| row.iter().map(|figure| escape(&figure.to_string())).join(between);
+    (
+        grid.headings.iter().map(|heading| escape(heading)).join(between),
+        grid.rows.iter().map(row).collect(),
+    )
+}
+
+fn alignments(grid: &Grid, text: &'static str, figure: &'static str) -> Vec<&'static str> {
+    (0..grid.headings.len()).map(|at| if at < grid.text_columns { text } else { figure }).collect()
+}
+
+fn markdown(Table { title, notes, shown, .. }: &Table) -> String {
+    let (headings, rows) = lines(shown, as_markdown, " | ");
+    let lines = [headings, alignments(shown, ":--", "--:").join(" | ")].into_iter().chain(rows);
+    let grid = lines.map(|line| format!("| {line} |\n")).join("");
+    format!("**{}**\n\n{grid}\n{}\n", as_markdown(title), as_markdown(&notes.join(" ")))
+}
+
+fn latex(Table { title, notes, shown, .. }: &Table) -> String {
+    let (headings, rows) = lines(shown, as_latex, " & ");
+    let caption = as_latex(&format!("{title}. {}", notes.join(" ")));
+    let columns = alignments(shown, "l", "r").concat();
+    let rows = rows.iter().map(|row| format!("{row} \\\\\n")).join("");
+    format!(
+        "% Needs \\usepackage{{booktabs}}.\n\\begin{{table}}\n\\centering\\small\n\\caption{{{}}}\n\
+         \\begin{{tabular}}{{{columns}}}\n\\toprule\n{headings} \\\\\n\\midrule\n{rows}\\bottomrule\n\
+         \\end{{tabular}}\n\\end{{table}}\n",
+        caption.trim_end()
+    )
+}
+
+fn as_latex(text: &str) -> String {
+    let escaped = |c: char| match c {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
+        '\\' => "\\textbackslash{}".into(),
+        '~' => "\\textasciitilde{}".into(),
+        '^' => "\\textasciicircum{}".into(),
+        // At the start of a row, these would be read as options of the line break before it.
+        '[' | '*' => format!("{{{c}}}"),
+        '<' | '>' | '|' => format!("${c}$"),
+        '≈' => "$\\approx$".into(),
+        '×' => "$\\times$".into(),
+        '–' => "--".into(),
+        other => other.into(),
+    };
+    text.chars().map(escaped).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_conditions_name_stays_text_in_every_style_and_a_negative_figure_a_number() {
+        let row = vec![Figure::of("=a|b_50% \\x"), Figure::of("-5.0").with("1–2".to_owned())];
+        let table = Table { shown: Grid::new(&["Name"], ["@x"], [row]), ..Table::default() };
+        let written = |style| write(&table, style).unwrap();
+        assert_eq!(written(Style::Csv), "\u{feff}Name,'@x\r\n'=a|b_50% \\x,-5.0\r\n");
+        assert!(
+            written(Style::Md).contains("| :-- | --: |\n| =a\\|b\\_50% \\\\x | -5.0 (1–2) |\n")
+        );
+        assert!(
+            written(Style::Tex).contains("=a$|$b\\_50\\% \\textbackslash{}x & -5.0 (1--2) \\\\\n")
+        );
+    }
+}

@@ -1,0 +1,247 @@
+//! The one reader of tables: CSV with any usual separator and encoding, and Excel workbooks.
+//!
+//! Columns are found by name, in any letter case and order, below whatever titles come first. Blank
+//! rows are left out. What cannot be read for certain is named by its line, and never guessed.
+
+pub mod delimited;
+mod workbook;
+
+use std::fmt::Display;
+
+use itertools::Itertools;
+use tacit_app::domain::limit::TABLE_FILE;
+use tacit_app::domain::parse::Invalid;
+use tacit_app::domain::words::{self, plural};
+
+use super::table_writer::unguarded;
+
+/// How many rows may stand above the header.
+pub const MAX_TITLE_ROWS: usize = 30;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Column {
+    /// Its name, and then others that it is known by.
+    names: &'static [&'static str],
+    is_required: bool,
+}
+
+impl Column {
+    pub const fn required(names: &'static [&'static str]) -> Self {
+        Self { names, is_required: true }
+    }
+
+    pub const fn optional(names: &'static [&'static str]) -> Self {
+        Self { names, is_required: false }
+    }
+
+    /// The places in `header` of the first of its names that is there.
+    fn places(&self, header: &[String]) -> Vec<usize> {
+        let named = |name: &&str| header.iter().positions(|own| same_name(own, name)).collect_vec();
+        self.names.iter().map(named).find(|places| !places.is_empty()).unwrap_or_default()
+    }
+}
+
+/// "Caption ID" is `caption_id`.
+pub fn same_name(a: &str, b: &str) -> bool {
+    let letters = |name: &str| {
+        name.chars()
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+            .collect::<String>()
+    };
+    letters(words::truncate(a, 100)) == letters(b)
+}
+
+/// A row's cells, cleaned and in the order of the columns that were asked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Row<const N: usize> {
+    pub line: usize,
+    pub cells: [String; N],
+}
+
+/// A row as the file has it.
+struct Record {
+    line: usize,
+    fields: Result<Vec<String>, Invalid>,
+}
+
+pub fn read<const N: usize>(file: &[u8], columns: &[Column; N]) -> Result<Vec<Row<N>>, Invalid> {
+    if file.len() as u64 > TABLE_FILE.bytes() {
+        return Err(Invalid(TABLE_FILE.exceeded()));
+    }
+    // A title may hold one of the names, but not all of them.
+    let score = |fields: &[String]| {
+        columns.iter().filter(|c| c.is_required && !c.places(fields).is_empty()).count()
+    };
+    if file.starts_with(b"PK\x03\x04") {
+        let required = columns.iter().filter(|column| column.is_required).count();
+        return rows(workbook::records(file, score, required)?.into_iter(), columns, true);
+    }
+    if file.starts_with(b"\xD0\xCF\x11\xE0") {
+        return Err(Invalid(
+            "this is an old or encrypted Excel file; save it as .xlsx or CSV".into(),
+        ));
+    }
+    let text = super::text::decode(file).replace("\r\n", "\n").replace('\r', "\n");
+    let is_raw = !file.starts_with("\u{feff}".as_bytes()) && str::from_utf8(file).is_ok();
+    rows(delimited::records(&text, score), columns, !is_raw)
+}
+
+/// `records` start at the header. A file that `may_be_guarded` loses its guards if it is an export.
+fn rows<const N: usize>(
+    mut records: impl Iterator<Item = Record>,
+    columns: &[Column; N],
+    may_be_guarded: bool,
+) -> Result<Vec<Row<N>>, Invalid> {
+    let Record { line, fields } =
+        records.next().ok_or_else(|| Invalid("the file is empty".into()))?;
+    let header = fields.unwrap_or_default();
+    let places = columns.map(|column| column.places(&header));
+    for (column, places) in columns.iter().zip(&places) {
+        if places.len() > 1 {
+            return Err(Invalid(format!(
+                "line {line}: two columns are named “{}”",
+                header[places[0]].trim()
+            )));
+        }
+        if places.is_empty() && column.is_required {
+            let needed = columns
+                .iter()
+                .filter(|column| column.is_required)
+                .map(|column| column.names[0])
+                .join(", ");
+            return Err(Invalid(format!(
+                "line {line}: there is no column “{}”; the header needs {needed}",
+                column.names[0]
+            )));
+        }
+    }
+    let is_guarded = may_be_guarded && header.iter().any(|name| same_name(name, "caption_id"));
+
+    let (mut rows, mut complaints) = (Vec::new(), Complaints::default());
+    for Record { line, fields } in records {
+        let Some(fields) = complaints.check(line, fields) else { continue };
+        let cell = |places: &Vec<usize>| {
+            let text = places.first().and_then(|&at| fields.get(at)).map_or("", String::as_str);
+            words::clean(if is_guarded { unguarded(text) } else { text })
+        };
+        let cells = places.each_ref().map(cell);
+        if fields.iter().skip(header.len()).any(|field| !field.trim().is_empty()) {
+            complaints.add(
+                line,
+                "it has more cells than the header; text with a separator in it needs quotes",
+            );
+        } else if let Some(error) = cells.iter().find(|cell| is_spreadsheet_error(cell)) {
+            complaints
+                .add(line, format_args!("a spreadsheet has replaced a cell’s text by {error}"));
+        } else if fields.iter().any(|field| !field.trim().is_empty()) && fields != header {
+            rows.push(Row { line, cells });
+        }
+    }
+    complaints.finish()?;
+    if rows.is_empty() {
+        return Err(Invalid("there are no rows below the header".into()));
+    }
+    Ok(rows)
+}
+
+fn is_spreadsheet_error(cell: &str) -> bool {
+    ["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#N/A", "#ERROR!"].contains(&cell)
+}
+
+/// What is wrong with a file's rows, gathered so that they can all be mended at once.
+#[derive(Debug, Default)]
+pub struct Complaints {
+    lines: Vec<String>,
+    count: usize,
+}
+
+impl Complaints {
+    const MAX_NAMED: usize = 20;
+
+    pub fn add(&mut self, line: usize, problem: impl Display) {
+        self.count += 1;
+        if self.count <= Self::MAX_NAMED {
+            self.lines.push(format!("line {line}: {problem}"));
+        }
+    }
+
+    pub fn check<T>(&mut self, line: usize, read: Result<T, Invalid>) -> Option<T> {
+        read.map_err(|problem| self.add(line, problem)).ok()
+    }
+
+    pub fn finish(mut self) -> Result<(), Invalid> {
+        if self.count > Self::MAX_NAMED {
+            self.lines.push(format!("and {}", plural(self.count - Self::MAX_NAMED, "more row")));
+        }
+        if self.count == 0 {
+            Ok(())
+        } else {
+            Err(Invalid(format!("nothing was imported:\n{}", self.lines.join("\n"))))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::{Config, RngSeed};
+
+    use super::*;
+    use crate::formats::table_writer::{Cell, Dialect, TableWriter};
+
+    const COLUMNS: [Column; 3] = [
+        Column::required(&["image"]),
+        Column::required(&["caption"]),
+        Column::optional(&["worker"]),
+    ];
+
+    fn cells(file: impl AsRef<[u8]>) -> Vec<[String; 3]> {
+        read(file.as_ref(), &COLUMNS).unwrap().into_iter().map(|row| row.cells).collect()
+    }
+
+    #[test]
+    fn a_table_means_the_same_however_it_was_saved() {
+        let expected = cells("image,caption\na.jpg,\"Café; \"\"open\"\",\nisn’t it\"\nb.jpg,x\n");
+        assert_eq!(expected[0], ["a.jpg", "Café; \"open\",\nisn’t it", ""]);
+        let quoted = "\"Café; \"\"open\"\",\r\nisn’t it\"";
+        let excel = format!(
+            "sep=;\r\nCaption, per image;\r\n;\r\n CAPTION ;Image;\r\n{quoted};a.jpg;\r\n;\r\nx;b.jpg"
+        );
+        let tabs = format!("\u{feff}image\tcaption\ra.jpg\t{quoted}\rimage\tcaption\rb.jpg\tx\r\r");
+        assert_eq!(cells(encoding_rs::WINDOWS_1252.encode(&excel).0), expected);
+        assert_eq!(cells(tabs.encode_utf16().flat_map(u16::to_le_bytes).collect_vec()), expected);
+        assert_eq!(cells(format!("image, caption\na.jpg, {quoted}\nb.jpg, x")), expected);
+    }
+
+    #[test]
+    fn what_is_ambiguous_is_named_by_its_line() {
+        for (file, words) in [
+            ("Title\n\nimage,text\na,b", "line 3: there is no column “caption”"),
+            ("image,caption,Caption\na,b,c", "two columns are named"),
+            ("image,caption\n\na,\"b\nc\"\nd,e,f", "line 5: it has more cells"),
+            ("image,caption\r\na,b\r\nc,\"cut o", "line 3: a quote"),
+            ("image,caption\na,\"open\nb,\"next\"\n", "line 2: a quote"),
+            ("image,caption\na,#NAME?", "line 2: a spreadsheet"),
+            ("image,caption\n,\n", "no rows"),
+            ("", "empty"),
+        ] {
+            let complaint = read(file.as_bytes(), &COLUMNS).unwrap_err().0;
+            assert!(complaint.contains(words), "{file:?}: {complaint}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(5), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn an_export_reads_back_exactly(text in "['\"=+@,;|\t\n é🐈a-]{1,12}", is_raw: bool) {
+            let (text, mut file) = (words::clean(&text), Vec::new());
+            let dialect = if is_raw { Dialect::RawCsv } else { Dialect::Csv };
+            let mut writer = TableWriter::new(&mut file, &["caption_id", "image", "caption"], dialect).unwrap();
+            writer.row(&[Cell::Integer(1), Cell::text("a.jpg"), Cell::text(&text)]).unwrap();
+            writer.finish().unwrap();
+            prop_assert_eq!(&cells(file)[0][1], &text);
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Editing a study's lexicon.
+
+use axum::Form;
+use axum::extract::{Query, State};
+use axum::response::Response;
+use strum::VariantArray;
+use tacit_app::components::fields::KeyedForm;
+use tacit_app::domain::lexicon::{Lexicon, ReasoningType};
+use tacit_app::domain::study::{self, TypeKey};
+use tacit_app::pages::review::lexicon::{self as pages, field_name};
+use tacit_app::routes;
+
+use super::auth::{InStudy, Researcher};
+use super::{Pairs, Saved, value};
+use crate::http::error::refusal;
+use crate::http::page::{page, refused, see_other};
+use crate::http::router::Routes;
+use crate::service::{Core, Error, Result, review, studies};
+
+pub(super) fn routes() -> Routes {
+    Routes::default().get(routes::LEXICON, show).post(routes::LEXICON, save)
+}
+
+async fn show(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Query(query): Query<Saved>,
+) -> Result<Response> {
+    let types = review::lexicon(&core, &study).await?.types;
+    let forms = types.iter().map(|own| KeyedForm::new(study::texts(|key| own.text(key)))).collect();
+    Ok(page(|| pages::page(&staff.0, &study, forms, query.saved.map(|_| Ok(())))))
+}
+
+async fn save(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Form(pairs): Form<Pairs>,
+) -> Result<Response> {
+    let form = |position| {
+        let typed = TypeKey::VARIANTS
+            .iter()
+            .map(|&key| (key, value(&pairs, &field_name(position, key)).into()));
+        let form = KeyedForm::new(typed.collect());
+        [TypeKey::Name, TypeKey::Keywords]
+            .iter()
+            .any(|&key| !form.text(key).trim().is_empty())
+            .then_some(form)
+    };
+    let mut forms: Vec<_> = (0..=Lexicon::MAX_TYPES).filter_map(form).collect();
+    let read = |form: &mut KeyedForm<_>| {
+        ReasoningType::read(&form.typed).map_err(|mistakes| form.mistakes = mistakes).ok()
+    };
+    let types: Vec<_> = forms.iter_mut().filter_map(read).collect();
+
+    let saved = studies::edit(&core, &staff.actor(), &study, |spec| {
+        if types.len() < forms.len() {
+            return Err(Error::refused("the lexicon was not saved: see below"));
+        }
+        spec.lexicon = Lexicon::new(types)?;
+        Ok(())
+    })
+    .await;
+    Ok(match refusal(saved)? {
+        Ok(_) => see_other(format!("{}?saved", routes::LEXICON.path(&study.settings.slug))),
+        Err(error) => refused(|| pages::page(&staff.0, &study, forms, Some(Err(error)))),
+    })
+}

@@ -1,0 +1,57 @@
+//! Searching and reading a study's counted and imported captions.
+
+use std::ops::Range;
+
+use tacit_app::domain::caption::{Caption, Hit, Search};
+use tacit_app::domain::id::ImageId;
+use tacit_app::domain::study::Study;
+
+use super::{Core, Error, Result, studies};
+use crate::store::finished::{self, CaptionRow, Whose};
+use crate::store::{Conn, hits, labels};
+
+const MAX_FOR_ONE_PHOTO: usize = 500;
+
+pub async fn count(core: &Core, study: &Study, search: &Search) -> Result<usize> {
+    let conn = &mut core.db.read().await?;
+    let of = studies::selection(conn, study, Whose::Counted, &search.condition).await?;
+    Ok(finished::count(conn, of, search).await?)
+}
+
+pub async fn search(
+    core: &Core,
+    study: &Study,
+    search: &Search,
+    rows: Range<usize>,
+) -> Result<Vec<Caption>> {
+    let conn = &mut core.db.snapshot().await?;
+    let of = studies::selection(conn, study, Whose::Counted, &search.condition).await?;
+    let rows = finished::search(conn, of, search, rows).await?;
+    with_hits(conn, study, rows).await
+}
+
+/// There is at least one.
+pub async fn of_image(core: &Core, study: &Study, image: ImageId) -> Result<Vec<Caption>> {
+    let conn = &mut core.db.snapshot().await?;
+    let of = studies::selection(conn, study, Whose::Counted, "").await?;
+    let rows = finished::of_image(conn, of, image, MAX_FOR_ONE_PHOTO).await?;
+    if rows.is_empty() {
+        return Err(Error::NotFound("this study has no caption of that photo".into()));
+    }
+    with_hits(conn, study, rows).await
+}
+
+async fn with_hits(conn: &mut Conn, study: &Study, rows: Vec<CaptionRow>) -> Result<Vec<Caption>> {
+    let mut captions = Vec::new();
+    for CaptionRow { id, text, condition, author, image_id, image, .. } in rows {
+        let mut own = Vec::new();
+        let found = hits::between(conn, study.id, id, id).await?;
+        for hit in found.into_iter().filter(|hit| !hit.keywords.is_empty()) {
+            let history =
+                labels::of_hit(conn, hit.id).await?.into_iter().map(|stored| stored.past).collect();
+            own.push(Hit { id: hit.id, type_name: hit.type_name, verdict: hit.verdict, history });
+        }
+        captions.push(Caption { id, text, condition, author, image_id, image, hits: own });
+    }
+    Ok(captions)
+}

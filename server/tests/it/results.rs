@@ -1,0 +1,103 @@
+//! The paper's table, and what stands beside it.
+
+use serde_json::json;
+use tacit_app::domain::account::Role;
+use tacit_app::domain::export::Table;
+use tacit_app::domain::results::{PAPER_TABLE_3, PAPER_TYPES};
+
+use crate::support::{EIGHT_WORDS, PRESETS, Site};
+
+const TRUE: [&str; 4] = ["under it", "two dogs", "not wet", "after rain"];
+const FALSE: [&str; 4] = ["under $25", "bus 7", "I don’t know", "before the gate"];
+
+/// Table 3's first four rows, each with five false hits of every type.
+async fn table_3() -> Site {
+    let site = Site::with_study(10, &PRESETS, "").await;
+    let mut rows = Vec::new();
+    for (preset, (_, counts)) in PRESETS.iter().zip(PAPER_TABLE_3) {
+        for at in 0..100 {
+            let phrase = |kind: usize| match at {
+                _ if at < counts[kind] => TRUE[kind],
+                95.. => FALSE[kind],
+                _ => "plain",
+            };
+            let (image, worker) = (at % 10 + 1, at % 10);
+            rows.push(format!(
+                "named-{preset},scene-{image:03}.png,{},{preset}{worker}",
+                [0, 1, 2, 3].map(phrase).join(". ")
+            ));
+        }
+    }
+    site.import_table("captions", "condition,image,caption,worker", rows);
+    let hits = site.export(Table::Hits, false).await;
+    let labels = hits.iter().map(|hit| {
+        format!("{},{},{}", hit["caption_id"], hit["type"], !hit["caption"].contains('$'))
+    });
+    site.import_table("labels", "caption_id,type,label", labels);
+    site
+}
+
+#[tokio::test]
+async fn captions_and_labels_built_to_table_3_give_table_3() {
+    let site = table_3().await;
+    let results = site.results("");
+    for (condition, (_, counts)) in
+        results["conditions"].as_array().unwrap().iter().zip(PAPER_TABLE_3)
+    {
+        assert_eq!((&condition["captions"], &condition["workers"]), (&json!(100), &json!(10)));
+        for (name, count) in PAPER_TYPES.into_iter().zip(counts) {
+            assert_eq!(condition["types"][name]["true_pct"], f64::from(count));
+            assert_eq!(condition["types"][name]["occurrence_pct"], f64::from(count + 5));
+        }
+    }
+
+    // Each of ten workers beats the one who shared their images: 2 of 2^10 arrangements, times 12.
+    let expected = json!({ "condition": "named-ours", "type": "negation", "difference_pct": 50.0, "p": 2.0 / 1024.0, "p_holm": 24.0 / 1024.0 });
+    assert_eq!(results["comparisons"][10], expected);
+    assert_eq!(site.results("--baseline Named-Ours")["comparisons"][2]["difference_pct"], -50.0);
+    assert!(site.install.fail("results pilot --baseline named-our").contains("“named-ours”?"));
+
+    let staff = site.staff(Role::Researcher).await;
+    let page = staff.get("/admin/studies/pilot/results?paper=true").await;
+    page.assert_says(200, "The paper’s true occurrence");
+    assert_eq!(page.texts("svg path").len(), 16);
+    for link in page.attributes(".report a, .chart a", "href") {
+        let file = staff.get(&link).await;
+        assert!(
+            file.status == 200 && file.header("content-disposition").contains("pilot-"),
+            "{link}"
+        );
+    }
+    let latex = site.install.run("results pilot --format tex").0;
+    assert!(latex.contains("named-ours & 14.0 (") && latex.contains("\\bottomrule"), "{latex}");
+}
+
+#[tokio::test]
+async fn one_switch_brings_in_every_finisher_but_no_dropout() {
+    let site = Site::small().await;
+    let workers =
+        [site.worker(1).await, site.worker(2).await, site.worker(3).await, site.worker(4).await];
+    let counting = ["Two dogs run along a wide sandy beach"];
+    workers[0].submit("finish", &counting, &[]).await;
+    workers[1].submit("finish", &[EIGHT_WORDS], &[]).await;
+    workers[2].submit("finish", &counting, &[]).await;
+    workers[3].submit("save", &counting, &[]).await;
+    site.wait(60 * 60);
+    let staff = site.staff(Role::Researcher).await;
+    staff
+        .post("/admin/studies/pilot/submissions/1", &[("decision", "exclude"), ("reason", "spam")])
+        .await;
+
+    let row = |arguments| {
+        let row = site.results(arguments)["conditions"][0].take();
+        let counts = ["assigned", "abandoned", "excluded", "surplus", "workers"]
+            .map(|name| row[name].clone());
+        json!([counts, row["types"]["counting"]["hits"]])
+    };
+    assert_eq!(row(""), json!([[4, 1, 1, 1, 1], 0]));
+    assert_eq!(row("--everyone"), json!([[4, 1, 1, 1, 3], 4]));
+    staff
+        .get("/admin/studies/pilot/review")
+        .await
+        .assert_says(200, "Surplus and excluded work (4)");
+}
