@@ -91,3 +91,7 @@ pub const EXPORTS: Route<1> = Route("/admin/studies/{slug}/export");
 pub const EXPORT: Route<2> = Route("/admin/studies/{slug}/export/{table}");
 pub const IMPORT: Route<2> = Route("/admin/studies/{slug}/import/{table}");
 pub const REMOVE_IMPORTED: Route<1> = Route("/admin/studies/{slug}/remove-imported");
+pub const PAY: Route<1> = Route("/admin/studies/{slug}/pay");
+pub const PROLIFIC_IMPORT: Route<1> = Route("/admin/studies/{slug}/pay/import");
+pub const APPROVE: Route<1> = Route("/admin/studies/{slug}/pay/approve");
+pub const PAYMENT: Route<2> = Route("/admin/studies/{slug}/payments/{id}");

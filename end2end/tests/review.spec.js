@@ -2,12 +2,18 @@ import { expect } from "@playwright/test";
 import { button, link, signInAs, test } from "./site.js";
 
 const caption = (page) => page.locator(".caption");
-const labels = (site) => site.rows("labels").filter((row) => row.holds === "true").map((row) => row.label);
+const labels = (site) =>
+  site
+    .rows("labels")
+    .filter((row) => row.holds === "true")
+    .map((row) => row.label);
 
 test.beforeEach(async ({ page, site }) => {
   await site.openStudy();
   const rows = [2, 3, 4, 5, 6, 7].map((count) => `first,${(count % 3) + 1}.png,${count} dogs`);
-  site.run(`captions import pilot ${site.write("c.csv", `condition,image,caption\n${rows.join("\n")}`)}`);
+  site.run(
+    `captions import pilot ${site.write("c.csv", `condition,image,caption\n${rows.join("\n")}`)}`,
+  );
   await signInAs(page, site, "researcher");
   await page.goto(`${site.url}/admin/studies/pilot/review`, { waitUntil: "networkidle" });
 });
@@ -36,12 +42,18 @@ test("keys judge, skip and undo, and every hit is seen", async ({ page, site }) 
   expect(site.rows("labels")[1]).toMatchObject({ reason: "not_in_image", note: "trust it" });
 });
 
-test("the next hits need no network, and unsaved verdicts are told of and kept", async ({ page, site, context }) => {
+test("the next hits need no network, and unsaved verdicts are told of and kept", async ({
+  page,
+  site,
+  context,
+}) => {
   await context.setOffline(true);
   for (let judged = 1; judged <= 3; judged++) {
     await page.keyboard.press("t");
     await expect(page.getByText(`${judged} of 6`)).toBeVisible();
-    expect(await page.locator("img:visible").evaluate((image) => image.naturalWidth)).toBeGreaterThan(0);
+    expect(
+      await page.locator("img:visible").evaluate((image) => image.naturalWidth),
+    ).toBeGreaterThan(0);
   }
   await expect(page.getByRole("alert")).toContainText("3 verdicts not saved yet, retrying");
   await context.setOffline(false);
@@ -49,7 +61,8 @@ test("the next hits need no network, and unsaved verdicts are told of and kept",
   expect(labels(site)).toHaveLength(3);
 
   await site.kill();
-  await button(page, "False").click();
+  await button(page, "False").dblclick();
+  await page.keyboard.press("Space");
   await expect(page.getByRole("alert")).toContainText("1 verdict not saved");
   const url = page.url();
   await page.close();

@@ -22,7 +22,13 @@ export class Site {
   #server;
   #options = {
     cwd: this.folder,
-    env: { ...process.env, TACIT_DATA: "data", TACIT_DATABASE_URL: "" },
+    env: {
+      ...process.env,
+      TACIT_DATA: "data",
+      TACIT_DATABASE_URL: "",
+      TACIT_PROLIFIC_TOKEN: "",
+      TACIT_PROLIFIC_TOKEN_FILE: undefined,
+    },
   };
 
   run(command, input = "") {

@@ -16,7 +16,7 @@ test("the demo goes from a Prolific link to a downloaded CSV", async ({ page, si
   );
 
   await signIn(page, site, "demo", site.output.match(/password: (\w+)/)[1]);
-  await page.getByRole("link", { name: "demo", exact: true }).click();
+  await page.getByRole("main").getByRole("link", { name: "demo", exact: true }).click();
   await page.getByRole("link", { name: "Review hits" }).click();
   for (const labelled of [0, 1]) {
     await expect(page.getByText(`${labelled} of 2`)).toBeVisible();

@@ -90,6 +90,12 @@ CREATE TABLE studies (
     debrief                 TEXT,
     double_label_percent    BIGINT NOT NULL,
     miss_sample_percent     BIGINT NOT NULL,
+    verify_arrivals         BOOLEAN NOT NULL,
+    prolific_draft_id       TEXT,
+    synced_at               DATETIME,
+    sync_failure            TEXT,
+    -- The server that moves this on runs the timed sync.
+    next_sync_at            DATETIME,
     is_archived             BOOLEAN NOT NULL DEFAULT FALSE,
     -- Its Prolific ids are gone, so it could not tell who has taken part, and cannot reopen.
     is_purged               BOOLEAN NOT NULL DEFAULT FALSE,
@@ -184,6 +190,15 @@ CREATE TABLE submissions (
     awaits_acceptance      BOOLEAN NOT NULL DEFAULT FALSE,
     exclusion_reason       TEXT,
     comment                TEXT,
+    -- What Prolific last said.
+    prolific_status        TEXT,
+    prolific_code          TEXT,
+    prolific_seconds       BIGINT,
+    prolific_bonus         BIGINT NOT NULL DEFAULT 0,
+    -- A researcher's figure, in place of the earned bonus.
+    granted_bonus          BIGINT,
+    grant_reason           TEXT,
+    grant_is_early         BOOLEAN NOT NULL DEFAULT FALSE,
     UNIQUE (study_id, participant_id),
     UNIQUE (study_id, prolific_submission_id),
     -- A preview holds no batch, and no query for balance, pay or exports selects its status.
@@ -249,8 +264,9 @@ CREATE TABLE hits (
     keywords   TEXT NOT NULL,
     -- The lexicon no longer finds it. It stays for its labels, should the lexicon change back.
     is_retired BOOLEAN NOT NULL DEFAULT FALSE,
-    -- Its caption is counted or imported. Kept here so that the queue is one index.
-    is_counted BOOLEAN NOT NULL,
+    -- Its caption is counted or imported. Kept here so that the queue is one index. Null while its
+    -- submission is returned or rejected, which takes it out of every queue.
+    is_counted BOOLEAN,
     -- Random, so that the order of review gives nothing away. A skip moves it to the back.
     place      BIGINT NOT NULL,
     -- Random, from 0 to 99. Below the study's percentage, it is labelled twice.
@@ -285,6 +301,45 @@ CREATE TABLE labels (
 );
 CREATE UNIQUE INDEX one_current_label ON labels (hit_id, reviewer, is_ruling) WHERE is_current;
 CREATE INDEX labels_by_hit ON labels (hit_id);
+
+-- Those that await review on Prolific, and never consented here.
+CREATE TABLE unknown_submissions (
+    study_id    BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
+    prolific_id TEXT NOT NULL,
+    PRIMARY KEY (study_id, prolific_id)
+);
+
+-- The ledger of bonuses. Its lines and events only grow.
+CREATE TABLE payments (
+    id          INTEGER PRIMARY KEY AUTOINCREMENT,
+    study_id    BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
+    -- That of its last event.
+    state       TEXT NOT NULL,
+    -- Prolific's, if it goes through the API.
+    quote_id    TEXT,
+    quote_total BIGINT
+);
+CREATE INDEX payments_by_study ON payments (study_id);
+
+CREATE TABLE payment_lines (
+    payment_id    BIGINT NOT NULL REFERENCES payments ON DELETE CASCADE,
+    submission_id BIGINT NOT NULL REFERENCES submissions ON DELETE CASCADE,
+    amount        BIGINT NOT NULL CHECK (amount > 0),
+    -- So that a sync can tell this amount from earlier ones.
+    paid_before   BIGINT NOT NULL,
+    PRIMARY KEY (submission_id, payment_id)
+);
+CREATE INDEX payment_lines_by_payment ON payment_lines (payment_id);
+
+CREATE TABLE payment_events (
+    id         INTEGER PRIMARY KEY AUTOINCREMENT,
+    payment_id BIGINT NOT NULL REFERENCES payments ON DELETE CASCADE,
+    state      TEXT NOT NULL,
+    made_at    DATETIME NOT NULL,
+    actor      TEXT NOT NULL,
+    note       TEXT
+);
+CREATE INDEX payment_events_by_payment ON payment_events (payment_id);
 
 -- Who changed what. It names things, and does not refer to them, so that it outlives them.
 CREATE TABLE changes (

@@ -5,6 +5,7 @@ use rand::seq::IndexedRandom;
 
 use super::Timestamp;
 use super::id::{BatchId, ConditionId, SubmissionId};
+use super::prolific::ProlificStatus;
 use super::submission::Status;
 
 /// A study's images, cut in order into the groups that every condition shares.
@@ -83,12 +84,15 @@ pub struct Holder {
     pub is_excluded: bool,
     /// It has gaps that no researcher has accepted.
     pub awaits_acceptance: bool,
+    pub on_prolific: Option<ProlificStatus>,
 }
 
 impl Holder {
     /// Where it stands unless it is the one that counts.
     fn status_otherwise(&self) -> Status {
         match self {
+            Self { on_prolific: Some(ProlificStatus::Returned), .. } => Status::Returned,
+            Self { on_prolific: Some(status), .. } if status.is_withdrawn() => Status::Rejected,
             Self { is_excluded: true, .. } => Status::Excluded,
             Self { is_finished: false, .. } => Status::Unfinished,
             Self { awaits_acceptance: true, .. } => Status::Pending,

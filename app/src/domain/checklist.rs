@@ -42,6 +42,10 @@ pub enum Warning {
     )]
     SetHasGrown,
     #[error(
+        "Arrivals are to be looked up on Prolific, but there is no API token, so they are not."
+    )]
+    NoToken,
+    #[error(
         "The public URL is not https, so workers’ ids and text would travel unencrypted. Put the server behind a TLS proxy, and start it with --public-url."
     )]
     NotHttps,

@@ -79,6 +79,8 @@ pub struct Options {
     pub all: bool,
     /// Without the guards for spreadsheets.
     pub raw: bool,
+    /// Hits without their labels.
+    pub blind: bool,
     /// Only this one, unless it is empty.
     pub condition: String,
 }

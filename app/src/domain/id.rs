@@ -24,6 +24,7 @@ ids!(
     ImageSetId,
     ImportId,
     ImportedWorkerId,
+    PaymentId,
     StudyId,
     SubmissionId,
     UserId

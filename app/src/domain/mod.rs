@@ -33,6 +33,8 @@ pub mod report;
 pub mod image;
 
 #[cfg(feature = "ssr")]
+pub mod ledger;
+#[cfg(feature = "ssr")]
 pub mod lexicon;
 #[cfg(feature = "ssr")]
 pub mod limit;
@@ -42,6 +44,8 @@ pub mod money;
 pub mod parse;
 #[cfg(feature = "ssr")]
 pub mod pay;
+#[cfg(feature = "ssr")]
+pub mod payroll;
 #[cfg(feature = "ssr")]
 pub mod progress;
 #[cfg(feature = "ssr")]

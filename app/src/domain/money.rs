@@ -1,6 +1,7 @@
 //! Amounts in whole cents or pence, so that no sum is ever rounded by accident.
 
 use std::fmt;
+use std::time::Duration;
 
 use super::parse::Invalid;
 
@@ -54,10 +55,32 @@ impl Money {
     /// Reads "15", "15.5", "15,00" or "$15.00", up to 9999.99. A symbol must be `currency`'s.
     pub fn parse(typed: &str, currency: Currency) -> Result<Self, Invalid> {
         let number = typed.trim().trim_start_matches(currency.symbol()).trim_start();
-        hundredths(number).map(Self).ok_or_else(|| {
+        hundredths(number, 4).map(Self).ok_or_else(|| {
             let range = "from 0.00 to 9999.99, such as “15.00”";
             Invalid::value(typed, format_args!("is not an amount in {currency} {range}"))
         })
+    }
+
+    /// A confirmed total, which may be larger than any one amount.
+    pub fn parse_total(typed: &str) -> Result<Self, Invalid> {
+        let total = hundredths(typed.trim().trim_start_matches(['$', '£']), 9).map(Self);
+        total.ok_or_else(|| Invalid::value(typed, "is not a total, such as 12.34"))
+    }
+
+    /// Never below zero.
+    pub fn less(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+
+    /// The hourly rate of earning this in that time.
+    pub fn hourly(self, time: Duration) -> Self {
+        Self(self.0.saturating_mul(3600) / time.as_secs().max(1))
+    }
+
+    pub fn median(mut amounts: Vec<Self>) -> Option<Self> {
+        amounts.sort_unstable();
+        let above = *amounts.get(amounts.len() / 2)?;
+        Some(Self(above.0.midpoint(amounts[(amounts.len() - 1) / 2].0)))
     }
 
     pub fn times(self, count: usize) -> Self {
@@ -65,14 +88,17 @@ impl Money {
     }
 }
 
-/// A number of up to four digits and two decimals, in hundredths.
-fn hundredths(number: &str) -> Option<u64> {
+/// A number of up to `max_digits` and two decimals, in hundredths.
+fn hundredths(number: &str, max_digits: usize) -> Option<u64> {
     let (whole, decimals) = number.split_once(['.', ',']).unwrap_or((number, "0"));
     let digits = |part: &str, most: usize| {
         let is_plain = part.len() <= most && part.bytes().all(|byte| byte.is_ascii_digit());
         part.parse::<u64>().ok().filter(|_| is_plain)
     };
-    Some(digits(whole, 4)? * 100 + digits(decimals, 2)? * if decimals.len() == 1 { 10 } else { 1 })
+    Some(
+        digits(whole, max_digits)? * 100
+            + digits(decimals, 2)? * if decimals.len() == 1 { 10 } else { 1 },
+    )
 }
 
 impl std::ops::Add for Money {
@@ -80,6 +106,12 @@ impl std::ops::Add for Money {
 
     fn add(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl std::iter::Sum for Money {
+    fn sum<I: Iterator<Item = Self>>(amounts: I) -> Self {
+        amounts.fold(Self::ZERO, |sum, amount| sum + amount)
     }
 }
 
@@ -104,7 +136,7 @@ impl std::str::FromStr for Fee {
     type Err = Invalid;
 
     fn from_str(typed: &str) -> Result<Self, Invalid> {
-        let fee = hundredths(typed.trim().trim_end_matches('%').trim_end());
+        let fee = hundredths(typed.trim().trim_end_matches('%').trim_end(), 3);
         let fee = fee.filter(|&fee| fee <= 10_000).map(Self);
         fee.ok_or_else(|| Invalid::value(typed, "is not a percentage from 0 to 100, such as 33.3"))
     }

@@ -22,6 +22,10 @@ impl Terms {
         self.pay_for(time.saturating_sub(self.estimate)).min(self.bonus_cap)
     }
 
+    pub fn caps(&self, time: Duration) -> bool {
+        self.pay_for(time.saturating_sub(self.estimate)) > self.bonus_cap
+    }
+
     /// Rounds up to the cent.
     fn pay_for(&self, time: Duration) -> Money {
         Money(self.hourly_rate.0.saturating_mul(time.as_secs()).div_ceil(3600))

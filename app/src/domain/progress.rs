@@ -17,6 +17,8 @@ pub struct Tally {
     pub surplus: usize,
     /// Erased ones too.
     pub excluded: usize,
+    /// Returned or rejected on Prolific.
+    pub withdrawn: usize,
     /// The captions of the counted submissions.
     pub captions: usize,
     /// Captions from elsewhere.
@@ -29,7 +31,13 @@ impl Tally {
     }
 
     pub fn assigned(&self) -> usize {
-        self.counted + self.working + self.abandoned + self.pending + self.surplus + self.excluded
+        self.counted
+            + self.working
+            + self.abandoned
+            + self.pending
+            + self.surplus
+            + self.excluded
+            + self.withdrawn
     }
 }
 
@@ -43,7 +51,7 @@ pub struct ConditionProgress {
 #[derive(Clone, Debug)]
 pub struct Progress {
     pub conditions: Vec<ConditionProgress>,
-    /// Everyone who has a completion code, and so has used up a place on Prolific.
+    /// Everyone who has used up a place on Prolific.
     pub finishers: usize,
     /// The batches that accepting a submission's gaps would make done.
     pub pending_batches: usize,
@@ -62,6 +70,7 @@ impl Progress {
             pending: sum(|tally| tally.pending),
             surplus: sum(|tally| tally.surplus),
             excluded: sum(|tally| tally.excluded),
+            withdrawn: sum(|tally| tally.withdrawn),
             captions: sum(|tally| tally.captions),
             imported: sum(|tally| tally.imported),
         }
@@ -71,7 +80,11 @@ impl Progress {
     /// excluded finishers. None once the study is full.
     pub fn places_to_add(&self) -> usize {
         let total = self.total();
-        if total.is_full() { 0 } else { self.finishers - total.counted - self.pending_batches }
+        if total.is_full() {
+            0
+        } else {
+            self.finishers.saturating_sub(total.counted + self.pending_batches)
+        }
     }
 }
 

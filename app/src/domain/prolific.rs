@@ -2,7 +2,9 @@
 
 use std::fmt;
 use std::str::FromStr;
+use std::time::Duration;
 
+use super::money::Money;
 use super::parse::Invalid;
 
 /// What Prolific replaces with a worker's ids, as the query of a study's link.
@@ -86,6 +88,81 @@ fn is_filled_in(id: &str) -> bool {
     let is_plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     let is_empty_value = ["", "undefined", "null"].iter().any(|word| id.eq_ignore_ascii_case(word));
     is_plain && id.len() <= 64 && !is_empty_value
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantArray,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum ProlificStatus {
+    Reserved,
+    Active,
+    AwaitingReview,
+    Approved,
+    PartiallyApproved,
+    Rejected,
+    Returned,
+    TimedOut,
+    ScreenedOut,
+    Unknown,
+}
+
+impl ProlificStatus {
+    /// In any letter case, with anything between its words.
+    pub fn named(name: &str) -> Option<Self> {
+        let letters = |name: &str| name.replace(|c: char| !c.is_alphabetic(), "").to_lowercase();
+        <Self as strum::VariantArray>::VARIANTS
+            .iter()
+            .copied()
+            .find(|status| letters(&status.to_string()) == letters(name))
+    }
+
+    pub fn label(self) -> String {
+        self.to_string().replace('_', " ")
+    }
+
+    /// The work leaves the results, and earns nothing.
+    pub fn is_withdrawn(self) -> bool {
+        matches!(self, Self::Returned | Self::Rejected | Self::ScreenedOut)
+    }
+
+    /// A submission only ever moves to a higher stage, unless a researcher steps in.
+    fn stage(self) -> u8 {
+        match self {
+            Self::Unknown | Self::Reserved | Self::Active => 0,
+            Self::AwaitingReview | Self::TimedOut => 1,
+            _ => 2,
+        }
+    }
+}
+
+/// What Prolific last said of a submission.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct OnProlific {
+    pub status: Option<ProlificStatus>,
+    pub code: Option<String>,
+    /// It includes lingering on the last page, so nothing is paid by it.
+    pub time: Option<Duration>,
+    pub bonus: Money,
+}
+
+impl OnProlific {
+    pub fn is_older_than(&self, other: &Self) -> bool {
+        self.status.map(ProlificStatus::stage) < other.status.map(ProlificStatus::stage)
+    }
+
+    pub fn is_withdrawn(&self) -> bool {
+        self.status.is_some_and(ProlificStatus::is_withdrawn)
+    }
+}
+
+/// A submission in Prolific's export or from its API.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Reported {
+    pub submission: ProlificId,
+    pub participant: ProlificId,
+    pub study: Option<ProlificId>,
+    pub view: OnProlific,
 }
 
 /// The code with which a worker shows Prolific how they left the study.

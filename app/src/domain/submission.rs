@@ -10,10 +10,11 @@ use super::device::Device;
 use super::draft::Stored;
 use super::id::{BatchId, CaptionId, ConditionId, StudyId, SubmissionId};
 use super::image::Photo;
+use super::ledger::{Balance, Grant, IdKind};
 use super::money::Money;
 use super::parse::Slug;
 use super::pay::Terms;
-use super::prolific::ProlificId;
+use super::prolific::{OnProlific, ProlificId};
 use super::signals::Signal;
 use super::{Timestamp, duration};
 
@@ -44,6 +45,17 @@ pub enum Status {
     Unfinished,
     /// Only what the pay record needs is left.
     Erased,
+    /// On Prolific, by the worker.
+    Returned,
+    /// On Prolific, by a researcher.
+    Rejected,
+}
+
+impl Status {
+    /// Whether its hits are reviewed as counted or as uncounted ones. `None` if they are not reviewed.
+    pub fn counts(self) -> Option<bool> {
+        (!matches!(self, Self::Returned | Self::Rejected)).then_some(self == Self::Counted)
+    }
 }
 
 /// Which submissions a list shows.
@@ -71,6 +83,7 @@ pub enum Filter {
     Comments,
     Surplus,
     Excluded,
+    Withdrawn,
 }
 
 impl Filter {
@@ -85,6 +98,7 @@ impl Filter {
             Self::Comments => "Comments",
             Self::Surplus => "Surplus",
             Self::Excluded => "Excluded",
+            Self::Withdrawn => "Returned or rejected",
         }
     }
 }
@@ -197,12 +211,54 @@ pub struct Submission {
     pub reported_photos: usize,
     pub exclusion_reason: Option<String>,
     pub comment: Option<String>,
+    pub prolific_study_id: Option<ProlificId>,
+    pub on_prolific: OnProlific,
+    pub grant: Option<Grant>,
+    /// Its bonus in paid payments, and in open ones.
+    pub recorded: Money,
+    pub held: Money,
 }
 
 impl Submission {
-    /// Finished work earns its bonus even when it is surplus or excluded.
+    /// Finished work is paid even when it is surplus or excluded, but not once it is withdrawn.
+    fn paid_time(&self) -> Option<Duration> {
+        self.credit.filter(|_| !self.on_prolific.is_withdrawn()).map(|credit| credit.time)
+    }
+
+    pub fn base(&self) -> Money {
+        self.paid_time().map_or(Money::ZERO, |_| self.terms.base())
+    }
+
+    pub fn earned_bonus(&self) -> Money {
+        self.paid_time().map_or(Money::ZERO, |time| self.terms.bonus(time))
+    }
+
+    pub fn is_capped(&self) -> bool {
+        self.paid_time().is_some_and(|time| self.terms.caps(time))
+    }
+
     pub fn bonus(&self) -> Money {
-        self.credit.map_or(Money::ZERO, |credit| self.terms.bonus(credit.time))
+        match &self.grant {
+            Some(grant) if grant.is_early => grant.amount.max(self.earned_bonus()),
+            Some(grant) => grant.amount,
+            None => self.earned_bonus(),
+        }
+    }
+
+    pub fn balance(&self) -> Balance {
+        Balance {
+            owed: self.bonus(),
+            recorded: self.recorded,
+            held: self.held,
+            seen: self.on_prolific.bonus,
+        }
+    }
+
+    pub fn prolific_id(&self, kind: IdKind) -> Option<&ProlificId> {
+        match kind {
+            IdKind::Submission => self.prolific_submission_id.as_ref(),
+            IdKind::Participant => self.participant_id.as_ref(),
+        }
     }
 
     pub fn elapsed(&self) -> Option<Duration> {

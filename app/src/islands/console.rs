@@ -7,6 +7,8 @@ use leptos::tachys::html::node_ref::node_ref;
 use leptos::task::spawn_local;
 use leptos::{ev, html};
 use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsCast;
+use web_sys::HtmlElement;
 
 use super::browser::{self, Shelf};
 use crate::components::marked::marked;
@@ -139,11 +141,23 @@ fn button(
         state.hand.with(Hand::last).is_some() || state.desk.with_value(|desk| desk.last.is_some())
     };
     view! {
-        <button class=class name="verdict" value=value aria-keyshortcuts=key disabled=move || action == Action::Undo && !can_undo()>
+        <button class=class name="verdict" value=value on:click=once aria-keyshortcuts=key disabled=move || action == Action::Undo && !can_undo()>
             {text}<kbd aria-hidden="true">{key}</kbd>
         </button>
     }
     .into_any()
+}
+
+/// A double click, or the space bar after a click, would label a hit unseen.
+fn once(click: ev::MouseEvent) {
+    if click.detail() > 1 {
+        click.prevent_default();
+    }
+    if click.detail() > 0
+        && let Some(Ok(focused)) = document().active_element().map(JsCast::dyn_into::<HtmlElement>)
+    {
+        focused.blur().ok();
+    }
 }
 
 fn last_played(hand: &Hand) -> Option<String> {

@@ -42,6 +42,7 @@ pub(super) enum Tab {
     Review,
     Captions,
     Results,
+    Pay,
     #[strum(to_string = "Export & import")]
     Export,
     Manage,
@@ -57,6 +58,7 @@ impl Tab {
             Self::Review => (routes::REVIEW, Role::Reviewer),
             Self::Captions => (routes::CAPTIONS, Role::Researcher),
             Self::Results => (routes::RESULTS, Role::Researcher),
+            Self::Pay => (routes::PAY, Role::Researcher),
             Self::Export => (routes::EXPORTS, Role::Researcher),
             Self::Manage => (routes::MANAGE, Role::Researcher),
         }

@@ -32,6 +32,10 @@ pub(super) struct Args {
     #[arg(long)]
     all: bool,
 
+    /// Leave the label column of the hits empty, for a reviewer to fill in
+    #[arg(long)]
+    blind: bool,
+
     /// Only this condition
     #[arg(long, value_name = "NAME")]
     condition: Option<String>,
@@ -43,9 +47,9 @@ pub(super) struct Args {
 }
 
 pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
-    let Args { table, slug, format, raw, all, condition, output } = args;
+    let Args { table, slug, format, raw, all, blind, condition, output } = args;
     let study = studies::get(core, &slug).await?;
-    let options = Options { format, all, raw, condition: condition.unwrap_or_default() };
+    let options = Options { format, all, raw, blind, condition: condition.unwrap_or_default() };
     let Some(path) = output else {
         exports::write(core, &study, table, &options, io::stdout()).await?;
         return Ok(());

@@ -36,7 +36,7 @@ pub(super) enum Labels {
         slug: String,
         file: PathBuf,
         /// Whose the labels are, in rows that name nobody
-        #[arg(long, default_value = "(imported)", value_name = "NAME")]
+        #[arg(long, default_value = "", hide_default_value = true, value_name = "NAME")]
         reviewer: String,
     },
 }

@@ -13,6 +13,8 @@ mod export;
 mod images;
 mod import;
 mod output;
+mod pay;
+mod prolific;
 mod results;
 mod serve;
 mod study;
@@ -38,6 +40,8 @@ use crate::service::{Clock, Core, Random};
 struct Cli {
     #[command(flatten)]
     storage: Storage,
+    #[command(flatten)]
+    prolific: prolific::Access,
     #[command(subcommand)]
     command: Command,
 }
@@ -90,6 +94,12 @@ enum Command {
     Export(export::Args),
     /// Print true occurrence by condition and type, or another of the results' tables and charts
     Results(results::Args),
+    /// Work out and record bonuses
+    #[command(subcommand)]
+    Pay(pay::Command),
+    /// Import Prolific's export, or call its API
+    #[command(subcommand)]
+    Prolific(prolific::Command),
 }
 
 pub fn main() -> ExitCode {
@@ -105,13 +115,15 @@ pub fn main() -> ExitCode {
 }
 
 #[tokio::main]
-async fn run(Cli { storage, command }: Cli) -> Result<()> {
+async fn run(Cli { storage, prolific, command }: Cli) -> Result<()> {
     // The one command that stores nothing, and so should make no data folder.
     if let Command::Study(study::Command::Init(args)) = command {
         return study::init(&args);
     }
     let url = storage.database_url.as_deref().filter(|url| !url.is_empty());
-    let core = Core::open(&storage.data, url, Clock::system(), Random::system()?).await?;
+    let core = Core::open(&storage.data, url, Clock::system(), Random::system()?)
+        .await?
+        .with_prolific(prolific.client()?);
     let result = match command {
         Command::Demo(args) => demo::run(&core, args).await,
         Command::Serve(args) => serve::run(&core, args).await,
@@ -120,6 +132,8 @@ async fn run(Cli { storage, command }: Cli) -> Result<()> {
         Command::Study(command) => study::run(&core, command).await,
         Command::Captions(command) => import::captions(&core, command).await,
         Command::Labels(command) => import::labels(&core, command).await,
+        Command::Pay(command) => pay::run(&core, command).await,
+        Command::Prolific(command) => prolific::run(&core, command).await,
         Command::Export(args) => export::run(&core, args).await,
         Command::Results(args) => results::run(&core, args).await,
     };

@@ -5,8 +5,10 @@ use std::num::NonZero;
 use anyhow::{Context, Result};
 use tacit_app::routes;
 use tokio::net::TcpListener;
+use tokio_util::task::AbortOnDropHandle;
 
 use crate::http::{self, Config, PublicUrl};
+use crate::service::pay::statuses;
 use crate::service::{Core, setup};
 
 #[derive(clap::Args)]
@@ -66,9 +68,21 @@ impl Server {
                  time. Run `rustup target add wasm32-unknown-unknown` and build again."
             );
         }
+        // The demo's workers are made up, and Prolific has not heard of them.
+        let _syncing = (core.prolific().is_ok() && !self.config.is_demo)
+            .then(|| AbortOnDropHandle::new(tokio::spawn(keep_in_sync(core.clone()))));
         let stop = stop_signal()?;
         tell!("Listening on http://{} (Ctrl-C stops)", self.listener.local_addr()?);
         Ok(http::serve(self.listener, core.clone(), self.config, stop).await?)
+    }
+}
+
+async fn keep_in_sync(core: Core) {
+    loop {
+        if let Err(error) = statuses::sync_due(&core).await {
+            tracing::warn!("cannot start a sync: {error:#}");
+        }
+        tokio::time::sleep(statuses::SYNC_EVERY / 10).await;
     }
 }
 

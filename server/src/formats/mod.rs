@@ -6,6 +6,7 @@ pub mod data_card;
 pub mod image_files;
 pub mod json_list;
 pub mod name_list;
+pub mod prolific;
 pub mod report;
 pub mod results;
 pub mod slice;

@@ -62,37 +62,53 @@ fn csv(grid: &Grid) -> io::Result<String> {
     String::from_utf8(bytes).map_err(io::Error::other)
 }
 
-/// The headings and then the rows, each with its cells escaped and joined.
-fn lines(grid: &Grid, escape: fn(&str) -> String, between: &str) -> (String, Vec<String>) {
-    let row =
-        |row: &Vec<Figure>| row.iter().map(|figure| escape(&figure.to_string())).join(between);
-    (
-        grid.headings.iter().map(|heading| escape(heading)).join(between),
-        grid.rows.iter().map(row).collect(),
-    )
-}
-
 fn alignments(grid: &Grid, text: &'static str, figure: &'static str) -> Vec<&'static str> {
     (0..grid.headings.len()).map(|at| if at < grid.text_columns { text } else { figure }).collect()
 }
 
 fn markdown(Table { title, notes, shown, .. }: &Table) -> String {
-    let (headings, rows) = lines(shown, as_markdown, " | ");
+    let headings = shown.headings.iter().map(|heading| as_markdown(heading)).join(" | ");
+    let rows = shown
+        .rows
+        .iter()
+        .map(|row| row.iter().map(|figure| as_markdown(&figure.to_string())).join(" | "));
     let lines = [headings, alignments(shown, ":--", "--:").join(" | ")].into_iter().chain(rows);
     let grid = lines.map(|line| format!("| {line} |\n")).join("");
     format!("**{}**\n\n{grid}\n{}\n", as_markdown(title), as_markdown(&notes.join(" ")))
 }
 
 fn latex(Table { title, notes, shown, .. }: &Table) -> String {
-    let (headings, rows) = lines(shown, as_latex, " & ");
-    let caption = as_latex(&format!("{title}. {}", notes.join(" ")));
+    let cell = |figure: &Figure| match figure.details.as_slice() {
+        [] => as_latex(figure.text()),
+        details => {
+            let below = details
+                .iter()
+                .map(|detail| format!("\\\\ \\scriptsize {}", as_latex(detail)))
+                .join("");
+            format!(
+                "\\begin{{tabular}}[t]{{@{{}}r@{{}}}}{}{below}\\end{{tabular}}",
+                as_latex(figure.text())
+            )
+        }
+    };
+    let headings = shown.headings.iter().map(|heading| as_latex(heading)).join(" & ");
+    let rows = shown.rows.iter().map(|row| row.iter().map(cell).join(" & ") + " \\\\\n").join("");
+    let caption = as_latex(format!("{title}. {}", notes.join(" ")).trim_end());
     let columns = alignments(shown, "l", "r").concat();
-    let rows = rows.iter().map(|row| format!("{row} \\\\\n")).join("");
     format!(
-        "% Needs \\usepackage{{booktabs}}.\n\\begin{{table}}\n\\centering\\small\n\\caption{{{}}}\n\
-         \\begin{{tabular}}{{{columns}}}\n\\toprule\n{headings} \\\\\n\\midrule\n{rows}\\bottomrule\n\
-         \\end{{tabular}}\n\\end{{table}}\n",
-        caption.trim_end()
+        r"% Needs \usepackage{{booktabs,graphicx}}.
+\begin{{table}}
+\centering\small
+\caption{{{caption}}}
+\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
+\begin{{tabular}}{{{columns}}}
+\toprule
+{headings} \\
+\midrule
+{rows}\bottomrule
+\end{{tabular}}}}
+\end{{table}}
+"
     )
 }
 
@@ -126,8 +142,8 @@ mod tests {
         assert!(
             written(Style::Md).contains("| :-- | --: |\n| =a\\|b\\_50% \\\\x | -5.0 (1–2) |\n")
         );
-        assert!(
-            written(Style::Tex).contains("=a$|$b\\_50\\% \\textbackslash{}x & -5.0 (1--2) \\\\\n")
-        );
+        assert!(written(Style::Tex).contains(
+            r"=a$|$b\_50\% \textbackslash{}x & \begin{tabular}[t]{@{}r@{}}-5.0\\ \scriptsize 1--2"
+        ));
     }
 }

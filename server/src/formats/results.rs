@@ -18,6 +18,7 @@ pub fn json(results: &Results) -> Value {
             "interval": if condition.has_plain_intervals() { "plain" } else { "by_worker" },
             "assigned": tally.assigned(),
             "abandoned": tally.abandoned,
+            "withdrawn": tally.withdrawn,
             "excluded": tally.excluded,
             "surplus": tally.surplus,
             "imported_captions": tally.imported,

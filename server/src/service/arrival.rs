@@ -26,6 +26,8 @@ pub enum Refusal {
     Full,
     AlreadyTookPart,
     Erased,
+    /// Prolific knows no such participant and submission.
+    NotReal,
     TookPartInRelatedStudy,
 }
 
@@ -46,6 +48,22 @@ pub async fn arrive(core: &Core, study: &Study, visitor: &Visitor) -> Result<Arr
     standing(&mut core.db.read().await?, study, visitor).await
 }
 
+/// As [`arrive`], and if the study asks for it, looks a newcomer up on Prolific.
+pub async fn arrive_checked(core: &Core, study: &Study, visitor: &Visitor) -> Result<Arrival> {
+    let arrival = arrive(core, study, visitor).await?;
+    let is_real = match visitor {
+        _ if !study.settings.verify_arrivals
+            || core.prolific().is_err()
+            || !matches!(arrival, Arrival::Consent { .. }) =>
+        {
+            true
+        }
+        Visitor::Participant(participant) => super::pay::api::may_be_real(core, participant).await,
+        Visitor::Preview => false,
+    };
+    Ok(if is_real { arrival } else { Arrival::Refused(Refusal::NotReal) })
+}
+
 /// Gives the visitor a batch. `version` is that of the consent text on their page.
 pub async fn consent(
     core: &Core,
@@ -54,6 +72,11 @@ pub async fn consent(
     version: Option<&Digest>,
     device: Device,
 ) -> Result<Arrival> {
+    if study.settings.verify_arrivals
+        && let refused @ Arrival::Refused(_) = arrive_checked(core, study, visitor).await?
+    {
+        return Ok(refused);
+    }
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
     match standing(&mut tx, &study, visitor).await? {

@@ -1,5 +1,6 @@
 //! The log of who changed what. An entry is written in the same transaction as its change.
 
+use std::fmt;
 use std::ops::Range;
 
 use tacit_app::domain::account::User;
@@ -13,9 +14,19 @@ use crate::store::{Tx, changes};
 #[derive(Clone, Debug)]
 pub struct Actor(String);
 
+impl fmt::Display for Actor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 impl Actor {
     pub fn command_line() -> Self {
         Self("(command line)".into())
+    }
+
+    pub fn timer() -> Self {
+        Self("(timer)".into())
     }
 }
 

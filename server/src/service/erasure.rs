@@ -6,7 +6,7 @@ use tacit_app::domain::submission::{Filter, Status};
 use tacit_app::domain::words::plural;
 
 use super::submissions::{get, recount};
-use super::{Actor, Core, Error, Result, changes, confirm};
+use super::{Actor, Core, Error, Result, changes, confirm, pay};
 use crate::store::{Tx, erasure, studies, submissions};
 
 /// Keeps only what the pay record needs, and offers the batch again. `typed` must be the pseudonym.
@@ -55,5 +55,19 @@ pub(super) async fn require_settled(core: &Core, tx: &mut Tx, study: &Study) -> 
             "{working} may still finish, and could not then be paid"
         )));
     }
-    Ok(())
+    let payroll = pay::read(tx, study.id).await?;
+    if let Some(payment) = payroll.payments.iter().find(|payment| payment.state().is_open()) {
+        return Err(Error::refused(format!(
+            "payment {} is {}; settle it first",
+            payment.id,
+            payment.state()
+        )));
+    }
+    match payroll.due().count() {
+        0 => Ok(()),
+        due => Err(Error::refused(format!(
+            "a bonus is due to {}; pay it, or set it to 0, first",
+            plural(due, "worker")
+        ))),
+    }
 }

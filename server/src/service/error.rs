@@ -8,6 +8,7 @@ use tacit_app::domain::parse::Invalid;
 use tacit_app::domain::study::{Key, Mistake, Setting};
 
 use crate::formats::study_file::StudyFile;
+use crate::prolific::Failure;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -70,6 +71,12 @@ impl From<Vec<Mistake<Setting>>> for Error {
 impl From<Invalid> for Error {
     fn from(invalid: Invalid) -> Self {
         Self::Refused(invalid.0)
+    }
+}
+
+impl From<Failure> for Error {
+    fn from(failure: Failure) -> Self {
+        Self::Refused(failure.to_string())
     }
 }
 

@@ -20,7 +20,7 @@ const PAGE: usize = 1_000;
 pub(super) struct Finished<'a> {
     pub caption: CaptionId,
     pub text: &'a str,
-    pub is_counted: bool,
+    pub is_counted: Option<bool>,
 }
 
 /// Brings the hits of these captions into line with the study's lexicon. The study must be locked.
@@ -76,17 +76,18 @@ pub(super) async fn find_after(
     mut after: CaptionId,
 ) -> Result<()> {
     let lexicon = lexicons::of_study(tx, study.id).await?;
-    let of = Selection { study: study.id, whose: Whose::Finishers, condition: None };
+    let of = Selection { study: study.id, whose: Whose::All, condition: None };
     loop {
         let page = finished::captions(tx, of, after, PAGE).await?;
         let Some(last) = page.last() else { return Ok(()) };
         after = last.id;
         let texts: Vec<_> = page
             .iter()
+            .filter(|row| row.submitted_at.is_some())
             .map(|row| Finished {
                 caption: row.id,
                 text: &row.text,
-                is_counted: row.status.is_none_or(|status| status == Status::Counted),
+                is_counted: row.status.map_or(Some(true), Status::counts),
             })
             .collect();
         find(core, tx, study, &lexicon, &texts).await?;

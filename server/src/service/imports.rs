@@ -15,16 +15,17 @@ use super::{Actor, Core, Error, Result, blocking, changes, confirm, digest, hits
 use crate::formats::image_files::file_name;
 use crate::formats::table_reader::{self, Column, Complaints, Row};
 use crate::store::imported::{self, Imported};
-use crate::store::{self, Tx, conditions, images, lexicons, studies};
+use crate::store::{self, Tx, conditions, finished, images, lexicons, studies};
 
-const CAPTION_COLUMNS: [Column; 4] = [
+const CAPTION_COLUMNS: [Column; 5] = [
     Column::required(&["condition"]),
     Column::required(&["image", "image_name", "file_name", "image_id"]),
     Column::required(&["caption", "text"]),
     Column::optional(&["worker", "worker_id"]),
+    Column::optional(&["caption_id"]),
 ];
 
-const LABEL_COLUMNS: [Column; 8] = [
+const LABEL_COLUMNS: [Column; 10] = [
     Column::required(&["caption_id"]),
     Column::required(&["type"]),
     Column::required(&["label", "verdict"]),
@@ -33,6 +34,8 @@ const LABEL_COLUMNS: [Column; 8] = [
     Column::optional(&["note"]),
     Column::optional(&["ruling"]),
     Column::optional(&["holds"]),
+    Column::optional(&["keywords"]),
+    Column::optional(&["image"]),
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,6 +46,9 @@ pub struct Summary {
 
 impl Summary {
     pub fn describe(self, noun: &str) -> String {
+        if self == Self::default() {
+            return format!("No row has a {noun}, so nothing was imported.");
+        }
         format!(
             "Imported {}; {} were already there.",
             plural(self.added, noun),
@@ -74,9 +80,9 @@ pub async fn captions(
     }
 
     let mut complaints = Complaints::default();
-    let read = |[condition, image, text, worker]: &[String; 4]| {
+    let read = |[condition, image, text, worker, _]: &[String; 5]| {
         let advice =
-            |error| Invalid(format!("{error}. To add it, ask for new conditions to be added"));
+            |error| Invalid(format!("{error} (to add it, ask for new conditions to be added)"));
         let condition = condition_named(&conditions, condition).map_err(advice)?.id;
         let missing = || {
             Invalid::value(
@@ -95,8 +101,20 @@ pub async fn captions(
             text: parse::text(text, MAX_DRAFT_CHARS)?,
         })
     };
-    let mut new: Vec<_> =
-        rows.iter().filter_map(|row| complaints.check(row.line, read(&row.cells))).collect();
+    let mut new = Vec::new();
+    for Row { line, cells } in &rows {
+        let Some(caption) = complaints.check(*line, read(cells)) else { continue };
+        // The study's own export names its workers by pseudonym, so they would pass for others.
+        let own = match caption_id(&cells[4]) {
+            Ok(id) => finished::by_id(&mut tx, study.id, id).await?,
+            Err(_) => None,
+        };
+        if !own.is_some_and(|own| {
+            (&own.condition, own.image_id, &own.text) == (&cells[0], caption.image, &caption.text)
+        }) {
+            new.push(caption);
+        }
+    }
     complaints.finish()?;
 
     let mut stored = HashMap::new();
@@ -122,7 +140,7 @@ pub async fn captions(
 }
 
 /// The study's conditions, with any that only `rows` name added.
-async fn conditions_for(tx: &mut Tx, study: &Study, rows: &[Row<4>]) -> Result<Vec<Condition>> {
+async fn conditions_for(tx: &mut Tx, study: &Study, rows: &[Row<5>]) -> Result<Vec<Condition>> {
     let mut known = conditions::of_study(tx, study.id).await?;
     for Row { line, cells: [name, ..] } in rows.iter().unique_by(|row| &row.cells[0]) {
         if condition_named(&known, name).is_err() {
@@ -176,11 +194,13 @@ pub async fn conditions_with_captions(core: &Core, study: &Study) -> Result<Vec<
 struct LabelRow {
     caption: CaptionId,
     type_name: String,
-    /// With an empty name if the row gives none, and no keywords.
+    /// This, and the label's reviewer and keywords, are empty if the row gives none.
+    image: String,
     label: Label,
 }
 
-/// A row that names no reviewer is `reviewer`'s, unless it only repeats what the hit already counts as.
+/// A row that names no reviewer is `reviewer`'s. With none given it is the actor's, unless it only
+/// repeats what the hit already counts as.
 pub async fn labels(
     core: &Core,
     actor: &Actor,
@@ -188,7 +208,8 @@ pub async fn labels(
     file: Vec<u8>,
     reviewer: &str,
 ) -> Result<Summary> {
-    let reviewer = parse::line(reviewer, 100)?;
+    let is_named = !reviewer.trim().is_empty();
+    let reviewer = if is_named { parse::line(reviewer, 100)? } else { actor.to_string() };
     let rows = blocking(move || table_reader::read(&file, &LABEL_COLUMNS)).await??;
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
@@ -197,7 +218,7 @@ pub async fn labels(
     let (mut complaints, mut summary) = (Complaints::default(), Summary::default());
     let (mut given, mut changed) = (HashMap::new(), HashSet::new());
     for Row { line, cells } in &rows {
-        let Some(Some(LabelRow { caption, type_name, label })) =
+        let Some(Some(LabelRow { caption, type_name, image, label })) =
             complaints.check(*line, label_row(cells, &lexicon))
         else {
             continue;
@@ -208,12 +229,24 @@ pub async fn labels(
         });
         let Some(hit) = complaints.check(*line, hit) else { continue };
 
-        let is_echo = label.reviewer.is_empty()
+        if !image.is_empty()
+            && let Some(own) = finished::by_id(&mut tx, study.id, caption).await?
+            && file_name(&own.image.name) != file_name(&image)
+        {
+            complaints.add(
+                *line,
+                format_args!("caption {caption} is of {}, not of {image}", own.image.name),
+            );
+        }
+        let is_echo = !is_named
+            && label.reviewer.is_empty()
             && label.note.is_none()
             && hit.verdict == Some(label.verdict)
             && !changed.contains(&hit.id);
         let reviewer = if label.reviewer.is_empty() { reviewer.clone() } else { label.reviewer };
-        let label = Label { reviewer, keywords: hit.keywords.clone(), ..label };
+        let keywords =
+            if label.keywords.is_empty() { hit.keywords.clone() } else { label.keywords };
+        let label = Label { reviewer, keywords, ..label };
         let (first, verdict) = *given
             .entry((hit.id, label.reviewer.clone(), label.is_ruling))
             .or_insert((line, label.verdict));
@@ -242,8 +275,8 @@ pub async fn labels(
 }
 
 /// `None` for a row with no label, or with one that an export marked as past.
-fn label_row(cells: &[String; 8], lexicon: &Lexicon) -> Result<Option<LabelRow>, Invalid> {
-    let [caption, type_name, label, reviewer, reason, note, ruling, holds] = cells;
+fn label_row(cells: &[String; 10], lexicon: &Lexicon) -> Result<Option<LabelRow>, Invalid> {
+    let [caption, type_name, label, reviewer, reason, note, ruling, holds, keywords, image] = cells;
     let filled = |text: &'_ String| (!text.is_empty()).then(|| text.clone());
     if label.is_empty()
         || filled(holds).map(|holds| parse::flag(&holds)).transpose()? == Some(false)
@@ -253,14 +286,13 @@ fn label_row(cells: &[String; 8], lexicon: &Lexicon) -> Result<Option<LabelRow>,
     let verdict = match parse::flag(label) {
         Ok(true) => Verdict::True,
         Ok(false) => Verdict::False,
-        Err(_) if label == "?" => Verdict::Unsure,
+        Err(_) if ["?", "u", "U"].contains(&label.as_str()) => Verdict::Unsure,
         Err(_) => parse::variant(label)?,
     };
     let names = lexicon.types.iter().map(|known| known.name.as_str());
     let known = lexicon
         .get(&type_name.to_lowercase())
         .ok_or_else(|| parse::unknown(type_name, "is not a type", names))?;
-    let id = caption.strip_suffix(".0").unwrap_or(caption).parse();
     let label = Label {
         reviewer: filled(reviewer)
             .map(|name| parse::line(&name, 100))
@@ -270,8 +302,21 @@ fn label_row(cells: &[String; 8], lexicon: &Lexicon) -> Result<Option<LabelRow>,
         reason: filled(reason).map(|reason| parse::variant(&reason)).transpose()?,
         note: filled(note).map(|note| parse::text(&note, MAX_NOTE_CHARS)).transpose()?,
         is_ruling: !ruling.is_empty() && parse::flag(ruling)?,
-        keywords: Vec::new(),
+        keywords: keywords
+            .split(';')
+            .map(|keyword| keyword.trim().to_lowercase().replace('’', "'"))
+            .filter(|keyword| !keyword.is_empty())
+            .collect(),
     };
-    let caption = CaptionId(id.map_err(|_| Invalid::value(caption, "is not a caption’s id"))?);
-    Ok(Some(LabelRow { caption, type_name: known.name.clone(), label }))
+    Ok(Some(LabelRow {
+        caption: caption_id(caption)?,
+        type_name: known.name.clone(),
+        image: image.clone(),
+        label,
+    }))
+}
+
+fn caption_id(typed: &str) -> Result<CaptionId, Invalid> {
+    let id = typed.strip_suffix(".0").unwrap_or(typed).parse();
+    id.map(CaptionId).map_err(|_| Invalid::value(typed, "is not a caption’s id"))
 }

@@ -13,6 +13,7 @@ pub mod exports;
 mod hits;
 pub mod images;
 pub mod imports;
+pub mod pay;
 mod random;
 pub mod results;
 pub mod review;
@@ -33,6 +34,7 @@ pub use random::Random;
 use sha2::{Digest as _, Sha256};
 use tacit_app::domain::image::Digest;
 
+use crate::prolific::Client;
 use crate::store::photos::Photos;
 use crate::store::{Db, Location};
 
@@ -42,6 +44,7 @@ pub struct Core {
     db: Db,
     photos: Photos,
     folder: PathBuf,
+    prolific: Option<Client>,
     pub clock: Clock,
     pub random: Random,
 }
@@ -69,7 +72,19 @@ impl Core {
         (builder.recursive(true).create(folder))
             .with_context(|| format!("cannot make the data folder {}", folder.display()))?;
         let (db, photos) = (Db::open(&location).await?, Photos::in_folder(folder)?);
-        Ok(Self { db, photos, folder: folder.to_owned(), clock, random })
+        Ok(Self { db, photos, folder: folder.to_owned(), prolific: None, clock, random })
+    }
+
+    pub fn with_prolific(self, prolific: Option<Client>) -> Self {
+        Self { prolific, ..self }
+    }
+
+    pub fn prolific(&self) -> Result<&Client> {
+        self.prolific.as_ref().ok_or_else(|| {
+            Error::refused(
+                "this needs a Prolific API token, in TACIT_PROLIFIC_TOKEN or --prolific-token-file",
+            )
+        })
     }
 
     pub async fn check_health(&self) -> Result<()> {

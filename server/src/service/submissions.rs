@@ -80,7 +80,7 @@ pub async fn decide(
             submissions::set_exclusion(&mut tx, id, Some(parse::line(reason, 1_000)?)).await?;
             "Excluded"
         }
-        Decision::Restore if submission.status == Status::Excluded => {
+        Decision::Restore if submission.exclusion_reason.is_some() => {
             submissions::set_exclusion(&mut tx, id, None).await?;
             "Restored"
         }

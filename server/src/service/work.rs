@@ -158,7 +158,7 @@ async fn finish(
             .map(|slot| hits::Finished {
                 caption: slot.id,
                 text: &slot.stored.draft.text,
-                is_counted: false,
+                is_counted: None,
             })
             .collect();
         let lexicon = lexicons::of_study(tx, study.id).await?;

@@ -9,7 +9,8 @@ use super::db::{Row, insert_rows, params, sql};
 use super::{Conn, Result, Tx};
 
 const OF_STUDY: &str = "condition_id IN (SELECT id FROM conditions WHERE study_id = $1)";
-const IS_LIVE: &str = "s.status = 'unfinished' AND s.last_seen_at > $2";
+pub(super) const IS_LIVE: &str = "(s.status = 'unfinished' AND s.last_seen_at > $2
+    AND s.prolific_status IS DISTINCT FROM 'timed_out')";
 
 /// Replaces the study's images and drops its batches, which nobody may hold.
 pub async fn set_images(tx: &mut Tx, study: StudyId, images: &[ImageId], cut: Cut) -> Result<()> {
@@ -156,8 +157,8 @@ pub async fn held(conn: &mut Conn, study: StudyId, live_since: Timestamp) -> Res
 
 pub async fn holders(conn: &mut Conn, batch: BatchId) -> Result<Vec<Holder>> {
     sql!(
-        "SELECT id, consented_at, awaits_acceptance, finished_at IS NOT NULL AS is_finished,
-                exclusion_reason IS NOT NULL AS is_excluded
+        "SELECT id, consented_at, awaits_acceptance, prolific_status,
+           finished_at IS NOT NULL AS is_finished, exclusion_reason IS NOT NULL AS is_excluded
          FROM submissions WHERE batch_id = $1 AND status <> 'erased'",
         batch,
     )
@@ -168,6 +169,7 @@ pub async fn holders(conn: &mut Conn, batch: BatchId) -> Result<Vec<Holder>> {
             is_finished: row.get("is_finished")?,
             is_excluded: row.get("is_excluded")?,
             awaits_acceptance: row.get("awaits_acceptance")?,
+            on_prolific: row.get("prolific_status")?,
         })
     })
     .await
@@ -182,11 +184,10 @@ pub async fn set_statuses(
     statuses.sort_by_key(|(_, status)| *status == Status::Counted);
     let is_done = matches!(statuses.last(), Some((_, Status::Counted)));
     for (id, status) in statuses {
-        let update =
-            sql!("UPDATE submissions SET status = $2 WHERE id = $1 AND status <> $2", id, status);
-        if update.run(tx).await? > 0 {
-            super::hits::set_counted(tx, id, status == Status::Counted).await?;
-        }
+        sql!("UPDATE submissions SET status = $2 WHERE id = $1 AND status <> $2", id, status)
+            .run(tx)
+            .await?;
+        super::hits::set_counted(tx, id, status.counts()).await?;
     }
     sql!("UPDATE batches SET is_done = $2 WHERE id = $1", batch, is_done).change_one(tx).await
 }

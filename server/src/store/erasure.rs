@@ -29,8 +29,9 @@ pub async fn purge_ids(tx: &mut Tx, study: StudyId) -> Result<u64> {
             format!("REPLACE(REPLACE({text}, {id}, '[id]'), UPPER({id}), '[id]')")
         })
     };
-    let [caption, earlier, comment, reason] =
-        ["captions.text", "earlier_texts.text", "comment", "exclusion_reason"].map(without_ids);
+    let [caption, earlier, comment, reason, grant] =
+        ["captions.text", "earlier_texts.text", "comment", "exclusion_reason", "grant_reason"]
+            .map(without_ids);
     sql!(
         "UPDATE captions SET text = {caption} FROM submissions s
          WHERE s.id = captions.submission_id AND s.study_id = $1 AND captions.text <> {caption}",
@@ -44,12 +45,14 @@ pub async fn purge_ids(tx: &mut Tx, study: StudyId) -> Result<u64> {
          WHERE c.id = earlier_texts.caption_id AND s.study_id = $1 AND earlier_texts.text <> {earlier}",
         study,
     ).run(tx).await?;
+    sql!("DELETE FROM unknown_submissions WHERE study_id = $1", study).run(tx).await?;
     sql!("UPDATE imported_workers SET name_digest = NULL WHERE study_id = $1", study)
         .run(tx)
         .await?;
     sql!("UPDATE studies SET is_purged = TRUE WHERE id = $1", study).change_one(tx).await?;
     sql!(
         "UPDATE submissions AS s SET comment = {comment}, exclusion_reason = {reason},
+           grant_reason = {grant}, prolific_code = NULL,
            participant_id = NULL, prolific_submission_id = NULL, prolific_study_id = NULL
          WHERE study_id = $1 AND participant_id IS NOT NULL",
         study,

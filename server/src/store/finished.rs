@@ -19,7 +19,7 @@ use super::{Conn, Result, images, labels};
 pub enum Whose {
     Counted,
     Finishers,
-    /// Also the drafts of those who did not finish.
+    /// Also drafts, and work that was returned or rejected.
     All,
 }
 
@@ -29,7 +29,8 @@ impl Whose {
         match self {
             Self::Counted => "(s.id IS NULL OR s.status = 'counted' AND NOT c.is_gap)",
             Self::Finishers => {
-                "(s.id IS NULL OR s.batch_id IS NOT NULL AND s.finished_at IS NOT NULL AND NOT c.is_gap)"
+                "(s.id IS NULL OR s.status IN ('counted', 'surplus', 'pending', 'excluded')
+                  AND s.finished_at IS NOT NULL AND NOT c.is_gap)"
             }
             Self::All => {
                 "(s.id IS NULL OR s.batch_id IS NOT NULL AND NOT c.is_gap AND c.text <> '')"
@@ -104,6 +105,12 @@ pub async fn captions(
     let whose = of.whose.sql();
     sql!("SELECT {COLUMNS} FROM captions c {JOINED} AND {whose} AND c.id > $3 ORDER BY c.id LIMIT $4", of.study, of.condition, after, limit)
         .all(conn, caption)
+        .await
+}
+
+pub async fn by_id(conn: &mut Conn, study: StudyId, id: CaptionId) -> Result<Option<CaptionRow>> {
+    sql!("SELECT {COLUMNS} FROM captions c {JOINED} AND c.id = $3", study, None::<ConditionId>, id)
+        .optional(conn, caption)
         .await
 }
 

@@ -10,7 +10,7 @@ pub struct NewHit {
     pub caption: CaptionId,
     pub type_name: String,
     pub keywords: Vec<String>,
-    pub is_counted: bool,
+    pub is_counted: Option<bool>,
     pub place: u32,
     pub draw: u32,
 }
@@ -138,11 +138,12 @@ pub async fn set_standing(
 pub(super) async fn set_counted(
     tx: &mut Tx,
     submission: SubmissionId,
-    is_counted: bool,
+    is_counted: Option<bool>,
 ) -> Result<()> {
     sql!(
         "UPDATE hits SET is_counted = $2
-         WHERE caption_id IN (SELECT id FROM captions WHERE submission_id = $1)",
+         WHERE is_counted IS DISTINCT FROM $2
+           AND caption_id IN (SELECT id FROM captions WHERE submission_id = $1)",
         submission,
         is_counted,
     )

@@ -71,7 +71,7 @@ pub async fn doubled(
 ) -> Result<Vec<(String, BTreeMap<String, Verdict>)>> {
     let rows = sql!(
         "SELECT h.id, h.type, l.reviewer, l.verdict FROM labels l CROSS JOIN hits h
-         WHERE h.id = l.hit_id AND h.study_id = $1 AND (h.is_counted OR $2) AND NOT h.is_retired
+         WHERE h.id = l.hit_id AND h.study_id = $1 AND h.is_counted IN (TRUE, NOT $2) AND NOT h.is_retired
            AND h.keywords <> '' AND l.holds AND NOT l.is_ruling
            AND EXISTS (SELECT 1 FROM labels o WHERE o.hit_id = l.hit_id AND o.id <> l.id)",
         study,

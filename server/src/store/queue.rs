@@ -21,7 +21,7 @@ fn waiting(queue: Queue) -> String {
         Queue::Uncounted => {
             format!("h.stage = 'open' AND h.is_counted = FALSE AND NOT {HAS_MY_LABEL}")
         }
-        Queue::Disputed => "h.stage = 'disputed'".into(),
+        Queue::Disputed => "h.stage = 'disputed' AND h.is_counted IS NOT NULL".into(),
     }
 }
 

@@ -33,6 +33,7 @@ fn study(row: &Row) -> Result<Study> {
         completion_code: row.get("completion_code")?,
         no_consent_code: row.get("no_consent_code")?,
         exclude_participants_of: row.get("exclude_participants_of")?,
+        verify_arrivals: row.get("verify_arrivals")?,
         contact: row.get("contact")?,
         protocol: row.get("protocol")?,
         consent: row.get("consent")?,
@@ -74,10 +75,10 @@ pub async fn save(tx: &mut Tx, settings: &Settings, now: Timestamp) -> Result<St
     const COLUMNS: &str = "title, image_set, first_images, images_per_worker, captions_per_image,
         abandon_after_seconds, idle_after_seconds, estimate_seconds, hourly_rate, currency,
         bonus_cap, completion_code, no_consent_code, exclude_participants_of, contact, protocol,
-        consent, debrief, fee, double_label_percent, miss_sample_percent";
+        consent, debrief, fee, double_label_percent, miss_sample_percent, verify_arrivals";
     const VALUES: &str =
         "$4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22,
-        $23, $24";
+        $23, $24, $25";
     sql!(
         "INSERT INTO studies (slug, state, created_at, {COLUMNS}) VALUES ($1, $2, $3, {VALUES})
          ON CONFLICT (slug) DO UPDATE SET ({COLUMNS}) = ({VALUES}) RETURNING *",
@@ -105,6 +106,7 @@ pub async fn save(tx: &mut Tx, settings: &Settings, now: Timestamp) -> Result<St
         settings.fee,
         settings.double_label_percent,
         settings.miss_sample_percent,
+        settings.verify_arrivals,
     )
     .one(tx, study)
     .await

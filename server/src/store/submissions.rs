@@ -5,12 +5,14 @@ use std::time::Duration;
 
 use tacit_app::domain::Timestamp;
 use tacit_app::domain::id::{ConditionId, StudyId, SubmissionId};
+use tacit_app::domain::ledger::Grant;
 use tacit_app::domain::parse::Slug;
 use tacit_app::domain::pay::Terms;
 use tacit_app::domain::progress::Tally;
-use tacit_app::domain::prolific::ProlificId;
+use tacit_app::domain::prolific::{OnProlific, ProlificId};
 use tacit_app::domain::submission::{Credit, Filter, Submission};
 
+use super::batches::IS_LIVE;
 use super::db::{Row, sql};
 use super::{Conn, Result, Tx, studies};
 
@@ -18,12 +20,21 @@ const SUBMISSIONS: &str = "SELECT s.id, s.participant_id, s.prolific_submission_
         c.name AS condition, s.batch_id, s.status, s.placement, s.device, s.consented_at,
         s.last_seen_at, s.finished_at, s.seconds, s.time_source, s.estimate_seconds, s.hourly_rate,
         s.currency, s.bonus_cap, s.pasted_percent, s.signals, s.reported_photos, s.exclusion_reason,
-        s.comment
+        s.comment, s.prolific_study_id, s.prolific_status, s.prolific_code, s.prolific_seconds,
+    s.prolific_bonus, s.granted_bonus, s.grant_reason, s.grant_is_early,
+    (SELECT CAST(SUM(l.amount) AS BIGINT) FROM payment_lines l JOIN payments p ON p.id = l.payment_id
+     WHERE l.submission_id = s.id AND p.state = 'paid') AS recorded,
+    (SELECT CAST(SUM(l.amount) AS BIGINT) FROM payment_lines l JOIN payments p ON p.id = l.payment_id
+     WHERE l.submission_id = s.id AND p.state NOT IN ('paid', 'cancelled')) AS held
     FROM submissions s JOIN conditions c ON c.id = s.condition_id
     WHERE s.study_id = $1 AND s.status <> 'preview'";
 
 fn submission(row: &Row) -> Result<Submission> {
     let credit = Option::zip(row.get("seconds")?, row.get("time_source")?);
+    let (grant, is_early) = (
+        Option::zip(row.get("granted_bonus")?, row.get("grant_reason")?),
+        row.get("grant_is_early")?,
+    );
     Ok(Submission {
         id: row.get("id")?,
         participant_id: row.get("participant_id")?,
@@ -44,6 +55,16 @@ fn submission(row: &Row) -> Result<Submission> {
         reported_photos: row.get("reported_photos")?,
         exclusion_reason: row.get("exclusion_reason")?,
         comment: row.get("comment")?,
+        prolific_study_id: row.get("prolific_study_id")?,
+        on_prolific: OnProlific {
+            status: row.get("prolific_status")?,
+            code: row.get("prolific_code")?,
+            time: row.get("prolific_seconds")?,
+            bonus: row.get("prolific_bonus")?,
+        },
+        grant: grant.map(|(amount, reason)| Grant { amount, reason, is_early }),
+        recorded: row.get::<Option<_>>("recorded")?.unwrap_or_default(),
+        held: row.get::<Option<_>>("held")?.unwrap_or_default(),
     })
 }
 
@@ -90,8 +111,11 @@ pub async fn after(
 fn matching(filter: Filter) -> &'static str {
     match filter {
         Filter::All => "TRUE",
-        Filter::Working => "s.status = 'unfinished' AND s.last_seen_at > $2",
-        Filter::Abandoned => "s.status = 'unfinished' AND s.last_seen_at <= $2",
+        Filter::Working => IS_LIVE,
+        Filter::Abandoned => {
+            "s.status = 'unfinished' AND (s.last_seen_at <= $2 OR s.prolific_status = 'timed_out')"
+        }
+        Filter::Withdrawn => "s.status IN ('returned', 'rejected')",
         Filter::Pending => "s.status = 'pending'",
         Filter::Signals => "s.signals <> ''",
         Filter::Reported => "s.reported_photos > 0",
@@ -153,6 +177,7 @@ pub async fn tally(
              COUNT(*) FILTER (WHERE status = 'pending') AS pending,
              COUNT(*) FILTER (WHERE status = 'surplus') AS surplus,
              COUNT(*) FILTER (WHERE status IN ('excluded', 'erased')) AS excluded,
+           COUNT(*) FILTER (WHERE status IN ('returned', 'rejected')) AS withdrawn,
              CAST(COALESCE(SUM(captions) FILTER (WHERE status = 'counted'), 0) AS BIGINT) AS captions
          FROM submissions s WHERE condition_id = $1",
         condition, live_since,
@@ -165,10 +190,20 @@ pub async fn tally(
             abandoned: row.get("abandoned")?,
             pending: row.get("pending")?,
             surplus: row.get("surplus")?,
-            excluded: row.get("excluded")?,
+            excluded: row.get("excluded")?, withdrawn: row.get("withdrawn")?,
             captions: row.get("captions")?, imported: row.get("imported")?,
         })
     }).await
+}
+
+/// Prolific offers a place again once it is returned, rejected or timed out.
+pub async fn count_places_used(conn: &mut Conn, study: StudyId) -> Result<usize> {
+    sql!(
+        "SELECT COUNT(*) FROM submissions
+         WHERE study_id = $1 AND status <> 'preview' AND finished_at IS NOT NULL
+           AND COALESCE(prolific_status, '') NOT IN ('returned', 'rejected', 'timed_out', 'screened_out')",
+        study,
+    ).value(conn).await
 }
 
 /// The time of everyone who finished in a condition.

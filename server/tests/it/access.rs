@@ -72,6 +72,13 @@ const ROUTES: &[(&str, &str, Option<Role>)] = &[
     ("GET", "/admin/studies/{slug}/results/{file}", Some(Researcher)),
     ("POST", "/admin/studies/{slug}/import/{table}", Some(Researcher)),
     ("POST", "/admin/studies/{slug}/remove-imported", Some(Researcher)),
+    ("GET", "/admin/studies/{slug}/pay", Some(Researcher)),
+    ("POST", "/admin/studies/{slug}/pay", Some(Researcher)),
+    ("POST", "/admin/studies/{slug}/pay/import", Some(Researcher)),
+    ("GET", "/admin/studies/{slug}/pay/approve", Some(Researcher)),
+    ("POST", "/admin/studies/{slug}/pay/approve", Some(Researcher)),
+    ("GET", "/admin/studies/{slug}/payments/{id}", Some(Researcher)),
+    ("POST", "/admin/studies/{slug}/payments/{id}", Some(Researcher)),
     // Last, because it ends the sessions.
     ("POST", "/logout", None),
 ];
@@ -85,11 +92,13 @@ async fn every_route_admits_its_roles_and_no_others() {
 
     let site = Site::small().await;
     let worker = site.worker(1).await;
+    site.wait(14 * 60);
     worker.finish().await;
     let mut callers = vec![(None, site.stranger()), (None, worker.browser.clone())];
     for role in [Reviewer, Researcher, Admin] {
         callers.push((Some(role), site.staff(role).await));
     }
+    callers[4].1.post("/admin/studies/pilot/pay", &[("action", "reserve")]).await;
     let parameters = [
         ("{slug}", "pilot"),
         ("{id}", "1"),

@@ -89,7 +89,7 @@ async fn a_models_captions_get_a_condition_that_no_worker_is_given() {
 }
 
 #[tokio::test]
-async fn taking_back_exported_hits_or_labels_adds_no_second_opinion() {
+async fn taking_back_an_export_adds_only_what_is_new() {
     let site = Site::small().await;
     site.worker(1).await.submit("finish", &["Two dogs run along a wide sandy beach"], &[]).await;
     site.import_table(
@@ -101,6 +101,25 @@ async fn taking_back_exported_hits_or_labels_adds_no_second_opinion() {
         site.install.run(&format!("export {table} pilot --output out.csv"));
         assert!(site.install.run("labels import pilot out.csv").1.contains("0 labels; 1 w"));
     }
+    site.install.run("export captions pilot --output out.csv");
+    assert!(site.install.run("captions import pilot out.csv").1.contains("0 captions; 2 w"));
+
+    // A named reviewer who agrees is a second opinion.
+    site.install.run("export hits pilot --output out.csv");
+    assert!(
+        site.install.run("labels import pilot out.csv --reviewer second").1.contains("1 label;")
+    );
+    site.install.run("export hits pilot --blind --output out.csv");
+    assert!(site.install.run("labels import pilot out.csv").1.contains("No row has a label"));
+
+    site.install.write("out.csv", "caption_id,type,image,label\n2,counting,other.png,true");
+    assert!(site.install.fail("labels import pilot out.csv").contains("not of other.png"));
+    site.import_table("labels", "caption_id,type,keywords,label", ["2,counting,three,true".into()]);
+    assert_eq!(
+        site.results("")["conditions"][0]["types"]["counting"]["labelled"],
+        1,
+        "it judged another keyword"
+    );
 }
 
 #[tokio::test]

@@ -13,6 +13,8 @@ mod erasure;
 mod exports;
 mod images;
 mod imports;
+mod pay;
+mod prolific;
 mod results;
 mod review;
 mod saving;

@@ -69,7 +69,10 @@ async fn captions_and_labels_built_to_table_3_give_table_3() {
         );
     }
     let latex = site.install.run("results pilot --format tex").0;
-    assert!(latex.contains("named-ours & 14.0 (") && latex.contains("\\bottomrule"), "{latex}");
+    assert!(
+        latex.contains(r"{@{}r@{}}52.0\\ \scriptsize ") && latex.contains("\\bottomrule"),
+        "{latex}"
+    );
 }
 
 #[tokio::test]

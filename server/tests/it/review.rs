@@ -259,5 +259,5 @@ async fn the_caption_browser_filters_and_compares() {
             "{query}"
         );
     }
-    staff.get("/admin/studies/pilot/photos/1").await.assert_says(200, "(imported): false");
+    staff.get("/admin/studies/pilot/photos/1").await.assert_says(200, "(command line): false");
 }

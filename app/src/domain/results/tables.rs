@@ -236,6 +236,7 @@ impl Results {
                 t.assigned(),
                 t.working,
                 t.abandoned,
+                t.withdrawn,
                 t.pending,
                 t.excluded,
                 t.surplus,
@@ -248,6 +249,7 @@ impl Results {
             "Assigned",
             "Working",
             "Abandoned",
+            "Returned or rejected",
             "Pending",
             "Excluded",
             "Surplus",
@@ -311,9 +313,6 @@ impl Results {
     }
 
     fn missed(&self) -> Table {
-        if self.conditions.iter().flat_map(|c| &c.missed).all(|missed| missed.sample.hits() == 0) {
-            return Table { title: "Missed by the keywords, %".into(), ..Table::default() };
-        }
         let cell = |c: &ConditionResult, at: usize| {
             let Missed { sample, rate } = &c.missed[at];
             let judged = format!(
@@ -334,10 +333,13 @@ impl Results {
                 [sampled, decided, trues, precise(rate.map(|rate| rate.share)), low, high]
             },
         );
-        Table {
-            title: "Missed by the keywords, %".into(),
+        let mut shown = self.by_type(cell, [], |_| []);
+        if self.conditions.iter().flat_map(|c| &c.missed).all(|missed| missed.sample.hits() == 0) {
+            shown.rows.clear();
+        }
+        Table { title: "Missed by the keywords, %".into(),
             notes: vec!["The percentage of all captions that express a type without any of its keywords, from a random sample of those with no hit. It is no part of the paper’s measure.".into()],
-            shown: self.by_type(cell, [], |_| []),
+            shown,
             data: Some(data),
         }
     }

@@ -26,6 +26,7 @@ pub struct Settings {
     pub completion_code: Option<CompletionCode>,
     pub no_consent_code: Option<CompletionCode>,
     pub exclude_participants_of: Vec<Slug>,
+    pub verify_arrivals: bool,
     pub contact: Option<String>,
     pub protocol: Option<String>,
     pub consent: Option<String>,
@@ -53,6 +54,7 @@ pub enum Setting {
     CompletionCode,
     NoConsentCode,
     ExcludeParticipantsOf,
+    VerifyArrivals,
     Contact,
     Protocol,
     Consent,
@@ -76,6 +78,7 @@ impl Key for Setting {
             | Self::DoubleLabelPercent
             | Self::MissSamplePercent => Kind::Number,
             Self::ExcludeParticipantsOf => Kind::List,
+            Self::VerifyArrivals => Kind::Flag,
             Self::Consent | Self::Debrief => Kind::Markdown,
             _ => Kind::Line,
         }
@@ -99,6 +102,7 @@ impl Key for Setting {
             Self::CompletionCode => "Completion code",
             Self::NoConsentCode => "No-consent code",
             Self::ExcludeParticipantsOf => "Turn away participants of",
+            Self::VerifyArrivals => "Admit only real participants",
             Self::Contact => "Researcher’s contact",
             Self::Protocol => "Ethics protocol number",
             Self::Consent => "Consent text",
@@ -126,6 +130,9 @@ impl Key for Setting {
             Self::CompletionCode => "Must be the same as on Prolific. Needed to open the study.",
             Self::NoConsentCode => "For those who decline. Without it, they return the study.",
             Self::ExcludeParticipantsOf => "Other studies’ short names, such as a pilot’s.",
+            Self::VerifyArrivals => {
+                "Looks each one up on Prolific, and refuses previews. Needs an API token."
+            }
             Self::Contact => "A name and email address, shown on the consent page.",
             Self::Protocol => "Shown on the consent page.",
             Self::Consent => "Markdown. Without it, a standard text says what is stored.",
@@ -148,6 +155,7 @@ impl Key for Setting {
             Self::Currency => Some("USD"),
             Self::BonusCap => Some("10.00"),
             Self::FeePercent => Some("33.3"),
+            Self::VerifyArrivals => Some("false"),
             Self::DoubleLabelPercent | Self::MissSamplePercent => Some("0"),
             _ => None,
         }
@@ -177,6 +185,7 @@ impl Settings {
         let completion_code = reader.optional(Setting::CompletionCode, str::parse);
         let no_consent_code = reader.optional(Setting::NoConsentCode, str::parse);
         let excluded = reader.optional(Setting::ExcludeParticipantsOf, slugs);
+        let verify_arrivals = reader.required(Setting::VerifyArrivals, parse::flag);
         let contact = reader.optional(Setting::Contact, line);
         let protocol = reader.optional(Setting::Protocol, line);
         let consent = reader.optional(Setting::Consent, markdown);
@@ -203,6 +212,7 @@ impl Settings {
                 completion_code,
                 no_consent_code,
                 exclude_participants_of: excluded.unwrap_or_default(),
+                verify_arrivals: verify_arrivals?,
                 contact,
                 protocol,
                 consent,
@@ -240,6 +250,7 @@ impl Settings {
                 let slugs = self.exclude_participants_of.iter().map(Slug::to_string);
                 slugs.reduce(|list, slug| format!("{list}, {slug}"))?
             }
+            Setting::VerifyArrivals => self.verify_arrivals.to_string(),
             Setting::Contact => self.contact.clone()?,
             Setting::Protocol => self.protocol.clone()?,
             Setting::Consent => self.consent.clone()?,

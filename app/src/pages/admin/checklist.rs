@@ -23,7 +23,10 @@ pub(super) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
             Warning::NoCode | Warning::LowPay(_) | Warning::NoContact | Warning::AbandonedEarly => {
                 Some((routes::SETTINGS.path(slug), "Change the settings"))
             }
-            Warning::MentionsBonus(_) | Warning::SetHasGrown | Warning::NotHttps => None,
+            Warning::MentionsBonus(_)
+            | Warning::NoToken
+            | Warning::SetHasGrown
+            | Warning::NotHttps => None,
         };
         let class = if warning.prevents_opening() { "notice bad" } else { "notice warn" };
         let fix = fix.map(|(href, text)| view! { <a href=href>{text}</a> });

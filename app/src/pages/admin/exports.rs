@@ -99,6 +99,7 @@ impl Exports {
                     {field("format", "Format").select(formats)}
                     {field("condition", "Condition").select([(String::new(), "all".into())].into_iter().chain(conditions))}
                 </div>
+                {(table == Table::Hits).then(|| checkbox("blind", "Leave the label column empty", true))}
                 {checkbox("all", all, false)}
                 {checkbox("raw", "Raw CSV, for programs: no guard against formulas", false)}
                 <button class="primary">{format!("Download {table}")}</button>

@@ -11,6 +11,8 @@ pub mod login;
 pub mod manage;
 pub mod new_study;
 pub mod overview;
+pub mod pay;
+pub mod payment;
 pub mod results;
 pub mod settings;
 pub mod studies;

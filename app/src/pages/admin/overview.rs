@@ -22,6 +22,7 @@ pub struct Overview {
     pub progress: Progress,
     pub checklist: Checklist,
     pub was_saved: bool,
+    pub has_token: bool,
     pub hits: QueueCounts,
     /// The address to paste into Prolific.
     pub prolific_url: String,
@@ -36,7 +37,7 @@ impl Overview {
         let warnings = checklist::warnings(&self.checklist, settings);
         let plan = checklist::figures(&self.checklist, settings);
         let main = if self.is_for_imports() {
-            (self.next_step(), self.figures(), self.by_condition()).into_any()
+            (self.next_step(), self.figures()).into_any()
         } else if self.study.state == StudyState::Draft {
             view! {
                 {self.next_step()}
@@ -168,9 +169,9 @@ impl Overview {
         let of = |count: usize| format!("of {}", grouped(count));
         view! {
             <dl class="stats">
-                {stat("Batches done", grouped(total.counted), of(total.batches))}
+                {(total.batches > 0).then(|| stat("Batches done", grouped(total.counted), of(total.batches)))}
                 {stat("Captions", grouped(total.captions + total.imported), if total.imported > 0 { format!("{} imported", grouped(total.imported)) } else { "counted".into() })}
-                {stat("Working now", grouped(total.working), format!("{} abandoned", grouped(total.abandoned)))}
+                {(total.batches > 0).then(|| stat("Working now", grouped(total.working), format!("{} abandoned", grouped(total.abandoned))))}
                 {stat("Hits labelled", grouped(self.hits.labelled), of(self.hits.counted))}
             </dl>
         }
@@ -201,7 +202,11 @@ impl Overview {
 
     fn to_look_at(&self) -> AnyView {
         let total = self.progress.total();
-        let counts = [(Filter::Working, total.working), (Filter::Abandoned, total.abandoned)];
+        let counts = [
+            (Filter::Working, total.working),
+            (Filter::Abandoned, total.abandoned),
+            (Filter::Withdrawn, total.withdrawn),
+        ];
         let link = |&(filter, count): &(Filter, usize)| {
             let href = format!(
                 "{}?show={}",
@@ -215,6 +220,7 @@ impl Overview {
     }
 
     fn link(&self) -> AnyView {
+        let create = self.has_token.then(|| view! { <p><a href=routes::PAY.path(&self.study.settings.slug)>"Or let Tacit create the draft on Prolific"</a></p> });
         let demo = self.demo_worker_url.clone().map(|href| {
             view! { <p><a class="button" href=href target="_blank">"Arrive as a new demo worker"</a></p> }
         });
@@ -222,6 +228,7 @@ impl Overview {
             <h2>"On Prolific"</h2>
             <section class="card">
                 {checklist::for_prolific(&self.checklist, &self.study.settings, &self.prolific_url)}
+                {create}
                 {demo}
             </section>
         }

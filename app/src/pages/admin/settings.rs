@@ -71,7 +71,11 @@ fn group_of(key: Setting) -> Option<&'static str> {
         | S::HourlyRate
         | S::Currency
         | S::BonusCap => 1,
-        S::FeePercent | S::CompletionCode | S::NoConsentCode | S::ExcludeParticipantsOf => 2,
+        S::FeePercent
+        | S::CompletionCode
+        | S::NoConsentCode
+        | S::ExcludeParticipantsOf
+        | S::VerifyArrivals => 2,
         S::Contact | S::Protocol | S::Consent | S::Debrief => 3,
         S::DoubleLabelPercent | S::MissSamplePercent => 4,
     };

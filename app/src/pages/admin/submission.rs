@@ -25,6 +25,8 @@ pub struct SubmissionPage {
     pub now: Timestamp,
     /// The reason as typed, and why it was refused.
     pub refused_reason: Option<(String, String)>,
+    /// The same for a bonus: its amount and reason, and the refusal.
+    pub refused_bonus: Option<(String, String, String)>,
     pub error: Option<String>,
 }
 
@@ -51,6 +53,7 @@ impl SubmissionPage {
                 </div>
                 <div>
                     <section class="card">{self.decision()}</section>
+                    <section class="card">{self.bonus()}</section>
                     <section class="card">{self.facts()}{self.erasure()}</section>
                 </div>
             </div>
@@ -130,6 +133,41 @@ impl SubmissionPage {
                 {reason.text()}
                 <button class="bad" name="decision" value="exclude">"Exclude"</button>
             </form>
+        }
+        .into_any()
+    }
+
+    fn bonus(&self) -> AnyView {
+        let submission = &self.detail.submission;
+        let money = |amount| submission.terms.currency.format(amount);
+        let granted =
+            submission.grant.clone().map(|grant| (grant.amount.to_string(), grant.reason));
+        let (amount, reason, error) = match (self.refused_bonus.clone(), granted) {
+            (Some((amount, reason, error)), _) => (amount, reason, Some(error)),
+            (None, granted) => {
+                let (amount, reason) = granted.unwrap_or_default();
+                (amount, reason, None)
+            }
+        };
+        let hint = format!(
+            "The whole bonus. Empty, it is the {} that they earned.",
+            money(submission.earned_bonus())
+        );
+        view! {
+            <dl class="facts">
+                {fact("Bonus", money(submission.bonus()))}
+                {submission.grant.clone().map(|grant| fact("Changed because", grant.reason))}
+                {fact("Paid", money(submission.balance().paid()))}
+                {submission.on_prolific.status.map(|status| fact("On Prolific", status.label()))}
+            </dl>
+            <details open=error.is_some()>
+                <summary>"Change the bonus"</summary>
+                <form method="post">
+                    {Field::new("amount", "Bonus").value(amount).hint(hint).error(error.clone()).text()}
+                    {Field::new("why", "Reason for the change").value(reason).text()}
+                    <button name="decision" value="bonus">"Set bonus"</button>
+                </form>
+            </details>
         }
         .into_any()
     }

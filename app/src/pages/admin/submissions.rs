@@ -9,6 +9,7 @@ use crate::components::fields::refusal;
 use crate::components::parts::{Empty, Paging, badge, moment};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
+use crate::domain::prolific::ProlificStatus;
 use crate::domain::study::Study;
 use crate::domain::submission::{Filter, Status, Submission, TimeSource};
 use crate::domain::words::plural;
@@ -76,13 +77,15 @@ impl Submissions {
 }
 
 pub(super) fn status_badge(submission: &Submission, study: &Study, now: Timestamp) -> AnyView {
-    let is_live = submission.last_seen_at > study.live_since(now);
+    let is_live = submission.last_seen_at > study.live_since(now)
+        && submission.on_prolific.status != Some(ProlificStatus::TimedOut);
     match submission.status {
         Status::Counted => badge("good", "counted"),
         Status::Surplus => badge("plain", "surplus"),
         Status::Pending => badge("warn", "needs a decision"),
         Status::Excluded => badge("bad", "excluded"),
         Status::Erased => badge("plain", "erased"),
+        Status::Returned | Status::Rejected => badge("plain", submission.status),
         Status::Unfinished if is_live => badge("info", "working"),
         Status::Unfinished => badge("plain", "abandoned"),
     }

@@ -21,6 +21,7 @@ pub enum DeadEnd {
     DeclinedAfterConsent,
     AlreadyTookPart,
     Erased,
+    NotReal,
     TookPartInRelatedStudy,
     TooManyArrivals,
 }
@@ -78,6 +79,11 @@ impl DeadEnd {
                 "What you wrote has been erased",
                 "Only the record needed to pay you is kept.",
                 "If you did not ask for this, message the researcher through Prolific.",
+            ),
+            Self::NotReal => (
+                "Prolific does not know this link",
+                "This study admits only those whom Prolific has sent, and no previews.",
+                "Please open the study again from Prolific. If you see this page again, message the researcher there.",
             ),
             Self::TookPartInRelatedStudy => (
                 "You have already taken part in a related study",

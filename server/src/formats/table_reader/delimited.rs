@@ -38,13 +38,8 @@ pub fn reader<R: Read>(text: R, separator: u8) -> Reader<R> {
     ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text)
 }
 
-/// From the header on. Lines end in `\n`.
-pub(super) fn records(
-    text: &str,
-    score: impl Fn(&[String]) -> usize,
-) -> impl Iterator<Item = Record> {
-    let (separator, above) =
-        find_header(text, score).map_or((b',', 0), |header| (header.separator, header.row));
+/// Lines end in `\n`.
+pub(super) fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> + use<> {
     let text = without_padding(text, separator.into());
     let mut reader = reader(Cursor::new(text), separator);
     let (mut record, mut start, mut next_line) = (StringRecord::new(), 0, 1);
@@ -57,7 +52,7 @@ pub(super) fn records(
         let fields = check_quotes(raw.trim_matches('\n'), separator.into());
         Some(Record { line, fields: fields.map(|()| record.iter().map(str::to_owned).collect()) })
     };
-    std::iter::from_fn(next).skip(above)
+    std::iter::from_fn(next)
 }
 
 /// Where a character stands in a row.

@@ -66,25 +66,56 @@ struct Record {
 }
 
 pub fn read<const N: usize>(file: &[u8], columns: &[Column; N]) -> Result<Vec<Row<N>>, Invalid> {
-    if file.len() as u64 > TABLE_FILE.bytes() {
-        return Err(Invalid(TABLE_FILE.exceeded()));
-    }
     // A title may hold one of the names, but not all of them.
     let score = |fields: &[String]| {
         columns.iter().filter(|c| c.is_required && !c.places(fields).is_empty()).count()
     };
-    if file.starts_with(b"PK\x03\x04") {
-        let required = columns.iter().filter(|column| column.is_required).count();
-        return rows(workbook::records(file, score, required)?.into_iter(), columns, true);
+    let required = columns.iter().filter(|column| column.is_required).count();
+    let (records, above) = records(file, score, required)?;
+    // As `--raw` writes it. Anything else has the byte-order mark, or has been through a spreadsheet.
+    let is_raw = str::from_utf8(file)
+        .is_ok_and(|text| !text.starts_with('\u{feff}') && text.ends_with("\r\n"));
+    rows(records.skip(above), columns, !is_raw)
+}
+
+/// Each row's line and its cells that are not empty, for a file that may have no header. `score` says
+/// how well a row has been cut into cells.
+pub fn without_header(
+    file: &[u8],
+    score: impl Fn(&[String]) -> usize,
+) -> Result<Vec<(usize, Vec<String>)>, Invalid> {
+    let (mut rows, mut complaints) = (Vec::new(), Complaints::default());
+    for Record { line, fields } in records(file, score, 1)?.0 {
+        let cells =
+            complaints.check(line, fields).into_iter().flatten().map(|cell| words::clean(&cell));
+        rows.push((line, cells.filter(|cell| !cell.is_empty()).collect_vec()));
+    }
+    rows.retain(|(_, cells)| !cells.is_empty());
+    complaints.finish().map(|()| rows)
+}
+
+/// All the rows, and how many stand above the one with the best `score`, which is at most `full`.
+fn records(
+    file: &[u8],
+    score: impl Fn(&[String]) -> usize,
+    full: usize,
+) -> Result<(Box<dyn Iterator<Item = Record>>, usize), Invalid> {
+    if file.len() as u64 > TABLE_FILE.bytes() {
+        return Err(Invalid(TABLE_FILE.exceeded()));
     }
     if file.starts_with(b"\xD0\xCF\x11\xE0") {
         return Err(Invalid(
             "this is an old or encrypted Excel file; save it as .xlsx or CSV".into(),
         ));
     }
+    if file.starts_with(b"PK\x03\x04") {
+        let (records, above) = workbook::records(file, score, full)?;
+        return Ok((Box::new(records.into_iter()), above));
+    }
     let text = super::text::decode(file).replace("\r\n", "\n").replace('\r', "\n");
-    let is_raw = !file.starts_with("\u{feff}".as_bytes()) && str::from_utf8(file).is_ok();
-    rows(delimited::records(&text, score), columns, !is_raw)
+    let (separator, above) = delimited::find_header(&text, score)
+        .map_or((b',', 0), |header| (header.separator, header.row));
+    Ok((Box::new(delimited::records(&text, separator)), above))
 }
 
 /// `records` start at the header. A file that `may_be_guarded` loses its guards if it is an export.
@@ -146,7 +177,7 @@ fn rows<const N: usize>(
 }
 
 fn is_spreadsheet_error(cell: &str) -> bool {
-    ["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#N/A", "#ERROR!"].contains(&cell)
+    ["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#N/A", "#ERROR!", workbook::DATE].contains(&cell)
 }
 
 /// What is wrong with a file's rows, gathered so that they can all be mended at once.

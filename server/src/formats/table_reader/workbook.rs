@@ -13,13 +13,15 @@ use super::{MAX_TITLE_ROWS, Record};
 const UNPACKED: Megabytes = Megabytes(1_000);
 /// Cells further right are ignored, so that a stray one cannot make every row enormous.
 const MAX_COLUMNS: usize = 500;
+/// No column that is read holds a date, so one there was text such as "3/4".
+pub(super) const DATE: &str = "#DATE";
 
-/// The rows, from the header on, of the one sheet whose header has the `full` score.
+/// The rows of the one sheet whose header has the `full` score, and how many stand above it.
 pub(super) fn records(
     file: &[u8],
     score: impl Fn(&[String]) -> usize,
     full: usize,
-) -> Result<Vec<Record>, Invalid> {
+) -> Result<(Vec<Record>, usize), Invalid> {
     let unreadable = |error: &dyn std::fmt::Display| {
         Invalid(format!("this is not a whole .xlsx workbook ({error})"))
     };
@@ -31,13 +33,13 @@ pub(super) fn records(
     let mut workbook = Xlsx::new(Cursor::new(file)).map_err(|error| unreadable(&error))?;
     let mut sheets = Vec::new();
     for name in workbook.sheet_names() {
-        let mut rows = match rows(&mut workbook, &name) {
+        let rows = match rows(&mut workbook, &name) {
             Err(XlsxError::NotAWorksheet(_)) => continue,
             rows => rows.map_err(|error| unreadable(&error))?,
         };
         let scores = rows.iter().take(MAX_TITLE_ROWS + 1).map(|(_, fields)| Reverse(score(fields)));
         if let Some((Reverse(best), header)) = scores.zip(0..).min() {
-            sheets.push((best, name, rows.split_off(header)));
+            sheets.push((best, name, (rows, header)));
         }
     }
     sheets.sort_by_key(|(score, ..)| Reverse(*score));
@@ -48,8 +50,11 @@ pub(super) fn records(
             "the sheets “{first}” and “{second}” both have these columns; keep one"
         )));
     }
-    let rows = sheets.into_iter().next().map(|(.., rows)| rows).unwrap_or_default();
-    Ok(rows.into_iter().map(|(line, fields)| Record { line, fields: Ok(fields) }).collect())
+    let (rows, above) = sheets.into_iter().next().map(|(.., rows)| rows).unwrap_or_default();
+    Ok((
+        rows.into_iter().map(|(line, fields)| Record { line, fields: Ok(fields) }).collect(),
+        above,
+    ))
 }
 
 /// Those that hold anything, with their numbers.
@@ -62,7 +67,12 @@ fn rows(
     while let Some(cell) = cells.next_cell()? {
         let (row, column) = cell.get_position();
         let (line, column) = (row as usize + 1, column as usize);
-        let text = Data::from(cell.get_value().clone()).to_string();
+        let text = match Data::from(cell.get_value().clone()) {
+            // Written out in full, an id that became a number would pass for another id.
+            Data::Float(number) if number.abs() >= 1e15 => format!("{number:.5E}"),
+            Data::DateTime(_) => DATE.into(),
+            value => value.to_string(),
+        };
         if text.is_empty() || column >= MAX_COLUMNS {
             continue;
         }

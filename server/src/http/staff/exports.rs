@@ -90,7 +90,7 @@ async fn import(
     let imported = async {
         let (upload, actor) = (Upload::read(&core, request, TABLE_FILE).await?, staff.actor());
         let file = upload.bytes(table.into())?;
-        let reviewer = Some(upload.text("reviewer")).filter(|name| !name.is_empty());
+
         match table {
             Table::Captions => {
                 imports::captions(
@@ -103,14 +103,7 @@ async fn import(
                 .await
             }
             Table::Labels => {
-                imports::labels(
-                    &core,
-                    &actor,
-                    &study,
-                    file,
-                    reviewer.unwrap_or(staff.0.user.name.as_str()),
-                )
-                .await
+                imports::labels(&core, &actor, &study, file, upload.text("reviewer")).await
             }
             Table::Workers | Table::Hits => Err(Error::not_found("import")),
         }

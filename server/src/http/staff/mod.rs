@@ -11,6 +11,7 @@ mod log;
 mod login;
 mod new_study;
 mod origin;
+mod pay;
 mod results;
 mod review;
 mod sessions;
@@ -30,6 +31,7 @@ use super::router::Routes;
 pub(super) fn routes() -> Routes {
     [
         accounts::routes,
+        pay::routes,
         captions::routes,
         exports::routes,
         lexicon::routes,

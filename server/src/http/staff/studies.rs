@@ -87,6 +87,7 @@ async fn overview(
     Ok(Overview {
         checklist,
         was_saved: false,
+        has_token: core.prolific().is_ok(),
         progress: studies::progress(core, &study).await?,
         hits: review::counts(core, &study, &staff.0.user).await?,
         prolific_url: config.public_url.study_link(slug, prolific::LINK_TEMPLATE),

@@ -17,7 +17,7 @@ use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
 use crate::service::submissions::{self, Decision};
-use crate::service::{Core, Result, erasure};
+use crate::service::{Core, Result, erasure, pay};
 
 const PER_PAGE: usize = 100;
 
@@ -78,6 +78,7 @@ enum DecisionForm {
     Restore,
     Accept,
     Erase { confirm: String },
+    Bonus { amount: String, why: String },
 }
 
 async fn decide(
@@ -93,6 +94,9 @@ async fn decide(
         DecisionForm::Exclude { reason } => decide(Decision::Exclude(reason)).await,
         DecisionForm::Restore => decide(Decision::Restore).await,
         DecisionForm::Accept => decide(Decision::Accept).await,
+        DecisionForm::Bonus { amount, why } => {
+            pay::set_bonus(&core, &actor, &study, id, amount, why).await
+        }
         DecisionForm::Erase { confirm } => erasure::erase(&core, &actor, &study, id, confirm).await,
     };
     let Err(error) = refusal(done)? else {
@@ -101,6 +105,7 @@ async fn decide(
     let mut detail = detail(&core, study, id).await?;
     match form {
         DecisionForm::Exclude { reason } => detail.refused_reason = Some((reason, error)),
+        DecisionForm::Bonus { amount, why } => detail.refused_bonus = Some((amount, why, error)),
         _ => detail.error = Some(error),
     }
     Ok(refused(|| detail.page(&staff.0)))
@@ -108,5 +113,12 @@ async fn decide(
 
 async fn detail(core: &Core, study: Study, id: SubmissionId) -> Result<SubmissionPage> {
     let detail = submissions::detail(core, &study, id).await?;
-    Ok(SubmissionPage { study, detail, now: core.clock.now(), refused_reason: None, error: None })
+    Ok(SubmissionPage {
+        study,
+        detail,
+        now: core.clock.now(),
+        refused_reason: None,
+        refused_bonus: None,
+        error: None,
+    })
 }

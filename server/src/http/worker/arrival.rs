@@ -47,8 +47,15 @@ impl FromRequestParts<App> for Link {
     }
 }
 
-pub(super) async fn arrive(State(core): State<Core>, link: Link) -> Answer {
-    let arrival = arrival::arrive(&core, &link.study, &link.visitor).await?;
+pub(super) async fn arrive(State(app): State<App>, Client(address): Client, link: Link) -> Answer {
+    // Each look-up is a call in the lab's name. Past the limit, consent will make it.
+    let arrival = if link.study.settings.verify_arrivals
+        && app.consents.take(address, app.core.clock.now())
+    {
+        arrival::arrive_checked(&app.core, &link.study, &link.visitor).await?
+    } else {
+        arrival::arrive(&app.core, &link.study, &link.visitor).await?
+    };
     present(link, arrival, false)
 }
 
@@ -118,6 +125,7 @@ fn present(link: Link, arrival: Arrival, has_answered: bool) -> Answer {
         Arrival::Refused(Refusal::Paused) => DeadEnd::Paused,
         Arrival::Refused(Refusal::Closed) => DeadEnd::Closed,
         Arrival::Refused(Refusal::Erased) => DeadEnd::Erased,
+        Arrival::Refused(Refusal::NotReal) => DeadEnd::NotReal,
         Arrival::Refused(Refusal::Full) => DeadEnd::Full,
         Arrival::Refused(Refusal::AlreadyTookPart) => DeadEnd::AlreadyTookPart,
         Arrival::Refused(Refusal::TookPartInRelatedStudy) => DeadEnd::TookPartInRelatedStudy,

@@ -1,7 +1,7 @@
 //! The columns of the exported tables. `docs/exports.md` describes them.
 
 use tacit_app::domain::duration::whole_seconds;
-use tacit_app::domain::money::Money;
+
 use tacit_app::domain::study::{InstructionPreset, Study};
 use tacit_app::domain::submission::Submission;
 
@@ -64,10 +64,9 @@ pub(super) const WORKERS: &[Column<Submission>] = &[
     ("finished_at", |_, row| Cell::optional(row.finished_at, Cell::Time)),
     ("seconds", |_, row| Cell::optional(row.credit, |credit| Cell::count(credit.time.as_secs()))),
     ("time_source", |_, row| Cell::optional(row.credit, |credit| Cell::text(credit.source))),
-    ("base", |_, row| Cell::Money(row.credit.map_or(Money::ZERO, |_| row.terms.base()))),
+    ("base", |_, row| Cell::Money(row.base())),
     ("bonus", |_, row| Cell::Money(row.bonus())),
-    // Tacit has no record of payments, so it claims neither that one was made nor that none was.
-    ("bonus_paid", |_, _| Cell::Empty),
+    ("bonus_paid", |_, row| Cell::Money(row.balance().paid())),
     ("currency", |_, row| Cell::text(row.terms.currency)),
     ("elapsed_seconds", |_, row| {
         Cell::optional(row.elapsed(), |time| Cell::count(whole_seconds(time).as_secs()))
@@ -81,4 +80,11 @@ pub(super) const WORKERS: &[Column<Submission>] = &[
     ("reported_photos", |_, row| Cell::count(row.reported_photos)),
     ("exclusion_reason", |_, row| Cell::optional(row.exclusion_reason.as_ref(), Cell::text)),
     ("comment", |_, row| Cell::optional(row.comment.as_ref(), Cell::text)),
+    ("bonus_reason", |_, row| {
+        Cell::optional(row.grant.as_ref(), |grant| Cell::text(&grant.reason))
+    }),
+    ("prolific_status", |_, row| Cell::optional(row.on_prolific.status, Cell::text)),
+    ("prolific_seconds", |_, row| {
+        Cell::optional(row.on_prolific.time, |time| Cell::count(time.as_secs()))
+    }),
 ];

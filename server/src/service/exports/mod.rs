@@ -46,7 +46,10 @@ pub async fn write(
                 _ if options.raw => Dialect::RawCsv,
                 _ => Dialect::Csv,
             };
-            Source::open(core, study, options).await?.table(table, dialect, &mut out).await?
+            Source::open(core, study, options)
+                .await?
+                .table(table, dialect, options.blind, &mut out)
+                .await?
         }
     };
     out.flush()?;
@@ -76,7 +79,13 @@ impl<'a> Source<'a> {
         Ok(Some(page))
     }
 
-    async fn table(&mut self, table: Table, dialect: Dialect, out: impl Write) -> Result<usize> {
+    async fn table(
+        &mut self,
+        table: Table,
+        dialect: Dialect,
+        is_blind: bool,
+        out: impl Write,
+    ) -> Result<usize> {
         let (study, of, all) = (self.study, self.of, self.of.whose == Whose::All);
         match table {
             Table::Captions => {
@@ -105,9 +114,12 @@ impl<'a> Source<'a> {
                 let (mut sheet, mut after) =
                     (Sheet::new(study, columns::HITS, dialect, out)?, (0, HitId(0)));
                 loop {
-                    let page = finished::hits(&mut self.conn, of, after, PAGE).await?;
+                    let mut page = finished::hits(&mut self.conn, of, after, PAGE).await?;
                     let Some(last) = page.last() else { return sheet.finish() };
                     after = (last.place, last.hit.id);
+                    for row in &mut page {
+                        row.hit.verdict = row.hit.verdict.filter(|_| !is_blind);
+                    }
                     sheet.add(&page)?;
                 }
             }

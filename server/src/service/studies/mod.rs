@@ -72,8 +72,9 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
     let conn = &mut core.db.snapshot().await?;
     let live_since = study.live_since(core.clock.now());
     let pending_batches = batches::count_pending(conn, study.id).await?;
+    let finishers = submissions::count_places_used(conn, study.id).await?;
     let mut progress =
-        Progress { conditions: Vec::new(), finishers: 0, pending_batches, to_look_at: Vec::new() };
+        Progress { conditions: Vec::new(), finishers, pending_batches, to_look_at: Vec::new() };
     for filter in [Filter::Signals, Filter::Reported, Filter::Comments] {
         progress
             .to_look_at
@@ -82,7 +83,7 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
     for condition in conditions::of_study(conn, study.id).await? {
         let tally = submissions::tally(conn, condition.id, live_since).await?;
         let times = submissions::times(conn, condition.id).await?;
-        progress.finishers += times.len();
+
         progress.conditions.push(ConditionProgress {
             condition,
             tally,
@@ -102,6 +103,8 @@ pub async fn checklist(core: &Core, study: &Study) -> Result<Checklist> {
     let images = if is_draft { wanted } else { batches::cut(conn, study.id).await?.images };
     let mut list = Checklist::new(&stored_spec(conn, study).await?, images);
     list.warnings.extend((images < wanted).then_some(Warning::SetHasGrown));
+    list.warnings
+        .extend((settings.verify_arrivals && core.prolific().is_err()).then_some(Warning::NoToken));
     Ok(list)
 }
 

@@ -14,13 +14,14 @@ use tacit_app::domain::device::Device;
 use tacit_app::domain::draft::PhotoProblem;
 use tacit_app::domain::id::{
     BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, ImportId, ImportedWorkerId,
-    StudyId, SubmissionId, UserId,
+    PaymentId, StudyId, SubmissionId, UserId,
 };
 use tacit_app::domain::image::Digest;
 use tacit_app::domain::label::{Reason, Stage, Verdict};
+use tacit_app::domain::ledger::PaymentState;
 use tacit_app::domain::money::{Currency, Fee, Money};
 use tacit_app::domain::parse::Slug;
-use tacit_app::domain::prolific::{CompletionCode, ProlificId};
+use tacit_app::domain::prolific::{CompletionCode, ProlificId, ProlificStatus};
 use tacit_app::domain::study::{InstructionPreset, StudyState};
 use tacit_app::domain::submission::{Status, TimeSource};
 use uuid::Uuid;
@@ -137,12 +138,12 @@ macro_rules! native {
 native!(i64 => Integer, String => Text, bool => Boolean, Timestamp => Time, Uuid => Uuid);
 
 stored_as!(i64, |id| id.0, |id| Ok(Self(id));
-    BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, ImportId, ImportedWorkerId, StudyId, SubmissionId, UserId);
+    BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, ImportId, ImportedWorkerId, PaymentId, StudyId, SubmissionId, UserId);
 stored_as!(i64, |count| saturate(*count), |count| Ok(count.try_into()?); usize, u32);
 stored_as!(i64, |own| saturate(own.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
-    CompletionCode, Currency, Device, Digest, InstructionPreset, Placement, ProlificId, Reason, Role, Slug, Stage,
+    CompletionCode, Currency, Device, Digest, InstructionPreset, Placement, PaymentState, ProlificId, ProlificStatus, Reason, Role, Slug, Stage,
     Status, StudyState, TimeSource, UserName, Verdict);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
 stored_as!(String, json, |text| Ok(serde_json::from_str(&text)?); Timeline);

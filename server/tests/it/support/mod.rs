@@ -2,6 +2,7 @@
 
 mod browser;
 mod photo_host;
+pub mod prolific;
 mod worker;
 
 use std::collections::HashMap;
@@ -16,6 +17,7 @@ pub use photo_host::PhotoHost;
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, SqliteConnection};
 use tacit::formats::study_file;
 use tacit::http::{self, Config};
+use tacit::prolific::Client;
 use tacit::service::exports;
 use tacit::service::images::{self, Candidate};
 use tacit::service::{Actor, Clock, Core, Random, accounts, studies};
@@ -24,7 +26,7 @@ use tacit_app::domain::export::{Options, Table};
 use tacit_app::domain::study::{Study, StudyState};
 use tempfile::TempDir;
 use tokio::net::TcpListener;
-pub use worker::{Worker, link};
+pub use worker::{Worker, ids, link};
 
 pub const CODE: &str = "C1A2B3C4";
 pub const PASSWORD: &str = "correct horse";
@@ -67,6 +69,8 @@ impl Install {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
         command.args(arguments.split(' ')).current_dir(self.folder.path());
         command.env("TACIT_DATA", "data").env("NO_PROXY", "127.0.0.1");
+        // So that a developer's own token never takes a test to Prolific.
+        command.env_remove("TACIT_PROLIFIC_TOKEN").env_remove("TACIT_PROLIFIC_TOKEN_FILE");
         command.env("TACIT_DATABASE_URL", self.database_url.as_deref().unwrap_or_default());
         command
     }
@@ -110,10 +114,20 @@ impl Site {
     }
 
     pub async fn start_with(configure: impl FnOnce(&mut Config)) -> Self {
+        Self::start_calling(None, configure).await
+    }
+
+    pub async fn start_calling(
+        prolific: Option<Client>,
+        configure: impl FnOnce(&mut Config),
+    ) -> Self {
         let install = Install::new().await;
         let clock = Clock::stopped_at("2026-03-02T12:00:00Z".parse().unwrap());
         let (data, database) = (install.path("data"), install.database_url.as_deref());
-        let core = Core::open(&data, database, clock, Random::seeded(7)).await.unwrap();
+        let core = Core::open(&data, database, clock, Random::seeded(7))
+            .await
+            .unwrap()
+            .with_prolific(prolific);
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let mut config = Config {
             public_url: listener.local_addr().unwrap().into(),
@@ -173,6 +187,18 @@ impl Site {
     /// Consents as the participant with this number.
     pub async fn worker(&self, number: usize) -> Worker {
         Worker::consent(self.stranger(), &link("pilot", number)).await
+    }
+
+    /// Has the participants with these numbers consent together, and finish after `minutes`.
+    pub async fn finish_after(&self, minutes: u64, numbers: impl IntoIterator<Item = usize>) {
+        let mut workers = Vec::new();
+        for number in numbers {
+            workers.push(self.worker(number).await);
+        }
+        self.wait(60 * minutes);
+        for worker in workers {
+            worker.finish().await;
+        }
     }
 
     /// Signs in under the role's own name.

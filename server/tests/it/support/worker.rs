@@ -3,11 +3,18 @@
 use reqwest::Method;
 use tacit_app::domain::draft::{SaveRequest, SaveResponse};
 
+use super::prolific::STUDY_ID;
 use super::{Browser, EIGHT_WORDS, Page};
 
 /// The Prolific link of the participant with this number.
 pub fn link(slug: &str, number: usize) -> String {
-    format!("/s/{slug}?PROLIFIC_PID=a{number:023x}&STUDY_ID=c{:023x}&SESSION_ID=b{number:023x}", 0)
+    let (participant, submission) = ids(number);
+    format!("/s/{slug}?PROLIFIC_PID={participant}&STUDY_ID={STUDY_ID}&SESSION_ID={submission}")
+}
+
+/// Their participant id and their submission id.
+pub fn ids(number: usize) -> (String, String) {
+    (format!("a{number:023x}"), format!("b{number:023x}"))
 }
 
 pub struct Worker {

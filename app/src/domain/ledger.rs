@@ -1,0 +1,201 @@
+//! What is owed to each worker, and the payments that settle it.
+
+use std::time::Duration;
+
+use super::Timestamp;
+use super::id::{PaymentId, SubmissionId};
+use super::money::Money;
+use super::prolific::ProlificId;
+
+/// One submission's bonus.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Balance {
+    pub owed: Money,
+    /// In the ledger's paid payments.
+    pub recorded: Money,
+    /// In payments that are neither paid nor cancelled.
+    pub held: Money,
+    /// What Prolific last said that it had paid.
+    pub seen: Money,
+}
+
+impl Balance {
+    /// Prolific may know of a payment that nobody recorded, and lags behind one that was.
+    pub fn paid(self) -> Money {
+        self.recorded.max(self.seen)
+    }
+
+    /// What a new payment may hold. Nothing, while the outcome of another is open.
+    pub fn due(self) -> Money {
+        if self.held > Money::ZERO { Money::ZERO } else { self.owed.less(self.paid()) }
+    }
+
+    /// What may be recorded as paid. Prolific may already show it.
+    pub fn recordable(self) -> Money {
+        Self { seen: Money::ZERO, ..self }.due()
+    }
+
+    /// The held payment has been overtaken: by a lower bonus, a return, or another payment.
+    pub fn holds_too_much(self) -> bool {
+        self.held > self.owed.less(self.paid())
+    }
+}
+
+/// A researcher's word on a bonus.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Grant {
+    pub amount: Money,
+    pub reason: String,
+    /// It was made before the worker finished, and so cannot stand for less than they then earned.
+    pub is_early: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum PaymentState {
+    /// Someone has the lines, to paste into Prolific.
+    Reserved,
+    /// It is to be paid through the API, once someone confirms it.
+    Unconfirmed,
+    /// The pay call has been made or was about to be, and nothing shows yet whether it paid.
+    Uncertain,
+    Paid,
+    Cancelled,
+}
+
+impl PaymentState {
+    pub fn is_open(self) -> bool {
+        !matches!(self, Self::Paid | Self::Cancelled)
+    }
+}
+
+/// What a person says of a payment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Outcome {
+    Paid,
+    Cancelled,
+    /// It was recorded as paid by mistake. An old page's Cancel must not do this.
+    Mistaken,
+}
+
+impl Outcome {
+    pub fn state(self) -> PaymentState {
+        if self == Self::Paid { PaymentState::Paid } else { PaymentState::Cancelled }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub submission: SubmissionId,
+    pub amount: Money,
+    /// What the submission had been paid when the payment was made up.
+    pub paid_before: Money,
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub state: PaymentState,
+    pub at: Timestamp,
+    pub actor: String,
+    pub note: Option<String>,
+}
+
+/// Prolific's answer to a list of bonuses. Nothing is paid until it is confirmed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Quote {
+    pub id: String,
+    /// With fees and tax.
+    pub total: Money,
+}
+
+#[derive(Clone, Debug)]
+pub struct Payment {
+    pub id: PaymentId,
+    pub lines: Vec<Line>,
+    pub quote: Option<Quote>,
+    /// Oldest first. There is at least one.
+    pub events: Vec<Event>,
+}
+
+impl Payment {
+    /// Longer than a pay call can be in flight.
+    pub const SETTLING: Duration = Duration::from_mins(2);
+
+    pub fn last(&self) -> &Event {
+        &self.events[self.events.len() - 1]
+    }
+
+    pub fn state(&self) -> PaymentState {
+        self.last().state
+    }
+
+    pub fn total(&self) -> Money {
+        self.lines.iter().map(|line| line.amount).sum()
+    }
+
+    pub fn is_reserved_by(&self, name: &str) -> bool {
+        self.state() == PaymentState::Reserved && self.last().actor == name
+    }
+
+    /// The error is why a person may not say this of it.
+    pub fn check_settling(&self, outcome: Outcome, now: Timestamp) -> Result<(), &'static str> {
+        use PaymentState::{Paid, Reserved, Uncertain, Unconfirmed};
+        match (self.state(), outcome) {
+            (Uncertain, Outcome::Cancelled) if now < self.last().at + Self::SETTLING => Err(
+                "Prolific may still be paying it. Wait some minutes, sync, and look at your account there",
+            ),
+            (Reserved | Uncertain, Outcome::Paid | Outcome::Cancelled)
+            | (Unconfirmed, Outcome::Cancelled) => Ok(()),
+            (Paid, Outcome::Mistaken) if self.quote.is_none() => Ok(()),
+            _ => Err("this payment has moved on; look at it again"),
+        }
+    }
+}
+
+/// Whether Prolific's figures are what `lines` bonuses of `ours` in all should cost. `amount` is its
+/// figure without fees, if it gave one.
+pub fn quote_is_plausible(ours: Money, lines: usize, amount: Option<Money>, total: Money) -> bool {
+    // The highest fee with the highest tax on it, and each line's rounding.
+    let most = Money(ours.0.saturating_mul(160) / 100) + Money(1).times(2 * lines);
+    amount.is_none_or(|amount| amount == ours) && (ours..=most).contains(&total)
+}
+
+/// Which of a worker's two ids names them in a list. Sources disagree on which one Prolific wants.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    serde::Deserialize,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum IdKind {
+    #[default]
+    Submission,
+    Participant,
+}
+
+/// Lines for Prolific's bulk bonus box and for its API.
+pub fn bonus_lines<'a>(lines: impl IntoIterator<Item = (&'a ProlificId, Money)>) -> String {
+    lines.into_iter().flat_map(|(id, amount)| [id.to_string(), format!(",{amount}\n")]).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quote_in_the_wrong_unit_or_for_other_amounts_is_implausible() {
+        let plausible = |amount: Option<u64>, total| {
+            quote_is_plausible(Money(101), 2, amount.map(Money), Money(total))
+        };
+        assert!(plausible(Some(101), 135) && plausible(None, 153) && plausible(None, 101));
+        assert!(!plausible(None, 13_500) && !plausible(None, 1) && !plausible(Some(100), 135));
+    }
+}

@@ -1,0 +1,128 @@
+//! `tacit pay`.
+
+use std::io::{Write, stdout};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use tacit_app::domain::id::PaymentId;
+use tacit_app::domain::ledger::{IdKind, Outcome};
+use tacit_app::domain::limit::TABLE_FILE;
+use tacit_app::domain::words::plural;
+
+use super::{one_of, print, read_file};
+use crate::formats::report::terminal_table;
+use crate::service::{Actor, Core, pay, studies, submissions};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Print the bonuses that are due, as lines for Prolific's bulk bonus box. It changes nothing
+    Due(List),
+    /// Print the ids to approve
+    Approvals(List),
+    /// Record that the lines in this file have been paid
+    Record { slug: String, file: PathBuf },
+    /// Set a worker's whole bonus, or grant one
+    Set {
+        slug: String,
+        /// Their Prolific id or their pseudonym
+        worker: String,
+        amount: String,
+        #[arg(long)]
+        reason: String,
+    },
+    /// List the payments
+    Ledger { slug: String },
+    /// Say whether a reserved or uncertain payment was made
+    Settle {
+        slug: String,
+        payment: i64,
+        /// "mistaken" takes back one that was recorded as paid
+        #[arg(value_parser = one_of::<Outcome>())]
+        outcome: Outcome,
+    },
+}
+
+#[derive(clap::Args)]
+pub(super) struct List {
+    slug: String,
+    /// Which of a worker's ids to print
+    #[arg(long, default_value = "submission", value_parser = one_of::<IdKind>())]
+    ids: IdKind,
+}
+
+pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
+    let actor = Actor::command_line();
+    match command {
+        Command::Due(List { slug, ids }) => {
+            let payroll = pay::payroll(core, &studies::get(core, &slug).await?).await?;
+            stdout().write_all(payroll.due_lines(ids).as_bytes())?;
+            for payment in payroll.payments.iter().filter(|payment| payment.state().is_open()) {
+                tell!(
+                    "Payment {} is {}, and its workers are left out.",
+                    payment.id,
+                    payment.state()
+                );
+            }
+        }
+        Command::Approvals(List { slug, ids }) => {
+            let payroll = pay::payroll(core, &studies::get(core, &slug).await?).await?;
+            stdout().write_all(payroll.approval_lines(ids).as_bytes())?;
+        }
+        Command::Record { slug, file } => {
+            let recorded = pay::record(
+                core,
+                &actor,
+                &studies::get(core, &slug).await?,
+                read_file(&file, TABLE_FILE)?,
+            )
+            .await;
+            match recorded.with_context(|| file.display().to_string())? {
+                Some(payment) => tell!(
+                    "Recorded {} to {}.",
+                    payment.total(),
+                    plural(payment.lines.len(), "worker")
+                ),
+                None => {
+                    tell!("{} has no line of id,amount, so nothing was recorded.", file.display());
+                }
+            }
+        }
+        Command::Set { slug, worker, amount, reason } => {
+            let study = studies::get(core, &slug).await?;
+            let id = submissions::find(core, &study, &worker).await?.id;
+            pay::set_bonus(core, &actor, &study, id, &amount, &reason).await?;
+            tell!("Set the bonus of {}.", id.pseudonym());
+        }
+        Command::Ledger { slug } => {
+            let payments = pay::payroll(core, &studies::get(core, &slug).await?).await?.payments;
+            let rows = payments.iter().rev().map(|payment| {
+                let last = payment.last();
+                vec![
+                    payment.id.to_string(),
+                    last.state.to_string(),
+                    payment.total().to_string(),
+                    payment.lines.len().to_string(),
+                    last.at.format("%FT%TZ").to_string(),
+                    last.actor.clone(),
+                ]
+            });
+            print(terminal_table(
+                ["payment", "state", "amount", "workers", "since", "by"].map(String::from).into(),
+                rows,
+            ))?;
+        }
+        Command::Settle { slug, payment, outcome } => {
+            pay::settle(
+                core,
+                &actor,
+                &studies::get(core, &slug).await?,
+                PaymentId(payment),
+                outcome,
+                "",
+            )
+            .await?;
+            tell!("Payment {payment} is {}.", outcome.state());
+        }
+    }
+    Ok(())
+}

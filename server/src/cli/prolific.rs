@@ -1,0 +1,163 @@
+//! `tacit prolific`, and where the token comes from.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use tacit_app::domain::ledger::{Outcome, PaymentState};
+use tacit_app::domain::limit::{Megabytes, TABLE_FILE};
+use tacit_app::domain::money::Money;
+use tacit_app::domain::prolific::LINK_TEMPLATE;
+use tacit_app::domain::study::Study;
+use tacit_app::domain::words::plural;
+use url::Url;
+
+use super::{print, read_file};
+use crate::formats::text;
+use crate::http::PublicUrl;
+use crate::prolific::{API_URL, Client, Patience};
+use crate::service::pay::{self, api, statuses};
+use crate::service::{Actor, Core, studies};
+
+/// Not a flag, since other users of a machine can read those.
+const TOKEN_VARIABLE: &str = "TACIT_PROLIFIC_TOKEN";
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Prolific")]
+pub(super) struct Access {
+    /// A file with an API token. TACIT_PROLIFIC_TOKEN may hold the token itself
+    #[arg(long, global = true, env = "TACIT_PROLIFIC_TOKEN_FILE", value_name = "FILE")]
+    #[allow(clippy::doc_markdown, reason = "this is help text")]
+    prolific_token_file: Option<PathBuf>,
+
+    /// The address of the API
+    #[arg(long, global = true, env = "TACIT_PROLIFIC_URL", default_value = API_URL, value_name = "URL")]
+    prolific_url: Url,
+}
+
+impl Access {
+    pub fn client(self) -> Result<Option<Client>> {
+        let token = match self.prolific_token_file {
+            Some(path) => Some(text::decode(&read_file(&path, Megabytes(1))?).into_owned()),
+            None => std::env::var(TOKEN_VARIABLE).ok().filter(|token| !token.is_empty()),
+        };
+        token.map(|token| Client::new(self.prolific_url, &token, Patience::default())).transpose()
+    }
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Take the statuses from Prolific's export of the study, and print the mismatches
+    Import { slug: String, file: PathBuf },
+    /// Test the token
+    Check,
+    /// Make a draft of the study on Prolific, and print its id
+    Create {
+        slug: String,
+        /// The address at which workers reach this server
+        #[arg(long, env = "TACIT_PUBLIC_URL", value_name = "URL")]
+        public_url: PublicUrl,
+    },
+    /// Take the statuses from the API, and print the mismatches
+    Sync { slug: String },
+    /// Approve those who finished and await review
+    Approve(Spending),
+    /// Pay the bonuses that are due, up to 200 at a time
+    Pay(Spending),
+}
+
+#[derive(clap::Args)]
+pub(super) struct Spending {
+    slug: String,
+    /// The total to spend. Without it, the command only says what the total is
+    #[arg(long, value_name = "TOTAL", default_value = "0", hide_default_value = true)]
+    confirm: String,
+}
+
+impl Spending {
+    async fn read(&self, core: &Core) -> Result<(Study, Money)> {
+        let study = studies::get(core, &self.slug).await?;
+        let confirmed = Money::parse_total(&self.confirm)?;
+        Ok((study, confirmed))
+    }
+}
+
+pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
+    let actor = Actor::command_line();
+    match command {
+        Command::Import { slug, file } => {
+            let study = studies::get(core, &slug).await?;
+            let summary =
+                statuses::import(core, &actor, &study, read_file(&file, TABLE_FILE)?).await;
+            report(core, &study, summary.with_context(|| file.display().to_string())?).await?;
+        }
+        Command::Check => {
+            core.prolific()?.check_token().await?;
+            tell!("The token works.");
+        }
+        Command::Create { slug, public_url } => {
+            let study = studies::get(core, &slug).await?;
+            print(
+                api::create_draft(
+                    core,
+                    &actor,
+                    &study,
+                    public_url.study_link(&study.settings.slug, LINK_TEMPLATE),
+                )
+                .await?,
+            )?;
+            tell!("Set its screeners and publish it on Prolific.");
+        }
+        Command::Sync { slug } => {
+            let study = studies::get(core, &slug).await?;
+            report(core, &study, statuses::sync(core, &actor, &study).await?).await?;
+        }
+        Command::Approve(spending) => {
+            let (study, confirmed) = spending.read(core).await?;
+            let api::Approval { approved, left } =
+                api::approve(core, &actor, &study, confirmed).await?;
+            tell!(
+                "Asked Prolific to approve {}, and left {left} for later.",
+                plural(approved, "submission")
+            );
+        }
+        Command::Pay(spending) => {
+            let (study, confirmed) = spending.read(core).await?;
+            pay_bonuses(core, &actor, &study, confirmed).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn report(core: &Core, study: &Study, summary: statuses::Summary) -> Result<()> {
+    tell!("{summary}.");
+    let payroll = pay::payroll(core, study).await?;
+    payroll
+        .mismatches(&study.settings)
+        .try_for_each(|(id, _, mismatch)| print(format_args!("{id}  {mismatch}")))
+}
+
+async fn pay_bonuses(core: &Core, actor: &Actor, study: &Study, confirmed: Money) -> Result<()> {
+    let quoted = api::quote(core, actor, study).await?;
+    let total = quoted.quote.as_ref().map_or(Money::ZERO, |quote| quote.total);
+    let what = format!(
+        "{} to {}",
+        study.settings.terms.currency.format(quoted.total()),
+        plural(quoted.lines.len(), "worker")
+    );
+    if total != confirmed {
+        pay::settle(core, actor, study, quoted.id, Outcome::Cancelled, "Not confirmed.").await?;
+        bail!(
+            "nothing was paid. {what} costs {total} with Prolific’s fees; to pay it, add --confirm {total}"
+        );
+    }
+    let payment = api::pay(core, actor, study, quoted.id, confirmed).await?;
+    match (payment.state(), payment.last().note.as_deref().unwrap_or_default()) {
+        (PaymentState::Paid, _) => tell!("Paid {what}."),
+        (PaymentState::Uncertain, why) => bail!(
+            "payment {} is uncertain: {why}. Sync in some minutes; do not pay it another way",
+            payment.id
+        ),
+        (_, why) => bail!("nothing was paid: {why}"),
+    }
+    Ok(())
+}

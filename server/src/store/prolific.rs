@@ -1,0 +1,122 @@
+//! What Prolific says of a study and its submissions.
+
+use tacit_app::domain::Timestamp;
+use tacit_app::domain::id::{StudyId, SubmissionId};
+use tacit_app::domain::payroll::Link;
+use tacit_app::domain::prolific::{OnProlific, ProlificId};
+
+use super::db::{Row, sql};
+use super::{Conn, Result, Tx};
+
+/// A worker can put any study id into their link, so only the commonest are asked for.
+const MAX_STUDY_IDS: usize = 20;
+
+pub async fn set_view(
+    tx: &mut Tx,
+    id: SubmissionId,
+    view: &OnProlific,
+    study: Option<ProlificId>,
+) -> Result<()> {
+    sql!(
+        "UPDATE submissions SET prolific_status = $2, prolific_code = $3, prolific_seconds = $4,
+           prolific_bonus = $5, prolific_study_id = $6
+         WHERE id = $1",
+        id,
+        view.status,
+        view.code,
+        view.time,
+        view.bonus,
+        study,
+    )
+    .change_one(tx)
+    .await
+}
+
+/// Remembers a submission that is not here while it `awaits_review`, and otherwise forgets it.
+pub async fn set_unknown(
+    tx: &mut Tx,
+    study: StudyId,
+    id: &ProlificId,
+    awaits_review: bool,
+) -> Result<()> {
+    let query = if awaits_review {
+        sql!(
+            "INSERT INTO unknown_submissions (study_id, prolific_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+            study,
+            id
+        )
+    } else {
+        sql!("DELETE FROM unknown_submissions WHERE study_id = $1 AND prolific_id = $2", study, id)
+    };
+    query.run(tx).await.map(drop)
+}
+
+pub async fn unknown(conn: &mut Conn, study: StudyId) -> Result<Vec<ProlificId>> {
+    sql!(
+        "SELECT prolific_id FROM unknown_submissions WHERE study_id = $1 ORDER BY prolific_id",
+        study,
+    )
+    .all(conn, Row::first)
+    .await
+}
+
+/// Those under which the study's workers arrived.
+pub async fn study_ids(conn: &mut Conn, study: StudyId) -> Result<Vec<ProlificId>> {
+    sql!(
+        "SELECT prolific_study_id FROM submissions WHERE study_id = $1 AND prolific_study_id IS NOT NULL
+         GROUP BY prolific_study_id ORDER BY COUNT(*) DESC, prolific_study_id LIMIT $2",
+        study, MAX_STUDY_IDS,
+    )
+    .all(conn, Row::first)
+    .await
+}
+
+pub async fn link(conn: &mut Conn, study: StudyId) -> Result<Link> {
+    sql!("SELECT prolific_draft_id, synced_at, sync_failure FROM studies WHERE id = $1", study)
+        .one(conn, |row| {
+            Ok(Link {
+                draft: row.get("prolific_draft_id")?,
+                synced_at: row.get("synced_at")?,
+                failure: row.get("sync_failure")?,
+            })
+        })
+        .await
+}
+
+pub async fn set_draft(tx: &mut Tx, study: StudyId, draft: &ProlificId) -> Result<()> {
+    sql!("UPDATE studies SET prolific_draft_id = $2 WHERE id = $1", study, draft)
+        .change_one(tx)
+        .await
+}
+
+/// The time of a sync that worked, or the reason why one did not.
+pub async fn set_synced(
+    tx: &mut Tx,
+    study: StudyId,
+    outcome: std::result::Result<Timestamp, String>,
+) -> Result<()> {
+    let (at, failure) = (outcome.clone().ok(), outcome.err());
+    sql!(
+        "UPDATE studies SET synced_at = COALESCE($2, synced_at), sync_failure = $3 WHERE id = $1",
+        study,
+        at,
+        failure
+    )
+    .change_one(tx)
+    .await
+}
+
+/// Takes the turn to sync each study that is running or has an uncertain payment. Of several servers,
+/// one gets it.
+pub async fn claim_syncs(tx: &mut Tx, now: Timestamp, next: Timestamp) -> Result<Vec<StudyId>> {
+    sql!(
+        "UPDATE studies SET next_sync_at = $2
+         WHERE (next_sync_at IS NULL OR next_sync_at <= $1) AND (state IN ('open', 'paused')
+           OR id IN (SELECT study_id FROM payments WHERE state = 'uncertain'))
+         RETURNING id",
+        now,
+        next,
+    )
+    .all(tx, Row::first)
+    .await
+}

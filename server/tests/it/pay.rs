@@ -1,0 +1,197 @@
+//! Paying without an API token.
+
+use tacit_app::domain::account::Role::{Admin, Researcher};
+use tacit_app::domain::export::Table;
+
+use crate::support::{CODE, Site, ids};
+
+const PAY: &str = "/admin/studies/pilot/pay";
+
+fn due(site: &Site) -> String {
+    site.install.run("pay due pilot").0
+}
+
+fn line(number: usize, amount: &str) -> String {
+    format!("{},{amount}\n", ids(number).1)
+}
+
+/// Imports an export with these numbers, statuses and codes. Returns the mismatches.
+fn import(site: &Site, rows: &[(usize, &str, &str)]) -> String {
+    let row = |&(number, status, code): &(usize, &str, &str)| {
+        format!("{1},{0},{status},900,{code},Polish\n", ids(number).0, ids(number).1)
+    };
+    let rows: String = rows.iter().map(row).collect();
+    site.install.write(
+        "export.csv",
+        format!("Submission id,Participant id,Status,Time taken,Completion code,Language\n{rows}"),
+    );
+    site.install.run("prolific import pilot export.csv").0
+}
+
+#[tokio::test]
+async fn overtime_is_due_once_and_the_next_list_holds_only_the_remainder() {
+    let site = Site::with_study(3, &["coco"], "images_per_worker = 1").await;
+    let workers = [site.worker(1).await, site.worker(2).await, site.worker(3).await];
+    for (worker, seconds) in workers.iter().zip([540, 61, 239]) {
+        site.wait(seconds);
+        worker.finish().await;
+    }
+    assert_eq!(site.workers("base").await, ["2.50"; 3]);
+    assert_eq!(due(&site), line(2, "0.01") + &line(3, "1.00"));
+    assert!(site.install.run("pay due pilot --ids participant").0.starts_with(&ids(2).0));
+
+    site.install.write("paid.txt", line(2, "0.01") + &format!("{},0.60", ids(3).0));
+    site.install.run("pay record pilot paid.txt");
+    assert_eq!(due(&site), line(3, "0.40"));
+    assert!(
+        site.install
+            .fail("pay record pilot paid.txt")
+            .contains("line 2: 0.60 is more than the 0.40")
+    );
+    for bad in [line(3, "0.30").repeat(2), line(3, "0.40") + &line(9, "1.00")] {
+        site.install.write("paid.txt", bad);
+        site.install.fail("pay record pilot paid.txt");
+    }
+    assert_eq!(site.workers("bonus_paid").await, ["0.00", "0.01", "0.60"]);
+
+    site.install.run("study close pilot");
+    assert!(
+        site.install
+            .fail("study purge pilot --confirm pilot")
+            .contains("a bonus is due to 1 worker")
+    );
+}
+
+#[tokio::test]
+async fn reserved_lines_go_to_one_person_until_they_are_settled() {
+    let site = Site::small().await;
+    site.finish_after(14, [1]).await;
+    let staff = [site.staff(Researcher).await, site.staff(Admin).await];
+    let reserve = async |who: usize| staff[who].post(PAY, &[("action", "reserve")]).await;
+    let (a, b) = tokio::join!(reserve(0), reserve(1));
+    let (holder, other, payment, refusal) =
+        if a.status == 303 { (0, 1, a, b) } else { (1, 0, b, a) };
+    refusal.assert_says(422, "No bonus is due");
+    assert_eq!(due(&site), "");
+
+    let download = format!("{}?download=true", payment.location());
+    assert_eq!(staff[holder].get(&download).await.body, line(1, "1.00"));
+    assert!(!staff[other].get(&download).await.body.contains(&ids(1).1));
+    staff[other].post(payment.location(), &[("action", "cancelled")]).await;
+    staff[holder]
+        .post(payment.location(), &[("action", "paid")])
+        .await
+        .assert_says(422, "moved on");
+
+    let payment = reserve(holder).await;
+    site.install.write("paid.txt", line(1, "0.50"));
+    assert!(site.install.fail("pay record pilot paid.txt").contains("in an open payment"));
+    site.install.write("paid.txt", line(1, "1.00"));
+    site.install.run("pay record pilot paid.txt");
+    staff[other]
+        .post(payment.location(), &[("action", "cancelled")])
+        .await
+        .assert_says(422, "moved on");
+    assert_eq!(
+        (due(&site), site.workers("bonus_paid").await),
+        (String::new(), vec!["1.00".into()])
+    );
+
+    staff[other].post(payment.location(), &[("action", "mistaken")]).await;
+    assert_eq!(due(&site), line(1, "1.00"));
+    assert_eq!(
+        staff[other].get(payment.location()).await.texts("td .badge"),
+        ["reserved", "paid", "cancelled"]
+    );
+}
+
+#[tokio::test]
+async fn a_bonus_is_changed_with_a_reason_and_an_early_grant_never_costs_a_finisher() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    let staff = site.staff(Researcher).await;
+    let set = async |amount, why| {
+        staff
+            .post(
+                "/admin/studies/pilot/submissions/1",
+                &[("decision", "bonus"), ("amount", amount), ("why", why)],
+            )
+            .await
+    };
+    set("0.50", " ").await.assert_says(422, "Give a reason");
+    set("0.50", "their browser failed").await;
+    assert_eq!(due(&site), line(1, "0.50"));
+    site.wait(100 * 60);
+    worker.finish().await;
+    assert_eq!(due(&site), line(1, "10.00"));
+
+    staff.post(PAY, &[("action", "record"), ("lines", &line(1, "4"))]).await;
+    set("3.99", "left the page open").await.assert_says(422, "$4.00 has been paid");
+    set("5", "left the page open").await;
+    assert_eq!(due(&site), line(1, "1.00"));
+    set("", "").await;
+    for words in ["capped", "server’s clock", "less than Prolific’s minimum", "$1.50", "$16.67"]
+    {
+        staff.get(PAY).await.assert_says(200, words);
+    }
+}
+
+#[tokio::test]
+async fn returned_and_rejected_work_leaves_the_results_and_earns_nothing() {
+    let site = Site::small().await;
+    let (first, second) = (site.worker(1).await, site.worker(2).await);
+    site.wait(14 * 60);
+    first.submit("finish", &["Two dogs run along a wide sandy beach"], &[]).await;
+    second.finish().await;
+    import(&site, &[(1, "RETURNED", "")]);
+    assert_eq!(
+        (site.workers("status").await, due(&site)),
+        (vec!["returned".into(), "counted".into()], line(2, "1.00"))
+    );
+    assert_eq!(site.results("--everyone")["conditions"][0]["workers"], 1);
+    site.staff(Researcher)
+        .await
+        .get("/admin/studies/pilot/review")
+        .await
+        .assert_says(200, "excluded work (0)");
+
+    // The first is from an older file.
+    import(&site, &[(1, "AWAITING REVIEW", CODE), (2, "REJECTED", CODE)]);
+    assert!(due(&site).is_empty() && site.export(Table::Captions, false).await.is_empty());
+    site.worker(3).await;
+    assert_eq!(site.workers("placement").await[2], "free");
+
+    site.install.run("pay set pilot w0001 0.75 --reason goodwill");
+    import(&site, &[(2, "APPROVED", CODE)]);
+    assert_eq!(due(&site), line(1, "0.75") + &line(2, "1.00"));
+    assert!(!format!("{:?}", site.export(Table::Workers, true).await).contains("Polish"));
+}
+
+#[tokio::test]
+async fn a_time_out_frees_an_unfinished_batch_and_mismatches_are_named() {
+    let site = Site::with_study(4, &["coco"], "images_per_worker = 1").await;
+    site.finish_after(1, [1, 2, 3]).await;
+    site.worker(4).await;
+    import(&site, &[(4, "TIMED-OUT", "")]);
+    site.worker(5).await;
+    assert_eq!(site.workers("placement").await, ["free"; 5]);
+
+    let waiting = "AWAITING REVIEW";
+    let mismatches = import(
+        &site,
+        &[
+            (1, waiting, CODE),
+            (2, "TIMED-OUT", ""),
+            (3, waiting, "NOCODE"),
+            (5, waiting, CODE),
+            (6, waiting, CODE),
+        ],
+    );
+    let expected = [(2, "timed out"), (3, "NOCODE"), (5, "unfinished here"), (6, "unknown here")];
+    assert_eq!(mismatches.lines().count(), expected.len(), "{mismatches}");
+    for (told, (number, words)) in mismatches.lines().zip(expected) {
+        assert!(told.starts_with(&ids(number).1) && told.contains(words), "{told}");
+    }
+    assert_eq!(site.install.run("pay approvals pilot").0, format!("{}\n{}\n", ids(1).1, ids(3).1));
+    assert_eq!(site.workers("status").await[1], "counted");
+}

@@ -1,0 +1,232 @@
+//! A stand-in for Prolific's API, with its paging, its units and its faults.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use axum::extract::State;
+use axum::http::{HeaderMap, Method, StatusCode, Uri};
+use axum::response::{IntoResponse, Response};
+use axum::{Json, Router};
+use serde_json::{Value, json};
+use tacit::prolific::{Client, Patience};
+use tacit_app::domain::money::Money;
+use tokio::net::TcpListener;
+
+use super::{CODE, ids};
+
+pub const TOKEN: &str = "secret-token";
+pub const STUDY_ID: &str = "c00000000000000000000000";
+
+#[derive(Clone, Copy, Debug)]
+pub enum Fault {
+    /// Answers with this status, and does nothing.
+    Refuse(u16),
+    /// Does the work, and answers 502.
+    ActAndFail,
+    /// Does the work, and never answers.
+    ActAndHang,
+}
+
+#[derive(Default)]
+pub struct Submission {
+    pub participant: String,
+    pub status: &'static str,
+    /// In cents. A bonus is paid at once, but shows only after [`Books::show_bonuses`].
+    pub paid: Vec<u64>,
+    shown: usize,
+}
+
+#[derive(Default)]
+pub struct Books {
+    pub submissions: BTreeMap<String, Submission>,
+    pub drafts: Vec<Value>,
+    /// For the next requests whose method and path hold this text.
+    pub faults: VecDeque<(&'static str, Fault)>,
+    pub requests: Vec<String>,
+    /// Reads the amounts in bonus lines as if they were a hundred times larger.
+    pub misreads_units: bool,
+    quotes: Vec<Vec<(String, u64)>>,
+}
+
+#[derive(Clone)]
+pub struct StandIn {
+    pub url: String,
+    books: Arc<Mutex<Books>>,
+}
+
+impl StandIn {
+    pub async fn start() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let own = Self {
+            url: format!("http://{}/api/v1", listener.local_addr().unwrap()),
+            books: Arc::default(),
+        };
+        tokio::spawn(
+            axum::serve(listener, Router::new().fallback(answer).with_state(own.clone()))
+                .into_future(),
+        );
+        own
+    }
+
+    pub fn client(&self) -> Client {
+        let timeout = Duration::from_secs(2);
+        let patience =
+            Patience { timeout, arrival_timeout: timeout, first_pause: Duration::from_millis(1) };
+        Client::new(self.url.parse().unwrap(), TOKEN, patience).unwrap()
+    }
+
+    pub fn books(&self) -> MutexGuard<'_, Books> {
+        self.books.lock().unwrap()
+    }
+
+    pub fn set(&self, number: usize, status: &'static str) {
+        let (participant, id) = ids(number);
+        self.books()
+            .submissions
+            .entry(id)
+            .or_insert(Submission { participant, ..Submission::default() })
+            .status = status;
+    }
+
+    pub fn fail(&self, request: &'static str, fault: Fault) {
+        self.books().faults.push_back((request, fault));
+    }
+
+    pub fn paid(&self, number: usize) -> u64 {
+        self.books().submissions[&ids(number).1].paid.iter().sum()
+    }
+
+    pub fn calls(&self, request: &str) -> usize {
+        self.books().requests.iter().filter(|made| made.contains(request)).count()
+    }
+}
+
+async fn answer(
+    State(own): State<StandIn>,
+    method: Method,
+    uri: Uri,
+    headers: HeaderMap,
+    body: String,
+) -> Response {
+    if headers["authorization"] != format!("Token {TOKEN}") {
+        return error(401, &format!("{:?} is no token", headers["authorization"]));
+    }
+    let request = format!("{method} {}", uri.path().trim_start_matches("/api/v1/"));
+    let (fault, response) = {
+        let mut books = own.books();
+        books.requests.push(request.clone());
+        let at = books.faults.iter().position(|(text, _)| request.contains(text));
+        let fault = at.and_then(|at| books.faults.remove(at)).map(|(_, fault)| fault);
+        if let Some(Fault::Refuse(status)) = fault {
+            return error(status, "Not now");
+        }
+        (
+            fault,
+            books.act(
+                &request,
+                uri.query().unwrap_or_default(),
+                &serde_json::from_str(&body).unwrap_or_default(),
+            ),
+        )
+    };
+    match fault {
+        Some(Fault::ActAndHang) => std::future::pending().await,
+        Some(_) => (StatusCode::BAD_GATEWAY, "<html>Bad gateway</html>").into_response(),
+        None => response,
+    }
+}
+
+fn error(status: u16, detail: &str) -> Response {
+    (
+        StatusCode::from_u16(status).unwrap(),
+        Json(json!({ "error": { "status": status, "detail": detail } })),
+    )
+        .into_response()
+}
+
+/// Lines of `id,amount`, with the amounts in cents.
+fn lines(text: &str) -> Vec<(String, u64)> {
+    let line = |(id, amount): (&str, &str)| (id.to_owned(), Money::parse_total(amount).unwrap().0);
+    text.lines().map(|text| line(text.split_once(',').unwrap())).collect()
+}
+
+impl Books {
+    pub fn show_bonuses(&mut self) {
+        for submission in self.submissions.values_mut() {
+            submission.shown = submission.paid.len();
+        }
+    }
+
+    /// As when someone pastes them into the bulk bonus box.
+    pub fn paste(&mut self, text: &str) {
+        self.pay(lines(text));
+    }
+
+    fn pay(&mut self, lines: Vec<(String, u64)>) {
+        for (id, cents) in lines {
+            self.submissions.get_mut(&id).unwrap().paid.push(cents);
+        }
+    }
+
+    fn act(&mut self, request: &str, query: &str, body: &Value) -> Response {
+        match request.split([' ', '/']).collect::<Vec<_>>()[..] {
+            ["GET", "users", "me", ""] => Json(json!({ "id": "me" })).into_response(),
+            ["GET", "submissions", ""] => self.list(query),
+            ["GET", "submissions", id, ""] => match self.submissions.get(id) {
+                Some(own) => Json(json!({ "id": id, "participant": own.participant, "study_id": STUDY_ID, "status": own.status })).into_response(),
+                None => error(404, "Not found"),
+            },
+            ["POST", "studies", ""] => {
+                self.drafts.push(body.clone());
+                (StatusCode::CREATED, Json(json!({ "id": STUDY_ID }))).into_response()
+            }
+            ["POST", "submissions", "bulk-approve", ""] => {
+                for id in body["submission_ids"].as_array().unwrap() {
+                    match self.submissions.get_mut(id.as_str().unwrap()) {
+                        Some(own) if own.status == "AWAITING REVIEW" => own.status = "APPROVED",
+                        _ => return error(400, "It cannot be approved"),
+                    }
+                }
+                Json("The request to bulk approve has been made").into_response()
+            }
+            ["POST", "submissions", "bonus-payments", ""] => self.quote(body),
+            ["POST", "bulk-bonus-payments", id, "pay", ""] => {
+                self.pay(self.quotes[id.parse::<usize>().unwrap()].clone());
+                StatusCode::ACCEPTED.into_response()
+            }
+            _ => error(404, "No such call"),
+        }
+    }
+
+    /// It gives 20 a page whatever is asked, and a full page always links to another.
+    fn list(&self, query: &str) -> Response {
+        let query: BTreeMap<_, _> = form_urlencoded::parse(query.as_bytes()).into_owned().collect();
+        let page: usize = query["page"].parse().unwrap();
+        let row = |(id, own): (&String, &Submission)| json!({ "id": id, "participant_id": own.participant, "status": own.status, "study_code": CODE, "time_taken": null, "bonus_payments": own.paid[..own.shown] });
+        let rows: Vec<_> =
+            self.submissions.iter().skip(20 * (page - 1)).take(20).map(row).collect();
+        if query["study"] != STUDY_ID || (rows.is_empty() && page > 1) {
+            return error(404, "Not found");
+        }
+        // Under another host, which the token must not be sent to.
+        let next = (rows.len() == 20)
+            .then(|| format!("https://prolific.invalid/api/v1/submissions/?page={}", page + 1));
+        Json(json!({ "results": rows, "_links": { "next": { "href": next } } })).into_response()
+    }
+
+    fn quote(&mut self, body: &Value) -> Response {
+        let mut lines = lines(body["csv_bonuses"].as_str().unwrap());
+        if lines.len() > 200 || body["study_id"] != STUDY_ID {
+            return error(400, "Bad request");
+        }
+        for (_, cents) in lines.iter_mut().filter(|_| self.misreads_units) {
+            *cents *= 100;
+        }
+        let amount =
+            f64::from(u32::try_from(lines.iter().map(|(_, cents)| cents).sum::<u64>()).unwrap());
+        self.quotes.push(lines);
+        let quote = json!({ "id": (self.quotes.len() - 1).to_string(), "amount": amount, "fees": amount / 3.0, "vat": 0.0, "total_amount": amount * 4.0 / 3.0 });
+        (StatusCode::CREATED, Json(quote)).into_response()
+    }
+}
