@@ -327,6 +327,8 @@ CREATE TABLE payment_lines (
     amount        BIGINT NOT NULL CHECK (amount > 0),
     -- So that a sync can tell this amount from earlier ones.
     paid_before   BIGINT NOT NULL,
+    -- The part of that which the ledger did not hold.
+    adopted       BIGINT NOT NULL,
     PRIMARY KEY (submission_id, payment_id)
 );
 CREATE INDEX payment_lines_by_payment ON payment_lines (payment_id);

@@ -11,7 +11,7 @@ use super::prolific::ProlificId;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Balance {
     pub owed: Money,
-    /// In the ledger's paid payments.
+    /// In the ledger's paid payments, with what they adopted.
     pub recorded: Money,
     /// In payments that are neither paid nor cancelled.
     pub held: Money,
@@ -91,6 +91,22 @@ pub struct Line {
     pub amount: Money,
     /// What the submission had been paid when the payment was made up.
     pub paid_before: Money,
+    /// The part of that which only Prolific knew of. Paying this line takes it into the ledger, or it
+    /// would look unpaid until Prolific showed both.
+    pub adopted: Money,
+}
+
+impl Line {
+    pub fn new(submission: SubmissionId, amount: Money, balance: Balance) -> Self {
+        // More than is due can only be the record of a payment that Prolific already shows.
+        let paid_before = if amount <= balance.due() { balance.paid() } else { balance.recorded };
+        Self { submission, amount, paid_before, adopted: paid_before.less(balance.recorded) }
+    }
+
+    /// Whether Prolific, which has paid the submission `seen` in all, has paid this.
+    pub fn is_within(&self, seen: Money) -> bool {
+        seen >= self.paid_before + self.amount
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -138,16 +154,41 @@ impl Payment {
         self.state() == PaymentState::Reserved && self.last().actor == name
     }
 
-    /// The error is why a person may not say this of it.
-    pub fn check_settling(&self, outcome: Outcome, now: Timestamp) -> Result<(), &'static str> {
-        use PaymentState::{Paid, Reserved, Uncertain, Unconfirmed};
+    /// It was reserved and then cancelled, perhaps by a colleague while its lines were being paid.
+    pub fn is_cancelled_reservation(&self) -> bool {
+        let states = self.events.iter().map(|event| event.state);
+        states.eq([PaymentState::Reserved, PaymentState::Cancelled])
+    }
+
+    /// The error is why a person may not say this of it. `balance` gives those of its lines.
+    pub fn check_settling(
+        &self,
+        outcome: Outcome,
+        now: Timestamp,
+        balance: impl Fn(&Line) -> Balance,
+    ) -> Result<(), &'static str> {
+        use PaymentState::{Cancelled, Paid, Reserved, Uncertain, Unconfirmed};
+        let is_due = |line: &Line| line.amount <= balance(line).recordable();
         match (self.state(), outcome) {
-            (Uncertain, Outcome::Cancelled) if now < self.last().at + Self::SETTLING => Err(
-                "Prolific may still be paying it. Wait some minutes, sync, and look at your account there",
-            ),
+            (Uncertain, Outcome::Cancelled) | (Paid, Outcome::Mistaken)
+                if self.quote.is_some() && now < self.last().at + Self::SETTLING =>
+            {
+                Err(
+                    "Prolific may still be paying it. Wait some minutes, sync, and look at your account there",
+                )
+            }
+            (Paid, Outcome::Mistaken)
+                if self.lines.iter().all(|line| line.is_within(balance(line).seen)) =>
+            {
+                Err("Prolific shows that it was paid")
+            }
             (Reserved | Uncertain, Outcome::Paid | Outcome::Cancelled)
-            | (Unconfirmed, Outcome::Cancelled) => Ok(()),
-            (Paid, Outcome::Mistaken) if self.quote.is_none() => Ok(()),
+            | (Unconfirmed, Outcome::Cancelled)
+            | (Paid, Outcome::Mistaken) => Ok(()),
+            (Cancelled, Outcome::Paid) if self.is_cancelled_reservation() => {
+                let reason = "its bonuses are in a later payment. If you paid these lines too, tell whoever made that one at once";
+                self.lines.iter().all(is_due).then_some(()).ok_or(reason)
+            }
             _ => Err("this payment has moved on; look at it again"),
         }
     }

@@ -1,14 +1,20 @@
 //! A study's pay as a whole: totals, hourly rates, whom to approve, and where Prolific disagrees.
 
+use std::collections::HashSet;
+use std::time::Duration;
+
 use itertools::Itertools;
 
 use super::Timestamp;
 use super::id::SubmissionId;
-use super::ledger::{Balance, IdKind, Line, Payment, bonus_lines};
+use super::ledger::{Balance, IdKind, Line, Payment, PaymentState, bonus_lines};
 use super::money::Money;
 use super::prolific::{ProlificId, ProlificStatus};
 use super::study::Settings;
 use super::submission::Submission;
+
+/// How long Prolific may take to show a bonus.
+const SHOWN_WITHIN: Duration = Duration::from_mins(30);
 
 #[derive(Clone, Debug)]
 pub struct Payroll {
@@ -50,6 +56,12 @@ pub enum Mismatch {
     Unrecorded,
     #[error("More bonus has been paid or set aside than is now owed.")]
     Overpaid,
+    #[error(
+        "The ledger holds a bonus that Prolific still does not show. If it was never paid, make its payment due again."
+    )]
+    NotShown,
+    #[error("Returned or rejected, but the bonus that a researcher set is still due.")]
+    GrantStands,
 }
 
 /// Medians over finished work.
@@ -93,6 +105,28 @@ impl Payroll {
             .get(self.submissions.binary_search_by_key(&id, |submission| submission.id).ok()?)
     }
 
+    pub fn balance(&self, line: &Line) -> Balance {
+        self.get(line.submission).map(Submission::balance).unwrap_or_default()
+    }
+
+    /// Whether some of an open payment is no longer due.
+    pub fn is_overtaken(&self, payment: &Payment) -> bool {
+        payment.lines.iter().any(|line| self.balance(line).holds_too_much())
+    }
+
+    /// The submissions with a bonus that was paid long before the last sync, and is not in it.
+    fn not_shown(&self) -> HashSet<SubmissionId> {
+        let is_old = |payment: &&Payment| {
+            payment.state() == PaymentState::Paid
+                && self.link.synced_at > Some(payment.last().at + SHOWN_WITHIN)
+        };
+        let lines = self.payments.iter().filter(is_old).flat_map(|payment| &payment.lines);
+        lines
+            .filter(|line| !line.is_within(self.balance(line).seen))
+            .map(|line| line.submission)
+            .collect()
+    }
+
     /// Whoever finished and awaits review, or has no status yet. Surplus and excluded work is paid too.
     pub fn to_approve(&self) -> impl Iterator<Item = &Submission> {
         self.submissions.iter().filter(|submission| {
@@ -116,11 +150,13 @@ impl Payroll {
         &'a self,
         settings: &'a Settings,
     ) -> impl Iterator<Item = (String, Option<&'a Submission>, Mismatch)> {
-        let known = self.submissions.iter().flat_map(|submission| {
+        let not_shown = self.not_shown();
+        let known = self.submissions.iter().flat_map(move |submission| {
             let id = submission
                 .prolific_id(IdKind::Submission)
                 .map_or_else(|| submission.id.pseudonym(), ToString::to_string);
             mismatches(submission, settings)
+                .chain(not_shown.contains(&submission.id).then_some(Mismatch::NotShown))
                 .map(move |mismatch| (id.clone(), Some(submission), mismatch))
         });
         known.chain(self.unknown.iter().map(|id| (id.to_string(), None, Mismatch::Unknown)))
@@ -179,10 +215,13 @@ fn mismatches(
         (None, Some(AwaitingReview)) => Some(Mismatch::Unfinished),
         _ => None,
     };
-    let money = if balance.seen > balance.recorded + balance.held {
-        Some(Mismatch::Unrecorded)
-    } else {
-        (balance.recorded + balance.held > balance.owed).then_some(Mismatch::Overpaid)
-    };
-    status.into_iter().chain(money)
+    let is_granted = submission.grant.is_some() && balance.due() > Money::ZERO;
+    let money = [
+        (balance.seen > balance.recorded + balance.held, Mismatch::Unrecorded),
+        (balance.seen.max(balance.recorded + balance.held) > balance.owed, Mismatch::Overpaid),
+        (is_granted && there.is_withdrawn(), Mismatch::GrantStands),
+    ];
+    status
+        .into_iter()
+        .chain(money.into_iter().filter_map(|(applies, mismatch)| applies.then_some(mismatch)))
 }

@@ -130,8 +130,10 @@ impl ProlificStatus {
     fn stage(self) -> u8 {
         match self {
             Self::Unknown | Self::Reserved | Self::Active => 0,
-            Self::AwaitingReview | Self::TimedOut => 1,
-            _ => 2,
+            Self::TimedOut => 1,
+            Self::AwaitingReview => 2,
+            Self::Returned | Self::Rejected | Self::ScreenedOut => 3,
+            Self::Approved | Self::PartiallyApproved => 4,
         }
     }
 }

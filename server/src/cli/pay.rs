@@ -90,8 +90,12 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         Command::Set { slug, worker, amount, reason } => {
             let study = studies::get(core, &slug).await?;
             let id = submissions::find(core, &study, &worker).await?.id;
-            pay::set_bonus(core, &actor, &study, id, &amount, &reason).await?;
-            tell!("Set the bonus of {}.", id.pseudonym());
+            let bonus = pay::set_bonus(core, &actor, &study, id, &amount, &reason).await?;
+            tell!(
+                "The bonus of {} is {}.",
+                id.pseudonym(),
+                study.settings.terms.currency.format(bonus)
+            );
         }
         Command::Ledger { slug } => {
             let payments = pay::payroll(core, &studies::get(core, &slug).await?).await?.payments;

@@ -152,7 +152,10 @@ async fn pay_bonuses(core: &Core, actor: &Actor, study: &Study, confirmed: Money
     }
     let payment = api::pay(core, actor, study, quoted.id, confirmed).await?;
     match (payment.state(), payment.last().note.as_deref().unwrap_or_default()) {
-        (PaymentState::Paid, _) => tell!("Paid {what}."),
+        (PaymentState::Paid, _) => tell!(
+            "Paid {what}. A bonus is still due to {}.",
+            plural(pay::payroll(core, study).await?.due().count(), "worker")
+        ),
         (PaymentState::Uncertain, why) => bail!(
             "payment {} is uncertain: {why}. Sync in some minutes; do not pay it another way",
             payment.id

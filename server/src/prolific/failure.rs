@@ -69,7 +69,8 @@ pub(super) fn detail(body: &str) -> String {
     let without_ids: String = runs
         .map(|(is_hex, run)| if is_hex && run.len() >= 24 { "[id]".into() } else { run })
         .collect();
-    format!(": {}", words::truncate(&words::clean(&without_ids), 300))
+    let said = words::clean(&without_ids);
+    if said.is_empty() { said } else { format!(": {}", words::truncate(&said, 300)) }
 }
 
 fn texts(detail: &Value) -> String {

@@ -21,10 +21,12 @@ pub async fn insert(
     )
     .value(tx)
     .await?;
-    let rows = lines.iter().map(|line| params![id, line.submission, line.amount, line.paid_before]);
+    let rows = lines
+        .iter()
+        .map(|line| params![id, line.submission, line.amount, line.paid_before, line.adopted]);
     insert_rows(
         tx,
-        "payment_lines (payment_id, submission_id, amount, paid_before)",
+        "payment_lines (payment_id, submission_id, amount, paid_before, adopted)",
         "",
         rows.collect(),
     )
@@ -69,6 +71,7 @@ pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Vec<Payment>> {
                 submission: row.get("submission_id")?,
                 amount: row.get("amount")?,
                 paid_before: row.get("paid_before")?,
+                adopted: row.get("adopted")?,
             },
         ))
     };

@@ -22,7 +22,8 @@ const SUBMISSIONS: &str = "SELECT s.id, s.participant_id, s.prolific_submission_
         s.currency, s.bonus_cap, s.pasted_percent, s.signals, s.reported_photos, s.exclusion_reason,
         s.comment, s.prolific_study_id, s.prolific_status, s.prolific_code, s.prolific_seconds,
     s.prolific_bonus, s.granted_bonus, s.grant_reason, s.grant_is_early,
-    (SELECT CAST(SUM(l.amount) AS BIGINT) FROM payment_lines l JOIN payments p ON p.id = l.payment_id
+    (SELECT CAST(SUM(l.amount + l.adopted) AS BIGINT)
+     FROM payment_lines l JOIN payments p ON p.id = l.payment_id
      WHERE l.submission_id = s.id AND p.state = 'paid') AS recorded,
     (SELECT CAST(SUM(l.amount) AS BIGINT) FROM payment_lines l JOIN payments p ON p.id = l.payment_id
      WHERE l.submission_id = s.id AND p.state NOT IN ('paid', 'cancelled')) AS held

@@ -83,7 +83,7 @@ const ROUTES: &[(&str, &str, Option<Role>)] = &[
     ("POST", "/logout", None),
 ];
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn every_route_admits_its_roles_and_no_others() {
     let served = tacit::http::route_table();
     let served: BTreeSet<_> =
@@ -134,7 +134,7 @@ async fn every_route_admits_its_roles_and_no_others() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn no_staff_post_is_taken_from_another_site() {
     let site = Site::small().await;
     let admin = site.staff(Admin).await;
@@ -152,7 +152,7 @@ async fn no_staff_post_is_taken_from_another_site() {
     assert_eq!(own.post("/admin/studies/pilot/state", &[("state", "paused")]).await.status, 303);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn sign_in_reveals_no_names_and_is_throttled() {
     let site = Site::start().await;
     site.staff(Admin).await;
@@ -175,7 +175,7 @@ async fn sign_in_reveals_no_names_and_is_throttled() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn the_cookie_suits_the_public_url_and_sign_in_leads_only_to_our_own_pages() {
     for (url, is_secure) in [("http://lab.example.org", false), ("https://lab.example.org", true)] {
         let site = Site::start_with(|config| config.public_url = url.parse().unwrap()).await;
@@ -194,7 +194,7 @@ async fn the_cookie_suits_the_public_url_and_sign_in_leads_only_to_our_own_pages
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_session_ends_with_signing_out_and_with_age() {
     let site = Site::start().await;
     let (first, second) = (site.staff(Admin).await, site.staff(Reviewer).await);

@@ -5,7 +5,7 @@ use tacit_app::domain::account::Role::{Admin, Reviewer};
 
 use crate::support::{PASSWORD, Site};
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn the_setup_link_makes_one_admin_however_many_try_it() {
     let site = Site::start().await;
     let link = async || format!("/setup/{}", setup::new_link(&site.core).await.unwrap().unwrap());
@@ -25,7 +25,7 @@ async fn the_setup_link_makes_one_admin_however_many_try_it() {
     assert_eq!(setup::new_link(&site.core).await.unwrap(), None);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn disabling_and_resetting_end_sessions_and_a_new_role_holds_at_once() {
     let site = Site::start().await;
     let admin = site.staff(Admin).await;
@@ -52,7 +52,7 @@ async fn disabling_and_resetting_end_sessions_and_a_new_role_holds_at_once() {
     site.stranger().sign_in("second", "another one").await;
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn there_is_always_an_admin() {
     let site = Site::start().await;
     let admin = site.staff(Admin).await;
@@ -60,7 +60,7 @@ async fn there_is_always_an_admin() {
     assert!(site.install.fail("user role admin reviewer").contains("the only admin"));
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn changing_ones_password_takes_the_old_one_and_ends_the_other_sessions() {
     let site = Site::start().await;
     let here = site.staff(Reviewer).await;

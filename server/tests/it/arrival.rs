@@ -7,7 +7,7 @@ use tacit_app::domain::export::Table;
 
 use crate::support::{CODE, EIGHT_WORDS, PRESETS, Site, Worker, frequencies, link, study_file};
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn looking_and_declining_take_no_batch_and_never_show_the_code() {
     let site =
         Site::with_study(2, &["coco"], "contact = 'lab_1@example.org'\nprotocol = 'IRB-7'").await;
@@ -26,7 +26,7 @@ async fn looking_and_declining_take_no_batch_and_never_show_the_code() {
     assert!(site.workers("status").await.is_empty());
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn declining_gives_the_no_consent_code_if_there_is_one() {
     let site = Site::with_study(2, &["coco"], "no_consent_code = 'NOPE1'").await;
     let visitor = site.stranger();
@@ -38,7 +38,7 @@ async fn declining_gives_the_no_consent_code_if_there_is_one() {
     );
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn declining_after_consent_says_how_to_withdraw() {
     let site = Site::with_study(2, &["coco"], "no_consent_code = 'NOPE1'").await;
     site.worker(1).await;
@@ -46,14 +46,14 @@ async fn declining_after_consent_says_how_to_withdraw() {
     answer.assert_says(200, "You agreed to take part earlier");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_slash_at_the_end_of_a_link_is_forgiven() {
     let site = Site::small().await;
     assert_eq!(site.stranger().get(&link("pilot/", 1)).await.location(), link("pilot", 1));
     assert_eq!(site.stranger().get("//example.org/").await.status, 404);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_broken_link_sends_the_visitor_back_to_prolific() {
     let site = Site::small().await;
     for path in [
@@ -72,7 +72,7 @@ async fn a_broken_link_sends_the_visitor_back_to_prolific() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn the_same_link_resumes_but_a_participant_id_alone_opens_nothing() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -90,7 +90,7 @@ async fn the_same_link_resumes_but_a_participant_id_alone_opens_nothing() {
     assert_eq!(site.workers("status").await, ["unfinished"]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn pausing_and_closing_stop_newcomers_and_let_the_rest_finish() {
     let site =
         Site::with_study(4, &["coco"], "images_per_worker = 1\ndebrief = 'There was a **bonus**.'")
@@ -113,7 +113,7 @@ async fn pausing_and_closing_stop_newcomers_and_let_the_rest_finish() {
     first.page().await.assert_says(200, "There was a bonus.");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn previews_work_to_the_end_and_touch_nothing() {
     let site = Site::with_study(4, &PRESETS, "images_per_worker = 2").await;
     let preview = format!("/s/pilot?PROLIFIC_PID=a{:023x}&STUDY_ID=x&SESSION_ID=0k3xq9zr7mwt", 1);
@@ -134,7 +134,7 @@ async fn previews_work_to_the_end_and_touch_nothing() {
     assert_eq!(site.workers("placement").await, ["free"; 4]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_second_study_starts_fresh_unless_it_turns_the_first_ones_workers_away() {
     let site = Site::small().await;
     site.open(&study_file("second", &["ours"], "").replace(CODE, "OTHER1")).await;
@@ -148,7 +148,7 @@ async fn a_second_study_starts_fresh_unless_it_turns_the_first_ones_workers_away
     site.stranger().get(&link("main", 2)).await.assert_says(200, "I agree");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn consent_is_to_the_text_on_the_page_and_is_kept_with_the_device() {
     let site = Site::with_study(2, &["coco"], "consent = 'First wording'").await;
     let phone = site.stranger().with_header("user-agent", "Mozilla/5.0 (iPhone) Mobile/15E148");
@@ -167,7 +167,7 @@ async fn consent_is_to_the_text_on_the_page_and_is_kept_with_the_device() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn consents_are_limited_by_address_and_a_claimed_address_counts_only_behind_a_proxy() {
     for behind_proxy in [false, true] {
         let site = Site::start_with(|config| {

@@ -25,7 +25,7 @@ async fn decide(site: &Site, id: usize, decision: Decision<'_>) {
     submissions::decide(&site.core, &Actor::command_line(), &study, id, decision).await.unwrap();
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn forty_workers_caption_each_photo_once_in_each_condition() {
     let site = Site::with_study(100, &PRESETS, "").await;
     for number in 1..=40 {
@@ -72,7 +72,7 @@ async fn one_participant_consenting_many_times_at_once_has_one_submission() {
     assert_eq!(frequencies(workers.iter().map(|worker| &worker.path)), [8]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn uneven_sets_and_several_captions_for_each_image_come_out_exact() {
     let site =
         Site::with_study(11, &["coco", "ours"], "images_per_worker = 5\ncaptions_per_image = 2")
@@ -85,7 +85,7 @@ async fn uneven_sets_and_several_captions_for_each_image_come_out_exact() {
     assert_eq!(frequencies(column(&captions, "worker")), [3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn an_abandoned_batch_is_free_again_and_a_held_one_is_shared() {
     let site = Site::small().await;
     site.worker(1).await;
@@ -98,7 +98,7 @@ async fn an_abandoned_batch_is_free_again_and_a_held_one_is_shared() {
     assert_eq!(coverage(&site.export(Table::Captions, false).await), [1, 1]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn the_conditions_stay_level_at_every_arrival_whoever_has_left() {
     let site = Site::with_study(10, &PRESETS, "images_per_worker = 1").await;
     for number in 1..=3 {
@@ -116,7 +116,7 @@ async fn the_conditions_stay_level_at_every_arrival_whoever_has_left() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_newcomer_shares_with_the_fewest_and_then_the_longest_silent() {
     let site = Site::with_study(1, &["coco", "ours"], "").await;
     let first = site.worker(1).await;
@@ -130,7 +130,7 @@ async fn a_newcomer_shares_with_the_fewest_and_then_the_longest_silent() {
     assert_eq!([&conditions[2], &conditions[3]], [&conditions[1], &conditions[0]]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_batch_with_gaps_is_offered_last_and_accepting_it_says_whom_it_displaces() {
     let site = Site::with_study(2, &["coco"], "images_per_worker = 1").await;
     site.worker(1).await.submit("finish", &[""], &[("problem-1", "upsetting")]).await;
@@ -145,7 +145,7 @@ async fn a_batch_with_gaps_is_offered_last_and_accepting_it_says_whom_it_displac
     record.assert_says(200, "Worker w0003 has since done this batch");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn the_first_to_consent_counts_however_late_and_exclusion_needs_no_other_rule() {
     let site = Site::small().await;
     let slow = site.worker(1).await;
@@ -165,7 +165,7 @@ async fn the_first_to_consent_counts_however_late_and_exclusion_needs_no_other_r
     assert_eq!(site.workers("status").await, ["counted", "excluded"]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_running_study_can_grow_but_not_change_under_its_captions() {
     let site = Site::small().await;
     site.worker(1).await.finish().await;
@@ -194,7 +194,7 @@ async fn a_running_study_can_grow_but_not_change_under_its_captions() {
     assert!(fewer.unwrap_err().to_string().contains("cannot be fewer"));
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn no_order_of_arrivals_finishes_and_exclusions_breaks_the_design() {
     const BATCHES: usize = 4;
     for seed in 0..6 {

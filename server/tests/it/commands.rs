@@ -9,7 +9,7 @@ use crate::support::{
     EIGHT_WORDS, Install, PASSWORD, Site, Worker, column, link, rows, study_file,
 };
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn both_presets_go_from_init_to_workers() {
     let site = Site::start().await;
     site.import(60).await;
@@ -30,7 +30,7 @@ async fn both_presets_go_from_init_to_workers() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_failure_names_its_cause_and_changes_nothing() {
     let site = Site::small().await;
     let install = &site.install;
@@ -61,7 +61,7 @@ async fn a_failure_names_its_cause_and_changes_nothing() {
     assert!(install.fail("study open second").contains("completion_code"));
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_study_file_applies_to_an_empty_install_and_opens_once_it_has_images() {
     let site = Site::start().await;
     site.install.write("study.toml", study_file("pilot", &["coco"], ""));
@@ -72,7 +72,7 @@ async fn a_study_file_applies_to_an_empty_install_and_opens_once_it_has_images()
     assert_eq!(site.worker(1).await.texts().await.len(), 3);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn an_export_is_the_same_by_page_and_by_command_and_safe_unless_raw() {
     let site = Site::small().await;
     let texts = [format!("=1+1, \"{EIGHT_WORDS}\"\n🐕"), format!("- {EIGHT_WORDS}")];
@@ -95,7 +95,7 @@ async fn an_export_is_the_same_by_page_and_by_command_and_safe_unless_raw() {
     );
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_new_password_signs_in_and_ends_older_sessions() {
     let site = Site::start().await;
     let with_password = |arguments: &str, password: &str| {
@@ -119,7 +119,7 @@ async fn a_new_password_signs_in_and_ends_older_sessions() {
         .assert_says(200, "No studies yet");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_database_from_a_newer_release_is_refused() {
     let install = Install::new().await;
     install.run("study list");

@@ -35,7 +35,7 @@ impl Drop for Demo {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn the_demo_needs_no_answers_and_keeps_its_data() {
     let install = Install::new().await;
     let demo = Demo::start(&install, "");

@@ -14,7 +14,7 @@ fn is_on_disk(site: &Site, text: &str) -> bool {
     contents.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn erasing_leaves_the_pay_record_and_lets_the_next_finisher_count() {
     let site = Site::small().await;
     let (first, second) = (site.worker(1).await, site.worker(2).await);
@@ -47,7 +47,7 @@ async fn erasing_leaves_the_pay_record_and_lets_the_next_finisher_count() {
         .assert_says(422, "has been erased");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn erasing_someone_at_work_frees_their_batch() {
     let site = Site::small().await;
     site.worker(1).await;
@@ -57,7 +57,7 @@ async fn erasing_someone_at_work_frees_their_batch() {
     assert_eq!(site.workers("status").await, ["erased", "counted"]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn purging_removes_every_id_and_keeps_the_captions() {
     let site = Site::small().await;
     let worker = site.worker(1).await;

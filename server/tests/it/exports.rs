@@ -17,7 +17,7 @@ async fn site() -> Site {
     site
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn each_json_layout_holds_the_captions_of_the_chosen_condition() {
     let site = site().await;
     let export = |arguments: &str| {
@@ -47,7 +47,7 @@ async fn each_json_layout_holds_the_captions_of_the_chosen_condition() {
     assert!(site.install.fail("export captions pilot --condition modle").contains("“model”?"));
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn an_image_folder_has_the_photos_a_row_for_each_caption_and_a_card() {
     let site = site().await;
     site.install.run("export captions pilot --format imagefolder --output set");

@@ -36,7 +36,7 @@ fn real_folder() -> Vec<(&'static str, Vec<u8>)> {
     ]
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_real_folder_imports_in_name_order_and_its_zip_adds_nothing_more() {
     let site = Site::start().await;
     let mut zip = ZipWriter::new(File::create(site.install.path("photos.zip")).unwrap());
@@ -67,7 +67,7 @@ async fn a_real_folder_imports_in_name_order_and_its_zip_adds_nothing_more() {
     );
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_list_gives_the_order_also_when_the_import_is_resumed() {
     let site = Site::start().await;
     site.install.write("names.txt", "c.png\r\na.png\r\nb.png\r\n");
@@ -103,7 +103,7 @@ async fn annotations_give_downloads_a_licence_filter_and_a_seeded_sample() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_zip_cannot_write_outside_its_place_and_limits_refuse() {
     let install = Install::new().await;
     let mut zip = ZipWriter::new(File::create(install.path("photos.zip")).unwrap());
@@ -120,7 +120,7 @@ async fn a_zip_cannot_write_outside_its_place_and_limits_refuse() {
     assert!(!install.run("images list").0.contains("other"), "a failure makes no set");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn an_import_outlives_the_reader_of_its_messages_and_refuses_an_empty_list() {
     let install = Install::new().await;
     install.write("photos/good.png", draw(1));
@@ -144,7 +144,7 @@ async fn imported(staff: &Browser, upload: Page) -> Page {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn an_uploaded_folder_or_zip_imports_as_it_does_by_command() {
     let site = Site::start().await;
     let staff = site.staff(Role::Researcher).await;
@@ -191,7 +191,7 @@ async fn an_uploaded_folder_or_zip_imports_as_it_does_by_command() {
     imported(&staff, none).await.assert_says(200, "There is no JPEG, PNG or WebP image");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn deleting_a_set_keeps_the_photos_that_another_holds() {
     let site = Site::small().await;
     site.install.write("more/shared.png", draw(1));
@@ -211,7 +211,7 @@ async fn deleting_a_set_keeps_the_photos_that_another_holds() {
     assert_eq!(staff.get("/admin/images/more").await.status, 404);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn an_import_that_falls_silent_is_shown_as_stopped() {
     let site = Site::start().await;
     Import::begin(&site.core, &"set".parse().unwrap(), vec![Candidate::scene(1)]).await.unwrap();

@@ -11,7 +11,7 @@ use crate::support::{Site, column, study_file};
 
 const HEADER: &str = "condition,image,caption";
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn awkward_text_survives_export_and_import_either_way() {
     let texts = ["=1+1", "- a list", "'=not a guard", "@x, \"quoted\";\nnext 🐈", "'tis"];
     let site = Site::with_study(1, &["coco"], "").await;
@@ -37,7 +37,7 @@ async fn awkward_text_survives_export_and_import_either_way() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn bad_rows_are_named_and_nothing_is_imported() {
     let site = Site::small().await;
     let file = format!(
@@ -64,7 +64,7 @@ async fn bad_rows_are_named_and_nothing_is_imported() {
     assert!(site.export(Table::Labels, true).await.is_empty());
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_models_captions_get_a_condition_that_no_worker_is_given() {
     let site = Site::small().await;
     let staff = site.staff(Role::Researcher).await;
@@ -88,7 +88,7 @@ async fn a_models_captions_get_a_condition_that_no_worker_is_given() {
     site.apply(&study_file("pilot", &["coco"], "")).await.unwrap();
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn taking_back_an_export_adds_only_what_is_new() {
     let site = Site::small().await;
     site.worker(1).await.submit("finish", &["Two dogs run along a wide sandy beach"], &[]).await;
@@ -122,7 +122,7 @@ async fn taking_back_an_export_adds_only_what_is_new() {
     );
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_workbook_is_read_from_the_sheet_that_has_the_columns() {
     let text = |text: &str| format!("<c t='inlineStr'><is><t>{text}</t></is></c>");
     let header = ["Caption ID", "Type", "Label"].map(text).concat();

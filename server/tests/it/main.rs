@@ -1,5 +1,8 @@
 //! Tests through the real server, database and binary. They run on SQLite, and on PostgreSQL when
 //! `TACIT_TEST_POSTGRES` holds the URL of a server on which they may make databases.
+//!
+//! Each has a runtime of several threads: while it waits for a command, a rollback that the command
+//! is waiting for must still be sent.
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers may panic too")]
 

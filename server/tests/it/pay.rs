@@ -28,7 +28,7 @@ fn import(site: &Site, rows: &[(usize, &str, &str)]) -> String {
     site.install.run("prolific import pilot export.csv").0
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn overtime_is_due_once_and_the_next_list_holds_only_the_remainder() {
     let site = Site::with_study(3, &["coco"], "images_per_worker = 1").await;
     let workers = [site.worker(1).await, site.worker(2).await, site.worker(3).await];
@@ -62,7 +62,7 @@ async fn overtime_is_due_once_and_the_next_list_holds_only_the_remainder() {
     );
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn reserved_lines_go_to_one_person_until_they_are_settled() {
     let site = Site::small().await;
     site.finish_after(14, [1]).await;
@@ -78,12 +78,11 @@ async fn reserved_lines_go_to_one_person_until_they_are_settled() {
     assert_eq!(staff[holder].get(&download).await.body, line(1, "1.00"));
     assert!(!staff[other].get(&download).await.body.contains(&ids(1).1));
     staff[other].post(payment.location(), &[("action", "cancelled")]).await;
+    let (cancelled, payment) = (payment, reserve(other).await);
     staff[holder]
-        .post(payment.location(), &[("action", "paid")])
+        .post(cancelled.location(), &[("action", "paid")])
         .await
-        .assert_says(422, "moved on");
-
-    let payment = reserve(holder).await;
+        .assert_says(422, "in a later payment");
     site.install.write("paid.txt", line(1, "0.50"));
     assert!(site.install.fail("pay record pilot paid.txt").contains("in an open payment"));
     site.install.write("paid.txt", line(1, "1.00"));
@@ -105,7 +104,7 @@ async fn reserved_lines_go_to_one_person_until_they_are_settled() {
     );
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_bonus_is_changed_with_a_reason_and_an_early_grant_never_costs_a_finisher() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -136,7 +135,7 @@ async fn a_bonus_is_changed_with_a_reason_and_an_early_grant_never_costs_a_finis
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn returned_and_rejected_work_leaves_the_results_and_earns_nothing() {
     let site = Site::small().await;
     let (first, second) = (site.worker(1).await, site.worker(2).await);
@@ -163,11 +162,12 @@ async fn returned_and_rejected_work_leaves_the_results_and_earns_nothing() {
 
     site.install.run("pay set pilot w0001 0.75 --reason goodwill");
     import(&site, &[(2, "APPROVED", CODE)]);
+    import(&site, &[(2, "REJECTED", CODE)]);
     assert_eq!(due(&site), line(1, "0.75") + &line(2, "1.00"));
     assert!(!format!("{:?}", site.export(Table::Workers, true).await).contains("Polish"));
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_time_out_frees_an_unfinished_batch_and_mismatches_are_named() {
     let site = Site::with_study(4, &["coco"], "images_per_worker = 1").await;
     site.finish_after(1, [1, 2, 3]).await;

@@ -39,7 +39,7 @@ async fn confirm(staff: &Browser, (path, page): &(String, Page)) -> Page {
     staff.follow(staff.submit(path, page, &[("action", "confirm")]).await).await
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn the_draft_has_the_studys_terms_in_prolifics_units() {
     let (site, prolific) = with_finishers(0, "no_consent_code = 'NO1'").await;
     let staff = site.staff(Researcher).await;
@@ -63,7 +63,7 @@ async fn the_draft_has_the_studys_terms_in_prolifics_units() {
     assert!(!draft.to_string().contains("bonus"));
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_sync_reads_every_page_and_backs_off_but_not_for_ever() {
     let (site, prolific) = with_finishers(1, "").await;
     let (study, actor) = (site.study().await, Actor::command_line());
@@ -91,7 +91,7 @@ async fn a_sync_reads_every_page_and_backs_off_but_not_for_ever() {
     assert!(!staff.get(PAY).await.text().contains("sync failed"));
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn approving_takes_the_total_and_leaves_the_active_and_the_timed_out() {
     let (site, prolific) = with_finishers(3, "").await;
     prolific.set(2, "ACTIVE");
@@ -108,7 +108,7 @@ async fn approving_takes_the_total_and_leaves_the_active_and_the_timed_out() {
     assert_eq!(statuses, ["APPROVED", "ACTIVE", "TIMED-OUT"]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn two_people_pressing_pay_pay_once_and_a_long_list_goes_in_parts() {
     let (site, prolific) = with_finishers(201, "").await;
     let staff = site.staff(Researcher).await;
@@ -127,7 +127,7 @@ async fn two_people_pressing_pay_pay_once_and_a_long_list_goes_in_parts() {
     staff.post(PAY, &[("action", "quote")]).await.assert_says(422, "No bonus is due");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_wrong_or_overtaken_quote_and_a_refused_call_pay_nothing() {
     let (site, prolific) = with_finishers(2, "").await;
     let staff = site.staff(Researcher).await;
@@ -144,7 +144,7 @@ async fn a_wrong_or_overtaken_quote_and_a_refused_call_pay_nothing() {
     assert_eq!(site.install.run("pay due pilot").0, format!("{},1.00\n", ids(1).1));
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn after_a_timeout_the_payment_is_uncertain_until_prolific_shows_it() {
     let (site, prolific) = with_finishers(1, "").await;
     let staff = site.staff(Researcher).await;
@@ -166,7 +166,7 @@ async fn after_a_timeout_the_payment_is_uncertain_until_prolific_shows_it() {
     );
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn only_real_participants_are_admitted_but_an_outage_stops_nobody() {
     let (site, prolific) = with_finishers(0, "verify_arrivals = true").await;
     prolific.set(1, "ACTIVE");
@@ -188,7 +188,7 @@ async fn only_real_participants_are_admitted_but_an_outage_stops_nobody() {
     assert_eq!(prolific.calls("GET"), calls);
 }
 
-#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+#[tokio::test(flavor = "multi_thread")]
 async fn the_command_spends_only_a_confirmed_total_and_never_shows_the_token() {
     let (site, prolific) = with_finishers(1, "").await;
     let command = |arguments| {
@@ -207,7 +207,7 @@ async fn the_command_spends_only_a_confirmed_total_and_never_shows_the_token() {
 }
 
 /// The people in it are careless about order, but say truly whether a payment was made.
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn no_order_of_record_pay_crash_and_sync_pays_more_than_was_due() {
     let (site, prolific) = with_finishers(3, "").await;
     let (core, study, actor) = (&site.core, &site.study().await, &Actor::command_line());
@@ -217,7 +217,7 @@ async fn no_order_of_record_pay_crash_and_sync_pays_more_than_was_due() {
         let payroll = pay::payroll(core, study).await.unwrap();
         let recent = payroll.payments.get(rng.random_range(0..2));
         let quoted = recent.and_then(|payment| Some((payment.id, payment.quote.as_ref()?.total)));
-        match (rng.random_range(0..12), recent, quoted) {
+        match (rng.random_range(0..13), recent, quoted) {
             (0 | 1, ..) => {
                 let worker = rng.random_range(0..3u8);
                 owed[usize::from(worker)] += 100;
@@ -281,6 +281,12 @@ async fn no_order_of_record_pay_crash_and_sync_pays_more_than_was_due() {
                 }
             }
             (10, ..) => prolific.books().show_bonuses(),
+            // Part of a bonus is paid on Prolific, and only a sync tells of it.
+            (11, ..) if payroll.submissions[0].balance().due().0 >= 10 => {
+                prolific.books().paste(&format!("{},0.10", ids(1).1));
+                prolific.books().show_bonuses();
+                statuses::sync(core, actor, study).await.unwrap();
+            }
             _ => drop(statuses::sync(core, actor, study).await.unwrap()),
         }
 
@@ -300,4 +306,23 @@ async fn no_order_of_record_pay_crash_and_sync_pays_more_than_was_due() {
         payment.events.iter().any(|event| event.state == PaymentState::Uncertain)
     });
     assert!(was_uncertain.count() >= 10, "the run must reach the hard cases");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_payment_that_prolific_never_shows_is_named_and_can_be_made_due_again() {
+    let (site, prolific) = with_finishers(1, "").await;
+    let staff = site.staff(Researcher).await;
+    prolific.fail("/pay/", Fault::Refuse(503));
+    let quoted = quote(&staff).await;
+    confirm(&staff, &quoted).await;
+    staff.post(&quoted.0, &[("action", "paid")]).await;
+
+    site.wait(31 * 60);
+    staff
+        .follow(staff.post(PAY, &[("action", "sync")]).await)
+        .await
+        .assert_says(200, "still does not show");
+    staff.post(&quoted.0, &[("action", "mistaken")]).await;
+    confirm(&staff, &quote(&staff).await).await;
+    assert_eq!(prolific.paid(1), 100);
 }

@@ -37,7 +37,7 @@ async fn table_3() -> Site {
     site
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn captions_and_labels_built_to_table_3_give_table_3() {
     let site = table_3().await;
     let results = site.results("");
@@ -75,7 +75,7 @@ async fn captions_and_labels_built_to_table_3_give_table_3() {
     );
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn one_switch_brings_in_every_finisher_but_no_dropout() {
     let site = Site::small().await;
     let workers =

@@ -29,7 +29,7 @@ fn results(site: &Site) -> Value {
     site.results("")["conditions"][0].take()
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn labels_on_the_counted_hits_make_the_results() {
     let site = Site::with_study(4, &["coco"], "").await;
     let (counted, surplus) = (site.worker(1).await, site.worker(2).await);
@@ -66,7 +66,7 @@ async fn labels_on_the_counted_hits_make_the_results() {
     page.assert_says(200, "plain Wilson");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_reviewers_last_word_holds_and_a_disputed_hit_gives_a_range() {
     let site = Site::small().await;
     site.worker(1)
@@ -108,7 +108,7 @@ async fn give(reviewer: &Browser, path: &str, verdict: &str) -> Option<String> {
     Some(hit)
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn reviewers_at_once_get_different_hits_until_one_falls_silent() {
     let site = with_captions("", &["two dogs"; 6]).await;
     let (first, second) = (site.staff(Role::Reviewer).await, site.staff(Role::Admin).await);
@@ -121,7 +121,7 @@ async fn reviewers_at_once_get_different_hits_until_one_falls_silent() {
     assert_eq!(deal(&third, 100).await.len(), HAND);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn the_chosen_share_is_labelled_twice_and_by_two_people() {
     let site = with_captions("double_label_percent = 30", &["two dogs"; 60]).await;
     let (first, second) = (site.staff(Role::Reviewer).await, site.staff(Role::Admin).await);
@@ -138,7 +138,7 @@ async fn the_chosen_share_is_labelled_twice_and_by_two_people() {
     first.get(REVIEW).await.assert_says(200, &format!("{} of yours still need", 60 - labelled[1]));
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_skipped_hit_comes_back_last_and_an_undone_label_stays_in_the_history() {
     let site = with_captions("", &["two dogs"; 3]).await;
     let reviewer = site.staff(Role::Reviewer).await;
@@ -163,7 +163,7 @@ async fn a_skipped_hit_comes_back_last_and_an_undone_label_stays_in_the_history(
     );
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn only_an_adjudicator_sees_others_labels_and_a_ruling_settles_the_hit() {
     let site = with_captions("double_label_percent = 100", &["two dogs"]).await;
     let disputed = format!("{REVIEW}?queue=disputed");
@@ -183,7 +183,7 @@ async fn only_an_adjudicator_sees_others_labels_and_a_ruling_settles_the_hit() {
     );
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_changed_lexicon_keeps_the_labels_that_still_apply() {
     let site =
         with_captions("", &["not wet and no dog", "not dry and no cat", "not red", "no bird"])
@@ -210,7 +210,7 @@ async fn a_changed_lexicon_keeps_the_labels_that_still_apply() {
     assert_eq!(negation(), [4, 1, 1]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn what_the_keywords_miss_is_reported_apart() {
     let site = with_captions(
         "miss_sample_percent = 50",
@@ -234,7 +234,7 @@ async fn what_the_keywords_miss_is_reported_apart() {
     assert!(expected > 0.0 && (figure(&missed["missed_pct"]) - 100.0 * expected).abs() < 1e-4);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn the_caption_browser_filters_and_compares() {
     let site =
         with_captions("", &["two cats under a 50% sign", "three cats", "not a 500 sign"]).await;

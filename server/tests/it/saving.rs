@@ -12,7 +12,7 @@ fn typed(text: &str, base: u32, tab: u32, typed_at: i64) -> SaveRequest {
     SaveRequest { edits: vec![edit], seen: vec![base, 0], ..SaveRequest::default() }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn late_repeated_and_stale_saves_never_overwrite_newer_text() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -31,7 +31,7 @@ async fn late_repeated_and_stale_saves_never_overwrite_newer_text() {
     assert_eq!(page.texts("blockquote"), ["from a stale tab"]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn every_text_of_a_conflict_stays_recoverable() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -53,7 +53,7 @@ async fn every_text_of_a_conflict_stays_recoverable() {
     );
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_form_wins_however_old_its_page_and_what_it_replaced_is_kept() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -66,7 +66,7 @@ async fn a_form_wins_however_old_its_page_and_what_it_replaced_is_kept() {
     assert_eq!(page.texts("blockquote"), ["typed on a phone, and late", "typed on a phone"]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn nothing_changes_a_finished_caption_but_late_text_is_kept() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -80,7 +80,7 @@ async fn nothing_changes_a_finished_caption_but_late_text_is_kept() {
     record.assert_says(200, "a late form");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn saving_keeps_a_batch_from_being_abandoned() {
     let site = Site::small().await;
     let worker = site.worker(1).await;

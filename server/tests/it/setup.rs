@@ -7,7 +7,7 @@ use crate::support::{CODE, Site, study_file};
 
 const STUDY: &str = "/admin/studies/pilot";
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_study_from_nothing_says_what_it_lacks_and_opens_once_it_has_it() {
     let site = Site::start().await;
     site.import(4).await;
@@ -41,7 +41,7 @@ async fn a_study_from_nothing_says_what_it_lacks_and_opens_once_it_has_it() {
     assert_eq!(site.worker(1).await.page().await.texts(".prose strong"), ["Rain"]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn an_old_settings_page_changes_only_what_was_typed_in_it() {
     let site = Site::small().await;
     let staff = site.staff(Researcher).await;
@@ -64,7 +64,7 @@ async fn an_old_settings_page_changes_only_what_was_typed_in_it() {
         .assert_says(200, "changed hourly_rate from 15.00 to 18.00");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_seen_condition_is_copied_and_not_changed_and_the_study_can_grow() {
     let site = Site::small().await;
     let staff = site.staff(Researcher).await;
@@ -98,7 +98,7 @@ async fn a_seen_condition_is_copied_and_not_changed_and_the_study_can_grow() {
     assert_eq!(site.workers("placement").await, ["free"; 3]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_copy_has_the_same_design_and_a_code_of_its_own() {
     let site = Site::with_study(2, &["coco", "ours"], "contact = 'lab@example.org'").await;
     let staff = site.staff(Researcher).await;
@@ -118,7 +118,7 @@ async fn a_copy_has_the_same_design_and_a_code_of_its_own() {
     );
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn an_uploaded_file_never_changes_a_study_by_accident() {
     let site = Site::small().await;
     let staff = site.staff(Researcher).await;
@@ -142,7 +142,7 @@ async fn an_uploaded_file_never_changes_a_study_by_accident() {
     assert!(site.install.run("study show pilot").0.contains("named-ours"));
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn only_an_idle_study_is_archived_or_deleted_and_the_log_outlives_it() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -168,7 +168,7 @@ async fn only_an_idle_study_is_archived_or_deleted_and_the_log_outlives_it() {
     assert_eq!(log, ["admin", "pilot", "Deleted the study"]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn an_open_study_keeps_its_images_when_its_set_grows() {
     let site = Site::small().await;
     site.import(30).await;

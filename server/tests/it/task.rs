@@ -7,7 +7,7 @@ use tacit_app::domain::study::InstructionPreset;
 
 use crate::support::{CODE, EIGHT_WORDS, PRESETS, Site, column, link};
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn seven_words_are_refused_with_all_the_text_in_place() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -25,7 +25,7 @@ async fn seven_words_are_refused_with_all_the_text_in_place() {
     assert_eq!(links, [format!("https://app.prolific.com/submissions/complete?cc={CODE}")]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn no_page_gives_away_the_bonus_the_conditions_or_an_early_code() {
     let site = Site::with_study(2, &PRESETS, "").await;
     let last_lines = PRESETS.map(|name| {
@@ -48,7 +48,7 @@ async fn no_page_gives_away_the_bonus_the_conditions_or_an_early_code() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn markup_stays_text_and_what_is_not_text_is_cleaned() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -70,7 +70,7 @@ async fn markup_stays_text_and_what_is_not_text_is_cleaned() {
     );
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn an_enormous_caption_is_named_and_costs_no_other() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -84,7 +84,7 @@ async fn an_enormous_caption_is_named_and_costs_no_other() {
     assert_eq!(worker.texts().await[1], "kept all the same");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_malformed_request_gets_its_reason_and_changes_nothing() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -97,7 +97,7 @@ async fn a_malformed_request_gets_its_reason_and_changes_nothing() {
     assert_eq!(worker.texts().await, ["kept"; 2]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_fault_in_the_database_gives_no_code_and_hands_the_text_back() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -133,7 +133,7 @@ async fn finishes_at_once_make_one_finish() {
     assert_eq!(site.export(Table::Captions, true).await.len(), 2);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_submission_with_a_gap_gets_its_code_and_counts_once_accepted() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -150,7 +150,7 @@ async fn a_submission_with_a_gap_gets_its_code_and_counts_once_accepted() {
     site.stranger().get(&link("pilot", 2)).await.assert_says(200, "is full");
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn a_comment_reaches_the_researcher() {
     let site = Site::small().await;
     let worker = site.worker(1).await;

@@ -21,7 +21,7 @@ async fn finish(worker: &Worker, report: &Report) {
     worker.submit("finish", &[EIGHT_WORDS], &[("report", &report)]).await;
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn two_tabs_count_once_and_idle_time_not_at_all() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -35,7 +35,7 @@ async fn two_tabs_count_once_and_idle_time_not_at_all() {
     assert_eq!(column(&site.export(Table::Captions, false).await, "active_seconds"), ["35", "10"]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn neither_a_forged_report_nor_lingering_gains_anything() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -49,7 +49,7 @@ async fn neither_a_forged_report_nor_lingering_gains_anything() {
     assert_eq!(site.workers("bonus").await, ["0.01"]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn without_a_last_report_the_servers_clock_stands_in_on_the_terms_at_consent() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -64,7 +64,7 @@ async fn without_a_last_report_the_servers_clock_stands_in_on_the_terms_at_conse
     assert_eq!(fields, ["840", "server", "2.50", "1.00", "USD", "2026-03-02T12:14:00Z"]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn work_done_while_no_script_ran_counts_though_the_finish_has_a_report() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -79,7 +79,7 @@ async fn work_done_while_no_script_ran_counts_though_the_finish_has_a_report() {
     assert_eq!(site.workers("time_source").await, ["mixed"]);
 }
 
-#[tokio::test]
+#[tokio::test(flavor = "multi_thread")]
 async fn signals_are_shown_and_reject_nothing() {
     let site = Site::small().await;
     let worker = site.worker(1).await;

@@ -229,7 +229,10 @@ impl PayPage {
             let held = (balance.held > Money::ZERO).then(
                 || view! { <small>{format!("{} set aside", self.money(balance.held))}</small> },
             );
-            let whole = submission.elapsed().map_or(NO_VALUE.into(), duration::short);
+            let whole = submission
+                .elapsed()
+                .map(duration::whole_seconds)
+                .map_or(NO_VALUE.into(), duration::short);
             cells![
                 self.worker(submission),
                 status_badge(submission, &self.study, self.now),

@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 
 use crate::components::fields::{Field, refusal};
-use crate::components::parts::{badge, fact, moment};
+use crate::components::parts::{badge, fact, moment, post_button};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
-use crate::domain::ledger::{Balance, Event, IdKind, Line, Payment, PaymentState};
+use crate::domain::ledger::{Event, IdKind, Line, Payment, PaymentState};
 use crate::domain::money::Money;
 use crate::domain::payroll::Payroll;
 use crate::domain::study::Study;
@@ -26,9 +26,20 @@ impl PayView {
     pub fn payment(&self, frame: &Frame, payment: &Payment) -> Page {
         let line = |line: &Line| {
             let href = routes::SUBMISSION.path(&self.study.settings.slug, line.submission);
+            // Not beside a reserved amount, which would hand a colleague the lines.
+            let id = self
+                .payroll
+                .get(line.submission)
+                .and_then(|own| own.prolific_id(IdKind::Submission));
+            let id = id
+                .filter(|_| payment.state() != PaymentState::Reserved)
+                .map(|id| view! { <small><code>{id.to_string()}</code></small> });
+            let shown = line
+                .is_within(self.payroll.balance(line).seen)
+                .then(|| view! { <small>"on Prolific"</small> });
             cells![
-                view! { <a href=href>{line.submission.pseudonym()}</a> },
-                self.money(line.amount)
+                view! { <a href=href>{line.submission.pseudonym()}</a>{id} },
+                (self.money(line.amount), shown)
             ]
         };
         let event = |event: &Event| {
@@ -129,14 +140,19 @@ impl PayView {
             (PaymentState::Unconfirmed, None) => (view! { <p>"Prolific has given no quote for this, and nothing has been paid."</p> }, settle(None, "Cancel")).into_any(),
             (PaymentState::Uncertain, _) => view! {
                 <p>"It is not known whether Prolific paid this, and Tacit will not ask it to again. A sync marks it paid once Prolific shows the bonuses, which can take some minutes. To settle it by hand, look at these submissions on Prolific first."</p>
-                {settle(Some("It was paid"), "It was not paid")}
+                {post_button(routes::PAY.path(&self.study.settings.slug), ("action", "sync"), "primary", "Sync now")}
+                <details><summary>"Settle it by hand"</summary>{settle(Some("It was paid"), "It was not paid")}</details>
             }
             .into_any(),
-            (PaymentState::Paid, None) => view! {
-                <details><summary>"This was recorded by mistake"</summary>{settle(None, "Make it due again")}</details>
+            (PaymentState::Paid, _) => view! {
+                <details><summary>"This was never paid"</summary>{settle(None, "Make it due again")}</details>
             }
             .into_any(),
-            (PaymentState::Paid | PaymentState::Cancelled, _) => return None,
+            (PaymentState::Cancelled, _) if payment.is_cancelled_reservation() => view! {
+                <p>"Its bonuses are due again. If you had already pasted its lines, say so now, before someone pays them a second time."</p>
+                {post_button(routes::PAYMENT.path(&self.study.settings.slug, payment.id), ("action", "paid"), "", "They were paid after all")}
+            }.into_any(),
+(PaymentState::Cancelled, _) => return None,
         };
         Some(view! { <section class="card">{content}</section> }.into_any())
     }
@@ -146,11 +162,7 @@ impl PayView {
         if !payment.is_reserved_by(frame.user.name.as_str()) {
             return view! { <p>{format!("These lines are with {holder}. Ask whether they have been paid before you settle this.")}</p> }.into_any();
         }
-        let mut balances = payment
-            .lines
-            .iter()
-            .filter_map(|line| Some(self.payroll.get(line.submission)?.balance()));
-        let stale = balances.any(Balance::holds_too_much).then(|| {
+        let stale = self.payroll.is_overtaken(payment).then(|| {
             view! { <p class="notice bad">"Some of these are no longer due. Unless you have paid them already, cancel and get new lines."</p> }
         });
         view! {

@@ -95,7 +95,7 @@ async fn decide(
         DecisionForm::Restore => decide(Decision::Restore).await,
         DecisionForm::Accept => decide(Decision::Accept).await,
         DecisionForm::Bonus { amount, why } => {
-            pay::set_bonus(&core, &actor, &study, id, amount, why).await
+            pay::set_bonus(&core, &actor, &study, id, amount, why).await.map(drop)
         }
         DecisionForm::Erase { confirm } => erasure::erase(&core, &actor, &study, id, confirm).await,
     };

@@ -5,7 +5,7 @@
 
 use tacit_app::domain::id::PaymentId;
 use tacit_app::domain::ledger::{
-    Balance, IdKind, Outcome, Payment, PaymentState, Quote, quote_is_plausible,
+    IdKind, Outcome, Payment, PaymentState, Quote, quote_is_plausible,
 };
 use tacit_app::domain::money::Money;
 use tacit_app::domain::payroll::Mismatch;
@@ -180,9 +180,7 @@ pub async fn commit_to(
     if quote.total != confirmed {
         return Err(Error::refused(format!("the total is {}; confirm that", quote.total)));
     }
-    let mut balances =
-        own.lines.iter().filter_map(|line| Some(books.payroll.get(line.submission)?.balance()));
-    if balances.any(Balance::holds_too_much) {
+    if books.payroll.is_overtaken(own) {
         let problem = "some of these bonuses are no longer due";
         books.advance(id, PaymentState::Cancelled, Some(problem.into())).await?;
         return Err(Error::refused(format!("nothing was paid: {problem}")));

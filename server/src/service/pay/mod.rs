@@ -95,11 +95,13 @@ impl<'a> Books<'a> {
 }
 
 fn line((submission, amount): (&Submission, Money)) -> Line {
-    Line { submission: submission.id, amount, paid_before: submission.balance().paid() }
+    Line::new(submission.id, amount, submission.balance())
 }
 
 /// Sets all that is due aside, for the actor to pay by hand.
 pub async fn reserve(core: &Core, actor: &Actor, study: &Study) -> Result<Payment> {
+    // Someone may have paid on Prolific. The pay page tells of a failure, which must not stop this.
+    statuses::sync(core, actor, study).await.ok();
     let books = Books::lock(core, actor, study).await?;
     let lines = books.payroll.due().map(line).collect();
     books.add(lines, PaymentState::Reserved).await
@@ -120,7 +122,9 @@ pub async fn settle(
     if payment.state() == outcome.state() {
         return Ok(payment.clone());
     }
-    payment.check_settling(outcome, core.clock.now()).map_err(Error::refused)?;
+    payment
+        .check_settling(outcome, core.clock.now(), |line| books.payroll.balance(line))
+        .map_err(Error::refused)?;
     books.advance(id, outcome.state(), note).await
 }
 
@@ -183,7 +187,7 @@ pub async fn set_bonus(
     id: SubmissionId,
     amount: &str,
     reason: &str,
-) -> Result<()> {
+) -> Result<Money> {
     let mut tx = core.db.write().await?;
     let currency = studies::lock(&mut tx, study.id).await?.settings.terms.currency;
     let before = super::submissions::get(&mut tx, study, id).await?;
@@ -215,5 +219,5 @@ pub async fn set_bonus(
         currency.format(from),
         currency.format(balance.owed)
     );
-    changes::commit(core, tx, actor, Some(study), action).await
+    changes::commit(core, tx, actor, Some(study), action).await.map(|()| balance.owed)
 }

@@ -23,6 +23,8 @@ pub struct Summary {
     /// Those that consented here.
     pub known: usize,
     pub changed: usize,
+    /// Those whose status in a file is an earlier one than is known.
+    pub older: usize,
 }
 
 impl std::fmt::Display for Summary {
@@ -32,7 +34,11 @@ impl std::fmt::Display for Summary {
             f,
             "Read {} from Prolific: {known} known here, {changed} with a new status",
             plural(self.read, "submission")
-        )
+        )?;
+        if self.older > 0 {
+            write!(f, ", {} left at a later status than the file’s", grouped(self.older))?;
+        }
+        Ok(())
     }
 }
 
@@ -132,9 +138,9 @@ async fn take(
         let view = OnProlific { bonus: report.view.bonus.max(old.bonus), ..report.view.clone() };
         let prolific_study = report.study.clone().or_else(|| own.prolific_study_id.clone());
         seen.insert(own.id, view.bonus);
-        if (view != *old || prolific_study != own.prolific_study_id)
-            && (are_fresh || !view.is_older_than(old))
-        {
+        if !are_fresh && view.is_older_than(old) {
+            summary.older += 1;
+        } else if view != *old || prolific_study != own.prolific_study_id {
             prolific::set_view(&mut books.tx, own.id, &view, prolific_study).await?;
             if view.status != old.status {
                 summary.changed += 1;
@@ -144,7 +150,7 @@ async fn take(
     }
 
     let has_landed =
-        |line: &Line| seen.get(&line.submission) >= Some(&(line.paid_before + line.amount));
+        |line: &Line| seen.get(&line.submission).is_some_and(|&seen| line.is_within(seen));
     let paid = books.event(PaymentState::Paid, Some("Prolific shows these bonuses.".into()));
     for payment in
         books.payroll.payments.iter().filter(|payment| payment.state() == PaymentState::Uncertain)
