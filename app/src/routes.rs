@@ -2,6 +2,8 @@
 
 use std::fmt::{Display, Write};
 
+use crate::domain::subject::Subject;
+
 /// A path with `N` parameters in braces.
 #[derive(Clone, Copy, Debug)]
 pub struct Route<const N: usize>(&'static str);
@@ -95,3 +97,19 @@ pub const PAY: Route<1> = Route("/admin/studies/{slug}/pay");
 pub const PROLIFIC_IMPORT: Route<1> = Route("/admin/studies/{slug}/pay/import");
 pub const APPROVE: Route<1> = Route("/admin/studies/{slug}/pay/approve");
 pub const PAYMENT: Route<2> = Route("/admin/studies/{slug}/payments/{id}");
+
+pub const AUDITS: Route<0> = Route("/admin/audits");
+pub const AUDITS_FILE: Route<1> = Route("/admin/audit-table/{file}");
+pub const AUDIT: Route<1> = Route("/admin/audits/{audit}");
+pub const AUDIT_REVIEW: Route<1> = Route("/admin/audits/{audit}/review");
+pub const AUDIT_EXCHANGE: Route<1> = Route("/admin/audits/{audit}/review/exchange");
+
+/// The review page, and the address of its exchanges.
+pub fn review(subject: &Subject) -> (String, String) {
+    match subject {
+        Subject::Study(study) => {
+            (REVIEW.path(&study.settings.slug), REVIEW_EXCHANGE.path(&study.settings.slug))
+        }
+        Subject::Audit(audit) => (AUDIT_REVIEW.path(&audit.name), AUDIT_EXCHANGE.path(&audit.name)),
+    }
+}

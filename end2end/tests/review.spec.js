@@ -1,5 +1,5 @@
 import { expect } from "@playwright/test";
-import { button, link, signInAs, test } from "./site.js";
+import { button, expectAccessible, link, png, signInAs, test } from "./site.js";
 
 const caption = (page) => page.locator(".caption");
 const labels = (site) =>
@@ -84,4 +84,28 @@ test.describe("with scripts off", () => {
     await expect(page.getByText("1 of 6")).toBeVisible();
     expect(labels(site)).toEqual(["false"]);
   });
+});
+
+test("an audit's remote image loads only when the reviewer asks", async ({ page, site }) => {
+  const asked = [];
+  await page.route("https://photos.invalid/**", (route) => {
+    asked.push(route.request().headers().referer);
+    return route.fulfill({ body: png(1), contentType: "image/png" });
+  });
+  const rows = [2, 3].map((count) => `${count} dogs\thttps://photos.invalid/${count}.png`);
+  site.run(`audit ${site.write("web.tsv", `caption\turl\n${rows.join("\n")}`)} --save web`);
+  await link(page, "Audits").click();
+  await expectAccessible(page);
+  await link(page, "Review").click();
+  await page.waitForLoadState("networkidle");
+  expect(asked).toEqual([]);
+
+  await page.keyboard.press("l");
+  await expect.poll(() => page.locator("img").evaluate((image) => image.naturalWidth)).toBe(640);
+  await page.keyboard.press("t");
+  await expect(page.getByRole("link", { name: "Load the image" })).toBeVisible();
+  expect(asked).toEqual([undefined]);
+  await page.keyboard.press("f");
+  await link(page, "See the results").click();
+  await expect(page.getByText("100.00 / 50.00")).toBeVisible();
 });

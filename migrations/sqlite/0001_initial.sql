@@ -255,10 +255,20 @@ CREATE TABLE earlier_texts (
     UNIQUE (caption_id, tab, base)
 );
 
+CREATE TABLE audits (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    name     TEXT NOT NULL UNIQUE,
+    -- As in a shard file, without the sample.
+    counts   TEXT NOT NULL,
+    saved_at DATETIME NOT NULL
+);
+
+-- A hit is in a study's caption, or else in an audit's sample.
 CREATE TABLE hits (
     id         INTEGER PRIMARY KEY AUTOINCREMENT,
-    study_id   BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
-    caption_id BIGINT NOT NULL REFERENCES captions ON DELETE CASCADE,
+    study_id   BIGINT REFERENCES studies ON DELETE CASCADE,
+    caption_id BIGINT REFERENCES captions ON DELETE CASCADE,
+    audit_id   BIGINT REFERENCES audits ON DELETE CASCADE,
     type       TEXT NOT NULL,
     -- Empty for a caption that was sampled because it has none.
     keywords   TEXT NOT NULL,
@@ -282,6 +292,15 @@ CREATE TABLE hits (
 CREATE INDEX hits_to_review ON hits (study_id, stage, is_counted, place) WHERE NOT is_retired;
 CREATE INDEX hits_in_order ON hits (study_id, place, id);
 CREATE INDEX hits_in_hand ON hits (held_by) WHERE held_by IS NOT NULL;
+CREATE INDEX hits_by_audit ON hits (audit_id, place) WHERE audit_id IS NOT NULL;
+
+CREATE TABLE audit_examples (
+    hit_id BIGINT PRIMARY KEY REFERENCES hits ON DELETE CASCADE,
+    text   TEXT NOT NULL,
+    -- The path or URL that the corpus gives, and the digest of the photo if it was found.
+    image  TEXT NOT NULL,
+    photo  TEXT
+);
 
 -- Only grows. A reviewer's latest label on a hit is the current one, unless they withdrew it.
 CREATE TABLE labels (

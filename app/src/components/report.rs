@@ -6,7 +6,7 @@ use super::table::{Column, table};
 use crate::domain::report::{Chart, Figure, Table};
 
 /// `download` gives the address of the table in the format with this extension.
-pub fn report_table(report: Table, download: impl Fn(&str) -> String) -> AnyView {
+pub fn report_table(report: Table, download: Option<&dyn Fn(&str) -> String>) -> AnyView {
     let Table { title, notes, shown, .. } = report;
     let column = |(at, heading): (usize, String)| {
         if at < shown.text_columns { Column::text(heading) } else { Column::number(heading) }
@@ -22,7 +22,7 @@ pub fn report_table(report: Table, download: impl Fn(&str) -> String) -> AnyView
     };
     let rows = shown.rows.into_iter().map(|row| row.into_iter().map(cell).collect());
     let link = |(extension, name): (&str, &'static str)| {
-        view! { <a href=download(extension) aria-label=format!("{name}: {title}")>{name}</a> }
+        download.map(|download| view! { <a href=download(extension) aria-label=format!("{name}: {title}")>{name}</a> })
     };
     let links = [("csv", "CSV"), ("md", "Markdown"), ("tex", "LaTeX")].map(link);
     view! {

@@ -28,16 +28,22 @@ pub struct Page {
     title: String,
     body: AnyView,
     bundle: Option<Bundle>,
+    has_remote_images: bool,
 }
 
 impl Page {
     pub fn new(title: impl Into<String>, body: impl IntoView + 'static) -> Self {
-        Self { title: title.into(), body: body.into_any(), bundle: None }
+        Self { title: title.into(), body: body.into_any(), bundle: None, has_remote_images: false }
     }
 
     /// Loads a browser bundle, which other pages go without.
     pub fn with_worker_islands(self) -> Self {
         Self { bundle: Some(Bundle::Worker), ..self }
+    }
+
+    /// Lets the reader load images from other hosts.
+    pub fn with_remote_images(self) -> Self {
+        Self { has_remote_images: true, ..self }
     }
 
     pub fn with_staff_islands(self) -> Self {
@@ -49,19 +55,21 @@ pub struct Rendered {
     pub html: String,
     /// The page's content security policy must allow scripts with this nonce.
     pub nonce: String,
+    pub has_remote_images: bool,
 }
 
 /// Takes the page as a function, because its views must be made under the reactive owner.
 pub fn render(assets: &Assets, page: impl FnOnce() -> Page) -> Rendered {
     let owner = Owner::new_root(Some(Arc::new(SsrSharedContext::new_islands())));
     let nonce = Nonce::new();
-    let html = owner.with(|| {
+    let (has_remote_images, html) = owner.with(|| {
         provide_context(nonce.clone());
         provide_context(assets.clone());
-        document(assets, page()).to_html()
+        let page = page();
+        (page.has_remote_images, document(assets, page).to_html())
     });
     owner.unset_with_forced_cleanup();
-    Rendered { html: format!("<!DOCTYPE html>{html}"), nonce: nonce.to_string() }
+    Rendered { html: format!("<!DOCTYPE html>{html}"), nonce: nonce.to_string(), has_remote_images }
 }
 
 fn document(assets: &Assets, page: Page) -> AnyView {

@@ -16,6 +16,7 @@ macro_rules! ids {
 }
 
 ids!(
+    AuditId,
     BatchId,
     CaptionId,
     ConditionId,

@@ -33,6 +33,8 @@ pub mod report;
 pub mod image;
 
 #[cfg(feature = "ssr")]
+pub mod audit;
+#[cfg(feature = "ssr")]
 pub mod ledger;
 #[cfg(feature = "ssr")]
 pub mod lexicon;
@@ -58,6 +60,8 @@ pub mod signals;
 pub mod stats;
 #[cfg(feature = "ssr")]
 pub mod study;
+#[cfg(feature = "ssr")]
+pub mod subject;
 #[cfg(feature = "ssr")]
 pub mod submission;
 

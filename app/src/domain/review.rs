@@ -28,13 +28,34 @@ pub struct Segment {
     pub is_keyword: bool,
 }
 
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Picture {
+    /// At this address of ours.
+    Stored(String),
+    /// At another host, which learns of whoever loads it.
+    Remote(String),
+    /// All that is known is this name, if that.
+    Missing(String),
+}
+
+impl Picture {
+    /// As an audited corpus names it.
+    pub fn named(name: String) -> Self {
+        if name.starts_with("https://") || name.starts_with("http://") {
+            Self::Remote(name)
+        } else {
+            Self::Missing(name)
+        }
+    }
+}
+
 /// A hit as a reviewer sees it: with no word of its condition or its worker.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Card {
     pub id: HitId,
     pub type_name: String,
     pub caption: Vec<Segment>,
-    pub photo_url: String,
+    pub picture: Picture,
     /// What the reviewers said. Only an adjudicator is told.
     pub labels: Vec<String>,
 }
@@ -188,7 +209,7 @@ mod tests {
             id,
             type_name: String::new(),
             caption: Vec::new(),
-            photo_url: String::new(),
+            picture: Picture::named(String::new()),
             labels: Vec::new(),
         };
         free.take(exchange.wanted).map(card).collect()

@@ -15,7 +15,7 @@ use crate::components::marked::marked;
 use crate::components::textarea::TextArea;
 use crate::domain::id::HitId;
 use crate::domain::label::MAX_NOTE_CHARS;
-use crate::domain::review::{Action, Card, Exchange, Hand};
+use crate::domain::review::{Action, Card, Exchange, Hand, Picture};
 use crate::domain::words::{grouped, plural};
 
 /// Each action's key, text and class.
@@ -29,6 +29,7 @@ const BUTTONS: [(Action, &str, &str, &str); 7] = [
     (Action::Undo, "Z", "Undo", "minor"),
 ];
 const NOTE_KEY: &str = "N";
+const LOAD_KEY: &str = "L";
 const RETRY: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -55,6 +56,8 @@ struct State {
     tab: StoredValue<u32>,
     is_sending: StoredValue<bool>,
     has_failed: RwSignal<bool>,
+    /// The hit whose remote image the reviewer has asked for.
+    loaded: RwSignal<Option<HitId>>,
 }
 
 #[island]
@@ -66,6 +69,7 @@ pub fn Console(desk: Desk) -> impl IntoView {
         tab: StoredValue::new(0),
         is_sending: StoredValue::new(false),
         has_failed: RwSignal::new(false),
+        loaded: RwSignal::new(None),
     };
     Effect::new(move || untrack(|| state.start()));
     let card = Memo::new(move |_| state.hand.with(|hand| hand.cards.first().cloned()));
@@ -81,7 +85,7 @@ pub fn Console(desk: Desk) -> impl IntoView {
     let photo = move |own: Card| {
         let is_waiting =
             move || card.with(|card| card.as_ref().map(|card| card.id)) != Some(own.id);
-        view! { <img src=own.photo_url hidden=is_waiting alt="The photo that the caption describes" /> }
+        view! { <div hidden=is_waiting>{picture(state, own.id, own.picture)}</div> }
     };
     let guide = move || {
         let type_name = card.get()?.type_name;
@@ -111,6 +115,36 @@ pub fn Console(desk: Desk) -> impl IntoView {
                 {guide}
             </div>
         </form>
+    }
+}
+
+fn picture(state: State, hit: HitId, picture: Picture) -> AnyView {
+    let image =
+        |url| view! { <img src=url alt="The photo that the caption describes" /> }.into_any();
+    match picture {
+        Picture::Stored(url) => image(url),
+        Picture::Missing(name) => {
+            view! { <p class="muted">"No image was found. "{name}</p> }.into_any()
+        }
+        Picture::Remote(url) => {
+            let load = move |click: ev::MouseEvent| {
+                click.prevent_default();
+                state.loaded.set(Some(hit));
+            };
+            let host = url.split('/').nth(2).unwrap_or_default().to_owned();
+            let shown = move || {
+                if state.loaded.get() == Some(hit) {
+                    return image(url.clone());
+                }
+                view! {
+                    <a class="button" href=url.clone() target="_blank" rel="noreferrer" on:click=load>
+                        {format!("Load the image from {host}")}<kbd aria-hidden="true">{LOAD_KEY}</kbd>
+                    </a>
+                }
+                .into_any()
+            };
+            shown.into_any()
+        }
     }
 }
 
@@ -208,6 +242,9 @@ impl State {
             }
         } else if event.repeat() || event.ctrl_key() || event.meta_key() || event.alt_key() {
             // A held key would label hits unseen, and the others are the browser's.
+        } else if key.eq_ignore_ascii_case(LOAD_KEY) {
+            self.loaded
+                .set(self.hand.with_untracked(|hand| hand.cards.first().map(|card| card.id)));
         } else if key.eq_ignore_ascii_case(NOTE_KEY) {
             event.prevent_default();
             note.focus().ok();

@@ -17,6 +17,7 @@ pub struct Frame {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 pub(super) enum Section {
     Studies,
+    Audits,
     Images,
     Accounts,
     Log,
@@ -26,6 +27,7 @@ impl Section {
     fn link(self) -> (Route<0>, Role) {
         match self {
             Self::Studies => (routes::STUDIES, Role::Reviewer),
+            Self::Audits => (routes::AUDITS, Role::Reviewer),
             Self::Images => (routes::IMAGE_SETS, Role::Researcher),
             Self::Accounts => (routes::USERS, Role::Admin),
             Self::Log => (routes::LOG, Role::Admin),

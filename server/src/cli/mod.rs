@@ -8,10 +8,13 @@ macro_rules! tell {
     }};
 }
 
+mod audit;
+mod corpus;
 mod demo;
 mod export;
 mod images;
 mod import;
+mod mix;
 mod output;
 mod pay;
 mod prolific;
@@ -100,6 +103,13 @@ enum Command {
     /// Import Prolific's export, or call its API
     #[command(subcommand)]
     Prolific(prolific::Command),
+    /// Count the keywords in a caption corpus
+    Audit(audit::Args),
+    /// Compare and delete saved audits
+    #[command(subcommand)]
+    Audits(audit::Saved),
+    /// Build a fine-tuning set with a given share of one type, and its control
+    Mix(mix::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -116,10 +126,14 @@ pub fn main() -> ExitCode {
 
 #[tokio::main]
 async fn run(Cli { storage, prolific, command }: Cli) -> Result<()> {
-    // The one command that stores nothing, and so should make no data folder.
-    if let Command::Study(study::Command::Init(args)) = command {
-        return study::init(&args);
-    }
+    // These store nothing, and so make no data folder.
+    let command = match command {
+        Command::Study(study::Command::Init(args)) => return study::init(&args),
+        Command::Audit(args) if args.save.is_none() => return audit::run(None, args).await,
+        Command::Mix(args) => return mix::run(args),
+        command => command,
+    };
+
     let url = storage.database_url.as_deref().filter(|url| !url.is_empty());
     let core = Core::open(&storage.data, url, Clock::system(), Random::system()?)
         .await?
@@ -134,6 +148,9 @@ async fn run(Cli { storage, prolific, command }: Cli) -> Result<()> {
         Command::Labels(command) => import::labels(&core, command).await,
         Command::Pay(command) => pay::run(&core, command).await,
         Command::Prolific(command) => prolific::run(&core, command).await,
+        Command::Audit(args) => audit::run(Some(&core), args).await,
+        Command::Audits(command) => audit::saved(&core, command).await,
+        Command::Mix(args) => mix::run(args),
         Command::Export(args) => export::run(&core, args).await,
         Command::Results(args) => results::run(&core, args).await,
     };

@@ -1,10 +1,13 @@
 //! Readers and writers of users' files.
 
+pub mod audit_file;
 pub mod bundle;
 pub mod coco;
+pub mod corpus;
 pub mod data_card;
 pub mod image_files;
 pub mod json_list;
+pub mod lexicon_file;
 pub mod name_list;
 pub mod prolific;
 pub mod report;

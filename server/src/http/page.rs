@@ -11,10 +11,11 @@ use tacit_app::components::shell::{self, Page, Rendered};
 use super::assets;
 
 pub(super) fn page(build: impl FnOnce() -> Page) -> Response {
-    let Rendered { html, nonce } = shell::render(&assets::FOR_PAGES, build);
+    let Rendered { html, nonce, has_remote_images } = shell::render(&assets::FOR_PAGES, build);
+    let remote = if has_remote_images { " https: http:" } else { "" };
     let policy = format!(
         "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; \
-         style-src 'self'; img-src 'self'; connect-src 'self'; form-action 'self'; \
+         style-src 'self'; img-src 'self'{remote}; connect-src 'self'; form-action 'self'; \
          base-uri 'none'; frame-ancestors 'none'"
     );
     ([(CONTENT_SECURITY_POLICY, policy)], Html(html)).into_response()

@@ -46,7 +46,7 @@ async fn with_hits(conn: &mut Conn, study: &Study, rows: Vec<CaptionRow>) -> Res
     for CaptionRow { id, text, condition, author, image_id, image, .. } in rows {
         let mut own = Vec::new();
         let found = hits::between(conn, study.id, id, id).await?;
-        for hit in found.into_iter().filter(|hit| !hit.keywords.is_empty()) {
+        for hit in found.into_iter().map(|(_, hit)| hit).filter(|hit| !hit.keywords.is_empty()) {
             let history =
                 labels::of_hit(conn, hit.id).await?.into_iter().map(|stored| stored.past).collect();
             own.push(Hit { id: hit.id, type_name: hit.type_name, verdict: hit.verdict, history });

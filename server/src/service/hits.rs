@@ -6,7 +6,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use tacit_app::domain::id::CaptionId;
 use tacit_app::domain::label::standing;
-use tacit_app::domain::lexicon::{Lexicon, ReasoningType};
+use tacit_app::domain::lexicon::{Finder, Lexicon, ReasoningType};
 use tacit_app::domain::study::Study;
 use tacit_app::domain::submission::Status;
 
@@ -28,22 +28,20 @@ pub(super) async fn find(
     core: &Core,
     tx: &mut Tx,
     study: &Study,
-    lexicon: &Lexicon,
+    finder: &Finder,
     captions: &[Finished<'_>],
 ) -> Result<()> {
     let ids = captions.iter().map(|caption| caption.caption);
     let (Some(first), Some(last)) = (ids.clone().min(), ids.max()) else { return Ok(()) };
     let mut known: HashMap<_, Vec<Hit>> = HashMap::new();
-    for hit in hits::between(tx, study.id, first, last).await? {
-        known.entry(hit.caption).or_default().push(hit);
+    for (caption, hit) in hits::between(tx, study.id, first, last).await? {
+        known.entry(caption).or_default().push(hit);
     }
 
     let mut new = Vec::new();
     for &Finished { caption, text, is_counted } in captions {
         let mut found = Vec::new();
-        for reasoning_type in &lexicon.types {
-            let keywords: Vec<_> =
-                reasoning_type.keywords_in(text).into_iter().map(str::to_owned).collect();
+        for (reasoning_type, keywords) in finder.lexicon.types.iter().zip(finder.keywords(text)) {
             if !keywords.is_empty() || is_sampled(study, caption, reasoning_type) {
                 found.push((reasoning_type.name.clone(), keywords));
             }
@@ -57,7 +55,7 @@ pub(super) async fn find(
                 let hit =
                     Hit { is_retired: now.is_none(), keywords: now.unwrap_or_default(), ..old };
                 hits::set_keywords(tx, &hit).await?;
-                settle(tx, study, &hit).await?;
+                settle(tx, study.settings.double_label_percent, &hit).await?;
             }
         }
         for (type_name, keywords) in found {
@@ -75,7 +73,7 @@ pub(super) async fn find_after(
     study: &Study,
     mut after: CaptionId,
 ) -> Result<()> {
-    let lexicon = lexicons::of_study(tx, study.id).await?;
+    let finder = lexicons::of_study(tx, study.id).await?.finder();
     let of = Selection { study: study.id, whose: Whose::All, condition: None };
     loop {
         let page = finished::captions(tx, of, after, PAGE).await?;
@@ -90,7 +88,7 @@ pub(super) async fn find_after(
                 is_counted: row.status.map_or(Some(true), Status::counts),
             })
             .collect();
-        find(core, tx, study, &lexicon, &texts).await?;
+        find(core, tx, study, &finder, &texts).await?;
     }
 }
 
@@ -104,7 +102,7 @@ fn is_sampled(study: &Study, caption: CaptionId, reasoning_type: &ReasoningType)
 }
 
 /// Works out afresh which of a locked hit's labels hold, and what they come to.
-pub(super) async fn settle(tx: &mut Tx, study: &Study, hit: &Hit) -> Result<()> {
+pub(super) async fn settle(tx: &mut Tx, double_label_percent: usize, hit: &Hit) -> Result<()> {
     let stored = labels::of_hit(tx, hit.id).await?;
     let mut holding = Vec::new();
     for labels::Stored { id, is_current, past } in &stored {
@@ -114,7 +112,7 @@ pub(super) async fn settle(tx: &mut Tx, study: &Study, hit: &Hit) -> Result<()> 
         }
         holding.extend(holds.then_some(&past.label));
     }
-    let (verdict, stage) = standing(&holding, hit.draw < study.settings.double_label_percent);
+    let (verdict, stage) = standing(&holding, hit.draw < double_label_percent);
     Ok(hits::set_standing(tx, hit.id, verdict, stage).await?)
 }
 
@@ -126,10 +124,7 @@ pub(super) async fn follow(
     study: &Study,
     lexicon: &Lexicon,
 ) -> Result<()> {
-    let keywords = |lexicon: &Lexicon| {
-        lexicon.types.iter().map(|t| (t.name.clone(), t.keywords.clone())).collect::<Vec<_>>()
-    };
-    let has_new_keywords = keywords(&lexicons::of_study(tx, study.id).await?) != keywords(lexicon);
+    let has_new_keywords = !lexicons::of_study(tx, study.id).await?.has_keywords_of(lexicon);
     lexicons::save(tx, study.id, lexicon).await?;
     if has_new_keywords || before.settings.miss_sample_percent != study.settings.miss_sample_percent
     {
@@ -138,7 +133,7 @@ pub(super) async fn follow(
     let (from, to) = (before.settings.double_label_percent, study.settings.double_label_percent);
     if from != to {
         for hit in hits::lock_labelled(tx, study.id, from.min(to)..from.max(to)).await? {
-            settle(tx, study, &hit).await?;
+            settle(tx, study.settings.double_label_percent, &hit).await?;
         }
     }
     Ok(())

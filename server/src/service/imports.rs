@@ -255,7 +255,10 @@ pub async fn labels(
                 *line,
                 format_args!("line {first} gives the same reviewer another label for this hit"),
             );
-        } else if !is_echo && review::add_label(core, &mut tx, &study, &hit, &label).await? {
+        } else if !is_echo
+            && review::add_label(core, &mut tx, study.settings.double_label_percent, &hit, &label)
+                .await?
+        {
             changed.insert(hit.id);
             summary.added += 1;
         } else {

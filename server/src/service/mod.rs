@@ -3,6 +3,7 @@
 
 pub mod accounts;
 pub mod arrival;
+pub mod audits;
 pub mod captions;
 pub mod changes;
 mod clock;

@@ -161,8 +161,8 @@ async fn finish(
                 is_counted: None,
             })
             .collect();
-        let lexicon = lexicons::of_study(tx, study.id).await?;
-        hits::find(core, tx, study, &lexicon, &texts).await?;
+        let finder = lexicons::of_study(tx, study.id).await?.finder();
+        hits::find(core, tx, study, &finder, &texts).await?;
         submissions::recount(tx, batch).await?;
     }
     Ok(Submitted::Finished)

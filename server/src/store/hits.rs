@@ -2,9 +2,26 @@
 
 use tacit_app::domain::id::{CaptionId, HitId, StudyId, SubmissionId};
 use tacit_app::domain::label::{Stage, Verdict};
+use tacit_app::domain::subject::Subject;
 
 use super::db::{Row, insert_rows, params, sql};
 use super::{Conn, Result, Tx};
+
+/// The study or the audit that hits belong to.
+#[derive(Clone, Copy, Debug)]
+pub struct Owner {
+    pub(super) column: &'static str,
+    pub(super) id: i64,
+}
+
+impl From<&Subject> for Owner {
+    fn from(subject: &Subject) -> Self {
+        match subject {
+            Subject::Study(study) => Self { column: "study_id", id: study.id.0 },
+            Subject::Audit(audit) => Self { column: "audit_id", id: audit.id.0 },
+        }
+    }
+}
 
 pub struct NewHit {
     pub caption: CaptionId,
@@ -26,7 +43,6 @@ pub async fn insert(tx: &mut Tx, study: StudyId, hits: &[NewHit]) -> Result<()> 
 #[derive(Clone, Debug)]
 pub struct Hit {
     pub id: HitId,
-    pub caption: CaptionId,
     pub type_name: String,
     pub keywords: Vec<String>,
     pub is_retired: bool,
@@ -37,7 +53,7 @@ pub struct Hit {
 pub(super) fn hit(row: &Row) -> Result<Hit> {
     Ok(Hit {
         id: row.get("id")?,
-        caption: row.get("caption_id")?,
+
         type_name: row.get("type")?,
         keywords: row.get("keywords")?,
         is_retired: row.get("is_retired")?,
@@ -52,7 +68,7 @@ pub async fn between(
     study: StudyId,
     first: CaptionId,
     last: CaptionId,
-) -> Result<Vec<Hit>> {
+) -> Result<Vec<(CaptionId, Hit)>> {
     // The sum keeps the planner on the index of captions.
     sql!(
         "SELECT * FROM hits WHERE caption_id BETWEEN $2 AND $3 AND study_id + 0 = $1 ORDER BY id",
@@ -60,17 +76,21 @@ pub async fn between(
         first,
         last
     )
-    .all(conn, hit)
+    .all(conn, |row| Ok((row.get("caption_id")?, hit(row)?)))
     .await
 }
 
 /// Whatever changes a hit's labels takes this lock.
-pub async fn lock(tx: &mut Tx, study: StudyId, id: HitId) -> Result<Option<Hit>> {
+pub async fn lock(
+    tx: &mut Tx,
+    Owner { column, id: owner }: Owner,
+    id: HitId,
+) -> Result<Option<Hit>> {
     let locking = tx.locking();
     sql!(
-        "SELECT * FROM hits WHERE id = $1 AND study_id = $2 AND NOT is_retired {locking}",
+        "SELECT * FROM hits WHERE id = $1 AND {column} = $2 AND NOT is_retired {locking}",
         id,
-        study
+        owner
     )
     .optional(tx, hit)
     .await

@@ -162,7 +162,13 @@ pub async fn study_using(conn: &mut Conn, set: &Slug) -> Result<Option<Slug>> {
 }
 
 pub async fn has_photo(conn: &mut Conn, photo: &Digest) -> Result<bool> {
-    sql!("SELECT EXISTS (SELECT 1 FROM images WHERE digest = $1)", photo).value(conn).await
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM images WHERE digest = $1)
+         OR EXISTS (SELECT 1 FROM audit_examples WHERE photo = $1)",
+        photo
+    )
+    .value(conn)
+    .await
 }
 
 /// Returns the photos that it held.

@@ -2,6 +2,7 @@
 //!
 //! A function that takes a [`Tx`] writes or locks; one that takes a [`Conn`] only reads.
 
+pub mod audits;
 pub mod batches;
 pub mod captions;
 pub mod changes;

@@ -1,12 +1,13 @@
 //! The order in which hits are reviewed, and who has which in hand.
 
 use tacit_app::domain::Timestamp;
-use tacit_app::domain::id::{HitId, StudyId};
+use tacit_app::domain::id::HitId;
 use tacit_app::domain::image::Digest;
 use tacit_app::domain::progress::QueueCounts;
 use tacit_app::domain::review::Queue;
 
 use super::db::{Row, sql};
+use super::hits::Owner;
 use super::{Conn, Result, Tx};
 
 /// `$2` is the reviewer.
@@ -25,7 +26,11 @@ fn waiting(queue: Queue) -> String {
     }
 }
 
-pub async fn counts(conn: &mut Conn, study: StudyId, reviewer: &str) -> Result<QueueCounts> {
+pub async fn counts(
+    conn: &mut Conn,
+    Owner { column, id }: Owner,
+    reviewer: &str,
+) -> Result<QueueCounts> {
     let [open, uncounted_open, disputed] =
         [Queue::Counted, Queue::Uncounted, Queue::Disputed].map(waiting);
     sql!(
@@ -36,8 +41,8 @@ pub async fn counts(conn: &mut Conn, study: StudyId, reviewer: &str) -> Result<Q
            COUNT(*) FILTER (WHERE {disputed}) AS disputed,
            COUNT(*) FILTER (WHERE NOT is_counted) AS uncounted,
            COUNT(*) FILTER (WHERE {uncounted_open}) AS uncounted_open
-         FROM hits h WHERE study_id = $1 AND NOT is_retired",
-        study,
+         FROM hits h WHERE {column} = $1 AND NOT is_retired",
+        id,
         reviewer,
     )
     .one(conn, |row| {
@@ -54,18 +59,18 @@ pub async fn counts(conn: &mut Conn, study: StudyId, reviewer: &str) -> Result<Q
     .await
 }
 
-pub async fn release(tx: &mut Tx, study: StudyId, reviewer: &str) -> Result<()> {
+pub async fn release(tx: &mut Tx, Owner { column, id }: Owner, reviewer: &str) -> Result<()> {
     // The sum keeps the planner on the small index of held hits.
-    sql!("UPDATE hits SET held_by = NULL WHERE held_by = $2 AND study_id + 0 = $1", study, reviewer)
+    sql!("UPDATE hits SET held_by = NULL WHERE held_by = $2 AND {column} + 0 = $1", id, reviewer)
         .run(tx)
         .await
         .map(drop)
 }
 
-/// Whether the study has this hit, and no other reviewer has it in hand.
+/// Whether the owner has this hit, and no other reviewer has it in hand.
 pub async fn hold(
     tx: &mut Tx,
-    study: StudyId,
+    Owner { column, id }: Owner,
     hit: HitId,
     reviewer: &str,
     now: Timestamp,
@@ -73,9 +78,9 @@ pub async fn hold(
 ) -> Result<bool> {
     let held = sql!(
         "UPDATE hits SET held_by = $3, held_until = $5
-         WHERE id = $1 AND study_id = $2 AND (held_by IS NULL OR held_until <= $4)",
+         WHERE id = $1 AND {column} = $2 AND (held_by IS NULL OR held_until <= $4)",
         hit,
-        study,
+        id,
         reviewer,
         now,
         until,
@@ -86,7 +91,7 @@ pub async fn hold(
 /// The first `limit` that nobody has in hand.
 pub async fn free(
     tx: &mut Tx,
-    study: StudyId,
+    Owner { column, id }: Owner,
     reviewer: &str,
     queue: Queue,
     now: Timestamp,
@@ -94,9 +99,9 @@ pub async fn free(
 ) -> Result<Vec<HitId>> {
     let waiting = waiting(queue);
     sql!(
-        "SELECT id FROM hits h WHERE study_id = $1 AND NOT is_retired AND {waiting}
+        "SELECT id FROM hits h WHERE {column} = $1 AND NOT is_retired AND {waiting}
          AND (held_by IS NULL OR held_until <= $3) ORDER BY place LIMIT $4",
-        study,
+        id,
         reviewer,
         now,
         limit,
@@ -105,11 +110,12 @@ pub async fn free(
     .await
 }
 
-pub async fn send_to_back(tx: &mut Tx, hit: HitId) -> Result<()> {
+pub async fn send_to_back(tx: &mut Tx, Owner { column, id }: Owner, hit: HitId) -> Result<()> {
     sql!(
-        "UPDATE hits SET place = (SELECT MAX(place) + 1 FROM hits o WHERE o.study_id = hits.study_id)
+        "UPDATE hits SET place = (SELECT MAX(place) + 1 FROM hits o WHERE o.{column} = $2)
          WHERE id = $1",
         hit,
+        id,
     )
     .change_one(tx)
     .await
@@ -118,22 +124,29 @@ pub async fn send_to_back(tx: &mut Tx, hit: HitId) -> Result<()> {
 pub struct Shown {
     pub type_name: String,
     pub caption: String,
-    pub photo: Digest,
+    pub photo: Option<Digest>,
+    /// As an audited corpus names it.
+    pub image: Option<String>,
 }
 
-pub async fn shown(conn: &mut Conn, study: StudyId, hit: HitId) -> Result<Option<Shown>> {
+pub async fn shown(
+    conn: &mut Conn,
+    Owner { column, id }: Owner,
+    hit: HitId,
+) -> Result<Option<Shown>> {
     sql!(
-        "SELECT h.type, c.text, i.digest
-         FROM hits h JOIN captions c ON c.id = h.caption_id JOIN images i ON i.id = c.image_id
-         WHERE h.id = $1 AND h.study_id = $2 AND NOT h.is_retired",
+        "SELECT h.type, COALESCE(c.text, e.text) AS text, COALESCE(i.digest, e.photo) AS digest, e.image
+         FROM hits h LEFT JOIN captions c ON c.id = h.caption_id LEFT JOIN images i ON i.id = c.image_id
+         LEFT JOIN audit_examples e ON e.hit_id = h.id
+         WHERE h.id = $1 AND h.{column} = $2 AND NOT h.is_retired",
         hit,
-        study,
+        id,
     )
     .optional(conn, |row| {
         Ok(Shown {
             type_name: row.get("type")?,
             caption: row.get("text")?,
-            photo: row.get("digest")?,
+            photo: row.get("digest")?, image: row.get("image")?,
         })
     })
     .await

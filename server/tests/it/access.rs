@@ -79,6 +79,13 @@ const ROUTES: &[(&str, &str, Option<Role>)] = &[
     ("POST", "/admin/studies/{slug}/pay/approve", Some(Researcher)),
     ("GET", "/admin/studies/{slug}/payments/{id}", Some(Researcher)),
     ("POST", "/admin/studies/{slug}/payments/{id}", Some(Researcher)),
+    ("GET", "/admin/audits", Some(Reviewer)),
+    ("GET", "/admin/audit-table/{file}", Some(Researcher)),
+    ("GET", "/admin/audits/{audit}", Some(Researcher)),
+    ("POST", "/admin/audits/{audit}", Some(Researcher)),
+    ("GET", "/admin/audits/{audit}/review", Some(Reviewer)),
+    ("POST", "/admin/audits/{audit}/review", Some(Reviewer)),
+    ("POST", "/admin/audits/{audit}/review/exchange", Some(Reviewer)),
     // Last, because it ends the sessions.
     ("POST", "/logout", None),
 ];
@@ -99,11 +106,14 @@ async fn every_route_admits_its_roles_and_no_others() {
         callers.push((Some(role), site.staff(role).await));
     }
     callers[4].1.post("/admin/studies/pilot/pay", &[("action", "reserve")]).await;
+    site.install.write("corpus.txt", "two dogs");
+    site.install.run("audit corpus.txt --save corpus");
     let parameters = [
         ("{slug}", "pilot"),
         ("{id}", "1"),
         ("{table}", "workers"),
         ("{set}", "set"),
+        ("{audit}", "corpus"),
         ("{file}", "workers.csv"),
         ("{token}", worker.path.trim_start_matches("/w/")),
     ];

@@ -9,6 +9,7 @@
 mod access;
 mod accounts;
 mod arrival;
+mod audit;
 mod batches;
 mod commands;
 mod demo;
@@ -16,6 +17,7 @@ mod erasure;
 mod exports;
 mod images;
 mod imports;
+mod mix;
 mod pay;
 mod prolific;
 mod results;

@@ -14,12 +14,18 @@ pub fn real(count: usize) -> f64 {
 }
 
 /// How often each whole number occurs.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct Histogram(BTreeMap<usize, usize>);
 
 impl Histogram {
     pub fn add(&mut self, value: usize, times: usize) {
         *self.0.entry(value).or_default() += times;
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        for (&value, &times) in &other.0 {
+            self.add(value, times);
+        }
     }
 
     pub fn count(&self) -> usize {

@@ -8,7 +8,7 @@ use crate::components::parts::{self, Empty, Paging, badge, moment};
 use crate::components::shell::Page;
 use crate::domain::caption::{Author, Caption, Hit, Search};
 use crate::domain::label::Verdict;
-use crate::domain::lexicon::Lexicon;
+use crate::domain::lexicon::Finder;
 use crate::domain::study::Study;
 use crate::domain::words::{count_words, plural};
 use crate::pages::staff::{Frame, Tab};
@@ -16,7 +16,7 @@ use crate::routes;
 
 pub struct Captions {
     pub study: Study,
-    pub lexicon: Lexicon,
+    pub finder: Finder,
     pub conditions: Vec<String>,
     pub captions: Vec<Caption>,
 }
@@ -86,7 +86,7 @@ impl Captions {
                     .value(value)
                     .select([(String::new(), "any".into())].into_iter().chain(options))
             };
-        let types = &self.lexicon.types;
+        let types = &self.finder.lexicon.types;
         let labels = ["true", "false", "unsure", Search::UNLABELLED];
         view! {
             <form class="filters" role="search">
@@ -107,7 +107,7 @@ impl Captions {
             imported => format!("imported {}", imported.pseudonym().unwrap_or_default()).into_any(),
         };
         view! {
-            <p class="caption" dir="auto">{marked(self.lexicon.mark(&caption.text, None))}</p>
+            <p class="caption" dir="auto">{marked(self.finder.mark(&caption.text, None))}</p>
             <p class="hint">{format!("#{} · {} · ", caption.id, plural(count_words(&caption.text), "word"))}{author}</p>
             {caption.hits.iter().map(|hit| self.hit(hit)).collect_view()}
         }

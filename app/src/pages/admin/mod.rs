@@ -1,6 +1,7 @@
 //! The pages on which staff set up studies, follow them and take their results.
 
 pub mod accounts;
+pub mod audits;
 pub mod captions;
 mod checklist;
 pub mod conditions;

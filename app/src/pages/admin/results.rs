@@ -36,7 +36,7 @@ pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Pag
     let table = |name: TableName| {
         let table = results.table(name);
         (!table.shown.rows.is_empty())
-            .then(|| report_table(table, |extension| download(name.into(), extension)))
+            .then(|| report_table(table, Some(&|extension| download(name.into(), extension))))
     };
     let chart = |name: ChartName| {
         let chart = results.chart(name);

@@ -4,7 +4,7 @@ pub mod lexicon;
 
 use leptos::prelude::*;
 
-use super::staff::{Frame, Tab, nav_link};
+use super::staff::{Frame, Section, Tab, nav_link};
 use crate::components::markdown;
 use crate::components::parts::Empty;
 use crate::components::shell::Page;
@@ -13,13 +13,13 @@ use crate::domain::id::HitId;
 use crate::domain::lexicon::Lexicon;
 use crate::domain::progress::QueueCounts;
 use crate::domain::review::{Card, Queue};
-use crate::domain::study::Study;
+use crate::domain::subject::Subject;
 use crate::domain::words::{grouped, plural};
 use crate::islands::console::{Console, Desk};
 use crate::routes;
 
 pub struct Review {
-    pub study: Study,
+    pub subject: Subject,
     pub lexicon: Lexicon,
     pub queue: Queue,
     pub counts: QueueCounts,
@@ -30,19 +30,16 @@ pub struct Review {
 
 impl Review {
     pub fn page(self, frame: &Frame) -> Page {
-        let slug = &self.study.settings.slug;
-        let url = format!("{}?queue={}", routes::REVIEW.path(slug), self.queue);
+        let (url, exchange_url) = routes::review(&self.subject);
+        let [url, exchange_url] =
+            [url, exchange_url].map(|path| format!("{path}?queue={}", self.queue));
         let body = if self.cards.is_empty() {
             self.nothing_left(frame, url)
         } else {
             let (done, total) = self.counts.progress(self.queue);
             let desk = Desk {
                 url,
-                exchange_url: format!(
-                    "{}?queue={}",
-                    routes::REVIEW_EXCHANGE.path(slug),
-                    self.queue
-                ),
+                exchange_url,
                 reviewer: frame.user.name.to_string(),
                 cards: self.cards.clone(),
                 guides: self
@@ -58,7 +55,20 @@ impl Review {
             view! { <Console desk /> }.into_any()
         };
         let queues = frame.may(Role::Researcher).then(|| self.queues());
-        frame.study_page(&self.study, Tab::Review, (queues, body)).with_staff_islands()
+        let page = match &self.subject {
+            Subject::Study(study) => frame.study_page(study, Tab::Review, (queues, body)),
+            Subject::Audit(audit) => {
+                let heading = view! { <div class="heading"><h1>{format!("Sampled hits of {}", audit.name)}</h1></div> };
+                frame
+                    .page(
+                        Section::Audits,
+                        &format!("Review · {}", audit.name),
+                        (heading, queues, body),
+                    )
+                    .with_remote_images()
+            }
+        };
+        page.with_staff_islands()
     }
 
     fn queues(&self) -> AnyView {
@@ -72,18 +82,15 @@ impl Review {
             };
             nav_link(format!("?queue={queue}"), text, is_current)
         };
-        let names = [
-            (Queue::Counted, "To label"),
-            (Queue::Disputed, "To adjudicate"),
-            (Queue::Uncounted, "Surplus and excluded work"),
-        ];
-        view! {
-            <nav class="chips" aria-label="Queue">
-                {names.map(link)}
-                <a href=routes::LEXICON.path(&self.study.settings.slug)>"Edit keywords and guide"</a>
-            </nav>
-        }
-        .into_any()
+        let of_study = match &self.subject {
+            Subject::Study(study) => Some(view! {
+                {link((Queue::Uncounted, "Surplus and excluded work"))}
+                <a href=routes::LEXICON.path(&study.settings.slug)>"Edit keywords and guide"</a>
+            }),
+            Subject::Audit(_) => None,
+        };
+        let queues = [(Queue::Counted, "To label"), (Queue::Disputed, "To adjudicate")].map(link);
+        view! { <nav class="chips" aria-label="Queue">{queues}{of_study}</nav> }.into_any()
     }
 
     fn nothing_left(&self, frame: &Frame, url: String) -> AnyView {
@@ -114,8 +121,10 @@ impl Review {
         let next = frame.may(Role::Researcher).then(|| {
             let (href, text) = if counts.disputed > 0 && self.queue != Queue::Disputed {
                 (format!("?queue={}", Queue::Disputed), "Adjudicate")
+            } else if let Subject::Study(study) = &self.subject {
+                (routes::RESULTS.path(&study.settings.slug), "See the results")
             } else {
-                (routes::RESULTS.path(&self.study.settings.slug), "See the results")
+                (routes::AUDITS.path().into(), "See the results")
             };
             view! { <a class="button primary" href=href>{text}</a> }
         });

@@ -3,7 +3,7 @@
 mod read;
 mod write;
 
-pub use read::{StudyFile, read};
+pub use read::{StudyFile, lexicon, read};
 pub use write::write;
 
 const CONDITIONS: &str = "conditions";

@@ -33,7 +33,7 @@ pub fn read(bytes: &[u8]) -> Result<StudyFile, Invalid> {
     if bytes.len() as u64 > STUDY_FILE.bytes() {
         return Err(Invalid(format!("a study file is at most {STUDY_FILE}")));
     }
-    let text = text::decode(bytes).replace("\r\n", "\n").replace('\r', "\n");
+    let text = text::lines(bytes);
     let mut reader = Reader { text: &text, complaints: Vec::new() };
     let document = DeTable::parse(&text).map_err(|error| reader.syntax_error(&error))?.into_inner();
 
@@ -47,6 +47,22 @@ pub fn read(bytes: &[u8]) -> Result<StudyFile, Invalid> {
             lines: section.lines,
         }),
         _ => Err(Invalid(reader.complaints.join("\n"))),
+    }
+}
+
+/// Only the `[[types]]`, so the rest of a study need not be there.
+pub fn lexicon(bytes: &[u8]) -> Result<Lexicon, Invalid> {
+    let text = text::lines(bytes);
+    let mut reader = Reader { text: &text, complaints: Vec::new() };
+    let document = DeTable::parse(&text).map_err(|error| reader.syntax_error(&error))?.into_inner();
+    if reader.tables(&document, TYPES).is_empty() {
+        return Err(Invalid(format!("it has no [[{TYPES}]]")));
+    }
+    let lexicon = reader.lexicon(&document);
+    if reader.complaints.is_empty() {
+        Ok(lexicon)
+    } else {
+        Err(Invalid(reader.complaints.join("\n")))
     }
 }
 

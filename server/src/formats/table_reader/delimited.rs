@@ -34,7 +34,7 @@ pub fn find_header(text: &str, score: impl Fn(&[String]) -> usize) -> Option<Hea
     scored.min_by_key(|header| (Reverse(header.score), header.row, Reverse(header.names.len())))
 }
 
-pub fn reader<R: Read>(text: R, separator: u8) -> Reader<R> {
+fn reader<R: Read>(text: R, separator: u8) -> Reader<R> {
     ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text)
 }
 
@@ -57,7 +57,7 @@ pub(super) fn records(text: &str, separator: u8) -> impl Iterator<Item = Record>
 
 /// Where a character stands in a row.
 #[derive(Clone, Copy, PartialEq)]
-enum Within {
+pub enum Within {
     Start,
     Bare,
     Quoted,
@@ -68,7 +68,7 @@ enum Within {
 }
 
 impl Within {
-    fn after(self, c: char, separator: char) -> Self {
+    pub fn after(self, c: char, separator: char) -> Self {
         match (self, c) {
             (Self::Quoted, '"') => Self::Closed,
             (Self::Quoted, _) | (Self::Start | Self::Closed, '"') => Self::Quoted,
@@ -81,7 +81,7 @@ impl Within {
 }
 
 /// People type a space after a separator, and then a quote would be taken for text.
-fn without_padding(text: &str, separator: char) -> String {
+pub fn without_padding(text: &str, separator: char) -> String {
     let mut within = Within::Start;
     let is_kept = |&c: &char| {
         within = within.after(c, separator);
@@ -91,7 +91,7 @@ fn without_padding(text: &str, separator: char) -> String {
 }
 
 /// The CSV reader forgives a quote that is left open, and joins the rows after it into one cell.
-fn check_quotes(row: &str, separator: char) -> Result<(), Invalid> {
+pub fn check_quotes(row: &str, separator: char) -> Result<(), Invalid> {
     let step =
         |within: Within, c| Some(within.after(c, separator)).filter(|&next| next != Within::Broken);
     match row.chars().try_fold(Within::Start, step) {

@@ -112,7 +112,7 @@ fn records(
         let (records, above) = workbook::records(file, score, full)?;
         return Ok((Box::new(records.into_iter()), above));
     }
-    let text = super::text::decode(file).replace("\r\n", "\n").replace('\r', "\n");
+    let text = super::text::lines(file);
     let (separator, above) = delimited::find_header(&text, score)
         .map_or((b',', 0), |header| (header.separator, header.row));
     Ok((Box::new(delimited::records(&text, separator)), above))

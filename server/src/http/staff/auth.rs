@@ -8,6 +8,7 @@ use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use tacit_app::domain::account::{Role, User};
 use tacit_app::domain::study::Study;
+use tacit_app::domain::subject::Subject;
 use tacit_app::pages::Frame;
 use tacit_app::routes;
 use tower_sessions::Session;
@@ -16,7 +17,7 @@ use crate::http::App;
 use crate::http::error::error_page;
 use crate::http::page::see_other;
 use crate::service::accounts::{self, Pass};
-use crate::service::{Actor, Core, Error, Result, studies};
+use crate::service::{Actor, Core, Error, Result, audits, studies};
 
 const PASS: &str = "pass";
 
@@ -82,10 +83,28 @@ impl FromRequestParts<App> for InStudy {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        let path = Path::<HashMap<String, String>>::from_request_parts(parts, app).await.ok();
-        let slug = path.and_then(|Path(mut path)| path.remove("slug")).unwrap_or_default();
-        studies::get(&app.core, &slug).await.map(Self)
+        studies::get(&app.core, &parameter(parts, app, "slug").await.unwrap_or_default())
+            .await
+            .map(Self)
     }
+}
+
+/// The same for a path that names either a study or an `{audit}`.
+pub(super) struct About(pub Subject);
+
+impl FromRequestParts<App> for About {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        Ok(Self(match parameter(parts, app, "audit").await {
+            Some(name) => Subject::Audit(audits::get(&app.core, &name).await?.into()),
+            None => Subject::Study(InStudy::from_request_parts(parts, app).await?.0.into()),
+        }))
+    }
+}
+
+async fn parameter(parts: &mut Parts, app: &App, name: &str) -> Option<String> {
+    Path::<HashMap<String, String>>::from_request_parts(parts, app).await.ok()?.remove(name)
 }
 
 /// The `{id}` of a path, beside its other parameters.

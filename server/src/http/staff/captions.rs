@@ -55,5 +55,5 @@ async fn of_photo(
 async fn captions_page(core: &Core, study: Study, captions: Vec<Caption>) -> Result<Captions> {
     let (lexicon, conditions) =
         (review::lexicon(core, &study).await?, studies::condition_names(core, &study).await?);
-    Ok(Captions { study, lexicon, conditions, captions })
+    Ok(Captions { study, finder: lexicon.finder(), conditions, captions })
 }

@@ -1,6 +1,7 @@
 //! Staff requests. Who may call a handler is the type of its first argument.
 
 mod accounts;
+mod audits;
 mod auth;
 mod captions;
 mod conditions;
@@ -31,6 +32,7 @@ use super::router::Routes;
 pub(super) fn routes() -> Routes {
     [
         accounts::routes,
+        audits::routes,
         pay::routes,
         captions::routes,
         exports::routes,

@@ -10,10 +10,10 @@ use tacit_app::domain::review::{Action, Card, Exchange, HAND, Queue, Step};
 use tacit_app::pages::review::Review;
 use tacit_app::routes;
 
-use super::auth::{InStudy, Reviewer};
+use super::auth::{About, Reviewer};
 use crate::http::page::{page, see_other};
 use crate::http::router::Routes;
-use crate::service::review::{self, Seat};
+use crate::service::review::Seat;
 use crate::service::{Core, Error, Result};
 
 pub(super) fn routes() -> Routes {
@@ -21,6 +21,9 @@ pub(super) fn routes() -> Routes {
         .get(routes::REVIEW, show)
         .post(routes::REVIEW, step)
         .post(routes::REVIEW_EXCHANGE, exchange)
+        .get(routes::AUDIT_REVIEW, show)
+        .post(routes::AUDIT_REVIEW, step)
+        .post(routes::AUDIT_EXCHANGE, exchange)
 }
 
 #[derive(Deserialize)]
@@ -35,19 +38,16 @@ struct At {
 async fn show(
     staff: Reviewer,
     State(core): State<Core>,
-    InStudy(study): InStudy,
+    About(subject): About,
     Query(At { queue, hit, last }): Query<At>,
 ) -> Result<Response> {
-    let seat = Seat::new(&core, &study, &staff.0.user, queue)?;
+    let seat = Seat::new(&core, &subject, &staff.0.user, queue)?;
     let mut cards = seat.cards(hit.as_slice()).await?;
     let first =
         Exchange { steps: Vec::new(), held: hit.into_iter().collect(), wanted: HAND - cards.len() };
     cards.extend(seat.exchange(&first).await?);
-    let (lexicon, counts) = (
-        review::lexicon(&core, &study).await?,
-        review::counts(&core, &study, &staff.0.user).await?,
-    );
-    Ok(page(|| Review { study, lexicon, queue, counts, cards, last }.page(&staff.0)))
+    let (lexicon, counts) = (seat.lexicon().await?, seat.counts().await?);
+    Ok(page(|| Review { subject, lexicon, queue, counts, cards, last }.page(&staff.0)))
 }
 
 #[derive(Deserialize)]
@@ -64,7 +64,7 @@ struct StepForm {
 async fn step(
     staff: Reviewer,
     State(core): State<Core>,
-    InStudy(study): InStudy,
+    About(subject): About,
     Query(At { queue, .. }): Query<At>,
     Form(form): Form<StepForm>,
 ) -> Result<Response> {
@@ -72,24 +72,21 @@ async fn step(
         if form.verdict == Action::Undo { (form.last, "hit") } else { (form.hit, "last") };
     let hit = HitId(hit.parse().map_err(|_| Error::not_found("hit"))?);
     let steps = vec![Step { hit, action: form.verdict, note: form.note }];
-    Seat::new(&core, &study, &staff.0.user, queue)?
+    Seat::new(&core, &subject, &staff.0.user, queue)?
         .exchange(&Exchange { steps, ..Exchange::default() })
         .await?;
-    Ok(see_other(format!(
-        "{}?queue={queue}&{then}={hit}",
-        routes::REVIEW.path(&study.settings.slug)
-    )))
+    Ok(see_other(format!("{}?queue={queue}&{then}={hit}", routes::review(&subject).0)))
 }
 
 /// Takes JSON under any content type, because that is how a closing page can still send it.
 async fn exchange(
     staff: Reviewer,
     State(core): State<Core>,
-    InStudy(study): InStudy,
+    About(subject): About,
     Query(At { queue, .. }): Query<At>,
     body: Bytes,
 ) -> Result<Json<Vec<Card>>> {
     let exchange = serde_json::from_slice(&body)
         .map_err(|error| Error::refused(format!("the verdicts are malformed: {error}")))?;
-    Seat::new(&core, &study, &staff.0.user, queue)?.exchange(&exchange).await.map(Json)
+    Seat::new(&core, &subject, &staff.0.user, queue)?.exchange(&exchange).await.map(Json)
 }

@@ -5,7 +5,9 @@ use axum::extract::{Query, State};
 use axum::response::Response;
 use serde::Deserialize;
 use tacit_app::domain::checklist::Warning;
+use tacit_app::domain::review::Queue;
 use tacit_app::domain::study::Study;
+use tacit_app::domain::subject::Subject;
 use tacit_app::domain::{parse, prolific};
 use tacit_app::pages::admin::overview::Overview;
 use tacit_app::pages::admin::studies::{self as list_page, StudyRow};
@@ -17,7 +19,8 @@ use crate::http::App;
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
-use crate::service::{Core, Result, demo, review, studies};
+use crate::service::review::Seat;
+use crate::service::{Core, Result, demo, studies};
 
 pub(super) fn routes() -> Routes {
     Routes::default()
@@ -89,7 +92,14 @@ async fn overview(
         was_saved: false,
         has_token: core.prolific().is_ok(),
         progress: studies::progress(core, &study).await?,
-        hits: review::counts(core, &study, &staff.0.user).await?,
+        hits: Seat::new(
+            core,
+            &Subject::Study(study.clone().into()),
+            &staff.0.user,
+            Queue::Counted,
+        )?
+        .counts()
+        .await?,
         prolific_url: config.public_url.study_link(slug, prolific::LINK_TEMPLATE),
         demo_worker_url: config.is_demo.then(demo_worker_url),
         error: None,

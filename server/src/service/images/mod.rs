@@ -65,14 +65,23 @@ pub async fn delete(core: &Core, actor: &Actor, name: &Slug, typed: &str) -> Res
     if let Some(study) = images::study_using(&mut tx, name).await? {
         return Err(Error::refused(format!("the study “{study}” uses this set")));
     }
-    // It stores a photo before its row, so one that it shares with this set would look unused.
-    if image_imports::any_running(&mut tx, core.clock.now() - SILENCE).await? {
-        return Err(Error::refused("an import is running; try again when it has ended"));
-    }
+    require_no_import(core, &mut tx).await?;
     let unused = images::delete_set(&mut tx, set.id).await?;
     image_imports::forget(&mut tx, name).await?;
     changes::commit(core, tx, actor, None, format!("Deleted the image set “{name}”")).await?;
-    for digest in unused {
+    remove_unused(core, unused).await
+}
+
+/// An import stores a photo before its row, so one that it shares with what is deleted would look unused.
+pub(super) async fn require_no_import(core: &Core, conn: &mut Conn) -> Result<()> {
+    if image_imports::any_running(conn, core.clock.now() - SILENCE).await? {
+        return Err(Error::refused("an import is running; try again when it has ended"));
+    }
+    Ok(())
+}
+
+pub(super) async fn remove_unused(core: &Core, photos: Vec<Digest>) -> Result<()> {
+    for digest in photos {
         if !images::has_photo(&mut core.db.read().await?, &digest).await? {
             core.photos.delete(&digest).await?;
         }

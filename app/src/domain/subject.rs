@@ -1,0 +1,10 @@
+//! What hits belong to.
+
+use super::audit::comparison::SavedAudit;
+use super::study::Study;
+
+#[derive(Clone, Debug)]
+pub enum Subject {
+    Study(Box<Study>),
+    Audit(Box<SavedAudit>),
+}

@@ -1,0 +1,241 @@
+//! Records in JSON: a line each, or the items of a document's lists.
+
+mod document;
+
+use std::borrow::Cow;
+use std::collections::HashMap;
+use std::fmt;
+
+use anyhow::Result;
+pub use document::{Document, Section};
+use serde::Deserialize;
+use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+use tacit_app::domain::audit::Example;
+
+use super::Sink;
+use super::cutter::{Chunk, Cutter};
+use super::detect::{self, Candidate};
+use super::records::{APART, Fault, Out};
+
+/// Where a record has its captions and its image. With no caption key, the record is its caption.
+#[derive(Debug, Default)]
+pub struct Keys {
+    pub caption: String,
+    image: Option<String>,
+}
+
+#[derive(Default)]
+pub struct Scratch {
+    image: String,
+    turns: String,
+}
+
+pub fn starts_like(text: &str) -> bool {
+    let mut chars = text.chars().filter(|c| !c.is_whitespace());
+    matches!(
+        (chars.next(), chars.next()),
+        (Some('{'), Some('"' | '}')) | (Some('['), Some('{' | '"' | ']'))
+    )
+}
+
+/// The keys of JSON Lines. `None` if these are the lines of one document.
+pub fn line_keys(
+    lines: &[&str],
+    asked: Option<&str>,
+    is_called_lines: bool,
+) -> Result<Option<Keys>> {
+    let is_object =
+        |line: &&str| line.starts_with('{') && serde_json::from_str::<Map<_, _>>(line).is_ok();
+    let candidates = candidates(lines.iter().map(|line| line.as_bytes()));
+    let is_one_record = || detect::named_caption(&candidates, asked).is_some();
+    let is_lines = is_called_lines && lines.iter().any(is_object)
+        || lines.first().is_some_and(is_object) && (lines.len() > 1 || is_one_record());
+    is_lines.then(|| Ok(Keys::at(&candidates, detect::caption(&candidates, asked)?))).transpose()
+}
+
+/// The keys that these records have.
+fn candidates<'a>(records: impl Iterator<Item = &'a [u8]>) -> Vec<Candidate> {
+    let mut candidates: Vec<Candidate> = Vec::new();
+    let objects = records.filter_map(|record| {
+        serde_json::from_str::<Map<String, Value>>(&String::from_utf8_lossy(record)).ok()
+    });
+    for (name, value) in objects.flatten() {
+        let text = value.get(0).unwrap_or(&value).as_str().map(str::to_owned);
+        match candidates.iter_mut().find(|own| own.name == name) {
+            Some(own) => own.values.extend(text),
+            None => candidates.push(Candidate { name, values: text.into_iter().collect() }),
+        }
+    }
+    candidates
+}
+
+impl Keys {
+    fn at(candidates: &[Candidate], caption: usize) -> Self {
+        Self {
+            caption: candidates[caption].name.clone(),
+            image: detect::image(candidates).map(|at| candidates[at].name.clone()),
+        }
+    }
+
+    pub fn read(
+        &self,
+        record: &str,
+        number: u64,
+        Scratch { image, turns }: &mut Scratch,
+        out: &mut Out<'_, impl Sink>,
+    ) -> Result<(), Fault> {
+        let (mut caption, mut named, mut folder) =
+            (self.caption.is_empty().then_some(record), None, None);
+        if caption.is_none() {
+            members(record, |key, value| {
+                if key == self.caption {
+                    caption = Some(value);
+                } else if Some(key) == self.image.as_deref() {
+                    named = Some(value);
+                } else if key == "filepath" {
+                    folder = Some(value);
+                }
+            })?;
+        }
+        image.clear();
+        if self.image.as_deref() == Some("image_id") {
+            image.push_str(APART);
+        }
+        if let Some(named) = named.and_then(|named| text(named).ok()) {
+            // Karpathy's files give the folder apart.
+            folder
+                .and_then(|folder| text(folder).ok())
+                .iter()
+                .for_each(|folder| image.extend([folder, "/"]));
+            image.push_str(&named);
+        }
+
+        let caption =
+            caption.ok_or_else(|| Fault::Other(format!("it has no “{}”", self.caption)))?;
+        let mut part = 0..;
+        let mut give =
+            |text: &str| out.caption(text, (number, part.next().unwrap_or(0)), image, record);
+        if !caption.starts_with('[') {
+            return text(caption).map(|text| give(&text));
+        }
+        // First without giving, so that a bad record adds no captions.
+        each_caption(caption, turns, |_| {})?;
+        each_caption(caption, turns, give)
+    }
+}
+
+/// A list holds captions, or objects with one each, or the turns of one conversation.
+fn each_caption(list: &str, turns: &mut String, mut give: impl FnMut(&str)) -> Result<(), Fault> {
+    let (mut is_conversation, mut outcome) = (false, Ok(()));
+    turns.clear();
+    let mut read = |item: &str| {
+        let (mut speaker, mut said) = (None, Some(item).filter(|item| !item.starts_with('{')));
+        if said.is_none() {
+            members(item, |key, value| match key {
+                "from" | "role" => speaker = Some(value),
+                "value" | "content" | "raw" | "caption" | "text" => said = Some(value),
+                _ => {}
+            })?;
+        }
+        let said = said.ok_or(Fault::Other("an item of its list has no text".into()))?;
+        is_conversation |= speaker.is_some();
+        match speaker {
+            None => give(&text(said)?),
+            Some("\"gpt\"" | "\"assistant\"") => turns.extend([&text(said)?, "\n"]),
+            Some(_) => {}
+        }
+        Ok(())
+    };
+    members(list, |_, item| {
+        if outcome.is_ok() {
+            outcome = read(item);
+        }
+    })?;
+    if is_conversation {
+        give(turns.trim_end());
+    }
+    outcome
+}
+
+/// Borrowed, unless it has escapes.
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+/// A number is its digits, as in the answer to a counting question, and null is empty.
+fn text(value: &str) -> Result<Cow<'_, str>, Fault> {
+    match value.as_bytes().first() {
+        Some(b'"') => Ok(serde_json::from_str::<Text<'_>>(value)?.0),
+        Some(b'-' | b'0'..=b'9') => Ok(value.into()),
+        _ if value == "null" => Ok("".into()),
+        _ => Err(Fault::Other("its caption is not text".into())),
+    }
+}
+
+/// Gives each key and value of an object, or each item of a list with no key, as they are written.
+fn members<'a>(json: &'a str, give: impl FnMut(&str, &'a str)) -> Result<(), Fault> {
+    struct Members<F>(F);
+
+    impl<'a, F: FnMut(&str, &'a str)> Visitor<'a> for Members<F> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<M: MapAccess<'a>>(mut self, mut map: M) -> Result<(), M::Error> {
+            while let Some((Text(key), value)) = map.next_entry::<Text<'_>, &RawValue>()? {
+                self.0(&key, value.get());
+            }
+            Ok(())
+        }
+
+        fn visit_seq<S: SeqAccess<'a>>(mut self, mut list: S) -> Result<(), S::Error> {
+            while let Some(item) = list.next_element::<&RawValue>()? {
+                self.0("", item.get());
+            }
+            Ok(())
+        }
+    }
+
+    let mut reader = serde_json::Deserializer::from_str(json);
+    reader.deserialize_any(Members(give))?;
+    Ok(reader.end()?)
+}
+
+impl From<serde_json::Error> for Fault {
+    fn from(error: serde_json::Error) -> Self {
+        let message = error.to_string();
+        let fault = format!(
+            "it is not valid JSON: {}",
+            message.split(" at line ").next().unwrap_or_default()
+        );
+        if error.is_eof() { Self::Short(fault) } else { Self::Other(fault) }
+    }
+}
+
+/// Looks the examples' image ids up in a COCO file's `images`.
+pub fn find_images(mut cutter: Cutter, examples: &mut [&mut Example]) -> Result<()> {
+    let mut found: HashMap<_, Option<String>> =
+        examples.iter().map(|example| (example.image[APART.len()..].to_owned(), None)).collect();
+    let mut chunk = Chunk::default();
+    while let Some(section) = cutter.next_section(&mut chunk)? {
+        for (_, place) in chunk.records.iter().filter(|_| section.name == "images") {
+            let image: Value =
+                serde_json::from_slice(&chunk.bytes[place.clone()]).unwrap_or_default();
+            if let Some(wanted) = found.get_mut(image["id"].to_string().trim_matches('"')) {
+                // An address ends in the file's name, so it serves for a local copy too.
+                *wanted = ["coco_url", "url", "file_name"].iter().find_map(|key| {
+                    Some(image[key].as_str()?.to_owned()).filter(|text| !text.is_empty())
+                });
+            }
+        }
+    }
+    for example in examples {
+        if let Some(Some(image)) = found.get(&example.image[APART.len()..]) {
+            example.image.clone_from(image);
+        }
+    }
+    Ok(())
+}

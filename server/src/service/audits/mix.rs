@@ -1,0 +1,144 @@
+//! A fine-tuning set with a given share of one type, and its control. It needs no database.
+
+use anyhow::{Result, ensure};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
+use serde_json::Value;
+use tacit_app::domain::audit::mix::{in_turns, targeted_needed};
+use tacit_app::domain::audit::{Example, Reservoir};
+use tacit_app::domain::lexicon::{Finder, Keyword, Lexicon, ReasoningType};
+use tacit_app::domain::words::grouped;
+
+use super::count::{is_empty, priority};
+use crate::formats::corpus::{Caption, Corpus, Findings, Progress, Sink};
+use crate::formats::json_list::llava_record;
+
+pub struct Recipe {
+    pub targeted: Corpus,
+    pub general: Corpus,
+    pub reasoning_type: ReasoningType,
+    pub size: usize,
+    /// How many of them are to be hits.
+    pub hits: usize,
+    /// Takes as many targeted examples for each keyword.
+    pub is_balanced: bool,
+    pub seed: u64,
+}
+
+pub struct Mix {
+    /// LLaVA records.
+    pub mix: Vec<Value>,
+    pub control: Vec<Value>,
+    pub control_hits: usize,
+    /// How many targeted examples have each keyword as their first in the lexicon.
+    pub targeted: Vec<usize>,
+    /// Of the targeted source and of the general one.
+    pub findings: [Findings; 2],
+}
+
+/// The mix's general examples are the first of the control's, so the two differ in nothing else.
+pub fn mix(recipe: &Recipe, progress: &Progress) -> Result<Mix> {
+    let finder = Lexicon { types: vec![recipe.reasoning_type.clone()] }.finder();
+    let keywords = recipe.reasoning_type.keywords.len();
+    let draw = |corpus: &Corpus, size, pools, takes_all| {
+        let drawer = || Drawer {
+            finder: &finder,
+            seed: recipe.seed,
+            takes_all,
+            pools: vec![Reservoir::new(size); pools],
+            found: Vec::new(),
+        };
+        let (drawers, findings) = corpus.scan(drawer, progress.clone())?;
+        let mut all = drawer().pools;
+        for drawer in drawers {
+            all.iter_mut().zip(drawer.pools).for_each(|(all, own)| all.merge(own));
+        }
+        for pool in &mut all {
+            pool.change(|drawn| {
+                Corpus::find_images(drawn.into_iter().map(|(example, _)| example).collect())
+            })?;
+        }
+        anyhow::Ok((all, findings))
+    };
+    let (targeted, of_targeted) =
+        draw(&recipe.targeted, recipe.hits, if recipe.is_balanced { keywords } else { 1 }, false)?;
+    let (general, of_general) = draw(&recipe.general, recipe.size, 1, true)?;
+
+    let (targeted, general) =
+        (in_turns(&targeted.iter().map(Reservoir::items).collect::<Vec<_>>()), general[0].items());
+    ensure!(
+        general.len() == recipe.size,
+        "the general source has only {} examples, too few for the control",
+        grouped(general.len())
+    );
+    let are_hits: Vec<_> = general.iter().map(|(_, keyword)| keyword.is_some()).collect();
+    let targeted = &targeted[..targeted_needed(&are_hits, recipe.hits, targeted.len())?];
+
+    let records = |source: &str, drawn: &[&Drawn]| -> Vec<_> {
+        drawn
+            .iter()
+            .zip(1..)
+            .map(|((example, _), number)| record(example, &format!("{source}-{number}")))
+            .collect()
+    };
+    let control = records("general", &general);
+    let mut mix =
+        [&records("targeted", targeted), &control[..recipe.size - targeted.len()]].concat();
+    mix.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(recipe.seed));
+    Ok(Mix {
+        mix,
+        control,
+        control_hits: are_hits.iter().filter(|&&is_hit| is_hit).count(),
+        targeted: (0..keywords)
+            .map(|at| targeted.iter().filter(|(_, keyword)| *keyword == Some(at)).count())
+            .collect(),
+        findings: [of_targeted, of_general],
+    })
+}
+
+/// A conversation stays as it is, and an answer keeps its question.
+fn record(example: &Example, id: &str) -> Value {
+    let original: Value = serde_json::from_str(&example.json).unwrap_or_default();
+    if original["conversations"].is_array() {
+        return original;
+    }
+    let mut record = llava_record(
+        id,
+        Some(example.image.as_str()).filter(|image| !image.is_empty()),
+        example.text.trim(),
+    );
+    if let Some(question) =
+        ["instruction", "question", "prompt"].iter().find_map(|key| original[key].as_str())
+    {
+        record["conversations"][0]["value"] = format!("<image>\n{question}").into();
+    }
+    record
+}
+
+/// With its keyword, if it is a hit.
+type Drawn = (Example, Option<usize>);
+
+struct Drawer<'a> {
+    finder: &'a Finder,
+    seed: u64,
+    /// Also the captions that are not hits.
+    takes_all: bool,
+    /// One, or one for each keyword.
+    pools: Vec<Reservoir<Drawn>>,
+    found: Vec<Keyword>,
+}
+
+impl Sink for Drawer<'_> {
+    fn take(&mut self, caption: &Caption<'_>) {
+        let words = self.finder.distinct(caption.text, &mut self.found);
+        let keyword = self.found.first().map(|keyword| keyword.index);
+        if keyword.is_some() || self.takes_all && !is_empty(caption, words) {
+            let pool = keyword.filter(|_| self.pools.len() > 1).unwrap_or(0);
+            let priority = priority(caption, self.seed, self.takes_all.into());
+            self.pools[pool].offer(priority, || {
+                (Example { json: caption.json.into(), ..caption.example() }, keyword)
+            });
+        }
+    }
+}

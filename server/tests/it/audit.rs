@@ -1,0 +1,336 @@
+//! Auditing corpora.
+
+use std::collections::BTreeMap;
+use std::fs::{File, read};
+use std::io::Write;
+use std::sync::Arc;
+
+use flate2::write::GzEncoder;
+use itertools::Itertools;
+use parquet::data_type::{ByteArray, ByteArrayType};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
+use serde_json::{Value, json};
+use tacit_app::domain::account::Role;
+use tacit_app::domain::results::PAPER_TYPES;
+use tacit_imaging::scenes::draw;
+
+use crate::support::{Install, Site};
+
+const TEXTS: [&str; 4] = [
+    "Two cats under a \"table\", and it isn’t day",
+    "A tennis café, [open]",
+    "3 chairs; not out before noon",
+    "A lamp on  top of a desk",
+];
+/// The captions, and the hits of each type.
+const COUNTS: [u64; 5] = [4, 2, 2, 2, 1];
+
+fn audit(install: &Install, arguments: &str) -> (Value, String) {
+    let (figures, messages) = install.run(&format!("audit {arguments} --json"));
+    (serde_json::from_str(&figures).unwrap(), messages)
+}
+
+fn counts(figures: &Value) -> Vec<u64> {
+    let hits = PAPER_TYPES.iter().map(|name| &figures["types"][name]["hits"]);
+    [&figures["captions"]].into_iter().chain(hits).map(|count| count.as_u64().unwrap()).collect()
+}
+
+fn each(separator: &str, record: impl Fn(usize, &str) -> String) -> String {
+    TEXTS.iter().enumerate().map(|(at, text)| record(at, text)).join(separator)
+}
+
+fn quoted(text: &str) -> String {
+    format!("\"{}\"", text.replace('"', "\"\""))
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// Two row groups, each with two of the texts and a null.
+fn parquet() -> Vec<u8> {
+    let schema = parse_message_type(
+        "message m { optional binary URL (UTF8); optional binary TEXT (UTF8); }",
+    )
+    .unwrap();
+    let mut writer = SerializedFileWriter::new(Vec::new(), schema.into(), Arc::default()).unwrap();
+    for (group, texts) in TEXTS.chunks(2).enumerate() {
+        let urls = [0, 1].map(|at| format!("https://photos.invalid/{}.jpg", 2 * group + at));
+        let mut group = writer.next_row_group().unwrap();
+        for values in [urls.each_ref().map(String::as_str), [texts[0], texts[1]]] {
+            let mut column = group.next_column().unwrap().unwrap();
+            column
+                .typed::<ByteArrayType>()
+                .write_batch(&values.map(ByteArray::from), Some(&[1, 0, 1]), None)
+                .unwrap();
+            column.close().unwrap();
+        }
+        group.close().unwrap();
+    }
+    writer.into_inner().unwrap()
+}
+
+/// Each file's name, its content, what it is said to be, and how the image of its third text ends.
+fn corpora() -> Vec<(&'static str, Vec<u8>, &'static str, &'static str)> {
+    let list = |record: &dyn Fn(usize, &str) -> Value| {
+        TEXTS.iter().enumerate().map(|(at, text)| record(at, text)).collect::<Value>()
+    };
+    let coco = json!({
+        "annotations": list(&|at, text| json!({ "image_id": at, "caption": text })),
+        "images": list(&|at, _| json!({ "id": at, "file_name": format!("{at}.jpg") })),
+        "info": { "description": "a ] or a \" here" },
+        "licenses": [{ "name": "Some kind of licence" }],
+    });
+    let karpathy = json!({ "images": [{ "filepath": "val", "filename": "2.jpg", "sentences": list(&|_, text| json!({ "tokens": ["not"], "raw": text })) }] });
+    let turns = |text: &str| json!([{ "from": "human", "value": "Is it not two?" }, { "from": "gpt", "value": "Well." }, { "from": "gpt", "value": text }]);
+    let llava =
+        list(&|at, text| json!({ "image": format!("{at}.jpg"), "conversations": turns(text) }));
+    let lines = each("\n", |at, text| {
+        json!({ "instruction": "Say two things", "image": format!("{at}.jpg"), "output": text })
+            .to_string()
+    });
+    let excel = format!(
+        "Pilot;\r\n;\r\nImage; Caption \r\n{}\r\n",
+        each("\r\n;\r\n", |at, text| format!(
+            "{at}.jpg;{}",
+            quoted(&text.replace(" of", "\r\nof"))
+        ))
+    );
+    let unicode = format!(
+        "\u{feff}image\tcaption\r\n{}",
+        each("\r\n", |at, text| format!("{at}.jpg\t{}", quoted(text)))
+    );
+    vec![
+        ("coco.json", coco.to_string().into(), "JSON, key “caption” in “annotations”", "2.jpg"),
+        ("karpathy.json", karpathy.to_string().into(), "key “sentences”", "val/2.jpg"),
+        (
+            "blip.json",
+            json!([{ "image": "2.jpg", "caption": TEXTS }]).to_string().into(),
+            "key “caption”",
+            "2.jpg",
+        ),
+        ("llava.json.gz", gzip(format!("{llava:#}").as_bytes()), "key “conversations”", "2.jpg"),
+        (
+            "answers.jsonl.zst",
+            zstd::encode_all(lines.as_bytes(), 1).unwrap(),
+            "JSON Lines, key “output”",
+            "2.jpg",
+        ),
+        (
+            "excel.csv",
+            encoding_rs::WINDOWS_1252.encode(&excel).0.into(),
+            "CSV, column “Caption”",
+            "2.jpg",
+        ),
+        (
+            "unicode.txt",
+            unicode.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            "TSV, column “caption”",
+            "2.jpg",
+        ),
+        (
+            "cc.tsv",
+            each("\n", |at, text| format!("{text}\thttp://photos.invalid/{at}.jpg")).into(),
+            "TSV with no header, column 1",
+            "/2.jpg",
+        ),
+        (
+            "flickr.txt",
+            each("\n", |at, text| format!("{at}.jpg#3{}{text}", [" ", "\t"][at % 2])).into(),
+            "Flickr token file",
+            "2.jpg",
+        ),
+        ("plain.txt", each("\r\n\r\n", |_, text| text.into()).into(), "plain lines", ""),
+        ("laion.parquet", parquet(), "Parquet, column “TEXT”", "/2.jpg"),
+    ]
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn every_format_gives_the_same_counts_and_its_images() {
+    let install = Install::new().await;
+    for (name, content, layout, image) in corpora() {
+        install.write(&format!("all/{name}"), content);
+        let (figures, messages) = audit(&install, &format!("all/{name} --shard shard.json"));
+        assert!(counts(&figures) == COUNTS && figures["bad_records"] == 0, "{name}: {figures}");
+        assert!(messages.contains(layout), "{messages}");
+        let shard: Value =
+            serde_json::from_slice(&read(install.path("shard.json")).unwrap()).unwrap();
+        let temporal = &shard["audit"]["types"][3]["sample"]["items"][0][1];
+        assert!(temporal["image"].as_str().unwrap().ends_with(image), "{name}: {temporal}");
+
+        let piped = install
+            .command("audit --json")
+            .stdin(File::open(install.path(&format!("all/{name}"))).unwrap())
+            .output()
+            .unwrap();
+        assert_eq!(
+            serde_json::from_slice::<Value>(&piped.stdout).ok(),
+            Some(figures),
+            "{name} on standard input"
+        );
+    }
+    install.write("all/README.md", "Two words");
+    assert_eq!(counts(&audit(&install, "all").0), COUNTS.map(|count| 11 * count));
+    assert!(!install.path("data").exists());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_file_that_is_cut_off_is_an_error_and_a_bad_record_is_named() {
+    let install = Install::new().await;
+    for (name, content, ..) in corpora().into_iter().filter(|(name, ..)| {
+        name.contains(".json") || name.contains(".parquet") || name.contains(".csv")
+    }) {
+        install.write(name, &content[..content.len() - 9]);
+        let complaint = install.fail(&format!("audit {name}"));
+        assert!(complaint.contains(name) && complaint.contains("cut off"), "{complaint}");
+    }
+    install.write("cut.jsonl", "{\"caption\": \"two\"}\n{\"caption\": \"thr");
+    assert!(install.fail("audit cut.jsonl").contains("cut off on line 2"));
+
+    for (name, content, place) in [
+        (
+            "bad.jsonl",
+            "{\"caption\": \"two\"}\n\n{\"caption\": oops}\n{\"caption\": \" \"}\n",
+            "line 3: it is not valid JSON",
+        ),
+        (
+            "bad.json",
+            r#"[{"caption": "two"}, {"other": 1}, {"caption": null}]"#,
+            "record 2: it has no “caption”",
+        ),
+        (
+            "bad.csv",
+            "image,caption\na.jpg,\"two\nlines\"\nb.jpg,three,four\nc.jpg,\n",
+            "line 4: it has 3 cells",
+        ),
+    ] {
+        install.write(name, content);
+        let (figures, messages) = audit(&install, name);
+        assert_eq!(
+            ["captions", "empty", "bad_records"].map(|count| &figures[count]),
+            [1, 1, 1],
+            "{name}"
+        );
+        assert!(messages.contains(&format!("{name}, {place}")), "{messages}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_column_is_asked_for_only_when_it_cannot_be_told() {
+    let install = Install::new().await;
+    install.write("one.csv", "id,blurb\n1,a black cat\n2,two white dogs");
+    assert!(audit(&install, "one.csv").1.contains("column “blurb”"));
+    install.write("two.csv", "id,short,long\n1,a cat,a black cat\n2,a dog,two white dogs");
+    assert!(install.fail("audit two.csv").contains("give --column one of: id, short, long"));
+    assert!(install.fail("audit two.csv --column lnog").contains("“long”"));
+
+    install.write("colours.txt", "black\nwhite");
+    let (figures, _) = audit(&install, "two.csv --column LONG --lexicon colours.txt");
+    assert_eq!(
+        (&figures["types"]["black"]["occurrence_pct"], &figures["words"]["mean"]),
+        (&json!(50.0), &json!(3.0))
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn threads_and_shards_give_the_same_counts_and_a_uniform_sample() {
+    let install = Install::new().await;
+    // A file of several chunks, with three times the hits of the other.
+    for (name, hits) in [("a.txt", 30_000), ("b.txt", 10_000)] {
+        install.write(name, (0..hits).map(|at| format!("two dogs in {name} at #{at}\n")).join(""));
+    }
+    let sample = |arguments: &str| {
+        let figures = audit(&install, &format!("{arguments} --shard out.json")).0;
+        let shard: Value =
+            serde_json::from_slice(&read(install.path("out.json")).unwrap()).unwrap();
+        let items = shard["audit"]["types"][1]["sample"]["items"].as_array().unwrap().iter();
+        (
+            figures,
+            items.map(|item| item[1]["text"].as_str().unwrap().to_owned()).sorted().collect_vec(),
+        )
+    };
+    let whole = sample("a.txt b.txt --threads 1");
+    assert_eq!((whole.1.len(), &whole.0["captions"]), (100, &json!(40_000)));
+    assert_eq!(sample("b.txt a.txt --threads 5"), whole);
+    install.run("audit a.txt --shard a.json");
+    install.run("audit b.txt --shard b.json");
+    assert_eq!(sample("--merge a.json b.json"), whole);
+    assert!(install.fail("audit --merge a.json b.json a.json").contains("the same shard"));
+
+    // Each ten thousand captions should give a quarter of 1,000, give or take 14.
+    let drawn = (1..=10).flat_map(|seed| sample(&format!("a.txt b.txt --seed {seed}")).1);
+    let parts = drawn.counts_by(|text| {
+        (text.contains("b.txt"), text.rsplit('#').next().unwrap().parse::<u32>().unwrap() / 10_000)
+    });
+    assert!(
+        parts.len() == 4 && parts.values().all(|count| (205..=295).contains(count)),
+        "{parts:?}"
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_saved_sample_is_reviewed_and_gives_table_1() {
+    let site = Site::small().await;
+    site.install.write("photos/a.png", draw(9));
+    let rows = [
+        "a.png,two dogs",
+        "https://photos.invalid/b.jpg,bus 7",
+        "gone.png,two cats",
+        "a.png,a dog",
+    ];
+    site.install.write("corpus.csv", format!("image,caption\n{}", rows.join("\n")));
+    assert!(
+        site.install
+            .run("audit corpus.csv --save web --images photos")
+            .1
+            .contains("3 hits to review under Audits; 1 have")
+    );
+    assert!(site.install.fail("audit corpus.csv --save web").contains("already an audit"));
+    site.install.write("plain.txt", "a dog");
+    site.install.run("audit plain.txt --save plain");
+
+    let (reviewer, path) = (site.staff(Role::Reviewer).await, "/admin/audits/web/review");
+    let mut shown = BTreeMap::new();
+    for _ in 0..3 {
+        let page = reviewer.get(path).await;
+        let (caption, hit) =
+            (page.texts(".caption").remove(0), page.attributes("[name=hit]", "value").remove(0));
+        reviewer
+            .post(path, &[("hit", &hit), ("verdict", &caption.starts_with("two").to_string())])
+            .await;
+        shown.insert(
+            caption,
+            (
+                page.attributes(".photo > :not([hidden]) img", "src"),
+                page.texts(".photo > :not([hidden])").concat(),
+            ),
+        );
+    }
+    assert!(
+        shown["bus 7"].0.is_empty()
+            && shown["bus 7"].1.contains("Load the image from photos.invalid")
+    );
+    assert!(shown["two cats"].1.contains("No image was found. gone.png"));
+    let photo = &shown["two dogs"].0[0];
+    assert_eq!(reviewer.get(photo).await.status, 200);
+
+    site.finish_after(1, [1]).await;
+    let table = site.install.run("audits table --mix both=web:1,plain:4 --study pilot").0;
+    for words in
+        ["75.00 / 50.00", "both (20.0% web, 80.0% plain)", "15.00 / 10.00", "pilot: named-coco"]
+    {
+        assert!(table.contains(words), "{table}");
+    }
+    let staff = site.staff(Role::Researcher).await;
+    staff
+        .get("/admin/audits?weight-web=1&weight-plain=4&paper=true")
+        .await
+        .assert_says(200, "15.00 / 10.00");
+    staff.get("/admin/audits?weight-web=-1").await.assert_says(200, "is not a weight");
+    assert!(!reviewer.get("/admin/audits?study=pilot").await.body.contains("named-coco"));
+    site.install.run("audits delete web --confirm web");
+    assert_eq!(reviewer.get(photo).await.status, 404);
+}
