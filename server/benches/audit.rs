@@ -34,6 +34,7 @@ const PATTERNS: [&str; 4] = [
 /// It times its own query, so that starting Python is not held against DuckDB.
 const DUCKDB: &str = "import duckdb, sys, time
 counts = ', '.join(['count(*) FILTER (regexp_matches(caption, ?, $$i$$))'] * 4)
+duckdb.execute('SET enable_progress_bar = false')
 start = time.perf_counter()
 row = duckdb.execute(f'SELECT {counts} FROM read_parquet(?)', sys.argv[2:] + sys.argv[1:2]).fetchone()
 print(time.perf_counter() - start, *row)";
@@ -62,7 +63,10 @@ fn main() -> Result<()> {
     compare("Parquet", || tacit(&[&table]), "DuckDB", || duckdb(&table))?;
     compare("plain lines", || tacit(&[&lines]), "ripgrep", || ripgrep(&lines))?;
     for (name, file) in [("Parquet", &table), ("plain lines", &lines)] {
-        let [once, tenfold] = [1, 10].map(|times| median(|| tacit(&vec![file.as_path(); times])));
+        let copies = (0..10).map(|at| file.with_file_name(format!("{at} {name}"))).collect_vec();
+        copies.iter().try_for_each(|copy| std::fs::hard_link(file, copy))?;
+        let copies = copies.iter().map(PathBuf::as_path).collect_vec();
+        let [once, tenfold] = [1, 10].map(|times| median(|| tacit(&copies[..times])));
         println!("{name}: ten times the input takes {:.1} times as long", tenfold?.0 / once?.0);
     }
     Ok(())

@@ -33,7 +33,9 @@ pub fn table(
     let columns: Vec<Column> = columns.into();
     let row = |cells: Vec<AnyView>| {
         let mut cells = cells.into_iter().zip(&columns);
-        let head = cells.next().map(|(cell, _)| view! { <th scope="row">{cell}</th> });
+        let head = cells
+            .next()
+            .map(|(cell, column)| view! { <th scope="row" class=column.class>{cell}</th> });
         let rest = cells.map(|(cell, column)| view! { <td class=column.class>{cell}</td> });
         view! { <tr>{head}{rest.collect_view()}</tr> }
     };

@@ -10,7 +10,7 @@ use tacit_app::domain::limit::TABLE_FILE;
 use tacit_app::domain::parse::Slug;
 
 use super::corpus::{self, Reading};
-use super::output::Output;
+use super::output::{self, Output};
 use super::{cannot_read, one_of, print, read_file};
 use crate::formats::audit_file;
 use crate::formats::corpus::STDIN;
@@ -61,13 +61,12 @@ pub(super) async fn run(core: Option<&Core>, args: Args) -> Result<()> {
         ensure!(folder.is_dir(), "{} is not a folder", folder.display());
     }
     // Before the count, which may take hours.
-    let shard = args
-        .shard
-        .as_ref()
-        .map(|path| {
-            Output::create(path).with_context(|| format!("cannot write {}", path.display()))
-        })
-        .transpose()?;
+    let create = |path: &PathBuf| {
+        // Each task of a job array may be the first.
+        std::fs::create_dir_all(output::beside(path))?;
+        Output::made_from(&args.files, path)
+    };
+    let shard = args.shard.as_ref().map(create).transpose()?;
 
     let audit = if args.merge { merge(&args.files)? } else { count(&args)? };
     ensure!(audit.captions() > 0 || shard.is_some(), "there is no caption to count");
@@ -111,10 +110,11 @@ fn merge(paths: &[PathBuf]) -> Result<Audit> {
     for path in crate::formats::corpus::files(paths)? {
         let bytes = read_file(&path, TABLE_FILE)?;
         let audit = audit_file::read_shard(&bytes).with_context(|| cannot_read(&path))?;
-        let has_hits = audit.types.iter().any(|own| own.hits > 0);
-        if let Some(twin) =
-            seen.insert(xxhash_rust::xxh3::xxh3_128(&bytes), path.clone()).filter(|_| has_hits)
-        {
+        // The same counts from the same file, whatever the seed.
+        let source =
+            audit.types.iter().flat_map(|own| own.sample.items()).map(|hit| hit.file.clone()).min();
+        let identity = source.map(|source| (source, audit_file::figures(&audit).to_string()));
+        if let Some(twin) = identity.and_then(|identity| seen.insert(identity, path.clone())) {
             bail!("{} and {} are the same shard", twin.display(), path.display());
         }
         let all = merged.get_or_insert_with(|| Audit::new(&audit.lexicon()));

@@ -3,7 +3,7 @@
 use std::io::BufWriter;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use itertools::Itertools;
 use tacit_app::domain::parse::{self, Invalid};
 use tacit_app::domain::results::percent;
@@ -99,17 +99,11 @@ pub(super) fn run(args: Args) -> Result<()> {
         args.control.unwrap_or_else(|| args.output.with_extension("control.json")),
     ];
     ensure!(paths[0] != paths[1], "the mix and the control set need a file each");
-    let mut files: Vec<_> = paths
-        .iter()
-        .map(|path| {
-            Output::create(path).with_context(|| format!("cannot write {}", path.display()))
-        })
-        .try_collect()?;
+    let sources = recipe.targeted.files.iter().chain(&recipe.general.files);
+    let mut files: Vec<_> =
+        paths.iter().map(|path| Output::made_from(sources.clone(), path)).try_collect()?;
 
-    let made = mix(
-        &recipe,
-        &corpus::progress(recipe.targeted.files.iter().chain(&recipe.general.files))?,
-    )?;
+    let made = mix(&recipe, &corpus::progress(sources)?)?;
     for (file, records) in files.iter_mut().zip([&made.mix, &made.control]) {
         let mut list = JsonList::begin(BufWriter::new(file.as_file()))?;
         records.iter().try_for_each(|record| list.push(record))?;

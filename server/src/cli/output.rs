@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 pub(super) enum Output {
@@ -18,7 +18,28 @@ impl Output {
         if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
             return Ok(Self::Direct(File::create(path)?));
         }
-        Ok(Self::Temporary(NamedTempFile::new_in(beside(path)).map_err(unnamed)?, path.into()))
+        let mut builder = tempfile::Builder::new();
+        // As for any new file, the umask decides who may read it.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        Ok(Self::Temporary(builder.tempfile_in(beside(path)).map_err(unnamed)?, path.into()))
+    }
+
+    /// Refuses to replace one of the `sources` that it is made from.
+    pub fn made_from<'a>(
+        sources: impl IntoIterator<Item = &'a PathBuf>,
+        path: &Path,
+    ) -> Result<Self> {
+        let create = || {
+            if let Ok(own) = path.canonicalize() {
+                let is_source = sources
+                    .into_iter()
+                    .any(|source| source.canonicalize().is_ok_and(|source| source == own));
+                ensure!(!is_source, "it is one of the files to read");
+            }
+            Self::create(path)
+        };
+        create().with_context(|| format!("cannot write {}", path.display()))
     }
 
     pub fn as_file(&mut self) -> &mut File {
@@ -43,5 +64,8 @@ pub(super) fn beside(path: &Path) -> &Path {
 /// By its kind alone, since the message would name a temporary file.
 #[expect(clippy::needless_pass_by_value, reason = "it is for `map_err`")]
 pub(super) fn unnamed(error: io::Error) -> io::Error {
-    error.kind().into()
+    match error.kind() {
+        io::ErrorKind::NotFound => io::Error::other("its folder does not exist"),
+        kind => kind.into(),
+    }
 }

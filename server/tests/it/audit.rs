@@ -7,7 +7,9 @@ use std::sync::Arc;
 
 use flate2::write::GzEncoder;
 use itertools::Itertools;
+use parquet::basic::Encoding;
 use parquet::data_type::{ByteArray, ByteArrayType};
+use parquet::file::properties::{WriterProperties, WriterVersion};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 use serde_json::{Value, json};
@@ -219,6 +221,139 @@ async fn a_file_that_is_cut_off_is_an_error_and_a_bad_record_is_named() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn an_odd_file_loses_no_caption_and_gains_none() {
+    let install = Install::new().await;
+    // Longer than the part of a file that tells its format.
+    let many = "a dog runs in the park\ta.jpg\n".repeat(10_000);
+    let long = json!({ "caption": "two dogs", "trace": "x".repeat(300_000) });
+    let turn =
+        r#"{"role": "assistant", "content": [{"type": "image"}, {"type": "text", "text": "two"}]}"#;
+    // With its captions, its counting hits and its bad records.
+    for (name, content, expected) in [
+        (
+            "stray.tsv",
+            &*format!("\"Hi you\"\ta.jpg\n{many}\"two\ta.jpg\n{many}a 32\"\ta.jpg\n"),
+            [20_003, 1, 0],
+        ),
+        ("last.tsv", &format!("{many}\"two\ta.jpg\n"), [10_001, 1, 0]),
+        ("late.tsv", &format!("{many}\"a dog and\ntwo cats\"\ta.jpg\n"), [10_001, 1, 0]),
+        ("stray.csv", "id,caption\n1,\"a sign\n2,two cats\n3,a 12\" nail\n4,a dog\n", [3, 1, 1]),
+        ("one.csv", "prompt\ntwo dogs\na cat\n", [2, 1, 0]),
+        ("tokens.txt", "a.jpg#2,a dog\na.jpg#3,two cats\n", [2, 1, 0]),
+        ("extra.txt", "a.jpg#0\ta dog\t4\na.jpg#1\ttwo cats\t5\n", [2, 1, 0]),
+        (
+            "first.json",
+            "{\"caption\": oops}\n{\"caption\": \"two\"}\n{\"caption\": \"a\"}\n",
+            [2, 1, 1],
+        ),
+        ("long.jsonl", &format!("{long}\n{long}\n"), [2, 2, 0]),
+        ("python.json", r#"[{"caption": "two \"NaN\"", "score": NaN}]"#, [1, 1, 0]),
+        ("parts.jsonl", &format!("{{\"messages\": [{turn}]}}\n"), [1, 1, 0]),
+        ("by-image.json", r#"{"a.jpg": ["two dogs", "a cat"], "b.jpg": ["a cow"]}"#, [3, 1, 0]),
+        (
+            "described.json",
+            r#"{"description": "six", "images": [{"description": "ten"}], "annotations": [{"caption": "a"}, {"caption": "two"}]}"#,
+            [2, 1, 0],
+        ),
+    ] {
+        install.write(name, content);
+        let (figures, _) = audit(&install, name);
+        let found =
+            [&figures["captions"], &figures["types"]["counting"]["hits"], &figures["bad_records"]];
+        assert_eq!(found, expected, "{name}");
+    }
+
+    install.write("split.json", r#"{"train": [{"caption": "a"}], "val": [{"cap": "b"}]}"#);
+    assert!(audit(&install, "split.json").1.contains("no such key in “val”"));
+    install.write("flat.json", r#"{"a.jpg": "two dogs"}"#);
+    install.write("cut.tsv", "a dog\ta.jpg\n".repeat(9) + "a ca");
+    install.write("cut.jsonl", b"{\"caption\": \"a\"}\n{\"caption\": \"\xc3\xa9\xc3");
+    for (arguments, complaint) in [
+        ("split.json flat.json", "no list of records"),
+        ("cut.tsv", "cut off"),
+        ("cut.jsonl", "cut off"),
+        ("one.csv ./one.csv", "named twice"),
+        ("one.csv --column other", "not one of its columns"),
+        ("one.csv --shard ./one.csv", "one of the files to read"),
+    ] {
+        let said = install.fail(&format!("audit {arguments}"));
+        assert!(said.contains(complaint), "{said}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn every_kind_of_parquet_page_gives_the_same_rows() {
+    // Every hundredth row is null, and every seventh is a hit.
+    let levels = (1..=500).map(|row| i16::from(row % 100 != 0)).collect_vec();
+    let text = |row: usize| {
+        format!(
+            "{} in café {row}0{}",
+            if row.is_multiple_of(7) { "two" } else { "one" },
+            "!".repeat(row % 150)
+        )
+    };
+    let values =
+        (1..=500).filter(|row| row % 100 != 0).map(|row| text(row).as_str().into()).collect_vec();
+    let install = Install::new().await;
+    for (version, has_dictionary) in [WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0]
+        .into_iter()
+        .cartesian_product([false, true])
+    {
+        let properties = WriterProperties::builder()
+            .set_writer_version(version)
+            .set_encoding(Encoding::PLAIN)
+            .set_dictionary_enabled(has_dictionary)
+            .set_dictionary_page_size_limit(9_000)
+            .set_write_batch_size(30)
+            .set_data_page_row_count_limit(30);
+        let schema = parse_message_type("message m { optional binary caption (UTF8); }").unwrap();
+        let mut writer =
+            SerializedFileWriter::new(Vec::new(), schema.into(), properties.build().into())
+                .unwrap();
+        let mut group = writer.next_row_group().unwrap();
+        let mut column = group.next_column().unwrap().unwrap();
+        column.typed::<ByteArrayType>().write_batch(&values, Some(&levels), None).unwrap();
+        column.close().unwrap();
+        group.close().unwrap();
+        install.write("pages.parquet", writer.into_inner().unwrap());
+
+        let (figures, _) = audit(&install, "pages.parquet --shard shard.json");
+        assert_eq!([&figures["captions"], &figures["empty"]], [495, 5]);
+        let shard: Value =
+            serde_json::from_slice(&read(install.path("shard.json")).unwrap()).unwrap();
+        let hits = shard["audit"]["types"][1]["sample"]["items"].as_array().unwrap().iter();
+        let rows = hits.map(|hit| hit[1]["record"].as_u64().unwrap()).sorted().collect_vec();
+        // The first row is a hit by its "10".
+        assert_eq!(rows, [1].into_iter().chain((7..500).step_by(7)).collect_vec());
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_conversation_in_parquet_counts_as_the_models_turns() {
+    let schema = "message m { repeated group conversations { required binary from; required binary value; } }";
+    let schema = parse_message_type(schema).unwrap();
+    let mut writer = SerializedFileWriter::new(Vec::new(), schema.into(), Arc::default()).unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    for values in
+        [["human", "gpt", "gpt", "human", "gpt"], ["Not two?", "Two.", "Six.", "Ten?", "Under it."]]
+    {
+        let mut column = group.next_column().unwrap().unwrap();
+        let values = values.map(ByteArray::from);
+        column
+            .typed::<ByteArrayType>()
+            .write_batch(&values, Some(&[1; 5]), Some(&[0, 1, 1, 0, 1]))
+            .unwrap();
+        column.close().unwrap();
+    }
+    group.close().unwrap();
+    let install = Install::new().await;
+    install.write("turns.parquet", writer.into_inner().unwrap());
+    for column in ["", " --column 1"] {
+        assert_eq!(counts(&audit(&install, &format!("turns.parquet{column}")).0), [2, 1, 1, 0, 0]);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn the_column_is_asked_for_only_when_it_cannot_be_told() {
     let install = Install::new().await;
     install.write("one.csv", "id,blurb\n1,a black cat\n2,two white dogs");
@@ -258,7 +393,8 @@ async fn threads_and_shards_give_the_same_counts_and_a_uniform_sample() {
     install.run("audit a.txt --shard a.json");
     install.run("audit b.txt --shard b.json");
     assert_eq!(sample("--merge a.json b.json"), whole);
-    assert!(install.fail("audit --merge a.json b.json a.json").contains("the same shard"));
+    install.run("audit a.txt --seed 1 --shard new/again.json");
+    assert!(install.fail("audit --merge a.json b.json new").contains("the same shard"));
 
     // Each ten thousand captions should give a quarter of 1,000, give or take 14.
     let drawn = (1..=10).flat_map(|seed| sample(&format!("a.txt b.txt --seed {seed}")).1);

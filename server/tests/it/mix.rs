@@ -72,3 +72,19 @@ async fn a_share_that_the_sources_cannot_reach_is_refused_with_what_they_can() {
     assert!(install.fail(&command("--share 20% --size 1001")).contains("only 1,000 examples"));
     assert!(!install.path("mix.json").exists());
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn sources_that_overlap_give_no_example_twice_and_are_not_overwritten() {
+    let install = with_sources().await;
+    let command =
+        "mix --targeted general.json --general general.json --type counting --share 18% --size 500";
+    install.run(&format!("{command} --output mix.json"));
+    let mix: Vec<Value> =
+        serde_json::from_slice(&std::fs::read(install.path("mix.json")).unwrap()).unwrap();
+    assert_eq!(mix.iter().map(|record| &record["id"]).unique().count(), 500);
+    assert!(
+        install
+            .fail(&format!("{command} --output general.json"))
+            .contains("one of the files to read")
+    );
+}

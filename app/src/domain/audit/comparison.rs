@@ -12,6 +12,7 @@ use crate::domain::results::tables::{ends, precise};
 use crate::domain::results::{HitCounts, PAPER_TYPES, Results, TrueRate, TypeResult, percent};
 use crate::domain::stats::interval::Interval;
 use crate::domain::stats::real;
+use crate::domain::words::grouped;
 
 #[derive(Clone, Debug)]
 pub struct SavedAudit {
@@ -36,6 +37,8 @@ pub struct Cell {
     pub occurrence: f64,
     pub rate: Option<TrueRate>,
     pub unsure_range: Option<Interval>,
+    /// For one corpus, how many of its sampled hits were judged true or false.
+    pub judged: Option<usize>,
 }
 
 impl Cell {
@@ -56,7 +59,7 @@ impl Cell {
             low: share(sample.true_hits),
             high: share(sample.true_hits + sample.unsure),
         });
-        Self { occurrence, rate, unsure_range }
+        Self { occurrence, rate, unsure_range, judged: Some(sample.decided()) }
     }
 
     /// The weights add up to one. The interval squares and adds the parts' distances to their ends.
@@ -91,6 +94,7 @@ impl Cell {
             rate,
             unsure_range: range
                 .filter(|_| parts.iter().any(|(_, cell)| cell.unsure_range.is_some())),
+            judged: None,
         }
     }
 
@@ -105,6 +109,7 @@ impl Cell {
             self.unsure_range.map(|range| format!("unsure all false or all true: {}", span(range)));
         Figure::of(format!("{} / {rate}", fine(self.occurrence)))
             .with(interval.map(span))
+            .with(self.judged.filter(|&judged| judged > 0).map(|judged| format!("{judged} judged")))
             .with(unsure)
     }
 }
@@ -162,6 +167,7 @@ impl Row {
                     occurrence: own.occurrence?,
                     rate: own.true_rate,
                     unsure_range: own.unsure_range,
+                    judged: None,
                 },
             ))
         };
@@ -212,7 +218,10 @@ pub fn table(rows: &[Row], with_paper: bool) -> Table {
         .collect_vec();
     let own = rows.iter().map(|row| {
         let cells = types.iter().map(|name| row.cell(name).map(Cell::figure).unwrap_or_default());
-        [Figure::of(&row.name), Figure::of(row.captions)].into_iter().chain(cells).collect()
+        [Figure::of(&row.name), Figure::of(grouped(row.captions))]
+            .into_iter()
+            .chain(cells)
+            .collect()
     });
     let paper = PAPER_TABLE_1.iter().filter(|_| with_paper).map(|(name, figures)| {
         let cells = types.iter().map(|name| {
@@ -232,8 +241,13 @@ pub fn table(rows: &[Row], with_paper: bool) -> Table {
                 precise(Some(cell.occurrence)),
                 precise(cell.rate.map(|rate| rate.share)),
             ];
-            [&first[..], &ends(cell.rate.map(|rate| rate.interval)), &ends(cell.unsure_range)]
-                .concat()
+            [
+                &first[..],
+                &ends(cell.rate.map(|rate| rate.interval)),
+                &ends(cell.unsure_range),
+                &[Figure::maybe(cell.judged)],
+            ]
+            .concat()
         })
     });
     let headings = [
@@ -244,6 +258,7 @@ pub fn table(rows: &[Row], with_paper: bool) -> Table {
         "ci95_high",
         "unsure_low",
         "unsure_high",
+        "judged",
     ];
     Table {
         title: "Occurrence / true occurrence, %".into(),
@@ -266,9 +281,12 @@ mod tests {
         // Wilson's interval for 20 in 100 is 13.34–28.88%.
         assert_eq!(
             Cell::estimate(0.1, 5_000, judged(20, 80)).figure().to_string(),
-            "10.00 / 2.00 (1.33–2.89)"
+            "10.00 / 2.00 (1.33–2.89; 100 judged)"
         );
-        assert_eq!(Cell::estimate(0.1, 100, judged(20, 80)).figure().to_string(), "10.00 / 2.00");
+        assert_eq!(
+            Cell::estimate(0.1, 100, judged(20, 80)).figure().to_string(),
+            "10.00 / 2.00 (100 judged)"
+        );
         assert_eq!(
             Cell::estimate(0.1, 100, judged(0, 0)).figure().to_string(),
             "10.00 / not judged"

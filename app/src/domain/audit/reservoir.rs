@@ -44,10 +44,17 @@ impl<T: Ord> Reservoir<T> {
         items.into_iter().map(|(_, item)| item).collect()
     }
 
-    pub fn change<R>(&mut self, change: impl FnOnce(Vec<&mut T>) -> R) -> R {
-        let mut items = std::mem::take(&mut self.items).into_sorted_vec();
-        let result = change(items.iter_mut().map(|(_, item)| item).collect());
-        self.items = items.into();
+    /// Hands over the items of several reservoirs at once.
+    pub fn change<R>(reservoirs: Vec<&mut Self>, change: impl FnOnce(Vec<&mut T>) -> R) -> R {
+        let mut taken: Vec<_> = reservoirs
+            .into_iter()
+            .map(|own| (std::mem::take(&mut own.items).into_sorted_vec(), own))
+            .collect();
+        let result =
+            change(taken.iter_mut().flat_map(|(items, _)| items).map(|(_, item)| item).collect());
+        for (items, own) in taken {
+            own.items = items.into();
+        }
         result
     }
 }

@@ -8,7 +8,7 @@ use crate::components::report::report_table;
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::domain::account::Role;
-use crate::domain::audit::comparison::SavedAudit;
+use crate::domain::audit::comparison::{self, Row, SavedAudit};
 use crate::domain::parse::Slug;
 use crate::domain::report::Table;
 use crate::domain::results::HitCounts;
@@ -115,7 +115,7 @@ impl Comparison {
 
 pub fn audit(
     frame: &Frame,
-    SavedAudit { name, audit, .. }: &SavedAudit,
+    saved @ SavedAudit { name, audit, .. }: &SavedAudit,
     error: Option<String>,
 ) -> Page {
     let [types, keywords, lengths] = audit.tables().map(|table| report_table(table, None));
@@ -125,6 +125,7 @@ pub fn audit(
             <div class="actions"><a class="button primary" href=routes::AUDIT_REVIEW.path(name)>"Review its sample"</a></div>
         </div>
         {refusal(error)}
+        {report_table(comparison::table(&[Row::of_audit(saved)], false), None)}
         <div class="grid"><div>{types}{lengths}</div><div>{keywords}</div></div>
         <details>
             <summary>"Delete this audit"</summary>

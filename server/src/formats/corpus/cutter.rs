@@ -9,6 +9,7 @@ use tacit_app::domain::limit::Megabytes;
 use super::input::{Text, cut_off};
 use super::json::{self, Document};
 use super::records::Layout;
+use super::table::Shape;
 use crate::formats::table_reader::delimited::Within;
 
 pub(super) const CHUNK_BYTES: usize = 1 << 18;
@@ -47,8 +48,8 @@ impl Chunk {
 
 pub enum Cut {
     Lines,
-    /// Rows with this separator, whose quoted cells may hold line ends.
-    Quoted(u8),
+    /// Rows whose quoted cells may hold line ends.
+    Quoted(Shape),
     Document(Document),
 }
 
@@ -154,12 +155,22 @@ impl Cutter {
                 "line {first_line} starts a record of more than {RECORD_LIMIT}; is a quote left open?"
             );
             self.next_line += 1;
-            if let Cut::Quoted(separator) = self.cut
-                && memchr::memchr(b'"', &bytes[from..]).is_some()
-            {
-                within = bytes[from..]
-                    .iter()
-                    .fold(within, |within, &byte| within.after(byte.into(), separator.into()));
+            if let Cut::Quoted(shape) = self.cut {
+                let line = &bytes[from..];
+                if memchr::memchr(b'"', line).is_some() {
+                    let step = |within: Within, &byte: &u8| {
+                        within.after(byte.into(), shape.separator.into())
+                    };
+                    within = line.iter().fold(within, step);
+                }
+                // A bare quote in a TSV, and not a cell of several lines.
+                if within == Within::Quoted
+                    && from > start
+                    && (read == 0 || shape.is_whole_row(line))
+                    && shape.is_whole_row(&bytes[start..from])
+                {
+                    return Ok(true);
+                }
             }
             match (within, read) {
                 (Within::Quoted, 0) => {

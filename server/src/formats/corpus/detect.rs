@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, bail};
 use itertools::Itertools;
 use tacit_app::domain::parse;
 
@@ -10,6 +10,7 @@ use super::cutter::{Cut, Cutter};
 use super::input::Text;
 use super::json;
 use super::records::{Layout, flickr_token};
+use super::table::{Shape, Table};
 use crate::formats::table_reader::delimited::{self, SEPARATORS, Within};
 use crate::formats::table_reader::same_name;
 use crate::formats::text;
@@ -67,10 +68,19 @@ impl Candidate {
     }
 }
 
-fn is_image(value: &str) -> bool {
-    let value = value.trim().to_lowercase();
+pub fn is_image(value: &str) -> bool {
+    let value = value.trim();
+    let value = flickr_token(value)
+        .filter(|(_, rest)| rest.is_empty())
+        .map_or(value, |(image, _)| image)
+        .to_lowercase();
     value.starts_with("http") && value.contains("://")
         || [".jpg", ".jpeg", ".png", ".webp"].iter().any(|ending| value.ends_with(ending))
+}
+
+/// Only the model's turns in a conversation are what it learns to say.
+pub fn is_model(speaker: &str) -> bool {
+    ["gpt", "assistant"].contains(&speaker)
 }
 
 fn by_name(candidates: &[Candidate], names: &[&str]) -> Option<usize> {
@@ -102,6 +112,7 @@ pub fn caption(candidates: &[Candidate], asked: Option<&str>) -> Result<usize> {
                 .map(|number| number - 1)
                 .ok_or_else(|| parse::unknown(name, "is not one of its columns", names()).into())
         }
+        None if candidates.is_empty() => bail!("it has no column or key with text"),
         None => candidates.iter().positions(Candidate::is_prose).exactly_one().map_err(|_| {
             anyhow!(
                 "cannot tell which holds the captions; give --column one of: {}",
@@ -145,11 +156,15 @@ pub fn cutter(head: &[u8], reader: Text, path: &Path, asked: Option<&str>) -> Re
         };
         let description = format!("JSON Lines, key “{}”", keys.caption);
         by_line(Layout::Json(keys.into()), &description)
-    } else if most(&lines, |line| flickr_token(line).is_some()) {
+    } else if most(&lines, |line| flickr_token(line).is_some_and(|(_, rest)| !rest.contains('\t')))
+    {
         by_line(Layout::Flickr, "Flickr token file")
     } else if let Some(table) = table(&text, asked, has_extension("csv") || has_extension("tsv"))? {
         table
     } else {
+        if let Some(name) = asked.filter(|&name| name != "1") {
+            bail!("it is read as plain lines, so it has no column “{name}”");
+        }
         by_line(Layout::Plain, "plain lines")
     };
     Cutter::new(reader, newline, cut, layout, skipped, description)
@@ -216,7 +231,7 @@ fn table(
         None => {
             match SEPARATORS.into_iter().sorted_by_key(|&separator| separator != b'\t').find(even) {
                 Some(separator) => separator,
-                None if is_called_one && is_quoted(text, NO_SEPARATOR) => NO_SEPARATOR,
+                None if is_called_one => NO_SEPARATOR,
                 None => return Ok(None),
             }
         }
@@ -230,7 +245,13 @@ fn table(
                 && !is_image(cell)
                 && cell.trim().parse::<f64>().is_err()
         };
-        rows.len() > 1 && separator != NO_SEPARATOR && rows[0].iter().all(is_name)
+        let heads_prose = || {
+            !rows[0][0].trim().contains(' ')
+                && columns(&rows[1..], None).iter().all(Candidate::is_prose)
+        };
+        rows.len() > 1
+            && rows[0].iter().all(is_name)
+            && (separator != NO_SEPARATOR || heads_prose())
     };
     let header_row = header.map(|header| header.row).or_else(|| has_unknown_header().then_some(0));
     let skipped = header_row.map_or(0, |row| row + 1).min(rows.len());
@@ -245,23 +266,22 @@ fn table(
         None => format!("{kind} with no header, column {}", caption + 1),
     };
     let header = header_row.map(|_| candidates[caption].name.as_str().into());
-    let layout = Layout::Table {
+    // Past the sample, a TSV may yet have a quoted cell.
+    let shape = Shape {
         separator,
-        is_quoted,
         width: candidates.len(),
-        caption,
-        image: image(&candidates),
-        header,
+        is_quoted: separator != NO_SEPARATOR || is_quoted,
     };
+    let layout = Layout::Table(Table { shape, caption, image: image(&candidates), header });
     Ok(Some((
-        if is_quoted { Cut::Quoted(separator) } else { Cut::Lines },
+        if shape.is_quoted { Cut::Quoted(shape) } else { Cut::Lines },
         layout,
         skipped,
         description,
     )))
 }
 
-/// A TSV often has bare quotes in its text. It is taken as quoted only if all of them make sense so.
+/// Tab-separated or one-column text is taken as quoted only if all its quotes make sense so.
 fn is_quoted(text: &str, separator: u8) -> bool {
     let states = text.chars().scan(Within::Start, |within, c| {
         *within = within.after(c, separator.into());

@@ -9,6 +9,7 @@ use anyhow::{Result, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
+use super::cutter::RECORD_LIMIT;
 use crate::formats::slice::Slice;
 use crate::formats::text;
 
@@ -75,8 +76,16 @@ impl Input {
         if head.starts_with("\u{feff}".as_bytes()) {
             head.drain(..3);
         }
-        let reader =
-            Box::new(BufReader::with_capacity(1 << 16, Cursor::new(head.clone()).chain(rest)));
+        let mut rest = BufReader::with_capacity(1 << 16, rest);
+        // JSON Lines are told from their first line, however long. A named document is spared that.
+        let is_document = path.to_string_lossy().split('.').skip(1).any(|part| part == "json");
+        if head.starts_with(b"{") && !head.contains(&b'\n') && !is_document {
+            rest.by_ref()
+                .take(RECORD_LIMIT.bytes())
+                .read_until(b'\n', &mut head)
+                .map_err(cut_off)?;
+        }
+        let reader = Box::new(Cursor::new(head.clone()).chain(rest));
         Ok(Self::Text { head, reader })
     }
 }

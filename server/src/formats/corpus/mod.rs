@@ -9,13 +9,14 @@ mod input;
 mod json;
 mod parquet;
 mod records;
+mod table;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 pub use input::{Progress, STDIN};
 use itertools::Itertools;
 use tacit_app::domain::audit::Example;
@@ -120,6 +121,13 @@ pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
             path.display(),
             EXTENSIONS.join(", .")
         );
+    }
+    if let Some(twice) = files
+        .iter()
+        .duplicates_by(|file| file.canonicalize().unwrap_or_else(|_| (*file).clone()))
+        .next()
+    {
+        bail!("{} is named twice, and would be counted twice", twice.display());
     }
     Ok(files)
 }

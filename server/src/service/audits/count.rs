@@ -1,7 +1,7 @@
 //! Counting a corpus's keywords. It needs no database.
 
 use anyhow::{Result, ensure};
-use tacit_app::domain::audit::Audit;
+use tacit_app::domain::audit::{Audit, Reservoir};
 use tacit_app::domain::lexicon::{Finder, Keyword, Lexicon};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -35,9 +35,10 @@ pub fn count(
     let first =
         findings.problems.first().map(|(.., problem)| format!(": {problem}")).unwrap_or_default();
     ensure!(audit.captions() > 0 || audit.bad_records == 0, "no caption could be read{first}");
-    for own in &mut audit.types {
-        own.sample.change(Corpus::find_images)?;
-    }
+    Reservoir::change(
+        audit.types.iter_mut().map(|own| &mut own.sample).collect(),
+        Corpus::find_images,
+    )?;
     Ok((audit, findings))
 }
 

@@ -1,5 +1,7 @@
 //! A fine-tuning set with a given share of one type, and its control. It needs no database.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, ensure};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -9,6 +11,7 @@ use tacit_app::domain::audit::mix::{in_turns, targeted_needed};
 use tacit_app::domain::audit::{Example, Reservoir};
 use tacit_app::domain::lexicon::{Finder, Keyword, Lexicon, ReasoningType};
 use tacit_app::domain::words::grouped;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::count::{is_empty, priority};
 use crate::formats::corpus::{Caption, Corpus, Findings, Progress, Sink};
@@ -41,11 +44,11 @@ pub struct Mix {
 pub fn mix(recipe: &Recipe, progress: &Progress) -> Result<Mix> {
     let finder = Lexicon { types: vec![recipe.reasoning_type.clone()] }.finder();
     let keywords = recipe.reasoning_type.keywords.len();
-    let draw = |corpus: &Corpus, size, pools, takes_all| {
+    let draw = |corpus: &Corpus, size, pools, taken: Option<&HashSet<u64>>| {
         let drawer = || Drawer {
             finder: &finder,
             seed: recipe.seed,
-            takes_all,
+            taken,
             pools: vec![Reservoir::new(size); pools],
             found: Vec::new(),
         };
@@ -54,32 +57,30 @@ pub fn mix(recipe: &Recipe, progress: &Progress) -> Result<Mix> {
         for drawer in drawers {
             all.iter_mut().zip(drawer.pools).for_each(|(all, own)| all.merge(own));
         }
-        for pool in &mut all {
-            pool.change(|drawn| {
-                Corpus::find_images(drawn.into_iter().map(|(example, _)| example).collect())
-            })?;
-        }
+        Reservoir::change(all.iter_mut().collect(), |drawn| {
+            Corpus::find_images(drawn.into_iter().map(|drawn| &mut drawn.example).collect())
+        })?;
         anyhow::Ok((all, findings))
     };
-    let (targeted, of_targeted) =
-        draw(&recipe.targeted, recipe.hits, if recipe.is_balanced { keywords } else { 1 }, false)?;
-    let (general, of_general) = draw(&recipe.general, recipe.size, 1, true)?;
-
-    let (targeted, general) =
-        (in_turns(&targeted.iter().map(Reservoir::items).collect::<Vec<_>>()), general[0].items());
+    let (general, of_general) = draw(&recipe.general, recipe.size, 1, None)?;
+    let general = general[0].items();
+    let taken = general.iter().map(|drawn| drawn.identity).collect();
+    let pools = if recipe.is_balanced { keywords } else { 1 };
+    let (targeted, of_targeted) = draw(&recipe.targeted, recipe.hits, pools, Some(&taken))?;
+    let targeted = in_turns(&targeted.iter().map(Reservoir::items).collect::<Vec<_>>());
     ensure!(
         general.len() == recipe.size,
         "the general source has only {} examples, too few for the control",
         grouped(general.len())
     );
-    let are_hits: Vec<_> = general.iter().map(|(_, keyword)| keyword.is_some()).collect();
+    let are_hits: Vec<_> = general.iter().map(|drawn| drawn.keyword.is_some()).collect();
     let targeted = &targeted[..targeted_needed(&are_hits, recipe.hits, targeted.len())?];
 
     let records = |source: &str, drawn: &[&Drawn]| -> Vec<_> {
         drawn
             .iter()
             .zip(1..)
-            .map(|((example, _), number)| record(example, &format!("{source}-{number}")))
+            .map(|(drawn, number)| record(&drawn.example, &format!("{source}-{number}")))
             .collect()
     };
     let control = records("general", &general);
@@ -91,7 +92,7 @@ pub fn mix(recipe: &Recipe, progress: &Progress) -> Result<Mix> {
         control,
         control_hits: are_hits.iter().filter(|&&is_hit| is_hit).count(),
         targeted: (0..keywords)
-            .map(|at| targeted.iter().filter(|(_, keyword)| *keyword == Some(at)).count())
+            .map(|at| targeted.iter().filter(|drawn| drawn.keyword == Some(at)).count())
             .collect(),
         findings: [of_targeted, of_general],
     })
@@ -116,14 +117,20 @@ fn record(example: &Example, id: &str) -> Value {
     record
 }
 
-/// With its keyword, if it is a hit.
-type Drawn = (Example, Option<usize>);
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Drawn {
+    example: Example,
+    /// Its first, if it is a hit.
+    keyword: Option<usize>,
+    /// The same for the same record in either source.
+    identity: u64,
+}
 
 struct Drawer<'a> {
     finder: &'a Finder,
     seed: u64,
-    /// Also the captions that are not hits.
-    takes_all: bool,
+    /// For the targeted source, the general examples, which the mix must not hold twice.
+    taken: Option<&'a HashSet<u64>>,
     /// One, or one for each keyword.
     pools: Vec<Reservoir<Drawn>>,
     found: Vec<Keyword>,
@@ -133,11 +140,20 @@ impl Sink for Drawer<'_> {
     fn take(&mut self, caption: &Caption<'_>) {
         let words = self.finder.distinct(caption.text, &mut self.found);
         let keyword = self.found.first().map(|keyword| keyword.index);
-        if keyword.is_some() || self.takes_all && !is_empty(caption, words) {
+        let identity = || {
+            let parts = [caption.text, caption.image, caption.json];
+            parts.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
+        };
+        let is_wanted = match self.taken {
+            Some(taken) => keyword.is_some() && !taken.contains(&identity()),
+            None => !is_empty(caption, words),
+        };
+        if is_wanted {
             let pool = keyword.filter(|_| self.pools.len() > 1).unwrap_or(0);
-            let priority = priority(caption, self.seed, self.takes_all.into());
+            let priority = priority(caption, self.seed, self.taken.is_none().into());
             self.pools[pool].offer(priority, || {
-                (Example { json: caption.json.into(), ..caption.example() }, keyword)
+                let example = Example { json: caption.json.into(), ..caption.example() };
+                Drawn { example, keyword, identity: identity() }
             });
         }
     }

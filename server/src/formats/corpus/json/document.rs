@@ -10,8 +10,12 @@ use anyhow::{Result, anyhow, bail, ensure};
 
 use super::{Keys, candidates};
 use crate::formats::corpus::cutter::{CHUNK_BYTES, Chunk, RECORD_LIMIT};
-use crate::formats::corpus::detect;
+use crate::formats::corpus::detect::{self, Candidate};
 use crate::formats::corpus::input::{Text, cut_off};
+
+/// COCO's lists beside its annotations.
+const METADATA: [&str; 3] = ["images", "licenses", "categories"];
+const MAX_NAMED_LISTS: usize = 5;
 
 /// A list of records.
 pub struct Section {
@@ -36,7 +40,10 @@ pub struct Document {
     records: u64,
     /// Those of this list, if it has captions.
     keys: Option<Arc<Keys>>,
+    has_list: bool,
     chosen: Vec<String>,
+    /// The other lists that may have had captions.
+    passed_over: Vec<String>,
     /// Why the last list that was passed over had no captions.
     refusal: Option<anyhow::Error>,
 }
@@ -47,18 +54,31 @@ impl Document {
     }
 
     pub fn description(&self) -> String {
-        format!("JSON, {}", self.chosen.join(" and "))
+        let chosen =
+            if self.chosen.is_empty() { "an empty list".into() } else { self.chosen.join(" and ") };
+        match &self.passed_over[..] {
+            [] => format!("JSON, {chosen}"),
+            lists => format!("JSON, {chosen}; found no such key in “{}”", lists.join("”, “")),
+        }
     }
 
     /// Fills the chunk with the next records that hold captions.
     pub fn captions(&mut self, reader: &mut Text, chunk: &mut Chunk) -> Result<Option<Arc<Keys>>> {
         while let Some(section) = self.records(reader, chunk)? {
             if section.is_new {
-                self.keys = self
-                    .choose(&section.name, chunk)
-                    .map_err(|refusal| self.refusal = Some(refusal))
-                    .ok()
-                    .map(Arc::new);
+                self.keys = match self.choose(&section.name, chunk) {
+                    Ok((keys, chosen)) => {
+                        note(&mut self.chosen, chosen);
+                        Some(keys.into())
+                    }
+                    Err(refusal) => {
+                        if !METADATA.contains(&section.name.as_str()) {
+                            note(&mut self.passed_over, section.name);
+                        }
+                        self.refusal = Some(refusal);
+                        None
+                    }
+                };
             }
             if self.keys.is_some() {
                 return Ok(self.keys.clone());
@@ -66,17 +86,30 @@ impl Document {
         }
         match self.refusal.take() {
             Some(refusal) if self.chosen.is_empty() => Err(refusal),
+            _ if !self.has_list => bail!(
+                "it holds no list of records; save it as one, as pandas does with orient=\"records\""
+            ),
             _ => Ok(None),
         }
     }
 
-    fn choose(&mut self, section: &str, chunk: &Chunk) -> Result<Keys> {
+    /// With the choice in words.
+    fn choose(&mut self, section: &str, chunk: &Chunk) -> Result<(Keys, String)> {
         let first = chunk.records.iter().take(200).map(|(_, place)| &chunk.bytes[place.clone()]);
-        if section.is_empty() && chunk.bytes.starts_with(b"\"") {
-            self.chosen.push("a list of captions".into());
-            return Ok(Keys::default());
+        let asked = self.asked.as_deref();
+        if chunk.bytes.starts_with(b"\"") {
+            let own = [Candidate { name: section.into(), values: Vec::new() }];
+            if detect::is_image(section) {
+                let keys = Keys { image: Some(section.into()), ..Keys::default() };
+                return Ok((keys, "a list of captions for each image".into()));
+            } else if section.is_empty() || detect::named_caption(&own, asked).is_some() {
+                return Ok((Keys::default(), "a list of captions".into()));
+            }
         }
-        let (candidates, asked) = (candidates(first), self.asked.as_deref());
+        let mut candidates = candidates(first);
+        if asked.is_none() && METADATA.contains(&section) {
+            candidates.retain(|own| own.name != "description");
+        }
         // Among several lists, prose proves nothing: licences have names.
         let at = match detect::named_caption(&candidates, asked) {
             Some(at) => at,
@@ -93,10 +126,7 @@ impl Document {
         let within =
             if section.is_empty() { String::new() } else { format!(" in “{section}”") };
         let chosen = format!("key “{}”{within}", keys.caption);
-        if self.chosen.len() < 5 && !self.chosen.contains(&chosen) {
-            self.chosen.push(chosen);
-        }
-        Ok(keys)
+        Ok((keys, chosen))
     }
 
     /// Fills the chunk with the next records of one list.
@@ -202,7 +232,7 @@ impl Document {
                 ensure!(self.open.len() < 1_000, "its brackets are nested too deeply");
                 self.open.push(byte);
                 if matches!(&self.open[..], b"[" | b"{[") {
-                    self.records = 0;
+                    (self.records, self.has_list) = (0, true);
                 }
             }
             b'}' | b']' => {
@@ -216,5 +246,11 @@ impl Document {
             _ => {}
         }
         Ok(is_full)
+    }
+}
+
+fn note(notes: &mut Vec<String>, note: String) {
+    if notes.len() < MAX_NAMED_LISTS && !notes.contains(&note) {
+        notes.push(note);
     }
 }

@@ -10,16 +10,17 @@ use anyhow::Result;
 pub use document::{Document, Section};
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
 use serde_json::value::RawValue;
-use serde_json::{Map, Value};
 use tacit_app::domain::audit::Example;
 
 use super::Sink;
 use super::cutter::{Chunk, Cutter};
-use super::detect::{self, Candidate};
+use super::detect::{self, Candidate, is_model};
 use super::records::{APART, Fault, Out};
 
-/// Where a record has its captions and its image. With no caption key, the record is its caption.
+/// Where a record has its captions and its image. With no caption key, the record is its caption and
+/// `image` is the image itself.
 #[derive(Debug, Default)]
 pub struct Keys {
     pub caption: String,
@@ -47,26 +48,41 @@ pub fn line_keys(
     is_called_lines: bool,
 ) -> Result<Option<Keys>> {
     let is_object =
-        |line: &&str| line.starts_with('{') && serde_json::from_str::<Map<_, _>>(line).is_ok();
+        |line: &&str| line.starts_with('{') && members(&with_nulls(line), |_, _| {}).is_ok();
+    let objects = lines.iter().filter(|line| is_object(line)).count();
     let candidates = candidates(lines.iter().map(|line| line.as_bytes()));
-    let is_one_record = || detect::named_caption(&candidates, asked).is_some();
-    let is_lines = is_called_lines && lines.iter().any(is_object)
-        || lines.first().is_some_and(is_object) && (lines.len() > 1 || is_one_record());
+    let is_one_record = || {
+        detect::named_caption(&candidates, asked).is_some()
+            && !candidates
+                .iter()
+                .any(|own| ["annotations", "data", "images"].contains(&own.name.as_str()))
+    };
+    let is_lines = match lines {
+        _ if is_called_lines && objects > 0 => true,
+        [_] => objects == 1 && is_one_record(),
+        _ => lines.first().is_some_and(|first| {
+            first.starts_with('{') && (is_object(first) || 2 * objects > lines.len())
+        }),
+    };
     is_lines.then(|| Ok(Keys::at(&candidates, detect::caption(&candidates, asked)?))).transpose()
 }
 
 /// The keys that these records have.
 fn candidates<'a>(records: impl Iterator<Item = &'a [u8]>) -> Vec<Candidate> {
     let mut candidates: Vec<Candidate> = Vec::new();
-    let objects = records.filter_map(|record| {
-        serde_json::from_str::<Map<String, Value>>(&String::from_utf8_lossy(record)).ok()
-    });
-    for (name, value) in objects.flatten() {
-        let text = value.get(0).unwrap_or(&value).as_str().map(str::to_owned);
-        match candidates.iter_mut().find(|own| own.name == name) {
-            Some(own) => own.values.extend(text),
-            None => candidates.push(Candidate { name, values: text.into_iter().collect() }),
-        }
+    for record in records {
+        let record = String::from_utf8_lossy(record);
+        // A bad record still tells of the keys before its fault.
+        let _ = members(&with_nulls(&record), |name, value| {
+            let first = value.strip_prefix('[').unwrap_or(value);
+            let text = String::deserialize(&mut serde_json::Deserializer::from_str(first)).ok();
+            match candidates.iter_mut().find(|own| own.name == name) {
+                Some(own) => own.values.extend(text),
+                None if name.is_empty() && record.starts_with('[') => {}
+                None => candidates
+                    .push(Candidate { name: name.into(), values: text.into_iter().collect() }),
+            }
+        });
     }
     candidates
 }
@@ -80,6 +96,19 @@ impl Keys {
     }
 
     pub fn read(
+        &self,
+        record: &str,
+        number: u64,
+        scratch: &mut Scratch,
+        out: &mut Out<'_, impl Sink>,
+    ) -> Result<(), Fault> {
+        self.read_strictly(record, number, scratch, out).or_else(|fault| match with_nulls(record) {
+            Cow::Owned(mended) => self.read_strictly(&mended, number, scratch, out),
+            Cow::Borrowed(_) => Err(fault),
+        })
+    }
+
+    fn read_strictly(
         &self,
         record: &str,
         number: u64,
@@ -100,8 +129,10 @@ impl Keys {
             })?;
         }
         image.clear();
-        if self.image.as_deref() == Some("image_id") {
-            image.push_str(APART);
+        match self.image.as_deref() {
+            Some(itself) if self.caption.is_empty() => image.push_str(itself),
+            Some("image_id") => image.push_str(APART),
+            _ => {}
         }
         if let Some(named) = named.and_then(|named| text(named).ok()) {
             // Karpathy's files give the folder apart.
@@ -143,7 +174,7 @@ fn each_caption(list: &str, turns: &mut String, mut give: impl FnMut(&str)) -> R
         is_conversation |= speaker.is_some();
         match speaker {
             None => give(&text(said)?),
-            Some("\"gpt\"" | "\"assistant\"") => turns.extend([&text(said)?, "\n"]),
+            Some(speaker) if is_model(speaker.trim_matches('"')) => add_turn(said, turns)?,
             Some(_) => {}
         }
         Ok(())
@@ -157,6 +188,49 @@ fn each_caption(list: &str, turns: &mut String, mut give: impl FnMut(&str)) -> R
         give(turns.trim_end());
     }
     outcome
+}
+
+/// A turn is text, or a list of parts of which some are text.
+fn add_turn(said: &str, turns: &mut String) -> Result<(), Fault> {
+    #[derive(Deserialize)]
+    struct Part {
+        text: Option<String>,
+    }
+
+    if said.starts_with('[') {
+        for text in
+            serde_json::from_str::<Vec<Part>>(said)?.into_iter().filter_map(|part| part.text)
+        {
+            turns.extend([&text, "\n"]);
+        }
+    } else {
+        turns.extend([&text(said)?, "\n"]);
+    }
+    Ok(())
+}
+
+/// Python writes `NaN` and `Infinity`, which JSON does not have.
+fn with_nulls(record: &str) -> Cow<'_, str> {
+    const WORDS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
+    if !WORDS.iter().any(|word| record.contains(word)) {
+        return record.into();
+    }
+    let (mut mended, mut rest) = (String::new(), record);
+    let (mut in_string, mut after_backslash) = (false, false);
+    while let Some(c) = rest.chars().next() {
+        if let Some(after) =
+            WORDS.iter().find_map(|word| rest.strip_prefix(word)).filter(|_| !in_string)
+        {
+            mended.push_str("null");
+            rest = after;
+            continue;
+        }
+        in_string ^= c == '"' && !after_backslash;
+        after_backslash = c == '\\' && !after_backslash;
+        mended.push(c);
+        rest = &rest[c.len_utf8()..];
+    }
+    mended.into()
 }
 
 /// Borrowed, unless it has escapes.

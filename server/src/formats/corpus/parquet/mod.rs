@@ -1,5 +1,7 @@
 //! Parquet files. Each row group is a job, and only its caption column is read.
 
+mod page;
+
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::sync::Arc;
 
@@ -7,14 +9,17 @@ use anyhow::{Context, Result};
 use bytes::Bytes;
 use itertools::Itertools;
 use parquet::basic::Type;
-use parquet::column::reader::get_typed_column_reader;
+use parquet::column::page::PageReader;
+use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::ByteArrayType;
 use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
+use parquet::schema::types::ColumnDescPtr;
 use tacit_app::domain::audit::Example;
 
+use self::page::{Held, Plain};
 use super::Sink;
 use super::detect::{self, Candidate};
-use super::records::{APART, Fault, Out, decode};
+use super::records::{APART, Out, decode};
 use crate::formats::slice::Slice;
 
 type Reader = SerializedFileReader<Slice>;
@@ -51,6 +56,8 @@ pub struct Groups {
 pub struct Group {
     reader: Arc<Reader>,
     column: usize,
+    /// If the column holds the turns of conversations, the one that says who speaks.
+    speakers: Option<usize>,
     index: usize,
     first_row: u64,
 }
@@ -59,15 +66,22 @@ impl Groups {
     pub fn open(file: Slice, asked: Option<&str>) -> Result<Self> {
         let reader = Arc::new(Reader::new(file).context("it is cut off or damaged")?);
         let (columns, mut candidates) = text_columns(&reader);
+        let fields = reader.metadata().file_metadata().schema_descr().root_schema().get_fields();
+        // A number counts all the columns, and not only those with text.
+        let numbered = asked
+            .filter(|&asked| fields.iter().all(|field| field.name() != asked))
+            .and_then(|asked| fields.get(asked.parse::<usize>().ok()?.checked_sub(1)?));
+        let asked = numbered.map(|field| field.name()).or(asked);
         let at = if let Some(at) = detect::named_caption(&candidates, asked) {
             at
         } else {
             fill(&reader, &columns, &mut candidates)?;
             detect::caption(&candidates, asked)?
         };
+        let speakers = speakers(&reader, columns[at]);
         Ok(Self {
             name: candidates.swap_remove(at).name,
-            next: Group { reader, column: columns[at], index: 0, first_row: 1 },
+            next: Group { speakers, ..Group::first(reader, columns[at]) },
         })
     }
 
@@ -89,22 +103,103 @@ impl Iterator for Groups {
 }
 
 impl Group {
+    fn first(reader: Arc<Reader>, column: usize) -> Self {
+        Self { reader, column, speakers: None, index: 0, first_row: 1 }
+    }
+
     /// Returns how many of the file's bytes the group takes up.
     pub fn read(&self, out: &mut Out<'_, impl Sink>) -> Result<u64> {
-        self.values(usize::MAX, |place, value| match decode(value) {
-            Ok(text) => out.caption(&text, place, APART, ""),
-            Err(Fault::Short(fault) | Fault::Other(fault)) => out.bad("row", place.0, fault),
-        })?;
+        match self.speakers {
+            Some(speakers) => {
+                self.conversations(speakers, |place, value| give(out, place, value))?;
+            }
+            None if self.descriptor().max_rep_level() > 0 => {
+                self.values(usize::MAX, |place, value| give(out, place, value))?;
+            }
+            None => self.page_by_page(out)?,
+        }
         Ok(self.reader.metadata().row_group(self.index).compressed_size().unsigned_abs())
     }
 
+    fn descriptor(&self) -> ColumnDescPtr {
+        self.reader.metadata().file_metadata().schema_descr().column(self.column)
+    }
+
+    fn pages(&self) -> Result<Box<dyn PageReader>> {
+        Ok(self.reader.get_row_group(self.index)?.get_column_page_reader(self.column)?)
+    }
+
+    /// For a column with one value in each row.
+    fn page_by_page(&self, out: &mut Out<'_, impl Sink>) -> Result<()> {
+        let (mut dictionary, mut first_row) = (None, self.first_row);
+        for page in self.pages()? {
+            let page = page?;
+            if page.is_dictionary_page() {
+                dictionary = Some(page);
+                continue;
+            }
+            let rows = page.num_values();
+            if let Some(plain) = Plain::of(&page, self.descriptor().max_def_level() > 0) {
+                for (row, value) in (first_row..).zip(plain.values()) {
+                    match value {
+                        Ok(text) => out.caption(text, (row, 0), APART, ""),
+                        Err(bytes) => give(out, (row, 0), bytes),
+                    }
+                }
+            } else {
+                let pages =
+                    Held(dictionary.iter().cloned().chain([page]).collect_vec().into_iter());
+                Self { first_row, ..self.clone() }.decode(
+                    Box::new(pages),
+                    usize::MAX,
+                    |place, value| give(out, place, value),
+                )?;
+            }
+            first_row += u64::from(rows);
+        }
+        Ok(())
+    }
+
+    /// Gives the model's turns in each row as one text.
+    fn conversations(
+        &self,
+        speakers: usize,
+        mut give: impl FnMut((u64, u64), &[u8]),
+    ) -> Result<()> {
+        let mut are_models = Vec::new();
+        Self { column: speakers, ..self.clone() }.values(usize::MAX, |_, speaker| {
+            are_models.push(str::from_utf8(speaker).is_ok_and(detect::is_model));
+        })?;
+        let (mut are_models, mut row, mut turns) = (are_models.into_iter(), None, Vec::new());
+        self.values(usize::MAX, |(next, _), turn| {
+            if let Some(row) = row.replace(next).filter(|&row| row != next) {
+                give((row, 0), turns.trim_ascii_end());
+                turns.clear();
+            }
+            if are_models.next() == Some(true) {
+                turns.extend(turn.iter().chain(b"\n"));
+            }
+        })?;
+        if let Some(row) = row {
+            give((row, 0), turns.trim_ascii_end());
+        }
+        Ok(())
+    }
+
     /// Gives the first rows' values, each with its row and its place in the row's list. Null is empty.
-    fn values(&self, mut rows: usize, mut give: impl FnMut((u64, u64), &[u8])) -> Result<()> {
+    fn values(&self, rows: usize, give: impl FnMut((u64, u64), &[u8])) -> Result<()> {
+        self.decode(self.pages()?, rows, give)
+    }
+
+    fn decode(
+        &self,
+        pages: Box<dyn PageReader>,
+        mut rows: usize,
+        mut give: impl FnMut((u64, u64), &[u8]),
+    ) -> Result<()> {
         const BATCH: usize = 1_024;
-        let group = self.reader.get_row_group(self.index)?;
-        let present = group.metadata().column(self.column).column_descr().max_def_level();
-        let mut reader =
-            get_typed_column_reader::<ByteArrayType>(group.get_column_reader(self.column)?);
+        let present = self.descriptor().max_def_level();
+        let mut reader = ColumnReaderImpl::<ByteArrayType>::new(self.descriptor(), pages);
         let (mut definitions, mut repetitions, mut values) = (Vec::new(), Vec::new(), Vec::new());
         let mut place = (self.first_row - 1, 0);
         while rows > 0 {
@@ -134,16 +229,23 @@ impl Group {
     }
 }
 
-/// Their places among all the columns, and their names. A list goes by its own name.
+fn give(out: &mut Out<'_, impl Sink>, place: (u64, u64), value: &[u8]) {
+    match decode(value) {
+        Ok(text) => out.caption(&text, place, APART, ""),
+        Err(fault) => out.bad("row", place.0, fault),
+    }
+}
+
+/// Their places among all the columns, and their names. A list goes by its own name, and so does a
+/// conversation.
 fn text_columns(reader: &Reader) -> (Vec<usize>, Vec<Candidate>) {
     let columns = reader.metadata().file_metadata().schema_descr().columns().iter().enumerate();
     let texts = columns.filter(|(_, column)| {
         column.physical_type() == Type::BYTE_ARRAY && column.name() != "bytes"
     });
     let named = texts.map(|(at, column)| {
-        let name = column
-            .path()
-            .parts()
+        let parts = column.path().parts();
+        let name = parts[..parts.len() - usize::from(speakers(reader, at).is_some())]
             .iter()
             .filter(|part| !["list", "element", "item"].contains(&part.as_str()))
             .join(".");
@@ -152,12 +254,25 @@ fn text_columns(reader: &Reader) -> (Vec<usize>, Vec<Candidate>) {
     named.unzip()
 }
 
+/// The column beside this one that says who speaks, if this one holds turns.
+fn speakers(reader: &Reader, column: usize) -> Option<usize> {
+    let columns = reader.metadata().file_metadata().schema_descr().columns();
+    let (name, list) = columns[column].path().parts().split_last()?;
+    let is_turns =
+        columns[column].max_rep_level() > 0 && ["value", "content"].contains(&name.as_str());
+    let is_speakers = |other: &ColumnDescPtr| {
+        other.physical_type() == Type::BYTE_ARRAY
+            && matches!(other.path().parts().strip_prefix(list), Some([name]) if name == "from" || name == "role")
+    };
+    columns.iter().position(is_speakers).filter(|_| is_turns)
+}
+
 /// Gives each candidate the values of its first rows.
 fn fill(reader: &Arc<Reader>, columns: &[usize], candidates: &mut [Candidate]) -> Result<()> {
     for (&column, candidate) in
         columns.iter().zip(candidates).filter(|_| reader.num_row_groups() > 0)
     {
-        let group = Group { reader: Arc::clone(reader), column, index: 0, first_row: 1 };
+        let group = Group::first(Arc::clone(reader), column);
         group.values(50, |_, value| {
             candidate.values.extend(str::from_utf8(value).map(Into::into));
         })?;
@@ -173,10 +288,7 @@ pub fn find_images(file: &Slice, examples: &mut [&mut Example]) -> Result<()> {
     let Some(at) = detect::image(&candidates) else { return Ok(()) };
     examples.sort_by_key(|example| example.record);
     let mut waiting = examples.iter_mut().peekable();
-    let mut groups = Groups {
-        name: String::new(),
-        next: Group { reader, column: columns[at], index: 0, first_row: 1 },
-    };
+    let mut groups = Groups { name: String::new(), next: Group::first(reader, columns[at]) };
     while let Some(group) = groups.next() {
         if waiting.peek().is_some_and(|example| example.record < groups.next.first_row) {
             group.values(usize::MAX, |(row, _), value| {
