@@ -26,6 +26,7 @@ export class Site {
       ...process.env,
       TACIT_DATA: "data",
       TACIT_DATABASE_URL: "",
+      TACIT_IMAGES_URL: "",
       TACIT_PROLIFIC_TOKEN: "",
       TACIT_PROLIFIC_TOKEN_FILE: undefined,
     },

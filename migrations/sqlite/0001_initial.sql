@@ -254,6 +254,7 @@ CREATE TABLE earlier_texts (
     text       TEXT NOT NULL,
     UNIQUE (caption_id, tab, base)
 );
+CREATE INDEX earlier_texts_in_order ON earlier_texts (caption_id, id);
 
 CREATE TABLE audits (
     id       INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -15,6 +15,7 @@ mod export;
 mod images;
 mod import;
 mod mix;
+mod operate;
 mod output;
 mod pay;
 mod prolific;
@@ -31,10 +32,11 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tacit_app::domain::limit::Megabytes;
 use tacit_app::domain::parse;
 
+use crate::http::PublicUrl;
 use crate::service::{Clock, Core, Random};
 
 /// Crowdsourced image captioning studies, from Prolific link to results table
@@ -70,6 +72,10 @@ struct Storage {
         value_name = "URL"
     )]
     database_url: Option<String>,
+
+    /// Keep images in this S3 bucket, and not in the data folder
+    #[arg(long, global = true, env = "TACIT_IMAGES_URL", value_name = "s3://BUCKET/PREFIX")]
+    images_url: Option<String>,
 }
 
 #[derive(Subcommand)]
@@ -110,6 +116,18 @@ enum Command {
     Audits(audit::Saved),
     /// Build a fine-tuning set with a given share of one type, and its control
     Mix(mix::Args),
+    /// Write the database and the images to one file. A server may be running
+    Backup { file: PathBuf },
+    /// Fill an empty install from a backup, on either kind of database
+    Restore { file: PathBuf },
+    /// Check the install
+    Doctor {
+        /// The address at which workers reach the server
+        #[arg(long, env = "TACIT_PUBLIC_URL", value_name = "URL")]
+        public_url: Option<PublicUrl>,
+    },
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 pub fn main() -> ExitCode {
@@ -131,13 +149,15 @@ async fn run(Cli { storage, prolific, command }: Cli) -> Result<()> {
         Command::Study(study::Command::Init(args)) => return study::init(&args),
         Command::Audit(args) if args.save.is_none() => return audit::run(None, args).await,
         Command::Mix(args) => return mix::run(args),
+        Command::Completions { shell } => return completions(shell),
         command => command,
     };
 
     let url = storage.database_url.as_deref().filter(|url| !url.is_empty());
     let core = Core::open(&storage.data, url, Clock::system(), Random::system()?)
         .await?
-        .with_prolific(prolific.client()?);
+        .with_prolific(prolific.client()?)
+        .with_images_at(storage.images_url.as_deref().filter(|url| !url.is_empty()))?;
     let result = match command {
         Command::Demo(args) => demo::run(&core, args).await,
         Command::Serve(args) => serve::run(&core, args).await,
@@ -151,11 +171,21 @@ async fn run(Cli { storage, prolific, command }: Cli) -> Result<()> {
         Command::Audit(args) => audit::run(Some(&core), args).await,
         Command::Audits(command) => audit::saved(&core, command).await,
         Command::Mix(args) => mix::run(args),
+        Command::Backup { file } => operate::backup(&core, &file).await,
+        Command::Restore { file } => operate::restore(&core, &file).await,
+        Command::Doctor { public_url } => operate::doctor(&core, public_url).await,
+        Command::Completions { shell } => completions(shell),
         Command::Export(args) => export::run(&core, args).await,
         Command::Results(args) => results::run(&core, args).await,
     };
     core.close().await;
     result
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "tacit", &mut script);
+    Ok(io::stdout().write_all(&script)?)
 }
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {

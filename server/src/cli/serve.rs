@@ -1,13 +1,17 @@
 //! `tacit serve`.
 
 use std::num::NonZero;
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use tacit_app::routes;
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
-use crate::http::{self, Config, PublicUrl};
+use crate::http::{self, Config, Metrics, PublicUrl};
 use crate::service::pay::statuses;
 use crate::service::{Core, setup};
 
@@ -27,7 +31,29 @@ pub(super) struct Args {
     /// The most consents that one address may give in a minute
     #[arg(long, env = "TACIT_CONSENTS_PER_MINUTE", default_value = "1200", value_name = "N")]
     consents_per_minute: NonZero<u32>,
+
+    /// Serve Prometheus metrics on this address, which should not be public
+    #[arg(long, env = "TACIT_METRICS_LISTEN", value_name = "ADDR")]
+    metrics_listen: Option<String>,
+
+    #[arg(long, env = "TACIT_LOG_FORMAT", default_value = "text", value_enum)]
+    log_format: LogFormat,
+
+    /// error, warn, info, or debug for a line on each request
+    #[arg(long, env = "TACIT_LOG_LEVEL", default_value = "info", value_name = "LEVEL")]
+    log_level: Level,
 }
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(30);
+
+pub(super) const NO_BUNDLE: &str = "This build has plain forms only: no live word count, saving while \
+    typing or active time. Run `rustup target add wasm32-unknown-unknown` and build again.";
 
 pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     let server = Server::bind(args).await?;
@@ -41,40 +67,63 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
 
 pub(super) struct Server {
     listener: TcpListener,
+    metrics_listener: Option<TcpListener>,
     pub config: Config,
 }
 
 impl Server {
     pub async fn bind(args: Args) -> Result<Self> {
-        let Args { listen, public_url, behind_proxy, consents_per_minute } = args;
-        let listener = TcpListener::bind(&listen).await;
-        let listener = listener.with_context(|| {
-            format!(
-                "cannot listen on {listen} (give --listen a free address, such as 127.0.0.1:8081)"
-            )
-        })?;
-        let public_url = public_url.unwrap_or(listener.local_addr()?.into());
-        Ok(Self {
-            listener,
-            config: Config { public_url, behind_proxy, consents_per_minute, is_demo: false },
-        })
+        let listener = listen(&args.listen, "--listen").await?;
+        let metrics_listener = match &args.metrics_listen {
+            Some(address) => Some(listen(address, "--metrics-listen").await?),
+            None => None,
+        };
+        let config = Config {
+            public_url: args.public_url.unwrap_or(listener.local_addr()?.into()),
+            behind_proxy: args.behind_proxy,
+            consents_per_minute: args.consents_per_minute,
+            is_demo: false,
+            client_timeout: CLIENT_TIMEOUT,
+            metrics: Metrics::default(),
+        };
+        start_logging(args.log_format, args.log_level);
+        Ok(Self { listener, metrics_listener, config })
     }
 
     pub async fn run(self, core: &Core) -> Result<()> {
-        tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).init();
         if !http::HAS_BUNDLE {
-            tell!(
-                "This build has plain forms only: no live word count, saving while typing or active \
-                 time. Run `rustup target add wasm32-unknown-unknown` and build again."
-            );
+            tell!("{NO_BUNDLE}");
+        }
+        if let Some(listener) = self.metrics_listener {
+            tell!("Metrics at http://{}/metrics", listener.local_addr()?);
+            tokio::spawn(self.config.metrics.clone().serve(listener));
         }
         // The demo's workers are made up, and Prolific has not heard of them.
         let _syncing = (core.prolific().is_ok() && !self.config.is_demo)
             .then(|| AbortOnDropHandle::new(tokio::spawn(keep_in_sync(core.clone()))));
         let stop = stop_signal()?;
         tell!("Listening on http://{} (Ctrl-C stops)", self.listener.local_addr()?);
-        Ok(http::serve(self.listener, core.clone(), self.config, stop).await?)
+        http::serve(self.listener, core.clone(), self.config, stop).await;
+        Ok(())
     }
+}
+
+async fn listen(address: &str, flag: &str) -> Result<TcpListener> {
+    let advice = format!("give {flag} a free address, such as 127.0.0.1:8081");
+    TcpListener::bind(address)
+        .await
+        .with_context(|| format!("cannot listen on {address} ({advice})"))
+}
+
+/// Libraries are heard only from warnings up, since below that they may quote what passes through them.
+fn start_logging(format: LogFormat, level: Level) {
+    let filter = Targets::new().with_target("tacit", level).with_default(level.min(Level::WARN));
+    let lines = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    let lines = match format {
+        LogFormat::Text => lines.boxed(),
+        LogFormat::Json => lines.json().flatten_event(true).boxed(),
+    };
+    tracing_subscriber::registry().with(lines).with(filter).init();
 }
 
 async fn keep_in_sync(core: Core) {

@@ -3,7 +3,9 @@
 
 mod assets;
 mod client;
+mod connections;
 mod error;
+mod metrics;
 mod page;
 mod public;
 mod public_url;
@@ -12,17 +14,19 @@ mod staff;
 mod throttle;
 mod worker;
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::IpAddr;
 use std::num::NonZero;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use assets::HAS_BUNDLE;
 use axum::extract::FromRef;
-use axum::http::Method;
-use axum::middleware::map_response;
-use axum::serve::ListenerExt;
+use axum::http::{Method, StatusCode};
+use axum::middleware::{from_fn_with_state, map_response};
+pub use metrics::Metrics;
 pub use public_url::PublicUrl;
 use tokio::net::TcpListener;
+use tower_http::timeout::{RequestBodyTimeoutLayer, TimeoutLayer};
 
 use self::router::Routes;
 use self::throttle::Throttle;
@@ -37,6 +41,9 @@ pub struct Config {
     pub consents_per_minute: NonZero<u32>,
     /// Offers links that arrive as made-up workers.
     pub is_demo: bool,
+    /// How long a client may send nothing in the middle of a request.
+    pub client_timeout: Duration,
+    pub metrics: Metrics,
 }
 
 #[derive(Clone)]
@@ -59,7 +66,8 @@ pub async fn serve(
     core: Core,
     config: Config,
     shutdown: impl Future<Output = ()> + Send + 'static,
-) -> std::io::Result<()> {
+) {
+    let (patience, metrics) = (config.client_timeout, config.metrics.clone());
     let app = App {
         core,
         consents: Arc::new(Throttle::per_minute(config.consents_per_minute)),
@@ -67,13 +75,15 @@ pub async fn serve(
         config: Arc::new(config),
     };
     let router = (public::routes().merge(worker::routes()).into_router())
+        // Only staff send anything that may take long.
+        .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, 4 * patience))
         .merge(staff::guarded(staff::routes().into_router(), &app))
         .fallback(public::not_found)
+        .layer(RequestBodyTimeoutLayer::new(patience))
         .layer(map_response(page::add_security_headers))
+        .layer(from_fn_with_state(metrics, metrics::observe))
         .with_state(app);
-    let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
-    let service = router.into_make_service_with_connect_info::<SocketAddr>();
-    axum::serve(listener, service).with_graceful_shutdown(shutdown).await
+    connections::serve(listener, router, patience, shutdown).await;
 }
 
 /// The method and pattern of every route, so that a test can show that each one is guarded.

@@ -90,4 +90,4 @@ macro_rules! internal {
     )+};
 }
 
-internal!(crate::store::Error, object_store::Error, std::io::Error);
+internal!(crate::store::Error, object_store::Error, std::io::Error, zip::result::ZipError);

@@ -4,10 +4,12 @@
 pub mod accounts;
 pub mod arrival;
 pub mod audits;
+pub mod backup;
 pub mod captions;
 pub mod changes;
 mod clock;
 pub mod demo;
+pub mod doctor;
 pub mod erasure;
 mod error;
 pub mod exports;
@@ -46,6 +48,7 @@ pub struct Core {
     photos: Photos,
     folder: PathBuf,
     prolific: Option<Client>,
+    saves: work::Queue,
     pub clock: Clock,
     pub random: Random,
 }
@@ -73,7 +76,23 @@ impl Core {
         (builder.recursive(true).create(folder))
             .with_context(|| format!("cannot make the data folder {}", folder.display()))?;
         let (db, photos) = (Db::open(&location).await?, Photos::in_folder(folder)?);
-        Ok(Self { db, photos, folder: folder.to_owned(), prolific: None, clock, random })
+        Ok(Self {
+            db,
+            photos,
+            folder: folder.to_owned(),
+            prolific: None,
+            saves: work::Queue::default(),
+            clock,
+            random,
+        })
+    }
+
+    /// Without a URL they stay in the data folder.
+    pub fn with_images_at(self, url: Option<&str>) -> anyhow::Result<Self> {
+        Ok(match url {
+            Some(url) => Self { photos: Photos::in_bucket(url)?, ..self },
+            None => self,
+        })
     }
 
     pub fn with_prolific(self, prolific: Option<Client>) -> Self {

@@ -1,13 +1,15 @@
 //! A submission's captions, as drafts and once finished, and the text that they replaced.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
+use itertools::Itertools;
 use tacit_app::domain::draft::{Draft, Edit, Stamp, Stored};
 use tacit_app::domain::id::{CaptionId, ConditionId, ImageId, SubmissionId};
 use tacit_app::domain::submission::{EarlierText, Slot};
 use tacit_app::domain::words::count_words;
 
-use super::db::{Row, insert_rows, params, sql};
+use super::db::{Query, Row, insert_rows, params, sql, with_rows};
 use super::{Conn, Result, Tx, images};
 
 /// The most earlier texts that are kept for one caption.
@@ -51,34 +53,48 @@ fn slot(row: &Row) -> Result<Slot> {
 
 /// In the order of the worker's page.
 pub async fn slots(conn: &mut Conn, submission: SubmissionId) -> Result<Vec<Slot>> {
-    sql!(
-        "SELECT c.id, c.position, c.text, c.problem, c.revision, c.stamp_tab, c.stamp_typed_at,
-                c.pasted, i.name, i.digest, i.width, i.height
-         FROM captions c JOIN images i ON i.id = c.image_id
-         WHERE c.submission_id = $1 ORDER BY c.position",
-        submission,
-    )
-    .all(conn, slot)
-    .await
+    Ok(slots_of(conn, &[submission]).await?.remove(&submission).unwrap_or_default())
 }
 
-pub async fn save(tx: &mut Tx, slot: &Slot) -> Result<()> {
-    let Stored { draft, revision, stamp, .. } = &slot.stored;
-    sql!(
-        "UPDATE captions SET text = $2, words = $3, problem = $4, revision = $5, stamp_tab = $6,
-             stamp_typed_at = $7, pasted = $8
-         WHERE id = $1",
-        slot.id,
-        draft.text,
-        count_words(&draft.text),
-        draft.problem,
-        revision,
-        stamp.map(|stamp| stamp.tab),
-        stamp.map(|stamp| stamp.typed_at),
-        slot.pasted,
-    )
-    .change_one(tx)
-    .await
+pub async fn slots_of(
+    conn: &mut Conn,
+    submissions: &[SubmissionId],
+) -> Result<HashMap<SubmissionId, Vec<Slot>>> {
+    if submissions.is_empty() {
+        return Ok(HashMap::new());
+    }
+    let select =
+        "SELECT c.submission_id, c.id, c.position, c.text, c.problem, c.revision, c.stamp_tab,
+           c.stamp_typed_at, c.pasted, i.name, i.digest, i.width, i.height
+         FROM captions c JOIN images i ON i.id = c.image_id WHERE c.submission_id IN (";
+    let ids = submissions.iter().map(|id| params![id]).collect_vec();
+    let query = Query::around(select, &ids, ") ORDER BY c.submission_id, c.position");
+    Ok(query
+        .all(conn, |row| Ok((row.get("submission_id")?, slot(row)?)))
+        .await?
+        .into_iter()
+        .into_group_map())
+}
+
+pub async fn save(tx: &mut Tx, slots: Vec<&Slot>) -> Result<()> {
+    let row = |slot: &&Slot| {
+        let Stored { draft, revision, stamp, .. } = &slot.stored;
+        let (tab, typed_at) = stamp.map(|stamp| (stamp.tab, stamp.typed_at)).unzip();
+        params![
+            slot.id,
+            draft.text,
+            count_words(&draft.text),
+            draft.problem,
+            revision,
+            tab,
+            typed_at,
+            slot.pasted
+        ]
+    };
+    let update =
+        "UPDATE captions SET (text, words, problem, revision, stamp_tab, stamp_typed_at, pasted)
+        = (column2, column3, column4, column5, column6, column7, column8) FROM (";
+    with_rows(tx, update, ") AS v WHERE id = column1", slots.iter().map(row).collect()).await
 }
 
 pub async fn finish(
@@ -92,35 +108,43 @@ pub async fn finish(
         .await
 }
 
-/// Text from an `edit` replaces what the same tab typed earlier on the same revision.
-pub async fn keep_earlier(
-    tx: &mut Tx,
-    id: CaptionId,
-    text: &str,
-    edit: Option<&Edit>,
-) -> Result<()> {
-    sql!(
-        "INSERT INTO earlier_texts (caption_id, text, tab, base, typed_at)
-         VALUES ($1, $2, $3, $4, $5)
-         ON CONFLICT (caption_id, tab, base) DO UPDATE SET text = $2, typed_at = $5
-         WHERE earlier_texts.typed_at < $5",
-        id,
-        text,
-        edit.map(|edit| edit.stamp.tab),
-        edit.map(|edit| edit.base),
-        edit.map(|edit| edit.stamp.typed_at),
-    )
-    .run(tx)
-    .await?;
-    sql!(
-        "DELETE FROM earlier_texts WHERE caption_id = $1 AND id NOT IN
-             (SELECT id FROM earlier_texts WHERE caption_id = $1 ORDER BY id DESC LIMIT $2)",
-        id,
-        MAX_EARLIER_TEXTS,
-    )
-    .run(tx)
-    .await
-    .map(drop)
+/// Text that is not the caption. If it is from an `edit`, it replaces what the same tab typed earlier
+/// on the same revision.
+pub struct Earlier {
+    pub caption: CaptionId,
+    pub text: String,
+    pub edit: Option<Edit>,
+}
+
+pub async fn keep_earlier(tx: &mut Tx, texts: Vec<&Earlier>) -> Result<()> {
+    let row = |Earlier { caption, text, edit }: &Earlier| {
+        let edit = edit.as_ref();
+        params![
+            caption,
+            text,
+            edit.map(|edit| edit.stamp.tab),
+            edit.map(|edit| edit.base),
+            edit.map(|edit| edit.stamp.typed_at)
+        ]
+    };
+    let into = "earlier_texts (caption_id, text, tab, base, typed_at)";
+    let replacing = "ON CONFLICT (caption_id, tab, base) DO UPDATE SET text = excluded.text, typed_at = excluded.typed_at
+        WHERE earlier_texts.typed_at < excluded.typed_at";
+    // PostgreSQL lets one statement replace a row only once.
+    let (of_tabs, of_forms): (Vec<_>, Vec<_>) =
+        texts.iter().copied().partition(|text| text.edit.is_some());
+    insert_rows(tx, into, "", of_forms.into_iter().map(row).collect()).await?;
+    for text in of_tabs {
+        insert_rows(tx, into, replacing, vec![row(text)]).await?;
+    }
+
+    let oldest = format!(
+        ") AS v JOIN earlier_texts e ON e.caption_id = column1 AND e.id <= (SELECT id FROM earlier_texts
+           WHERE caption_id = column1 ORDER BY id DESC LIMIT 1 OFFSET {MAX_EARLIER_TEXTS}))"
+    );
+    let captions = texts.iter().map(|text| params![text.caption]).collect();
+    with_rows(tx, "DELETE FROM earlier_texts WHERE id IN (SELECT e.id FROM (", &oldest, captions)
+        .await
 }
 
 /// Newest first, without those that have since become the caption.

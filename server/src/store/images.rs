@@ -161,6 +161,12 @@ pub async fn study_using(conn: &mut Conn, set: &Slug) -> Result<Option<Slug>> {
     .await
 }
 
+pub async fn all_photos(conn: &mut Conn) -> Result<Vec<Digest>> {
+    sql!("SELECT digest FROM images UNION SELECT photo FROM audit_examples WHERE photo IS NOT NULL")
+        .all(conn, Row::first)
+        .await
+}
+
 pub async fn has_photo(conn: &mut Conn, photo: &Digest) -> Result<bool> {
     sql!(
         "SELECT EXISTS (SELECT 1 FROM images WHERE digest = $1)

@@ -27,7 +27,7 @@ pub mod submissions;
 pub mod users;
 pub mod work;
 
-pub use db::{Conn, Db, Location, Tx};
+pub use db::{Conn, Db, Location, Tx, dump};
 
 pub type Error = sqlx::Error;
 pub type Result<T> = std::result::Result<T, Error>;

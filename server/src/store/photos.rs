@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use anyhow::Context;
 use bytes::Bytes;
+use object_store::aws::AmazonS3Builder;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
-use object_store::{Error, ObjectStore, ObjectStoreExt, Result};
+use object_store::prefix::PrefixStore;
+use object_store::{Error, ObjectStore, ObjectStoreExt, Result, RetryConfig};
 use tacit_app::domain::image::Digest;
 
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +23,17 @@ pub struct Photos(Arc<dyn ObjectStore>);
 impl Photos {
     pub fn in_folder(folder: &std::path::Path) -> Result<Self> {
         Ok(Self(Arc::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true))))
+    }
+
+    /// Credentials, region and endpoint come from the usual `AWS_` variables.
+    pub fn in_bucket(url: &str) -> anyhow::Result<Self> {
+        let place = url.strip_prefix("s3://").context("the images’ URL must start with s3://")?;
+        let (bucket, prefix) = place.split_once('/').unwrap_or((place, ""));
+        // A worker is waiting for the photo, and their page asks again by itself.
+        let retry = RetryConfig { max_retries: 3, ..RetryConfig::default() };
+        let store =
+            AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry).build()?;
+        Ok(Self(Arc::new(PrefixStore::new(store, prefix))))
     }
 
     pub async fn put(&self, digest: &Digest, size: Size, jpeg: Vec<u8>) -> Result<()> {

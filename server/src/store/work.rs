@@ -12,7 +12,7 @@ use tacit_app::domain::study::Study;
 use tacit_app::domain::submission::{Credit, Status, Work};
 use uuid::Uuid;
 
-use super::db::{Row, sql};
+use super::db::{Query, Row, params, sql, with_rows};
 use super::{Conn, Result, Tx};
 
 const WORK: &str = "SELECT id, token, study_id, condition_id, batch_id, consented_at, finished_at,
@@ -46,10 +46,27 @@ pub async fn by_token(conn: &mut Conn, token: Uuid) -> Result<Option<Work>> {
     sql!("{WORK} WHERE token = $1 AND {IS_REACHABLE}", token).optional(conn, work).await
 }
 
+#[derive(Clone, Copy, Debug)]
+pub enum IfLocked {
+    Wait,
+    /// For locking several, which could otherwise deadlock with a finish.
+    Skip,
+}
+
 /// Whatever changes a submission's captions takes this lock, after the study's if it needs both.
-pub async fn lock(tx: &mut Tx, token: Uuid) -> Result<Option<Work>> {
-    let locking = tx.locking();
-    sql!("{WORK} WHERE token = $1 AND {IS_REACHABLE} {locking}", token).optional(tx, work).await
+pub async fn lock(tx: &mut Tx, tokens: &[Uuid], if_locked: IfLocked) -> Result<Vec<Work>> {
+    let locking = match if_locked {
+        IfLocked::Wait => tx.locking(),
+        IfLocked::Skip => tx.locking_free(),
+    };
+    let tokens: Vec<_> = tokens.iter().map(|token| params![token]).collect();
+    Query::around(
+        &format!("{WORK} WHERE token IN ("),
+        &tokens,
+        &format!(") AND {IS_REACHABLE} {locking}"),
+    )
+    .all(tx, work)
+    .await
 }
 
 /// A submission that one of a link's ids already has.
@@ -143,18 +160,13 @@ pub async fn insert(tx: &mut Tx, new: &NewWork<'_>, now: Timestamp) -> Result<Su
     .await
 }
 
-/// Records that the worker is still there, and their time so far.
-pub async fn heard_from(tx: &mut Tx, work: &Work, now: Timestamp) -> Result<()> {
-    sql!(
-        "UPDATE submissions SET last_seen_at = $2, timeline = $3, has_untimed_work = $4
-         WHERE id = $1",
-        work.id,
-        now,
-        work.timeline,
-        work.has_untimed_work,
-    )
-    .change_one(tx)
-    .await
+/// Records when each worker was last there, and their time so far.
+pub async fn heard_from(tx: &mut Tx, works: Vec<&Work>) -> Result<()> {
+    let rows = works
+        .iter()
+        .map(|work| params![work.id, work.last_seen_at, work.timeline, work.has_untimed_work]);
+    let update = "UPDATE submissions SET (last_seen_at, timeline, has_untimed_work) = (column2, column3, column4) FROM (";
+    with_rows(tx, update, ") AS v WHERE id = column1", rows.collect()).await
 }
 
 pub struct Finish {

@@ -18,6 +18,7 @@ mod exports;
 mod images;
 mod imports;
 mod mix;
+mod operating;
 mod pay;
 mod prolific;
 mod results;

@@ -73,9 +73,13 @@ impl Fields {
     /// Anything but a finish is taken as a save, which can do no harm.
     pub fn task(&self) -> Posted {
         let draft = |position| {
-            let problem =
-                self.get(&problem_field(position)).and_then(|problem| problem.parse().ok());
-            Some(Draft { text: words::clean(self.get(&caption_field(position))?), problem })
+            let text = words::clean(self.get(&caption_field(position))?);
+            Some(Draft {
+                text,
+                problem: self
+                    .get(&problem_field(position))
+                    .and_then(|problem| problem.parse().ok()),
+            })
         };
         Posted {
             drafts: (0..Settings::MAX_IMAGES_PER_WORKER).map(draft).collect(),

@@ -1,5 +1,7 @@
 //! The task page, its saves, and the last page.
 
+use std::sync::Arc;
+
 use axum::Json;
 use axum::body::Body;
 use axum::extract::{FromRequestParts, Path, State};
@@ -49,7 +51,7 @@ pub(super) async fn submit(
     Token(token): Token,
     fields: Fields,
 ) -> Answer {
-    let posted = fields.task();
+    let posted = Arc::new(fields.task());
     let is_too_long =
         posted.drafts.iter().flatten().any(|draft| draft.text.chars().count() > MAX_CAPTION_CHARS);
     match work::submit(&core, token, &posted).await {
@@ -58,8 +60,8 @@ pub(super) async fn submit(
         Ok(Submitted::Saved | Submitted::Refused) => {
             let mut desk = work::desk(&core, token).await?;
             // As typed, since a very long draft is stored cut.
-            for (slot, typed) in desk.slots.iter_mut().zip(posted.drafts) {
-                slot.stored.draft = typed.unwrap_or_else(|| slot.stored.draft.clone());
+            for (slot, typed) in desk.slots.iter_mut().zip(&posted.drafts) {
+                slot.stored.draft = typed.clone().unwrap_or_else(|| slot.stored.draft.clone());
             }
             Ok(refused(|| task_page(desk, core.clock.now(), posted.finish).page()))
         }

@@ -1,5 +1,6 @@
 //! One interface over both databases: connections, transactions and migrations.
 
+pub mod dump;
 mod query;
 mod value;
 
@@ -7,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub(super) use query::{Query, Row, insert_rows, params, sql};
+pub(super) use query::{Query, Row, insert_rows, params, sql, with_rows};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::pool::{PoolConnection, PoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
@@ -137,6 +138,13 @@ impl Db {
         Ok(())
     }
 
+    /// The first fault that SQLite finds in its file. PostgreSQL looks after its own.
+    pub async fn damage(&self) -> Result<Option<String>> {
+        let Self::Sqlite { .. } = self else { return Ok(None) };
+        let finding: String = sql!("PRAGMA quick_check(1)").value(&mut self.read().await?).await?;
+        Ok(Some(finding).filter(|finding| finding != "ok"))
+    }
+
     pub async fn ping(&self) -> Result<()> {
         sql!("SELECT 1").run(&mut self.read().await?).await.map(drop)
     }
@@ -207,6 +215,14 @@ impl Tx {
         match self.0 {
             Conn::Sqlite(_) => "",
             Conn::Postgres(_) => "FOR NO KEY UPDATE",
+        }
+    }
+
+    /// The same, leaving out the rows that another transaction has locked.
+    pub(super) fn locking_free(&self) -> &'static str {
+        match self.0 {
+            Conn::Sqlite(_) => "",
+            Conn::Postgres(_) => "FOR NO KEY UPDATE SKIP LOCKED",
         }
     }
 }

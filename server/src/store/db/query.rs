@@ -1,5 +1,7 @@
 //! A query with its parameters, and the rows that it returns.
 
+use futures_util::{StreamExt, TryStreamExt};
+use itertools::Itertools;
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, ColumnIndex};
@@ -55,6 +57,17 @@ impl Query {
         Self { text, params }
     }
 
+    /// With the rows, of which there is at least one, as a `VALUES` list in the middle.
+    pub fn around(before: &str, rows: &[Vec<Param>], after: &str) -> Self {
+        let mut numbers = 1..;
+        let tuple =
+            |row: &Vec<Param>| format!("(${})", numbers.by_ref().take(row.len()).join(", $"));
+        Self::new(
+            format!("{before} VALUES {} {after}", rows.iter().map(tuple).join(", ")),
+            rows.concat(),
+        )
+    }
+
     /// Returns the number of rows that it changed.
     pub async fn run(self, conn: &mut Conn) -> Result<u64> {
         Ok(match conn {
@@ -89,6 +102,26 @@ impl Query {
         self.one(conn, Row::first).await
     }
 
+    /// Gives the rows as they arrive.
+    pub async fn each(
+        self,
+        conn: &mut Conn,
+        mut give: impl FnMut(&Row) -> Result<()>,
+    ) -> Result<()> {
+        let mut rows = match conn {
+            Conn::Sqlite(db) => {
+                bound!(self).fetch(db.connection()).map_ok(Row::Sqlite).left_stream()
+            }
+            Conn::Postgres(db) => {
+                bound!(self).fetch(db.connection()).map_ok(Row::Postgres).right_stream()
+            }
+        };
+        while let Some(row) = rows.try_next().await? {
+            give(&row)?;
+        }
+        Ok(())
+    }
+
     async fn rows(self, conn: &mut Conn) -> Result<Vec<Row>> {
         Ok(match conn {
             Conn::Sqlite(db) => bound!(self)
@@ -111,20 +144,23 @@ impl Query {
 /// whatever follows the values.
 pub async fn insert_rows(
     tx: &mut Tx,
-    into: &'static str,
-    ending: &'static str,
+    into: &str,
+    ending: &str,
+    rows: Vec<Vec<Param>>,
+) -> Result<()> {
+    with_rows(tx, &format!("INSERT INTO {into}"), ending, rows).await
+}
+
+/// Runs a statement that has many rows as a `VALUES` list between `before` and `after`.
+pub async fn with_rows(
+    tx: &mut Tx,
+    before: &str,
+    after: &str,
     rows: Vec<Vec<Param>>,
 ) -> Result<()> {
     const ROWS_AT_ONCE: usize = 100;
     for chunk in rows.chunks(ROWS_AT_ONCE) {
-        let mut numbers = 1..;
-        let tuple = |row: &Vec<Param>| {
-            let marks: Vec<_> = numbers.by_ref().take(row.len()).map(|n| format!("${n}")).collect();
-            format!("({})", marks.join(", "))
-        };
-        let values = chunk.iter().map(tuple).collect::<Vec<_>>().join(", ");
-        let text = format!("INSERT INTO {into} VALUES {values} {ending}");
-        Query::new(text, chunk.concat()).run(tx).await?;
+        Query::around(before, chunk, after).run(tx).await?;
     }
     Ok(())
 }

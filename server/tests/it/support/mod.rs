@@ -2,6 +2,7 @@
 
 mod browser;
 mod photo_host;
+mod process;
 pub mod prolific;
 mod worker;
 
@@ -14,6 +15,7 @@ use std::time::Duration;
 
 pub use browser::{Browser, Page};
 pub use photo_host::PhotoHost;
+pub use process::Process;
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, SqliteConnection};
 use tacit::formats::study_file;
 use tacit::http::{self, Config};
@@ -70,7 +72,10 @@ impl Install {
         command.args(arguments.split(' ')).current_dir(self.folder.path());
         command.env("TACIT_DATA", "data").env("NO_PROXY", "127.0.0.1");
         // So that a developer's own token never takes a test to Prolific.
-        command.env_remove("TACIT_PROLIFIC_TOKEN").env_remove("TACIT_PROLIFIC_TOKEN_FILE");
+        command
+            .env_remove("TACIT_PROLIFIC_TOKEN")
+            .env_remove("TACIT_PROLIFIC_TOKEN_FILE")
+            .env("TACIT_IMAGES_URL", "");
         command.env("TACIT_DATABASE_URL", self.database_url.as_deref().unwrap_or_default());
         command
     }
@@ -134,6 +139,8 @@ impl Site {
             behind_proxy: false,
             consents_per_minute: NonZero::<u32>::MAX,
             is_demo: false,
+            client_timeout: Duration::from_secs(30),
+            metrics: http::Metrics::default(),
         };
         let url = config.public_url.to_string();
         configure(&mut config);

@@ -1,0 +1,51 @@
+//! Accepting connections, cutting off those that stall, and ending without dropping a request.
+
+use std::pin::pin;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::{ConnectInfo, Request};
+use axum::serve::Listener;
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::{Service, service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use hyper_util::server::graceful::GracefulShutdown;
+use hyper_util::service::TowerToHyperService;
+use tokio::net::TcpListener;
+
+/// Longer than a call to Prolific can take, so that a payment in flight is recorded.
+const LONGEST_GOODBYE: Duration = Duration::from_secs(45);
+
+/// A client has `patience` to send a request's headers. axum's own loop would wait for ever.
+pub(super) async fn serve(
+    mut listener: TcpListener,
+    router: Router,
+    patience: Duration,
+    shutdown: impl Future<Output = ()>,
+) {
+    let (open, mut shutdown) = (GracefulShutdown::new(), pin!(shutdown));
+    let service = TowerToHyperService::new(router);
+    loop {
+        let (socket, peer) = tokio::select! {
+            // This one waits and tries again after an error, such as too many open files.
+            accepted = Listener::accept(&mut listener) => accepted,
+            () = &mut shutdown => break,
+        };
+        socket.set_nodelay(true).ok();
+        let service = service.clone();
+        let with_peer = service_fn(move |mut request: Request<Incoming>| {
+            request.extensions_mut().insert(ConnectInfo(peer));
+            service.call(request)
+        });
+        let connection = http1::Builder::new()
+            .timer(TokioTimer::new())
+            .header_read_timeout(patience)
+            .serve_connection(TokioIo::new(socket), with_peer);
+        tokio::spawn(open.watch(connection));
+    }
+    drop(listener);
+    if tokio::time::timeout(LONGEST_GOODBYE, open.shutdown()).await.is_err() {
+        tracing::warn!("stopping with requests still in flight");
+    }
+}

@@ -1,0 +1,144 @@
+//! A whole install as one zip: a manifest, each table as lines of JSON, and the photos. It is the
+//! same from either database, and goes back into either.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, BufWriter, Read, Write};
+
+use anyhow::Context;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tacit_app::domain::image::Digest;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+use super::{Core, Error, Result};
+use crate::store::dump::{self, SCHEMA_VERSION, Table};
+use crate::store::photos::Size;
+use crate::store::{Conn, images};
+
+const MANIFEST: &str = "tacit-backup.json";
+const SIZES: [(Size, &str); 2] = [(Size::Full, "photos"), (Size::Thumbnail, "thumbnails")];
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    schema_version: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Contents {
+    pub rows: usize,
+    pub photos: usize,
+    /// The database names them, and the storage does not have them.
+    pub missing_photos: usize,
+}
+
+/// The tables come from one snapshot, so a server may be running.
+pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
+    let (mut zip, mut contents) = (ZipWriter::new(BufWriter::new(file)), Contents::default());
+    let packed = SimpleFileOptions::default().large_file(true).compression_level(Some(1));
+    zip.start_file(MANIFEST, packed)?;
+    write!(zip, "{}", json!(Manifest { schema_version: SCHEMA_VERSION }))?;
+
+    let mut conn = core.db.snapshot().await?;
+    for name in dump::tables() {
+        let table = Table::describe(&mut conn, name).await?;
+        zip.start_file(format!("tables/{name}.jsonl"), packed)?;
+        let mut out = BufWriter::new(&mut zip);
+        writeln!(out, "{}", json!(table.column_names()))?;
+        let write_row = |row| {
+            contents.rows += 1;
+            writeln!(out, "{}", serde_json::Value::Array(row))
+        };
+        table.each_row(&mut conn, write_row).await?;
+        out.flush()?;
+    }
+    let photos = images::all_photos(&mut conn).await?;
+    drop(conn);
+
+    for (digest, (size, folder)) in itertools::iproduct!(&photos, SIZES) {
+        let is_full = usize::from(matches!(size, Size::Full));
+        let Some(jpeg) = core.photos.get(digest, size).await? else {
+            contents.missing_photos += is_full;
+            continue;
+        };
+        zip.start_file(
+            format!("{folder}/{digest}.jpg"),
+            SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
+        )?;
+        zip.write_all(&jpeg)?;
+        contents.photos += is_full;
+    }
+    zip.finish()?.into_inner().map_err(std::io::Error::from)?.sync_all()?;
+    Ok(contents)
+}
+
+/// Refuses an install that holds any data. If it fails, the database stays empty.
+pub async fn restore(core: &Core, file: File) -> Result<Contents> {
+    let not_one = || Error::refused("it is not a whole backup of Tacit");
+    let mut zip = ZipArchive::new(BufReader::new(file)).map_err(|_| not_one())?;
+    let manifest = serde_json::from_reader(zip.by_name(MANIFEST).map_err(|_| not_one())?);
+    let Manifest { schema_version } = manifest.map_err(|_| not_one())?;
+    if schema_version > SCHEMA_VERSION {
+        return Err(Error::refused("it was made by a newer release of Tacit"));
+    }
+    empty_tables(&mut core.db.read().await?).await?;
+
+    let mut contents = Contents::default();
+    for (index, (size, folder)) in itertools::iproduct!(0..zip.len(), SIZES) {
+        let mut entry = zip.by_index(index)?;
+        let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+        let digest = name
+            .strip_prefix(&format!("{folder}/"))
+            .and_then(|name| name.strip_suffix(".jpg")?.parse::<Digest>().ok());
+        if let Some(digest) = digest {
+            let mut jpeg = Vec::new();
+            entry.read_to_end(&mut jpeg).with_context(|| format!("{name} is damaged"))?;
+            core.photos.put(&digest, size, jpeg).await?;
+            contents.photos += usize::from(matches!(size, Size::Full));
+        }
+    }
+
+    let mut tx = core.db.write().await?;
+    for (name, table) in empty_tables(&mut tx).await? {
+        let damaged = || format!("the table {name} is damaged");
+        let mut lines =
+            BufReader::new(zip.by_name(&format!("tables/{name}.jsonl")).with_context(damaged)?)
+                .lines();
+        let header = lines.next().transpose().with_context(damaged)?.unwrap_or_default();
+        if serde_json::from_str::<Vec<String>>(&header).with_context(damaged)?
+            != table.column_names()
+        {
+            return Err(Error::refused(format!(
+                "its table {name} has other columns than this release’s"
+            )));
+        }
+        loop {
+            let rows =
+                lines.by_ref().take(1_000).map(|line| anyhow::Ok(serde_json::from_str(&line?)?));
+            let rows: Vec<_> = rows.try_collect().with_context(damaged)?;
+            if rows.is_empty() {
+                break;
+            }
+            contents.rows += rows.len();
+            table.insert(&mut tx, rows).await?;
+        }
+        table.resume_ids(&mut tx).await?;
+    }
+    tx.commit().await?;
+    Ok(contents)
+}
+
+async fn empty_tables(conn: &mut Conn) -> Result<Vec<(&'static str, Table)>> {
+    let mut tables = Vec::new();
+    for name in dump::tables() {
+        let table = Table::describe(conn, name).await?;
+        if !table.is_empty(conn).await? {
+            return Err(Error::refused(format!(
+                "this install already has {name}; restore into an empty data folder or database"
+            )));
+        }
+        tables.push((name, table));
+    }
+    Ok(tables)
+}

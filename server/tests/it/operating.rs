@@ -1,0 +1,242 @@
+//! Running a server: faults, logs, metrics, backups and the doctor.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use reqwest::Method;
+use tacit_app::domain::account::Role;
+use tacit_app::domain::export::Table;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+
+use crate::support::{
+    Browser, EIGHT_WORDS, Install, PASSWORD, Process, Site, Worker, column, frequencies, ids, link,
+};
+
+const FORM: &str = "Content-Type: application/x-www-form-urlencoded";
+
+/// All that the server sends until it closes the connection.
+async fn answer(mut socket: TcpStream) -> String {
+    let mut text = String::new();
+    tokio::time::timeout(Duration::from_secs(20), socket.read_to_string(&mut text))
+        .await
+        .unwrap()
+        .ok();
+    text
+}
+
+async fn send(address: &str, start: &str) -> TcpStream {
+    let mut socket = TcpStream::connect(address).await.unwrap();
+    socket.write_all(start.as_bytes()).await.unwrap();
+    socket
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_kill_under_load_loses_nothing_that_was_acknowledged() {
+    let site = Site::with_study(16, &["coco"], "images_per_worker = 1").await;
+    let server = Process::serve(&site.install, "first", "").await;
+    let saves = Arc::new(AtomicUsize::new(0));
+    let mut typists = Vec::new();
+    for number in 0..16 {
+        let (worker, saves) =
+            (Worker::consent(server.browser(), &link("pilot", number)).await, Arc::clone(&saves));
+        typists.push(tokio::spawn(async move {
+            let mut acknowledged = 0;
+            loop {
+                let save = worker
+                    .browser
+                    .request(Method::POST, &worker.path)
+                    .header("content-type", "application/x-www-form-urlencoded");
+                let Ok(answer) =
+                    save.body(format!("caption-1={}&action=save", acknowledged + 1)).send().await
+                else {
+                    return acknowledged;
+                };
+                assert_eq!(answer.status(), 303);
+                acknowledged += 1;
+                saves.fetch_add(1, Ordering::Relaxed);
+            }
+        }));
+    }
+    while saves.load(Ordering::Relaxed) < 400
+        && !typists.iter().any(tokio::task::JoinHandle::is_finished)
+    {
+        tokio::time::sleep(Duration::from_millis(5)).await;
+    }
+    drop(server);
+
+    let stored = column(&site.export(Table::Captions, true).await, "caption");
+    assert_eq!(stored.len(), 16);
+    for (stored, acknowledged) in stored.iter().zip(join_all(typists).await) {
+        assert!(stored.parse::<usize>().unwrap() >= acknowledged.unwrap());
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_design_is_exact_though_one_of_two_servers_dies() {
+    let site = Site::with_study(6, &["coco", "ours"], "images_per_worker = 1").await;
+    let servers = [
+        Process::serve(&site.install, "first", "").await,
+        Process::serve(&site.install, "second", "").await,
+    ];
+    let links: Vec<_> = (0..12).map(|number| link("pilot", number)).collect();
+    let mut workers = join_all(
+        links.iter().enumerate().map(|(at, link)| Worker::consent(servers[at % 2].browser(), link)),
+    )
+    .await;
+    join_all(workers[..4].iter().map(Worker::finish)).await;
+
+    let [dead, living] = servers;
+    drop(dead);
+    for worker in &mut workers {
+        worker.browser = living.browser();
+    }
+    join_all(workers.iter().map(Worker::finish)).await;
+    let captions = site.export(Table::Captions, true).await;
+    assert_eq!(
+        frequencies(captions.iter().map(|row| (&row["condition"], &row["image"], &row["status"]))),
+        [1; 12]
+    );
+    assert_eq!(site.workers("status").await, ["counted"; 12]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn sigterm_lets_a_request_in_flight_finish() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    let mut server = Process::serve(&site.install, "server", "").await;
+    let body = "caption-1=half+and+half";
+    let start = format!(
+        "POST {} HTTP/1.1\r\nHost: x\r\n{FORM}\r\nContent-Length: {}\r\nExpect: 100-continue\r\n\r\n",
+        worker.path,
+        body.len()
+    );
+    let mut socket = send(&server.address, &start).await;
+    // The go-ahead shows that the request has begun.
+    socket.read_exact(&mut [0; 25]).await.unwrap();
+    server.terminate();
+    while TcpStream::connect(&server.address).await.is_ok() {
+        tokio::time::sleep(Duration::from_millis(10)).await;
+    }
+
+    socket.write_all(body.as_bytes()).await.unwrap();
+    assert!(answer(socket).await.starts_with("HTTP/1.1 303") && server.ends_well());
+    assert_eq!(worker.texts().await[0], "half and half");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_stalled_or_oversized_request_is_cut_off() {
+    let site = Site::start_with(|config| config.client_timeout = Duration::from_millis(300)).await;
+    let address = site.url.trim_start_matches("http://");
+    assert_eq!(answer(send(address, "GET /healthz HTTP/1.1\r\nHos").await).await, "");
+    let stalled =
+        format!("POST /login HTTP/1.1\r\nHost: x\r\n{FORM}\r\nContent-Length: 99\r\n\r\nname=");
+    assert!(answer(send(address, &stalled).await).await.starts_with("HTTP/1.1 400"));
+
+    let site = Site::start().await;
+    let cookie = site.staff(Role::Admin).await.request(Method::GET, "/").build().unwrap().headers()
+        ["cookie"]
+        .clone();
+    let huge = format!(
+        "POST /admin/images HTTP/1.1\r\nHost: x\r\nConnection: close\r\nCookie: {}\r\nContent-Length: 9000000000\r\n\r\n",
+        cookie.to_str().unwrap()
+    );
+    assert!(
+        answer(send(site.url.trim_start_matches("http://"), &huge).await)
+            .await
+            .contains("limit of 5 GB")
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn logs_and_metrics_name_routes_and_nothing_of_a_worker() {
+    let site = Site::small().await;
+    let mut server = Process::serve(
+        &site.install,
+        "server",
+        "--log-format json --log-level debug --metrics-listen 127.0.0.1:0",
+    )
+    .await;
+    let worker = Worker::consent(
+        server.browser().with_header("x-forwarded-for", "192.0.2.7"),
+        &link("pilot", 1),
+    )
+    .await;
+    worker.finish().await;
+    assert_eq!(server.browser().get("/metrics").await.status, 404);
+
+    let metrics = Browser::new(&server.logged_after("Metrics at ").await).get("").await.body;
+    assert!(
+        metrics
+            .contains(r#"tacit_requests_total{method="POST",route="/w/{token}",status="303"} 1"#),
+        "{metrics}"
+    );
+    let log = server.log();
+    let mut events =
+        log.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
+    assert!(events.any(|event| event["route"] == "/s/{slug}" && event["status"] == 303), "{log}");
+    for secret in [&ids(1).0, &ids(1).1, &worker.path[3..], "sandy", "192.0.2.7"] {
+        assert!(!log.contains(secret) && !metrics.contains(secret), "{secret}");
+    }
+}
+
+/// On PostgreSQL the copy in the middle is on SQLite, so both moves are tried.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backup_of_a_running_server_restores_whole_and_only_into_an_empty_install() {
+    let site = Site::with_study(4, &["coco"], "images_per_worker = 2").await;
+    let (done, working) = (site.worker(1).await, site.worker(2).await);
+    site.wait(14 * 60);
+    done.submit("finish", &["Two dogs, “é” and 🐈 run along a sandy\nbeach"], &[]).await;
+    working.submit("save", &["so far"], &[]).await;
+    site.import_table("labels", "caption_id,type,label", ["1,counting,true".into()]);
+    site.staff(Role::Admin).await.post("/admin/studies/pilot/pay", &[("action", "reserve")]).await;
+    site.install.run("backup first.zip");
+    assert!(site.install.fail("restore first.zip").contains("already has"));
+
+    let copy = Install::new().await;
+    let whole = std::fs::read(site.install.path("first.zip")).unwrap();
+    copy.write("cut.zip", &whole[..whole.len() / 2]);
+    assert!(copy.fail("restore cut.zip").contains("not a whole backup"));
+    copy.write("first.zip", whole);
+    for command in [
+        "restore first.zip --data middle --database-url=",
+        "backup second.zip --data middle --database-url=",
+        "restore second.zip",
+    ] {
+        copy.run(command);
+    }
+    for command in [
+        "export captions pilot --all",
+        "export workers pilot --all",
+        "export labels pilot",
+        "results pilot --json",
+        "pay ledger pilot",
+    ] {
+        assert_eq!(copy.run(command).0, site.install.run(command).0, "{command}");
+    }
+
+    let server = Process::serve(&copy, "server", "").await;
+    let back = Worker::consent(server.browser(), &link("pilot", 2)).await;
+    assert_eq!((&back.path, back.texts().await), (&working.path, vec!["so far".into(); 2]));
+    assert_eq!(back.browser.get(&back.page().await.attributes("img", "src")[0]).await.status, 200);
+    Worker::consent(server.browser(), &link("pilot", 3))
+        .await
+        .submit("finish", &[EIGHT_WORDS], &[])
+        .await;
+    server.browser().sign_in("admin", PASSWORD).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_doctor_finds_lost_photos() {
+    let site = Site::small().await;
+    assert!(site.install.run("doctor").0.contains("2 photos checked of 2"));
+    std::fs::remove_dir_all(site.install.path("data/photos")).unwrap();
+    let examined = site.install.command("doctor").output().unwrap();
+    assert!(
+        !examined.status.success()
+            && String::from_utf8_lossy(&examined.stdout).contains("2 of 2 checked are missing")
+    );
+    assert!(site.install.run("completions zsh").0.contains("#compdef tacit"));
+}

@@ -1,0 +1,64 @@
+//! A server in a process of its own, which can be killed.
+
+use std::fs::{File, read_to_string};
+use std::process::{Child, Command};
+use std::time::Duration;
+
+use super::{Browser, Install};
+
+pub struct Process {
+    child: Child,
+    log: std::path::PathBuf,
+    pub address: String,
+}
+
+impl Process {
+    /// `name` tells its log from those of the install's other servers.
+    pub async fn serve(install: &Install, name: &str, arguments: &str) -> Self {
+        let log = install.path(&format!("{name}.log"));
+        let mut command = install.command(format!("serve --listen 127.0.0.1:0 {arguments}").trim());
+        let child = command.stderr(File::create(&log).unwrap()).spawn().unwrap();
+        let mut process = Self { child, log, address: String::new() };
+        process.address = process.logged_after("Listening on http://").await;
+        process
+    }
+
+    /// Waits for these words in the log, and returns the word that follows them.
+    pub async fn logged_after(&mut self, words: &str) -> String {
+        loop {
+            let log = self.log();
+            if let Some((word, _)) =
+                log.split_once(words).and_then(|(_, rest)| rest.split_once([' ', '\n']))
+            {
+                return word.to_owned();
+            }
+            assert!(self.child.try_wait().unwrap().is_none(), "the server ended: {log}");
+            tokio::time::sleep(Duration::from_millis(20)).await;
+        }
+    }
+
+    pub fn log(&self) -> String {
+        read_to_string(&self.log).unwrap()
+    }
+
+    pub fn browser(&self) -> Browser {
+        Browser::new(&format!("http://{}", self.address))
+    }
+
+    pub fn terminate(&self) {
+        let kill = format!("kill -TERM {}", self.child.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    pub fn ends_well(&mut self) -> bool {
+        self.child.wait().unwrap().success()
+    }
+}
+
+impl Drop for Process {
+    /// As `kill -9` does.
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().unwrap();
+    }
+}
