@@ -109,19 +109,58 @@ as_postgres() {
 # Starts a throwaway server that listens only on a socket in its own folder, and sets `postgres_url`.
 start_postgres() {
     postgres_folder=$(mktemp -d /tmp/tacit-postgres.XXXXXX)
-    trap stop_postgres EXIT
+    trap stop_servers EXIT
     [[ $EUID -ne 0 ]] || chown nobody "$postgres_folder"
-    local options="-k $postgres_folder -c listen_addresses= -c fsync=off -c max_connections=500"
-    {
-        as_postgres initdb -D "$postgres_folder/data" -U tacit -A trust -E UTF8 --no-locale --no-sync &&
-            as_postgres pg_ctl -D "$postgres_folder/data" -l "$postgres_folder/log" -o "$options" -w start
-    } >/dev/null || cannot "a throwaway PostgreSQL did not start" || return
+    as_postgres initdb -D "$postgres_folder/data" -U tacit -A trust -E UTF8 --no-locale --no-sync >/dev/null &&
+        resume_postgres || cannot "a throwaway PostgreSQL did not start" || return
     # shellcheck disable=SC2034 # for the caller
     postgres_url="postgres://tacit@localhost/postgres?host=$postgres_folder"
 }
 
-stop_postgres() {
-    as_postgres pg_ctl -D "$postgres_folder/data" -m immediate stop >/dev/null 2>&1 || true
-    rm -rf "$postgres_folder"
-    trap - EXIT
+resume_postgres() {
+    local options="-k $postgres_folder -c listen_addresses= -c fsync=off -c max_connections=500"
+    as_postgres pg_ctl -D "$postgres_folder/data" -l "$postgres_folder/log" -o "$options" -w start >/dev/null
+}
+
+halt_postgres() {
+    as_postgres pg_ctl -D "$postgres_folder/data" -m immediate stop >/dev/null 2>&1
+}
+
+ensure_seaweedfs() {
+    local prefix=$PWD/target/seaweedfs
+    PATH=$PATH:$prefix/bin
+    has weed && return
+    has micromamba || cannot "SeaweedFS (weed) is not installed, nor micromamba to get it" || return
+    say "Installing with micromamba, into target/seaweedfs: SeaweedFS"
+    micromamba create -y -q -p "$prefix" -c conda-forge seaweedfs >&2 ||
+        cannot "micromamba could not install SeaweedFS"
+}
+
+# Starts a throwaway S3 server on loopback, with the bucket `tacit`, and exports the way to it.
+start_s3() {
+    s3_folder=$(mktemp -d /tmp/tacit-s3.XXXXXX)
+    trap stop_servers EXIT
+    # It also takes the ports 10,000 above these, which stay below those that clients are given.
+    local port=$((12000 + RANDOM % 8000))
+    export AWS_ENDPOINT=http://127.0.0.1:$((port + 3)) AWS_ALLOW_HTTP=true AWS_REGION=local
+    export AWS_ACCESS_KEY_ID=tacit AWS_SECRET_ACCESS_KEY=for-tests-only
+    (cd "$s3_folder" && exec weed server -dir=. -ip=127.0.0.1 -master.telemetry=false \
+        -master.port=$port -volume.port=$((port + 1)) -filer.port=$((port + 2)) \
+        -s3 -s3.port=$((port + 3)) -s3.port.iceberg=0 -master.volumeSizeLimitMB=64 -volume.max=32 \
+        -filer.localSocket="$s3_folder/filer.sock" -s3.localSocket="$s3_folder/s3.sock" &>log) &
+    s3_process=$!
+    curl --silent --fail --output /dev/null --noproxy '*' --retry 60 --retry-delay 1 --retry-all-errors \
+        --aws-sigv4 "aws:amz:$AWS_REGION:s3" --user "$AWS_ACCESS_KEY_ID:$AWS_SECRET_ACCESS_KEY" \
+        --request PUT "$AWS_ENDPOINT/tacit" || cannot "a throwaway SeaweedFS did not start"
+}
+
+stop_servers() {
+    if [[ -n ${postgres_folder:-} ]]; then
+        halt_postgres || true
+        rm -rf "$postgres_folder"
+    fi
+    if [[ -n ${s3_folder:-} ]]; then
+        { kill -KILL "$s3_process" && wait "$s3_process"; } 2>/dev/null || true
+        rm -rf "$s3_folder"
+    fi
 }

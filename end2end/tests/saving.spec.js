@@ -7,13 +7,12 @@ import {
   EIGHT_WORDS,
   finish,
   hydrated,
-  PASSWORD,
-  saveState,
+  PASSWORD, RETRYING, saveState,
   signIn,
   test,
 } from "./site.js";
 
-const RETRYING = "Not saved yet, retrying";
+
 
 test.beforeEach(async ({ page, site }) => {
   await site.openStudy();

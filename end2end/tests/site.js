@@ -13,6 +13,7 @@ const BINARY = process.env.TACIT_BIN ?? resolve(import.meta.dirname, "../../targ
 
 export const CODE = "C1A2B3C4";
 export const PASSWORD = "correct horse";
+export const RETRYING = "Not saved yet, retrying";
 export const EIGHT_WORDS = "A small dog runs along a sandy beach";
 
 export class Site {
@@ -20,17 +21,19 @@ export class Site {
   url = "http://127.0.0.1:0";
   output = "";
   #server;
-  #options = {
-    cwd: this.folder,
-    env: {
-      ...process.env,
-      TACIT_DATA: "data",
-      TACIT_DATABASE_URL: "",
-      TACIT_IMAGES_URL: "",
-      TACIT_PROLIFIC_TOKEN: "",
-      TACIT_PROLIFIC_TOKEN_FILE: undefined,
-    },
+  env = {
+    ...process.env,
+    TACIT_DATA: "data",
+    TACIT_DATABASE_URL: "",
+    TACIT_IMAGES_URL: "",
+    TACIT_PROLIFIC_TOKEN: "",
+    TACIT_PROLIFIC_TOKEN_FILE: undefined,
   };
+  #options = { cwd: this.folder, env: this.env };
+
+  get pid() {
+    return this.#server.pid;
+  }
 
   run(command, input = "") {
     const options = { ...this.#options, input, encoding: "utf8", stdio: "pipe" };

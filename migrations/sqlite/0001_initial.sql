@@ -113,6 +113,8 @@ CREATE TABLE conditions (
     min_words    BIGINT NOT NULL,
     max_words    BIGINT,
     has_workers  BOOLEAN NOT NULL,
+    -- Its counted, surplus and pending submissions. Kept here so that consent need not count them.
+    finishers    BIGINT NOT NULL DEFAULT 0,
     UNIQUE (study_id, name)
 );
 
@@ -206,7 +208,8 @@ CREATE TABLE submissions (
 );
 CREATE UNIQUE INDEX one_counted_for_each_batch ON submissions (batch_id) WHERE status = 'counted';
 CREATE INDEX submissions_by_batch ON submissions (batch_id);
-CREATE INDEX submissions_by_status ON submissions (condition_id, status);
+CREATE INDEX submissions_by_study ON submissions (study_id, id);
+CREATE INDEX submissions_by_status ON submissions (condition_id, status, last_seen_at);
 
 -- The workers that imported captions name. A name may be a Prolific id, so only a digest is kept.
 CREATE TABLE imported_workers (
@@ -291,9 +294,21 @@ CREATE TABLE hits (
     UNIQUE (caption_id, type)
 );
 CREATE INDEX hits_to_review ON hits (study_id, stage, is_counted, place) WHERE NOT is_retired;
+CREATE INDEX hits_with_labels ON hits (stage) WHERE verdict IS NOT NULL;
 CREATE INDEX hits_in_order ON hits (study_id, place, id);
 CREATE INDEX hits_in_hand ON hits (held_by) WHERE held_by IS NOT NULL;
 CREATE INDEX hits_by_audit ON hits (audit_id, place) WHERE audit_id IS NOT NULL;
+
+-- What results are computed from: the counts of each author's finished captions and their hits.
+CREATE TABLE summaries (
+    condition_id BIGINT NOT NULL REFERENCES conditions ON DELETE CASCADE,
+    -- A submission's id, minus an imported worker's, or 0 for imported captions that name none.
+    author       BIGINT NOT NULL,
+    -- As for hits.
+    is_counted   BOOLEAN,
+    summary      TEXT NOT NULL,
+    PRIMARY KEY (condition_id, author)
+) WITHOUT ROWID;
 
 CREATE TABLE audit_examples (
     hit_id BIGINT PRIMARY KEY REFERENCES hits ON DELETE CASCADE,

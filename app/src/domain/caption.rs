@@ -66,3 +66,6 @@ pub struct Search {
 impl Search {
     pub const UNLABELLED: &str = "unlabelled";
 }
+
+/// A search stops after so many captions.
+pub const MAX_FOUND: usize = 10_000;

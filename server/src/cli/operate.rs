@@ -16,7 +16,7 @@ use crate::service::{Core, doctor};
 
 pub(super) async fn backup(core: &Core, path: &Path) -> Result<()> {
     let write = async {
-        let mut file = Output::create(path)?;
+        let mut file = Output::private(path)?;
         let contents = backup::write(core, file.as_file()).await?;
         file.finish().map(|()| contents)
     };

@@ -14,14 +14,23 @@ pub(super) enum Output {
 }
 
 impl Output {
+    /// As for any new file, the umask decides who may read it.
     pub fn create(path: &Path) -> Result<Self> {
+        Self::with_mode(path, 0o666)
+    }
+
+    pub fn private(path: &Path) -> Result<Self> {
+        Self::with_mode(path, 0o600)
+    }
+
+    #[cfg_attr(not(unix), allow(unused_mut, unused_variables))]
+    fn with_mode(path: &Path, mode: u32) -> Result<Self> {
         if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
             return Ok(Self::Direct(File::create(path)?));
         }
         let mut builder = tempfile::Builder::new();
-        // As for any new file, the umask decides who may read it.
         #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
         Ok(Self::Temporary(builder.tempfile_in(beside(path)).map_err(unnamed)?, path.into()))
     }
 

@@ -29,7 +29,7 @@ pub(super) struct Args {
     #[arg(long, env = "TACIT_BEHIND_PROXY")]
     behind_proxy: bool,
     /// The most consents that one address may give in a minute
-    #[arg(long, env = "TACIT_CONSENTS_PER_MINUTE", default_value = "1200", value_name = "N")]
+    #[arg(long, env = "TACIT_CONSENTS_PER_MINUTE", default_value = "3000", value_name = "N")]
     consents_per_minute: NonZero<u32>,
 
     /// Serve Prometheus metrics on this address, which should not be public
@@ -51,6 +51,7 @@ enum LogFormat {
 }
 
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(30);
+const MAX_OPEN_FILES: u64 = 65_536;
 
 pub(super) const NO_BUNDLE: &str = "This build has plain forms only: no live word count, saving while \
     typing or active time. Run `rustup target add wasm32-unknown-unknown` and build again.";
@@ -87,6 +88,10 @@ impl Server {
             metrics: Metrics::default(),
         };
         start_logging(args.log_format, args.log_level);
+        // Each worker holds a connection, and the usual limit of 1,024 files is less than a crowd.
+        if let Err(error) = rlimit::increase_nofile_limit(MAX_OPEN_FILES) {
+            tracing::warn!("cannot raise the limit on open files: {error}");
+        }
         Ok(Self { listener, metrics_listener, config })
     }
 
@@ -138,8 +143,11 @@ async fn keep_in_sync(core: Core) {
 #[cfg(unix)]
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
+    const SIGXFSZ: i32 = 25;
     let (mut interrupt, mut terminate) =
         (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+    // By default, a write past a limit on the size of files ends the process. With a handler it only fails.
+    drop(signal(SignalKind::from_raw(SIGXFSZ))?);
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}

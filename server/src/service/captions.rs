@@ -1,9 +1,7 @@
 //! Searching and reading a study's counted and imported captions.
 
-use std::ops::Range;
-
-use tacit_app::domain::caption::{Caption, Hit, Search};
-use tacit_app::domain::id::ImageId;
+use tacit_app::domain::caption::{Caption, Hit, MAX_FOUND, Search};
+use tacit_app::domain::id::{CaptionId, ImageId};
 use tacit_app::domain::study::Study;
 
 use super::{Core, Error, Result, studies};
@@ -12,21 +10,19 @@ use crate::store::{Conn, hits, labels};
 
 const MAX_FOR_ONE_PHOTO: usize = 500;
 
-pub async fn count(core: &Core, study: &Study, search: &Search) -> Result<usize> {
+/// At most [`MAX_FOUND`].
+pub async fn search(core: &Core, study: &Study, search: &Search) -> Result<Vec<CaptionId>> {
     let conn = &mut core.db.read().await?;
     let of = studies::selection(conn, study, Whose::Counted, &search.condition).await?;
-    Ok(finished::count(conn, of, search).await?)
+    Ok(finished::search(conn, of, search, MAX_FOUND).await?)
 }
 
-pub async fn search(
-    core: &Core,
-    study: &Study,
-    search: &Search,
-    rows: Range<usize>,
-) -> Result<Vec<Caption>> {
-    let conn = &mut core.db.snapshot().await?;
-    let of = studies::selection(conn, study, Whose::Counted, &search.condition).await?;
-    let rows = finished::search(conn, of, search, rows).await?;
+/// Without any that have since been erased.
+pub async fn get(core: &Core, study: &Study, ids: &[CaptionId]) -> Result<Vec<Caption>> {
+    let (conn, mut rows) = (&mut core.db.snapshot().await?, Vec::new());
+    for &id in ids {
+        rows.extend(finished::by_id(conn, study.id, id).await?);
+    }
     with_hits(conn, study, rows).await
 }
 
@@ -46,7 +42,7 @@ async fn with_hits(conn: &mut Conn, study: &Study, rows: Vec<CaptionRow>) -> Res
     for CaptionRow { id, text, condition, author, image_id, image, .. } in rows {
         let mut own = Vec::new();
         let found = hits::between(conn, study.id, id, id).await?;
-        for hit in found.into_iter().map(|(_, hit)| hit).filter(|hit| !hit.keywords.is_empty()) {
+        for hit in found.into_iter().filter(|hit| !hit.keywords.is_empty()) {
             let history =
                 labels::of_hit(conn, hit.id).await?.into_iter().map(|stored| stored.past).collect();
             own.push(Hit { id: hit.id, type_name: hit.type_name, verdict: hit.verdict, history });

@@ -1,7 +1,6 @@
 //! Finds the keyword hits in captions, and keeps what their labels come to up to date.
 
-use std::collections::HashMap;
-
+use itertools::Itertools;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use tacit_app::domain::id::CaptionId;
@@ -12,7 +11,7 @@ use tacit_app::domain::submission::Status;
 
 use super::{Core, Result};
 use crate::store::finished::{self, Selection, Whose};
-use crate::store::hits::{self, Hit, NewHit};
+use crate::store::hits::{self, Change, Hit, NewHit};
 use crate::store::{Tx, labels, lexicons};
 
 const PAGE: usize = 1_000;
@@ -33,12 +32,12 @@ pub(super) async fn find(
 ) -> Result<()> {
     let ids = captions.iter().map(|caption| caption.caption);
     let (Some(first), Some(last)) = (ids.clone().min(), ids.max()) else { return Ok(()) };
-    let mut known: HashMap<_, Vec<Hit>> = HashMap::new();
-    for (caption, hit) in hits::between(tx, study.id, first, last).await? {
-        known.entry(caption).or_default().push(hit);
-    }
+    let mut known = hits::between(tx, study.id, first, last)
+        .await?
+        .into_iter()
+        .into_group_map_by(|hit| hit.caption);
 
-    let mut new = Vec::new();
+    let (mut new, mut changes) = (Vec::new(), Vec::new());
     for &Finished { caption, text, is_counted } in captions {
         let mut found = Vec::new();
         for (reasoning_type, keywords) in finder.lexicon.types.iter().zip(finder.keywords(text)) {
@@ -46,16 +45,18 @@ pub(super) async fn find(
                 found.push((reasoning_type.name.clone(), keywords));
             }
         }
-        for old in known.remove(&caption).unwrap_or_default() {
+        for old in known.remove(&Some(caption)).unwrap_or_default() {
             let now = found
                 .iter()
                 .position(|(name, _)| *name == old.type_name)
                 .map(|at| found.remove(at).1);
             if now.as_ref() != (!old.is_retired).then_some(&old.keywords) {
-                let hit =
-                    Hit { is_retired: now.is_none(), keywords: now.unwrap_or_default(), ..old };
-                hits::set_keywords(tx, &hit).await?;
-                settle(tx, study.settings.double_label_percent, &hit).await?;
+                let hit = Hit {
+                    is_retired: now.is_none(),
+                    keywords: now.unwrap_or_default(),
+                    ..old.clone()
+                };
+                changes.push(weigh(tx, study.settings.double_label_percent, old, hit).await?);
             }
         }
         for (type_name, keywords) in found {
@@ -63,6 +64,7 @@ pub(super) async fn find(
             new.push(NewHit { caption, type_name, keywords, is_counted, place, draw });
         }
     }
+    hits::update(tx, &changes).await?;
     Ok(hits::insert(tx, study.id, &new).await?)
 }
 
@@ -103,6 +105,12 @@ fn is_sampled(study: &Study, caption: CaptionId, reasoning_type: &ReasoningType)
 
 /// Works out afresh which of a locked hit's labels hold, and what they come to.
 pub(super) async fn settle(tx: &mut Tx, double_label_percent: usize, hit: &Hit) -> Result<()> {
+    let change = weigh(tx, double_label_percent, hit.clone(), hit.clone()).await?;
+    Ok(hits::update(tx, &[change]).await?)
+}
+
+/// The same for a hit that was as `before`. The change is yet to be stored.
+async fn weigh(tx: &mut Tx, double_label_percent: usize, before: Hit, hit: Hit) -> Result<Change> {
     let stored = labels::of_hit(tx, hit.id).await?;
     let mut holding = Vec::new();
     for labels::Stored { id, is_current, past } in &stored {
@@ -113,7 +121,7 @@ pub(super) async fn settle(tx: &mut Tx, double_label_percent: usize, hit: &Hit) 
         holding.extend(holds.then_some(&past.label));
     }
     let (verdict, stage) = standing(&holding, hit.draw < double_label_percent);
-    Ok(hits::set_standing(tx, hit.id, verdict, stage).await?)
+    Ok(Change { before, after: Hit { verdict, ..hit }, stage })
 }
 
 /// Carries a change of the study's settings or lexicon over to its hits.

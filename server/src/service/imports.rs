@@ -125,7 +125,7 @@ pub async fn captions(
     new.retain(|caption| {
         stored.get_mut(caption).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
     });
-    let before = imported::insert(&mut tx, &new, core.clock.now()).await?;
+    let before = imported::insert(&mut tx, study.id, &new, core.clock.now()).await?;
     hits::find_after(core, &mut tx, &study, before).await?;
 
     changes::commit(

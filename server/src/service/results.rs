@@ -5,13 +5,13 @@ use tacit_app::domain::stats::agreement::Agreement;
 use tacit_app::domain::study::Study;
 
 use super::{Core, Result, blocking, studies};
-use crate::store::finished::Whose;
+
 use crate::store::{conditions, labels, lexicons, results, submissions};
 
 pub async fn of(core: &Core, study: &Study, choices: Choices) -> Result<Results> {
     let mut conn = core.db.snapshot().await?;
     let lexicon = lexicons::of_study(&mut conn, study.id).await?;
-    let whose = if choices.everyone { Whose::Finishers } else { Whose::Counted };
+
     let conditions = conditions::of_study(&mut conn, study.id).await?;
     if let Some(baseline) = &choices.baseline {
         studies::condition_named(&conditions, baseline)?;
@@ -20,7 +20,9 @@ pub async fn of(core: &Core, study: &Study, choices: Choices) -> Result<Results>
     for condition in conditions {
         let tally =
             submissions::tally(&mut conn, condition.id, study.live_since(core.clock.now())).await?;
-        counts.push(results::of_condition(&mut conn, condition, tally, whose, &lexicon).await?);
+        counts.push(
+            results::of_condition(&mut conn, condition, tally, choices.everyone, &lexicon).await?,
+        );
     }
     let doubled = labels::doubled(&mut conn, study.id, choices.everyone).await?;
     drop(conn);

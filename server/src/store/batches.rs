@@ -2,11 +2,11 @@
 
 use tacit_app::domain::Timestamp;
 use tacit_app::domain::batches::{Cut, Held, Holder, Opening};
-use tacit_app::domain::id::{BatchId, ImageId, StudyId, SubmissionId};
+use tacit_app::domain::id::{BatchId, ConditionId, ImageId, StudyId, SubmissionId};
 use tacit_app::domain::submission::Status;
 
 use super::db::{Row, insert_rows, params, sql};
-use super::{Conn, Result, Tx};
+use super::{Conn, Result, Tx, hits, summaries};
 
 const OF_STUDY: &str = "condition_id IN (SELECT id FROM conditions WHERE study_id = $1)";
 pub(super) const IS_LIVE: &str = "(s.status = 'unfinished' AND s.last_seen_at > $2
@@ -107,8 +107,7 @@ pub async fn openings(
     };
     let openings = sql!(
         "SELECT c.id,
-            (SELECT COUNT(*) FROM submissions s
-             WHERE s.condition_id = c.id AND s.status IN ('counted', 'surplus', 'pending'))
+            c.finishers
             + (SELECT COUNT(*) FROM submissions s WHERE s.condition_id = c.id AND {IS_LIVE}) AS load,
             (SELECT b.id FROM batches b
              WHERE b.condition_id = c.id AND NOT b.is_done AND NOT EXISTS
@@ -184,12 +183,28 @@ pub async fn set_statuses(
     statuses.sort_by_key(|(_, status)| *status == Status::Counted);
     let is_done = matches!(statuses.last(), Some((_, Status::Counted)));
     for (id, status) in statuses {
-        sql!("UPDATE submissions SET status = $2 WHERE id = $1 AND status <> $2", id, status)
-            .run(tx)
-            .await?;
-        super::hits::set_counted(tx, id, status.counts()).await?;
+        set_status(tx, id, status).await?;
     }
     sql!("UPDATE batches SET is_done = $2 WHERE id = $1", batch, is_done).change_one(tx).await
+}
+
+/// Also brings what is kept of the status elsewhere up to date.
+pub(super) async fn set_status(tx: &mut Tx, id: SubmissionId, status: Status) -> Result<()> {
+    let (before, condition): (Status, ConditionId) =
+        sql!("SELECT status, condition_id FROM submissions WHERE id = $1", id)
+            .one(tx, |row| Ok((row.get("status")?, row.get("condition_id")?)))
+            .await?;
+    let finishers =
+        |status| i64::from(matches!(status, Status::Counted | Status::Surplus | Status::Pending));
+    if status != before {
+        sql!("UPDATE submissions SET status = $2 WHERE id = $1", id, status).change_one(tx).await?;
+        let more = finishers(status) - finishers(before);
+        sql!("UPDATE conditions SET finishers = finishers + $2 WHERE id = $1", condition, more)
+            .change_one(tx)
+            .await?;
+    }
+    hits::set_counted(tx, id, status.counts()).await?;
+    summaries::set_counted(tx, id, status.counts()).await
 }
 
 /// A study's batches, and how many of them are done.

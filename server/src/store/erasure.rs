@@ -1,15 +1,17 @@
 //! Removing what identifies participants, and what they wrote.
 
 use tacit_app::domain::id::{StudyId, SubmissionId};
+use tacit_app::domain::submission::Status;
 
 use super::db::sql;
-use super::{Result, Tx};
+use super::{Result, Tx, batches, summaries};
 
 /// Leaves the ids, the terms, the consent and the times. Hits and labels go with the captions.
 pub async fn erase(tx: &mut Tx, id: SubmissionId) -> Result<()> {
     // First, because it takes the lock that a save holds while it writes captions.
+    batches::set_status(tx, id, Status::Erased).await?;
     sql!(
-        "UPDATE submissions SET status = 'erased', device = NULL, timeline = '[]', signals = '',
+        "UPDATE submissions SET device = NULL, timeline = '[]', signals = '',
            pasted_percent = NULL, captions = 0, reported_photos = 0, awaits_acceptance = FALSE,
            exclusion_reason = NULL, comment = NULL
          WHERE id = $1",
@@ -17,6 +19,7 @@ pub async fn erase(tx: &mut Tx, id: SubmissionId) -> Result<()> {
     )
     .change_one(tx)
     .await?;
+    summaries::delete_submission(tx, id).await?;
     sql!("DELETE FROM captions WHERE submission_id = $1", id).run(tx).await.map(drop)
 }
 

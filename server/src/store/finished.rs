@@ -1,6 +1,5 @@
 //! Workers' captions and imported ones together, for exports, searches and finding hits.
 
-use std::ops::Range;
 use std::time::Duration;
 
 use tacit_app::domain::Timestamp;
@@ -10,7 +9,7 @@ use tacit_app::domain::image::Image;
 use tacit_app::domain::study::InstructionPreset;
 use tacit_app::domain::submission::Status;
 
-use super::db::{Query, Row, params, sql};
+use super::db::{Row, sql};
 use super::hits::{self, Hit};
 use super::{Conn, Result, images, labels};
 
@@ -18,20 +17,15 @@ use super::{Conn, Result, images, labels};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Whose {
     Counted,
-    Finishers,
     /// Also drafts, and work that was returned or rejected.
     All,
 }
 
 impl Whose {
     /// For captions `c` with their submissions `s`, if they have any.
-    pub(super) fn sql(self) -> &'static str {
+    fn sql(self) -> &'static str {
         match self {
             Self::Counted => "(s.id IS NULL OR s.status = 'counted' AND NOT c.is_gap)",
-            Self::Finishers => {
-                "(s.id IS NULL OR s.status IN ('counted', 'surplus', 'pending', 'excluded')
-                  AND s.finished_at IS NOT NULL AND NOT c.is_gap)"
-            }
             Self::All => {
                 "(s.id IS NULL OR s.batch_id IS NOT NULL AND NOT c.is_gap AND c.text <> '')"
             }
@@ -72,7 +66,7 @@ const JOINED: &str = "CROSS JOIN conditions k CROSS JOIN images i
     LEFT JOIN submissions s ON s.id = c.submission_id
     WHERE k.id = c.condition_id AND i.id = c.image_id AND k.study_id = $1 AND k.id = COALESCE($2, k.id)";
 
-pub(super) fn author(row: &Row) -> Result<Author> {
+fn author(row: &Row) -> Result<Author> {
     let (worker, imported) =
         (row.get::<Option<_>>("submission_id")?, row.get::<Option<_>>("imported_by")?);
     Ok(worker.map(Author::Worker).or(imported.map(Author::Imported)).unwrap_or(Author::Unnamed))
@@ -181,21 +175,21 @@ pub async fn of_image(
         .await
 }
 
-/// `ending` follows the filters, and has `$7` and `$8` for the `rows`.
-fn searching(
-    select: &str,
+/// The first `limit` that match.
+pub async fn search(
+    conn: &mut Conn,
     of: Selection,
     search: &Search,
-    ending: &str,
-    rows: &Range<usize>,
-) -> Query {
+    limit: usize,
+) -> Result<Vec<CaptionId>> {
     let containing =
         |text: &str| format!("%{}%", text.replace('!', "!!").replace('%', "!%").replace('_', "!_"));
+    let like = conn.like_in_any_case();
+    let has_text = format!(
+        "(c.text {like} $3 ESCAPE '!' OR c.image_id IN (SELECT id FROM images WHERE name {like} $3 ESCAPE '!'))"
+    );
     let filters = [
-        (
-            &search.text,
-            "(LOWER(c.text) LIKE LOWER($3) ESCAPE '!' OR LOWER(i.name) LIKE LOWER($3) ESCAPE '!')",
-        ),
+        (&search.text, has_text.as_str()),
         (&search.type_name, "h.type = $4"),
         (&search.keyword, "',' || h.keywords || ',' LIKE $5 ESCAPE '!'"),
         (&search.label, "COALESCE(h.verdict, 'unlabelled') = $6"),
@@ -203,39 +197,16 @@ fn searching(
     let has_hit = filters[1..].iter().any(|(value, _)| !value.is_empty());
     let [text, kind, keyword, label] =
         filters.map(|(value, sql)| if value.is_empty() { "TRUE" } else { sql });
+    // The sum has the hits read in the order in which they are stored.
     let hit = format!(
-        "EXISTS (SELECT 1 FROM hits h WHERE h.caption_id = c.id AND NOT h.is_retired
+        "c.id IN (SELECT caption_id FROM hits h WHERE h.study_id + 0 = $1 AND NOT h.is_retired
            AND h.keywords <> '' AND {kind} AND {keyword} AND {label})"
     );
     let (hit, whose) = (if has_hit { &hit } else { "TRUE" }, of.whose.sql());
-    Query::new(
-        format!(
-            "SELECT {select} FROM captions c {JOINED} AND {whose} AND {text} AND {hit} {ending}"
-        ),
-        params![
-            of.study,
-            of.condition,
-            containing(&search.text),
-            search.type_name,
-            containing(&format!(",{},", search.keyword)),
-            search.label,
-            rows.len(),
-            rows.start
-        ],
+    sql!(
+        "SELECT c.id FROM captions c {JOINED} AND {whose} AND {text} AND {hit} ORDER BY c.id LIMIT $7",
+        of.study, of.condition, containing(&search.text), search.type_name, containing(&format!(",{},", search.keyword)), search.label, limit,
     )
-}
-
-pub async fn count(conn: &mut Conn, of: Selection, search: &Search) -> Result<usize> {
-    searching("COUNT(*)", of, search, "", &(0..0)).value(conn).await
-}
-
-pub async fn search(
-    conn: &mut Conn,
-    of: Selection,
-    search: &Search,
-    rows: Range<usize>,
-) -> Result<Vec<CaptionRow>> {
-    searching(COLUMNS, of, search, "ORDER BY c.id LIMIT $7 OFFSET $8", &rows)
-        .all(conn, caption)
-        .await
+    .all(conn, Row::first)
+    .await
 }

@@ -4,8 +4,8 @@ use tacit_app::domain::id::{CaptionId, HitId, StudyId, SubmissionId};
 use tacit_app::domain::label::{Stage, Verdict};
 use tacit_app::domain::subject::Subject;
 
-use super::db::{Row, insert_rows, params, sql};
-use super::{Conn, Result, Tx};
+use super::db::{Row, insert_rows, params, sql, with_rows};
+use super::{Conn, Result, Tx, summaries};
 
 /// The study or the audit that hits belong to.
 #[derive(Clone, Copy, Debug)]
@@ -37,12 +37,17 @@ pub async fn insert(tx: &mut Tx, study: StudyId, hits: &[NewHit]) -> Result<()> 
         params![study, h.caption, h.type_name, h.keywords, h.is_counted, h.place, h.draw]
     };
     let into = "hits (study_id, caption_id, type, keywords, is_counted, place, draw)";
-    insert_rows(tx, into, "", hits.iter().map(row).collect()).await
+    insert_rows(tx, into, "", hits.iter().map(row).collect()).await?;
+    let added =
+        |hit: &NewHit| (hit.caption, (hit.type_name.clone(), hit.keywords.join(","), None), 1);
+    summaries::count_hits(tx, hits.iter().map(added).collect()).await
 }
 
 #[derive(Clone, Debug)]
 pub struct Hit {
     pub id: HitId,
+    /// Absent in an audit.
+    pub caption: Option<CaptionId>,
     pub type_name: String,
     pub keywords: Vec<String>,
     pub is_retired: bool,
@@ -53,7 +58,7 @@ pub struct Hit {
 pub(super) fn hit(row: &Row) -> Result<Hit> {
     Ok(Hit {
         id: row.get("id")?,
-
+        caption: row.get("caption_id")?,
         type_name: row.get("type")?,
         keywords: row.get("keywords")?,
         is_retired: row.get("is_retired")?,
@@ -68,7 +73,7 @@ pub async fn between(
     study: StudyId,
     first: CaptionId,
     last: CaptionId,
-) -> Result<Vec<(CaptionId, Hit)>> {
+) -> Result<Vec<Hit>> {
     // The sum keeps the planner on the index of captions.
     sql!(
         "SELECT * FROM hits WHERE caption_id BETWEEN $2 AND $3 AND study_id + 0 = $1 ORDER BY id",
@@ -76,7 +81,7 @@ pub async fn between(
         first,
         last
     )
-    .all(conn, |row| Ok((row.get("caption_id")?, hit(row)?)))
+    .all(conn, hit)
     .await
 }
 
@@ -133,26 +138,25 @@ pub async fn lock_labelled(
     .await
 }
 
-pub async fn set_keywords(tx: &mut Tx, hit: &Hit) -> Result<()> {
-    sql!(
-        "UPDATE hits SET keywords = $2, is_retired = $3 WHERE id = $1",
-        hit.id,
-        hit.keywords,
-        hit.is_retired
-    )
-    .change_one(tx)
-    .await
+/// A hit as it is stored, what it is to become, and what it then waits for.
+pub struct Change {
+    pub before: Hit,
+    pub after: Hit,
+    pub stage: Stage,
 }
 
-pub async fn set_standing(
-    tx: &mut Tx,
-    hit: HitId,
-    verdict: Option<Verdict>,
-    stage: Stage,
-) -> Result<()> {
-    sql!("UPDATE hits SET verdict = $2, stage = $3 WHERE id = $1", hit, verdict, stage)
-        .change_one(tx)
-        .await
+pub async fn update(tx: &mut Tx, changes: &[Change]) -> Result<()> {
+    let row = |Change { after, stage, .. }: &Change| {
+        params![after.id, after.keywords, after.is_retired, after.verdict, stage]
+    };
+    let update = "UPDATE hits SET (keywords, is_retired, verdict, stage) = (column2, column3, column4, column5) FROM (";
+    with_rows(tx, update, ") AS v WHERE id = column1", changes.iter().map(row).collect()).await?;
+
+    let sides = changes.iter().flat_map(|change| [(&change.before, -1), (&change.after, 1)]);
+    let counted = sides.filter(|(hit, _)| !hit.is_retired).filter_map(|(hit, by)| {
+        Some((hit.caption?, (hit.type_name.clone(), hit.keywords.join(","), hit.verdict), by))
+    });
+    summaries::count_hits(tx, counted.collect()).await
 }
 
 pub(super) async fn set_counted(

@@ -6,7 +6,7 @@ use tacit_app::domain::image::Digest;
 use tacit_app::domain::words::count_words;
 
 use super::db::{insert_rows, params, sql};
-use super::{Conn, Result, Tx};
+use super::{Conn, Result, Tx, summaries};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Imported {
@@ -35,7 +35,12 @@ pub async fn of_condition(conn: &mut Conn, condition: ConditionId) -> Result<Vec
 }
 
 /// Returns an id that is below those of all the new captions.
-pub async fn insert(tx: &mut Tx, captions: &[Imported], now: Timestamp) -> Result<CaptionId> {
+pub async fn insert(
+    tx: &mut Tx,
+    study: StudyId,
+    captions: &[Imported],
+    now: Timestamp,
+) -> Result<CaptionId> {
     let last = sql!("SELECT COALESCE(MAX(id), 0) FROM captions").value(tx).await?;
     let row =
         |c: &Imported| params![c.condition, c.worker, c.image, c.text, count_words(&c.text), now];
@@ -43,11 +48,13 @@ pub async fn insert(tx: &mut Tx, captions: &[Imported], now: Timestamp) -> Resul
         let into = "captions (condition_id, imported_by, image_id, text, words, imported_at)";
         insert_rows(tx, into, "", chunk.iter().map(row).collect()).await?;
     }
+    summaries::add_imported(tx, study, last).await?;
     Ok(last)
 }
 
 /// Returns their number.
 pub async fn delete(tx: &mut Tx, condition: ConditionId) -> Result<u64> {
+    summaries::delete_imported(tx, condition).await?;
     sql!("DELETE FROM captions WHERE condition_id = $1 AND submission_id IS NULL", condition)
         .run(tx)
         .await

@@ -24,6 +24,7 @@ pub mod results;
 pub mod sessions;
 pub mod studies;
 pub mod submissions;
+pub mod summaries;
 pub mod users;
 pub mod work;
 

@@ -31,29 +31,41 @@ pub async fn counts(
     Owner { column, id }: Owner,
     reviewer: &str,
 ) -> Result<QueueCounts> {
-    let [open, uncounted_open, disputed] =
-        [Queue::Counted, Queue::Uncounted, Queue::Disputed].map(waiting);
+    // Each from a range of the queue's index, which is far quicker than reading the hits.
+    let among = |stages: &str, is_counted: &str| {
+        format!(
+            "(SELECT COUNT(*) FROM hits WHERE {column} = $1 AND NOT is_retired
+              AND stage IN ({stages}) AND is_counted IN ({is_counted}))"
+        )
+    };
+    let [open, settled, uncounted_open, uncounted_settled] = [
+        among("'open'", "TRUE"),
+        among("'disputed', 'done'", "TRUE"),
+        among("'open'", "FALSE"),
+        among("'disputed', 'done'", "FALSE"),
+    ];
+    let disputed = among("'disputed'", "TRUE, FALSE");
+    // The sum keeps the planner on the index of labelled hits.
     sql!(
-        "SELECT COUNT(*) FILTER (WHERE is_counted) AS counted,
-           COUNT(verdict) FILTER (WHERE is_counted) AS labelled,
-           COUNT(*) FILTER (WHERE {open}) AS open,
-           COUNT(*) FILTER (WHERE stage = 'open' AND is_counted AND {HAS_MY_LABEL}) AS for_others,
-           COUNT(*) FILTER (WHERE {disputed}) AS disputed,
-           COUNT(*) FILTER (WHERE NOT is_counted) AS uncounted,
-           COUNT(*) FILTER (WHERE {uncounted_open}) AS uncounted_open
-         FROM hits h WHERE {column} = $1 AND NOT is_retired",
+        "SELECT {open} AS open, {settled} AS settled, {uncounted_open} AS uncounted_open,
+           {uncounted_settled} AS uncounted_settled, {disputed} AS disputed,
+           COUNT(*) FILTER (WHERE is_counted) AS begun,
+           COUNT(*) FILTER (WHERE is_counted AND {HAS_MY_LABEL}) AS mine,
+           COUNT(*) FILTER (WHERE NOT is_counted AND {HAS_MY_LABEL}) AS uncounted_mine
+         FROM hits h WHERE {column} + 0 = $1 AND NOT is_retired AND stage = 'open' AND verdict IS NOT NULL",
         id,
         reviewer,
     )
     .one(conn, |row| {
+        let count = |name| row.get::<usize>(name);
         Ok(QueueCounts {
-            counted: row.get("counted")?,
-            labelled: row.get("labelled")?,
-            open: row.get("open")?,
-            for_others: row.get("for_others")?,
-            disputed: row.get("disputed")?,
-            uncounted: row.get("uncounted")?,
-            uncounted_open: row.get("uncounted_open")?,
+            counted: count("open")? + count("settled")?,
+            labelled: count("begun")? + count("settled")?,
+            open: count("open")? - count("mine")?,
+            for_others: count("mine")?,
+            disputed: count("disputed")?,
+            uncounted: count("uncounted_open")? + count("uncounted_settled")?,
+            uncounted_open: count("uncounted_open")? - count("uncounted_mine")?,
         })
     })
     .await

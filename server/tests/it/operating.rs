@@ -4,15 +4,17 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use futures_util::future::{join_all, select_all};
 use reqwest::Method;
 use tacit_app::domain::account::Role;
 use tacit_app::domain::export::Table;
+use tacit_imaging::scenes::draw;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use crate::support::{
     Browser, EIGHT_WORDS, Install, PASSWORD, Process, Site, Worker, column, frequencies, ids, link,
+    rows, study_file,
 };
 
 const FORM: &str = "Content-Type: application/x-www-form-urlencoded";
@@ -76,30 +78,49 @@ async fn a_kill_under_load_loses_nothing_that_was_acknowledged() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_design_is_exact_though_one_of_two_servers_dies() {
-    let site = Site::with_study(6, &["coco", "ours"], "images_per_worker = 1").await;
-    let servers = [
-        Process::serve(&site.install, "first", "").await,
-        Process::serve(&site.install, "second", "").await,
-    ];
+    let install = Install::new().await.with_bucket();
+    for number in 1..=6 {
+        install.write(&format!("photos/{number}.png"), draw(number));
+    }
+    install.write("study.toml", study_file("pilot", &["coco", "ours"], "images_per_worker = 1"));
+    for command in ["images import set photos", "study apply study.toml", "study open pilot"] {
+        install.run(command);
+    }
+    assert_ne!(install.has_bucket(), install.path("data/photos").exists());
+    let servers =
+        [Process::serve(&install, "first", "").await, Process::serve(&install, "second", "").await];
     let links: Vec<_> = (0..12).map(|number| link("pilot", number)).collect();
-    let mut workers = join_all(
-        links.iter().enumerate().map(|(at, link)| Worker::consent(servers[at % 2].browser(), link)),
-    )
-    .await;
-    join_all(workers[..4].iter().map(Worker::finish)).await;
+    let arrivals =
+        links.iter().enumerate().map(|(at, link)| Worker::consent(servers[at % 2].browser(), link));
+    let mut workers = join_all(arrivals).await;
 
-    let [dead, living] = servers;
-    drop(dead);
+    // It dies with finishes under way, each of which is then sent again.
+    let [dying, living] = servers;
+    let finish = |worker: &Worker| {
+        let request = worker
+            .browser
+            .request(Method::POST, &worker.path)
+            .header("content-type", "application/x-www-form-urlencoded");
+        tokio::spawn(
+            request
+                .body(format!("action=finish&caption-1={}", EIGHT_WORDS.replace(' ', "+")))
+                .send(),
+        )
+    };
+    let (_, _, under_way) = select_all(workers[..8].iter().map(finish)).await;
+    drop(dying);
+    join_all(under_way).await;
     for worker in &mut workers {
         worker.browser = living.browser();
     }
+    let photo = workers[10].page().await.attributes("img", "src").remove(0);
+    assert_eq!(living.browser().get(&photo).await.status, 200);
     join_all(workers.iter().map(Worker::finish)).await;
-    let captions = site.export(Table::Captions, true).await;
-    assert_eq!(
-        frequencies(captions.iter().map(|row| (&row["condition"], &row["image"], &row["status"]))),
-        [1; 12]
-    );
-    assert_eq!(site.workers("status").await, ["counted"; 12]);
+
+    let captions = rows(install.run("export captions pilot --all").0.as_bytes());
+    assert_eq!(frequencies(captions.iter().map(|row| (&row["condition"], &row["image"]))), [1; 12]);
+    assert_eq!(column(&captions, "status"), ["counted"; 12]);
+    assert!(install.run("backup all.zip").1.contains("6 photos"));
 }
 
 #[tokio::test(flavor = "multi_thread")]

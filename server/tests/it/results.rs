@@ -1,6 +1,13 @@
 //! The paper's table, and what stands beside it.
 
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
 use serde_json::json;
+use tacit::service::{Actor, imports};
 use tacit_app::domain::account::Role;
 use tacit_app::domain::export::Table;
 use tacit_app::domain::results::{PAPER_TABLE_3, PAPER_TYPES};
@@ -103,4 +110,97 @@ async fn one_switch_brings_in_every_finisher_but_no_dropout() {
         .get("/admin/studies/pilot/review")
         .await
         .assert_says(200, "Surplus and excluded work (4)");
+}
+
+/// Results come from running counts, and exports from the captions and hits themselves.
+#[tokio::test(flavor = "multi_thread")]
+async fn results_agree_with_the_exports_after_any_changes() {
+    let site = Site::with_study(4, &["coco"], "images_per_worker = 2").await;
+    let staff = site.staff(Role::Researcher).await;
+    let (mut rng, mut finished) = (StdRng::seed_from_u64(8), 0);
+    let mut workers = Vec::new();
+    for number in 1..=8 {
+        workers.push(site.worker(number).await);
+    }
+    for step in 0..60 {
+        let mut text = || format!("{EIGHT_WORDS} {}", TRUE.sample(&mut rng, 2).join(" no "));
+        let texts = [text(), text()];
+        let submission =
+            format!("/admin/studies/pilot/submissions/{}", rng.random_range(1..=finished.max(1)));
+        match rng.random_range(0..10) {
+            0 | 1 if finished < workers.len() => {
+                workers[finished].submit("finish", &[&texts[0], &texts[1]], &[]).await;
+                finished += 1;
+            }
+            2 => {
+                let rows = texts
+                    .iter()
+                    .zip(["", "ann"])
+                    .map(|(text, worker)| format!("named-coco,scene-001.png,{text},{worker}"));
+                site.import_table("captions", "condition,image,caption,worker", rows);
+            }
+            3 => {
+                let decision = *["exclude", "restore"].choose(&mut rng).unwrap();
+                staff.post(&submission, &[("decision", decision), ("reason", "A test")]).await;
+            }
+            4 if step > 40 => {
+                let pseudonym = format!("w000{}", submission.rsplit('/').next().unwrap());
+                staff.post(&submission, &[("decision", "erase"), ("confirm", &pseudonym)]).await;
+            }
+            5 => {
+                let path = "/admin/studies/pilot/lexicon";
+                let keywords = *["not", "not, no", "never"].choose(&mut rng).unwrap();
+                assert_eq!(
+                    staff
+                        .submit(path, &staff.get(path).await, &[("keywords-2", keywords)])
+                        .await
+                        .status,
+                    303
+                );
+            }
+            6 if step % 3 == 0 => {
+                imports::remove_captions(
+                    &site.core,
+                    &Actor::command_line(),
+                    &site.study().await,
+                    "named-coco",
+                    "pilot",
+                )
+                .await
+                .unwrap();
+            }
+            _ => {
+                let hits = site.export(Table::Hits, true).await;
+                if hits.is_empty() {
+                    continue;
+                }
+                let label = |hit: &HashMap<String, String>| {
+                    format!("{},{},{},r{}", hit["caption_id"], hit["type"], step % 3 > 0, step % 2)
+                };
+                site.import_table(
+                    "labels",
+                    "caption_id,type,label,reviewer",
+                    hits.sample(&mut rng, 3).map(label),
+                );
+            }
+        }
+
+        let counted = &site.results("")["conditions"][0];
+        let (captions, hits) =
+            (site.export(Table::Captions, false).await, site.export(Table::Hits, false).await);
+        assert_eq!(counted["captions"], captions.len(), "step {step}");
+        for (name, figure) in PAPER_TYPES.into_iter().cartesian_product(["hits", "true", "false"]) {
+            let own = hits
+                .iter()
+                .filter(|hit| hit["type"] == name && (figure == "hits" || hit["label"] == figure));
+            assert_eq!(counted["types"][name][figure], own.count(), "step {step}: {name} {figure}");
+        }
+    }
+    let statuses = site.workers("status").await;
+    assert!(
+        ["counted", "erased", "surplus"]
+            .iter()
+            .all(|status| statuses.iter().any(|own| own == status)),
+        "{statuses:?}"
+    );
 }

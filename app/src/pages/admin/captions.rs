@@ -6,6 +6,7 @@ use crate::components::fields::Field;
 use crate::components::marked::marked;
 use crate::components::parts::{self, Empty, Paging, badge, moment};
 use crate::components::shell::Page;
+use crate::domain::caption::MAX_FOUND;
 use crate::domain::caption::{Author, Caption, Hit, Search};
 use crate::domain::label::Verdict;
 use crate::domain::lexicon::Finder;
@@ -37,8 +38,9 @@ impl Captions {
         let list = if self.captions.is_empty() {
             view! { <Empty title="No captions here"><p>"Counted and imported captions appear here, if they match the filters."</p></Empty> }.into_any()
         } else {
+            let first = if paging.total == MAX_FOUND { "The first " } else { "" };
             view! {
-                <p class="muted">{format!("{}. Choose a photo to see it under every condition.", plural(paging.total, "caption"))}</p>
+                <p class="muted">{format!("{first}{}. Choose a photo to see it under every condition.", plural(paging.total, "caption"))}</p>
                 <ol class="captions found">{self.captions.iter().map(item).collect_view()}</ol>
             }
             .into_any()

@@ -35,8 +35,11 @@ async fn list(
     let [text, condition, type_name, keyword, label] = filters.map(|(_, value)| value);
     let search = Search { text, condition, type_name, keyword, label };
 
-    let paging = Paging::new(at.page, PER_PAGE, captions::count(&core, &study, &search).await?);
-    let found = captions::search(&core, &study, &search, paging.rows()).await?;
+    let ids = captions::search(&core, &study, &search).await?;
+    let paging = Paging::new(at.page, PER_PAGE, ids.len());
+    let found =
+        captions::get(&core, &study, ids.chunks(PER_PAGE).nth(paging.page - 1).unwrap_or_default())
+            .await?;
     let captions = captions_page(&core, study, found).await?;
     Ok(page(|| captions.list(&staff.0, &search, &query, paging)))
 }

@@ -19,7 +19,7 @@ use self::sheet::Sheet;
 use self::together::{Change, Save};
 use super::{Core, Error, Result, hits, submissions};
 use crate::store::work::{Finish, IfLocked};
-use crate::store::{Tx, captions, conditions, lexicons, studies, work};
+use crate::store::{Tx, captions, conditions, lexicons, studies, summaries, work};
 
 /// Everything that a worker's own pages show.
 pub struct Desk {
@@ -143,6 +143,7 @@ async fn finish(
     };
     work::finish(tx, work.id, &finish, now).await?;
     if let Some(batch) = work.batch {
+        summaries::add_submission(tx, work.id).await?;
         let texts: Vec<_> = captioned
             .iter()
             .map(|slot| hits::Finished {

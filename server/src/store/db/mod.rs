@@ -8,7 +8,7 @@ use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 use std::time::Duration;
 
-pub(super) use query::{Query, Row, insert_rows, params, sql, with_rows};
+pub(super) use query::{Query, ROWS_AT_ONCE, Row, insert_rows, params, sql, with_rows};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::pool::{PoolConnection, PoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
@@ -176,6 +176,16 @@ fn migrator(dialect: usize) -> Migrator {
 pub enum Conn {
     Sqlite(Handle<Sqlite>),
     Postgres(Handle<Postgres>),
+}
+
+impl Conn {
+    /// SQLite's `LIKE` ignores the case of ASCII letters.
+    pub(super) fn like_in_any_case(&self) -> &'static str {
+        match self {
+            Self::Sqlite(_) => "LIKE",
+            Self::Postgres(_) => "ILIKE",
+        }
+    }
 }
 
 pub enum Handle<DB: Database> {

@@ -46,6 +46,9 @@ macro_rules! bound {
     };
 }
 
+/// The most rows in one `VALUES` list.
+pub const ROWS_AT_ONCE: usize = 100;
+
 #[must_use]
 pub struct Query {
     text: String,
@@ -82,7 +85,9 @@ impl Query {
     }
 
     pub async fn all<T>(self, conn: &mut Conn, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
-        self.rows(conn).await?.iter().map(read).collect()
+        let mut all = Vec::new();
+        self.each(conn, |row| read(row).map(|own| all.push(own))).await?;
+        Ok(all)
     }
 
     pub async fn optional<T>(
@@ -90,7 +95,7 @@ impl Query {
         conn: &mut Conn,
         read: impl Fn(&Row) -> Result<T>,
     ) -> Result<Option<T>> {
-        self.rows(conn).await?.first().map(read).transpose()
+        Ok(self.all(conn, read).await?.into_iter().next())
     }
 
     pub async fn one<T>(self, conn: &mut Conn, read: impl Fn(&Row) -> Result<T>) -> Result<T> {
@@ -121,23 +126,6 @@ impl Query {
         }
         Ok(())
     }
-
-    async fn rows(self, conn: &mut Conn) -> Result<Vec<Row>> {
-        Ok(match conn {
-            Conn::Sqlite(db) => bound!(self)
-                .fetch_all(db.connection())
-                .await?
-                .into_iter()
-                .map(Row::Sqlite)
-                .collect(),
-            Conn::Postgres(db) => bound!(self)
-                .fetch_all(db.connection())
-                .await?
-                .into_iter()
-                .map(Row::Postgres)
-                .collect(),
-        })
-    }
 }
 
 /// Inserts many rows with few statements. `into` is the table and its columns, and `ending`
@@ -158,7 +146,6 @@ pub async fn with_rows(
     after: &str,
     rows: Vec<Vec<Param>>,
 ) -> Result<()> {
-    const ROWS_AT_ONCE: usize = 100;
     for chunk in rows.chunks(ROWS_AT_ONCE) {
         Query::around(before, chunk, after).run(tx).await?;
     }

@@ -28,6 +28,7 @@ use uuid::Uuid;
 
 use super::query::{Index, Row};
 use crate::store::Result;
+use crate::store::summaries::Summary;
 
 /// A null keeps its type, because PostgreSQL asks for one.
 #[derive(Clone, Debug)]
@@ -146,7 +147,7 @@ stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
     CompletionCode, Currency, Device, Digest, InstructionPreset, Placement, PaymentState, ProlificId, ProlificStatus, Reason, Role, Slug, Stage,
     Status, StudyState, TimeSource, UserName, Verdict);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
-stored_as!(String, json, |text| Ok(serde_json::from_str(&text)?); Timeline);
+stored_as!(String, json, |text| Ok(serde_json::from_str(&text)?); Summary, Timeline);
 
 /// Short lists of names, which hold no comma.
 impl<T: Display + FromStr<Err: Into<BoxDynError>>> Value for Vec<T> {

@@ -41,20 +41,36 @@ pub type Rows = Vec<HashMap<String, String>>;
 pub struct Install {
     folder: TempDir,
     database_url: Option<String>,
+    images_url: String,
 }
 
 impl Install {
     pub async fn new() -> Self {
         let folder = tempfile::Builder::new().prefix("tacit_").rand_bytes(12).tempdir().unwrap();
         let Ok(server) = std::env::var("TACIT_TEST_POSTGRES") else {
-            return Self { folder, database_url: None };
+            return Self { folder, database_url: None, images_url: String::new() };
         };
         let name = folder.path().file_name().unwrap().to_str().unwrap().to_lowercase();
         let mut admin = PgConnection::connect(&server).await.unwrap();
         admin.execute(AssertSqlSafe(format!("CREATE DATABASE {name}"))).await.unwrap();
         let mut url = url::Url::parse(&server).unwrap();
         url.set_path(&name);
-        Self { folder, database_url: Some(url.into()) }
+        Self { folder, database_url: Some(url.into()), images_url: String::new() }
+    }
+
+    /// Has its commands keep their images in S3, if the tests have been given a bucket.
+    pub fn with_bucket(self) -> Self {
+        let prefix = self.folder.path().file_name().unwrap().display().to_string();
+        let url = std::env::var("TACIT_TEST_BUCKET").map(|bucket| format!("{bucket}/{prefix}"));
+        Self { images_url: url.unwrap_or_default(), ..self }
+    }
+
+    pub fn has_bucket(&self) -> bool {
+        !self.images_url.is_empty()
+    }
+
+    pub fn is_on_postgres(&self) -> bool {
+        self.database_url.is_some()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -75,7 +91,7 @@ impl Install {
         command
             .env_remove("TACIT_PROLIFIC_TOKEN")
             .env_remove("TACIT_PROLIFIC_TOKEN_FILE")
-            .env("TACIT_IMAGES_URL", "");
+            .env("TACIT_IMAGES_URL", &self.images_url);
         command.env("TACIT_DATABASE_URL", self.database_url.as_deref().unwrap_or_default());
         command
     }

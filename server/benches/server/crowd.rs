@@ -1,0 +1,78 @@
+//! The minute in which a study is published, while staff import and export.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use futures_util::future::try_join_all;
+use reqwest::{Client, redirect};
+use tokio::time::sleep;
+
+use crate::support::{Install, Server, Waits, answer};
+
+const WORKERS: u32 = 2_000;
+const ARRIVING: Duration = Duration::from_mins(1);
+/// Enough that the first is still at work when the last arrives.
+const SAVES: u32 = 21;
+const BETWEEN_SAVES: Duration = Duration::from_secs(3);
+
+pub async fn run(client: &Client) -> Result<()> {
+    rlimit::increase_nofile_limit(u64::MAX)?;
+    let install = Arc::new(Install::new()?);
+    install.draw("photos", 100)?;
+    install.run("images import set photos")?;
+    install.open_study("captions_per_image = 50")?;
+    let server = install.serve(client).await?;
+
+    let (waits, is_over) = (<[Waits; 3]>::default(), Arc::new(AtomicBool::new(false)));
+    let staff = std::thread::spawn({
+        let (install, is_over) = (Arc::clone(&install), Arc::clone(&is_over));
+        move || import_and_export(&install, &is_over)
+    });
+    let outcome = try_join_all((0..WORKERS).map(|number| work(&server, number, &waits))).await;
+    is_over.store(true, Ordering::Relaxed);
+    let rounds = staff.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    outcome?;
+
+    let counted = install.run("export captions bench")?.lines().count() - 1;
+    ensure!(counted == 10 * WORKERS as usize, "{counted} captions count");
+    println!("{WORKERS} workers finished with no error, beside {rounds} imports and exports");
+    for (name, waits) in ["consents", "saves", "finishes"].iter().zip(waits) {
+        println!("{} {name}: {waits}", waits.count());
+    }
+    Ok(())
+}
+
+/// Each round imports a hundred photos into a new set. Returns the number of rounds.
+fn import_and_export(install: &Install, is_over: &AtomicBool) -> Result<usize> {
+    let mut rounds = 0;
+    while !is_over.load(Ordering::Relaxed) {
+        rounds += 1;
+        install.run(&format!("images import set-{rounds} photos"))?;
+        install.run("export captions bench --all")?;
+    }
+    Ok(rounds)
+}
+
+async fn work(
+    server: &Server,
+    number: u32,
+    [consents, saves, finishes]: &[Waits; 3],
+) -> Result<()> {
+    sleep(ARRIVING * number / WORKERS).await;
+    // With a connection of its own, and no certificates to load.
+    let client = Client::builder()
+        .redirect(redirect::Policy::none())
+        .no_proxy()
+        .tls_certs_only([])
+        .build()?;
+    answer(client.get(server.link(number as usize))).await?;
+    let worker = consents.time(server.consent(&client, number as usize)).await?;
+    answer(client.get(&worker.page)).await?;
+    for turn in 1..=SAVES {
+        sleep(BETWEEN_SAVES).await;
+        saves.time(answer(worker.save(turn))).await?;
+    }
+    finishes.time(answer(worker.finish())).await.map(drop)
+}

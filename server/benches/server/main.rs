@@ -1,0 +1,20 @@
+//! The server's speed. `docs/performance.md` says how to run each part.
+
+mod crowd;
+mod potato;
+mod scale;
+mod support;
+
+use anyhow::{Result, bail};
+use reqwest::{Client, redirect};
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let client = Client::builder().redirect(redirect::Policy::none()).no_proxy().build()?;
+    match std::env::args().nth(1).as_deref() {
+        Some("potato") => potato::run(&client).await,
+        Some("crowd") => crowd::run(&client).await,
+        Some("scale") => scale::run(&client).await,
+        _ => bail!("name a part: potato, crowd or scale"),
+    }
+}
