@@ -11,7 +11,7 @@ services:
       TACIT_PROLIFIC_TOKEN: ${TACIT_PROLIFIC_TOKEN:-}
     volumes: [data:/data]
     restart: unless-stopped
-    stop_grace_period: 1m
+    stop_grace_period: 90s
 
   caddy:
     image: caddy:2

@@ -2,6 +2,7 @@
 
 use std::fmt::{Display, Write};
 
+use crate::domain::review::Queue;
 use crate::domain::subject::Subject;
 
 /// A path with `N` parameters in braces.
@@ -112,4 +113,13 @@ pub fn review(subject: &Subject) -> (String, String) {
         }
         Subject::Audit(audit) => (AUDIT_REVIEW.path(&audit.name), AUDIT_EXCHANGE.path(&audit.name)),
     }
+}
+
+pub fn queue(study: impl Display, queue: Queue) -> String {
+    format!("{}?queue={queue}", REVIEW.path(study))
+}
+
+/// The upload form, ready to add to this set.
+pub fn upload_to(set: impl Display) -> String {
+    format!("{}?set={set}", IMAGE_SETS.path())
 }

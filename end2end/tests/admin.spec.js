@@ -1,3 +1,5 @@
+// Staff pages, as an admin uses them.
+
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { zipSync } from "fflate";
@@ -128,6 +130,7 @@ test.describe("in a running study", () => {
       await finish(page, "Two dogs wait under a tree before the rain");
       await page.emulateMedia({ colorScheme });
       await page.setViewportSize({ width, height: 800 });
+      site.run(`audit ${site.write("corpus.txt", "two birds")} --save corpus`);
       const general = [
         "",
         "/images",
@@ -137,6 +140,8 @@ test.describe("in a running study", () => {
         "/account",
         "/log",
         "/new-study",
+        "/audits",
+        "/audits/corpus",
       ];
       const ofStudy = [
         "",

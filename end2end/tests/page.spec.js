@@ -1,3 +1,5 @@
+// What a worker sees on the task page.
+
 import { expect } from "@playwright/test";
 import {
   begin,

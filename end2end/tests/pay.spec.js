@@ -1,3 +1,5 @@
+// Paying bonuses by pasted lines.
+
 import { expect } from "@playwright/test";
 import { begin, button, expectAccessible, finish, link, signInAs, test } from "./site.js";
 

@@ -1,3 +1,5 @@
+// The review console.
+
 import { expect } from "@playwright/test";
 import { button, expectAccessible, link, png, signInAs, test } from "./site.js";
 

@@ -1,3 +1,5 @@
+// Text survives reloads, lost connections and second tabs.
+
 import { expect } from "@playwright/test";
 import {
   begin,
@@ -7,12 +9,12 @@ import {
   EIGHT_WORDS,
   finish,
   hydrated,
-  PASSWORD, RETRYING, saveState,
+  PASSWORD,
+  RETRYING,
+  saveState,
   signIn,
   test,
 } from "./site.js";
-
-
 
 test.beforeEach(async ({ page, site }) => {
   await site.openStudy();

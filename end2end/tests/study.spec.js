@@ -1,3 +1,5 @@
+// A whole study, from consent to export.
+
 import { readFileSync } from "node:fs";
 import { expect } from "@playwright/test";
 import { begin, box, button, consent, EIGHT_WORDS, finish, signIn, test } from "./site.js";

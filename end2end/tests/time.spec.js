@@ -6,6 +6,7 @@ import { begin, box, finish, hydrated, test } from "./site.js";
 
 test("ten seconds, a reload and five more make about fifteen", async ({ page, site }) => {
   await site.openStudy();
+  const start = Date.now();
   await begin(page, site.link());
   await page.waitForTimeout(10_000);
   await page.reload();
@@ -16,6 +17,7 @@ test("ten seconds, a reload and five more make about fifteen", async ({ page, si
   const { seconds, time_source } = site.rows("workers")[0];
   expect(time_source).toBe("browser");
   expect(Number(seconds)).toBeGreaterThanOrEqual(15);
+  expect(Number(seconds)).toBeLessThanOrEqual(Math.ceil((Date.now() - start) / 1000));
 });
 
 test("two tabs count once, and time away not at all", async ({ page, site, context }) => {

@@ -209,7 +209,8 @@ CREATE TABLE submissions (
 CREATE UNIQUE INDEX one_counted_for_each_batch ON submissions (batch_id) WHERE status = 'counted';
 CREATE INDEX submissions_by_batch ON submissions (batch_id);
 CREATE INDEX submissions_by_study ON submissions (study_id, id);
-CREATE INDEX submissions_by_status ON submissions (condition_id, status, last_seen_at);
+-- With all that a condition's tally reads.
+CREATE INDEX submissions_by_status ON submissions (condition_id, status, last_seen_at, prolific_status, captions, seconds);
 
 -- The workers that imported captions name. A name may be a Prolific id, so only a digest is kept.
 CREATE TABLE imported_workers (

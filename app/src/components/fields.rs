@@ -2,10 +2,9 @@
 
 use leptos::prelude::*;
 
+use super::notice::sentence;
 use super::textarea::TextArea;
 use crate::domain::limit::Megabytes;
-use crate::domain::study::{Key, Kind, Mistake, text_of, typed};
-use crate::domain::words::clean;
 use crate::islands::upload::UploadForm;
 
 #[derive(Clone, Debug, Default)]
@@ -17,6 +16,7 @@ pub struct Field {
     value: String,
     hint: Option<String>,
     error: Option<String>,
+    max_length: Option<usize>,
     required: bool,
     focused: bool,
     read_only: bool,
@@ -46,6 +46,10 @@ impl Field {
     /// A browser focuses the first field that asks, so the first error takes the focus.
     pub fn error(self, error: Option<String>) -> Self {
         Self { focused: self.focused || error.is_some(), error, ..self }
+    }
+
+    pub fn max_length(self, characters: usize) -> Self {
+        Self { max_length: Some(characters), ..self }
     }
 
     pub fn required(self) -> Self {
@@ -84,7 +88,8 @@ impl Field {
     }
 
     pub fn area(self, rows: usize) -> AnyView {
-        let area = view! { <TextArea text=self.value.clone() {..} rows=rows /> };
+        let area =
+            view! { <TextArea text=self.value.clone() {..} rows=rows maxlength=self.max_length /> };
         self.around(area.into_any())
     }
 
@@ -96,6 +101,20 @@ impl Field {
         };
         let select = view! { <select>{options.into_iter().map(option).collect_view()}</select> };
         self.around(select.into_any())
+    }
+
+    /// A select whose values are their own texts. `blank` is the text of a first option with no value.
+    pub fn choice(
+        self,
+        blank: Option<&str>,
+        values: impl IntoIterator<Item = impl ToString>,
+    ) -> AnyView {
+        let blank = blank.map(|text| (String::new(), text.to_owned()));
+        self.select(
+            blank
+                .into_iter()
+                .chain(values.into_iter().map(|own| (own.to_string(), own.to_string()))),
+        )
     }
 
     fn around(self, control: AnyView) -> AnyView {
@@ -126,24 +145,6 @@ impl Field {
     }
 }
 
-/// An error message, which is written to follow "error:" in a terminal, as a sentence for a page.
-pub fn sentence(message: &str) -> String {
-    let mut rest = message.chars();
-    let first = rest.next().into_iter().flat_map(char::to_uppercase);
-    let stop = (!message.ends_with(['.', '?'])).then_some('.');
-    first.chain(rest).chain(stop).collect()
-}
-
-/// Why a whole form was refused.
-pub fn refusal(message: Option<String>) -> Option<AnyView> {
-    let notice = view! { <p class="notice bad" role="alert">{sentence(&message?)}</p> };
-    Some(notice.into_any())
-}
-
-pub fn success(is_shown: bool, message: impl Into<String>) -> Option<AnyView> {
-    is_shown.then(|| view! { <p class="notice good" role="status">{message.into()}</p> }.into_any())
-}
-
 /// Asks for the name of what is about to be destroyed.
 pub fn confirmation(field: &'static str, name: &str) -> AnyView {
     Field::new(field, format!("Type “{name}” to confirm")).required().text()
@@ -159,67 +160,6 @@ pub fn upload_form(
     let (max_bytes, too_large) = (f64::from(limit.0) * 1e6, sentence(&limit.exceeded()));
     view! { <UploadForm action label=label.into() max_bytes too_large>{fields}</UploadForm> }
         .into_any()
-}
-
-const WAS: &str = "was-";
-
-/// A form whose fields are the keys of a study file: what it holds, and what is wrong with that.
-#[derive(Clone, Debug)]
-pub struct KeyedForm<K> {
-    pub typed: Vec<(K, String)>,
-    /// What the page came with. Only what differs from it is saved, so that an old page does not undo a
-    /// colleague's change.
-    was: Vec<(K, String)>,
-    pub mistakes: Vec<Mistake<K>>,
-}
-
-impl<K: Key> KeyedForm<K> {
-    pub fn new(typed: Vec<(K, String)>) -> Self {
-        Self { was: typed.clone(), typed, mistakes: Vec::new() }
-    }
-
-    pub fn posted(form: &[(String, String)]) -> Self {
-        let was = form
-            .iter()
-            .filter_map(|(name, value)| Some((K::named(name.strip_prefix(WAS)?)?, value.clone())));
-        Self { typed: typed(form), was: was.collect(), mistakes: Vec::new() }
-    }
-
-    pub fn changed(&self) -> Vec<(K, String)> {
-        let is_changed =
-            |(key, text): &&(K, String)| clean(text) != clean(text_of(&self.was, *key));
-        self.typed.iter().filter(is_changed).cloned().collect()
-    }
-
-    /// The hidden fields that [`Self::changed`] needs.
-    pub fn memory(&self) -> AnyView {
-        let field = |(key, value): &(K, String)| view! { <input type="hidden" name=format!("{WAS}{}", key.name()) value=value.clone() /> };
-        self.was.iter().map(field).collect_view().into_any()
-    }
-
-    pub fn text(&self, key: K) -> &str {
-        text_of(&self.typed, key)
-    }
-
-    pub fn field(&self, key: K) -> Field {
-        let mistake = self.mistakes.iter().find(|mistake| mistake.key == key);
-        let field = Field::new(key.name(), key.label()).value(self.text(key)).hint(key.help());
-        field.error(mistake.map(|mistake| mistake.problem.to_string()))
-    }
-
-    pub fn control(&self, key: K) -> AnyView {
-        match key.kind() {
-            Kind::Markdown => self.field(key).area(5),
-            Kind::Flag => {
-                let shown =
-                    Some(self.text(key)).filter(|text| !text.is_empty()).or(key.default_text());
-                self.field(key)
-                    .value(shown.unwrap_or_default())
-                    .select(["true", "false"].map(|flag| (flag.into(), flag.into())))
-            }
-            Kind::Line | Kind::Number | Kind::List => self.field(key).text(),
-        }
-    }
 }
 
 pub fn checkbox(name: &'static str, label: &'static str, is_checked: bool) -> AnyView {

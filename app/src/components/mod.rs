@@ -10,7 +10,11 @@ pub mod fields;
 #[cfg(feature = "ssr")]
 pub mod instructions;
 #[cfg(feature = "ssr")]
+pub mod keyed_form;
+#[cfg(feature = "ssr")]
 pub mod markdown;
+#[cfg(feature = "ssr")]
+pub mod notice;
 #[cfg(feature = "ssr")]
 pub mod parts;
 #[cfg(feature = "ssr")]

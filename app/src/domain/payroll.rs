@@ -1,9 +1,7 @@
 //! A study's pay as a whole: totals, hourly rates, whom to approve, and where Prolific disagrees.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
-
-use itertools::Itertools;
 
 use super::Timestamp;
 use super::id::SubmissionId;
@@ -152,12 +150,14 @@ impl Payroll {
     ) -> impl Iterator<Item = (String, Option<&'a Submission>, Mismatch)> {
         let not_shown = self.not_shown();
         let known = self.submissions.iter().flat_map(move |submission| {
-            let id = submission
-                .prolific_id(IdKind::Submission)
-                .map_or_else(|| submission.id.pseudonym(), ToString::to_string);
+            let id = || {
+                submission
+                    .prolific_id(IdKind::Submission)
+                    .map_or_else(|| submission.id.pseudonym(), ToString::to_string)
+            };
             mismatches(submission, settings)
                 .chain(not_shown.contains(&submission.id).then_some(Mismatch::NotShown))
-                .map(move |mismatch| (id.clone(), Some(submission), mismatch))
+                .map(move |mismatch| (id(), Some(submission), mismatch))
         });
         known.chain(self.unknown.iter().map(|id| (id.to_string(), None, Mismatch::Unknown)))
     }
@@ -167,8 +167,7 @@ impl Payroll {
         let paid = || self.submissions.iter().filter(|submission| submission.base() > Money::ZERO);
         let names = paid()
             .map(|submission| (submission.condition_id, submission.condition.as_str()))
-            .sorted()
-            .dedup();
+            .collect::<BTreeSet<_>>();
         let of = |name: Option<&str>| {
             let own =
                 paid().filter(|submission| name.is_none_or(|name| submission.condition == name));
@@ -187,6 +186,7 @@ impl Payroll {
             })
         };
         names
+            .into_iter()
             .map(|(_, name)| Some(name))
             .chain([None])
             .filter_map(|name| Some((name, of(name)?)))

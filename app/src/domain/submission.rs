@@ -237,12 +237,13 @@ impl Submission {
         self.paid_time().is_some_and(|time| self.terms.caps(time))
     }
 
+    /// One that was made before the finish lapses once the worker has earned more.
+    pub fn grant_in_force(&self) -> Option<&Grant> {
+        self.grant.as_ref().filter(|grant| !grant.is_early || grant.amount >= self.earned_bonus())
+    }
+
     pub fn bonus(&self) -> Money {
-        match &self.grant {
-            Some(grant) if grant.is_early => grant.amount.max(self.earned_bonus()),
-            Some(grant) => grant.amount,
-            None => self.earned_bonus(),
-        }
+        self.grant_in_force().map_or_else(|| self.earned_bonus(), |grant| grant.amount)
     }
 
     pub fn balance(&self) -> Balance {

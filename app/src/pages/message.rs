@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 
-use crate::components::fields::sentence;
+use crate::components::notice::sentence;
 use crate::components::shell::Page;
 use crate::routes;
 

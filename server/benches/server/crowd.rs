@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use futures_util::future::try_join_all;
+use itertools::Itertools;
 use reqwest::{Client, redirect};
 use tokio::time::sleep;
 
@@ -16,6 +17,7 @@ const ARRIVING: Duration = Duration::from_mins(1);
 /// Enough that the first is still at work when the last arrives.
 const SAVES: u32 = 21;
 const BETWEEN_SAVES: Duration = Duration::from_secs(3);
+const IMPORTED: usize = 1_000;
 
 pub async fn run(client: &Client) -> Result<()> {
     rlimit::increase_nofile_limit(u64::MAX)?;
@@ -36,7 +38,7 @@ pub async fn run(client: &Client) -> Result<()> {
     outcome?;
 
     let counted = install.run("export captions bench")?.lines().count() - 1;
-    ensure!(counted == 10 * WORKERS as usize, "{counted} captions count");
+    ensure!(counted == 10 * WORKERS as usize + rounds * IMPORTED, "{counted} captions count");
     println!("{WORKERS} workers finished with no error, beside {rounds} imports and exports");
     for (name, waits) in ["consents", "saves", "finishes"].iter().zip(waits) {
         println!("{} {name}: {waits}", waits.count());
@@ -44,12 +46,21 @@ pub async fn run(client: &Client) -> Result<()> {
     Ok(())
 }
 
-/// Each round imports a hundred photos into a new set. Returns the number of rounds.
+/// Each round imports a hundred photos into a new set, and a thousand captions into the study, and
+/// exports it all. Returns the number of rounds.
 fn import_and_export(install: &Install, is_over: &AtomicBool) -> Result<usize> {
     let mut rounds = 0;
     while !is_over.load(Ordering::Relaxed) {
         rounds += 1;
         install.run(&format!("images import set-{rounds} photos"))?;
+        let row =
+            |at: usize| format!("model,{}.png,Two generated dogs {rounds} {at}", at % 100 + 1);
+        let rows = (0..IMPORTED).map(row).join("\n");
+        std::fs::write(
+            install.folder().join("captions.csv"),
+            format!("condition,image,caption\n{rows}"),
+        )?;
+        install.run("captions import bench captions.csv --add-conditions")?;
         install.run("export captions bench --all")?;
     }
     Ok(rounds)

@@ -27,6 +27,6 @@ SELECT s.condition_id, s.id, (i.image_id - 1) % 10, i.image_id, 12 + abs(random(
 FROM submissions s CROSS JOIN batches b CROSS JOIN study_images i
 WHERE b.id = s.batch_id AND i.study_id = s.study_id AND i.image_group = b.image_group ORDER BY s.id;
 INSERT INTO summaries (condition_id, author, is_counted, summary)
-SELECT s.condition_id, s.id, TRUE, json_object('work', json_array(b.image_group, s.seconds), 'images', json_array(0, 0),
-    'words', (SELECT json_group_array(json_array(words, 1)) FROM captions WHERE submission_id = s.id), 'hits', json_array())
+SELECT s.condition_id, s.id, TRUE, json_object('work', json_array(b.image_group, s.seconds), 'images', 0,
+    'words', json((SELECT json_group_array(json_array(words, 1)) FROM captions WHERE submission_id = s.id)), 'hits', json_array())
 FROM submissions s JOIN batches b ON b.id = s.batch_id WHERE s.status = 'counted';

@@ -15,7 +15,7 @@ use tacit_app::domain::review::{Action, Card, Exchange, HAND, Step};
 
 use crate::support::{Install, Server, Waits, answer, form, mib};
 
-const PAGES: [&str; 13] = [
+const PAGES: [&str; 14] = [
     "/admin",
     "/admin/images",
     "/admin/images/set",
@@ -25,6 +25,7 @@ const PAGES: [&str; 13] = [
     "/admin/studies/bench/review",
     "/admin/studies/bench/captions",
     "/admin/studies/bench/captions?text=kite",
+    "/admin/studies/bench/captions?type=counting",
     "/admin/studies/bench/captions?type=negation&label=true",
     "/admin/studies/bench/results",
     "/admin/studies/bench/export",

@@ -23,12 +23,11 @@ pub(super) async fn backup(core: &Core, path: &Path) -> Result<()> {
     let Contents { rows, photos, missing_photos } =
         write.await.with_context(|| format!("cannot write {}", path.display()))?;
     tell!("Wrote {} and {} to {}.", plural(rows, "row"), plural(photos, "photo"), path.display());
-    if missing_photos > 0 {
-        tell!(
-            "warning: {} could not be found, and the backup lacks them.",
-            plural(missing_photos, "photo")
-        );
-    }
+    ensure!(
+        missing_photos == 0,
+        "the backup lacks {}, which could not be found; is --images-url the server’s?",
+        plural(missing_photos, "photo")
+    );
     Ok(())
 }
 

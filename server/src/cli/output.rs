@@ -20,7 +20,8 @@ impl Output {
     }
 
     pub fn private(path: &Path) -> Result<Self> {
-        Self::with_mode(path, 0o600)
+        // What a link leads to is replaced, so that it too is whole and private.
+        Self::with_mode(path.canonicalize().as_deref().unwrap_or(path), 0o600)
     }
 
     #[cfg_attr(not(unix), allow(unused_mut, unused_variables))]

@@ -39,6 +39,9 @@ pub(super) enum Command {
         slug: String,
         /// Their Prolific id or their pseudonym
         worker: String,
+        /// Their pseudonym
+        #[arg(long, value_name = "PSEUDONYM")]
+        confirm: String,
     },
     /// Remove a closed study's Prolific ids for good
     Purge {
@@ -72,10 +75,10 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         Command::Open { slug } => set_state(core, &slug, StudyState::Open).await,
         Command::Pause { slug } => set_state(core, &slug, StudyState::Paused).await,
         Command::Close { slug } => set_state(core, &slug, StudyState::Closed).await,
-        Command::Erase { slug, worker } => {
+        Command::Erase { slug, worker, confirm } => {
             let study = studies::get(core, &slug).await?;
             let id = submissions::find(core, &study, &worker).await?.id;
-            erasure::erase(core, &Actor::command_line(), &study, id, &id.pseudonym()).await?;
+            erasure::erase(core, &Actor::command_line(), &study, id, &confirm).await?;
             tell!("Erased {}.", id.pseudonym());
             Ok(())
         }

@@ -14,8 +14,7 @@ use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 
-/// Longer than a call to Prolific can take, so that a payment in flight is recorded.
-const LONGEST_GOODBYE: Duration = Duration::from_secs(45);
+const LONGEST_GOODBYE: Duration = Duration::from_secs(30);
 
 /// A client has `patience` to send a request's headers. axum's own loop would wait for ever.
 pub(super) async fn serve(

@@ -6,7 +6,7 @@ use tacit_app::domain::study::{Key, Mistake, Setting};
 use tacit_app::pages::message;
 
 use super::page::page_with;
-use crate::service::Error;
+use crate::service::{Done, Error};
 
 pub(super) fn error_page(status: StatusCode, title: &'static str, text: &str) -> Response {
     page_with(status, || message::error(title, text))
@@ -27,8 +27,11 @@ impl IntoResponse for Error {
             ),
             Self::Internal(cause) => {
                 log(cause);
-                let text = "the fault is on our side, and nothing was changed. Please try again in a moment";
-                error_page(StatusCode::INTERNAL_SERVER_ERROR, "Something went wrong", text)
+                let text = cause.downcast_ref::<Done>().map_or(
+                    "the fault is on our side, and nothing was changed. Please try again in a moment".into(),
+                    |done| format!("{done}. The server’s log has the cause"),
+                );
+                error_page(StatusCode::INTERNAL_SERVER_ERROR, "Something went wrong", &text)
             }
         }
     }

@@ -114,7 +114,7 @@ pub async fn try_condition(core: &Core, study: &Study, condition: ConditionId) -
 async fn standing(conn: &mut Conn, study: &Study, visitor: &Visitor) -> Result<Arrival> {
     // First, so that those at work can finish whatever has happened to the study.
     if let Visitor::Participant(participant) = visitor {
-        match work::earlier(conn, study.id, participant).await? {
+        match work::prior(conn, study.id, participant).await? {
             Some(earlier) if earlier.is_erased => return Ok(Arrival::Refused(Refusal::Erased)),
             Some(earlier) if earlier.both_ids_match => return Ok(Arrival::Working(earlier.token)),
             Some(_) => return Ok(Arrival::Refused(Refusal::AlreadyTookPart)),

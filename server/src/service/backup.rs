@@ -15,10 +15,10 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 use super::{Core, Error, Result};
 use crate::store::dump::{self, SCHEMA_VERSION, Table};
 use crate::store::photos::Size;
-use crate::store::{Conn, images};
+use crate::store::{self, Conn, images, users};
 
 const MANIFEST: &str = "tacit-backup.json";
-const SIZES: [(Size, &str); 2] = [(Size::Full, "photos"), (Size::Thumbnail, "thumbnails")];
+const SIZES: [Size; 2] = [Size::Full, Size::Thumbnail];
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -50,20 +50,29 @@ pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
             contents.rows += 1;
             writeln!(out, "{}", serde_json::Value::Array(row))
         };
-        table.each_row(&mut conn, write_row).await?;
+        table.each_row(&mut conn, write_row).await.map_err(|error| match error {
+            // The backup's disk is full, most likely, which is no fault of the database.
+            store::Error::Io(error) => Error::from(error),
+            error => error.into(),
+        })?;
         out.flush()?;
+    }
+    if contents.rows == 0 {
+        return Err(Error::refused(
+            "this install is empty; are --data and --database-url the server’s?",
+        ));
     }
     let photos = images::all_photos(&mut conn).await?;
     drop(conn);
 
-    for (digest, (size, folder)) in itertools::iproduct!(&photos, SIZES) {
+    for (digest, size) in itertools::iproduct!(&photos, SIZES) {
         let is_full = usize::from(matches!(size, Size::Full));
         let Some(jpeg) = core.photos.get(digest, size).await? else {
             contents.missing_photos += is_full;
             continue;
         };
         zip.start_file(
-            format!("{folder}/{digest}.jpg"),
+            format!("{}/{digest}.jpg", size.folder()),
             SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
         )?;
         zip.write_all(&jpeg)?;
@@ -85,11 +94,11 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
     empty_tables(&mut core.db.read().await?).await?;
 
     let mut contents = Contents::default();
-    for (index, (size, folder)) in itertools::iproduct!(0..zip.len(), SIZES) {
+    for (index, size) in itertools::iproduct!(0..zip.len(), SIZES) {
         let mut entry = zip.by_index(index)?;
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
         let digest = name
-            .strip_prefix(&format!("{folder}/"))
+            .strip_prefix(&format!("{}/", size.folder()))
             .and_then(|name| name.strip_suffix(".jpg")?.parse::<Digest>().ok());
         if let Some(digest) = digest {
             let mut jpeg = Vec::new();
@@ -125,6 +134,8 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
         }
         table.resume_ids(&mut tx).await?;
     }
+    // A server that was started on the empty install has logged one.
+    users::delete_setup_links(&mut tx).await?;
     tx.commit().await?;
     Ok(contents)
 }

@@ -27,7 +27,7 @@ pub async fn erase(
     erasure::erase(&mut tx, id).await?;
     recount(&mut tx, submission.batch).await?;
     changes::commit(core, tx, actor, Some(study), format!("Erased {}", id.pseudonym())).await?;
-    Ok(core.db.flush_log().await?)
+    core.db.flush_log().await.map_err(Error::after("the participant is erased"))
 }
 
 /// `typed` must be the study's short name.
@@ -42,7 +42,7 @@ pub async fn purge_ids(core: &Core, actor: &Actor, study: &Study, typed: &str) -
     let purged = erasure::purge_ids(&mut tx, study.id).await?;
     let action = format!("Purged the Prolific ids of {purged} of its submissions");
     changes::commit(core, tx, actor, Some(&study), action).await?;
-    Ok(core.db.flush_log().await?)
+    core.db.flush_log().await.map_err(Error::after("the ids are purged"))
 }
 
 /// Refuses to destroy what it takes to pay someone.

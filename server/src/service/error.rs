@@ -2,7 +2,8 @@
 //!
 //! A refusal names its cause in words for whoever asked, and is always shown. An internal error is
 //! for the operator: a command prints it, but the server only logs it. Either way the transaction
-//! is rolled back, so nothing has changed.
+//! is rolled back, so nothing has changed. A step that fails after a commit, or after a call that
+//! changed something on Prolific, says so through [`Error::after`].
 
 use tacit_app::domain::parse::Invalid;
 use tacit_app::domain::study::{Key, Mistake, Setting};
@@ -26,6 +27,11 @@ pub enum Error {
     Internal(#[from] anyhow::Error),
 }
 
+/// What was done before an internal error.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}, but the next step failed")]
+pub struct Done(String);
+
 impl Error {
     pub fn refused(reason: impl Into<String>) -> Self {
         Self::Refused(reason.into())
@@ -33,6 +39,13 @@ impl Error {
 
     pub fn not_found(what: &str) -> Self {
         Self::NotFound(format!("there is no such {what}"))
+    }
+
+    pub fn after<E: Into<Self>>(done: impl Into<String>) -> impl FnOnce(E) -> Self {
+        |error| match error.into() {
+            Self::Internal(cause) => Self::Internal(cause.context(Done(done.into()))),
+            refusal => Self::Refused(format!("{}: {refusal}", Done(done.into()))),
+        }
     }
 
     /// What may be shown to whoever asked.

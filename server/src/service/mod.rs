@@ -28,18 +28,24 @@ pub mod work;
 
 use std::fs::DirBuilder;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Context;
 pub use changes::Actor;
 pub use clock::Clock;
-pub use error::{Error, Result};
+pub use error::{Done, Error, Result};
 pub use random::Random;
 use sha2::{Digest as _, Sha256};
 use tacit_app::domain::image::Digest;
+use tokio::time::timeout;
+use tokio_util::task::TaskTracker;
 
 use crate::prolific::Client;
 use crate::store::photos::Photos;
 use crate::store::{Db, Location};
+
+/// Longer than a call to Prolific can take, so that a payment in flight is recorded.
+const LONGEST_TASK: Duration = Duration::from_secs(45);
 
 /// Everything that a use case can reach.
 #[derive(Clone)]
@@ -49,6 +55,8 @@ pub struct Core {
     folder: PathBuf,
     prolific: Option<Client>,
     saves: work::Queue,
+    /// Work that must outlive its request, and that [`Self::close`] waits for.
+    tasks: TaskTracker,
     pub clock: Clock,
     pub random: Random,
 }
@@ -82,6 +90,7 @@ impl Core {
             folder: folder.to_owned(),
             prolific: None,
             saves: work::Queue::default(),
+            tasks: TaskTracker::new(),
             clock,
             random,
         })
@@ -117,7 +126,10 @@ impl Core {
     }
 
     pub async fn close(&self) {
-        self.db.close().await;
+        self.tasks.close();
+        timeout(LONGEST_TASK, self.tasks.wait()).await.ok();
+        // A request that never ended still holds its connection.
+        timeout(Duration::from_secs(5), self.db.close()).await.ok();
     }
 }
 

@@ -38,7 +38,8 @@ pub async fn first_admin(
     check_link(core, secret).await?;
     let hash = accounts::hash(core, password.expose().to_owned()).await?;
     let mut tx = core.db.write().await?;
-    if !users::delete_setup_links(&mut tx).await? {
+    if !users::delete_setup_links(&mut tx).await? || !users::lock_admins(&mut tx).await?.is_empty()
+    {
         return Err(spent());
     }
     let user = accounts::insert(core, &mut tx, name, Role::Admin, &hash).await?;

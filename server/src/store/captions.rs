@@ -1,5 +1,6 @@
 //! A submission's captions, as drafts and once finished, and the text that they replaced.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::time::Duration;
 
@@ -130,19 +131,28 @@ pub async fn keep_earlier(tx: &mut Tx, texts: Vec<&Earlier>) -> Result<()> {
     let into = "earlier_texts (caption_id, text, tab, base, typed_at)";
     let replacing = "ON CONFLICT (caption_id, tab, base) DO UPDATE SET text = excluded.text, typed_at = excluded.typed_at
         WHERE earlier_texts.typed_at < excluded.typed_at";
-    // PostgreSQL lets one statement replace a row only once.
-    let (of_tabs, of_forms): (Vec<_>, Vec<_>) =
-        texts.iter().copied().partition(|text| text.edit.is_some());
-    insert_rows(tx, into, "", of_forms.into_iter().map(row).collect()).await?;
-    for text in of_tabs {
-        insert_rows(tx, into, replacing, vec![row(text)]).await?;
-    }
+    // PostgreSQL lets one statement replace a row only once, so a tab's newest stands for all of them.
+    let newest_first = texts
+        .iter()
+        .copied()
+        .enumerate()
+        .sorted_by_key(|(_, text)| Reverse(text.edit.as_ref().map(|edit| edit.stamp.typed_at)));
+    let distinct = newest_first.unique_by(|&(at, text)| {
+        text.edit.as_ref().map(|edit| (text.caption, edit.stamp.tab, edit.base)).ok_or(at)
+    });
+    insert_rows(
+        tx,
+        into,
+        replacing,
+        distinct.sorted_by_key(|&(at, _)| at).map(|(_, text)| row(text)).collect(),
+    )
+    .await?;
 
     let oldest = format!(
         ") AS v JOIN earlier_texts e ON e.caption_id = column1 AND e.id <= (SELECT id FROM earlier_texts
            WHERE caption_id = column1 ORDER BY id DESC LIMIT 1 OFFSET {MAX_EARLIER_TEXTS}))"
     );
-    let captions = texts.iter().map(|text| params![text.caption]).collect();
+    let captions = texts.iter().map(|text| text.caption).unique().map(|id| params![id]).collect();
     with_rows(tx, "DELETE FROM earlier_texts WHERE id IN (SELECT e.id FROM (", &oldest, captions)
         .await
 }

@@ -3,7 +3,7 @@
 use tacit_app::domain::id::{StudyId, SubmissionId};
 use tacit_app::domain::submission::Status;
 
-use super::db::sql;
+use super::db::{Row, sql};
 use super::{Result, Tx, batches, summaries};
 
 /// Leaves the ids, the terms, the consent and the times. Hits and labels go with the captions.
@@ -48,6 +48,7 @@ pub async fn purge_ids(tx: &mut Tx, study: StudyId) -> Result<u64> {
          WHERE c.id = earlier_texts.caption_id AND s.study_id = $1 AND earlier_texts.text <> {earlier}",
         study,
     ).run(tx).await?;
+    purge_payment_notes(tx, study).await?;
     sql!("DELETE FROM unknown_submissions WHERE study_id = $1", study).run(tx).await?;
     sql!("UPDATE imported_workers SET name_digest = NULL WHERE study_id = $1", study)
         .run(tx)
@@ -62,4 +63,31 @@ pub async fn purge_ids(tx: &mut Tx, study: StudyId) -> Result<u64> {
     )
     .run(tx)
     .await
+}
+
+/// One note may quote the ids of many submissions.
+async fn purge_payment_notes(tx: &mut Tx, study: StudyId) -> Result<()> {
+    let ids: Vec<String> = sql!(
+        "SELECT participant_id FROM submissions WHERE study_id = $1 AND participant_id IS NOT NULL
+         UNION SELECT prolific_submission_id FROM submissions WHERE study_id = $1 AND participant_id IS NOT NULL",
+        study,
+    )
+    .all(tx, Row::first)
+    .await?;
+    let notes: Vec<(i64, String)> = sql!(
+        "SELECT e.id, e.note FROM payments p JOIN payment_events e ON e.payment_id = p.id
+         WHERE p.study_id = $1 AND e.note IS NOT NULL",
+        study,
+    )
+    .all(tx, |row| Ok((row.get("id")?, row.get("note")?)))
+    .await?;
+    for (event, note) in notes {
+        let note = ids
+            .iter()
+            .fold(note, |note, id| note.replace(id, "[id]").replace(&id.to_uppercase(), "[id]"));
+        sql!("UPDATE payment_events SET note = $2 WHERE id = $1", event, note)
+            .change_one(tx)
+            .await?;
+    }
+    Ok(())
 }

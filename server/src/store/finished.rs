@@ -197,9 +197,9 @@ pub async fn search(
     let has_hit = filters[1..].iter().any(|(value, _)| !value.is_empty());
     let [text, kind, keyword, label] =
         filters.map(|(value, sql)| if value.is_empty() { "TRUE" } else { sql });
-    // The sum has the hits read in the order in which they are stored.
+    // The sum and the comparison match no index, so the hits are read in the order in which they are stored.
     let hit = format!(
-        "c.id IN (SELECT caption_id FROM hits h WHERE h.study_id + 0 = $1 AND NOT h.is_retired
+        "c.id IN (SELECT caption_id FROM hits h WHERE h.study_id + 0 = $1 AND h.is_retired = FALSE
            AND h.keywords <> '' AND {kind} AND {keyword} AND {label})"
     );
     let (hit, whose) = (if has_hit { &hit } else { "TRUE" }, of.whose.sql());

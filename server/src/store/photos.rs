@@ -17,6 +17,15 @@ pub enum Size {
     Thumbnail,
 }
 
+impl Size {
+    pub fn folder(self) -> &'static str {
+        match self {
+            Self::Full => "photos",
+            Self::Thumbnail => "thumbnails",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Photos(Arc<dyn ObjectStore>);
 
@@ -61,10 +70,7 @@ impl Photos {
 
 /// Spread over 256 folders, so that none grows too long to list.
 fn path(digest: &Digest, size: Size) -> Path {
-    let folder = match size {
-        Size::Full => "photos",
-        Size::Thumbnail => "thumbnails",
-    };
+    let folder = size.folder();
     let digest = digest.to_string();
     format!("{folder}/{}/{digest}.jpg", &digest[..2]).into()
 }

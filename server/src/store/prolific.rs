@@ -89,30 +89,32 @@ pub async fn set_draft(tx: &mut Tx, study: StudyId, draft: &ProlificId) -> Resul
         .await
 }
 
-/// The time of a sync that worked, or the reason why one did not.
-pub async fn set_synced(
-    tx: &mut Tx,
-    study: StudyId,
-    outcome: std::result::Result<Timestamp, String>,
-) -> Result<()> {
-    let (at, failure) = (outcome.clone().ok(), outcome.err());
+/// `asked_at` is when Prolific was asked. False if the answer to a later question is already in.
+pub async fn set_synced(tx: &mut Tx, study: StudyId, asked_at: Timestamp) -> Result<bool> {
     sql!(
-        "UPDATE studies SET synced_at = COALESCE($2, synced_at), sync_failure = $3 WHERE id = $1",
+        "UPDATE studies SET synced_at = $2, sync_failure = NULL
+         WHERE id = $1 AND (synced_at IS NULL OR synced_at <= $2)",
         study,
-        at,
-        failure
+        asked_at,
     )
-    .change_one(tx)
+    .run(tx)
     .await
+    .map(|changed| changed == 1)
+}
+
+pub async fn set_sync_failure(tx: &mut Tx, study: StudyId, reason: &str) -> Result<()> {
+    sql!("UPDATE studies SET sync_failure = $2 WHERE id = $1", study, reason).change_one(tx).await
 }
 
 /// Takes the turn to sync each study that is running or has an uncertain payment. Of several servers,
 /// one gets it.
 pub async fn claim_syncs(tx: &mut Tx, now: Timestamp, next: Timestamp) -> Result<Vec<StudyId>> {
+    // Waiting for a busy study would hold up all that were locked before it.
+    let locking = tx.locking_free();
     sql!(
-        "UPDATE studies SET next_sync_at = $2
-         WHERE (next_sync_at IS NULL OR next_sync_at <= $1) AND (state IN ('open', 'paused')
-           OR id IN (SELECT study_id FROM payments WHERE state = 'uncertain'))
+        "UPDATE studies SET next_sync_at = $2 WHERE id IN (SELECT id FROM studies
+           WHERE (next_sync_at IS NULL OR next_sync_at <= $1) AND (state IN ('open', 'paused')
+             OR id IN (SELECT study_id FROM payments WHERE state = 'uncertain')) {locking})
          RETURNING id",
         now,
         next,

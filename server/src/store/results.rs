@@ -25,7 +25,7 @@ pub async fn of_condition(
     let size = |count: i64| usize::try_from(count).unwrap_or(0);
     let add = |author, summary: Summary| {
         let none = vec![HitCounts::default(); lexicon.types.len()];
-        let imported = Images::Imported(summary.images.0, summary.images.1);
+        let imported = Images::Imported(summary.images);
         let images = summary.work.map_or(imported, |(group, _)| Images::Group(group));
         let mut worker = WorkerCounts { images, captions: 0, types: none.clone(), sampled: none };
         if let Some((_, time)) = summary.work {

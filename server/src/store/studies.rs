@@ -70,8 +70,14 @@ pub async fn lock(tx: &mut Tx, id: StudyId) -> Result<Study> {
     sql!("SELECT * FROM studies WHERE id = $1 {locking}", id).one(tx, study).await
 }
 
-/// Makes a draft, or changes the settings of the study that has this slug.
-pub async fn save(tx: &mut Tx, settings: &Settings, now: Timestamp) -> Result<Study> {
+/// Makes a draft, or changes the settings of the study that has this slug. `None` if it `is_new`, and
+/// another has just taken the slug.
+pub async fn save(
+    tx: &mut Tx,
+    settings: &Settings,
+    is_new: bool,
+    now: Timestamp,
+) -> Result<Option<Study>> {
     const COLUMNS: &str = "title, image_set, first_images, images_per_worker, captions_per_image,
         abandon_after_seconds, idle_after_seconds, estimate_seconds, hourly_rate, currency,
         bonus_cap, completion_code, no_consent_code, exclude_participants_of, contact, protocol,
@@ -81,7 +87,7 @@ pub async fn save(tx: &mut Tx, settings: &Settings, now: Timestamp) -> Result<St
         $23, $24, $25";
     sql!(
         "INSERT INTO studies (slug, state, created_at, {COLUMNS}) VALUES ($1, $2, $3, {VALUES})
-         ON CONFLICT (slug) DO UPDATE SET ({COLUMNS}) = ({VALUES}) RETURNING *",
+         ON CONFLICT (slug) DO UPDATE SET ({COLUMNS}) = ({VALUES}) WHERE NOT $26 RETURNING *",
         settings.slug,
         StudyState::Draft,
         now,
@@ -107,8 +113,9 @@ pub async fn save(tx: &mut Tx, settings: &Settings, now: Timestamp) -> Result<St
         settings.double_label_percent,
         settings.miss_sample_percent,
         settings.verify_arrivals,
+        is_new,
     )
-    .one(tx, study)
+    .optional(tx, study)
     .await
 }
 

@@ -104,7 +104,7 @@ pub async fn after(
     limit: usize,
 ) -> Result<Vec<Submission>> {
     sql!("{SUBMISSIONS} AND s.id > $2 ORDER BY s.id LIMIT $3", study, after, limit)
-        .all(conn, submission)
+        .all_packed(conn, submission)
         .await
 }
 
@@ -211,7 +211,7 @@ pub async fn count_places_used(conn: &mut Conn, study: StudyId) -> Result<usize>
 pub async fn times(conn: &mut Conn, condition: ConditionId) -> Result<Vec<Duration>> {
     sql!(
         "SELECT seconds FROM submissions
-         WHERE condition_id = $1 AND status <> 'preview' AND finished_at IS NOT NULL",
+         WHERE condition_id = $1 AND status <> 'preview' AND seconds IS NOT NULL",
         condition,
     )
     .all(conn, Row::first)

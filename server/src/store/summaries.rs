@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use tacit_app::domain::caption::Author;
 use tacit_app::domain::id::{CaptionId, ConditionId, ImportedWorkerId, StudyId, SubmissionId};
 use tacit_app::domain::label::Verdict;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::db::{Query, ROWS_AT_ONCE, Row, insert_rows, params, sql};
 use super::{Conn, Result, Tx};
@@ -31,8 +32,8 @@ type Work = (i64, usize);
 pub struct Summary {
     /// Absent if the captions were imported.
     pub work: Option<Work>,
-    /// The sums of the images' ids and of their squares, which tell one set of images from another.
-    pub images: (i64, i64),
+    /// The sum of the hashes of the images' ids, which tells one set of images from another.
+    pub images: u64,
     /// Each length in words, with its number of captions.
     pub words: Vec<(usize, i64)>,
     pub hits: Vec<(Kind, i64)>,
@@ -41,7 +42,7 @@ pub struct Summary {
 impl Summary {
     fn merge(&mut self, other: Self) {
         self.work = self.work.or(other.work);
-        self.images = (self.images.0 + other.images.0, self.images.1 + other.images.1);
+        self.images = self.images.wrapping_add(other.images);
         other.words.into_iter().for_each(|(words, by)| add(&mut self.words, words, by));
         other.hits.into_iter().for_each(|(kind, by)| add(&mut self.hits, kind, by));
     }
@@ -67,7 +68,7 @@ pub async fn add_submission(tx: &mut Tx, id: SubmissionId) -> Result<()> {
 }
 
 /// For the study's imported captions whose ids are above `after`.
-pub async fn add_imported(tx: &mut Tx, study: StudyId, after: CaptionId) -> Result<()> {
+pub(super) async fn add_imported(tx: &mut Tx, study: StudyId, after: CaptionId) -> Result<()> {
     let captions = sql!(
         "SELECT c.condition_id, {AUTHOR}, c.image_id, c.words FROM captions c CROSS JOIN conditions k
          WHERE k.id = c.condition_id AND k.study_id = $1 AND c.id > $2 AND c.imported_at IS NOT NULL",
@@ -87,7 +88,7 @@ async fn add_captions(
         let image: i64 = row.get("image_id")?;
         changes.entry(key(row)?).or_default().merge(Summary {
             work: work(row)?,
-            images: (image, image * image % 1_000_003),
+            images: xxh3_64(&image.to_le_bytes()),
             words: vec![(row.get("words")?, 1)],
             hits: Vec::new(),
         });
@@ -98,7 +99,7 @@ async fn add_captions(
 }
 
 /// Each change is a caption, a kind of hit, and one more or one fewer of that kind.
-pub async fn count_hits(tx: &mut Tx, hits: Vec<(CaptionId, Kind, i64)>) -> Result<()> {
+pub(super) async fn count_hits(tx: &mut Tx, hits: Vec<(CaptionId, Kind, i64)>) -> Result<()> {
     let ids = hits.iter().map(|(caption, ..)| caption).dedup().map(|id| params![id]).collect_vec();
     let mut keys = HashMap::<CaptionId, _>::new();
     for ids in ids.chunks(ROWS_AT_ONCE) {
@@ -125,7 +126,10 @@ async fn apply(tx: &mut Tx, mut changes: BTreeMap<Key, Summary>) -> Result<()> {
             ") AS v CROSS JOIN summaries WHERE condition_id = column1 AND author = column2",
         );
         for (key, stored) in stored.all(tx, |row| Ok((key(row)?, row.get("summary")?))).await? {
-            changes.entry(key).or_default().merge(stored);
+            // Into the stored one, which may be long, so that it is searched once for each change.
+            let summary = changes.entry(key).or_default();
+            let change = std::mem::replace(summary, stored);
+            summary.merge(change);
         }
         // A new submission starts as not counted, until its batch is recounted.
         let row = |key @ (condition, author): &Key| {

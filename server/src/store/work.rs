@@ -70,17 +70,13 @@ pub async fn lock(tx: &mut Tx, tokens: &[Uuid], if_locked: IfLocked) -> Result<V
 }
 
 /// A submission that one of a link's ids already has.
-pub struct Earlier {
+pub struct Prior {
     pub token: Uuid,
     pub both_ids_match: bool,
     pub is_erased: bool,
 }
 
-pub async fn earlier(
-    conn: &mut Conn,
-    study: StudyId,
-    link: &Participant,
-) -> Result<Option<Earlier>> {
+pub async fn prior(conn: &mut Conn, study: StudyId, link: &Participant) -> Result<Option<Prior>> {
     sql!(
         "SELECT token, status, prolific_submission_id = $3 AS both_match FROM submissions
          WHERE study_id = $1 AND participant_id = $2
@@ -94,7 +90,7 @@ pub async fn earlier(
     .optional(conn, |row| {
         let both_ids_match = row.get::<Option<bool>>("both_match")?.unwrap_or(false);
         let is_erased = row.get::<Status>("status")? == Status::Erased;
-        Ok(Earlier { token: row.get("token")?, both_ids_match, is_erased })
+        Ok(Prior { token: row.get("token")?, both_ids_match, is_erased })
     })
     .await
 }

@@ -1,7 +1,9 @@
 //! Erasing a participant, and purging a study's Prolific ids.
 
+use tacit::service::{Actor, pay};
 use tacit_app::domain::account::Role::Researcher;
 use tacit_app::domain::export::Table;
+use tacit_app::domain::ledger::Outcome;
 
 use crate::support::{Site, link};
 
@@ -51,7 +53,8 @@ async fn erasing_leaves_the_pay_record_and_lets_the_next_finisher_count() {
 async fn erasing_someone_at_work_frees_their_batch() {
     let site = Site::small().await;
     site.worker(1).await;
-    site.install.run(&format!("study erase pilot {PARTICIPANT}"));
+    assert!(site.install.fail("study erase pilot w0001 --confirm w0002").contains("to confirm"));
+    site.install.run(&format!("study erase pilot {PARTICIPANT} --confirm w0001"));
     site.worker(2).await.finish().await;
     assert_eq!(site.workers("placement").await, ["free", "free"]);
     assert_eq!(site.workers("status").await, ["erased", "counted"]);
@@ -67,6 +70,12 @@ async fn purging_removes_every_id_and_keeps_the_captions() {
     site.wait(60 * 60);
     let comment = format!("Thanks, from {}", PARTICIPANT.to_uppercase());
     worker.browser.post(&format!("{}/done", worker.path), &[("comment", &comment)]).await;
+    site.install.run("pay set pilot w0001 0.50 --reason Slow");
+    let (study, actor) = (site.study().await, Actor::command_line());
+    let payment = pay::reserve(&site.core, &actor, &study).await.unwrap().id;
+    pay::settle(&site.core, &actor, &study, payment, Outcome::Paid, &format!("To {PARTICIPANT}"))
+        .await
+        .unwrap();
     assert!(site.install.fail("study purge pilot --confirm pilot").contains("close the study"));
     site.install.run("study close pilot");
     site.install.run("study purge pilot --confirm pilot");
@@ -78,4 +87,9 @@ async fn purging_removes_every_id_and_keeps_the_captions() {
     assert_eq!(site.export(Table::Captions, false).await.len(), 2);
     assert!(!is_on_disk(&site, "0000000000000000000001"));
     assert!(site.install.fail("study open pilot").contains("cannot reopen"));
+    site.install.write(
+        "more.csv",
+        "condition,image,caption,worker\nnamed-coco,scene-001.png,A dog,someone",
+    );
+    assert!(site.install.fail("captions import pilot more.csv").contains("have been purged"));
 }

@@ -21,6 +21,7 @@ mod mix;
 mod operating;
 mod pay;
 mod prolific;
+mod released;
 mod results;
 mod review;
 mod saving;

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use futures_util::future::{join_all, select_all};
 use reqwest::Method;
+use sqlx::{Connection, Executor, PgConnection};
+use tacit::service::setup;
 use tacit_app::domain::account::Role;
 use tacit_app::domain::export::Table;
 use tacit_imaging::scenes::draw;
@@ -260,4 +262,50 @@ async fn the_doctor_finds_lost_photos() {
             && String::from_utf8_lossy(&examined.stdout).contains("2 of 2 checked are missing")
     );
     assert!(site.install.run("completions zsh").0.contains("#compdef tacit"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backup_that_is_empty_or_lacks_photos_is_a_failure() {
+    let site = Site::small().await;
+    site.install.run("backup all.zip");
+    let good = std::fs::read(site.install.path("all.zip")).unwrap();
+    assert!(
+        site.install.fail("backup all.zip --data elsewhere --database-url=").contains("is empty")
+    );
+    assert_eq!(std::fs::read(site.install.path("all.zip")).unwrap(), good);
+    std::fs::remove_dir_all(site.install.path("data/photos")).unwrap();
+    assert!(site.install.fail("backup all.zip").contains("lacks 2 photos"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_setup_link_of_an_empty_install_does_not_survive_a_restore() {
+    let (site, copy) = (Site::small().await, Site::start().await);
+    site.install.run("backup all.zip");
+    copy.install.write("all.zip", std::fs::read(site.install.path("all.zip")).unwrap());
+    let link = format!("/setup/{}", setup::new_link(&copy.core).await.unwrap().unwrap());
+    assert_eq!(copy.stranger().get(&link).await.status, 200);
+    copy.install.run("restore all.zip");
+    assert_eq!(copy.stranger().get(&link).await.status, 404);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn on_postgres_saves_go_on_while_many_consents_wait_for_a_study() {
+    let site = Site::with_study(1, &["coco"], "captions_per_image = 40").await;
+    // SQLite has one writer, for which everything waits.
+    let Some(url) = &site.install.database_url else { return };
+    let worker = site.worker(0).await;
+    let mut other = PgConnection::connect(url).await.unwrap();
+    other.execute("BEGIN; SELECT 1 FROM studies FOR NO KEY UPDATE").await.unwrap();
+    let meanwhile = async {
+        let waiting = "SELECT COUNT(*) >= 8 FROM pg_locks WHERE NOT granted AND pid IN (SELECT pid FROM pg_locks
+            WHERE database = (SELECT oid FROM pg_database WHERE datname = current_database()))";
+        while !sqlx::query_scalar::<_, bool>(waiting).fetch_one(&mut other).await.unwrap() {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        assert_eq!(worker.submit("save", &["so far"], &[]).await.status, 303);
+        assert_eq!(site.stranger().get("/healthz").await.status, 200);
+        other.execute("COMMIT").await.unwrap();
+    };
+    tokio::join!(join_all((1..=30).map(|number| site.worker(number))), meanwhile);
+    assert_eq!(site.workers("status").await.len(), 31);
 }

@@ -117,12 +117,18 @@ async fn a_bonus_is_changed_with_a_reason_and_an_early_grant_never_costs_a_finis
             )
             .await
     };
-    set("0.50", " ").await.assert_says(422, "Give a reason");
+    let refused = set("0.50", " ").await;
+    refused.assert_says(422, "Give a reason");
+    assert_eq!(refused.attributes("[aria-invalid]", "name"), ["why"]);
     set("0.50", "their browser failed").await;
     assert_eq!(due(&site), line(1, "0.50"));
     site.wait(100 * 60);
     worker.finish().await;
     assert_eq!(due(&site), line(1, "10.00"));
+    assert_eq!(
+        staff.get("/admin/studies/pilot/submissions/1").await.attributes("#amount", "value"),
+        [""]
+    );
 
     staff.post(PAY, &[("action", "record"), ("lines", &line(1, "4"))]).await;
     set("3.99", "left the page open").await.assert_says(422, "$4.00 has been paid");

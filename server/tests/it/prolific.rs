@@ -3,8 +3,8 @@
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
-use tacit::service::Actor;
 use tacit::service::pay::{self, api, statuses};
+use tacit::service::{Actor, Clock};
 use tacit_app::domain::account::Role::Researcher;
 use tacit_app::domain::id::SubmissionId;
 use tacit_app::domain::ledger::{IdKind, Outcome, PaymentState};
@@ -325,4 +325,27 @@ async fn a_payment_that_prolific_never_shows_is_named_and_can_be_made_due_again(
     staff.post(&quoted.0, &[("action", "mistaken")]).await;
     confirm(&staff, &quote(&staff).await).await;
     assert_eq!(prolific.paid(1), 100);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_sync_that_was_overtaken_undoes_nothing() {
+    let (site, prolific) = with_finishers(1, "").await;
+    let (study, actor) = (site.study().await, Actor::command_line());
+    let mut slow = site.core.clone();
+    slow.clock = Clock::stopped_at(site.core.clock.now());
+    site.wait(10);
+    prolific.set(1, "RETURNED");
+    statuses::sync(&site.core, &actor, &study).await.unwrap();
+
+    prolific.set(1, WAITING);
+    assert_eq!(statuses::sync(&slow, &actor, &study).await.unwrap().older, 1);
+    assert_eq!(site.workers("prolific_status").await, ["returned"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_fault_after_a_call_to_prolific_says_what_was_done() {
+    let (site, _prolific) = with_finishers(0, "").await;
+    let staff = site.staff(Researcher).await;
+    site.install.execute("DROP TABLE changes").await;
+    staff.post(PAY, &[("action", "create")]).await.assert_says(500, "was made on Prolific, but");
 }

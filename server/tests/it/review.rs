@@ -203,7 +203,8 @@ async fn a_changed_lexicon_keeps_the_labels_that_still_apply() {
     assert_eq!(results(&site)["types"]["colour"]["hits"], 1);
     site.install.write("saved.toml", site.install.run("study show pilot").0);
 
-    staff.submit(path, &form, &[]).await;
+    let back = [("keywords-2", "not, n’t"), ("name-4", ""), ("keywords-4", "")];
+    staff.submit(path, &staff.get(path).await, &back).await;
     assert_eq!(negation(), [3, 1, 2]);
     assert_eq!(results(&site)["types"]["colour"], Value::Null);
     site.install.run("study apply saved.toml");
@@ -260,4 +261,17 @@ async fn the_caption_browser_filters_and_compares() {
         );
     }
     staff.get("/admin/studies/pilot/photos/1").await.assert_says(200, "(command line): false");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_old_lexicon_page_replaces_a_colleagues_change_only_when_sent_again() {
+    let site = Site::small().await;
+    let (staff, path) = (site.staff(Role::Researcher).await, "/admin/studies/pilot/lexicon");
+    let old = staff.get(path).await;
+    assert_eq!(staff.submit(path, &old, &[("keywords-2", "never")]).await.status, 303);
+    let refused = staff.submit(path, &old, &[("keywords-3", "while")]).await;
+    refused.assert_says(422, "has changed the lexicon");
+    assert!(site.install.run("study show pilot").0.contains("never"));
+    assert_eq!(staff.submit(path, &refused, &[]).await.status, 303);
+    assert!(site.install.run("study show pilot").0.contains("\"while\""));
 }

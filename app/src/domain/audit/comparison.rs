@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::Audit;
 use crate::domain::Timestamp;
 use crate::domain::id::AuditId;
+use crate::domain::lexicon::Lexicon;
 use crate::domain::parse::{self, Invalid, Slug};
 use crate::domain::report::{Figure, Grid, Table};
 use crate::domain::results::tables::{ends, precise};
@@ -209,6 +210,15 @@ const PAPER_TABLE_1: [(&str, [&str; 4]); 4] = [
     ("Molmo training mix", ["3.3 / 2.2", "28.8 / 16.8", "6.0 / 3.2", "2.9 / 0.3"]),
 ];
 
+/// A warning for a table whose rows were counted with these lexicons, if a column mixes keywords.
+pub fn unlike_keywords(lexicons: &[Lexicon]) -> Option<String> {
+    let types = lexicons.iter().flat_map(|lexicon| &lexicon.types);
+    let distinct =
+        types.map(|own| (&own.name, own.keywords.iter().sorted().collect_vec())).unique();
+    let names = distinct.map(|(name, _)| name).duplicates().join(", ");
+    (!names.is_empty()).then(|| format!("The rows do not all use the same keywords for: {names}."))
+}
+
 pub fn table(rows: &[Row], with_paper: bool) -> Table {
     let types = rows
         .iter()
@@ -262,7 +272,7 @@ pub fn table(rows: &[Row], with_paper: bool) -> Table {
     ];
     Table {
         title: "Occurrence / true occurrence, %".into(),
-        notes: vec!["A corpus’s true occurrence is its occurrence × the true-positive rate of its sampled hits, with a 95% interval. A mix is the weighted mean of its corpora.".into()],
+        notes: vec!["A corpus’s true occurrence is its occurrence × the true-positive rate of its sampled hits, with a 95% interval. So is a study’s, until all its hits are judged. A mix is the weighted mean of its corpora.".into()],
         shown: Grid::new(&["Corpus"], ["Captions"].into_iter().chain(types.iter().copied()), own.chain(paper)),
         data: Some(Grid::new(&["corpus", "type"], headings, data)),
     }
@@ -291,6 +301,15 @@ mod tests {
             Cell::estimate(0.1, 100, judged(0, 0)).figure().to_string(),
             "10.00 / not judged"
         );
+    }
+
+    #[test]
+    fn a_column_that_mixes_keywords_is_named() {
+        let mut other = Lexicon::paper();
+        other.types[0].keywords.reverse();
+        assert_eq!(unlike_keywords(&[Lexicon::paper(), other.clone()]), None);
+        other.types[2].keywords.push("no".into());
+        assert!(unlike_keywords(&[Lexicon::paper(), other]).unwrap().ends_with(": negation."));
     }
 
     #[test]

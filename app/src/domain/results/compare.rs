@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::ConditionResult;
+use super::{ConditionResult, WorkerCounts};
 use crate::domain::stats::permutation::{self, Stratum, Sums};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -19,13 +19,18 @@ pub struct Comparison {
 
 pub(super) fn all(conditions: &[ConditionResult], baseline: usize, seed: u64) -> Vec<Comparison> {
     let base = &conditions[baseline];
+    let groups: Vec<_> = conditions
+        .iter()
+        .enumerate()
+        .map(|(at, own)| if at == baseline { Vec::new() } else { exchangeable([own, base]) })
+        .collect();
     let compare = |(condition, reasoning_type): (usize, usize)| {
         let own = &conditions[condition];
         let (rate, base_rate) =
             (own.types[reasoning_type].true_rate?, base.types[reasoning_type].true_rate?);
         let can_permute = !own.has_plain_intervals() && !base.has_plain_intervals();
-        let p =
-            can_permute.then(|| permutation::p_value(strata([own, base], reasoning_type), seed));
+        let p = can_permute
+            .then(|| permutation::p_value(strata(&groups[condition], reasoning_type), seed));
         Some(Comparison {
             condition,
             reasoning_type,
@@ -47,24 +52,33 @@ pub(super) fn all(conditions: &[ConditionResult], baseline: usize, seed: u64) ->
     comparisons
 }
 
-/// One stratum for each batch that both sides have, and one for all the other workers.
-fn strata(sides: [&ConditionResult; 2], reasoning_type: usize) -> Vec<Stratum> {
-    let mut batches: BTreeMap<_, [Vec<Sums>; 2]> = BTreeMap::new();
+/// Workers who could have had each other's condition, by side.
+type Group<'a> = [Vec<&'a WorkerCounts>; 2];
+
+/// One group for each batch that both sides have, and one for all the other workers.
+fn exchangeable(sides: [&ConditionResult; 2]) -> Vec<Group<'_>> {
+    let mut batches: BTreeMap<_, Group<'_>> = BTreeMap::new();
     for (side, condition) in sides.into_iter().enumerate() {
         for worker in &condition.counts.workers {
-            let sums = worker.types[reasoning_type].sums(worker.captions);
-            batches.entry(worker.images).or_default()[side].push(sums);
+            batches.entry(worker.images).or_default()[side].push(worker);
         }
     }
-    let (mut strata, mut rest) = (Vec::new(), (Vec::new(), Vec::new()));
+    let (mut groups, mut rest) = (Vec::new(), Group::default());
     for [first, second] in batches.into_values() {
         if first.is_empty() || second.is_empty() {
-            rest.0.extend(first);
-            rest.1.extend(second);
+            rest[0].extend(first);
+            rest[1].extend(second);
         } else {
-            strata.push(Stratum::new(&first, &second));
+            groups.push([first, second]);
         }
     }
-    strata.push(Stratum::new(&rest.0, &rest.1));
-    strata
+    groups.push(rest);
+    groups
+}
+
+fn strata(groups: &[Group<'_>], reasoning_type: usize) -> Vec<Stratum> {
+    let sums = |side: &[&WorkerCounts]| -> Vec<Sums> {
+        side.iter().map(|worker| worker.types[reasoning_type].sums(worker.captions)).collect()
+    };
+    groups.iter().map(|[first, second]| Stratum::new(&sums(first), &sums(second))).collect()
 }

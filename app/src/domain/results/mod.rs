@@ -33,8 +33,8 @@ pub struct Choices {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Images {
     Group(i64),
-    /// The sums of the ids and of their squares.
-    Imported(i64, i64),
+    /// A hash of their ids.
+    Imported(u64),
 }
 
 /// One worker's captions in one condition.

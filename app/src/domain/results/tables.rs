@@ -221,7 +221,7 @@ impl Results {
                 self.baseline.map_or("a baseline", |at| self.conditions[at].name())
             ),
             notes: vec![format!(
-                "Differences in true occurrence, in points. Two-sided permutation tests over workers, within the batches that they share (seed {}), with Holm’s correction over the {tested} shown. A test needs two named workers on each side.",
+                "Differences in true occurrence, in points. Two-sided permutation tests over workers, within the batches that they share (seed {}), with Holm’s correction over the {tested} shown. A test needs two workers on each side.",
                 self.choices.seed
             )],
             shown: grid(["Difference", "p", "p (Holm)"], false),

@@ -3,9 +3,9 @@
 use std::ops::{Add, Sub};
 
 use itertools::Itertools;
-use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
+use rand::{Rng, RngExt, SeedableRng};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::real;
@@ -60,6 +60,23 @@ impl Stratum {
         Self { workers: [first, second].concat(), in_first: first.len() }
     }
 
+    /// The first condition's counts under each arrangement.
+    fn first_sides(&self) -> Vec<Sums> {
+        self.workers.iter().combinations(self.in_first).map(sum).collect()
+    }
+
+    /// Adds the first condition's counts under a random arrangement to each of the `draws`.
+    fn draw_into(&mut self, draws: &mut [Sums], rng: &mut impl Rng) {
+        let few = (self.arrangements() < real(draws.len())).then(|| self.first_sides());
+        for draw in draws {
+            let first = match &few {
+                Some(sides) => sides[rng.random_range(0..sides.len())],
+                None => sum(&*self.workers.partial_shuffle(rng, self.in_first).0),
+            };
+            *draw = draw.combine(first, Add::add);
+        }
+    }
+
     fn arrangements(&self) -> f64 {
         statrs::function::factorial::binomial(self.workers.len() as u64, self.in_first as u64)
     }
@@ -75,12 +92,9 @@ pub fn p_value(mut strata: Vec<Stratum>, seed: u64) -> Option<f64> {
     let is_as_large = |first: &Sums| gap(*first).is_none_or(|gap| gap >= observed - 1e-12);
 
     if strata.iter().map(Stratum::arrangements).product::<f64>() <= real(RESAMPLES) {
-        let choices = |stratum: &Stratum| {
-            stratum.workers.iter().combinations(stratum.in_first).map(sum).collect_vec()
-        };
         let firsts = strata
             .iter()
-            .map(choices)
+            .map(Stratum::first_sides)
             .multi_cartesian_product()
             .map(|parts| sum(&parts))
             .collect_vec();
@@ -91,19 +105,15 @@ pub fn p_value(mut strata: Vec<Stratum>, seed: u64) -> Option<f64> {
 
     let workers: usize = strata.iter().map(|stratum| stratum.workers.len()).sum();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let draws = std::iter::repeat_with(|| {
-        let chosen = strata
-            .iter_mut()
-            .map(|stratum| &*stratum.workers.partial_shuffle(&mut rng, stratum.in_first).0);
-        sum(chosen.flatten())
-    });
-    if workers <= MANY_WORKERS {
-        return Some(
-            real(draws.take(RESAMPLES).filter(is_as_large).count() + 1) / real(RESAMPLES + 1),
-        );
+    let mut draws =
+        vec![Sums::default(); if workers <= MANY_WORKERS { RESAMPLES } else { DRAWS_FOR_SPREAD }];
+    for stratum in &mut strata {
+        stratum.draw_into(&mut draws, &mut rng);
     }
-    let squares: f64 =
-        draws.take(DRAWS_FOR_SPREAD).map(|first| gap(first).unwrap_or(observed).powi(2)).sum();
+    if workers <= MANY_WORKERS {
+        return Some(real(draws.into_iter().filter(is_as_large).count() + 1) / real(RESAMPLES + 1));
+    }
+    let squares: f64 = draws.into_iter().map(|first| gap(first).unwrap_or(observed).powi(2)).sum();
     let spread = (squares / real(DRAWS_FOR_SPREAD)).sqrt().max(f64::MIN_POSITIVE);
     Some(2.0 * StudentsT::new(0.0, 1.0, real(DRAWS_FOR_SPREAD)).ok()?.sf(observed / spread))
 }
@@ -123,7 +133,6 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
 
 #[cfg(test)]
 mod tests {
-    use rand::RngExt;
 
     use super::*;
 

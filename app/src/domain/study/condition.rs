@@ -164,7 +164,7 @@ impl ConditionSpec {
     /// Its values for a form, which holds a preset's wording in place of its name.
     pub fn form(&self) -> Vec<(ConditionKey, String)> {
         let own = Self { preset: None, ..self.clone() };
-        texts(|key| own.text(key))
+        texts(|key| own.text(key).or_else(|| key.default_text().map(Into::into)))
     }
 
     /// Whether both ask the same of a worker. A preset is compared by name, so that a study file

@@ -3,10 +3,12 @@
 use leptos::prelude::*;
 
 use super::{preview_notice, way_back};
-use crate::components::fields::{Field, success};
+use crate::components::fields::Field;
 use crate::components::markdown::Markdown;
+use crate::components::notice::success;
 use crate::components::shell::Page;
 use crate::domain::prolific::CompletionCode;
+use crate::domain::submission::MAX_COMMENT_CHARS;
 use crate::islands::done::{COMMENT_FIELD, HandIn};
 
 pub struct Done {
@@ -49,6 +51,7 @@ impl Done {
         );
         let comment = Field::new(COMMENT_FIELD, "Anything to tell the researcher? (optional)")
             .value(self.comment.unwrap_or_default())
+            .max_length(MAX_COMMENT_CHARS)
             .error(self.comment_error);
         let body = view! {
             <main class="sheet">

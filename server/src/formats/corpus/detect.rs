@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow, bail, ensure};
 use itertools::Itertools;
 use tacit_app::domain::parse;
 
@@ -147,10 +147,10 @@ pub fn cutter(head: &[u8], reader: Text, path: &Path, asked: Option<&str>) -> Re
     let has_extension = |extension| name.split('.').skip(1).contains(&extension);
     let by_line = |layout, description: &str| (Cut::Lines, layout, 0, description.to_owned());
 
-    let (cut, layout, skipped, description) = if json::starts_like(&text)
-        || has_extension("json")
-        || has_extension("jsonl")
-    {
+    let (cut, layout, skipped, description) = if head.is_empty() {
+        ensure!(!has_extension("json") && !has_extension("parquet"), "it is empty");
+        by_line(Layout::Plain, "an empty file")
+    } else if json::starts_like(&text) || has_extension("json") || has_extension("jsonl") {
         let Some(keys) = json::line_keys(&lines, asked, has_extension("jsonl"))? else {
             return Ok(Cutter::document(reader, asked));
         };
@@ -250,6 +250,7 @@ fn table(
                 && columns(&rows[1..], None).iter().all(Candidate::is_prose)
         };
         rows.len() > 1
+            && rows[0].len() >= rows[1].len()
             && rows[0].iter().all(is_name)
             && (separator != NO_SEPARATOR || heads_prose())
     };

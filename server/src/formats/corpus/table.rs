@@ -127,7 +127,9 @@ impl Table {
         if width > 1 && (0..count).all(is_blank) {
             return Ok(());
         }
-        if count <= self.caption || is_last && count < width {
+        // A row may lack its last cells. But with no header, a lone cell is more likely a title.
+        let must_be_whole = is_last || count == 1 && self.header.is_none();
+        if count <= self.caption || must_be_whole && count < width {
             return Err(Fault::Short(format!("it has {count} of {width} cells")));
         }
         if !(width..count).all(is_blank) {

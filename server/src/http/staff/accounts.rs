@@ -7,7 +7,7 @@ use serde::Deserialize;
 use tacit_app::domain::account::Role;
 use tacit_app::domain::id::UserId;
 use tacit_app::domain::parse;
-use tacit_app::pages::admin::accounts::{self as pages, Users};
+use tacit_app::pages::staff::accounts::{self as pages, Users};
 use tacit_app::routes;
 use tower_sessions::Session;
 

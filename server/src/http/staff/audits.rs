@@ -5,7 +5,7 @@ use axum::extract::{Path, Query, RawQuery, State};
 use axum::response::{IntoResponse, Response};
 use tacit_app::domain::account::Role;
 use tacit_app::domain::parse;
-use tacit_app::pages::admin::audits::{self as pages, Audits, Comparison, WEIGHT};
+use tacit_app::pages::staff::audits::{self as pages, Audits, Comparison, WEIGHT};
 use tacit_app::routes;
 
 use super::auth::{Researcher, Reviewer};

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use tacit_app::domain::account::{Role, User};
 use tacit_app::domain::study::Study;
 use tacit_app::domain::subject::Subject;
-use tacit_app::pages::Frame;
+use tacit_app::pages::staff::Frame;
 use tacit_app::routes;
 use tower_sessions::Session;
 

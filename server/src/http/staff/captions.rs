@@ -7,7 +7,7 @@ use tacit_app::domain::caption::{Caption, Search};
 use tacit_app::domain::id::ImageId;
 use tacit_app::domain::study::Study;
 use tacit_app::domain::words;
-use tacit_app::pages::admin::captions::Captions;
+use tacit_app::pages::staff::captions::Captions;
 use tacit_app::routes;
 
 use super::auth::{InStudy, Researcher, WithId};

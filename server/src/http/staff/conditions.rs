@@ -4,11 +4,11 @@ use axum::Form;
 use axum::extract::{Path, Query, State};
 use axum::response::Response;
 use serde::Deserialize;
-use tacit_app::components::fields::KeyedForm;
+use tacit_app::components::keyed_form::KeyedForm;
 use tacit_app::domain::id::ConditionId;
 use tacit_app::domain::parse;
 use tacit_app::domain::study::{self, ConditionKey, ConditionSpec, Study};
-use tacit_app::pages::admin::conditions::{self as pages, ConditionPage};
+use tacit_app::pages::staff::conditions::{self as pages, ConditionPage};
 use tacit_app::routes;
 
 use super::auth::{InStudy, Researcher, WithId};

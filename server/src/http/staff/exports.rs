@@ -11,7 +11,7 @@ use serde::Deserialize;
 use tacit_app::domain::export::{Options, Table};
 use tacit_app::domain::limit::TABLE_FILE;
 use tacit_app::domain::study::Study;
-use tacit_app::pages::admin::exports::Exports;
+use tacit_app::pages::staff::exports::Exports;
 use tacit_app::routes;
 use tokio_util::io::ReaderStream;
 

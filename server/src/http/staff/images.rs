@@ -7,7 +7,7 @@ use serde::Deserialize;
 use tacit_app::components::parts::Paging;
 use tacit_app::domain::limit::{IMAGE_UPLOAD, NAME_LIST};
 use tacit_app::domain::parse::{self, Invalid, Slug};
-use tacit_app::pages::admin::images::{self as pages, SetPage, UploadFields};
+use tacit_app::pages::staff::images::{self as pages, SetPage, UploadFields};
 use tacit_app::routes;
 
 use super::PageQuery;

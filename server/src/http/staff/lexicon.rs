@@ -3,12 +3,14 @@
 use axum::Form;
 use axum::extract::{Query, State};
 use axum::response::Response;
+use serde_json::json;
 use strum::VariantArray;
-use tacit_app::components::fields::KeyedForm;
+use tacit_app::components::keyed_form::KeyedForm;
 use tacit_app::domain::lexicon::{Lexicon, ReasoningType};
 use tacit_app::domain::study::{self, TypeKey};
-use tacit_app::pages::review::lexicon::{self as pages, field_name};
+use tacit_app::pages::staff::lexicon::{self as pages, field_name};
 use tacit_app::routes;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::auth::{InStudy, Researcher};
 use super::{Pairs, Saved, value};
@@ -29,7 +31,7 @@ async fn show(
 ) -> Result<Response> {
     let types = review::lexicon(&core, &study).await?.types;
     let forms = types.iter().map(|own| KeyedForm::new(study::texts(|key| own.text(key)))).collect();
-    Ok(page(|| pages::page(&staff.0, &study, forms, query.saved.map(|_| Ok(())))))
+    Ok(page(|| pages::page(&staff.0, &study, forms, &version(&types), query.saved.map(|_| Ok(())))))
 }
 
 async fn save(
@@ -54,7 +56,14 @@ async fn save(
     };
     let types: Vec<_> = forms.iter_mut().filter_map(read).collect();
 
+    let mut seen = value(&pairs, "version").to_owned();
     let saved = studies::edit(&core, &staff.actor(), &study, |spec| {
+        let current = version(&spec.lexicon.types);
+        if std::mem::replace(&mut seen, current) != seen {
+            return Err(Error::refused(
+                "someone has changed the lexicon since this page was loaded. Look at it in another tab, or save again to replace it with what is below",
+            ));
+        }
         if types.len() < forms.len() {
             return Err(Error::refused("the lexicon was not saved: see below"));
         }
@@ -64,6 +73,10 @@ async fn save(
     .await;
     Ok(match refusal(saved)? {
         Ok(_) => see_other(format!("{}?saved", routes::LEXICON.path(&study.settings.slug))),
-        Err(error) => refused(|| pages::page(&staff.0, &study, forms, Some(Err(error)))),
+        Err(error) => refused(|| pages::page(&staff.0, &study, forms, &seen, Some(Err(error)))),
     })
+}
+
+fn version(types: &[ReasoningType]) -> String {
+    xxh3_64(json!(types).to_string().as_bytes()).to_string()
 }

@@ -4,7 +4,7 @@ use axum::extract::{Query, State};
 use axum::response::Response;
 use tacit_app::components::parts::Paging;
 use tacit_app::domain::study::Study;
-use tacit_app::pages::{Frame, admin};
+use tacit_app::pages::staff::{Frame, log};
 use tacit_app::routes;
 
 use super::PageQuery;
@@ -44,5 +44,5 @@ async fn show(
 ) -> Result<Response> {
     let paging = Paging::new(query.page, PER_PAGE, changes::count(core, study).await?);
     let changes = changes::list(core, study, paging.rows()).await?;
-    Ok(page(|| admin::log::page(frame, study, changes, paging)))
+    Ok(page(|| log::page(frame, study, changes, paging)))
 }

@@ -9,7 +9,7 @@ use axum::http::StatusCode;
 use axum::response::Response;
 use serde::Deserialize;
 use tacit_app::domain::account::UserName;
-use tacit_app::pages::admin::login::Login;
+use tacit_app::pages::staff::login::Login;
 use tacit_app::routes;
 use tower_sessions::Session;
 

@@ -3,11 +3,11 @@
 use axum::Form;
 use axum::extract::{Query, Request, State};
 use axum::response::Response;
-use tacit_app::components::fields::KeyedForm;
+use tacit_app::components::keyed_form::KeyedForm;
 use tacit_app::domain::limit::STUDY_FILE;
 use tacit_app::domain::parse;
 use tacit_app::domain::study::{self, Mistake, Setting, Study, StudyPreset};
-use tacit_app::pages::admin::new_study::{COPY_OF, NewStudy};
+use tacit_app::pages::staff::new_study::{COPY_OF, NewStudy};
 use tacit_app::routes;
 
 use super::auth::Researcher;

@@ -11,8 +11,8 @@ use tacit_app::domain::money::Money;
 use tacit_app::domain::parse;
 use tacit_app::domain::prolific::LINK_TEMPLATE;
 use tacit_app::domain::study::Study;
-use tacit_app::pages::admin::pay::PayPage;
-use tacit_app::pages::admin::payment::PayView;
+use tacit_app::pages::staff::pay::PayPage;
+use tacit_app::pages::staff::payment::PayView;
 use tacit_app::routes;
 
 use super::auth::{InStudy, Researcher, WithId};

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use tacit_app::components::chart;
 use tacit_app::domain::parse;
 use tacit_app::domain::results::Choices;
-use tacit_app::pages::admin;
+use tacit_app::pages::staff::results as pages;
 use tacit_app::routes;
 
 use super::auth::{InStudy, Researcher};
@@ -27,7 +27,7 @@ async fn show(
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
     let results = results::of(&core, &study, choices).await?;
-    Ok(page(|| admin::results::page(&staff.0, &study, &results, &query.unwrap_or_default())))
+    Ok(page(|| pages::page(&staff.0, &study, &results, &query.unwrap_or_default())))
 }
 
 #[derive(Deserialize)]

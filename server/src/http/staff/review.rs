@@ -7,7 +7,7 @@ use axum::{Form, Json};
 use serde::Deserialize;
 use tacit_app::domain::id::HitId;
 use tacit_app::domain::review::{Action, Card, Exchange, HAND, Queue, Step};
-use tacit_app::pages::review::Review;
+use tacit_app::pages::staff::review::Review;
 use tacit_app::routes;
 
 use super::auth::{About, Reviewer};

@@ -4,12 +4,12 @@ use axum::Form;
 use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
-use tacit_app::components::fields::KeyedForm;
+use tacit_app::components::keyed_form::KeyedForm;
 use tacit_app::domain::limit::STUDY_FILE;
 use tacit_app::domain::study::{self, Setting, Study};
 
-use tacit_app::pages::admin::manage;
-use tacit_app::pages::admin::settings::SettingsPage;
+use tacit_app::pages::staff::manage;
+use tacit_app::pages::staff::settings::SettingsPage;
 use tacit_app::routes;
 
 use super::Pairs;

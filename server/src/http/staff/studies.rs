@@ -9,8 +9,8 @@ use tacit_app::domain::review::Queue;
 use tacit_app::domain::study::Study;
 use tacit_app::domain::subject::Subject;
 use tacit_app::domain::{parse, prolific};
-use tacit_app::pages::admin::overview::Overview;
-use tacit_app::pages::admin::studies::{self as list_page, StudyRow};
+use tacit_app::pages::staff::overview::Overview;
+use tacit_app::pages::staff::studies::{self as list_page, StudyRow};
 use tacit_app::routes;
 
 use super::Saved;

@@ -8,8 +8,8 @@ use tacit_app::components::parts::Paging;
 use tacit_app::domain::id::SubmissionId;
 use tacit_app::domain::study::Study;
 use tacit_app::domain::submission::Filter;
-use tacit_app::pages::admin::submission::SubmissionPage;
-use tacit_app::pages::admin::submissions::Submissions;
+use tacit_app::pages::staff::submission::{DecisionForm, SubmissionPage};
+use tacit_app::pages::staff::submissions::Submissions;
 use tacit_app::routes;
 
 use super::auth::{InStudy, Researcher, WithId};
@@ -71,16 +71,6 @@ async fn show(
     Ok(page(|| detail.page(&staff.0)))
 }
 
-#[derive(Deserialize)]
-#[serde(tag = "decision", rename_all = "snake_case")]
-enum DecisionForm {
-    Exclude { reason: String },
-    Restore,
-    Accept,
-    Erase { confirm: String },
-    Bonus { amount: String, why: String },
-}
-
 async fn decide(
     staff: Researcher,
     State(core): State<Core>,
@@ -102,23 +92,11 @@ async fn decide(
     let Err(error) = refusal(done)? else {
         return Ok(see_other(routes::SUBMISSION.path(&study.settings.slug, id)));
     };
-    let mut detail = detail(&core, study, id).await?;
-    match form {
-        DecisionForm::Exclude { reason } => detail.refused_reason = Some((reason, error)),
-        DecisionForm::Bonus { amount, why } => detail.refused_bonus = Some((amount, why, error)),
-        _ => detail.error = Some(error),
-    }
+    let detail = SubmissionPage { refused: Some((form, error)), ..detail(&core, study, id).await? };
     Ok(refused(|| detail.page(&staff.0)))
 }
 
 async fn detail(core: &Core, study: Study, id: SubmissionId) -> Result<SubmissionPage> {
     let detail = submissions::detail(core, &study, id).await?;
-    Ok(SubmissionPage {
-        study,
-        detail,
-        now: core.clock.now(),
-        refused_reason: None,
-        refused_bonus: None,
-        error: None,
-    })
+    Ok(SubmissionPage { study, detail, now: core.clock.now(), refused: None })
 }

@@ -10,6 +10,7 @@ use rand::RngExt;
 use tacit_app::domain::audit::comparison::{self, Row, SavedAudit};
 use tacit_app::domain::audit::{Audit, Example, Reservoir};
 use tacit_app::domain::image::Digest;
+use tacit_app::domain::lexicon::Lexicon;
 use tacit_app::domain::parse::Slug;
 use tacit_app::domain::report::Table;
 use tacit_app::domain::results::Choices;
@@ -124,7 +125,7 @@ pub async fn delete(core: &Core, actor: &Actor, saved: &SavedAudit, typed: &str)
     images::require_no_import(core, &mut tx).await?;
     let photos = audits::delete(&mut tx, saved.id).await?;
     changes::commit(core, tx, actor, None, format!("Deleted the audit “{}”", saved.name)).await?;
-    images::remove_unused(core, photos).await
+    images::remove_unused(core, photos).await.map_err(Error::after("the audit is deleted"))
 }
 
 /// What Table 1 is to show.
@@ -140,11 +141,17 @@ pub struct Comparing {
 
 pub async fn table(core: &Core, comparing: &Comparing) -> Result<Table> {
     let saved = list(core).await?;
-    let mut rows = Vec::new();
-    for name in &comparing.audits {
-        rows.push(Row::of_audit(comparison::named(&saved, name)?));
+    let mut shown: Vec<_> = comparing
+        .audits
+        .iter()
+        .map(|name| comparison::named(&saved, name))
+        .collect::<Result<_, _>>()?;
+    if shown.is_empty() {
+        shown.extend(&saved);
     }
-    rows.extend(saved.iter().filter(|_| comparing.audits.is_empty()).map(Row::of_audit));
+    let mut rows: Vec<_> = shown.iter().copied().map(Row::of_audit).collect();
+    let mut lexicons: Vec<_> = shown.iter().map(|own| own.audit.lexicon()).collect();
+    lexicons.extend(comparing.with_paper.then(Lexicon::paper));
     for (name, parts) in &comparing.mixes {
         let part = |(name, weight): &(String, String)| {
             Ok((comparison::weight(weight)?, comparison::named(&saved, name)?))
@@ -153,10 +160,13 @@ pub async fn table(core: &Core, comparing: &Comparing) -> Result<Table> {
     }
     for slug in &comparing.studies {
         let study = studies::get(core, slug).await?;
+        lexicons.push(super::review::lexicon(core, &study).await?);
         rows.extend(Row::of_study(
             &study.settings.slug,
             &results::of(core, &study, Choices::default()).await?,
         ));
     }
-    Ok(comparison::table(&rows, comparing.with_paper))
+    let mut table = comparison::table(&rows, comparing.with_paper);
+    table.notes.extend(comparison::unlike_keywords(&lexicons));
+    Ok(table)
 }

@@ -81,7 +81,7 @@ pub(super) const WORKERS: &[Column<Submission>] = &[
     ("exclusion_reason", |_, row| Cell::optional(row.exclusion_reason.as_ref(), Cell::text)),
     ("comment", |_, row| Cell::optional(row.comment.as_ref(), Cell::text)),
     ("bonus_reason", |_, row| {
-        Cell::optional(row.grant.as_ref(), |grant| Cell::text(&grant.reason))
+        Cell::optional(row.grant_in_force(), |grant| Cell::text(&grant.reason))
     }),
     ("prolific_status", |_, row| Cell::optional(row.on_prolific.status, Cell::text)),
     ("prolific_seconds", |_, row| {

@@ -69,7 +69,7 @@ pub async fn delete(core: &Core, actor: &Actor, name: &Slug, typed: &str) -> Res
     let unused = images::delete_set(&mut tx, set.id).await?;
     image_imports::forget(&mut tx, name).await?;
     changes::commit(core, tx, actor, None, format!("Deleted the image set “{name}”")).await?;
-    remove_unused(core, unused).await
+    remove_unused(core, unused).await.map_err(Error::after("the set is deleted"))
 }
 
 /// An import stores a photo before its row, so one that it shares with what is deleted would look unused.

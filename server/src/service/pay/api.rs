@@ -36,11 +36,13 @@ pub async fn create_draft(
     }
     let draft = Draft { settings: study.settings.clone(), url, places: list.workers };
     let id = core.prolific()?.create_study(&draft).await?;
-    let mut tx = core.db.write().await?;
-    prolific::set_draft(&mut tx, study.id, &id).await?;
-    changes::commit(core, tx, actor, Some(study), "Made a draft on Prolific".into())
-        .await
-        .map(|()| id)
+    let record = async {
+        let mut tx = core.db.write().await?;
+        prolific::set_draft(&mut tx, study.id, &id).await?;
+        changes::commit(core, tx, actor, Some(study), "Made a draft on Prolific".into()).await
+    };
+    record.await.map_err(Error::after(format!("the draft {id} was made on Prolific")))?;
+    Ok(id)
 }
 
 /// False only if Prolific says so: an outage there must not turn real workers away.
@@ -88,7 +90,10 @@ pub async fn approve(
     core.prolific()?.approve(&ids).await?;
     if !ids.is_empty() {
         let action = format!("Approved {} on Prolific", plural(ids.len(), "submission"));
-        changes::commit(core, core.db.write().await?, actor, Some(study), action).await?;
+        let record = async {
+            changes::commit(core, core.db.write().await?, actor, Some(study), action).await
+        };
+        record.await.map_err(Error::after("they are approved on Prolific"))?;
     }
     let waiting = payroll
         .mismatches(&study.settings)
@@ -142,9 +147,9 @@ pub async fn pay(
 ) -> Result<Payment> {
     // Someone may have paid by hand, or returned their submission, since the quote.
     statuses::sync(core, actor, study).await?;
-    let (core, actor, study) = (core.clone(), actor.clone(), study.clone());
+    let (tasks, core, actor, study) = (&core.tasks, core.clone(), actor.clone(), study.clone());
     // As a task, so that a closed page does not cut it off between the call and its record.
-    let paying = tokio::spawn(async move {
+    let paying = tasks.spawn(async move {
         let quote = commit_to(&core, &actor, &study, id, confirmed).await?;
         let (state, note) = match core.prolific()?.pay(&quote).await {
             Ok(()) => (PaymentState::Paid, None),
@@ -153,12 +158,17 @@ pub async fn pay(
             }
             Err(failure) => (PaymentState::Uncertain, Some(failure.to_string())),
         };
-        let books = Books::lock(&core, &actor, &study).await?;
-        match payment(&books.payroll, id)? {
-            // A sync or a person was quicker.
-            settled if settled.state() == PaymentState::Paid => Ok(settled.clone()),
-            _ => books.advance(id, state, note).await,
-        }
+        let record = async {
+            let books = Books::lock(&core, &actor, &study).await?;
+            match payment(&books.payroll, id)? {
+                // A sync or a person was quicker.
+                settled if settled.state() == PaymentState::Paid => Ok(settled.clone()),
+                _ => books.advance(id, state, note).await,
+            }
+        };
+        record.await.map_err(Error::after(format!(
+            "payment {id} was sent to Prolific, and stays uncertain until a sync"
+        )))
     });
     paying.await.map_err(anyhow::Error::from)?
 }

@@ -197,9 +197,9 @@ pub async fn set_bonus(
     let grant = match amount.trim() {
         "" => None,
         typed => Some(Grant {
-            amount: Money::parse(typed, currency)?,
             reason: parse::line(reason, 1_000)
                 .map_err(|_| Error::refused("give a reason, in one line"))?,
+            amount: Money::parse(typed, currency)?,
             is_early: before.finished_at.is_none(),
         }),
     };

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use itertools::Itertools;
+use tacit_app::domain::Timestamp;
 use tacit_app::domain::ledger::{IdKind, Line, PaymentState};
 use tacit_app::domain::prolific::{OnProlific, ProlificStatus, Reported};
 use tacit_app::domain::study::Study;
@@ -44,20 +45,20 @@ impl std::fmt::Display for Summary {
 
 pub async fn import(core: &Core, actor: &Actor, study: &Study, file: Vec<u8>) -> Result<Summary> {
     let reports = blocking(move || formats::prolific::export(&file)).await??;
-    take(core, actor, study, &reports, false).await
+    take(core, actor, study, &reports, None).await
 }
 
 /// Also marks an uncertain payment as paid, once Prolific shows all its bonuses.
 pub async fn sync(core: &Core, actor: &Actor, study: &Study) -> Result<Summary> {
     core.prolific()?;
-    let synced = match fetch(core, study).await {
-        Ok(reports) => take(core, actor, study, &reports, true).await,
-        Err(error) => Err(error),
-    };
-    let mut tx = core.db.write().await?;
-    let outcome = synced.as_ref().map(|_| core.clock.now()).map_err(Error::for_users);
-    prolific::set_synced(&mut tx, study.id, outcome).await?;
-    tx.commit().await?;
+    let asked_at = core.clock.now();
+    let synced =
+        async { take(core, actor, study, &fetch(core, study).await?, Some(asked_at)).await }.await;
+    if let Err(error) = &synced {
+        let mut tx = core.db.write().await?;
+        prolific::set_sync_failure(&mut tx, study.id, &error.for_users()).await?;
+        tx.commit().await?;
+    }
     synced
 }
 
@@ -102,18 +103,23 @@ async fn fetch(core: &Core, study: &Study) -> Result<Vec<Reported>> {
     }
 }
 
-/// A file may be old, and knows nothing of bonuses, so unless the reports `are_fresh` they undo nothing.
+/// A file, which has no `asked_at`, may be old, and a slow sync may have been overtaken. Neither undoes
+/// anything.
 async fn take(
     core: &Core,
     actor: &Actor,
     study: &Study,
     reports: &[Reported],
-    are_fresh: bool,
+    asked_at: Option<Timestamp>,
 ) -> Result<Summary> {
     let mut books = Books::lock(core, actor, study).await?;
     if books.study.is_purged {
         return Err(Error::refused("the study’s Prolific ids have been purged"));
     }
+    let are_fresh = match asked_at {
+        Some(asked_at) => prolific::set_synced(&mut books.tx, study.id, asked_at).await?,
+        None => false,
+    };
     let known = books.payroll.submissions.iter();
     let known: HashMap<_, _> =
         known.filter_map(|own| Some((own.prolific_id(IdKind::Submission)?, own))).collect();

@@ -32,9 +32,13 @@ pub async fn apply(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Applie
 pub async fn create(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Study> {
     let mut tx = core.db.write().await?;
     if studies::by_slug(&mut tx, &spec.settings.slug).await?.is_some() {
-        return Err(Error::setting(Setting::Slug, "another study has this short name"));
+        return Err(slug_is_taken());
     }
     write(core, tx, actor, None, spec, None).await
+}
+
+fn slug_is_taken() -> Error {
+    Error::setting(Setting::Slug, "another study has this short name")
 }
 
 /// Changes part of a study. `change` is given it as it is under the lock.
@@ -91,7 +95,9 @@ async fn write(
         None => Some("Created the study".into()),
     };
 
-    let study = studies::save(&mut tx, &spec.settings, core.clock.now()).await?;
+    let study = studies::save(&mut tx, &spec.settings, before.is_none(), core.clock.now())
+        .await?
+        .ok_or_else(slug_is_taken)?;
     let stored = conditions::of_study(&mut tx, study.id).await?;
     if let Some((old, new)) =
         stored.iter().zip(&spec.conditions).find(|(old, _)| Some(old.id) == edited)

@@ -63,7 +63,7 @@ pub async fn delete(core: &Core, actor: &Actor, study: &Study, typed: &str) -> R
     crate::service::erasure::require_settled(core, &mut tx, &study).await?;
     studies::delete(&mut tx, study.id).await?;
     changes::commit(core, tx, actor, Some(&study), "Deleted the study".into()).await?;
-    Ok(core.db.flush_log().await?)
+    core.db.flush_log().await.map_err(Error::after("the study is deleted"))
 }
 
 fn require_idle(study: &Study) -> Result<()> {

@@ -21,6 +21,9 @@ use super::{Core, Error, Result, hits, submissions};
 use crate::store::work::{Finish, IfLocked};
 use crate::store::{Tx, captions, conditions, lexicons, studies, summaries, work};
 
+/// Ten for each box of the longest page. Other workers' saves wait while these are written.
+const MAX_EDITS: usize = 1_000;
+
 /// Everything that a worker's own pages show.
 pub struct Desk {
     pub work: Work,
@@ -43,6 +46,9 @@ pub async fn desk(core: &Core, token: Uuid) -> Result<Desk> {
 }
 
 pub async fn save(core: &Core, token: Uuid, request: SaveRequest) -> Result<SaveResponse> {
+    if request.edits.len() > MAX_EDITS {
+        return Err(Error::refused(format!("a save has at most {MAX_EDITS} edits")));
+    }
     together::commit(
         core,
         Save { token, change: Change::Background(request), at: core.clock.now() },

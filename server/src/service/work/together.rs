@@ -10,7 +10,7 @@ use uuid::Uuid;
 
 use super::sheet::Sheet;
 use super::{Posted, unknown_token};
-use crate::service::{Core, Result};
+use crate::service::{Core, Error, Result};
 use crate::store::work::IfLocked;
 
 const MOST_AT_ONCE: usize = 100;
@@ -41,6 +41,11 @@ impl Queue {
         was_idle
     }
 
+    /// Has each waiting save try alone.
+    fn send_away(&self) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter_mut().for_each(Vec::clear);
+    }
+
     /// `None` tells the writing task to end.
     fn take(&self) -> Option<Vec<Waiting>> {
         let mut queue = self.0.lock().unwrap_or_else(PoisonError::into_inner);
@@ -52,7 +57,7 @@ impl Queue {
 pub(super) async fn commit(core: &Core, save: Save) -> Result<SaveResponse> {
     let (save, (sender, answer)) = (Arc::new(save), oneshot::channel());
     if core.saves.push((Arc::clone(&save), sender)) {
-        tokio::spawn(write_all(core.clone()));
+        core.tasks.spawn(write_all(core.clone()));
     }
     match answer.await {
         Ok(response) => Ok(response),
@@ -67,7 +72,15 @@ async fn write_all(core: Core) {
         let own = core.clone();
         // As a task, so that not even a panic leaves the queue without a writer.
         let written = tokio::spawn(async move { write(&own, &saves, IfLocked::Skip).await }).await;
-        let responses = written.ok().and_then(Result::ok).into_iter().flatten();
+        let responses = written
+            .map_err(|panic| Error::Internal(panic.into()))
+            .flatten()
+            .unwrap_or_else(|error| {
+                tracing::warn!("saves could not share a commit: {error:#}");
+                // While the database is away, a backlog would grow faster than its groups could fail.
+                core.saves.send_away();
+                Vec::new()
+            });
         for (sender, response) in senders.into_iter().zip(responses) {
             response.map(|response| sender.send(response));
         }
@@ -80,7 +93,10 @@ async fn write(
     saves: &[Arc<Save>],
     if_locked: IfLocked,
 ) -> Result<Vec<Option<SaveResponse>>> {
-    let mut tx = core.db.write().await?;
+    let mut tx = match if_locked {
+        IfLocked::Wait => core.db.write().await?,
+        IfLocked::Skip => core.db.write_skipping().await?,
+    };
     let tokens: Vec<_> = saves.iter().map(|save| save.token).collect();
     let mut sheets = Sheet::lock(&mut tx, &tokens, if_locked).await?;
     let apply = |save: &Arc<Save>| {

@@ -10,7 +10,7 @@ use super::{Conn, MIGRATIONS, Tx, insert_rows, sql};
 use crate::store::Result;
 
 /// They mean nothing on another install.
-const PASSING: [&str; 3] = ["sessions", "setup_links", "image_imports"];
+const NOT_BACKED_UP: [&str; 3] = ["sessions", "setup_links", "image_imports"];
 
 pub const SCHEMA_VERSION: usize = MIGRATIONS.len();
 
@@ -19,7 +19,7 @@ pub fn tables() -> impl Iterator<Item = &'static str> {
     let lines = MIGRATIONS.iter().flat_map(|(_, [sql, _])| sql.lines());
     lines
         .filter_map(|line| line.strip_prefix("CREATE TABLE ")?.split(' ').next())
-        .filter(|table| !PASSING.contains(table))
+        .filter(|table| !NOT_BACKED_UP.contains(table))
 }
 
 #[derive(Clone, Copy)]

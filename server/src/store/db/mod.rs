@@ -1,6 +1,7 @@
 //! One interface over both databases: connections, transactions and migrations.
 
 pub mod dump;
+mod packed;
 mod query;
 mod value;
 
@@ -13,7 +14,7 @@ use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::pool::{PoolConnection, PoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use sqlx::{
-    Connection, Database, PgConnection, PgPool, Postgres, SqlSafeStr, Sqlite, SqlitePool,
+    Connection, Database, Executor, PgConnection, PgPool, Postgres, SqlSafeStr, Sqlite, SqlitePool,
     Transaction,
 };
 pub(super) use value::ToParam;
@@ -52,11 +53,9 @@ pub enum OpenError {
 #[derive(Clone, Debug)]
 pub enum Db {
     /// SQLite takes one writer at a time, so writers queue here and not on its lock.
-    Sqlite {
-        writer: SqlitePool,
-        readers: SqlitePool,
-    },
-    Postgres(PgPool),
+    Sqlite { writer: SqlitePool, readers: SqlitePool },
+    /// Writers may wait for a study's lock, and must not take the connections of everyone else.
+    Postgres { writers: PgPool, readers: PgPool },
 }
 
 impl Db {
@@ -64,7 +63,8 @@ impl Db {
         let db = Self::connect(location).await.map_err(OpenError::Connect)?;
         let migrated = match &db {
             Self::Sqlite { writer, .. } => migrator(0).run(writer).await,
-            Self::Postgres(pool) => migrator(1).run(pool).await,
+            // These have no limit on waiting, since another server may be migrating.
+            Self::Postgres { readers, .. } => migrator(1).run(readers).await,
         };
         match migrated {
             Ok(()) => Ok(db),
@@ -76,7 +76,10 @@ impl Db {
     async fn connect(location: &Location) -> Result<Self> {
         Ok(match location {
             Location::Sqlite(path) => {
-                let options = SqliteConnectOptions::new().filename(path).busy_timeout(PATIENCE);
+                let options = SqliteConnectOptions::new()
+                    .filename(path)
+                    .busy_timeout(PATIENCE)
+                    .row_buffer_size(2 * query::MANY_ROWS);
                 // What was acknowledged is on disk.
                 let writing = (options.clone().create_if_missing(true))
                     .journal_mode(SqliteJournalMode::Wal)
@@ -92,7 +95,16 @@ impl Db {
             Location::Postgres(url) => {
                 // A pool would retry in silence, and then report only that it had timed out.
                 PgConnection::connect(url).await?.close().await?;
-                Self::Postgres(pool(16).connect_lazy(url)?)
+                let writers = pool::<Postgres>(8).after_connect(|connection, _| {
+                    let limit = format!("SET lock_timeout = {}", PATIENCE.as_millis());
+                    Box::pin(async move {
+                        connection.execute(sqlx::AssertSqlSafe(limit)).await.map(drop)
+                    })
+                });
+                Self::Postgres {
+                    writers: writers.connect_lazy(url)?,
+                    readers: pool(8).connect_lazy(url)?,
+                }
             }
         })
     }
@@ -100,7 +112,9 @@ impl Db {
     pub async fn read(&self) -> Result<Conn> {
         Ok(match self {
             Self::Sqlite { readers, .. } => Conn::Sqlite(Handle::Plain(readers.acquire().await?)),
-            Self::Postgres(pool) => Conn::Postgres(Handle::Plain(pool.acquire().await?)),
+            Self::Postgres { readers, .. } => {
+                Conn::Postgres(Handle::Plain(readers.acquire().await?))
+            }
         })
     }
 
@@ -108,9 +122,9 @@ impl Db {
     pub async fn snapshot(&self) -> Result<Conn> {
         Ok(match self {
             Self::Sqlite { readers, .. } => Conn::Sqlite(Handle::Within(readers.begin().await?)),
-            Self::Postgres(pool) => {
+            Self::Postgres { readers, .. } => {
                 let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
-                Conn::Postgres(Handle::Within(pool.begin_with(begin).await?))
+                Conn::Postgres(Handle::Within(readers.begin_with(begin).await?))
             }
         })
     }
@@ -121,8 +135,20 @@ impl Db {
             Self::Sqlite { writer, .. } => {
                 Conn::Sqlite(Handle::Within(writer.begin_with("BEGIN IMMEDIATE").await?))
             }
-            Self::Postgres(pool) => Conn::Postgres(Handle::Within(pool.begin().await?)),
+            Self::Postgres { writers, .. } => {
+                Conn::Postgres(Handle::Within(writers.begin().await?))
+            }
         }))
+    }
+
+    /// For a transaction that skips locked rows. It need not queue behind those that wait for one.
+    pub async fn write_skipping(&self) -> Result<Tx> {
+        match self {
+            Self::Sqlite { .. } => self.write().await,
+            Self::Postgres { readers, .. } => {
+                Ok(Tx(Conn::Postgres(Handle::Within(readers.begin().await?))))
+            }
+        }
     }
 
     /// Empties SQLite's log, in which erased rows would linger. A long read can put that off.
@@ -156,7 +182,10 @@ impl Db {
                 readers.close().await;
                 writer.close().await;
             }
-            Self::Postgres(pool) => pool.close().await,
+            Self::Postgres { writers, readers } => {
+                readers.close().await;
+                writers.close().await;
+            }
         }
     }
 }

@@ -1,11 +1,15 @@
 //! A query with its parameters, and the rows that it returns.
 
-use futures_util::{StreamExt, TryStreamExt};
+use std::collections::HashMap;
+use std::time::Duration;
+
+use futures_util::{FutureExt, StreamExt, TryStreamExt};
 use itertools::Itertools;
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{AssertSqlSafe, ColumnIndex};
 
+use super::packed::Packed;
 use super::value::{FromColumn, Param};
 use super::{Conn, Tx};
 use crate::store::Result;
@@ -49,10 +53,14 @@ macro_rules! bound {
 /// The most rows in one `VALUES` list.
 pub const ROWS_AT_ONCE: usize = 100;
 
+/// Past this many, a reader that has caught up lets rows gather. Being woken for each one costs more than
+/// reading it.
+pub(super) const MANY_ROWS: usize = 1_000;
+
 #[must_use]
 pub struct Query {
-    text: String,
-    params: Vec<Param>,
+    pub(super) text: String,
+    pub(super) params: Vec<Param>,
 }
 
 impl Query {
@@ -121,7 +129,19 @@ impl Query {
                 bound!(self).fetch(db.connection()).map_ok(Row::Postgres).right_stream()
             }
         };
-        while let Some(row) = rows.try_next().await? {
+        for given in 0.. {
+            let mut ready = None;
+            if given > MANY_ROWS {
+                ready = rows.try_next().now_or_never();
+                if ready.is_none() {
+                    tokio::time::sleep(Duration::from_millis(1)).await;
+                }
+            }
+            let next = match ready {
+                Some(next) => next,
+                None => rows.try_next().await,
+            };
+            let Some(row) = next? else { break };
             give(&row)?;
         }
         Ok(())
@@ -155,12 +175,25 @@ pub async fn with_rows(
 pub enum Row {
     Sqlite(SqliteRow),
     Postgres(PgRow),
+    Packed(Packed),
 }
 
 /// A column's name or number.
-pub trait Index: ColumnIndex<SqliteRow> + ColumnIndex<PgRow> + Copy {}
-impl Index for &str {}
-impl Index for usize {}
+pub trait Index: ColumnIndex<SqliteRow> + ColumnIndex<PgRow> + Copy {
+    fn position(self, names: &HashMap<String, usize>) -> Option<usize>;
+}
+
+impl Index for &str {
+    fn position(self, names: &HashMap<String, usize>) -> Option<usize> {
+        names.get(self).copied()
+    }
+}
+
+impl Index for usize {
+    fn position(self, _: &HashMap<String, usize>) -> Option<usize> {
+        Some(self)
+    }
+}
 
 impl Row {
     pub fn get<T: FromColumn>(&self, column: &str) -> Result<T> {

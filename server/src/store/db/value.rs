@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::str::FromStr;
 use std::time::Duration;
 
+use chrono::DateTime;
 use sqlx::Row as _;
 use sqlx::error::BoxDynError;
 use tacit_app::domain::Timestamp;
@@ -118,7 +119,7 @@ macro_rules! stored_as {
 }
 
 macro_rules! native {
-    ($($type:ty => $variant:ident),+) => {$(
+    ($($type:ty => $variant:ident, $unpack:expr);+ $(;)?) => {$(
         impl Native for $type {
             fn param(value: Option<Self>) -> Param {
                 Param::$variant(value)
@@ -128,6 +129,7 @@ macro_rules! native {
                 match row {
                     Row::Sqlite(row) => row.try_get(column),
                     Row::Postgres(row) => row.try_get(column),
+                    Row::Packed(row) => row.get(column, $unpack),
                 }
             }
         }
@@ -136,7 +138,13 @@ macro_rules! native {
     )+};
 }
 
-native!(i64 => Integer, String => Text, bool => Boolean, Timestamp => Time, Uuid => Uuid);
+native!(
+    i64 => Integer, serde_json::Value::as_i64;
+    String => Text, |json| json.as_str().map(Into::into);
+    bool => Boolean, |json| Some(json.as_i64()? != 0);
+    Timestamp => Time, |json| Some(DateTime::parse_from_rfc3339(json.as_str()?).ok()?.to_utc());
+    Uuid => Uuid, |_| None;
+);
 
 stored_as!(i64, |id| id.0, |id| Ok(Self(id));
     AuditId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, ImportId, ImportedWorkerId, PaymentId, StudyId, SubmissionId, UserId);

@@ -40,7 +40,7 @@ pub type Rows = Vec<HashMap<String, String>>;
 /// An empty data folder and database.
 pub struct Install {
     folder: TempDir,
-    database_url: Option<String>,
+    pub database_url: Option<String>,
     images_url: String,
 }
 
@@ -67,10 +67,6 @@ impl Install {
 
     pub fn has_bucket(&self) -> bool {
         !self.images_url.is_empty()
-    }
-
-    pub fn is_on_postgres(&self) -> bool {
-        self.database_url.is_some()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -112,7 +108,8 @@ impl Install {
     }
 
     /// Reaches behind the server's back, to cause a fault.
-    pub async fn execute(&self, sql: &'static str) {
+    pub async fn execute(&self, sql: &str) {
+        let sql = sqlx::raw_sql(AssertSqlSafe(sql.to_owned()));
         if let Some(url) = &self.database_url {
             PgConnection::connect(url).await.unwrap().execute(sql).await.unwrap();
         } else {

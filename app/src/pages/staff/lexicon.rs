@@ -2,20 +2,23 @@
 
 use leptos::prelude::*;
 
-use crate::components::fields::{KeyedForm, refusal, success};
+use super::frame::{Frame, Tab};
+use crate::components::keyed_form::KeyedForm;
+use crate::components::notice;
 use crate::components::shell::Page;
 use crate::domain::study::{Key, Study, TypeKey};
-use crate::pages::staff::{Frame, Tab};
 
 /// The name in the form of one value of one type.
 pub fn field_name(position: usize, key: TypeKey) -> String {
     format!("{}-{position}", key.name())
 }
 
+/// `version` comes back with the form, so that an old page does not undo a colleague's change.
 pub fn page(
     frame: &Frame,
     study: &Study,
     mut types: Vec<KeyedForm<TypeKey>>,
+    version: &str,
     outcome: Option<Result<(), String>>,
 ) -> Page {
     types.push(KeyedForm::new(Vec::new()));
@@ -33,10 +36,10 @@ pub fn page(
         }
     };
     let body = view! {
-        {success(outcome == Some(Ok(())), "The lexicon is saved, and the hits have been found again.")}
-        {refusal(outcome.and_then(Result::err))}
+        {notice::outcome(outcome.map(|own| own.map(|()| "The lexicon is saved, and the hits have been found again.")))}
         <p class="muted">"Saving finds the hits again, and keeps the labels that still apply. To remove a type, empty its name and its keywords."</p>
         <form method="post">
+            <input type="hidden" name="version" value=version.to_owned() />
             {types.iter().enumerate().map(card).collect_view()}
             <div class="save-bar"><button class="primary">"Save lexicon"</button></div>
         </form>

@@ -2,7 +2,9 @@
 
 use leptos::prelude::*;
 
-use crate::components::fields::{Field, refusal};
+use super::frame::{Frame, Tab, nav_link};
+use crate::components::fields::Field;
+use crate::components::notice::refusal;
 use crate::components::parts::{badge, fact, moment, post_button};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
@@ -12,7 +14,6 @@ use crate::domain::payroll::Payroll;
 use crate::domain::study::Study;
 use crate::domain::submission::Submission;
 use crate::domain::words::plural;
-use crate::pages::staff::{Frame, Tab, nav_link};
 use crate::routes;
 
 pub struct PayView {

@@ -2,7 +2,9 @@
 
 use leptos::prelude::*;
 
-use crate::components::fields::{Field, confirmation, refusal, sentence, upload_form};
+use super::frame::{Frame, Section};
+use crate::components::fields::{Field, confirmation, upload_form};
+use crate::components::notice::{refusal, sentence};
 use crate::components::parts::{Paging, meter};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
@@ -11,7 +13,6 @@ use crate::domain::limit::IMAGE_UPLOAD;
 use crate::domain::parse::Slug;
 use crate::domain::words::{grouped, plural};
 use crate::islands::live::{LIVE, Refresh};
-use crate::pages::staff::{Frame, Section};
 use crate::routes;
 
 /// The text fields of the upload.
@@ -104,7 +105,7 @@ impl SetPage {
                     <h1>{name.to_string()}</h1>
                     <span class="muted">{plural(paging.total, "image")}</span>
                     <div class="actions">
-                        <a class="button" href=format!("{}?set={name}", routes::IMAGE_SETS.path())>"Add photos"</a>
+                        <a class="button" href=routes::upload_to(&name)>"Add photos"</a>
                         {new_study}
                     </div>
                 </div>

@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 
+use super::frame::{Frame, Section, Tab};
 use crate::components::parts::{Paging, moment};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::domain::change::Change;
 use crate::domain::study::Study;
-use crate::pages::staff::{Frame, Section, Tab};
 
 /// The changes to one study, or all of them.
 pub fn page(frame: &Frame, study: Option<&Study>, changes: Vec<Change>, paging: Paging) -> Page {

@@ -5,9 +5,11 @@ use std::time::Duration;
 use leptos::prelude::*;
 
 use super::NO_VALUE;
+use super::frame::{Frame, Tab};
 use super::submissions::{status_badge, time};
-use crate::components::fields::{Field, confirmation, refusal};
+use crate::components::fields::{Field, confirmation};
 use crate::components::markdown::Markdown;
+use crate::components::notice::refusal;
 use crate::components::parts::{self, badge, fact, moment, post_button};
 use crate::components::shell::Page;
 use crate::domain::batches::Placement;
@@ -16,18 +18,25 @@ use crate::domain::study::Study;
 use crate::domain::submission::{Detail, Slot, Status};
 use crate::domain::words::{count_words, plural};
 use crate::domain::{Timestamp, duration};
-use crate::pages::staff::{Frame, Tab};
 use crate::routes;
 
 pub struct SubmissionPage {
     pub study: Study,
     pub detail: Detail,
     pub now: Timestamp,
-    /// The reason as typed, and why it was refused.
-    pub refused_reason: Option<(String, String)>,
-    /// The same for a bonus: its amount and reason, and the refusal.
-    pub refused_bonus: Option<(String, String, String)>,
-    pub error: Option<String>,
+    /// The form that was sent, and why it was refused.
+    pub refused: Option<(DecisionForm, String)>,
+}
+
+/// One of the page's forms, as it was typed.
+#[derive(serde::Deserialize)]
+#[serde(tag = "decision", rename_all = "snake_case")]
+pub enum DecisionForm {
+    Exclude { reason: String },
+    Restore,
+    Accept,
+    Erase { confirm: String },
+    Bonus { amount: String, why: String },
 }
 
 impl SubmissionPage {
@@ -39,12 +48,16 @@ impl SubmissionPage {
         let comment = submission.comment.clone().map(|comment| {
             view! { <h3>"The worker’s comment"</h3><blockquote>{comment}</blockquote> }
         });
+        let error = match &self.refused {
+            Some((DecisionForm::Exclude { .. } | DecisionForm::Bonus { .. }, _)) | None => None,
+            Some((_, error)) => Some(error.clone()),
+        };
         let body = view! {
             <div class="heading">
                 <h2>{format!("Worker {}", submission.id.pseudonym())}</h2>
                 {status_badge(submission, &self.study, self.now)}
             </div>
-            {refusal(self.error.clone())}
+            {refusal(error)}
             <div class="with-aside">
                 <div>
                     {signals.collect_view()}
@@ -121,9 +134,14 @@ impl SubmissionPage {
                 <hr />
             }
         });
-        let (typed, error) = self.refused_reason.clone().unzip();
+        let (typed, error) = match &self.refused {
+            Some((DecisionForm::Exclude { reason }, error)) => {
+                (reason.as_str(), Some(error.clone()))
+            }
+            _ => ("", None),
+        };
         let reason = Field::new("reason", "Reason to exclude")
-            .value(typed.unwrap_or_default())
+            .value(typed)
             .hint("The captions leave the results and the batch is offered again. Pay is not affected.")
             .error(error)
             .required();
@@ -140,15 +158,17 @@ impl SubmissionPage {
     fn bonus(&self) -> AnyView {
         let submission = &self.detail.submission;
         let money = |amount| submission.terms.currency.format(amount);
-        let granted =
-            submission.grant.clone().map(|grant| (grant.amount.to_string(), grant.reason));
-        let (amount, reason, error) = match (self.refused_bonus.clone(), granted) {
-            (Some((amount, reason, error)), _) => (amount, reason, Some(error)),
-            (None, granted) => {
-                let (amount, reason) = granted.unwrap_or_default();
-                (amount, reason, None)
+        let grant = submission.grant_in_force();
+        let (amount, reason, error) = match (&self.refused, grant) {
+            (Some((DecisionForm::Bonus { amount, why }, error)), _) => {
+                (amount.clone(), why.clone(), Some(error.clone()))
             }
+            (_, Some(grant)) => (grant.amount.to_string(), grant.reason.clone(), None),
+            (_, None) => Default::default(),
         };
+        let lacks_reason = !amount.trim().is_empty() && reason.trim().is_empty();
+        let [of_amount, of_reason] =
+            [!lacks_reason, lacks_reason].map(|is_its| error.clone().filter(|_| is_its));
         let hint = format!(
             "The whole bonus. Empty, it is the {} that they earned.",
             money(submission.earned_bonus())
@@ -156,15 +176,15 @@ impl SubmissionPage {
         view! {
             <dl class="facts">
                 {fact("Bonus", money(submission.bonus()))}
-                {submission.grant.clone().map(|grant| fact("Changed because", grant.reason))}
+                {grant.map(|grant| fact("Changed because", grant.reason.clone()))}
                 {fact("Paid", money(submission.balance().paid()))}
                 {submission.on_prolific.status.map(|status| fact("On Prolific", status.label()))}
             </dl>
             <details open=error.is_some()>
                 <summary>"Change the bonus"</summary>
                 <form method="post">
-                    {Field::new("amount", "Bonus").value(amount).hint(hint).error(error.clone()).text()}
-                    {Field::new("why", "Reason for the change").value(reason).text()}
+                    {Field::new("amount", "Bonus").value(amount).hint(hint).error(of_amount).text()}
+                    {Field::new("why", "Reason for the change").value(reason).error(of_reason).text()}
                     <button name="decision" value="bonus">"Set bonus"</button>
                 </form>
             </details>
@@ -179,7 +199,7 @@ impl SubmissionPage {
         });
         let form = (submission.status != Status::Erased).then(|| {
             view! {
-                <details open=self.error.is_some()>
+                <details open=matches!(self.refused, Some((DecisionForm::Erase { .. }, _)))>
                     <summary>"Erase on request"</summary>
                     <form method="post">
                         <p>"Deletes their captions, drafts, comment and the labels on them, for good. The ids and times stay for the pay record, and the batch is offered again."</p>

@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 
+use super::frame::{Frame, Section, nav_link, state_badge};
 use crate::components::parts::{Empty, meter, moment};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::domain::account::Role;
 use crate::domain::study::Study;
-use crate::pages::staff::{Frame, Section, nav_link, state_badge};
 use crate::routes;
 
 pub struct StudyRow {

@@ -3,14 +3,16 @@
 use leptos::prelude::*;
 use strum::VariantArray;
 
-use crate::components::fields::{Field, KeyedForm, refusal, upload_form};
+use super::frame::{Frame, Tab};
+use crate::components::fields::{Field, upload_form};
+use crate::components::keyed_form::KeyedForm;
+use crate::components::notice::refusal;
 use crate::components::shell::Page;
 use crate::domain::image::ImageSet;
 use crate::domain::limit::STUDY_FILE;
 use crate::domain::money::Currency;
 use crate::domain::study::{Setting, Study};
 use crate::domain::words::plural;
-use crate::pages::staff::{Frame, Tab};
 
 pub struct SettingsPage {
     pub study: Study,
@@ -49,10 +51,7 @@ impl SettingsPage {
                 self.form.field(key).hint("Fixed, since workers have begun.").read_only().text()
             }
             Setting::ImageSet => image_set_field(&self.form, &self.sets),
-            Setting::Currency => self
-                .form
-                .field(key)
-                .select(Currency::VARIANTS.iter().map(|c| (c.to_string(), c.to_string()))),
+            Setting::Currency => self.form.field(key).choice(None, Currency::VARIANTS),
             _ => self.form.control(key),
         }
     }

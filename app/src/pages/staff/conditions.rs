@@ -3,15 +3,16 @@
 use leptos::prelude::*;
 use strum::VariantArray;
 
-use crate::components::fields::{KeyedForm, refusal};
+use super::frame::{Frame, Tab};
 use crate::components::instructions::Instructions;
+use crate::components::keyed_form::KeyedForm;
 use crate::components::markdown::Markdown;
+use crate::components::notice::refusal;
 use crate::components::parts::{Empty, badge, post_button};
 use crate::components::shell::Page;
 use crate::domain::id::ConditionId;
 use crate::domain::study::{Condition, ConditionKey, ConditionSpec, InstructionPreset, Study};
 use crate::islands::live::{LIVE, Preview};
-use crate::pages::staff::{Frame, Tab};
 use crate::routes;
 
 /// Each condition comes with whether a worker has seen it.

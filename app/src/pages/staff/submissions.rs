@@ -5,7 +5,8 @@ use leptos::prelude::*;
 use strum::VariantArray;
 
 use super::NO_VALUE;
-use crate::components::fields::refusal;
+use super::frame::{Frame, Tab, nav_link};
+use crate::components::notice::refusal;
 use crate::components::parts::{Empty, Paging, badge, moment};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
@@ -14,7 +15,6 @@ use crate::domain::study::Study;
 use crate::domain::submission::{Filter, Status, Submission, TimeSource};
 use crate::domain::words::plural;
 use crate::domain::{Timestamp, duration};
-use crate::pages::staff::{Frame, Tab, nav_link};
 use crate::routes;
 
 pub struct Submissions {

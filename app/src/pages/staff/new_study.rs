@@ -2,13 +2,15 @@
 
 use leptos::prelude::*;
 
+use super::frame::{Frame, Section};
 use super::settings::{file_form, image_set_field};
-use crate::components::fields::{Field, KeyedForm, refusal};
+use crate::components::fields::Field;
+use crate::components::keyed_form::KeyedForm;
+use crate::components::notice::refusal;
 use crate::components::shell::Page;
 use crate::domain::image::ImageSet;
 use crate::domain::parse::Slug;
 use crate::domain::study::{Setting, StudyPreset};
-use crate::pages::staff::{Frame, Section};
 use crate::routes;
 
 /// Before a study's short name in the `start` field.

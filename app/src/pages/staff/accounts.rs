@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 use strum::VariantArray;
 
-use crate::components::fields::{Field, refusal, success};
+use super::frame::{Frame, Section};
+use crate::components::fields::Field;
+use crate::components::notice::{self, refusal};
 use crate::components::parts::{badge, post_button};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::domain::account::{NewPassword, Role, User};
-use crate::pages::staff::{Frame, Section};
 use crate::routes;
 
 pub struct Users {
@@ -108,7 +109,7 @@ pub fn first_admin(name: String, error: Option<String>) -> Page {
 }
 
 fn notice(outcome: Option<Result<(), String>>, done: &'static str) -> Option<AnyView> {
-    outcome?.map_or_else(|error| refusal(Some(error)), |()| success(true, done))
+    notice::outcome(outcome.map(|own| own.map(|()| done)))
 }
 
 fn state(user: &User) -> AnyView {
@@ -117,8 +118,8 @@ fn state(user: &User) -> AnyView {
 
 fn role_field(role: Role) -> AnyView {
     let hint = "A reviewer labels hits, and sees no conditions or Prolific ids. A researcher also runs studies, exports and pays. An admin also manages accounts.";
-    let roles = Role::VARIANTS.iter().map(|role| (role.to_string(), role.to_string()));
-    Field::new("role", "Role").value(role.to_string()).hint(hint).select(roles)
+
+    Field::new("role", "Role").value(role.to_string()).hint(hint).choice(None, Role::VARIANTS)
 }
 
 fn new_password(label: &'static str) -> AnyView {

@@ -2,7 +2,8 @@
 
 use leptos::prelude::*;
 
-use crate::components::fields::{Field, refusal};
+use crate::components::fields::Field;
+use crate::components::notice::refusal;
 use crate::components::shell::Page;
 
 pub struct Login {

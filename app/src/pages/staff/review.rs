@@ -1,10 +1,8 @@
 //! The review page: one hit at a time, with no word of its condition or its worker.
 
-pub mod lexicon;
-
 use leptos::prelude::*;
 
-use super::staff::{Frame, Section, Tab, nav_link};
+use super::frame::{Frame, Section, Tab, nav_link};
 use crate::components::markdown;
 use crate::components::parts::Empty;
 use crate::components::shell::Page;

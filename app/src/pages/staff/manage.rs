@@ -2,13 +2,14 @@
 
 use leptos::prelude::*;
 
+use super::frame::{Frame, Tab};
 use super::new_study::COPY_OF;
 use super::settings::file_form;
-use crate::components::fields::{confirmation, refusal};
+use crate::components::fields::confirmation;
+use crate::components::notice::refusal;
 use crate::components::parts::post_button;
 use crate::components::shell::Page;
 use crate::domain::study::Study;
-use crate::pages::staff::{Frame, Tab};
 use crate::routes;
 
 pub fn page(frame: &Frame, study: &Study, error: Option<String>) -> Page {

@@ -2,7 +2,9 @@
 
 use leptos::prelude::*;
 
-use crate::components::fields::{Field, checkbox, confirmation, refusal};
+use super::frame::{Frame, Section};
+use crate::components::fields::{Field, checkbox, confirmation};
+use crate::components::notice::refusal;
 use crate::components::parts::{Empty, meter, moment};
 use crate::components::report::report_table;
 use crate::components::shell::Page;
@@ -13,7 +15,6 @@ use crate::domain::parse::Slug;
 use crate::domain::report::Table;
 use crate::domain::results::HitCounts;
 use crate::domain::words::grouped;
-use crate::pages::staff::{Frame, Section};
 use crate::routes;
 
 /// Before an audit's name, for the field with its weight in the mix.
@@ -89,7 +90,7 @@ impl Comparison {
                 .name(name)
                 .text()
         };
-        let studies = self.studies.iter().map(|slug| (slug.to_string(), slug.to_string()));
+
         let download = |extension: &str| {
             format!("{}?{}", routes::AUDITS_FILE.path(format!("audits.{extension}")), self.query)
         };
@@ -103,7 +104,7 @@ impl Comparison {
                 <p class="muted">"For a mix, give its corpora weights in proportion to how often training draws from each."</p>
                 <div class="filters">
                     {(saved.len() > 1).then(|| saved.iter().map(weight).collect_view())}
-                    {Field::new("study", "Beside the study").value(chosen("study")).select([(String::new(), "none".into())].into_iter().chain(studies))}
+                    {Field::new("study", "Beside the study").value(chosen("study")).choice(Some("none"), &self.studies)}
                     {checkbox("paper", "The paper’s figures", !chosen("paper").is_empty())}
                     <button>"Update"</button>
                 </div>

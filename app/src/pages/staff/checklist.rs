@@ -15,10 +15,7 @@ pub(super) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
     let slug = &settings.slug;
     let notice = |warning: &Warning| {
         let fix = match warning {
-            Warning::NoImages => Some((
-                format!("{}?set={}", routes::IMAGE_SETS.path(), settings.image_set),
-                "Upload photos",
-            )),
+            Warning::NoImages => Some((routes::upload_to(&settings.image_set), "Upload photos")),
             Warning::NoConditions => Some((routes::NEW_CONDITION.path(slug), "Add a condition")),
             Warning::NoCode | Warning::LowPay(_) | Warning::NoContact | Warning::AbandonedEarly => {
                 Some((routes::SETTINGS.path(slug), "Change the settings"))

@@ -2,16 +2,17 @@
 
 use leptos::prelude::*;
 
+use super::frame::{Frame, Tab};
 use crate::components::fields::{Field, checkbox};
 use crate::components::parts::Empty;
 use crate::components::report::{report_chart, report_table};
 use crate::components::shell::Page;
-use crate::domain::results::Results;
 use crate::domain::results::charts::ChartName;
 use crate::domain::results::tables::TableName;
+use crate::domain::results::{ConditionResult, Results};
+use crate::domain::review::Queue;
 use crate::domain::study::Study;
 use crate::domain::words::plural;
-use crate::pages::staff::{Frame, Tab};
 use crate::routes;
 
 /// `query` holds the reader's choices, already escaped, so that the downloads follow them.
@@ -25,6 +26,7 @@ pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Pag
             <Empty title="No results yet">
                 <p>"The tables fill as workers finish and their keyword hits are reviewed."</p>
                 <p><a href=import>"Import captions from elsewhere"</a></p>
+                <p><a href="?everyone=true">"Include surplus and excluded work"</a></p>
             </Empty>
         };
         return frame.study_page(study, Tab::Results, empty);
@@ -67,17 +69,18 @@ fn open_hits(study: &Study, results: &Results) -> Option<AnyView> {
         <p class="notice warn">
             {format!("{} still without a label. ", plural(unlabelled, "hit"))}
             <a href=routes::REVIEW.path(&study.settings.slug)>"Review hits"</a>
+            {results.choices.everyone.then(|| view! { " · "<a href=routes::queue(&study.settings.slug, Queue::Uncounted)>"Review surplus and excluded work"</a> })}
         </p>
     };
     (unlabelled > 0).then(|| notice.into_any())
 }
 
 fn choices(results: &Results) -> AnyView {
-    let names = results.conditions.iter().map(|c| (c.name().to_owned(), c.name().to_owned()));
+    let names = results.conditions.iter().map(ConditionResult::name);
     let baseline = results.baseline.map_or("", |at| results.conditions[at].name());
     view! {
         <form class="filters">
-            {Field::new("baseline", "Baseline").value(baseline).select(names)}
+            {Field::new("baseline", "Baseline").value(baseline).choice(None, names)}
             {checkbox("everyone", "Every finisher", results.choices.everyone)}
             {checkbox("paper", "The paper’s figures", results.choices.paper)}
             <input type="hidden" name="seed" value=results.choices.seed.to_string() />

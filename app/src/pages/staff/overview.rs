@@ -2,19 +2,20 @@
 
 use leptos::prelude::*;
 
+use super::frame::{Frame, Tab};
 use super::{NO_VALUE, checklist};
-use crate::components::fields::{refusal, success};
+use crate::components::notice::{refusal, success};
 use crate::components::parts::{badge, meter, post_button, stat};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::domain::checklist::{Checklist, Warning};
 use crate::domain::duration;
 use crate::domain::progress::{ConditionProgress, Progress, QueueCounts};
+use crate::domain::review::Queue;
 use crate::domain::study::{Study, StudyState};
 use crate::domain::submission::Filter;
 use crate::domain::words::{grouped, plural};
 use crate::islands::live::{LIVE, Refresh};
-use crate::pages::staff::{Frame, Tab};
 use crate::routes;
 
 pub struct Overview {
@@ -109,7 +110,7 @@ impl Overview {
             ),
             _ if self.hits.disputed > 0 => (
                 format!("{} to adjudicate.", plural(self.hits.disputed, "hit")),
-                go(format!("{}?queue=disputed", routes::REVIEW.path(slug)), "Adjudicate"),
+                go(routes::queue(slug, Queue::Disputed), "Adjudicate"),
             ),
             _ if is_over => (
                 "Collection is over and every hit has a label.".into(),

@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 use strum::VariantArray;
 
-use crate::components::fields::{Field, checkbox, confirmation, refusal, success, upload_form};
+use super::frame::{Frame, Tab};
+use crate::components::fields::{Field, checkbox, confirmation, upload_form};
+use crate::components::notice;
 use crate::components::shell::Page;
 use crate::domain::export::{Format, Table};
 use crate::domain::limit::TABLE_FILE;
 use crate::domain::study::Study;
-use crate::pages::staff::{Frame, Tab};
 use crate::routes;
 
 pub struct Exports {
@@ -40,7 +41,7 @@ impl Exports {
                 .text(),
         );
         let body = view! {
-            {self.outcome.clone().map(|outcome| outcome.map_or_else(|error| refusal(Some(error)), |done| success(true, done)))}
+            {notice::outcome(self.outcome.clone())}
             <div class="grid">{Table::VARIANTS.iter().map(|&table| self.download(table)).collect_view()}</div>
             <h2>"Import"</h2>
             <div class="grid">
@@ -87,7 +88,7 @@ impl Exports {
             .iter()
             .filter(|format| format.suits(table))
             .map(|format| (format.to_string(), format.label().to_owned()));
-        let conditions = self.conditions.iter().map(|name| (name.clone(), name.clone()));
+
         let field = |name: &'static str, label: &'static str| {
             Field::new(name, label).id(format!("{table}-{name}"))
         };
@@ -97,7 +98,7 @@ impl Exports {
                 <p>{about}</p>
                 <div class="pair">
                     {field("format", "Format").select(formats)}
-                    {field("condition", "Condition").select([(String::new(), "all".into())].into_iter().chain(conditions))}
+                    {field("condition", "Condition").choice(Some("all"), &self.conditions)}
                 </div>
                 {(table == Table::Hits).then(|| checkbox("blind", "Leave the label column empty", true))}
                 {checkbox("all", all, false)}
@@ -109,12 +110,11 @@ impl Exports {
     }
 
     fn removal(&self) -> Option<AnyView> {
-        let conditions = self.with_imports.iter().map(|name| (name.clone(), name.clone()));
         let form = view! {
             <details>
                 <summary>"Remove imported captions"</summary>
                 <form method="post" action=routes::REMOVE_IMPORTED.path(&self.study.settings.slug)>
-                    {Field::new("condition", "Of the condition").hint("Their labels go with them.").select(conditions)}
+                    {Field::new("condition", "Of the condition").hint("Their labels go with them.").choice(None, &self.with_imports)}
                     {confirmation("confirm", self.study.settings.slug.as_str())}
                     <button class="bad">"Remove"</button>
                 </form>

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use super::frame::{Frame, Tab};
 use crate::components::fields::Field;
 use crate::components::marked::marked;
 use crate::components::parts::{self, Empty, Paging, badge, moment};
@@ -10,9 +11,9 @@ use crate::domain::caption::MAX_FOUND;
 use crate::domain::caption::{Author, Caption, Hit, Search};
 use crate::domain::label::Verdict;
 use crate::domain::lexicon::Finder;
+use crate::domain::review::Queue;
 use crate::domain::study::Study;
 use crate::domain::words::{count_words, plural};
-use crate::pages::staff::{Frame, Tab};
 use crate::routes;
 
 pub struct Captions {
@@ -83,10 +84,7 @@ impl Captions {
     fn filters(&self, search: &Search) -> AnyView {
         let select =
             |name: &'static str, label: &'static str, value: &str, choices: Vec<String>| {
-                let options = choices.into_iter().map(|choice| (choice.clone(), choice));
-                Field::new(name, label)
-                    .value(value)
-                    .select([(String::new(), "any".into())].into_iter().chain(options))
+                Field::new(name, label).value(value).choice(Some("any"), choices)
             };
         let types = &self.finder.lexicon.types;
         let labels = ["true", "false", "unsure", Search::UNLABELLED];
@@ -129,11 +127,8 @@ impl Captions {
                 format!(" · {}{}", past.label, if past.holds { "" } else { " (no longer holds)" });
             view! { <p class="hint">{moment(past.made_at)}{text}</p> }
         });
-        let rule = format!(
-            "{}?queue=disputed&hit={}",
-            routes::REVIEW.path(&self.study.settings.slug),
-            hit.id
-        );
+        let rule =
+            format!("{}&hit={}", routes::queue(&self.study.settings.slug, Queue::Disputed), hit.id);
         view! {
             <details class="hit">
                 <summary>{badge(tone, format!("{}: {verdict}", hit.type_name))}</summary>

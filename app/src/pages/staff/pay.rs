@@ -3,9 +3,11 @@
 use leptos::prelude::*;
 
 use super::NO_VALUE;
+use super::frame::{Frame, Tab};
 use super::payment::state_badge;
 use super::submissions::{status_badge, time};
-use crate::components::fields::{Field, refusal, success, upload_form};
+use crate::components::fields::{Field, upload_form};
+use crate::components::notice::{self, refusal};
 use crate::components::parts::{Paging, badge, moment, post_button, stat};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
@@ -18,7 +20,6 @@ use crate::domain::study::Study;
 use crate::domain::submission::Submission;
 use crate::domain::words::{grouped, plural};
 use crate::domain::{Timestamp, duration};
-use crate::pages::staff::{Frame, Tab};
 use crate::routes;
 
 const PER_PAGE: usize = 100;
@@ -39,7 +40,7 @@ pub struct PayPage {
 impl PayPage {
     pub fn page(self, frame: &Frame) -> Page {
         let body = view! {
-            {self.outcome.clone().map(|outcome| outcome.map_or_else(|error| refusal(Some(error)), |done| success(true, done)))}
+            {notice::outcome(self.outcome.clone())}
             {self.open_payments()}
             {self.totals()}
             <div class="steps">
@@ -222,7 +223,7 @@ impl PayPage {
         let paging = Paging::new(self.page, PER_PAGE, all.len());
         let row = |submission: &Submission| {
             let (balance, there) = (submission.balance(), &submission.on_prolific);
-            let mark = match &submission.grant {
+            let mark = match submission.grant_in_force() {
                 Some(_) => Some(badge("info", "changed")),
                 None => submission.is_capped().then(|| badge("warn", "capped")),
             };

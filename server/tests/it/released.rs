@@ -1,0 +1,173 @@
+//! What each release stored must open whole in every later one. `tests/releases` has a folder for each,
+//! with generated data. Never change one.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+use tacit_app::domain::account::Role;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
+
+use crate::support::{EIGHT_WORDS, Install, PASSWORD, Process, Site, Worker, ids, link, rows};
+
+fn releases() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/releases")
+}
+
+/// What a command prints, as data.
+fn printed(install: &Install, command: &str) -> Value {
+    let text = install.run(command).0;
+    match command {
+        _ if command.contains("--json") => serde_json::from_str(&text).unwrap(),
+        _ if command.contains("csv") => json!(rows(text.as_bytes())),
+        _ => text.into(),
+    }
+}
+
+/// A later release may add columns and keys.
+fn assert_holds(now: &Value, then: &Value, place: &str) {
+    match (now, then) {
+        (_, Value::Object(then)) => {
+            for (key, then) in then {
+                assert_holds(&now[key], then, &format!("{place}, {key}"));
+            }
+        }
+        (Value::Array(now), Value::Array(then)) => {
+            now.iter().zip_eq(then).for_each(|(now, then)| assert_holds(now, then, place));
+        }
+        _ => assert_eq!(now, then, "{place}"),
+    }
+}
+
+async fn assert_whole(install: &Install, release: &Path) {
+    let then: BTreeMap<String, Value> =
+        serde_json::from_slice(&fs::read(release.join("printed.json")).unwrap()).unwrap();
+    for (command, then) in &then {
+        assert_holds(&printed(install, command), then, command);
+    }
+    let server = Process::serve(install, "server", "").await;
+    let staff = server.browser().sign_in("admin", PASSWORD).await;
+    staff.get("/admin/studies/pilot/submissions/1").await.assert_says(200, "an earlier draft");
+    staff.get("/admin/log").await.assert_says(200, "Opened the study");
+
+    let back = Worker::consent(server.browser(), &link("pilot", 3)).await;
+    assert_eq!(back.texts().await, ["so far"; 2]);
+    assert_eq!(back.browser.get(&back.page().await.attributes("img", "src")[0]).await.status, 200);
+    back.finish().await.assert_says(200, "Return to Prolific");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_database_and_the_backup_of_each_release_open_whole() {
+    let folders =
+        fs::read_dir(releases()).unwrap().map(|entry| entry.unwrap().path()).collect_vec();
+    assert!(!folders.is_empty());
+    for release in folders {
+        let install = Install::new().await;
+        ZipArchive::new(File::open(release.join("data.zip")).unwrap())
+            .unwrap()
+            .extract(install.path("data"))
+            .unwrap();
+        if install.database_url.is_some() {
+            install.execute(&fs::read_to_string(release.join("postgres.sql")).unwrap()).await;
+        }
+        assert_whole(&install, &release).await;
+
+        let install = Install::new().await;
+        install.write("backup.zip", fs::read(release.join("backup.zip")).unwrap());
+        install.run("restore backup.zip");
+        assert_whole(&install, &release).await;
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "it adds this release's folder, and needs TACIT_TEST_POSTGRES and pg_dump"]
+async fn keep_this_release() {
+    let release = releases().join(env!("CARGO_PKG_VERSION"));
+    fs::create_dir_all(releases()).and_then(|()| fs::create_dir(&release)).unwrap();
+    let site = with_some_of_everything().await;
+    let install = &site.install;
+
+    let commands = ["captions", "workers", "hits", "labels"]
+        .map(|table| format!("export {table} pilot --all --format csv"));
+    let commands = commands.iter().map(String::as_str).chain([
+        "results pilot --json",
+        "pay due pilot",
+        "audits table --format csv",
+    ]);
+    let all: BTreeMap<_, _> =
+        commands.map(|command| (command, printed(install, command))).collect();
+    fs::write(release.join("printed.json"), format!("{:#}\n", json!(all))).unwrap();
+
+    install.run("backup backup.zip");
+    fs::write(release.join("backup.zip"), fs::read(install.path("backup.zip")).unwrap()).unwrap();
+    install.run("restore backup.zip --data sqlite --database-url=");
+    let mut zip = ZipWriter::new(File::create(release.join("data.zip")).unwrap());
+    for file in walkdir::WalkDir::new(install.path("sqlite"))
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.path().is_file())
+    {
+        zip.start_file_from_path(
+            file.path().strip_prefix(install.path("sqlite")).unwrap(),
+            SimpleFileOptions::default(),
+        )
+        .unwrap();
+        zip.write_all(&fs::read(file.path()).unwrap()).unwrap();
+    }
+    zip.finish().unwrap();
+
+    let mut dump = std::process::Command::new("pg_dump");
+    dump.args(["--inserts", "--no-owner", "--exclude-table-data=sessions"])
+        .arg(install.database_url.as_ref().unwrap());
+    let dump = String::from_utf8(dump.output().unwrap().stdout).unwrap();
+    // Lines that start with a backslash are for psql.
+    let mut statements = dump.lines().filter(|line| !line.starts_with('\\'));
+    fs::write(release.join("postgres.sql"), statements.join("\n") + "\n").unwrap();
+    assert_whole(install, &release).await;
+}
+
+async fn with_some_of_everything() -> Site {
+    let site = Site::with_study(2, &["coco", "ours"], "captions_per_image = 2").await;
+    let (first, second, third) = (site.worker(1).await, site.worker(2).await, site.worker(3).await);
+    first.submit("save", &["an earlier draft"], &[]).await;
+    third.submit("save", &["so far"], &[]).await;
+    site.wait(14 * 60);
+    first
+        .submit(
+            "finish",
+            &["Two generated dogs, “é” and 🐈, are not on\nthe beach", EIGHT_WORDS],
+            &[],
+        )
+        .await;
+    first
+        .browser
+        .post(&format!("{}/done", first.path), &[("comment", "A generated comment")])
+        .await;
+    second.finish().await;
+
+    site.import_table(
+        "captions",
+        "condition,image,caption,worker",
+        ["named-ours,scene-001.png,3 generated cats,someone".into()],
+    );
+    site.import_table(
+        "labels",
+        "caption_id,type,label,reviewer",
+        ["1,counting,true,generated", "1,negation,unsure,generated"].map(String::from),
+    );
+    site.install.write("paid.txt", format!("{},0.40", ids(1).0));
+    site.install.write("corpus.txt", "two generated birds\na generated bird");
+    for command in [
+        "pay record pilot paid.txt",
+        "pay set pilot w0002 2.00 --reason Generated",
+        "audit corpus.txt --save corpus",
+    ] {
+        site.install.run(command);
+    }
+    site.staff(Role::Admin).await;
+    site
+}
