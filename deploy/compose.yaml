@@ -1,5 +1,7 @@
-# TACIT_HOST=tacit.example.org docker compose --file deploy/compose.yaml up --detach
+# Put TACIT_HOST=tacit.example.org in deploy/.env, and in deploy/ run: docker compose up --detach
 # The link that makes the first admin is in the log of the tacit service.
+name: tacit
+
 services:
   tacit:
     build:

@@ -149,6 +149,7 @@ test("a script that fails to load is tried again, and leaving meanwhile asks fir
 test("a photo that fails to load is tried again", async ({ page, site }) => {
   await page.route("**/photos/*", (route) => route.abort());
   await begin(page, site.link());
+  await expect(page.getByAltText("Photo 1 has not loaded yet")).toBeVisible();
   await page.unroute("**/photos/*");
   await expect(page.getByAltText("Photo 1")).not.toHaveJSProperty("naturalWidth", 0);
 });

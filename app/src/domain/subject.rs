@@ -1,6 +1,6 @@
 //! What hits belong to.
 
-use super::audit::comparison::SavedAudit;
+use super::audit::SavedAudit;
 use super::study::Study;
 
 #[derive(Clone, Debug)]

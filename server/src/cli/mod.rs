@@ -37,7 +37,7 @@ use tacit_app::domain::limit::Megabytes;
 use tacit_app::domain::parse;
 
 use crate::http::PublicUrl;
-use crate::service::{Clock, Core, Random};
+use crate::service::{Clock, Core, Random, SQLITE_FILE};
 
 /// Crowdsourced image captioning studies, from Prolific link to results table
 #[derive(Parser)]
@@ -117,7 +117,12 @@ enum Command {
     /// Build a fine-tuning set with a given share of one type, and its control
     Mix(mix::Args),
     /// Write the database and the images to one file. A server may be running
-    Backup { file: PathBuf },
+    Backup {
+        file: PathBuf,
+        /// Write it even if some photos cannot be found
+        #[arg(long)]
+        allow_missing_photos: bool,
+    },
     /// Fill an empty install from a backup, on either kind of database
     Restore { file: PathBuf },
     /// Check the install
@@ -154,6 +159,13 @@ async fn run(Cli { storage, prolific, command }: Cli) -> Result<()> {
     };
 
     let url = storage.database_url.as_deref().filter(|url| !url.is_empty());
+    if matches!(command, Command::Backup { .. } | Command::Doctor { .. }) && url.is_none() {
+        let folder = storage.data.display();
+        ensure!(
+            storage.data.join(SQLITE_FILE).try_exists()?,
+            "there is no install in {folder}; give the server’s --data or --database-url"
+        );
+    }
     let core = Core::open(&storage.data, url, Clock::system(), Random::system()?)
         .await?
         .with_prolific(prolific.client()?)
@@ -171,7 +183,9 @@ async fn run(Cli { storage, prolific, command }: Cli) -> Result<()> {
         Command::Audit(args) => audit::run(Some(&core), args).await,
         Command::Audits(command) => audit::saved(&core, command).await,
         Command::Mix(args) => mix::run(args),
-        Command::Backup { file } => operate::backup(&core, &file).await,
+        Command::Backup { file, allow_missing_photos } => {
+            operate::backup(&core, &file, allow_missing_photos).await
+        }
         Command::Restore { file } => operate::restore(&core, &file).await,
         Command::Doctor { public_url } => operate::doctor(&core, public_url).await,
         Command::Completions { shell } => completions(shell),

@@ -1,6 +1,7 @@
 //! `tacit backup`, `restore` and `doctor`.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -14,30 +15,51 @@ use crate::http::{HAS_BUNDLE, PublicUrl};
 use crate::service::backup::{self, Contents};
 use crate::service::{Core, doctor};
 
-pub(super) async fn backup(core: &Core, path: &Path) -> Result<()> {
+pub(super) async fn backup(core: &Core, path: &Path, allow_missing_photos: bool) -> Result<()> {
     let write = async {
+        require_replaceable(path)?;
         let mut file = Output::private(path)?;
         let contents = backup::write(core, file.as_file()).await?;
+        ensure!(
+            contents.missing_photos == 0 || allow_missing_photos,
+            "it would lack {}. Is --images-url the server’s? If they are lost, add --allow-missing-photos",
+            plural(contents.missing_photos, "photo")
+        );
         file.finish().map(|()| contents)
     };
-    let Contents { rows, photos, missing_photos } =
-        write.await.with_context(|| format!("cannot write {}", path.display()))?;
-    tell!("Wrote {} and {} to {}.", plural(rows, "row"), plural(photos, "photo"), path.display());
+    let contents = write.await.with_context(|| format!("cannot write {}", path.display()))?;
+    tell!("Wrote {} to {}.", describe(contents), path.display());
+    Ok(())
+}
+
+/// So that a slip cannot replace the database itself.
+fn require_replaceable(path: &Path) -> Result<()> {
+    let existing = path.metadata().ok();
     ensure!(
-        missing_photos == 0,
-        "the backup lacks {}, which could not be found; is --images-url the server’s?",
-        plural(missing_photos, "photo")
+        path != Path::new("-") && existing.as_ref().is_none_or(Metadata::is_file),
+        "a backup needs a file"
     );
+    if existing.is_some_and(|file| file.len() > 0) {
+        let mut start = Vec::new();
+        File::open(path)?.take(2).read_to_end(&mut start)?;
+        ensure!(start == b"PK", "it exists, and is not a backup");
+    }
     Ok(())
 }
 
 pub(super) async fn restore(core: &Core, path: &Path) -> Result<()> {
     let file = File::open(path).with_context(|| cannot_read(path))?;
-    let Contents { rows, photos, .. } = backup::restore(core, file)
+    let contents = backup::restore(core, file)
         .await
         .with_context(|| format!("cannot restore {}", path.display()))?;
-    tell!("Restored {} and {}.", plural(rows, "row"), plural(photos, "photo"));
+    tell!("Restored {}.", describe(contents));
     Ok(())
+}
+
+fn describe(Contents { rows, photos, missing_photos }: Contents) -> String {
+    let lack = (missing_photos > 0)
+        .then(|| format!(" (the backup lacks {})", plural(missing_photos, "photo")));
+    format!("{} and {}{}", plural(rows, "row"), plural(photos, "photo"), lack.unwrap_or_default())
 }
 
 pub(super) async fn doctor(core: &Core, public_url: Option<PublicUrl>) -> Result<()> {

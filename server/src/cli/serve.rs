@@ -26,7 +26,7 @@ pub(super) struct Args {
     #[allow(clippy::doc_markdown, reason = "this is help text")]
     public_url: Option<PublicUrl>,
     /// Believe the X-Forwarded-For header of the one reverse proxy in front
-    #[arg(long, env = "TACIT_BEHIND_PROXY")]
+    #[arg(long, env = "TACIT_BEHIND_PROXY", value_parser = clap::builder::BoolishValueParser::new())]
     behind_proxy: bool,
     /// The most consents that one address may give in a minute
     #[arg(long, env = "TACIT_CONSENTS_PER_MINUTE", default_value = "3000", value_name = "N")]
@@ -50,6 +50,16 @@ enum LogFormat {
     Json,
 }
 
+impl LogFormat {
+    /// For whoever starts the server, whatever the log's level.
+    fn announce(self, message: &str) {
+        match self {
+            Self::Text => tell!("{message}"),
+            Self::Json => tell!("{}", serde_json::json!({ "level": "INFO", "message": message })),
+        }
+    }
+}
+
 const CLIENT_TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_OPEN_FILES: u64 = 65_536;
 
@@ -58,10 +68,10 @@ pub(super) const NO_BUNDLE: &str = "This build has plain forms only: no live wor
 
 pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     let server = Server::bind(args).await?;
+    core.check_writable().await?;
     if let Some(secret) = setup::new_link(core).await? {
         let link = format!("{}{}", server.config.public_url, routes::SETUP.path(secret));
-        tell!("There is no admin yet. Make one at this one-time link:\n  {link}");
-        tell!("Or run: tacit user add NAME --role admin");
+        server.log_format.announce(&format!("There is no admin yet. Make one at this one-time link:\n  {link}\nOr run: tacit user add NAME --role admin"));
     }
     server.run(core).await
 }
@@ -69,6 +79,7 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
 pub(super) struct Server {
     listener: TcpListener,
     metrics_listener: Option<TcpListener>,
+    log_format: LogFormat,
     pub config: Config,
 }
 
@@ -92,22 +103,26 @@ impl Server {
         if let Err(error) = rlimit::increase_nofile_limit(MAX_OPEN_FILES) {
             tracing::warn!("cannot raise the limit on open files: {error}");
         }
-        Ok(Self { listener, metrics_listener, config })
+        Ok(Self { listener, metrics_listener, log_format: args.log_format, config })
     }
 
     pub async fn run(self, core: &Core) -> Result<()> {
         if !http::HAS_BUNDLE {
-            tell!("{NO_BUNDLE}");
+            self.log_format.announce(NO_BUNDLE);
         }
         if let Some(listener) = self.metrics_listener {
-            tell!("Metrics at http://{}/metrics", listener.local_addr()?);
+            self.log_format
+                .announce(&format!("Metrics at http://{}/metrics", listener.local_addr()?));
             tokio::spawn(self.config.metrics.clone().serve(listener));
         }
         // The demo's workers are made up, and Prolific has not heard of them.
         let _syncing = (core.prolific().is_ok() && !self.config.is_demo)
             .then(|| AbortOnDropHandle::new(tokio::spawn(keep_in_sync(core.clone()))));
         let stop = stop_signal()?;
-        tell!("Listening on http://{} (Ctrl-C stops)", self.listener.local_addr()?);
+        self.log_format.announce(&format!(
+            "Listening on http://{} (Ctrl-C stops)",
+            self.listener.local_addr()?
+        ));
         http::serve(self.listener, core.clone(), self.config, stop).await;
         Ok(())
     }

@@ -44,6 +44,7 @@ pub(super) async fn serve(
         tokio::spawn(open.watch(connection));
     }
     drop(listener);
+    tracing::info!("stopping");
     if tokio::time::timeout(LONGEST_GOODBYE, open.shutdown()).await.is_err() {
         tracing::warn!("stopping with requests still in flight");
     }

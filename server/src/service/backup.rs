@@ -134,6 +134,8 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
         }
         table.resume_ids(&mut tx).await?;
     }
+    contents.missing_photos =
+        images::all_photos(&mut tx).await?.len().saturating_sub(contents.photos);
     // A server that was started on the empty install has logged one.
     users::delete_setup_links(&mut tx).await?;
     tx.commit().await?;

@@ -26,7 +26,7 @@ pub async fn examine(core: &Core) -> Vec<(&'static str, Result<String>)> {
 }
 
 async fn database(core: &Core) -> Result<String> {
-    core.db.write().await?.commit().await?;
+    core.check_writable().await?;
     match core.db.damage().await? {
         Some(damage) => Err(Error::refused(format!("it is damaged ({damage}); restore a backup"))),
         None => Ok("it takes writes".into()),

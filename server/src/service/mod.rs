@@ -44,6 +44,11 @@ use crate::prolific::Client;
 use crate::store::photos::Photos;
 use crate::store::{Db, Location};
 
+pub const SQLITE_FILE: &str = "tacit.db";
+
+/// A load balancer wants its answer sooner than a worker's request would give up.
+const HEALTHY_WITHIN: Duration = Duration::from_secs(3);
+
 /// Longer than a call to Prolific can take, so that a payment in flight is recorded.
 const LONGEST_TASK: Duration = Duration::from_secs(45);
 
@@ -71,7 +76,7 @@ impl Core {
         random: Random,
     ) -> anyhow::Result<Self> {
         let location = match database_url {
-            None => Location::Sqlite(folder.join("tacit.db")),
+            None => Location::Sqlite(folder.join(SQLITE_FILE)),
             Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
                 Location::Postgres(url.to_owned())
             }
@@ -117,7 +122,17 @@ impl Core {
     }
 
     pub async fn check_health(&self) -> Result<()> {
-        Ok(self.db.ping().await?)
+        Ok(timeout(HEALTHY_WITHIN, self.db.ping())
+            .await
+            .context("the database is slow to answer")??)
+    }
+
+    pub async fn check_writable(&self) -> Result<()> {
+        Ok(self
+            .db
+            .try_writing()
+            .await
+            .context("the database takes no writes; does this user own it?")?)
     }
 
     /// For files too large for memory. The system's temporary folder may itself be in memory.

@@ -2,14 +2,15 @@
 
 use std::sync::Arc;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use bytes::Bytes;
-use object_store::aws::AmazonS3Builder;
+use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::prefix::PrefixStore;
-use object_store::{Error, ObjectStore, ObjectStoreExt, Result, RetryConfig};
+use object_store::{ClientConfigKey, Error, ObjectStore, ObjectStoreExt, Result, RetryConfig};
 use tacit_app::domain::image::Digest;
+use url::Url;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Size {
@@ -40,8 +41,22 @@ impl Photos {
         let (bucket, prefix) = place.split_once('/').unwrap_or((place, ""));
         // A worker is waiting for the photo, and their page asks again by itself.
         let retry = RetryConfig { max_retries: 3, ..RetryConfig::default() };
-        let store =
-            AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry).build()?;
+        let builder = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry);
+        // The client would panic on the first of these, and not name the second.
+        if let Some(endpoint) = builder.get_config_value(&AmazonS3ConfigKey::Endpoint) {
+            let scheme = Url::parse(&endpoint).map(|url| url.scheme().to_owned());
+            let allow_http =
+                builder.get_config_value(&AmazonS3ConfigKey::Client(ClientConfigKey::AllowHttp));
+            ensure!(
+                matches!(scheme.as_deref(), Ok("http" | "https")),
+                "AWS_ENDPOINT must start with https:// or http://"
+            );
+            ensure!(
+                scheme.as_deref() == Ok("https") || allow_http.as_deref() != Some("false"),
+                "a plain-http AWS_ENDPOINT needs AWS_ALLOW_HTTP=true"
+            );
+        }
+        let store = builder.build()?;
         Ok(Self(Arc::new(PrefixStore::new(store, prefix))))
     }
 

@@ -240,6 +240,7 @@ async fn an_odd_file_loses_no_caption_and_gains_none() {
         ("stray.csv", "id,caption\n1,\"a sign\n2,two cats\n3,a 12\" nail\n4,a dog\n", [3, 1, 1]),
         ("titled.tsv", "Notes\ntwo dogs\ta.jpg\na cat\tb.jpg\na cow\tc.jpg\n", [3, 1, 1]),
         ("one.csv", "prompt\ntwo dogs\na cat\n", [2, 1, 0]),
+        ("mac.csv", "id,caption\r1,\"a dog and\ntwo cats\"\r2,a cow\r", [2, 1, 0]),
         ("tokens.txt", "a.jpg#2,a dog\na.jpg#3,two cats\n", [2, 1, 0]),
         ("extra.txt", "a.jpg#0\ta dog\t4\na.jpg#1\ttwo cats\t5\n", [2, 1, 0]),
         (

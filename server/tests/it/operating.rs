@@ -197,8 +197,10 @@ async fn logs_and_metrics_name_routes_and_nothing_of_a_worker() {
         "{metrics}"
     );
     let log = server.log();
-    let mut events =
-        log.lines().filter_map(|line| serde_json::from_str::<serde_json::Value>(line).ok());
+    let mut events = log
+        .split_inclusive('\n')
+        .filter(|line| line.ends_with('\n'))
+        .map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
     assert!(events.any(|event| event["route"] == "/s/{slug}" && event["status"] == 303), "{log}");
     for secret in [&ids(1).0, &ids(1).1, &worker.path[3..], "sandy", "192.0.2.7"] {
         assert!(!log.contains(secret) && !metrics.contains(secret), "{secret}");
@@ -269,12 +271,42 @@ async fn a_backup_that_is_empty_or_lacks_photos_is_a_failure() {
     let site = Site::small().await;
     site.install.run("backup all.zip");
     let good = std::fs::read(site.install.path("all.zip")).unwrap();
+    for command in ["backup all.zip", "doctor"] {
+        assert!(
+            site.install
+                .fail(&format!("{command} --data elsewhere --database-url="))
+                .contains("no install")
+        );
+    }
+    site.install.run("study list --data elsewhere --database-url=");
     assert!(
         site.install.fail("backup all.zip --data elsewhere --database-url=").contains("is empty")
     );
-    assert_eq!(std::fs::read(site.install.path("all.zip")).unwrap(), good);
+    assert!(site.install.fail("backup elsewhere/tacit.db").contains("is not a backup"));
     std::fs::remove_dir_all(site.install.path("data/photos")).unwrap();
-    assert!(site.install.fail("backup all.zip").contains("lacks 2 photos"));
+    assert!(site.install.fail("backup all.zip").contains("would lack 2 photos"));
+    assert_eq!(std::fs::read(site.install.path("all.zip")).unwrap(), good);
+
+    site.install.run("backup all.zip --allow-missing-photos");
+    assert!(
+        site.install
+            .run("restore all.zip --data elsewhere --database-url=")
+            .1
+            .contains("lacks 2 photos")
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_mistaken_s3_endpoint_is_named() {
+    let install = Install::new().await;
+    for (endpoint, advice) in
+        [("127.0.0.1:1", "must start with"), ("http://127.0.0.1:1", "AWS_ALLOW_HTTP")]
+    {
+        let mut command = install.command("images list --images-url s3://bucket");
+        let output =
+            command.env("AWS_ENDPOINT", endpoint).env_remove("AWS_ALLOW_HTTP").output().unwrap();
+        assert!(String::from_utf8(output.stderr).unwrap().contains(advice), "{endpoint}");
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -3,27 +3,15 @@
 
 use itertools::Itertools;
 
-use super::Audit;
-use crate::domain::Timestamp;
-use crate::domain::id::AuditId;
+use super::SavedAudit;
 use crate::domain::lexicon::Lexicon;
-use crate::domain::parse::{self, Invalid, Slug};
+use crate::domain::parse::{Invalid, Slug};
 use crate::domain::report::{Figure, Grid, Table};
 use crate::domain::results::tables::{ends, precise};
 use crate::domain::results::{HitCounts, PAPER_TYPES, Results, TrueRate, TypeResult, percent};
 use crate::domain::stats::interval::Interval;
 use crate::domain::stats::real;
 use crate::domain::words::grouped;
-
-#[derive(Clone, Debug)]
-pub struct SavedAudit {
-    pub id: AuditId,
-    pub name: Slug,
-    pub saved_at: Timestamp,
-    pub audit: Audit,
-    /// Each type's sampled hits, by what their labels come to.
-    pub labels: Vec<HitCounts>,
-}
 
 #[derive(Clone, Debug)]
 pub struct Row {
@@ -193,13 +181,6 @@ pub fn weight(typed: &str) -> Result<f64, Invalid> {
         .ok()
         .filter(|weight| (1e-9..=1e15).contains(weight));
     weight.ok_or_else(|| Invalid::value(typed, "is not a weight above zero, such as 0.25"))
-}
-
-pub fn named<'a>(saved: &'a [SavedAudit], name: &str) -> Result<&'a SavedAudit, Invalid> {
-    let found = saved.iter().find(|own| own.name.as_str().eq_ignore_ascii_case(name.trim()));
-    found.ok_or_else(|| {
-        parse::unknown(name, "is not a saved audit", saved.iter().map(|own| own.name.as_str()))
-    })
 }
 
 /// Occurrence and estimated true occurrence, in percent.

@@ -3,8 +3,10 @@
 pub mod comparison;
 pub mod mix;
 mod reservoir;
+mod saved;
 
 pub use reservoir::Reservoir;
+pub use saved::SavedAudit;
 use serde::{Deserialize, Serialize};
 
 use super::lexicon::{Lexicon, ReasoningType};

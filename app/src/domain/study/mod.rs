@@ -3,15 +3,15 @@
 mod condition;
 mod consent;
 mod fields;
+mod lexicon_form;
 mod presets;
 mod settings;
-mod types;
 
 pub use condition::{Condition, ConditionKey, ConditionSpec};
 pub use fields::{Key, Kind, Mistake, text_of, texts, typed};
+pub use lexicon_form::TypeKey;
 pub use presets::{InstructionPreset, StudyPreset};
 pub use settings::{Setting, Settings};
-pub use types::TypeKey;
 
 use super::Timestamp;
 use super::id::StudyId;

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use leptos::tachys::html::node_ref::node_ref;
+use leptos::web_sys::HtmlImageElement;
 use leptos::{ev, html};
 use strum::VariantArray;
 
@@ -39,7 +40,7 @@ pub fn card(form: Form, saver: Saver, item: Item, takes_focus: bool) -> AnyView 
         }
     };
     let image = NodeRef::<html::Img>::new();
-    Effect::new(move || set_interval(move || reload_if_broken(image), PHOTO_RETRY));
+    Effect::new(move || set_interval(move || reload_if_broken(image, number), PHOTO_RETRY));
 
     let photo_url = item.photo_url.clone();
     let enlarge = move |event: ev::MouseEvent| {
@@ -87,8 +88,12 @@ pub fn card(form: Form, saver: Saver, item: Item, takes_focus: bool) -> AnyView 
 }
 
 /// By polling, because the `error` event may have come before the island started.
-fn reload_if_broken(image: NodeRef<html::Img>) {
-    if let Some(image) = image.get_untracked().filter(|i| i.complete() && i.natural_width() == 0) {
+fn reload_if_broken(image: NodeRef<html::Img>, number: usize) {
+    let Some(image) = image.get_untracked().filter(HtmlImageElement::complete) else { return };
+    let is_broken = image.natural_width() == 0;
+    let state = if is_broken { " has not loaded yet. Trying again…" } else { "" };
+    image.set_alt(&format!("Photo {number}{state}"));
+    if is_broken {
         image.set_src(&image.src());
     }
 }

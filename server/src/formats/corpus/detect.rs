@@ -135,7 +135,12 @@ pub fn image(candidates: &[Candidate]) -> Option<usize> {
 }
 
 pub fn cutter(head: &[u8], reader: Text, path: &Path, asked: Option<&str>) -> Result<Cutter> {
-    let newline = if head.contains(&b'\r') && !head.contains(&b'\n') { b'\r' } else { b'\n' };
+    // Excel for Mac ends rows with a carriage return, and lines within a cell with a line feed.
+    let first_end = head.iter().position(|byte| b"\r\n".contains(byte));
+    let ends_in_return =
+        first_end.is_some_and(|at| head[at] == b'\r' && head.get(at + 1) != Some(&b'\n'));
+    let [returns, feeds] = [b'\r', b'\n'].map(|end| memchr::memchr_iter(end, head).count());
+    let newline = if ends_in_return && returns > feeds { b'\r' } else { b'\n' };
     // Its last line may be cut short.
     let whole = memchr::memrchr(newline, head)
         .filter(|_| head.len() > 1 << 17)

@@ -103,7 +103,7 @@ async fn change(
     Ok(match refusal(changed.await)? {
         // They may no longer be allowed on this page.
         Ok(()) if user.id == staff.0.user.id => see_other(routes::STUDIES.path()),
-        Ok(()) => see_other(format!("{}?saved", routes::USER.path(id))),
+        Ok(()) => Saved::at(routes::USER.path(id)),
         Err(error) => refused(|| pages::user(&staff.0, &user, Some(Err(error)))),
     })
 }
@@ -137,7 +137,7 @@ async fn change_own_password(
         return Ok(refused(|| pages::own(&staff.0, Some(Err(error)))));
     }
     sign_in_as(&app.core, &session, name.as_str(), form.password).await?;
-    Ok(see_other(format!("{}?saved", routes::OWN_ACCOUNT.path())))
+    Ok(Saved::at(routes::OWN_ACCOUNT.path()))
 }
 
 async fn show_setup(State(core): State<Core>, Path(secret): Path<String>) -> Result<Response> {

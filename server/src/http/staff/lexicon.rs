@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::auth::{InStudy, Researcher};
 use super::{Pairs, Saved, value};
 use crate::http::error::refusal;
-use crate::http::page::{page, refused, see_other};
+use crate::http::page::{page, refused};
 use crate::http::router::Routes;
 use crate::service::{Core, Error, Result, review, studies};
 
@@ -72,7 +72,7 @@ async fn save(
     })
     .await;
     Ok(match refusal(saved)? {
-        Ok(_) => see_other(format!("{}?saved", routes::LEXICON.path(&study.settings.slug))),
+        Ok(_) => Saved::at(routes::LEXICON.path(&study.settings.slug)),
         Err(error) => refused(|| pages::page(&staff.0, &study, forms, &seen, Some(Err(error)))),
     })
 }

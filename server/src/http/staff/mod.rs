@@ -21,12 +21,16 @@ mod studies;
 mod submissions;
 mod upload;
 
+use std::fmt::Display;
+
 use axum::Router;
 use axum::middleware::from_fn_with_state;
+use axum::response::Response;
 pub(super) use login::SignInThrottle;
 use serde::Deserialize;
 
 use super::App;
+use super::page::see_other;
 use super::router::Routes;
 
 pub(super) fn routes() -> Routes {
@@ -73,4 +77,10 @@ struct PageQuery {
 #[derive(Deserialize)]
 struct Saved {
     saved: Option<String>,
+}
+
+impl Saved {
+    fn at(path: impl Display) -> Response {
+        see_other(format!("{path}?saved"))
+    }
 }

@@ -13,6 +13,7 @@ use tacit_app::pages::staff::settings::SettingsPage;
 use tacit_app::routes;
 
 use super::Pairs;
+use super::Saved;
 use super::auth::{InStudy, Researcher};
 use super::upload::Upload;
 use crate::formats::study_file;
@@ -56,7 +57,7 @@ async fn save(
     })
     .await;
     let Err((mistakes, error)) = mistakes(saved)? else {
-        return Ok(see_other(format!("{}?saved", routes::STUDY.path(&study.settings.slug))));
+        return Ok(Saved::at(routes::STUDY.path(&study.settings.slug)));
     };
     let mut settings = settings_page(&core, study, form).await?;
     (settings.form.mistakes, settings.error) = (mistakes, error);
@@ -103,7 +104,7 @@ async fn upload(
         edited.map_err(|error| error.in_file(&file))
     };
     Ok(match refusal(applied.await)? {
-        Ok(study) => see_other(format!("{}?saved", routes::STUDY.path(study.settings.slug))),
+        Ok(study) => Saved::at(routes::STUDY.path(study.settings.slug)),
         Err(error) => refused(|| manage::page(&staff.0, &study, Some(error))),
     })
 }

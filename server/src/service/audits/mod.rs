@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 
 pub use count::count;
 use rand::RngExt;
-use tacit_app::domain::audit::comparison::{self, Row, SavedAudit};
-use tacit_app::domain::audit::{Audit, Example, Reservoir};
+
+use tacit_app::domain::audit::comparison::{self, Row};
+use tacit_app::domain::audit::{Audit, Example, Reservoir, SavedAudit};
 use tacit_app::domain::image::Digest;
 use tacit_app::domain::lexicon::Lexicon;
 use tacit_app::domain::parse::Slug;
@@ -40,7 +41,7 @@ pub async fn list(core: &Core) -> Result<Vec<SavedAudit>> {
 }
 
 pub async fn get(core: &Core, name: &str) -> Result<SavedAudit> {
-    comparison::named(&list(core).await?, name)
+    SavedAudit::named(&list(core).await?, name)
         .cloned()
         .map_err(|unknown| Error::NotFound(unknown.0))
 }
@@ -144,7 +145,7 @@ pub async fn table(core: &Core, comparing: &Comparing) -> Result<Table> {
     let mut shown: Vec<_> = comparing
         .audits
         .iter()
-        .map(|name| comparison::named(&saved, name))
+        .map(|name| SavedAudit::named(&saved, name))
         .collect::<Result<_, _>>()?;
     if shown.is_empty() {
         shown.extend(&saved);
@@ -154,7 +155,7 @@ pub async fn table(core: &Core, comparing: &Comparing) -> Result<Table> {
     lexicons.extend(comparing.with_paper.then(Lexicon::paper));
     for (name, parts) in &comparing.mixes {
         let part = |(name, weight): &(String, String)| {
-            Ok((comparison::weight(weight)?, comparison::named(&saved, name)?))
+            Ok((comparison::weight(weight)?, SavedAudit::named(&saved, name)?))
         };
         rows.push(Row::of_mix(name, &parts.iter().map(part).collect::<Result<Vec<_>>>()?));
     }

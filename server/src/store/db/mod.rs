@@ -5,6 +5,7 @@ mod packed;
 mod query;
 mod value;
 
+use std::fs::OpenOptions;
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -76,6 +77,12 @@ impl Db {
     async fn connect(location: &Location) -> Result<Self> {
         Ok(match location {
             Location::Sqlite(path) => {
+                // It will hold Prolific ids, perhaps in a folder that others can read.
+                let mut new = OpenOptions::new();
+                #[cfg(unix)]
+                std::os::unix::fs::OpenOptionsExt::mode(&mut new, 0o600);
+                // If it exists already, or cannot be made, opening it below says what matters.
+                new.write(true).create_new(true).open(path).ok();
                 let options = SqliteConnectOptions::new()
                     .filename(path)
                     .busy_timeout(PATIENCE)
@@ -169,6 +176,12 @@ impl Db {
         let Self::Sqlite { .. } = self else { return Ok(None) };
         let finding: String = sql!("PRAGMA quick_check(1)").value(&mut self.read().await?).await?;
         Ok(Some(finding).filter(|finding| finding != "ok"))
+    }
+
+    /// Changes nothing.
+    pub async fn try_writing(&self) -> Result<()> {
+        let mut tx = self.write().await?;
+        sql!("UPDATE _sqlx_migrations SET success = success").run(&mut tx).await.map(drop)
     }
 
     pub async fn ping(&self) -> Result<()> {

@@ -28,7 +28,7 @@ impl Process {
         loop {
             let log = self.log();
             if let Some((word, _)) =
-                log.split_once(words).and_then(|(_, rest)| rest.split_once([' ', '\n']))
+                log.split_once(words).and_then(|(_, rest)| rest.split_once([' ', '\n', '"']))
             {
                 return word.to_owned();
             }
