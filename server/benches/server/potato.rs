@@ -22,6 +22,7 @@ const DURATION: Duration = Duration::from_secs(8);
 pub async fn run(client: &Client) -> Result<()> {
     let install = Install::new()?;
     let theirs = potato(client, install.folder()).await?;
+    tacit_at_rest(client).await?;
     for (way, ours) in ["background save", "form POST"].iter().zip(tacit(client, &install).await?) {
         println!("by {way}, Tacit saves {:.1} times as fast", ours / theirs);
     }
@@ -30,6 +31,8 @@ pub async fn run(client: &Client) -> Result<()> {
 
 /// The page with the scripts and styles that it names, as they are sent.
 async fn report(server: &Server, name: &str, client: &Client, page: RequestBuilder) -> Result<()> {
+    let compressed = |request: RequestBuilder| answer(request.header(ACCEPT_ENCODING, "br, gzip"));
+    let mut bytes = compressed(page.try_clone().context("a page has no body")?).await?.len();
     let html = page.send().await?.error_for_status()?.text().await?;
     let selector =
         Selector::parse("script[src], link[href]").map_err(|error| anyhow::anyhow!("{error}"))?;
@@ -37,16 +40,9 @@ async fn report(server: &Server, name: &str, client: &Client, page: RequestBuild
     let paths = document
         .select(&selector)
         .filter_map(|element| element.attr("src").or(element.attr("href")));
-    let mut bytes = html.len();
+
     for path in paths.filter(|path| path.starts_with('/') && !path.starts_with("//")).unique() {
-        bytes += client
-            .get(format!("{}{path}", server.url))
-            .header(ACCEPT_ENCODING, "br, gzip")
-            .send()
-            .await?
-            .bytes()
-            .await?
-            .len();
+        bytes += compressed(client.get(format!("{}{path}", server.url))).await?.len();
     }
     println!(
         "{name}: first page after {:.2?}, {:.0} MiB when idle, task page {} kB",
@@ -77,6 +73,16 @@ async fn load(
     Ok((rate, last))
 }
 
+/// With the paper's ten photos on the page.
+async fn tacit_at_rest(client: &Client) -> Result<()> {
+    let install = Install::new()?;
+    install.draw("photos", 10)?;
+    install.run("images import set photos")?;
+    install.open_study("")?;
+    let server = install.serve(client).await?;
+    report(&server, "Tacit", client, client.get(server.consent(client, 0).await?.page)).await
+}
+
 async fn tacit(client: &Client, install: &Install) -> Result<[f64; 2]> {
     install.draw("photos", 1)?;
     install.run("images import set photos")?;
@@ -86,7 +92,6 @@ async fn tacit(client: &Client, install: &Install) -> Result<[f64; 2]> {
     for number in 0..2 * WORKERS {
         workers.push(server.consent(client, number).await?);
     }
-    report(&server, "Tacit", client, client.get(&workers[0].page)).await?;
 
     let (background, mut last) =
         load("Tacit, background saves", |worker, turn| workers[worker].save(turn)).await?;

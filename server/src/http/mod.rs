@@ -26,6 +26,7 @@ use axum::middleware::{from_fn_with_state, map_response};
 pub use metrics::Metrics;
 pub use public_url::PublicUrl;
 use tokio::net::TcpListener;
+use tower_http::compression::CompressionLayer;
 use tower_http::timeout::{RequestBodyTimeoutLayer, TimeoutLayer};
 
 use self::router::Routes;
@@ -75,6 +76,7 @@ pub async fn serve(
         config: Arc::new(config),
     };
     let router = (public::routes().merge(worker::routes()).into_router())
+        .layer(CompressionLayer::new().compress_when(page::is_html))
         // Only staff send anything that may take long.
         .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, 4 * patience))
         .merge(staff::guarded(staff::routes().into_router(), &app))

@@ -169,3 +169,19 @@ async fn a_comment_reaches_the_researcher() {
         .await;
     list.assert_says(200, "Photo 2 was <dark>");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_task_page_is_compressed_for_a_browser_that_takes_it() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    let request = worker
+        .browser
+        .request(reqwest::Method::GET, &worker.path)
+        .header("accept-encoding", "gzip");
+    let body = request.send().await.unwrap().bytes().await.unwrap();
+    assert!(
+        std::io::read_to_string(flate2::read::GzDecoder::new(&body[..]))
+            .unwrap()
+            .contains("Describe photo 2")
+    );
+}
