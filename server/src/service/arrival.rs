@@ -115,8 +115,8 @@ async fn standing(conn: &mut Conn, study: &Study, visitor: &Visitor) -> Result<A
     // First, so that those at work can finish whatever has happened to the study.
     if let Visitor::Participant(participant) = visitor {
         match work::prior(conn, study.id, participant).await? {
-            Some(earlier) if earlier.is_erased => return Ok(Arrival::Refused(Refusal::Erased)),
-            Some(earlier) if earlier.both_ids_match => return Ok(Arrival::Working(earlier.token)),
+            Some(prior) if prior.is_erased => return Ok(Arrival::Refused(Refusal::Erased)),
+            Some(prior) if prior.both_ids_match => return Ok(Arrival::Working(prior.token)),
             Some(_) => return Ok(Arrival::Refused(Refusal::AlreadyTookPart)),
             None => {}
         }

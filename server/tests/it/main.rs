@@ -10,6 +10,8 @@ mod access;
 mod accounts;
 mod arrival;
 mod audit;
+mod audit_sample;
+mod backup;
 mod batches;
 mod commands;
 mod demo;

@@ -90,3 +90,25 @@ async fn saving_keeps_a_batch_from_being_abandoned() {
     site.worker(2).await;
     assert_eq!(site.workers("placement").await, ["free", "shared"]);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn of_a_tabs_many_edits_in_one_save_the_newest_is_kept_up_to_a_limit() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    worker.save(&typed("the caption", 0, 1, 10)).await;
+    let stale = |count: i64| SaveRequest {
+        edits: (1..=count)
+            .rev()
+            .flat_map(|at| typed(&format!("stale {at}"), 0, 2, at).edits)
+            .collect(),
+        ..typed("", 0, 2, 0)
+    };
+    let too_many = serde_json::to_string(&stale(1_001)).unwrap();
+    worker
+        .browser
+        .post_raw(&format!("{}/save", worker.path), too_many)
+        .await
+        .assert_says(422, "at most 1000 edits");
+    worker.save(&stale(1_000)).await;
+    assert_eq!(worker.page().await.texts("blockquote"), ["stale 1000"]);
+}

@@ -19,18 +19,12 @@ pub struct Comparison {
 
 pub(super) fn all(conditions: &[ConditionResult], baseline: usize, seed: u64) -> Vec<Comparison> {
     let base = &conditions[baseline];
-    let groups: Vec<_> = conditions
-        .iter()
-        .enumerate()
-        .map(|(at, own)| if at == baseline { Vec::new() } else { exchangeable([own, base]) })
-        .collect();
-    let compare = |(condition, reasoning_type): (usize, usize)| {
+    let compare = |condition: usize, reasoning_type: usize, groups: &[Group<'_>]| {
         let own = &conditions[condition];
         let (rate, base_rate) =
             (own.types[reasoning_type].true_rate?, base.types[reasoning_type].true_rate?);
         let can_permute = !own.has_plain_intervals() && !base.has_plain_intervals();
-        let p = can_permute
-            .then(|| permutation::p_value(strata(&groups[condition], reasoning_type), seed));
+        let p = can_permute.then(|| permutation::p_value(strata(groups, reasoning_type), seed));
         Some(Comparison {
             condition,
             reasoning_type,
@@ -39,9 +33,11 @@ pub(super) fn all(conditions: &[ConditionResult], baseline: usize, seed: u64) ->
             p: p.flatten().map(|p| (p, p)),
         })
     };
-    let others = (0..conditions.len()).filter(|&condition| condition != baseline);
-    let mut comparisons: Vec<_> =
-        itertools::iproduct!(others, 0..base.types.len()).filter_map(compare).collect();
+    let mut comparisons = Vec::new();
+    for condition in (0..conditions.len()).filter(|&condition| condition != baseline) {
+        let groups = exchangeable([&conditions[condition], base]);
+        comparisons.extend((0..base.types.len()).filter_map(|at| compare(condition, at, &groups)));
+    }
 
     let tested: Vec<_> =
         comparisons.iter().filter_map(|comparison| Some(comparison.p?.0)).collect();

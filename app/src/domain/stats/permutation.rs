@@ -105,15 +105,18 @@ pub fn p_value(mut strata: Vec<Stratum>, seed: u64) -> Option<f64> {
 
     let workers: usize = strata.iter().map(|stratum| stratum.workers.len()).sum();
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let mut draws =
-        vec![Sums::default(); if workers <= MANY_WORKERS { RESAMPLES } else { DRAWS_FOR_SPREAD }];
-    for stratum in &mut strata {
-        stratum.draw_into(&mut draws, &mut rng);
-    }
+    let mut draw = |times| {
+        let mut draws = vec![Sums::default(); times];
+        for stratum in &mut strata {
+            stratum.draw_into(&mut draws, &mut rng);
+        }
+        draws.into_iter()
+    };
     if workers <= MANY_WORKERS {
-        return Some(real(draws.into_iter().filter(is_as_large).count() + 1) / real(RESAMPLES + 1));
+        return Some(real(draw(RESAMPLES).filter(is_as_large).count() + 1) / real(RESAMPLES + 1));
     }
-    let squares: f64 = draws.into_iter().map(|first| gap(first).unwrap_or(observed).powi(2)).sum();
+    let squares: f64 =
+        draw(DRAWS_FOR_SPREAD).map(|first| gap(first).unwrap_or(observed).powi(2)).sum();
     let spread = (squares / real(DRAWS_FOR_SPREAD)).sqrt().max(f64::MIN_POSITIVE);
     Some(2.0 * StudentsT::new(0.0, 1.0, real(DRAWS_FOR_SPREAD)).ok()?.sf(observed / spread))
 }
@@ -133,7 +136,6 @@ pub fn holm(p_values: &[f64]) -> Vec<f64> {
 
 #[cfg(test)]
 mod tests {
-
     use super::*;
 
     const FIRST: [u8; 10] = [5, 7, 3, 6, 8, 2, 5, 4, 9, 3];

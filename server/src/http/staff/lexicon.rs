@@ -56,10 +56,11 @@ async fn save(
     };
     let types: Vec<_> = forms.iter_mut().filter_map(read).collect();
 
-    let mut seen = value(&pairs, "version").to_owned();
+    let seen = value(&pairs, "version");
+    let mut current = seen.to_owned();
     let saved = studies::edit(&core, &staff.actor(), &study, |spec| {
-        let current = version(&spec.lexicon.types);
-        if std::mem::replace(&mut seen, current) != seen {
+        current = version(&spec.lexicon.types);
+if current != seen {
             return Err(Error::refused(
                 "someone has changed the lexicon since this page was loaded. Look at it in another tab, or save again to replace it with what is below",
             ));
@@ -73,7 +74,7 @@ async fn save(
     .await;
     Ok(match refusal(saved)? {
         Ok(_) => Saved::at(routes::LEXICON.path(&study.settings.slug)),
-        Err(error) => refused(|| pages::page(&staff.0, &study, forms, &seen, Some(Err(error)))),
+        Err(error) => refused(|| pages::page(&staff.0, &study, forms, &current, Some(Err(error)))),
     })
 }
 

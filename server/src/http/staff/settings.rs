@@ -12,10 +12,9 @@ use tacit_app::pages::staff::manage;
 use tacit_app::pages::staff::settings::SettingsPage;
 use tacit_app::routes;
 
-use super::Pairs;
-use super::Saved;
 use super::auth::{InStudy, Researcher};
 use super::upload::Upload;
+use super::{Pairs, Saved};
 use crate::formats::study_file;
 use crate::http::error::{mistakes, refusal};
 use crate::http::page::{attachment, page, refused, see_other};

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 pub use count::count;
 use rand::RngExt;
-
 use tacit_app::domain::audit::comparison::{self, Row};
 use tacit_app::domain::audit::{Audit, Example, Reservoir, SavedAudit};
 use tacit_app::domain::image::Digest;

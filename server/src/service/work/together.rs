@@ -1,7 +1,7 @@
 //! Lets the saves that arrive during one commit share the next. Each is answered only once that is on
 //! disk, so nothing is given up for the speed.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tacit_app::domain::Timestamp;
 use tacit_app::domain::draft::{SaveRequest, SaveResponse};
@@ -33,9 +33,13 @@ type Waiting = (Arc<Save>, oneshot::Sender<SaveResponse>);
 pub struct Queue(Arc<Mutex<Option<Vec<Waiting>>>>);
 
 impl Queue {
+    fn lock(&self) -> MutexGuard<'_, Option<Vec<Waiting>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     /// Whether a task must be started to write it.
     fn push(&self, waiting: Waiting) -> bool {
-        let mut queue = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut queue = self.lock();
         let was_idle = queue.is_none();
         queue.get_or_insert_default().push(waiting);
         was_idle
@@ -43,12 +47,12 @@ impl Queue {
 
     /// Has each waiting save try alone.
     fn send_away(&self) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).iter_mut().for_each(Vec::clear);
+        self.lock().iter_mut().for_each(Vec::clear);
     }
 
     /// `None` tells the writing task to end.
     fn take(&self) -> Option<Vec<Waiting>> {
-        let mut queue = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut queue = self.lock();
         queue.take_if(|waiting| waiting.is_empty());
         queue.as_mut().map(|waiting| waiting.drain(..waiting.len().min(MOST_AT_ONCE)).collect())
     }

@@ -130,16 +130,13 @@ impl Query {
             }
         };
         for given in 0.. {
-            let mut ready = None;
-            if given > MANY_ROWS {
-                ready = rows.try_next().now_or_never();
-                if ready.is_none() {
-                    tokio::time::sleep(Duration::from_millis(1)).await;
-                }
-            }
-            let next = match ready {
-                Some(next) => next,
-                None => rows.try_next().await,
+            let next = if given <= MANY_ROWS {
+                rows.try_next().await
+            } else if let Some(ready) = rows.try_next().now_or_never() {
+                ready
+            } else {
+                tokio::time::sleep(Duration::from_millis(1)).await;
+                rows.try_next().await
             };
             let Some(row) = next? else { break };
             give(&row)?;

@@ -1,0 +1,93 @@
+//! Backups, and restoring them.
+
+use tacit::service::setup;
+use tacit_app::domain::account::Role;
+
+use crate::support::{EIGHT_WORDS, Install, PASSWORD, Process, Site, Worker, link};
+
+/// On PostgreSQL the copy in the middle is on SQLite, so both moves are tried.
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backup_of_a_running_server_restores_whole_and_only_into_an_empty_install() {
+    let site = Site::with_study(4, &["coco"], "images_per_worker = 2").await;
+    let (done, working) = (site.worker(1).await, site.worker(2).await);
+    site.wait(14 * 60);
+    done.submit("finish", &["Two dogs, “é” and 🐈 run along a sandy\nbeach"], &[]).await;
+    working.submit("save", &["so far"], &[]).await;
+    site.import_table("labels", "caption_id,type,label", ["1,counting,true".into()]);
+    site.staff(Role::Admin).await.post("/admin/studies/pilot/pay", &[("action", "reserve")]).await;
+    site.install.run("backup first.zip");
+    assert!(site.install.fail("restore first.zip").contains("already has"));
+
+    let copy = Install::new().await;
+    let whole = std::fs::read(site.install.path("first.zip")).unwrap();
+    copy.write("cut.zip", &whole[..whole.len() / 2]);
+    assert!(copy.fail("restore cut.zip").contains("not a whole backup"));
+    copy.write("first.zip", whole);
+    for command in [
+        "restore first.zip --data middle --database-url=",
+        "backup second.zip --data middle --database-url=",
+        "restore second.zip",
+    ] {
+        copy.run(command);
+    }
+    for command in [
+        "export captions pilot --all",
+        "export workers pilot --all",
+        "export labels pilot",
+        "results pilot --json",
+        "pay ledger pilot",
+    ] {
+        assert_eq!(copy.run(command).0, site.install.run(command).0, "{command}");
+    }
+
+    let server = Process::serve(&copy, "server", "").await;
+    let back = Worker::consent(server.browser(), &link("pilot", 2)).await;
+    assert_eq!((&back.path, back.texts().await), (&working.path, vec!["so far".into(); 2]));
+    assert_eq!(back.browser.get(&back.page().await.attributes("img", "src")[0]).await.status, 200);
+    Worker::consent(server.browser(), &link("pilot", 3))
+        .await
+        .submit("finish", &[EIGHT_WORDS], &[])
+        .await;
+    server.browser().sign_in("admin", PASSWORD).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backup_that_is_empty_or_lacks_photos_is_a_failure() {
+    let site = Site::small().await;
+    site.install.run("backup all.zip");
+    let good = std::fs::read(site.install.path("all.zip")).unwrap();
+    for command in ["backup all.zip", "doctor"] {
+        assert!(
+            site.install
+                .fail(&format!("{command} --data elsewhere --database-url="))
+                .contains("no install")
+        );
+    }
+    site.install.run("study list --data elsewhere --database-url=");
+    assert!(
+        site.install.fail("backup all.zip --data elsewhere --database-url=").contains("is empty")
+    );
+    assert!(site.install.fail("backup elsewhere/tacit.db").contains("is not a backup"));
+    std::fs::remove_dir_all(site.install.path("data/photos")).unwrap();
+    assert!(site.install.fail("backup all.zip").contains("would lack 2 photos"));
+    assert_eq!(std::fs::read(site.install.path("all.zip")).unwrap(), good);
+
+    site.install.run("backup all.zip --allow-missing-photos");
+    assert!(
+        site.install
+            .run("restore all.zip --data elsewhere --database-url=")
+            .1
+            .contains("lacks 2 photos")
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_setup_link_of_an_empty_install_does_not_survive_a_restore() {
+    let (site, copy) = (Site::small().await, Site::start().await);
+    site.install.run("backup all.zip");
+    copy.install.write("all.zip", std::fs::read(site.install.path("all.zip")).unwrap());
+    let link = format!("/setup/{}", setup::new_link(&copy.core).await.unwrap().unwrap());
+    assert_eq!(copy.stranger().get(&link).await.status, 200);
+    copy.install.run("restore all.zip");
+    assert_eq!(copy.stranger().get(&link).await.status, 404);
+}
