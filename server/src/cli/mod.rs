@@ -170,6 +170,13 @@ async fn run(Cli { storage, prolific, command }: Cli) -> Result<()> {
         .await?
         .with_prolific(prolific.client()?)
         .with_images_at(storage.images_url.as_deref().filter(|url| !url.is_empty()))?;
+    if let Some(notice) = upgrade_notice(&core) {
+        if let Command::Serve(args) = &command {
+            args.announce(&notice);
+        } else {
+            tell!("{notice}");
+        }
+    }
     let result = match command {
         Command::Demo(args) => demo::run(&core, args).await,
         Command::Serve(args) => serve::run(&core, args).await,
@@ -194,6 +201,14 @@ async fn run(Cli { storage, prolific, command }: Cli) -> Result<()> {
     };
     core.close().await;
     result
+}
+
+fn upgrade_notice(core: &Core) -> Option<String> {
+    let upgraded = "The database has been upgraded, and earlier releases cannot open it now.";
+    Some(match &core.upgrade.as_ref()?.copy {
+        Some(copy) => format!("{upgraded} {}", operate::copy_notice(copy)),
+        None => upgraded.into(),
+    })
 }
 
 fn completions(shell: clap_complete::Shell) -> Result<()> {

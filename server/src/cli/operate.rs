@@ -1,7 +1,6 @@
 //! `tacit backup`, `restore` and `doctor`.
 
 use std::fs::{File, Metadata};
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -32,7 +31,7 @@ pub(super) async fn backup(core: &Core, path: &Path, allow_missing_photos: bool)
     Ok(())
 }
 
-/// So that a slip cannot replace the database itself.
+/// Keeps a slip from replacing the database, or a zip of photos.
 fn require_replaceable(path: &Path) -> Result<()> {
     let existing = path.metadata().ok();
     ensure!(
@@ -40,9 +39,7 @@ fn require_replaceable(path: &Path) -> Result<()> {
         "a backup needs a file"
     );
     if existing.is_some_and(|file| file.len() > 0) {
-        let mut start = Vec::new();
-        File::open(path)?.take(2).read_to_end(&mut start)?;
-        ensure!(start == b"PK", "it exists, and is not a backup");
+        ensure!(backup::is_backup(File::open(path)?), "it exists, and is not a backup");
     }
     Ok(())
 }
@@ -54,6 +51,13 @@ pub(super) async fn restore(core: &Core, path: &Path) -> Result<()> {
         .with_context(|| format!("cannot restore {}", path.display()))?;
     tell!("Restored {}.", describe(contents));
     Ok(())
+}
+
+pub(super) fn copy_notice(copy: &Path) -> String {
+    format!(
+        "{} holds the database as it was before an upgrade. Erasing and purging do not reach it, so delete it once all is well.",
+        copy.display()
+    )
 }
 
 fn describe(Contents { rows, photos, missing_photos }: Contents) -> String {
@@ -78,6 +82,9 @@ pub(super) async fn doctor(core: &Core, public_url: Option<PublicUrl>) -> Result
     } else {
         row("warning", "build", NO_BUNDLE.into())
     });
+    for copy in core.upgrade_copies()? {
+        rows.push(row("warning", "old copy", copy_notice(&copy)));
+    }
     rows.push(match public_url {
         Some(url) if url.is_https() => row("ok", "public URL", url.to_string()),
         _ => row(

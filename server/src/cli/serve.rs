@@ -44,6 +44,12 @@ pub(super) struct Args {
     log_level: Level,
 }
 
+impl Args {
+    pub fn announce(&self, message: &str) {
+        self.log_format.announce(message);
+    }
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum LogFormat {
     Text,

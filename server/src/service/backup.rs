@@ -13,12 +13,14 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use super::{Core, Error, Result};
-use crate::store::dump::{self, SCHEMA_VERSION, Table};
+use crate::store::dump::{self, Table};
 use crate::store::photos::Size;
-use crate::store::{self, Conn, images, users};
+use crate::store::{self, Conn, SCHEMA_VERSION, Tx, images};
 
 const MANIFEST: &str = "tacit-backup.json";
 const SIZES: [Size; 2] = [Size::Full, Size::Thumbnail];
+
+type Archive = ZipArchive<BufReader<File>>;
 
 #[derive(Serialize, Deserialize)]
 struct Manifest {
@@ -41,8 +43,8 @@ pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
     write!(zip, "{}", json!(Manifest { schema_version: SCHEMA_VERSION }))?;
 
     let mut conn = core.db.snapshot().await?;
-    for name in dump::tables() {
-        let table = Table::describe(&mut conn, name).await?;
+    for name in dump::backed_up_tables(SCHEMA_VERSION).await? {
+        let table = Table::describe(&mut conn, &name).await?;
         zip.start_file(format!("tables/{name}.jsonl"), packed)?;
         let mut out = BufWriter::new(&mut zip);
         writeln!(out, "{}", json!(table.column_names()))?;
@@ -82,18 +84,46 @@ pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
     Ok(contents)
 }
 
-/// Refuses an install that holds any data. If it fails, the database stays empty.
+/// Whether this file is a backup, of any release.
+pub fn is_backup(file: File) -> bool {
+    open(file).is_some()
+}
+
+fn open(file: File) -> Option<(Archive, Manifest)> {
+    let mut zip = ZipArchive::new(BufReader::new(file)).ok()?;
+    let manifest = serde_json::from_reader(zip.by_name(MANIFEST).ok()?).ok()?;
+    Some((zip, manifest))
+}
+
+/// Builds the schema that the backup was made with, loads it, and then migrates it like any other
+/// database. Refuses an install that holds any data. If it fails, the database stays empty.
 pub async fn restore(core: &Core, file: File) -> Result<Contents> {
-    let not_one = || Error::refused("it is not a whole backup of Tacit");
-    let mut zip = ZipArchive::new(BufReader::new(file)).map_err(|_| not_one())?;
-    let manifest = serde_json::from_reader(zip.by_name(MANIFEST).map_err(|_| not_one())?);
-    let Manifest { schema_version } = manifest.map_err(|_| not_one())?;
+    let (mut zip, Manifest { schema_version }) = open(file)
+        .filter(|(_, manifest)| manifest.schema_version > 0)
+        .ok_or_else(|| Error::refused("it is not a whole backup of Tacit"))?;
     if schema_version > SCHEMA_VERSION {
         return Err(Error::refused("it was made by a newer release of Tacit"));
     }
-    empty_tables(&mut core.db.read().await?).await?;
+    require_empty(&mut core.db.read().await?).await?;
+    let photos = restore_photos(core, &mut zip).await?;
 
-    let mut contents = Contents::default();
+    let mut change = core.db.change_schema().await?;
+    require_empty(&mut change.tx).await?;
+    dump::drop_tables(&mut change).await?;
+    change.migrate_to(schema_version).await?;
+    let mut rows = 0;
+    for name in dump::backed_up_tables(schema_version).await? {
+        rows += restore_table(&mut change.tx, &mut zip, &name).await?;
+    }
+    change.migrate_to(SCHEMA_VERSION).await?;
+    let missing_photos = images::all_photos(&mut change.tx).await?.len().saturating_sub(photos);
+    change.commit().await?;
+    Ok(Contents { rows, photos, missing_photos })
+}
+
+/// Returns the number of photos, not counting their thumbnails.
+async fn restore_photos(core: &Core, zip: &mut Archive) -> Result<usize> {
+    let mut photos = 0;
     for (index, size) in itertools::iproduct!(0..zip.len(), SIZES) {
         let mut entry = zip.by_index(index)?;
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
@@ -104,54 +134,44 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
             let mut jpeg = Vec::new();
             entry.read_to_end(&mut jpeg).with_context(|| format!("{name} is damaged"))?;
             core.photos.put(&digest, size, jpeg).await?;
-            contents.photos += usize::from(matches!(size, Size::Full));
+            photos += usize::from(matches!(size, Size::Full));
         }
     }
-
-    let mut tx = core.db.write().await?;
-    for (name, table) in empty_tables(&mut tx).await? {
-        let damaged = || format!("the table {name} is damaged");
-        let mut lines =
-            BufReader::new(zip.by_name(&format!("tables/{name}.jsonl")).with_context(damaged)?)
-                .lines();
-        let header = lines.next().transpose().with_context(damaged)?.unwrap_or_default();
-        if serde_json::from_str::<Vec<String>>(&header).with_context(damaged)?
-            != table.column_names()
-        {
-            return Err(Error::refused(format!(
-                "its table {name} has other columns than this release’s"
-            )));
-        }
-        loop {
-            let rows =
-                lines.by_ref().take(1_000).map(|line| anyhow::Ok(serde_json::from_str(&line?)?));
-            let rows: Vec<_> = rows.try_collect().with_context(damaged)?;
-            if rows.is_empty() {
-                break;
-            }
-            contents.rows += rows.len();
-            table.insert(&mut tx, rows).await?;
-        }
-        table.resume_ids(&mut tx).await?;
-    }
-    contents.missing_photos =
-        images::all_photos(&mut tx).await?.len().saturating_sub(contents.photos);
-    // A server that was started on the empty install has logged one.
-    users::delete_setup_links(&mut tx).await?;
-    tx.commit().await?;
-    Ok(contents)
+    Ok(photos)
 }
 
-async fn empty_tables(conn: &mut Conn) -> Result<Vec<(&'static str, Table)>> {
-    let mut tables = Vec::new();
-    for name in dump::tables() {
-        let table = Table::describe(conn, name).await?;
-        if !table.is_empty(conn).await? {
+/// Returns the number of rows.
+async fn restore_table(tx: &mut Tx, zip: &mut Archive, name: &str) -> Result<usize> {
+    let table = Table::describe(tx, name).await?;
+    let damaged = || format!("the table {name} is damaged");
+    let entry = zip.by_name(&format!("tables/{name}.jsonl")).with_context(damaged)?;
+    let mut lines = BufReader::new(entry).lines();
+    let header = lines.next().transpose().with_context(damaged)?.unwrap_or_default();
+    if serde_json::from_str::<Vec<String>>(&header).with_context(damaged)? != table.column_names() {
+        return Err(Error::refused(format!(
+            "its table {name} has other columns than its release’s"
+        )));
+    }
+    let mut count = 0;
+    loop {
+        let rows = lines.by_ref().take(1_000).map(|line| anyhow::Ok(serde_json::from_str(&line?)?));
+        let rows: Vec<_> = rows.try_collect().with_context(damaged)?;
+        if rows.is_empty() {
+            table.resume_ids(tx).await?;
+            return Ok(count);
+        }
+        count += rows.len();
+        table.insert(tx, rows).await?;
+    }
+}
+
+async fn require_empty(conn: &mut Conn) -> Result<()> {
+    for name in dump::backed_up_tables(SCHEMA_VERSION).await? {
+        if !Table::describe(conn, &name).await?.is_empty(conn).await? {
             return Err(Error::refused(format!(
                 "this install already has {name}; restore into an empty data folder or database"
             )));
         }
-        tables.push((name, table));
     }
-    Ok(tables)
+    Ok(())
 }

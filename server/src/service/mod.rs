@@ -42,7 +42,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::prolific::Client;
 use crate::store::photos::Photos;
-use crate::store::{Db, Location};
+use crate::store::{self, Db, Location, Upgrade};
 
 pub const SQLITE_FILE: &str = "tacit.db";
 
@@ -62,6 +62,8 @@ pub struct Core {
     saves: work::Queue,
     /// Work that must outlive its request, and that [`Self::close`] waits for.
     tasks: TaskTracker,
+    /// Present if opening the database brought it up from an earlier release.
+    pub upgrade: Option<Upgrade>,
     pub clock: Clock,
     pub random: Random,
 }
@@ -88,10 +90,11 @@ impl Core {
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         (builder.recursive(true).create(folder))
             .with_context(|| format!("cannot make the data folder {}", folder.display()))?;
-        let (db, photos) = (Db::open(&location).await?, Photos::in_folder(folder)?);
+        let (db, upgrade) = Db::open(&location).await?;
         Ok(Self {
             db,
-            photos,
+            upgrade,
+            photos: Photos::in_folder(folder)?,
             folder: folder.to_owned(),
             prolific: None,
             saves: work::Queue::default(),
@@ -133,6 +136,11 @@ impl Core {
             .try_writing()
             .await
             .context("the database takes no writes; does this user own it?")?)
+    }
+
+    /// Lists the copies of the database that were kept before upgrades.
+    pub fn upgrade_copies(&self) -> Result<Vec<PathBuf>> {
+        Ok(store::upgrade_copies(&self.folder)?)
     }
 
     /// For files too large for memory. The system's temporary folder may itself be in memory.

@@ -28,7 +28,7 @@ pub mod summaries;
 pub mod users;
 pub mod work;
 
-pub use db::{Conn, Db, Location, Tx, dump};
+pub use db::{Conn, Db, Location, SCHEMA_VERSION, Tx, Upgrade, dump, upgrade_copies};
 
 pub type Error = sqlx::Error;
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;

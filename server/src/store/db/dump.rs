@@ -1,25 +1,56 @@
 //! Whole tables as JSON values, in a form that either database takes back.
 
 use serde_json::{Value, json};
+use sqlx::sqlite::SqlitePoolOptions;
 use tacit_app::domain::Timestamp;
 use uuid::Uuid;
 
+use super::migrations::HISTORY;
 use super::query::Row;
 use super::value::Param;
-use super::{Conn, MIGRATIONS, Tx, insert_rows, sql};
+use super::{Conn, Db, SCHEMA_VERSION, SchemaChange, Tx, insert_rows, sql};
 use crate::store::Result;
 
 /// They mean nothing on another install.
 const NOT_BACKED_UP: [&str; 3] = ["sessions", "setup_links", "image_imports"];
 
-pub const SCHEMA_VERSION: usize = MIGRATIONS.len();
+/// Lists the tables that a backup of this schema version holds, each after those that it refers to.
+pub async fn backed_up_tables(version: usize) -> Result<Vec<String>> {
+    let mut names = tables(version).await?;
+    names.retain(|name| !NOT_BACKED_UP.contains(&name.as_str()));
+    Ok(names)
+}
 
-/// In the order in which they were made, so that each comes after those it refers to.
-pub fn tables() -> impl Iterator<Item = &'static str> {
-    let lines = MIGRATIONS.iter().flat_map(|(_, [sql, _])| sql.lines());
-    lines
-        .filter_map(|line| line.strip_prefix("CREATE TABLE ")?.split(' ').next())
-        .filter(|table| !NOT_BACKED_UP.contains(table))
+/// Removes today's schema, so that an earlier one can be built in its place.
+pub async fn drop_tables(change: &mut SchemaChange) -> Result<()> {
+    let names = tables(SCHEMA_VERSION).await?;
+    for name in names.iter().rev().map(String::as_str).chain([HISTORY]) {
+        sql!("DROP TABLE {name}").run(&mut change.tx).await?;
+    }
+    Ok(())
+}
+
+/// Reads the catalogue of an empty database that is built for the purpose. The install's own
+/// database may also hold another program's tables, which are not ours to copy or to drop.
+async fn tables(version: usize) -> Result<Vec<String>> {
+    let writer = SqlitePoolOptions::new().max_connections(1).connect("sqlite::memory:").await?;
+    let mut empty = Db::Sqlite { readers: writer.clone(), writer }.change_schema().await?;
+    empty.migrate_to(version).await?;
+    // A table's depth is the length of its longest chain of references.
+    sql!(
+        "WITH RECURSIVE depths (name, depth) AS (
+             SELECT name, 0 FROM sqlite_schema
+             WHERE type = 'table' AND name NOT LIKE 'sqlite%' AND name <> $1
+             UNION
+             SELECT child.name, parent.depth + 1
+             FROM depths parent, sqlite_schema child, pragma_foreign_key_list(child.name) reference
+             WHERE reference.\"table\" = parent.name AND child.name <> parent.name
+         )
+         SELECT name FROM depths GROUP BY name ORDER BY MAX(depth), name",
+        HISTORY,
+    )
+    .all(&mut empty.tx, Row::first)
+    .await
 }
 
 #[derive(Clone, Copy)]
@@ -32,12 +63,12 @@ enum Kind {
 }
 
 pub struct Table {
-    name: &'static str,
+    name: String,
     columns: Vec<(String, Kind)>,
 }
 
 impl Table {
-    pub async fn describe(conn: &mut Conn, name: &'static str) -> Result<Self> {
+    pub async fn describe(conn: &mut Conn, name: &str) -> Result<Self> {
         let query = match conn {
             Conn::Sqlite(_) => sql!("SELECT name, type FROM pragma_table_info($1) ORDER BY cid", name),
             Conn::Postgres(_) => sql!(
@@ -57,7 +88,7 @@ impl Table {
             };
             Ok((row.get("name")?, kind))
         };
-        Ok(Self { name, columns: query.all(conn, column).await? })
+        Ok(Self { name: name.to_owned(), columns: query.all(conn, column).await? })
     }
 
     pub fn column_names(&self) -> Vec<&str> {
@@ -65,7 +96,7 @@ impl Table {
     }
 
     pub async fn is_empty(&self, conn: &mut Conn) -> Result<bool> {
-        let name = self.name;
+        let name = &self.name;
         sql!("SELECT NOT EXISTS (SELECT 1 FROM {name})").value(conn).await
     }
 
@@ -86,7 +117,7 @@ impl Table {
                 Kind::Uuid => json!(row.get::<Option<Uuid>>(column)?.map(|id| id.to_string())),
             })
         };
-        let name = self.name;
+        let name = &self.name;
         sql!("SELECT * FROM {name}")
             .each(conn, |row| {
                 Ok(give(
@@ -127,7 +158,7 @@ impl Table {
     /// Has new rows numbered after those that were inserted. SQLite does so by itself.
     pub async fn resume_ids(&self, tx: &mut Tx) -> Result<()> {
         if matches!(**tx, Conn::Postgres(_)) && self.column_names().contains(&"id") {
-            let name = self.name;
+            let name = &self.name;
             sql!("SELECT setval(pg_get_serial_sequence($1, 'id'), MAX(id)) FROM {name}", name)
                 .run(tx)
                 .await?;

@@ -1,35 +1,27 @@
-//! One interface over both databases: connections, transactions and migrations.
+//! One interface over both databases: connections and transactions.
 
 pub mod dump;
+mod migrations;
 mod packed;
+mod pooler;
 mod query;
+mod sqlite_file;
 mod value;
 
-use std::fs::OpenOptions;
 use std::ops::{Deref, DerefMut};
 use std::path::PathBuf;
 use std::time::Duration;
 
+pub use migrations::{SCHEMA_VERSION, SchemaChange, Upgrade};
 pub(super) use query::{Query, ROWS_AT_ONCE, Row, insert_rows, params, sql, with_rows};
-use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+pub use sqlite_file::upgrade_copies;
+use sqlx::migrate::MigrateError;
 use sqlx::pool::{PoolConnection, PoolOptions};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
-use sqlx::{
-    Connection, Database, Executor, PgConnection, PgPool, Postgres, SqlSafeStr, Sqlite, SqlitePool,
-    Transaction,
-};
+use sqlx::{Database, Executor, PgPool, Postgres, Sqlite, SqlitePool, Transaction};
 pub(super) use value::ToParam;
 
 use super::Result;
-
-/// Each migration's name, and its SQL for SQLite and for PostgreSQL. Its version is its place here.
-const MIGRATIONS: &[(&str, [&str; 2])] = &[(
-    "initial",
-    [
-        include_str!("../../../../migrations/sqlite/0001_initial.sql"),
-        include_str!("../../../../migrations/postgres/0001_initial.sql"),
-    ],
-)];
 
 /// How long to wait for a connection, or for another process's write.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -44,11 +36,30 @@ pub enum Location {
 #[derive(Debug, thiserror::Error)]
 pub enum OpenError {
     #[error("cannot open the database: {0}")]
-    Connect(sqlx::Error),
+    Database(sqlx::Error),
+    #[error(
+        "the database URL leads to a connection pooler, such as PgBouncer, which Tacit cannot work through; give PostgreSQL’s own address"
+    )]
+    Pooler,
     #[error("the database was made by a newer release of Tacit, and is left untouched")]
     Newer,
-    #[error("cannot bring the database up to date: {0}")]
+    #[error("cannot copy the database before upgrading it, so it is left untouched: {0}")]
+    Copy(sqlx::Error),
+    #[error("cannot bring the database up to date, so it is left untouched: {0}")]
     Migrate(MigrateError),
+}
+
+// These are not derived, because `#[from]` would have a command print each cause twice.
+impl From<sqlx::Error> for OpenError {
+    fn from(cause: sqlx::Error) -> Self {
+        Self::Database(cause)
+    }
+}
+
+impl From<MigrateError> for OpenError {
+    fn from(cause: MigrateError) -> Self {
+        Self::Migrate(cause)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -60,29 +71,17 @@ pub enum Db {
 }
 
 impl Db {
-    pub async fn open(location: &Location) -> std::result::Result<Self, OpenError> {
-        let db = Self::connect(location).await.map_err(OpenError::Connect)?;
-        let migrated = match &db {
-            Self::Sqlite { writer, .. } => migrator(0).run(writer).await,
-            // These have no limit on waiting, since another server may be migrating.
-            Self::Postgres { readers, .. } => migrator(1).run(readers).await,
-        };
-        match migrated {
-            Ok(()) => Ok(db),
-            Err(MigrateError::VersionMissing(_)) => Err(OpenError::Newer),
-            Err(error) => Err(OpenError::Migrate(error)),
-        }
+    pub async fn open(location: &Location) -> Result<(Self, Option<Upgrade>), OpenError> {
+        let db = Self::connect(location).await?;
+        let upgrade = db.migrate(migrations::SCRIPTS).await?;
+        Ok((db, upgrade))
     }
 
-    async fn connect(location: &Location) -> Result<Self> {
+    async fn connect(location: &Location) -> Result<Self, OpenError> {
         Ok(match location {
             Location::Sqlite(path) => {
-                // It will hold Prolific ids, perhaps in a folder that others can read.
-                let mut new = OpenOptions::new();
-                #[cfg(unix)]
-                std::os::unix::fs::OpenOptionsExt::mode(&mut new, 0o600);
                 // If it exists already, or cannot be made, opening it below says what matters.
-                new.write(true).create_new(true).open(path).ok();
+                sqlite_file::create_private(path).ok();
                 let options = SqliteConnectOptions::new()
                     .filename(path)
                     .busy_timeout(PATIENCE)
@@ -100,8 +99,7 @@ impl Db {
                 }
             }
             Location::Postgres(url) => {
-                // A pool would retry in silence, and then report only that it had timed out.
-                PgConnection::connect(url).await?.close().await?;
+                pooler::require_direct(url).await?;
                 let writers = pool::<Postgres>(8).after_connect(|connection, _| {
                     let limit = format!("SET lock_timeout = {}", PATIENCE.as_millis());
                     Box::pin(async move {
@@ -205,14 +203,6 @@ impl Db {
 
 fn pool<DB: Database>(size: u32) -> PoolOptions<DB> {
     PoolOptions::new().max_connections(size).acquire_timeout(PATIENCE)
-}
-
-fn migrator(dialect: usize) -> Migrator {
-    let migration = |(version, (name, sql)): (i64, &(&'static str, [&'static str; 2]))| {
-        let sql = sql[dialect].into_sql_str();
-        Migration::new(version, (*name).into(), MigrationType::Simple, sql, false)
-    };
-    Migrator::with_migrations((1..).zip(MIGRATIONS).map(migration).collect())
 }
 
 pub enum Conn {

@@ -1,0 +1,261 @@
+//! Brings a database's schema up to date.
+//!
+//! All pending migrations run in one transaction, so a crash leaves the old schema or the new one.
+//! SQLite runs them with foreign keys off, because `DROP TABLE` would otherwise delete by cascade
+//! whenever a migration rebuilds a table. The references are checked before the commit instead.
+
+use std::path::PathBuf;
+
+use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
+use sqlx::{AssertSqlSafe, SqlSafeStr};
+
+use super::{Conn, Db, Handle, OpenError, Row, Tx, sql, sqlite_file};
+use crate::store::Result;
+
+/// One migration, written for both databases.
+#[derive(Clone, Copy)]
+pub(super) struct Script {
+    name: &'static str,
+    sqlite: &'static str,
+    postgres: &'static str,
+}
+
+macro_rules! script {
+    ($number:literal, $name:literal) => {
+        Script {
+            name: $name,
+            sqlite: include_str!(concat!(
+                "../../../../migrations/sqlite/",
+                $number,
+                "_",
+                $name,
+                ".sql"
+            )),
+            postgres: include_str!(concat!(
+                "../../../../migrations/postgres/",
+                $number,
+                "_",
+                $name,
+                ".sql"
+            )),
+        }
+    };
+}
+
+/// A migration's version is its place here, counted from 1.
+pub(super) const SCRIPTS: &[Script] = &[script!("0001", "initial")];
+
+pub const SCHEMA_VERSION: usize = SCRIPTS.len();
+
+/// The table in which sqlx records the migrations that it has applied.
+pub(super) const HISTORY: &str = "_sqlx_migrations";
+
+/// Any number that every server agrees on will do as the key of PostgreSQL's lock.
+const POSTGRES_LOCK: i64 = 0x0074_6163_6974;
+
+/// What became of a database that an earlier release made.
+#[derive(Clone, Debug)]
+pub struct Upgrade {
+    /// Holds a SQLite database as it was before.
+    pub copy: Option<PathBuf>,
+}
+
+/// A transaction that may change the schema. Dropping it rolls it back.
+pub struct SchemaChange {
+    pub tx: Tx,
+}
+
+impl Db {
+    /// Returns `None` if the database was new, or already up to date.
+    pub(super) async fn migrate(&self, scripts: &[Script]) -> Result<Option<Upgrade>, OpenError> {
+        // Most starts end here, without waiting for another process's write.
+        if applied_version(&mut self.read().await?, scripts).await? == scripts.len() {
+            return Ok(None);
+        }
+        let mut change = self.change_schema().await?;
+        // Another process may have migrated while this one waited for the lock.
+        let version = applied_version(&mut change.tx, scripts).await?;
+        let upgrade = if (1..scripts.len()).contains(&version) {
+            Some(Upgrade { copy: self.keep_copy(version).await.map_err(OpenError::Copy)? })
+        } else {
+            None
+        };
+        change.apply(scripts).await?;
+        change.commit().await?;
+        Ok(upgrade)
+    }
+
+    /// Waits until no other process is changing the schema.
+    pub async fn change_schema(&self) -> Result<SchemaChange> {
+        let conn = match self {
+            Self::Sqlite { writer, .. } => {
+                let mut connection = writer.acquire().await?;
+                // No ordinary write may get this connection while its foreign keys are off.
+                connection.close_on_drop();
+                // SQLite ignores this pragma inside a transaction, so it comes first.
+                sqlx::raw_sql("PRAGMA foreign_keys = OFF").execute(&mut *connection).await?;
+                let begin = Some("BEGIN IMMEDIATE".into_sql_str());
+                Conn::Sqlite(Handle::Within(sqlx::Transaction::begin(connection, begin).await?))
+            }
+            // The readers have no limit on waiting, and another server's migration may take long.
+            Self::Postgres { readers, .. } => {
+                let mut conn = Conn::Postgres(Handle::Within(readers.begin().await?));
+                sql!("SELECT pg_advisory_xact_lock($1)", POSTGRES_LOCK).run(&mut conn).await?;
+                conn
+            }
+        };
+        Ok(SchemaChange { tx: Tx(conn) })
+    }
+
+    /// The caller holds the write lock, so the copy is exactly what the migrations start from.
+    async fn keep_copy(&self, version: usize) -> Result<Option<PathBuf>> {
+        let Self::Sqlite { readers, .. } = self else { return Ok(None) };
+        sqlite_file::copy(readers, version).await.map(Some)
+    }
+}
+
+impl SchemaChange {
+    /// Applies the migrations up to this version that the database lacks.
+    pub async fn migrate_to(&mut self, version: usize) -> Result<()> {
+        Ok(self.apply(&SCRIPTS[..version]).await?)
+    }
+
+    async fn apply(&mut self, scripts: &[Script]) -> Result<(), MigrateError> {
+        let mut migrator = Migrator::with_migrations(migrations(&self.tx, scripts, "\n"));
+        migrator.set_locking(false);
+        if has_history(&mut self.tx).await? {
+            self.correct_crlf_checksums(scripts).await?;
+        }
+        match &mut *self.tx {
+            Conn::Sqlite(handle) => migrator.run_direct(None, handle.connection(), false).await,
+            Conn::Postgres(handle) => migrator.run_direct(None, handle.connection(), false).await,
+        }
+    }
+
+    /// Release 0.1.0 took its checksums over the line ends of the checkout that it was built from.
+    async fn correct_crlf_checksums(&mut self, scripts: &[Script]) -> Result<()> {
+        const UPDATE: &str = "UPDATE _sqlx_migrations SET checksum = $1 WHERE checksum = $2";
+        let [with_lf, with_crlf] = ["\n", "\r\n"].map(|end| migrations(&self.tx, scripts, end));
+        for (lf, crlf) in with_lf.iter().zip(&with_crlf) {
+            let (lf, crlf) = (&*lf.checksum, &*crlf.checksum);
+            match &mut *self.tx {
+                Conn::Sqlite(handle) => {
+                    sqlx::query(UPDATE).bind(lf).bind(crlf).execute(handle.connection()).await?;
+                }
+                Conn::Postgres(handle) => {
+                    sqlx::query(UPDATE).bind(lf).bind(crlf).execute(handle.connection()).await?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Fails, and changes nothing, if a row refers to one that does not exist.
+    pub async fn commit(mut self) -> Result<()> {
+        if matches!(*self.tx, Conn::Sqlite(_)) {
+            let check = sql!("SELECT \"table\" FROM pragma_foreign_key_check LIMIT 1");
+            if let Some(table) = check.optional(&mut self.tx, Row::first::<String>).await? {
+                let fault = format!("a row of {table} refers to one that does not exist");
+                return Err(sqlx::Error::InvalidArgument(fault));
+            }
+        }
+        self.tx.commit().await
+    }
+}
+
+/// The scripts for this connection's database, with `line_end` whatever the checkout had.
+fn migrations(conn: &Conn, scripts: &[Script], line_end: &str) -> Vec<Migration> {
+    let migration = |(version, script): (i64, &Script)| {
+        let text = match conn {
+            Conn::Sqlite(_) => script.sqlite,
+            Conn::Postgres(_) => script.postgres,
+        };
+        let text = AssertSqlSafe(text.replace("\r\n", "\n").replace('\n', line_end));
+        let name = script.name.into();
+        Migration::new(version, name, MigrationType::Simple, text.into_sql_str(), false)
+    };
+    (1..).zip(scripts).map(migration).collect()
+}
+
+async fn has_history(conn: &mut Conn) -> Result<bool> {
+    let query = match conn {
+        Conn::Sqlite(_) => {
+            sql!("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = $1)", HISTORY)
+        }
+        Conn::Postgres(_) => sql!("SELECT to_regclass($1) IS NOT NULL", HISTORY),
+    };
+    query.value(conn).await
+}
+
+/// Returns how many migrations the database has had. It is 0 for a new one.
+async fn applied_version(conn: &mut Conn, scripts: &[Script]) -> Result<usize, OpenError> {
+    if !has_history(conn).await? {
+        return Ok(0);
+    }
+    let version = sql!("SELECT COALESCE(MAX(version), 0) FROM {HISTORY}").value(conn).await?;
+    if version > scripts.len() { Err(OpenError::Newer) } else { Ok(version) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::Location;
+
+    const fn sqlite(text: &'static str) -> Script {
+        Script { name: "test", sqlite: text, postgres: "" }
+    }
+
+    const FIRST: Script = sqlite(
+        "CREATE TABLE parents (id INTEGER PRIMARY KEY);
+         CREATE TABLE children (parent_id BIGINT REFERENCES parents ON DELETE CASCADE);
+         INSERT INTO parents VALUES (1);
+         INSERT INTO children VALUES (1), (1);",
+    );
+    const REBUILD: Script = sqlite(
+        "CREATE TABLE rebuilt (id INTEGER PRIMARY KEY, name TEXT);
+         INSERT INTO rebuilt (id) SELECT id FROM parents;
+         DROP TABLE parents;
+         ALTER TABLE rebuilt RENAME TO parents;",
+    );
+
+    async fn after_first(folder: &tempfile::TempDir) -> Db {
+        let db = Db::connect(&Location::Sqlite(folder.path().join("test.db"))).await.unwrap();
+        assert!(db.migrate(&[FIRST]).await.unwrap().is_none());
+        db
+    }
+
+    async fn children(db: &Db) -> usize {
+        sql!("SELECT COUNT(*) FROM children").value(&mut db.read().await.unwrap()).await.unwrap()
+    }
+
+    #[tokio::test]
+    async fn rebuilding_a_table_deletes_nothing_and_later_deletions_still_cascade() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = after_first(&folder).await;
+        db.migrate(&[FIRST, REBUILD]).await.unwrap();
+        assert_eq!(children(&db).await, 2);
+
+        let mut tx = db.write().await.unwrap();
+        sql!("DELETE FROM parents").run(&mut tx).await.unwrap();
+        tx.commit().await.unwrap();
+        assert_eq!(children(&db).await, 0);
+    }
+
+    #[tokio::test]
+    async fn a_migration_that_breaks_a_reference_is_undone_with_those_before_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = after_first(&folder).await;
+        let error =
+            db.migrate(&[FIRST, REBUILD, sqlite("DELETE FROM parents;")]).await.unwrap_err();
+        assert!(error.to_string().contains("a row of children"), "{error}");
+        assert_eq!(applied_version(&mut db.read().await.unwrap(), &[FIRST]).await.unwrap(), 1);
+    }
+
+    #[tokio::test]
+    async fn a_newer_database_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = after_first(&folder).await;
+        db.migrate(&[FIRST, REBUILD]).await.unwrap();
+        assert!(matches!(db.migrate(&[FIRST]).await, Err(OpenError::Newer)));
+    }
+}
