@@ -2,6 +2,37 @@
 
 use leptos::prelude::*;
 
+/// What an action did, to be shown on the page that follows it.
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+pub struct Notice {
+    pub text: String,
+    /// Some of it was not done, or needs the reader's attention.
+    pub is_warning: bool,
+}
+
+impl Notice {
+    pub fn done(text: impl Into<String>) -> Self {
+        Self { text: text.into(), is_warning: false }
+    }
+
+    pub fn warning_if(self, is_warning: bool) -> Self {
+        Self { is_warning: self.is_warning || is_warning, ..self }
+    }
+
+    /// Adds each warning on a line of its own.
+    pub fn with_warnings(self, warnings: impl IntoIterator<Item = String>) -> Self {
+        warnings.into_iter().fold(self, |notice, warning| Self {
+            text: format!("{}\n{warning}", notice.text),
+            is_warning: true,
+        })
+    }
+
+    pub fn view(&self) -> AnyView {
+        let class = if self.is_warning { "notice warn" } else { "notice good" };
+        view! { <p class=class role="status">{self.text.clone()}</p> }.into_any()
+    }
+}
+
 /// An error message, which is written to follow "error:" in a terminal, as a sentence for a page.
 pub fn sentence(message: &str) -> String {
     let mut rest = message.chars();

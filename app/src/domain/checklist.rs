@@ -1,7 +1,9 @@
 //! What to know before a study opens: its size, its cost, and what looks like a mistake.
 
 use super::batches::Cut;
+use super::listing::Difference;
 use super::money::{Currency, Money};
+use super::parse::Slug;
 use super::stats::power;
 use super::study::StudySpec;
 
@@ -29,6 +31,16 @@ pub enum Warning {
     NoCode,
     #[error("The hourly rate is under Prolific’s minimum of {}.", .0.format(.0.minimum_rate()))]
     LowPay(Currency),
+    #[error(
+        "Prolific takes whole minutes, so it will list the estimate as {minutes} min, and the pay as {rate} an hour."
+    )]
+    RoundedEstimate { minutes: u64, rate: String },
+    #[error(transparent)]
+    OnProlific(Difference),
+    #[error(
+        "The participants of “{0}” are not turned away: there is no such study, or its ids have been purged."
+    )]
+    NotExcluded(Slug),
     #[error("The consent page names no contact.")]
     NoContact,
     #[error("{0} mentions a bonus. Workers who know of it write more, which is what is measured.")]
@@ -80,11 +92,19 @@ impl Checklist {
 
 fn warnings(StudySpec { settings, conditions, .. }: &StudySpec, images: usize) -> Vec<Warning> {
     let terms = settings.terms;
+    let rounded = Warning::RoundedEstimate {
+        minutes: terms.listed_minutes(),
+        rate: terms.currency.format(terms.listed_rate()),
+    };
     let checks = [
         (images == 0, Warning::NoImages),
         (conditions.iter().all(|condition| !condition.has_workers), Warning::NoConditions),
         (settings.completion_code.is_none(), Warning::NoCode),
-        (terms.hourly_rate < terms.currency.minimum_rate(), Warning::LowPay(terms.currency)),
+        (
+            terms.listed_rate().min(terms.hourly_rate) < terms.currency.minimum_rate(),
+            Warning::LowPay(terms.currency),
+        ),
+        (terms.listed_rate() < terms.hourly_rate, rounded),
         (settings.contact.is_none(), Warning::NoContact),
         (settings.abandon_after < terms.estimate, Warning::AbandonedEarly),
     ];

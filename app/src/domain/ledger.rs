@@ -128,6 +128,7 @@ pub struct Quote {
 #[derive(Clone, Debug)]
 pub struct Payment {
     pub id: PaymentId,
+    /// In the order of their submissions.
     pub lines: Vec<Line>,
     pub quote: Option<Quote>,
     /// Oldest first. There is at least one.
@@ -158,6 +159,12 @@ impl Payment {
     pub fn is_cancelled_reservation(&self) -> bool {
         let states = self.events.iter().map(|event| event.state);
         states.eq([PaymentState::Reserved, PaymentState::Cancelled])
+    }
+
+    /// Whether the pay call was made, or was about to be, and is known to have paid nothing.
+    pub fn has_failed(&self) -> bool {
+        let states: Vec<_> = self.events.iter().map(|event| event.state).collect();
+        states.ends_with(&[PaymentState::Uncertain, PaymentState::Cancelled])
     }
 
     /// The error is why a person may not say this of it. `balance` gives those of its lines.

@@ -18,6 +18,16 @@ impl Terms {
         self.pay_for(self.estimate)
     }
 
+    /// Prolific takes the estimate in whole minutes.
+    pub fn listed_minutes(&self) -> u64 {
+        self.estimate.as_secs().div_ceil(60)
+    }
+
+    /// Prolific works this rate out from the base and the whole minutes, and shows it to workers.
+    pub fn listed_rate(&self) -> Money {
+        self.base().hourly(Duration::from_mins(self.listed_minutes()))
+    }
+
     pub fn bonus(&self, time: Duration) -> Money {
         self.pay_for(time.saturating_sub(self.estimate)).min(self.bonus_cap)
     }

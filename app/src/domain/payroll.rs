@@ -1,4 +1,4 @@
-//! A study's pay as a whole: totals, hourly rates, whom to approve, and where Prolific disagrees.
+//! A study's pay as a whole: totals, hourly rates, and whom to approve.
 
 use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
@@ -6,13 +6,14 @@ use std::time::Duration;
 use super::Timestamp;
 use super::id::SubmissionId;
 use super::ledger::{Balance, IdKind, Line, Payment, PaymentState, bonus_lines};
-use super::money::Money;
+use super::listing::{Difference, Listing};
+use super::mismatch::Cleared;
+use super::money::{Currency, Money};
 use super::prolific::{ProlificId, ProlificStatus};
-use super::study::Settings;
 use super::submission::Submission;
 
-/// How long Prolific may take to show a bonus.
-const SHOWN_WITHIN: Duration = Duration::from_mins(30);
+/// How long Prolific may take to show a bonus or an approval.
+pub(super) const SHOWN_WITHIN: Duration = Duration::from_mins(30);
 
 #[derive(Clone, Debug)]
 pub struct Payroll {
@@ -20,9 +21,18 @@ pub struct Payroll {
     pub submissions: Vec<Submission>,
     /// Newest first.
     pub payments: Vec<Payment>,
-    /// Those that await review on Prolific, and that never consented here.
-    pub unknown: Vec<ProlificId>,
+    pub unknown: Vec<UnknownSubmission>,
+    pub cleared: HashSet<Cleared>,
     pub link: Link,
+    pub listings: Vec<Listing>,
+}
+
+/// A submission that awaits review on Prolific, and whose worker never consented here.
+#[derive(Clone, Debug)]
+pub struct UnknownSubmission {
+    pub id: ProlificId,
+    /// A researcher has dealt with it.
+    pub is_cleared: bool,
 }
 
 /// What ties a study to Prolific's API.
@@ -30,36 +40,13 @@ pub struct Payroll {
 pub struct Link {
     /// The draft that Tacit made there.
     pub draft: Option<ProlificId>,
+    /// When Prolific was last asked to make the draft, unless it is known that it did not.
+    pub draft_asked_at: Option<Timestamp>,
+    /// The study's terms have changed since they were sent to the draft.
+    pub is_draft_stale: bool,
     pub synced_at: Option<Timestamp>,
     /// Why the last sync failed, if it did.
     pub failure: Option<String>,
-}
-
-/// Where Prolific's record of a submission and ours disagree.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Mismatch {
-    #[error("Finished here, but timed out on Prolific. Decide there whether to approve it.")]
-    TimedOut,
-    #[error("Finished here, but still active on Prolific. Its approval is left for later.")]
-    StillActive,
-    #[error(
-        "Finished here, but Prolific has NOCODE or another code. That is no ground for rejection."
-    )]
-    WrongCode,
-    #[error("Awaiting review on Prolific, but unfinished here. It is not in the list to approve.")]
-    Unfinished,
-    #[error("Awaiting review on Prolific, but unknown here. It is not in the list to approve.")]
-    Unknown,
-    #[error("Prolific has paid more bonus than the ledger holds. The difference counts as paid.")]
-    Unrecorded,
-    #[error("More bonus has been paid or set aside than is now owed.")]
-    Overpaid,
-    #[error(
-        "The ledger holds a bonus that Prolific still does not show. If it was never paid, make its payment due again."
-    )]
-    NotShown,
-    #[error("Returned or rejected, but the bonus that a researcher set is still due.")]
-    GrantStands,
 }
 
 /// Medians over finished work.
@@ -112,28 +99,42 @@ impl Payroll {
         payment.lines.iter().any(|line| self.balance(line).holds_too_much())
     }
 
-    /// The submissions with a bonus that was paid long before the last sync, and is not in it.
-    fn not_shown(&self) -> HashSet<SubmissionId> {
-        let is_old = |payment: &&Payment| {
-            payment.state() == PaymentState::Paid
-                && self.link.synced_at > Some(payment.last().at + SHOWN_WITHIN)
+    /// Returns a paid payment that already holds this very amount for this submission.
+    pub fn paid_alike(&self, submission: SubmissionId, amount: Money) -> Option<&Payment> {
+        let holds_it = |payment: &&Payment| {
+            let place = payment.lines.binary_search_by_key(&submission, |line| line.submission);
+            place.is_ok_and(|place| payment.lines[place].amount == amount)
         };
-        let lines = self.payments.iter().filter(is_old).flat_map(|payment| &payment.lines);
-        lines
-            .filter(|line| !line.is_within(self.balance(line).seen))
-            .map(|line| line.submission)
-            .collect()
+        self.payments.iter().filter(|payment| payment.state() == PaymentState::Paid).find(holds_it)
+    }
+
+    /// Says why no money may go through the API, if Prolific would take it for another currency.
+    pub fn other_currency(&self, ours: Currency) -> Option<Difference> {
+        self.listings.iter().find_map(|listing| listing.other_currency(ours))
+    }
+
+    /// Lists the finishers whom Prolific is not known to have approved, rejected or seen return.
+    pub fn undecided(&self) -> impl Iterator<Item = &Submission> {
+        self.submissions.iter().filter(|submission| {
+            submission.finished_at.is_some()
+                && submission.participant_id.is_some()
+                && !submission.on_prolific.status.is_some_and(ProlificStatus::is_decided)
+        })
     }
 
     /// Whoever finished and awaits review, or has no status yet. Surplus and excluded work is paid too.
     pub fn to_approve(&self) -> impl Iterator<Item = &Submission> {
-        self.submissions.iter().filter(|submission| {
-            let awaits = submission
-                .on_prolific
-                .status
-                .is_none_or(|status| status == ProlificStatus::AwaitingReview);
-            awaits && submission.finished_at.is_some() && submission.participant_id.is_some()
+        self.undecided().filter(|submission| {
+            let status = submission.on_prolific.status;
+            status.is_none_or(|status| status == ProlificStatus::AwaitingReview)
+                && !self.is_being_approved(submission)
         })
+    }
+
+    /// Prolific only queues an approval, so it gets some time before anyone may ask again.
+    pub fn is_being_approved(&self, submission: &Submission) -> bool {
+        let asked_at = submission.approval_asked_at;
+        asked_at.is_some_and(|asked_at| self.link.synced_at <= Some(asked_at + SHOWN_WITHIN))
     }
 
     pub fn approval_lines(&self, kind: IdKind) -> String {
@@ -141,25 +142,6 @@ impl Payroll {
             .filter_map(|submission| submission.prolific_id(kind))
             .flat_map(|id| [id.as_str(), "\n"])
             .collect()
-    }
-
-    /// Each with its submission id, and the submission if there is one here.
-    pub fn mismatches<'a>(
-        &'a self,
-        settings: &'a Settings,
-    ) -> impl Iterator<Item = (String, Option<&'a Submission>, Mismatch)> {
-        let not_shown = self.not_shown();
-        let known = self.submissions.iter().flat_map(move |submission| {
-            let id = || {
-                submission
-                    .prolific_id(IdKind::Submission)
-                    .map_or_else(|| submission.id.pseudonym(), ToString::to_string)
-            };
-            mismatches(submission, settings)
-                .chain(not_shown.contains(&submission.id).then_some(Mismatch::NotShown))
-                .map(move |mismatch| (id(), Some(submission), mismatch))
-        });
-        known.chain(self.unknown.iter().map(|id| (id.to_string(), None, Mismatch::Unknown)))
     }
 
     /// For each condition in which someone finished, and then for all, which has no name.
@@ -192,36 +174,4 @@ impl Payroll {
             .filter_map(|name| Some((name, of(name)?)))
             .collect()
     }
-}
-
-fn mismatches(
-    submission: &Submission,
-    settings: &Settings,
-) -> impl Iterator<Item = Mismatch> + use<> {
-    use ProlificStatus::{Active, AwaitingReview, Reserved, TimedOut};
-    let (there, balance) = (&submission.on_prolific, submission.balance());
-    let code = settings.completion_code.as_ref().map(ToString::to_string);
-    let has_code = there
-        .code
-        .as_ref()
-        .zip(code)
-        .is_some_and(|(theirs, ours)| theirs.eq_ignore_ascii_case(&ours));
-    let status = match (submission.finished_at, there.status) {
-        (Some(_), Some(TimedOut)) => Some(Mismatch::TimedOut),
-        (Some(_), Some(Active | Reserved)) => Some(Mismatch::StillActive),
-        (Some(_), Some(AwaitingReview)) if there.code.is_some() && !has_code => {
-            Some(Mismatch::WrongCode)
-        }
-        (None, Some(AwaitingReview)) => Some(Mismatch::Unfinished),
-        _ => None,
-    };
-    let is_granted = submission.grant.is_some() && balance.due() > Money::ZERO;
-    let money = [
-        (balance.seen > balance.recorded + balance.held, Mismatch::Unrecorded),
-        (balance.seen.max(balance.recorded + balance.held) > balance.owed, Mismatch::Overpaid),
-        (is_granted && there.is_withdrawn(), Mismatch::GrantStands),
-    ];
-    status
-        .into_iter()
-        .chain(money.into_iter().filter_map(|(applies, mismatch)| applies.then_some(mismatch)))
 }

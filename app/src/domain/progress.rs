@@ -76,6 +76,12 @@ impl Progress {
         }
     }
 
+    /// Returns how many places Prolific should have in all, unless the study is full.
+    pub fn places_needed(&self) -> Option<usize> {
+        let total = self.total();
+        (!total.is_full()).then(|| total.batches + self.places_to_add())
+    }
+
     /// The places to add on Prolific, beyond one for each batch, to make up for surplus and
     /// excluded finishers. None once the study is full.
     pub fn places_to_add(&self) -> usize {

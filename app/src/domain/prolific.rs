@@ -1,5 +1,6 @@
 //! What arrives in a Prolific link, and the addresses that lead back there.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
@@ -16,6 +17,8 @@ pub const LINK_TEMPLATE: &str =
 pub struct ProlificId(String);
 
 impl ProlificId {
+    const LENGTH: usize = 24;
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -26,7 +29,7 @@ impl FromStr for ProlificId {
 
     fn from_str(typed: &str) -> Result<Self, Invalid> {
         let id = typed.trim();
-        if id.len() == 24 && id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        if id.len() == Self::LENGTH && id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             Ok(Self(id.to_ascii_lowercase()))
         } else {
             Err(Invalid::value(
@@ -41,6 +44,26 @@ impl fmt::Display for ProlificId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
+}
+
+/// Puts `[id]` in place of each of these ids, in any letter case. Returns `None` if the text has none.
+#[expect(clippy::implicit_hasher, reason = "there is one caller")]
+pub fn without_ids(text: &str, ids: &HashSet<ProlificId>) -> Option<String> {
+    let mut cleaned = String::new();
+    let mut copied = 0;
+    let mut hex_digits = 0;
+    for (at, byte) in text.bytes().enumerate() {
+        hex_digits = if byte.is_ascii_hexdigit() { hex_digits + 1 } else { 0 };
+        if hex_digits >= ProlificId::LENGTH {
+            let start = at + 1 - ProlificId::LENGTH;
+            if text[start..=at].parse().is_ok_and(|id: ProlificId| ids.contains(&id)) {
+                cleaned.extend([&text[copied..start], "[id]"]);
+                copied = at + 1;
+                hex_digits = 0;
+            }
+        }
+    }
+    (copied > 0).then(|| cleaned + &text[copied..])
 }
 
 /// The ids of a real participant's link.
@@ -66,21 +89,28 @@ impl Visitor {
         if [participant, submission].iter().any(|id| !is_filled_in(id) || is_mangled(id)) {
             return None;
         }
-        Some(match (participant.parse(), submission.parse()) {
+        match (participant.parse(), submission.parse()) {
             (Ok(id), Ok(submission)) => {
-                Self::Participant(Participant { id, submission, study: study.parse().ok() })
+                Some(Self::Participant(Participant { id, submission, study: study.parse().ok() }))
             }
-            _ => Self::Preview,
-        })
+            // Beside a real id, even a few hexadecimal digits are what is left of another real one.
+            (Ok(_), _) if is_hex(submission) => None,
+            (_, Ok(_)) if is_hex(participant) => None,
+            _ => Some(Self::Preview),
+        }
     }
 }
 
-/// A real id that lost or gained digits. Taken for a preview, its worker would work unrecorded.
+/// A real id that lost or gained characters. Taken for a preview, its worker would work unrecorded.
 fn is_mangled(id: &str) -> bool {
     const PREVIEW_LEN: usize = 12;
     let id = id.trim();
-    let is_hex = id.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_hex && id.len() > PREVIEW_LEN && id.parse::<ProlificId>().is_err()
+    let hex_digits = id.bytes().take_while(u8::is_ascii_hexdigit).count();
+    hex_digits > PREVIEW_LEN && id.parse::<ProlificId>().is_err()
+}
+
+fn is_hex(id: &str) -> bool {
+    id.trim().bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 fn is_filled_in(id: &str) -> bool {
@@ -126,6 +156,11 @@ impl ProlificStatus {
         matches!(self, Self::Returned | Self::Rejected | Self::ScreenedOut)
     }
 
+    /// Nothing is left to decide about its base pay.
+    pub fn is_decided(self) -> bool {
+        self.is_withdrawn() || matches!(self, Self::Approved | Self::PartiallyApproved)
+    }
+
     /// A submission only ever moves to a higher stage, unless a researcher steps in.
     fn stage(self) -> u8 {
         match self {
@@ -164,7 +199,28 @@ pub struct Reported {
     pub submission: ProlificId,
     pub participant: ProlificId,
     pub study: Option<ProlificId>,
-    pub view: OnProlific,
+    /// The study with quotas of which `study` is a part.
+    pub parent_study: Option<ProlificId>,
+    /// It is absent for a status that Tacit does not know, such as `PROCESSING`.
+    pub status: Option<ProlificStatus>,
+    pub code: Option<String>,
+    pub time: Option<Duration>,
+    /// It is absent where Prolific did not say, which must never be taken for zero.
+    pub bonus: Option<Money>,
+}
+
+impl Reported {
+    /// Returns what is known after this report. What the report leaves out stays as it was.
+    pub fn applied_to(&self, known: &OnProlific) -> OnProlific {
+        let status = self.status.filter(|&status| status != ProlificStatus::Unknown);
+        OnProlific {
+            status: status.or(known.status).or(Some(ProlificStatus::Unknown)),
+            code: self.code.clone().or_else(|| known.code.clone()),
+            time: self.time.or(known.time),
+            // A bonus cannot be taken back, so a lower sum is only a later report of an earlier time.
+            bonus: self.bonus.map_or(known.bonus, |bonus| bonus.max(known.bonus)),
+        }
+    }
 }
 
 /// The code with which a worker shows Prolific how they left the study.
@@ -173,6 +229,11 @@ pub struct CompletionCode(String);
 
 impl CompletionCode {
     const URL: &str = "https://app.prolific.com/submissions/complete?cc=";
+
+    /// Workers type codes by hand, so two that differ only in letter case are the same code.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        self.0.eq_ignore_ascii_case(&other.0)
+    }
 
     pub fn url(&self) -> String {
         format!("{}{}", Self::URL, self.0)
@@ -212,10 +273,27 @@ mod tests {
         assert!(matches!(visitor(REAL, REAL), Some(Visitor::Participant(_))));
         assert_eq!(visitor(&REAL.to_uppercase(), REAL), visitor(REAL, REAL));
         assert_eq!(visitor(REAL, "0x9kq2mzp7wt"), Some(Visitor::Preview));
-        for broken in ["", "undefined", "{{%SESSION_ID%}}", "a\0b", &REAL[..23]] {
+        for broken in [
+            "",
+            "undefined",
+            "{{%SESSION_ID%}}",
+            "a\0b",
+            &REAL[..23],
+            &REAL[..12],
+            &REAL[..1],
+            &format!("{REAL}xyz"),
+        ] {
             assert_eq!(visitor(REAL, broken), None, "{broken:?}");
             assert_eq!(visitor(broken, REAL), None, "{broken:?}");
         }
+    }
+
+    #[test]
+    fn an_id_is_found_in_any_case_and_beside_other_digits() {
+        let ids = HashSet::from([REAL.parse().unwrap()]);
+        let text = format!("é{REAL}{}, id{REAL}9", REAL.to_uppercase());
+        assert_eq!(without_ids(&text, &ids).unwrap(), "é[id][id], id[id]9");
+        assert_eq!(without_ids(&REAL.replace('5', "6"), &ids), None);
     }
 
     #[test]

@@ -213,6 +213,9 @@ pub struct Submission {
     pub comment: Option<String>,
     pub prolific_study_id: Option<ProlificId>,
     pub on_prolific: OnProlific,
+    /// What Prolific pays on approval, if a sync has said.
+    pub prolific_reward: Option<Money>,
+    pub approval_asked_at: Option<Timestamp>,
     pub grant: Option<Grant>,
     /// Its bonus in paid payments, and in open ones.
     pub recorded: Money,
@@ -226,11 +229,17 @@ impl Submission {
     }
 
     pub fn base(&self) -> Money {
-        self.paid_time().map_or(Money::ZERO, |_| self.terms.base())
+        self.paid_time().map_or(Money::ZERO, |_| self.prolific_reward.unwrap_or(self.terms.base()))
     }
 
+    /// The part of the promised base that Prolific's reward does not cover.
+    pub fn shortfall(&self) -> Money {
+        self.paid_time().map_or(Money::ZERO, |_| self.terms.base().less(self.base()))
+    }
+
+    /// The cap limits only the pay for overtime, and never the shortfall.
     pub fn earned_bonus(&self) -> Money {
-        self.paid_time().map_or(Money::ZERO, |time| self.terms.bonus(time))
+        self.paid_time().map_or(Money::ZERO, |time| self.terms.bonus(time)) + self.shortfall()
     }
 
     pub fn is_capped(&self) -> bool {

@@ -20,7 +20,13 @@ pub(super) enum Command {
     /// Print the ids to approve
     Approvals(List),
     /// Record that the lines in this file have been paid
-    Record { slug: String, file: PathBuf },
+    Record {
+        slug: String,
+        file: PathBuf,
+        /// Also take lines that repeat a recorded one, because they were paid a second time
+        #[arg(long)]
+        again: bool,
+    },
     /// Set a worker's whole bonus, or grant one
     Set {
         slug: String,
@@ -56,6 +62,11 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         Command::Due(List { slug, ids }) => {
             let payroll = pay::payroll(core, &studies::get(core, &slug).await?).await?;
             stdout().write_all(payroll.due_lines(ids).as_bytes())?;
+            if core.prolific().is_ok() && payroll.due().next().is_some() {
+                tell!(
+                    "Prolific was not asked. To leave out what was paid there by hand, first run: tacit prolific sync {slug}"
+                );
+            }
             for payment in payroll.payments.iter().filter(|payment| payment.state().is_open()) {
                 tell!(
                     "Payment {} is {}, and its workers are left out.",
@@ -68,12 +79,13 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             let payroll = pay::payroll(core, &studies::get(core, &slug).await?).await?;
             stdout().write_all(payroll.approval_lines(ids).as_bytes())?;
         }
-        Command::Record { slug, file } => {
+        Command::Record { slug, file, again } => {
             let recorded = pay::record(
                 core,
                 &actor,
                 &studies::get(core, &slug).await?,
                 read_file(&file, TABLE_FILE)?,
+                again,
             )
             .await;
             match recorded.with_context(|| file.display().to_string())? {

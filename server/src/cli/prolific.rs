@@ -15,7 +15,7 @@ use super::{print, read_file};
 use crate::formats::text;
 use crate::http::PublicUrl;
 use crate::prolific::{API_URL, Client, Patience};
-use crate::service::pay::{self, api, statuses};
+use crate::service::pay::{self, api, approvals, listings, mismatches, statuses};
 use crate::service::{Actor, Core, studies};
 
 /// Not a flag, since other users of a machine can read those.
@@ -59,7 +59,13 @@ pub(super) enum Command {
     },
     /// Take the statuses from the API, and print the mismatches
     Sync { slug: String },
-    /// Approve those who finished and await review
+    /// Mark a submission's mismatches as dealt with. It changes no payment
+    Clear {
+        slug: String,
+        /// The id with which the mismatch is printed
+        submission: String,
+    },
+    /// Ask Prolific to approve those who finished and await review
     Approve(Spending),
     /// Pay the bonuses that are due, up to 200 at a time
     Pay(Spending),
@@ -88,7 +94,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             let study = studies::get(core, &slug).await?;
             let summary =
                 statuses::import(core, &actor, &study, read_file(&file, TABLE_FILE)?).await;
-            report(core, &study, summary.with_context(|| file.display().to_string())?).await?;
+            report(core, &study, &summary.with_context(|| file.display().to_string())?).await?;
         }
         Command::Check => {
             core.prolific()?.check_token().await?;
@@ -97,7 +103,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         Command::Create { slug, public_url } => {
             let study = studies::get(core, &slug).await?;
             print(
-                api::create_draft(
+                listings::create_draft(
                     core,
                     &actor,
                     &study,
@@ -106,19 +112,21 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
                 .await?,
             )?;
             tell!("Set its screeners and publish it on Prolific.");
+            warn_of_differences(core, &study).await?;
         }
         Command::Sync { slug } => {
             let study = studies::get(core, &slug).await?;
-            report(core, &study, statuses::sync(core, &actor, &study).await?).await?;
+            report(core, &study, &statuses::sync(core, &actor, &study).await?).await?;
         }
         Command::Approve(spending) => {
             let (study, confirmed) = spending.read(core).await?;
-            let api::Approval { approved, left } =
-                api::approve(core, &actor, &study, confirmed).await?;
-            tell!(
-                "Asked Prolific to approve {}, and left {left} for later.",
-                plural(approved, "submission")
-            );
+            tell!("{}", approvals::approve(core, &actor, &study, confirmed).await?);
+        }
+        Command::Clear { slug, submission } => {
+            let study = studies::get(core, &slug).await?;
+            let cleared =
+                mismatches::set_cleared(core, &actor, &study, &submission, None, true).await?;
+            tell!("Mismatches cleared: {cleared}.");
         }
         Command::Pay(spending) => {
             let (study, confirmed) = spending.read(core).await?;
@@ -128,12 +136,22 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     Ok(())
 }
 
-async fn report(core: &Core, study: &Study, summary: statuses::Summary) -> Result<()> {
+async fn report(core: &Core, study: &Study, summary: &statuses::Summary) -> Result<()> {
     tell!("{summary}.");
-    let payroll = pay::payroll(core, study).await?;
-    payroll
-        .mismatches(&study.settings)
-        .try_for_each(|(id, _, mismatch)| print(format_args!("{id}  {mismatch}")))
+    warn_of_differences(core, study).await?;
+    for mismatch in pay::payroll(core, study).await?.mismatches(&study.settings) {
+        if !mismatch.is_cleared {
+            print(format_args!("{}  {}", mismatch.id, mismatch.kind.explanation()))?;
+        }
+    }
+    Ok(())
+}
+
+async fn warn_of_differences(core: &Core, study: &Study) -> Result<()> {
+    for difference in studies::differences(core, study).await? {
+        tell!("warning: {difference}");
+    }
+    Ok(())
 }
 
 async fn pay_bonuses(core: &Core, actor: &Actor, study: &Study, confirmed: Money) -> Result<()> {
@@ -153,7 +171,7 @@ async fn pay_bonuses(core: &Core, actor: &Actor, study: &Study, confirmed: Money
     let payment = api::pay(core, actor, study, quoted.id, confirmed).await?;
     match (payment.state(), payment.last().note.as_deref().unwrap_or_default()) {
         (PaymentState::Paid, _) => tell!(
-            "Paid {what}. A bonus is still due to {}.",
+            "Prolific has accepted {what}. A bonus is still due to {}.",
             plural(pay::payroll(core, study).await?.due().count(), "worker")
         ),
         (PaymentState::Uncertain, why) => bail!(

@@ -12,7 +12,7 @@ use tacit_app::domain::study::{Study, StudyPreset, StudyState};
 use tacit_app::domain::words::plural;
 use tacit_app::routes;
 
-use super::{one_of, print, read_file};
+use super::{one_of, operate, print, read_file};
 use crate::formats::report::terminal_table;
 use crate::formats::study_file;
 use crate::service::studies::{self, Applied};
@@ -49,6 +49,9 @@ pub(super) enum Command {
         /// The study's short name once more
         #[arg(long, value_name = "SLUG")]
         confirm: String,
+        /// Go ahead though Tacit has not seen every finisher approved
+        #[arg(long)]
+        despite_unapproved: bool,
     },
 }
 
@@ -80,15 +83,25 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             let id = submissions::find(core, &study, &worker).await?.id;
             erasure::erase(core, &Actor::command_line(), &study, id, &confirm).await?;
             tell!("Erased {}.", id.pseudonym());
+            warn_of_copies(core)?;
             Ok(())
         }
-        Command::Purge { slug, confirm } => {
+        Command::Purge { slug, confirm, despite_unapproved } => {
             let study = studies::get(core, &slug).await?;
-            erasure::purge_ids(core, &Actor::command_line(), &study, &confirm).await?;
+            let confirmation = erasure::Confirmation { typed: &confirm, despite_unapproved };
+            erasure::purge_ids(core, &Actor::command_line(), &study, confirmation).await?;
             tell!("“{slug}” holds no Prolific ids.");
+            warn_of_copies(core)?;
             Ok(())
         }
     }
+}
+
+fn warn_of_copies(core: &Core) -> Result<()> {
+    for copy in core.upgrade_copies()? {
+        tell!("warning: {}", operate::copy_notice(&copy));
+    }
+    Ok(())
 }
 
 async fn apply(core: &Core, path: &Path) -> Result<()> {

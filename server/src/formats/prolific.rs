@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tacit_app::domain::money::{Currency, Money};
 use tacit_app::domain::parse::{self, Invalid};
-use tacit_app::domain::prolific::{OnProlific, ProlificId, ProlificStatus, Reported};
+use tacit_app::domain::prolific::{ProlificId, ProlificStatus, Reported};
 
 use super::table_reader::{self, Column, Complaints, Row};
 
@@ -23,8 +23,8 @@ pub fn export(file: &[u8]) -> Result<Vec<Reported>, Invalid> {
         (Complaints::default(), HashMap::new(), Vec::new());
     for Row { line, cells } in table_reader::read(file, &EXPORT)? {
         let Some(report) = complaints.check(line, reported(&cells)) else { continue };
-        match seen.insert(report.submission.clone(), (line, report.view.status)) {
-            Some((first, status)) if status != report.view.status => {
+        match seen.insert(report.submission.clone(), (line, report.status)) {
+            Some((first, status)) if status != report.status => {
                 complaints
                     .add(line, format_args!("line {first} gives this submission another status"));
             }
@@ -41,13 +41,16 @@ fn reported(
     let unknown = || Invalid::value(status, "is not one of Prolific’s statuses");
     // Words such as DATA_EXPIRED turn up here too.
     let seconds = time.replace(',', ".").parse().ok();
-    let view = OnProlific {
+    Ok(Reported {
+        submission: id(submission)?,
+        participant: id(participant)?,
+        study: None,
+        parent_study: None,
         status: Some(ProlificStatus::named(status).ok_or_else(unknown)?),
         code: parse::line(code, 100).ok(),
         time: seconds.and_then(|seconds: f64| Duration::try_from_secs_f64(seconds.round()).ok()),
-        bonus: Money::ZERO,
-    };
-    Ok(Reported { submission: id(submission)?, participant: id(participant)?, study: None, view })
+        bonus: None,
+    })
 }
 
 /// A spreadsheet takes an id of digits alone, or with one `e`, for a number, and keeps 15 digits.
@@ -112,7 +115,7 @@ mod tests {
             "session_id;participant_id;status;time_taken;age;entered_code\r\n{ID};{ID};timed out;847,841;DATA EXPIRED;NOCODE"
         );
         let read = export(new.as_bytes()).unwrap();
-        assert_eq!(read[0].view.status, Some(ProlificStatus::TimedOut));
+        assert_eq!(read[0].status, Some(ProlificStatus::TimedOut));
         assert_eq!(export(old.as_bytes()).unwrap(), read);
     }
 

@@ -39,6 +39,13 @@ impl Failure {
         matches!(self, Self::Answered { status, .. } if matches!(status.as_u16(), 400 | 403 | 404))
     }
 
+    /// Prolific's API itself has said that there is no such thing in this account. A 403 with nothing
+    /// to say may come from a firewall in front of it.
+    pub(super) fn is_denial(&self) -> bool {
+        let is_bare_403 = matches!(self, Self::Answered { status: StatusCode::FORBIDDEN, detail, .. } if detail.is_empty());
+        self.is_not_ours() && !is_bare_403
+    }
+
     pub(super) fn may_pass(&self) -> bool {
         match self {
             Self::Answered { status, .. } => {

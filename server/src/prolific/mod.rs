@@ -1,7 +1,7 @@
 //! A client for Prolific's API. It follows the published contract, and has not been run against the
 //! live service.
 //!
-//! Reads are tried again after a 429, a 5xx or a timeout. Writes never are.
+//! Reads are tried again after a 429, a 5xx or a broken connection. Writes never are.
 
 mod failure;
 mod wire;
@@ -11,19 +11,25 @@ use std::time::Duration;
 
 pub use failure::Failure;
 use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue, RETRY_AFTER};
-use reqwest::{RequestBuilder, redirect, retry};
+use reqwest::{Method, RequestBuilder, redirect, retry};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tacit_app::domain::ledger::Quote;
+use tacit_app::domain::listing::Listing;
 use tacit_app::domain::money::Money;
 use tacit_app::domain::prolific::{ProlificId, Reported};
+use tokio::time::Instant;
 use url::{Host, Url};
-pub use wire::Draft;
+pub use wire::Offer;
+
+use self::wire::Next;
 
 pub const API_URL: &str = "https://api.prolific.com/api/v1/";
 pub const MAX_BONUS_LINES: usize = 200;
-const MAX_APPROVALS: usize = 1_000;
+pub const MAX_APPROVALS: usize = 1_000;
 const PAGE_SIZE: &str = "100";
+/// Prolific gives this many rows a page unless it is asked for more.
+const DEFAULT_PAGE_SIZE: usize = 20;
 const MAX_PAGES: usize = 20_000;
 const READ_ATTEMPTS: u32 = 4;
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
@@ -32,7 +38,10 @@ type Result<T> = std::result::Result<T, Failure>;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Patience {
+    /// The limit on one call. A read is not tried again once it has taken this long in all.
     pub timeout: Duration,
+    /// The limit on all the calls of an action that can also do without Prolific.
+    pub optional_timeout: Duration,
     /// For the one call that a worker waits on.
     pub arrival_timeout: Duration,
     /// It doubles after each failed read.
@@ -43,6 +52,7 @@ impl Default for Patience {
     fn default() -> Self {
         Self {
             timeout: Duration::from_secs(30),
+            optional_timeout: Duration::from_secs(10),
             arrival_timeout: Duration::from_secs(3),
             first_pause: Duration::from_millis(500),
         }
@@ -55,7 +65,7 @@ pub struct Client {
     http: reqwest::Client,
     base: Url,
     token: String,
-    patience: Patience,
+    pub patience: Patience,
 }
 
 impl Client {
@@ -93,56 +103,111 @@ impl Client {
         self.read::<Value>(self.url("users/me/")).await.map(drop)
     }
 
-    pub async fn create_study(&self, draft: &Draft) -> Result<ProlificId> {
-        let created: wire::Created = parse(&self.write("studies/", &draft.json()).await?)?;
+    /// `url` is the link that workers follow.
+    pub async fn create_study(&self, offer: &Offer<'_>, url: &str) -> Result<ProlificId> {
+        let created: wire::Created = parse(&self.write("studies/", &offer.new_study(url)).await?)?;
         created.id.parse().map_err(|_| Failure::Unreadable)
     }
 
+    pub async fn update_draft(&self, draft: &Listing, offer: &Offer<'_>) -> Result<()> {
+        let path = format!("studies/{}/", draft.id);
+        self.send_json(Method::PATCH, &path, &offer.changes_to(draft)).await.map(drop)
+    }
+
+    /// Returns `None` if the token's account has no such study.
+    pub async fn listing(&self, id: &ProlificId) -> Result<Option<Listing>> {
+        let Some(study) = self.find::<wire::Study>(&format!("studies/{id}/")).await? else {
+            return Ok(None);
+        };
+        let currency = self.currency(&study).await?;
+        Ok(Some(study.listing(id, currency)))
+    }
+
+    /// A study has no currency of its own, so this asks the workspace of its project.
+    async fn currency(&self, study: &wire::Study) -> Result<Option<String>> {
+        let workspace = match (&study.workspace, &study.project) {
+            (None, Some(project)) if wire::is_plain(project) => {
+                let project = self.find::<wire::Project>(&format!("projects/{project}/")).await?;
+                project.and_then(|project| project.workspace)
+            }
+            (workspace, _) => workspace.clone(),
+        };
+        let Some(workspace) = workspace.filter(|id| wire::is_plain(id)) else { return Ok(None) };
+        let balance = self
+            .find::<wire::WorkspaceBalance>(&format!("workspaces/{workspace}/balance/"))
+            .await?;
+        let code = balance.and_then(|balance| balance.currency_code);
+        Ok(code.filter(|code| wire::is_plain(code)).map(|code| code.to_uppercase()))
+    }
+
+    /// Reads every page of the study's list, or fails. It never returns a part of the list.
     pub async fn submissions(&self, study: &ProlificId) -> Result<Vec<Reported>> {
-        let mut url = self.url("submissions/");
-        url.query_pairs_mut().extend_pairs([
-            ("study", study.as_str()),
-            ("page", "1"),
-            ("page_size", PAGE_SIZE),
-        ]);
-        let (mut reports, mut asked) = (Vec::new(), HashSet::new());
-        while asked.len() < MAX_PAGES && asked.insert(url.clone()) {
-            let page: wire::Page = match self.read(url.clone()).await {
+        let numbered = |number: usize| format!("page={number}&page_size={PAGE_SIZE}");
+        let mut query = numbered(1);
+        let mut ids = HashSet::new();
+        let mut reports = Vec::new();
+        for number in 1..=MAX_PAGES {
+            let page: wire::Page = match self.read(self.page_url(study, &query)).await {
                 // A full last page may link to one past the end.
-                Err(failure) if failure.is_not_found() && asked.len() > 1 => return Ok(reports),
+                Err(failure) if failure.is_not_found() && number > 1 => return Ok(reports),
                 page => page?,
             };
-            let next = page
-                .next()
-                .map(|href| url.join(href))
-                .transpose()
-                .map_err(|_| Failure::Unreadable)?;
-            reports.extend(page.results.into_iter().filter_map(|row| row.reported(Some(study))));
+            let next = match page.next() {
+                // Only the link's query is used, so that the token goes to no other host.
+                Next::At(href) => {
+                    Some(href.split_once('?').ok_or(Failure::Unreadable)?.1.to_owned())
+                }
+                Next::NotSaid => Some(numbered(number + 1)),
+                Next::None => None,
+            };
+            if page.results.is_empty() {
+                return Ok(reports);
+            }
+            let new_rows: Vec<_> =
+                page.results.into_iter().filter(|row| ids.insert(row.id.clone())).collect();
+            if new_rows.is_empty() && next.is_some() {
+                // The pages go round in a circle. Only a list of less than one page is surely whole.
+                return if ids.len() < DEFAULT_PAGE_SIZE {
+                    Ok(reports)
+                } else {
+                    Err(Failure::Unreadable)
+                };
+            }
+            reports.extend(new_rows.into_iter().filter_map(|row| row.reported(Some(study))));
             let Some(next) = next else { return Ok(reports) };
-            // Only its query, so that the token goes to no other host. Without a study in it, the
-            // list would be that of the whole account.
-            let query = next.query_pairs().filter(|(name, _)| name != "study");
-            url.query_pairs_mut().clear().append_pair("study", study.as_str()).extend_pairs(query);
+            query = next;
         }
         Err(Failure::Unreadable)
     }
 
-    /// Asks once, and not for long. `None` if Prolific knows no such submission.
+    /// Without the study in its query, the list would be that of the whole account.
+    fn page_url(&self, study: &ProlificId, query: &str) -> Url {
+        let others = form_urlencoded::parse(query.as_bytes()).filter(|(name, _)| name != "study");
+        let mut url = self.url("submissions/");
+        url.query_pairs_mut().append_pair("study", study.as_str()).extend_pairs(others);
+        url
+    }
+
+    /// Reads one submission, which alone is sure to list its bonuses. Returns `None` if Prolific
+    /// knows no such submission.
+    pub async fn submission(&self, id: &ProlificId) -> Result<Option<Reported>> {
+        let row = self.find::<wire::Row>(&format!("submissions/{id}/")).await?;
+        row.map(|row| row.reported(None).ok_or(Failure::Unreadable)).transpose()
+    }
+
+    /// Does the same for a worker who is waiting, so it asks once and not for long.
     pub async fn arrival(&self, submission: &ProlificId) -> Result<Option<Reported>> {
         let request = self.http.get(self.url(&format!("submissions/{submission}/")));
         match self.send(request.timeout(self.patience.arrival_timeout)).await {
-            Err(failure) if failure.is_not_found() => Ok(None),
+            Err(failure) if failure.is_denial() => Ok(None),
             body => parse::<wire::Row>(&body?)?.reported(None).map(Some).ok_or(Failure::Unreadable),
         }
     }
 
-    /// Prolific carries it out in the background.
+    /// Takes up to [`MAX_APPROVALS`] submissions. Prolific only queues their approval.
     pub async fn approve(&self, submissions: &[&ProlificId]) -> Result<()> {
-        for chunk in submissions.chunks(MAX_APPROVALS) {
-            let ids: Vec<_> = chunk.iter().map(|id| id.as_str()).collect();
-            self.write("submissions/bulk-approve/", &json!({ "submission_ids": ids })).await?;
-        }
-        Ok(())
+        let ids: Vec<_> = submissions.iter().map(|id| id.as_str()).collect();
+        self.write("submissions/bulk-approve/", &json!({ "submission_ids": ids })).await.map(drop)
     }
 
     /// Pays nothing. Also returns Prolific's sum without fees, if it gave one.
@@ -164,23 +229,39 @@ impl Client {
         url
     }
 
+    /// Returns `None` if the token's account has no such thing.
+    async fn find<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
+        match self.read(self.url(path)).await {
+            Err(failure) if failure.is_denial() => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
     async fn read<T: DeserializeOwned>(&self, url: Url) -> Result<T> {
+        let deadline = Instant::now() + self.patience.timeout;
         let mut attempt = 1;
         loop {
-            match self.send(self.http.get(url.clone())).await {
-                Err(failure) if failure.may_pass() && attempt < READ_ATTEMPTS => {
-                    let pause = self.patience.first_pause * (1 << (attempt - 1));
-                    tokio::time::sleep(pause.max(failure.retry_after()).min(LONGEST_PAUSE)).await;
-                }
-                body => return parse(&body?),
+            let failure = match self.send(self.http.get(url.clone())).await {
+                Ok(body) => return parse(&body),
+                Err(failure) => failure,
+            };
+            let pause = self.patience.first_pause * (1 << (attempt - 1));
+            let retry_at = Instant::now() + pause.max(failure.retry_after()).min(LONGEST_PAUSE);
+            if !failure.may_pass() || attempt == READ_ATTEMPTS || retry_at >= deadline {
+                return Err(failure);
             }
+            tokio::time::sleep_until(retry_at).await;
             attempt += 1;
         }
     }
 
     async fn write(&self, path: &str, body: &Value) -> Result<String> {
-        let request = self.http.post(self.url(path)).header(CONTENT_TYPE, "application/json");
-        self.send(request.body(body.to_string())).await
+        self.send_json(Method::POST, path, body).await
+    }
+
+    async fn send_json(&self, method: Method, path: &str, body: &Value) -> Result<String> {
+        let request = self.http.request(method, self.url(path));
+        self.send(request.header(CONTENT_TYPE, "application/json").body(body.to_string())).await
     }
 
     async fn send(&self, request: RequestBuilder) -> Result<String> {

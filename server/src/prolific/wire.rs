@@ -5,57 +5,70 @@ use std::time::Duration;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tacit_app::domain::ledger::Quote;
+use tacit_app::domain::listing::Listing;
 use tacit_app::domain::money::Money;
 use tacit_app::domain::parse;
-use tacit_app::domain::prolific::{OnProlific, ProlificId, ProlificStatus, Reported};
+use tacit_app::domain::prolific::{ProlificId, ProlificStatus, Reported};
 use tacit_app::domain::study::Settings;
 
-/// A study as it is to be made on Prolific.
-pub struct Draft {
-    pub settings: Settings,
-    pub url: String,
+/// What a study offers to workers, as it is to stand on Prolific.
+pub struct Offer<'a> {
+    pub settings: &'a Settings,
     pub places: usize,
 }
 
-impl Draft {
-    pub(super) fn json(&self) -> Value {
-        let Settings {
-            title,
-            slug,
-            terms,
-            completion_code,
-            no_consent_code,
-            images_per_worker,
-            ..
-        } = &self.settings;
-        let minutes = terms.estimate.as_secs().div_ceil(60);
+impl Offer<'_> {
+    /// `url` is the link that workers follow.
+    pub(super) fn new_study(&self, url: &str) -> Value {
+        let photos = self.settings.images_per_worker;
+        let mut study = self.terms();
+        study["name"] = self.settings.title.as_str().into();
+        study["internal_name"] = self.settings.slug.as_str().into();
+        study["description"] =
+            format!("You will look at up to {photos} photos and write a description of each.")
+                .into();
+        study["external_study_url"] = url.into();
+        study["prolific_id_option"] = "url_parameters".into();
+        study["completion_codes"] = self.codes();
+        study
+    }
+
+    /// Leaves alone what the researcher may have edited on Prolific, such as the description. Their
+    /// own codes go only if one of ours is missing, because the list is replaced whole.
+    pub(super) fn changes_to(&self, draft: &Listing) -> Value {
+        let mut changes = self.terms();
+        if draft.missing_code(self.settings).is_some() {
+            changes["completion_codes"] = self.codes();
+        }
+        changes
+    }
+
+    fn terms(&self) -> Value {
+        let terms = self.settings.terms;
+        let minutes = terms.listed_minutes();
         // Prolific's least, or else time enough to earn the whole bonus without timing out.
         let least = 2 + 2 * minutes + (4 * minutes).isqrt() + 1;
         let paid_for =
             minutes + (60 * terms.bonus_cap.0).checked_div(terms.hourly_rate.0).unwrap_or(0);
-        let codes = [
-            (completion_code, "COMPLETED", "MANUALLY_REVIEW"),
-            (no_consent_code, "NO_CONSENT", "REQUEST_RETURN"),
-        ];
-        let codes = codes.into_iter().filter_map(|(code, kind, action)| {
-            let mut action = json!({ "action": action });
-            if kind == "NO_CONSENT" {
-                action["return_reason"] = "You did not consent to take part.".into();
-            }
-            Some(json!({ "code": code.as_ref()?.to_string(), "code_type": kind, "actions": [action] }))
-        });
         json!({
-            "name": title,
-            "internal_name": slug.as_str(),
-            "description": format!("You will look at up to {images_per_worker} photos and write a description of each."),
-            "external_study_url": self.url,
-            "prolific_id_option": "url_parameters",
             "total_available_places": self.places,
             "estimated_completion_time": minutes,
             "maximum_allowed_time": least.max(paid_for.min(4 * least)),
             "reward": terms.base().0,
-            "completion_codes": codes.collect::<Vec<_>>(),
         })
+    }
+
+    fn codes(&self) -> Value {
+        let review = json!({ "action": "MANUALLY_REVIEW" });
+        let give_back = json!({ "action": "REQUEST_RETURN", "return_reason": "You did not consent to take part." });
+        let codes = [
+            (&self.settings.completion_code, "COMPLETED", review),
+            (&self.settings.no_consent_code, "NO_CONSENT", give_back),
+        ];
+        let codes = codes.into_iter().filter_map(|(code, kind, action)| {
+            Some(json!({ "code": code.as_ref()?.to_string(), "code_type": kind, "actions": [action] }))
+        });
+        codes.collect()
     }
 }
 
@@ -65,25 +78,77 @@ pub(super) struct Created {
 }
 
 #[derive(Deserialize)]
+pub(super) struct Study {
+    status: String,
+    reward: f64,
+    total_available_places: usize,
+    estimated_completion_time: usize,
+    completion_codes: Option<Vec<Code>>,
+    pub project: Option<String>,
+    pub workspace: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Code {
+    code: Option<String>,
+}
+
+impl Study {
+    pub fn listing(self, id: &ProlificId, currency: Option<String>) -> Listing {
+        let codes = self.completion_codes.into_iter().flatten();
+        Listing {
+            id: id.clone(),
+            is_draft: self.status == "UNPUBLISHED",
+            reward: cents(self.reward),
+            places: self.total_available_places,
+            minutes: self.estimated_completion_time,
+            codes: codes.filter_map(|entry| entry.code?.parse().ok()).collect(),
+            currency,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+pub(super) struct Project {
+    pub workspace: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct WorkspaceBalance {
+    pub currency_code: Option<String>,
+}
+
+#[derive(Deserialize)]
 pub(super) struct Page {
     pub results: Vec<Row>,
     #[serde(default, rename = "_links")]
     links: Value,
 }
 
+/// What a page says about the one after it.
+pub(super) enum Next<'a> {
+    At(&'a str),
+    None,
+    NotSaid,
+}
+
 impl Page {
-    pub fn next(&self) -> Option<&str> {
-        self.links["next"]["href"].as_str()
+    pub fn next(&self) -> Next<'_> {
+        match self.links.get("next") {
+            Some(next) => next["href"].as_str().map_or(Next::None, Next::At),
+            None => Next::NotSaid,
+        }
     }
 }
 
 /// A submission. A list names some of its fields in one way, and a single one in another.
 #[derive(Deserialize)]
 pub(super) struct Row {
-    id: String,
+    pub id: String,
     participant_id: Option<String>,
     participant: Option<String>,
     study_id: Option<String>,
+    parent_study_id: Option<String>,
     status: String,
     study_code: Option<String>,
     entered_code: Option<String>,
@@ -94,22 +159,18 @@ pub(super) struct Row {
 impl Row {
     /// `None` for a preview, whose ids have another shape.
     pub fn reported(self, study: Option<&ProlificId>) -> Option<Reported> {
-        let view = OnProlific {
-            status: Some(ProlificStatus::named(&self.status).unwrap_or(ProlificStatus::Unknown)),
-            code: self
-                .study_code
-                .or(self.entered_code)
-                .and_then(|code| parse::line(&code, 100).ok()),
-            time: self
-                .time_taken
-                .and_then(|seconds| Duration::try_from_secs_f64(seconds.round()).ok()),
-            bonus: self.bonus_payments.into_iter().flatten().map(cents).sum(),
-        };
+        let code = self.study_code.or(self.entered_code);
         Some(Reported {
             submission: self.id.parse().ok()?,
             participant: self.participant_id.or(self.participant)?.parse().ok()?,
             study: study.cloned().or_else(|| self.study_id?.parse().ok()),
-            view,
+            parent_study: self.parent_study_id.and_then(|id| id.parse().ok()),
+            status: ProlificStatus::named(&self.status),
+            code: code.and_then(|code| parse::line(&code, 100).ok()),
+            time: self
+                .time_taken
+                .and_then(|seconds| Duration::try_from_secs_f64(seconds.round()).ok()),
+            bonus: self.bonus_payments.map(|payments| payments.into_iter().map(cents).sum()),
         })
     }
 }
@@ -124,12 +185,15 @@ pub(super) struct Quoted {
 impl Quoted {
     /// `None` if its id could not stand in an address.
     pub fn checked(self) -> Option<(Quote, Option<Money>)> {
-        let is_plain = !self.id.is_empty()
-            && self.id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-        is_plain.then(|| {
+        is_plain(&self.id).then(|| {
             (Quote { id: self.id, total: cents(self.total_amount) }, self.amount.map(cents))
         })
     }
+}
+
+/// Whether an id from Prolific can stand in an address as it is.
+pub(super) fn is_plain(id: &str) -> bool {
+    !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
 }
 
 #[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "the cast saturates")]

@@ -30,23 +30,41 @@ pub async fn erase(
     core.db.flush_log().await.map_err(Error::after("the participant is erased"))
 }
 
-/// `typed` must be the study's short name.
-pub async fn purge_ids(core: &Core, actor: &Actor, study: &Study, typed: &str) -> Result<()> {
-    confirm(typed, study.settings.slug.as_str())?;
+/// What a researcher says before a purge or a deletion.
+#[derive(Clone, Copy, Debug)]
+pub struct Confirmation<'a> {
+    /// It must be the study's short name.
+    pub typed: &'a str,
+    /// Finishers whom Tacit has not seen approved have been dealt with in some other way.
+    pub despite_unapproved: bool,
+}
+
+pub async fn purge_ids(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    confirmation: Confirmation<'_>,
+) -> Result<()> {
+    confirm(confirmation.typed, study.settings.slug.as_str())?;
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
     if study.state != StudyState::Closed {
         return Err(Error::refused("close the study first"));
     }
-    require_settled(core, &mut tx, &study).await?;
+    require_ids_unneeded(core, &mut tx, &study, confirmation).await?;
     let purged = erasure::purge_ids(&mut tx, study.id).await?;
     let action = format!("Purged the Prolific ids of {purged} of its submissions");
     changes::commit(core, tx, actor, Some(&study), action).await?;
     core.db.flush_log().await.map_err(Error::after("the ids are purged"))
 }
 
-/// Refuses to destroy what it takes to pay someone.
-pub(super) async fn require_settled(core: &Core, tx: &mut Tx, study: &Study) -> Result<()> {
+/// Refuses to destroy the ids that it takes to pay someone, or to turn them away from another study.
+pub(super) async fn require_ids_unneeded(
+    core: &Core,
+    tx: &mut Tx,
+    study: &Study,
+    confirmation: Confirmation<'_>,
+) -> Result<()> {
     let live_since = study.live_since(core.clock.now());
     let working = submissions::count(tx, study.id, live_since, Filter::Working).await?;
     if working > 0 {
@@ -63,11 +81,37 @@ pub(super) async fn require_settled(core: &Core, tx: &mut Tx, study: &Study) -> 
             payment.state()
         )));
     }
-    match payroll.due().count() {
-        0 => Ok(()),
-        due => Err(Error::refused(format!(
+    if let due @ 1.. = payroll.due().count() {
+        return Err(Error::refused(format!(
             "a bonus is due to {}; pay it, or set it to 0, first",
             plural(due, "worker")
+        )));
+    }
+    if let (unapproved @ 1.., false) =
+        (payroll.undecided().count(), confirmation.despite_unapproved)
+    {
+        return Err(Error::refused(format!(
+            "{} may still await approval on Prolific. Approve them, and then sync or import Prolific’s export. If they have been dealt with, say so (on the command line, with --despite-unapproved)",
+            plural(unapproved, "finisher")
+        )));
+    }
+    if payroll.submissions.iter().any(|submission| submission.participant_id.is_some()) {
+        require_not_excluded(tx, study).await?;
+    }
+    Ok(())
+}
+
+async fn require_not_excluded(tx: &mut Tx, study: &Study) -> Result<()> {
+    let relies_on_it = |other: &&Study| {
+        other.id != study.id
+            && other.state != StudyState::Closed
+            && other.settings.exclude_participants_of.contains(&study.settings.slug)
+    };
+    match studies::all(tx).await?.iter().find(relies_on_it) {
+        Some(other) => Err(Error::refused(format!(
+            "“{}” turns away this study’s participants, and could no longer tell who they are. Close it first, or take this study out of its settings",
+            other.settings.slug
         ))),
+        None => Ok(()),
     }
 }

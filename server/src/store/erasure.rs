@@ -1,9 +1,10 @@
 //! Removing what identifies participants, and what they wrote.
 
 use tacit_app::domain::id::{StudyId, SubmissionId};
+use tacit_app::domain::prolific::without_ids;
 use tacit_app::domain::submission::Status;
 
-use super::db::{Row, sql};
+use super::db::{Row, params, sql, with_rows};
 use super::{Result, Tx, batches, summaries};
 
 /// Leaves the ids, the terms, the consent and the times. Hits and labels go with the captions.
@@ -23,71 +24,56 @@ pub async fn erase(tx: &mut Tx, id: SubmissionId) -> Result<()> {
     sql!("DELETE FROM captions WHERE submission_id = $1", id).run(tx).await.map(drop)
 }
 
+/// The text that people type: each table and column, and which of its rows belong to the study `$1`.
+/// Workers often sign what they write with their id, and researchers quote ids in their notes.
+const TYPED_TEXT: [(&str, &str, &str); 7] = [
+    ("captions", "text", "condition_id IN (SELECT id FROM conditions WHERE study_id = $1)"),
+    (
+        "earlier_texts",
+        "text",
+        "caption_id IN (SELECT c.id FROM captions c JOIN conditions k ON k.id = c.condition_id WHERE k.study_id = $1)",
+    ),
+    ("submissions", "comment", "study_id = $1"),
+    ("submissions", "exclusion_reason", "study_id = $1"),
+    ("submissions", "grant_reason", "study_id = $1"),
+    ("payment_events", "note", "payment_id IN (SELECT id FROM payments WHERE study_id = $1)"),
+    ("labels", "note", "hit_id IN (SELECT id FROM hits WHERE study_id = $1)"),
+];
+
 /// Returns the number of submissions that had ids.
 pub async fn purge_ids(tx: &mut Tx, study: StudyId) -> Result<u64> {
-    // Workers often sign what they write with their id, and researchers quote it.
-    let without_ids = |column: &str| {
-        let ids = ["s.participant_id", "s.prolific_submission_id"].into_iter();
-        ids.fold(column.to_owned(), |text, id| {
-            format!("REPLACE(REPLACE({text}, {id}, '[id]'), UPPER({id}), '[id]')")
-        })
-    };
-    let [caption, earlier, comment, reason, grant] =
-        ["captions.text", "earlier_texts.text", "comment", "exclusion_reason", "grant_reason"]
-            .map(without_ids);
-    sql!(
-        "UPDATE captions SET text = {caption} FROM submissions s
-         WHERE s.id = captions.submission_id AND s.study_id = $1 AND captions.text <> {caption}",
+    let ids = sql!(
+        "SELECT participant_id FROM submissions WHERE study_id = $1 AND participant_id IS NOT NULL
+         UNION SELECT prolific_submission_id FROM submissions WHERE study_id = $1 AND participant_id IS NOT NULL
+         UNION SELECT prolific_id FROM unknown_submissions WHERE study_id = $1",
         study,
-    )
-    .run(tx)
-    .await?;
-    sql!(
-        "UPDATE earlier_texts SET text = {earlier}
-         FROM captions c JOIN submissions s ON s.id = c.submission_id
-         WHERE c.id = earlier_texts.caption_id AND s.study_id = $1 AND earlier_texts.text <> {earlier}",
-        study,
-    ).run(tx).await?;
-    purge_payment_notes(tx, study).await?;
+    );
+    let ids = ids.all(tx, Row::first).await?.into_iter().collect();
+    for (table, column, of_study) in TYPED_TEXT {
+        let mut changed = Vec::new();
+        let collect = |row: &Row| {
+            if let Some(text) = without_ids(&row.get::<String>(column)?, &ids) {
+                changed.push(params![row.get::<i64>("id")?, text]);
+            }
+            Ok(())
+        };
+        sql!("SELECT id, {column} FROM {table} WHERE {of_study} AND {column} IS NOT NULL", study)
+            .each(tx, collect)
+            .await?;
+        let update = format!("UPDATE {table} SET {column} = column2 FROM (");
+        with_rows(tx, &update, ") AS v WHERE id = column1", changed).await?;
+    }
     sql!("DELETE FROM unknown_submissions WHERE study_id = $1", study).run(tx).await?;
     sql!("UPDATE imported_workers SET name_digest = NULL WHERE study_id = $1", study)
         .run(tx)
         .await?;
     sql!("UPDATE studies SET is_purged = TRUE WHERE id = $1", study).change_one(tx).await?;
     sql!(
-        "UPDATE submissions AS s SET comment = {comment}, exclusion_reason = {reason},
-           grant_reason = {grant}, prolific_code = NULL,
+        "UPDATE submissions SET prolific_code = NULL,
            participant_id = NULL, prolific_submission_id = NULL, prolific_study_id = NULL
          WHERE study_id = $1 AND participant_id IS NOT NULL",
         study,
     )
     .run(tx)
     .await
-}
-
-/// One note may quote the ids of many submissions.
-async fn purge_payment_notes(tx: &mut Tx, study: StudyId) -> Result<()> {
-    let ids: Vec<String> = sql!(
-        "SELECT participant_id FROM submissions WHERE study_id = $1 AND participant_id IS NOT NULL
-         UNION SELECT prolific_submission_id FROM submissions WHERE study_id = $1 AND participant_id IS NOT NULL",
-        study,
-    )
-    .all(tx, Row::first)
-    .await?;
-    let notes: Vec<(i64, String)> = sql!(
-        "SELECT e.id, e.note FROM payments p JOIN payment_events e ON e.payment_id = p.id
-         WHERE p.study_id = $1 AND e.note IS NOT NULL",
-        study,
-    )
-    .all(tx, |row| Ok((row.get("id")?, row.get("note")?)))
-    .await?;
-    for (event, note) in notes {
-        let note = ids
-            .iter()
-            .fold(note, |note, id| note.replace(id, "[id]").replace(&id.to_uppercase(), "[id]"));
-        sql!("UPDATE payment_events SET note = $2 WHERE id = $1", event, note)
-            .change_one(tx)
-            .await?;
-    }
-    Ok(())
 }

@@ -17,6 +17,8 @@ pub mod imported;
 pub mod labels;
 pub mod ledger;
 pub mod lexicons;
+pub mod listings;
+pub mod mismatches;
 pub mod photos;
 pub mod prolific;
 pub mod queue;

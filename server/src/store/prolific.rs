@@ -5,12 +5,13 @@ use tacit_app::domain::id::{StudyId, SubmissionId};
 use tacit_app::domain::payroll::Link;
 use tacit_app::domain::prolific::{OnProlific, ProlificId};
 
-use super::db::{Row, sql};
+use super::db::{Row, params, sql, with_rows};
 use super::{Conn, Result, Tx};
 
 /// A worker can put any study id into their link, so only the commonest are asked for.
 const MAX_STUDY_IDS: usize = 20;
 
+/// A reward that came from another of Prolific's studies is forgotten.
 pub async fn set_view(
     tx: &mut Tx,
     id: SubmissionId,
@@ -19,7 +20,8 @@ pub async fn set_view(
 ) -> Result<()> {
     sql!(
         "UPDATE submissions SET prolific_status = $2, prolific_code = $3, prolific_seconds = $4,
-           prolific_bonus = $5, prolific_study_id = $6
+           prolific_bonus = $5, prolific_study_id = $6,
+           prolific_reward = CASE WHEN prolific_study_id = $6 THEN prolific_reward END
          WHERE id = $1",
         id,
         view.status,
@@ -32,32 +34,15 @@ pub async fn set_view(
     .await
 }
 
-/// Remembers a submission that is not here while it `awaits_review`, and otherwise forgets it.
-pub async fn set_unknown(
+/// `None` takes back a request that Prolific has refused.
+pub async fn set_approval_asked(
     tx: &mut Tx,
-    study: StudyId,
-    id: &ProlificId,
-    awaits_review: bool,
+    ids: &[SubmissionId],
+    at: Option<Timestamp>,
 ) -> Result<()> {
-    let query = if awaits_review {
-        sql!(
-            "INSERT INTO unknown_submissions (study_id, prolific_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
-            study,
-            id
-        )
-    } else {
-        sql!("DELETE FROM unknown_submissions WHERE study_id = $1 AND prolific_id = $2", study, id)
-    };
-    query.run(tx).await.map(drop)
-}
-
-pub async fn unknown(conn: &mut Conn, study: StudyId) -> Result<Vec<ProlificId>> {
-    sql!(
-        "SELECT prolific_id FROM unknown_submissions WHERE study_id = $1 ORDER BY prolific_id",
-        study,
-    )
-    .all(conn, Row::first)
-    .await
+    let update = "UPDATE submissions SET approval_asked_at = column2 FROM (";
+    let rows = ids.iter().map(|id| params![id, at]).collect();
+    with_rows(tx, update, ") AS v WHERE id = column1", rows).await
 }
 
 /// Those under which the study's workers arrived.
@@ -72,20 +57,16 @@ pub async fn study_ids(conn: &mut Conn, study: StudyId) -> Result<Vec<ProlificId
 }
 
 pub async fn link(conn: &mut Conn, study: StudyId) -> Result<Link> {
-    sql!("SELECT prolific_draft_id, synced_at, sync_failure FROM studies WHERE id = $1", study)
+    sql!("SELECT * FROM studies WHERE id = $1", study)
         .one(conn, |row| {
             Ok(Link {
                 draft: row.get("prolific_draft_id")?,
+                draft_asked_at: row.get("draft_asked_at")?,
+                is_draft_stale: row.get("is_draft_stale")?,
                 synced_at: row.get("synced_at")?,
                 failure: row.get("sync_failure")?,
             })
         })
-        .await
-}
-
-pub async fn set_draft(tx: &mut Tx, study: StudyId, draft: &ProlificId) -> Result<()> {
-    sql!("UPDATE studies SET prolific_draft_id = $2 WHERE id = $1", study, draft)
-        .change_one(tx)
         .await
 }
 

@@ -21,7 +21,8 @@ const SUBMISSIONS: &str = "SELECT s.id, s.participant_id, s.prolific_submission_
         s.last_seen_at, s.finished_at, s.seconds, s.time_source, s.estimate_seconds, s.hourly_rate,
         s.currency, s.bonus_cap, s.pasted_percent, s.signals, s.reported_photos, s.exclusion_reason,
         s.comment, s.prolific_study_id, s.prolific_status, s.prolific_code, s.prolific_seconds,
-    s.prolific_bonus, s.granted_bonus, s.grant_reason, s.grant_is_early,
+    s.prolific_bonus, s.granted_bonus, s.grant_reason, s.grant_is_early, s.prolific_reward,
+    s.approval_asked_at,
     (SELECT CAST(SUM(l.amount + l.adopted) AS BIGINT)
      FROM payment_lines l JOIN payments p ON p.id = l.payment_id
      WHERE l.submission_id = s.id AND p.state = 'paid') AS recorded,
@@ -63,6 +64,8 @@ fn submission(row: &Row) -> Result<Submission> {
             time: row.get("prolific_seconds")?,
             bonus: row.get("prolific_bonus")?,
         },
+        prolific_reward: row.get("prolific_reward")?,
+        approval_asked_at: row.get("approval_asked_at")?,
         grant: grant.map(|(amount, reason)| Grant { amount, reason, is_early }),
         recorded: row.get::<Option<_>>("recorded")?.unwrap_or_default(),
         held: row.get::<Option<_>>("held")?.unwrap_or_default(),

@@ -132,8 +132,11 @@ pub async fn insert(tx: &mut Tx, new: &NewWork<'_>, now: Timestamp) -> Result<Su
     sql!(
         "INSERT INTO submissions (token, study_id, condition_id, batch_id, placement, status,
              participant_id, prolific_submission_id, prolific_study_id, device, consent_digest,
-             estimate_seconds, hourly_rate, currency, bonus_cap, consented_at, last_seen_at)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $16)
+             estimate_seconds, hourly_rate, currency, bonus_cap, consented_at, last_seen_at,
+             prolific_reward)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $16,
+             (SELECT reward FROM prolific_listings
+              WHERE study_id = $2 AND prolific_id = $9 AND COALESCE(currency, $14) = $14))
          RETURNING id",
         new.token,
         new.study.id,

@@ -194,7 +194,10 @@ impl Settings {
         let doubled = reader.required(Setting::DoubleLabelPercent, percent);
         let sampled = reader.required(Setting::MissSamplePercent, percent);
 
-        if no_consent_code.is_some() && no_consent_code == completion_code {
+        let codes = Option::zip(no_consent_code.as_ref(), completion_code.as_ref());
+        if codes
+            .is_some_and(|(declined, completed)| CompletionCode::reads_like(declined, completed))
+        {
             reader.reject(Setting::NoConsentCode, "this must differ from the completion code");
         }
         reader.finish(|| {

@@ -1,5 +1,7 @@
 //! The checklist on a study's first page.
 
+use std::time::Duration;
+
 use leptos::prelude::*;
 
 use super::NO_VALUE;
@@ -17,9 +19,13 @@ pub(super) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
         let fix = match warning {
             Warning::NoImages => Some((routes::upload_to(&settings.image_set), "Upload photos")),
             Warning::NoConditions => Some((routes::NEW_CONDITION.path(slug), "Add a condition")),
-            Warning::NoCode | Warning::LowPay(_) | Warning::NoContact | Warning::AbandonedEarly => {
-                Some((routes::SETTINGS.path(slug), "Change the settings"))
-            }
+            Warning::OnProlific(_) => Some((routes::PAY.path(slug), "See the pay")),
+            Warning::NoCode
+            | Warning::LowPay(_)
+            | Warning::RoundedEstimate { .. }
+            | Warning::NotExcluded(_)
+            | Warning::NoContact
+            | Warning::AbandonedEarly => Some((routes::SETTINGS.path(slug), "Change the settings")),
             Warning::MentionsBonus(_)
             | Warning::NoToken
             | Warning::SetHasGrown
@@ -66,7 +72,7 @@ pub(super) fn for_prolific(list: &Checklist, settings: &Settings, url: &str) -> 
         <p><code class="copy">{url.to_owned()}</code></p>
         <dl class="facts narrow-column">
             {fact("Places", grouped(list.workers))}
-            {fact("Estimated time", duration::in_words(terms.estimate))}
+            {fact("Estimated time", duration::in_words(Duration::from_mins(terms.listed_minutes())))}
             {fact("Reward", terms.currency.format(terms.base()))}
             {fact("Completion code", view! { <code>{code}</code> })}
         </dl>

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 
+use crate::components::notice::Notice;
 use crate::components::parts::badge;
 use crate::components::shell::{Assets, Page};
 use crate::domain::account::{Role, User};
@@ -12,6 +13,8 @@ use crate::routes::{self, Route};
 #[derive(Clone, Debug)]
 pub struct Frame {
     pub user: User,
+    /// What their last action did. A study's pages show it.
+    pub notice: Option<Notice>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -118,6 +121,7 @@ impl Frame {
                 {study.is_archived.then(|| badge("plain", "archived"))}
             </div>
             <nav class="tabs" aria-label="Study">{tabs.collect_view()}</nav>
+            {self.notice.as_ref().map(Notice::view)}
             {body.into_any()}
         };
         self.page(Section::Studies, &format!("{tab} · {slug}"), content)

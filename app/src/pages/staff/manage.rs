@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use super::frame::{Frame, Tab};
 use super::new_study::COPY_OF;
 use super::settings::file_form;
-use crate::components::fields::confirmation;
+use crate::components::fields::{checkbox, confirmation};
 use crate::components::notice::refusal;
 use crate::components::parts::post_button;
 use crate::components::shell::Page;
@@ -20,12 +20,24 @@ pub fn page(frame: &Frame, study: &Study, error: Option<String>) -> Page {
     } else {
         post_button(action.clone(), ("action", "archive"), "", "Archive")
     };
+    // This is offered only after a refusal, so that nobody ticks it without having read why.
+    let was_refused = error.is_some();
+    let despite_unapproved = move || {
+        was_refused.then(|| {
+            checkbox(
+                "despite_unapproved",
+                "Finishers who seem to await approval have been dealt with",
+                false,
+            )
+        })
+    };
     let purge = if study.is_purged {
         view! { <p class="notice good">"They have been purged."</p> }.into_any()
     } else {
         view! {
             <form method="post" action=action.clone()>
                 {confirmation("confirm_purge", slug.as_str())}
+                {despite_unapproved()}
                 <button class="bad" name="action" value="purge">"Purge Prolific ids"</button>
             </form>
         }
@@ -59,6 +71,7 @@ pub fn page(frame: &Frame, study: &Study, error: Option<String>) -> Page {
                 <h2>"Delete"</h2>
                 <p>"Deletes the study with its captions, labels and pay record. Its images stay. This cannot be undone."</p>
                 {confirmation("confirm_delete", slug.as_str())}
+                {despite_unapproved()}
                 <button class="bad" name="action" value="delete">"Delete the study"</button>
             </form>
         </div>

@@ -12,6 +12,7 @@ pub mod lexicon;
 pub mod log;
 pub mod login;
 pub mod manage;
+mod mismatches;
 pub mod new_study;
 pub mod overview;
 pub mod pay;

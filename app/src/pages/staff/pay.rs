@@ -2,17 +2,18 @@
 
 use leptos::prelude::*;
 
-use super::NO_VALUE;
 use super::frame::{Frame, Tab};
 use super::payment::state_badge;
 use super::submissions::{status_badge, time};
-use crate::components::fields::{Field, upload_form};
-use crate::components::notice::{self, refusal};
+use super::{NO_VALUE, mismatches};
+use crate::components::fields::{Field, checkbox, upload_form};
+use crate::components::notice::refusal;
 use crate::components::parts::{Paging, badge, moment, post_button, stat};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::domain::ledger::{Balance, Payment};
 use crate::domain::limit::TABLE_FILE;
+use crate::domain::listing::Difference;
 use crate::domain::money::Money;
 use crate::domain::payroll::Payroll;
 use crate::domain::prolific::ProlificStatus;
@@ -23,7 +24,6 @@ use crate::domain::{Timestamp, duration};
 use crate::routes;
 
 const PER_PAGE: usize = 100;
-const MAX_LISTED: usize = 200;
 
 pub struct PayPage {
     pub study: Study,
@@ -31,8 +31,8 @@ pub struct PayPage {
     pub has_token: bool,
     pub page: Option<usize>,
     pub now: Timestamp,
-    /// What the last action did, or why it was refused.
-    pub outcome: Option<Result<&'static str, String>>,
+    pub differences: Vec<Difference>,
+    pub error: Option<String>,
     /// What was typed as paid lines.
     pub lines: String,
 }
@@ -40,7 +40,8 @@ pub struct PayPage {
 impl PayPage {
     pub fn page(self, frame: &Frame) -> Page {
         let body = view! {
-            {notice::outcome(self.outcome.clone())}
+            {refusal(self.error.clone())}
+            {self.differences.iter().map(|difference| view! { <p class="notice warn">{difference.to_string()}</p> }).collect_view()}
             {self.open_payments()}
             {self.totals()}
             <div class="steps">
@@ -48,7 +49,7 @@ impl PayPage {
                 <section class="card"><h2>"2. Approve"</h2>{self.approval()}</section>
                 <section class="card"><h2>"3. Bonuses"</h2>{self.bonuses()}</section>
             </div>
-            {self.mismatches()}
+            {mismatches::tables(&self.study, &self.payroll)}
             {self.rates()}
             {self.submissions()}
             {self.ledger()}
@@ -127,12 +128,22 @@ impl PayPage {
     fn approval(&self) -> AnyView {
         let slug = &self.study.settings.slug;
         let count = self.payroll.to_approve().count();
-        if count == 0 {
-            return view! { <p>"Nobody is waiting for approval."</p> }.into_any();
-        }
-        view! {
+        let undecided = self.payroll.undecided().count();
+        let queued = self
+            .payroll
+            .undecided()
+            .filter(|finisher| self.payroll.is_being_approved(finisher))
+            .count();
+        let others = undecided - count - queued;
+        let list = view! {
             <p>{format!("{} to approve: all who finished, surplus and excluded too.", plural(count, "submission"))}</p>
-            <a class="button" href=routes::APPROVE.path(slug)>"See the list"</a>
+            <p><a class="button" href=routes::APPROVE.path(slug)>"See the list"</a></p>
+        };
+        view! {
+            {(undecided == 0).then(|| view! { <p>"Nobody is waiting for approval."</p> })}
+            {(count > 0).then_some(list)}
+            {(queued > 0).then(|| view! { <p>{format!("Prolific has been asked to approve {}, and does not show it yet.", plural(queued, "submission"))}</p> })}
+            {(others > 0).then(|| view! { <p>{format!("Not yet open for review on Prolific: {}.", plural(others, "finisher"))}</p> })}
         }
         .into_any()
     }
@@ -157,6 +168,7 @@ impl PayPage {
                 <summary>"Record lines paid some other way"</summary>
                 <form method="post" action=routes::PAY.path(&self.study.settings.slug)>
                     {lines.required().area(3)}
+                    {(!self.lines.is_empty()).then(|| checkbox("again", "These were paid a second time", false))}
                     <button name="action" value="record">"Record as paid"</button>
                 </form>
             </details>
@@ -166,25 +178,6 @@ impl PayPage {
 
     fn worker(&self, submission: &Submission) -> AnyView {
         view! { <a href=routes::SUBMISSION.path(&self.study.settings.slug, submission.id)>{submission.id.pseudonym()}</a> }.into_any()
-    }
-
-    fn mismatches(&self) -> Option<AnyView> {
-        let all: Vec<_> = self.payroll.mismatches(&self.study.settings).collect();
-        let title = format!("Mismatches with Prolific ({})", grouped(all.len()));
-        let rows: Vec<_> = all
-            .into_iter()
-            .take(MAX_LISTED)
-            .map(|(id, submission, mismatch)| {
-                cells![
-                    view! { <code>{id}</code> },
-                    submission.map(|own| self.worker(own)),
-                    mismatch.to_string()
-                ]
-            })
-            .collect();
-        let columns = ["Submission", "Worker", "What differs"].map(Column::text);
-        (!rows.is_empty())
-            .then(|| (view! { <h2>{title}</h2> }, table("Mismatches", columns, rows)).into_any())
     }
 
     fn rates(&self) -> Option<AnyView> {
@@ -230,6 +223,8 @@ impl PayPage {
             let held = (balance.held > Money::ZERO).then(
                 || view! { <small>{format!("{} set aside", self.money(balance.held))}</small> },
             );
+            let shortfall = (submission.shortfall() > Money::ZERO && submission.grant_in_force().is_none())
+                .then(|| view! { <small>{format!("{} of it for the base", self.money(submission.shortfall()))}</small> });
             let whole = submission
                 .elapsed()
                 .map(duration::whole_seconds)
@@ -241,7 +236,7 @@ impl PayPage {
                 time(submission),
                 (whole, there.time.map(|time| view! { <small>{format!("{} on Prolific", duration::short(time))}</small> })),
                 self.money(submission.base()),
-                (mark, self.money(balance.owed)),
+                (mark, self.money(balance.owed), shortfall),
                 self.money(balance.paid()),
                 (self.money(balance.due()), held),
             ]

@@ -52,7 +52,7 @@ impl PayView {
             ]
         };
         let body = view! {
-            {refusal(self.error.clone())}
+            {refusal(self.error.clone().or_else(|| failure(payment)))}
             <div class="heading">
                 <h2>{format!("Payment {}: {} to {}", payment.id, self.money(payment.total()), plural(payment.lines.len(), "worker"))}</h2>
                 {state_badge(payment.state())}
@@ -94,6 +94,16 @@ impl PayView {
         self.study.settings.terms.currency.format(amount)
     }
 
+    fn unknown_currency(&self) -> Option<AnyView> {
+        let listings = &self.payroll.listings;
+        let text = format!(
+            "Prolific has not said which currency your workspace uses. Make sure that it is {}.",
+            self.study.settings.terms.currency
+        );
+        (listings.is_empty() || listings.iter().any(|listing| listing.currency.is_none()))
+            .then(|| view! { <p class="notice warn">{text}</p> }.into_any())
+    }
+
     fn lines(&self, lines: String) -> AnyView {
         let link = |(kind, text): (IdKind, &str)| {
             nav_link(format!("?ids={}", <&str>::from(kind)), text, kind == self.id_kind)
@@ -130,7 +140,8 @@ impl PayView {
                     {fact("Prolific’s fees and tax", self.money(quote.total.less(payment.total())))}
                     {fact("Total", self.money(quote.total))}
                 </dl>
-                <p>"Prolific pays these numbers in your account’s currency. A bonus cannot be taken back."</p>
+                {self.unknown_currency()}
+                <p>"A bonus cannot be taken back."</p>
                 <form method="post" class="actions">
                     <input type="hidden" name="total" value=quote.total.to_string() />
                     <button class="primary" name="action" value="confirm">{format!("Pay {} now", self.money(quote.total))}</button>
@@ -153,7 +164,7 @@ impl PayView {
                 <p>"Its bonuses are due again. If you had already pasted its lines, say so now, before someone pays them a second time."</p>
                 {post_button(routes::PAYMENT.path(&self.study.settings.slug, payment.id), ("action", "paid"), "", "They were paid after all")}
             }.into_any(),
-(PaymentState::Cancelled, _) => return None,
+            (PaymentState::Cancelled, _) => return None,
         };
         Some(view! { <section class="card">{content}</section> }.into_any())
     }
@@ -166,13 +177,25 @@ impl PayView {
         let stale = self.payroll.is_overtaken(payment).then(|| {
             view! { <p class="notice bad">"Some of these are no longer due. Unless you have paid them already, cancel and get new lines."</p> }
         });
+        let unchecked = payment
+            .last()
+            .note
+            .clone()
+            .map(|note| view! { <p class="notice warn" role="alert">{note}</p> });
         view! {
             {stale}
+            {unchecked}
             <p>"Paste these into Prolific’s bulk bonus box, once, and then mark them as paid. Until then nobody else is given them."</p>
             {self.lines(self.payroll.lines_of(payment, self.id_kind))}
         }
         .into_any()
     }
+}
+
+/// Says that the pay call paid nothing, so that nobody takes the page that follows Pay for a receipt.
+fn failure(payment: &Payment) -> Option<String> {
+    let cause = payment.last().note.as_ref().map(|note| format!(" ({note})")).unwrap_or_default();
+    payment.has_failed().then(|| format!("nothing was paid{cause}. These bonuses became due again"))
 }
 
 pub(super) fn state_badge(state: PaymentState) -> AnyView {

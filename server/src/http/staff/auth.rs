@@ -6,6 +6,7 @@ use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
+use tacit_app::components::notice::Notice;
 use tacit_app::domain::account::{Role, User};
 use tacit_app::domain::study::Study;
 use tacit_app::domain::subject::Subject;
@@ -13,6 +14,7 @@ use tacit_app::pages::staff::Frame;
 use tacit_app::routes;
 use tower_sessions::Session;
 
+use super::notices;
 use crate::http::App;
 use crate::http::error::error_page;
 use crate::http::page::see_other;
@@ -22,7 +24,7 @@ use crate::service::{Actor, Core, Error, Result, audits, studies};
 const PASS: &str = "pass";
 
 /// Someone signed in with at least the role `MIN`.
-pub(super) struct Staff<const MIN: u8>(pub Frame);
+pub(super) struct Staff<const MIN: u8>(pub Frame, Session);
 
 pub(super) type Reviewer = Staff<{ Role::Reviewer as u8 }>;
 pub(super) type Researcher = Staff<{ Role::Researcher as u8 }>;
@@ -31,6 +33,11 @@ pub(super) type Admin = Staff<{ Role::Admin as u8 }>;
 impl<const MIN: u8> Staff<MIN> {
     pub fn actor(&self) -> Actor {
         Actor::from(&self.0.user)
+    }
+
+    /// Leads to a page of a study, which then says what was done.
+    pub async fn report(&self, path: &str, notice: Notice) -> Result<Response> {
+        notices::redirect(&self.1, path, notice).await
     }
 }
 
@@ -41,7 +48,13 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
         let session =
             Session::from_request_parts(parts, app).await.map_err(IntoResponse::into_response)?;
         match signed_in(&app.core, &session).await.map_err(IntoResponse::into_response)? {
-            Some(user) if user.role as u8 >= MIN => Ok(Self(Frame { user })),
+            Some(user) if user.role as u8 >= MIN => {
+                // A form that is refused comes back under the same address, and was not done.
+                let notice = notices::asked_for(&session, &parts.uri)
+                    .await
+                    .filter(|_| parts.method == Method::GET);
+                Ok(Self(Frame { user, notice }, session))
+            }
             Some(user) => {
                 let text =
                     format!("a {} cannot open this page. An admin can change your role", user.role);

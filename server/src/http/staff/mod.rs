@@ -11,6 +11,7 @@ mod lexicon;
 mod log;
 mod login;
 mod new_study;
+mod notices;
 mod origin;
 mod pay;
 mod results;

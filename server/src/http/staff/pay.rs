@@ -4,8 +4,9 @@ use axum::Form;
 use axum::extract::{Path, Query, Request, State};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
+use tacit_app::components::notice::Notice;
 use tacit_app::domain::id::PaymentId;
-use tacit_app::domain::ledger::IdKind;
+use tacit_app::domain::ledger::{IdKind, Payment};
 use tacit_app::domain::limit::TABLE_FILE;
 use tacit_app::domain::money::Money;
 use tacit_app::domain::parse;
@@ -15,14 +16,15 @@ use tacit_app::pages::staff::pay::PayPage;
 use tacit_app::pages::staff::payment::PayView;
 use tacit_app::routes;
 
+use super::PageQuery;
 use super::auth::{InStudy, Researcher, WithId};
 use super::upload::Upload;
 use crate::http::App;
 use crate::http::error::refusal;
 use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
-use crate::service::pay::{self, api, statuses};
-use crate::service::{Core, Error, Result};
+use crate::service::pay::{self, api, approvals, listings, mismatches, statuses};
+use crate::service::{Core, Error, Result, studies};
 
 pub(super) fn routes() -> Routes {
     Routes::default()
@@ -35,56 +37,13 @@ pub(super) fn routes() -> Routes {
         .post(routes::APPROVE, approve)
 }
 
-/// What has just been done.
-#[derive(Clone, Copy, Deserialize, strum::Display)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-enum Done {
-    Read,
-    ReadNone,
-    Created,
-    Approved,
-    ApprovedSome,
-}
-
-impl Done {
-    fn message(self) -> &'static str {
-        match self {
-            Self::Read => "The statuses are up to date.",
-            Self::ReadNone => {
-                "None of the submissions that Prolific lists is known here. Is it the right study?"
-            }
-            Self::Created => "The draft is on Prolific. Set its screeners and publish it there.",
-            Self::Approved => "Prolific is approving them. The next sync will show it.",
-            Self::ApprovedSome => {
-                "Prolific is approving those that await review. Others who finished here are left for later: they are still active, timed out or not listed there."
-            }
-        }
-    }
-
-    fn after(summary: statuses::Summary) -> Self {
-        if summary.known == 0 && summary.read > 0 { Self::ReadNone } else { Self::Read }
-    }
-
-    fn path(self, study: &Study) -> String {
-        format!("{}?done={self}", routes::PAY.path(&study.settings.slug))
-    }
-}
-
-#[derive(Deserialize)]
-struct PayQuery {
-    page: Option<usize>,
-    done: Option<Done>,
-}
-
 async fn show(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
-    Query(query): Query<PayQuery>,
+    Query(query): Query<PageQuery>,
 ) -> Result<Response> {
-    let outcome = query.done.map(|done| Ok(done.message()));
-    let pay = PayPage { page: query.page, outcome, ..pay_page(&core, study).await? };
+    let pay = PayPage { page: query.page, ..pay_page(&core, study).await? };
     Ok(page(|| pay.page(&staff.0)))
 }
 
@@ -92,46 +51,76 @@ async fn show(
 #[serde(tag = "action", rename_all = "snake_case")]
 enum Action {
     Reserve,
-    Record { lines: String },
+    Record { lines: String, again: Option<String> },
     Quote,
     Sync,
     Create,
+    Clear(MismatchForm),
+    Reopen(MismatchForm),
+}
+
+#[derive(Deserialize)]
+struct MismatchForm {
+    submission: String,
+    kind: String,
 }
 
 async fn act(
     staff: Researcher,
-    State(App { core, config, .. }): State<App>,
+    State(app): State<App>,
     InStudy(study): InStudy,
     Form(action): Form<Action>,
 ) -> Result<Response> {
-    let (actor, slug) = (staff.actor(), &study.settings.slug);
-    let next = async {
-        let payment = match &action {
-            Action::Reserve => pay::reserve(&core, &actor, &study).await?,
-            Action::Quote => api::quote(&core, &actor, &study).await?,
-            Action::Record { lines } => {
-                let recorded = pay::record(&core, &actor, &study, lines.clone().into()).await?;
-                recorded.ok_or_else(|| Error::refused("there is no line of id,amount"))?
-            }
-            Action::Sync => {
-                return Ok(Done::after(statuses::sync(&core, &actor, &study).await?).path(&study));
-            }
-            Action::Create => {
-                api::create_draft(
-                    &core,
-                    &actor,
-                    &study,
-                    config.public_url.study_link(slug, LINK_TEMPLATE),
-                )
+    let done = carry_out(&staff, &app, &study, &action).await;
+    let lines = if let Action::Record { lines, .. } = action { lines } else { String::new() };
+    or_refusal(&staff, &app.core, study, done, lines).await
+}
+
+async fn carry_out(
+    staff: &Researcher,
+    App { core, config, .. }: &App,
+    study: &Study,
+    action: &Action,
+) -> Result<Response> {
+    let actor = staff.actor();
+    let slug = &study.settings.slug;
+    let go_to = |payment: Payment| see_other(routes::PAYMENT.path(slug, payment.id));
+    let notice = match action {
+        Action::Reserve => return pay::reserve(core, &actor, study).await.map(go_to),
+        Action::Quote => return api::quote(core, &actor, study).await.map(go_to),
+        Action::Record { lines, again } => {
+            let recorded =
+                pay::record(core, &actor, study, lines.clone().into(), again.is_some()).await?;
+            return recorded
+                .map(go_to)
+                .ok_or_else(|| Error::refused("there is no line of id,amount"));
+        }
+        Action::Sync => read_notice(&statuses::sync(core, &actor, study).await?),
+        Action::Create => {
+            let url = config.public_url.study_link(slug, LINK_TEMPLATE);
+            listings::create_draft(core, &actor, study, url).await?;
+            Notice::done("The draft is on Prolific. Set its screeners and publish it there.")
+        }
+        Action::Clear(form) | Action::Reopen(form) => {
+            let is_cleared = matches!(action, Action::Clear(_));
+            let kind = form.kind.parse().map_err(|_| Error::not_found("kind of mismatch"))?;
+            mismatches::set_cleared(core, &actor, study, &form.submission, Some(kind), is_cleared)
                 .await?;
-                return Ok(Done::Created.path(&study));
-            }
-        };
-        Ok(routes::PAYMENT.path(slug, payment.id))
-    }
-    .await;
-    let lines = if let Action::Record { lines } = action { lines } else { String::new() };
-    answer(&staff, &core, study, next, lines).await
+            Notice::done(if is_cleared {
+                "The mismatch is cleared. No payment has changed."
+            } else {
+                "The mismatch is open again."
+            })
+        }
+    };
+    staff.report(&routes::PAY.path(slug), notice).await
+}
+
+fn read_notice(summary: &statuses::Summary) -> Notice {
+    let is_foreign = summary.known == 0 && summary.read > 0;
+    Notice::done(format!("{summary}."))
+        .warning_if(summary.older + summary.not_understood > 0)
+        .with_warnings(is_foreign.then(|| "Is it the right study on Prolific?".into()))
 }
 
 async fn import(
@@ -140,40 +129,41 @@ async fn import(
     InStudy(study): InStudy,
     request: Request,
 ) -> Result<Response> {
-    let next = async {
+    let done = async {
         let file = Upload::read(&core, request, TABLE_FILE).await?.bytes("file")?;
-        Ok(Done::after(statuses::import(&core, &staff.actor(), &study, file).await?).path(&study))
+        let summary = statuses::import(&core, &staff.actor(), &study, file).await?;
+        staff.report(&routes::PAY.path(&study.settings.slug), read_notice(&summary)).await
     }
     .await;
-    answer(&staff, &core, study, next, String::new()).await
+    or_refusal(&staff, &core, study, done, String::new()).await
 }
 
-/// Goes on to `next`, or shows the pay page with the refusal and the typed `lines`.
-async fn answer(
+/// After a refusal, shows the pay page with its reason and the typed `lines`.
+async fn or_refusal(
     staff: &Researcher,
     core: &Core,
     study: Study,
-    next: Result<String>,
+    done: Result<Response>,
     lines: String,
 ) -> Result<Response> {
-    match refusal(next)? {
-        Ok(path) => Ok(see_other(path)),
+    match refusal(done)? {
+        Ok(response) => Ok(response),
         Err(error) => {
-            let pay = PayPage { outcome: Some(Err(error)), lines, ..pay_page(core, study).await? };
+            let pay = PayPage { error: Some(error), lines, ..pay_page(core, study).await? };
             Ok(refused(|| pay.page(&staff.0)))
         }
     }
 }
 
 async fn pay_page(core: &Core, study: Study) -> Result<PayPage> {
-    let (payroll, has_token) = (pay::payroll(core, &study).await?, core.prolific().is_ok());
     Ok(PayPage {
+        payroll: pay::payroll(core, &study).await?,
+        differences: studies::differences(core, &study).await?,
         study,
-        payroll,
-        has_token,
+        has_token: core.prolific().is_ok(),
         page: None,
         now: core.clock.now(),
-        outcome: None,
+        error: None,
         lines: String::new(),
     })
 }
@@ -268,11 +258,13 @@ async fn approve(
     Form(form): Form<Confirmed>,
 ) -> Result<Response> {
     match refusal(
-        api::approve(&core, &staff.actor(), &study, Money::parse_total(&form.total)?).await,
+        approvals::approve(&core, &staff.actor(), &study, Money::parse_total(&form.total)?).await,
     )? {
-        Ok(approval) => Ok(see_other(
-            if approval.left > 0 { Done::ApprovedSome } else { Done::Approved }.path(&study),
-        )),
+        Ok(approval) => {
+            let notice = Notice::done(approval.to_string())
+                .warning_if(approval.asked == 0 || approval.left > 0);
+            staff.report(&routes::PAY.path(&study.settings.slug), notice).await
+        }
         Err(error) => {
             let view = view(&core, study, IdKind::default(), Some(error)).await?;
             Ok(refused(|| view.approvals(&staff.0, core.prolific().is_ok())))

@@ -19,6 +19,7 @@ use crate::formats::study_file;
 use crate::http::error::{mistakes, refusal};
 use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
+use crate::service::erasure::Confirmation;
 use crate::service::{Core, Result, erasure, images, studies};
 
 pub(super) fn routes() -> Routes {
@@ -113,8 +114,8 @@ async fn upload(
 enum Action {
     Archive,
     Unarchive,
-    Purge { confirm_purge: String },
-    Delete { confirm_delete: String },
+    Purge { confirm_purge: String, despite_unapproved: Option<String> },
+    Delete { confirm_delete: String, despite_unapproved: Option<String> },
 }
 
 async fn act(
@@ -127,11 +128,15 @@ async fn act(
     let done = match &action {
         Action::Archive => studies::set_archived(&core, &actor, &study, true).await,
         Action::Unarchive => studies::set_archived(&core, &actor, &study, false).await,
-        Action::Purge { confirm_purge } => {
-            erasure::purge_ids(&core, &actor, &study, confirm_purge).await
+        Action::Purge { confirm_purge: typed, despite_unapproved } => {
+            let confirmation =
+                Confirmation { typed, despite_unapproved: despite_unapproved.is_some() };
+            erasure::purge_ids(&core, &actor, &study, confirmation).await
         }
-        Action::Delete { confirm_delete } => {
-            studies::delete(&core, &actor, &study, confirm_delete).await
+        Action::Delete { confirm_delete: typed, despite_unapproved } => {
+            let confirmation =
+                Confirmation { typed, despite_unapproved: despite_unapproved.is_some() };
+            studies::delete(&core, &actor, &study, confirmation).await
         }
     };
     Ok(match (refusal(done)?, action) {

@@ -1,4 +1,4 @@
-//! Making the study on Prolific, approving, and paying bonuses, through its API.
+//! Paying bonuses through Prolific's API, and asking it who has arrived.
 //!
 //! A pay call pays each time it is made. So it is on record before it is sent, it is sent once, and
 //! only an answer, a sync or a person says what became of it.
@@ -8,49 +8,27 @@ use tacit_app::domain::ledger::{
     IdKind, Outcome, Payment, PaymentState, Quote, quote_is_plausible,
 };
 use tacit_app::domain::money::Money;
-use tacit_app::domain::payroll::Mismatch;
-use tacit_app::domain::prolific::{Participant, ProlificId};
+use tacit_app::domain::prolific::Participant;
 use tacit_app::domain::study::Study;
-use tacit_app::domain::words::plural;
+use tacit_app::domain::submission::Submission;
 
-use super::{Books, line, payment, payroll, statuses};
-use crate::prolific::{Draft, MAX_BONUS_LINES};
-use crate::service::{Actor, Core, Error, Result, changes, studies};
-use crate::store::{ledger, prolific};
+use super::statuses::{self, Payees};
+use super::{Books, line, payment, payroll};
+use crate::prolific::MAX_BONUS_LINES;
+use crate::service::{Actor, Core, Error, Result};
+use crate::store::ledger;
 
-/// `url` is the link that workers follow. The researcher sets screeners and publishes it there.
-pub async fn create_draft(
-    core: &Core,
-    actor: &Actor,
-    study: &Study,
-    url: String,
-) -> Result<ProlificId> {
-    if let Some(id) = prolific::link(&mut core.db.read().await?, study.id).await?.draft {
-        return Err(Error::refused(format!(
-            "its study on Prolific is {id}; to run it again, duplicate that there"
-        )));
-    }
-    let list = studies::checklist(core, study).await?;
-    if let Some(lack) = list.warnings.iter().find(|warning| warning.prevents_opening()) {
-        return Err(Error::refused(lack.to_string()));
-    }
-    let draft = Draft { settings: study.settings.clone(), url, places: list.workers };
-    let id = core.prolific()?.create_study(&draft).await?;
-    let record = async {
-        let mut tx = core.db.write().await?;
-        prolific::set_draft(&mut tx, study.id, &id).await?;
-        changes::commit(core, tx, actor, Some(study), "Made a draft on Prolific".into()).await
-    };
-    record.await.map_err(Error::after(format!("the draft {id} was made on Prolific")))?;
-    Ok(id)
-}
+const NOT_CHECKED: &str = "nothing was paid: Prolific does not list these submissions, or does not say which bonuses they have had";
 
 /// False only if Prolific says so: an outage there must not turn real workers away.
 pub async fn may_be_real(core: &Core, link: &Participant) -> bool {
     let Ok(client) = core.prolific() else { return true };
     match client.arrival(&link.submission).await {
         Ok(found) => found.is_some_and(|found| {
-            found.participant == link.id && (found.study.is_none() || found.study == link.study)
+            let is_of_study = found.study.is_none()
+                || link.study.is_some()
+                    && [&found.study, &found.parent_study].contains(&&link.study);
+            found.participant == link.id && is_of_study
         }),
         Err(failure) => {
             tracing::warn!("a worker was let in unchecked: {failure}");
@@ -59,60 +37,23 @@ pub async fn may_be_real(core: &Core, link: &Participant) -> bool {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Approval {
-    pub approved: usize,
-    /// Finished here, and still active, timed out or not listed there.
-    pub left: usize,
-}
-
-/// Approves those who finished and await review, unless that costs more than was `confirmed`.
-pub async fn approve(
-    core: &Core,
-    actor: &Actor,
-    study: &Study,
-    confirmed: Money,
-) -> Result<Approval> {
-    statuses::sync(core, actor, study).await?;
-    let payroll = payroll(core, study).await?;
-    let (ready, unlisted): (Vec<_>, Vec<_>) =
-        payroll.to_approve().partition(|own| own.on_prolific.status.is_some());
-    let base: Money = ready.iter().map(|own| own.base()).sum();
-    let total = base + study.settings.fee.on(base);
-    if total > confirmed {
-        let (count, cost) =
-            (plural(ready.len(), "submission"), study.settings.terms.currency.format(total));
-        return Err(Error::refused(format!(
-            "approving {count} costs {cost} with the fee; confirm that total"
-        )));
-    }
-    let ids: Vec<_> = ready.iter().filter_map(|own| own.prolific_id(IdKind::Submission)).collect();
-    core.prolific()?.approve(&ids).await?;
-    if !ids.is_empty() {
-        let action = format!("Approved {} on Prolific", plural(ids.len(), "submission"));
-        let record = async {
-            changes::commit(core, core.db.write().await?, actor, Some(study), action).await
-        };
-        record.await.map_err(Error::after("they are approved on Prolific"))?;
-    }
-    let waiting = payroll
-        .mismatches(&study.settings)
-        .filter(|(.., mismatch)| matches!(mismatch, Mismatch::StillActive | Mismatch::TimedOut));
-    Ok(Approval { approved: ids.len(), left: unlisted.len() + waiting.count() })
-}
-
 /// Sets aside as much of what is due as one call can pay, and has Prolific quote it. Nothing is paid.
 pub async fn quote(core: &Core, actor: &Actor, study: &Study) -> Result<Payment> {
-    statuses::sync(core, actor, study).await?;
+    let checked = statuses::sync(core, actor, study).await?.bonuses_read;
     let books = Books::lock(core, actor, study).await?;
-    // One that Prolific does not list would make it refuse them all.
-    let listed = || books.payroll.due().filter(|(own, _)| own.on_prolific.status.is_some());
+    books.require_same_currency()?;
+    if books.payroll.due().next().is_none() {
+        return Err(Error::refused("no bonus is due"));
+    }
+    // Where Prolific has not said what it has paid, the bonus may have been paid already.
+    let is_checked = |(submission, _): &(&Submission, Money)| checked.contains(&submission.id);
+    let listed = || books.payroll.due().filter(is_checked);
     let Some(prolific_study) = listed().find_map(|(own, _)| own.prolific_study_id.clone()) else {
-        return Err(Error::refused("no bonus is due to a submission that Prolific lists"));
+        return Err(Error::refused(NOT_CHECKED));
     };
     let due = listed().filter(|(own, _)| own.prolific_study_id.as_ref() == Some(&prolific_study));
     let (lines, payroll) = (due.take(MAX_BONUS_LINES).map(line).collect(), books.payroll.clone());
-    let mut new = books.add(lines, PaymentState::Unconfirmed).await?;
+    let mut new = books.add(lines, PaymentState::Unconfirmed, None).await?;
 
     let quoted =
         core.prolific()?.quote(&prolific_study, &payroll.lines_of(&new, IdKind::Submission)).await;
@@ -146,7 +87,14 @@ pub async fn pay(
     confirmed: Money,
 ) -> Result<Payment> {
     // Someone may have paid by hand, or returned their submission, since the quote.
-    statuses::sync(core, actor, study).await?;
+    let checked = statuses::sync_for(core, actor, study, Payees::InLedger).await?.bonuses_read;
+    let payroll = payroll(core, study).await?;
+    let quoted = payment(&payroll, id)?;
+    if quoted.state() == PaymentState::Unconfirmed
+        && !quoted.lines.iter().all(|line| checked.contains(&line.submission))
+    {
+        return Err(Error::refused(NOT_CHECKED));
+    }
     let (tasks, core, actor, study) = (&core.tasks, core.clone(), actor.clone(), study.clone());
     // As a task, so that a closed page does not cut it off between the call and its record.
     let paying = tasks.spawn(async move {
@@ -182,6 +130,7 @@ pub async fn commit_to(
     confirmed: Money,
 ) -> Result<Quote> {
     let books = Books::lock(core, actor, study).await?;
+    books.require_same_currency()?;
     let own = payment(&books.payroll, id)?;
     let quote = own.quote.clone().filter(|_| own.state() == PaymentState::Unconfirmed);
     let quote = quote.ok_or_else(|| {

@@ -2,6 +2,9 @@
 //! or two servers never set the same money aside.
 
 pub mod api;
+pub mod approvals;
+pub mod listings;
+pub mod mismatches;
 pub mod statuses;
 
 use std::collections::{BTreeMap, HashMap};
@@ -19,7 +22,7 @@ use super::{Actor, Core, Error, Result, blocking, changes};
 use crate::formats;
 use crate::formats::prolific::PaidLine;
 use crate::formats::table_reader::Complaints;
-use crate::store::{Conn, Tx, ledger, prolific, studies, submissions};
+use crate::store::{self, Conn, Tx, ledger, prolific, studies, submissions};
 
 pub async fn payroll(core: &Core, study: &Study) -> Result<Payroll> {
     read(&mut core.db.snapshot().await?, study.id).await
@@ -29,7 +32,9 @@ pub(super) async fn read(conn: &mut Conn, study: StudyId) -> Result<Payroll> {
     Ok(Payroll {
         submissions: submissions::after(conn, study, SubmissionId(0), usize::MAX).await?,
         payments: ledger::of_study(conn, study).await?,
-        unknown: prolific::unknown(conn, study).await?,
+        unknown: store::mismatches::unknown(conn, study).await?,
+        cleared: store::mismatches::cleared(conn, study).await?,
+        listings: store::listings::of_study(conn, study).await?,
         link: prolific::link(conn, study).await?,
     })
 }
@@ -62,11 +67,23 @@ impl<'a> Books<'a> {
         Event { state, at: self.core.clock.now(), actor: self.actor.to_string(), note }
     }
 
-    async fn add(mut self, lines: Vec<Line>, state: PaymentState) -> Result<Payment> {
+    fn require_same_currency(&self) -> Result<()> {
+        match self.payroll.other_currency(self.study.settings.terms.currency) {
+            Some(difference) => Err(Error::refused(difference.to_string())),
+            None => Ok(()),
+        }
+    }
+
+    async fn add(
+        mut self,
+        lines: Vec<Line>,
+        state: PaymentState,
+        note: Option<String>,
+    ) -> Result<Payment> {
         if lines.is_empty() {
             return Err(Error::refused("no bonus is due"));
         }
-        let first = self.event(state, None);
+        let first = self.event(state, note);
         let payment = ledger::insert(&mut self.tx, self.study.id, lines, first).await?;
         self.commit(&payment, state).await.map(|()| payment)
     }
@@ -98,13 +115,30 @@ fn line((submission, amount): (&Submission, Money)) -> Line {
     Line::new(submission.id, amount, submission.balance())
 }
 
-/// Sets all that is due aside, for the actor to pay by hand.
+/// Sets all that is due aside, for the actor to pay by hand. If Prolific could not be asked what it
+/// has paid already, the payment's note says so.
 pub async fn reserve(core: &Core, actor: &Actor, study: &Study) -> Result<Payment> {
-    // Someone may have paid on Prolific. The pay page tells of a failure, which must not stop this.
-    statuses::sync(core, actor, study).await.ok();
+    let checked = match core.prolific() {
+        Ok(client) => {
+            // Paying by hand is what is left while Prolific's API is down, so it must not wait for it.
+            let sync = statuses::sync(core, actor, study);
+            let summary = tokio::time::timeout(client.patience.optional_timeout, sync).await;
+            Some(summary.ok().and_then(Result::ok).unwrap_or_default().bonuses_read)
+        }
+        Err(_) => None,
+    };
     let books = Books::lock(core, actor, study).await?;
-    let lines = books.payroll.due().map(line).collect();
-    books.add(lines, PaymentState::Reserved).await
+    let lines: Vec<_> = books.payroll.due().map(line).collect();
+    let unchecked = checked.map_or(0, |checked| {
+        lines.iter().filter(|line| !checked.contains(&line.submission)).count()
+    });
+    let note = (unchecked > 0).then(|| {
+        format!(
+            "Prolific did not say what it has already paid to {}. Look there before you paste the lines.",
+            plural(unchecked, "worker")
+        )
+    });
+    books.add(lines, PaymentState::Reserved, note).await
 }
 
 /// A person says that a payment was made, or was not.
@@ -129,12 +163,13 @@ pub async fn settle(
 }
 
 /// Records a file's lines as paid. If they are a reserved payment's, it settles that. `None` if
-/// there are no lines.
+/// there are no lines. A line that repeats a paid one is taken only if it was `paid_again`.
 pub async fn record(
     core: &Core,
     actor: &Actor,
     study: &Study,
     file: Vec<u8>,
+    paid_again: bool,
 ) -> Result<Option<Payment>> {
     let currency = study.settings.terms.currency;
     let paid = blocking(move || formats::prolific::paid_lines(&file, currency)).await??;
@@ -166,6 +201,10 @@ pub async fn record(
         } else if sum > balance.recordable() {
             let (due, recorded) = (balance.recordable(), balance.recorded);
             complaints.add(line, format_args!("{sum} is more than the {due} that is due ({recorded} is recorded as paid already)"));
+        } else if let Some(earlier) =
+            books.payroll.paid_alike(submission.id, sum).filter(|_| !paid_again)
+        {
+            complaints.add(line, format_args!("payment {} already records {sum} for this worker. If it was paid a second time, say so (on the command line, with --again)", earlier.id));
         }
     }
     complaints.finish()?;
@@ -175,7 +214,7 @@ pub async fn record(
     match reserved {
         Some(id) => books.advance(id, PaymentState::Paid, None).await.map(Some),
         None if lines.is_empty() => Ok(None),
-        None => books.add(lines, PaymentState::Paid).await.map(Some),
+        None => books.add(lines, PaymentState::Paid, None).await.map(Some),
     }
 }
 

@@ -1,24 +1,28 @@
 //! Taking in what Prolific says of submissions, from its export or its API.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::fmt;
 use std::time::Duration;
 
-use itertools::Itertools;
+use futures_util::{StreamExt, TryStreamExt, stream};
 use tacit_app::domain::Timestamp;
-use tacit_app::domain::ledger::{IdKind, Line, PaymentState};
-use tacit_app::domain::prolific::{OnProlific, ProlificStatus, Reported};
+use tacit_app::domain::id::SubmissionId;
+use tacit_app::domain::ledger::{Balance, IdKind, Line, PaymentState};
+use tacit_app::domain::money::Money;
+use tacit_app::domain::prolific::{OnProlific, ProlificId, ProlificStatus, Reported};
 use tacit_app::domain::study::Study;
 use tacit_app::domain::words::{grouped, plural};
 
-use super::Books;
+use super::{Books, listings, payroll};
 use crate::formats;
 use crate::service::submissions::recount;
 use crate::service::{Actor, Core, Error, Result, blocking, changes};
-use crate::store::{ledger, prolific, studies};
+use crate::store::{self, ledger, mismatches, prolific, studies};
 
 pub const SYNC_EVERY: Duration = Duration::from_mins(5);
+const READS_AT_ONCE: usize = 4;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
     pub read: usize,
     /// Those that consented here.
@@ -26,10 +30,14 @@ pub struct Summary {
     pub changed: usize,
     /// Those whose status in a file is an earlier one than is known.
     pub older: usize,
+    /// Those with a status that Tacit does not know.
+    pub not_understood: usize,
+    /// Those for which Prolific has just said which bonuses it has paid.
+    pub bonuses_read: HashSet<SubmissionId>,
 }
 
-impl std::fmt::Display for Summary {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [known, changed] = [self.known, self.changed].map(grouped);
         write!(
             f,
@@ -39,21 +47,73 @@ impl std::fmt::Display for Summary {
         if self.older > 0 {
             write!(f, ", {} left at a later status than the file’s", grouped(self.older))?;
         }
+        if self.not_understood > 0 {
+            write!(
+                f,
+                ", {} ignored for a status that Tacit does not know",
+                grouped(self.not_understood)
+            )?;
+        }
         Ok(())
     }
 }
 
+/// Whose own submission a sync reads. A list may leave bonuses out, and each read is a call.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Payees {
+    /// Those with a bonus in the ledger that Prolific has not yet shown.
+    InLedger,
+    /// Also those who are owed a bonus, which someone may have paid by hand.
+    All,
+}
+
+impl Payees {
+    fn include(self, balance: Balance) -> bool {
+        let is_in_ledger = balance.held > Money::ZERO || balance.recorded > balance.seen;
+        is_in_ledger || matches!(self, Self::All) && balance.owed > balance.seen
+    }
+}
+
+/// Where reports came from.
+#[derive(Clone, Copy, Debug)]
+enum Source {
+    File,
+    Api { asked_at: Timestamp },
+}
+
 pub async fn import(core: &Core, actor: &Actor, study: &Study, file: Vec<u8>) -> Result<Summary> {
     let reports = blocking(move || formats::prolific::export(&file)).await??;
-    take(core, actor, study, &reports, None).await
+    take(core, actor, study, &reports, Source::File).await
 }
 
 /// Also marks an uncertain payment as paid, once Prolific shows all its bonuses.
 pub async fn sync(core: &Core, actor: &Actor, study: &Study) -> Result<Summary> {
+    sync_for(core, actor, study, Payees::All).await
+}
+
+pub(super) async fn sync_for(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    payees: Payees,
+) -> Result<Summary> {
     core.prolific()?;
+    let ids = listings::prolific_ids(core, study).await?;
+    if ids.is_empty() {
+        return Err(Error::refused(
+            "Prolific was not asked, because Tacit knows of no study there: it has made no draft, and no worker has come from one",
+        ));
+    }
     let asked_at = core.clock.now();
-    let synced =
-        async { take(core, actor, study, &fetch(core, study).await?, Some(asked_at)).await }.await;
+    let synced = async {
+        listings::refresh(core, actor, study, &ids).await?;
+        let mut reports = read_lists(core, &ids).await?;
+        let bonuses_read = read_payees(core, study, payees, &mut reports).await?;
+        let reports: Vec<_> = reports.into_values().collect();
+        let summary = take(core, actor, study, &reports, Source::Api { asked_at }).await?;
+        Ok::<_, Error>(Summary { bonuses_read, ..summary })
+    }
+    .await;
     if let Err(error) = &synced {
         let mut tx = core.db.write().await?;
         prolific::set_sync_failure(&mut tx, study.id, &error.for_users()).await?;
@@ -64,35 +124,36 @@ pub async fn sync(core: &Core, actor: &Actor, study: &Study) -> Result<Summary> 
 
 /// Syncs each study whose turn it is. A failure is kept for its pay page.
 pub async fn sync_due(core: &Core) -> Result<()> {
-    let (mut tx, now) = (core.db.write().await?, core.clock.now());
+    let now = core.clock.now();
+    let mut tx = core.db.write().await?;
     let mut due = Vec::new();
     for id in prolific::claim_syncs(&mut tx, now, now + SYNC_EVERY).await? {
         due.push(studies::get(&mut tx, id).await?);
     }
     tx.commit().await?;
     for study in due {
-        if let Err(error) = sync(core, &Actor::timer(), &study).await {
+        if listings::prolific_ids(core, &study).await?.is_empty() {
+            continue;
+        }
+        if let Err(error) = sync_for(core, &Actor::timer(), &study, Payees::InLedger).await {
             tracing::warn!(study = %study.settings.slug, "a sync failed: {error:#}");
         }
     }
     Ok(())
 }
 
-async fn fetch(core: &Core, study: &Study) -> Result<Vec<Reported>> {
-    let mut conn = core.db.read().await?;
-    let draft = prolific::link(&mut conn, study.id).await?.draft;
-    let ids = draft
-        .into_iter()
-        .chain(prolific::study_ids(&mut conn, study.id).await?)
-        .unique()
-        .collect_vec();
-    drop(conn);
-
-    let (mut reports, mut foreign) = (Vec::new(), Vec::new());
-    for id in &ids {
+/// Returns the reports by their submission's id. One that is in two lists goes by the first.
+async fn read_lists(core: &Core, ids: &[ProlificId]) -> Result<HashMap<ProlificId, Reported>> {
+    let mut reports = HashMap::new();
+    let mut foreign = Vec::new();
+    for id in ids {
         match core.prolific()?.submissions(id).await {
             Err(failure) if failure.is_not_ours() => foreign.push(failure),
-            own => reports.extend(own?),
+            listed => {
+                for report in listed? {
+                    reports.entry(report.submission.clone()).or_insert(report);
+                }
+            }
         }
     }
     match foreign.first().filter(|_| foreign.len() == ids.len()) {
@@ -103,72 +164,136 @@ async fn fetch(core: &Core, study: &Study) -> Result<Vec<Reported>> {
     }
 }
 
-/// A file, which has no `asked_at`, may be old, and a slow sync may have been overtaken. Neither undoes
-/// anything.
+/// Reads each listed payee's own submission, and adds its bonuses to its report. Returns those for
+/// which Prolific gave them.
+async fn read_payees(
+    core: &Core,
+    study: &Study,
+    payees: Payees,
+    reports: &mut HashMap<ProlificId, Reported>,
+) -> Result<HashSet<SubmissionId>> {
+    let client = core.prolific()?;
+    let mut wanted = Vec::new();
+    for submission in payroll(core, study).await?.submissions {
+        let listed = submission.prolific_id(IdKind::Submission).and_then(|id| reports.get(id));
+        if let Some(listed) = listed
+            && submission.participant_id.as_ref() == Some(&listed.participant)
+            && payees.include(submission.balance())
+        {
+            wanted.push((submission.id, listed.submission.clone()));
+        }
+    }
+    let mut answers = stream::iter(wanted)
+        .map(|(id, on_prolific)| async move {
+            client.submission(&on_prolific).await.map(|single| (id, single))
+        })
+        .buffer_unordered(READS_AT_ONCE);
+    let mut bonuses_read = HashSet::new();
+    while let Some((id, single)) = answers.try_next().await? {
+        if let Some(single) = single.filter(|single| single.bonus.is_some()) {
+            reports.entry(single.submission).and_modify(|listed| listed.bonus = single.bonus);
+            bonuses_read.insert(id);
+        }
+    }
+    Ok(bonuses_read)
+}
+
+/// A file may be old, and a slow sync may have been overtaken. Neither undoes anything.
 async fn take(
     core: &Core,
     actor: &Actor,
     study: &Study,
     reports: &[Reported],
-    asked_at: Option<Timestamp>,
+    source: Source,
 ) -> Result<Summary> {
     let mut books = Books::lock(core, actor, study).await?;
     if books.study.is_purged {
         return Err(Error::refused("the study’s Prolific ids have been purged"));
     }
-    let are_fresh = match asked_at {
-        Some(asked_at) => prolific::set_synced(&mut books.tx, study.id, asked_at).await?,
-        None => false,
+    let are_fresh = match source {
+        Source::Api { asked_at } => prolific::set_synced(&mut books.tx, study.id, asked_at).await?,
+        Source::File => false,
     };
-    let known = books.payroll.submissions.iter();
-    let known: HashMap<_, _> =
-        known.filter_map(|own| Some((own.prolific_id(IdKind::Submission)?, own))).collect();
-    let (mut summary, mut seen) =
-        (Summary { read: reports.len(), ..Summary::default() }, HashMap::new());
+    let by_id: HashMap<_, _> = (books.payroll.submissions.iter())
+        .filter_map(|submission| Some((submission.prolific_id(IdKind::Submission)?, submission)))
+        .collect();
+    let mut summary = Summary { read: reports.len(), ..Summary::default() };
+    let mut bonuses = HashMap::new();
     for report in reports {
         // Under another participant's id it is not the submission that Prolific means.
-        let own = known
-            .get(&report.submission)
-            .filter(|own| own.participant_id.as_ref() == Some(&report.participant));
-        let Some(own) = own else {
-            let awaits_review = report.view.status == Some(ProlificStatus::AwaitingReview);
-            prolific::set_unknown(&mut books.tx, study.id, &report.submission, awaits_review)
-                .await?;
+        let known = (by_id.get(&report.submission))
+            .filter(|submission| submission.participant_id.as_ref() == Some(&report.participant));
+        let Some(submission) = known else {
+            if let Some(status) = report.status {
+                let awaits_review = status == ProlificStatus::AwaitingReview;
+                mismatches::set_unknown(&mut books.tx, study.id, &report.submission, awaits_review)
+                    .await?;
+            }
             continue;
         };
         summary.known += 1;
-        if books.payroll.unknown.contains(&report.submission) {
-            prolific::set_unknown(&mut books.tx, study.id, &report.submission, false).await?;
+        summary.not_understood += usize::from(report.status.is_none());
+        if books.payroll.unknown.iter().any(|unknown| unknown.id == report.submission) {
+            mismatches::set_unknown(&mut books.tx, study.id, &report.submission, false).await?;
         }
-        let old = &own.on_prolific;
-        let view = OnProlific { bonus: report.view.bonus.max(old.bonus), ..report.view.clone() };
-        let prolific_study = report.study.clone().or_else(|| own.prolific_study_id.clone());
-        seen.insert(own.id, view.bonus);
+        let old = &submission.on_prolific;
+        let mut view = report.applied_to(old);
         if !are_fresh && view.is_older_than(old) {
             summary.older += 1;
-        } else if view != *old || prolific_study != own.prolific_study_id {
-            prolific::set_view(&mut books.tx, own.id, &view, prolific_study).await?;
-            if view.status != old.status {
-                summary.changed += 1;
-                recount(&mut books.tx, own.batch).await?;
-            }
+            // A bonus is news however old the status beside it is.
+            view = OnProlific { bonus: view.bonus, ..old.clone() };
+        }
+        bonuses.extend(report.bonus.map(|_| (submission.id, view.bonus)));
+        let prolific_study = report.study.clone().or_else(|| submission.prolific_study_id.clone());
+        if view != *old || prolific_study != submission.prolific_study_id {
+            prolific::set_view(&mut books.tx, submission.id, &view, prolific_study).await?;
+        }
+        if view.status != old.status {
+            summary.changed += 1;
+            recount(&mut books.tx, submission.batch).await?;
         }
     }
-
-    let has_landed =
-        |line: &Line| seen.get(&line.submission).is_some_and(|&seen| line.is_within(seen));
-    let paid = books.event(PaymentState::Paid, Some("Prolific shows these bonuses.".into()));
-    for payment in
-        books.payroll.payments.iter().filter(|payment| payment.state() == PaymentState::Uncertain)
-    {
-        if are_fresh && payment.lines.iter().all(has_landed) {
-            ledger::add_event(&mut books.tx, payment.id, &paid).await?;
-        }
+    if matches!(source, Source::File) {
+        require_news(&summary)?;
     }
+    store::listings::copy_rewards(&mut books.tx, study.id).await?;
+    settle_landed(&mut books, &bonuses).await?;
     if summary.changed == 0 {
         books.tx.commit().await?;
     } else {
         changes::commit(core, books.tx, actor, Some(study), summary.to_string()).await?;
     }
     Ok(summary)
+}
+
+/// Refuses a file of which no row could be used.
+fn require_news(summary: &Summary) -> Result<()> {
+    if summary.known == 0 {
+        return Err(Error::refused(format!(
+            "nothing was imported: the file has {}, and none is known here. Is it another study’s export?",
+            plural(summary.read, "submission")
+        )));
+    }
+    if summary.older == summary.known {
+        return Err(Error::refused(
+            "nothing was imported: Tacit already has a later status for every submission that it knows in the file. Is it an old export?",
+        ));
+    }
+    Ok(())
+}
+
+/// Marks each uncertain payment as paid whose lines are all among the `bonuses` that Prolific shows.
+async fn settle_landed(
+    books: &mut Books<'_>,
+    bonuses: &HashMap<SubmissionId, Money>,
+) -> Result<()> {
+    let has_landed =
+        |line: &Line| bonuses.get(&line.submission).is_some_and(|&seen| line.is_within(seen));
+    let paid = books.event(PaymentState::Paid, Some("Prolific shows these bonuses.".into()));
+    for payment in &books.payroll.payments {
+        if payment.state() == PaymentState::Uncertain && payment.lines.iter().all(has_landed) {
+            ledger::add_event(&mut books.tx, payment.id, &paid).await?;
+        }
+    }
+    Ok(())
 }

@@ -3,6 +3,7 @@
 use tacit_app::domain::parse::Slug;
 use tacit_app::domain::study::{Study, StudyPreset, StudySpec, StudyState};
 
+use crate::service::erasure::{Confirmation, require_ids_unneeded};
 use crate::service::{Actor, Core, Error, Result, changes, confirm, images};
 use crate::store::studies;
 
@@ -54,13 +55,17 @@ pub async fn set_archived(
     changes::commit(core, tx, actor, Some(&study), action.into()).await
 }
 
-/// `typed` must be the study's short name.
-pub async fn delete(core: &Core, actor: &Actor, study: &Study, typed: &str) -> Result<()> {
-    confirm(typed, study.settings.slug.as_str())?;
+pub async fn delete(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    confirmation: Confirmation<'_>,
+) -> Result<()> {
+    confirm(confirmation.typed, study.settings.slug.as_str())?;
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
     require_idle(&study)?;
-    crate::service::erasure::require_settled(core, &mut tx, &study).await?;
+    require_ids_unneeded(core, &mut tx, &study, confirmation).await?;
     studies::delete(&mut tx, study.id).await?;
     changes::commit(core, tx, actor, Some(&study), "Deleted the study".into()).await?;
     core.db.flush_log().await.map_err(Error::after("the study is deleted"))

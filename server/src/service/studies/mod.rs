@@ -11,13 +11,16 @@ pub use manage::{Start, delete, set_archived, start};
 use tacit_app::domain::batches::Cut;
 use tacit_app::domain::checklist::{Checklist, Warning};
 use tacit_app::domain::duration;
+use tacit_app::domain::listing::{self, Difference};
 use tacit_app::domain::parse;
 use tacit_app::domain::progress::{ConditionProgress, Progress};
 use tacit_app::domain::study::{Setting, Study, StudySpec, StudyState};
 use tacit_app::domain::submission::Filter;
 
 use super::{Actor, Core, Error, Result, changes};
-use crate::store::{Conn, Tx, batches, conditions, images, lexicons, studies, submissions};
+use crate::store::{
+    Conn, Tx, batches, conditions, images, lexicons, listings, studies, submissions,
+};
 
 const MAX_BATCHES: usize = 1_000_000;
 
@@ -94,6 +97,27 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
 }
 
 pub async fn checklist(core: &Core, study: &Study) -> Result<Checklist> {
+    let mut list = plan(core, study).await?;
+    list.warnings.extend(differences(core, study).await?.into_iter().map(Warning::OnProlific));
+    Ok(list)
+}
+
+/// Compares what Prolific last said that it offers with the study's own terms.
+pub async fn differences(core: &Core, study: &Study) -> Result<Vec<Difference>> {
+    let listings = listings::of_study(&mut core.db.read().await?, study.id).await?;
+    if listings.is_empty() {
+        return Ok(Vec::new());
+    }
+    let places_needed = match study.state {
+        StudyState::Draft => Some(plan(core, study).await?.workers),
+        StudyState::Open | StudyState::Paused => progress(core, study).await?.places_needed(),
+        StudyState::Closed => None,
+    };
+    Ok(listing::differences(&listings, &study.settings, places_needed))
+}
+
+/// Returns the checklist without what only Prolific knows.
+async fn plan(core: &Core, study: &Study) -> Result<Checklist> {
     let conn = &mut core.db.read().await?;
     let settings = &study.settings;
     // A draft is laid out anew as it opens, with whatever its set then holds.
@@ -105,6 +129,11 @@ pub async fn checklist(core: &Core, study: &Study) -> Result<Checklist> {
     list.warnings.extend((images < wanted).then_some(Warning::SetHasGrown));
     list.warnings
         .extend((settings.verify_arrivals && core.prolific().is_err()).then_some(Warning::NoToken));
+    for slug in &settings.exclude_participants_of {
+        if studies::by_slug(conn, slug).await?.is_none_or(|other| other.is_purged) {
+            list.warnings.push(Warning::NotExcluded(slug.clone()));
+        }
+    }
     Ok(list)
 }
 
@@ -113,9 +142,9 @@ pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudySt
     let study = studies::lock(&mut tx, study.id).await?;
     let verb = match (study.state, state) {
         (from, to) if from == to => return Ok(()),
-        (_, StudyState::Open) if study.is_purged => {
+        _ if study.is_purged => {
             return Err(Error::refused(
-                "without its Prolific ids the study cannot tell who has taken part, so it cannot reopen; duplicate it instead",
+                "without its Prolific ids the study cannot tell who has taken part, so it stays closed and cannot reopen; duplicate it instead",
             ));
         }
         (_, StudyState::Open) => {

@@ -43,7 +43,8 @@ macro_rules! script {
 }
 
 /// A migration's version is its place here, counted from 1.
-pub(super) const SCRIPTS: &[Script] = &[script!("0001", "initial")];
+pub(super) const SCRIPTS: &[Script] =
+    &[script!("0001", "initial"), script!("0002", "prolific_listings")];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();
 

@@ -20,6 +20,7 @@ use tacit_app::domain::id::{
 use tacit_app::domain::image::Digest;
 use tacit_app::domain::label::{Reason, Stage, Verdict};
 use tacit_app::domain::ledger::PaymentState;
+use tacit_app::domain::mismatch::MismatchKind;
 use tacit_app::domain::money::{Currency, Fee, Money};
 use tacit_app::domain::parse::Slug;
 use tacit_app::domain::prolific::{CompletionCode, ProlificId, ProlificStatus};
@@ -152,7 +153,7 @@ stored_as!(i64, |count| saturate(*count), |count| Ok(count.try_into()?); usize, 
 stored_as!(i64, |own| saturate(own.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
-    CompletionCode, Currency, Device, Digest, InstructionPreset, Placement, PaymentState, ProlificId, ProlificStatus, Reason, Role, Slug, Stage,
+    CompletionCode, Currency, Device, Digest, InstructionPreset, MismatchKind, Placement, PaymentState, ProlificId, ProlificStatus, Reason, Role, Slug, Stage,
     Status, StudyState, TimeSource, UserName, Verdict);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
 stored_as!(String, json, |text| Ok(serde_json::from_str(&text)?); Summary, Timeline);

@@ -1,0 +1,33 @@
+-- A study on Prolific that workers come from, as Prolific last described it.
+CREATE TABLE prolific_listings (
+    study_id    BIGINT NOT NULL REFERENCES studies ON DELETE CASCADE,
+    prolific_id TEXT NOT NULL,
+    is_draft    BOOLEAN NOT NULL,
+    reward      BIGINT NOT NULL,
+    places      BIGINT NOT NULL,
+    minutes     BIGINT NOT NULL,
+    codes       TEXT NOT NULL,
+    -- The currency of its workspace. It is null if Prolific did not say.
+    currency    TEXT,
+    PRIMARY KEY (study_id, prolific_id)
+);
+
+-- This is set before the call that makes the draft, so that a second click makes no second draft.
+ALTER TABLE studies ADD COLUMN draft_asked_at DATETIME;
+-- The study's terms have changed since they were sent to its draft on Prolific.
+ALTER TABLE studies ADD COLUMN is_draft_stale BOOLEAN NOT NULL DEFAULT FALSE;
+UPDATE studies SET is_draft_stale = TRUE WHERE prolific_draft_id IS NOT NULL;
+
+-- What Prolific pays on approval, where that is known.
+ALTER TABLE submissions ADD COLUMN prolific_reward BIGINT;
+ALTER TABLE submissions ADD COLUMN approval_asked_at DATETIME;
+
+-- The mismatches with Prolific that a researcher has dealt with.
+CREATE TABLE cleared_mismatches (
+    submission_id BIGINT NOT NULL REFERENCES submissions ON DELETE CASCADE,
+    kind          TEXT NOT NULL,
+    -- The sum in question. A mismatch over another sum is a new one.
+    amount        BIGINT NOT NULL,
+    PRIMARY KEY (submission_id, kind, amount)
+);
+ALTER TABLE unknown_submissions ADD COLUMN is_cleared BOOLEAN NOT NULL DEFAULT FALSE;

@@ -1,0 +1,40 @@
+//! Carries what an action did across its redirect.
+//!
+//! The text is kept in the session, so that no link can make a page claim anything. The address holds
+//! only its number, so that another tab, or the request of an upload, does not use it up.
+
+use axum::http::Uri;
+use axum::response::Response;
+use serde::{Deserialize, Serialize};
+use tacit_app::components::notice::Notice;
+use tower_sessions::Session;
+
+use crate::http::page::see_other;
+use crate::service::{Error, Result};
+
+/// The name of the session's entry, and of the query's parameter.
+const KEY: &str = "notice";
+
+#[derive(Serialize, Deserialize)]
+struct Stored {
+    number: u64,
+    notice: Notice,
+}
+
+/// Leads to `path`, which has no query, and has that page show the notice.
+pub(super) async fn redirect(session: &Session, path: &str, notice: Notice) -> Result<Response> {
+    let number = last(session).await.map_or(1, |last| last.number + 1);
+    let stored = session.insert(KEY, Stored { number, notice }).await;
+    stored.map_err(anyhow::Error::from).map_err(Error::after("that was done"))?;
+    Ok(see_other(format!("{path}?{KEY}={number}")))
+}
+
+/// Returns the notice that this address asks for, if it is still the last one.
+pub(super) async fn asked_for(session: &Session, uri: &Uri) -> Option<Notice> {
+    let number: u64 = uri.query()?.strip_prefix(KEY)?.strip_prefix('=')?.parse().ok()?;
+    last(session).await.filter(|last| last.number == number).map(|last| last.notice)
+}
+
+async fn last(session: &Session) -> Option<Stored> {
+    session.get(KEY).await.ok().flatten()
+}

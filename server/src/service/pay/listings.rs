@@ -1,0 +1,161 @@
+//! Making the study's draft on Prolific, and following what Prolific offers to workers.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+use tacit_app::domain::listing::Listing;
+use tacit_app::domain::prolific::ProlificId;
+use tacit_app::domain::study::Study;
+
+use crate::prolific::Offer;
+use crate::service::{Actor, Core, Error, Result, changes, studies};
+use crate::store::{self, listings, prolific};
+
+/// This is longer than the call that makes a draft can be in flight.
+const MAKING_A_DRAFT: Duration = Duration::from_mins(2);
+
+/// `url` is the link that workers follow. The researcher sets screeners and publishes it there.
+pub async fn create_draft(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    url: String,
+) -> Result<ProlificId> {
+    core.prolific()?;
+    let checklist = studies::checklist(core, study).await?;
+    if let Some(lack) = checklist.warnings.iter().find(|warning| warning.prevents_opening()) {
+        return Err(Error::refused(lack.to_string()));
+    }
+    let task = {
+        let core = core.clone();
+        let actor = actor.clone();
+        let study = study.clone();
+        async move {
+            let id = make_draft(&core, &actor, &study, checklist.workers, &url).await?;
+            // Only now can Prolific say which currency the draft is in.
+            try_refresh(&core, &actor, &study).await;
+            Ok(id)
+        }
+    };
+    // A second click drops the first request, which must not cut the call off from its record.
+    core.tasks.spawn(task).await.map_err(anyhow::Error::from)?
+}
+
+async fn make_draft(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    places: usize,
+    url: &str,
+) -> Result<ProlificId> {
+    let study = claim_draft(core, study).await?;
+    let offer = Offer { settings: &study.settings, places };
+    let id = match core.prolific()?.create_study(&offer, url).await {
+        Ok(id) => id,
+        Err(failure) if failure.changed_nothing() => {
+            let mut tx = core.db.write().await?;
+            listings::set_draft_asked(&mut tx, study.id, None).await?;
+            tx.commit().await?;
+            return Err(Error::refused(format!("no draft was made: {failure}")));
+        }
+        Err(failure) => {
+            return Err(Error::refused(format!(
+                "{failure}, so the draft may or may not have been made. Look for it on Prolific before you try again"
+            )));
+        }
+    };
+    let record = async {
+        let mut tx = core.db.write().await?;
+        listings::set_draft(&mut tx, study.id, &id).await?;
+        changes::commit(core, tx, actor, Some(&study), "Made a draft on Prolific".into()).await
+    };
+    record.await.map_err(Error::after(format!("the draft {id} was made on Prolific")))?;
+    Ok(id)
+}
+
+/// Of any number of callers, one gets to make the draft. Returns the study as it is now.
+async fn claim_draft(core: &Core, study: &Study) -> Result<Study> {
+    let now = core.clock.now();
+    let mut tx = core.db.write().await?;
+    let study = store::studies::lock(&mut tx, study.id).await?;
+    let link = prolific::link(&mut tx, study.id).await?;
+    if let Some(id) = link.draft {
+        return Err(Error::refused(format!(
+            "its study on Prolific is {id}; to run it again, duplicate that there"
+        )));
+    }
+    if link.draft_asked_at > Some(now - MAKING_A_DRAFT) {
+        return Err(Error::refused(
+            "Prolific has just been asked for the draft, and was not asked again. Look again in two minutes",
+        ));
+    }
+    listings::set_draft_asked(&mut tx, study.id, Some(now)).await?;
+    listings::set_draft_stale(&mut tx, study.id, false).await?;
+    tx.commit().await?;
+    Ok(study)
+}
+
+/// Lists the study's draft, and the studies on Prolific under which its workers arrived.
+pub(super) async fn prolific_ids(core: &Core, study: &Study) -> Result<Vec<ProlificId>> {
+    let conn = &mut core.db.read().await?;
+    let draft = prolific::link(conn, study.id).await?.draft;
+    let arrivals = prolific::study_ids(conn, study.id).await?;
+    Ok(draft.into_iter().chain(arrivals).unique().collect())
+}
+
+/// Refreshes if there is a token and Prolific is quick. Otherwise the next sync does, and until then
+/// the checklist shows what differs.
+pub(in crate::service) async fn try_refresh(core: &Core, actor: &Actor, study: &Study) {
+    let Ok(client) = core.prolific() else { return };
+    let refreshed = async { refresh(core, actor, study, &prolific_ids(core, study).await?).await };
+    match tokio::time::timeout(client.patience.optional_timeout, refreshed).await {
+        Ok(Ok(())) => {}
+        Ok(Err(error)) => tracing::warn!("cannot read the study on Prolific: {error:#}"),
+        Err(_) => tracing::warn!("Prolific is too slow to read the study there"),
+    }
+}
+
+/// Stores what Prolific offers under these ids, after updating the study's own draft if need be.
+pub(super) async fn refresh(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    ids: &[ProlificId],
+) -> Result<()> {
+    let link = prolific::link(&mut core.db.read().await?, study.id).await?;
+    for id in ids {
+        let Some(mut listing) = core.prolific()?.listing(id).await? else { continue };
+        let is_ours = link.draft.as_ref() == Some(id);
+        let is_outdated = link.is_draft_stale || listing.reward < study.settings.terms.base();
+        if is_ours && listing.is_draft && is_outdated {
+            listing = update_draft(core, actor, study, listing).await?;
+        }
+        let mut tx = core.db.write().await?;
+        if store::studies::lock(&mut tx, study.id).await?.is_purged {
+            return Ok(());
+        }
+        if is_ours && link.is_draft_stale {
+            listings::set_draft_stale(&mut tx, study.id, false).await?;
+        }
+        listings::save(&mut tx, study.id, &listing).await?;
+        listings::copy_rewards(&mut tx, study.id).await?;
+        tx.commit().await?;
+    }
+    Ok(())
+}
+
+/// Returns the draft as Prolific then has it.
+async fn update_draft(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    draft: Listing,
+) -> Result<Listing> {
+    let client = core.prolific()?;
+    let places = studies::checklist(core, study).await?.workers;
+    let updated = client.update_draft(&draft, &Offer { settings: &study.settings, places }).await;
+    updated.map_err(|failure| Error::refused(format!("the draft was not updated: {failure}")))?;
+    let action = "Updated the draft on Prolific".into();
+    changes::commit(core, core.db.write().await?, actor, Some(study), action).await?;
+    Ok(client.listing(&draft.id).await?.unwrap_or(draft))
+}
