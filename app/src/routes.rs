@@ -85,6 +85,7 @@ pub const SUBMISSIONS: Route<1> = Route("/admin/studies/{slug}/submissions");
 pub const SUBMISSION: Route<2> = Route("/admin/studies/{slug}/submissions/{id}");
 pub const REVIEW: Route<1> = Route("/admin/studies/{slug}/review");
 pub const REVIEW_EXCHANGE: Route<1> = Route("/admin/studies/{slug}/review/exchange");
+pub const MERGE_REVIEWERS: Route<1> = Route("/admin/studies/{slug}/merge-reviewers");
 pub const LEXICON: Route<1> = Route("/admin/studies/{slug}/lexicon");
 pub const CAPTIONS: Route<1> = Route("/admin/studies/{slug}/captions");
 pub const PHOTO_CAPTIONS: Route<2> = Route("/admin/studies/{slug}/photos/{id}");

@@ -27,6 +27,11 @@ impl Field {
         Self { name: name.into(), label: label.into(), ..Self::default() }
     }
 
+    /// Asks for the name of what is about to be destroyed.
+    pub fn confirmation(name: &'static str, destroyed: &str) -> Self {
+        Self::new(name, format!("Type “{destroyed}” to confirm")).required()
+    }
+
     pub fn name(self, name: String) -> Self {
         Self { name, ..self }
     }
@@ -145,9 +150,8 @@ impl Field {
     }
 }
 
-/// Asks for the name of what is about to be destroyed.
 pub fn confirmation(field: &'static str, name: &str) -> AnyView {
-    Field::new(field, format!("Type “{name}” to confirm")).required().text()
+    Field::confirmation(field, name).text()
 }
 
 /// A form that sends files. Its page needs the staff's islands.

@@ -2,6 +2,8 @@
 
 use serde::Deserialize;
 
+pub const IMAGEFOLDER_NOTE: &str = "Load the export for Hugging Face with datasets 3.4 or later. Earlier versions keep one caption of each photo, and drop the others without a word.";
+
 #[derive(
     Clone,
     Copy,

@@ -25,6 +25,8 @@ ids!(
     ImageSetId,
     ImportId,
     ImportedWorkerId,
+    LabelId,
+    LabelImportId,
     PaymentId,
     StudyId,
     SubmissionId,

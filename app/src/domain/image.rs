@@ -59,6 +59,11 @@ pub struct Image {
     pub source: Option<String>,
 }
 
+/// Reads the id from a name such as `000000000042.jpg` or `COCO_val2014_000000000042.jpg`.
+pub fn coco_id(name: &str) -> Option<u32> {
+    name.rsplit_once('.')?.0.rsplit(['_', '/']).next()?.parse().ok()
+}
+
 /// How far an import has come.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct ImportProgress {

@@ -57,6 +57,10 @@ impl Reason {
 
 pub const MAX_NOTE_CHARS: usize = 1_000;
 
+/// Stands as the reviewer of labels that a command imported with nobody named. They may be anyone's,
+/// so they never enter agreement, and are no hit's second label.
+pub const UNNAMED_REVIEWER: &str = "(command line)";
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Label {
     pub reviewer: String,
@@ -106,19 +110,38 @@ pub enum Stage {
     Done,
 }
 
-/// What a hit counts as, and what it waits for. `labels` are those that hold, oldest first. The last
-/// ruling decides; without one, labels that disagree make the hit unsure.
-pub fn standing(labels: &[&Label], wants_two: bool) -> (Option<Verdict>, Stage) {
-    if let Some(ruling) = labels.iter().rfind(|label| label.is_ruling) {
+/// What a hit counts as, and what it waits for. `current` has each reviewer's current label, oldest
+/// first, and `keywords` are the hit's. The last ruling decides; without one, labels that disagree make
+/// the hit unsure.
+pub fn standing(
+    current: &[&Label],
+    keywords: &[String],
+    wants_two: bool,
+) -> (Option<Verdict>, Stage) {
+    let holds = |label: &&&Label| label.applies_to(keywords);
+    if let Some(place) = current.iter().rposition(|label| label.is_ruling) {
+        let ruling = current[place];
+        if ruling.applies_to(keywords) {
+            return (Some(ruling.verdict), Stage::Done);
+        }
+        // What a lapsed ruling overruled must not count again until someone has looked.
+        if current[..place].iter().filter(holds).any(|label| label.verdict != ruling.verdict) {
+            return (Some(Verdict::Unsure), Stage::Disputed);
+        }
+    }
+    let holding: Vec<_> = current.iter().filter(holds).collect();
+    if let Some(ruling) = holding.iter().rfind(|label| label.is_ruling) {
         return (Some(ruling.verdict), Stage::Done);
     }
-    let verdicts = labels.iter().map(|label| label.verdict);
+    let verdicts = holding.iter().map(|label| label.verdict);
     let verdict = verdicts.reduce(|a, b| if a == b { a } else { Verdict::Unsure });
+    let named = holding.iter().filter(|label| label.reviewer != UNNAMED_REVIEWER).count();
     let stage = match verdict {
+        None => Stage::Open,
         // Also after an unsure: doubling only the easy hits would flatter the agreement.
-        _ if labels.len() <= usize::from(wants_two) => Stage::Open,
+        Some(_) if wants_two && named < 2 => Stage::Open,
         Some(Verdict::Unsure) => Stage::Disputed,
-        _ => Stage::Done,
+        Some(_) => Stage::Done,
     };
     (verdict, stage)
 }
@@ -136,11 +159,21 @@ mod tests {
     #[test]
     fn a_disputed_hit_is_neither_true_nor_false_until_a_ruling() {
         let (yes, no, ruling) = (label(True, false), label(False, false), label(False, true));
+        let standing = |labels: &[&Label], wants_two| standing(labels, &yes.keywords, wants_two);
         assert_eq!(standing(&[], false), (None, Stage::Open));
         assert_eq!(standing(&[&yes], true), (Some(True), Stage::Open));
         assert_eq!(standing(&[&yes, &yes], true), (Some(True), Stage::Done));
         assert_eq!(standing(&[&yes, &no, &yes], false), (Some(Unsure), Stage::Disputed));
         assert_eq!(standing(&[&yes, &ruling, &yes], true), (Some(False), Stage::Done));
+    }
+
+    #[test]
+    fn a_lapsed_ruling_returns_the_hit_to_adjudication_unless_it_overruled_nothing() {
+        let more = ["not", "no", "never"].map(String::from);
+        let ruling = label(False, true);
+        let overruled = label(True, false);
+        assert_eq!(standing(&[&overruled, &ruling], &more, false), (Some(Unsure), Stage::Disputed));
+        assert_eq!(standing(&[&label(Unsure, false), &ruling], &more, false), (None, Stage::Open));
     }
 
     #[test]

@@ -31,6 +31,8 @@ pub mod report;
 
 #[cfg(feature = "ssr")]
 pub mod image;
+#[cfg(feature = "ssr")]
+pub mod import;
 
 #[cfg(feature = "ssr")]
 pub mod audit;
@@ -58,6 +60,8 @@ pub mod progress;
 pub mod prolific;
 #[cfg(feature = "ssr")]
 pub mod results;
+#[cfg(feature = "ssr")]
+pub mod reviewer;
 #[cfg(feature = "ssr")]
 pub mod signals;
 #[cfg(feature = "ssr")]

@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::id::HitId;
+use super::id::{HitId, LabelId};
 use super::label::{Reason, Verdict};
 
 /// How many hits a reviewer holds, so that the next ones are already loaded.
@@ -58,6 +58,32 @@ pub struct Card {
     pub picture: Picture,
     /// What the reviewers said. Only an adjudicator is told.
     pub labels: Vec<String>,
+    pub version: CardVersion,
+}
+
+/// A hit as it stood when its card was dealt. It comes back with each step.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CardVersion {
+    /// A verdict is about the keywords that the card marked, whatever the lexicon is by then.
+    pub keywords: Vec<String>,
+    /// Undo withdraws only the labels after this one, so repeating it does no harm. It is 0 if the
+    /// hit had none.
+    pub last_label: LabelId,
+}
+
+/// What the page before this one did, so that the plain form can undo it.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct LastStep {
+    pub hit: HitId,
+    pub last_label: Option<LabelId>,
+}
+
+impl LastStep {
+    /// Continues the query of the review page.
+    pub fn query(self) -> String {
+        let undo_to = self.last_label.map(|label| format!("&undo_to={label}"));
+        format!("&last={}{}", self.hit, undo_to.unwrap_or_default())
+    }
 }
 
 #[derive(
@@ -81,7 +107,7 @@ pub enum Action {
     Unsure,
     /// Sends the hit to the back of the queue.
     Skip,
-    /// Withdraws one's own label.
+    /// Withdraws one's own label, so that the one it replaced stands again.
     Undo,
 }
 
@@ -103,11 +129,24 @@ pub struct Step {
     pub hit: HitId,
     pub action: Action,
     pub note: String,
+    /// Without it, the step is about the hit as it is now.
+    pub version: Option<CardVersion>,
+}
+
+impl Step {
+    pub fn as_last(&self) -> LastStep {
+        LastStep {
+            hit: self.hit,
+            last_label: self.version.as_ref().map(|version| version.last_label),
+        }
+    }
 }
 
 /// Sending one twice gives the same labels as sending it once.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Exchange {
+    /// Whose page sends it. It is refused if someone else has signed in since.
+    pub reviewer: Option<String>,
     pub steps: Vec<Step>,
     /// The hits still in hand. Any others that the reviewer held are given back.
     pub held: Vec<HitId>,
@@ -136,11 +175,12 @@ impl Hand {
             self.cards.retain(|other| other.id != card.id);
             self.cards.insert(0, card);
             if step.action != Action::Skip {
-                self.unsent.push(Step { hit: step.hit, action, note: String::new() });
+                self.unsent.push(Step { action, note: String::new(), ..step.clone() });
             }
             return Some(step.note);
         }
-        let step = Step { hit: self.cards.first()?.id, action, note };
+        let card = self.cards.first()?;
+        let step = Step { hit: card.id, action, note, version: Some(card.version.clone()) };
         self.played.push((self.cards.remove(0), step.clone()));
         self.unsent.push(step);
         Some(String::new())
@@ -162,6 +202,7 @@ impl Hand {
 
     pub fn exchange(&self) -> Exchange {
         Exchange {
+            reviewer: None,
             steps: self.unsent.clone(),
             held: self.cards.iter().map(|card| card.id).collect(),
             wanted: HAND.saturating_sub(self.cards.len()),
@@ -211,6 +252,7 @@ mod tests {
             caption: Vec::new(),
             picture: Picture::named(String::new()),
             labels: Vec::new(),
+            version: CardVersion { keywords: Vec::new(), last_label: LabelId(0) },
         };
         free.take(exchange.wanted).map(card).collect()
     }

@@ -15,7 +15,7 @@ use crate::components::marked::marked;
 use crate::components::textarea::TextArea;
 use crate::domain::id::HitId;
 use crate::domain::label::MAX_NOTE_CHARS;
-use crate::domain::review::{Action, Card, Exchange, Hand, Picture};
+use crate::domain::review::{Action, Card, Exchange, Hand, LastStep, Picture};
 use crate::domain::words::{grouped, plural};
 
 /// Each action's key, text and class.
@@ -45,7 +45,7 @@ pub struct Desk {
     pub done: usize,
     pub total: usize,
     /// What the plain form did last, for its Undo.
-    pub last: Option<HitId>,
+    pub last: Option<LastStep>,
 }
 
 #[derive(Clone, Copy)]
@@ -109,7 +109,11 @@ pub fn Console(desk: Desk) -> impl IntoView {
                 </p>
                 <div aria-live="polite">{move || question(card.get())}</div>
                 <input type="hidden" name="hit" value=move || card.get().map(|card| card.id.to_string()) />
-                <input type="hidden" name="last" value=desk.last.map(|last| last.to_string()) />
+                <input type="hidden" name="last" value=desk.last.map(|last| last.hit.to_string()) />
+                <input type="hidden" name="undo_to" value=desk.last.and_then(|last| Some(last.last_label?.to_string())) />
+                <input type="hidden" name="keywords" value=move || card.get().map(|card| card.version.keywords.join(",")) />
+                <input type="hidden" name="last_label" value=move || card.get().map(|card| card.version.last_label.to_string()) />
+                <input type="hidden" name="reviewer" value=desk.reviewer />
                 <div class="verdicts">{BUTTONS.map(|own| button(state, own))}</div>
                 {view! { <TextArea text=String::new() /> }.add_any_attr((note, node_ref(state.note))).into_any()}
                 {guide}
@@ -221,7 +225,10 @@ impl State {
         // Gives the hits in hand back to the other reviewers.
         window_event_listener_untyped("pagehide", move |_| {
             let steps = self.hand.with_untracked(|hand| hand.unsent.clone());
-            browser::post_in_passing(&self.url(), &Exchange { steps, ..Exchange::default() });
+            browser::post_in_passing(
+                &self.url(),
+                &self.signed(Exchange { steps, ..Exchange::default() }),
+            );
         });
         set_interval(
             move || {
@@ -274,7 +281,7 @@ impl State {
         }
         self.is_sending.set_value(true);
         spawn_local(async move {
-            let sent = self.hand.with_untracked(Hand::exchange);
+            let sent = self.signed(self.hand.with_untracked(Hand::exchange));
             let dealt = browser::post(&self.url(), &sent, browser::PATIENCE).await;
             self.is_sending.set_value(false);
             self.has_failed.set(dealt.is_none());
@@ -287,16 +294,23 @@ impl State {
                 self.exchange();
             } else if hand.cards.is_empty() {
                 // The server's page says why there is no more, and what to do next.
-                let last = sent.steps.last().map(|step| format!("&last={}", step.hit));
+                let last = sent.steps.last().map(|step| step.as_last().query());
                 let url = self.desk.with_value(|desk| desk.url.clone()) + &last.unwrap_or_default();
                 window().location().replace(&url).ok();
             }
         });
     }
 
+    /// Names the reviewer, because the cookie may be someone else's by now.
+    fn signed(self, exchange: Exchange) -> Exchange {
+        Exchange { reviewer: Some(self.desk.with_value(|desk| desk.reviewer.clone())), ..exchange }
+    }
+
     fn trouble(self) -> Option<String> {
         let unsent = self.hand.with(|hand| hand.unsent.len());
-        let advice = "If it lasts, sign in again in another tab.";
+        let advice = self.desk.with_value(|desk| {
+            format!("If it lasts, sign in again as {} in another tab.", desk.reviewer)
+        });
         (self.has_failed.get() && unsent > 0)
             .then(|| format!("{} not saved yet, retrying. {advice}", plural(unsent, "verdict")))
     }

@@ -120,8 +120,12 @@ async fn staff(client: &Client, server: &Server) -> Result<()> {
             &waits.time(answer(request.body(json!(exchange).to_string()))).await?,
         )?;
         exchange.held.extend(dealt.iter().map(|card| card.id));
-        exchange.steps =
-            vec![Step { hit: exchange.held.remove(0), action: Action::True, note: String::new() }];
+        exchange.steps = vec![Step {
+            hit: exchange.held.remove(0),
+            action: Action::True,
+            note: String::new(),
+            version: None,
+        }];
         exchange.wanted = 1;
     }
     println!("  next hit: {waits}");

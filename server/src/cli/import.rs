@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use tacit_app::domain::id::LabelImportId;
 use tacit_app::domain::limit::TABLE_FILE;
 
-use super::read_file;
-use crate::service::{Actor, Core, imports, studies};
+use super::{print, read_file, warn};
+use crate::service::imports::{self, CaptionOptions, Unnamed};
+use crate::service::{Actor, Core, reviewers, studies};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Captions {
@@ -18,6 +20,9 @@ pub(super) enum Captions {
         /// Add the conditions that the study lacks. Workers are not given them
         #[arg(long)]
         add_conditions: bool,
+        /// The file corrects an earlier one: remove the captions that it has others for
+        #[arg(long)]
+        replace: bool,
     },
     /// Remove a condition's imported captions, with their labels
     Remove {
@@ -39,22 +44,33 @@ pub(super) enum Labels {
         #[arg(long, default_value = "", hide_default_value = true, value_name = "NAME")]
         reviewer: String,
     },
+    /// List the imports of labels, each with its number
+    Imports { slug: String },
+    /// Take an import back. The labels that it replaced stand again
+    Remove {
+        slug: String,
+        /// The import's number
+        import: i64,
+        /// The study's short name once more
+        #[arg(long, value_name = "SLUG")]
+        confirm: String,
+    },
+    /// Join the reviewers whose names differ only in letter case or in how accents are encoded
+    Merge { slug: String },
 }
 
 pub(super) async fn captions(core: &Core, command: Captions) -> Result<()> {
     let actor = Actor::command_line();
     match command {
-        Captions::Import { slug, file, add_conditions } => {
+        Captions::Import { slug, file, add_conditions, replace } => {
             let study = studies::get(core, &slug).await?;
-            let summary = imports::captions(
-                core,
-                &actor,
-                &study,
-                read_file(&file, TABLE_FILE)?,
-                add_conditions,
-            )
-            .await;
-            tell!("{}", summary.with_context(|| file.display().to_string())?.describe("caption"));
+            let options = CaptionOptions { add_conditions, replace };
+            let summary =
+                imports::captions(core, &actor, &study, read_file(&file, TABLE_FILE)?, options)
+                    .await;
+            let summary = summary.with_context(|| file.display().to_string())?;
+            tell!("{summary}");
+            warn(summary.warning());
         }
         Captions::Remove { slug, condition, confirm } => {
             let study = studies::get(core, &slug).await?;
@@ -67,19 +83,35 @@ pub(super) async fn captions(core: &Core, command: Captions) -> Result<()> {
     Ok(())
 }
 
-pub(super) async fn labels(
-    core: &Core,
-    Labels::Import { slug, file, reviewer }: Labels,
-) -> Result<()> {
-    let study = studies::get(core, &slug).await?;
-    let summary = imports::labels(
-        core,
-        &Actor::command_line(),
-        &study,
-        read_file(&file, TABLE_FILE)?,
-        &reviewer,
-    )
-    .await;
-    tell!("{}", summary.with_context(|| file.display().to_string())?.describe("label"));
+pub(super) async fn labels(core: &Core, command: Labels) -> Result<()> {
+    let actor = Actor::command_line();
+    match command {
+        Labels::Import { slug, file, reviewer } => {
+            let study = studies::get(core, &slug).await?;
+            let unnamed = Unnamed::Keep.unless_named(&reviewer);
+            let summary =
+                imports::labels(core, &actor, &study, read_file(&file, TABLE_FILE)?, unnamed).await;
+            let summary = summary.with_context(|| file.display().to_string())?;
+            tell!("{summary}");
+            warn(summary.warnings());
+        }
+        Labels::Imports { slug } => {
+            for import in imports::label_imports(core, &studies::get(core, &slug).await?).await? {
+                print(format_args!("{}  {import}", import.id))?;
+            }
+        }
+        Labels::Remove { slug, import, confirm } => {
+            let study = studies::get(core, &slug).await?;
+            let removed =
+                imports::remove_labels(core, &actor, &study, LabelImportId(import), &confirm)
+                    .await?;
+            tell!("Removed {removed}.");
+        }
+        Labels::Merge { slug } => {
+            let kept = reviewers::merge_lookalikes(core, &actor, &studies::get(core, &slug).await?)
+                .await?;
+            tell!("Merged into: {}.", kept.join(", "));
+        }
+    }
     Ok(())
 }

@@ -230,6 +230,12 @@ fn print(result: impl Display) -> Result<()> {
     Ok(writeln!(io::stdout(), "{result}")?)
 }
 
+fn warn(warnings: impl IntoIterator<Item = impl Display>) {
+    for warning in warnings {
+        tell!("warning: {warning}");
+    }
+}
+
 fn read_file(path: &Path, limit: Megabytes) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let read =

@@ -11,7 +11,7 @@ use tacit_app::domain::study::Study;
 use tacit_app::domain::words::plural;
 use url::Url;
 
-use super::{print, read_file};
+use super::{print, read_file, warn};
 use crate::formats::text;
 use crate::http::PublicUrl;
 use crate::prolific::{API_URL, Client, Patience};
@@ -112,7 +112,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
                 .await?,
             )?;
             tell!("Set its screeners and publish it on Prolific.");
-            warn_of_differences(core, &study).await?;
+            warn(studies::differences(core, &study).await?);
         }
         Command::Sync { slug } => {
             let study = studies::get(core, &slug).await?;
@@ -138,18 +138,11 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
 
 async fn report(core: &Core, study: &Study, summary: &statuses::Summary) -> Result<()> {
     tell!("{summary}.");
-    warn_of_differences(core, study).await?;
+    warn(studies::differences(core, study).await?);
     for mismatch in pay::payroll(core, study).await?.mismatches(&study.settings) {
         if !mismatch.is_cleared {
             print(format_args!("{}  {}", mismatch.id, mismatch.kind.explanation()))?;
         }
-    }
-    Ok(())
-}
-
-async fn warn_of_differences(core: &Core, study: &Study) -> Result<()> {
-    for difference in studies::differences(core, study).await? {
-        tell!("warning: {difference}");
     }
     Ok(())
 }

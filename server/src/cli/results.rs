@@ -52,6 +52,11 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     let Args { slug, json, table, format, chart, baseline, everyone, paper, seed } = args;
     let choices = Choices { baseline, everyone, paper, seed };
     let results = results::of(core, &studies::get(core, &slug).await?, choices).await?;
+    let review = &results.review;
+    let alike_names = review
+        .alike_names()
+        .map(|notice| format!("{notice} To join them: tacit labels merge {slug}"));
+    super::warn([review.disputes(), review.second_labels(), alike_names].into_iter().flatten());
     match chart {
         Some(name) => print(chart::svg(&results.chart(name))),
         None if json => print(format_args!("{:#}", formats::results::json(&results))),

@@ -12,7 +12,7 @@ use tacit_app::domain::study::{Study, StudyPreset, StudyState};
 use tacit_app::domain::words::plural;
 use tacit_app::routes;
 
-use super::{one_of, operate, print, read_file};
+use super::{one_of, operate, print, read_file, warn};
 use crate::formats::report::terminal_table;
 use crate::formats::study_file;
 use crate::service::studies::{self, Applied};
@@ -98,9 +98,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
 }
 
 fn warn_of_copies(core: &Core) -> Result<()> {
-    for copy in core.upgrade_copies()? {
-        tell!("warning: {}", operate::copy_notice(&copy));
-    }
+    warn(core.upgrade_copies()?.iter().map(|copy| operate::copy_notice(copy)));
     Ok(())
 }
 
@@ -108,7 +106,7 @@ async fn apply(core: &Core, path: &Path) -> Result<()> {
     let bytes = read_file(path, STUDY_FILE)?;
     let in_file = |mistakes| anyhow!("{} was not applied:\n{mistakes}", path.display());
     let file = study_file::read(&bytes).map_err(in_file)?;
-    let Applied { study, is_new } =
+    let Applied { study, is_new, warnings } =
         match studies::apply(core, &Actor::command_line(), file.spec.clone()).await {
             Err(Error::Settings(mistakes)) => return Err(in_file(file.locate(&mistakes))),
             applied => applied?,
@@ -126,9 +124,8 @@ async fn apply(core: &Core, path: &Path) -> Result<()> {
             plural(list.workers, "worker")
         );
     }
-    for warning in list.warnings.iter().filter(|warning| **warning != Warning::NoImages) {
-        tell!("warning: {warning}");
-    }
+    warn(warnings);
+    warn(list.warnings.iter().filter(|warning| **warning != Warning::NoImages));
     if study.state == StudyState::Draft {
         tell!("It is a draft. Open it with: tacit study open {slug}");
     }

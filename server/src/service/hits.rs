@@ -8,6 +8,7 @@ use tacit_app::domain::label::standing;
 use tacit_app::domain::lexicon::{Finder, Lexicon, ReasoningType};
 use tacit_app::domain::study::Study;
 use tacit_app::domain::submission::Status;
+use tacit_app::domain::words::plural;
 
 use super::{Core, Result};
 use crate::store::finished::{self, Selection, Whose};
@@ -20,6 +21,29 @@ pub(super) struct Finished<'a> {
     pub caption: CaptionId,
     pub text: &'a str,
     pub is_counted: Option<bool>,
+}
+
+/// How many labels stopped counting through a change of keywords, and how many count again.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct LabelChanges {
+    pub lapsed: usize,
+    pub revived: usize,
+}
+
+impl LabelChanges {
+    pub fn lapse_warning(self) -> Option<String> {
+        (self.lapsed > 0).then(|| {
+            format!(
+                "{} lapsed, because the keywords that were judged have changed. Lapsed labels count again if you change the keywords back.",
+                plural(self.lapsed, "label")
+            )
+        })
+    }
+
+    pub fn revival_warning(self) -> Option<String> {
+        (self.revived > 0)
+            .then(|| format!("{} that had lapsed will count again.", plural(self.revived, "label")))
+    }
 }
 
 /// Brings the hits of these captions into line with the study's lexicon. The study must be locked.
@@ -112,15 +136,15 @@ pub(super) async fn settle(tx: &mut Tx, double_label_percent: usize, hit: &Hit) 
 /// The same for a hit that was as `before`. The change is yet to be stored.
 async fn weigh(tx: &mut Tx, double_label_percent: usize, before: Hit, hit: Hit) -> Result<Change> {
     let stored = labels::of_hit(tx, hit.id).await?;
-    let mut holding = Vec::new();
+    let mut current = Vec::new();
     for labels::Stored { id, is_current, past } in &stored {
         let holds = *is_current && !hit.is_retired && past.label.applies_to(&hit.keywords);
         if holds != past.holds {
             labels::set_holds(tx, *id, holds).await?;
         }
-        holding.extend(holds.then_some(&past.label));
+        current.extend((*is_current && !hit.is_retired).then_some(&past.label));
     }
-    let (verdict, stage) = standing(&holding, hit.draw < double_label_percent);
+    let (verdict, stage) = standing(&current, &hit.keywords, hit.draw < double_label_percent);
     Ok(Change { before, after: Hit { verdict, ..hit }, stage })
 }
 
@@ -131,12 +155,17 @@ pub(super) async fn follow(
     before: &Study,
     study: &Study,
     lexicon: &Lexicon,
-) -> Result<()> {
+) -> Result<LabelChanges> {
+    let mut changes = LabelChanges::default();
     let has_new_keywords = !lexicons::of_study(tx, study.id).await?.has_keywords_of(lexicon);
     lexicons::save(tx, study.id, lexicon).await?;
     if has_new_keywords || before.settings.miss_sample_percent != study.settings.miss_sample_percent
     {
+        let held = labels::holding(tx, study.id).await?;
         find_after(core, tx, study, CaptionId(0)).await?;
+        let holding = labels::holding(tx, study.id).await?;
+        changes.lapsed = held.difference(&holding).count();
+        changes.revived = holding.difference(&held).count();
     }
     let (from, to) = (before.settings.double_label_percent, study.settings.double_label_percent);
     if from != to {
@@ -144,5 +173,5 @@ pub(super) async fn follow(
             settle(tx, study.settings.double_label_percent, &hit).await?;
         }
     }
-    Ok(())
+    Ok(changes)
 }

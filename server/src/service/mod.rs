@@ -20,6 +20,7 @@ pub mod pay;
 mod random;
 pub mod results;
 pub mod review;
+pub mod reviewers;
 pub mod sessions;
 pub mod setup;
 pub mod studies;

@@ -1,12 +1,13 @@
 //! A study's results.
 
-use tacit_app::domain::results::{Choices, Results};
+use tacit_app::domain::results::{Choices, Results, ReviewState};
+use tacit_app::domain::reviewer::Reviewers;
 use tacit_app::domain::stats::agreement::Agreement;
 use tacit_app::domain::study::Study;
 
 use super::{Core, Result, blocking, studies};
 
-use crate::store::{conditions, labels, lexicons, results, submissions};
+use crate::store::{conditions, labels, lexicons, queue, results, submissions};
 
 pub async fn of(core: &Core, study: &Study, choices: Choices) -> Result<Results> {
     let mut conn = core.db.snapshot().await?;
@@ -25,6 +26,10 @@ pub async fn of(core: &Core, study: &Study, choices: Choices) -> Result<Results>
         );
     }
     let doubled = labels::doubled(&mut conn, study.id, choices.everyone).await?;
+    let review = ReviewState {
+        unsettled: queue::unsettled(&mut conn, study.id, choices.everyone).await?,
+        lookalikes: Reviewers::new(labels::reviewers(&mut conn, study.id).await?).lookalikes(),
+    };
     drop(conn);
 
     let title = study.settings.title.clone();
@@ -34,7 +39,7 @@ pub async fn of(core: &Core, study: &Study, choices: Choices) -> Result<Results>
             Agreement::of(doubled.iter().filter(|(own, _)| own == name).map(|(_, labels)| labels))
         };
         let agreement = names.iter().map(of_type).collect();
-        Results::new(title, choices, names, counts, agreement)
+        Results::new(title, choices, names, counts, agreement, review)
     })
     .await
 }

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use tacit_app::domain::account::{Role, User};
-use tacit_app::domain::id::HitId;
+use tacit_app::domain::id::{HitId, LabelId};
 use tacit_app::domain::label::{Label, MAX_NOTE_CHARS};
-use tacit_app::domain::lexicon::Lexicon;
+use tacit_app::domain::lexicon::{Lexicon, ReasoningType};
 use tacit_app::domain::progress::QueueCounts;
-use tacit_app::domain::review::{Action, Card, Exchange, HAND, Picture, Queue, Step};
+use tacit_app::domain::review::{Action, Card, CardVersion, Exchange, HAND, Picture, Queue, Step};
 use tacit_app::domain::study::Study;
 use tacit_app::domain::subject::Subject;
 use tacit_app::domain::words;
@@ -16,6 +16,7 @@ use tacit_app::routes;
 use super::hits::settle;
 use super::{Core, Error, Result};
 use crate::store::hits::{self, Hit};
+use crate::store::labels::Stored;
 use crate::store::{Conn, Tx, audits, labels, lexicons, queue, studies};
 
 /// How long a hit stays in a silent reviewer's hand.
@@ -47,8 +48,12 @@ impl<'a> Seat<'a> {
     }
 
     pub async fn lexicon(&self) -> Result<Lexicon> {
+        self.lexicon_in(&mut self.core.db.read().await?).await
+    }
+
+    async fn lexicon_in(&self, conn: &mut Conn) -> Result<Lexicon> {
         match self.subject {
-            Subject::Study(study) => lexicon(self.core, study).await,
+            Subject::Study(study) => Ok(lexicons::of_study(conn, study.id).await?),
             Subject::Audit(saved) => Ok(saved.audit.lexicon()),
         }
     }
@@ -56,6 +61,12 @@ impl<'a> Seat<'a> {
     /// Takes the reviewer's steps, and deals further hits. They come in a random order that mixes
     /// conditions, workers and types.
     pub async fn exchange(&self, exchange: &Exchange) -> Result<Vec<Card>> {
+        if let Some(other) = exchange.reviewer.as_ref().filter(|name| *name != self.reviewer) {
+            return Err(Error::refused(format!(
+                "nothing was saved: that page was opened by {other}, and {} is signed in now",
+                self.reviewer
+            )));
+        }
         let (id, now) = (self.subject.into(), self.core.clock.now());
         let mut tx = self.core.db.write().await?;
         let double_label_percent = match self.subject {
@@ -83,11 +94,14 @@ impl<'a> Seat<'a> {
 
     /// Without those that are no longer hits.
     pub async fn cards(&self, hits: &[HitId]) -> Result<Vec<Card>> {
-        let finder = self.lexicon().await?.finder();
-        let conn = &mut self.core.db.read().await?;
+        // One snapshot keeps the marked keywords the same as those of the card's version.
+        let conn = &mut self.core.db.snapshot().await?;
+        let finder = self.lexicon_in(conn).await?.finder();
         let mut cards = Vec::new();
         for &id in hits {
             let Some(shown) = queue::shown(conn, self.subject.into(), id).await? else { continue };
+            let history = labels::of_hit(conn, id).await?;
+            let last_label = history.last().map_or(LabelId(0), |stored| stored.id);
             cards.push(Card {
                 id,
                 caption: finder.mark(&shown.caption, Some(&shown.type_name)),
@@ -96,19 +110,22 @@ impl<'a> Seat<'a> {
                     || Picture::named(shown.image.unwrap_or_default()),
                     |photo| Picture::Stored(routes::PHOTO.path(photo)),
                 ),
-                labels: self.labels_shown(conn, id).await?,
+                labels: self.labels_shown(&history),
+                version: CardVersion { keywords: shown.keywords, last_label },
             });
         }
         Ok(cards)
     }
 
-    async fn labels_shown(&self, conn: &mut Conn, hit: HitId) -> Result<Vec<String>> {
-        if self.queue != Queue::Disputed {
-            return Ok(Vec::new());
-        }
-        let holding =
-            labels::of_hit(conn, hit).await?.into_iter().filter(|stored| stored.past.holds);
-        Ok(holding.map(|stored| stored.past.label.to_string()).collect())
+    fn labels_shown(&self, history: &[Stored]) -> Vec<String> {
+        let shown = |Stored { is_current, past, .. }: &Stored| match (is_current, past.holds) {
+            (_, true) => Some(past.label.to_string()),
+            (true, false) if past.label.is_ruling => {
+                Some(format!("{}, before the keywords changed", past.label))
+            }
+            _ => None,
+        };
+        history.iter().filter(|_| self.queue == Queue::Disputed).filter_map(shown).collect()
     }
 
     /// A hit that has since been erased or retired takes no label, and must not hold up the rest.
@@ -125,12 +142,17 @@ impl<'a> Seat<'a> {
                     reason,
                     note,
                     is_ruling,
-                    keywords: hit.keywords.clone(),
+                    keywords: keywords_judged(step, &hit)?,
                 };
-                add_label(self.core, tx, double_label_percent, &hit, &label).await.map(drop)
+                if is_latest_word(&labels::of_hit(tx, hit.id).await?, &label) {
+                    return Ok(());
+                }
+                labels::add(tx, hit.id, &label, None, self.core.clock.now()).await?;
+                settle(tx, double_label_percent, &hit).await
             }
             None if step.action == Action::Undo => {
-                labels::withdraw(tx, hit.id, self.reviewer, is_ruling).await?;
+                labels::withdraw(tx, hit.id, self.reviewer, is_ruling, step.as_last().last_label)
+                    .await?;
                 settle(tx, double_label_percent, &hit).await
             }
             None => Ok(queue::send_to_back(tx, self.subject.into(), hit.id).await?),
@@ -138,18 +160,21 @@ impl<'a> Seat<'a> {
     }
 }
 
-/// False if the hit already has this very label.
-pub(super) async fn add_label(
-    core: &Core,
-    tx: &mut Tx,
-    double_label_percent: usize,
-    hit: &Hit,
-    label: &Label,
-) -> Result<bool> {
-    let stored = labels::of_hit(tx, hit.id).await?;
-    if stored.iter().any(|own| own.is_current && own.past.label == *label) {
-        return Ok(false);
+fn keywords_judged(step: &Step, hit: &Hit) -> Result<Vec<String>> {
+    match step.version.as_ref().map(|version| &version.keywords) {
+        None => Ok(hit.keywords.clone()),
+        Some(shown) if shown.is_empty() || *shown == hit.keywords => Ok(shown.clone()),
+        Some(shown) => Ok(ReasoningType::keywords(&shown.join(","))?),
     }
-    labels::add(tx, hit.id, label, core.clock.now()).await?;
-    settle(tx, double_label_percent, hit).await.map(|()| true)
+}
+
+/// Whether storing the label would change nothing. The last ruling decides, so one that a colleague's
+/// has followed is worth giving again.
+pub(super) fn is_latest_word(history: &[Stored], label: &Label) -> bool {
+    let current =
+        history.iter().filter(|stored| stored.is_current).map(|stored| &stored.past.label);
+    let mut rivals = current.filter(|other| {
+        other.is_ruling == label.is_ruling && (label.is_ruling || other.reviewer == label.reviewer)
+    });
+    rivals.next_back() == Some(label)
 }

@@ -9,6 +9,9 @@ use super::db::{Row, insert_rows, params, sql};
 use super::{Conn, Result, Tx, hits, summaries};
 
 const OF_STUDY: &str = "condition_id IN (SELECT id FROM conditions WHERE study_id = $1)";
+/// A retired condition keeps the batches that workers have had, and none of them is given out again.
+const IS_GIVEN_OUT: &str =
+    "condition_id IN (SELECT id FROM conditions WHERE study_id = $1 AND has_workers)";
 pub(super) const IS_LIVE: &str = "(s.status = 'unfinished' AND s.last_seen_at > $2
     AND s.prolific_status IS DISTINCT FROM 'timed_out')";
 
@@ -24,7 +27,8 @@ pub async fn set_images(tx: &mut Tx, study: StudyId, images: &[ImageId], cut: Cu
 pub async fn fill(tx: &mut Tx, study: StudyId, rounds: usize) -> Result<()> {
     sql!(
         "DELETE FROM batches WHERE {OF_STUDY}
-         AND (round >= $2 OR condition_id IN (SELECT id FROM conditions WHERE NOT has_workers))",
+         AND (round >= $2 OR condition_id IN (SELECT id FROM conditions WHERE NOT has_workers))
+         AND NOT EXISTS (SELECT 1 FROM submissions WHERE batch_id = batches.id)",
         study,
         rounds
     )
@@ -87,7 +91,7 @@ pub async fn images(
 }
 
 pub async fn any_to_do(conn: &mut Conn, study: StudyId) -> Result<bool> {
-    sql!("SELECT EXISTS (SELECT 1 FROM batches WHERE {OF_STUDY} AND NOT is_done)", study)
+    sql!("SELECT EXISTS (SELECT 1 FROM batches WHERE {IS_GIVEN_OUT} AND NOT is_done)", study)
         .value(conn)
         .await
 }
@@ -118,7 +122,7 @@ pub async fn openings(
              WHERE p.condition_id = c.id AND p.status = 'pending' AND NOT b.is_done AND NOT EXISTS
                 (SELECT 1 FROM submissions s WHERE s.batch_id = b.id AND {IS_LIVE})
              GROUP BY b.id ORDER BY COUNT(*), b.id LIMIT 1) AS pending
-         FROM conditions c WHERE c.study_id = $1 ORDER BY c.position",
+         FROM conditions c WHERE c.study_id = $1 AND c.has_workers ORDER BY c.position",
         study,
         live_since,
     );
@@ -140,7 +144,7 @@ pub async fn held(conn: &mut Conn, study: StudyId, live_since: Timestamp) -> Res
     sql!(
         "SELECT s.condition_id, s.batch_id, COUNT(*) AS holders, MAX(s.last_seen_at) AS last_heard_at
          FROM submissions s JOIN batches b ON b.id = s.batch_id
-         WHERE s.{OF_STUDY} AND {IS_LIVE} AND NOT b.is_done
+         WHERE s.{IS_GIVEN_OUT} AND {IS_LIVE} AND NOT b.is_done
          GROUP BY s.condition_id, s.batch_id",
         study, live_since,
     )
@@ -211,7 +215,7 @@ pub(super) async fn set_status(tx: &mut Tx, id: SubmissionId, status: Status) ->
 pub async fn count(conn: &mut Conn, study: StudyId) -> Result<(usize, usize)> {
     sql!(
         "SELECT COUNT(*) AS batches, COUNT(*) FILTER (WHERE is_done) AS done
-         FROM batches WHERE {OF_STUDY}",
+         FROM batches WHERE {OF_STUDY} AND (is_done OR {IS_GIVEN_OUT})",
         study,
     )
     .one(conn, |row| Ok((row.get("batches")?, row.get("done")?)))

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tacit_app::domain::Timestamp;
 use tacit_app::domain::caption::{Author, Search};
-use tacit_app::domain::id::{CaptionId, ConditionId, HitId, ImageId, StudyId};
+use tacit_app::domain::id::{CaptionId, ConditionId, HitId, ImageId, LabelId, StudyId};
 use tacit_app::domain::image::Image;
 use tacit_app::domain::study::InstructionPreset;
 use tacit_app::domain::submission::Status;
@@ -149,7 +149,7 @@ pub async fn labels(
     conn: &mut Conn,
     of: Selection,
     past: bool,
-    after: i64,
+    after: LabelId,
     limit: usize,
 ) -> Result<Vec<LabelRow>> {
     let whose = of.whose.sql();

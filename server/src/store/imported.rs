@@ -3,9 +3,10 @@
 use tacit_app::domain::Timestamp;
 use tacit_app::domain::id::{CaptionId, ConditionId, ImageId, ImportedWorkerId, StudyId};
 use tacit_app::domain::image::Digest;
+use tacit_app::domain::import::ImportedCaptions;
 use tacit_app::domain::words::count_words;
 
-use super::db::{insert_rows, params, sql};
+use super::db::{insert_rows, params, sql, with_rows};
 use super::{Conn, Result, Tx, summaries};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -28,10 +29,44 @@ pub async fn worker(tx: &mut Tx, study: StudyId, name: &Digest) -> Result<Import
     .await
 }
 
-pub async fn of_condition(conn: &mut Conn, condition: ConditionId) -> Result<Vec<Imported>> {
-    sql!("SELECT imported_by, image_id, text FROM captions WHERE condition_id = $1 AND submission_id IS NULL", condition)
-        .all(conn, |row| Ok(Imported { condition, worker: row.get("imported_by")?, image: row.get("image_id")?, text: row.get("text")? }))
-        .await
+pub async fn of_condition(
+    conn: &mut Conn,
+    condition: ConditionId,
+) -> Result<Vec<(CaptionId, Imported)>> {
+    sql!(
+        "SELECT id, imported_by, image_id, text FROM captions
+         WHERE condition_id = $1 AND submission_id IS NULL ORDER BY id DESC",
+        condition
+    )
+    .all(conn, |row| {
+        let caption = Imported {
+            condition,
+            worker: row.get("imported_by")?,
+            image: row.get("image_id")?,
+            text: row.get("text")?,
+        };
+        Ok((row.get("id")?, caption))
+    })
+    .await
+}
+
+/// Lists the conditions that have any.
+pub async fn by_condition(conn: &mut Conn, study: StudyId) -> Result<Vec<ImportedCaptions>> {
+    sql!(
+        "SELECT k.name,
+           (SELECT COUNT(*) FROM captions WHERE condition_id = k.id AND submission_id IS NULL) AS captions,
+           (SELECT COUNT(*) FROM labels l CROSS JOIN hits h CROSS JOIN captions c
+            WHERE h.id = l.hit_id AND c.id = h.caption_id AND l.is_current
+              AND c.condition_id = k.id AND c.submission_id IS NULL) AS labels
+         FROM conditions k WHERE k.study_id = $1
+           AND EXISTS (SELECT 1 FROM captions WHERE condition_id = k.id AND submission_id IS NULL)
+         ORDER BY k.position",
+        study,
+    )
+    .all(conn, |row| {
+        Ok(ImportedCaptions { condition: row.get("name")?, captions: row.get("captions")?, labels: row.get("labels")? })
+    })
+    .await
 }
 
 /// Returns an id that is below those of all the new captions.
@@ -52,10 +87,19 @@ pub async fn insert(
     Ok(last)
 }
 
-/// Returns their number.
-pub async fn delete(tx: &mut Tx, condition: ConditionId) -> Result<u64> {
+/// Deletes these imported captions, with their hits and labels. Each one's author must keep a caption.
+pub async fn delete_some(tx: &mut Tx, captions: &[CaptionId]) -> Result<()> {
+    for &caption in captions {
+        summaries::subtract_imported(tx, caption).await?;
+    }
+    let rows = captions.iter().map(|id| params![id]).collect();
+    with_rows(tx, "DELETE FROM captions WHERE id IN (", ")", rows).await
+}
+
+pub async fn delete(tx: &mut Tx, condition: ConditionId) -> Result<()> {
     summaries::delete_imported(tx, condition).await?;
     sql!("DELETE FROM captions WHERE condition_id = $1 AND submission_id IS NULL", condition)
         .run(tx)
         .await
+        .map(drop)
 }

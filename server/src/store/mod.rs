@@ -14,6 +14,7 @@ pub mod hits;
 pub mod image_imports;
 pub mod images;
 pub mod imported;
+pub mod label_imports;
 pub mod labels;
 pub mod ledger;
 pub mod lexicons;

@@ -1,9 +1,10 @@
 //! The order in which hits are reviewed, and who has which in hand.
 
 use tacit_app::domain::Timestamp;
-use tacit_app::domain::id::HitId;
+use tacit_app::domain::id::{HitId, StudyId};
 use tacit_app::domain::image::Digest;
 use tacit_app::domain::progress::QueueCounts;
+use tacit_app::domain::results::Unsettled;
 use tacit_app::domain::review::Queue;
 
 use super::db::{Row, sql};
@@ -66,6 +67,26 @@ pub async fn counts(
             disputed: count("disputed")?,
             uncounted: count("uncounted_open")? + count("uncounted_settled")?,
             uncounted_open: count("uncounted_open")? - count("uncounted_mine")?,
+        })
+    })
+    .await
+}
+
+/// Counts the labelled hits that are not yet settled: those that count, or those of `everyone`.
+pub async fn unsettled(conn: &mut Conn, study: StudyId, everyone: bool) -> Result<Unsettled> {
+    // The sum keeps the planner on the index of labelled hits.
+    sql!(
+        "SELECT COUNT(*) FILTER (WHERE stage = 'disputed') AS disputed,
+           COUNT(*) FILTER (WHERE stage = 'open') AS without_second_label
+         FROM hits WHERE study_id + 0 = $1 AND verdict IS NOT NULL AND stage IN ('open', 'disputed')
+           AND NOT is_retired AND is_counted IN (TRUE, NOT $2)",
+        study,
+        everyone,
+    )
+    .one(conn, |row| {
+        Ok(Unsettled {
+            disputed: row.get("disputed")?,
+            without_second_label: row.get("without_second_label")?,
         })
     })
     .await
@@ -136,6 +157,7 @@ pub async fn send_to_back(tx: &mut Tx, Owner { column, id }: Owner, hit: HitId) 
 pub struct Shown {
     pub type_name: String,
     pub caption: String,
+    pub keywords: Vec<String>,
     pub photo: Option<Digest>,
     /// As an audited corpus names it.
     pub image: Option<String>,
@@ -147,7 +169,7 @@ pub async fn shown(
     hit: HitId,
 ) -> Result<Option<Shown>> {
     sql!(
-        "SELECT h.type, COALESCE(c.text, e.text) AS text, COALESCE(i.digest, e.photo) AS digest, e.image
+        "SELECT h.type, h.keywords, COALESCE(c.text, e.text) AS text, COALESCE(i.digest, e.photo) AS digest, e.image
          FROM hits h LEFT JOIN captions c ON c.id = h.caption_id LEFT JOIN images i ON i.id = c.image_id
          LEFT JOIN audit_examples e ON e.hit_id = h.id
          WHERE h.id = $1 AND h.{column} = $2 AND NOT h.is_retired",
@@ -158,7 +180,9 @@ pub async fn shown(
         Ok(Shown {
             type_name: row.get("type")?,
             caption: row.get("text")?,
-            photo: row.get("digest")?, image: row.get("image")?,
+            keywords: row.get("keywords")?,
+            photo: row.get("digest")?,
+            image: row.get("image")?,
         })
     })
     .await

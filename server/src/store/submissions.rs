@@ -173,7 +173,8 @@ pub async fn tally(
 ) -> Result<Tally> {
     let [working, abandoned] = [Filter::Working, Filter::Abandoned].map(matching);
     sql!(
-        "SELECT (SELECT COUNT(*) FROM batches WHERE condition_id = $1) AS batches,
+        "SELECT (SELECT COUNT(*) FROM batches WHERE condition_id = $1
+                 AND ((SELECT has_workers FROM conditions WHERE id = $1) OR is_done)) AS batches,
            (SELECT COUNT(*) FROM captions WHERE condition_id = $1 AND submission_id IS NULL) AS imported,
              COUNT(*) FILTER (WHERE {working}) AS working,
              COUNT(*) FILTER (WHERE {abandoned}) AS abandoned,

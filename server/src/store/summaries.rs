@@ -7,7 +7,9 @@ use std::collections::{BTreeMap, HashMap};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tacit_app::domain::caption::Author;
-use tacit_app::domain::id::{CaptionId, ConditionId, ImportedWorkerId, StudyId, SubmissionId};
+use tacit_app::domain::id::{
+    CaptionId, ConditionId, ImageId, ImportedWorkerId, StudyId, SubmissionId,
+};
 use tacit_app::domain::label::Verdict;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -78,6 +80,33 @@ pub(super) async fn add_imported(tx: &mut Tx, study: StudyId, after: CaptionId) 
     add_captions(tx, captions, |_| Ok(None)).await
 }
 
+/// Takes an imported caption and its hits out of its author's counts, before it is deleted.
+pub(super) async fn subtract_imported(tx: &mut Tx, caption: CaptionId) -> Result<()> {
+    let hits = sql!(
+        "SELECT type, keywords, verdict FROM hits WHERE caption_id = $1 AND NOT is_retired",
+        caption
+    )
+    .all(tx, |row| Ok(((row.get("type")?, row.get("keywords")?, row.get("verdict")?), -1)))
+    .await?;
+    let (key, image, words) = sql!(
+        "SELECT c.condition_id, {AUTHOR}, c.image_id, c.words FROM captions c WHERE c.id = $1",
+        caption
+    )
+    .one(tx, |row| Ok((key(row)?, row.get("image_id")?, row.get("words")?)))
+    .await?;
+    let change = Summary {
+        work: None,
+        images: image_hash(image).wrapping_neg(),
+        words: vec![(words, -1)],
+        hits,
+    };
+    apply(tx, BTreeMap::from([(key, change)])).await
+}
+
+fn image_hash(image: ImageId) -> u64 {
+    xxh3_64(&image.0.to_le_bytes())
+}
+
 async fn add_captions(
     tx: &mut Tx,
     captions: Query,
@@ -85,10 +114,9 @@ async fn add_captions(
 ) -> Result<()> {
     let mut changes = BTreeMap::<_, Summary>::new();
     let add = |row: &Row| {
-        let image: i64 = row.get("image_id")?;
         changes.entry(key(row)?).or_default().merge(Summary {
             work: work(row)?,
-            images: xxh3_64(&image.to_le_bytes()),
+            images: image_hash(row.get("image_id")?),
             words: vec![(row.get("words")?, 1)],
             hits: Vec::new(),
         });

@@ -184,12 +184,31 @@ pub fn weight(typed: &str) -> Result<f64, Invalid> {
 }
 
 /// Occurrence and estimated true occurrence, in percent.
-const PAPER_TABLE_1: [(&str, [&str; 4]); 4] = [
-    ("LAION-2B", ["0.3 / 0.1", "8.8 / 1.7", "0.8 / 0.1", "0.9 / 0.2"]),
-    ("COCO", ["3.7 / 3.7", "10.8 / 10.4", "0.2 / 0.1", "0.2 / 0.1"]),
-    ("LLaVA-1.5 training mix", ["5.8 / 4.7", "12.4 / 6.0", "5.2 / 1.4", "1.7 / 0.6"]),
-    ("Molmo training mix", ["3.3 / 2.2", "28.8 / 16.8", "6.0 / 3.2", "2.9 / 0.3"]),
+const PAPER_TABLE_1: [(&str, [(f64, f64); 4]); 4] = [
+    ("LAION-2B", [(0.3, 0.1), (8.8, 1.7), (0.8, 0.1), (0.9, 0.2)]),
+    ("COCO", [(3.7, 3.7), (10.8, 10.4), (0.2, 0.1), (0.2, 0.1)]),
+    ("LLaVA-1.5 training mix", [(5.8, 4.7), (12.4, 6.0), (5.2, 1.4), (1.7, 0.6)]),
+    ("Molmo training mix", [(3.3, 2.2), (28.8, 16.8), (6.0, 3.2), (2.9, 0.3)]),
 ];
+
+/// Gives the paper's figures for these types, one row for each corpus and type, `width` cells wide.
+fn paper_data(types: &[&str], width: usize) -> Vec<Vec<Figure>> {
+    let mut rows = Vec::new();
+    for (corpus, figures) in PAPER_TABLE_1 {
+        for (name, (occurrence, true_occurrence)) in PAPER_TYPES.into_iter().zip(figures) {
+            let mut row = vec![
+                Figure::of(format!("The paper’s {corpus}")),
+                Figure::of(name),
+                Figure::default(),
+                Figure::real(Some(occurrence), 1),
+                Figure::real(Some(true_occurrence), 1),
+            ];
+            row.resize(width, Figure::default());
+            rows.extend(types.contains(&name).then_some(row));
+        }
+    }
+    rows
+}
 
 /// A warning for a table whose rows were counted with these lexicons, if a column mixes keywords.
 pub fn unlike_keywords(lexicons: &[Lexicon]) -> Option<String> {
@@ -216,7 +235,10 @@ pub fn table(rows: &[Row], with_paper: bool) -> Table {
     });
     let paper = PAPER_TABLE_1.iter().filter(|_| with_paper).map(|(name, figures)| {
         let cells = types.iter().map(|name| {
-            Figure::maybe(PAPER_TYPES.iter().position(|known| known == name).map(|at| figures[at]))
+            let pair = PAPER_TYPES.iter().position(|known| known == name).map(|at| figures[at]);
+            Figure::maybe(pair.map(|(occurrence, true_occurrence)| {
+                format!("{occurrence:.1} / {true_occurrence:.1}")
+            }))
         });
         [Figure::of(format!("The paper’s {name}")), Figure::default()]
             .into_iter()
@@ -251,11 +273,12 @@ pub fn table(rows: &[Row], with_paper: bool) -> Table {
         "unsure_high",
         "judged",
     ];
+    let paper_data = if with_paper { paper_data(&types, 2 + headings.len()) } else { Vec::new() };
     Table {
         title: "Occurrence / true occurrence, %".into(),
         notes: vec!["A corpus’s true occurrence is its occurrence × the true-positive rate of its sampled hits, with a 95% interval. So is a study’s, until all its hits are judged. A mix is the weighted mean of its corpora.".into()],
         shown: Grid::new(&["Corpus"], ["Captions"].into_iter().chain(types.iter().copied()), own.chain(paper)),
-        data: Some(Grid::new(&["corpus", "type"], headings, data)),
+        data: Some(Grid::new(&["corpus", "type"], headings, data.chain(paper_data))),
     }
 }
 

@@ -15,6 +15,7 @@ use super::stats::agreement::Agreement;
 use super::stats::interval::Interval;
 use super::stats::{Histogram, real};
 use super::study::{ConditionSpec, InstructionPreset};
+use super::words::plural;
 
 /// What a reader can choose.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -148,6 +149,46 @@ pub const PAPER_TABLE_3: [(&str, [u8; 4]); 5] = [
     ("COCO at 50 words", [20, 50, 0, 0]),
 ];
 
+/// The hits that have a label, and whose verdict may still change.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Unsettled {
+    pub disputed: usize,
+    pub without_second_label: usize,
+}
+
+/// How far the review has come, beyond what the counts of hits show.
+#[derive(Clone, Debug, Default)]
+pub struct ReviewState {
+    pub unsettled: Unsettled,
+    /// Each group of reviewers who count as different people though their names are alike.
+    pub lookalikes: Vec<Vec<String>>,
+}
+
+impl ReviewState {
+    pub fn disputes(&self) -> Option<String> {
+        let disputed = self.unsettled.disputed;
+        (disputed > 0).then(|| {
+            format!("{} still to adjudicate, so the figures may change.", plural(disputed, "hit"))
+        })
+    }
+
+    pub fn second_labels(&self) -> Option<String> {
+        let waiting = self.unsettled.without_second_label;
+        (waiting > 0).then(|| {
+            format!(
+                "{} still without a second label, so agreement is incomplete.",
+                plural(waiting, "hit")
+            )
+        })
+    }
+
+    pub fn alike_names(&self) -> Option<String> {
+        let groups: Vec<_> =
+            self.lookalikes.iter().map(|names| format!("“{}”", names.join("” and “"))).collect();
+        (!groups.is_empty()).then(|| format!("These count as different reviewers: {}. If they are one person, agreement is too high.", groups.join("; ")))
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Results {
     /// The study's.
@@ -159,6 +200,7 @@ pub struct Results {
     pub comparisons: Vec<Comparison>,
     /// In the lexicon's order.
     pub agreement: Vec<Agreement>,
+    pub review: ReviewState,
 }
 
 impl Results {
@@ -168,6 +210,7 @@ impl Results {
         type_names: Vec<String>,
         counts: Vec<ConditionCounts>,
         agreement: Vec<Agreement>,
+        review: ReviewState,
     ) -> Self {
         let result = |counts| ConditionResult::new(counts, type_names.len());
         let conditions: Vec<_> = counts.into_iter().map(result).collect();
@@ -177,7 +220,7 @@ impl Results {
         });
         let comparisons =
             baseline.map(|at| compare::all(&conditions, at, choices.seed)).unwrap_or_default();
-        Self { title, choices, type_names, conditions, baseline, comparisons, agreement }
+        Self { title, choices, type_names, conditions, baseline, comparisons, agreement, review }
     }
 
     pub fn all_hits(&self) -> HitCounts {

@@ -218,11 +218,13 @@ mod tests {
         }
     }
 
-    /// A limit of the method, which `docs/review.md` states: ten workers often include none of the
-    /// few who write a rare type, and then nothing in the sample shows how much workers differ.
+    /// Ten workers often include none of the few who write a rare type, and then nothing in the sample
+    /// shows how much workers differ.
     #[test]
-    fn it_falls_short_for_a_rare_type_that_few_workers_write() {
-        let coverage = coverage(8, 1.0);
-        assert!((0.85..0.89).contains(&coverage), "{coverage}");
+    fn it_also_holds_a_rare_type_that_few_workers_write() {
+        for labelled_share in [1.0, 0.5] {
+            let coverage = coverage(8, labelled_share);
+            assert!(coverage >= 0.92, "{coverage} with {labelled_share} labelled");
+        }
     }
 }

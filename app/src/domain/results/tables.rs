@@ -190,7 +190,8 @@ impl Results {
     }
 
     fn comparisons(&self) -> Table {
-        let grid = |headings: [&str; 3], is_data: bool| {
+        let baseline = self.baseline.map_or("a baseline", |at| self.conditions[at].name());
+        let grid = |headings: &[&str], is_data: bool| {
             let p_value = |p: Option<f64>| match p {
                 _ if is_data => Figure::real(p, 6),
                 Some(p) if p < 0.001 => Figure::of("< 0.001"),
@@ -200,32 +201,31 @@ impl Results {
                 let mark = if comparison.is_estimate { "≈ " } else { "" };
                 let shown = Figure::of(format!("{mark}{:+.1}", 100.0 * comparison.difference));
                 let (p, adjusted) = comparison.p.unzip();
-                vec![
+                let mut row = vec![
                     Figure::of(self.conditions[comparison.condition].name()),
                     Figure::of(&self.type_names[comparison.reasoning_type]),
                     if is_data { precise(Some(comparison.difference)) } else { shown },
                     p_value(p),
                     p_value(adjusted),
-                ]
+                ];
+                row.extend(is_data.then(|| Figure::of(baseline)));
+                row
             });
             Grid::new(
                 if is_data { &["condition", "type"] } else { &["Condition", "Type"] },
-                headings,
+                headings.iter().copied(),
                 rows,
             )
         };
         let tested = self.comparisons.iter().filter(|comparison| comparison.p.is_some()).count();
         Table {
-            title: format!(
-                "Against {}",
-                self.baseline.map_or("a baseline", |at| self.conditions[at].name())
-            ),
+            title: format!("Against {baseline}"),
             notes: vec![format!(
                 "Differences in true occurrence, in points. Two-sided permutation tests over workers, within the batches that they share (seed {}), with Holm’s correction over the {tested} shown. A test needs two workers on each side.",
                 self.choices.seed
             )],
-            shown: grid(["Difference", "p", "p (Holm)"], false),
-            data: Some(grid(["difference_pct", "p", "p_holm"], true)),
+            shown: grid(&["Difference", "p", "p (Holm)"], false),
+            data: Some(grid(&["difference_pct", "p", "p_holm", "baseline"], true)),
         }
     }
 

@@ -1,20 +1,21 @@
 //! Comparing two conditions by permuting their workers, and correcting for many comparisons.
 
-use std::ops::{Add, Sub};
+use std::ops::{Add, Mul, Sub};
 
 use itertools::Itertools;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
 use rand::{Rng, RngExt, SeedableRng};
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::{ContinuousCDF, Normal};
 
 use super::real;
 
 /// With no more arrangements than this, all are tried. With more, this many are drawn.
 const RESAMPLES: usize = 9_999;
-/// Past this many workers the differences are normal, and a few draws give their spread.
-const MANY_WORKERS: usize = 400;
-const DRAWS_FOR_SPREAD: usize = 100;
+/// With more workers than this in both conditions, the difference is taken to be normal.
+const MANY_WORKERS: usize = 200;
+/// If no more workers than this account for its variance, the difference moves in visible jumps.
+const FEW_WORKERS: f64 = 100.0;
 
 /// The counts of one worker or of several.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -31,6 +32,28 @@ impl Sums {
     fn rate(self) -> Option<f64> {
         let is_known = self.captions > 0.0 && (self.decided > 0.0 || self.hits == 0.0);
         is_known.then(|| self.hits / self.captions * self.trues / self.decided.max(1.0))
+    }
+
+    /// Returns how much the rate rises with one more of each count.
+    fn slopes(self) -> Self {
+        let per_true = self.hits / self.captions / self.decided.max(1.0);
+        let rate = per_true * self.trues;
+        Self {
+            captions: -rate / self.captions,
+            hits: rate / self.hits.max(1.0),
+            decided: -rate / self.decided.max(1.0),
+            trues: per_true,
+        }
+    }
+
+    fn times(self, factor: f64) -> Self {
+        Self { captions: factor, hits: factor, decided: factor, trues: factor }
+            .combine(self, Mul::mul)
+    }
+
+    fn weighted_by(self, weights: Self) -> f64 {
+        let terms = self.combine(weights, Mul::mul);
+        terms.captions + terms.hits + terms.decided + terms.trues
     }
 
     fn combine(self, other: Self, by: fn(f64, f64) -> f64) -> Self {
@@ -77,6 +100,17 @@ impl Stratum {
         }
     }
 
+    /// The test is two-sided, so it does not matter which condition is the first.
+    fn swap_sides(&mut self) {
+        self.workers.rotate_left(self.in_first);
+        self.in_first = self.workers.len() - self.in_first;
+    }
+
+    /// Returns the chance that any one of its workers is in the first condition.
+    fn share_in_first(&self) -> f64 {
+        real(self.in_first) / real(self.workers.len().max(1))
+    }
+
     fn arrangements(&self) -> f64 {
         statrs::function::factorial::binomial(self.workers.len() as u64, self.in_first as u64)
     }
@@ -104,21 +138,62 @@ pub fn p_value(mut strata: Vec<Stratum>, seed: u64) -> Option<f64> {
     }
 
     let workers: usize = strata.iter().map(|stratum| stratum.workers.len()).sum();
-    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let mut draw = |times| {
-        let mut draws = vec![Sums::default(); times];
-        for stratum in &mut strata {
-            stratum.draw_into(&mut draws, &mut rng);
-        }
-        draws.into_iter()
-    };
-    if workers <= MANY_WORKERS {
-        return Some(real(draw(RESAMPLES).filter(is_as_large).count() + 1) / real(RESAMPLES + 1));
+    let in_first: usize = strata.iter().map(|stratum| stratum.in_first).sum();
+    if in_first.min(workers - in_first) > MANY_WORKERS {
+        return normal_p_value(&strata, all, observed);
     }
-    let squares: f64 =
-        draw(DRAWS_FOR_SPREAD).map(|first| gap(first).unwrap_or(observed).powi(2)).sum();
-    let spread = (squares / real(DRAWS_FOR_SPREAD)).sqrt().max(f64::MIN_POSITIVE);
-    Some(2.0 * StudentsT::new(0.0, 1.0, real(DRAWS_FOR_SPREAD)).ok()?.sf(observed / spread))
+    // A draw takes as long as the first condition is large.
+    if in_first > 2 * MANY_WORKERS {
+        strata.iter_mut().for_each(Stratum::swap_sides);
+    }
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(seed);
+    let mut draws = vec![Sums::default(); RESAMPLES];
+    for stratum in &mut strata {
+        stratum.draw_into(&mut draws, &mut rng);
+    }
+    Some(real(draws.into_iter().filter(is_as_large).count() + 1) / real(RESAMPLES + 1))
+}
+
+/// Works out the mean and the variance of the difference over all arrangements, with nothing drawn.
+///
+/// Near its mean the difference is linear in the first condition's counts. Within a stratum those are
+/// a sample without replacement, whose variance is known.
+fn normal_p_value(strata: &[Stratum], all: Sums, observed: f64) -> Option<f64> {
+    let expected =
+        strata.iter().map(|stratum| sum(&stratum.workers).times(stratum.share_in_first()));
+    let first = sum(&expected.collect_vec());
+    let second = all.combine(first, Sub::sub);
+    let mean = first.rate()? - second.rate()?;
+    // A worker who joins the first condition also leaves the second.
+    let slopes = first.slopes().combine(second.slopes(), Add::add);
+
+    let mut variance = 0.0;
+    let mut squared_jumps = 0.0;
+    for stratum in strata.iter().filter(|stratum| stratum.workers.len() > 1) {
+        let size = real(stratum.workers.len());
+        let share = stratum.share_in_first();
+        let weight = share * (1.0 - share) * size / (size - 1.0);
+        let average = sum(&stratum.workers).weighted_by(slopes) / size;
+        for worker in &stratum.workers {
+            let effect = worker.weighted_by(slopes) - average;
+            // This is how far the difference moves when the worker changes places with another.
+            let jump = effect * size / (size - 1.0);
+            variance += weight * effect.powi(2);
+            squared_jumps += weight * effect.powi(2) * jump.powi(2);
+        }
+    }
+    if variance < f64::EPSILON.powi(2) {
+        return Some(1.0);
+    }
+    // The correction for continuity is half a step. A step is one true caption, unless so few workers
+    // account for the variance that each of them is a step.
+    let typical_jump = (squared_jumps / variance).sqrt();
+    let is_few = 4.0 * variance / typical_jump.powi(2) <= FEW_WORKERS;
+    let one_caption = 1.0 / first.captions + 1.0 / second.captions;
+    let step = if is_few { typical_jump.max(one_caption) } else { one_caption };
+    let reach = (observed - step / 2.0).max(0.0);
+    let differences = Normal::new(mean, variance.sqrt()).ok()?;
+    Some((differences.sf(reach) + differences.cdf(-reach)).min(1.0))
 }
 
 /// Holm's adjusted p-values, in the order given.
@@ -164,19 +239,59 @@ mod tests {
     #[test]
     fn with_many_workers_it_stays_close_to_scipy() {
         let first = workers(&[&FIRST.repeat(25)[..], &SECOND.repeat(5)].concat());
-        let p = p_value(vec![Stratum::new(&first, &workers(&FIRST.repeat(30)))], 0).unwrap();
-        assert!((p - 0.117).abs() < 0.05, "{p}");
+        for seed in 0..5 {
+            let p = p_value(vec![Stratum::new(&first, &workers(&FIRST.repeat(30)))], seed).unwrap();
+            assert!((p - 0.117).abs() < 0.003, "{p}");
+        }
+    }
+
+    /// All of them are in the first condition, so the exact p is 2 in 2 to the power of their number.
+    #[test]
+    fn a_few_workers_who_write_a_rare_type_are_no_finding_among_many() {
+        let pair = |trues| Stratum::new(&workers(&[trues]), &workers(&[0]));
+        for (writers, trues, exact) in [(3, 1, 0.25), (4, 10, 0.125), (7, 5, 0.016)] {
+            let strata = (0..300).map(|place| pair(if place < writers { trues } else { 0 }));
+            let p = p_value(strata.collect(), 0).unwrap();
+            assert!((p - exact).abs() < 0.01, "{p} is not {exact}");
+        }
+    }
+
+    #[test]
+    fn with_many_workers_and_few_labels_it_agrees_with_drawing() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(4);
+        for labelled_share in [1.0, 0.3, 0.1] {
+            let mut strata = Vec::new();
+            for _ in 0..100 {
+                let all = [(); 5].map(|()| partly_labelled(&mut rng, labelled_share));
+                strata.push(Stratum::new(&all[..2], &all[2..]));
+                strata.push(Stratum::new(&[partly_labelled(&mut rng, labelled_share)], &[]));
+            }
+            let p = p_value(strata.clone(), 0).unwrap();
+            let all = sum(strata.iter().flat_map(|stratum| &stratum.workers));
+            let gap = |first: Sums| {
+                (first.rate().unwrap() - all.combine(first, Sub::sub).rate().unwrap()).abs()
+            };
+            let observed =
+                gap(sum(strata.iter().flat_map(|stratum| &stratum.workers[..stratum.in_first])));
+            let mut draws = vec![Sums::default(); RESAMPLES];
+            strata.iter_mut().for_each(|stratum| stratum.draw_into(&mut draws, &mut rng));
+            let drawn = real(draws.into_iter().filter(|first| gap(*first) >= observed).count())
+                / real(RESAMPLES);
+            assert!((p - drawn).abs() < 0.03, "{p} is not {drawn} with {labelled_share} labelled");
+        }
+    }
+
+    fn partly_labelled(rng: &mut impl Rng, labelled_share: f64) -> Sums {
+        let hits = rng.random_range(0..=10u8);
+        let decided = (0..hits).filter(|_| rng.random_bool(labelled_share)).count();
+        let trues = (0..decided).filter(|_| rng.random_bool(0.6)).count();
+        Sums { captions: 10.0, hits: hits.into(), decided: real(decided), trues: real(trues) }
     }
 
     #[test]
     fn equal_conditions_rarely_differ_though_workers_do_and_few_hits_are_labelled() {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(3);
-        let mut worker = || {
-            let hits = rng.random_range(0..=10u8);
-            let decided = (0..hits).filter(|_| rng.random_bool(0.3)).count();
-            let trues = (0..decided).filter(|_| rng.random_bool(0.6)).count();
-            [Sums { captions: 10.0, hits: hits.into(), decided: real(decided), trues: real(trues) }]
-        };
+        let mut worker = || [partly_labelled(&mut rng, 0.3)];
         let mut study = || p_value((0..7).map(|_| Stratum::new(&worker(), &worker())).collect(), 0);
         let findings = (0..1_000).filter_map(|_| study()).filter(|&p| p <= 0.05).count();
         assert!((20..=65).contains(&findings), "{findings}");

@@ -17,7 +17,7 @@ pub struct ConditionSpec {
     /// Markdown.
     pub instructions: String,
     pub length: LengthRule,
-    /// Without workers, it only holds imported captions.
+    /// Without workers, it is not given out: it holds imported captions, or it has been retired.
     pub has_workers: bool,
 }
 
@@ -66,7 +66,9 @@ impl Key for ConditionKey {
             Self::Instructions => "Markdown, in place of a preset.",
             Self::MinWords => "A shorter caption is refused.",
             Self::MaxWords => "Without it, there is no limit on words.",
-            Self::Workers => "If false, it only holds imported captions.",
+            Self::Workers => {
+                "If false, no new worker gets it. Its captions stay, and more can be imported."
+            }
         }
     }
 
@@ -171,8 +173,7 @@ impl ConditionSpec {
     /// still applies after a release rewords it; the stored wording then stays.
     pub fn asks_the_same_as(&self, other: &Self) -> bool {
         let same_preset = self.preset.is_some() && self.preset == other.preset;
-        (self.length, self.has_workers) == (other.length, other.has_workers)
-            && (same_preset || self.instructions == other.instructions)
+        self.length == other.length && (same_preset || self.instructions == other.instructions)
     }
 
     pub fn has_name(&self, name: &str) -> bool {

@@ -36,7 +36,7 @@ impl Key for TypeKey {
             Self::Name => "Such as negation or colour.",
             Self::Keywords => "Whole words or phrases, in any letter case, with commas between.",
             Self::Guide => {
-                "Markdown that tells reviewers what counts. The paper’s types have one already."
+                "Markdown that tells reviewers what counts. Left empty, one of the paper’s types gets its usual guide."
             }
         }
     }
@@ -55,7 +55,17 @@ impl ReasoningType {
         let name = reader.required(TypeKey::Name, |text| parse::line(&text.to_lowercase(), 40));
         let paper = name.as_ref().and_then(|name| Lexicon::paper().get(name).cloned());
         let keywords = match &paper {
-            Some(paper) if !reader.is_given(TypeKey::Keywords) => Some(paper.keywords.clone()),
+            // Keywords that were emptied are a mistake, and not a wish for the paper's.
+            Some(paper) if typed.iter().all(|(key, _)| *key != TypeKey::Keywords) => {
+                Some(paper.keywords.clone())
+            }
+            _ if !reader.is_given(TypeKey::Keywords) => {
+                reader.reject(
+                    TypeKey::Keywords,
+                    "a type needs at least one keyword; if you no longer want the type, remove it",
+                );
+                None
+            }
             _ => reader.required(TypeKey::Keywords, Self::keywords),
         };
         let guide = reader.optional(TypeKey::Guide, |text| parse::text(text, MAX_MARKDOWN_CHARS));

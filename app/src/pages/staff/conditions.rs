@@ -11,7 +11,9 @@ use crate::components::notice::refusal;
 use crate::components::parts::{Empty, badge, post_button};
 use crate::components::shell::Page;
 use crate::domain::id::ConditionId;
-use crate::domain::study::{Condition, ConditionKey, ConditionSpec, InstructionPreset, Study};
+use crate::domain::study::{
+    Condition, ConditionKey, ConditionSpec, InstructionPreset, Study, StudyState,
+};
 use crate::islands::live::{LIVE, Preview};
 use crate::routes;
 
@@ -22,9 +24,18 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<(Condition, bool)>) ->
     let card = |(Condition { id, spec }, is_seen): (Condition, bool)| {
         let edit = (!is_seen)
             .then(|| view! { <a class="button" href=routes::CONDITION.path(slug, id)>"Edit"</a> });
+        let action = routes::CONDITION.path(slug, id);
+        let retire = match (spec.has_workers, is_seen) {
+            (true, _) if study.state == StudyState::Draft => None,
+            (true, _) => Some(post_button(action, ("action", "retire"), "", "Stop giving it out")),
+            (false, true) => {
+                Some(post_button(action, ("action", "resume"), "", "Give it out again"))
+            }
+            (false, false) => None,
+        };
         view! {
             <section class="card condition">
-                <h2>{spec.name}" "{is_seen.then(|| badge("plain", "seen by workers, so fixed"))}{(!spec.has_workers).then(|| badge("plain", "imports only"))}</h2>
+                <h2>{spec.name}" "{is_seen.then(|| badge("plain", "seen by workers, so fixed"))}{(!spec.has_workers).then(|| badge("warn", "not given to workers"))}</h2>
                 <p class="hint">{format!("{} · {}", InstructionPreset::origin(spec.preset), spec.length)}</p>
                 <Markdown text=spec.instructions />
                 <div class="actions">
@@ -33,6 +44,7 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<(Condition, bool)>) ->
                     </form>
                     {edit}
                     <a class="button" href=format!("{new}?copy={id}")>"Copy"</a>
+                    {retire}
                 </div>
             </section>
         }
@@ -92,6 +104,9 @@ impl ConditionPage {
         } else {
             (view! { <button class="primary">"Save condition"</button> }.into_any(), None)
         };
+        let goes_live = (study.state == StudyState::Open).then(|| {
+            view! { <p class="notice warn">"The study is open, so the next worker may be given this as soon as you save it."</p> }
+        });
         let remove = (id.is_some() && !is_seen).then(|| {
             view! {
                 <details>
@@ -108,11 +123,14 @@ impl ConditionPage {
             <div class="with-aside">
                 <div>
                     <form id=FORM method="post" action=action class="card">
+                        // Enter presses the first button, and must not hand workers a half-written condition.
+                        <button name="action" value="preview" hidden></button>
                         {form.field(ConditionKey::Name).text()}
                         {form.field(ConditionKey::Instructions).hint(hint).area(9)}
                         <div class="pair">{form.control(ConditionKey::MinWords)}{form.control(ConditionKey::MaxWords)}</div>
                         {form.control(ConditionKey::Workers)}
                         {form.memory()}
+                        {goes_live}
                         <div class="actions">{save}<button name="action" value="preview">"Preview"</button></div>
                     </form>
                     {remove}

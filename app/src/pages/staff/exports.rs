@@ -4,10 +4,11 @@ use leptos::prelude::*;
 use strum::VariantArray;
 
 use super::frame::{Frame, Tab};
-use crate::components::fields::{Field, checkbox, confirmation, upload_form};
-use crate::components::notice;
+use crate::components::fields::{Field, checkbox, upload_form};
+use crate::components::notice::refusal;
 use crate::components::shell::Page;
-use crate::domain::export::{Format, Table};
+use crate::domain::export::{Format, IMAGEFOLDER_NOTE, Table};
+use crate::domain::import::{ImportedCaptions, LabelImport};
 use crate::domain::limit::TABLE_FILE;
 use crate::domain::study::Study;
 use crate::routes;
@@ -15,10 +16,9 @@ use crate::routes;
 pub struct Exports {
     pub study: Study,
     pub conditions: Vec<String>,
-    /// Those that have imported captions.
-    pub with_imports: Vec<String>,
-    /// What an import did, or why it was refused.
-    pub outcome: Option<Result<String, String>>,
+    pub imported_captions: Vec<ImportedCaptions>,
+    pub label_imports: Vec<LabelImport>,
+    pub error: Option<String>,
 }
 
 impl Exports {
@@ -33,15 +33,20 @@ impl Exports {
                 "Add conditions that the study lacks, without workers",
                 false,
             ),
+            checkbox(
+                "replace",
+                "It corrects an earlier file: replace the captions of the same photos and workers",
+                false,
+            ),
         );
         let labels = (
             file("labels"),
             Field::new("reviewer", "Reviewer")
-                .hint("For rows that name none. Without it, you.")
+                .hint("Whose labels these are. It is needed unless every row names its reviewer.")
                 .text(),
         );
         let body = view! {
-            {notice::outcome(self.outcome.clone())}
+            {refusal(self.error.clone())}
             <div class="grid">{Table::VARIANTS.iter().map(|&table| self.download(table)).collect_view()}</div>
             <h2>"Import"</h2>
             <div class="grid">
@@ -49,12 +54,13 @@ impl Exports {
                     <h3>"Captions from elsewhere"</h3>
                     <p>"Columns: condition, image, caption, and if you have it worker. They join the review and the results, marked as imported."</p>
                     {upload_form(routes::IMPORT.path(slug, Table::Captions), "Import captions", TABLE_FILE, captions.into_any())}
-                    {self.removal()}
+                    {self.caption_removal()}
                 </section>
                 <section class="card">
                     <h3>"Labels"</h3>
                     <p>"The hits file with its label column filled in: true, false or unsure. Rows left empty are skipped."</p>
                     {upload_form(routes::IMPORT.path(slug, Table::Labels), "Import labels", TABLE_FILE, labels.into_any())}
+                    {self.label_removal()}
                 </section>
             </div>
         };
@@ -100,6 +106,7 @@ impl Exports {
                     {field("format", "Format").select(formats)}
                     {field("condition", "Condition").choice(Some("all"), &self.conditions)}
                 </div>
+                {(table == Table::Captions).then(|| view! { <p class="hint">{IMAGEFOLDER_NOTE}</p> })}
                 {(table == Table::Hits).then(|| checkbox("blind", "Leave the label column empty", true))}
                 {checkbox("all", all, false)}
                 {checkbox("raw", "Raw CSV, for programs: no guard against formulas", false)}
@@ -109,17 +116,39 @@ impl Exports {
         .into_any()
     }
 
-    fn removal(&self) -> Option<AnyView> {
-        let form = view! {
+    fn caption_removal(&self) -> Option<AnyView> {
+        let options = self
+            .imported_captions
+            .iter()
+            .map(|imported| (imported.condition.clone(), imported.to_string()));
+        let field = Field::new("condition", "What to remove")
+            .hint("This cannot be undone.")
+            .select(options);
+        (!self.imported_captions.is_empty()).then(|| self.removal("captions", field))
+    }
+
+    fn label_removal(&self) -> Option<AnyView> {
+        let options =
+            self.label_imports.iter().map(|import| (import.id.to_string(), import.to_string()));
+        let field = Field::new("label_import", "Import to take back")
+            .hint("The labels that it replaced stand again.")
+            .select(options);
+        (!self.label_imports.is_empty()).then(|| self.removal("labels", field))
+    }
+
+    fn removal(&self, what: &str, choice: AnyView) -> AnyView {
+        let slug = &self.study.settings.slug;
+        let confirm = Field::confirmation("confirm", slug.as_str()).id(format!("confirm-{what}"));
+        view! {
             <details>
-                <summary>"Remove imported captions"</summary>
-                <form method="post" action=routes::REMOVE_IMPORTED.path(&self.study.settings.slug)>
-                    {Field::new("condition", "Of the condition").hint("Their labels go with them.").choice(None, &self.with_imports)}
-                    {confirmation("confirm", self.study.settings.slug.as_str())}
+                <summary>{format!("Remove imported {what}")}</summary>
+                <form method="post" action=routes::REMOVE_IMPORTED.path(slug)>
+                    {choice}
+                    {confirm.text()}
                     <button class="bad">"Remove"</button>
                 </form>
             </details>
-        };
-        (!self.with_imports.is_empty()).then(|| form.into_any())
+        }
+        .into_any()
     }
 }

@@ -19,7 +19,7 @@ pub fn page(
     study: &Study,
     mut types: Vec<KeyedForm<TypeKey>>,
     version: &str,
-    outcome: Option<Result<(), String>>,
+    error: Option<String>,
 ) -> Page {
     types.push(KeyedForm::new(Vec::new()));
     let card = |(position, form): (usize, &KeyedForm<TypeKey>)| {
@@ -36,7 +36,7 @@ pub fn page(
         }
     };
     let body = view! {
-        {notice::outcome(outcome.map(|own| own.map(|()| "The lexicon is saved, and the hits have been found again.")))}
+        {notice::refusal(error)}
         <p class="muted">"Saving finds the hits again, and keeps the labels that still apply. To remove a type, empty its name and its keywords."</p>
         <form method="post">
             <input type="hidden" name="version" value=version.to_owned() />

@@ -51,7 +51,7 @@ pub fn page(frame: &Frame, study: &Study, error: Option<String>) -> Page {
                 <p>"The settings and conditions as one TOML file. It holds the completion code, so publish it once the study has closed."</p>
                 <p><a class="button" href=routes::STUDY_FILE.path(slug)>"Download study file"</a></p>
                 <hr />
-                {file_form(routes::STUDY_FILE.path(slug), "Apply to this study")}
+                {file_form(routes::STUDY_FILE.path(slug), "Apply to this study", ().into_any())}
             </section>
             <section class="card">
                 <h2>"Duplicate"</h2>

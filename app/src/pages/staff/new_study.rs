@@ -16,6 +16,9 @@ use crate::routes;
 /// Before a study's short name in the `start` field.
 pub const COPY_OF: &str = "copy-of-";
 
+/// Stands in the `excluded` field for turning nobody away. No short name can be like it.
+pub const NO_STUDY: &str = "-";
+
 pub struct NewStudy {
     /// A preset's name, `nothing`, or [`COPY_OF`] a study.
     pub start: String,
@@ -37,6 +40,7 @@ impl NewStudy {
         let copies =
             studies.iter().map(|slug| (format!("{COPY_OF}{slug}"), format!("A copy of {slug}")));
 
+        let in_place_of_the_files = in_place_of_the_files(&sets, &studies);
         let from_scratch = if sets.is_empty() {
             view! {
                 <section class="card">
@@ -66,11 +70,29 @@ impl NewStudy {
                 <div>
                     <section class="card">
                         <h2>"Or from a study file"</h2>
-                        {file_form(routes::NEW_STUDY_FILE.path().into(), "Create from file")}
+                        {file_form(routes::NEW_STUDY_FILE.path().into(), "Create from file", in_place_of_the_files)}
                     </section>
                 </div>
             </div>
         };
         frame.page(Section::Studies, "New study", body).with_staff_islands()
     }
+}
+
+/// A file from another install may name an image set or a study that this one lacks.
+fn in_place_of_the_files(sets: &[ImageSet], studies: &[Slug]) -> AnyView {
+    const UNCHANGED: &str = "As the file says";
+    let set = Field::new("image_set", "Photos to use").id("file-image-set".into());
+    let others = studies.iter().map(|slug| (slug.to_string(), slug.to_string()));
+    let excluded = [(String::new(), UNCHANGED.into()), (NO_STUDY.into(), "No study".into())]
+        .into_iter()
+        .chain(others);
+    view! {
+        <details>
+            <summary>"The file is from another install"</summary>
+            {set.choice(Some(UNCHANGED), sets.iter().map(|set| &set.name))}
+            {Field::new("excluded", "Turn away participants of").select(excluded)}
+        </details>
+    }
+    .into_any()
 }

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::frame::{Frame, Tab};
 use super::{NO_VALUE, checklist};
-use crate::components::notice::{refusal, success};
+use crate::components::notice::refusal;
 use crate::components::parts::{badge, meter, post_button, stat};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
@@ -22,7 +22,6 @@ pub struct Overview {
     pub study: Study,
     pub progress: Progress,
     pub checklist: Checklist,
-    pub was_saved: bool,
     pub has_token: bool,
     pub hits: QueueCounts,
     /// The address to paste into Prolific.
@@ -64,8 +63,7 @@ impl Overview {
             }
             .into_any()
         };
-        let body =
-            (refusal(self.error.clone()), success(self.was_saved, "The study is saved."), main);
+        let body = (refusal(self.error.clone()), main);
         frame.study_page(&self.study, Tab::Overview, body).with_staff_islands()
     }
 

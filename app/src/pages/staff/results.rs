@@ -9,7 +9,7 @@ use crate::components::report::{report_chart, report_table};
 use crate::components::shell::Page;
 use crate::domain::results::charts::ChartName;
 use crate::domain::results::tables::TableName;
-use crate::domain::results::{ConditionResult, Results};
+use crate::domain::results::{ConditionResult, Results, ReviewState};
 use crate::domain::review::Queue;
 use crate::domain::study::Study;
 use crate::domain::words::plural;
@@ -48,6 +48,7 @@ pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Pag
     };
     let body = view! {
         {open_hits(study, results)}
+        {unsettled(study, &results.review)}
         {choices(results)}
         {table(TableName::TrueOccurrence)}
         {chart(ChartName::TrueOccurrence)}
@@ -73,6 +74,26 @@ fn open_hits(study: &Study, results: &Results) -> Option<AnyView> {
         </p>
     };
     (unlabelled > 0).then(|| notice.into_any())
+}
+
+fn unsettled(study: &Study, review: &ReviewState) -> AnyView {
+    let slug = &study.settings.slug;
+    let with_link = |text: String, queue: Queue, link: &'static str| {
+        view! { <p class="notice warn">{text}" "<a href=routes::queue(slug, queue)>{link}</a></p> }
+    };
+    let merge = |text: String| {
+        view! {
+            <form method="post" action=routes::MERGE_REVIEWERS.path(slug) class="notice warn">
+                {text}" "<button>"Merge them"</button>
+            </form>
+        }
+    };
+    view! {
+        {review.disputes().map(|text| with_link(text, Queue::Disputed, "Adjudicate"))}
+        {review.second_labels().map(|text| with_link(text, Queue::Counted, "Give second labels"))}
+        {review.alike_names().map(merge)}
+    }
+    .into_any()
 }
 
 fn choices(results: &Results) -> AnyView {

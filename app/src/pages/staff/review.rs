@@ -7,10 +7,9 @@ use crate::components::markdown;
 use crate::components::parts::Empty;
 use crate::components::shell::Page;
 use crate::domain::account::Role;
-use crate::domain::id::HitId;
 use crate::domain::lexicon::Lexicon;
 use crate::domain::progress::QueueCounts;
-use crate::domain::review::{Card, Queue};
+use crate::domain::review::{Card, LastStep, Queue};
 use crate::domain::subject::Subject;
 use crate::domain::words::{grouped, plural};
 use crate::islands::console::{Console, Desk};
@@ -23,7 +22,7 @@ pub struct Review {
     pub counts: QueueCounts,
     pub cards: Vec<Card>,
     /// The hit that was judged just before.
-    pub last: Option<HitId>,
+    pub last: Option<LastStep>,
 }
 
 impl Review {
@@ -129,7 +128,9 @@ impl Review {
         let undo = self.last.map(|last| {
             view! {
                 <form method="post" action=url class="inline">
-                    <input type="hidden" name="last" value=last.to_string() />
+                    <input type="hidden" name="last" value=last.hit.to_string() />
+                    <input type="hidden" name="undo_to" value=last.last_label.map(|label| label.to_string()) />
+                    <input type="hidden" name="reviewer" value=frame.user.name.to_string() />
                     <button name="verdict" value="undo">"Undo the last"</button>
                 </form>
             }

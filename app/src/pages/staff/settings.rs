@@ -94,7 +94,7 @@ pub(super) fn image_set_field(form: &KeyedForm<Setting>, sets: &[ImageSet]) -> A
     form.field(Setting::ImageSet).select(options)
 }
 
-pub(super) fn file_form(action: String, label: &'static str) -> AnyView {
+pub(super) fn file_form(action: String, label: &'static str, more_fields: AnyView) -> AnyView {
     let field = Field::new("file", "Study file").required().file(".toml,.txt");
-    upload_form(action, label, STUDY_FILE, field)
+    upload_form(action, label, STUDY_FILE, (field, more_fields).into_any())
 }

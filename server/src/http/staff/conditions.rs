@@ -119,6 +119,10 @@ async fn submit(
             form = KeyedForm::new(typed);
             Some(studies::remove_condition(core, &staff.actor(), &study, id).await)
         }
+        (action @ ("retire" | "resume"), Some(id), _) => {
+            form = KeyedForm::new(typed);
+            Some(studies::set_given_out(core, &staff.actor(), &study, id, action == "resume").await)
+        }
         (_, _, Ok(spec)) => {
             Some(studies::save_condition(core, &staff.actor(), &study, id, spec).await)
         }

@@ -8,7 +8,9 @@ use axum::extract::{Path, Query, Request, State};
 use axum::http::header::CONTENT_LENGTH;
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
+use tacit_app::components::notice::Notice;
 use tacit_app::domain::export::{Options, Table};
+use tacit_app::domain::id::LabelImportId;
 use tacit_app::domain::limit::TABLE_FILE;
 use tacit_app::domain::study::Study;
 use tacit_app::pages::staff::exports::Exports;
@@ -18,9 +20,9 @@ use tokio_util::io::ReaderStream;
 use super::auth::{InStudy, Researcher};
 use super::upload::Upload;
 use crate::http::error::refusal;
-use crate::http::page::{attachment, page, refused, see_other};
+use crate::http::page::{attachment, page, refused};
 use crate::http::router::Routes;
-use crate::service::imports::{self, Summary};
+use crate::service::imports::{self, CaptionOptions, Unnamed};
 use crate::service::{Core, Error, Result, exports, studies};
 
 pub(super) fn routes() -> Routes {
@@ -31,28 +33,12 @@ pub(super) fn routes() -> Routes {
         .post(routes::REMOVE_IMPORTED, remove)
 }
 
-/// What the last import did.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct LastImport {
-    imported: Option<Table>,
-    added: usize,
-    already_there: usize,
-}
-
 async fn show(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
-    Query(LastImport { imported, added, already_there }): Query<LastImport>,
 ) -> Result<Response> {
-    let noun = imported.map(|table| if table == Table::Labels { "label" } else { "caption" });
-    let exports = exports_page(
-        &core,
-        study,
-        noun.map(|noun| Ok(Summary { added, already_there }.describe(noun))),
-    )
-    .await?;
+    let exports = exports_page(&core, study, None).await?;
     Ok(page(|| exports.page(&staff.0)))
 }
 
@@ -93,30 +79,33 @@ async fn import(
 
         match table {
             Table::Captions => {
-                imports::captions(
-                    &core,
-                    &actor,
-                    &study,
-                    file,
-                    !upload.text("add_conditions").is_empty(),
-                )
-                .await
+                let options = CaptionOptions {
+                    add_conditions: !upload.text("add_conditions").is_empty(),
+                    replace: !upload.text("replace").is_empty(),
+                };
+                let summary = imports::captions(&core, &actor, &study, file, options).await?;
+                Ok(Notice::done(summary.to_string()).with_warnings(summary.warning()))
             }
             Table::Labels => {
-                imports::labels(&core, &actor, &study, file, upload.text("reviewer")).await
+                let unnamed = Unnamed::Refuse.unless_named(upload.text("reviewer"));
+                let summary = imports::labels(&core, &actor, &study, file, unnamed).await?;
+                Ok(Notice::done(summary.to_string())
+                    .warning_if(summary.added == 0)
+                    .with_warnings(summary.warnings()))
             }
             Table::Workers | Table::Hits => Err(Error::not_found("import")),
         }
     };
-    let query = imported.await.map(|Summary { added, already_there }| {
-        format!("?imported={table}&added={added}&already_there={already_there}")
-    });
-    answer(&staff, &core, study, query).await
+    let done = imported.await;
+    answer(&staff, &core, study, done).await
 }
 
+/// It names a condition's captions, or an import of labels.
 #[derive(Deserialize)]
 struct Removal {
+    #[serde(default)]
     condition: String,
+    label_import: Option<LabelImportId>,
     confirm: String,
 }
 
@@ -126,37 +115,39 @@ async fn remove(
     InStudy(study): InStudy,
     Form(form): Form<Removal>,
 ) -> Result<Response> {
-    let removed =
-        imports::remove_captions(&core, &staff.actor(), &study, &form.condition, &form.confirm)
-            .await;
-    answer(&staff, &core, study, removed.map(|_| String::new())).await
+    let actor = staff.actor();
+    let removed = match form.label_import {
+        Some(import) => imports::remove_labels(&core, &actor, &study, import, &form.confirm)
+            .await
+            .map(|labels| labels.to_string()),
+        None => imports::remove_captions(&core, &actor, &study, &form.condition, &form.confirm)
+            .await
+            .map(|captions| captions.to_string()),
+    };
+    answer(&staff, &core, study, removed.map(|what| Notice::done(format!("Removed {what}.")))).await
 }
 
-/// `done` holds the query of the page to go on to.
 async fn answer(
     staff: &Researcher,
     core: &Core,
     study: Study,
-    done: Result<String>,
+    done: Result<Notice>,
 ) -> Result<Response> {
     match refusal(done)? {
-        Ok(query) => Ok(see_other(routes::EXPORTS.path(&study.settings.slug) + &query)),
+        Ok(notice) => staff.report(&routes::EXPORTS.path(&study.settings.slug), notice).await,
         Err(error) => {
-            let exports = exports_page(core, study, Some(Err(error))).await?;
+            let exports = exports_page(core, study, Some(error)).await?;
             Ok(refused(|| exports.page(&staff.0)))
         }
     }
 }
 
-async fn exports_page(
-    core: &Core,
-    study: Study,
-    outcome: Option<Result<String, String>>,
-) -> Result<Exports> {
+async fn exports_page(core: &Core, study: Study, error: Option<String>) -> Result<Exports> {
     Ok(Exports {
         conditions: studies::condition_names(core, &study).await?,
-        with_imports: imports::conditions_with_captions(core, &study).await?,
+        imported_captions: imports::imported_captions(core, &study).await?,
+        label_imports: imports::label_imports(core, &study).await?,
         study,
-        outcome,
+        error,
     })
 }

@@ -1,11 +1,12 @@
 //! Editing a study's lexicon.
 
 use axum::Form;
-use axum::extract::{Query, State};
+use axum::extract::State;
 use axum::response::Response;
 use serde_json::json;
 use strum::VariantArray;
 use tacit_app::components::keyed_form::KeyedForm;
+use tacit_app::components::notice::Notice;
 use tacit_app::domain::lexicon::{Lexicon, ReasoningType};
 use tacit_app::domain::study::{self, TypeKey};
 use tacit_app::pages::staff::lexicon::{self as pages, field_name};
@@ -13,7 +14,7 @@ use tacit_app::routes;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::auth::{InStudy, Researcher};
-use super::{Pairs, Saved, value};
+use super::{Pairs, value};
 use crate::http::error::refusal;
 use crate::http::page::{page, refused};
 use crate::http::router::Routes;
@@ -27,11 +28,10 @@ async fn show(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
-    Query(query): Query<Saved>,
 ) -> Result<Response> {
     let types = review::lexicon(&core, &study).await?.types;
     let forms = types.iter().map(|own| KeyedForm::new(study::texts(|key| own.text(key)))).collect();
-    Ok(page(|| pages::page(&staff.0, &study, forms, &version(&types), query.saved.map(|_| Ok(())))))
+    Ok(page(|| pages::page(&staff.0, &study, forms, &version(&types), None)))
 }
 
 async fn save(
@@ -60,7 +60,7 @@ async fn save(
     let mut current = seen.to_owned();
     let saved = studies::edit(&core, &staff.actor(), &study, |spec| {
         current = version(&spec.lexicon.types);
-if current != seen {
+        if current != seen {
             return Err(Error::refused(
                 "someone has changed the lexicon since this page was loaded. Look at it in another tab, or save again to replace it with what is below",
             ));
@@ -68,13 +68,24 @@ if current != seen {
         if types.len() < forms.len() {
             return Err(Error::refused("the lexicon was not saved: see below"));
         }
+        if types.is_empty() {
+            return Err(Error::refused("a lexicon needs at least one type"));
+        }
         spec.lexicon = Lexicon::new(types)?;
         Ok(())
     })
     .await;
     Ok(match refusal(saved)? {
-        Ok(_) => Saved::at(routes::LEXICON.path(&study.settings.slug)),
-        Err(error) => refused(|| pages::page(&staff.0, &study, forms, &current, Some(Err(error)))),
+        Ok(saved) => {
+            let notice = Notice::done("The lexicon is saved, and the hits have been found again.");
+            staff
+                .report(
+                    &routes::LEXICON.path(&study.settings.slug),
+                    notice.with_warnings(saved.warnings),
+                )
+                .await?
+        }
+        Err(error) => refused(|| pages::page(&staff.0, &study, forms, &current, Some(error))),
     })
 }
 

@@ -7,7 +7,7 @@ use tacit_app::components::keyed_form::KeyedForm;
 use tacit_app::domain::limit::STUDY_FILE;
 use tacit_app::domain::parse;
 use tacit_app::domain::study::{self, Mistake, Setting, Study, StudyPreset};
-use tacit_app::pages::staff::new_study::{COPY_OF, NewStudy};
+use tacit_app::pages::staff::new_study::{COPY_OF, NO_STUDY, NewStudy};
 use tacit_app::routes;
 
 use super::auth::Researcher;
@@ -73,11 +73,18 @@ async fn create_from_file(
     request: Request,
 ) -> Result<Response> {
     let created = async {
-        let file =
-            study_file::read(&Upload::read(&core, request, STUDY_FILE).await?.bytes("file")?)?;
-        studies::create(&core, &staff.actor(), file.spec.clone())
-            .await
-            .map_err(|error| error.in_file(&file))
+        let upload = Upload::read(&core, request, STUDY_FILE).await?;
+        let file = study_file::read(&upload.bytes("file")?)?;
+        let mut spec = file.spec.clone();
+        if !upload.text("image_set").is_empty() {
+            spec.settings.image_set = upload.text("image_set").parse()?;
+        }
+        match upload.text("excluded") {
+            "" => {}
+            NO_STUDY => spec.settings.exclude_participants_of.clear(),
+            slug => spec.settings.exclude_participants_of = vec![slug.parse()?],
+        }
+        studies::create(&core, &staff.actor(), spec).await.map_err(|error| error.in_file(&file))
     };
     match refusal(created.await)? {
         Ok(study) => Ok(see_other(routes::STUDY.path(study.settings.slug))),

@@ -4,6 +4,7 @@ use axum::extract::{Path, Query, RawQuery, State};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use tacit_app::components::chart;
+use tacit_app::components::notice::Notice;
 use tacit_app::domain::parse;
 use tacit_app::domain::results::Choices;
 use tacit_app::pages::staff::results as pages;
@@ -13,10 +14,13 @@ use super::auth::{InStudy, Researcher};
 use crate::formats::report;
 use crate::http::page::{attachment, page};
 use crate::http::router::Routes;
-use crate::service::{Core, Result, results};
+use crate::service::{Core, Result, results, reviewers};
 
 pub(super) fn routes() -> Routes {
-    Routes::default().get(routes::RESULTS, show).get(routes::RESULT_FILE, download)
+    Routes::default()
+        .get(routes::RESULTS, show)
+        .get(routes::RESULT_FILE, download)
+        .post(routes::MERGE_REVIEWERS, merge_reviewers)
 }
 
 async fn show(
@@ -28,6 +32,16 @@ async fn show(
 ) -> Result<Response> {
     let results = results::of(&core, &study, choices).await?;
     Ok(page(|| pages::page(&staff.0, &study, &results, &query.unwrap_or_default())))
+}
+
+async fn merge_reviewers(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+) -> Result<Response> {
+    let kept = reviewers::merge_lookalikes(&core, &staff.actor(), &study).await?;
+    let notice = Notice::done(format!("Merged into: {}.", kept.join(", ")));
+    staff.report(&routes::RESULTS.path(&study.settings.slug), notice).await
 }
 
 #[derive(Deserialize)]
@@ -50,5 +64,7 @@ async fn download(
         }
     };
     let name: String = file.split_whitespace().collect();
+    // SLUG-workers.csv is the export that holds Prolific ids, and must not be taken for this table.
+    let name = name.to_lowercase().replace("workers.", "workers-by-condition.");
     Ok((attachment(&format!("{}-{name}", study.settings.slug)), content).into_response())
 }

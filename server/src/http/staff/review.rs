@@ -5,8 +5,8 @@ use axum::extract::{Query, State};
 use axum::response::Response;
 use axum::{Form, Json};
 use serde::Deserialize;
-use tacit_app::domain::id::HitId;
-use tacit_app::domain::review::{Action, Card, Exchange, HAND, Queue, Step};
+use tacit_app::domain::id::{HitId, LabelId};
+use tacit_app::domain::review::{Action, Card, CardVersion, Exchange, HAND, LastStep, Queue, Step};
 use tacit_app::pages::staff::review::Review;
 use tacit_app::routes;
 
@@ -33,18 +33,23 @@ struct At {
     /// The one to show first.
     hit: Option<HitId>,
     last: Option<HitId>,
+    undo_to: Option<LabelId>,
 }
 
 async fn show(
     staff: Reviewer,
     State(core): State<Core>,
     About(subject): About,
-    Query(At { queue, hit, last }): Query<At>,
+    Query(At { queue, hit, last, undo_to }): Query<At>,
 ) -> Result<Response> {
     let seat = Seat::new(&core, &subject, &staff.0.user, queue)?;
     let mut cards = seat.cards(hit.as_slice()).await?;
-    let first =
-        Exchange { steps: Vec::new(), held: hit.into_iter().collect(), wanted: HAND - cards.len() };
+    let first = Exchange {
+        held: hit.into_iter().collect(),
+        wanted: HAND - cards.len(),
+        ..Exchange::default()
+    };
+    let last = last.map(|hit| LastStep { hit, last_label: undo_to });
     cards.extend(seat.exchange(&first).await?);
     let (lexicon, counts) = (seat.lexicon().await?, seat.counts().await?);
     Ok(page(|| Review { subject, lexicon, queue, counts, cards, last }.page(&staff.0)))
@@ -59,6 +64,31 @@ struct StepForm {
     last: String,
     #[serde(default)]
     note: String,
+    reviewer: Option<String>,
+    /// These two are the version of the card that was shown.
+    #[serde(default)]
+    keywords: String,
+    #[serde(default)]
+    last_label: String,
+    /// This is the `last_label` of the card before it.
+    #[serde(default)]
+    undo_to: String,
+}
+
+impl StepForm {
+    fn step(&self) -> Result<Step> {
+        let (hit, last_label) = if self.verdict == Action::Undo {
+            (&self.last, &self.undo_to)
+        } else {
+            (&self.hit, &self.last_label)
+        };
+        let version = last_label.parse().ok().map(|id| CardVersion {
+            keywords: self.keywords.split_terminator(',').map(String::from).collect(),
+            last_label: LabelId(id),
+        });
+        let hit = HitId(hit.parse().map_err(|_| Error::not_found("hit"))?);
+        Ok(Step { hit, action: self.verdict, note: self.note.clone(), version })
+    }
 }
 
 async fn step(
@@ -68,14 +98,15 @@ async fn step(
     Query(At { queue, .. }): Query<At>,
     Form(form): Form<StepForm>,
 ) -> Result<Response> {
-    let (hit, then) =
-        if form.verdict == Action::Undo { (form.last, "hit") } else { (form.hit, "last") };
-    let hit = HitId(hit.parse().map_err(|_| Error::not_found("hit"))?);
-    let steps = vec![Step { hit, action: form.verdict, note: form.note }];
-    Seat::new(&core, &subject, &staff.0.user, queue)?
-        .exchange(&Exchange { steps, ..Exchange::default() })
-        .await?;
-    Ok(see_other(format!("{}?queue={queue}&{then}={hit}", routes::review(&subject).0)))
+    let step = form.step()?;
+    let next = if step.action == Action::Undo {
+        format!("&hit={}", step.hit)
+    } else {
+        step.as_last().query()
+    };
+    let exchange = Exchange { reviewer: form.reviewer, steps: vec![step], ..Exchange::default() };
+    Seat::new(&core, &subject, &staff.0.user, queue)?.exchange(&exchange).await?;
+    Ok(see_other(format!("{}?queue={queue}{next}", routes::review(&subject).0)))
 }
 
 /// Takes JSON under any content type, because that is how a closing page can still send it.

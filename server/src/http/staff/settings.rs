@@ -5,6 +5,7 @@ use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use tacit_app::components::keyed_form::KeyedForm;
+use tacit_app::components::notice::Notice;
 use tacit_app::domain::limit::STUDY_FILE;
 use tacit_app::domain::study::{self, Setting, Study};
 
@@ -12,14 +13,15 @@ use tacit_app::pages::staff::manage;
 use tacit_app::pages::staff::settings::SettingsPage;
 use tacit_app::routes;
 
+use super::Pairs;
 use super::auth::{InStudy, Researcher};
 use super::upload::Upload;
-use super::{Pairs, Saved};
 use crate::formats::study_file;
 use crate::http::error::{mistakes, refusal};
 use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
 use crate::service::erasure::Confirmation;
+use crate::service::studies::Applied;
 use crate::service::{Core, Result, erasure, images, studies};
 
 pub(super) fn routes() -> Routes {
@@ -56,12 +58,18 @@ async fn save(
         Ok(())
     })
     .await;
-    let Err((mistakes, error)) = mistakes(saved)? else {
-        return Ok(Saved::at(routes::STUDY.path(&study.settings.slug)));
+    let (mistakes, error) = match mistakes(saved)? {
+        Ok(saved) => return report_saved(&staff, saved).await,
+        Err(mistakes) => mistakes,
     };
     let mut settings = settings_page(&core, study, form).await?;
     (settings.form.mistakes, settings.error) = (mistakes, error);
     Ok(refused(|| settings.page(&staff.0)))
+}
+
+async fn report_saved(staff: &Researcher, saved: Applied) -> Result<Response> {
+    let notice = Notice::done("The study is saved.").with_warnings(saved.warnings);
+    staff.report(&routes::STUDY.path(saved.study.settings.slug), notice).await
 }
 
 async fn settings_page(
@@ -104,7 +112,7 @@ async fn upload(
         edited.map_err(|error| error.in_file(&file))
     };
     Ok(match refusal(applied.await)? {
-        Ok(study) => Saved::at(routes::STUDY.path(study.settings.slug)),
+        Ok(saved) => report_saved(&staff, saved).await?,
         Err(error) => refused(|| manage::page(&staff.0, &study, Some(error))),
     })
 }

@@ -13,7 +13,6 @@ use tacit_app::pages::staff::overview::Overview;
 use tacit_app::pages::staff::studies::{self as list_page, StudyRow};
 use tacit_app::routes;
 
-use super::Saved;
 use super::auth::{InStudy, Researcher, Reviewer};
 use crate::http::App;
 use crate::http::error::refusal;
@@ -49,10 +48,8 @@ async fn show(
     staff: Researcher,
     State(app): State<App>,
     InStudy(study): InStudy,
-    Query(query): Query<Saved>,
 ) -> Result<Response> {
-    let overview =
-        Overview { was_saved: query.saved.is_some(), ..overview(&app, &staff, study).await? };
+    let overview = overview(&app, &staff, study).await?;
     Ok(page(|| overview.page(&staff.0)))
 }
 
@@ -89,7 +86,6 @@ async fn overview(
     checklist.warnings.extend((!config.public_url.is_https()).then_some(Warning::NotHttps));
     Ok(Overview {
         checklist,
-        was_saved: false,
         has_token: core.prolific().is_ok(),
         progress: studies::progress(core, &study).await?,
         hits: Seat::new(

@@ -71,7 +71,7 @@ pub async fn study(core: &Core) -> Result<()> {
         &actor,
         &study,
         csv(["condition", "image", "caption", "worker"], captions)?,
-        false,
+        imports::CaptionOptions::default(),
     )
     .await?;
 
@@ -106,7 +106,7 @@ pub async fn study(core: &Core) -> Result<()> {
         &actor,
         &study,
         csv(["caption_id", "type", "label", "reviewer"], labels)?,
-        SLUG,
+        imports::Unnamed::Refuse,
     )
     .await
     .map(drop)

@@ -8,7 +8,7 @@ use std::io::{BufWriter, Write};
 
 pub use datasets::imagefolder;
 use tacit_app::domain::export::{Format, Options, Table};
-use tacit_app::domain::id::{CaptionId, HitId, SubmissionId};
+use tacit_app::domain::id::{CaptionId, HitId, LabelId, SubmissionId};
 use tacit_app::domain::study::Study;
 
 use self::columns::Column;
@@ -124,7 +124,8 @@ impl<'a> Source<'a> {
                 }
             }
             Table::Labels => {
-                let (mut sheet, mut after) = (Sheet::new(study, columns::LABELS, dialect, out)?, 0);
+                let (mut sheet, mut after) =
+                    (Sheet::new(study, columns::LABELS, dialect, out)?, LabelId(0));
                 loop {
                     let page = finished::labels(&mut self.conn, of, all, after, PAGE).await?;
                     let Some(last) = page.last() else { return sheet.finish() };

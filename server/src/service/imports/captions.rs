@@ -1,14 +1,16 @@
 //! Captions that were collected elsewhere, or written by a model.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
-use tacit_app::domain::id::ImageId;
+use tacit_app::domain::id::{CaptionId, ImageId};
+use tacit_app::domain::image::coco_id;
+use tacit_app::domain::import::{CaptionSummary, ImportedCaptions};
 use tacit_app::domain::parse::{self, Invalid};
 use tacit_app::domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study};
 use tacit_app::domain::words::{MAX_DRAFT_CHARS, plural};
 
-use super::{Summary, caption_id};
+use super::caption_id;
 use crate::formats::image_files::file_name;
 use crate::formats::table_reader::{self, Column, Complaints, Row};
 use crate::service::studies::condition_named;
@@ -24,14 +26,22 @@ const CAPTION_COLUMNS: [Column; 5] = [
     Column::optional(&["caption_id"]),
 ];
 
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CaptionOptions {
+    /// Adds the conditions that the study lacks, without workers.
+    pub add_conditions: bool,
+    /// Removes the stored captions of each photo and worker for which the file has others.
+    pub replace: bool,
+}
+
 /// Importing the same file again adds nothing.
 pub async fn captions(
     core: &Core,
     actor: &Actor,
     study: &Study,
     file: Vec<u8>,
-    add_conditions: bool,
-) -> Result<Summary> {
+    options: CaptionOptions,
+) -> Result<CaptionSummary> {
     let rows = blocking(move || table_reader::read(&file, &CAPTION_COLUMNS)).await??;
     let names = rows.iter().map(|row| &row.cells[3]).filter(|name| !name.is_empty()).unique();
     let names: Vec<_> = names.map(|name| (name, digest(format!("{} {name}", study.id)))).collect();
@@ -45,8 +55,8 @@ pub async fn captions(
         ));
     }
     let conditions =
-        conditions_for(&mut tx, &study, if add_conditions { &rows } else { &[] }).await?;
-    let images = images::ids_by_name(&mut tx, &study.settings.image_set).await?;
+        conditions_for(&mut tx, &study, if options.add_conditions { &rows } else { &[] }).await?;
+    let images = ImageIndex::new(images::ids_by_name(&mut tx, &study.settings.image_set).await?);
     let mut workers = HashMap::new();
     for (name, digest) in names {
         workers.insert(name, imported::worker(&mut tx, study.id, &digest).await?);
@@ -57,13 +67,7 @@ pub async fn captions(
         let advice =
             |error| Invalid(format!("{error} (to add it, ask for new conditions to be added)"));
         let condition = condition_named(&conditions, condition).map_err(advice)?.id;
-        let missing = || {
-            Invalid::value(
-                image,
-                format_args!("is not an image of the set “{}”", study.settings.image_set),
-            )
-        };
-        let image = image_named(&images, image).ok_or_else(missing)?;
+        let image = images.find(image, &study)?;
         if text.is_empty() {
             return Err(Invalid("the caption is empty".into()));
         }
@@ -75,41 +79,63 @@ pub async fn captions(
         })
     };
     let mut new = Vec::new();
+    let mut exported = HashSet::new();
     for Row { line, cells } in &rows {
         let Some(caption) = complaints.check(*line, read(cells)) else { continue };
         // The study's own export names its workers by pseudonym, so they would pass for others.
-        let own = match caption_id(&cells[4]) {
+        let stored = match caption_id(&cells[4]) {
             Ok(id) => finished::by_id(&mut tx, study.id, id).await?,
             Err(_) => None,
         };
-        if !own.is_some_and(|own| {
-            (&own.condition, own.image_id, &own.text) == (&cells[0], caption.image, &caption.text)
+        match stored.filter(|stored| {
+            (&stored.condition, stored.image_id, &stored.text)
+                == (&cells[0], caption.image, &caption.text)
         }) {
-            new.push(caption);
+            Some(stored) => drop(exported.insert(stored.id)),
+            None => new.push(caption),
         }
     }
     complaints.finish()?;
 
-    let mut stored = HashMap::new();
-    for condition in new.iter().map(|caption| caption.condition).unique().collect_vec() {
-        stored.extend(imported::of_condition(&mut tx, condition).await?.into_iter().counts());
-    }
-    // A caption that the file holds twice is wanted twice.
-    new.retain(|caption| {
-        stored.get_mut(caption).filter(|left| **left > 0).map(|left| *left -= 1).is_none()
-    });
+    let superseded = leave_out_stored(&mut tx, &mut new, &exported).await?;
     let before = imported::insert(&mut tx, study.id, &new, core.clock.now()).await?;
     hits::find_after(core, &mut tx, &study, before).await?;
+    if options.replace {
+        imported::delete_some(&mut tx, &superseded).await?;
+    }
+    let summary = CaptionSummary {
+        added: new.len(),
+        already_there: rows.len() - new.len(),
+        superseded: superseded.len(),
+        has_replaced: options.replace,
+    };
+    let replaced = options.replace.then(|| format!(", and removed {}", superseded.len()));
+    let action =
+        format!("Imported {}{}", plural(new.len(), "caption"), replaced.unwrap_or_default());
+    changes::commit(core, tx, actor, Some(&study), action).await.map(|()| summary)
+}
 
-    changes::commit(
-        core,
-        tx,
-        actor,
-        Some(&study),
-        format!("Imported {}", plural(new.len(), "caption")),
-    )
-    .await?;
-    Ok(Summary { added: new.len(), already_there: rows.len() - new.len() })
+/// Takes the captions that are stored already out of `new`. Returns the stored ones that the file
+/// lacks though it has others for the same photo, worker and condition. The file names the
+/// `exported` ones by their ids.
+async fn leave_out_stored(
+    tx: &mut Tx,
+    new: &mut Vec<Imported>,
+    exported: &HashSet<CaptionId>,
+) -> Result<Vec<CaptionId>> {
+    let place = |caption: &Imported| (caption.condition, caption.worker, caption.image);
+    let places: HashSet<_> = new.iter().map(place).collect();
+    let mut stored: HashMap<Imported, Vec<CaptionId>> = HashMap::new();
+    for condition in new.iter().map(|caption| caption.condition).unique().collect_vec() {
+        for (id, caption) in imported::of_condition(tx, condition).await? {
+            if places.contains(&place(&caption)) && !exported.contains(&id) {
+                stored.entry(caption).or_default().push(id);
+            }
+        }
+    }
+    // A caption that the file holds twice is wanted twice.
+    new.retain(|caption| stored.get_mut(caption).and_then(Vec::pop).is_none());
+    Ok(stored.into_values().flatten().collect())
 }
 
 /// The study's conditions, with any that only `rows` name added.
@@ -134,11 +160,40 @@ async fn conditions_for(tx: &mut Tx, study: &Study, rows: &[Row<5>]) -> Result<V
     Ok(known)
 }
 
-/// By its name, by a path or address that ends in its name, or by its id in COCO.
-fn image_named(images: &HashMap<String, ImageId>, typed: &str) -> Option<ImageId> {
-    let path = typed.replace('\\', "/");
-    let in_coco = || images.get(&format!("{:012}.jpg", typed.parse::<u64>().ok()?));
-    images.get(&path).or_else(|| images.get(file_name(&path))).or_else(in_coco).copied()
+/// The images of a set, by their names and by their ids in COCO.
+struct ImageIndex {
+    by_name: HashMap<String, ImageId>,
+    by_coco_id: HashMap<u32, Vec<ImageId>>,
+}
+
+impl ImageIndex {
+    fn new(by_name: HashMap<String, ImageId>) -> Self {
+        let numbered = by_name.iter().filter_map(|(name, &image)| Some((coco_id(name)?, image)));
+        Self { by_coco_id: numbered.into_group_map(), by_name }
+    }
+
+    /// Takes a name, a path or an address that ends in the name, or an id in COCO.
+    fn find(&self, typed: &str, study: &Study) -> Result<ImageId, Invalid> {
+        let path = typed.replace('\\', "/");
+        let id = typed.strip_suffix(".0").unwrap_or(typed).parse::<u32>().ok();
+        let mut names = [path.clone(), file_name(&path).to_owned()]
+            .into_iter()
+            .chain(id.map(|id| format!("{id:012}.jpg")));
+        if let Some(&image) = names.find_map(|name| self.by_name.get(&name)) {
+            return Ok(image);
+        }
+        let set = &study.settings.image_set;
+        match id.and_then(|id| self.by_coco_id.get(&id)).map(Vec::as_slice) {
+            Some(&[image]) => Ok(image),
+            Some(_) => Err(Invalid::value(
+                typed,
+                format_args!(
+                    "is the id of several images in the set “{set}”; give the file’s name"
+                ),
+            )),
+            None => Err(Invalid::value(typed, format_args!("is not an image of the set “{set}”"))),
+        }
+    }
 }
 
 /// Removes a condition's imported captions, with their labels. `typed` must be the study's short name.
@@ -148,18 +203,25 @@ pub async fn remove_captions(
     study: &Study,
     condition: &str,
     typed: &str,
-) -> Result<u64> {
+) -> Result<ImportedCaptions> {
     confirm(typed, study.settings.slug.as_str())?;
     let mut tx = core.db.write().await?;
     studies::lock(&mut tx, study.id).await?;
     let conditions = conditions::of_study(&mut tx, study.id).await?;
     let Condition { id, spec } = condition_named(&conditions, condition)?;
-    let removed = imported::delete(&mut tx, *id).await?;
-    let action = format!("Removed the imported captions of “{}” ({removed})", spec.name);
-    changes::commit(core, tx, actor, Some(study), action).await.map(|()| removed)
+    let removed = imported::by_condition(&mut tx, study.id)
+        .await?
+        .into_iter()
+        .find(|imported| imported.condition == spec.name);
+    let removed = removed
+        .ok_or_else(|| Error::refused(format!("“{}” has no imported captions", spec.name)))?;
+    imported::delete(&mut tx, *id).await?;
+    changes::commit(core, tx, actor, Some(study), format!("Removed the imported {removed}"))
+        .await
+        .map(|()| removed)
 }
 
-/// The names of the conditions that have imported captions.
-pub async fn conditions_with_captions(core: &Core, study: &Study) -> Result<Vec<String>> {
-    Ok(conditions::with_imports(&mut core.db.read().await?, study.id).await?)
+/// Lists the conditions that have imported captions.
+pub async fn imported_captions(core: &Core, study: &Study) -> Result<Vec<ImportedCaptions>> {
+    Ok(imported::by_condition(&mut core.db.read().await?, study.id).await?)
 }

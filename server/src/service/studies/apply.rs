@@ -5,16 +5,18 @@ use strum::VariantArray;
 use tacit_app::domain::id::ConditionId;
 use tacit_app::domain::parse::{self, Slug};
 use tacit_app::domain::study::{
-    Condition, Key, MAX_CONDITIONS, Setting, Settings, Study, StudySpec, StudyState,
+    Condition, ConditionSpec, Key, MAX_CONDITIONS, Setting, Settings, Study, StudySpec, StudyState,
 };
 
 use super::{lay_out, require_ready, stored_spec};
-use crate::service::{Actor, Core, Error, Result, changes, hits};
-use crate::store::{Tx, batches, conditions, images, studies};
+use crate::service::{Actor, Core, Error, Result, changes, hits, pay};
+use crate::store::{Tx, batches, conditions, images, listings, studies};
 
 pub struct Applied {
     pub study: Study,
     pub is_new: bool,
+    /// What else the change has done, or leaves for the researcher to do.
+    pub warnings: Vec<String>,
 }
 
 /// Makes a draft, or changes the study that has this slug.
@@ -24,8 +26,7 @@ pub async fn apply(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Applie
         Some(study) => Some(studies::lock(&mut tx, study.id).await?),
         None => None,
     };
-    let study = write(core, tx, actor, before.as_ref(), spec, None).await?;
-    Ok(Applied { study, is_new: before.is_none() })
+    write(core, tx, actor, before.as_ref(), spec, None).await
 }
 
 /// Makes a draft, and never changes another study.
@@ -34,7 +35,7 @@ pub async fn create(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Study
     if studies::by_slug(&mut tx, &spec.settings.slug).await?.is_some() {
         return Err(slug_is_taken());
     }
-    write(core, tx, actor, None, spec, None).await
+    Ok(write(core, tx, actor, None, spec, None).await?.study)
 }
 
 fn slug_is_taken() -> Error {
@@ -47,7 +48,7 @@ pub async fn edit(
     actor: &Actor,
     study: &Study,
     change: impl FnOnce(&mut StudySpec) -> Result<()>,
-) -> Result<Study> {
+) -> Result<Applied> {
     edit_condition(core, actor, study, None, |spec, _| change(spec)).await
 }
 
@@ -59,7 +60,7 @@ pub(super) async fn edit_condition(
     study: &Study,
     edited: Option<ConditionId>,
     change: impl FnOnce(&mut StudySpec, &[Condition]) -> Result<()>,
-) -> Result<Study> {
+) -> Result<Applied> {
     let mut tx = core.db.write().await?;
     let before = studies::lock(&mut tx, study.id).await?;
     let mut spec = stored_spec(&mut tx, &before).await?;
@@ -82,7 +83,7 @@ async fn write(
     before: Option<&Study>,
     mut spec: StudySpec,
     edited: Option<ConditionId>,
-) -> Result<Study> {
+) -> Result<Applied> {
     if spec.conditions.len() > MAX_CONDITIONS {
         return Err(Error::refused(format!("a study has at most {MAX_CONDITIONS} conditions")));
     }
@@ -125,8 +126,17 @@ async fn write(
     };
     let takes_images =
         study.state == StudyState::Draft || before.map(layout) != Some(layout(&study));
+    let places = batches::count(&mut tx, study.id).await?.0;
     lay_out(&mut tx, &study, takes_images).await?;
-    hits::follow(core, &mut tx, before.unwrap_or(&study), &study, &spec.lexicon).await?;
+    let has_new_offer = before.is_some_and(|before| offer(before) != offer(&study))
+        || places != batches::count(&mut tx, study.id).await?.0;
+    if has_new_offer {
+        listings::set_draft_stale(&mut tx, study.id, true).await?;
+    }
+    let labels =
+        hits::follow(core, &mut tx, before.unwrap_or(&study), &study, &spec.lexicon).await?;
+    let warnings =
+        [labels.lapse_warning(), labels.revival_warning(), reward_warning(before, &study)];
     if study.state != StudyState::Draft {
         require_ready(&mut tx, &study).await?;
     }
@@ -134,30 +144,58 @@ async fn write(
         Some(action) => changes::commit(core, tx, actor, Some(&study), action).await?,
         None => tx.commit().await?,
     }
-    Ok(study)
+    if has_new_offer {
+        pay::listings::try_refresh(core, actor, &study).await;
+    }
+    Ok(Applied {
+        study,
+        is_new: before.is_none(),
+        warnings: warnings.into_iter().flatten().collect(),
+    })
+}
+
+/// Returns the settings that also stand in the study on Prolific.
+fn offer(Study { settings, .. }: &Study) -> impl PartialEq {
+    (settings.terms, &settings.completion_code, &settings.no_consent_code)
+}
+
+/// Without a token, nothing else would tell that Prolific still pays the old base.
+fn reward_warning(before: Option<&Study>, study: &Study) -> Option<String> {
+    let old = before?.settings.terms;
+    let new = study.settings.terms;
+    (study.state != StudyState::Draft && old.base() != new.base()).then(|| {
+        format!(
+            "For newcomers the base is now {}, and no longer {}. A study that is published on Prolific keeps its reward until you change it there.",
+            new.currency.format(new.base()),
+            old.currency.format(old.base())
+        )
+    })
 }
 
 /// A name that nothing has is a typing mistake, unless there is nothing yet that it could name: a
 /// published study file must apply to an empty install.
 async fn check_names(tx: &mut Tx, before: Option<&Study>, settings: &Settings) -> Result<()> {
-    let check = |key: Setting, name: &Slug, problem, known: &[Slug]| {
+    let check = |key: Setting, name: &Slug, problem, advice: &str, known: &[Slug]| {
         let is_unchanged =
             before.is_some_and(|before| before.settings.text(key) == settings.text(key));
         if is_unchanged || known.is_empty() || known.contains(name) {
             return Ok(());
         }
-        Err(Error::setting(
-            key,
-            parse::unknown(name.as_str(), problem, known.iter().map(Slug::as_str)).0,
-        ))
+        let unknown = parse::unknown(name.as_str(), problem, known.iter().map(Slug::as_str)).0;
+        let stop = if unknown.ends_with('?') { "" } else { "." };
+        Err(Error::setting(key, format!("{unknown}{stop} {advice}")))
     };
     let sets: Vec<_> = images::sets(tx).await?.into_iter().map(|set| set.name).collect();
-    check(Setting::ImageSet, &settings.image_set, "is not an imported image set", &sets)?;
+    let advice = format!(
+        "Import the photos under that name first (tacit images import {} PATH), or choose another set",
+        settings.image_set
+    );
+    check(Setting::ImageSet, &settings.image_set, "is not an imported image set", &advice, &sets)?;
     let slugs: Vec<_> =
         studies::all(tx).await?.into_iter().map(|study| study.settings.slug).collect();
     let mut others = settings.exclude_participants_of.iter();
     others.try_for_each(|other| {
-        check(Setting::ExcludeParticipantsOf, other, "is not a study", &slugs)
+        check(Setting::ExcludeParticipantsOf, other, "is not a study", "If it ran on another install, leave it out: only Prolific’s screeners can then turn its participants away", &slugs)
     })
 }
 
@@ -169,11 +207,13 @@ async fn protect_collected(tx: &mut Tx, before: &Study, spec: &mut StudySpec) ->
     }
     for Condition { spec: seen, .. } in in_use {
         match spec.conditions.iter_mut().find(|condition| condition.name == seen.name) {
-            Some(condition) if condition.asks_the_same_as(&seen) => *condition = seen,
+            Some(condition) if condition.asks_the_same_as(&seen) => {
+                *condition = ConditionSpec { has_workers: condition.has_workers, ..seen };
+            }
             _ => {
                 return Err(Error::refused(format!(
                     "workers have seen the condition “{}”, so it cannot be changed or removed; \
-                     add a copy under another name instead",
+                     stop giving it out, or add a copy under another name",
                     seen.name
                 )));
             }
@@ -207,6 +247,10 @@ fn describe(old: &StudySpec, new: &StudySpec) -> Option<String> {
     for condition in &new.conditions {
         match old.conditions.iter().find(|other| other.name == condition.name) {
             None => parts.push(format!("added the condition “{}”", condition.name)),
+            Some(other) if other.has_workers != condition.has_workers => {
+                let verb = if condition.has_workers { "began" } else { "stopped" };
+                parts.push(format!("{verb} giving out the condition “{}”", condition.name));
+            }
             Some(other) if other != condition => {
                 parts.push(format!("changed the condition “{}”", condition.name));
             }

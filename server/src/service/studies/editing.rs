@@ -54,6 +54,21 @@ pub async fn remove_condition(
     removed.await.map(drop)
 }
 
+/// Stops giving the condition to newcomers, or starts again. Those at work on it can finish.
+pub async fn set_given_out(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    id: ConditionId,
+    is_given_out: bool,
+) -> Result<()> {
+    let changed = edit_condition(core, actor, study, None, |spec, stored| {
+        spec.conditions[position(stored, id)?].has_workers = is_given_out;
+        Ok(())
+    });
+    changed.await.map(drop)
+}
+
 fn position(stored: &[Condition], id: ConditionId) -> Result<usize> {
     stored
         .iter()

@@ -6,7 +6,7 @@ mod manage;
 
 pub use apply::{Applied, apply, create, edit};
 pub(super) use editing::{condition_named, selection};
-pub use editing::{condition_names, conditions, remove_condition, save_condition};
+pub use editing::{condition_names, conditions, remove_condition, save_condition, set_given_out};
 pub use manage::{Start, delete, set_archived, start};
 use tacit_app::domain::batches::Cut;
 use tacit_app::domain::checklist::{Checklist, Warning};
@@ -182,7 +182,9 @@ async fn require_ready(tx: &mut Tx, study: &Study) -> Result<()> {
     }
     if conditions::of_study(tx, study.id).await?.iter().all(|condition| !condition.spec.has_workers)
     {
-        return Err(Error::refused("a study needs a condition before workers can come"));
+        return Err(Error::refused(
+            "a study needs a condition that is given to workers; to turn newcomers away, pause it",
+        ));
     }
     require_images(tx, study).await
 }

@@ -43,8 +43,11 @@ macro_rules! script {
 }
 
 /// A migration's version is its place here, counted from 1.
-pub(super) const SCRIPTS: &[Script] =
-    &[script!("0001", "initial"), script!("0002", "prolific_listings")];
+pub(super) const SCRIPTS: &[Script] = &[
+    script!("0001", "initial"),
+    script!("0002", "prolific_listings"),
+    script!("0003", "label_history"),
+];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();
 

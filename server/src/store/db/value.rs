@@ -15,7 +15,7 @@ use tacit_app::domain::device::Device;
 use tacit_app::domain::draft::PhotoProblem;
 use tacit_app::domain::id::{
     AuditId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, ImportId,
-    ImportedWorkerId, PaymentId, StudyId, SubmissionId, UserId,
+    ImportedWorkerId, LabelId, LabelImportId, PaymentId, StudyId, SubmissionId, UserId,
 };
 use tacit_app::domain::image::Digest;
 use tacit_app::domain::label::{Reason, Stage, Verdict};
@@ -148,7 +148,7 @@ native!(
 );
 
 stored_as!(i64, |id| id.0, |id| Ok(Self(id));
-    AuditId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, ImportId, ImportedWorkerId, PaymentId, StudyId, SubmissionId, UserId);
+    AuditId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, ImportId, ImportedWorkerId, LabelId, LabelImportId, PaymentId, StudyId, SubmissionId, UserId);
 stored_as!(i64, |count| saturate(*count), |count| Ok(count.try_into()?); usize, u32);
 stored_as!(i64, |own| saturate(own.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
