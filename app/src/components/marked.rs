@@ -1,12 +1,12 @@
 //! A caption with its keywords marked.
 
-use leptos::prelude::*;
-
+use super::html::escaped;
 use crate::domain::review::Segment;
 
-pub fn marked(caption: Vec<Segment>) -> AnyView {
-    let segment = |Segment { text, is_keyword }| {
-        if is_keyword { view! { <mark>{text}</mark> }.into_any() } else { text.into_any() }
+/// Returns HTML.
+pub fn marked(caption: &[Segment]) -> String {
+    let segment = |Segment { text, is_keyword }: &Segment| {
+        if *is_keyword { format!("<mark>{}</mark>", escaped(text)) } else { escaped(text) }
     };
-    caption.into_iter().map(segment).collect_view().into_any()
+    caption.iter().map(segment).collect()
 }

@@ -1,5 +1,6 @@
 //! Pieces that several pages and islands share.
 
+pub mod html;
 pub mod marked;
 pub mod textarea;
 

@@ -76,9 +76,8 @@ fn document(assets: &Assets, page: Page) -> AnyView {
     let root = assets.root.clone();
     let scripts = assets.islands.clone().zip(page.bundle).map(|(mut options, bundle)| {
         options.output_name = <&str>::from(bundle).into();
-        let guard = view! { <script defer src=format!("{root}/until-started.js")></script> };
         view! {
-            {(bundle == Bundle::Worker).then_some(guard)}
+            <script defer src=format!("{root}/fallback.js")></script>
             <HydrationScripts options islands=true root=root.clone() />
         }
     });

@@ -2,12 +2,13 @@
 
 use leptos::prelude::*;
 
+use super::html::escaped;
+
 /// A box that starts with `text`. Spread further attributes onto it with `{..}`.
 ///
 /// Leptos does not escape the children of a `<textarea>`, so there `</textarea>` in a caption would
 /// inject HTML and `&amp;` would be garbled.
 #[component]
 pub fn TextArea(text: String) -> impl IntoView {
-    let escaped = text.replace('&', "&amp;").replace('<', "&lt;");
-    view! { <textarea inner_html=escaped></textarea> }
+    view! { <textarea inner_html=escaped(&text)></textarea> }
 }

@@ -59,11 +59,11 @@ impl Draft {
     }
 
     pub fn outcome(&self, rule: LengthRule) -> Result<Outcome, LengthError> {
-        match rule.check(&self.text) {
-            Ok(()) => Ok(Outcome::Caption),
-            Err(_) if self.problem.is_some() => Ok(Outcome::Gap),
-            Err(error) => Err(error),
+        // What stands beside a report is a note about the problem, however many words it has.
+        if self.problem.is_some() {
+            return Ok(Outcome::Gap);
         }
+        rule.check(&self.text).map(|()| Outcome::Caption)
     }
 }
 
@@ -180,12 +180,13 @@ mod tests {
     }
 
     #[test]
-    fn a_reported_photo_needs_no_caption_but_may_have_one() {
+    fn a_reported_photo_has_no_caption_however_long_the_note() {
         let rule = LengthRule { min_words: 2, max_words: None };
         let draft = |text: &str, problem| Draft { text: text.into(), problem };
         let reported = Some(PhotoProblem::Upsetting);
         assert!(draft("one", None).outcome(rule).is_err());
         assert_eq!(draft("one", reported).outcome(rule), Ok(Outcome::Gap));
-        assert_eq!(draft("one two", reported).outcome(rule), Ok(Outcome::Caption));
+        assert_eq!(draft("one two", reported).outcome(rule), Ok(Outcome::Gap));
+        assert_eq!(draft("one two", None).outcome(rule), Ok(Outcome::Caption));
     }
 }

@@ -15,14 +15,42 @@ use web_sys::{
 /// A request that hangs for this long is given up.
 pub const PATIENCE: Duration = Duration::from_secs(15);
 
+pub enum Answer<T> {
+    Json(T),
+    /// The server turned the request down, with this text.
+    Refusal(String),
+    None,
+}
+
+pub async fn ask<T: DeserializeOwned>(
+    url: &str,
+    body: &impl Serialize,
+    patience: Duration,
+) -> Answer<T> {
+    let answer = async {
+        let response =
+            fetch("POST", url, &serde_json::to_string(body).ok()?.into(), patience).await?;
+        let is_success = response.ok();
+        let text = text_of(response).await?;
+        Some(if is_success {
+            Answer::Json(serde_json::from_str(&text).ok()?)
+        } else {
+            Answer::Refusal(text)
+        })
+    };
+    answer.await.unwrap_or(Answer::None)
+}
+
 /// `None` unless the server answered with success and the expected JSON.
 pub async fn post<T: DeserializeOwned>(
     url: &str,
     body: &impl Serialize,
     patience: Duration,
 ) -> Option<T> {
-    let response = fetch("POST", url, &serde_json::to_string(body).ok()?.into(), patience).await?;
-    serde_json::from_str(&text_of(Some(response).filter(Response::ok)?).await?).ok()
+    match ask(url, body, patience).await {
+        Answer::Json(value) => Some(value),
+        Answer::Refusal(_) | Answer::None => None,
+    }
 }
 
 pub async fn can_reach(url: &str) -> bool {
@@ -67,6 +95,27 @@ pub fn post_field_in_passing(url: &str, name: &str, value: &str) {
     if let Ok(form) = UrlSearchParams::new() {
         form.append(name, value);
         window().navigator().send_beacon_with_opt_url_search_params(url, Some(&form)).ok();
+    }
+}
+
+/// Whether `public/fallback.js` has seen this bundle fail. The page is then a plain form.
+pub fn has_failed() -> bool {
+    document().document_element().is_some_and(|root| root.has_attribute("data-script-failed"))
+}
+
+pub fn by_id<T: JsCast>(id: &str) -> Option<T> {
+    document().get_element_by_id(id)?.dyn_into().ok()
+}
+
+/// Replaces an element's content, unless this is what it was last given. Replacing it for nothing
+/// would undo its translation, and take the focus from a button inside.
+pub fn show_html(id: &str, html: &str) {
+    const SHOWN: &str = "data-shown";
+    if let Some(element) = document().get_element_by_id(id)
+        && element.get_attribute(SHOWN).as_deref() != Some(html)
+    {
+        element.set_inner_html(html);
+        element.set_attribute(SHOWN, html).ok();
     }
 }
 

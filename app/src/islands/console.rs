@@ -11,6 +11,7 @@ use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
 use super::browser::{self, Shelf};
+use crate::components::html::escaped;
 use crate::components::marked::marked;
 use crate::components::textarea::TextArea;
 use crate::domain::id::HitId;
@@ -30,6 +31,8 @@ const BUTTONS: [(Action, &str, &str, &str); 7] = [
 ];
 const NOTE_KEY: &str = "N";
 const LOAD_KEY: &str = "L";
+/// The id of the caption on screen.
+const SHOWN_CAPTION: &str = "shown-caption";
 const RETRY: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -75,6 +78,10 @@ pub fn Console(desk: Desk) -> impl IntoView {
     let card = Memo::new(move |_| state.hand.with(|hand| hand.cards.first().cloned()));
     let done = move || (desk.done + state.hand.with(Hand::labelled)).min(desk.total);
 
+    let last = move || {
+        state.hand.with(last_played).filter(|_| !state.has_failed.get()).unwrap_or_default()
+    };
+
     let submit = move |event: ev::SubmitEvent| {
         let action =
             event.submitter().and_then(|button| button.get_attribute("value")?.parse().ok());
@@ -102,12 +109,12 @@ pub fn Console(desk: Desk) -> impl IntoView {
                 <p class="console-state">
                     <span class="meter">
                         <progress aria-label="Hits done" value=done max=desk.total.max(1)></progress>
-                        {move || format!("{} of {}", grouped(done()), grouped(desk.total))}
+                        <span inner_html=move || format!("{} of {}", grouped(done()), grouped(desk.total))></span>
                     </span>
-                    <span class="muted">{move || state.hand.with(|hand| last_played(hand).filter(|_| !state.has_failed.get()))}</span>
-                    <strong class="error" role="alert">{move || state.trouble()}</strong>
+                    <span class="muted" inner_html=last></span>
+                    <strong class="error" role="alert" inner_html=move || escaped(&state.trouble().unwrap_or_default())></strong>
                 </p>
-                <div aria-live="polite">{move || question(card.get())}</div>
+                <div aria-live="polite" inner_html=move || question(card.get())></div>
                 <input type="hidden" name="hit" value=move || card.get().map(|card| card.id.to_string()) />
                 <input type="hidden" name="last" value=desk.last.map(|last| last.hit.to_string()) />
                 <input type="hidden" name="undo_to" value=desk.last.and_then(|last| Some(last.last_label?.to_string())) />
@@ -128,7 +135,7 @@ fn picture(state: State, hit: HitId, picture: Picture) -> AnyView {
     match picture {
         Picture::Stored(url) => image(url),
         Picture::Missing(name) => {
-            view! { <p class="muted">"No image was found. "{name}</p> }.into_any()
+            view! { <p class="muted" inner_html=format!("No image was found. {}", escaped(&name))></p> }.into_any()
         }
         Picture::Remote(url) => {
             let load = move |click: ev::MouseEvent| {
@@ -141,9 +148,7 @@ fn picture(state: State, hit: HitId, picture: Picture) -> AnyView {
                     return image(url.clone());
                 }
                 view! {
-                    <a class="button" href=url.clone() target="_blank" rel="noreferrer" on:click=load>
-                        {format!("Load the image from {host}")}<kbd aria-hidden="true">{LOAD_KEY}</kbd>
-                    </a>
+                    <a class="button" href=url.clone() target="_blank" rel="noreferrer" on:click=load inner_html=with_key(&format!("Load the image from {host}"), LOAD_KEY)></a>
                 }
                 .into_any()
             };
@@ -152,22 +157,27 @@ fn picture(state: State, hit: HitId, picture: Picture) -> AnyView {
     }
 }
 
-fn question(card: Option<Card>) -> AnyView {
-    let Some(card) = card else {
-        return view! { <h2>"Waiting for the next hit…"</h2> }.into_any();
-    };
+/// Returns HTML. The caption is to be judged in its own words, so it asks not to be translated.
+fn question(card: Option<Card>) -> String {
+    let Some(card) = card else { return "<h2>Waiting for the next hit…</h2>".into() };
     let (before, after) = if card.caption.iter().any(|segment| segment.is_keyword) {
-        ("Is this true ", " language?")
+        ("Is this true", "language?")
     } else {
-        ("No keyword is marked. Is there true ", " language anywhere in it?")
+        ("No keyword is marked. Is there true", "language anywhere in it?")
     };
-    let labels = card.labels.into_iter().map(|label| view! { <p class="notice plain">{label}</p> });
-    view! {
-        <h2>{before}<span class="type">{card.type_name}</span>{after}</h2>
-        <p class="caption" dir="auto" tabindex="0">{marked(card.caption)}</p>
-        {labels.collect_view()}
-    }
-    .into_any()
+    let labels: Vec<_> = card
+        .labels
+        .iter()
+        .map(|label| format!("<p class='notice plain'>{}</p>", escaped(label)))
+        .collect();
+    format!(
+        "<h2>{before} <span class='type'>{}</span> {after}</h2>\
+         <p id='{SHOWN_CAPTION}' data-hit='{}' class='caption' dir='auto' tabindex='0' translate='no'>{}</p>{}",
+        escaped(&card.type_name),
+        card.id,
+        marked(&card.caption),
+        labels.concat(),
+    )
 }
 
 fn button(
@@ -179,11 +189,22 @@ fn button(
         state.hand.with(Hand::last).is_some() || state.desk.with_value(|desk| desk.last.is_some())
     };
     view! {
-        <button class=class name="verdict" value=value on:click=once aria-keyshortcuts=key disabled=move || action == Action::Undo && !can_undo()>
-            {text}<kbd aria-hidden="true">{key}</kbd>
-        </button>
+        <button class=class name="verdict" value=value on:click=once aria-keyshortcuts=key disabled=move || action == Action::Undo && !can_undo() inner_html=with_key(text, key)></button>
     }
     .into_any()
+}
+
+fn with_key(text: &str, key: &str) -> String {
+    format!(r#"{}<kbd aria-hidden="true">{key}</kbd>"#, escaped(text))
+}
+
+/// Returns the key as it is labelled on a Latin keyboard. Where the layout has other letters, as a
+/// Russian one has, or no digits in the top row, as a French one has, the key's place decides.
+fn latin_key(event: &ev::KeyboardEvent) -> String {
+    let key = event.key();
+    let code = event.code();
+    let letter = code.strip_prefix("Key").filter(|_| !key.is_ascii());
+    letter.or(code.strip_prefix("Digit")).map_or(key, Into::into)
 }
 
 /// A double click, or the space bar after a click, would label a hit unseen.
@@ -242,7 +263,7 @@ impl State {
 
     fn key(self, event: &ev::KeyboardEvent) {
         let Some(note) = self.note.get_untracked() else { return };
-        let key = event.key();
+        let key = latin_key(event);
         if document().active_element().as_ref() == Some(&note) {
             if key == "Escape" {
                 note.blur().ok();
@@ -262,9 +283,12 @@ impl State {
         }
     }
 
-    /// False leaves it to the plain form: an undo of what an earlier page did.
+    /// False leaves it to the plain form: an undo of what an earlier page did, or any step on a page that
+    /// no longer follows the hand.
     fn play(self, action: Action) -> bool {
-        let Some(note) = self.note.get_untracked() else { return false };
+        let Some(note) = self.note.get_untracked().filter(|_| self.is_on_screen()) else {
+            return false;
+        };
         let shown = self.hand.try_update(|hand| hand.play(action, note.value())).flatten();
         if let Some(shown) = &shown {
             note.set_value(shown);
@@ -274,9 +298,18 @@ impl State {
         shown.is_some() || action != Action::Undo
     }
 
+    /// Whether the page shows the card that the next verdict would go to.
+    fn is_on_screen(self) -> bool {
+        let caption = document().get_element_by_id(SHOWN_CAPTION);
+        let next =
+            self.hand.with_untracked(|hand| hand.cards.first().map(|card| card.id.to_string()));
+        !browser::has_failed()
+            && caption.and_then(|caption| caption.get_attribute("data-hit")) == next
+    }
+
     /// One at a time, so that steps arrive in their order.
     fn exchange(self) {
-        if self.is_sending.get_value() {
+        if self.is_sending.get_value() || browser::has_failed() {
             return;
         }
         self.is_sending.set_value(true);

@@ -8,6 +8,8 @@ use web_sys::{File, FormData, HtmlFormElement, ProgressEvent, XmlHttpRequest};
 
 use super::browser;
 
+const SIGNED_OUT: &str = "Your sign-in has expired, and nothing was uploaded. Sign in again in another tab, and then try again here.";
+
 #[derive(Clone, Debug, PartialEq)]
 enum State {
     Idle,
@@ -82,6 +84,10 @@ fn send(form: &HtmlFormElement, data: &FormData, state: RwSignal<State>) -> Resu
 
     let answered = request.clone();
     let on_end = Closure::once_into_js(move || match answered.status() {
+        // The sign-in page would take the place of the form, and of the files that were chosen.
+        Ok(200) if answered.response_url().ends_with("/login") => {
+            state.set(State::Failed(SIGNED_OUT.into()))
+        }
         Ok(200) => drop(window().location().assign(&answered.response_url())),
         _ => state.set(State::Failed(reason(&answered))),
     });

@@ -33,6 +33,8 @@ use self::router::Routes;
 use self::throttle::Throttle;
 use crate::service::Core;
 
+const PREVIEWS_PER_MINUTE: NonZero<u32> = NonZero::new(60).unwrap();
+
 #[derive(Clone, Debug)]
 pub struct Config {
     pub public_url: PublicUrl,
@@ -52,6 +54,8 @@ struct App {
     core: Core,
     config: Arc<Config>,
     consents: Arc<Throttle<IpAddr>>,
+    /// All previews share one limit, because anyone can ask for one and each is a write.
+    previews: Arc<Throttle<()>>,
     sign_ins: Arc<staff::SignInThrottle>,
 }
 
@@ -72,6 +76,7 @@ pub async fn serve(
     let app = App {
         core,
         consents: Arc::new(Throttle::per_minute(config.consents_per_minute)),
+        previews: Arc::new(Throttle::per_minute(PREVIEWS_PER_MINUTE)),
         sign_ins: Arc::default(),
         config: Arc::new(config),
     };

@@ -17,6 +17,8 @@ use crate::store::{Conn, Tx, batches, captions, conditions, studies, work};
 
 /// How long a preview is kept after it was last used.
 const PREVIEW_LIFE: Duration = Duration::from_hours(24);
+/// Anyone can start a preview, so their number must not be able to fill the database.
+const MAX_PREVIEWS: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
@@ -186,7 +188,7 @@ async fn begin(
     let Seat { condition, placement, holder } = seat;
     let now = core.clock.now();
     if holder.is_none() {
-        work::delete_previews(tx, now - PREVIEW_LIFE).await?;
+        work::delete_previews(tx, now - PREVIEW_LIFE, MAX_PREVIEWS - 1).await?;
     }
     let (token, consent_text) = (core.random.token(), study.settings.consent_text());
     let consent_digest = digest(&consent_text);

@@ -46,6 +46,12 @@ pub async fn by_token(conn: &mut Conn, token: Uuid) -> Result<Option<Work>> {
     sql!("{WORK} WHERE token = $1 AND {IS_REACHABLE}", token).optional(conn, work).await
 }
 
+pub async fn is_erased(conn: &mut Conn, token: Uuid) -> Result<bool> {
+    sql!("SELECT EXISTS (SELECT 1 FROM submissions WHERE token = $1 AND status = 'erased')", token)
+        .value(conn)
+        .await
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum IfLocked {
     Wait,
@@ -192,9 +198,14 @@ pub async fn set_comment(tx: &mut Tx, id: SubmissionId, comment: Option<String>)
     sql!("UPDATE submissions SET comment = $2 WHERE id = $1", id, comment).change_one(tx).await
 }
 
-pub async fn delete_previews(tx: &mut Tx, silent_since: Timestamp) -> Result<()> {
-    sql!("DELETE FROM submissions WHERE batch_id IS NULL AND last_seen_at < $1", silent_since)
-        .run(tx)
-        .await
-        .map(drop)
+/// Deletes the previews that have fallen silent, and all but the newest `kept` of the others.
+pub async fn delete_previews(tx: &mut Tx, silent_since: Timestamp, kept: usize) -> Result<()> {
+    sql!(
+        "DELETE FROM submissions WHERE batch_id IS NULL AND (last_seen_at < $1
+           OR id NOT IN (SELECT id FROM submissions WHERE batch_id IS NULL ORDER BY id DESC LIMIT $2))",
+        silent_since, kept,
+    )
+    .run(tx)
+    .await
+    .map(drop)
 }

@@ -21,7 +21,7 @@ async fn looking_and_declining_take_no_batch_and_never_show_the_code() {
 
     let action = &consent.attributes("form", "action")[0];
     let declined = visitor.follow(visitor.post(action, &[("consent", "no")]).await).await;
-    declined.assert_says(200, "Stop without completing");
+    declined.assert_says(200, "Cancel participation");
     assert!(!consent.body.contains(CODE) && !declined.body.contains(CODE));
     assert!(site.workers("status").await.is_empty());
 }

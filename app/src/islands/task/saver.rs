@@ -6,15 +6,14 @@ use std::time::Duration;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_bindgen::JsCast;
-use web_sys::{DataTransfer, HtmlElement};
+use web_sys::{DataTransfer, Event, HtmlElement};
 
-use super::Task;
-use super::state::{Form, SaveState};
+use super::status::{BoxStatus, KEEP_OWN, Progress, SaveState, TAKE_RIVAL};
+use super::{Task, WORK_IS_GONE, controls, ids};
 use crate::domain::activity::{Span, Tracker};
 use crate::domain::draft::SaveResponse;
 use crate::domain::editor::Editor;
-use crate::islands::browser::{self, Shelf};
+use crate::islands::browser::{self, Answer, Shelf};
 
 const TICK: Duration = Duration::from_millis(500);
 /// The least time between two saves of text.
@@ -29,149 +28,104 @@ const PRESS_PATIENCE: Duration = Duration::from_secs(3);
 const SIGNS_OF_LIFE: [&str; 6] =
     ["keydown", "input", "pointerdown", "pointermove", "wheel", "scroll"];
 
+const UNREACHABLE: &str =
+    "The study cannot be reached. Check your connection and try again. Your text is still here.";
+
 #[derive(Clone, Copy)]
-pub struct Saver {
-    form: Form,
-    task: StoredValue<Task>,
-    /// Absent on the server, and until the island has started.
-    running: StoredValue<Option<Running>>,
+pub struct Saver(StoredValue<Running>);
+
+/// What has become of the last press of Save or Finish.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Press {
+    None,
+    /// It waits for what other tabs have saved.
+    CatchingUp,
+    /// It is being repeated, and will now go through.
+    CaughtUp,
+    /// The form has been posted, or the page is being replaced.
+    Leaving,
+    Unreachable,
 }
 
-#[expect(clippy::struct_excessive_bools, reason = "they are independent of each other")]
 struct Running {
+    task: Task,
     editor: Editor,
     tracker: Tracker,
-    shelf_key: String,
+    /// It is absent once nothing may be kept in the browser's storage.
+    shelf_key: Option<String>,
     /// The unsent work is safe in the browser's storage.
     is_shelved: bool,
     is_sending: bool,
-    is_submitting: bool,
-    has_caught_up: bool,
+    press: Press,
     sent_at: u32,
     /// Saves that have failed in a row.
     failures: u32,
 }
 
 impl Saver {
-    pub fn new(form: Form, task: &Task) -> Self {
-        Self { form, task: StoredValue::new(task.clone()), running: StoredValue::new(None) }
-    }
-
-    pub fn start(self) {
-        let task = self.task.get_value();
+    pub fn start(task: Task) {
         let tab = browser::random();
-        let mut editor = Editor::new(tab, task.items.iter().map(|i| (i.stored.clone(), i.pasted)));
-        // Hydration waits for an idle browser, and the worker may not have.
-        for position in 0..self.form.len() {
-            editor.typed(position, &self.form.at(position).read(), browser::unix_millis());
-        }
-        if editor.has_unsent_text() {
-            // They were at work while nothing timed them.
-            editor.was_active(&[Span {
-                start: task.elapsed_millis,
-                end: self.now(),
-                position: None,
-            }]);
-        } else if let Some(position) = self.position_in_focus() {
-            // `autofocus` brings the box into view, but not all of its photo.
-            self.form.focus(position);
-        }
-        let storage = Shelf::open();
-        for (key, unsent) in storage.under(&task.url) {
-            editor.recover(unsent);
-            storage.remove(&key);
-        }
-        let mut tracker = Tracker::new(task.idle_after_millis);
-        if browser::is_visible() {
-            tracker.act(task.elapsed_millis);
-            tracker.focus(self.position_in_focus(), task.elapsed_millis);
-        }
-        self.running.set_value(Some(Running {
-            editor,
-            tracker,
-            shelf_key: format!("{}#{tab}", task.url),
+        let started_at = task.elapsed_millis;
+        let mut running = Running {
+            editor: Editor::new(
+                tab,
+                task.items.iter().map(|item| (item.stored.clone(), item.pasted)),
+            ),
+            tracker: Tracker::new(task.idle_after_millis),
+            shelf_key: Some(format!("{}#{tab}", task.url)),
             is_shelved: false,
             is_sending: false,
-            is_submitting: false,
-            has_caught_up: false,
-
-            sent_at: task.elapsed_millis,
+            press: Press::None,
+            sent_at: started_at,
             failures: 0,
-        }));
-        self.change(|_| {});
-        self.listen();
-    }
-
-    pub fn typed(self, position: usize) {
-        let draft = self.form.at(position).read();
-        self.change(|running| {
-            running.editor.typed(position, &draft, browser::unix_millis());
-            running.is_submitting = false;
-        });
-    }
-
-    pub fn pasted(self, position: usize, data: Option<DataTransfer>) {
-        let text = data.and_then(|data| data.get_data("text/plain").ok()).unwrap_or_default();
-        self.with(|running| running.editor.pasted(position, text.chars().count()));
-    }
-
-    pub fn focused(self, position: Option<usize>) {
-        self.with(|running| running.tracker.focus(position, self.now()));
-    }
-
-    pub fn keep_own(self, position: usize) {
-        self.change(|running| running.editor.keep_own(position, browser::unix_millis()));
-        self.form.focus(position);
-    }
-
-    pub fn take_rival(self, position: usize) {
-        self.change(|running| running.editor.take_rival(position));
-        self.form.focus(position);
-    }
-
-    /// Lets the form go as a plain POST, which always wins. So it first learns what other tabs have
-    /// saved, and makes sure that the POST will not end on the browser's error page.
-    pub fn submit(self, event: &ev::SubmitEvent) {
-        let button = event.submitter();
-        let action = button.as_ref().and_then(|button| button.get_attribute("value"));
-        let first_unfinished = untrack(|| self.form.first_unfinished());
-        if let Some(position) = self.with(|running| running.editor.first_conflict()).flatten() {
-            event.prevent_default();
-            self.form.focus_conflict(position);
-        } else if let (Some("finish"), Some(position)) = (action.as_deref(), first_unfinished) {
-            event.prevent_default();
-            self.form.refused.set(true);
-            self.form.focus(position);
-        } else if let (Some(button), Some(false)) = (button, self.with(|r| r.has_caught_up)) {
-            event.prevent_default();
-            spawn_local(self.catch_up_and_press(button));
-        } else {
-            self.collect_time();
-            self.with(|running| running.is_submitting = true);
-            let report = self.with(|running| serde_json::to_string(&running.editor.report()));
-            if let (Some(field), Some(Ok(report))) = (self.form.report.get_untracked(), report) {
-                field.set_value(&report);
-            }
+            task,
+        };
+        // The island waits for an idle browser, and the worker may not have.
+        running.read_boxes();
+        if running.editor.has_unsent_text() {
+            // They were at work while nothing timed them.
+            running.editor.was_active(&[Span {
+                start: started_at,
+                end: running.now(),
+                position: None,
+            }]);
+        } else if let Some(position) = controls::position_in_focus() {
+            // `autofocus` brings the box into view, but not all of its photo.
+            controls::focus(position);
         }
-    }
-
-    /// A save that hangs, or that a proxy turns away, must not keep a worker from finishing.
-    async fn catch_up_and_press(self, button: HtmlElement) {
-        let page = self.task.with_value(|task| task.url.clone());
-        let is_reachable = self.send(PRESS_PATIENCE).await || browser::can_reach(&page).await;
-        self.form.unreachable.set(!is_reachable);
-        if is_reachable {
-            // So that a conflict which has just come to light is on the page.
-            leptos::task::tick().await;
-            self.with(|running| running.has_caught_up = true);
-            button.click();
-            self.with(|running| running.has_caught_up = false);
+        let storage = Shelf::open();
+        for (key, unsent) in storage.under(&running.task.url) {
+            running.editor.recover(unsent);
+            storage.remove(&key);
         }
+        if browser::is_visible() {
+            running.tracker.act(started_at);
+            running.tracker.focus(controls::position_in_focus(), started_at);
+        }
+        running.shelve();
+        running.show();
+        let saver = Self(StoredValue::new(running));
+        saver.listen_to_form();
+        saver.listen_to_page();
     }
 
-    fn listen(self) {
-        for event in SIGNS_OF_LIFE {
-            window_event_listener_untyped(event, move |_| self.act());
+    fn listen_to_form(self) {
+        for name in ["input", "change"] {
+            window_event_listener_untyped(name, move |_| {
+                self.change(|running| running.press = Press::None);
+            });
+        }
+        window_event_listener(ev::paste, move |event| self.pasted(&event, event.clipboard_data()));
+        window_event_listener(ev::drop, move |event| self.pasted(&event, event.data_transfer()));
+        window_event_listener(ev::focusin, move |_| self.focused(controls::position_in_focus()));
+        window_event_listener(ev::focusout, move |_| self.focused(None));
+        window_event_listener(ev::click, move |event| self.clicked(&event));
+        window_event_listener(ev::submit, move |event| self.submit(&event));
+    }
+
+    fn listen_to_page(self) {
+        for name in SIGNS_OF_LIFE {
+            window_event_listener_untyped(name, move |_| self.act());
         }
         window_event_listener_untyped("visibilitychange", move |_| {
             if browser::is_visible() {
@@ -184,33 +138,113 @@ impl Saver {
         window_event_listener_untyped("pagehide", move |_| self.leave());
         window_event_listener_untyped("online", move |_| self.catch_up());
         window_event_listener(ev::beforeunload, move |event| {
-            let at_risk =
-                |r: &mut Running| r.editor.has_unsent_text() && !r.is_shelved && !r.is_submitting;
-            if self.with(at_risk) == Some(true) {
+            if self.with(|running| running.has_text_at_risk()) == Some(true) {
                 event.prevent_default();
             }
         });
         set_interval(move || self.tick(), TICK);
     }
 
+    fn pasted(self, event: &Event, data: Option<DataTransfer>) {
+        let position =
+            controls::target(event, "textarea").and_then(|text| controls::position_of(&text));
+        let text = data.and_then(|data| data.get_data("text/plain").ok());
+        if let Some((position, text)) = position.zip(text) {
+            self.with(|running| running.editor.pasted(position, text.chars().count()));
+        }
+    }
+
+    fn focused(self, position: Option<usize>) {
+        self.with(|running| running.tracker.focus(position, running.now()));
+    }
+
+    fn clicked(self, click: &Event) {
+        if controls::target(click, "a.jump").is_some()
+            && let Some(Some(position)) = self.with(|running| running.progress().first_unfinished())
+        {
+            click.prevent_default();
+            controls::focus(position);
+        } else if let Some(button) = controls::target(click, ".conflict button")
+            && let Some(position) = controls::position_of(&button)
+        {
+            self.change(|running| match button.get_attribute("value").as_deref() {
+                Some(TAKE_RIVAL) => running.editor.take_rival(position),
+                Some(KEEP_OWN) => running.editor.keep_own(position, browser::unix_millis()),
+                _ => {}
+            });
+            controls::focus(position);
+        }
+    }
+
+    /// Lets the form go as a plain POST, which always wins. So it first learns what other tabs have
+    /// saved, and makes sure that the POST will not end on the browser's error page.
+    fn submit(self, event: &ev::SubmitEvent) {
+        let button = event.submitter();
+        let is_finish = button.as_ref().and_then(|button| button.get_attribute("value")).as_deref()
+            == Some("finish");
+        let found = self.change(|running| {
+            let press = std::mem::replace(&mut running.press, Press::None);
+            (running.editor.first_conflict(), running.progress().first_unfinished(), press)
+        });
+        let Some((conflict, unfinished, press)) = found else { return };
+        if let Some(position) = conflict {
+            event.prevent_default();
+            controls::focus_conflict(position);
+        } else if let Some(position) = unfinished.filter(|_| is_finish) {
+            self.change(|running| running.task.refused = true);
+            event.prevent_default();
+            controls::focus(position);
+        } else if let Some(button) = button.filter(|_| press != Press::CaughtUp) {
+            self.change(|running| running.press = Press::CatchingUp);
+            event.prevent_default();
+            spawn_local(self.catch_up_and_press(button));
+        } else {
+            self.change(|running| {
+                running.collect_time();
+                running.press = Press::Leaving;
+                controls::set_report(
+                    &serde_json::to_string(&running.editor.report()).unwrap_or_default(),
+                );
+            });
+        }
+    }
+
+    /// A save that hangs, or that a proxy turns away, must not keep a worker from finishing.
+    async fn catch_up_and_press(self, button: HtmlElement) {
+        let Some(page) = self.with(|running| running.task.url.clone()) else { return };
+        let is_reachable = self.send(PRESS_PATIENCE).await || browser::can_reach(&page).await;
+        if self.with(|running| running.press) == Some(Press::Leaving) {
+            return;
+        }
+        self.change(|running| {
+            running.press = if is_reachable { Press::CaughtUp } else { Press::Unreachable }
+        });
+        if is_reachable {
+            button.click();
+        }
+    }
+
     fn act(self) {
         if browser::is_visible() {
-            self.with(|running| running.tracker.act(self.now()));
+            self.with(|running| running.tracker.act(running.now()));
         }
     }
 
     /// The page may never be seen again.
     fn leave(self) {
-        self.with(|running| running.tracker.hide(self.now()));
-        self.collect_time();
-        if let Some(request) = self.with(|running| running.editor.request()) {
-            browser::post_in_passing(&self.save_url(), &request);
-        }
+        self.change(|running| {
+            running.tracker.hide(running.now());
+            running.collect_time();
+            browser::post_in_passing(&running.task.save_url, &running.editor.request());
+        });
     }
 
     fn tick(self) {
-        self.collect_time();
-        if self.with(|running| running.is_due(self.now())) == Some(true) {
+        let is_due = self.with(|running| {
+            running.collect_time();
+            running.is_due()
+        });
+        if is_due == Some(true) {
             self.catch_up();
         }
     }
@@ -224,89 +258,113 @@ impl Saver {
         }
     }
 
-    /// Whether the server answered.
+    /// Returns whether the server answered.
     async fn send(self, patience: Duration) -> bool {
-        let request = self.with(|running| {
+        let prepared = self.with(|running| {
             running.is_sending = true;
-            running.editor.request()
+            (running.task.save_url.clone(), running.editor.request())
         });
-        let Some(request) = request else { return false };
-        let response: Option<SaveResponse> =
-            browser::post(&self.save_url(), &request, patience).await;
-        let answered = response.is_some();
+        let Some((url, request)) = prepared else { return false };
+        let answer: Answer<SaveResponse> = browser::ask(&url, &request, patience).await;
+        let has_answered = matches!(answer, Answer::Json(_));
         self.change(|running| {
             running.is_sending = false;
-            running.sent_at = self.now();
-            running.failures = if answered { 0 } else { running.failures + 1 };
-            match response {
-                Some(response) if response.finished && !running.is_submitting => {
-                    window()
-                        .location()
-                        .replace(&self.task.with_value(|task| task.url.clone()))
-                        .ok();
+            running.sent_at = running.now();
+            running.failures = if has_answered { 0 } else { running.failures + 1 };
+            if has_answered && running.press == Press::Unreachable {
+                running.press = Press::None;
+            }
+            match answer {
+                Answer::Json(response) if response.finished => running.load_page_again(),
+                Answer::Json(response) => running.editor.receive(&request, response),
+                Answer::Refusal(text) if text == WORK_IS_GONE => {
+                    running.forget();
+                    running.load_page_again();
                 }
-                Some(response) => running.editor.receive(&request, response),
-                None => {}
+                Answer::Refusal(_) | Answer::None => {}
             }
         });
-        if answered {
-            self.form.unreachable.set(false);
-        }
-        answered
+        has_answered
     }
 
-    fn collect_time(self) {
+    /// Takes in what the boxes hold, makes a change, and brings the browser's storage and the page
+    /// into line with it.
+    fn change<T>(self, change: impl FnOnce(&mut Running) -> T) -> Option<T> {
         self.with(|running| {
-            let spans = running.tracker.take(self.now());
-            if !spans.is_empty() {
-                running.editor.was_active(&spans);
-                running.shelve();
-            }
-        });
-    }
-
-    /// Makes a change, and brings the browser's storage and the page into line with it.
-    fn change(self, change: impl FnOnce(&mut Running)) {
-        self.with(|running| {
-            change(running);
+            running.read_boxes();
+            let outcome = change(running);
             running.shelve();
-
-            for position in 0..self.form.len() {
-                let controls = self.form.at(position);
-                controls.show(running.editor.draft(position));
-                set_if_changed(
-                    controls.rival,
-                    running.editor.rival(position).map(|d| d.text.clone()),
-                );
-            }
-            set_if_changed(self.form.saving, running.state());
-        });
+            running.show();
+            outcome
+        })
     }
 
+    /// Does nothing once the bundle has failed, because its state may be out of date.
     fn with<T>(self, action: impl FnOnce(&mut Running) -> T) -> Option<T> {
-        self.running.try_update_value(|running| running.as_mut().map(action)).flatten()
-    }
-
-    /// Milliseconds since consent.
-    fn now(self) -> u32 {
-        self.task
-            .with_value(|task| task.elapsed_millis)
-            .saturating_add(browser::millis_since_arrival())
-    }
-
-    fn save_url(self) -> String {
-        self.task.with_value(|task| task.save_url.clone())
-    }
-
-    fn position_in_focus(self) -> Option<usize> {
-        let focused = document().active_element()?.dyn_into().ok();
-        (0..self.form.len())
-            .find(|&position| self.form.at(position).text.get_untracked() == focused)
+        if browser::has_failed() { None } else { self.0.try_update_value(action) }
     }
 }
 
 impl Running {
-    fn is_due(&self, now: u32) -> bool {
+    /// Returns the milliseconds since consent.
+    fn now(&self) -> u32 {
+        self.task.elapsed_millis.saturating_add(browser::millis_since_arrival())
+    }
+
+    fn read_boxes(&mut self) {
+        for position in 0..self.task.items.len() {
+            if let Some(draft) = controls::read(position) {
+                self.editor.typed(position, &draft, browser::unix_millis());
+            }
+        }
+    }
+
+    fn show(&self) {
+        for position in 0..self.task.items.len() {
+            let draft = self.editor.draft(position);
+            let status = BoxStatus::new(draft, self.task.rule, self.task.refused);
+            controls::show_draft(position, draft);
+            controls::show_status(position, &status, self.editor.rival(position));
+        }
+        let progress = self.progress();
+        let warning = match self.press {
+            Press::Unreachable => UNREACHABLE.into(),
+            _ => progress.warning(self.task.refused),
+        };
+        browser::show_html(ids::WARNING, &warning);
+        browser::show_html(ids::PROGRESS, &progress.html());
+        controls::show_save_state(self.save_state());
+    }
+
+    fn progress(&self) -> Progress {
+        let drafts = (0..self.task.items.len()).map(|position| self.editor.draft(position));
+        Progress::new(drafts, self.task.rule)
+    }
+
+    fn save_state(&self) -> SaveState {
+        match (self.editor.has_unsent_text(), self.failures) {
+            _ if !matches!(self.press, Press::None | Press::Unreachable) => SaveState::Submitting,
+            (true, 1..) => SaveState::Retrying,
+            _ if self.editor.first_conflict().is_some() => SaveState::Conflict,
+            (true, 0) => SaveState::Saving,
+            (false, _) if self.editor.has_saved_text() => SaveState::Saved,
+            (false, _) => SaveState::Untouched,
+        }
+    }
+
+    fn has_text_at_risk(&self) -> bool {
+        self.editor.has_unsent_text() && !self.is_shelved && self.press != Press::Leaving
+    }
+
+    fn collect_time(&mut self) {
+        let spans = self.tracker.take(self.now());
+        if !spans.is_empty() {
+            self.editor.was_active(&spans);
+            self.shelve();
+        }
+    }
+
+    fn is_due(&self) -> bool {
         let pause = if self.failures > 0 {
             (self.failures.saturating_mul(TEXT_PAUSE_MILLIS)).min(LONGEST_RETRY_MILLIS)
         } else if self.editor.has_unsent_text() {
@@ -316,27 +374,26 @@ impl Running {
         } else {
             return false;
         };
-        now.saturating_sub(self.sent_at) >= pause
+        self.now().saturating_sub(self.sent_at) >= pause
     }
 
     fn shelve(&mut self) {
-        self.is_shelved = Shelf::open().put(&self.shelf_key, &self.editor.unsent());
-    }
-
-    fn state(&self) -> SaveState {
-        match (self.editor.has_unsent_text(), self.failures) {
-            (true, 1..) => SaveState::Retrying,
-            _ if self.editor.first_conflict().is_some() => SaveState::Conflict,
-            (true, 0) => SaveState::Saving,
-            (false, _) if self.editor.has_saved_text() => SaveState::Saved,
-            (false, _) => SaveState::Untouched,
+        if let Some(key) = &self.shelf_key {
+            self.is_shelved = Shelf::open().put(key, &self.editor.unsent());
         }
     }
-}
 
-/// Setting a signal redraws what reads it, which would take the focus from a button inside.
-fn set_if_changed<T: PartialEq + Send + Sync + 'static>(signal: RwSignal<T>, value: T) {
-    if signal.with_untracked(|current| *current != value) {
-        signal.set(value);
+    /// Work that has been erased must not live on in the browser's storage.
+    fn forget(&mut self) {
+        if let Some(key) = self.shelf_key.take() {
+            Shelf::open().remove(&key);
+        }
+    }
+
+    /// The server's page says what has become of the work.
+    fn load_page_again(&mut self) {
+        if std::mem::replace(&mut self.press, Press::Leaving) != Press::Leaving {
+            window().location().replace(&self.task.url).ok();
+        }
     }
 }

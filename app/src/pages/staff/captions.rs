@@ -107,7 +107,7 @@ impl Captions {
             imported => format!("imported {}", imported.pseudonym().unwrap_or_default()).into_any(),
         };
         view! {
-            <p class="caption" dir="auto">{marked(self.finder.mark(&caption.text, None))}</p>
+            <p class="caption" dir="auto" translate="no" inner_html=marked(&self.finder.mark(&caption.text, None))></p>
             <p class="hint">{format!("#{} · {} · ", caption.id, plural(count_words(&caption.text), "word"))}{author}</p>
             {caption.hits.iter().map(|hit| self.hit(hit)).collect_view()}
         }

@@ -6,8 +6,8 @@ use super::way_back;
 use crate::components::shell::Page;
 use crate::domain::prolific::CompletionCode;
 
-const RETURN_IT: &str = "Please go back to Prolific and return the study by choosing “Stop without \
-    completing”. Returning a study does not count against you.";
+const RETURN_IT: &str = "Please go back to Prolific and return the study by choosing “Cancel \
+    participation”. Returning a study does not count against you.";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DeadEnd {
@@ -65,7 +65,7 @@ impl DeadEnd {
             Self::DeclinedAfterConsent => (
                 "You agreed to take part earlier",
                 "What you have written so far is saved.",
-                "To withdraw, return the study on Prolific by choosing “Stop without completing”, \
+                "To withdraw, return the study on Prolific by choosing “Cancel participation”, \
                  and message the researcher if you want your text erased. To carry on, open the \
                  study again from Prolific.",
             ),
@@ -73,7 +73,7 @@ impl DeadEnd {
                 "You have already taken part",
                 "Each person can take part in this study once.",
                 "To carry on with earlier work, use the link that you first came by. Otherwise, \
-                 please return the study on Prolific by choosing “Stop without completing”.",
+                 please return the study on Prolific by choosing “Cancel participation”.",
             ),
             Self::Erased => (
                 "What you wrote has been erased",

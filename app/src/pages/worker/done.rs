@@ -9,7 +9,7 @@ use crate::components::notice::success;
 use crate::components::shell::Page;
 use crate::domain::prolific::CompletionCode;
 use crate::domain::submission::MAX_COMMENT_CHARS;
-use crate::islands::done::{COMMENT_FIELD, HandIn};
+use crate::islands::done::{COMMENT_FIELD, COMMENT_STATE, HandIn};
 
 pub struct Done {
     pub url: String,
@@ -64,6 +64,7 @@ impl Done {
                     <form method="post">
                         {comment.area(3)}
                         {thanks}
+                        <p id=COMMENT_STATE class="error" aria-live="polite"></p>
                         <button>"Send comment"</button>
                     </form>
                 </section>

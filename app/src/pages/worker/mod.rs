@@ -14,7 +14,7 @@ pub use dead_end::DeadEnd;
 pub use done::Done;
 use leptos::prelude::*;
 pub use not_saved::NotSaved;
-pub use task::TaskPage;
+pub use task::{TaskPage, TaskPhoto};
 
 use crate::domain::prolific::CompletionCode;
 

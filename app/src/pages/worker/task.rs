@@ -1,11 +1,20 @@
 //! The task: every photo on one page, with the instructions always in view.
 
 use leptos::prelude::*;
+use strum::VariantArray;
 
 use super::preview_notice;
 use crate::components::instructions::Instructions;
 use crate::components::shell::Page;
-use crate::islands::task::{Task, TaskForm};
+use crate::components::textarea::TextArea;
+use crate::domain::draft::PhotoProblem;
+use crate::domain::image::Photo;
+use crate::islands::task::status::{BoxStatus, Progress, SaveState};
+use crate::islands::task::{
+    REPORT_FIELD, Task, TaskScript, caption_field, conflict_id, ids, notes_id, photo_id,
+    problem_field,
+};
+use crate::routes;
 
 pub struct TaskPage {
     pub title: String,
@@ -13,23 +22,137 @@ pub struct TaskPage {
     pub instructions: String,
     pub is_preview: bool,
     pub task: Task,
+    /// There is one for each of the task's items.
+    pub photos: Vec<TaskPhoto>,
+}
+
+pub struct TaskPhoto {
+    pub photo: Photo,
+    /// What the worker wrote for it earlier, and has since been replaced.
+    pub earlier: Vec<String>,
 }
 
 impl TaskPage {
     pub fn page(self) -> Page {
-        let prefix = if self.task.refused { "Not finished yet: " } else { "" };
+        let task = &self.task;
+        let progress = Progress::new(task.items.iter().map(|item| &item.stored.draft), task.rule);
+        // A worker who has saved, or who comes back, carries on where they were.
+        let has_begun =
+            task.refused || task.items.iter().any(|item| !item.stored.draft.text.is_empty());
+        let focus = progress.first_unfinished().filter(|_| has_begun);
+        let cards =
+            (0..task.items.len()).map(|position| self.card(position, focus == Some(position)));
         let body = view! {
             <main class="task">
                 <header>
                     <h1>{self.title.clone()}</h1>
                     {preview_notice(self.is_preview)}
                 </header>
-                <Instructions text=self.instructions rule=self.task.rule />
+                <Instructions text=self.instructions.clone() rule=task.rule />
                 <div class="photos">
-                    <TaskForm task=self.task />
+                    // Without `autocomplete`, a reload could put back text older than the saved text.
+                    <form method="post" action=task.url.clone() autocomplete="off">
+                        {cards.collect_view()}
+                        <input type="hidden" id=REPORT_FIELD name=REPORT_FIELD />
+                        {bar(&progress, task.refused)}
+                    </form>
+                    <dialog id=ids::ENLARGED class="enlarged" aria-label="Enlarged photo">
+                        <button type="button">"Close"</button>
+                        <div id=ids::ENLARGED_PHOTO></div>
+                    </dialog>
+                    <TaskScript task=task.clone() />
                 </div>
             </main>
         };
+        let prefix = if task.refused { "Not finished yet: " } else { "" };
         Page::new(format!("{prefix}{}", self.title), body).with_worker_islands()
     }
+
+    fn card(&self, position: usize, takes_focus: bool) -> AnyView {
+        let TaskPhoto { photo, earlier } = &self.photos[position];
+        let draft = &self.task.items[position].stored.draft;
+        let status = BoxStatus::new(draft, self.task.rule, self.task.refused);
+        let number = position + 1;
+        let url = routes::PHOTO.path(&photo.digest);
+        let attributes = view! {
+            <{..}
+                id=caption_field(position)
+                name=caption_field(position)
+                rows="5"
+                dir="auto"
+                translate="no"
+                autofocus=takes_focus
+                aria-describedby=notes_id(position)
+                aria-invalid=status.has_error.then_some("true")
+            />
+        };
+        view! {
+            <section class="card photo-card" data-position=position data-ready=status.is_ready>
+                <a class="photo" href=url.clone() target="_blank" title="Enlarge">
+                    // The text must not describe the photo: that is the worker's task.
+                    <img id=photo_id(position) src=url.clone() width=photo.width height=photo.height alt=format!("Photo {number}") />
+                </a>
+                <div class="answer">
+                    <label for=caption_field(position)>{format!("Describe photo {number} of {}", self.photos.len())}</label>
+                    {view! { <TextArea text=draft.text.clone() /> }.add_any_attr(attributes).into_any()}
+                    <div id=notes_id(position) inner_html=status.html></div>
+                    <div id=conflict_id(position)></div>
+                    {report(position, draft.problem)}
+                    {earlier_texts(earlier)}
+                </div>
+            </section>
+        }
+        .into_any()
+    }
+}
+
+fn report(position: usize, reported: Option<PhotoProblem>) -> AnyView {
+    let option = |&problem: &PhotoProblem| {
+        let value = <&str>::from(problem);
+        let is_selected = reported == Some(problem);
+        view! { <option value=value selected=is_selected>{problem.description()}</option> }
+    };
+    view! {
+        <details open=reported.is_some()>
+            <summary>"Report a problem with this photo"</summary>
+            <select id=problem_field(position) name=problem_field(position) aria-label=format!("Problem with photo {}", position + 1)>
+                <option value="">"No problem"</option>
+                {PhotoProblem::VARIANTS.iter().map(option).collect_view()}
+            </select>
+            <p class="hint">"You can finish without describing a photo that you report. Anything in its box is then read as a note to the researcher."</p>
+        </details>
+    }
+    .into_any()
+}
+
+fn earlier_texts(texts: &[String]) -> Option<AnyView> {
+    let quotes =
+        texts.iter().map(|text| view! { <blockquote translate="no">{text.clone()}</blockquote> });
+    let details = view! {
+        <details>
+            <summary>"Your earlier text for this photo"</summary>
+            {quotes.collect_view()}
+        </details>
+    };
+    (!texts.is_empty()).then(|| details.into_any())
+}
+
+fn bar(progress: &Progress, was_refused: bool) -> AnyView {
+    let by_hand = SaveState::ByHand.message();
+    view! {
+        <div class="task-bar">
+            <p id=ids::WARNING class="task-warning" role="alert" inner_html=progress.warning(was_refused)></p>
+            <div id=ids::PROGRESS class="task-progress" inner_html=progress.html()></div>
+            // `public/fallback.js` reads these two attributes.
+            <p id=ids::SAVE_STATE class="save-state" data-saved-by-hand data-by-hand-message=by_hand>
+                <span id=ids::QUIET_STATE class="muted">{by_hand}</span>
+                <span id=ids::ANNOUNCED_STATE class="trouble" role="status"></span>
+            </p>
+            <div class="actions">
+                <button name="action" value="save">"Save"</button>
+                <button name="action" value="finish" class="primary">"Finish"</button>
+            </div>
+        </div>
+    }
+    .into_any()
 }

@@ -34,6 +34,8 @@ impl FromRequestParts<App> for Link {
             Path::<String>::from_request_parts(parts, app).await.map_err(|_| UNKNOWN_ADDRESS)?;
         let study = studies::find(&app.core, &slug).await?.ok_or(UNKNOWN_ADDRESS)?;
         let query = parts.uri.query().unwrap_or_default().to_owned();
+        // Whoever appends "?campaign=x" to a link that has a query means "&campaign=x".
+        let query = query.replace('?', "&");
         // The last value counts, because Prolific appends its own to a link that already has some.
         let [participant, prolific_study, submission] = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"]
             .map(|name| {
@@ -87,7 +89,9 @@ pub(super) async fn answer(
             _ => Ok(see_other(routes::DECLINED.path(&link.study.settings.slug))),
         };
     }
-    if !app.consents.take(address, app.core.clock.now()) {
+    let now = app.core.clock.now();
+    let is_preview = link.visitor == Visitor::Preview;
+    if is_preview && !app.previews.take((), now) || !app.consents.take(address, now) {
         return Err(Stop::DeadEnd(StatusCode::TOO_MANY_REQUESTS, DeadEnd::TooManyArrivals));
     }
     let agent = headers.get(USER_AGENT).and_then(|agent| agent.to_str().ok()).unwrap_or_default();

@@ -7,14 +7,14 @@ use axum::body::Body;
 use axum::extract::{FromRequestParts, Path, State};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
-use axum::response::IntoResponse;
+use axum::response::{IntoResponse, Response};
 use tacit_app::domain::study::StudyState;
 use tacit_app::domain::submission::Slot;
 use tacit_app::domain::words::MAX_CAPTION_CHARS;
 use tacit_app::domain::{Timestamp, duration, words};
 use tacit_app::islands::done::COMMENT_FIELD;
-use tacit_app::islands::task::{Item, Task};
-use tacit_app::pages::worker::{Done, NotSaved, TaskPage};
+use tacit_app::islands::task::{Item, Task, WORK_IS_GONE};
+use tacit_app::pages::worker::{DeadEnd, Done, NotSaved, TaskPage, TaskPhoto};
 use tacit_app::routes;
 use uuid::Uuid;
 
@@ -39,7 +39,7 @@ impl<S: Send + Sync> FromRequestParts<S> for Token {
 }
 
 pub(super) async fn show(State(core): State<Core>, Token(token): Token) -> Answer {
-    let desk = work::desk(&core, token).await?;
+    let desk = desk(&core, token).await?;
     if desk.work.finished_at.is_some() {
         return Ok(see_other(routes::DONE.path(token)));
     }
@@ -65,14 +65,31 @@ pub(super) async fn submit(
             }
             Ok(refused(|| task_page(desk, core.clock.now(), posted.finish).page()))
         }
-        Err(Error::Internal(cause)) => {
-            log(&cause);
-            let fields =
-                fields.0.into_iter().map(|(name, value)| (name, words::clean(&value))).collect();
-            Ok(page_with(StatusCode::SERVICE_UNAVAILABLE, || NotSaved { fields }.page()))
-        }
-        Err(error) => Err(error.into()),
+        Err(error) => not_saved(&core, token, error, fields).await,
     }
+}
+
+async fn desk(core: &Core, token: Uuid) -> Result<Desk, Stop> {
+    match work::desk(core, token).await {
+        Ok(desk) => Ok(desk),
+        Err(error) => Err(explained(core, token, error).await),
+    }
+}
+
+/// Tells a worker whose work was erased so, and not that their link is broken.
+async fn explained(core: &Core, token: Uuid, error: Error) -> Stop {
+    if matches!(error, Error::NotFound(_)) && work::is_erased(core, token).await.unwrap_or(false) {
+        return Stop::DeadEnd(StatusCode::NOT_FOUND, DeadEnd::Erased);
+    }
+    error.into()
+}
+
+/// After a fault of the server's, answers with a page that holds all that was posted.
+async fn not_saved(core: &Core, token: Uuid, error: Error, fields: Fields) -> Answer {
+    let Error::Internal(cause) = error else { return Err(explained(core, token, error).await) };
+    log(&cause);
+    let fields = fields.0.into_iter().map(|(name, value)| (name, words::clean(&value))).collect();
+    Ok(page_with(StatusCode::SERVICE_UNAVAILABLE, || NotSaved { fields }.page()))
 }
 
 /// Takes JSON under any content type, because that is how a closing page can still send it.
@@ -82,7 +99,10 @@ pub(super) async fn save(State(core): State<Core>, Token(token): Token, body: Bo
             .into_response());
     };
     Ok(match serde_json::from_slice(&bytes) {
-        Ok(request) => Json(work::save(&core, token, request).await?).into_response(),
+        Ok(request) => match work::save(&core, token, request).await {
+            Err(Error::NotFound(_)) => (StatusCode::NOT_FOUND, WORK_IS_GONE).into_response(),
+            saved => Json(saved?).into_response(),
+        },
         Err(error) => {
             (StatusCode::BAD_REQUEST, format!("the save is malformed: {error}")).into_response()
         }
@@ -90,7 +110,7 @@ pub(super) async fn save(State(core): State<Core>, Token(token): Token, body: Bo
 }
 
 pub(super) async fn done(State(core): State<Core>, Token(token): Token) -> Answer {
-    Ok(match last_page(work::desk(&core, token).await?) {
+    Ok(match last_page(desk(&core, token).await?) {
         Some(done) => page(|| done.page()),
         None => see_other(routes::TASK.path(token)),
     })
@@ -101,11 +121,17 @@ pub(super) async fn comment(
     Token(token): Token,
     fields: Fields,
 ) -> Answer {
-    let Some(done) = last_page(work::desk(&core, token).await?) else {
+    match save_comment(&core, token, fields.get(COMMENT_FIELD).unwrap_or_default()).await {
+        Ok(response) => Ok(response),
+        Err(error) => not_saved(&core, token, error, fields).await,
+    }
+}
+
+async fn save_comment(core: &Core, token: Uuid, typed: &str) -> Result<Response, Error> {
+    let Some(done) = last_page(work::desk(core, token).await?) else {
         return Ok(see_other(routes::TASK.path(token)));
     };
-    let typed = fields.get(COMMENT_FIELD).unwrap_or_default();
-    Ok(match refusal(work::comment(&core, token, typed).await)? {
+    Ok(match refusal(work::comment(core, token, typed).await)? {
         Ok(()) => see_other(routes::DONE.path(token)),
         Err(error) => refused(|| {
             Done { comment: Some(words::clean(typed)), comment_error: Some(error), ..done }.page()
@@ -115,17 +141,12 @@ pub(super) async fn comment(
 
 fn task_page(desk: Desk, now: Timestamp, refused: bool) -> TaskPage {
     let Desk { work, study, condition, slots, earlier } = desk;
-    let item = |Slot { photo, stored, pasted, .. }| {
+    let split = |Slot { photo, stored, pasted, .. }| {
         let earlier = earlier.iter().filter(|earlier| earlier.position == stored.position);
-        Item {
-            photo_url: routes::PHOTO.path(photo.digest),
-            width: photo.width,
-            height: photo.height,
-            earlier: earlier.map(|earlier| earlier.text.clone()).collect(),
-            stored,
-            pasted,
-        }
+        let earlier = earlier.map(|earlier| earlier.text.clone()).collect();
+        (Item { stored, pasted }, TaskPhoto { photo, earlier })
     };
+    let (items, photos) = slots.into_iter().map(split).unzip();
     let task = Task {
         url: routes::TASK.path(work.token),
         save_url: routes::SAVE.path(work.token),
@@ -133,10 +154,16 @@ fn task_page(desk: Desk, now: Timestamp, refused: bool) -> TaskPage {
         idle_after_millis: duration::millis(study.settings.idle_after),
         elapsed_millis: duration::millis(work.elapsed(now)),
         refused,
-        items: slots.into_iter().map(item).collect(),
+        items,
     };
     let instructions = condition.spec.instructions;
-    TaskPage { title: study.settings.title, instructions, is_preview: work.is_preview(), task }
+    TaskPage {
+        title: study.settings.title,
+        instructions,
+        is_preview: work.is_preview(),
+        task,
+        photos,
+    }
 }
 
 /// The only way to the completion code: `None` until the work is finished.

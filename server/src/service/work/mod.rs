@@ -45,6 +45,10 @@ pub async fn desk(core: &Core, token: Uuid) -> Result<Desk> {
     })
 }
 
+pub async fn is_erased(core: &Core, token: Uuid) -> Result<bool> {
+    Ok(work::is_erased(&mut core.db.read().await?, token).await?)
+}
+
 pub async fn save(core: &Core, token: Uuid, request: SaveRequest) -> Result<SaveResponse> {
     if request.edits.len() > MAX_EDITS {
         return Err(Error::refused(format!("a save has at most {MAX_EDITS} edits")));

@@ -1,0 +1,102 @@
+//! Reads and changes the task form. Each part is looked up afresh, in case an extension replaced it.
+
+use leptos::prelude::document;
+use wasm_bindgen::JsCast;
+use web_sys::{
+    Element, Event, HtmlElement, HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement,
+};
+
+use super::status::{BoxStatus, SaveState, conflict_html};
+use super::{REPORT_FIELD, caption_field, conflict_id, ids, notes_id, problem_field};
+use crate::domain::draft::Draft;
+use crate::islands::browser::{by_id, show_html};
+
+fn text_box(position: usize) -> Option<HtmlTextAreaElement> {
+    by_id(&caption_field(position))
+}
+
+fn problem_menu(position: usize) -> Option<HtmlSelectElement> {
+    by_id(&problem_field(position))
+}
+
+fn card(position: usize) -> Option<Element> {
+    text_box(position)?.closest("section").ok()?
+}
+
+pub fn read(position: usize) -> Option<Draft> {
+    let problem = problem_menu(position)?.value().parse().ok();
+    Some(Draft { text: text_box(position)?.value(), problem })
+}
+
+/// Leaves the box alone if it differs only by white space at its ends: the worker may be between two
+/// words.
+pub fn show_draft(position: usize, draft: &Draft) {
+    if read(position).is_some_and(|shown| shown.cleaned() != *draft)
+        && let Some((text, menu)) = text_box(position).zip(problem_menu(position))
+    {
+        text.set_value(&draft.text);
+        menu.set_value(draft.problem.map_or("", Into::into));
+    }
+}
+
+pub fn show_status(position: usize, status: &BoxStatus, rival: Option<&Draft>) {
+    show_html(&notes_id(position), &status.html);
+    show_html(
+        &conflict_id(position),
+        &rival.map(|rival| conflict_html(&rival.text)).unwrap_or_default(),
+    );
+    if let Some((text, card)) = text_box(position).zip(card(position)) {
+        card.toggle_attribute_with_force("data-ready", status.is_ready).ok();
+        if status.has_error {
+            text.set_attribute("aria-invalid", "true").ok();
+        } else {
+            text.remove_attribute("aria-invalid").ok();
+        }
+    }
+}
+
+pub fn show_save_state(state: SaveState) {
+    let (announced, quiet) =
+        if state.is_announced() { (state.message(), "") } else { ("", state.message()) };
+    show_html(ids::ANNOUNCED_STATE, announced);
+    show_html(ids::QUIET_STATE, quiet);
+    if let Some(element) = by_id::<Element>(ids::SAVE_STATE) {
+        element.remove_attribute("data-saved-by-hand").ok();
+    }
+}
+
+pub fn set_report(json: &str) {
+    if let Some(field) = by_id::<HtmlInputElement>(REPORT_FIELD) {
+        field.set_value(json);
+    }
+}
+
+/// Returns the element around the event's target that matches the selector.
+pub fn target(event: &Event, selector: &str) -> Option<Element> {
+    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+}
+
+/// Returns the position of the photo to whose card this element belongs.
+pub fn position_of(element: &Element) -> Option<usize> {
+    element.closest("[data-position]").ok()??.get_attribute("data-position")?.parse().ok()
+}
+
+pub fn position_in_focus() -> Option<usize> {
+    position_of(&document().active_element().filter(JsCast::is_instance_of::<HtmlTextAreaElement>)?)
+}
+
+/// Brings the whole card into view, not just its box.
+pub fn focus(position: usize) {
+    if let Some((text, card)) = text_box(position).zip(card(position)) {
+        card.scroll_into_view();
+        text.focus().ok();
+    }
+}
+
+pub fn focus_conflict(position: usize) {
+    let Some(panel) = by_id::<Element>(&conflict_id(position)) else { return };
+    panel.scroll_into_view_with_bool(false);
+    if let Ok(Some(choice)) = panel.query_selector("button") {
+        choice.unchecked_into::<HtmlElement>().focus().ok();
+    }
+}

@@ -1,0 +1,52 @@
+//! Enlarges a photo on a click, and loads a broken one again.
+
+use std::time::Duration;
+
+use leptos::ev;
+use leptos::prelude::*;
+use web_sys::{HtmlDialogElement, HtmlImageElement};
+
+use super::{controls, ids, photo_id};
+use crate::domain::draft::PhotoProblem;
+use crate::islands::browser::{by_id, show_html};
+
+const RETRY: Duration = Duration::from_secs(4);
+
+pub fn watch(photos: usize) {
+    window_event_listener(ev::click, |click| {
+        if let Some(position) =
+            controls::target(&click, "a.photo").and_then(|link| controls::position_of(&link))
+        {
+            click.prevent_default();
+            enlarge(position);
+        } else if controls::target(&click, "dialog").is_some() {
+            by_id(ids::ENLARGED).iter().for_each(HtmlDialogElement::close);
+        }
+    });
+    set_interval(move || (0..photos).for_each(reload_if_broken), RETRY);
+}
+
+fn enlarge(position: usize) {
+    let is_hidden = controls::read(position)
+        .is_some_and(|draft| draft.problem == Some(PhotoProblem::Upsetting));
+    let photo = by_id::<HtmlImageElement>(&photo_id(position)).filter(|_| !is_hidden);
+    if let Some((photo, dialog)) = photo.zip(by_id::<HtmlDialogElement>(ids::ENLARGED)) {
+        // The browser has escaped whatever could end the attribute in this address.
+        show_html(
+            ids::ENLARGED_PHOTO,
+            &format!(r#"<img src="{}" alt="Enlarged photo">"#, photo.src()),
+        );
+        dialog.show_modal().ok();
+    }
+}
+
+/// This polls, because the `error` event may have come before the island started.
+fn reload_if_broken(position: usize) {
+    let Some(photo) = by_id(&photo_id(position)).filter(HtmlImageElement::complete) else { return };
+    let is_broken = photo.natural_width() == 0;
+    let state = if is_broken { " has not loaded yet. Trying again…" } else { "" };
+    photo.set_alt(&format!("Photo {}{state}", position + 1));
+    if is_broken {
+        photo.set_src(&photo.src());
+    }
+}

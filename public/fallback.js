@@ -1,0 +1,112 @@
+// Keeps a page's plain form working while the browser bundle is not: before it starts, which on a
+// poor connection may be never, and after it has failed.
+
+const RETRY_MILLIS = 3000;
+
+/** The bundle looks for this attribute on the root element, and then leaves the page alone. */
+const FAILED = "data-script-failed";
+
+/** @type {boolean} */
+let isSubmitting = false;
+
+/** @returns {boolean} */
+function hasFailed() {
+  return document.documentElement.hasAttribute(FAILED);
+}
+
+/** Whether this is a worker's page on which nothing saves typed text. @returns {boolean} */
+function isSavedByHand() {
+  return document.querySelector("[data-saved-by-hand]") !== null;
+}
+
+/** @returns {HTMLTextAreaElement[]} */
+function boxesWithNewText() {
+  const boxes = isSavedByHand() ? [...document.querySelectorAll("textarea")] : [];
+  return boxes.filter((box) => box.value !== box.defaultValue);
+}
+
+/** Runs Leptos's loader again. @returns {void} */
+function loadAgain() {
+  /** @type {HTMLScriptElement | null} */
+  const loader = document.querySelector("script[type=module]:not([src])");
+  if (loader === null || !isSavedByHand() || hasFailed()) return;
+  const copy = document.createElement("script");
+  Object.assign(copy, { type: "module", nonce: loader.nonce, text: loader.text });
+  loader.replaceWith(copy);
+}
+
+/**
+ * Tells a failure of the running bundle from one to load it, and from other scripts' errors.
+ * @param {unknown} error
+ * @returns {boolean}
+ */
+function isFromBundle(error) {
+  if (!(error instanceof Error)) return false;
+  return error.name === "RuntimeError" || (error.stack ?? "").includes("wasm-function");
+}
+
+/** @returns {void} */
+function giveUpOnBundle() {
+  document.documentElement.setAttribute(FAILED, "");
+  /** @type {HTMLElement | null} */
+  const state = document.querySelector("[data-by-hand-message]");
+  if (state === null) return;
+  state.setAttribute("data-saved-by-hand", "");
+  state.textContent = state.dataset.byHandMessage ?? "";
+  // With no report of active time, the server's clock times the work.
+  document.querySelector("input[name=report]")?.remove();
+}
+
+/**
+ * Saves the changed boxes as the plain form would. iOS never asks before it closes a page.
+ * @returns {void}
+ */
+function saveInPassing() {
+  const boxes = boxesWithNewText();
+  const form = boxes[0]?.form;
+  if (!form || isSubmitting) return;
+  const fields = new URLSearchParams({ action: "save" });
+  for (const box of boxes) {
+    fields.append(box.name, box.value);
+    const problem = box.closest("section")?.querySelector("select");
+    if (problem) fields.append(problem.name, problem.value);
+  }
+  navigator.sendBeacon(form.getAttribute("action") ?? "", fields);
+}
+
+addEventListener("error", (event) => {
+  if (isFromBundle(event.error)) giveUpOnBundle();
+});
+
+addEventListener("unhandledrejection", (event) => {
+  if (isFromBundle(event.reason)) {
+    giveUpOnBundle();
+  } else if (isSavedByHand()) {
+    event.preventDefault();
+    setTimeout(loadAgain, RETRY_MILLIS);
+  }
+});
+
+// This listens on the way down, so that a failed bundle never gets to hold the form back.
+addEventListener(
+  "submit",
+  (event) => {
+    isSubmitting = true;
+    if (hasFailed()) event.stopImmediatePropagation();
+  },
+  { capture: true },
+);
+
+addEventListener("input", () => {
+  isSubmitting = false;
+});
+
+addEventListener("beforeunload", (event) => {
+  if (boxesWithNewText().length > 0 && !isSubmitting) event.preventDefault();
+});
+
+addEventListener("pagehide", saveInPassing);
+
+addEventListener("visibilitychange", () => {
+  if (document.hidden) saveInPassing();
+});
