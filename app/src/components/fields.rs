@@ -166,6 +166,12 @@ pub fn upload_form(
         .into_any()
 }
 
+/// Carries a posted form, by its names and values, so that it can be sent again.
+pub fn hidden_fields(fields: Vec<(String, String)>) -> AnyView {
+    let field = |(name, value)| view! { <input type="hidden" name=name value=value /> };
+    fields.into_iter().map(field).collect_view().into_any()
+}
+
 pub fn checkbox(name: &'static str, label: &'static str, is_checked: bool) -> AnyView {
     view! { <label class="check"><input type="checkbox" name=name value="true" checked=is_checked />{label}</label> }.into_any()
 }

@@ -13,7 +13,7 @@ use tracing_subscriber::prelude::*;
 
 use crate::http::{self, Config, Metrics, PublicUrl};
 use crate::service::pay::statuses;
-use crate::service::{Core, setup};
+use crate::service::{Core, Unhealthy, setup};
 
 #[derive(clap::Args)]
 #[group(id = "serve")]
@@ -75,6 +75,9 @@ pub(super) const NO_BUNDLE: &str = "This build has plain forms only: no live wor
 pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     let server = Server::bind(args).await?;
     core.check_writable().await?;
+    if let Err(fault @ Unhealthy::Photos) = core.check_health().await {
+        server.log_format.announce(&format!("warning: {fault}"));
+    }
     if let Some(secret) = setup::new_link(core).await? {
         let link = format!("{}{}", server.config.public_url, routes::SETUP.path(secret));
         server.log_format.announce(&format!("There is no admin yet. Make one at this one-time link:\n  {link}\nOr run: tacit user add NAME --role admin"));
@@ -181,4 +184,18 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move { interrupt.recv().await.unwrap_or_default() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_example_proxy_drops_an_idle_connection_before_the_server_does() {
+        let caddyfile = include_str!("../../../deploy/Caddyfile");
+        let seconds = caddyfile
+            .lines()
+            .find_map(|line| line.trim().strip_prefix("keepalive ")?.strip_suffix('s'));
+        assert!(Duration::from_secs(seconds.unwrap().parse().unwrap()) < CLIENT_TIMEOUT);
+    }
 }

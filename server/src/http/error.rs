@@ -1,6 +1,7 @@
 //! Errors as pages. An internal cause is logged and never shown.
 
 use axum::http::StatusCode;
+use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
 use tacit_app::domain::study::{Key, Mistake, Setting};
 use tacit_app::pages::message;
@@ -14,6 +15,25 @@ pub(super) fn error_page(status: StatusCode, title: &'static str, text: &str) ->
 
 pub(super) fn log(cause: &anyhow::Error) {
     tracing::error!("a request failed: {cause:#}");
+}
+
+/// axum refuses a malformed address or form with one bare line, which this puts on a page.
+pub(super) async fn explain_rejection(response: Response) -> Response {
+    const LONGEST_LINE: usize = 2_000;
+    let status = response.status();
+    let is_bare = response
+        .headers()
+        .get(CONTENT_TYPE)
+        .is_some_and(|kind| kind.as_bytes().starts_with(b"text/plain"));
+    if !(status.is_client_error() && is_bare) {
+        return response;
+    }
+    let line = axum::body::to_bytes(response.into_body(), LONGEST_LINE).await.unwrap_or_default();
+    let text = format!(
+        "part of this address or form is not valid, so nothing was done. Go back and try again ({})",
+        String::from_utf8_lossy(&line)
+    );
+    error_page(status, "That cannot be read", &text)
 }
 
 impl IntoResponse for Error {

@@ -22,10 +22,10 @@ pub(super) fn routes() -> Routes {
         .get(routes::THUMBNAIL, |core, digest| photo(core, digest, Size::Thumbnail))
 }
 
-async fn health(State(core): State<Core>) -> (StatusCode, &'static str) {
+async fn health(State(core): State<Core>) -> (StatusCode, String) {
     match core.check_health().await {
-        Ok(()) => (StatusCode::OK, "ok\n"),
-        Err(_) => (StatusCode::SERVICE_UNAVAILABLE, "the database cannot be reached\n"),
+        Ok(()) => (StatusCode::OK, "ok\n".into()),
+        Err(fault) => (StatusCode::SERVICE_UNAVAILABLE, format!("{fault}\n")),
     }
 }
 

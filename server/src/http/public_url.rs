@@ -39,6 +39,10 @@ impl FromStr for PublicUrl {
             Ok(url) if matches!(url.scheme(), "http" | "https") && url.path() == "/" => {
                 Ok(Self(url.origin().ascii_serialization()))
             }
+            Ok(url) if matches!(url.scheme(), "http" | "https") => Err(Invalid::value(
+                typed,
+                "has a path, and Tacit cannot be served under a sub-path. Give it a host name of its own, such as https://tacit.example.org",
+            )),
             _ => Err(Invalid::value(
                 typed,
                 "must be a scheme and a host with no path, such as https://tacit.example.org",

@@ -12,8 +12,8 @@ use tokio::sync::Semaphore;
 use super::{Actor, Core, Error, Result, blocking, changes};
 use crate::store::{Tx, users};
 
-/// Each hash takes 19 MiB and a core, so a flood of sign-ins must not starve the workers.
-static HASHING: Semaphore = Semaphore::const_new(2);
+/// Each hash takes 19 MiB and a core, so they take turns, or a flood of sign-ins would starve the workers.
+static HASHING: Semaphore = Semaphore::const_new(1);
 
 /// What a session holds to show that its owner signed in.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

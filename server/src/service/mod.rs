@@ -13,6 +13,7 @@ pub mod doctor;
 pub mod erasure;
 mod error;
 pub mod exports;
+mod health;
 mod hits;
 pub mod images;
 pub mod imports;
@@ -35,6 +36,7 @@ use anyhow::Context;
 pub use changes::Actor;
 pub use clock::Clock;
 pub use error::{Done, Error, Result};
+pub use health::Unhealthy;
 pub use random::Random;
 use sha2::{Digest as _, Sha256};
 use tacit_app::domain::image::Digest;
@@ -46,9 +48,6 @@ use crate::store::photos::Photos;
 use crate::store::{self, Db, Location, Upgrade};
 
 pub const SQLITE_FILE: &str = "tacit.db";
-
-/// A load balancer wants its answer sooner than a worker's request would give up.
-const HEALTHY_WITHIN: Duration = Duration::from_secs(3);
 
 /// Longer than a call to Prolific can take, so that a payment in flight is recorded.
 const LONGEST_TASK: Duration = Duration::from_secs(45);
@@ -123,12 +122,6 @@ impl Core {
                 "this needs a Prolific API token, in TACIT_PROLIFIC_TOKEN or --prolific-token-file",
             )
         })
-    }
-
-    pub async fn check_health(&self) -> Result<()> {
-        Ok(timeout(HEALTHY_WITHIN, self.db.ping())
-            .await
-            .context("the database is slow to answer")??)
     }
 
     pub async fn check_writable(&self) -> Result<()> {

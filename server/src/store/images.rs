@@ -167,6 +167,20 @@ pub async fn all_photos(conn: &mut Conn) -> Result<Vec<Digest>> {
         .await
 }
 
+/// Lists a few photos of the newest open study, or of any set while no study is open.
+pub async fn some_in_use(conn: &mut Conn, count: usize) -> Result<Vec<Digest>> {
+    let of_open_study = sql!(
+        "SELECT digest FROM images WHERE id IN (SELECT image_id FROM study_images
+           WHERE study_id = (SELECT MAX(id) FROM studies WHERE state = 'open') LIMIT $1)",
+        count,
+    );
+    let photos = of_open_study.all(conn, Row::first).await?;
+    if !photos.is_empty() {
+        return Ok(photos);
+    }
+    sql!("SELECT digest FROM images LIMIT $1", count).all(conn, Row::first).await
+}
+
 pub async fn has_photo(conn: &mut Conn, photo: &Digest) -> Result<bool> {
     sql!(
         "SELECT EXISTS (SELECT 1 FROM images WHERE digest = $1)

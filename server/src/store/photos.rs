@@ -74,6 +74,14 @@ impl Photos {
         Ok(())
     }
 
+    pub async fn has(&self, digest: &Digest) -> Result<bool> {
+        match self.0.head(&path(digest, Size::Full)).await {
+            Ok(_) => Ok(true),
+            Err(Error::NotFound { .. }) => Ok(false),
+            Err(error) => Err(error),
+        }
+    }
+
     pub async fn get(&self, digest: &Digest, size: Size) -> Result<Option<Bytes>> {
         match self.0.get(&path(digest, size)).await {
             Ok(found) => found.bytes().await.map(Some),

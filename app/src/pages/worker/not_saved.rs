@@ -3,6 +3,7 @@
 
 use leptos::prelude::*;
 
+use crate::components::fields::hidden_fields;
 use crate::components::shell::Page;
 
 pub struct NotSaved {
@@ -12,13 +13,12 @@ pub struct NotSaved {
 
 impl NotSaved {
     pub fn page(self) -> Page {
-        let field = |(name, value)| view! { <input type="hidden" name=name value=value /> };
         let body = view! {
             <main class="sheet">
                 <h1>"Not saved yet"</h1>
                 <p class="lead">"The fault is on our side. This page holds all your text, so keep it open."</p>
                 <form method="post">
-                    {self.fields.into_iter().map(field).collect_view()}
+                    {hidden_fields(self.fields)}
                     <button class="primary large">"Try again"</button>
                 </form>
             </main>

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use axum::Extension;
 use axum::extract::{FromRequestParts, Path};
 use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
@@ -14,6 +15,7 @@ use tacit_app::pages::staff::Frame;
 use tacit_app::routes;
 use tower_sessions::Session;
 
+use super::expired::SignedOut;
 use super::notices;
 use crate::http::App;
 use crate::http::error::error_page;
@@ -60,7 +62,7 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
                     format!("a {} cannot open this page. An admin can change your role", user.role);
                 Err(error_page(StatusCode::FORBIDDEN, "Not allowed", &text))
             }
-            None => Err(see_other(login_path(parts))),
+            None => Err((Extension(SignedOut), see_other(login_path(parts))).into_response()),
         }
     }
 }

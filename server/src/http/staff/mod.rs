@@ -5,6 +5,7 @@ mod audits;
 mod auth;
 mod captions;
 mod conditions;
+mod expired;
 mod exports;
 mod images;
 mod lexicon;
@@ -25,12 +26,13 @@ mod upload;
 use std::fmt::Display;
 
 use axum::Router;
-use axum::middleware::from_fn_with_state;
+use axum::middleware::{from_fn, from_fn_with_state, map_response};
 use axum::response::Response;
 pub(super) use login::SignInThrottle;
 use serde::Deserialize;
 
 use super::App;
+use super::error::explain_rejection;
 use super::page::see_other;
 use super::router::Routes;
 
@@ -59,7 +61,11 @@ pub(super) fn routes() -> Routes {
 
 /// Adds sessions, and the check that a POST came from one of our own pages.
 pub(super) fn guarded(router: Router<App>, app: &App) -> Router<App> {
-    router.layer(sessions::layer(app)).layer(from_fn_with_state(app.clone(), origin::check))
+    router
+        .layer(from_fn(expired::keep_form))
+        .layer(map_response(explain_rejection))
+        .layer(sessions::layer(app))
+        .layer(from_fn_with_state(app.clone(), origin::check))
 }
 
 /// A form's fields, by name and value.

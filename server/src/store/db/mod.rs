@@ -182,10 +182,6 @@ impl Db {
         sql!("UPDATE _sqlx_migrations SET success = success").run(&mut tx).await.map(drop)
     }
 
-    pub async fn ping(&self) -> Result<()> {
-        sql!("SELECT 1").run(&mut self.read().await?).await.map(drop)
-    }
-
     pub async fn close(&self) {
         match self {
             // The writer goes last, so that it folds the log back into the database file.
