@@ -55,13 +55,16 @@ pub struct ImageSet {
 pub struct Image {
     pub name: String,
     pub photo: Photo,
+    /// The width and height of the file that has this name. The photo may be a smaller copy. It is
+    /// absent if an earlier release imported the file, and may have scaled it.
+    pub original_size: Option<(u32, u32)>,
     pub licence: Option<String>,
     pub source: Option<String>,
 }
 
 /// Reads the id from a name such as `000000000042.jpg` or `COCO_val2014_000000000042.jpg`.
 pub fn coco_id(name: &str) -> Option<u32> {
-    name.rsplit_once('.')?.0.rsplit(['_', '/']).next()?.parse().ok()
+    name.rsplit_once('.')?.0.rsplit('_').next()?.parse().ok()
 }
 
 /// How far an import has come.

@@ -10,6 +10,8 @@ use image::imageops::FilterType;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader, RgbImage};
 
+use super::{cmyk, jpeg};
+
 /// Above the 108 megapixels of large phone cameras.
 pub const MAX_PIXELS: u64 = 120_000_000;
 /// The longest side that workers are sent.
@@ -19,14 +21,20 @@ const QUALITY: u8 = 88;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("it is not a JPEG, PNG or WebP image")]
+    #[error("it is not a JPEG, PNG, WebP, GIF, TIFF or BMP image")]
     UnknownFormat,
+    #[error(
+        "it is in the {0} format, which Tacit cannot read. Convert it to JPEG first, for example with ImageMagick: magick mogrify -format jpg FILE..."
+    )]
+    NeedsConverting(&'static str),
     #[error("it has {0} × {1} pixels, and the limit is {limit} million", limit = MAX_PIXELS / 1_000_000)]
     TooManyPixels(u32, u32),
     #[error("it is cut off")]
     CutOff,
     #[error("it is damaged ({0})")]
     Damaged(#[from] image::ImageError),
+    #[error("it is damaged ({0})")]
+    DamagedCmyk(#[from] zune_jpeg::errors::DecodeErrors),
 }
 
 /// An upright JPEG without metadata, and a small copy of it.
@@ -39,14 +47,13 @@ pub struct Prepared {
 
 /// The format is taken from the content, whatever the file is called.
 pub fn prepare(file: &[u8]) -> Result<Prepared, Error> {
-    let format = image::guess_format(file).ok().filter(ImageFormat::reading_enabled);
-    let format = format.ok_or(Error::UnknownFormat)?;
+    let format = format_of(file)?;
     let mut decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder()?;
     let (width, height) = decoder.dimensions();
     if u64::from(width) * u64::from(height) > MAX_PIXELS {
         return Err(Error::TooManyPixels(width, height));
     }
-    if format == ImageFormat::Jpeg && !jpeg_is_whole(file) {
+    if format == ImageFormat::Jpeg && !jpeg::is_whole(file) {
         return Err(Error::CutOff);
     }
     let orientation = decoder.orientation().unwrap_or(Orientation::NoTransforms);
@@ -54,7 +61,11 @@ pub fn prepare(file: &[u8]) -> Result<Prepared, Error> {
     let is_rgb = |profile: &Vec<u8>| profile.get(16..20) == Some(b"RGB ");
     let profile = decoder.icc_profile().ok().flatten().filter(is_rgb);
 
-    let mut photo = DynamicImage::from(on_white(DynamicImage::from_decoder(decoder)?));
+    let from_inks = if format == ImageFormat::Jpeg { cmyk::decode(file)? } else { None };
+    let mut photo = DynamicImage::from(match from_inks {
+        Some(pixels) => pixels,
+        None => on_white(DynamicImage::from_decoder(decoder)?),
+    });
     if width.max(height) > MAX_SIDE {
         photo = photo.resize(MAX_SIDE, MAX_SIDE, FilterType::CatmullRom);
     }
@@ -68,23 +79,29 @@ pub fn prepare(file: &[u8]) -> Result<Prepared, Error> {
     })
 }
 
-/// Whether the image data reaches its end marker. The decoder would fill what is missing with grey.
-fn jpeg_is_whole(file: &[u8]) -> bool {
-    const START_OF_SCAN: u8 = 0xDA;
-    let mut rest = file;
-    loop {
-        rest = match rest {
-            [0xFF, START_OF_SCAN, scan @ ..] => {
-                return scan.windows(2).any(|pair| pair == [0xFF, 0xD9]);
-            }
-            // Segments are stepped over, since one may hold a preview with an end marker of its own.
-            [0xFF, 0xC0..=0xCF | 0xDB..=0xFE, high, low, ..] => {
-                let length = usize::from(u16::from_be_bytes([*high, *low]));
-                rest.get(2 + length..).unwrap_or_default()
-            }
-            [_, after @ ..] => after,
-            [] => return false,
-        };
+/// Reads the size that the image has when it stands upright, without decoding it.
+pub fn upright_size(file: &[u8]) -> Result<(u32, u32), Error> {
+    use Orientation::{Rotate90, Rotate90FlipH, Rotate270, Rotate270FlipH};
+    let mut decoder =
+        ImageReader::with_format(Cursor::new(file), format_of(file)?).into_decoder()?;
+    let (width, height) = decoder.dimensions();
+    Ok(match decoder.orientation() {
+        Ok(Rotate90 | Rotate270 | Rotate90FlipH | Rotate270FlipH) => (height, width),
+        _ => (width, height),
+    })
+}
+
+fn format_of(file: &[u8]) -> Result<ImageFormat, Error> {
+    // HEIC and AVIF share a container, which names its content here.
+    match file.get(4..12).and_then(|start| start.strip_prefix(b"ftyp")) {
+        Some(b"avif" | b"avis") => Err(Error::NeedsConverting("AVIF")),
+        Some(b"heic" | b"heix" | b"hevc" | b"mif1" | b"msf1") => {
+            Err(Error::NeedsConverting("HEIC"))
+        }
+        _ => image::guess_format(file)
+            .ok()
+            .filter(ImageFormat::reading_enabled)
+            .ok_or(Error::UnknownFormat),
     }
 }
 
@@ -141,6 +158,7 @@ mod tests {
 
         let prepared = prepare(&file).unwrap();
         assert_eq!((prepared.width, prepared.height), (800, 1600));
+        assert_eq!(upright_size(&file).unwrap(), (1600, 3200));
         let holds_location = |bytes: &[u8]| bytes.windows(9).any(|part| part == b"GPS 51.5N");
         assert!(holds_location(&file));
         assert!(!holds_location(&prepared.jpeg) && !holds_location(&prepared.thumbnail));
@@ -153,6 +171,35 @@ mod tests {
         for format in [ImageFormat::Png, ImageFormat::WebP] {
             let clear = saved(RgbaImage::new(8, 8), format);
             assert_eq!(first_pixel(&prepare(&clear).unwrap()), [255; 3]);
+        }
+    }
+
+    #[test]
+    fn gif_tiff_and_bmp_are_read_and_the_rest_come_with_advice() {
+        for format in [ImageFormat::Gif, ImageFormat::Tiff, ImageFormat::Bmp] {
+            let file = saved(RgbaImage::from_pixel(8, 8, [128, 128, 128, 255].into()), format);
+            assert_eq!(first_pixel(&prepare(&file).unwrap()), [128; 3], "{format:?}");
+        }
+        for start in [b"\0\0\0\x18ftypheic", b"\0\0\0\x1cftypavif"] {
+            assert!(prepare(start).err().unwrap().to_string().contains("Convert it to JPEG"));
+        }
+    }
+
+    /// `tests/cmyk/README.md` says how the files were made, and where the colours come from.
+    #[test]
+    fn a_jpeg_for_print_keeps_its_colours() {
+        let files: [(&[u8], [u8; 3]); 4] = [
+            (include_bytes!("../tests/cmyk/adobe.jpg"), [200, 60, 40]),
+            (include_bytes!("../tests/cmyk/ycck.jpg"), [200, 60, 40]),
+            (include_bytes!("../tests/cmyk/not-adobe.jpg"), [200, 60, 40]),
+            (include_bytes!("../tests/cmyk/profile.jpg"), [227, 114, 77]),
+        ];
+        for (file, expected) in files {
+            let found = first_pixel(&prepare(file).unwrap());
+            assert!(
+                (0..3).all(|at| found[at].abs_diff(expected[at]) <= 4),
+                "{found:?} is not {expected:?}"
+            );
         }
     }
 

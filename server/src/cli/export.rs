@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use tacit_app::domain::export::{Format, Options, Table};
+use tacit_app::domain::export::{Format, IMAGEFOLDER_NOTE, Options, Table};
 use tacit_app::domain::study::Study;
 use tacit_app::domain::words::plural;
 
@@ -50,6 +50,7 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     let Args { table, slug, format, raw, all, blind, condition, output } = args;
     let study = studies::get(core, &slug).await?;
     let options = Options { format, all, raw, blind, condition: condition.unwrap_or_default() };
+    super::warn((format == Format::Imagefolder).then_some(IMAGEFOLDER_NOTE));
     let Some(path) = output else {
         exports::write(core, &study, table, &options, io::stdout()).await?;
         return Ok(());

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use tacit_app::domain::duration;
+use tacit_app::domain::export::IMAGEFOLDER_NOTE;
 use tacit_app::domain::pay::Terms;
 use tacit_app::domain::study::{InstructionPreset, StudySpec};
 use tacit_app::domain::words::{as_markdown, grouped, plural};
@@ -50,6 +51,7 @@ impl fmt::Display for DataCard {
             f,
             "{captions} of {photos}, exported from Tacit. `train/metadata.jsonl` has one row for each."
         )?;
+        writeln!(f, "{IMAGEFOLDER_NOTE}")?;
         if self.has_uncounted {
             writeln!(
                 f,

@@ -2,6 +2,7 @@
 
 pub mod audit_file;
 pub mod bundle;
+mod chat;
 pub mod coco;
 pub mod corpus;
 pub mod data_card;
@@ -17,3 +18,4 @@ pub mod study_file;
 pub mod table_reader;
 pub mod table_writer;
 pub mod text;
+pub mod training_record;

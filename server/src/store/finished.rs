@@ -56,8 +56,10 @@ pub struct CaptionRow {
     pub submitted_at: Option<Timestamp>,
 }
 
-const COLUMNS: &str = "c.id AS caption, k.name AS condition, k.preset, c.image_id, i.name, i.digest,
-    i.width, i.height, i.licence, i.source, c.text, c.words, c.submission_id, c.imported_by, s.status,
+const COLUMNS: &str =
+    "c.id AS caption, k.name AS condition, k.preset, c.image_id, i.name, i.digest,
+    i.width, i.height, i.original_width, i.original_height,
+    i.licence, i.source, c.text, c.words, c.submission_id, c.imported_by, s.status,
     c.position, c.active_seconds, COALESCE(s.finished_at, c.imported_at) AS submitted_at";
 
 /// Follows captions `c`. `CROSS JOIN` makes SQLite walk what comes first in its order, and not sort

@@ -24,6 +24,7 @@ pub struct NewImage {
     pub rank: Option<usize>,
     pub source_digest: Digest,
     pub photo: Photo,
+    pub original_size: (u32, u32),
     pub licence: Option<String>,
     pub source: Option<String>,
 }
@@ -91,6 +92,23 @@ pub async fn set_ranks(tx: &mut Tx, set: &Slug, ranks: &[(String, usize)]) -> Re
     Ok(())
 }
 
+/// Records the sizes of files that were imported again, where an earlier release did not.
+pub async fn fill_in_sizes(tx: &mut Tx, set: &Slug, sizes: &[(String, (u32, u32))]) -> Result<()> {
+    for (name, (width, height)) in sizes {
+        sql!(
+            "UPDATE images SET original_width = $3, original_height = $4
+             WHERE {IN_SET} AND name = $2 AND original_width IS NULL",
+            set,
+            name,
+            width,
+            height,
+        )
+        .run(tx)
+        .await?;
+    }
+    Ok(())
+}
+
 /// Makes the set if it is new.
 pub async fn insert(tx: &mut Tx, set: &Slug, images: &[NewImage]) -> Result<()> {
     let set: ImageSetId = sql!(
@@ -112,12 +130,15 @@ pub async fn insert(tx: &mut Tx, set: &Slug, images: &[NewImage]) -> Result<()> 
             width,
             height,
             image.licence,
-            image.source
+            image.source,
+            image.original_size.0,
+            image.original_size.1,
         ]
     };
     insert_rows(
         tx,
-        "images (image_set_id, name, rank, source_digest, digest, width, height, licence, source)",
+        "images (image_set_id, name, rank, source_digest, digest, width, height, licence, source,
+           original_width, original_height)",
         "ON CONFLICT (image_set_id, name) DO NOTHING",
         images.iter().map(row).collect(),
     )
@@ -143,6 +164,7 @@ pub(super) fn image(row: &Row) -> Result<Image> {
     Ok(Image {
         name: row.get("name")?,
         photo: photo(row)?,
+        original_size: Option::zip(row.get("original_width")?, row.get("original_height")?),
         licence: row.get("licence")?,
         source: row.get("source")?,
     })

@@ -66,7 +66,7 @@ fn upload(typed: UploadFields) -> AnyView {
     let has_options = [&typed.licences, &typed.sample].iter().any(|text| !text.is_empty());
     let fields = view! {
         {set.hint("A new name, or that of a set to add to.").text()}
-        {files.hint(format!("JPEG, PNG or WebP, up to {IMAGE_UPLOAD} in all.")).files(".zip,image/*")}
+        {files.hint(format!("JPEG, PNG, WebP, GIF, TIFF or BMP, up to {IMAGE_UPLOAD} in all.")).files(".zip,image/*")}
         {Field::new("folder", "Or a whole folder").folder()}
         <details open=has_options>
             <summary>"Take only some of them"</summary>
@@ -158,7 +158,7 @@ fn progress(import: &ImportProgress, url: &str) -> AnyView {
         .into_any()
 }
 
-fn thumbnail(Image { name, photo, licence, source }: Image) -> AnyView {
+fn thumbnail(Image { name, photo, licence, source, .. }: Image) -> AnyView {
     let credit = [licence, source]
         .into_iter()
         .flatten()

@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, bail, ensure};
 use itertools::Itertools;
 use tacit_app::domain::parse;
 
+use super::QUESTION_KEYS;
 use super::cutter::{Cut, Cutter};
 use super::input::Text;
 use super::json;
@@ -79,10 +80,6 @@ pub fn is_image(value: &str) -> bool {
 }
 
 /// Only the model's turns in a conversation are what it learns to say.
-pub fn is_model(speaker: &str) -> bool {
-    ["gpt", "assistant"].contains(&speaker)
-}
-
 fn by_name(candidates: &[Candidate], names: &[&str]) -> Option<usize> {
     names.iter().find_map(|name| candidates.iter().position(|own| same_name(&own.name, name)))
 }
@@ -278,7 +275,9 @@ fn table(
         width: candidates.len(),
         is_quoted: separator != NO_SEPARATOR || is_quoted,
     };
-    let layout = Layout::Table(Table { shape, caption, image: image(&candidates), header });
+    let question = by_name(&candidates, &QUESTION_KEYS).filter(|&question| question != caption);
+    let layout =
+        Layout::Table(Table { shape, caption, image: image(&candidates), question, header });
     Ok(Some((
         if shape.is_quoted { Cut::Quoted(shape) } else { Cut::Lines },
         layout,

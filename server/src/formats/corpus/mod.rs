@@ -28,6 +28,8 @@ use self::records::{Layout, Scratch};
 
 const EXTENSIONS: [&str; 8] = ["json", "jsonl", "ndjson", "csv", "tsv", "txt", "token", "parquet"];
 pub const MAX_NAMED_PROBLEMS: usize = 20;
+/// The keys or columns that hold the question to which a caption is the answer.
+pub const QUESTION_KEYS: [&str; 3] = ["instruction", "question", "prompt"];
 
 /// One caption. It may be empty.
 pub struct Caption<'a> {
@@ -38,11 +40,16 @@ pub struct Caption<'a> {
     /// Its place among the captions of its record.
     pub part: u64,
     pub image: &'a str,
-    /// The whole record, if it is JSON.
+    /// The whole record, if it is JSON. A table's row gives its question here, if it has one.
     pub json: &'a str,
 }
 
 impl Caption<'_> {
+    /// Whether the rest of its record, the image included, has yet to be read.
+    pub fn is_text_alone(&self) -> bool {
+        self.image == records::APART && self.json.is_empty()
+    }
+
     pub fn example(&self) -> Example {
         let file = self.file.to_string_lossy().into_owned();
         Example {
@@ -192,6 +199,26 @@ impl Corpus {
             }
         }
         Ok((sinks, findings))
+    }
+
+    /// Fills in the records of examples from Parquet, of which a scan reads only the captions. It must
+    /// come before [`Self::find_images`].
+    pub fn find_records(examples: &mut [&mut Example]) -> Result<()> {
+        let bare = examples
+            .iter_mut()
+            .filter(|example| example.image == records::APART && example.json.is_empty());
+        for (file, examples) in bare
+            .map(|example| &mut **example)
+            .into_group_map_by(|example| PathBuf::from(&example.file))
+        {
+            if file.is_file()
+                && let Input::Parquet(opened) = Input::open(&file, std::sync::Arc::new(drop))?
+            {
+                parquet::find_records(opened, examples)
+                    .with_context(|| format!("cannot read {}", file.display()))?;
+            }
+        }
+        Ok(())
     }
 
     /// Fills in the images that lie apart from their captions, by a second look at the files.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use csv_core::ReadRecordResult;
+use serde_json::json;
 
 use super::Sink;
 use super::records::{Fault, Out, flickr_token};
@@ -14,6 +15,8 @@ pub struct Table {
     pub shape: Shape,
     pub caption: usize,
     pub image: Option<usize>,
+    /// The column with the question to which the caption is the answer.
+    pub question: Option<usize>,
     /// The caption column's name. Files that were joined repeat their header.
     pub header: Option<Arc<str>>,
 }
@@ -139,7 +142,9 @@ impl Table {
         if self.header.as_deref() != Some(caption.trim()) {
             let image = self.image.map_or("", |at| cells.get(at)).trim();
             let image = flickr_token(image).map_or(image, |(image, _)| image);
-            out.caption(caption, (number, 0), image, "");
+            let json =
+                self.question.map(|at| json!({ "question": cells.get(at).trim() }).to_string());
+            out.caption(caption, (number, 0), image, &json.unwrap_or_default());
         }
         Ok(())
     }

@@ -177,7 +177,13 @@ fn rows<const N: usize>(
 }
 
 fn is_spreadsheet_error(cell: &str) -> bool {
-    ["#NAME?", "#VALUE!", "#REF!", "#DIV/0!", "#N/A", "#ERROR!", workbook::DATE].contains(&cell)
+    // These are Excel's in English, German, French and Spanish, and then other programs'.
+    const ERRORS: &str = "#NAME? #VALUE! #REF! #DIV/0! #N/A #NUM! #NULL! #SPILL! #CALC! #FIELD! \
+        #BLOCKED! #CONNECT! #BUSY! #UNKNOWN! #GETTING_DATA #WERT! #BEZUG! #NV #ZAHL! #NOM? #VALEUR! \
+        #NOMBRE! #NUL! #¿NOMBRE? #¡VALOR! #¡REF! #¡DIV/0! #N/D #¡NUM! #¡NULO! #ERROR! #DATA!";
+    let is_libreoffices = cell.strip_prefix("Err:").is_some_and(|code| code.parse::<u16>().is_ok());
+    let is_listed = cell.starts_with('#') && ERRORS.split(' ').any(|error| error == cell);
+    is_listed || is_libreoffices || cell == workbook::DATE
 }
 
 /// What is wrong with a file's rows, gathered so that they can all be mended at once.
@@ -254,6 +260,8 @@ mod tests {
             ("image,caption\r\na,b\r\nc,\"cut o", "line 3: a quote"),
             ("image,caption\na,\"open\nb,\"next\"\n", "line 2: a quote"),
             ("image,caption\na,#NAME?", "line 2: a spreadsheet"),
+            ("image,caption\na,#NUM!", "line 2: a spreadsheet"),
+            ("image,caption\na,Err:502", "line 2: a spreadsheet"),
             ("image,caption\n,\n", "no rows"),
             ("", "empty"),
         ] {

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::count::{is_empty, priority};
 use crate::formats::corpus::{Caption, Corpus, Findings, Progress, Sink};
-use crate::formats::json_list::llava_record;
+use crate::formats::training_record::llava_from;
 
 pub struct Recipe {
     pub targeted: Corpus,
@@ -58,7 +58,9 @@ pub fn mix(recipe: &Recipe, progress: &Progress) -> Result<Mix> {
             all.iter_mut().zip(drawer.pools).for_each(|(all, own)| all.merge(own));
         }
         Reservoir::change(all.iter_mut().collect(), |drawn| {
-            Corpus::find_images(drawn.into_iter().map(|drawn| &mut drawn.example).collect())
+            let mut examples: Vec<_> = drawn.into_iter().map(|drawn| &mut drawn.example).collect();
+            Corpus::find_records(&mut examples)?;
+            Corpus::find_images(examples)
         })?;
         anyhow::Ok((all, findings))
     };
@@ -80,7 +82,7 @@ pub fn mix(recipe: &Recipe, progress: &Progress) -> Result<Mix> {
         drawn
             .iter()
             .zip(1..)
-            .map(|(drawn, number)| record(&drawn.example, &format!("{source}-{number}")))
+            .map(|(drawn, number)| llava_from(&drawn.example, &format!("{source}-{number}")))
             .collect()
     };
     let control = records("general", &general);
@@ -96,25 +98,6 @@ pub fn mix(recipe: &Recipe, progress: &Progress) -> Result<Mix> {
             .collect(),
         findings: [of_targeted, of_general],
     })
-}
-
-/// A conversation stays as it is, and an answer keeps its question.
-fn record(example: &Example, id: &str) -> Value {
-    let original: Value = serde_json::from_str(&example.json).unwrap_or_default();
-    if original["conversations"].is_array() {
-        return original;
-    }
-    let mut record = llava_record(
-        id,
-        Some(example.image.as_str()).filter(|image| !image.is_empty()),
-        example.text.trim(),
-    );
-    if let Some(question) =
-        ["instruction", "question", "prompt"].iter().find_map(|key| original[key].as_str())
-    {
-        record["conversations"][0]["value"] = format!("<image>\n{question}").into();
-    }
-    record
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -142,7 +125,9 @@ impl Sink for Drawer<'_> {
         let keyword = self.found.first().map(|keyword| keyword.index);
         let identity = || {
             let parts = [caption.text, caption.image, caption.json];
-            parts.iter().fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
+            // A Parquet row comes as its text alone, and many answers are just "2".
+            let row = if caption.is_text_alone() { caption.record } else { 0 };
+            parts.iter().fold(row, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
         };
         let is_wanted = match self.taken {
             Some(taken) => keyword.is_some() && !taken.contains(&identity()),

@@ -7,14 +7,14 @@ use itertools::Itertools;
 use serde_json::json;
 use tacit_app::domain::export::Options;
 use tacit_app::domain::id::ImageId;
-use tacit_app::domain::image::Image;
+use tacit_app::domain::image::{Image, coco_id};
 use tacit_app::domain::study::Study;
 
 use super::Source;
 use super::columns::status;
 use crate::formats::bundle::Bundle;
 use crate::formats::data_card::DataCard;
-use crate::formats::json_list::{JsonList, llava_record};
+use crate::formats::json_list::{DESCRIBE, JsonList, llava_exchange, llava_record, write_ascii};
 use crate::service::images::{self, Size};
 use crate::service::{Core, Error, Result, studies};
 use crate::store::submissions;
@@ -23,7 +23,11 @@ pub(super) async fn llava(source: &mut Source<'_>, out: impl Write) -> Result<us
     let mut records = JsonList::begin(out)?;
     while let Some(page) = source.next_captions().await? {
         for row in page {
-            let mut record = llava_record(&row.id.to_string(), Some(&row.image.name), &row.text);
+            let mut record = llava_record(
+                &row.id.to_string(),
+                Some(&row.image.name),
+                llava_exchange(true, DESCRIBE, &row.text),
+            );
             record["condition"] = row.condition.into();
             records.push(&record)?;
         }
@@ -42,13 +46,22 @@ pub(super) async fn coco(source: &mut Source<'_>, mut out: impl Write) -> Result
     let info = json!({ "description": source.study.settings.title });
     let numbered: Vec<_> =
         licences.iter().zip(1..).map(|(name, id)| json!({ "id": id, "name": name })).collect();
-    write!(out, "{{\"info\":{info},\"licenses\":{},\"images\":", json!(numbered))?;
+    out.write_all(b"{\"info\":")?;
+    write_ascii(&mut out, &info)?;
+    out.write_all(b",\"licenses\":")?;
+    write_ascii(&mut out, &numbered)?;
+    out.write_all(b",\"images\":")?;
 
     let mut list = JsonList::begin(&mut out)?;
-    for (id, Image { name, photo, licence, source }) in &images {
+    for (id, Image { name, photo, original_size, licence, source }) in &images {
         let number =
             licences.iter().position(|known| Some(*known) == licence.as_ref()).map(|at| at + 1);
-        list.push(&json!({ "id": ids[id], "file_name": name, "width": photo.width, "height": photo.height, "license": number, "source": source }))?;
+        let (width, height) = original_size.unwrap_or((photo.width, photo.height));
+        let mut image = json!({ "id": ids[id], "file_name": name, "width": width, "height": height, "license": number, "source": source });
+        if original_size.is_none() {
+            image["size_may_be_scaled"] = true.into();
+        }
+        list.push(&image)?;
     }
     list.end()?;
 
@@ -67,10 +80,8 @@ pub(super) async fn coco(source: &mut Source<'_>, mut out: impl Write) -> Result
 
 /// COCO's own ids where every file is named by one, so that the captions join COCO's annotations.
 fn coco_ids(images: &BTreeMap<ImageId, Image>) -> BTreeMap<ImageId, i64> {
-    let number =
-        |image: &Image| image.name.rsplit_once('.')?.0.rsplit('_').next()?.parse::<u32>().ok();
     let named: Option<BTreeMap<_, _>> =
-        images.iter().map(|(id, image)| Some((*id, i64::from(number(image)?)))).collect();
+        images.iter().map(|(id, image)| Some((*id, i64::from(coco_id(&image.name)?)))).collect();
     named
         .filter(|ids| ids.values().all_unique())
         .unwrap_or_else(|| images.keys().map(|id| (*id, id.0)).collect())

@@ -57,10 +57,20 @@ impl Import {
     ) -> Result<ImportProgress> {
         let Self { id, set, candidates } = self;
         let progress = ImportProgress { total: candidates.len(), ..ImportProgress::default() };
-        let mut group = Group { core, id, set: &set, new: Vec::new(), moved: Vec::new(), progress };
+        let mut group = Group {
+            core,
+            id,
+            set: &set,
+            new: Vec::new(),
+            moved: Vec::new(),
+            sizes: Vec::new(),
+            progress,
+        };
         let mut ended = group.take_all(candidates, notify).await;
         if ended.is_ok() && group.progress.added + group.progress.already_there == 0 {
-            ended = Err(Error::refused("there is no JPEG, PNG or WebP image to import"));
+            ended = Err(Error::refused(
+                "there is no JPEG, PNG, WebP, GIF, TIFF or BMP image to import",
+            ));
         }
 
         group.progress.has_ended = true;
@@ -76,7 +86,7 @@ impl Import {
 
 enum Outcome {
     Ready { image: NewImage, is_named: bool },
-    Present { name: String, rank: Option<usize> },
+    Present { name: String, rank: Option<usize>, size: Option<(u32, u32)> },
     Skipped { name: String, reason: String },
 }
 
@@ -93,14 +103,17 @@ impl Importer {
         let stored =
             images::source_digest(&mut self.core.db.read().await?, &self.set, &name).await?;
         if stored.is_some() && !matches!(origin, Origin::File(_)) {
-            return Ok(Outcome::Present { name, rank });
+            return Ok(Outcome::Present { name, rank, size: None });
         }
         let (file, source_digest) = match self.read(origin).await? {
             Ok(read) => read,
             Err(reason) => return Ok(Outcome::Skipped { name, reason }),
         };
         match stored {
-            Some(stored) if stored == source_digest => return Ok(Outcome::Present { name, rank }),
+            Some(stored) if stored == source_digest => {
+                let size = blocking(move || tacit_imaging::upright_size(&file).ok()).await?;
+                return Ok(Outcome::Present { name, rank, size });
+            }
             Some(_) => {
                 return Ok(Outcome::Skipped {
                     name,
@@ -111,7 +124,13 @@ impl Importer {
         }
 
         let turn = DECODING.acquire().await.map_err(anyhow::Error::from)?;
-        let prepared = match blocking(move || tacit_imaging::prepare(&file)).await? {
+        let prepare = move || {
+            Ok::<_, tacit_imaging::Error>((
+                tacit_imaging::prepare(&file)?,
+                tacit_imaging::upright_size(&file)?,
+            ))
+        };
+        let (prepared, original_size) = match blocking(prepare).await? {
             Ok(prepared) => prepared,
             Err(error) => return Ok(Outcome::Skipped { name, reason: error.to_string() }),
         };
@@ -124,7 +143,7 @@ impl Importer {
         self.core.photos.put(&photo.digest, Size::Full, prepared.jpeg).await?;
         self.core.photos.put(&photo.digest, Size::Thumbnail, prepared.thumbnail).await?;
         Ok(Outcome::Ready {
-            image: NewImage { name, rank, source_digest, photo, licence, source },
+            image: NewImage { name, rank, source_digest, photo, original_size, licence, source },
             is_named,
         })
     }
@@ -156,6 +175,8 @@ struct Group<'a> {
     set: &'a Slug,
     new: Vec<NewImage>,
     moved: Vec<(String, usize)>,
+    /// The sizes of the files that were there already.
+    sizes: Vec<(String, (u32, u32))>,
     progress: ImportProgress,
 }
 
@@ -192,14 +213,15 @@ impl Group<'_> {
 
     /// Returns why the file was skipped, if it was.
     async fn take(&mut self, outcome: Outcome) -> Result<Option<String>> {
-        if self.new.len() + self.moved.len() >= GROUP {
+        if self.new.len() + self.moved.len() + self.sizes.len() >= GROUP {
             self.store().await?;
         }
         match outcome {
             Outcome::Skipped { name, reason } => {
                 return Ok(Some(self.progress.skip(&name, &reason)));
             }
-            Outcome::Present { name, rank } => {
+            Outcome::Present { name, rank, size } => {
+                self.sizes.extend(size.map(|size| (name.clone(), size)));
                 self.moved.extend(rank.map(|rank| (name, rank)));
                 self.progress.already_there += 1;
             }
@@ -234,10 +256,12 @@ impl Group<'_> {
             images::insert(&mut tx, self.set, &self.new).await?;
         }
         images::set_ranks(&mut tx, self.set, &self.moved).await?;
+        images::fill_in_sizes(&mut tx, self.set, &self.sizes).await?;
         image_imports::update(&mut tx, self.id, &self.progress, self.core.clock.now()).await?;
         tx.commit().await?;
         self.new.clear();
         self.moved.clear();
+        self.sizes.clear();
         Ok(())
     }
 }

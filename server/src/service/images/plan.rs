@@ -145,7 +145,8 @@ fn sample(
     count: usize,
     seed: u64,
 ) -> Result<Vec<Candidate>, Invalid> {
-    const EXTENSIONS: [&str; 5] = [".jpg", ".jpeg", ".jfif", ".png", ".webp"];
+    const EXTENSIONS: [&str; 9] =
+        [".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".tif", ".tiff", ".bmp"];
     candidates.retain(|candidate| {
         let name = candidate.name.to_lowercase();
         let is_image =

@@ -47,6 +47,7 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0001", "initial"),
     script!("0002", "prolific_listings"),
     script!("0003", "label_history"),
+    script!("0004", "original_sizes"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();

@@ -16,8 +16,9 @@ use tacit_app::domain::audit::Example;
 
 use super::Sink;
 use super::cutter::{Chunk, Cutter};
-use super::detect::{self, Candidate, is_model};
+use super::detect::{self, Candidate};
 use super::records::{APART, Fault, Out};
+use crate::formats::chat::is_model;
 
 /// Where a record has its captions and its image. With no caption key, the record is its caption and
 /// `image` is the image itself.

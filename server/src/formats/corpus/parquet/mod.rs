@@ -1,6 +1,7 @@
 //! Parquet files. Each row group is a job, and only its caption column is read.
 
 mod page;
+mod rows;
 
 use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::sync::Arc;
@@ -17,10 +18,15 @@ use parquet::schema::types::ColumnDescPtr;
 use tacit_app::domain::audit::Example;
 
 use self::page::{Held, Plain};
+pub use self::rows::find_records;
 use super::Sink;
 use super::detect::{self, Candidate};
 use super::records::{APART, Out, decode};
+use crate::formats::chat::{is_model, models_turns};
 use crate::formats::slice::Slice;
+
+/// Parquet gives these names to the levels of a list.
+const LIST_LEVELS: [&str; 3] = ["list", "element", "item"];
 
 type Reader = SerializedFileReader<Slice>;
 
@@ -110,6 +116,13 @@ impl Group {
     /// Returns how many of the file's bytes the group takes up.
     pub fn read(&self, out: &mut Out<'_, impl Sink>) -> Result<u64> {
         match self.speakers {
+            // Each turn is a list of parts, so the speakers' column does not run beside this one.
+            Some(_) if self.descriptor().max_rep_level() > 1 => {
+                let group = self.reader.get_row_group(self.index)?;
+                rows::each(&*group, self.first_row, |row, record| {
+                    out.caption(&models_turns(&record), (row, 0), APART, "");
+                })?;
+            }
             Some(speakers) => {
                 self.conversations(speakers, |place, value| give(out, place, value))?;
             }
@@ -168,7 +181,7 @@ impl Group {
     ) -> Result<()> {
         let mut are_models = Vec::new();
         Self { column: speakers, ..self.clone() }.values(usize::MAX, |_, speaker| {
-            are_models.push(str::from_utf8(speaker).is_ok_and(detect::is_model));
+            are_models.push(str::from_utf8(speaker).is_ok_and(is_model));
         })?;
         let (mut are_models, mut row, mut turns) = (are_models.into_iter(), None, Vec::new());
         self.values(usize::MAX, |(next, _), turn| {
@@ -245,10 +258,12 @@ fn text_columns(reader: &Reader) -> (Vec<usize>, Vec<Candidate>) {
     });
     let named = texts.map(|(at, column)| {
         let parts = column.path().parts();
-        let name = parts[..parts.len() - usize::from(speakers(reader, at).is_some())]
-            .iter()
-            .filter(|part| !["list", "element", "item"].contains(&part.as_str()))
-            .join(".");
+        let length = speakers(reader, at).map_or(parts.len(), |speakers| {
+            reader.metadata().file_metadata().schema_descr().column(speakers).path().parts().len()
+                - 1
+        });
+        let name =
+            parts[..length].iter().filter(|part| !LIST_LEVELS.contains(&part.as_str())).join(".");
         (at, Candidate { name, values: Vec::new() })
     });
     named.unzip()
@@ -257,9 +272,11 @@ fn text_columns(reader: &Reader) -> (Vec<usize>, Vec<Candidate>) {
 /// The column beside this one that says who speaks, if this one holds turns.
 fn speakers(reader: &Reader, column: usize) -> Option<usize> {
     let columns = reader.metadata().file_metadata().schema_descr().columns();
-    let (name, list) = columns[column].path().parts().split_last()?;
-    let is_turns =
-        columns[column].max_rep_level() > 0 && ["value", "content"].contains(&name.as_str());
+    let path = columns[column].path().parts();
+    let (list, within_turn) =
+        path.split_at(path.iter().rposition(|part| part == "value" || part == "content")?);
+    let is_text = within_turn.len() == 1 || within_turn.last().is_some_and(|name| name == "text");
+    let is_turns = columns[column].max_rep_level() > 0 && is_text;
     let is_speakers = |other: &ColumnDescPtr| {
         other.physical_type() == Type::BYTE_ARRAY
             && matches!(other.path().parts().strip_prefix(list), Some([name]) if name == "from" || name == "role")

@@ -1,0 +1,81 @@
+//! Reads single rows of a Parquet file as JSON, with their conversations and questions.
+
+use anyhow::Result;
+use parquet::basic::Type as PhysicalType;
+use parquet::file::reader::{FileReader, RowGroupReader};
+use parquet::record::{Field, Row};
+use parquet::schema::types::Type;
+use serde_json::Value;
+use tacit_app::domain::audit::Example;
+
+use super::Reader;
+use crate::formats::corpus::QUESTION_KEYS;
+use crate::formats::slice::Slice;
+
+/// Gives each example the JSON of its row. Only the row groups that hold an example are read.
+pub fn find_records(file: Slice, mut examples: Vec<&mut Example>) -> Result<()> {
+    let reader = Reader::new(file)?;
+    examples.sort_by_key(|example| example.record);
+    let mut waiting = examples.into_iter().peekable();
+    let mut first_row = 1;
+    for (index, metadata) in reader.metadata().row_groups().iter().enumerate() {
+        let end = first_row + metadata.num_rows().unsigned_abs();
+        if waiting.peek().is_some_and(|example| example.record < end) {
+            each(&*reader.get_row_group(index)?, first_row, |row, record| {
+                while let Some(example) = waiting.next_if(|example| example.record == row) {
+                    example.json = record.to_string();
+                }
+            })?;
+        }
+        first_row = end;
+    }
+    Ok(())
+}
+
+/// Gives each row's number, and an object with its id, question and conversation.
+pub fn each(
+    group: &dyn RowGroupReader,
+    first_row: u64,
+    mut give: impl FnMut(u64, Value),
+) -> Result<()> {
+    let schema = group.metadata().schema_descr().root_schema();
+    let fields: Vec<_> =
+        schema.get_fields().iter().filter(|field| is_wanted(field)).cloned().collect();
+    if fields.is_empty() {
+        return Ok(());
+    }
+    let projection = Type::group_type_builder(schema.name()).with_fields(fields).build()?;
+    for (number, row) in (first_row..).zip(group.get_row_iter(Some(projection))?) {
+        give(number, object(&row?));
+    }
+    Ok(())
+}
+
+/// Other columns are left unread, since one of them may hold the images themselves.
+fn is_wanted(field: &Type) -> bool {
+    field.name() == "id" || QUESTION_KEYS.contains(&field.name()) || has_speakers(field)
+}
+
+fn has_speakers(field: &Type) -> bool {
+    if field.is_group() {
+        return field.get_fields().iter().any(|inner| has_speakers(inner));
+    }
+    ["from", "role"].contains(&field.name())
+        && field.get_physical_type() == PhysicalType::BYTE_ARRAY
+}
+
+fn object(row: &Row) -> Value {
+    row.get_column_iter().map(|(name, field)| (name.clone(), value(field))).collect()
+}
+
+fn value(field: &Field) -> Value {
+    match field {
+        Field::Str(text) => text.as_str().into(),
+        Field::Bytes(bytes) => bytes.as_utf8().ok().into(),
+        Field::Int(number) => (*number).into(),
+        Field::Long(number) => (*number).into(),
+        Field::Group(row) => object(row),
+        Field::ListInternal(list) => list.elements().iter().map(value).collect(),
+        _ => Value::Null,
+    }
+}
