@@ -86,7 +86,7 @@ fn send(form: &HtmlFormElement, data: &FormData, state: RwSignal<State>) -> Resu
     let on_end = Closure::once_into_js(move || match answered.status() {
         // The sign-in page would take the place of the form, and of the files that were chosen.
         Ok(200) if answered.response_url().ends_with("/login") => {
-            state.set(State::Failed(SIGNED_OUT.into()))
+            state.set(State::Failed(SIGNED_OUT.into()));
         }
         Ok(200) => drop(window().location().assign(&answered.response_url())),
         _ => state.set(State::Failed(reason(&answered))),

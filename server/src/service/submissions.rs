@@ -85,15 +85,6 @@ pub async fn decide(
             "Restored"
         }
         Decision::Accept if submission.status == Status::Pending => {
-            if captions::slots(&mut tx, id)
-                .await?
-                .iter()
-                .all(|slot| slot.stored.draft.problem.is_some())
-            {
-                return Err(Error::refused(
-                    "every photo was reported, so accepting would close the batch with no caption. Exclude the submission instead; its worker is still paid",
-                ));
-            }
             submissions::accept(&mut tx, id).await?;
             "Accepted the gaps of"
         }

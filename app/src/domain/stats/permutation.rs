@@ -274,10 +274,16 @@ mod tests {
             let observed =
                 gap(sum(strata.iter().flat_map(|stratum| &stratum.workers[..stratum.in_first])));
             let mut draws = vec![Sums::default(); RESAMPLES];
-            strata.iter_mut().for_each(|stratum| stratum.draw_into(&mut draws, &mut rng));
-            let drawn = real(draws.into_iter().filter(|first| gap(*first) >= observed).count())
-                / real(RESAMPLES);
-            assert!((p - drawn).abs() < 0.03, "{p} is not {drawn} with {labelled_share} labelled");
+            for stratum in &mut strata {
+                stratum.draw_into(&mut draws, &mut rng);
+            }
+            let by_drawing =
+                real(draws.into_iter().filter(|first| gap(*first) >= observed).count())
+                    / real(RESAMPLES);
+            assert!(
+                (p - by_drawing).abs() < 0.03,
+                "{p} is not {by_drawing} with {labelled_share} labelled"
+            );
         }
     }
 

@@ -62,7 +62,7 @@ impl ReasoningType {
             _ if !reader.is_given(TypeKey::Keywords) => {
                 reader.reject(
                     TypeKey::Keywords,
-                    "a type needs at least one keyword; if you no longer want the type, remove it",
+                    "this is required, because a type needs at least one keyword",
                 );
                 None
             }

@@ -126,9 +126,14 @@ impl SubmissionPage {
             );
             view! { <p class="notice warn">{text}</p> }
         });
+        let outcome = if self.detail.slots.iter().all(|slot| slot.stored.draft.problem.is_some()) {
+            "Every photo was reported. If you accept, the batch is done with no caption at all. To have someone else do it, exclude this submission; its worker is paid either way."
+        } else {
+            "Reported photos have no caption. If you accept, the rest count and the batch is done."
+        };
         let accept = (self.detail.submission.status == Status::Pending).then(|| {
             view! {
-                <p>"Reported photos have no caption. If you accept, the rest count and the batch is done."</p>
+                <p>{outcome}</p>
                 {warning}
                 {post_button(action.clone(), ("decision", "accept"), "primary", "Accept with gaps")}
                 <hr />

@@ -6,6 +6,7 @@ use axum::Json;
 use axum::body::Body;
 use axum::extract::{FromRequestParts, Path, State};
 use axum::http::StatusCode;
+use axum::http::header::{CACHE_CONTROL, HeaderName};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
 use tacit_app::domain::study::StudyState;
@@ -26,6 +27,10 @@ use crate::service::work::{self, Desk, Submitted};
 use crate::service::{Core, Error};
 
 const MAX_SAVE_BYTES: usize = 16_000_000;
+
+/// A browser cannot fetch the answer to a POST again, so unless it may keep the page, Back leads to
+/// an error.
+const KEPT_FOR_BACK: [(HeaderName, &str); 1] = [(CACHE_CONTROL, "private, no-cache")];
 
 pub(super) struct Token(Uuid);
 
@@ -63,7 +68,8 @@ pub(super) async fn submit(
             for (slot, typed) in desk.slots.iter_mut().zip(&posted.drafts) {
                 slot.stored.draft = typed.clone().unwrap_or_else(|| slot.stored.draft.clone());
             }
-            Ok(refused(|| task_page(desk, core.clock.now(), posted.finish).page()))
+            let page = refused(|| task_page(desk, core.clock.now(), posted.finish).page());
+            Ok((KEPT_FOR_BACK, page).into_response())
         }
         Err(error) => not_saved(&core, token, error, fields).await,
     }

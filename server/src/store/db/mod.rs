@@ -186,7 +186,10 @@ impl Db {
         match self {
             // The writer goes last, so that it folds the log back into the database file.
             Self::Sqlite { writer, readers } => {
+                // A change of the schema closes its connection, so there may be none at present.
+                let last = writer.acquire().await;
                 readers.close().await;
+                drop(last);
                 writer.close().await;
             }
             Self::Postgres { writers, readers } => {
