@@ -12,6 +12,7 @@ import {
   PASSWORD,
   png,
   Site,
+  signIn,
   signInAs,
   test,
 } from "./site.js";
@@ -168,4 +169,30 @@ test.describe("in a running study", () => {
       }
     });
   }
+});
+
+test("Enter in a new condition's form saves nothing", async ({ page, site }) => {
+  await site.openStudy();
+  await signInAs(page, site, "admin");
+  await page.goto(`${site.url}/admin/studies/pilot/conditions/new?preset=coco`);
+  await Promise.all([page.waitForEvent("load"), page.getByLabel("Name").press("Enter")]);
+  expect(site.run("study show pilot")).not.toContain('name = "coco"');
+  await button(page, "Save condition").click();
+  await button(page, "Stop giving it out").last().click();
+  await expect(page.getByText("not given to workers")).toBeVisible();
+});
+
+test("an expired sign-in loses no text", async ({ page, site, context }) => {
+  await site.openStudy();
+  await signInAs(page, site, "admin");
+  await page.goto(`${site.url}/admin/studies/pilot/settings`);
+  await page.getByLabel("Debrief").fill("An hour of writing");
+  await context.clearCookies();
+  await button(page, "Save settings").click();
+  await expectAccessible(page);
+  await signIn(await context.newPage(), site, "admin");
+  await expect.poll(() => context.cookies()).toHaveLength(1);
+  await button(page, "2. Send it again").click();
+  await expect(page.getByText("The study is saved.")).toBeVisible();
+  expect(site.run("study show pilot")).toContain("An hour of writing");
 });

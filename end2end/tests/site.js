@@ -20,6 +20,8 @@ export class Site {
   folder = mkdtempSync(join(tmpdir(), "tacit-"));
   url = "http://127.0.0.1:0";
   output = "";
+  // A test that breaks the bundle on purpose sets this.
+  expectsScriptErrors = false;
   #server;
   env = {
     ...process.env,
@@ -132,7 +134,7 @@ export const test = base.extend({
     await use(site);
     await site.kill();
     site.remove();
-    expect(faults).toEqual([]);
+    expect(faults.length > 0, faults.join("\n")).toBe(site.expectsScriptErrors);
   },
 });
 

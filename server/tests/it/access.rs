@@ -72,6 +72,7 @@ const ROUTES: &[(&str, &str, Option<Role>)] = &[
     ("GET", "/admin/studies/{slug}/results/{file}", Some(Researcher)),
     ("POST", "/admin/studies/{slug}/import/{table}", Some(Researcher)),
     ("POST", "/admin/studies/{slug}/remove-imported", Some(Researcher)),
+    ("POST", "/admin/studies/{slug}/merge-reviewers", Some(Researcher)),
     ("GET", "/admin/studies/{slug}/pay", Some(Researcher)),
     ("POST", "/admin/studies/{slug}/pay", Some(Researcher)),
     ("POST", "/admin/studies/{slug}/pay/import", Some(Researcher)),

@@ -191,3 +191,48 @@ async fn consents_are_limited_by_address_and_a_claimed_address_counts_only_behin
         assert_eq!(consent(3, "192.0.2.1").await.status, 303);
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_second_query_is_forgiven_and_a_cut_off_id_is_no_preview() {
+    let site = Site::small().await;
+    let whole = link("pilot", 1);
+    for cut in [1, 12, 23] {
+        let page = site.stranger().post(&whole[..whole.len() - cut], &[("consent", "yes")]).await;
+        page.assert_says(400, "This link does not work");
+    }
+    Worker::consent(site.stranger(), &format!("{whole}?campaign=x")).await.finish().await;
+    assert_eq!(site.workers("status").await, ["counted"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_two_codes_must_differ_by_more_than_letter_case() {
+    let site = Site::small().await;
+    for code in ["C1A2B3C4", "c1a2b3c4"] {
+        site.install.write(
+            "study.toml",
+            study_file("pilot", &["coco"], &format!("no_consent_code = '{code}'")),
+        );
+        assert!(site.install.fail("study apply study.toml").contains("must differ"));
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_flood_of_previews_is_slowed_and_cannot_fill_the_database() {
+    let site = Site::small().await;
+    let preview = async || {
+        site.stranger().post("/s/pilot?PROLIFIC_PID=x&SESSION_ID=y", &[("consent", "yes")]).await
+    };
+    let first = preview().await;
+    for _ in 1..60 {
+        assert_eq!(preview().await.status, 303);
+    }
+    assert_eq!(preview().await.status, 429);
+    let worker = site.worker(1).await;
+
+    site.wait(60);
+    for _ in 0..41 {
+        assert_eq!(preview().await.status, 303);
+    }
+    assert_eq!(site.stranger().get(first.location()).await.status, 404, "only 100 are kept");
+    assert_eq!(worker.page().await.status, 200);
+}

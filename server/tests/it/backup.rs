@@ -91,3 +91,41 @@ async fn the_setup_link_of_an_empty_install_does_not_survive_a_restore() {
     copy.install.run("restore all.zip");
     assert_eq!(copy.stranger().get(&link).await.status, 404);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backup_never_replaces_a_zip_that_is_none() {
+    let site = Site::small().await;
+    site.finish_after(1, [1]).await;
+    site.install.run("export captions pilot --format imagefolder --output photos.zip");
+    assert!(site.install.fail("backup photos.zip").contains("is not a backup"));
+}
+
+#[cfg(unix)]
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backup_through_a_link_replaces_the_file_and_keeps_it_private() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let site = Site::small().await;
+    site.install.write("disk/real.zip", "");
+    symlink("disk/real.zip", site.install.path("link.zip")).unwrap();
+    site.install.run("backup link.zip");
+    assert!(site.install.path("link.zip").is_symlink());
+    assert_eq!(
+        site.install.path("disk/real.zip").metadata().unwrap().permissions().mode() & 0o777,
+        0o600
+    );
+    site.install.run("restore disk/real.zip --data copy --database-url=");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn another_programs_tables_are_neither_copied_nor_dropped() {
+    let site = Site::small().await;
+    let copy = Site::start().await;
+    for install in [&site.install, &copy.install] {
+        install.execute("CREATE TABLE notes (score REAL); INSERT INTO notes VALUES (0.5)").await;
+    }
+    site.install.run("backup all.zip");
+    copy.install.write("all.zip", std::fs::read(site.install.path("all.zip")).unwrap());
+    copy.install.run("restore all.zip");
+    copy.install.execute("SELECT score FROM notes").await;
+    copy.finish_after(1, [1]).await;
+}

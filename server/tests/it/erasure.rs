@@ -5,7 +5,7 @@ use tacit_app::domain::account::Role::Researcher;
 use tacit_app::domain::export::Table;
 use tacit_app::domain::ledger::Outcome;
 
-use crate::support::{Site, link};
+use crate::support::{Site, column, ids, link, study_file};
 
 const PARTICIPANT: &str = "a00000000000000000000001";
 
@@ -78,7 +78,7 @@ async fn purging_removes_every_id_and_keeps_the_captions() {
         .unwrap();
     assert!(site.install.fail("study purge pilot --confirm pilot").contains("close the study"));
     site.install.run("study close pilot");
-    site.install.run("study purge pilot --confirm pilot");
+    site.install.run("study purge pilot --confirm pilot --despite-unapproved");
 
     assert_eq!(site.workers("participant_id").await, ["", ""]);
     assert_eq!(site.workers("submission_id").await, ["", ""]);
@@ -92,4 +92,74 @@ async fn purging_removes_every_id_and_keeps_the_captions() {
         "condition,image,caption,worker\nnamed-coco,scene-001.png,A dog,someone",
     );
     assert!(site.install.fail("captions import pilot more.csv").contains("have been purged"));
+}
+
+/// A closed study whose one finisher is owed no bonus.
+async fn with_one_finisher() -> Site {
+    let site = Site::small().await;
+    site.worker(1).await.submit("finish", &["Two dogs run along a long sandy beach"], &[]).await;
+    site.install.run("study close pilot");
+    site
+}
+
+fn approve_by_export(site: &Site) {
+    let (participant, submission) = ids(1);
+    site.install.write(
+        "export.csv",
+        format!("Submission id,Participant id,Status\n{submission},{participant},APPROVED"),
+    );
+    site.install.run("prolific import pilot export.csv");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn purge_and_delete_wait_until_finishers_are_approved() {
+    let site = with_one_finisher().await;
+    assert!(
+        site.install
+            .fail("study purge pilot --confirm pilot")
+            .contains("1 finisher may still await approval")
+    );
+    let staff = site.staff(Researcher).await;
+    let delete = [("action", "delete"), ("confirm_delete", "pilot")];
+    staff
+        .post("/admin/studies/pilot/manage", &delete)
+        .await
+        .assert_says(422, "may still await approval");
+    approve_by_export(&site);
+    assert_eq!(staff.post("/admin/studies/pilot/manage", &delete).await.status, 303);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_pilot_stays_while_another_study_turns_its_participants_away() {
+    let site = with_one_finisher().await;
+    approve_by_export(&site);
+    site.open(&study_file("main", &["coco"], "exclude_participants_of = ['pilot']")).await;
+    let staff = site.staff(Researcher).await;
+    let delete = [("action", "delete"), ("confirm_delete", "pilot")];
+    staff.post("/admin/studies/pilot/manage", &delete).await.assert_says(422, "“main” turns away");
+    assert!(site.install.fail("study purge pilot --confirm pilot").contains("“main” turns away"));
+
+    for command in ["study close main", "study purge pilot --confirm pilot", "study open main"] {
+        site.install.run(command);
+    }
+    staff.get("/admin/studies/main").await.assert_says(200, "“pilot” are not turned away");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_purge_reaches_reviewers_notes_and_the_study_then_stays_closed() {
+    let site = with_one_finisher().await;
+    approve_by_export(&site);
+    site.import_table(
+        "labels",
+        "caption_id,type,label,reviewer,note",
+        [format!("1,counting,true,ann,ask {}", ids(1).0.to_uppercase())],
+    );
+    site.install.run("study purge pilot --confirm pilot");
+    assert_eq!(column(&site.export(Table::Labels, true).await, "note"), ["ask [id]"]);
+
+    let staff = site.staff(Researcher).await;
+    staff
+        .post("/admin/studies/pilot/state", &[("state", "paused")])
+        .await
+        .assert_says(422, "stays closed");
 }

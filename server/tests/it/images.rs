@@ -188,7 +188,9 @@ async fn an_uploaded_folder_or_zip_imports_as_it_does_by_command() {
         staff.upload("/admin/images", &[("set", "x")], &[("files", "cut.zip", &zip[..99])]).await;
     refused.assert_says(422, "Cannot read cut.zip");
     let none = staff.upload("/admin/images", &[("set", "x")], &[("files", "a.txt", b"text")]).await;
-    imported(&staff, none).await.assert_says(200, "There is no JPEG, PNG or WebP image");
+    imported(&staff, none)
+        .await
+        .assert_says(200, "There is no JPEG, PNG, WebP, GIF, TIFF or BMP image");
 }
 
 #[tokio::test(flavor = "multi_thread")]

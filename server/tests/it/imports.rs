@@ -97,9 +97,10 @@ async fn taking_back_an_export_adds_only_what_is_new() {
         "caption_id,type,label,reviewer",
         ["1,Counting,TRUE,first".into(), "2,counting,,first".into()],
     );
-    for table in ["hits", "labels"] {
+    for (table, said) in [("hits", "Skipped 1 row"), ("labels", "0 labels; 1 w")] {
         site.install.run(&format!("export {table} pilot --output out.csv"));
-        assert!(site.install.run("labels import pilot out.csv").1.contains("0 labels; 1 w"));
+        assert!(site.install.run("labels import pilot out.csv").1.contains(said));
+        assert_eq!(site.export(Table::Labels, true).await.len(), 1);
     }
     site.install.run("export captions pilot --output out.csv");
     assert!(site.install.run("captions import pilot out.csv").1.contains("0 captions; 2 w"));
@@ -150,10 +151,67 @@ async fn a_workbook_is_read_from_the_sheet_that_has_the_columns() {
     site.import_table("captions", HEADER, ["named-coco,scene-001.png,two".into()]);
     let staff = site.staff(Role::Researcher).await;
     let upload = async |file: &[u8]| {
-        staff.upload("/admin/studies/pilot/import/labels", &[], &[("labels", "l.xlsx", file)]).await
+        staff
+            .upload(
+                "/admin/studies/pilot/import/labels",
+                &[("reviewer", "researcher")],
+                &[("labels", "l.xlsx", file)],
+            )
+            .await
     };
     upload(&workbook[..300]).await.assert_says(422, "not a whole .xlsx");
     staff.follow(upload(&workbook).await).await.assert_says(200, "Imported 1 label");
     let label = &site.export(Table::Labels, false).await[0];
     assert_eq!([&label["reviewer"], &label["label"]], ["researcher", "false"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_corrected_file_is_warned_of_and_can_replace_what_it_corrects() {
+    let site = Site::with_study(2, &["coco"], "").await;
+    let rows = |second: &str| {
+        [
+            "named-coco,scene-001.png,two cats".to_owned(),
+            format!("named-coco,scene-002.png,{second}"),
+        ]
+    };
+    site.import_table("captions", HEADER, rows("three dgos"));
+    site.import_table(
+        "labels",
+        "caption_id,type,label,reviewer",
+        ["1,counting,true,ann", "2,counting,true,ann"].map(String::from),
+    );
+    assert!(
+        site.import_table("captions", HEADER, rows("three dogs"))
+            .contains("already had 1 caption with other text")
+    );
+
+    assert!(
+        site.install
+            .run("captions import pilot table.csv --replace")
+            .1
+            .contains("Removed 1 caption")
+    );
+    assert_eq!(
+        column(&site.export(Table::Captions, false).await, "caption"),
+        ["two cats", "three dogs"]
+    );
+    let results = site.results("")["conditions"][0].take();
+    let counting = &results["types"]["counting"];
+    assert_eq!([&results["captions"], &counting["hits"], &counting["true"]], [2, 2, 1]);
+
+    let page = site.staff(Role::Researcher).await.get("/admin/studies/pilot/export").await;
+    page.assert_says(200, "2 captions of “named-coco”, with 1 label");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_imported_caption_has_the_limit_that_the_manual_states() {
+    let site = Site::with_study(1, &["coco"], "").await;
+    site.import_table(
+        "captions",
+        HEADER,
+        [format!("named-coco,scene-001.png,{}", "a".repeat(30_000))],
+    );
+    site.install
+        .write("long.csv", format!("{HEADER}\nnamed-coco,scene-001.png,{}", "a".repeat(30_001)));
+    assert!(site.install.fail("captions import pilot long.csv").contains("30,000 characters"));
 }

@@ -1,6 +1,12 @@
 //! The fine-tuning mix.
 
+use std::fs::File;
+use std::sync::Arc;
+
 use itertools::Itertools;
+use parquet::data_type::ByteArrayType;
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
 use serde_json::{Value, json};
 
 use crate::support::Install;
@@ -87,4 +93,93 @@ async fn sources_that_overlap_give_no_example_twice_and_are_not_overwritten() {
             .fail(&format!("{command} --output general.json"))
             .contains("one of the files to read")
     );
+}
+
+/// Each column is its values, and how deep in the schema's lists each one repeats.
+fn write_parquet(install: &Install, name: &str, schema: &str, columns: &[(&[&str], &[i16])]) {
+    let schema = Arc::new(parse_message_type(&format!("message table {{ {schema} }}")).unwrap());
+    let mut file = SerializedFileWriter::new(
+        File::create(install.path(name)).unwrap(),
+        schema,
+        Arc::default(),
+    )
+    .unwrap();
+    let mut group = file.next_row_group().unwrap();
+    for &(values, repetitions) in columns {
+        let mut column = group.next_column().unwrap().unwrap();
+        let writer = column.typed::<ByteArrayType>();
+        let definitions = vec![writer.get_descriptor().max_def_level(); values.len()];
+        let values = values.iter().map(|&value| value.into()).collect_vec();
+        writer.write_batch(&values, Some(&definitions), Some(repetitions)).unwrap();
+        column.close().unwrap();
+    }
+    group.close().unwrap();
+    file.close().unwrap();
+}
+
+/// Mixes the one hit of this file with nothing else, and returns its record.
+fn only_record(install: &Install, targeted: &str) -> Value {
+    install.write("general.txt", "a dog");
+    install.run(&format!("mix --targeted {targeted} --general general.txt --type counting --share 100% --size 1 --output mix.json"));
+    serde_json::from_slice::<Value>(&std::fs::read(install.path("mix.json")).unwrap()).unwrap()[0]
+        .take()
+}
+
+fn turns(texts: &[&str]) -> Value {
+    let speakers = ["human", "gpt"].into_iter().cycle();
+    speakers.zip(texts).map(|(speaker, text)| json!({ "from": speaker, "value": text })).collect()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_conversation_is_copied_turn_for_turn_and_no_image_is_made_up() {
+    let install = Install::new().await;
+    let texts = ["How many?", "Two cats.", "Are they asleep?", "Yes."];
+    let list = |name: &str, item: &str| {
+        format!(
+            "required group {name} (LIST) {{ repeated group list {{ required group element {{ {item} }} }} }}"
+        )
+    };
+    let in_one_row: &[i16] = &[0, 1, 1, 1];
+
+    let schema =
+        list("conversations", "required binary from (UTF8); required binary value (UTF8);");
+    write_parquet(
+        &install,
+        "llava.parquet",
+        &schema,
+        &[(&["human", "gpt", "human", "gpt"], in_one_row), (&texts, in_one_row)],
+    );
+    let parts = list("content", "required binary text (UTF8);");
+    let schema = list("messages", &format!("required binary role (UTF8); {parts}"));
+    let roles = ["user", "assistant", "user", "assistant"];
+    write_parquet(&install, "chat.parquet", &schema, &[(&roles, in_one_row), (&texts, in_one_row)]);
+    let messages =
+        roles.iter().zip(texts).map(|(role, text)| json!({ "role": role, "content": text }));
+    install.write("chat.jsonl", json!({ "messages": messages.collect_vec() }).to_string());
+
+    for file in ["llava.parquet", "chat.parquet", "chat.jsonl"] {
+        let record = only_record(&install, file);
+        assert_eq!(record, json!({ "id": "targeted-1", "conversations": turns(&texts) }), "{file}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_answer_keeps_its_question_in_every_format() {
+    let install = Install::new().await;
+    let schema = "required binary image (UTF8); required binary question (UTF8); required binary answer (UTF8);";
+    let columns: [(&[&str], &[i16]); 3] = [
+        (&["a.jpg", "b.jpg"], &[0, 0]),
+        (&["What is it?", "How many?"], &[0, 0]),
+        (&["a cat", "2"], &[0, 0]),
+    ];
+    write_parquet(&install, "vqa.parquet", schema, &columns);
+    install.write("vqa.csv", "image,question,answer\na.jpg,What is it?,a cat\nb.jpg,How many?,2\n");
+    for file in ["vqa.parquet", "vqa.csv"] {
+        let record = only_record(&install, file);
+        assert_eq!(
+            (&record["image"], &record["conversations"]),
+            (&json!("b.jpg"), &turns(&["<image>\nHow many?", "2"])),
+            "{file}"
+        );
+    }
 }

@@ -168,7 +168,7 @@ async fn returned_and_rejected_work_leaves_the_results_and_earns_nothing() {
 
     site.install.run("pay set pilot w0001 0.75 --reason goodwill");
     import(&site, &[(2, "APPROVED", CODE)]);
-    import(&site, &[(2, "REJECTED", CODE)]);
+    import(&site, &[(1, "RETURNED", ""), (2, "REJECTED", CODE)]);
     assert_eq!(due(&site), line(1, "0.75") + &line(2, "1.00"));
     assert!(!format!("{:?}", site.export(Table::Workers, true).await).contains("Polish"));
 }
@@ -200,4 +200,61 @@ async fn a_time_out_frees_an_unfinished_batch_and_mismatches_are_named() {
     }
     assert_eq!(site.install.run("pay approvals pilot").0, format!("{}\n{}\n", ids(1).1, ids(3).1));
     assert_eq!(site.workers("status").await[1], "counted");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_line_that_is_recorded_again_is_taken_only_on_request() {
+    let site = Site::small().await;
+    site.finish_after(22, [1]).await;
+    site.install.write("paid.txt", line(1, "1.00"));
+    site.install.run("pay record pilot paid.txt");
+    assert!(
+        site.install.fail("pay record pilot paid.txt").contains("payment 1 already records 1.00")
+    );
+    assert_eq!(due(&site), line(1, "2.00"));
+
+    let staff = site.staff(Researcher).await;
+    let lines = line(1, "1.00");
+    let asked = staff.post(PAY, &[("action", "record"), ("lines", &lines)]).await;
+    asked.assert_says(422, "These were paid a second time");
+    staff.post(PAY, &[("action", "record"), ("lines", &lines), ("again", "true")]).await;
+    site.install.run("pay record pilot paid.txt --again");
+    assert_eq!(site.workers("bonus_paid").await, ["3.00"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_export_of_which_no_row_can_be_used_is_refused() {
+    let site = Site::small().await;
+    site.finish_after(1, [1]).await;
+    import(&site, &[(1, "APPROVED", CODE)]);
+    for (number, cause) in [(7, "another study’s export"), (1, "an old export")] {
+        let (participant, submission) = ids(number);
+        site.install.write(
+            "export.csv",
+            format!(
+                "Submission id,Participant id,Status\n{submission},{participant},AWAITING REVIEW"
+            ),
+        );
+        assert!(site.install.fail("prolific import pilot export.csv").contains(cause));
+    }
+    assert_eq!(import(&site, &[(1, "APPROVED", CODE)]), "", "the other study left no mismatch");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_mismatch_can_be_cleared_and_reopened() {
+    let site = Site::small().await;
+    site.finish_after(1, [1]).await;
+    let rows = [(1, "TIMED-OUT", CODE), (2, "AWAITING REVIEW", CODE)];
+    assert_eq!(import(&site, &rows).lines().count(), 2);
+
+    let staff = site.staff(Researcher).await;
+    let first = ids(1).1;
+    let press = async |action| {
+        staff.post(PAY, &[("action", action), ("submission", &first), ("kind", "timed_out")]).await
+    };
+    staff.follow(press("clear").await).await.assert_says(200, "Cleared mismatches (1)");
+    site.install.run(&format!("prolific clear pilot {}", ids(2).1));
+    assert_eq!(import(&site, &rows), "");
+    press("reopen").await;
+    assert!(import(&site, &rows).contains("timed out"));
 }

@@ -1,5 +1,7 @@
 //! Paying through the API, against a stand-in for Prolific.
 
+use std::time::Duration;
+
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
@@ -10,13 +12,13 @@ use tacit_app::domain::id::SubmissionId;
 use tacit_app::domain::ledger::{IdKind, Outcome, PaymentState};
 
 use crate::support::prolific::{Fault, STUDY_ID, StandIn, TOKEN};
-use crate::support::{Browser, CODE, Page, Site, ids, link, study_file};
+use crate::support::{Browser, CODE, Page, Process, Site, ids, link, study_file};
 
-const PAY: &str = "/admin/studies/pilot/pay";
-const WAITING: &str = "AWAITING REVIEW";
+pub const PAY: &str = "/admin/studies/pilot/pay";
+pub const WAITING: &str = "AWAITING REVIEW";
 
 /// A site with a token, whose workers have each earned a bonus of $1.00 and await review.
-async fn with_finishers(count: usize, settings: &str) -> (Site, StandIn) {
+pub async fn with_finishers(count: usize, settings: &str) -> (Site, StandIn) {
     let prolific = StandIn::start().await;
     let site = Site::start_calling(Some(prolific.client()), |_| {}).await;
     site.import(1).await;
@@ -30,12 +32,12 @@ async fn with_finishers(count: usize, settings: &str) -> (Site, StandIn) {
 }
 
 /// The confirmation page of a new payment, and its address.
-async fn quote(staff: &Browser) -> (String, Page) {
+pub async fn quote(staff: &Browser) -> (String, Page) {
     let path = staff.post(PAY, &[("action", "quote")]).await.location().to_owned();
     (path.clone(), staff.get(&path).await)
 }
 
-async fn confirm(staff: &Browser, (path, page): &(String, Page)) -> Page {
+pub async fn confirm(staff: &Browser, (path, page): &(String, Page)) -> Page {
     staff.follow(staff.submit(path, page, &[("action", "confirm")]).await).await
 }
 
@@ -74,13 +76,13 @@ async fn a_sync_reads_every_page_and_backs_off_but_not_for_ever() {
         assert_eq!(statuses::sync(&site.core, &actor, &study).await.unwrap().read, count);
     }
 
-    let before = prolific.calls("GET");
+    let before = prolific.calls("GET submissions");
     (0..4).for_each(|_| prolific.fail("GET submissions", Fault::Refuse(503)));
     // Two servers' timers take one turn between them.
     let (first, second) =
         tokio::join!(statuses::sync_due(&site.core), statuses::sync_due(&site.core));
     assert!(first.is_ok() && second.is_ok());
-    assert_eq!(prolific.calls("GET") - before, 4);
+    assert_eq!(prolific.calls("GET submissions") - before, 4);
     let staff = site.staff(Researcher).await;
     staff.get(PAY).await.assert_says(200, "The last sync failed: Prolific answered 503");
 
@@ -104,6 +106,7 @@ async fn approving_takes_the_total_and_leaves_the_active_and_the_timed_out() {
     let page = approve("3.34").await;
     page.assert_says(200, "left for later");
     page.assert_says(200, "Decide there whether to approve");
+    prolific.books().show_approvals();
     let statuses: Vec<_> = prolific.books().submissions.values().map(|own| own.status).collect();
     assert_eq!(statuses, ["APPROVED", "ACTIVE", "TIMED-OUT"]);
 }
@@ -139,7 +142,14 @@ async fn a_wrong_or_overtaken_quote_and_a_refused_call_pay_nothing() {
     prolific.set(2, "RETURNED");
     confirm(&staff, &quoted).await.assert_says(422, "no longer due");
     prolific.fail("/pay/", Fault::Refuse(429));
-    confirm(&staff, &quote(&staff).await).await.assert_says(200, "cancelled");
+    let refused = confirm(&staff, &quote(&staff).await).await;
+    refused.assert_says(200, "cancelled");
+    assert!(
+        refused
+            .texts("[role=alert]")
+            .concat()
+            .starts_with("Nothing was paid (Prolific answered 429")
+    );
     assert_eq!((prolific.calls("/pay/"), prolific.paid(1)), (1, 0));
     assert_eq!(site.install.run("pay due pilot").0, format!("{},1.00\n", ids(1).1));
 }
@@ -230,10 +240,10 @@ async fn no_order_of_record_pay_crash_and_sync_pays_more_than_was_due() {
             (2, ..) => {
                 let lines = payroll.due_lines(IdKind::Submission);
                 prolific.books().paste(&lines);
-                pay::record(core, actor, study, lines.clone().into()).await.unwrap();
+                pay::record(core, actor, study, lines.clone().into(), true).await.unwrap();
                 assert!(
                     lines.is_empty()
-                        || pay::record(core, actor, study, lines.into()).await.is_err()
+                        || pay::record(core, actor, study, lines.into(), true).await.is_err()
                 );
             }
             (3, ..) => {
@@ -348,4 +358,126 @@ async fn a_fault_after_a_call_to_prolific_says_what_was_done() {
     let staff = site.staff(Researcher).await;
     site.install.execute("DROP TABLE changes").await;
     staff.post(PAY, &[("action", "create")]).await.assert_says(500, "was made on Prolific, but");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_bonus_that_was_paid_by_hand_is_not_paid_again_and_an_unknown_one_is_not_paid() {
+    let (site, prolific) = with_finishers(2, "").await;
+    let staff = site.staff(Researcher).await;
+    prolific.books().omits_bonuses = true;
+    staff.post(PAY, &[("action", "quote")]).await.assert_says(422, "does not say which bonuses");
+
+    prolific.books().omits_bonuses = false;
+    prolific.books().paste(&format!("{},1.00", ids(1).1));
+    prolific.books().show_bonuses();
+    let quoted = quote(&staff).await;
+    prolific.books().omits_bonuses = true;
+    confirm(&staff, &quoted).await.assert_says(422, "does not say which bonuses");
+    prolific.books().omits_bonuses = false;
+    confirm(&staff, &quoted).await;
+    assert_eq!([1, 2].map(|number| prolific.paid(number)), [100, 100]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_approval_is_asked_for_once_and_only_a_sync_calls_it_done() {
+    let (site, prolific) = with_finishers(1, "").await;
+    let staff = site.staff(Researcher).await;
+    let approve = async || {
+        staff.follow(staff.post(&format!("{PAY}/approve"), &[("total", "3.34")]).await).await
+    };
+    tokio::join!(approve(), approve());
+    approve().await.assert_says(200, "asked for nothing");
+    assert_eq!(prolific.calls("bulk-approve"), 1);
+    staff
+        .get("/admin/studies/pilot/log")
+        .await
+        .assert_says(200, "Asked Prolific to approve 1 submission");
+
+    site.wait(31 * 60);
+    let synced = staff.follow(staff.post(PAY, &[("action", "sync")]).await).await;
+    synced.assert_says(200, "was asked to approve it, and has not");
+    approve().await.assert_says(200, "Asked Prolific to approve 1 submission");
+    prolific.books().show_approvals();
+    staff
+        .follow(staff.post(PAY, &[("action", "sync")]).await)
+        .await
+        .assert_says(200, "Nobody is waiting");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_sync_that_makes_no_call_is_no_success() {
+    let (site, prolific) = with_finishers(0, "").await;
+    let staff = site.staff(Researcher).await;
+    staff.post(PAY, &[("action", "sync")]).await.assert_says(422, "Prolific was not asked");
+    statuses::sync_due(&site.core).await.unwrap();
+    staff.get(PAY).await.assert_says(200, "Not synced yet");
+    assert_eq!(prolific.calls("GET"), 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn reserving_does_not_wait_for_a_slow_prolific_and_says_what_was_not_checked() {
+    let (site, prolific) = with_finishers(1, "").await;
+    let staff = site.staff(Researcher).await;
+    (0..4).for_each(|_| prolific.fail("GET submissions", Fault::ActAndHang));
+    let reserved = staff.follow(staff.post(PAY, &[("action", "reserve")]).await).await;
+    reserved.assert_says(200, "Prolific did not say what it has already paid to 1 worker");
+    assert!(prolific.calls("GET submissions") <= 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_status_that_is_not_understood_overwrites_nothing() {
+    let (site, prolific) = with_finishers(1, "").await;
+    for status in ["RETURNED", "PROCESSING", "UNKNOWN"] {
+        prolific.set(1, status);
+        statuses::sync(&site.core, &Actor::command_line(), &site.study().await).await.unwrap();
+        assert_eq!(site.workers("status").await, ["returned"], "{status}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_list_without_links_is_read_to_its_end() {
+    let (site, prolific) = with_finishers(1, "").await;
+    prolific.books().omits_links = true;
+    for count in [1, 20, 45] {
+        (2..=count).for_each(|number| prolific.set(number, WAITING));
+        let summary = statuses::sync(&site.core, &Actor::command_line(), &site.study().await).await;
+        assert_eq!(summary.unwrap().read, count);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_worker_of_a_quota_is_admitted_and_one_whose_id_prolific_refuses_is_not() {
+    let (site, prolific) = with_finishers(0, "verify_arrivals = true").await;
+    prolific.set(1, "ACTIVE");
+    prolific.books().submissions.get_mut(&ids(1).1).unwrap().child_study =
+        Some("d00000000000000000000000");
+    site.worker(1).await.finish().await.assert_says(200, CODE);
+
+    prolific.fail("GET submissions", Fault::Refuse(400));
+    let refused = site.stranger().post(&link("pilot", 2), &[("consent", "yes")]).await;
+    refused.assert_says(200, "Prolific does not know");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn sigterm_waits_for_a_payment_whose_page_was_closed() {
+    let (site, prolific) = with_finishers(1, "").await;
+    site.staff(Researcher).await;
+    site.install.write("token", TOKEN);
+    let arguments = format!("--prolific-url {} --prolific-token-file token", prolific.url);
+    let mut server = Process::serve(&site.install, "server", &arguments).await;
+    let staff = server.browser().sign_in("researcher", crate::support::PASSWORD).await;
+    let quoted = quote(&staff).await;
+
+    prolific.fail("/pay/", Fault::ActAndDelay(Duration::from_secs(2)));
+    let is_sent = async {
+        while prolific.calls("/pay/") == 0 {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+    };
+    tokio::select! {
+        page = confirm(&staff, &quoted) => panic!("it was answered too soon: {}", page.text()),
+        () = is_sent => server.terminate(),
+    }
+    assert!(server.ends_well());
+    assert_eq!(site.workers("bonus_paid").await, ["1.00"]);
 }

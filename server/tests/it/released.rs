@@ -14,7 +14,7 @@ use zip::{ZipArchive, ZipWriter};
 
 use crate::support::{EIGHT_WORDS, Install, PASSWORD, Process, Site, Worker, ids, link, rows};
 
-fn releases() -> PathBuf {
+pub fn releases() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/releases")
 }
 
@@ -28,6 +28,13 @@ fn printed(install: &Install, command: &str) -> Value {
     }
 }
 
+/// Each figure that a release printed wrongly, and the right one.
+const CORRECTED: [(f64, f64); 1] = [
+    // The upper end of an interval for no true caption among three, by two workers. The design
+    // effect is 1 + 0.2 × (5/3 − 1), and was taken to be 1.
+    (98.175_711, 98.386_871),
+];
+
 /// A later release may add columns and keys.
 fn assert_holds(now: &Value, then: &Value, place: &str) {
     match (now, then) {
@@ -39,11 +46,15 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
         (Value::Array(now), Value::Array(then)) => {
             now.iter().zip_eq(then).for_each(|(now, then)| assert_holds(now, then, place));
         }
-        _ => assert_eq!(now, then, "{place}"),
+        _ => {
+            let corrected =
+                CORRECTED.iter().find(|(wrong, _)| then == wrong).map(|(_, right)| json!(right));
+            assert_eq!(now, corrected.as_ref().unwrap_or(then), "{place}");
+        }
     }
 }
 
-async fn assert_whole(install: &Install, release: &Path) {
+pub async fn assert_whole(install: &Install, release: &Path) {
     let then: BTreeMap<String, Value> =
         serde_json::from_slice(&fs::read(release.join("printed.json")).unwrap()).unwrap();
     for (command, then) in &then {
@@ -60,21 +71,24 @@ async fn assert_whole(install: &Install, release: &Path) {
     back.finish().await.assert_says(200, "Return to Prolific");
 }
 
+/// An install with the data folder of this release, and on PostgreSQL with its dump.
+pub async fn as_left_by(release: &Path) -> Install {
+    let install = Install::new().await;
+    let mut data = ZipArchive::new(File::open(release.join("data.zip")).unwrap()).unwrap();
+    data.extract(install.path("data")).unwrap();
+    if install.database_url.is_some() {
+        install.execute(&fs::read_to_string(release.join("postgres.sql")).unwrap()).await;
+    }
+    install
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn the_database_and_the_backup_of_each_release_open_whole() {
     let folders =
         fs::read_dir(releases()).unwrap().map(|entry| entry.unwrap().path()).collect_vec();
     assert!(!folders.is_empty());
     for release in folders {
-        let install = Install::new().await;
-        ZipArchive::new(File::open(release.join("data.zip")).unwrap())
-            .unwrap()
-            .extract(install.path("data"))
-            .unwrap();
-        if install.database_url.is_some() {
-            install.execute(&fs::read_to_string(release.join("postgres.sql")).unwrap()).await;
-        }
-        assert_whole(&install, &release).await;
+        assert_whole(&as_left_by(&release).await, &release).await;
 
         let install = Install::new().await;
         install.write("backup.zip", fs::read(release.join("backup.zip")).unwrap());

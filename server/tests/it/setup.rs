@@ -162,7 +162,10 @@ async fn only_an_idle_study_is_archived_or_deleted_and_the_log_outlives_it() {
     staff.get("/admin").await.assert_says(200, "No studies here");
     staff.get("/admin?archived=true").await.assert_says(200, "pilot");
     act("delete", "pilo").await.assert_says(422, "Type “pilot” to confirm");
-    assert_eq!(act("delete", "pilot").await.location(), "/admin");
+    act("delete", "pilot").await.assert_says(422, "may still await approval");
+    let despite =
+        [("action", "delete"), ("confirm_delete", "pilot"), ("despite_unapproved", "true")];
+    assert_eq!(staff.post(&format!("{STUDY}/manage"), &despite).await.location(), "/admin");
     assert_eq!((staff.get(STUDY).await.status, worker.page().await.status), (404, 404));
     let log = staff.get("/admin/log").await.texts("tbody tr:first-child td");
     assert_eq!(log, ["admin", "pilot", "Deleted the study"]);

@@ -185,3 +185,39 @@ async fn the_task_page_is_compressed_for_a_browser_that_takes_it() {
             .contains("Describe photo 2")
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_note_beside_a_report_is_no_caption_even_if_every_photo_is_reported() {
+    let site = Site::small().await;
+    let note = "This photo does not load for me at all";
+    let reports = [("problem-1", "not_loading"), ("problem-2", "upsetting")];
+    site.worker(1).await.submit("finish", &[note], &reports).await;
+    assert_eq!(site.workers("status").await, ["pending"]);
+    assert!(site.export(Table::Captions, true).await.is_empty());
+
+    let staff = site.staff(Role::Researcher).await;
+    let path = "/admin/studies/pilot/submissions/1";
+    let page = staff.get(path).await;
+    page.assert_says(200, note);
+    page.assert_says(200, "the batch is done with no caption at all");
+    staff.post(path, &[("decision", "accept")]).await;
+    assert_eq!(site.results("")["conditions"][0]["captions"], 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_comment_is_kept_on_the_page_when_it_is_too_long_or_cannot_be_stored() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    assert_eq!(worker.finish().await.attributes("textarea", "maxlength"), ["5000"]);
+    let path = format!("{}/done", worker.path);
+    let long = "é".repeat(5_001);
+    let refused = worker.browser.post(&path, &[("comment", &long)]).await;
+    assert_eq!((refused.status, refused.texts("textarea")), (422, vec![long]));
+
+    site.install.execute("ALTER TABLE submissions RENAME COLUMN comment TO lost").await;
+    let failed = worker.browser.post(&path, &[("comment", "Thank you")]).await;
+    failed.assert_says(503, "holds all your text");
+    site.install.execute("ALTER TABLE submissions RENAME COLUMN lost TO comment").await;
+    worker.browser.submit(&path, &failed, &[]).await;
+    assert_eq!(site.workers("comment").await, ["Thank you"]);
+}

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::fmt::Write;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
 pub use browser::{Browser, Page};
@@ -105,6 +105,15 @@ impl Install {
         let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
         assert!(!status.success() && stdout.is_empty(), "tacit {arguments} did not fail cleanly");
         String::from_utf8(stderr).unwrap()
+    }
+
+    /// Starts a command, and ends it after this long as `kill -9` does. Returns whether it had finished.
+    pub fn kill_after(&self, arguments: &str, delay: Duration) -> bool {
+        let mut child =
+            self.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(delay);
+        child.kill().unwrap();
+        child.wait().unwrap().success()
     }
 
     /// Reaches behind the server's back, to cause a fault.
@@ -270,6 +279,11 @@ pub fn study_file(slug: &str, presets: &[&str], settings: &str) -> String {
         writeln!(file, "[[conditions]]\nname = 'named-{preset}'\npreset = '{preset}'").unwrap();
     }
     file
+}
+
+/// Delays that grow by half each time, so that kills fall all through a command on any machine.
+pub fn growing_delays() -> impl Iterator<Item = Duration> {
+    std::iter::successors(Some(Duration::from_millis(5)), |delay| Some(*delay * 3 / 2))
 }
 
 pub fn rows(csv: &[u8]) -> Rows {

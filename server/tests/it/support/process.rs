@@ -15,26 +15,33 @@ pub struct Process {
 impl Process {
     /// `name` tells its log from those of the install's other servers.
     pub async fn serve(install: &Install, name: &str, arguments: &str) -> Self {
-        let log = install.path(&format!("{name}.log"));
-        let mut command = install.command(format!("serve --listen 127.0.0.1:0 {arguments}").trim());
-        let child = command.stderr(File::create(&log).unwrap()).spawn().unwrap();
-        let mut process = Self { child, log, address: String::new() };
+        let mut process = Self::start(install, name, arguments);
         process.address = process.logged_after("Listening on http://").await;
         process
     }
 
+    /// Does not wait for the server to listen.
+    pub fn start(install: &Install, name: &str, arguments: &str) -> Self {
+        let log = install.path(&format!("{name}.log"));
+        let mut command = install.command(format!("serve --listen 127.0.0.1:0 {arguments}").trim());
+        let child = command.stderr(File::create(&log).unwrap()).spawn().unwrap();
+        Self { child, log, address: String::new() }
+    }
+
     /// Waits for these words in the log, and returns the word that follows them.
     pub async fn logged_after(&mut self, words: &str) -> String {
-        loop {
+        for _ in 0..3_000 {
+            let has_ended = self.child.try_wait().unwrap().is_some();
             let log = self.log();
             if let Some((word, _)) =
                 log.split_once(words).and_then(|(_, rest)| rest.split_once([' ', '\n', '"']))
             {
                 return word.to_owned();
             }
-            assert!(self.child.try_wait().unwrap().is_none(), "the server ended: {log}");
+            assert!(!has_ended, "the server ended: {log}");
             tokio::time::sleep(Duration::from_millis(20)).await;
         }
+        panic!("the server never logged {words:?}: {}", self.log());
     }
 
     pub fn log(&self) -> String {

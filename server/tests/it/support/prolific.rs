@@ -26,6 +26,8 @@ pub enum Fault {
     ActAndFail,
     /// Does the work, and never answers.
     ActAndHang,
+    /// Does the work, and answers after this long.
+    ActAndDelay(Duration),
 }
 
 #[derive(Default)]
@@ -35,10 +37,21 @@ pub struct Submission {
     /// In cents. A bonus is paid at once, but shows only after [`Books::show_bonuses`].
     pub paid: Vec<u64>,
     shown: usize,
+    /// The child study that it belongs to, in a study with quotas.
+    pub child_study: Option<&'static str>,
 }
 
 #[derive(Default)]
 pub struct Books {
+    /// The one study, as `GET studies/{id}/` gives it.
+    pub study: Value,
+    pub currency: &'static str,
+    /// Leaves `_links` out of a list.
+    pub omits_links: bool,
+    /// Leaves `bonus_payments` out of a single submission too.
+    pub omits_bonuses: bool,
+    /// An approval shows only after [`Books::show_approvals`].
+    queued_approvals: Vec<String>,
     pub submissions: BTreeMap<String, Submission>,
     pub drafts: Vec<Value>,
     /// For the next requests whose method and path hold this text.
@@ -62,6 +75,12 @@ impl StandIn {
             url: format!("http://{}/api/v1", listener.local_addr().unwrap()),
             books: Arc::default(),
         };
+        own.books().currency = "USD";
+        own.books().study = json!({
+            "id": STUDY_ID, "status": "ACTIVE", "project": "project", "reward": 250,
+            "total_available_places": 300, "estimated_completion_time": 10,
+            "completion_codes": [{ "code": CODE }],
+        });
         tokio::spawn(
             axum::serve(listener, Router::new().fallback(answer).with_state(own.clone()))
                 .into_future(),
@@ -71,8 +90,12 @@ impl StandIn {
 
     pub fn client(&self) -> Client {
         let timeout = Duration::from_secs(2);
-        let patience =
-            Patience { timeout, arrival_timeout: timeout, first_pause: Duration::from_millis(1) };
+        let patience = Patience {
+            timeout,
+            optional_timeout: timeout / 2,
+            arrival_timeout: timeout,
+            first_pause: Duration::from_millis(1),
+        };
         Client::new(self.url.parse().unwrap(), TOKEN, patience).unwrap()
     }
 
@@ -132,6 +155,10 @@ async fn answer(
     };
     match fault {
         Some(Fault::ActAndHang) => std::future::pending().await,
+        Some(Fault::ActAndDelay(delay)) => {
+            tokio::time::sleep(delay).await;
+            response
+        }
         Some(_) => (StatusCode::BAD_GATEWAY, "<html>Bad gateway</html>").into_response(),
         None => response,
     }
@@ -158,6 +185,12 @@ impl Books {
         }
     }
 
+    pub fn show_approvals(&mut self) {
+        for id in self.queued_approvals.drain(..) {
+            self.submissions.get_mut(&id).unwrap().status = "APPROVED";
+        }
+    }
+
     /// As when someone pastes them into the bulk bonus box.
     pub fn paste(&mut self, text: &str) {
         self.pay(lines(text));
@@ -173,18 +206,30 @@ impl Books {
         match request.split([' ', '/']).collect::<Vec<_>>()[..] {
             ["GET", "users", "me", ""] => Json(json!({ "id": "me" })).into_response(),
             ["GET", "submissions", ""] => self.list(query),
-            ["GET", "submissions", id, ""] => match self.submissions.get(id) {
-                Some(own) => Json(json!({ "id": id, "participant": own.participant, "study_id": STUDY_ID, "status": own.status })).into_response(),
-                None => error(404, "Not found"),
-            },
+            ["GET", "submissions", id, ""] => self.single(id),
+            ["GET", "studies", STUDY_ID, ""] => Json(self.study.clone()).into_response(),
+            ["GET", "projects", "project", ""] => {
+                Json(json!({ "workspace": "workspace" })).into_response()
+            }
+            ["GET", "workspaces", "workspace", "balance", ""] => {
+                Json(json!({ "currency_code": self.currency })).into_response()
+            }
             ["POST", "studies", ""] => {
                 self.drafts.push(body.clone());
-                (StatusCode::CREATED, Json(json!({ "id": STUDY_ID }))).into_response()
+                self.study["status"] = "UNPUBLISHED".into();
+                (StatusCode::CREATED, self.update_study(body)).into_response()
             }
+            ["PATCH", "studies", STUDY_ID, ""] if self.study["status"] == "UNPUBLISHED" => {
+                self.update_study(body)
+            }
+            ["PATCH", "studies", STUDY_ID, ""] => error(400, "A published study cannot be changed"),
             ["POST", "submissions", "bulk-approve", ""] => {
                 for id in body["submission_ids"].as_array().unwrap() {
-                    match self.submissions.get_mut(id.as_str().unwrap()) {
-                        Some(own) if own.status == "AWAITING REVIEW" => own.status = "APPROVED",
+                    let id = id.as_str().unwrap();
+                    match self.submissions.get(id) {
+                        Some(listed) if listed.status == "AWAITING REVIEW" => {
+                            self.queued_approvals.push(id.into());
+                        }
                         _ => return error(400, "It cannot be approved"),
                     }
                 }
@@ -199,15 +244,39 @@ impl Books {
         }
     }
 
-    /// It gives 20 a page whatever is asked, and a full page always links to another.
+    fn single(&self, id: &str) -> Response {
+        let Some(submission) = self.submissions.get(id) else { return error(404, "Not found") };
+        Json(json!({
+            "id": id,
+            "participant": submission.participant,
+            "study_id": submission.child_study.unwrap_or(STUDY_ID),
+            "parent_study_id": submission.child_study.map(|_| STUDY_ID),
+            "status": submission.status,
+            "bonus_payments": (!self.omits_bonuses).then(|| &submission.paid[..submission.shown]),
+        }))
+        .into_response()
+    }
+
+    fn update_study(&mut self, changes: &Value) -> Response {
+        for (name, value) in changes.as_object().unwrap() {
+            self.study[name] = value.clone();
+        }
+        Json(self.study.clone()).into_response()
+    }
+
+    /// It gives 20 a page whatever is asked, and a full page always links to another. It leaves the
+    /// bonuses out, which the spec promises only on a single submission.
     fn list(&self, query: &str) -> Response {
         let query: BTreeMap<_, _> = form_urlencoded::parse(query.as_bytes()).into_owned().collect();
         let page: usize = query["page"].parse().unwrap();
-        let row = |(id, own): (&String, &Submission)| json!({ "id": id, "participant_id": own.participant, "status": own.status, "study_code": CODE, "time_taken": null, "bonus_payments": own.paid[..own.shown] });
+        let row = |(id, own): (&String, &Submission)| json!({ "id": id, "participant_id": own.participant, "status": own.status, "study_code": CODE, "time_taken": null });
         let rows: Vec<_> =
             self.submissions.iter().skip(20 * (page - 1)).take(20).map(row).collect();
         if query["study"] != STUDY_ID || (rows.is_empty() && page > 1) {
             return error(404, "Not found");
+        }
+        if self.omits_links {
+            return Json(json!({ "results": rows })).into_response();
         }
         // Under another host, which the token must not be sent to.
         let next = (rows.len() == 20)

@@ -1,0 +1,115 @@
+//! Bringing an earlier release's database up to date.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use sha2::{Digest, Sha384};
+use sqlx::{Connection, PgConnection, SqliteConnection};
+
+use crate::released::{as_left_by, assert_whole, releases};
+use crate::support::{Install, growing_delays};
+
+fn first_release() -> PathBuf {
+    releases().join("0.1.0")
+}
+
+async fn sqlite(install: &Install, name: &str) -> SqliteConnection {
+    SqliteConnection::connect(&format!("sqlite:{}", install.path(name).display())).await.unwrap()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_kill_at_any_moment_of_an_upgrade_loses_nothing() {
+    for delay in growing_delays() {
+        let install = as_left_by(&first_release()).await;
+        let has_finished = install.kill_after("study list", delay);
+        assert_whole(&install, &first_release()).await;
+        if has_finished {
+            break;
+        }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn sqlite_is_copied_before_an_upgrade_and_the_copy_is_pointed_out() {
+    let install = as_left_by(&first_release()).await;
+    let said = install.run("study list --database-url=").1;
+    assert!(said.contains("tacit.db.before-upgrade-1 holds the database as it was"), "{said}");
+    assert_eq!(install.run("study list --database-url=").1, "");
+    assert!(install.run("doctor --database-url=").0.contains("old copy"));
+
+    let mut copy = sqlite(&install, "data/tacit.db.before-upgrade-1").await;
+    let counts = "SELECT (SELECT COUNT(*) FROM _sqlx_migrations), COUNT(*) FROM captions";
+    assert_eq!(sqlx::query_as::<_, (i64, i64)>(counts).fetch_one(&mut copy).await.unwrap(), (1, 7));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_database_that_a_checkout_with_crlf_made_opens() {
+    let install = as_left_by(&first_release()).await;
+    let script = match install.database_url {
+        Some(_) => include_str!("../../../migrations/postgres/0001_initial.sql"),
+        None => include_str!("../../../migrations/sqlite/0001_initial.sql"),
+    };
+    let digest = Sha384::digest(script.replace('\n', "\r\n"));
+    let hex = digest.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().concat();
+    let checksum =
+        if install.database_url.is_some() { format!("'\\x{hex}'") } else { format!("x'{hex}'") };
+    install.execute(&format!("UPDATE _sqlx_migrations SET checksum = {checksum}")).await;
+    assert_whole(&install, &first_release()).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_label_that_counted_again_under_a_lapsed_ruling_goes_to_adjudication() {
+    let install = as_left_by(&first_release()).await;
+    let lapsed_ruling = "INSERT INTO labels (hit_id, reviewer, verdict, is_ruling, keywords, holds, created_at)
+        SELECT hit_id, 'admin', 'false', TRUE, 'three', FALSE, created_at FROM labels WHERE verdict = 'true'";
+    install.execute(lapsed_ruling).await;
+    // The release's data has one unsure hit already.
+    assert!(install.run("results pilot").1.contains("2 hits still to adjudicate"));
+}
+
+/// Each of these lists a schema as lines: its columns, its references, and its indexes by their columns.
+const SQLITE_SCHEMA: &str = "
+    WITH tables AS (SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('sqlite_sequence', '_sqlx_migrations'))
+    SELECT t.name || '.' || c.name || ' '
+        || CASE c.type WHEN 'INTEGER' THEN 'bigint' WHEN 'DATETIME' THEN 'timestamp with time zone'
+                       WHEN 'BLOB' THEN 'uuid' ELSE lower(c.type) END
+        || IIF(c.\"notnull\" OR c.pk, ' not null', '') || ' default ' || lower(COALESCE(c.dflt_value, 'none'))
+        || ' at ' || (c.cid + 1)
+    FROM tables t, pragma_table_info(t.name) c
+    UNION SELECT t.name || '.' || k.\"from\" || ' refers to ' || k.\"table\" || IIF(k.on_delete = 'CASCADE', ' and cascades', '')
+    FROM tables t, pragma_foreign_key_list(t.name) k
+    UNION SELECT t.name || IIF(i.\"unique\", ' unique', '') || IIF(i.partial, ' partial', '') || ' index on '
+        || (SELECT group_concat(name, ',' ORDER BY seqno) FROM pragma_index_info(i.name))
+    FROM tables t, pragma_index_list(t.name) i WHERE i.origin <> 'pk'";
+const POSTGRES_SCHEMA: &str = "
+    WITH tables AS (SELECT oid, relname FROM pg_class
+        WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace AND relname <> '_sqlx_migrations')
+    SELECT table_name || '.' || column_name || ' ' || data_type || CASE is_nullable WHEN 'NO' THEN ' not null' ELSE '' END
+        || ' default ' || replace(COALESCE(column_default, 'none'), '::text', '') || ' at ' || ordinal_position
+    FROM information_schema.columns WHERE table_schema = 'public' AND table_name IN (SELECT relname FROM tables)
+    UNION SELECT t.relname || '.' || a.attname || ' refers to ' || k.confrelid::regclass
+        || CASE k.confdeltype WHEN 'c' THEN ' and cascades' ELSE '' END
+    FROM tables t JOIN pg_constraint k ON k.conrelid = t.oid AND k.contype = 'f'
+    JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = k.conkey[1]
+    UNION SELECT t.relname || CASE WHEN i.indisunique THEN ' unique' ELSE '' END
+        || CASE WHEN i.indpred IS NULL THEN '' ELSE ' partial' END || ' index on '
+        || (SELECT string_agg(attname, ',' ORDER BY attnum) FROM pg_attribute WHERE attrelid = i.indexrelid)
+    FROM tables t JOIN pg_index i ON i.indrelid = t.oid WHERE NOT i.indisprimary";
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_two_databases_have_the_same_schema() {
+    let install = Install::new().await;
+    let Some(url) = &install.database_url else { return };
+    install.run("study list");
+    install.run("study list --database-url=");
+    let mut postgres = PgConnection::connect(url).await.unwrap();
+    let mut sqlite = sqlite(&install, "data/tacit.db").await;
+    let of_postgres =
+        sqlx::query_scalar::<_, String>(POSTGRES_SCHEMA).fetch_all(&mut postgres).await.unwrap();
+    let of_sqlite =
+        sqlx::query_scalar::<_, String>(SQLITE_SCHEMA).fetch_all(&mut sqlite).await.unwrap();
+    let [of_postgres, of_sqlite] = [of_postgres, of_sqlite].map(BTreeSet::from_iter);
+    assert!(of_sqlite.contains("labels.hit_id refers to hits and cascades"));
+    let differences: Vec<_> = of_sqlite.symmetric_difference(&of_postgres).collect();
+    assert!(differences.is_empty(), "{differences:#?}");
+}
