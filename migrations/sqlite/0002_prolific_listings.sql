@@ -14,13 +14,14 @@ CREATE TABLE prolific_listings (
 
 -- This is set before the call that makes the draft, so that a second click makes no second draft.
 ALTER TABLE studies ADD COLUMN draft_asked_at DATETIME;
--- The study's terms have changed since they were sent to its draft on Prolific.
-ALTER TABLE studies ADD COLUMN is_draft_stale BOOLEAN NOT NULL DEFAULT FALSE;
-UPDATE studies SET is_draft_stale = TRUE WHERE prolific_draft_id IS NOT NULL;
+-- The terms that were last sent to the draft, as JSON. Only those that change are sent again.
+ALTER TABLE studies ADD COLUMN draft_terms TEXT;
 
 -- What Prolific pays on approval, where that is known.
 ALTER TABLE submissions ADD COLUMN prolific_reward BIGINT;
 ALTER TABLE submissions ADD COLUMN approval_asked_at DATETIME;
+-- When Prolific last said, of this submission alone, which bonuses it has paid.
+ALTER TABLE submissions ADD COLUMN bonus_read_at DATETIME;
 
 -- The mismatches with Prolific that a researcher has dealt with.
 CREATE TABLE cleared_mismatches (

@@ -13,11 +13,11 @@ CREATE INDEX labels_by_import ON labels (import_id) WHERE import_id IS NOT NULL;
 ALTER TABLE labels ADD COLUMN is_withdrawn BOOLEAN NOT NULL DEFAULT FALSE;
 UPDATE labels SET is_withdrawn = TRUE WHERE NOT is_current;
 
--- Where a ruling has lapsed, the label that it overruled counted again with nobody told.
-UPDATE hits SET stage = 'disputed' WHERE NOT is_retired AND id IN (
-    SELECT lapsed.hit_id FROM labels lapsed JOIN labels overruled ON overruled.hit_id = lapsed.hit_id
-    WHERE lapsed.is_ruling AND lapsed.is_current AND NOT lapsed.holds
-      AND overruled.holds AND overruled.id < lapsed.id AND overruled.verdict <> lapsed.verdict
-      AND NOT EXISTS (SELECT 1 FROM labels later WHERE later.hit_id = lapsed.hit_id
-                      AND later.is_ruling AND later.holds AND later.id > lapsed.id)
+-- A migration cannot work out what a hit's labels come to, so it lists the hits for Tacit to settle.
+CREATE TABLE hits_to_settle (
+    hit_id BIGINT PRIMARY KEY REFERENCES hits ON DELETE CASCADE
 );
+-- A label that a lapsed ruling had overruled counted again, and one that names no reviewer passed for
+-- a second label.
+INSERT INTO hits_to_settle (hit_id) SELECT DISTINCT hit_id FROM labels
+WHERE is_current AND (is_ruling AND NOT holds OR reviewer = '(command line)');

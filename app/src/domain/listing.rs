@@ -23,7 +23,7 @@ pub struct Listing {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Difference {
     #[error(
-        "The workspace on Prolific pays in {theirs}, and this study is in {ours}. Prolific would take every amount for {theirs}, so Tacit will neither approve nor pay through it."
+        "The workspace on Prolific pays in {theirs}, and this study is in {ours}. Prolific would take every amount for {theirs}, so Tacit will neither approve nor pay its workers."
     )]
     Currency { theirs: String, ours: Currency },
     #[error(
@@ -31,7 +31,7 @@ pub enum Difference {
     )]
     DraftReward { reward: String, base: String },
     #[error(
-        "Prolific’s reward is {reward}, and the base here is {base}. Tacit adds the shortfall to each worker’s bonus."
+        "Prolific’s reward is {reward}, and the base here is {base}. Tacit adds the shortfall to the bonus that each worker earns. If you mean to raise the reward there, do that before you pay bonuses, or the difference is paid twice."
     )]
     LowReward { reward: String, base: String },
     #[error(

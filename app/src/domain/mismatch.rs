@@ -24,6 +24,8 @@ pub enum MismatchKind {
     Overpaid,
     NotShown,
     GrantStands,
+    GrantHidesShortfall,
+    RewardRaised,
 }
 
 impl MismatchKind {
@@ -56,6 +58,12 @@ impl MismatchKind {
             }
             Self::GrantStands => {
                 "Returned or rejected, but the bonus that a researcher set is still due."
+            }
+            Self::GrantHidesShortfall => {
+                "Prolific’s reward is below the promised base, and the bonus that a researcher set may not make up for it. Look at that bonus again."
+            }
+            Self::RewardRaised => {
+                "Prolific’s reward has risen, perhaps before this was approved. The bonus still makes up for the lower one; lower it if Prolific paid the higher."
             }
         }
     }
@@ -91,7 +99,9 @@ impl Payroll {
             let of_status =
                 self.status_mismatch(submission, settings).map(|kind| (kind, Money::ZERO));
             let of_money = money_mismatches(submission, not_shown.contains(&submission.id));
-            for (kind, amount) in of_status.into_iter().chain(of_money) {
+            for (kind, amount) in
+                of_status.into_iter().chain(of_money).chain(self.shortfall_mismatch(submission))
+            {
                 let id = submission.prolific_id(IdKind::Submission);
                 mismatches.push(Mismatch {
                     id: id.map_or_else(|| submission.id.pseudonym(), ToString::to_string),
@@ -135,6 +145,22 @@ impl Payroll {
             (None, AwaitingReview) => Some(MismatchKind::Unfinished),
             _ => None,
         }
+    }
+
+    fn shortfall_mismatch(&self, submission: &Submission) -> Option<(MismatchKind, Money)> {
+        let shortfall = Some(submission.shortfall()).filter(|&sum| sum > Money::ZERO)?;
+        if let Some(grant) = submission.grant_in_force() {
+            let missing = submission.earned_bonus().less(grant.amount).min(shortfall);
+            return (missing > Money::ZERO).then_some((MismatchKind::GrantHidesShortfall, missing));
+        }
+        let listing = self
+            .listings
+            .iter()
+            .find(|listing| submission.prolific_study_id.as_ref() == Some(&listing.id))?;
+        let rise = listing.reward.less(submission.base()).min(shortfall);
+        let is_approved = submission.on_prolific.status.is_some_and(ProlificStatus::is_decided);
+        (is_approved && rise > Money::ZERO && submission.balance().due() > Money::ZERO)
+            .then_some((MismatchKind::RewardRaised, rise))
     }
 
     /// Finds the submissions with a bonus that was paid long before the last sync, and is not in it.

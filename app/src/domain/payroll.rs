@@ -42,11 +42,21 @@ pub struct Link {
     pub draft: Option<ProlificId>,
     /// When Prolific was last asked to make the draft, unless it is known that it did not.
     pub draft_asked_at: Option<Timestamp>,
-    /// The study's terms have changed since they were sent to the draft.
-    pub is_draft_stale: bool,
+    /// The terms that were last sent to the draft, in the client's own form.
+    pub draft_terms: Option<String>,
     pub synced_at: Option<Timestamp>,
     /// Why the last sync failed, if it did.
     pub failure: Option<String>,
+}
+
+/// The finishers whose base pay is not yet decided, by what they wait for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ApprovalCounts {
+    pub to_approve: usize,
+    /// Prolific has been asked to approve these, and does not show it yet.
+    pub queued: usize,
+    /// These are still active on Prolific, or have timed out there.
+    pub not_open: usize,
 }
 
 /// Medians over finished work.
@@ -110,7 +120,32 @@ impl Payroll {
 
     /// Says why no money may go through the API, if Prolific would take it for another currency.
     pub fn other_currency(&self, ours: Currency) -> Option<Difference> {
-        self.listings.iter().find_map(|listing| listing.other_currency(ours))
+        self.listings_in_use().find_map(|listing| listing.other_currency(ours))
+    }
+
+    /// Whether Prolific has given the currency of each study that workers came from.
+    pub fn knows_currency(&self) -> bool {
+        self.listings_in_use().next().is_some()
+            && self.listings_in_use().all(|listing| listing.currency.is_some())
+    }
+
+    /// Leaves out a draft that nobody came from.
+    fn listings_in_use(&self) -> impl Iterator<Item = &Listing> {
+        self.listings.iter().filter(|listing| {
+            self.submissions
+                .iter()
+                .any(|submission| submission.prolific_study_id.as_ref() == Some(&listing.id))
+        })
+    }
+
+    pub fn approval_counts(&self) -> ApprovalCounts {
+        let to_approve = self.to_approve().count();
+        let queued = self.undecided().filter(|finisher| self.is_being_approved(finisher)).count();
+        ApprovalCounts {
+            to_approve,
+            queued,
+            not_open: self.undecided().count() - to_approve - queued,
+        }
     }
 
     /// Lists the finishers whom Prolific is not known to have approved, rejected or seen return.

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
-/// Two names are the same reviewer's if they differ only in letter case, outer spaces or the way
+/// Two names are the same person's if they differ only in letter case, outer spaces or the way
 /// that accents are encoded.
-fn comparable(name: &str) -> String {
+pub fn comparable(name: &str) -> String {
     name.trim().to_lowercase().nfc().collect()
 }
 

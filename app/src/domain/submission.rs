@@ -216,6 +216,8 @@ pub struct Submission {
     /// What Prolific pays on approval, if a sync has said.
     pub prolific_reward: Option<Money>,
     pub approval_asked_at: Option<Timestamp>,
+    /// When Prolific last said, of this submission alone, which bonuses it has paid.
+    pub bonus_read_at: Option<Timestamp>,
     pub grant: Option<Grant>,
     /// Its bonus in paid payments, and in open ones.
     pub recorded: Money,

@@ -138,6 +138,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
 
 async fn report(core: &Core, study: &Study, summary: &statuses::Summary) -> Result<()> {
     tell!("{summary}.");
+    warn(&summary.terms_failure);
     warn(studies::differences(core, study).await?);
     for mismatch in pay::payroll(core, study).await?.mismatches(&study.settings) {
         if !mismatch.is_cleared {
@@ -156,6 +157,12 @@ async fn pay_bonuses(core: &Core, actor: &Actor, study: &Study, confirmed: Money
         plural(quoted.lines.len(), "worker")
     );
     if total != confirmed {
+        if !pay::payroll(core, study).await?.knows_currency() {
+            tell!(
+                "warning: Prolific has not said which currency your workspace uses. Make sure that it is {}.",
+                study.settings.terms.currency
+            );
+        }
         pay::settle(core, actor, study, quoted.id, Outcome::Cancelled, "Not confirmed.").await?;
         bail!(
             "nothing was paid. {what} costs {total} with Prolific’s fees; to pay it, add --confirm {total}"

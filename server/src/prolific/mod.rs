@@ -109,9 +109,19 @@ impl Client {
         created.id.parse().map_err(|_| Failure::Unreadable)
     }
 
-    pub async fn update_draft(&self, draft: &Listing, offer: &Offer<'_>) -> Result<()> {
+    /// Returns whether there was anything to change. `last_sent` is an earlier [`Offer::terms`].
+    pub async fn update_draft(
+        &self,
+        draft: &Listing,
+        offer: &Offer<'_>,
+        last_sent: Option<&str>,
+    ) -> Result<bool> {
+        let changes = offer.changes(last_sent, draft);
+        if changes.is_empty() {
+            return Ok(false);
+        }
         let path = format!("studies/{}/", draft.id);
-        self.send_json(Method::PATCH, &path, &offer.changes_to(draft)).await.map(drop)
+        self.send_json(Method::PATCH, &path, &changes.into()).await.map(|_| true)
     }
 
     /// Returns `None` if the token's account has no such study.
@@ -119,7 +129,8 @@ impl Client {
         let Some(study) = self.find::<wire::Study>(&format!("studies/{id}/")).await? else {
             return Ok(None);
         };
-        let currency = self.currency(&study).await?;
+        // The pages say when the currency is unknown, and the reward is worth having without it.
+        let currency = self.currency(&study).await.unwrap_or_default();
         Ok(Some(study.listing(id, currency)))
     }
 

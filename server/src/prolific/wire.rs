@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use tacit_app::domain::ledger::Quote;
 use tacit_app::domain::listing::Listing;
 use tacit_app::domain::money::Money;
@@ -29,21 +29,25 @@ impl Offer<'_> {
                 .into();
         study["external_study_url"] = url.into();
         study["prolific_id_option"] = "url_parameters".into();
-        study["completion_codes"] = self.codes();
         study
     }
 
-    /// Leaves alone what the researcher may have edited on Prolific, such as the description. Their
-    /// own codes go only if one of ours is missing, because the list is replaced whole.
-    pub(super) fn changes_to(&self, draft: &Listing) -> Value {
-        let mut changes = self.terms();
-        if draft.missing_code(self.settings).is_some() {
-            changes["completion_codes"] = self.codes();
-        }
+    /// Returns the terms that differ from those `last_sent`, so that whatever the researcher has set
+    /// on Prolific stays until the study changes that very term.
+    pub(super) fn changes(&self, last_sent: Option<&str>, draft: &Listing) -> Map<String, Value> {
+        let Value::Object(mut changes) = self.terms() else { return Map::new() };
+        let last_sent: Option<Value> = last_sent.and_then(|json| serde_json::from_str(json).ok());
+        changes.retain(|name, term| match name.as_str() {
+            // Nobody means to offer less than the study promises.
+            "reward" if draft.reward < self.settings.terms.base() => true,
+            // This list is replaced whole, with any codes that the researcher has added.
+            "completion_codes" if draft.missing_code(self.settings).is_none() => false,
+            _ => last_sent.as_ref().is_some_and(|sent| sent[name] != *term),
+        });
         changes
     }
 
-    fn terms(&self) -> Value {
+    pub fn terms(&self) -> Value {
         let terms = self.settings.terms;
         let minutes = terms.listed_minutes();
         // Prolific's least, or else time enough to earn the whole bonus without timing out.
@@ -55,6 +59,7 @@ impl Offer<'_> {
             "estimated_completion_time": minutes,
             "maximum_allowed_time": least.max(paid_for.min(4 * least)),
             "reward": terms.base().0,
+            "completion_codes": self.codes(),
         })
     }
 

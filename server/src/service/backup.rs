@@ -12,7 +12,7 @@ use tacit_app::domain::image::Digest;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use super::{Core, Error, Result};
+use super::{Core, Error, Result, hits};
 use crate::store::dump::{self, Table};
 use crate::store::photos::Size;
 use crate::store::{self, Conn, SCHEMA_VERSION, Tx, images};
@@ -118,6 +118,7 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
     change.migrate_to(SCHEMA_VERSION).await?;
     let missing_photos = images::all_photos(&mut change.tx).await?.len().saturating_sub(photos);
     change.commit().await?;
+    hits::settle_after_migration(core).await.map_err(Error::after("the backup is restored"))?;
     Ok(Contents { rows, photos, missing_photos })
 }
 

@@ -13,7 +13,7 @@ use tacit_app::domain::words::plural;
 use super::{Core, Result};
 use crate::store::finished::{self, Selection, Whose};
 use crate::store::hits::{self, Change, Hit, NewHit};
-use crate::store::{Tx, labels, lexicons};
+use crate::store::{Tx, labels, lexicons, studies};
 
 const PAGE: usize = 1_000;
 
@@ -133,7 +133,21 @@ pub(super) async fn settle(tx: &mut Tx, double_label_percent: usize, hit: &Hit) 
     Ok(hits::update(tx, &[change]).await?)
 }
 
-/// The same for a hit that was as `before`. The change is yet to be stored.
+/// Settles the hits that a migration has listed. If this is interrupted, the next start goes on.
+pub(super) async fn settle_after_migration(core: &Core) -> Result<()> {
+    let study_ids = hits::studies_to_settle(&mut core.db.read().await?).await?;
+    for id in study_ids {
+        let mut tx = core.db.write().await?;
+        let study = studies::lock(&mut tx, id).await?;
+        for hit in hits::take_to_settle(&mut tx, id).await? {
+            settle(&mut tx, study.settings.double_label_percent, &hit).await?;
+        }
+        tx.commit().await?;
+    }
+    Ok(())
+}
+
+/// Does as [`settle`] for a hit that was as `before`. The change is yet to be stored.
 async fn weigh(tx: &mut Tx, double_label_percent: usize, before: Hit, hit: Hit) -> Result<Change> {
     let stored = labels::of_hit(tx, hit.id).await?;
     let mut current = Vec::new();

@@ -91,7 +91,7 @@ impl Core {
         (builder.recursive(true).create(folder))
             .with_context(|| format!("cannot make the data folder {}", folder.display()))?;
         let (db, upgrade) = Db::open(&location).await?;
-        Ok(Self {
+        let core = Self {
             db,
             upgrade,
             photos: Photos::in_folder(folder)?,
@@ -101,7 +101,9 @@ impl Core {
             tasks: TaskTracker::new(),
             clock,
             random,
-        })
+        };
+        hits::settle_after_migration(&core).await?;
+        Ok(core)
     }
 
     /// Without a URL they stay in the data folder.

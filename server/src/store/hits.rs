@@ -138,6 +138,28 @@ pub async fn lock_labelled(
     .await
 }
 
+/// Lists the studies with hits that a migration has left to be settled.
+pub async fn studies_to_settle(conn: &mut Conn) -> Result<Vec<StudyId>> {
+    sql!(
+        "SELECT DISTINCT h.study_id FROM hits_to_settle s CROSS JOIN hits h
+         WHERE h.id = s.hit_id AND h.study_id IS NOT NULL"
+    )
+    .all(conn, Row::first)
+    .await
+}
+
+/// Takes the study's hits off that list, and returns them.
+pub async fn take_to_settle(tx: &mut Tx, study: StudyId) -> Result<Vec<Hit>> {
+    let listed = sql!(
+        "SELECT h.* FROM hits_to_settle s CROSS JOIN hits h WHERE h.id = s.hit_id AND h.study_id = $1",
+        study
+    );
+    let listed = listed.all(tx, hit).await?;
+    let ids = listed.iter().map(|hit| params![hit.id]).collect();
+    with_rows(tx, "DELETE FROM hits_to_settle WHERE hit_id IN (", ")", ids).await?;
+    Ok(listed)
+}
+
 /// A hit as it is stored, what it is to become, and what it then waits for.
 pub struct Change {
     pub before: Hit,

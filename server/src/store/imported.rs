@@ -6,7 +6,7 @@ use tacit_app::domain::image::Digest;
 use tacit_app::domain::import::ImportedCaptions;
 use tacit_app::domain::words::count_words;
 
-use super::db::{insert_rows, params, sql, with_rows};
+use super::db::{Row, insert_rows, params, sql, with_rows};
 use super::{Conn, Result, Tx, summaries};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -17,13 +17,27 @@ pub struct Imported {
     pub text: String,
 }
 
-/// The worker whose name has this digest, who is added if they are new.
-pub async fn worker(tx: &mut Tx, study: StudyId, name: &Digest) -> Result<ImportedWorkerId> {
+/// Finds a worker by the digest of their name's `comparable` form, and adds them if they are new.
+/// Release 0.1.0 stored that of the `exact` spelling, which is tried first.
+pub async fn worker(
+    tx: &mut Tx,
+    study: StudyId,
+    exact: &Digest,
+    comparable: &Digest,
+) -> Result<ImportedWorkerId> {
+    let known = sql!(
+        "SELECT id FROM imported_workers WHERE study_id = $1 AND name_digest = $2",
+        study,
+        exact
+    );
+    if let Some(id) = known.optional(tx, Row::first).await? {
+        return Ok(id);
+    }
     sql!(
         "INSERT INTO imported_workers (study_id, name_digest) VALUES ($1, $2)
          ON CONFLICT (study_id, name_digest) DO UPDATE SET name_digest = $2 RETURNING id",
         study,
-        name,
+        comparable,
     )
     .value(tx)
     .await

@@ -46,15 +46,39 @@ pub async fn save(tx: &mut Tx, study: StudyId, listing: &Listing) -> Result<()> 
     .await
 }
 
-/// Gives each submission the reward of its listing. An approved one keeps the reward that it was paid.
-pub async fn copy_rewards(tx: &mut Tx, study: StudyId) -> Result<()> {
+pub async fn delete(tx: &mut Tx, study: StudyId, id: &ProlificId) -> Result<()> {
+    sql!("DELETE FROM prolific_listings WHERE study_id = $1 AND prolific_id = $2", study, id)
+        .run(tx)
+        .await
+        .map(drop)
+}
+
+/// Deletes the listings that are neither the study's draft nor where one of its workers came from.
+pub async fn delete_unused(tx: &mut Tx, study: StudyId) -> Result<()> {
+    sql!(
+        "DELETE FROM prolific_listings AS l WHERE study_id = $1
+           AND prolific_id IS DISTINCT FROM (SELECT prolific_draft_id FROM studies WHERE id = $1)
+           AND NOT EXISTS (SELECT 1 FROM submissions WHERE study_id = $1 AND prolific_study_id = l.prolific_id)",
+        study,
+    )
+    .run(tx)
+    .await
+    .map(drop)
+}
+
+/// Gives each submission that has no reward that of its listing.
+///
+/// A changed reward reaches only those who were still unapproved after it was read, so it is taken
+/// only where the statuses `are_newer` than the listings.
+pub async fn copy_rewards(tx: &mut Tx, study: StudyId, are_newer: bool) -> Result<()> {
     sql!(
         "UPDATE submissions AS s SET prolific_reward = l.reward FROM prolific_listings l
          WHERE s.study_id = $1 AND l.study_id = $1 AND l.prolific_id = s.prolific_study_id
            AND COALESCE(l.currency, s.currency) = s.currency
-           AND (s.prolific_reward IS NULL OR s.prolific_reward <> l.reward
+           AND (s.prolific_reward IS NULL OR $2 AND s.prolific_reward <> l.reward
                 AND COALESCE(s.prolific_status, '') NOT IN ('approved', 'partially_approved'))",
         study,
+        are_newer,
     )
     .run(tx)
     .await
@@ -71,8 +95,6 @@ pub async fn set_draft(tx: &mut Tx, study: StudyId, draft: &ProlificId) -> Resul
         .await
 }
 
-pub async fn set_draft_stale(tx: &mut Tx, study: StudyId, is_stale: bool) -> Result<()> {
-    sql!("UPDATE studies SET is_draft_stale = $2 WHERE id = $1", study, is_stale)
-        .change_one(tx)
-        .await
+pub async fn set_draft_terms(tx: &mut Tx, study: StudyId, terms: &str) -> Result<()> {
+    sql!("UPDATE studies SET draft_terms = $2 WHERE id = $1", study, terms).change_one(tx).await
 }

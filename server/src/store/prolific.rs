@@ -1,5 +1,7 @@
 //! What Prolific says of a study and its submissions.
 
+use std::collections::HashSet;
+
 use tacit_app::domain::Timestamp;
 use tacit_app::domain::id::{StudyId, SubmissionId};
 use tacit_app::domain::payroll::Link;
@@ -45,6 +47,12 @@ pub async fn set_approval_asked(
     with_rows(tx, update, ") AS v WHERE id = column1", rows).await
 }
 
+pub async fn set_bonus_read(tx: &mut Tx, ids: &HashSet<SubmissionId>, at: Timestamp) -> Result<()> {
+    let update = "UPDATE submissions SET bonus_read_at = column2 FROM (";
+    let rows = ids.iter().map(|id| params![id, at]).collect();
+    with_rows(tx, update, ") AS v WHERE id = column1", rows).await
+}
+
 /// Those under which the study's workers arrived.
 pub async fn study_ids(conn: &mut Conn, study: StudyId) -> Result<Vec<ProlificId>> {
     sql!(
@@ -62,7 +70,7 @@ pub async fn link(conn: &mut Conn, study: StudyId) -> Result<Link> {
             Ok(Link {
                 draft: row.get("prolific_draft_id")?,
                 draft_asked_at: row.get("draft_asked_at")?,
-                is_draft_stale: row.get("is_draft_stale")?,
+                draft_terms: row.get("draft_terms")?,
                 synced_at: row.get("synced_at")?,
                 failure: row.get("sync_failure")?,
             })

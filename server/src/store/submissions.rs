@@ -22,7 +22,7 @@ const SUBMISSIONS: &str = "SELECT s.id, s.participant_id, s.prolific_submission_
         s.currency, s.bonus_cap, s.pasted_percent, s.signals, s.reported_photos, s.exclusion_reason,
         s.comment, s.prolific_study_id, s.prolific_status, s.prolific_code, s.prolific_seconds,
     s.prolific_bonus, s.granted_bonus, s.grant_reason, s.grant_is_early, s.prolific_reward,
-    s.approval_asked_at,
+    s.approval_asked_at, s.bonus_read_at,
     (SELECT CAST(SUM(l.amount + l.adopted) AS BIGINT)
      FROM payment_lines l JOIN payments p ON p.id = l.payment_id
      WHERE l.submission_id = s.id AND p.state = 'paid') AS recorded,
@@ -66,6 +66,7 @@ fn submission(row: &Row) -> Result<Submission> {
         },
         prolific_reward: row.get("prolific_reward")?,
         approval_asked_at: row.get("approval_asked_at")?,
+        bonus_read_at: row.get("bonus_read_at")?,
         grant: grant.map(|(amount, reason)| Grant { amount, reason, is_early }),
         recorded: row.get::<Option<_>>("recorded")?.unwrap_or_default(),
         held: row.get::<Option<_>>("held")?.unwrap_or_default(),

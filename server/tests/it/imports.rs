@@ -215,3 +215,21 @@ async fn an_imported_caption_has_the_limit_that_the_manual_states() {
         .write("long.csv", format!("{HEADER}\nnamed-coco,scene-001.png,{}", "a".repeat(30_001)));
     assert!(site.install.fail("captions import pilot long.csv").contains("30,000 characters"));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_correction_finds_its_worker_by_pseudonym_or_in_another_letter_case() {
+    let site = Site::with_study(1, &["coco"], "").await;
+    let header = "condition,image,caption,worker";
+    site.import_table("captions", header, ["named-coco,scene-001.png,a dgo,Alice".into()]);
+    site.install
+        .write("export.csv", site.install.run("export captions pilot").0.replace("dgo", "dog"));
+    site.install.write("again.csv", format!("{header}\nnamed-coco,scene-001.png,one dog,ALICE"));
+    for (file, text) in [("export.csv", "a dog"), ("again.csv", "one dog")] {
+        site.install.run(&format!("captions import pilot {file} --replace"));
+        let captions = site.export(Table::Captions, false).await;
+        assert_eq!(
+            [column(&captions, "caption"), column(&captions, "worker")],
+            [[text], ["i0001"]]
+        );
+    }
+}

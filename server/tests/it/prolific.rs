@@ -425,6 +425,17 @@ async fn reserving_does_not_wait_for_a_slow_prolific_and_says_what_was_not_check
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn reserving_right_after_a_sync_needs_no_warning() {
+    let (site, prolific) = with_finishers(1, "").await;
+    let staff = site.staff(Researcher).await;
+    staff.post(PAY, &[("action", "sync")]).await;
+    prolific.fail("GET submissions/b", Fault::ActAndHang);
+    let reserved = staff.follow(staff.post(PAY, &[("action", "reserve")]).await).await;
+    reserved.assert_says(200, "Paste these");
+    assert!(!reserved.text().contains("did not say"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_status_that_is_not_understood_overwrites_nothing() {
     let (site, prolific) = with_finishers(1, "").await;
     for status in ["RETURNED", "PROCESSING", "UNKNOWN"] {

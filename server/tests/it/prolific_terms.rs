@@ -60,7 +60,8 @@ async fn a_draft_follows_the_studys_terms_at_once_or_at_the_next_sync() {
 
     prolific.books().study["total_available_places"] = 2.into();
     act(&staff, "sync").await.assert_says(200, "Prolific has 2 places");
-    assert_eq!(figures(), [250, 10, 2], "what the researcher changed there stays");
+    change(&staff, &[("estimate", "12m")]).await;
+    assert_eq!(figures(), [300, 12, 2], "what the researcher changed there stays");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -79,8 +80,8 @@ async fn a_published_reward_below_the_base_is_made_up_through_the_bonus() {
     }
 
     prolific.set(2, "APPROVED");
-    act(&staff, "sync").await;
     prolific.books().study["reward"] = 500.into();
+    act(&staff, "sync").await.assert_says(200, "has risen, perhaps before this was approved");
     confirm(&staff, &quote(&staff).await).await;
     assert_eq!(prolific.paid(2), 300, "a later reward does not reach one who was approved");
 }
@@ -96,6 +97,28 @@ async fn no_money_goes_through_a_workspace_in_another_currency() {
         .await
         .assert_says(422, "pays in GBP");
     assert_eq!(prolific.calls("POST"), 0);
+
+    prolific.fail("GET studies", Fault::Refuse(404));
+    assert!(!act(&staff, "sync").await.text().contains("GBP"), "a deleted study is forgotten");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn statuses_are_read_even_if_the_terms_cannot_be() {
+    let (site, prolific) = with_finishers(1, "").await;
+    prolific.set(1, "RETURNED");
+    (0..4).for_each(|_| prolific.fail("GET studies", Fault::Refuse(500)));
+    act(&site.staff(Researcher).await, "sync")
+        .await
+        .assert_says(200, "terms on Prolific may differ");
+    assert_eq!(site.workers("status").await, ["returned"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_bonus_that_was_set_by_hand_does_not_hide_a_shortfall() {
+    let (site, prolific) = with_finishers(1, "").await;
+    site.install.run("pay set pilot w0001 1.20 --reason Thanks");
+    prolific.books().study["reward"] = 200.into();
+    act(&site.staff(Researcher).await, "sync").await.assert_says(200, "may not make up for it");
 }
 
 #[tokio::test(flavor = "multi_thread")]

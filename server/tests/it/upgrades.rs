@@ -7,7 +7,7 @@ use sha2::{Digest, Sha384};
 use sqlx::{Connection, PgConnection, SqliteConnection};
 
 use crate::released::{as_left_by, assert_whole, releases};
-use crate::support::{Install, growing_delays};
+use crate::support::{Install, growing_delays, rows};
 
 fn first_release() -> PathBuf {
     releases().join("0.1.0")
@@ -26,6 +26,14 @@ async fn a_kill_at_any_moment_of_an_upgrade_loses_nothing() {
         if has_finished {
             break;
         }
+    }
+}
+
+/// Which connection answers is a matter of chance, so this takes many tries.
+#[tokio::test(flavor = "multi_thread")]
+async fn the_command_that_upgrades_reads_the_new_schema() {
+    for _ in 0..20 {
+        assert!(as_left_by(&first_release()).await.run("study list").0.contains("pilot"));
     }
 }
 
@@ -63,6 +71,13 @@ async fn a_label_that_counted_again_under_a_lapsed_ruling_goes_to_adjudication()
     let lapsed_ruling = "INSERT INTO labels (hit_id, reviewer, verdict, is_ruling, keywords, holds, created_at)
         SELECT hit_id, 'admin', 'false', TRUE, 'three', FALSE, created_at FROM labels WHERE verdict = 'true'";
     install.execute(lapsed_ruling).await;
+    assert_eq!(
+        rows(install.run("export hits pilot").0.as_bytes())
+            .iter()
+            .filter(|hit| hit["label"] == "true")
+            .count(),
+        0
+    );
     // The release's data has one unsure hit already.
     assert!(install.run("results pilot").1.contains("2 hits still to adjudicate"));
 }

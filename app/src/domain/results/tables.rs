@@ -8,6 +8,7 @@ use super::{
 use crate::domain::report::{Figure, Grid, Table};
 use crate::domain::stats::Histogram;
 use crate::domain::stats::interval::Interval;
+use crate::domain::stats::permutation::MANY_WORKERS;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr, strum::VariantArray,
@@ -221,7 +222,7 @@ impl Results {
         Table {
             title: format!("Against {baseline}"),
             notes: vec![format!(
-                "Differences in true occurrence, in points. Two-sided permutation tests over workers, within the batches that they share (seed {}), with Holm’s correction over the {tested} shown. A test needs two workers on each side.",
+                "Differences in true occurrence, in points. Two-sided permutation tests over workers, within the batches that they share (seed {}), with Holm’s correction over the {tested} shown. A test needs two workers on each side. With over {MANY_WORKERS} on each, p is from the normal approximation to that test.",
                 self.choices.seed
             )],
             shown: grid(&["Difference", "p", "p (Holm)"], false),
@@ -357,7 +358,7 @@ impl Results {
         });
         Table {
             title: "Agreement".into(),
-            notes: vec!["Before adjudication, with unsure as a third verdict. It is undefined where only one verdict was ever given.".into()],
+            notes: vec!["Before adjudication, with unsure as a third verdict, and without labels that name no reviewer. It is undefined where only one verdict was ever given.".into()],
             shown: Grid::new(&["Type"], ["Hits labelled twice", "Cohen’s kappa", "Krippendorff’s alpha"], rows),
             data: None,
         }

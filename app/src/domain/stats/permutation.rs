@@ -13,7 +13,7 @@ use super::real;
 /// With no more arrangements than this, all are tried. With more, this many are drawn.
 const RESAMPLES: usize = 9_999;
 /// With more workers than this in both conditions, the difference is taken to be normal.
-const MANY_WORKERS: usize = 200;
+pub const MANY_WORKERS: usize = 200;
 /// If no more workers than this account for its variance, the difference moves in visible jumps.
 const FEW_WORKERS: f64 = 100.0;
 

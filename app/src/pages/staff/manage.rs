@@ -10,9 +10,11 @@ use crate::components::notice::refusal;
 use crate::components::parts::post_button;
 use crate::components::shell::Page;
 use crate::domain::study::Study;
+use crate::domain::words::plural;
 use crate::routes;
 
-pub fn page(frame: &Frame, study: &Study, error: Option<String>) -> Page {
+/// `unapproved` counts the finishers of a closed study whom Tacit has not seen approved.
+pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<String>) -> Page {
     let slug = &study.settings.slug;
     let action = routes::MANAGE.path(slug);
     let archive = if study.is_archived {
@@ -20,15 +22,15 @@ pub fn page(frame: &Frame, study: &Study, error: Option<String>) -> Page {
     } else {
         post_button(action.clone(), ("action", "archive"), "", "Archive")
     };
-    // This is offered only after a refusal, so that nobody ticks it without having read why.
-    let was_refused = error.is_some();
     let despite_unapproved = move || {
-        was_refused.then(|| {
-            checkbox(
-                "despite_unapproved",
-                "Finishers who seem to await approval have been dealt with",
-                false,
-            )
+        (unapproved > 0).then(|| {
+            view! {
+                <p class="notice warn">
+                    {format!("{} may still await approval on Prolific. ", plural(unapproved, "finisher"))}
+                    <a href=routes::PAY.path(slug)>"See the pay"</a>
+                </p>
+                {checkbox("despite_unapproved", "They have been dealt with", false)}
+            }
         })
     };
     let purge = if study.is_purged {

@@ -15,7 +15,7 @@ use crate::domain::ledger::{Balance, Payment};
 use crate::domain::limit::TABLE_FILE;
 use crate::domain::listing::Difference;
 use crate::domain::money::Money;
-use crate::domain::payroll::Payroll;
+use crate::domain::payroll::{ApprovalCounts, Payroll};
 use crate::domain::prolific::ProlificStatus;
 use crate::domain::study::Study;
 use crate::domain::submission::Submission;
@@ -127,23 +127,16 @@ impl PayPage {
 
     fn approval(&self) -> AnyView {
         let slug = &self.study.settings.slug;
-        let count = self.payroll.to_approve().count();
-        let undecided = self.payroll.undecided().count();
-        let queued = self
-            .payroll
-            .undecided()
-            .filter(|finisher| self.payroll.is_being_approved(finisher))
-            .count();
-        let others = undecided - count - queued;
+        let ApprovalCounts { to_approve: count, queued, not_open } = self.payroll.approval_counts();
         let list = view! {
             <p>{format!("{} to approve: all who finished, surplus and excluded too.", plural(count, "submission"))}</p>
             <p><a class="button" href=routes::APPROVE.path(slug)>"See the list"</a></p>
         };
         view! {
-            {(undecided == 0).then(|| view! { <p>"Nobody is waiting for approval."</p> })}
+            {(count + queued + not_open == 0).then(|| view! { <p>"Nobody is waiting for approval."</p> })}
             {(count > 0).then_some(list)}
             {(queued > 0).then(|| view! { <p>{format!("Prolific has been asked to approve {}, and does not show it yet.", plural(queued, "submission"))}</p> })}
-            {(others > 0).then(|| view! { <p>{format!("Not yet open for review on Prolific: {}.", plural(others, "finisher"))}</p> })}
+            {(not_open > 0).then(|| view! { <p>{format!("Not yet open for review on Prolific: {}.", plural(not_open, "finisher"))}</p> })}
         }
         .into_any()
     }

@@ -95,12 +95,11 @@ impl PayView {
     }
 
     fn unknown_currency(&self) -> Option<AnyView> {
-        let listings = &self.payroll.listings;
         let text = format!(
             "Prolific has not said which currency your workspace uses. Make sure that it is {}.",
             self.study.settings.terms.currency
         );
-        (listings.is_empty() || listings.iter().any(|listing| listing.currency.is_none()))
+        (!self.payroll.knows_currency())
             .then(|| view! { <p class="notice warn">{text}</p> }.into_any())
     }
 

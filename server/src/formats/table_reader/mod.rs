@@ -9,7 +9,7 @@ mod workbook;
 use std::fmt::Display;
 
 use itertools::Itertools;
-use tacit_app::domain::limit::TABLE_FILE;
+use tacit_app::domain::limit::{Megabytes, TABLE_FILE};
 use tacit_app::domain::parse::Invalid;
 use tacit_app::domain::words::{self, plural};
 
@@ -17,6 +17,7 @@ use super::table_writer::unguarded;
 
 /// How many rows may stand above the header.
 pub const MAX_TITLE_ROWS: usize = 30;
+const LONGEST_LINE: Megabytes = Megabytes(16);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Column {
@@ -111,6 +112,15 @@ fn records(
     if file.starts_with(b"PK\x03\x04") {
         let (records, above) = workbook::records(file, score, full)?;
         return Ok((Box::new(records.into_iter()), above));
+    }
+    // Reading copies a row several times, so a file that is one enormous row would fill the memory.
+    if file
+        .split(|byte| b"\r\n".contains(byte))
+        .any(|line| line.len() as u64 > LONGEST_LINE.bytes())
+    {
+        return Err(Invalid(format!(
+            "it has a line that is longer than the limit of {LONGEST_LINE}"
+        )));
     }
     let text = super::text::lines(file);
     let (separator, above) = delimited::find_header(&text, score)
@@ -264,6 +274,7 @@ mod tests {
             ("image,caption\na,Err:502", "line 2: a spreadsheet"),
             ("image,caption\n,\n", "no rows"),
             ("", "empty"),
+            (&"a".repeat(16_000_001), "limit of 16 MB"),
         ] {
             let complaint = read(file.as_bytes(), &COLUMNS).unwrap_err().0;
             assert!(complaint.contains(words), "{file:?}: {complaint}");

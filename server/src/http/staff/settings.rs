@@ -7,7 +7,7 @@ use serde::Deserialize;
 use tacit_app::components::keyed_form::KeyedForm;
 use tacit_app::components::notice::Notice;
 use tacit_app::domain::limit::STUDY_FILE;
-use tacit_app::domain::study::{self, Setting, Study};
+use tacit_app::domain::study::{self, Setting, Study, StudyState};
 
 use tacit_app::pages::staff::manage;
 use tacit_app::pages::staff::settings::SettingsPage;
@@ -22,7 +22,7 @@ use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
 use crate::service::erasure::Confirmation;
 use crate::service::studies::Applied;
-use crate::service::{Core, Result, erasure, images, studies};
+use crate::service::{Core, Result, erasure, images, pay, studies};
 
 pub(super) fn routes() -> Routes {
     Routes::default()
@@ -30,9 +30,7 @@ pub(super) fn routes() -> Routes {
         .post(routes::SETTINGS, save)
         .get(routes::STUDY_FILE, download)
         .post(routes::STUDY_FILE, upload)
-        .get(routes::MANAGE, async |staff: Researcher, InStudy(study): InStudy| {
-            page(|| manage::page(&staff.0, &study, None))
-        })
+        .get(routes::MANAGE, show_manage)
         .post(routes::MANAGE, act)
 }
 
@@ -113,8 +111,31 @@ async fn upload(
     };
     Ok(match refusal(applied.await)? {
         Ok(saved) => report_saved(&staff, saved).await?,
-        Err(error) => refused(|| manage::page(&staff.0, &study, Some(error))),
+        Err(error) => manage_page(&staff, &core, &study, Some(error)).await?,
     })
+}
+
+async fn show_manage(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+) -> Result<Response> {
+    manage_page(&staff, &core, &study, None).await
+}
+
+async fn manage_page(
+    staff: &Researcher,
+    core: &Core,
+    study: &Study,
+    error: Option<String>,
+) -> Result<Response> {
+    let unapproved = match study.state {
+        StudyState::Closed => pay::payroll(core, study).await?.undecided().count(),
+        _ => 0,
+    };
+    let is_refused = error.is_some();
+    let build = || manage::page(&staff.0, study, unapproved, error);
+    Ok(if is_refused { refused(build) } else { page(build) })
 }
 
 #[derive(Deserialize)]
@@ -148,7 +169,7 @@ async fn act(
         }
     };
     Ok(match (refusal(done)?, action) {
-        (Err(error), _) => refused(|| manage::page(&staff.0, &study, Some(error))),
+        (Err(error), _) => manage_page(&staff, &core, &study, Some(error)).await?,
         (Ok(()), Action::Delete { .. }) => see_other(routes::STUDIES.path()),
         (Ok(()), _) => see_other(routes::MANAGE.path(&study.settings.slug)),
     })

@@ -3,10 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
+use tacit_app::domain::caption::Author;
 use tacit_app::domain::id::{CaptionId, ImageId};
 use tacit_app::domain::image::coco_id;
 use tacit_app::domain::import::{CaptionSummary, ImportedCaptions};
 use tacit_app::domain::parse::{self, Invalid};
+use tacit_app::domain::reviewer::comparable;
 use tacit_app::domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study};
 use tacit_app::domain::words::{MAX_DRAFT_CHARS, plural};
 
@@ -44,7 +46,9 @@ pub async fn captions(
 ) -> Result<CaptionSummary> {
     let rows = blocking(move || table_reader::read(&file, &CAPTION_COLUMNS)).await??;
     let names = rows.iter().map(|row| &row.cells[3]).filter(|name| !name.is_empty()).unique();
-    let names: Vec<_> = names.map(|name| (name, digest(format!("{} {name}", study.id)))).collect();
+    let digest_of = |name: &str| digest(format!("{} {name}", study.id));
+    let names: Vec<_> =
+        names.map(|name| (name, digest_of(name), digest_of(&comparable(name)))).collect();
 
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
@@ -58,8 +62,8 @@ pub async fn captions(
         conditions_for(&mut tx, &study, if options.add_conditions { &rows } else { &[] }).await?;
     let images = ImageIndex::new(images::ids_by_name(&mut tx, &study.settings.image_set).await?);
     let mut workers = HashMap::new();
-    for (name, digest) in names {
-        workers.insert(name, imported::worker(&mut tx, study.id, &digest).await?);
+    for (name, exact, comparable) in names {
+        workers.insert(name, imported::worker(&mut tx, study.id, &exact, &comparable).await?);
     }
 
     let mut complaints = Complaints::default();
@@ -87,12 +91,21 @@ pub async fn captions(
             Ok(id) => finished::by_id(&mut tx, study.id, id).await?,
             Err(_) => None,
         };
-        match stored.filter(|stored| {
-            (&stored.condition, stored.image_id, &stored.text)
-                == (&cells[0], caption.image, &caption.text)
-        }) {
-            Some(stored) => drop(exported.insert(stored.id)),
-            None => new.push(caption),
+        let Some(stored) = stored
+            .filter(|stored| (&stored.condition, stored.image_id) == (&cells[0], caption.image))
+        else {
+            new.push(caption);
+            continue;
+        };
+        match stored.author {
+            _ if stored.text == caption.text => drop(exported.insert(stored.id)),
+            author if author.pseudonym().unwrap_or_default() != cells[3] => new.push(caption),
+            Author::Imported(worker) => new.push(Imported { worker: Some(worker), ..caption }),
+            Author::Unnamed => new.push(caption),
+            Author::Worker(_) => complaints.add(
+                *line,
+                format_args!("caption {} is a worker’s, and its text cannot be changed", stored.id),
+            ),
         }
     }
     complaints.finish()?;

@@ -88,14 +88,13 @@ async fn claim(
             "approving {count} costs {cost} with the fee; confirm that total"
         )));
     }
-    let queued =
-        payroll.undecided().filter(|submission| payroll.is_being_approved(submission)).count();
-    let left = payroll.undecided().count() - queued - ready.len();
+    let counts = payroll.approval_counts();
+    let left = counts.not_open + counts.to_approve - ready.len();
 
     let ids: Vec<_> = ready.iter().map(|submission| submission.id).collect();
     prolific::set_approval_asked(&mut books.tx, &ids, Some(core.clock.now())).await?;
     books.tx.commit().await?;
-    Ok((ready, Approval { asked: ids.len(), queued, left }))
+    Ok((ready, Approval { asked: ids.len(), queued: counts.queued, left }))
 }
 
 async fn ask(core: &Core, actor: &Actor, study: &Study, ready: &[Submission]) -> Result<()> {

@@ -67,6 +67,7 @@ async fn make_draft(
     let record = async {
         let mut tx = core.db.write().await?;
         listings::set_draft(&mut tx, study.id, &id).await?;
+        listings::set_draft_terms(&mut tx, study.id, &offer.terms().to_string()).await?;
         changes::commit(core, tx, actor, Some(&study), "Made a draft on Prolific".into()).await
     };
     record.await.map_err(Error::after(format!("the draft {id} was made on Prolific")))?;
@@ -90,7 +91,6 @@ async fn claim_draft(core: &Core, study: &Study) -> Result<Study> {
         ));
     }
     listings::set_draft_asked(&mut tx, study.id, Some(now)).await?;
-    listings::set_draft_stale(&mut tx, study.id, false).await?;
     tx.commit().await?;
     Ok(study)
 }
@@ -109,53 +109,56 @@ pub(in crate::service) async fn try_refresh(core: &Core, actor: &Actor, study: &
     let Ok(client) = core.prolific() else { return };
     let refreshed = async { refresh(core, actor, study, &prolific_ids(core, study).await?).await };
     match tokio::time::timeout(client.patience.optional_timeout, refreshed).await {
-        Ok(Ok(())) => {}
+        Ok(Ok(_)) => {}
         Ok(Err(error)) => tracing::warn!("cannot read the study on Prolific: {error:#}"),
         Err(_) => tracing::warn!("Prolific is too slow to read the study there"),
     }
 }
 
-/// Stores what Prolific offers under these ids, after updating the study's own draft if need be.
+/// Stores what Prolific offers under these ids, and brings the study's own draft up to date. Returns
+/// whether that changed the draft.
 pub(super) async fn refresh(
     core: &Core,
     actor: &Actor,
     study: &Study,
     ids: &[ProlificId],
-) -> Result<()> {
+) -> Result<bool> {
     let link = prolific::link(&mut core.db.read().await?, study.id).await?;
+    let mut draft = None;
     for id in ids {
-        let Some(mut listing) = core.prolific()?.listing(id).await? else { continue };
-        let is_ours = link.draft.as_ref() == Some(id);
-        let is_outdated = link.is_draft_stale || listing.reward < study.settings.terms.base();
-        if is_ours && listing.is_draft && is_outdated {
-            listing = update_draft(core, actor, study, listing).await?;
-        }
-        let mut tx = core.db.write().await?;
-        if store::studies::lock(&mut tx, study.id).await?.is_purged {
-            return Ok(());
-        }
-        if is_ours && link.is_draft_stale {
-            listings::set_draft_stale(&mut tx, study.id, false).await?;
-        }
-        listings::save(&mut tx, study.id, &listing).await?;
-        listings::copy_rewards(&mut tx, study.id).await?;
+        let listing = read(core, study, id).await?;
+        draft =
+            draft.or(listing.filter(|listing| listing.is_draft && link.draft.as_ref() == Some(id)));
+    }
+    let Some(draft) = draft else { return Ok(false) };
+
+    let offer =
+        Offer { settings: &study.settings, places: studies::checklist(core, study).await?.workers };
+    let updated = core.prolific()?.update_draft(&draft, &offer, link.draft_terms.as_deref()).await;
+    let has_changed = updated
+        .map_err(|failure| Error::refused(format!("the draft was not updated: {failure}")))?;
+    let mut tx = core.db.write().await?;
+    listings::set_draft_terms(&mut tx, study.id, &offer.terms().to_string()).await?;
+    if has_changed {
+        changes::commit(core, tx, actor, Some(study), "Updated the draft on Prolific".into())
+            .await?;
+        read(core, study, &draft.id).await?;
+    } else {
         tx.commit().await?;
     }
-    Ok(())
+    Ok(has_changed)
 }
 
-/// Returns the draft as Prolific then has it.
-async fn update_draft(
-    core: &Core,
-    actor: &Actor,
-    study: &Study,
-    draft: Listing,
-) -> Result<Listing> {
-    let client = core.prolific()?;
-    let places = studies::checklist(core, study).await?.workers;
-    let updated = client.update_draft(&draft, &Offer { settings: &study.settings, places }).await;
-    updated.map_err(|failure| Error::refused(format!("the draft was not updated: {failure}")))?;
-    let action = "Updated the draft on Prolific".into();
-    changes::commit(core, core.db.write().await?, actor, Some(study), action).await?;
-    Ok(client.listing(&draft.id).await?.unwrap_or(draft))
+/// Stores one listing, or forgets it if Prolific no longer has it.
+async fn read(core: &Core, study: &Study, id: &ProlificId) -> Result<Option<Listing>> {
+    let listing = core.prolific()?.listing(id).await?;
+    let mut tx = core.db.write().await?;
+    store::studies::lock(&mut tx, study.id).await?;
+    match &listing {
+        Some(listing) => listings::save(&mut tx, study.id, listing).await?,
+        None => listings::delete(&mut tx, study.id, id).await?,
+    }
+    listings::copy_rewards(&mut tx, study.id, false).await?;
+    tx.commit().await?;
+    Ok(listing)
 }

@@ -8,6 +8,7 @@ pub mod mismatches;
 pub mod statuses;
 
 use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
 
 use tacit_app::domain::id::{PaymentId, StudyId, SubmissionId};
 use tacit_app::domain::ledger::{Event, Grant, IdKind, Line, Outcome, Payment, PaymentState};
@@ -17,12 +18,17 @@ use tacit_app::domain::payroll::Payroll;
 use tacit_app::domain::study::Study;
 use tacit_app::domain::submission::Submission;
 use tacit_app::domain::words::plural;
+use tokio::time::{Instant, timeout};
 
+use self::statuses::Payees;
 use super::{Actor, Core, Error, Result, blocking, changes};
 use crate::formats;
 use crate::formats::prolific::PaidLine;
 use crate::formats::table_reader::Complaints;
 use crate::store::{self, Conn, Tx, ledger, prolific, studies, submissions};
+
+/// How long Prolific's word on a bonus is good enough for reserving it without a warning.
+const CHECK_LASTS: Duration = Duration::from_mins(5);
 
 pub async fn payroll(core: &Core, study: &Study) -> Result<Payroll> {
     read(&mut core.db.snapshot().await?, study.id).await
@@ -118,23 +124,22 @@ fn line((submission, amount): (&Submission, Money)) -> Line {
 /// Sets all that is due aside, for the actor to pay by hand. If Prolific could not be asked what it
 /// has paid already, the payment's note says so.
 pub async fn reserve(core: &Core, actor: &Actor, study: &Study) -> Result<Payment> {
-    let checked = match core.prolific() {
-        Ok(client) => {
-            // Paying by hand is what is left while Prolific's API is down, so it must not wait for it.
-            let sync = statuses::sync(core, actor, study);
-            let summary = tokio::time::timeout(client.patience.optional_timeout, sync).await;
-            Some(summary.ok().and_then(Result::ok).unwrap_or_default().bonuses_read)
-        }
-        Err(_) => None,
-    };
+    if let Ok(client) = core.prolific() {
+        // Paying by hand is what is left while Prolific's API is down, so it must not wait for it.
+        // The reads of payees stop sooner, which leaves time to store those that were made.
+        let patience = client.patience.optional_timeout;
+        let payees = Payees::AllUntil(Instant::now() + patience * 4 / 5);
+        timeout(patience, statuses::sync_for(core, actor, study, payees)).await.ok();
+    }
     let books = Books::lock(core, actor, study).await?;
     let lines: Vec<_> = books.payroll.due().map(line).collect();
-    let unchecked = checked.map_or(0, |checked| {
-        lines.iter().filter(|line| !checked.contains(&line.submission)).count()
-    });
+    let is_unchecked = |(submission, _): &(&Submission, Money)| {
+        core.prolific().is_ok() && submission.bonus_read_at < Some(core.clock.now() - CHECK_LASTS)
+    };
+    let unchecked = books.payroll.due().filter(is_unchecked).count();
     let note = (unchecked > 0).then(|| {
         format!(
-            "Prolific did not say what it has already paid to {}. Look there before you paste the lines.",
+            "Prolific did not say what it has already paid to {}. Look there before you paste the lines, or cancel, sync and reserve again.",
             plural(unchecked, "worker")
         )
     });

@@ -12,6 +12,7 @@ use tacit_app::domain::money::Money;
 use tacit_app::domain::prolific::{OnProlific, ProlificId, ProlificStatus, Reported};
 use tacit_app::domain::study::Study;
 use tacit_app::domain::words::{grouped, plural};
+use tokio::time::{Instant, sleep_until};
 
 use super::{Books, listings, payroll};
 use crate::formats;
@@ -20,7 +21,7 @@ use crate::service::{Actor, Core, Error, Result, blocking, changes};
 use crate::store::{self, ledger, mismatches, prolific, studies};
 
 pub const SYNC_EVERY: Duration = Duration::from_mins(5);
-const READS_AT_ONCE: usize = 4;
+const READS_AT_ONCE: usize = 8;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Summary {
@@ -34,6 +35,9 @@ pub struct Summary {
     pub not_understood: usize,
     /// Those for which Prolific has just said which bonuses it has paid.
     pub bonuses_read: HashSet<SubmissionId>,
+    pub has_updated_draft: bool,
+    /// Says why the study's terms could not be compared, which does not stop the statuses.
+    pub terms_failure: Option<String>,
 }
 
 impl fmt::Display for Summary {
@@ -54,6 +58,9 @@ impl fmt::Display for Summary {
                 grouped(self.not_understood)
             )?;
         }
+        if self.has_updated_draft {
+            f.write_str("; updated the draft there to the study’s terms")?;
+        }
         Ok(())
     }
 }
@@ -65,20 +72,22 @@ pub(super) enum Payees {
     InLedger,
     /// Also those who are owed a bonus, which someone may have paid by hand.
     All,
+    /// As many of those as can be read by then, beginning with the longest unread.
+    AllUntil(Instant),
 }
 
 impl Payees {
     fn include(self, balance: Balance) -> bool {
         let is_in_ledger = balance.held > Money::ZERO || balance.recorded > balance.seen;
-        is_in_ledger || matches!(self, Self::All) && balance.owed > balance.seen
+        is_in_ledger || !matches!(self, Self::InLedger) && balance.owed > balance.seen
     }
 }
 
 /// Where reports came from.
 #[derive(Clone, Copy, Debug)]
-enum Source {
+enum Source<'a> {
     File,
-    Api { asked_at: Timestamp },
+    Api { asked_at: Timestamp, bonuses_read: &'a HashSet<SubmissionId> },
 }
 
 pub async fn import(core: &Core, actor: &Actor, study: &Study, file: Vec<u8>) -> Result<Summary> {
@@ -106,12 +115,26 @@ pub(super) async fn sync_for(
     }
     let asked_at = core.clock.now();
     let synced = async {
-        listings::refresh(core, actor, study, &ids).await?;
+        let refreshed = listings::refresh(core, actor, study, &ids).await;
         let mut reports = read_lists(core, &ids).await?;
         let bonuses_read = read_payees(core, study, payees, &mut reports).await?;
         let reports: Vec<_> = reports.into_values().collect();
-        let summary = take(core, actor, study, &reports, Source::Api { asked_at }).await?;
-        Ok::<_, Error>(Summary { bonuses_read, ..summary })
+        let summary = take(
+            core,
+            actor,
+            study,
+            &reports,
+            Source::Api { asked_at, bonuses_read: &bonuses_read },
+        )
+        .await?;
+        Ok::<_, Error>(Summary {
+            bonuses_read,
+            has_updated_draft: matches!(refreshed, Ok(true)),
+            terms_failure: refreshed.err().map(|error| {
+                format!("The study’s terms on Prolific may differ: {}.", error.for_users())
+            }),
+            ..summary
+        })
     }
     .await;
     if let Err(error) = &synced {
@@ -173,8 +196,10 @@ async fn read_payees(
     reports: &mut HashMap<ProlificId, Reported>,
 ) -> Result<HashSet<SubmissionId>> {
     let client = core.prolific()?;
+    let mut submissions = payroll(core, study).await?.submissions;
+    submissions.sort_by_key(|submission| submission.bonus_read_at);
     let mut wanted = Vec::new();
-    for submission in payroll(core, study).await?.submissions {
+    for submission in submissions {
         let listed = submission.prolific_id(IdKind::Submission).and_then(|id| reports.get(id));
         if let Some(listed) = listed
             && submission.participant_id.as_ref() == Some(&listed.participant)
@@ -183,11 +208,19 @@ async fn read_payees(
             wanted.push((submission.id, listed.submission.clone()));
         }
     }
-    let mut answers = stream::iter(wanted)
+    let time_is_up = async {
+        match payees {
+            Payees::AllUntil(deadline) => sleep_until(deadline).await,
+            Payees::InLedger | Payees::All => std::future::pending().await,
+        }
+    };
+    let answers = stream::iter(wanted)
         .map(|(id, on_prolific)| async move {
             client.submission(&on_prolific).await.map(|single| (id, single))
         })
-        .buffer_unordered(READS_AT_ONCE);
+        .buffer_unordered(READS_AT_ONCE)
+        .take_until(time_is_up);
+    let mut answers = std::pin::pin!(answers);
     let mut bonuses_read = HashSet::new();
     while let Some((id, single)) = answers.try_next().await? {
         if let Some(single) = single.filter(|single| single.bonus.is_some()) {
@@ -204,14 +237,17 @@ async fn take(
     actor: &Actor,
     study: &Study,
     reports: &[Reported],
-    source: Source,
+    source: Source<'_>,
 ) -> Result<Summary> {
     let mut books = Books::lock(core, actor, study).await?;
     if books.study.is_purged {
         return Err(Error::refused("the study’s Prolific ids have been purged"));
     }
     let are_fresh = match source {
-        Source::Api { asked_at } => prolific::set_synced(&mut books.tx, study.id, asked_at).await?,
+        Source::Api { asked_at, bonuses_read } => {
+            prolific::set_bonus_read(&mut books.tx, bonuses_read, asked_at).await?;
+            prolific::set_synced(&mut books.tx, study.id, asked_at).await?
+        }
         Source::File => false,
     };
     let by_id: HashMap<_, _> = (books.payroll.submissions.iter())
@@ -256,7 +292,8 @@ async fn take(
     if matches!(source, Source::File) {
         require_news(&summary)?;
     }
-    store::listings::copy_rewards(&mut books.tx, study.id).await?;
+    store::listings::delete_unused(&mut books.tx, study.id).await?;
+    store::listings::copy_rewards(&mut books.tx, study.id, are_fresh).await?;
     settle_landed(&mut books, &bonuses).await?;
     if summary.changed == 0 {
         books.tx.commit().await?;

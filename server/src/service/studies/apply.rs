@@ -10,7 +10,7 @@ use tacit_app::domain::study::{
 
 use super::{lay_out, require_ready, stored_spec};
 use crate::service::{Actor, Core, Error, Result, changes, hits, pay};
-use crate::store::{Tx, batches, conditions, images, listings, studies};
+use crate::store::{Tx, batches, conditions, images, studies};
 
 pub struct Applied {
     pub study: Study,
@@ -130,9 +130,6 @@ async fn write(
     lay_out(&mut tx, &study, takes_images).await?;
     let has_new_offer = before.is_some_and(|before| offer(before) != offer(&study))
         || places != batches::count(&mut tx, study.id).await?.0;
-    if has_new_offer {
-        listings::set_draft_stale(&mut tx, study.id, true).await?;
-    }
     let labels =
         hits::follow(core, &mut tx, before.unwrap_or(&study), &study, &spec.lexicon).await?;
     let warnings =

@@ -71,12 +71,12 @@ pub struct SchemaChange {
 }
 
 impl Db {
+    pub(super) async fn is_up_to_date(&self, scripts: &[Script]) -> Result<bool, OpenError> {
+        Ok(applied_version(&mut self.read().await?, scripts).await? == scripts.len())
+    }
+
     /// Returns `None` if the database was new, or already up to date.
     pub(super) async fn migrate(&self, scripts: &[Script]) -> Result<Option<Upgrade>, OpenError> {
-        // Most starts end here, without waiting for another process's write.
-        if applied_version(&mut self.read().await?, scripts).await? == scripts.len() {
-            return Ok(None);
-        }
         let mut change = self.change_schema().await?;
         // Another process may have migrated while this one waited for the lock.
         let version = applied_version(&mut change.tx, scripts).await?;

@@ -73,8 +73,14 @@ pub enum Db {
 impl Db {
     pub async fn open(location: &Location) -> Result<(Self, Option<Upgrade>), OpenError> {
         let db = Self::connect(location).await?;
+        // Most starts end here, without waiting for another process's write.
+        if db.is_up_to_date(migrations::SCRIPTS).await? {
+            return Ok((db, None));
+        }
         let upgrade = db.migrate(migrations::SCRIPTS).await?;
-        Ok((db, upgrade))
+        // A SQLite connection that has seen the old schema would take `SELECT *` for the old columns.
+        db.close().await;
+        Ok((Self::connect(location).await?, upgrade))
     }
 
     async fn connect(location: &Location) -> Result<Self, OpenError> {
