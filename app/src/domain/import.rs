@@ -31,9 +31,9 @@ impl fmt::Display for CaptionSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,
-            "Imported {}; {} were already there.",
+            "Imported {}; {}.",
             plural(self.added, "caption"),
-            grouped(self.already_there)
+            already_there(self.already_there)
         )?;
         if self.has_replaced {
             write!(
@@ -97,11 +97,15 @@ impl fmt::Display for LabelSummary {
         }
         write!(
             f,
-            "Imported {}; {} were already there.",
+            "Imported {}; {}.",
             plural(self.added, "label"),
-            grouped(self.already_there)
+            already_there(self.already_there)
         )
     }
+}
+
+fn already_there(count: usize) -> String {
+    format!("{} {} already there", grouped(count), if count == 1 { "was" } else { "were" })
 }
 
 /// An import of labels that can still be taken back.

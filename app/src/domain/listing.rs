@@ -23,7 +23,7 @@ pub struct Listing {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Difference {
     #[error(
-        "The workspace on Prolific pays in {theirs}, and this study is in {ours}. Prolific would take every amount for {theirs}, so Tacit will neither approve nor pay its workers."
+        "The workspace on Prolific pays in {theirs}, and this study is in {ours}. Prolific would take every amount for {theirs}, so Tacit will neither approve nor pay through its API."
     )]
     Currency { theirs: String, ours: Currency },
     #[error(

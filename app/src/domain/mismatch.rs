@@ -153,10 +153,7 @@ impl Payroll {
             let missing = submission.earned_bonus().less(grant.amount).min(shortfall);
             return (missing > Money::ZERO).then_some((MismatchKind::GrantHidesShortfall, missing));
         }
-        let listing = self
-            .listings
-            .iter()
-            .find(|listing| submission.prolific_study_id.as_ref() == Some(&listing.id))?;
+        let listing = self.listing(submission.prolific_study_id.as_ref())?;
         let rise = listing.reward.less(submission.base()).min(shortfall);
         let is_approved = submission.on_prolific.status.is_some_and(ProlificStatus::is_decided);
         (is_approved && rise > Money::ZERO && submission.balance().due() > Money::ZERO)

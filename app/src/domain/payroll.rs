@@ -11,6 +11,7 @@ use super::mismatch::Cleared;
 use super::money::{Currency, Money};
 use super::prolific::{ProlificId, ProlificStatus};
 use super::submission::Submission;
+use super::words::plural;
 
 /// How long Prolific may take to show a bonus or an approval.
 pub(super) const SHOWN_WITHIN: Duration = Duration::from_mins(30);
@@ -127,6 +128,26 @@ impl Payroll {
     pub fn knows_currency(&self) -> bool {
         self.listings_in_use().next().is_some()
             && self.listings_in_use().all(|listing| listing.currency.is_some())
+    }
+
+    /// Says for how many finishers a sync could not find the reward that Prolific pays.
+    pub fn unchecked_rewards(&self) -> Option<String> {
+        let is_unchecked = |finisher: &&Submission| {
+            finisher.prolific_reward.is_none()
+                && self.link.synced_at >= Some(finisher.consented_at)
+                && self.listing(finisher.prolific_study_id.as_ref()).is_none()
+        };
+        let count = self.undecided().filter(is_unchecked).count();
+        (count > 0).then(|| {
+            format!(
+                "Prolific has not said what reward it pays to {}. Make sure there that it is the base shown here.",
+                plural(count, "finisher")
+            )
+        })
+    }
+
+    pub fn listing(&self, id: Option<&ProlificId>) -> Option<&Listing> {
+        self.listings.iter().find(|listing| Some(&listing.id) == id)
     }
 
     /// Leaves out a draft that nobody came from.

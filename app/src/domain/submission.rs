@@ -239,6 +239,16 @@ impl Submission {
         self.paid_time().map_or(Money::ZERO, |_| self.terms.base().less(self.base()))
     }
 
+    /// Tells whoever sets the bonus that some of it is base pay.
+    pub fn shortfall_warning(&self) -> Option<String> {
+        (self.shortfall() > Money::ZERO).then(|| {
+            format!(
+                "Prolific’s reward is {} short of their base, and that is not added to a bonus that you set.",
+                self.terms.currency.format(self.shortfall())
+            )
+        })
+    }
+
     /// The cap limits only the pay for overtime, and never the shortfall.
     pub fn earned_bonus(&self) -> Money {
         self.paid_time().map_or(Money::ZERO, |time| self.terms.bonus(time)) + self.shortfall()

@@ -8,7 +8,9 @@ use std::io::Cursor;
 use image::codecs::jpeg::JpegEncoder;
 use image::imageops::FilterType;
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageEncoder, ImageFormat, ImageReader, RgbImage};
+use image::{
+    DynamicImage, ImageDecoder, ImageEncoder, ImageError, ImageFormat, ImageReader, RgbImage,
+};
 
 use super::{cmyk, jpeg};
 
@@ -18,23 +20,34 @@ pub const MAX_PIXELS: u64 = 120_000_000;
 pub const MAX_SIDE: u32 = 1600;
 const THUMBNAIL_SIDE: u32 = 320;
 const QUALITY: u8 = 88;
+const HOW_TO_CONVERT: &str =
+    "Convert it to JPEG first, for example with ImageMagick: magick mogrify -format jpg FILE...";
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("it is not a JPEG, PNG, WebP, GIF, TIFF or BMP image")]
     UnknownFormat,
-    #[error(
-        "it is in the {0} format, which Tacit cannot read. Convert it to JPEG first, for example with ImageMagick: magick mogrify -format jpg FILE..."
-    )]
+    #[error("it is in the {0} format, which Tacit cannot read. {HOW_TO_CONVERT}")]
     NeedsConverting(&'static str),
     #[error("it has {0} × {1} pixels, and the limit is {limit} million", limit = MAX_PIXELS / 1_000_000)]
     TooManyPixels(u32, u32),
     #[error("it is cut off")]
     CutOff,
     #[error("it is damaged ({0})")]
-    Damaged(#[from] image::ImageError),
+    Damaged(ImageError),
+    #[error("it is of a kind that Tacit cannot read ({0}). {HOW_TO_CONVERT}")]
+    Unsupported(ImageError),
     #[error("it is damaged ({0})")]
     DamagedCmyk(#[from] zune_jpeg::errors::DecodeErrors),
+}
+
+impl From<ImageError> for Error {
+    fn from(error: ImageError) -> Self {
+        match error {
+            ImageError::Unsupported(_) => Self::Unsupported(error),
+            _ => Self::Damaged(error),
+        }
+    }
 }
 
 /// An upright JPEG without metadata, and a small copy of it.
@@ -121,11 +134,11 @@ fn on_white(image: DynamicImage) -> RgbImage {
     })
 }
 
-fn encode(image: &DynamicImage, profile: Option<Vec<u8>>) -> Result<Vec<u8>, image::ImageError> {
+fn encode(image: &DynamicImage, profile: Option<Vec<u8>>) -> Result<Vec<u8>, ImageError> {
     let mut jpeg = Vec::new();
     let mut encoder = JpegEncoder::new_with_quality(&mut jpeg, QUALITY);
     if let Some(profile) = profile {
-        encoder.set_icc_profile(profile).map_err(image::ImageError::Unsupported)?;
+        encoder.set_icc_profile(profile).map_err(ImageError::Unsupported)?;
     }
     image.write_with_encoder(encoder)?;
     Ok(jpeg)
@@ -162,6 +175,15 @@ mod tests {
         let holds_location = |bytes: &[u8]| bytes.windows(9).any(|part| part == b"GPS 51.5N");
         assert!(holds_location(&file));
         assert!(!holds_location(&prepared.jpeg) && !holds_location(&prepared.thumbnail));
+    }
+
+    #[test]
+    fn a_tiff_with_a_palette_is_not_called_damaged() {
+        let mut file = saved(GrayImage::new(8, 8), ImageFormat::Tiff);
+        // This is the tag that says how to read a pixel, and 3 is its value for a palette.
+        let tag = file.windows(8).position(|entry| entry == [6, 1, 3, 0, 1, 0, 0, 0]).unwrap();
+        file[tag + 8] = 3;
+        assert!(prepare(&file).err().unwrap().to_string().contains("Convert it to JPEG"));
     }
 
     #[test]

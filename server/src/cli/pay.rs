@@ -9,7 +9,7 @@ use tacit_app::domain::ledger::{IdKind, Outcome};
 use tacit_app::domain::limit::TABLE_FILE;
 use tacit_app::domain::words::plural;
 
-use super::{one_of, print, read_file};
+use super::{one_of, print, read_file, warn};
 use crate::formats::report::terminal_table;
 use crate::service::{Actor, Core, pay, studies, submissions};
 
@@ -60,8 +60,10 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     let actor = Actor::command_line();
     match command {
         Command::Due(List { slug, ids }) => {
-            let payroll = pay::payroll(core, &studies::get(core, &slug).await?).await?;
+            let study = studies::get(core, &slug).await?;
+            let payroll = pay::payroll(core, &study).await?;
             stdout().write_all(payroll.due_lines(ids).as_bytes())?;
+            warn(payroll.other_currency(study.settings.terms.currency));
             if core.prolific().is_ok() && payroll.due().next().is_some() {
                 tell!(
                     "Prolific was not asked. To leave out what was paid there by hand, first run: tacit prolific sync {slug}"
@@ -101,13 +103,15 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         }
         Command::Set { slug, worker, amount, reason } => {
             let study = studies::get(core, &slug).await?;
-            let id = submissions::find(core, &study, &worker).await?.id;
+            let submission = submissions::find(core, &study, &worker).await?;
+            let id = submission.id;
             let bonus = pay::set_bonus(core, &actor, &study, id, &amount, &reason).await?;
             tell!(
                 "The bonus of {} is {}.",
                 id.pseudonym(),
                 study.settings.terms.currency.format(bonus)
             );
+            warn(submission.shortfall_warning().filter(|_| !amount.trim().is_empty()));
         }
         Command::Ledger { slug } => {
             let payments = pay::payroll(core, &studies::get(core, &slug).await?).await?.payments;

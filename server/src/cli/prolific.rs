@@ -120,7 +120,9 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         }
         Command::Approve(spending) => {
             let (study, confirmed) = spending.read(core).await?;
-            tell!("{}", approvals::approve(core, &actor, &study, confirmed).await?);
+            let approval = approvals::approve(core, &actor, &study, confirmed).await;
+            warn(pay::payroll(core, &study).await?.unchecked_rewards());
+            tell!("{}", approval?);
         }
         Command::Clear { slug, submission } => {
             let study = studies::get(core, &slug).await?;

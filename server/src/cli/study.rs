@@ -106,7 +106,7 @@ async fn apply(core: &Core, path: &Path) -> Result<()> {
     let bytes = read_file(path, STUDY_FILE)?;
     let in_file = |mistakes| anyhow!("{} was not applied:\n{mistakes}", path.display());
     let file = study_file::read(&bytes).map_err(in_file)?;
-    let Applied { study, is_new, warnings } =
+    let Applied { study, is_new, has_updated_draft, warnings } =
         match studies::apply(core, &Actor::command_line(), file.spec.clone()).await {
             Err(Error::Settings(mistakes)) => return Err(in_file(file.locate(&mistakes))),
             applied => applied?,
@@ -114,6 +114,9 @@ async fn apply(core: &Core, path: &Path) -> Result<()> {
 
     let (slug, set) = (&study.settings.slug, &study.settings.image_set);
     tell!("{} “{slug}”.", if is_new { "Created" } else { "Updated" });
+    if has_updated_draft {
+        tell!("Updated its draft on Prolific.");
+    }
     let list = studies::checklist(core, &study).await?;
     if list.images == 0 {
         tell!("It has no images yet. Import them with: tacit images import {set} PATH");
@@ -181,6 +184,7 @@ async fn set_state(core: &Core, slug: &str, state: StudyState) -> Result<()> {
     if state == StudyState::Open {
         let path = routes::ARRIVE.path(&study.settings.slug);
         tell!("Its link for Prolific is your server's address, then {path}?{LINK_TEMPLATE}");
+        warn(studies::checklist(core, &studies::get(core, slug).await?).await?.warnings);
     }
     Ok(())
 }

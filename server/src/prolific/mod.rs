@@ -116,11 +116,15 @@ impl Client {
         offer: &Offer<'_>,
         last_sent: Option<&str>,
     ) -> Result<bool> {
-        let changes = offer.changes(last_sent, draft);
+        let last_sent: Option<Value> = last_sent.and_then(|json| serde_json::from_str(json).ok());
+        let mut changes = offer.changes(last_sent.as_ref(), draft);
         if changes.is_empty() {
             return Ok(false);
         }
         let path = format!("studies/{}/", draft.id);
+        if let Some(codes) = changes.get_mut(wire::CODES) {
+            *codes = offer.merged_codes(last_sent.as_ref(), &self.read(self.url(&path)).await?);
+        }
         self.send_json(Method::PATCH, &path, &changes.into()).await.map(|_| true)
     }
 

@@ -11,6 +11,8 @@ use tacit_app::domain::parse;
 use tacit_app::domain::prolific::{ProlificId, ProlificStatus, Reported};
 use tacit_app::domain::study::Settings;
 
+pub(super) const CODES: &str = "completion_codes";
+
 /// What a study offers to workers, as it is to stand on Prolific.
 pub struct Offer<'a> {
     pub settings: &'a Settings,
@@ -20,13 +22,8 @@ pub struct Offer<'a> {
 impl Offer<'_> {
     /// `url` is the link that workers follow.
     pub(super) fn new_study(&self, url: &str) -> Value {
-        let photos = self.settings.images_per_worker;
         let mut study = self.terms();
-        study["name"] = self.settings.title.as_str().into();
         study["internal_name"] = self.settings.slug.as_str().into();
-        study["description"] =
-            format!("You will look at up to {photos} photos and write a description of each.")
-                .into();
         study["external_study_url"] = url.into();
         study["prolific_id_option"] = "url_parameters".into();
         study
@@ -34,20 +31,32 @@ impl Offer<'_> {
 
     /// Returns the terms that differ from those `last_sent`, so that whatever the researcher has set
     /// on Prolific stays until the study changes that very term.
-    pub(super) fn changes(&self, last_sent: Option<&str>, draft: &Listing) -> Map<String, Value> {
+    pub(super) fn changes(&self, last_sent: Option<&Value>, draft: &Listing) -> Map<String, Value> {
         let Value::Object(mut changes) = self.terms() else { return Map::new() };
-        let last_sent: Option<Value> = last_sent.and_then(|json| serde_json::from_str(json).ok());
         changes.retain(|name, term| match name.as_str() {
             // Nobody means to offer less than the study promises.
             "reward" if draft.reward < self.settings.terms.base() => true,
-            // This list is replaced whole, with any codes that the researcher has added.
-            "completion_codes" if draft.missing_code(self.settings).is_none() => false,
-            _ => last_sent.as_ref().is_some_and(|sent| sent[name] != *term),
+            CODES if draft.missing_code(self.settings).is_none() => false,
+            _ => last_sent.is_some_and(|sent| sent[name] != *term),
         });
         changes
     }
 
+    /// Prolific replaces the list of codes whole, so this keeps all in the `draft` but those that
+    /// Tacit `last_sent` and no longer gives out.
+    pub(super) fn merged_codes(&self, last_sent: Option<&Value>, draft: &Value) -> Value {
+        let entries = |study: &Value| study[CODES].as_array().cloned().unwrap_or_default();
+        let holds =
+            |list: &[Value], entry: &Value| list.iter().any(|own| own["code"] == entry["code"]);
+        let wanted = self.codes();
+        let sent = last_sent.map(entries).unwrap_or_default();
+        let mut kept = entries(draft);
+        kept.retain(|entry| holds(&wanted, entry) || !holds(&sent, entry));
+        wanted.iter().filter(|entry| !holds(&kept, entry)).chain(&kept).cloned().collect()
+    }
+
     pub fn terms(&self) -> Value {
+        let photos = self.settings.images_per_worker;
         let terms = self.settings.terms;
         let minutes = terms.listed_minutes();
         // Prolific's least, or else time enough to earn the whole bonus without timing out.
@@ -55,15 +64,17 @@ impl Offer<'_> {
         let paid_for =
             minutes + (60 * terms.bonus_cap.0).checked_div(terms.hourly_rate.0).unwrap_or(0);
         json!({
+            "name": self.settings.title,
+            "description": format!("You will look at up to {photos} photos and write a description of each."),
             "total_available_places": self.places,
             "estimated_completion_time": minutes,
             "maximum_allowed_time": least.max(paid_for.min(4 * least)),
             "reward": terms.base().0,
-            "completion_codes": self.codes(),
+            CODES: self.codes(),
         })
     }
 
-    fn codes(&self) -> Value {
+    fn codes(&self) -> Vec<Value> {
         let review = json!({ "action": "MANUALLY_REVIEW" });
         let give_back = json!({ "action": "REQUEST_RETURN", "return_reason": "You did not consent to take part." });
         let codes = [

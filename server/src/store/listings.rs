@@ -90,9 +90,13 @@ pub async fn set_draft_asked(tx: &mut Tx, study: StudyId, at: Option<Timestamp>)
 }
 
 pub async fn set_draft(tx: &mut Tx, study: StudyId, draft: &ProlificId) -> Result<()> {
-    sql!("UPDATE studies SET prolific_draft_id = $2 WHERE id = $1", study, draft)
-        .change_one(tx)
-        .await
+    sql!(
+        "UPDATE studies SET prolific_draft_id = $2, draft_asked_at = NULL WHERE id = $1",
+        study,
+        draft
+    )
+    .change_one(tx)
+    .await
 }
 
 pub async fn set_draft_terms(tx: &mut Tx, study: StudyId, terms: &str) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use serde_json::json;
 use tacit_app::domain::account::Role::Researcher;
 
 use crate::prolific::{PAY, WAITING, confirm, quote, with_finishers};
@@ -97,6 +98,7 @@ async fn no_money_goes_through_a_workspace_in_another_currency() {
         .await
         .assert_says(422, "pays in GBP");
     assert_eq!(prolific.calls("POST"), 0);
+    act(&staff, "reserve").await.assert_says(200, "Convert these amounts");
 
     prolific.fail("GET studies", Fault::Refuse(404));
     assert!(!act(&staff, "sync").await.text().contains("GBP"), "a deleted study is forgotten");
@@ -119,6 +121,8 @@ async fn a_bonus_that_was_set_by_hand_does_not_hide_a_shortfall() {
     site.install.run("pay set pilot w0001 1.20 --reason Thanks");
     prolific.books().study["reward"] = 200.into();
     act(&site.staff(Researcher).await, "sync").await.assert_says(200, "may not make up for it");
+    let said = site.install.run("pay set pilot w0001 3 --reason Slow").1;
+    assert!(said.contains("$0.50 short of their base"), "{said}");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -127,4 +131,47 @@ async fn without_a_token_a_new_base_and_a_rounded_estimate_are_warned_of() {
     let saved = change(&site.staff(Researcher).await, &[("estimate", "90s")]).await;
     saved.assert_says(200, "the estimate as 2 min, and the pay as $11.40 an hour");
     saved.assert_says(200, "the base is now $0.38, and no longer $2.50");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_draft_takes_a_new_title_and_code_and_keeps_the_researchers_own_codes() {
+    let (site, prolific) = with_finishers(0, "").await;
+    let staff = site.staff(Researcher).await;
+    act(&staff, "create").await;
+    let screen_out = json!({ "code": "OUT", "code_type": "SCREENED_OUT", "actions": [] });
+    prolific.books().study["completion_codes"].as_array_mut().unwrap().push(screen_out.clone());
+
+    let saved = change(&staff, &[("title", "New title"), ("completion_code", "NEW1")]).await;
+    saved.assert_says(200, "The draft on Prolific is updated too");
+    assert!(!saved.text().contains("let Tacit create the draft"));
+    let draft = prolific.books().study.clone();
+    let [ours, theirs] = &draft["completion_codes"].as_array().unwrap()[..] else {
+        panic!("{draft}")
+    };
+    assert_eq!([&draft["name"], &ours["code"]], ["New title", "NEW1"]);
+    assert_eq!(*theirs, screen_out);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_draft_can_be_made_again_only_once_it_is_gone() {
+    let (site, prolific) = with_finishers(0, "").await;
+    let staff = site.staff(Researcher).await;
+    act(&staff, "create").await;
+    act(&staff, "create").await.assert_says(422, "duplicate that there");
+
+    (0..2).for_each(|_| prolific.fail("GET studies", Fault::Refuse(404)));
+    act(&staff, "sync").await.assert_says(200, "Create the draft again");
+    act(&staff, "create").await.assert_says(200, "The draft is on Prolific");
+    assert_eq!(prolific.books().drafts.len(), 2);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_reward_that_prolific_does_not_show_is_not_taken_for_checked() {
+    let (site, prolific) = with_finishers(1, "").await;
+    let staff = site.staff(Researcher).await;
+    prolific.fail("GET studies", Fault::Refuse(403));
+    act(&staff, "sync").await.assert_says(200, "reward, places and currency were not checked");
+    let warning = "has not said what reward it pays to 1 finisher";
+    staff.get(&format!("{PAY}/approve")).await.assert_says(200, warning);
+    assert!(!act(&staff, "sync").await.text().contains(warning));
 }

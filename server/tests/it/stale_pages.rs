@@ -16,7 +16,9 @@ async fn a_retired_condition_is_given_to_nobody_new_and_its_workers_can_finish()
     staff
         .follow(staff.post(&second, &[("action", "retire")]).await)
         .await
-        .assert_says(200, "Give it out again");
+        .assert_says(200, "Newcomers no longer get this condition");
+    staff.get(CONDITIONS).await.assert_says(200, "Give it out again");
+    staff.get("/admin/studies/pilot").await.assert_says(200, "not given to workers");
     staff
         .post(&format!("{CONDITIONS}/1"), &[("action", "retire")])
         .await

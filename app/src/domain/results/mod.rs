@@ -176,7 +176,7 @@ impl ReviewState {
         let waiting = self.unsettled.without_second_label;
         (waiting > 0).then(|| {
             format!(
-                "{} still without a second label, so agreement is incomplete.",
+                "{} still without a second label, so the figures and the agreement may change.",
                 plural(waiting, "hit")
             )
         })

@@ -222,7 +222,7 @@ impl Results {
         Table {
             title: format!("Against {baseline}"),
             notes: vec![format!(
-                "Differences in true occurrence, in points. Two-sided permutation tests over workers, within the batches that they share (seed {}), with Holm’s correction over the {tested} shown. A test needs two workers on each side. With over {MANY_WORKERS} on each, p is from the normal approximation to that test.",
+                "Differences in true occurrence, in points. Two-sided permutation tests over workers, within the batches that they share (seed {}), with Holm’s correction over those that were made ({tested}). A test needs two workers on each side. With over {MANY_WORKERS} on each, p is from the normal approximation to that test.",
                 self.choices.seed
             )],
             shown: grid(&["Difference", "p", "p (Holm)"], false),

@@ -106,10 +106,10 @@ impl Exports {
                     {field("format", "Format").select(formats)}
                     {field("condition", "Condition").choice(Some("all"), &self.conditions)}
                 </div>
-                {(table == Table::Captions).then(|| view! { <p class="hint">{IMAGEFOLDER_NOTE}</p> })}
                 {(table == Table::Hits).then(|| checkbox("blind", "Leave the label column empty", true))}
                 {checkbox("all", all, false)}
                 {checkbox("raw", "Raw CSV, for programs: no guard against formulas", false)}
+                {(table == Table::Captions).then(|| view! { <p class="hint imagefolder-note">{IMAGEFOLDER_NOTE}</p> })}
                 <button class="primary">{format!("Download {table}")}</button>
             </form>
         }

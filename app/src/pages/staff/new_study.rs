@@ -89,7 +89,7 @@ fn in_place_of_the_files(sets: &[ImageSet], studies: &[Slug]) -> AnyView {
         .chain(others);
     view! {
         <details>
-            <summary>"The file is from another install"</summary>
+            <summary>"Choose another image set or excluded study"</summary>
             {set.choice(Some(UNCHANGED), sets.iter().map(|set| &set.name))}
             {Field::new("excluded", "Turn away participants of").select(excluded)}
         </details>

@@ -22,7 +22,7 @@ pub struct Overview {
     pub study: Study,
     pub progress: Progress,
     pub checklist: Checklist,
-    pub has_token: bool,
+    pub can_create_draft: bool,
     pub hits: QueueCounts,
     /// The address to paste into Prolific.
     pub prolific_url: String,
@@ -187,7 +187,11 @@ impl Overview {
         let row = |ConditionProgress { condition, tally, median_time }: &ConditionProgress| {
             cells![
                 condition.spec.name.clone(),
-                meter("Batches done", tally.counted, tally.batches),
+                if condition.spec.has_workers {
+                    meter("Batches done", tally.counted, tally.batches)
+                } else {
+                    (grouped(tally.counted), " ", badge("plain", "not given to workers")).into_any()
+                },
                 grouped(tally.captions + tally.imported),
                 grouped(tally.working),
                 grouped(tally.abandoned),
@@ -219,12 +223,12 @@ impl Overview {
     }
 
     fn link(&self) -> AnyView {
-        let create = self.has_token.then(|| view! { <p><a href=routes::PAY.path(&self.study.settings.slug)>"Or let Tacit create the draft on Prolific"</a></p> });
+        let create = self.can_create_draft.then(|| view! { <p><a href=routes::PAY.path(&self.study.settings.slug)>"Or let Tacit create the draft on Prolific"</a></p> });
         let demo = self.demo_worker_url.clone().map(|href| {
             view! { <p><a class="button" href=href target="_blank">"Arrive as a new demo worker"</a></p> }
         });
         view! {
-            <h2>"On Prolific"</h2>
+            <h2>"What to enter on Prolific"</h2>
             <section class="card">
                 {checklist::for_prolific(&self.checklist, &self.study.settings, &self.prolific_url)}
                 {create}

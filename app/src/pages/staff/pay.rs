@@ -42,13 +42,10 @@ impl PayPage {
         let body = view! {
             {refusal(self.error.clone())}
             {self.differences.iter().map(|difference| view! { <p class="notice warn">{difference.to_string()}</p> }).collect_view()}
+            {self.payroll.unchecked_rewards().map(|text| view! { <p class="notice warn">{text}</p> })}
             {self.open_payments()}
             {self.totals()}
-            <div class="steps">
-                <section class="card"><h2>"1. Statuses"</h2>{self.statuses()}</section>
-                <section class="card"><h2>"2. Approve"</h2>{self.approval()}</section>
-                <section class="card"><h2>"3. Bonuses"</h2>{self.bonuses()}</section>
-            </div>
+            {self.steps()}
             {mismatches::tables(&self.study, &self.payroll)}
             {self.rates()}
             {self.submissions()}
@@ -68,7 +65,7 @@ impl PayPage {
     fn open_payments(&self) -> AnyView {
         let notice = |payment: &Payment| {
             let text = format!(
-                "{} is {} ({}), and its workers are left out of what is due. ",
+                "{} is {}, and its workers are left out of what is due. Last changed by {}. ",
                 self.money(payment.total()),
                 payment.state(),
                 payment.last().actor
@@ -99,6 +96,20 @@ impl PayPage {
         .into_any()
     }
 
+    fn steps(&self) -> AnyView {
+        if self.study.is_purged {
+            return view! { <p>"The Prolific ids have been purged, so nothing more can be synced or paid."</p> }.into_any();
+        }
+        view! {
+            <div class="steps">
+                <section class="card"><h2>"1. Statuses"</h2>{self.statuses()}</section>
+                <section class="card"><h2>"2. Approve"</h2>{self.approval()}</section>
+                <section class="card"><h2>"3. Bonuses"</h2>{self.bonuses()}</section>
+            </div>
+        }
+        .into_any()
+    }
+
     fn statuses(&self) -> AnyView {
         let link = &self.payroll.link;
         let file = Field::new("file", "Prolific’s export")
@@ -112,6 +123,16 @@ impl PayPage {
         if !self.has_token {
             return import;
         }
+        let may_be_deleted =
+            link.draft.is_some() && self.payroll.listing(link.draft.as_ref()).is_none();
+        let create_again = may_be_deleted.then(|| {
+            view! {
+                <details>
+                    <summary>"If it has been deleted there"</summary>
+                    {self.button("create", "", "Create the draft again")}
+                </details>
+            }
+        });
         view! {
             <p>{link.synced_at.map_or_else(|| "Not synced yet.".into_any(), |at| ("Synced ", moment(at)).into_any())}</p>
             {refusal(link.failure.as_ref().map(|failure| format!("the last sync failed: {failure}")))}
@@ -120,6 +141,7 @@ impl PayPage {
                 {link.draft.is_none().then(|| self.button("create", "", "Create draft on Prolific"))}
             </div>
             {link.draft.as_ref().map(|id| view! { <p class="hint">"Its study on Prolific is "<code>{id.to_string()}</code>"."</p> })}
+            {create_again}
             <details><summary>"Import an export file"</summary>{import}</details>
         }
         .into_any()
@@ -136,18 +158,20 @@ impl PayPage {
             {(count + queued + not_open == 0).then(|| view! { <p>"Nobody is waiting for approval."</p> })}
             {(count > 0).then_some(list)}
             {(queued > 0).then(|| view! { <p>{format!("Prolific has been asked to approve {}, and does not show it yet.", plural(queued, "submission"))}</p> })}
-            {(not_open > 0).then(|| view! { <p>{format!("Not yet open for review on Prolific: {}.", plural(not_open, "finisher"))}</p> })}
+            {(not_open > 0).then(|| view! { <p>{format!("Still active or timed out on Prolific, so not open for review: {}.", plural(not_open, "finisher"))}</p> })}
         }
         .into_any()
     }
 
     fn bonuses(&self) -> AnyView {
         let count = self.payroll.due().count();
+        let can_use_api = self.has_token
+            && self.payroll.other_currency(self.study.settings.terms.currency).is_none();
         let ways = (count > 0).then(|| {
             view! {
                 <div class="actions">
-                    {self.has_token.then(|| self.button("quote", "primary", "Pay through Prolific…"))}
-                    {self.button("reserve", if self.has_token { "" } else { "primary" }, "Reserve and get the lines")}
+                    {can_use_api.then(|| self.button("quote", "primary", "Pay through Prolific…"))}
+                    {self.button("reserve", if can_use_api { "" } else { "primary" }, "Reserve and get the lines")}
                 </div>
             }
         });

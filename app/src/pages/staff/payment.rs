@@ -81,6 +81,7 @@ impl PayView {
         let body = view! {
             {refusal(self.error.clone())}
             <h2>{format!("{} to approve: {} in base pay, {} with the fee", plural(count, "submission"), self.money(base), self.money(total))}</h2>
+            {self.payroll.unchecked_rewards().map(|text| view! { <p class="notice warn">{text}</p> })}
             {through_api}
             <section class="card">
                 <p>"To approve them by hand, paste these into Prolific’s bulk approval box."</p>
@@ -176,6 +177,8 @@ impl PayView {
         let stale = self.payroll.is_overtaken(payment).then(|| {
             view! { <p class="notice bad">"Some of these are no longer due. Unless you have paid them already, cancel and get new lines."</p> }
         });
+        let other_currency = (self.payroll.other_currency(self.study.settings.terms.currency))
+            .map(|difference| view! { <p class="notice bad">{difference.to_string()}" Convert these amounts before you paste them."</p> });
         let unchecked = payment
             .last()
             .note
@@ -183,6 +186,7 @@ impl PayView {
             .map(|note| view! { <p class="notice warn" role="alert">{note}</p> });
         view! {
             {stale}
+            {other_currency}
             {unchecked}
             <p>"Paste these into Prolific’s bulk bonus box, once, and then mark them as paid. Until then nobody else is given them."</p>
             {self.lines(self.payroll.lines_of(payment, self.id_kind))}

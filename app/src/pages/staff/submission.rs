@@ -187,6 +187,7 @@ impl SubmissionPage {
             </dl>
             <details open=error.is_some()>
                 <summary>"Change the bonus"</summary>
+                {submission.shortfall_warning().map(|text| view! { <p class="notice warn">{text}</p> })}
                 <form method="post">
                     {Field::new("amount", "Bonus").value(amount).hint(hint).error(of_amount).text()}
                     {Field::new("why", "Reason for the change").value(reason).error(of_reason).text()}

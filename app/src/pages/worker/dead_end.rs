@@ -77,8 +77,9 @@ impl DeadEnd {
             ),
             Self::Erased => (
                 "What you wrote has been erased",
-                "Only the record needed to pay you is kept.",
-                "If you did not ask for this, message the researcher through Prolific.",
+                "Only the record of your time and of any pay is kept.",
+                "If you had not finished, please return the study on Prolific by choosing “Cancel \
+                 participation”. If you did not ask for this, message the researcher there.",
             ),
             Self::NotReal => (
                 "Prolific does not know this link",

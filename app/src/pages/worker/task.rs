@@ -92,6 +92,7 @@ impl TaskPage {
                     // The text must not describe the photo: that is the worker's task.
                     <img id=photo_id(position) src=url.clone() width=photo.width height=photo.height alt=format!("Photo {number}") />
                 </a>
+                <p class="photo-is-hidden muted">"This photo is hidden, because you reported it as upsetting."</p>
                 <div class="answer">
                     <label for=caption_field(position)>{format!("Describe photo {number} of {}", self.photos.len())}</label>
                     {view! { <TextArea text=draft.text.clone() /> }.add_any_attr(attributes).into_any()}

@@ -132,7 +132,15 @@ async fn submit(
         }
     };
     let error = match done.map(refusal).transpose()? {
-        Some(Ok(())) => return Ok(see_other(routes::CONDITIONS.path(&study.settings.slug))),
+        Some(Ok(applied)) => {
+            let notice = applied.notice(match value(pairs, "action") {
+                "remove" => "The condition is removed.",
+                "retire" => "Newcomers no longer get this condition. Its captions stay, and those at work on it can finish.",
+                "resume" => "Newcomers get this condition again.",
+                _ => "The condition is saved.",
+            });
+            return staff.report(&routes::CONDITIONS.path(&study.settings.slug), notice).await;
+        }
         refused => refused.and_then(Result::err),
     };
 

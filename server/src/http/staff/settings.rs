@@ -5,7 +5,6 @@ use axum::extract::{Request, State};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use tacit_app::components::keyed_form::KeyedForm;
-use tacit_app::components::notice::Notice;
 use tacit_app::domain::limit::STUDY_FILE;
 use tacit_app::domain::study::{self, Setting, Study, StudyState};
 
@@ -66,8 +65,8 @@ async fn save(
 }
 
 async fn report_saved(staff: &Researcher, saved: Applied) -> Result<Response> {
-    let notice = Notice::done("The study is saved.").with_warnings(saved.warnings);
-    staff.report(&routes::STUDY.path(saved.study.settings.slug), notice).await
+    let overview = routes::STUDY.path(&saved.study.settings.slug);
+    staff.report(&overview, saved.notice("The study is saved.")).await
 }
 
 async fn settings_page(

@@ -18,6 +18,7 @@ use crate::http::App;
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
+use crate::service::pay::listings;
 use crate::service::review::Seat;
 use crate::service::{Core, Result, demo, studies};
 
@@ -86,7 +87,7 @@ async fn overview(
     checklist.warnings.extend((!config.public_url.is_https()).then_some(Warning::NotHttps));
     Ok(Overview {
         checklist,
-        has_token: core.prolific().is_ok(),
+        can_create_draft: core.prolific().is_ok() && !listings::has_draft(core, &study).await?,
         progress: studies::progress(core, &study).await?,
         hits: Seat::new(
             core,

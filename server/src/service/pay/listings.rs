@@ -14,6 +14,18 @@ use crate::store::{self, listings, prolific};
 /// This is longer than the call that makes a draft can be in flight.
 const MAKING_A_DRAFT: Duration = Duration::from_mins(2);
 
+/// What came of comparing the study with Prolific.
+#[derive(Debug, Default)]
+pub(super) struct Refreshed {
+    pub has_updated_draft: bool,
+    /// The studies that Prolific does not show to this token.
+    pub not_shown: Vec<ProlificId>,
+}
+
+pub async fn has_draft(core: &Core, study: &Study) -> Result<bool> {
+    Ok(prolific::link(&mut core.db.read().await?, study.id).await?.draft.is_some())
+}
+
 /// `url` is the link that workers follow. The researcher sets screeners and publishes it there.
 pub async fn create_draft(
     core: &Core,
@@ -48,7 +60,8 @@ async fn make_draft(
     places: usize,
     url: &str,
 ) -> Result<ProlificId> {
-    let study = claim_draft(core, study).await?;
+    let deleted = deleted_draft(core, study).await?;
+    let study = claim_draft(core, study, deleted.as_ref()).await?;
     let offer = Offer { settings: &study.settings, places };
     let id = match core.prolific()?.create_study(&offer, url).await {
         Ok(id) => id,
@@ -74,13 +87,20 @@ async fn make_draft(
     Ok(id)
 }
 
+/// Returns the study's earlier draft, if Prolific no longer has it.
+async fn deleted_draft(core: &Core, study: &Study) -> Result<Option<ProlificId>> {
+    let link = prolific::link(&mut core.db.read().await?, study.id).await?;
+    let Some(id) = link.draft else { return Ok(None) };
+    Ok(read(core, study, &id).await?.is_none().then_some(id))
+}
+
 /// Of any number of callers, one gets to make the draft. Returns the study as it is now.
-async fn claim_draft(core: &Core, study: &Study) -> Result<Study> {
+async fn claim_draft(core: &Core, study: &Study, deleted: Option<&ProlificId>) -> Result<Study> {
     let now = core.clock.now();
     let mut tx = core.db.write().await?;
     let study = store::studies::lock(&mut tx, study.id).await?;
     let link = prolific::link(&mut tx, study.id).await?;
-    if let Some(id) = link.draft {
+    if let Some(id) = link.draft.filter(|id| Some(id) != deleted) {
         return Err(Error::refused(format!(
             "its study on Prolific is {id}; to run it again, duplicate that there"
         )));
@@ -104,37 +124,51 @@ pub(super) async fn prolific_ids(core: &Core, study: &Study) -> Result<Vec<Proli
 }
 
 /// Refreshes if there is a token and Prolific is quick. Otherwise the next sync does, and until then
-/// the checklist shows what differs.
-pub(in crate::service) async fn try_refresh(core: &Core, actor: &Actor, study: &Study) {
-    let Ok(client) = core.prolific() else { return };
+/// the checklist shows what differs. Returns whether the draft was changed.
+pub(in crate::service) async fn try_refresh(core: &Core, actor: &Actor, study: &Study) -> bool {
+    let Ok(client) = core.prolific() else { return false };
     let refreshed = async { refresh(core, actor, study, &prolific_ids(core, study).await?).await };
     match tokio::time::timeout(client.patience.optional_timeout, refreshed).await {
-        Ok(Ok(_)) => {}
+        Ok(Ok(refreshed)) => return refreshed.has_updated_draft,
         Ok(Err(error)) => tracing::warn!("cannot read the study on Prolific: {error:#}"),
         Err(_) => tracing::warn!("Prolific is too slow to read the study there"),
     }
+    false
 }
 
-/// Stores what Prolific offers under these ids, and brings the study's own draft up to date. Returns
-/// whether that changed the draft.
+/// Stores what Prolific offers under these ids, and brings the study's own draft up to date.
 pub(super) async fn refresh(
     core: &Core,
     actor: &Actor,
     study: &Study,
     ids: &[ProlificId],
-) -> Result<bool> {
+) -> Result<Refreshed> {
     let link = prolific::link(&mut core.db.read().await?, study.id).await?;
-    let mut draft = None;
+    let mut refreshed = Refreshed::default();
     for id in ids {
-        let listing = read(core, study, id).await?;
-        draft =
-            draft.or(listing.filter(|listing| listing.is_draft && link.draft.as_ref() == Some(id)));
+        match read(core, study, id).await? {
+            Some(listing) if listing.is_draft && link.draft.as_ref() == Some(id) => {
+                refreshed.has_updated_draft =
+                    update_draft(core, actor, study, &listing, link.draft_terms.as_deref()).await?;
+            }
+            Some(_) => {}
+            None => refreshed.not_shown.push(id.clone()),
+        }
     }
-    let Some(draft) = draft else { return Ok(false) };
+    Ok(refreshed)
+}
 
+/// Returns whether there was anything to change.
+async fn update_draft(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    draft: &Listing,
+    last_sent: Option<&str>,
+) -> Result<bool> {
     let offer =
         Offer { settings: &study.settings, places: studies::checklist(core, study).await?.workers };
-    let updated = core.prolific()?.update_draft(&draft, &offer, link.draft_terms.as_deref()).await;
+    let updated = core.prolific()?.update_draft(draft, &offer, last_sent).await;
     let has_changed = updated
         .map_err(|failure| Error::refused(format!("the draft was not updated: {failure}")))?;
     let mut tx = core.db.write().await?;

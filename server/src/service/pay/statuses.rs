@@ -5,6 +5,7 @@ use std::fmt;
 use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
+use itertools::Itertools;
 use tacit_app::domain::Timestamp;
 use tacit_app::domain::id::SubmissionId;
 use tacit_app::domain::ledger::{Balance, IdKind, Line, PaymentState};
@@ -14,7 +15,8 @@ use tacit_app::domain::study::Study;
 use tacit_app::domain::words::{grouped, plural};
 use tokio::time::{Instant, sleep_until};
 
-use super::{Books, listings, payroll};
+use super::listings::{self, Refreshed};
+use super::{Books, payroll};
 use crate::formats;
 use crate::service::submissions::recount;
 use crate::service::{Actor, Core, Error, Result, blocking, changes};
@@ -107,6 +109,7 @@ pub(super) async fn sync_for(
     payees: Payees,
 ) -> Result<Summary> {
     core.prolific()?;
+    require_ids(study)?;
     let ids = listings::prolific_ids(core, study).await?;
     if ids.is_empty() {
         return Err(Error::refused(
@@ -129,10 +132,8 @@ pub(super) async fn sync_for(
         .await?;
         Ok::<_, Error>(Summary {
             bonuses_read,
-            has_updated_draft: matches!(refreshed, Ok(true)),
-            terms_failure: refreshed.err().map(|error| {
-                format!("The study’s terms on Prolific may differ: {}.", error.for_users())
-            }),
+            has_updated_draft: refreshed.as_ref().is_ok_and(|done| done.has_updated_draft),
+            terms_failure: terms_failure(refreshed),
             ..summary
         })
     }
@@ -143,6 +144,26 @@ pub(super) async fn sync_for(
         tx.commit().await?;
     }
     synced
+}
+
+fn terms_failure(refreshed: Result<Refreshed>) -> Option<String> {
+    match refreshed {
+        Ok(Refreshed { not_shown, .. }) if not_shown.is_empty() => None,
+        Ok(Refreshed { not_shown, .. }) => Some(format!(
+            "Prolific does not show the study {}, so its reward, places and currency were not checked. It may have been deleted, or be in another account.",
+            not_shown.iter().join(" or ")
+        )),
+        Err(error) => {
+            Some(format!("The study’s terms on Prolific may differ: {}.", error.for_users()))
+        }
+    }
+}
+
+fn require_ids(study: &Study) -> Result<()> {
+    if study.is_purged {
+        return Err(Error::refused("the study’s Prolific ids have been purged"));
+    }
+    Ok(())
 }
 
 /// Syncs each study whose turn it is. A failure is kept for its pay page.
@@ -240,9 +261,7 @@ async fn take(
     source: Source<'_>,
 ) -> Result<Summary> {
     let mut books = Books::lock(core, actor, study).await?;
-    if books.study.is_purged {
-        return Err(Error::refused("the study’s Prolific ids have been purged"));
-    }
+    require_ids(&books.study)?;
     let are_fresh = match source {
         Source::Api { asked_at, bonuses_read } => {
             prolific::set_bonus_read(&mut books.tx, bonuses_read, asked_at).await?;

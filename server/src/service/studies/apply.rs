@@ -2,6 +2,7 @@
 //! captions that have been collected.
 
 use strum::VariantArray;
+use tacit_app::components::notice::Notice;
 use tacit_app::domain::id::ConditionId;
 use tacit_app::domain::parse::{self, Slug};
 use tacit_app::domain::study::{
@@ -15,8 +16,19 @@ use crate::store::{Tx, batches, conditions, images, studies};
 pub struct Applied {
     pub study: Study,
     pub is_new: bool,
+    /// The change has also been made to the draft on Prolific.
+    pub has_updated_draft: bool,
     /// What else the change has done, or leaves for the researcher to do.
     pub warnings: Vec<String>,
+}
+
+impl Applied {
+    /// `done` says what was saved.
+    pub fn notice(self, done: &str) -> Notice {
+        let draft =
+            if self.has_updated_draft { " The draft on Prolific is updated too." } else { "" };
+        Notice::done(format!("{done}{draft}")).with_warnings(self.warnings)
+    }
 }
 
 /// Makes a draft, or changes the study that has this slug.
@@ -141,19 +153,19 @@ async fn write(
         Some(action) => changes::commit(core, tx, actor, Some(&study), action).await?,
         None => tx.commit().await?,
     }
-    if has_new_offer {
-        pay::listings::try_refresh(core, actor, &study).await;
-    }
+    let has_updated_draft = has_new_offer && pay::listings::try_refresh(core, actor, &study).await;
     Ok(Applied {
         study,
         is_new: before.is_none(),
+        has_updated_draft,
         warnings: warnings.into_iter().flatten().collect(),
     })
 }
 
 /// Returns the settings that also stand in the study on Prolific.
 fn offer(Study { settings, .. }: &Study) -> impl PartialEq {
-    (settings.terms, &settings.completion_code, &settings.no_consent_code)
+    let codes = (&settings.completion_code, &settings.no_consent_code);
+    (settings.terms, codes, &settings.title, settings.images_per_worker)
 }
 
 /// Without a token, nothing else would tell that Prolific still pays the old base.

@@ -4,7 +4,7 @@ use tacit_app::domain::id::ConditionId;
 use tacit_app::domain::parse::{self, Invalid};
 use tacit_app::domain::study::{Condition, ConditionSpec, Study};
 
-use super::apply::edit_condition;
+use super::apply::{Applied, edit_condition};
 use crate::service::{Actor, Core, Error, Result};
 use crate::store::finished::{Selection, Whose};
 use crate::store::{Conn, conditions};
@@ -24,8 +24,8 @@ pub async fn save_condition(
     study: &Study,
     id: Option<ConditionId>,
     new: ConditionSpec,
-) -> Result<()> {
-    let saved = edit_condition(core, actor, study, id, |spec, stored| {
+) -> Result<Applied> {
+    edit_condition(core, actor, study, id, |spec, stored| {
         if stored.iter().any(|other| Some(other.id) != id && other.spec.has_name(&new.name)) {
             return Err(Error::refused(format!("another condition is named “{}”", new.name)));
         }
@@ -37,8 +37,8 @@ pub async fn save_condition(
             None => spec.conditions.push(new.with_origin(None)),
         }
         Ok(())
-    });
-    saved.await.map(drop)
+    })
+    .await
 }
 
 pub async fn remove_condition(
@@ -46,12 +46,12 @@ pub async fn remove_condition(
     actor: &Actor,
     study: &Study,
     id: ConditionId,
-) -> Result<()> {
-    let removed = edit_condition(core, actor, study, None, |spec, stored| {
+) -> Result<Applied> {
+    edit_condition(core, actor, study, None, |spec, stored| {
         spec.conditions.remove(position(stored, id)?);
         Ok(())
-    });
-    removed.await.map(drop)
+    })
+    .await
 }
 
 /// Stops giving the condition to newcomers, or starts again. Those at work on it can finish.
@@ -61,12 +61,12 @@ pub async fn set_given_out(
     study: &Study,
     id: ConditionId,
     is_given_out: bool,
-) -> Result<()> {
-    let changed = edit_condition(core, actor, study, None, |spec, stored| {
+) -> Result<Applied> {
+    edit_condition(core, actor, study, None, |spec, stored| {
         spec.conditions[position(stored, id)?].has_workers = is_given_out;
         Ok(())
-    });
-    changed.await.map(drop)
+    })
+    .await
 }
 
 fn position(stored: &[Condition], id: ConditionId) -> Result<usize> {
