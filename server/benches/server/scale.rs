@@ -137,7 +137,7 @@ async fn staff(client: &Client, server: &Server) -> Result<()> {
                 .time(answer(client.get(format!("{}{page}", server.url)).header(COOKIE, cookie)))
                 .await?;
         }
-        println!("  {page}: {:.0?}", waits.percentile(50));
+        println!("  {page}: {:.2?}", waits.percentile(50));
     }
     Ok(())
 }

@@ -26,6 +26,7 @@ mod mix;
 mod operating;
 mod pay;
 mod prolific;
+mod prolific_reads;
 mod prolific_terms;
 mod released;
 mod results;

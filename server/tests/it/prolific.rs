@@ -5,14 +5,14 @@ use std::time::Duration;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
+use tacit::service::Actor;
 use tacit::service::pay::{self, api, statuses};
-use tacit::service::{Actor, Clock};
 use tacit_app::domain::account::Role::Researcher;
 use tacit_app::domain::id::SubmissionId;
 use tacit_app::domain::ledger::{IdKind, Outcome, PaymentState};
 
 use crate::support::prolific::{Fault, STUDY_ID, StandIn, TOKEN};
-use crate::support::{Browser, CODE, Page, Process, Site, ids, link, study_file};
+use crate::support::{Browser, CODE, Page, Process, Site, ids, study_file};
 
 pub const PAY: &str = "/admin/studies/pilot/pay";
 pub const WAITING: &str = "AWAITING REVIEW";
@@ -63,34 +63,6 @@ async fn the_draft_has_the_studys_terms_in_prolifics_units() {
     );
     assert_eq!([0, 1].map(|at| &draft["completion_codes"][at]["code"]), [CODE, "NO1"]);
     assert!(!draft.to_string().contains("bonus"));
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn a_sync_reads_every_page_and_backs_off_but_not_for_ever() {
-    let (site, prolific) = with_finishers(1, "").await;
-    let (study, actor) = (site.study().await, Actor::command_line());
-    for count in [20, 21, 40] {
-        (2..=count).for_each(|number| prolific.set(number, WAITING));
-        prolific.fail("GET submissions", Fault::Refuse(429));
-        prolific.fail("GET submissions", Fault::ActAndFail);
-        assert_eq!(statuses::sync(&site.core, &actor, &study).await.unwrap().read, count);
-    }
-
-    let before = prolific.calls("GET submissions");
-    (0..4).for_each(|_| prolific.fail("GET submissions", Fault::Refuse(503)));
-    // Two servers' timers take one turn between them.
-    let (first, second) =
-        tokio::join!(statuses::sync_due(&site.core), statuses::sync_due(&site.core));
-    assert!(first.is_ok() && second.is_ok());
-    assert_eq!(prolific.calls("GET submissions") - before, 4);
-    let staff = site.staff(Researcher).await;
-    staff.get(PAY).await.assert_says(200, "The last sync failed: Prolific answered 503");
-
-    prolific.set(1, "RETURNED");
-    site.wait(5 * 60);
-    statuses::sync_due(&site.core).await.unwrap();
-    assert_eq!(site.workers("status").await, ["returned"]);
-    assert!(!staff.get(PAY).await.text().contains("sync failed"));
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -174,28 +146,6 @@ async fn after_a_timeout_the_payment_is_uncertain_until_prolific_shows_it() {
         (prolific.calls("/pay/"), site.workers("bonus_paid").await),
         (1, vec!["1.00".into()])
     );
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn only_real_participants_are_admitted_but_an_outage_stops_nobody() {
-    let (site, prolific) = with_finishers(0, "verify_arrivals = true").await;
-    prolific.set(1, "ACTIVE");
-    let borrowed = link("pilot", 1).replace(&ids(1).0, &ids(2).0);
-    for link in [link("pilot", 2), borrowed, "/s/pilot?PROLIFIC_PID=x&SESSION_ID=preview".into()] {
-        site.stranger().get(&link).await.assert_says(200, "Prolific does not know");
-        site.stranger()
-            .post(&link, &[("consent", "yes")])
-            .await
-            .assert_says(200, "Prolific does not know");
-    }
-
-    let real = site.worker(1).await;
-    prolific.fail("GET", Fault::Refuse(500));
-    site.worker(3).await;
-    let calls = prolific.calls("GET");
-    site.stranger().get(&link("pilot", 1)).await.location();
-    real.finish().await.assert_says(200, CODE);
-    assert_eq!(prolific.calls("GET"), calls);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -338,21 +288,6 @@ async fn a_payment_that_prolific_never_shows_is_named_and_can_be_made_due_again(
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_sync_that_was_overtaken_undoes_nothing() {
-    let (site, prolific) = with_finishers(1, "").await;
-    let (study, actor) = (site.study().await, Actor::command_line());
-    let mut slow = site.core.clone();
-    slow.clock = Clock::stopped_at(site.core.clock.now());
-    site.wait(10);
-    prolific.set(1, "RETURNED");
-    statuses::sync(&site.core, &actor, &study).await.unwrap();
-
-    prolific.set(1, WAITING);
-    assert_eq!(statuses::sync(&slow, &actor, &study).await.unwrap().older, 1);
-    assert_eq!(site.workers("prolific_status").await, ["returned"]);
-}
-
-#[tokio::test(flavor = "multi_thread")]
 async fn a_fault_after_a_call_to_prolific_says_what_was_done() {
     let (site, _prolific) = with_finishers(0, "").await;
     let staff = site.staff(Researcher).await;
@@ -405,16 +340,6 @@ async fn an_approval_is_asked_for_once_and_only_a_sync_calls_it_done() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_sync_that_makes_no_call_is_no_success() {
-    let (site, prolific) = with_finishers(0, "").await;
-    let staff = site.staff(Researcher).await;
-    staff.post(PAY, &[("action", "sync")]).await.assert_says(422, "Prolific was not asked");
-    statuses::sync_due(&site.core).await.unwrap();
-    staff.get(PAY).await.assert_says(200, "Not synced yet");
-    assert_eq!(prolific.calls("GET"), 0);
-}
-
-#[tokio::test(flavor = "multi_thread")]
 async fn reserving_does_not_wait_for_a_slow_prolific_and_says_what_was_not_checked() {
     let (site, prolific) = with_finishers(1, "").await;
     let staff = site.staff(Researcher).await;
@@ -433,40 +358,6 @@ async fn reserving_right_after_a_sync_needs_no_warning() {
     let reserved = staff.follow(staff.post(PAY, &[("action", "reserve")]).await).await;
     reserved.assert_says(200, "Paste these");
     assert!(!reserved.text().contains("did not say"));
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn a_status_that_is_not_understood_overwrites_nothing() {
-    let (site, prolific) = with_finishers(1, "").await;
-    for status in ["RETURNED", "PROCESSING", "UNKNOWN"] {
-        prolific.set(1, status);
-        statuses::sync(&site.core, &Actor::command_line(), &site.study().await).await.unwrap();
-        assert_eq!(site.workers("status").await, ["returned"], "{status}");
-    }
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn a_list_without_links_is_read_to_its_end() {
-    let (site, prolific) = with_finishers(1, "").await;
-    prolific.books().omits_links = true;
-    for count in [1, 20, 45] {
-        (2..=count).for_each(|number| prolific.set(number, WAITING));
-        let summary = statuses::sync(&site.core, &Actor::command_line(), &site.study().await).await;
-        assert_eq!(summary.unwrap().read, count);
-    }
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn a_worker_of_a_quota_is_admitted_and_one_whose_id_prolific_refuses_is_not() {
-    let (site, prolific) = with_finishers(0, "verify_arrivals = true").await;
-    prolific.set(1, "ACTIVE");
-    prolific.books().submissions.get_mut(&ids(1).1).unwrap().child_study =
-        Some("d00000000000000000000000");
-    site.worker(1).await.finish().await.assert_says(200, CODE);
-
-    prolific.fail("GET submissions", Fault::Refuse(400));
-    let refused = site.stranger().post(&link("pilot", 2), &[("consent", "yes")]).await;
-    refused.assert_says(200, "Prolific does not know");
 }
 
 #[tokio::test(flavor = "multi_thread")]

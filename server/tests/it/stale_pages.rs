@@ -29,6 +29,7 @@ async fn a_retired_condition_is_given_to_nobody_new_and_its_workers_can_finish()
     assert_eq!(frequencies(site.workers("condition").await), [1, 3]);
     site.stranger().get(&link("pilot", 5)).await.assert_says(200, "This study is full");
     assert!(site.install.run("study list").0.contains("4 of 4"));
+    staff.get("/admin/studies/pilot").await.assert_says(200, "Places4");
 
     staff.post(&second, &[("action", "resume")]).await;
     site.finish_after(1, 5..=6).await;

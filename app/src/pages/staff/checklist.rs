@@ -64,14 +64,14 @@ pub(super) fn figures(list: &Checklist, settings: &Settings) -> AnyView {
 }
 
 /// What to enter on Prolific.
-pub(super) fn for_prolific(list: &Checklist, settings: &Settings, url: &str) -> AnyView {
+pub(super) fn for_prolific(places: usize, settings: &Settings, url: &str) -> AnyView {
     let terms = settings.terms;
     let code = settings.completion_code.as_ref().map_or(NO_VALUE.into(), ToString::to_string);
     view! {
         <p>"Paste this as the study’s URL, and choose to record ids by URL parameters."</p>
         <p><code class="copy">{url.to_owned()}</code></p>
         <dl class="facts narrow-column">
-            {fact("Places", grouped(list.workers))}
+            {fact("Places", grouped(places))}
             {fact("Estimated time", duration::in_words(Duration::from_mins(terms.listed_minutes())))}
             {fact("Reward", terms.currency.format(terms.base()))}
             {fact("Completion code", view! { <code>{code}</code> })}

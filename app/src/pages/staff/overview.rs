@@ -223,6 +223,11 @@ impl Overview {
     }
 
     fn link(&self) -> AnyView {
+        // The plan leaves out the places that a retired condition, surplus and exclusions have used.
+        let places = match self.study.state {
+            StudyState::Draft => self.checklist.workers,
+            _ => self.progress.total().batches + self.progress.places_to_add(),
+        };
         let create = self.can_create_draft.then(|| view! { <p><a href=routes::PAY.path(&self.study.settings.slug)>"Or let Tacit create the draft on Prolific"</a></p> });
         let demo = self.demo_worker_url.clone().map(|href| {
             view! { <p><a class="button" href=href target="_blank">"Arrive as a new demo worker"</a></p> }
@@ -230,7 +235,7 @@ impl Overview {
         view! {
             <h2>"What to enter on Prolific"</h2>
             <section class="card">
-                {checklist::for_prolific(&self.checklist, &self.study.settings, &self.prolific_url)}
+                {checklist::for_prolific(places, &self.study.settings, &self.prolific_url)}
                 {create}
                 {demo}
             </section>

@@ -71,8 +71,14 @@ pub struct SchemaChange {
 }
 
 impl Db {
+    /// Whether it has had exactly these migrations. One that was edited since does not count.
     pub(super) async fn is_up_to_date(&self, scripts: &[Script]) -> Result<bool, OpenError> {
-        Ok(applied_version(&mut self.read().await?, scripts).await? == scripts.len())
+        let conn = &mut self.read().await?;
+        if applied_version(conn, scripts).await? < scripts.len() {
+            return Ok(false);
+        }
+        let ours = migrations(conn, scripts, "\n");
+        Ok(checksums(conn).await?.iter().eq(ours.iter().map(|migration| &*migration.checksum)))
     }
 
     /// Returns `None` if the database was new, or already up to date.
@@ -192,6 +198,14 @@ async fn has_history(conn: &mut Conn) -> Result<bool> {
     query.value(conn).await
 }
 
+async fn checksums(conn: &mut Conn) -> Result<Vec<Vec<u8>>> {
+    const SELECT: &str = "SELECT checksum FROM _sqlx_migrations ORDER BY version";
+    match conn {
+        Conn::Sqlite(handle) => sqlx::query_scalar(SELECT).fetch_all(handle.connection()).await,
+        Conn::Postgres(handle) => sqlx::query_scalar(SELECT).fetch_all(handle.connection()).await,
+    }
+}
+
 /// Returns how many migrations the database has had. It is 0 for a new one.
 async fn applied_version(conn: &mut Conn, scripts: &[Script]) -> Result<usize, OpenError> {
     if !has_history(conn).await? {
@@ -254,6 +268,16 @@ mod tests {
             db.migrate(&[FIRST, REBUILD, sqlite("DELETE FROM parents;")]).await.unwrap_err();
         assert!(error.to_string().contains("a row of children"), "{error}");
         assert_eq!(applied_version(&mut db.read().await.unwrap(), &[FIRST]).await.unwrap(), 1);
+    }
+
+    #[tokio::test]
+    async fn a_database_that_an_edited_migration_made_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = after_first(&folder).await;
+        assert!(db.is_up_to_date(&[FIRST]).await.unwrap());
+        let edited = [sqlite("CREATE TABLE others (id BIGINT);")];
+        assert!(!db.is_up_to_date(&edited).await.unwrap());
+        assert!(db.migrate(&edited).await.unwrap_err().to_string().contains("modified"));
     }
 
     #[tokio::test]
