@@ -5,7 +5,6 @@ CREATE TABLE prolific_listings (
     is_draft    BOOLEAN NOT NULL,
     reward      BIGINT NOT NULL,
     places      BIGINT NOT NULL,
-    minutes     BIGINT NOT NULL,
     codes       TEXT NOT NULL,
     -- The currency of its workspace. It is null if Prolific did not say.
     currency    TEXT,

@@ -14,7 +14,6 @@ pub struct Listing {
     pub is_draft: bool,
     pub reward: Money,
     pub places: usize,
-    pub minutes: usize,
     pub codes: Vec<CompletionCode>,
     /// The ISO code of its workspace's currency. It is absent if Prolific did not say.
     pub currency: Option<String>,

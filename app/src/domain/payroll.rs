@@ -124,10 +124,13 @@ impl Payroll {
         self.listings_in_use().find_map(|listing| listing.other_currency(ours))
     }
 
-    /// Whether Prolific has given the currency of each study that workers came from.
-    pub fn knows_currency(&self) -> bool {
-        self.listings_in_use().next().is_some()
-            && self.listings_in_use().all(|listing| listing.currency.is_some())
+    /// Asks for a check, unless Prolific has given the currency of each study that workers came from.
+    pub fn unchecked_currency(&self, ours: Currency) -> Option<String> {
+        let is_known = self.listings_in_use().next().is_some()
+            && self.listings_in_use().all(|listing| listing.currency.is_some());
+        (!is_known).then(|| {
+            format!("Prolific has not said which currency your workspace uses. Make sure that it is {ours}.")
+        })
     }
 
     /// Says for how many finishers a sync could not find the reward that Prolific pays.

@@ -76,10 +76,9 @@ impl Progress {
         }
     }
 
-    /// Returns how many places Prolific should have in all, unless the study is full.
-    pub fn places_needed(&self) -> Option<usize> {
-        let total = self.total();
-        (!total.is_full()).then(|| total.batches + self.places_to_add())
+    /// Returns how many places Prolific should have in all.
+    pub fn places(&self) -> usize {
+        self.total().batches + self.places_to_add()
     }
 
     /// The places to add on Prolific, beyond one for each batch, to make up for surplus and

@@ -159,12 +159,7 @@ async fn pay_bonuses(core: &Core, actor: &Actor, study: &Study, confirmed: Money
         plural(quoted.lines.len(), "worker")
     );
     if total != confirmed {
-        if !pay::payroll(core, study).await?.knows_currency() {
-            tell!(
-                "warning: Prolific has not said which currency your workspace uses. Make sure that it is {}.",
-                study.settings.terms.currency
-            );
-        }
+        warn(pay::payroll(core, study).await?.unchecked_currency(study.settings.terms.currency));
         pay::settle(core, actor, study, quoted.id, Outcome::Cancelled, "Not confirmed.").await?;
         bail!(
             "nothing was paid. {what} costs {total} with Prolific’s fees; to pay it, add --confirm {total}"

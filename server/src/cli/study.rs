@@ -117,7 +117,7 @@ async fn apply(core: &Core, path: &Path) -> Result<()> {
     if has_updated_draft {
         tell!("Updated its draft on Prolific.");
     }
-    let list = studies::checklist(core, &study).await?;
+    let list = studies::checklist(core, &study, &studies::progress(core, &study).await?).await?;
     if list.images == 0 {
         tell!("It has no images yet. Import them with: tacit images import {set} PATH");
     } else {
@@ -184,7 +184,9 @@ async fn set_state(core: &Core, slug: &str, state: StudyState) -> Result<()> {
     if state == StudyState::Open {
         let path = routes::ARRIVE.path(&study.settings.slug);
         tell!("Its link for Prolific is your server's address, then {path}?{LINK_TEMPLATE}");
-        warn(studies::checklist(core, &studies::get(core, slug).await?).await?.warnings);
+        let opened = studies::get(core, slug).await?;
+        let progress = studies::progress(core, &opened).await?;
+        warn(studies::checklist(core, &opened, &progress).await?.warnings);
     }
     Ok(())
 }

@@ -8,6 +8,7 @@ pub struct Turn<'a> {
     pub text: String,
 }
 
+/// Only the model's turns in a conversation are what it learns to say.
 pub fn is_model(speaker: &str) -> bool {
     ["gpt", "assistant"].contains(&speaker)
 }

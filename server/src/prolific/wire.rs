@@ -98,7 +98,6 @@ pub(super) struct Study {
     status: String,
     reward: f64,
     total_available_places: usize,
-    estimated_completion_time: usize,
     completion_codes: Option<Vec<Code>>,
     pub project: Option<String>,
     pub workspace: Option<String>,
@@ -117,7 +116,6 @@ impl Study {
             is_draft: self.status == "UNPUBLISHED",
             reward: cents(self.reward),
             places: self.total_available_places,
-            minutes: self.estimated_completion_time,
             codes: codes.filter_map(|entry| entry.code?.parse().ok()).collect(),
             currency,
         }

@@ -16,7 +16,6 @@ pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Vec<Listing>> {
                 is_draft: row.get("is_draft")?,
                 reward: row.get("reward")?,
                 places: row.get("places")?,
-                minutes: row.get("minutes")?,
                 codes: row.get("codes")?,
                 currency: row.get("currency")?,
             })
@@ -28,17 +27,16 @@ pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Vec<Listing>> {
 pub async fn save(tx: &mut Tx, study: StudyId, listing: &Listing) -> Result<()> {
     sql!(
         "INSERT INTO prolific_listings
-           (study_id, prolific_id, is_draft, reward, places, minutes, codes, currency)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+           (study_id, prolific_id, is_draft, reward, places, codes, currency)
+         VALUES ($1, $2, $3, $4, $5, $6, $7)
          ON CONFLICT (study_id, prolific_id) DO UPDATE
-         SET (is_draft, reward, places, minutes, codes, currency)
-           = ($3, $4, $5, $6, $7, COALESCE($8, prolific_listings.currency))",
+         SET (is_draft, reward, places, codes, currency)
+           = ($3, $4, $5, $6, COALESCE($7, prolific_listings.currency))",
         study,
         listing.id,
         listing.is_draft,
         listing.reward,
         listing.places,
-        listing.minutes,
         listing.codes,
         listing.currency,
     )

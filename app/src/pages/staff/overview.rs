@@ -134,7 +134,7 @@ impl Overview {
             let text = format!(
                 "Add {} on Prolific, to make {} in all: surplus and excluded work uses them up.",
                 plural(places, "place"),
-                grouped(total.batches + places),
+                grouped(self.progress.places()),
             );
             view! { <p>{text}</p> }
         });
@@ -226,7 +226,7 @@ impl Overview {
         // The plan leaves out the places that a retired condition, surplus and exclusions have used.
         let places = match self.study.state {
             StudyState::Draft => self.checklist.workers,
-            _ => self.progress.total().batches + self.progress.places_to_add(),
+            _ => self.progress.places(),
         };
         let create = self.can_create_draft.then(|| view! { <p><a href=routes::PAY.path(&self.study.settings.slug)>"Or let Tacit create the draft on Prolific"</a></p> });
         let demo = self.demo_worker_url.clone().map(|href| {

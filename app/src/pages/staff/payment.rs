@@ -95,15 +95,6 @@ impl PayView {
         self.study.settings.terms.currency.format(amount)
     }
 
-    fn unknown_currency(&self) -> Option<AnyView> {
-        let text = format!(
-            "Prolific has not said which currency your workspace uses. Make sure that it is {}.",
-            self.study.settings.terms.currency
-        );
-        (!self.payroll.knows_currency())
-            .then(|| view! { <p class="notice warn">{text}</p> }.into_any())
-    }
-
     fn lines(&self, lines: String) -> AnyView {
         let link = |(kind, text): (IdKind, &str)| {
             nav_link(format!("?ids={}", <&str>::from(kind)), text, kind == self.id_kind)
@@ -140,7 +131,7 @@ impl PayView {
                     {fact("Prolific’s fees and tax", self.money(quote.total.less(payment.total())))}
                     {fact("Total", self.money(quote.total))}
                 </dl>
-                {self.unknown_currency()}
+                {self.payroll.unchecked_currency(self.study.settings.terms.currency).map(|text| view! { <p class="notice warn">{text}</p> })}
                 <p>"A bonus cannot be taken back."</p>
                 <form method="post" class="actions">
                     <input type="hidden" name="total" value=quote.total.to_string() />

@@ -79,7 +79,6 @@ pub fn is_image(value: &str) -> bool {
         || [".jpg", ".jpeg", ".png", ".webp"].iter().any(|ending| value.ends_with(ending))
 }
 
-/// Only the model's turns in a conversation are what it learns to say.
 fn by_name(candidates: &[Candidate], names: &[&str]) -> Option<usize> {
     names.iter().find_map(|name| candidates.iter().position(|own| same_name(&own.name, name)))
 }

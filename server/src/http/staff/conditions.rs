@@ -12,7 +12,7 @@ use tacit_app::pages::staff::conditions::{self as pages, ConditionPage};
 use tacit_app::routes;
 
 use super::auth::{InStudy, Researcher, WithId};
-use super::{Pairs, value};
+use super::{Pairs, notices, value};
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
@@ -133,12 +133,15 @@ async fn submit(
     };
     let error = match done.map(refusal).transpose()? {
         Some(Ok(applied)) => {
-            let notice = applied.notice(match value(pairs, "action") {
+            let done = match value(pairs, "action") {
                 "remove" => "The condition is removed.",
-                "retire" => "Newcomers no longer get this condition. Its captions stay, and those at work on it can finish.",
+                "retire" => {
+                    "Newcomers no longer get this condition. Its captions stay, and those at work on it can finish."
+                }
                 "resume" => "Newcomers get this condition again.",
                 _ => "The condition is saved.",
-            });
+            };
+            let notice = notices::of_change(done, applied);
             return staff.report(&routes::CONDITIONS.path(&study.settings.slug), notice).await;
         }
         refused => refused.and_then(Result::err),

@@ -6,7 +6,6 @@ use axum::response::Response;
 use serde_json::json;
 use strum::VariantArray;
 use tacit_app::components::keyed_form::KeyedForm;
-use tacit_app::components::notice::Notice;
 use tacit_app::domain::lexicon::{Lexicon, ReasoningType};
 use tacit_app::domain::study::{self, TypeKey};
 use tacit_app::pages::staff::lexicon::{self as pages, field_name};
@@ -14,7 +13,7 @@ use tacit_app::routes;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::auth::{InStudy, Researcher};
-use super::{Pairs, value};
+use super::{Pairs, notices, value};
 use crate::http::error::refusal;
 use crate::http::page::{page, refused};
 use crate::http::router::Routes;
@@ -77,13 +76,11 @@ async fn save(
     .await;
     Ok(match refusal(saved)? {
         Ok(saved) => {
-            let notice = Notice::done("The lexicon is saved, and the hits have been found again.");
-            staff
-                .report(
-                    &routes::LEXICON.path(&study.settings.slug),
-                    notice.with_warnings(saved.warnings),
-                )
-                .await?
+            let notice = notices::of_change(
+                "The lexicon is saved, and the hits have been found again.",
+                saved,
+            );
+            staff.report(&routes::LEXICON.path(&study.settings.slug), notice).await?
         }
         Err(error) => refused(|| pages::page(&staff.0, &study, forms, &current, Some(error))),
     })

@@ -10,6 +10,7 @@ use tacit_app::components::notice::Notice;
 use tower_sessions::Session;
 
 use crate::http::page::see_other;
+use crate::service::studies::Applied;
 use crate::service::{Error, Result};
 
 /// The name of the session's entry, and of the query's parameter.
@@ -19,6 +20,13 @@ const KEY: &str = "notice";
 struct Stored {
     number: u64,
     notice: Notice,
+}
+
+/// Says what was `done` to a study, and what else that has changed.
+pub(super) fn of_change(done: &str, applied: Applied) -> Notice {
+    let draft =
+        if applied.has_updated_draft { " The draft on Prolific is updated too." } else { "" };
+    Notice::done(format!("{done}{draft}")).with_warnings(applied.warnings)
 }
 
 /// Leads to `path`, which has no query, and has that page show the notice.

@@ -12,9 +12,9 @@ use tacit_app::pages::staff::manage;
 use tacit_app::pages::staff::settings::SettingsPage;
 use tacit_app::routes;
 
-use super::Pairs;
 use super::auth::{InStudy, Researcher};
 use super::upload::Upload;
+use super::{Pairs, notices};
 use crate::formats::study_file;
 use crate::http::error::{mistakes, refusal};
 use crate::http::page::{attachment, page, refused, see_other};
@@ -66,7 +66,7 @@ async fn save(
 
 async fn report_saved(staff: &Researcher, saved: Applied) -> Result<Response> {
     let overview = routes::STUDY.path(&saved.study.settings.slug);
-    staff.report(&overview, saved.notice("The study is saved.")).await
+    staff.report(&overview, notices::of_change("The study is saved.", saved)).await
 }
 
 async fn settings_page(

@@ -83,12 +83,13 @@ async fn overview(
     let slug = &study.settings.slug;
 
     let demo_worker_url = || format!("{}?{}", routes::ARRIVE.path(slug), demo::worker_query(core));
-    let mut checklist = studies::checklist(core, &study).await?;
+    let progress = studies::progress(core, &study).await?;
+    let mut checklist = studies::checklist(core, &study, &progress).await?;
     checklist.warnings.extend((!config.public_url.is_https()).then_some(Warning::NotHttps));
     Ok(Overview {
         checklist,
         can_create_draft: core.prolific().is_ok() && !listings::has_draft(core, &study).await?,
-        progress: studies::progress(core, &study).await?,
+        progress,
         hits: Seat::new(
             core,
             &Subject::Study(study.clone().into()),

@@ -34,8 +34,8 @@ pub async fn create_draft(
     url: String,
 ) -> Result<ProlificId> {
     core.prolific()?;
-    let checklist = studies::checklist(core, study).await?;
-    if let Some(lack) = checklist.warnings.iter().find(|warning| warning.prevents_opening()) {
+    let plan = studies::plan(core, study).await?;
+    if let Some(lack) = plan.warnings.iter().find(|warning| warning.prevents_opening()) {
         return Err(Error::refused(lack.to_string()));
     }
     let task = {
@@ -43,7 +43,7 @@ pub async fn create_draft(
         let actor = actor.clone();
         let study = study.clone();
         async move {
-            let id = make_draft(&core, &actor, &study, checklist.workers, &url).await?;
+            let id = make_draft(&core, &actor, &study, plan.workers, &url).await?;
             // Only now can Prolific say which currency the draft is in.
             try_refresh(&core, &actor, &study).await;
             Ok(id)
@@ -167,7 +167,7 @@ async fn update_draft(
     last_sent: Option<&str>,
 ) -> Result<bool> {
     let offer =
-        Offer { settings: &study.settings, places: studies::checklist(core, study).await?.workers };
+        Offer { settings: &study.settings, places: studies::plan(core, study).await?.workers };
     let updated = core.prolific()?.update_draft(draft, &offer, last_sent).await;
     let has_changed = updated
         .map_err(|failure| Error::refused(format!("the draft was not updated: {failure}")))?;

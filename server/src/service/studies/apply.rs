@@ -2,7 +2,6 @@
 //! captions that have been collected.
 
 use strum::VariantArray;
-use tacit_app::components::notice::Notice;
 use tacit_app::domain::id::ConditionId;
 use tacit_app::domain::parse::{self, Slug};
 use tacit_app::domain::study::{
@@ -20,15 +19,6 @@ pub struct Applied {
     pub has_updated_draft: bool,
     /// What else the change has done, or leaves for the researcher to do.
     pub warnings: Vec<String>,
-}
-
-impl Applied {
-    /// `done` says what was saved.
-    pub fn notice(self, done: &str) -> Notice {
-        let draft =
-            if self.has_updated_draft { " The draft on Prolific is updated too." } else { "" };
-        Notice::done(format!("{done}{draft}")).with_warnings(self.warnings)
-    }
 }
 
 /// Makes a draft, or changes the study that has this slug.

@@ -96,9 +96,12 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
     Ok(progress)
 }
 
-pub async fn checklist(core: &Core, study: &Study) -> Result<Checklist> {
+pub async fn checklist(core: &Core, study: &Study, progress: &Progress) -> Result<Checklist> {
     let mut list = plan(core, study).await?;
-    list.warnings.extend(differences(core, study).await?.into_iter().map(Warning::OnProlific));
+    let listings = listings::of_study(&mut core.db.read().await?, study.id).await?;
+    let places = places_needed(study, &list, progress);
+    let differences = listing::differences(&listings, &study.settings, places);
+    list.warnings.extend(differences.into_iter().map(Warning::OnProlific));
     Ok(list)
 }
 
@@ -108,16 +111,23 @@ pub async fn differences(core: &Core, study: &Study) -> Result<Vec<Difference>> 
     if listings.is_empty() {
         return Ok(Vec::new());
     }
-    let places_needed = match study.state {
-        StudyState::Draft => Some(plan(core, study).await?.workers),
-        StudyState::Open | StudyState::Paused => progress(core, study).await?.places_needed(),
+    let places = places_needed(study, &plan(core, study).await?, &progress(core, study).await?);
+    Ok(listing::differences(&listings, &study.settings, places))
+}
+
+/// Returns how many places Prolific should have in all, unless the study takes no more workers.
+fn places_needed(study: &Study, plan: &Checklist, progress: &Progress) -> Option<usize> {
+    match study.state {
+        StudyState::Draft => Some(plan.workers),
+        StudyState::Open | StudyState::Paused => {
+            (!progress.total().is_full()).then(|| progress.places())
+        }
         StudyState::Closed => None,
-    };
-    Ok(listing::differences(&listings, &study.settings, places_needed))
+    }
 }
 
 /// Returns the checklist without what only Prolific knows.
-async fn plan(core: &Core, study: &Study) -> Result<Checklist> {
+pub(super) async fn plan(core: &Core, study: &Study) -> Result<Checklist> {
     let conn = &mut core.db.read().await?;
     let settings = &study.settings;
     // A draft is laid out anew as it opens, with whatever its set then holds.
