@@ -27,9 +27,15 @@ fn main() -> Result<()> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let is_release = env::var("PROFILE")? == "release";
 
-    let style = files_in(&root.join("style"))?.into_iter().flat_map(|file| file.content).collect();
+    let style = files_in(&root.join("style"))?
+        .into_iter()
+        .flat_map(|file| file.content)
+        .collect();
     let mut assets = files_in(&root.join("public"))?;
-    assets.push(Asset { name: "style.css".into(), content: style });
+    assets.push(Asset {
+        name: "style.css".into(),
+        content: style,
+    });
 
     let has_bundle = can_build_wasm()?;
     if has_bundle {
@@ -53,7 +59,10 @@ fn files_in(folder: &Path) -> Result<Vec<Asset>> {
         let entry = entry?;
         let name = entry.file_name().to_string_lossy().into_owned();
         if !name.starts_with('.') {
-            files.push(Asset { name, content: fs::read(entry.path())? });
+            files.push(Asset {
+                name,
+                content: fs::read(entry.path())?,
+            });
         }
     }
     files.sort_by(|a, b| a.name.cmp(&b.name));
@@ -69,7 +78,9 @@ fn can_build_wasm() -> Result<bool> {
     if env::var_os("TACIT_NO_WASM").is_some() {
         return Ok(false);
     }
-    let output = Command::new(env::var("RUSTC")?).args(["--print", "sysroot"]).output()?;
+    let output = Command::new(env::var("RUSTC")?)
+        .args(["--print", "sysroot"])
+        .output()?;
     let targets = Path::new(String::from_utf8(output.stdout)?.trim()).join("lib/rustlib");
     let is_installed = targets.join(WASM_TARGET).exists();
     if !is_installed {
@@ -80,14 +91,39 @@ fn can_build_wasm() -> Result<bool> {
 }
 
 fn bundle(name: &str, root: &Path, out: &Path, is_release: bool) -> Result<Vec<Asset>> {
-    let profile = if is_release { "wasm-release" } else { "wasm-dev" };
+    let profile = if is_release {
+        "wasm-release"
+    } else {
+        "wasm-dev"
+    };
     // Beside the outer build's files, but apart from them: it holds the lock on its own.
-    let target_dir = out.ancestors().nth(3).context("no target folder")?.join("wasm");
+    let target_dir = out
+        .ancestors()
+        .nth(3)
+        .context("no target folder")?
+        .join("wasm");
     let status = Command::new(env::var("CARGO")?)
         .current_dir(root)
-        .args(["rustc", "--locked", "--package", "tacit-app", "--crate-type", "cdylib"])
-        .args(["--no-default-features", "--features", &format!("hydrate,{name}")])
-        .args(["--target", WASM_TARGET, "--profile", profile, "--target-dir"])
+        .args([
+            "rustc",
+            "--locked",
+            "--package",
+            "tacit-app",
+            "--crate-type",
+            "cdylib",
+        ])
+        .args([
+            "--no-default-features",
+            "--features",
+            &format!("hydrate,{name}"),
+        ])
+        .args([
+            "--target",
+            WASM_TARGET,
+            "--profile",
+            profile,
+            "--target-dir",
+        ])
         .arg(&target_dir)
         // These are meant for the outer build: its linker flags, or clippy.
         .env_remove("CARGO_ENCODED_RUSTFLAGS")
@@ -95,13 +131,24 @@ fn bundle(name: &str, root: &Path, out: &Path, is_release: bool) -> Result<Vec<A
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(status.success(), "the browser bundle did not compile");
-    for source in ["app/src", "app/Cargo.toml", "Cargo.toml", "Cargo.lock"] {
+    for source in [
+        "app/src",
+        "app/domain",
+        "app/Cargo.toml",
+        "Cargo.toml",
+        "Cargo.lock",
+    ] {
         watch(&root.join(source));
     }
 
     let package = out.join("pkg");
     wasm_bindgen_cli_support::Bindgen::new()
-        .input_path(target_dir.join(WASM_TARGET).join(profile).join("tacit_app.wasm"))
+        .input_path(
+            target_dir
+                .join(WASM_TARGET)
+                .join(profile)
+                .join("tacit_app.wasm"),
+        )
         .out_name(name)
         .web(true)?
         .remove_name_section(true)
@@ -110,7 +157,10 @@ fn bundle(name: &str, root: &Path, out: &Path, is_release: bool) -> Result<Vec<A
     [format!("{name}.js"), format!("{name}_bg.wasm")]
         .into_iter()
         .map(|file| {
-            Ok(Asset { content: fs::read(package.join(&file))?, name: format!("pkg/{file}") })
+            Ok(Asset {
+                content: fs::read(package.join(&file))?,
+                name: format!("pkg/{file}"),
+            })
         })
         .collect()
 }
@@ -131,9 +181,11 @@ fn embed(assets: &[Asset], has_bundle: bool, out: &Path, is_release: bool) -> Re
         brotli.write_all(content)?;
 
         write!(entries, "Asset {{ name: {name:?}, ")?;
-        for (field, bytes) in
-            [("plain", content), ("gzip", &gzip.finish()?), ("brotli", &brotli.into_inner())]
-        {
+        for (field, bytes) in [
+            ("plain", content),
+            ("gzip", &gzip.finish()?),
+            ("brotli", &brotli.into_inner()),
+        ] {
             fs::write(out.join(format!("{index}.{field}")), bytes)?;
             write!(entries, "{field}: include_bytes!(\"{index}.{field}\"), ")?;
         }

@@ -1,14 +1,13 @@
-//! Tacit's rules, pages and islands. Nothing here touches a disk or a database.
+//! Tacit's pages and islands. Nothing here touches a disk or a database.
 //!
-//! With the `ssr` feature this is all the server needs to decide and to render. With `hydrate` it
-//! is the browser bundle: the islands, and the rules that they share with the server.
+//! With the `ssr` feature this crate renders pages on the server. With `hydrate` it is a browser
+//! bundle, which holds only the islands.
 
 // Leptos components take their props by value, and nest their views deeply.
 #![allow(clippy::needless_pass_by_value)]
 #![recursion_limit = "256"]
 
 pub mod components;
-pub mod domain;
 pub mod islands;
 #[cfg(feature = "ssr")]
 pub mod pages;

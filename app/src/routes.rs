@@ -2,8 +2,8 @@
 
 use std::fmt::{Display, Write};
 
-use crate::domain::review::Queue;
-use crate::domain::subject::Subject;
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::review::console::Queue;
 
 /// A path with `N` parameters in braces.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +19,11 @@ impl<const N: usize> Route<N> {
         let mut parameters = parameters.into_iter();
         let mut path = String::new();
         for segment in self.0.split('/').skip(1) {
-            let value = if segment.starts_with('{') { parameters.next() } else { None };
+            let value = if segment.starts_with('{') {
+                parameters.next()
+            } else {
+                None
+            };
             write!(path, "/{}", value.unwrap_or(&segment)).expect("a string takes any text");
         }
         path
@@ -109,10 +113,14 @@ pub const AUDIT_EXCHANGE: Route<1> = Route("/admin/audits/{audit}/review/exchang
 /// The review page, and the address of its exchanges.
 pub fn review(subject: &Subject) -> (String, String) {
     match subject {
-        Subject::Study(study) => {
-            (REVIEW.path(&study.settings.slug), REVIEW_EXCHANGE.path(&study.settings.slug))
-        }
-        Subject::Audit(audit) => (AUDIT_REVIEW.path(&audit.name), AUDIT_EXCHANGE.path(&audit.name)),
+        Subject::Study(study) => (
+            REVIEW.path(&study.settings.slug),
+            REVIEW_EXCHANGE.path(&study.settings.slug),
+        ),
+        Subject::Audit(audit) => (
+            AUDIT_REVIEW.path(&audit.name),
+            AUDIT_EXCHANGE.path(&audit.name),
+        ),
     }
 }
 

@@ -20,7 +20,7 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use serde_json::Value;
 use tacit::formats::corpus::{Caption, Corpus, Sink};
-use tacit_app::domain::results::PAPER_TYPES;
+use tacit_domain::results::PAPER_TYPES;
 
 const ROW_GROUP: usize = 250_000;
 const ROW_GROUPS: usize = 20;
@@ -51,29 +51,51 @@ impl Sink for Texts {
 }
 
 fn main() -> Result<()> {
-    let files: Vec<PathBuf> =
-        std::env::args().skip(1).filter(|argument| argument != "--bench").map(Into::into).collect();
+    let files: Vec<PathBuf> = std::env::args()
+        .skip(1)
+        .filter(|argument| argument != "--bench")
+        .map(Into::into)
+        .collect();
     ensure!(!files.is_empty(), "name the corpora to draw captions from");
-    let (sinks, _) =
-        Corpus { files, column: None, threads: 1 }.scan(|| Texts(Vec::new()), Arc::new(drop))?;
+    let (sinks, _) = Corpus {
+        files,
+        column: None,
+        threads: 1,
+    }
+    .scan(|| Texts(Vec::new()), Arc::new(drop))?;
     let folder = tempfile::tempdir()?;
     let [lines, table] = ["captions.txt", "captions.parquet"].map(|name| folder.path().join(name));
     write(&sinks[0].0, &lines, &table)?;
 
     compare("Parquet", || tacit(&[&table]), "DuckDB", || duckdb(&table))?;
-    compare("plain lines", || tacit(&[&lines]), "ripgrep", || ripgrep(&lines))?;
+    compare(
+        "plain lines",
+        || tacit(&[&lines]),
+        "ripgrep",
+        || ripgrep(&lines),
+    )?;
     for (name, file) in [("Parquet", &table), ("plain lines", &lines)] {
-        let copies = (0..10).map(|at| file.with_file_name(format!("{at} {name}"))).collect_vec();
-        copies.iter().try_for_each(|copy| std::fs::hard_link(file, copy))?;
+        let copies = (0..10)
+            .map(|at| file.with_file_name(format!("{at} {name}")))
+            .collect_vec();
+        copies
+            .iter()
+            .try_for_each(|copy| std::fs::hard_link(file, copy))?;
         let copies = copies.iter().map(PathBuf::as_path).collect_vec();
         let [once, tenfold] = [1, 10].map(|times| median(|| tacit(&copies[..times])));
-        println!("{name}: ten times the input takes {:.1} times as long", tenfold?.0 / once?.0);
+        println!(
+            "{name}: ten times the input takes {:.1} times as long",
+            tenfold?.0 / once?.0
+        );
     }
     Ok(())
 }
 
 fn write(texts: &[String], lines: &Path, table: &Path) -> Result<()> {
-    let (mut lines, mut rng) = (BufWriter::new(File::create(lines)?), StdRng::seed_from_u64(0));
+    let (mut lines, mut rng) = (
+        BufWriter::new(File::create(lines)?),
+        StdRng::seed_from_u64(0),
+    );
     let properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_dictionary_enabled(false)
@@ -82,12 +104,21 @@ fn write(texts: &[String], lines: &Path, table: &Path) -> Result<()> {
     let mut table =
         SerializedFileWriter::new(File::create(table)?, schema.into(), properties.into())?;
     for _ in 0..ROW_GROUPS {
-        let drawn = (0..ROW_GROUP).filter_map(|_| texts.choose(&mut rng)).collect_vec();
-        drawn.iter().try_for_each(|text| writeln!(lines, "{text}"))?;
+        let drawn = (0..ROW_GROUP)
+            .filter_map(|_| texts.choose(&mut rng))
+            .collect_vec();
+        drawn
+            .iter()
+            .try_for_each(|text| writeln!(lines, "{text}"))?;
         let mut group = table.next_row_group()?;
         let mut column = group.next_column()?.context("the schema has a column")?;
-        let values = drawn.iter().map(|text| ByteArray::from(text.as_str())).collect_vec();
-        column.typed::<ByteArrayType>().write_batch(&values, None, None)?;
+        let values = drawn
+            .iter()
+            .map(|text| ByteArray::from(text.as_str()))
+            .collect_vec();
+        column
+            .typed::<ByteArrayType>()
+            .write_batch(&values, None, None)?;
         column.close()?;
         group.close()?;
     }
@@ -111,7 +142,10 @@ fn compare(
         .iter()
         .zip(&their_hits)
         .all(|(ours, theirs)| 1_000 * ours.abs_diff(*theirs) <= *ours);
-    ensure!(agree, "the counts differ by more than word boundaries explain");
+    ensure!(
+        agree,
+        "the counts differ by more than word boundaries explain"
+    );
     Ok(())
 }
 
@@ -125,29 +159,46 @@ fn output(command: &mut Command) -> Result<String> {
     let output = command
         .output()
         .with_context(|| format!("cannot run {}", command.get_program().display()))?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    ensure!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Ok(String::from_utf8(output.stdout)?)
 }
 
 fn tacit(files: &[&Path]) -> Result<Run> {
     let start = Instant::now();
     let figures: Value = serde_json::from_str(&output(
-        Command::new(env!("CARGO_BIN_EXE_tacit")).args(["audit", "--json"]).args(files),
+        Command::new(env!("CARGO_BIN_EXE_tacit"))
+            .args(["audit", "--json"])
+            .args(files),
     )?)?;
     Ok((
         start.elapsed().as_secs_f64(),
-        PAPER_TYPES.iter().filter_map(|name| figures["types"][name]["hits"].as_u64()).collect(),
+        PAPER_TYPES
+            .iter()
+            .filter_map(|name| figures["types"][name]["hits"].as_u64())
+            .collect(),
     ))
 }
 
 fn duckdb(file: &Path) -> Result<Run> {
-    let printed = output(Command::new("python3").args(["-c", DUCKDB]).arg(file).args(PATTERNS))?;
+    let printed = output(
+        Command::new("python3")
+            .args(["-c", DUCKDB])
+            .arg(file)
+            .args(PATTERNS),
+    )?;
     let (seconds, hits) = printed
         .lines()
         .last()
         .and_then(|line| line.split_once(' '))
         .context("DuckDB printed no counts")?;
-    Ok((seconds.parse()?, hits.split_whitespace().map(str::parse).try_collect()?))
+    Ok((
+        seconds.parse()?,
+        hits.split_whitespace().map(str::parse).try_collect()?,
+    ))
 }
 
 /// Four searches at once, with ASCII word boundaries, since Unicode ones slow it twentyfold.

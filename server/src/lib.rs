@@ -3,8 +3,8 @@
 //! Imports run one way: `cli` and `http` call `service`, which uses `store`, `formats` and `prolific`.
 
 pub mod cli;
+pub mod clients;
 pub mod formats;
 pub mod http;
-pub mod prolific;
 pub mod service;
 mod store;

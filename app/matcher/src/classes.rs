@@ -23,7 +23,12 @@ pub struct Classes {
 impl Classes {
     #[inline]
     pub fn next<const N: usize>(&mut self, block: &[u8; N]) -> Masks {
-        let [mut alphanumeric, mut spaces, mut underscores, mut apostrophes] = [0u64; 4];
+        let [
+            mut alphanumeric,
+            mut spaces,
+            mut underscores,
+            mut apostrophes,
+        ] = [0u64; 4];
         for (at, lane) in block[..BLOCK].as_chunks::<16>().0.iter().enumerate() {
             let bytes = u8x16::from_array(*lane);
             let is = |byte: u8| bytes.simd_eq(u8x16::splat(byte));
@@ -45,7 +50,11 @@ impl Classes {
         let (carried, is_still_open) = punctuation.overflowing_add(after_spaces & punctuation);
         self.ends_in_counted_word = !is_still_open && spaces >> 63 == 0;
         let words = ((after_spaces | carried) & alphanumeric).count_ones() as usize;
-        Masks { starts, apostrophes, words }
+        Masks {
+            starts,
+            apostrophes,
+            words,
+        }
     }
 }
 

@@ -33,8 +33,10 @@ impl Matcher {
     pub fn new(keywords: impl IntoIterator<Item = impl Into<String>>) -> Self {
         let keywords: Vec<String> = keywords.into_iter().map(Into::into).collect();
         let mut filter = Box::new([[0; 256]; PREFIX]);
-        for (index, keyword) in
-            keywords.iter().enumerate().filter(|(_, keyword)| *keyword != SUFFIX)
+        for (index, keyword) in keywords
+            .iter()
+            .enumerate()
+            .filter(|(_, keyword)| *keyword != SUFFIX)
         {
             for (place, allowed) in filter.iter_mut().enumerate() {
                 for byte in (0..=u8::MAX).filter(|&byte| allows(keyword.as_bytes(), place, byte)) {
@@ -43,8 +45,12 @@ impl Matcher {
             }
         }
         Self {
-            suffixes: (0..keywords.len()).filter(|&index| keywords[index] == SUFFIX).collect(),
-            starts_at_words: keywords.iter().all(|keyword| keyword.starts_with(is_word_char)),
+            suffixes: (0..keywords.len())
+                .filter(|&index| keywords[index] == SUFFIX)
+                .collect(),
+            starts_at_words: keywords
+                .iter()
+                .all(|keyword| keyword.starts_with(is_word_char)),
             keywords,
             filter,
         }
@@ -94,10 +100,14 @@ impl Matcher {
         for (start, c) in text.char_indices() {
             if !is_word_char(last.1) {
                 // Past a wide character, the bytes are no longer in the keywords' places.
-                let prefix = text.as_bytes()[start..].iter().take_while(|byte| byte.is_ascii());
+                let prefix = text.as_bytes()[start..]
+                    .iter()
+                    .take_while(|byte| byte.is_ascii());
                 let candidates = prefix
                     .zip(self.filter.iter())
-                    .fold(u64::MAX, |all, (&byte, allowed)| all & allowed[usize::from(byte)]);
+                    .fold(u64::MAX, |all, (&byte, allowed)| {
+                        all & allowed[usize::from(byte)]
+                    });
                 self.try_keywords(candidates, text, start, found);
             }
             if matches!(c, '\'' | '’') {
@@ -128,7 +138,9 @@ impl Matcher {
 
     fn try_suffix(&self, text: &str, start: usize, found: &mut dyn FnMut(usize, Range<usize>)) {
         if let Some(length) = match_length(SUFFIX, &text[start..]) {
-            self.suffixes.iter().for_each(|&index| found(index, start..start + length));
+            self.suffixes
+                .iter()
+                .for_each(|&index| found(index, start..start + length));
         }
     }
 }
@@ -146,7 +158,12 @@ fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
 fn allows(keyword: &[u8], place: usize, byte: u8) -> bool {
     let is_space = char::from(byte).is_whitespace();
     let before = &keyword[..place.min(keyword.len())];
-    match (before.iter().position(|&own| own == b' ' || !own.is_ascii()), keyword.get(place)) {
+    match (
+        before
+            .iter()
+            .position(|&own| own == b' ' || !own.is_ascii()),
+        keyword.get(place),
+    ) {
         (None, None) => place > keyword.len() || !is_word_char(byte.into()),
         (None, Some(b' ')) => is_space,
         (None, Some(own)) if own.is_ascii() => own.eq_ignore_ascii_case(&byte),

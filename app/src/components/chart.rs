@@ -2,14 +2,14 @@
 
 use svg::node::element::{Group, Line, Path, Rectangle, Text, Title};
 use svg::{Document, Node};
-
-use crate::domain::report::{Bar, Chart, Panel};
-use crate::domain::stats::real;
-use crate::domain::words::truncate;
+use tacit_domain::report::{Bar, Chart, Panel};
+use tacit_domain::stats::real;
+use tacit_domain::words::truncate;
 
 /// Okabe and Ito's, which colour-blind people can tell apart.
-const COLOURS: [&str; 7] =
-    ["#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#0072b2", "#d55e00", "#f0e442"];
+const COLOURS: [&str; 7] = [
+    "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#0072b2", "#d55e00", "#f0e442",
+];
 const PANEL_WIDTH: f64 = 560.0;
 const LABEL_WIDTH: f64 = 140.0;
 const PLOT_WIDTH: f64 = 340.0;
@@ -22,12 +22,19 @@ pub fn svg(chart: &Chart) -> String {
     let title = shortened(&chart.title, 60 * columns);
     let mut document = Document::new()
         .add(Title::new(chart.title.clone()))
-        .add(text(&title, 8.0, 20.0).set("font-weight", "bold").set("font-size", 15))
+        .add(
+            text(&title, 8.0, 20.0)
+                .set("font-weight", "bold")
+                .set("font-size", 15),
+        )
         .add(text(&chart.legend, 8.0, 40.0).set("font-size", 12));
     let mut top = HEADER;
     for row in chart.panels.chunks(columns) {
         for (column, own) in row.iter().enumerate() {
-            let place = format!("translate({} {top})", real(column) * PANEL_WIDTH + LABEL_WIDTH);
+            let place = format!(
+                "translate({} {top})",
+                real(column) * PANEL_WIDTH + LABEL_WIDTH
+            );
             document.append(panel(own, &ticks).set("transform", place));
         }
         top += ROW * (real(row.iter().map(|panel| panel.bars.len()).max().unwrap_or(0)) + 2.5);
@@ -49,9 +56,15 @@ fn ticks<'a>(bars: impl Iterator<Item = &'a Bar>) -> Vec<f64> {
     let ends = bars.flat_map(|bar| [bar.value, bar.whisker.map(|whisker| whisker.high), bar.mark]);
     let most = ends.flatten().fold(1.0, f64::max);
     let power = 10f64.powf((most / 5.0).log10().floor()).max(1.0);
-    let step =
-        [1.0, 2.0, 5.0].into_iter().find(|step| 5.0 * step * power >= most).unwrap_or(10.0) * power;
-    (0..=5).map(|at| f64::from(at) * step).take_while(|tick| tick - step < most).collect()
+    let step = [1.0, 2.0, 5.0]
+        .into_iter()
+        .find(|step| 5.0 * step * power >= most)
+        .unwrap_or(10.0)
+        * power;
+    (0..=5)
+        .map(|at| f64::from(at) * step)
+        .take_while(|tick| tick - step < most)
+        .collect()
 }
 
 fn panel(panel: &Panel, ticks: &[f64]) -> Group {
@@ -71,7 +84,10 @@ fn panel(panel: &Panel, ticks: &[f64]) -> Group {
         group.append(text(&shortened(&bar.label, 17), -8.0, y + 4.0).set("text-anchor", "end"));
         group.append(text(bar.figure.text(), PLOT_WIDTH + 62.0, y + 4.0).set("text-anchor", "end"));
         if let Some(value) = bar.value {
-            let shape = Rectangle::new().set("y", y - 8.0).set("height", 16).set("width", x(value));
+            let shape = Rectangle::new()
+                .set("y", y - 8.0)
+                .set("height", 16)
+                .set("width", x(value));
             group.append(shape.set("fill", COLOURS[bar.series % COLOURS.len()]));
         }
         if let Some(whisker) = bar.whisker {

@@ -1,10 +1,10 @@
 //! Labelled form fields, each with its hint and its error beside it.
 
 use leptos::prelude::*;
+use tacit_domain::limit::Megabytes;
 
 use super::notice::sentence;
 use super::textarea::TextArea;
-use crate::domain::limit::Megabytes;
 use crate::islands::upload::UploadForm;
 
 #[derive(Clone, Debug, Default)]
@@ -24,7 +24,11 @@ pub struct Field {
 
 impl Field {
     pub fn new(name: &'static str, label: impl Into<String>) -> Self {
-        Self { name: name.into(), label: label.into(), ..Self::default() }
+        Self {
+            name: name.into(),
+            label: label.into(),
+            ..Self::default()
+        }
     }
 
     /// Asks for the name of what is about to be destroyed.
@@ -37,36 +41,61 @@ impl Field {
     }
 
     pub fn id(self, id: String) -> Self {
-        Self { id: Some(id), ..self }
+        Self {
+            id: Some(id),
+            ..self
+        }
     }
 
     pub fn value(self, value: impl Into<String>) -> Self {
-        Self { value: value.into(), ..self }
+        Self {
+            value: value.into(),
+            ..self
+        }
     }
 
     pub fn hint(self, hint: impl Into<String>) -> Self {
-        Self { hint: Some(hint.into()), ..self }
+        Self {
+            hint: Some(hint.into()),
+            ..self
+        }
     }
 
     /// A browser focuses the first field that asks, so the first error takes the focus.
     pub fn error(self, error: Option<String>) -> Self {
-        Self { focused: self.focused || error.is_some(), error, ..self }
+        Self {
+            focused: self.focused || error.is_some(),
+            error,
+            ..self
+        }
     }
 
     pub fn max_length(self, characters: usize) -> Self {
-        Self { max_length: Some(characters), ..self }
+        Self {
+            max_length: Some(characters),
+            ..self
+        }
     }
 
     pub fn required(self) -> Self {
-        Self { required: true, ..self }
+        Self {
+            required: true,
+            ..self
+        }
     }
 
     pub fn focused(self) -> Self {
-        Self { focused: true, ..self }
+        Self {
+            focused: true,
+            ..self
+        }
     }
 
     pub fn read_only(self) -> Self {
-        Self { read_only: true, ..self }
+        Self {
+            read_only: true,
+            ..self
+        }
     }
 
     pub fn text(self) -> AnyView {
@@ -89,7 +118,11 @@ impl Field {
     }
 
     pub fn folder(self) -> AnyView {
-        self.around(view! { <input type="file" /> }.attr("webkitdirectory", "").into_any())
+        self.around(
+            view! { <input type="file" /> }
+                .attr("webkitdirectory", "")
+                .into_any(),
+        )
     }
 
     pub fn area(self, rows: usize) -> AnyView {
@@ -116,14 +149,25 @@ impl Field {
     ) -> AnyView {
         let blank = blank.map(|text| (String::new(), text.to_owned()));
         self.select(
-            blank
-                .into_iter()
-                .chain(values.into_iter().map(|own| (own.to_string(), own.to_string()))),
+            blank.into_iter().chain(
+                values
+                    .into_iter()
+                    .map(|own| (own.to_string(), own.to_string())),
+            ),
         )
     }
 
     fn around(self, control: AnyView) -> AnyView {
-        let Self { name, id, label, hint, error, required, focused, .. } = self;
+        let Self {
+            name,
+            id,
+            label,
+            hint,
+            error,
+            required,
+            focused,
+            ..
+        } = self;
         let id = id.unwrap_or_else(|| name.clone());
         let notes = format!("{id}-notes");
         let attributes = view! {

@@ -1,9 +1,9 @@
 //! A condition's instructions, on the worker's page and in the researcher's preview of it.
 
 use leptos::prelude::*;
+use tacit_domain::words::LengthRule;
 
 use super::markdown::Markdown;
-use crate::domain::words::LengthRule;
 
 #[component]
 pub fn Instructions(text: String, rule: LengthRule) -> impl IntoView {

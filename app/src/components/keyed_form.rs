@@ -1,10 +1,10 @@
 //! A form whose fields are the keys of a study file.
 
 use leptos::prelude::*;
+use tacit_domain::study::{Key, Kind, Mistake, text_of, typed};
+use tacit_domain::words::clean;
 
 use super::fields::Field;
-use crate::domain::study::{Key, Kind, Mistake, text_of, typed};
-use crate::domain::words::clean;
 
 const WAS: &str = "was-";
 
@@ -20,14 +20,22 @@ pub struct KeyedForm<K> {
 
 impl<K: Key> KeyedForm<K> {
     pub fn new(typed: Vec<(K, String)>) -> Self {
-        Self { was: typed.clone(), typed, mistakes: Vec::new() }
+        Self {
+            was: typed.clone(),
+            typed,
+            mistakes: Vec::new(),
+        }
     }
 
     pub fn posted(form: &[(String, String)]) -> Self {
         let was = form
             .iter()
             .filter_map(|(name, value)| Some((K::named(name.strip_prefix(WAS)?)?, value.clone())));
-        Self { typed: typed(form), was: was.collect(), mistakes: Vec::new() }
+        Self {
+            typed: typed(form),
+            was: was.collect(),
+            mistakes: Vec::new(),
+        }
     }
 
     pub fn changed(&self) -> Vec<(K, String)> {
@@ -48,7 +56,9 @@ impl<K: Key> KeyedForm<K> {
 
     pub fn field(&self, key: K) -> Field {
         let mistake = self.mistakes.iter().find(|mistake| mistake.key == key);
-        let field = Field::new(key.name(), key.label()).value(self.text(key)).hint(key.help());
+        let field = Field::new(key.name(), key.label())
+            .value(self.text(key))
+            .hint(key.help());
         field.error(mistake.map(|mistake| mistake.problem.to_string()))
     }
 
@@ -56,9 +66,12 @@ impl<K: Key> KeyedForm<K> {
         match key.kind() {
             Kind::Markdown => self.field(key).area(5),
             Kind::Flag => {
-                let shown =
-                    Some(self.text(key)).filter(|text| !text.is_empty()).or(key.default_text());
-                self.field(key).value(shown.unwrap_or_default()).choice(None, [true, false])
+                let shown = Some(self.text(key))
+                    .filter(|text| !text.is_empty())
+                    .or(key.default_text());
+                self.field(key)
+                    .value(shown.unwrap_or_default())
+                    .choice(None, [true, false])
             }
             Kind::Line | Kind::Number | Kind::List => self.field(key).text(),
         }

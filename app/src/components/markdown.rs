@@ -17,15 +17,27 @@ pub fn to_html(markdown: &str) -> String {
             Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::Paragraph)),
             // An image leaves its alternative text.
             Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => None,
-            Event::Start(Tag::Link { link_type, ref dest_url, .. }) => {
+            Event::Start(Tag::Link {
+                link_type,
+                ref dest_url,
+                ..
+            }) => {
                 link_is_kept = link_type == pulldown_cmark::LinkType::Email || is_safe(dest_url);
                 link_is_kept.then_some(event)
             }
             Event::End(TagEnd::Link) => link_is_kept.then_some(event),
             // The page has its own top heading.
-            Event::Start(Tag::Heading { level: HeadingLevel::H1, id, classes, attrs }) => {
-                Some(Event::Start(Tag::Heading { level: HeadingLevel::H2, id, classes, attrs }))
-            }
+            Event::Start(Tag::Heading {
+                level: HeadingLevel::H1,
+                id,
+                classes,
+                attrs,
+            }) => Some(Event::Start(Tag::Heading {
+                level: HeadingLevel::H2,
+                id,
+                classes,
+                attrs,
+            })),
             Event::End(TagEnd::Heading(HeadingLevel::H1)) => {
                 Some(Event::End(TagEnd::Heading(HeadingLevel::H2)))
             }
@@ -40,7 +52,9 @@ pub fn to_html(markdown: &str) -> String {
 
 fn is_safe(url: &str) -> bool {
     let scheme = url.split_once(':').map_or("", |(scheme, _)| scheme);
-    ["https", "http", "mailto"].iter().any(|safe| scheme.eq_ignore_ascii_case(safe))
+    ["https", "http", "mailto"]
+        .iter()
+        .any(|safe| scheme.eq_ignore_ascii_case(safe))
 }
 
 #[cfg(test)]
@@ -50,10 +64,19 @@ mod tests {
     #[test]
     fn only_formatting_and_plain_links_get_through() {
         for (markdown, html) in [
-            ("**a** <b>b</b>", "<p><strong>a</strong> &lt;b&gt;b&lt;/b&gt;</p>"),
-            ("<script>x</script>", "<p>&lt;script&gt;x&lt;/script&gt;</p>"),
+            (
+                "**a** <b>b</b>",
+                "<p><strong>a</strong> &lt;b&gt;b&lt;/b&gt;</p>",
+            ),
+            (
+                "<script>x</script>",
+                "<p>&lt;script&gt;x&lt;/script&gt;</p>",
+            ),
             ("[a](javascript:x)", "<p>a</p>"),
-            ("[a](https://example.org)", "<p><a href=\"https://example.org\">a</a></p>"),
+            (
+                "[a](https://example.org)",
+                "<p><a href=\"https://example.org\">a</a></p>",
+            ),
             ("![a](https://example.org/a.png)", "<p>a</p>"),
             ("# a", "<h2>a</h2>"),
         ] {

@@ -12,11 +12,17 @@ pub struct Notice {
 
 impl Notice {
     pub fn done(text: impl Into<String>) -> Self {
-        Self { text: text.into(), is_warning: false }
+        Self {
+            text: text.into(),
+            is_warning: false,
+        }
     }
 
     pub fn warning_if(self, is_warning: bool) -> Self {
-        Self { is_warning: self.is_warning || is_warning, ..self }
+        Self {
+            is_warning: self.is_warning || is_warning,
+            ..self
+        }
     }
 
     /// Adds each warning on a line of its own.
@@ -28,7 +34,11 @@ impl Notice {
     }
 
     pub fn view(&self) -> AnyView {
-        let class = if self.is_warning { "notice warn" } else { "notice good" };
+        let class = if self.is_warning {
+            "notice warn"
+        } else {
+            "notice good"
+        };
         view! { <p class=class role="status">{self.text.clone()}</p> }.into_any()
     }
 }

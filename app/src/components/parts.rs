@@ -1,10 +1,10 @@
 //! Small pieces of staff pages.
 
 use leptos::prelude::*;
+use tacit_domain::Timestamp;
+use tacit_domain::images::Photo;
+use tacit_domain::words::grouped;
 
-use crate::domain::Timestamp;
-use crate::domain::image::Photo;
-use crate::domain::words::grouped;
 use crate::routes;
 
 /// A state in a word. `tone` is a class of `style/components.css`.
@@ -93,8 +93,15 @@ pub struct Paging {
 
 impl Paging {
     pub fn new(asked: Option<usize>, per_page: usize, total: usize) -> Self {
-        let first = Self { page: 1, per_page, total };
-        Self { page: asked.unwrap_or(1).clamp(1, first.pages()), ..first }
+        let first = Self {
+            page: 1,
+            per_page,
+            total,
+        };
+        Self {
+            page: asked.unwrap_or(1).clamp(1, first.pages()),
+            ..first
+        }
     }
 
     pub fn rows(self) -> std::ops::Range<usize> {
@@ -108,7 +115,10 @@ impl Paging {
     /// `query` holds the list's other parameters, already escaped.
     pub fn links(self, query: &str) -> Option<AnyView> {
         let link = |page: usize, text: &'static str| {
-            let href = format!("?{query}{}page={page}", if query.is_empty() { "" } else { "&" });
+            let href = format!(
+                "?{query}{}page={page}",
+                if query.is_empty() { "" } else { "&" }
+            );
             view! { <a class="button" href=href>{text}</a> }
         };
         let nav = view! {

@@ -1,15 +1,24 @@
 //! A table or a chart of results on a page, with its downloads.
 
 use leptos::prelude::*;
+use tacit_domain::report::{Chart, Figure, Table};
 
 use super::table::{Column, table};
-use crate::domain::report::{Chart, Figure, Table};
 
 /// `download` gives the address of the table in the format with this extension.
 pub fn report_table(report: Table, download: Option<&dyn Fn(&str) -> String>) -> AnyView {
-    let Table { title, notes, shown, .. } = report;
+    let Table {
+        title,
+        notes,
+        shown,
+        ..
+    } = report;
     let column = |(at, heading): (usize, String)| {
-        if at < shown.text_columns { Column::text(heading) } else { Column::number(heading) }
+        if at < shown.text_columns {
+            Column::text(heading)
+        } else {
+            Column::number(heading)
+        }
     };
     let columns: Vec<_> = shown.headings.into_iter().enumerate().map(column).collect();
     let cell = |figure: Figure| {
@@ -17,10 +26,16 @@ pub fn report_table(report: Table, download: Option<&dyn Fn(&str) -> String>) ->
         if figure.details.is_empty() {
             return value.into_any();
         }
-        let details = figure.details.into_iter().map(|detail| view! { <small>{detail}</small> });
+        let details = figure
+            .details
+            .into_iter()
+            .map(|detail| view! { <small>{detail}</small> });
         view! { <strong>{value}</strong>{details.collect_view()} }.into_any()
     };
-    let rows = shown.rows.into_iter().map(|row| row.into_iter().map(cell).collect());
+    let rows = shown
+        .rows
+        .into_iter()
+        .map(|row| row.into_iter().map(cell).collect());
     let link = |(extension, name): (&str, &'static str)| {
         download.map(|download| view! { <a href=download(extension) aria-label=format!("{name}: {title}")>{name}</a> })
     };

@@ -33,21 +33,35 @@ pub struct Page {
 
 impl Page {
     pub fn new(title: impl Into<String>, body: impl IntoView + 'static) -> Self {
-        Self { title: title.into(), body: body.into_any(), bundle: None, has_remote_images: false }
+        Self {
+            title: title.into(),
+            body: body.into_any(),
+            bundle: None,
+            has_remote_images: false,
+        }
     }
 
     /// Loads a browser bundle, which other pages go without.
     pub fn with_worker_islands(self) -> Self {
-        Self { bundle: Some(Bundle::Worker), ..self }
+        Self {
+            bundle: Some(Bundle::Worker),
+            ..self
+        }
     }
 
     /// Lets the reader load images from other hosts.
     pub fn with_remote_images(self) -> Self {
-        Self { has_remote_images: true, ..self }
+        Self {
+            has_remote_images: true,
+            ..self
+        }
     }
 
     pub fn with_staff_islands(self) -> Self {
-        Self { bundle: Some(Bundle::Staff), ..self }
+        Self {
+            bundle: Some(Bundle::Staff),
+            ..self
+        }
     }
 }
 
@@ -69,18 +83,26 @@ pub fn render(assets: &Assets, page: impl FnOnce() -> Page) -> Rendered {
         (page.has_remote_images, document(assets, page).to_html())
     });
     owner.unset_with_forced_cleanup();
-    Rendered { html: format!("<!DOCTYPE html>{html}"), nonce: nonce.to_string(), has_remote_images }
+    Rendered {
+        html: format!("<!DOCTYPE html>{html}"),
+        nonce: nonce.to_string(),
+        has_remote_images,
+    }
 }
 
 fn document(assets: &Assets, page: Page) -> AnyView {
     let root = assets.root.clone();
-    let scripts = assets.islands.clone().zip(page.bundle).map(|(mut options, bundle)| {
-        options.output_name = <&str>::from(bundle).into();
-        view! {
-            <script defer src=format!("{root}/fallback.js")></script>
-            <HydrationScripts options islands=true root=root.clone() />
-        }
-    });
+    let scripts = assets
+        .islands
+        .clone()
+        .zip(page.bundle)
+        .map(|(mut options, bundle)| {
+            options.output_name = <&str>::from(bundle).into();
+            view! {
+                <script defer src=format!("{root}/fallback.js")></script>
+                <HydrationScripts options islands=true root=root.clone() />
+            }
+        });
     view! {
         <html lang="en">
             <head>

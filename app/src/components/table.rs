@@ -10,11 +10,17 @@ pub struct Column {
 
 impl Column {
     pub fn text(heading: impl Into<String>) -> Self {
-        Self { heading: heading.into(), class: None }
+        Self {
+            heading: heading.into(),
+            class: None,
+        }
     }
 
     pub fn number(heading: impl Into<String>) -> Self {
-        Self { heading: heading.into(), class: Some("number") }
+        Self {
+            heading: heading.into(),
+            class: Some("number"),
+        }
     }
 }
 

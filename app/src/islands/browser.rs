@@ -28,8 +28,13 @@ pub async fn ask<T: DeserializeOwned>(
     patience: Duration,
 ) -> Answer<T> {
     let answer = async {
-        let response =
-            fetch("POST", url, &serde_json::to_string(body).ok()?.into(), patience).await?;
+        let response = fetch(
+            "POST",
+            url,
+            &serde_json::to_string(body).ok()?.into(),
+            patience,
+        )
+        .await?;
         let is_success = response.ok();
         let text = text_of(response).await?;
         Some(if is_success {
@@ -54,7 +59,9 @@ pub async fn post<T: DeserializeOwned>(
 }
 
 pub async fn can_reach(url: &str) -> bool {
-    fetch("HEAD", url, &JsValue::NULL, PATIENCE).await.is_some_and(|response| response.ok())
+    fetch("HEAD", url, &JsValue::NULL, PATIENCE)
+        .await
+        .is_some_and(|response| response.ok())
 }
 
 /// The page that the server answers with, whatever its status. With `fields` it is a form's POST.
@@ -64,11 +71,17 @@ pub async fn page(url: &str, fields: Option<UrlSearchParams>) -> Option<Document
 }
 
 pub fn parse_page(html: &str) -> Option<Document> {
-    DomParser::new().ok()?.parse_from_string(html, SupportedType::TextHtml).ok()
+    DomParser::new()
+        .ok()?
+        .parse_from_string(html, SupportedType::TextHtml)
+        .ok()
 }
 
 async fn text_of(response: Response) -> Option<String> {
-    JsFuture::from(response.text().ok()?).await.ok()?.as_string()
+    JsFuture::from(response.text().ok()?)
+        .await
+        .ok()?
+        .as_string()
 }
 
 async fn fetch(method: &str, url: &str, body: &JsValue, patience: Duration) -> Option<Response> {
@@ -79,14 +92,19 @@ async fn fetch(method: &str, url: &str, body: &JsValue, patience: Duration) -> O
     let controller = AbortController::new().ok()?;
     request.set_signal(Some(&controller.signal()));
     set_timeout(move || controller.abort(), patience);
-    let answer = JsFuture::from(window().fetch_with_str_and_init(url, &request)).await.ok()?;
+    let answer = JsFuture::from(window().fetch_with_str_and_init(url, &request))
+        .await
+        .ok()?;
     answer.dyn_into().ok()
 }
 
 /// A post that outlives the page. The browser may refuse it, and never tells of the answer.
 pub fn post_in_passing(url: &str, body: &impl Serialize) {
     if let Ok(json) = serde_json::to_string(body) {
-        window().navigator().send_beacon_with_opt_str(url, Some(&json)).ok();
+        window()
+            .navigator()
+            .send_beacon_with_opt_str(url, Some(&json))
+            .ok();
     }
 }
 
@@ -94,13 +112,18 @@ pub fn post_in_passing(url: &str, body: &impl Serialize) {
 pub fn post_field_in_passing(url: &str, name: &str, value: &str) {
     if let Ok(form) = UrlSearchParams::new() {
         form.append(name, value);
-        window().navigator().send_beacon_with_opt_url_search_params(url, Some(&form)).ok();
+        window()
+            .navigator()
+            .send_beacon_with_opt_url_search_params(url, Some(&form))
+            .ok();
     }
 }
 
 /// Whether `public/fallback.js` has seen this bundle fail. The page is then a plain form.
 pub fn has_failed() -> bool {
-    document().document_element().is_some_and(|root| root.has_attribute("data-script-failed"))
+    document()
+        .document_element()
+        .is_some_and(|root| root.has_attribute("data-script-failed"))
 }
 
 pub fn by_id<T: JsCast>(id: &str) -> Option<T> {
@@ -124,20 +147,35 @@ pub fn is_visible() -> bool {
 }
 
 /// Milliseconds since the page began to arrive, by a clock that is never set back.
-#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "the cast saturates")]
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    reason = "the cast saturates"
+)]
 pub fn millis_since_arrival() -> u32 {
-    let Some(performance) = window().performance() else { return 0 };
+    let Some(performance) = window().performance() else {
+        return 0;
+    };
     let navigation = performance.get_entries_by_type("navigation").get(0);
-    let arrival = navigation.dyn_ref().map_or(0.0, PerformanceResourceTiming::response_start);
+    let arrival = navigation
+        .dyn_ref()
+        .map_or(0.0, PerformanceResourceTiming::response_start);
     (performance.now() - arrival) as u32
 }
 
-#[expect(clippy::cast_possible_truncation, reason = "the clock counts whole milliseconds")]
+#[expect(
+    clippy::cast_possible_truncation,
+    reason = "the clock counts whole milliseconds"
+)]
 pub fn unix_millis() -> i64 {
     js_sys::Date::now() as i64
 }
 
-#[expect(clippy::cast_possible_truncation, clippy::cast_sign_loss, reason = "it is within range")]
+#[expect(
+    clippy::cast_possible_truncation,
+    clippy::cast_sign_loss,
+    reason = "it is within range"
+)]
 pub fn random() -> u32 {
     (js_sys::Math::random() * f64::from(u32::MAX)) as u32
 }
@@ -154,18 +192,25 @@ impl Shelf {
     /// Whether the value was stored.
     pub fn put(&self, key: &str, value: &impl Serialize) -> bool {
         let json = serde_json::to_string(value).ok();
-        self.0.as_ref().zip(json).is_some_and(|(shelf, json)| shelf.set_item(key, &json).is_ok())
+        self.0
+            .as_ref()
+            .zip(json)
+            .is_some_and(|(shelf, json)| shelf.set_item(key, &json).is_ok())
     }
 
     /// Everything whose key starts with `prefix`, with its key.
     pub fn under<T: DeserializeOwned>(&self, prefix: &str) -> Vec<(String, T)> {
-        let Some(storage) = &self.0 else { return Vec::new() };
+        let Some(storage) = &self.0 else {
+            return Vec::new();
+        };
         let keys = (0..storage.length().unwrap_or(0)).filter_map(|at| storage.key(at).ok()?);
         let read = |key: String| {
             let value = serde_json::from_str(&storage.get_item(&key).ok()??).ok()?;
             Some((key, value))
         };
-        keys.filter(|key| key.starts_with(prefix)).filter_map(read).collect()
+        keys.filter(|key| key.starts_with(prefix))
+            .filter_map(read)
+            .collect()
     }
 
     pub fn remove(&self, key: &str) {

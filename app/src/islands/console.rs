@@ -7,6 +7,10 @@ use leptos::tachys::html::node_ref::node_ref;
 use leptos::task::spawn_local;
 use leptos::{ev, html};
 use serde::{Deserialize, Serialize};
+use tacit_domain::id::HitId;
+use tacit_domain::review::console::{Action, Card, Exchange, Hand, LastStep, Picture};
+use tacit_domain::review::label::MAX_NOTE_CHARS;
+use tacit_domain::words::{grouped, plural};
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
@@ -14,10 +18,6 @@ use super::browser::{self, Shelf};
 use crate::components::html::escaped;
 use crate::components::marked::marked;
 use crate::components::textarea::TextArea;
-use crate::domain::id::HitId;
-use crate::domain::label::MAX_NOTE_CHARS;
-use crate::domain::review::{Action, Card, Exchange, Hand, LastStep, Picture};
-use crate::domain::words::{grouped, plural};
 
 /// Each action's key, text and class.
 const BUTTONS: [(Action, &str, &str, &str); 7] = [
@@ -25,7 +25,12 @@ const BUTTONS: [(Action, &str, &str, &str); 7] = [
     (Action::False, "F", "False", "bad"),
     (Action::Unsure, "U", "Unsure", ""),
     (Action::WrongSense, "1", "False: not that sense", "minor"),
-    (Action::NotInImage, "2", "False: not so in the image", "minor"),
+    (
+        Action::NotInImage,
+        "2",
+        "False: not so in the image",
+        "minor",
+    ),
     (Action::Skip, "S", "Skip", "minor"),
     (Action::Undo, "Z", "Undo", "minor"),
 ];
@@ -79,12 +84,17 @@ pub fn Console(desk: Desk) -> impl IntoView {
     let done = move || (desk.done + state.hand.with(Hand::labelled)).min(desk.total);
 
     let last = move || {
-        state.hand.with(last_played).filter(|_| !state.has_failed.get()).unwrap_or_default()
+        state
+            .hand
+            .with(last_played)
+            .filter(|_| !state.has_failed.get())
+            .unwrap_or_default()
     };
 
     let submit = move |event: ev::SubmitEvent| {
-        let action =
-            event.submitter().and_then(|button| button.get_attribute("value")?.parse().ok());
+        let action = event
+            .submitter()
+            .and_then(|button| button.get_attribute("value")?.parse().ok());
         if action.is_some_and(|action| state.play(action)) {
             event.prevent_default();
         }
@@ -96,8 +106,10 @@ pub fn Console(desk: Desk) -> impl IntoView {
     };
     let guide = move || {
         let type_name = card.get()?.type_name;
-        let (_, html) =
-            desk.guides.iter().find(|(name, html)| *name == type_name && !html.is_empty())?;
+        let (_, html) = desk
+            .guides
+            .iter()
+            .find(|(name, html)| *name == type_name && !html.is_empty())?;
         Some(view! { <div class="prose guide" inner_html=html.clone()></div> })
     };
     let note = view! { <{..} name="note" rows="1" maxlength=MAX_NOTE_CHARS.to_string() aria-label="Note" placeholder=format!("Note ({NOTE_KEY}, then Esc)") /> };
@@ -159,11 +171,16 @@ fn picture(state: State, hit: HitId, picture: Picture) -> AnyView {
 
 /// Returns HTML. The caption is to be judged in its own words, so it asks not to be translated.
 fn question(card: Option<Card>) -> String {
-    let Some(card) = card else { return "<h2>Waiting for the next hit…</h2>".into() };
+    let Some(card) = card else {
+        return "<h2>Waiting for the next hit…</h2>".into();
+    };
     let (before, after) = if card.caption.iter().any(|segment| segment.is_keyword) {
         ("Is this true", "language?")
     } else {
-        ("No keyword is marked. Is there true", "language anywhere in it?")
+        (
+            "No keyword is marked. Is there true",
+            "language anywhere in it?",
+        )
     };
     let labels: Vec<_> = card
         .labels
@@ -204,7 +221,9 @@ fn latin_key(event: &ev::KeyboardEvent) -> String {
     let key = event.key();
     let code = event.code();
     let letter = code.strip_prefix("Key").filter(|_| !key.is_ascii());
-    letter.or(code.strip_prefix("Digit")).map_or(key, Into::into)
+    letter
+        .or(code.strip_prefix("Digit"))
+        .map_or(key, Into::into)
 }
 
 /// A double click, or the space bar after a click, would label a hit unseen.
@@ -213,14 +232,18 @@ fn once(click: ev::MouseEvent) {
         click.prevent_default();
     }
     if click.detail() > 0
-        && let Some(Ok(focused)) = document().active_element().map(JsCast::dyn_into::<HtmlElement>)
+        && let Some(Ok(focused)) = document()
+            .active_element()
+            .map(JsCast::dyn_into::<HtmlElement>)
     {
         focused.blur().ok();
     }
 }
 
 fn last_played(hand: &Hand) -> Option<String> {
-    let (_, _, text, _) = BUTTONS.iter().find(|(action, ..)| Some(*action) == hand.last())?;
+    let (_, _, text, _) = BUTTONS
+        .iter()
+        .find(|(action, ..)| Some(*action) == hand.last())?;
     Some(format!("Last: {text}"))
 }
 
@@ -248,7 +271,10 @@ impl State {
             let steps = self.hand.with_untracked(|hand| hand.unsent.clone());
             browser::post_in_passing(
                 &self.url(),
-                &self.signed(Exchange { steps, ..Exchange::default() }),
+                &self.signed(Exchange {
+                    steps,
+                    ..Exchange::default()
+                }),
             );
         });
         set_interval(
@@ -262,7 +288,9 @@ impl State {
     }
 
     fn key(self, event: &ev::KeyboardEvent) {
-        let Some(note) = self.note.get_untracked() else { return };
+        let Some(note) = self.note.get_untracked() else {
+            return;
+        };
         let key = latin_key(event);
         if document().active_element().as_ref() == Some(&note) {
             if key == "Escape" {
@@ -271,13 +299,16 @@ impl State {
         } else if event.repeat() || event.ctrl_key() || event.meta_key() || event.alt_key() {
             // A held key would label hits unseen, and the others are the browser's.
         } else if key.eq_ignore_ascii_case(LOAD_KEY) {
-            self.loaded
-                .set(self.hand.with_untracked(|hand| hand.cards.first().map(|card| card.id)));
+            self.loaded.set(
+                self.hand
+                    .with_untracked(|hand| hand.cards.first().map(|card| card.id)),
+            );
         } else if key.eq_ignore_ascii_case(NOTE_KEY) {
             event.prevent_default();
             note.focus().ok();
-        } else if let Some((action, ..)) =
-            BUTTONS.iter().find(|(_, own, ..)| key.eq_ignore_ascii_case(own))
+        } else if let Some((action, ..)) = BUTTONS
+            .iter()
+            .find(|(_, own, ..)| key.eq_ignore_ascii_case(own))
         {
             self.play(*action);
         }
@@ -289,7 +320,10 @@ impl State {
         let Some(note) = self.note.get_untracked().filter(|_| self.is_on_screen()) else {
             return false;
         };
-        let shown = self.hand.try_update(|hand| hand.play(action, note.value())).flatten();
+        let shown = self
+            .hand
+            .try_update(|hand| hand.play(action, note.value()))
+            .flatten();
         if let Some(shown) = &shown {
             note.set_value(shown);
             self.shelve();
@@ -301,8 +335,9 @@ impl State {
     /// Whether the page shows the card that the next verdict would go to.
     fn is_on_screen(self) -> bool {
         let caption = document().get_element_by_id(SHOWN_CAPTION);
-        let next =
-            self.hand.with_untracked(|hand| hand.cards.first().map(|card| card.id.to_string()));
+        let next = self
+            .hand
+            .with_untracked(|hand| hand.cards.first().map(|card| card.id.to_string()));
         !browser::has_failed()
             && caption.and_then(|caption| caption.get_attribute("data-hit")) == next
     }
@@ -336,29 +371,41 @@ impl State {
 
     /// Names the reviewer, because the cookie may be someone else's by now.
     fn signed(self, exchange: Exchange) -> Exchange {
-        Exchange { reviewer: Some(self.desk.with_value(|desk| desk.reviewer.clone())), ..exchange }
+        Exchange {
+            reviewer: Some(self.desk.with_value(|desk| desk.reviewer.clone())),
+            ..exchange
+        }
     }
 
     fn trouble(self) -> Option<String> {
         let unsent = self.hand.with(|hand| hand.unsent.len());
         let advice = self.desk.with_value(|desk| {
-            format!("If it lasts, sign in again as {} in another tab.", desk.reviewer)
+            format!(
+                "If it lasts, sign in again as {} in another tab.",
+                desk.reviewer
+            )
         });
-        (self.has_failed.get() && unsent > 0)
-            .then(|| format!("{} not saved yet, retrying. {advice}", plural(unsent, "verdict")))
+        (self.has_failed.get() && unsent > 0).then(|| {
+            format!(
+                "{} not saved yet, retrying. {advice}",
+                plural(unsent, "verdict")
+            )
+        })
     }
 
     fn shelve(self) {
         let key = format!("{}{}", self.shelf_prefix(), self.tab.get_value());
-        self.hand.with_untracked(|hand| match hand.unsent.as_slice() {
-            [] => Shelf::open().remove(&key),
-            steps => drop(Shelf::open().put(&key, &steps)),
-        });
+        self.hand
+            .with_untracked(|hand| match hand.unsent.as_slice() {
+                [] => Shelf::open().remove(&key),
+                steps => drop(Shelf::open().put(&key, &steps)),
+            });
     }
 
     /// With the reviewer's name, so that a shared computer gives nobody another's verdicts.
     fn shelf_prefix(self) -> String {
-        self.desk.with_value(|desk| format!("{}#{}#", desk.url, desk.reviewer))
+        self.desk
+            .with_value(|desk| format!("{}#{}#", desk.url, desk.reviewer))
     }
 
     fn url(self) -> String {

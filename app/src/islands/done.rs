@@ -3,11 +3,11 @@
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use tacit_domain::collect::draft::{SaveRequest, SaveResponse};
+use tacit_domain::collect::editor::Unsent;
 use web_sys::{HtmlFormElement, HtmlTextAreaElement};
 
 use super::browser::{self, Shelf};
-use crate::domain::draft::{SaveRequest, SaveResponse};
-use crate::domain::editor::Unsent;
 
 pub const COMMENT_FIELD: &str = "comment";
 /// The id of the element that says how sending the comment goes.
@@ -30,10 +30,18 @@ pub fn HandIn(task_url: String, save_url: String, comment_url: String) -> impl I
 /// The worker may have finished on another device while this one was offline.
 fn send_drafts(task_url: &str, save_url: &str) {
     for (key, Unsent { edits, .. }) in Shelf::open().under(task_url) {
-        let (url, request) = (save_url.to_owned(), SaveRequest { edits, ..SaveRequest::default() });
+        let (url, request) = (
+            save_url.to_owned(),
+            SaveRequest {
+                edits,
+                ..SaveRequest::default()
+            },
+        );
         spawn_local(async move {
             if request.edits.is_empty()
-                || browser::post::<SaveResponse>(&url, &request, browser::PATIENCE).await.is_some()
+                || browser::post::<SaveResponse>(&url, &request, browser::PATIENCE)
+                    .await
+                    .is_some()
             {
                 Shelf::open().remove(&key);
             }

@@ -45,14 +45,21 @@ pub fn Preview(form_id: String) -> impl IntoView {
             fields.append("action", "preview");
             // By its attribute, since a control named `action` hides the property.
             let url = form.get_attribute("action").unwrap_or_default();
-            show(browser::page(&url, Some(fields)).await.filter(|_| is_latest()));
+            show(
+                browser::page(&url, Some(fields))
+                    .await
+                    .filter(|_| is_latest()),
+            );
         }
     };
     let typed = move |_| {
         edits.update_value(|edits| *edits += 1);
         let edit = edits.get_value();
         if let Some(form) = document().get_element_by_id(&form_id) {
-            set_timeout(move || spawn_local(preview(form.unchecked_into(), edit)), PAUSE);
+            set_timeout(
+                move || spawn_local(preview(form.unchecked_into(), edit)),
+                PAUSE,
+            );
         }
     };
     Effect::new(move || {
@@ -71,14 +78,20 @@ fn live() -> Option<Element> {
 
 /// Replacing it would take away the focus or a selection.
 fn is_in_use(live: &Element) -> bool {
-    let selection = window().get_selection().ok().flatten().filter(|s| !s.is_collapsed());
+    let selection = window()
+        .get_selection()
+        .ok()
+        .flatten()
+        .filter(|s| !s.is_collapsed());
     let selected = selection.and_then(|selection| selection.anchor_node());
     live.contains(document().active_element().as_deref()) || live.contains(selected.as_ref())
 }
 
 fn show(page: Option<Document>) {
     let fresh = page.and_then(|page| page.get_element_by_id(LIVE));
-    if let Some((old, fresh)) = live().zip(fresh).filter(|(old, new)| !old.is_equal_node(Some(new)))
+    if let Some((old, fresh)) = live()
+        .zip(fresh)
+        .filter(|(old, new)| !old.is_equal_node(Some(new)))
     {
         old.replace_with_with_node_1(&fresh).ok();
     }

@@ -32,8 +32,12 @@ pub fn UploadForm(
     let is_sending = move || matches!(state.get(), State::Sending(_));
 
     let submit = move |event: ev::SubmitEvent| {
-        let Some(form) = form.get_untracked() else { return };
-        let Ok(data) = FormData::new_with_form(&form) else { return };
+        let Some(form) = form.get_untracked() else {
+            return;
+        };
+        let Ok(data) = FormData::new_with_form(&form) else {
+            return;
+        };
         if size(&data) > max_bytes {
             state.set(State::Failed(too_large.clone()));
         } else if send(&form, &data, state).is_err() {
@@ -69,7 +73,9 @@ pub fn UploadForm(
 
 fn size(data: &FormData) -> f64 {
     let values = data.values().into_iter().flatten();
-    values.filter_map(|value| Some(value.dyn_ref::<File>()?.size())).sum()
+    values
+        .filter_map(|value| Some(value.dyn_ref::<File>()?.size()))
+        .sum()
 }
 
 /// By `XMLHttpRequest`, because `fetch` does not report on an upload.
@@ -80,7 +86,9 @@ fn send(form: &HtmlFormElement, data: &FormData, state: RwSignal<State>) -> Resu
     let on_progress = Closure::<dyn Fn(ProgressEvent)>::new(move |event: ProgressEvent| {
         state.set(State::Sending(event.loaded() / event.total().max(1.0)));
     });
-    request.upload()?.set_onprogress(Some(on_progress.into_js_value().unchecked_ref()));
+    request
+        .upload()?
+        .set_onprogress(Some(on_progress.into_js_value().unchecked_ref()));
 
     let answered = request.clone();
     let on_end = Closure::once_into_js(move || match answered.status() {
@@ -99,9 +107,16 @@ fn send(form: &HtmlFormElement, data: &FormData, state: RwSignal<State>) -> Resu
 }
 
 fn reason(answer: &XmlHttpRequest) -> String {
-    let page = answer.response_text().ok().flatten().and_then(|html| browser::parse_page(&html));
-    let told =
-        page.and_then(|page| page.query_selector("[role=alert], .sheet p").ok()??.text_content());
+    let page = answer
+        .response_text()
+        .ok()
+        .flatten()
+        .and_then(|html| browser::parse_page(&html));
+    let told = page.and_then(|page| {
+        page.query_selector("[role=alert], .sheet p")
+            .ok()??
+            .text_content()
+    });
     told.unwrap_or_else(|| match answer.status() {
         Ok(413) => "The upload is larger than the proxy in front of this server allows.".into(),
         _ => "The upload was cut off. Check your connection and try again.".into(),

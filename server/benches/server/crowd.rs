@@ -34,11 +34,16 @@ pub async fn run(client: &Client) -> Result<()> {
     });
     let outcome = try_join_all((0..WORKERS).map(|number| work(&server, number, &waits))).await;
     is_over.store(true, Ordering::Relaxed);
-    let rounds = staff.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+    let rounds = staff
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
     outcome?;
 
     let counted = install.run("export captions bench")?.lines().count() - 1;
-    ensure!(counted == 10 * WORKERS as usize + rounds * IMPORTED, "{counted} captions count");
+    ensure!(
+        counted == 10 * WORKERS as usize + rounds * IMPORTED,
+        "{counted} captions count"
+    );
     println!("{WORKERS} workers finished with no error, beside {rounds} imports and exports");
     for (name, waits) in ["consents", "saves", "finishes"].iter().zip(waits) {
         println!("{} {name}: {waits}", waits.count());
@@ -53,8 +58,12 @@ fn import_and_export(install: &Install, is_over: &AtomicBool) -> Result<usize> {
     while !is_over.load(Ordering::Relaxed) {
         rounds += 1;
         install.run(&format!("images import set-{rounds} photos"))?;
-        let row =
-            |at: usize| format!("model,{}.png,Two generated dogs {rounds} {at}", at % 100 + 1);
+        let row = |at: usize| {
+            format!(
+                "model,{}.png,Two generated dogs {rounds} {at}",
+                at % 100 + 1
+            )
+        };
         let rows = (0..IMPORTED).map(row).join("\n");
         std::fs::write(
             install.folder().join("captions.csv"),
@@ -79,7 +88,9 @@ async fn work(
         .tls_certs_only([])
         .build()?;
     answer(client.get(server.link(number as usize))).await?;
-    let worker = consents.time(server.consent(&client, number as usize)).await?;
+    let worker = consents
+        .time(server.consent(&client, number as usize))
+        .await?;
     answer(client.get(&worker.page)).await?;
     for turn in 1..=SAVES {
         sleep(BETWEEN_SAVES).await;

@@ -10,7 +10,10 @@ use reqwest::{Client, redirect};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    let client = Client::builder().redirect(redirect::Policy::none()).no_proxy().build()?;
+    let client = Client::builder()
+        .redirect(redirect::Policy::none())
+        .no_proxy()
+        .build()?;
     match std::env::args().nth(1).as_deref() {
         Some("potato") => potato::run(&client).await,
         Some("crowd") => crowd::run(&client).await,

@@ -12,7 +12,7 @@ use reqwest::header::{ACCEPT_ENCODING, CONTENT_TYPE, COOKIE, SET_COOKIE};
 use reqwest::{Client, RequestBuilder};
 use scraper::{Html, Selector};
 use serde_json::json;
-use tacit_app::domain::stats::real;
+use tacit_domain::stats::real;
 
 use crate::support::{Install, Server, Waits, answer, form, text};
 
@@ -23,7 +23,10 @@ pub async fn run(client: &Client) -> Result<()> {
     let install = Install::new()?;
     let theirs = potato(client, install.folder()).await?;
     tacit_at_rest(client).await?;
-    for (way, ours) in ["background save", "form POST"].iter().zip(tacit(client, &install).await?) {
+    for (way, ours) in ["background save", "form POST"]
+        .iter()
+        .zip(tacit(client, &install).await?)
+    {
         println!("by {way}, Tacit saves {:.1} times as fast", ours / theirs);
     }
     Ok(())
@@ -32,7 +35,9 @@ pub async fn run(client: &Client) -> Result<()> {
 /// The page with the scripts and styles that it names, as they are sent.
 async fn report(server: &Server, name: &str, client: &Client, page: RequestBuilder) -> Result<()> {
     let compressed = |request: RequestBuilder| answer(request.header(ACCEPT_ENCODING, "br, gzip"));
-    let mut bytes = compressed(page.try_clone().context("a page has no body")?).await?.len();
+    let mut bytes = compressed(page.try_clone().context("a page has no body")?)
+        .await?
+        .len();
     let html = page.send().await?.error_for_status()?.text().await?;
     let selector =
         Selector::parse("script[src], link[href]").map_err(|error| anyhow::anyhow!("{error}"))?;
@@ -41,8 +46,13 @@ async fn report(server: &Server, name: &str, client: &Client, page: RequestBuild
         .select(&selector)
         .filter_map(|element| element.attr("src").or(element.attr("href")));
 
-    for path in paths.filter(|path| path.starts_with('/') && !path.starts_with("//")).unique() {
-        bytes += compressed(client.get(format!("{}{path}", server.url))).await?.len();
+    for path in paths
+        .filter(|path| path.starts_with('/') && !path.starts_with("//"))
+        .unique()
+    {
+        bytes += compressed(client.get(format!("{}{path}", server.url)))
+            .await?
+            .len();
     }
     println!(
         "{name}: first page after {:.2?}, {:.0} MiB when idle, task page {} kB",
@@ -80,7 +90,13 @@ async fn tacit_at_rest(client: &Client) -> Result<()> {
     install.run("images import set photos")?;
     install.open_study("")?;
     let server = install.serve(client).await?;
-    report(&server, "Tacit", client, client.get(server.consent(client, 0).await?.page)).await
+    report(
+        &server,
+        "Tacit",
+        client,
+        client.get(server.consent(client, 0).await?.page),
+    )
+    .await
 }
 
 async fn tacit(client: &Client, install: &Install) -> Result<[f64; 2]> {
@@ -93,8 +109,10 @@ async fn tacit(client: &Client, install: &Install) -> Result<[f64; 2]> {
         workers.push(server.consent(client, number).await?);
     }
 
-    let (background, mut last) =
-        load("Tacit, background saves", |worker, turn| workers[worker].save(turn)).await?;
+    let (background, mut last) = load("Tacit, background saves", |worker, turn| {
+        workers[worker].save(turn)
+    })
+    .await?;
     let (by_form, last_by_form) = load("Tacit, form POSTs", |worker, turn| {
         form(
             client,
@@ -108,7 +126,10 @@ async fn tacit(client: &Client, install: &Install) -> Result<[f64; 2]> {
     drop(server);
     let stored = install.run("export captions bench --all")?;
     ensure!(
-        last.iter().counts().iter().all(|(text, &times)| stored.matches(*text).count() == times),
+        last.iter()
+            .counts()
+            .iter()
+            .all(|(text, &times)| stored.matches(*text).count() == times),
         "Tacit lost a save"
     );
     Ok([background, by_form])
@@ -130,28 +151,48 @@ async fn potato(client: &Client, folder: &Path) -> Result<f64> {
         "annotation_schemes": [{ "annotation_type": "text", "name": "caption", "description": "Describe it", "multiline": true }],
     });
     fs::write(folder.join("config.yaml"), config.to_string())?;
-    fs::write(folder.join("data.jsonl"), json!({ "id": "img0", "text": "photo" }).to_string())?;
+    fs::write(
+        folder.join("data.jsonl"),
+        json!({ "id": "img0", "text": "photo" }).to_string(),
+    )?;
     let server = Server::start(client, |port| {
         let mut command = Command::new("potato");
         command
-            .args(["start", "config.yaml", "--host", "127.0.0.1", "-p", &port.to_string()])
+            .args([
+                "start",
+                "config.yaml",
+                "--host",
+                "127.0.0.1",
+                "-p",
+                &port.to_string(),
+            ])
             .current_dir(folder);
         command
     })
     .await?;
-    let link =
-        |number| format!("{}/?PROLIFIC_PID=w{number}&STUDY_ID=s&SESSION_ID=x{number}", server.url);
+    let link = |number| {
+        format!(
+            "{}/?PROLIFIC_PID=w{number}&STUDY_ID=s&SESSION_ID=x{number}",
+            server.url
+        )
+    };
     let mut cookies = Vec::new();
     for number in 0..WORKERS {
         let answer = client.get(link(number)).send().await?;
-        let cookie = answer.headers().get(SET_COOKIE).context("Potato set no cookie")?.to_str()?;
+        let cookie = answer
+            .headers()
+            .get(SET_COOKIE)
+            .context("Potato set no cookie")?
+            .to_str()?;
         cookies.push(cookie.split(';').next().unwrap_or_default().to_owned());
     }
     report(
         &server,
         "Potato",
         client,
-        client.get(format!("{}/annotate", server.url)).header(COOKIE, &cookies[0]),
+        client
+            .get(format!("{}/annotate", server.url))
+            .header(COOKIE, &cookies[0]),
     )
     .await?;
 

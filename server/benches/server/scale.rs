@@ -11,7 +11,7 @@ use reqwest::Client;
 use reqwest::header::{COOKIE, SET_COOKIE};
 use serde_json::json;
 use sqlx::{AssertSqlSafe, Connection, Executor, SqliteConnection};
-use tacit_app::domain::review::{Action, Card, Exchange, HAND, Step};
+use tacit_domain::review::console::{Action, Card, Exchange, HAND, Step};
 
 use crate::support::{Install, Server, Waits, answer, form, mib};
 
@@ -57,7 +57,11 @@ async fn fill(install: &Install, images: usize) -> Result<()> {
         .stdin(Stdio::piped())
         .stderr(Stdio::null())
         .spawn()?;
-    adding.stdin.take().context("no input")?.write_all(b"for a benchmark")?;
+    adding
+        .stdin
+        .take()
+        .context("no input")?
+        .write_all(b"for a benchmark")?;
     ensure!(adding.wait()?.success(), "cannot add the admin");
 
     let mut db = SqliteConnection::connect(&format!(
@@ -66,7 +70,9 @@ async fn fill(install: &Install, images: usize) -> Result<()> {
     ))
     .await?;
     let script = include_str!("fill.sql").replace("$images", &images.to_string());
-    let mut parts = script.split("\n\n\n").map(|part| AssertSqlSafe(part.to_owned()));
+    let mut parts = script
+        .split("\n\n\n")
+        .map(|part| AssertSqlSafe(part.to_owned()));
     db.execute(parts.next().context("no images")?).await?;
     install.open_study("captions_per_image = 4\nmiss_sample_percent = 1")?;
     db.execute(parts.next().context("no captions")?).await?;
@@ -77,7 +83,10 @@ async fn fill(install: &Install, images: usize) -> Result<()> {
 
     let hits = install.run("export hits bench")?;
     let mut labels = String::from("caption_id,type,label\n");
-    for hit in csv::Reader::from_reader(hits.as_bytes()).deserialize().step_by(50) {
+    for hit in csv::Reader::from_reader(hits.as_bytes())
+        .deserialize()
+        .step_by(50)
+    {
         let hit: HashMap<String, String> = hit?;
         writeln!(
             labels,
@@ -88,7 +97,9 @@ async fn fill(install: &Install, images: usize) -> Result<()> {
         )?;
     }
     std::fs::write(install.folder().join("labels.csv"), labels)?;
-    install.run("labels import bench labels.csv --reviewer generated").map(drop)
+    install
+        .run("labels import bench labels.csv --reviewer generated")
+        .map(drop)
 }
 
 async fn workers(client: &Client, server: &Server) -> Result<()> {
@@ -103,21 +114,38 @@ async fn workers(client: &Client, server: &Server) -> Result<()> {
 }
 
 async fn staff(client: &Client, server: &Server) -> Result<()> {
-    let signed_in =
-        form(client, &format!("{}/login", server.url), "name=admin&password=for a benchmark")
-            .send()
-            .await?;
-    let cookie = signed_in.headers().get(SET_COOKIE).context("cannot sign in")?.to_str()?;
+    let signed_in = form(
+        client,
+        &format!("{}/login", server.url),
+        "name=admin&password=for a benchmark",
+    )
+    .send()
+    .await?;
+    let cookie = signed_in
+        .headers()
+        .get(SET_COOKIE)
+        .context("cannot sign in")?
+        .to_str()?;
     let cookie = cookie.split(';').next().unwrap_or_default();
 
-    let (waits, mut exchange) =
-        (Waits::default(), Exchange { wanted: HAND, ..Exchange::default() });
+    let (waits, mut exchange) = (
+        Waits::default(),
+        Exchange {
+            wanted: HAND,
+            ..Exchange::default()
+        },
+    );
     for _ in 0..50 {
         let request = client
-            .post(format!("{}/admin/studies/bench/review/exchange", server.url))
+            .post(format!(
+                "{}/admin/studies/bench/review/exchange",
+                server.url
+            ))
             .header(COOKIE, cookie);
         let dealt: Vec<Card> = serde_json::from_slice(
-            &waits.time(answer(request.body(json!(exchange).to_string()))).await?,
+            &waits
+                .time(answer(request.body(json!(exchange).to_string())))
+                .await?,
         )?;
         exchange.held.extend(dealt.iter().map(|card| card.id));
         exchange.steps = vec![Step {
@@ -134,7 +162,11 @@ async fn staff(client: &Client, server: &Server) -> Result<()> {
         let waits = Waits::default();
         for _ in 0..3 {
             waits
-                .time(answer(client.get(format!("{}{page}", server.url)).header(COOKIE, cookie)))
+                .time(answer(
+                    client
+                        .get(format!("{}{page}", server.url))
+                        .header(COOKIE, cookie),
+                ))
                 .await?;
         }
         println!("  {page}: {:.2?}", waits.percentile(50));
@@ -145,12 +177,18 @@ async fn staff(client: &Client, server: &Server) -> Result<()> {
 async fn export(install: &Install, format: &str) -> Result<()> {
     let (start, mut peak) = (Instant::now(), 0.0);
     let mut command = install.command(&format!("export captions bench --format {format}"));
-    let mut process = command.stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+    let mut process = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()?;
     while let Some(so_far) = mib(&process, "VmHWM:") {
         peak = so_far;
         tokio::time::sleep(Duration::from_millis(2)).await;
     }
     ensure!(process.wait()?.success(), "the export failed");
-    println!("  export as {format}: {:.1?} in {peak:.0} MiB", start.elapsed());
+    println!(
+        "  export as {format}: {:.1?} in {peak:.0} MiB",
+        start.elapsed()
+    );
     Ok(())
 }

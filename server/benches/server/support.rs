@@ -12,8 +12,8 @@ use itertools::Itertools;
 use reqwest::header::{CONTENT_TYPE, LOCATION};
 use reqwest::{Client, RequestBuilder};
 use serde_json::json;
-use tacit_app::domain::activity::Report;
-use tacit_app::domain::draft::{Draft, Edit, SaveRequest, Stamp};
+use tacit_domain::collect::activity::Report;
+use tacit_domain::collect::draft::{Draft, Edit, SaveRequest, Stamp};
 use tempfile::TempDir;
 
 pub struct Install(TempDir);
@@ -31,7 +31,10 @@ impl Install {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
-        command.args(arguments.split(' ')).current_dir(self.folder()).env_clear();
+        command
+            .args(arguments.split(' '))
+            .current_dir(self.folder())
+            .env_clear();
         command
     }
 
@@ -50,7 +53,10 @@ impl Install {
         let folder = self.folder().join(folder);
         fs::create_dir(&folder)?;
         Ok((1..=scenes).try_for_each(|number| {
-            fs::write(folder.join(format!("{number}.png")), tacit_imaging::scenes::draw(number))
+            fs::write(
+                folder.join(format!("{number}.png")),
+                tacit_imaging::scenes::draw(number),
+            )
         })?)
     }
 
@@ -68,8 +74,10 @@ impl Install {
     }
 
     pub async fn serve(&self, client: &Client) -> Result<Server> {
-        Server::start(client, |port| self.command(&format!("serve --listen 127.0.0.1:{port}")))
-            .await
+        Server::start(client, |port| {
+            self.command(&format!("serve --listen 127.0.0.1:{port}"))
+        })
+        .await
     }
 }
 
@@ -96,8 +104,16 @@ impl Server {
             started_in: Duration::ZERO,
             idle_mib: 0.0,
         };
-        while client.get(format!("{}/login", server.url)).send().await.is_err() {
-            ensure!(server.process.try_wait()?.is_none(), "a server ended as it started");
+        while client
+            .get(format!("{}/login", server.url))
+            .send()
+            .await
+            .is_err()
+        {
+            ensure!(
+                server.process.try_wait()?.is_none(),
+                "a server ended as it started"
+            );
             tokio::time::sleep(Duration::from_millis(2)).await;
         }
         server.started_in = start.elapsed();
@@ -106,11 +122,16 @@ impl Server {
     }
 
     pub fn link(&self, number: usize) -> String {
-        format!("{}/s/bench?PROLIFIC_PID={number:024x}&SESSION_ID={number:024x}", self.url)
+        format!(
+            "{}/s/bench?PROLIFIC_PID={number:024x}&SESSION_ID={number:024x}",
+            self.url
+        )
     }
 
     pub async fn consent(&self, client: &Client, number: usize) -> Result<Worker> {
-        let answer = form(client, &self.link(number), "consent=yes").send().await?;
+        let answer = form(client, &self.link(number), "consent=yes")
+            .send()
+            .await?;
         let path = answer
             .headers()
             .get(LOCATION)
@@ -132,8 +153,9 @@ impl Drop for Server {
 /// One of Linux's figures for a running process's memory.
 pub fn mib(process: &Child, figure: &str) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{}/status", process.id())).ok()?;
-    let kib =
-        status.lines().find_map(|line| line.strip_prefix(figure)?.split_whitespace().next())?;
+    let kib = status
+        .lines()
+        .find_map(|line| line.strip_prefix(figure)?.split_whitespace().next())?;
     Some(kib.parse::<f64>().ok()? / 1024.0)
 }
 
@@ -146,23 +168,40 @@ pub struct Worker {
 impl Worker {
     /// As the page saves its first box in the background, for the `turn`th time.
     pub fn save(&self, turn: u32) -> RequestBuilder {
-        let draft = Draft { text: text(self.number, turn), problem: None };
+        let draft = Draft {
+            text: text(self.number, turn),
+            problem: None,
+        };
         let edit = Edit {
             draft,
             base: turn - 1,
-            stamp: Stamp { tab: 1, typed_at: turn.into() },
+            stamp: Stamp {
+                tab: 1,
+                typed_at: turn.into(),
+            },
             ..Edit::default()
         };
         let mut seen = vec![0; 10];
         seen[0] = turn - 1;
-        let request = SaveRequest { edits: vec![edit], seen, report: Report::default() };
-        self.client.post(format!("{}/save", self.page)).body(json!(request).to_string())
+        let request = SaveRequest {
+            edits: vec![edit],
+            seen,
+            report: Report::default(),
+        };
+        self.client
+            .post(format!("{}/save", self.page))
+            .body(json!(request).to_string())
     }
 
     pub fn finish(&self) -> RequestBuilder {
-        let captions =
-            (1..=10).map(|turn| format!("caption-{turn}={}", text(self.number, turn))).join("&");
-        form(&self.client, &self.page, &format!("action=finish&{captions}"))
+        let captions = (1..=10)
+            .map(|turn| format!("caption-{turn}={}", text(self.number, turn)))
+            .join("&");
+        form(
+            &self.client,
+            &self.page,
+            &format!("action=finish&{captions}"),
+        )
     }
 }
 
@@ -200,7 +239,12 @@ impl Waits {
 
     pub fn percentile(&self, percent: usize) -> Duration {
         let waits = self.0.borrow();
-        waits.iter().copied().sorted().nth((waits.len() - 1) * percent / 100).unwrap_or_default()
+        waits
+            .iter()
+            .copied()
+            .sorted()
+            .nth((waits.len() - 1) * percent / 100)
+            .unwrap_or_default()
     }
 }
 

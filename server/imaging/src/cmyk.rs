@@ -20,8 +20,14 @@ pub fn decode(file: &[u8]) -> Result<Option<RgbImage>, DecodeErrors> {
         .jpeg_set_out_colorspace(ColorSpace::CMYK);
     let mut decoder = JpegDecoder::new_with_options(ZCursor::new(file), options);
     decoder.decode_headers()?;
-    let is_cmyk = matches!(decoder.input_colorspace(), Some(ColorSpace::CMYK | ColorSpace::YCCK));
-    let Some(info) = decoder.info().filter(|info| is_cmyk && info.components == 4) else {
+    let is_cmyk = matches!(
+        decoder.input_colorspace(),
+        Some(ColorSpace::CMYK | ColorSpace::YCCK)
+    );
+    let Some(info) = decoder
+        .info()
+        .filter(|info| is_cmyk && info.components == 4)
+    else {
         return Ok(None);
     };
     let mut inks = decoder.decode()?;
@@ -30,9 +36,15 @@ pub fn decode(file: &[u8]) -> Result<Option<RgbImage>, DecodeErrors> {
             *ink = 255 - *ink;
         }
     }
-    let rgb = decoder.icc_profile().and_then(|profile| by_profile(&inks, &profile));
+    let rgb = decoder
+        .icc_profile()
+        .and_then(|profile| by_profile(&inks, &profile));
     let rgb = rgb.unwrap_or_else(|| without_profile(&inks));
-    Ok(RgbImage::from_raw(info.width.into(), info.height.into(), rgb))
+    Ok(RgbImage::from_raw(
+        info.width.into(),
+        info.height.into(),
+        rgb,
+    ))
 }
 
 /// Returns `None` if the profile cannot be used.

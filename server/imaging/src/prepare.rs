@@ -74,7 +74,11 @@ pub fn prepare(file: &[u8]) -> Result<Prepared, Error> {
     let is_rgb = |profile: &Vec<u8>| profile.get(16..20) == Some(b"RGB ");
     let profile = decoder.icc_profile().ok().flatten().filter(is_rgb);
 
-    let from_inks = if format == ImageFormat::Jpeg { cmyk::decode(file)? } else { None };
+    let from_inks = if format == ImageFormat::Jpeg {
+        cmyk::decode(file)?
+    } else {
+        None
+    };
     let mut photo = DynamicImage::from(match from_inks {
         Some(pixels) => pixels,
         None => on_white(DynamicImage::from_decoder(decoder)?),
@@ -106,7 +110,10 @@ pub fn upright_size(file: &[u8]) -> Result<(u32, u32), Error> {
 
 fn format_of(file: &[u8]) -> Result<ImageFormat, Error> {
     // HEIC and AVIF share a container, which names its content here.
-    match file.get(4..12).and_then(|start| start.strip_prefix(b"ftyp")) {
+    match file
+        .get(4..12)
+        .and_then(|start| start.strip_prefix(b"ftyp"))
+    {
         Some(b"avif" | b"avis") => Err(Error::NeedsConverting("AVIF")),
         Some(b"heic" | b"heix" | b"hevc" | b"mif1" | b"msf1") => {
             Err(Error::NeedsConverting("HEIC"))
@@ -138,7 +145,9 @@ fn encode(image: &DynamicImage, profile: Option<Vec<u8>>) -> Result<Vec<u8>, Ima
     let mut jpeg = Vec::new();
     let mut encoder = JpegEncoder::new_with_quality(&mut jpeg, QUALITY);
     if let Some(profile) = profile {
-        encoder.set_icc_profile(profile).map_err(ImageError::Unsupported)?;
+        encoder
+            .set_icc_profile(profile)
+            .map_err(ImageError::Unsupported)?;
     }
     image.write_with_encoder(encoder)?;
     Ok(jpeg)
@@ -157,7 +166,11 @@ mod tests {
     }
 
     fn first_pixel(prepared: &Prepared) -> [u8; 3] {
-        image::load_from_memory(&prepared.jpeg).unwrap().into_rgb8().get_pixel(0, 0).0
+        image::load_from_memory(&prepared.jpeg)
+            .unwrap()
+            .into_rgb8()
+            .get_pixel(0, 0)
+            .0
     }
 
     #[test]
@@ -167,7 +180,9 @@ mod tests {
         let mut file = Vec::new();
         let mut encoder = JpegEncoder::new(&mut file);
         encoder.set_exif_metadata(exif.to_vec()).unwrap();
-        DynamicImage::new_rgb8(3200, 1600).write_with_encoder(encoder).unwrap();
+        DynamicImage::new_rgb8(3200, 1600)
+            .write_with_encoder(encoder)
+            .unwrap();
 
         let prepared = prepare(&file).unwrap();
         assert_eq!((prepared.width, prepared.height), (800, 1600));
@@ -181,9 +196,18 @@ mod tests {
     fn a_tiff_with_a_palette_is_not_called_damaged() {
         let mut file = saved(GrayImage::new(8, 8), ImageFormat::Tiff);
         // This is the tag that says how to read a pixel, and 3 is its value for a palette.
-        let tag = file.windows(8).position(|entry| entry == [6, 1, 3, 0, 1, 0, 0, 0]).unwrap();
+        let tag = file
+            .windows(8)
+            .position(|entry| entry == [6, 1, 3, 0, 1, 0, 0, 0])
+            .unwrap();
         file[tag + 8] = 3;
-        assert!(prepare(&file).err().unwrap().to_string().contains("Convert it to JPEG"));
+        assert!(
+            prepare(&file)
+                .err()
+                .unwrap()
+                .to_string()
+                .contains("Convert it to JPEG")
+        );
     }
 
     #[test]
@@ -199,11 +223,24 @@ mod tests {
     #[test]
     fn gif_tiff_and_bmp_are_read_and_the_rest_come_with_advice() {
         for format in [ImageFormat::Gif, ImageFormat::Tiff, ImageFormat::Bmp] {
-            let file = saved(RgbaImage::from_pixel(8, 8, [128, 128, 128, 255].into()), format);
-            assert_eq!(first_pixel(&prepare(&file).unwrap()), [128; 3], "{format:?}");
+            let file = saved(
+                RgbaImage::from_pixel(8, 8, [128, 128, 128, 255].into()),
+                format,
+            );
+            assert_eq!(
+                first_pixel(&prepare(&file).unwrap()),
+                [128; 3],
+                "{format:?}"
+            );
         }
         for start in [b"\0\0\0\x18ftypheic", b"\0\0\0\x1cftypavif"] {
-            assert!(prepare(start).err().unwrap().to_string().contains("Convert it to JPEG"));
+            assert!(
+                prepare(start)
+                    .err()
+                    .unwrap()
+                    .to_string()
+                    .contains("Convert it to JPEG")
+            );
         }
     }
 
@@ -230,10 +267,19 @@ mod tests {
         let noise = RgbImage::from_fn(64, 64, |x, y| [(x * y).to_le_bytes()[0]; 3].into());
         let mut jpeg = saved(noise, ImageFormat::Jpeg);
         assert!(matches!(prepare(b"plain text"), Err(Error::UnknownFormat)));
-        assert!(matches!(prepare(&jpeg[..jpeg.len() - 200]), Err(Error::CutOff)));
+        assert!(matches!(
+            prepare(&jpeg[..jpeg.len() - 200]),
+            Err(Error::CutOff)
+        ));
 
-        let frame = jpeg.windows(2).position(|pair| pair == [0xFF, 0xC0]).unwrap();
+        let frame = jpeg
+            .windows(2)
+            .position(|pair| pair == [0xFF, 0xC0])
+            .unwrap();
         jpeg[frame + 5..frame + 9].copy_from_slice(&[0x3F, 0xFF, 0x3F, 0xFF]);
-        assert!(matches!(prepare(&jpeg), Err(Error::TooManyPixels(16_383, 16_383))));
+        assert!(matches!(
+            prepare(&jpeg),
+            Err(Error::TooManyPixels(16_383, 16_383))
+        ));
     }
 }

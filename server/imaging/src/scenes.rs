@@ -36,7 +36,12 @@ fn compose(number: u64, width: u16, height: u16) -> (Canvas, [Thing; 3]) {
     type Painter = fn(&mut Canvas);
     let pixmap = Pixmap::new(width.into(), height.into()).expect("the size is not zero");
     let rng = StdRng::seed_from_u64(number);
-    let mut canvas = Canvas { pixmap, origin: Transform::identity(), rng, rows: Vec::new() };
+    let mut canvas = Canvas {
+        pixmap,
+        origin: Transform::identity(),
+        rng,
+        rows: Vec::new(),
+    };
     canvas.backdrop();
 
     let mut choices: [(Painter, _, _); 6] = [
@@ -50,12 +55,18 @@ fn compose(number: u64, width: u16, height: u16) -> (Canvas, [Thing; 3]) {
     choices.shuffle(&mut canvas.rng);
     let things = [(0, 130.0), (1, 360.0), (2, 590.0)].map(|(at, x)| {
         let (paint, name, counted) = choices[at];
-        let (shift, y) =
-            (canvas.rng.random_range(-12.0..12.0), canvas.rng.random_range(360.0..430.0));
+        let (shift, y) = (
+            canvas.rng.random_range(-12.0..12.0),
+            canvas.rng.random_range(360.0..430.0),
+        );
         canvas.origin = Transform::from_translate(x + shift, y);
         canvas.rows.clear();
         paint(&mut canvas);
-        Thing { name, counted, count: canvas.rows[0] }
+        Thing {
+            name,
+            counted,
+            count: canvas.rows[0],
+        }
     });
     (canvas, things)
 }
@@ -86,7 +97,11 @@ struct Canvas {
 
 impl Canvas {
     fn backdrop(&mut self) {
-        let skies = [(0xBF_E3_F7, 0x8C_C2_6B), (0xFA_D3_A8, 0xA9_B5_62), (0xD5_DD_E8, 0xF3_F6_F9)];
+        let skies = [
+            (0xBF_E3_F7, 0x8C_C2_6B),
+            (0xFA_D3_A8, 0xA9_B5_62),
+            (0xD5_DD_E8, 0xF3_F6_F9),
+        ];
         let (sky, ground) = skies[self.rng.random_range(0..skies.len())];
         self.rect(sky, 0.0, 0.0, WIDTH.into(), HORIZON);
         if self.rng.random_bool(0.6) {
@@ -94,8 +109,10 @@ impl Canvas {
             self.oval(0xFF_D8_4D, x, 62.0, 34.0, 34.0);
         }
         for x in self.row(0..=3, 230.0) {
-            let (x, y) =
-                (x + self.rng.random_range(320.0..400.0), self.rng.random_range(70.0..130.0));
+            let (x, y) = (
+                x + self.rng.random_range(320.0..400.0),
+                self.rng.random_range(70.0..130.0),
+            );
             self.oval(WHITE, x, y, 56.0, 18.0);
             self.oval(WHITE, x - 8.0, y - 16.0, 30.0, 22.0);
         }
@@ -116,7 +133,10 @@ impl Canvas {
         for x in self.row(1..=3, 70.0) {
             let height: f32 = self.rng.random_range(130.0..200.0);
             self.rect(WOOD, x - 7.0, -34.0, 14.0, 34.0);
-            self.triangle(0x2F_7D_4F, [(x - 36.0, -30.0), (x + 36.0, -30.0), (x, -height)]);
+            self.triangle(
+                0x2F_7D_4F,
+                [(x - 36.0, -30.0), (x + 36.0, -30.0), (x, -height)],
+            );
         }
     }
 
@@ -156,7 +176,11 @@ impl Canvas {
             let y = self.rng.random_range(-22.0..0.0);
             self.triangle(
                 PAINTS[4],
-                [(x + 15.0, y - 18.0), (x + 15.0, y - 11.0), (x + 25.0, y - 14.0)],
+                [
+                    (x + 15.0, y - 18.0),
+                    (x + 15.0, y - 11.0),
+                    (x + 25.0, y - 14.0),
+                ],
             );
             self.oval(0xFF_E0_66, x, y, 17.0, 10.0);
             self.oval(0xFF_E0_66, x + 9.0, y - 15.0, 8.0, 8.0);
@@ -177,7 +201,9 @@ impl Canvas {
     fn row(&mut self, count: std::ops::RangeInclusive<u8>, gap: f32) -> Vec<f32> {
         let count = self.rng.random_range(count);
         self.rows.push(count.into());
-        (0..count).map(|at| (f32::from(at) - (f32::from(count) - 1.0) / 2.0) * gap).collect()
+        (0..count)
+            .map(|at| (f32::from(at) - (f32::from(count) - 1.0) / 2.0) * gap)
+            .collect()
     }
 
     fn paint(&mut self) -> Colour {
@@ -185,7 +211,10 @@ impl Canvas {
     }
 
     fn rect(&mut self, colour: Colour, x: f32, y: f32, width: f32, height: f32) {
-        self.fill(colour, Rect::from_xywh(x, y, width, height).map(PathBuilder::from_rect));
+        self.fill(
+            colour,
+            Rect::from_xywh(x, y, width, height).map(PathBuilder::from_rect),
+        );
     }
 
     fn oval(&mut self, colour: Colour, x: f32, y: f32, across: f32, up: f32) {
@@ -206,6 +235,7 @@ impl Canvas {
         let mut paint = Paint::default();
         paint.set_color_rgba8(red, green, blue, u8::MAX);
         let path = path.expect("every shape has an area");
-        self.pixmap.fill_path(&path, &paint, FillRule::Winding, self.origin, None);
+        self.pixmap
+            .fill_path(&path, &paint, FillRule::Winding, self.origin, None);
     }
 }

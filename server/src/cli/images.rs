@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressStyle};
-use tacit_app::domain::limit::NAME_LIST;
-use tacit_app::domain::parse::Slug;
+use tacit_domain::limit::NAME_LIST;
+use tacit_domain::parse::Slug;
 use url::Url;
 
 use super::{cannot_read, print, read_file};
-use crate::formats::report::terminal_table;
-use crate::formats::{coco, image_files, name_list};
+use crate::formats::images::{coco, image_files, name_list};
+use crate::formats::results::report::terminal_table;
 use crate::service::images::{self, Candidate, Selection};
 use crate::service::{Actor, Core};
 
@@ -44,7 +44,12 @@ pub(super) struct Import {
     #[arg(long, env = "TACIT_COCO_URL", default_value = coco::TRAIN_2017_URL, value_name = "URL")]
     coco_url: Url,
     /// Take only images under this licence, by its id or name in the annotations. Repeatable
-    #[arg(long, visible_alias = "license", requires = "annotations", value_delimiter = ',')]
+    #[arg(
+        long,
+        visible_alias = "license",
+        requires = "annotations",
+        value_delimiter = ','
+    )]
     licence: Vec<String>,
     /// Take this many at random
     #[arg(long, value_name = "N")]
@@ -76,7 +81,12 @@ fn selection(args: Import) -> Result<Selection> {
         read().with_context(|| cannot_read(path))
     };
     Ok(Selection {
-        files: args.path.as_deref().map(files).transpose()?.unwrap_or_default(),
+        files: args
+            .path
+            .as_deref()
+            .map(files)
+            .transpose()?
+            .unwrap_or_default(),
         annotations: args.annotations.as_deref().map(annotations).transpose()?,
         list: args
             .list

@@ -3,12 +3,16 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use tacit_app::domain::id::LabelImportId;
-use tacit_app::domain::limit::TABLE_FILE;
+use tacit_domain::id::LabelImportId;
+use tacit_domain::limit::TABLE_FILE;
 
 use super::{print, read_file, warn};
-use crate::service::imports::{self, CaptionOptions, Unnamed};
-use crate::service::{Actor, Core, reviewers, studies};
+use crate::formats::collect::read_captions;
+use crate::formats::review::read_labels;
+use crate::service::collect::caption_import::{self, CaptionOptions};
+use crate::service::review::label_import::{self, Unnamed};
+use crate::service::review::reviewers;
+use crate::service::{Actor, Core, study};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Captions {
@@ -41,7 +45,12 @@ pub(super) enum Labels {
         slug: String,
         file: PathBuf,
         /// Whose the labels are, in rows that name nobody
-        #[arg(long, default_value = "", hide_default_value = true, value_name = "NAME")]
+        #[arg(
+            long,
+            default_value = "",
+            hide_default_value = true,
+            value_name = "NAME"
+        )]
         reviewer: String,
     },
     /// List the imports of labels, each with its number
@@ -62,21 +71,33 @@ pub(super) enum Labels {
 pub(super) async fn captions(core: &Core, command: Captions) -> Result<()> {
     let actor = Actor::command_line();
     match command {
-        Captions::Import { slug, file, add_conditions, replace } => {
-            let study = studies::get(core, &slug).await?;
-            let options = CaptionOptions { add_conditions, replace };
-            let summary =
-                imports::captions(core, &actor, &study, read_file(&file, TABLE_FILE)?, options)
-                    .await;
+        Captions::Import {
+            slug,
+            file,
+            add_conditions,
+            replace,
+        } => {
+            let study = study::get(core, &slug).await?;
+            let rows = read_captions(&read_file(&file, TABLE_FILE)?)
+                .with_context(|| file.display().to_string())?;
+            let options = CaptionOptions {
+                add_conditions,
+                replace,
+            };
+            let summary = caption_import::import(core, &actor, &study, rows, options).await;
             let summary = summary.with_context(|| file.display().to_string())?;
             tell!("{summary}");
             warn(summary.warning());
         }
-        Captions::Remove { slug, condition, confirm } => {
-            let study = studies::get(core, &slug).await?;
+        Captions::Remove {
+            slug,
+            condition,
+            confirm,
+        } => {
+            let study = study::get(core, &slug).await?;
             tell!(
                 "Removed {}.",
-                imports::remove_captions(core, &actor, &study, &condition, &confirm).await?
+                caption_import::remove_captions(core, &actor, &study, &condition, &confirm).await?
             );
         }
     }
@@ -86,30 +107,40 @@ pub(super) async fn captions(core: &Core, command: Captions) -> Result<()> {
 pub(super) async fn labels(core: &Core, command: Labels) -> Result<()> {
     let actor = Actor::command_line();
     match command {
-        Labels::Import { slug, file, reviewer } => {
-            let study = studies::get(core, &slug).await?;
+        Labels::Import {
+            slug,
+            file,
+            reviewer,
+        } => {
+            let study = study::get(core, &slug).await?;
+            let rows = read_labels(&read_file(&file, TABLE_FILE)?)
+                .with_context(|| file.display().to_string())?;
             let unnamed = Unnamed::Keep.unless_named(&reviewer);
-            let summary =
-                imports::labels(core, &actor, &study, read_file(&file, TABLE_FILE)?, unnamed).await;
+            let summary = label_import::import(core, &actor, &study, rows, unnamed).await;
             let summary = summary.with_context(|| file.display().to_string())?;
             tell!("{summary}");
             warn(summary.warnings());
         }
         Labels::Imports { slug } => {
-            for import in imports::label_imports(core, &studies::get(core, &slug).await?).await? {
+            for import in label_import::label_imports(core, &study::get(core, &slug).await?).await?
+            {
                 print(format_args!("{}  {import}", import.id))?;
             }
         }
-        Labels::Remove { slug, import, confirm } => {
-            let study = studies::get(core, &slug).await?;
+        Labels::Remove {
+            slug,
+            import,
+            confirm,
+        } => {
+            let study = study::get(core, &slug).await?;
             let removed =
-                imports::remove_labels(core, &actor, &study, LabelImportId(import), &confirm)
+                label_import::remove_labels(core, &actor, &study, LabelImportId(import), &confirm)
                     .await?;
             tell!("Removed {removed}.");
         }
         Labels::Merge { slug } => {
-            let kept = reviewers::merge_lookalikes(core, &actor, &studies::get(core, &slug).await?)
-                .await?;
+            let kept =
+                reviewers::merge_lookalikes(core, &actor, &study::get(core, &slug).await?).await?;
             tell!("Merged into: {}.", kept.join(", "));
         }
     }

@@ -8,21 +8,15 @@ macro_rules! tell {
     }};
 }
 
+mod accounts;
 mod audit;
-mod corpus;
-mod demo;
-mod export;
 mod images;
 mod import;
-mod mix;
-mod operate;
+pub mod install;
 mod output;
 mod pay;
-mod prolific;
 mod results;
-mod serve;
 mod study;
-mod user;
 
 use std::fmt::Display;
 use std::fs::File;
@@ -33,8 +27,8 @@ use std::process::ExitCode;
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, Parser, Subcommand};
-use tacit_app::domain::limit::Megabytes;
-use tacit_app::domain::parse;
+use tacit_domain::limit::Megabytes;
+use tacit_domain::parse;
 
 use crate::http::PublicUrl;
 use crate::service::{Clock, Core, Random, SQLITE_FILE};
@@ -46,7 +40,7 @@ struct Cli {
     #[command(flatten)]
     storage: Storage,
     #[command(flatten)]
-    prolific: prolific::Access,
+    prolific: pay::prolific::Access,
     #[command(subcommand)]
     command: Command,
 }
@@ -74,19 +68,24 @@ struct Storage {
     database_url: Option<String>,
 
     /// Keep images in this S3 bucket, and not in the data folder
-    #[arg(long, global = true, env = "TACIT_IMAGES_URL", value_name = "s3://BUCKET/PREFIX")]
+    #[arg(
+        long,
+        global = true,
+        env = "TACIT_IMAGES_URL",
+        value_name = "s3://BUCKET/PREFIX"
+    )]
     images_url: Option<String>,
 }
 
 #[derive(Subcommand)]
 enum Command {
     /// Set up the paper's study and serve it, with no questions asked
-    Demo(demo::Args),
+    Demo(install::demo::Args),
     /// Serve the studies
-    Serve(serve::Args),
+    Serve(install::serve::Args),
     /// Manage staff accounts
     #[command(subcommand)]
-    User(user::Command),
+    User(accounts::Command),
     /// Import and list image sets
     #[command(subcommand)]
     Images(images::Command),
@@ -100,7 +99,7 @@ enum Command {
     #[command(subcommand)]
     Labels(import::Labels),
     /// Write one of a study's tables
-    Export(export::Args),
+    Export(results::export::Args),
     /// Print true occurrence by condition and type, or another of the results' tables and charts
     Results(results::Args),
     /// Work out and record bonuses
@@ -108,14 +107,14 @@ enum Command {
     Pay(pay::Command),
     /// Import Prolific's export, or call its API
     #[command(subcommand)]
-    Prolific(prolific::Command),
+    Prolific(pay::prolific::Command),
     /// Count the keywords in a caption corpus
     Audit(audit::Args),
     /// Compare and delete saved audits
     #[command(subcommand)]
     Audits(audit::Saved),
     /// Build a fine-tuning set with a given share of one type, and its control
-    Mix(mix::Args),
+    Mix(audit::mix::Args),
     /// Write the database and the images to one file. A server may be running
     Backup {
         file: PathBuf,
@@ -148,17 +147,26 @@ pub fn main() -> ExitCode {
 }
 
 #[tokio::main]
-async fn run(Cli { storage, prolific, command }: Cli) -> Result<()> {
+async fn run(
+    Cli {
+        storage,
+        prolific,
+        command,
+    }: Cli,
+) -> Result<()> {
     // These store nothing, and so make no data folder.
     let command = match command {
         Command::Study(study::Command::Init(args)) => return study::init(&args),
         Command::Audit(args) if args.save.is_none() => return audit::run(None, args).await,
-        Command::Mix(args) => return mix::run(args),
+        Command::Mix(args) => return audit::mix::run(args),
         Command::Completions { shell } => return completions(shell),
         command => command,
     };
 
-    let url = storage.database_url.as_deref().filter(|url| !url.is_empty());
+    let url = storage
+        .database_url
+        .as_deref()
+        .filter(|url| !url.is_empty());
     if matches!(command, Command::Backup { .. } | Command::Doctor { .. }) && url.is_none() {
         let folder = storage.data.display();
         ensure!(
@@ -178,25 +186,26 @@ async fn run(Cli { storage, prolific, command }: Cli) -> Result<()> {
         }
     }
     let result = match command {
-        Command::Demo(args) => demo::run(&core, args).await,
-        Command::Serve(args) => serve::run(&core, args).await,
-        Command::User(command) => user::run(&core, command).await,
+        Command::Demo(args) => install::demo::run(&core, args).await,
+        Command::Serve(args) => install::serve::run(&core, args).await,
+        Command::User(command) => accounts::run(&core, command).await,
         Command::Images(command) => images::run(&core, command).await,
         Command::Study(command) => study::run(&core, command).await,
         Command::Captions(command) => import::captions(&core, command).await,
         Command::Labels(command) => import::labels(&core, command).await,
         Command::Pay(command) => pay::run(&core, command).await,
-        Command::Prolific(command) => prolific::run(&core, command).await,
+        Command::Prolific(command) => pay::prolific::run(&core, command).await,
         Command::Audit(args) => audit::run(Some(&core), args).await,
         Command::Audits(command) => audit::saved(&core, command).await,
-        Command::Mix(args) => mix::run(args),
-        Command::Backup { file, allow_missing_photos } => {
-            operate::backup(&core, &file, allow_missing_photos).await
-        }
-        Command::Restore { file } => operate::restore(&core, &file).await,
-        Command::Doctor { public_url } => operate::doctor(&core, public_url).await,
+        Command::Mix(args) => audit::mix::run(args),
+        Command::Backup {
+            file,
+            allow_missing_photos,
+        } => install::operate::backup(&core, &file, allow_missing_photos).await,
+        Command::Restore { file } => install::operate::restore(&core, &file).await,
+        Command::Doctor { public_url } => install::operate::doctor(&core, public_url).await,
         Command::Completions { shell } => completions(shell),
-        Command::Export(args) => export::run(&core, args).await,
+        Command::Export(args) => results::export::run(&core, args).await,
         Command::Results(args) => results::run(&core, args).await,
     };
     core.close().await;
@@ -206,7 +215,7 @@ async fn run(Cli { storage, prolific, command }: Cli) -> Result<()> {
 fn upgrade_notice(core: &Core) -> Option<String> {
     let upgraded = "The database has been upgraded, and earlier releases cannot open it now.";
     Some(match &core.upgrade.as_ref()?.copy {
-        Some(copy) => format!("{upgraded} {}", operate::copy_notice(copy)),
+        Some(copy) => format!("{upgraded} {}", install::operate::copy_notice(copy)),
         None => upgraded.into(),
     })
 }
@@ -222,7 +231,9 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
         Some(crate::service::Error::Internal(inner)) => inner,
         _ => error,
     };
-    inner.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    inner
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// Unlike `println!`, it does not panic on a closed pipe.
@@ -241,7 +252,12 @@ fn read_file(path: &Path, limit: Megabytes) -> Result<Vec<u8>> {
     let read =
         File::open(path).and_then(|file| file.take(limit.bytes() + 1).read_to_end(&mut bytes));
     read.with_context(|| cannot_read(path))?;
-    ensure!(bytes.len() as u64 <= limit.bytes(), "{}: {}", cannot_read(path), limit.exceeded());
+    ensure!(
+        bytes.len() as u64 <= limit.bytes(),
+        "{}: {}",
+        cannot_read(path),
+        limit.exceeded()
+    );
     Ok(bytes)
 }
 
@@ -254,7 +270,9 @@ fn one_of<T>() -> impl TypedValueParser<Value = T>
 where
     T: strum::VariantArray + Copy + Into<&'static str> + Send + Sync,
 {
-    let names = T::VARIANTS.iter().map(|&variant| -> &'static str { variant.into() });
+    let names = T::VARIANTS
+        .iter()
+        .map(|&variant| -> &'static str { variant.into() });
     PossibleValuesParser::new(names).try_map(|name| parse::variant(&name))
 }
 

@@ -26,13 +26,19 @@ impl Output {
 
     #[cfg_attr(not(unix), allow(unused_mut, unused_variables))]
     fn with_mode(path: &Path, mode: u32) -> Result<Self> {
-        if path.symlink_metadata().is_ok_and(|existing| !existing.is_file()) {
+        if path
+            .symlink_metadata()
+            .is_ok_and(|existing| !existing.is_file())
+        {
             return Ok(Self::Direct(File::create(path)?));
         }
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(mode));
-        Ok(Self::Temporary(builder.tempfile_in(beside(path)).map_err(unnamed)?, path.into()))
+        Ok(Self::Temporary(
+            builder.tempfile_in(beside(path)).map_err(unnamed)?,
+            path.into(),
+        ))
     }
 
     /// Refuses to replace one of the `sources` that it is made from.

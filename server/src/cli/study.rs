@@ -3,20 +3,22 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use tacit_app::domain::checklist::Warning;
-use tacit_app::domain::limit::STUDY_FILE;
-use tacit_app::domain::parse::Slug;
-use tacit_app::domain::progress::Progress;
-use tacit_app::domain::prolific::LINK_TEMPLATE;
-use tacit_app::domain::study::{Study, StudyPreset, StudyState};
-use tacit_app::domain::words::plural;
 use tacit_app::routes;
+use tacit_domain::collect::progress::Progress;
+use tacit_domain::limit::STUDY_FILE;
+use tacit_domain::parse::Slug;
+use tacit_domain::prolific::LINK_TEMPLATE;
+use tacit_domain::study::checklist::Warning;
+use tacit_domain::study::{Study, StudyPreset, StudyState};
+use tacit_domain::words::plural;
 
-use super::{one_of, operate, print, read_file, warn};
-use crate::formats::report::terminal_table;
-use crate::formats::study_file;
-use crate::service::studies::{self, Applied};
-use crate::service::{Actor, Core, Error, Random, erasure, submissions};
+use super::install::operate;
+use super::{one_of, print, read_file, warn};
+use crate::formats::results::report::terminal_table;
+use crate::formats::study::study_file;
+use crate::service::collect::{erasure, submissions};
+use crate::service::study::{self, Applied};
+use crate::service::{Actor, Core, Error, Random};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -65,7 +67,9 @@ pub(super) struct Init {
 }
 
 pub(super) fn init(args: &Init) -> Result<()> {
-    let spec = args.preset.spec(&args.image_set, &Random::system()?.completion_code());
+    let spec = args
+        .preset
+        .spec(&args.image_set, &Random::system()?.completion_code());
     print(study_file::write(&spec).trim_end())
 }
 
@@ -74,21 +78,32 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         Command::Init(args) => init(&args),
         Command::Apply { file } => apply(core, &file).await,
         Command::List => list(core).await,
-        Command::Show { slug } => show(core, &studies::get(core, &slug).await?).await,
+        Command::Show { slug } => show(core, &study::get(core, &slug).await?).await,
         Command::Open { slug } => set_state(core, &slug, StudyState::Open).await,
         Command::Pause { slug } => set_state(core, &slug, StudyState::Paused).await,
         Command::Close { slug } => set_state(core, &slug, StudyState::Closed).await,
-        Command::Erase { slug, worker, confirm } => {
-            let study = studies::get(core, &slug).await?;
+        Command::Erase {
+            slug,
+            worker,
+            confirm,
+        } => {
+            let study = study::get(core, &slug).await?;
             let id = submissions::find(core, &study, &worker).await?.id;
             erasure::erase(core, &Actor::command_line(), &study, id, &confirm).await?;
             tell!("Erased {}.", id.pseudonym());
             warn_of_copies(core)?;
             Ok(())
         }
-        Command::Purge { slug, confirm, despite_unapproved } => {
-            let study = studies::get(core, &slug).await?;
-            let confirmation = erasure::Confirmation { typed: &confirm, despite_unapproved };
+        Command::Purge {
+            slug,
+            confirm,
+            despite_unapproved,
+        } => {
+            let study = study::get(core, &slug).await?;
+            let confirmation = erasure::Confirmation {
+                typed: &confirm,
+                despite_unapproved,
+            };
             erasure::purge_ids(core, &Actor::command_line(), &study, confirmation).await?;
             tell!("“{slug}” holds no Prolific ids.");
             warn_of_copies(core)?;
@@ -98,7 +113,11 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
 }
 
 fn warn_of_copies(core: &Core) -> Result<()> {
-    warn(core.upgrade_copies()?.iter().map(|copy| operate::copy_notice(copy)));
+    warn(
+        core.upgrade_copies()?
+            .iter()
+            .map(|copy| operate::copy_notice(copy)),
+    );
     Ok(())
 }
 
@@ -106,29 +125,41 @@ async fn apply(core: &Core, path: &Path) -> Result<()> {
     let bytes = read_file(path, STUDY_FILE)?;
     let in_file = |mistakes| anyhow!("{} was not applied:\n{mistakes}", path.display());
     let file = study_file::read(&bytes).map_err(in_file)?;
-    let Applied { study, is_new, has_updated_draft, warnings } =
-        match studies::apply(core, &Actor::command_line(), file.spec.clone()).await {
-            Err(Error::Settings(mistakes)) => return Err(in_file(file.locate(&mistakes))),
-            applied => applied?,
-        };
+    let Applied {
+        study,
+        is_new,
+        has_updated_draft,
+        warnings,
+    } = match study::apply(core, &Actor::command_line(), file.spec.clone()).await {
+        Err(Error::Settings(mistakes)) => return Err(in_file(file.locate(&mistakes))),
+        applied => applied?,
+    };
 
     let (slug, set) = (&study.settings.slug, &study.settings.image_set);
     tell!("{} “{slug}”.", if is_new { "Created" } else { "Updated" });
     if has_updated_draft {
         tell!("Updated its draft on Prolific.");
     }
-    let list = studies::checklist(core, &study, &studies::progress(core, &study).await?).await?;
+    let list = study::checklist(core, &study, &study::progress(core, &study).await?).await?;
     if list.images == 0 {
         tell!("It has no images yet. Import them with: tacit images import {set} PATH");
     } else {
-        let cost = study.settings.terms.currency.format(list.base_pay + list.fee);
+        let cost = study
+            .settings
+            .terms
+            .currency
+            .format(list.base_pay + list.fee);
         tell!(
             "It needs {}, who cost {cost} with the fee and before bonuses.",
             plural(list.workers, "worker")
         );
     }
     warn(warnings);
-    warn(list.warnings.iter().filter(|warning| **warning != Warning::NoImages));
+    warn(
+        list.warnings
+            .iter()
+            .filter(|warning| **warning != Warning::NoImages),
+    );
     if study.state == StudyState::Draft {
         tell!("It is a draft. Open it with: tacit study open {slug}");
     }
@@ -136,8 +167,13 @@ async fn apply(core: &Core, path: &Path) -> Result<()> {
 }
 
 async fn list(core: &Core) -> Result<()> {
-    let rows = studies::list(core).await?.into_iter().map(
-        |(Study { settings, state, .. }, (batches, done))| {
+    let rows = study::list(core).await?.into_iter().map(
+        |(
+            Study {
+                settings, state, ..
+            },
+            (batches, done),
+        )| {
             vec![
                 settings.slug.to_string(),
                 state.to_string(),
@@ -147,28 +183,52 @@ async fn list(core: &Core) -> Result<()> {
         },
     );
     print(terminal_table(
-        ["study", "state", "batches done", "title"].map(String::from).into(),
+        ["study", "state", "batches done", "title"]
+            .map(String::from)
+            .into(),
         rows,
     ))
 }
 
 async fn show(core: &Core, study: &Study) -> Result<()> {
-    let progress = studies::progress(core, study).await?;
-    let status =
-        format!("“{}” is {}.\n\n{}", study.settings.slug, study.state, progress_table(&progress));
+    let progress = study::progress(core, study).await?;
+    let status = format!(
+        "“{}” is {}.\n\n{}",
+        study.settings.slug,
+        study.state,
+        progress_table(&progress)
+    );
     for line in status.lines() {
         print(format!("# {line}").trim_end())?;
     }
-    print(format_args!("\n{}", study_file::write(&studies::spec(core, study).await?).trim_end()))
+    print(format_args!(
+        "\n{}",
+        study_file::write(&study::spec(core, study).await?).trim_end()
+    ))
 }
 
 fn progress_table(progress: &Progress) -> String {
-    let header =
-        ["condition", "batches", "done", "captions", "working", "abandoned", "surplus", "excluded"];
+    let header = [
+        "condition",
+        "batches",
+        "done",
+        "captions",
+        "working",
+        "abandoned",
+        "surplus",
+        "excluded",
+    ];
     let rows = progress.conditions.iter().map(|row| {
         let t = row.tally;
-        let counts =
-            [t.batches, t.counted, t.captions, t.working, t.abandoned, t.surplus, t.excluded];
+        let counts = [
+            t.batches,
+            t.counted,
+            t.captions,
+            t.working,
+            t.abandoned,
+            t.surplus,
+            t.excluded,
+        ];
         [row.condition.spec.name.clone()]
             .into_iter()
             .chain(counts.map(|count| count.to_string()))
@@ -178,15 +238,15 @@ fn progress_table(progress: &Progress) -> String {
 }
 
 async fn set_state(core: &Core, slug: &str, state: StudyState) -> Result<()> {
-    let study = studies::get(core, slug).await?;
-    studies::set_state(core, &Actor::command_line(), &study, state).await?;
+    let study = study::get(core, slug).await?;
+    study::set_state(core, &Actor::command_line(), &study, state).await?;
     tell!("“{}” is {state}.", study.settings.slug);
     if state == StudyState::Open {
         let path = routes::ARRIVE.path(&study.settings.slug);
         tell!("Its link for Prolific is your server's address, then {path}?{LINK_TEMPLATE}");
-        let opened = studies::get(core, slug).await?;
-        let progress = studies::progress(core, &opened).await?;
-        warn(studies::checklist(core, &opened, &progress).await?.warnings);
+        let opened = study::get(core, slug).await?;
+        let progress = study::progress(core, &opened).await?;
+        warn(study::checklist(core, &opened, &progress).await?.warnings);
     }
     Ok(())
 }

@@ -19,13 +19,19 @@ enum Target<W: Write> {
 
 impl Bundle<io::Sink> {
     pub fn folder(path: PathBuf) -> Self {
-        Self { target: Target::Folder(path, None), current: String::new() }
+        Self {
+            target: Target::Folder(path, None),
+            current: String::new(),
+        }
     }
 }
 
 impl<W: Write> Bundle<W> {
     pub fn zip(out: W) -> Self {
-        Self { target: Target::Zip(ZipWriter::new_stream(out).into()), current: String::new() }
+        Self {
+            target: Target::Zip(ZipWriter::new_stream(out).into()),
+            current: String::new(),
+        }
     }
 
     /// Begins the file, or goes on with it if it was the last one.

@@ -18,7 +18,8 @@ impl<W: Write> JsonList<W> {
     }
 
     pub fn push(&mut self, item: &impl Serialize) -> io::Result<()> {
-        self.out.write_all(if self.items == 0 { b"\n" } else { b",\n" })?;
+        self.out
+            .write_all(if self.items == 0 { b"\n" } else { b",\n" })?;
         self.items += 1;
         write_ascii(&mut self.out, item)
     }
@@ -47,10 +48,11 @@ impl Formatter for AsciiOnly {
         if text.is_ascii() {
             return out.write_all(text.as_bytes());
         }
-        text.encode_utf16().try_for_each(|unit| match u8::try_from(unit) {
-            Ok(byte) if byte.is_ascii() => out.write_all(&[byte]),
-            _ => write!(out, "\\u{unit:04x}"),
-        })
+        text.encode_utf16()
+            .try_for_each(|unit| match u8::try_from(unit) {
+                Ok(byte) if byte.is_ascii() => out.write_all(&[byte]),
+                _ => write!(out, "\\u{unit:04x}"),
+            })
     }
 }
 
@@ -72,6 +74,13 @@ pub fn llava_turn(speaker: &str, text: &str) -> Value {
 
 /// The question gets the token that stands for the image, if there is one.
 pub fn llava_exchange(has_image: bool, question: &str, answer: &str) -> Vec<Value> {
-    let token = if has_image && !question.contains("<image>") { "<image>\n" } else { "" };
-    vec![llava_turn("human", &format!("{token}{question}")), llava_turn("gpt", answer)]
+    let token = if has_image && !question.contains("<image>") {
+        "<image>\n"
+    } else {
+        ""
+    };
+    vec![
+        llava_turn("human", &format!("{token}{question}")),
+        llava_turn("gpt", answer),
+    ]
 }

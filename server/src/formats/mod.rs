@@ -1,21 +1,17 @@
 //! Readers and writers of users' files.
 
-pub mod audit_file;
+pub mod audit;
 pub mod bundle;
 mod chat;
-pub mod coco;
+pub mod collect;
 pub mod corpus;
-pub mod data_card;
-pub mod image_files;
+pub mod images;
 pub mod json_list;
-pub mod lexicon_file;
-pub mod name_list;
-pub mod prolific;
-pub mod report;
+pub mod pay;
 pub mod results;
+pub mod review;
 pub mod slice;
-pub mod study_file;
+pub mod study;
 pub mod table_reader;
 pub mod table_writer;
 pub mod text;
-pub mod training_record;

@@ -16,12 +16,20 @@ pub struct Slice {
 
 impl Slice {
     pub fn whole(file: File) -> io::Result<Self> {
-        Ok(Self { range: 0..file.metadata()?.len(), file: Arc::new(file.into()), position: 0 })
+        Ok(Self {
+            range: 0..file.metadata()?.len(),
+            file: Arc::new(file.into()),
+            position: 0,
+        })
     }
 
     /// `range` is counted from the start of the file.
     pub fn part(&self, range: Range<u64>) -> Self {
-        Self { file: Arc::clone(&self.file), range, position: 0 }
+        Self {
+            file: Arc::clone(&self.file),
+            range,
+            position: 0,
+        }
     }
 
     pub fn size(&self) -> u64 {
@@ -32,8 +40,13 @@ impl Slice {
 impl Read for Slice {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let mut file = self.file.lock().unwrap_or_else(PoisonError::into_inner);
-        file.seek(SeekFrom::Start(self.range.start.saturating_add(self.position)))?;
-        let read = file.by_ref().take(self.size().saturating_sub(self.position)).read(buffer)?;
+        file.seek(SeekFrom::Start(
+            self.range.start.saturating_add(self.position),
+        ))?;
+        let read = file
+            .by_ref()
+            .take(self.size().saturating_sub(self.position))
+            .read(buffer)?;
         self.position += read as u64;
         Ok(read)
     }

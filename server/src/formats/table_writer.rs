@@ -4,8 +4,8 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use serde_json::json;
-use tacit_app::domain::Timestamp;
-use tacit_app::domain::money::Money;
+use tacit_domain::Timestamp;
+use tacit_domain::money::Money;
 
 #[derive(Clone, Debug)]
 pub enum Cell {
@@ -73,8 +73,13 @@ impl<W: Write> TableWriter<W> {
             Dialect::Csv => out.write_all("\u{feff}".as_bytes())?,
             Dialect::RawCsv => {}
         }
-        let csv = csv::WriterBuilder::new().terminator(csv::Terminator::CRLF).from_writer(out);
-        let mut writer = Self::Csv { csv: csv.into(), is_guarded: dialect == Dialect::Csv };
+        let csv = csv::WriterBuilder::new()
+            .terminator(csv::Terminator::CRLF)
+            .from_writer(out);
+        let mut writer = Self::Csv {
+            csv: csv.into(),
+            is_guarded: dialect == Dialect::Csv,
+        };
         writer.row(&columns.iter().map(Cell::text).collect_vec())?;
         Ok(writer)
     }
@@ -94,8 +99,10 @@ impl<W: Write> TableWriter<W> {
                     Cell::Text(_) | Cell::Time(_) => json!(cell.written()).to_string(),
                     number => number.written(),
                 };
-                let mut members =
-                    names.iter().zip(cells).map(|(name, cell)| format!("{name}:{}", value(cell)));
+                let mut members = names
+                    .iter()
+                    .zip(cells)
+                    .map(|(name, cell)| format!("{name}:{}", value(cell)));
                 writeln!(out, "{{{}}}", members.join(","))
             }
         }
@@ -111,12 +118,15 @@ impl<W: Write> TableWriter<W> {
 
 /// A cell's text without the guard that an export gave it.
 pub fn unguarded(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(text)
+    text.strip_prefix('\'')
+        .filter(|rest| needs_guard(rest))
+        .unwrap_or(text)
 }
 
 /// Text that only looks guarded is guarded too, so that removing one `'` always gives it back.
 fn needs_guard(text: &str) -> bool {
-    text.trim_start_matches('\'').starts_with(['=', '+', '-', '@', '\t', '\r'])
+    text.trim_start_matches('\'')
+        .starts_with(['=', '+', '-', '@', '\t', '\r'])
 }
 
 /// Keeps the kind of a failed write, by which a closed pipe is known.
@@ -153,6 +163,9 @@ mod tests {
             written(false),
             format!("\u{feff}caption\r\n'=1+1\r\n'- a list\r\n''=1\r\n{last}")
         );
-        assert_eq!(written(true), format!("caption\r\n=1+1\r\n- a list\r\n'=1\r\n{last}"));
+        assert_eq!(
+            written(true),
+            format!("caption\r\n=1+1\r\n- a list\r\n'=1\r\n{last}")
+        );
     }
 }

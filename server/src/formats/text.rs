@@ -7,8 +7,13 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 /// Goes by the byte-order mark, and drops it. Without one it takes UTF-8 if the bytes are that, and
 /// otherwise Windows-1252, which is what Excel writes in the Americas and western Europe.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let encoding = utf_16(bytes)
-        .unwrap_or_else(|| if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 });
+    let encoding = utf_16(bytes).unwrap_or_else(|| {
+        if str::from_utf8(bytes).is_ok() {
+            UTF_8
+        } else {
+            WINDOWS_1252
+        }
+    });
     encoding.decode(bytes).0
 }
 
@@ -33,7 +38,11 @@ mod tests {
     #[test]
     fn the_same_text_comes_out_of_every_common_encoding() {
         let text = "café’s";
-        let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
+        let utf16 = |text: &str| {
+            text.encode_utf16()
+                .flat_map(u16::to_le_bytes)
+                .collect::<Vec<_>>()
+        };
         for bytes in [
             text.into(),
             format!("\u{feff}{text}").into(),

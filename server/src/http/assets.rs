@@ -22,7 +22,10 @@ include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 pub(super) const FOREVER: &str = "public, max-age=31536000, immutable";
 
 pub(super) static FOR_PAGES: LazyLock<Assets> = LazyLock::new(|| Assets {
-    root: routes::ASSET.path(VERSION, "").trim_end_matches('/').to_owned(),
+    root: routes::ASSET
+        .path(VERSION, "")
+        .trim_end_matches('/')
+        .to_owned(),
     islands: HAS_BUNDLE.then(|| {
         leptos::config::get_config_from_str(include_str!("../../../Leptos.toml"))
             .expect("Leptos.toml is valid")
@@ -34,7 +37,10 @@ pub(super) async fn serve(
     request: HeaderMap,
 ) -> Response {
     // Another release's bundle would not fit the page. Without one, the forms still work.
-    let Some(asset) = ASSETS.iter().find(|asset| asset.name == name && version == VERSION) else {
+    let Some(asset) = ASSETS
+        .iter()
+        .find(|asset| asset.name == name && version == VERSION)
+    else {
         return StatusCode::NOT_FOUND.into_response();
     };
     let content_type = match name.rsplit('.').next() {
@@ -44,10 +50,15 @@ pub(super) async fn serve(
         Some("wasm") => "application/wasm",
         _ => "application/octet-stream",
     };
-    let headers =
-        [(CONTENT_TYPE, content_type), (CACHE_CONTROL, FOREVER), (VARY, "accept-encoding")];
-    let accepted =
-        request.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    let headers = [
+        (CONTENT_TYPE, content_type),
+        (CACHE_CONTROL, FOREVER),
+        (VARY, "accept-encoding"),
+    ];
+    let accepted = request
+        .get(ACCEPT_ENCODING)
+        .and_then(|value| value.to_str().ok())
+        .unwrap_or_default();
     let is_accepted = |encoding: &str| accepted.split(',').any(|offer| offer.trim() == encoding);
     match [("br", asset.brotli), ("gzip", asset.gzip)]
         .into_iter()

@@ -15,7 +15,11 @@ impl FromRequestParts<App> for Client {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Self::Rejection> {
         let ConnectInfo(peer) = ConnectInfo::<SocketAddr>::from_request_parts(parts, app).await?;
-        let forwarded = app.config.behind_proxy.then(|| forwarded_for(parts)).flatten();
+        let forwarded = app
+            .config
+            .behind_proxy
+            .then(|| forwarded_for(parts))
+            .flatten();
         Ok(Self(match forwarded.unwrap_or(peer.ip()).to_canonical() {
             // One subscriber has a whole /64 to choose addresses from.
             IpAddr::V6(address) => {
@@ -28,6 +32,17 @@ impl FromRequestParts<App> for Client {
 
 /// The last entry is the proxy's own. Any before it are whatever the client claimed.
 fn forwarded_for(parts: &Parts) -> Option<IpAddr> {
-    let header = parts.headers.get_all("x-forwarded-for").iter().next_back()?;
-    header.to_str().ok()?.rsplit(',').next()?.trim().parse().ok()
+    let header = parts
+        .headers
+        .get_all("x-forwarded-for")
+        .iter()
+        .next_back()?;
+    header
+        .to_str()
+        .ok()?
+        .rsplit(',')
+        .next()?
+        .trim()
+        .parse()
+        .ok()
 }

@@ -45,7 +45,10 @@ pub(super) async fn serve(
     }
     drop(listener);
     tracing::info!("stopping");
-    if tokio::time::timeout(LONGEST_GOODBYE, open.shutdown()).await.is_err() {
+    if tokio::time::timeout(LONGEST_GOODBYE, open.shutdown())
+        .await
+        .is_err()
+    {
         tracing::warn!("stopping with requests still in flight");
     }
 }

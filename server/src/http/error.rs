@@ -3,8 +3,8 @@
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
-use tacit_app::domain::study::{Key, Mistake, Setting};
 use tacit_app::pages::message;
+use tacit_domain::study::{Key, Mistake, Setting};
 
 use super::page::page_with;
 use crate::service::{Done, Error};
@@ -28,7 +28,9 @@ pub(super) async fn explain_rejection(response: Response) -> Response {
     if !(status.is_client_error() && is_bare) {
         return response;
     }
-    let line = axum::body::to_bytes(response.into_body(), LONGEST_LINE).await.unwrap_or_default();
+    let line = axum::body::to_bytes(response.into_body(), LONGEST_LINE)
+        .await
+        .unwrap_or_default();
     let text = format!(
         "part of this address or form is not valid, so nothing was done. Go back and try again ({})",
         String::from_utf8_lossy(&line)
@@ -40,7 +42,7 @@ impl IntoResponse for Error {
     fn into_response(self) -> Response {
         match &self {
             Self::NotFound(what) => error_page(StatusCode::NOT_FOUND, "Not found", what),
-            Self::Refused(_) | Self::Settings(_) => error_page(
+            Self::Refused { .. } | Self::Settings(_) => error_page(
                 StatusCode::UNPROCESSABLE_ENTITY,
                 "That cannot be done",
                 &self.to_string(),
@@ -51,7 +53,11 @@ impl IntoResponse for Error {
                     "the fault is on our side, and nothing was changed. Please try again in a moment".into(),
                     |done| format!("{done}. The server’s log has the cause"),
                 );
-                error_page(StatusCode::INTERNAL_SERVER_ERROR, "Something went wrong", &text)
+                error_page(
+                    StatusCode::INTERNAL_SERVER_ERROR,
+                    "Something went wrong",
+                    &text,
+                )
             }
         }
     }
@@ -61,7 +67,7 @@ impl IntoResponse for Error {
 pub(super) fn refusal<T>(result: Result<T, Error>) -> Result<Result<T, String>, Error> {
     match result {
         Ok(value) => Ok(Ok(value)),
-        Err(error @ (Error::Refused(_) | Error::Settings(_))) => Ok(Err(error.to_string())),
+        Err(error @ (Error::Refused { .. } | Error::Settings(_))) => Ok(Err(error.to_string())),
         Err(error) => Err(error),
     }
 }
@@ -73,7 +79,9 @@ pub(super) type Mistakes = (Vec<Mistake<Setting>>, Option<String>);
 pub(super) fn mistakes<T>(result: Result<T, Error>) -> Result<Result<T, Mistakes>, Error> {
     match result {
         Err(Error::Settings(mistakes)) => {
-            let lines = mistakes.iter().map(|m| format!("{}: {}", m.key.label(), m.problem));
+            let lines = mistakes
+                .iter()
+                .map(|m| format!("{}: {}", m.key.label(), m.problem));
             let summary = lines.collect::<Vec<_>>().join("\n");
             Ok(Err((mistakes, Some(summary))))
         }

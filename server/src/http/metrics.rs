@@ -42,18 +42,27 @@ impl Metrics {
     pub async fn serve(self, listener: TcpListener) -> std::io::Result<()> {
         let mut registry = Registry::with_prefix("tacit");
         registry.register("requests", "Answered requests", self.requests);
-        registry.register("request_seconds", "The time until an answer began", self.seconds);
+        registry.register(
+            "request_seconds",
+            "The time until an answer began",
+            self.seconds,
+        );
         let show = async |State(registry): State<Arc<Registry>>| {
             let mut text = String::new();
             encode(&mut text, &registry).map_err(|_| StatusCode::INTERNAL_SERVER_ERROR)?;
             Ok::<_, StatusCode>((
-                [(CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")],
+                [(
+                    CONTENT_TYPE,
+                    "application/openmetrics-text; version=1.0.0; charset=utf-8",
+                )],
                 text,
             ))
         };
         axum::serve(
             listener,
-            Router::new().route("/metrics", get(show)).with_state(Arc::new(registry)),
+            Router::new()
+                .route("/metrics", get(show))
+                .with_state(Arc::new(registry)),
         )
         .await
     }
@@ -64,8 +73,11 @@ pub(super) async fn observe(
     request: Request,
     next: Next,
 ) -> Response {
-    let route =
-        request.extensions().get::<MatchedPath>().map_or("other", MatchedPath::as_str).to_owned();
+    let route = request
+        .extensions()
+        .get::<MatchedPath>()
+        .map_or("other", MatchedPath::as_str)
+        .to_owned();
     // A client may make up any number of methods.
     let method = [Method::GET, Method::POST]
         .iter()
@@ -81,7 +93,13 @@ pub(super) async fn observe(
         tracing::debug!(method, route, status = status.as_u16(), seconds, "request");
     }
     let [method, route] = [("method", method), ("route", route)];
-    metrics.seconds.get_or_create(&[method.clone(), route.clone()]).observe(seconds);
-    metrics.requests.get_or_create(&[method, route, ("status", status.as_str().into())]).inc();
+    metrics
+        .seconds
+        .get_or_create(&[method.clone(), route.clone()])
+        .observe(seconds);
+    metrics
+        .requests
+        .get_or_create(&[method, route, ("status", status.as_str().into())])
+        .inc();
     response
 }

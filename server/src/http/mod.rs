@@ -83,7 +83,10 @@ pub async fn serve(
     let router = (public::routes().merge(worker::routes()).into_router())
         .layer(CompressionLayer::new().compress_when(page::is_html))
         // Only staff send anything that may take long.
-        .layer(TimeoutLayer::with_status_code(StatusCode::REQUEST_TIMEOUT, 4 * patience))
+        .layer(TimeoutLayer::with_status_code(
+            StatusCode::REQUEST_TIMEOUT,
+            4 * patience,
+        ))
         .merge(staff::guarded(staff::routes().into_router(), &app))
         .fallback(public::not_found)
         .layer(RequestBodyTimeoutLayer::new(patience))
@@ -95,5 +98,7 @@ pub async fn serve(
 
 /// The method and pattern of every route, so that a test can show that each one is guarded.
 pub fn route_table() -> Vec<(Method, &'static str)> {
-    Routes::merge(public::routes(), worker::routes()).merge(staff::routes()).into_table()
+    Routes::merge(public::routes(), worker::routes())
+        .merge(staff::routes())
+        .into_table()
 }

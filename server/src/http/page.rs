@@ -11,8 +11,16 @@ use tacit_app::components::shell::{self, Page, Rendered};
 use super::assets;
 
 pub(super) fn page(build: impl FnOnce() -> Page) -> Response {
-    let Rendered { html, nonce, has_remote_images } = shell::render(&assets::FOR_PAGES, build);
-    let remote = if has_remote_images { " https: http:" } else { "" };
+    let Rendered {
+        html,
+        nonce,
+        has_remote_images,
+    } = shell::render(&assets::FOR_PAGES, build);
+    let remote = if has_remote_images {
+        " https: http:"
+    } else {
+        ""
+    };
     let policy = format!(
         "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; \
          style-src 'self'; img-src 'self'{remote}; connect-src 'self'; form-action 'self'; \
@@ -35,7 +43,9 @@ pub(super) fn see_other(path: impl AsRef<str>) -> Response {
 }
 
 pub(super) fn is_html(_: StatusCode, _: Version, headers: &HeaderMap, _: &Extensions) -> bool {
-    headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"))
+    headers
+        .get(CONTENT_TYPE)
+        .is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"))
 }
 
 pub(super) async fn add_security_headers(mut response: Response) -> Response {
@@ -44,9 +54,15 @@ pub(super) async fn add_security_headers(mut response: Response) -> Response {
         (REFERRER_POLICY, "same-origin"),
         (X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (CACHE_CONTROL, "no-store"),
-        (CONTENT_SECURITY_POLICY, "default-src 'none'; frame-ancestors 'none'"),
+        (
+            CONTENT_SECURITY_POLICY,
+            "default-src 'none'; frame-ancestors 'none'",
+        ),
     ] {
-        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+        response
+            .headers_mut()
+            .entry(name)
+            .or_insert(HeaderValue::from_static(value));
     }
     response
 }
@@ -60,5 +76,11 @@ pub(super) fn attachment(name: &str) -> [(HeaderName, String); 2] {
         Some("zip") => "application/zip",
         _ => "text/plain; charset=utf-8",
     };
-    [(CONTENT_TYPE, kind.into()), (CONTENT_DISPOSITION, format!("attachment; filename=\"{name}\""))]
+    [
+        (CONTENT_TYPE, kind.into()),
+        (
+            CONTENT_DISPOSITION,
+            format!("attachment; filename=\"{name}\""),
+        ),
+    ]
 }

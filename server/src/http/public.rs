@@ -18,8 +18,12 @@ pub(super) fn routes() -> Routes {
         .get(routes::HOME, async || page(message::home))
         .get(routes::HEALTH, health)
         .get(routes::ASSET, assets::serve)
-        .get(routes::PHOTO, |core, digest| photo(core, digest, Size::Full))
-        .get(routes::THUMBNAIL, |core, digest| photo(core, digest, Size::Thumbnail))
+        .get(routes::PHOTO, |core, digest| {
+            photo(core, digest, Size::Full)
+        })
+        .get(routes::THUMBNAIL, |core, digest| {
+            photo(core, digest, Size::Thumbnail)
+        })
 }
 
 async fn health(State(core): State<Core>) -> (StatusCode, String) {
@@ -36,7 +40,14 @@ async fn photo(
 ) -> Result<Response> {
     let digest = digest.parse().map_err(|_| Error::not_found("photo"))?;
     let jpeg = images::photo(&core, &digest, size).await?;
-    Ok(([(CONTENT_TYPE, "image/jpeg"), (CACHE_CONTROL, assets::FOREVER)], jpeg).into_response())
+    Ok((
+        [
+            (CONTENT_TYPE, "image/jpeg"),
+            (CACHE_CONTROL, assets::FOREVER),
+        ],
+        jpeg,
+    )
+        .into_response())
 }
 
 /// Forgives a slash at the end of a path, as in a study's link that was typed by hand.
@@ -44,7 +55,10 @@ pub(super) async fn not_found(uri: Uri) -> Response {
     let path = uri.path().trim_end_matches('/');
     let is_ours = path.starts_with("/s/") || path.starts_with(routes::STUDIES.path());
     if is_ours && path != uri.path() {
-        let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+        let query = uri
+            .query()
+            .map(|query| format!("?{query}"))
+            .unwrap_or_default();
         return Redirect::temporary(&format!("{path}{query}")).into_response();
     }
     let text = "there is no page at this address. If you came from Prolific, open the study again \

@@ -4,8 +4,8 @@ use std::fmt;
 use std::net::{Ipv4Addr, SocketAddr};
 use std::str::FromStr;
 
-use tacit_app::domain::parse::{Invalid, Slug};
 use tacit_app::routes;
+use tacit_domain::parse::{Invalid, Slug};
 use url::Url;
 
 /// A scheme, a host and perhaps a port, as a browser writes them in `Origin`.

@@ -21,7 +21,10 @@ impl Routes {
         handler: impl Handler<T, App>,
     ) -> Self {
         self.table.push((Method::GET, route.pattern()));
-        Self { router: self.router.route(route.pattern(), get(handler)), ..self }
+        Self {
+            router: self.router.route(route.pattern(), get(handler)),
+            ..self
+        }
     }
 
     pub fn post<const N: usize, T: 'static>(
@@ -30,11 +33,17 @@ impl Routes {
         handler: impl Handler<T, App>,
     ) -> Self {
         self.table.push((Method::POST, route.pattern()));
-        Self { router: self.router.route(route.pattern(), post(handler)), ..self }
+        Self {
+            router: self.router.route(route.pattern(), post(handler)),
+            ..self
+        }
     }
 
     pub fn merge(self, other: Self) -> Self {
-        Self { router: self.router.merge(other.router), table: [self.table, other.table].concat() }
+        Self {
+            router: self.router.merge(other.router),
+            table: [self.table, other.table].concat(),
+        }
     }
 
     pub fn into_router(self) -> Router<App> {

@@ -6,7 +6,7 @@ use std::num::NonZero;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use tacit_app::domain::Timestamp;
+use tacit_domain::Timestamp;
 
 const MINUTE: Duration = Duration::from_mins(1);
 
@@ -19,11 +19,17 @@ pub(super) struct Throttle<K> {
 
 impl<K: Eq + Hash> Throttle<K> {
     pub fn per_minute(turns: NonZero<u32>) -> Self {
-        Self { cost: MINUTE / turns.get(), rested_at: Mutex::default() }
+        Self {
+            cost: MINUTE / turns.get(),
+            rested_at: Mutex::default(),
+        }
     }
 
     pub fn take(&self, key: K, now: Timestamp) -> bool {
-        let mut keys = self.rested_at.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut keys = self
+            .rested_at
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         if keys.len() == keys.capacity() {
             keys.retain(|_, rested_at| *rested_at > now);
         }
@@ -37,8 +43,11 @@ impl<K: Eq + Hash> Throttle<K> {
     }
 
     pub fn give_back(&self, key: &K) {
-        if let Some(rested_at) =
-            self.rested_at.lock().unwrap_or_else(PoisonError::into_inner).get_mut(key)
+        if let Some(rested_at) = self
+            .rested_at
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get_mut(key)
         {
             *rested_at -= self.cost;
         }

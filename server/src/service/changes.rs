@@ -3,9 +3,9 @@
 use std::fmt;
 use std::ops::Range;
 
-use tacit_app::domain::account::User;
-use tacit_app::domain::change::Change;
-use tacit_app::domain::study::Study;
+use tacit_domain::accounts::User;
+use tacit_domain::change::Change;
+use tacit_domain::study::Study;
 
 use super::{Core, Result};
 use crate::store::{Tx, changes};
@@ -38,7 +38,11 @@ impl From<&User> for Actor {
 
 /// The entries about one study, or all of them.
 pub async fn count(core: &Core, study: Option<&Study>) -> Result<usize> {
-    Ok(changes::count(&mut core.db.read().await?, study.map(|study| &study.settings.slug)).await?)
+    Ok(changes::count(
+        &mut core.db.read().await?,
+        study.map(|study| &study.settings.slug),
+    )
+    .await?)
 }
 
 pub async fn list(core: &Core, study: Option<&Study>, rows: Range<usize>) -> Result<Vec<Change>> {
@@ -55,7 +59,12 @@ pub(super) async fn commit(
     action: String,
 ) -> Result<()> {
     let study = study.map(|study| study.settings.slug.clone());
-    let change = Change { made_at: core.clock.now(), actor: actor.0.clone(), study, action };
+    let change = Change {
+        made_at: core.clock.now(),
+        actor: actor.0.clone(),
+        study,
+        action,
+    };
     changes::insert(&mut tx, &change).await?;
     Ok(tx.commit().await?)
 }

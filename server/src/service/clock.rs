@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use chrono::{SubsecRound, Utc};
-use tacit_app::domain::Timestamp;
+use tacit_domain::Timestamp;
 
 #[derive(Clone, Debug)]
 pub struct Clock(Option<Arc<Mutex<Timestamp>>>);
@@ -29,7 +29,10 @@ impl Clock {
     }
 
     pub fn advance(&self, by: Duration) {
-        let moment = self.0.as_ref().expect("only a stopped clock can be advanced");
+        let moment = self
+            .0
+            .as_ref()
+            .expect("only a stopped clock can be advanced");
         *moment.lock().unwrap_or_else(PoisonError::into_inner) += by;
     }
 }

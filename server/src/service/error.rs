@@ -1,24 +1,44 @@
 //! The error policy.
 //!
-//! A refusal names its cause in words for whoever asked, and is always shown. An internal error is
-//! for the operator: a command prints it, but the server only logs it. Either way the transaction
-//! is rolled back, so nothing has changed. A step that fails after a commit, or after a call that
-//! changed something on Prolific, says so through [`Error::after`].
+//! Every error has a [`Kind`], from which the status of a response follows. A refusal names its
+//! cause in words for whoever asked, and is always shown. An internal error is for the operator: a
+//! command prints it, but the server only logs it. Either way the transaction is rolled back, so
+//! nothing has changed. A step that fails after a commit, or after a call that changed something
+//! on Prolific, says so through [`Error::after`].
 
-use tacit_app::domain::parse::Invalid;
-use tacit_app::domain::study::{Key, Mistake, Setting};
+use tacit_domain::parse::Invalid;
+use tacit_domain::study::{Key, Mistake, Setting};
 
-use crate::formats::study_file::StudyFile;
-use crate::prolific::Failure;
+use crate::clients::prolific::Failure;
+use crate::formats::study::study_file::StudyFile;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a request failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// What was asked for does not exist.
+    NotFound,
+    /// What was typed or uploaded is wrong, and would be wrong at any time.
+    Invalid,
+    /// The input is past a stated limit on its size.
+    TooLarge,
+    /// The caller's role does not allow it.
+    Forbidden,
+    /// The request is well formed, but the present state of things does not allow it.
+    Conflict,
+    /// An outside service, such as Prolific, failed or refused.
+    Outside,
+    /// The fault is Tacit's own, or that of its database or disk.
+    Internal,
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]
     NotFound(String),
-    #[error("{0}")]
-    Refused(String),
+    #[error("{reason}")]
+    Refused { kind: Kind, reason: String },
     /// Refusals that each belong to one of a study's settings.
     #[error("{}", .0.iter().map(|m| format!("{}: {}", m.key.name(), m.problem)).collect::<Vec<_>>().join("\n"))]
     Settings(Vec<Mistake<Setting>>),
@@ -33,8 +53,40 @@ pub enum Error {
 pub struct Done(String);
 
 impl Error {
-    pub fn refused(reason: impl Into<String>) -> Self {
-        Self::Refused(reason.into())
+    pub fn kind(&self) -> Kind {
+        match self {
+            Self::NotFound(_) => Kind::NotFound,
+            Self::Refused { kind, .. } => *kind,
+            Self::Settings(_) => Kind::Invalid,
+            Self::Internal(_) => Kind::Internal,
+        }
+    }
+
+    fn refused(kind: Kind, reason: impl Into<String>) -> Self {
+        Self::Refused {
+            kind,
+            reason: reason.into(),
+        }
+    }
+
+    pub fn invalid(reason: impl Into<String>) -> Self {
+        Self::refused(Kind::Invalid, reason)
+    }
+
+    pub fn too_large(reason: impl Into<String>) -> Self {
+        Self::refused(Kind::TooLarge, reason)
+    }
+
+    pub fn forbidden(reason: impl Into<String>) -> Self {
+        Self::refused(Kind::Forbidden, reason)
+    }
+
+    pub fn conflict(reason: impl Into<String>) -> Self {
+        Self::refused(Kind::Conflict, reason)
+    }
+
+    pub fn outside(reason: impl Into<String>) -> Self {
+        Self::refused(Kind::Outside, reason)
     }
 
     pub fn not_found(what: &str) -> Self {
@@ -44,7 +96,7 @@ impl Error {
     pub fn after<E: Into<Self>>(done: impl Into<String>) -> impl FnOnce(E) -> Self {
         |error| match error.into() {
             Self::Internal(cause) => Self::Internal(cause.context(Done(done.into()))),
-            refusal => Self::Refused(format!("{}: {refusal}", Done(done.into()))),
+            refusal => Self::conflict(format!("{}: {refusal}", Done(done.into()))),
         }
     }
 
@@ -57,7 +109,11 @@ impl Error {
     }
 
     pub fn setting(key: Setting, problem: impl Into<String>) -> Self {
-        Mistake { key, problem: Invalid(problem.into()) }.into()
+        Mistake {
+            key,
+            problem: Invalid(problem.into()),
+        }
+        .into()
     }
 
     /// Names the lines of the file that the settings came from.
@@ -83,13 +139,13 @@ impl From<Vec<Mistake<Setting>>> for Error {
 
 impl From<Invalid> for Error {
     fn from(invalid: Invalid) -> Self {
-        Self::Refused(invalid.0)
+        Self::invalid(invalid.0)
     }
 }
 
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
-        Self::Refused(failure.to_string())
+        Self::outside(failure.to_string())
     }
 }
 
@@ -103,4 +159,9 @@ macro_rules! internal {
     )+};
 }
 
-internal!(crate::store::Error, object_store::Error, std::io::Error, zip::result::ZipError);
+internal!(
+    crate::store::Error,
+    object_store::Error,
+    std::io::Error,
+    zip::result::ZipError
+);

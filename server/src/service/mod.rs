@@ -2,50 +2,38 @@
 //! is one transaction. No hashing, decoding or network call happens inside one.
 
 pub mod accounts;
-pub mod arrival;
-pub mod audits;
-pub mod backup;
-pub mod captions;
+pub mod audit;
 pub mod changes;
 mod clock;
-pub mod demo;
-pub mod doctor;
-pub mod erasure;
+pub mod collect;
 mod error;
-pub mod exports;
-mod health;
-mod hits;
 pub mod images;
-pub mod imports;
+pub mod install;
 pub mod pay;
 mod random;
 pub mod results;
 pub mod review;
-pub mod reviewers;
-pub mod sessions;
-pub mod setup;
-pub mod studies;
-pub mod submissions;
-pub mod work;
+pub mod study;
 
 use std::fs::DirBuilder;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Context;
-pub use changes::Actor;
-pub use clock::Clock;
-pub use error::{Done, Error, Result};
-pub use health::Unhealthy;
-pub use random::Random;
 use sha2::{Digest as _, Sha256};
-use tacit_app::domain::image::Digest;
+use tacit_domain::images::Digest;
 use tokio::time::timeout;
 use tokio_util::task::TaskTracker;
 
-use crate::prolific::Client;
-use crate::store::photos::Photos;
+use crate::clients::prolific::Client;
+use crate::store::images::photos::Photos;
 use crate::store::{self, Db, Location, Upgrade};
+
+pub use changes::Actor;
+pub use clock::Clock;
+pub use error::{Done, Error, Kind, Result};
+pub use install::health::Unhealthy;
+pub use random::Random;
 
 pub const SQLITE_FILE: &str = "tacit.db";
 
@@ -59,7 +47,7 @@ pub struct Core {
     photos: Photos,
     folder: PathBuf,
     prolific: Option<Client>,
-    saves: work::Queue,
+    saves: collect::task::Queue,
     /// Work that must outlive its request, and that [`Self::close`] waits for.
     tasks: TaskTracker,
     /// Present if opening the database brought it up from an earlier release.
@@ -97,19 +85,22 @@ impl Core {
             photos: Photos::in_folder(folder)?,
             folder: folder.to_owned(),
             prolific: None,
-            saves: work::Queue::default(),
+            saves: collect::task::Queue::default(),
             tasks: TaskTracker::new(),
             clock,
             random,
         };
-        hits::settle_after_migration(&core).await?;
+        review::hits::settle_after_migration(&core).await?;
         Ok(core)
     }
 
     /// Without a URL they stay in the data folder.
     pub fn with_images_at(self, url: Option<&str>) -> anyhow::Result<Self> {
         Ok(match url {
-            Some(url) => Self { photos: Photos::in_bucket(url)?, ..self },
+            Some(url) => Self {
+                photos: Photos::in_bucket(url)?,
+                ..self
+            },
             None => self,
         })
     }
@@ -120,7 +111,7 @@ impl Core {
 
     pub fn prolific(&self) -> Result<&Client> {
         self.prolific.as_ref().ok_or_else(|| {
-            Error::refused(
+            Error::conflict(
                 "this needs a Prolific API token, in TACIT_PROLIFIC_TOKEN or --prolific-token-file",
             )
         })
@@ -158,11 +149,15 @@ fn digest(content: impl AsRef<[u8]>) -> Digest {
 
 /// Runs heavy work away from the threads that answer requests.
 pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| Error::Internal(error.into()))
+    tokio::task::spawn_blocking(work)
+        .await
+        .map_err(|error| Error::Internal(error.into()))
 }
 
 /// What cannot be undone asks for the name of what it destroys.
 fn confirm(typed: &str, name: &str) -> Result<()> {
     let is_confirmed = typed.trim().eq_ignore_ascii_case(name);
-    is_confirmed.then_some(()).ok_or_else(|| Error::refused(format!("type “{name}” to confirm")))
+    is_confirmed
+        .then_some(())
+        .ok_or_else(|| Error::invalid(format!("type “{name}” to confirm")))
 }

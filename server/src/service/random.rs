@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use rand::rngs::{StdRng, SysRng};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use tacit_app::domain::prolific::CompletionCode;
+use tacit_domain::prolific::CompletionCode;
 use uuid::Uuid;
 
 /// A cryptographic generator, since workers' addresses come from it.
@@ -14,7 +14,9 @@ pub struct Random(Arc<Mutex<StdRng>>);
 
 impl Random {
     pub fn system() -> anyhow::Result<Self> {
-        Ok(Self(Arc::new(Mutex::new(StdRng::try_from_rng(&mut SysRng)?))))
+        Ok(Self(Arc::new(Mutex::new(StdRng::try_from_rng(
+            &mut SysRng,
+        )?))))
     }
 
     /// Predictable, and so only for tests.
@@ -32,7 +34,9 @@ impl Random {
 
     pub fn text(&self, alphabet: &[u8], length: usize) -> String {
         self.with(|rng| {
-            (0..length).filter_map(|_| alphabet.choose(rng).copied().map(char::from)).collect()
+            (0..length)
+                .filter_map(|_| alphabet.choose(rng).copied().map(char::from))
+                .collect()
         })
     }
 

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use tacit_app::domain::change::Change;
-use tacit_app::domain::parse::Slug;
+use tacit_domain::change::Change;
+use tacit_domain::parse::Slug;
 
 use super::db::sql;
 use super::{Conn, Result, Tx};
@@ -31,7 +31,9 @@ fn about(study: Option<&Slug>) -> &'static str {
 
 pub async fn count(conn: &mut Conn, study: Option<&Slug>) -> Result<usize> {
     let about = about(study);
-    sql!("SELECT COUNT(*) FROM changes WHERE {about}", study.cloned()).value(conn).await
+    sql!("SELECT COUNT(*) FROM changes WHERE {about}", study.cloned())
+        .value(conn)
+        .await
 }
 
 /// Newest first.

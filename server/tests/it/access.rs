@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use reqwest::Method;
-use tacit_app::domain::account::Role::{self, Admin, Researcher, Reviewer};
+use tacit_domain::accounts::Role::{self, Admin, Researcher, Reviewer};
 
 use crate::support::{PASSWORD, Page, Site};
 
@@ -48,45 +48,113 @@ const ROUTES: &[(&str, &str, Option<Role>)] = &[
     ("POST", "/admin/studies/{slug}/manage", Some(Researcher)),
     ("GET", "/admin/studies/{slug}/log", Some(Researcher)),
     ("GET", "/admin/studies/{slug}/conditions", Some(Researcher)),
-    ("GET", "/admin/studies/{slug}/conditions/new", Some(Researcher)),
-    ("POST", "/admin/studies/{slug}/conditions/new", Some(Researcher)),
-    ("GET", "/admin/studies/{slug}/conditions/{id}", Some(Researcher)),
-    ("POST", "/admin/studies/{slug}/conditions/{id}", Some(Researcher)),
+    (
+        "GET",
+        "/admin/studies/{slug}/conditions/new",
+        Some(Researcher),
+    ),
+    (
+        "POST",
+        "/admin/studies/{slug}/conditions/new",
+        Some(Researcher),
+    ),
+    (
+        "GET",
+        "/admin/studies/{slug}/conditions/{id}",
+        Some(Researcher),
+    ),
+    (
+        "POST",
+        "/admin/studies/{slug}/conditions/{id}",
+        Some(Researcher),
+    ),
     ("GET", "/admin", Some(Reviewer)),
     ("GET", "/admin/studies/{slug}", Some(Researcher)),
     ("POST", "/admin/studies/{slug}/state", Some(Researcher)),
-    ("POST", "/admin/studies/{slug}/conditions/{id}/try", Some(Researcher)),
+    (
+        "POST",
+        "/admin/studies/{slug}/conditions/{id}/try",
+        Some(Researcher),
+    ),
     ("GET", "/admin/studies/{slug}/submissions", Some(Researcher)),
-    ("GET", "/admin/studies/{slug}/submissions/{id}", Some(Researcher)),
-    ("POST", "/admin/studies/{slug}/submissions/{id}", Some(Researcher)),
+    (
+        "GET",
+        "/admin/studies/{slug}/submissions/{id}",
+        Some(Researcher),
+    ),
+    (
+        "POST",
+        "/admin/studies/{slug}/submissions/{id}",
+        Some(Researcher),
+    ),
     ("GET", "/admin/studies/{slug}/review", Some(Reviewer)),
     ("POST", "/admin/studies/{slug}/review", Some(Reviewer)),
     ("GET", "/admin/studies/{slug}/results", Some(Researcher)),
     ("GET", "/admin/studies/{slug}/export", Some(Researcher)),
-    ("GET", "/admin/studies/{slug}/export/{table}", Some(Researcher)),
-    ("POST", "/admin/studies/{slug}/review/exchange", Some(Reviewer)),
+    (
+        "GET",
+        "/admin/studies/{slug}/export/{table}",
+        Some(Researcher),
+    ),
+    (
+        "POST",
+        "/admin/studies/{slug}/review/exchange",
+        Some(Reviewer),
+    ),
     ("GET", "/admin/studies/{slug}/lexicon", Some(Researcher)),
     ("POST", "/admin/studies/{slug}/lexicon", Some(Researcher)),
     ("GET", "/admin/studies/{slug}/captions", Some(Researcher)),
     ("GET", "/admin/studies/{slug}/photos/{id}", Some(Researcher)),
-    ("GET", "/admin/studies/{slug}/results/{file}", Some(Researcher)),
-    ("POST", "/admin/studies/{slug}/import/{table}", Some(Researcher)),
-    ("POST", "/admin/studies/{slug}/remove-imported", Some(Researcher)),
-    ("POST", "/admin/studies/{slug}/merge-reviewers", Some(Researcher)),
+    (
+        "GET",
+        "/admin/studies/{slug}/results/{file}",
+        Some(Researcher),
+    ),
+    (
+        "POST",
+        "/admin/studies/{slug}/import/{table}",
+        Some(Researcher),
+    ),
+    (
+        "POST",
+        "/admin/studies/{slug}/remove-imported",
+        Some(Researcher),
+    ),
+    (
+        "POST",
+        "/admin/studies/{slug}/merge-reviewers",
+        Some(Researcher),
+    ),
     ("GET", "/admin/studies/{slug}/pay", Some(Researcher)),
     ("POST", "/admin/studies/{slug}/pay", Some(Researcher)),
     ("POST", "/admin/studies/{slug}/pay/import", Some(Researcher)),
     ("GET", "/admin/studies/{slug}/pay/approve", Some(Researcher)),
-    ("POST", "/admin/studies/{slug}/pay/approve", Some(Researcher)),
-    ("GET", "/admin/studies/{slug}/payments/{id}", Some(Researcher)),
-    ("POST", "/admin/studies/{slug}/payments/{id}", Some(Researcher)),
+    (
+        "POST",
+        "/admin/studies/{slug}/pay/approve",
+        Some(Researcher),
+    ),
+    (
+        "GET",
+        "/admin/studies/{slug}/payments/{id}",
+        Some(Researcher),
+    ),
+    (
+        "POST",
+        "/admin/studies/{slug}/payments/{id}",
+        Some(Researcher),
+    ),
     ("GET", "/admin/audits", Some(Reviewer)),
     ("GET", "/admin/audit-table/{file}", Some(Researcher)),
     ("GET", "/admin/audits/{audit}", Some(Researcher)),
     ("POST", "/admin/audits/{audit}", Some(Researcher)),
     ("GET", "/admin/audits/{audit}/review", Some(Reviewer)),
     ("POST", "/admin/audits/{audit}/review", Some(Reviewer)),
-    ("POST", "/admin/audits/{audit}/review/exchange", Some(Reviewer)),
+    (
+        "POST",
+        "/admin/audits/{audit}/review/exchange",
+        Some(Reviewer),
+    ),
     // Last, because it ends the sessions.
     ("POST", "/logout", None),
 ];
@@ -94,9 +162,17 @@ const ROUTES: &[(&str, &str, Option<Role>)] = &[
 #[tokio::test(flavor = "multi_thread")]
 async fn every_route_admits_its_roles_and_no_others() {
     let served = tacit::http::route_table();
-    let served: BTreeSet<_> =
-        served.iter().map(|(method, path)| (method.as_str(), *path)).collect();
-    assert_eq!(served, ROUTES.iter().map(|&(method, path, _)| (method, path)).collect());
+    let served: BTreeSet<_> = served
+        .iter()
+        .map(|(method, path)| (method.as_str(), *path))
+        .collect();
+    assert_eq!(
+        served,
+        ROUTES
+            .iter()
+            .map(|&(method, path, _)| (method, path))
+            .collect()
+    );
 
     let site = Site::small().await;
     let worker = site.worker(1).await;
@@ -106,7 +182,10 @@ async fn every_route_admits_its_roles_and_no_others() {
     for role in [Reviewer, Researcher, Admin] {
         callers.push((Some(role), site.staff(role).await));
     }
-    callers[4].1.post("/admin/studies/pilot/pay", &[("action", "reserve")]).await;
+    callers[4]
+        .1
+        .post("/admin/studies/pilot/pay", &[("action", "reserve")])
+        .await;
     site.install.write("corpus.txt", "two dogs");
     site.install.run("audit corpus.txt --save corpus");
     let parameters = [
@@ -121,7 +200,9 @@ async fn every_route_admits_its_roles_and_no_others() {
     for &(method, pattern, least) in ROUTES {
         let path = parameters
             .iter()
-            .fold(pattern.to_owned(), |path, (name, value)| path.replace(name, value));
+            .fold(pattern.to_owned(), |path, (name, value)| {
+                path.replace(name, value)
+            });
         for (role, browser) in &callers {
             let page = Page::of(browser.request(method.parse().unwrap(), &path)).await;
             let context = format!("{method} {path} as {role:?} gave {}", page.status);
@@ -152,15 +233,24 @@ async fn no_staff_post_is_taken_from_another_site() {
     let is_staff_post =
         |route: &&(&str, &str, _)| route.0 == "POST" && !["/s/", "/w/"].contains(&&route.1[..3]);
     for (_, pattern, _) in ROUTES.iter().filter(is_staff_post) {
-        for (name, value) in
-            [("origin", "https://example.org"), ("origin", "null"), ("sec-fetch-site", "same-site")]
-        {
+        for (name, value) in [
+            ("origin", "https://example.org"),
+            ("origin", "null"),
+            ("sec-fetch-site", "same-site"),
+        ] {
             let request = admin.request(Method::POST, &pattern.replace("{slug}", "pilot"));
-            Page::of(request.header(name, value)).await.assert_says(403, "another site");
+            Page::of(request.header(name, value))
+                .await
+                .assert_says(403, "another site");
         }
     }
     let own = admin.with_header("origin", &site.url);
-    assert_eq!(own.post("/admin/studies/pilot/state", &[("state", "paused")]).await.status, 303);
+    assert_eq!(
+        own.post("/admin/studies/pilot/state", &[("state", "paused")])
+            .await
+            .status,
+        303
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -168,13 +258,19 @@ async fn sign_in_reveals_no_names_and_is_throttled() {
     let site = Site::start().await;
     site.staff(Admin).await;
     let attempt = async |name, password| {
-        site.stranger().post("/login", &[("name", name), ("password", password)]).await
+        site.stranger()
+            .post("/login", &[("name", name), ("password", password)])
+            .await
     };
     for name in ["admin", "nobody"] {
         for _ in 0..6 {
-            attempt(name, "wrong").await.assert_says(422, "The name or the password is wrong");
+            attempt(name, "wrong")
+                .await
+                .assert_says(422, "The name or the password is wrong");
         }
-        attempt(name, PASSWORD).await.assert_says(429, "Too many attempts");
+        attempt(name, PASSWORD)
+            .await
+            .assert_says(429, "Too many attempts");
     }
     site.wait(60);
     for _ in 0..8 {
@@ -188,7 +284,10 @@ async fn sign_in_reveals_no_names_and_is_throttled() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_cookie_suits_the_public_url_and_sign_in_leads_only_to_our_own_pages() {
-    for (url, is_secure) in [("http://lab.example.org", false), ("https://lab.example.org", true)] {
+    for (url, is_secure) in [
+        ("http://lab.example.org", false),
+        ("https://lab.example.org", true),
+    ] {
         let site = Site::start_with(|config| config.public_url = url.parse().unwrap()).await;
         site.staff(Admin).await;
         let credentials = [("name", "admin"), ("password", PASSWORD)];
@@ -199,7 +298,10 @@ async fn the_cookie_suits_the_public_url_and_sign_in_leads_only_to_our_own_pages
         assert!(cookie.contains("HttpOnly") && cookie.contains("SameSite=Lax"));
         assert_eq!(cookie.contains("Secure"), is_secure);
         assert_eq!(
-            site.stranger().post("/login?next=//example.org", &credentials).await.location(),
+            site.stranger()
+                .post("/login?next=//example.org", &credentials)
+                .await
+                .location(),
             "/admin"
         );
     }
@@ -210,7 +312,13 @@ async fn a_session_ends_with_signing_out_and_with_age() {
     let site = Site::start().await;
     let (first, second) = (site.staff(Admin).await, site.staff(Reviewer).await);
     first.post("/logout", &[]).await;
-    assert_eq!((first.get("/admin").await.status, second.get("/admin").await.status), (303, 200));
+    assert_eq!(
+        (
+            first.get("/admin").await.status,
+            second.get("/admin").await.status
+        ),
+        (303, 200)
+    );
     site.wait(14 * 24 * 60 * 60);
     assert_eq!(second.get("/admin").await.location(), "/login");
 }

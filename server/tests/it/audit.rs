@@ -12,7 +12,7 @@ use parquet::file::properties::{WriterProperties, WriterVersion};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 use serde_json::{Value, json};
-use tacit_app::domain::results::PAPER_TYPES;
+use tacit_domain::results::PAPER_TYPES;
 
 use crate::support::Install;
 
@@ -31,12 +31,22 @@ pub fn audit(install: &Install, arguments: &str) -> (Value, String) {
 }
 
 fn counts(figures: &Value) -> Vec<u64> {
-    let hits = PAPER_TYPES.iter().map(|name| &figures["types"][name]["hits"]);
-    [&figures["captions"]].into_iter().chain(hits).map(|count| count.as_u64().unwrap()).collect()
+    let hits = PAPER_TYPES
+        .iter()
+        .map(|name| &figures["types"][name]["hits"]);
+    [&figures["captions"]]
+        .into_iter()
+        .chain(hits)
+        .map(|count| count.as_u64().unwrap())
+        .collect()
 }
 
 fn each(separator: &str, record: impl Fn(usize, &str) -> String) -> String {
-    TEXTS.iter().enumerate().map(|(at, text)| record(at, text)).join(separator)
+    TEXTS
+        .iter()
+        .enumerate()
+        .map(|(at, text)| record(at, text))
+        .join(separator)
 }
 
 fn quoted(text: &str) -> String {
@@ -75,7 +85,11 @@ fn parquet() -> Vec<u8> {
 /// Each file's name, its content, what it is said to be, and how the image of its third text ends.
 fn corpora() -> Vec<(&'static str, Vec<u8>, &'static str, &'static str)> {
     let list = |record: &dyn Fn(usize, &str) -> Value| {
-        TEXTS.iter().enumerate().map(|(at, text)| record(at, text)).collect::<Value>()
+        TEXTS
+            .iter()
+            .enumerate()
+            .map(|(at, text)| record(at, text))
+            .collect::<Value>()
     };
     let coco = json!({
         "annotations": list(&|at, text| json!({ "image_id": at, "caption": text })),
@@ -103,15 +117,32 @@ fn corpora() -> Vec<(&'static str, Vec<u8>, &'static str, &'static str)> {
         each("\r\n", |at, text| format!("{at}.jpg\t{}", quoted(text)))
     );
     vec![
-        ("coco.json", coco.to_string().into(), "JSON, key “caption” in “annotations”", "2.jpg"),
-        ("karpathy.json", karpathy.to_string().into(), "key “sentences”", "val/2.jpg"),
+        (
+            "coco.json",
+            coco.to_string().into(),
+            "JSON, key “caption” in “annotations”",
+            "2.jpg",
+        ),
+        (
+            "karpathy.json",
+            karpathy.to_string().into(),
+            "key “sentences”",
+            "val/2.jpg",
+        ),
         (
             "blip.json",
-            json!([{ "image": "2.jpg", "caption": TEXTS }]).to_string().into(),
+            json!([{ "image": "2.jpg", "caption": TEXTS }])
+                .to_string()
+                .into(),
             "key “caption”",
             "2.jpg",
         ),
-        ("llava.json.gz", gzip(format!("{llava:#}").as_bytes()), "key “conversations”", "2.jpg"),
+        (
+            "llava.json.gz",
+            gzip(format!("{llava:#}").as_bytes()),
+            "key “conversations”",
+            "2.jpg",
+        ),
         (
             "answers.jsonl.zst",
             zstd::encode_all(lines.as_bytes(), 1).unwrap(),
@@ -132,18 +163,34 @@ fn corpora() -> Vec<(&'static str, Vec<u8>, &'static str, &'static str)> {
         ),
         (
             "cc.tsv",
-            each("\n", |at, text| format!("{text}\thttp://photos.invalid/{at}.jpg")).into(),
+            each("\n", |at, text| {
+                format!("{text}\thttp://photos.invalid/{at}.jpg")
+            })
+            .into(),
             "TSV with no header, column 1",
             "/2.jpg",
         ),
         (
             "flickr.txt",
-            each("\n", |at, text| format!("{at}.jpg#3{}{text}", [" ", "\t"][at % 2])).into(),
+            each("\n", |at, text| {
+                format!("{at}.jpg#3{}{text}", [" ", "\t"][at % 2])
+            })
+            .into(),
             "Flickr token file",
             "2.jpg",
         ),
-        ("plain.txt", each("\r\n\r\n", |_, text| text.into()).into(), "plain lines", ""),
-        ("laion.parquet", parquet(), "Parquet, column “TEXT”", "/2.jpg"),
+        (
+            "plain.txt",
+            each("\r\n\r\n", |_, text| text.into()).into(),
+            "plain lines",
+            "",
+        ),
+        (
+            "laion.parquet",
+            parquet(),
+            "Parquet, column “TEXT”",
+            "/2.jpg",
+        ),
     ]
 }
 
@@ -153,12 +200,18 @@ async fn every_format_gives_the_same_counts_and_its_images() {
     for (name, content, layout, image) in corpora() {
         install.write(&format!("all/{name}"), content);
         let (figures, messages) = audit(&install, &format!("all/{name} --shard shard.json"));
-        assert!(counts(&figures) == COUNTS && figures["bad_records"] == 0, "{name}: {figures}");
+        assert!(
+            counts(&figures) == COUNTS && figures["bad_records"] == 0,
+            "{name}: {figures}"
+        );
         assert!(messages.contains(layout), "{messages}");
         let shard: Value =
             serde_json::from_slice(&read(install.path("shard.json")).unwrap()).unwrap();
         let temporal = &shard["audit"]["types"][3]["sample"]["items"][0][1];
-        assert!(temporal["image"].as_str().unwrap().ends_with(image), "{name}: {temporal}");
+        assert!(
+            temporal["image"].as_str().unwrap().ends_with(image),
+            "{name}: {temporal}"
+        );
 
         let piped = install
             .command("audit --json")
@@ -172,7 +225,10 @@ async fn every_format_gives_the_same_counts_and_its_images() {
         );
     }
     install.write("all/README.md", "Two words");
-    assert_eq!(counts(&audit(&install, "all").0), COUNTS.map(|count| 11 * count));
+    assert_eq!(
+        counts(&audit(&install, "all").0),
+        COUNTS.map(|count| 11 * count)
+    );
     assert!(!install.path("data").exists());
 }
 
@@ -184,10 +240,17 @@ async fn a_file_that_is_cut_off_is_an_error_and_a_bad_record_is_named() {
     }) {
         install.write(name, &content[..content.len() - 9]);
         let complaint = install.fail(&format!("audit {name}"));
-        assert!(complaint.contains(name) && complaint.contains("cut off"), "{complaint}");
+        assert!(
+            complaint.contains(name) && complaint.contains("cut off"),
+            "{complaint}"
+        );
     }
     install.write("cut.jsonl", "{\"caption\": \"two\"}\n{\"caption\": \"thr");
-    assert!(install.fail("audit cut.jsonl").contains("cut off on line 2"));
+    assert!(
+        install
+            .fail("audit cut.jsonl")
+            .contains("cut off on line 2")
+    );
 
     for (name, content, place) in [
         (
@@ -233,22 +296,54 @@ async fn an_odd_file_loses_no_caption_and_gains_none() {
             [20_003, 1, 0],
         ),
         ("last.tsv", &format!("{many}\"two\ta.jpg\n"), [10_001, 1, 0]),
-        ("late.tsv", &format!("{many}\"a dog and\ntwo cats\"\ta.jpg\n"), [10_001, 1, 0]),
-        ("stray.csv", "id,caption\n1,\"a sign\n2,two cats\n3,a 12\" nail\n4,a dog\n", [3, 1, 1]),
-        ("titled.tsv", "Notes\ntwo dogs\ta.jpg\na cat\tb.jpg\na cow\tc.jpg\n", [3, 1, 1]),
+        (
+            "late.tsv",
+            &format!("{many}\"a dog and\ntwo cats\"\ta.jpg\n"),
+            [10_001, 1, 0],
+        ),
+        (
+            "stray.csv",
+            "id,caption\n1,\"a sign\n2,two cats\n3,a 12\" nail\n4,a dog\n",
+            [3, 1, 1],
+        ),
+        (
+            "titled.tsv",
+            "Notes\ntwo dogs\ta.jpg\na cat\tb.jpg\na cow\tc.jpg\n",
+            [3, 1, 1],
+        ),
         ("one.csv", "prompt\ntwo dogs\na cat\n", [2, 1, 0]),
-        ("mac.csv", "id,caption\r1,\"a dog and\ntwo cats\"\r2,a cow\r", [2, 1, 0]),
+        (
+            "mac.csv",
+            "id,caption\r1,\"a dog and\ntwo cats\"\r2,a cow\r",
+            [2, 1, 0],
+        ),
         ("tokens.txt", "a.jpg#2,a dog\na.jpg#3,two cats\n", [2, 1, 0]),
-        ("extra.txt", "a.jpg#0\ta dog\t4\na.jpg#1\ttwo cats\t5\n", [2, 1, 0]),
+        (
+            "extra.txt",
+            "a.jpg#0\ta dog\t4\na.jpg#1\ttwo cats\t5\n",
+            [2, 1, 0],
+        ),
         (
             "first.json",
             "{\"caption\": oops}\n{\"caption\": \"two\"}\n{\"caption\": \"a\"}\n",
             [2, 1, 1],
         ),
         ("long.jsonl", &format!("{long}\n{long}\n"), [2, 2, 0]),
-        ("python.json", r#"[{"caption": "two \"NaN\"", "score": NaN}]"#, [1, 1, 0]),
-        ("parts.jsonl", &format!("{{\"messages\": [{turn}]}}\n"), [1, 1, 0]),
-        ("by-image.json", r#"{"a.jpg": ["two dogs", "a cat"], "b.jpg": ["a cow"]}"#, [3, 1, 0]),
+        (
+            "python.json",
+            r#"[{"caption": "two \"NaN\"", "score": NaN}]"#,
+            [1, 1, 0],
+        ),
+        (
+            "parts.jsonl",
+            &format!("{{\"messages\": [{turn}]}}\n"),
+            [1, 1, 0],
+        ),
+        (
+            "by-image.json",
+            r#"{"a.jpg": ["two dogs", "a cat"], "b.jpg": ["a cow"]}"#,
+            [3, 1, 0],
+        ),
         (
             "described.json",
             r#"{"description": "six", "images": [{"description": "ten"}], "annotations": [{"caption": "a"}, {"caption": "two"}]}"#,
@@ -257,16 +352,29 @@ async fn an_odd_file_loses_no_caption_and_gains_none() {
     ] {
         install.write(name, content);
         let (figures, _) = audit(&install, name);
-        let found =
-            [&figures["captions"], &figures["types"]["counting"]["hits"], &figures["bad_records"]];
+        let found = [
+            &figures["captions"],
+            &figures["types"]["counting"]["hits"],
+            &figures["bad_records"],
+        ];
         assert_eq!(found, expected, "{name}");
     }
 
-    install.write("split.json", r#"{"train": [{"caption": "a"}], "val": [{"cap": "b"}]}"#);
-    assert!(audit(&install, "split.json").1.contains("no such key in “val”"));
+    install.write(
+        "split.json",
+        r#"{"train": [{"caption": "a"}], "val": [{"cap": "b"}]}"#,
+    );
+    assert!(
+        audit(&install, "split.json")
+            .1
+            .contains("no such key in “val”")
+    );
     install.write("flat.json", r#"{"a.jpg": "two dogs"}"#);
     install.write("cut.tsv", "a dog\ta.jpg\n".repeat(9) + "a ca");
-    install.write("cut.jsonl", b"{\"caption\": \"a\"}\n{\"caption\": \"\xc3\xa9\xc3");
+    install.write(
+        "cut.jsonl",
+        b"{\"caption\": \"a\"}\n{\"caption\": \"\xc3\xa9\xc3",
+    );
     for (arguments, complaint) in [
         ("split.json flat.json", "no list of records"),
         ("cut.tsv", "cut off"),
@@ -291,8 +399,10 @@ async fn every_kind_of_parquet_page_gives_the_same_rows() {
             "!".repeat(row % 150)
         )
     };
-    let values =
-        (1..=500).filter(|row| row % 100 != 0).map(|row| text(row).as_str().into()).collect_vec();
+    let values = (1..=500)
+        .filter(|row| row % 100 != 0)
+        .map(|row| text(row).as_str().into())
+        .collect_vec();
     let install = Install::new().await;
     for (version, has_dictionary) in [WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0]
         .into_iter()
@@ -311,7 +421,10 @@ async fn every_kind_of_parquet_page_gives_the_same_rows() {
                 .unwrap();
         let mut group = writer.next_row_group().unwrap();
         let mut column = group.next_column().unwrap().unwrap();
-        column.typed::<ByteArrayType>().write_batch(&values, Some(&levels), None).unwrap();
+        column
+            .typed::<ByteArrayType>()
+            .write_batch(&values, Some(&levels), None)
+            .unwrap();
         column.close().unwrap();
         group.close().unwrap();
         install.write("pages.parquet", writer.into_inner().unwrap());
@@ -320,10 +433,19 @@ async fn every_kind_of_parquet_page_gives_the_same_rows() {
         assert_eq!([&figures["captions"], &figures["empty"]], [495, 5]);
         let shard: Value =
             serde_json::from_slice(&read(install.path("shard.json")).unwrap()).unwrap();
-        let hits = shard["audit"]["types"][1]["sample"]["items"].as_array().unwrap().iter();
-        let rows = hits.map(|hit| hit[1]["record"].as_u64().unwrap()).sorted().collect_vec();
+        let hits = shard["audit"]["types"][1]["sample"]["items"]
+            .as_array()
+            .unwrap()
+            .iter();
+        let rows = hits
+            .map(|hit| hit[1]["record"].as_u64().unwrap())
+            .sorted()
+            .collect_vec();
         // The first row is a hit by its "10".
-        assert_eq!(rows, [1].into_iter().chain((7..500).step_by(7)).collect_vec());
+        assert_eq!(
+            rows,
+            [1].into_iter().chain((7..500).step_by(7)).collect_vec()
+        );
     }
 }
 
@@ -333,9 +455,10 @@ async fn a_conversation_in_parquet_counts_as_the_models_turns() {
     let schema = parse_message_type(schema).unwrap();
     let mut writer = SerializedFileWriter::new(Vec::new(), schema.into(), Arc::default()).unwrap();
     let mut group = writer.next_row_group().unwrap();
-    for values in
-        [["human", "gpt", "gpt", "human", "gpt"], ["Not two?", "Two.", "Six.", "Ten?", "Under it."]]
-    {
+    for values in [
+        ["human", "gpt", "gpt", "human", "gpt"],
+        ["Not two?", "Two.", "Six.", "Ten?", "Under it."],
+    ] {
         let mut column = group.next_column().unwrap().unwrap();
         let values = values.map(ByteArray::from);
         column
@@ -348,7 +471,10 @@ async fn a_conversation_in_parquet_counts_as_the_models_turns() {
     let install = Install::new().await;
     install.write("turns.parquet", writer.into_inner().unwrap());
     for column in ["", " --column 1"] {
-        assert_eq!(counts(&audit(&install, &format!("turns.parquet{column}")).0), [2, 1, 1, 0, 0]);
+        assert_eq!(
+            counts(&audit(&install, &format!("turns.parquet{column}")).0),
+            [2, 1, 1, 0, 0]
+        );
     }
 }
 
@@ -357,14 +483,28 @@ async fn the_column_is_asked_for_only_when_it_cannot_be_told() {
     let install = Install::new().await;
     install.write("one.csv", "id,blurb\n1,a black cat\n2,two white dogs");
     assert!(audit(&install, "one.csv").1.contains("column “blurb”"));
-    install.write("two.csv", "id,short,long\n1,a cat,a black cat\n2,a dog,two white dogs");
-    assert!(install.fail("audit two.csv").contains("give --column one of: id, short, long"));
-    assert!(install.fail("audit two.csv --column lnog").contains("“long”"));
+    install.write(
+        "two.csv",
+        "id,short,long\n1,a cat,a black cat\n2,a dog,two white dogs",
+    );
+    assert!(
+        install
+            .fail("audit two.csv")
+            .contains("give --column one of: id, short, long")
+    );
+    assert!(
+        install
+            .fail("audit two.csv --column lnog")
+            .contains("“long”")
+    );
 
     install.write("colours.txt", "black\nwhite");
     let (figures, _) = audit(&install, "two.csv --column LONG --lexicon colours.txt");
     assert_eq!(
-        (&figures["types"]["black"]["occurrence_pct"], &figures["words"]["mean"]),
+        (
+            &figures["types"]["black"]["occurrence_pct"],
+            &figures["words"]["mean"]
+        ),
         (&json!(50.0), &json!(3.0))
     );
 }

@@ -5,7 +5,7 @@ use std::fs::read;
 
 use itertools::Itertools;
 use serde_json::{Value, json};
-use tacit_app::domain::account::Role;
+use tacit_domain::accounts::Role;
 use tacit_imaging::scenes::draw;
 
 use crate::audit::audit;
@@ -16,16 +16,27 @@ async fn threads_and_shards_give_the_same_counts_and_a_uniform_sample() {
     let install = Install::new().await;
     // A file of several chunks, with three times the hits of the other.
     for (name, hits) in [("a.txt", 30_000), ("b.txt", 10_000)] {
-        install.write(name, (0..hits).map(|at| format!("two dogs in {name} at #{at}\n")).join(""));
+        install.write(
+            name,
+            (0..hits)
+                .map(|at| format!("two dogs in {name} at #{at}\n"))
+                .join(""),
+        );
     }
     let sample = |arguments: &str| {
         let figures = audit(&install, &format!("{arguments} --shard out.json")).0;
         let shard: Value =
             serde_json::from_slice(&read(install.path("out.json")).unwrap()).unwrap();
-        let items = shard["audit"]["types"][1]["sample"]["items"].as_array().unwrap().iter();
+        let items = shard["audit"]["types"][1]["sample"]["items"]
+            .as_array()
+            .unwrap()
+            .iter();
         (
             figures,
-            items.map(|item| item[1]["text"].as_str().unwrap().to_owned()).sorted().collect_vec(),
+            items
+                .map(|item| item[1]["text"].as_str().unwrap().to_owned())
+                .sorted()
+                .collect_vec(),
         )
     };
     let whole = sample("a.txt b.txt --threads 1");
@@ -35,12 +46,19 @@ async fn threads_and_shards_give_the_same_counts_and_a_uniform_sample() {
     install.run("audit b.txt --shard b.json");
     assert_eq!(sample("--merge a.json b.json"), whole);
     install.run("audit a.txt --seed 1 --shard new/again.json");
-    assert!(install.fail("audit --merge a.json b.json new").contains("the same shard"));
+    assert!(
+        install
+            .fail("audit --merge a.json b.json new")
+            .contains("the same shard")
+    );
 
     // Each ten thousand captions should give a quarter of 1,000, give or take 14.
     let drawn = (1..=10).flat_map(|seed| sample(&format!("a.txt b.txt --seed {seed}")).1);
     let parts = drawn.counts_by(|text| {
-        (text.contains("b.txt"), text.rsplit('#').next().unwrap().parse::<u32>().unwrap() / 10_000)
+        (
+            text.contains("b.txt"),
+            text.rsplit('#').next().unwrap().parse::<u32>().unwrap() / 10_000,
+        )
     });
     assert!(
         parts.len() == 4 && parts.values().all(|count| (205..=295).contains(count)),
@@ -58,14 +76,19 @@ async fn a_saved_sample_is_reviewed_and_gives_table_1() {
         "gone.png,two cats",
         "a.png,a dog",
     ];
-    site.install.write("corpus.csv", format!("image,caption\n{}", rows.join("\n")));
+    site.install
+        .write("corpus.csv", format!("image,caption\n{}", rows.join("\n")));
     assert!(
         site.install
             .run("audit corpus.csv --save web --images photos")
             .1
             .contains("3 hits to review under Audits; 1 have")
     );
-    assert!(site.install.fail("audit corpus.csv --save web").contains("already an audit"));
+    assert!(
+        site.install
+            .fail("audit corpus.csv --save web")
+            .contains("already an audit")
+    );
     site.install.write("plain.txt", "a dog");
     site.install.run("audit plain.txt --save plain");
 
@@ -73,10 +96,18 @@ async fn a_saved_sample_is_reviewed_and_gives_table_1() {
     let mut shown = BTreeMap::new();
     for _ in 0..3 {
         let page = reviewer.get(path).await;
-        let (caption, hit) =
-            (page.texts(".caption").remove(0), page.attributes("[name=hit]", "value").remove(0));
+        let (caption, hit) = (
+            page.texts(".caption").remove(0),
+            page.attributes("[name=hit]", "value").remove(0),
+        );
         reviewer
-            .post(path, &[("hit", &hit), ("verdict", &caption.starts_with("two").to_string())])
+            .post(
+                path,
+                &[
+                    ("hit", &hit),
+                    ("verdict", &caption.starts_with("two").to_string()),
+                ],
+            )
             .await;
         shown.insert(
             caption,
@@ -88,17 +119,25 @@ async fn a_saved_sample_is_reviewed_and_gives_table_1() {
     }
     assert!(
         shown["bus 7"].0.is_empty()
-            && shown["bus 7"].1.contains("Load the image from photos.invalid")
+            && shown["bus 7"]
+                .1
+                .contains("Load the image from photos.invalid")
     );
     assert!(shown["two cats"].1.contains("No image was found. gone.png"));
     let photo = &shown["two dogs"].0[0];
     assert_eq!(reviewer.get(photo).await.status, 200);
 
     site.finish_after(1, [1]).await;
-    let table = site.install.run("audits table --mix both=web:1,plain:4 --study pilot").0;
-    for words in
-        ["75.00 / 50.00", "both (20.0% web, 80.0% plain)", "15.00 / 10.00", "pilot: named-coco"]
-    {
+    let table = site
+        .install
+        .run("audits table --mix both=web:1,plain:4 --study pilot")
+        .0;
+    for words in [
+        "75.00 / 50.00",
+        "both (20.0% web, 80.0% plain)",
+        "15.00 / 10.00",
+        "pilot: named-coco",
+    ] {
         assert!(table.contains(words), "{table}");
     }
     let staff = site.staff(Role::Researcher).await;
@@ -106,8 +145,17 @@ async fn a_saved_sample_is_reviewed_and_gives_table_1() {
         .get("/admin/audits?weight-web=1&weight-plain=4&paper=true")
         .await
         .assert_says(200, "15.00 / 10.00");
-    staff.get("/admin/audits?weight-web=-1").await.assert_says(200, "is not a weight");
-    assert!(!reviewer.get("/admin/audits?study=pilot").await.body.contains("named-coco"));
+    staff
+        .get("/admin/audits?weight-web=-1")
+        .await
+        .assert_says(200, "is not a weight");
+    assert!(
+        !reviewer
+            .get("/admin/audits?study=pilot")
+            .await
+            .body
+            .contains("named-coco")
+    );
     site.install.run("audits delete web --confirm web");
     assert_eq!(reviewer.get(photo).await.status, 404);
 }

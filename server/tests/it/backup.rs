@@ -1,7 +1,7 @@
 //! Backups, and restoring them.
 
-use tacit::service::setup;
-use tacit_app::domain::account::Role;
+use tacit::service::accounts::setup;
+use tacit_domain::accounts::Role;
 
 use crate::support::{EIGHT_WORDS, Install, PASSWORD, Process, Site, Worker, link};
 
@@ -11,12 +11,28 @@ async fn a_backup_of_a_running_server_restores_whole_and_only_into_an_empty_inst
     let site = Site::with_study(4, &["coco"], "images_per_worker = 2").await;
     let (done, working) = (site.worker(1).await, site.worker(2).await);
     site.wait(14 * 60);
-    done.submit("finish", &["Two dogs, “é” and 🐈 run along a sandy\nbeach"], &[]).await;
+    done.submit(
+        "finish",
+        &["Two dogs, “é” and 🐈 run along a sandy\nbeach"],
+        &[],
+    )
+    .await;
     working.submit("save", &["so far"], &[]).await;
-    site.import_table("labels", "caption_id,type,label", ["1,counting,true".into()]);
-    site.staff(Role::Admin).await.post("/admin/studies/pilot/pay", &[("action", "reserve")]).await;
+    site.import_table(
+        "labels",
+        "caption_id,type,label",
+        ["1,counting,true".into()],
+    );
+    site.staff(Role::Admin)
+        .await
+        .post("/admin/studies/pilot/pay", &[("action", "reserve")])
+        .await;
     site.install.run("backup first.zip");
-    assert!(site.install.fail("restore first.zip").contains("already has"));
+    assert!(
+        site.install
+            .fail("restore first.zip")
+            .contains("already has")
+    );
 
     let copy = Install::new().await;
     let whole = std::fs::read(site.install.path("first.zip")).unwrap();
@@ -37,13 +53,26 @@ async fn a_backup_of_a_running_server_restores_whole_and_only_into_an_empty_inst
         "results pilot --json",
         "pay ledger pilot",
     ] {
-        assert_eq!(copy.run(command).0, site.install.run(command).0, "{command}");
+        assert_eq!(
+            copy.run(command).0,
+            site.install.run(command).0,
+            "{command}"
+        );
     }
 
     let server = Process::serve(&copy, "server", "").await;
     let back = Worker::consent(server.browser(), &link("pilot", 2)).await;
-    assert_eq!((&back.path, back.texts().await), (&working.path, vec!["so far".into(); 2]));
-    assert_eq!(back.browser.get(&back.page().await.attributes("img", "src")[0]).await.status, 200);
+    assert_eq!(
+        (&back.path, back.texts().await),
+        (&working.path, vec!["so far".into(); 2])
+    );
+    assert_eq!(
+        back.browser
+            .get(&back.page().await.attributes("img", "src")[0])
+            .await
+            .status,
+        200
+    );
     Worker::consent(server.browser(), &link("pilot", 3))
         .await
         .submit("finish", &[EIGHT_WORDS], &[])
@@ -63,13 +92,24 @@ async fn a_backup_that_is_empty_or_lacks_photos_is_a_failure() {
                 .contains("no install")
         );
     }
-    site.install.run("study list --data elsewhere --database-url=");
+    site.install
+        .run("study list --data elsewhere --database-url=");
     assert!(
-        site.install.fail("backup all.zip --data elsewhere --database-url=").contains("is empty")
+        site.install
+            .fail("backup all.zip --data elsewhere --database-url=")
+            .contains("is empty")
     );
-    assert!(site.install.fail("backup elsewhere/tacit.db").contains("is not a backup"));
+    assert!(
+        site.install
+            .fail("backup elsewhere/tacit.db")
+            .contains("is not a backup")
+    );
     std::fs::remove_dir_all(site.install.path("data/photos")).unwrap();
-    assert!(site.install.fail("backup all.zip").contains("would lack 2 photos"));
+    assert!(
+        site.install
+            .fail("backup all.zip")
+            .contains("would lack 2 photos")
+    );
     assert_eq!(std::fs::read(site.install.path("all.zip")).unwrap(), good);
 
     site.install.run("backup all.zip --allow-missing-photos");
@@ -85,8 +125,14 @@ async fn a_backup_that_is_empty_or_lacks_photos_is_a_failure() {
 async fn the_setup_link_of_an_empty_install_does_not_survive_a_restore() {
     let (site, copy) = (Site::small().await, Site::start().await);
     site.install.run("backup all.zip");
-    copy.install.write("all.zip", std::fs::read(site.install.path("all.zip")).unwrap());
-    let link = format!("/setup/{}", setup::new_link(&copy.core).await.unwrap().unwrap());
+    copy.install.write(
+        "all.zip",
+        std::fs::read(site.install.path("all.zip")).unwrap(),
+    );
+    let link = format!(
+        "/setup/{}",
+        setup::new_link(&copy.core).await.unwrap().unwrap()
+    );
     assert_eq!(copy.stranger().get(&link).await.status, 200);
     copy.install.run("restore all.zip");
     assert_eq!(copy.stranger().get(&link).await.status, 404);
@@ -96,8 +142,13 @@ async fn the_setup_link_of_an_empty_install_does_not_survive_a_restore() {
 async fn a_backup_never_replaces_a_zip_that_is_none() {
     let site = Site::small().await;
     site.finish_after(1, [1]).await;
-    site.install.run("export captions pilot --format imagefolder --output photos.zip");
-    assert!(site.install.fail("backup photos.zip").contains("is not a backup"));
+    site.install
+        .run("export captions pilot --format imagefolder --output photos.zip");
+    assert!(
+        site.install
+            .fail("backup photos.zip")
+            .contains("is not a backup")
+    );
 }
 
 #[cfg(unix)]
@@ -110,10 +161,17 @@ async fn a_backup_through_a_link_replaces_the_file_and_keeps_it_private() {
     site.install.run("backup link.zip");
     assert!(site.install.path("link.zip").is_symlink());
     assert_eq!(
-        site.install.path("disk/real.zip").metadata().unwrap().permissions().mode() & 0o777,
+        site.install
+            .path("disk/real.zip")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
         0o600
     );
-    site.install.run("restore disk/real.zip --data copy --database-url=");
+    site.install
+        .run("restore disk/real.zip --data copy --database-url=");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -121,10 +179,15 @@ async fn another_programs_tables_are_neither_copied_nor_dropped() {
     let site = Site::small().await;
     let copy = Site::start().await;
     for install in [&site.install, &copy.install] {
-        install.execute("CREATE TABLE notes (score REAL); INSERT INTO notes VALUES (0.5)").await;
+        install
+            .execute("CREATE TABLE notes (score REAL); INSERT INTO notes VALUES (0.5)")
+            .await;
     }
     site.install.run("backup all.zip");
-    copy.install.write("all.zip", std::fs::read(site.install.path("all.zip")).unwrap());
+    copy.install.write(
+        "all.zip",
+        std::fs::read(site.install.path("all.zip")).unwrap(),
+    );
     copy.install.run("restore all.zip");
     copy.install.execute("SELECT score FROM notes").await;
     copy.finish_after(1, [1]).await;

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::Stdio;
 
-use tacit_app::domain::account::Role;
+use tacit_domain::accounts::Role;
 
 use crate::support::{
     EIGHT_WORDS, Install, PASSWORD, Site, Worker, column, link, rows, study_file,
@@ -13,20 +13,37 @@ use crate::support::{
 async fn both_presets_go_from_init_to_workers() {
     let site = Site::start().await;
     site.import(60).await;
-    for (preset, workers, minimum) in
-        [("paper", "24 workers", "at least 8 words"), ("length", "5 workers", "at least 50 words")]
-    {
-        let (file, _) = site.install.run(&format!("study init --preset {preset} --image-set set"));
+    for (preset, workers, minimum) in [
+        ("paper", "24 workers", "at least 8 words"),
+        ("length", "5 workers", "at least 50 words"),
+    ] {
+        let (file, _) = site
+            .install
+            .run(&format!("study init --preset {preset} --image-set set"));
         site.install.write("study.toml", &file);
-        assert!(site.install.run("study apply study.toml").1.contains(workers));
-        site.stranger().get(&link(preset, 1)).await.assert_says(200, "not open yet");
+        assert!(
+            site.install
+                .run("study apply study.toml")
+                .1
+                .contains(workers)
+        );
+        site.stranger()
+            .get(&link(preset, 1))
+            .await
+            .assert_says(200, "not open yet");
 
         site.install.run(&format!("study open {preset}"));
-        let page = Worker::consent(site.stranger(), &link(preset, 1)).await.page().await;
+        let page = Worker::consent(site.stranger(), &link(preset, 1))
+            .await
+            .page()
+            .await;
         page.assert_says(200, minimum);
         assert_eq!(page.texts("textarea").len(), 10);
         let (shown, _) = site.install.run(&format!("study show {preset}"));
-        assert!(shown.contains("is open") && shown.ends_with(&file), "{shown}");
+        assert!(
+            shown.contains("is open") && shown.ends_with(&file),
+            "{shown}"
+        );
     }
 }
 
@@ -53,20 +70,42 @@ async fn a_failure_names_its_cause_and_changes_nothing() {
         let error = install.fail("study apply study.toml");
         assert!(error.contains(cause), "{error}");
     }
-    assert!(install.fail("results second").contains("“second” is not a study"));
-    assert!(install.fail("study apply missing.toml").contains("cannot read missing.toml"));
+    assert!(
+        install
+            .fail("results second")
+            .contains("“second” is not a study")
+    );
+    assert!(
+        install
+            .fail("study apply missing.toml")
+            .contains("cannot read missing.toml")
+    );
 
     install.write("study.toml", file.replace("completion_code", "#"));
     install.run("study apply study.toml");
-    assert!(install.fail("study open second").contains("completion_code"));
+    assert!(
+        install
+            .fail("study open second")
+            .contains("completion_code")
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_study_file_applies_to_an_empty_install_and_opens_once_it_has_images() {
     let site = Site::start().await;
-    site.install.write("study.toml", study_file("pilot", &["coco"], ""));
-    assert!(site.install.run("study apply study.toml").1.contains("no images yet"));
-    assert!(site.install.fail("study open pilot").contains("import images into “set” first"));
+    site.install
+        .write("study.toml", study_file("pilot", &["coco"], ""));
+    assert!(
+        site.install
+            .run("study apply study.toml")
+            .1
+            .contains("no images yet")
+    );
+    assert!(
+        site.install
+            .fail("study open pilot")
+            .contains("import images into “set” first")
+    );
     site.import(3).await;
     site.install.run("study open pilot");
     assert_eq!(site.worker(1).await.texts().await.len(), 3);
@@ -75,8 +114,14 @@ async fn a_study_file_applies_to_an_empty_install_and_opens_once_it_has_images()
 #[tokio::test(flavor = "multi_thread")]
 async fn an_export_is_the_same_by_page_and_by_command_and_safe_unless_raw() {
     let site = Site::small().await;
-    let texts = [format!("=1+1, \"{EIGHT_WORDS}\"\n🐕"), format!("- {EIGHT_WORDS}")];
-    site.worker(1).await.submit("finish", &[&texts[0], &texts[1]], &[]).await;
+    let texts = [
+        format!("=1+1, \"{EIGHT_WORDS}\"\n🐕"),
+        format!("- {EIGHT_WORDS}"),
+    ];
+    site.worker(1)
+        .await
+        .submit("finish", &[&texts[0], &texts[1]], &[])
+        .await;
 
     let (raw, _) = site.install.run("export captions pilot --raw");
     assert!(raw.starts_with(
@@ -88,9 +133,16 @@ async fn an_export_is_the_same_by_page_and_by_command_and_safe_unless_raw() {
     site.install.run("export captions pilot --output out.csv");
     let safe = std::fs::read_to_string(site.install.path("out.csv")).unwrap();
     assert!(safe.starts_with('\u{feff}'));
-    assert_eq!(column(&rows(safe.as_bytes()), "caption"), texts.map(|text| format!("'{text}")));
     assert_eq!(
-        site.staff(Role::Researcher).await.get("/admin/studies/pilot/export/captions").await.body,
+        column(&rows(safe.as_bytes()), "caption"),
+        texts.map(|text| format!("'{text}"))
+    );
+    assert_eq!(
+        site.staff(Role::Researcher)
+            .await
+            .get("/admin/studies/pilot/export/captions")
+            .await
+            .body,
         safe
     );
 }
@@ -99,8 +151,14 @@ async fn an_export_is_the_same_by_page_and_by_command_and_safe_unless_raw() {
 async fn a_new_password_signs_in_and_ends_older_sessions() {
     let site = Site::start().await;
     let with_password = |arguments: &str, password: &str| {
-        let mut command = site.install.command(&format!("user {arguments} --password-stdin"));
-        let mut child = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut command = site
+            .install
+            .command(&format!("user {arguments} --password-stdin"));
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         write!(child.stdin.take().unwrap(), "{password}\r\n").unwrap();
         String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap()
     };

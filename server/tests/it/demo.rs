@@ -17,14 +17,25 @@ struct Demo {
 impl Demo {
     fn start(install: &Install, arguments: &str) -> Self {
         let mut command = install.command(format!("demo --listen 127.0.0.1:0 {arguments}").trim());
-        let mut process = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-        let mut lines =
-            BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        let mut process = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let mut lines = BufReader::new(process.stdout.as_mut().unwrap())
+            .lines()
+            .map(Result::unwrap);
         let url = lines.find(|line| line.contains("PROLIFIC_PID")).unwrap();
-        let password =
-            lines.find_map(|line| Some(line.split_once("password: ")?.1.to_owned())).unwrap();
+        let password = lines
+            .find_map(|line| Some(line.split_once("password: ")?.1.to_owned()))
+            .unwrap();
         let (base, link) = url.trim().split_at(url.trim().find("/s/").unwrap());
-        Self { process, browser: Browser::new(base), link: link.to_owned(), password }
+        Self {
+            process,
+            browser: Browser::new(base),
+            link: link.to_owned(),
+            password,
+        }
     }
 }
 
@@ -42,7 +53,10 @@ async fn the_demo_needs_no_answers_and_keeps_its_data() {
     let worker = Worker::consent(demo.browser.clone(), &demo.link).await;
     let photos = worker.page().await.attributes("img", "src");
     assert_eq!(photos.len(), 10);
-    assert_eq!(demo.browser.get(&photos[0]).await.header("content-type"), "image/jpeg");
+    assert_eq!(
+        demo.browser.get(&photos[0]).await.header("content-type"),
+        "image/jpeg"
+    );
     worker.finish().await.assert_says(200, "Return to Prolific");
     drop(demo);
 
@@ -59,9 +73,18 @@ async fn the_authors_photos_are_downloaded_once_and_keep_their_order() {
     let demo = Demo::start(&install, &arguments);
     assert_eq!(host.requests.load(Ordering::Relaxed), 100);
 
-    Worker::consent(demo.browser.clone(), &demo.link).await.finish().await;
-    let mut images = column(&rows(install.run("export captions demo-paper").0.as_bytes()), "image");
-    let mut first_ten: Vec<_> = tacit::formats::coco::STUDY_IMAGES.lines().take(10).collect();
+    Worker::consent(demo.browser.clone(), &demo.link)
+        .await
+        .finish()
+        .await;
+    let mut images = column(
+        &rows(install.run("export captions demo-paper").0.as_bytes()),
+        "image",
+    );
+    let mut first_ten: Vec<_> = tacit::formats::images::coco::STUDY_IMAGES
+        .lines()
+        .take(10)
+        .collect();
     images.sort();
     first_ten.sort_unstable();
     assert_eq!(images, first_ten);
@@ -73,7 +96,10 @@ async fn the_default_limit_lets_a_lecture_hall_in_from_one_address() {
     let demo = Demo::start(&install, "");
     for number in 1..=500 {
         assert_eq!(
-            demo.browser.post(&link("demo", number), &[("consent", "yes")]).await.status,
+            demo.browser
+                .post(&link("demo", number), &[("consent", "yes")])
+                .await
+                .status,
             303
         );
     }

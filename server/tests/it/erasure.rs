@@ -1,9 +1,9 @@
 //! Erasing a participant, and purging a study's Prolific ids.
 
 use tacit::service::{Actor, pay};
-use tacit_app::domain::account::Role::Researcher;
-use tacit_app::domain::export::Table;
-use tacit_app::domain::ledger::Outcome;
+use tacit_domain::accounts::Role::Researcher;
+use tacit_domain::pay::ledger::Outcome;
+use tacit_domain::results::export::Table;
 
 use crate::support::{Site, column, ids, link, study_file};
 
@@ -22,27 +22,49 @@ async fn erasing_leaves_the_pay_record_and_lets_the_next_finisher_count() {
     let (first, second) = (site.worker(1).await, site.worker(2).await);
     first.submit("save", &["an early zebra draft"], &[]).await;
     site.wait(14 * 60);
-    first.submit("finish", &["Two zebra foals run along a sandy beach"], &[]).await;
-    first.browser.post(&format!("{}/done", first.path), &[("comment", "zebra")]).await;
+    first
+        .submit("finish", &["Two zebra foals run along a sandy beach"], &[])
+        .await;
+    first
+        .browser
+        .post(&format!("{}/done", first.path), &[("comment", "zebra")])
+        .await;
     second.finish().await;
 
     let staff = site.staff(Researcher).await;
-    let found = staff.get(&format!("/admin/studies/pilot/submissions?find={PARTICIPANT}")).await;
+    let found = staff
+        .get(&format!(
+            "/admin/studies/pilot/submissions?find={PARTICIPANT}"
+        ))
+        .await;
     let erase = async |typed| {
-        staff.post(found.location(), &[("decision", "erase"), ("confirm", typed)]).await
+        staff
+            .post(
+                found.location(),
+                &[("decision", "erase"), ("confirm", typed)],
+            )
+            .await
     };
     erase("w0002").await.assert_says(422, "Type “w0001”");
-    staff.follow(erase("w0001").await).await.assert_says(200, "has been erased");
+    staff
+        .follow(erase("w0001").await)
+        .await
+        .assert_says(200, "has been erased");
 
     assert_eq!(site.workers("status").await, ["erased", "counted"]);
     assert_eq!(site.workers("bonus").await[0], "1.00");
     assert_eq!(site.workers("participant_id").await[0], PARTICIPANT);
-    let exports =
-        [site.export(Table::Captions, true).await, site.export(Table::Workers, true).await];
+    let exports = [
+        site.export(Table::Captions, true).await,
+        site.export(Table::Workers, true).await,
+    ];
     assert!(!format!("{exports:?}").contains("zebra") && !is_on_disk(&site, "zebra"));
 
     assert_eq!(first.submit("finish", &["zebra"], &[]).await.status, 404);
-    site.stranger().get(&link("pilot", 1)).await.assert_says(200, "has been erased");
+    site.stranger()
+        .get(&link("pilot", 1))
+        .await
+        .assert_says(200, "has been erased");
     staff
         .post(found.location(), &[("decision", "restore")])
         .await
@@ -53,8 +75,13 @@ async fn erasing_leaves_the_pay_record_and_lets_the_next_finisher_count() {
 async fn erasing_someone_at_work_frees_their_batch() {
     let site = Site::small().await;
     site.worker(1).await;
-    assert!(site.install.fail("study erase pilot w0001 --confirm w0002").contains("to confirm"));
-    site.install.run(&format!("study erase pilot {PARTICIPANT} --confirm w0001"));
+    assert!(
+        site.install
+            .fail("study erase pilot w0001 --confirm w0002")
+            .contains("to confirm")
+    );
+    site.install
+        .run(&format!("study erase pilot {PARTICIPANT} --confirm w0001"));
     site.worker(2).await.finish().await;
     assert_eq!(site.workers("placement").await, ["free", "free"]);
     assert_eq!(site.workers("status").await, ["erased", "counted"]);
@@ -65,20 +92,43 @@ async fn purging_removes_every_id_and_keeps_the_captions() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
     let silent = site.worker(2).await;
-    worker.submit("save", &[&format!("A draft by {PARTICIPANT}")], &[]).await;
-    worker.submit("finish", &[&format!("A dog on a beach, as seen by {PARTICIPANT}")], &[]).await;
+    worker
+        .submit("save", &[&format!("A draft by {PARTICIPANT}")], &[])
+        .await;
+    worker
+        .submit(
+            "finish",
+            &[&format!("A dog on a beach, as seen by {PARTICIPANT}")],
+            &[],
+        )
+        .await;
     site.wait(60 * 60);
     let comment = format!("Thanks, from {}", PARTICIPANT.to_uppercase());
-    worker.browser.post(&format!("{}/done", worker.path), &[("comment", &comment)]).await;
+    worker
+        .browser
+        .post(&format!("{}/done", worker.path), &[("comment", &comment)])
+        .await;
     site.install.run("pay set pilot w0001 0.50 --reason Slow");
     let (study, actor) = (site.study().await, Actor::command_line());
     let payment = pay::reserve(&site.core, &actor, &study).await.unwrap().id;
-    pay::settle(&site.core, &actor, &study, payment, Outcome::Paid, &format!("To {PARTICIPANT}"))
-        .await
-        .unwrap();
-    assert!(site.install.fail("study purge pilot --confirm pilot").contains("close the study"));
+    pay::settle(
+        &site.core,
+        &actor,
+        &study,
+        payment,
+        Outcome::Paid,
+        &format!("To {PARTICIPANT}"),
+    )
+    .await
+    .unwrap();
+    assert!(
+        site.install
+            .fail("study purge pilot --confirm pilot")
+            .contains("close the study")
+    );
     site.install.run("study close pilot");
-    site.install.run("study purge pilot --confirm pilot --despite-unapproved");
+    site.install
+        .run("study purge pilot --confirm pilot --despite-unapproved");
 
     assert_eq!(site.workers("participant_id").await, ["", ""]);
     assert_eq!(site.workers("submission_id").await, ["", ""]);
@@ -86,18 +136,29 @@ async fn purging_removes_every_id_and_keeps_the_captions() {
     assert_eq!(silent.finish().await.status, 404, "they could not be paid");
     assert_eq!(site.export(Table::Captions, false).await.len(), 2);
     assert!(!is_on_disk(&site, "0000000000000000000001"));
-    assert!(site.install.fail("study open pilot").contains("cannot reopen"));
+    assert!(
+        site.install
+            .fail("study open pilot")
+            .contains("cannot reopen")
+    );
     site.install.write(
         "more.csv",
         "condition,image,caption,worker\nnamed-coco,scene-001.png,A dog,someone",
     );
-    assert!(site.install.fail("captions import pilot more.csv").contains("have been purged"));
+    assert!(
+        site.install
+            .fail("captions import pilot more.csv")
+            .contains("have been purged")
+    );
 }
 
 /// A closed study whose one finisher is owed no bonus.
 async fn with_one_finisher() -> Site {
     let site = Site::small().await;
-    site.worker(1).await.submit("finish", &["Two dogs run along a long sandy beach"], &[]).await;
+    site.worker(1)
+        .await
+        .submit("finish", &["Two dogs run along a long sandy beach"], &[])
+        .await;
     site.install.run("study close pilot");
     site
 }
@@ -126,23 +187,48 @@ async fn purge_and_delete_wait_until_finishers_are_approved() {
         .await
         .assert_says(422, "may still await approval");
     approve_by_export(&site);
-    assert_eq!(staff.post("/admin/studies/pilot/manage", &delete).await.status, 303);
+    assert_eq!(
+        staff
+            .post("/admin/studies/pilot/manage", &delete)
+            .await
+            .status,
+        303
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_pilot_stays_while_another_study_turns_its_participants_away() {
     let site = with_one_finisher().await;
     approve_by_export(&site);
-    site.open(&study_file("main", &["coco"], "exclude_participants_of = ['pilot']")).await;
+    site.open(&study_file(
+        "main",
+        &["coco"],
+        "exclude_participants_of = ['pilot']",
+    ))
+    .await;
     let staff = site.staff(Researcher).await;
     let delete = [("action", "delete"), ("confirm_delete", "pilot")];
-    staff.post("/admin/studies/pilot/manage", &delete).await.assert_says(422, "“main” turns away");
-    assert!(site.install.fail("study purge pilot --confirm pilot").contains("“main” turns away"));
+    staff
+        .post("/admin/studies/pilot/manage", &delete)
+        .await
+        .assert_says(422, "“main” turns away");
+    assert!(
+        site.install
+            .fail("study purge pilot --confirm pilot")
+            .contains("“main” turns away")
+    );
 
-    for command in ["study close main", "study purge pilot --confirm pilot", "study open main"] {
+    for command in [
+        "study close main",
+        "study purge pilot --confirm pilot",
+        "study open main",
+    ] {
         site.install.run(command);
     }
-    staff.get("/admin/studies/main").await.assert_says(200, "“pilot” are not turned away");
+    staff
+        .get("/admin/studies/main")
+        .await
+        .assert_says(200, "“pilot” are not turned away");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -152,10 +238,16 @@ async fn a_purge_reaches_reviewers_notes_and_the_study_then_stays_closed() {
     site.import_table(
         "labels",
         "caption_id,type,label,reviewer,note",
-        [format!("1,counting,true,ann,ask {}", ids(1).0.to_uppercase())],
+        [format!(
+            "1,counting,true,ann,ask {}",
+            ids(1).0.to_uppercase()
+        )],
     );
     site.install.run("study purge pilot --confirm pilot");
-    assert_eq!(column(&site.export(Table::Labels, true).await, "note"), ["ask [id]"]);
+    assert_eq!(
+        column(&site.export(Table::Labels, true).await, "note"),
+        ["ask [id]"]
+    );
 
     let staff = site.staff(Researcher).await;
     staff

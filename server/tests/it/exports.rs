@@ -11,9 +11,12 @@ use crate::support::{EIGHT_WORDS, Site};
 async fn site() -> Site {
     let site = Site::with_study(2, &["coco"], "").await;
     site.worker(1).await.finish().await;
+    site.install.write(
+        "c.csv",
+        "condition,image,caption\nmodel,scene-002.png,\"=\"\"é\"\"\nnext\"",
+    );
     site.install
-        .write("c.csv", "condition,image,caption\nmodel,scene-002.png,\"=\"\"é\"\"\nnext\"");
-    site.install.run("captions import pilot c.csv --add-conditions");
+        .run("captions import pilot c.csv --add-conditions");
     site
 }
 
@@ -33,29 +36,58 @@ async fn each_json_layout_holds_the_captions_of_the_chosen_condition() {
     assert_eq!(export("workers pilot --format jsonl")["base"], 2.5);
 
     let llava = export("captions pilot --format llava --condition model");
-    assert_eq!(llava[0]["conversations"][1], json!({ "from": "gpt", "value": text }));
-    assert_eq!((&llava[0]["image"], &llava[1]), (&json!("scene-002.png"), &Value::Null));
+    assert_eq!(
+        llava[0]["conversations"][1],
+        json!({ "from": "gpt", "value": text })
+    );
+    assert_eq!(
+        (&llava[0]["image"], &llava[1]),
+        (&json!("scene-002.png"), &Value::Null)
+    );
 
     let coco = export("captions pilot --format coco");
-    let (images, annotations) =
-        (coco["images"].as_array().unwrap(), coco["annotations"].as_array().unwrap());
+    let (images, annotations) = (
+        coco["images"].as_array().unwrap(),
+        coco["annotations"].as_array().unwrap(),
+    );
     assert_eq!((images.len(), annotations.len()), (2, 3));
-    let image = images.iter().find(|image| image["id"] == annotations[2]["image_id"]).unwrap();
-    assert_eq!([&image["file_name"], &annotations[2]["caption"]], ["scene-002.png", text]);
+    let image = images
+        .iter()
+        .find(|image| image["id"] == annotations[2]["image_id"])
+        .unwrap();
+    assert_eq!(
+        [&image["file_name"], &annotations[2]["caption"]],
+        ["scene-002.png", text]
+    );
 
-    assert!(site.install.fail("export hits pilot --format coco").contains("only captions"));
-    assert!(site.install.fail("export captions pilot --condition modle").contains("“model”?"));
+    assert!(
+        site.install
+            .fail("export hits pilot --format coco")
+            .contains("only captions")
+    );
+    assert!(
+        site.install
+            .fail("export captions pilot --condition modle")
+            .contains("“model”?")
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn an_image_folder_has_the_photos_a_row_for_each_caption_and_a_card() {
     let site = site().await;
-    site.install.run("export captions pilot --format imagefolder --output set");
+    site.install
+        .run("export captions pilot --format imagefolder --output set");
     let rows = read_to_string(site.install.path("set/train/metadata.jsonl")).unwrap();
-    let rows: Vec<Value> = rows.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let rows: Vec<Value> = rows
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
     assert_eq!((rows.len(), &rows[0]["caption"]), (3, &json!(EIGHT_WORDS)));
     assert!(rows.iter().all(|row| {
-        site.install.path("set/train").join(row["file_name"].as_str().unwrap()).is_file()
+        site.install
+            .path("set/train")
+            .join(row["file_name"].as_str().unwrap())
+            .is_file()
     }));
 
     let card = read_to_string(site.install.path("set/README.md")).unwrap();
@@ -74,8 +106,12 @@ async fn an_image_folder_has_the_photos_a_row_for_each_caption_and_a_card() {
             .contains("not empty")
     );
 
-    site.install.run("export captions pilot --format imagefolder --output set.zip");
+    site.install
+        .run("export captions pilot --format imagefolder --output set.zip");
     let mut zip = ZipArchive::new(File::open(site.install.path("set.zip")).unwrap()).unwrap();
     assert_eq!(zip.len(), 4);
-    assert_eq!(std::io::read_to_string(zip.by_name("README.md").unwrap()).unwrap(), card);
+    assert_eq!(
+        std::io::read_to_string(zip.by_name("README.md").unwrap()).unwrap(),
+        card
+    );
 }

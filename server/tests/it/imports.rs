@@ -2,8 +2,8 @@
 
 use std::io::{Cursor, Write};
 
-use tacit_app::domain::account::Role;
-use tacit_app::domain::export::Table;
+use tacit_domain::accounts::Role;
+use tacit_domain::results::export::Table;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
@@ -13,18 +13,28 @@ const HEADER: &str = "condition,image,caption";
 
 #[tokio::test(flavor = "multi_thread")]
 async fn awkward_text_survives_export_and_import_either_way() {
-    let texts = ["=1+1", "- a list", "'=not a guard", "@x, \"quoted\";\nnext 🐈", "'tis"];
+    let texts = [
+        "=1+1",
+        "- a list",
+        "'=not a guard",
+        "@x, \"quoted\";\nnext 🐈",
+        "'tis",
+    ];
     let site = Site::with_study(1, &["coco"], "").await;
     let rows =
         texts.map(|text| format!("named-coco,scene-001.png,\"{}\"", text.replace('"', "\"\"")));
     site.import_table("captions", HEADER, rows);
 
     for (slug, flag) in [("guarded", ""), ("raw", " --raw")] {
-        site.install.run(&format!("export captions pilot --output out.csv{flag}"));
+        site.install
+            .run(&format!("export captions pilot --output out.csv{flag}"));
         site.apply(&study_file(slug, &["coco"], "")).await.unwrap();
         site.install.run(&format!("captions import {slug} out.csv"));
         let back = crate::support::rows(
-            site.install.run(&format!("export captions {slug} --raw")).0.as_bytes(),
+            site.install
+                .run(&format!("export captions {slug} --raw"))
+                .0
+                .as_bytes(),
         );
         assert_eq!(column(&back, "caption"), texts);
         assert_eq!(column(&back, "status"), ["imported"; 5]);
@@ -45,12 +55,15 @@ async fn bad_rows_are_named_and_nothing_is_imported() {
     );
     site.install.write("bad.csv", file);
     let complaint = site.install.fail("captions import pilot bad.csv");
-    for words in
-        ["line 4: “named-cocoa”", "line 5: “b.jpg” is not an image", "line 6: the caption is empty"]
-    {
+    for words in [
+        "line 4: “named-cocoa”",
+        "line 5: “b.jpg” is not an image",
+        "line 6: the caption is empty",
+    ] {
         assert!(complaint.contains(words), "{complaint}");
     }
-    site.install.fail("captions import pilot bad.csv --add-conditions");
+    site.install
+        .fail("captions import pilot bad.csv --add-conditions");
     assert!(site.export(Table::Captions, true).await.is_empty());
     assert!(!site.install.run("study show pilot").0.contains("cocoa"));
 
@@ -58,7 +71,11 @@ async fn bad_rows_are_named_and_nothing_is_imported() {
     let hit = &site.export(Table::Hits, false).await[0]["caption_id"];
     site.install.write("bad.csv", format!("caption_id,type,label\n{hit},counting,1\n{hit},counting,no\n{hit},spatial,yes\n{hit},counting,maybe\n"));
     let complaint = site.install.fail("labels import pilot bad.csv");
-    for words in ["line 3: line 2 gives", "is not a spatial hit", "line 5: “maybe”"] {
+    for words in [
+        "line 3: line 2 gives",
+        "is not a spatial hit",
+        "line 5: “maybe”",
+    ] {
         assert!(complaint.contains(words), "{complaint}");
     }
     assert!(site.export(Table::Labels, true).await.is_empty());
@@ -76,46 +93,96 @@ async fn a_models_captions_get_a_condition_that_no_worker_is_given() {
             &[("captions", "c.csv", file)],
         )
         .await;
-    staff.follow(upload).await.assert_says(200, "Imported 1 caption");
-    assert_eq!(column(&site.export(Table::Captions, false).await, "worker"), ["i0001"]);
+    staff
+        .follow(upload)
+        .await
+        .assert_says(200, "Imported 1 caption");
+    assert_eq!(
+        column(&site.export(Table::Captions, false).await, "worker"),
+        ["i0001"]
+    );
     site.worker(1).await;
     site.worker(2).await;
     assert_eq!(site.workers("condition").await, ["named-coco"; 2]);
 
-    let without = site.apply(&study_file("pilot", &["coco"], "")).await.unwrap_err();
-    assert!(without.to_string().contains("“model” has imported captions"));
-    site.install.run("captions remove pilot model --confirm pilot");
-    site.apply(&study_file("pilot", &["coco"], "")).await.unwrap();
+    let without = site
+        .apply(&study_file("pilot", &["coco"], ""))
+        .await
+        .unwrap_err();
+    assert!(
+        without
+            .to_string()
+            .contains("“model” has imported captions")
+    );
+    site.install
+        .run("captions remove pilot model --confirm pilot");
+    site.apply(&study_file("pilot", &["coco"], ""))
+        .await
+        .unwrap();
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn taking_back_an_export_adds_only_what_is_new() {
     let site = Site::small().await;
-    site.worker(1).await.submit("finish", &["Two dogs run along a wide sandy beach"], &[]).await;
+    site.worker(1)
+        .await
+        .submit("finish", &["Two dogs run along a wide sandy beach"], &[])
+        .await;
     site.import_table(
         "labels",
         "caption_id,type,label,reviewer",
         ["1,Counting,TRUE,first".into(), "2,counting,,first".into()],
     );
     for (table, said) in [("hits", "Skipped 1 row"), ("labels", "0 labels; 1 w")] {
-        site.install.run(&format!("export {table} pilot --output out.csv"));
-        assert!(site.install.run("labels import pilot out.csv").1.contains(said));
+        site.install
+            .run(&format!("export {table} pilot --output out.csv"));
+        assert!(
+            site.install
+                .run("labels import pilot out.csv")
+                .1
+                .contains(said)
+        );
         assert_eq!(site.export(Table::Labels, true).await.len(), 1);
     }
     site.install.run("export captions pilot --output out.csv");
-    assert!(site.install.run("captions import pilot out.csv").1.contains("0 captions; 2 w"));
+    assert!(
+        site.install
+            .run("captions import pilot out.csv")
+            .1
+            .contains("0 captions; 2 w")
+    );
 
     // A named reviewer who agrees is a second opinion.
     site.install.run("export hits pilot --output out.csv");
     assert!(
-        site.install.run("labels import pilot out.csv --reviewer second").1.contains("1 label;")
+        site.install
+            .run("labels import pilot out.csv --reviewer second")
+            .1
+            .contains("1 label;")
     );
-    site.install.run("export hits pilot --blind --output out.csv");
-    assert!(site.install.run("labels import pilot out.csv").1.contains("No row has a label"));
+    site.install
+        .run("export hits pilot --blind --output out.csv");
+    assert!(
+        site.install
+            .run("labels import pilot out.csv")
+            .1
+            .contains("No row has a label")
+    );
 
-    site.install.write("out.csv", "caption_id,type,image,label\n2,counting,other.png,true");
-    assert!(site.install.fail("labels import pilot out.csv").contains("not of other.png"));
-    site.import_table("labels", "caption_id,type,keywords,label", ["2,counting,three,true".into()]);
+    site.install.write(
+        "out.csv",
+        "caption_id,type,image,label\n2,counting,other.png,true",
+    );
+    assert!(
+        site.install
+            .fail("labels import pilot out.csv")
+            .contains("not of other.png")
+    );
+    site.import_table(
+        "labels",
+        "caption_id,type,keywords,label",
+        ["2,counting,three,true".into()],
+    );
     assert_eq!(
         site.results("")["conditions"][0]["types"]["counting"]["labelled"],
         1,
@@ -159,10 +226,18 @@ async fn a_workbook_is_read_from_the_sheet_that_has_the_columns() {
             )
             .await
     };
-    upload(&workbook[..300]).await.assert_says(422, "not a whole .xlsx");
-    staff.follow(upload(&workbook).await).await.assert_says(200, "Imported 1 label");
+    upload(&workbook[..300])
+        .await
+        .assert_says(422, "not a whole .xlsx");
+    staff
+        .follow(upload(&workbook).await)
+        .await
+        .assert_says(200, "Imported 1 label");
     let label = &site.export(Table::Labels, false).await[0];
-    assert_eq!([&label["reviewer"], &label["label"]], ["researcher", "false"]);
+    assert_eq!(
+        [&label["reviewer"], &label["label"]],
+        ["researcher", "false"]
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -197,9 +272,16 @@ async fn a_corrected_file_is_warned_of_and_can_replace_what_it_corrects() {
     );
     let results = site.results("")["conditions"][0].take();
     let counting = &results["types"]["counting"];
-    assert_eq!([&results["captions"], &counting["hits"], &counting["true"]], [2, 2, 1]);
+    assert_eq!(
+        [&results["captions"], &counting["hits"], &counting["true"]],
+        [2, 2, 1]
+    );
 
-    let page = site.staff(Role::Researcher).await.get("/admin/studies/pilot/export").await;
+    let page = site
+        .staff(Role::Researcher)
+        .await
+        .get("/admin/studies/pilot/export")
+        .await;
     page.assert_says(200, "2 captions of “named-coco”, with 1 label");
 }
 
@@ -211,21 +293,40 @@ async fn an_imported_caption_has_the_limit_that_the_manual_states() {
         HEADER,
         [format!("named-coco,scene-001.png,{}", "a".repeat(30_000))],
     );
-    site.install
-        .write("long.csv", format!("{HEADER}\nnamed-coco,scene-001.png,{}", "a".repeat(30_001)));
-    assert!(site.install.fail("captions import pilot long.csv").contains("30,000 characters"));
+    site.install.write(
+        "long.csv",
+        format!("{HEADER}\nnamed-coco,scene-001.png,{}", "a".repeat(30_001)),
+    );
+    assert!(
+        site.install
+            .fail("captions import pilot long.csv")
+            .contains("30,000 characters")
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_correction_finds_its_worker_by_pseudonym_or_in_another_letter_case() {
     let site = Site::with_study(1, &["coco"], "").await;
     let header = "condition,image,caption,worker";
-    site.import_table("captions", header, ["named-coco,scene-001.png,a dgo,Alice".into()]);
-    site.install
-        .write("export.csv", site.install.run("export captions pilot").0.replace("dgo", "dog"));
-    site.install.write("again.csv", format!("{header}\nnamed-coco,scene-001.png,one dog,ALICE"));
+    site.import_table(
+        "captions",
+        header,
+        ["named-coco,scene-001.png,a dgo,Alice".into()],
+    );
+    site.install.write(
+        "export.csv",
+        site.install
+            .run("export captions pilot")
+            .0
+            .replace("dgo", "dog"),
+    );
+    site.install.write(
+        "again.csv",
+        format!("{header}\nnamed-coco,scene-001.png,one dog,ALICE"),
+    );
     for (file, text) in [("export.csv", "a dog"), ("again.csv", "one dog")] {
-        site.install.run(&format!("captions import pilot {file} --replace"));
+        site.install
+            .run(&format!("captions import pilot {file} --replace"));
         let captions = site.export(Table::Captions, false).await;
         assert_eq!(
             [column(&captions, "caption"), column(&captions, "worker")],

@@ -1,8 +1,8 @@
 //! Whose imported labels are, what an import says, and taking one back.
 
 use serde_json::Value;
-use tacit_app::domain::account::Role;
-use tacit_app::domain::export::Table;
+use tacit_domain::accounts::Role;
+use tacit_domain::results::export::Table;
 
 use crate::support::{Site, column};
 
@@ -19,14 +19,21 @@ async fn with_hits(settings: &str) -> Site {
 
 /// Each letter is the label of the next caption.
 fn sheet(labels: &str) -> String {
-    let rows: Vec<_> =
-        labels.chars().zip(1..).map(|(label, id)| format!("{id},counting,{label}\n")).collect();
+    let rows: Vec<_> = labels
+        .chars()
+        .zip(1..)
+        .map(|(label, id)| format!("{id},counting,{label}\n"))
+        .collect();
     format!("caption_id,type,label\n{}", rows.concat())
 }
 
 fn import(site: &Site, labels: &str, reviewer: &str) -> String {
     site.install.write("sheet.csv", sheet(labels));
-    site.install.run(&format!("labels import pilot sheet.csv --reviewer={reviewer}")).1
+    site.install
+        .run(&format!(
+            "labels import pilot sheet.csv --reviewer={reviewer}"
+        ))
+        .1
 }
 
 fn agreement(site: &Site) -> Value {
@@ -45,11 +52,18 @@ async fn the_page_asks_whose_labels_they_are() {
     let file = sheet("ttttftffff");
     let upload = async |reviewer| {
         staff
-            .upload(IMPORT, &[("reviewer", reviewer)], &[("labels", "second.csv", file.as_bytes())])
+            .upload(
+                IMPORT,
+                &[("reviewer", reviewer)],
+                &[("labels", "second.csv", file.as_bytes())],
+            )
             .await
     };
     upload("").await.assert_says(422, "whose labels these are");
-    staff.follow(upload("second").await).await.assert_says(200, "Imported 10 labels");
+    staff
+        .follow(upload("second").await)
+        .await
+        .assert_says(200, "Imported 10 labels");
     assert_eq!(agreement(&site)["kappa"], 0.6);
 }
 
@@ -59,8 +73,16 @@ async fn labels_that_name_nobody_never_enter_agreement() {
     import(&site, "tttttfffff", "first");
     let said = import(&site, "ttttftffff", "");
     assert_eq!(agreement(&site)["kappa"], Value::Null);
-    assert!(said.contains("Skipped 8 rows") && said.contains("never enter agreement"), "{said}");
-    assert!(site.install.run("results pilot").1.contains("10 hits still without a second label"));
+    assert!(
+        said.contains("Skipped 8 rows") && said.contains("never enter agreement"),
+        "{said}"
+    );
+    assert!(
+        site.install
+            .run("results pilot")
+            .1
+            .contains("10 hits still without a second label")
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -68,16 +90,26 @@ async fn names_that_are_alike_are_one_reviewer_and_stored_twins_can_be_merged() 
     let site = with_hits("").await;
     import(&site, "tttttfffff", "Alice");
     import(&site, "tttttfffff", "alice");
-    assert_eq!(column(&site.export(Table::Labels, false).await, "reviewer"), ["Alice"; 10]);
+    assert_eq!(
+        column(&site.export(Table::Labels, false).await, "reviewer"),
+        ["Alice"; 10]
+    );
 
     import(&site, "ftttt", "twin");
-    site.install.execute("UPDATE labels SET reviewer = 'ALICE' WHERE reviewer = 'twin'").await;
+    site.install
+        .execute("UPDATE labels SET reviewer = 'ALICE' WHERE reviewer = 'twin'")
+        .await;
     let staff = site.staff(Role::Researcher).await;
     let results = staff.get("/admin/studies/pilot/results").await;
     results.assert_says(200, "different reviewers: “Alice” and “ALICE”");
     results.assert_says(200, "1 hit still to adjudicate");
-    staff.post("/admin/studies/pilot/merge-reviewers", &[]).await;
-    assert_eq!((true_hits(&site), agreement(&site)["kappa"].take()), (4.into(), Value::Null));
+    staff
+        .post("/admin/studies/pilot/merge-reviewers", &[])
+        .await;
+    assert_eq!(
+        (true_hits(&site), agreement(&site)["kappa"].take()),
+        (4.into(), Value::Null)
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -86,7 +118,12 @@ async fn taking_an_import_back_restores_the_labels_that_it_replaced() {
     import(&site, "ttt", "ann");
     import(&site, "fffft", "ann");
     assert_eq!(true_hits(&site), 1);
-    assert!(site.install.run("labels imports pilot").0.starts_with("2  5 labels of ann"));
+    assert!(
+        site.install
+            .run("labels imports pilot")
+            .0
+            .starts_with("2  5 labels of ann")
+    );
 
     let staff = site.staff(Role::Researcher).await;
     let remove = async |typed| {
@@ -98,7 +135,10 @@ async fn taking_an_import_back_restores_the_labels_that_it_replaced() {
             .await
     };
     remove("").await.assert_says(422, "to confirm");
-    staff.follow(remove("pilot").await).await.assert_says(200, "Removed 5 labels of ann");
+    staff
+        .follow(remove("pilot").await)
+        .await
+        .assert_says(200, "Removed 5 labels of ann");
     assert_eq!(true_hits(&site), 3);
     site.install.run("labels remove pilot 1 --confirm pilot");
     assert!(site.export(Table::Labels, false).await.is_empty());

@@ -19,8 +19,14 @@ async fn with_sources() -> Install {
         let turns = json!([{ "from": "human", "value": "What is it?" }, { "from": "gpt", "value": if at.is_multiple_of(10) { "Two dogs." } else { "A dog." } }]);
         json!({ "id": at, "image": format!("g{at}.jpg"), "conversations": turns })
     };
-    install.write("targeted.json", (0..300).map(question).collect::<Value>().to_string());
-    install.write("general.json", (0..1_000).map(conversation).collect::<Value>().to_string());
+    install.write(
+        "targeted.json",
+        (0..300).map(question).collect::<Value>().to_string(),
+    );
+    install.write(
+        "general.json",
+        (0..1_000).map(conversation).collect::<Value>().to_string(),
+    );
     install
 }
 
@@ -40,7 +46,11 @@ async fn the_mix_has_the_share_exactly_and_its_control_the_same_size() {
     let (mix, control) = (records("mix.json"), records("mix.control.json"));
     let audit: Value = serde_json::from_str(&install.run("audit mix.json --json").0).unwrap();
     assert_eq!(
-        (&audit["captions"], &audit["types"]["counting"]["hits"], control.len()),
+        (
+            &audit["captions"],
+            &audit["types"]["counting"]["hits"],
+            control.len()
+        ),
         (&json!(200), &json!(78), 200)
     );
 
@@ -50,8 +60,13 @@ async fn the_mix_has_the_share_exactly_and_its_control_the_same_size() {
         general.iter().all(|record| control.contains(record))
             && mix.iter().map(|record| &record["image"]).all_unique()
     );
-    assert_eq!(targeted[0]["conversations"][0]["value"], "<image>\nHow many?");
-    let answers = targeted.iter().counts_by(|record| &record["conversations"][1]["value"]);
+    assert_eq!(
+        targeted[0]["conversations"][0]["value"],
+        "<image>\nHow many?"
+    );
+    let answers = targeted
+        .iter()
+        .counts_by(|record| &record["conversations"][1]["value"]);
     assert!(
         answers.len() == 3
             && answers.values().max().unwrap() - answers.values().min().unwrap() <= 1,
@@ -73,9 +88,15 @@ async fn a_share_that_the_sources_cannot_reach_is_refused_with_what_they_can() {
             .contains("with all 250 targeted hits it is 3")
     );
     assert!(
-        install.fail(&command("--share 5% --size 1000")).contains("general source alone has 10.0%")
+        install
+            .fail(&command("--share 5% --size 1000"))
+            .contains("general source alone has 10.0%")
     );
-    assert!(install.fail(&command("--share 20% --size 1001")).contains("only 1,000 examples"));
+    assert!(
+        install
+            .fail(&command("--share 20% --size 1001"))
+            .contains("only 1,000 examples")
+    );
     assert!(!install.path("mix.json").exists());
 }
 
@@ -110,7 +131,9 @@ fn write_parquet(install: &Install, name: &str, schema: &str, columns: &[(&[&str
         let writer = column.typed::<ByteArrayType>();
         let definitions = vec![writer.get_descriptor().max_def_level(); values.len()];
         let values = values.iter().map(|&value| value.into()).collect_vec();
-        writer.write_batch(&values, Some(&definitions), Some(repetitions)).unwrap();
+        writer
+            .write_batch(&values, Some(&definitions), Some(repetitions))
+            .unwrap();
         column.close().unwrap();
     }
     group.close().unwrap();
@@ -127,7 +150,10 @@ fn only_record(install: &Install, targeted: &str) -> Value {
 
 fn turns(texts: &[&str]) -> Value {
     let speakers = ["human", "gpt"].into_iter().cycle();
-    speakers.zip(texts).map(|(speaker, text)| json!({ "from": speaker, "value": text })).collect()
+    speakers
+        .zip(texts)
+        .map(|(speaker, text)| json!({ "from": speaker, "value": text }))
+        .collect()
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -141,25 +167,44 @@ async fn a_conversation_is_copied_turn_for_turn_and_no_image_is_made_up() {
     };
     let in_one_row: &[i16] = &[0, 1, 1, 1];
 
-    let schema =
-        list("conversations", "required binary from (UTF8); required binary value (UTF8);");
+    let schema = list(
+        "conversations",
+        "required binary from (UTF8); required binary value (UTF8);",
+    );
     write_parquet(
         &install,
         "llava.parquet",
         &schema,
-        &[(&["human", "gpt", "human", "gpt"], in_one_row), (&texts, in_one_row)],
+        &[
+            (&["human", "gpt", "human", "gpt"], in_one_row),
+            (&texts, in_one_row),
+        ],
     );
     let parts = list("content", "required binary text (UTF8);");
     let schema = list("messages", &format!("required binary role (UTF8); {parts}"));
     let roles = ["user", "assistant", "user", "assistant"];
-    write_parquet(&install, "chat.parquet", &schema, &[(&roles, in_one_row), (&texts, in_one_row)]);
-    let messages =
-        roles.iter().zip(texts).map(|(role, text)| json!({ "role": role, "content": text }));
-    install.write("chat.jsonl", json!({ "messages": messages.collect_vec() }).to_string());
+    write_parquet(
+        &install,
+        "chat.parquet",
+        &schema,
+        &[(&roles, in_one_row), (&texts, in_one_row)],
+    );
+    let messages = roles
+        .iter()
+        .zip(texts)
+        .map(|(role, text)| json!({ "role": role, "content": text }));
+    install.write(
+        "chat.jsonl",
+        json!({ "messages": messages.collect_vec() }).to_string(),
+    );
 
     for file in ["llava.parquet", "chat.parquet", "chat.jsonl"] {
         let record = only_record(&install, file);
-        assert_eq!(record, json!({ "id": "targeted-1", "conversations": turns(&texts) }), "{file}");
+        assert_eq!(
+            record,
+            json!({ "id": "targeted-1", "conversations": turns(&texts) }),
+            "{file}"
+        );
     }
 }
 
@@ -173,7 +218,10 @@ async fn an_answer_keeps_its_question_in_every_format() {
         (&["a cat", "2"], &[0, 0]),
     ];
     write_parquet(&install, "vqa.parquet", schema, &columns);
-    install.write("vqa.csv", "image,question,answer\na.jpg,What is it?,a cat\nb.jpg,How many?,2\n");
+    install.write(
+        "vqa.csv",
+        "image,question,answer\na.jpg,What is it?,a cat\nb.jpg,How many?,2\n",
+    );
     for file in ["vqa.parquet", "vqa.csv"] {
         let record = only_record(&install, file);
         assert_eq!(

@@ -1,7 +1,7 @@
 //! Paying without an API token.
 
-use tacit_app::domain::account::Role::{Admin, Researcher};
-use tacit_app::domain::export::Table;
+use tacit_domain::accounts::Role::{Admin, Researcher};
+use tacit_domain::results::export::Table;
 
 use crate::support::{CODE, Site, ids};
 
@@ -18,7 +18,11 @@ fn line(number: usize, amount: &str) -> String {
 /// Imports an export with these numbers, statuses and codes. Returns the mismatches.
 fn import(site: &Site, rows: &[(usize, &str, &str)]) -> String {
     let row = |&(number, status, code): &(usize, &str, &str)| {
-        format!("{1},{0},{status},900,{code},Polish\n", ids(number).0, ids(number).1)
+        format!(
+            "{1},{0},{status},900,{code},Polish\n",
+            ids(number).0,
+            ids(number).1
+        )
     };
     let rows: String = rows.iter().map(row).collect();
     site.install.write(
@@ -31,16 +35,26 @@ fn import(site: &Site, rows: &[(usize, &str, &str)]) -> String {
 #[tokio::test(flavor = "multi_thread")]
 async fn overtime_is_due_once_and_the_next_list_holds_only_the_remainder() {
     let site = Site::with_study(3, &["coco"], "images_per_worker = 1").await;
-    let workers = [site.worker(1).await, site.worker(2).await, site.worker(3).await];
+    let workers = [
+        site.worker(1).await,
+        site.worker(2).await,
+        site.worker(3).await,
+    ];
     for (worker, seconds) in workers.iter().zip([540, 61, 239]) {
         site.wait(seconds);
         worker.finish().await;
     }
     assert_eq!(site.workers("base").await, ["2.50"; 3]);
     assert_eq!(due(&site), line(2, "0.01") + &line(3, "1.00"));
-    assert!(site.install.run("pay due pilot --ids participant").0.starts_with(&ids(2).0));
+    assert!(
+        site.install
+            .run("pay due pilot --ids participant")
+            .0
+            .starts_with(&ids(2).0)
+    );
 
-    site.install.write("paid.txt", line(2, "0.01") + &format!("{},0.60", ids(3).0));
+    site.install
+        .write("paid.txt", line(2, "0.01") + &format!("{},0.60", ids(3).0));
     site.install.run("pay record pilot paid.txt");
     assert_eq!(due(&site), line(3, "0.40"));
     assert!(
@@ -48,7 +62,10 @@ async fn overtime_is_due_once_and_the_next_list_holds_only_the_remainder() {
             .fail("pay record pilot paid.txt")
             .contains("line 2: 0.60 is more than the 0.40")
     );
-    for bad in [line(3, "0.30").repeat(2), line(3, "0.40") + &line(9, "1.00")] {
+    for bad in [
+        line(3, "0.30").repeat(2),
+        line(3, "0.40") + &line(9, "1.00"),
+    ] {
         site.install.write("paid.txt", bad);
         site.install.fail("pay record pilot paid.txt");
     }
@@ -69,22 +86,31 @@ async fn reserved_lines_go_to_one_person_until_they_are_settled() {
     let staff = [site.staff(Researcher).await, site.staff(Admin).await];
     let reserve = async |who: usize| staff[who].post(PAY, &[("action", "reserve")]).await;
     let (a, b) = tokio::join!(reserve(0), reserve(1));
-    let (holder, other, payment, refusal) =
-        if a.status == 303 { (0, 1, a, b) } else { (1, 0, b, a) };
+    let (holder, other, payment, refusal) = if a.status == 303 {
+        (0, 1, a, b)
+    } else {
+        (1, 0, b, a)
+    };
     refusal.assert_says(422, "No bonus is due");
     assert_eq!(due(&site), "");
 
     let download = format!("{}?download=true", payment.location());
     assert_eq!(staff[holder].get(&download).await.body, line(1, "1.00"));
     assert!(!staff[other].get(&download).await.body.contains(&ids(1).1));
-    staff[other].post(payment.location(), &[("action", "cancelled")]).await;
+    staff[other]
+        .post(payment.location(), &[("action", "cancelled")])
+        .await;
     let (cancelled, payment) = (payment, reserve(other).await);
     staff[holder]
         .post(cancelled.location(), &[("action", "paid")])
         .await
         .assert_says(422, "in a later payment");
     site.install.write("paid.txt", line(1, "0.50"));
-    assert!(site.install.fail("pay record pilot paid.txt").contains("in an open payment"));
+    assert!(
+        site.install
+            .fail("pay record pilot paid.txt")
+            .contains("in an open payment")
+    );
     site.install.write("paid.txt", line(1, "1.00"));
     site.install.run("pay record pilot paid.txt");
     staff[other]
@@ -96,10 +122,15 @@ async fn reserved_lines_go_to_one_person_until_they_are_settled() {
         (String::new(), vec!["1.00".into()])
     );
 
-    staff[other].post(payment.location(), &[("action", "mistaken")]).await;
+    staff[other]
+        .post(payment.location(), &[("action", "mistaken")])
+        .await;
     assert_eq!(due(&site), line(1, "1.00"));
     assert_eq!(
-        staff[other].get(payment.location()).await.texts("td .badge"),
+        staff[other]
+            .get(payment.location())
+            .await
+            .texts("td .badge"),
         ["reserved", "paid", "cancelled"]
     );
 }
@@ -126,17 +157,29 @@ async fn a_bonus_is_changed_with_a_reason_and_an_early_grant_never_costs_a_finis
     worker.finish().await;
     assert_eq!(due(&site), line(1, "10.00"));
     assert_eq!(
-        staff.get("/admin/studies/pilot/submissions/1").await.attributes("#amount", "value"),
+        staff
+            .get("/admin/studies/pilot/submissions/1")
+            .await
+            .attributes("#amount", "value"),
         [""]
     );
 
-    staff.post(PAY, &[("action", "record"), ("lines", &line(1, "4"))]).await;
-    set("3.99", "left the page open").await.assert_says(422, "$4.00 has been paid");
+    staff
+        .post(PAY, &[("action", "record"), ("lines", &line(1, "4"))])
+        .await;
+    set("3.99", "left the page open")
+        .await
+        .assert_says(422, "$4.00 has been paid");
     set("5", "left the page open").await;
     assert_eq!(due(&site), line(1, "1.00"));
     set("", "").await;
-    for words in ["capped", "server’s clock", "less than Prolific’s minimum", "$1.50", "$16.67"]
-    {
+    for words in [
+        "capped",
+        "server’s clock",
+        "less than Prolific’s minimum",
+        "$1.50",
+        "$16.67",
+    ] {
         staff.get(PAY).await.assert_says(200, words);
     }
 }
@@ -146,7 +189,9 @@ async fn returned_and_rejected_work_leaves_the_results_and_earns_nothing() {
     let site = Site::small().await;
     let (first, second) = (site.worker(1).await, site.worker(2).await);
     site.wait(14 * 60);
-    first.submit("finish", &["Two dogs run along a wide sandy beach"], &[]).await;
+    first
+        .submit("finish", &["Two dogs run along a wide sandy beach"], &[])
+        .await;
     second.finish().await;
     import(&site, &[(1, "RETURNED", "")]);
     assert_eq!(
@@ -161,12 +206,16 @@ async fn returned_and_rejected_work_leaves_the_results_and_earns_nothing() {
         .assert_says(200, "excluded work (0)");
 
     // The first is from an older file.
-    import(&site, &[(1, "AWAITING REVIEW", CODE), (2, "REJECTED", CODE)]);
+    import(
+        &site,
+        &[(1, "AWAITING REVIEW", CODE), (2, "REJECTED", CODE)],
+    );
     assert!(due(&site).is_empty() && site.export(Table::Captions, false).await.is_empty());
     site.worker(3).await;
     assert_eq!(site.workers("placement").await[2], "free");
 
-    site.install.run("pay set pilot w0001 0.75 --reason goodwill");
+    site.install
+        .run("pay set pilot w0001 0.75 --reason goodwill");
     import(&site, &[(2, "APPROVED", CODE)]);
     import(&site, &[(1, "RETURNED", ""), (2, "REJECTED", CODE)]);
     assert_eq!(due(&site), line(1, "0.75") + &line(2, "1.00"));
@@ -193,12 +242,23 @@ async fn a_time_out_frees_an_unfinished_batch_and_mismatches_are_named() {
             (6, waiting, CODE),
         ],
     );
-    let expected = [(2, "timed out"), (3, "NOCODE"), (5, "unfinished here"), (6, "unknown here")];
+    let expected = [
+        (2, "timed out"),
+        (3, "NOCODE"),
+        (5, "unfinished here"),
+        (6, "unknown here"),
+    ];
     assert_eq!(mismatches.lines().count(), expected.len(), "{mismatches}");
     for (told, (number, words)) in mismatches.lines().zip(expected) {
-        assert!(told.starts_with(&ids(number).1) && told.contains(words), "{told}");
+        assert!(
+            told.starts_with(&ids(number).1) && told.contains(words),
+            "{told}"
+        );
     }
-    assert_eq!(site.install.run("pay approvals pilot").0, format!("{}\n{}\n", ids(1).1, ids(3).1));
+    assert_eq!(
+        site.install.run("pay approvals pilot").0,
+        format!("{}\n{}\n", ids(1).1, ids(3).1)
+    );
     assert_eq!(site.workers("status").await[1], "counted");
 }
 
@@ -209,15 +269,24 @@ async fn a_line_that_is_recorded_again_is_taken_only_on_request() {
     site.install.write("paid.txt", line(1, "1.00"));
     site.install.run("pay record pilot paid.txt");
     assert!(
-        site.install.fail("pay record pilot paid.txt").contains("payment 1 already records 1.00")
+        site.install
+            .fail("pay record pilot paid.txt")
+            .contains("payment 1 already records 1.00")
     );
     assert_eq!(due(&site), line(1, "2.00"));
 
     let staff = site.staff(Researcher).await;
     let lines = line(1, "1.00");
-    let asked = staff.post(PAY, &[("action", "record"), ("lines", &lines)]).await;
+    let asked = staff
+        .post(PAY, &[("action", "record"), ("lines", &lines)])
+        .await;
     asked.assert_says(422, "These were paid a second time");
-    staff.post(PAY, &[("action", "record"), ("lines", &lines), ("again", "true")]).await;
+    staff
+        .post(
+            PAY,
+            &[("action", "record"), ("lines", &lines), ("again", "true")],
+        )
+        .await;
     site.install.run("pay record pilot paid.txt --again");
     assert_eq!(site.workers("bonus_paid").await, ["3.00"]);
 }
@@ -235,9 +304,17 @@ async fn an_export_of_which_no_row_can_be_used_is_refused() {
                 "Submission id,Participant id,Status\n{submission},{participant},AWAITING REVIEW"
             ),
         );
-        assert!(site.install.fail("prolific import pilot export.csv").contains(cause));
+        assert!(
+            site.install
+                .fail("prolific import pilot export.csv")
+                .contains(cause)
+        );
     }
-    assert_eq!(import(&site, &[(1, "APPROVED", CODE)]), "", "the other study left no mismatch");
+    assert_eq!(
+        import(&site, &[(1, "APPROVED", CODE)]),
+        "",
+        "the other study left no mismatch"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -250,10 +327,23 @@ async fn a_mismatch_can_be_cleared_and_reopened() {
     let staff = site.staff(Researcher).await;
     let first = ids(1).1;
     let press = async |action| {
-        staff.post(PAY, &[("action", action), ("submission", &first), ("kind", "timed_out")]).await
+        staff
+            .post(
+                PAY,
+                &[
+                    ("action", action),
+                    ("submission", &first),
+                    ("kind", "timed_out"),
+                ],
+            )
+            .await
     };
-    staff.follow(press("clear").await).await.assert_says(200, "Cleared mismatches (1)");
-    site.install.run(&format!("prolific clear pilot {}", ids(2).1));
+    staff
+        .follow(press("clear").await)
+        .await
+        .assert_says(200, "Cleared mismatches (1)");
+    site.install
+        .run(&format!("prolific clear pilot {}", ids(2).1));
     assert_eq!(import(&site, &rows), "");
     press("reopen").await;
     assert!(import(&site, &rows).contains("timed out"));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use serde_json::json;
-use tacit_app::domain::account::Role::Researcher;
+use tacit_domain::accounts::Role::Researcher;
 
 use crate::prolific::{PAY, WAITING, confirm, quote, with_finishers};
 use crate::support::prolific::{Fault, TOKEN};
@@ -12,11 +12,19 @@ use crate::support::{Browser, Page, Site, study_file};
 const SETTINGS: &str = "/admin/studies/pilot/settings";
 
 async fn change(staff: &Browser, changes: &[(&str, &str)]) -> Page {
-    staff.follow(staff.submit(SETTINGS, &staff.get(SETTINGS).await, changes).await).await
+    staff
+        .follow(
+            staff
+                .submit(SETTINGS, &staff.get(SETTINGS).await, changes)
+                .await,
+        )
+        .await
 }
 
 async fn act(staff: &Browser, action: &str) -> Page {
-    staff.follow(staff.post(PAY, &[("action", action)]).await).await
+    staff
+        .follow(staff.post(PAY, &[("action", action)]).await)
+        .await
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -24,9 +32,14 @@ async fn a_double_click_makes_one_draft_and_a_refused_one_can_be_tried_again() {
     let (site, prolific) = with_finishers(0, "").await;
     let staff = site.staff(Researcher).await;
     prolific.fail("POST studies", Fault::Refuse(400));
-    act(&staff, "create").await.assert_says(422, "Prolific answered 400");
+    act(&staff, "create")
+        .await
+        .assert_says(422, "Prolific answered 400");
 
-    prolific.fail("POST studies", Fault::ActAndDelay(Duration::from_millis(500)));
+    prolific.fail(
+        "POST studies",
+        Fault::ActAndDelay(Duration::from_millis(500)),
+    );
     tokio::join!(act(&staff, "create"), act(&staff, "create"));
     assert_eq!(prolific.books().drafts.len(), 1);
 }
@@ -36,16 +49,26 @@ async fn a_draft_follows_the_studys_terms_at_once_or_at_the_next_sync() {
     let (site, prolific) = with_finishers(0, "").await;
     let staff = site.staff(Researcher).await;
     let figures = || {
-        ["reward", "estimated_completion_time", "total_available_places"]
-            .map(|name| prolific.books().study[name].as_u64().unwrap())
+        [
+            "reward",
+            "estimated_completion_time",
+            "total_available_places",
+        ]
+        .map(|name| prolific.books().study[name].as_u64().unwrap())
     };
     act(&staff, "create").await;
     change(&staff, &[("estimate", "20m"), ("completion_code", "NEW1")]).await;
     assert_eq!(figures(), [500, 20, 300]);
-    assert_eq!(prolific.books().study["completion_codes"][0]["code"], "NEW1");
+    assert_eq!(
+        prolific.books().study["completion_codes"][0]["code"],
+        "NEW1"
+    );
 
     // This command has no token.
-    site.install.write("study.toml", study_file("pilot", &["coco"], "captions_per_image = 7"));
+    site.install.write(
+        "study.toml",
+        study_file("pilot", &["coco"], "captions_per_image = 7"),
+    );
     assert!(
         site.install
             .run("study apply study.toml")
@@ -60,9 +83,15 @@ async fn a_draft_follows_the_studys_terms_at_once_or_at_the_next_sync() {
     assert_eq!(figures(), [250, 10, 7]);
 
     prolific.books().study["total_available_places"] = 2.into();
-    act(&staff, "sync").await.assert_says(200, "Prolific has 2 places");
+    act(&staff, "sync")
+        .await
+        .assert_says(200, "Prolific has 2 places");
     change(&staff, &[("estimate", "12m")]).await;
-    assert_eq!(figures(), [300, 12, 2], "what the researcher changed there stays");
+    assert_eq!(
+        figures(),
+        [300, 12, 2],
+        "what the researcher changed there stays"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -77,14 +106,23 @@ async fn a_published_reward_below_the_base_is_made_up_through_the_bonus() {
     assert_eq!(site.workers("base").await, ["2.50", "2.50"]);
     assert_eq!(site.workers("bonus").await, ["1.00", "3.00"]);
     for page in [saved, synced] {
-        page.assert_says(200, "Prolific’s reward is $2.50, and the base here is $5.00");
+        page.assert_says(
+            200,
+            "Prolific’s reward is $2.50, and the base here is $5.00",
+        );
     }
 
     prolific.set(2, "APPROVED");
     prolific.books().study["reward"] = 500.into();
-    act(&staff, "sync").await.assert_says(200, "has risen, perhaps before this was approved");
+    act(&staff, "sync")
+        .await
+        .assert_says(200, "has risen, perhaps before this was approved");
     confirm(&staff, &quote(&staff).await).await;
-    assert_eq!(prolific.paid(2), 300, "a later reward does not reach one who was approved");
+    assert_eq!(
+        prolific.paid(2),
+        300,
+        "a later reward does not reach one who was approved"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -98,10 +136,15 @@ async fn no_money_goes_through_a_workspace_in_another_currency() {
         .await
         .assert_says(422, "pays in GBP");
     assert_eq!(prolific.calls("POST"), 0);
-    act(&staff, "reserve").await.assert_says(200, "Convert these amounts");
+    act(&staff, "reserve")
+        .await
+        .assert_says(200, "Convert these amounts");
 
     prolific.fail("GET studies", Fault::Refuse(404));
-    assert!(!act(&staff, "sync").await.text().contains("GBP"), "a deleted study is forgotten");
+    assert!(
+        !act(&staff, "sync").await.text().contains("GBP"),
+        "a deleted study is forgotten"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -120,7 +163,9 @@ async fn a_bonus_that_was_set_by_hand_does_not_hide_a_shortfall() {
     let (site, prolific) = with_finishers(1, "").await;
     site.install.run("pay set pilot w0001 1.20 --reason Thanks");
     prolific.books().study["reward"] = 200.into();
-    act(&site.staff(Researcher).await, "sync").await.assert_says(200, "may not make up for it");
+    act(&site.staff(Researcher).await, "sync")
+        .await
+        .assert_says(200, "may not make up for it");
     let said = site.install.run("pay set pilot w0001 3 --reason Slow").1;
     assert!(said.contains("$0.50 short of their base"), "{said}");
 }
@@ -139,9 +184,16 @@ async fn a_draft_takes_a_new_title_and_code_and_keeps_the_researchers_own_codes(
     let staff = site.staff(Researcher).await;
     act(&staff, "create").await;
     let screen_out = json!({ "code": "OUT", "code_type": "SCREENED_OUT", "actions": [] });
-    prolific.books().study["completion_codes"].as_array_mut().unwrap().push(screen_out.clone());
+    prolific.books().study["completion_codes"]
+        .as_array_mut()
+        .unwrap()
+        .push(screen_out.clone());
 
-    let saved = change(&staff, &[("title", "New title"), ("completion_code", "NEW1")]).await;
+    let saved = change(
+        &staff,
+        &[("title", "New title"), ("completion_code", "NEW1")],
+    )
+    .await;
     saved.assert_says(200, "The draft on Prolific is updated too");
     assert!(!saved.text().contains("let Tacit create the draft"));
     let draft = prolific.books().study.clone();
@@ -157,11 +209,17 @@ async fn a_draft_can_be_made_again_only_once_it_is_gone() {
     let (site, prolific) = with_finishers(0, "").await;
     let staff = site.staff(Researcher).await;
     act(&staff, "create").await;
-    act(&staff, "create").await.assert_says(422, "duplicate that there");
+    act(&staff, "create")
+        .await
+        .assert_says(422, "duplicate that there");
 
     (0..2).for_each(|_| prolific.fail("GET studies", Fault::Refuse(404)));
-    act(&staff, "sync").await.assert_says(200, "Create the draft again");
-    act(&staff, "create").await.assert_says(200, "The draft is on Prolific");
+    act(&staff, "sync")
+        .await
+        .assert_says(200, "Create the draft again");
+    act(&staff, "create")
+        .await
+        .assert_says(200, "The draft is on Prolific");
     assert_eq!(prolific.books().drafts.len(), 2);
 }
 
@@ -170,8 +228,13 @@ async fn a_reward_that_prolific_does_not_show_is_not_taken_for_checked() {
     let (site, prolific) = with_finishers(1, "").await;
     let staff = site.staff(Researcher).await;
     prolific.fail("GET studies", Fault::Refuse(403));
-    act(&staff, "sync").await.assert_says(200, "reward, places and currency were not checked");
+    act(&staff, "sync")
+        .await
+        .assert_says(200, "reward, places and currency were not checked");
     let warning = "has not said what reward it pays to 1 finisher";
-    staff.get(&format!("{PAY}/approve")).await.assert_says(200, warning);
+    staff
+        .get(&format!("{PAY}/approve"))
+        .await
+        .assert_says(200, warning);
     assert!(!act(&staff, "sync").await.text().contains(warning));
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde_json::{Value, json};
-use tacit_app::domain::account::Role;
+use tacit_domain::accounts::Role;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
@@ -44,11 +44,15 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
             }
         }
         (Value::Array(now), Value::Array(then)) => {
-            now.iter().zip_eq(then).for_each(|(now, then)| assert_holds(now, then, place));
+            now.iter()
+                .zip_eq(then)
+                .for_each(|(now, then)| assert_holds(now, then, place));
         }
         _ => {
-            let corrected =
-                CORRECTED.iter().find(|(wrong, _)| then == wrong).map(|(_, right)| json!(right));
+            let corrected = CORRECTED
+                .iter()
+                .find(|(wrong, _)| then == wrong)
+                .map(|(_, right)| json!(right));
             assert_eq!(now, corrected.as_ref().unwrap_or(then), "{place}");
         }
     }
@@ -62,12 +66,24 @@ pub async fn assert_whole(install: &Install, release: &Path) {
     }
     let server = Process::serve(install, "server", "").await;
     let staff = server.browser().sign_in("admin", PASSWORD).await;
-    staff.get("/admin/studies/pilot/submissions/1").await.assert_says(200, "an earlier draft");
-    staff.get("/admin/log").await.assert_says(200, "Opened the study");
+    staff
+        .get("/admin/studies/pilot/submissions/1")
+        .await
+        .assert_says(200, "an earlier draft");
+    staff
+        .get("/admin/log")
+        .await
+        .assert_says(200, "Opened the study");
 
     let back = Worker::consent(server.browser(), &link("pilot", 3)).await;
     assert_eq!(back.texts().await, ["so far"; 2]);
-    assert_eq!(back.browser.get(&back.page().await.attributes("img", "src")[0]).await.status, 200);
+    assert_eq!(
+        back.browser
+            .get(&back.page().await.attributes("img", "src")[0])
+            .await
+            .status,
+        200
+    );
     back.finish().await.assert_says(200, "Return to Prolific");
 }
 
@@ -77,15 +93,19 @@ pub async fn as_left_by(release: &Path) -> Install {
     let mut data = ZipArchive::new(File::open(release.join("data.zip")).unwrap()).unwrap();
     data.extract(install.path("data")).unwrap();
     if install.database_url.is_some() {
-        install.execute(&fs::read_to_string(release.join("postgres.sql")).unwrap()).await;
+        install
+            .execute(&fs::read_to_string(release.join("postgres.sql")).unwrap())
+            .await;
     }
     install
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_database_and_the_backup_of_each_release_open_whole() {
-    let folders =
-        fs::read_dir(releases()).unwrap().map(|entry| entry.unwrap().path()).collect_vec();
+    let folders = fs::read_dir(releases())
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
+        .collect_vec();
     assert!(!folders.is_empty());
     for release in folders {
         assert_whole(&as_left_by(&release).await, &release).await;
@@ -101,7 +121,9 @@ async fn the_database_and_the_backup_of_each_release_open_whole() {
 #[ignore = "it adds this release's folder, and needs TACIT_TEST_POSTGRES and pg_dump"]
 async fn keep_this_release() {
     let release = releases().join(env!("CARGO_PKG_VERSION"));
-    fs::create_dir_all(releases()).and_then(|()| fs::create_dir(&release)).unwrap();
+    fs::create_dir_all(releases())
+        .and_then(|()| fs::create_dir(&release))
+        .unwrap();
     let site = with_some_of_everything().await;
     let install = &site.install;
 
@@ -112,12 +134,17 @@ async fn keep_this_release() {
         "pay due pilot",
         "audits table --format csv",
     ]);
-    let all: BTreeMap<_, _> =
-        commands.map(|command| (command, printed(install, command))).collect();
+    let all: BTreeMap<_, _> = commands
+        .map(|command| (command, printed(install, command)))
+        .collect();
     fs::write(release.join("printed.json"), format!("{:#}\n", json!(all))).unwrap();
 
     install.run("backup backup.zip");
-    fs::write(release.join("backup.zip"), fs::read(install.path("backup.zip")).unwrap()).unwrap();
+    fs::write(
+        release.join("backup.zip"),
+        fs::read(install.path("backup.zip")).unwrap(),
+    )
+    .unwrap();
     install.run("restore backup.zip --data sqlite --database-url=");
     let mut zip = ZipWriter::new(File::create(release.join("data.zip")).unwrap());
     for file in walkdir::WalkDir::new(install.path("sqlite"))
@@ -146,20 +173,30 @@ async fn keep_this_release() {
 
 async fn with_some_of_everything() -> Site {
     let site = Site::with_study(2, &["coco", "ours"], "captions_per_image = 2").await;
-    let (first, second, third) = (site.worker(1).await, site.worker(2).await, site.worker(3).await);
+    let (first, second, third) = (
+        site.worker(1).await,
+        site.worker(2).await,
+        site.worker(3).await,
+    );
     first.submit("save", &["an earlier draft"], &[]).await;
     third.submit("save", &["so far"], &[]).await;
     site.wait(14 * 60);
     first
         .submit(
             "finish",
-            &["Two generated dogs, “é” and 🐈, are not on\nthe beach", EIGHT_WORDS],
+            &[
+                "Two generated dogs, “é” and 🐈, are not on\nthe beach",
+                EIGHT_WORDS,
+            ],
             &[],
         )
         .await;
     first
         .browser
-        .post(&format!("{}/done", first.path), &[("comment", "A generated comment")])
+        .post(
+            &format!("{}/done", first.path),
+            &[("comment", "A generated comment")],
+        )
         .await;
     second.finish().await;
 
@@ -174,7 +211,8 @@ async fn with_some_of_everything() -> Site {
         ["1,counting,true,generated", "1,negation,unsure,generated"].map(String::from),
     );
     site.install.write("paid.txt", format!("{},0.40", ids(1).0));
-    site.install.write("corpus.txt", "two generated birds\na generated bird");
+    site.install
+        .write("corpus.txt", "two generated birds\na generated bird");
     for command in [
         "pay record pilot paid.txt",
         "pay set pilot w0002 2.00 --reason Generated",

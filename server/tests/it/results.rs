@@ -7,10 +7,11 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
-use tacit::service::{Actor, imports};
-use tacit_app::domain::account::Role;
-use tacit_app::domain::export::Table;
-use tacit_app::domain::results::{PAPER_TABLE_3, PAPER_TYPES};
+use tacit::service::Actor;
+use tacit::service::collect::caption_import;
+use tacit_domain::accounts::Role;
+use tacit_domain::results::export::Table;
+use tacit_domain::results::{PAPER_TABLE_3, PAPER_TYPES};
 
 use crate::support::{EIGHT_WORDS, PRESETS, Site};
 
@@ -38,7 +39,12 @@ async fn table_3() -> Site {
     site.import_table("captions", "condition,image,caption,worker", rows);
     let hits = site.export(Table::Hits, false).await;
     let labels = hits.iter().map(|hit| {
-        format!("{},{},{}", hit["caption_id"], hit["type"], !hit["caption"].contains('$'))
+        format!(
+            "{},{},{}",
+            hit["caption_id"],
+            hit["type"],
+            !hit["caption"].contains('$')
+        )
     });
     site.import_table("labels", "caption_id,type,label", labels);
     site
@@ -48,21 +54,37 @@ async fn table_3() -> Site {
 async fn captions_and_labels_built_to_table_3_give_table_3() {
     let site = table_3().await;
     let results = site.results("");
-    for (condition, (_, counts)) in
-        results["conditions"].as_array().unwrap().iter().zip(PAPER_TABLE_3)
+    for (condition, (_, counts)) in results["conditions"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .zip(PAPER_TABLE_3)
     {
-        assert_eq!((&condition["captions"], &condition["workers"]), (&json!(100), &json!(10)));
+        assert_eq!(
+            (&condition["captions"], &condition["workers"]),
+            (&json!(100), &json!(10))
+        );
         for (name, count) in PAPER_TYPES.into_iter().zip(counts) {
             assert_eq!(condition["types"][name]["true_pct"], f64::from(count));
-            assert_eq!(condition["types"][name]["occurrence_pct"], f64::from(count + 5));
+            assert_eq!(
+                condition["types"][name]["occurrence_pct"],
+                f64::from(count + 5)
+            );
         }
     }
 
     // Each of ten workers beats the one who shared their images: 2 of 2^10 arrangements, times 12.
     let expected = json!({ "condition": "named-ours", "type": "negation", "difference_pct": 50.0, "p": 2.0 / 1024.0, "p_holm": 24.0 / 1024.0 });
     assert_eq!(results["comparisons"][10], expected);
-    assert_eq!(site.results("--baseline Named-Ours")["comparisons"][2]["difference_pct"], -50.0);
-    assert!(site.install.fail("results pilot --baseline named-our").contains("“named-ours”?"));
+    assert_eq!(
+        site.results("--baseline Named-Ours")["comparisons"][2]["difference_pct"],
+        -50.0
+    );
+    assert!(
+        site.install
+            .fail("results pilot --baseline named-our")
+            .contains("“named-ours”?")
+    );
 
     let staff = site.staff(Role::Researcher).await;
     let page = staff.get("/admin/studies/pilot/results?paper=true").await;
@@ -85,8 +107,12 @@ async fn captions_and_labels_built_to_table_3_give_table_3() {
 #[tokio::test(flavor = "multi_thread")]
 async fn one_switch_brings_in_every_finisher_but_no_dropout() {
     let site = Site::small().await;
-    let workers =
-        [site.worker(1).await, site.worker(2).await, site.worker(3).await, site.worker(4).await];
+    let workers = [
+        site.worker(1).await,
+        site.worker(2).await,
+        site.worker(3).await,
+        site.worker(4).await,
+    ];
     let counting = ["Two dogs run along a wide sandy beach"];
     workers[0].submit("finish", &counting, &[]).await;
     workers[1].submit("finish", &[EIGHT_WORDS], &[]).await;
@@ -95,7 +121,10 @@ async fn one_switch_brings_in_every_finisher_but_no_dropout() {
     site.wait(60 * 60);
     let staff = site.staff(Role::Researcher).await;
     staff
-        .post("/admin/studies/pilot/submissions/1", &[("decision", "exclude"), ("reason", "spam")])
+        .post(
+            "/admin/studies/pilot/submissions/1",
+            &[("decision", "exclude"), ("reason", "spam")],
+        )
         .await;
 
     let row = |arguments| {
@@ -125,11 +154,15 @@ async fn results_agree_with_the_exports_after_any_changes() {
     for step in 0..60 {
         let mut text = || format!("{EIGHT_WORDS} {}", TRUE.sample(&mut rng, 2).join(" no "));
         let texts = [text(), text()];
-        let submission =
-            format!("/admin/studies/pilot/submissions/{}", rng.random_range(1..=finished.max(1)));
+        let submission = format!(
+            "/admin/studies/pilot/submissions/{}",
+            rng.random_range(1..=finished.max(1))
+        );
         match rng.random_range(0..10) {
             0 | 1 if finished < workers.len() => {
-                workers[finished].submit("finish", &[&texts[0], &texts[1]], &[]).await;
+                workers[finished]
+                    .submit("finish", &[&texts[0], &texts[1]], &[])
+                    .await;
                 finished += 1;
             }
             2 => {
@@ -141,11 +174,18 @@ async fn results_agree_with_the_exports_after_any_changes() {
             }
             3 => {
                 let decision = *["exclude", "restore"].choose(&mut rng).unwrap();
-                staff.post(&submission, &[("decision", decision), ("reason", "A test")]).await;
+                staff
+                    .post(&submission, &[("decision", decision), ("reason", "A test")])
+                    .await;
             }
             4 if step > 40 => {
                 let pseudonym = format!("w000{}", submission.rsplit('/').next().unwrap());
-                staff.post(&submission, &[("decision", "erase"), ("confirm", &pseudonym)]).await;
+                staff
+                    .post(
+                        &submission,
+                        &[("decision", "erase"), ("confirm", &pseudonym)],
+                    )
+                    .await;
             }
             5 => {
                 let path = "/admin/studies/pilot/lexicon";
@@ -159,7 +199,7 @@ async fn results_agree_with_the_exports_after_any_changes() {
                 );
             }
             6 if step % 3 == 0 => {
-                imports::remove_captions(
+                caption_import::remove_captions(
                     &site.core,
                     &Actor::command_line(),
                     &site.study().await,
@@ -175,7 +215,13 @@ async fn results_agree_with_the_exports_after_any_changes() {
                     continue;
                 }
                 let label = |hit: &HashMap<String, String>| {
-                    format!("{},{},{},r{}", hit["caption_id"], hit["type"], step % 3 > 0, step % 2)
+                    format!(
+                        "{},{},{},r{}",
+                        hit["caption_id"],
+                        hit["type"],
+                        step % 3 > 0,
+                        step % 2
+                    )
                 };
                 site.import_table(
                     "labels",
@@ -186,14 +232,23 @@ async fn results_agree_with_the_exports_after_any_changes() {
         }
 
         let counted = &site.results("")["conditions"][0];
-        let (captions, hits) =
-            (site.export(Table::Captions, false).await, site.export(Table::Hits, false).await);
+        let (captions, hits) = (
+            site.export(Table::Captions, false).await,
+            site.export(Table::Hits, false).await,
+        );
         assert_eq!(counted["captions"], captions.len(), "step {step}");
-        for (name, figure) in PAPER_TYPES.into_iter().cartesian_product(["hits", "true", "false"]) {
+        for (name, figure) in PAPER_TYPES
+            .into_iter()
+            .cartesian_product(["hits", "true", "false"])
+        {
             let own = hits
                 .iter()
                 .filter(|hit| hit["type"] == name && (figure == "hits" || hit["label"] == figure));
-            assert_eq!(counted["types"][name][figure], own.count(), "step {step}: {name} {figure}");
+            assert_eq!(
+                counted["types"][name][figure],
+                own.count(),
+                "step {step}: {name} {figure}"
+            );
         }
     }
     let statuses = site.workers("status").await;

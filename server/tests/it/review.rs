@@ -4,9 +4,9 @@ use std::collections::HashSet;
 
 use reqwest::Method;
 use serde_json::{Value, json};
-use tacit_app::domain::account::Role;
-use tacit_app::domain::export::Table;
-use tacit_app::domain::review::{Card, Exchange, HAND};
+use tacit_domain::accounts::Role;
+use tacit_domain::results::export::Table;
+use tacit_domain::review::console::{Card, Exchange, HAND};
 
 use crate::support::{Browser, EIGHT_WORDS, Page, Site, column, frequencies, study_file};
 
@@ -16,12 +16,24 @@ const REVIEW: &str = "/admin/studies/pilot/review";
 async fn judge(reviewer: &Browser) -> Vec<String> {
     let page = reviewer.get(REVIEW).await;
     assert!(
-        !["named-", "w000", "a0000"].iter().any(|clue| page.body.contains(clue)),
+        !["named-", "w000", "a0000"]
+            .iter()
+            .any(|clue| page.body.contains(clue)),
         "review is blind"
     );
-    let verdict = if page.texts(".caption")[0].contains('$') { "false" } else { "true" };
+    let verdict = if page.texts(".caption")[0].contains('$') {
+        "false"
+    } else {
+        "true"
+    };
     let hit = page.attributes("[name=hit]", "value").remove(0);
-    assert_eq!(reviewer.post(REVIEW, &[("hit", &hit), ("verdict", verdict)]).await.status, 303);
+    assert_eq!(
+        reviewer
+            .post(REVIEW, &[("hit", &hit), ("verdict", verdict)])
+            .await
+            .status,
+        303
+    );
     page.texts("mark")
 }
 
@@ -40,28 +52,56 @@ async fn labels_on_the_counted_hits_make_the_results() {
         "A tennis player waits for another serve this afternoon",
     ];
     counted.submit("finish", &texts, &[]).await;
-    surplus.submit("finish", &["Two dogs wait under a tree before the rain"], &[]).await;
+    surplus
+        .submit(
+            "finish",
+            &["Two dogs wait under a tree before the rain"],
+            &[],
+        )
+        .await;
 
     let before = results(&site);
-    assert_eq!((&before["captions"], &before["workers"]), (&json!(4), &json!(1)));
+    assert_eq!(
+        (&before["captions"], &before["workers"]),
+        (&json!(4), &json!(1))
+    );
     assert_eq!(before["types"]["spatial"]["occurrence_pct"], 50.0);
     assert_eq!(before["types"]["spatial"]["true_pct"], Value::Null);
     assert_eq!(before["types"]["counting"]["true_pct"], 0.0);
 
     let reviewer = site.staff(Role::Reviewer).await;
-    let mut marked =
-        [judge(&reviewer).await, judge(&reviewer).await, judge(&reviewer).await].concat();
+    let mut marked = [
+        judge(&reviewer).await,
+        judge(&reviewer).await,
+        judge(&reviewer).await,
+    ]
+    .concat();
     marked.sort();
     assert_eq!(marked, ["Under", "n’t", "under"]);
-    reviewer.get(REVIEW).await.assert_says(200, "Every hit has a label");
+    reviewer
+        .get(REVIEW)
+        .await
+        .assert_says(200, "Every hit has a label");
 
     let spatial = &results(&site)["types"]["spatial"];
     let figures =
         ["hits", "labelled", "true", "true_pct"].map(|name| spatial[name].as_f64().unwrap());
-    assert_eq!(figures.map(|figure| figure.to_string()), ["2", "2", "1", "25"]);
+    assert_eq!(
+        figures.map(|figure| figure.to_string()),
+        ["2", "2", "1", "25"]
+    );
     // The plain Wilson interval for 1 in 4.
-    assert!(site.install.run("results pilot").0.contains("25.0 (4.6–69.9)"));
-    let page = site.staff(Role::Researcher).await.get("/admin/studies/pilot/results").await;
+    assert!(
+        site.install
+            .run("results pilot")
+            .0
+            .contains("25.0 (4.6–69.9)")
+    );
+    let page = site
+        .staff(Role::Researcher)
+        .await
+        .get("/admin/studies/pilot/results")
+        .await;
     page.assert_says(200, "4.6–69.9");
     page.assert_says(200, "plain Wilson");
 }
@@ -71,14 +111,27 @@ async fn a_reviewers_last_word_holds_and_a_disputed_hit_gives_a_range() {
     let site = Site::small().await;
     site.worker(1)
         .await
-        .submit("finish", &["Two dogs run along a wide sandy beach", EIGHT_WORDS], &[])
+        .submit(
+            "finish",
+            &["Two dogs run along a wide sandy beach", EIGHT_WORDS],
+            &[],
+        )
         .await;
-    let (first, second) = (site.staff(Role::Reviewer).await, site.staff(Role::Admin).await);
-    first.post(REVIEW, &[("hit", "1"), ("verdict", "false")]).await;
-    first.post(REVIEW, &[("hit", "1"), ("verdict", "true")]).await;
+    let (first, second) = (
+        site.staff(Role::Reviewer).await,
+        site.staff(Role::Admin).await,
+    );
+    first
+        .post(REVIEW, &[("hit", "1"), ("verdict", "false")])
+        .await;
+    first
+        .post(REVIEW, &[("hit", "1"), ("verdict", "true")])
+        .await;
     assert_eq!(results(&site)["types"]["counting"]["true_pct"], 50.0);
 
-    second.post(REVIEW, &[("hit", "1"), ("verdict", "false")]).await;
+    second
+        .post(REVIEW, &[("hit", "1"), ("verdict", "false")])
+        .await;
     let counting = &results(&site)["types"]["counting"];
     assert_eq!(
         (&counting["true_pct"], &counting["unsure_range_pct"]),
@@ -89,34 +142,59 @@ async fn a_reviewers_last_word_holds_and_a_disputed_hit_gives_a_range() {
 /// A study whose captions are these, one for each line.
 async fn with_captions(settings: &str, captions: &[&str]) -> Site {
     let site = Site::with_study(1, &["coco"], settings).await;
-    let rows = captions.iter().map(|caption| format!("named-coco,scene-001.png,{caption}"));
+    let rows = captions
+        .iter()
+        .map(|caption| format!("named-coco,scene-001.png,{caption}"));
     site.import_table("captions", "condition,image,caption", rows);
     site
 }
 
 async fn deal(reviewer: &Browser, wanted: usize) -> Vec<Card> {
-    let body = serde_json::to_string(&Exchange { wanted, ..Exchange::default() }).unwrap();
-    let answer =
-        Page::of(reviewer.request(Method::POST, &format!("{REVIEW}/exchange")).body(body)).await;
+    let body = serde_json::to_string(&Exchange {
+        wanted,
+        ..Exchange::default()
+    })
+    .unwrap();
+    let answer = Page::of(
+        reviewer
+            .request(Method::POST, &format!("{REVIEW}/exchange"))
+            .body(body),
+    )
+    .await;
     serde_json::from_str(&answer.body).unwrap()
 }
 
 /// Gives the hit on screen this verdict, and returns its id. `None` if there is none.
 async fn give(reviewer: &Browser, path: &str, verdict: &str) -> Option<String> {
-    let hit = reviewer.get(path).await.attributes("[name=hit]", "value").pop()?;
-    reviewer.post(path, &[("hit", &hit), ("verdict", verdict), ("note", " hm ")]).await;
+    let hit = reviewer
+        .get(path)
+        .await
+        .attributes("[name=hit]", "value")
+        .pop()?;
+    reviewer
+        .post(
+            path,
+            &[("hit", &hit), ("verdict", verdict), ("note", " hm ")],
+        )
+        .await;
     Some(hit)
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn reviewers_at_once_get_different_hits_until_one_falls_silent() {
     let site = with_captions("", &["two dogs"; 6]).await;
-    let (first, second) = (site.staff(Role::Reviewer).await, site.staff(Role::Admin).await);
+    let (first, second) = (
+        site.staff(Role::Reviewer).await,
+        site.staff(Role::Admin).await,
+    );
     let (a, b) = tokio::join!(deal(&first, HAND), deal(&second, HAND));
     assert_eq!(frequencies(a.iter().chain(&b).map(|card| card.id)), [1; 6]);
 
     let third = site.staff(Role::Researcher).await;
-    third.get(REVIEW).await.assert_says(200, "with other reviewers");
+    third
+        .get(REVIEW)
+        .await
+        .assert_says(200, "with other reviewers");
     site.wait(5 * 60);
     assert_eq!(deal(&third, 100).await.len(), HAND);
 }
@@ -124,18 +202,36 @@ async fn reviewers_at_once_get_different_hits_until_one_falls_silent() {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_chosen_share_is_labelled_twice_and_by_two_people() {
     let site = with_captions("double_label_percent = 30", &["two dogs"; 60]).await;
-    let (first, second) = (site.staff(Role::Reviewer).await, site.staff(Role::Admin).await);
+    let (first, second) = (
+        site.staff(Role::Reviewer).await,
+        site.staff(Role::Admin).await,
+    );
     let mut labelled = [0, 0];
     for (count, reviewer) in labelled.iter_mut().zip([&first, &second]) {
         while give(reviewer, REVIEW, "true").await.is_some() {
             *count += 1;
         }
     }
-    assert!(labelled[0] == 60 && (5..=32).contains(&labelled[1]), "{labelled:?}");
-    assert_eq!(site.results("")["agreement"]["counting"]["hits"], labelled[1]);
+    assert!(
+        labelled[0] == 60 && (5..=32).contains(&labelled[1]),
+        "{labelled:?}"
+    );
+    assert_eq!(
+        site.results("")["agreement"]["counting"]["hits"],
+        labelled[1]
+    );
 
-    site.apply(&study_file("pilot", &["coco"], "double_label_percent = 100")).await.unwrap();
-    first.get(REVIEW).await.assert_says(200, &format!("{} of yours still need", 60 - labelled[1]));
+    site.apply(&study_file(
+        "pilot",
+        &["coco"],
+        "double_label_percent = 100",
+    ))
+    .await
+    .unwrap();
+    first
+        .get(REVIEW)
+        .await
+        .assert_says(200, &format!("{} of yours still need", 60 - labelled[1]));
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -145,7 +241,11 @@ async fn a_skipped_hit_comes_back_last_and_an_undone_label_stays_in_the_history(
     let skipped = give(&reviewer, REVIEW, "skip").await.unwrap();
     let undone = give(&reviewer, REVIEW, "wrong_sense").await.unwrap();
     let back = reviewer
-        .follow(reviewer.post(REVIEW, &[("last", &undone), ("verdict", "undo")]).await)
+        .follow(
+            reviewer
+                .post(REVIEW, &[("last", &undone), ("verdict", "undo")])
+                .await,
+        )
         .await;
     assert_eq!(back.attributes("[name=hit]", "value"), [undone.as_str()]);
     assert_eq!(results(&site)["types"]["counting"]["labelled"], 0);
@@ -155,7 +255,10 @@ async fn a_skipped_hit_comes_back_last_and_an_undone_label_stays_in_the_history(
         order.push(hit);
     }
     assert_eq!((order.len(), &order[0], &order[2]), (3, &undone, &skipped));
-    assert_eq!(column(&site.export(Table::Labels, false).await, "label"), ["true"; 3]);
+    assert_eq!(
+        column(&site.export(Table::Labels, false).await, "label"),
+        ["true"; 3]
+    );
     let first = &site.export(Table::Labels, true).await[0];
     assert_eq!(
         ["reviewer", "reason", "note", "holds"].map(|name| &first[name]),
@@ -167,15 +270,27 @@ async fn a_skipped_hit_comes_back_last_and_an_undone_label_stays_in_the_history(
 async fn only_an_adjudicator_sees_others_labels_and_a_ruling_settles_the_hit() {
     let site = with_captions("double_label_percent = 100", &["two dogs"]).await;
     let disputed = format!("{REVIEW}?queue=disputed");
-    let (first, second) = (site.staff(Role::Reviewer).await, site.staff(Role::Researcher).await);
+    let (first, second) = (
+        site.staff(Role::Reviewer).await,
+        site.staff(Role::Researcher).await,
+    );
     give(&first, REVIEW, "not_in_image").await;
     assert!(!second.get(REVIEW).await.body.contains("reviewer: false"));
     give(&second, REVIEW, "true").await;
 
-    first.get(&disputed).await.assert_says(422, "Only a researcher");
-    second.get(&disputed).await.assert_says(200, "reviewer: false (not so in the image), “hm”");
+    first
+        .get(&disputed)
+        .await
+        .assert_says(422, "Only a researcher");
+    second
+        .get(&disputed)
+        .await
+        .assert_says(200, "reviewer: false (not so in the image), “hm”");
     give(&second, &disputed, "false").await;
-    second.get(&disputed).await.assert_says(200, "Nothing to adjudicate");
+    second
+        .get(&disputed)
+        .await
+        .assert_says(200, "Nothing to adjudicate");
     assert_eq!(results(&site)["types"]["counting"]["false"], 1);
     assert_eq!(
         site.results("")["agreement"]["counting"],
@@ -185,9 +300,16 @@ async fn only_an_adjudicator_sees_others_labels_and_a_ruling_settles_the_hit() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_changed_lexicon_keeps_the_labels_that_still_apply() {
-    let site =
-        with_captions("", &["not wet and no dog", "not dry and no cat", "not red", "no bird"])
-            .await;
+    let site = with_captions(
+        "",
+        &[
+            "not wet and no dog",
+            "not dry and no cat",
+            "not red",
+            "no bird",
+        ],
+    )
+    .await;
     let labels = ["1,negation,true", "2,negation,false", "3,negation,false"];
     site.import_table("labels", "caption_id,type,label", labels.map(String::from));
     let staff = site.staff(Role::Researcher).await;
@@ -196,14 +318,30 @@ async fn a_changed_lexicon_keeps_the_labels_that_still_apply() {
     let negation =
         || ["hits", "true", "false"].map(|name| results(&site)["types"]["negation"][name].take());
 
-    staff.submit(path, &form, &[("name-4", "Colour")]).await.assert_says(422, "This is required");
-    let more = [("keywords-2", "not, n’t,\r\nNo"), ("name-4", "Colour"), ("keywords-4", "red")];
+    staff
+        .submit(path, &form, &[("name-4", "Colour")])
+        .await
+        .assert_says(422, "This is required");
+    let more = [
+        ("keywords-2", "not, n’t,\r\nNo"),
+        ("name-4", "Colour"),
+        ("keywords-4", "red"),
+    ];
     assert_eq!(staff.submit(path, &form, &more).await.status, 303);
-    assert_eq!(negation(), [4, 1, 1], "the second caption may be true by its further keyword");
+    assert_eq!(
+        negation(),
+        [4, 1, 1],
+        "the second caption may be true by its further keyword"
+    );
     assert_eq!(results(&site)["types"]["colour"]["hits"], 1);
-    site.install.write("saved.toml", site.install.run("study show pilot").0);
+    site.install
+        .write("saved.toml", site.install.run("study show pilot").0);
 
-    let back = [("keywords-2", "not, n’t"), ("name-4", ""), ("keywords-4", "")];
+    let back = [
+        ("keywords-2", "not, n’t"),
+        ("name-4", ""),
+        ("keywords-4", ""),
+    ];
     staff.submit(path, &staff.get(path).await, &back).await;
     assert_eq!(negation(), [3, 1, 2]);
     assert_eq!(results(&site)["types"]["colour"], Value::Null);
@@ -219,16 +357,25 @@ async fn what_the_keywords_miss_is_reported_apart() {
     )
     .await;
     let hits = site.export(Table::Hits, false).await;
-    let sampled: Vec<_> =
-        hits.iter().filter(|hit| hit["type"] == "negation" && hit["keywords"].is_empty()).collect();
+    let sampled: Vec<_> = hits
+        .iter()
+        .filter(|hit| hit["type"] == "negation" && hit["keywords"].is_empty())
+        .collect();
     assert!((18..=42).contains(&sampled.len()), "{}", sampled.len());
     let label = |hit: &&std::collections::HashMap<_, String>| {
-        format!("{},negation,{}", hit["caption_id"], hit["caption"] == "no dog")
+        format!(
+            "{},negation,{}",
+            hit["caption_id"],
+            hit["caption"] == "no dog"
+        )
     };
     site.import_table("labels", "caption_id,type,label", sampled.iter().map(label));
 
     let negation = results(&site)["types"]["negation"].take();
-    assert_eq!((&negation["hits"], &negation["true_pct"]), (&json!(30), &Value::Null));
+    assert_eq!(
+        (&negation["hits"], &negation["true_pct"]),
+        (&json!(30), &Value::Null)
+    );
     let figure = |value: &Value| value.as_f64().unwrap();
     let missed = &negation["missed"];
     let expected = figure(&missed["true"]) / figure(&missed["sampled"]) * 60.0 / 90.0;
@@ -237,14 +384,26 @@ async fn what_the_keywords_miss_is_reported_apart() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_caption_browser_filters_and_compares() {
-    let site =
-        with_captions("", &["two cats under a 50% sign", "three cats", "not a 500 sign"]).await;
-    site.import_table("labels", "caption_id,type,label", ["2,counting,false".into()]);
+    let site = with_captions(
+        "",
+        &["two cats under a 50% sign", "three cats", "not a 500 sign"],
+    )
+    .await;
+    site.import_table(
+        "labels",
+        "caption_id,type,label",
+        ["2,counting,false".into()],
+    );
     let staff = site.staff(Role::Researcher).await;
     let found = async |query: &str| {
-        let texts =
-            staff.get(&format!("/admin/studies/pilot/captions?{query}")).await.texts(".caption");
-        texts.iter().map(|text| text.split(' ').next().unwrap().to_owned()).collect::<HashSet<_>>()
+        let texts = staff
+            .get(&format!("/admin/studies/pilot/captions?{query}"))
+            .await
+            .texts(".caption");
+        texts
+            .iter()
+            .map(|text| text.split(' ').next().unwrap().to_owned())
+            .collect::<HashSet<_>>()
     };
     for (query, first_words) in [
         ("text=CATS&condition=named-coco", "two three"),
@@ -256,19 +415,34 @@ async fn the_caption_browser_filters_and_compares() {
     ] {
         assert_eq!(
             found(query).await,
-            first_words.split_terminator(' ').map(String::from).collect(),
+            first_words
+                .split_terminator(' ')
+                .map(String::from)
+                .collect(),
             "{query}"
         );
     }
-    staff.get("/admin/studies/pilot/photos/1").await.assert_says(200, "(command line): false");
+    staff
+        .get("/admin/studies/pilot/photos/1")
+        .await
+        .assert_says(200, "(command line): false");
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn an_old_lexicon_page_replaces_a_colleagues_change_only_when_sent_again() {
     let site = Site::small().await;
-    let (staff, path) = (site.staff(Role::Researcher).await, "/admin/studies/pilot/lexicon");
+    let (staff, path) = (
+        site.staff(Role::Researcher).await,
+        "/admin/studies/pilot/lexicon",
+    );
     let old = staff.get(path).await;
-    assert_eq!(staff.submit(path, &old, &[("keywords-2", "never")]).await.status, 303);
+    assert_eq!(
+        staff
+            .submit(path, &old, &[("keywords-2", "never")])
+            .await
+            .status,
+        303
+    );
     let refused = staff.submit(path, &old, &[("keywords-3", "while")]).await;
     refused.assert_says(422, "has changed the lexicon");
     assert!(site.install.run("study show pilot").0.contains("never"));

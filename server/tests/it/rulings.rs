@@ -2,8 +2,8 @@
 
 use reqwest::Method;
 use serde_json::{Value, json};
-use tacit_app::domain::account::Role;
-use tacit_app::domain::export::Table;
+use tacit_domain::accounts::Role;
+use tacit_domain::results::export::Table;
 
 use crate::support::{Browser, Page, Site, column};
 
@@ -24,14 +24,28 @@ async fn with_one_hit() -> (Site, Browser) {
 
 /// Presses a button on the page that shows the hit. Returns the page that follows.
 async fn press(staff: &Browser, queue: &str, verdict: &str) -> Page {
-    let page =
-        staff.get(&format!("{queue}{}hit=1", if queue.contains('?') { '&' } else { '?' })).await;
-    staff.follow(staff.submit(queue, &page, &[("verdict", verdict)]).await).await
+    let page = staff
+        .get(&format!(
+            "{queue}{}hit=1",
+            if queue.contains('?') { '&' } else { '?' }
+        ))
+        .await;
+    staff
+        .follow(staff.submit(queue, &page, &[("verdict", verdict)]).await)
+        .await
 }
 
 async fn set_negations(staff: &Browser, keywords: &str) -> Page {
     staff
-        .follow(staff.submit(LEXICON, &staff.get(LEXICON).await, &[("keywords-2", keywords)]).await)
+        .follow(
+            staff
+                .submit(
+                    LEXICON,
+                    &staff.get(LEXICON).await,
+                    &[("keywords-2", keywords)],
+                )
+                .await,
+        )
         .await
 }
 
@@ -47,9 +61,14 @@ async fn a_lapsed_ruling_sends_the_hit_back_to_adjudication() {
     let saved = set_negations(&staff, "not, never").await;
     assert_eq!(verdict(&site).await, "unsure");
     saved.assert_says(200, "1 label lapsed");
-    staff.get(RULE).await.assert_says(200, "ruled: false, before the keywords changed");
+    staff
+        .get(RULE)
+        .await
+        .assert_says(200, "ruled: false, before the keywords changed");
 
-    set_negations(&staff, "not").await.assert_says(200, "1 label that had lapsed will count again");
+    set_negations(&staff, "not")
+        .await
+        .assert_says(200, "1 label that had lapsed will count again");
     assert_eq!(verdict(&site).await, "false");
 }
 
@@ -90,7 +109,10 @@ async fn a_page_left_open_files_nothing_under_the_next_person() {
     let exchange: Value =
         json!({ "reviewer": "researcher", "steps": [step], "held": [], "wanted": 0 });
     let request = next_person.request(Method::POST, &format!("{REVIEW}/exchange"));
-    assert_eq!(Page::of(request.body(exchange.to_string())).await.status, 422);
+    assert_eq!(
+        Page::of(request.body(exchange.to_string())).await.status,
+        422
+    );
     assert!(site.export(Table::Labels, true).await.is_empty());
 }
 
@@ -100,7 +122,10 @@ async fn a_verdict_is_about_the_keywords_that_its_card_showed() {
     let page = staff.get(REVIEW).await;
     set_negations(&staff, "not, never").await;
     staff.submit(REVIEW, &page, &[("verdict", "false")]).await;
-    assert_eq!(column(&site.export(Table::Labels, true).await, "keywords"), ["not"]);
+    assert_eq!(
+        column(&site.export(Table::Labels, true).await, "keywords"),
+        ["not"]
+    );
     assert_eq!(staff.get(REVIEW).await.texts("mark"), ["not", "never"]);
 }
 
@@ -108,6 +133,8 @@ async fn a_verdict_is_about_the_keywords_that_its_card_showed() {
 async fn emptied_keywords_do_not_bring_the_papers_back() {
     let (_site, staff) = with_one_hit().await;
     set_negations(&staff, "never").await;
-    set_negations(&staff, " ").await.assert_says(422, "needs at least one keyword");
+    set_negations(&staff, " ")
+        .await
+        .assert_says(422, "needs at least one keyword");
     assert_eq!(staff.get(REVIEW).await.texts("mark"), ["never"]);
 }

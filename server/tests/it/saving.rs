@@ -1,15 +1,27 @@
 //! Background saves, and how they meet plain forms.
 
-use tacit_app::domain::account::Role;
-use tacit_app::domain::draft::{Draft, Edit, SaveRequest, Stamp};
-use tacit_app::domain::export::Table;
+use tacit_domain::accounts::Role;
+use tacit_domain::collect::draft::{Draft, Edit, SaveRequest, Stamp};
+use tacit_domain::results::export::Table;
 
 use crate::support::{EIGHT_WORDS, Site, column};
 
 fn typed(text: &str, base: u32, tab: u32, typed_at: i64) -> SaveRequest {
-    let draft = Draft { text: text.into(), problem: None };
-    let edit = Edit { draft, base, stamp: Stamp { tab, typed_at }, ..Edit::default() };
-    SaveRequest { edits: vec![edit], seen: vec![base, 0], ..SaveRequest::default() }
+    let draft = Draft {
+        text: text.into(),
+        problem: None,
+    };
+    let edit = Edit {
+        draft,
+        base,
+        stamp: Stamp { tab, typed_at },
+        ..Edit::default()
+    };
+    SaveRequest {
+        edits: vec![edit],
+        seen: vec![base, 0],
+        ..SaveRequest::default()
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -23,7 +35,10 @@ async fn late_repeated_and_stale_saves_never_overwrite_newer_text() {
     let answer = worker.save(&typed("from a stale tab", 0, 2, 30)).await;
 
     assert_eq!(
-        (answer.drafts[0].draft.text.as_str(), answer.drafts[0].revision),
+        (
+            answer.drafts[0].draft.text.as_str(),
+            answer.drafts[0].revision
+        ),
         ("a cat asleep", 2)
     );
     let page = worker.page().await;
@@ -59,11 +74,16 @@ async fn a_form_wins_however_old_its_page_and_what_it_replaced_is_kept() {
     let worker = site.worker(1).await;
     worker.save(&typed("typed on a phone", 0, 1, 10)).await;
     worker.submit("save", &["from an old page"], &[]).await;
-    worker.save(&typed("typed on a phone, and late", 1, 1, 20)).await;
+    worker
+        .save(&typed("typed on a phone, and late", 1, 1, 20))
+        .await;
 
     let page = worker.page().await;
     assert_eq!(page.texts("textarea")[0], "from an old page");
-    assert_eq!(page.texts("blockquote"), ["typed on a phone, and late", "typed on a phone"]);
+    assert_eq!(
+        page.texts("blockquote"),
+        ["typed on a phone, and late", "typed on a phone"]
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -74,8 +94,15 @@ async fn nothing_changes_a_finished_caption_but_late_text_is_kept() {
     assert!(worker.save(&typed("a late save", 1, 1, 10)).await.finished);
     worker.submit("save", &["a late form"], &[]).await;
 
-    assert_eq!(column(&site.export(Table::Captions, false).await, "caption"), [EIGHT_WORDS; 2]);
-    let record = site.staff(Role::Researcher).await.get("/admin/studies/pilot/submissions/1").await;
+    assert_eq!(
+        column(&site.export(Table::Captions, false).await, "caption"),
+        [EIGHT_WORDS; 2]
+    );
+    let record = site
+        .staff(Role::Researcher)
+        .await
+        .get("/admin/studies/pilot/submissions/1")
+        .await;
     record.assert_says(200, "a late save");
     record.assert_says(200, "a late form");
 }

@@ -1,7 +1,7 @@
 //! Staff pages that are out of date or out of range, and changes that meet each other.
 
 use futures_util::future::join_all;
-use tacit_app::domain::account::Role;
+use tacit_domain::accounts::Role;
 
 use crate::support::{PASSWORD, Site, column, frequencies, link, study_file};
 
@@ -17,8 +17,14 @@ async fn a_retired_condition_is_given_to_nobody_new_and_its_workers_can_finish()
         .follow(staff.post(&second, &[("action", "retire")]).await)
         .await
         .assert_says(200, "Newcomers no longer get this condition");
-    staff.get(CONDITIONS).await.assert_says(200, "Give it out again");
-    staff.get("/admin/studies/pilot").await.assert_says(200, "not given to workers");
+    staff
+        .get(CONDITIONS)
+        .await
+        .assert_says(200, "Give it out again");
+    staff
+        .get("/admin/studies/pilot")
+        .await
+        .assert_says(200, "not given to workers");
     staff
         .post(&format!("{CONDITIONS}/1"), &[("action", "retire")])
         .await
@@ -27,13 +33,21 @@ async fn a_retired_condition_is_given_to_nobody_new_and_its_workers_can_finish()
     site.finish_after(1, 3..=4).await;
     join_all(at_work.iter().map(crate::support::Worker::finish)).await;
     assert_eq!(frequencies(site.workers("condition").await), [1, 3]);
-    site.stranger().get(&link("pilot", 5)).await.assert_says(200, "This study is full");
+    site.stranger()
+        .get(&link("pilot", 5))
+        .await
+        .assert_says(200, "This study is full");
     assert!(site.install.run("study list").0.contains("4 of 4"));
-    staff.get("/admin/studies/pilot").await.assert_says(200, "Places4");
+    staff
+        .get("/admin/studies/pilot")
+        .await
+        .assert_says(200, "Places4");
 
     staff.post(&second, &[("action", "resume")]).await;
     site.finish_after(1, 5..=6).await;
-    let captions = site.export(tacit_app::domain::export::Table::Captions, false).await;
+    let captions = site
+        .export(tacit_domain::results::export::Table::Captions, false)
+        .await;
     assert_eq!(frequencies(column(&captions, "image")), [2; 3]);
 }
 
@@ -46,7 +60,10 @@ async fn an_old_condition_page_does_not_undo_a_colleagues_change() {
     staff.submit(&path, &old, &[("workers", "false")]).await;
     staff.submit(&path, &old, &[("min_words", "12")]).await;
     let file = site.install.run("study show pilot").0;
-    assert!(file.contains("min_words = 12") && file.contains("\nworkers = false"), "{file}");
+    assert!(
+        file.contains("min_words = 12") && file.contains("\nworkers = false"),
+        "{file}"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -57,31 +74,54 @@ async fn of_several_creates_of_one_slug_one_makes_the_study() {
         let file = study_file("main", &["coco"], "")
             .replace("Describe photos", &format!("Number {number}"));
         staff
-            .upload("/admin/new-study/file", &[], &[("file", "study.toml", file.as_bytes())])
+            .upload(
+                "/admin/new-study/file",
+                &[],
+                &[("file", "study.toml", file.as_bytes())],
+            )
             .await
             .status
     };
     let statuses = join_all((0..6).map(create)).await;
     let winner = statuses.iter().position(|&status| status == 303).unwrap();
-    assert_eq!(statuses.iter().filter(|&&status| status == 422).count(), 5, "{statuses:?}");
-    assert!(site.install.run("study list").0.contains(&format!("Number {winner}")));
+    assert_eq!(
+        statuses.iter().filter(|&&status| status == 422).count(),
+        5,
+        "{statuses:?}"
+    );
+    assert!(
+        site.install
+            .run("study list")
+            .0
+            .contains(&format!("Number {winner}"))
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_form_outlives_its_sign_in() {
     let site = Site::small().await;
     let path = "/admin/studies/pilot/settings";
-    let staff = site.staff(Role::Researcher).await.with_header("accept", "text/html");
+    let staff = site
+        .staff(Role::Researcher)
+        .await
+        .with_header("accept", "text/html");
     let settings = staff.get(path).await;
     site.wait(15 * 24 * 60 * 60);
-    let kept = staff.submit(path, &settings, &[("consent", "A long\n“text” <b>")]).await;
+    let kept = staff
+        .submit(path, &settings, &[("consent", "A long\n“text” <b>")])
+        .await;
     kept.assert_says(403, "Nothing has been saved yet");
 
     let again = site.stranger().sign_in("researcher", PASSWORD).await;
     assert_eq!(again.submit(path, &kept, &[]).await.status, 303);
-    assert_eq!(site.study().await.settings.consent.unwrap(), "A long\n“text” <b>");
+    assert_eq!(
+        site.study().await.settings.consent.unwrap(),
+        "A long\n“text” <b>"
+    );
 
-    let password = staff.post("/admin/account", &[("password", "never on a page")]).await;
+    let password = staff
+        .post("/admin/account", &[("password", "never on a page")])
+        .await;
     assert_eq!(password.location(), "/login");
 }
 
@@ -98,7 +138,11 @@ async fn a_page_number_out_of_range_shows_a_page() {
     ] {
         for (number, status) in [("0", 200), ("999", 200), ("-1", 400), ("last", 400)] {
             let page = staff.get(&format!("/admin/{list}?page={number}")).await;
-            assert_eq!((page.status, page.texts("main").len()), (status, 1), "{list}, {number}");
+            assert_eq!(
+                (page.status, page.texts("main").len()),
+                (status, 1),
+                "{list}, {number}"
+            );
         }
     }
 }

@@ -1,24 +1,38 @@
 //! What time is credited, what it earns, and the signals beside it.
 
-use tacit_app::domain::activity::{Report, Span};
-use tacit_app::domain::draft::SaveRequest;
-use tacit_app::domain::export::Table;
+use tacit_domain::collect::activity::{Report, Span};
+use tacit_domain::collect::draft::SaveRequest;
+use tacit_domain::results::export::Table;
 
 use crate::support::{EIGHT_WORDS, Site, Worker, column, study_file};
 
 /// Takes each span's start and end in seconds, and its caption.
 fn report(spans: &[(u32, u32, Option<usize>)]) -> Report {
-    let span = |&(start, end, position)| Span { start: start * 1000, end: end * 1000, position };
-    Report { spans: spans.iter().map(span).collect(), pasted: Vec::new() }
+    let span = |&(start, end, position)| Span {
+        start: start * 1000,
+        end: end * 1000,
+        position,
+    };
+    Report {
+        spans: spans.iter().map(span).collect(),
+        pasted: Vec::new(),
+    }
 }
 
 async fn send(worker: &Worker, report: Report) {
-    worker.save(&SaveRequest { report, ..SaveRequest::default() }).await;
+    worker
+        .save(&SaveRequest {
+            report,
+            ..SaveRequest::default()
+        })
+        .await;
 }
 
 async fn finish(worker: &Worker, report: &Report) {
     let report = serde_json::to_string(report).unwrap();
-    worker.submit("finish", &[EIGHT_WORDS], &[("report", &report)]).await;
+    worker
+        .submit("finish", &[EIGHT_WORDS], &[("report", &report)])
+        .await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -32,7 +46,10 @@ async fn two_tabs_count_once_and_idle_time_not_at_all() {
 
     assert_eq!(site.workers("seconds").await, ["50"]);
     assert_eq!(site.workers("time_source").await, ["browser"]);
-    assert_eq!(column(&site.export(Table::Captions, false).await, "active_seconds"), ["35", "10"]);
+    assert_eq!(
+        column(&site.export(Table::Captions, false).await, "active_seconds"),
+        ["35", "10"]
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -55,13 +72,32 @@ async fn without_a_last_report_the_servers_clock_stands_in_on_the_terms_at_conse
     let worker = site.worker(1).await;
     site.wait(14 * 60);
     send(&worker, report(&[(0, 5, None)])).await;
-    site.apply(&study_file("pilot", &["coco"], "").replace("15.00", "9.00")).await.unwrap();
+    site.apply(&study_file("pilot", &["coco"], "").replace("15.00", "9.00"))
+        .await
+        .unwrap();
     worker.finish().await;
 
     let row = &site.export(Table::Workers, false).await[0];
-    let fields = ["seconds", "time_source", "base", "bonus", "currency", "finished_at"]
-        .map(|name| &row[name]);
-    assert_eq!(fields, ["840", "server", "2.50", "1.00", "USD", "2026-03-02T12:14:00Z"]);
+    let fields = [
+        "seconds",
+        "time_source",
+        "base",
+        "bonus",
+        "currency",
+        "finished_at",
+    ]
+    .map(|name| &row[name]);
+    assert_eq!(
+        fields,
+        [
+            "840",
+            "server",
+            "2.50",
+            "1.00",
+            "USD",
+            "2026-03-02T12:14:00Z"
+        ]
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -84,7 +120,14 @@ async fn signals_are_shown_and_reject_nothing() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
     site.wait(2);
-    finish(&worker, &Report { pasted: vec![500, 0], ..report(&[(0, 2, None)]) }).await;
+    finish(
+        &worker,
+        &Report {
+            pasted: vec![500, 0],
+            ..report(&[(0, 2, None)])
+        },
+    )
+    .await;
 
     assert_eq!(site.workers("signals").await, ["pasted fast same_caption"]);
     assert_eq!(site.workers("pasted_percent").await, ["50"]);

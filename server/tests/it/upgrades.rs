@@ -14,7 +14,9 @@ fn first_release() -> PathBuf {
 }
 
 async fn sqlite(install: &Install, name: &str) -> SqliteConnection {
-    SqliteConnection::connect(&format!("sqlite:{}", install.path(name).display())).await.unwrap()
+    SqliteConnection::connect(&format!("sqlite:{}", install.path(name).display()))
+        .await
+        .unwrap()
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -33,7 +35,13 @@ async fn a_kill_at_any_moment_of_an_upgrade_loses_nothing() {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_command_that_upgrades_reads_the_new_schema() {
     for _ in 0..20 {
-        assert!(as_left_by(&first_release()).await.run("study list").0.contains("pilot"));
+        assert!(
+            as_left_by(&first_release())
+                .await
+                .run("study list")
+                .0
+                .contains("pilot")
+        );
     }
 }
 
@@ -41,13 +49,22 @@ async fn the_command_that_upgrades_reads_the_new_schema() {
 async fn sqlite_is_copied_before_an_upgrade_and_the_copy_is_pointed_out() {
     let install = as_left_by(&first_release()).await;
     let said = install.run("study list --database-url=").1;
-    assert!(said.contains("tacit.db.before-upgrade-1 holds the database as it was"), "{said}");
+    assert!(
+        said.contains("tacit.db.before-upgrade-1 holds the database as it was"),
+        "{said}"
+    );
     assert_eq!(install.run("study list --database-url=").1, "");
     assert!(install.run("doctor --database-url=").0.contains("old copy"));
 
     let mut copy = sqlite(&install, "data/tacit.db.before-upgrade-1").await;
     let counts = "SELECT (SELECT COUNT(*) FROM _sqlx_migrations), COUNT(*) FROM captions";
-    assert_eq!(sqlx::query_as::<_, (i64, i64)>(counts).fetch_one(&mut copy).await.unwrap(), (1, 7));
+    assert_eq!(
+        sqlx::query_as::<_, (i64, i64)>(counts)
+            .fetch_one(&mut copy)
+            .await
+            .unwrap(),
+        (1, 7)
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -58,10 +75,21 @@ async fn a_database_that_a_checkout_with_crlf_made_opens() {
         None => include_str!("../../../migrations/sqlite/0001_initial.sql"),
     };
     let digest = Sha384::digest(script.replace('\n', "\r\n"));
-    let hex = digest.iter().map(|byte| format!("{byte:02x}")).collect::<Vec<_>>().concat();
-    let checksum =
-        if install.database_url.is_some() { format!("'\\x{hex}'") } else { format!("x'{hex}'") };
-    install.execute(&format!("UPDATE _sqlx_migrations SET checksum = {checksum}")).await;
+    let hex = digest
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect::<Vec<_>>()
+        .concat();
+    let checksum = if install.database_url.is_some() {
+        format!("'\\x{hex}'")
+    } else {
+        format!("x'{hex}'")
+    };
+    install
+        .execute(&format!(
+            "UPDATE _sqlx_migrations SET checksum = {checksum}"
+        ))
+        .await;
     assert_whole(&install, &first_release()).await;
 }
 
@@ -79,7 +107,12 @@ async fn a_label_that_counted_again_under_a_lapsed_ruling_goes_to_adjudication()
         0
     );
     // The release's data has one unsure hit already.
-    assert!(install.run("results pilot").1.contains("2 hits still to adjudicate"));
+    assert!(
+        install
+            .run("results pilot")
+            .1
+            .contains("2 hits still to adjudicate")
+    );
 }
 
 /// Each of these lists a schema as lines: its columns, its references, and its indexes by their columns.
@@ -114,15 +147,21 @@ const POSTGRES_SCHEMA: &str = "
 #[tokio::test(flavor = "multi_thread")]
 async fn the_two_databases_have_the_same_schema() {
     let install = Install::new().await;
-    let Some(url) = &install.database_url else { return };
+    let Some(url) = &install.database_url else {
+        return;
+    };
     install.run("study list");
     install.run("study list --database-url=");
     let mut postgres = PgConnection::connect(url).await.unwrap();
     let mut sqlite = sqlite(&install, "data/tacit.db").await;
-    let of_postgres =
-        sqlx::query_scalar::<_, String>(POSTGRES_SCHEMA).fetch_all(&mut postgres).await.unwrap();
-    let of_sqlite =
-        sqlx::query_scalar::<_, String>(SQLITE_SCHEMA).fetch_all(&mut sqlite).await.unwrap();
+    let of_postgres = sqlx::query_scalar::<_, String>(POSTGRES_SCHEMA)
+        .fetch_all(&mut postgres)
+        .await
+        .unwrap();
+    let of_sqlite = sqlx::query_scalar::<_, String>(SQLITE_SCHEMA)
+        .fetch_all(&mut sqlite)
+        .await
+        .unwrap();
     let [of_postgres, of_sqlite] = [of_postgres, of_sqlite].map(BTreeSet::from_iter);
     assert!(of_sqlite.contains("labels.hit_id refers to hits and cascades"));
     let differences: Vec<_> = of_sqlite.symmetric_difference(&of_postgres).collect();

@@ -1,6 +1,7 @@
 //! Reads and changes the task form. Each part is looked up afresh, in case an extension replaced it.
 
 use leptos::prelude::document;
+use tacit_domain::collect::draft::Draft;
 use wasm_bindgen::JsCast;
 use web_sys::{
     Element, Event, HtmlElement, HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement,
@@ -8,7 +9,6 @@ use web_sys::{
 
 use super::status::{BoxStatus, SaveState, conflict_html};
 use super::{REPORT_FIELD, caption_field, conflict_id, ids, notes_id, problem_field};
-use crate::domain::draft::Draft;
 use crate::islands::browser::{by_id, show_html};
 
 fn text_box(position: usize) -> Option<HtmlTextAreaElement> {
@@ -25,7 +25,10 @@ fn card(position: usize) -> Option<Element> {
 
 pub fn read(position: usize) -> Option<Draft> {
     let problem = problem_menu(position)?.value().parse().ok();
-    Some(Draft { text: text_box(position)?.value(), problem })
+    Some(Draft {
+        text: text_box(position)?.value(),
+        problem,
+    })
 }
 
 /// Leaves the box alone if it differs only by white space at its ends: the worker may be between two
@@ -43,10 +46,13 @@ pub fn show_status(position: usize, status: &BoxStatus, rival: Option<&Draft>) {
     show_html(&notes_id(position), &status.html);
     show_html(
         &conflict_id(position),
-        &rival.map(|rival| conflict_html(&rival.text)).unwrap_or_default(),
+        &rival
+            .map(|rival| conflict_html(&rival.text))
+            .unwrap_or_default(),
     );
     if let Some((text, card)) = text_box(position).zip(card(position)) {
-        card.toggle_attribute_with_force("data-ready", status.is_ready).ok();
+        card.toggle_attribute_with_force("data-ready", status.is_ready)
+            .ok();
         if status.has_error {
             text.set_attribute("aria-invalid", "true").ok();
         } else {
@@ -56,8 +62,11 @@ pub fn show_status(position: usize, status: &BoxStatus, rival: Option<&Draft>) {
 }
 
 pub fn show_save_state(state: SaveState) {
-    let (announced, quiet) =
-        if state.is_announced() { (state.message(), "") } else { ("", state.message()) };
+    let (announced, quiet) = if state.is_announced() {
+        (state.message(), "")
+    } else {
+        ("", state.message())
+    };
     show_html(ids::ANNOUNCED_STATE, announced);
     show_html(ids::QUIET_STATE, quiet);
     if let Some(element) = by_id::<Element>(ids::SAVE_STATE) {
@@ -73,16 +82,30 @@ pub fn set_report(json: &str) {
 
 /// Returns the element around the event's target that matches the selector.
 pub fn target(event: &Event, selector: &str) -> Option<Element> {
-    event.target()?.dyn_into::<Element>().ok()?.closest(selector).ok()?
+    event
+        .target()?
+        .dyn_into::<Element>()
+        .ok()?
+        .closest(selector)
+        .ok()?
 }
 
 /// Returns the position of the photo to whose card this element belongs.
 pub fn position_of(element: &Element) -> Option<usize> {
-    element.closest("[data-position]").ok()??.get_attribute("data-position")?.parse().ok()
+    element
+        .closest("[data-position]")
+        .ok()??
+        .get_attribute("data-position")?
+        .parse()
+        .ok()
 }
 
 pub fn position_in_focus() -> Option<usize> {
-    position_of(&document().active_element().filter(JsCast::is_instance_of::<HtmlTextAreaElement>)?)
+    position_of(
+        &document()
+            .active_element()
+            .filter(JsCast::is_instance_of::<HtmlTextAreaElement>)?,
+    )
 }
 
 /// Brings the whole card into view, not just its box.
@@ -94,7 +117,9 @@ pub fn focus(position: usize) {
 }
 
 pub fn focus_conflict(position: usize) {
-    let Some(panel) = by_id::<Element>(&conflict_id(position)) else { return };
+    let Some(panel) = by_id::<Element>(&conflict_id(position)) else {
+        return;
+    };
     panel.scroll_into_view_with_bool(false);
     if let Ok(Some(choice)) = panel.query_selector("button") {
         choice.unchecked_into::<HtmlElement>().focus().ok();

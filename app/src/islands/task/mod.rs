@@ -11,12 +11,12 @@ pub mod status;
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
+use tacit_domain::collect::draft::Stored;
+use tacit_domain::words::LengthRule;
 
 use self::saver::Saver;
-use crate::domain::draft::Stored;
-use crate::domain::words::LengthRule;
 
-/// The form's field for the browser's [`Report`](crate::domain::activity::Report), as JSON.
+/// The form's field for the browser's [`Report`](tacit_domain::collect::activity::Report), as JSON.
 pub const REPORT_FIELD: &str = "report";
 
 /// The body of the refusal of a save whose submission no longer exists. A proxy's 404 has another.

@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use leptos::ev;
 use leptos::prelude::*;
+use tacit_domain::collect::draft::PhotoProblem;
 use web_sys::{HtmlDialogElement, HtmlImageElement};
 
 use super::{controls, ids, photo_id};
-use crate::domain::draft::PhotoProblem;
 use crate::islands::browser::{by_id, show_html};
 
 const RETRY: Duration = Duration::from_secs(4);
@@ -20,7 +20,9 @@ pub fn watch(photos: usize) {
             click.prevent_default();
             enlarge(position);
         } else if controls::target(&click, "dialog").is_some() {
-            by_id(ids::ENLARGED).iter().for_each(HtmlDialogElement::close);
+            by_id(ids::ENLARGED)
+                .iter()
+                .for_each(HtmlDialogElement::close);
         }
     });
     set_interval(move || (0..photos).for_each(reload_if_broken), RETRY);
@@ -42,9 +44,15 @@ fn enlarge(position: usize) {
 
 /// This polls, because the `error` event may have come before the island started.
 fn reload_if_broken(position: usize) {
-    let Some(photo) = by_id(&photo_id(position)).filter(HtmlImageElement::complete) else { return };
+    let Some(photo) = by_id(&photo_id(position)).filter(HtmlImageElement::complete) else {
+        return;
+    };
     let is_broken = photo.natural_width() == 0;
-    let state = if is_broken { " has not loaded yet. Trying again…" } else { "" };
+    let state = if is_broken {
+        " has not loaded yet. Trying again…"
+    } else {
+        ""
+    };
     photo.set_alt(&format!("Photo {}{state}", position + 1));
     if is_broken {
         photo.set_src(&photo.src());

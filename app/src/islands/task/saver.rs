@@ -6,13 +6,13 @@ use std::time::Duration;
 use leptos::ev;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
+use tacit_domain::collect::activity::{Span, Tracker};
+use tacit_domain::collect::draft::SaveResponse;
+use tacit_domain::collect::editor::Editor;
 use web_sys::{DataTransfer, Event, HtmlElement};
 
 use super::status::{BoxStatus, KEEP_OWN, Progress, SaveState, TAKE_RIVAL};
 use super::{Task, WORK_IS_GONE, controls, ids};
-use crate::domain::activity::{Span, Tracker};
-use crate::domain::draft::SaveResponse;
-use crate::domain::editor::Editor;
 use crate::islands::browser::{self, Answer, Shelf};
 
 const TICK: Duration = Duration::from_millis(500);
@@ -25,8 +25,14 @@ const LONGEST_RETRY_MILLIS: u32 = 5_000;
 /// How long a pressed button waits for a save.
 const PRESS_PATIENCE: Duration = Duration::from_secs(3);
 
-const SIGNS_OF_LIFE: [&str; 6] =
-    ["keydown", "input", "pointerdown", "pointermove", "wheel", "scroll"];
+const SIGNS_OF_LIFE: [&str; 6] = [
+    "keydown",
+    "input",
+    "pointerdown",
+    "pointermove",
+    "wheel",
+    "scroll",
+];
 
 const UNREACHABLE: &str =
     "The study cannot be reached. Check your connection and try again. Your text is still here.";
@@ -69,7 +75,9 @@ impl Saver {
         let mut running = Running {
             editor: Editor::new(
                 tab,
-                task.items.iter().map(|item| (item.stored.clone(), item.pasted)),
+                task.items
+                    .iter()
+                    .map(|item| (item.stored.clone(), item.pasted)),
             ),
             tracker: Tracker::new(task.idle_after_millis),
             shelf_key: Some(format!("{}#{tab}", task.url)),
@@ -100,7 +108,9 @@ impl Saver {
         }
         if browser::is_visible() {
             running.tracker.act(started_at);
-            running.tracker.focus(controls::position_in_focus(), started_at);
+            running
+                .tracker
+                .focus(controls::position_in_focus(), started_at);
         }
         running.shelve();
         running.show();
@@ -115,9 +125,15 @@ impl Saver {
                 self.change(|running| running.press = Press::None);
             });
         }
-        window_event_listener(ev::paste, move |event| self.pasted(&event, event.clipboard_data()));
-        window_event_listener(ev::drop, move |event| self.pasted(&event, event.data_transfer()));
-        window_event_listener(ev::focusin, move |_| self.focused(controls::position_in_focus()));
+        window_event_listener(ev::paste, move |event| {
+            self.pasted(&event, event.clipboard_data())
+        });
+        window_event_listener(ev::drop, move |event| {
+            self.pasted(&event, event.data_transfer())
+        });
+        window_event_listener(ev::focusin, move |_| {
+            self.focused(controls::position_in_focus())
+        });
         window_event_listener(ev::focusout, move |_| self.focused(None));
         window_event_listener(ev::click, move |event| self.clicked(&event));
         window_event_listener(ev::submit, move |event| self.submit(&event));
@@ -180,13 +196,22 @@ impl Saver {
     /// saved, and makes sure that the POST will not end on the browser's error page.
     fn submit(self, event: &ev::SubmitEvent) {
         let button = event.submitter();
-        let is_finish = button.as_ref().and_then(|button| button.get_attribute("value")).as_deref()
+        let is_finish = button
+            .as_ref()
+            .and_then(|button| button.get_attribute("value"))
+            .as_deref()
             == Some("finish");
         let found = self.change(|running| {
             let press = std::mem::replace(&mut running.press, Press::None);
-            (running.editor.first_conflict(), running.progress().first_unfinished(), press)
+            (
+                running.editor.first_conflict(),
+                running.progress().first_unfinished(),
+                press,
+            )
         });
-        let Some((conflict, unfinished, press)) = found else { return };
+        let Some((conflict, unfinished, press)) = found else {
+            return;
+        };
         if let Some(position) = conflict {
             event.prevent_default();
             controls::focus_conflict(position);
@@ -211,13 +236,19 @@ impl Saver {
 
     /// A save that hangs, or that a proxy turns away, must not keep a worker from finishing.
     async fn catch_up_and_press(self, button: HtmlElement) {
-        let Some(page) = self.with(|running| running.task.url.clone()) else { return };
+        let Some(page) = self.with(|running| running.task.url.clone()) else {
+            return;
+        };
         let is_reachable = self.send(PRESS_PATIENCE).await || browser::can_reach(&page).await;
         if self.with(|running| running.press) == Some(Press::Leaving) {
             return;
         }
         self.change(|running| {
-            running.press = if is_reachable { Press::CaughtUp } else { Press::Unreachable }
+            running.press = if is_reachable {
+                Press::CaughtUp
+            } else {
+                Press::Unreachable
+            }
         });
         if is_reachable {
             button.click();
@@ -264,13 +295,19 @@ impl Saver {
             running.is_sending = true;
             (running.task.save_url.clone(), running.editor.request())
         });
-        let Some((url, request)) = prepared else { return false };
+        let Some((url, request)) = prepared else {
+            return false;
+        };
         let answer: Answer<SaveResponse> = browser::ask(&url, &request, patience).await;
         let has_answered = matches!(answer, Answer::Json(_));
         self.change(|running| {
             running.is_sending = false;
             running.sent_at = running.now();
-            running.failures = if has_answered { 0 } else { running.failures + 1 };
+            running.failures = if has_answered {
+                0
+            } else {
+                running.failures + 1
+            };
             if has_answered && running.press == Press::Unreachable {
                 running.press = Press::None;
             }
@@ -301,14 +338,20 @@ impl Saver {
 
     /// Does nothing once the bundle has failed, because its state may be out of date.
     fn with<T>(self, action: impl FnOnce(&mut Running) -> T) -> Option<T> {
-        if browser::has_failed() { None } else { self.0.try_update_value(action) }
+        if browser::has_failed() {
+            None
+        } else {
+            self.0.try_update_value(action)
+        }
     }
 }
 
 impl Running {
     /// Returns the milliseconds since consent.
     fn now(&self) -> u32 {
-        self.task.elapsed_millis.saturating_add(browser::millis_since_arrival())
+        self.task
+            .elapsed_millis
+            .saturating_add(browser::millis_since_arrival())
     }
 
     fn read_boxes(&mut self) {

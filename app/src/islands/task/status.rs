@@ -1,10 +1,11 @@
 //! The parts of the task page that change as the worker types. The server and the island both show
 //! them as this module words them.
 
+use tacit_domain::collect::draft::{Draft, Outcome};
+use tacit_domain::words::{LengthError, LengthRule, count_words, plural};
+
 use super::caption_field;
 use crate::components::html::escaped;
-use crate::domain::draft::{Draft, Outcome};
-use crate::domain::words::{LengthError, LengthRule, count_words, plural};
 
 /// The values of the two buttons that settle a conflict.
 pub(super) const TAKE_RIVAL: &str = "take-rival";
@@ -57,15 +58,20 @@ impl BoxStatus {
         let count = match outcome {
             Ok(Outcome::Caption) => format!("{words} · ready"),
             Ok(Outcome::Gap) => "Reported · no description needed".into(),
-            Err(LengthError::TooFewWords { words: written, min }) if written > 0 => {
+            Err(LengthError::TooFewWords {
+                words: written,
+                min,
+            }) if written > 0 => {
                 format!("{words} · {} more needed", min - written)
             }
             Err(_) => format!("{words} · {rule}"),
         };
-        let error =
-            outcome.err().filter(|error| was_refused || *error == LengthError::TooManyCharacters);
-        let error_html =
-            error.map(|error| format!(r#"<p class="error">{error}</p>"#)).unwrap_or_default();
+        let error = outcome
+            .err()
+            .filter(|error| was_refused || *error == LengthError::TooManyCharacters);
+        let error_html = error
+            .map(|error| format!(r#"<p class="error">{error}</p>"#))
+            .unwrap_or_default();
         Self {
             is_ready: outcome.is_ok(),
             has_error: error.is_some(),
@@ -83,8 +89,13 @@ pub struct Progress {
 impl Progress {
     pub fn new<'a>(drafts: impl ExactSizeIterator<Item = &'a Draft>, rule: LengthRule) -> Self {
         let total = drafts.len();
-        let unfinished = drafts.enumerate().filter(|(_, draft)| draft.outcome(rule).is_err());
-        Self { total, unfinished: unfinished.map(|(position, _)| position).collect() }
+        let unfinished = drafts
+            .enumerate()
+            .filter(|(_, draft)| draft.outcome(rule).is_err());
+        Self {
+            total,
+            unfinished: unfinished.map(|(position, _)| position).collect(),
+        }
     }
 
     pub fn first_unfinished(&self) -> Option<usize> {

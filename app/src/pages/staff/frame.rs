@@ -1,12 +1,12 @@
 //! What surrounds every staff page: the top bar, and a study's heading and tabs.
 
 use leptos::prelude::*;
+use tacit_domain::accounts::{Role, User};
+use tacit_domain::study::{Study, StudyState};
 
 use crate::components::notice::Notice;
 use crate::components::parts::badge;
 use crate::components::shell::{Assets, Page};
-use crate::domain::account::{Role, User};
-use crate::domain::study::{Study, StudyState};
 use crate::routes::{self, Route};
 
 /// Who is looking.
@@ -84,9 +84,12 @@ impl Frame {
         let section = section.into();
         let link = |&other: &Section| {
             let (route, role) = other.link();
-            self.may(role).then(|| nav_link(route.path().into(), other, Some(other) == section))
+            self.may(role)
+                .then(|| nav_link(route.path().into(), other, Some(other) == section))
         };
-        let links = <Section as strum::VariantArray>::VARIANTS.iter().filter_map(link);
+        let links = <Section as strum::VariantArray>::VARIANTS
+            .iter()
+            .filter_map(link);
         let document = view! {
             <header class="top">
                 <a class="brand" href=routes::STUDIES.path()>"Tacit"</a>
@@ -110,9 +113,12 @@ impl Frame {
         let slug = &study.settings.slug;
         let link = |&other: &Tab| {
             let (route, role) = other.link();
-            self.may(role).then(|| nav_link(route.path(slug), other, other == tab))
+            self.may(role)
+                .then(|| nav_link(route.path(slug), other, other == tab))
         };
-        let tabs = <Tab as strum::VariantArray>::VARIANTS.iter().filter_map(link);
+        let tabs = <Tab as strum::VariantArray>::VARIANTS
+            .iter()
+            .filter_map(link);
         let content = view! {
             <div class="heading">
                 <h1>{study.settings.title.clone()}</h1>
@@ -150,5 +156,8 @@ fn missing_bundle() -> Option<AnyView> {
             " and build again."
         </p>
     };
-    use_context::<Assets>()?.islands.is_none().then(|| notice.into_any())
+    use_context::<Assets>()?
+        .islands
+        .is_none()
+        .then(|| notice.into_any())
 }

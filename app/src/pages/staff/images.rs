@@ -1,6 +1,10 @@
 //! Image sets: the list, the upload, and one set's thumbnails.
 
 use leptos::prelude::*;
+use tacit_domain::images::{Image, ImageSet, ImportProgress};
+use tacit_domain::limit::IMAGE_UPLOAD;
+use tacit_domain::parse::Slug;
+use tacit_domain::words::{grouped, plural};
 
 use super::frame::{Frame, Section};
 use crate::components::fields::{Field, confirmation, upload_form};
@@ -8,10 +12,6 @@ use crate::components::notice::{refusal, sentence};
 use crate::components::parts::{Paging, meter};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
-use crate::domain::image::{Image, ImageSet, ImportProgress};
-use crate::domain::limit::IMAGE_UPLOAD;
-use crate::domain::parse::Slug;
-use crate::domain::words::{grouped, plural};
 use crate::islands::live::{LIVE, Refresh};
 use crate::routes;
 
@@ -57,13 +57,17 @@ pub fn sets(
             </div>
         </div>
     };
-    frame.page(Section::Images, "Images", body).with_staff_islands()
+    frame
+        .page(Section::Images, "Images", body)
+        .with_staff_islands()
 }
 
 fn upload(typed: UploadFields) -> AnyView {
     let set = Field::new("set", "Image set").value(typed.set).required();
     let files = Field::new("files", "A zip, or photos");
-    let has_options = [&typed.licences, &typed.sample].iter().any(|text| !text.is_empty());
+    let has_options = [&typed.licences, &typed.sample]
+        .iter()
+        .any(|text| !text.is_empty());
     let fields = view! {
         {set.hint("A new name, or that of a set to add to.").text()}
         {files.hint(format!("JPEG, PNG, WebP, GIF, TIFF or BMP, up to {IMAGE_UPLOAD} in all.")).files(".zip,image/*")}
@@ -79,7 +83,12 @@ fn upload(typed: UploadFields) -> AnyView {
             </div>
         </details>
     };
-    upload_form(routes::IMAGE_SETS.path().into(), "Upload", IMAGE_UPLOAD, fields.into_any())
+    upload_form(
+        routes::IMAGE_SETS.path().into(),
+        "Upload",
+        IMAGE_UPLOAD,
+        fields.into_any(),
+    )
 }
 
 pub struct SetPage {
@@ -92,7 +101,13 @@ pub struct SetPage {
 
 impl SetPage {
     pub fn page(self, frame: &Frame) -> Page {
-        let Self { name, images, paging, import, error } = self;
+        let Self {
+            name,
+            images,
+            paging,
+            import,
+            error,
+        } = self;
         let is_importing = import.as_ref().is_some_and(|import| !import.has_ended);
         let url = format!("{}?page={}", routes::IMAGE_SET.path(&name), paging.page);
         let new_study = (paging.total > 0 && !is_importing).then(|| {
@@ -123,7 +138,9 @@ impl SetPage {
             </details>
             <Refresh url seconds=1 />
         };
-        frame.page(Section::Images, name.as_str(), body).with_staff_islands()
+        frame
+            .page(Section::Images, name.as_str(), body)
+            .with_staff_islands()
     }
 }
 
@@ -138,8 +155,10 @@ fn progress(import: &ImportProgress, url: &str) -> AnyView {
         }
         .into_any()
     };
-    let failure =
-        import.failure.as_deref().map(|text| view! { <p class="error">{sentence(text)}</p> });
+    let failure = import
+        .failure
+        .as_deref()
+        .map(|text| view! { <p class="error">{sentence(text)}</p> });
     let named = import.skipped_files.lines().count();
     let skipped = (named > 0).then(|| {
         let first = if named < import.skipped {
@@ -158,7 +177,15 @@ fn progress(import: &ImportProgress, url: &str) -> AnyView {
         .into_any()
 }
 
-fn thumbnail(Image { name, photo, licence, source, .. }: Image) -> AnyView {
+fn thumbnail(
+    Image {
+        name,
+        photo,
+        licence,
+        source,
+        ..
+    }: Image,
+) -> AnyView {
     let credit = [licence, source]
         .into_iter()
         .flatten()

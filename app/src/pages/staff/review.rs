@@ -1,17 +1,17 @@
 //! The review page: one hit at a time, with no word of its condition or its worker.
 
 use leptos::prelude::*;
+use tacit_domain::accounts::Role;
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::collect::progress::QueueCounts;
+use tacit_domain::review::console::{Card, LastStep, Queue};
+use tacit_domain::study::lexicon::Lexicon;
+use tacit_domain::words::{grouped, plural};
 
 use super::frame::{Frame, Section, Tab, nav_link};
 use crate::components::markdown;
 use crate::components::parts::Empty;
 use crate::components::shell::Page;
-use crate::domain::account::Role;
-use crate::domain::lexicon::Lexicon;
-use crate::domain::progress::QueueCounts;
-use crate::domain::review::{Card, LastStep, Queue};
-use crate::domain::subject::Subject;
-use crate::domain::words::{grouped, plural};
 use crate::islands::console::{Console, Desk};
 use crate::routes;
 
@@ -86,7 +86,11 @@ impl Review {
             }),
             Subject::Audit(_) => None,
         };
-        let queues = [(Queue::Counted, "To label"), (Queue::Disputed, "To adjudicate")].map(link);
+        let queues = [
+            (Queue::Counted, "To label"),
+            (Queue::Disputed, "To adjudicate"),
+        ]
+        .map(link);
         view! { <nav class="chips" aria-label="Queue">{queues}{of_study}</nav> }.into_any()
     }
 
@@ -95,11 +99,15 @@ impl Review {
         let (title, text) = match (self.queue, counts.waiting(self.queue)) {
             (_, waiting @ 1..) => (
                 "The rest are with other reviewers",
-                format!("{} may come back within five minutes.", plural(waiting, "hit")),
+                format!(
+                    "{} may come back within five minutes.",
+                    plural(waiting, "hit")
+                ),
             ),
-            (Queue::Disputed, 0) => {
-                ("Nothing to adjudicate", "Disagreements and unsures come here.".into())
-            }
+            (Queue::Disputed, 0) => (
+                "Nothing to adjudicate",
+                "Disagreements and unsures come here.".into(),
+            ),
             (Queue::Uncounted, 0) => (
                 "Nothing to label here",
                 "These hits matter only for results with every finisher.".into(),
@@ -111,7 +119,10 @@ impl Review {
             ),
             (Queue::Counted, 0) if counts.for_others > 0 => (
                 "Every hit has a label",
-                format!("{} of yours still need a second reviewer.", grouped(counts.for_others)),
+                format!(
+                    "{} of yours still need a second reviewer.",
+                    grouped(counts.for_others)
+                ),
             ),
             (Queue::Counted, 0) => ("Every hit has a label", String::new()),
         };
@@ -119,7 +130,10 @@ impl Review {
             let (href, text) = if counts.disputed > 0 && self.queue != Queue::Disputed {
                 (format!("?queue={}", Queue::Disputed), "Adjudicate")
             } else if let Subject::Study(study) = &self.subject {
-                (routes::RESULTS.path(&study.settings.slug), "See the results")
+                (
+                    routes::RESULTS.path(&study.settings.slug),
+                    "See the results",
+                )
             } else {
                 (routes::AUDITS.path().into(), "See the results")
             };

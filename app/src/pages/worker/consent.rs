@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
+use tacit_domain::duration;
+use tacit_domain::images::Digest;
 
 use super::preview_notice;
 use crate::components::markdown::Markdown;
 use crate::components::shell::Page;
-use crate::domain::duration;
-use crate::domain::image::Digest;
 
 pub struct Consent {
     pub title: String,

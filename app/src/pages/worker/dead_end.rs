@@ -1,10 +1,10 @@
 //! The pages from which a worker cannot go on. Each says what to do on Prolific.
 
 use leptos::prelude::*;
+use tacit_domain::prolific::CompletionCode;
 
 use super::way_back;
 use crate::components::shell::Page;
-use crate::domain::prolific::CompletionCode;
 
 const RETURN_IT: &str = "Please go back to Prolific and return the study by choosing “Cancel \
     participation”. Returning a study does not count against you.";
@@ -51,12 +51,26 @@ impl DeadEnd {
                 "Please open the study again from Prolific, which leads back to any work of yours. If \
                  you see this page again, message the researcher through Prolific.",
             ),
-            Self::NotOpen => ("This study is not open yet", "It is still being set up.", RETURN_IT),
-            Self::Paused => {
-                ("This study is paused", "It is not taking new participants for now.", RETURN_IT)
-            }
-            Self::Closed => ("This study is closed", "It no longer takes participants.", RETURN_IT),
-            Self::Full => ("This study is full", "Every photo has been described.", RETURN_IT),
+            Self::NotOpen => (
+                "This study is not open yet",
+                "It is still being set up.",
+                RETURN_IT,
+            ),
+            Self::Paused => (
+                "This study is paused",
+                "It is not taking new participants for now.",
+                RETURN_IT,
+            ),
+            Self::Closed => (
+                "This study is closed",
+                "It no longer takes participants.",
+                RETURN_IT,
+            ),
+            Self::Full => (
+                "This study is full",
+                "Every photo has been described.",
+                RETURN_IT,
+            ),
             Self::Declined(_) => (
                 "You have declined to take part",
                 "That is fine. Thank you for considering it.",

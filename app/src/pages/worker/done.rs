@@ -1,14 +1,14 @@
 //! The last page: the completion code, a comment box, and later the debrief.
 
 use leptos::prelude::*;
+use tacit_domain::collect::submission::MAX_COMMENT_CHARS;
+use tacit_domain::prolific::CompletionCode;
 
 use super::{preview_notice, way_back};
 use crate::components::fields::Field;
 use crate::components::markdown::Markdown;
 use crate::components::notice::success;
 use crate::components::shell::Page;
-use crate::domain::prolific::CompletionCode;
-use crate::domain::submission::MAX_COMMENT_CHARS;
 use crate::islands::done::{COMMENT_FIELD, COMMENT_STATE, HandIn};
 
 pub struct Done {

@@ -14,9 +14,8 @@ pub use dead_end::DeadEnd;
 pub use done::Done;
 use leptos::prelude::*;
 pub use not_saved::NotSaved;
+use tacit_domain::prolific::CompletionCode;
 pub use task::{TaskPage, TaskPhoto};
-
-use crate::domain::prolific::CompletionCode;
 
 fn preview_notice(is_preview: bool) -> Option<AnyView> {
     let notice = view! {

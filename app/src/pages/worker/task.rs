@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 use strum::VariantArray;
+use tacit_domain::collect::draft::PhotoProblem;
+use tacit_domain::images::Photo;
 
 use super::preview_notice;
 use crate::components::instructions::Instructions;
 use crate::components::shell::Page;
 use crate::components::textarea::TextArea;
-use crate::domain::draft::PhotoProblem;
-use crate::domain::image::Photo;
 use crate::islands::task::status::{BoxStatus, Progress, SaveState};
 use crate::islands::task::{
     REPORT_FIELD, Task, TaskScript, caption_field, conflict_id, ids, notes_id, photo_id,
@@ -37,8 +37,11 @@ impl TaskPage {
         let task = &self.task;
         let progress = Progress::new(task.items.iter().map(|item| &item.stored.draft), task.rule);
         // A worker who has saved, or who comes back, carries on where they were.
-        let has_begun =
-            task.refused || task.items.iter().any(|item| !item.stored.draft.text.is_empty());
+        let has_begun = task.refused
+            || task
+                .items
+                .iter()
+                .any(|item| !item.stored.draft.text.is_empty());
         let focus = progress.first_unfinished().filter(|_| has_begun);
         let cards =
             (0..task.items.len()).map(|position| self.card(position, focus == Some(position)));
@@ -64,7 +67,11 @@ impl TaskPage {
                 </div>
             </main>
         };
-        let prefix = if task.refused { "Not finished yet: " } else { "" };
+        let prefix = if task.refused {
+            "Not finished yet: "
+        } else {
+            ""
+        };
         Page::new(format!("{prefix}{}", self.title), body).with_worker_islands()
     }
 
@@ -127,8 +134,9 @@ fn report(position: usize, reported: Option<PhotoProblem>) -> AnyView {
 }
 
 fn earlier_texts(texts: &[String]) -> Option<AnyView> {
-    let quotes =
-        texts.iter().map(|text| view! { <blockquote translate="no">{text.clone()}</blockquote> });
+    let quotes = texts
+        .iter()
+        .map(|text| view! { <blockquote translate="no">{text.clone()}</blockquote> });
     let details = view! {
         <details>
             <summary>"Your earlier text for this photo"</summary>

@@ -4,7 +4,7 @@ use std::io::{BufRead, Read};
 use std::ops::Range;
 
 use anyhow::{Result, bail, ensure};
-use tacit_app::domain::limit::Megabytes;
+use tacit_domain::limit::Megabytes;
 
 use super::input::{Text, cut_off};
 use super::json::{self, Document};
@@ -72,7 +72,14 @@ impl Cutter {
         skipped: usize,
         description: String,
     ) -> Result<Self> {
-        let mut cutter = Self { reader, newline, cut, layout, description, next_line: 1 };
+        let mut cutter = Self {
+            reader,
+            newline,
+            cut,
+            layout,
+            description,
+            next_line: 1,
+        };
         for _ in 0..skipped {
             let mut row = Vec::new();
             while row.iter().all(|byte| b"\r\n".contains(byte)) && cutter.read_row(&mut row)? {}
@@ -106,7 +113,9 @@ impl Cutter {
         (chunk.first_line, chunk.newline, chunk.has_lines) = (self.next_line, self.newline, true);
         match &mut self.cut {
             Cut::Document(document) => {
-                return Ok(document.captions(&mut self.reader, chunk)?.map(Layout::Json));
+                return Ok(document
+                    .captions(&mut self.reader, chunk)?
+                    .map(Layout::Json));
             }
             Cut::Lines => {
                 chunk.bytes.reserve(2 * CHUNK_BYTES);
@@ -125,7 +134,9 @@ impl Cutter {
                         break;
                     }
                     let has_end = chunk.bytes.last() == Some(&self.newline);
-                    chunk.records.push((line, start..chunk.bytes.len() - usize::from(has_end)));
+                    chunk
+                        .records
+                        .push((line, start..chunk.bytes.len() - usize::from(has_end)));
                 }
             }
         }
@@ -135,7 +146,9 @@ impl Cutter {
 
     /// The next records of a document's lists, with the list's key.
     pub fn next_section(&mut self, chunk: &mut Chunk) -> Result<Option<json::Section>> {
-        let Cut::Document(document) = &mut self.cut else { return Ok(None) };
+        let Cut::Document(document) = &mut self.cut else {
+            return Ok(None);
+        };
         document.records(&mut self.reader, chunk)
     }
 

@@ -4,14 +4,13 @@ use std::path::Path;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use itertools::Itertools;
-use tacit_app::domain::parse;
+use tacit_domain::parse;
 
-use super::QUESTION_KEYS;
 use super::cutter::{Cut, Cutter};
 use super::input::Text;
-use super::json;
 use super::records::{Layout, flickr_token};
 use super::table::{Shape, Table};
+use super::{QUESTION_KEYS, json};
 use crate::formats::table_reader::delimited::{self, SEPARATORS, Within};
 use crate::formats::table_reader::same_name;
 use crate::formats::text;
@@ -62,7 +61,11 @@ impl Candidate {
     fn is_prose(&self) -> bool {
         let filled = self.values.iter().filter(|value| !value.trim().is_empty());
         let prose = filled.clone().filter(|value| {
-            value.split_whitespace().filter(|word| word.contains(char::is_alphabetic)).count() > 1
+            value
+                .split_whitespace()
+                .filter(|word| word.contains(char::is_alphabetic))
+                .count()
+                > 1
                 && !is_image(value)
         });
         2 * prose.count() > filled.count()
@@ -76,11 +79,15 @@ pub fn is_image(value: &str) -> bool {
         .map_or(value, |(image, _)| image)
         .to_lowercase();
     value.starts_with("http") && value.contains("://")
-        || [".jpg", ".jpeg", ".png", ".webp"].iter().any(|ending| value.ends_with(ending))
+        || [".jpg", ".jpeg", ".png", ".webp"]
+            .iter()
+            .any(|ending| value.ends_with(ending))
 }
 
 fn by_name(candidates: &[Candidate], names: &[&str]) -> Option<usize> {
-    names.iter().find_map(|name| candidates.iter().position(|own| same_name(&own.name, name)))
+    names
+        .iter()
+        .find_map(|name| candidates.iter().position(|own| same_name(&own.name, name)))
 }
 
 /// The one that was `asked` for, or else one with a caption's name.
@@ -102,19 +109,25 @@ pub fn caption(candidates: &[Candidate], asked: Option<&str>) -> Result<usize> {
     }
     match asked {
         Some(name) => {
-            let numbered =
-                name.parse::<usize>().ok().filter(|number| (1..=candidates.len()).contains(number));
+            let numbered = name
+                .parse::<usize>()
+                .ok()
+                .filter(|number| (1..=candidates.len()).contains(number));
             numbered
                 .map(|number| number - 1)
                 .ok_or_else(|| parse::unknown(name, "is not one of its columns", names()).into())
         }
         None if candidates.is_empty() => bail!("it has no column or key with text"),
-        None => candidates.iter().positions(Candidate::is_prose).exactly_one().map_err(|_| {
-            anyhow!(
-                "cannot tell which holds the captions; give --column one of: {}",
-                names().take(50).join(", ")
-            )
-        }),
+        None => candidates
+            .iter()
+            .positions(Candidate::is_prose)
+            .exactly_one()
+            .map_err(|_| {
+                anyhow!(
+                    "cannot tell which holds the captions; give --column one of: {}",
+                    names().take(50).join(", ")
+                )
+            }),
     }
 }
 
@@ -122,7 +135,9 @@ pub fn image(candidates: &[Candidate]) -> Option<usize> {
     let has_images = |own: &Candidate| {
         2 * own.values.iter().filter(|value| is_image(value)).count() > own.values.len()
     };
-    let named = IMAGE_NAMES.iter().filter_map(|name| by_name(candidates, &[name]));
+    let named = IMAGE_NAMES
+        .iter()
+        .filter_map(|name| by_name(candidates, &[name]));
     named
         .clone()
         .find(|&at| has_images(&candidates[at]))
@@ -136,20 +151,34 @@ pub fn cutter(head: &[u8], reader: Text, path: &Path, asked: Option<&str>) -> Re
     let ends_in_return =
         first_end.is_some_and(|at| head[at] == b'\r' && head.get(at + 1) != Some(&b'\n'));
     let [returns, feeds] = [b'\r', b'\n'].map(|end| memchr::memchr_iter(end, head).count());
-    let newline = if ends_in_return && returns > feeds { b'\r' } else { b'\n' };
+    let newline = if ends_in_return && returns > feeds {
+        b'\r'
+    } else {
+        b'\n'
+    };
     // Its last line may be cut short.
     let whole = memchr::memrchr(newline, head)
         .filter(|_| head.len() > 1 << 17)
         .map_or(head, |end| &head[..=end]);
     let text = text::lines(whole);
-    let lines =
-        text.lines().filter(|line| !line.trim().is_empty()).take(SAMPLED_ROWS).collect_vec();
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let lines = text
+        .lines()
+        .filter(|line| !line.trim().is_empty())
+        .take(SAMPLED_ROWS)
+        .collect_vec();
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     let has_extension = |extension| name.split('.').skip(1).contains(&extension);
     let by_line = |layout, description: &str| (Cut::Lines, layout, 0, description.to_owned());
 
     let (cut, layout, skipped, description) = if head.is_empty() {
-        ensure!(!has_extension("json") && !has_extension("parquet"), "it is empty");
+        ensure!(
+            !has_extension("json") && !has_extension("parquet"),
+            "it is empty"
+        );
         by_line(Layout::Plain, "an empty file")
     } else if json::starts_like(&text) || has_extension("json") || has_extension("jsonl") {
         let Some(keys) = json::line_keys(&lines, asked, has_extension("jsonl"))? else {
@@ -157,8 +186,9 @@ pub fn cutter(head: &[u8], reader: Text, path: &Path, asked: Option<&str>) -> Re
         };
         let description = format!("JSON Lines, key “{}”", keys.caption);
         by_line(Layout::Json(keys.into()), &description)
-    } else if most(&lines, |line| flickr_token(line).is_some_and(|(_, rest)| !rest.contains('\t')))
-    {
+    } else if most(&lines, |line| {
+        flickr_token(line).is_some_and(|(_, rest)| !rest.contains('\t'))
+    }) {
         by_line(Layout::Flickr, "Flickr token file")
     } else if let Some(table) = table(&text, asked, has_extension("csv") || has_extension("tsv"))? {
         table
@@ -184,7 +214,10 @@ fn table(
     let unfilled = |names: &[String]| {
         names
             .iter()
-            .map(|name| Candidate { name: name.trim().into(), values: Vec::new() })
+            .map(|name| Candidate {
+                name: name.trim().into(),
+                values: Vec::new(),
+            })
             .collect_vec()
     };
     let score = |names: &[String]| {
@@ -194,8 +227,9 @@ fn table(
                 + usize::from(by_name(&candidates, &IMAGE_NAMES).is_some())
         })
     };
-    let header =
-        delimited::find_header(text, score).filter(|header| header.score > 0).filter(|header| {
+    let header = delimited::find_header(text, score)
+        .filter(|header| header.score > 0)
+        .filter(|header| {
             let below = rows(text, header.separator, true).split_off(header.row);
             is_called_one
                 || header.score == 3
@@ -230,7 +264,11 @@ fn table(
         Some(header) if header.names.len() == 1 => NO_SEPARATOR,
         Some(header) => header.separator,
         None => {
-            match SEPARATORS.into_iter().sorted_by_key(|&separator| separator != b'\t').find(even) {
+            match SEPARATORS
+                .into_iter()
+                .sorted_by_key(|&separator| separator != b'\t')
+                .find(even)
+            {
                 Some(separator) => separator,
                 None if is_called_one => NO_SEPARATOR,
                 None => return Ok(None),
@@ -255,12 +293,17 @@ fn table(
             && rows[0].iter().all(is_name)
             && (separator != NO_SEPARATOR || heads_prose())
     };
-    let header_row = header.map(|header| header.row).or_else(|| has_unknown_header().then_some(0));
+    let header_row = header
+        .map(|header| header.row)
+        .or_else(|| has_unknown_header().then_some(0));
     let skipped = header_row.map_or(0, |row| row + 1).min(rows.len());
     let below = rows.split_off(skipped);
     let candidates = columns(&below, rows.last());
-    let caption =
-        if candidates.len() == 1 && asked.is_none() { 0 } else { caption(&candidates, asked)? };
+    let caption = if candidates.len() == 1 && asked.is_none() {
+        0
+    } else {
+        caption(&candidates, asked)?
+    };
 
     let kind = if separator == b'\t' { "TSV" } else { "CSV" };
     let description = match header_row {
@@ -275,10 +318,19 @@ fn table(
         is_quoted: separator != NO_SEPARATOR || is_quoted,
     };
     let question = by_name(&candidates, &QUESTION_KEYS).filter(|&question| question != caption);
-    let layout =
-        Layout::Table(Table { shape, caption, image: image(&candidates), question, header });
+    let layout = Layout::Table(Table {
+        shape,
+        caption,
+        image: image(&candidates),
+        question,
+        header,
+    });
     Ok(Some((
-        if shape.is_quoted { Cut::Quoted(shape) } else { Cut::Lines },
+        if shape.is_quoted {
+            Cut::Quoted(shape)
+        } else {
+            Cut::Lines
+        },
         layout,
         skipped,
         description,
@@ -292,7 +344,10 @@ fn is_quoted(text: &str, separator: u8) -> bool {
         Some(*within)
     });
     let (has_quoted, is_broken) = states.fold((false, false), |(quoted, broken), within| {
-        (quoted || within == Within::Closed, broken || within == Within::Broken)
+        (
+            quoted || within == Within::Closed,
+            broken || within == Within::Broken,
+        )
     });
     !matches!(separator, b'\t' | NO_SEPARATOR) || has_quoted && !is_broken
 }
@@ -309,7 +364,12 @@ fn rows(text: &str, separator: u8, is_quoted: bool) -> Vec<Vec<String>> {
 
 /// Without a header they are named by their numbers.
 fn columns(rows: &[Vec<String>], header: Option<&Vec<String>>) -> Vec<Candidate> {
-    let usual = rows.iter().map(Vec::len).sorted().nth(rows.len() / 2).unwrap_or(0);
+    let usual = rows
+        .iter()
+        .map(Vec::len)
+        .sorted()
+        .nth(rows.len() / 2)
+        .unwrap_or(0);
     let column = |at: usize| Candidate {
         name: header.map_or_else(|| (at + 1).to_string(), |names| names[at].trim().into()),
         values: rows

@@ -33,8 +33,11 @@ pub enum Input {
 impl Input {
     pub fn open(path: &Path, progress: Progress) -> Result<Self> {
         let is_stdin = path == Path::new(STDIN);
-        let mut raw: Box<dyn Read + Send> =
-            if is_stdin { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
+        let mut raw: Box<dyn Read + Send> = if is_stdin {
+            Box::new(io::stdin())
+        } else {
+            Box::new(File::open(path)?)
+        };
         let mut head = take_head(&mut raw)?;
         if head.starts_with(b"PAR1") && !is_stdin && path.is_file() {
             return Ok(Self::Parquet(Slice::whole(File::open(path)?)?));
@@ -78,7 +81,11 @@ impl Input {
         }
         let mut rest = BufReader::with_capacity(1 << 16, rest);
         // JSON Lines are told from their first line, however long. A named document is spared that.
-        let is_document = path.to_string_lossy().split('.').skip(1).any(|part| part == "json");
+        let is_document = path
+            .to_string_lossy()
+            .split('.')
+            .skip(1)
+            .any(|part| part == "json");
         if head.starts_with(b"{") && !head.contains(&b'\n') && !is_document {
             rest.by_ref()
                 .take(RECORD_LIMIT.bytes())
@@ -92,7 +99,11 @@ impl Input {
 
 fn take_head(reader: &mut impl Read) -> io::Result<Vec<u8>> {
     let mut head = Vec::new();
-    reader.take(HEAD_BYTES).read_to_end(&mut head).map_err(cut_off).map(|_| head)
+    reader
+        .take(HEAD_BYTES)
+        .read_to_end(&mut head)
+        .map_err(cut_off)
+        .map(|_| head)
 }
 
 /// Says what a decompressor means by an early end.

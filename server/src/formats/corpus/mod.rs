@@ -17,16 +17,19 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
-pub use input::{Progress, STDIN};
 use itertools::Itertools;
-use tacit_app::domain::audit::Example;
+use tacit_domain::audit::Example;
 use walkdir::WalkDir;
 
 use self::cutter::{Chunk, Cutter};
 use self::input::Input;
 use self::records::{Layout, Scratch};
 
-const EXTENSIONS: [&str; 8] = ["json", "jsonl", "ndjson", "csv", "tsv", "txt", "token", "parquet"];
+pub use input::{Progress, STDIN};
+
+const EXTENSIONS: [&str; 8] = [
+    "json", "jsonl", "ndjson", "csv", "tsv", "txt", "token", "parquet",
+];
 pub const MAX_NAMED_PROBLEMS: usize = 20;
 /// The keys or columns that hold the question to which a caption is the answer.
 pub const QUESTION_KEYS: [&str; 3] = ["instruction", "question", "prompt"];
@@ -97,8 +100,12 @@ impl Findings {
 pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let is_corpus = |name: &str| {
         let name = name.to_lowercase();
-        let mut parts = name.rsplit('.').skip_while(|part| ["gz", "zst", "zstd"].contains(part));
-        parts.next().is_some_and(|extension| EXTENSIONS.contains(&extension))
+        let mut parts = name
+            .rsplit('.')
+            .skip_while(|part| ["gz", "zst", "zstd"].contains(part));
+        parts
+            .next()
+            .is_some_and(|extension| EXTENSIONS.contains(&extension))
     };
     let mut files = Vec::new();
     for path in paths {
@@ -134,7 +141,10 @@ pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
         .duplicates_by(|file| file.canonicalize().unwrap_or_else(|_| (*file).clone()))
         .next()
     {
-        bail!("{} is named twice, and would be counted twice", twice.display());
+        bail!(
+            "{} is named twice, and would be counted twice",
+            twice.display()
+        );
     }
     Ok(files)
 }
@@ -167,7 +177,11 @@ impl Corpus {
         sink: impl Fn() -> S + Sync,
         progress: Progress,
     ) -> Result<(Vec<S>, Findings)> {
-        let sources = self.files.iter().map(|_| Mutex::new(Source::Unopened)).collect();
+        let sources = self
+            .files
+            .iter()
+            .map(|_| Mutex::new(Source::Unopened))
+            .collect();
         let scan = Scan {
             corpus: self,
             sources,
@@ -176,12 +190,15 @@ impl Corpus {
             progress,
         };
         let outcomes = std::thread::scope(|scope| {
-            let threads =
-                (0..self.threads).map(|_| scope.spawn(|| scan.work(sink()))).collect_vec();
+            let threads = (0..self.threads)
+                .map(|_| scope.spawn(|| scan.work(sink())))
+                .collect_vec();
             threads
                 .into_iter()
                 .map(|thread| {
-                    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+                    thread
+                        .join()
+                        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
                 })
                 .collect_vec()
         });
@@ -191,7 +208,9 @@ impl Corpus {
             let (sink, own) = outcome?;
             sinks.push(sink);
             findings.bad_records += own.bad_records;
-            own.problems.into_iter().for_each(|problem| findings.add(problem));
+            own.problems
+                .into_iter()
+                .for_each(|problem| findings.add(problem));
         }
         for source in scan.sources {
             if let Ok(Source::Done(layout)) = source.into_inner() {
@@ -223,8 +242,9 @@ impl Corpus {
 
     /// Fills in the images that lie apart from their captions, by a second look at the files.
     pub fn find_images(examples: Vec<&mut Example>) -> Result<()> {
-        let apart =
-            examples.into_iter().filter(|example| example.image.starts_with(records::APART));
+        let apart = examples
+            .into_iter()
+            .filter(|example| example.image.starts_with(records::APART));
         for (file, mut examples) in apart.into_group_map_by(|example| PathBuf::from(&example.file))
         {
             if file.is_file() {
@@ -259,8 +279,12 @@ impl Scan<'_> {
             .take_while(|&at| at < count);
         for at in unopened.chain(0..count) {
             let file = self.corpus.files[at].as_path();
-            let mut out =
-                records::Out { sink: &mut sink, findings: &mut findings, file, file_index: at };
+            let mut out = records::Out {
+                sink: &mut sink,
+                findings: &mut findings,
+                file,
+                file_index: at,
+            };
             let mut read = || {
                 while let Some(job) = self.next_job(at, &mut chunk)? {
                     match job {
@@ -277,7 +301,9 @@ impl Scan<'_> {
     }
 
     fn next_job(&self, at: usize, chunk: &mut Chunk) -> Result<Option<Job>> {
-        let mut source = self.sources[at].lock().unwrap_or_else(PoisonError::into_inner);
+        let mut source = self.sources[at]
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         if self.has_failed.load(Ordering::Relaxed) {
             return Ok(None);
         }
@@ -293,12 +319,14 @@ impl Scan<'_> {
             };
         }
         let job = match &mut open {
-            Source::Text(cutter) => {
-                cutter.fill(chunk)?.map(Job::Chunk).ok_or_else(|| cutter.description())
-            }
-            Source::Parquet(groups) => {
-                groups.next().map(Job::RowGroup).ok_or_else(|| groups.description())
-            }
+            Source::Text(cutter) => cutter
+                .fill(chunk)?
+                .map(Job::Chunk)
+                .ok_or_else(|| cutter.description()),
+            Source::Parquet(groups) => groups
+                .next()
+                .map(Job::RowGroup)
+                .ok_or_else(|| groups.description()),
             Source::Done(layout) => Err(std::mem::take(layout)),
             Source::Unopened => unreachable!("it has just been opened"),
         };

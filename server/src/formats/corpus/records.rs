@@ -41,7 +41,14 @@ pub struct Out<'a, S> {
 impl<S: Sink> Out<'_, S> {
     #[inline]
     pub fn caption(&mut self, text: &str, (record, part): (u64, u64), image: &str, json: &str) {
-        self.sink.take(&Caption { text, file: self.file, record, part, image, json });
+        self.sink.take(&Caption {
+            text,
+            file: self.file,
+            record,
+            part,
+            image,
+            json,
+        });
     }
 
     pub fn bad(&mut self, unit: &str, record: u64, fault: impl Display) {
@@ -117,7 +124,9 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
             && !bytes.contains(&0)
             && !bytes.windows(2).any(|pair| pair == [0xFF, 0xFE]);
         if is_legacy {
-            Ok(encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0)
+            Ok(encoding_rs::WINDOWS_1252
+                .decode_without_bom_handling(bytes)
+                .0)
         } else if error.error_len().is_none() {
             Err(Fault::Short("it ends within a character".into()))
         } else {
@@ -128,7 +137,9 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>, Fault> {
 
 /// The image and the caption of a line such as `a.jpg#0`, a tab or a space, and the caption.
 pub fn flickr_token(line: &str) -> Option<(&str, &str)> {
-    let (token, caption) = line.split_once(['\t', ' ']).unwrap_or((line.trim_end(), ""));
+    let (token, caption) = line
+        .split_once(['\t', ' '])
+        .unwrap_or((line.trim_end(), ""));
     let (image, number) = token.rsplit_once('#')?;
     (!image.is_empty() && number.parse::<u32>().is_ok()).then_some((image, caption))
 }

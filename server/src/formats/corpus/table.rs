@@ -56,26 +56,42 @@ impl Cells {
     }
 
     fn unquote(&mut self, row: &str, separator: u8) {
-        let is_padded = row.as_bytes().windows(3).any(|three| three == [separator, b' ', b'"']);
-        let row: Cow<'_, str> =
-            if is_padded { without_padding(row, separator.into()).into() } else { row.into() };
+        let is_padded = row
+            .as_bytes()
+            .windows(3)
+            .any(|three| three == [separator, b' ', b'"']);
+        let row: Cow<'_, str> = if is_padded {
+            without_padding(row, separator.into()).into()
+        } else {
+            row.into()
+        };
         self.csv.take_if(|(own, _)| *own != separator);
         let (_, csv) = self.csv.get_or_insert_with(|| {
-            (separator, csv_core::ReaderBuilder::new().delimiter(separator).build())
+            (
+                separator,
+                csv_core::ReaderBuilder::new().delimiter(separator).build(),
+            )
         });
         self.bytes.resize(row.len() + 1, 0);
-        self.ends.resize(memchr::memchr_iter(separator, row.as_bytes()).count() + 2, 0);
+        self.ends.resize(
+            memchr::memchr_iter(separator, row.as_bytes()).count() + 2,
+            0,
+        );
         csv.reset();
         let (read, _, written, mut count) =
             csv.read_record(row.as_bytes(), &mut self.bytes, &mut self.ends);
         if read == ReadRecordResult::InputEmpty {
-            count += csv.read_record(&[], &mut self.bytes[written..], &mut self.ends[count..]).3;
+            count += csv
+                .read_record(&[], &mut self.bytes[written..], &mut self.ends[count..])
+                .3;
         }
         self.ends.truncate(count);
     }
 
     fn get(&self, at: usize) -> &str {
-        let Some(&end) = self.ends.get(at) else { return "" };
+        let Some(&end) = self.ends.get(at) else {
+            return "";
+        };
         let start = at.checked_sub(1).map_or(0, |before| self.ends[before]);
         str::from_utf8(&self.bytes[start..end]).unwrap_or_default()
     }
@@ -105,7 +121,9 @@ impl Table {
     }
 
     fn has_stray_quote(&self, record: &str) -> bool {
-        record.lines().all(|line| self.shape.is_whole_row(line.as_bytes()))
+        record
+            .lines()
+            .all(|line| self.shape.is_whole_row(line.as_bytes()))
             || check_quotes(&record.replace('\r', ""), self.shape.separator.into()).is_err()
     }
 
@@ -116,7 +134,11 @@ impl Table {
         cells: &mut Cells,
         out: &mut Out<'_, impl Sink>,
     ) -> Result<(), Fault> {
-        let Shape { separator, width, is_quoted } = self.shape;
+        let Shape {
+            separator,
+            width,
+            is_quoted,
+        } = self.shape;
         let row = row.trim_end_matches('\r');
         let has_bare_quotes =
             || self.shape.is_whole_row(row.as_bytes()) && check_quotes(row, '\t').is_err();
@@ -126,7 +148,9 @@ impl Table {
             cells.split(row, separator);
         }
 
-        let (count, is_blank) = (cells.ends.len(), |at: usize| cells.get(at).trim().is_empty());
+        let (count, is_blank) = (cells.ends.len(), |at: usize| {
+            cells.get(at).trim().is_empty()
+        });
         if width > 1 && (0..count).all(is_blank) {
             return Ok(());
         }
@@ -136,14 +160,17 @@ impl Table {
             return Err(Fault::Short(format!("it has {count} of {width} cells")));
         }
         if !(width..count).all(is_blank) {
-            return Err(Fault::Other(format!("it has {count} cells, and not {width}")));
+            return Err(Fault::Other(format!(
+                "it has {count} cells, and not {width}"
+            )));
         }
         let caption = cells.get(self.caption);
         if self.header.as_deref() != Some(caption.trim()) {
             let image = self.image.map_or("", |at| cells.get(at)).trim();
             let image = flickr_token(image).map_or(image, |(image, _)| image);
-            let json =
-                self.question.map(|at| json!({ "question": cells.get(at).trim() }).to_string());
+            let json = self
+                .question
+                .map(|at| json!({ "question": cells.get(at).trim() }).to_string());
             out.caption(caption, (number, 0), image, &json.unwrap_or_default());
         }
         Ok(())

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::io::{Cursor, Read};
 
 use csv::{Reader, ReaderBuilder, StringRecord};
-use tacit_app::domain::parse::Invalid;
+use tacit_domain::parse::Invalid;
 
 use super::{MAX_TITLE_ROWS, Record};
 
@@ -23,19 +23,37 @@ pub struct Header {
 /// The first row, under any separator, that has the highest `score`.
 pub fn find_header(text: &str, score: impl Fn(&[String]) -> usize) -> Option<Header> {
     let candidates = SEPARATORS.into_iter().flat_map(|separator| {
-        let rows =
-            reader(text.as_bytes(), separator).into_records().take(MAX_TITLE_ROWS + 1).flatten();
-        rows.enumerate().map(move |(row, names)| (separator, row, names))
+        let rows = reader(text.as_bytes(), separator)
+            .into_records()
+            .take(MAX_TITLE_ROWS + 1)
+            .flatten();
+        rows.enumerate()
+            .map(move |(row, names)| (separator, row, names))
     });
     let scored = candidates.map(|(separator, row, names)| {
         let names: Vec<_> = names.iter().map(str::to_owned).collect();
-        Header { separator, row, score: score(&names), names }
+        Header {
+            separator,
+            row,
+            score: score(&names),
+            names,
+        }
     });
-    scored.min_by_key(|header| (Reverse(header.score), header.row, Reverse(header.names.len())))
+    scored.min_by_key(|header| {
+        (
+            Reverse(header.score),
+            header.row,
+            Reverse(header.names.len()),
+        )
+    })
 }
 
 fn reader<R: Read>(text: R, separator: u8) -> Reader<R> {
-    ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text)
+    ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text)
 }
 
 /// Lines end in `\n`.
@@ -44,13 +62,19 @@ pub(super) fn records(text: &str, separator: u8) -> impl Iterator<Item = Record>
     let mut reader = reader(Cursor::new(text), separator);
     let (mut record, mut start, mut next_line) = (StringRecord::new(), 0, 1);
     let next = move || {
-        reader.read_record(&mut record).ok().filter(|&has_read| has_read)?;
+        reader
+            .read_record(&mut record)
+            .ok()
+            .filter(|&has_read| has_read)?;
         let end = usize::try_from(reader.position().byte()).ok()?;
         let raw = &reader.get_ref().get_ref()[std::mem::replace(&mut start, end)..end];
         let line = next_line + raw.len() - raw.trim_start_matches('\n').len();
         next_line += raw.matches('\n').count();
         let fields = check_quotes(raw.trim_matches('\n'), separator.into());
-        Some(Record { line, fields: fields.map(|()| record.iter().map(str::to_owned).collect()) })
+        Some(Record {
+            line,
+            fields: fields.map(|()| record.iter().map(str::to_owned).collect()),
+        })
     };
     std::iter::from_fn(next)
 }

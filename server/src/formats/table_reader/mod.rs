@@ -9,9 +9,9 @@ mod workbook;
 use std::fmt::Display;
 
 use itertools::Itertools;
-use tacit_app::domain::limit::{Megabytes, TABLE_FILE};
-use tacit_app::domain::parse::Invalid;
-use tacit_app::domain::words::{self, plural};
+use tacit_domain::limit::{Megabytes, TABLE_FILE};
+use tacit_domain::parse::Invalid;
+use tacit_domain::words::{self, plural};
 
 use super::table_writer::unguarded;
 
@@ -28,17 +28,32 @@ pub struct Column {
 
 impl Column {
     pub const fn required(names: &'static [&'static str]) -> Self {
-        Self { names, is_required: true }
+        Self {
+            names,
+            is_required: true,
+        }
     }
 
     pub const fn optional(names: &'static [&'static str]) -> Self {
-        Self { names, is_required: false }
+        Self {
+            names,
+            is_required: false,
+        }
     }
 
     /// The places in `header` of the first of its names that is there.
     fn places(&self, header: &[String]) -> Vec<usize> {
-        let named = |name: &&str| header.iter().positions(|own| same_name(own, name)).collect_vec();
-        self.names.iter().map(named).find(|places| !places.is_empty()).unwrap_or_default()
+        let named = |name: &&str| {
+            header
+                .iter()
+                .positions(|own| same_name(own, name))
+                .collect_vec()
+        };
+        self.names
+            .iter()
+            .map(named)
+            .find(|places| !places.is_empty())
+            .unwrap_or_default()
     }
 }
 
@@ -69,7 +84,10 @@ struct Record {
 pub fn read<const N: usize>(file: &[u8], columns: &[Column; N]) -> Result<Vec<Row<N>>, Invalid> {
     // A title may hold one of the names, but not all of them.
     let score = |fields: &[String]| {
-        columns.iter().filter(|c| c.is_required && !c.places(fields).is_empty()).count()
+        columns
+            .iter()
+            .filter(|c| c.is_required && !c.places(fields).is_empty())
+            .count()
     };
     let required = columns.iter().filter(|column| column.is_required).count();
     let (records, above) = records(file, score, required)?;
@@ -87,8 +105,11 @@ pub fn without_header(
 ) -> Result<Vec<(usize, Vec<String>)>, Invalid> {
     let (mut rows, mut complaints) = (Vec::new(), Complaints::default());
     for Record { line, fields } in records(file, score, 1)?.0 {
-        let cells =
-            complaints.check(line, fields).into_iter().flatten().map(|cell| words::clean(&cell));
+        let cells = complaints
+            .check(line, fields)
+            .into_iter()
+            .flatten()
+            .map(|cell| words::clean(&cell));
         rows.push((line, cells.filter(|cell| !cell.is_empty()).collect_vec()));
     }
     rows.retain(|(_, cells)| !cells.is_empty());
@@ -134,8 +155,9 @@ fn rows<const N: usize>(
     columns: &[Column; N],
     may_be_guarded: bool,
 ) -> Result<Vec<Row<N>>, Invalid> {
-    let Record { line, fields } =
-        records.next().ok_or_else(|| Invalid("the file is empty".into()))?;
+    let Record { line, fields } = records
+        .next()
+        .ok_or_else(|| Invalid("the file is empty".into()))?;
     let header = fields.unwrap_or_default();
     let places = columns.map(|column| column.places(&header));
     for (column, places) in columns.iter().zip(&places) {
@@ -161,20 +183,31 @@ fn rows<const N: usize>(
 
     let (mut rows, mut complaints) = (Vec::new(), Complaints::default());
     for Record { line, fields } in records {
-        let Some(fields) = complaints.check(line, fields) else { continue };
+        let Some(fields) = complaints.check(line, fields) else {
+            continue;
+        };
         let cell = |places: &Vec<usize>| {
-            let text = places.first().and_then(|&at| fields.get(at)).map_or("", String::as_str);
+            let text = places
+                .first()
+                .and_then(|&at| fields.get(at))
+                .map_or("", String::as_str);
             words::clean(if is_guarded { unguarded(text) } else { text })
         };
         let cells = places.each_ref().map(cell);
-        if fields.iter().skip(header.len()).any(|field| !field.trim().is_empty()) {
+        if fields
+            .iter()
+            .skip(header.len())
+            .any(|field| !field.trim().is_empty())
+        {
             complaints.add(
                 line,
                 "it has more cells than the header; text with a separator in it needs quotes",
             );
         } else if let Some(error) = cells.iter().find(|cell| is_spreadsheet_error(cell)) {
-            complaints
-                .add(line, format_args!("a spreadsheet has replaced a cell’s text by {error}"));
+            complaints.add(
+                line,
+                format_args!("a spreadsheet has replaced a cell’s text by {error}"),
+            );
         } else if fields.iter().any(|field| !field.trim().is_empty()) && fields != header {
             rows.push(Row { line, cells });
         }
@@ -191,7 +224,9 @@ fn is_spreadsheet_error(cell: &str) -> bool {
     const ERRORS: &str = "#NAME? #VALUE! #REF! #DIV/0! #N/A #NUM! #NULL! #SPILL! #CALC! #FIELD! \
         #BLOCKED! #CONNECT! #BUSY! #UNKNOWN! #GETTING_DATA #WERT! #BEZUG! #NV #ZAHL! #NOM? #VALEUR! \
         #NOMBRE! #NUL! #¿NOMBRE? #¡VALOR! #¡REF! #¡DIV/0! #N/D #¡NUM! #¡NULO! #ERROR! #DATA!";
-    let is_libreoffices = cell.strip_prefix("Err:").is_some_and(|code| code.parse::<u16>().is_ok());
+    let is_libreoffices = cell
+        .strip_prefix("Err:")
+        .is_some_and(|code| code.parse::<u16>().is_ok());
     let is_listed = cell.starts_with('#') && ERRORS.split(' ').any(|error| error == cell);
     is_listed || is_libreoffices || cell == workbook::DATE
 }
@@ -219,12 +254,18 @@ impl Complaints {
 
     pub fn finish(mut self) -> Result<(), Invalid> {
         if self.count > Self::MAX_NAMED {
-            self.lines.push(format!("and {}", plural(self.count - Self::MAX_NAMED, "more row")));
+            self.lines.push(format!(
+                "and {}",
+                plural(self.count - Self::MAX_NAMED, "more row")
+            ));
         }
         if self.count == 0 {
             Ok(())
         } else {
-            Err(Invalid(format!("nothing was imported:\n{}", self.lines.join("\n"))))
+            Err(Invalid(format!(
+                "nothing was imported:\n{}",
+                self.lines.join("\n")
+            )))
         }
     }
 }
@@ -244,7 +285,11 @@ mod tests {
     ];
 
     fn cells(file: impl AsRef<[u8]>) -> Vec<[String; 3]> {
-        read(file.as_ref(), &COLUMNS).unwrap().into_iter().map(|row| row.cells).collect()
+        read(file.as_ref(), &COLUMNS)
+            .unwrap()
+            .into_iter()
+            .map(|row| row.cells)
+            .collect()
     }
 
     #[test]
@@ -257,16 +302,28 @@ mod tests {
         );
         let tabs = format!("\u{feff}image\tcaption\ra.jpg\t{quoted}\rimage\tcaption\rb.jpg\tx\r\r");
         assert_eq!(cells(encoding_rs::WINDOWS_1252.encode(&excel).0), expected);
-        assert_eq!(cells(tabs.encode_utf16().flat_map(u16::to_le_bytes).collect_vec()), expected);
-        assert_eq!(cells(format!("image, caption\na.jpg, {quoted}\nb.jpg, x")), expected);
+        assert_eq!(
+            cells(tabs.encode_utf16().flat_map(u16::to_le_bytes).collect_vec()),
+            expected
+        );
+        assert_eq!(
+            cells(format!("image, caption\na.jpg, {quoted}\nb.jpg, x")),
+            expected
+        );
     }
 
     #[test]
     fn what_is_ambiguous_is_named_by_its_line() {
         for (file, words) in [
-            ("Title\n\nimage,text\na,b", "line 3: there is no column “caption”"),
+            (
+                "Title\n\nimage,text\na,b",
+                "line 3: there is no column “caption”",
+            ),
             ("image,caption,Caption\na,b,c", "two columns are named"),
-            ("image,caption\n\na,\"b\nc\"\nd,e,f", "line 5: it has more cells"),
+            (
+                "image,caption\n\na,\"b\nc\"\nd,e,f",
+                "line 5: it has more cells",
+            ),
             ("image,caption\r\na,b\r\nc,\"cut o", "line 3: a quote"),
             ("image,caption\na,\"open\nb,\"next\"\n", "line 2: a quote"),
             ("image,caption\na,#NAME?", "line 2: a spreadsheet"),

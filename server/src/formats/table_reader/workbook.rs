@@ -4,8 +4,8 @@ use std::cmp::Reverse;
 use std::io::Cursor;
 
 use calamine::{Data, Reader, Xlsx, XlsxError};
-use tacit_app::domain::limit::Megabytes;
-use tacit_app::domain::parse::Invalid;
+use tacit_domain::limit::Megabytes;
+use tacit_domain::parse::Invalid;
 use zip::ZipArchive;
 
 use super::{MAX_TITLE_ROWS, Record};
@@ -37,7 +37,10 @@ pub(super) fn records(
             Err(XlsxError::NotAWorksheet(_)) => continue,
             rows => rows.map_err(|error| unreadable(&error))?,
         };
-        let scores = rows.iter().take(MAX_TITLE_ROWS + 1).map(|(_, fields)| Reverse(score(fields)));
+        let scores = rows
+            .iter()
+            .take(MAX_TITLE_ROWS + 1)
+            .map(|(_, fields)| Reverse(score(fields)));
         if let Some((Reverse(best), header)) = scores.zip(0..).min() {
             sheets.push((best, name, (rows, header)));
         }
@@ -50,9 +53,18 @@ pub(super) fn records(
             "the sheets “{first}” and “{second}” both have these columns; keep one"
         )));
     }
-    let (rows, above) = sheets.into_iter().next().map(|(.., rows)| rows).unwrap_or_default();
+    let (rows, above) = sheets
+        .into_iter()
+        .next()
+        .map(|(.., rows)| rows)
+        .unwrap_or_default();
     Ok((
-        rows.into_iter().map(|(line, fields)| Record { line, fields: Ok(fields) }).collect(),
+        rows.into_iter()
+            .map(|(line, fields)| Record {
+                line,
+                fields: Ok(fields),
+            })
+            .collect(),
         above,
     ))
 }
@@ -85,7 +97,11 @@ fn rows(
         }
     }
     // A sheet has no separators to go astray, so a note beside the table is no fault.
-    let width = rows.iter().map(|(_, fields)| fields.len()).max().unwrap_or(0);
+    let width = rows
+        .iter()
+        .map(|(_, fields)| fields.len())
+        .max()
+        .unwrap_or(0);
     for (_, fields) in rows.iter_mut().take(MAX_TITLE_ROWS + 1) {
         fields.resize(width, String::new());
     }

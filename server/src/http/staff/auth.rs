@@ -8,11 +8,11 @@ use axum::http::request::Parts;
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use tacit_app::components::notice::Notice;
-use tacit_app::domain::account::{Role, User};
-use tacit_app::domain::study::Study;
-use tacit_app::domain::subject::Subject;
 use tacit_app::pages::staff::Frame;
 use tacit_app::routes;
+use tacit_domain::accounts::{Role, User};
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::study::Study;
 use tower_sessions::Session;
 
 use super::expired::SignedOut;
@@ -21,7 +21,7 @@ use crate::http::App;
 use crate::http::error::error_page;
 use crate::http::page::see_other;
 use crate::service::accounts::{self, Pass};
-use crate::service::{Actor, Core, Error, Result, audits, studies};
+use crate::service::{Actor, Core, Error, Result, audit, study};
 
 const PASS: &str = "pass";
 
@@ -47,9 +47,13 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Response> {
-        let session =
-            Session::from_request_parts(parts, app).await.map_err(IntoResponse::into_response)?;
-        match signed_in(&app.core, &session).await.map_err(IntoResponse::into_response)? {
+        let session = Session::from_request_parts(parts, app)
+            .await
+            .map_err(IntoResponse::into_response)?;
+        match signed_in(&app.core, &session)
+            .await
+            .map_err(IntoResponse::into_response)?
+        {
             Some(user) if user.role as u8 >= MIN => {
                 // A form that is refused comes back under the same address, and was not done.
                 let notice = notices::asked_for(&session, &parts.uri)
@@ -58,8 +62,10 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
                 Ok(Self(Frame { user, notice }, session))
             }
             Some(user) => {
-                let text =
-                    format!("a {} cannot open this page. An admin can change your role", user.role);
+                let text = format!(
+                    "a {} cannot open this page. An admin can change your role",
+                    user.role
+                );
                 Err(error_page(StatusCode::FORBIDDEN, "Not allowed", &text))
             }
             None => Err((Extension(SignedOut), see_other(login_path(parts))).into_response()),
@@ -87,7 +93,10 @@ async fn signed_in(core: &Core, session: &Session) -> Result<Option<User>> {
 /// Under a new id, so that one planted in the browser beforehand gains nothing.
 pub(super) async fn begin_session(session: &Session, pass: Pass) -> Result<()> {
     session.cycle_id().await.map_err(anyhow::Error::from)?;
-    Ok(session.insert(PASS, pass).await.map_err(anyhow::Error::from)?)
+    Ok(session
+        .insert(PASS, pass)
+        .await
+        .map_err(anyhow::Error::from)?)
 }
 
 /// The study that the path's `{slug}` names. It must come after the caller among a handler's
@@ -98,9 +107,12 @@ impl FromRequestParts<App> for InStudy {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        studies::get(&app.core, &parameter(parts, app, "slug").await.unwrap_or_default())
-            .await
-            .map(Self)
+        study::get(
+            &app.core,
+            &parameter(parts, app, "slug").await.unwrap_or_default(),
+        )
+        .await
+        .map(Self)
     }
 }
 
@@ -112,14 +124,17 @@ impl FromRequestParts<App> for About {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         Ok(Self(match parameter(parts, app, "audit").await {
-            Some(name) => Subject::Audit(audits::get(&app.core, &name).await?.into()),
+            Some(name) => Subject::Audit(audit::get(&app.core, &name).await?.into()),
             None => Subject::Study(InStudy::from_request_parts(parts, app).await?.0.into()),
         }))
     }
 }
 
 async fn parameter(parts: &mut Parts, app: &App, name: &str) -> Option<String> {
-    Path::<HashMap<String, String>>::from_request_parts(parts, app).await.ok()?.remove(name)
+    Path::<HashMap<String, String>>::from_request_parts(parts, app)
+        .await
+        .ok()?
+        .remove(name)
 }
 
 /// The `{id}` of a path, beside its other parameters.

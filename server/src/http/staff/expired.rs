@@ -6,8 +6,8 @@ use axum::http::header::{ACCEPT, CONTENT_TYPE, HeaderName};
 use axum::http::{HeaderMap, Method, StatusCode};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
-use tacit_app::domain::words;
-use tacit_app::pages::staff::login::Expired;
+use tacit_app::pages::staff::accounts::login::Expired;
+use tacit_domain::words;
 
 use crate::http::page::page_with;
 
@@ -25,7 +25,9 @@ pub(super) async fn keep_form(request: Request, next: Next) -> Response {
         Ok(form) => form,
         Err(rejection) => return rejection.into_response(),
     };
-    let response = next.run(Request::from_parts(parts, Body::from(form.clone()))).await;
+    let response = next
+        .run(Request::from_parts(parts, Body::from(form.clone())))
+        .await;
     if response.extensions().get::<SignedOut>().is_none() {
         return response;
     }

@@ -5,15 +5,15 @@ use axum::extract::{Path, Query, Request, State};
 use axum::response::Response;
 use serde::Deserialize;
 use tacit_app::components::parts::Paging;
-use tacit_app::domain::limit::{IMAGE_UPLOAD, NAME_LIST};
-use tacit_app::domain::parse::{self, Invalid, Slug};
 use tacit_app::pages::staff::images::{self as pages, SetPage, UploadFields};
 use tacit_app::routes;
+use tacit_domain::limit::{IMAGE_UPLOAD, NAME_LIST};
+use tacit_domain::parse::{self, Invalid, Slug};
 
 use super::PageQuery;
 use super::auth::Researcher;
 use super::upload::Upload;
-use crate::formats::{coco, image_files, name_list};
+use crate::formats::images::{coco, image_files, name_list};
 use crate::http::error::{log, refusal};
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
@@ -42,14 +42,29 @@ async fn list(
     Query(ListQuery { set }): Query<ListQuery>,
 ) -> Result<Response> {
     let sets = images::sets(&core).await?;
-    Ok(page(|| pages::sets(&staff.0, sets, UploadFields { set, ..UploadFields::default() }, None)))
+    Ok(page(|| {
+        pages::sets(
+            &staff.0,
+            sets,
+            UploadFields {
+                set,
+                ..UploadFields::default()
+            },
+            None,
+        )
+    }))
 }
 
 async fn upload(staff: Researcher, State(core): State<Core>, request: Request) -> Result<Response> {
     let upload = Upload::read(&core, request, IMAGE_UPLOAD).await?;
     let [set, licences, sample, seed] =
         ["set", "licences", "sample", "seed"].map(|field| upload.text(field).to_owned());
-    let typed = UploadFields { set, licences, sample, seed };
+    let typed = UploadFields {
+        set,
+        licences,
+        sample,
+        seed,
+    };
     match refusal(begin(&core, staff.actor(), upload, typed.clone()).await)? {
         Ok(set) => Ok(see_other(routes::IMAGE_SET.path(set))),
         Err(error) => {
@@ -61,7 +76,10 @@ async fn upload(staff: Researcher, State(core): State<Core>, request: Request) -
 
 /// The import goes on by itself, so that closing the page does not stop it.
 async fn begin(core: &Core, actor: Actor, upload: Upload, typed: UploadFields) -> Result<Slug> {
-    let set: Slug = typed.set.parse().or_else(|error| Slug::like(&typed.set).ok_or(error))?;
+    let set: Slug = typed
+        .set
+        .parse()
+        .or_else(|error| Slug::like(&typed.set).ok_or(error))?;
     let candidates = blocking(move || plan(&upload, &typed)).await??;
     let (import, core) = (Import::begin(core, &set, candidates).await?, core.clone());
     tokio::spawn(async move {
@@ -73,27 +91,38 @@ async fn begin(core: &Core, actor: Actor, upload: Upload, typed: UploadFields) -
 }
 
 fn plan(upload: &Upload, typed: &UploadFields) -> Result<Vec<Candidate>> {
-    let files =
-        image_files::uploaded(upload.files("files").collect(), upload.files("folder").collect());
-    let files = files.map_err(|error| Error::refused(error.to_string()))?;
+    let files = image_files::uploaded(
+        upload.files("files").collect(),
+        upload.files("folder").collect(),
+    );
+    let files = files.map_err(|error| Error::invalid(error.to_string()))?;
     if files.is_empty() {
-        return Err(Error::refused("choose a zip, some photos or a folder"));
+        return Err(Error::invalid("choose a zip, some photos or a folder"));
     }
     let annotations = upload.files("annotations").next().map(|(name, file)| {
         coco::read(file).map_err(|error| Invalid(format!("cannot read {name}: {error}")))
     });
     let list = match upload.files("list").next() {
         Some((name, file)) if file.size() > NAME_LIST.bytes() => {
-            return Err(Error::refused(format!("{name}: {}", NAME_LIST.exceeded())));
+            return Err(Error::too_large(format!(
+                "{name}: {}",
+                NAME_LIST.exceeded()
+            )));
         }
         Some(_) => Some(name_list::read(&upload.bytes("list")?)),
         None => None,
     };
     let number = |text: &str, least| {
-        (!text.is_empty()).then(|| parse::whole_number(text, least..=u32::MAX as usize)).transpose()
+        (!text.is_empty())
+            .then(|| parse::whole_number(text, least..=u32::MAX as usize))
+            .transpose()
     };
     let seed = number(&typed.seed, 0)?.unwrap_or(0) as u64;
-    let licences = typed.licences.split(',').map(str::trim).filter(|name| !name.is_empty());
+    let licences = typed
+        .licences
+        .split(',')
+        .map(str::trim)
+        .filter(|name| !name.is_empty());
     let selection = Selection {
         files,
         annotations: annotations.transpose()?,
@@ -127,10 +156,18 @@ async fn delete(
     Form(form): Form<DeleteForm>,
 ) -> Result<Response> {
     let set = set_page(&core, &set, None).await?;
-    Ok(match refusal(images::delete(&core, &staff.actor(), &set.name, &form.confirm).await)? {
-        Ok(()) => see_other(routes::IMAGE_SETS.path()),
-        Err(error) => refused(|| SetPage { error: Some(error), ..set }.page(&staff.0)),
-    })
+    Ok(
+        match refusal(images::delete(&core, &staff.actor(), &set.name, &form.confirm).await)? {
+            Ok(()) => see_other(routes::IMAGE_SETS.path()),
+            Err(error) => refused(|| {
+                SetPage {
+                    error: Some(error),
+                    ..set
+                }
+                .page(&staff.0)
+            }),
+        },
+    )
 }
 
 async fn set_page(core: &Core, name: &str, page: Option<usize>) -> Result<SetPage> {

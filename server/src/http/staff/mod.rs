@@ -1,34 +1,26 @@
 //! Staff requests. Who may call a handler is the type of its first argument.
 
 mod accounts;
-mod audits;
+pub mod audit;
 mod auth;
-mod captions;
-mod conditions;
+pub mod collect;
 mod expired;
-mod exports;
 mod images;
-mod lexicon;
-mod log;
-mod login;
-mod new_study;
 mod notices;
 mod origin;
 mod pay;
 mod results;
 mod review;
 mod sessions;
-mod settings;
-mod studies;
-mod submissions;
+pub mod study;
 mod upload;
 
 use std::fmt::Display;
 
+pub(super) use accounts::login::SignInThrottle;
 use axum::Router;
 use axum::middleware::{from_fn, from_fn_with_state, map_response};
 use axum::response::Response;
-pub(super) use login::SignInThrottle;
 use serde::Deserialize;
 
 use super::App;
@@ -39,19 +31,19 @@ use super::router::Routes;
 pub(super) fn routes() -> Routes {
     [
         accounts::routes,
-        audits::routes,
+        audit::routes,
         pay::routes,
-        captions::routes,
-        exports::routes,
-        lexicon::routes,
-        conditions::routes,
+        results::captions::routes,
+        results::exports::routes,
+        study::lexicon::routes,
+        study::conditions::routes,
         images::routes,
-        log::routes,
-        new_study::routes,
-        settings::routes,
-        login::routes,
-        studies::routes,
-        submissions::routes,
+        accounts::log::routes,
+        study::new_study::routes,
+        study::settings::routes,
+        accounts::login::routes,
+        study::studies::routes,
+        collect::routes,
         review::routes,
         results::routes,
     ]
@@ -72,7 +64,10 @@ pub(super) fn guarded(router: Router<App>, app: &App) -> Router<App> {
 type Pairs = Vec<(String, String)>;
 
 fn value<'a>(pairs: &'a Pairs, name: &str) -> &'a str {
-    pairs.iter().find(|(own, _)| own == name).map_or("", |(_, value)| value)
+    pairs
+        .iter()
+        .find(|(own, _)| own == name)
+        .map_or("", |(_, value)| value)
 }
 
 #[derive(Deserialize)]

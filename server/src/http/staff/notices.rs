@@ -10,7 +10,7 @@ use tacit_app::components::notice::Notice;
 use tower_sessions::Session;
 
 use crate::http::page::see_other;
-use crate::service::studies::Applied;
+use crate::service::study::Applied;
 use crate::service::{Error, Result};
 
 /// The name of the session's entry, and of the query's parameter.
@@ -24,8 +24,11 @@ struct Stored {
 
 /// Says what was `done` to a study, and what else that has changed.
 pub(super) fn of_change(done: &str, applied: Applied) -> Notice {
-    let draft =
-        if applied.has_updated_draft { " The draft on Prolific is updated too." } else { "" };
+    let draft = if applied.has_updated_draft {
+        " The draft on Prolific is updated too."
+    } else {
+        ""
+    };
     Notice::done(format!("{done}{draft}")).with_warnings(applied.warnings)
 }
 
@@ -33,14 +36,24 @@ pub(super) fn of_change(done: &str, applied: Applied) -> Notice {
 pub(super) async fn redirect(session: &Session, path: &str, notice: Notice) -> Result<Response> {
     let number = last(session).await.map_or(1, |last| last.number + 1);
     let stored = session.insert(KEY, Stored { number, notice }).await;
-    stored.map_err(anyhow::Error::from).map_err(Error::after("that was done"))?;
+    stored
+        .map_err(anyhow::Error::from)
+        .map_err(Error::after("that was done"))?;
     Ok(see_other(format!("{path}?{KEY}={number}")))
 }
 
 /// Returns the notice that this address asks for, if it is still the last one.
 pub(super) async fn asked_for(session: &Session, uri: &Uri) -> Option<Notice> {
-    let number: u64 = uri.query()?.strip_prefix(KEY)?.strip_prefix('=')?.parse().ok()?;
-    last(session).await.filter(|last| last.number == number).map(|last| last.notice)
+    let number: u64 = uri
+        .query()?
+        .strip_prefix(KEY)?
+        .strip_prefix('=')?
+        .parse()
+        .ok()?;
+    last(session)
+        .await
+        .filter(|last| last.number == number)
+        .map(|last| last.notice)
 }
 
 async fn last(session: &Session) -> Option<Stored> {

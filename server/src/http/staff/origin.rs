@@ -19,7 +19,11 @@ pub(super) async fn check(State(app): State<App>, request: Request, next: Next) 
 }
 
 fn is_own(headers: &HeaderMap, public_url: &PublicUrl) -> bool {
-    let header = |name: &str| headers.get(name).map(|value| value.to_str().unwrap_or_default());
+    let header = |name: &str| {
+        headers
+            .get(name)
+            .map(|value| value.to_str().unwrap_or_default())
+    };
     let is_this_site = |origin: &str| {
         let host = origin.split_once("://").map(|(_, host)| host);
         origin == public_url.to_string()

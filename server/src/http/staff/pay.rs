@@ -5,26 +5,27 @@ use axum::extract::{Path, Query, Request, State};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use tacit_app::components::notice::Notice;
-use tacit_app::domain::id::PaymentId;
-use tacit_app::domain::ledger::{IdKind, Payment};
-use tacit_app::domain::limit::TABLE_FILE;
-use tacit_app::domain::money::Money;
-use tacit_app::domain::parse;
-use tacit_app::domain::prolific::LINK_TEMPLATE;
-use tacit_app::domain::study::Study;
 use tacit_app::pages::staff::pay::PayPage;
-use tacit_app::pages::staff::payment::PayView;
+use tacit_app::pages::staff::pay::payment::PayView;
 use tacit_app::routes;
+use tacit_domain::id::PaymentId;
+use tacit_domain::limit::TABLE_FILE;
+use tacit_domain::money::Money;
+use tacit_domain::parse;
+use tacit_domain::pay::ledger::{IdKind, Payment};
+use tacit_domain::prolific::LINK_TEMPLATE;
+use tacit_domain::study::Study;
 
 use super::PageQuery;
 use super::auth::{InStudy, Researcher, WithId};
 use super::upload::Upload;
+use crate::formats::pay::prolific::{export, paid_lines};
 use crate::http::App;
 use crate::http::error::refusal;
 use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
 use crate::service::pay::{self, api, approvals, listings, mismatches, statuses};
-use crate::service::{Core, Error, Result, studies};
+use crate::service::{Core, Error, Result, blocking, study};
 
 pub(super) fn routes() -> Routes {
     Routes::default()
@@ -43,7 +44,10 @@ async fn show(
     InStudy(study): InStudy,
     Query(query): Query<PageQuery>,
 ) -> Result<Response> {
-    let pay = PayPage { page: query.page, ..pay_page(&core, study).await? };
+    let pay = PayPage {
+        page: query.page,
+        ..pay_page(&core, study).await?
+    };
     Ok(page(|| pay.page(&staff.0)))
 }
 
@@ -51,7 +55,10 @@ async fn show(
 #[serde(tag = "action", rename_all = "snake_case")]
 enum Action {
     Reserve,
-    Record { lines: String, again: Option<String> },
+    Record {
+        lines: String,
+        again: Option<String>,
+    },
     Quote,
     Sync,
     Create,
@@ -72,7 +79,11 @@ async fn act(
     Form(action): Form<Action>,
 ) -> Result<Response> {
     let done = carry_out(&staff, &app, &study, &action).await;
-    let lines = if let Action::Record { lines, .. } = action { lines } else { String::new() };
+    let lines = if let Action::Record { lines, .. } = action {
+        lines
+    } else {
+        String::new()
+    };
     or_refusal(&staff, &app.core, study, done, lines).await
 }
 
@@ -89,11 +100,11 @@ async fn carry_out(
         Action::Reserve => return pay::reserve(core, &actor, study).await.map(go_to),
         Action::Quote => return api::quote(core, &actor, study).await.map(go_to),
         Action::Record { lines, again } => {
-            let recorded =
-                pay::record(core, &actor, study, lines.clone().into(), again.is_some()).await?;
+            let paid = paid_lines(lines.as_bytes(), study.settings.terms.currency)?;
+            let recorded = pay::record(core, &actor, study, &paid, again.is_some()).await?;
             return recorded
                 .map(go_to)
-                .ok_or_else(|| Error::refused("there is no line of id,amount"));
+                .ok_or_else(|| Error::invalid("there is no line of id,amount"));
         }
         Action::Sync => read_notice(&statuses::sync(core, &actor, study).await?),
         Action::Create => {
@@ -103,9 +114,19 @@ async fn carry_out(
         }
         Action::Clear(form) | Action::Reopen(form) => {
             let is_cleared = matches!(action, Action::Clear(_));
-            let kind = form.kind.parse().map_err(|_| Error::not_found("kind of mismatch"))?;
-            mismatches::set_cleared(core, &actor, study, &form.submission, Some(kind), is_cleared)
-                .await?;
+            let kind = form
+                .kind
+                .parse()
+                .map_err(|_| Error::not_found("kind of mismatch"))?;
+            mismatches::set_cleared(
+                core,
+                &actor,
+                study,
+                &form.submission,
+                Some(kind),
+                is_cleared,
+            )
+            .await?;
             Notice::done(if is_cleared {
                 "The mismatch is cleared. No payment has changed."
             } else {
@@ -131,9 +152,17 @@ async fn import(
     request: Request,
 ) -> Result<Response> {
     let done = async {
-        let file = Upload::read(&core, request, TABLE_FILE).await?.bytes("file")?;
-        let summary = statuses::import(&core, &staff.actor(), &study, file).await?;
-        staff.report(&routes::PAY.path(&study.settings.slug), read_notice(&summary)).await
+        let file = Upload::read(&core, request, TABLE_FILE)
+            .await?
+            .bytes("file")?;
+        let reports = blocking(move || export(&file)).await??;
+        let summary = statuses::import(&core, &staff.actor(), &study, &reports).await?;
+        staff
+            .report(
+                &routes::PAY.path(&study.settings.slug),
+                read_notice(&summary),
+            )
+            .await
     }
     .await;
     or_refusal(&staff, &core, study, done, String::new()).await
@@ -150,7 +179,11 @@ async fn or_refusal(
     match refusal(done)? {
         Ok(response) => Ok(response),
         Err(error) => {
-            let pay = PayPage { error: Some(error), lines, ..pay_page(core, study).await? };
+            let pay = PayPage {
+                error: Some(error),
+                lines,
+                ..pay_page(core, study).await?
+            };
             Ok(refused(|| pay.page(&staff.0)))
         }
     }
@@ -159,7 +192,7 @@ async fn or_refusal(
 async fn pay_page(core: &Core, study: Study) -> Result<PayPage> {
     Ok(PayPage {
         payroll: pay::payroll(core, &study).await?,
-        differences: studies::differences(core, &study).await?,
+        differences: study::differences(core, &study).await?,
         study,
         has_token: core.prolific().is_ok(),
         page: None,
@@ -182,7 +215,12 @@ async fn view(
     id_kind: IdKind,
     error: Option<String>,
 ) -> Result<PayView> {
-    Ok(PayView { payroll: pay::payroll(core, &study).await?, study, id_kind, error })
+    Ok(PayView {
+        payroll: pay::payroll(core, &study).await?,
+        study,
+        id_kind,
+        error,
+    })
 }
 
 async fn show_payment(
@@ -222,7 +260,15 @@ async fn settle(
     let settled = match form.action.as_str() {
         "confirm" => api::pay(&core, &actor, &study, id, Money::parse_total(&form.total)?).await,
         outcome => {
-            pay::settle(&core, &actor, &study, id, parse::variant(outcome)?, &form.note).await
+            pay::settle(
+                &core,
+                &actor,
+                &study,
+                id,
+                parse::variant(outcome)?,
+                &form.note,
+            )
+            .await
         }
     };
     let Err(error) = refusal(settled)? else {
@@ -259,16 +305,26 @@ async fn approve(
     Form(form): Form<Confirmed>,
 ) -> Result<Response> {
     match refusal(
-        approvals::approve(&core, &staff.actor(), &study, Money::parse_total(&form.total)?).await,
+        approvals::approve(
+            &core,
+            &staff.actor(),
+            &study,
+            Money::parse_total(&form.total)?,
+        )
+        .await,
     )? {
         Ok(approval) => {
             let notice = Notice::done(approval.to_string())
                 .warning_if(approval.asked == 0 || approval.left > 0);
-            staff.report(&routes::PAY.path(&study.settings.slug), notice).await
+            staff
+                .report(&routes::PAY.path(&study.settings.slug), notice)
+                .await
         }
         Err(error) => {
             let view = view(&core, study, IdKind::default(), Some(error)).await?;
-            Ok(refused(|| view.approvals(&staff.0, core.prolific().is_ok())))
+            Ok(refused(|| {
+                view.approvals(&staff.0, core.prolific().is_ok())
+            }))
         }
     }
 }

@@ -5,15 +5,17 @@ use axum::extract::{Query, State};
 use axum::response::Response;
 use axum::{Form, Json};
 use serde::Deserialize;
-use tacit_app::domain::id::{HitId, LabelId};
-use tacit_app::domain::review::{Action, Card, CardVersion, Exchange, HAND, LastStep, Queue, Step};
 use tacit_app::pages::staff::review::Review;
 use tacit_app::routes;
+use tacit_domain::id::{HitId, LabelId};
+use tacit_domain::review::console::{
+    Action, Card, CardVersion, Exchange, HAND, LastStep, Queue, Step,
+};
 
 use super::auth::{About, Reviewer};
 use crate::http::page::{page, see_other};
 use crate::http::router::Routes;
-use crate::service::review::Seat;
+use crate::service::review::queue::Seat;
 use crate::service::{Core, Error, Result};
 
 pub(super) fn routes() -> Routes {
@@ -40,7 +42,12 @@ async fn show(
     staff: Reviewer,
     State(core): State<Core>,
     About(subject): About,
-    Query(At { queue, hit, last, undo_to }): Query<At>,
+    Query(At {
+        queue,
+        hit,
+        last,
+        undo_to,
+    }): Query<At>,
 ) -> Result<Response> {
     let seat = Seat::new(&core, &subject, &staff.0.user, queue)?;
     let mut cards = seat.cards(hit.as_slice()).await?;
@@ -49,10 +56,23 @@ async fn show(
         wanted: HAND - cards.len(),
         ..Exchange::default()
     };
-    let last = last.map(|hit| LastStep { hit, last_label: undo_to });
+    let last = last.map(|hit| LastStep {
+        hit,
+        last_label: undo_to,
+    });
     cards.extend(seat.exchange(&first).await?);
     let (lexicon, counts) = (seat.lexicon().await?, seat.counts().await?);
-    Ok(page(|| Review { subject, lexicon, queue, counts, cards, last }.page(&staff.0)))
+    Ok(page(|| {
+        Review {
+            subject,
+            lexicon,
+            queue,
+            counts,
+            cards,
+            last,
+        }
+        .page(&staff.0)
+    }))
 }
 
 #[derive(Deserialize)]
@@ -83,11 +103,20 @@ impl StepForm {
             (&self.hit, &self.last_label)
         };
         let version = last_label.parse().ok().map(|id| CardVersion {
-            keywords: self.keywords.split_terminator(',').map(String::from).collect(),
+            keywords: self
+                .keywords
+                .split_terminator(',')
+                .map(String::from)
+                .collect(),
             last_label: LabelId(id),
         });
         let hit = HitId(hit.parse().map_err(|_| Error::not_found("hit"))?);
-        Ok(Step { hit, action: self.verdict, note: self.note.clone(), version })
+        Ok(Step {
+            hit,
+            action: self.verdict,
+            note: self.note.clone(),
+            version,
+        })
     }
 }
 
@@ -104,9 +133,18 @@ async fn step(
     } else {
         step.as_last().query()
     };
-    let exchange = Exchange { reviewer: form.reviewer, steps: vec![step], ..Exchange::default() };
-    Seat::new(&core, &subject, &staff.0.user, queue)?.exchange(&exchange).await?;
-    Ok(see_other(format!("{}?queue={queue}{next}", routes::review(&subject).0)))
+    let exchange = Exchange {
+        reviewer: form.reviewer,
+        steps: vec![step],
+        ..Exchange::default()
+    };
+    Seat::new(&core, &subject, &staff.0.user, queue)?
+        .exchange(&exchange)
+        .await?;
+    Ok(see_other(format!(
+        "{}?queue={queue}{next}",
+        routes::review(&subject).0
+    )))
 }
 
 /// Takes JSON under any content type, because that is how a closing page can still send it.
@@ -118,6 +156,9 @@ async fn exchange(
     body: Bytes,
 ) -> Result<Json<Vec<Card>>> {
     let exchange = serde_json::from_slice(&body)
-        .map_err(|error| Error::refused(format!("the verdicts are malformed: {error}")))?;
-    Seat::new(&core, &subject, &staff.0.user, queue)?.exchange(&exchange).await.map(Json)
+        .map_err(|error| Error::invalid(format!("the verdicts are malformed: {error}")))?;
+    Seat::new(&core, &subject, &staff.0.user, queue)?
+        .exchange(&exchange)
+        .await
+        .map(Json)
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use async_trait::async_trait;
-use tacit_app::domain::Timestamp;
+use tacit_domain::Timestamp;
 use tower_sessions::cookie::SameSite;
 use tower_sessions::cookie::time::Duration;
 use tower_sessions::session::{Id, Record};
@@ -11,7 +11,8 @@ use tower_sessions::session_store::{Error, Result};
 use tower_sessions::{Expiry, SessionManagerLayer, SessionStore};
 
 use crate::http::App;
-use crate::service::{Core, sessions};
+use crate::service::Core;
+use crate::service::accounts::sessions;
 
 const LIFE: Duration = Duration::days(14);
 
@@ -38,19 +39,30 @@ impl SessionStore for Store {
         // Without the id, which is stored only as a digest.
         let data = serde_json::to_string(&(&record.data, record.expiry_date)).map_err(backend)?;
         let expires_at: Timestamp = self.0.clock.now() + LIFE.unsigned_abs();
-        sessions::save(&self.0, &record.id.to_string(), &data, expires_at).await.map_err(backend)
+        sessions::save(&self.0, &record.id.to_string(), &data, expires_at)
+            .await
+            .map_err(backend)
     }
 
     async fn load(&self, id: &Id) -> Result<Option<Record>> {
-        let Some(stored) = sessions::load(&self.0, &id.to_string()).await.map_err(backend)? else {
+        let Some(stored) = sessions::load(&self.0, &id.to_string())
+            .await
+            .map_err(backend)?
+        else {
             return Ok(None);
         };
         let (data, expiry_date) = serde_json::from_str(&stored).map_err(backend)?;
-        Ok(Some(Record { id: *id, data, expiry_date }))
+        Ok(Some(Record {
+            id: *id,
+            data,
+            expiry_date,
+        }))
     }
 
     async fn delete(&self, id: &Id) -> Result<()> {
-        sessions::delete(&self.0, &id.to_string()).await.map_err(backend)
+        sessions::delete(&self.0, &id.to_string())
+            .await
+            .map_err(backend)
     }
 }
 

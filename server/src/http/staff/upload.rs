@@ -6,8 +6,8 @@ use std::io::Read;
 use axum::extract::multipart::MultipartError;
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
 use axum::http::header::CONTENT_LENGTH;
-use tacit_app::domain::limit::Megabytes;
-use tacit_app::domain::words::{self, plural};
+use tacit_domain::limit::Megabytes;
+use tacit_domain::words::{self, plural};
 use tokio::io::{AsyncWriteExt, BufWriter};
 
 use crate::formats::slice::Slice;
@@ -34,14 +34,14 @@ impl Upload {
             .get(CONTENT_LENGTH)
             .and_then(|length| length.to_str().ok()?.parse::<u64>().ok());
         if stated > Some(max_bytes) {
-            return Err(Error::refused(limit.exceeded()));
+            return Err(Error::too_large(limit.exceeded()));
         }
         DefaultBodyLimit::max(max_bytes.try_into().unwrap_or(usize::MAX)).apply(&mut request);
         let form = Multipart::from_request(request, &()).await;
-        let mut form = form.map_err(|_| Error::refused("the request is not a form with files"))?;
+        let mut form = form.map_err(|_| Error::invalid("the request is not a form with files"))?;
         let broken = |error: MultipartError| match error.status().as_u16() {
-            413 => Error::refused(limit.exceeded()),
-            _ => Error::refused("the upload did not arrive whole"),
+            413 => Error::too_large(limit.exceeded()),
+            _ => Error::invalid("the upload did not arrive whole"),
         };
 
         let file = tempfile::tempfile_in(core.scratch_folder())?;
@@ -50,7 +50,9 @@ impl Upload {
         let (mut upload, mut written) = (Self::default(), 0);
         while let Some(mut part) = form.next_field().await.map_err(broken)? {
             let field = words::truncate(part.name().unwrap_or_default(), 100).to_owned();
-            let path = part.file_name().map(|path| words::truncate(path, 1_000).to_owned());
+            let path = part
+                .file_name()
+                .map(|path| words::truncate(path, 1_000).to_owned());
             let (start, mut text) = (written, Vec::new());
             while let Some(chunk) = part.chunk().await.map_err(broken)? {
                 if path.is_some() {
@@ -65,11 +67,15 @@ impl Upload {
                 Some(path) if path.is_empty() => {}
                 Some(path) => upload.files.push((field, path, whole.part(start..written))),
                 None => {
-                    drop(upload.texts.insert(field, words::clean(&String::from_utf8_lossy(&text))));
+                    drop(
+                        upload
+                            .texts
+                            .insert(field, words::clean(&String::from_utf8_lossy(&text))),
+                    );
                 }
             }
             if upload.files.len() > MAX_PARTS || upload.texts.len() > MAX_TEXTS {
-                return Err(Error::refused(format!(
+                return Err(Error::too_large(format!(
                     "an upload holds at most {}",
                     plural(MAX_PARTS, "file")
                 )));
@@ -91,8 +97,10 @@ impl Upload {
 
     /// The content of a small form's one file.
     pub fn bytes(&self, field: &str) -> Result<Vec<u8>> {
-        let (_, mut file) =
-            self.files(field).next().ok_or_else(|| Error::refused("choose a file"))?;
+        let (_, mut file) = self
+            .files(field)
+            .next()
+            .ok_or_else(|| Error::invalid("choose a file"))?;
         let mut bytes = Vec::new();
         file.read_to_end(&mut bytes)?;
         Ok(bytes)

@@ -6,18 +6,18 @@ use axum::http::header::USER_AGENT;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
 use serde::Deserialize;
-use tacit_app::domain::device::Device;
-use tacit_app::domain::prolific::Visitor;
-use tacit_app::domain::study::Study;
 use tacit_app::pages::worker::{Consent, DeadEnd};
 use tacit_app::routes;
+use tacit_domain::collect::device::Device;
+use tacit_domain::prolific::Visitor;
+use tacit_domain::study::Study;
 
 use super::{Answer, Stop, UNKNOWN_ADDRESS};
 use crate::http::App;
 use crate::http::client::Client;
 use crate::http::page::{page, page_with, see_other};
-use crate::service::arrival::{self, Arrival, Refusal};
-use crate::service::{Core, studies};
+use crate::service::collect::arrival::{self, Arrival, Refusal};
+use crate::service::{Core, study};
 
 /// A link to a study that exists, with ids that Prolific filled in.
 pub(super) struct Link {
@@ -30,9 +30,12 @@ impl FromRequestParts<App> for Link {
     type Rejection = Stop;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Stop> {
-        let Path(slug) =
-            Path::<String>::from_request_parts(parts, app).await.map_err(|_| UNKNOWN_ADDRESS)?;
-        let study = studies::find(&app.core, &slug).await?.ok_or(UNKNOWN_ADDRESS)?;
+        let Path(slug) = Path::<String>::from_request_parts(parts, app)
+            .await
+            .map_err(|_| UNKNOWN_ADDRESS)?;
+        let study = study::find(&app.core, &slug)
+            .await?
+            .ok_or(UNKNOWN_ADDRESS)?;
         let query = parts.uri.query().unwrap_or_default().to_owned();
         // Whoever appends "?campaign=x" to a link that has a query means "&campaign=x".
         let query = query.replace('?', "&");
@@ -45,7 +48,11 @@ impl FromRequestParts<App> for Link {
             });
         let visitor = Visitor::from_link(&participant, &prolific_study, &submission);
         let visitor = visitor.ok_or(Stop::DeadEnd(StatusCode::BAD_REQUEST, DeadEnd::BrokenLink))?;
-        Ok(Self { study, visitor, query })
+        Ok(Self {
+            study,
+            visitor,
+            query,
+        })
     }
 }
 
@@ -92,19 +99,33 @@ pub(super) async fn answer(
     let now = app.core.clock.now();
     let is_preview = link.visitor == Visitor::Preview;
     if is_preview && !app.previews.take((), now) || !app.consents.take(address, now) {
-        return Err(Stop::DeadEnd(StatusCode::TOO_MANY_REQUESTS, DeadEnd::TooManyArrivals));
+        return Err(Stop::DeadEnd(
+            StatusCode::TOO_MANY_REQUESTS,
+            DeadEnd::TooManyArrivals,
+        ));
     }
-    let agent = headers.get(USER_AGENT).and_then(|agent| agent.to_str().ok()).unwrap_or_default();
+    let agent = headers
+        .get(USER_AGENT)
+        .and_then(|agent| agent.to_str().ok())
+        .unwrap_or_default();
     let version = form.version.and_then(|version| version.parse().ok());
     let device = Device::from_user_agent(agent);
-    let arrival =
-        arrival::consent(&app.core, &link.study, &link.visitor, version.as_ref(), device).await?;
+    let arrival = arrival::consent(
+        &app.core,
+        &link.study,
+        &link.visitor,
+        version.as_ref(),
+        device,
+    )
+    .await?;
     present(link, arrival, true)
 }
 
 pub(super) async fn declined(State(core): State<Core>, Path(slug): Path<String>) -> Answer {
-    let study = studies::find(&core, &slug).await?.ok_or(UNKNOWN_ADDRESS)?;
-    Ok(page(|| DeadEnd::Declined(study.settings.no_consent_code).page()))
+    let study = study::find(&core, &slug).await?.ok_or(UNKNOWN_ADDRESS)?;
+    Ok(page(|| {
+        DeadEnd::Declined(study.settings.no_consent_code).page()
+    }))
 }
 
 fn present(link: Link, arrival: Arrival, has_answered: bool) -> Answer {
@@ -121,8 +142,11 @@ fn present(link: Link, arrival: Arrival, has_answered: bool) -> Answer {
                 is_preview: link.visitor == Visitor::Preview,
                 has_changed: has_answered,
             };
-            let status =
-                if has_answered { StatusCode::UNPROCESSABLE_ENTITY } else { StatusCode::OK };
+            let status = if has_answered {
+                StatusCode::UNPROCESSABLE_ENTITY
+            } else {
+                StatusCode::OK
+            };
             return Ok(page_with(status, || consent.page()));
         }
         Arrival::Refused(Refusal::NotOpen) => DeadEnd::NotOpen,

@@ -8,13 +8,13 @@ use axum::http::header::CONTENT_TYPE;
 use axum::http::{HeaderValue, StatusCode};
 use axum::response::Response;
 use futures_util::StreamExt;
-use tacit_app::domain::draft::Draft;
-use tacit_app::domain::study::Settings;
-use tacit_app::domain::words;
 use tacit_app::islands::task::{REPORT_FIELD, caption_field, problem_field};
+use tacit_domain::collect::draft::Draft;
+use tacit_domain::study::Settings;
+use tacit_domain::words;
 
 use crate::http::error::error_page;
-use crate::service::work::Posted;
+use crate::service::collect::task::Posted;
 
 /// Room for the longest draft in any script, at twelve bytes for each escaped character.
 const MAX_FIELD_BYTES: usize = 1_000_000;
@@ -33,11 +33,17 @@ impl<S: Sync> FromRequest<S> for Fields {
                 format!("{reason}. Go back and try again: what was saved before is still there");
             error_page(status, "That was not saved", &text)
         };
-        let content_type = request.headers().get(CONTENT_TYPE).map(HeaderValue::as_bytes);
+        let content_type = request
+            .headers()
+            .get(CONTENT_TYPE)
+            .map(HeaderValue::as_bytes);
         if !content_type
             .is_some_and(|value| value.starts_with(b"application/x-www-form-urlencoded"))
         {
-            return Err(refuse(StatusCode::UNSUPPORTED_MEDIA_TYPE, "the request was not a form"));
+            return Err(refuse(
+                StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                "the request was not a form",
+            ));
         }
         let mut body = request.into_body().into_data_stream();
         let (mut kept, mut read, mut field_length) = (Vec::new(), 0, 0);
@@ -61,7 +67,12 @@ impl<S: Sync> FromRequest<S> for Fields {
                 ));
             }
         }
-        Ok(Self(form_urlencoded::parse(&kept).into_owned().take(MAX_FIELDS).collect()))
+        Ok(Self(
+            form_urlencoded::parse(&kept)
+                .into_owned()
+                .take(MAX_FIELDS)
+                .collect(),
+        ))
     }
 }
 
@@ -83,7 +94,9 @@ impl Fields {
         };
         Posted {
             drafts: (0..Settings::MAX_IMAGES_PER_WORKER).map(draft).collect(),
-            report: self.get(REPORT_FIELD).and_then(|report| serde_json::from_str(report).ok()),
+            report: self
+                .get(REPORT_FIELD)
+                .and_then(|report| serde_json::from_str(report).ok()),
             finish: self.get("action") == Some("finish"),
         }
     }

@@ -9,21 +9,21 @@ use axum::http::StatusCode;
 use axum::http::header::{CACHE_CONTROL, HeaderName};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
-use tacit_app::domain::study::StudyState;
-use tacit_app::domain::submission::Slot;
-use tacit_app::domain::words::MAX_CAPTION_CHARS;
-use tacit_app::domain::{Timestamp, duration, words};
 use tacit_app::islands::done::COMMENT_FIELD;
 use tacit_app::islands::task::{Item, Task, WORK_IS_GONE};
 use tacit_app::pages::worker::{DeadEnd, Done, NotSaved, TaskPage, TaskPhoto};
 use tacit_app::routes;
+use tacit_domain::collect::submission::Slot;
+use tacit_domain::study::StudyState;
+use tacit_domain::words::{self, MAX_CAPTION_CHARS};
+use tacit_domain::{Timestamp, duration};
 use uuid::Uuid;
 
 use super::form::Fields;
 use super::{Answer, Stop, UNKNOWN_ADDRESS};
 use crate::http::error::{log, refusal};
 use crate::http::page::{page, page_with, refused, see_other};
-use crate::service::work::{self, Desk, Submitted};
+use crate::service::collect::task::{self, Desk, Submitted};
 use crate::service::{Core, Error};
 
 const MAX_SAVE_BYTES: usize = 16_000_000;
@@ -39,7 +39,9 @@ impl<S: Send + Sync> FromRequestParts<S> for Token {
 
     async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self, Stop> {
         let path = Path::<String>::from_request_parts(parts, state).await.ok();
-        path.and_then(|Path(token)| token.parse().ok()).map(Self).ok_or(UNKNOWN_ADDRESS)
+        path.and_then(|Path(token)| token.parse().ok())
+            .map(Self)
+            .ok_or(UNKNOWN_ADDRESS)
     }
 }
 
@@ -57,13 +59,16 @@ pub(super) async fn submit(
     fields: Fields,
 ) -> Answer {
     let posted = Arc::new(fields.task());
-    let is_too_long =
-        posted.drafts.iter().flatten().any(|draft| draft.text.chars().count() > MAX_CAPTION_CHARS);
-    match work::submit(&core, token, &posted).await {
+    let is_too_long = posted
+        .drafts
+        .iter()
+        .flatten()
+        .any(|draft| draft.text.chars().count() > MAX_CAPTION_CHARS);
+    match task::submit(&core, token, &posted).await {
         Ok(Submitted::Finished) => Ok(see_other(routes::DONE.path(token))),
         Ok(Submitted::Saved) if !is_too_long => Ok(see_other(routes::TASK.path(token))),
         Ok(Submitted::Saved | Submitted::Refused) => {
-            let mut desk = work::desk(&core, token).await?;
+            let mut desk = task::desk(&core, token).await?;
             // As typed, since a very long draft is stored cut.
             for (slot, typed) in desk.slots.iter_mut().zip(&posted.drafts) {
                 slot.stored.draft = typed.clone().unwrap_or_else(|| slot.stored.draft.clone());
@@ -76,7 +81,7 @@ pub(super) async fn submit(
 }
 
 async fn desk(core: &Core, token: Uuid) -> Result<Desk, Stop> {
-    match work::desk(core, token).await {
+    match task::desk(core, token).await {
         Ok(desk) => Ok(desk),
         Err(error) => Err(explained(core, token, error).await),
     }
@@ -84,7 +89,7 @@ async fn desk(core: &Core, token: Uuid) -> Result<Desk, Stop> {
 
 /// Tells a worker whose work was erased so, and not that their link is broken.
 async fn explained(core: &Core, token: Uuid, error: Error) -> Stop {
-    if matches!(error, Error::NotFound(_)) && work::is_erased(core, token).await.unwrap_or(false) {
+    if matches!(error, Error::NotFound(_)) && task::is_erased(core, token).await.unwrap_or(false) {
         return Stop::DeadEnd(StatusCode::NOT_FOUND, DeadEnd::Erased);
     }
     error.into()
@@ -92,26 +97,39 @@ async fn explained(core: &Core, token: Uuid, error: Error) -> Stop {
 
 /// After a fault of the server's, answers with a page that holds all that was posted.
 async fn not_saved(core: &Core, token: Uuid, error: Error, fields: Fields) -> Answer {
-    let Error::Internal(cause) = error else { return Err(explained(core, token, error).await) };
+    let Error::Internal(cause) = error else {
+        return Err(explained(core, token, error).await);
+    };
     log(&cause);
-    let fields = fields.0.into_iter().map(|(name, value)| (name, words::clean(&value))).collect();
-    Ok(page_with(StatusCode::SERVICE_UNAVAILABLE, || NotSaved { fields }.page()))
+    let fields = fields
+        .0
+        .into_iter()
+        .map(|(name, value)| (name, words::clean(&value)))
+        .collect();
+    Ok(page_with(StatusCode::SERVICE_UNAVAILABLE, || {
+        NotSaved { fields }.page()
+    }))
 }
 
 /// Takes JSON under any content type, because that is how a closing page can still send it.
 pub(super) async fn save(State(core): State<Core>, Token(token): Token, body: Body) -> Answer {
     let Ok(bytes) = axum::body::to_bytes(body, MAX_SAVE_BYTES).await else {
-        return Ok((StatusCode::PAYLOAD_TOO_LARGE, "the save is too large, or was cut off")
+        return Ok((
+            StatusCode::PAYLOAD_TOO_LARGE,
+            "the save is too large, or was cut off",
+        )
             .into_response());
     };
     Ok(match serde_json::from_slice(&bytes) {
-        Ok(request) => match work::save(&core, token, request).await {
+        Ok(request) => match task::save(&core, token, request).await {
             Err(Error::NotFound(_)) => (StatusCode::NOT_FOUND, WORK_IS_GONE).into_response(),
             saved => Json(saved?).into_response(),
         },
-        Err(error) => {
-            (StatusCode::BAD_REQUEST, format!("the save is malformed: {error}")).into_response()
-        }
+        Err(error) => (
+            StatusCode::BAD_REQUEST,
+            format!("the save is malformed: {error}"),
+        )
+            .into_response(),
     })
 }
 
@@ -134,21 +152,39 @@ pub(super) async fn comment(
 }
 
 async fn save_comment(core: &Core, token: Uuid, typed: &str) -> Result<Response, Error> {
-    let Some(done) = last_page(work::desk(core, token).await?) else {
+    let Some(done) = last_page(task::desk(core, token).await?) else {
         return Ok(see_other(routes::TASK.path(token)));
     };
-    Ok(match refusal(work::comment(core, token, typed).await)? {
+    Ok(match refusal(task::comment(core, token, typed).await)? {
         Ok(()) => see_other(routes::DONE.path(token)),
         Err(error) => refused(|| {
-            Done { comment: Some(words::clean(typed)), comment_error: Some(error), ..done }.page()
+            Done {
+                comment: Some(words::clean(typed)),
+                comment_error: Some(error),
+                ..done
+            }
+            .page()
         }),
     })
 }
 
 fn task_page(desk: Desk, now: Timestamp, refused: bool) -> TaskPage {
-    let Desk { work, study, condition, slots, earlier } = desk;
-    let split = |Slot { photo, stored, pasted, .. }| {
-        let earlier = earlier.iter().filter(|earlier| earlier.position == stored.position);
+    let Desk {
+        work,
+        study,
+        condition,
+        slots,
+        earlier,
+    } = desk;
+    let split = |Slot {
+                     photo,
+                     stored,
+                     pasted,
+                     ..
+                 }| {
+        let earlier = earlier
+            .iter()
+            .filter(|earlier| earlier.position == stored.position);
         let earlier = earlier.map(|earlier| earlier.text.clone()).collect();
         (Item { stored, pasted }, TaskPhoto { photo, earlier })
     };
@@ -182,6 +218,9 @@ fn last_page(Desk { work, study, .. }: Desk) -> Option<Done> {
         is_preview: work.is_preview(),
         comment: work.comment,
         comment_error: None,
-        debrief: study.settings.debrief.filter(|_| study.state == StudyState::Closed),
+        debrief: study
+            .settings
+            .debrief
+            .filter(|_| study.state == StudyState::Closed),
     })
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use reqwest::{Client, Response, StatusCode};
 
-use crate::formats::image_files::{MAX_FILE_BYTES, too_large};
+use crate::formats::images::image_files::{MAX_FILE_BYTES, too_large};
 use crate::service::{Error, Result};
 
 const ATTEMPTS: u32 = 3;
@@ -24,7 +24,12 @@ pub(super) fn client() -> Result<Client> {
 pub(super) async fn fetch(client: &Client, url: &str) -> Result<Result<Vec<u8>, String>> {
     let mut attempt = 1;
     loop {
-        let error = match client.get(url).send().await.and_then(Response::error_for_status) {
+        let error = match client
+            .get(url)
+            .send()
+            .await
+            .and_then(Response::error_for_status)
+        {
             Ok(response) => match body(response).await {
                 Ok(body) => return Ok(body.ok_or_else(|| too_large().to_string())),
                 Err(error) => error,
@@ -41,7 +46,7 @@ pub(super) async fn fetch(client: &Client, url: &str) -> Result<Result<Vec<u8>, 
             None if error.is_builder() => return Ok(Err(format!("{url} is not a web address"))),
             None if attempt == ATTEMPTS => {
                 let cause = anyhow::Error::from(error).root_cause().to_string();
-                return Err(Error::refused(format!(
+                return Err(Error::outside(format!(
                     "cannot download {url}: {cause}. Run this again to resume"
                 )));
             }

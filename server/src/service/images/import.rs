@@ -6,10 +6,10 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use tacit_app::domain::id::ImportId;
-use tacit_app::domain::image::{Digest, ImportProgress, Photo};
-use tacit_app::domain::parse::Slug;
-use tacit_app::domain::words::plural;
+use tacit_domain::id::ImportId;
+use tacit_domain::images::{Digest, ImportProgress, Photo};
+use tacit_domain::parse::Slug;
+use tacit_domain::words::plural;
 use tacit_imaging::scenes;
 use tokio::sync::{OnceCell, Semaphore};
 use tokio::time::MissedTickBehavior;
@@ -18,16 +18,19 @@ use tokio_util::task::AbortOnDropHandle;
 use super::download;
 use super::plan::{Candidate, Origin};
 use crate::service::{Actor, Core, Error, Result, blocking, changes, digest};
-use crate::store::image_imports;
-use crate::store::images::{self, NewImage};
-use crate::store::photos::Size;
+use crate::store::images::photos::Size;
+use crate::store::images::{self, NewImage, image_imports};
 
 const IN_FLIGHT: usize = 8;
 const GROUP: usize = 64;
 
 /// A decoded camera photo takes hundreds of megabytes, so all imports share these turns.
 static DECODING: LazyLock<Semaphore> = LazyLock::new(|| {
-    Semaphore::new(std::thread::available_parallelism().map_or(1, NonZero::get).min(4))
+    Semaphore::new(
+        std::thread::available_parallelism()
+            .map_or(1, NonZero::get)
+            .min(4),
+    )
 });
 
 /// How often progress is stored, at the least. An import that falls silent has stopped.
@@ -45,7 +48,11 @@ impl Import {
         let mut tx = core.db.write().await?;
         let id = image_imports::insert(&mut tx, set, candidates.len(), core.clock.now()).await?;
         tx.commit().await?;
-        Ok(Self { id, set: set.clone(), candidates })
+        Ok(Self {
+            id,
+            set: set.clone(),
+            candidates,
+        })
     }
 
     /// `notify` hears of each file, with the reason if it was skipped.
@@ -55,8 +62,15 @@ impl Import {
         actor: &Actor,
         notify: impl FnMut(Option<String>) + Send,
     ) -> Result<ImportProgress> {
-        let Self { id, set, candidates } = self;
-        let progress = ImportProgress { total: candidates.len(), ..ImportProgress::default() };
+        let Self {
+            id,
+            set,
+            candidates,
+        } = self;
+        let progress = ImportProgress {
+            total: candidates.len(),
+            ..ImportProgress::default()
+        };
         let mut group = Group {
             core,
             id,
@@ -68,7 +82,7 @@ impl Import {
         };
         let mut ended = group.take_all(candidates, notify).await;
         if ended.is_ok() && group.progress.added + group.progress.already_there == 0 {
-            ended = Err(Error::refused(
+            ended = Err(Error::invalid(
                 "there is no JPEG, PNG, WebP, GIF, TIFF or BMP image to import",
             ));
         }
@@ -77,7 +91,10 @@ impl Import {
         group.progress.failure = ended.as_ref().err().map(Error::for_users);
         group.store().await?;
         if group.progress.added > 0 {
-            let action = format!("Imported {} into “{set}”", plural(group.progress.added, "image"));
+            let action = format!(
+                "Imported {} into “{set}”",
+                plural(group.progress.added, "image")
+            );
             changes::commit(core, core.db.write().await?, actor, None, action).await?;
         }
         ended.map(|()| group.progress)
@@ -85,9 +102,19 @@ impl Import {
 }
 
 enum Outcome {
-    Ready { image: NewImage, is_named: bool },
-    Present { name: String, rank: Option<usize>, size: Option<(u32, u32)> },
-    Skipped { name: String, reason: String },
+    Ready {
+        image: NewImage,
+        is_named: bool,
+    },
+    Present {
+        name: String,
+        rank: Option<usize>,
+        size: Option<(u32, u32)>,
+    },
+    Skipped {
+        name: String,
+        reason: String,
+    },
 }
 
 struct Importer {
@@ -98,12 +125,23 @@ struct Importer {
 
 impl Importer {
     async fn prepare(self: Arc<Self>, candidate: Candidate, rank: usize) -> Result<Outcome> {
-        let Candidate { name, origin, is_named, is_listed, licence, source } = candidate;
+        let Candidate {
+            name,
+            origin,
+            is_named,
+            is_listed,
+            licence,
+            source,
+        } = candidate;
         let rank = is_listed.then_some(rank);
         let stored =
             images::source_digest(&mut self.core.db.read().await?, &self.set, &name).await?;
         if stored.is_some() && !matches!(origin, Origin::File(_)) {
-            return Ok(Outcome::Present { name, rank, size: None });
+            return Ok(Outcome::Present {
+                name,
+                rank,
+                size: None,
+            });
         }
         let (file, source_digest) = match self.read(origin).await? {
             Ok(read) => read,
@@ -132,7 +170,12 @@ impl Importer {
         };
         let (prepared, original_size) = match blocking(prepare).await? {
             Ok(prepared) => prepared,
-            Err(error) => return Ok(Outcome::Skipped { name, reason: error.to_string() }),
+            Err(error) => {
+                return Ok(Outcome::Skipped {
+                    name,
+                    reason: error.to_string(),
+                });
+            }
         };
         drop(turn);
         let photo = Photo {
@@ -140,10 +183,24 @@ impl Importer {
             width: prepared.width,
             height: prepared.height,
         };
-        self.core.photos.put(&photo.digest, Size::Full, prepared.jpeg).await?;
-        self.core.photos.put(&photo.digest, Size::Thumbnail, prepared.thumbnail).await?;
+        self.core
+            .photos
+            .put(&photo.digest, Size::Full, prepared.jpeg)
+            .await?;
+        self.core
+            .photos
+            .put(&photo.digest, Size::Thumbnail, prepared.thumbnail)
+            .await?;
         Ok(Outcome::Ready {
-            image: NewImage { name, rank, source_digest, photo, original_size, licence, source },
+            image: NewImage {
+                name,
+                rank,
+                source_digest,
+                photo,
+                original_size,
+                licence,
+                source,
+            },
             is_named,
         })
     }
@@ -156,7 +213,10 @@ impl Importer {
             Origin::Scene(number) => Ok(blocking(move || scenes::draw(number)).await?),
             Origin::Missing(reason) => Err(reason.into()),
             Origin::Url(url) => {
-                let client = self.client.get_or_try_init(|| async { download::client() }).await?;
+                let client = self
+                    .client
+                    .get_or_try_init(|| async { download::client() })
+                    .await?;
                 download::fetch(client, &url).await?
             }
         };
@@ -187,8 +247,11 @@ impl Group<'_> {
         mut notify: impl FnMut(Option<String>) + Send,
     ) -> Result<()> {
         let Self { core, set, .. } = *self;
-        let importer =
-            Arc::new(Importer { core: core.clone(), set: set.clone(), client: OnceCell::new() });
+        let importer = Arc::new(Importer {
+            core: core.clone(),
+            set: set.clone(),
+            client: OnceCell::new(),
+        });
         // A list continues the set's order from where an earlier list left it.
         let first_rank = images::next_rank(&mut core.db.read().await?, set).await?;
         let mut outcomes = stream::iter(candidates.into_iter().zip(first_rank..))
@@ -229,7 +292,8 @@ impl Group<'_> {
                 // A stray copy in a folder would be captioned twice. One asked for by name is wanted.
                 if let Some(twin) = self.twin(&image).await?.filter(|_| !is_named) {
                     return Ok(Some(
-                        self.progress.skip(&image.name, &format!("it is a copy of {twin}")),
+                        self.progress
+                            .skip(&image.name, &format!("it is a copy of {twin}")),
                     ));
                 }
                 self.new.push(image);
@@ -241,12 +305,15 @@ impl Group<'_> {
 
     async fn twin(&self, image: &NewImage) -> Result<Option<String>> {
         let Self { core, set, .. } = *self;
-        match self.new.iter().find(|other| other.source_digest == image.source_digest) {
+        match self
+            .new
+            .iter()
+            .find(|other| other.source_digest == image.source_digest)
+        {
             Some(twin) => Ok(Some(twin.name.clone())),
-            None => {
-                Ok(images::name_of_file(&mut core.db.read().await?, set, &image.source_digest)
-                    .await?)
-            }
+            None => Ok(
+                images::name_of_file(&mut core.db.read().await?, set, &image.source_digest).await?,
+            ),
         }
     }
 

@@ -8,20 +8,26 @@ use std::ops::Range;
 use std::time::Duration;
 
 use bytes::Bytes;
-pub use import::Import;
-pub use plan::{Candidate, Selection, plan};
-use tacit_app::domain::image::{Digest, Image, ImageSet, ImportProgress};
-use tacit_app::domain::parse::Slug;
+use tacit_domain::images::{Digest, Image, ImageSet, ImportProgress};
+use tacit_domain::parse::Slug;
 
 use super::{Actor, Core, Error, Result, changes};
-pub use crate::store::photos::Size;
-use crate::store::{Conn, image_imports, images};
+use crate::store::Conn;
+use crate::store::images::{self, image_imports};
+
+pub use import::Import;
+pub use plan::{Candidate, Selection, plan};
+
+pub use crate::store::images::photos::Size;
 
 /// An import that has not been heard from for this long has stopped, as when its server did.
 const SILENCE: Duration = Duration::from_mins(1);
 
 pub async fn photo(core: &Core, digest: &Digest, size: Size) -> Result<Bytes> {
-    core.photos.get(digest, size).await?.ok_or_else(|| Error::not_found("photo"))
+    core.photos
+        .get(digest, size)
+        .await?
+        .ok_or_else(|| Error::not_found("photo"))
 }
 
 pub async fn sets(core: &Core) -> Result<Vec<ImageSet>> {
@@ -43,39 +49,62 @@ pub async fn last_import(core: &Core, set: &Slug) -> Result<Option<ImportProgres
 }
 
 pub(super) async fn is_importing(core: &Core, conn: &mut Conn, set: &Slug) -> Result<bool> {
-    Ok(progress(core, conn, set).await?.is_some_and(|import| !import.has_ended))
+    Ok(progress(core, conn, set)
+        .await?
+        .is_some_and(|import| !import.has_ended))
 }
 
 async fn progress(core: &Core, conn: &mut Conn, set: &Slug) -> Result<Option<ImportProgress>> {
-    Ok(image_imports::last(conn, set).await?.map(|(progress, heard_at)| {
-        if progress.has_ended || heard_at > core.clock.now() - SILENCE {
-            return progress;
-        }
-        let failure = Some("the import was stopped. Import the same files again to resume".into());
-        ImportProgress { has_ended: true, failure, ..progress }
-    }))
+    Ok(image_imports::last(conn, set)
+        .await?
+        .map(|(progress, heard_at)| {
+            if progress.has_ended || heard_at > core.clock.now() - SILENCE {
+                return progress;
+            }
+            let failure =
+                Some("the import was stopped. Import the same files again to resume".into());
+            ImportProgress {
+                has_ended: true,
+                failure,
+                ..progress
+            }
+        }))
 }
 
 /// Also removes the photos that no other set holds. `typed` must be the set's name.
 pub async fn delete(core: &Core, actor: &Actor, name: &Slug, typed: &str) -> Result<()> {
     super::confirm(typed, name.as_str())?;
     let mut tx = core.db.write().await?;
-    let set =
-        images::set_named(&mut tx, name).await?.ok_or_else(|| Error::not_found("image set"))?;
+    let set = images::set_named(&mut tx, name)
+        .await?
+        .ok_or_else(|| Error::not_found("image set"))?;
     if let Some(study) = images::study_using(&mut tx, name).await? {
-        return Err(Error::refused(format!("the study “{study}” uses this set")));
+        return Err(Error::conflict(format!(
+            "the study “{study}” uses this set"
+        )));
     }
     require_no_import(core, &mut tx).await?;
     let unused = images::delete_set(&mut tx, set.id).await?;
     image_imports::forget(&mut tx, name).await?;
-    changes::commit(core, tx, actor, None, format!("Deleted the image set “{name}”")).await?;
-    remove_unused(core, unused).await.map_err(Error::after("the set is deleted"))
+    changes::commit(
+        core,
+        tx,
+        actor,
+        None,
+        format!("Deleted the image set “{name}”"),
+    )
+    .await?;
+    remove_unused(core, unused)
+        .await
+        .map_err(Error::after("the set is deleted"))
 }
 
 /// An import stores a photo before its row, so one that it shares with what is deleted would look unused.
 pub(super) async fn require_no_import(core: &Core, conn: &mut Conn) -> Result<()> {
     if image_imports::any_running(conn, core.clock.now() - SILENCE).await? {
-        return Err(Error::refused("an import is running; try again when it has ended"));
+        return Err(Error::conflict(
+            "an import is running; try again when it has ended",
+        ));
     }
     Ok(())
 }

@@ -5,12 +5,12 @@ use std::collections::{HashMap, HashSet};
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::IteratorRandom;
-use tacit_app::domain::parse::{self, Invalid};
-use tacit_app::domain::words;
+use tacit_domain::parse::{self, Invalid};
+use tacit_domain::words;
 use url::Url;
 
-use crate::formats::coco::Entry;
-use crate::formats::image_files::{Found, file_name};
+use crate::formats::images::coco::Entry;
+use crate::formats::images::image_files::{Found, file_name};
 
 #[derive(Default)]
 pub struct Selection {
@@ -49,7 +49,10 @@ pub(super) enum Origin {
 impl Candidate {
     pub fn scene(number: u64) -> Self {
         let source = Some("generated: drawn by Tacit".into());
-        Self { source, ..Self::new(&format!("scene-{number:03}.png"), Origin::Scene(number)) }
+        Self {
+            source,
+            ..Self::new(&format!("scene-{number:03}.png"), Origin::Scene(number))
+        }
     }
 
     pub fn name(&self) -> &str {
@@ -69,15 +72,31 @@ impl Candidate {
 }
 
 pub fn plan(selection: &Selection) -> Result<Vec<Candidate>, Invalid> {
-    let files = Index::new(selection.files.iter().map(|file| (file.path.as_str(), file)));
+    let files = Index::new(
+        selection
+            .files
+            .iter()
+            .map(|file| (file.path.as_str(), file)),
+    );
     let entries = selection.annotations.as_deref().unwrap_or_default();
     check_licences(entries, &selection.licences)?;
-    let annotated = Index::new(entries.iter().map(|entry| (entry.file_name.as_str(), entry)));
+    let annotated = Index::new(
+        entries
+            .iter()
+            .map(|entry| (entry.file_name.as_str(), entry)),
+    );
 
     let mut paths: Vec<&str> = match (&selection.list, &selection.annotations) {
         (Some(list), _) => list.iter().map(String::as_str).collect(),
-        (None, Some(entries)) => entries.iter().map(|entry| entry.file_name.as_str()).collect(),
-        (None, None) => selection.files.iter().map(|file| file.path.as_str()).collect(),
+        (None, Some(entries)) => entries
+            .iter()
+            .map(|entry| entry.file_name.as_str())
+            .collect(),
+        (None, None) => selection
+            .files
+            .iter()
+            .map(|file| file.path.as_str())
+            .collect(),
     };
     if paths.is_empty() && (selection.list.is_some() || selection.annotations.is_some()) {
         return Err(Invalid("the list or annotation file names no image".into()));
@@ -87,7 +106,9 @@ pub fn plan(selection: &Selection) -> Result<Vec<Candidate>, Invalid> {
     let names = Index::new(paths.iter().map(|path| (*path, ())));
 
     let is_allowed = |path: &&str| {
-        let licence = annotated.find(path).and_then(|entry| entry.licence.as_ref());
+        let licence = annotated
+            .find(path)
+            .and_then(|entry| entry.licence.as_ref());
         let mut wanted = selection.licences.iter();
         selection.licences.is_empty()
             || licence.is_some_and(|licence| wanted.any(|name| licence.is_called(name)))
@@ -102,17 +123,33 @@ pub fn plan(selection: &Selection) -> Result<Vec<Candidate>, Invalid> {
             (None, Some(base)) => Origin::Url(download_url(entry, base, path)),
             (None, None) => Origin::Missing("there is no such file"),
         };
-        let address = if let Origin::Url(url) = &origin { Some(url.clone()) } else { None };
+        let address = if let Origin::Url(url) = &origin {
+            Some(url.clone())
+        } else {
+            None
+        };
         Candidate {
             is_named: selection.list.is_some() || selection.annotations.is_some(),
             is_listed: selection.list.is_some(),
             licence: entry.and_then(|entry| Some(entry.licence.as_ref()?.description())),
             source: entry.and_then(|entry| entry.source.clone()).or(address),
             // The folders are part of a name only where it takes them to tell two files apart.
-            ..Candidate::new(if names.is_ambiguous(path) { path } else { file_name(path) }, origin)
+            ..Candidate::new(
+                if names.is_ambiguous(path) {
+                    path
+                } else {
+                    file_name(path)
+                },
+                origin,
+            )
         }
     };
-    let candidates = paths.iter().copied().filter(is_allowed).map(candidate).collect();
+    let candidates = paths
+        .iter()
+        .copied()
+        .filter(is_allowed)
+        .map(candidate)
+        .collect();
     match selection.sample {
         Some((count, seed)) => sample(candidates, count, seed),
         None => Ok(candidates),
@@ -121,14 +158,19 @@ pub fn plan(selection: &Selection) -> Result<Vec<Candidate>, Invalid> {
 
 fn check_licences(entries: &[Entry], wanted: &[String]) -> Result<(), Invalid> {
     let licences = || entries.iter().filter_map(|entry| entry.licence.as_ref());
-    let Some(unknown) =
-        wanted.iter().find(|name| !licences().any(|licence| licence.is_called(name)))
+    let Some(unknown) = wanted
+        .iter()
+        .find(|name| !licences().any(|licence| licence.is_called(name)))
     else {
         return Ok(());
     };
     let known: std::collections::BTreeSet<_> =
         licences().map(|licence| licence.name.as_str()).collect();
-    Err(parse::unknown(unknown, "is not the licence of any annotated image", known))
+    Err(parse::unknown(
+        unknown,
+        "is not the licence of any annotated image",
+        known,
+    ))
 }
 
 fn download_url(entry: Option<&Entry>, base: &Url, path: &str) -> String {
@@ -136,7 +178,9 @@ fn download_url(entry: Option<&Entry>, base: &Url, path: &str) -> String {
     if let Ok(mut segments) = url.path_segments_mut() {
         segments.pop_if_empty().push(file_name(path));
     }
-    entry.and_then(|entry| entry.download_url.clone()).unwrap_or_else(|| url.into())
+    entry
+        .and_then(|entry| entry.download_url.clone())
+        .unwrap_or_else(|| url.into())
 }
 
 /// Draws among the images that can be had, and keeps their order.
@@ -145,8 +189,9 @@ fn sample(
     count: usize,
     seed: u64,
 ) -> Result<Vec<Candidate>, Invalid> {
-    const EXTENSIONS: [&str; 9] =
-        [".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".tif", ".tiff", ".bmp"];
+    const EXTENSIONS: [&str; 9] = [
+        ".jpg", ".jpeg", ".jfif", ".png", ".webp", ".gif", ".tif", ".tiff", ".bmp",
+    ];
     candidates.retain(|candidate| {
         let name = candidate.name.to_lowercase();
         let is_image =
@@ -154,10 +199,15 @@ fn sample(
         is_image && !matches!(candidate.origin, Origin::Missing(_))
     });
     if candidates.len() < count {
-        return Err(Invalid(format!("cannot sample {count} images from {}", candidates.len())));
+        return Err(Invalid(format!(
+            "cannot sample {count} images from {}",
+            candidates.len()
+        )));
     }
-    let mut drawn =
-        candidates.into_iter().enumerate().sample(&mut StdRng::seed_from_u64(seed), count);
+    let mut drawn = candidates
+        .into_iter()
+        .enumerate()
+        .sample(&mut StdRng::seed_from_u64(seed), count);
     drawn.sort_by_key(|(at, _)| *at);
     Ok(drawn.into_iter().map(|(_, candidate)| candidate).collect())
 }
@@ -178,8 +228,10 @@ impl<'a, T: Copy> Index<'a, T> {
     }
 
     fn find(&self, path: &str) -> Option<T> {
-        let ends_alike =
-            |own: &str| own.strip_suffix(path).is_some_and(|start| start.ends_with('/'));
+        let ends_alike = |own: &str| {
+            own.strip_suffix(path)
+                .is_some_and(|start| start.ends_with('/'))
+        };
         match self.0.get(file_name(path))?.as_slice() {
             [(_, only)] => Some(*only),
             several => {
@@ -193,6 +245,8 @@ impl<'a, T: Copy> Index<'a, T> {
     }
 
     fn is_ambiguous(&self, path: &str) -> bool {
-        self.0.get(file_name(path)).is_some_and(|things| things.len() > 1)
+        self.0
+            .get(file_name(path))
+            .is_some_and(|things| things.len() > 1)
     }
 }

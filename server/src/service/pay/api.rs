@@ -3,26 +3,28 @@
 //! A pay call pays each time it is made. So it is on record before it is sent, it is sent once, and
 //! only an answer, a sync or a person says what became of it.
 
-use tacit_app::domain::id::PaymentId;
-use tacit_app::domain::ledger::{
+use tacit_domain::collect::submission::Submission;
+use tacit_domain::id::PaymentId;
+use tacit_domain::money::Money;
+use tacit_domain::pay::ledger::{
     IdKind, Outcome, Payment, PaymentState, Quote, quote_is_plausible,
 };
-use tacit_app::domain::money::Money;
-use tacit_app::domain::prolific::Participant;
-use tacit_app::domain::study::Study;
-use tacit_app::domain::submission::Submission;
+use tacit_domain::prolific::Participant;
+use tacit_domain::study::Study;
 
 use super::statuses::{self, Payees};
 use super::{Books, line, payment, payroll};
-use crate::prolific::MAX_BONUS_LINES;
+use crate::clients::prolific::MAX_BONUS_LINES;
 use crate::service::{Actor, Core, Error, Result};
-use crate::store::ledger;
+use crate::store::pay::ledger;
 
 const NOT_CHECKED: &str = "nothing was paid: Prolific does not list these submissions, or does not say which bonuses they have had";
 
 /// False only if Prolific says so: an outage there must not turn real workers away.
 pub async fn may_be_real(core: &Core, link: &Participant) -> bool {
-    let Ok(client) = core.prolific() else { return true };
+    let Ok(client) = core.prolific() else {
+        return true;
+    };
     match client.arrival(&link.submission).await {
         Ok(found) => found.is_some_and(|found| {
             let is_of_study = found.study.is_none()
@@ -43,20 +45,25 @@ pub async fn quote(core: &Core, actor: &Actor, study: &Study) -> Result<Payment>
     let books = Books::lock(core, actor, study).await?;
     books.require_same_currency()?;
     if books.payroll.due().next().is_none() {
-        return Err(Error::refused("no bonus is due"));
+        return Err(Error::conflict("no bonus is due"));
     }
     // Where Prolific has not said what it has paid, the bonus may have been paid already.
     let is_checked = |(submission, _): &(&Submission, Money)| checked.contains(&submission.id);
     let listed = || books.payroll.due().filter(is_checked);
     let Some(prolific_study) = listed().find_map(|(own, _)| own.prolific_study_id.clone()) else {
-        return Err(Error::refused(NOT_CHECKED));
+        return Err(Error::outside(NOT_CHECKED));
     };
     let due = listed().filter(|(own, _)| own.prolific_study_id.as_ref() == Some(&prolific_study));
-    let (lines, payroll) = (due.take(MAX_BONUS_LINES).map(line).collect(), books.payroll.clone());
+    let (lines, payroll) = (
+        due.take(MAX_BONUS_LINES).map(line).collect(),
+        books.payroll.clone(),
+    );
     let mut new = books.add(lines, PaymentState::Unconfirmed, None).await?;
 
-    let quoted =
-        core.prolific()?.quote(&prolific_study, &payroll.lines_of(&new, IdKind::Submission)).await;
+    let quoted = core
+        .prolific()?
+        .quote(&prolific_study, &payroll.lines_of(&new, IdKind::Submission))
+        .await;
     let problem = match quoted {
         Ok((quote, amount))
             if quote_is_plausible(new.total(), new.lines.len(), amount, quote.total) =>
@@ -75,7 +82,7 @@ pub async fn quote(core: &Core, actor: &Actor, study: &Study) -> Result<Payment>
         Err(failure) => failure.to_string(),
     };
     super::settle(core, actor, study, new.id, Outcome::Cancelled, &problem).await?;
-    Err(Error::refused(format!("nothing was paid: {problem}")))
+    Err(Error::outside(format!("nothing was paid: {problem}")))
 }
 
 /// Pays a quoted payment whose total was `confirmed`, and returns it as it then stands.
@@ -87,13 +94,18 @@ pub async fn pay(
     confirmed: Money,
 ) -> Result<Payment> {
     // Someone may have paid by hand, or returned their submission, since the quote.
-    let checked = statuses::sync_for(core, actor, study, Payees::InLedger).await?.bonuses_read;
+    let checked = statuses::sync_for(core, actor, study, Payees::InLedger)
+        .await?
+        .bonuses_read;
     let payroll = payroll(core, study).await?;
     let quoted = payment(&payroll, id)?;
     if quoted.state() == PaymentState::Unconfirmed
-        && !quoted.lines.iter().all(|line| checked.contains(&line.submission))
+        && !quoted
+            .lines
+            .iter()
+            .all(|line| checked.contains(&line.submission))
     {
-        return Err(Error::refused(NOT_CHECKED));
+        return Err(Error::outside(NOT_CHECKED));
     }
     let (tasks, core, actor, study) = (&core.tasks, core.clone(), actor.clone(), study.clone());
     // As a task, so that a closed page does not cut it off between the call and its record.
@@ -132,17 +144,31 @@ pub async fn commit_to(
     let books = Books::lock(core, actor, study).await?;
     books.require_same_currency()?;
     let own = payment(&books.payroll, id)?;
-    let quote = own.quote.clone().filter(|_| own.state() == PaymentState::Unconfirmed);
+    let quote = own
+        .quote
+        .clone()
+        .filter(|_| own.state() == PaymentState::Unconfirmed);
     let quote = quote.ok_or_else(|| {
-        Error::refused(format!("this payment is {}, and was not sent again", own.state()))
+        Error::conflict(format!(
+            "this payment is {}, and was not sent again",
+            own.state()
+        ))
     })?;
     if quote.total != confirmed {
-        return Err(Error::refused(format!("the total is {}; confirm that", quote.total)));
+        return Err(Error::invalid(format!(
+            "the total is {}; confirm that",
+            quote.total
+        )));
     }
     if books.payroll.is_overtaken(own) {
         let problem = "some of these bonuses are no longer due";
-        books.advance(id, PaymentState::Cancelled, Some(problem.into())).await?;
-        return Err(Error::refused(format!("nothing was paid: {problem}")));
+        books
+            .advance(id, PaymentState::Cancelled, Some(problem.into()))
+            .await?;
+        return Err(Error::conflict(format!("nothing was paid: {problem}")));
     }
-    books.advance(id, PaymentState::Uncertain, None).await.map(|_| quote)
+    books
+        .advance(id, PaymentState::Uncertain, None)
+        .await
+        .map(|_| quote)
 }

@@ -2,17 +2,17 @@
 
 use std::fmt;
 
-use tacit_app::domain::ledger::IdKind;
-use tacit_app::domain::money::Money;
-use tacit_app::domain::study::Study;
-use tacit_app::domain::submission::Submission;
-use tacit_app::domain::words::{grouped, plural};
+use tacit_domain::collect::submission::Submission;
+use tacit_domain::money::Money;
+use tacit_domain::pay::ledger::IdKind;
+use tacit_domain::study::Study;
+use tacit_domain::words::{grouped, plural};
 
 use super::Books;
 use super::statuses::{self, Payees};
-use crate::prolific::MAX_APPROVALS;
+use crate::clients::prolific::MAX_APPROVALS;
 use crate::service::{Actor, Core, Error, Result, changes};
-use crate::store::prolific;
+use crate::store::pay::prolific;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Approval {
@@ -34,7 +34,11 @@ impl fmt::Display for Approval {
             )?,
         }
         if self.queued > 0 {
-            write!(f, " Still in its queue from earlier: {}.", grouped(self.queued))?;
+            write!(
+                f,
+                " Still in its queue from earlier: {}.",
+                grouped(self.queued)
+            )?;
         }
         if self.left > 0 {
             write!(
@@ -76,7 +80,9 @@ async fn claim(
     let mut books = Books::lock(core, actor, study).await?;
     books.require_same_currency()?;
     let payroll = &books.payroll;
-    let listed = payroll.to_approve().filter(|submission| submission.on_prolific.status.is_some());
+    let listed = payroll
+        .to_approve()
+        .filter(|submission| submission.on_prolific.status.is_some());
     let ready: Vec<_> = listed.cloned().collect();
 
     let base: Money = ready.iter().map(Submission::base).sum();
@@ -84,7 +90,7 @@ async fn claim(
     if total > confirmed {
         let count = plural(ready.len(), "submission");
         let cost = study.settings.terms.currency.format(total);
-        return Err(Error::refused(format!(
+        return Err(Error::invalid(format!(
             "approving {count} costs {cost} with the fee; confirm that total"
         )));
     }
@@ -94,7 +100,14 @@ async fn claim(
     let ids: Vec<_> = ready.iter().map(|submission| submission.id).collect();
     prolific::set_approval_asked(&mut books.tx, &ids, Some(core.clock.now())).await?;
     books.tx.commit().await?;
-    Ok((ready, Approval { asked: ids.len(), queued: counts.queued, left }))
+    Ok((
+        ready,
+        Approval {
+            asked: ids.len(),
+            queued: counts.queued,
+            left,
+        },
+    ))
 }
 
 async fn ask(core: &Core, actor: &Actor, study: &Study, ready: &[Submission]) -> Result<()> {
@@ -106,21 +119,29 @@ async fn ask(core: &Core, actor: &Actor, study: &Study, ready: &[Submission]) ->
             .collect();
         if let Err(failure) = core.prolific()?.approve(&ids).await {
             // Approving twice pays once, so even after a timeout these may be asked for again.
-            let rest: Vec<_> = ready[asked..].iter().map(|submission| submission.id).collect();
+            let rest: Vec<_> = ready[asked..]
+                .iter()
+                .map(|submission| submission.id)
+                .collect();
             let mut tx = core.db.write().await?;
             prolific::set_approval_asked(&mut tx, &rest, None).await?;
             tx.commit().await?;
-            return Err(Error::refused(format!(
+            return Err(Error::outside(format!(
                 "{failure}. It has confirmed the request for {asked} of {}; sync to see what is approved",
                 plural(ready.len(), "submission")
             )));
         }
         asked += chunk.len();
-        let action = format!("Asked Prolific to approve {}", plural(chunk.len(), "submission"));
+        let action = format!(
+            "Asked Prolific to approve {}",
+            plural(chunk.len(), "submission")
+        );
         let record = async {
             changes::commit(core, core.db.write().await?, actor, Some(study), action).await
         };
-        record.await.map_err(Error::after("Prolific was asked to approve them"))?;
+        record
+            .await
+            .map_err(Error::after("Prolific was asked to approve them"))?;
     }
     Ok(())
 }

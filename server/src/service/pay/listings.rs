@@ -3,13 +3,15 @@
 use std::time::Duration;
 
 use itertools::Itertools;
-use tacit_app::domain::listing::Listing;
-use tacit_app::domain::prolific::ProlificId;
-use tacit_app::domain::study::Study;
+use tacit_domain::prolific::ProlificId;
+use tacit_domain::study::Study;
+use tacit_domain::study::listing::Listing;
 
-use crate::prolific::Offer;
-use crate::service::{Actor, Core, Error, Result, changes, studies};
-use crate::store::{self, listings, prolific};
+use crate::clients::prolific::Offer;
+use crate::service::{Actor, Core, Error, Result, changes, study};
+use crate::store;
+use crate::store::pay::prolific;
+use crate::store::study::listings;
 
 /// This is longer than the call that makes a draft can be in flight.
 const MAKING_A_DRAFT: Duration = Duration::from_mins(2);
@@ -23,7 +25,10 @@ pub(super) struct Refreshed {
 }
 
 pub async fn has_draft(core: &Core, study: &Study) -> Result<bool> {
-    Ok(prolific::link(&mut core.db.read().await?, study.id).await?.draft.is_some())
+    Ok(prolific::link(&mut core.db.read().await?, study.id)
+        .await?
+        .draft
+        .is_some())
 }
 
 /// `url` is the link that workers follow. The researcher sets screeners and publishes it there.
@@ -34,9 +39,13 @@ pub async fn create_draft(
     url: String,
 ) -> Result<ProlificId> {
     core.prolific()?;
-    let plan = studies::plan(core, study).await?;
-    if let Some(lack) = plan.warnings.iter().find(|warning| warning.prevents_opening()) {
-        return Err(Error::refused(lack.to_string()));
+    let plan = study::plan(core, study).await?;
+    if let Some(lack) = plan
+        .warnings
+        .iter()
+        .find(|warning| warning.prevents_opening())
+    {
+        return Err(Error::conflict(lack.to_string()));
     }
     let task = {
         let core = core.clone();
@@ -62,17 +71,20 @@ async fn make_draft(
 ) -> Result<ProlificId> {
     let deleted = deleted_draft(core, study).await?;
     let study = claim_draft(core, study, deleted.as_ref()).await?;
-    let offer = Offer { settings: &study.settings, places };
+    let offer = Offer {
+        settings: &study.settings,
+        places,
+    };
     let id = match core.prolific()?.create_study(&offer, url).await {
         Ok(id) => id,
         Err(failure) if failure.changed_nothing() => {
             let mut tx = core.db.write().await?;
             listings::set_draft_asked(&mut tx, study.id, None).await?;
             tx.commit().await?;
-            return Err(Error::refused(format!("no draft was made: {failure}")));
+            return Err(Error::outside(format!("no draft was made: {failure}")));
         }
         Err(failure) => {
-            return Err(Error::refused(format!(
+            return Err(Error::outside(format!(
                 "{failure}, so the draft may or may not have been made. Look for it on Prolific before you try again"
             )));
         }
@@ -81,16 +93,27 @@ async fn make_draft(
         let mut tx = core.db.write().await?;
         listings::set_draft(&mut tx, study.id, &id).await?;
         listings::set_draft_terms(&mut tx, study.id, &offer.terms().to_string()).await?;
-        changes::commit(core, tx, actor, Some(&study), "Made a draft on Prolific".into()).await
+        changes::commit(
+            core,
+            tx,
+            actor,
+            Some(&study),
+            "Made a draft on Prolific".into(),
+        )
+        .await
     };
-    record.await.map_err(Error::after(format!("the draft {id} was made on Prolific")))?;
+    record
+        .await
+        .map_err(Error::after(format!("the draft {id} was made on Prolific")))?;
     Ok(id)
 }
 
 /// Returns the study's earlier draft, if Prolific no longer has it.
 async fn deleted_draft(core: &Core, study: &Study) -> Result<Option<ProlificId>> {
     let link = prolific::link(&mut core.db.read().await?, study.id).await?;
-    let Some(id) = link.draft else { return Ok(None) };
+    let Some(id) = link.draft else {
+        return Ok(None);
+    };
     Ok(read(core, study, &id).await?.is_none().then_some(id))
 }
 
@@ -98,15 +121,15 @@ async fn deleted_draft(core: &Core, study: &Study) -> Result<Option<ProlificId>>
 async fn claim_draft(core: &Core, study: &Study, deleted: Option<&ProlificId>) -> Result<Study> {
     let now = core.clock.now();
     let mut tx = core.db.write().await?;
-    let study = store::studies::lock(&mut tx, study.id).await?;
+    let study = store::study::studies::lock(&mut tx, study.id).await?;
     let link = prolific::link(&mut tx, study.id).await?;
     if let Some(id) = link.draft.filter(|id| Some(id) != deleted) {
-        return Err(Error::refused(format!(
+        return Err(Error::conflict(format!(
             "its study on Prolific is {id}; to run it again, duplicate that there"
         )));
     }
     if link.draft_asked_at > Some(now - MAKING_A_DRAFT) {
-        return Err(Error::refused(
+        return Err(Error::conflict(
             "Prolific has just been asked for the draft, and was not asked again. Look again in two minutes",
         ));
     }
@@ -126,7 +149,9 @@ pub(super) async fn prolific_ids(core: &Core, study: &Study) -> Result<Vec<Proli
 /// Refreshes if there is a token and Prolific is quick. Otherwise the next sync does, and until then
 /// the checklist shows what differs. Returns whether the draft was changed.
 pub(in crate::service) async fn try_refresh(core: &Core, actor: &Actor, study: &Study) -> bool {
-    let Ok(client) = core.prolific() else { return false };
+    let Ok(client) = core.prolific() else {
+        return false;
+    };
     let refreshed = async { refresh(core, actor, study, &prolific_ids(core, study).await?).await };
     match tokio::time::timeout(client.patience.optional_timeout, refreshed).await {
         Ok(Ok(refreshed)) => return refreshed.has_updated_draft,
@@ -166,16 +191,27 @@ async fn update_draft(
     draft: &Listing,
     last_sent: Option<&str>,
 ) -> Result<bool> {
-    let offer =
-        Offer { settings: &study.settings, places: studies::plan(core, study).await?.workers };
-    let updated = core.prolific()?.update_draft(draft, &offer, last_sent).await;
+    let offer = Offer {
+        settings: &study.settings,
+        places: study::plan(core, study).await?.workers,
+    };
+    let updated = core
+        .prolific()?
+        .update_draft(draft, &offer, last_sent)
+        .await;
     let has_changed = updated
-        .map_err(|failure| Error::refused(format!("the draft was not updated: {failure}")))?;
+        .map_err(|failure| Error::outside(format!("the draft was not updated: {failure}")))?;
     let mut tx = core.db.write().await?;
     listings::set_draft_terms(&mut tx, study.id, &offer.terms().to_string()).await?;
     if has_changed {
-        changes::commit(core, tx, actor, Some(study), "Updated the draft on Prolific".into())
-            .await?;
+        changes::commit(
+            core,
+            tx,
+            actor,
+            Some(study),
+            "Updated the draft on Prolific".into(),
+        )
+        .await?;
         read(core, study, &draft.id).await?;
     } else {
         tx.commit().await?;
@@ -187,7 +223,7 @@ async fn update_draft(
 async fn read(core: &Core, study: &Study, id: &ProlificId) -> Result<Option<Listing>> {
     let listing = core.prolific()?.listing(id).await?;
     let mut tx = core.db.write().await?;
-    store::studies::lock(&mut tx, study.id).await?;
+    store::study::studies::lock(&mut tx, study.id).await?;
     match &listing {
         Some(listing) => listings::save(&mut tx, study.id, listing).await?,
         None => listings::delete(&mut tx, study.id, id).await?,

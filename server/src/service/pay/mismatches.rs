@@ -1,11 +1,11 @@
 //! Marking mismatches with Prolific as dealt with.
 
-use tacit_app::domain::mismatch::{Mismatch, MismatchKind};
-use tacit_app::domain::study::Study;
+use tacit_domain::pay::mismatch::{Mismatch, MismatchKind};
+use tacit_domain::study::Study;
 
 use super::Books;
 use crate::service::{Actor, Core, Error, Result, changes};
-use crate::store::mismatches;
+use crate::store::pay::mismatches;
 
 /// Clears or reopens the mismatches of the submission that is listed under `id`: those of one `kind`,
 /// or all of them. It changes no payment. Returns how many there were.
@@ -23,19 +23,32 @@ pub async fn set_cleared(
             && kind.is_none_or(|kind| kind == mismatch.kind)
             && mismatch.is_cleared != is_cleared
     };
-    let meant: Vec<_> =
-        books.payroll.mismatches(&study.settings).into_iter().filter(is_meant).collect();
+    let meant: Vec<_> = books
+        .payroll
+        .mismatches(&study.settings)
+        .into_iter()
+        .filter(is_meant)
+        .collect();
     let Some(first) = meant.first() else {
         let state = if is_cleared { "open" } else { "cleared" };
-        return Err(Error::refused(format!("that submission has no such {state} mismatch")));
+        return Err(Error::conflict(format!(
+            "that submission has no such {state} mismatch"
+        )));
     };
     for mismatch in &meant {
         mismatches::set_cleared(&mut books.tx, study.id, mismatch, is_cleared).await?;
     }
     let verb = if is_cleared { "Cleared" } else { "Reopened" };
-    let whose =
-        first.submission.map_or("an unknown submission".into(), |known| known.id.pseudonym());
-    changes::commit(core, books.tx, actor, Some(study), format!("{verb} a mismatch of {whose}"))
-        .await?;
+    let whose = first
+        .submission
+        .map_or("an unknown submission".into(), |known| known.id.pseudonym());
+    changes::commit(
+        core,
+        books.tx,
+        actor,
+        Some(study),
+        format!("{verb} a mismatch of {whose}"),
+    )
+    .await?;
     Ok(meant.len())
 }

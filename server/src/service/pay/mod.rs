@@ -10,22 +10,24 @@ pub mod statuses;
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use tacit_app::domain::id::{PaymentId, StudyId, SubmissionId};
-use tacit_app::domain::ledger::{Event, Grant, IdKind, Line, Outcome, Payment, PaymentState};
-use tacit_app::domain::money::Money;
-use tacit_app::domain::parse::{self, Invalid};
-use tacit_app::domain::payroll::Payroll;
-use tacit_app::domain::study::Study;
-use tacit_app::domain::submission::Submission;
-use tacit_app::domain::words::plural;
+use tacit_domain::collect::submission::{Grant, Submission};
+use tacit_domain::id::{PaymentId, StudyId, SubmissionId};
+use tacit_domain::money::Money;
+use tacit_domain::parse::{self, Invalid};
+use tacit_domain::pay::ledger::{Event, IdKind, Line, Outcome, Payment, PaymentState};
+use tacit_domain::pay::payroll::Payroll;
+use tacit_domain::study::Study;
+use tacit_domain::words::plural;
 use tokio::time::{Instant, timeout};
 
 use self::statuses::Payees;
-use super::{Actor, Core, Error, Result, blocking, changes};
-use crate::formats;
-use crate::formats::prolific::PaidLine;
+use super::{Actor, Core, Error, Result, changes};
+use crate::formats::pay::prolific::PaidLine;
 use crate::formats::table_reader::Complaints;
-use crate::store::{self, Conn, Tx, ledger, prolific, studies, submissions};
+use crate::store::collect::submissions;
+use crate::store::pay::{ledger, prolific};
+use crate::store::study::studies;
+use crate::store::{self, Conn, Tx};
 
 /// How long Prolific's word on a bonus is good enough for reserving it without a warning.
 const CHECK_LASTS: Duration = Duration::from_mins(5);
@@ -38,9 +40,9 @@ pub(super) async fn read(conn: &mut Conn, study: StudyId) -> Result<Payroll> {
     Ok(Payroll {
         submissions: submissions::after(conn, study, SubmissionId(0), usize::MAX).await?,
         payments: ledger::of_study(conn, study).await?,
-        unknown: store::mismatches::unknown(conn, study).await?,
-        cleared: store::mismatches::cleared(conn, study).await?,
-        listings: store::listings::of_study(conn, study).await?,
+        unknown: store::pay::mismatches::unknown(conn, study).await?,
+        cleared: store::pay::mismatches::cleared(conn, study).await?,
+        listings: store::study::listings::of_study(conn, study).await?,
         link: prolific::link(conn, study).await?,
     })
 }
@@ -66,16 +68,30 @@ impl<'a> Books<'a> {
     async fn lock(core: &'a Core, actor: &'a Actor, study: &Study) -> Result<Self> {
         let mut tx = core.db.write().await?;
         let study = studies::lock(&mut tx, study.id).await?;
-        Ok(Self { core, actor, payroll: read(&mut tx, study.id).await?, study, tx })
+        Ok(Self {
+            core,
+            actor,
+            payroll: read(&mut tx, study.id).await?,
+            study,
+            tx,
+        })
     }
 
     fn event(&self, state: PaymentState, note: Option<String>) -> Event {
-        Event { state, at: self.core.clock.now(), actor: self.actor.to_string(), note }
+        Event {
+            state,
+            at: self.core.clock.now(),
+            actor: self.actor.to_string(),
+            note,
+        }
     }
 
     fn require_same_currency(&self) -> Result<()> {
-        match self.payroll.other_currency(self.study.settings.terms.currency) {
-            Some(difference) => Err(Error::refused(difference.to_string())),
+        match self
+            .payroll
+            .other_currency(self.study.settings.terms.currency)
+        {
+            Some(difference) => Err(Error::conflict(difference.to_string())),
             None => Ok(()),
         }
     }
@@ -87,7 +103,7 @@ impl<'a> Books<'a> {
         note: Option<String>,
     ) -> Result<Payment> {
         if lines.is_empty() {
-            return Err(Error::refused("no bonus is due"));
+            return Err(Error::conflict("no bonus is due"));
         }
         let first = self.event(state, note);
         let payment = ledger::insert(&mut self.tx, self.study.id, lines, first).await?;
@@ -129,7 +145,9 @@ pub async fn reserve(core: &Core, actor: &Actor, study: &Study) -> Result<Paymen
         // The reads of payees stop sooner, which leaves time to store those that were made.
         let patience = client.patience.optional_timeout;
         let payees = Payees::AllUntil(Instant::now() + patience * 4 / 5);
-        timeout(patience, statuses::sync_for(core, actor, study, payees)).await.ok();
+        timeout(patience, statuses::sync_for(core, actor, study, payees))
+            .await
+            .ok();
     }
     let books = Books::lock(core, actor, study).await?;
     let lines: Vec<_> = books.payroll.due().map(line).collect();
@@ -162,8 +180,10 @@ pub async fn settle(
         return Ok(payment.clone());
     }
     payment
-        .check_settling(outcome, core.clock.now(), |line| books.payroll.balance(line))
-        .map_err(Error::refused)?;
+        .check_settling(outcome, core.clock.now(), |line| {
+            books.payroll.balance(line)
+        })
+        .map_err(Error::conflict)?;
     books.advance(id, outcome.state(), note).await
 }
 
@@ -173,49 +193,68 @@ pub async fn record(
     core: &Core,
     actor: &Actor,
     study: &Study,
-    file: Vec<u8>,
+    paid: &[PaidLine],
     paid_again: bool,
 ) -> Result<Option<Payment>> {
-    let currency = study.settings.terms.currency;
-    let paid = blocking(move || formats::prolific::paid_lines(&file, currency)).await??;
     let books = Books::lock(core, actor, study).await?;
     let (mut complaints, mut amounts) = (Complaints::default(), BTreeMap::new());
-    let by_id: HashMap<_, _> =
-        itertools::iproduct!(&books.payroll.submissions, [IdKind::Participant, IdKind::Submission])
-            .filter_map(|(submission, kind)| Some((submission.prolific_id(kind)?, submission)))
-            .collect();
+    let by_id: HashMap<_, _> = itertools::iproduct!(
+        &books.payroll.submissions,
+        [IdKind::Participant, IdKind::Submission]
+    )
+    .filter_map(|(submission, kind)| Some((submission.prolific_id(kind)?, submission)))
+    .collect();
     for PaidLine { line, id, amount } in paid.iter().filter(|paid| paid.amount > Money::ZERO) {
-        let found = by_id.get(id).ok_or_else(|| Invalid(format!("{id} is not in this study")));
+        let found = by_id
+            .get(id)
+            .ok_or_else(|| Invalid(format!("{id} is not in this study")));
         if let Some(&submission) = complaints.check(*line, found) {
             let (.., sum) =
-                amounts.entry(submission.id).or_insert((*line, submission, Money::ZERO));
+                amounts
+                    .entry(submission.id)
+                    .or_insert((*line, submission, Money::ZERO));
             *sum = *sum + *amount;
         }
     }
 
     let is_these = |payment: &&Payment| {
-        let lines = payment.lines.iter().map(|line| (line.submission, line.amount));
+        let lines = payment
+            .lines
+            .iter()
+            .map(|line| (line.submission, line.amount));
         payment.state() == PaymentState::Reserved
             && lines.eq(amounts.iter().map(|(id, (.., sum))| (*id, *sum)))
     };
-    let reserved = books.payroll.payments.iter().find(is_these).map(|payment| payment.id);
+    let reserved = books
+        .payroll
+        .payments
+        .iter()
+        .find(is_these)
+        .map(|payment| payment.id);
     for &(line, submission, sum) in amounts.values().filter(|_| reserved.is_none()) {
         let balance = submission.balance();
         if balance.held > Money::ZERO {
-            complaints.add(line, "this bonus is in an open payment; settle or cancel that first");
+            complaints.add(
+                line,
+                "this bonus is in an open payment; settle or cancel that first",
+            );
         } else if sum > balance.recordable() {
             let (due, recorded) = (balance.recordable(), balance.recorded);
             complaints.add(line, format_args!("{sum} is more than the {due} that is due ({recorded} is recorded as paid already)"));
-        } else if let Some(earlier) =
-            books.payroll.paid_alike(submission.id, sum).filter(|_| !paid_again)
+        } else if let Some(earlier) = books
+            .payroll
+            .paid_alike(submission.id, sum)
+            .filter(|_| !paid_again)
         {
             complaints.add(line, format_args!("payment {} already records {sum} for this worker. If it was paid a second time, say so (on the command line, with --again)", earlier.id));
         }
     }
     complaints.finish()?;
 
-    let lines: Vec<_> =
-        amounts.into_values().map(|(_, submission, sum)| line((submission, sum))).collect();
+    let lines: Vec<_> = amounts
+        .into_values()
+        .map(|(_, submission, sum)| line((submission, sum)))
+        .collect();
     match reserved {
         Some(id) => books.advance(id, PaymentState::Paid, None).await.map(Some),
         None if lines.is_empty() => Ok(None),
@@ -233,25 +272,34 @@ pub async fn set_bonus(
     reason: &str,
 ) -> Result<Money> {
     let mut tx = core.db.write().await?;
-    let currency = studies::lock(&mut tx, study.id).await?.settings.terms.currency;
-    let before = super::submissions::get(&mut tx, study, id).await?;
+    let currency = studies::lock(&mut tx, study.id)
+        .await?
+        .settings
+        .terms
+        .currency;
+    let before = super::collect::submissions::get(&mut tx, study, id).await?;
     if before.participant_id.is_none() {
-        return Err(Error::refused("without their Prolific id this worker cannot be paid"));
+        return Err(Error::conflict(
+            "without their Prolific id this worker cannot be paid",
+        ));
     }
     let grant = match amount.trim() {
         "" => None,
         typed => Some(Grant {
             reason: parse::line(reason, 1_000)
-                .map_err(|_| Error::refused("give a reason, in one line"))?,
+                .map_err(|_| Error::invalid("give a reason, in one line"))?,
             amount: Money::parse(typed, currency)?,
             is_early: before.finished_at.is_none(),
         }),
     };
-    let after = Submission { grant, ..before.clone() };
+    let after = Submission {
+        grant,
+        ..before.clone()
+    };
     let (from, balance) = (before.bonus(), after.balance());
     let spent = balance.paid() + balance.held;
     if balance.owed < spent.min(from) {
-        return Err(Error::refused(format!(
+        return Err(Error::conflict(format!(
             "{} has been paid or set aside, so the bonus cannot be less",
             currency.format(spent)
         )));
@@ -263,5 +311,7 @@ pub async fn set_bonus(
         currency.format(from),
         currency.format(balance.owed)
     );
-    changes::commit(core, tx, actor, Some(study), action).await.map(|()| balance.owed)
+    changes::commit(core, tx, actor, Some(study), action)
+        .await
+        .map(|()| balance.owed)
 }

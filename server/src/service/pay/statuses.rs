@@ -6,21 +6,22 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
-use tacit_app::domain::Timestamp;
-use tacit_app::domain::id::SubmissionId;
-use tacit_app::domain::ledger::{Balance, IdKind, Line, PaymentState};
-use tacit_app::domain::money::Money;
-use tacit_app::domain::prolific::{OnProlific, ProlificId, ProlificStatus, Reported};
-use tacit_app::domain::study::Study;
-use tacit_app::domain::words::{grouped, plural};
+use tacit_domain::Timestamp;
+use tacit_domain::id::SubmissionId;
+use tacit_domain::money::Money;
+use tacit_domain::pay::ledger::{Balance, IdKind, Line, PaymentState};
+use tacit_domain::prolific::{OnProlific, ProlificId, ProlificStatus, Reported};
+use tacit_domain::study::Study;
+use tacit_domain::words::{grouped, plural};
 use tokio::time::{Instant, sleep_until};
 
 use super::listings::{self, Refreshed};
 use super::{Books, payroll};
-use crate::formats;
-use crate::service::submissions::recount;
-use crate::service::{Actor, Core, Error, Result, blocking, changes};
-use crate::store::{self, ledger, mismatches, prolific, studies};
+use crate::service::collect::submissions::recount;
+use crate::service::{Actor, Core, Error, Result, changes};
+use crate::store;
+use crate::store::pay::{ledger, mismatches, prolific};
+use crate::store::study::studies;
 
 pub const SYNC_EVERY: Duration = Duration::from_mins(5);
 const READS_AT_ONCE: usize = 8;
@@ -51,7 +52,11 @@ impl fmt::Display for Summary {
             plural(self.read, "submission")
         )?;
         if self.older > 0 {
-            write!(f, ", {} left at a later status than the file’s", grouped(self.older))?;
+            write!(
+                f,
+                ", {} left at a later status than the file’s",
+                grouped(self.older)
+            )?;
         }
         if self.not_understood > 0 {
             write!(
@@ -89,12 +94,19 @@ impl Payees {
 #[derive(Clone, Copy, Debug)]
 enum Source<'a> {
     File,
-    Api { asked_at: Timestamp, bonuses_read: &'a HashSet<SubmissionId> },
+    Api {
+        asked_at: Timestamp,
+        bonuses_read: &'a HashSet<SubmissionId>,
+    },
 }
 
-pub async fn import(core: &Core, actor: &Actor, study: &Study, file: Vec<u8>) -> Result<Summary> {
-    let reports = blocking(move || formats::prolific::export(&file)).await??;
-    take(core, actor, study, &reports, Source::File).await
+pub async fn import(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    reports: &[Reported],
+) -> Result<Summary> {
+    take(core, actor, study, reports, Source::File).await
 }
 
 /// Also marks an uncertain payment as paid, once Prolific shows all its bonuses.
@@ -112,7 +124,7 @@ pub(super) async fn sync_for(
     require_ids(study)?;
     let ids = listings::prolific_ids(core, study).await?;
     if ids.is_empty() {
-        return Err(Error::refused(
+        return Err(Error::conflict(
             "Prolific was not asked, because Tacit knows of no study there: it has made no draft, and no worker has come from one",
         ));
     }
@@ -127,7 +139,10 @@ pub(super) async fn sync_for(
             actor,
             study,
             &reports,
-            Source::Api { asked_at, bonuses_read: &bonuses_read },
+            Source::Api {
+                asked_at,
+                bonuses_read: &bonuses_read,
+            },
         )
         .await?;
         Ok::<_, Error>(Summary {
@@ -153,15 +168,16 @@ fn terms_failure(refreshed: Result<Refreshed>) -> Option<String> {
             "Prolific does not show the study {}, so its reward, places and currency were not checked. It may have been deleted, or be in another account.",
             not_shown.iter().join(" or ")
         )),
-        Err(error) => {
-            Some(format!("The study’s terms on Prolific may differ: {}.", error.for_users()))
-        }
+        Err(error) => Some(format!(
+            "The study’s terms on Prolific may differ: {}.",
+            error.for_users()
+        )),
     }
 }
 
 fn require_ids(study: &Study) -> Result<()> {
     if study.is_purged {
-        return Err(Error::refused("the study’s Prolific ids have been purged"));
+        return Err(Error::conflict("the study’s Prolific ids have been purged"));
     }
     Ok(())
 }
@@ -201,7 +217,7 @@ async fn read_lists(core: &Core, ids: &[ProlificId]) -> Result<HashMap<ProlificI
         }
     }
     match foreign.first().filter(|_| foreign.len() == ids.len()) {
-        Some(failure) => Err(Error::refused(format!(
+        Some(failure) => Err(Error::outside(format!(
             "the token’s account has none of the studies that workers came from ({failure})"
         ))),
         None => Ok(reports),
@@ -221,7 +237,9 @@ async fn read_payees(
     submissions.sort_by_key(|submission| submission.bonus_read_at);
     let mut wanted = Vec::new();
     for submission in submissions {
-        let listed = submission.prolific_id(IdKind::Submission).and_then(|id| reports.get(id));
+        let listed = submission
+            .prolific_id(IdKind::Submission)
+            .and_then(|id| reports.get(id));
         if let Some(listed) = listed
             && submission.participant_id.as_ref() == Some(&listed.participant)
             && payees.include(submission.balance())
@@ -237,7 +255,10 @@ async fn read_payees(
     };
     let answers = stream::iter(wanted)
         .map(|(id, on_prolific)| async move {
-            client.submission(&on_prolific).await.map(|single| (id, single))
+            client
+                .submission(&on_prolific)
+                .await
+                .map(|single| (id, single))
         })
         .buffer_unordered(READS_AT_ONCE)
         .take_until(time_is_up);
@@ -245,7 +266,9 @@ async fn read_payees(
     let mut bonuses_read = HashSet::new();
     while let Some((id, single)) = answers.try_next().await? {
         if let Some(single) = single.filter(|single| single.bonus.is_some()) {
-            reports.entry(single.submission).and_modify(|listed| listed.bonus = single.bonus);
+            reports
+                .entry(single.submission)
+                .and_modify(|listed| listed.bonus = single.bonus);
             bonuses_read.insert(id);
         }
     }
@@ -263,7 +286,10 @@ async fn take(
     let mut books = Books::lock(core, actor, study).await?;
     require_ids(&books.study)?;
     let are_fresh = match source {
-        Source::Api { asked_at, bonuses_read } => {
+        Source::Api {
+            asked_at,
+            bonuses_read,
+        } => {
             prolific::set_bonus_read(&mut books.tx, bonuses_read, asked_at).await?;
             prolific::set_synced(&mut books.tx, study.id, asked_at).await?
         }
@@ -272,7 +298,10 @@ async fn take(
     let by_id: HashMap<_, _> = (books.payroll.submissions.iter())
         .filter_map(|submission| Some((submission.prolific_id(IdKind::Submission)?, submission)))
         .collect();
-    let mut summary = Summary { read: reports.len(), ..Summary::default() };
+    let mut summary = Summary {
+        read: reports.len(),
+        ..Summary::default()
+    };
     let mut bonuses = HashMap::new();
     for report in reports {
         // Under another participant's id it is not the submission that Prolific means.
@@ -288,7 +317,12 @@ async fn take(
         };
         summary.known += 1;
         summary.not_understood += usize::from(report.status.is_none());
-        if books.payroll.unknown.iter().any(|unknown| unknown.id == report.submission) {
+        if books
+            .payroll
+            .unknown
+            .iter()
+            .any(|unknown| unknown.id == report.submission)
+        {
             mismatches::set_unknown(&mut books.tx, study.id, &report.submission, false).await?;
         }
         let old = &submission.on_prolific;
@@ -296,10 +330,16 @@ async fn take(
         if !are_fresh && view.is_older_than(old) {
             summary.older += 1;
             // A bonus is news however old the status beside it is.
-            view = OnProlific { bonus: view.bonus, ..old.clone() };
+            view = OnProlific {
+                bonus: view.bonus,
+                ..old.clone()
+            };
         }
         bonuses.extend(report.bonus.map(|_| (submission.id, view.bonus)));
-        let prolific_study = report.study.clone().or_else(|| submission.prolific_study_id.clone());
+        let prolific_study = report
+            .study
+            .clone()
+            .or_else(|| submission.prolific_study_id.clone());
         if view != *old || prolific_study != submission.prolific_study_id {
             prolific::set_view(&mut books.tx, submission.id, &view, prolific_study).await?;
         }
@@ -311,8 +351,8 @@ async fn take(
     if matches!(source, Source::File) {
         require_news(&summary)?;
     }
-    store::listings::delete_unused(&mut books.tx, study.id).await?;
-    store::listings::copy_rewards(&mut books.tx, study.id, are_fresh).await?;
+    store::study::listings::delete_unused(&mut books.tx, study.id).await?;
+    store::study::listings::copy_rewards(&mut books.tx, study.id, are_fresh).await?;
     settle_landed(&mut books, &bonuses).await?;
     if summary.changed == 0 {
         books.tx.commit().await?;
@@ -325,13 +365,13 @@ async fn take(
 /// Refuses a file of which no row could be used.
 fn require_news(summary: &Summary) -> Result<()> {
     if summary.known == 0 {
-        return Err(Error::refused(format!(
+        return Err(Error::invalid(format!(
             "nothing was imported: the file has {}, and none is known here. Is it another study’s export?",
             plural(summary.read, "submission")
         )));
     }
     if summary.older == summary.known {
-        return Err(Error::refused(
+        return Err(Error::invalid(
             "nothing was imported: Tacit already has a later status for every submission that it knows in the file. Is it an old export?",
         ));
     }
@@ -343,9 +383,15 @@ async fn settle_landed(
     books: &mut Books<'_>,
     bonuses: &HashMap<SubmissionId, Money>,
 ) -> Result<()> {
-    let has_landed =
-        |line: &Line| bonuses.get(&line.submission).is_some_and(|&seen| line.is_within(seen));
-    let paid = books.event(PaymentState::Paid, Some("Prolific shows these bonuses.".into()));
+    let has_landed = |line: &Line| {
+        bonuses
+            .get(&line.submission)
+            .is_some_and(|&seen| line.is_within(seen))
+    };
+    let paid = books.event(
+        PaymentState::Paid,
+        Some("Prolific shows these bonuses.".into()),
+    );
     for payment in &books.payroll.payments {
         if payment.state() == PaymentState::Uncertain && payment.lines.iter().all(has_landed) {
             ledger::add_event(&mut books.tx, payment.id, &paid).await?;

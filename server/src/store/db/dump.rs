@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use sqlx::sqlite::SqlitePoolOptions;
-use tacit_app::domain::Timestamp;
+use tacit_domain::Timestamp;
 use uuid::Uuid;
 
 use super::migrations::HISTORY;
@@ -33,8 +33,16 @@ pub async fn drop_tables(change: &mut SchemaChange) -> Result<()> {
 /// Reads the catalogue of an empty database that is built for the purpose. The install's own
 /// database may also hold another program's tables, which are not ours to copy or to drop.
 async fn tables(version: usize) -> Result<Vec<String>> {
-    let writer = SqlitePoolOptions::new().max_connections(1).connect("sqlite::memory:").await?;
-    let mut empty = Db::Sqlite { readers: writer.clone(), writer }.change_schema().await?;
+    let writer = SqlitePoolOptions::new()
+        .max_connections(1)
+        .connect("sqlite::memory:")
+        .await?;
+    let mut empty = Db::Sqlite {
+        readers: writer.clone(),
+        writer,
+    }
+    .change_schema()
+    .await?;
     empty.migrate_to(version).await?;
     // A table's depth is the length of its longest chain of references.
     sql!(
@@ -88,7 +96,10 @@ impl Table {
             };
             Ok((row.get("name")?, kind))
         };
-        Ok(Self { name: name.to_owned(), columns: query.all(conn, column).await? })
+        Ok(Self {
+            name: name.to_owned(),
+            columns: query.all(conn, column).await?,
+        })
     }
 
     pub fn column_names(&self) -> Vec<&str> {
@@ -97,7 +108,9 @@ impl Table {
 
     pub async fn is_empty(&self, conn: &mut Conn) -> Result<bool> {
         let name = &self.name;
-        sql!("SELECT NOT EXISTS (SELECT 1 FROM {name})").value(conn).await
+        sql!("SELECT NOT EXISTS (SELECT 1 FROM {name})")
+            .value(conn)
+            .await
     }
 
     /// Gives the rows one by one, so that they never have to fit in memory.
@@ -112,7 +125,10 @@ impl Table {
                 Kind::Text => json!(row.get::<Option<String>>(column)?),
                 Kind::Boolean => json!(row.get::<Option<bool>>(column)?),
                 Kind::Time => {
-                    json!(row.get::<Option<Timestamp>>(column)?.map(|time| time.to_rfc3339()))
+                    json!(
+                        row.get::<Option<Timestamp>>(column)?
+                            .map(|time| time.to_rfc3339())
+                    )
                 }
                 Kind::Uuid => json!(row.get::<Option<Uuid>>(column)?.map(|id| id.to_string())),
             })
@@ -121,7 +137,10 @@ impl Table {
         sql!("SELECT * FROM {name}")
             .each(conn, |row| {
                 Ok(give(
-                    self.columns.iter().map(|column| value(row, column)).collect::<Result<_>>()?,
+                    self.columns
+                        .iter()
+                        .map(|column| value(row, column))
+                        .collect::<Result<_>>()?,
                 )?)
             })
             .await
@@ -151,17 +170,25 @@ impl Table {
             .iter()
             .map(|row| row.iter().zip(&self.columns).map(param).collect())
             .collect::<Result<_>>()?;
-        insert_rows(tx, &format!("{} ({})", self.name, self.column_names().join(", ")), "", rows)
-            .await
+        insert_rows(
+            tx,
+            &format!("{} ({})", self.name, self.column_names().join(", ")),
+            "",
+            rows,
+        )
+        .await
     }
 
     /// Has new rows numbered after those that were inserted. SQLite does so by itself.
     pub async fn resume_ids(&self, tx: &mut Tx) -> Result<()> {
         if matches!(**tx, Conn::Postgres(_)) && self.column_names().contains(&"id") {
             let name = &self.name;
-            sql!("SELECT setval(pg_get_serial_sequence($1, 'id'), MAX(id)) FROM {name}", name)
-                .run(tx)
-                .await?;
+            sql!(
+                "SELECT setval(pg_get_serial_sequence($1, 'id'), MAX(id)) FROM {name}",
+                name
+            )
+            .run(tx)
+            .await?;
         }
         Ok(())
     }

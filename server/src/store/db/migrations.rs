@@ -78,7 +78,10 @@ impl Db {
             return Ok(false);
         }
         let ours = migrations(conn, scripts, "\n");
-        Ok(checksums(conn).await?.iter().eq(ours.iter().map(|migration| &*migration.checksum)))
+        Ok(checksums(conn)
+            .await?
+            .iter()
+            .eq(ours.iter().map(|migration| &*migration.checksum)))
     }
 
     /// Returns `None` if the database was new, or already up to date.
@@ -87,7 +90,9 @@ impl Db {
         // Another process may have migrated while this one waited for the lock.
         let version = applied_version(&mut change.tx, scripts).await?;
         let upgrade = if (1..scripts.len()).contains(&version) {
-            Some(Upgrade { copy: self.keep_copy(version).await.map_err(OpenError::Copy)? })
+            Some(Upgrade {
+                copy: self.keep_copy(version).await.map_err(OpenError::Copy)?,
+            })
         } else {
             None
         };
@@ -104,14 +109,20 @@ impl Db {
                 // No ordinary write may get this connection while its foreign keys are off.
                 connection.close_on_drop();
                 // SQLite ignores this pragma inside a transaction, so it comes first.
-                sqlx::raw_sql("PRAGMA foreign_keys = OFF").execute(&mut *connection).await?;
+                sqlx::raw_sql("PRAGMA foreign_keys = OFF")
+                    .execute(&mut *connection)
+                    .await?;
                 let begin = Some("BEGIN IMMEDIATE".into_sql_str());
-                Conn::Sqlite(Handle::Within(sqlx::Transaction::begin(connection, begin).await?))
+                Conn::Sqlite(Handle::Within(
+                    sqlx::Transaction::begin(connection, begin).await?,
+                ))
             }
             // The readers have no limit on waiting, and another server's migration may take long.
             Self::Postgres { readers, .. } => {
                 let mut conn = Conn::Postgres(Handle::Within(readers.begin().await?));
-                sql!("SELECT pg_advisory_xact_lock($1)", POSTGRES_LOCK).run(&mut conn).await?;
+                sql!("SELECT pg_advisory_xact_lock($1)", POSTGRES_LOCK)
+                    .run(&mut conn)
+                    .await?;
                 conn
             }
         };
@@ -120,7 +131,9 @@ impl Db {
 
     /// The caller holds the write lock, so the copy is exactly what the migrations start from.
     async fn keep_copy(&self, version: usize) -> Result<Option<PathBuf>> {
-        let Self::Sqlite { readers, .. } = self else { return Ok(None) };
+        let Self::Sqlite { readers, .. } = self else {
+            return Ok(None);
+        };
         sqlite_file::copy(readers, version).await.map(Some)
     }
 }
@@ -151,10 +164,18 @@ impl SchemaChange {
             let (lf, crlf) = (&*lf.checksum, &*crlf.checksum);
             match &mut *self.tx {
                 Conn::Sqlite(handle) => {
-                    sqlx::query(UPDATE).bind(lf).bind(crlf).execute(handle.connection()).await?;
+                    sqlx::query(UPDATE)
+                        .bind(lf)
+                        .bind(crlf)
+                        .execute(handle.connection())
+                        .await?;
                 }
                 Conn::Postgres(handle) => {
-                    sqlx::query(UPDATE).bind(lf).bind(crlf).execute(handle.connection()).await?;
+                    sqlx::query(UPDATE)
+                        .bind(lf)
+                        .bind(crlf)
+                        .execute(handle.connection())
+                        .await?;
                 }
             }
         }
@@ -183,7 +204,13 @@ fn migrations(conn: &Conn, scripts: &[Script], line_end: &str) -> Vec<Migration>
         };
         let text = AssertSqlSafe(text.replace("\r\n", "\n").replace('\n', line_end));
         let name = script.name.into();
-        Migration::new(version, name, MigrationType::Simple, text.into_sql_str(), false)
+        Migration::new(
+            version,
+            name,
+            MigrationType::Simple,
+            text.into_sql_str(),
+            false,
+        )
     };
     (1..).zip(scripts).map(migration).collect()
 }
@@ -191,7 +218,10 @@ fn migrations(conn: &Conn, scripts: &[Script], line_end: &str) -> Vec<Migration>
 async fn has_history(conn: &mut Conn) -> Result<bool> {
     let query = match conn {
         Conn::Sqlite(_) => {
-            sql!("SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = $1)", HISTORY)
+            sql!(
+                "SELECT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = $1)",
+                HISTORY
+            )
         }
         Conn::Postgres(_) => sql!("SELECT to_regclass($1) IS NOT NULL", HISTORY),
     };
@@ -201,8 +231,16 @@ async fn has_history(conn: &mut Conn) -> Result<bool> {
 async fn checksums(conn: &mut Conn) -> Result<Vec<Vec<u8>>> {
     const SELECT: &str = "SELECT checksum FROM _sqlx_migrations ORDER BY version";
     match conn {
-        Conn::Sqlite(handle) => sqlx::query_scalar(SELECT).fetch_all(handle.connection()).await,
-        Conn::Postgres(handle) => sqlx::query_scalar(SELECT).fetch_all(handle.connection()).await,
+        Conn::Sqlite(handle) => {
+            sqlx::query_scalar(SELECT)
+                .fetch_all(handle.connection())
+                .await
+        }
+        Conn::Postgres(handle) => {
+            sqlx::query_scalar(SELECT)
+                .fetch_all(handle.connection())
+                .await
+        }
     }
 }
 
@@ -211,8 +249,14 @@ async fn applied_version(conn: &mut Conn, scripts: &[Script]) -> Result<usize, O
     if !has_history(conn).await? {
         return Ok(0);
     }
-    let version = sql!("SELECT COALESCE(MAX(version), 0) FROM {HISTORY}").value(conn).await?;
-    if version > scripts.len() { Err(OpenError::Newer) } else { Ok(version) }
+    let version = sql!("SELECT COALESCE(MAX(version), 0) FROM {HISTORY}")
+        .value(conn)
+        .await?;
+    if version > scripts.len() {
+        Err(OpenError::Newer)
+    } else {
+        Ok(version)
+    }
 }
 
 #[cfg(test)]
@@ -221,7 +265,11 @@ mod tests {
     use crate::store::Location;
 
     const fn sqlite(text: &'static str) -> Script {
-        Script { name: "test", sqlite: text, postgres: "" }
+        Script {
+            name: "test",
+            sqlite: text,
+            postgres: "",
+        }
     }
 
     const FIRST: Script = sqlite(
@@ -238,13 +286,18 @@ mod tests {
     );
 
     async fn after_first(folder: &tempfile::TempDir) -> Db {
-        let db = Db::connect(&Location::Sqlite(folder.path().join("test.db"))).await.unwrap();
+        let db = Db::connect(&Location::Sqlite(folder.path().join("test.db")))
+            .await
+            .unwrap();
         assert!(db.migrate(&[FIRST]).await.unwrap().is_none());
         db
     }
 
     async fn children(db: &Db) -> usize {
-        sql!("SELECT COUNT(*) FROM children").value(&mut db.read().await.unwrap()).await.unwrap()
+        sql!("SELECT COUNT(*) FROM children")
+            .value(&mut db.read().await.unwrap())
+            .await
+            .unwrap()
     }
 
     #[tokio::test]
@@ -264,10 +317,17 @@ mod tests {
     async fn a_migration_that_breaks_a_reference_is_undone_with_those_before_it() {
         let folder = tempfile::tempdir().unwrap();
         let db = after_first(&folder).await;
-        let error =
-            db.migrate(&[FIRST, REBUILD, sqlite("DELETE FROM parents;")]).await.unwrap_err();
+        let error = db
+            .migrate(&[FIRST, REBUILD, sqlite("DELETE FROM parents;")])
+            .await
+            .unwrap_err();
         assert!(error.to_string().contains("a row of children"), "{error}");
-        assert_eq!(applied_version(&mut db.read().await.unwrap(), &[FIRST]).await.unwrap(), 1);
+        assert_eq!(
+            applied_version(&mut db.read().await.unwrap(), &[FIRST])
+                .await
+                .unwrap(),
+            1
+        );
     }
 
     #[tokio::test]
@@ -277,7 +337,13 @@ mod tests {
         assert!(db.is_up_to_date(&[FIRST]).await.unwrap());
         let edited = [sqlite("CREATE TABLE others (id BIGINT);")];
         assert!(!db.is_up_to_date(&edited).await.unwrap());
-        assert!(db.migrate(&edited).await.unwrap_err().to_string().contains("modified"));
+        assert!(
+            db.migrate(&edited)
+                .await
+                .unwrap_err()
+                .to_string()
+                .contains("modified")
+        );
     }
 
     #[tokio::test]

@@ -65,7 +65,10 @@ impl From<MigrateError> for OpenError {
 #[derive(Clone, Debug)]
 pub enum Db {
     /// SQLite takes one writer at a time, so writers queue here and not on its lock.
-    Sqlite { writer: SqlitePool, readers: SqlitePool },
+    Sqlite {
+        writer: SqlitePool,
+        readers: SqlitePool,
+    },
     /// Writers may wait for a study's lock, and must not take the connections of everyone else.
     Postgres { writers: PgPool, readers: PgPool },
 }
@@ -109,7 +112,10 @@ impl Db {
                 let writers = pool::<Postgres>(8).after_connect(|connection, _| {
                     let limit = format!("SET lock_timeout = {}", PATIENCE.as_millis());
                     Box::pin(async move {
-                        connection.execute(sqlx::AssertSqlSafe(limit)).await.map(drop)
+                        connection
+                            .execute(sqlx::AssertSqlSafe(limit))
+                            .await
+                            .map(drop)
                     })
                 });
                 Self::Postgres {
@@ -170,22 +176,31 @@ impl Db {
             let checkpoint = format!(
                 "PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {wait}"
             );
-            sqlx::raw_sql(sqlx::AssertSqlSafe(checkpoint)).execute(writer).await?;
+            sqlx::raw_sql(sqlx::AssertSqlSafe(checkpoint))
+                .execute(writer)
+                .await?;
         }
         Ok(())
     }
 
     /// The first fault that SQLite finds in its file. PostgreSQL looks after its own.
     pub async fn damage(&self) -> Result<Option<String>> {
-        let Self::Sqlite { .. } = self else { return Ok(None) };
-        let finding: String = sql!("PRAGMA quick_check(1)").value(&mut self.read().await?).await?;
+        let Self::Sqlite { .. } = self else {
+            return Ok(None);
+        };
+        let finding: String = sql!("PRAGMA quick_check(1)")
+            .value(&mut self.read().await?)
+            .await?;
         Ok(Some(finding).filter(|finding| finding != "ok"))
     }
 
     /// Changes nothing.
     pub async fn try_writing(&self) -> Result<()> {
         let mut tx = self.write().await?;
-        sql!("UPDATE _sqlx_migrations SET success = success").run(&mut tx).await.map(drop)
+        sql!("UPDATE _sqlx_migrations SET success = success")
+            .run(&mut tx)
+            .await
+            .map(drop)
     }
 
     pub async fn close(&self) {
@@ -207,7 +222,9 @@ impl Db {
 }
 
 fn pool<DB: Database>(size: u32) -> PoolOptions<DB> {
-    PoolOptions::new().max_connections(size).acquire_timeout(PATIENCE)
+    PoolOptions::new()
+        .max_connections(size)
+        .acquire_timeout(PATIENCE)
 }
 
 pub enum Conn {

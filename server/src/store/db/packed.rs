@@ -23,13 +23,18 @@ impl Packed {
         read: fn(&Value) -> Option<T>,
     ) -> Result<Option<T>> {
         let name = || format!("{column:?}");
-        match column.position(&self.names).and_then(|at| self.values.get(at)) {
+        match column
+            .position(&self.names)
+            .and_then(|at| self.values.get(at))
+        {
             None => Err(sqlx::Error::ColumnNotFound(name())),
             Some(Value::Null) => Ok(None),
-            Some(value) => read(value).map(Some).ok_or_else(|| sqlx::Error::ColumnDecode {
-                index: name(),
-                source: "it has another type".into(),
-            }),
+            Some(value) => read(value)
+                .map(Some)
+                .ok_or_else(|| sqlx::Error::ColumnDecode {
+                    index: name(),
+                    source: "it has another type".into(),
+                }),
         }
     }
 }
@@ -41,17 +46,31 @@ impl Query {
         conn: &mut Conn,
         read: impl Fn(&Row) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let Conn::Sqlite(db) = conn else { return self.all(conn, read).await };
-        let statement =
-            db.connection().prepare(AssertSqlSafe(self.text.clone()).into_sql_str()).await?;
-        let columns =
-            statement.columns().iter().map(|column| column.name().to_owned()).collect_vec();
-        let text = format!("SELECT json_array({}) FROM ({})", columns.join(", "), self.text);
+        let Conn::Sqlite(db) = conn else {
+            return self.all(conn, read).await;
+        };
+        let statement = db
+            .connection()
+            .prepare(AssertSqlSafe(self.text.clone()).into_sql_str())
+            .await?;
+        let columns = statement
+            .columns()
+            .iter()
+            .map(|column| column.name().to_owned())
+            .collect_vec();
+        let text = format!(
+            "SELECT json_array({}) FROM ({})",
+            columns.join(", "),
+            self.text
+        );
         let names = Arc::new(columns.into_iter().zip(0..).collect());
         let unpack = |row: &Row| {
             let values = serde_json::from_str(&row.first::<String>()?)
                 .map_err(|error| sqlx::Error::Decode(error.into()))?;
-            read(&Row::Packed(Packed { names: Arc::clone(&names), values }))
+            read(&Row::Packed(Packed {
+                names: Arc::clone(&names),
+                values,
+            }))
         };
         Self { text, ..self }.all(conn, unpack).await
     }

@@ -38,15 +38,19 @@ pub(in crate::store) use params;
 /// The query as sqlx takes it, for whichever database it is then run on.
 macro_rules! bound {
     ($query:expr) => {
-        $query.params.into_iter().fold(sqlx::query(AssertSqlSafe($query.text)), |query, param| {
-            match param {
-                Param::Integer(value) => query.bind(value),
-                Param::Text(value) => query.bind(value),
-                Param::Boolean(value) => query.bind(value),
-                Param::Time(value) => query.bind(value),
-                Param::Uuid(value) => query.bind(value),
-            }
-        })
+        $query
+            .params
+            .into_iter()
+            .fold(
+                sqlx::query(AssertSqlSafe($query.text)),
+                |query, param| match param {
+                    Param::Integer(value) => query.bind(value),
+                    Param::Text(value) => query.bind(value),
+                    Param::Boolean(value) => query.bind(value),
+                    Param::Time(value) => query.bind(value),
+                    Param::Uuid(value) => query.bind(value),
+                },
+            )
     };
 }
 
@@ -74,7 +78,10 @@ impl Query {
         let tuple =
             |row: &Vec<Param>| format!("(${})", numbers.by_ref().take(row.len()).join(", $"));
         Self::new(
-            format!("{before} VALUES {} {after}", rows.iter().map(tuple).join(", ")),
+            format!(
+                "{before} VALUES {} {after}",
+                rows.iter().map(tuple).join(", ")
+            ),
             rows.concat(),
         )
     }
@@ -89,12 +96,17 @@ impl Query {
 
     /// Fails unless it changed exactly one row.
     pub async fn change_one(self, tx: &mut Tx) -> Result<()> {
-        if self.run(tx).await? == 1 { Ok(()) } else { Err(sqlx::Error::RowNotFound) }
+        if self.run(tx).await? == 1 {
+            Ok(())
+        } else {
+            Err(sqlx::Error::RowNotFound)
+        }
     }
 
     pub async fn all<T>(self, conn: &mut Conn, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
         let mut all = Vec::new();
-        self.each(conn, |row| read(row).map(|own| all.push(own))).await?;
+        self.each(conn, |row| read(row).map(|own| all.push(own)))
+            .await?;
         Ok(all)
     }
 
@@ -107,7 +119,9 @@ impl Query {
     }
 
     pub async fn one<T>(self, conn: &mut Conn, read: impl Fn(&Row) -> Result<T>) -> Result<T> {
-        self.optional(conn, read).await?.ok_or(sqlx::Error::RowNotFound)
+        self.optional(conn, read)
+            .await?
+            .ok_or(sqlx::Error::RowNotFound)
     }
 
     /// The first column of the only row.
@@ -122,12 +136,14 @@ impl Query {
         mut give: impl FnMut(&Row) -> Result<()>,
     ) -> Result<()> {
         let mut rows = match conn {
-            Conn::Sqlite(db) => {
-                bound!(self).fetch(db.connection()).map_ok(Row::Sqlite).left_stream()
-            }
-            Conn::Postgres(db) => {
-                bound!(self).fetch(db.connection()).map_ok(Row::Postgres).right_stream()
-            }
+            Conn::Sqlite(db) => bound!(self)
+                .fetch(db.connection())
+                .map_ok(Row::Sqlite)
+                .left_stream(),
+            Conn::Postgres(db) => bound!(self)
+                .fetch(db.connection())
+                .map_ok(Row::Postgres)
+                .right_stream(),
         };
         for given in 0.. {
             let next = if given <= MANY_ROWS {

@@ -21,15 +21,21 @@ pub(super) fn create_private(path: &Path) -> io::Result<File> {
 
 /// Copies the database, whose schema has this version, into a file beside it.
 pub(super) async fn copy(readers: &SqlitePool, version: usize) -> Result<PathBuf> {
-    let mut path = readers.connect_options().get_filename().as_os_str().to_owned();
+    let mut path = readers
+        .connect_options()
+        .get_filename()
+        .as_os_str()
+        .to_owned();
     path.push(format!("{COPY_INFIX}{version}"));
     let path = PathBuf::from(path);
     // The copy gets its name only once it is whole. An interrupted upgrade may have left this file.
     let partial = path.with_added_extension("partial");
     fs::remove_file(&partial).ok();
     let file = create_private(&partial)?;
-    let copied =
-        sqlx::query("VACUUM INTO $1").bind(partial.to_string_lossy()).execute(readers).await;
+    let copied = sqlx::query("VACUUM INTO $1")
+        .bind(partial.to_string_lossy())
+        .execute(readers)
+        .await;
     copied.inspect_err(|_| drop(fs::remove_file(&partial)))?;
     file.sync_all()?;
     fs::rename(&partial, &path)?;

@@ -7,30 +7,30 @@ use std::time::Duration;
 use chrono::DateTime;
 use sqlx::Row as _;
 use sqlx::error::BoxDynError;
-use tacit_app::domain::Timestamp;
-use tacit_app::domain::account::{Role, UserName};
-use tacit_app::domain::activity::Timeline;
-use tacit_app::domain::batches::Placement;
-use tacit_app::domain::device::Device;
-use tacit_app::domain::draft::PhotoProblem;
-use tacit_app::domain::id::{
+use tacit_domain::Timestamp;
+use tacit_domain::accounts::{Role, UserName};
+use tacit_domain::collect::activity::Timeline;
+use tacit_domain::collect::batches::Placement;
+use tacit_domain::collect::device::Device;
+use tacit_domain::collect::draft::PhotoProblem;
+use tacit_domain::collect::submission::{Status, TimeSource};
+use tacit_domain::id::{
     AuditId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, ImportId,
     ImportedWorkerId, LabelId, LabelImportId, PaymentId, StudyId, SubmissionId, UserId,
 };
-use tacit_app::domain::image::Digest;
-use tacit_app::domain::label::{Reason, Stage, Verdict};
-use tacit_app::domain::ledger::PaymentState;
-use tacit_app::domain::mismatch::MismatchKind;
-use tacit_app::domain::money::{Currency, Fee, Money};
-use tacit_app::domain::parse::Slug;
-use tacit_app::domain::prolific::{CompletionCode, ProlificId, ProlificStatus};
-use tacit_app::domain::study::{InstructionPreset, StudyState};
-use tacit_app::domain::submission::{Status, TimeSource};
+use tacit_domain::images::Digest;
+use tacit_domain::money::{Currency, Fee, Money};
+use tacit_domain::parse::Slug;
+use tacit_domain::pay::ledger::PaymentState;
+use tacit_domain::pay::mismatch::MismatchKind;
+use tacit_domain::prolific::{CompletionCode, ProlificId, ProlificStatus};
+use tacit_domain::review::label::{Reason, Stage, Verdict};
+use tacit_domain::study::{InstructionPreset, StudyState};
 use uuid::Uuid;
 
 use super::query::{Index, Row};
 use crate::store::Result;
-use crate::store::summaries::Summary;
+use crate::store::review::summaries::Summary;
 
 /// A null keeps its type, because PostgreSQL asks for one.
 #[derive(Clone, Debug)]
@@ -87,7 +87,10 @@ impl ToParam for str {
 impl<T: Value> FromColumn for Option<T> {
     fn from_column(row: &Row, column: impl Index) -> Result<Self> {
         let loaded = T::Native::read(row, column)?.map(T::load).transpose();
-        loaded.map_err(|source| sqlx::Error::ColumnDecode { index: format!("{column:?}"), source })
+        loaded.map_err(|source| sqlx::Error::ColumnDecode {
+            index: format!("{column:?}"),
+            source,
+        })
     }
 }
 
@@ -167,7 +170,9 @@ impl<T: Display + FromStr<Err: Into<BoxDynError>>> Value for Vec<T> {
     }
 
     fn load(list: String) -> Loaded<Self> {
-        list.split_terminator(',').map(|name| name.parse().map_err(Into::into)).collect()
+        list.split_terminator(',')
+            .map(|name| name.parse().map_err(Into::into))
+            .collect()
     }
 }
 

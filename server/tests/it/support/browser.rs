@@ -9,7 +9,12 @@ use scraper::{ElementRef, Html, Selector};
 
 /// Shared because it is slow to make. It keeps no connection, since each test has its own runtime.
 static CLIENT: LazyLock<Client> = LazyLock::new(|| {
-    Client::builder().redirect(Policy::none()).no_proxy().pool_max_idle_per_host(0).build().unwrap()
+    Client::builder()
+        .redirect(Policy::none())
+        .no_proxy()
+        .pool_max_idle_per_host(0)
+        .build()
+        .unwrap()
 });
 
 #[derive(Clone)]
@@ -20,7 +25,10 @@ pub struct Browser {
 
 impl Browser {
     pub fn new(base: &str) -> Self {
-        Self { base: base.to_owned(), headers: HeaderMap::new() }
+        Self {
+            base: base.to_owned(),
+            headers: HeaderMap::new(),
+        }
     }
 
     pub fn with_header(mut self, name: &'static str, value: &str) -> Self {
@@ -29,17 +37,24 @@ impl Browser {
     }
 
     pub async fn sign_in(self, name: &str, password: &str) -> Self {
-        let answer = self.post("/login", &[("name", name), ("password", password)]).await;
+        let answer = self
+            .post("/login", &[("name", name), ("password", password)])
+            .await;
         assert_eq!(answer.status, 303, "{}", answer.text());
         self.with_cookie_of(&answer)
     }
 
     pub fn with_cookie_of(self, answer: &Page) -> Self {
-        self.with_header("cookie", answer.header("set-cookie").split(';').next().unwrap())
+        self.with_header(
+            "cookie",
+            answer.header("set-cookie").split(';').next().unwrap(),
+        )
     }
 
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
-        CLIENT.request(method, format!("{}{path}", self.base)).headers(self.headers.clone())
+        CLIENT
+            .request(method, format!("{}{path}", self.base))
+            .headers(self.headers.clone())
     }
 
     pub async fn get(&self, path: &str) -> Page {
@@ -49,7 +64,9 @@ impl Browser {
     pub async fn post(&self, path: &str, fields: &[(&str, &str)]) -> Page {
         self.post_raw(
             path,
-            form_urlencoded::Serializer::new(String::new()).extend_pairs(fields).finish(),
+            form_urlencoded::Serializer::new(String::new())
+                .extend_pairs(fields)
+                .finish(),
         )
         .await
     }
@@ -62,9 +79,12 @@ impl Browser {
     /// Posts the fields of a page as they stand, but for `changes`.
     pub async fn submit(&self, path: &str, page: &Page, changes: &[(&str, &str)]) -> Page {
         let fields = page.fields();
-        let kept =
-            fields.iter().filter(|(name, _)| !changes.iter().any(|(changed, _)| changed == name));
-        let kept: Vec<_> = kept.map(|(name, value)| (name.as_str(), value.as_str())).collect();
+        let kept = fields
+            .iter()
+            .filter(|(name, _)| !changes.iter().any(|(changed, _)| changed == name));
+        let kept: Vec<_> = kept
+            .map(|(name, value)| (name.as_str(), value.as_str()))
+            .collect();
         self.post(path, &[changes, &kept].concat()).await
     }
 
@@ -85,7 +105,11 @@ impl Browser {
                 multipart::Part::bytes(content.to_vec()).file_name(path.to_owned()),
             );
         }
-        Page::of(self.request(Method::POST, path).multipart(form.text("end", ""))).await
+        Page::of(
+            self.request(Method::POST, path)
+                .multipart(form.text("end", "")),
+        )
+        .await
     }
 
     pub async fn follow(&self, mut page: Page) -> Page {
@@ -152,8 +176,13 @@ impl Page {
         let controls = "input[name]:not([type=checkbox]), [checked], textarea, select";
         self.select(controls, |control| {
             let mut options = control.child_elements();
-            let chosen = control.child_elements().find(|option| option.attr("selected").is_some());
-            let value = chosen.or_else(|| options.next()).unwrap_or(control).attr("value");
+            let chosen = control
+                .child_elements()
+                .find(|option| option.attr("selected").is_some());
+            let value = chosen
+                .or_else(|| options.next())
+                .unwrap_or(control)
+                .attr("value");
             (
                 control.attr("name").unwrap().into(),
                 value.map_or_else(|| control.text().collect(), Into::into),

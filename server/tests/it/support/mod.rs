@@ -13,21 +13,22 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, SqliteConnection};
+use tacit::clients::prolific::Client;
+use tacit::formats::study::study_file;
+use tacit::http::{self, Config};
+use tacit::service::images::{self, Candidate};
+use tacit::service::results::exports;
+use tacit::service::{Actor, Clock, Core, Random, accounts, study};
+use tacit_domain::accounts::Role;
+use tacit_domain::results::export::{Options, Table};
+use tacit_domain::study::{Study, StudyState};
+use tempfile::TempDir;
+use tokio::net::TcpListener;
+
 pub use browser::{Browser, Page};
 pub use photo_host::PhotoHost;
 pub use process::Process;
-use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, SqliteConnection};
-use tacit::formats::study_file;
-use tacit::http::{self, Config};
-use tacit::prolific::Client;
-use tacit::service::exports;
-use tacit::service::images::{self, Candidate};
-use tacit::service::{Actor, Clock, Core, Random, accounts, studies};
-use tacit_app::domain::account::Role;
-use tacit_app::domain::export::{Options, Table};
-use tacit_app::domain::study::{Study, StudyState};
-use tempfile::TempDir;
-use tokio::net::TcpListener;
 pub use worker::{Worker, ids, link};
 
 pub const CODE: &str = "C1A2B3C4";
@@ -46,23 +47,53 @@ pub struct Install {
 
 impl Install {
     pub async fn new() -> Self {
-        let folder = tempfile::Builder::new().prefix("tacit_").rand_bytes(12).tempdir().unwrap();
+        let folder = tempfile::Builder::new()
+            .prefix("tacit_")
+            .rand_bytes(12)
+            .tempdir()
+            .unwrap();
         let Ok(server) = std::env::var("TACIT_TEST_POSTGRES") else {
-            return Self { folder, database_url: None, images_url: String::new() };
+            return Self {
+                folder,
+                database_url: None,
+                images_url: String::new(),
+            };
         };
-        let name = folder.path().file_name().unwrap().to_str().unwrap().to_lowercase();
+        let name = folder
+            .path()
+            .file_name()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .to_lowercase();
         let mut admin = PgConnection::connect(&server).await.unwrap();
-        admin.execute(AssertSqlSafe(format!("CREATE DATABASE {name}"))).await.unwrap();
+        admin
+            .execute(AssertSqlSafe(format!("CREATE DATABASE {name}")))
+            .await
+            .unwrap();
         let mut url = url::Url::parse(&server).unwrap();
         url.set_path(&name);
-        Self { folder, database_url: Some(url.into()), images_url: String::new() }
+        Self {
+            folder,
+            database_url: Some(url.into()),
+            images_url: String::new(),
+        }
     }
 
     /// Has its commands keep their images in S3, if the tests have been given a bucket.
     pub fn with_bucket(self) -> Self {
-        let prefix = self.folder.path().file_name().unwrap().display().to_string();
+        let prefix = self
+            .folder
+            .path()
+            .file_name()
+            .unwrap()
+            .display()
+            .to_string();
         let url = std::env::var("TACIT_TEST_BUCKET").map(|bucket| format!("{bucket}/{prefix}"));
-        Self { images_url: url.unwrap_or_default(), ..self }
+        Self {
+            images_url: url.unwrap_or_default(),
+            ..self
+        }
     }
 
     pub fn has_bucket(&self) -> bool {
@@ -81,20 +112,31 @@ impl Install {
     /// The binary, working in this install's folder.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
-        command.args(arguments.split(' ')).current_dir(self.folder.path());
-        command.env("TACIT_DATA", "data").env("NO_PROXY", "127.0.0.1");
+        command
+            .args(arguments.split(' '))
+            .current_dir(self.folder.path());
+        command
+            .env("TACIT_DATA", "data")
+            .env("NO_PROXY", "127.0.0.1");
         // So that a developer's own token never takes a test to Prolific.
         command
             .env_remove("TACIT_PROLIFIC_TOKEN")
             .env_remove("TACIT_PROLIFIC_TOKEN_FILE")
             .env("TACIT_IMAGES_URL", &self.images_url);
-        command.env("TACIT_DATABASE_URL", self.database_url.as_deref().unwrap_or_default());
+        command.env(
+            "TACIT_DATABASE_URL",
+            self.database_url.as_deref().unwrap_or_default(),
+        );
         command
     }
 
     /// Runs a command that must succeed, and returns its standard output and standard error.
     pub fn run(&self, arguments: &str) -> (String, String) {
-        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = self.command(arguments).output().unwrap();
         let [stdout, stderr] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(status.success(), "tacit {arguments}: {stderr}");
         (stdout, stderr)
@@ -102,15 +144,26 @@ impl Install {
 
     /// Runs a command that must fail, and returns its standard error.
     pub fn fail(&self, arguments: &str) -> String {
-        let Output { status, stdout, stderr } = self.command(arguments).output().unwrap();
-        assert!(!status.success() && stdout.is_empty(), "tacit {arguments} did not fail cleanly");
+        let Output {
+            status,
+            stdout,
+            stderr,
+        } = self.command(arguments).output().unwrap();
+        assert!(
+            !status.success() && stdout.is_empty(),
+            "tacit {arguments} did not fail cleanly"
+        );
         String::from_utf8(stderr).unwrap()
     }
 
     /// Starts a command, and ends it after this long as `kill -9` does. Returns whether it had finished.
     pub fn kill_after(&self, arguments: &str, delay: Duration) -> bool {
-        let mut child =
-            self.command(arguments).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = self
+            .command(arguments)
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
         std::thread::sleep(delay);
         child.kill().unwrap();
         child.wait().unwrap().success()
@@ -120,10 +173,20 @@ impl Install {
     pub async fn execute(&self, sql: &str) {
         let sql = sqlx::raw_sql(AssertSqlSafe(sql.to_owned()));
         if let Some(url) = &self.database_url {
-            PgConnection::connect(url).await.unwrap().execute(sql).await.unwrap();
+            PgConnection::connect(url)
+                .await
+                .unwrap()
+                .execute(sql)
+                .await
+                .unwrap();
         } else {
             let url = format!("sqlite:{}", self.path("data/tacit.db").display());
-            SqliteConnection::connect(&url).await.unwrap().execute(sql).await.unwrap();
+            SqliteConnection::connect(&url)
+                .await
+                .unwrap()
+                .execute(sql)
+                .await
+                .unwrap();
         }
     }
 }
@@ -166,7 +229,12 @@ impl Site {
         };
         let url = config.public_url.to_string();
         configure(&mut config);
-        tokio::spawn(http::serve(listener, core.clone(), config, std::future::pending()));
+        tokio::spawn(http::serve(
+            listener,
+            core.clone(),
+            config,
+            std::future::pending(),
+        ));
         Self { install, core, url }
     }
 
@@ -184,25 +252,35 @@ impl Site {
     }
 
     pub async fn import(&self, images: u64) {
-        let (scenes, set) = ((1..=images).map(Candidate::scene).collect(), "set".parse().unwrap());
-        let import = images::Import::begin(&self.core, &set, scenes).await.unwrap();
-        import.run(&self.core, &Actor::command_line(), drop).await.unwrap();
+        let (scenes, set) = (
+            (1..=images).map(Candidate::scene).collect(),
+            "set".parse().unwrap(),
+        );
+        let import = images::Import::begin(&self.core, &set, scenes)
+            .await
+            .unwrap();
+        import
+            .run(&self.core, &Actor::command_line(), drop)
+            .await
+            .unwrap();
     }
 
     pub async fn apply(&self, file: &str) -> tacit::service::Result<Study> {
         let spec = study_file::read(file.as_bytes()).unwrap().spec;
-        Ok(studies::apply(&self.core, &Actor::command_line(), spec).await?.study)
+        Ok(study::apply(&self.core, &Actor::command_line(), spec)
+            .await?
+            .study)
     }
 
     pub async fn open(&self, file: &str) {
         let study = self.apply(file).await.unwrap();
-        studies::set_state(&self.core, &Actor::command_line(), &study, StudyState::Open)
+        study::set_state(&self.core, &Actor::command_line(), &study, StudyState::Open)
             .await
             .unwrap();
     }
 
     pub async fn study(&self) -> Study {
-        studies::get(&self.core, "pilot").await.unwrap()
+        study::get(&self.core, "pilot").await.unwrap()
     }
 
     pub fn wait(&self, seconds: u64) {
@@ -234,21 +312,32 @@ impl Site {
     pub async fn staff(&self, role: Role) -> Browser {
         let name = role.to_string();
         let (user, password) = (name.parse().unwrap(), PASSWORD.parse().unwrap());
-        accounts::add(&self.core, &Actor::command_line(), &user, role, password).await.unwrap();
+        accounts::add(&self.core, &Actor::command_line(), &user, role, password)
+            .await
+            .unwrap();
         self.stranger().sign_in(&name, PASSWORD).await
     }
 
     pub async fn export(&self, table: Table, all: bool) -> Rows {
         let mut csv = Vec::new();
-        let options = Options { all, raw: true, ..Options::default() };
-        exports::write(&self.core, &self.study().await, table, &options, &mut csv).await.unwrap();
+        let options = Options {
+            all,
+            raw: true,
+            ..Options::default()
+        };
+        exports::write(&self.core, &self.study().await, table, &options, &mut csv)
+            .await
+            .unwrap();
         rows(&csv)
     }
 
     /// `results --json`, with further arguments.
     pub fn results(&self, arguments: &str) -> serde_json::Value {
         serde_json::from_str(
-            &self.install.run(format!("results pilot --json {arguments}").trim()).0,
+            &self
+                .install
+                .run(format!("results pilot --json {arguments}").trim())
+                .0,
         )
         .unwrap()
     }
@@ -260,8 +349,13 @@ impl Site {
         header: &str,
         rows: impl IntoIterator<Item = String>,
     ) -> String {
-        self.install.write("table.csv", format!("{header}\n{}", Vec::from_iter(rows).join("\n")));
-        self.install.run(&format!("{what} import pilot table.csv")).1
+        self.install.write(
+            "table.csv",
+            format!("{header}\n{}", Vec::from_iter(rows).join("\n")),
+        );
+        self.install
+            .run(&format!("{what} import pilot table.csv"))
+            .1
     }
 
     /// One column of `export workers --all`, in order of consent.
@@ -276,7 +370,11 @@ pub fn study_file(slug: &str, presets: &[&str], settings: &str) -> String {
          hourly_rate = '15.00'\ncompletion_code = '{CODE}'\n{settings}\n"
     );
     for preset in presets {
-        writeln!(file, "[[conditions]]\nname = 'named-{preset}'\npreset = '{preset}'").unwrap();
+        writeln!(
+            file,
+            "[[conditions]]\nname = 'named-{preset}'\npreset = '{preset}'"
+        )
+        .unwrap();
     }
     file
 }
@@ -287,7 +385,10 @@ pub fn growing_delays() -> impl Iterator<Item = Duration> {
 }
 
 pub fn rows(csv: &[u8]) -> Rows {
-    csv::Reader::from_reader(csv).deserialize().map(Result::unwrap).collect()
+    csv::Reader::from_reader(csv)
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
 }
 
 pub fn column(rows: &Rows, name: &str) -> Vec<String> {

@@ -25,13 +25,18 @@ impl PhotoHost {
             counter.fetch_add(1, Ordering::Relaxed);
             let mut hasher = DefaultHasher::new();
             name.hash(&mut hasher);
-            (name != "gone.jpg").then(|| scenes::draw(hasher.finish())).ok_or(StatusCode::NOT_FOUND)
+            (name != "gone.jpg")
+                .then(|| scenes::draw(hasher.finish()))
+                .ok_or(StatusCode::NOT_FOUND)
         };
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}/train2017/", listener.local_addr().unwrap());
         tokio::spawn(
-            axum::serve(listener, Router::new().route("/train2017/{name}", get(photo)))
-                .into_future(),
+            axum::serve(
+                listener,
+                Router::new().route("/train2017/{name}", get(photo)),
+            )
+            .into_future(),
         );
         Self { url, requests }
     }

@@ -25,7 +25,11 @@ impl Process {
         let log = install.path(&format!("{name}.log"));
         let mut command = install.command(format!("serve --listen 127.0.0.1:0 {arguments}").trim());
         let child = command.stderr(File::create(&log).unwrap()).spawn().unwrap();
-        Self { child, log, address: String::new() }
+        Self {
+            child,
+            log,
+            address: String::new(),
+        }
     }
 
     /// Waits for these words in the log, and returns the word that follows them.
@@ -33,8 +37,9 @@ impl Process {
         for _ in 0..3_000 {
             let has_ended = self.child.try_wait().unwrap().is_some();
             let log = self.log();
-            if let Some((word, _)) =
-                log.split_once(words).and_then(|(_, rest)| rest.split_once([' ', '\n', '"']))
+            if let Some((word, _)) = log
+                .split_once(words)
+                .and_then(|(_, rest)| rest.split_once([' ', '\n', '"']))
             {
                 return word.to_owned();
             }
@@ -54,7 +59,13 @@ impl Process {
 
     pub fn terminate(&self) {
         let kill = format!("kill -TERM {}", self.child.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
     }
 
     pub fn ends_well(&mut self) -> bool {

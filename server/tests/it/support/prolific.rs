@@ -9,8 +9,8 @@ use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, Router};
 use serde_json::{Value, json};
-use tacit::prolific::{Client, Patience};
-use tacit_app::domain::money::Money;
+use tacit::clients::prolific::{Client, Patience};
+use tacit_domain::money::Money;
 use tokio::net::TcpListener;
 
 use super::{CODE, ids};
@@ -82,8 +82,11 @@ impl StandIn {
             "completion_codes": [{ "code": CODE }],
         });
         tokio::spawn(
-            axum::serve(listener, Router::new().fallback(answer).with_state(own.clone()))
-                .into_future(),
+            axum::serve(
+                listener,
+                Router::new().fallback(answer).with_state(own.clone()),
+            )
+            .into_future(),
         );
         own
     }
@@ -108,7 +111,10 @@ impl StandIn {
         self.books()
             .submissions
             .entry(id)
-            .or_insert(Submission { participant, ..Submission::default() })
+            .or_insert(Submission {
+                participant,
+                ..Submission::default()
+            })
             .status = status;
     }
 
@@ -121,7 +127,11 @@ impl StandIn {
     }
 
     pub fn calls(&self, request: &str) -> usize {
-        self.books().requests.iter().filter(|made| made.contains(request)).count()
+        self.books()
+            .requests
+            .iter()
+            .filter(|made| made.contains(request))
+            .count()
     }
 }
 
@@ -139,8 +149,13 @@ async fn answer(
     let (fault, response) = {
         let mut books = own.books();
         books.requests.push(request.clone());
-        let at = books.faults.iter().position(|(text, _)| request.contains(text));
-        let fault = at.and_then(|at| books.faults.remove(at)).map(|(_, fault)| fault);
+        let at = books
+            .faults
+            .iter()
+            .position(|(text, _)| request.contains(text));
+        let fault = at
+            .and_then(|at| books.faults.remove(at))
+            .map(|(_, fault)| fault);
         if let Some(Fault::Refuse(status)) = fault {
             return error(status, "Not now");
         }
@@ -175,7 +190,9 @@ fn error(status: u16, detail: &str) -> Response {
 /// Lines of `id,amount`, with the amounts in cents.
 fn lines(text: &str) -> Vec<(String, u64)> {
     let line = |(id, amount): (&str, &str)| (id.to_owned(), Money::parse_total(amount).unwrap().0);
-    text.lines().map(|text| line(text.split_once(',').unwrap())).collect()
+    text.lines()
+        .map(|text| line(text.split_once(',').unwrap()))
+        .collect()
 }
 
 impl Books {
@@ -245,7 +262,9 @@ impl Books {
     }
 
     fn single(&self, id: &str) -> Response {
-        let Some(submission) = self.submissions.get(id) else { return error(404, "Not found") };
+        let Some(submission) = self.submissions.get(id) else {
+            return error(404, "Not found");
+        };
         Json(json!({
             "id": id,
             "participant": submission.participant,
@@ -267,11 +286,18 @@ impl Books {
     /// It gives 20 a page whatever is asked, and a full page always links to another. It leaves the
     /// bonuses out, which the spec promises only on a single submission.
     fn list(&self, query: &str) -> Response {
-        let query: BTreeMap<_, _> = form_urlencoded::parse(query.as_bytes()).into_owned().collect();
+        let query: BTreeMap<_, _> = form_urlencoded::parse(query.as_bytes())
+            .into_owned()
+            .collect();
         let page: usize = query["page"].parse().unwrap();
         let row = |(id, own): (&String, &Submission)| json!({ "id": id, "participant_id": own.participant, "status": own.status, "study_code": CODE, "time_taken": null });
-        let rows: Vec<_> =
-            self.submissions.iter().skip(20 * (page - 1)).take(20).map(row).collect();
+        let rows: Vec<_> = self
+            .submissions
+            .iter()
+            .skip(20 * (page - 1))
+            .take(20)
+            .map(row)
+            .collect();
         if query["study"] != STUDY_ID || (rows.is_empty() && page > 1) {
             return error(404, "Not found");
         }
@@ -279,8 +305,12 @@ impl Books {
             return Json(json!({ "results": rows })).into_response();
         }
         // Under another host, which the token must not be sent to.
-        let next = (rows.len() == 20)
-            .then(|| format!("https://prolific.invalid/api/v1/submissions/?page={}", page + 1));
+        let next = (rows.len() == 20).then(|| {
+            format!(
+                "https://prolific.invalid/api/v1/submissions/?page={}",
+                page + 1
+            )
+        });
         Json(json!({ "results": rows, "_links": { "next": { "href": next } } })).into_response()
     }
 

@@ -1,7 +1,7 @@
 //! A worker who has consented.
 
 use reqwest::Method;
-use tacit_app::domain::draft::{SaveRequest, SaveResponse};
+use tacit_domain::collect::draft::{SaveRequest, SaveResponse};
 
 use super::prolific::STUDY_ID;
 use super::{Browser, EIGHT_WORDS, Page};
@@ -26,14 +26,24 @@ pub struct Worker {
 
 impl Worker {
     pub async fn consent(browser: Browser, link: &str) -> Self {
-        let path = browser.post(link, &[("consent", "yes")]).await.location().to_owned();
+        let path = browser
+            .post(link, &[("consent", "yes")])
+            .await
+            .location()
+            .to_owned();
         let boxes = browser.get(&path).await.attributes("textarea", "name");
-        Self { browser, path, boxes }
+        Self {
+            browser,
+            path,
+            boxes,
+        }
     }
 
     /// Wherever their address leads now.
     pub async fn page(&self) -> Page {
-        self.browser.follow(self.browser.get(&self.path).await).await
+        self.browser
+            .follow(self.browser.get(&self.path).await)
+            .await
     }
 
     pub async fn texts(&self) -> Vec<String> {
@@ -42,8 +52,12 @@ impl Worker {
 
     /// Fills the boxes with `texts`, repeated as needed.
     pub async fn submit(&self, action: &str, texts: &[&str], more: &[(&str, &str)]) -> Page {
-        let mut fields: Vec<_> =
-            self.boxes.iter().map(String::as_str).zip(texts.iter().copied().cycle()).collect();
+        let mut fields: Vec<_> = self
+            .boxes
+            .iter()
+            .map(String::as_str)
+            .zip(texts.iter().copied().cycle())
+            .collect();
         fields.push(("action", action));
         fields.extend(more);
         self.browser.post(&self.path, &fields).await
@@ -51,16 +65,27 @@ impl Worker {
 
     /// Returns the last page.
     pub async fn finish(&self) -> Page {
-        self.browser.follow(self.submit("finish", &[EIGHT_WORDS], &[]).await).await
-    }
-
-    pub async fn save_raw(&self, json: String) -> Page {
-        Page::of(self.browser.request(Method::POST, &format!("{}/save", self.path)).body(json))
+        self.browser
+            .follow(self.submit("finish", &[EIGHT_WORDS], &[]).await)
             .await
     }
 
+    pub async fn save_raw(&self, json: String) -> Page {
+        Page::of(
+            self.browser
+                .request(Method::POST, &format!("{}/save", self.path))
+                .body(json),
+        )
+        .await
+    }
+
     pub async fn save(&self, request: &SaveRequest) -> SaveResponse {
-        serde_json::from_str(&self.save_raw(serde_json::to_string(request).unwrap()).await.body)
-            .unwrap()
+        serde_json::from_str(
+            &self
+                .save_raw(serde_json::to_string(request).unwrap())
+                .await
+                .body,
+        )
+        .unwrap()
     }
 }

@@ -50,15 +50,24 @@ pub struct Document {
 
 impl Document {
     pub fn new(asked: Option<&str>) -> Self {
-        Self { asked: asked.map(Into::into), ..Self::default() }
+        Self {
+            asked: asked.map(Into::into),
+            ..Self::default()
+        }
     }
 
     pub fn description(&self) -> String {
-        let chosen =
-            if self.chosen.is_empty() { "an empty list".into() } else { self.chosen.join(" and ") };
+        let chosen = if self.chosen.is_empty() {
+            "an empty list".into()
+        } else {
+            self.chosen.join(" and ")
+        };
         match &self.passed_over[..] {
             [] => format!("JSON, {chosen}"),
-            lists => format!("JSON, {chosen}; found no such key in “{}”", lists.join("”, “")),
+            lists => format!(
+                "JSON, {chosen}; found no such key in “{}”",
+                lists.join("”, “")
+            ),
         }
     }
 
@@ -95,12 +104,22 @@ impl Document {
 
     /// With the choice in words.
     fn choose(&mut self, section: &str, chunk: &Chunk) -> Result<(Keys, String)> {
-        let first = chunk.records.iter().take(200).map(|(_, place)| &chunk.bytes[place.clone()]);
+        let first = chunk
+            .records
+            .iter()
+            .take(200)
+            .map(|(_, place)| &chunk.bytes[place.clone()]);
         let asked = self.asked.as_deref();
         if chunk.bytes.starts_with(b"\"") {
-            let own = [Candidate { name: section.into(), values: Vec::new() }];
+            let own = [Candidate {
+                name: section.into(),
+                values: Vec::new(),
+            }];
             if detect::is_image(section) {
-                let keys = Keys { image: Some(section.into()), ..Keys::default() };
+                let keys = Keys {
+                    image: Some(section.into()),
+                    ..Keys::default()
+                };
                 return Ok((keys, "a list of captions for each image".into()));
             } else if section.is_empty() || detect::named_caption(&own, asked).is_some() {
                 return Ok((Keys::default(), "a list of captions".into()));
@@ -123,8 +142,11 @@ impl Document {
             }
         };
         let keys = Keys::at(&candidates, at);
-        let within =
-            if section.is_empty() { String::new() } else { format!(" in “{section}”") };
+        let within = if section.is_empty() {
+            String::new()
+        } else {
+            format!(" in “{section}”")
+        };
         let chosen = format!("key “{}”{within}", keys.caption);
         Ok((keys, chosen))
     }
@@ -167,7 +189,10 @@ impl Document {
                 } else {
                     String::new()
                 };
-                return Ok(Some(Section { name, is_new: chunk.records[0].0 == 1 }));
+                return Ok(Some(Section {
+                    name,
+                    is_new: chunk.records[0].0 == 1,
+                }));
             }
         }
     }
@@ -217,7 +242,10 @@ impl Document {
             _ if byte.is_ascii_whitespace() => {}
             b'{' | b'[' if self.open.is_empty() => {}
             _ if self.open.is_empty() => {
-                bail!("it is not one JSON document: “{}” stands outside it", byte.escape_ascii())
+                bail!(
+                    "it is not one JSON document: “{}” stands outside it",
+                    byte.escape_ascii()
+                )
             }
             _ if is_in_list => drop(self.start.get_or_insert(chunk.bytes.len())),
             b'"' if self.open == b"{" => self.key.clear(),
@@ -229,7 +257,10 @@ impl Document {
         match byte {
             b'"' => self.in_string = true,
             b'{' | b'[' => {
-                ensure!(self.open.len() < 1_000, "its brackets are nested too deeply");
+                ensure!(
+                    self.open.len() < 1_000,
+                    "its brackets are nested too deeply"
+                );
                 self.open.push(byte);
                 if matches!(&self.open[..], b"[" | b"{[") {
                     (self.records, self.has_list) = (0, true);

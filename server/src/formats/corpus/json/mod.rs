@@ -7,18 +7,19 @@ use std::collections::HashMap;
 use std::fmt;
 
 use anyhow::Result;
-pub use document::{Document, Section};
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
-use tacit_app::domain::audit::Example;
+use tacit_domain::audit::Example;
 
 use super::Sink;
 use super::cutter::{Chunk, Cutter};
 use super::detect::{self, Candidate};
 use super::records::{APART, Fault, Out};
 use crate::formats::chat::is_model;
+
+pub use document::{Document, Section};
 
 /// Where a record has its captions and its image. With no caption key, the record is its caption and
 /// `image` is the image itself.
@@ -65,7 +66,9 @@ pub fn line_keys(
             first.starts_with('{') && (is_object(first) || 2 * objects > lines.len())
         }),
     };
-    is_lines.then(|| Ok(Keys::at(&candidates, detect::caption(&candidates, asked)?))).transpose()
+    is_lines
+        .then(|| Ok(Keys::at(&candidates, detect::caption(&candidates, asked)?)))
+        .transpose()
 }
 
 /// The keys that these records have.
@@ -80,8 +83,10 @@ fn candidates<'a>(records: impl Iterator<Item = &'a [u8]>) -> Vec<Candidate> {
             match candidates.iter_mut().find(|own| own.name == name) {
                 Some(own) => own.values.extend(text),
                 None if name.is_empty() && record.starts_with('[') => {}
-                None => candidates
-                    .push(Candidate { name: name.into(), values: text.into_iter().collect() }),
+                None => candidates.push(Candidate {
+                    name: name.into(),
+                    values: text.into_iter().collect(),
+                }),
             }
         });
     }
@@ -103,10 +108,11 @@ impl Keys {
         scratch: &mut Scratch,
         out: &mut Out<'_, impl Sink>,
     ) -> Result<(), Fault> {
-        self.read_strictly(record, number, scratch, out).or_else(|fault| match with_nulls(record) {
-            Cow::Owned(mended) => self.read_strictly(&mended, number, scratch, out),
-            Cow::Borrowed(_) => Err(fault),
-        })
+        self.read_strictly(record, number, scratch, out)
+            .or_else(|fault| match with_nulls(record) {
+                Cow::Owned(mended) => self.read_strictly(&mended, number, scratch, out),
+                Cow::Borrowed(_) => Err(fault),
+            })
     }
 
     fn read_strictly(
@@ -199,8 +205,9 @@ fn add_turn(said: &str, turns: &mut String) -> Result<(), Fault> {
     }
 
     if said.starts_with('[') {
-        for text in
-            serde_json::from_str::<Vec<Part>>(said)?.into_iter().filter_map(|part| part.text)
+        for text in serde_json::from_str::<Vec<Part>>(said)?
+            .into_iter()
+            .filter_map(|part| part.text)
         {
             turns.extend([&text, "\n"]);
         }
@@ -219,8 +226,10 @@ fn with_nulls(record: &str) -> Cow<'_, str> {
     let (mut mended, mut rest) = (String::new(), record);
     let (mut in_string, mut after_backslash) = (false, false);
     while let Some(c) = rest.chars().next() {
-        if let Some(after) =
-            WORDS.iter().find_map(|word| rest.strip_prefix(word)).filter(|_| !in_string)
+        if let Some(after) = WORDS
+            .iter()
+            .find_map(|word| rest.strip_prefix(word))
+            .filter(|_| !in_string)
         {
             mended.push_str("null");
             rest = after;
@@ -286,14 +295,20 @@ impl From<serde_json::Error> for Fault {
             "it is not valid JSON: {}",
             message.split(" at line ").next().unwrap_or_default()
         );
-        if error.is_eof() { Self::Short(fault) } else { Self::Other(fault) }
+        if error.is_eof() {
+            Self::Short(fault)
+        } else {
+            Self::Other(fault)
+        }
     }
 }
 
 /// Looks the examples' image ids up in a COCO file's `images`.
 pub fn find_images(mut cutter: Cutter, examples: &mut [&mut Example]) -> Result<()> {
-    let mut found: HashMap<_, Option<String>> =
-        examples.iter().map(|example| (example.image[APART.len()..].to_owned(), None)).collect();
+    let mut found: HashMap<_, Option<String>> = examples
+        .iter()
+        .map(|example| (example.image[APART.len()..].to_owned(), None))
+        .collect();
     let mut chunk = Chunk::default();
     while let Some(section) = cutter.next_section(&mut chunk)? {
         for (_, place) in chunk.records.iter().filter(|_| section.name == "images") {

@@ -15,15 +15,16 @@ use parquet::column::reader::ColumnReaderImpl;
 use parquet::data_type::ByteArrayType;
 use parquet::file::reader::{ChunkReader, FileReader, Length, SerializedFileReader};
 use parquet::schema::types::ColumnDescPtr;
-use tacit_app::domain::audit::Example;
+use tacit_domain::audit::Example;
 
 use self::page::{Held, Plain};
-pub use self::rows::find_records;
 use super::Sink;
 use super::detect::{self, Candidate};
 use super::records::{APART, Out, decode};
 use crate::formats::chat::{is_model, models_turns};
 use crate::formats::slice::Slice;
+
+pub use self::rows::find_records;
 
 /// Parquet gives these names to the levels of a list.
 const LIST_LEVELS: [&str; 3] = ["list", "element", "item"];
@@ -72,7 +73,12 @@ impl Groups {
     pub fn open(file: Slice, asked: Option<&str>) -> Result<Self> {
         let reader = Arc::new(Reader::new(file).context("it is cut off or damaged")?);
         let (columns, mut candidates) = text_columns(&reader);
-        let fields = reader.metadata().file_metadata().schema_descr().root_schema().get_fields();
+        let fields = reader
+            .metadata()
+            .file_metadata()
+            .schema_descr()
+            .root_schema()
+            .get_fields();
         // A number counts all the columns, and not only those with text.
         let numbered = asked
             .filter(|&asked| fields.iter().all(|field| field.name() != asked))
@@ -87,7 +93,10 @@ impl Groups {
         let speakers = speakers(&reader, columns[at]);
         Ok(Self {
             name: candidates.swap_remove(at).name,
-            next: Group { speakers, ..Group::first(reader, columns[at]) },
+            next: Group {
+                speakers,
+                ..Group::first(reader, columns[at])
+            },
         })
     }
 
@@ -101,8 +110,13 @@ impl Iterator for Groups {
 
     fn next(&mut self) -> Option<Group> {
         let group = self.next.clone();
-        self.next.first_row +=
-            group.reader.metadata().row_groups().get(group.index)?.num_rows().unsigned_abs();
+        self.next.first_row += group
+            .reader
+            .metadata()
+            .row_groups()
+            .get(group.index)?
+            .num_rows()
+            .unsigned_abs();
         self.next.index += 1;
         Some(group)
     }
@@ -110,7 +124,13 @@ impl Iterator for Groups {
 
 impl Group {
     fn first(reader: Arc<Reader>, column: usize) -> Self {
-        Self { reader, column, speakers: None, index: 0, first_row: 1 }
+        Self {
+            reader,
+            column,
+            speakers: None,
+            index: 0,
+            first_row: 1,
+        }
     }
 
     /// Returns how many of the file's bytes the group takes up.
@@ -131,15 +151,27 @@ impl Group {
             }
             None => self.page_by_page(out)?,
         }
-        Ok(self.reader.metadata().row_group(self.index).compressed_size().unsigned_abs())
+        Ok(self
+            .reader
+            .metadata()
+            .row_group(self.index)
+            .compressed_size()
+            .unsigned_abs())
     }
 
     fn descriptor(&self) -> ColumnDescPtr {
-        self.reader.metadata().file_metadata().schema_descr().column(self.column)
+        self.reader
+            .metadata()
+            .file_metadata()
+            .schema_descr()
+            .column(self.column)
     }
 
     fn pages(&self) -> Result<Box<dyn PageReader>> {
-        Ok(self.reader.get_row_group(self.index)?.get_column_page_reader(self.column)?)
+        Ok(self
+            .reader
+            .get_row_group(self.index)?
+            .get_column_page_reader(self.column)?)
     }
 
     /// For a column with one value in each row.
@@ -160,13 +192,21 @@ impl Group {
                     }
                 }
             } else {
-                let pages =
-                    Held(dictionary.iter().cloned().chain([page]).collect_vec().into_iter());
-                Self { first_row, ..self.clone() }.decode(
-                    Box::new(pages),
-                    usize::MAX,
-                    |place, value| give(out, place, value),
-                )?;
+                let pages = Held(
+                    dictionary
+                        .iter()
+                        .cloned()
+                        .chain([page])
+                        .collect_vec()
+                        .into_iter(),
+                );
+                Self {
+                    first_row,
+                    ..self.clone()
+                }
+                .decode(Box::new(pages), usize::MAX, |place, value| {
+                    give(out, place, value)
+                })?;
             }
             first_row += u64::from(rows);
         }
@@ -180,7 +220,11 @@ impl Group {
         mut give: impl FnMut((u64, u64), &[u8]),
     ) -> Result<()> {
         let mut are_models = Vec::new();
-        Self { column: speakers, ..self.clone() }.values(usize::MAX, |_, speaker| {
+        Self {
+            column: speakers,
+            ..self.clone()
+        }
+        .values(usize::MAX, |_, speaker| {
             are_models.push(str::from_utf8(speaker).is_ok_and(is_model));
         })?;
         let (mut are_models, mut row, mut turns) = (are_models.into_iter(), None, Vec::new());
@@ -230,8 +274,10 @@ impl Group {
                 } else {
                     (place.0 + 1, 0)
                 };
-                let value =
-                    definitions.get(at).is_none_or(|&level| level == present).then(|| next.next());
+                let value = definitions
+                    .get(at)
+                    .is_none_or(|&level| level == present)
+                    .then(|| next.next());
                 give(place, value.flatten().map_or(&[], |value| value.data()));
             }
             definitions.clear();
@@ -252,19 +298,40 @@ fn give(out: &mut Out<'_, impl Sink>, place: (u64, u64), value: &[u8]) {
 /// Their places among all the columns, and their names. A list goes by its own name, and so does a
 /// conversation.
 fn text_columns(reader: &Reader) -> (Vec<usize>, Vec<Candidate>) {
-    let columns = reader.metadata().file_metadata().schema_descr().columns().iter().enumerate();
+    let columns = reader
+        .metadata()
+        .file_metadata()
+        .schema_descr()
+        .columns()
+        .iter()
+        .enumerate();
     let texts = columns.filter(|(_, column)| {
         column.physical_type() == Type::BYTE_ARRAY && column.name() != "bytes"
     });
     let named = texts.map(|(at, column)| {
         let parts = column.path().parts();
         let length = speakers(reader, at).map_or(parts.len(), |speakers| {
-            reader.metadata().file_metadata().schema_descr().column(speakers).path().parts().len()
+            reader
+                .metadata()
+                .file_metadata()
+                .schema_descr()
+                .column(speakers)
+                .path()
+                .parts()
+                .len()
                 - 1
         });
-        let name =
-            parts[..length].iter().filter(|part| !LIST_LEVELS.contains(&part.as_str())).join(".");
-        (at, Candidate { name, values: Vec::new() })
+        let name = parts[..length]
+            .iter()
+            .filter(|part| !LIST_LEVELS.contains(&part.as_str()))
+            .join(".");
+        (
+            at,
+            Candidate {
+                name,
+                values: Vec::new(),
+            },
+        )
     });
     named.unzip()
 }
@@ -273,8 +340,10 @@ fn text_columns(reader: &Reader) -> (Vec<usize>, Vec<Candidate>) {
 fn speakers(reader: &Reader, column: usize) -> Option<usize> {
     let columns = reader.metadata().file_metadata().schema_descr().columns();
     let path = columns[column].path().parts();
-    let (list, within_turn) =
-        path.split_at(path.iter().rposition(|part| part == "value" || part == "content")?);
+    let (list, within_turn) = path.split_at(
+        path.iter()
+            .rposition(|part| part == "value" || part == "content")?,
+    );
     let is_text = within_turn.len() == 1 || within_turn.last().is_some_and(|name| name == "text");
     let is_turns = columns[column].max_rep_level() > 0 && is_text;
     let is_speakers = |other: &ColumnDescPtr| {
@@ -286,12 +355,16 @@ fn speakers(reader: &Reader, column: usize) -> Option<usize> {
 
 /// Gives each candidate the values of its first rows.
 fn fill(reader: &Arc<Reader>, columns: &[usize], candidates: &mut [Candidate]) -> Result<()> {
-    for (&column, candidate) in
-        columns.iter().zip(candidates).filter(|_| reader.num_row_groups() > 0)
+    for (&column, candidate) in columns
+        .iter()
+        .zip(candidates)
+        .filter(|_| reader.num_row_groups() > 0)
     {
         let group = Group::first(Arc::clone(reader), column);
         group.values(50, |_, value| {
-            candidate.values.extend(str::from_utf8(value).map(Into::into));
+            candidate
+                .values
+                .extend(str::from_utf8(value).map(Into::into));
         })?;
     }
     Ok(())
@@ -302,12 +375,20 @@ pub fn find_images(file: &Slice, examples: &mut [&mut Example]) -> Result<()> {
     let reader = Arc::new(Reader::new(file.clone())?);
     let (columns, mut candidates) = text_columns(&reader);
     fill(&reader, &columns, &mut candidates)?;
-    let Some(at) = detect::image(&candidates) else { return Ok(()) };
+    let Some(at) = detect::image(&candidates) else {
+        return Ok(());
+    };
     examples.sort_by_key(|example| example.record);
     let mut waiting = examples.iter_mut().peekable();
-    let mut groups = Groups { name: String::new(), next: Group::first(reader, columns[at]) };
+    let mut groups = Groups {
+        name: String::new(),
+        next: Group::first(reader, columns[at]),
+    };
     while let Some(group) = groups.next() {
-        if waiting.peek().is_some_and(|example| example.record < groups.next.first_row) {
+        if waiting
+            .peek()
+            .is_some_and(|example| example.record < groups.next.first_row)
+        {
             group.values(usize::MAX, |(row, _), value| {
                 while let Some(example) = waiting.next_if(|example| example.record == row) {
                     example.image = String::from_utf8_lossy(value).into();

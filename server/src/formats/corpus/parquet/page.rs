@@ -18,21 +18,29 @@ impl<'a> Plain<'a> {
         let levels = match *page {
             _ if page.encoding() != Encoding::PLAIN => return None,
             Page::DataPage { .. } if !is_optional => 0,
-            Page::DataPage { def_level_encoding: Encoding::RLE, ref buf, .. } => {
-                after_length(buf, 0)?.end
-            }
-            Page::DataPageV2 { def_levels_byte_len, rep_levels_byte_len: 0, .. } => {
-                def_levels_byte_len as usize
-            }
+            Page::DataPage {
+                def_level_encoding: Encoding::RLE,
+                ref buf,
+                ..
+            } => after_length(buf, 0)?.end,
+            Page::DataPageV2 {
+                def_levels_byte_len,
+                rep_levels_byte_len: 0,
+                ..
+            } => def_levels_byte_len as usize,
             _ => return None,
         };
         let plain = Self(page.buffer().get(levels..)?);
-        let (count, end) = plain.places().fold((0, 0), |(count, _), place| (count + 1, place.end));
+        let (count, end) = plain
+            .places()
+            .fold((0, 0), |(count, _), place| (count + 1, place.end));
         (count == page.num_values() && end == plain.0.len()).then_some(plain)
     }
 
     fn places(&self) -> impl Iterator<Item = Range<usize>> {
-        std::iter::successors(after_length(self.0, 0), |last| after_length(self.0, last.end))
+        std::iter::successors(after_length(self.0, 0), |last| {
+            after_length(self.0, last.end)
+        })
     }
 
     /// Each value, as text if it is UTF-8.

@@ -6,7 +6,7 @@ use parquet::file::reader::{FileReader, RowGroupReader};
 use parquet::record::{Field, Row};
 use parquet::schema::types::Type;
 use serde_json::Value;
-use tacit_app::domain::audit::Example;
+use tacit_domain::audit::Example;
 
 use super::Reader;
 use crate::formats::corpus::QUESTION_KEYS;
@@ -39,12 +39,18 @@ pub fn each(
     mut give: impl FnMut(u64, Value),
 ) -> Result<()> {
     let schema = group.metadata().schema_descr().root_schema();
-    let fields: Vec<_> =
-        schema.get_fields().iter().filter(|field| is_wanted(field)).cloned().collect();
+    let fields: Vec<_> = schema
+        .get_fields()
+        .iter()
+        .filter(|field| is_wanted(field))
+        .cloned()
+        .collect();
     if fields.is_empty() {
         return Ok(());
     }
-    let projection = Type::group_type_builder(schema.name()).with_fields(fields).build()?;
+    let projection = Type::group_type_builder(schema.name())
+        .with_fields(fields)
+        .build()?;
     for (number, row) in (first_row..).zip(group.get_row_iter(Some(projection))?) {
         give(number, object(&row?));
     }
@@ -65,7 +71,9 @@ fn has_speakers(field: &Type) -> bool {
 }
 
 fn object(row: &Row) -> Value {
-    row.get_column_iter().map(|(name, field)| (name.clone(), value(field))).collect()
+    row.get_column_iter()
+        .map(|(name, field)| (name.clone(), value(field)))
+        .collect()
 }
 
 fn value(field: &Field) -> Value {

@@ -1,0 +1,223 @@
+//! Drafts, the messages that save them in the background, and the rule that keeps an old save from
+//! overwriting newer text.
+
+use serde::{Deserialize, Serialize};
+
+use super::activity::Report;
+use crate::words::{self, LengthError, LengthRule, MAX_DRAFT_CHARS};
+
+/// Why a worker could not describe a photo.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum PhotoProblem {
+    NotLoading,
+    Upsetting,
+}
+
+impl PhotoProblem {
+    pub fn description(self) -> &'static str {
+        match self {
+            Self::NotLoading => "The photo does not load",
+            Self::Upsetting => "The photo is upsetting",
+        }
+    }
+}
+
+/// What a worker has entered for one photo.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Draft {
+    pub text: String,
+    pub problem: Option<PhotoProblem>,
+}
+
+/// What a draft becomes when its worker finishes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Caption,
+    /// The photo was reported, and has no caption.
+    Gap,
+}
+
+impl Draft {
+    /// The draft as it is stored.
+    pub fn cleaned(&self) -> Self {
+        let text = words::clean(&self.text);
+        let text = words::truncate(&text, MAX_DRAFT_CHARS)
+            .trim_end()
+            .to_owned();
+        Self {
+            text,
+            problem: self.problem,
+        }
+    }
+
+    pub fn outcome(&self, rule: LengthRule) -> Result<Outcome, LengthError> {
+        // What stands beside a report is a note about the problem, however many words it has.
+        if self.problem.is_some() {
+            return Ok(Outcome::Gap);
+        }
+        rule.check(&self.text).map(|()| Outcome::Caption)
+    }
+}
+
+/// Which tab made an edit, and when by that device's clock.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    pub tab: u32,
+    pub typed_at: i64,
+}
+
+/// A draft on its way to the server.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Edit {
+    pub position: usize,
+    pub draft: Draft,
+    /// The revision that the worker was looking at.
+    pub base: u32,
+    pub stamp: Stamp,
+    /// The unconfirmed edits of other tabs that this one carries on from, as after a reload.
+    pub ancestors: Vec<Stamp>,
+    /// The worker chose this over the stored text, which is then kept beside it.
+    pub overrules: bool,
+}
+
+impl Edit {
+    /// Whether this is the edit with that stamp, or was typed on top of it.
+    pub fn descends_from(&self, stamp: Stamp) -> bool {
+        let covers = |own: &Stamp| own.tab == stamp.tab && own.typed_at >= stamp.typed_at;
+        covers(&self.stamp) || self.ancestors.iter().any(covers)
+    }
+}
+
+/// A draft as the server has it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stored {
+    pub position: usize,
+    pub draft: Draft,
+    pub revision: u32,
+    /// Absent if a plain form wrote this revision.
+    pub stamp: Option<Stamp>,
+}
+
+/// What the server does with an edit.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decision {
+    Write,
+    /// A repeat, or an edit that its own tab has since replaced.
+    Ignore,
+    /// Made without seeing the stored text. It is kept beside that text, for the worker to choose.
+    SetAside,
+}
+
+impl Stored {
+    pub fn decide(&self, edit: &Edit) -> Decision {
+        match self.stamp {
+            Some(last) if last.tab == edit.stamp.tab && last.typed_at >= edit.stamp.typed_at => {
+                Decision::Ignore
+            }
+            // A tab that missed the answer to its last save cannot know the revision it made. Even
+            // unchanged text is written, so that its stamp shuts out the saves still on their way.
+            Some(last) if edit.descends_from(last) => Decision::Write,
+            _ if edit.base == self.revision => Decision::Write,
+            _ if edit.draft == self.draft => Decision::Ignore,
+            _ => Decision::SetAside,
+        }
+    }
+
+    /// Returns the draft that it replaced.
+    pub fn write(&mut self, draft: Draft, stamp: Option<Stamp>) -> Draft {
+        (self.revision, self.stamp) = (self.revision + 1, stamp);
+        std::mem::replace(&mut self.draft, draft)
+    }
+}
+
+/// A background save.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SaveRequest {
+    pub edits: Vec<Edit>,
+    /// The revision of each caption that the tab has seen, by position.
+    pub seen: Vec<u32>,
+    pub report: Report,
+}
+
+/// The answer to a background save, sent once it is on disk.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SaveResponse {
+    /// The drafts that the save touched, and any others that the tab has not seen.
+    pub drafts: Vec<Stored>,
+    /// The submission was finished elsewhere, and takes no more edits.
+    pub finished: bool,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn edit(text: &str, base: u32, tab: u32, typed_at: i64) -> Edit {
+        let draft = Draft {
+            text: text.into(),
+            problem: None,
+        };
+        Edit {
+            draft,
+            base,
+            stamp: Stamp { tab, typed_at },
+            ..Edit::default()
+        }
+    }
+
+    #[test]
+    fn only_an_edit_that_knew_the_stored_text_replaces_it() {
+        let first = edit("a cat", 0, 1, 10);
+        let mut stored = Stored::default();
+        assert_eq!(stored.decide(&first), Decision::Write);
+        stored.write(first.draft.clone(), Some(first.stamp));
+
+        assert_eq!(stored.decide(&first), Decision::Ignore, "repeated");
+        assert_eq!(stored.decide(&edit("a", 0, 1, 9)), Decision::Ignore, "late");
+        assert_eq!(
+            stored.decide(&edit("a cat naps", 0, 1, 11)),
+            Decision::Write,
+            "answer lost"
+        );
+        assert_eq!(
+            stored.decide(&edit("a dog", 0, 2, 99)),
+            Decision::SetAside,
+            "stale tab"
+        );
+        assert_eq!(
+            stored.decide(&edit("a dog", 1, 2, 1)),
+            Decision::Write,
+            "fresh tab"
+        );
+    }
+
+    #[test]
+    fn a_reported_photo_has_no_caption_however_long_the_note() {
+        let rule = LengthRule {
+            min_words: 2,
+            max_words: None,
+        };
+        let draft = |text: &str, problem| Draft {
+            text: text.into(),
+            problem,
+        };
+        let reported = Some(PhotoProblem::Upsetting);
+        assert!(draft("one", None).outcome(rule).is_err());
+        assert_eq!(draft("one", reported).outcome(rule), Ok(Outcome::Gap));
+        assert_eq!(draft("one two", reported).outcome(rule), Ok(Outcome::Gap));
+        assert_eq!(draft("one two", None).outcome(rule), Ok(Outcome::Caption));
+    }
+}

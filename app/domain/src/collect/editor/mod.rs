@@ -1,0 +1,242 @@
+//! One tab's side of saving: what it has yet to send, and what to do with the server's answer.
+
+use serde::{Deserialize, Serialize};
+
+use super::activity::{Report, Span, Timeline};
+use super::draft::{Decision, Draft, Edit, SaveRequest, SaveResponse, Stamp, Stored};
+
+/// Work that the server has not confirmed. The browser keeps it across reloads.
+#[derive(Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Unsent {
+    pub edits: Vec<Edit>,
+    pub report: Report,
+}
+
+/// One caption box.
+#[derive(Debug, Default)]
+struct Entry {
+    /// The newest text that the server is known to have.
+    stored: Stored,
+    /// What the box holds in its place, until the server confirms it.
+    edit: Option<Edit>,
+    /// The server has `edit`, though only set aside.
+    set_aside: bool,
+    /// `stored` is different text, which was saved elsewhere while `edit` was typed.
+    in_conflict: bool,
+    pasted: usize,
+}
+
+#[derive(Debug)]
+pub struct Editor {
+    tab: u32,
+    entries: Vec<Entry>,
+    /// Edits of other tabs that no box shows. They are still delivered.
+    strays: Vec<Edit>,
+    spans: Timeline,
+    /// The last stamp given out. Stamps only rise, even if the device's clock is set back.
+    last_typed_at: i64,
+}
+
+impl Editor {
+    /// Takes each caption as the page came with it, and the characters pasted into it so far.
+    pub fn new(tab: u32, captions: impl IntoIterator<Item = (Stored, usize)>) -> Self {
+        let entry = |(stored, pasted): (Stored, usize)| Entry {
+            stored: Stored {
+                draft: stored.draft.cleaned(),
+                ..stored
+            },
+            pasted,
+            ..Entry::default()
+        };
+        let entries = captions.into_iter().map(entry).collect();
+        Self {
+            tab,
+            entries,
+            strays: Vec::new(),
+            spans: Timeline::default(),
+            last_typed_at: 0,
+        }
+    }
+
+    pub fn draft(&self, position: usize) -> &Draft {
+        let entry = &self.entries[position];
+        entry
+            .edit
+            .as_ref()
+            .map_or(&entry.stored.draft, |edit| &edit.draft)
+    }
+
+    pub fn rival(&self, position: usize) -> Option<&Draft> {
+        let entry = &self.entries[position];
+        entry.in_conflict.then_some(&entry.stored.draft)
+    }
+
+    pub fn first_conflict(&self) -> Option<usize> {
+        self.entries.iter().position(|entry| entry.in_conflict)
+    }
+
+    pub fn typed(&mut self, position: usize, draft: &Draft, now: i64) {
+        let draft = draft.cleaned();
+        if *self.draft(position) != draft {
+            self.touch(position, now).draft = draft;
+        }
+    }
+
+    pub fn pasted(&mut self, position: usize, characters: usize) {
+        self.entries[position].pasted += characters;
+    }
+
+    pub fn was_active(&mut self, spans: &[Span]) {
+        self.spans.add(spans, u32::MAX);
+    }
+
+    /// Takes over what another page left unsent. That page may still be open.
+    pub fn recover(&mut self, Unsent { edits, report }: Unsent) {
+        self.was_active(&report.spans);
+        for (entry, pasted) in self.entries.iter_mut().zip(report.pasted) {
+            entry.pasted = entry.pasted.max(pasted);
+        }
+        for edit in edits {
+            match self.entries.get_mut(edit.position) {
+                Some(entry) if entry.stored.decide(&edit) == Decision::Ignore => {}
+                Some(entry) if entry.edit.is_none() => entry.edit = Some(edit),
+                Some(_) => self.strays.push(edit),
+                None => {}
+            }
+        }
+    }
+
+    /// Settles a conflict for this tab's text.
+    pub fn keep_own(&mut self, position: usize, now: i64) {
+        if std::mem::take(&mut self.entries[position].in_conflict) {
+            let revision = self.entries[position].stored.revision;
+            let edit = self.touch(position, now);
+            edit.base = revision;
+            edit.overrules = true;
+        }
+    }
+
+    /// Settles a conflict for the text that was saved elsewhere.
+    pub fn take_rival(&mut self, position: usize) {
+        if self.entries[position].in_conflict {
+            self.entries[position].drop_edit();
+        }
+    }
+
+    pub fn has_unsent_text(&self) -> bool {
+        self.edits_to_send().next().is_some()
+    }
+
+    pub fn has_saved_text(&self) -> bool {
+        self.entries.iter().any(|entry| entry.stored.revision > 0)
+    }
+
+    pub fn has_unsent_time(&self) -> bool {
+        !self.spans.spans().is_empty()
+    }
+
+    pub fn unsent(&self) -> Unsent {
+        let own = self.entries.iter().filter_map(|entry| entry.edit.as_ref());
+        Unsent {
+            edits: own.chain(&self.strays).cloned().collect(),
+            report: self.report(),
+        }
+    }
+
+    pub fn report(&self) -> Report {
+        let pasted = self.entries.iter().map(|entry| entry.pasted).collect();
+        Report {
+            spans: self.spans.spans().to_vec(),
+            pasted,
+        }
+    }
+
+    pub fn request(&self) -> SaveRequest {
+        SaveRequest {
+            edits: self.edits_to_send().cloned().collect(),
+            seen: self
+                .entries
+                .iter()
+                .map(|entry| entry.stored.revision)
+                .collect(),
+            report: self.report(),
+        }
+    }
+
+    /// Takes the answer to `request`. The worker may have typed on since it was sent.
+    pub fn receive(&mut self, request: &SaveRequest, response: SaveResponse) {
+        self.spans.remove(&request.report.spans);
+        self.strays.retain(|stray| !request.edits.contains(stray));
+        for stored in response.drafts {
+            if let Some(entry) = self.entries.get_mut(stored.position) {
+                entry.learn(stored, &request.edits);
+            }
+        }
+    }
+
+    fn edits_to_send(&self) -> impl Iterator<Item = &Edit> {
+        let waiting = self.entries.iter().filter(|entry| !entry.set_aside);
+        self.strays
+            .iter()
+            .chain(waiting.filter_map(|entry| entry.edit.as_ref()))
+    }
+
+    /// The box's edit, newly stamped in this tab's name. No two tabs ever type under one name, or
+    /// the server would take a stale one's text for the other's next keystroke.
+    fn touch(&mut self, position: usize, now: i64) -> &mut Edit {
+        self.last_typed_at = now.max(self.last_typed_at + 1);
+        let stamp = Stamp {
+            tab: self.tab,
+            typed_at: self.last_typed_at,
+        };
+        let entry = &mut self.entries[position];
+        entry.set_aside = false;
+        let base = entry.stored.revision;
+        let edit = entry.edit.get_or_insert(Edit {
+            position,
+            base,
+            stamp,
+            ..Edit::default()
+        });
+        let last = std::mem::replace(&mut edit.stamp, stamp);
+        edit.ancestors
+            .extend((last.tab != stamp.tab).then_some(last));
+        edit
+    }
+}
+
+impl Entry {
+    /// Takes what the server had after it was sent these edits.
+    fn learn(&mut self, stored: Stored, sent: &[Edit]) {
+        // Answers can overtake each other.
+        if stored.revision < self.stored.revision {
+            return;
+        }
+        self.stored = stored;
+        let Some(own) = &mut self.edit else { return };
+        let is_confirmed = |earlier: &Edit| {
+            earlier.position == own.position
+                && earlier.draft == self.stored.draft
+                && own.descends_from(earlier.stamp)
+        };
+        match self.stored.decide(own) {
+            Decision::Ignore => self.drop_edit(),
+            Decision::SetAside if !sent.iter().any(is_confirmed) => {
+                self.set_aside |= sent.contains(own);
+                self.in_conflict = true;
+            }
+            Decision::Write | Decision::SetAside => {
+                own.overrules &= own.base == self.stored.revision;
+                own.base = self.stored.revision;
+                (self.set_aside, self.in_conflict) = (false, false);
+            }
+        }
+    }
+
+    fn drop_edit(&mut self) {
+        (self.edit, self.set_aside, self.in_conflict) = (None, false, false);
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,266 @@
+//! One worker's work on one batch, from consent to finish.
+
+use std::time::Duration;
+
+use uuid::Uuid;
+
+use super::activity::{Span, Timeline};
+use super::batches::Placement;
+use super::device::Device;
+use super::draft::Stored;
+use super::signals::Signal;
+use crate::id::{BatchId, CaptionId, ConditionId, StudyId, SubmissionId};
+use crate::images::Photo;
+use crate::money::Money;
+use crate::parse::Slug;
+use crate::prolific::{OnProlific, ProlificId};
+use crate::study::pay_terms::Terms;
+use crate::{Timestamp, duration};
+
+/// The longest comment that a worker can leave on the last page.
+pub const MAX_COMMENT_CHARS: usize = 5_000;
+
+/// Where a submission stands in the design.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum Status {
+    /// Its captions are the ones analysed for its batch.
+    Counted,
+    /// Finished, on a batch for which an earlier worker counts.
+    Surplus,
+    /// Finished with gaps, and waiting for a researcher to accept it.
+    Pending,
+    Excluded,
+    Unfinished,
+    /// Only what the pay record needs is left.
+    Erased,
+    /// On Prolific, by the worker.
+    Returned,
+    /// On Prolific, by a researcher.
+    Rejected,
+}
+
+impl Status {
+    /// Whether its hits are reviewed as counted or as uncounted ones. `None` if they are not reviewed.
+    pub fn counts(self) -> Option<bool> {
+        (!matches!(self, Self::Returned | Self::Rejected)).then_some(self == Self::Counted)
+    }
+}
+
+/// Which submissions a list shows.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    serde::Deserialize,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Filter {
+    #[default]
+    All,
+    Working,
+    Abandoned,
+    Pending,
+    Signals,
+    Reported,
+    Comments,
+    Surplus,
+    Excluded,
+    Withdrawn,
+}
+
+impl Filter {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::All => "All",
+            Self::Working => "Working",
+            Self::Abandoned => "Abandoned",
+            Self::Pending => "Needs a decision",
+            Self::Signals => "Quality signals",
+            Self::Reported => "Reported photos",
+            Self::Comments => "Comments",
+            Self::Surplus => "Surplus",
+            Self::Excluded => "Excluded",
+            Self::Withdrawn => "Returned or rejected",
+        }
+    }
+}
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum TimeSource {
+    /// The active time that the browser reported.
+    Browser,
+    /// No report came with the finish, so the time since consent stands in.
+    Server,
+    /// The browser's report, with the server's clock for a stretch in which no script ran.
+    Mixed,
+}
+
+/// The time credited for a finished submission.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Credit {
+    pub time: Duration,
+    pub source: TimeSource,
+}
+
+/// A submission as its worker's requests need it.
+#[derive(Clone, Debug)]
+pub struct Work {
+    pub id: SubmissionId,
+    /// The secret in the worker's own address.
+    pub token: Uuid,
+    pub study: StudyId,
+    pub condition: ConditionId,
+    /// Absent for a preview.
+    pub batch: Option<BatchId>,
+    pub consented_at: Timestamp,
+    pub last_seen_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+    pub timeline: Timeline,
+    /// Some of the timeline comes from the server's clock.
+    pub has_untimed_work: bool,
+    pub comment: Option<String>,
+}
+
+impl Work {
+    pub fn is_preview(&self) -> bool {
+        self.batch.is_none()
+    }
+
+    pub fn elapsed(&self, now: Timestamp) -> Duration {
+        duration::between(self.consented_at, now)
+    }
+
+    /// New text came with no report, so no script timed it. Should one run by the finish, its report
+    /// alone would leave that work unpaid.
+    pub fn credit_untimed_work(&mut self, now: Timestamp) {
+        let [start, end] = [self.last_seen_at, now].map(|at| duration::millis(self.elapsed(at)));
+        self.timeline.add(
+            &[Span {
+                start,
+                end,
+                position: None,
+            }],
+            end,
+        );
+        self.has_untimed_work = true;
+    }
+
+    /// The time that a finish at this moment earns.
+    pub fn credit(&self, has_report: bool, now: Timestamp) -> Credit {
+        let elapsed = self.elapsed(now);
+        let active = Duration::from_millis(self.timeline.total_millis().into());
+        let (time, source) = match (has_report && !active.is_zero(), self.has_untimed_work) {
+            (true, false) => (active, TimeSource::Browser),
+            (true, true) => (active, TimeSource::Mixed),
+            (false, _) => (elapsed, TimeSource::Server),
+        };
+        Credit {
+            time: duration::whole_seconds(time.min(elapsed)),
+            source,
+        }
+    }
+}
+
+/// One photo of a submission, and what the worker has entered for it.
+#[derive(Clone, Debug)]
+pub struct Slot {
+    pub id: CaptionId,
+    pub image_name: String,
+    pub photo: Photo,
+    pub stored: Stored,
+    pub pasted: usize,
+}
+
+/// Text that was replaced, or that came too late to be saved.
+#[derive(Clone, Debug)]
+pub struct EarlierText {
+    pub position: usize,
+    pub text: String,
+}
+
+/// A researcher's word on a bonus.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Grant {
+    pub amount: Money,
+    pub reason: String,
+    /// It was made before the worker finished, and so cannot stand for less than they then earned.
+    pub is_early: bool,
+}
+
+/// A submission as researchers see it. Previews are never among these.
+#[derive(Clone, Debug)]
+pub struct Submission {
+    pub id: SubmissionId,
+    pub participant_id: Option<ProlificId>,
+    pub prolific_submission_id: Option<ProlificId>,
+    pub condition_id: ConditionId,
+    pub condition: String,
+    pub batch: BatchId,
+    pub status: Status,
+    pub placement: Placement,
+    pub device: Option<Device>,
+    pub consented_at: Timestamp,
+    pub last_seen_at: Timestamp,
+    pub finished_at: Option<Timestamp>,
+    pub credit: Option<Credit>,
+    pub terms: Terms,
+    pub pasted_percent: Option<usize>,
+    pub signals: Vec<Signal>,
+    pub reported_photos: usize,
+    pub exclusion_reason: Option<String>,
+    pub comment: Option<String>,
+    pub prolific_study_id: Option<ProlificId>,
+    pub on_prolific: OnProlific,
+    /// What Prolific pays on approval, if a sync has said.
+    pub prolific_reward: Option<Money>,
+    pub approval_asked_at: Option<Timestamp>,
+    /// When Prolific last said, of this submission alone, which bonuses it has paid.
+    pub bonus_read_at: Option<Timestamp>,
+    pub grant: Option<Grant>,
+    /// Its bonus in paid payments, and in open ones.
+    pub recorded: Money,
+    pub held: Money,
+}
+
+impl Submission {
+    pub fn elapsed(&self) -> Option<Duration> {
+        self.finished_at
+            .map(|finished_at| duration::between(self.consented_at, finished_at))
+    }
+}
+
+/// All that a researcher can read of one submission.
+#[derive(Clone, Debug)]
+pub struct Detail {
+    pub submission: Submission,
+    pub slots: Vec<Slot>,
+    pub earlier: Vec<EarlierText>,
+    pub timeline: Timeline,
+    /// The texts that the worker saw, in Markdown.
+    pub consent: String,
+    pub instructions: String,
+    /// Whose captions would stop counting if this submission's gaps were accepted.
+    pub would_displace: Option<SubmissionId>,
+    /// The other studies in which the same participant has a submission.
+    pub also_in: Vec<(Slug, SubmissionId)>,
+}

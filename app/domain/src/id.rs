@@ -1,0 +1,50 @@
+//! Row ids, each a type of its own so that they cannot be mixed up.
+
+macro_rules! ids {
+    ($($name:ident),*) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(serde::Serialize, serde::Deserialize)]
+        #[serde(transparent)]
+        pub struct $name(pub i64);
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    )*};
+}
+
+ids!(
+    AuditId,
+    BatchId,
+    CaptionId,
+    ConditionId,
+    HitId,
+    ImageId,
+    ImageSetId,
+    ImportId,
+    ImportedWorkerId,
+    LabelId,
+    LabelImportId,
+    PaymentId,
+    StudyId,
+    SubmissionId,
+    UserId
+);
+
+impl SubmissionId {
+    /// The name that stands for this submission's worker wherever a Prolific id must not appear.
+    pub fn pseudonym(self) -> String {
+        format!("w{:04}", self.0)
+    }
+
+    pub fn from_pseudonym(typed: &str) -> Option<Self> {
+        typed
+            .trim()
+            .strip_prefix(['w', 'W'])?
+            .parse()
+            .ok()
+            .map(Self)
+    }
+}

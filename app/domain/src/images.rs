@@ -1,0 +1,115 @@
+//! Images and the sets that hold them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::id::ImageSetId;
+use crate::parse::{Invalid, Slug};
+use crate::words::{grouped, plural};
+
+/// The SHA-256 of some content, in hexadecimal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Digest(String);
+
+impl FromStr for Digest {
+    type Err = Invalid;
+
+    fn from_str(text: &str) -> Result<Self, Invalid> {
+        if text.len() == 64
+            && text
+                .bytes()
+                .all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+        {
+            Ok(Self(text.to_owned()))
+        } else {
+            Err(Invalid::value(text, "is not a SHA-256 digest"))
+        }
+    }
+}
+
+impl From<[u8; 32]> for Digest {
+    fn from(bytes: [u8; 32]) -> Self {
+        Self(hex::encode(bytes))
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// An image as workers and reviewers see it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Photo {
+    pub digest: Digest,
+    pub width: u32,
+    pub height: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ImageSet {
+    pub id: ImageSetId,
+    pub name: Slug,
+    pub images: usize,
+}
+
+/// An image of a set.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image {
+    pub name: String,
+    pub photo: Photo,
+    /// The width and height of the file that has this name. The photo may be a smaller copy. It is
+    /// absent if an earlier release imported the file, and may have scaled it.
+    pub original_size: Option<(u32, u32)>,
+    pub licence: Option<String>,
+    pub source: Option<String>,
+}
+
+/// Reads the id from a name such as `000000000042.jpg` or `COCO_val2014_000000000042.jpg`.
+pub fn coco_id(name: &str) -> Option<u32> {
+    name.rsplit_once('.')?.0.rsplit('_').next()?.parse().ok()
+}
+
+/// How far an import has come.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct ImportProgress {
+    pub total: usize,
+    pub added: usize,
+    pub already_there: usize,
+    pub skipped: usize,
+    /// The first of the skipped files, with reasons, one on each line.
+    pub skipped_files: String,
+    pub has_ended: bool,
+    /// Why it ended before its last file.
+    pub failure: Option<String>,
+}
+
+impl ImportProgress {
+    const MAX_NAMED: usize = 200;
+
+    pub fn done(&self) -> usize {
+        self.added + self.already_there + self.skipped
+    }
+
+    /// Returns a line that names the file and the reason.
+    pub fn skip(&mut self, name: &str, reason: &str) -> String {
+        let line = format!("{name}: {reason}").replace(char::is_control, "?");
+        self.skipped += 1;
+        if self.skipped <= Self::MAX_NAMED {
+            self.skipped_files.extend([&line, "\n"]);
+        }
+        line
+    }
+}
+
+impl fmt::Display for ImportProgress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [there, skipped] = [self.already_there, self.skipped].map(grouped);
+        write!(
+            f,
+            "{} added, {there} already there, {skipped} skipped",
+            plural(self.added, "image")
+        )
+    }
+}

@@ -1,0 +1,168 @@
+//! What imports of captions and labels have done, in numbers and in words.
+
+use std::fmt;
+
+use crate::Timestamp;
+use crate::id::LabelImportId;
+use crate::words::{grouped, plural};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CaptionSummary {
+    pub added: usize,
+    pub already_there: usize,
+    /// The stored captions that the file has others for: of the same photo, worker and condition.
+    pub superseded: usize,
+    /// Whether those were removed.
+    pub has_replaced: bool,
+}
+
+impl CaptionSummary {
+    pub fn warning(&self) -> Option<String> {
+        (self.superseded > 0 && !self.has_replaced).then(|| {
+            format!(
+                "The same photos, by the same workers, already had {} with other text. Old and new all count now. If this file corrects the earlier one, import it again and choose to replace (on the command line, with --replace).",
+                plural(self.superseded, "caption")
+            )
+        })
+    }
+}
+
+impl fmt::Display for CaptionSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "Imported {}; {}.",
+            plural(self.added, "caption"),
+            already_there(self.already_there)
+        )?;
+        if self.has_replaced {
+            write!(
+                f,
+                " Removed {} that the file replaces, with any labels.",
+                plural(self.superseded, "caption")
+            )?;
+        }
+        Ok(())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LabelSummary {
+    /// The new labels that count.
+    pub added: usize,
+    pub already_there: usize,
+    /// The new labels that are stored and do not count, because they judged other keywords.
+    pub lapsed: usize,
+    /// The rows that name no reviewer, and only repeat what their hit counts as.
+    pub skipped: usize,
+    /// The new labels that name no reviewer.
+    pub unnamed: usize,
+}
+
+impl LabelSummary {
+    pub fn warnings(&self) -> Vec<String> {
+        let advice =
+            "To count them as a reviewer’s, remove this import and repeat it with --reviewer.";
+        let warnings = [
+            (
+                self.lapsed,
+                format!(
+                    "Stored {} that will not count, because the hits no longer have the keywords that were judged.",
+                    plural(self.lapsed, "further label")
+                ),
+            ),
+            (
+                self.skipped,
+                format!(
+                    "Skipped {} in which no reviewer is named and the label only repeats what the hit counts as.",
+                    plural(self.skipped, "row")
+                ),
+            ),
+            (
+                self.unnamed,
+                format!(
+                    "No reviewer is named for {}, and such labels never enter agreement. {advice}",
+                    plural(self.unnamed, "label")
+                ),
+            ),
+        ];
+        warnings
+            .into_iter()
+            .filter(|(count, _)| *count > 0)
+            .map(|(_, text)| text)
+            .collect()
+    }
+}
+
+impl fmt::Display for LabelSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::default() {
+            return f.write_str("No row has a label, so nothing was imported.");
+        }
+        write!(
+            f,
+            "Imported {}; {}.",
+            plural(self.added, "label"),
+            already_there(self.already_there)
+        )
+    }
+}
+
+fn already_there(count: usize) -> String {
+    format!(
+        "{} {} already there",
+        grouped(count),
+        if count == 1 { "was" } else { "were" }
+    )
+}
+
+/// An import of labels that can still be taken back.
+#[derive(Clone, Debug)]
+pub struct LabelImport {
+    pub id: LabelImportId,
+    pub made_at: Timestamp,
+    pub actor: String,
+    pub labels: usize,
+    pub first_reviewer: String,
+    pub reviewers: usize,
+}
+
+impl fmt::Display for LabelImport {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} of {}",
+            plural(self.labels, "label"),
+            self.first_reviewer
+        )?;
+        if self.reviewers > 1 {
+            write!(f, " and {}", plural(self.reviewers - 1, "other"))?;
+        }
+        write!(
+            f,
+            ", imported {} by {}",
+            self.made_at.format("%-d %b %Y, %H:%M UTC"),
+            self.actor
+        )
+    }
+}
+
+/// A condition's imported captions, and the labels that would go with them.
+#[derive(Clone, Debug)]
+pub struct ImportedCaptions {
+    pub condition: String,
+    pub captions: usize,
+    pub labels: usize,
+}
+
+impl fmt::Display for ImportedCaptions {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{} of “{}”, with {}",
+            plural(self.captions, "caption"),
+            self.condition,
+            plural(self.labels, "label")
+        )
+    }
+}

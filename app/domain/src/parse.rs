@@ -1,0 +1,199 @@
+//! Reading values as people type them, with errors that say what would work.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use crate::id::CaptionId;
+use crate::words::{self, grouped, plural};
+
+/// Why a typed value cannot be used, in words for the person who typed it.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Invalid(pub String);
+
+impl Invalid {
+    /// Quotes the value, shortened if need be, before what is wrong with it.
+    pub fn value(typed: &str, problem: impl fmt::Display) -> Self {
+        let shown = words::truncate(typed, 40);
+        let more = if shown.len() < typed.len() { "…" } else { "" };
+        Self(format!(
+            "“{}{more}” {problem}",
+            shown.replace(char::is_control, " ")
+        ))
+    }
+}
+
+pub fn whole_number(typed: &str, range: RangeInclusive<usize>) -> Result<usize, Invalid> {
+    let digits = typed.strip_suffix(".0").unwrap_or(typed);
+    digits
+        .parse()
+        .ok()
+        .filter(|number| range.contains(number))
+        .ok_or_else(|| {
+            let (min, max) = (grouped(*range.start()), grouped(*range.end()));
+            Invalid::value(
+                typed,
+                format_args!("is not a whole number from {min} to {max}"),
+            )
+        })
+}
+
+/// Also as spreadsheets in other languages write it.
+pub fn flag(typed: &str) -> Result<bool, Invalid> {
+    match typed.trim().to_lowercase().as_str() {
+        "true" | "t" | "yes" | "y" | "1" | "1.0" | "wahr" | "vrai" | "verdadero" => Ok(true),
+        "false" | "f" | "no" | "n" | "0" | "0.0" | "falsch" | "faux" | "falso" => Ok(false),
+        _ => Err(Invalid::value(typed, "is not true or false")),
+    }
+}
+
+/// Text of any number of lines.
+pub fn text(typed: &str, max_chars: usize) -> Result<String, Invalid> {
+    let text = words::clean(typed);
+    if text.chars().count() > max_chars {
+        return Err(Invalid(format!(
+            "this is longer than {}",
+            plural(max_chars, "character")
+        )));
+    }
+    Ok(text)
+}
+
+/// Text of one line.
+pub fn line(typed: &str, max_chars: usize) -> Result<String, Invalid> {
+    let line = text(typed, max_chars)?;
+    if line.is_empty() || line.contains(char::is_control) {
+        return Err(Invalid("this must be one line of text".into()));
+    }
+    Ok(line)
+}
+
+/// The variant that `typed` names, in any letter case.
+pub fn variant<T>(typed: &str) -> Result<T, Invalid>
+where
+    T: strum::VariantArray + Copy + Into<&'static str>,
+{
+    let name = |variant: &T| -> &'static str { (*variant).into() };
+    let found = T::VARIANTS
+        .iter()
+        .find(|variant| name(variant).eq_ignore_ascii_case(typed.trim()));
+    found
+        .copied()
+        .ok_or_else(|| unknown(typed, "is not known", T::VARIANTS.iter().map(name)))
+}
+
+/// An error for a name that is not among `known`, with its likely spelling or else the choices.
+pub fn unknown<'a>(
+    typed: &str,
+    problem: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Invalid {
+    const MAX_LISTED: usize = 25;
+    let known: Vec<_> = known.into_iter().collect();
+    let advice = match likely_spelling(typed, &known) {
+        Some(likely) => format!("; did you mean “{likely}”?"),
+        None if known.is_empty() || known.len() > MAX_LISTED => String::new(),
+        None => format!("; the choices are {}", known.join(", ")),
+    };
+    Invalid::value(typed, format_args!("{problem}{advice}"))
+}
+
+fn likely_spelling<'a>(typed: &str, known: &[&'a str]) -> Option<&'a str> {
+    let typed = words::truncate(typed, 100).to_lowercase();
+    let scored = known
+        .iter()
+        .map(|name| (strsim::jaro_winkler(&typed, &name.to_lowercase()), name));
+    let (score, name) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
+    (score > 0.8).then_some(name)
+}
+
+/// A name that is safe in an address, a command and a file name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Slug(String);
+
+impl Slug {
+    const MAX_LEN: usize = 64;
+
+    /// The nearest slug to free text, if the text has a letter or digit to make one from.
+    pub fn like(text: &str) -> Option<Self> {
+        let parts = text
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .filter(|part| !part.is_empty());
+        let slug = parts.collect::<Vec<_>>().join("-").to_ascii_lowercase();
+        (!slug.is_empty()).then(|| Self(words::truncate(&slug, Self::MAX_LEN).to_owned()))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for Slug {
+    type Err = Invalid;
+
+    fn from_str(typed: &str) -> Result<Self, Invalid> {
+        let slug = typed.trim().to_ascii_lowercase();
+        let is_allowed = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_' | '.');
+        let starts_well = slug.starts_with(|c: char| c.is_ascii_alphanumeric());
+        if starts_well && slug.len() <= Self::MAX_LEN && slug.chars().all(is_allowed) {
+            return Ok(Self(slug));
+        }
+        let example = Self::like(typed).map_or_else(|| "pilot-2".into(), |slug| slug.0);
+        let rule = format!(
+            "must be up to {} letters, digits, “-”, “_” and “.”",
+            Self::MAX_LEN
+        );
+        Err(Invalid::value(
+            typed,
+            format_args!("{rule}, such as “{example}”"),
+        ))
+    }
+}
+
+impl fmt::Display for Slug {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Reads a caption's id from a table, in which a spreadsheet may have written 12 as `12.0`.
+pub fn caption_id(typed: &str) -> Result<CaptionId, Invalid> {
+    let id = typed.strip_suffix(".0").unwrap_or(typed).parse();
+    id.map(CaptionId)
+        .map_err(|_| Invalid::value(typed, "is not a caption’s id"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_near_miss_gets_its_spelling_and_a_far_one_the_choices() {
+        let known = ["estimate", "hourly_rate"];
+        let message = |typed| unknown(typed, "is not known", known).0;
+        assert_eq!(
+            message("hourly rate"),
+            "“hourly rate” is not known; did you mean “hourly_rate”?"
+        );
+        assert_eq!(
+            message("zzz"),
+            "“zzz” is not known; the choices are estimate, hourly_rate"
+        );
+    }
+
+    #[test]
+    fn a_slug_cannot_leave_its_place_in_an_address() {
+        assert_eq!(" Pilot-2 ".parse::<Slug>().unwrap().as_str(), "pilot-2");
+        for bad in ["", "..", "a/b", "a b", "-a", "a?b", "é", &"a".repeat(65)] {
+            assert!(bad.parse::<Slug>().is_err(), "{bad:?}");
+        }
+        assert!(
+            "My Study!"
+                .parse::<Slug>()
+                .unwrap_err()
+                .0
+                .contains("“my-study”")
+        );
+    }
+}

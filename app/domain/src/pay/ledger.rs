@@ -1,0 +1,267 @@
+//! What is owed to each worker, and the payments that settle it.
+
+use std::time::Duration;
+
+use crate::Timestamp;
+use crate::id::{PaymentId, SubmissionId};
+use crate::money::Money;
+use crate::prolific::ProlificId;
+
+/// One submission's bonus.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Balance {
+    pub owed: Money,
+    /// In the ledger's paid payments, with what they adopted.
+    pub recorded: Money,
+    /// In payments that are neither paid nor cancelled.
+    pub held: Money,
+    /// What Prolific last said that it had paid.
+    pub seen: Money,
+}
+
+impl Balance {
+    /// Prolific may know of a payment that nobody recorded, and lags behind one that was.
+    pub fn paid(self) -> Money {
+        self.recorded.max(self.seen)
+    }
+
+    /// What a new payment may hold. Nothing, while the outcome of another is open.
+    pub fn due(self) -> Money {
+        if self.held > Money::ZERO {
+            Money::ZERO
+        } else {
+            self.owed.less(self.paid())
+        }
+    }
+
+    /// What may be recorded as paid. Prolific may already show it.
+    pub fn recordable(self) -> Money {
+        Self {
+            seen: Money::ZERO,
+            ..self
+        }
+        .due()
+    }
+
+    /// The held payment has been overtaken: by a lower bonus, a return, or another payment.
+    pub fn holds_too_much(self) -> bool {
+        self.held > self.owed.less(self.paid())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum PaymentState {
+    /// Someone has the lines, to paste into Prolific.
+    Reserved,
+    /// It is to be paid through the API, once someone confirms it.
+    Unconfirmed,
+    /// The pay call has been made or was about to be, and nothing shows yet whether it paid.
+    Uncertain,
+    Paid,
+    Cancelled,
+}
+
+impl PaymentState {
+    pub fn is_open(self) -> bool {
+        !matches!(self, Self::Paid | Self::Cancelled)
+    }
+}
+
+/// What a person says of a payment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Outcome {
+    Paid,
+    Cancelled,
+    /// It was recorded as paid by mistake. An old page's Cancel must not do this.
+    Mistaken,
+}
+
+impl Outcome {
+    pub fn state(self) -> PaymentState {
+        if self == Self::Paid {
+            PaymentState::Paid
+        } else {
+            PaymentState::Cancelled
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub submission: SubmissionId,
+    pub amount: Money,
+    /// What the submission had been paid when the payment was made up.
+    pub paid_before: Money,
+    /// The part of that which only Prolific knew of. Paying this line takes it into the ledger, or it
+    /// would look unpaid until Prolific showed both.
+    pub adopted: Money,
+}
+
+impl Line {
+    pub fn new(submission: SubmissionId, amount: Money, balance: Balance) -> Self {
+        // More than is due can only be the record of a payment that Prolific already shows.
+        let paid_before = if amount <= balance.due() {
+            balance.paid()
+        } else {
+            balance.recorded
+        };
+        Self {
+            submission,
+            amount,
+            paid_before,
+            adopted: paid_before.less(balance.recorded),
+        }
+    }
+
+    /// Whether Prolific, which has paid the submission `seen` in all, has paid this.
+    pub fn is_within(&self, seen: Money) -> bool {
+        seen >= self.paid_before + self.amount
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub state: PaymentState,
+    pub at: Timestamp,
+    pub actor: String,
+    pub note: Option<String>,
+}
+
+/// Prolific's answer to a list of bonuses. Nothing is paid until it is confirmed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Quote {
+    pub id: String,
+    /// With fees and tax.
+    pub total: Money,
+}
+
+#[derive(Clone, Debug)]
+pub struct Payment {
+    pub id: PaymentId,
+    /// In the order of their submissions.
+    pub lines: Vec<Line>,
+    pub quote: Option<Quote>,
+    /// Oldest first. There is at least one.
+    pub events: Vec<Event>,
+}
+
+impl Payment {
+    /// Longer than a pay call can be in flight.
+    pub const SETTLING: Duration = Duration::from_mins(2);
+
+    pub fn last(&self) -> &Event {
+        &self.events[self.events.len() - 1]
+    }
+
+    pub fn state(&self) -> PaymentState {
+        self.last().state
+    }
+
+    pub fn total(&self) -> Money {
+        self.lines.iter().map(|line| line.amount).sum()
+    }
+
+    pub fn is_reserved_by(&self, name: &str) -> bool {
+        self.state() == PaymentState::Reserved && self.last().actor == name
+    }
+
+    /// It was reserved and then cancelled, perhaps by a colleague while its lines were being paid.
+    pub fn is_cancelled_reservation(&self) -> bool {
+        let states = self.events.iter().map(|event| event.state);
+        states.eq([PaymentState::Reserved, PaymentState::Cancelled])
+    }
+
+    /// Whether the pay call was made, or was about to be, and is known to have paid nothing.
+    pub fn has_failed(&self) -> bool {
+        let states: Vec<_> = self.events.iter().map(|event| event.state).collect();
+        states.ends_with(&[PaymentState::Uncertain, PaymentState::Cancelled])
+    }
+
+    /// The error is why a person may not say this of it. `balance` gives those of its lines.
+    pub fn check_settling(
+        &self,
+        outcome: Outcome,
+        now: Timestamp,
+        balance: impl Fn(&Line) -> Balance,
+    ) -> Result<(), &'static str> {
+        use PaymentState::{Cancelled, Paid, Reserved, Uncertain, Unconfirmed};
+        let is_due = |line: &Line| line.amount <= balance(line).recordable();
+        match (self.state(), outcome) {
+            (Uncertain, Outcome::Cancelled) | (Paid, Outcome::Mistaken)
+                if self.quote.is_some() && now < self.last().at + Self::SETTLING =>
+            {
+                Err(
+                    "Prolific may still be paying it. Wait some minutes, sync, and look at your account there",
+                )
+            }
+            (Paid, Outcome::Mistaken)
+                if self
+                    .lines
+                    .iter()
+                    .all(|line| line.is_within(balance(line).seen)) =>
+            {
+                Err("Prolific shows that it was paid")
+            }
+            (Reserved | Uncertain, Outcome::Paid | Outcome::Cancelled)
+            | (Unconfirmed, Outcome::Cancelled)
+            | (Paid, Outcome::Mistaken) => Ok(()),
+            (Cancelled, Outcome::Paid) if self.is_cancelled_reservation() => {
+                let reason = "its bonuses are in a later payment. If you paid these lines too, tell whoever made that one at once";
+                self.lines.iter().all(is_due).then_some(()).ok_or(reason)
+            }
+            _ => Err("this payment has moved on; look at it again"),
+        }
+    }
+}
+
+/// Whether Prolific's figures are what `lines` bonuses of `ours` in all should cost. `amount` is its
+/// figure without fees, if it gave one.
+pub fn quote_is_plausible(ours: Money, lines: usize, amount: Option<Money>, total: Money) -> bool {
+    // The highest fee with the highest tax on it, and each line's rounding.
+    let most = Money(ours.0.saturating_mul(160) / 100) + Money(1).times(2 * lines);
+    amount.is_none_or(|amount| amount == ours) && (ours..=most).contains(&total)
+}
+
+/// Which of a worker's two ids names them in a list. Sources disagree on which one Prolific wants.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    serde::Deserialize,
+    strum::IntoStaticStr,
+    strum::VariantArray,
+)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum IdKind {
+    #[default]
+    Submission,
+    Participant,
+}
+
+/// Lines for Prolific's bulk bonus box and for its API.
+pub fn bonus_lines<'a>(lines: impl IntoIterator<Item = (&'a ProlificId, Money)>) -> String {
+    lines
+        .into_iter()
+        .flat_map(|(id, amount)| [id.to_string(), format!(",{amount}\n")])
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_quote_in_the_wrong_unit_or_for_other_amounts_is_implausible() {
+        let plausible = |amount: Option<u64>, total| {
+            quote_is_plausible(Money(101), 2, amount.map(Money), Money(total))
+        };
+        assert!(plausible(Some(101), 135) && plausible(None, 153) && plausible(None, 101));
+        assert!(!plausible(None, 13_500) && !plausible(None, 1) && !plausible(Some(100), 135));
+    }
+}

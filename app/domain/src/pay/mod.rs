@@ -1,0 +1,6 @@
+//! What workers are owed, and the payments that settle it.
+
+mod earnings;
+pub mod ledger;
+pub mod mismatch;
+pub mod payroll;

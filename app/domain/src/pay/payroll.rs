@@ -1,0 +1,268 @@
+//! A study's pay as a whole: totals, hourly rates, and whom to approve.
+
+use std::collections::{BTreeSet, HashSet};
+use std::time::Duration;
+
+use super::ledger::{Balance, IdKind, Line, Payment, PaymentState, bonus_lines};
+use super::mismatch::Cleared;
+use crate::Timestamp;
+use crate::collect::submission::Submission;
+use crate::id::SubmissionId;
+use crate::money::{Currency, Money};
+use crate::prolific::{ProlificId, ProlificStatus};
+use crate::study::listing::{Difference, Listing};
+use crate::words::plural;
+
+/// How long Prolific may take to show a bonus or an approval.
+pub(super) const SHOWN_WITHIN: Duration = Duration::from_mins(30);
+
+#[derive(Clone, Debug)]
+pub struct Payroll {
+    /// Oldest first.
+    pub submissions: Vec<Submission>,
+    /// Newest first.
+    pub payments: Vec<Payment>,
+    pub unknown: Vec<UnknownSubmission>,
+    pub cleared: HashSet<Cleared>,
+    pub link: Link,
+    pub listings: Vec<Listing>,
+}
+
+/// A submission that awaits review on Prolific, and whose worker never consented here.
+#[derive(Clone, Debug)]
+pub struct UnknownSubmission {
+    pub id: ProlificId,
+    /// A researcher has dealt with it.
+    pub is_cleared: bool,
+}
+
+/// What ties a study to Prolific's API.
+#[derive(Clone, Debug, Default)]
+pub struct Link {
+    /// The draft that Tacit made there.
+    pub draft: Option<ProlificId>,
+    /// When Prolific was last asked to make the draft, unless it is known that it did not.
+    pub draft_asked_at: Option<Timestamp>,
+    /// The terms that were last sent to the draft, in the client's own form.
+    pub draft_terms: Option<String>,
+    pub synced_at: Option<Timestamp>,
+    /// Why the last sync failed, if it did.
+    pub failure: Option<String>,
+}
+
+/// The finishers whose base pay is not yet decided, by what they wait for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ApprovalCounts {
+    pub to_approve: usize,
+    /// Prolific has been asked to approve these, and does not show it yet.
+    pub queued: usize,
+    /// These are still active on Prolific, or have timed out there.
+    pub not_open: usize,
+}
+
+/// Medians over finished work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct HourlyRates {
+    pub workers: usize,
+    /// The base over the whole time, as Prolific judges its minimum.
+    pub base: Money,
+    /// The base and the bonus over the credited time.
+    pub with_bonus: Money,
+}
+
+impl Payroll {
+    pub fn total(&self, part: impl Fn(Balance) -> Money) -> Money {
+        self.submissions
+            .iter()
+            .map(|submission| part(submission.balance()))
+            .sum()
+    }
+
+    pub fn total_base(&self) -> Money {
+        self.submissions.iter().map(Submission::base).sum()
+    }
+
+    pub fn due(&self) -> impl Iterator<Item = (&Submission, Money)> {
+        let due = self
+            .submissions
+            .iter()
+            .map(|submission| (submission, submission.balance().due()));
+        due.filter(|(submission, due)| *due > Money::ZERO && submission.participant_id.is_some())
+    }
+
+    pub fn due_lines(&self, kind: IdKind) -> String {
+        bonus_lines(
+            self.due()
+                .filter_map(|(submission, due)| Some((submission.prolific_id(kind)?, due))),
+        )
+    }
+
+    pub fn lines_of(&self, payment: &Payment, kind: IdKind) -> String {
+        let line = |line: &Line| Some((self.get(line.submission)?.prolific_id(kind)?, line.amount));
+        bonus_lines(payment.lines.iter().filter_map(line))
+    }
+
+    pub fn get(&self, id: SubmissionId) -> Option<&Submission> {
+        self.submissions.get(
+            self.submissions
+                .binary_search_by_key(&id, |submission| submission.id)
+                .ok()?,
+        )
+    }
+
+    pub fn balance(&self, line: &Line) -> Balance {
+        self.get(line.submission)
+            .map(Submission::balance)
+            .unwrap_or_default()
+    }
+
+    /// Whether some of an open payment is no longer due.
+    pub fn is_overtaken(&self, payment: &Payment) -> bool {
+        payment
+            .lines
+            .iter()
+            .any(|line| self.balance(line).holds_too_much())
+    }
+
+    /// Returns a paid payment that already holds this very amount for this submission.
+    pub fn paid_alike(&self, submission: SubmissionId, amount: Money) -> Option<&Payment> {
+        let holds_it = |payment: &&Payment| {
+            let place = payment
+                .lines
+                .binary_search_by_key(&submission, |line| line.submission);
+            place.is_ok_and(|place| payment.lines[place].amount == amount)
+        };
+        self.payments
+            .iter()
+            .filter(|payment| payment.state() == PaymentState::Paid)
+            .find(holds_it)
+    }
+
+    /// Says why no money may go through the API, if Prolific would take it for another currency.
+    pub fn other_currency(&self, ours: Currency) -> Option<Difference> {
+        self.listings_in_use()
+            .find_map(|listing| listing.other_currency(ours))
+    }
+
+    /// Asks for a check, unless Prolific has given the currency of each study that workers came from.
+    pub fn unchecked_currency(&self, ours: Currency) -> Option<String> {
+        let is_known = self.listings_in_use().next().is_some()
+            && self
+                .listings_in_use()
+                .all(|listing| listing.currency.is_some());
+        (!is_known).then(|| {
+            format!("Prolific has not said which currency your workspace uses. Make sure that it is {ours}.")
+        })
+    }
+
+    /// Says for how many finishers a sync could not find the reward that Prolific pays.
+    pub fn unchecked_rewards(&self) -> Option<String> {
+        let is_unchecked = |finisher: &&Submission| {
+            finisher.prolific_reward.is_none()
+                && self.link.synced_at >= Some(finisher.consented_at)
+                && self.listing(finisher.prolific_study_id.as_ref()).is_none()
+        };
+        let count = self.undecided().filter(is_unchecked).count();
+        (count > 0).then(|| {
+            format!(
+                "Prolific has not said what reward it pays to {}. Make sure there that it is the base shown here.",
+                plural(count, "finisher")
+            )
+        })
+    }
+
+    pub fn listing(&self, id: Option<&ProlificId>) -> Option<&Listing> {
+        self.listings.iter().find(|listing| Some(&listing.id) == id)
+    }
+
+    /// Leaves out a draft that nobody came from.
+    fn listings_in_use(&self) -> impl Iterator<Item = &Listing> {
+        self.listings.iter().filter(|listing| {
+            self.submissions
+                .iter()
+                .any(|submission| submission.prolific_study_id.as_ref() == Some(&listing.id))
+        })
+    }
+
+    pub fn approval_counts(&self) -> ApprovalCounts {
+        let to_approve = self.to_approve().count();
+        let queued = self
+            .undecided()
+            .filter(|finisher| self.is_being_approved(finisher))
+            .count();
+        ApprovalCounts {
+            to_approve,
+            queued,
+            not_open: self.undecided().count() - to_approve - queued,
+        }
+    }
+
+    /// Lists the finishers whom Prolific is not known to have approved, rejected or seen return.
+    pub fn undecided(&self) -> impl Iterator<Item = &Submission> {
+        self.submissions.iter().filter(|submission| {
+            submission.finished_at.is_some()
+                && submission.participant_id.is_some()
+                && !submission
+                    .on_prolific
+                    .status
+                    .is_some_and(ProlificStatus::is_decided)
+        })
+    }
+
+    /// Whoever finished and awaits review, or has no status yet. Surplus and excluded work is paid too.
+    pub fn to_approve(&self) -> impl Iterator<Item = &Submission> {
+        self.undecided().filter(|submission| {
+            let status = submission.on_prolific.status;
+            status.is_none_or(|status| status == ProlificStatus::AwaitingReview)
+                && !self.is_being_approved(submission)
+        })
+    }
+
+    /// Prolific only queues an approval, so it gets some time before anyone may ask again.
+    pub fn is_being_approved(&self, submission: &Submission) -> bool {
+        let asked_at = submission.approval_asked_at;
+        asked_at.is_some_and(|asked_at| self.link.synced_at <= Some(asked_at + SHOWN_WITHIN))
+    }
+
+    pub fn approval_lines(&self, kind: IdKind) -> String {
+        self.to_approve()
+            .filter_map(|submission| submission.prolific_id(kind))
+            .flat_map(|id| [id.as_str(), "\n"])
+            .collect()
+    }
+
+    /// For each condition in which someone finished, and then for all, which has no name.
+    pub fn hourly_rates(&self) -> Vec<(Option<&str>, HourlyRates)> {
+        let paid = || {
+            self.submissions
+                .iter()
+                .filter(|submission| submission.base() > Money::ZERO)
+        };
+        let names = paid()
+            .map(|submission| (submission.condition_id, submission.condition.as_str()))
+            .collect::<BTreeSet<_>>();
+        let of = |name: Option<&str>| {
+            let own =
+                paid().filter(|submission| name.is_none_or(|name| submission.condition == name));
+            let rates = own.filter_map(|submission| {
+                let whole = submission.on_prolific.time.or(submission.elapsed())?;
+                Some((
+                    submission.base().hourly(whole),
+                    (submission.base() + submission.bonus()).hourly(submission.credit?.time),
+                ))
+            });
+            let (base, with_bonus): (Vec<_>, Vec<_>) = rates.unzip();
+            Some(HourlyRates {
+                workers: base.len(),
+                base: Money::median(base)?,
+                with_bonus: Money::median(with_bonus)?,
+            })
+        };
+        names
+            .into_iter()
+            .map(|(_, name)| Some(name))
+            .chain([None])
+            .filter_map(|name| Some((name, of(name)?)))
+            .collect()
+    }
+}

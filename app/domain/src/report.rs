@@ -1,0 +1,110 @@
+//! Tables and charts as plain data, so that a page, a terminal and a download show the same figures.
+
+use crate::stats::interval::Interval;
+
+/// Stands for a figure that does not exist yet.
+pub const NO_VALUE: &str = "–";
+
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    pub title: String,
+    pub notes: Vec<String>,
+    pub shown: Grid,
+    /// The same with one value in each cell, for CSV, where `shown` has more.
+    pub data: Option<Grid>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Grid {
+    pub headings: Vec<String>,
+    /// So many columns, from the first on, hold text. The rest hold figures.
+    pub text_columns: usize,
+    pub rows: Vec<Vec<Figure>>,
+}
+
+impl Grid {
+    pub fn new(
+        text: &[&str],
+        figures: impl IntoIterator<Item = impl Into<String>>,
+        rows: impl IntoIterator<Item = Vec<Figure>>,
+    ) -> Self {
+        let headings = text.iter().map(|&heading| heading.to_owned());
+        Self {
+            headings: headings
+                .chain(figures.into_iter().map(Into::into))
+                .collect(),
+            text_columns: text.len(),
+            rows: rows.into_iter().collect(),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Figure {
+    pub value: Option<String>,
+    /// Such as its interval.
+    pub details: Vec<String>,
+}
+
+impl Figure {
+    pub fn of(value: impl ToString) -> Self {
+        Self::maybe(Some(value))
+    }
+
+    pub fn maybe(value: Option<impl ToString>) -> Self {
+        Self {
+            value: value.map(|value| value.to_string()),
+            details: Vec::new(),
+        }
+    }
+
+    pub fn real(value: Option<f64>, decimals: usize) -> Self {
+        Self::maybe(value.map(|value| format!("{value:.decimals$}")))
+    }
+
+    pub fn with(mut self, detail: impl Into<Option<String>>) -> Self {
+        self.details.extend(detail.into());
+        self
+    }
+
+    pub fn text(&self) -> &str {
+        self.value.as_deref().unwrap_or(NO_VALUE)
+    }
+}
+
+impl std::fmt::Display for Figure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self.details.as_slice() {
+            [] => f.write_str(self.text()),
+            details => write!(f, "{} ({})", self.text(), details.join("; ")),
+        }
+    }
+}
+
+/// Panels of horizontal bars on one scale.
+#[derive(Clone, Debug)]
+pub struct Chart {
+    pub title: String,
+    /// What the bars and marks stand for.
+    pub legend: String,
+    pub panels: Vec<Panel>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Panel {
+    pub title: String,
+    pub bars: Vec<Bar>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Bar {
+    pub label: String,
+    /// Bars of one series share a colour.
+    pub series: usize,
+    pub value: Option<f64>,
+    /// The value as it is written beside the bar.
+    pub figure: Figure,
+    pub whisker: Option<Interval>,
+    /// A value from elsewhere, to compare with.
+    pub mark: Option<f64>,
+}

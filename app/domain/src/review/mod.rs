@@ -1,0 +1,9 @@
+//! Judging keyword hits as true or false.
+
+pub mod console;
+pub mod label;
+
+#[cfg(feature = "server")]
+pub mod agreement;
+#[cfg(feature = "server")]
+pub mod reviewer;

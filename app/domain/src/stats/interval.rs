@@ -1,0 +1,189 @@
+//! 95% intervals for a share of captions.
+//!
+//! One worker writes many captions in one style, so captions are not independent, and a plain
+//! interval is too narrow. The interval here is Wilson's on the effective sample size.
+
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
+
+use super::real;
+
+const UPPER_TAIL: f64 = 0.975;
+
+/// Until the workers show otherwise, one worker's captions are taken to be this alike.
+const PRIOR_CORRELATION: f64 = 0.2;
+/// That assumption weighs as much as this many workers.
+const PRIOR_WORKERS: f64 = 2.0;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Interval {
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Interval {
+    pub fn times(self, factor: f64) -> Self {
+        Self {
+            low: self.low * factor,
+            high: self.high * factor,
+        }
+    }
+}
+
+/// One worker's captions, each scored from 0 to 1.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Cluster {
+    pub size: usize,
+    pub sum: f64,
+    pub sum_of_squares: f64,
+}
+
+/// The interval around the mean score.
+///
+/// `examined` is the share of the evidence that has been judged. Counting only that share of the
+/// captions widens the interval by at least the uncertainty of the rest.
+pub fn clustered(clusters: &[Cluster], examined: f64) -> Interval {
+    let size = real(clusters.iter().map(|cluster| cluster.size).sum());
+    let mean = clusters.iter().map(|cluster| cluster.sum).sum::<f64>() / size;
+    let quantile = match StudentsT::new(0.0, 1.0, real(clusters.len().saturating_sub(1))) {
+        Ok(t) => t.inverse_cdf(UPPER_TAIL),
+        // One worker leaves no degree of freedom, and gets the plain interval.
+        Err(_) => Normal::standard().inverse_cdf(UPPER_TAIL),
+    };
+    let effect = guarded(design_effect(clusters, size, mean), clusters, size);
+    wilson(mean, size * examined / effect, quantile)
+}
+
+/// Raises an estimated design effect towards the assumed one. The estimate is too small just when it
+/// matters, which is when few workers wrote the type at all.
+fn guarded(estimate: f64, clusters: &[Cluster], size: f64) -> f64 {
+    if clusters.len() < 2 {
+        return estimate;
+    }
+    let typical_size = clusters
+        .iter()
+        .map(|cluster| real(cluster.size).powi(2))
+        .sum::<f64>()
+        / size;
+    let assumed = 1.0 + PRIOR_CORRELATION * (typical_size - 1.0);
+    let with_true = clusters.iter().filter(|cluster| cluster.sum > 0.0).count();
+    let with_other = clusters
+        .iter()
+        .filter(|cluster| cluster.sum < real(cluster.size))
+        .count();
+    let evidence = real(with_true.min(with_other).saturating_sub(1));
+    estimate.max((PRIOR_WORKERS * assumed + evidence * estimate) / (PRIOR_WORKERS + evidence))
+}
+
+/// How many times larger the mean's variance is than if captions were independent: at least 1, and
+/// 1 where it is undefined.
+fn design_effect(clusters: &[Cluster], size: f64, mean: f64) -> f64 {
+    let squares: f64 = clusters.iter().map(|cluster| cluster.sum_of_squares).sum();
+    let independent = squares - size * mean * mean;
+    if clusters.len() < 2 || independent < 1e-9 {
+        return 1.0;
+    }
+    let workers = real(clusters.len());
+    let between: f64 = clusters
+        .iter()
+        .map(|c| (c.sum - mean * real(c.size)).powi(2))
+        .sum();
+    (workers / (workers - 1.0) * between / independent).max(1.0)
+}
+
+fn wilson(share: f64, size: f64, quantile: f64) -> Interval {
+    let weight = quantile * quantile / size;
+    let centre = (share + weight / 2.0) / (1.0 + weight);
+    let radius = (weight * share * (1.0 - share) + weight * weight / 4.0).sqrt() / (1.0 + weight);
+    Interval {
+        low: (centre - radius).clamp(0.0, share),
+        high: (centre + radius).clamp(share, 1.0),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::rngs::StdRng;
+    use rand::{RngExt, SeedableRng};
+    use statrs::distribution::Beta;
+
+    use super::*;
+
+    fn workers(size: usize, trues: &[u8]) -> Vec<Cluster> {
+        let cluster = |&sum: &u8| Cluster {
+            size,
+            sum: sum.into(),
+            sum_of_squares: sum.into(),
+        };
+        trues.iter().map(cluster).collect()
+    }
+
+    fn assert_near(interval: Interval, low: f64, high: f64) {
+        let error = (interval.low - low).abs().max((interval.high - high).abs());
+        assert!(error < 1e-6, "{interval:?} is not [{low}, {high}]");
+    }
+
+    // The expected values are from statsmodels' `proportion_confint(method="wilson")`, with the
+    // variance of a cluster-robust regression on a constant and SciPy's t quantile.
+
+    #[test]
+    fn one_worker_gets_the_plain_wilson_interval() {
+        assert_near(clustered(&workers(100, &[52]), 1.0), 0.423_166, 0.615_354);
+    }
+
+    #[test]
+    fn workers_who_differ_widen_it() {
+        let differing = workers(10, &[0, 1, 2, 4, 5, 6, 7, 8, 9, 10]);
+        assert_near(clustered(&differing, 1.0), 0.296_087, 0.736_157);
+    }
+
+    #[test]
+    fn no_occurrence_still_leaves_room_above_zero() {
+        // With no true caption to go by, the design effect is the assumed 2.8.
+        assert_near(clustered(&workers(10, &[0; 10]), 1.0), 0.0, 0.125_328);
+    }
+
+    /// Lists evenly spaced quantiles of workers' own rates, which follow a beta distribution with this mean and intraclass correlation.
+    fn worker_rates(rate: f64, correlation: f64) -> Vec<f64> {
+        const QUANTILES: u16 = 500;
+        let weight = 1.0 / correlation - 1.0;
+        if correlation == 0.0 {
+            return vec![rate];
+        }
+        let beta = Beta::new(rate * weight, (1.0 - rate) * weight).unwrap();
+        let quantile = |at: u16| beta.inverse_cdf((f64::from(at) + 0.5) / f64::from(QUANTILES));
+        (0..QUANTILES).map(quantile).collect()
+    }
+
+    #[test]
+    fn it_holds_the_true_rate_in_every_cell_of_the_grid() {
+        const STUDIES: usize = 2_000;
+        let designs = [(10, 10), (5, 10), (20, 5), (40, 10), (10, 30)];
+        let mut rng = StdRng::seed_from_u64(11);
+        for (rate, correlation) in
+            itertools::iproduct!([0.02, 0.05, 0.09, 0.2, 0.4], [0.0, 0.05, 0.15, 0.37])
+        {
+            let rates = worker_rates(rate, correlation);
+            for (authors, captions) in designs {
+                let mut author = || {
+                    let chance = rates[rng.random_range(0..rates.len())];
+                    let sum = real((0..captions).filter(|_| rng.random_bool(chance)).count());
+                    Cluster {
+                        size: captions,
+                        sum,
+                        sum_of_squares: sum,
+                    }
+                };
+                let intervals = (0..STUDIES)
+                    .map(|_| clustered(&(0..authors).map(|_| author()).collect::<Vec<_>>(), 1.0));
+                let covered = intervals
+                    .filter(|interval| (interval.low..=interval.high).contains(&rate))
+                    .count();
+                let coverage = real(covered) / real(STUDIES);
+                assert!(
+                    coverage >= 0.91,
+                    "{coverage} for {authors}×{captions} at {rate}, correlation {correlation}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! The statistics behind the results. `docs/review.md` gives the methods.
+
+pub mod interval;
+pub mod permutation;
+pub mod power;
+
+use std::collections::BTreeMap;
+
+/// A count as a real number. Counts here are far below 2^53, where this stops being exact.
+#[expect(clippy::cast_precision_loss)]
+pub fn real(count: usize) -> f64 {
+    count as f64
+}
+
+/// How often each whole number occurs.
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct Histogram(BTreeMap<usize, usize>);
+
+impl Histogram {
+    pub fn add(&mut self, value: usize, times: usize) {
+        *self.0.entry(value).or_default() += times;
+    }
+
+    pub fn merge(&mut self, other: &Self) {
+        for (&value, &times) in &other.0 {
+            self.add(value, times);
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.0.values().sum()
+    }
+
+    pub fn sum(&self) -> usize {
+        self.0.iter().map(|(value, times)| value * times).sum()
+    }
+
+    pub fn mean(&self) -> Option<f64> {
+        (self.count() > 0).then(|| real(self.sum()) / real(self.count()))
+    }
+
+    /// Between two values it interpolates, as NumPy does by default.
+    pub fn quantile(&self, share: f64) -> Option<f64> {
+        let rank = share * real(self.count().checked_sub(1)?);
+        let at = |rank: f64| {
+            let mut seen = 0;
+            let found = self.0.iter().find(|(_, times)| {
+                seen += **times;
+                real(seen) > rank
+            });
+            found.map(|(value, _)| real(*value))
+        };
+        let (below, above) = (at(rank.floor())?, at(rank.ceil())?);
+        Some(below + (above - below) * rank.fract())
+    }
+}
+
+impl FromIterator<(usize, usize)> for Histogram {
+    fn from_iter<I: IntoIterator<Item = (usize, usize)>>(counts: I) -> Self {
+        let mut histogram = Self::default();
+        for (value, times) in counts.into_iter().filter(|(_, times)| *times > 0) {
+            histogram.add(value, times);
+        }
+        histogram
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quantiles_match_numpy() {
+        let words = Histogram::from_iter([(8, 2), (9, 1), (12, 2), (40, 1)]);
+        let quantiles = [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| words.quantile(share).unwrap());
+        assert_eq!(format!("{quantiles:?}"), "[8.0, 8.25, 10.5, 12.0, 40.0]");
+        assert_eq!(Histogram::default().quantile(0.5), None);
+    }
+}

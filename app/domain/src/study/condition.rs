@@ -1,0 +1,194 @@
+//! A condition: one instruction set with its length rule.
+
+use strum::VariantArray;
+
+use super::fields::{Key, Kind, Mistake, Reader, texts};
+use super::presets::InstructionPreset;
+use super::settings::MAX_MARKDOWN_CHARS;
+use crate::id::ConditionId;
+use crate::parse;
+use crate::words::LengthRule;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConditionSpec {
+    pub name: String,
+    /// Where the instructions came from, unless they are the researcher's own.
+    pub preset: Option<InstructionPreset>,
+    /// Markdown.
+    pub instructions: String,
+    pub length: LengthRule,
+    /// Without workers, it is not given out: it holds imported captions, or it has been retired.
+    pub has_workers: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Condition {
+    pub id: ConditionId,
+    pub spec: ConditionSpec,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum ConditionKey {
+    Name,
+    Preset,
+    Instructions,
+    MinWords,
+    MaxWords,
+    Workers,
+}
+
+impl Key for ConditionKey {
+    fn kind(self) -> Kind {
+        match self {
+            Self::Name | Self::Preset => Kind::Line,
+            Self::Instructions => Kind::Markdown,
+            Self::MinWords | Self::MaxWords => Kind::Number,
+            Self::Workers => Kind::Flag,
+        }
+    }
+
+    fn label(self) -> &'static str {
+        match self {
+            Self::Name => "Name",
+            Self::Preset => "Preset",
+            Self::Instructions => "Instructions",
+            Self::MinWords => "Fewest words",
+            Self::MaxWords => "Most words",
+            Self::Workers => "Give it to workers",
+        }
+    }
+
+    fn help(self) -> &'static str {
+        match self {
+            Self::Name => "For results and exports. Workers never see it.",
+            Self::Preset => "Adapted instructions: coco, llava, pixmo or ours.",
+            Self::Instructions => "Markdown, in place of a preset.",
+            Self::MinWords => "A shorter caption is refused.",
+            Self::MaxWords => "Without it, there is no limit on words.",
+            Self::Workers => {
+                "If false, no new worker gets it. Its captions stay, and more can be imported."
+            }
+        }
+    }
+
+    fn default_text(self) -> Option<&'static str> {
+        match self {
+            Self::MinWords => Some("8"),
+            Self::Workers => Some("true"),
+            _ => None,
+        }
+    }
+}
+
+impl ConditionSpec {
+    /// As many ordinary words as fit in a caption with room to spare.
+    const MAX_WORDS: usize = 1_000;
+    const MAX_NAME_CHARS: usize = 64;
+    /// As in the paper.
+    pub const USUAL_MIN_WORDS: usize = 8;
+
+    pub fn from_preset(name: &str, preset: InstructionPreset, min_words: usize) -> Self {
+        Self {
+            name: name.to_owned(),
+            preset: Some(preset),
+            instructions: preset.instructions().to_owned(),
+            length: LengthRule {
+                min_words,
+                max_words: None,
+            },
+            has_workers: true,
+        }
+    }
+
+    /// A place for captions from elsewhere.
+    pub fn for_imports(name: &str) -> Result<Self, parse::Invalid> {
+        Ok(Self {
+            name: parse::line(name, Self::MAX_NAME_CHARS)?,
+            preset: None,
+            instructions: "These captions were imported.".into(),
+            length: LengthRule {
+                min_words: 1,
+                max_words: None,
+            },
+            has_workers: false,
+        })
+    }
+
+    pub fn read(typed: &[(ConditionKey, String)]) -> Result<Self, Vec<Mistake<ConditionKey>>> {
+        use ConditionKey::{Instructions, MaxWords, MinWords, Name, Preset, Workers};
+        let words = |text: &str| parse::whole_number(text, 1..=Self::MAX_WORDS);
+
+        let mut reader = Reader::new(typed);
+        let name = reader.required(Name, |text| parse::line(text, Self::MAX_NAME_CHARS));
+        let preset: Option<InstructionPreset> = reader.optional(Preset, parse::variant);
+        let own = reader.optional(Instructions, |text| parse::text(text, MAX_MARKDOWN_CHARS));
+        let min_words = reader.required(MinWords, words);
+        let max_words = reader.optional(MaxWords, words);
+        let has_workers = reader.required(Workers, parse::flag);
+
+        match (reader.is_given(Preset), reader.is_given(Instructions)) {
+            (true, true) => reader.reject(Instructions, "give instructions or a preset, not both"),
+            (false, false) => reader.reject(Instructions, "give instructions or a preset"),
+            _ => {}
+        }
+        if max_words.is_some() && max_words < min_words {
+            reader.reject(MaxWords, "this is below the fewest words allowed");
+        }
+        reader.finish(|| {
+            Some(Self {
+                name: name?,
+                preset,
+                instructions: own.or(preset.map(|preset| preset.instructions().to_owned()))?,
+                length: LengthRule {
+                    min_words: min_words?,
+                    max_words,
+                },
+                has_workers: has_workers?,
+            })
+        })
+    }
+
+    /// Credits the instructions to the preset whose wording they are: that of `earlier`, or today's.
+    pub fn with_origin(self, earlier: Option<&Self>) -> Self {
+        let kept = earlier.filter(|earlier| earlier.instructions == self.instructions);
+        let mut presets = InstructionPreset::VARIANTS.iter().copied();
+        let preset = kept.map_or_else(
+            || presets.find(|p| p.instructions() == self.instructions),
+            |kept| kept.preset,
+        );
+        Self { preset, ..self }
+    }
+
+    /// One value as [`Self::read`] takes it back; `None` if it is not set.
+    pub fn text(&self, key: ConditionKey) -> Option<String> {
+        match key {
+            ConditionKey::Name => Some(self.name.clone()),
+            ConditionKey::Preset => self.preset.map(|preset| preset.to_string()),
+            ConditionKey::Instructions => self.preset.is_none().then(|| self.instructions.clone()),
+            ConditionKey::MinWords => Some(self.length.min_words.to_string()),
+            ConditionKey::MaxWords => self.length.max_words.map(|max| max.to_string()),
+            ConditionKey::Workers => (!self.has_workers).then(|| "false".into()),
+        }
+    }
+
+    /// Its values for a form, which holds a preset's wording in place of its name.
+    pub fn form(&self) -> Vec<(ConditionKey, String)> {
+        let own = Self {
+            preset: None,
+            ..self.clone()
+        };
+        texts(|key| own.text(key).or_else(|| key.default_text().map(Into::into)))
+    }
+
+    /// Whether both ask the same of a worker. A preset is compared by name, so that a study file
+    /// still applies after a release rewords it; the stored wording then stays.
+    pub fn asks_the_same_as(&self, other: &Self) -> bool {
+        let same_preset = self.preset.is_some() && self.preset == other.preset;
+        self.length == other.length && (same_preset || self.instructions == other.instructions)
+    }
+
+    pub fn has_name(&self, name: &str) -> bool {
+        self.name.to_lowercase() == name.trim().to_lowercase()
+    }
+}

@@ -1,0 +1,265 @@
+//! The reasoning types and their keywords, and finding those in a caption by `tacit_matcher`'s rule.
+
+use std::ops::Range;
+
+use tacit_matcher::Matcher;
+
+use crate::segment::Segment;
+use crate::words::count_words;
+
+/// Each type's name, keywords and guide.
+const PAPER: [(&str, &str, &str); 4] = [
+    (
+        "spatial",
+        "on top of,under,left of,right of",
+        "The words place one thing relative to another, and the photo agrees.\n\n\
+         - **True:** “a cat *under* the table”, if it is there.\n\
+         - **Not that sense:** “hats *under* $25”, “*under* construction”.\n\
+         - **Not so in the image:** the cat is on the table.",
+    ),
+    (
+        "counting",
+        "two,three,four,five,six,seven,eight,nine,ten,2,3,4,5,6,7,8,9,10",
+        "The number counts things that can be seen, and the count is right.\n\n\
+         - **True:** “*three* ducks”, if there are three.\n\
+         - **Not that sense:** “bus number *7*”, “at *ten* o’clock”.\n\
+         - **Not so in the image:** there are four ducks.",
+    ),
+    (
+        "negation",
+        "not,n't",
+        "The words deny something of the scene, and the photo agrees.\n\n\
+         - **True:** “it is *not* raining”, on a dry day.\n\
+         - **Not that sense:** “I do*n’t* know”, or a sign that reads “do *not* enter”.\n\
+         - **Not so in the image:** it is plainly raining.",
+    ),
+    (
+        "temporal",
+        "before,after",
+        "The words order events in time, and the photo bears that out.\n\n\
+         - **True:** “a wet street *after* rain”.\n\
+         - **Not that sense:** “she stands *before* the gate”, “he looks *after* the dog”.\n\
+         - **Not so in the image:** nothing suggests that it has rained.",
+    ),
+];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lexicon {
+    pub types: Vec<ReasoningType>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub struct ReasoningType {
+    pub name: String,
+    /// In lower case, with single spaces and straight apostrophes.
+    pub keywords: Vec<String>,
+    /// Markdown that tells reviewers what counts.
+    pub guide: String,
+}
+
+impl Lexicon {
+    pub fn paper() -> Self {
+        let reasoning_type = |(name, keywords, guide): (&str, &str, &str)| ReasoningType {
+            name: name.to_owned(),
+            keywords: keywords.split(',').map(str::to_owned).collect(),
+            guide: guide.to_owned(),
+        };
+        Self {
+            types: PAPER.into_iter().map(reasoning_type).collect(),
+        }
+    }
+
+    pub fn get(&self, name: &str) -> Option<&ReasoningType> {
+        self.types
+            .iter()
+            .find(|reasoning_type| reasoning_type.name == name)
+    }
+
+    /// Whether both find the same hits, whatever their guides say.
+    pub fn has_keywords_of(&self, other: &Self) -> bool {
+        let [own, other] =
+            [self, other].map(|lexicon| lexicon.types.iter().map(|own| (&own.name, &own.keywords)));
+        own.eq(other)
+    }
+
+    pub fn finder(&self) -> Finder {
+        let places = self.types.iter().enumerate().flat_map(|(of_type, own)| {
+            (0..own.keywords.len()).map(move |index| Keyword { of_type, index })
+        });
+        Finder {
+            matcher: Matcher::new(self.types.iter().flat_map(|own| &own.keywords)),
+            places: places.collect(),
+            lexicon: self.clone(),
+        }
+    }
+}
+
+/// A keyword, by its type's place in the lexicon and its own in the type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Keyword {
+    pub of_type: usize,
+    pub index: usize,
+}
+
+/// A lexicon that is ready to search with. Studies and audits both find their hits through it.
+#[derive(Clone, Debug)]
+pub struct Finder {
+    pub lexicon: Lexicon,
+    matcher: Matcher,
+    /// Of each of the matcher's keywords.
+    places: Vec<Keyword>,
+}
+
+impl Finder {
+    /// Leaves the distinct keywords of `text` in `found`, in the lexicon's order, and returns its
+    /// number of words. It allocates nothing once `found` has room.
+    #[inline]
+    pub fn distinct(&self, text: &str, found: &mut Vec<Keyword>) -> usize {
+        found.clear();
+        let words = self
+            .matcher
+            .scan(text, |keyword, _| found.push(self.places[keyword]));
+        if found.len() > 1 {
+            found.sort_unstable();
+            found.dedup();
+        }
+        words.unwrap_or_else(|| count_words(text))
+    }
+
+    /// For each type, its keywords in `text`. It is a hit if there are any.
+    pub fn keywords(&self, text: &str) -> Vec<Vec<String>> {
+        let (mut found, mut keywords) = (Vec::new(), vec![Vec::new(); self.lexicon.types.len()]);
+        self.distinct(text, &mut found);
+        for Keyword { of_type, index } in found {
+            keywords[of_type].push(self.lexicon.types[of_type].keywords[index].clone());
+        }
+        keywords
+    }
+
+    /// `text` cut into keywords and the stretches between them: those of one type, or of all.
+    pub fn mark(&self, text: &str, only: Option<&str>) -> Vec<Segment> {
+        let mut found = Vec::new();
+        self.matcher.scan(text, |keyword, range| {
+            let name = &self.lexicon.types[self.places[keyword].of_type].name;
+            found.extend(only.is_none_or(|only| only == name).then_some(range));
+        });
+        found.sort_by_key(|range| range.start);
+
+        let mut segments = Vec::new();
+        let mut push = |range: Range<usize>, is_keyword| {
+            if !range.is_empty() {
+                segments.push(Segment {
+                    text: text[range].to_owned(),
+                    is_keyword,
+                });
+            }
+        };
+        let mut done = 0;
+        for range in found {
+            push(done..range.start, false);
+            push(done.max(range.start)..range.end, true);
+            done = done.max(range.end);
+        }
+        push(done..text.len(), false);
+        segments
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use regex::Regex;
+
+    use super::*;
+    use crate::seeded;
+
+    #[test]
+    fn finds_whole_words_only() {
+        let found = |text| Lexicon::paper().finder().keywords(text).concat();
+        assert!(found("Tennis, another afternoon: 20 thunderclouds, two_tone, twoé").is_empty());
+        assert_eq!(
+            found("TWO cups On\n top  of 10-inch tiles"),
+            ["on top of", "two", "10"]
+        );
+        assert_eq!(
+            found("It isn’t day, isn't night, (not) dusk"),
+            ["not", "n't"]
+        );
+    }
+
+    #[test]
+    fn marking_keeps_the_whole_caption() {
+        let segments = Lexicon::paper()
+            .finder()
+            .mark("Not wet, isn’t dry", Some("negation"));
+        let pieces: Vec<_> = segments
+            .iter()
+            .map(|s| (s.text.as_str(), s.is_keyword))
+            .collect();
+        assert_eq!(
+            pieces,
+            [
+                ("Not", true),
+                (" wet, is", false),
+                ("n’t", true),
+                (" dry", false)
+            ]
+        );
+    }
+
+    /// Texts run over several blocks, and the lexicons take both of the matcher's paths.
+    #[test]
+    fn the_fast_matcher_agrees_with_plain_regular_expressions() {
+        let with = |more: &[&str]| {
+            let mut lexicon = Lexicon::paper();
+            let filler = (0..50).map(|number| format!("f{number}"));
+            lexicon.types[0]
+                .keywords
+                .extend(filler.chain(more.iter().map(|&keyword| keyword.into())));
+            lexicon
+        };
+        let pattern = |keyword: &String| {
+            let start = if keyword == "n't" {
+                ""
+            } else {
+                r"(^|[^\p{Alphabetic}\pN_])"
+            };
+            let spelled = regex::escape(keyword)
+                .replace(' ', r"\s+")
+                .replace('\'', "['’]");
+            Regex::new(&format!(
+                r"{start}(?i:{spelled})($|[^\p{{Alphabetic}}\pN_])"
+            ))
+            .unwrap()
+        };
+        let ascii = "on|TOP|on top of|of|Under|left|Two|ten|1|0|7|not|n|N'T|'|t|after|a|b|f4|_|-|#|[.]{1,70}| | | |\n|\x0b|[[:ascii:]]";
+        let text = prop_oneof![
+            prop::string::string_regex(&format!("({ascii}){{0,50}}")).unwrap(),
+            prop::string::string_regex(&format!(
+                "({ascii}|’|é|É|猫|🐱|\u{a0}|\u{301}|\\PC){{0,30}}"
+            ))
+            .unwrap()
+        ];
+
+        for lexicon in [
+            Lexicon::paper(),
+            with(&["a b", "a", "é", "té a"]),
+            with(&["#1", "t'a"]),
+        ] {
+            let (finder, keywords) = (
+                lexicon.finder(),
+                lexicon.types.iter().flat_map(|own| &own.keywords),
+            );
+            let patterns: Vec<_> = keywords
+                .map(|keyword| (keyword.clone(), pattern(keyword)))
+                .collect();
+            proptest!(seeded(), |(text in &text)| {
+                let matching = patterns.iter().filter(|(_, pattern)| pattern.is_match(&text));
+                let expected: Vec<_> = matching.map(|(keyword, _)| keyword.clone()).collect();
+                prop_assert_eq!(finder.keywords(&text).concat(), expected);
+                prop_assert_eq!(finder.distinct(&text, &mut Vec::new()), count_words(&text));
+            });
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! A reasoning type as people type it, in a study file or a form.
+
+use super::fields::{Key, Kind, Mistake, Reader};
+use super::lexicon::{Lexicon, ReasoningType};
+use super::settings::MAX_MARKDOWN_CHARS;
+use crate::parse::{self, Invalid};
+use crate::words::count_words;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum TypeKey {
+    Name,
+    Keywords,
+    Guide,
+}
+
+impl Key for TypeKey {
+    fn kind(self) -> Kind {
+        match self {
+            Self::Name => Kind::Line,
+            Self::Keywords => Kind::List,
+            Self::Guide => Kind::Markdown,
+        }
+    }
+
+    fn label(self) -> &'static str {
+        match self {
+            Self::Name => "Type",
+            Self::Keywords => "Keywords",
+            Self::Guide => "Guide",
+        }
+    }
+
+    fn help(self) -> &'static str {
+        match self {
+            Self::Name => "Such as negation or colour.",
+            Self::Keywords => "Whole words or phrases, in any letter case, with commas between.",
+            Self::Guide => {
+                "Markdown that tells reviewers what counts. Left empty, one of the paper’s types gets its usual guide."
+            }
+        }
+    }
+
+    fn default_text(self) -> Option<&'static str> {
+        None
+    }
+}
+
+impl ReasoningType {
+    const MAX_KEYWORDS: usize = 500;
+
+    /// A type that has the name of one of the paper's takes from it whatever is left out.
+    pub fn read(typed: &[(TypeKey, String)]) -> Result<Self, Vec<Mistake<TypeKey>>> {
+        let mut reader = Reader::new(typed);
+        let name = reader.required(TypeKey::Name, |text| parse::line(&text.to_lowercase(), 40));
+        let paper = name
+            .as_ref()
+            .and_then(|name| Lexicon::paper().get(name).cloned());
+        let keywords = match &paper {
+            // Keywords that were emptied are a mistake, and not a wish for the paper's.
+            Some(paper) if typed.iter().all(|(key, _)| *key != TypeKey::Keywords) => {
+                Some(paper.keywords.clone())
+            }
+            _ if !reader.is_given(TypeKey::Keywords) => {
+                reader.reject(
+                    TypeKey::Keywords,
+                    "this is required, because a type needs at least one keyword",
+                );
+                None
+            }
+            _ => reader.required(TypeKey::Keywords, Self::keywords),
+        };
+        let guide = reader.optional(TypeKey::Guide, |text| parse::text(text, MAX_MARKDOWN_CHARS));
+        let guide = guide.or(paper.map(|paper| paper.guide)).unwrap_or_default();
+        reader.finish(|| {
+            Some(Self {
+                name: name?,
+                keywords: keywords?,
+                guide,
+            })
+        })
+    }
+
+    /// A list with commas or line ends between its keywords.
+    pub fn keywords(list: &str) -> Result<Vec<String>, Invalid> {
+        let mut keywords = Vec::new();
+        for typed in list
+            .split([',', '\n'])
+            .filter(|typed| !typed.trim().is_empty())
+        {
+            let bare = typed
+                .trim()
+                .trim_matches(['"', '“', '”'])
+                .to_lowercase()
+                .replace('’', "'");
+            let keyword = bare.split_whitespace().collect::<Vec<_>>().join(" ");
+            if count_words(&keyword) == 0
+                || keyword.contains(['*', '|', ';'])
+                || parse::line(&keyword, 60).is_err()
+            {
+                return Err(Invalid::value(
+                    typed.trim(),
+                    "is not a plain word or phrase of up to 60 characters",
+                ));
+            }
+            if !keywords.contains(&keyword) {
+                keywords.push(keyword);
+            }
+            if keywords.len() > Self::MAX_KEYWORDS {
+                break;
+            }
+        }
+        if !(1..=Self::MAX_KEYWORDS).contains(&keywords.len()) {
+            return Err(Invalid(format!(
+                "a type has from 1 to {} keywords",
+                Self::MAX_KEYWORDS
+            )));
+        }
+        Ok(keywords)
+    }
+
+    /// One value as [`Self::read`] takes it back; `None` if it is not set.
+    pub fn text(&self, key: TypeKey) -> Option<String> {
+        match key {
+            TypeKey::Name => Some(self.name.clone()),
+            TypeKey::Keywords => Some(self.keywords.join(", ")),
+            TypeKey::Guide => Some(self.guide.clone()).filter(|guide| !guide.is_empty()),
+        }
+    }
+}
+
+impl Lexicon {
+    pub const MAX_TYPES: usize = 20;
+
+    /// With no types, it is the paper's.
+    pub fn new(types: Vec<ReasoningType>) -> Result<Self, Invalid> {
+        if types.len() > Self::MAX_TYPES {
+            return Err(Invalid(format!(
+                "a lexicon has at most {} types",
+                Self::MAX_TYPES
+            )));
+        }
+        let repeats = |at: &usize| {
+            types[..*at]
+                .iter()
+                .any(|other| other.name == types[*at].name)
+        };
+        match (0..types.len()).find(repeats) {
+            Some(at) => Err(Invalid::value(&types[at].name, "is the name of two types")),
+            None if types.is_empty() => Ok(Self::paper()),
+            None => Ok(Self { types }),
+        }
+    }
+}

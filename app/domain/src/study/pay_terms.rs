@@ -1,0 +1,73 @@
+//! What a worker earns: a base for the estimated time, and a bonus for taking longer.
+
+use std::time::Duration;
+
+use crate::money::{Currency, Money};
+
+/// The pay on offer. A submission keeps the terms that were in force at its consent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Terms {
+    pub hourly_rate: Money,
+    pub currency: Currency,
+    pub estimate: Duration,
+    pub bonus_cap: Money,
+}
+
+impl Terms {
+    pub fn base(&self) -> Money {
+        self.pay_for(self.estimate)
+    }
+
+    /// Prolific takes the estimate in whole minutes.
+    pub fn listed_minutes(&self) -> u64 {
+        self.estimate.as_secs().div_ceil(60)
+    }
+
+    /// Prolific works this rate out from the base and the whole minutes, and shows it to workers.
+    pub fn listed_rate(&self) -> Money {
+        self.base()
+            .hourly(Duration::from_mins(self.listed_minutes()))
+    }
+
+    pub fn bonus(&self, time: Duration) -> Money {
+        self.pay_for(time.saturating_sub(self.estimate))
+            .min(self.bonus_cap)
+    }
+
+    pub fn caps(&self, time: Duration) -> bool {
+        self.pay_for(time.saturating_sub(self.estimate)) > self.bonus_cap
+    }
+
+    /// Rounds up to the cent.
+    fn pay_for(&self, time: Duration) -> Money {
+        Money(
+            self.hourly_rate
+                .0
+                .saturating_mul(time.as_secs())
+                .div_ceil(3600),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_bonus_pays_for_overtime_rounded_up_and_capped() {
+        let terms = Terms {
+            hourly_rate: Money(1500),
+            currency: Currency::Usd,
+            estimate: Duration::from_mins(10),
+            bonus_cap: Money(1000),
+        };
+        assert_eq!(terms.base(), Money(250));
+        for (seconds, cents) in [(540, 0), (600, 0), (601, 1), (840, 100), (86_400, 1000)] {
+            assert_eq!(
+                terms.bonus(Duration::from_secs(seconds)),
+                Money(cents),
+                "{seconds} s"
+            );
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! Saved audits: the list with Table 1, and one audit's counts.
+
+use leptos::prelude::*;
+use tacit_domain::accounts::Role;
+use tacit_domain::audit::SavedAudit;
+use tacit_domain::audit::comparison::{self, Row};
+use tacit_domain::parse::Slug;
+use tacit_domain::report::Table;
+use tacit_domain::results::HitCounts;
+use tacit_domain::words::grouped;
+
+use super::frame::{Frame, Section};
+use crate::components::fields::{Field, checkbox, confirmation};
+use crate::components::notice::refusal;
+use crate::components::parts::{Empty, meter, moment};
+use crate::components::report::report_table;
+use crate::components::shell::Page;
+use crate::components::table::{Column, cells, table};
+use crate::routes;
+
+/// Before an audit's name, for the field with its weight in the mix.
+pub const WEIGHT: &str = "weight-";
+
+pub struct Audits {
+    pub saved: Vec<SavedAudit>,
+    /// Absent for a reviewer.
+    pub comparison: Option<Comparison>,
+}
+
+pub struct Comparison {
+    pub table: Result<Table, String>,
+    pub studies: Vec<Slug>,
+    /// The form as it was sent, and as a query.
+    pub choices: Vec<(String, String)>,
+    pub query: String,
+}
+
+impl Audits {
+    pub fn page(self, frame: &Frame) -> Page {
+        let row = |saved: &SavedAudit| {
+            let labels: HitCounts = saved.labels.iter().copied().sum();
+            let route = if frame.may(Role::Researcher) {
+                routes::AUDIT
+            } else {
+                routes::AUDIT_REVIEW
+            };
+            cells![
+                view! { <a href=route.path(&saved.name)>{saved.name.to_string()}</a> },
+                grouped(saved.audit.captions()),
+                meter("Sampled hits labelled", labels.labelled(), labels.hits()),
+                moment(saved.saved_at),
+                view! { <a href=routes::AUDIT_REVIEW.path(&saved.name)>"Review"</a> },
+            ]
+        };
+        let body = if self.saved.is_empty() {
+            view! {
+                <Empty title="No audits yet">
+                    <p>"An audit counts the keywords in a caption corpus, and keeps a sample of its hits to review. On the server, run:"</p>
+                    <pre>"tacit audit captions_val2017.json --save coco --images val2017/"</pre>
+                </Empty>
+            }
+            .into_any()
+        } else {
+            let columns = [
+                Column::text("Audit"),
+                Column::number("Captions"),
+                Column::text("Sampled hits labelled"),
+                Column::text("Saved"),
+                Column::text("Hits"),
+            ];
+            (
+                table("Audits", columns, self.saved.iter().map(row)),
+                self.comparison.map(|own| own.view(&self.saved)),
+            )
+                .into_any()
+        };
+        frame.page(
+            Section::Audits,
+            "Audits",
+            view! { <div class="heading"><h1>"Audits"</h1></div>{body} },
+        )
+    }
+}
+
+impl Comparison {
+    fn view(self, saved: &[SavedAudit]) -> AnyView {
+        let chosen = |name: &str| {
+            self.choices
+                .iter()
+                .find(|(own, _)| own == name)
+                .map_or("", |(_, value)| value)
+        };
+        let weight = |saved: &SavedAudit| {
+            let name = format!("{WEIGHT}{}", saved.name);
+            Field::new("", format!("Weight of {}", saved.name))
+                .value(chosen(&name))
+                .name(name)
+                .text()
+        };
+
+        let download = |extension: &str| {
+            format!(
+                "{}?{}",
+                routes::AUDITS_FILE.path(format!("audits.{extension}")),
+                self.query
+            )
+        };
+        let shown = self.table.map_or_else(
+            |error| refusal(Some(error)),
+            |table| Some(report_table(table, Some(&download))),
+        );
+        view! {
+            {shown}
+            <form class="card">
+                <p class="muted">"For a mix, give its corpora weights in proportion to how often training draws from each."</p>
+                <div class="filters">
+                    {(saved.len() > 1).then(|| saved.iter().map(weight).collect_view())}
+                    {Field::new("study", "Beside the study").value(chosen("study")).choice(Some("none"), &self.studies)}
+                    {checkbox("paper", "The paper’s figures", !chosen("paper").is_empty())}
+                    <button>"Update"</button>
+                </div>
+            </form>
+        }
+        .into_any()
+    }
+}
+
+pub fn audit(
+    frame: &Frame,
+    saved @ SavedAudit { name, audit, .. }: &SavedAudit,
+    error: Option<String>,
+) -> Page {
+    let [types, keywords, lengths] = audit.tables().map(|table| report_table(table, None));
+    let body = view! {
+        <div class="heading">
+            <h1>{name.to_string()}</h1>
+            <div class="actions"><a class="button primary" href=routes::AUDIT_REVIEW.path(name)>"Review its sample"</a></div>
+        </div>
+        {refusal(error)}
+        {report_table(comparison::table(&[Row::of_audit(saved)], false), None)}
+        <div class="grid"><div>{types}{lengths}</div><div>{keywords}</div></div>
+        <details>
+            <summary>"Delete this audit"</summary>
+            <form method="post" class="card narrow-column">
+                {confirmation("confirm", name.as_str())}
+                <button class="bad">"Delete the audit and its labels"</button>
+            </form>
+        </details>
+    };
+    frame.page(Section::Audits, name.as_str(), body)
+}

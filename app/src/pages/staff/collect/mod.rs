@@ -1,0 +1,4 @@
+//! The pages on which researchers read workers' submissions.
+
+pub mod submission;
+pub mod submissions;

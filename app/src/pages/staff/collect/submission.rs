@@ -1,0 +1,267 @@
+//! One submission: its captions, how it was made, and the decision whether it counts.
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+use tacit_domain::collect::batches::Placement;
+use tacit_domain::collect::submission::{Detail, Slot, Status};
+use tacit_domain::prolific::ProlificId;
+use tacit_domain::study::Study;
+use tacit_domain::words::{count_words, plural};
+use tacit_domain::{Timestamp, duration};
+
+use super::submissions::{status_badge, time};
+use crate::components::fields::{Field, confirmation};
+use crate::components::markdown::Markdown;
+use crate::components::notice::refusal;
+use crate::components::parts::{self, badge, fact, moment, post_button};
+use crate::components::shell::Page;
+use crate::pages::staff::NO_VALUE;
+use crate::pages::staff::frame::{Frame, Tab};
+use crate::routes;
+
+pub struct SubmissionPage {
+    pub study: Study,
+    pub detail: Detail,
+    pub now: Timestamp,
+    /// The form that was sent, and why it was refused.
+    pub refused: Option<(DecisionForm, String)>,
+}
+
+/// One of the page's forms, as it was typed.
+#[derive(serde::Deserialize)]
+#[serde(tag = "decision", rename_all = "snake_case")]
+pub enum DecisionForm {
+    Exclude { reason: String },
+    Restore,
+    Accept,
+    Erase { confirm: String },
+    Bonus { amount: String, why: String },
+}
+
+impl SubmissionPage {
+    pub fn page(self, frame: &Frame) -> Page {
+        let submission = &self.detail.submission;
+        let signals = submission.signals.iter().map(|signal| {
+            view! { <p class="notice warn"><strong>{signal.label()}". "</strong>{signal.explanation()}</p> }
+        });
+        let comment = submission.comment.clone().map(|comment| {
+            view! { <h3>"The worker’s comment"</h3><blockquote>{comment}</blockquote> }
+        });
+        let error = match &self.refused {
+            Some((DecisionForm::Exclude { .. } | DecisionForm::Bonus { .. }, _)) | None => None,
+            Some((_, error)) => Some(error.clone()),
+        };
+        let body = view! {
+            <div class="heading">
+                <h2>{format!("Worker {}", submission.id.pseudonym())}</h2>
+                {status_badge(submission, &self.study, self.now)}
+            </div>
+            {refusal(error)}
+            <div class="with-aside">
+                <div>
+                    {signals.collect_view()}
+                    {comment}
+                    <ol class="captions">{self.detail.slots.iter().map(|slot| self.caption(slot)).collect_view()}</ol>
+                </div>
+                <div>
+                    <section class="card">{self.decision()}</section>
+                    <section class="card">{self.bonus()}</section>
+                    <section class="card">{self.facts()}{self.erasure()}</section>
+                </div>
+            </div>
+        };
+        frame.study_page(&self.study, Tab::Submissions, body)
+    }
+
+    fn caption(&self, slot: &Slot) -> AnyView {
+        let draft = &slot.stored.draft;
+        let active =
+            Duration::from_millis(self.detail.timeline.millis_at(slot.stored.position).into());
+        let mut details = vec![
+            slot.image_name.clone(),
+            plural(count_words(&draft.text), "word"),
+        ];
+        details
+            .extend((!active.is_zero()).then(|| duration::short(duration::whole_seconds(active))));
+        details.extend(
+            (slot.pasted > 0).then(|| format!("{} pasted", plural(slot.pasted, "character"))),
+        );
+        let earlier = self
+            .detail
+            .earlier
+            .iter()
+            .filter(|earlier| earlier.position == slot.stored.position);
+        let quotes: Vec<_> = earlier
+            .map(|earlier| view! { <blockquote>{earlier.text.clone()}</blockquote> })
+            .collect();
+        let earlier = (!quotes.is_empty())
+            .then(|| view! { <details><summary>"Earlier text"</summary>{quotes}</details> });
+        view! {
+            <li class="card">
+                <a href=routes::PHOTO.path(&slot.photo.digest)>{parts::photo(&slot.photo, &slot.image_name)}</a>
+                <div>
+                    {draft.problem.map(|problem| badge("warn", problem.description()))}
+                    <p class="caption" dir="auto">{draft.text.clone()}</p>
+                    <p class="hint">{details.join(" · ")}</p>
+                    {earlier}
+                </div>
+            </li>
+        }
+        .into_any()
+    }
+
+    fn decision(&self) -> AnyView {
+        let action = routes::SUBMISSION.path(&self.study.settings.slug, self.detail.submission.id);
+        if self.detail.submission.status == Status::Erased {
+            return view! { <p>"What this worker wrote has been erased. Their ids and times are kept, for the pay record."</p> }.into_any();
+        }
+        if let Some(reason) = self.detail.submission.exclusion_reason.clone() {
+            return view! {
+                <h3>"Excluded"</h3>
+                <blockquote>{reason}</blockquote>
+                {post_button(action, ("decision", "restore"), "", "Restore")}
+            }
+            .into_any();
+        }
+        let warning = self.detail.would_displace.map(|other| {
+            let text = format!(
+                "Worker {} has since done this batch. Accepting makes their captions surplus; \
+                 excluding this submission keeps them.",
+                other.pseudonym()
+            );
+            view! { <p class="notice warn">{text}</p> }
+        });
+        let outcome = if self
+            .detail
+            .slots
+            .iter()
+            .all(|slot| slot.stored.draft.problem.is_some())
+        {
+            "Every photo was reported. If you accept, the batch is done with no caption at all. To have someone else do it, exclude this submission; its worker is paid either way."
+        } else {
+            "Reported photos have no caption. If you accept, the rest count and the batch is done."
+        };
+        let accept = (self.detail.submission.status == Status::Pending).then(|| {
+            view! {
+                <p>{outcome}</p>
+                {warning}
+                {post_button(action.clone(), ("decision", "accept"), "primary", "Accept with gaps")}
+                <hr />
+            }
+        });
+        let (typed, error) = match &self.refused {
+            Some((DecisionForm::Exclude { reason }, error)) => {
+                (reason.as_str(), Some(error.clone()))
+            }
+            _ => ("", None),
+        };
+        let reason = Field::new("reason", "Reason to exclude")
+            .value(typed)
+            .hint("The captions leave the results and the batch is offered again. Pay is not affected.")
+            .error(error)
+            .required();
+        view! {
+            {accept}
+            <form method="post" action=action>
+                {reason.text()}
+                <button class="bad" name="decision" value="exclude">"Exclude"</button>
+            </form>
+        }
+        .into_any()
+    }
+
+    fn bonus(&self) -> AnyView {
+        let submission = &self.detail.submission;
+        let money = |amount| submission.terms.currency.format(amount);
+        let grant = submission.grant_in_force();
+        let (amount, reason, error) = match (&self.refused, grant) {
+            (Some((DecisionForm::Bonus { amount, why }, error)), _) => {
+                (amount.clone(), why.clone(), Some(error.clone()))
+            }
+            (_, Some(grant)) => (grant.amount.to_string(), grant.reason.clone(), None),
+            (_, None) => Default::default(),
+        };
+        let lacks_reason = !amount.trim().is_empty() && reason.trim().is_empty();
+        let [of_amount, of_reason] =
+            [!lacks_reason, lacks_reason].map(|is_its| error.clone().filter(|_| is_its));
+        let hint = format!(
+            "The whole bonus. Empty, it is the {} that they earned.",
+            money(submission.earned_bonus())
+        );
+        view! {
+            <dl class="facts">
+                {fact("Bonus", money(submission.bonus()))}
+                {grant.map(|grant| fact("Changed because", grant.reason.clone()))}
+                {fact("Paid", money(submission.balance().paid()))}
+                {submission.on_prolific.status.map(|status| fact("On Prolific", status.label()))}
+            </dl>
+            <details open=error.is_some()>
+                <summary>"Change the bonus"</summary>
+                {submission.shortfall_warning().map(|text| view! { <p class="notice warn">{text}</p> })}
+                <form method="post">
+                    {Field::new("amount", "Bonus").value(amount).hint(hint).error(of_amount).text()}
+                    {Field::new("why", "Reason for the change").value(reason).error(of_reason).text()}
+                    <button name="decision" value="bonus">"Set bonus"</button>
+                </form>
+            </details>
+        }
+        .into_any()
+    }
+
+    fn erasure(&self) -> AnyView {
+        let submission = &self.detail.submission;
+        let elsewhere = self.detail.also_in.iter().map(|(slug, id)| {
+            view! { <p class="hint">"They also took part in "<a href=routes::SUBMISSION.path(slug, id)>{slug.to_string()}</a>"."</p> }
+        });
+        let form = (submission.status != Status::Erased).then(|| {
+            view! {
+                <details open=matches!(self.refused, Some((DecisionForm::Erase { .. }, _)))>
+                    <summary>"Erase on request"</summary>
+                    <form method="post">
+                        <p>"Deletes their captions, drafts, comment and the labels on them, for good. The ids and times stay for the pay record, and the batch is offered again."</p>
+                        {confirmation("confirm", &submission.id.pseudonym())}
+                        <button class="bad" name="decision" value="erase">"Erase"</button>
+                    </form>
+                </details>
+            }
+        });
+        (form, elsewhere.collect_view()).into_any()
+    }
+
+    fn facts(&self) -> AnyView {
+        let submission = &self.detail.submission;
+        let id = |id: &Option<ProlificId>| {
+            view! { <code>{id.as_ref().map_or(NO_VALUE.into(), ToString::to_string)}</code> }
+        };
+        let placement = match submission.placement {
+            Placement::Shared => "Shared with another worker",
+            Placement::Free | Placement::Preview => "Free",
+        };
+        let pasted = submission
+            .pasted_percent
+            .map(|percent| format!("{percent}%"));
+        view! {
+            <dl class="facts">
+                {fact("Participant", id(&submission.participant_id))}
+                {fact("Submission", id(&submission.prolific_submission_id))}
+                {fact("Consented", moment(submission.consented_at))}
+                {fact("Last heard", moment(submission.last_seen_at))}
+                {fact("Time", time(submission))}
+                {fact("Pasted", pasted.unwrap_or(NO_VALUE.into()))}
+                {fact("Device", submission.device.map_or(NO_VALUE.into(), |device| device.to_string()))}
+                {fact("Batch", placement)}
+            </dl>
+            <details>
+                <summary>"Reveal the condition"</summary>
+                <h3>{submission.condition.clone()}</h3>
+                <Markdown text=self.detail.instructions.clone() />
+            </details>
+            <details>
+                <summary>"The consent text they saw"</summary>
+                <Markdown text=self.detail.consent.clone() />
+            </details>
+        }
+        .into_any()
+    }
+}

@@ -1,0 +1,214 @@
+//! The two pages on which money is spent: one payment of bonuses, and the approvals.
+
+use leptos::prelude::*;
+use tacit_domain::collect::submission::Submission;
+use tacit_domain::money::Money;
+use tacit_domain::pay::ledger::{Event, IdKind, Line, Payment, PaymentState};
+use tacit_domain::pay::payroll::Payroll;
+use tacit_domain::study::Study;
+use tacit_domain::words::plural;
+
+use crate::components::fields::Field;
+use crate::components::notice::refusal;
+use crate::components::parts::{badge, fact, moment, post_button};
+use crate::components::shell::Page;
+use crate::components::table::{Column, cells, table};
+use crate::pages::staff::frame::{Frame, Tab, nav_link};
+use crate::routes;
+
+pub struct PayView {
+    pub study: Study,
+    pub payroll: Payroll,
+    pub id_kind: IdKind,
+    pub error: Option<String>,
+}
+
+impl PayView {
+    pub fn payment(&self, frame: &Frame, payment: &Payment) -> Page {
+        let line = |line: &Line| {
+            let href = routes::SUBMISSION.path(&self.study.settings.slug, line.submission);
+            // Not beside a reserved amount, which would hand a colleague the lines.
+            let id = self
+                .payroll
+                .get(line.submission)
+                .and_then(|own| own.prolific_id(IdKind::Submission));
+            let id = id
+                .filter(|_| payment.state() != PaymentState::Reserved)
+                .map(|id| view! { <small><code>{id.to_string()}</code></small> });
+            let shown = line
+                .is_within(self.payroll.balance(line).seen)
+                .then(|| view! { <small>"on Prolific"</small> });
+            cells![
+                view! { <a href=href>{line.submission.pseudonym()}</a>{id} },
+                (self.money(line.amount), shown)
+            ]
+        };
+        let event = |event: &Event| {
+            cells![
+                moment(event.at),
+                state_badge(event.state),
+                event.actor.clone(),
+                event.note.clone()
+            ]
+        };
+        let body = view! {
+            {refusal(self.error.clone().or_else(|| failure(payment)))}
+            <div class="heading">
+                <h2>{format!("Payment {}: {} to {}", payment.id, self.money(payment.total()), plural(payment.lines.len(), "worker"))}</h2>
+                {state_badge(payment.state())}
+            </div>
+            {self.next_step(frame, payment)}
+            <div class="with-aside">
+                <div>{table("History", ["When", "State", "By", "Note"].map(Column::text), payment.events.iter().map(event))}</div>
+                <div>{table("Lines", [Column::text("Worker"), Column::number("Bonus")], payment.lines.iter().map(line))}</div>
+            </div>
+        };
+        frame.study_page(&self.study, Tab::Pay, body)
+    }
+
+    pub fn approvals(&self, frame: &Frame, has_token: bool) -> Page {
+        let count = self.payroll.to_approve().count();
+        let base: Money = self.payroll.to_approve().map(Submission::base).sum();
+        let total = base + self.study.settings.fee.on(base);
+        let through_api = (has_token && count > 0).then(|| {
+            view! {
+                <form method="post" class="card">
+                    <p>"Approving pays each worker the study’s reward. Any that Prolific does not list as awaiting review are left for later."</p>
+                    <button class="primary" name="total" value=total.to_string()>{format!("Approve and pay {}", self.money(total))}</button>
+                </form>
+            }
+        });
+        let body = view! {
+            {refusal(self.error.clone())}
+            <h2>{format!("{} to approve: {} in base pay, {} with the fee", plural(count, "submission"), self.money(base), self.money(total))}</h2>
+            {self.payroll.unchecked_rewards().map(|text| view! { <p class="notice warn">{text}</p> })}
+            {through_api}
+            <section class="card">
+                <p>"To approve them by hand, paste these into Prolific’s bulk approval box."</p>
+                {self.lines(self.payroll.approval_lines(self.id_kind))}
+            </section>
+        };
+        frame.study_page(&self.study, Tab::Pay, body)
+    }
+
+    fn money(&self, amount: Money) -> String {
+        self.study.settings.terms.currency.format(amount)
+    }
+
+    fn lines(&self, lines: String) -> AnyView {
+        let link = |(kind, text): (IdKind, &str)| {
+            nav_link(
+                format!("?ids={}", <&str>::from(kind)),
+                text,
+                kind == self.id_kind,
+            )
+        };
+        view! {
+            <nav class="chips" aria-label="Kind of id">
+                {[(IdKind::Submission, "Submission ids"), (IdKind::Participant, "Participant ids")].map(link)}
+                <a href=format!("?ids={}&download=true", <&str>::from(self.id_kind))>"Download"</a>
+            </nav>
+            <pre class="copy" tabindex="0">{lines}</pre>
+        }
+        .into_any()
+    }
+
+    fn next_step(&self, frame: &Frame, payment: &Payment) -> Option<AnyView> {
+        let settle = |paid: Option<&'static str>, cancel: &'static str| {
+            view! {
+                <form method="post">
+                    {Field::new("note", "Note (optional)").text()}
+                    <div class="actions">
+                        // Enter presses the first button, and must settle nothing.
+                        <button disabled hidden></button>
+                        {paid.map(|label| view! { <button class="primary" name="action" value="paid">{label}</button> })}
+                        <button name="action" value=if payment.state().is_open() { "cancelled" } else { "mistaken" }>{cancel}</button>
+                    </div>
+                </form>
+            }
+        };
+        let content = match (payment.state(), &payment.quote) {
+            (PaymentState::Reserved, _) => (self.reserved(frame, payment), settle(Some("Mark as paid"), "Cancel: nothing was paid")).into_any(),
+            (PaymentState::Unconfirmed, Some(quote)) => view! {
+                <dl class="facts narrow-column">
+                    {fact("Bonuses", self.money(payment.total()))}
+                    {fact("Prolific’s fees and tax", self.money(quote.total.less(payment.total())))}
+                    {fact("Total", self.money(quote.total))}
+                </dl>
+                {self.payroll.unchecked_currency(self.study.settings.terms.currency).map(|text| view! { <p class="notice warn">{text}</p> })}
+                <p>"A bonus cannot be taken back."</p>
+                <form method="post" class="actions">
+                    <input type="hidden" name="total" value=quote.total.to_string() />
+                    <button class="primary" name="action" value="confirm">{format!("Pay {} now", self.money(quote.total))}</button>
+                    <button name="action" value="cancelled">"Cancel"</button>
+                </form>
+            }
+            .into_any(),
+            (PaymentState::Unconfirmed, None) => (view! { <p>"Prolific has given no quote for this, and nothing has been paid."</p> }, settle(None, "Cancel")).into_any(),
+            (PaymentState::Uncertain, _) => view! {
+                <p>"It is not known whether Prolific paid this, and Tacit will not ask it to again. A sync marks it paid once Prolific shows the bonuses, which can take some minutes. To settle it by hand, look at these submissions on Prolific first."</p>
+                {post_button(routes::PAY.path(&self.study.settings.slug), ("action", "sync"), "primary", "Sync now")}
+                <details><summary>"Settle it by hand"</summary>{settle(Some("It was paid"), "It was not paid")}</details>
+            }
+            .into_any(),
+            (PaymentState::Paid, _) => view! {
+                <details><summary>"This was never paid"</summary>{settle(None, "Make it due again")}</details>
+            }
+            .into_any(),
+            (PaymentState::Cancelled, _) if payment.is_cancelled_reservation() => view! {
+                <p>"Its bonuses are due again. If you had already pasted its lines, say so now, before someone pays them a second time."</p>
+                {post_button(routes::PAYMENT.path(&self.study.settings.slug, payment.id), ("action", "paid"), "", "They were paid after all")}
+            }.into_any(),
+            (PaymentState::Cancelled, _) => return None,
+        };
+        Some(view! { <section class="card">{content}</section> }.into_any())
+    }
+
+    fn reserved(&self, frame: &Frame, payment: &Payment) -> AnyView {
+        let holder = &payment.last().actor;
+        if !payment.is_reserved_by(frame.user.name.as_str()) {
+            return view! { <p>{format!("These lines are with {holder}. Ask whether they have been paid before you settle this.")}</p> }.into_any();
+        }
+        let stale = self.payroll.is_overtaken(payment).then(|| {
+            view! { <p class="notice bad">"Some of these are no longer due. Unless you have paid them already, cancel and get new lines."</p> }
+        });
+        let other_currency = (self.payroll.other_currency(self.study.settings.terms.currency))
+            .map(|difference| view! { <p class="notice bad">{difference.to_string()}" Convert these amounts before you paste them."</p> });
+        let unchecked = payment
+            .last()
+            .note
+            .clone()
+            .map(|note| view! { <p class="notice warn" role="alert">{note}</p> });
+        view! {
+            {stale}
+            {other_currency}
+            {unchecked}
+            <p>"Paste these into Prolific’s bulk bonus box, once, and then mark them as paid. Until then nobody else is given them."</p>
+            {self.lines(self.payroll.lines_of(payment, self.id_kind))}
+        }
+        .into_any()
+    }
+}
+
+/// Says that the pay call paid nothing, so that nobody takes the page that follows Pay for a receipt.
+fn failure(payment: &Payment) -> Option<String> {
+    let cause = payment
+        .last()
+        .note
+        .as_ref()
+        .map(|note| format!(" ({note})"))
+        .unwrap_or_default();
+    payment
+        .has_failed()
+        .then(|| format!("nothing was paid{cause}. These bonuses became due again"))
+}
+
+pub(crate) fn state_badge(state: PaymentState) -> AnyView {
+    let tone = match state {
+        PaymentState::Paid => "good",
+        PaymentState::Cancelled => "plain",
+        PaymentState::Uncertain => "bad",
+        PaymentState::Reserved | PaymentState::Unconfirmed => "warn",
+    };
+    badge(tone, state)
+}

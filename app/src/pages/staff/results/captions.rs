@@ -1,0 +1,157 @@
+//! The caption browser, and one photo's captions side by side.
+
+use leptos::prelude::*;
+use tacit_domain::results::caption::{Author, Caption, Hit, MAX_FOUND, Search};
+use tacit_domain::review::console::Queue;
+use tacit_domain::review::label::Verdict;
+use tacit_domain::study::Study;
+use tacit_domain::study::lexicon::Finder;
+use tacit_domain::words::{count_words, plural};
+
+use crate::components::fields::Field;
+use crate::components::marked::marked;
+use crate::components::parts::{self, Empty, Paging, badge, moment};
+use crate::components::shell::Page;
+use crate::pages::staff::frame::{Frame, Tab};
+use crate::routes;
+
+pub struct Captions {
+    pub study: Study,
+    pub finder: Finder,
+    pub conditions: Vec<String>,
+    pub captions: Vec<Caption>,
+}
+
+impl Captions {
+    /// `query` is the search, already escaped.
+    pub fn list(self, frame: &Frame, search: &Search, query: &str, paging: Paging) -> Page {
+        let item = |caption: &Caption| {
+            view! {
+                <li class="card">
+                    <a href=routes::PHOTO_CAPTIONS.path(&self.study.settings.slug, caption.image_id) title="Compare the conditions on this photo">
+                        <img src=routes::THUMBNAIL.path(&caption.image.photo.digest) alt=caption.image.name.clone() loading="lazy" />
+                    </a>
+                    <div><strong>{caption.condition.clone()}</strong>{self.caption(caption)}</div>
+                </li>
+            }
+        };
+        let list = if self.captions.is_empty() {
+            view! { <Empty title="No captions here"><p>"Counted and imported captions appear here, if they match the filters."</p></Empty> }.into_any()
+        } else {
+            let first = if paging.total == MAX_FOUND {
+                "The first "
+            } else {
+                ""
+            };
+            view! {
+                <p class="muted">{format!("{first}{}. Choose a photo to see it under every condition.", plural(paging.total, "caption"))}</p>
+                <ol class="captions found">{self.captions.iter().map(item).collect_view()}</ol>
+            }
+            .into_any()
+        };
+        frame.study_page(
+            &self.study,
+            Tab::Captions,
+            (self.filters(search), list, paging.links(query)),
+        )
+    }
+
+    /// All the captions are of one photo, and there is at least one.
+    pub fn side_by_side(self, frame: &Frame) -> Page {
+        let image = &self.captions[0].image;
+        let column = |name: &String| {
+            let own: Vec<_> = self
+                .captions
+                .iter()
+                .filter(|caption| caption.condition == *name)
+                .map(|caption| self.caption(caption))
+                .collect();
+            let none = own
+                .is_empty()
+                .then(|| view! { <p class="muted">"No caption yet."</p> });
+            view! { <section class="card"><h2>{name.clone()}</h2>{own}{none}</section> }
+        };
+        let credit: Vec<_> = [
+            Some(image.name.clone()),
+            image.licence.clone(),
+            image.source.clone(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect();
+        let body = view! {
+            <div class="compared">
+                <div class="photo">{parts::photo(&image.photo, &image.name)}</div>
+                <p class="hint">{credit.join(" · ")}</p>
+                <div class="side-by-side">{self.conditions.iter().map(column).collect_view()}</div>
+            </div>
+        };
+        frame.study_page(&self.study, Tab::Captions, body)
+    }
+
+    fn filters(&self, search: &Search) -> AnyView {
+        let select =
+            |name: &'static str, label: &'static str, value: &str, choices: Vec<String>| {
+                Field::new(name, label)
+                    .value(value)
+                    .choice(Some("any"), choices)
+            };
+        let types = &self.finder.lexicon.types;
+        let labels = ["true", "false", "unsure", Search::UNLABELLED];
+        view! {
+            <form class="filters" role="search">
+                {Field::new("text", "Text or file name").value(&search.text).input("search", "off")}
+                {select("condition", "Condition", &search.condition, self.conditions.clone())}
+                {select("type", "Type", &search.type_name, types.iter().map(|t| t.name.clone()).collect())}
+                {select("keyword", "Keyword", &search.keyword, types.iter().flat_map(|t| t.keywords.clone()).collect())}
+                {select("label", "Label", &search.label, labels.map(String::from).into())}
+                <button>"Search"</button>
+            </form>
+        }
+        .into_any()
+    }
+
+    fn caption(&self, caption: &Caption) -> AnyView {
+        let author = match caption.author {
+            Author::Worker(id) => view! { <a href=routes::SUBMISSION.path(&self.study.settings.slug, id)>{id.pseudonym()}</a> }.into_any(),
+            imported => format!("imported {}", imported.pseudonym().unwrap_or_default()).into_any(),
+        };
+        view! {
+            <p class="caption" dir="auto" translate="no" inner_html=marked(&self.finder.mark(&caption.text, None))></p>
+            <p class="hint">{format!("#{} · {} · ", caption.id, plural(count_words(&caption.text), "word"))}{author}</p>
+            {caption.hits.iter().map(|hit| self.hit(hit)).collect_view()}
+        }
+        .into_any()
+    }
+
+    fn hit(&self, hit: &Hit) -> AnyView {
+        let tone = match hit.verdict {
+            Some(Verdict::True) => "good",
+            Some(Verdict::False) => "bad",
+            Some(Verdict::Unsure) => "warn",
+            None => "plain",
+        };
+        let verdict = hit.verdict.map_or(Search::UNLABELLED, Into::into);
+        let history = hit.history.iter().map(|past| {
+            let text = format!(
+                " · {}{}",
+                past.label,
+                if past.holds { "" } else { " (no longer holds)" }
+            );
+            view! { <p class="hint">{moment(past.made_at)}{text}</p> }
+        });
+        let rule = format!(
+            "{}&hit={}",
+            routes::queue(&self.study.settings.slug, Queue::Disputed),
+            hit.id
+        );
+        view! {
+            <details class="hit">
+                <summary>{badge(tone, format!("{}: {verdict}", hit.type_name))}</summary>
+                {history.collect_view()}
+                <p class="hint"><a href=rule>"Rule on this hit"</a></p>
+            </details>
+        }
+        .into_any()
+    }
+}

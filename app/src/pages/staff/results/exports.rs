@@ -1,0 +1,161 @@
+//! A study's data, out and in.
+
+use leptos::prelude::*;
+use strum::VariantArray;
+use tacit_domain::import::{ImportedCaptions, LabelImport};
+use tacit_domain::limit::TABLE_FILE;
+use tacit_domain::results::export::{Format, IMAGEFOLDER_NOTE, Table};
+use tacit_domain::study::Study;
+
+use crate::components::fields::{Field, checkbox, upload_form};
+use crate::components::notice::refusal;
+use crate::components::shell::Page;
+use crate::pages::staff::frame::{Frame, Tab};
+use crate::routes;
+
+pub struct Exports {
+    pub study: Study,
+    pub conditions: Vec<String>,
+    pub imported_captions: Vec<ImportedCaptions>,
+    pub label_imports: Vec<LabelImport>,
+    pub error: Option<String>,
+}
+
+impl Exports {
+    pub fn page(self, frame: &Frame) -> Page {
+        let slug = &self.study.settings.slug;
+        let file = |name| {
+            Field::new(name, "CSV or Excel file")
+                .required()
+                .file(".csv,.tsv,.txt,.xlsx")
+        };
+        let captions = (
+            file("captions"),
+            checkbox(
+                "add_conditions",
+                "Add conditions that the study lacks, without workers",
+                false,
+            ),
+            checkbox(
+                "replace",
+                "It corrects an earlier file: replace the captions of the same photos and workers",
+                false,
+            ),
+        );
+        let labels = (
+            file("labels"),
+            Field::new("reviewer", "Reviewer")
+                .hint("Whose labels these are. It is needed unless every row names its reviewer.")
+                .text(),
+        );
+        let body = view! {
+            {refusal(self.error.clone())}
+            <div class="grid">{Table::VARIANTS.iter().map(|&table| self.download(table)).collect_view()}</div>
+            <h2>"Import"</h2>
+            <div class="grid">
+                <section class="card">
+                    <h3>"Captions from elsewhere"</h3>
+                    <p>"Columns: condition, image, caption, and if you have it worker. They join the review and the results, marked as imported."</p>
+                    {upload_form(routes::IMPORT.path(slug, Table::Captions), "Import captions", TABLE_FILE, captions.into_any())}
+                    {self.caption_removal()}
+                </section>
+                <section class="card">
+                    <h3>"Labels"</h3>
+                    <p>"The hits file with its label column filled in: true, false or unsure. Rows left empty are skipped."</p>
+                    {upload_form(routes::IMPORT.path(slug, Table::Labels), "Import labels", TABLE_FILE, labels.into_any())}
+                    {self.label_removal()}
+                </section>
+            </div>
+        };
+        frame
+            .study_page(&self.study, Tab::Export, body)
+            .with_staff_islands()
+    }
+
+    fn download(&self, table: Table) -> AnyView {
+        let (title, about, all) = match table {
+            Table::Captions => (
+                "Captions",
+                "The counted and imported captions. Workers appear under pseudonyms.",
+                "Add surplus, excluded and unfinished captions",
+            ),
+            Table::Workers => (
+                "Workers",
+                "The finished submissions, with time and pay. It holds Prolific ids, so keep it private.",
+                "Add unfinished submissions",
+            ),
+            Table::Hits => (
+                "Hits",
+                "The keyword hits, in random order and without conditions, to label in a spreadsheet.",
+                "Add those of surplus and excluded work",
+            ),
+            Table::Labels => (
+                "Labels",
+                "Each reviewer’s verdicts, with reasons and notes.",
+                "Add earlier labels, and those on uncounted work",
+            ),
+        };
+        let formats = Format::VARIANTS
+            .iter()
+            .filter(|format| format.suits(table))
+            .map(|format| (format.to_string(), format.label().to_owned()));
+
+        let field = |name: &'static str, label: &'static str| {
+            Field::new(name, label).id(format!("{table}-{name}"))
+        };
+        view! {
+            <form class="card download" action=routes::EXPORT.path(&self.study.settings.slug, table)>
+                <h2>{title}</h2>
+                <p>{about}</p>
+                <div class="pair">
+                    {field("format", "Format").select(formats)}
+                    {field("condition", "Condition").choice(Some("all"), &self.conditions)}
+                </div>
+                {(table == Table::Hits).then(|| checkbox("blind", "Leave the label column empty", true))}
+                {checkbox("all", all, false)}
+                {checkbox("raw", "Raw CSV, for programs: no guard against formulas", false)}
+                {(table == Table::Captions).then(|| view! { <p class="hint imagefolder-note">{IMAGEFOLDER_NOTE}</p> })}
+                <button class="primary">{format!("Download {table}")}</button>
+            </form>
+        }
+        .into_any()
+    }
+
+    fn caption_removal(&self) -> Option<AnyView> {
+        let options = self
+            .imported_captions
+            .iter()
+            .map(|imported| (imported.condition.clone(), imported.to_string()));
+        let field = Field::new("condition", "What to remove")
+            .hint("This cannot be undone.")
+            .select(options);
+        (!self.imported_captions.is_empty()).then(|| self.removal("captions", field))
+    }
+
+    fn label_removal(&self) -> Option<AnyView> {
+        let options = self
+            .label_imports
+            .iter()
+            .map(|import| (import.id.to_string(), import.to_string()));
+        let field = Field::new("label_import", "Import to take back")
+            .hint("The labels that it replaced stand again.")
+            .select(options);
+        (!self.label_imports.is_empty()).then(|| self.removal("labels", field))
+    }
+
+    fn removal(&self, what: &str, choice: AnyView) -> AnyView {
+        let slug = &self.study.settings.slug;
+        let confirm = Field::confirmation("confirm", slug.as_str()).id(format!("confirm-{what}"));
+        view! {
+            <details>
+                <summary>{format!("Remove imported {what}")}</summary>
+                <form method="post" action=routes::REMOVE_IMPORTED.path(slug)>
+                    {choice}
+                    {confirm.text()}
+                    <button class="bad">"Remove"</button>
+                </form>
+            </details>
+        }
+        .into_any()
+    }
+}

@@ -1,0 +1,126 @@
+//! A study's results.
+
+pub mod captions;
+pub mod exports;
+
+use leptos::prelude::*;
+use tacit_domain::results::charts::ChartName;
+use tacit_domain::results::tables::TableName;
+use tacit_domain::results::{ConditionResult, Results, ReviewState};
+use tacit_domain::review::console::Queue;
+use tacit_domain::study::Study;
+use tacit_domain::words::plural;
+
+use super::frame::{Frame, Tab};
+use crate::components::fields::{Field, checkbox};
+use crate::components::parts::Empty;
+use crate::components::report::{report_chart, report_table};
+use crate::components::shell::Page;
+use crate::routes;
+
+/// `query` holds the reader's choices, already escaped, so that the downloads follow them.
+pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Page {
+    let slug = &study.settings.slug;
+    if results
+        .conditions
+        .iter()
+        .all(|condition| condition.captions == 0)
+        && !results.choices.everyone
+    {
+        let import = routes::EXPORTS.path(slug);
+        let empty = view! {
+            <Empty title="No results yet">
+                <p>"The tables fill as workers finish and their keyword hits are reviewed."</p>
+                <p><a href=import>"Import captions from elsewhere"</a></p>
+                <p><a href="?everyone=true">"Include surplus and excluded work"</a></p>
+            </Empty>
+        };
+        return frame.study_page(study, Tab::Results, empty);
+    }
+
+    let download = |name: &str, extension: &str| {
+        format!(
+            "{}?{query}",
+            routes::RESULT_FILE.path(slug, format!("{name}.{extension}"))
+        )
+    };
+    let table = |name: TableName| {
+        let table = results.table(name);
+        (!table.shown.rows.is_empty())
+            .then(|| report_table(table, Some(&|extension| download(name.into(), extension))))
+    };
+    let chart = |name: ChartName| {
+        let chart = results.chart(name);
+        let has_bars = chart
+            .panels
+            .iter()
+            .flat_map(|panel| &panel.bars)
+            .any(|bar| bar.value.is_some());
+        has_bars.then(|| report_chart(&chart, download(name.into(), "svg")))
+    };
+    let body = view! {
+        {open_hits(study, results)}
+        {unsettled(study, &results.review)}
+        {choices(results)}
+        {table(TableName::TrueOccurrence)}
+        {chart(ChartName::TrueOccurrence)}
+        {results.choices.paper.then(|| table(TableName::Paper))}
+        {[TableName::Workers, TableName::Occurrence, TableName::Comparisons, TableName::Missed, TableName::Agreement].map(table)}
+        <div class="grid">
+            <div>{table(TableName::Length)}{chart(ChartName::Length)}</div>
+            <div>{table(TableName::Time)}{chart(ChartName::Time)}</div>
+        </div>
+        {table(TableName::Keywords)}
+        {chart(ChartName::Keywords)}
+    };
+    frame.study_page(study, Tab::Results, body)
+}
+
+fn open_hits(study: &Study, results: &Results) -> Option<AnyView> {
+    let unlabelled = results.all_hits().unlabelled;
+    let notice = view! {
+        <p class="notice warn">
+            {format!("{} still without a label. ", plural(unlabelled, "hit"))}
+            <a href=routes::REVIEW.path(&study.settings.slug)>"Review hits"</a>
+            {results.choices.everyone.then(|| view! { " · "<a href=routes::queue(&study.settings.slug, Queue::Uncounted)>"Review surplus and excluded work"</a> })}
+        </p>
+    };
+    (unlabelled > 0).then(|| notice.into_any())
+}
+
+fn unsettled(study: &Study, review: &ReviewState) -> AnyView {
+    let slug = &study.settings.slug;
+    let with_link = |text: String, queue: Queue, link: &'static str| {
+        view! { <p class="notice warn">{text}" "<a href=routes::queue(slug, queue)>{link}</a></p> }
+    };
+    let merge = |text: String| {
+        view! {
+            <form method="post" action=routes::MERGE_REVIEWERS.path(slug) class="notice warn">
+                {text}" "<button>"Merge them"</button>
+            </form>
+        }
+    };
+    view! {
+        {review.disputes().map(|text| with_link(text, Queue::Disputed, "Adjudicate"))}
+        {review.second_labels().map(|text| with_link(text, Queue::Counted, "Give second labels"))}
+        {review.alike_names().map(merge)}
+    }
+    .into_any()
+}
+
+fn choices(results: &Results) -> AnyView {
+    let names = results.conditions.iter().map(ConditionResult::name);
+    let baseline = results
+        .baseline
+        .map_or("", |at| results.conditions[at].name());
+    view! {
+        <form class="filters">
+            {Field::new("baseline", "Baseline").value(baseline).choice(None, names)}
+            {checkbox("everyone", "Every finisher", results.choices.everyone)}
+            {checkbox("paper", "The paper’s figures", results.choices.paper)}
+            <input type="hidden" name="seed" value=results.choices.seed.to_string() />
+            <button>"Update"</button>
+        </form>
+    }
+    .into_any()
+}

@@ -1,0 +1,98 @@
+//! The checklist on a study's first page.
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+use tacit_domain::duration;
+use tacit_domain::stats::power::ASSUMED_CORRELATION;
+use tacit_domain::study::Settings;
+use tacit_domain::study::checklist::{Checklist, Warning};
+use tacit_domain::words::{grouped, plural};
+
+use crate::components::parts::{fact, stat};
+use crate::pages::staff::NO_VALUE;
+use crate::routes;
+
+pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
+    let slug = &settings.slug;
+    let notice = |warning: &Warning| {
+        let fix = match warning {
+            Warning::NoImages => Some((routes::upload_to(&settings.image_set), "Upload photos")),
+            Warning::NoConditions => Some((routes::NEW_CONDITION.path(slug), "Add a condition")),
+            Warning::OnProlific(_) => Some((routes::PAY.path(slug), "See the pay")),
+            Warning::NoCode
+            | Warning::LowPay(_)
+            | Warning::RoundedEstimate { .. }
+            | Warning::NotExcluded(_)
+            | Warning::NoContact
+            | Warning::AbandonedEarly => Some((routes::SETTINGS.path(slug), "Change the settings")),
+            Warning::MentionsBonus(_)
+            | Warning::NoToken
+            | Warning::SetHasGrown
+            | Warning::NotHttps => None,
+        };
+        let class = if warning.prevents_opening() {
+            "notice bad"
+        } else {
+            "notice warn"
+        };
+        let fix = fix.map(|(href, text)| view! { <a href=href>{text}</a> });
+        view! { <p class=class>{warning.to_string()}" "{fix}</p> }
+    };
+    list.warnings.iter().map(notice).collect_view().into_any()
+}
+
+pub(crate) fn figures(list: &Checklist, settings: &Settings) -> AnyView {
+    let money = |amount| settings.terms.currency.format(amount);
+    let design = format!(
+        "{}, {}",
+        plural(list.images, "image"),
+        plural(list.conditions, "condition")
+    );
+    let (difference, detail) = match list.detectable_difference {
+        Some(share) => (
+            format!("{:.0} points", (100.0 * share).ceil()),
+            "between two conditions",
+        ),
+        None if list.conditions < 2 => (NO_VALUE.into(), "nothing to compare"),
+        None => (NO_VALUE.into(), "too few workers to detect any"),
+    };
+    let cost = format!(
+        "{} pay + {} fee, before bonuses",
+        money(list.base_pay),
+        money(list.fee)
+    );
+    let method = format!(
+        "The difference is in percentage points of captions: the smallest that a two-sided test at 5% finds 80% of the time, for a rate near 50% and a correlation of {ASSUMED_CORRELATION} between one worker’s captions. More captions per image make it smaller."
+    );
+    view! {
+        <dl class="stats">
+            {stat("Workers needed", grouped(list.workers), design)}
+            {stat("Captions", grouped(list.captions), format!("{} for each image and condition", settings.captions_per_image))}
+            {stat("Detectable difference", difference, detail)}
+            {stat("Cost", money(list.base_pay + list.fee), cost)}
+        </dl>
+        <p class="hint">{method}</p>
+    }
+    .into_any()
+}
+
+/// What to enter on Prolific.
+pub(crate) fn for_prolific(places: usize, settings: &Settings, url: &str) -> AnyView {
+    let terms = settings.terms;
+    let code = settings
+        .completion_code
+        .as_ref()
+        .map_or(NO_VALUE.into(), ToString::to_string);
+    view! {
+        <p>"Paste this as the study’s URL, and choose to record ids by URL parameters."</p>
+        <p><code class="copy">{url.to_owned()}</code></p>
+        <dl class="facts narrow-column">
+            {fact("Places", grouped(places))}
+            {fact("Estimated time", duration::in_words(Duration::from_mins(terms.listed_minutes())))}
+            {fact("Reward", terms.currency.format(terms.base()))}
+            {fact("Completion code", view! { <code>{code}</code> })}
+        </dl>
+    }
+    .into_any()
+}

@@ -1,0 +1,181 @@
+//! A study's conditions: the list, and the form for one.
+
+use leptos::prelude::*;
+use strum::VariantArray;
+use tacit_domain::id::ConditionId;
+use tacit_domain::study::{
+    Condition, ConditionKey, ConditionSpec, InstructionPreset, Study, StudyState,
+};
+
+use crate::components::instructions::Instructions;
+use crate::components::keyed_form::KeyedForm;
+use crate::components::markdown::Markdown;
+use crate::components::notice::refusal;
+use crate::components::parts::{Empty, badge, post_button};
+use crate::components::shell::Page;
+use crate::islands::live::{LIVE, Preview};
+use crate::pages::staff::frame::{Frame, Tab};
+use crate::routes;
+
+/// Each condition comes with whether a worker has seen it.
+pub fn list(frame: &Frame, study: &Study, conditions: Vec<(Condition, bool)>) -> Page {
+    let slug = &study.settings.slug;
+    let new = routes::NEW_CONDITION.path(slug);
+    let card = |(Condition { id, spec }, is_seen): (Condition, bool)| {
+        let edit = (!is_seen)
+            .then(|| view! { <a class="button" href=routes::CONDITION.path(slug, id)>"Edit"</a> });
+        let action = routes::CONDITION.path(slug, id);
+        let retire = match (spec.has_workers, is_seen) {
+            (true, _) if study.state == StudyState::Draft => None,
+            (true, _) => Some(post_button(
+                action,
+                ("action", "retire"),
+                "",
+                "Stop giving it out",
+            )),
+            (false, true) => Some(post_button(
+                action,
+                ("action", "resume"),
+                "",
+                "Give it out again",
+            )),
+            (false, false) => None,
+        };
+        view! {
+            <section class="card condition">
+                <h2>{spec.name}" "{is_seen.then(|| badge("plain", "seen by workers, so fixed"))}{(!spec.has_workers).then(|| badge("warn", "not given to workers"))}</h2>
+                <p class="hint">{format!("{} · {}", InstructionPreset::origin(spec.preset), spec.length)}</p>
+                <Markdown text=spec.instructions />
+                <div class="actions">
+                    <form method="post" action=routes::TRY_CONDITION.path(slug, id) target="_blank">
+                        <button>"Try as a worker"</button>
+                    </form>
+                    {edit}
+                    <a class="button" href=format!("{new}?copy={id}")>"Copy"</a>
+                    {retire}
+                </div>
+            </section>
+        }
+    };
+    let add = view! { <a class="button primary" href=new.clone()>"Add a condition"</a> };
+    let body = if conditions.is_empty() {
+        view! {
+            <Empty title="No conditions yet">
+                <p>"A condition is one set of instructions with its length rule."</p>
+                {add}
+            </Empty>
+        }
+        .into_any()
+    } else {
+        view! {
+            <div class="heading">
+                <span class="muted">"Each worker sees one condition. Trying one leaves no trace in the data."</span>
+                <div class="actions">{add}</div>
+            </div>
+            <div class="grid">{conditions.into_iter().map(card).collect_view()}</div>
+        }
+        .into_any()
+    };
+    frame.study_page(study, Tab::Conditions, body)
+}
+
+pub struct ConditionPage {
+    pub study: Study,
+    /// Absent for a new one.
+    pub id: Option<ConditionId>,
+    pub is_seen: bool,
+    pub form: KeyedForm<ConditionKey>,
+    pub error: Option<String>,
+}
+
+impl ConditionPage {
+    pub fn page(self, frame: &Frame) -> Page {
+        const FORM: &str = "condition";
+        let Self {
+            study,
+            id,
+            is_seen,
+            form,
+            error,
+        } = self;
+        let slug = &study.settings.slug;
+        let new = routes::NEW_CONDITION.path(slug);
+        let action = id.map_or(new.clone(), |id| routes::CONDITION.path(slug, id));
+
+        let presets = id.is_none().then(|| {
+            let link = |preset: &InstructionPreset| view! { <a href=format!("{new}?preset={preset}")>{preset.to_string()}</a> };
+            view! {
+                <nav class="chips" aria-label="Presets">
+                    <span>"Start from an adapted preset:"</span>
+                    {InstructionPreset::VARIANTS.iter().map(link).collect_view()}
+                </nav>
+            }
+        });
+        let (save, seen) = if is_seen {
+            let text = "Workers have seen this condition, so it cannot change under their captions. Give this version another name and save it as a copy.";
+            let save = view! { <button class="primary" formaction=new>"Save as a copy"</button> };
+            (
+                save.into_any(),
+                error
+                    .is_none()
+                    .then(|| view! { <p class="notice warn">{text}</p> }),
+            )
+        } else {
+            (
+                view! { <button class="primary">"Save condition"</button> }.into_any(),
+                None,
+            )
+        };
+        let goes_live = (study.state == StudyState::Open).then(|| {
+            view! { <p class="notice warn">"The study is open, so the next worker may be given this as soon as you save it."</p> }
+        });
+        let remove = (id.is_some() && !is_seen).then(|| {
+            view! {
+                <details>
+                    <summary>"Remove this condition"</summary>
+                    {post_button(action.clone(), ("action", "remove"), "bad", "Remove")}
+                </details>
+            }
+        });
+        let hint = "Markdown: **bold**, - lists, 1. numbers. HTML stays text.";
+        let body = view! {
+            {refusal(error)}
+            {seen}
+            {presets}
+            <div class="with-aside">
+                <div>
+                    <form id=FORM method="post" action=action class="card">
+                        // Enter presses the first button, and must not hand workers a half-written condition.
+                        <button name="action" value="preview" hidden></button>
+                        {form.field(ConditionKey::Name).text()}
+                        {form.field(ConditionKey::Instructions).hint(hint).area(9)}
+                        <div class="pair">{form.control(ConditionKey::MinWords)}{form.control(ConditionKey::MaxWords)}</div>
+                        {form.control(ConditionKey::Workers)}
+                        {form.memory()}
+                        {goes_live}
+                        <div class="actions">{save}<button name="action" value="preview">"Preview"</button></div>
+                    </form>
+                    {remove}
+                </div>
+                <div id=LIVE><h2>"As the worker sees it"</h2>{preview(&form)}</div>
+            </div>
+            <Preview form_id=FORM.into() />
+        };
+        frame
+            .study_page(&study, Tab::Conditions, body)
+            .with_staff_islands()
+    }
+}
+
+fn preview(form: &KeyedForm<ConditionKey>) -> AnyView {
+    // A name is not needed for this.
+    let mut typed = form.typed.clone();
+    typed.insert(0, (ConditionKey::Name, "preview".into()));
+    match ConditionSpec::read(&typed) {
+        Ok(spec) => view! { <Instructions text=spec.instructions rule=spec.length /> }.into_any(),
+        Err(_) => {
+            view! { <p class="muted">"The preview needs instructions and a valid length rule."</p> }
+                .into_any()
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! A study's types, with their keywords and guides.
+
+use leptos::prelude::*;
+use tacit_domain::study::{Key, Study, TypeKey};
+
+use crate::components::keyed_form::KeyedForm;
+use crate::components::notice;
+use crate::components::shell::Page;
+use crate::pages::staff::frame::{Frame, Tab};
+
+/// The name in the form of one value of one type.
+pub fn field_name(position: usize, key: TypeKey) -> String {
+    format!("{}-{position}", key.name())
+}
+
+/// `version` comes back with the form, so that an old page does not undo a colleague's change.
+pub fn page(
+    frame: &Frame,
+    study: &Study,
+    mut types: Vec<KeyedForm<TypeKey>>,
+    version: &str,
+    error: Option<String>,
+) -> Page {
+    types.push(KeyedForm::new(Vec::new()));
+    let card = |(position, form): (usize, &KeyedForm<TypeKey>)| {
+        let field = |key| form.field(key).name(field_name(position, key));
+        let title = Some(form.text(TypeKey::Name)).filter(|name| !name.is_empty());
+        view! {
+            <fieldset class="card">
+                <legend>{title.unwrap_or("A further type").to_owned()}</legend>
+                <div class="pair">
+                    <div>{field(TypeKey::Name).text()}{field(TypeKey::Keywords).area(2)}</div>
+                    {field(TypeKey::Guide).area(7)}
+                </div>
+            </fieldset>
+        }
+    };
+    let body = view! {
+        {notice::refusal(error)}
+        <p class="muted">"Saving finds the hits again, and keeps the labels that still apply. To remove a type, empty its name and its keywords."</p>
+        <form method="post">
+            <input type="hidden" name="version" value=version.to_owned() />
+            {types.iter().enumerate().map(card).collect_view()}
+            <div class="save-bar"><button class="primary">"Save lexicon"</button></div>
+        </form>
+    };
+    frame.study_page(study, Tab::Review, body)
+}

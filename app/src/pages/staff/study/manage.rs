@@ -1,0 +1,89 @@
+//! What can be done to a study as a whole.
+
+use leptos::prelude::*;
+use tacit_domain::study::Study;
+use tacit_domain::words::plural;
+
+use super::new_study::COPY_OF;
+use super::settings::file_form;
+use crate::components::fields::{checkbox, confirmation};
+use crate::components::notice::refusal;
+use crate::components::parts::post_button;
+use crate::components::shell::Page;
+use crate::pages::staff::frame::{Frame, Tab};
+use crate::routes;
+
+/// `unapproved` counts the finishers of a closed study whom Tacit has not seen approved.
+pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<String>) -> Page {
+    let slug = &study.settings.slug;
+    let action = routes::MANAGE.path(slug);
+    let archive = if study.is_archived {
+        post_button(
+            action.clone(),
+            ("action", "unarchive"),
+            "",
+            "Take out of the archive",
+        )
+    } else {
+        post_button(action.clone(), ("action", "archive"), "", "Archive")
+    };
+    let despite_unapproved = move || {
+        (unapproved > 0).then(|| {
+            view! {
+                <p class="notice warn">
+                    {format!("{} may still await approval on Prolific. ", plural(unapproved, "finisher"))}
+                    <a href=routes::PAY.path(slug)>"See the pay"</a>
+                </p>
+                {checkbox("despite_unapproved", "They have been dealt with", false)}
+            }
+        })
+    };
+    let purge = if study.is_purged {
+        view! { <p class="notice good">"They have been purged."</p> }.into_any()
+    } else {
+        view! {
+            <form method="post" action=action.clone()>
+                {confirmation("confirm_purge", slug.as_str())}
+                {despite_unapproved()}
+                <button class="bad" name="action" value="purge">"Purge Prolific ids"</button>
+            </form>
+        }
+        .into_any()
+    };
+    let body = view! {
+        {refusal(error)}
+        <div class="grid">
+            <section class="card">
+                <h2>"Study file"</h2>
+                <p>"The settings and conditions as one TOML file. It holds the completion code, so publish it once the study has closed."</p>
+                <p><a class="button" href=routes::STUDY_FILE.path(slug)>"Download study file"</a></p>
+                <hr />
+                {file_form(routes::STUDY_FILE.path(slug), "Apply to this study", ().into_any())}
+            </section>
+            <section class="card">
+                <h2>"Duplicate"</h2>
+                <p>"A new draft with the same settings and conditions, and no data."</p>
+                <a class="button" href=format!("{}?start={COPY_OF}{slug}", routes::NEW_STUDY.path())>"Duplicate"</a>
+                <hr />
+                <h2>"Archive"</h2>
+                <p>"An archived study leaves the list of studies, and keeps all its data."</p>
+                <div class="actions">{archive}<a href=routes::STUDY_LOG.path(slug)>"Log of changes"</a></div>
+            </section>
+            <section class="card">
+                <h2>"Purge Prolific ids"</h2>
+                <p>"For a closed study whose workers are paid. Captions stay, under pseudonyms. Afterwards nobody can be paid, found by id or turned away for having taken part, and the study cannot reopen."</p>
+                {purge}
+            </section>
+            <form method="post" action=action class="card">
+                <h2>"Delete"</h2>
+                <p>"Deletes the study with its captions, labels and pay record. Its images stay. This cannot be undone."</p>
+                {confirmation("confirm_delete", slug.as_str())}
+                {despite_unapproved()}
+                <button class="bad" name="action" value="delete">"Delete the study"</button>
+            </form>
+        </div>
+    };
+    frame
+        .study_page(study, Tab::Manage, body)
+        .with_staff_islands()
+}

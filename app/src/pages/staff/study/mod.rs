@@ -1,0 +1,10 @@
+//! The pages on which a study is made, set up and followed.
+
+pub mod checklist;
+pub mod conditions;
+pub mod lexicon;
+pub mod manage;
+pub mod new_study;
+pub mod overview;
+pub mod settings;
+pub mod studies;

@@ -1,0 +1,118 @@
+//! Making a study, from a preset, another study, nothing or a file.
+
+use leptos::prelude::*;
+use tacit_domain::images::ImageSet;
+use tacit_domain::parse::Slug;
+use tacit_domain::study::{Setting, StudyPreset};
+
+use super::settings::{file_form, image_set_field};
+use crate::components::fields::Field;
+use crate::components::keyed_form::KeyedForm;
+use crate::components::notice::refusal;
+use crate::components::shell::Page;
+use crate::pages::staff::frame::{Frame, Section};
+use crate::routes;
+
+/// Before a study's short name in the `start` field.
+pub const COPY_OF: &str = "copy-of-";
+
+/// Stands in the `excluded` field for turning nobody away. No short name can be like it.
+pub const NO_STUDY: &str = "-";
+
+pub struct NewStudy {
+    /// A preset's name, `nothing`, or [`COPY_OF`] a study.
+    pub start: String,
+    pub form: KeyedForm<Setting>,
+    pub sets: Vec<ImageSet>,
+    pub studies: Vec<Slug>,
+    pub error: Option<String>,
+}
+
+impl NewStudy {
+    pub fn page(self, frame: &Frame) -> Page {
+        let Self {
+            start,
+            form,
+            sets,
+            studies,
+            error,
+        } = self;
+        let presets = [
+            (
+                StudyPreset::Paper.into(),
+                "The paper’s study: four instruction sets",
+            ),
+            (
+                StudyPreset::Length.into(),
+                "The paper’s length experiment: 50 images, 50 words",
+            ),
+            ("nothing", "Nothing: I will write the conditions"),
+        ];
+        let presets = presets.map(|(value, text)| (value.to_owned(), text.to_owned()));
+        let copies = studies
+            .iter()
+            .map(|slug| (format!("{COPY_OF}{slug}"), format!("A copy of {slug}")));
+
+        let in_place_of_the_files = in_place_of_the_files(&sets, &studies);
+        let from_scratch = if sets.is_empty() {
+            view! {
+                <section class="card">
+                    <h2>"First, some photos"</h2>
+                    <p>"A study draws on an image set, and there is none yet."</p>
+                    <a class="button primary" href=routes::IMAGE_SETS.path()>"Upload photos"</a>
+                </section>
+            }
+            .into_any()
+        } else {
+            view! {
+                <form method="post" action=routes::NEW_STUDY.path() class="card">
+                    {Field::new("start", "Start from").value(start).select(presets.into_iter().chain(copies))}
+                    {form.field(Setting::Slug).required().text()}
+                    {form.field(Setting::Title).required().text()}
+                    {image_set_field(&form, &sets)}
+                    <button class="primary">"Create draft"</button>
+                </form>
+            }
+            .into_any()
+        };
+        let body = view! {
+            <div class="heading"><h1>"New study"</h1></div>
+            {refusal(error)}
+            <div class="with-aside">
+                <div>{from_scratch}</div>
+                <div>
+                    <section class="card">
+                        <h2>"Or from a study file"</h2>
+                        {file_form(routes::NEW_STUDY_FILE.path().into(), "Create from file", in_place_of_the_files)}
+                    </section>
+                </div>
+            </div>
+        };
+        frame
+            .page(Section::Studies, "New study", body)
+            .with_staff_islands()
+    }
+}
+
+/// A file from another install may name an image set or a study that this one lacks.
+fn in_place_of_the_files(sets: &[ImageSet], studies: &[Slug]) -> AnyView {
+    const UNCHANGED: &str = "As the file says";
+    let set = Field::new("image_set", "Photos to use").id("file-image-set".into());
+    let others = studies
+        .iter()
+        .map(|slug| (slug.to_string(), slug.to_string()));
+    let excluded = [
+        (String::new(), UNCHANGED.into()),
+        (NO_STUDY.into(), "No study".into()),
+    ]
+    .into_iter()
+    .chain(others);
+    view! {
+        <details>
+            <summary>"Choose another image set or excluded study"</summary>
+            {set.choice(Some(UNCHANGED), sets.iter().map(|set| &set.name))}
+            {Field::new("excluded", "Turn away participants of").select(excluded)}
+        </details>
+    }
+    .into_any()
+}

@@ -1,0 +1,101 @@
+//! What `tacit audit` and `tacit mix` share: their sources, and what they say of them.
+
+use std::num::NonZero;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use itertools::Itertools;
+use tacit_domain::limit::STUDY_FILE;
+use tacit_domain::study::lexicon::Lexicon;
+use tacit_domain::words::{grouped, plural};
+
+use crate::cli::{cannot_read, read_file};
+use crate::formats::audit::lexicon_file;
+use crate::formats::corpus::{self, Corpus, Findings, Progress};
+
+#[derive(clap::Args)]
+pub(crate) struct Reading {
+    /// Other keywords: lines of "type: word, word", one word on each line, or a study file
+    #[arg(long, value_name = "FILE")]
+    lexicon: Option<PathBuf>,
+
+    /// The same seed draws the same sample
+    #[arg(long, default_value = "0")]
+    pub seed: u64,
+
+    /// [default: all cores]
+    #[arg(long, short = 'j', value_name = "N")]
+    threads: Option<NonZero<u8>>,
+}
+
+impl Reading {
+    pub fn lexicon(&self) -> Result<Lexicon> {
+        let read = |path: &Path| {
+            lexicon_file::read(&read_file(path, STUDY_FILE)?).with_context(|| cannot_read(path))
+        };
+        self.lexicon
+            .as_deref()
+            .map_or_else(|| Ok(Lexicon::paper()), read)
+    }
+
+    pub fn corpus(&self, paths: &[PathBuf], column: Option<String>) -> Result<Corpus> {
+        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
+        Ok(Corpus {
+            files: corpus::files(paths)?,
+            column,
+            threads: self.threads.map_or(cores, |threads| threads.get().into()),
+        })
+    }
+}
+
+/// A bar that shows only on a terminal, and goes when it is dropped.
+pub(crate) fn progress<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> Result<Progress> {
+    let size = |file: &PathBuf| {
+        file.metadata()
+            .ok()
+            .filter(std::fs::Metadata::is_file)
+            .map(|known| known.len())
+    };
+    let (bar, template) = match files.into_iter().map(size).sum() {
+        Some(total) => (
+            ProgressBar::new(total),
+            "{wide_bar} {bytes}/{total_bytes}, {eta} left",
+        ),
+        None => (ProgressBar::no_length(), "{spinner} {bytes}"),
+    };
+    let bar = bar
+        .with_style(ProgressStyle::with_template(template)?)
+        .with_finish(ProgressFinish::AndClear);
+    Ok(Arc::new(move |bytes| bar.inc(bytes)))
+}
+
+pub(crate) fn report(corpus: &Corpus, findings: &Findings) {
+    for (layout, files) in &corpus
+        .files
+        .iter()
+        .zip(&findings.layouts)
+        .chunk_by(|(_, layout)| *layout)
+    {
+        match &files.collect_vec()[..] {
+            [(file, _)] => tell!("{}: {layout}", file.display()),
+            files => {
+                tell!(
+                    "{} from {} on: {layout}",
+                    plural(files.len(), "file"),
+                    files[0].0.display()
+                );
+            }
+        }
+    }
+    for (.., problem) in &findings.problems {
+        tell!("Skipped {}", problem.replace(char::is_control, "?"));
+    }
+    if findings.bad_records > findings.problems.len() {
+        tell!(
+            "Skipped {} more.",
+            grouped(findings.bad_records - findings.problems.len())
+        );
+    }
+}

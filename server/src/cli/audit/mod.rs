@@ -1,0 +1,236 @@
+//! `tacit audit`, which counts a corpus, and `tacit audits`, for the saved ones.
+
+pub mod corpus;
+pub mod mix;
+
+use std::io::{IsTerminal, Write, stdin};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use itertools::Itertools;
+use tacit_domain::audit::Audit;
+use tacit_domain::limit::TABLE_FILE;
+use tacit_domain::parse::Slug;
+
+use self::corpus::Reading;
+use super::output::{self, Output};
+use super::{cannot_read, one_of, print, read_file};
+use crate::formats::audit::audit_file;
+use crate::formats::corpus::STDIN;
+use crate::formats::results::report::{self, Style};
+use crate::service::audit::{self, Comparing};
+use crate::service::{Actor, Core};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// Files or folders. "-" or none is standard input
+    files: Vec<PathBuf>,
+
+    /// The captions' column or key, by name or by number from 1
+    #[arg(long, value_name = "NAME")]
+    column: Option<String>,
+
+    #[command(flatten)]
+    reading: Reading,
+
+    /// Keep the counts and a sample of 100 hits of each type, for review
+    #[arg(long, value_name = "NAME")]
+    pub save: Option<Slug>,
+
+    /// Where the sample's images are, if not beside the corpus
+    #[arg(long, value_name = "DIR", requires = "save")]
+    images: Option<PathBuf>,
+
+    /// Write the counts and the sample to this file, for --merge
+    #[arg(long, value_name = "FILE")]
+    shard: Option<PathBuf>,
+
+    /// The files are from --shard: add them up
+    #[arg(long, conflicts_with_all = ["column", "lexicon", "seed"], requires = "files")]
+    merge: bool,
+
+    /// Print JSON, for programs
+    #[arg(long)]
+    json: bool,
+}
+
+/// `core` is there if the audit is to be saved.
+pub(super) async fn run(core: Option<&Core>, args: Args) -> Result<()> {
+    let saving = core.zip(args.save.as_ref());
+    if let Some((core, name)) = saving {
+        audit::check_name(core, name).await?;
+    }
+    if let Some(folder) = &args.images {
+        ensure!(folder.is_dir(), "{} is not a folder", folder.display());
+    }
+    // Before the count, which may take hours.
+    let create = |path: &PathBuf| {
+        // Each task of a job array may be the first.
+        std::fs::create_dir_all(output::beside(path))?;
+        Output::made_from(&args.files, path)
+    };
+    let shard = args.shard.as_ref().map(create).transpose()?;
+
+    let audit = if args.merge {
+        merge(&args.files)?
+    } else {
+        count(&args)?
+    };
+    ensure!(
+        audit.captions() > 0 || shard.is_some(),
+        "there is no caption to count"
+    );
+    if let Some(mut shard) = shard {
+        shard
+            .as_file()
+            .write_all(audit_file::write_shard(&audit).as_bytes())?;
+        shard.finish()?;
+    }
+    if let Some((core, name)) = saving {
+        let (hits, with_photo) = audit::save(
+            core,
+            &Actor::command_line(),
+            name,
+            &audit,
+            args.images.as_deref(),
+        )
+        .await?;
+        tell!(
+            "Saved “{name}” with {hits} hits to review under Audits; {with_photo} have a local image."
+        );
+    }
+    if args.json {
+        return print(format_args!("{:#}", audit_file::figures(&audit)));
+    }
+    let tables: Vec<_> = audit
+        .tables()
+        .iter()
+        .map(|table| report::write(table, Style::Txt))
+        .try_collect()?;
+    print(tables.join("\n").trim_end())
+}
+
+fn count(args: &Args) -> Result<Audit> {
+    ensure!(
+        !args.files.is_empty() || !stdin().is_terminal(),
+        "name a file or a folder, or pipe captions in"
+    );
+    let paths = if args.files.is_empty() {
+        &[STDIN.into()]
+    } else {
+        &args.files[..]
+    };
+    let corpus = args.reading.corpus(paths, args.column.clone())?;
+    let seed = (args.save.is_some() || args.shard.is_some()).then_some(args.reading.seed);
+    let (audit, findings) = audit::count(
+        &corpus,
+        &args.reading.lexicon()?,
+        seed,
+        corpus::progress(&corpus.files)?,
+    )?;
+    corpus::report(&corpus, &findings);
+    Ok(audit)
+}
+
+fn merge(paths: &[PathBuf]) -> Result<Audit> {
+    let mut merged: Option<Audit> = None;
+    let mut seen = std::collections::HashMap::new();
+    for path in crate::formats::corpus::files(paths)? {
+        let bytes = read_file(&path, TABLE_FILE)?;
+        let audit = audit_file::read_shard(&bytes).with_context(|| cannot_read(&path))?;
+        // The same counts from the same file, whatever the seed.
+        let source = audit
+            .types
+            .iter()
+            .flat_map(|own| own.sample.items())
+            .map(|hit| hit.file.clone())
+            .min();
+        let identity = source.map(|source| (source, audit_file::figures(&audit).to_string()));
+        if let Some(twin) = identity.and_then(|identity| seen.insert(identity, path.clone())) {
+            bail!(
+                "{} and {} are the same shard",
+                twin.display(),
+                path.display()
+            );
+        }
+        let all = merged.get_or_insert_with(|| Audit::new(&audit.lexicon()));
+        all.merge(audit)
+            .with_context(|| format!("cannot merge {}", path.display()))?;
+    }
+    merged.context("there is no shard to merge")
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum Saved {
+    /// Print occurrence and estimated true occurrence, as in the paper's Table 1
+    Table {
+        /// [default: all]
+        audits: Vec<String>,
+        /// Add a weighted mean of audits, such as "training=coco:3,laion:1". Repeatable
+        #[arg(long, value_name = "NAME=AUDIT:WEIGHT,…")]
+        mix: Vec<String>,
+        /// Add this study's conditions. Repeatable
+        #[arg(long, value_name = "SLUG")]
+        study: Vec<String>,
+        /// Add the paper's figures
+        #[arg(long)]
+        paper: bool,
+        #[arg(long, default_value = "txt", value_parser = one_of::<Style>(), ignore_case = true)]
+        format: Style,
+    },
+    /// Delete an audit with its labels
+    Delete {
+        name: String,
+        /// Its name once more
+        #[arg(long, value_name = "NAME")]
+        confirm: String,
+    },
+}
+
+pub(super) async fn saved(core: &Core, command: Saved) -> Result<()> {
+    match command {
+        Saved::Table {
+            audits,
+            mix,
+            study,
+            paper,
+            format,
+        } => {
+            let mix_of = |typed: &String| {
+                let (name, parts) = typed.split_once('=').unwrap_or(("mix", typed));
+                let parts = parts
+                    .split(',')
+                    .map(|part| part.split_once(':').unwrap_or((part, "1")));
+                (
+                    name.to_owned(),
+                    parts
+                        .map(|(audit, weight)| (audit.into(), weight.into()))
+                        .collect(),
+                )
+            };
+            let comparing = Comparing {
+                audits,
+                mixes: mix.iter().map(mix_of).collect(),
+                studies: study,
+                with_paper: paper,
+            };
+            let table = audit::table(core, &comparing).await?;
+            ensure!(
+                !table.shown.rows.is_empty(),
+                "there is no saved audit; make one with: tacit audit FILE --save NAME"
+            );
+            print(report::write(&table, format)?.trim_end())
+        }
+        Saved::Delete { name, confirm } => {
+            audit::delete(
+                core,
+                &Actor::command_line(),
+                &audit::get(core, &name).await?,
+                &confirm,
+            )
+            .await?;
+            tell!("Deleted “{name}”.");
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! `tacit demo`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use tacit_app::routes;
+use url::Url;
+
+use super::serve::{self, Server};
+use crate::cli::{images, print};
+use crate::formats::images::coco;
+use crate::service::Core;
+use crate::service::install::demo::{self, Source};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// Use the photos in this folder or zip, in place of drawn scenes
+    #[arg(long, value_name = "DIR", conflicts_with = "coco")]
+    images: Option<PathBuf>,
+    /// Download and use the 100 COCO photos of the paper's study
+    #[arg(long)]
+    coco: bool,
+    /// Where --coco downloads from
+    #[arg(long, env = "TACIT_COCO_URL", default_value = coco::TRAIN_2017_URL, value_name = "URL")]
+    coco_url: Url,
+    #[command(flatten)]
+    serve: serve::Args,
+}
+
+pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
+    let mut server = Server::bind(args.serve).await?;
+    server.config.is_demo = true;
+    let source = match args.images {
+        Some(folder) => Source::Folder(folder),
+        None if args.coco => Source::Coco(args.coco_url),
+        None => Source::Scenes,
+    };
+    let slug = source.slug();
+    images::import(core, &slug, source.candidates()?).await?;
+    demo::study(core, &slug).await?;
+    demo::sample::study(core).await?;
+    let (name, password) = demo::account(core).await?;
+
+    let url = &server.config.public_url;
+    print(format_args!(
+        "\nThe paper's study is running as “{slug}”. “{}” holds generated data, to show review and \
+         results.\n\n\
+         Take part as a worker:\n  {}\n\n\
+         Sign in as a researcher:\n  {url}{}\n  name: {name}\n  password: {password}\n",
+        demo::sample::SLUG,
+        url.study_link(&slug, &demo::worker_query(core)),
+        routes::STUDIES.path(),
+    ))?;
+    server.run(core).await
+}

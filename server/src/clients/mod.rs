@@ -1,0 +1,3 @@
+//! Clients for outside services.
+
+pub mod prolific;

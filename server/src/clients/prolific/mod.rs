@@ -1,0 +1,363 @@
+//! A client for Prolific's API. It follows the published contract, and has not been run against the
+//! live service.
+//!
+//! Reads are tried again after a 429, a 5xx or a broken connection. Writes never are.
+
+mod failure;
+mod wire;
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue, RETRY_AFTER};
+use reqwest::{Method, RequestBuilder, redirect, retry};
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+use tacit_domain::money::Money;
+use tacit_domain::pay::ledger::Quote;
+use tacit_domain::prolific::{ProlificId, Reported};
+use tacit_domain::study::listing::Listing;
+use tokio::time::Instant;
+use url::{Host, Url};
+
+use self::wire::Next;
+
+pub use failure::Failure;
+pub use wire::Offer;
+
+pub const API_URL: &str = "https://api.prolific.com/api/v1/";
+pub const MAX_BONUS_LINES: usize = 200;
+pub const MAX_APPROVALS: usize = 1_000;
+const PAGE_SIZE: &str = "100";
+/// Prolific gives this many rows a page unless it is asked for more.
+const DEFAULT_PAGE_SIZE: usize = 20;
+const MAX_PAGES: usize = 20_000;
+const READ_ATTEMPTS: u32 = 4;
+const LONGEST_PAUSE: Duration = Duration::from_secs(20);
+
+type Result<T> = std::result::Result<T, Failure>;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Patience {
+    /// The limit on one call. A read is not tried again once it has taken this long in all.
+    pub timeout: Duration,
+    /// The limit on all the calls of an action that can also do without Prolific.
+    pub optional_timeout: Duration,
+    /// For the one call that a worker waits on.
+    pub arrival_timeout: Duration,
+    /// It doubles after each failed read.
+    pub first_pause: Duration,
+}
+
+impl Default for Patience {
+    fn default() -> Self {
+        Self {
+            timeout: Duration::from_secs(30),
+            optional_timeout: Duration::from_secs(10),
+            arrival_timeout: Duration::from_secs(3),
+            first_pause: Duration::from_millis(500),
+        }
+    }
+}
+
+/// It has no `Debug`, so that the token cannot reach a log.
+#[derive(Clone)]
+pub struct Client {
+    http: reqwest::Client,
+    base: Url,
+    token: String,
+    pub patience: Patience,
+}
+
+impl Client {
+    pub fn new(mut base: Url, token: &str, patience: Patience) -> anyhow::Result<Self> {
+        let is_local = match base.host() {
+            Some(Host::Ipv4(address)) => address.is_loopback(),
+            Some(Host::Ipv6(address)) => address.is_loopback(),
+            host => host == Some(Host::Domain("localhost")),
+        };
+        anyhow::ensure!(
+            base.scheme() == "https" || is_local,
+            "Prolific’s URL must be https, since the token goes there"
+        );
+        base.set_path(&format!("{}/", base.path().trim_end_matches('/')));
+
+        let token = token.trim().trim_start_matches("Token ").to_owned();
+        let header = HeaderValue::from_str(&format!("Token {token}"))
+            .ok()
+            .filter(|_| !token.is_empty());
+        let mut header =
+            header.ok_or_else(|| anyhow::anyhow!("the Prolific token must be one line of text"))?;
+        header.set_sensitive(true);
+        let builder = reqwest::Client::builder()
+            .default_headers([(AUTHORIZATION, header)].into_iter().collect())
+            .user_agent(concat!("tacit/", env!("CARGO_PKG_VERSION")))
+            .timeout(patience.timeout)
+            // Each of these could send a pay call a second time.
+            .redirect(redirect::Policy::none())
+            .retry(retry::never())
+            .pool_max_idle_per_host(0);
+        let http = if is_local {
+            builder.no_proxy()
+        } else {
+            builder
+        }
+        .build()?;
+        Ok(Self {
+            http,
+            base,
+            token,
+            patience,
+        })
+    }
+
+    pub async fn check_token(&self) -> Result<()> {
+        self.read::<Value>(self.url("users/me/")).await.map(drop)
+    }
+
+    /// `url` is the link that workers follow.
+    pub async fn create_study(&self, offer: &Offer<'_>, url: &str) -> Result<ProlificId> {
+        let created: wire::Created = parse(&self.write("studies/", &offer.new_study(url)).await?)?;
+        created.id.parse().map_err(|_| Failure::Unreadable)
+    }
+
+    /// Returns whether there was anything to change. `last_sent` is an earlier [`Offer::terms`].
+    pub async fn update_draft(
+        &self,
+        draft: &Listing,
+        offer: &Offer<'_>,
+        last_sent: Option<&str>,
+    ) -> Result<bool> {
+        let last_sent: Option<Value> = last_sent.and_then(|json| serde_json::from_str(json).ok());
+        let mut changes = offer.changes(last_sent.as_ref(), draft);
+        if changes.is_empty() {
+            return Ok(false);
+        }
+        let path = format!("studies/{}/", draft.id);
+        if let Some(codes) = changes.get_mut(wire::CODES) {
+            *codes = offer.merged_codes(last_sent.as_ref(), &self.read(self.url(&path)).await?);
+        }
+        self.send_json(Method::PATCH, &path, &changes.into())
+            .await
+            .map(|_| true)
+    }
+
+    /// Returns `None` if the token's account has no such study.
+    pub async fn listing(&self, id: &ProlificId) -> Result<Option<Listing>> {
+        let Some(study) = self.find::<wire::Study>(&format!("studies/{id}/")).await? else {
+            return Ok(None);
+        };
+        // The pages say when the currency is unknown, and the reward is worth having without it.
+        let currency = self.currency(&study).await.unwrap_or_default();
+        Ok(Some(study.listing(id, currency)))
+    }
+
+    /// A study has no currency of its own, so this asks the workspace of its project.
+    async fn currency(&self, study: &wire::Study) -> Result<Option<String>> {
+        let workspace = match (&study.workspace, &study.project) {
+            (None, Some(project)) if wire::is_plain(project) => {
+                let project = self
+                    .find::<wire::Project>(&format!("projects/{project}/"))
+                    .await?;
+                project.and_then(|project| project.workspace)
+            }
+            (workspace, _) => workspace.clone(),
+        };
+        let Some(workspace) = workspace.filter(|id| wire::is_plain(id)) else {
+            return Ok(None);
+        };
+        let balance = self
+            .find::<wire::WorkspaceBalance>(&format!("workspaces/{workspace}/balance/"))
+            .await?;
+        let code = balance.and_then(|balance| balance.currency_code);
+        Ok(code
+            .filter(|code| wire::is_plain(code))
+            .map(|code| code.to_uppercase()))
+    }
+
+    /// Reads every page of the study's list, or fails. It never returns a part of the list.
+    pub async fn submissions(&self, study: &ProlificId) -> Result<Vec<Reported>> {
+        let numbered = |number: usize| format!("page={number}&page_size={PAGE_SIZE}");
+        let mut query = numbered(1);
+        let mut ids = HashSet::new();
+        let mut reports = Vec::new();
+        for number in 1..=MAX_PAGES {
+            let page: wire::Page = match self.read(self.page_url(study, &query)).await {
+                // A full last page may link to one past the end.
+                Err(failure) if failure.is_not_found() && number > 1 => return Ok(reports),
+                page => page?,
+            };
+            let next = match page.next() {
+                // Only the link's query is used, so that the token goes to no other host.
+                Next::At(href) => Some(
+                    href.split_once('?')
+                        .ok_or(Failure::Unreadable)?
+                        .1
+                        .to_owned(),
+                ),
+                Next::NotSaid => Some(numbered(number + 1)),
+                Next::None => None,
+            };
+            if page.results.is_empty() {
+                return Ok(reports);
+            }
+            let new_rows: Vec<_> = page
+                .results
+                .into_iter()
+                .filter(|row| ids.insert(row.id.clone()))
+                .collect();
+            if new_rows.is_empty() && next.is_some() {
+                // The pages go round in a circle. Only a list of less than one page is surely whole.
+                return if ids.len() < DEFAULT_PAGE_SIZE {
+                    Ok(reports)
+                } else {
+                    Err(Failure::Unreadable)
+                };
+            }
+            reports.extend(
+                new_rows
+                    .into_iter()
+                    .filter_map(|row| row.reported(Some(study))),
+            );
+            let Some(next) = next else { return Ok(reports) };
+            query = next;
+        }
+        Err(Failure::Unreadable)
+    }
+
+    /// Without the study in its query, the list would be that of the whole account.
+    fn page_url(&self, study: &ProlificId, query: &str) -> Url {
+        let others = form_urlencoded::parse(query.as_bytes()).filter(|(name, _)| name != "study");
+        let mut url = self.url("submissions/");
+        url.query_pairs_mut()
+            .append_pair("study", study.as_str())
+            .extend_pairs(others);
+        url
+    }
+
+    /// Reads one submission, which alone is sure to list its bonuses. Returns `None` if Prolific
+    /// knows no such submission.
+    pub async fn submission(&self, id: &ProlificId) -> Result<Option<Reported>> {
+        let row = self
+            .find::<wire::Row>(&format!("submissions/{id}/"))
+            .await?;
+        row.map(|row| row.reported(None).ok_or(Failure::Unreadable))
+            .transpose()
+    }
+
+    /// Does the same for a worker who is waiting, so it asks once and not for long.
+    pub async fn arrival(&self, submission: &ProlificId) -> Result<Option<Reported>> {
+        let request = self
+            .http
+            .get(self.url(&format!("submissions/{submission}/")));
+        match self
+            .send(request.timeout(self.patience.arrival_timeout))
+            .await
+        {
+            Err(failure) if failure.is_denial() => Ok(None),
+            body => parse::<wire::Row>(&body?)?
+                .reported(None)
+                .map(Some)
+                .ok_or(Failure::Unreadable),
+        }
+    }
+
+    /// Takes up to [`MAX_APPROVALS`] submissions. Prolific only queues their approval.
+    pub async fn approve(&self, submissions: &[&ProlificId]) -> Result<()> {
+        let ids: Vec<_> = submissions.iter().map(|id| id.as_str()).collect();
+        self.write(
+            "submissions/bulk-approve/",
+            &json!({ "submission_ids": ids }),
+        )
+        .await
+        .map(drop)
+    }
+
+    /// Pays nothing. Also returns Prolific's sum without fees, if it gave one.
+    pub async fn quote(&self, study: &ProlificId, lines: &str) -> Result<(Quote, Option<Money>)> {
+        let request = json!({ "study_id": study.as_str(), "csv_bonuses": lines.trim_end() });
+        let quoted: wire::Quoted =
+            parse(&self.write("submissions/bonus-payments/", &request).await?)?;
+        quoted.checked().ok_or(Failure::Unreadable)
+    }
+
+    /// **Calling this twice pays twice.**
+    pub async fn pay(&self, quote: &Quote) -> Result<()> {
+        self.write(
+            &format!("bulk-bonus-payments/{}/pay/", quote.id),
+            &json!({}),
+        )
+        .await
+        .map(drop)
+    }
+
+    fn url(&self, path: &str) -> Url {
+        let mut url = self.base.clone();
+        url.set_path(&format!("{}{path}", self.base.path()));
+        url
+    }
+
+    /// Returns `None` if the token's account has no such thing.
+    async fn find<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
+        match self.read(self.url(path)).await {
+            Err(failure) if failure.is_denial() => Ok(None),
+            found => found.map(Some),
+        }
+    }
+
+    async fn read<T: DeserializeOwned>(&self, url: Url) -> Result<T> {
+        let deadline = Instant::now() + self.patience.timeout;
+        let mut attempt = 1;
+        loop {
+            let failure = match self.send(self.http.get(url.clone())).await {
+                Ok(body) => return parse(&body),
+                Err(failure) => failure,
+            };
+            let pause = self.patience.first_pause * (1 << (attempt - 1));
+            let retry_at = Instant::now() + pause.max(failure.retry_after()).min(LONGEST_PAUSE);
+            if !failure.may_pass() || attempt == READ_ATTEMPTS || retry_at >= deadline {
+                return Err(failure);
+            }
+            tokio::time::sleep_until(retry_at).await;
+            attempt += 1;
+        }
+    }
+
+    async fn write(&self, path: &str, body: &Value) -> Result<String> {
+        self.send_json(Method::POST, path, body).await
+    }
+
+    async fn send_json(&self, method: Method, path: &str, body: &Value) -> Result<String> {
+        let request = self.http.request(method, self.url(path));
+        self.send(
+            request
+                .header(CONTENT_TYPE, "application/json")
+                .body(body.to_string()),
+        )
+        .await
+    }
+
+    async fn send(&self, request: RequestBuilder) -> Result<String> {
+        let response = request.send().await?;
+        let status = response.status();
+        let retry_after = response
+            .headers()
+            .get(RETRY_AFTER)
+            .and_then(|value| value.to_str().ok()?.parse().ok());
+        // The status alone says whether a write was taken.
+        let body = response.text().await.unwrap_or_default();
+        if status.is_success() {
+            return Ok(body);
+        }
+        let detail = failure::detail(&body.replace(&self.token, "[token]"));
+        Err(Failure::Answered {
+            status,
+            detail,
+            retry_after: Duration::from_secs(retry_after.unwrap_or(0)),
+        })
+    }
+}
+
+fn parse<T: DeserializeOwned>(body: &str) -> Result<T> {
+    serde_json::from_str(body).map_err(|_| Failure::Unreadable)
+}

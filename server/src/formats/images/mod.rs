@@ -1,0 +1,5 @@
+//! The files that images are imported from.
+
+pub mod coco;
+pub mod image_files;
+pub mod name_list;

@@ -1,0 +1,3 @@
+//! The files that come from Prolific.
+
+pub mod prolific;

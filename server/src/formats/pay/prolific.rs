@@ -1,0 +1,182 @@
+//! Prolific's export of a study, and lines of paid bonuses.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use tacit_domain::money::{Currency, Money};
+use tacit_domain::parse::{self, Invalid};
+use tacit_domain::prolific::{ProlificId, ProlificStatus, Reported};
+
+use crate::formats::table_reader::{self, Column, Complaints, Row};
+
+/// Today's names, and those of older files. No other column is read, so no demographics are.
+const EXPORT: [Column; 5] = [
+    Column::required(&["Submission id", "session_id"]),
+    Column::required(&["Participant id"]),
+    Column::required(&["Status"]),
+    Column::optional(&["Time taken"]),
+    Column::optional(&["Completion code", "entered_code"]),
+];
+
+pub fn export(file: &[u8]) -> Result<Vec<Reported>, Invalid> {
+    let (mut complaints, mut seen, mut reports) =
+        (Complaints::default(), HashMap::new(), Vec::new());
+    for Row { line, cells } in table_reader::read(file, &EXPORT)? {
+        let Some(report) = complaints.check(line, reported(&cells)) else {
+            continue;
+        };
+        match seen.insert(report.submission.clone(), (line, report.status)) {
+            Some((first, status)) if status != report.status => {
+                complaints.add(
+                    line,
+                    format_args!("line {first} gives this submission another status"),
+                );
+            }
+            Some(_) => {}
+            None => reports.push(report),
+        }
+    }
+    complaints.finish().map(|()| reports)
+}
+
+fn reported(
+    [submission, participant, status, time, code]: &[String; 5],
+) -> Result<Reported, Invalid> {
+    let unknown = || Invalid::value(status, "is not one of Prolific’s statuses");
+    // Words such as DATA_EXPIRED turn up here too.
+    let seconds = time.replace(',', ".").parse().ok();
+    Ok(Reported {
+        submission: id(submission)?,
+        participant: id(participant)?,
+        study: None,
+        parent_study: None,
+        status: Some(ProlificStatus::named(status).ok_or_else(unknown)?),
+        code: parse::line(code, 100).ok(),
+        time: seconds.and_then(|seconds: f64| Duration::try_from_secs_f64(seconds.round()).ok()),
+        bonus: None,
+    })
+}
+
+/// A spreadsheet takes an id of digits alone, or with one `e`, for a number, and keeps 15 digits.
+fn id(typed: &str) -> Result<ProlificId, Invalid> {
+    let is_number = typed.replace(',', ".").parse::<f64>().is_ok();
+    match typed.parse() {
+        Ok(id) if !(is_number && typed.ends_with("000000000")) => Ok(id),
+        Err(problem) if !is_number => Err(problem),
+        _ => Err(Invalid::value(
+            typed,
+            "is an id that a spreadsheet turned into a number; use the file as it was downloaded",
+        )),
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PaidLine {
+    pub line: usize,
+    /// A submission's or a participant's.
+    pub id: ProlificId,
+    pub amount: Money,
+}
+
+/// Lines of `id,amount`. Titles and a header may stand above them.
+pub fn paid_lines(file: &[u8], currency: Currency) -> Result<Vec<PaidLine>, Invalid> {
+    let is_id = |cell: &String| cell.trim().parse::<ProlificId>().is_ok();
+    let rows = table_reader::without_header(file, |cells| {
+        cells
+            .iter()
+            .take(cells.len().saturating_sub(1))
+            .filter(|cell| is_id(cell))
+            .count()
+    })?;
+    let is_heading = |cells: &[String]| {
+        !cells.iter().any(|cell| {
+            Money::parse(cell, currency).is_ok()
+                || cell
+                    .split(|c: char| !c.is_ascii_hexdigit())
+                    .any(|run| run.len() > 12)
+        })
+    };
+    let read = |line, cells: &[String]| match cells {
+        [typed, amount] => Ok(PaidLine {
+            line,
+            id: id(typed)?,
+            amount: Money::parse(amount, currency)?,
+        }),
+        _ => Err(Invalid(
+            "it must be an id, a comma and an amount with a decimal point".into(),
+        )),
+    };
+    let mut complaints = Complaints::default();
+    let rows = rows.iter().skip_while(|(_, cells)| is_heading(cells));
+    let lines: Vec<_> = rows
+        .filter_map(|(line, cells)| complaints.check(*line, read(*line, cells)))
+        .collect();
+    complaints.finish()?;
+    Ok(lines)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const ID: &str = "5f3bbbbbbbbbbbbbbbbbbb01";
+
+    #[test]
+    fn old_and_new_exports_say_the_same_also_after_excel() {
+        let new = format!(
+            "Submission id,Participant id,Status,Time taken,Completion code,Age\n{ID},{ID},TIMED-OUT,848,NOCODE,31"
+        );
+        let old = format!(
+            "session_id;participant_id;status;time_taken;age;entered_code\r\n{ID};{ID};timed out;847,841;DATA EXPIRED;NOCODE"
+        );
+        let read = export(new.as_bytes()).unwrap();
+        assert_eq!(read[0].status, Some(ProlificStatus::TimedOut));
+        assert_eq!(export(old.as_bytes()).unwrap(), read);
+    }
+
+    #[test]
+    fn an_id_that_became_a_number_is_named() {
+        for mangled in [
+            "5.12346E+23",
+            "5,12346E+23",
+            "512345678901234000000000",
+            "1",
+        ] {
+            let file = format!(
+                "Submission id;Participant id;Status\n{ID};{ID};APPROVED\n{mangled};{ID};APPROVED"
+            );
+            let complaint = export(file.as_bytes()).unwrap_err().0;
+            assert!(
+                complaint.contains(&format!("line 3: “{mangled}” is an id that a spreadsheet")),
+                "{complaint}"
+            );
+        }
+    }
+
+    #[test]
+    fn paid_lines_may_have_a_header_but_no_doubtful_line_is_skipped() {
+        let amounts = |text: &str| {
+            let lines = paid_lines(text.replace("ID", ID).as_bytes(), Currency::Usd)?;
+            Ok::<_, Invalid>(lines.iter().map(|line| line.amount.0).collect::<Vec<_>>())
+        };
+        for text in [
+            "ID,1.50\nID,2",
+            "\u{feff}Paid in May\r\nid;amount\r\nID;1,5;\r\n;\r\nID;$2.00",
+            "ID\t1.5\nID\t2\n",
+        ] {
+            assert_eq!(amounts(text), Ok(vec![150, 200]), "{text}");
+        }
+        assert_eq!(amounts(""), Ok(vec![]));
+        for text in [
+            "ID,1,50",
+            "ID,-1",
+            "ID,1.005",
+            "ID",
+            "ID 1.50",
+            "5E+23,1.00\nID,1",
+            "ID,1\ntotal,1",
+        ] {
+            assert!(amounts(text).unwrap_err().0.contains("line "), "{text}");
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! The README of an exported data set: what was asked, what was paid, and whose the photos are.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use tacit_domain::duration;
+use tacit_domain::results::export::IMAGEFOLDER_NOTE;
+use tacit_domain::study::pay_terms::Terms;
+use tacit_domain::study::{InstructionPreset, StudySpec};
+use tacit_domain::words::{as_markdown, grouped, plural};
+
+pub struct DataCard {
+    spec: StudySpec,
+    terms: Vec<Terms>,
+    /// By condition: the workers' captions, and the imported ones.
+    captions: BTreeMap<String, [usize; 2]>,
+    pub workers: usize,
+    pub has_uncounted: bool,
+    /// The number of photos under each.
+    pub licences: BTreeMap<Option<String>, usize>,
+}
+
+impl DataCard {
+    pub fn new(spec: StudySpec, terms: Vec<Terms>) -> Self {
+        Self {
+            spec,
+            terms,
+            captions: BTreeMap::new(),
+            workers: 0,
+            has_uncounted: false,
+            licences: BTreeMap::new(),
+        }
+    }
+
+    pub fn add_caption(&mut self, condition: &str, is_imported: bool) {
+        self.captions.entry(condition.into()).or_default()[usize::from(is_imported)] += 1;
+    }
+
+    pub fn captions(&self) -> usize {
+        self.captions.values().flatten().sum()
+    }
+}
+
+impl fmt::Display for DataCard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "---\ntask_categories:\n- image-to-text\n---\n")?;
+        writeln!(f, "# {}\n", as_markdown(&self.spec.settings.title))?;
+        let (captions, photos) = (
+            plural(self.captions(), "caption"),
+            plural(self.licences.values().sum(), "photo"),
+        );
+        writeln!(
+            f,
+            "{captions} of {photos}, exported from Tacit. `train/metadata.jsonl` has one row for each."
+        )?;
+        writeln!(f, "{IMAGEFOLDER_NOTE}")?;
+        if self.has_uncounted {
+            writeln!(
+                f,
+                "Surplus, excluded and unfinished work is included: see the `status` column."
+            )?;
+        }
+
+        writeln!(f, "\n## Instructions")?;
+        for condition in &self.spec.conditions {
+            let Some(&[written, imported]) = self.captions.get(&condition.name) else {
+                continue;
+            };
+            writeln!(f, "\n### {}\n", as_markdown(&condition.name))?;
+            if imported > 0 {
+                writeln!(
+                    f,
+                    "{} imported, with no record of how they were written.\n",
+                    plural(imported, "caption")
+                )?;
+            }
+            if written > 0 {
+                let origin = InstructionPreset::origin(condition.preset);
+                writeln!(
+                    f,
+                    "{} by workers ({origin}; {}):\n",
+                    plural(written, "caption"),
+                    condition.length
+                )?;
+                condition
+                    .instructions
+                    .lines()
+                    .try_for_each(|line| writeln!(f, "> {line}"))?;
+            }
+        }
+
+        if self.workers > 0 {
+            writeln!(
+                f,
+                "\n## Pay\n\n{} from Prolific, under pseudonyms.\n",
+                plural(self.workers, "worker")
+            )?;
+            for terms in &self.terms {
+                let [rate, base, cap] = [terms.hourly_rate, terms.base(), terms.bonus_cap]
+                    .map(|amount| terms.currency.format(amount));
+                let estimate = duration::in_words(terms.estimate);
+                writeln!(
+                    f,
+                    "- {rate} an hour: {base} for an estimated {estimate}, and a bonus of up to {cap} for longer."
+                )?;
+            }
+        }
+
+        writeln!(
+            f,
+            "\n## Licences\n\nThe photos belong to their authors, and are scaled copies. Each row gives the licence and source.\n"
+        )?;
+        for (licence, &photos) in &self.licences {
+            writeln!(
+                f,
+                "- {}: {}",
+                licence
+                    .as_deref()
+                    .map_or("Not recorded".into(), as_markdown),
+                grouped(photos)
+            )?;
+        }
+        Ok(())
+    }
+}

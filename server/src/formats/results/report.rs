@@ -1,0 +1,205 @@
+//! A table of results for a terminal, a spreadsheet or a paper.
+
+use std::io;
+
+use itertools::Itertools;
+use tacit_domain::report::{Figure, Grid, Table};
+use tacit_domain::words::as_markdown;
+
+use crate::formats::table_writer::{Cell, Dialect, TableWriter};
+
+/// Each is named by its files' extension.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Style {
+    Txt,
+    Csv,
+    Md,
+    Tex,
+}
+
+pub fn write(table: &Table, style: Style) -> io::Result<String> {
+    Ok(match style {
+        Style::Txt => {
+            let rows = table
+                .shown
+                .rows
+                .iter()
+                .map(|row| row.iter().map(Figure::to_string).collect());
+            let grid = terminal_table(table.shown.headings.clone(), rows);
+            format!("{}\n\n{grid}\n\n{}", table.title, table.notes.join("\n"))
+                .trim_end()
+                .to_owned()
+                + "\n"
+        }
+        Style::Csv => csv(table.data.as_ref().unwrap_or(&table.shown))?,
+        Style::Md => markdown(table),
+        Style::Tex => latex(table),
+    })
+}
+
+pub fn terminal_table(header: Vec<String>, rows: impl IntoIterator<Item = Vec<String>>) -> String {
+    let mut table = comfy_table::Table::new();
+    table
+        .load_preset(comfy_table::presets::NOTHING)
+        .set_header(header)
+        .add_rows(rows);
+    for column in table.column_iter_mut() {
+        column.set_padding((0, 2));
+    }
+    table.trim_fmt()
+}
+
+fn csv(grid: &Grid) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    let mut writer = TableWriter::new(
+        &mut bytes,
+        &grid.headings.iter().map(String::as_str).collect_vec(),
+        Dialect::Csv,
+    )?;
+    for row in &grid.rows {
+        let cell = |(at, figure): (usize, &Figure)| {
+            Cell::optional(
+                figure.value.clone(),
+                if at < grid.text_columns {
+                    Cell::Text
+                } else {
+                    Cell::Decimal
+                },
+            )
+        };
+        writer.row(&row.iter().enumerate().map(cell).collect_vec())?;
+    }
+    writer.finish()?;
+    String::from_utf8(bytes).map_err(io::Error::other)
+}
+
+fn alignments(grid: &Grid, text: &'static str, figure: &'static str) -> Vec<&'static str> {
+    (0..grid.headings.len())
+        .map(|at| if at < grid.text_columns { text } else { figure })
+        .collect()
+}
+
+fn markdown(
+    Table {
+        title,
+        notes,
+        shown,
+        ..
+    }: &Table,
+) -> String {
+    let headings = shown
+        .headings
+        .iter()
+        .map(|heading| as_markdown(heading))
+        .join(" | ");
+    let rows = shown.rows.iter().map(|row| {
+        row.iter()
+            .map(|figure| as_markdown(&figure.to_string()))
+            .join(" | ")
+    });
+    let lines = [headings, alignments(shown, ":--", "--:").join(" | ")]
+        .into_iter()
+        .chain(rows);
+    let grid = lines.map(|line| format!("| {line} |\n")).join("");
+    format!(
+        "**{}**\n\n{grid}\n{}\n",
+        as_markdown(title),
+        as_markdown(&notes.join(" "))
+    )
+}
+
+fn latex(
+    Table {
+        title,
+        notes,
+        shown,
+        ..
+    }: &Table,
+) -> String {
+    let cell = |figure: &Figure| match figure.details.as_slice() {
+        [] => as_latex(figure.text()),
+        details => {
+            let below = details
+                .iter()
+                .map(|detail| format!("\\\\ \\scriptsize {}", as_latex(detail)))
+                .join("");
+            format!(
+                "\\begin{{tabular}}[t]{{@{{}}r@{{}}}}{}{below}\\end{{tabular}}",
+                as_latex(figure.text())
+            )
+        }
+    };
+    let headings = shown
+        .headings
+        .iter()
+        .map(|heading| as_latex(heading))
+        .join(" & ");
+    let rows = shown
+        .rows
+        .iter()
+        .map(|row| row.iter().map(cell).join(" & ") + " \\\\\n")
+        .join("");
+    let caption = as_latex(format!("{title}. {}", notes.join(" ")).trim_end());
+    let columns = alignments(shown, "l", "r").concat();
+    format!(
+        r"% Needs \usepackage{{booktabs,graphicx}}.
+\begin{{table}}
+\centering\small
+\caption{{{caption}}}
+\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
+\begin{{tabular}}{{{columns}}}
+\toprule
+{headings} \\
+\midrule
+{rows}\bottomrule
+\end{{tabular}}}}
+\end{{table}}
+"
+    )
+}
+
+fn as_latex(text: &str) -> String {
+    let escaped = |c: char| match c {
+        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
+        '\\' => "\\textbackslash{}".into(),
+        '~' => "\\textasciitilde{}".into(),
+        '^' => "\\textasciicircum{}".into(),
+        // At the start of a row, these would be read as options of the line break before it.
+        '[' | '*' => format!("{{{c}}}"),
+        '<' | '>' | '|' => format!("${c}$"),
+        '≈' => "$\\approx$".into(),
+        '×' => "$\\times$".into(),
+        '–' => "--".into(),
+        other => other.into(),
+    };
+    text.chars().map(escaped).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_conditions_name_stays_text_in_every_style_and_a_negative_figure_a_number() {
+        let row = vec![
+            Figure::of("=a|b_50% \\x"),
+            Figure::of("-5.0").with("1–2".to_owned()),
+        ];
+        let table = Table {
+            shown: Grid::new(&["Name"], ["@x"], [row]),
+            ..Table::default()
+        };
+        let written = |style| write(&table, style).unwrap();
+        assert_eq!(
+            written(Style::Csv),
+            "\u{feff}Name,'@x\r\n'=a|b_50% \\x,-5.0\r\n"
+        );
+        assert!(
+            written(Style::Md).contains("| :-- | --: |\n| =a\\|b\\_50% \\\\x | -5.0 (1–2) |\n")
+        );
+        assert!(written(Style::Tex).contains(
+            r"=a$|$b\_50\% \textbackslash{}x & \begin{tabular}[t]{@{}r@{}}-5.0\\ \scriptsize 1--2"
+        ));
+    }
+}

@@ -1,0 +1,23 @@
+//! A table of labels that were given in a spreadsheet.
+
+use tacit_domain::parse::Invalid;
+
+use super::table_reader::{self, Column, Row};
+
+const COLUMNS: [Column; 10] = [
+    Column::required(&["caption_id"]),
+    Column::required(&["type"]),
+    Column::required(&["label", "verdict"]),
+    Column::optional(&["reviewer"]),
+    Column::optional(&["reason"]),
+    Column::optional(&["note"]),
+    Column::optional(&["ruling"]),
+    Column::optional(&["holds"]),
+    Column::optional(&["keywords"]),
+    Column::optional(&["image"]),
+];
+
+/// Returns each row's cells in the order of [`COLUMNS`].
+pub fn read_labels(file: &[u8]) -> Result<Vec<Row<10>>, Invalid> {
+    table_reader::read(file, &COLUMNS)
+}

@@ -1,0 +1,3 @@
+//! The file that describes a study.
+
+pub mod study_file;

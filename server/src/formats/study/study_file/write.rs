@@ -1,0 +1,64 @@
+//! Writes a study file, with a comment on every key.
+
+use strum::VariantArray;
+use tacit_domain::study::lexicon::Lexicon;
+use tacit_domain::study::{ConditionKey, Key, Kind, Setting, StudySpec, TypeKey, texts};
+use toml_writer::ToTomlValue;
+
+use super::{CONDITIONS, TYPES};
+
+pub fn write(spec: &StudySpec) -> String {
+    let mut lines = vec!["# A Tacit study. Load it with: tacit study apply FILE".to_owned()];
+    for &key in Setting::VARIANTS {
+        lines.push(format!("\n# {}", key.help()));
+        lines.push(entry(key, spec.settings.text(key).as_deref()));
+    }
+    lines.push("\n# Each worker sees one condition.".into());
+    lines.extend(help::<ConditionKey>());
+    for condition in &spec.conditions {
+        lines.extend(table(CONDITIONS, |key| condition.text(key)));
+    }
+
+    lines.push("\n# The lexicon. Without any types, it is the paper's.".into());
+    lines.extend(help::<TypeKey>());
+    let paper = Lexicon::paper();
+    for own in &spec.lexicon.types {
+        let has_usual_guide = paper
+            .get(&own.name)
+            .is_some_and(|usual| usual.guide == own.guide);
+        lines.extend(table(TYPES, |key| {
+            own.text(key)
+                .filter(|_| key != TypeKey::Guide || !has_usual_guide)
+        }));
+    }
+    lines.join("\n") + "\n"
+}
+
+fn help<K: Key>() -> impl Iterator<Item = String> {
+    K::VARIANTS
+        .iter()
+        .map(|key| format!("#   {}: {}", key.name(), key.help()))
+}
+
+fn table<K: Key>(name: &str, text: impl Fn(K) -> Option<String>) -> impl Iterator<Item = String> {
+    let entries = texts(text)
+        .into_iter()
+        .map(|(key, text)| entry(key, Some(&text)));
+    [format!("\n[[{name}]]")].into_iter().chain(entries)
+}
+
+/// A key without a value is written as a comment, to show how it would look.
+fn entry(key: impl Key, text: Option<&str>) -> String {
+    let value = match (key.kind(), text) {
+        (Kind::Number, number) => number.unwrap_or("50").to_owned(),
+        (Kind::Flag, flag) => flag.unwrap_or("true").to_owned(),
+        (Kind::List, Some(list)) => list.split(", ").collect::<Vec<_>>().to_toml_value(),
+        (Kind::List, None) => "[]".into(),
+        (Kind::Line | Kind::Markdown, text) => text.unwrap_or_default().to_toml_value(),
+    };
+    format!(
+        "{}{} = {value}",
+        if text.is_some() { "" } else { "# " },
+        key.name()
+    )
+}

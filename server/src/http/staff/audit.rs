@@ -1,0 +1,110 @@
+//! Saved audits, and Table 1.
+
+use axum::Form;
+use axum::extract::{Path, Query, RawQuery, State};
+use axum::response::{IntoResponse, Response};
+use tacit_app::pages::staff::audit::{self as pages, Audits, Comparison, WEIGHT};
+use tacit_app::routes;
+use tacit_domain::accounts::Role;
+use tacit_domain::parse;
+
+use super::auth::{Researcher, Reviewer};
+use super::{Pairs, value};
+use crate::formats::results::report;
+use crate::http::error::refusal;
+use crate::http::page::{attachment, page, refused, see_other};
+use crate::http::router::Routes;
+use crate::service::audit::{self, Comparing};
+use crate::service::{Core, Result, study};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::AUDITS, list)
+        .get(routes::AUDITS_FILE, download)
+        .get(routes::AUDIT, show)
+        .post(routes::AUDIT, delete)
+}
+
+fn comparing(choices: &Pairs) -> Comparing {
+    let filled = choices
+        .iter()
+        .filter(|(_, value)| !["", "0"].contains(&value.trim()));
+    let parts: Vec<_> = filled
+        .clone()
+        .filter_map(|(name, weight)| Some((name.strip_prefix(WEIGHT)?.into(), weight.clone())))
+        .collect();
+    Comparing {
+        audits: Vec::new(),
+        mixes: Vec::from_iter((!parts.is_empty()).then(|| ("mix".into(), parts))),
+        studies: filled
+            .filter(|(name, _)| name == "study")
+            .map(|(_, slug)| slug.clone())
+            .collect(),
+        with_paper: !value(choices, "paper").is_empty(),
+    }
+}
+
+async fn list(
+    staff: Reviewer,
+    State(core): State<Core>,
+    Query(choices): Query<Pairs>,
+    RawQuery(query): RawQuery,
+) -> Result<Response> {
+    let mut audits = Audits {
+        saved: audit::list(&core).await?,
+        comparison: None,
+    };
+    if staff.0.user.role >= Role::Researcher {
+        audits.comparison = Some(Comparison {
+            table: refusal(audit::table(&core, &comparing(&choices)).await)?,
+            studies: study::all(&core)
+                .await?
+                .into_iter()
+                .map(|study| study.settings.slug)
+                .collect(),
+            choices,
+            query: query.unwrap_or_default(),
+        });
+    }
+    Ok(page(|| audits.page(&staff.0)))
+}
+
+async fn download(
+    _: Researcher,
+    State(core): State<Core>,
+    Path(file): Path<String>,
+    Query(choices): Query<Pairs>,
+) -> Result<Response> {
+    let style: report::Style = parse::variant(file.rsplit('.').next().unwrap_or_default())?;
+    let content = report::write(&audit::table(&core, &comparing(&choices)).await?, style)?;
+    Ok((
+        attachment(&format!("audits.{}", <&str>::from(style))),
+        content,
+    )
+        .into_response())
+}
+
+async fn show(
+    staff: Researcher,
+    State(core): State<Core>,
+    Path(name): Path<String>,
+) -> Result<Response> {
+    let saved = audit::get(&core, &name).await?;
+    Ok(page(|| pages::audit(&staff.0, &saved, None)))
+}
+
+async fn delete(
+    staff: Researcher,
+    State(core): State<Core>,
+    Path(name): Path<String>,
+    Form(form): Form<Pairs>,
+) -> Result<Response> {
+    let saved = audit::get(&core, &name).await?;
+    Ok(
+        match refusal(audit::delete(&core, &staff.actor(), &saved, value(&form, "confirm")).await)?
+        {
+            Ok(()) => see_other(routes::AUDITS.path()),
+            Err(error) => refused(|| pages::audit(&staff.0, &saved, Some(error))),
+        },
+    )
+}

@@ -1,0 +1,90 @@
+//! The caption browser.
+
+use axum::extract::{Path, Query, State};
+use axum::response::Response;
+use tacit_app::components::parts::Paging;
+use tacit_app::pages::staff::results::captions::Captions;
+use tacit_app::routes;
+use tacit_domain::id::ImageId;
+use tacit_domain::results::caption::{Caption, Search};
+use tacit_domain::study::Study;
+use tacit_domain::words;
+
+use crate::http::page::page;
+use crate::http::router::Routes;
+use crate::http::staff::auth::{InStudy, Researcher, WithId};
+use crate::http::staff::{PageQuery, Pairs, value};
+use crate::service::results::captions;
+use crate::service::review::queue;
+use crate::service::{Core, Result, study};
+
+const PER_PAGE: usize = 50;
+
+pub(crate) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::CAPTIONS, list)
+        .get(routes::PHOTO_CAPTIONS, of_photo)
+}
+
+async fn list(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Query(pairs): Query<Pairs>,
+    Query(at): Query<PageQuery>,
+) -> Result<Response> {
+    let filters = ["text", "condition", "type", "keyword", "label"].map(|name| {
+        (
+            name,
+            words::clean(words::truncate(value(&pairs, name), 200)),
+        )
+    });
+    let query = form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(&filters)
+        .finish();
+    let [text, condition, type_name, keyword, label] = filters.map(|(_, value)| value);
+    let search = Search {
+        text,
+        condition,
+        type_name,
+        keyword,
+        label,
+    };
+
+    let ids = captions::search(&core, &study, &search).await?;
+    let paging = Paging::new(at.page, PER_PAGE, ids.len());
+    let found = captions::get(
+        &core,
+        &study,
+        ids.chunks(PER_PAGE)
+            .nth(paging.page - 1)
+            .unwrap_or_default(),
+    )
+    .await?;
+    let captions = captions_page(&core, study, found).await?;
+    Ok(page(|| captions.list(&staff.0, &search, &query, paging)))
+}
+
+async fn of_photo(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Path(WithId { id }): Path<WithId<ImageId>>,
+) -> Result<Response> {
+    let found = captions::of_image(&core, &study, id).await?;
+    let captions = captions_page(&core, study, found).await?;
+    Ok(page(|| captions.side_by_side(&staff.0)))
+}
+
+async fn captions_page(core: &Core, study: Study, captions: Vec<Caption>) -> Result<Captions> {
+    let (lexicon, conditions) = (
+        queue::lexicon(core, &study).await?,
+        study::condition_names(core, &study).await?,
+    );
+    Ok(Captions {
+        study,
+        finder: lexicon.finder(),
+        conditions,
+        captions,
+    })
+}

@@ -1,0 +1,180 @@
+//! A study's data, out and in.
+
+use std::io::Seek;
+
+use axum::Form;
+use axum::body::Body;
+use axum::extract::{Path, Query, Request, State};
+use axum::http::header::CONTENT_LENGTH;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use tacit_app::components::notice::Notice;
+use tacit_app::pages::staff::results::exports::Exports;
+use tacit_app::routes;
+use tacit_domain::id::LabelImportId;
+use tacit_domain::limit::TABLE_FILE;
+use tacit_domain::results::export::{Options, Table};
+use tacit_domain::study::Study;
+use tokio_util::io::ReaderStream;
+
+use crate::formats::collect::read_captions;
+use crate::formats::review::read_labels;
+use crate::http::error::refusal;
+use crate::http::page::{attachment, page, refused};
+use crate::http::router::Routes;
+use crate::http::staff::auth::{InStudy, Researcher};
+use crate::http::staff::upload::Upload;
+use crate::service::collect::caption_import::{self, CaptionOptions};
+use crate::service::results::exports;
+use crate::service::review::label_import::{self, Unnamed};
+use crate::service::{Core, Error, Result, blocking, study};
+
+pub(crate) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::EXPORTS, show)
+        .get(routes::EXPORT, download)
+        .post(routes::IMPORT, import)
+        .post(routes::REMOVE_IMPORTED, remove)
+}
+
+async fn show(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+) -> Result<Response> {
+    let exports = exports_page(&core, study, None).await?;
+    Ok(page(|| exports.page(&staff.0)))
+}
+
+#[derive(Deserialize)]
+struct Which {
+    table: Table,
+}
+
+/// By way of a temporary file, so that a slow download holds no database connection, and a failure
+/// is an error page and not a shorter table.
+async fn download(
+    _: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Path(Which { table }): Path<Which>,
+    Query(options): Query<Options>,
+) -> Result<Response> {
+    let mut file = tempfile::tempfile_in(core.scratch_folder())?;
+    exports::write(&core, &study, table, &options, &mut file).await?;
+    let length = file.stream_position()?;
+    file.rewind()?;
+    let name = format!(
+        "{}-{table}.{}",
+        study.settings.slug,
+        options.format.extension()
+    );
+    let body = Body::from_stream(ReaderStream::with_capacity(
+        tokio::fs::File::from_std(file),
+        1 << 16,
+    ));
+    Ok((attachment(&name), [(CONTENT_LENGTH, length)], body).into_response())
+}
+
+async fn import(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Path(Which { table }): Path<Which>,
+    request: Request,
+) -> Result<Response> {
+    let imported = async {
+        let (upload, actor) = (
+            Upload::read(&core, request, TABLE_FILE).await?,
+            staff.actor(),
+        );
+        let file = upload.bytes(table.into())?;
+
+        match table {
+            Table::Captions => {
+                let options = CaptionOptions {
+                    add_conditions: !upload.text("add_conditions").is_empty(),
+                    replace: !upload.text("replace").is_empty(),
+                };
+                let rows = blocking(move || read_captions(&file)).await??;
+                let summary = caption_import::import(&core, &actor, &study, rows, options).await?;
+                Ok(Notice::done(summary.to_string()).with_warnings(summary.warning()))
+            }
+            Table::Labels => {
+                let unnamed = Unnamed::Refuse.unless_named(upload.text("reviewer"));
+                let rows = blocking(move || read_labels(&file)).await??;
+                let summary = label_import::import(&core, &actor, &study, rows, unnamed).await?;
+                Ok(Notice::done(summary.to_string())
+                    .warning_if(summary.added == 0)
+                    .with_warnings(summary.warnings()))
+            }
+            Table::Workers | Table::Hits => Err(Error::not_found("import")),
+        }
+    };
+    let done = imported.await;
+    answer(&staff, &core, study, done).await
+}
+
+/// It names a condition's captions, or an import of labels.
+#[derive(Deserialize)]
+struct Removal {
+    #[serde(default)]
+    condition: String,
+    label_import: Option<LabelImportId>,
+    confirm: String,
+}
+
+async fn remove(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Form(form): Form<Removal>,
+) -> Result<Response> {
+    let actor = staff.actor();
+    let removed = match form.label_import {
+        Some(import) => label_import::remove_labels(&core, &actor, &study, import, &form.confirm)
+            .await
+            .map(|labels| labels.to_string()),
+        None => {
+            caption_import::remove_captions(&core, &actor, &study, &form.condition, &form.confirm)
+                .await
+                .map(|captions| captions.to_string())
+        }
+    };
+    answer(
+        &staff,
+        &core,
+        study,
+        removed.map(|what| Notice::done(format!("Removed {what}."))),
+    )
+    .await
+}
+
+async fn answer(
+    staff: &Researcher,
+    core: &Core,
+    study: Study,
+    done: Result<Notice>,
+) -> Result<Response> {
+    match refusal(done)? {
+        Ok(notice) => {
+            staff
+                .report(&routes::EXPORTS.path(&study.settings.slug), notice)
+                .await
+        }
+        Err(error) => {
+            let exports = exports_page(core, study, Some(error)).await?;
+            Ok(refused(|| exports.page(&staff.0)))
+        }
+    }
+}
+
+async fn exports_page(core: &Core, study: Study, error: Option<String>) -> Result<Exports> {
+    Ok(Exports {
+        conditions: study::condition_names(core, &study).await?,
+        imported_captions: caption_import::imported_captions(core, &study).await?,
+        label_imports: label_import::label_imports(core, &study).await?,
+        study,
+        error,
+    })
+}

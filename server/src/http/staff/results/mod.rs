@@ -1,0 +1,85 @@
+//! Results, and their tables and charts as files.
+
+pub mod captions;
+pub mod exports;
+
+use axum::extract::{Path, Query, RawQuery, State};
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use tacit_app::components::chart;
+use tacit_app::components::notice::Notice;
+use tacit_app::pages::staff::results as pages;
+use tacit_app::routes;
+use tacit_domain::parse;
+use tacit_domain::results::Choices;
+
+use super::auth::{InStudy, Researcher};
+use crate::formats::results::report;
+use crate::http::page::{attachment, page};
+use crate::http::router::Routes;
+use crate::service::review::reviewers;
+use crate::service::{Core, Result, results};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::RESULTS, show)
+        .get(routes::RESULT_FILE, download)
+        .post(routes::MERGE_REVIEWERS, merge_reviewers)
+}
+
+async fn show(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Query(choices): Query<Choices>,
+    RawQuery(query): RawQuery,
+) -> Result<Response> {
+    let results = results::of(&core, &study, choices).await?;
+    Ok(page(|| {
+        pages::page(&staff.0, &study, &results, &query.unwrap_or_default())
+    }))
+}
+
+async fn merge_reviewers(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+) -> Result<Response> {
+    let kept = reviewers::merge_lookalikes(&core, &staff.actor(), &study).await?;
+    let notice = Notice::done(format!("Merged into: {}.", kept.join(", ")));
+    staff
+        .report(&routes::RESULTS.path(&study.settings.slug), notice)
+        .await
+}
+
+#[derive(Deserialize)]
+struct Which {
+    file: String,
+}
+
+async fn download(
+    _: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Path(Which { file }): Path<Which>,
+    Query(choices): Query<Choices>,
+) -> Result<Response> {
+    let results = results::of(&core, &study, choices).await?;
+    let content = match file.split_once('.').unwrap_or((&file, "")) {
+        (name, "svg") => chart::svg(&results.chart(parse::variant(name)?)),
+        (name, style) => report::write(
+            &results.table(parse::variant(name)?),
+            parse::variant(style)?,
+        )?,
+    };
+    let name: String = file.split_whitespace().collect();
+    // SLUG-workers.csv is the export that holds Prolific ids, and must not be taken for this table.
+    let name = name
+        .to_lowercase()
+        .replace("workers.", "workers-by-condition.");
+    Ok((
+        attachment(&format!("{}-{name}", study.settings.slug)),
+        content,
+    )
+        .into_response())
+}

@@ -1,0 +1,213 @@
+//! A study's conditions.
+
+use axum::Form;
+use axum::extract::{Path, Query, State};
+use axum::response::Response;
+use serde::Deserialize;
+use tacit_app::components::keyed_form::KeyedForm;
+use tacit_app::pages::staff::study::conditions::{self as pages, ConditionPage};
+use tacit_app::routes;
+use tacit_domain::id::ConditionId;
+use tacit_domain::parse;
+use tacit_domain::study::{ConditionKey, ConditionSpec, Study};
+
+use crate::http::error::refusal;
+use crate::http::page::{page, refused, see_other};
+use crate::http::router::Routes;
+use crate::http::staff::auth::{InStudy, Researcher, WithId};
+use crate::http::staff::{Pairs, notices, value};
+use crate::service::collect::arrival;
+use crate::service::{Core, Error, Result, study};
+
+pub(crate) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::CONDITIONS, list)
+        .get(routes::NEW_CONDITION, show_new)
+        .post(routes::NEW_CONDITION, add)
+        .get(routes::CONDITION, show)
+        .post(routes::CONDITION, change)
+        .post(routes::TRY_CONDITION, try_as_worker)
+}
+
+async fn list(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+) -> Result<Response> {
+    let conditions = study::conditions(&core, &study).await?;
+    Ok(page(|| pages::list(&staff.0, &study, conditions)))
+}
+
+#[derive(Deserialize)]
+struct Start {
+    copy: Option<ConditionId>,
+    preset: Option<String>,
+}
+
+async fn show_new(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Query(start): Query<Start>,
+) -> Result<Response> {
+    let typed = match (start.copy, start.preset) {
+        (Some(id), _) => {
+            let (spec, _) = stored(&core, &study, id).await?;
+            ConditionSpec {
+                name: format!("{} copy", spec.name),
+                ..spec
+            }
+            .form()
+        }
+        (None, Some(preset)) => ConditionSpec::from_preset(
+            &preset,
+            parse::variant(&preset)?,
+            ConditionSpec::USUAL_MIN_WORDS,
+        )
+        .form(),
+        (None, None) => tacit_domain::study::texts(|key: ConditionKey| {
+            tacit_domain::study::Key::default_text(key).map(Into::into)
+        }),
+    };
+    let form = KeyedForm::new(typed);
+    Ok(page(|| {
+        ConditionPage {
+            study,
+            id: None,
+            is_seen: false,
+            form,
+            error: None,
+        }
+        .page(&staff.0)
+    }))
+}
+
+async fn show(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Path(WithId { id }): Path<WithId<ConditionId>>,
+) -> Result<Response> {
+    let (spec, is_seen) = stored(&core, &study, id).await?;
+    let form = KeyedForm::new(spec.form());
+    Ok(page(|| {
+        ConditionPage {
+            study,
+            id: Some(id),
+            is_seen,
+            form,
+            error: None,
+        }
+        .page(&staff.0)
+    }))
+}
+
+async fn add(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Form(pairs): Form<Pairs>,
+) -> Result<Response> {
+    submit(&staff, &core, study, None, &pairs).await
+}
+
+async fn change(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Path(WithId { id }): Path<WithId<ConditionId>>,
+    Form(pairs): Form<Pairs>,
+) -> Result<Response> {
+    submit(&staff, &core, study, Some(id), &pairs).await
+}
+
+async fn submit(
+    staff: &Researcher,
+    core: &Core,
+    study: Study,
+    id: Option<ConditionId>,
+    pairs: &Pairs,
+) -> Result<Response> {
+    let mut form = KeyedForm::posted(pairs);
+    let (typed, is_seen) = match id {
+        Some(id) => {
+            let (spec, is_seen) = stored(core, &study, id).await?;
+            ([form.changed(), spec.form()].concat(), is_seen)
+        }
+        None => (form.typed.clone(), false),
+    };
+    let done = match (value(pairs, "action"), id, ConditionSpec::read(&typed)) {
+        ("preview", ..) => None,
+        ("remove", Some(id), _) => {
+            form = KeyedForm::new(typed);
+            Some(study::remove_condition(core, &staff.actor(), &study, id).await)
+        }
+        (action @ ("retire" | "resume"), Some(id), _) => {
+            form = KeyedForm::new(typed);
+            Some(study::set_given_out(core, &staff.actor(), &study, id, action == "resume").await)
+        }
+        (_, _, Ok(spec)) => {
+            Some(study::save_condition(core, &staff.actor(), &study, id, spec).await)
+        }
+        (_, _, Err(mistakes)) => {
+            form.mistakes = mistakes;
+            None
+        }
+    };
+    let error = match done.map(refusal).transpose()? {
+        Some(Ok(applied)) => {
+            let done = match value(pairs, "action") {
+                "remove" => "The condition is removed.",
+                "retire" => {
+                    "Newcomers no longer get this condition. Its captions stay, and those at work on it can finish."
+                }
+                "resume" => "Newcomers get this condition again.",
+                _ => "The condition is saved.",
+            };
+            let notice = notices::of_change(done, applied);
+            return staff
+                .report(&routes::CONDITIONS.path(&study.settings.slug), notice)
+                .await;
+        }
+        refused => refused.and_then(Result::err),
+    };
+
+    let is_refused = error.is_some() || !form.mistakes.is_empty();
+    let build = || {
+        ConditionPage {
+            study,
+            id,
+            is_seen,
+            form,
+            error,
+        }
+        .page(&staff.0)
+    };
+    Ok(if is_refused {
+        refused(build)
+    } else {
+        page(build)
+    })
+}
+
+async fn try_as_worker(
+    _: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Path(WithId { id }): Path<WithId<ConditionId>>,
+) -> Result<Response> {
+    Ok(see_other(
+        routes::TASK.path(arrival::try_condition(&core, &study, id).await?),
+    ))
+}
+
+/// With whether a worker has seen it.
+async fn stored(core: &Core, study: &Study, id: ConditionId) -> Result<(ConditionSpec, bool)> {
+    let found = study::conditions(core, study)
+        .await?
+        .into_iter()
+        .find(|(own, _)| own.id == id);
+    found
+        .map(|(condition, is_seen)| (condition.spec, is_seen))
+        .ok_or_else(|| Error::not_found("condition"))
+}

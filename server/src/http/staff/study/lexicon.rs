@@ -1,0 +1,103 @@
+//! Editing a study's lexicon.
+
+use axum::Form;
+use axum::extract::State;
+use axum::response::Response;
+use serde_json::json;
+use strum::VariantArray;
+use tacit_app::components::keyed_form::KeyedForm;
+use tacit_app::pages::staff::study::lexicon::{self as pages, field_name};
+use tacit_app::routes;
+use tacit_domain::study::TypeKey;
+use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::http::error::refusal;
+use crate::http::page::{page, refused};
+use crate::http::router::Routes;
+use crate::http::staff::auth::{InStudy, Researcher};
+use crate::http::staff::{Pairs, notices, value};
+use crate::service::review::queue;
+use crate::service::{Core, Error, Result, study};
+
+pub(crate) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::LEXICON, show)
+        .post(routes::LEXICON, save)
+}
+
+async fn show(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+) -> Result<Response> {
+    let types = queue::lexicon(&core, &study).await?.types;
+    let forms = types
+        .iter()
+        .map(|own| KeyedForm::new(tacit_domain::study::texts(|key| own.text(key))))
+        .collect();
+    Ok(page(|| {
+        pages::page(&staff.0, &study, forms, &version(&types), None)
+    }))
+}
+
+async fn save(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Form(pairs): Form<Pairs>,
+) -> Result<Response> {
+    let form = |position| {
+        let typed = TypeKey::VARIANTS
+            .iter()
+            .map(|&key| (key, value(&pairs, &field_name(position, key)).into()));
+        let form = KeyedForm::new(typed.collect());
+        [TypeKey::Name, TypeKey::Keywords]
+            .iter()
+            .any(|&key| !form.text(key).trim().is_empty())
+            .then_some(form)
+    };
+    let mut forms: Vec<_> = (0..=Lexicon::MAX_TYPES).filter_map(form).collect();
+    let read = |form: &mut KeyedForm<_>| {
+        ReasoningType::read(&form.typed)
+            .map_err(|mistakes| form.mistakes = mistakes)
+            .ok()
+    };
+    let types: Vec<_> = forms.iter_mut().filter_map(read).collect();
+
+    let seen = value(&pairs, "version");
+    let mut current = seen.to_owned();
+    let saved = study::edit(&core, &staff.actor(), &study, |spec| {
+        current = version(&spec.lexicon.types);
+        if current != seen {
+            return Err(Error::conflict(
+                "someone has changed the lexicon since this page was loaded. Look at it in another tab, or save again to replace it with what is below",
+            ));
+        }
+        if types.len() < forms.len() {
+            return Err(Error::invalid("the lexicon was not saved: see below"));
+        }
+        if types.is_empty() {
+            return Err(Error::invalid("a lexicon needs at least one type"));
+        }
+        spec.lexicon = Lexicon::new(types)?;
+        Ok(())
+    })
+    .await;
+    Ok(match refusal(saved)? {
+        Ok(saved) => {
+            let notice = notices::of_change(
+                "The lexicon is saved, and the hits have been found again.",
+                saved,
+            );
+            staff
+                .report(&routes::LEXICON.path(&study.settings.slug), notice)
+                .await?
+        }
+        Err(error) => refused(|| pages::page(&staff.0, &study, forms, &current, Some(error))),
+    })
+}
+
+fn version(types: &[ReasoningType]) -> String {
+    xxh3_64(json!(types).to_string().as_bytes()).to_string()
+}

@@ -1,0 +1,7 @@
+//! Requests that make, change and show studies.
+
+pub mod conditions;
+pub mod lexicon;
+pub mod new_study;
+pub mod settings;
+pub mod studies;

@@ -1,0 +1,129 @@
+//! Making a study.
+
+use axum::Form;
+use axum::extract::{Query, Request, State};
+use axum::response::Response;
+use tacit_app::components::keyed_form::KeyedForm;
+use tacit_app::pages::staff::study::new_study::{COPY_OF, NO_STUDY, NewStudy};
+use tacit_app::routes;
+use tacit_domain::limit::STUDY_FILE;
+use tacit_domain::parse;
+use tacit_domain::study::{Mistake, Setting, Study, StudyPreset};
+
+use crate::formats::study::study_file;
+use crate::http::error::{mistakes, refusal};
+use crate::http::page::{page, refused, see_other};
+use crate::http::router::Routes;
+use crate::http::staff::auth::Researcher;
+use crate::http::staff::upload::Upload;
+use crate::http::staff::{Pairs, value};
+use crate::service::study::{self, Start};
+use crate::service::{Actor, Core, Error, Result, images};
+
+pub(crate) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::NEW_STUDY, show)
+        .post(routes::NEW_STUDY, create)
+        .post(routes::NEW_STUDY_FILE, create_from_file)
+}
+
+async fn show(
+    staff: Researcher,
+    State(core): State<Core>,
+    Query(query): Query<Pairs>,
+) -> Result<Response> {
+    let mut new = form_page(&core, &query).await?;
+    let suggested = match start(&core, &new.start).await? {
+        Start::CopyOf(study) => vec![
+            (Setting::Slug, format!("{}-copy", study.settings.slug)),
+            (Setting::ImageSet, study.settings.image_set.to_string()),
+            (Setting::Title, study.settings.title),
+        ],
+        Start::Preset(_) | Start::Nothing => vec![(Setting::Title, StudyPreset::TITLE.into())],
+    };
+    new.form.typed.extend(suggested);
+    Ok(page(|| new.page(&staff.0)))
+}
+
+async fn create(
+    staff: Researcher,
+    State(core): State<Core>,
+    Form(pairs): Form<Pairs>,
+) -> Result<Response> {
+    let mut new = form_page(&core, &pairs).await?;
+    match mistakes(created(&core, &staff.actor(), &new).await)? {
+        Ok(study) => return Ok(see_other(routes::STUDY.path(study.settings.slug))),
+        Err((mistakes, error)) => (new.form.mistakes, new.error) = (mistakes, error),
+    }
+    Ok(refused(|| new.page(&staff.0)))
+}
+
+async fn created(core: &Core, actor: &Actor, new: &NewStudy) -> Result<Study> {
+    let set = new.form.text(Setting::ImageSet).parse();
+    let set = set.map_err(|problem| {
+        Error::from(Mistake {
+            key: Setting::ImageSet,
+            problem,
+        })
+    })?;
+    let mut spec = study::start(core, start(core, &new.start).await?, &set).await?;
+    let asked = [Setting::Slug, Setting::Title].map(|key| (key, new.form.text(key).to_owned()));
+    spec.settings = spec.settings.with(&asked)?;
+    study::create(core, actor, spec).await
+}
+
+async fn create_from_file(
+    staff: Researcher,
+    State(core): State<Core>,
+    request: Request,
+) -> Result<Response> {
+    let created = async {
+        let upload = Upload::read(&core, request, STUDY_FILE).await?;
+        let file = study_file::read(&upload.bytes("file")?)?;
+        let mut spec = file.spec.clone();
+        if !upload.text("image_set").is_empty() {
+            spec.settings.image_set = upload.text("image_set").parse()?;
+        }
+        match upload.text("excluded") {
+            "" => {}
+            NO_STUDY => spec.settings.exclude_participants_of.clear(),
+            slug => spec.settings.exclude_participants_of = vec![slug.parse()?],
+        }
+        study::create(&core, &staff.actor(), spec)
+            .await
+            .map_err(|error| error.in_file(&file))
+    };
+    match refusal(created.await)? {
+        Ok(study) => Ok(see_other(routes::STUDY.path(study.settings.slug))),
+        Err(error) => {
+            let new = NewStudy {
+                error: Some(error),
+                ..form_page(&core, &Pairs::new()).await?
+            };
+            Ok(refused(|| new.page(&staff.0)))
+        }
+    }
+}
+
+async fn start(core: &Core, name: &str) -> Result<Start> {
+    Ok(match (name, name.strip_prefix(COPY_OF)) {
+        (_, Some(slug)) => Start::CopyOf(study::get(core, slug).await?.into()),
+        ("nothing", None) => Start::Nothing,
+        ("", None) => Start::Preset(StudyPreset::Paper),
+        (preset, None) => Start::Preset(parse::variant(preset)?),
+    })
+}
+
+async fn form_page(core: &Core, pairs: &Pairs) -> Result<NewStudy> {
+    Ok(NewStudy {
+        start: value(pairs, "start").into(),
+        form: KeyedForm::new(tacit_domain::study::typed(pairs)),
+        sets: images::sets(core).await?,
+        studies: study::all(core)
+            .await?
+            .into_iter()
+            .map(|study| study.settings.slug)
+            .collect(),
+        error: None,
+    })
+}

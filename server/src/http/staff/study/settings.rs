@@ -1,0 +1,202 @@
+//! A study's settings, its file, and what can be done to it as a whole.
+
+use axum::Form;
+use axum::extract::{Request, State};
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use tacit_app::components::keyed_form::KeyedForm;
+use tacit_app::pages::staff::study::manage;
+use tacit_app::pages::staff::study::settings::SettingsPage;
+use tacit_app::routes;
+use tacit_domain::limit::STUDY_FILE;
+use tacit_domain::study::{Setting, Study, StudyState};
+
+use crate::formats::study::study_file;
+use crate::http::error::{mistakes, refusal};
+use crate::http::page::{attachment, page, refused, see_other};
+use crate::http::router::Routes;
+use crate::http::staff::auth::{InStudy, Researcher};
+use crate::http::staff::upload::Upload;
+use crate::http::staff::{Pairs, notices};
+use crate::service::collect::erasure::{self, Confirmation};
+use crate::service::study::{self, Applied};
+use crate::service::{Core, Result, images, pay};
+
+pub(crate) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::SETTINGS, show)
+        .post(routes::SETTINGS, save)
+        .get(routes::STUDY_FILE, download)
+        .post(routes::STUDY_FILE, upload)
+        .get(routes::MANAGE, show_manage)
+        .post(routes::MANAGE, act)
+}
+
+async fn show(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+) -> Result<Response> {
+    let texts = tacit_domain::study::texts(|key| study.settings.text(key));
+    let settings = settings_page(&core, study, KeyedForm::new(texts)).await?;
+    Ok(page(|| settings.page(&staff.0)))
+}
+
+async fn save(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Form(pairs): Form<Pairs>,
+) -> Result<Response> {
+    let form = KeyedForm::posted(&pairs);
+    let saved = study::edit(&core, &staff.actor(), &study, |spec| {
+        spec.settings = spec.settings.with(&form.changed())?;
+        Ok(())
+    })
+    .await;
+    let (mistakes, error) = match mistakes(saved)? {
+        Ok(saved) => return report_saved(&staff, saved).await,
+        Err(mistakes) => mistakes,
+    };
+    let mut settings = settings_page(&core, study, form).await?;
+    (settings.form.mistakes, settings.error) = (mistakes, error);
+    Ok(refused(|| settings.page(&staff.0)))
+}
+
+async fn report_saved(staff: &Researcher, saved: Applied) -> Result<Response> {
+    let overview = routes::STUDY.path(&saved.study.settings.slug);
+    staff
+        .report(&overview, notices::of_change("The study is saved.", saved))
+        .await
+}
+
+async fn settings_page(
+    core: &Core,
+    study: Study,
+    form: KeyedForm<Setting>,
+) -> Result<SettingsPage> {
+    Ok(SettingsPage {
+        has_begun: study::conditions(core, &study)
+            .await?
+            .iter()
+            .any(|(_, is_seen)| *is_seen),
+        sets: images::sets(core).await?,
+        form,
+        study,
+        error: None,
+    })
+}
+
+async fn download(
+    _: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+) -> Result<Response> {
+    let file = study_file::write(&study::spec(&core, &study).await?);
+    Ok((attachment(&format!("{}.toml", study.settings.slug)), file).into_response())
+}
+
+async fn upload(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    request: Request,
+) -> Result<Response> {
+    let applied = async {
+        let file = study_file::read(
+            &Upload::read(&core, request, STUDY_FILE)
+                .await?
+                .bytes("file")?,
+        )?;
+        let edited = study::edit(&core, &staff.actor(), &study, |spec| {
+            *spec = file.spec.clone();
+            Ok(())
+        })
+        .await;
+        edited.map_err(|error| error.in_file(&file))
+    };
+    Ok(match refusal(applied.await)? {
+        Ok(saved) => report_saved(&staff, saved).await?,
+        Err(error) => manage_page(&staff, &core, &study, Some(error)).await?,
+    })
+}
+
+async fn show_manage(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+) -> Result<Response> {
+    manage_page(&staff, &core, &study, None).await
+}
+
+async fn manage_page(
+    staff: &Researcher,
+    core: &Core,
+    study: &Study,
+    error: Option<String>,
+) -> Result<Response> {
+    let unapproved = match study.state {
+        StudyState::Closed => pay::payroll(core, study).await?.undecided().count(),
+        _ => 0,
+    };
+    let is_refused = error.is_some();
+    let build = || manage::page(&staff.0, study, unapproved, error);
+    Ok(if is_refused {
+        refused(build)
+    } else {
+        page(build)
+    })
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+enum Action {
+    Archive,
+    Unarchive,
+    Purge {
+        confirm_purge: String,
+        despite_unapproved: Option<String>,
+    },
+    Delete {
+        confirm_delete: String,
+        despite_unapproved: Option<String>,
+    },
+}
+
+async fn act(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Form(action): Form<Action>,
+) -> Result<Response> {
+    let actor = staff.actor();
+    let done = match &action {
+        Action::Archive => study::set_archived(&core, &actor, &study, true).await,
+        Action::Unarchive => study::set_archived(&core, &actor, &study, false).await,
+        Action::Purge {
+            confirm_purge: typed,
+            despite_unapproved,
+        } => {
+            let confirmation = Confirmation {
+                typed,
+                despite_unapproved: despite_unapproved.is_some(),
+            };
+            erasure::purge_ids(&core, &actor, &study, confirmation).await
+        }
+        Action::Delete {
+            confirm_delete: typed,
+            despite_unapproved,
+        } => {
+            let confirmation = Confirmation {
+                typed,
+                despite_unapproved: despite_unapproved.is_some(),
+            };
+            study::delete(&core, &actor, &study, confirmation).await
+        }
+    };
+    Ok(match (refusal(done)?, action) {
+        (Err(error), _) => manage_page(&staff, &core, &study, Some(error)).await?,
+        (Ok(()), Action::Delete { .. }) => see_other(routes::STUDIES.path()),
+        (Ok(()), _) => see_other(routes::MANAGE.path(&study.settings.slug)),
+    })
+}

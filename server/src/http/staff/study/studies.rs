@@ -1,0 +1,116 @@
+//! The list of studies, and each study's overview.
+
+use axum::Form;
+use axum::extract::{Query, State};
+use axum::response::Response;
+use serde::Deserialize;
+use tacit_app::pages::staff::study::overview::Overview;
+use tacit_app::pages::staff::study::studies::{self as list_page, StudyRow};
+use tacit_app::routes;
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::review::console::Queue;
+use tacit_domain::study::Study;
+use tacit_domain::study::checklist::Warning;
+use tacit_domain::{parse, prolific};
+
+use crate::http::App;
+use crate::http::error::refusal;
+use crate::http::page::{page, refused, see_other};
+use crate::http::router::Routes;
+use crate::http::staff::auth::{InStudy, Researcher, Reviewer};
+use crate::service::install::demo;
+use crate::service::pay::listings;
+use crate::service::review::queue::Seat;
+use crate::service::{Core, Result, study};
+
+pub(crate) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::STUDIES, list)
+        .get(routes::STUDY, show)
+        .post(routes::STUDY_STATE, set_state)
+}
+
+#[derive(Deserialize)]
+struct ListQuery {
+    #[serde(default)]
+    archived: bool,
+}
+
+async fn list(
+    staff: Reviewer,
+    State(core): State<Core>,
+    Query(query): Query<ListQuery>,
+) -> Result<Response> {
+    let row = |(study, (batches, counted))| StudyRow {
+        study,
+        batches,
+        counted,
+    };
+    let rows = study::list(&core).await?.into_iter().map(row).collect();
+    Ok(page(|| list_page::page(&staff.0, rows, query.archived)))
+}
+
+async fn show(
+    staff: Researcher,
+    State(app): State<App>,
+    InStudy(study): InStudy,
+) -> Result<Response> {
+    let overview = overview(&app, &staff, study).await?;
+    Ok(page(|| overview.page(&staff.0)))
+}
+
+#[derive(Deserialize)]
+struct StateForm {
+    state: String,
+}
+
+async fn set_state(
+    staff: Researcher,
+    State(app): State<App>,
+    InStudy(study): InStudy,
+    Form(form): Form<StateForm>,
+) -> Result<Response> {
+    let state = parse::variant(&form.state)?;
+    match refusal(study::set_state(&app.core, &staff.actor(), &study, state).await)? {
+        Ok(()) => Ok(see_other(routes::STUDY.path(&study.settings.slug))),
+        Err(error) => {
+            let overview = Overview {
+                error: Some(error),
+                ..overview(&app, &staff, study).await?
+            };
+            Ok(refused(|| overview.page(&staff.0)))
+        }
+    }
+}
+
+async fn overview(
+    App { core, config, .. }: &App,
+    staff: &Researcher,
+    study: Study,
+) -> Result<Overview> {
+    let slug = &study.settings.slug;
+
+    let demo_worker_url = || format!("{}?{}", routes::ARRIVE.path(slug), demo::worker_query(core));
+    let progress = study::progress(core, &study).await?;
+    let mut checklist = study::checklist(core, &study, &progress).await?;
+    checklist
+        .warnings
+        .extend((!config.public_url.is_https()).then_some(Warning::NotHttps));
+    Ok(Overview {
+        checklist,
+        can_create_draft: core.prolific().is_ok() && !listings::has_draft(core, &study).await?,
+        progress,
+        hits: Seat::new(
+            core,
+            &Subject::Study(study.clone().into()),
+            &staff.0.user,
+            Queue::Counted,
+        )?
+        .counts()
+        .await?,
+        prolific_url: config.public_url.study_link(slug, prolific::LINK_TEMPLATE),
+        demo_worker_url: config.is_demo.then(demo_worker_url),
+        error: None,
+        study,
+    })
+}

@@ -1,0 +1,100 @@
+//! Counting a corpus's keywords. It needs no database.
+
+use anyhow::{Result, ensure};
+use tacit_domain::audit::{Audit, Reservoir};
+use tacit_domain::study::lexicon::{Finder, Keyword, Lexicon};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::formats::corpus::{Caption, Corpus, Findings, Progress, Sink};
+
+/// Lengths up to this are counted in a list, which is quicker than the histogram.
+const SHORT: usize = 512;
+
+/// With a `seed` it also draws the sample.
+pub fn count(
+    corpus: &Corpus,
+    lexicon: &Lexicon,
+    seed: Option<u64>,
+    progress: Progress,
+) -> Result<(Audit, Findings)> {
+    let finder = lexicon.finder();
+    let counter = || Counter {
+        finder: &finder,
+        seed,
+        audit: Audit::new(lexicon),
+        short: [0; SHORT],
+        found: Vec::new(),
+    };
+    let (counters, findings) = corpus.scan(counter, progress)?;
+
+    let mut audit = Audit {
+        bad_records: findings.bad_records,
+        ..Audit::new(lexicon)
+    };
+    for counter in counters {
+        audit
+            .words
+            .merge(&counter.short.into_iter().enumerate().collect());
+        audit.merge(counter.audit)?;
+    }
+    let first = findings
+        .problems
+        .first()
+        .map(|(.., problem)| format!(": {problem}"))
+        .unwrap_or_default();
+    ensure!(
+        audit.captions() > 0 || audit.bad_records == 0,
+        "no caption could be read{first}"
+    );
+    Reservoir::change(
+        audit.types.iter_mut().map(|own| &mut own.sample).collect(),
+        Corpus::find_images,
+    )?;
+    Ok((audit, findings))
+}
+
+/// Random, and fixed by the seed, the caption and its place in its file. It does not depend on the
+/// file's name, so shards give the sample of the whole wherever they lie.
+pub(super) fn priority(caption: &Caption<'_>, seed: u64, stream: usize) -> u64 {
+    let place = [caption.record, caption.part, stream as u64].map(u64::to_le_bytes);
+    xxh3_64_with_seed(
+        caption.text.as_bytes(),
+        xxh3_64_with_seed(place.as_flattened(), seed),
+    )
+}
+
+pub(super) fn is_empty(caption: &Caption<'_>, words: usize) -> bool {
+    words == 0 && caption.text.trim().is_empty()
+}
+
+struct Counter<'a> {
+    finder: &'a Finder,
+    seed: Option<u64>,
+    audit: Audit,
+    short: [usize; SHORT],
+    found: Vec<Keyword>,
+}
+
+impl Sink for Counter<'_> {
+    #[inline]
+    fn take(&mut self, caption: &Caption<'_>) {
+        let words = self.finder.distinct(caption.text, &mut self.found);
+        match self.short.get_mut(words) {
+            _ if is_empty(caption, words) => self.audit.empty += 1,
+            Some(captions) => *captions += 1,
+            None => self.audit.words.add(words, 1),
+        }
+        for of_type in self.found.chunk_by(|a, b| a.of_type == b.of_type) {
+            let at = of_type[0].of_type;
+            let own = &mut self.audit.types[at];
+            own.hits += 1;
+            for keyword in of_type {
+                own.by_keyword[keyword.index] += 1;
+            }
+            if let Some(seed) = self.seed {
+                own.sample
+                    .offer(priority(caption, seed, at), || caption.example());
+            }
+        }
+    }
+}

@@ -1,0 +1,207 @@
+//! A worker's task: saving in the background, saving by form, and finishing.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tacit_domain::collect::activity::Report;
+use tacit_domain::collect::draft::{Draft, Outcome, SaveRequest, SaveResponse};
+use tacit_domain::collect::signals::{self, Written};
+use tacit_domain::collect::submission::{EarlierText, MAX_COMMENT_CHARS, Slot, TimeSource, Work};
+use tacit_domain::study::{Condition, Study};
+use tacit_domain::{Timestamp, duration, parse};
+use uuid::Uuid;
+
+use super::group_commit::{Change, Save};
+use super::locked_submission::Sheet;
+use super::submissions;
+use crate::service::review::hits;
+use crate::service::{Core, Error, Result};
+use crate::store::Tx;
+use crate::store::collect::captions;
+use crate::store::collect::task::{self, Finish, IfLocked};
+use crate::store::review::summaries;
+use crate::store::study::{conditions, lexicons, studies};
+
+pub(crate) use super::group_commit::Queue;
+
+/// Ten for each box of the longest page. Other workers' saves wait while these are written.
+const MAX_EDITS: usize = 1_000;
+
+/// Everything that a worker's own pages show.
+pub struct Desk {
+    pub work: Work,
+    pub study: Study,
+    pub condition: Condition,
+    pub slots: Vec<Slot>,
+    pub earlier: Vec<EarlierText>,
+}
+
+pub async fn desk(core: &Core, token: Uuid) -> Result<Desk> {
+    let conn = &mut core.db.snapshot().await?;
+    let work = task::by_token(conn, token)
+        .await?
+        .ok_or_else(unknown_token)?;
+    Ok(Desk {
+        study: studies::get(conn, work.study).await?,
+        condition: conditions::get(conn, work.condition).await?,
+        slots: captions::slots(conn, work.id).await?,
+        earlier: captions::earlier(conn, work.id).await?,
+        work,
+    })
+}
+
+pub async fn is_erased(core: &Core, token: Uuid) -> Result<bool> {
+    Ok(task::is_erased(&mut core.db.read().await?, token).await?)
+}
+
+pub async fn save(core: &Core, token: Uuid, request: SaveRequest) -> Result<SaveResponse> {
+    if request.edits.len() > MAX_EDITS {
+        return Err(Error::invalid(format!(
+            "a save has at most {MAX_EDITS} edits"
+        )));
+    }
+    super::group_commit::commit(
+        core,
+        Save {
+            token,
+            change: Change::Background(request),
+            at: core.clock.now(),
+        },
+    )
+    .await
+}
+
+/// The task form, as it was posted.
+pub struct Posted {
+    /// By position. A box that the request left out stays as it is.
+    pub drafts: Vec<Option<Draft>>,
+    pub report: Option<Report>,
+    pub finish: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Submitted {
+    Saved,
+    /// The text is saved, but some of it breaks the length rule.
+    Refused,
+    Finished,
+}
+
+pub async fn submit(core: &Core, token: Uuid, posted: &Arc<Posted>) -> Result<Submitted> {
+    // Before waiting for a lock, so that a busy server adds nothing to anyone's time.
+    let now = core.clock.now();
+    if !posted.finish {
+        let saved = super::group_commit::commit(
+            core,
+            Save {
+                token,
+                change: Change::Form(Arc::clone(posted)),
+                at: now,
+            },
+        )
+        .await?;
+        return Ok(if saved.finished {
+            Submitted::Finished
+        } else {
+            Submitted::Saved
+        });
+    }
+
+    let mut tx = core.db.write().await?;
+    let work = task::by_token(&mut tx, token)
+        .await?
+        .ok_or_else(unknown_token)?;
+    let study = studies::lock(&mut tx, work.study).await?;
+    let mut sheet = Sheet::lock(&mut tx, &[token], IfLocked::Wait)
+        .await?
+        .remove(&token)
+        .ok_or_else(unknown_token)?;
+    sheet.post(posted, now);
+    Sheet::store(&mut tx, &[&sheet]).await?;
+    let submitted = if sheet.is_finished() {
+        Submitted::Finished
+    } else {
+        finish(core, &mut tx, &sheet, &study, posted.report.is_some(), now).await?
+    };
+    tx.commit().await?;
+    Ok(submitted)
+}
+
+pub async fn comment(core: &Core, token: Uuid, typed: &str) -> Result<()> {
+    let comment = Some(parse::text(typed, MAX_COMMENT_CHARS)?).filter(|text| !text.is_empty());
+    let mut tx = core.db.write().await?;
+    let work = task::lock(&mut tx, &[token], IfLocked::Wait)
+        .await?
+        .pop()
+        .ok_or_else(unknown_token)?;
+    task::set_comment(&mut tx, work.id, comment).await?;
+    Ok(tx.commit().await?)
+}
+
+async fn finish(
+    core: &Core,
+    tx: &mut Tx,
+    sheet: &Sheet,
+    study: &Study,
+    has_report: bool,
+    now: Timestamp,
+) -> Result<Submitted> {
+    let Sheet { work, slots, .. } = sheet;
+    let rule = conditions::get(tx, work.condition).await?.spec.length;
+    let outcomes: Result<Vec<_>, _> = slots
+        .iter()
+        .map(|slot| slot.stored.draft.outcome(rule))
+        .collect();
+    let Ok(outcomes) = outcomes else {
+        return Ok(Submitted::Refused);
+    };
+
+    let credit = work.credit(has_report, now);
+    let is_timed = credit.source == TimeSource::Browser;
+    let mut captioned = Vec::new();
+    for (slot, outcome) in slots.iter().zip(outcomes) {
+        let active = Duration::from_millis(work.timeline.millis_at(slot.stored.position).into());
+        let active = is_timed.then(|| duration::whole_seconds(active));
+        captions::finish(tx, slot.id, outcome == Outcome::Gap, active).await?;
+        captioned.extend((outcome == Outcome::Caption).then_some(slot));
+    }
+
+    let written: Vec<_> = captioned
+        .iter()
+        .map(|slot| Written {
+            text: &slot.stored.draft.text,
+            pasted: slot.pasted,
+        })
+        .collect();
+    let finish = Finish {
+        credit,
+        pasted_percent: has_report.then(|| signals::pasted_percent(&written)),
+        signals: signals::detect(&written, credit.time),
+        captions: captioned.len(),
+        reported_photos: slots
+            .iter()
+            .filter(|slot| slot.stored.draft.problem.is_some())
+            .count(),
+        has_gaps: captioned.len() < slots.len(),
+    };
+    task::finish(tx, work.id, &finish, now).await?;
+    if let Some(batch) = work.batch {
+        summaries::add_submission(tx, work.id).await?;
+        let texts: Vec<_> = captioned
+            .iter()
+            .map(|slot| hits::Finished {
+                caption: slot.id,
+                text: &slot.stored.draft.text,
+                is_counted: None,
+            })
+            .collect();
+        let finder = lexicons::of_study(tx, study.id).await?.finder();
+        hits::find(core, tx, study, &finder, &texts).await?;
+        submissions::recount(tx, batch).await?;
+    }
+    Ok(Submitted::Finished)
+}
+
+pub(super) fn unknown_token() -> Error {
+    Error::not_found("submission")
+}

@@ -1,0 +1,213 @@
+//! A whole install as one zip: a manifest, each table as lines of JSON, and the photos. It is the
+//! same from either database, and goes back into either.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader, BufWriter, Read, Write};
+
+use anyhow::Context;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tacit_domain::images::Digest;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, ZipArchive, ZipWriter};
+
+use crate::service::review::hits;
+use crate::service::{Core, Error, Result};
+use crate::store::dump::{self, Table};
+use crate::store::images::photos::Size;
+use crate::store::{self, Conn, SCHEMA_VERSION, Tx, images};
+
+const MANIFEST: &str = "tacit-backup.json";
+const SIZES: [Size; 2] = [Size::Full, Size::Thumbnail];
+
+type Archive = ZipArchive<BufReader<File>>;
+
+#[derive(Serialize, Deserialize)]
+struct Manifest {
+    schema_version: usize,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Contents {
+    pub rows: usize,
+    pub photos: usize,
+    /// The database names them, and the storage does not have them.
+    pub missing_photos: usize,
+}
+
+/// The tables come from one snapshot, so a server may be running.
+pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
+    let (mut zip, mut contents) = (ZipWriter::new(BufWriter::new(file)), Contents::default());
+    let packed = SimpleFileOptions::default()
+        .large_file(true)
+        .compression_level(Some(1));
+    zip.start_file(MANIFEST, packed)?;
+    write!(
+        zip,
+        "{}",
+        json!(Manifest {
+            schema_version: SCHEMA_VERSION
+        })
+    )?;
+
+    let mut conn = core.db.snapshot().await?;
+    for name in dump::backed_up_tables(SCHEMA_VERSION).await? {
+        let table = Table::describe(&mut conn, &name).await?;
+        zip.start_file(format!("tables/{name}.jsonl"), packed)?;
+        let mut out = BufWriter::new(&mut zip);
+        writeln!(out, "{}", json!(table.column_names()))?;
+        let write_row = |row| {
+            contents.rows += 1;
+            writeln!(out, "{}", serde_json::Value::Array(row))
+        };
+        table
+            .each_row(&mut conn, write_row)
+            .await
+            .map_err(|error| match error {
+                // The backup's disk is full, most likely, which is no fault of the database.
+                store::Error::Io(error) => Error::from(error),
+                error => error.into(),
+            })?;
+        out.flush()?;
+    }
+    if contents.rows == 0 {
+        return Err(Error::conflict(
+            "this install is empty; are --data and --database-url the server’s?",
+        ));
+    }
+    let photos = images::all_photos(&mut conn).await?;
+    drop(conn);
+
+    for (digest, size) in itertools::iproduct!(&photos, SIZES) {
+        let is_full = usize::from(matches!(size, Size::Full));
+        let Some(jpeg) = core.photos.get(digest, size).await? else {
+            contents.missing_photos += is_full;
+            continue;
+        };
+        zip.start_file(
+            format!("{}/{digest}.jpg", size.folder()),
+            SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
+        )?;
+        zip.write_all(&jpeg)?;
+        contents.photos += is_full;
+    }
+    zip.finish()?
+        .into_inner()
+        .map_err(std::io::Error::from)?
+        .sync_all()?;
+    Ok(contents)
+}
+
+/// Whether this file is a backup, of any release.
+pub fn is_backup(file: File) -> bool {
+    open(file).is_some()
+}
+
+fn open(file: File) -> Option<(Archive, Manifest)> {
+    let mut zip = ZipArchive::new(BufReader::new(file)).ok()?;
+    let manifest = serde_json::from_reader(zip.by_name(MANIFEST).ok()?).ok()?;
+    Some((zip, manifest))
+}
+
+/// Builds the schema that the backup was made with, loads it, and then migrates it like any other
+/// database. Refuses an install that holds any data. If it fails, the database stays empty.
+pub async fn restore(core: &Core, file: File) -> Result<Contents> {
+    let (mut zip, Manifest { schema_version }) = open(file)
+        .filter(|(_, manifest)| manifest.schema_version > 0)
+        .ok_or_else(|| Error::invalid("it is not a whole backup of Tacit"))?;
+    if schema_version > SCHEMA_VERSION {
+        return Err(Error::invalid("it was made by a newer release of Tacit"));
+    }
+    require_empty(&mut core.db.read().await?).await?;
+    let photos = restore_photos(core, &mut zip).await?;
+
+    let mut change = core.db.change_schema().await?;
+    require_empty(&mut change.tx).await?;
+    dump::drop_tables(&mut change).await?;
+    change.migrate_to(schema_version).await?;
+    let mut rows = 0;
+    for name in dump::backed_up_tables(schema_version).await? {
+        rows += restore_table(&mut change.tx, &mut zip, &name).await?;
+    }
+    change.migrate_to(SCHEMA_VERSION).await?;
+    let missing_photos = images::all_photos(&mut change.tx)
+        .await?
+        .len()
+        .saturating_sub(photos);
+    change.commit().await?;
+    hits::settle_after_migration(core)
+        .await
+        .map_err(Error::after("the backup is restored"))?;
+    Ok(Contents {
+        rows,
+        photos,
+        missing_photos,
+    })
+}
+
+/// Returns the number of photos, not counting their thumbnails.
+async fn restore_photos(core: &Core, zip: &mut Archive) -> Result<usize> {
+    let mut photos = 0;
+    for (index, size) in itertools::iproduct!(0..zip.len(), SIZES) {
+        let mut entry = zip.by_index(index)?;
+        let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+        let digest = name
+            .strip_prefix(&format!("{}/", size.folder()))
+            .and_then(|name| name.strip_suffix(".jpg")?.parse::<Digest>().ok());
+        if let Some(digest) = digest {
+            let mut jpeg = Vec::new();
+            entry
+                .read_to_end(&mut jpeg)
+                .with_context(|| format!("{name} is damaged"))?;
+            core.photos.put(&digest, size, jpeg).await?;
+            photos += usize::from(matches!(size, Size::Full));
+        }
+    }
+    Ok(photos)
+}
+
+/// Returns the number of rows.
+async fn restore_table(tx: &mut Tx, zip: &mut Archive, name: &str) -> Result<usize> {
+    let table = Table::describe(tx, name).await?;
+    let damaged = || format!("the table {name} is damaged");
+    let entry = zip
+        .by_name(&format!("tables/{name}.jsonl"))
+        .with_context(damaged)?;
+    let mut lines = BufReader::new(entry).lines();
+    let header = lines
+        .next()
+        .transpose()
+        .with_context(damaged)?
+        .unwrap_or_default();
+    if serde_json::from_str::<Vec<String>>(&header).with_context(damaged)? != table.column_names() {
+        return Err(Error::invalid(format!(
+            "its table {name} has other columns than its release’s"
+        )));
+    }
+    let mut count = 0;
+    loop {
+        let rows = lines
+            .by_ref()
+            .take(1_000)
+            .map(|line| anyhow::Ok(serde_json::from_str(&line?)?));
+        let rows: Vec<_> = rows.try_collect().with_context(damaged)?;
+        if rows.is_empty() {
+            table.resume_ids(tx).await?;
+            return Ok(count);
+        }
+        count += rows.len();
+        table.insert(tx, rows).await?;
+    }
+}
+
+async fn require_empty(conn: &mut Conn) -> Result<()> {
+    for name in dump::backed_up_tables(SCHEMA_VERSION).await? {
+        if !Table::describe(conn, &name).await?.is_empty(conn).await? {
+            return Err(Error::conflict(format!(
+                "this install already has {name}; restore into an empty data folder or database"
+            )));
+        }
+    }
+    Ok(())
+}

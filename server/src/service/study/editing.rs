@@ -1,0 +1,125 @@
+//! A study's conditions: finding them, and changing them one at a time.
+
+use tacit_domain::id::ConditionId;
+use tacit_domain::parse::{self, Invalid};
+use tacit_domain::study::{Condition, ConditionSpec, Study};
+
+use super::apply::{Applied, edit_condition};
+use crate::service::{Actor, Core, Error, Result};
+use crate::store::Conn;
+use crate::store::results::finished::{Selection, Whose};
+use crate::store::study::conditions;
+
+/// Each condition, and whether a worker has seen it.
+pub async fn conditions(core: &Core, study: &Study) -> Result<Vec<(Condition, bool)>> {
+    let conn = &mut core.db.snapshot().await?;
+    let seen = conditions::in_use(conn, study.id).await?;
+    let all = conditions::of_study(conn, study.id).await?.into_iter();
+    Ok(all
+        .map(|condition| (condition.clone(), seen.contains(&condition)))
+        .collect())
+}
+
+/// Replaces the condition `id`, or without one adds a condition.
+pub async fn save_condition(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    id: Option<ConditionId>,
+    new: ConditionSpec,
+) -> Result<Applied> {
+    edit_condition(core, actor, study, id, |spec, stored| {
+        if stored
+            .iter()
+            .any(|other| Some(other.id) != id && other.spec.has_name(&new.name))
+        {
+            return Err(Error::conflict(format!(
+                "another condition is named “{}”",
+                new.name
+            )));
+        }
+        match id {
+            Some(id) => {
+                let old = &mut spec.conditions[position(stored, id)?];
+                *old = new.with_origin(Some(old));
+            }
+            None => spec.conditions.push(new.with_origin(None)),
+        }
+        Ok(())
+    })
+    .await
+}
+
+pub async fn remove_condition(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    id: ConditionId,
+) -> Result<Applied> {
+    edit_condition(core, actor, study, None, |spec, stored| {
+        spec.conditions.remove(position(stored, id)?);
+        Ok(())
+    })
+    .await
+}
+
+/// Stops giving the condition to newcomers, or starts again. Those at work on it can finish.
+pub async fn set_given_out(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    id: ConditionId,
+    is_given_out: bool,
+) -> Result<Applied> {
+    edit_condition(core, actor, study, None, |spec, stored| {
+        spec.conditions[position(stored, id)?].has_workers = is_given_out;
+        Ok(())
+    })
+    .await
+}
+
+fn position(stored: &[Condition], id: ConditionId) -> Result<usize> {
+    stored
+        .iter()
+        .position(|condition| condition.id == id)
+        .ok_or_else(|| Error::not_found("condition"))
+}
+
+pub async fn condition_names(core: &Core, study: &Study) -> Result<Vec<String>> {
+    let conditions = conditions::of_study(&mut core.db.read().await?, study.id).await?;
+    Ok(conditions
+        .into_iter()
+        .map(|condition| condition.spec.name)
+        .collect())
+}
+
+pub(in crate::service) fn condition_named<'a>(
+    conditions: &'a [Condition],
+    name: &str,
+) -> Result<&'a Condition, Invalid> {
+    let names = conditions
+        .iter()
+        .map(|condition| condition.spec.name.as_str());
+    let found = conditions
+        .iter()
+        .find(|condition| condition.spec.has_name(name));
+    found.ok_or_else(|| parse::unknown(name, "is not a condition of this study", names))
+}
+
+/// The captions of the condition with this name, or of all if it is empty.
+pub(in crate::service) async fn selection(
+    conn: &mut Conn,
+    study: &Study,
+    whose: Whose,
+    name: &str,
+) -> Result<Selection> {
+    let conditions = conditions::of_study(conn, study.id).await?;
+    let condition = (!name.is_empty())
+        .then(|| condition_named(&conditions, name))
+        .transpose()?;
+    Ok(Selection {
+        study: study.id,
+        whose,
+        condition: condition.map(|condition| condition.id),
+    })
+}

@@ -1,0 +1,4 @@
+//! Staff accounts and their sessions.
+
+pub mod sessions;
+pub mod users;

@@ -1,0 +1,235 @@
+//! A submission as its worker's requests change it, from consent to finish.
+
+use tacit_domain::Timestamp;
+use tacit_domain::collect::batches::Placement;
+use tacit_domain::collect::device::Device;
+use tacit_domain::collect::signals::Signal;
+use tacit_domain::collect::submission::{Credit, Status, Work};
+use tacit_domain::id::{BatchId, ConditionId, StudyId, SubmissionId};
+use tacit_domain::images::Digest;
+use tacit_domain::parse::Slug;
+use tacit_domain::prolific::{Participant, ProlificId};
+use tacit_domain::study::Study;
+use uuid::Uuid;
+
+use crate::store::db::{Query, Row, params, sql, with_rows};
+use crate::store::{Conn, Result, Tx};
+
+const WORK: &str = "SELECT id, token, study_id, condition_id, batch_id, consented_at, finished_at,
+    last_seen_at, timeline, has_untimed_work, comment FROM submissions";
+
+/// Neither erased, nor left unfinished in a study that has since lost the ids it would pay by.
+const IS_REACHABLE: &str = "status <> 'erased'
+    AND (participant_id IS NOT NULL OR batch_id IS NULL OR finished_at IS NOT NULL)";
+
+fn work(row: &Row) -> Result<Work> {
+    Ok(Work {
+        id: row.get("id")?,
+        token: row.get("token")?,
+        study: row.get("study_id")?,
+        condition: row.get("condition_id")?,
+        batch: row.get("batch_id")?,
+        consented_at: row.get("consented_at")?,
+        finished_at: row.get("finished_at")?,
+        last_seen_at: row.get("last_seen_at")?,
+        timeline: row.get("timeline")?,
+        has_untimed_work: row.get("has_untimed_work")?,
+        comment: row.get("comment")?,
+    })
+}
+
+pub async fn get(conn: &mut Conn, id: SubmissionId) -> Result<Work> {
+    sql!("{WORK} WHERE id = $1", id).one(conn, work).await
+}
+
+pub async fn by_token(conn: &mut Conn, token: Uuid) -> Result<Option<Work>> {
+    sql!("{WORK} WHERE token = $1 AND {IS_REACHABLE}", token)
+        .optional(conn, work)
+        .await
+}
+
+pub async fn is_erased(conn: &mut Conn, token: Uuid) -> Result<bool> {
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM submissions WHERE token = $1 AND status = 'erased')",
+        token
+    )
+    .value(conn)
+    .await
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum IfLocked {
+    Wait,
+    /// For locking several, which could otherwise deadlock with a finish.
+    Skip,
+}
+
+/// Whatever changes a submission's captions takes this lock, after the study's if it needs both.
+pub async fn lock(tx: &mut Tx, tokens: &[Uuid], if_locked: IfLocked) -> Result<Vec<Work>> {
+    let locking = match if_locked {
+        IfLocked::Wait => tx.locking(),
+        IfLocked::Skip => tx.locking_free(),
+    };
+    let tokens: Vec<_> = tokens.iter().map(|token| params![token]).collect();
+    Query::around(
+        &format!("{WORK} WHERE token IN ("),
+        &tokens,
+        &format!(") AND {IS_REACHABLE} {locking}"),
+    )
+    .all(tx, work)
+    .await
+}
+
+/// A submission that one of a link's ids already has.
+pub struct Prior {
+    pub token: Uuid,
+    pub both_ids_match: bool,
+    pub is_erased: bool,
+}
+
+pub async fn prior(conn: &mut Conn, study: StudyId, link: &Participant) -> Result<Option<Prior>> {
+    sql!(
+        "SELECT token, status, prolific_submission_id = $3 AS both_match FROM submissions
+         WHERE study_id = $1 AND participant_id = $2
+         UNION ALL
+         SELECT token, status, participant_id = $2 FROM submissions
+         WHERE study_id = $1 AND prolific_submission_id = $3",
+        study,
+        link.id,
+        link.submission,
+    )
+    .optional(conn, |row| {
+        let both_ids_match = row.get::<Option<bool>>("both_match")?.unwrap_or(false);
+        let is_erased = row.get::<Status>("status")? == Status::Erased;
+        Ok(Prior {
+            token: row.get("token")?,
+            both_ids_match,
+            is_erased,
+        })
+    })
+    .await
+}
+
+pub async fn took_part(conn: &mut Conn, study: &Slug, participant: &ProlificId) -> Result<bool> {
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM submissions
+             WHERE study_id = (SELECT id FROM studies WHERE slug = $1) AND participant_id = $2)",
+        study,
+        participant,
+    )
+    .value(conn)
+    .await
+}
+
+pub struct NewWork<'a> {
+    pub token: Uuid,
+    pub study: &'a Study,
+    pub condition: ConditionId,
+    pub placement: Placement,
+    /// Absent for a preview.
+    pub holder: Option<(BatchId, &'a Participant)>,
+    pub device: Device,
+    pub consent_digest: Digest,
+    pub consent_text: String,
+}
+
+pub async fn insert(tx: &mut Tx, new: &NewWork<'_>, now: Timestamp) -> Result<SubmissionId> {
+    sql!(
+        "INSERT INTO consent_texts (digest, body) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+        new.consent_digest,
+        new.consent_text
+    )
+    .run(tx)
+    .await?;
+    let (batch, link) = new.holder.unzip();
+    let status = if batch.is_some() {
+        "unfinished"
+    } else {
+        "preview"
+    };
+    let terms = new.study.settings.terms;
+    sql!(
+        "INSERT INTO submissions (token, study_id, condition_id, batch_id, placement, status,
+             participant_id, prolific_submission_id, prolific_study_id, device, consent_digest,
+             estimate_seconds, hourly_rate, currency, bonus_cap, consented_at, last_seen_at,
+             prolific_reward)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $16,
+             (SELECT reward FROM prolific_listings
+              WHERE study_id = $2 AND prolific_id = $9 AND COALESCE(currency, $14) = $14))
+         RETURNING id",
+        new.token,
+        new.study.id,
+        new.condition,
+        batch,
+        new.placement,
+        status,
+        link.map(|link| link.id.clone()),
+        link.map(|link| link.submission.clone()),
+        link.and_then(|link| link.study.clone()),
+        new.device,
+        new.consent_digest,
+        terms.estimate,
+        terms.hourly_rate,
+        terms.currency,
+        terms.bonus_cap,
+        now,
+    )
+    .value(tx)
+    .await
+}
+
+/// Records when each worker was last there, and their time so far.
+pub async fn heard_from(tx: &mut Tx, works: Vec<&Work>) -> Result<()> {
+    let rows = works.iter().map(|work| {
+        params![
+            work.id,
+            work.last_seen_at,
+            work.timeline,
+            work.has_untimed_work
+        ]
+    });
+    let update = "UPDATE submissions SET (last_seen_at, timeline, has_untimed_work) = (column2, column3, column4) FROM (";
+    with_rows(tx, update, ") AS v WHERE id = column1", rows.collect()).await
+}
+
+pub struct Finish {
+    pub credit: Credit,
+    pub pasted_percent: Option<usize>,
+    pub signals: Vec<Signal>,
+    pub captions: usize,
+    pub reported_photos: usize,
+    pub has_gaps: bool,
+}
+
+pub async fn finish(tx: &mut Tx, id: SubmissionId, finish: &Finish, now: Timestamp) -> Result<()> {
+    sql!(
+        "UPDATE submissions SET finished_at = $2, seconds = $3, time_source = $4, pasted_percent = $5,
+             signals = $6, captions = $7, reported_photos = $8, awaits_acceptance = $9
+         WHERE id = $1 AND finished_at IS NULL",
+        id, now, finish.credit.time, finish.credit.source, finish.pasted_percent, finish.signals,
+        finish.captions, finish.reported_photos, finish.has_gaps,
+    )
+    .change_one(tx).await
+}
+
+pub async fn set_comment(tx: &mut Tx, id: SubmissionId, comment: Option<String>) -> Result<()> {
+    sql!(
+        "UPDATE submissions SET comment = $2 WHERE id = $1",
+        id,
+        comment
+    )
+    .change_one(tx)
+    .await
+}
+
+/// Deletes the previews that have fallen silent, and all but the newest `kept` of the others.
+pub async fn delete_previews(tx: &mut Tx, silent_since: Timestamp, kept: usize) -> Result<()> {
+    sql!(
+        "DELETE FROM submissions WHERE batch_id IS NULL AND (last_seen_at < $1
+           OR id NOT IN (SELECT id FROM submissions WHERE batch_id IS NULL ORDER BY id DESC LIMIT $2))",
+        silent_since, kept,
+    )
+    .run(tx)
+    .await
+    .map(drop)
+}

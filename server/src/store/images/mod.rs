@@ -1,0 +1,270 @@
+//! Image sets and their images.
+
+pub mod image_imports;
+pub mod photos;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use tacit_domain::id::{ImageId, ImageSetId};
+use tacit_domain::images::{Digest, Image, ImageSet, Photo};
+use tacit_domain::parse::Slug;
+
+use super::db::{Row, insert_rows, params, sql};
+use super::{Conn, Result, Tx};
+
+/// The rank of images that came with no list: they follow the listed ones, in order of name.
+const UNLISTED: i64 = i64::MAX;
+
+const IN_SET: &str = "image_set_id = (SELECT id FROM image_sets WHERE name = $1)";
+
+const SETS: &str = "SELECT id, name,
+    (SELECT COUNT(*) FROM images WHERE image_set_id = image_sets.id) AS images FROM image_sets";
+
+pub struct NewImage {
+    pub name: String,
+    /// The place in the list that it came with.
+    pub rank: Option<usize>,
+    pub source_digest: Digest,
+    pub photo: Photo,
+    pub original_size: (u32, u32),
+    pub licence: Option<String>,
+    pub source: Option<String>,
+}
+
+pub(super) fn photo(row: &Row) -> Result<Photo> {
+    Ok(Photo {
+        digest: row.get("digest")?,
+        width: row.get("width")?,
+        height: row.get("height")?,
+    })
+}
+
+fn set(row: &Row) -> Result<ImageSet> {
+    Ok(ImageSet {
+        id: row.get("id")?,
+        name: row.get("name")?,
+        images: row.get("images")?,
+    })
+}
+
+pub async fn sets(conn: &mut Conn) -> Result<Vec<ImageSet>> {
+    sql!("{SETS} ORDER BY name").all(conn, set).await
+}
+
+pub async fn set_named(conn: &mut Conn, name: &Slug) -> Result<Option<ImageSet>> {
+    sql!("{SETS} WHERE name = $1", name)
+        .optional(conn, set)
+        .await
+}
+
+/// The first `limit` images, in the set's order.
+pub async fn first_ids(conn: &mut Conn, set: &Slug, limit: usize) -> Result<Vec<ImageId>> {
+    sql!(
+        "SELECT id FROM images WHERE {IN_SET} ORDER BY rank, name LIMIT $2",
+        set,
+        limit
+    )
+    .all(conn, Row::first)
+    .await
+}
+
+pub async fn ids_by_name(conn: &mut Conn, set: &Slug) -> Result<HashMap<String, ImageId>> {
+    let images = sql!("SELECT name, id FROM images WHERE {IN_SET}", set);
+    Ok(images
+        .all(conn, |row| Ok((row.get("name")?, row.get("id")?)))
+        .await?
+        .into_iter()
+        .collect())
+}
+
+/// The rank from which a further list's images continue the set.
+pub async fn next_rank(conn: &mut Conn, set: &Slug) -> Result<usize> {
+    sql!(
+        "SELECT COALESCE(MAX(rank) + 1, 0) FROM images WHERE {IN_SET} AND rank < $2",
+        set,
+        UNLISTED
+    )
+    .value(conn)
+    .await
+}
+
+/// The digest of the file that was imported under this name.
+pub async fn source_digest(conn: &mut Conn, set: &Slug, name: &str) -> Result<Option<Digest>> {
+    sql!(
+        "SELECT source_digest FROM images WHERE {IN_SET} AND name = $2",
+        set,
+        name
+    )
+    .optional(conn, Row::first)
+    .await
+}
+
+/// A name under which this very file was imported.
+pub async fn name_of_file(conn: &mut Conn, set: &Slug, file: &Digest) -> Result<Option<String>> {
+    sql!(
+        "SELECT name FROM images WHERE {IN_SET} AND source_digest = $2 LIMIT 1",
+        set,
+        file
+    )
+    .optional(conn, Row::first)
+    .await
+}
+
+/// Moves images that are already in the set to their places in a list.
+pub async fn set_ranks(tx: &mut Tx, set: &Slug, ranks: &[(String, usize)]) -> Result<()> {
+    for (name, rank) in ranks {
+        sql!(
+            "UPDATE images SET rank = $3 WHERE {IN_SET} AND name = $2",
+            set,
+            name,
+            rank
+        )
+        .change_one(tx)
+        .await?;
+    }
+    Ok(())
+}
+
+/// Records the sizes of files that were imported again, where an earlier release did not.
+pub async fn fill_in_sizes(tx: &mut Tx, set: &Slug, sizes: &[(String, (u32, u32))]) -> Result<()> {
+    for (name, (width, height)) in sizes {
+        sql!(
+            "UPDATE images SET original_width = $3, original_height = $4
+             WHERE {IN_SET} AND name = $2 AND original_width IS NULL",
+            set,
+            name,
+            width,
+            height,
+        )
+        .run(tx)
+        .await?;
+    }
+    Ok(())
+}
+
+/// Makes the set if it is new.
+pub async fn insert(tx: &mut Tx, set: &Slug, images: &[NewImage]) -> Result<()> {
+    let set: ImageSetId = sql!(
+        "INSERT INTO image_sets (name) VALUES ($1)
+         ON CONFLICT (name) DO UPDATE SET name = $1 RETURNING id",
+        set,
+    )
+    .value(tx)
+    .await?;
+    let row = |image: &NewImage| {
+        let rank = image
+            .rank
+            .and_then(|rank| i64::try_from(rank).ok())
+            .unwrap_or(UNLISTED);
+        let Photo {
+            digest,
+            width,
+            height,
+        } = &image.photo;
+        params![
+            set,
+            image.name,
+            rank,
+            image.source_digest,
+            digest,
+            width,
+            height,
+            image.licence,
+            image.source,
+            image.original_size.0,
+            image.original_size.1,
+        ]
+    };
+    insert_rows(
+        tx,
+        "images (image_set_id, name, rank, source_digest, digest, width, height, licence, source,
+           original_width, original_height)",
+        "ON CONFLICT (image_set_id, name) DO NOTHING",
+        images.iter().map(row).collect(),
+    )
+    .await
+}
+
+/// A stretch of the set, in its order.
+pub async fn page(conn: &mut Conn, set: &Slug, rows: Range<usize>) -> Result<Vec<Image>> {
+    // The inner query steps over earlier pages in the index alone.
+    sql!(
+        "SELECT * FROM images WHERE {IN_SET} AND name IN
+           (SELECT name FROM images WHERE {IN_SET} ORDER BY rank, name LIMIT $2 OFFSET $3)
+         ORDER BY rank + 0, name",
+        set,
+        rows.len(),
+        rows.start,
+    )
+    .all(conn, image)
+    .await
+}
+
+pub(super) fn image(row: &Row) -> Result<Image> {
+    Ok(Image {
+        name: row.get("name")?,
+        photo: photo(row)?,
+        original_size: Option::zip(row.get("original_width")?, row.get("original_height")?),
+        licence: row.get("licence")?,
+        source: row.get("source")?,
+    })
+}
+
+pub async fn study_using(conn: &mut Conn, set: &Slug) -> Result<Option<Slug>> {
+    sql!(
+        "SELECT slug FROM studies WHERE image_set = $1
+         UNION ALL
+         SELECT t.slug FROM images i JOIN captions c ON c.image_id = i.id
+         JOIN conditions k ON k.id = c.condition_id JOIN studies t ON t.id = k.study_id
+         WHERE {IN_SET} LIMIT 1",
+        set,
+    )
+    .optional(conn, Row::first)
+    .await
+}
+
+pub async fn all_photos(conn: &mut Conn) -> Result<Vec<Digest>> {
+    sql!("SELECT digest FROM images UNION SELECT photo FROM audit_examples WHERE photo IS NOT NULL")
+        .all(conn, Row::first)
+        .await
+}
+
+/// Lists a few photos of the newest open study, or of any set while no study is open.
+pub async fn some_in_use(conn: &mut Conn, count: usize) -> Result<Vec<Digest>> {
+    let of_open_study = sql!(
+        "SELECT digest FROM images WHERE id IN (SELECT image_id FROM study_images
+           WHERE study_id = (SELECT MAX(id) FROM studies WHERE state = 'open') LIMIT $1)",
+        count,
+    );
+    let photos = of_open_study.all(conn, Row::first).await?;
+    if !photos.is_empty() {
+        return Ok(photos);
+    }
+    sql!("SELECT digest FROM images LIMIT $1", count)
+        .all(conn, Row::first)
+        .await
+}
+
+pub async fn has_photo(conn: &mut Conn, photo: &Digest) -> Result<bool> {
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM images WHERE digest = $1)
+         OR EXISTS (SELECT 1 FROM audit_examples WHERE photo = $1)",
+        photo
+    )
+    .value(conn)
+    .await
+}
+
+/// Returns the photos that it held.
+pub async fn delete_set(tx: &mut Tx, set: ImageSetId) -> Result<Vec<Digest>> {
+    let photos = sql!(
+        "DELETE FROM images WHERE image_set_id = $1 RETURNING digest",
+        set
+    );
+    let photos = photos.all(tx, Row::first).await?;
+    sql!("DELETE FROM image_sets WHERE id = $1", set)
+        .change_one(tx)
+        .await?;
+    Ok(photos)
+}

@@ -1,0 +1,96 @@
+//! What is stored of mismatches with Prolific: the unknown submissions, and what has been dealt with.
+
+use std::collections::HashSet;
+
+use tacit_domain::id::StudyId;
+use tacit_domain::pay::mismatch::{Cleared, Mismatch};
+use tacit_domain::pay::payroll::UnknownSubmission;
+use tacit_domain::prolific::ProlificId;
+
+use crate::store::db::sql;
+use crate::store::{Conn, Result, Tx};
+
+/// Remembers a submission that is not here while it `awaits_review`, and otherwise forgets it.
+pub async fn set_unknown(
+    tx: &mut Tx,
+    study: StudyId,
+    id: &ProlificId,
+    awaits_review: bool,
+) -> Result<()> {
+    let query = if awaits_review {
+        sql!(
+            "INSERT INTO unknown_submissions (study_id, prolific_id) VALUES ($1, $2) ON CONFLICT DO NOTHING",
+            study,
+            id
+        )
+    } else {
+        sql!(
+            "DELETE FROM unknown_submissions WHERE study_id = $1 AND prolific_id = $2",
+            study,
+            id
+        )
+    };
+    query.run(tx).await.map(drop)
+}
+
+pub async fn unknown(conn: &mut Conn, study: StudyId) -> Result<Vec<UnknownSubmission>> {
+    sql!(
+        "SELECT * FROM unknown_submissions WHERE study_id = $1 ORDER BY prolific_id",
+        study
+    )
+    .all(conn, |row| {
+        Ok(UnknownSubmission {
+            id: row.get("prolific_id")?,
+            is_cleared: row.get("is_cleared")?,
+        })
+    })
+    .await
+}
+
+pub async fn cleared(conn: &mut Conn, study: StudyId) -> Result<HashSet<Cleared>> {
+    let query = sql!(
+        "SELECT m.* FROM cleared_mismatches m CROSS JOIN submissions s
+         WHERE s.id = m.submission_id AND s.study_id = $1",
+        study,
+    );
+    let cleared = query.all(conn, |row| {
+        Ok(Cleared {
+            submission: row.get("submission_id")?,
+            kind: row.get("kind")?,
+            amount: row.get("amount")?,
+        })
+    });
+    Ok(cleared.await?.into_iter().collect())
+}
+
+pub async fn set_cleared(
+    tx: &mut Tx,
+    study: StudyId,
+    mismatch: &Mismatch<'_>,
+    is_cleared: bool,
+) -> Result<()> {
+    let Mismatch {
+        id, kind, amount, ..
+    } = mismatch;
+    let query = match mismatch.submission {
+        None => sql!(
+            "UPDATE unknown_submissions SET is_cleared = $3 WHERE study_id = $1 AND prolific_id = $2",
+            study,
+            id,
+            is_cleared,
+        ),
+        Some(submission) if is_cleared => sql!(
+            "INSERT INTO cleared_mismatches (submission_id, kind, amount) VALUES ($1, $2, $3)",
+            submission.id,
+            kind,
+            amount,
+        ),
+        Some(submission) => sql!(
+            "DELETE FROM cleared_mismatches WHERE submission_id = $1 AND kind = $2 AND amount = $3",
+            submission.id,
+            kind,
+            amount,
+        ),
+    };
+    query.change_one(tx).await
+}

@@ -1,0 +1,5 @@
+//! The ledger, and what Prolific has said.
+
+pub mod ledger;
+pub mod mismatches;
+pub mod prolific;

@@ -1,0 +1,119 @@
+//! What Prolific says of a study and its submissions.
+
+use std::collections::HashSet;
+
+use tacit_domain::Timestamp;
+use tacit_domain::id::{StudyId, SubmissionId};
+use tacit_domain::pay::payroll::Link;
+use tacit_domain::prolific::{OnProlific, ProlificId};
+
+use crate::store::db::{Row, params, sql, with_rows};
+use crate::store::{Conn, Result, Tx};
+
+/// A worker can put any study id into their link, so only the commonest are asked for.
+const MAX_STUDY_IDS: usize = 20;
+
+/// A reward that came from another of Prolific's studies is forgotten.
+pub async fn set_view(
+    tx: &mut Tx,
+    id: SubmissionId,
+    view: &OnProlific,
+    study: Option<ProlificId>,
+) -> Result<()> {
+    sql!(
+        "UPDATE submissions SET prolific_status = $2, prolific_code = $3, prolific_seconds = $4,
+           prolific_bonus = $5, prolific_study_id = $6,
+           prolific_reward = CASE WHEN prolific_study_id = $6 THEN prolific_reward END
+         WHERE id = $1",
+        id,
+        view.status,
+        view.code,
+        view.time,
+        view.bonus,
+        study,
+    )
+    .change_one(tx)
+    .await
+}
+
+/// `None` takes back a request that Prolific has refused.
+pub async fn set_approval_asked(
+    tx: &mut Tx,
+    ids: &[SubmissionId],
+    at: Option<Timestamp>,
+) -> Result<()> {
+    let update = "UPDATE submissions SET approval_asked_at = column2 FROM (";
+    let rows = ids.iter().map(|id| params![id, at]).collect();
+    with_rows(tx, update, ") AS v WHERE id = column1", rows).await
+}
+
+pub async fn set_bonus_read(tx: &mut Tx, ids: &HashSet<SubmissionId>, at: Timestamp) -> Result<()> {
+    let update = "UPDATE submissions SET bonus_read_at = column2 FROM (";
+    let rows = ids.iter().map(|id| params![id, at]).collect();
+    with_rows(tx, update, ") AS v WHERE id = column1", rows).await
+}
+
+/// Those under which the study's workers arrived.
+pub async fn study_ids(conn: &mut Conn, study: StudyId) -> Result<Vec<ProlificId>> {
+    sql!(
+        "SELECT prolific_study_id FROM submissions WHERE study_id = $1 AND prolific_study_id IS NOT NULL
+         GROUP BY prolific_study_id ORDER BY COUNT(*) DESC, prolific_study_id LIMIT $2",
+        study, MAX_STUDY_IDS,
+    )
+    .all(conn, Row::first)
+    .await
+}
+
+pub async fn link(conn: &mut Conn, study: StudyId) -> Result<Link> {
+    sql!("SELECT * FROM studies WHERE id = $1", study)
+        .one(conn, |row| {
+            Ok(Link {
+                draft: row.get("prolific_draft_id")?,
+                draft_asked_at: row.get("draft_asked_at")?,
+                draft_terms: row.get("draft_terms")?,
+                synced_at: row.get("synced_at")?,
+                failure: row.get("sync_failure")?,
+            })
+        })
+        .await
+}
+
+/// `asked_at` is when Prolific was asked. False if the answer to a later question is already in.
+pub async fn set_synced(tx: &mut Tx, study: StudyId, asked_at: Timestamp) -> Result<bool> {
+    sql!(
+        "UPDATE studies SET synced_at = $2, sync_failure = NULL
+         WHERE id = $1 AND (synced_at IS NULL OR synced_at <= $2)",
+        study,
+        asked_at,
+    )
+    .run(tx)
+    .await
+    .map(|changed| changed == 1)
+}
+
+pub async fn set_sync_failure(tx: &mut Tx, study: StudyId, reason: &str) -> Result<()> {
+    sql!(
+        "UPDATE studies SET sync_failure = $2 WHERE id = $1",
+        study,
+        reason
+    )
+    .change_one(tx)
+    .await
+}
+
+/// Takes the turn to sync each study that is running or has an uncertain payment. Of several servers,
+/// one gets it.
+pub async fn claim_syncs(tx: &mut Tx, now: Timestamp, next: Timestamp) -> Result<Vec<StudyId>> {
+    // Waiting for a busy study would hold up all that were locked before it.
+    let locking = tx.locking_free();
+    sql!(
+        "UPDATE studies SET next_sync_at = $2 WHERE id IN (SELECT id FROM studies
+           WHERE (next_sync_at IS NULL OR next_sync_at <= $1) AND (state IN ('open', 'paused')
+             OR id IN (SELECT study_id FROM payments WHERE state = 'uncertain')) {locking})
+         RETURNING id",
+        now,
+        next,
+    )
+    .all(tx, Row::first)
+    .await
+}

@@ -1,0 +1,121 @@
+//! The studies on Prolific that workers come from, and the draft that Tacit makes there.
+
+use tacit_domain::Timestamp;
+use tacit_domain::id::StudyId;
+use tacit_domain::prolific::ProlificId;
+use tacit_domain::study::listing::Listing;
+
+use crate::store::db::sql;
+use crate::store::{Conn, Result, Tx};
+
+pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Vec<Listing>> {
+    sql!(
+        "SELECT * FROM prolific_listings WHERE study_id = $1 ORDER BY prolific_id",
+        study
+    )
+    .all(conn, |row| {
+        Ok(Listing {
+            id: row.get("prolific_id")?,
+            is_draft: row.get("is_draft")?,
+            reward: row.get("reward")?,
+            places: row.get("places")?,
+            codes: row.get("codes")?,
+            currency: row.get("currency")?,
+        })
+    })
+    .await
+}
+
+/// A currency that Prolific once gave is kept if it later leaves it out.
+pub async fn save(tx: &mut Tx, study: StudyId, listing: &Listing) -> Result<()> {
+    sql!(
+        "INSERT INTO prolific_listings
+           (study_id, prolific_id, is_draft, reward, places, codes, currency)
+         VALUES ($1, $2, $3, $4, $5, $6, $7)
+         ON CONFLICT (study_id, prolific_id) DO UPDATE
+         SET (is_draft, reward, places, codes, currency)
+           = ($3, $4, $5, $6, COALESCE($7, prolific_listings.currency))",
+        study,
+        listing.id,
+        listing.is_draft,
+        listing.reward,
+        listing.places,
+        listing.codes,
+        listing.currency,
+    )
+    .change_one(tx)
+    .await
+}
+
+pub async fn delete(tx: &mut Tx, study: StudyId, id: &ProlificId) -> Result<()> {
+    sql!(
+        "DELETE FROM prolific_listings WHERE study_id = $1 AND prolific_id = $2",
+        study,
+        id
+    )
+    .run(tx)
+    .await
+    .map(drop)
+}
+
+/// Deletes the listings that are neither the study's draft nor where one of its workers came from.
+pub async fn delete_unused(tx: &mut Tx, study: StudyId) -> Result<()> {
+    sql!(
+        "DELETE FROM prolific_listings AS l WHERE study_id = $1
+           AND prolific_id IS DISTINCT FROM (SELECT prolific_draft_id FROM studies WHERE id = $1)
+           AND NOT EXISTS (SELECT 1 FROM submissions WHERE study_id = $1 AND prolific_study_id = l.prolific_id)",
+        study,
+    )
+    .run(tx)
+    .await
+    .map(drop)
+}
+
+/// Gives each submission that has no reward that of its listing.
+///
+/// A changed reward reaches only those who were still unapproved after it was read, so it is taken
+/// only where the statuses `are_newer` than the listings.
+pub async fn copy_rewards(tx: &mut Tx, study: StudyId, are_newer: bool) -> Result<()> {
+    sql!(
+        "UPDATE submissions AS s SET prolific_reward = l.reward FROM prolific_listings l
+         WHERE s.study_id = $1 AND l.study_id = $1 AND l.prolific_id = s.prolific_study_id
+           AND COALESCE(l.currency, s.currency) = s.currency
+           AND (s.prolific_reward IS NULL OR $2 AND s.prolific_reward <> l.reward
+                AND COALESCE(s.prolific_status, '') NOT IN ('approved', 'partially_approved'))",
+        study,
+        are_newer,
+    )
+    .run(tx)
+    .await
+    .map(drop)
+}
+
+pub async fn set_draft_asked(tx: &mut Tx, study: StudyId, at: Option<Timestamp>) -> Result<()> {
+    sql!(
+        "UPDATE studies SET draft_asked_at = $2 WHERE id = $1",
+        study,
+        at
+    )
+    .change_one(tx)
+    .await
+}
+
+pub async fn set_draft(tx: &mut Tx, study: StudyId, draft: &ProlificId) -> Result<()> {
+    sql!(
+        "UPDATE studies SET prolific_draft_id = $2, draft_asked_at = NULL WHERE id = $1",
+        study,
+        draft
+    )
+    .change_one(tx)
+    .await
+}
+
+pub async fn set_draft_terms(tx: &mut Tx, study: StudyId, terms: &str) -> Result<()> {
+    sql!(
+        "UPDATE studies SET draft_terms = $2 WHERE id = $1",
+        study,
+        terms
+    )
+    .change_one(tx)
+    .await
+}
