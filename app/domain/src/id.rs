@@ -7,6 +7,14 @@ macro_rules! ids {
         #[serde(transparent)]
         pub struct $name(pub i64);
 
+        impl std::str::FromStr for $name {
+            type Err = std::num::ParseIntError;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                text.parse().map(Self)
+            }
+        }
+
         impl std::fmt::Display for $name {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
                 self.0.fmt(f)
@@ -17,17 +25,18 @@ macro_rules! ids {
 
 ids!(
     AuditId,
+    AuthorId,
     BatchId,
     CaptionId,
     ConditionId,
     HitId,
     ImageId,
     ImageSetId,
-    ImportId,
-    ImportedWorkerId,
+    JobId,
     LabelId,
     LabelImportId,
     PaymentId,
+    ReviewerId,
     StudyId,
     SubmissionId,
     UserId

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::str::FromStr;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::id::ImageSetId;
 use crate::parse::{Invalid, Slug};
 use crate::words::{grouped, plural};
 
 /// The SHA-256 of some content, in hexadecimal.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
 pub struct Digest(String);
 
 impl FromStr for Digest {
@@ -66,13 +68,24 @@ pub struct Image {
     pub source: Option<String>,
 }
 
+/// Returns an image's name in the form in which names are compared. macOS stores an accent as a
+/// character of its own, and people type it as part of its letter.
+pub fn comparable_name(name: &str) -> String {
+    name.nfc().collect()
+}
+
+/// Returns a name with its accents apart from their letters, as an earlier release may have stored it.
+pub fn decomposed_name(name: &str) -> String {
+    name.nfd().collect()
+}
+
 /// Reads the id from a name such as `000000000042.jpg` or `COCO_val2014_000000000042.jpg`.
 pub fn coco_id(name: &str) -> Option<u32> {
     name.rsplit_once('.')?.0.rsplit('_').next()?.parse().ok()
 }
 
 /// How far an import has come.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct ImportProgress {
     pub total: usize,
     pub added: usize,

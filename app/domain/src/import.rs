@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::Timestamp;
 use crate::id::LabelImportId;
 use crate::words::{grouped, plural};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CaptionSummary {
     pub added: usize,
     pub already_there: usize,
@@ -46,7 +48,7 @@ impl fmt::Display for CaptionSummary {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LabelSummary {
     /// The new labels that count.
     pub added: usize,
@@ -148,7 +150,7 @@ impl fmt::Display for LabelImport {
 }
 
 /// A condition's imported captions, and the labels that would go with them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ImportedCaptions {
     pub condition: String,
     pub captions: usize,

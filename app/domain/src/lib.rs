@@ -14,6 +14,8 @@ pub mod accounts;
 #[cfg(feature = "server")]
 pub mod audit;
 #[cfg(feature = "server")]
+pub mod author;
+#[cfg(feature = "server")]
 pub mod change;
 #[cfg(feature = "server")]
 pub mod duration;
@@ -21,6 +23,8 @@ pub mod duration;
 pub mod images;
 #[cfg(feature = "server")]
 pub mod import;
+#[cfg(feature = "server")]
+pub mod jobs;
 #[cfg(feature = "server")]
 pub mod limit;
 #[cfg(feature = "server")]
@@ -39,6 +43,8 @@ pub mod results;
 pub mod stats;
 #[cfg(feature = "server")]
 pub mod study;
+#[cfg(feature = "server")]
+pub mod versions;
 
 /// A moment by the server's clock.
 #[cfg(feature = "server")]

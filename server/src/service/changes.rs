@@ -25,6 +25,11 @@ impl Actor {
         Self("(command line)".into())
     }
 
+    /// Returns the actor whose name a job has stored.
+    pub(super) fn named(name: String) -> Self {
+        Self(name)
+    }
+
     pub fn timer() -> Self {
         Self("(timer)".into())
     }
@@ -36,7 +41,7 @@ impl From<&User> for Actor {
     }
 }
 
-/// The entries about one study, or all of them.
+/// Counts the entries about one study, or all of them.
 pub async fn count(core: &Core, study: Option<&Study>) -> Result<usize> {
     Ok(changes::count(
         &mut core.db.read().await?,
@@ -58,13 +63,23 @@ pub(super) async fn commit(
     study: Option<&Study>,
     action: String,
 ) -> Result<()> {
-    let study = study.map(|study| study.settings.slug.clone());
+    record(core, &mut tx, actor, study, action).await?;
+    Ok(tx.commit().await?)
+}
+
+/// Adds an entry to a transaction that the caller commits.
+pub(super) async fn record(
+    core: &Core,
+    tx: &mut Tx,
+    actor: &Actor,
+    study: Option<&Study>,
+    action: String,
+) -> Result<()> {
     let change = Change {
         made_at: core.clock.now(),
         actor: actor.0.clone(),
-        study,
+        study: study.map(|study| study.settings.slug.clone()),
         action,
     };
-    changes::insert(&mut tx, &change).await?;
-    Ok(tx.commit().await?)
+    Ok(changes::insert(tx, &change).await?)
 }

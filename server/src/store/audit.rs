@@ -5,9 +5,10 @@ use tacit_domain::id::{AuditId, HitId};
 use tacit_domain::images::Digest;
 use tacit_domain::parse::Slug;
 use tacit_domain::results::HitCounts;
+use tacit_domain::review::label::{Inclusion, Stage, Verdict};
 use tacit_domain::study::lexicon::Lexicon;
 
-use super::db::{Row, sql};
+use super::db::{from_row, insert_rows, params, sql};
 use super::{Conn, Result, Tx};
 
 pub struct NewHit {
@@ -19,95 +20,115 @@ pub struct NewHit {
     pub place: u32,
 }
 
-/// Each one's id, name, time and counts, oldest first.
-pub async fn all(conn: &mut Conn) -> Result<Vec<(AuditId, Slug, Timestamp, String)>> {
-    sql!("SELECT * FROM audits ORDER BY id")
-        .all(conn, |row| {
-            Ok((
-                row.get("id")?,
-                row.get("name")?,
-                row.get("saved_at")?,
-                row.get("counts")?,
-            ))
-        })
-        .await
+/// An audit as it is stored.
+pub struct StoredAudit {
+    pub id: AuditId,
+    pub name: Slug,
+    pub saved_at: Timestamp,
+    /// A shard file without its sample.
+    pub counts: String,
+}
+from_row!(StoredAudit {
+    id,
+    name,
+    saved_at,
+    counts
+});
+
+/// Lists the audits, oldest first.
+pub async fn all(conn: &mut Conn) -> Result<Vec<StoredAudit>> {
+    sql!("SELECT * FROM audits ORDER BY id").all(conn).await
 }
 
-/// Whatever changes its queue takes this lock.
+/// Locks the audit. Whatever changes its queue takes this lock.
 pub async fn lock(tx: &mut Tx, id: AuditId) -> Result<()> {
     let locking = tx.locking();
     sql!("SELECT id FROM audits WHERE id = $1 {locking}", id)
-        .value::<AuditId>(tx)
+        .one::<AuditId>(tx)
         .await
         .map(drop)
 }
 
-/// `None` if the name is taken.
+/// Adds an audit. Returns `None` if the name is taken.
 pub async fn insert(
     tx: &mut Tx,
     name: &Slug,
     counts: &str,
     now: Timestamp,
 ) -> Result<Option<AuditId>> {
-    sql!("INSERT INTO audits (name, counts, saved_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id", name, counts, now).optional(tx, Row::first).await
+    sql!("INSERT INTO audits (name, counts, saved_at) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING id", name, counts, now).optional(tx).await
 }
 
 pub async fn insert_hits(tx: &mut Tx, audit: AuditId, hits: &[NewHit]) -> Result<()> {
+    let mut states = Vec::new();
+    let mut examples = Vec::new();
     for hit in hits {
         let id: HitId = sql!(
-            "INSERT INTO hits (audit_id, type, keywords, is_counted, place, draw)
-             VALUES ($1, $2, $3, TRUE, $4, 0) RETURNING id",
+            "INSERT INTO hits (audit_id, type, place, draw) VALUES ($1, $2, $3, 0) RETURNING id",
             audit,
             hit.type_name,
-            hit.keywords,
             hit.place,
         )
-        .value(tx)
+        .one(tx)
         .await?;
-        sql!(
-            "INSERT INTO audit_examples (hit_id, text, image, photo) VALUES ($1, $2, $3, $4)",
+        states.push(params![
             id,
-            hit.text,
-            hit.image,
-            hit.photo
-        )
-        .change_one(tx)
-        .await?;
+            audit,
+            hit.place,
+            hit.keywords,
+            Stage::Open,
+            Inclusion::Counted,
+            0_i64,
+            ""
+        ]);
+        examples.push(params![id, hit.text, hit.image, hit.photo]);
     }
-    Ok(())
+    let into =
+        "hit_states (hit_id, audit_id, place, keywords, stage, inclusion, since, labelled_by)";
+    insert_rows(tx, into, "", states).await?;
+    insert_rows(
+        tx,
+        "audit_examples (hit_id, text, image, photo)",
+        "",
+        examples,
+    )
+    .await
 }
 
-/// In the lexicon's order.
+/// Counts the sampled hits by their verdicts, for each type in the lexicon's order.
 pub async fn labels(conn: &mut Conn, audit: AuditId, lexicon: &Lexicon) -> Result<Vec<HitCounts>> {
-    let rows = sql!(
-        "SELECT type, verdict, COUNT(*) AS hits FROM hits WHERE audit_id = $1 GROUP BY type, verdict",
+    struct Group {
+        type_name: String,
+        verdict: Option<Verdict>,
+        hits: usize,
+    }
+    from_row!(Group { type_name = "type", verdict, hits });
+
+    let groups = sql!(
+        "SELECT h.type, s.verdict, COUNT(*) AS hits FROM hit_states s JOIN hits h ON h.id = s.hit_id
+         WHERE s.audit_id = $1 GROUP BY h.type, s.verdict",
         audit
     );
     let mut labels = vec![HitCounts::default(); lexicon.types.len()];
-    for (name, verdict, hits) in rows
-        .all(conn, |row| {
-            Ok((
-                row.get::<String>("type")?,
-                row.get("verdict")?,
-                row.get("hits")?,
-            ))
-        })
-        .await?
-    {
-        if let Some(at) = lexicon.types.iter().position(|own| own.name == name) {
-            labels[at].add(verdict, hits);
+    for group in groups.all::<Group>(conn).await? {
+        if let Some(position) = lexicon
+            .types
+            .iter()
+            .position(|known| known.name == group.type_name)
+        {
+            labels[position].add(group.verdict, group.hits);
         }
     }
     Ok(labels)
 }
 
-/// Returns the photos that it held.
+/// Deletes an audit with its hits and labels, and returns the photos that it held.
 pub async fn delete(tx: &mut Tx, id: AuditId) -> Result<Vec<Digest>> {
     let photos = sql!(
         "SELECT photo FROM audit_examples JOIN hits ON id = hit_id WHERE audit_id = $1 AND photo IS NOT NULL",
         id
     );
-    let photos = photos.all(tx, Row::first).await?;
+    let photos = photos.all(tx).await?;
     sql!("DELETE FROM audits WHERE id = $1", id)
         .change_one(tx)
         .await

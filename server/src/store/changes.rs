@@ -8,6 +8,13 @@ use tacit_domain::parse::Slug;
 use super::db::sql;
 use super::{Conn, Result, Tx};
 
+from_row!(Change {
+    made_at,
+    actor,
+    study,
+    action
+});
+
 pub async fn insert(tx: &mut Tx, change: &Change) -> Result<()> {
     sql!(
         "INSERT INTO changes (made_at, actor, study, action) VALUES ($1, $2, $3, $4)",
@@ -20,7 +27,8 @@ pub async fn insert(tx: &mut Tx, change: &Change) -> Result<()> {
     .await
 }
 
-/// `$1` is the study, if there is one. A deleted study may have had the same name.
+/// Returns the filter for the entries about the study in `$1`, or for all entries.
+/// A deleted study may have had the same name.
 fn about(study: Option<&Slug>) -> &'static str {
     if study.is_some() {
         "study = $1 AND made_at >= (SELECT created_at FROM studies WHERE slug = $1)"
@@ -32,11 +40,11 @@ fn about(study: Option<&Slug>) -> &'static str {
 pub async fn count(conn: &mut Conn, study: Option<&Slug>) -> Result<usize> {
     let about = about(study);
     sql!("SELECT COUNT(*) FROM changes WHERE {about}", study.cloned())
-        .value(conn)
+        .one(conn)
         .await
 }
 
-/// Newest first.
+/// Lists these rows of the log, newest first.
 pub async fn list(
     conn: &mut Conn,
     study: Option<&Slug>,
@@ -49,13 +57,6 @@ pub async fn list(
         rows.len(),
         rows.start
     )
-    .all(conn, |row| {
-        Ok(Change {
-            made_at: row.get("made_at")?,
-            actor: row.get("actor")?,
-            study: row.get("study")?,
-            action: row.get("action")?,
-        })
-    })
+    .all(conn)
     .await
 }

@@ -8,12 +8,13 @@ pub mod changes;
 pub mod collect;
 mod db;
 pub mod images;
+pub mod jobs;
 pub mod pay;
 pub mod results;
 pub mod review;
 pub mod study;
+pub mod versions;
 
-pub use db::{Conn, Db, Location, SCHEMA_VERSION, Tx, Upgrade, dump, upgrade_copies};
-
-pub type Error = sqlx::Error;
-pub type Result<T, E = Error> = std::result::Result<T, E>;
+pub use db::{
+    Conn, Db, Error, Location, Result, SCHEMA_VERSION, Tx, Upgrade, dump, upgrade_copies,
+};

@@ -3,22 +3,11 @@
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
+pub use super::submission::Placement;
 use super::submission::Status;
 use crate::Timestamp;
 use crate::id::{BatchId, ConditionId, SubmissionId};
 use crate::prolific::ProlificStatus;
-
-/// The rule that gave a worker their batch.
-#[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr,
-)]
-#[strum(serialize_all = "snake_case")]
-pub enum Placement {
-    Free,
-    Shared,
-    /// A preview holds no batch.
-    Preview,
-}
 
 /// A condition that has a free batch: one with no counted finisher and no live holder.
 #[derive(Clone, Copy, Debug)]

@@ -5,7 +5,6 @@ use std::time::Duration;
 use uuid::Uuid;
 
 use super::activity::{Span, Timeline};
-use super::batches::Placement;
 use super::device::Device;
 use super::draft::Stored;
 use super::signals::Signal;
@@ -14,6 +13,7 @@ use crate::images::Photo;
 use crate::money::Money;
 use crate::parse::Slug;
 use crate::prolific::{OnProlific, ProlificId};
+use crate::review::label::Inclusion;
 use crate::study::pay_terms::Terms;
 use crate::{Timestamp, duration};
 
@@ -51,10 +51,32 @@ pub enum Status {
 }
 
 impl Status {
-    /// Whether its hits are reviewed as counted or as uncounted ones. `None` if they are not reviewed.
-    pub fn counts(self) -> Option<bool> {
-        (!matches!(self, Self::Returned | Self::Rejected)).then_some(self == Self::Counted)
+    pub fn inclusion(self) -> Inclusion {
+        match self {
+            Self::Counted => Inclusion::Counted,
+            Self::Returned | Self::Rejected => Inclusion::Withdrawn,
+            Self::Surplus | Self::Pending | Self::Excluded | Self::Unfinished | Self::Erased => {
+                Inclusion::Uncounted
+            }
+        }
     }
+
+    /// Tells whether it adds to its condition's load when a newcomer is placed.
+    pub fn is_finisher(self) -> bool {
+        matches!(self, Self::Counted | Self::Surplus | Self::Pending)
+    }
+}
+
+/// The rule that gave a worker their batch.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum Placement {
+    Free,
+    Shared,
+    /// A preview holds no batch.
+    Preview,
 }
 
 /// Which submissions a list shows.
@@ -249,6 +271,13 @@ impl Submission {
     }
 }
 
+/// A participant's submission in another study.
+#[derive(Clone, Debug)]
+pub struct OtherSubmission {
+    pub study: Slug,
+    pub id: SubmissionId,
+}
+
 /// All that a researcher can read of one submission.
 #[derive(Clone, Debug)]
 pub struct Detail {
@@ -262,5 +291,5 @@ pub struct Detail {
     /// Whose captions would stop counting if this submission's gaps were accepted.
     pub would_displace: Option<SubmissionId>,
     /// The other studies in which the same participant has a submission.
-    pub also_in: Vec<(Slug, SubmissionId)>,
+    pub also_in: Vec<OtherSubmission>,
 }

@@ -1,27 +1,11 @@
 //! Finished captions, as researchers search and read them.
 
 use crate::Timestamp;
-use crate::id::{CaptionId, HitId, ImageId, ImportedWorkerId, SubmissionId};
+use crate::author::Author;
+use crate::id::{CaptionId, HitId, ImageId, SubmissionId};
 use crate::images::Image;
+use crate::review::history::{History, StoredLabel};
 use crate::review::label::{Label, Verdict};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Author {
-    Worker(SubmissionId),
-    Imported(ImportedWorkerId),
-    /// Imported with no worker named.
-    Unnamed,
-}
-
-impl Author {
-    pub fn pseudonym(self) -> Option<String> {
-        match self {
-            Self::Worker(id) => Some(id.pseudonym()),
-            Self::Imported(id) => Some(format!("i{:04}", id.0)),
-            Self::Unnamed => None,
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct Caption {
@@ -29,6 +13,8 @@ pub struct Caption {
     pub text: String,
     pub condition: String,
     pub author: Author,
+    /// This is absent if the caption was imported.
+    pub submission: Option<SubmissionId>,
     pub image_id: ImageId,
     pub image: Image,
     pub hits: Vec<Hit>,
@@ -39,7 +25,7 @@ pub struct Hit {
     pub id: HitId,
     pub type_name: String,
     pub verdict: Option<Verdict>,
-    /// Every label it has had, oldest first.
+    /// These are all the labels that it has had, oldest first.
     pub history: Vec<PastLabel>,
 }
 
@@ -47,8 +33,19 @@ pub struct Hit {
 pub struct PastLabel {
     pub label: Label,
     pub made_at: Timestamp,
-    /// Not replaced or withdrawn, nor overtaken by a change of keywords.
+    /// It has not been replaced or withdrawn, nor overtaken by a change of keywords.
     pub holds: bool,
+}
+
+impl PastLabel {
+    /// Describes one of a hit's labels. A hit that the lexicon no longer finds has no `keywords`.
+    pub fn new(stored: &StoredLabel, history: &History<'_>, keywords: Option<&[String]>) -> Self {
+        Self {
+            label: stored.label.clone(),
+            made_at: stored.made_at,
+            holds: history.holds(stored.id, keywords),
+        }
+    }
 }
 
 /// What the caption browser shows. An empty value is no filter.

@@ -74,7 +74,7 @@ pub struct Label {
 }
 
 impl Label {
-    /// Whether it still holds now that the caption's keywords are these. A further keyword cannot
+    /// Tells whether it still holds now that the caption's keywords are these. A further keyword cannot
     /// make a true hit false, but may make a false one true; and the other way round for one fewer.
     pub fn applies_to(&self, keywords: &[String]) -> bool {
         let none_lost = self
@@ -106,6 +106,17 @@ impl std::fmt::Display for Label {
     }
 }
 
+/// Whether a caption enters the results, which decides the queue that its hits are in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Inclusion {
+    Counted,
+    /// Its submission is surplus, pending or excluded. It enters the results only on request.
+    Uncounted,
+    /// Its submission was returned or rejected on Prolific, which takes it out of every queue.
+    Withdrawn,
+}
+
 /// What a hit is waiting for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
@@ -117,7 +128,7 @@ pub enum Stage {
     Done,
 }
 
-/// What a hit counts as, and what it waits for. `current` has each reviewer's current label, oldest
+/// Returns what a hit counts as, and what it waits for. `current` has each reviewer's current label, oldest
 /// first, and `keywords` are the hit's. The last ruling decides; without one, labels that disagree make
 /// the hit unsure.
 pub fn standing(

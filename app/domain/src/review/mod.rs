@@ -6,4 +6,8 @@ pub mod label;
 #[cfg(feature = "server")]
 pub mod agreement;
 #[cfg(feature = "server")]
+pub mod history;
+#[cfg(feature = "server")]
 pub mod reviewer;
+#[cfg(feature = "server")]
+pub mod rules;

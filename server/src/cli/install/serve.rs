@@ -13,7 +13,7 @@ use tracing_subscriber::prelude::*;
 
 use crate::http::{self, Config, Metrics, PublicUrl};
 use crate::service::accounts::setup;
-use crate::service::pay::statuses;
+use crate::service::background::{self, TimedSync};
 use crate::service::{Core, Unhealthy};
 
 #[derive(clap::Args)]
@@ -151,8 +151,14 @@ impl Server {
             tokio::spawn(self.config.metrics.clone().serve(listener));
         }
         // The demo's workers are made up, and Prolific has not heard of them.
-        let _syncing = (core.prolific().is_ok() && !self.config.is_demo)
-            .then(|| AbortOnDropHandle::new(tokio::spawn(keep_in_sync(core.clone()))));
+        let is_syncing = core.prolific().is_ok() && !self.config.is_demo;
+        let timed_sync = if is_syncing {
+            TimedSync::On
+        } else {
+            TimedSync::Off
+        };
+        let _background =
+            AbortOnDropHandle::new(tokio::spawn(background::run(core.clone(), timed_sync)));
         let stop = stop_signal()?;
         self.log_format.announce(&format!(
             "Listening on http://{} (Ctrl-C stops)",
@@ -186,15 +192,6 @@ fn start_logging(format: LogFormat, level: Level) {
         .with(lines)
         .with(filter)
         .init();
-}
-
-async fn keep_in_sync(core: Core) {
-    loop {
-        if let Err(error) = statuses::sync_due(&core).await {
-            tracing::warn!("cannot start a sync: {error:#}");
-        }
-        tokio::time::sleep(statuses::SYNC_EVERY / 10).await;
-    }
 }
 
 #[cfg(unix)]

@@ -28,7 +28,13 @@ pub use count::count;
 pub async fn list(core: &Core) -> Result<Vec<SavedAudit>> {
     let conn = &mut core.db.snapshot().await?;
     let mut saved = Vec::new();
-    for (id, name, saved_at, counts) in audit::all(conn).await? {
+    for audit::StoredAudit {
+        id,
+        name,
+        saved_at,
+        counts,
+    } in audit::all(conn).await?
+    {
         let audit = audit_file::read_shard(counts.as_bytes())?;
         saved.push(SavedAudit {
             id,

@@ -7,15 +7,17 @@ use tacit_domain::collect::batches::{self as rules, Placement};
 use tacit_domain::collect::device::Device;
 use tacit_domain::id::{BatchId, ConditionId};
 use tacit_domain::images::Digest;
+use tacit_domain::jobs::JobKind;
 use tacit_domain::prolific::{Participant, Visitor};
 use tacit_domain::study::{Study, StudyState};
 use uuid::Uuid;
 
+use crate::service::study::layout::preview_images;
 use crate::service::{Core, Error, Result, digest};
 use crate::store::collect::task::{self, NewWork};
-use crate::store::collect::{batches, captions};
-use crate::store::study::{conditions, studies};
-use crate::store::{Conn, Tx};
+use crate::store::collect::{authors, batches, captions};
+use crate::store::study::{conditions, layout, studies};
+use crate::store::{Conn, Tx, jobs};
 
 /// How long a preview is kept after it was last used.
 const PREVIEW_LIFE: Duration = Duration::from_hours(24);
@@ -47,12 +49,12 @@ pub enum Arrival {
     Refused(Refusal),
 }
 
-/// Changes nothing: only consent takes a batch.
+/// Works out what a visitor is to see. It changes nothing: only consent takes a batch.
 pub async fn arrive(core: &Core, study: &Study, visitor: &Visitor) -> Result<Arrival> {
-    standing(&mut core.db.read().await?, study, visitor).await
+    look_up(&mut core.db.read().await?, study, visitor).await
 }
 
-/// As [`arrive`], and if the study asks for it, looks a newcomer up on Prolific.
+/// Does as [`arrive`], and if the study asks for it, looks a newcomer up on Prolific.
 pub async fn arrive_checked(core: &Core, study: &Study, visitor: &Visitor) -> Result<Arrival> {
     let arrival = arrive(core, study, visitor).await?;
     let is_real = match visitor {
@@ -89,31 +91,31 @@ pub async fn consent(
     }
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
-    match standing(&mut tx, &study, visitor).await? {
+    match look_up(&mut tx, &study, visitor).await? {
         Arrival::Consent {
             version: current, ..
         } if version.is_none_or(|seen| *seen == current) => {}
         other => return Ok(other),
     }
-    let seat = match visitor {
+    let assignment = match visitor {
         Visitor::Participant(participant) => place(core, &mut tx, &study, participant).await?,
         Visitor::Preview => {
             let mut conditions = conditions::of_study(&mut tx, study.id).await?;
             conditions.retain(|condition| condition.spec.has_workers);
             core.random
                 .with(|rng| conditions.choose(rng))
-                .map(|chosen| Seat::preview(chosen.id))
+                .map(|chosen| Assignment::preview(chosen.id))
         }
     };
-    let Some(seat) = seat else {
+    let Some(assignment) = assignment else {
         return Ok(Arrival::Refused(Refusal::Full));
     };
-    let token = begin(core, &mut tx, &study, seat, device).await?;
+    let token = begin(core, &mut tx, &study, assignment, device).await?;
     tx.commit().await?;
     Ok(Arrival::Working(token))
 }
 
-/// A preview of one condition for staff, in a study of any state.
+/// Starts a preview of one condition for staff, in a study of any state.
 pub async fn try_condition(core: &Core, study: &Study, condition: ConditionId) -> Result<Uuid> {
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
@@ -124,12 +126,11 @@ pub async fn try_condition(core: &Core, study: &Study, condition: ConditionId) -
     {
         return Err(Error::not_found("condition"));
     }
-    crate::service::study::require_images(&mut tx, &study).await?;
     let token = begin(
         core,
         &mut tx,
         &study,
-        Seat::preview(condition),
+        Assignment::preview(condition),
         Device::Computer,
     )
     .await?;
@@ -137,8 +138,9 @@ pub async fn try_condition(core: &Core, study: &Study, condition: ConditionId) -
     Ok(token)
 }
 
-async fn standing(conn: &mut Conn, study: &Study, visitor: &Visitor) -> Result<Arrival> {
-    // First, so that those at work can finish whatever has happened to the study.
+/// Works out what a visitor is to see: their own task, the consent text, or a refusal.
+async fn look_up(conn: &mut Conn, study: &Study, visitor: &Visitor) -> Result<Arrival> {
+    // This comes first, so that those at work can finish whatever has happened to the study.
     if let Visitor::Participant(participant) = visitor {
         match task::prior(conn, study.id, participant).await? {
             Some(prior) if prior.is_erased => return Ok(Arrival::Refused(Refusal::Erased)),
@@ -157,7 +159,13 @@ async fn standing(conn: &mut Conn, study: &Study, visitor: &Visitor) -> Result<A
     })
 }
 
+/// Says why a newcomer may not take part, if they may not.
 async fn refusal(conn: &mut Conn, study: &Study, visitor: &Visitor) -> Result<Option<Refusal>> {
+    if study.state == StudyState::Open
+        && jobs::is_running(conn, study.id, JobKind::AssignImages).await?
+    {
+        return Ok(Some(Refusal::NotOpen));
+    }
     let participant = match (study.state, visitor) {
         (StudyState::Draft, _) => return Ok(Some(Refusal::NotOpen)),
         (StudyState::Paused, _) => return Ok(Some(Refusal::Paused)),
@@ -173,13 +181,13 @@ async fn refusal(conn: &mut Conn, study: &Study, visitor: &Visitor) -> Result<Op
     Ok((!batches::any_to_do(conn, study.id).await?).then_some(Refusal::Full))
 }
 
-struct Seat<'a> {
+struct Assignment<'a> {
     condition: ConditionId,
     placement: Placement,
     holder: Option<(BatchId, &'a Participant)>,
 }
 
-impl Seat<'_> {
+impl Assignment<'_> {
     fn preview(condition: ConditionId) -> Self {
         Self {
             condition,
@@ -189,13 +197,14 @@ impl Seat<'_> {
     }
 }
 
+/// Chooses a batch for a newcomer, unless the study is full.
 async fn place<'a>(
     core: &Core,
     tx: &mut Tx,
     study: &Study,
     participant: &'a Participant,
-) -> Result<Option<Seat<'a>>> {
-    let seat = |condition, batch, placement| Seat {
+) -> Result<Option<Assignment<'a>>> {
+    let assignment = |condition, batch, placement| Assignment {
         condition,
         placement,
         holder: Some((batch, participant)),
@@ -203,24 +212,30 @@ async fn place<'a>(
     let live_since = study.live_since(core.clock.now());
     let openings = batches::openings(tx, study.id, live_since).await?;
     if let Some(free) = core.random.with(|rng| rules::choose_free(&openings, rng)) {
-        return Ok(Some(seat(free.condition, free.batch, Placement::Free)));
+        return Ok(Some(assignment(
+            free.condition,
+            free.batch,
+            Placement::Free,
+        )));
     }
     let held = batches::held(tx, study.id, live_since).await?;
-    Ok(rules::choose_shared(&held).map(|held| seat(held.condition, held.batch, Placement::Shared)))
+    Ok(rules::choose_shared(&held)
+        .map(|held| assignment(held.condition, held.batch, Placement::Shared)))
 }
 
+/// Stores a new submission with an empty draft for each photo, and returns its token.
 async fn begin(
     core: &Core,
     tx: &mut Tx,
     study: &Study,
-    seat: Seat<'_>,
+    assignment: Assignment<'_>,
     device: Device,
 ) -> Result<Uuid> {
-    let Seat {
+    let Assignment {
         condition,
         placement,
         holder,
-    } = seat;
+    } = assignment;
     let now = core.clock.now();
     if holder.is_none() {
         task::delete_previews(tx, now - PREVIEW_LIFE, MAX_PREVIEWS - 1).await?;
@@ -238,9 +253,16 @@ async fn begin(
         consent_text,
     };
     let submission = task::insert(tx, &new, now).await?;
+    let mut author = None;
+    let mut images = match holder {
+        Some((batch, _)) => {
+            author = Some(authors::add_participant(tx, study.id, submission).await?);
+            layout::images_of_batch(tx, study.id, batch).await?
+        }
+        None => preview_images(tx, study).await?,
+    };
 
-    let mut images = batches::images(tx, study.id, holder.map(|(batch, _)| batch)).await?;
     core.random.with(|rng| images.shuffle(rng));
-    captions::insert(tx, submission, condition, &images).await?;
+    captions::insert(tx, submission, author, condition, &images).await?;
     Ok(token)
 }

@@ -1,4 +1,4 @@
-//! A locked submission with its drafts. Changes gather here, and any number of sheets are then stored
+//! A locked submission with its drafts. Changes gather here, and any number of them are then stored
 //! with the same few statements.
 
 use std::collections::HashMap;
@@ -10,22 +10,22 @@ use tacit_domain::words::MAX_DRAFT_CHARS;
 use tacit_domain::{Timestamp, duration};
 use uuid::Uuid;
 
-use super::task::Posted;
 use crate::service::Result;
+use crate::service::save_queue::Posted;
 use crate::store::Tx;
 use crate::store::collect::captions::{self, Earlier};
 use crate::store::collect::task::{self, IfLocked};
 
-pub(super) struct Sheet {
+pub(super) struct LockedSubmission {
     pub work: Work,
     pub slots: Vec<Slot>,
     changed: Vec<bool>,
-    /// Text that is not the caption, and is not to be lost.
+    /// This text is not the caption, and is not to be lost.
     earlier: Vec<Earlier>,
 }
 
-impl Sheet {
-    /// Those that were found, by token.
+impl LockedSubmission {
+    /// Locks the submissions that have these tokens, and returns those that were found.
     pub async fn lock(
         tx: &mut Tx,
         tokens: &[Uuid],
@@ -34,7 +34,7 @@ impl Sheet {
         let works = task::lock(tx, tokens, if_locked).await?;
         let mut slots =
             captions::slots_of(tx, &works.iter().map(|work| work.id).collect::<Vec<_>>()).await?;
-        let sheet = |work: Work| {
+        let submission = |work: Work| {
             let slots = slots.remove(&work.id).unwrap_or_default();
             (
                 work.token,
@@ -46,13 +46,13 @@ impl Sheet {
                 },
             )
         };
-        Ok(works.into_iter().map(sheet).collect())
+        Ok(works.into_iter().map(submission).collect())
     }
 
-    pub async fn store(tx: &mut Tx, sheets: &[&Self]) -> Result<()> {
-        let changed = sheets
+    pub async fn store(tx: &mut Tx, submissions: &[&Self]) -> Result<()> {
+        let changed = submissions
             .iter()
-            .flat_map(|sheet| sheet.slots.iter().zip(&sheet.changed));
+            .flat_map(|submission| submission.slots.iter().zip(&submission.changed));
         captions::save(
             tx,
             changed
@@ -60,22 +60,30 @@ impl Sheet {
                 .collect(),
         )
         .await?;
-        captions::keep_earlier(tx, sheets.iter().flat_map(|sheet| &sheet.earlier).collect())
-            .await?;
-        let at_work = sheets.iter().filter(|sheet| !sheet.is_finished());
-        Ok(task::heard_from(tx, at_work.map(|sheet| &sheet.work).collect()).await?)
+        captions::keep_earlier(
+            tx,
+            submissions
+                .iter()
+                .flat_map(|submission| &submission.earlier)
+                .collect(),
+        )
+        .await?;
+        let at_work = submissions
+            .iter()
+            .filter(|submission| !submission.is_finished());
+        Ok(task::heard_from(tx, at_work.map(|submission| &submission.work).collect()).await?)
     }
 
     pub fn is_finished(&self) -> bool {
         self.work.finished_at.is_some()
     }
 
-    /// A background save. It never overwrites text that its sender had not seen.
+    /// Applies a background save. It never overwrites text that its sender had not seen.
     pub fn save(&mut self, request: &SaveRequest, now: Timestamp) -> SaveResponse {
         for edit in &request.edits {
             self.edit(edit);
         }
-        self.hear(Some(&request.report), now);
+        self.record_activity(Some(&request.report), now);
         let drafts = self.slots.iter().map(|slot| &slot.stored).filter(|stored| {
             request.seen.get(stored.position) != Some(&stored.revision)
                 || request
@@ -89,7 +97,7 @@ impl Sheet {
         }
     }
 
-    /// A plain form always wins, however old its page. What it replaces is kept.
+    /// Applies a plain form, which always wins, however old its page. What it replaces is kept.
     pub fn post(&mut self, posted: &Posted, now: Timestamp) {
         let mut has_news = false;
         for (position, draft) in posted.drafts.iter().enumerate().take(self.slots.len()) {
@@ -101,7 +109,7 @@ impl Sheet {
         if has_news && posted.report.is_none() {
             self.work.credit_untimed_work(now);
         }
-        self.hear(posted.report.as_ref(), now);
+        self.record_activity(posted.report.as_ref(), now);
     }
 
     fn edit(&mut self, edit: &Edit) {
@@ -118,18 +126,18 @@ impl Sheet {
                 let replaced = slot.stored.write(edit.draft, Some(edit.stamp));
                 self.changed[edit.position] = true;
                 if edit.overrules {
-                    self.keep(edit.position, replaced.text, None);
+                    self.keep_earlier_text(edit.position, replaced.text, None);
                 }
             }
             Decision::Write | Decision::SetAside => {
-                self.keep(edit.position, edit.draft.text.clone(), Some(edit));
+                self.keep_earlier_text(edit.position, edit.draft.text.clone(), Some(edit));
             }
         }
     }
 
     fn overwrite(&mut self, position: usize, draft: Draft) {
         if self.is_finished() {
-            return self.keep(position, draft.text, None);
+            return self.keep_earlier_text(position, draft.text, None);
         }
         // A background save of the old text may still be on its way, so a form that changes nothing
         // must end that tab's turn too.
@@ -137,12 +145,12 @@ impl Sheet {
         if stored.draft != draft || stored.stamp.is_some() {
             let replaced = stored.write(draft, None);
             self.changed[position] = true;
-            self.keep(position, replaced.text, None);
+            self.keep_earlier_text(position, replaced.text, None);
         }
     }
 
-    /// Unless the caption holds all of it anyway.
-    fn keep(&mut self, position: usize, text: String, edit: Option<Edit>) {
+    /// Keeps a text that is not the caption, unless the caption holds all of it anyway.
+    fn keep_earlier_text(&mut self, position: usize, text: String, edit: Option<Edit>) {
         let slot = &self.slots[position];
         if !slot.stored.draft.text.contains(&text) {
             self.earlier.push(Earlier {
@@ -153,8 +161,8 @@ impl Sheet {
         }
     }
 
-    /// The worker is still there, and this is their time so far.
-    fn hear(&mut self, report: Option<&Report>, now: Timestamp) {
+    /// Records that the worker is still there, with their time and their pasting so far.
+    fn record_activity(&mut self, report: Option<&Report>, now: Timestamp) {
         self.work.last_seen_at = self.work.last_seen_at.max(now);
         let Some(report) = report.filter(|_| !self.is_finished()) else {
             return;

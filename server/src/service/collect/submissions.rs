@@ -35,7 +35,7 @@ pub async fn list(
     .await?)
 }
 
-/// By the worker's pseudonym, or by either of their Prolific ids.
+/// Finds a submission by its worker's pseudonym, or by either of their Prolific ids.
 pub async fn find(core: &Core, study: &Study, typed: &str) -> Result<Submission> {
     let conn = &mut core.db.read().await?;
     let found = match (typed.parse(), SubmissionId::from_pseudonym(typed)) {
@@ -67,7 +67,7 @@ pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Deta
 
 #[derive(Clone, Copy, Debug)]
 pub enum Decision<'a> {
-    /// With the reason.
+    /// Holds the reason.
     Exclude(&'a str),
     Restore,
     /// Lets a submission with gaps count.

@@ -3,28 +3,27 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tacit_domain::collect::activity::Report;
-use tacit_domain::collect::draft::{Draft, Outcome, SaveRequest, SaveResponse};
+use tacit_domain::collect::draft::{Outcome, SaveRequest, SaveResponse};
 use tacit_domain::collect::signals::{self, Written};
 use tacit_domain::collect::submission::{EarlierText, MAX_COMMENT_CHARS, Slot, TimeSource, Work};
 use tacit_domain::study::{Condition, Study};
 use tacit_domain::{Timestamp, duration, parse};
 use uuid::Uuid;
 
-use super::group_commit::{Change, Save};
-use super::locked_submission::Sheet;
+use super::group_commit::{self, unknown_token};
+use super::locked_submission::LockedSubmission;
 use super::submissions;
-use crate::service::review::hits;
+use crate::service::review::hits::HitWriter;
+use crate::service::save_queue::{Change, Save};
 use crate::service::{Core, Error, Result};
 use crate::store::Tx;
 use crate::store::collect::captions;
 use crate::store::collect::task::{self, Finish, IfLocked};
-use crate::store::review::summaries;
-use crate::store::study::{conditions, lexicons, studies};
+use crate::store::study::{conditions, studies};
 
-pub(crate) use super::group_commit::Queue;
+pub use crate::service::save_queue::Posted;
 
-/// Ten for each box of the longest page. Other workers' saves wait while these are written.
+/// This allows ten for each box of the longest page. Other workers' saves wait while these are written.
 const MAX_EDITS: usize = 1_000;
 
 /// Everything that a worker's own pages show.
@@ -54,13 +53,14 @@ pub async fn is_erased(core: &Core, token: Uuid) -> Result<bool> {
     Ok(task::is_erased(&mut core.db.read().await?, token).await?)
 }
 
+/// Stores a background save. It is answered once it is on disk.
 pub async fn save(core: &Core, token: Uuid, request: SaveRequest) -> Result<SaveResponse> {
     if request.edits.len() > MAX_EDITS {
         return Err(Error::invalid(format!(
             "a save has at most {MAX_EDITS} edits"
         )));
     }
-    super::group_commit::commit(
+    group_commit::commit(
         core,
         Save {
             token,
@@ -71,14 +71,6 @@ pub async fn save(core: &Core, token: Uuid, request: SaveRequest) -> Result<Save
     .await
 }
 
-/// The task form, as it was posted.
-pub struct Posted {
-    /// By position. A box that the request left out stays as it is.
-    pub drafts: Vec<Option<Draft>>,
-    pub report: Option<Report>,
-    pub finish: bool,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Submitted {
     Saved,
@@ -87,11 +79,12 @@ pub enum Submitted {
     Finished,
 }
 
+/// Saves the task form, and finishes the submission if its Finish button was pressed.
 pub async fn submit(core: &Core, token: Uuid, posted: &Arc<Posted>) -> Result<Submitted> {
-    // Before waiting for a lock, so that a busy server adds nothing to anyone's time.
+    // The time is taken before waiting for a lock, so that a busy server adds nothing to anyone's time.
     let now = core.clock.now();
     if !posted.finish {
-        let saved = super::group_commit::commit(
+        let saved = group_commit::commit(
             core,
             Save {
                 token,
@@ -112,16 +105,16 @@ pub async fn submit(core: &Core, token: Uuid, posted: &Arc<Posted>) -> Result<Su
         .await?
         .ok_or_else(unknown_token)?;
     let study = studies::lock(&mut tx, work.study).await?;
-    let mut sheet = Sheet::lock(&mut tx, &[token], IfLocked::Wait)
+    let mut locked = LockedSubmission::lock(&mut tx, &[token], IfLocked::Wait)
         .await?
         .remove(&token)
         .ok_or_else(unknown_token)?;
-    sheet.post(posted, now);
-    Sheet::store(&mut tx, &[&sheet]).await?;
-    let submitted = if sheet.is_finished() {
+    locked.post(posted, now);
+    LockedSubmission::store(&mut tx, &[&locked]).await?;
+    let submitted = if locked.is_finished() {
         Submitted::Finished
     } else {
-        finish(core, &mut tx, &sheet, &study, posted.report.is_some(), now).await?
+        finish(core, &mut tx, &locked, &study, posted.report.is_some(), now).await?
     };
     tx.commit().await?;
     Ok(submitted)
@@ -138,15 +131,16 @@ pub async fn comment(core: &Core, token: Uuid, typed: &str) -> Result<()> {
     Ok(tx.commit().await?)
 }
 
+/// Checks the captions, credits the time, finds the hits and works out whose work counts.
 async fn finish(
     core: &Core,
     tx: &mut Tx,
-    sheet: &Sheet,
+    locked: &LockedSubmission,
     study: &Study,
     has_report: bool,
     now: Timestamp,
 ) -> Result<Submitted> {
-    let Sheet { work, slots, .. } = sheet;
+    let LockedSubmission { work, slots, .. } = locked;
     let rule = conditions::get(tx, work.condition).await?.spec.length;
     let outcomes: Result<Vec<_>, _> = slots
         .iter()
@@ -186,22 +180,12 @@ async fn finish(
     };
     task::finish(tx, work.id, &finish, now).await?;
     if let Some(batch) = work.batch {
-        summaries::add_submission(tx, work.id).await?;
-        let texts: Vec<_> = captioned
-            .iter()
-            .map(|slot| hits::Finished {
-                caption: slot.id,
-                text: &slot.stored.draft.text,
-                is_counted: None,
-            })
-            .collect();
-        let finder = lexicons::of_study(tx, study.id).await?.finder();
-        hits::find(core, tx, study, &finder, &texts).await?;
+        let ids: Vec<_> = captioned.iter().map(|slot| slot.id).collect();
+        HitWriter::of_study(tx, study)
+            .await?
+            .add_captions(core, tx, &ids)
+            .await?;
         submissions::recount(tx, batch).await?;
     }
     Ok(Submitted::Finished)
-}
-
-pub(super) fn unknown_token() -> Error {
-    Error::not_found("submission")
 }

@@ -1,237 +1,152 @@
-//! Imports images a few at a time, keeping each group as it is done, so that a stopped import
-//! resumes where it was and memory does not grow with the photos.
+//! The job that imports images. It keeps each group as it is done, so that a stopped import resumes
+//! where it was and memory does not grow with the photos.
 
-use std::num::NonZero;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use tacit_domain::id::ImportId;
-use tacit_domain::images::{Digest, ImportProgress, Photo};
+use tacit_domain::images::ImportProgress;
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport, JobState, JobStatus};
 use tacit_domain::parse::Slug;
 use tacit_domain::words::plural;
-use tacit_imaging::scenes;
-use tokio::sync::{OnceCell, Semaphore};
 use tokio::time::MissedTickBehavior;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::download;
-use super::plan::{Candidate, Origin};
-use crate::service::{Actor, Core, Error, Result, blocking, changes, digest};
-use crate::store::images::photos::Size;
-use crate::store::images::{self, NewImage, image_imports};
+use super::plan::Candidate;
+use super::prepare::{Outcome, Preparer};
+use crate::service::jobs::{self, Job, NewJob, Step};
+use crate::service::{Actor, Core, Error, Result, changes};
+use crate::store::images::{self, NewImage};
+use crate::store::{self, Conn};
 
+/// How many files are read and decoded at once.
 const IN_FLIGHT: usize = 8;
+/// The most images whose rows wait to be stored.
 const GROUP: usize = 64;
+/// How often the progress is stored, at the least.
+const STORE_EVERY: Duration = Duration::from_secs(1);
 
-/// A decoded camera photo takes hundreds of megabytes, so all imports share these turns.
-static DECODING: LazyLock<Semaphore> = LazyLock::new(|| {
-    Semaphore::new(
-        std::thread::available_parallelism()
-            .map_or(1, NonZero::get)
-            .min(4),
-    )
-});
-
-/// How often progress is stored, at the least. An import that falls silent has stopped.
-const HEARTBEAT: Duration = Duration::from_secs(1);
+const STOPPED: &str = "the import was stopped. Import the same files again to resume";
 
 /// An import that is on record, and has yet to run.
 pub struct Import {
-    id: ImportId,
+    job: Job,
     set: Slug,
     candidates: Vec<Candidate>,
 }
 
 impl Import {
     pub async fn begin(core: &Core, set: &Slug, candidates: Vec<Candidate>) -> Result<Self> {
+        // A deletion would take a photo that this import shares with it for unused.
+        jobs::wait_for(core, |status| status.kind == JobKind::DeleteImageSet).await?;
         let mut tx = core.db.write().await?;
-        let id = image_imports::insert(&mut tx, set, candidates.len(), core.clock.now()).await?;
+        for earlier in store::jobs::all(&mut tx).await? {
+            let is_live = earlier.is_running() && !earlier.is_abandoned(core.clock.now());
+            if is_import_into(&earlier, set) && !is_live {
+                store::jobs::delete(&mut tx, earlier.id).await?;
+            }
+        }
+        let new = NewJob {
+            kind: JobKind::ImportImages,
+            study: None,
+            subject: set.as_str(),
+            can_cancel: true,
+        };
+        let progress = ImportProgress {
+            total: candidates.len(),
+            ..ImportProgress::default()
+        };
+        let job = Job::begin_in(&mut tx, core, &Actor::command_line(), new, &progress).await?;
+        store::jobs::set_progress(&mut tx, job.id(), job_progress(&progress)).await?;
         tx.commit().await?;
         Ok(Self {
-            id,
+            job,
             set: set.clone(),
             candidates,
         })
     }
 
-    /// `notify` hears of each file, with the reason if it was skipped.
+    /// Runs the import. `notify` hears of each file, with the reason if it was skipped.
     pub async fn run(
-        self,
-        core: &Core,
+        mut self,
+        _: &Core,
         actor: &Actor,
         notify: impl FnMut(Option<String>) + Send,
     ) -> Result<ImportProgress> {
-        let Self {
-            id,
-            set,
-            candidates,
-        } = self;
-        let progress = ImportProgress {
-            total: candidates.len(),
-            ..ImportProgress::default()
-        };
+        self.job.actor = actor.clone();
         let mut group = Group {
-            core,
-            id,
-            set: &set,
+            job: &mut self.job,
+            set: &self.set,
             new: Vec::new(),
             moved: Vec::new(),
             sizes: Vec::new(),
-            progress,
-        };
-        let mut ended = group.take_all(candidates, notify).await;
-        if ended.is_ok() && group.progress.added + group.progress.already_there == 0 {
-            ended = Err(Error::invalid(
-                "there is no JPEG, PNG, WebP, GIF, TIFF or BMP image to import",
-            ));
-        }
-
-        group.progress.has_ended = true;
-        group.progress.failure = ended.as_ref().err().map(Error::for_users);
-        group.store().await?;
-        if group.progress.added > 0 {
-            let action = format!(
-                "Imported {} into “{set}”",
-                plural(group.progress.added, "image")
-            );
-            changes::commit(core, core.db.write().await?, actor, None, action).await?;
-        }
-        ended.map(|()| group.progress)
-    }
-}
-
-enum Outcome {
-    Ready {
-        image: NewImage,
-        is_named: bool,
-    },
-    Present {
-        name: String,
-        rank: Option<usize>,
-        size: Option<(u32, u32)>,
-    },
-    Skipped {
-        name: String,
-        reason: String,
-    },
-}
-
-struct Importer {
-    core: Core,
-    set: Slug,
-    client: OnceCell<reqwest::Client>,
-}
-
-impl Importer {
-    async fn prepare(self: Arc<Self>, candidate: Candidate, rank: usize) -> Result<Outcome> {
-        let Candidate {
-            name,
-            origin,
-            is_named,
-            is_listed,
-            licence,
-            source,
-        } = candidate;
-        let rank = is_listed.then_some(rank);
-        let stored =
-            images::source_digest(&mut self.core.db.read().await?, &self.set, &name).await?;
-        if stored.is_some() && !matches!(origin, Origin::File(_)) {
-            return Ok(Outcome::Present {
-                name,
-                rank,
-                size: None,
-            });
-        }
-        let (file, source_digest) = match self.read(origin).await? {
-            Ok(read) => read,
-            Err(reason) => return Ok(Outcome::Skipped { name, reason }),
-        };
-        match stored {
-            Some(stored) if stored == source_digest => {
-                let size = blocking(move || tacit_imaging::upright_size(&file).ok()).await?;
-                return Ok(Outcome::Present { name, rank, size });
-            }
-            Some(_) => {
-                return Ok(Outcome::Skipped {
-                    name,
-                    reason: "the set has another image by this name".into(),
-                });
-            }
-            None => {}
-        }
-
-        let turn = DECODING.acquire().await.map_err(anyhow::Error::from)?;
-        let prepare = move || {
-            Ok::<_, tacit_imaging::Error>((
-                tacit_imaging::prepare(&file)?,
-                tacit_imaging::upright_size(&file)?,
-            ))
-        };
-        let (prepared, original_size) = match blocking(prepare).await? {
-            Ok(prepared) => prepared,
-            Err(error) => {
-                return Ok(Outcome::Skipped {
-                    name,
-                    reason: error.to_string(),
-                });
-            }
-        };
-        drop(turn);
-        let photo = Photo {
-            digest: digest(&prepared.jpeg),
-            width: prepared.width,
-            height: prepared.height,
-        };
-        self.core
-            .photos
-            .put(&photo.digest, Size::Full, prepared.jpeg)
-            .await?;
-        self.core
-            .photos
-            .put(&photo.digest, Size::Thumbnail, prepared.thumbnail)
-            .await?;
-        Ok(Outcome::Ready {
-            image: NewImage {
-                name,
-                rank,
-                source_digest,
-                photo,
-                original_size,
-                licence,
-                source,
+            progress: ImportProgress {
+                total: self.candidates.len(),
+                ..ImportProgress::default()
             },
-            is_named,
-        })
+        };
+        let taken = group.take_all(self.candidates, notify).await;
+        let result = taken.and(group.finish().await);
+        self.job
+            .end(result, |progress| JobReport::new(format!("{progress}.")))
+            .await
     }
+}
 
-    async fn read(&self, origin: Origin) -> Result<Result<(Vec<u8>, Digest), String>> {
-        let file = match origin {
-            Origin::File(found) => {
-                blocking(move || found.read().map_err(|error| error.to_string())).await?
-            }
-            Origin::Scene(number) => Ok(blocking(move || scenes::draw(number)).await?),
-            Origin::Missing(reason) => Err(reason.into()),
-            Origin::Url(url) => {
-                let client = self
-                    .client
-                    .get_or_try_init(|| async { download::client() })
-                    .await?;
-                download::fetch(client, &url).await?
-            }
-        };
-        let with_digest = |file: Vec<u8>| {
-            let digest = digest(&file);
-            (file, digest)
-        };
-        blocking(move || file.map(with_digest)).await
+/// Ends an import whose process has died. Its files were with that process, so no other can go on.
+pub(in crate::service) async fn give_up(job: Job) -> Result<()> {
+    job.fail(Error::conflict(STOPPED)).await
+}
+
+fn is_import_into(status: &JobStatus, set: &Slug) -> bool {
+    status.kind == JobKind::ImportImages && status.subject == set.as_str()
+}
+
+fn job_progress(progress: &ImportProgress) -> JobProgress {
+    JobProgress {
+        done: progress.done(),
+        total: progress.total,
     }
+}
+
+/// Returns the last import into the set, which need not have made it.
+pub async fn last_import(core: &Core, set: &Slug) -> Result<Option<ImportProgress>> {
+    let conn = &mut core.db.snapshot().await?;
+    let statuses = store::jobs::all(conn).await?;
+    let Some(status) = statuses
+        .into_iter()
+        .rfind(|status| is_import_into(status, set))
+    else {
+        return Ok(None);
+    };
+    let progress: ImportProgress = store::jobs::checkpoint(conn, status.id)
+        .await?
+        .unwrap_or_default();
+    let failure = match status.state {
+        _ if status.is_abandoned(core.clock.now()) => Some(STOPPED.to_owned()),
+        JobState::Stopped => status.report.map(|report| report.text),
+        JobState::Running | JobState::Done => None,
+    };
+    Ok(Some(ImportProgress {
+        has_ended: status.state == JobState::Done || failure.is_some(),
+        failure,
+        ..progress
+    }))
+}
+
+pub(in crate::service) async fn is_importing(
+    core: &Core,
+    conn: &mut Conn,
+    set: &Slug,
+) -> Result<bool> {
+    let statuses = store::jobs::all(conn).await?;
+    let mut imports = statuses.iter().filter(|status| is_import_into(status, set));
+    Ok(imports.any(|import| import.is_running() && !import.is_abandoned(core.clock.now())))
 }
 
 /// Images whose files are stored, and whose rows are not yet.
 struct Group<'a> {
-    core: &'a Core,
-    id: ImportId,
+    job: &'a mut Job,
     set: &'a Slug,
     new: Vec<NewImage>,
     moved: Vec<(String, usize)>,
@@ -246,35 +161,29 @@ impl Group<'_> {
         candidates: Vec<Candidate>,
         mut notify: impl FnMut(Option<String>) + Send,
     ) -> Result<()> {
-        let Self { core, set, .. } = *self;
-        let importer = Arc::new(Importer {
-            core: core.clone(),
-            set: set.clone(),
-            client: OnceCell::new(),
-        });
+        let preparer = Preparer::new(&self.job.core, self.set);
         // A list continues the set's order from where an earlier list left it.
-        let first_rank = images::next_rank(&mut core.db.read().await?, set).await?;
+        let first_rank = images::next_rank(&mut self.job.core.db.read().await?, self.set).await?;
         let mut outcomes = stream::iter(candidates.into_iter().zip(first_rank..))
-            // Each a task, so that none holds a connection while this one waits for another.
+            // Each is a task, so that none holds a connection while this one waits for another.
             .map(|(candidate, rank)| {
-                AbortOnDropHandle::new(tokio::spawn(Arc::clone(&importer).prepare(candidate, rank)))
+                AbortOnDropHandle::new(tokio::spawn(Arc::clone(&preparer).prepare(candidate, rank)))
             })
             .buffered(IN_FLIGHT);
-
-        let mut heartbeat = tokio::time::interval(HEARTBEAT);
-        heartbeat.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut timer = tokio::time::interval(STORE_EVERY);
+        timer.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
                 outcome = outcomes.next() => match outcome {
                     Some(outcome) => notify(self.take(outcome.map_err(anyhow::Error::from)??).await?),
                     None => return Ok(()),
                 },
-                _ = heartbeat.tick() => self.store().await?,
+                _ = timer.tick() => self.store().await?,
             }
         }
     }
 
-    /// Returns why the file was skipped, if it was.
+    /// Adds a file to the group. Returns why it was skipped, if it was.
     async fn take(&mut self, outcome: Outcome) -> Result<Option<String>> {
         if self.new.len() + self.moved.len() + self.sizes.len() >= GROUP {
             self.store().await?;
@@ -290,10 +199,10 @@ impl Group<'_> {
             }
             Outcome::Ready { image, is_named } => {
                 // A stray copy in a folder would be captioned twice. One asked for by name is wanted.
-                if let Some(twin) = self.twin(&image).await?.filter(|_| !is_named) {
+                if let Some(original) = self.name_of_copy(&image).await?.filter(|_| !is_named) {
                     return Ok(Some(
                         self.progress
-                            .skip(&image.name, &format!("it is a copy of {twin}")),
+                            .skip(&image.name, &format!("it is a copy of {original}")),
                     ));
                 }
                 self.new.push(image);
@@ -303,29 +212,60 @@ impl Group<'_> {
         Ok(None)
     }
 
-    async fn twin(&self, image: &NewImage) -> Result<Option<String>> {
-        let Self { core, set, .. } = *self;
-        match self
+    /// Names an image of the set or of this group that was made from the very same file.
+    async fn name_of_copy(&self, image: &NewImage) -> Result<Option<String>> {
+        if let Some(copy) = self
             .new
             .iter()
             .find(|other| other.source_digest == image.source_digest)
         {
-            Some(twin) => Ok(Some(twin.name.clone())),
-            None => Ok(
-                images::name_of_file(&mut core.db.read().await?, set, &image.source_digest).await?,
-            ),
+            return Ok(Some(copy.name.clone()));
         }
+        Ok(images::name_of_file(
+            &mut self.job.core.db.read().await?,
+            self.set,
+            &image.source_digest,
+        )
+        .await?)
     }
 
     async fn store(&mut self) -> Result<()> {
-        let mut tx = self.core.db.write().await?;
-        if !self.new.is_empty() {
-            images::insert(&mut tx, self.set, &self.new).await?;
+        let step = self.job.step().await?;
+        self.store_in(step).await
+    }
+
+    /// Stores what is left, even after a failure, and logs the import.
+    async fn finish(&mut self) -> Result<ImportProgress> {
+        let mut step = self.job.step_even_if_cancelled().await?;
+        if self.progress.added > 0 {
+            let action = format!(
+                "Imported {} into “{}”",
+                plural(self.progress.added, "image"),
+                self.set
+            );
+            changes::record(&self.job.core, &mut step.tx, &self.job.actor, None, action).await?;
         }
-        images::set_ranks(&mut tx, self.set, &self.moved).await?;
-        images::fill_in_sizes(&mut tx, self.set, &self.sizes).await?;
-        image_imports::update(&mut tx, self.id, &self.progress, self.core.clock.now()).await?;
-        tx.commit().await?;
+        self.store_in(step).await?;
+        if self.progress.added + self.progress.already_there == 0 {
+            return Err(Error::invalid(
+                "there is no JPEG, PNG, WebP, GIF, TIFF or BMP image to import",
+            ));
+        }
+        Ok(ImportProgress {
+            has_ended: true,
+            ..self.progress.clone()
+        })
+    }
+
+    async fn store_in(&mut self, mut step: Step) -> Result<()> {
+        if !self.new.is_empty() {
+            images::insert(&mut step.tx, self.set, &self.new).await?;
+        }
+        images::set_ranks(&mut step.tx, self.set, &self.moved).await?;
+        images::fill_in_sizes(&mut step.tx, self.set, &self.sizes).await?;
+        self.job
+            .commit(step, &self.progress, job_progress(&self.progress))
+            .await?;
         self.new.clear();
         self.moved.clear();
         self.sizes.clear();

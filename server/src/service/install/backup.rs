@@ -203,7 +203,8 @@ async fn restore_table(tx: &mut Tx, zip: &mut Archive, name: &str) -> Result<usi
 
 async fn require_empty(conn: &mut Conn) -> Result<()> {
     for name in dump::backed_up_tables(SCHEMA_VERSION).await? {
-        if !Table::describe(conn, &name).await?.is_empty(conn).await? {
+        // The report of a failed import is nobody's data.
+        if name != "jobs" && !Table::describe(conn, &name).await?.is_empty(conn).await? {
             return Err(Error::conflict(format!(
                 "this install already has {name}; restore into an empty data folder or database"
             )));

@@ -1,33 +1,34 @@
 //! Searching and reading a study's counted and imported captions.
 
+use itertools::Itertools;
 use tacit_domain::id::{CaptionId, ImageId};
-use tacit_domain::results::caption::{Caption, Hit, MAX_FOUND, Search};
+use tacit_domain::results::caption::{Caption, Hit, MAX_FOUND, PastLabel, Search};
+use tacit_domain::review::history::History;
 use tacit_domain::study::Study;
 
 use crate::service::{Core, Error, Result, study};
 use crate::store::Conn;
 use crate::store::results::finished::{self, CaptionRow, Whose};
-use crate::store::review::{hits, labels};
+use crate::store::review::{hit_states, hits, labels};
+use crate::store::versions;
 
 const MAX_FOR_ONE_PHOTO: usize = 500;
 
-/// At most [`MAX_FOUND`].
+/// Returns the ids of the first [`MAX_FOUND`] captions that match.
 pub async fn search(core: &Core, study: &Study, search: &Search) -> Result<Vec<CaptionId>> {
     let conn = &mut core.db.read().await?;
     let of = study::selection(conn, study, Whose::Counted, &search.condition).await?;
     Ok(finished::search(conn, of, search, MAX_FOUND).await?)
 }
 
-/// Without any that have since been erased.
+/// Returns these captions with their hits, without any that have since been erased.
 pub async fn get(core: &Core, study: &Study, ids: &[CaptionId]) -> Result<Vec<Caption>> {
-    let (conn, mut rows) = (&mut core.db.snapshot().await?, Vec::new());
-    for &id in ids {
-        rows.extend(finished::by_id(conn, study.id, id).await?);
-    }
+    let conn = &mut core.db.snapshot().await?;
+    let rows = finished::by_ids(conn, study.id, ids).await?;
     with_hits(conn, study, rows).await
 }
 
-/// There is at least one.
+/// Returns the captions of one photo, and fails if there is none.
 pub async fn of_image(core: &Core, study: &Study, image: ImageId) -> Result<Vec<Caption>> {
     let conn = &mut core.db.snapshot().await?;
     let of = study::selection(conn, study, Whose::Counted, "").await?;
@@ -40,42 +41,45 @@ pub async fn of_image(core: &Core, study: &Study, image: ImageId) -> Result<Vec<
     with_hits(conn, study, rows).await
 }
 
+/// Adds to each caption its keyword hits, with all their labels.
 async fn with_hits(conn: &mut Conn, study: &Study, rows: Vec<CaptionRow>) -> Result<Vec<Caption>> {
-    let mut captions = Vec::new();
-    for CaptionRow {
-        id,
-        text,
-        condition,
-        author,
-        image_id,
-        image,
-        ..
-    } in rows
-    {
-        let mut own = Vec::new();
-        let found = hits::between(conn, study.id, id, id).await?;
-        for hit in found.into_iter().filter(|hit| !hit.keywords.is_empty()) {
-            let history = labels::of_hit(conn, hit.id)
-                .await?
-                .into_iter()
-                .map(|stored| stored.past)
-                .collect();
-            own.push(Hit {
+    let caption_ids = rows.iter().map(|row| row.id).collect_vec();
+    let hits = hits::of_captions(conn, &caption_ids).await?;
+    let hit_ids = hits.iter().map(|hit| hit.id).collect_vec();
+    let versions = versions::of_study(conn, study.id).await?.numbers();
+    let mut states = hit_states::of_hits(conn, versions, &hit_ids).await?;
+    let labels = labels::of_hits(conn, &hit_ids).await?;
+
+    let with_keywords = hits.into_iter().filter_map(|hit| {
+        let state = states
+            .remove(&hit.id)?
+            .current
+            .filter(|state| !state.keywords.is_empty())?;
+        let history = History::new(labels.of(hit.id), versions.current);
+        let past = history
+            .all()
+            .iter()
+            .map(|stored| PastLabel::new(stored, &history, Some(&state.keywords)));
+        Some((
+            hit.caption?,
+            Hit {
                 id: hit.id,
                 type_name: hit.type_name,
-                verdict: hit.verdict,
-                history,
-            });
-        }
-        captions.push(Caption {
-            id,
-            text,
-            condition,
-            author,
-            image_id,
-            image,
-            hits: own,
-        });
-    }
-    Ok(captions)
+                verdict: state.verdict,
+                history: past.collect(),
+            },
+        ))
+    });
+    let mut hits_by_caption = with_keywords.into_group_map();
+    let caption = |row: CaptionRow| Caption {
+        id: row.id,
+        text: row.text,
+        condition: row.condition,
+        author: row.author,
+        submission: row.submission,
+        image_id: row.image_id,
+        image: row.image,
+        hits: hits_by_caption.remove(&row.id).unwrap_or_default(),
+    };
+    Ok(rows.into_iter().map(caption).collect())
 }

@@ -10,10 +10,11 @@ use tacit_domain::study::Study;
 
 use super::{Core, Result, blocking, study};
 use crate::store::collect::submissions;
-use crate::store::results;
-use crate::store::review::{labels, queue};
+use crate::store::results::counts;
+use crate::store::review::{queue, reviewers};
 use crate::store::study::{conditions, lexicons};
 
+/// Computes a study's results from one snapshot.
 pub async fn of(core: &Core, study: &Study, choices: Choices) -> Result<Results> {
     let mut conn = core.db.snapshot().await?;
     let lexicon = lexicons::of_study(&mut conn, study.id).await?;
@@ -22,34 +23,38 @@ pub async fn of(core: &Core, study: &Study, choices: Choices) -> Result<Results>
     if let Some(baseline) = &choices.baseline {
         study::condition_named(&conditions, baseline)?;
     }
-    let mut counts = Vec::new();
+    let live_since = study.live_since(core.clock.now());
+    let everyone = choices.everyone;
+    let mut by_condition = Vec::new();
     for condition in conditions {
-        let tally =
-            submissions::tally(&mut conn, condition.id, study.live_since(core.clock.now())).await?;
-        counts.push(
-            results::of_condition(&mut conn, condition, tally, choices.everyone, &lexicon).await?,
+        let tally = submissions::tally(&mut conn, condition.id, live_since).await?;
+        by_condition.push(
+            counts::of_condition(&mut conn, study.id, condition, tally, everyone, &lexicon).await?,
         );
     }
-    let doubled = labels::doubled(&mut conn, study.id, choices.everyone).await?;
+    let double_labelled = counts::double_labelled(&mut conn, study.id, everyone).await?;
+    let reviewer_names = reviewers::names_with_labels(&mut conn, study.id).await?;
     let review = ReviewState {
-        unsettled: queue::unsettled(&mut conn, study.id, choices.everyone).await?,
-        lookalikes: Reviewers::new(labels::reviewers(&mut conn, study.id).await?).lookalikes(),
+        unsettled: queue::unsettled(&mut conn, study.id, everyone).await?,
+        lookalikes: Reviewers::new(reviewer_names).lookalikes(),
     };
     drop(conn);
 
     let title = study.settings.title.clone();
     blocking(move || {
-        let names: Vec<_> = lexicon.types.into_iter().map(|own| own.name).collect();
-        let of_type = |name| {
-            Agreement::of(
-                doubled
-                    .iter()
-                    .filter(|(own, _)| own == name)
-                    .map(|(_, labels)| labels),
-            )
+        let type_names: Vec<_> = lexicon
+            .types
+            .into_iter()
+            .map(|reasoning_type| reasoning_type.name)
+            .collect();
+        let agreement_on = |type_name: &String| {
+            let of_type = double_labelled
+                .iter()
+                .filter(|hit| hit.type_name == *type_name);
+            Agreement::of(of_type.map(|hit| &hit.verdicts))
         };
-        let agreement = names.iter().map(of_type).collect();
-        Results::new(title, choices, names, counts, agreement, review)
+        let agreement = type_names.iter().map(agreement_on).collect();
+        Results::new(title, choices, type_names, by_condition, agreement, review)
     })
     .await
 }

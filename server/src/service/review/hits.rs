@@ -1,236 +1,318 @@
 //! Finds the keyword hits in captions, and keeps what their labels come to up to date.
+//!
+//! All of it is worked out for a study's current version and for the next, so that workers can finish
+//! and reviewers can label while a job prepares the next.
+
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
-use rand::rngs::Xoshiro256PlusPlus;
-use rand::{RngExt, SeedableRng};
-use tacit_domain::collect::submission::Status;
-use tacit_domain::id::CaptionId;
-use tacit_domain::review::label::standing;
+use rand::RngExt;
+use serde::{Deserialize, Serialize};
+use tacit_domain::id::{AuditId, CaptionId, HitId, StudyId};
+use tacit_domain::review::history::{History, HitState, StoredLabel};
+use tacit_domain::review::label::Inclusion;
+use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::Study;
-use tacit_domain::study::lexicon::{Finder, Lexicon, ReasoningType};
-use tacit_domain::words::plural;
+use tacit_domain::versions::{Versioned, Versions};
 
 use crate::service::{Core, Result};
-use crate::store::Tx;
-use crate::store::results::finished::{self, Selection, Whose};
-use crate::store::review::hits::{self, Change, Hit, NewHit};
-use crate::store::review::labels;
+use crate::store::review::caption_counts::Changes;
+use crate::store::review::hit_states::{self, NewStates, States};
+use crate::store::review::hits::{self, Hit, NewHit};
+use crate::store::review::searched_captions::{self, SearchedCaption};
+use crate::store::review::{Owner, labels};
 use crate::store::study::{lexicons, studies};
+use crate::store::{Tx, versions};
 
-const PAGE: usize = 1_000;
-
-pub(crate) struct Finished<'a> {
-    pub caption: CaptionId,
-    pub text: &'a str,
-    pub is_counted: Option<bool>,
-}
-
-/// How many labels stopped counting through a change of keywords, and how many count again.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct LabelChanges {
+/// How many labels count now and will not in the next version, and the other way round.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct LabelChanges {
     pub lapsed: usize,
     pub revived: usize,
 }
 
-impl LabelChanges {
-    pub fn lapse_warning(self) -> Option<String> {
-        (self.lapsed > 0).then(|| {
-            format!(
-                "{} lapsed, because the keywords that were judged have changed. Lapsed labels count again if you change the keywords back.",
-                plural(self.lapsed, "label")
-            )
-        })
-    }
+/// A hit's keywords in each version. It has none in a version whose lexicon does not find it.
+type Keywords = Versioned<Option<Vec<String>>>;
 
-    pub fn revival_warning(self) -> Option<String> {
-        (self.revived > 0).then(|| {
-            format!(
-                "{} that had lapsed will count again.",
-                plural(self.revived, "label")
-            )
-        })
-    }
+/// Writes the hits of a locked study or audit.
+pub struct HitWriter {
+    owner: Owner,
+    pub versions: Versions,
+    pub rules: Versioned<ReviewRules>,
 }
 
-/// Brings the hits of these captions into line with the study's lexicon. The study must be locked.
-pub(crate) async fn find(
-    core: &Core,
-    tx: &mut Tx,
-    study: &Study,
-    finder: &Finder,
-    captions: &[Finished<'_>],
-) -> Result<()> {
-    let ids = captions.iter().map(|caption| caption.caption);
-    let (Some(first), Some(last)) = (ids.clone().min(), ids.max()) else {
-        return Ok(());
-    };
-    let mut known = hits::between(tx, study.id, first, last)
-        .await?
-        .into_iter()
-        .into_group_map_by(|hit| hit.caption);
+impl HitWriter {
+    /// The study must have been locked in this transaction.
+    pub async fn of_study(tx: &mut Tx, study: &Study) -> Result<Self> {
+        let version = versions::of_study(tx, study.id).await?;
+        let versions = version.numbers();
+        let current = ReviewRules::new(&study.settings, &lexicons::of_study(tx, study.id).await?);
+        let next = version.next_rules().unwrap_or_else(|| current.clone());
+        Ok(Self {
+            owner: Owner::Study(study.id),
+            versions,
+            rules: Versioned { current, next },
+        })
+    }
 
-    let (mut new, mut changes) = (Vec::new(), Vec::new());
-    for &Finished {
-        caption,
-        text,
-        is_counted,
-    } in captions
-    {
-        let mut found = Vec::new();
-        for (reasoning_type, keywords) in finder.lexicon.types.iter().zip(finder.keywords(text)) {
-            if !keywords.is_empty() || is_sampled(study, caption, reasoning_type) {
-                found.push((reasoning_type.name.clone(), keywords));
+    /// An audit has one version, and each of its hits needs one label.
+    pub fn of_audit(audit: AuditId) -> Self {
+        Self {
+            owner: Owner::Audit(audit),
+            versions: Versions::default(),
+            rules: Versioned::default(),
+        }
+    }
+
+    /// Counts captions that have just been finished or imported, and finds their hits.
+    pub async fn add_captions(&self, core: &Core, tx: &mut Tx, ids: &[CaptionId]) -> Result<()> {
+        let captions = searched_captions::by_ids(tx, ids).await?;
+        let mut counts = Changes::default();
+        for caption in &captions {
+            let change = counts.of(caption.key, caption.inclusion());
+            for (change, &version) in change.both_mut().into_iter().zip(self.versions.both()) {
+                if caption.lifetime.includes(version) {
+                    change.work = caption.work;
+                    change.add_caption(caption.image, caption.words, 1);
+                }
             }
         }
-        for old in known.remove(&Some(caption)).unwrap_or_default() {
-            let now = found
-                .iter()
-                .position(|(name, _)| *name == old.type_name)
-                .map(|at| found.remove(at).1);
-            if now.as_ref() != (!old.is_retired).then_some(&old.keywords) {
-                let hit = Hit {
-                    is_retired: now.is_none(),
-                    keywords: now.unwrap_or_default(),
-                    ..old.clone()
+        self.find(core, tx, &captions, counts).await.map(drop)
+    }
+
+    /// Takes captions that have just been removed from the next version out of its counts and hits.
+    pub async fn subtract_captions(
+        &self,
+        core: &Core,
+        tx: &mut Tx,
+        ids: &[CaptionId],
+    ) -> Result<()> {
+        let captions = searched_captions::by_ids(tx, ids).await?;
+        let mut counts = Changes::default();
+        for caption in &captions {
+            let change = counts.of(caption.key, caption.inclusion());
+            change.next.add_caption(caption.image, caption.words, -1);
+        }
+        self.find(core, tx, &captions, counts).await.map(drop)
+    }
+
+    /// Brings these captions' hits into line with each version's rules.
+    pub async fn find_again(
+        &self,
+        core: &Core,
+        tx: &mut Tx,
+        ids: &[CaptionId],
+    ) -> Result<LabelChanges> {
+        let captions = searched_captions::by_ids(tx, ids).await?;
+        self.find(core, tx, &captions, Changes::default()).await
+    }
+
+    /// Works out afresh what these hits' labels come to.
+    pub async fn settle(&self, tx: &mut Tx, ids: &[HitId]) -> Result<()> {
+        let hits = hits::by_ids(tx, self.owner, ids).await?;
+        let caption_ids = hits.iter().filter_map(|hit| hit.caption).collect_vec();
+        let captions = searched_captions::by_ids(tx, &caption_ids).await?;
+        let mut keep_keywords = |_: &Hit, stored: &States| {
+            stored
+                .as_ref()
+                .map(|state| state.as_ref().map(|state| state.keywords.clone()))
+        };
+        self.write_states(tx, &hits, &captions, &mut keep_keywords, Changes::default())
+            .await
+            .map(drop)
+    }
+
+    async fn find(
+        &self,
+        core: &Core,
+        tx: &mut Tx,
+        captions: &[SearchedCaption],
+        counts: Changes,
+    ) -> Result<LabelChanges> {
+        let Owner::Study(study) = self.owner else {
+            return Ok(LabelChanges::default());
+        };
+        let found = self.search(captions);
+        let caption_ids = captions.iter().map(|caption| caption.id).collect_vec();
+        let mut hits = hits::of_captions(tx, &caption_ids).await?;
+        hits.extend(add_missing_hits(core, tx, study, &found, &hits).await?);
+
+        let mut by_caption = found
+            .into_iter()
+            .into_group_map_by(|found| Some(found.caption));
+        let mut found_keywords = |hit: &Hit, _: &States| {
+            let mut of_caption = by_caption.get_mut(&hit.caption).into_iter().flatten();
+            let of_type = of_caption.find(|found| found.type_name == hit.type_name);
+            of_type
+                .map(|found| std::mem::take(&mut found.keywords))
+                .unwrap_or_default()
+        };
+        self.write_states(tx, &hits, captions, &mut found_keywords, counts)
+            .await
+    }
+
+    /// Lists what either version's rules find in the captions, in the order of the captions.
+    fn search(&self, captions: &[SearchedCaption]) -> Vec<Found> {
+        let finders = self.rules.as_ref().map(|rules| rules.lexicon().finder());
+        let mut all = Vec::new();
+        for caption in captions {
+            let by_version = self.versions.zip(self.rules.as_ref().zip(finders.as_ref()));
+            let hits = by_version.map(|(version, (rules, finder))| {
+                let names = rules
+                    .types
+                    .iter()
+                    .map(|reasoning_type| &reasoning_type.name);
+                let is_hit = |(name, keywords): &(&String, Vec<String>)| {
+                    caption.lifetime.includes(version)
+                        && (!keywords.is_empty() || rules.samples(caption.id, name))
                 };
-                changes.push(weigh(tx, study.settings.double_label_percent, old, hit).await?);
+                names
+                    .zip(finder.keywords(&caption.text))
+                    .filter(is_hit)
+                    .collect_vec()
+            });
+            for &(type_name, _) in hits
+                .both()
+                .into_iter()
+                .flatten()
+                .unique_by(|(name, _)| *name)
+            {
+                let keywords = hits.as_ref().map(|hits| {
+                    let hit = hits.iter().find(|(name, _)| *name == type_name);
+                    hit.map(|(_, keywords)| keywords.clone())
+                });
+                all.push(Found {
+                    caption: caption.id,
+                    type_name: type_name.clone(),
+                    keywords,
+                });
             }
         }
-        for (type_name, keywords) in found {
-            let (place, draw) = core
-                .random
-                .with(|rng| (rng.random(), rng.random_range(0..100)));
-            new.push(NewHit {
-                caption,
-                type_name,
-                keywords,
-                is_counted,
-                place,
-                draw,
+        all
+    }
+
+    /// Gives each hit the states that follow from its labels and from `keywords_of`, and stores the
+    /// changes to the counts together with those in `counts`.
+    async fn write_states(
+        &self,
+        tx: &mut Tx,
+        hits: &[Hit],
+        captions: &[SearchedCaption],
+        keywords_of: &mut (dyn FnMut(&Hit, &States) -> Keywords + Send),
+        mut counts: Changes,
+    ) -> Result<LabelChanges> {
+        let ids = hits.iter().map(|hit| hit.id).collect_vec();
+        let mut stored = hit_states::of_hits(tx, self.versions, &ids).await?;
+        let labels = labels::of_hits(tx, &ids).await?;
+        let captions: HashMap<_, _> = captions
+            .iter()
+            .map(|caption| (caption.id, caption))
+            .collect();
+
+        let mut changed = Vec::new();
+        let mut label_changes = LabelChanges::default();
+        for hit in hits {
+            let before = stored.remove(&hit.id).unwrap_or_default();
+            let after = self.weigh(hit, labels.of(hit.id), keywords_of(hit, &before));
+            self.compare_labels(labels.of(hit.id), &after, &mut label_changes);
+            if after == before {
+                continue;
+            }
+            let caption = hit.caption.and_then(|id| captions.get(&id));
+            if let Some(caption) = caption {
+                let change = counts.of(caption.key, caption.inclusion());
+                for (states, more) in [(&before, -1), (&after, 1)] {
+                    for (change, state) in change.both_mut().into_iter().zip(states.both()) {
+                        if let Some(state) = state {
+                            change.add_hit(&hit.type_name, state, more);
+                        }
+                    }
+                }
+            }
+            let inclusion = caption.map_or(Inclusion::Counted, |caption| caption.inclusion());
+            changed.push(NewStates {
+                hit,
+                inclusion,
+                states: after,
             });
         }
+        hit_states::replace(tx, self.owner, self.versions, &changed).await?;
+        if let Owner::Study(study) = self.owner {
+            counts.store(tx, study, self.versions).await?;
+        }
+        Ok(label_changes)
     }
-    hits::update(tx, &changes).await?;
-    Ok(hits::insert(tx, study.id, &new).await?)
+
+    /// Works out what a hit with these labels and keywords is in each version.
+    fn weigh(&self, hit: &Hit, labels: &[StoredLabel], keywords: Keywords) -> States {
+        let by_version = self.versions.zip(self.rules.as_ref()).zip(keywords);
+        by_version.map(|((version, rules), keywords)| {
+            let needs_two_labels = hit.draw < rules.double_label_percent;
+            Some(History::new(labels, version).state(keywords?, needs_two_labels))
+        })
+    }
+
+    /// Counts the labels of one hit that hold in only one of the two versions.
+    fn compare_labels(&self, labels: &[StoredLabel], states: &States, changes: &mut LabelChanges) {
+        for stored in labels {
+            let holds = self.versions.zip(states.as_ref()).map(|(version, state)| {
+                let keywords = state
+                    .as_ref()
+                    .map(|HitState { keywords, .. }| keywords.as_slice());
+                History::new(labels, version).holds(stored.id, keywords)
+            });
+            changes.lapsed += usize::from(holds.current && !holds.next);
+            changes.revived += usize::from(holds.next && !holds.current);
+        }
+    }
 }
 
-/// The same for all the study's finished captions whose ids are above `after`.
-pub(crate) async fn find_after(
+/// A caption that is a hit of one type in at least one version.
+struct Found {
+    caption: CaptionId,
+    type_name: String,
+    keywords: Keywords,
+}
+
+/// Adds a hit for whatever was `found` and is not among the `known` ones, and returns those.
+async fn add_missing_hits(
     core: &Core,
     tx: &mut Tx,
-    study: &Study,
-    mut after: CaptionId,
-) -> Result<()> {
-    let finder = lexicons::of_study(tx, study.id).await?.finder();
-    let of = Selection {
-        study: study.id,
-        whose: Whose::All,
-        condition: None,
-    };
-    loop {
-        let page = finished::captions(tx, of, after, PAGE).await?;
-        let Some(last) = page.last() else {
-            return Ok(());
+    study: StudyId,
+    found: &[Found],
+    known: &[Hit],
+) -> Result<Vec<Hit>> {
+    let known: HashSet<_> = known
+        .iter()
+        .map(|hit| (hit.caption, &hit.type_name))
+        .collect();
+    let missing = found
+        .iter()
+        .filter(|found| !known.contains(&(Some(found.caption), &found.type_name)));
+    let new = core.random.with(|rng| {
+        let draw_hit = |found: &Found| NewHit {
+            caption: found.caption,
+            type_name: found.type_name.clone(),
+            place: rng.random(),
+            draw: rng.random_range(0..100),
         };
-        after = last.id;
-        let texts: Vec<_> = page
-            .iter()
-            .filter(|row| row.submitted_at.is_some())
-            .map(|row| Finished {
-                caption: row.id,
-                text: &row.text,
-                is_counted: row.status.map_or(Some(true), Status::counts),
-            })
-            .collect();
-        find(core, tx, study, &finder, &texts).await?;
-    }
-}
-
-/// Random, but the same each time, so that a larger sample holds the smaller one.
-fn is_sampled(study: &Study, caption: CaptionId, reasoning_type: &ReasoningType) -> bool {
-    let seed = reasoning_type
-        .name
-        .bytes()
-        .fold(caption.0.unsigned_abs(), |seed, byte| {
-            seed.wrapping_mul(257).wrapping_add(byte.into())
-        });
-    Xoshiro256PlusPlus::seed_from_u64(seed).random_range(0..100)
-        < study.settings.miss_sample_percent
-}
-
-/// Works out afresh which of a locked hit's labels hold, and what they come to.
-pub(crate) async fn settle(tx: &mut Tx, double_label_percent: usize, hit: &Hit) -> Result<()> {
-    let change = weigh(tx, double_label_percent, hit.clone(), hit.clone()).await?;
-    Ok(hits::update(tx, &[change]).await?)
+        missing.map(draw_hit).collect_vec()
+    });
+    Ok(hits::insert(tx, study, &new).await?)
 }
 
 /// Settles the hits that a migration has listed. If this is interrupted, the next start goes on.
-pub(crate) async fn settle_after_migration(core: &Core) -> Result<()> {
+pub async fn settle_after_migration(core: &Core) -> Result<()> {
     let study_ids = hits::studies_to_settle(&mut core.db.read().await?).await?;
     for id in study_ids {
         let mut tx = core.db.write().await?;
         let study = studies::lock(&mut tx, id).await?;
-        for hit in hits::take_to_settle(&mut tx, id).await? {
-            settle(&mut tx, study.settings.double_label_percent, &hit).await?;
-        }
+        let listed = hits::take_to_settle(&mut tx, id).await?;
+        HitWriter::of_study(&mut tx, &study)
+            .await?
+            .settle(&mut tx, &listed)
+            .await?;
         tx.commit().await?;
     }
     Ok(())
-}
-
-/// Does as [`settle`] for a hit that was as `before`. The change is yet to be stored.
-async fn weigh(tx: &mut Tx, double_label_percent: usize, before: Hit, hit: Hit) -> Result<Change> {
-    let stored = labels::of_hit(tx, hit.id).await?;
-    let mut current = Vec::new();
-    for labels::Stored {
-        id,
-        is_current,
-        past,
-    } in &stored
-    {
-        let holds = *is_current && !hit.is_retired && past.label.applies_to(&hit.keywords);
-        if holds != past.holds {
-            labels::set_holds(tx, *id, holds).await?;
-        }
-        current.extend((*is_current && !hit.is_retired).then_some(&past.label));
-    }
-    let (verdict, stage) = standing(&current, &hit.keywords, hit.draw < double_label_percent);
-    Ok(Change {
-        before,
-        after: Hit { verdict, ..hit },
-        stage,
-    })
-}
-
-/// Carries a change of the study's settings or lexicon over to its hits.
-pub(crate) async fn follow(
-    core: &Core,
-    tx: &mut Tx,
-    before: &Study,
-    study: &Study,
-    lexicon: &Lexicon,
-) -> Result<LabelChanges> {
-    let mut changes = LabelChanges::default();
-    let has_new_keywords = !lexicons::of_study(tx, study.id)
-        .await?
-        .has_keywords_of(lexicon);
-    lexicons::save(tx, study.id, lexicon).await?;
-    if has_new_keywords || before.settings.miss_sample_percent != study.settings.miss_sample_percent
-    {
-        let held = labels::holding(tx, study.id).await?;
-        find_after(core, tx, study, CaptionId(0)).await?;
-        let holding = labels::holding(tx, study.id).await?;
-        changes.lapsed = held.difference(&holding).count();
-        changes.revived = holding.difference(&held).count();
-    }
-    let (from, to) = (
-        before.settings.double_label_percent,
-        study.settings.double_label_percent,
-    );
-    if from != to {
-        for hit in hits::lock_labelled(tx, study.id, from.min(to)..from.max(to)).await? {
-            settle(tx, study.settings.double_label_percent, &hit).await?;
-        }
-    }
-    Ok(changes)
 }

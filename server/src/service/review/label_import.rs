@@ -1,65 +1,31 @@
-//! Labels that were given in a spreadsheet.
+//! The job that imports labels that were given in a spreadsheet.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use tacit_domain::id::{CaptionId, HitId, LabelImportId};
-use tacit_domain::import::{LabelImport, LabelSummary};
-use tacit_domain::parse::{self, Invalid, caption_id};
-use tacit_domain::review::label::{Label, MAX_NOTE_CHARS, UNNAMED_REVIEWER, Verdict};
+use async_trait::async_trait;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use tacit_domain::id::{HitId, LabelId, LabelImportId};
+use tacit_domain::import::LabelSummary;
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
+use tacit_domain::review::history::{History, HitState, StoredLabel};
+use tacit_domain::review::label::UNNAMED_REVIEWER;
 use tacit_domain::study::Study;
-use tacit_domain::study::lexicon::Lexicon;
+use tacit_domain::versions::Lifetime;
 use tacit_domain::words::plural;
 
-use super::hits::settle;
-use super::{queue, reviewers};
-use crate::formats::images::image_files::file_name;
-use crate::formats::table_reader::{Complaints, Row};
-use crate::service::{Actor, Core, Error, Result, changes, confirm};
-use crate::store::results::finished;
-use crate::store::review::hits::Hit;
-use crate::store::review::label_imports;
-use crate::store::study::{lexicons, studies};
-use crate::store::{self, Tx};
+use super::hits::HitWriter;
+pub use super::label_check::Unnamed;
+use super::label_check::{CheckedLabel, check};
+pub use super::label_removal::{label_imports, remove_labels};
+use super::next_version::{self, Checkpoint, VersionChange};
+use crate::formats::table_reader::Row;
+use crate::service::jobs::{Job, Step};
+use crate::service::{Actor, Core, Result};
+use crate::store::review::{Owner, hit_states, label_imports as imports, labels, reviewers};
+use crate::store::{Tx, jobs};
 
-const MAX_NAME_CHARS: usize = 100;
-
-struct LabelRow {
-    caption: CaptionId,
-    type_name: String,
-    /// This, and the label's reviewer and keywords, are empty if the row gives none.
-    image: String,
-    label: Label,
-}
-
-/// What becomes of the rows that name no reviewer.
-#[derive(Clone, Copy, Debug)]
-pub enum Unnamed<'a> {
-    /// They are this reviewer's.
-    Of(&'a str),
-    /// They stop the import, so that the person can be asked whose they are.
-    Refuse,
-    /// They are nobody's. One that only repeats what its hit counts as is skipped, because an export
-    /// fills the label column with that.
-    Keep,
-}
-
-impl<'a> Unnamed<'a> {
-    /// Gives the rows to the reviewer whose name was typed, if one was.
-    pub fn unless_named(self, typed: &'a str) -> Self {
-        if typed.trim().is_empty() {
-            self
-        } else {
-            Self::Of(typed)
-        }
-    }
-}
-
-/// A row that has been checked against the study.
-struct Checked {
-    hit: Hit,
-    label: Label,
-}
-
+/// Imports all the rows or none. Importing the same file again adds nothing.
 pub async fn import(
     core: &Core,
     actor: &Actor,
@@ -67,225 +33,163 @@ pub async fn import(
     rows: Vec<Row<10>>,
     unnamed: Unnamed<'_>,
 ) -> Result<LabelSummary> {
-    let mut tx = core.db.write().await?;
-    let study = studies::lock(&mut tx, study.id).await?;
-    let checked = check(&mut tx, &study, &rows, unnamed).await?;
+    let mut job = Job::begin_in_turn(core, actor, study, JobKind::ImportLabels).await?;
+    let checkpoint = async {
+        let checked = check(&mut core.db.snapshot().await?, study, &rows, unnamed).await?;
+        job.store_inputs(&checked).await?;
+        Ok(Checkpoint::new(LabelImport {
+            import: None,
+            rows: checked.len(),
+            rows_done: 0,
+            summary: LabelSummary::default(),
+        }))
+    }
+    .await;
+    Ok(next_version::run(job, checkpoint).await?.summary)
+}
 
-    let now = core.clock.now();
-    let import = label_imports::insert(&mut tx, study.id, &actor.to_string(), now).await?;
-    let rulings = checked
-        .iter()
-        .enumerate()
-        .filter(|(_, row)| row.label.is_ruling);
-    let last_rulings: HashMap<HitId, usize> =
-        rulings.map(|(place, row)| (row.hit.id, place)).collect();
-    let mut summary = LabelSummary::default();
-    let mut changed = HashSet::new();
-    for (place, Checked { hit, label }) in checked.iter().enumerate() {
-        let history = store::review::labels::of_hit(&mut tx, hit.id).await?;
+#[derive(Serialize, Deserialize)]
+pub(in crate::service) struct LabelImport {
+    /// This is made with the first new label, so that a file with none leaves no import.
+    import: Option<LabelImportId>,
+    rows: usize,
+    rows_done: usize,
+    summary: LabelSummary,
+}
+
+impl LabelImport {
+    /// Counts the row in the summary, and tells whether its label is to be added.
+    fn is_new(&mut self, row: &CheckedLabel, history: &History<'_>, hit: &HitState) -> bool {
+        let label = &row.label;
         let is_unnamed = label.reviewer == UNNAMED_REVIEWER;
         // A ruling that a later row overrides need not be the last one stored, only be there.
-        let is_there = if label.is_ruling && last_rulings[&hit.id] == place {
-            queue::is_latest_word(&history, label)
+        let is_there = if row.is_last_ruling {
+            history.ends_with(label)
         } else {
             history
+                .current()
                 .iter()
-                .any(|stored| stored.is_current && stored.past.label == *label)
+                .any(|stored| stored.label == *label)
         };
+        let has_changed = self.import.is_some()
+            && history
+                .all()
+                .iter()
+                .any(|stored| stored.import == self.import);
         if is_there {
-            summary.already_there += 1;
-        } else if is_unnamed
-            && label.note.is_none()
-            && hit.verdict == Some(label.verdict)
-            && !changed.contains(&hit.id)
+            self.summary.already_there += 1;
+            return false;
+        }
+        if is_unnamed && label.note.is_none() && hit.verdict == Some(label.verdict) && !has_changed
         {
-            summary.skipped += 1;
+            self.summary.skipped += 1;
+            return false;
+        }
+        self.summary.unnamed += usize::from(is_unnamed);
+        if label.applies_to(&hit.keywords) {
+            self.summary.added += 1;
         } else {
-            store::review::labels::add(&mut tx, hit.id, label, Some(import), now).await?;
-            changed.insert(hit.id);
-            summary.unnamed += usize::from(is_unnamed);
-            if label.applies_to(&hit.keywords) {
-                summary.added += 1;
-            } else {
-                summary.lapsed += 1;
+            self.summary.lapsed += 1;
+        }
+        true
+    }
+
+    async fn import_id(&mut self, job: &Job, tx: &mut Tx, version: i64) -> Result<LabelImportId> {
+        if let Some(import) = self.import {
+            return Ok(import);
+        }
+        let import = imports::insert(
+            tx,
+            job.study()?,
+            &job.actor.to_string(),
+            version,
+            job.core.clock.now(),
+        )
+        .await?;
+        Ok(*self.import.insert(import))
+    }
+}
+
+#[async_trait]
+impl VersionChange for LabelImport {
+    async fn prepare_some(&mut self, job: &Job, step: &mut Step, hits: &HitWriter) -> Result<bool> {
+        let tx = &mut step.tx;
+        let version = hits.versions.next;
+        let rows: Vec<CheckedLabel> = jobs::take_inputs(tx, job.id(), step.limit).await?;
+        let hit_ids = rows.iter().map(|row| row.hit).unique().collect_vec();
+        let states = hit_states::of_hits(tx, hits.versions, &hit_ids).await?;
+        let stored = labels::of_hits(tx, &hit_ids).await?;
+
+        // Each row is compared with the stored labels and with those of the rows before it.
+        let mut labels_by_hit: HashMap<HitId, Vec<StoredLabel>> = HashMap::new();
+        let mut reviewer_ids = HashMap::new();
+        let mut new = Vec::new();
+        for row in &rows {
+            // The hit's participant may have been erased since the file was checked.
+            let Some(hit) = states
+                .get(&row.hit)
+                .and_then(|states| states.current.as_ref())
+            else {
+                continue;
+            };
+            let known = labels_by_hit
+                .entry(row.hit)
+                .or_insert_with(|| stored.of(row.hit).to_vec());
+            if !self.is_new(row, &History::new(known, version), hit) {
+                continue;
             }
+            let name = &row.label.reviewer;
+            if !reviewer_ids.contains_key(name) {
+                reviewer_ids.insert(
+                    name,
+                    reviewers::find_or_add(tx, Owner::Study(job.study()?), name).await?,
+                );
+            }
+            let reviewer = reviewer_ids[name];
+            let import = Some(self.import_id(job, tx, version).await?);
+            known.push(StoredLabel {
+                id: LabelId(i64::MAX),
+                hit: row.hit,
+                reviewer,
+                label: row.label.clone(),
+                made_at: job.core.clock.now(),
+                is_withdrawn: false,
+                import,
+                lifetime: Lifetime {
+                    since: version,
+                    until: None,
+                },
+            });
+            new.push(labels::NewLabel {
+                hit: row.hit,
+                reviewer,
+                label: &row.label,
+                import,
+            });
+        }
+        labels::add(tx, &new, job.core.clock.now()).await?;
+        hits.settle(
+            tx,
+            &new.iter().map(|label| label.hit).unique().collect_vec(),
+        )
+        .await?;
+        self.rows_done += rows.len();
+        Ok(rows.len() < step.limit)
+    }
+
+    fn progress(&self) -> JobProgress {
+        JobProgress {
+            done: self.rows_done,
+            total: self.rows,
         }
     }
-    if changed.is_empty() {
-        return Ok(summary);
-    }
-    for Checked { hit, .. } in checked.iter().filter(|row| changed.remove(&row.hit.id)) {
-        settle(&mut tx, study.settings.double_label_percent, hit).await?;
-    }
-    let action = format!(
-        "Imported {}",
-        plural(summary.added + summary.lapsed, "label")
-    );
-    changes::commit(core, tx, actor, Some(&study), action)
-        .await
-        .map(|()| summary)
-}
 
-/// Finds each row's hit, and fills in its reviewer and keywords.
-async fn check(
-    tx: &mut Tx,
-    study: &Study,
-    rows: &[Row<10>],
-    unnamed: Unnamed<'_>,
-) -> Result<Vec<Checked>> {
-    let lexicon = lexicons::of_study(tx, study.id).await?;
-    let mut reviewers = reviewers::known(tx, study).await?;
-    let usual_reviewer = match unnamed {
-        Unnamed::Of(typed) => Some(parse::line(typed, MAX_NAME_CHARS)?),
-        Unnamed::Keep => Some(UNNAMED_REVIEWER.to_owned()),
-        Unnamed::Refuse => None,
-    };
-    let mut complaints = Complaints::default();
-    let mut given = HashMap::new();
-    let mut checked = Vec::new();
-    for Row { line, cells } in rows {
-        let Some(Some(row)) = complaints.check(*line, label_row(cells, &lexicon)) else {
-            continue;
-        };
-        let Some(hit) = complaints.check(*line, hit_of(tx, study, &row).await?) else {
-            continue;
-        };
-        let mut label = row.label;
-        let typed = Some(&label.reviewer)
-            .filter(|name| !name.is_empty())
-            .or(usual_reviewer.as_ref());
-        label.reviewer = reviewers.spelling(typed.ok_or_else(|| {
-            Error::invalid(format!("nothing was imported: line {line} names no reviewer. Say under Reviewer whose labels these are"))
-        })?);
-        if label.keywords.is_empty() {
-            label.keywords.clone_from(&hit.keywords);
-        }
-        let key = (hit.id, label.reviewer.clone(), label.is_ruling);
-        let (first, verdict) = *given.entry(key).or_insert((line, label.verdict));
-        if verdict != label.verdict {
-            complaints.add(
-                *line,
-                format_args!("line {first} gives the same reviewer another label for this hit"),
-            );
-        }
-        checked.push(Checked { hit, label });
+    fn log_entry(&self) -> Option<String> {
+        let stored = self.summary.added + self.summary.lapsed;
+        (stored > 0).then(|| format!("Imported {}", plural(stored, "label")))
     }
-    complaints.finish()?;
-    Ok(checked)
-}
 
-async fn hit_of(tx: &mut Tx, study: &Study, row: &LabelRow) -> Result<Result<Hit, Invalid>> {
-    let LabelRow {
-        caption,
-        type_name,
-        image,
-        ..
-    } = row;
-    let Some(hit) = store::review::hits::lock_of(tx, study.id, *caption, type_name).await? else {
-        return Ok(Err(Invalid(format!(
-            "caption {caption} is not a {type_name} hit of this study"
-        ))));
-    };
-    if !image.is_empty()
-        && let Some(stored) = finished::by_id(tx, study.id, *caption).await?
-        && file_name(&stored.image.name) != file_name(image)
-    {
-        return Ok(Err(Invalid(format!(
-            "caption {caption} is of {}, not of {image}",
-            stored.image.name
-        ))));
+    fn report(&self) -> JobReport {
+        JobReport::new(self.summary.to_string()).with_warnings(self.summary.warnings())
     }
-    Ok(Ok(hit))
-}
-
-/// Lists the imports that can be taken back, newest first.
-pub async fn label_imports(core: &Core, study: &Study) -> Result<Vec<LabelImport>> {
-    Ok(label_imports::of_study(&mut core.db.read().await?, study.id).await?)
-}
-
-/// Withdraws an import's labels, so that those they replaced stand again. `typed` must be the study's
-/// short name.
-pub async fn remove_labels(
-    core: &Core,
-    actor: &Actor,
-    study: &Study,
-    id: LabelImportId,
-    typed: &str,
-) -> Result<LabelImport> {
-    confirm(typed, study.settings.slug.as_str())?;
-    let mut tx = core.db.write().await?;
-    let study = studies::lock(&mut tx, study.id).await?;
-    let import = label_imports::of_study(&mut tx, study.id)
-        .await?
-        .into_iter()
-        .find(|import| import.id == id);
-    let import = import.ok_or_else(|| {
-        Error::conflict(format!(
-            "the study has no import {id}, or it is removed already"
-        ))
-    })?;
-    for hit in label_imports::withdraw(&mut tx, id).await? {
-        settle(&mut tx, study.settings.double_label_percent, &hit).await?;
-    }
-    let action = format!("Removed an import of {}", plural(import.labels, "label"));
-    changes::commit(core, tx, actor, Some(&study), action)
-        .await
-        .map(|()| import)
-}
-
-/// `None` for a row with no label, or with one that an export marked as past.
-fn label_row(cells: &[String; 10], lexicon: &Lexicon) -> Result<Option<LabelRow>, Invalid> {
-    let [
-        caption,
-        type_name,
-        label,
-        reviewer,
-        reason,
-        note,
-        ruling,
-        holds,
-        keywords,
-        image,
-    ] = cells;
-    let filled = |text: &'_ String| (!text.is_empty()).then(|| text.clone());
-    if label.is_empty()
-        || filled(holds).map(|holds| parse::flag(&holds)).transpose()? == Some(false)
-    {
-        return Ok(None);
-    }
-    let verdict = match parse::flag(label) {
-        Ok(true) => Verdict::True,
-        Ok(false) => Verdict::False,
-        Err(_) if ["?", "u", "U"].contains(&label.as_str()) => Verdict::Unsure,
-        Err(_) => parse::variant(label)?,
-    };
-    let names = lexicon.types.iter().map(|known| known.name.as_str());
-    let known = lexicon
-        .get(&type_name.to_lowercase())
-        .ok_or_else(|| parse::unknown(type_name, "is not a type", names))?;
-    let label = Label {
-        reviewer: filled(reviewer)
-            .map(|name| parse::line(&name, MAX_NAME_CHARS))
-            .transpose()?
-            .unwrap_or_default(),
-        verdict,
-        reason: filled(reason)
-            .map(|reason| parse::variant(&reason))
-            .transpose()?,
-        note: filled(note)
-            .map(|note| parse::text(&note, MAX_NOTE_CHARS))
-            .transpose()?,
-        is_ruling: !ruling.is_empty() && parse::flag(ruling)?,
-        keywords: keywords
-            .split(';')
-            .map(|keyword| keyword.trim().to_lowercase().replace('’', "'"))
-            .filter(|keyword| !keyword.is_empty())
-            .collect(),
-    };
-    Ok(Some(LabelRow {
-        caption: caption_id(caption)?,
-        type_name: known.name.clone(),
-        image: image.clone(),
-        label,
-    }))
 }

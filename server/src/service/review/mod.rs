@@ -1,6 +1,10 @@
 //! Finding keyword hits, and judging them.
 
-pub mod hits;
+pub(super) mod hits;
+mod label_check;
 pub mod label_import;
+pub mod label_removal;
+pub(super) mod next_version;
 pub mod queue;
 pub mod reviewers;
+pub(super) mod rules_change;

@@ -6,25 +6,25 @@ use tacit_app::routes;
 use tacit_domain::accounts::{Role, User};
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::collect::progress::QueueCounts;
-use tacit_domain::id::{HitId, LabelId};
+use tacit_domain::id::{HitId, LabelId, ReviewerId};
 use tacit_domain::review::console::{
     Action, Card, CardVersion, Exchange, HAND, Picture, Queue, Step,
 };
+use tacit_domain::review::history::{History, StoredLabel};
 use tacit_domain::review::label::{Label, MAX_NOTE_CHARS};
 use tacit_domain::study::Study;
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
 use tacit_domain::words;
 
-use super::hits::settle;
+use super::hits::HitWriter;
 use crate::service::{Core, Error, Result};
-use crate::store::review::hits::{self, Hit};
-use crate::store::review::labels::{self, Stored};
-use crate::store::review::queue;
+use crate::store::review::labels::{self, NewLabel};
+use crate::store::review::{Owner, queue, reviewers};
 use crate::store::study::{lexicons, studies};
-use crate::store::{Conn, Tx, audit};
+use crate::store::{Conn, Tx, audit, versions};
 
-/// How long a hit stays in a silent reviewer's hand.
-const HOLD: Duration = Duration::from_mins(5);
+/// How long a hit stays reserved for a reviewer who has fallen silent.
+const RESERVATION: Duration = Duration::from_mins(5);
 
 pub async fn lexicon(core: &Core, study: &Study) -> Result<Lexicon> {
     Ok(lexicons::of_study(&mut core.db.read().await?, study.id).await?)
@@ -52,12 +52,9 @@ impl<'a> Seat<'a> {
     }
 
     pub async fn counts(&self) -> Result<QueueCounts> {
-        Ok(queue::counts(
-            &mut self.core.db.read().await?,
-            self.subject.into(),
-            self.reviewer,
-        )
-        .await?)
+        let conn = &mut self.core.db.read().await?;
+        let reviewer = reviewers::find(conn, self.subject.into(), self.reviewer).await?;
+        Ok(queue::counts(conn, self.subject.into(), reviewer).await?)
     }
 
     pub async fn lexicon(&self) -> Result<Lexicon> {
@@ -71,7 +68,7 @@ impl<'a> Seat<'a> {
         }
     }
 
-    /// Takes the reviewer's steps, and deals further hits. They come in a random order that mixes
+    /// Stores the reviewer's steps, and reserves further hits. They come in a random order that mixes
     /// conditions, workers and types.
     pub async fn exchange(&self, exchange: &Exchange) -> Result<Vec<Card>> {
         if let Some(other) = exchange
@@ -84,61 +81,67 @@ impl<'a> Seat<'a> {
                 self.reviewer
             )));
         }
-        let (id, now) = (self.subject.into(), self.core.clock.now());
+        let owner = Owner::from(self.subject);
+        let now = self.core.clock.now();
+        let until = now + RESERVATION;
         let mut tx = self.core.db.write().await?;
-        let double_label_percent = match self.subject {
-            Subject::Study(study) => {
-                studies::lock(&mut tx, study.id)
-                    .await?
-                    .settings
-                    .double_label_percent
-            }
-            Subject::Audit(saved) => audit::lock(&mut tx, saved.id).await.map(|()| 0)?,
-        };
+        let hits = self.lock(&mut tx).await?;
+        let reviewer = reviewers::find_or_add(&mut tx, owner, self.reviewer).await?;
         for step in &exchange.steps {
-            self.take(&mut tx, double_label_percent, step).await?;
+            self.apply(&mut tx, &hits, reviewer, step).await?;
         }
-        queue::release(&mut tx, id, self.reviewer).await?;
+        queue::release(&mut tx, reviewer).await?;
         for &hit in exchange.held.iter().take(10 * HAND) {
-            queue::hold(&mut tx, id, hit, self.reviewer, now, now + HOLD).await?;
+            queue::reserve(&mut tx, owner, hit, reviewer, now, until).await?;
         }
-        let dealt = queue::free(
-            &mut tx,
-            id,
-            self.reviewer,
-            self.queue,
-            now,
-            exchange.wanted.min(HAND),
-        )
-        .await?;
-        for &hit in &dealt {
-            queue::hold(&mut tx, id, hit, self.reviewer, now, now + HOLD).await?;
+        let wanted = exchange.wanted.min(HAND);
+        let further = queue::first_free(&mut tx, owner, reviewer, self.queue, now, wanted).await?;
+        for &hit in &further {
+            queue::reserve(&mut tx, owner, hit, reviewer, now, until).await?;
         }
         tx.commit().await?;
-        self.cards(&dealt).await
+        self.cards(&further).await
     }
 
-    /// Without those that are no longer hits.
+    async fn lock(&self, tx: &mut Tx) -> Result<HitWriter> {
+        match self.subject {
+            Subject::Study(study) => {
+                let study = studies::lock(tx, study.id).await?;
+                HitWriter::of_study(tx, &study).await
+            }
+            Subject::Audit(saved) => {
+                audit::lock(tx, saved.id).await?;
+                Ok(HitWriter::of_audit(saved.id))
+            }
+        }
+    }
+
+    /// Returns what the reviewer sees of these hits, without those that are no longer hits.
     pub async fn cards(&self, hits: &[HitId]) -> Result<Vec<Card>> {
         // One snapshot keeps the marked keywords the same as those of the card's version.
         let conn = &mut self.core.db.snapshot().await?;
         let finder = self.lexicon_in(conn).await?.finder();
+        let version = match self.subject {
+            Subject::Study(study) => versions::of_study(conn, study.id).await?.numbers().current,
+            Subject::Audit(_) => 0,
+        };
+        let labels = labels::of_hits(conn, hits).await?;
         let mut cards = Vec::new();
         for &id in hits {
             let Some(shown) = queue::shown(conn, self.subject.into(), id).await? else {
                 continue;
             };
-            let history = labels::of_hit(conn, id).await?;
-            let last_label = history.last().map_or(LabelId(0), |stored| stored.id);
+            let history = History::new(labels.of(id), version);
+            let last_label = history.all().last().map_or(LabelId(0), |stored| stored.id);
             cards.push(Card {
                 id,
                 caption: finder.mark(&shown.caption, Some(&shown.type_name)),
                 type_name: shown.type_name,
-                picture: shown.photo.map_or_else(
-                    || Picture::named(shown.image.unwrap_or_default()),
-                    |photo| Picture::Stored(routes::PHOTO.path(photo)),
-                ),
-                labels: self.labels_shown(&history),
+                picture: match shown.photo {
+                    Some(photo) => Picture::Stored(routes::PHOTO.path(photo)),
+                    None => Picture::named(shown.image.unwrap_or_default()),
+                },
+                labels: self.labels_shown(&history, &shown.keywords),
                 version: CardVersion {
                     keywords: shown.keywords,
                     last_label,
@@ -148,80 +151,76 @@ impl<'a> Seat<'a> {
         Ok(cards)
     }
 
-    fn labels_shown(&self, history: &[Stored]) -> Vec<String> {
-        let shown = |Stored {
-                         is_current, past, ..
-                     }: &Stored| match (is_current, past.holds) {
-            (_, true) => Some(past.label.to_string()),
-            (true, false) if past.label.is_ruling => {
-                Some(format!("{}, before the keywords changed", past.label))
+    /// Describes the labels that an adjudicator decides between. Other reviewers see none.
+    fn labels_shown(&self, history: &History<'_>, keywords: &[String]) -> Vec<String> {
+        if self.queue != Queue::Disputed {
+            return Vec::new();
+        }
+        let describe = |StoredLabel { label, .. }: &StoredLabel| {
+            if label.applies_to(keywords) {
+                Some(label.to_string())
+            } else {
+                label
+                    .is_ruling
+                    .then(|| format!("{label}, before the keywords changed"))
             }
-            _ => None,
         };
-        history
-            .iter()
-            .filter(|_| self.queue == Queue::Disputed)
-            .filter_map(shown)
-            .collect()
+        history.current().into_iter().filter_map(describe).collect()
     }
 
-    /// A hit that has since been erased or retired takes no label, and must not hold up the rest.
-    async fn take(&self, tx: &mut Tx, double_label_percent: usize, step: &Step) -> Result<()> {
-        let Some(hit) = hits::lock(tx, self.subject.into(), step.hit).await? else {
+    /// Stores one verdict, undo or skip. It does nothing for a hit that has since been erased or is no
+    /// longer found, which must not hold up the other steps.
+    async fn apply(
+        &self,
+        tx: &mut Tx,
+        hits: &HitWriter,
+        reviewer: ReviewerId,
+        step: &Step,
+    ) -> Result<()> {
+        let owner = Owner::from(self.subject);
+        let Some(shown) = queue::shown(tx, owner, step.hit).await? else {
             return Ok(());
         };
+        let labels = labels::of_hits(tx, &[step.hit]).await?;
+        let history = History::new(labels.of(step.hit), hits.versions.current);
         let is_ruling = self.queue == Queue::Disputed;
         match step.action.verdict() {
             Some((verdict, reason)) => {
                 let note = words::truncate(&words::clean(&step.note), MAX_NOTE_CHARS).to_owned();
-                let note = Some(note).filter(|note| !note.is_empty());
                 let label = Label {
                     reviewer: self.reviewer.into(),
                     verdict,
                     reason,
-                    note,
+                    note: Some(note).filter(|note| !note.is_empty()),
                     is_ruling,
-                    keywords: keywords_judged(step, &hit)?,
+                    keywords: keywords_judged(step, shown.keywords)?,
                 };
-                if is_latest_word(&labels::of_hit(tx, hit.id).await?, &label) {
+                if history.ends_with(&label) {
                     return Ok(());
                 }
-                labels::add(tx, hit.id, &label, None, self.core.clock.now()).await?;
-                settle(tx, double_label_percent, &hit).await
+                let new = NewLabel {
+                    hit: step.hit,
+                    reviewer,
+                    label: &label,
+                    import: None,
+                };
+                labels::add(tx, &[new], self.core.clock.now()).await?;
             }
             None if step.action == Action::Undo => {
-                labels::withdraw(
-                    tx,
-                    hit.id,
-                    self.reviewer,
-                    is_ruling,
-                    step.as_last().last_label,
-                )
-                .await?;
-                settle(tx, double_label_percent, &hit).await
+                let undone = history.to_undo(reviewer, is_ruling, step.as_last().last_label);
+                labels::withdraw(tx, &undone).await?;
             }
-            None => Ok(queue::send_to_back(tx, self.subject.into(), hit.id).await?),
+            None => return Ok(queue::send_to_back(tx, owner, step.hit).await?),
         }
+        hits.settle(tx, &[step.hit]).await
     }
 }
 
-fn keywords_judged(step: &Step, hit: &Hit) -> Result<Vec<String>> {
+/// Returns the keywords that the reviewer saw, which may no longer be the hit's `current` ones.
+fn keywords_judged(step: &Step, current: Vec<String>) -> Result<Vec<String>> {
     match step.version.as_ref().map(|version| &version.keywords) {
-        None => Ok(hit.keywords.clone()),
-        Some(shown) if shown.is_empty() || *shown == hit.keywords => Ok(shown.clone()),
+        None => Ok(current),
+        Some(shown) if shown.is_empty() || *shown == current => Ok(shown.clone()),
         Some(shown) => Ok(ReasoningType::keywords(&shown.join(","))?),
     }
-}
-
-/// Whether storing the label would change nothing. The last ruling decides, so one that a colleague's
-/// has followed is worth giving again.
-pub(crate) fn is_latest_word(history: &[Stored], label: &Label) -> bool {
-    let current = history
-        .iter()
-        .filter(|stored| stored.is_current)
-        .map(|stored| &stored.past.label);
-    let mut rivals = current.filter(|other| {
-        other.is_ruling == label.is_ruling && (label.is_ruling || other.reviewer == label.reviewer)
-    });
-    rivals.next_back() == Some(label)
 }

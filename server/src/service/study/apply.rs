@@ -1,19 +1,21 @@
 //! Making or changing a study. Files and forms both end here, so one set of rules guards the
 //! captions that have been collected.
 
-use strum::VariantArray;
 use tacit_domain::id::ConditionId;
-use tacit_domain::parse::{self, Slug};
-use tacit_domain::study::{
-    Condition, ConditionSpec, Key, MAX_CONDITIONS, Setting, Settings, Study, StudySpec, StudyState,
-};
+use tacit_domain::jobs::JobKind;
+use tacit_domain::review::rules::{ReviewRules, RulesEdit};
+use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec, StudyState};
 
-use super::{lay_out, require_ready, stored_spec};
-use crate::service::review::hits;
+use super::change_log::describe;
+use super::guards::{check_names, protect_collected, require_ready};
+use super::layout::{self, Images};
+use super::lookup::stored_spec;
+use crate::service::review::rules_change::PendingRulesChange;
 use crate::service::{Actor, Core, Error, Result, changes, pay};
 use crate::store::collect::batches;
-use crate::store::study::{conditions, studies};
-use crate::store::{Tx, images};
+use crate::store::review::searched_captions;
+use crate::store::study::{conditions, lexicons, studies};
+use crate::store::{Tx, jobs};
 
 pub struct Applied {
     pub study: Study,
@@ -31,7 +33,7 @@ pub async fn apply(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Applie
         Some(study) => Some(studies::lock(&mut tx, study.id).await?),
         None => None,
     };
-    write(core, tx, actor, before.as_ref(), spec, None).await
+    write(core, tx, actor, before.as_ref(), spec, Scope::WholeStudy).await
 }
 
 /// Makes a draft, and never changes another study.
@@ -43,7 +45,9 @@ pub async fn create(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Study
     {
         return Err(slug_is_taken());
     }
-    Ok(write(core, tx, actor, None, spec, None).await?.study)
+    Ok(write(core, tx, actor, None, spec, Scope::WholeStudy)
+        .await?
+        .study)
 }
 
 fn slug_is_taken() -> Error {
@@ -60,7 +64,9 @@ pub async fn edit(
     edit_condition(core, actor, study, None, |spec, _| change(spec)).await
 }
 
-/// `change` is also given the stored conditions. The `edited` one keeps its id and its imported
+/// Does as [`edit`], and also gives `change` the stored conditions.
+///
+/// The `edited` condition keeps its id and its imported
 /// captions under a new name.
 pub(super) async fn edit_condition(
     core: &Core,
@@ -80,17 +86,26 @@ pub(super) async fn edit_condition(
         );
         return Err(Error::setting(Setting::Slug, problem));
     }
-    write(core, tx, actor, Some(&before), spec, edited).await
+    write(core, tx, actor, Some(&before), spec, Scope::Part { edited }).await
 }
 
-/// `before` is locked.
+/// How much of a study a change speaks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Scope {
+    /// A study file states every setting.
+    WholeStudy,
+    /// A form changes some, and may give the `edited` condition a new name.
+    Part { edited: Option<ConditionId> },
+}
+
+/// Stores a study. `before` is the study as `tx` has locked it, unless it is new.
 async fn write(
     core: &Core,
     mut tx: Tx,
     actor: &Actor,
     before: Option<&Study>,
     mut spec: StudySpec,
-    edited: Option<ConditionId>,
+    scope: Scope,
 ) -> Result<Applied> {
     if spec.conditions.len() > MAX_CONDITIONS {
         return Err(Error::invalid(format!(
@@ -98,85 +113,171 @@ async fn write(
         )));
     }
     check_names(&mut tx, before, &spec.settings).await?;
-    let action = match before {
-        Some(before) => {
-            protect_collected(&mut tx, before, &mut spec).await?;
-            describe(&stored_spec(&mut tx, before).await?, &spec)
-        }
-        None => Some("Created the study".into()),
-    };
+    let mut action = Some("Created the study".to_owned());
+    let mut deferred = None;
+    if let Some(before) = before {
+        protect_collected(&mut tx, before, &mut spec).await?;
+        let old = stored_spec(&mut tx, before).await?;
+        deferred = defer_rules(&mut tx, before, &old, &mut spec, scope).await?;
+        action = describe(&old, &spec);
+    }
 
-    let study = studies::save(&mut tx, &spec.settings, before.is_none(), core.clock.now())
-        .await?
-        .ok_or_else(slug_is_taken)?;
-    let stored = conditions::of_study(&mut tx, study.id).await?;
-    if let Some((old, new)) = stored
-        .iter()
-        .zip(&spec.conditions)
-        .find(|(old, _)| Some(old.id) == edited)
-    {
-        conditions::rename(&mut tx, old.id, &new.name).await?;
-    }
-    let with_imports = conditions::with_imports(&mut tx, study.id).await?;
-    for Condition { id, spec: stored } in conditions::of_study(&mut tx, study.id).await? {
-        if !spec
-            .conditions
-            .iter()
-            .any(|condition| condition.name == stored.name)
-        {
-            if with_imports.contains(&stored.name) {
-                return Err(Error::conflict(format!(
-                    "the condition “{}” has imported captions; keep it, or remove them first",
-                    stored.name
-                )));
-            }
-            conditions::delete(&mut tx, id).await?;
-        }
-    }
-    for (position, condition) in spec.conditions.iter().enumerate() {
-        conditions::save(&mut tx, study.id, position, condition).await?;
-    }
-    let layout = |study: &Study| {
-        let own = &study.settings;
-        (
-            own.image_set.clone(),
-            own.first_images,
-            own.images_per_worker,
-        )
-    };
-    let takes_images =
-        study.state == StudyState::Draft || before.map(layout) != Some(layout(&study));
-    let places = batches::count(&mut tx, study.id).await?.0;
-    lay_out(&mut tx, &study, takes_images).await?;
-    let has_new_offer = before.is_some_and(|before| offer(before) != offer(&study))
-        || places != batches::count(&mut tx, study.id).await?.0;
-    let labels = hits::follow(
-        core,
-        &mut tx,
-        before.unwrap_or(&study),
-        &study,
-        &spec.lexicon,
-    )
-    .await?;
-    let warnings = [
-        labels.lapse_warning(),
-        labels.revival_warning(),
-        reward_warning(before, &study),
-    ];
+    let saved = studies::save(&mut tx, &spec.settings, before.is_none(), core.clock.now()).await?;
+    let study = saved.ok_or_else(slug_is_taken)?;
+    lexicons::save(&mut tx, study.id, &spec.lexicon).await?;
+    let given_out_before = given_out(&mut tx, &study).await?;
+    save_conditions(&mut tx, &study, &spec, scope).await?;
     if study.state != StudyState::Draft {
         require_ready(&mut tx, &study).await?;
     }
+
+    let takes_images =
+        study.state == StudyState::Draft || before.map(image_choice) != Some(image_choice(&study));
+    let has_new_batches = given_out_before != given_out(&mut tx, &study).await?
+        || before.is_some_and(|before| {
+            before.settings.captions_per_image != study.settings.captions_per_image
+        });
+    let mut places_before = None;
+    let mut pending_layout = None;
+    if takes_images || has_new_batches {
+        places_before = Some(batches::count(&mut tx, study.id).await?.total);
+        let images = if takes_images {
+            Images::TakeAnew
+        } else {
+            Images::Keep
+        };
+        pending_layout = layout::begin(&mut tx, core, actor, &study, images).await?;
+    }
+    let mut pending_rules = None;
+    if let Some(DeferredRules { edit, log_entry }) = deferred {
+        pending_rules = Some(
+            PendingRulesChange::begin_in(&mut tx, core, actor, &study, edit, log_entry).await?,
+        );
+    }
+    let has_changed = action.is_some();
     match action {
         Some(action) => changes::commit(core, tx, actor, Some(&study), action).await?,
         None => tx.commit().await?,
     }
+
+    if let Some(layout) = pending_layout {
+        layout.run().await?;
+    }
+    let mut has_new_offer = before.is_some_and(|before| offer(before) != offer(&study));
+    if let Some(places) = places_before {
+        has_new_offer |= places
+            != batches::count(&mut core.db.read().await?, study.id)
+                .await?
+                .total;
+    }
     let has_updated_draft = has_new_offer && pay::listings::try_refresh(core, actor, &study).await;
+    let mut warnings = match pending_rules {
+        Some(rules) if has_changed => rules
+            .run()
+            .await
+            .map_err(Error::after("the other settings are saved"))?,
+        Some(rules) => rules.run().await?,
+        None => Vec::new(),
+    };
+    warnings.extend(reward_warning(before, &study));
     Ok(Applied {
-        study,
+        study: studies::get(&mut core.db.read().await?, study.id).await?,
         is_new: before.is_none(),
         has_updated_draft,
-        warnings: warnings.into_iter().flatten().collect(),
+        warnings,
     })
+}
+
+/// A change of the lexicon or the review settings that a job is to make.
+struct DeferredRules {
+    edit: RulesEdit,
+    log_entry: Option<String>,
+}
+
+/// Takes the review rules out of `spec` and puts the old ones back, if it takes a job to change them:
+/// because hits must be found again, or because other jobs come first.
+async fn defer_rules(
+    tx: &mut Tx,
+    study: &Study,
+    old: &StudySpec,
+    spec: &mut StudySpec,
+    scope: Scope,
+) -> Result<Option<DeferredRules>> {
+    let old_rules = ReviewRules::new(&old.settings, &old.lexicon);
+    let new_rules = ReviewRules::new(&spec.settings, &spec.lexicon);
+    let mut ahead = jobs::all(tx).await?;
+    ahead.retain(|job| job.study == Some(study.id) && job.is_running() && job.kind.takes_turns());
+    let changes_hits =
+        old_rules.changes_hits(&new_rules) && searched_captions::any(tx, study.id).await?;
+
+    // A file has the last word, even where a job that is ahead of it would change the rules.
+    let overrules = scope == Scope::WholeStudy
+        && ahead
+            .iter()
+            .any(|job| job.kind == JobKind::ChangeReviewRules);
+    let edit = if overrules {
+        RulesEdit::to(new_rules)
+    } else {
+        RulesEdit::between(&old_rules, new_rules)
+    };
+    if edit.is_empty() || (ahead.is_empty() && !changes_hits) {
+        return Ok(None);
+    }
+    let wanted = spec.clone();
+    spec.lexicon = old.lexicon.clone();
+    spec.settings.double_label_percent = old.settings.double_label_percent;
+    spec.settings.miss_sample_percent = old.settings.miss_sample_percent;
+    Ok(Some(DeferredRules {
+        edit,
+        log_entry: describe(spec, &wanted),
+    }))
+}
+
+/// Makes the study's stored conditions those of `spec`.
+async fn save_conditions(tx: &mut Tx, study: &Study, spec: &StudySpec, scope: Scope) -> Result<()> {
+    if let Scope::Part {
+        edited: Some(edited),
+    } = scope
+    {
+        let stored = conditions::of_study(tx, study.id).await?;
+        let mut pairs = stored.iter().zip(&spec.conditions);
+        if let Some((_, new)) = pairs.find(|(old, _)| old.id == edited) {
+            conditions::rename(tx, edited, &new.name).await?;
+        }
+    }
+    let with_imports = conditions::with_imports(tx, study.id).await?;
+    for Condition { id, spec: stored } in conditions::of_study(tx, study.id).await? {
+        if spec.conditions.iter().any(|kept| kept.name == stored.name) {
+            continue;
+        }
+        if with_imports.contains(&stored.name) {
+            return Err(Error::conflict(format!(
+                "the condition “{}” has imported captions; keep it, or remove them first",
+                stored.name
+            )));
+        }
+        conditions::delete(tx, id).await?;
+    }
+    for (position, condition) in spec.conditions.iter().enumerate() {
+        conditions::save(tx, study.id, position, condition).await?;
+    }
+    Ok(())
+}
+
+/// Lists the conditions that are given to workers.
+async fn given_out(tx: &mut Tx, study: &Study) -> Result<Vec<ConditionId>> {
+    let mut conditions = conditions::of_study(tx, study.id).await?;
+    conditions.retain(|condition| condition.spec.has_workers);
+    Ok(conditions.iter().map(|condition| condition.id).collect())
+}
+
+/// Returns the settings that decide which images the study has, and in which groups.
+fn image_choice(Study { settings, .. }: &Study) -> impl PartialEq {
+    (
+        &settings.image_set,
+        settings.first_images,
+        settings.images_per_worker,
+    )
 }
 
 /// Returns the settings that also stand in the study on Prolific.
@@ -190,7 +291,8 @@ fn offer(Study { settings, .. }: &Study) -> impl PartialEq {
     )
 }
 
-/// Without a token, nothing else would tell that Prolific still pays the old base.
+/// Warns of a changed base. Without a token, nothing else would tell that Prolific still pays the
+/// old one.
 fn reward_warning(before: Option<&Study>, study: &Study) -> Option<String> {
     let old = before?.settings.terms;
     let new = study.settings.terms;
@@ -201,157 +303,4 @@ fn reward_warning(before: Option<&Study>, study: &Study) -> Option<String> {
             old.currency.format(old.base())
         )
     })
-}
-
-/// A name that nothing has is a typing mistake, unless there is nothing yet that it could name: a
-/// published study file must apply to an empty install.
-async fn check_names(tx: &mut Tx, before: Option<&Study>, settings: &Settings) -> Result<()> {
-    let check = |key: Setting, name: &Slug, problem, advice: &str, known: &[Slug]| {
-        let is_unchanged =
-            before.is_some_and(|before| before.settings.text(key) == settings.text(key));
-        if is_unchanged || known.is_empty() || known.contains(name) {
-            return Ok(());
-        }
-        let unknown = parse::unknown(name.as_str(), problem, known.iter().map(Slug::as_str)).0;
-        let stop = if unknown.ends_with('?') { "" } else { "." };
-        Err(Error::setting(key, format!("{unknown}{stop} {advice}")))
-    };
-    let sets: Vec<_> = images::sets(tx)
-        .await?
-        .into_iter()
-        .map(|set| set.name)
-        .collect();
-    let advice = format!(
-        "Import the photos under that name first (tacit images import {} PATH), or choose another set",
-        settings.image_set
-    );
-    check(
-        Setting::ImageSet,
-        &settings.image_set,
-        "is not an imported image set",
-        &advice,
-        &sets,
-    )?;
-    let slugs: Vec<_> = studies::all(tx)
-        .await?
-        .into_iter()
-        .map(|study| study.settings.slug)
-        .collect();
-    let mut others = settings.exclude_participants_of.iter();
-    others.try_for_each(|other| {
-        check(Setting::ExcludeParticipantsOf, other, "is not a study", "If it ran on another install, leave it out: only Prolific’s screeners can then turn its participants away", &slugs)
-    })
-}
-
-/// Refuses whatever would change the study under captions that workers have written or are writing.
-async fn protect_collected(tx: &mut Tx, before: &Study, spec: &mut StudySpec) -> Result<()> {
-    let in_use = conditions::in_use(tx, before.id).await?;
-    if in_use.is_empty() {
-        return Ok(());
-    }
-    for Condition { spec: seen, .. } in in_use {
-        match spec
-            .conditions
-            .iter_mut()
-            .find(|condition| condition.name == seen.name)
-        {
-            Some(condition) if condition.asks_the_same_as(&seen) => {
-                *condition = ConditionSpec {
-                    has_workers: condition.has_workers,
-                    ..seen
-                };
-            }
-            _ => {
-                return Err(Error::conflict(format!(
-                    "workers have seen the condition “{}”, so it cannot be changed or removed; \
-                     stop giving it out, or add a copy under another name",
-                    seen.name
-                )));
-            }
-        }
-    }
-    let is_changed = |&key: &Setting| before.settings.text(key) != spec.settings.text(key);
-    if let Some(key) = Setting::FIXED_ONCE_BEGUN.into_iter().find(is_changed) {
-        return Err(Error::setting(
-            key,
-            "this cannot change once workers have begun",
-        ));
-    }
-    let rounds = batches::rounds_begun(tx, before.id).await?;
-    if spec.settings.captions_per_image < rounds {
-        let problem =
-            format!("workers have begun on {rounds} for each image, so it cannot be fewer");
-        return Err(Error::setting(Setting::CaptionsPerImage, problem));
-    }
-    Ok(())
-}
-
-/// What differs, for the log. `None` if nothing does.
-fn describe(old: &StudySpec, new: &StudySpec) -> Option<String> {
-    let mut parts = Vec::new();
-    for &key in Setting::VARIANTS {
-        let [from, to] =
-            [old, new].map(|spec| spec.settings.text(key).unwrap_or_else(|| "nothing".into()));
-        if from != to && from.len().max(to.len()) <= 60 {
-            parts.push(format!("changed {} from {from} to {to}", key.name()));
-        } else if from != to {
-            parts.push(format!("changed {}", key.name()));
-        }
-    }
-    for condition in &new.conditions {
-        match old
-            .conditions
-            .iter()
-            .find(|other| other.name == condition.name)
-        {
-            None => parts.push(format!("added the condition “{}”", condition.name)),
-            Some(other) if other.has_workers != condition.has_workers => {
-                let verb = if condition.has_workers {
-                    "began"
-                } else {
-                    "stopped"
-                };
-                parts.push(format!(
-                    "{verb} giving out the condition “{}”",
-                    condition.name
-                ));
-            }
-            Some(other) if other != condition => {
-                parts.push(format!("changed the condition “{}”", condition.name));
-            }
-            Some(_) => {}
-        }
-    }
-    let removed = old
-        .conditions
-        .iter()
-        .filter(|c| !new.conditions.iter().any(|kept| kept.name == c.name));
-    parts.extend(removed.map(|condition| format!("removed the condition “{}”", condition.name)));
-    for own in new
-        .lexicon
-        .types
-        .iter()
-        .filter(|own| old.lexicon.get(&own.name) != Some(own))
-    {
-        let has_same_keywords = old
-            .lexicon
-            .get(&own.name)
-            .is_some_and(|was| was.keywords == own.keywords);
-        parts.push(if has_same_keywords {
-            format!("changed the guide to “{}”", own.name)
-        } else {
-            format!(
-                "set the keywords of “{}” to {}",
-                own.name,
-                own.keywords.join(", ")
-            )
-        });
-    }
-    let removed = old
-        .lexicon
-        .types
-        .iter()
-        .filter(|was| new.lexicon.get(&was.name).is_none());
-    parts.extend(removed.map(|was| format!("removed the type “{}”", was.name)));
-    (!parts.is_empty()).then(|| format!("Edited the study: {}", parts.join("; ")))
 }

@@ -1,16 +1,13 @@
-//! A study's conditions: finding them, and changing them one at a time.
+//! Changing a study's conditions one at a time.
 
 use tacit_domain::id::ConditionId;
-use tacit_domain::parse::{self, Invalid};
 use tacit_domain::study::{Condition, ConditionSpec, Study};
 
 use super::apply::{Applied, edit_condition};
 use crate::service::{Actor, Core, Error, Result};
-use crate::store::Conn;
-use crate::store::results::finished::{Selection, Whose};
 use crate::store::study::conditions;
 
-/// Each condition, and whether a worker has seen it.
+/// Lists each condition, with whether a worker has seen it.
 pub async fn conditions(core: &Core, study: &Study) -> Result<Vec<(Condition, bool)>> {
     let conn = &mut core.db.snapshot().await?;
     let seen = conditions::in_use(conn, study.id).await?;
@@ -91,35 +88,4 @@ pub async fn condition_names(core: &Core, study: &Study) -> Result<Vec<String>> 
         .into_iter()
         .map(|condition| condition.spec.name)
         .collect())
-}
-
-pub(in crate::service) fn condition_named<'a>(
-    conditions: &'a [Condition],
-    name: &str,
-) -> Result<&'a Condition, Invalid> {
-    let names = conditions
-        .iter()
-        .map(|condition| condition.spec.name.as_str());
-    let found = conditions
-        .iter()
-        .find(|condition| condition.spec.has_name(name));
-    found.ok_or_else(|| parse::unknown(name, "is not a condition of this study", names))
-}
-
-/// The captions of the condition with this name, or of all if it is empty.
-pub(in crate::service) async fn selection(
-    conn: &mut Conn,
-    study: &Study,
-    whose: Whose,
-    name: &str,
-) -> Result<Selection> {
-    let conditions = conditions::of_study(conn, study.id).await?;
-    let condition = (!name.is_empty())
-        .then(|| condition_named(&conditions, name))
-        .transpose()?;
-    Ok(Selection {
-        study: study.id,
-        whose,
-        condition: condition.map(|condition| condition.id),
-    })
 }

@@ -3,7 +3,7 @@
 use tacit_domain::Timestamp;
 use tacit_domain::images::Digest;
 
-use crate::store::db::{Row, sql};
+use crate::store::db::sql;
 use crate::store::{Conn, Result, Tx};
 
 pub async fn load(conn: &mut Conn, id: &Digest, now: Timestamp) -> Result<Option<String>> {
@@ -12,11 +12,11 @@ pub async fn load(conn: &mut Conn, id: &Digest, now: Timestamp) -> Result<Option
         id,
         now
     )
-    .optional(conn, Row::first)
+    .optional(conn)
     .await
 }
 
-/// Also clears away those that have expired.
+/// Stores a session, and clears away those that have expired.
 pub async fn save(
     tx: &mut Tx,
     id: &Digest,
@@ -40,7 +40,6 @@ pub async fn save(
 
 pub async fn delete(tx: &mut Tx, id: &Digest) -> Result<()> {
     sql!("DELETE FROM sessions WHERE id_digest = $1", id)
-        .run(tx)
+        .change_any(tx)
         .await
-        .map(drop)
 }

@@ -5,62 +5,57 @@ use tacit_domain::accounts::{Role, User, UserName};
 use tacit_domain::id::UserId;
 use tacit_domain::images::Digest;
 
-use crate::store::db::{Row, sql};
+use crate::store::db::{from_row, sql};
 use crate::store::{Conn, Result, Tx};
+
+from_row!(User {
+    id,
+    name,
+    role,
+    is_disabled
+});
 
 pub struct Account {
     pub user: User,
     pub password_hash: String,
     pub session_epoch: i64,
 }
-
-fn user(row: &Row) -> Result<User> {
-    Ok(User {
-        id: row.get("id")?,
-        name: row.get("name")?,
-        role: row.get("role")?,
-        is_disabled: row.get("is_disabled")?,
-    })
-}
-
-fn account(row: &Row) -> Result<Account> {
-    Ok(Account {
-        user: user(row)?,
-        password_hash: row.get("password_hash")?,
-        session_epoch: row.get("session_epoch")?,
-    })
-}
+from_row!(Account {
+    user,
+    password_hash,
+    session_epoch
+});
 
 pub async fn by_name(conn: &mut Conn, name: &UserName) -> Result<Option<Account>> {
     sql!("SELECT * FROM users WHERE name = $1", name)
-        .optional(conn, account)
+        .optional(conn)
         .await
 }
 
 pub async fn by_id(conn: &mut Conn, id: UserId) -> Result<Option<Account>> {
     sql!("SELECT * FROM users WHERE id = $1", id)
-        .optional(conn, account)
+        .optional(conn)
         .await
 }
 
 pub async fn all(conn: &mut Conn) -> Result<Vec<User>> {
     sql!("SELECT * FROM users ORDER BY is_disabled, name")
-        .all(conn, user)
+        .all(conn)
         .await
 }
 
-/// The admins who can sign in. Locking them keeps two from demoting each other at once.
+/// Lists the admins who can sign in. Locking them keeps two from demoting each other at once.
 pub async fn lock_admins(tx: &mut Tx) -> Result<Vec<UserId>> {
     let locking = tx.locking();
     sql!(
         "SELECT id FROM users WHERE role = $1 AND NOT is_disabled ORDER BY id {locking}",
         Role::Admin
     )
-    .all(tx, Row::first)
+    .all(tx)
     .await
 }
 
-/// `None` if the name is taken.
+/// Adds an account. Returns `None` if the name is taken.
 pub async fn insert(
     tx: &mut Tx,
     name: &UserName,
@@ -76,11 +71,11 @@ pub async fn insert(
         password_hash,
         now,
     )
-    .optional(tx, Row::first)
+    .optional(tx)
     .await
 }
 
-/// Also ends the user's sessions.
+/// Changes the password, and ends the user's sessions.
 pub async fn set_password(tx: &mut Tx, id: UserId, password_hash: &str) -> Result<()> {
     sql!(
         "UPDATE users SET password_hash = $2, session_epoch = session_epoch + 1 WHERE id = $1",
@@ -91,7 +86,7 @@ pub async fn set_password(tx: &mut Tx, id: UserId, password_hash: &str) -> Resul
     .await
 }
 
-/// Disabling also ends the user's sessions, so that enabling does not bring them back.
+/// Stores the role, and whether the account is disabled. Disabling also ends the user's sessions, so that enabling does not bring them back.
 pub async fn set_access(tx: &mut Tx, user: &User) -> Result<()> {
     sql!(
         "UPDATE users SET role = $2, is_disabled = $3,
@@ -121,11 +116,11 @@ pub async fn has_setup_link(conn: &mut Conn, secret: &Digest, now: Timestamp) ->
         secret,
         now
     )
-    .value(conn)
+    .one(conn)
     .await
 }
 
-/// Whether there were any. Of two transactions that try at once, one finds none.
+/// Tells whether there were any links to delete. Of two transactions that try at once, one finds none.
 pub async fn delete_setup_links(tx: &mut Tx) -> Result<bool> {
     Ok(sql!("DELETE FROM setup_links").run(tx).await? > 0)
 }

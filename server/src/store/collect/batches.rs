@@ -3,140 +3,65 @@
 use tacit_domain::Timestamp;
 use tacit_domain::collect::batches::{Held, Holder, Opening};
 use tacit_domain::collect::submission::Status;
-use tacit_domain::id::{BatchId, ConditionId, ImageId, StudyId, SubmissionId};
-use tacit_domain::study::image_groups::Cut;
+use tacit_domain::id::{BatchId, ConditionId, StudyId, SubmissionId};
 
-use crate::store::db::{Row, insert_rows, params, sql};
-use crate::store::review::{hits, summaries};
+use crate::store::db::{from_row, sql};
+use crate::store::review::{caption_counts, hit_states};
+use crate::store::versions::OF_STUDY;
 use crate::store::{Conn, Result, Tx};
 
-const OF_STUDY: &str = "condition_id IN (SELECT id FROM conditions WHERE study_id = $1)";
+from_row!(Held { condition = "condition_id", batch = "batch_id", live_holders = "holders", last_heard_at });
+from_row!(Holder { id, consented_at, is_finished, is_excluded, awaits_acceptance, on_prolific = "prolific_status" });
+
+/// A condition's first batches that nobody is working on.
+struct FirstFree {
+    id: ConditionId,
+    load: usize,
+    untouched: Option<BatchId>,
+    pending: Option<BatchId>,
+}
+from_row!(FirstFree {
+    id,
+    load,
+    untouched,
+    pending
+});
+
+impl FirstFree {
+    fn opening(self) -> Option<Opening> {
+        Some(Opening {
+            condition: self.id,
+            batch: self.untouched.or(self.pending)?,
+            load: self.load,
+            is_pending: self.untouched.is_none(),
+        })
+    }
+}
+
 /// A retired condition keeps the batches that workers have had, and none of them is given out again.
 const IS_GIVEN_OUT: &str =
     "condition_id IN (SELECT id FROM conditions WHERE study_id = $1 AND has_workers)";
-pub(crate) const IS_LIVE: &str = "(s.status = 'unfinished' AND s.last_seen_at > $2
+/// The filter for a submission `s` whose worker has been heard from since `$2`.
+pub(super) const IS_LIVE: &str = "(s.status = 'unfinished' AND s.last_seen_at > $2
     AND s.prolific_status IS DISTINCT FROM 'timed_out')";
 
-/// Replaces the study's images and drops its batches, which nobody may hold.
-pub async fn set_images(tx: &mut Tx, study: StudyId, images: &[ImageId], cut: Cut) -> Result<()> {
-    sql!("DELETE FROM batches WHERE {OF_STUDY}", study)
-        .run(tx)
-        .await?;
-    sql!("DELETE FROM study_images WHERE study_id = $1", study)
-        .run(tx)
-        .await?;
-    let rows = images
-        .iter()
-        .enumerate()
-        .map(|(at, image)| params![study, cut.group_of(at), image]);
-    insert_rows(
-        tx,
-        "study_images (study_id, image_group, image_id)",
-        "",
-        rows.collect(),
-    )
-    .await
-}
-
-/// Gives every condition a batch for each group of images in each round, and none beyond.
-pub async fn fill(tx: &mut Tx, study: StudyId, rounds: usize) -> Result<()> {
-    sql!(
-        "DELETE FROM batches WHERE {OF_STUDY}
-         AND (round >= $2 OR condition_id IN (SELECT id FROM conditions WHERE NOT has_workers))
-         AND NOT EXISTS (SELECT 1 FROM submissions WHERE batch_id = batches.id)",
-        study,
-        rounds
-    )
-    .run(tx)
-    .await?;
-    sql!(
-        "WITH RECURSIVE rounds (round) AS (
-             SELECT CAST(0 AS BIGINT) UNION ALL SELECT round + 1 FROM rounds WHERE round + 1 < $2
-         )
-         INSERT INTO batches (condition_id, round, image_group)
-         SELECT c.id, rounds.round, g.image_group
-         FROM conditions c, rounds,
-              (SELECT DISTINCT image_group FROM study_images WHERE study_id = $1) g
-         WHERE c.study_id = $1 AND c.has_workers
-         ON CONFLICT DO NOTHING",
-        study,
-        rounds,
-    )
-    .run(tx)
-    .await
-    .map(drop)
-}
-
-/// How many rounds workers have reached.
-pub async fn rounds_begun(conn: &mut Conn, study: StudyId) -> Result<usize> {
-    sql!(
-        "SELECT COALESCE(MAX(b.round) + 1, 0)
-         FROM submissions s JOIN batches b ON b.id = s.batch_id WHERE s.study_id = $1",
-        study,
-    )
-    .value(conn)
-    .await
-}
-
-pub async fn cut(conn: &mut Conn, study: StudyId) -> Result<Cut> {
-    sql!(
-        "SELECT COUNT(*) AS images, COUNT(DISTINCT image_group) AS image_groups
-         FROM study_images WHERE study_id = $1",
-        study,
-    )
-    .one(conn, |row| {
-        Ok(Cut {
-            images: row.get("images")?,
-            groups: row.get("image_groups")?,
-        })
-    })
-    .await
-}
-
-/// The images of a batch, or with none those of the study's first group.
-pub async fn images(
-    conn: &mut Conn,
-    study: StudyId,
-    batch: Option<BatchId>,
-) -> Result<Vec<ImageId>> {
-    sql!(
-        "SELECT image_id FROM study_images WHERE study_id = $1
-         AND image_group = COALESCE((SELECT image_group FROM batches WHERE id = $2), 0)
-         ORDER BY image_id",
-        study,
-        batch,
-    )
-    .all(conn, Row::first)
-    .await
-}
-
+/// Tells whether any batch still needs a worker.
 pub async fn any_to_do(conn: &mut Conn, study: StudyId) -> Result<bool> {
     sql!(
         "SELECT EXISTS (SELECT 1 FROM batches WHERE {IS_GIVEN_OUT} AND NOT is_done)",
         study
     )
-    .value(conn)
+    .one(conn)
     .await
 }
 
-/// Each condition's first free batch. Taking them in order keeps the conditions on the same images,
+/// Returns each condition's first free batch. Taking them in order keeps the conditions on the same images,
 /// so that even an unfinished study compares like with like.
 pub async fn openings(
     conn: &mut Conn,
     study: StudyId,
     live_since: Timestamp,
 ) -> Result<Vec<Opening>> {
-    let opening = |row: &Row| {
-        let (condition, load) = (row.get("id")?, row.get("load")?);
-        let untouched: Option<BatchId> = row.get("untouched")?;
-        let batch = untouched.or(row.get("pending")?);
-        Ok(batch.map(|batch| Opening {
-            condition,
-            batch,
-            load,
-            is_pending: untouched.is_none(),
-        }))
-    };
     let openings = sql!(
         "SELECT c.id,
             c.finishers
@@ -155,24 +80,25 @@ pub async fn openings(
         live_since,
     );
     Ok(openings
-        .all(conn, opening)
+        .all(conn)
         .await?
         .into_iter()
-        .flatten()
+        .filter_map(FirstFree::opening)
         .collect())
 }
 
-/// The batches that accepting a submission's gaps would make done.
+/// Counts the batches that accepting a submission's gaps would make done.
 pub async fn count_pending(conn: &mut Conn, study: StudyId) -> Result<usize> {
     sql!(
         "SELECT COUNT(DISTINCT b.id) FROM submissions s JOIN batches b ON b.id = s.batch_id
          WHERE s.{OF_STUDY} AND s.status = 'pending' AND NOT b.is_done",
         study,
     )
-    .value(conn)
+    .one(conn)
     .await
 }
 
+/// Lists the batches that are not done, and on which somebody is working.
 pub async fn held(conn: &mut Conn, study: StudyId, live_since: Timestamp) -> Result<Vec<Held>> {
     sql!(
         "SELECT s.condition_id, s.batch_id, COUNT(*) AS holders, MAX(s.last_seen_at) AS last_heard_at
@@ -181,14 +107,7 @@ pub async fn held(conn: &mut Conn, study: StudyId, live_since: Timestamp) -> Res
          GROUP BY s.condition_id, s.batch_id",
         study, live_since,
     )
-    .all(conn, |row| {
-        Ok(Held {
-            condition: row.get("condition_id")?,
-            batch: row.get("batch_id")?,
-            live_holders: row.get("holders")?,
-            last_heard_at: row.get("last_heard_at")?,
-        })
-    }).await
+    .all(conn).await
 }
 
 pub async fn holders(conn: &mut Conn, batch: BatchId) -> Result<Vec<Holder>> {
@@ -198,19 +117,11 @@ pub async fn holders(conn: &mut Conn, batch: BatchId) -> Result<Vec<Holder>> {
          FROM submissions WHERE batch_id = $1 AND status <> 'erased'",
         batch,
     )
-    .all(conn, |row| {
-        Ok(Holder {
-            id: row.get("id")?,
-            consented_at: row.get("consented_at")?,
-            is_finished: row.get("is_finished")?,
-            is_excluded: row.get("is_excluded")?,
-            awaits_acceptance: row.get("awaits_acceptance")?,
-            on_prolific: row.get("prolific_status")?,
-        })
-    })
+    .all(conn)
     .await
 }
 
+/// Stores the status of each of a batch's submissions, and whether the batch is done.
 pub async fn set_statuses(
     tx: &mut Tx,
     batch: BatchId,
@@ -231,48 +142,48 @@ pub async fn set_statuses(
     .await
 }
 
-/// Also brings what is kept of the status elsewhere up to date.
-pub(crate) async fn set_status(tx: &mut Tx, id: SubmissionId, status: Status) -> Result<()> {
-    let (before, condition): (Status, ConditionId) = sql!(
-        "SELECT status, condition_id FROM submissions WHERE id = $1",
-        id
-    )
-    .one(tx, |row| Ok((row.get("status")?, row.get("condition_id")?)))
-    .await?;
-    let finishers = |status| {
-        i64::from(matches!(
-            status,
-            Status::Counted | Status::Surplus | Status::Pending
-        ))
-    };
-    if status != before {
-        sql!(
-            "UPDATE submissions SET status = $2 WHERE id = $1",
-            id,
-            status
-        )
-        .change_one(tx)
+/// Changes a submission's status, and all that is kept of it elsewhere.
+pub(super) async fn set_status(tx: &mut Tx, id: SubmissionId, status: Status) -> Result<()> {
+    let before: Status = sql!("SELECT status FROM submissions WHERE id = $1", id)
+        .one(tx)
         .await?;
-        let more = finishers(status) - finishers(before);
-        sql!(
-            "UPDATE conditions SET finishers = finishers + $2 WHERE id = $1",
-            condition,
-            more
-        )
-        .change_one(tx)
-        .await?;
+    if status == before {
+        return Ok(());
     }
-    hits::set_counted(tx, id, status.counts()).await?;
-    summaries::set_counted(tx, id, status.counts()).await
+    sql!(
+        "UPDATE submissions SET status = $2 WHERE id = $1",
+        id,
+        status
+    )
+    .change_one(tx)
+    .await?;
+    let more_finishers = i64::from(status.is_finisher()) - i64::from(before.is_finisher());
+    sql!(
+        "UPDATE conditions SET finishers = finishers + $2
+         WHERE id = (SELECT condition_id FROM submissions WHERE id = $1)",
+        id,
+        more_finishers,
+    )
+    .change_one(tx)
+    .await?;
+    hit_states::set_inclusion(tx, id, status.inclusion()).await?;
+    caption_counts::set_inclusion(tx, id, status.inclusion()).await
 }
 
-/// A study's batches, and how many of them are done.
-pub async fn count(conn: &mut Conn, study: StudyId) -> Result<(usize, usize)> {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct BatchCounts {
+    pub total: usize,
+    pub done: usize,
+}
+from_row!(BatchCounts { total, done });
+
+/// Counts the study's batches, but for the unfinished ones of a retired condition.
+pub async fn count(conn: &mut Conn, study: StudyId) -> Result<BatchCounts> {
     sql!(
-        "SELECT COUNT(*) AS batches, COUNT(*) FILTER (WHERE is_done) AS done
+        "SELECT COUNT(*) AS total, COUNT(*) FILTER (WHERE is_done) AS done
          FROM batches WHERE {OF_STUDY} AND (is_done OR {IS_GIVEN_OUT})",
         study,
     )
-    .one(conn, |row| Ok((row.get("batches")?, row.get("done")?)))
+    .one(conn)
     .await
 }

@@ -2,60 +2,50 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::time::Duration;
 
 use itertools::Itertools;
 use tacit_domain::collect::draft::{Draft, Edit, Stamp, Stored};
 use tacit_domain::collect::submission::{EarlierText, Slot};
-use tacit_domain::id::{CaptionId, ConditionId, ImageId, SubmissionId};
+use tacit_domain::id::{AuthorId, CaptionId, ConditionId, ImageId, SubmissionId};
 use tacit_domain::words::count_words;
 
-use crate::store::db::{Query, Row, insert_rows, params, sql, with_rows};
-use crate::store::{Conn, Result, Tx, images};
+use crate::store::db::{IdList, from_row, insert_rows, params, sql, with_rows};
+use crate::store::{Conn, Result, Tx};
+
+from_row!(Slot { id, image_name = "name", photo, stored, pasted });
+from_row!(Stored {
+    position,
+    draft,
+    revision,
+    stamp
+});
+from_row!(Draft { text, problem });
+from_row!(Stamp { tab = "stamp_tab", typed_at = "stamp_typed_at" });
+from_row!(Option<Stamp> if "stamp_tab");
+from_row!(EarlierText { position, text });
 
 /// The most earlier texts that are kept for one caption.
 const MAX_EARLIER_TEXTS: usize = 20;
 
-/// Makes an empty draft for each image, in the order given.
+/// Makes an empty draft for each of a submission's images, in the order given.
 pub async fn insert(
     tx: &mut Tx,
     submission: SubmissionId,
+    author: Option<AuthorId>,
     condition: ConditionId,
     images: &[ImageId],
 ) -> Result<()> {
     let rows = images
         .iter()
         .enumerate()
-        .map(|(position, image)| params![submission, condition, position, image]);
-    insert_rows(
-        tx,
-        "captions (submission_id, condition_id, position, image_id)",
-        "",
-        rows.collect(),
-    )
-    .await
+        .map(|(position, image)| params![submission, author, condition, position, image]);
+    let into = "captions (submission_id, author_id, condition_id, position, image_id)";
+    insert_rows(tx, into, "", rows.collect()).await
 }
 
-fn slot(row: &Row) -> Result<Slot> {
-    let stamp = Option::zip(row.get("stamp_tab")?, row.get("stamp_typed_at")?);
-    Ok(Slot {
-        id: row.get("id")?,
-        image_name: row.get("name")?,
-        photo: images::photo(row)?,
-        stored: Stored {
-            position: row.get("position")?,
-            draft: Draft {
-                text: row.get("text")?,
-                problem: row.get("problem")?,
-            },
-            revision: row.get("revision")?,
-            stamp: stamp.map(|(tab, typed_at)| Stamp { tab, typed_at }),
-        },
-        pasted: row.get("pasted")?,
-    })
-}
-
-/// In the order of the worker's page.
+/// Returns a submission's photos and drafts, in the order of the worker's page.
 pub async fn slots(conn: &mut Conn, submission: SubmissionId) -> Result<Vec<Slot>> {
     Ok(slots_of(conn, &[submission])
         .await?
@@ -67,19 +57,27 @@ pub async fn slots_of(
     conn: &mut Conn,
     submissions: &[SubmissionId],
 ) -> Result<HashMap<SubmissionId, Vec<Slot>>> {
-    if submissions.is_empty() {
-        return Ok(HashMap::new());
+    struct SlotRow {
+        submission_id: SubmissionId,
+        slot: Slot,
     }
-    let select =
+    from_row!(SlotRow {
+        submission_id,
+        slot
+    });
+
+    let listed = conn.ids_in("$1");
+    let query = sql!(
         "SELECT c.submission_id, c.id, c.position, c.text, c.problem, c.revision, c.stamp_tab,
-           c.stamp_typed_at, c.pasted, i.name, i.digest, i.width, i.height
-         FROM captions c JOIN images i ON i.id = c.image_id WHERE c.submission_id IN (";
-    let ids = submissions.iter().map(|id| params![id]).collect_vec();
-    let query = Query::around(select, &ids, ") ORDER BY c.submission_id, c.position");
-    Ok(query
-        .all(conn, |row| Ok((row.get("submission_id")?, slot(row)?)))
-        .await?
+             c.stamp_typed_at, c.pasted, i.name, i.digest, i.width, i.height
+         FROM captions c JOIN images i ON i.id = c.image_id WHERE c.submission_id IN {listed}
+         ORDER BY c.submission_id, c.position",
+        IdList(submissions),
+    );
+    let rows: Vec<SlotRow> = query.all(conn).await?;
+    Ok(rows
         .into_iter()
+        .map(|row| (row.submission_id, row.slot))
         .into_group_map())
 }
 
@@ -115,6 +113,7 @@ pub async fn save(tx: &mut Tx, slots: Vec<&Slot>) -> Result<()> {
     .await
 }
 
+/// Records what the finish found of one caption.
 pub async fn finish(
     tx: &mut Tx,
     id: CaptionId,
@@ -139,78 +138,64 @@ pub struct Earlier {
     pub edit: Option<Edit>,
 }
 
+impl Earlier {
+    fn typed_at(&self) -> Option<i64> {
+        self.edit.as_ref().map(|edit| edit.stamp.typed_at)
+    }
+
+    /// Returns what the texts that replace each other have in common: the caption, tab and revision.
+    fn row_key(&self) -> Option<impl Clone + Eq + Hash> {
+        self.edit
+            .as_ref()
+            .map(|edit| (self.caption, edit.stamp.tab, edit.base))
+    }
+}
+
+/// Stores the texts, and drops the oldest ones of a caption that then has too many.
 pub async fn keep_earlier(tx: &mut Tx, texts: Vec<&Earlier>) -> Result<()> {
-    let row = |Earlier {
-                   caption,
-                   text,
-                   edit,
-               }: &Earlier| {
-        let edit = edit.as_ref();
-        params![
-            caption,
-            text,
-            edit.map(|edit| edit.stamp.tab),
-            edit.map(|edit| edit.base),
-            edit.map(|edit| edit.stamp.typed_at)
-        ]
-    };
-    let into = "earlier_texts (caption_id, text, tab, base, typed_at)";
-    let replacing = "ON CONFLICT (caption_id, tab, base) DO UPDATE SET text = excluded.text, typed_at = excluded.typed_at
-        WHERE earlier_texts.typed_at < excluded.typed_at";
-    // PostgreSQL lets one statement replace a row only once, so a tab's newest stands for all of them.
+    // PostgreSQL lets one statement replace a row only once, so a tab's newest text stands for all.
     let newest_first = texts
         .iter()
-        .copied()
         .enumerate()
-        .sorted_by_key(|(_, text)| Reverse(text.edit.as_ref().map(|edit| edit.stamp.typed_at)));
-    let distinct = newest_first.unique_by(|&(at, text)| {
-        text.edit
-            .as_ref()
-            .map(|edit| (text.caption, edit.stamp.tab, edit.base))
-            .ok_or(at)
+        .sorted_by_key(|(_, text)| Reverse(text.typed_at()));
+    let distinct: Vec<_> = newest_first
+        .unique_by(|&(position, text)| text.row_key().ok_or(position))
+        .sorted_by_key(|&(position, _)| position)
+        .map(|(_, text)| text)
+        .collect();
+    let rows = distinct.iter().map(|earlier| {
+        let tab = earlier.edit.as_ref().map(|edit| edit.stamp.tab);
+        let base = earlier.edit.as_ref().map(|edit| edit.base);
+        params![earlier.caption, earlier.text, tab, base, earlier.typed_at()]
     });
-    insert_rows(
-        tx,
-        into,
-        replacing,
-        distinct
-            .sorted_by_key(|&(at, _)| at)
-            .map(|(_, text)| row(text))
-            .collect(),
-    )
-    .await?;
+    let into = "earlier_texts (caption_id, text, tab, base, typed_at)";
+    let replacing = "ON CONFLICT (caption_id, tab, base)
+        DO UPDATE SET text = excluded.text, typed_at = excluded.typed_at
+        WHERE earlier_texts.typed_at < excluded.typed_at";
+    insert_rows(tx, into, replacing, rows.collect()).await?;
 
+    let captions = distinct.iter().map(|earlier| earlier.caption).unique();
     let oldest = format!(
         ") AS v JOIN earlier_texts e ON e.caption_id = column1 AND e.id <= (SELECT id FROM earlier_texts
-           WHERE caption_id = column1 ORDER BY id DESC LIMIT 1 OFFSET {MAX_EARLIER_TEXTS}))"
+             WHERE caption_id = column1 ORDER BY id DESC LIMIT 1 OFFSET {MAX_EARLIER_TEXTS}))"
     );
-    let captions = texts
-        .iter()
-        .map(|text| text.caption)
-        .unique()
-        .map(|id| params![id])
-        .collect();
+    let delete = "DELETE FROM earlier_texts WHERE id IN (SELECT e.id FROM (";
     with_rows(
         tx,
-        "DELETE FROM earlier_texts WHERE id IN (SELECT e.id FROM (",
+        delete,
         &oldest,
-        captions,
+        captions.map(|id| params![id]).collect(),
     )
     .await
 }
 
-/// Newest first, without those that have since become the caption.
+/// Lists a submission's earlier texts, newest first, but for those that have since become the caption.
 pub async fn earlier(conn: &mut Conn, submission: SubmissionId) -> Result<Vec<EarlierText>> {
     sql!(
         "SELECT c.position, e.text FROM captions c JOIN earlier_texts e ON e.caption_id = c.id
          WHERE c.submission_id = $1 AND e.text <> c.text ORDER BY e.id DESC",
         submission,
     )
-    .all(conn, |row| {
-        Ok(EarlierText {
-            position: row.get("position")?,
-            text: row.get("text")?,
-        })
-    })
+    .all(conn)
     .await
 }

@@ -1,133 +1,134 @@
 //! Captions that were collected elsewhere.
 
 use tacit_domain::Timestamp;
-use tacit_domain::id::{CaptionId, ConditionId, ImageId, ImportedWorkerId, StudyId};
-use tacit_domain::images::Digest;
+use tacit_domain::id::{AuthorId, CaptionId, ConditionId, ImageId, StudyId};
 use tacit_domain::import::ImportedCaptions;
 use tacit_domain::words::count_words;
 
-use crate::store::db::{Row, insert_rows, params, sql, with_rows};
-use crate::store::review::summaries;
+use crate::store::db::{IdList, Query, ROWS_AT_ONCE, from_row, params, sql};
+use crate::store::review::labels;
+use crate::store::versions::is_current;
 use crate::store::{Conn, Result, Tx};
 
+from_row!(ImportedCaptions { condition = "name", captions, labels });
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Imported {
+pub struct ImportedCaption {
     pub condition: ConditionId,
-    pub worker: Option<ImportedWorkerId>,
+    pub author: AuthorId,
     pub image: ImageId,
     pub text: String,
 }
+from_row!(ImportedCaption { condition = "condition_id", author = "author_id", image = "image_id", text });
 
-/// Finds a worker by the digest of their name's `comparable` form, and adds them if they are new.
-/// Release 0.1.0 stored that of the `exact` spelling, which is tried first.
-pub async fn worker(
-    tx: &mut Tx,
-    study: StudyId,
-    exact: &Digest,
-    comparable: &Digest,
-) -> Result<ImportedWorkerId> {
-    let known = sql!(
-        "SELECT id FROM imported_workers WHERE study_id = $1 AND name_digest = $2",
-        study,
-        exact
-    );
-    if let Some(id) = known.optional(tx, Row::first).await? {
-        return Ok(id);
-    }
-    sql!(
-        "INSERT INTO imported_workers (study_id, name_digest) VALUES ($1, $2)
-         ON CONFLICT (study_id, name_digest) DO UPDATE SET name_digest = $2 RETURNING id",
-        study,
-        comparable,
-    )
-    .value(tx)
-    .await
+pub struct StoredCaption {
+    pub id: CaptionId,
+    pub caption: ImportedCaption,
 }
+from_row!(StoredCaption { id, caption });
 
+/// Lists a condition's imported captions, newest first.
 pub async fn of_condition(
     conn: &mut Conn,
+    study: StudyId,
     condition: ConditionId,
-) -> Result<Vec<(CaptionId, Imported)>> {
+) -> Result<Vec<StoredCaption>> {
+    let is_current = is_current("c");
     sql!(
-        "SELECT id, imported_by, image_id, text FROM captions
-         WHERE condition_id = $1 AND submission_id IS NULL ORDER BY id DESC",
-        condition
+        "SELECT id, condition_id, author_id, image_id, text FROM captions c
+         WHERE condition_id = $2 AND submission_id IS NULL AND {is_current} ORDER BY id DESC",
+        study,
+        condition,
     )
-    .all(conn, |row| {
-        let caption = Imported {
-            condition,
-            worker: row.get("imported_by")?,
-            image: row.get("image_id")?,
-            text: row.get("text")?,
-        };
-        Ok((row.get("id")?, caption))
-    })
+    .all(conn)
     .await
 }
 
-/// Lists the conditions that have any.
-pub async fn by_condition(conn: &mut Conn, study: StudyId) -> Result<Vec<ImportedCaptions>> {
+/// Returns the ids of a condition's next `limit` imported captions.
+pub async fn ids_after(
+    conn: &mut Conn,
+    condition: ConditionId,
+    after: CaptionId,
+    limit: usize,
+) -> Result<Vec<CaptionId>> {
     sql!(
-        "SELECT k.name,
-           (SELECT COUNT(*) FROM captions WHERE condition_id = k.id AND submission_id IS NULL) AS captions,
-           (SELECT COUNT(*) FROM labels l CROSS JOIN hits h CROSS JOIN captions c
-            WHERE h.id = l.hit_id AND c.id = h.caption_id AND l.is_current
-              AND c.condition_id = k.id AND c.submission_id IS NULL) AS labels
-         FROM conditions k WHERE k.study_id = $1
-           AND EXISTS (SELECT 1 FROM captions WHERE condition_id = k.id AND submission_id IS NULL)
+        "SELECT id FROM captions WHERE condition_id = $1 AND submission_id IS NULL AND id > $2
+         ORDER BY id LIMIT $3",
+        condition,
+        after,
+        limit,
+    )
+    .all_in_bulk(conn)
+    .await
+}
+
+/// Counts the imported captions, and their labels, of each condition that has any.
+pub async fn by_condition(conn: &mut Conn, study: StudyId) -> Result<Vec<ImportedCaptions>> {
+    let is_imported = format!(
+        "c.condition_id = k.id AND c.submission_id IS NULL AND {}",
+        is_current("c")
+    );
+    let stands = labels::stands("l");
+    sql!(
+        "SELECT k.name, (SELECT COUNT(*) FROM captions c WHERE {is_imported}) AS captions,
+             (SELECT COUNT(DISTINCT l.hit_id || ' ' || l.reviewer_id || ' ' || l.is_ruling)
+              FROM labels l CROSS JOIN hits h CROSS JOIN captions c
+              WHERE h.id = l.hit_id AND c.id = h.caption_id AND {is_imported} AND {stands}) AS labels
+         FROM conditions k WHERE k.study_id = $1 AND EXISTS (SELECT 1 FROM captions c WHERE {is_imported})
          ORDER BY k.position",
         study,
-    )
-    .all(conn, |row| {
-        Ok(ImportedCaptions { condition: row.get("name")?, captions: row.get("captions")?, labels: row.get("labels")? })
-    })
-    .await
+    ).all(conn).await
 }
 
-/// Returns an id that is below those of all the new captions.
+/// Adds captions that readers see from this version on, and returns their ids.
 pub async fn insert(
     tx: &mut Tx,
-    study: StudyId,
-    captions: &[Imported],
+    captions: &[ImportedCaption],
+    version: i64,
     now: Timestamp,
-) -> Result<CaptionId> {
-    let last = sql!("SELECT COALESCE(MAX(id), 0) FROM captions")
-        .value(tx)
-        .await?;
-    let row = |c: &Imported| {
-        params![
-            c.condition,
-            c.worker,
-            c.image,
-            c.text,
-            count_words(&c.text),
-            now
-        ]
-    };
-    for chunk in captions.chunks(10_000) {
-        let into = "captions (condition_id, imported_by, image_id, text, words, imported_at)";
-        insert_rows(tx, into, "", chunk.iter().map(row).collect()).await?;
+) -> Result<Vec<CaptionId>> {
+    let into =
+        "INSERT INTO captions (condition_id, author_id, image_id, text, words, imported_at, since)";
+    let mut ids = Vec::new();
+    for chunk in captions.chunks(ROWS_AT_ONCE) {
+        let rows: Vec<_> = chunk
+            .iter()
+            .map(
+                |ImportedCaption {
+                     condition,
+                     author,
+                     image,
+                     text,
+                 }| {
+                    params![
+                        condition,
+                        author,
+                        image,
+                        text,
+                        count_words(text),
+                        now,
+                        version
+                    ]
+                },
+            )
+            .collect();
+        ids.extend(
+            Query::with_values(into, &rows, "RETURNING id")
+                .all::<CaptionId>(tx)
+                .await?,
+        );
     }
-    summaries::add_imported(tx, study, last).await?;
-    Ok(last)
+    Ok(ids)
 }
 
-/// Deletes these imported captions, with their hits and labels. Each one's author must keep a caption.
-pub async fn delete_some(tx: &mut Tx, captions: &[CaptionId]) -> Result<()> {
-    for &caption in captions {
-        summaries::subtract_imported(tx, caption).await?;
-    }
-    let rows = captions.iter().map(|id| params![id]).collect();
-    with_rows(tx, "DELETE FROM captions WHERE id IN (", ")", rows).await
-}
-
-pub async fn delete(tx: &mut Tx, condition: ConditionId) -> Result<()> {
-    summaries::delete_imported(tx, condition).await?;
+/// Takes the captions out of this version and later ones. The clean-up then deletes them.
+pub async fn remove_from_version(tx: &mut Tx, captions: &[CaptionId], version: i64) -> Result<()> {
+    let listed = tx.ids_in("$1");
     sql!(
-        "DELETE FROM captions WHERE condition_id = $1 AND submission_id IS NULL",
-        condition
+        "UPDATE captions SET until = $2 WHERE id IN {listed}",
+        IdList(captions),
+        version
     )
-    .run(tx)
+    .change_any(tx)
     .await
-    .map(drop)
 }

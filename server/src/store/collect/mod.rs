@@ -1,5 +1,6 @@
-//! Batches, submissions and captions.
+//! Authors, batches, submissions and captions.
 
+pub mod authors;
 pub mod batches;
 pub mod captions;
 pub mod erasure;

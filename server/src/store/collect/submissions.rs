@@ -5,16 +5,40 @@ use std::time::Duration;
 
 use tacit_domain::Timestamp;
 use tacit_domain::collect::progress::Tally;
-use tacit_domain::collect::submission::{Credit, Filter, Grant, Submission};
+use tacit_domain::collect::submission::{Credit, Filter, Grant, OtherSubmission, Submission};
 use tacit_domain::id::{ConditionId, StudyId, SubmissionId};
-use tacit_domain::parse::Slug;
 use tacit_domain::prolific::{OnProlific, ProlificId};
 use tacit_domain::study::pay_terms::Terms;
 
 use super::batches::IS_LIVE;
-use crate::store::db::{Row, sql};
-use crate::store::study::studies;
+use crate::store::db::{IdList, from_row, sql};
+use crate::store::versions::exists_in;
 use crate::store::{Conn, Result, Tx};
+
+from_row!(Submission {
+    id, participant_id, prolific_submission_id, condition_id, condition, batch = "batch_id", status,
+    placement, device, consented_at, last_seen_at, finished_at, credit, terms, pasted_percent, signals,
+    reported_photos, exclusion_reason, comment, prolific_study_id, on_prolific, prolific_reward,
+    approval_asked_at, bonus_read_at, grant, recorded, held,
+});
+from_row!(Credit { time = "seconds", source = "time_source" });
+from_row!(Option<Credit> if "seconds");
+from_row!(Grant { amount = "granted_bonus", reason = "grant_reason", is_early = "grant_is_early" });
+from_row!(Option<Grant> if "granted_bonus");
+from_row!(OnProlific { status = "prolific_status", code = "prolific_code", time = "prolific_seconds", bonus = "prolific_bonus" });
+from_row!(OtherSubmission { study = "slug", id });
+from_row!(Tally {
+    batches,
+    counted,
+    working,
+    abandoned,
+    pending,
+    surplus,
+    excluded,
+    withdrawn,
+    captions,
+    imported
+});
 
 const SUBMISSIONS: &str = "SELECT s.id, s.participant_id, s.prolific_submission_id, s.condition_id,
         c.name AS condition, s.batch_id, s.status, s.placement, s.device, s.consented_at,
@@ -23,67 +47,22 @@ const SUBMISSIONS: &str = "SELECT s.id, s.participant_id, s.prolific_submission_
         s.comment, s.prolific_study_id, s.prolific_status, s.prolific_code, s.prolific_seconds,
     s.prolific_bonus, s.granted_bonus, s.grant_reason, s.grant_is_early, s.prolific_reward,
     s.approval_asked_at, s.bonus_read_at,
-    (SELECT CAST(SUM(l.amount + l.adopted) AS BIGINT)
+    (SELECT CAST(COALESCE(SUM(l.amount + l.adopted), 0) AS BIGINT)
      FROM payment_lines l JOIN payments p ON p.id = l.payment_id
      WHERE l.submission_id = s.id AND p.state = 'paid') AS recorded,
-    (SELECT CAST(SUM(l.amount) AS BIGINT) FROM payment_lines l JOIN payments p ON p.id = l.payment_id
+    (SELECT CAST(COALESCE(SUM(l.amount), 0) AS BIGINT)
+     FROM payment_lines l JOIN payments p ON p.id = l.payment_id
      WHERE l.submission_id = s.id AND p.state NOT IN ('paid', 'cancelled')) AS held
     FROM submissions s JOIN conditions c ON c.id = s.condition_id
     WHERE s.study_id = $1 AND s.status <> 'preview'";
 
-fn submission(row: &Row) -> Result<Submission> {
-    let credit = Option::zip(row.get("seconds")?, row.get("time_source")?);
-    let (grant, is_early) = (
-        Option::zip(row.get("granted_bonus")?, row.get("grant_reason")?),
-        row.get("grant_is_early")?,
-    );
-    Ok(Submission {
-        id: row.get("id")?,
-        participant_id: row.get("participant_id")?,
-        prolific_submission_id: row.get("prolific_submission_id")?,
-        condition_id: row.get("condition_id")?,
-        condition: row.get("condition")?,
-        batch: row.get("batch_id")?,
-        status: row.get("status")?,
-        placement: row.get("placement")?,
-        device: row.get("device")?,
-        consented_at: row.get("consented_at")?,
-        last_seen_at: row.get("last_seen_at")?,
-        finished_at: row.get("finished_at")?,
-        credit: credit.map(|(time, source)| Credit { time, source }),
-        terms: studies::terms(row)?,
-        pasted_percent: row.get("pasted_percent")?,
-        signals: row.get("signals")?,
-        reported_photos: row.get("reported_photos")?,
-        exclusion_reason: row.get("exclusion_reason")?,
-        comment: row.get("comment")?,
-        prolific_study_id: row.get("prolific_study_id")?,
-        on_prolific: OnProlific {
-            status: row.get("prolific_status")?,
-            code: row.get("prolific_code")?,
-            time: row.get("prolific_seconds")?,
-            bonus: row.get("prolific_bonus")?,
-        },
-        prolific_reward: row.get("prolific_reward")?,
-        approval_asked_at: row.get("approval_asked_at")?,
-        bonus_read_at: row.get("bonus_read_at")?,
-        grant: grant.map(|(amount, reason)| Grant {
-            amount,
-            reason,
-            is_early,
-        }),
-        recorded: row.get::<Option<_>>("recorded")?.unwrap_or_default(),
-        held: row.get::<Option<_>>("held")?.unwrap_or_default(),
-    })
-}
-
 pub async fn get(conn: &mut Conn, study: StudyId, id: SubmissionId) -> Result<Option<Submission>> {
     sql!("{SUBMISSIONS} AND s.id = $2", study, id)
-        .optional(conn, submission)
+        .optional(conn)
         .await
 }
 
-/// By the participant's id or the submission's.
+/// Finds a submission by its own Prolific id or by its participant's.
 pub async fn by_prolific_id(
     conn: &mut Conn,
     study: StudyId,
@@ -94,23 +73,23 @@ pub async fn by_prolific_id(
         study,
         id
     )
-    .optional(conn, submission)
+    .optional(conn)
     .await
 }
 
-/// The same participant's submissions in other studies, but for erased ones.
-pub async fn elsewhere(conn: &mut Conn, id: SubmissionId) -> Result<Vec<(Slug, SubmissionId)>> {
+/// Lists the same participant's submissions in other studies, but for erased ones.
+pub async fn elsewhere(conn: &mut Conn, id: SubmissionId) -> Result<Vec<OtherSubmission>> {
     sql!(
         "SELECT t.slug, s.id FROM studies t JOIN submissions s ON s.study_id = t.id
          AND s.participant_id = (SELECT participant_id FROM submissions WHERE id = $1)
-         WHERE s.id <> $1 AND s.status <> 'erased' ORDER BY s.id",
+         WHERE s.id <> $1 AND s.status <> 'erased' AND NOT t.is_deleted ORDER BY s.id",
         id,
     )
-    .all(conn, |row| Ok((row.get("slug")?, row.get("id")?)))
+    .all(conn)
     .await
 }
 
-/// The next `limit` after `after`, oldest first.
+/// Returns the next `limit` submissions whose ids are above `after`, oldest first.
 pub async fn after(
     conn: &mut Conn,
     study: StudyId,
@@ -123,11 +102,11 @@ pub async fn after(
         after,
         limit
     )
-    .all_packed(conn, submission)
+    .all_in_bulk(conn)
     .await
 }
 
-/// `$2` is the moment since which a live worker has been heard from.
+/// Returns the filter's SQL. `$2` is the moment since which a live worker has been heard from.
 fn matching(filter: Filter) -> &'static str {
     match filter {
         Filter::All => "TRUE",
@@ -145,7 +124,7 @@ fn matching(filter: Filter) -> &'static str {
     }
 }
 
-/// Newest first.
+/// Lists these rows of the submissions that match, newest first.
 pub async fn list(
     conn: &mut Conn,
     study: StudyId,
@@ -161,7 +140,7 @@ pub async fn list(
         rows.len(),
         rows.start
     )
-    .all(conn, submission)
+    .all(conn)
     .await
 }
 
@@ -178,20 +157,26 @@ pub async fn count(
         study,
         live_since,
     )
-    .value(conn)
+    .one(conn)
     .await
 }
 
+/// Counts a condition's batches and captions, and its submissions by what became of them.
 pub async fn tally(
     conn: &mut Conn,
     condition: ConditionId,
     live_since: Timestamp,
 ) -> Result<Tally> {
-    let [working, abandoned] = [Filter::Working, Filter::Abandoned].map(matching);
+    let working = matching(Filter::Working);
+    let abandoned = matching(Filter::Abandoned);
+    let version =
+        "(SELECT t.version FROM conditions k JOIN studies t ON t.id = k.study_id WHERE k.id = $1)";
+    let is_current = exists_in("c", version);
     sql!(
         "SELECT (SELECT COUNT(*) FROM batches WHERE condition_id = $1
                  AND ((SELECT has_workers FROM conditions WHERE id = $1) OR is_done)) AS batches,
-           (SELECT COUNT(*) FROM captions WHERE condition_id = $1 AND submission_id IS NULL) AS imported,
+           (SELECT COUNT(*) FROM captions c
+              WHERE condition_id = $1 AND submission_id IS NULL AND {is_current}) AS imported,
              COUNT(*) FILTER (WHERE {working}) AS working,
              COUNT(*) FILTER (WHERE {abandoned}) AS abandoned,
              COUNT(*) FILTER (WHERE status = 'counted') AS counted,
@@ -203,38 +188,27 @@ pub async fn tally(
          FROM submissions s WHERE condition_id = $1",
         condition, live_since,
     )
-    .one(conn, |row| {
-        Ok(Tally {
-            batches: row.get("batches")?,
-            counted: row.get("counted")?,
-            working: row.get("working")?,
-            abandoned: row.get("abandoned")?,
-            pending: row.get("pending")?,
-            surplus: row.get("surplus")?,
-            excluded: row.get("excluded")?, withdrawn: row.get("withdrawn")?,
-            captions: row.get("captions")?, imported: row.get("imported")?,
-        })
-    }).await
+    .one(conn).await
 }
 
-/// Prolific offers a place again once it is returned, rejected or timed out.
+/// Counts the finishers who use a place on Prolific, which offers one again once it is returned, rejected or timed out.
 pub async fn count_places_used(conn: &mut Conn, study: StudyId) -> Result<usize> {
     sql!(
         "SELECT COUNT(*) FROM submissions
          WHERE study_id = $1 AND status <> 'preview' AND finished_at IS NOT NULL
            AND COALESCE(prolific_status, '') NOT IN ('returned', 'rejected', 'timed_out', 'screened_out')",
         study,
-    ).value(conn).await
+    ).one(conn).await
 }
 
-/// The time of everyone who finished in a condition.
+/// Lists the time of everyone who finished in a condition.
 pub async fn times(conn: &mut Conn, condition: ConditionId) -> Result<Vec<Duration>> {
     sql!(
         "SELECT seconds FROM submissions
          WHERE condition_id = $1 AND status <> 'preview' AND seconds IS NOT NULL",
         condition,
     )
-    .all(conn, Row::first)
+    .all_in_bulk(conn)
     .await
 }
 
@@ -244,11 +218,11 @@ pub async fn consent_text(conn: &mut Conn, id: SubmissionId) -> Result<String> {
          WHERE s.id = $1",
         id,
     )
-    .value(conn)
+    .one(conn)
     .await
 }
 
-/// `None` restores it.
+/// Excludes a submission for this reason, or with none restores it.
 pub async fn set_exclusion(tx: &mut Tx, id: SubmissionId, reason: Option<String>) -> Result<()> {
     sql!(
         "UPDATE submissions SET exclusion_reason = $2 WHERE id = $1",
@@ -259,6 +233,7 @@ pub async fn set_exclusion(tx: &mut Tx, id: SubmissionId, reason: Option<String>
     .await
 }
 
+/// Lets a submission with gaps count.
 pub async fn accept(tx: &mut Tx, id: SubmissionId) -> Result<()> {
     sql!(
         "UPDATE submissions SET awaits_acceptance = FALSE WHERE id = $1",
@@ -268,13 +243,25 @@ pub async fn accept(tx: &mut Tx, id: SubmissionId) -> Result<()> {
     .await
 }
 
-/// Each set of terms under which someone finished.
+/// Lists each set of terms under which someone finished.
 pub async fn terms_used(conn: &mut Conn, study: StudyId) -> Result<Vec<Terms>> {
     sql!(
         "SELECT DISTINCT hourly_rate, currency, estimate_seconds, bonus_cap FROM submissions
          WHERE study_id = $1 AND status <> 'preview' AND finished_at IS NOT NULL ORDER BY 1, 3, 4",
         study,
     )
-    .all(conn, studies::terms)
+    .all(conn)
     .await
+}
+
+/// Returns those of these submissions that the study has.
+pub async fn by_ids(
+    conn: &mut Conn,
+    study: StudyId,
+    ids: &[SubmissionId],
+) -> Result<Vec<Submission>> {
+    let listed = conn.ids_in("$2");
+    sql!("{SUBMISSIONS} AND s.id IN {listed}", study, IdList(ids))
+        .all_in_bulk(conn)
+        .await
 }

@@ -4,7 +4,7 @@ use tacit_domain::Timestamp;
 use tacit_domain::collect::batches::Placement;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::signals::Signal;
-use tacit_domain::collect::submission::{Credit, Status, Work};
+use tacit_domain::collect::submission::{Credit, Work};
 use tacit_domain::id::{BatchId, ConditionId, StudyId, SubmissionId};
 use tacit_domain::images::Digest;
 use tacit_domain::parse::Slug;
@@ -12,39 +12,30 @@ use tacit_domain::prolific::{Participant, ProlificId};
 use tacit_domain::study::Study;
 use uuid::Uuid;
 
-use crate::store::db::{Query, Row, params, sql, with_rows};
+use crate::store::db::{Query, from_row, params, sql, with_rows};
 use crate::store::{Conn, Result, Tx};
+
+from_row!(Work {
+    id, token, study = "study_id", condition = "condition_id", batch = "batch_id", consented_at,
+    finished_at, last_seen_at, timeline, has_untimed_work, comment,
+});
 
 const WORK: &str = "SELECT id, token, study_id, condition_id, batch_id, consented_at, finished_at,
     last_seen_at, timeline, has_untimed_work, comment FROM submissions";
 
-/// Neither erased, nor left unfinished in a study that has since lost the ids it would pay by.
-const IS_REACHABLE: &str = "status <> 'erased'
-    AND (participant_id IS NOT NULL OR batch_id IS NULL OR finished_at IS NOT NULL)";
-
-fn work(row: &Row) -> Result<Work> {
-    Ok(Work {
-        id: row.get("id")?,
-        token: row.get("token")?,
-        study: row.get("study_id")?,
-        condition: row.get("condition_id")?,
-        batch: row.get("batch_id")?,
-        consented_at: row.get("consented_at")?,
-        finished_at: row.get("finished_at")?,
-        last_seen_at: row.get("last_seen_at")?,
-        timeline: row.get("timeline")?,
-        has_untimed_work: row.get("has_untimed_work")?,
-        comment: row.get("comment")?,
-    })
-}
+/// A worker's address leads nowhere once their submission is erased or their study is deleted. Nor
+/// does it if they left it unfinished, and the study has since lost the ids that it would pay by.
+const IS_REACHABLE: &str = "status <> 'erased' AND NOT EXISTS (SELECT 1 FROM studies t
+    WHERE t.id = submissions.study_id AND (t.is_deleted
+        OR t.is_purged AND submissions.batch_id IS NOT NULL AND submissions.finished_at IS NULL))";
 
 pub async fn get(conn: &mut Conn, id: SubmissionId) -> Result<Work> {
-    sql!("{WORK} WHERE id = $1", id).one(conn, work).await
+    sql!("{WORK} WHERE id = $1", id).one(conn).await
 }
 
 pub async fn by_token(conn: &mut Conn, token: Uuid) -> Result<Option<Work>> {
     sql!("{WORK} WHERE token = $1 AND {IS_REACHABLE}", token)
-        .optional(conn, work)
+        .optional(conn)
         .await
 }
 
@@ -53,30 +44,31 @@ pub async fn is_erased(conn: &mut Conn, token: Uuid) -> Result<bool> {
         "SELECT EXISTS (SELECT 1 FROM submissions WHERE token = $1 AND status = 'erased')",
         token
     )
-    .value(conn)
+    .one(conn)
     .await
 }
 
 #[derive(Clone, Copy, Debug)]
 pub enum IfLocked {
     Wait,
-    /// For locking several, which could otherwise deadlock with a finish.
+    /// Leaves it out. To wait while holding others could deadlock with a finish.
     Skip,
 }
 
-/// Whatever changes a submission's captions takes this lock, after the study's if it needs both.
+/// Locks and returns the submissions that have these tokens. Whatever changes a submission's
+/// captions takes this lock, after the study's if it needs both.
 pub async fn lock(tx: &mut Tx, tokens: &[Uuid], if_locked: IfLocked) -> Result<Vec<Work>> {
     let locking = match if_locked {
         IfLocked::Wait => tx.locking(),
-        IfLocked::Skip => tx.locking_free(),
+        IfLocked::Skip => tx.locking_or_skipping(),
     };
     let tokens: Vec<_> = tokens.iter().map(|token| params![token]).collect();
-    Query::around(
+    Query::with_values(
         &format!("{WORK} WHERE token IN ("),
         &tokens,
         &format!(") AND {IS_REACHABLE} {locking}"),
     )
-    .all(tx, work)
+    .all(tx)
     .await
 }
 
@@ -86,30 +78,30 @@ pub struct Prior {
     pub both_ids_match: bool,
     pub is_erased: bool,
 }
+from_row!(Prior {
+    token,
+    both_ids_match,
+    is_erased
+});
 
+/// Finds the submission that has either of a link's ids.
 pub async fn prior(conn: &mut Conn, study: StudyId, link: &Participant) -> Result<Option<Prior>> {
     sql!(
-        "SELECT token, status, prolific_submission_id = $3 AS both_match FROM submissions
+        "SELECT token, status = 'erased' AS is_erased,
+             COALESCE(prolific_submission_id = $3, FALSE) AS both_ids_match FROM submissions
          WHERE study_id = $1 AND participant_id = $2
          UNION ALL
-         SELECT token, status, participant_id = $2 FROM submissions
+         SELECT token, status = 'erased', COALESCE(participant_id = $2, FALSE) FROM submissions
          WHERE study_id = $1 AND prolific_submission_id = $3",
         study,
         link.id,
         link.submission,
     )
-    .optional(conn, |row| {
-        let both_ids_match = row.get::<Option<bool>>("both_match")?.unwrap_or(false);
-        let is_erased = row.get::<Status>("status")? == Status::Erased;
-        Ok(Prior {
-            token: row.get("token")?,
-            both_ids_match,
-            is_erased,
-        })
-    })
+    .optional(conn)
     .await
 }
 
+/// Tells whether the participant has a submission in this study.
 pub async fn took_part(conn: &mut Conn, study: &Slug, participant: &ProlificId) -> Result<bool> {
     sql!(
         "SELECT EXISTS (SELECT 1 FROM submissions
@@ -117,7 +109,7 @@ pub async fn took_part(conn: &mut Conn, study: &Slug, participant: &ProlificId) 
         study,
         participant,
     )
-    .value(conn)
+    .one(conn)
     .await
 }
 
@@ -126,7 +118,7 @@ pub struct NewWork<'a> {
     pub study: &'a Study,
     pub condition: ConditionId,
     pub placement: Placement,
-    /// Absent for a preview.
+    /// This is absent for a preview.
     pub holder: Option<(BatchId, &'a Participant)>,
     pub device: Device,
     pub consent_digest: Digest,
@@ -174,7 +166,7 @@ pub async fn insert(tx: &mut Tx, new: &NewWork<'_>, now: Timestamp) -> Result<Su
         terms.bonus_cap,
         now,
     )
-    .value(tx)
+    .one(tx)
     .await
 }
 
@@ -229,7 +221,5 @@ pub async fn delete_previews(tx: &mut Tx, silent_since: Timestamp, kept: usize) 
            OR id NOT IN (SELECT id FROM submissions WHERE batch_id IS NULL ORDER BY id DESC LIMIT $2))",
         silent_since, kept,
     )
-    .run(tx)
-    .await
-    .map(drop)
+    .change_any(tx).await
 }

@@ -1,17 +1,18 @@
 //! Whole tables as JSON values, in a form that either database takes back.
 
-use serde_json::{Value, json};
+use std::str::FromStr;
+
+use serde_json::Value;
+use sqlx::error::BoxDynError;
 use sqlx::sqlite::SqlitePoolOptions;
 use tacit_domain::Timestamp;
 use uuid::Uuid;
 
-use super::migrations::HISTORY;
-use super::query::Row;
+use super::migrations::{HISTORY, SchemaChange};
 use super::value::Param;
-use super::{Conn, Db, SCHEMA_VERSION, SchemaChange, Tx, insert_rows, sql};
-use crate::store::Result;
+use super::{Conn, Db, Result, Row, SCHEMA_VERSION, Tx, from_row, insert_rows, sql};
 
-/// They mean nothing on another install.
+/// These mean nothing on another install. Only earlier releases have the last.
 const NOT_BACKED_UP: [&str; 3] = ["sessions", "setup_links", "image_imports"];
 
 /// Lists the tables that a backup of this schema version holds, each after those that it refers to.
@@ -57,10 +58,11 @@ async fn tables(version: usize) -> Result<Vec<String>> {
          SELECT name FROM depths GROUP BY name ORDER BY MAX(depth), name",
         HISTORY,
     )
-    .all(&mut empty.tx, Row::first)
+    .all(&mut empty.tx)
     .await
 }
 
+/// What a column holds.
 #[derive(Clone, Copy)]
 enum Kind {
     Integer,
@@ -70,9 +72,69 @@ enum Kind {
     Uuid,
 }
 
+/// A column as the database's catalogue describes it.
+struct CatalogueEntry {
+    name: String,
+    type_name: String,
+}
+from_row!(CatalogueEntry { name, type_name = "type" });
+
+struct TableColumn {
+    name: String,
+    kind: Kind,
+}
+
+impl TableColumn {
+    fn new(entry: CatalogueEntry) -> Self {
+        let kind = match entry.type_name.to_lowercase().as_str() {
+            "integer" | "bigint" => Kind::Integer,
+            "boolean" => Kind::Boolean,
+            "datetime" | "timestamp with time zone" => Kind::Time,
+            "blob" | "uuid" => Kind::Uuid,
+            _ => Kind::Text,
+        };
+        Self {
+            name: entry.name,
+            kind,
+        }
+    }
+
+    fn read(&self, row: &Row) -> Result<Value> {
+        let name = &self.name;
+        Ok(match self.kind {
+            Kind::Integer => row.get::<Option<i64>>(name)?.into(),
+            Kind::Text => row.get::<Option<String>>(name)?.into(),
+            Kind::Boolean => row.get::<Option<bool>>(name)?.into(),
+            Kind::Time => row
+                .get::<Option<Timestamp>>(name)?
+                .map(|time| time.to_rfc3339())
+                .into(),
+            Kind::Uuid => row
+                .get::<Option<Uuid>>(name)?
+                .map(|id| id.to_string())
+                .into(),
+        })
+    }
+
+    fn to_param(&self, value: &Value) -> Result<Param> {
+        Ok(match self.kind {
+            Kind::Integer => Param::Integer(value.as_i64()),
+            Kind::Text => Param::Text(parse_text(value)?),
+            Kind::Boolean => Param::Boolean(value.as_bool()),
+            Kind::Time => Param::Time(parse_text(value)?),
+            Kind::Uuid => Param::Uuid(parse_text(value)?),
+        })
+    }
+}
+
+fn parse_text<T: FromStr<Err: Into<BoxDynError>>>(value: &Value) -> Result<Option<T>> {
+    let parsed = value.as_str().map(str::parse::<T>).transpose();
+    parsed.map_err(|error| sqlx::Error::Encode(error.into()))
+}
+
 pub struct Table {
     name: String,
-    columns: Vec<(String, Kind)>,
+    columns: Vec<TableColumn>,
 }
 
 impl Table {
@@ -86,30 +148,24 @@ impl Table {
                 name,
             ),
         };
-        let column = |row: &Row| {
-            let kind = match row.get::<String>("type")?.to_lowercase().as_str() {
-                "integer" | "bigint" => Kind::Integer,
-                "boolean" => Kind::Boolean,
-                "datetime" | "timestamp with time zone" => Kind::Time,
-                "blob" | "uuid" => Kind::Uuid,
-                _ => Kind::Text,
-            };
-            Ok((row.get("name")?, kind))
-        };
+        let entries = query.all(conn).await?;
         Ok(Self {
             name: name.to_owned(),
-            columns: query.all(conn, column).await?,
+            columns: entries.into_iter().map(TableColumn::new).collect(),
         })
     }
 
     pub fn column_names(&self) -> Vec<&str> {
-        self.columns.iter().map(|(name, _)| name.as_str()).collect()
+        self.columns
+            .iter()
+            .map(|column| column.name.as_str())
+            .collect()
     }
 
     pub async fn is_empty(&self, conn: &mut Conn) -> Result<bool> {
         let name = &self.name;
         sql!("SELECT NOT EXISTS (SELECT 1 FROM {name})")
-            .value(conn)
+            .one(conn)
             .await
     }
 
@@ -117,66 +173,27 @@ impl Table {
     pub async fn each_row(
         &self,
         conn: &mut Conn,
-        mut give: impl FnMut(Vec<Value>) -> std::io::Result<()>,
+        mut take: impl FnMut(Vec<Value>) -> std::io::Result<()> + Send,
     ) -> Result<()> {
-        let value = |row: &Row, (column, kind): &(String, Kind)| {
-            Ok(match kind {
-                Kind::Integer => json!(row.get::<Option<i64>>(column)?),
-                Kind::Text => json!(row.get::<Option<String>>(column)?),
-                Kind::Boolean => json!(row.get::<Option<bool>>(column)?),
-                Kind::Time => {
-                    json!(
-                        row.get::<Option<Timestamp>>(column)?
-                            .map(|time| time.to_rfc3339())
-                    )
-                }
-                Kind::Uuid => json!(row.get::<Option<Uuid>>(column)?.map(|id| id.to_string())),
-            })
+        let mut take_row = |row: &Row| {
+            let values = self.columns.iter().map(|column| column.read(row));
+            Ok(take(values.collect::<Result<_>>()?)?)
         };
         let name = &self.name;
-        sql!("SELECT * FROM {name}")
-            .each(conn, |row| {
-                Ok(give(
-                    self.columns
-                        .iter()
-                        .map(|column| value(row, column))
-                        .collect::<Result<_>>()?,
-                )?)
-            })
-            .await
+        sql!("SELECT * FROM {name}").each(conn, &mut take_row).await
     }
 
-    /// The values are in the order of [`Self::column_names`].
+    /// Adds rows whose values are in the order of [`Self::column_names`].
     pub async fn insert(&self, tx: &mut Tx, rows: Vec<Vec<Value>>) -> Result<()> {
-        fn parsed<T: std::str::FromStr<Err: Into<sqlx::error::BoxDynError>>>(
-            value: &Value,
-        ) -> Result<Option<T>> {
-            value
-                .as_str()
-                .map(str::parse)
-                .transpose()
-                .map_err(|error: T::Err| sqlx::Error::Encode(error.into()))
-        }
-        let param = |(value, (_, kind)): (&Value, &(String, Kind))| {
-            Ok(match kind {
-                Kind::Integer => Param::Integer(value.as_i64()),
-                Kind::Text => Param::Text(parsed(value)?),
-                Kind::Boolean => Param::Boolean(value.as_bool()),
-                Kind::Time => Param::Time(parsed(value)?),
-                Kind::Uuid => Param::Uuid(parsed(value)?),
-            })
+        let to_params = |row: &Vec<Value>| {
+            let cells = self.columns.iter().zip(row);
+            cells
+                .map(|(column, value)| column.to_param(value))
+                .collect()
         };
-        let rows = rows
-            .iter()
-            .map(|row| row.iter().zip(&self.columns).map(param).collect())
-            .collect::<Result<_>>()?;
-        insert_rows(
-            tx,
-            &format!("{} ({})", self.name, self.column_names().join(", ")),
-            "",
-            rows,
-        )
-        .await
+        let rows = rows.iter().map(to_params).collect::<Result<_>>()?;
+        let into = format!("{} ({})", self.name, self.column_names().join(", "));
+        insert_rows(tx, &into, "", rows).await
     }
 
     /// Has new rows numbered after those that were inserted. SQLite does so by itself.

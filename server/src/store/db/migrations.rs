@@ -9,8 +9,9 @@ use std::path::PathBuf;
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::{AssertSqlSafe, SqlSafeStr};
 
-use super::{Conn, Db, Handle, OpenError, Row, Tx, sql, sqlite_file};
-use crate::store::Result;
+use super::connection::Handle;
+use super::error::OpenError;
+use super::{Conn, Db, Location, Result, Tx, sql, sqlite_file};
 
 /// One migration, written for both databases.
 #[derive(Clone, Copy)]
@@ -48,6 +49,8 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0002", "prolific_listings"),
     script!("0003", "label_history"),
     script!("0004", "original_sizes"),
+    script!("0005", "authors_and_reviewers"),
+    script!("0006", "jobs"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();
@@ -71,7 +74,20 @@ pub struct SchemaChange {
 }
 
 impl Db {
-    /// Whether it has had exactly these migrations. One that was edited since does not count.
+    /// Connects, and applies the migrations that the database lacks.
+    pub async fn open(location: &Location) -> Result<(Self, Option<Upgrade>), OpenError> {
+        let db = Self::connect(location).await?;
+        // Most starts end here, without waiting for another process's write.
+        if db.is_up_to_date(SCRIPTS).await? {
+            return Ok((db, None));
+        }
+        let upgrade = db.migrate(SCRIPTS).await?;
+        // A SQLite connection that has seen the old schema would take `SELECT *` for the old columns.
+        db.close().await;
+        Ok((Self::connect(location).await?, upgrade))
+    }
+
+    /// Tells whether it has had exactly these migrations. One that was edited since does not count.
     pub(super) async fn is_up_to_date(&self, scripts: &[Script]) -> Result<bool, OpenError> {
         let conn = &mut self.read().await?;
         if applied_version(conn, scripts).await? < scripts.len() {
@@ -113,13 +129,13 @@ impl Db {
                     .execute(&mut *connection)
                     .await?;
                 let begin = Some("BEGIN IMMEDIATE".into_sql_str());
-                Conn::Sqlite(Handle::Within(
+                Conn::Sqlite(Handle::Transaction(
                     sqlx::Transaction::begin(connection, begin).await?,
                 ))
             }
             // The readers have no limit on waiting, and another server's migration may take long.
             Self::Postgres { readers, .. } => {
-                let mut conn = Conn::Postgres(Handle::Within(readers.begin().await?));
+                let mut conn = Conn::Postgres(Handle::Transaction(readers.begin().await?));
                 sql!("SELECT pg_advisory_xact_lock($1)", POSTGRES_LOCK)
                     .run(&mut conn)
                     .await?;
@@ -129,7 +145,7 @@ impl Db {
         Ok(SchemaChange { tx: Tx(conn) })
     }
 
-    /// The caller holds the write lock, so the copy is exactly what the migrations start from.
+    /// Copies a SQLite database. The caller holds the write lock, so the copy is exactly what the migrations start from.
     async fn keep_copy(&self, version: usize) -> Result<Option<PathBuf>> {
         let Self::Sqlite { readers, .. } = self else {
             return Ok(None);
@@ -186,7 +202,7 @@ impl SchemaChange {
     pub async fn commit(mut self) -> Result<()> {
         if matches!(*self.tx, Conn::Sqlite(_)) {
             let check = sql!("SELECT \"table\" FROM pragma_foreign_key_check LIMIT 1");
-            if let Some(table) = check.optional(&mut self.tx, Row::first::<String>).await? {
+            if let Some(table) = check.optional::<String>(&mut self.tx).await? {
                 let fault = format!("a row of {table} refers to one that does not exist");
                 return Err(sqlx::Error::InvalidArgument(fault));
             }
@@ -195,7 +211,7 @@ impl SchemaChange {
     }
 }
 
-/// The scripts for this connection's database, with `line_end` whatever the checkout had.
+/// Returns the scripts for this connection's database, with `line_end` whatever the checkout had.
 fn migrations(conn: &Conn, scripts: &[Script], line_end: &str) -> Vec<Migration> {
     let migration = |(version, script): (i64, &Script)| {
         let text = match conn {
@@ -225,7 +241,7 @@ async fn has_history(conn: &mut Conn) -> Result<bool> {
         }
         Conn::Postgres(_) => sql!("SELECT to_regclass($1) IS NOT NULL", HISTORY),
     };
-    query.value(conn).await
+    query.one(conn).await
 }
 
 async fn checksums(conn: &mut Conn) -> Result<Vec<Vec<u8>>> {
@@ -249,8 +265,8 @@ async fn applied_version(conn: &mut Conn, scripts: &[Script]) -> Result<usize, O
     if !has_history(conn).await? {
         return Ok(0);
     }
-    let version = sql!("SELECT COALESCE(MAX(version), 0) FROM {HISTORY}")
-        .value(conn)
+    let version: usize = sql!("SELECT COALESCE(MAX(version), 0) FROM {HISTORY}")
+        .one(conn)
         .await?;
     if version > scripts.len() {
         Err(OpenError::Newer)
@@ -262,7 +278,6 @@ async fn applied_version(conn: &mut Conn, scripts: &[Script]) -> Result<usize, O
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::store::Location;
 
     const fn sqlite(text: &'static str) -> Script {
         Script {
@@ -295,7 +310,7 @@ mod tests {
 
     async fn children(db: &Db) -> usize {
         sql!("SELECT COUNT(*) FROM children")
-            .value(&mut db.read().await.unwrap())
+            .one(&mut db.read().await.unwrap())
             .await
             .unwrap()
     }

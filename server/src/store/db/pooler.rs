@@ -5,7 +5,7 @@
 
 use sqlx::{Connection, PgConnection, Row};
 
-use super::OpenError;
+use super::error::OpenError;
 
 /// Connects without a pool, which would retry in silence and then report only that it timed out.
 pub(super) async fn require_direct(url: &str) -> Result<(), OpenError> {

@@ -1,20 +1,17 @@
-//! A query with its parameters, and the rows that it returns.
+//! A query with its parameters.
 
-use std::collections::HashMap;
-use std::time::Duration;
+use std::sync::Arc;
 
+use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, TryStreamExt};
 use itertools::Itertools;
-use sqlx::postgres::PgRow;
-use sqlx::sqlite::SqliteRow;
-use sqlx::{AssertSqlSafe, ColumnIndex};
+use serde_json::value::RawValue;
+use sqlx::{AssertSqlSafe, Column as _, Executor, SqlSafeStr, Statement};
 
-use super::packed::Packed;
-use super::value::{FromColumn, Param};
-use super::{Conn, Tx};
-use crate::store::Result;
+use super::value::Param;
+use super::{Column, Conn, FromRow, Result, Row, Tx};
 
-/// A [`Query`] from a literal and the values of its `$1`, `$2`, ….
+/// Makes a [`Query`] from a literal and the values of its `$1`, `$2`, ….
 ///
 /// The literal may take in fragments of SQL by `{name}`. Anything that came from outside the
 /// program goes in as a parameter.
@@ -25,6 +22,7 @@ macro_rules! sql {
 }
 pub(in crate::store) use sql;
 
+/// Makes a list of parameters from values of any stored types.
 macro_rules! params {
     ($($param:expr),* $(,)?) => {
         vec![$({
@@ -35,7 +33,7 @@ macro_rules! params {
 }
 pub(in crate::store) use params;
 
-/// The query as sqlx takes it, for whichever database it is then run on.
+/// Gives the query as sqlx takes it, for whichever database it is then run on.
 macro_rules! bound {
     ($query:expr) => {
         $query
@@ -57,14 +55,14 @@ macro_rules! bound {
 /// The most rows in one `VALUES` list.
 pub const ROWS_AT_ONCE: usize = 100;
 
-/// Past this many, a reader that has caught up lets rows gather. Being woken for each one costs more than
-/// reading it.
-pub(super) const MANY_ROWS: usize = 1_000;
-
+/// A statement that has yet to run.
+///
+/// Only `run` and `each` reach sqlx. They are not generic and their futures are boxed, so that its
+/// code is compiled once and not for every query.
 #[must_use]
 pub struct Query {
-    pub(super) text: String,
-    pub(super) params: Vec<Param>,
+    text: String,
+    params: Vec<Param>,
 }
 
 impl Query {
@@ -72,29 +70,38 @@ impl Query {
         Self { text, params }
     }
 
-    /// With the rows, of which there is at least one, as a `VALUES` list in the middle.
-    pub fn around(before: &str, rows: &[Vec<Param>], after: &str) -> Self {
+    /// Makes a statement with a `VALUES` list in its middle. There must be at least one row.
+    pub fn with_values(before: &str, rows: &[Vec<Param>], after: &str) -> Self {
         let mut numbers = 1..;
-        let tuple =
-            |row: &Vec<Param>| format!("(${})", numbers.by_ref().take(row.len()).join(", $"));
-        Self::new(
-            format!(
-                "{before} VALUES {} {after}",
-                rows.iter().map(tuple).join(", ")
-            ),
-            rows.concat(),
-        )
+        let mut placeholders = rows
+            .iter()
+            .map(|row| format!("(${})", numbers.by_ref().take(row.len()).join(", $")));
+        let text = format!("{before} VALUES {} {after}", placeholders.join(", "));
+        Self::new(text, rows.concat())
     }
 
-    /// Returns the number of rows that it changed.
-    pub async fn run(self, conn: &mut Conn) -> Result<u64> {
-        Ok(match conn {
-            Conn::Sqlite(db) => bound!(self).execute(db.connection()).await?.rows_affected(),
-            Conn::Postgres(db) => bound!(self).execute(db.connection()).await?.rows_affected(),
-        })
+    /// Runs the statement, and returns the number of rows that it changed.
+    pub fn run(self, conn: &mut Conn) -> BoxFuture<'_, Result<u64>> {
+        async move {
+            Ok(match conn {
+                Conn::Sqlite(db) => bound!(self).execute(db.connection()).await?.rows_affected(),
+                Conn::Postgres(db) => bound!(self).execute(db.connection()).await?.rows_affected(),
+            })
+        }
+        .boxed()
     }
 
-    /// Fails unless it changed exactly one row.
+    /// Does as [`Self::run`], for a caller that compares the number with a limit.
+    pub async fn count_changed(self, tx: &mut Tx) -> Result<usize> {
+        Ok(usize::try_from(self.run(tx).await?).unwrap_or(usize::MAX))
+    }
+
+    /// Runs the statement, however many rows it changes.
+    pub async fn change_any(self, tx: &mut Tx) -> Result<()> {
+        self.run(tx).await.map(drop)
+    }
+
+    /// Runs the statement, and fails unless it changed exactly one row.
     pub async fn change_one(self, tx: &mut Tx) -> Result<()> {
         if self.run(tx).await? == 1 {
             Ok(())
@@ -103,60 +110,94 @@ impl Query {
         }
     }
 
-    pub async fn all<T>(self, conn: &mut Conn, read: impl Fn(&Row) -> Result<T>) -> Result<Vec<T>> {
+    /// Passes each row to `take` as it arrives, so that the rows need not fit in memory.
+    pub fn each<'a>(
+        self,
+        conn: &'a mut Conn,
+        take: &'a mut (dyn FnMut(&Row) -> Result<()> + Send),
+    ) -> BoxFuture<'a, Result<()>> {
+        async move {
+            let mut rows = match conn {
+                Conn::Sqlite(db) => bound!(self)
+                    .fetch(db.connection())
+                    .map_ok(Row::Sqlite)
+                    .left_stream(),
+                Conn::Postgres(db) => bound!(self)
+                    .fetch(db.connection())
+                    .map_ok(Row::Postgres)
+                    .right_stream(),
+            };
+            while let Some(row) = rows.try_next().await? {
+                take(&row)?;
+            }
+            Ok(())
+        }
+        .boxed()
+    }
+
+    pub async fn all<T: FromRow>(self, conn: &mut Conn) -> Result<Vec<T>> {
         let mut all = Vec::new();
-        self.each(conn, |row| read(row).map(|own| all.push(own)))
-            .await?;
+        self.each(conn, &mut collect_into(&mut all)).await?;
         Ok(all)
     }
 
-    pub async fn optional<T>(
+    /// Returns the first row, if there is one.
+    pub async fn optional<T: FromRow>(self, conn: &mut Conn) -> Result<Option<T>> {
+        Ok(self.all(conn).await?.into_iter().next())
+    }
+
+    /// Returns the first row, and fails if there is none.
+    pub async fn one<T: FromRow>(self, conn: &mut Conn) -> Result<T> {
+        self.optional(conn).await?.ok_or(sqlx::Error::RowNotFound)
+    }
+
+    /// Does as [`Self::all`], and is quicker for many thousands of rows. No column may be a blob.
+    pub async fn all_in_bulk<T: FromRow>(self, conn: &mut Conn) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        self.each_in_bulk(conn, &mut collect_into(&mut all)).await?;
+        Ok(all)
+    }
+
+    /// Has SQLite send all the rows as one JSON value. Its driver runs on another thread, and to
+    /// hand over a row and its cells costs more than to read them.
+    async fn each_in_bulk(
         self,
         conn: &mut Conn,
-        read: impl Fn(&Row) -> Result<T>,
-    ) -> Result<Option<T>> {
-        Ok(self.all(conn, read).await?.into_iter().next())
-    }
-
-    pub async fn one<T>(self, conn: &mut Conn, read: impl Fn(&Row) -> Result<T>) -> Result<T> {
-        self.optional(conn, read)
-            .await?
-            .ok_or(sqlx::Error::RowNotFound)
-    }
-
-    /// The first column of the only row.
-    pub async fn value<T: FromColumn>(self, conn: &mut Conn) -> Result<T> {
-        self.one(conn, Row::first).await
-    }
-
-    /// Gives the rows as they arrive.
-    pub async fn each(
-        self,
-        conn: &mut Conn,
-        mut give: impl FnMut(&Row) -> Result<()>,
+        take: &mut (dyn FnMut(&Row) -> Result<()> + Send),
     ) -> Result<()> {
-        let mut rows = match conn {
-            Conn::Sqlite(db) => bound!(self)
-                .fetch(db.connection())
-                .map_ok(Row::Sqlite)
-                .left_stream(),
-            Conn::Postgres(db) => bound!(self)
-                .fetch(db.connection())
-                .map_ok(Row::Postgres)
-                .right_stream(),
+        let Conn::Sqlite(db) = conn else {
+            return self.each(conn, take).await;
         };
-        for given in 0.. {
-            let next = if given <= MANY_ROWS {
-                rows.try_next().await
-            } else if let Some(ready) = rows.try_next().now_or_never() {
-                ready
-            } else {
-                tokio::time::sleep(Duration::from_millis(1)).await;
-                rows.try_next().await
-            };
-            let Some(row) = next? else { break };
-            give(&row)?;
+        let statement = db
+            .connection()
+            .prepare(AssertSqlSafe(self.text.clone()).into_sql_str())
+            .await?;
+        let names: Arc<[String]> = statement
+            .columns()
+            .iter()
+            .map(|column| column.name().to_owned())
+            .collect();
+        let text = format!(
+            "SELECT json_group_array(json_array({})) FROM ({})",
+            names.join(", "),
+            self.text
+        );
+        let json: String = Self { text, ..self }.one(conn).await?;
+        let malformed = |error: serde_json::Error| sqlx::Error::Decode(error.into());
+        for row in serde_json::from_str::<Vec<&RawValue>>(&json).map_err(malformed)? {
+            let cells = serde_json::from_str(row.get()).map_err(malformed)?;
+            take(&Row::Json {
+                names: Arc::clone(&names),
+                cells,
+            })?;
         }
+        Ok(())
+    }
+}
+
+fn collect_into<T: FromRow>(all: &mut Vec<T>) -> impl FnMut(&Row) -> Result<()> + Send {
+    |row| {
+        all.push(T::from_row(row, Column::First)?);
         Ok(())
     }
 }
@@ -180,40 +221,27 @@ pub async fn with_rows(
     rows: Vec<Vec<Param>>,
 ) -> Result<()> {
     for chunk in rows.chunks(ROWS_AT_ONCE) {
-        Query::around(before, chunk, after).run(tx).await?;
+        Query::with_values(before, chunk, after).run(tx).await?;
     }
     Ok(())
 }
 
-pub enum Row {
-    Sqlite(SqliteRow),
-    Postgres(PgRow),
-    Packed(Packed),
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::db::pool::{Db, Location};
 
-/// A column's name or number.
-pub trait Index: ColumnIndex<SqliteRow> + ColumnIndex<PgRow> + Copy {
-    fn position(self, names: &HashMap<String, usize>) -> Option<usize>;
-}
-
-impl Index for &str {
-    fn position(self, names: &HashMap<String, usize>) -> Option<usize> {
-        names.get(self).copied()
-    }
-}
-
-impl Index for usize {
-    fn position(self, _: &HashMap<String, usize>) -> Option<usize> {
-        Some(self)
-    }
-}
-
-impl Row {
-    pub fn get<T: FromColumn>(&self, column: &str) -> Result<T> {
-        T::from_column(self, column)
-    }
-
-    pub fn first<T: FromColumn>(&self) -> Result<T> {
-        T::from_column(self, 0)
+    #[tokio::test]
+    async fn rows_that_are_read_in_bulk_keep_their_order() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = Db::connect(&Location::Sqlite(folder.path().join("test.db")))
+            .await
+            .unwrap();
+        let query = sql!("SELECT value AS number FROM json_each('[2, 3, 1]') ORDER BY value DESC");
+        let numbers: Vec<i64> = query
+            .all_in_bulk(&mut db.read().await.unwrap())
+            .await
+            .unwrap();
+        assert_eq!(numbers, [3, 2, 1]);
     }
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use sqlx::SqlitePool;
 
-use crate::store::Result;
+use super::Result;
 
 /// Stands between the database's file name and its schema version in the name of a copy.
 const COPY_INFIX: &str = ".before-upgrade-";

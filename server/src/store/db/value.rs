@@ -4,35 +4,36 @@ use std::fmt::Display;
 use std::str::FromStr;
 use std::time::Duration;
 
-use chrono::DateTime;
-use sqlx::Row as _;
+use itertools::Itertools;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use sqlx::error::BoxDynError;
 use tacit_domain::Timestamp;
 use tacit_domain::accounts::{Role, UserName};
+use tacit_domain::author::AuthorKind;
 use tacit_domain::collect::activity::Timeline;
 use tacit_domain::collect::batches::Placement;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::draft::PhotoProblem;
 use tacit_domain::collect::submission::{Status, TimeSource};
 use tacit_domain::id::{
-    AuditId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, ImportId,
-    ImportedWorkerId, LabelId, LabelImportId, PaymentId, StudyId, SubmissionId, UserId,
+    AuditId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, LabelId, LabelImportId,
+    PaymentId, StudyId, SubmissionId, UserId,
 };
+use tacit_domain::id::{AuthorId, JobId, ReviewerId};
 use tacit_domain::images::Digest;
+use tacit_domain::jobs::{JobKind, JobState};
 use tacit_domain::money::{Currency, Fee, Money};
 use tacit_domain::parse::Slug;
 use tacit_domain::pay::ledger::PaymentState;
 use tacit_domain::pay::mismatch::MismatchKind;
 use tacit_domain::prolific::{CompletionCode, ProlificId, ProlificStatus};
+use tacit_domain::review::label::Inclusion;
 use tacit_domain::review::label::{Reason, Stage, Verdict};
 use tacit_domain::study::{InstructionPreset, StudyState};
 use uuid::Uuid;
 
-use super::query::{Index, Row};
-use crate::store::Result;
-use crate::store::review::summaries::Summary;
-
-/// A null keeps its type, because PostgreSQL asks for one.
+/// The value of a `$1` in a query. A null keeps its type, because PostgreSQL asks for one.
 #[derive(Clone, Debug)]
 pub enum Param {
     Integer(Option<i64>),
@@ -45,7 +46,6 @@ pub enum Param {
 /// A type that both databases hold as it is.
 pub trait Native: Sized {
     fn param(value: Option<Self>) -> Param;
-    fn read(row: &Row, column: impl Index) -> Result<Option<Self>>;
 }
 
 /// A type that is stored as a native one.
@@ -56,14 +56,10 @@ pub trait Value: Sized {
     fn load(native: Self::Native) -> Loaded<Self>;
 }
 
-type Loaded<T> = std::result::Result<T, BoxDynError>;
+pub type Loaded<T> = Result<T, BoxDynError>;
 
 pub trait ToParam {
     fn to_param(&self) -> Param;
-}
-
-pub trait FromColumn: Sized {
-    fn from_column(row: &Row, column: impl Index) -> Result<Self>;
 }
 
 impl<T: Value> ToParam for T {
@@ -81,25 +77,6 @@ impl<T: Value> ToParam for Option<T> {
 impl ToParam for str {
     fn to_param(&self) -> Param {
         Param::Text(Some(self.to_owned()))
-    }
-}
-
-impl<T: Value> FromColumn for Option<T> {
-    fn from_column(row: &Row, column: impl Index) -> Result<Self> {
-        let loaded = T::Native::read(row, column)?.map(T::load).transpose();
-        loaded.map_err(|source| sqlx::Error::ColumnDecode {
-            index: format!("{column:?}"),
-            source,
-        })
-    }
-}
-
-impl<T: Value> FromColumn for T {
-    fn from_column(row: &Row, column: impl Index) -> Result<Self> {
-        Option::<T>::from_column(row, column)?.ok_or_else(|| sqlx::Error::ColumnDecode {
-            index: format!("{column:?}"),
-            source: sqlx::error::UnexpectedNullError.into(),
-        })
     }
 }
 
@@ -123,18 +100,10 @@ macro_rules! stored_as {
 }
 
 macro_rules! native {
-    ($($type:ty => $variant:ident, $unpack:expr);+ $(;)?) => {$(
+    ($($type:ty => $variant:ident),+) => {$(
         impl Native for $type {
             fn param(value: Option<Self>) -> Param {
                 Param::$variant(value)
-            }
-
-            fn read(row: &Row, column: impl Index) -> Result<Option<Self>> {
-                match row {
-                    Row::Sqlite(row) => row.try_get(column),
-                    Row::Postgres(row) => row.try_get(column),
-                    Row::Packed(row) => row.get(column, $unpack),
-                }
             }
         }
 
@@ -142,26 +111,65 @@ macro_rules! native {
     )+};
 }
 
-native!(
-    i64 => Integer, serde_json::Value::as_i64;
-    String => Text, |json| json.as_str().map(Into::into);
-    bool => Boolean, |json| Some(json.as_i64()? != 0);
-    Timestamp => Time, |json| Some(DateTime::parse_from_rfc3339(json.as_str()?).ok()?.to_utc());
-    Uuid => Uuid, |_| None;
-);
+native!(i64 => Integer, String => Text, bool => Boolean, Timestamp => Time, Uuid => Uuid);
 
 stored_as!(i64, |id| id.0, |id| Ok(Self(id));
-    AuditId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, ImportId, ImportedWorkerId, LabelId, LabelImportId, PaymentId, StudyId, SubmissionId, UserId);
+    AuditId, AuthorId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId,
+    JobId, LabelId, LabelImportId, PaymentId, ReviewerId, StudyId, SubmissionId, UserId);
 stored_as!(i64, |count| saturate(*count), |count| Ok(count.try_into()?); usize, u32);
-stored_as!(i64, |own| saturate(own.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
+stored_as!(i64, |amount| saturate(amount.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
-    CompletionCode, Currency, Device, Digest, InstructionPreset, MismatchKind, Placement, PaymentState, ProlificId, ProlificStatus, Reason, Role, Slug, Stage,
+    AuthorKind, CompletionCode, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState,
+    MismatchKind, Placement, PaymentState, ProlificId, ProlificStatus, Reason, Role, Slug, Stage,
     Status, StudyState, TimeSource, UserName, Verdict);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
-stored_as!(String, json, |text| Ok(serde_json::from_str(&text)?); Summary, Timeline);
 
-/// Short lists of names, which hold no comma.
+/// Implements [`Value`] for a type that is stored as JSON text.
+macro_rules! stored_as_json {
+    ($type:ty) => {
+        impl $crate::store::db::Value for $type {
+            type Native = String;
+
+            fn store(&self) -> String {
+                $crate::store::db::to_json(self)
+            }
+
+            fn load(text: String) -> $crate::store::db::Loaded<Self> {
+                Ok(serde_json::from_str(&text)?)
+            }
+        }
+    };
+}
+pub(in crate::store) use stored_as_json;
+
+stored_as_json!(Timeline);
+
+/// Any data, stored as JSON text.
+pub struct Json<T>(pub T);
+
+impl<T: Serialize + DeserializeOwned> Value for Json<T> {
+    type Native = String;
+
+    fn store(&self) -> String {
+        to_json(&self.0)
+    }
+
+    fn load(text: String) -> Loaded<Self> {
+        Ok(Self(serde_json::from_str(&text)?))
+    }
+}
+
+/// Any number of ids as one parameter, which [`Conn::ids_in`](super::Conn::ids_in) unpacks.
+pub struct IdList<'a, T>(pub &'a [T]);
+
+impl<T: Value<Native = i64>> ToParam for IdList<'_, T> {
+    fn to_param(&self) -> Param {
+        Param::Text(Some(self.0.iter().map(T::store).join(",")))
+    }
+}
+
+/// A short list of names, which hold no comma, is stored with commas between them.
 impl<T: Display + FromStr<Err: Into<BoxDynError>>> Value for Vec<T> {
     type Native = String;
 
@@ -180,6 +188,6 @@ fn saturate(number: impl TryInto<i64>) -> i64 {
     number.try_into().unwrap_or(i64::MAX)
 }
 
-fn json(value: &impl serde::Serialize) -> String {
+pub fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("plain data is valid JSON")
 }

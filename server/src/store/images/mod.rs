@@ -1,17 +1,39 @@
 //! Image sets and their images.
 
-pub mod image_imports;
 pub mod photos;
 
 use std::collections::HashMap;
 use std::ops::Range;
 
 use tacit_domain::id::{ImageId, ImageSetId};
-use tacit_domain::images::{Digest, Image, ImageSet, Photo};
+use tacit_domain::images::{Digest, Image, ImageSet, Photo, comparable_name, decomposed_name};
 use tacit_domain::parse::Slug;
 
-use super::db::{Row, insert_rows, params, sql};
+use super::db::{Column, FromRow, Row, from_row, insert_rows, params, sql};
 use super::{Conn, Result, Tx};
+
+from_row!(Photo {
+    digest,
+    width,
+    height
+});
+from_row!(ImageSet { id, name, images });
+from_row!(Image {
+    name,
+    photo,
+    original_size,
+    licence,
+    source
+});
+
+impl FromRow for Option<(u32, u32)> {
+    fn from_row(row: &Row, _: Column<'_>) -> Result<Self> {
+        Ok(Option::zip(
+            row.get("original_width")?,
+            row.get("original_height")?,
+        ))
+    }
+}
 
 /// The rank of images that came with no list: they follow the listed ones, in order of name.
 const UNLISTED: i64 = i64::MAX;
@@ -19,7 +41,8 @@ const UNLISTED: i64 = i64::MAX;
 const IN_SET: &str = "image_set_id = (SELECT id FROM image_sets WHERE name = $1)";
 
 const SETS: &str = "SELECT id, name,
-    (SELECT COUNT(*) FROM images WHERE image_set_id = image_sets.id) AS images FROM image_sets";
+    (SELECT COUNT(*) FROM images WHERE image_set_id = image_sets.id) AS images
+    FROM image_sets WHERE NOT is_deleted";
 
 pub struct NewImage {
     pub name: String,
@@ -32,82 +55,75 @@ pub struct NewImage {
     pub source: Option<String>,
 }
 
-pub(super) fn photo(row: &Row) -> Result<Photo> {
-    Ok(Photo {
-        digest: row.get("digest")?,
-        width: row.get("width")?,
-        height: row.get("height")?,
-    })
-}
-
-fn set(row: &Row) -> Result<ImageSet> {
-    Ok(ImageSet {
-        id: row.get("id")?,
-        name: row.get("name")?,
-        images: row.get("images")?,
-    })
-}
-
 pub async fn sets(conn: &mut Conn) -> Result<Vec<ImageSet>> {
-    sql!("{SETS} ORDER BY name").all(conn, set).await
+    sql!("{SETS} ORDER BY name").all(conn).await
 }
 
 pub async fn set_named(conn: &mut Conn, name: &Slug) -> Result<Option<ImageSet>> {
-    sql!("{SETS} WHERE name = $1", name)
-        .optional(conn, set)
-        .await
+    sql!("{SETS} AND name = $1", name).optional(conn).await
 }
 
-/// The first `limit` images, in the set's order.
+/// Returns the first `limit` images, in the set's order.
 pub async fn first_ids(conn: &mut Conn, set: &Slug, limit: usize) -> Result<Vec<ImageId>> {
     sql!(
         "SELECT id FROM images WHERE {IN_SET} ORDER BY rank, name LIMIT $2",
         set,
         limit
     )
-    .all(conn, Row::first)
+    .all_in_bulk(conn)
     .await
 }
 
 pub async fn ids_by_name(conn: &mut Conn, set: &Slug) -> Result<HashMap<String, ImageId>> {
-    let images = sql!("SELECT name, id FROM images WHERE {IN_SET}", set);
+    struct Named {
+        name: String,
+        id: ImageId,
+    }
+    from_row!(Named { name, id });
+
+    let images: Vec<Named> = sql!("SELECT name, id FROM images WHERE {IN_SET}", set)
+        .all_in_bulk(conn)
+        .await?;
     Ok(images
-        .all(conn, |row| Ok((row.get("name")?, row.get("id")?)))
-        .await?
         .into_iter()
+        .map(|image| (image.name, image.id))
         .collect())
 }
 
-/// The rank from which a further list's images continue the set.
+/// Returns the rank from which a further list's images continue the set.
 pub async fn next_rank(conn: &mut Conn, set: &Slug) -> Result<usize> {
     sql!(
         "SELECT COALESCE(MAX(rank) + 1, 0) FROM images WHERE {IN_SET} AND rank < $2",
         set,
         UNLISTED
     )
-    .value(conn)
+    .one(conn)
     .await
 }
 
-/// The digest of the file that was imported under this name.
-pub async fn source_digest(conn: &mut Conn, set: &Slug, name: &str) -> Result<Option<Digest>> {
+/// The file that an image was imported from.
+pub struct SourceFile {
+    pub name: String,
+    pub digest: Digest,
+}
+from_row!(SourceFile { name, digest = "source_digest" });
+
+/// Finds the file that was imported under this name, however its accents were encoded.
+pub async fn source_file(conn: &mut Conn, set: &Slug, name: &str) -> Result<Option<SourceFile>> {
     sql!(
-        "SELECT source_digest FROM images WHERE {IN_SET} AND name = $2",
-        set,
-        name
-    )
-    .optional(conn, Row::first)
-    .await
+        "SELECT name, source_digest FROM images WHERE {IN_SET} AND name IN ($2, $3, $4) ORDER BY name <> $2",
+        set, name, comparable_name(name), decomposed_name(name),
+    ).optional(conn).await
 }
 
-/// A name under which this very file was imported.
+/// Returns a name under which this very file was imported.
 pub async fn name_of_file(conn: &mut Conn, set: &Slug, file: &Digest) -> Result<Option<String>> {
     sql!(
         "SELECT name FROM images WHERE {IN_SET} AND source_digest = $2 LIMIT 1",
         set,
         file
     )
-    .optional(conn, Row::first)
+    .optional(conn)
     .await
 }
 
@@ -143,14 +159,14 @@ pub async fn fill_in_sizes(tx: &mut Tx, set: &Slug, sizes: &[(String, (u32, u32)
     Ok(())
 }
 
-/// Makes the set if it is new.
+/// Adds the images whose names the set lacks, and makes the set if it is new.
 pub async fn insert(tx: &mut Tx, set: &Slug, images: &[NewImage]) -> Result<()> {
     let set: ImageSetId = sql!(
         "INSERT INTO image_sets (name) VALUES ($1)
          ON CONFLICT (name) DO UPDATE SET name = $1 RETURNING id",
         set,
     )
-    .value(tx)
+    .one(tx)
     .await?;
     let row = |image: &NewImage| {
         let rank = image
@@ -186,7 +202,7 @@ pub async fn insert(tx: &mut Tx, set: &Slug, images: &[NewImage]) -> Result<()> 
     .await
 }
 
-/// A stretch of the set, in its order.
+/// Returns these rows of the set, in its order.
 pub async fn page(conn: &mut Conn, set: &Slug, rows: Range<usize>) -> Result<Vec<Image>> {
     // The inner query steps over earlier pages in the index alone.
     sql!(
@@ -197,21 +213,12 @@ pub async fn page(conn: &mut Conn, set: &Slug, rows: Range<usize>) -> Result<Vec
         rows.len(),
         rows.start,
     )
-    .all(conn, image)
+    .all(conn)
     .await
 }
 
-pub(super) fn image(row: &Row) -> Result<Image> {
-    Ok(Image {
-        name: row.get("name")?,
-        photo: photo(row)?,
-        original_size: Option::zip(row.get("original_width")?, row.get("original_height")?),
-        licence: row.get("licence")?,
-        source: row.get("source")?,
-    })
-}
-
-pub async fn study_using(conn: &mut Conn, set: &Slug) -> Result<Option<Slug>> {
+/// Names a study that uses the set, even one that is still being deleted.
+pub async fn study_using(conn: &mut Conn, set: &Slug) -> Result<Option<String>> {
     sql!(
         "SELECT slug FROM studies WHERE image_set = $1
          UNION ALL
@@ -220,13 +227,13 @@ pub async fn study_using(conn: &mut Conn, set: &Slug) -> Result<Option<Slug>> {
          WHERE {IN_SET} LIMIT 1",
         set,
     )
-    .optional(conn, Row::first)
+    .optional(conn)
     .await
 }
 
 pub async fn all_photos(conn: &mut Conn) -> Result<Vec<Digest>> {
     sql!("SELECT digest FROM images UNION SELECT photo FROM audit_examples WHERE photo IS NOT NULL")
-        .all(conn, Row::first)
+        .all(conn)
         .await
 }
 
@@ -237,12 +244,12 @@ pub async fn some_in_use(conn: &mut Conn, count: usize) -> Result<Vec<Digest>> {
            WHERE study_id = (SELECT MAX(id) FROM studies WHERE state = 'open') LIMIT $1)",
         count,
     );
-    let photos = of_open_study.all(conn, Row::first).await?;
+    let photos: Vec<Digest> = of_open_study.all(conn).await?;
     if !photos.is_empty() {
         return Ok(photos);
     }
     sql!("SELECT digest FROM images LIMIT $1", count)
-        .all(conn, Row::first)
+        .all(conn)
         .await
 }
 
@@ -252,19 +259,34 @@ pub async fn has_photo(conn: &mut Conn, photo: &Digest) -> Result<bool> {
          OR EXISTS (SELECT 1 FROM audit_examples WHERE photo = $1)",
         photo
     )
-    .value(conn)
+    .one(conn)
     .await
 }
 
-/// Returns the photos that it held.
-pub async fn delete_set(tx: &mut Tx, set: ImageSetId) -> Result<Vec<Digest>> {
-    let photos = sql!(
-        "DELETE FROM images WHERE image_set_id = $1 RETURNING digest",
+/// Hides the set. Its name becomes one that nobody can type, which frees the old one.
+pub async fn hide_set(tx: &mut Tx, set: ImageSetId) -> Result<()> {
+    sql!(
+        "UPDATE image_sets SET is_deleted = TRUE, name = 'deleted ' || id WHERE id = $1",
         set
+    )
+    .change_one(tx)
+    .await
+}
+
+/// Deletes up to `limit` images of a hidden set, and returns their photos. When it returns none, the
+/// set itself is gone.
+pub async fn delete_some(tx: &mut Tx, set: ImageSetId, limit: usize) -> Result<Vec<Digest>> {
+    let deletion = sql!(
+        "DELETE FROM images WHERE id IN (SELECT id FROM images WHERE image_set_id = $1 LIMIT $2)
+         RETURNING digest",
+        set,
+        limit,
     );
-    let photos = photos.all(tx, Row::first).await?;
-    sql!("DELETE FROM image_sets WHERE id = $1", set)
-        .change_one(tx)
-        .await?;
+    let photos = deletion.all(tx).await?;
+    if photos.is_empty() {
+        sql!("DELETE FROM image_sets WHERE id = $1", set)
+            .change_any(tx)
+            .await?;
+    }
     Ok(photos)
 }

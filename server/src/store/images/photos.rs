@@ -37,7 +37,7 @@ impl Photos {
         )))
     }
 
-    /// Credentials, region and endpoint come from the usual `AWS_` variables.
+    /// Opens an S3 bucket. Credentials, region and endpoint come from the usual `AWS_` variables.
     pub fn in_bucket(url: &str) -> anyhow::Result<Self> {
         let place = url
             .strip_prefix("s3://")
@@ -100,7 +100,7 @@ impl Photos {
     }
 }
 
-/// Spread over 256 folders, so that none grows too long to list.
+/// Returns where a photo is stored. They are spread over 256 folders, so that none grows too long to list.
 fn path(digest: &Digest, size: Size) -> Path {
     let folder = size.folder();
     let digest = digest.to_string();

@@ -1,13 +1,35 @@
 //! Payments. Rows are only ever added, but for a payment's copy of its last state.
 
-use std::collections::BTreeMap;
-
+use itertools::Itertools;
 use tacit_domain::collect::submission::Grant;
 use tacit_domain::id::{PaymentId, StudyId, SubmissionId};
 use tacit_domain::pay::ledger::{Event, Line, Payment, Quote};
 
-use crate::store::db::{Row, insert_rows, params, sql};
+use crate::store::db::{from_row, insert_rows, params, sql};
 use crate::store::{Conn, Result, Tx};
+
+from_row!(Line { submission = "submission_id", amount, paid_before, adopted });
+from_row!(Event { state, at = "made_at", actor, note });
+from_row!(Quote { id = "quote_id", total = "quote_total" });
+from_row!(Option<Quote> if "quote_id");
+
+struct PaymentRow {
+    id: PaymentId,
+    quote: Option<Quote>,
+}
+from_row!(PaymentRow { id, quote });
+
+struct LineRow {
+    payment_id: PaymentId,
+    line: Line,
+}
+from_row!(LineRow { payment_id, line });
+
+struct EventRow {
+    payment_id: PaymentId,
+    event: Event,
+}
+from_row!(EventRow { payment_id, event });
 
 pub async fn insert(
     tx: &mut Tx,
@@ -20,7 +42,7 @@ pub async fn insert(
         study,
         first.state
     )
-    .value(tx)
+    .one(tx)
     .await?;
     let rows = lines.iter().map(|line| {
         params![
@@ -78,77 +100,46 @@ pub async fn set_quote(tx: &mut Tx, payment: PaymentId, quote: &Quote) -> Result
     .await
 }
 
-/// Newest first.
+/// Returns the study's payments with their lines and events, newest first.
 pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Vec<Payment>> {
-    const OWN: &str = "payment_id IN (SELECT id FROM payments WHERE study_id = $1)";
-    let payment = |row: &Row| {
-        let quote = Option::zip(row.get("quote_id")?, row.get("quote_total")?)
-            .map(|(id, total)| Quote { id, total });
-        let id: PaymentId = row.get("id")?;
-        Ok((
-            id,
-            Payment {
-                id,
-                lines: Vec::new(),
-                quote,
-                events: Vec::new(),
-            },
-        ))
-    };
-    let line = |row: &Row| {
-        Ok((
-            row.get("payment_id")?,
-            Line {
-                submission: row.get("submission_id")?,
-                amount: row.get("amount")?,
-                paid_before: row.get("paid_before")?,
-                adopted: row.get("adopted")?,
-            },
-        ))
-    };
-    let event = |row: &Row| {
-        Ok((
-            row.get("payment_id")?,
-            Event {
-                state: row.get("state")?,
-                at: row.get("made_at")?,
-                actor: row.get("actor")?,
-                note: row.get("note")?,
-            },
-        ))
-    };
+    const OF_STUDY: &str = "payment_id IN (SELECT id FROM payments WHERE study_id = $1)";
+    let payments: Vec<PaymentRow> = sql!(
+        "SELECT * FROM payments WHERE study_id = $1 ORDER BY id DESC",
+        study
+    )
+    .all(conn)
+    .await?;
+    let lines: Vec<LineRow> = sql!(
+        "SELECT * FROM payment_lines WHERE {OF_STUDY} ORDER BY submission_id",
+        study
+    )
+    .all_in_bulk(conn)
+    .await?;
+    let events: Vec<EventRow> = sql!(
+        "SELECT * FROM payment_events WHERE {OF_STUDY} ORDER BY id",
+        study
+    )
+    .all(conn)
+    .await?;
 
-    let mut payments = BTreeMap::from_iter(
-        sql!("SELECT * FROM payments WHERE study_id = $1", study)
-            .all(conn, payment)
-            .await?,
-    );
-    for (id, line) in sql!(
-        "SELECT * FROM payment_lines WHERE {OWN} ORDER BY submission_id",
-        study
-    )
-    .all(conn, line)
-    .await?
-    {
-        payments
-            .entry(id)
-            .and_modify(|payment| payment.lines.push(line));
-    }
-    for (id, event) in sql!(
-        "SELECT * FROM payment_events WHERE {OWN} ORDER BY id",
-        study
-    )
-    .all(conn, event)
-    .await?
-    {
-        payments
-            .entry(id)
-            .and_modify(|payment| payment.events.push(event));
-    }
-    Ok(payments.into_values().rev().collect())
+    let mut lines = lines
+        .into_iter()
+        .map(|row| (row.payment_id, row.line))
+        .into_group_map();
+    let mut events = events
+        .into_iter()
+        .map(|row| (row.payment_id, row.event))
+        .into_group_map();
+    let assemble = |PaymentRow { id, quote }| Payment {
+        id,
+        quote,
+        lines: lines.remove(&id).unwrap_or_default(),
+        events: events.remove(&id).unwrap_or_default(),
+    };
+    Ok(payments.into_iter().map(assemble).collect())
 }
 
-/// `None` goes back to what the worker earned.
+/// Sets a bonus by hand. `None` goes back to what the worker earned.
 pub async fn set_grant(tx: &mut Tx, id: SubmissionId, grant: Option<&Grant>) -> Result<()> {
     sql!(
         "UPDATE submissions SET granted_bonus = $2, grant_reason = $3, grant_is_early = $4 WHERE id = $1",

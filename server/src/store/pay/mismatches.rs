@@ -10,6 +10,9 @@ use tacit_domain::prolific::ProlificId;
 use crate::store::db::sql;
 use crate::store::{Conn, Result, Tx};
 
+from_row!(UnknownSubmission { id = "prolific_id", is_cleared });
+from_row!(Cleared { submission = "submission_id", kind, amount });
+
 /// Remembers a submission that is not here while it `awaits_review`, and otherwise forgets it.
 pub async fn set_unknown(
     tx: &mut Tx,
@@ -30,7 +33,7 @@ pub async fn set_unknown(
             id
         )
     };
-    query.run(tx).await.map(drop)
+    query.change_any(tx).await
 }
 
 pub async fn unknown(conn: &mut Conn, study: StudyId) -> Result<Vec<UnknownSubmission>> {
@@ -38,12 +41,7 @@ pub async fn unknown(conn: &mut Conn, study: StudyId) -> Result<Vec<UnknownSubmi
         "SELECT * FROM unknown_submissions WHERE study_id = $1 ORDER BY prolific_id",
         study
     )
-    .all(conn, |row| {
-        Ok(UnknownSubmission {
-            id: row.get("prolific_id")?,
-            is_cleared: row.get("is_cleared")?,
-        })
-    })
+    .all(conn)
     .await
 }
 
@@ -53,14 +51,7 @@ pub async fn cleared(conn: &mut Conn, study: StudyId) -> Result<HashSet<Cleared>
          WHERE s.id = m.submission_id AND s.study_id = $1",
         study,
     );
-    let cleared = query.all(conn, |row| {
-        Ok(Cleared {
-            submission: row.get("submission_id")?,
-            kind: row.get("kind")?,
-            amount: row.get("amount")?,
-        })
-    });
-    Ok(cleared.await?.into_iter().collect())
+    Ok(query.all(conn).await?.into_iter().collect())
 }
 
 pub async fn set_cleared(

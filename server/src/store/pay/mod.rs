@@ -2,4 +2,5 @@
 
 pub mod ledger;
 pub mod mismatches;
+pub mod payroll;
 pub mod prolific;

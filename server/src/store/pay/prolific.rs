@@ -1,19 +1,19 @@
 //! What Prolific says of a study and its submissions.
 
-use std::collections::HashSet;
-
 use tacit_domain::Timestamp;
 use tacit_domain::id::{StudyId, SubmissionId};
 use tacit_domain::pay::payroll::Link;
 use tacit_domain::prolific::{OnProlific, ProlificId};
 
-use crate::store::db::{Row, params, sql, with_rows};
+use crate::store::db::{from_row, params, sql, with_rows};
 use crate::store::{Conn, Result, Tx};
+
+from_row!(Link { draft = "prolific_draft_id", draft_asked_at, draft_terms, synced_at, failure = "sync_failure" });
 
 /// A worker can put any study id into their link, so only the commonest are asked for.
 const MAX_STUDY_IDS: usize = 20;
 
-/// A reward that came from another of Prolific's studies is forgotten.
+/// Stores what Prolific says of a submission. A reward that came from another of Prolific's studies is forgotten.
 pub async fn set_view(
     tx: &mut Tx,
     id: SubmissionId,
@@ -36,7 +36,7 @@ pub async fn set_view(
     .await
 }
 
-/// `None` takes back a request that Prolific has refused.
+/// Records when approval was asked for. `None` takes back a request that Prolific has refused.
 pub async fn set_approval_asked(
     tx: &mut Tx,
     ids: &[SubmissionId],
@@ -47,38 +47,30 @@ pub async fn set_approval_asked(
     with_rows(tx, update, ") AS v WHERE id = column1", rows).await
 }
 
-pub async fn set_bonus_read(tx: &mut Tx, ids: &HashSet<SubmissionId>, at: Timestamp) -> Result<()> {
+pub async fn set_bonus_read(tx: &mut Tx, ids: &[SubmissionId], at: Timestamp) -> Result<()> {
     let update = "UPDATE submissions SET bonus_read_at = column2 FROM (";
     let rows = ids.iter().map(|id| params![id, at]).collect();
     with_rows(tx, update, ") AS v WHERE id = column1", rows).await
 }
 
-/// Those under which the study's workers arrived.
+/// Lists the ids of Prolific's studies under which this study's workers arrived.
 pub async fn study_ids(conn: &mut Conn, study: StudyId) -> Result<Vec<ProlificId>> {
     sql!(
         "SELECT prolific_study_id FROM submissions WHERE study_id = $1 AND prolific_study_id IS NOT NULL
          GROUP BY prolific_study_id ORDER BY COUNT(*) DESC, prolific_study_id LIMIT $2",
         study, MAX_STUDY_IDS,
     )
-    .all(conn, Row::first)
+    .all(conn)
     .await
 }
 
 pub async fn link(conn: &mut Conn, study: StudyId) -> Result<Link> {
     sql!("SELECT * FROM studies WHERE id = $1", study)
-        .one(conn, |row| {
-            Ok(Link {
-                draft: row.get("prolific_draft_id")?,
-                draft_asked_at: row.get("draft_asked_at")?,
-                draft_terms: row.get("draft_terms")?,
-                synced_at: row.get("synced_at")?,
-                failure: row.get("sync_failure")?,
-            })
-        })
+        .one(conn)
         .await
 }
 
-/// `asked_at` is when Prolific was asked. False if the answer to a later question is already in.
+/// Records when Prolific was asked. Returns false if the answer to a later question is already in.
 pub async fn set_synced(tx: &mut Tx, study: StudyId, asked_at: Timestamp) -> Result<bool> {
     sql!(
         "UPDATE studies SET synced_at = $2, sync_failure = NULL
@@ -105,15 +97,15 @@ pub async fn set_sync_failure(tx: &mut Tx, study: StudyId, reason: &str) -> Resu
 /// one gets it.
 pub async fn claim_syncs(tx: &mut Tx, now: Timestamp, next: Timestamp) -> Result<Vec<StudyId>> {
     // Waiting for a busy study would hold up all that were locked before it.
-    let locking = tx.locking_free();
+    let locking = tx.locking_or_skipping();
     sql!(
         "UPDATE studies SET next_sync_at = $2 WHERE id IN (SELECT id FROM studies
-           WHERE (next_sync_at IS NULL OR next_sync_at <= $1) AND (state IN ('open', 'paused')
+           WHERE NOT is_deleted AND (next_sync_at IS NULL OR next_sync_at <= $1) AND (state IN ('open', 'paused')
              OR id IN (SELECT study_id FROM payments WHERE state = 'uncertain')) {locking})
          RETURNING id",
         now,
         next,
     )
-    .all(tx, Row::first)
+    .all(tx)
     .await
 }

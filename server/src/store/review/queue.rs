@@ -1,193 +1,227 @@
-//! The order in which hits are reviewed, and who has which in hand.
+//! The order in which hits are reviewed, and which reviewer has reserved which.
 
 use tacit_domain::Timestamp;
-use tacit_domain::collect::progress::QueueCounts;
-use tacit_domain::id::{HitId, StudyId};
+use tacit_domain::id::{HitId, ReviewerId, StudyId};
 use tacit_domain::images::Digest;
 use tacit_domain::results::Unsettled;
-use tacit_domain::review::console::Queue;
+use tacit_domain::review::console::{Queue, QueueCounts};
 
-use super::hits::Owner;
-use crate::store::db::{Row, sql};
+use super::Owner;
+use super::caption_counts::least_included;
+use crate::store::db::{from_row, sql};
+use crate::store::versions::is_current;
 use crate::store::{Conn, Result, Tx};
 
-/// `$2` is the reviewer.
-const HAS_MY_LABEL: &str = "(h.verdict IS NOT NULL
-    AND EXISTS (SELECT 1 FROM labels WHERE hit_id = h.id AND reviewer = $2 AND holds))";
+from_row!(Unsettled {
+    disputed,
+    without_second_label
+});
 
-fn waiting(queue: Queue) -> String {
+/// The filter for the states `s` in which a label of the reviewer in `$2` holds.
+const IS_LABELLED_BY_REVIEWER: &str =
+    "(',' || s.labelled_by || ',') LIKE ('%,' || CAST(CAST($2 AS BIGINT) AS TEXT) || ',%')";
+
+/// Returns the filter for the states `s` that wait in this queue for the reviewer in `$2`.
+fn waits_in(queue: Queue) -> String {
+    let open = |inclusion: &str| {
+        format!(
+            "s.stage = 'open' AND s.inclusion = '{inclusion}' AND NOT {IS_LABELLED_BY_REVIEWER}"
+        )
+    };
     match queue {
-        Queue::Counted => {
-            format!("h.stage = 'open' AND h.is_counted = TRUE AND NOT {HAS_MY_LABEL}")
-        }
-        Queue::Uncounted => {
-            format!("h.stage = 'open' AND h.is_counted = FALSE AND NOT {HAS_MY_LABEL}")
-        }
-        Queue::Disputed => "h.stage = 'disputed' AND h.is_counted IS NOT NULL".into(),
+        Queue::Counted => open("counted"),
+        Queue::Uncounted => open("uncounted"),
+        Queue::Disputed => "s.stage = 'disputed' AND s.inclusion <> 'withdrawn'".into(),
     }
 }
 
+/// The numbers of hits from which the queues' sizes follow.
+struct HitsByStage {
+    open: usize,
+    settled: usize,
+    uncounted_open: usize,
+    uncounted_settled: usize,
+    disputed: usize,
+    /// These are open, and have a first label.
+    begun: usize,
+    /// These are open, and have the reviewer's label.
+    mine: usize,
+    uncounted_mine: usize,
+}
+from_row!(HitsByStage {
+    open,
+    settled,
+    uncounted_open,
+    uncounted_settled,
+    disputed,
+    begun,
+    mine,
+    uncounted_mine
+});
+
+/// Counts what waits in each queue for a reviewer, who may have yet to label anything.
 pub async fn counts(
     conn: &mut Conn,
-    Owner { column, id }: Owner,
-    reviewer: &str,
+    owner: Owner,
+    reviewer: Option<ReviewerId>,
 ) -> Result<QueueCounts> {
-    // Each from a range of the queue's index, which is far quicker than reading the hits.
-    let among = |stages: &str, is_counted: &str| {
+    let column = owner.column();
+    let is_current = owner.is_current();
+    // Each is counted in a range of the queue's index, which is far quicker than reading the rows.
+    let among = |stages: &str, inclusions: &str| {
         format!(
-            "(SELECT COUNT(*) FROM hits WHERE {column} = $1 AND NOT is_retired
-              AND stage IN ({stages}) AND is_counted IN ({is_counted}))"
+            "(SELECT COUNT(*) FROM hit_states s WHERE {column} = $1 AND {is_current}
+                AND stage IN ({stages}) AND inclusion IN ({inclusions}))"
         )
     };
-    let [open, settled, uncounted_open, uncounted_settled] = [
-        among("'open'", "TRUE"),
-        among("'disputed', 'done'", "TRUE"),
-        among("'open'", "FALSE"),
-        among("'disputed', 'done'", "FALSE"),
-    ];
-    let disputed = among("'disputed'", "TRUE, FALSE");
+    let open = among("'open'", "'counted'");
+    let settled = among("'disputed', 'done'", "'counted'");
+    let uncounted_open = among("'open'", "'uncounted'");
+    let uncounted_settled = among("'disputed', 'done'", "'uncounted'");
+    let disputed = among("'disputed'", "'counted', 'uncounted'");
     // The sum keeps the planner on the index of labelled hits.
-    sql!(
+    let query = sql!(
         "SELECT {open} AS open, {settled} AS settled, {uncounted_open} AS uncounted_open,
-           {uncounted_settled} AS uncounted_settled, {disputed} AS disputed,
-           COUNT(*) FILTER (WHERE is_counted) AS begun,
-           COUNT(*) FILTER (WHERE is_counted AND {HAS_MY_LABEL}) AS mine,
-           COUNT(*) FILTER (WHERE NOT is_counted AND {HAS_MY_LABEL}) AS uncounted_mine
-         FROM hits h WHERE {column} + 0 = $1 AND NOT is_retired AND stage = 'open' AND verdict IS NOT NULL",
-        id,
-        reviewer,
-    )
-    .one(conn, |row| {
-        let count = |name| row.get::<usize>(name);
-        Ok(QueueCounts {
-            counted: count("open")? + count("settled")?,
-            labelled: count("begun")? + count("settled")?,
-            open: count("open")? - count("mine")?,
-            for_others: count("mine")?,
-            disputed: count("disputed")?,
-            uncounted: count("uncounted_open")? + count("uncounted_settled")?,
-            uncounted_open: count("uncounted_open")? - count("uncounted_mine")?,
-        })
+             {uncounted_settled} AS uncounted_settled, {disputed} AS disputed,
+             COUNT(*) FILTER (WHERE inclusion = 'counted') AS begun,
+             COUNT(*) FILTER (WHERE inclusion = 'counted' AND {IS_LABELLED_BY_REVIEWER}) AS mine,
+             COUNT(*) FILTER (WHERE inclusion = 'uncounted' AND {IS_LABELLED_BY_REVIEWER}) AS uncounted_mine
+         FROM hit_states s
+         WHERE {column} + 0 = $1 AND {is_current} AND stage = 'open' AND verdict IS NOT NULL",
+        owner.id(), reviewer,
+    );
+    let hits: HitsByStage = query.one(conn).await?;
+    Ok(QueueCounts {
+        counted: hits.open + hits.settled,
+        labelled: hits.begun + hits.settled,
+        open: hits.open - hits.mine,
+        for_others: hits.mine,
+        disputed: hits.disputed,
+        uncounted: hits.uncounted_open + hits.uncounted_settled,
+        uncounted_open: hits.uncounted_open - hits.uncounted_mine,
     })
-    .await
 }
 
 /// Counts the labelled hits that are not yet settled: those that count, or those of `everyone`.
 pub async fn unsettled(conn: &mut Conn, study: StudyId, everyone: bool) -> Result<Unsettled> {
+    let is_current = is_current("s");
     // The sum keeps the planner on the index of labelled hits.
     sql!(
         "SELECT COUNT(*) FILTER (WHERE stage = 'disputed') AS disputed,
-           COUNT(*) FILTER (WHERE stage = 'open') AS without_second_label
-         FROM hits WHERE study_id + 0 = $1 AND verdict IS NOT NULL AND stage IN ('open', 'disputed')
-           AND NOT is_retired AND is_counted IN (TRUE, NOT $2)",
+             COUNT(*) FILTER (WHERE stage = 'open') AS without_second_label
+         FROM hit_states s WHERE study_id + 0 = $1 AND {is_current} AND verdict IS NOT NULL
+           AND stage IN ('open', 'disputed') AND inclusion IN ('counted', $2)",
         study,
-        everyone,
+        least_included(everyone),
     )
-    .one(conn, |row| {
-        Ok(Unsettled {
-            disputed: row.get("disputed")?,
-            without_second_label: row.get("without_second_label")?,
-        })
-    })
+    .one(conn)
     .await
 }
 
-pub async fn release(tx: &mut Tx, Owner { column, id }: Owner, reviewer: &str) -> Result<()> {
-    // The sum keeps the planner on the small index of held hits.
+/// Ends all of a reviewer's reservations.
+pub async fn release(tx: &mut Tx, reviewer: ReviewerId) -> Result<()> {
     sql!(
-        "UPDATE hits SET held_by = NULL WHERE held_by = $2 AND {column} + 0 = $1",
-        id,
+        "UPDATE hits SET reserved_by = NULL WHERE reserved_by = $1",
         reviewer
     )
-    .run(tx)
+    .change_any(tx)
     .await
-    .map(drop)
 }
 
-/// Whether the owner has this hit, and no other reviewer has it in hand.
-pub async fn hold(
+/// Reserves one of the owner's hits for a reviewer, unless another has reserved it.
+pub async fn reserve(
     tx: &mut Tx,
-    Owner { column, id }: Owner,
+    owner: Owner,
     hit: HitId,
-    reviewer: &str,
+    reviewer: ReviewerId,
     now: Timestamp,
     until: Timestamp,
-) -> Result<bool> {
-    let held = sql!(
-        "UPDATE hits SET held_by = $3, held_until = $5
-         WHERE id = $1 AND {column} = $2 AND (held_by IS NULL OR held_until <= $4)",
+) -> Result<()> {
+    let column = owner.column();
+    sql!(
+        "UPDATE hits SET reserved_by = $3, reserved_until = $5
+         WHERE id = $1 AND {column} = $2 AND (reserved_by IS NULL OR reserved_until <= $4)",
         hit,
-        id,
+        owner.id(),
         reviewer,
         now,
         until,
-    );
-    Ok(held.run(tx).await? > 0)
+    )
+    .change_any(tx)
+    .await
 }
 
-/// The first `limit` that nobody has in hand.
-pub async fn free(
+/// Returns the first `limit` hits in a reviewer's queue that nobody has reserved.
+pub async fn first_free(
     tx: &mut Tx,
-    Owner { column, id }: Owner,
-    reviewer: &str,
+    owner: Owner,
+    reviewer: ReviewerId,
     queue: Queue,
     now: Timestamp,
     limit: usize,
 ) -> Result<Vec<HitId>> {
-    let waiting = waiting(queue);
+    let column = owner.column();
+    let is_current = owner.is_current();
+    let waits = waits_in(queue);
     sql!(
-        "SELECT id FROM hits h WHERE {column} = $1 AND NOT is_retired AND {waiting}
-         AND (held_by IS NULL OR held_until <= $3) ORDER BY place LIMIT $4",
-        id,
+        "SELECT h.id FROM hit_states s CROSS JOIN hits h
+         WHERE h.id = s.hit_id AND s.{column} = $1 AND {is_current} AND {waits}
+           AND (h.reserved_by IS NULL OR h.reserved_until <= $3) ORDER BY s.place LIMIT $4",
+        owner.id(),
         reviewer,
         now,
         limit,
     )
-    .all(tx, Row::first)
+    .all(tx)
     .await
 }
 
-pub async fn send_to_back(tx: &mut Tx, Owner { column, id }: Owner, hit: HitId) -> Result<()> {
-    sql!(
-        "UPDATE hits SET place = (SELECT MAX(place) + 1 FROM hits o WHERE o.{column} = $2)
-         WHERE id = $1",
-        hit,
-        id,
+/// Moves a skipped hit to the end of the queue.
+pub async fn send_to_back(tx: &mut Tx, owner: Owner, hit: HitId) -> Result<()> {
+    let column = owner.column();
+    let place: i64 = sql!(
+        "SELECT MAX(place) + 1 FROM hits WHERE {column} = $1",
+        owner.id()
     )
-    .change_one(tx)
+    .one(tx)
+    .await?;
+    sql!("UPDATE hits SET place = $2 WHERE id = $1", hit, place)
+        .change_one(tx)
+        .await?;
+    sql!(
+        "UPDATE hit_states SET place = $2 WHERE hit_id = $1",
+        hit,
+        place
+    )
+    .change_any(tx)
     .await
 }
 
-pub struct Shown {
+/// What a reviewer sees of a hit.
+pub struct ShownHit {
     pub type_name: String,
     pub caption: String,
     pub keywords: Vec<String>,
     pub photo: Option<Digest>,
-    /// As an audited corpus names it.
+    /// The image as an audited corpus names it.
     pub image: Option<String>,
 }
+from_row!(ShownHit { type_name = "type", caption = "text", keywords, photo = "digest", image });
 
-pub async fn shown(
-    conn: &mut Conn,
-    Owner { column, id }: Owner,
-    hit: HitId,
-) -> Result<Option<Shown>> {
+/// Returns `None` if the owner no longer has the hit.
+pub async fn shown(conn: &mut Conn, owner: Owner, hit: HitId) -> Result<Option<ShownHit>> {
+    let column = owner.column();
+    let is_current = owner.is_current();
     sql!(
-        "SELECT h.type, h.keywords, COALESCE(c.text, e.text) AS text, COALESCE(i.digest, e.photo) AS digest, e.image
-         FROM hits h LEFT JOIN captions c ON c.id = h.caption_id LEFT JOIN images i ON i.id = c.image_id
+        "SELECT h.type, s.keywords, COALESCE(c.text, e.text) AS text,
+             COALESCE(i.digest, e.photo) AS digest, e.image
+         FROM hits h CROSS JOIN hit_states s
+         LEFT JOIN captions c ON c.id = h.caption_id LEFT JOIN images i ON i.id = c.image_id
          LEFT JOIN audit_examples e ON e.hit_id = h.id
-         WHERE h.id = $1 AND h.{column} = $2 AND NOT h.is_retired",
+         WHERE h.id = $2 AND s.hit_id = h.id AND h.{column} = $1 AND {is_current}",
+        owner.id(),
         hit,
-        id,
     )
-    .optional(conn, |row| {
-        Ok(Shown {
-            type_name: row.get("type")?,
-            caption: row.get("text")?,
-            keywords: row.get("keywords")?,
-            photo: row.get("digest")?,
-            image: row.get("image")?,
-        })
-    })
+    .optional(conn)
     .await
 }

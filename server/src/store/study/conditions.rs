@@ -4,42 +4,34 @@ use tacit_domain::id::{ConditionId, StudyId};
 use tacit_domain::study::{Condition, ConditionSpec};
 use tacit_domain::words::LengthRule;
 
-use crate::store::db::{Row, sql};
+use crate::store::db::{from_row, sql};
+use crate::store::versions::CURRENT_VERSION;
 use crate::store::{Conn, Result, Tx};
 
-fn condition(row: &Row) -> Result<Condition> {
-    let spec = ConditionSpec {
-        name: row.get("name")?,
-        preset: row.get("preset")?,
-        instructions: row.get("instructions")?,
-        length: LengthRule {
-            min_words: row.get("min_words")?,
-            max_words: row.get("max_words")?,
-        },
-        has_workers: row.get("has_workers")?,
-    };
-    Ok(Condition {
-        id: row.get("id")?,
-        spec,
-    })
-}
+from_row!(Condition { id, spec });
+from_row!(ConditionSpec {
+    name,
+    preset,
+    instructions,
+    length,
+    has_workers
+});
+from_row!(LengthRule {
+    min_words,
+    max_words
+});
 
 pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Vec<Condition>> {
-    sql!(
-        "SELECT * FROM conditions WHERE study_id = $1 ORDER BY position",
-        study
-    )
-    .all(conn, condition)
-    .await
+    sql!("SELECT * FROM conditions WHERE study_id = $1 AND since <= {CURRENT_VERSION} ORDER BY position", study).all(conn).await
 }
 
 pub async fn get(conn: &mut Conn, id: ConditionId) -> Result<Condition> {
     sql!("SELECT * FROM conditions WHERE id = $1", id)
-        .one(conn, condition)
+        .one(conn)
         .await
 }
 
-/// Those that a real worker has seen.
+/// Lists the conditions that a real worker has seen.
 pub async fn in_use(conn: &mut Conn, study: StudyId) -> Result<Vec<Condition>> {
     sql!(
         "SELECT * FROM conditions c WHERE study_id = $1
@@ -47,11 +39,11 @@ pub async fn in_use(conn: &mut Conn, study: StudyId) -> Result<Vec<Condition>> {
          ORDER BY position",
         study,
     )
-    .all(conn, condition)
+    .all(conn)
     .await
 }
 
-/// The names of those that have imported captions.
+/// Names the conditions that have imported captions, even of an import that is under way.
 pub async fn with_imports(conn: &mut Conn, study: StudyId) -> Result<Vec<String>> {
     sql!(
         "SELECT name FROM conditions k WHERE study_id = $1
@@ -59,7 +51,7 @@ pub async fn with_imports(conn: &mut Conn, study: StudyId) -> Result<Vec<String>
          ORDER BY position",
         study,
     )
-    .all(conn, Row::first)
+    .all(conn)
     .await
 }
 
@@ -82,7 +74,7 @@ pub async fn save(
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
          ON CONFLICT (study_id, name) DO UPDATE
          SET (position, preset, instructions, min_words, max_words, has_workers)
-           = ($3, $4, $5, $6, $7, $8)",
+           = ($3, $4, $5, $6, $7, $8), since = 0",
         study,
         spec.name,
         position,
@@ -100,4 +92,21 @@ pub async fn delete(tx: &mut Tx, id: ConditionId) -> Result<()> {
     sql!("DELETE FROM conditions WHERE id = $1", id)
         .change_one(tx)
         .await
+}
+
+/// Adds a condition that readers see only from this version on, and returns its id. If the study has
+/// one by this name already, it returns that.
+pub async fn add_in_version(
+    tx: &mut Tx,
+    study: StudyId,
+    spec: &ConditionSpec,
+    version: i64,
+) -> Result<ConditionId> {
+    sql!(
+        "INSERT INTO conditions
+             (study_id, name, preset, instructions, min_words, max_words, has_workers, since, position)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, (SELECT COUNT(*) FROM conditions WHERE study_id = $1))
+         ON CONFLICT (study_id, name) DO UPDATE SET name = $2 RETURNING id",
+        study, spec.name, spec.preset, spec.instructions, spec.length.min_words, spec.length.max_words, spec.has_workers, version,
+    ).one(tx).await
 }

@@ -1,32 +1,27 @@
 //! The studies on Prolific that workers come from, and the draft that Tacit makes there.
 
 use tacit_domain::Timestamp;
-use tacit_domain::id::StudyId;
+use tacit_domain::id::{StudyId, SubmissionId};
 use tacit_domain::prolific::ProlificId;
 use tacit_domain::study::listing::Listing;
 
+use crate::store::db::IdList;
+use crate::store::db::from_row;
 use crate::store::db::sql;
 use crate::store::{Conn, Result, Tx};
+
+from_row!(Listing { id = "prolific_id", is_draft, reward, places, codes, currency });
 
 pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Vec<Listing>> {
     sql!(
         "SELECT * FROM prolific_listings WHERE study_id = $1 ORDER BY prolific_id",
         study
     )
-    .all(conn, |row| {
-        Ok(Listing {
-            id: row.get("prolific_id")?,
-            is_draft: row.get("is_draft")?,
-            reward: row.get("reward")?,
-            places: row.get("places")?,
-            codes: row.get("codes")?,
-            currency: row.get("currency")?,
-        })
-    })
+    .all(conn)
     .await
 }
 
-/// A currency that Prolific once gave is kept if it later leaves it out.
+/// Adds or updates a listing. A currency that Prolific once gave is kept if it later leaves it out.
 pub async fn save(tx: &mut Tx, study: StudyId, listing: &Listing) -> Result<()> {
     sql!(
         "INSERT INTO prolific_listings
@@ -53,9 +48,8 @@ pub async fn delete(tx: &mut Tx, study: StudyId, id: &ProlificId) -> Result<()> 
         study,
         id
     )
-    .run(tx)
+    .change_any(tx)
     .await
-    .map(drop)
 }
 
 /// Deletes the listings that are neither the study's draft nor where one of its workers came from.
@@ -66,28 +60,32 @@ pub async fn delete_unused(tx: &mut Tx, study: StudyId) -> Result<()> {
            AND NOT EXISTS (SELECT 1 FROM submissions WHERE study_id = $1 AND prolific_study_id = l.prolific_id)",
         study,
     )
-    .run(tx)
-    .await
-    .map(drop)
+    .change_any(tx).await
 }
 
-/// Gives each submission that has no reward that of its listing.
+/// Gives each of these submissions that has no reward that of its listing.
 ///
 /// A changed reward reaches only those who were still unapproved after it was read, so it is taken
 /// only where the statuses `are_newer` than the listings.
-pub async fn copy_rewards(tx: &mut Tx, study: StudyId, are_newer: bool) -> Result<()> {
+pub async fn copy_rewards(
+    tx: &mut Tx,
+    study: StudyId,
+    submissions: &[SubmissionId],
+    are_newer: bool,
+) -> Result<()> {
+    let listed = tx.ids_in("$3");
     sql!(
         "UPDATE submissions AS s SET prolific_reward = l.reward FROM prolific_listings l
-         WHERE s.study_id = $1 AND l.study_id = $1 AND l.prolific_id = s.prolific_study_id
+         WHERE s.id IN {listed} AND l.study_id = $1 AND l.prolific_id = s.prolific_study_id
            AND COALESCE(l.currency, s.currency) = s.currency
            AND (s.prolific_reward IS NULL OR $2 AND s.prolific_reward <> l.reward
                 AND COALESCE(s.prolific_status, '') NOT IN ('approved', 'partially_approved'))",
         study,
         are_newer,
+        IdList(submissions),
     )
-    .run(tx)
+    .change_any(tx)
     .await
-    .map(drop)
 }
 
 pub async fn set_draft_asked(tx: &mut Tx, study: StudyId, at: Option<Timestamp>) -> Result<()> {

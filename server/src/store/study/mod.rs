@@ -1,6 +1,9 @@
-//! Studies, with their conditions and lexicons.
+//! Studies, with their conditions, lexicons and layout.
 
 pub mod conditions;
+pub mod deletion;
+pub mod layout;
 pub mod lexicons;
 pub mod listings;
+pub mod purge;
 pub mod studies;

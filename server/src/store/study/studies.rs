@@ -3,82 +3,52 @@
 use tacit_domain::Timestamp;
 use tacit_domain::id::StudyId;
 use tacit_domain::parse::Slug;
+use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::pay_terms::Terms;
 use tacit_domain::study::{Settings, Study, StudyState};
 
-use crate::store::db::{Row, sql};
+use crate::store::db::{from_row, sql};
 use crate::store::{Conn, Result, Tx};
 
-pub(crate) fn terms(row: &Row) -> Result<Terms> {
-    Ok(Terms {
-        hourly_rate: row.get("hourly_rate")?,
-        currency: row.get("currency")?,
-        estimate: row.get("estimate_seconds")?,
-        bonus_cap: row.get("bonus_cap")?,
-    })
-}
+from_row!(Study {
+    id,
+    state,
+    settings,
+    is_archived,
+    is_purged,
+    created_at
+});
+from_row!(Settings {
+    slug, title, image_set, first_images, images_per_worker, captions_per_image,
+    abandon_after = "abandon_after_seconds", idle_after = "idle_after_seconds", terms, fee,
+    completion_code, no_consent_code, exclude_participants_of, verify_arrivals, contact, protocol,
+    consent, debrief, double_label_percent, miss_sample_percent,
+});
+from_row!(Terms { hourly_rate, currency, estimate = "estimate_seconds", bonus_cap });
 
-fn study(row: &Row) -> Result<Study> {
-    let settings = Settings {
-        slug: row.get("slug")?,
-        title: row.get("title")?,
-        image_set: row.get("image_set")?,
-        first_images: row.get("first_images")?,
-        images_per_worker: row.get("images_per_worker")?,
-        captions_per_image: row.get("captions_per_image")?,
-        abandon_after: row.get("abandon_after_seconds")?,
-        idle_after: row.get("idle_after_seconds")?,
-        terms: terms(row)?,
-        fee: row.get("fee")?,
-        completion_code: row.get("completion_code")?,
-        no_consent_code: row.get("no_consent_code")?,
-        exclude_participants_of: row.get("exclude_participants_of")?,
-        verify_arrivals: row.get("verify_arrivals")?,
-        contact: row.get("contact")?,
-        protocol: row.get("protocol")?,
-        consent: row.get("consent")?,
-        debrief: row.get("debrief")?,
-        double_label_percent: row.get("double_label_percent")?,
-        miss_sample_percent: row.get("miss_sample_percent")?,
-    };
-    Ok(Study {
-        id: row.get("id")?,
-        state: row.get("state")?,
-        settings,
-        is_archived: row.get("is_archived")?,
-        is_purged: row.get("is_purged")?,
-        created_at: row.get("created_at")?,
-    })
-}
+const STUDIES: &str = "SELECT * FROM studies WHERE NOT is_deleted";
 
-/// Newest first.
+/// Lists the studies, newest first.
 pub async fn all(conn: &mut Conn) -> Result<Vec<Study>> {
-    sql!("SELECT * FROM studies ORDER BY id DESC")
-        .all(conn, study)
-        .await
+    sql!("{STUDIES} ORDER BY id DESC").all(conn).await
 }
 
 pub async fn by_slug(conn: &mut Conn, slug: &Slug) -> Result<Option<Study>> {
-    sql!("SELECT * FROM studies WHERE slug = $1", slug)
-        .optional(conn, study)
-        .await
+    sql!("{STUDIES} AND slug = $1", slug).optional(conn).await
 }
 
 pub async fn get(conn: &mut Conn, id: StudyId) -> Result<Study> {
-    sql!("SELECT * FROM studies WHERE id = $1", id)
-        .one(conn, study)
-        .await
+    sql!("{STUDIES} AND id = $1", id).one(conn).await
 }
 
-/// Whatever changes who holds or counts for a batch takes this lock first.
+/// Locks the study, and returns it as it now is. Whatever changes its batches, hits, labels or pay
+/// takes this lock first.
 pub async fn lock(tx: &mut Tx, id: StudyId) -> Result<Study> {
     let locking = tx.locking();
-    sql!("SELECT * FROM studies WHERE id = $1 {locking}", id)
-        .one(tx, study)
-        .await
+    sql!("{STUDIES} AND id = $1 {locking}", id).one(tx).await
 }
 
-/// Makes a draft, or changes the settings of the study that has this slug. `None` if it `is_new`, and
+/// Makes a draft, or changes the study that has this slug. Returns `None` if it `is_new`, and
 /// another has just taken the slug.
 pub async fn save(
     tx: &mut Tx,
@@ -123,7 +93,7 @@ pub async fn save(
         settings.verify_arrivals,
         is_new,
     )
-    .optional(tx, study)
+    .optional(tx)
     .await
 }
 
@@ -143,12 +113,21 @@ pub async fn set_archived(tx: &mut Tx, id: StudyId, is_archived: bool) -> Result
     .await
 }
 
-pub async fn delete(tx: &mut Tx, id: StudyId) -> Result<()> {
-    // First, because they refer to batches.
-    sql!("DELETE FROM submissions WHERE study_id = $1", id)
-        .run(tx)
-        .await?;
-    sql!("DELETE FROM studies WHERE id = $1", id)
-        .change_one(tx)
+/// Takes the same lock as [`lock`], even of a study that is being deleted.
+pub async fn lock_row(tx: &mut Tx, id: StudyId) -> Result<()> {
+    let locking = tx.locking();
+    sql!("SELECT id FROM studies WHERE id = $1 {locking}", id)
+        .change_any(tx)
         .await
+}
+
+pub async fn set_review_percentages(tx: &mut Tx, id: StudyId, rules: &ReviewRules) -> Result<()> {
+    sql!(
+        "UPDATE studies SET double_label_percent = $2, miss_sample_percent = $3 WHERE id = $1",
+        id,
+        rules.double_label_percent,
+        rules.miss_sample_percent
+    )
+    .change_one(tx)
+    .await
 }

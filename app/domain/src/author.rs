@@ -1,0 +1,35 @@
+//! Authors: whoever wrote a caption. Every statistic goes by them.
+
+use crate::id::AuthorId;
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumString,
+)]
+#[strum(serialize_all = "snake_case")]
+pub enum AuthorKind {
+    Participant,
+    /// A worker that an imported file names.
+    Imported,
+    /// Stands for whoever wrote a study's imported captions that name no worker.
+    Unnamed,
+}
+
+/// Authors sort by their pseudonyms, so that a seeded permutation does not depend on row ids.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Author {
+    pub kind: AuthorKind,
+    /// The number in the pseudonym. A participant has that of their first submission.
+    pub number: i64,
+    pub id: AuthorId,
+}
+
+impl Author {
+    /// Returns the name that stands for the author wherever a Prolific id must not appear.
+    pub fn pseudonym(self) -> Option<String> {
+        match self.kind {
+            AuthorKind::Participant => Some(format!("w{:04}", self.number)),
+            AuthorKind::Imported => Some(format!("i{:04}", self.number)),
+            AuthorKind::Unnamed => None,
+        }
+    }
+}

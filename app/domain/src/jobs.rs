@@ -1,0 +1,139 @@
+//! Jobs: long work that can be watched, cancelled and resumed.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Timestamp;
+use crate::id::{JobId, StudyId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum JobKind {
+    ImportImages,
+    DeleteImageSet,
+    /// Gives a study its images anew, and then its batches.
+    AssignImages,
+    /// Brings a study's batches into line with its conditions and rounds.
+    MakeBatches,
+    ChangeReviewRules,
+    ImportCaptions,
+    RemoveCaptions,
+    ImportLabels,
+    RemoveLabels,
+    MergeReviewers,
+    SyncProlific,
+    PurgeIds,
+    DeleteStudy,
+}
+
+impl JobKind {
+    /// Says what a job of this kind is doing to the study or the image set with this name.
+    pub fn title(self, subject: &str) -> String {
+        let action = match self {
+            Self::ImportImages => "Importing images into",
+            Self::DeleteImageSet => "Deleting the image set",
+            Self::AssignImages | Self::MakeBatches => "Making the batches of",
+            Self::ChangeReviewRules => "Applying new keywords or review settings to",
+            Self::ImportCaptions => "Importing captions into",
+            Self::RemoveCaptions => "Removing imported captions from",
+            Self::ImportLabels => "Importing labels into",
+            Self::RemoveLabels => "Removing imported labels from",
+            Self::MergeReviewers => "Merging the reviewers of",
+            Self::SyncProlific => "Reading Prolific’s statuses for",
+            Self::PurgeIds => "Purging the Prolific ids of",
+            Self::DeleteStudy => "Deleting the study",
+        };
+        format!("{action} “{subject}”")
+    }
+
+    /// Tells whether it changes a study's captions, hits or labels. A study runs such jobs one at a
+    /// time, in the order in which they were started.
+    pub fn takes_turns(self) -> bool {
+        match self {
+            Self::ChangeReviewRules
+            | Self::ImportCaptions
+            | Self::RemoveCaptions
+            | Self::ImportLabels
+            | Self::RemoveLabels
+            | Self::MergeReviewers
+            | Self::PurgeIds
+            | Self::DeleteStudy => true,
+            Self::ImportImages
+            | Self::DeleteImageSet
+            | Self::AssignImages
+            | Self::MakeBatches
+            | Self::SyncProlific => false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum JobState {
+    Running,
+    Done,
+    /// It failed, or was cancelled.
+    Stopped,
+}
+
+/// How far a job has come, in whatever it works on. The total is 0 where it is not known.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct JobProgress {
+    pub done: usize,
+    pub total: usize,
+}
+
+/// What a job has to tell whoever started it.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct JobReport {
+    pub text: String,
+    pub warnings: Vec<String>,
+}
+
+impl JobReport {
+    pub fn new(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            warnings: Vec::new(),
+        }
+    }
+
+    pub fn with_warnings(self, warnings: impl IntoIterator<Item = String>) -> Self {
+        Self {
+            warnings: warnings.into_iter().collect(),
+            ..self
+        }
+    }
+}
+
+/// A job as staff see it.
+#[derive(Clone, Debug)]
+pub struct JobStatus {
+    pub id: JobId,
+    pub kind: JobKind,
+    pub study: Option<StudyId>,
+    /// The name of the study or the image set that it works on.
+    pub subject: String,
+    pub state: JobState,
+    pub progress: JobProgress,
+    pub can_cancel: bool,
+    pub is_cancelling: bool,
+    /// The process that runs it keeps moving this on.
+    pub lease_until: Timestamp,
+    /// How it ended. A running job has one if its last attempt failed.
+    pub report: Option<JobReport>,
+}
+
+impl JobStatus {
+    pub fn title(&self) -> String {
+        self.kind.title(&self.subject)
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.state == JobState::Running
+    }
+
+    /// Tells whether the process that ran it has died, so that another may take it over.
+    pub fn is_abandoned(&self, now: Timestamp) -> bool {
+        self.is_running() && self.lease_until <= now
+    }
+}

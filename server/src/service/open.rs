@@ -1,0 +1,58 @@
+//! Opening an install: its data folder and its database.
+
+use std::fs::DirBuilder;
+use std::path::Path;
+
+use anyhow::Context;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use super::review::hits;
+use super::save_queue::SaveQueue;
+use super::{Clock, Core, Random, Watcher, background};
+use crate::store::images::photos::Photos;
+use crate::store::{Db, Location};
+
+pub const SQLITE_FILE: &str = "tacit.db";
+
+impl Core {
+    /// Makes the data folder and the tables on first use. Without a URL the database is SQLite, in
+    /// that folder.
+    pub async fn open(
+        folder: &Path,
+        database_url: Option<&str>,
+        clock: Clock,
+        random: Random,
+    ) -> anyhow::Result<Self> {
+        let location = match database_url {
+            None => Location::Sqlite(folder.join(SQLITE_FILE)),
+            Some(url) if url.starts_with("postgres://") || url.starts_with("postgresql://") => {
+                Location::Postgres(url.to_owned())
+            }
+            Some(_) => anyhow::bail!("the database URL must start with postgres://"),
+        };
+        let mut builder = DirBuilder::new();
+        // It will hold Prolific ids.
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        (builder.recursive(true).create(folder))
+            .with_context(|| format!("cannot make the data folder {}", folder.display()))?;
+        let (db, upgrade) = Db::open(&location).await?;
+        let core = Self {
+            db,
+            upgrade,
+            photos: Photos::in_folder(folder)?,
+            folder: folder.to_owned(),
+            prolific: None,
+            saves: SaveQueue::default(),
+            closing: CancellationToken::new(),
+            watcher: Watcher::default(),
+            resume_job: background::resume_job,
+            tasks: TaskTracker::new(),
+            clock,
+            random,
+        };
+        hits::settle_after_migration(&core).await?;
+        Ok(core)
+    }
+}

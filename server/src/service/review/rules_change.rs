@@ -1,0 +1,126 @@
+//! The job that finds a study's hits again under new keywords or review settings.
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use tacit_domain::id::CaptionId;
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
+use tacit_domain::review::rules::{ReviewRules, RulesEdit};
+use tacit_domain::study::Study;
+use tacit_domain::words::plural;
+
+use super::hits::{HitWriter, LabelChanges};
+use super::next_version::{self, Checkpoint, VersionChange};
+use crate::service::jobs::{Job, NewJob, Step};
+use crate::service::{Actor, Core, Result};
+use crate::store::Tx;
+use crate::store::review::searched_captions;
+use crate::store::study::{lexicons, studies};
+
+#[derive(Serialize, Deserialize)]
+pub struct RulesChange {
+    edit: RulesEdit,
+    log_entry: Option<String>,
+    /// The last caption that has been searched.
+    after: CaptionId,
+    searched: usize,
+    /// This is counted at the first step.
+    captions: Option<usize>,
+    labels: LabelChanges,
+}
+
+/// A change that has been stored with its study's edit, and has yet to run.
+pub struct PendingRulesChange {
+    job: Job,
+    checkpoint: Checkpoint<RulesChange>,
+}
+
+impl PendingRulesChange {
+    /// Adds the job to a transaction that has locked the study.
+    pub async fn begin_in(
+        tx: &mut Tx,
+        core: &Core,
+        actor: &Actor,
+        study: &Study,
+        edit: RulesEdit,
+        log_entry: Option<String>,
+    ) -> Result<Self> {
+        let checkpoint = Checkpoint::new(RulesChange {
+            edit,
+            log_entry,
+            after: CaptionId(0),
+            searched: 0,
+            captions: None,
+            labels: LabelChanges::default(),
+        });
+        let new = NewJob::on_study(JobKind::ChangeReviewRules, study);
+        let job = Job::begin_in(tx, core, actor, new, &checkpoint).await?;
+        Ok(Self { job, checkpoint })
+    }
+
+    /// Runs the job, and returns its warnings about the labels that it has affected.
+    pub async fn run(self) -> Result<Vec<String>> {
+        Ok(next_version::run(self.job, Ok(self.checkpoint))
+            .await?
+            .report()
+            .warnings)
+    }
+}
+
+#[async_trait]
+impl VersionChange for RulesChange {
+    fn next_rules(&self, current: &ReviewRules) -> ReviewRules {
+        self.edit.applied_to(current)
+    }
+
+    async fn prepare_some(&mut self, job: &Job, step: &mut Step, hits: &HitWriter) -> Result<bool> {
+        if !hits.rules.current.changes_hits(&hits.rules.next) {
+            return Ok(true);
+        }
+        let study = job.study()?;
+        if self.captions.is_none() {
+            self.captions = Some(searched_captions::count(&mut step.tx, study).await?);
+        }
+        // A draft that is passed over here gets its hits in both versions when it is finished.
+        let ids = searched_captions::ids_after(&mut step.tx, study, self.after, step.limit).await?;
+        let labels = hits.find_again(&job.core, &mut step.tx, &ids).await?;
+        self.labels.lapsed += labels.lapsed;
+        self.labels.revived += labels.revived;
+        self.searched += ids.len();
+        self.after = ids.last().copied().unwrap_or(self.after);
+        Ok(ids.len() < step.limit)
+    }
+
+    async fn on_switch(&self, tx: &mut Tx, study: &Study, rules: &ReviewRules) -> Result<()> {
+        lexicons::save(tx, study.id, &rules.lexicon()).await?;
+        Ok(studies::set_review_percentages(tx, study.id, rules).await?)
+    }
+
+    fn progress(&self) -> JobProgress {
+        JobProgress {
+            done: self.searched,
+            total: self.captions.unwrap_or(0).max(self.searched),
+        }
+    }
+
+    fn log_entry(&self) -> Option<String> {
+        self.log_entry.clone()
+    }
+
+    fn report(&self) -> JobReport {
+        let LabelChanges { lapsed, revived } = self.labels;
+        let mut warnings = Vec::new();
+        if lapsed > 0 {
+            warnings.push(format!(
+                "{} lapsed, because the keywords that were judged have changed. Lapsed labels count again if you change the keywords back.",
+                plural(lapsed, "label")
+            ));
+        }
+        if revived > 0 {
+            warnings.push(format!(
+                "{} that had lapsed will count again.",
+                plural(revived, "label")
+            ));
+        }
+        JobReport::new("The new keywords and review settings are in force.").with_warnings(warnings)
+    }
+}

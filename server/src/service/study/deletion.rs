@@ -1,0 +1,86 @@
+//! The job that deletes a study. The study is gone for everyone from its first step on.
+
+use serde::{Deserialize, Serialize};
+use tacit_domain::id::StudyId;
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport, JobStatus};
+use tacit_domain::study::{Study, StudyState};
+
+use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
+use crate::service::jobs::{self, Job};
+use crate::service::{Actor, Core, Result, changes, confirm};
+use crate::store;
+use crate::store::study::deletion;
+
+#[derive(Serialize, Deserialize)]
+struct Deletion {
+    study: StudyId,
+}
+
+pub async fn delete(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    confirmation: Confirmation<'_>,
+) -> Result<()> {
+    confirm(confirmation.typed, study.settings.slug.as_str())?;
+    let mut job = Job::begin_in_turn(core, actor, study, JobKind::DeleteStudy).await?;
+    let deletion = hide(&mut job, confirmation).await;
+    run(job, deletion).await
+}
+
+/// Waits for the deletion of a study by this name, or finishes it. Tells whether there was one.
+pub async fn finish_deletion(core: &Core, slug: &str) -> Result<bool> {
+    let is_it = |status: &JobStatus| {
+        status.is_running()
+            && status.kind == JobKind::DeleteStudy
+            && status.study.is_none()
+            && status.subject == slug
+    };
+    let was_running = jobs::all(core).await?.iter().any(is_it);
+    jobs::wait_for(core, is_it).await?;
+    Ok(was_running)
+}
+
+pub(in crate::service) async fn resume(job: Job) -> Result<()> {
+    let deletion = job.checkpoint().await;
+    run(job, deletion).await
+}
+
+async fn hide(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Deletion> {
+    let Cleared {
+        mut step, study, ..
+    } = check_and_lock(job, &[StudyState::Draft, StudyState::Closed], confirmation).await?;
+    deletion::hide(&mut step.tx, study.id).await?;
+    store::jobs::detach_from_study(&mut step.tx, job.id(), study.id).await?;
+    changes::record(
+        &job.core,
+        &mut step.tx,
+        &job.actor,
+        Some(&study),
+        "Deleted the study".into(),
+    )
+    .await?;
+    let deletion = Deletion { study: study.id };
+    job.commit(step, &deletion, JobProgress::default()).await?;
+    Ok(deletion)
+}
+
+async fn run(mut job: Job, deletion: Result<Deletion>) -> Result<()> {
+    let result = async { delete_rows(&mut job, deletion?.study).await }.await;
+    job.end(result, |()| {
+        JobReport::new("The study and all its data are deleted.")
+    })
+    .await
+}
+
+async fn delete_rows(job: &mut Job, study: StudyId) -> Result<()> {
+    loop {
+        let mut step = job.step().await?;
+        let is_gone = deletion::delete_some(&mut step.tx, study, step.limit).await?;
+        job.commit_without_checkpoint(step, JobProgress::default())
+            .await?;
+        if is_gone {
+            return Ok(job.core.db.flush_log().await?);
+        }
+    }
+}

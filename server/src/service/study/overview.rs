@@ -1,0 +1,110 @@
+//! How a study is going, and what to know before it opens.
+
+use tacit_domain::collect::progress::{ConditionProgress, Progress};
+use tacit_domain::collect::submission::Filter;
+use tacit_domain::duration;
+use tacit_domain::study::checklist::{Checklist, Warning};
+use tacit_domain::study::listing::{self, Difference};
+use tacit_domain::study::{Study, StudyState};
+
+use super::lookup::stored_spec;
+use crate::service::{Core, Result};
+use crate::store::collect::{batches, submissions};
+use crate::store::images;
+use crate::store::study::{conditions, layout, listings, studies};
+
+pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
+    let conn = &mut core.db.snapshot().await?;
+    let live_since = study.live_since(core.clock.now());
+    let pending_batches = batches::count_pending(conn, study.id).await?;
+    let finishers = submissions::count_places_used(conn, study.id).await?;
+    let mut progress = Progress {
+        conditions: Vec::new(),
+        finishers,
+        pending_batches,
+        to_look_at: Vec::new(),
+    };
+    for filter in [Filter::Signals, Filter::Reported, Filter::Comments] {
+        progress.to_look_at.push((
+            filter,
+            submissions::count(conn, study.id, live_since, filter).await?,
+        ));
+    }
+    for condition in conditions::of_study(conn, study.id).await? {
+        let tally = submissions::tally(conn, condition.id, live_since).await?;
+        let times = submissions::times(conn, condition.id).await?;
+
+        progress.conditions.push(ConditionProgress {
+            condition,
+            tally,
+            median_time: duration::median(times),
+        });
+    }
+    Ok(progress)
+}
+
+pub async fn checklist(core: &Core, study: &Study, progress: &Progress) -> Result<Checklist> {
+    let mut list = plan(core, study).await?;
+    let listings = listings::of_study(&mut core.db.read().await?, study.id).await?;
+    let places = places_needed(study, &list, progress);
+    let differences = listing::differences(&listings, &study.settings, places);
+    list.warnings
+        .extend(differences.into_iter().map(Warning::OnProlific));
+    Ok(list)
+}
+
+/// Compares what Prolific last said that it offers with the study's own terms.
+pub async fn differences(core: &Core, study: &Study) -> Result<Vec<Difference>> {
+    let listings = listings::of_study(&mut core.db.read().await?, study.id).await?;
+    if listings.is_empty() {
+        return Ok(Vec::new());
+    }
+    let places = places_needed(
+        study,
+        &plan(core, study).await?,
+        &progress(core, study).await?,
+    );
+    Ok(listing::differences(&listings, &study.settings, places))
+}
+
+/// Returns how many places Prolific should have in all, unless the study takes no more workers.
+fn places_needed(study: &Study, plan: &Checklist, progress: &Progress) -> Option<usize> {
+    match study.state {
+        StudyState::Draft => Some(plan.workers),
+        StudyState::Open | StudyState::Paused => {
+            (!progress.total().is_full()).then(|| progress.places())
+        }
+        StudyState::Closed => None,
+    }
+}
+
+/// Returns the checklist without what only Prolific knows.
+pub(in crate::service) async fn plan(core: &Core, study: &Study) -> Result<Checklist> {
+    let conn = &mut core.db.read().await?;
+    let settings = &study.settings;
+    // A draft is laid out anew as it opens, with whatever its set then holds.
+    let in_set = images::set_named(conn, &settings.image_set)
+        .await?
+        .map_or(0, |set| set.images);
+    let wanted = in_set.min(settings.first_images.unwrap_or(usize::MAX));
+    let is_draft = study.state == StudyState::Draft;
+    let images = if is_draft {
+        wanted
+    } else {
+        layout::image_groups(conn, study.id).await?.images
+    };
+    let mut list = Checklist::new(&stored_spec(conn, study).await?, images);
+    list.warnings
+        .extend((images < wanted).then_some(Warning::SetHasGrown));
+    list.warnings
+        .extend((settings.verify_arrivals && core.prolific().is_err()).then_some(Warning::NoToken));
+    for slug in &settings.exclude_participants_of {
+        if studies::by_slug(conn, slug)
+            .await?
+            .is_none_or(|other| other.is_purged)
+        {
+            list.warnings.push(Warning::NotExcluded(slug.clone()));
+        }
+    }
+    Ok(list)
+}

@@ -1,0 +1,118 @@
+//! The job that purges a finished study of its Prolific ids.
+
+use serde::{Deserialize, Serialize};
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
+use tacit_domain::prolific::without_ids;
+use tacit_domain::study::{Study, StudyState};
+
+use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
+use crate::service::jobs::Job;
+use crate::service::{Actor, Core, Result, changes, confirm};
+use crate::store::study::purge::{self, TypedColumn, TypedText};
+
+/// How many texts are searched for ids between two steps.
+const PAGE: usize = 5_000;
+
+#[derive(Serialize, Deserialize)]
+struct Purge {
+    /// The column of typed text that is being searched. There is none once all have been.
+    column: Option<TypedColumn>,
+    /// The last row of that column that has been searched.
+    after: i64,
+}
+
+pub async fn purge_ids(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    confirmation: Confirmation<'_>,
+) -> Result<()> {
+    confirm(confirmation.typed, study.settings.slug.as_str())?;
+    let mut job = Job::begin_in_turn(core, actor, study, JobKind::PurgeIds).await?;
+    let purge = mark_as_purged(&mut job, confirmation).await;
+    run(job, purge).await
+}
+
+pub(in crate::service) async fn resume(job: Job) -> Result<()> {
+    let purge = job.checkpoint().await;
+    run(job, purge).await
+}
+
+async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Purge> {
+    let Cleared {
+        mut step,
+        study,
+        submissions_with_ids,
+    } = check_and_lock(job, &[StudyState::Closed], confirmation).await?;
+    purge::set_purged(&mut step.tx, study.id).await?;
+    let action = format!("Purged the Prolific ids of {submissions_with_ids} of its submissions");
+    changes::record(&job.core, &mut step.tx, &job.actor, Some(&study), action).await?;
+    let purge = Purge {
+        column: Some(TypedColumn::Caption),
+        after: 0,
+    };
+    job.commit(step, &purge, JobProgress::default()).await?;
+    Ok(purge)
+}
+
+async fn run(mut job: Job, purge: Result<Purge>) -> Result<()> {
+    let result = async {
+        // The texts come first, because it takes the ids to find them there.
+        remove_from_texts(&mut job, purge?).await?;
+        remove_from_rows(&mut job).await?;
+        Ok(job.core.db.flush_log().await?)
+    }
+    .await;
+    job.end(result, |()| JobReport::new("The Prolific ids are purged."))
+        .await
+}
+
+async fn remove_from_texts(job: &mut Job, mut purge: Purge) -> Result<()> {
+    let study = job.study()?;
+    let ids = purge::prolific_ids(&mut job.core.db.read().await?, study).await?;
+    while let Some(column) = purge.column {
+        let texts = purge::texts(
+            &mut job.core.db.read().await?,
+            study,
+            column,
+            purge.after,
+            PAGE,
+        )
+        .await?;
+        purge = match texts.last().filter(|_| texts.len() == PAGE) {
+            Some(last) => Purge {
+                column: Some(column),
+                after: last.id,
+            },
+            None => Purge {
+                column: column.next(),
+                after: 0,
+            },
+        };
+        let clean = |typed: &TypedText| {
+            Some(TypedText {
+                id: typed.id,
+                text: without_ids(&typed.text, &ids)?,
+            })
+        };
+        let cleaned: Vec<_> = texts.iter().filter_map(clean).collect();
+        if !cleaned.is_empty() || purge.column.is_none() {
+            let mut step = job.step().await?;
+            purge::replace_texts(&mut step.tx, column, &cleaned).await?;
+            job.commit(step, &purge, JobProgress::default()).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn remove_from_rows(job: &mut Job) -> Result<()> {
+    loop {
+        let mut step = job.step().await?;
+        let is_done = purge::clear_some_ids(&mut step.tx, job.study()?, step.limit).await?;
+        job.commit_without_checkpoint(step, JobProgress::default())
+            .await?;
+        if is_done {
+            return Ok(());
+        }
+    }
+}

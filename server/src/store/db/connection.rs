@@ -1,0 +1,100 @@
+//! Connections and transactions.
+
+use std::ops::{Deref, DerefMut};
+
+use sqlx::pool::PoolConnection;
+use sqlx::{Database, Postgres, Sqlite, Transaction};
+
+use super::Result;
+
+/// A connection to either database.
+pub enum Conn {
+    Sqlite(Handle<Sqlite>),
+    Postgres(Handle<Postgres>),
+}
+
+impl Conn {
+    /// Returns a subquery over the [`IdList`](super::IdList) in this parameter, to follow `IN`.
+    ///
+    /// The statement's text is then the same for any number of ids, so it is prepared only once.
+    pub(crate) fn ids_in(&self, parameter: &str) -> String {
+        match self {
+            Self::Sqlite(_) => format!("(SELECT value FROM json_each('[' || {parameter} || ']'))"),
+            Self::Postgres(_) => {
+                format!("(SELECT unnest(CAST(string_to_array({parameter}, ',') AS BIGINT[])))")
+            }
+        }
+    }
+
+    /// Returns the operator that matches a pattern in any letter case. SQLite's `LIKE` ignores the case of ASCII letters.
+    pub(crate) fn like_in_any_case(&self) -> &'static str {
+        match self {
+            Self::Sqlite(_) => "LIKE",
+            Self::Postgres(_) => "ILIKE",
+        }
+    }
+}
+
+/// A connection, which may be inside a transaction.
+pub enum Handle<DB: Database> {
+    Pooled(PoolConnection<DB>),
+    Transaction(Transaction<'static, DB>),
+}
+
+impl<DB: Database> Handle<DB> {
+    pub(super) fn connection(&mut self) -> &mut DB::Connection {
+        match self {
+            Self::Pooled(connection) => connection,
+            Self::Transaction(transaction) => transaction,
+        }
+    }
+
+    async fn commit(self) -> Result<()> {
+        match self {
+            Self::Pooled(_) => Ok(()),
+            Self::Transaction(transaction) => transaction.commit().await,
+        }
+    }
+}
+
+/// A write transaction. Dropping it rolls it back.
+pub struct Tx(pub(super) Conn);
+
+impl Tx {
+    pub async fn commit(self) -> Result<()> {
+        match self.0 {
+            Conn::Sqlite(handle) => handle.commit().await,
+            Conn::Postgres(handle) => handle.commit().await,
+        }
+    }
+
+    /// Ends a `SELECT` so that it locks its rows. SQLite's one writer needs no lock.
+    pub(crate) fn locking(&self) -> &'static str {
+        match self.0 {
+            Conn::Sqlite(_) => "",
+            Conn::Postgres(_) => "FOR NO KEY UPDATE",
+        }
+    }
+
+    /// Ends a `SELECT` so that it locks its rows, and leaves out those that are locked already.
+    pub(crate) fn locking_or_skipping(&self) -> &'static str {
+        match self.0 {
+            Conn::Sqlite(_) => "",
+            Conn::Postgres(_) => "FOR NO KEY UPDATE SKIP LOCKED",
+        }
+    }
+}
+
+impl Deref for Tx {
+    type Target = Conn;
+
+    fn deref(&self) -> &Conn {
+        &self.0
+    }
+}
+
+impl DerefMut for Tx {
+    fn deref_mut(&mut self) -> &mut Conn {
+        &mut self.0
+    }
+}

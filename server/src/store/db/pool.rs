@@ -1,0 +1,181 @@
+//! The pools of connections to a database.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use sqlx::pool::PoolOptions;
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
+use sqlx::{Database, Executor, PgPool, Postgres, SqlitePool};
+
+use super::connection::Handle;
+use super::error::OpenError;
+use super::{Conn, Result, Tx, pooler, sql, sqlite_file};
+
+/// How long to wait for a connection, or for another process's write.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+/// How many rows SQLite's thread may read ahead of the task that takes them.
+const BUFFERED_ROWS: usize = 2_000;
+
+#[derive(Clone)]
+pub enum Location {
+    Sqlite(PathBuf),
+    /// A URL, which may hold a password.
+    Postgres(String),
+}
+
+#[derive(Clone, Debug)]
+pub enum Db {
+    /// SQLite takes one writer at a time, so writers queue here and not on its lock.
+    Sqlite {
+        writer: SqlitePool,
+        readers: SqlitePool,
+    },
+    /// Writers may wait for a study's lock, and must not take the connections of everyone else.
+    Postgres { writers: PgPool, readers: PgPool },
+}
+
+impl Db {
+    pub(super) async fn connect(location: &Location) -> Result<Self, OpenError> {
+        Ok(match location {
+            Location::Sqlite(path) => {
+                // If it exists already, or cannot be made, opening it below says what matters.
+                sqlite_file::create_private(path).ok();
+                let options = SqliteConnectOptions::new()
+                    .filename(path)
+                    .busy_timeout(LONGEST_WAIT)
+                    .row_buffer_size(BUFFERED_ROWS);
+                // What was acknowledged is on disk.
+                let writing = (options.clone().create_if_missing(true))
+                    .journal_mode(SqliteJournalMode::Wal)
+                    .synchronous(SqliteSynchronous::Full)
+                    // What was erased is gone from the file too.
+                    .pragma("secure_delete", "ON");
+                let pool = |size| pool(size).test_before_acquire(false);
+                Self::Sqlite {
+                    writer: pool(1).connect_with(writing).await?,
+                    readers: pool(8).connect_lazy_with(options.read_only(true)),
+                }
+            }
+            Location::Postgres(url) => {
+                pooler::require_direct(url).await?;
+                let writers = pool::<Postgres>(8).after_connect(|connection, _| {
+                    let limit = format!("SET lock_timeout = {}", LONGEST_WAIT.as_millis());
+                    Box::pin(async move {
+                        connection
+                            .execute(sqlx::AssertSqlSafe(limit))
+                            .await
+                            .map(drop)
+                    })
+                });
+                Self::Postgres {
+                    writers: writers.connect_lazy(url)?,
+                    readers: pool(8).connect_lazy(url)?,
+                }
+            }
+        })
+    }
+
+    pub async fn read(&self) -> Result<Conn> {
+        Ok(match self {
+            Self::Sqlite { readers, .. } => Conn::Sqlite(Handle::Pooled(readers.acquire().await?)),
+            Self::Postgres { readers, .. } => {
+                Conn::Postgres(Handle::Pooled(readers.acquire().await?))
+            }
+        })
+    }
+
+    /// Returns a connection whose queries all see the same moment.
+    pub async fn snapshot(&self) -> Result<Conn> {
+        Ok(match self {
+            Self::Sqlite { readers, .. } => {
+                Conn::Sqlite(Handle::Transaction(readers.begin().await?))
+            }
+            Self::Postgres { readers, .. } => {
+                let begin = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+                Conn::Postgres(Handle::Transaction(readers.begin_with(begin).await?))
+            }
+        })
+    }
+
+    pub async fn write(&self) -> Result<Tx> {
+        Ok(Tx(match self {
+            // A command may be writing from another process, so take the lock before reading.
+            Self::Sqlite { writer, .. } => Conn::Sqlite(Handle::Transaction(
+                writer.begin_with("BEGIN IMMEDIATE").await?,
+            )),
+            Self::Postgres { writers, .. } => {
+                Conn::Postgres(Handle::Transaction(writers.begin().await?))
+            }
+        }))
+    }
+
+    /// Begins a transaction that skips locked rows. It need not queue behind those that wait for one.
+    pub async fn write_skipping(&self) -> Result<Tx> {
+        match self {
+            Self::Sqlite { .. } => self.write().await,
+            Self::Postgres { readers, .. } => Ok(Tx(Conn::Postgres(Handle::Transaction(
+                readers.begin().await?,
+            )))),
+        }
+    }
+
+    /// Empties SQLite's log, in which erased rows would linger. A long read can put that off.
+    pub async fn flush_log(&self) -> Result<()> {
+        if let Self::Sqlite { writer, .. } = self {
+            // The truncation holds up workers' saves, so most of the log is copied before it, and
+            // it waits only a moment for readers.
+            let wait = LONGEST_WAIT.as_millis();
+            let checkpoint = format!(
+                "PRAGMA wal_checkpoint(PASSIVE); PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {wait}"
+            );
+            sqlx::raw_sql(sqlx::AssertSqlSafe(checkpoint))
+                .execute(writer)
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Returns the first fault that SQLite finds in its file. PostgreSQL looks after its own.
+    pub async fn damage(&self) -> Result<Option<String>> {
+        let Self::Sqlite { .. } = self else {
+            return Ok(None);
+        };
+        let finding: String = sql!("PRAGMA quick_check(1)")
+            .one(&mut self.read().await?)
+            .await?;
+        Ok(Some(finding).filter(|finding| finding != "ok"))
+    }
+
+    /// Fails if the database takes no writes. It changes nothing.
+    pub async fn try_writing(&self) -> Result<()> {
+        let mut tx = self.write().await?;
+        sql!("UPDATE _sqlx_migrations SET success = success")
+            .run(&mut tx)
+            .await
+            .map(drop)
+    }
+
+    pub async fn close(&self) {
+        match self {
+            // The writer goes last, so that it folds the log back into the database file.
+            Self::Sqlite { writer, readers } => {
+                // A change of the schema closes its connection, so there may be none at present.
+                let last = writer.acquire().await;
+                readers.close().await;
+                drop(last);
+                writer.close().await;
+            }
+            Self::Postgres { writers, readers } => {
+                readers.close().await;
+                writers.close().await;
+            }
+        }
+    }
+}
+
+fn pool<DB: Database>(size: u32) -> PoolOptions<DB> {
+    PoolOptions::new()
+        .max_connections(size)
+        .acquire_timeout(LONGEST_WAIT)
+}

@@ -1,0 +1,179 @@
+//! The counts that results are computed from.
+
+use std::collections::{BTreeMap, HashMap};
+
+use tacit_domain::author::{Author, AuthorKind};
+use tacit_domain::collect::progress::Tally;
+use tacit_domain::id::{HitId, StudyId};
+use tacit_domain::results::{ConditionCounts, HitCounts, Images, WorkerCounts};
+use tacit_domain::review::history::History;
+use tacit_domain::review::label::{UNNAMED_REVIEWER, Verdict};
+use tacit_domain::stats::Histogram;
+use tacit_domain::study::Condition;
+use tacit_domain::study::lexicon::Lexicon;
+
+use crate::store::db::{from_row, sql};
+use crate::store::review::caption_counts::{self, Counts, least_included};
+use crate::store::review::labels;
+use crate::store::versions::{self, is_current};
+use crate::store::{Conn, Result};
+
+const PAGE: usize = 10_000;
+
+/// Adds up a condition's counts by author. With `everyone`, it also takes the finishers who do not
+/// count.
+pub async fn of_condition(
+    conn: &mut Conn,
+    study: StudyId,
+    condition: Condition,
+    tally: Tally,
+    everyone: bool,
+    lexicon: &Lexicon,
+) -> Result<ConditionCounts> {
+    let mut sums = Sums::default();
+    let mut after = 0;
+    loop {
+        let page =
+            caption_counts::of_condition(conn, study, condition.id, everyone, after, PAGE).await?;
+        let Some(last) = page.last() else { break };
+        after = last.id;
+        for row in page {
+            sums.add(row.author, row.counts, lexicon);
+        }
+    }
+    let mut keywords = BTreeMap::new();
+    for ((position, found), hits) in sums.hits_by_keywords {
+        let type_name = &lexicon.types[position].name;
+        for keyword in found.split_terminator(',') {
+            *keywords
+                .entry((type_name.clone(), keyword.into()))
+                .or_default() += hits;
+        }
+    }
+    Ok(ConditionCounts {
+        spec: condition.spec,
+        tally,
+        has_unnamed: sums
+            .authors
+            .keys()
+            .any(|author| author.kind == AuthorKind::Unnamed),
+        workers: sums.authors.into_values().map(|sum| sum.counts).collect(),
+        words: sums.words,
+        seconds: sums.seconds,
+        keywords,
+    })
+}
+
+#[derive(Default)]
+struct Sums {
+    authors: BTreeMap<Author, AuthorSum>,
+    words: Histogram,
+    seconds: Histogram,
+    /// The hits by their type's place in the lexicon and their list of keywords.
+    hits_by_keywords: HashMap<(usize, String), usize>,
+}
+
+struct AuthorSum {
+    counts: WorkerCounts,
+    /// The sum of the hashes of all the author's images.
+    images: u64,
+}
+
+impl Sums {
+    fn add(&mut self, author: Author, counts: Counts, lexicon: &Lexicon) {
+        let sum = self.authors.entry(author).or_insert_with(|| {
+            let none = vec![HitCounts::default(); lexicon.types.len()];
+            AuthorSum {
+                counts: WorkerCounts {
+                    images: Images::Imported(0),
+                    captions: 0,
+                    types: none.clone(),
+                    sampled: none,
+                },
+                images: 0,
+            }
+        });
+        sum.images = sum.images.wrapping_add(counts.images);
+        // Only an author with a single batch is known by its group of images.
+        sum.counts.images = match counts.work {
+            Some(work) if sum.counts.captions == 0 => Images::Group(work.image_group),
+            _ => Images::Imported(sum.images),
+        };
+        if let Some(work) = counts.work {
+            self.seconds.add(work.seconds, 1);
+        }
+        for (length, captions) in counts.words.into_counts() {
+            sum.counts.captions += captions;
+            self.words.add(length, captions);
+        }
+        for (kind, hits) in counts.hits.into_counts() {
+            let Some(position) = lexicon
+                .types
+                .iter()
+                .position(|known| known.name == kind.type_name)
+            else {
+                continue;
+            };
+            let by_type = if kind.keywords.is_empty() {
+                &mut sum.counts.sampled
+            } else {
+                &mut sum.counts.types
+            };
+            by_type[position].add(kind.verdict, hits);
+            *self
+                .hits_by_keywords
+                .entry((position, kind.keywords))
+                .or_default() += hits;
+        }
+    }
+}
+
+/// A keyword hit that several reviewers have labelled.
+pub struct DoubleLabelled {
+    pub type_name: String,
+    /// The named reviewers' verdicts, without any ruling.
+    pub verdicts: BTreeMap<String, Verdict>,
+}
+
+/// Lists the hits that agreement is computed from. The connection must be a snapshot.
+pub async fn double_labelled(
+    conn: &mut Conn,
+    study: StudyId,
+    everyone: bool,
+) -> Result<Vec<DoubleLabelled>> {
+    struct HitRow {
+        id: HitId,
+        type_name: String,
+        keywords: Vec<String>,
+    }
+    from_row!(HitRow { id, type_name = "type", keywords });
+
+    let is_current = is_current("s");
+    // The sum keeps the planner on the index of labelled hits.
+    let query = sql!(
+        "SELECT h.id, h.type, s.keywords FROM hit_states s CROSS JOIN hits h
+         WHERE h.id = s.hit_id AND s.study_id + 0 = $1 AND {is_current} AND s.verdict IS NOT NULL
+           AND s.stage IN ('open', 'disputed', 'done') AND s.inclusion IN ('counted', $2)
+           AND s.keywords <> '' AND s.labelled_by LIKE '%,%'",
+        study,
+        least_included(everyone),
+    );
+    let hits: Vec<HitRow> = query.all(conn).await?;
+    let ids: Vec<_> = hits.iter().map(|hit| hit.id).collect();
+    let labels = labels::of_hits(conn, &ids).await?;
+    let version = versions::of_study(conn, study).await?.numbers().current;
+
+    let with_verdicts = |hit: HitRow| {
+        let holding = History::new(labels.of(hit.id), version).holding(&hit.keywords);
+        let verdicts = holding
+            .into_iter()
+            .map(|stored| &stored.label)
+            .filter(|label| !label.is_ruling && label.reviewer != UNNAMED_REVIEWER)
+            .map(|label| (label.reviewer.clone(), label.verdict));
+        DoubleLabelled {
+            type_name: hit.type_name,
+            verdicts: verdicts.collect(),
+        }
+    };
+    Ok(hits.into_iter().map(with_verdicts).collect())
+}

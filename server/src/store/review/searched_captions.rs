@@ -1,0 +1,84 @@
+//! Finished captions, with what it takes to find their hits and to count them.
+
+use tacit_domain::collect::submission::Status;
+use tacit_domain::id::{CaptionId, ImageId, StudyId};
+use tacit_domain::review::label::Inclusion;
+use tacit_domain::versions::Lifetime;
+
+use super::caption_counts::{BatchWork, CountsKey};
+use crate::store::db::{IdList, from_row, sql};
+use crate::store::versions::OF_STUDY;
+use crate::store::{Conn, Result};
+
+pub struct SearchedCaption {
+    pub id: CaptionId,
+    pub text: String,
+    pub words: usize,
+    pub image: ImageId,
+    pub lifetime: Lifetime,
+    pub key: CountsKey,
+    /// This and `work` are absent if the caption was imported.
+    status: Option<Status>,
+    pub work: Option<BatchWork>,
+}
+from_row!(SearchedCaption { id, text, words, image = "image_id", lifetime, key, status, work });
+
+impl SearchedCaption {
+    pub fn inclusion(&self) -> Inclusion {
+        self.status.map_or(Inclusion::Counted, Status::inclusion)
+    }
+}
+
+/// Returns those of these captions that are imported or finished, in the order of their ids.
+pub async fn by_ids(conn: &mut Conn, captions: &[CaptionId]) -> Result<Vec<SearchedCaption>> {
+    let listed = conn.ids_in("$1");
+    sql!(
+        "SELECT c.id, c.text, c.words, c.image_id, c.since, c.until, c.condition_id, c.author_id,
+             c.submission_id, s.status, s.seconds, b.image_group
+         FROM captions c LEFT JOIN submissions s ON s.id = c.submission_id
+         LEFT JOIN batches b ON b.id = s.batch_id
+         WHERE c.id IN {listed} AND NOT c.is_gap
+           AND (s.id IS NULL OR s.finished_at IS NOT NULL AND s.batch_id IS NOT NULL)
+         ORDER BY c.id",
+        IdList(captions),
+    )
+    .all_in_bulk(conn)
+    .await
+}
+
+/// Returns the ids of the study's next `limit` captions, drafts among them.
+pub async fn ids_after(
+    conn: &mut Conn,
+    study: StudyId,
+    after: CaptionId,
+    limit: usize,
+) -> Result<Vec<CaptionId>> {
+    // The sum keeps the planner on the primary key.
+    sql!(
+        "SELECT id FROM captions
+         WHERE id > $2 AND condition_id + 0 IN (SELECT id FROM conditions WHERE study_id = $1)
+         ORDER BY id LIMIT $3",
+        study,
+        after,
+        limit,
+    )
+    .all_in_bulk(conn)
+    .await
+}
+
+/// Counts the study's captions, drafts among them.
+pub async fn count(conn: &mut Conn, study: StudyId) -> Result<usize> {
+    sql!("SELECT COUNT(*) FROM captions WHERE {OF_STUDY}", study)
+        .one(conn)
+        .await
+}
+
+/// Tells whether the study has any imported or finished caption.
+pub async fn any(conn: &mut Conn, study: StudyId) -> Result<bool> {
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM caption_counts WHERE study_id = $1)",
+        study
+    )
+    .one(conn)
+    .await
+}

@@ -1,0 +1,149 @@
+//! Removing the Prolific ids of a study's participants, a few rows at a time.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use tacit_domain::id::StudyId;
+use tacit_domain::prolific::ProlificId;
+
+use crate::store::db::{from_row, params, sql, with_rows};
+use crate::store::{Conn, Result, Tx};
+
+/// A column of text that people type. Workers often sign what they write with their id, and
+/// researchers quote ids in their notes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray)]
+pub enum TypedColumn {
+    Caption,
+    EarlierText,
+    Comment,
+    ExclusionReason,
+    GrantReason,
+    PaymentNote,
+    LabelNote,
+}
+
+impl TypedColumn {
+    pub fn next(self) -> Option<Self> {
+        Self::VARIANTS.get(self as usize + 1).copied()
+    }
+
+    fn table(self) -> &'static str {
+        match self {
+            Self::Caption => "captions",
+            Self::EarlierText => "earlier_texts",
+            Self::Comment | Self::ExclusionReason | Self::GrantReason => "submissions",
+            Self::PaymentNote => "payment_events",
+            Self::LabelNote => "labels",
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::Caption | Self::EarlierText => "text",
+            Self::Comment => "comment",
+            Self::ExclusionReason => "exclusion_reason",
+            Self::GrantReason => "grant_reason",
+            Self::PaymentNote | Self::LabelNote => "note",
+        }
+    }
+
+    /// Returns the SQL for the study that a row `t` of its table belongs to.
+    fn study(self) -> &'static str {
+        match self {
+            Self::Caption => "(SELECT study_id FROM conditions WHERE id = t.condition_id)",
+            Self::EarlierText => {
+                "(SELECT k.study_id FROM captions c JOIN conditions k ON k.id = c.condition_id
+                  WHERE c.id = t.caption_id)"
+            }
+            Self::Comment | Self::ExclusionReason | Self::GrantReason => "t.study_id",
+            Self::PaymentNote => "(SELECT study_id FROM payments WHERE id = t.payment_id)",
+            Self::LabelNote => "(SELECT study_id FROM hits WHERE id = t.hit_id)",
+        }
+    }
+}
+
+pub struct TypedText {
+    pub id: i64,
+    pub text: String,
+}
+from_row!(TypedText { id, text });
+
+/// Marks the study as one that can no longer tell who took part.
+pub async fn set_purged(tx: &mut Tx, study: StudyId) -> Result<()> {
+    sql!("UPDATE studies SET is_purged = TRUE WHERE id = $1", study)
+        .change_one(tx)
+        .await
+}
+
+/// Returns every participant's and submission's id that the study still has.
+pub async fn prolific_ids(conn: &mut Conn, study: StudyId) -> Result<HashSet<ProlificId>> {
+    let ids = sql!(
+        "SELECT participant_id AS id FROM submissions WHERE study_id = $1 AND participant_id IS NOT NULL
+         UNION ALL
+         SELECT prolific_submission_id FROM submissions WHERE study_id = $1 AND participant_id IS NOT NULL
+         UNION ALL
+         SELECT prolific_id FROM unknown_submissions WHERE study_id = $1",
+        study,
+    );
+    Ok(ids.all_in_bulk(conn).await?.into_iter().collect())
+}
+
+/// Returns the study's next `limit` texts in this column, from the rows whose ids are above `after`.
+pub async fn texts(
+    conn: &mut Conn,
+    study: StudyId,
+    column: TypedColumn,
+    after: i64,
+    limit: usize,
+) -> Result<Vec<TypedText>> {
+    let table = column.table();
+    let name = column.name();
+    let study_of_row = column.study();
+    sql!(
+        "SELECT id, {name} AS text FROM {table} t
+         WHERE id > $2 AND {name} IS NOT NULL AND {study_of_row} = $1 ORDER BY id LIMIT $3",
+        study,
+        after,
+        limit,
+    )
+    .all_in_bulk(conn)
+    .await
+}
+
+pub async fn replace_texts(tx: &mut Tx, column: TypedColumn, texts: &[TypedText]) -> Result<()> {
+    let update = format!(
+        "UPDATE {} SET {} = column2 FROM (",
+        column.table(),
+        column.name()
+    );
+    let rows = texts.iter().map(|typed| params![typed.id, typed.text]);
+    with_rows(tx, &update, ") AS v WHERE id = column1", rows.collect()).await
+}
+
+/// Removes the ids from up to `limit` rows of each table that stores them. Tells whether none is left.
+pub async fn clear_some_ids(tx: &mut Tx, study: StudyId, limit: usize) -> Result<bool> {
+    let statements = [
+        sql!(
+            "UPDATE submissions SET prolific_code = NULL,
+                 participant_id = NULL, prolific_submission_id = NULL, prolific_study_id = NULL
+             WHERE id IN (SELECT id FROM submissions WHERE study_id = $1 AND participant_id > '' LIMIT $2)",
+            study, limit,
+        ),
+        sql!(
+            "UPDATE authors SET name_digest = NULL
+             WHERE id IN (SELECT id FROM authors WHERE study_id = $1 AND name_digest > '' LIMIT $2)",
+            study, limit,
+        ),
+        sql!(
+            "DELETE FROM unknown_submissions WHERE study_id = $1
+               AND prolific_id IN (SELECT prolific_id FROM unknown_submissions WHERE study_id = $1 LIMIT $2)",
+            study, limit,
+        ),
+    ];
+    let mut is_done = true;
+    for statement in statements {
+        is_done &= statement.count_changed(tx).await? < limit;
+    }
+    Ok(is_done)
+}
