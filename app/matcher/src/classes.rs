@@ -4,35 +4,35 @@ use wide::u8x16;
 
 pub const BLOCK: usize = 64;
 
+/// What was found in one block. Each mask has one bit for each byte.
 pub struct Masks {
-    /// The letters, digits and `_` that follow none of these.
+    /// This marks the letters, digits and `_` that follow none of these.
     pub starts: u64,
     pub apostrophes: u64,
-    /// How many words have their first letter or digit in the block.
+    /// This many words have their first letter or digit in the block.
     pub words: usize,
 }
 
-/// What one block hands on to the next.
+/// Classifies the blocks of one text in order, and remembers how the last one ended.
 #[derive(Default)]
-pub struct Classes {
+pub struct Classifier {
     ends_in_word_char: bool,
-    /// The run of non-space characters at its end already holds a letter or a digit.
+    /// The run of non-space characters at the last block's end already holds a letter or a digit.
     ends_in_counted_word: bool,
 }
 
-impl Classes {
+impl Classifier {
+    /// Classifies the first [`BLOCK`] bytes of `block`.
     #[inline]
-    pub fn next<const N: usize>(&mut self, block: &[u8; N]) -> Masks {
-        let [
-            mut alphanumeric,
-            mut spaces,
-            mut underscores,
-            mut apostrophes,
-        ] = [0u64; 4];
-        for (at, lane) in block[..BLOCK].as_chunks::<16>().0.iter().enumerate() {
+    pub fn classify<const N: usize>(&mut self, block: &[u8; N]) -> Masks {
+        let mut alphanumeric = 0u64;
+        let mut spaces = 0u64;
+        let mut underscores = 0u64;
+        let mut apostrophes = 0u64;
+        for (lane_index, lane) in block[..BLOCK].as_chunks::<16>().0.iter().enumerate() {
             let bytes = u8x16::from_array(*lane);
             let is = |byte: u8| bytes.simd_eq(u8x16::splat(byte));
-            let placed = |lanes: u8x16| u64::from(lanes.to_bitmask()) << (16 * at);
+            let placed = |lanes: u8x16| u64::from(lanes.to_bitmask()) << (16 * lane_index);
             alphanumeric |=
                 placed(within(bytes | u8x16::splat(0x20), b'a', b'z') | within(bytes, b'0', b'9'));
             spaces |= placed(is(b' ') | within(bytes, b'\t', b'\r'));
@@ -58,6 +58,7 @@ impl Classes {
     }
 }
 
+/// Marks the bytes that lie from `first` to `last`.
 #[inline]
 fn within(bytes: u8x16, first: u8, last: u8) -> u8x16 {
     let above = bytes - u8x16::splat(first);

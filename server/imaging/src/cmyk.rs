@@ -38,8 +38,8 @@ pub fn decode(file: &[u8]) -> Result<Option<RgbImage>, DecodeErrors> {
     }
     let rgb = decoder
         .icc_profile()
-        .and_then(|profile| by_profile(&inks, &profile));
-    let rgb = rgb.unwrap_or_else(|| without_profile(&inks));
+        .and_then(|profile| to_rgb_by_profile(&inks, &profile));
+    let rgb = rgb.unwrap_or_else(|| to_rgb_without_profile(&inks));
     Ok(RgbImage::from_raw(
         info.width.into(),
         info.height.into(),
@@ -47,8 +47,8 @@ pub fn decode(file: &[u8]) -> Result<Option<RgbImage>, DecodeErrors> {
     ))
 }
 
-/// Returns `None` if the profile cannot be used.
-fn by_profile(inks: &[u8], profile: &[u8]) -> Option<Vec<u8>> {
+/// Converts inks to sRGB by their colour profile. Returns `None` if the profile cannot be used.
+fn to_rgb_by_profile(inks: &[u8], profile: &[u8]) -> Option<Vec<u8>> {
     let profile = ColorProfile::new_from_slice(profile).ok()?;
     // This library calls any four channels RGBA.
     let transform = profile
@@ -63,7 +63,8 @@ fn by_profile(inks: &[u8], profile: &[u8]) -> Option<Vec<u8>> {
     transform.transform(inks, &mut rgb).ok().map(|()| rgb)
 }
 
-fn without_profile(inks: &[u8]) -> Vec<u8> {
+/// Converts inks to RGB as if each ink absorbed exactly one colour.
+fn to_rgb_without_profile(inks: &[u8]) -> Vec<u8> {
     let pixel = |&[cyan, magenta, yellow, black]: &[u8; 4]| {
         [cyan, magenta, yellow].map(|ink| {
             let light = u16::from(255 - ink) * u16::from(255 - black) / 255;

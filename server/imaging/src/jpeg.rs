@@ -3,7 +3,8 @@
 const START_OF_SCAN: u8 = 0xDA;
 const ADOBE: u8 = 0xEE;
 
-/// Whether the image data reaches its end marker. The decoder would fill what is missing with grey.
+/// Returns whether the image data reaches its end marker. The decoder would fill what is missing
+/// with grey.
 pub fn is_whole(file: &[u8]) -> bool {
     after_marker(file, START_OF_SCAN)
         .is_some_and(|scan| scan.windows(2).any(|pair| pair == [0xFF, 0xD9]))

@@ -1,4 +1,4 @@
-//! Pixel work.
+//! Prepares photos for workers, and draws the demo's scenes.
 //!
 //! This is a crate of its own so that debug builds can optimise it. The codecs are generic, so they
 //! are compiled with their caller's settings.

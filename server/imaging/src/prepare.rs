@@ -14,9 +14,9 @@ use image::{
 
 use super::{cmyk, jpeg};
 
-/// Above the 108 megapixels of large phone cameras.
+/// This is above the 108 megapixels of large phone cameras.
 pub const MAX_PIXELS: u64 = 120_000_000;
-/// The longest side that workers are sent.
+/// No side of a photo that workers are sent is longer than this.
 pub const MAX_SIDE: u32 = 1600;
 const THUMBNAIL_SIDE: u32 = 320;
 const QUALITY: u8 = 88;
@@ -58,7 +58,8 @@ pub struct Prepared {
     pub height: u32,
 }
 
-/// The format is taken from the content, whatever the file is called.
+/// Makes the photo and its thumbnail from an image file. The format is taken from the content,
+/// whatever the file is called.
 pub fn prepare(file: &[u8]) -> Result<Prepared, Error> {
     let format = format_of(file)?;
     let mut decoder = ImageReader::with_format(Cursor::new(file), format).into_decoder()?;
@@ -125,7 +126,7 @@ fn format_of(file: &[u8]) -> Result<ImageFormat, Error> {
     }
 }
 
-/// JPEG has no transparency.
+/// Lays the image on a white background, because JPEG has no transparency.
 fn on_white(image: DynamicImage) -> RgbImage {
     if !image.color().has_alpha() {
         return image.into_rgb8();
@@ -141,6 +142,7 @@ fn on_white(image: DynamicImage) -> RgbImage {
     })
 }
 
+/// Encodes the image as a JPEG, with this colour profile.
 fn encode(image: &DynamicImage, profile: Option<Vec<u8>>) -> Result<Vec<u8>, ImageError> {
     let mut jpeg = Vec::new();
     let mut encoder = JpegEncoder::new_with_quality(&mut jpeg, QUALITY);
@@ -256,7 +258,7 @@ mod tests {
         for (file, expected) in files {
             let found = first_pixel(&prepare(file).unwrap());
             assert!(
-                (0..3).all(|at| found[at].abs_diff(expected[at]) <= 4),
+                (0..3).all(|channel| found[channel].abs_diff(expected[channel]) <= 4),
                 "{found:?} is not {expected:?}"
             );
         }

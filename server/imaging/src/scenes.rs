@@ -10,6 +10,8 @@ use tiny_skia::{FillRule, Paint, Path, PathBuilder, Pixmap, Rect, Transform};
 const WIDTH: u16 = 720;
 const HEIGHT: u16 = 480;
 const HORIZON: f32 = 300.0;
+/// The three things stand about this far from the left edge.
+const CENTRES: [f32; 3] = [130.0, 360.0, 590.0];
 
 type Colour = u32;
 const PAINTS: [Colour; 5] = [0xD9_48_3B, 0xF2_B1_34, 0x3A_7C_C9, 0x8E_5B_B5, 0xEE_82_3A];
@@ -21,63 +23,104 @@ const WHITE: Colour = 0xFF_FF_FF;
 #[derive(Clone, Copy, Debug)]
 pub struct Thing {
     pub name: &'static str,
-    /// What it has several of, and how many.
+    /// The thing has `count` of these.
     pub counted: &'static str,
     pub count: usize,
 }
 
-/// What the scene with this number shows, from left to right.
+/// Returns what the scene with this number shows, from left to right.
 pub fn things(number: u64) -> [Thing; 3] {
-    // One pixel, since only the draws matter.
-    compose(number, 1, 1).1
+    // One pixel is enough, since only the random choices matter.
+    compose(number, 1, 1).things
 }
 
-fn compose(number: u64, width: u16, height: u16) -> (Canvas, [Thing; 3]) {
-    type Painter = fn(&mut Canvas);
+struct Scene {
+    pixmap: Pixmap,
+    things: [Thing; 3],
+}
+
+/// A kind of thing that a scene can hold.
+#[derive(Clone, Copy)]
+struct ThingKind {
+    draw: fn(&mut Canvas),
+    name: &'static str,
+    counted: &'static str,
+}
+
+const KINDS: [ThingKind; 6] = [
+    ThingKind {
+        draw: Canvas::house,
+        name: "a house",
+        counted: "windows",
+    },
+    ThingKind {
+        draw: Canvas::trees,
+        name: "some greenery",
+        counted: "fir trees",
+    },
+    ThingKind {
+        draw: Canvas::table,
+        name: "a table",
+        counted: "apples",
+    },
+    ThingKind {
+        draw: Canvas::car,
+        name: "a car",
+        counted: "boxes on the car",
+    },
+    ThingKind {
+        draw: Canvas::pond,
+        name: "a pond",
+        counted: "ducks",
+    },
+    ThingKind {
+        draw: Canvas::balloons,
+        name: "a bunch of balloons",
+        counted: "balloons",
+    },
+];
+
+/// Chooses and draws the scene with this number.
+fn compose(number: u64, width: u16, height: u16) -> Scene {
     let pixmap = Pixmap::new(width.into(), height.into()).expect("the size is not zero");
     let rng = StdRng::seed_from_u64(number);
     let mut canvas = Canvas {
         pixmap,
         origin: Transform::identity(),
         rng,
+
         rows: Vec::new(),
     };
     canvas.backdrop();
 
-    let mut choices: [(Painter, _, _); 6] = [
-        (Canvas::house, "a house", "windows"),
-        (Canvas::trees, "some greenery", "fir trees"),
-        (Canvas::table, "a table", "apples"),
-        (Canvas::car, "a car", "boxes on the car"),
-        (Canvas::pond, "a pond", "ducks"),
-        (Canvas::balloons, "a bunch of balloons", "balloons"),
-    ];
-    choices.shuffle(&mut canvas.rng);
-    let things = [(0, 130.0), (1, 360.0), (2, 590.0)].map(|(at, x)| {
-        let (paint, name, counted) = choices[at];
-        let (shift, y) = (
-            canvas.rng.random_range(-12.0..12.0),
-            canvas.rng.random_range(360.0..430.0),
-        );
-        canvas.origin = Transform::from_translate(x + shift, y);
+    let mut kinds = KINDS;
+    kinds.shuffle(&mut canvas.rng);
+    let things = std::array::from_fn(|place| {
+        let kind = kinds[place];
+        let x = CENTRES[place] + canvas.rng.random_range(-12.0..12.0);
+        let y = canvas.rng.random_range(360.0..430.0);
+        canvas.origin = Transform::from_translate(x, y);
         canvas.rows.clear();
-        paint(&mut canvas);
+        (kind.draw)(&mut canvas);
         Thing {
-            name,
-            counted,
+            name: kind.name,
+            counted: kind.counted,
             count: canvas.rows[0],
         }
     });
-    (canvas, things)
+    Scene {
+        pixmap: canvas.pixmap,
+        things,
+    }
 }
 
-/// The scene with this number as a PNG file, the same every time.
+/// Draws the scene with this number as a PNG file, the same every time.
 pub fn draw(number: u64) -> Vec<u8> {
-    let (canvas, _) = compose(number, WIDTH, HEIGHT);
+    let scene = compose(number, WIDTH, HEIGHT);
     let mut png = Vec::new();
     PngEncoder::new(&mut png)
         .write_image(
-            canvas.pixmap.data(),
+            scene.pixmap.data(),
             WIDTH.into(),
             HEIGHT.into(),
             image::ExtendedColorType::Rgba8,
@@ -91,7 +134,7 @@ struct Canvas {
     pixmap: Pixmap,
     origin: Transform,
     rng: StdRng,
-    /// How many were in each row of the thing that is being drawn.
+    /// This counts the items in each row of the thing that is being drawn.
     rows: Vec<usize>,
 }
 
@@ -109,10 +152,8 @@ impl Canvas {
             self.oval(0xFF_D8_4D, x, 62.0, 34.0, 34.0);
         }
         for x in self.row(0..=3, 230.0) {
-            let (x, y) = (
-                x + self.rng.random_range(320.0..400.0),
-                self.rng.random_range(70.0..130.0),
-            );
+            let x = x + self.rng.random_range(320.0..400.0);
+            let y = self.rng.random_range(70.0..130.0);
             self.oval(WHITE, x, y, 56.0, 18.0);
             self.oval(WHITE, x - 8.0, y - 16.0, 30.0, 22.0);
         }
@@ -120,7 +161,7 @@ impl Canvas {
     }
 
     fn house(&mut self) {
-        let wall = self.paint();
+        let wall = self.random_colour();
         self.rect(wall, -85.0, -135.0, 170.0, 135.0);
         self.triangle(WOOD, [(-100.0, -135.0), (100.0, -135.0), (0.0, -205.0)]);
         self.rect(INK, -17.0, -58.0, 34.0, 58.0);
@@ -149,13 +190,13 @@ impl Canvas {
             self.oval(PAINTS[0], x, -95.0, 14.0, 13.0);
         }
         for x in self.row(0..=2, 52.0) {
-            let ball = self.paint();
+            let ball = self.random_colour();
             self.oval(ball, x, -21.0, 21.0, 21.0);
         }
     }
 
     fn car(&mut self) {
-        let body = self.paint();
+        let body = self.random_colour();
         self.rect(body, -90.0, -58.0, 180.0, 40.0);
         self.rect(body, -52.0, -94.0, 100.0, 38.0);
         for x in [-44.0, 2.0] {
@@ -190,23 +231,24 @@ impl Canvas {
 
     fn balloons(&mut self) {
         for x in self.row(2..=5, 44.0) {
-            let (colour, y) = (self.paint(), self.rng.random_range(-210.0..-140.0));
+            let colour = self.random_colour();
+            let y = self.rng.random_range(-210.0..-140.0);
             self.triangle(INK, [(x - 0.8, y), (x + 0.8, y), (0.0, -20.0)]);
             self.oval(colour, x, y - 22.0, 20.0, 26.0);
         }
         self.rect(WOOD, -22.0, -30.0, 44.0, 30.0);
     }
 
-    /// Evenly spaced places, centred on the origin, for a random number of things.
+    /// Returns evenly spaced places, centred on the origin, for a random number of items.
     fn row(&mut self, count: std::ops::RangeInclusive<u8>, gap: f32) -> Vec<f32> {
         let count = self.rng.random_range(count);
         self.rows.push(count.into());
         (0..count)
-            .map(|at| (f32::from(at) - (f32::from(count) - 1.0) / 2.0) * gap)
+            .map(|index| (f32::from(index) - (f32::from(count) - 1.0) / 2.0) * gap)
             .collect()
     }
 
-    fn paint(&mut self) -> Colour {
+    fn random_colour(&mut self) -> Colour {
         PAINTS[self.rng.random_range(0..PAINTS.len())]
     }
 
