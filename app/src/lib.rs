@@ -14,7 +14,7 @@ pub mod pages;
 #[cfg(feature = "ssr")]
 pub mod routes;
 
-/// The browser's entry point, called before any island is hydrated.
+/// Hydrates the page's islands. The browser calls this once it has loaded the bundle.
 #[cfg(feature = "hydrate")]
 #[wasm_bindgen::prelude::wasm_bindgen]
 pub fn hydrate() {

@@ -38,7 +38,7 @@ pub struct User {
     pub is_disabled: bool,
 }
 
-/// In lower case, so that it need not be typed the same way twice.
+/// An account's name. It is kept in lower case, so that it need not be typed the same way twice.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct UserName(String);
 
@@ -71,6 +71,7 @@ impl NewPassword {
     pub const MIN_CHARS: usize = 8;
     pub const MAX_CHARS: usize = 1000;
 
+    /// Returns the password itself, for hashing.
     pub fn expose(&self) -> &str {
         &self.0
     }
@@ -80,7 +81,8 @@ impl FromStr for NewPassword {
     type Err = Invalid;
 
     fn from_str(typed: &str) -> Result<Self, Invalid> {
-        let (min, max) = (Self::MIN_CHARS, Self::MAX_CHARS);
+        let min = Self::MIN_CHARS;
+        let max = Self::MAX_CHARS;
         if (min..=max).contains(&typed.chars().count()) {
             Ok(Self(typed.to_owned()))
         } else {

@@ -9,7 +9,7 @@ const LONGEST: Duration = Duration::from_hours(7 * 24);
 
 /// Reads "10m", "10 minutes" or "1h 30m", in whole seconds from one second to a week.
 pub fn parse(typed: &str) -> Result<Duration, Invalid> {
-    // In lower case, because to `humantime` a capital M is a month.
+    // The text is put in lower case, because to `humantime` a capital M is a month.
     let duration = humantime::parse_duration(&typed.trim().to_lowercase()).map_err(|_| {
         Invalid::value(
             typed,
@@ -25,31 +25,32 @@ pub fn parse(typed: &str) -> Result<Duration, Invalid> {
     Ok(Duration::from_secs(duration.as_secs()))
 }
 
-/// "10m", "1h 30m": what [`parse`] reads back.
+/// Writes a duration as "10m" or "1h 30m", which [`parse`] reads back.
 pub fn short(duration: Duration) -> String {
     humantime::format_duration(Duration::from_secs(duration.as_secs())).to_string()
 }
 
-/// "10 minutes", for a worker.
+/// Writes a duration for a worker, as "45 seconds" or "10 minutes". Minutes are rounded up.
 pub fn in_words(duration: Duration) -> String {
-    let (count, unit) = match duration.as_secs() {
-        seconds @ 0..60 => (seconds, "second"),
-        seconds => (seconds.div_ceil(60), "minute"),
-    };
-    format!("{count} {unit}{}", if count == 1 { "" } else { "s" })
+    let with_unit =
+        |count: u64, unit: &str| format!("{count} {unit}{}", if count == 1 { "" } else { "s" });
+    match duration.as_secs() {
+        seconds @ 0..60 => with_unit(seconds, "second"),
+        seconds => with_unit(seconds.div_ceil(60), "minute"),
+    }
 }
 
-/// The time from one moment to another; none if the clock was set back between them.
+/// Returns the time from one moment to another, or zero if the clock was set back between them.
 pub fn between(from: Timestamp, to: Timestamp) -> Duration {
     (to - from).to_std().unwrap_or_default()
 }
 
-/// Milliseconds as the browser counts them, which is good for 49 days.
+/// Returns the milliseconds as the browser counts them, which is good for 49 days.
 pub fn millis(duration: Duration) -> u32 {
     duration.as_millis().try_into().unwrap_or(u32::MAX)
 }
 
-/// Rounds up, in the worker's favour.
+/// Rounds up to whole seconds, in the worker's favour.
 pub fn whole_seconds(duration: Duration) -> Duration {
     Duration::from_secs(duration.as_secs() + u64::from(duration.subsec_nanos() > 0))
 }
@@ -57,7 +58,8 @@ pub fn whole_seconds(duration: Duration) -> Duration {
 pub fn median(mut durations: Vec<Duration>) -> Option<Duration> {
     durations.sort_unstable();
     let above = *durations.get(durations.len() / 2)?;
-    Some((durations[(durations.len() - 1) / 2] + above) / 2)
+    let below = durations[(durations.len() - 1) / 2];
+    Some((below + above) / 2)
 }
 
 #[cfg(test)]

@@ -16,6 +16,7 @@ impl Megabytes {
         self.0 as u64 * 1_000_000
     }
 
+    /// Returns the error message for an upload that is larger than this.
     pub fn exceeded(self) -> String {
         format!("this is larger than the limit of {self}")
     }

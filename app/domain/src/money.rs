@@ -31,7 +31,7 @@ impl Currency {
         }
     }
 
-    /// The least that Prolific allows for an hour.
+    /// Returns the least that Prolific allows for an hour.
     pub fn minimum_rate(self) -> Money {
         match self {
             Self::Usd => Money(800),
@@ -39,7 +39,7 @@ impl Currency {
         }
     }
 
-    /// "$2.50".
+    /// Writes an amount with its symbol, as "$2.50".
     pub fn format(self, amount: Money) -> String {
         format!("{}{amount}", self.symbol())
     }
@@ -58,7 +58,7 @@ impl Money {
             .trim()
             .trim_start_matches(currency.symbol())
             .trim_start();
-        hundredths(number, 4).map(Self).ok_or_else(|| {
+        parse_hundredths(number, 4).map(Self).ok_or_else(|| {
             let range = "from 0.00 to 9999.99, such as “15.00”";
             Invalid::value(
                 typed,
@@ -67,18 +67,18 @@ impl Money {
         })
     }
 
-    /// A confirmed total, which may be larger than any one amount.
+    /// Reads a confirmed total, which may be larger than any one amount.
     pub fn parse_total(typed: &str) -> Result<Self, Invalid> {
-        let total = hundredths(typed.trim().trim_start_matches(['$', '£']), 9).map(Self);
+        let total = parse_hundredths(typed.trim().trim_start_matches(['$', '£']), 9).map(Self);
         total.ok_or_else(|| Invalid::value(typed, "is not a total, such as 12.34"))
     }
 
-    /// Never below zero.
+    /// Subtracts `other`, and stops at zero.
     pub fn less(self, other: Self) -> Self {
         Self(self.0.saturating_sub(other.0))
     }
 
-    /// The hourly rate of earning this in that time.
+    /// Returns the hourly rate of earning this amount in that time.
     pub fn hourly(self, time: Duration) -> Self {
         Self(self.0.saturating_mul(3600) / time.as_secs().max(1))
     }
@@ -86,7 +86,8 @@ impl Money {
     pub fn median(mut amounts: Vec<Self>) -> Option<Self> {
         amounts.sort_unstable();
         let above = *amounts.get(amounts.len() / 2)?;
-        Some(Self(above.0.midpoint(amounts[(amounts.len() - 1) / 2].0)))
+        let below = amounts[(amounts.len() - 1) / 2];
+        Some(Self(above.0.midpoint(below.0)))
     }
 
     pub fn times(self, count: usize) -> Self {
@@ -94,17 +95,15 @@ impl Money {
     }
 }
 
-/// A number of up to `max_digits` and two decimals, in hundredths.
-fn hundredths(number: &str, max_digits: usize) -> Option<u64> {
+/// Reads a number of up to `max_digits` digits and two decimals, and returns it in hundredths.
+fn parse_hundredths(number: &str, max_digits: usize) -> Option<u64> {
     let (whole, decimals) = number.split_once(['.', ',']).unwrap_or((number, "0"));
     let digits = |part: &str, most: usize| {
         let is_plain = part.len() <= most && part.bytes().all(|byte| byte.is_ascii_digit());
         part.parse::<u64>().ok().filter(|_| is_plain)
     };
-    Some(
-        digits(whole, max_digits)? * 100
-            + digits(decimals, 2)? * if decimals.len() == 1 { 10 } else { 1 },
-    )
+    let per_decimal = if decimals.len() == 1 { 10 } else { 1 };
+    Some(digits(whole, max_digits)? * 100 + digits(decimals, 2)? * per_decimal)
 }
 
 impl std::ops::Add for Money {
@@ -132,7 +131,7 @@ impl fmt::Display for Money {
 pub struct Fee(pub u64);
 
 impl Fee {
-    /// Rounds up to the cent.
+    /// Returns the fee on this amount, rounded up to the cent.
     pub fn on(self, amount: Money) -> Money {
         Money(amount.0.saturating_mul(self.0).div_ceil(10_000))
     }
@@ -142,7 +141,7 @@ impl std::str::FromStr for Fee {
     type Err = Invalid;
 
     fn from_str(typed: &str) -> Result<Self, Invalid> {
-        let fee = hundredths(typed.trim().trim_end_matches('%').trim_end(), 3);
+        let fee = parse_hundredths(typed.trim().trim_end_matches('%').trim_end(), 3);
         let fee = fee.filter(|&fee| fee <= 10_000).map(Self);
         fee.ok_or_else(|| Invalid::value(typed, "is not a percentage from 0 to 100, such as 33.3"))
     }

@@ -24,6 +24,7 @@ impl Invalid {
     }
 }
 
+/// Reads a whole number within the range. A spreadsheet may have written 12 as `12.0`.
 pub fn whole_number(typed: &str, range: RangeInclusive<usize>) -> Result<usize, Invalid> {
     let digits = typed.strip_suffix(".0").unwrap_or(typed);
     digits
@@ -31,7 +32,8 @@ pub fn whole_number(typed: &str, range: RangeInclusive<usize>) -> Result<usize, 
         .ok()
         .filter(|number| range.contains(number))
         .ok_or_else(|| {
-            let (min, max) = (grouped(*range.start()), grouped(*range.end()));
+            let min = grouped(*range.start());
+            let max = grouped(*range.end());
             Invalid::value(
                 typed,
                 format_args!("is not a whole number from {min} to {max}"),
@@ -39,7 +41,7 @@ pub fn whole_number(typed: &str, range: RangeInclusive<usize>) -> Result<usize, 
         })
 }
 
-/// Also as spreadsheets in other languages write it.
+/// Reads true or false, also as spreadsheets in other languages write them.
 pub fn flag(typed: &str) -> Result<bool, Invalid> {
     match typed.trim().to_lowercase().as_str() {
         "true" | "t" | "yes" | "y" | "1" | "1.0" | "wahr" | "vrai" | "verdadero" => Ok(true),
@@ -48,7 +50,7 @@ pub fn flag(typed: &str) -> Result<bool, Invalid> {
     }
 }
 
-/// Text of any number of lines.
+/// Reads text of any number of lines, and cleans it for storing.
 pub fn text(typed: &str, max_chars: usize) -> Result<String, Invalid> {
     let text = words::clean(typed);
     if text.chars().count() > max_chars {
@@ -60,7 +62,7 @@ pub fn text(typed: &str, max_chars: usize) -> Result<String, Invalid> {
     Ok(text)
 }
 
-/// Text of one line.
+/// Reads one line of text, which must not be empty.
 pub fn line(typed: &str, max_chars: usize) -> Result<String, Invalid> {
     let line = text(typed, max_chars)?;
     if line.is_empty() || line.contains(char::is_control) {
@@ -69,7 +71,7 @@ pub fn line(typed: &str, max_chars: usize) -> Result<String, Invalid> {
     Ok(line)
 }
 
-/// The variant that `typed` names, in any letter case.
+/// Returns the variant that `typed` names, in any letter case.
 pub fn variant<T>(typed: &str) -> Result<T, Invalid>
 where
     T: strum::VariantArray + Copy + Into<&'static str>,
@@ -83,7 +85,8 @@ where
         .ok_or_else(|| unknown(typed, "is not known", T::VARIANTS.iter().map(name)))
 }
 
-/// An error for a name that is not among `known`, with its likely spelling or else the choices.
+/// Makes the error for a name that is not among `known`, with its likely spelling or else the
+/// choices.
 pub fn unknown<'a>(
     typed: &str,
     problem: &str,
@@ -115,7 +118,7 @@ pub struct Slug(String);
 impl Slug {
     const MAX_LEN: usize = 64;
 
-    /// The nearest slug to free text, if the text has a letter or digit to make one from.
+    /// Returns the nearest slug to free text, if the text has a letter or digit to make one from.
     pub fn like(text: &str) -> Option<Self> {
         let parts = text
             .split(|c: char| !c.is_ascii_alphanumeric())

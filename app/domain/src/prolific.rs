@@ -8,7 +8,7 @@ use std::time::Duration;
 use crate::money::Money;
 use crate::parse::Invalid;
 
-/// What Prolific replaces with a worker's ids, as the query of a study's link.
+/// This is the query of a study's link. Prolific replaces its placeholders with a worker's ids.
 pub const LINK_TEMPLATE: &str =
     "PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}";
 
@@ -52,20 +52,20 @@ pub fn without_ids(text: &str, ids: &HashSet<ProlificId>) -> Option<String> {
     let mut cleaned = String::new();
     let mut copied = 0;
     let mut hex_digits = 0;
-    for (at, byte) in text.bytes().enumerate() {
+    for (index, byte) in text.bytes().enumerate() {
         hex_digits = if byte.is_ascii_hexdigit() {
             hex_digits + 1
         } else {
             0
         };
         if hex_digits >= ProlificId::LENGTH {
-            let start = at + 1 - ProlificId::LENGTH;
-            if text[start..=at]
+            let start = index + 1 - ProlificId::LENGTH;
+            if text[start..=index]
                 .parse()
                 .is_ok_and(|id: ProlificId| ids.contains(&id))
             {
                 cleaned.extend([&text[copied..start], "[id]"]);
-                copied = at + 1;
+                copied = index + 1;
                 hex_digits = 0;
             }
         }
@@ -86,12 +86,13 @@ pub struct Participant {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Visitor {
     Participant(Participant),
-    /// A researcher trying the study from Prolific, which then sends ids of another shape.
+    /// A researcher is trying the study from Prolific, which then sends ids of another shape.
     Preview,
 }
 
 impl Visitor {
-    /// `None` if the link is broken: an id is missing or cut short, or its placeholder was never replaced.
+    /// Tells a participant from a preview. Returns `None` if the link is broken: an id is missing
+    /// or cut short, or its placeholder was never replaced.
     pub fn from_link(participant: &str, study: &str, submission: &str) -> Option<Self> {
         if [participant, submission]
             .iter()
@@ -113,7 +114,8 @@ impl Visitor {
     }
 }
 
-/// A real id that lost or gained characters. Taken for a preview, its worker would work unrecorded.
+/// Returns whether this is a real id that lost or gained characters. If it were taken for a
+/// preview, its worker would work unrecorded.
 fn is_mangled(id: &str) -> bool {
     const PREVIEW_LEN: usize = 12;
     let id = id.trim();
@@ -125,6 +127,7 @@ fn is_hex(id: &str) -> bool {
     id.trim().bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
+/// Returns whether this is a plain value, and not an empty one or a placeholder.
 fn is_filled_in(id: &str) -> bool {
     let id = id.trim();
     let is_plain = id
@@ -154,7 +157,7 @@ pub enum ProlificStatus {
 }
 
 impl ProlificStatus {
-    /// In any letter case, with anything between its words.
+    /// Finds the status with this name, in any letter case and with anything between its words.
     pub fn named(name: &str) -> Option<Self> {
         let letters = |name: &str| {
             name.replace(|c: char| !c.is_alphabetic(), "")
@@ -170,17 +173,18 @@ impl ProlificStatus {
         self.to_string().replace('_', " ")
     }
 
-    /// The work leaves the results, and earns nothing.
+    /// Returns whether the work leaves the results and earns nothing.
     pub fn is_withdrawn(self) -> bool {
         matches!(self, Self::Returned | Self::Rejected | Self::ScreenedOut)
     }
 
-    /// Nothing is left to decide about its base pay.
+    /// Returns whether nothing is left to decide about the base pay.
     pub fn is_decided(self) -> bool {
         self.is_withdrawn() || matches!(self, Self::Approved | Self::PartiallyApproved)
     }
 
-    /// A submission only ever moves to a higher stage, unless a researcher steps in.
+    /// Ranks the statuses. A submission only ever moves to a higher stage, unless a researcher
+    /// steps in.
     fn stage(self) -> u8 {
         match self {
             Self::Unknown | Self::Reserved | Self::Active => 0,
@@ -197,12 +201,13 @@ impl ProlificStatus {
 pub struct OnProlific {
     pub status: Option<ProlificStatus>,
     pub code: Option<String>,
-    /// It includes lingering on the last page, so nothing is paid by it.
+    /// This includes lingering on the last page, so nothing is paid by it.
     pub time: Option<Duration>,
     pub bonus: Money,
 }
 
 impl OnProlific {
+    /// Returns whether this status is at an earlier stage than the other, and so is out of date.
     pub fn is_older_than(&self, other: &Self) -> bool {
         self.status.map(ProlificStatus::stage) < other.status.map(ProlificStatus::stage)
     }
@@ -218,13 +223,13 @@ pub struct Reported {
     pub submission: ProlificId,
     pub participant: ProlificId,
     pub study: Option<ProlificId>,
-    /// The study with quotas of which `study` is a part.
+    /// `study` is a part of this study with quotas.
     pub parent_study: Option<ProlificId>,
-    /// It is absent for a status that Tacit does not know, such as `PROCESSING`.
+    /// This is `None` for a status that Tacit does not know, such as `PROCESSING`.
     pub status: Option<ProlificStatus>,
     pub code: Option<String>,
     pub time: Option<Duration>,
-    /// It is absent where Prolific did not say, which must never be taken for zero.
+    /// This is `None` where Prolific did not say, which must never be taken for zero.
     pub bonus: Option<Money>,
 }
 
@@ -253,11 +258,12 @@ pub struct CompletionCode(String);
 impl CompletionCode {
     const URL: &str = "https://app.prolific.com/submissions/complete?cc=";
 
-    /// Workers type codes by hand, so two that differ only in letter case are the same code.
+    /// Compares two codes without regard to letter case, because workers type them by hand.
     pub fn reads_like(&self, other: &Self) -> bool {
         self.0.eq_ignore_ascii_case(&other.0)
     }
 
+    /// Returns the address that hands this code to Prolific.
     pub fn url(&self) -> String {
         format!("{}{}", Self::URL, self.0)
     }
@@ -266,7 +272,7 @@ impl CompletionCode {
 impl FromStr for CompletionCode {
     type Err = Invalid;
 
-    /// Also takes the whole address, which is what Prolific offers to copy.
+    /// Reads a code, or the whole address, which is what Prolific offers to copy.
     fn from_str(typed: &str) -> Result<Self, Invalid> {
         let code = typed.trim().trim_start_matches(Self::URL);
         if is_filled_in(code) {

@@ -9,20 +9,22 @@ pub const NO_VALUE: &str = "–";
 pub struct Table {
     pub title: String,
     pub notes: Vec<String>,
+    /// This is the grid that people read.
     pub shown: Grid,
-    /// The same with one value in each cell, for CSV, where `shown` has more.
+    /// This is the grid for CSV, with one value in each cell, where `shown` has more.
     pub data: Option<Grid>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Grid {
     pub headings: Vec<String>,
-    /// So many columns, from the first on, hold text. The rest hold figures.
+    /// This many columns, from the first on, hold text. The rest hold figures.
     pub text_columns: usize,
     pub rows: Vec<Vec<Figure>>,
 }
 
 impl Grid {
+    /// Makes a grid from the headings of its `text` columns, those of its `figures`, and its rows.
     pub fn new(
         text: &[&str],
         figures: impl IntoIterator<Item = impl Into<String>>,
@@ -39,10 +41,11 @@ impl Grid {
     }
 }
 
+/// One cell of a table.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Figure {
     pub value: Option<String>,
-    /// Such as its interval.
+    /// These stand under the value or in brackets after it, as an interval does.
     pub details: Vec<String>,
 }
 
@@ -51,6 +54,7 @@ impl Figure {
         Self::maybe(Some(value))
     }
 
+    /// Makes a figure that shows [`NO_VALUE`] if there is no value.
     pub fn maybe(value: Option<impl ToString>) -> Self {
         Self {
             value: value.map(|value| value.to_string()),
@@ -58,10 +62,12 @@ impl Figure {
         }
     }
 
+    /// Makes a figure from a number, rounded to this many decimals.
     pub fn real(value: Option<f64>, decimals: usize) -> Self {
         Self::maybe(value.map(|value| format!("{value:.decimals$}")))
     }
 
+    /// Adds a detail, if there is one.
     pub fn with(mut self, detail: impl Into<Option<String>>) -> Self {
         self.details.extend(detail.into());
         self
@@ -85,7 +91,7 @@ impl std::fmt::Display for Figure {
 #[derive(Clone, Debug)]
 pub struct Chart {
     pub title: String,
-    /// What the bars and marks stand for.
+    /// This says what the bars and marks stand for.
     pub legend: String,
     pub panels: Vec<Panel>,
 }
@@ -102,9 +108,9 @@ pub struct Bar {
     /// Bars of one series share a colour.
     pub series: usize,
     pub value: Option<f64>,
-    /// The value as it is written beside the bar.
+    /// This is the value as it is written beside the bar.
     pub figure: Figure,
     pub whisker: Option<Interval>,
-    /// A value from elsewhere, to compare with.
+    /// This is a value from elsewhere, to compare with.
     pub mark: Option<f64>,
 }

@@ -2,14 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The longest caption that a worker can finish with.
+/// A worker cannot finish with a longer caption.
 pub const MAX_CAPTION_CHARS: usize = 10_000;
 
-/// Where a draft is cut. Above the caption limit, so that an over-long caption is kept while its
-/// writer shortens it, and below the 32,767 characters that fit in a spreadsheet's cell.
+/// A draft is cut here. This is above the caption limit, so that an over-long caption is kept while
+/// its writer shortens it, and below the 32,767 characters that fit in a spreadsheet's cell.
 pub const MAX_DRAFT_CHARS: usize = 30_000;
 
-/// The runs of non-space characters that hold a letter or a digit.
+/// Returns the runs of non-space characters that hold a letter or a digit.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split_whitespace()
         .filter(|run| run.chars().any(is_visible_letter_or_digit))
@@ -19,13 +19,13 @@ pub fn count_words(text: &str) -> usize {
     words(text).count()
 }
 
-/// Unicode classes the Hangul fillers as letters, but they draw nothing.
+/// Leaves out the Hangul fillers, which Unicode classes as letters though they draw nothing.
 fn is_visible_letter_or_digit(c: char) -> bool {
     c.is_alphanumeric() && !matches!(c, '\u{115F}' | '\u{1160}' | '\u{3164}' | '\u{FFA0}')
 }
 
-/// Text as it is stored: as typed, but for trimmed ends, `\n` line ends and no NUL, which
-/// PostgreSQL refuses.
+/// Returns text as it is stored: with trimmed ends, `\n` line ends and no NUL, which PostgreSQL
+/// refuses.
 pub fn clean(typed: &str) -> String {
     typed
         .replace('\0', "")
@@ -35,7 +35,7 @@ pub fn clean(typed: &str) -> String {
         .to_owned()
 }
 
-/// At most the first `limit` characters of `text`.
+/// Returns at most the first `limit` characters of `text`.
 pub fn truncate(text: &str, limit: usize) -> &str {
     text.char_indices()
         .nth(limit)
@@ -44,17 +44,17 @@ pub fn truncate(text: &str, limit: usize) -> &str {
 
 /// Escapes whatever Markdown would read as formatting.
 pub fn as_markdown(text: &str) -> String {
-    let escaped = |c: char| {
-        "\\`*_[]<>&|"
-            .contains(c)
-            .then_some('\\')
-            .into_iter()
-            .chain([c])
-    };
-    text.chars().flat_map(escaped).collect()
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if "\\`*_[]<>&|".contains(character) {
+            escaped.push('\\');
+        }
+        escaped.push(character);
+    }
+    escaped
 }
 
-/// "1 word", "1,200 words".
+/// Writes a count with its noun, as "1 word" or "1,200 words".
 pub fn plural(count: usize, noun: &str) -> String {
     format!(
         "{} {noun}{}",
@@ -63,7 +63,7 @@ pub fn plural(count: usize, noun: &str) -> String {
     )
 }
 
-/// A number with commas between its thousands.
+/// Writes a number with commas between its thousands.
 pub fn grouped(number: usize) -> String {
     match number {
         0..1000 => number.to_string(),

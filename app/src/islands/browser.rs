@@ -13,26 +13,29 @@ use web_sys::{
 };
 
 /// A request that hangs for this long is given up.
-pub const PATIENCE: Duration = Duration::from_secs(15);
+pub const TIMEOUT: Duration = Duration::from_secs(15);
 
+/// What came of a request that expects JSON.
 pub enum Answer<T> {
     Json(T),
     /// The server turned the request down, with this text.
     Refusal(String),
+    /// No answer came in time, or it could not be read.
     None,
 }
 
-pub async fn ask<T: DeserializeOwned>(
+/// Posts `body` as JSON, and tells a refusal from a missing answer.
+pub async fn post_for_answer<T: DeserializeOwned>(
     url: &str,
     body: &impl Serialize,
-    patience: Duration,
+    timeout: Duration,
 ) -> Answer<T> {
     let answer = async {
         let response = fetch(
             "POST",
             url,
             &serde_json::to_string(body).ok()?.into(),
-            patience,
+            timeout,
         )
         .await?;
         let is_success = response.ok();
@@ -46,28 +49,33 @@ pub async fn ask<T: DeserializeOwned>(
     answer.await.unwrap_or(Answer::None)
 }
 
-/// `None` unless the server answered with success and the expected JSON.
+/// Posts `body` as JSON. Returns `None` unless the server answered with success and the expected
+/// JSON.
 pub async fn post<T: DeserializeOwned>(
     url: &str,
     body: &impl Serialize,
-    patience: Duration,
+    timeout: Duration,
 ) -> Option<T> {
-    match ask(url, body, patience).await {
+    match post_for_answer(url, body, timeout).await {
         Answer::Json(value) => Some(value),
         Answer::Refusal(_) | Answer::None => None,
     }
 }
 
+/// Returns whether the address answers a HEAD request with success.
 pub async fn can_reach(url: &str) -> bool {
-    fetch("HEAD", url, &JsValue::NULL, PATIENCE)
+    fetch("HEAD", url, &JsValue::NULL, TIMEOUT)
         .await
         .is_some_and(|response| response.ok())
 }
 
-/// The page that the server answers with, whatever its status. With `fields` it is a form's POST.
+/// Fetches a page, whatever its status. With `fields`, the request is a form's POST.
 pub async fn page(url: &str, fields: Option<UrlSearchParams>) -> Option<Document> {
-    let (method, body) = fields.map_or(("GET", JsValue::NULL), |fields| ("POST", fields.into()));
-    parse_page(&text_of(fetch(method, url, &body, PATIENCE).await?).await?)
+    let response = match fields {
+        Some(fields) => fetch("POST", url, &fields.into(), TIMEOUT).await?,
+        None => fetch("GET", url, &JsValue::NULL, TIMEOUT).await?,
+    };
+    parse_page(&text_of(response).await?)
 }
 
 pub fn parse_page(html: &str) -> Option<Document> {
@@ -84,22 +92,23 @@ async fn text_of(response: Response) -> Option<String> {
         .as_string()
 }
 
-async fn fetch(method: &str, url: &str, body: &JsValue, patience: Duration) -> Option<Response> {
+async fn fetch(method: &str, url: &str, body: &JsValue, timeout: Duration) -> Option<Response> {
     let request = RequestInit::new();
     request.set_method(method);
     request.set_body(body);
     // Safari before 16 has no `AbortSignal.timeout`.
     let controller = AbortController::new().ok()?;
     request.set_signal(Some(&controller.signal()));
-    set_timeout(move || controller.abort(), patience);
+    set_timeout(move || controller.abort(), timeout);
     let answer = JsFuture::from(window().fetch_with_str_and_init(url, &request))
         .await
         .ok()?;
     answer.dyn_into().ok()
 }
 
-/// A post that outlives the page. The browser may refuse it, and never tells of the answer.
-pub fn post_in_passing(url: &str, body: &impl Serialize) {
+/// Posts JSON in a way that outlives the page. The browser may refuse, and never tells of the
+/// answer.
+pub fn send_beacon(url: &str, body: &impl Serialize) {
     if let Ok(json) = serde_json::to_string(body) {
         window()
             .navigator()
@@ -108,8 +117,8 @@ pub fn post_in_passing(url: &str, body: &impl Serialize) {
     }
 }
 
-/// As [`post_in_passing`], for a form with one field.
-pub fn post_field_in_passing(url: &str, name: &str, value: &str) {
+/// Posts a form with one field, in the same way as [`send_beacon`].
+pub fn send_field_beacon(url: &str, name: &str, value: &str) {
     if let Ok(form) = UrlSearchParams::new() {
         form.append(name, value);
         window()
@@ -119,7 +128,7 @@ pub fn post_field_in_passing(url: &str, name: &str, value: &str) {
     }
 }
 
-/// Whether `public/fallback.js` has seen this bundle fail. The page is then a plain form.
+/// Returns whether `public/fallback.js` has seen this bundle fail. The page is then a plain form.
 pub fn has_failed() -> bool {
     document()
         .document_element()
@@ -146,7 +155,7 @@ pub fn is_visible() -> bool {
     !document().hidden()
 }
 
-/// Milliseconds since the page began to arrive, by a clock that is never set back.
+/// Returns the milliseconds since the page began to arrive, by a clock that is never set back.
 #[expect(
     clippy::cast_possible_truncation,
     clippy::cast_sign_loss,
@@ -182,28 +191,29 @@ pub fn random() -> u32 {
 
 /// The browser's local storage. Where that is blocked or full, writes are dropped and the page
 /// works on from memory.
-pub struct Shelf(Option<Storage>);
+pub struct LocalStorage(Option<Storage>);
 
-impl Shelf {
+impl LocalStorage {
     pub fn open() -> Self {
         Self(window().local_storage().ok().flatten())
     }
 
-    /// Whether the value was stored.
+    /// Stores the value as JSON, and returns whether that worked.
     pub fn put(&self, key: &str, value: &impl Serialize) -> bool {
         let json = serde_json::to_string(value).ok();
         self.0
             .as_ref()
             .zip(json)
-            .is_some_and(|(shelf, json)| shelf.set_item(key, &json).is_ok())
+            .is_some_and(|(storage, json)| storage.set_item(key, &json).is_ok())
     }
 
-    /// Everything whose key starts with `prefix`, with its key.
-    pub fn under<T: DeserializeOwned>(&self, prefix: &str) -> Vec<(String, T)> {
+    /// Returns each key that starts with `prefix`, with its value. Unreadable values are left out.
+    pub fn entries_with_prefix<T: DeserializeOwned>(&self, prefix: &str) -> Vec<(String, T)> {
         let Some(storage) = &self.0 else {
             return Vec::new();
         };
-        let keys = (0..storage.length().unwrap_or(0)).filter_map(|at| storage.key(at).ok()?);
+        let keys =
+            (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
         let read = |key: String| {
             let value = serde_json::from_str(&storage.get_item(&key).ok()??).ok()?;
             Some((key, value))

@@ -1,4 +1,4 @@
-//! The last page: it hands in whatever this browser alone still has.
+//! The island of the last page. It sends whatever this browser alone still has.
 
 use leptos::ev;
 use leptos::prelude::*;
@@ -7,18 +7,19 @@ use tacit_domain::collect::draft::{SaveRequest, SaveResponse};
 use tacit_domain::collect::editor::Unsent;
 use web_sys::{HtmlFormElement, HtmlTextAreaElement};
 
-use super::browser::{self, Shelf};
+use super::browser::{self, LocalStorage};
 
 pub const COMMENT_FIELD: &str = "comment";
-/// The id of the element that says how sending the comment goes.
+/// The element with this id says how sending the comment goes.
 pub const COMMENT_STATE: &str = "comment-state";
 
+/// Sends the drafts that are left in local storage, and makes sure that a comment is not lost.
 #[island]
 pub fn HandIn(task_url: String, save_url: String, comment_url: String) -> impl IntoView {
     Effect::new(move || {
         send_drafts(&task_url, &save_url);
         let url = comment_url.clone();
-        window_event_listener_untyped("pagehide", move |_| send_comment(&url));
+        window_event_listener_untyped("pagehide", move |_| send_changed_comment(&url));
         let url = comment_url.clone();
         window_event_listener(ev::submit, move |event| {
             event.prevent_default();
@@ -27,29 +28,29 @@ pub fn HandIn(task_url: String, save_url: String, comment_url: String) -> impl I
     });
 }
 
-/// The worker may have finished on another device while this one was offline.
+/// Sends the drafts in local storage, because the worker may have finished on another device while
+/// this one was offline.
 fn send_drafts(task_url: &str, save_url: &str) {
-    for (key, Unsent { edits, .. }) in Shelf::open().under(task_url) {
-        let (url, request) = (
-            save_url.to_owned(),
-            SaveRequest {
-                edits,
-                ..SaveRequest::default()
-            },
-        );
+    for (key, Unsent { edits, .. }) in LocalStorage::open().entries_with_prefix(task_url) {
+        let url = save_url.to_owned();
+        let request = SaveRequest {
+            edits,
+            ..SaveRequest::default()
+        };
         spawn_local(async move {
             if request.edits.is_empty()
-                || browser::post::<SaveResponse>(&url, &request, browser::PATIENCE)
+                || browser::post::<SaveResponse>(&url, &request, browser::TIMEOUT)
                     .await
                     .is_some()
             {
-                Shelf::open().remove(&key);
+                LocalStorage::open().remove(&key);
             }
         });
     }
 }
 
-/// The browser's error page would take the comment, and the completion code with it.
+/// Submits the form only if the server answers. Otherwise the browser's error page would take the
+/// comment, and the completion code with it.
 async fn submit_if_reachable(form: HtmlFormElement, url: String) {
     browser::show_html(COMMENT_STATE, "Sending…");
     if browser::can_reach(&url).await {
@@ -62,10 +63,10 @@ async fn submit_if_reachable(form: HtmlFormElement, url: String) {
     }
 }
 
-/// For a worker who types a comment and goes straight back to Prolific.
-fn send_comment(url: &str) {
+/// Sends the comment of a worker who types one and goes straight back to Prolific.
+fn send_changed_comment(url: &str) {
     let field = browser::by_id::<HtmlTextAreaElement>(COMMENT_FIELD);
     if let Some(field) = field.filter(|field| field.default_value() != Ok(field.value())) {
-        browser::post_field_in_passing(url, COMMENT_FIELD, &field.value());
+        browser::send_field_beacon(url, COMMENT_FIELD, &field.value());
     }
 }

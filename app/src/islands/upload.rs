@@ -13,12 +13,13 @@ const SIGNED_OUT: &str = "Your sign-in has expired, and nothing was uploaded. Si
 #[derive(Clone, Debug, PartialEq)]
 enum State {
     Idle,
-    /// The share that has gone.
+    /// This share of the upload has been sent.
     Sending(f64),
     Failed(String),
 }
 
-/// `too_large` is what to say of more than `max_bytes`, before any of them is sent.
+/// Uploads the form's files with a progress bar. If they are larger than `max_bytes`, it shows the
+/// message `too_large` and sends nothing.
 #[island]
 pub fn UploadForm(
     action: String,
@@ -38,7 +39,7 @@ pub fn UploadForm(
         let Ok(data) = FormData::new_with_form(&form) else {
             return;
         };
-        if size(&data) > max_bytes {
+        if total_file_bytes(&data) > max_bytes {
             state.set(State::Failed(too_large.clone()));
         } else if send(&form, &data, state).is_err() {
             return;
@@ -71,14 +72,15 @@ pub fn UploadForm(
     }
 }
 
-fn size(data: &FormData) -> f64 {
+fn total_file_bytes(data: &FormData) -> f64 {
     let values = data.values().into_iter().flatten();
     values
         .filter_map(|value| Some(value.dyn_ref::<File>()?.size()))
         .sum()
 }
 
-/// By `XMLHttpRequest`, because `fetch` does not report on an upload.
+/// Starts the upload. It uses `XMLHttpRequest`, because `fetch` does not report an upload's
+/// progress.
 fn send(form: &HtmlFormElement, data: &FormData, state: RwSignal<State>) -> Result<(), JsValue> {
     let request = XmlHttpRequest::new()?;
     request.open("POST", &form.action())?;
@@ -97,7 +99,7 @@ fn send(form: &HtmlFormElement, data: &FormData, state: RwSignal<State>) -> Resu
             state.set(State::Failed(SIGNED_OUT.into()));
         }
         Ok(200) => drop(window().location().assign(&answered.response_url())),
-        _ => state.set(State::Failed(reason(&answered))),
+        _ => state.set(State::Failed(failure_reason(&answered))),
     });
     request.set_onloadend(Some(on_end.unchecked_ref()));
 
@@ -106,18 +108,19 @@ fn send(form: &HtmlFormElement, data: &FormData, state: RwSignal<State>) -> Resu
     Ok(())
 }
 
-fn reason(answer: &XmlHttpRequest) -> String {
+/// Returns the error on the page that the server answered with, or else the likely cause.
+fn failure_reason(answer: &XmlHttpRequest) -> String {
     let page = answer
         .response_text()
         .ok()
         .flatten()
         .and_then(|html| browser::parse_page(&html));
-    let told = page.and_then(|page| {
+    let server_message = page.and_then(|page| {
         page.query_selector("[role=alert], .sheet p")
             .ok()??
             .text_content()
     });
-    told.unwrap_or_else(|| match answer.status() {
+    server_message.unwrap_or_else(|| match answer.status() {
         Ok(413) => "The upload is larger than the proxy in front of this server allows.".into(),
         _ => "The upload was cut off. Check your connection and try again.".into(),
     })

@@ -4,389 +4,251 @@
 use itertools::Itertools;
 
 use super::SavedAudit;
+use super::estimate::{Estimate, Weighted};
 use crate::parse::{Invalid, Slug};
 use crate::report::{Figure, Grid, Table};
-use crate::results::tables::{ends, precise};
-use crate::results::{HitCounts, PAPER_TYPES, Results, TrueRate, TypeResult, percent};
-use crate::stats::interval::Interval;
-use crate::stats::real;
-use crate::study::lexicon::Lexicon;
+use crate::results::figures::{interval_ends, precise_percent};
+use crate::results::paper::{PAPER_TABLE_1, PAPER_TYPES, PaperCorpus};
+use crate::results::{Results, percent};
+use crate::study::lexicon::{Lexicon, ReasoningType};
 use crate::words::grouped;
 
+const NOTE: &str = "A corpus’s true occurrence is its occurrence × the true-positive rate of its sampled hits, with a 95% interval. So is a study’s, until all its hits are judged. A mix is the weighted mean of its corpora.";
+
+const DATA_LABELS: [&str; 2] = ["corpus", "type"];
+const DATA_FIGURES: [&str; 8] = [
+    "captions",
+    "occurrence_pct",
+    "true_pct",
+    "ci95_low",
+    "ci95_high",
+    "unsure_low",
+    "unsure_high",
+    "judged",
+];
+
+/// One corpus, one mix or one condition.
 #[derive(Clone, Debug)]
 pub struct Row {
     pub name: String,
     pub captions: usize,
-    /// By the type's name.
-    pub cells: Vec<(String, Cell)>,
+    cells: Vec<Cell>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cell {
-    pub occurrence: f64,
-    pub rate: Option<TrueRate>,
-    pub unsure_range: Option<Interval>,
-    /// For one corpus, how many of its sampled hits were judged true or false.
-    pub judged: Option<usize>,
-}
-
-impl Cell {
-    /// The occurrence is counted, so only the true-positive rate is uncertain.
-    fn estimate(occurrence: f64, hits: usize, sample: HitCounts) -> Self {
-        let exact = |share| TrueRate {
-            share,
-            interval: Interval {
-                low: share,
-                high: share,
-            },
-            is_estimate: false,
-        };
-        let rate = match TrueRate::of_decided([sample].into_iter()) {
-            _ if hits == 0 => Some(exact(0.0)),
-            Some(rate) if sample.decided() == hits => Some(exact(occurrence * rate.share)),
-            rate => rate.map(|rate| rate.times(occurrence)),
-        };
-        let share = |trues| occurrence * real(trues) / real(sample.labelled());
-        let unsure_range = (sample.unsure > 0).then(|| Interval {
-            low: share(sample.true_hits),
-            high: share(sample.true_hits + sample.unsure),
-        });
-        Self {
-            occurrence,
-            rate,
-            unsure_range,
-            judged: Some(sample.decided()),
-        }
-    }
-
-    /// The weights add up to one. The interval squares and adds the parts' distances to their ends.
-    fn mixed(parts: &[(f64, Self)]) -> Self {
-        let rates: Option<Vec<_>> = parts
-            .iter()
-            .map(|(weight, cell)| Some(cell.rate?.times(*weight)))
-            .collect();
-        let rate = rates.map(|rates| {
-            let share: f64 = rates.iter().map(|rate| rate.share).sum();
-            let reach = |end: fn(Interval) -> f64| {
-                rates
-                    .iter()
-                    .map(|rate| (end(rate.interval) - rate.share).powi(2))
-                    .sum::<f64>()
-                    .sqrt()
-            };
-            let interval = Interval {
-                low: share - reach(|own| own.low),
-                high: share + reach(|own| own.high),
-            };
-            TrueRate {
-                share,
-                interval,
-                is_estimate: rates.iter().any(|rate| rate.is_estimate),
-            }
-        });
-        let end = |end: fn(Interval) -> f64| {
-            parts
-                .iter()
-                .map(|(weight, cell)| {
-                    Some(
-                        weight
-                            * cell
-                                .unsure_range
-                                .map(end)
-                                .or(cell.rate.map(|rate| rate.share))?,
-                    )
-                })
-                .sum::<Option<f64>>()
-        };
-        let range = end(|own| own.low)
-            .zip(end(|own| own.high))
-            .map(|(low, high)| Interval { low, high });
-        Self {
-            occurrence: parts
-                .iter()
-                .map(|(weight, cell)| weight * cell.occurrence)
-                .sum(),
-            rate,
-            unsure_range: range
-                .filter(|_| parts.iter().any(|(_, cell)| cell.unsure_range.is_some())),
-            judged: None,
-        }
-    }
-
-    /// With two decimals, since a corpus's rates are small.
-    fn figure(self) -> Figure {
-        let fine = |share: f64| format!("{:.2}", 100.0 * share);
-        let span = |interval: Interval| format!("{}–{}", fine(interval.low), fine(interval.high));
-        let rate = self
-            .rate
-            .map_or("not judged".into(), |rate| fine(rate.share));
-        let interval = self
-            .rate
-            .map(|rate| rate.interval)
-            .filter(|interval| interval.low < interval.high);
-        let unsure = self
-            .unsure_range
-            .map(|range| format!("unsure all false or all true: {}", span(range)));
-        Figure::of(format!("{} / {rate}", fine(self.occurrence)))
-            .with(interval.map(span))
-            .with(
-                self.judged
-                    .filter(|&judged| judged > 0)
-                    .map(|judged| format!("{judged} judged")),
-            )
-            .with(unsure)
-    }
+#[derive(Clone, Debug)]
+struct Cell {
+    type_name: String,
+    estimate: Estimate,
 }
 
 impl Row {
-    pub fn of_audit(
-        SavedAudit {
-            name,
-            audit,
-            labels,
-            ..
-        }: &SavedAudit,
-    ) -> Self {
-        let cells = audit.types.iter().zip(labels).map(|(own, &sample)| {
-            (
-                own.reasoning_type.name.clone(),
-                Cell::estimate(audit.share(own.hits), own.hits, sample),
-            )
-        });
+    pub fn of_audit(saved: &SavedAudit) -> Self {
+        let audit = &saved.audit;
+        let cells = audit
+            .types
+            .iter()
+            .zip(&saved.labels)
+            .map(|(count, &sample)| Cell {
+                type_name: count.reasoning_type.name.clone(),
+                estimate: Estimate::from_sample(audit.share(count.hits), count.hits, sample),
+            });
         Self {
-            name: name.to_string(),
+            name: saved.name.to_string(),
             captions: audit.captions(),
             cells: cells.collect(),
         }
     }
 
-    /// Weights are in proportion to how often training draws from each corpus. It has the types that
-    /// all its parts have with the same keywords.
+    /// Makes the row of a mix of corpora, whose weights are in proportion to how often training
+    /// draws from each. It has the types that all its parts have with the same keywords.
     pub fn of_mix(name: &str, parts: &[(f64, &SavedAudit)]) -> Self {
-        let total: f64 = parts.iter().map(|(weight, _)| weight).sum();
+        let total_weight: f64 = parts.iter().map(|(weight, _)| weight).sum();
+        let mixed_cell = |wanted: &ReasoningType| {
+            let mut weighted = Vec::new();
+            for (weight, saved) in parts {
+                if saved.audit.lexicon().get(&wanted.name)?.keywords != wanted.keywords {
+                    return None;
+                }
+                weighted.push(Weighted {
+                    weight: weight / total_weight,
+                    estimate: Self::of_audit(saved).estimate(&wanted.name)?,
+                });
+            }
+            Some(Cell {
+                type_name: wanted.name.clone(),
+                estimate: Estimate::of_mix(&weighted),
+            })
+        };
         let types = parts
-            .iter()
-            .take(1)
-            .flat_map(|(_, first)| &first.audit.types)
-            .map(|own| &own.reasoning_type);
-        let cells = types.filter_map(|wanted| {
-            let part = |&(weight, saved): &(f64, &SavedAudit)| {
-                saved
-                    .audit
-                    .lexicon()
-                    .get(&wanted.name)
-                    .filter(|own| own.keywords == wanted.keywords)?;
-                Some((weight / total, Self::of_audit(saved).cell(&wanted.name)?))
-            };
-            Some((
-                wanted.name.clone(),
-                Cell::mixed(&parts.iter().map(part).collect::<Option<Vec<_>>>()?),
-            ))
-        });
+            .first()
+            .map(|(_, first)| first.audit.lexicon().types)
+            .unwrap_or_default();
         let shares = parts
             .iter()
-            .map(|(weight, saved)| format!("{}% {}", percent(weight / total), saved.name))
+            .map(|(weight, saved)| format!("{}% {}", percent(weight / total_weight), saved.name))
             .join(", ");
         Self {
             name: format!("{name} ({shares})"),
             captions: parts.iter().map(|(_, saved)| saved.audit.captions()).sum(),
-            cells: cells.collect(),
+            cells: types.iter().filter_map(mixed_cell).collect(),
         }
     }
 
+    /// Makes one row for each of a study's conditions.
     pub fn of_study(slug: &Slug, results: &Results) -> Vec<Self> {
-        let cell = |(name, own): (&String, &TypeResult)| {
-            Some((
-                name.clone(),
-                Cell {
-                    occurrence: own.occurrence?,
-                    rate: own.true_rate,
-                    unsure_range: own.unsure_range,
+        let mut rows = Vec::new();
+        for condition in &results.conditions {
+            let types = results.type_names.iter().zip(&condition.types);
+            let cells = types.filter_map(|(type_name, result)| {
+                let estimate = Estimate {
+                    occurrence: result.occurrence?,
+                    rate: result.true_rate,
+                    unsure_range: result.unsure_range,
                     judged: None,
-                },
-            ))
-        };
-        let rows = results.conditions.iter().map(|condition| Self {
-            name: format!("{slug}: {}", condition.name()),
-            captions: condition.captions,
-            cells: results
-                .type_names
-                .iter()
-                .zip(&condition.types)
-                .filter_map(cell)
-                .collect(),
-        });
-        rows.collect()
-    }
-
-    fn cell(&self, type_name: &str) -> Option<Cell> {
-        self.cells
-            .iter()
-            .find(|(name, _)| name == type_name)
-            .map(|(_, cell)| *cell)
-    }
-}
-
-pub fn weight(typed: &str) -> Result<f64, Invalid> {
-    let weight = typed
-        .trim()
-        .trim_end_matches('%')
-        .parse()
-        .ok()
-        .filter(|weight| (1e-9..=1e15).contains(weight));
-    weight.ok_or_else(|| Invalid::value(typed, "is not a weight above zero, such as 0.25"))
-}
-
-/// Occurrence and estimated true occurrence, in percent.
-const PAPER_TABLE_1: [(&str, [(f64, f64); 4]); 4] = [
-    ("LAION-2B", [(0.3, 0.1), (8.8, 1.7), (0.8, 0.1), (0.9, 0.2)]),
-    ("COCO", [(3.7, 3.7), (10.8, 10.4), (0.2, 0.1), (0.2, 0.1)]),
-    (
-        "LLaVA-1.5 training mix",
-        [(5.8, 4.7), (12.4, 6.0), (5.2, 1.4), (1.7, 0.6)],
-    ),
-    (
-        "Molmo training mix",
-        [(3.3, 2.2), (28.8, 16.8), (6.0, 3.2), (2.9, 0.3)],
-    ),
-];
-
-/// Gives the paper's figures for these types, one row for each corpus and type, `width` cells wide.
-fn paper_data(types: &[&str], width: usize) -> Vec<Vec<Figure>> {
-    let mut rows = Vec::new();
-    for (corpus, figures) in PAPER_TABLE_1 {
-        for (name, (occurrence, true_occurrence)) in PAPER_TYPES.into_iter().zip(figures) {
-            let mut row = vec![
-                Figure::of(format!("The paper’s {corpus}")),
-                Figure::of(name),
-                Figure::default(),
-                Figure::real(Some(occurrence), 1),
-                Figure::real(Some(true_occurrence), 1),
-            ];
-            row.resize(width, Figure::default());
-            rows.extend(types.contains(&name).then_some(row));
+                };
+                Some(Cell {
+                    type_name: type_name.clone(),
+                    estimate,
+                })
+            });
+            rows.push(Self {
+                name: format!("{slug}: {}", condition.name()),
+                captions: condition.captions,
+                cells: cells.collect(),
+            });
         }
+        rows
     }
-    rows
+
+    fn estimate(&self, type_name: &str) -> Option<Estimate> {
+        let cell = self.cells.iter().find(|cell| cell.type_name == type_name)?;
+        Some(cell.estimate)
+    }
 }
 
-/// A warning for a table whose rows were counted with these lexicons, if a column mixes keywords.
+/// Reads a corpus's weight in a mix, with or without a percent sign.
+pub fn weight(typed: &str) -> Result<f64, Invalid> {
+    match typed.trim().trim_end_matches('%').parse() {
+        Ok(weight) if (1e-9..=1e15).contains(&weight) => Ok(weight),
+        _ => Err(Invalid::value(
+            typed,
+            "is not a weight above zero, such as 0.25",
+        )),
+    }
+}
+
+/// Returns a warning if these lexicons give different keywords to a type of the same name.
 pub fn unlike_keywords(lexicons: &[Lexicon]) -> Option<String> {
     let types = lexicons.iter().flat_map(|lexicon| &lexicon.types);
-    let distinct = types
-        .map(|own| (&own.name, own.keywords.iter().sorted().collect_vec()))
-        .unique();
-    let names = distinct.map(|(name, _)| name).duplicates().join(", ");
+    let distinct = types.unique_by(|ReasoningType { name, keywords, .. }| {
+        (name, keywords.iter().sorted().collect_vec())
+    });
+    let names = distinct
+        .map(|reasoning_type| &reasoning_type.name)
+        .duplicates()
+        .join(", ");
     (!names.is_empty()).then(|| format!("The rows do not all use the same keywords for: {names}."))
 }
 
+/// Lays the rows out as a table, with the paper's figures below them if `with_paper`.
 pub fn table(rows: &[Row], with_paper: bool) -> Table {
-    let types = rows
-        .iter()
-        .flat_map(|row| &row.cells)
-        .map(|(name, _)| name.as_str())
+    let cells = rows.iter().flat_map(|row| &row.cells);
+    let type_names = cells
+        .map(|cell| cell.type_name.as_str())
         .unique()
         .collect_vec();
-    let own = rows.iter().map(|row| {
-        let cells = types
-            .iter()
-            .map(|name| row.cell(name).map(Cell::figure).unwrap_or_default());
-        [Figure::of(&row.name), Figure::of(grouped(row.captions))]
-            .into_iter()
-            .chain(cells)
-            .collect()
-    });
-    let paper = PAPER_TABLE_1
-        .iter()
-        .filter(|_| with_paper)
-        .map(|(name, figures)| {
-            let cells = types.iter().map(|name| {
-                let pair = PAPER_TYPES
-                    .iter()
-                    .position(|known| known == name)
-                    .map(|at| figures[at]);
-                Figure::maybe(pair.map(|(occurrence, true_occurrence)| {
-                    format!("{occurrence:.1} / {true_occurrence:.1}")
-                }))
-            });
-            [Figure::of(format!("The paper’s {name}")), Figure::default()]
-                .into_iter()
-                .chain(cells)
-                .collect()
-        });
-    let data = rows.iter().flat_map(|row| {
-        row.cells.iter().map(move |(name, cell)| {
-            let first = [
-                Figure::of(&row.name),
-                Figure::of(name),
-                Figure::of(row.captions),
-                precise(Some(cell.occurrence)),
-                precise(cell.rate.map(|rate| rate.share)),
-            ];
-            [
-                &first[..],
-                &ends(cell.rate.map(|rate| rate.interval)),
-                &ends(cell.unsure_range),
-                &[Figure::maybe(cell.judged)],
-            ]
-            .concat()
-        })
-    });
-    let headings = [
-        "captions",
-        "occurrence_pct",
-        "true_pct",
-        "ci95_low",
-        "ci95_high",
-        "unsure_low",
-        "unsure_high",
-        "judged",
-    ];
-    let paper_data = if with_paper {
-        paper_data(&types, 2 + headings.len())
-    } else {
-        Vec::new()
-    };
+    let paper: &[PaperCorpus] = if with_paper { &PAPER_TABLE_1 } else { &[] };
     Table {
         title: "Occurrence / true occurrence, %".into(),
-        notes: vec!["A corpus’s true occurrence is its occurrence × the true-positive rate of its sampled hits, with a 95% interval. So is a study’s, until all its hits are judged. A mix is the weighted mean of its corpora.".into()],
-        shown: Grid::new(&["Corpus"], ["Captions"].into_iter().chain(types.iter().copied()), own.chain(paper)),
-        data: Some(Grid::new(&["corpus", "type"], headings, data.chain(paper_data))),
+        notes: vec![NOTE.into()],
+        shown: shown_grid(rows, paper, &type_names),
+        data: Some(data_grid(rows, paper, &type_names)),
     }
+}
+
+/// Makes the table of one audit alone.
+pub fn table_of_audit(saved: &SavedAudit) -> Table {
+    let with_paper = false;
+    table(&[Row::of_audit(saved)], with_paper)
+}
+
+/// Makes the grid that people read, with one row for each corpus and one column for each type.
+fn shown_grid(rows: &[Row], paper: &[PaperCorpus], type_names: &[&str]) -> Grid {
+    let mut lines = Vec::new();
+    for row in rows {
+        let mut line = vec![Figure::of(&row.name), Figure::of(grouped(row.captions))];
+        for type_name in type_names {
+            line.push(
+                row.estimate(type_name)
+                    .map(Estimate::figure)
+                    .unwrap_or_default(),
+            );
+        }
+        lines.push(line);
+    }
+    for corpus in paper {
+        let mut line = vec![paper_label(corpus), Figure::default()];
+        for type_name in type_names {
+            let column = PAPER_TYPES.iter().position(|known| known == type_name);
+            line.push(Figure::maybe(column.map(|column| {
+                format!(
+                    "{:.1} / {:.1}",
+                    corpus.occurrence[column], corpus.true_occurrence[column]
+                )
+            })));
+        }
+        lines.push(line);
+    }
+    Grid::new(&["Corpus"], [&["Captions"], type_names].concat(), lines)
+}
+
+/// Makes the grid that programs read, with one row for each corpus and type.
+fn data_grid(rows: &[Row], paper: &[PaperCorpus], type_names: &[&str]) -> Grid {
+    let mut lines = Vec::new();
+    for row in rows {
+        for Cell {
+            type_name,
+            estimate,
+        } in &row.cells
+        {
+            let mut line = vec![
+                Figure::of(&row.name),
+                Figure::of(type_name),
+                Figure::of(row.captions),
+                precise_percent(Some(estimate.occurrence)),
+                precise_percent(estimate.rate.map(|rate| rate.share)),
+            ];
+            line.extend(interval_ends(estimate.rate.map(|rate| rate.interval)));
+            line.extend(interval_ends(estimate.unsure_range));
+            line.push(Figure::maybe(estimate.judged));
+            lines.push(line);
+        }
+    }
+    for corpus in paper {
+        for (column, type_name) in PAPER_TYPES.iter().enumerate() {
+            if type_names.contains(type_name) {
+                let mut line = vec![
+                    paper_label(corpus),
+                    Figure::of(type_name),
+                    Figure::default(),
+                    Figure::real(Some(corpus.occurrence[column]), 1),
+                    Figure::real(Some(corpus.true_occurrence[column]), 1),
+                ];
+                line.resize(DATA_LABELS.len() + DATA_FIGURES.len(), Figure::default());
+                lines.push(line);
+            }
+        }
+    }
+    Grid::new(&DATA_LABELS, DATA_FIGURES, lines)
+}
+
+fn paper_label(corpus: &PaperCorpus) -> Figure {
+    Figure::of(format!("The paper’s {}", corpus.name))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    fn judged(true_hits: usize, false_hits: usize) -> HitCounts {
-        HitCounts {
-            true_hits,
-            false_hits,
-            ..HitCounts::default()
-        }
-    }
-
-    #[test]
-    fn an_estimate_scales_wilsons_interval_and_a_full_count_has_none() {
-        // Wilson's interval for 20 in 100 is 13.34–28.88%.
-        assert_eq!(
-            Cell::estimate(0.1, 5_000, judged(20, 80))
-                .figure()
-                .to_string(),
-            "10.00 / 2.00 (1.33–2.89; 100 judged)"
-        );
-        assert_eq!(
-            Cell::estimate(0.1, 100, judged(20, 80))
-                .figure()
-                .to_string(),
-            "10.00 / 2.00 (100 judged)"
-        );
-        assert_eq!(
-            Cell::estimate(0.1, 100, judged(0, 0)).figure().to_string(),
-            "10.00 / not judged"
-        );
-    }
 
     #[test]
     fn a_column_that_mixes_keywords_is_named() {
@@ -398,24 +260,6 @@ mod tests {
             unlike_keywords(&[Lexicon::paper(), other])
                 .unwrap()
                 .ends_with(": negation.")
-        );
-    }
-
-    #[test]
-    fn a_mix_of_two_equal_corpora_is_surer_than_either_by_the_root_of_two() {
-        let cell = Cell::estimate(0.1, 5_000, judged(20, 80));
-        assert_eq!(
-            Cell::mixed(&[(0.5, cell), (0.5, cell)])
-                .figure()
-                .to_string(),
-            "10.00 / 2.00 (1.53–2.63)"
-        );
-        let unjudged = Cell::estimate(0.3, 5_000, judged(0, 0));
-        assert_eq!(
-            Cell::mixed(&[(0.75, cell), (0.25, unjudged)])
-                .figure()
-                .to_string(),
-            "15.00 / not judged"
         );
     }
 }

@@ -5,8 +5,9 @@ use crate::results::percent;
 use crate::stats::real;
 use crate::words::grouped;
 
-/// How many targeted examples, all hits, must take the place of the last general ones for `wanted`
-/// to be hits. The general ones that are hits count too, as in the paper.
+/// Returns how many targeted examples, all hits, must take the place of the last general ones for
+/// `wanted` examples to be hits. `general` says of each general example whether it is a hit, since
+/// those count too, as in the paper.
 pub fn targeted_needed(
     general: &[bool],
     wanted: usize,
@@ -26,10 +27,13 @@ pub fn targeted_needed(
             break;
         }
         targeted += 1;
-        hits += usize::from(!is_hit);
+        if !is_hit {
+            hits += 1;
+        }
     }
     if hits < wanted {
-        let (available, most) = (grouped(available), share(hits));
+        let available = grouped(available);
+        let most = share(hits);
         return Err(Invalid(format!(
             "the share cannot be reached: with all {available} targeted hits it is {most}%"
         )));
@@ -41,7 +45,11 @@ pub fn targeted_needed(
 pub fn in_turns<T: Copy>(lists: &[Vec<T>]) -> Vec<T> {
     let longest = lists.iter().map(Vec::len).max().unwrap_or(0);
     (0..longest)
-        .flat_map(|at| lists.iter().filter_map(move |list| list.get(at).copied()))
+        .flat_map(|index| {
+            lists
+                .iter()
+                .filter_map(move |list| list.get(index).copied())
+        })
         .collect()
 }
 

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 #[serde(bound(deserialize = "T: Deserialize<'de> + Ord"))]
 pub struct Reservoir<T> {
     size: usize,
+    /// Each item is paired with its priority. The heap's top is the first to be dropped.
     items: BinaryHeap<(u64, T)>,
 }
 
@@ -22,13 +23,14 @@ impl<T: Ord> Reservoir<T> {
         }
     }
 
-    /// `item` is made only if it may be kept.
+    /// Keeps the item if its priority is among the lowest. `item` is called only if it may be kept.
     pub fn offer(&mut self, priority: u64, item: impl FnOnce() -> T) {
-        if self.items.len() < self.size
+        let has_room = self.items.len() < self.size;
+        if has_room
             || self
                 .items
                 .peek()
-                .is_some_and(|(worst, _)| priority <= *worst)
+                .is_some_and(|(highest, _)| priority <= *highest)
         {
             self.items.push((priority, item()));
             if self.items.len() > self.size {
@@ -43,28 +45,23 @@ impl<T: Ord> Reservoir<T> {
         }
     }
 
-    /// In random order, so that any first part is a uniform sample too.
+    /// Returns the items in random order, so that any first part is a uniform sample too.
     pub fn items(&self) -> Vec<&T> {
         let mut items: Vec<_> = self.items.iter().collect();
         items.sort_unstable();
         items.into_iter().map(|(_, item)| item).collect()
     }
 
-    /// Hands over the items of several reservoirs at once.
-    pub fn change<R>(reservoirs: Vec<&mut Self>, change: impl FnOnce(Vec<&mut T>) -> R) -> R {
-        let mut taken: Vec<_> = reservoirs
-            .into_iter()
-            .map(|own| (std::mem::take(&mut own.items).into_sorted_vec(), own))
+    /// Lets `edit` change the items of several reservoirs in one call, and returns its result.
+    pub fn change<R>(mut reservoirs: Vec<&mut Self>, edit: impl FnOnce(Vec<&mut T>) -> R) -> R {
+        // A heap lends out no mutable items, so they are taken out and put back.
+        let mut lists: Vec<_> = reservoirs
+            .iter_mut()
+            .map(|reservoir| std::mem::take(&mut reservoir.items).into_sorted_vec())
             .collect();
-        let result = change(
-            taken
-                .iter_mut()
-                .flat_map(|(items, _)| items)
-                .map(|(_, item)| item)
-                .collect(),
-        );
-        for (items, own) in taken {
-            own.items = items.into();
+        let result = edit(lists.iter_mut().flatten().map(|(_, item)| item).collect());
+        for (reservoir, items) in reservoirs.into_iter().zip(lists) {
+            reservoir.items = items.into();
         }
         result
     }

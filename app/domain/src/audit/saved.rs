@@ -12,20 +12,21 @@ pub struct SavedAudit {
     pub name: Slug,
     pub saved_at: Timestamp,
     pub audit: Audit,
-    /// Each type's sampled hits, by what their labels come to.
+    /// This counts each type's sampled hits by what their labels come to.
     pub labels: Vec<HitCounts>,
 }
 
 impl SavedAudit {
+    /// Finds the audit with this name in any letter case. The error suggests a spelling.
     pub fn named<'a>(saved: &'a [Self], name: &str) -> Result<&'a Self, Invalid> {
         let found = saved
             .iter()
-            .find(|own| own.name.as_str().eq_ignore_ascii_case(name.trim()));
+            .find(|audit| audit.name.as_str().eq_ignore_ascii_case(name.trim()));
         found.ok_or_else(|| {
             parse::unknown(
                 name,
                 "is not a saved audit",
-                saved.iter().map(|own| own.name.as_str()),
+                saved.iter().map(|audit| audit.name.as_str()),
             )
         })
     }

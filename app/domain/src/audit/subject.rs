@@ -1,4 +1,4 @@
-//! What hits belong to.
+//! The study or the audit that hits belong to.
 
 use super::SavedAudit;
 use crate::study::Study;

@@ -6,8 +6,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A real submission has a few hundred. Spans past this are dropped, so forged reports cannot grow
-/// a row without end.
+/// A real submission has a few hundred spans. Any past this number are dropped, so that forged
+/// reports cannot grow a row without end.
 const MAX_SPANS: usize = 5_000;
 
 /// A stretch of activity.
@@ -15,7 +15,7 @@ const MAX_SPANS: usize = 5_000;
 pub struct Span {
     pub start: u32,
     pub end: u32,
-    /// The caption that had the focus, if one did.
+    /// The caption at this position had the focus, if one did.
     pub position: Option<usize>,
 }
 
@@ -23,7 +23,7 @@ pub struct Span {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Report {
     pub spans: Vec<Span>,
-    /// The characters pasted into each caption so far, by position.
+    /// This counts the characters pasted into each caption so far, by position.
     pub pasted: Vec<usize>,
 }
 
@@ -54,7 +54,7 @@ impl Timeline {
         self.0.retain(|span| !sent.contains(span));
     }
 
-    /// The length of the union, so that two tabs count once.
+    /// Returns the length of the spans' union, so that two tabs count once.
     pub fn total_millis(&self) -> u32 {
         let mut spans: Vec<_> = self
             .0
@@ -68,12 +68,14 @@ impl Timeline {
         spans.iter().map(|span| span.end - span.start).sum()
     }
 
+    /// Returns the time for which the caption at this position had the focus.
     pub fn millis_at(&self, position: usize) -> u32 {
-        let own = self.0.iter().filter(|span| span.position == Some(position));
-        own.map(|span| span.end - span.start).sum()
+        let focused = self.0.iter().filter(|span| span.position == Some(position));
+        focused.map(|span| span.end - span.start).sum()
     }
 }
 
+/// Sorts the spans, and joins those of one caption that touch or overlap.
 fn merge(spans: &mut Vec<Span>) {
     spans.sort_unstable_by_key(|span| (span.position, span.start));
     spans.dedup_by(|next, kept| {
@@ -91,9 +93,9 @@ fn merge(spans: &mut Vec<Span>) {
 pub struct Tracker {
     idle_after: u32,
     position: Option<usize>,
-    /// Time up to here has been cut into spans.
-    cut_at: u32,
-    /// When the worker will have been idle for too long.
+    /// The time up to here has been recorded in spans.
+    recorded_until: u32,
+    /// At this time the worker will have been idle for too long.
     active_until: u32,
     spans: Vec<Span>,
 }
@@ -103,45 +105,48 @@ impl Tracker {
         Self {
             idle_after,
             position: None,
-            cut_at: 0,
+            recorded_until: 0,
             active_until: 0,
             spans: Vec::new(),
         }
     }
 
-    /// The worker did something on a visible page. Opening the page counts.
+    /// Notes that the worker did something on a visible page. Opening the page counts.
     pub fn act(&mut self, now: u32) {
         if now > self.active_until {
-            self.cut(now);
+            self.record_until(now);
         }
         self.active_until = now.saturating_add(self.idle_after);
     }
 
+    /// Notes that the focus moved to the caption at this position, or to none.
     pub fn focus(&mut self, position: Option<usize>, now: u32) {
-        self.cut(now);
+        self.record_until(now);
         self.position = position;
     }
 
+    /// Notes that the page was hidden, which ends the activity at once.
     pub fn hide(&mut self, now: u32) {
         self.active_until = self.active_until.min(now);
     }
 
-    /// The active time since the last call.
+    /// Returns the active time since the last call.
     pub fn take(&mut self, now: u32) -> Vec<Span> {
-        self.cut(now);
+        self.record_until(now);
         std::mem::take(&mut self.spans)
     }
 
-    fn cut(&mut self, now: u32) {
+    /// Records the active part of the time up to `now` as a span.
+    fn record_until(&mut self, now: u32) {
         let end = now.min(self.active_until);
-        if self.cut_at < end {
+        if self.recorded_until < end {
             self.spans.push(Span {
-                start: self.cut_at,
+                start: self.recorded_until,
                 end,
                 position: self.position,
             });
         }
-        self.cut_at = self.cut_at.max(now);
+        self.recorded_until = self.recorded_until.max(now);
     }
 }
 

@@ -11,7 +11,8 @@ pub enum Device {
 }
 
 impl Device {
-    /// An iPad that asks for desktop sites sends a Mac's user agent, and passes for a computer.
+    /// Guesses the kind of device. An iPad that asks for desktop sites sends a Mac's user agent,
+    /// and passes for a computer.
     pub fn from_user_agent(agent: &str) -> Self {
         if agent.contains("iPad") || agent.contains("Tablet") {
             Self::Tablet

@@ -51,7 +51,7 @@ pub enum Outcome {
 }
 
 impl Draft {
-    /// The draft as it is stored.
+    /// Returns the draft as it is stored: trimmed, and cut to the longest length allowed.
     pub fn cleaned(&self) -> Self {
         let text = words::clean(&self.text);
         let text = words::truncate(&text, MAX_DRAFT_CHARS)
@@ -63,6 +63,7 @@ impl Draft {
         }
     }
 
+    /// Returns what the draft would become at a finish, or how it breaks the length rule.
     pub fn outcome(&self, rule: LengthRule) -> Result<Outcome, LengthError> {
         // What stands beside a report is a note about the problem, however many words it has.
         if self.problem.is_some() {
@@ -84,19 +85,19 @@ pub struct Stamp {
 pub struct Edit {
     pub position: usize,
     pub draft: Draft,
-    /// The revision that the worker was looking at.
+    /// The worker was looking at this revision.
     pub base: u32,
     pub stamp: Stamp,
-    /// The unconfirmed edits of other tabs that this one carries on from, as after a reload.
+    /// This edit carries on from these unconfirmed edits of other tabs, as after a reload.
     pub ancestors: Vec<Stamp>,
     /// The worker chose this over the stored text, which is then kept beside it.
     pub overrules: bool,
 }
 
 impl Edit {
-    /// Whether this is the edit with that stamp, or was typed on top of it.
+    /// Returns whether this is the edit with that stamp, or was typed on top of it.
     pub fn descends_from(&self, stamp: Stamp) -> bool {
-        let covers = |own: &Stamp| own.tab == stamp.tab && own.typed_at >= stamp.typed_at;
+        let covers = |known: &Stamp| known.tab == stamp.tab && known.typed_at >= stamp.typed_at;
         covers(&self.stamp) || self.ancestors.iter().any(covers)
     }
 }
@@ -107,7 +108,7 @@ pub struct Stored {
     pub position: usize,
     pub draft: Draft,
     pub revision: u32,
-    /// Absent if a plain form wrote this revision.
+    /// This is `None` if a plain form wrote this revision.
     pub stamp: Option<Stamp>,
 }
 
@@ -115,13 +116,15 @@ pub struct Stored {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Decision {
     Write,
-    /// A repeat, or an edit that its own tab has since replaced.
+    /// The edit is a repeat, or its tab has since replaced it.
     Ignore,
-    /// Made without seeing the stored text. It is kept beside that text, for the worker to choose.
+    /// The edit was made without seeing the stored text. It is kept beside that text, for the
+    /// worker to choose.
     SetAside,
 }
 
 impl Stored {
+    /// Decides whether the edit may replace this draft.
     pub fn decide(&self, edit: &Edit) -> Decision {
         match self.stamp {
             Some(last) if last.tab == edit.stamp.tab && last.typed_at >= edit.stamp.typed_at => {
@@ -136,9 +139,10 @@ impl Stored {
         }
     }
 
-    /// Returns the draft that it replaced.
+    /// Stores the draft as the next revision, and returns the draft that it replaced.
     pub fn write(&mut self, draft: Draft, stamp: Option<Stamp>) -> Draft {
-        (self.revision, self.stamp) = (self.revision + 1, stamp);
+        self.revision += 1;
+        self.stamp = stamp;
         std::mem::replace(&mut self.draft, draft)
     }
 }
@@ -147,7 +151,7 @@ impl Stored {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SaveRequest {
     pub edits: Vec<Edit>,
-    /// The revision of each caption that the tab has seen, by position.
+    /// The tab has seen these revisions of the captions, by position.
     pub seen: Vec<u32>,
     pub report: Report,
 }
@@ -155,7 +159,7 @@ pub struct SaveRequest {
 /// The answer to a background save, sent once it is on disk.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SaveResponse {
-    /// The drafts that the save touched, and any others that the tab has not seen.
+    /// These are the drafts that the save touched, and any others that the tab has not seen.
     pub drafts: Vec<Stored>,
     /// The submission was finished elsewhere, and takes no more edits.
     pub finished: bool,

@@ -15,21 +15,23 @@ pub struct Tally {
     pub abandoned: usize,
     pub pending: usize,
     pub surplus: usize,
-    /// Erased ones too.
+    /// This includes the erased submissions.
     pub excluded: usize,
-    /// Returned or rejected on Prolific.
+    /// These were returned or rejected on Prolific.
     pub withdrawn: usize,
-    /// The captions of the counted submissions.
+    /// This counts the captions of the counted submissions.
     pub captions: usize,
-    /// Captions from elsewhere.
+    /// This counts the imported captions.
     pub imported: usize,
 }
 
 impl Tally {
+    /// Returns whether every batch has a counted submission.
     pub fn is_full(&self) -> bool {
         self.batches > 0 && self.counted == self.batches
     }
 
+    /// Returns how many submissions there are, whatever became of them.
     pub fn assigned(&self) -> usize {
         self.counted
             + self.working
@@ -51,17 +53,23 @@ pub struct ConditionProgress {
 #[derive(Clone, Debug)]
 pub struct Progress {
     pub conditions: Vec<ConditionProgress>,
-    /// Everyone who has used up a place on Prolific.
+    /// This many workers have used up a place on Prolific.
     pub finishers: usize,
-    /// The batches that accepting a submission's gaps would make done.
+    /// This many batches would be done if their submissions' gaps were accepted.
     pub pending_batches: usize,
-    /// The submissions with quality signals, with reported photos and with comments.
+    /// This counts the submissions with quality signals, with reported photos and with comments.
     pub to_look_at: Vec<(Filter, usize)>,
 }
 
 impl Progress {
+    /// Adds up the counts of all the conditions.
     pub fn total(&self) -> Tally {
-        let sum = |part: fn(&Tally) -> usize| self.conditions.iter().map(|c| part(&c.tally)).sum();
+        let sum = |part: fn(&Tally) -> usize| {
+            self.conditions
+                .iter()
+                .map(|condition| part(&condition.tally))
+                .sum()
+        };
         Tally {
             batches: sum(|tally| tally.batches),
             counted: sum(|tally| tally.counted),
@@ -81,8 +89,8 @@ impl Progress {
         self.total().batches + self.places_to_add()
     }
 
-    /// The places to add on Prolific, beyond one for each batch, to make up for surplus and
-    /// excluded finishers. None once the study is full.
+    /// Returns the places to add on Prolific, beyond one for each batch, to make up for surplus and
+    /// excluded finishers. It is zero once the study is full.
     pub fn places_to_add(&self) -> usize {
         let total = self.total();
         if total.is_full() {
@@ -97,21 +105,23 @@ impl Progress {
 /// A study's hits, and its sampled captions, by what they wait for.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QueueCounts {
-    /// All that are in counted captions.
+    /// This many are in counted captions.
     pub counted: usize,
-    /// Those of them that have a label.
+    /// This many of the counted ones have a label.
     pub labelled: usize,
-    /// Those that this reviewer could label.
+    /// This reviewer could label this many of the counted ones.
     pub open: usize,
-    /// Those that have this reviewer's label, and need another's.
+    /// This many have this reviewer's label, and need another's.
     pub for_others: usize,
     pub disputed: usize,
-    /// The hits of other finishers, and those of them that this reviewer could label.
+    /// This many are in the captions of other finishers.
     pub uncounted: usize,
+    /// This reviewer could label this many of the uncounted ones.
     pub uncounted_open: usize,
 }
 
 impl QueueCounts {
+    /// Returns how many hits in the queue wait for this reviewer.
     pub fn waiting(&self, queue: Queue) -> usize {
         match queue {
             Queue::Counted => self.open,
@@ -120,13 +130,12 @@ impl QueueCounts {
         }
     }
 
-    /// How many need nothing more of this reviewer, and how many there are.
-    pub fn progress(&self, queue: Queue) -> (usize, usize) {
-        let total = match queue {
+    /// Returns how many hits the queue has, with those that need nothing more.
+    pub fn total(&self, queue: Queue) -> usize {
+        match queue {
             Queue::Counted => self.counted,
             Queue::Disputed => self.disputed,
             Queue::Uncounted => self.uncounted,
-        };
-        (total - self.waiting(queue), total)
+        }
     }
 }

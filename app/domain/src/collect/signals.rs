@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::words::{count_words, words};
 
-/// Past what fast typists sustain when copying, let alone while looking and composing.
+/// This is past what fast typists sustain when copying, let alone while looking and composing.
 const MAX_WORDS_PER_MINUTE: u128 = 150;
 
 #[derive(
@@ -46,8 +46,8 @@ pub struct Written<'a> {
     pub pasted: usize,
 }
 
-/// The percentage of the text that was pasted. Pasted text that was deleted again adds no more
-/// than its caption's length.
+/// Returns the percentage of the text that was pasted. Pasted text that was deleted again adds no
+/// more than its caption's length.
 pub fn pasted_percent(captions: &[Written<'_>]) -> usize {
     let length = |caption: &Written<'_>| caption.text.chars().count();
     let pasted: usize = captions
@@ -59,6 +59,7 @@ pub fn pasted_percent(captions: &[Written<'_>]) -> usize {
         .unwrap_or(0)
 }
 
+/// Returns the signals that apply to captions that were written in this much time.
 pub fn detect(captions: &[Written<'_>], time: Duration) -> Vec<Signal> {
     let total_words: usize = captions
         .iter()
@@ -68,26 +69,23 @@ pub fn detect(captions: &[Written<'_>], time: Duration) -> Vec<Signal> {
         .iter()
         .map(|caption| plain_words(caption.text))
         .collect();
-    [
-        (Signal::Pasted, pasted_percent(captions) >= 50),
-        (
-            Signal::Fast,
-            total_words as u128 * 60_000 > MAX_WORDS_PER_MINUTE * time.as_millis(),
-        ),
-        (
-            Signal::SameCaption,
-            plain.iter().collect::<HashSet<_>>().len() < plain.len(),
-        ),
-        (
-            Signal::RepeatedWord,
-            plain.iter().any(|words| repeats_one_word(words)),
-        ),
-    ]
-    .into_iter()
-    .filter_map(|(signal, is_present)| is_present.then_some(signal))
-    .collect()
+    let mut signals = Vec::new();
+    if pasted_percent(captions) >= 50 {
+        signals.push(Signal::Pasted);
+    }
+    if total_words as u128 * 60_000 > MAX_WORDS_PER_MINUTE * time.as_millis() {
+        signals.push(Signal::Fast);
+    }
+    if plain.iter().collect::<HashSet<_>>().len() < plain.len() {
+        signals.push(Signal::SameCaption);
+    }
+    if plain.iter().any(|words| repeats_one_word(words)) {
+        signals.push(Signal::RepeatedWord);
+    }
+    signals
 }
 
+/// Returns the text's words in lower case, without the punctuation around them.
 fn plain_words(text: &str) -> Vec<String> {
     words(text)
         .map(|word| {
@@ -97,6 +95,7 @@ fn plain_words(text: &str) -> Vec<String> {
         .collect()
 }
 
+/// Returns whether one word occurs three times or more, and makes up more than half of the words.
 fn repeats_one_word(words: &[String]) -> bool {
     let mut counts = HashMap::new();
     for word in words {
@@ -113,10 +112,8 @@ mod tests {
 
     #[test]
     fn each_signal_has_its_own_cause_and_honest_work_has_none() {
-        let (cat, dog) = (
-            "The cat is on the mat by the door",
-            "A dog runs across a field",
-        );
+        let cat = "The cat is on the mat by the door";
+        let dog = "A dog runs across a field";
         let signals = |first, pasted, second, seconds| {
             let captions = [
                 Written {

@@ -8,23 +8,28 @@ use crate::money::Money;
 use crate::prolific::ProlificId;
 
 impl Submission {
-    /// Finished work is paid even when it is surplus or excluded, but not once it is withdrawn.
+    /// Returns the time to pay for. Finished work is paid even when it is surplus or excluded, but
+    /// not once it is withdrawn.
     fn paid_time(&self) -> Option<Duration> {
         self.credit
             .filter(|_| !self.on_prolific.is_withdrawn())
             .map(|credit| credit.time)
     }
 
+    /// Returns the base pay: Prolific's reward if that is known, and otherwise the promised base.
     pub fn base(&self) -> Money {
-        self.paid_time().map_or(Money::ZERO, |_| {
-            self.prolific_reward.unwrap_or(self.terms.base())
-        })
+        if self.paid_time().is_none() {
+            return Money::ZERO;
+        }
+        self.prolific_reward.unwrap_or(self.terms.base())
     }
 
-    /// The part of the promised base that Prolific's reward does not cover.
+    /// Returns the part of the promised base that Prolific's reward does not cover.
     pub fn shortfall(&self) -> Money {
-        self.paid_time()
-            .map_or(Money::ZERO, |_| self.terms.base().less(self.base()))
+        if self.paid_time().is_none() {
+            return Money::ZERO;
+        }
+        self.terms.base().less(self.base())
     }
 
     /// Tells whoever sets the bonus that some of it is base pay.
@@ -37,24 +42,28 @@ impl Submission {
         })
     }
 
-    /// The cap limits only the pay for overtime, and never the shortfall.
+    /// Returns the pay for overtime plus the shortfall. The cap limits only the first.
     pub fn earned_bonus(&self) -> Money {
-        self.paid_time()
-            .map_or(Money::ZERO, |time| self.terms.bonus(time))
-            + self.shortfall()
+        let overtime = self
+            .paid_time()
+            .map_or(Money::ZERO, |time| self.terms.bonus(time));
+        overtime + self.shortfall()
     }
 
+    /// Returns whether the cap has lowered the pay for overtime.
     pub fn is_capped(&self) -> bool {
         self.paid_time().is_some_and(|time| self.terms.caps(time))
     }
 
-    /// One that was made before the finish lapses once the worker has earned more.
+    /// Returns the bonus that a researcher set. One that was set before the finish lapses once the
+    /// worker has earned more.
     pub fn grant_in_force(&self) -> Option<&Grant> {
         self.grant
             .as_ref()
             .filter(|grant| !grant.is_early || grant.amount >= self.earned_bonus())
     }
 
+    /// Returns the bonus that is owed: the one that a researcher set, or else the earned one.
     pub fn bonus(&self) -> Money {
         self.grant_in_force()
             .map_or_else(|| self.earned_bonus(), |grant| grant.amount)

@@ -11,21 +11,22 @@ use crate::prolific::ProlificId;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Balance {
     pub owed: Money,
-    /// In the ledger's paid payments, with what they adopted.
+    /// This much is in the ledger's paid payments, with what they adopted.
     pub recorded: Money,
-    /// In payments that are neither paid nor cancelled.
+    /// This much is in payments that are neither paid nor cancelled.
     pub held: Money,
-    /// What Prolific last said that it had paid.
+    /// Prolific last said that it had paid this much.
     pub seen: Money,
 }
 
 impl Balance {
-    /// Prolific may know of a payment that nobody recorded, and lags behind one that was.
+    /// Returns the larger of our figure and Prolific's. Prolific may know of a payment that nobody
+    /// recorded, and lags behind one that was.
     pub fn paid(self) -> Money {
         self.recorded.max(self.seen)
     }
 
-    /// What a new payment may hold. Nothing, while the outcome of another is open.
+    /// Returns what a new payment may hold. That is nothing while the outcome of another is open.
     pub fn due(self) -> Money {
         if self.held > Money::ZERO {
             Money::ZERO
@@ -34,7 +35,7 @@ impl Balance {
         }
     }
 
-    /// What may be recorded as paid. Prolific may already show it.
+    /// Returns what may be recorded as paid, which Prolific may already show.
     pub fn recordable(self) -> Money {
         Self {
             seen: Money::ZERO,
@@ -43,7 +44,8 @@ impl Balance {
         .due()
     }
 
-    /// The held payment has been overtaken: by a lower bonus, a return, or another payment.
+    /// Returns whether an open payment holds more than is now due, because of a lower bonus, a
+    /// return or another payment.
     pub fn holds_too_much(self) -> bool {
         self.held > self.owed.less(self.paid())
     }
@@ -79,6 +81,7 @@ pub enum Outcome {
 }
 
 impl Outcome {
+    /// Returns the state in which this outcome leaves a payment.
     pub fn state(self) -> PaymentState {
         if self == Self::Paid {
             PaymentState::Paid
@@ -88,14 +91,15 @@ impl Outcome {
     }
 }
 
+/// One submission's bonus in a payment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
     pub submission: SubmissionId,
     pub amount: Money,
-    /// What the submission had been paid when the payment was made up.
+    /// The submission had been paid this much when the payment was made up.
     pub paid_before: Money,
-    /// The part of that which only Prolific knew of. Paying this line takes it into the ledger, or it
-    /// would look unpaid until Prolific showed both.
+    /// Only Prolific knew of this part of `paid_before`. Paying this line takes it into the ledger,
+    /// or it would look unpaid until Prolific showed both.
     pub adopted: Money,
 }
 
@@ -115,12 +119,13 @@ impl Line {
         }
     }
 
-    /// Whether Prolific, which has paid the submission `seen` in all, has paid this.
+    /// Returns whether Prolific, which has paid the submission `seen` in all, has paid this line.
     pub fn is_within(&self, seen: Money) -> bool {
         seen >= self.paid_before + self.amount
     }
 }
 
+/// A change of a payment's state.
 #[derive(Clone, Debug)]
 pub struct Event {
     pub state: PaymentState,
@@ -133,24 +138,25 @@ pub struct Event {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Quote {
     pub id: String,
-    /// With fees and tax.
+    /// This includes fees and tax.
     pub total: Money,
 }
 
 #[derive(Clone, Debug)]
 pub struct Payment {
     pub id: PaymentId,
-    /// In the order of their submissions.
+    /// These are in the order of their submissions.
     pub lines: Vec<Line>,
     pub quote: Option<Quote>,
-    /// Oldest first. There is at least one.
+    /// The oldest comes first, and there is at least one.
     pub events: Vec<Event>,
 }
 
 impl Payment {
-    /// Longer than a pay call can be in flight.
+    /// This is longer than a pay call can be in flight.
     pub const SETTLING: Duration = Duration::from_mins(2);
 
+    /// Returns the newest event.
     pub fn last(&self) -> &Event {
         &self.events[self.events.len() - 1]
     }
@@ -167,19 +173,22 @@ impl Payment {
         self.state() == PaymentState::Reserved && self.last().actor == name
     }
 
-    /// It was reserved and then cancelled, perhaps by a colleague while its lines were being paid.
+    /// Returns whether it was reserved and then cancelled, perhaps by a colleague while its lines
+    /// were being paid.
     pub fn is_cancelled_reservation(&self) -> bool {
         let states = self.events.iter().map(|event| event.state);
         states.eq([PaymentState::Reserved, PaymentState::Cancelled])
     }
 
-    /// Whether the pay call was made, or was about to be, and is known to have paid nothing.
+    /// Returns whether the pay call was made, or was about to be, and is known to have paid
+    /// nothing.
     pub fn has_failed(&self) -> bool {
         let states: Vec<_> = self.events.iter().map(|event| event.state).collect();
         states.ends_with(&[PaymentState::Uncertain, PaymentState::Cancelled])
     }
 
-    /// The error is why a person may not say this of it. `balance` gives those of its lines.
+    /// Checks that a person may give the payment this outcome now, and otherwise says why not.
+    /// `balance` gives the balance of a line's submission.
     pub fn check_settling(
         &self,
         outcome: Outcome,
@@ -209,17 +218,21 @@ impl Payment {
             | (Paid, Outcome::Mistaken) => Ok(()),
             (Cancelled, Outcome::Paid) if self.is_cancelled_reservation() => {
                 let reason = "its bonuses are in a later payment. If you paid these lines too, tell whoever made that one at once";
-                self.lines.iter().all(is_due).then_some(()).ok_or(reason)
+                if self.lines.iter().all(is_due) {
+                    Ok(())
+                } else {
+                    Err(reason)
+                }
             }
             _ => Err("this payment has moved on; look at it again"),
         }
     }
 }
 
-/// Whether Prolific's figures are what `lines` bonuses of `ours` in all should cost. `amount` is its
-/// figure without fees, if it gave one.
+/// Returns whether Prolific's figures are what `lines` bonuses of `ours` in all should cost.
+/// `amount` is its figure without fees, if it gave one.
 pub fn quote_is_plausible(ours: Money, lines: usize, amount: Option<Money>, total: Money) -> bool {
-    // The highest fee with the highest tax on it, and each line's rounding.
+    // This allows for the highest fee with the highest tax on it, and for each line's rounding.
     let most = Money(ours.0.saturating_mul(160) / 100) + Money(1).times(2 * lines);
     amount.is_none_or(|amount| amount == ours) && (ours..=most).contains(&total)
 }
@@ -244,7 +257,7 @@ pub enum IdKind {
     Participant,
 }
 
-/// Lines for Prolific's bulk bonus box and for its API.
+/// Writes `id,amount` lines for Prolific's bulk bonus box and for its API.
 pub fn bonus_lines<'a>(lines: impl IntoIterator<Item = (&'a ProlificId, Money)>) -> String {
     lines
         .into_iter()

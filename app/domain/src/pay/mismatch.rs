@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::ledger::{IdKind, PaymentState};
+pub use super::mismatch_kind::{Cleared, MismatchKind};
 use super::payroll::{Payroll, SHOWN_WITHIN};
 use crate::collect::submission::Submission;
 use crate::id::SubmissionId;
@@ -10,84 +11,31 @@ use crate::money::Money;
 use crate::prolific::ProlificStatus;
 use crate::study::Settings;
 
-/// It displays as its name in the database and in forms.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString)]
-#[strum(serialize_all = "snake_case")]
-pub enum MismatchKind {
-    TimedOut,
-    StillActive,
-    WrongCode,
-    Unfinished,
-    Unknown,
-    NotApproved,
-    Unrecorded,
-    Overpaid,
-    NotShown,
-    GrantStands,
-    GrantHidesShortfall,
-    RewardRaised,
-}
-
-impl MismatchKind {
-    pub fn explanation(self) -> &'static str {
-        match self {
-            Self::TimedOut => {
-                "Finished here, but timed out on Prolific. Decide there whether to approve it."
-            }
-            Self::StillActive => {
-                "Finished here, but still active on Prolific. Its approval is left for later."
-            }
-            Self::WrongCode => {
-                "Finished here, but Prolific has NOCODE or another code. That is no ground for rejection."
-            }
-            Self::Unfinished => {
-                "Awaiting review on Prolific, but unfinished here. It is not in the list to approve."
-            }
-            Self::Unknown => {
-                "Awaiting review on Prolific, but unknown here. It is not in the list to approve."
-            }
-            Self::NotApproved => {
-                "Prolific was asked to approve it, and has not. It is in the list to approve again."
-            }
-            Self::Unrecorded => {
-                "Prolific has paid more bonus than the ledger holds. The difference counts as paid."
-            }
-            Self::Overpaid => "More bonus has been paid or set aside than is now owed.",
-            Self::NotShown => {
-                "The ledger holds a bonus that Prolific still does not show. If it was never paid, make its payment due again."
-            }
-            Self::GrantStands => {
-                "Returned or rejected, but the bonus that a researcher set is still due."
-            }
-            Self::GrantHidesShortfall => {
-                "Prolific’s reward is below the promised base, and the bonus that a researcher set may not make up for it. Look at that bonus again."
-            }
-            Self::RewardRaised => {
-                "Prolific’s reward has risen, perhaps before this was approved. The bonus still makes up for the lower one; lower it if Prolific paid the higher."
-            }
-        }
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct Mismatch<'a> {
-    /// The submission's id on Prolific, or its pseudonym after a purge.
+    /// This is the submission's id on Prolific, or its pseudonym after a purge.
     pub id: String,
-    /// It is absent for someone who never consented here.
+    /// This is `None` for someone who never consented here.
     pub submission: Option<&'a Submission>,
     pub kind: MismatchKind,
-    /// The sum in question. It is zero where only statuses differ.
+    /// This is the sum in question. It is zero where only statuses differ.
     pub amount: Money,
     /// A researcher has dealt with it.
     pub is_cleared: bool,
 }
 
-/// Names a mismatch that a researcher has dealt with. One over another sum is a new mismatch.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Cleared {
-    pub submission: SubmissionId,
-    pub kind: MismatchKind,
-    pub amount: Money,
+/// A mismatch of one submission, before it is known whether it has been cleared.
+#[derive(Clone, Copy)]
+struct Finding {
+    kind: MismatchKind,
+    amount: Money,
+}
+
+impl Finding {
+    /// Returns a finding about this sum, unless the sum is zero.
+    fn of_sum(kind: MismatchKind, amount: Money) -> Option<Self> {
+        (amount > Money::ZERO).then_some(Self { kind, amount })
+    }
 }
 
 impl Payroll {
@@ -96,15 +44,23 @@ impl Payroll {
         let not_shown = self.with_bonus_not_shown();
         let mut mismatches = Vec::new();
         for submission in &self.submissions {
-            let of_status = self
-                .status_mismatch(submission, settings)
-                .map(|kind| (kind, Money::ZERO));
-            let of_money = money_mismatches(submission, not_shown.contains(&submission.id));
-            for (kind, amount) in of_status
-                .into_iter()
-                .chain(of_money)
-                .chain(self.shortfall_mismatch(submission))
-            {
+            let mut findings = Vec::new();
+            if let Some(kind) = self.status_mismatch(submission, settings) {
+                findings.push(Finding {
+                    kind,
+                    amount: Money::ZERO,
+                });
+            }
+            findings.extend(bonus_mismatches(submission));
+            if not_shown.contains(&submission.id) {
+                let balance = submission.balance();
+                findings.extend(Finding::of_sum(
+                    MismatchKind::NotShown,
+                    balance.recorded.less(balance.seen),
+                ));
+            }
+            findings.extend(self.shortfall_mismatch(submission));
+            for Finding { kind, amount } in findings {
                 let id = submission.prolific_id(IdKind::Submission);
                 mismatches.push(Mismatch {
                     id: id.map_or_else(|| submission.id.pseudonym(), ToString::to_string),
@@ -129,6 +85,7 @@ impl Payroll {
         mismatches
     }
 
+    /// Returns how Prolific's status of the submission disagrees with ours, if it does.
     fn status_mismatch(
         &self,
         submission: &Submission,
@@ -154,20 +111,23 @@ impl Payroll {
         }
     }
 
-    fn shortfall_mismatch(&self, submission: &Submission) -> Option<(MismatchKind, Money)> {
-        let shortfall = Some(submission.shortfall()).filter(|&sum| sum > Money::ZERO)?;
+    /// Checks that the bonus makes up for a reward below the base, and does so only once.
+    fn shortfall_mismatch(&self, submission: &Submission) -> Option<Finding> {
+        let shortfall = submission.shortfall();
         if let Some(grant) = submission.grant_in_force() {
             let missing = submission.earned_bonus().less(grant.amount).min(shortfall);
-            return (missing > Money::ZERO).then_some((MismatchKind::GrantHidesShortfall, missing));
+            return Finding::of_sum(MismatchKind::GrantHidesShortfall, missing);
         }
-        let listing = self.listing(submission.prolific_study_id.as_ref())?;
-        let rise = listing.reward.less(submission.base()).min(shortfall);
-        let is_approved = submission
+        let is_decided = submission
             .on_prolific
             .status
             .is_some_and(ProlificStatus::is_decided);
-        (is_approved && rise > Money::ZERO && submission.balance().due() > Money::ZERO)
-            .then_some((MismatchKind::RewardRaised, rise))
+        if !is_decided || submission.balance().due() == Money::ZERO {
+            return None;
+        }
+        let listing = self.listing(submission.prolific_study_id.as_ref())?;
+        let rise = listing.reward.less(submission.base()).min(shortfall);
+        Finding::of_sum(MismatchKind::RewardRaised, rise)
     }
 
     /// Finds the submissions with a bonus that was paid long before the last sync, and is not in it.
@@ -184,29 +144,17 @@ impl Payroll {
     }
 }
 
-/// Gives each kind that applies, with the sum in question.
-fn money_mismatches(
-    submission: &Submission,
-    is_not_shown: bool,
-) -> impl Iterator<Item = (MismatchKind, Money)> + use<> {
+/// Compares the bonus that is owed with the ledger and with what Prolific has paid.
+fn bonus_mismatches(submission: &Submission) -> Vec<Finding> {
     let balance = submission.balance();
     let in_ledger = balance.recorded + balance.held;
-    let grant_stands = submission.grant.is_some() && submission.on_prolific.is_withdrawn();
-    let sums = [
-        (MismatchKind::Unrecorded, Some(balance.seen.less(in_ledger))),
-        (
-            MismatchKind::Overpaid,
-            Some(balance.seen.max(in_ledger).less(balance.owed)),
-        ),
-        (
-            MismatchKind::GrantStands,
-            grant_stands.then(|| balance.due()),
-        ),
-        (
-            MismatchKind::NotShown,
-            is_not_shown.then(|| balance.recorded.less(balance.seen)),
-        ),
-    ];
-    sums.into_iter()
-        .filter_map(|(kind, sum)| Some((kind, sum.filter(|&sum| sum > Money::ZERO)?)))
+    let unrecorded = balance.seen.less(in_ledger);
+    let overpaid = balance.seen.max(in_ledger).less(balance.owed);
+    let mut findings = Vec::new();
+    findings.extend(Finding::of_sum(MismatchKind::Unrecorded, unrecorded));
+    findings.extend(Finding::of_sum(MismatchKind::Overpaid, overpaid));
+    if submission.grant.is_some() && submission.on_prolific.is_withdrawn() {
+        findings.extend(Finding::of_sum(MismatchKind::GrantStands, balance.due()));
+    }
+    findings
 }

@@ -3,4 +3,5 @@
 mod earnings;
 pub mod ledger;
 pub mod mismatch;
+mod mismatch_kind;
 pub mod payroll;

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::time::Duration;
 
 use super::ledger::{Balance, IdKind, Line, Payment, PaymentState, bonus_lines};
-use super::mismatch::Cleared;
+use super::mismatch_kind::Cleared;
 use crate::Timestamp;
 use crate::collect::submission::Submission;
 use crate::id::SubmissionId;
@@ -13,14 +13,14 @@ use crate::prolific::{ProlificId, ProlificStatus};
 use crate::study::listing::{Difference, Listing};
 use crate::words::plural;
 
-/// How long Prolific may take to show a bonus or an approval.
+/// Prolific may take this long to show a bonus or an approval.
 pub(super) const SHOWN_WITHIN: Duration = Duration::from_mins(30);
 
 #[derive(Clone, Debug)]
 pub struct Payroll {
-    /// Oldest first.
+    /// The oldest comes first.
     pub submissions: Vec<Submission>,
-    /// Newest first.
+    /// The newest comes first.
     pub payments: Vec<Payment>,
     pub unknown: Vec<UnknownSubmission>,
     pub cleared: HashSet<Cleared>,
@@ -39,14 +39,15 @@ pub struct UnknownSubmission {
 /// What ties a study to Prolific's API.
 #[derive(Clone, Debug, Default)]
 pub struct Link {
-    /// The draft that Tacit made there.
+    /// Tacit made this draft on Prolific.
     pub draft: Option<ProlificId>,
-    /// When Prolific was last asked to make the draft, unless it is known that it did not.
+    /// Prolific was last asked to make the draft at this time. It is `None` if it is known that it
+    /// did not.
     pub draft_asked_at: Option<Timestamp>,
-    /// The terms that were last sent to the draft, in the client's own form.
+    /// These terms were last sent to the draft, in the client's own form.
     pub draft_terms: Option<String>,
     pub synced_at: Option<Timestamp>,
-    /// Why the last sync failed, if it did.
+    /// This says why the last sync failed, if it did.
     pub failure: Option<String>,
 }
 
@@ -64,13 +65,35 @@ pub struct ApprovalCounts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct HourlyRates {
     pub workers: usize,
-    /// The base over the whole time, as Prolific judges its minimum.
+    /// This is the base over the whole time, as Prolific judges its minimum.
     pub base: Money,
-    /// The base and the bonus over the credited time.
+    /// This is the base and the bonus over the credited time.
     pub with_bonus: Money,
 }
 
+impl HourlyRates {
+    /// Returns `None` if none of the submissions has been finished.
+    fn of<'a>(submissions: impl IntoIterator<Item = &'a Submission>) -> Option<Self> {
+        let mut base = Vec::new();
+        let mut with_bonus = Vec::new();
+        for submission in submissions {
+            if let Some(whole_time) = submission.on_prolific.time.or(submission.elapsed())
+                && let Some(credit) = submission.credit
+            {
+                base.push(submission.base().hourly(whole_time));
+                with_bonus.push((submission.base() + submission.bonus()).hourly(credit.time));
+            }
+        }
+        Some(Self {
+            workers: base.len(),
+            base: Money::median(base)?,
+            with_bonus: Money::median(with_bonus)?,
+        })
+    }
+}
+
 impl Payroll {
+    /// Adds up one part of every submission's balance.
     pub fn total(&self, part: impl Fn(Balance) -> Money) -> Money {
         self.submissions
             .iter()
@@ -82,6 +105,7 @@ impl Payroll {
         self.submissions.iter().map(Submission::base).sum()
     }
 
+    /// Lists the submissions that can be paid a bonus now, each with its amount.
     pub fn due(&self) -> impl Iterator<Item = (&Submission, Money)> {
         let due = self
             .submissions
@@ -90,6 +114,7 @@ impl Payroll {
         due.filter(|(submission, due)| *due > Money::ZERO && submission.participant_id.is_some())
     }
 
+    /// Writes the lines that would pay every bonus that is due.
     pub fn due_lines(&self, kind: IdKind) -> String {
         bonus_lines(
             self.due()
@@ -97,26 +122,28 @@ impl Payroll {
         )
     }
 
+    /// Writes the lines that pay this payment.
     pub fn lines_of(&self, payment: &Payment, kind: IdKind) -> String {
         let line = |line: &Line| Some((self.get(line.submission)?.prolific_id(kind)?, line.amount));
         bonus_lines(payment.lines.iter().filter_map(line))
     }
 
     pub fn get(&self, id: SubmissionId) -> Option<&Submission> {
-        self.submissions.get(
-            self.submissions
-                .binary_search_by_key(&id, |submission| submission.id)
-                .ok()?,
-        )
+        let index = self
+            .submissions
+            .binary_search_by_key(&id, |submission| submission.id)
+            .ok()?;
+        Some(&self.submissions[index])
     }
 
+    /// Returns the balance of the line's submission.
     pub fn balance(&self, line: &Line) -> Balance {
         self.get(line.submission)
             .map(Submission::balance)
             .unwrap_or_default()
     }
 
-    /// Whether some of an open payment is no longer due.
+    /// Returns whether some of an open payment is no longer due.
     pub fn is_overtaken(&self, payment: &Payment) -> bool {
         payment
             .lines
@@ -175,7 +202,7 @@ impl Payroll {
         self.listings.iter().find(|listing| Some(&listing.id) == id)
     }
 
-    /// Leaves out a draft that nobody came from.
+    /// Lists the studies on Prolific that workers came from, which leaves out an unused draft.
     fn listings_in_use(&self) -> impl Iterator<Item = &Listing> {
         self.listings.iter().filter(|listing| {
             self.submissions
@@ -209,7 +236,8 @@ impl Payroll {
         })
     }
 
-    /// Whoever finished and awaits review, or has no status yet. Surplus and excluded work is paid too.
+    /// Lists whoever finished and awaits review, or has no status yet. Surplus and excluded work is
+    /// paid too.
     pub fn to_approve(&self) -> impl Iterator<Item = &Submission> {
         self.undecided().filter(|submission| {
             let status = submission.on_prolific.status;
@@ -218,12 +246,14 @@ impl Payroll {
         })
     }
 
-    /// Prolific only queues an approval, so it gets some time before anyone may ask again.
+    /// Returns whether an approval was asked for a short while ago. Prolific only queues one, so it
+    /// gets some time before anyone may ask again.
     pub fn is_being_approved(&self, submission: &Submission) -> bool {
         let asked_at = submission.approval_asked_at;
         asked_at.is_some_and(|asked_at| self.link.synced_at <= Some(asked_at + SHOWN_WITHIN))
     }
 
+    /// Writes the ids to paste into Prolific's bulk approval box.
     pub fn approval_lines(&self, kind: IdKind) -> String {
         self.to_approve()
             .filter_map(|submission| submission.prolific_id(kind))
@@ -231,38 +261,27 @@ impl Payroll {
             .collect()
     }
 
-    /// For each condition in which someone finished, and then for all, which has no name.
+    /// Returns the rates for each condition in which someone finished, with its name, and then the
+    /// rates for all conditions, with no name.
     pub fn hourly_rates(&self) -> Vec<(Option<&str>, HourlyRates)> {
-        let paid = || {
-            self.submissions
-                .iter()
-                .filter(|submission| submission.base() > Money::ZERO)
-        };
-        let names = paid()
+        let paid: Vec<_> = self
+            .submissions
+            .iter()
+            .filter(|submission| submission.base() > Money::ZERO)
+            .collect();
+        let conditions: BTreeSet<_> = paid
+            .iter()
             .map(|submission| (submission.condition_id, submission.condition.as_str()))
-            .collect::<BTreeSet<_>>();
-        let of = |name: Option<&str>| {
-            let own =
-                paid().filter(|submission| name.is_none_or(|name| submission.condition == name));
-            let rates = own.filter_map(|submission| {
-                let whole = submission.on_prolific.time.or(submission.elapsed())?;
-                Some((
-                    submission.base().hourly(whole),
-                    (submission.base() + submission.bonus()).hourly(submission.credit?.time),
-                ))
-            });
-            let (base, with_bonus): (Vec<_>, Vec<_>) = rates.unzip();
-            Some(HourlyRates {
-                workers: base.len(),
-                base: Money::median(base)?,
-                with_bonus: Money::median(with_bonus)?,
-            })
-        };
-        names
-            .into_iter()
-            .map(|(_, name)| Some(name))
-            .chain([None])
-            .filter_map(|name| Some((name, of(name)?)))
-            .collect()
+            .collect();
+        let mut rows = Vec::new();
+        for (_, name) in conditions {
+            let in_condition = paid
+                .iter()
+                .copied()
+                .filter(|submission| submission.condition == name);
+            rows.extend(HourlyRates::of(in_condition).map(|rates| (Some(name), rates)));
+        }
+        rows.extend(HourlyRates::of(paid).map(|rates| (None, rates)));
+        rows
     }
 }

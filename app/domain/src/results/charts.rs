@@ -1,6 +1,7 @@
-//! The results as charts.
+//! Lays a study's results out as charts.
 
-use super::{ConditionResult, Results};
+use super::keywords::KeywordCount;
+use super::{ConditionResult, Results, TrueRate};
 use crate::report::{Bar, Chart, Figure, Panel};
 use crate::stats::interval::Interval;
 use crate::stats::{Histogram, real};
@@ -21,33 +22,32 @@ pub enum ChartName {
 impl Results {
     pub fn chart(&self, name: ChartName) -> Chart {
         const QUARTILES: &str = "Bars are medians, and lines span the middle half.";
-        let (title, legend, panels) = match name {
-            ChartName::TrueOccurrence if self.choices.paper => (
-                "True occurrence, % of captions",
-                "Lines are 95% intervals, ≈ marks an estimate, and ◆ is the paper’s figure.",
-                self.rates(),
-            ),
-            ChartName::TrueOccurrence => (
-                "True occurrence, % of captions",
-                "Lines are 95% intervals, and ≈ marks an estimate.",
-                self.rates(),
-            ),
-            ChartName::Length => (
-                "Caption length, in words",
-                QUARTILES,
-                self.quartiles(|c| &c.counts.words, 1.0),
-            ),
-            ChartName::Time => (
-                "Time for one batch, in minutes",
-                QUARTILES,
-                self.quartiles(|c| &c.counts.seconds, 60.0),
-            ),
-            ChartName::Keywords => (
-                "Hits by keyword",
-                "Captions in all conditions, for the commonest keywords.",
-                self.keyword_panels(),
-            ),
-        };
+        match name {
+            ChartName::TrueOccurrence => {
+                let legend = if self.choices.paper {
+                    "Lines are 95% intervals, ≈ marks an estimate, and ◆ is the paper’s figure."
+                } else {
+                    "Lines are 95% intervals, and ≈ marks an estimate."
+                };
+                self.titled("True occurrence, % of captions", legend, self.rate_panels())
+            }
+            ChartName::Length => {
+                let panels = self.quartile_panels(|condition| &condition.counts.words, 1.0);
+                self.titled("Caption length, in words", QUARTILES, panels)
+            }
+            ChartName::Time => {
+                let panels = self.quartile_panels(|condition| &condition.counts.seconds, 60.0);
+                self.titled("Time for one batch, in minutes", QUARTILES, panels)
+            }
+            ChartName::Keywords => {
+                let legend = "Captions in all conditions, for the commonest keywords.";
+                self.titled("Hits by keyword", legend, self.keyword_panels())
+            }
+        }
+    }
+
+    /// Makes a chart that names the study, and says so if every finisher is included.
+    fn titled(&self, title: &str, legend: &str, panels: Vec<Panel>) -> Chart {
         let everyone = if self.choices.everyone {
             " Every finisher is included."
         } else {
@@ -60,23 +60,24 @@ impl Results {
         }
     }
 
-    /// One bar for each condition.
+    /// Makes one bar for each condition, with its name and its colour.
     fn bars(&self, bar: impl Fn(&ConditionResult) -> Bar) -> Vec<Bar> {
-        let named = |(series, c): (usize, &ConditionResult)| Bar {
-            label: c.name().into(),
+        let named = |(series, condition): (usize, &ConditionResult)| Bar {
+            label: condition.name().into(),
             series,
-            ..bar(c)
+            ..bar(condition)
         };
         self.conditions.iter().enumerate().map(named).collect()
     }
 
-    fn rates(&self) -> Vec<Panel> {
-        let panel = |(at, name): (usize, &String)| {
+    /// Makes one panel for each type, with each condition's true occurrence.
+    fn rate_panels(&self) -> Vec<Panel> {
+        let panel = |(type_index, name): (usize, &String)| {
             let bar = |condition: &ConditionResult| {
-                let rate = condition.types[at].true_rate;
+                let rate = condition.types[type_index].true_rate;
                 Bar {
                     value: rate.map(|rate| 100.0 * rate.share),
-                    figure: rate.map(super::TrueRate::figure).unwrap_or_default(),
+                    figure: rate.map(TrueRate::figure).unwrap_or_default(),
                     whisker: rate.map(|rate| rate.interval.times(100.0)),
                     mark: condition.paper(name).filter(|_| self.choices.paper),
                     ..Bar::default()
@@ -90,10 +91,15 @@ impl Results {
         self.type_names.iter().enumerate().map(panel).collect()
     }
 
-    fn quartiles(&self, of: fn(&ConditionResult) -> &Histogram, unit: f64) -> Vec<Panel> {
+    /// Makes one panel with each condition's median and quartiles, divided by `unit`.
+    fn quartile_panels(
+        &self,
+        histogram_of: fn(&ConditionResult) -> &Histogram,
+        unit: f64,
+    ) -> Vec<Panel> {
         let bar = |condition: &ConditionResult| {
-            let [low, value, high] =
-                [0.25, 0.5, 0.75].map(|share| Some(of(condition).quantile(share)? / unit));
+            let [low, value, high] = [0.25, 0.5, 0.75]
+                .map(|share| Some(histogram_of(condition).quantile(share)? / unit));
             let whisker = low.zip(high).map(|(low, high)| Interval { low, high });
             Bar {
                 value,
@@ -109,10 +115,10 @@ impl Results {
     }
 
     fn keyword_panels(&self) -> Vec<Panel> {
-        let bar = |(keyword, captions): (&str, Vec<usize>)| {
-            let total = captions.iter().sum();
+        let bar = |count: KeywordCount<'_>| {
+            let total = count.total();
             Bar {
-                label: keyword.into(),
+                label: count.keyword.into(),
                 value: Some(real(total)),
                 figure: Figure::of(total),
                 ..Bar::default()

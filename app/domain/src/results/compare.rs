@@ -1,91 +1,126 @@
-//! Each condition against the baseline.
+//! Compares each condition with the baseline.
 
 use std::collections::BTreeMap;
 
-use super::{ConditionResult, WorkerCounts};
+use super::condition::{ConditionResult, WorkerCounts};
 use crate::stats::permutation::{self, Stratum, Sums};
 
+/// One condition against the baseline, for one type.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Comparison {
-    /// Places among the results' conditions and types.
+    /// This is an index into the results' conditions.
     pub condition: usize,
+    /// This is an index into the results' types.
     pub reasoning_type: usize,
-    /// The condition's true rate less the baseline's.
+    /// This is the condition's true rate less the baseline's.
     pub difference: f64,
     pub is_estimate: bool,
-    /// As tested, and after Holm's correction. Absent if a side has no two workers to permute.
+    /// These are `None` if a side has no two workers to permute.
     pub p: Option<(f64, f64)>,
 }
 
-pub(super) fn all(conditions: &[ConditionResult], baseline: usize, seed: u64) -> Vec<Comparison> {
+/// Compares every other condition with the one at the index `baseline`, for each type of which both
+/// have a rate.
+pub(super) fn with_baseline(
+    conditions: &[ConditionResult],
+    baseline: usize,
+    seed: u64,
+) -> Vec<Comparison> {
     let base = &conditions[baseline];
-    let compare = |condition: usize, reasoning_type: usize, groups: &[Group<'_>]| {
-        let own = &conditions[condition];
-        let (rate, base_rate) = (
-            own.types[reasoning_type].true_rate?,
-            base.types[reasoning_type].true_rate?,
-        );
-        let can_permute = !own.has_plain_intervals() && !base.has_plain_intervals();
-        let p = can_permute.then(|| permutation::p_value(strata(groups, reasoning_type), seed));
-        Some(Comparison {
-            condition,
-            reasoning_type,
-            difference: rate.share - base_rate.share,
-            is_estimate: rate.is_estimate || base_rate.is_estimate,
-            p: p.flatten().map(|p| (p, p)),
-        })
-    };
     let mut comparisons = Vec::new();
-    for condition in (0..conditions.len()).filter(|&condition| condition != baseline) {
-        let groups = exchangeable([&conditions[condition], base]);
-        comparisons.extend((0..base.types.len()).filter_map(|at| compare(condition, at, &groups)));
+    for (index, condition) in conditions.iter().enumerate() {
+        if index == baseline {
+            continue;
+        }
+        let groups = exchangeable_groups(condition, base);
+        let can_permute = !condition.has_plain_intervals() && !base.has_plain_intervals();
+        for reasoning_type in 0..base.types.len() {
+            let Some(rate) = condition.types[reasoning_type].true_rate else {
+                continue;
+            };
+            let Some(base_rate) = base.types[reasoning_type].true_rate else {
+                continue;
+            };
+            let p = if can_permute {
+                permutation::p_value(strata(&groups, reasoning_type), seed)
+            } else {
+                None
+            };
+            comparisons.push(Comparison {
+                condition: index,
+                reasoning_type,
+                difference: rate.share - base_rate.share,
+                is_estimate: rate.is_estimate || base_rate.is_estimate,
+                p: p.map(|p| (p, p)),
+            });
+        }
     }
-
-    let tested: Vec<_> = comparisons
-        .iter()
-        .filter_map(|comparison| Some(comparison.p?.0))
-        .collect();
-    let adjusted = comparisons
-        .iter_mut()
-        .filter_map(|comparison| comparison.p.as_mut());
-    for ((_, adjusted), holm) in adjusted.zip(permutation::holm(&tested)) {
-        *adjusted = holm;
-    }
+    apply_holm(&mut comparisons);
     comparisons
 }
 
-/// Workers who could have had each other's condition, by side.
-type Group<'a> = [Vec<&'a WorkerCounts>; 2];
-
-/// One group for each batch that both sides have, and one for all the other workers.
-fn exchangeable(sides: [&ConditionResult; 2]) -> Vec<Group<'_>> {
-    let mut batches: BTreeMap<_, Group<'_>> = BTreeMap::new();
-    for (side, condition) in sides.into_iter().enumerate() {
-        for worker in &condition.counts.workers {
-            batches.entry(worker.images).or_default()[side].push(worker);
-        }
+/// Corrects the p-values for the number of tests that were made.
+fn apply_holm(comparisons: &mut [Comparison]) {
+    let tests: Vec<_> = comparisons
+        .iter_mut()
+        .filter_map(|comparison| comparison.p.as_mut())
+        .collect();
+    let uncorrected: Vec<_> = tests.iter().map(|p| p.0).collect();
+    for (p, corrected) in tests.into_iter().zip(permutation::holm(&uncorrected)) {
+        p.1 = corrected;
     }
-    let (mut groups, mut rest) = (Vec::new(), Group::default());
-    for [first, second] in batches.into_values() {
-        if first.is_empty() || second.is_empty() {
-            rest[0].extend(first);
-            rest[1].extend(second);
+}
+
+/// Workers who could have had each other's condition.
+#[derive(Default)]
+struct Group<'a> {
+    in_condition: Vec<&'a WorkerCounts>,
+    in_baseline: Vec<&'a WorkerCounts>,
+}
+
+/// Makes one group for each batch that both sides have, and one for all the other workers.
+fn exchangeable_groups<'a>(
+    condition: &'a ConditionResult,
+    baseline: &'a ConditionResult,
+) -> Vec<Group<'a>> {
+    let mut batches: BTreeMap<_, Group<'_>> = BTreeMap::new();
+    for worker in &condition.counts.workers {
+        batches
+            .entry(worker.images)
+            .or_default()
+            .in_condition
+            .push(worker);
+    }
+    for worker in &baseline.counts.workers {
+        batches
+            .entry(worker.images)
+            .or_default()
+            .in_baseline
+            .push(worker);
+    }
+    let mut groups = Vec::new();
+    let mut rest = Group::default();
+    for batch in batches.into_values() {
+        if batch.in_condition.is_empty() || batch.in_baseline.is_empty() {
+            rest.in_condition.extend(batch.in_condition);
+            rest.in_baseline.extend(batch.in_baseline);
         } else {
-            groups.push([first, second]);
+            groups.push(batch);
         }
     }
     groups.push(rest);
     groups
 }
 
+/// Reduces each group to its workers' counts for one type, as the permutation test takes them.
 fn strata(groups: &[Group<'_>], reasoning_type: usize) -> Vec<Stratum> {
     let sums = |side: &[&WorkerCounts]| -> Vec<Sums> {
         side.iter()
-            .map(|worker| worker.types[reasoning_type].sums(worker.captions))
+            .map(|worker| worker.of_type(reasoning_type).sums())
             .collect()
     };
     groups
         .iter()
-        .map(|[first, second]| Stratum::new(&sums(first), &sums(second)))
+        .map(|group| Stratum::new(&sums(&group.in_condition), &sums(&group.in_baseline)))
         .collect()
 }

@@ -48,6 +48,7 @@ pub enum Format {
 }
 
 impl Format {
+    /// Returns whether the table can be exported in this format.
     pub fn suits(self, table: Table) -> bool {
         table == Table::Captions || matches!(self, Self::Csv | Self::Jsonl)
     }
@@ -77,12 +78,12 @@ impl Format {
 #[serde(default)]
 pub struct Options {
     pub format: Format,
-    /// Also what does not count.
+    /// This also exports the work that does not count.
     pub all: bool,
-    /// Without the guards for spreadsheets.
+    /// This leaves out the guards for spreadsheets.
     pub raw: bool,
-    /// Hits without their labels.
+    /// This exports hits without their labels.
     pub blind: bool,
-    /// Only this one, unless it is empty.
+    /// Only this condition is exported, unless it is empty.
     pub condition: String,
 }

@@ -10,19 +10,20 @@ use crate::stats::real;
 pub struct HitCounts {
     pub true_hits: usize,
     pub false_hits: usize,
-    /// Labelled unsure, or disputed.
+    /// These are labelled unsure, or disputed.
     pub unsure: usize,
     pub unlabelled: usize,
 }
 
 impl HitCounts {
+    /// Counts this many more hits with this verdict, or with none.
     pub fn add(&mut self, verdict: Option<Verdict>, hits: usize) {
-        *match verdict {
-            Some(Verdict::True) => &mut self.true_hits,
-            Some(Verdict::False) => &mut self.false_hits,
-            Some(Verdict::Unsure) => &mut self.unsure,
-            None => &mut self.unlabelled,
-        } += hits;
+        match verdict {
+            Some(Verdict::True) => self.true_hits += hits,
+            Some(Verdict::False) => self.false_hits += hits,
+            Some(Verdict::Unsure) => self.unsure += hits,
+            None => self.unlabelled += hits,
+        }
     }
 
     pub fn hits(&self) -> usize {
@@ -33,41 +34,49 @@ impl HitCounts {
         self.decided() + self.unsure
     }
 
+    /// Returns how many hits are true or false.
     pub fn decided(&self) -> usize {
         self.true_hits + self.false_hits
     }
 
-    pub(super) fn sums(self, captions: usize) -> Sums {
-        let [captions, hits, decided, trues] =
-            [captions, self.hits(), self.decided(), self.true_hits].map(real);
-        Sums {
-            captions,
-            hits,
-            decided,
-            trues,
-        }
-    }
-
     /// Scores each caption: 1 if true, `undecided` for a hit that is neither true nor false.
     fn scored(self, captions: usize, undecided: f64) -> Cluster {
-        let (trues, open) = (real(self.true_hits), real(self.hits() - self.decided()));
-        let (sum, sum_of_squares) = (trues + open * undecided, trues + open * undecided.powi(2));
+        let trues = real(self.true_hits);
+        let open = real(self.hits() - self.decided());
         Cluster {
             size: captions,
-            sum,
-            sum_of_squares,
+            sum: trues + open * undecided,
+            sum_of_squares: trues + open * undecided.powi(2),
         }
     }
 }
 
 impl std::iter::Sum for HitCounts {
     fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
-        counts.fold(Self::default(), |sum, own| Self {
-            true_hits: sum.true_hits + own.true_hits,
-            false_hits: sum.false_hits + own.false_hits,
-            unsure: sum.unsure + own.unsure,
-            unlabelled: sum.unlabelled + own.unlabelled,
+        counts.fold(Self::default(), |sum, more| Self {
+            true_hits: sum.true_hits + more.true_hits,
+            false_hits: sum.false_hits + more.false_hits,
+            unsure: sum.unsure + more.unsure,
+            unlabelled: sum.unlabelled + more.unlabelled,
         })
+    }
+}
+
+/// One worker's number of captions, and their hits of one type.
+#[derive(Clone, Copy, Debug)]
+pub struct WorkerHits {
+    pub captions: usize,
+    pub counts: HitCounts,
+}
+
+impl WorkerHits {
+    pub(super) fn sums(self) -> Sums {
+        Sums {
+            captions: real(self.captions),
+            hits: real(self.counts.hits()),
+            decided: real(self.counts.decided()),
+            trues: real(self.counts.true_hits),
+        }
     }
 }
 
@@ -81,11 +90,14 @@ pub struct TrueRate {
 }
 
 impl TrueRate {
-    /// The share of each worker's decided hits that are true, as a sample of more.
+    /// Estimates the share of hits that are true, taking each worker's decided hits as a sample of
+    /// more.
     pub fn of_decided(workers: impl Iterator<Item = HitCounts> + Clone) -> Option<Self> {
         let all: HitCounts = workers.clone().sum();
-        let judged = workers.filter(|own| own.decided() > 0);
-        let clusters: Vec<_> = judged.map(|own| own.scored(own.decided(), 0.0)).collect();
+        let judged = workers.filter(|counts| counts.decided() > 0);
+        let clusters: Vec<_> = judged
+            .map(|counts| counts.scored(counts.decided(), 0.0))
+            .collect();
         (all.decided() > 0).then(|| Self {
             share: real(all.true_hits) / real(all.decided()),
             interval: interval::clustered(&clusters, 1.0),
@@ -105,68 +117,87 @@ impl TrueRate {
 #[derive(Clone, Debug, PartialEq)]
 pub struct TypeResult {
     pub counts: HitCounts,
-    /// The share of captions with a keyword. Absent without captions.
+    /// This share of the captions holds a keyword. It is `None` without captions.
     pub occurrence: Option<f64>,
-    /// Absent while there are hits and none is decided: unlabelled hits never pass for false ones.
+    /// This is `None` while there are hits and none is decided, so that unlabelled hits never pass
+    /// for false ones.
     pub true_rate: Option<TrueRate>,
-    /// The share if every unsure hit were false, and if every one were true. They are the hard
-    /// cases, not a random sample, so the estimate alone could mislead.
+    /// This spans the shares if every unsure hit were false and if every one were true. They are
+    /// the hard cases, not a random sample, so the estimate alone could mislead.
     pub unsure_range: Option<Interval>,
 }
 
 impl TypeResult {
-    /// Takes each worker's number of captions and their hits.
-    pub fn new(workers: &[(usize, HitCounts)]) -> Self {
-        let captions = real(workers.iter().map(|(captions, _)| captions).sum());
-        let counts: HitCounts = workers.iter().map(|(_, own)| *own).sum();
-        let (hits, decided) = (counts.hits(), counts.decided());
-        let occurrence = (captions > 0.0).then(|| real(hits) / captions);
-        let share_if = |trues: usize, of: usize| real(hits * trues) / real(of.max(1)) / captions;
-
-        let true_rate = (captions > 0.0 && (decided > 0 || hits == 0)).then(|| {
-            let positive_rate = real(counts.true_hits) / real(decided.max(1));
-            let examined = if hits == 0 {
-                1.0
-            } else {
-                real(decided) / real(hits)
-            };
-            let clusters: Vec<_> = workers
-                .iter()
-                .map(|(captions, own)| own.scored(*captions, positive_rate))
-                .collect();
-            let mut interval = interval::clustered(&clusters, examined);
-            if decided < hits {
-                interval.high = interval.high.min(occurrence_interval(workers).high);
-            }
-            TrueRate {
-                share: share_if(counts.true_hits, decided),
-                interval,
-                is_estimate: decided < hits,
-            }
-        });
-        let unsure_range = (counts.unsure > 0).then(|| Interval {
-            low: share_if(counts.true_hits, counts.labelled()),
-            high: share_if(counts.true_hits + counts.unsure, counts.labelled()),
-        });
+    /// Works out the figures for one type in one condition.
+    pub fn new(workers: &[WorkerHits]) -> Self {
+        let captions = real(workers.iter().map(|worker| worker.captions).sum());
+        let counts: HitCounts = workers.iter().map(|worker| worker.counts).sum();
+        let hits = counts.hits();
+        let decided = counts.decided();
+        // This is the share of true captions if `trues` in every `judged` hits are true.
+        let share_if =
+            |trues: usize, judged: usize| real(hits * trues) / real(judged.max(1)) / captions;
+        let has_rate = captions > 0.0 && (decided > 0 || hits == 0);
         Self {
             counts,
-            occurrence,
-            true_rate,
-            unsure_range,
+            occurrence: (captions > 0.0).then(|| real(hits) / captions),
+            true_rate: has_rate.then(|| TrueRate {
+                share: share_if(counts.true_hits, decided),
+                interval: true_interval(workers, counts),
+                is_estimate: decided < hits,
+            }),
+            unsure_range: (counts.unsure > 0).then(|| Interval {
+                low: share_if(counts.true_hits, counts.labelled()),
+                high: share_if(counts.true_hits + counts.unsure, counts.labelled()),
+            }),
         }
     }
 }
 
-/// However few hits are judged, true occurrence cannot lie above this.
-fn occurrence_interval(workers: &[(usize, HitCounts)]) -> Interval {
-    let cluster = |(captions, own): &(usize, HitCounts)| {
-        HitCounts {
-            true_hits: own.hits(),
+/// Returns the interval of the true occurrence. `total` is the sum of the workers' counts.
+fn true_interval(workers: &[WorkerHits], total: HitCounts) -> Interval {
+    let hits = total.hits();
+    let decided = total.decided();
+    let positive_rate = real(total.true_hits) / real(decided.max(1));
+    let examined = if hits == 0 {
+        1.0
+    } else {
+        real(decided) / real(hits)
+    };
+    let clusters: Vec<_> = workers
+        .iter()
+        .map(|worker| worker.counts.scored(worker.captions, positive_rate))
+        .collect();
+    let mut interval = interval::clustered(&clusters, examined);
+    if decided < hits {
+        interval.high = interval.high.min(occurrence_interval(workers).high);
+    }
+    interval
+}
+
+/// Returns the interval if every hit were true. However few hits are judged, true occurrence cannot
+/// lie above it.
+fn occurrence_interval(workers: &[WorkerHits]) -> Interval {
+    let cluster = |worker: &WorkerHits| {
+        let all_true = HitCounts {
+            true_hits: worker.counts.hits(),
             ..HitCounts::default()
-        }
-        .scored(*captions, 0.0)
+        };
+        all_true.scored(worker.captions, 0.0)
     };
     interval::clustered(&workers.iter().map(cluster).collect::<Vec<_>>(), 1.0)
+}
+
+/// Writes a share as a percentage with one decimal.
+pub fn percent(share: f64) -> String {
+    format!("{:.1}", 100.0 * share)
+}
+
+impl Interval {
+    /// Writes both ends as percentages, as in "38.1–65.6".
+    pub fn in_percent(self) -> String {
+        format!("{}–{}", percent(self.low), percent(self.high))
+    }
 }
 
 #[cfg(test)]
@@ -175,26 +206,25 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
-    use crate::results::percent;
 
     fn result(true_hits: usize, false_hits: usize, unsure: usize, unlabelled: usize) -> TypeResult {
-        TypeResult::new(&[(
-            100,
-            HitCounts {
+        TypeResult::new(&[WorkerHits {
+            captions: 100,
+            counts: HitCounts {
                 true_hits,
                 false_hits,
                 unsure,
                 unlabelled,
             },
-        )])
+        }])
     }
 
     #[test]
     fn unlabelled_hits_never_pass_for_false_ones() {
         assert_eq!(result(0, 0, 0, 60).true_rate, None);
 
-        let (partial, whole) = (result(15, 5, 0, 40), result(45, 15, 0, 0));
-        let (partial, whole) = (partial.true_rate.unwrap(), whole.true_rate.unwrap());
+        let partial = result(15, 5, 0, 40).true_rate.unwrap();
+        let whole = result(45, 15, 0, 0).true_rate.unwrap();
         assert_eq!(
             (percent(partial.share), partial.is_estimate),
             ("45.0".into(), true)
@@ -229,7 +259,7 @@ mod tests {
         assert_eq!(result(10, 6, 0, 0).unsure_range, None);
     }
 
-    /// How often the interval holds the true rate, for ten workers of ten captions. A worker's chance
+    /// Returns how often the interval holds the true rate, for ten workers of ten captions. A worker's chance
     /// of a hit is a uniform number to this power: the higher, the fewer workers write most hits.
     fn coverage(power: i32, labelled_share: f64) -> f64 {
         const POSITIVE_RATE: f64 = 0.8;
@@ -247,7 +277,10 @@ mod tests {
                 let label = rng.random_bool(labelled_share).then_some(verdict);
                 counts.add(label, rng.random_bool(chance).into());
             }
-            (10, counts)
+            WorkerHits {
+                captions: 10,
+                counts,
+            }
         };
         let rates: Vec<_> = (0..2_000)
             .filter_map(|_| TypeResult::new(&[(); 10].map(|()| worker())).true_rate)

@@ -1,13 +1,13 @@
-//! The results as tables.
+//! Lays a study's results out as tables.
 
 use itertools::chain;
 
-use super::{
-    ConditionResult, Missed, PAPER_TABLE_3, PAPER_TYPES, Results, TrueRate, TypeResult, percent,
-};
+use super::figures::{estimate_mark, interval_ends, p_figure, precise_percent};
+use super::paper::{PAPER_TABLE_3, PAPER_TYPES, PaperCondition};
+use super::{Comparison, ConditionResult, Missed, Results, TrueRate, percent};
 use crate::report::{Figure, Grid, Table};
 use crate::stats::Histogram;
-use crate::stats::interval::Interval;
+
 use crate::stats::permutation::MANY_WORKERS;
 
 #[derive(
@@ -31,40 +31,44 @@ impl Results {
     pub fn table(&self, name: TableName) -> Table {
         let mut table = match name {
             TableName::TrueOccurrence => self.true_occurrence(),
-            TableName::Paper => return paper(),
+            TableName::Paper => return paper_table(),
             TableName::Comparisons => self.comparisons(),
             TableName::Workers => self.workers(),
             TableName::Occurrence => self.occurrence(),
             TableName::Length => {
-                self.spread("Caption length, in words", "Captions", |c| &c.counts.words)
+                self.distribution("Caption length, in words", "Captions", |condition| {
+                    &condition.counts.words
+                })
             }
-            TableName::Time => self.spread("Time for one batch, in seconds", "Workers", |c| {
-                &c.counts.seconds
-            }),
+            TableName::Time => {
+                self.distribution("Time for one batch, in seconds", "Workers", |condition| {
+                    &condition.counts.seconds
+                })
+            }
             TableName::Keywords => self.keywords(),
             TableName::Missed => self.missed(),
             TableName::Agreement => self.agreement(),
         };
-        table.notes.extend(
-            self.choices
-                .everyone
-                .then(|| "Every finisher is included, also the surplus and the excluded.".into()),
-        );
+        if self.choices.everyone {
+            let note = "Every finisher is included, also the surplus and the excluded.";
+            table.notes.push(note.into());
+        }
         table
     }
 
-    /// One row for each condition, with a figure for each type and then the `more` columns.
-    fn by_type<const N: usize>(
+    /// Makes a grid with one row for each condition: a figure for each type, and then the `more`
+    /// columns, whose figures `rest` gives.
+    fn wide_grid<const N: usize>(
         &self,
         cell: impl Fn(&ConditionResult, usize) -> Figure,
         more: [&str; N],
         rest: impl Fn(&ConditionResult) -> [Figure; N],
     ) -> Grid {
-        let row = |c: &ConditionResult| {
+        let row = |condition: &ConditionResult| {
             chain!(
-                [Figure::of(c.name())],
-                (0..c.types.len()).map(|at| cell(c, at)),
-                rest(c)
+                [Figure::of(condition.name())],
+                (0..condition.types.len()).map(|type_index| cell(condition, type_index)),
+                rest(condition)
             )
             .collect()
         };
@@ -72,27 +76,66 @@ impl Results {
         Grid::new(&["Condition"], headings, self.conditions.iter().map(row))
     }
 
-    /// One row for each condition and type.
-    fn long<const N: usize>(
+    /// Makes a grid with one row for each condition and type.
+    fn long_grid<const N: usize>(
         &self,
         headings: [&str; N],
         cells: impl Fn(&ConditionResult, usize) -> [Figure; N],
     ) -> Grid {
         let pairs = itertools::iproduct!(&self.conditions, self.type_names.iter().enumerate());
-        let rows = pairs.map(|(c, (at, name))| {
-            chain!([Figure::of(c.name()), Figure::of(name)], cells(c, at)).collect()
+        let rows = pairs.map(|(condition, (type_index, name))| {
+            chain!(
+                [Figure::of(condition.name()), Figure::of(name)],
+                cells(condition, type_index)
+            )
+            .collect()
         });
         Grid::new(&["condition", "type"], headings, rows)
     }
 
     fn true_occurrence(&self) -> Table {
-        let sizes = |c: &ConditionResult| {
-            [
-                Figure::of(c.captions),
-                Figure::of(c.workers()),
-                Figure::real(c.counts.words.mean(), 1),
-            ]
-        };
+        let shown = self.wide_grid(
+            |condition, type_index| condition.types[type_index].figure(),
+            ["Captions", "Workers", "Mean words"],
+            |condition| {
+                [
+                    Figure::of(condition.captions),
+                    Figure::of(condition.workers()),
+                    mean_words(condition),
+                ]
+            },
+        );
+        Table {
+            title: "True occurrence, %".into(),
+            notes: self.true_occurrence_notes(),
+            shown,
+            data: Some(self.occurrence_data()),
+        }
+    }
+
+    fn true_occurrence_notes(&self) -> Vec<String> {
+        let any_condition = |test: fn(&ConditionResult) -> bool| self.conditions.iter().any(test);
+        let hits = self.all_hits();
+        let mut notes = vec![
+            "The percentage of captions with at least one true occurrence, and its 95% interval, which allows for each worker writing in one style.",
+        ];
+        if hits.unlabelled + hits.unsure > 0 {
+            notes.push("Some hits are unlabelled or unsure: ≈ marks an estimate, occurrence × true-positive rate.");
+        }
+        if any_condition(ConditionResult::has_plain_intervals) {
+            notes.push("A condition with one worker, or none named, has plain Wilson intervals.");
+        }
+        if any_condition(|condition| condition.counts.tally.imported > 0) {
+            notes.push("Imported captions are included.");
+        }
+        if any_condition(|condition| condition.counts.spec.preset.is_some()) {
+            notes.push("Preset instructions are adapted from the originals.");
+        }
+        notes.into_iter().map(String::from).collect()
+    }
+
+    /// Makes the grid behind both tables of occurrence, for programs to read.
+    fn occurrence_data(&self) -> Grid {
         let headings = [
             "captions",
             "workers",
@@ -110,90 +153,35 @@ impl Results {
             "unsure_low",
             "unsure_high",
         ];
-        let data = self.long(headings, |c, at| {
-            let (result, [captions, workers, words]) = (&c.types[at], sizes(c));
-            let (counts, rate) = (result.counts, result.true_rate);
-            let [hits, labelled, trues, unsure] = [
-                counts.hits(),
-                counts.labelled(),
-                counts.true_hits,
-                counts.unsure,
-            ]
-            .map(Figure::of);
-            let ([low, high], [least, most]) = (
-                ends(rate.map(|rate| rate.interval)),
-                ends(result.unsure_range),
-            );
-            let (density, estimated) = (
-                Figure::real(c.hits_per_100_words(result), 3),
-                Figure::maybe(rate.map(|rate| rate.is_estimate)),
-            );
+        self.long_grid(headings, |condition, type_index| {
+            let result = &condition.types[type_index];
+            let rate = result.true_rate;
+            let [low, high] = interval_ends(rate.map(|rate| rate.interval));
+            let [unsure_low, unsure_high] = interval_ends(result.unsure_range);
             [
-                captions,
-                workers,
-                words,
-                hits,
-                labelled,
-                trues,
-                unsure,
-                precise(result.occurrence),
-                density,
-                precise(rate.map(|rate| rate.share)),
+                Figure::of(condition.captions),
+                Figure::of(condition.workers()),
+                mean_words(condition),
+                Figure::of(result.counts.hits()),
+                Figure::of(result.counts.labelled()),
+                Figure::of(result.counts.true_hits),
+                Figure::of(result.counts.unsure),
+                precise_percent(result.occurrence),
+                Figure::real(condition.hits_per_100_words(result), 3),
+                precise_percent(rate.map(|rate| rate.share)),
                 low,
                 high,
-                estimated,
-                least,
-                most,
+                Figure::maybe(rate.map(|rate| rate.is_estimate)),
+                unsure_low,
+                unsure_high,
             ]
-        });
-
-        let all = self.all_hits();
-        let notes = [
-            (
-                true,
-                "The percentage of captions with at least one true occurrence, and its 95% interval, which allows for each worker writing in one style.",
-            ),
-            (
-                all.unlabelled + all.unsure > 0,
-                "Some hits are unlabelled or unsure: ≈ marks an estimate, occurrence × true-positive rate.",
-            ),
-            (
-                self.conditions
-                    .iter()
-                    .any(ConditionResult::has_plain_intervals),
-                "A condition with one worker, or none named, has plain Wilson intervals.",
-            ),
-            (
-                self.conditions.iter().any(|c| c.counts.tally.imported > 0),
-                "Imported captions are included.",
-            ),
-            (
-                self.conditions
-                    .iter()
-                    .any(|c| c.counts.spec.preset.is_some()),
-                "Preset instructions are adapted from the originals.",
-            ),
-        ];
-        Table {
-            title: "True occurrence, %".into(),
-            notes: notes
-                .into_iter()
-                .filter(|(applies, _)| *applies)
-                .map(|(_, note)| note.into())
-                .collect(),
-            shown: self.by_type(
-                |c, at| c.types[at].figure(),
-                ["Captions", "Workers", "Mean words"],
-                sizes,
-            ),
-            data: Some(data),
-        }
+        })
     }
 
     fn occurrence(&self) -> Table {
-        let cell = |c: &ConditionResult, at: usize| {
-            let result = &c.types[at];
-            let density = c
+        let cell = |condition: &ConditionResult, type_index: usize| {
+            let result = &condition.types[type_index];
+            let density = condition
                 .hits_per_100_words(result)
                 .map(|rate| format!("{rate:.2} per 100 words"));
             Figure::maybe(result.occurrence.map(percent)).with(density)
@@ -201,49 +189,37 @@ impl Results {
         Table {
             title: "Keyword occurrence, %".into(),
             notes: vec!["The percentage of captions with a keyword, true or not. If the hits per 100 words do not rise with it, the captions are only longer.".into()],
-            shown: self.by_type(cell, ["Mean words"], |c| [Figure::real(c.counts.words.mean(), 1)]),
-            data: self.true_occurrence().data,
+            shown: self.wide_grid(cell, ["Mean words"], |condition| [mean_words(condition)]),
+            data: Some(self.occurrence_data()),
         }
     }
 
     fn comparisons(&self) -> Table {
         let baseline = self
             .baseline
-            .map_or("a baseline", |at| self.conditions[at].name());
-        let grid = |headings: &[&str], is_data: bool| {
-            let p_value = |p: Option<f64>| match p {
-                _ if is_data => Figure::real(p, 6),
-                Some(p) if p < 0.001 => Figure::of("< 0.001"),
-                p => Figure::real(p, 3),
-            };
-            let rows = self.comparisons.iter().map(|comparison| {
-                let mark = if comparison.is_estimate { "≈ " } else { "" };
-                let shown = Figure::of(format!("{mark}{:+.1}", 100.0 * comparison.difference));
-                let (p, adjusted) = comparison.p.unzip();
-                let mut row = vec![
-                    Figure::of(self.conditions[comparison.condition].name()),
-                    Figure::of(&self.type_names[comparison.reasoning_type]),
-                    if is_data {
-                        precise(Some(comparison.difference))
-                    } else {
-                        shown
-                    },
-                    p_value(p),
-                    p_value(adjusted),
-                ];
-                row.extend(is_data.then(|| Figure::of(baseline)));
-                row
-            });
-            Grid::new(
-                if is_data {
-                    &["condition", "type"]
-                } else {
-                    &["Condition", "Type"]
-                },
-                headings.iter().copied(),
-                rows,
-            )
+            .map_or("a baseline", |index| self.conditions[index].name());
+        let names = |comparison: &Comparison| {
+            vec![
+                Figure::of(self.conditions[comparison.condition].name()),
+                Figure::of(&self.type_names[comparison.reasoning_type]),
+            ]
         };
+        let shown_rows = self.comparisons.iter().map(|comparison| {
+            let mark = estimate_mark(comparison.is_estimate);
+            let difference = Figure::of(format!("{mark}{:+.1}", 100.0 * comparison.difference));
+            let (p, holm) = comparison.p.unzip();
+            chain!(names(comparison), [difference, p_figure(p), p_figure(holm)]).collect()
+        });
+        let data_rows = self.comparisons.iter().map(|comparison| {
+            let (p, holm) = comparison.p.unzip();
+            let figures = [
+                precise_percent(Some(comparison.difference)),
+                Figure::real(p, 6),
+                Figure::real(holm, 6),
+                Figure::of(baseline),
+            ];
+            chain!(names(comparison), figures).collect()
+        });
         let tested = self
             .comparisons
             .iter()
@@ -255,26 +231,34 @@ impl Results {
                 "Differences in true occurrence, in points. Two-sided permutation tests over workers, within the batches that they share (seed {}), with Holm’s correction over those that were made ({tested}). A test needs two workers on each side. With over {MANY_WORKERS} on each, p is from the normal approximation to that test.",
                 self.choices.seed
             )],
-            shown: grid(&["Difference", "p", "p (Holm)"], false),
-            data: Some(grid(&["difference_pct", "p", "p_holm", "baseline"], true)),
+            shown: Grid::new(
+                &["Condition", "Type"],
+                ["Difference", "p", "p (Holm)"],
+                shown_rows,
+            ),
+            data: Some(Grid::new(
+                &["condition", "type"],
+                ["difference_pct", "p", "p_holm", "baseline"],
+                data_rows,
+            )),
         }
     }
 
     fn workers(&self) -> Table {
-        let row = |c: &ConditionResult| {
-            let t = c.counts.tally;
+        let row = |condition: &ConditionResult| {
+            let submissions = condition.counts.tally;
             let counts = [
-                t.assigned(),
-                t.working,
-                t.abandoned,
-                t.withdrawn,
-                t.pending,
-                t.excluded,
-                t.surplus,
-                c.workers(),
-                t.imported,
+                submissions.assigned(),
+                submissions.working,
+                submissions.abandoned,
+                submissions.withdrawn,
+                submissions.pending,
+                submissions.excluded,
+                submissions.surplus,
+                condition.workers(),
+                submissions.imported,
             ];
-            chain!([Figure::of(c.name())], counts.map(Figure::of)).collect()
+            chain!([Figure::of(condition.name())], counts.map(Figure::of)).collect()
         };
         let headings = [
             "Assigned",
@@ -295,16 +279,31 @@ impl Results {
         }
     }
 
-    fn spread(&self, title: &str, unit: &str, of: fn(&ConditionResult) -> &Histogram) -> Table {
-        let row = |c: &ConditionResult| {
-            let quartiles = [0.25, 0.5, 0.75].map(|share| of(c).quantile(share));
-            let figures = chain!([of(c).mean()], quartiles).map(|value| Figure::real(value, 1));
-            chain!([Figure::of(c.name()), Figure::of(of(c).count())], figures).collect()
+    /// Makes a table of the mean and the quartiles of each condition's histogram. `unit` heads the
+    /// column that counts its values.
+    fn distribution(
+        &self,
+        title: &str,
+        unit: &str,
+        histogram_of: fn(&ConditionResult) -> &Histogram,
+    ) -> Table {
+        let row = |condition: &ConditionResult| {
+            let quartiles = [0.25, 0.5, 0.75].map(|share| histogram_of(condition).quantile(share));
+            let figures = chain!([histogram_of(condition).mean()], quartiles)
+                .map(|value| Figure::real(value, 1));
+            chain!(
+                [
+                    Figure::of(condition.name()),
+                    Figure::of(histogram_of(condition).count())
+                ],
+                figures
+            )
+            .collect()
         };
         let rows = self
             .conditions
             .iter()
-            .filter(|c| of(c).count() > 0)
+            .filter(|condition| histogram_of(condition).count() > 0)
             .map(row);
         Table {
             title: title.into(),
@@ -313,38 +312,15 @@ impl Results {
         }
     }
 
-    /// Each type's keywords that occur, the commonest first, with their captions in each condition.
-    pub(super) fn keyword_counts(&self, type_name: &str) -> Vec<(&str, Vec<usize>)> {
-        let mut counts = std::collections::BTreeMap::new();
-        for (at, condition) in self.conditions.iter().enumerate() {
-            for ((_, keyword), &captions) in condition
-                .counts
-                .keywords
-                .iter()
-                .filter(|((name, _), _)| name == type_name)
-            {
-                counts
-                    .entry(keyword.as_str())
-                    .or_insert_with(|| vec![0; self.conditions.len()])[at] = captions;
+    fn keywords(&self) -> Table {
+        let mut rows = Vec::new();
+        for name in &self.type_names {
+            for count in self.keyword_counts(name) {
+                let mut row = vec![Figure::of(name), Figure::of(count.keyword)];
+                row.extend(count.captions.into_iter().map(Figure::of));
+                rows.push(row);
             }
         }
-        let mut counts = Vec::from_iter(counts);
-        counts.sort_by_key(|(_, captions)| std::cmp::Reverse(captions.iter().sum::<usize>()));
-        counts
-    }
-
-    fn keywords(&self) -> Table {
-        let rows = self.type_names.iter().flat_map(|name| {
-            self.keyword_counts(name)
-                .into_iter()
-                .map(move |(keyword, captions)| {
-                    chain!(
-                        [Figure::of(name), Figure::of(keyword)],
-                        captions.into_iter().map(Figure::of)
-                    )
-                    .collect()
-                })
-        });
         let shown = Grid::new(
             &["Type", "Keyword"],
             self.conditions.iter().map(ConditionResult::name),
@@ -358,8 +334,8 @@ impl Results {
     }
 
     fn missed(&self) -> Table {
-        let cell = |c: &ConditionResult, at: usize| {
-            let Missed { sample, rate } = &c.missed[at];
+        let cell = |condition: &ConditionResult, type_index: usize| {
+            let Missed { sample, rate } = &condition.missed[type_index];
             let judged = format!(
                 "{} true of {} decided, {} sampled",
                 sample.true_hits,
@@ -368,7 +344,7 @@ impl Results {
             );
             rate.map(TrueRate::figure).unwrap_or_default().with(judged)
         };
-        let data = self.long(
+        let data = self.long_grid(
             [
                 "sampled",
                 "decided",
@@ -377,31 +353,32 @@ impl Results {
                 "ci95_low",
                 "ci95_high",
             ],
-            |c, at| {
-                let Missed { sample, rate } = &c.missed[at];
+            |condition, type_index| {
+                let Missed { sample, rate } = &condition.missed[type_index];
                 let [sampled, decided, trues] =
                     [sample.hits(), sample.decided(), sample.true_hits].map(Figure::of);
-                let [low, high] = ends(rate.map(|rate| rate.interval));
+                let [low, high] = interval_ends(rate.map(|rate| rate.interval));
                 [
                     sampled,
                     decided,
                     trues,
-                    precise(rate.map(|rate| rate.share)),
+                    precise_percent(rate.map(|rate| rate.share)),
                     low,
                     high,
                 ]
             },
         );
-        let mut shown = self.by_type(cell, [], |_| []);
+        let mut shown = self.wide_grid(cell, [], |_| []);
         if self
             .conditions
             .iter()
-            .flat_map(|c| &c.missed)
+            .flat_map(|condition| &condition.missed)
             .all(|missed| missed.sample.hits() == 0)
         {
             shown.rows.clear();
         }
-        Table { title: "Missed by the keywords, %".into(),
+        Table {
+            title: "Missed by the keywords, %".into(),
             notes: vec!["The percentage of all captions that express a type without any of its keywords, from a random sample of those with no hit. It is no part of the paper’s measure.".into()],
             shown,
             data: Some(data),
@@ -414,12 +391,12 @@ impl Results {
             .iter()
             .zip(&self.agreement)
             .filter(|(_, agreement)| agreement.hits > 0);
-        let rows = doubled.map(|(name, a)| {
+        let rows = doubled.map(|(name, agreement)| {
             vec![
                 Figure::of(name),
-                Figure::of(a.hits),
-                Figure::real(a.kappa, 3),
-                Figure::real(a.alpha, 3),
+                Figure::of(agreement.hits),
+                Figure::real(agreement.kappa, 3),
+                Figure::real(agreement.alpha, 3),
             ]
         });
         Table {
@@ -431,48 +408,23 @@ impl Results {
     }
 }
 
-fn paper() -> Table {
-    let row = |(name, figures): (&str, [u8; 4])| {
-        chain!([Figure::of(name)], figures.map(Figure::of)).collect()
+fn paper_table() -> Table {
+    let row = |paper: PaperCondition| {
+        chain!(
+            [Figure::of(paper.name)],
+            paper.true_occurrence.map(Figure::of)
+        )
+        .collect()
     };
+    let note = "Table 3 of “Scale Can’t Overcome Pragmatics”, not this study: 100 captions in each row, and 50 in the last.";
     Table {
         title: "The paper’s true occurrence, %".into(),
-        notes: vec!["Table 3 of “Scale Can’t Overcome Pragmatics”, not this study: 100 captions in each row, and 50 in the last.".into()],
+        notes: vec![note.into()],
         shown: Grid::new(&["Instructions"], PAPER_TYPES, PAPER_TABLE_3.map(row)),
         data: None,
     }
 }
 
-/// A share as a percentage, for a program to read.
-pub fn precise(share: Option<f64>) -> Figure {
-    Figure::real(share.map(|share| 100.0 * share), 4)
-}
-
-pub fn ends(interval: Option<Interval>) -> [Figure; 2] {
-    [
-        interval.map(|interval| interval.low),
-        interval.map(|interval| interval.high),
-    ]
-    .map(precise)
-}
-
-impl TrueRate {
-    pub fn figure(self) -> Figure {
-        let mark = if self.is_estimate { "≈ " } else { "" };
-        Figure::of(format!("{mark}{}", percent(self.share))).with(self.interval.in_percent())
-    }
-}
-
-impl TypeResult {
-    fn figure(&self) -> Figure {
-        let bound = self
-            .occurrence
-            .map(|share| format!("not yet judged; at most {}", percent(share)));
-        let range = self
-            .unsure_range
-            .map(|range| format!("unsure all false or all true: {}", range.in_percent()));
-        self.true_rate
-            .map_or_else(|| Figure::default().with(bound), TrueRate::figure)
-            .with(range)
-    }
+fn mean_words(condition: &ConditionResult) -> Figure {
+    Figure::real(condition.counts.words.mean(), 1)
 }

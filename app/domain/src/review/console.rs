@@ -1,5 +1,5 @@
-//! The review console's messages, and the reviewer's side of them: a few hits in hand, and the
-//! verdicts that the server has yet to confirm.
+//! The review console's messages, and the reviewer's side of them: the few hits that the browser
+//! holds, and the verdicts that the server has yet to confirm.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,33 +7,34 @@ use super::label::{Reason, Verdict};
 use crate::id::{HitId, LabelId};
 use crate::segment::Segment;
 
-/// How many hits a reviewer holds, so that the next ones are already loaded.
+/// A reviewer holds this many hits, so that the next ones are already loaded.
 pub const HAND: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Queue {
+    /// These are the hits of counted work.
     #[default]
     Counted,
-    /// Disagreements and unsures, for a ruling.
+    /// These hits have labels that disagree or are unsure, and wait for a ruling.
     Disputed,
-    /// The hits of surplus, pending and excluded work.
+    /// These are the hits of surplus, pending and excluded work.
     Uncounted,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Picture {
-    /// At this address of ours.
+    /// The image is at this address of ours.
     Stored(String),
-    /// At another host, which learns of whoever loads it.
+    /// The image is at another host, which learns of whoever loads it.
     Remote(String),
     /// All that is known is this name, if that.
     Missing(String),
 }
 
 impl Picture {
-    /// As an audited corpus names it.
+    /// Makes the picture for a name that an audited corpus gives, which may be a URL.
     pub fn named(name: String) -> Self {
         if name.starts_with("https://") || name.starts_with("http://") {
             Self::Remote(name)
@@ -50,15 +51,15 @@ pub struct Card {
     pub type_name: String,
     pub caption: Vec<Segment>,
     pub picture: Picture,
-    /// What the reviewers said. Only an adjudicator is told.
+    /// These say what the reviewers said. Only an adjudicator is told.
     pub labels: Vec<String>,
     pub version: CardVersion,
 }
 
-/// A hit as it stood when its card was dealt. It comes back with each step.
+/// A hit as it stood when it was sent to the console. It comes back with each step.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CardVersion {
-    /// A verdict is about the keywords that the card marked, whatever the lexicon is by then.
+    /// A verdict is about the keywords that were marked, whatever the lexicon is by then.
     pub keywords: Vec<String>,
     /// Undo withdraws only the labels after this one, so repeating it does no harm. It is 0 if the
     /// hit had none.
@@ -73,7 +74,7 @@ pub struct LastStep {
 }
 
 impl LastStep {
-    /// Continues the query of the review page.
+    /// Returns the parameters to append to the query of the review page.
     pub fn query(self) -> String {
         let undo_to = self.last_label.map(|label| format!("&undo_to={label}"));
         format!("&last={}{}", self.hit, undo_to.unwrap_or_default())
@@ -106,6 +107,7 @@ pub enum Action {
 }
 
 impl Action {
+    /// Returns the verdict and the reason that this action gives, if it gives a label.
     pub fn verdict(self) -> Option<(Verdict, Option<Reason>)> {
         match self {
             Self::True => Some((Verdict::True, None)),
@@ -118,12 +120,13 @@ impl Action {
     }
 }
 
+/// One action of a reviewer on one hit.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Step {
     pub hit: HitId,
     pub action: Action,
     pub note: String,
-    /// Without it, the step is about the hit as it is now.
+    /// Without this, the step is about the hit as it is now.
     pub version: Option<CardVersion>,
 }
 
@@ -136,103 +139,124 @@ impl Step {
     }
 }
 
-/// Sending one twice gives the same labels as sending it once.
+/// A request that delivers steps and asks for more hits. Sending one twice gives the same labels as
+/// sending it once.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Exchange {
-    /// Whose page sends it. It is refused if someone else has signed in since.
+    /// This reviewer's page sends it. It is refused if someone else has signed in since.
     pub reviewer: Option<String>,
     pub steps: Vec<Step>,
-    /// The hits still in hand. Any others that the reviewer held are given back.
+    /// The reviewer still holds these hits. Any others that they held are given back.
     pub held: Vec<HitId>,
-    /// How many more to deal.
+    /// The reviewer asks for this many more hits.
     pub wanted: usize,
 }
 
+/// The part of the review queue that one browser tab holds.
 #[derive(Clone, Debug, Default)]
-pub struct Hand {
-    /// The first is on screen.
-    pub cards: Vec<Card>,
+pub struct LocalQueue {
+    /// The first of these is on screen.
+    pub hits: Vec<Card>,
     pub unsent: Vec<Step>,
-    /// The cards that have left the hand, and how.
-    played: Vec<(Card, Step)>,
+    /// Undo takes steps back from the end of this.
+    history: Vec<TakenStep>,
 }
 
-impl Hand {
-    pub fn new(cards: Vec<Card>) -> Self {
+/// A step, with the hit that it took off the screen.
+#[derive(Clone, Debug)]
+struct TakenStep {
+    hit: Card,
+    step: Step,
+}
+
+impl LocalQueue {
+    pub fn new(hits: Vec<Card>) -> Self {
         Self {
-            cards,
+            hits,
             ..Self::default()
         }
     }
 
-    /// Returns the note to show: none for a new card, and the old one for a card that has come back.
-    pub fn play(&mut self, action: Action, note: String) -> Option<String> {
+    /// Applies the action, and returns the note to show next: an empty one for a new hit, and the
+    /// old one for a hit that has come back. Returns `None` if there was nothing to apply it to.
+    pub fn take_step(&mut self, action: Action, note: String) -> Option<String> {
         if action == Action::Undo {
-            let (card, step) = self.played.pop()?;
-            self.cards.retain(|other| other.id != card.id);
-            self.cards.insert(0, card);
-            if step.action != Action::Skip {
-                self.unsent.push(Step {
-                    action,
-                    note: String::new(),
-                    ..step.clone()
-                });
-            }
-            return Some(step.note);
+            return self.undo();
         }
-        let card = self.cards.first()?;
+        if self.hits.is_empty() {
+            return None;
+        }
+        let hit = self.hits.remove(0);
         let step = Step {
-            hit: card.id,
+            hit: hit.id,
             action,
             note,
-            version: Some(card.version.clone()),
+            version: Some(hit.version.clone()),
         };
-        self.played.push((self.cards.remove(0), step.clone()));
-        self.unsent.push(step);
+        self.unsent.push(step.clone());
+        self.history.push(TakenStep { hit, step });
         Some(String::new())
+    }
+
+    /// Puts the last step's hit back on screen, and returns the note that it had.
+    fn undo(&mut self) -> Option<String> {
+        let TakenStep { hit, step } = self.history.pop()?;
+        self.hits.retain(|other| other.id != hit.id);
+        self.hits.insert(0, hit);
+        if step.action != Action::Skip {
+            self.unsent.push(Step {
+                action: Action::Undo,
+                note: String::new(),
+                ..step.clone()
+            });
+        }
+        Some(step.note)
     }
 
     /// Takes over what a closed page left unsent.
     pub fn recover(&mut self, steps: Vec<Step>) {
         self.unsent.extend(steps);
-        self.deal(Vec::new());
+        self.drop_hits_with_unsent_steps();
     }
 
-    pub fn last(&self) -> Option<Action> {
-        self.played.last().map(|(_, step)| step.action)
+    pub fn last_action(&self) -> Option<Action> {
+        self.history.last().map(|taken| taken.step.action)
     }
 
+    /// Returns how many hits have been labelled in this tab.
     pub fn labelled(&self) -> usize {
-        self.played
+        self.history
             .iter()
-            .filter(|(_, step)| step.action != Action::Skip)
+            .filter(|taken| taken.step.action != Action::Skip)
             .count()
     }
 
+    /// Returns the next request to send.
     pub fn exchange(&self) -> Exchange {
         Exchange {
             reviewer: None,
             steps: self.unsent.clone(),
-            held: self.cards.iter().map(|card| card.id).collect(),
-            wanted: HAND.saturating_sub(self.cards.len()),
+            held: self.hits.iter().map(|hit| hit.id).collect(),
+            wanted: HAND.saturating_sub(self.hits.len()),
         }
     }
 
-    /// Takes the answer to `sent`. The reviewer may have played on meanwhile.
-    pub fn receive(&mut self, sent: &Exchange, dealt: Vec<Card>) {
+    /// Takes the answer to `sent`. The reviewer may have taken more steps meanwhile.
+    pub fn receive(&mut self, sent: &Exchange, new_hits: Vec<Card>) {
         self.unsent.drain(..sent.steps.len());
-        self.deal(dealt);
-    }
-
-    fn deal(&mut self, dealt: Vec<Card>) {
-        for card in dealt {
-            if self.cards.iter().all(|held| held.id != card.id) {
-                self.cards.push(card);
+        for hit in new_hits {
+            if self.hits.iter().all(|held| held.id != hit.id) {
+                self.hits.push(hit);
             }
         }
-        let last_step = |card: &Card| self.unsent.iter().rfind(|step| step.hit == card.id);
-        self.cards
-            .retain(|card| last_step(card).is_none_or(|step| step.action == Action::Undo));
+        self.drop_hits_with_unsent_steps();
+    }
+
+    /// Drops the hits that have been dealt with, though the server does not know it yet.
+    fn drop_hits_with_unsent_steps(&mut self) {
+        let last_step = |hit: &Card| self.unsent.iter().rfind(|step| step.hit == hit.id);
+        self.hits
+            .retain(|hit| last_step(hit).is_none_or(|step| step.action == Action::Undo));
     }
 }
 
@@ -245,7 +269,7 @@ mod tests {
     use super::*;
     use crate::seeded;
 
-    /// A server with six hits and one reviewer.
+    /// Answers as a server with six hits and one reviewer would.
     fn answer(labels: &mut BTreeMap<HitId, Action>, exchange: &Exchange) -> Vec<Card> {
         for step in &exchange.steps {
             match step.action {
@@ -257,7 +281,7 @@ mod tests {
         let free = (1..=6)
             .map(HitId)
             .filter(|id| !labels.contains_key(id) && !exchange.held.contains(id));
-        let card = |id| Card {
+        let shown_hit = |id| Card {
             id,
             type_name: String::new(),
             caption: Vec::new(),
@@ -268,7 +292,7 @@ mod tests {
                 last_label: LabelId(0),
             },
         };
-        free.take(exchange.wanted).map(card).collect()
+        free.take(exchange.wanted).map(shown_hit).collect()
     }
 
     proptest! {
@@ -276,24 +300,26 @@ mod tests {
 
         #[test]
         fn the_server_ends_with_the_verdicts_that_were_not_undone(moves in prop::collection::vec(0..7u8, 0..60)) {
-            let (mut labels, mut hand, mut in_flight) = (BTreeMap::new(), Hand::default(), None);
+            let mut labels = BTreeMap::new();
+            let mut queue = LocalQueue::default();
+            let mut in_flight = None;
             for next in moves {
                 match (next, in_flight.take()) {
                     (0 | 1, None) => {
-                        let sent = hand.exchange();
+                        let sent = queue.exchange();
                         in_flight = Some((answer(&mut labels, &sent), sent));
                     }
-                    (0, Some((dealt, sent))) => hand.receive(&sent, dealt),
+                    (0, Some((new_hits, sent))) => queue.receive(&sent, new_hits),
                     (1, Some(_lost)) => {}
                     (_, waiting) => {
                         let actions = [Action::True, Action::False, Action::Skip, Action::Undo];
-                        hand.play(actions[usize::from(next) % 4], String::new());
+                        queue.take_step(actions[usize::from(next) % 4], String::new());
                         in_flight = waiting;
                     }
                 }
             }
-            answer(&mut labels, &hand.exchange());
-            let given = hand.played.iter().map(|(_, step)| (step.hit, step.action));
+            answer(&mut labels, &queue.exchange());
+            let given = queue.history.iter().map(|taken| (taken.step.hit, taken.step.action));
             let mut given: Vec<_> = given.filter(|(_, action)| *action != Action::Skip).collect();
             given.sort_by_key(|(hit, _)| *hit);
             prop_assert_eq!(Vec::from_iter(labels), given);

@@ -37,10 +37,9 @@ pub struct Cluster {
     pub sum_of_squares: f64,
 }
 
-/// The interval around the mean score.
-///
-/// `examined` is the share of the evidence that has been judged. Counting only that share of the
-/// captions widens the interval by at least the uncertainty of the rest.
+/// Returns the interval around the mean score. `examined` is the share of the evidence that has
+/// been judged. Counting only that share of the captions widens the interval by at least the
+/// uncertainty of the rest.
 pub fn clustered(clusters: &[Cluster], examined: f64) -> Interval {
     let size = real(clusters.iter().map(|cluster| cluster.size).sum());
     let mean = clusters.iter().map(|cluster| cluster.sum).sum::<f64>() / size;
@@ -49,13 +48,13 @@ pub fn clustered(clusters: &[Cluster], examined: f64) -> Interval {
         // One worker leaves no degree of freedom, and gets the plain interval.
         Err(_) => Normal::standard().inverse_cdf(UPPER_TAIL),
     };
-    let effect = guarded(design_effect(clusters, size, mean), clusters, size);
+    let effect = raised_towards_prior(design_effect(clusters, size, mean), clusters, size);
     wilson(mean, size * examined / effect, quantile)
 }
 
 /// Raises an estimated design effect towards the assumed one. The estimate is too small just when it
 /// matters, which is when few workers wrote the type at all.
-fn guarded(estimate: f64, clusters: &[Cluster], size: f64) -> f64 {
+fn raised_towards_prior(estimate: f64, clusters: &[Cluster], size: f64) -> f64 {
     if clusters.len() < 2 {
         return estimate;
     }
@@ -74,8 +73,8 @@ fn guarded(estimate: f64, clusters: &[Cluster], size: f64) -> f64 {
     estimate.max((PRIOR_WORKERS * assumed + evidence * estimate) / (PRIOR_WORKERS + evidence))
 }
 
-/// How many times larger the mean's variance is than if captions were independent: at least 1, and
-/// 1 where it is undefined.
+/// Returns how many times larger the mean's variance is than if captions were independent. It is at
+/// least 1, and 1 where it is undefined.
 fn design_effect(clusters: &[Cluster], size: f64, mean: f64) -> f64 {
     let squares: f64 = clusters.iter().map(|cluster| cluster.sum_of_squares).sum();
     let independent = squares - size * mean * mean;
@@ -85,11 +84,12 @@ fn design_effect(clusters: &[Cluster], size: f64, mean: f64) -> f64 {
     let workers = real(clusters.len());
     let between: f64 = clusters
         .iter()
-        .map(|c| (c.sum - mean * real(c.size)).powi(2))
+        .map(|cluster| (cluster.sum - mean * real(cluster.size)).powi(2))
         .sum();
     (workers / (workers - 1.0) * between / independent).max(1.0)
 }
 
+/// Returns Wilson's score interval for a share of `size` independent trials.
 fn wilson(share: f64, size: f64, quantile: f64) -> Interval {
     let weight = quantile * quantile / size;
     let centre = (share + weight / 2.0) / (1.0 + weight);
@@ -142,7 +142,8 @@ mod tests {
         assert_near(clustered(&workers(10, &[0; 10]), 1.0), 0.0, 0.125_328);
     }
 
-    /// Lists evenly spaced quantiles of workers' own rates, which follow a beta distribution with this mean and intraclass correlation.
+    /// Lists evenly spaced quantiles of workers' rates, which follow a beta distribution with this
+    /// mean and intraclass correlation.
     fn worker_rates(rate: f64, correlation: f64) -> Vec<f64> {
         const QUANTILES: u16 = 500;
         let weight = 1.0 / correlation - 1.0;
@@ -150,7 +151,8 @@ mod tests {
             return vec![rate];
         }
         let beta = Beta::new(rate * weight, (1.0 - rate) * weight).unwrap();
-        let quantile = |at: u16| beta.inverse_cdf((f64::from(at) + 0.5) / f64::from(QUANTILES));
+        let quantile =
+            |index: u16| beta.inverse_cdf((f64::from(index) + 0.5) / f64::from(QUANTILES));
         (0..QUANTILES).map(quantile).collect()
     }
 

@@ -6,7 +6,7 @@ pub mod power;
 
 use std::collections::BTreeMap;
 
-/// A count as a real number. Counts here are far below 2^53, where this stops being exact.
+/// Converts a count to a real number. Counts here are far below 2^53, where this stops being exact.
 #[expect(clippy::cast_precision_loss)]
 pub fn real(count: usize) -> f64 {
     count as f64
@@ -27,6 +27,7 @@ impl Histogram {
         }
     }
 
+    /// Returns how many values were added.
     pub fn count(&self) -> usize {
         self.0.values().sum()
     }
@@ -39,19 +40,25 @@ impl Histogram {
         (self.count() > 0).then(|| real(self.sum()) / real(self.count()))
     }
 
-    /// Between two values it interpolates, as NumPy does by default.
+    /// Returns the value below which this share of the values lies. Between two values it
+    /// interpolates, as NumPy does by default.
     pub fn quantile(&self, share: f64) -> Option<f64> {
         let rank = share * real(self.count().checked_sub(1)?);
-        let at = |rank: f64| {
-            let mut seen = 0;
-            let found = self.0.iter().find(|(_, times)| {
-                seen += **times;
-                real(seen) > rank
-            });
-            found.map(|(value, _)| real(*value))
-        };
-        let (below, above) = (at(rank.floor())?, at(rank.ceil())?);
+        let below = self.value_at(rank.floor())?;
+        let above = self.value_at(rank.ceil())?;
         Some(below + (above - below) * rank.fract())
+    }
+
+    /// Returns the value with this rank, where the lowest has rank 0.
+    fn value_at(&self, rank: f64) -> Option<f64> {
+        let mut seen = 0;
+        for (&value, &times) in &self.0 {
+            seen += times;
+            if real(seen) > rank {
+                return Some(real(value));
+            }
+        }
+        None
     }
 }
 

@@ -22,13 +22,14 @@ const FEW_WORKERS: f64 = 100.0;
 pub struct Sums {
     pub captions: f64,
     pub hits: f64,
-    /// The hits that are true or false.
+    /// This counts the hits that are true or false.
     pub decided: f64,
     pub trues: f64,
 }
 
 impl Sums {
-    /// It is estimated afresh for each arrangement, so that the test allows for unlabelled hits.
+    /// Returns the share of captions that are true, if it is known. It is estimated afresh for each
+    /// arrangement, so that the test allows for unlabelled hits.
     fn rate(self) -> Option<f64> {
         let is_known = self.captions > 0.0 && (self.decided > 0.0 || self.hits == 0.0);
         is_known.then(|| self.hits / self.captions * self.trues / self.decided.max(1.0))
@@ -48,19 +49,20 @@ impl Sums {
 
     fn times(self, factor: f64) -> Self {
         Self {
-            captions: factor,
-            hits: factor,
-            decided: factor,
-            trues: factor,
+            captions: factor * self.captions,
+            hits: factor * self.hits,
+            decided: factor * self.decided,
+            trues: factor * self.trues,
         }
-        .combine(self, Mul::mul)
     }
 
+    /// Multiplies each count by its weight, and adds them up.
     fn weighted_by(self, weights: Self) -> f64 {
         let terms = self.combine(weights, Mul::mul);
         terms.captions + terms.hits + terms.decided + terms.trues
     }
 
+    /// Applies an operation to each count and its counterpart in `other`.
     fn combine(self, other: Self, by: fn(f64, f64) -> f64) -> Self {
         Self {
             captions: by(self.captions, other.captions),
@@ -72,16 +74,16 @@ impl Sums {
 }
 
 fn sum<'a>(workers: impl IntoIterator<Item = &'a Sums>) -> Sums {
-    workers
-        .into_iter()
-        .fold(Sums::default(), |sum, own| sum.combine(*own, Add::add))
+    workers.into_iter().fold(Sums::default(), |sum, worker| {
+        sum.combine(*worker, Add::add)
+    })
 }
 
 /// Workers who could have had each other's condition.
 #[derive(Clone, Debug)]
 pub struct Stratum {
     workers: Vec<Sums>,
-    /// So many, from the first on, are in the first condition.
+    /// This many workers, from the first on, are in the first condition.
     in_first: usize,
 }
 
@@ -93,8 +95,8 @@ impl Stratum {
         }
     }
 
-    /// The first condition's counts under each arrangement.
-    fn first_sides(&self) -> Vec<Sums> {
+    /// Returns the first condition's counts under each arrangement.
+    fn all_first_sides(&self) -> Vec<Sums> {
         self.workers
             .iter()
             .combinations(self.in_first)
@@ -104,9 +106,10 @@ impl Stratum {
 
     /// Adds the first condition's counts under a random arrangement to each of the `draws`.
     fn draw_into(&mut self, draws: &mut [Sums], rng: &mut impl Rng) {
-        let few = (self.arrangements() < real(draws.len())).then(|| self.first_sides());
+        // With few arrangements, it is quicker to list them once and choose among them.
+        let listed = (self.arrangements() < real(draws.len())).then(|| self.all_first_sides());
         for draw in draws {
-            let first = match &few {
+            let first = match &listed {
                 Some(sides) => sides[rng.random_range(0..sides.len())],
                 None => sum(&*self.workers.partial_shuffle(rng, self.in_first).0),
             };
@@ -114,7 +117,7 @@ impl Stratum {
         }
     }
 
-    /// The test is two-sided, so it does not matter which condition is the first.
+    /// Makes the second condition the first. The test is two-sided, so its result stays the same.
     fn swap_sides(&mut self) {
         self.workers.rotate_left(self.in_first);
         self.in_first = self.workers.len() - self.in_first;
@@ -125,31 +128,32 @@ impl Stratum {
         real(self.in_first) / real(self.workers.len().max(1))
     }
 
+    /// Returns in how many ways its workers can be divided between the conditions.
     fn arrangements(&self) -> f64 {
         statrs::function::factorial::binomial(self.workers.len() as u64, self.in_first as u64)
     }
 }
 
-/// The two-sided p-value of the difference in true rate. `None` if a rate is not known.
+/// Returns the two-sided p-value of the difference in true rate, or `None` if a rate is not known.
 pub fn p_value(mut strata: Vec<Stratum>, seed: u64) -> Option<f64> {
     let all = sum(strata.iter().flat_map(|stratum| &stratum.workers));
     let gap = |first: Sums| Some((first.rate()? - all.combine(first, Sub::sub).rate()?).abs());
-    let observed = gap(sum(strata
+    let first_workers = strata
         .iter()
-        .flat_map(|stratum| &stratum.workers[..stratum.in_first])))?;
+        .flat_map(|stratum| &stratum.workers[..stratum.in_first]);
+    let observed = gap(sum(first_workers))?;
     // An arrangement that leaves a side with no decided hit counts against the finding.
     let is_as_large = |first: &Sums| gap(*first).is_none_or(|gap| gap >= observed - 1e-12);
 
     if strata.iter().map(Stratum::arrangements).product::<f64>() <= real(RESAMPLES) {
         let firsts = strata
             .iter()
-            .map(Stratum::first_sides)
+            .map(Stratum::all_first_sides)
             .multi_cartesian_product()
             .map(|parts| sum(&parts))
             .collect_vec();
-        return Some(
-            real(firsts.iter().filter(|first| is_as_large(first)).count()) / real(firsts.len()),
-        );
+        let as_large = firsts.iter().filter(|first| is_as_large(first)).count();
+        return Some(real(as_large) / real(firsts.len()));
     }
 
     let workers: usize = strata.iter().map(|stratum| stratum.workers.len()).sum();
@@ -166,7 +170,9 @@ pub fn p_value(mut strata: Vec<Stratum>, seed: u64) -> Option<f64> {
     for stratum in &mut strata {
         stratum.draw_into(&mut draws, &mut rng);
     }
-    Some(real(draws.into_iter().filter(is_as_large).count() + 1) / real(RESAMPLES + 1))
+    // The observed arrangement counts as one more draw.
+    let as_large = draws.into_iter().filter(is_as_large).count();
+    Some(real(as_large + 1) / real(RESAMPLES + 1))
 }
 
 /// Works out the mean and the variance of the difference over all arrangements, with nothing drawn.
@@ -216,18 +222,15 @@ fn normal_p_value(strata: &[Stratum], all: Sums, observed: f64) -> Option<f64> {
     Some((differences.sf(reach) + differences.cdf(-reach)).min(1.0))
 }
 
-/// Holm's adjusted p-values, in the order given.
+/// Returns Holm's adjusted p-values, in the order given.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut smallest_first: Vec<_> = (0..p_values.len()).collect();
+    smallest_first.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
     let mut adjusted = vec![0.0; p_values.len()];
     let mut highest = 0.0f64;
-    for (rank, (at, p)) in p_values
-        .iter()
-        .enumerate()
-        .sorted_by(|a, b| a.1.total_cmp(b.1))
-        .enumerate()
-    {
-        highest = highest.max(p * real(p_values.len() - rank));
-        adjusted[at] = highest.min(1.0);
+    for (rank, index) in smallest_first.into_iter().enumerate() {
+        highest = highest.max(p_values[index] * real(p_values.len() - rank));
+        adjusted[index] = highest.min(1.0);
     }
     adjusted
 }
@@ -239,7 +242,7 @@ mod tests {
     const FIRST: [u8; 10] = [5, 7, 3, 6, 8, 2, 5, 4, 9, 3];
     const SECOND: [u8; 10] = [3, 4, 4, 2, 6, 1, 5, 5, 3, 2];
 
-    /// Each has ten captions, so many of them true.
+    /// Makes workers with ten captions each, of which these many are true.
     fn workers(trues: &[u8]) -> Vec<Sums> {
         let worker = |trues: f64| Sums {
             captions: 10.0,
@@ -250,10 +253,11 @@ mod tests {
         trues.iter().map(|&trues| worker(trues.into())).collect()
     }
 
-    /// By SciPy's `permutation_test` on the difference of means, with every arrangement.
+    /// The expected values are from SciPy's `permutation_test` on the difference of means, with every arrangement.
     #[test]
     fn it_matches_scipy_within_batches_and_without() {
-        let (first, second) = (workers(&FIRST), workers(&SECOND));
+        let first = workers(&FIRST);
+        let second = workers(&SECOND);
         let pairs = first
             .chunks(1)
             .zip(second.chunks(1))
@@ -266,7 +270,7 @@ mod tests {
         assert_ne!(drawn(1).to_bits(), drawn(2).to_bits());
     }
 
-    /// By SciPy, with 200,000 resamples.
+    /// The expected value is from SciPy, with 200,000 resamples.
     #[test]
     fn with_many_workers_it_stays_close_to_scipy() {
         let first = workers(&[&FIRST.repeat(25)[..], &SECOND.repeat(5)].concat());
@@ -360,7 +364,7 @@ mod tests {
         assert!((20..=65).contains(&findings), "{findings}");
     }
 
-    /// By statsmodels' `multipletests`.
+    /// The expected values are from statsmodels' `multipletests`.
     #[test]
     fn holm_matches_statsmodels() {
         let adjusted = holm(&[0.04, 0.001, 0.03, 0.6, 0.012]);

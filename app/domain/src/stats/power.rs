@@ -4,11 +4,12 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use super::real;
 
-/// How alike one worker's captions are taken to be, as an intraclass correlation.
+/// One worker's captions are taken to be this alike, as an intraclass correlation.
 pub const ASSUMED_CORRELATION: f64 = 0.1;
 
-/// The difference between two shares near one half, where it is largest, that a two-sided test at 5%
-/// finds 80% of the time. The counts are of one condition. `None` if no difference would do.
+/// Returns the difference between two shares near one half, where it is largest, that a two-sided
+/// test at 5% finds 80% of the time. The counts are of one condition. Returns `None` if no
+/// difference would do.
 pub fn detectable_difference(workers: usize, captions: usize) -> Option<f64> {
     let t = StudentsT::new(0.0, 1.0, real(2 * workers.checked_sub(1)?)).ok()?;
     let design_effect = 1.0 + (real(captions) / real(workers) - 1.0) * ASSUMED_CORRELATION;
@@ -24,6 +25,7 @@ mod tests {
 
     #[test]
     fn it_matches_statsmodels_and_has_no_answer_for_too_few_workers() {
+        // The expected values are
         // TTestIndPower().solve_power(nobs1=workers, alpha=0.05, power=0.8) × a worker's deviation.
         for (workers, expected) in [(10, 0.2888), (100, 0.0868)] {
             let difference = detectable_difference(workers, 10 * workers).unwrap();

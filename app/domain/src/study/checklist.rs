@@ -13,9 +13,9 @@ pub struct Checklist {
     pub conditions: usize,
     pub workers: usize,
     pub captions: usize,
-    /// Between two conditions, as a share.
+    /// The design can detect this difference between two conditions, as a share.
     pub detectable_difference: Option<f64>,
-    /// For all the workers, without bonuses.
+    /// This is for all the workers, without bonuses.
     pub base_pay: Money,
     pub fee: Money,
     pub warnings: Vec<Warning>,
@@ -94,58 +94,63 @@ impl Checklist {
     }
 }
 
-fn warnings(
-    StudySpec {
-        settings,
-        conditions,
-        ..
-    }: &StudySpec,
-    images: usize,
-) -> Vec<Warning> {
+/// Lists what looks like a mistake in the study itself.
+fn warnings(spec: &StudySpec, images: usize) -> Vec<Warning> {
+    let settings = &spec.settings;
     let terms = settings.terms;
-    let rounded = Warning::RoundedEstimate {
-        minutes: terms.listed_minutes(),
-        rate: terms.currency.format(terms.listed_rate()),
-    };
-    let checks = [
-        (images == 0, Warning::NoImages),
-        (
-            conditions.iter().all(|condition| !condition.has_workers),
-            Warning::NoConditions,
-        ),
-        (settings.completion_code.is_none(), Warning::NoCode),
-        (
-            terms.listed_rate().min(terms.hourly_rate) < terms.currency.minimum_rate(),
-            Warning::LowPay(terms.currency),
-        ),
-        (terms.listed_rate() < terms.hourly_rate, rounded),
-        (settings.contact.is_none(), Warning::NoContact),
-        (
-            settings.abandon_after < terms.estimate,
-            Warning::AbandonedEarly,
-        ),
-    ];
-    let shown = [
-        ("The title".into(), settings.title.clone()),
-        ("The consent text".into(), settings.consent_text()),
-    ];
-    let instructions = conditions.iter().map(|c| {
-        (
-            format!("The condition “{}”", c.name),
-            c.instructions.clone(),
-        )
-    });
-    let mentions = shown.into_iter().chain(instructions).map(|(place, text)| {
-        (
-            text.to_lowercase().contains("bonus"),
-            Warning::MentionsBonus(place),
-        )
-    });
-    checks
-        .into_iter()
-        .chain(mentions)
-        .filter_map(|(applies, warning)| applies.then_some(warning))
-        .collect()
+    let mut warnings = Vec::new();
+    if images == 0 {
+        warnings.push(Warning::NoImages);
+    }
+    if spec
+        .conditions
+        .iter()
+        .all(|condition| !condition.has_workers)
+    {
+        warnings.push(Warning::NoConditions);
+    }
+    if settings.completion_code.is_none() {
+        warnings.push(Warning::NoCode);
+    }
+    if terms.listed_rate().min(terms.hourly_rate) < terms.currency.minimum_rate() {
+        warnings.push(Warning::LowPay(terms.currency));
+    }
+    if terms.listed_rate() < terms.hourly_rate {
+        warnings.push(Warning::RoundedEstimate {
+            minutes: terms.listed_minutes(),
+            rate: terms.currency.format(terms.listed_rate()),
+        });
+    }
+    if settings.contact.is_none() {
+        warnings.push(Warning::NoContact);
+    }
+    if settings.abandon_after < terms.estimate {
+        warnings.push(Warning::AbandonedEarly);
+    }
+    warnings.extend(
+        texts_that_mention_bonus(spec)
+            .into_iter()
+            .map(Warning::MentionsBonus),
+    );
+    warnings
+}
+
+/// Names each text that workers see and that holds the word "bonus".
+fn texts_that_mention_bonus(spec: &StudySpec) -> Vec<String> {
+    let mentions_bonus = |text: &str| text.to_lowercase().contains("bonus");
+    let mut names = Vec::new();
+    if mentions_bonus(&spec.settings.title) {
+        names.push("The title".into());
+    }
+    if mentions_bonus(&spec.settings.consent_text()) {
+        names.push("The consent text".into());
+    }
+    for condition in &spec.conditions {
+        if mentions_bonus(&condition.instructions) {
+            names.push(format!("The condition “{}”", condition.name));
+        }
+    }
+    names
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use strum::VariantArray;
 
 use super::fields::{Key, Kind, Mistake, Reader, texts};
-use super::presets::InstructionPreset;
+use super::instructions::InstructionPreset;
 use super::settings::MAX_MARKDOWN_CHARS;
 use crate::id::ConditionId;
 use crate::parse;
@@ -12,12 +12,13 @@ use crate::words::LengthRule;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ConditionSpec {
     pub name: String,
-    /// Where the instructions came from, unless they are the researcher's own.
+    /// The instructions came from this preset, unless the researcher wrote them.
     pub preset: Option<InstructionPreset>,
-    /// Markdown.
+    /// This is Markdown.
     pub instructions: String,
     pub length: LengthRule,
-    /// Without workers, it is not given out: it holds imported captions, or it has been retired.
+    /// If this is false, the condition is not given out: it holds imported captions, or it has been
+    /// retired.
     pub has_workers: bool,
 }
 
@@ -82,10 +83,10 @@ impl Key for ConditionKey {
 }
 
 impl ConditionSpec {
-    /// As many ordinary words as fit in a caption with room to spare.
+    /// This many ordinary words fit in a caption with room to spare.
     const MAX_WORDS: usize = 1_000;
     const MAX_NAME_CHARS: usize = 64;
-    /// As in the paper.
+    /// The paper asks for this many words.
     pub const USUAL_MIN_WORDS: usize = 8;
 
     pub fn from_preset(name: &str, preset: InstructionPreset, min_words: usize) -> Self {
@@ -101,7 +102,7 @@ impl ConditionSpec {
         }
     }
 
-    /// A place for captions from elsewhere.
+    /// Makes a condition that holds imported captions, and is never given to workers.
     pub fn for_imports(name: &str) -> Result<Self, parse::Invalid> {
         Ok(Self {
             name: parse::line(name, Self::MAX_NAME_CHARS)?,
@@ -115,6 +116,7 @@ impl ConditionSpec {
         })
     }
 
+    /// Reads a condition from typed values, or returns all their mistakes.
     pub fn read(typed: &[(ConditionKey, String)]) -> Result<Self, Vec<Mistake<ConditionKey>>> {
         use ConditionKey::{Instructions, MaxWords, MinWords, Name, Preset, Workers};
         let words = |text: &str| parse::whole_number(text, 1..=Self::MAX_WORDS);
@@ -122,7 +124,7 @@ impl ConditionSpec {
         let mut reader = Reader::new(typed);
         let name = reader.required(Name, |text| parse::line(text, Self::MAX_NAME_CHARS));
         let preset: Option<InstructionPreset> = reader.optional(Preset, parse::variant);
-        let own = reader.optional(Instructions, |text| parse::text(text, MAX_MARKDOWN_CHARS));
+        let written = reader.optional(Instructions, |text| parse::text(text, MAX_MARKDOWN_CHARS));
         let min_words = reader.required(MinWords, words);
         let max_words = reader.optional(MaxWords, words);
         let has_workers = reader.required(Workers, parse::flag);
@@ -139,7 +141,7 @@ impl ConditionSpec {
             Some(Self {
                 name: name?,
                 preset,
-                instructions: own.or(preset.map(|preset| preset.instructions().to_owned()))?,
+                instructions: written.or(preset.map(|preset| preset.instructions().to_owned()))?,
                 length: LengthRule {
                     min_words: min_words?,
                     max_words,
@@ -151,16 +153,17 @@ impl ConditionSpec {
 
     /// Credits the instructions to the preset whose wording they are: that of `earlier`, or today's.
     pub fn with_origin(self, earlier: Option<&Self>) -> Self {
-        let kept = earlier.filter(|earlier| earlier.instructions == self.instructions);
-        let mut presets = InstructionPreset::VARIANTS.iter().copied();
-        let preset = kept.map_or_else(
-            || presets.find(|p| p.instructions() == self.instructions),
-            |kept| kept.preset,
-        );
+        let preset = match earlier {
+            Some(earlier) if earlier.instructions == self.instructions => earlier.preset,
+            _ => InstructionPreset::VARIANTS
+                .iter()
+                .copied()
+                .find(|preset| preset.instructions() == self.instructions),
+        };
         Self { preset, ..self }
     }
 
-    /// One value as [`Self::read`] takes it back; `None` if it is not set.
+    /// Writes one value as [`Self::read`] takes it back. Returns `None` if it is not set.
     pub fn text(&self, key: ConditionKey) -> Option<String> {
         match key {
             ConditionKey::Name => Some(self.name.clone()),
@@ -172,22 +175,27 @@ impl ConditionSpec {
         }
     }
 
-    /// Its values for a form, which holds a preset's wording in place of its name.
+    /// Returns the values for a form, which holds a preset's wording in place of its name.
     pub fn form(&self) -> Vec<(ConditionKey, String)> {
-        let own = Self {
+        let without_preset = Self {
             preset: None,
             ..self.clone()
         };
-        texts(|key| own.text(key).or_else(|| key.default_text().map(Into::into)))
+        texts(|key| {
+            without_preset
+                .text(key)
+                .or_else(|| key.default_text().map(Into::into))
+        })
     }
 
-    /// Whether both ask the same of a worker. A preset is compared by name, so that a study file
+    /// Returns whether both ask the same of a worker. A preset is compared by name, so that a study file
     /// still applies after a release rewords it; the stored wording then stays.
     pub fn asks_the_same_as(&self, other: &Self) -> bool {
         let same_preset = self.preset.is_some() && self.preset == other.preset;
         self.length == other.length && (same_preset || self.instructions == other.instructions)
     }
 
+    /// Compares the name without regard to letter case or outer spaces.
     pub fn has_name(&self, name: &str) -> bool {
         self.name.to_lowercase() == name.trim().to_lowercase()
     }

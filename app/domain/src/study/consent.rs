@@ -27,8 +27,8 @@ Taking part is voluntary. To withdraw at any time, return your submission on Pro
 what you wrote erased, also after finishing, send the researcher a message through Prolific.";
 
 impl Settings {
-    /// The whole consent text, in Markdown. The way to withdraw, the contact and the protocol
-    /// number follow a researcher's own text too.
+    /// Returns the whole consent text, in Markdown. The way to withdraw, the contact and the
+    /// protocol number follow a researcher's text too.
     pub fn consent_text(&self) -> String {
         let mut text = format!(
             "{}\n\n{WITHDRAWAL}",

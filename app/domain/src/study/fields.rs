@@ -8,10 +8,10 @@ use crate::parse::Invalid;
 pub enum Kind {
     Line,
     Number,
-    /// True or false.
+    /// The value is true or false.
     Flag,
     Markdown,
-    /// Names, with commas between them.
+    /// The value is a list of names, with commas between them.
     List,
 }
 
@@ -20,7 +20,7 @@ pub trait Key: Copy + PartialEq + Into<&'static str> + strum::VariantArray {
     fn kind(self) -> Kind;
     fn label(self) -> &'static str;
     fn help(self) -> &'static str;
-    /// What stands in for a value that is left out.
+    /// Returns what stands in for a value that is left out.
     fn default_text(self) -> Option<&'static str>;
 
     fn name(self) -> &'static str {
@@ -41,22 +41,22 @@ pub struct Mistake<K> {
     pub problem: Invalid,
 }
 
-/// The values of a form that are named after keys.
+/// Picks out the values of a form whose fields are named after keys.
 pub fn typed<K: Key>(form: &[(String, String)]) -> Vec<(K, String)> {
     form.iter()
         .filter_map(|(name, value)| Some((K::named(name)?, value.clone())))
         .collect()
 }
 
-/// The first text given for `key`.
+/// Returns the first text given for `key`, or an empty one.
 pub fn text_of<K: Key>(typed: &[(K, String)], key: K) -> &str {
     typed
         .iter()
-        .find(|(own, _)| *own == key)
+        .find(|(given, _)| *given == key)
         .map_or("", |(_, text)| text)
 }
 
-/// Every value that is set, as it would be typed.
+/// Returns every value that is set, as it would be typed.
 pub fn texts<K: Key>(text: impl Fn(K) -> Option<String>) -> Vec<(K, String)> {
     K::VARIANTS
         .iter()
@@ -82,14 +82,18 @@ impl<'a, K: Key> Reader<'a, K> {
         self.text(key).is_some()
     }
 
+    /// Reads a value. Returns `None` if it is left out, or after noting a mistake.
     pub fn optional<T>(&mut self, key: K, parse: impl Fn(&str) -> Result<T, Invalid>) -> Option<T> {
-        let parsed = parse(self.text(key)?);
-        parsed
-            .map_err(|problem| self.mistakes.push(Mistake { key, problem }))
-            .ok()
+        match parse(self.text(key)?) {
+            Ok(value) => Some(value),
+            Err(problem) => {
+                self.mistakes.push(Mistake { key, problem });
+                None
+            }
+        }
     }
 
-    /// `None` only after a mistake.
+    /// Reads a value that must be given. Returns `None` only after noting a mistake.
     pub fn required<T>(&mut self, key: K, parse: impl Fn(&str) -> Result<T, Invalid>) -> Option<T> {
         if !self.is_given(key) {
             self.reject(key, "this is required");
@@ -97,6 +101,7 @@ impl<'a, K: Key> Reader<'a, K> {
         self.optional(key, parse)
     }
 
+    /// Notes a mistake in the key's value.
     pub fn reject(&mut self, key: K, problem: &str) {
         self.mistakes.push(Mistake {
             key,
@@ -104,15 +109,19 @@ impl<'a, K: Key> Reader<'a, K> {
         });
     }
 
+    /// Returns what `build` makes of the values, or the mistakes if there were any.
     pub fn finish<T>(self, build: impl FnOnce() -> Option<T>) -> Result<T, Vec<Mistake<K>>> {
-        build()
-            .filter(|_| self.mistakes.is_empty())
-            .ok_or(self.mistakes)
+        match build() {
+            Some(value) if self.mistakes.is_empty() => Ok(value),
+            _ => Err(self.mistakes),
+        }
     }
 
+    /// Returns the typed text, or the key's default if that is empty.
     fn text(&self, key: K) -> Option<&'a str> {
-        Some(text_of(self.typed, key).trim())
-            .filter(|text| !text.is_empty())
-            .or(key.default_text())
+        match text_of(self.typed, key).trim() {
+            "" => key.default_text(),
+            text => Some(text),
+        }
     }
 }

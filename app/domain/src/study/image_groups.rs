@@ -1,6 +1,6 @@
 //! How a study's images are divided into the groups that become its batches.
 
-/// A study's images, cut in order into the groups that every condition shares.
+/// A study's images, divided in order into the groups that every condition shares.
 ///
 /// Everyone is paid the same, so where the images do not divide evenly the groups differ by one
 /// image at most: 105 images at 10 a worker make groups of 9 and 10, never one of 5.
@@ -18,6 +18,7 @@ impl Cut {
         }
     }
 
+    /// Returns the index of the group that holds the image with this index.
     pub fn group_of(self, image_index: usize) -> usize {
         image_index * self.groups / self.images
     }
@@ -35,12 +36,13 @@ mod tests {
 
         #[test]
         fn groups_are_even_and_never_too_large(images in 1..500usize, per_worker in 1..40usize) {
-            let cut = Cut::new(images, per_worker);
-            let mut sizes = vec![0usize; cut.groups];
+            let division = Cut::new(images, per_worker);
+            let mut sizes = vec![0usize; division.groups];
             for index in 0..images {
-                sizes[cut.group_of(index)] += 1;
+                sizes[division.group_of(index)] += 1;
             }
-            let (min, max) = (*sizes.iter().min().unwrap(), *sizes.iter().max().unwrap());
+            let min = *sizes.iter().min().unwrap();
+            let max = *sizes.iter().max().unwrap();
             prop_assert!(min >= 1 && max <= per_worker && max - min <= 1, "{sizes:?}");
         }
     }

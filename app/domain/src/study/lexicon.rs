@@ -7,40 +7,46 @@ use tacit_matcher::Matcher;
 use crate::segment::Segment;
 use crate::words::count_words;
 
-/// Each type's name, keywords and guide.
-const PAPER: [(&str, &str, &str); 4] = [
-    (
-        "spatial",
-        "on top of,under,left of,right of",
-        "The words place one thing relative to another, and the photo agrees.\n\n\
+/// A type of the paper's lexicon, with commas between its keywords.
+struct PaperType {
+    name: &'static str,
+    keywords: &'static str,
+    guide: &'static str,
+}
+
+const PAPER: [PaperType; 4] = [
+    PaperType {
+        name: "spatial",
+        keywords: "on top of,under,left of,right of",
+        guide: "The words place one thing relative to another, and the photo agrees.\n\n\
          - **True:** “a cat *under* the table”, if it is there.\n\
          - **Not that sense:** “hats *under* $25”, “*under* construction”.\n\
          - **Not so in the image:** the cat is on the table.",
-    ),
-    (
-        "counting",
-        "two,three,four,five,six,seven,eight,nine,ten,2,3,4,5,6,7,8,9,10",
-        "The number counts things that can be seen, and the count is right.\n\n\
+    },
+    PaperType {
+        name: "counting",
+        keywords: "two,three,four,five,six,seven,eight,nine,ten,2,3,4,5,6,7,8,9,10",
+        guide: "The number counts things that can be seen, and the count is right.\n\n\
          - **True:** “*three* ducks”, if there are three.\n\
          - **Not that sense:** “bus number *7*”, “at *ten* o’clock”.\n\
          - **Not so in the image:** there are four ducks.",
-    ),
-    (
-        "negation",
-        "not,n't",
-        "The words deny something of the scene, and the photo agrees.\n\n\
+    },
+    PaperType {
+        name: "negation",
+        keywords: "not,n't",
+        guide: "The words deny something of the scene, and the photo agrees.\n\n\
          - **True:** “it is *not* raining”, on a dry day.\n\
          - **Not that sense:** “I do*n’t* know”, or a sign that reads “do *not* enter”.\n\
          - **Not so in the image:** it is plainly raining.",
-    ),
-    (
-        "temporal",
-        "before,after",
-        "The words order events in time, and the photo bears that out.\n\n\
+    },
+    PaperType {
+        name: "temporal",
+        keywords: "before,after",
+        guide: "The words order events in time, and the photo bears that out.\n\n\
          - **True:** “a wet street *after* rain”.\n\
          - **Not that sense:** “she stands *before* the gate”, “he looks *after* the dog”.\n\
          - **Not so in the image:** nothing suggests that it has rained.",
-    ),
+    },
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -51,15 +57,20 @@ pub struct Lexicon {
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct ReasoningType {
     pub name: String,
-    /// In lower case, with single spaces and straight apostrophes.
+    /// These are in lower case, with single spaces and straight apostrophes.
     pub keywords: Vec<String>,
-    /// Markdown that tells reviewers what counts.
+    /// This is Markdown that tells reviewers what counts.
     pub guide: String,
 }
 
 impl Lexicon {
+    /// Returns the paper's four types.
     pub fn paper() -> Self {
-        let reasoning_type = |(name, keywords, guide): (&str, &str, &str)| ReasoningType {
+        let reasoning_type = |PaperType {
+                                  name,
+                                  keywords,
+                                  guide,
+                              }| ReasoningType {
             name: name.to_owned(),
             keywords: keywords.split(',').map(str::to_owned).collect(),
             guide: guide.to_owned(),
@@ -75,26 +86,36 @@ impl Lexicon {
             .find(|reasoning_type| reasoning_type.name == name)
     }
 
-    /// Whether both find the same hits, whatever their guides say.
+    /// Returns whether both find the same hits, whatever their guides say.
     pub fn has_keywords_of(&self, other: &Self) -> bool {
-        let [own, other] =
-            [self, other].map(|lexicon| lexicon.types.iter().map(|own| (&own.name, &own.keywords)));
-        own.eq(other)
+        let mut pairs = self.types.iter().zip(&other.types);
+        self.types.len() == other.types.len()
+            && pairs
+                .all(|(ours, theirs)| ours.name == theirs.name && ours.keywords == theirs.keywords)
     }
 
+    /// Prepares the lexicon for searching.
     pub fn finder(&self) -> Finder {
-        let places = self.types.iter().enumerate().flat_map(|(of_type, own)| {
-            (0..own.keywords.len()).map(move |index| Keyword { of_type, index })
-        });
+        let places = self
+            .types
+            .iter()
+            .enumerate()
+            .flat_map(|(of_type, reasoning_type)| {
+                (0..reasoning_type.keywords.len()).map(move |index| Keyword { of_type, index })
+            });
         Finder {
-            matcher: Matcher::new(self.types.iter().flat_map(|own| &own.keywords)),
+            matcher: Matcher::new(
+                self.types
+                    .iter()
+                    .flat_map(|reasoning_type| &reasoning_type.keywords),
+            ),
             places: places.collect(),
             lexicon: self.clone(),
         }
     }
 }
 
-/// A keyword, by its type's place in the lexicon and its own in the type.
+/// A keyword, named by its type's index in the lexicon and its index in that type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Keyword {
     pub of_type: usize,
@@ -106,7 +127,7 @@ pub struct Keyword {
 pub struct Finder {
     pub lexicon: Lexicon,
     matcher: Matcher,
-    /// Of each of the matcher's keywords.
+    /// This says where each of the matcher's keywords is in the lexicon.
     places: Vec<Keyword>,
 }
 
@@ -126,9 +147,10 @@ impl Finder {
         words.unwrap_or_else(|| count_words(text))
     }
 
-    /// For each type, its keywords in `text`. It is a hit if there are any.
+    /// Returns each type's keywords in `text`. The text is a hit of each type that has any.
     pub fn keywords(&self, text: &str) -> Vec<Vec<String>> {
-        let (mut found, mut keywords) = (Vec::new(), vec![Vec::new(); self.lexicon.types.len()]);
+        let mut found = Vec::new();
+        let mut keywords = vec![Vec::new(); self.lexicon.types.len()];
         self.distinct(text, &mut found);
         for Keyword { of_type, index } in found {
             keywords[of_type].push(self.lexicon.types[of_type].keywords[index].clone());
@@ -136,12 +158,15 @@ impl Finder {
         keywords
     }
 
-    /// `text` cut into keywords and the stretches between them: those of one type, or of all.
+    /// Divides `text` into keywords and the stretches between them. With `only`, just that type's
+    /// keywords are marked.
     pub fn mark(&self, text: &str, only: Option<&str>) -> Vec<Segment> {
         let mut found = Vec::new();
         self.matcher.scan(text, |keyword, range| {
             let name = &self.lexicon.types[self.places[keyword].of_type].name;
-            found.extend(only.is_none_or(|only| only == name).then_some(range));
+            if only.is_none_or(|only| only == name) {
+                found.push(range);
+            }
         });
         found.sort_by_key(|range| range.start);
 
@@ -195,7 +220,7 @@ mod tests {
             .mark("Not wet, isn’t dry", Some("negation"));
         let pieces: Vec<_> = segments
             .iter()
-            .map(|s| (s.text.as_str(), s.is_keyword))
+            .map(|segment| (segment.text.as_str(), segment.is_keyword))
             .collect();
         assert_eq!(
             pieces,
@@ -247,10 +272,11 @@ mod tests {
             with(&["a b", "a", "é", "té a"]),
             with(&["#1", "t'a"]),
         ] {
-            let (finder, keywords) = (
-                lexicon.finder(),
-                lexicon.types.iter().flat_map(|own| &own.keywords),
-            );
+            let finder = lexicon.finder();
+            let keywords = lexicon
+                .types
+                .iter()
+                .flat_map(|reasoning_type| &reasoning_type.keywords);
             let patterns: Vec<_> = keywords
                 .map(|keyword| (keyword.clone(), pattern(keyword)))
                 .collect();

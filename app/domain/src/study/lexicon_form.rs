@@ -1,5 +1,7 @@
 //! A reasoning type as people type it, in a study file or a form.
 
+use itertools::Itertools;
+
 use super::fields::{Key, Kind, Mistake, Reader};
 use super::lexicon::{Lexicon, ReasoningType};
 use super::settings::MAX_MARKDOWN_CHARS;
@@ -49,7 +51,8 @@ impl Key for TypeKey {
 impl ReasoningType {
     const MAX_KEYWORDS: usize = 500;
 
-    /// A type that has the name of one of the paper's takes from it whatever is left out.
+    /// Reads a type from typed values. One that has the name of one of the paper's takes from it
+    /// whatever is left out.
     pub fn read(typed: &[(TypeKey, String)]) -> Result<Self, Vec<Mistake<TypeKey>>> {
         let mut reader = Reader::new(typed);
         let name = reader.required(TypeKey::Name, |text| parse::line(&text.to_lowercase(), 40));
@@ -81,7 +84,7 @@ impl ReasoningType {
         })
     }
 
-    /// A list with commas or line ends between its keywords.
+    /// Reads a list with commas or line ends between its keywords, and drops the repeats.
     pub fn keywords(list: &str) -> Result<Vec<String>, Invalid> {
         let mut keywords = Vec::new();
         for typed in list
@@ -119,7 +122,7 @@ impl ReasoningType {
         Ok(keywords)
     }
 
-    /// One value as [`Self::read`] takes it back; `None` if it is not set.
+    /// Writes one value as [`Self::read`] takes it back. Returns `None` if it is not set.
     pub fn text(&self, key: TypeKey) -> Option<String> {
         match key {
             TypeKey::Name => Some(self.name.clone()),
@@ -132,7 +135,8 @@ impl ReasoningType {
 impl Lexicon {
     pub const MAX_TYPES: usize = 20;
 
-    /// With no types, it is the paper's.
+    /// Checks the number of types and that their names differ. With no types, it returns the
+    /// paper's lexicon.
     pub fn new(types: Vec<ReasoningType>) -> Result<Self, Invalid> {
         if types.len() > Self::MAX_TYPES {
             return Err(Invalid(format!(
@@ -140,15 +144,18 @@ impl Lexicon {
                 Self::MAX_TYPES
             )));
         }
-        let repeats = |at: &usize| {
-            types[..*at]
-                .iter()
-                .any(|other| other.name == types[*at].name)
-        };
-        match (0..types.len()).find(repeats) {
-            Some(at) => Err(Invalid::value(&types[at].name, "is the name of two types")),
-            None if types.is_empty() => Ok(Self::paper()),
-            None => Ok(Self { types }),
+        if let Some(name) = types
+            .iter()
+            .map(|reasoning_type| &reasoning_type.name)
+            .duplicates()
+            .next()
+        {
+            return Err(Invalid::value(name, "is the name of two types"));
+        }
+        if types.is_empty() {
+            Ok(Self::paper())
+        } else {
+            Ok(Self { types })
         }
     }
 }

@@ -15,7 +15,7 @@ pub struct Listing {
     pub reward: Money,
     pub places: usize,
     pub codes: Vec<CompletionCode>,
-    /// The ISO code of its workspace's currency. It is absent if Prolific did not say.
+    /// This is the ISO code of its workspace's currency, if Prolific has said.
     pub currency: Option<String>,
 }
 
@@ -66,6 +66,7 @@ impl Listing {
             .find(is_missing)
     }
 
+    /// Returns how Prolific's reward differs from the study's base, if it does.
     fn other_reward(&self, settings: &Settings) -> Option<Difference> {
         let currency = settings.terms.currency;
         let reward = currency.format(self.reward);
@@ -79,7 +80,8 @@ impl Listing {
     }
 }
 
-/// `places_needed` is absent once the study takes no more workers.
+/// Lists each way in which the listings differ from the study, once. `places_needed` is `None` once
+/// the study takes no more workers.
 pub fn differences(
     listings: &[Listing],
     settings: &Settings,
@@ -99,16 +101,26 @@ pub fn differences(
             }
         }
     }
-    // A study with quotas is listed beside its children, so only one listing alone can show a surplus.
-    let places = listings.iter().map(|listing| listing.places);
-    match (places.clone().sum(), places.max(), places_needed) {
-        (places, Some(_), Some(needed)) if places < needed => {
-            differences.push(Difference::Places { places, needed });
-        }
-        (_, Some(places), Some(needed)) if places > needed => {
-            differences.push(Difference::Places { places, needed });
-        }
-        _ => {}
-    }
+    differences.extend(places_needed.and_then(|needed| other_places(listings, needed)));
     differences
+}
+
+/// Returns the difference if Prolific has fewer or more places than are needed.
+fn other_places(listings: &[Listing], needed: usize) -> Option<Difference> {
+    let total = listings.iter().map(|listing| listing.places).sum();
+    // A study with quotas is listed beside its children, so only one listing alone can show a surplus.
+    let largest = listings.iter().map(|listing| listing.places).max()?;
+    if total < needed {
+        Some(Difference::Places {
+            places: total,
+            needed,
+        })
+    } else if largest > needed {
+        Some(Difference::Places {
+            places: largest,
+            needed,
+        })
+    } else {
+        None
+    }
 }

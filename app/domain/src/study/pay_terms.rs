@@ -14,31 +14,35 @@ pub struct Terms {
 }
 
 impl Terms {
+    /// Returns the pay for the estimated time.
     pub fn base(&self) -> Money {
         self.pay_for(self.estimate)
     }
 
-    /// Prolific takes the estimate in whole minutes.
+    /// Returns the estimate in whole minutes, as Prolific takes it.
     pub fn listed_minutes(&self) -> u64 {
         self.estimate.as_secs().div_ceil(60)
     }
 
-    /// Prolific works this rate out from the base and the whole minutes, and shows it to workers.
+    /// Returns the hourly rate that Prolific works out from the base and the whole minutes, and
+    /// shows to workers.
     pub fn listed_rate(&self) -> Money {
         self.base()
             .hourly(Duration::from_mins(self.listed_minutes()))
     }
 
+    /// Returns the pay for the time beyond the estimate, up to the cap.
     pub fn bonus(&self, time: Duration) -> Money {
         self.pay_for(time.saturating_sub(self.estimate))
             .min(self.bonus_cap)
     }
 
+    /// Returns whether the cap lowers the bonus for this time.
     pub fn caps(&self, time: Duration) -> bool {
         self.pay_for(time.saturating_sub(self.estimate)) > self.bonus_cap
     }
 
-    /// Rounds up to the cent.
+    /// Returns the pay for this time at the hourly rate, rounded up to the cent.
     fn pay_for(&self, time: Duration) -> Money {
         Money(
             self.hourly_rate

@@ -1,138 +1,38 @@
-//! The paper's instruction sets and studies.
-//!
-//! The instructions are adapted: they ask for what the originals ask for, in other sentences, and
-//! keep the phrases that the experiment turns on.
+//! The paper's studies, ready to run.
 
 use std::time::Duration;
 
 use strum::VariantArray;
 
 use super::lexicon::Lexicon;
-use super::{ConditionSpec, Setting, Settings, StudySpec};
+use super::{ConditionSpec, InstructionPreset, Setting, Settings, StudySpec};
 use crate::duration;
 use crate::parse::Slug;
 use crate::prolific::CompletionCode;
-
-const COCO: &str = "\
-Write a description that covers all the **important parts** of the scene.
-
-- Do not open with “There is”.
-- Do not give unimportant details.
-- Do not describe what may have happened in the **future or past**.
-- Do not write what a person might say.
-- Do not give people proper names.";
-
-const LLAVA: &str = "\
-Write a description of the photo that covers:
-
-- the types of objects, and the **object counts**
-- the actions taking place
-- the locations of objects, and the **relative positions between objects**
-- background knowledge about what is shown
-- the events in the image
-
-Do not mention anything unless you are sure that it is in the image, or sure that it is absent.";
-
-const PIXMO: &str = "\
-Write a description of the photo that answers these questions:
-
-1. What is your first impression of it?
-2. Which **objects and their counts** can you give?
-3. If there is any text, what does it say?
-4. What can you say about the **positions of the objects**?
-5. Which subtle details do you notice?
-6. What does the background hold?
-7. How would you describe its style and colour?";
-
-const OURS: &str = "\
-Write a description of the photo that answers these questions:
-
-1. Which **objects and their counts** can you give?
-2. What can you say about their **positions and relative positions**?
-3. What definitely happened **before or after** the picture was taken?
-4. What is **definitely not true** of the picture?";
-
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::IntoStaticStr,
-    strum::VariantArray,
-)]
-#[strum(serialize_all = "snake_case")]
-pub enum InstructionPreset {
-    Coco,
-    Llava,
-    Pixmo,
-    Ours,
-}
-
-impl InstructionPreset {
-    pub fn instructions(self) -> &'static str {
-        match self {
-            Self::Coco => COCO,
-            Self::Llava => LLAVA,
-            Self::Pixmo => PIXMO,
-            Self::Ours => OURS,
-        }
-    }
-
-    /// Where a condition's instructions came from, for pages and exports.
-    pub fn origin(preset: Option<Self>) -> String {
-        preset.map_or_else(
-            || "own instructions".into(),
-            |preset| format!("adapted from {}", preset.source()),
-        )
-    }
-
-    fn source(self) -> &'static str {
-        match self {
-            Self::Coco => "COCO",
-            Self::Llava => "LLaVA-1.5",
-            Self::Pixmo => "PixMo",
-            Self::Ours => "the paper",
-        }
-    }
-}
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr, strum::VariantArray,
 )]
 #[strum(serialize_all = "snake_case")]
 pub enum StudyPreset {
-    /// The same images under each of the four instruction sets.
+    /// This shows the same images under each of the four instruction sets.
     Paper,
-    /// The first 50 images under the COCO instructions, at 50 words or more.
+    /// This shows the first 50 images under the COCO instructions, at 50 words or more.
     Length,
 }
 
 impl StudyPreset {
     pub const TITLE: &str = "Describe ten photos";
 
+    /// Returns the whole study, for this image set and this completion code.
     pub fn spec(self, image_set: &Slug, code: &CompletionCode) -> StudySpec {
-        let (first_images, minutes, conditions) = match self {
-            Self::Paper => {
-                let condition = |&preset: &InstructionPreset| {
-                    ConditionSpec::from_preset(
-                        preset.into(),
-                        preset,
-                        ConditionSpec::USUAL_MIN_WORDS,
-                    )
-                };
-                (
-                    None,
-                    10,
-                    InstructionPreset::VARIANTS.iter().map(condition).collect(),
-                )
-            }
-            Self::Length => {
-                let long = ConditionSpec::from_preset("coco-50", InstructionPreset::Coco, 50);
-                (Some(50), 25, vec![long])
-            }
+        let minutes = match self {
+            Self::Paper => 10,
+            Self::Length => 25,
+        };
+        let first_images = match self {
+            Self::Paper => None,
+            Self::Length => Some(50),
         };
         let typed = [
             (Setting::Slug, self.to_string()),
@@ -151,40 +51,22 @@ impl StudyPreset {
                 first_images,
                 ..settings
             },
-            conditions,
+            conditions: self.conditions(),
             lexicon: Lexicon::paper(),
         }
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_presets_keep_the_phrases_that_the_experiment_turns_on() {
-        for (instructions, phrases) in [
-            (COCO, &["important parts", "There is", "future or past"][..]),
-            (
-                LLAVA,
-                &["object counts", "relative positions between objects"],
-            ),
-            (
-                PIXMO,
-                &["objects and their counts", "positions of the objects"],
-            ),
-            (
-                OURS,
-                &[
-                    "objects and their counts",
-                    "positions and relative positions",
-                ],
-            ),
-            (OURS, &["before or after", "definitely not true"]),
-        ] {
-            for phrase in phrases {
-                assert!(instructions.contains(phrase), "{phrase:?} is missing");
-            }
+    fn conditions(self) -> Vec<ConditionSpec> {
+        let usual = |&preset: &InstructionPreset| {
+            ConditionSpec::from_preset(preset.into(), preset, ConditionSpec::USUAL_MIN_WORDS)
+        };
+        match self {
+            Self::Paper => InstructionPreset::VARIANTS.iter().map(usual).collect(),
+            Self::Length => vec![ConditionSpec::from_preset(
+                "coco-50",
+                InstructionPreset::Coco,
+                50,
+            )],
         }
     }
 }

@@ -64,7 +64,8 @@ pub enum Setting {
 }
 
 impl Setting {
-    /// Those that decide which images share a batch, and the currency of the pay.
+    /// These cannot change once workers have begun. They decide which images share a batch, and the
+    /// currency of the pay.
     pub const FIXED_ONCE_BEGUN: [Self; 4] = [
         Self::ImageSet,
         Self::FirstImages,
@@ -169,6 +170,7 @@ impl Key for Setting {
 impl Settings {
     pub const MAX_IMAGES_PER_WORKER: usize = 100;
 
+    /// Reads the settings from typed values, or returns all their mistakes.
     pub fn read(typed: &[(Setting, String)]) -> Result<Self, Vec<Mistake<Setting>>> {
         let number = |max| move |text: &str| parse::whole_number(text, 1..=max);
         let line = |text: &str| parse::line(text, 200);
@@ -190,7 +192,7 @@ impl Settings {
         let fee = reader.required(Setting::FeePercent, str::parse);
         let completion_code = reader.optional(Setting::CompletionCode, str::parse);
         let no_consent_code = reader.optional(Setting::NoConsentCode, str::parse);
-        let excluded = reader.optional(Setting::ExcludeParticipantsOf, slugs);
+        let excluded = reader.optional(Setting::ExcludeParticipantsOf, parse_slugs);
         let verify_arrivals = reader.required(Setting::VerifyArrivals, parse::flag);
         let contact = reader.optional(Setting::Contact, line);
         let protocol = reader.optional(Setting::Protocol, line);
@@ -235,12 +237,12 @@ impl Settings {
         })
     }
 
-    /// These settings with some typed anew.
+    /// Returns these settings with the typed ones in place of the old.
     pub fn with(&self, typed: &[(Setting, String)]) -> Result<Self, Vec<Mistake<Setting>>> {
         Self::read(&[typed, &texts(|key| self.text(key))].concat())
     }
 
-    /// One setting as [`Self::read`] takes it back; `None` if it is not set.
+    /// Writes one setting as [`Self::read`] takes it back. Returns `None` if it is not set.
     pub fn text(&self, setting: Setting) -> Option<String> {
         Some(match setting {
             Setting::Slug => self.slug.to_string(),
@@ -287,7 +289,7 @@ fn read_terms(reader: &mut Reader<'_, Setting>) -> Option<Terms> {
     })
 }
 
-fn slugs(list: &str) -> Result<Vec<Slug>, Invalid> {
+fn parse_slugs(list: &str) -> Result<Vec<Slug>, Invalid> {
     list.split(',')
         .filter(|name| !name.trim().is_empty())
         .map(str::parse)

@@ -7,8 +7,8 @@ use web_sys::{
     Element, Event, HtmlElement, HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement,
 };
 
+use super::form::{REPORT_FIELD, caption_field, conflict_id, ids, notes_id, problem_field};
 use super::status::{BoxStatus, SaveState, conflict_html};
-use super::{REPORT_FIELD, caption_field, conflict_id, ids, notes_id, problem_field};
 use crate::islands::browser::{by_id, show_html};
 
 fn text_box(position: usize) -> Option<HtmlTextAreaElement> {
@@ -23,6 +23,7 @@ fn card(position: usize) -> Option<Element> {
     text_box(position)?.closest("section").ok()?
 }
 
+/// Returns what the worker has entered for this photo.
 pub fn read(position: usize) -> Option<Draft> {
     let problem = problem_menu(position)?.value().parse().ok();
     Some(Draft {
@@ -31,8 +32,8 @@ pub fn read(position: usize) -> Option<Draft> {
     })
 }
 
-/// Leaves the box alone if it differs only by white space at its ends: the worker may be between two
-/// words.
+/// Puts the draft in its box. It leaves the box alone if only white space at the ends differs,
+/// because the worker may be between two words.
 pub fn show_draft(position: usize, draft: &Draft) {
     if read(position).is_some_and(|shown| shown.cleaned() != *draft)
         && let Some((text, menu)) = text_box(position).zip(problem_menu(position))
@@ -42,6 +43,7 @@ pub fn show_draft(position: usize, draft: &Draft) {
     }
 }
 
+/// Updates the notes under a box, and offers the `rival` draft if another tab has saved one.
 pub fn show_status(position: usize, status: &BoxStatus, rival: Option<&Draft>) {
     show_html(&notes_id(position), &status.html);
     show_html(
@@ -62,18 +64,19 @@ pub fn show_status(position: usize, status: &BoxStatus, rival: Option<&Draft>) {
 }
 
 pub fn show_save_state(state: SaveState) {
-    let (announced, quiet) = if state.is_announced() {
-        (state.message(), "")
+    if state.is_announced() {
+        show_html(ids::ANNOUNCED_STATE, state.message());
+        show_html(ids::QUIET_STATE, "");
     } else {
-        ("", state.message())
-    };
-    show_html(ids::ANNOUNCED_STATE, announced);
-    show_html(ids::QUIET_STATE, quiet);
+        show_html(ids::ANNOUNCED_STATE, "");
+        show_html(ids::QUIET_STATE, state.message());
+    }
     if let Some(element) = by_id::<Element>(ids::SAVE_STATE) {
         element.remove_attribute("data-saved-by-hand").ok();
     }
 }
 
+/// Puts the activity report in its hidden field, to be posted with the form.
 pub fn set_report(json: &str) {
     if let Some(field) = by_id::<HtmlInputElement>(REPORT_FIELD) {
         field.set_value(json);
@@ -100,6 +103,7 @@ pub fn position_of(element: &Element) -> Option<usize> {
         .ok()
 }
 
+/// Returns the position of the caption box that has the focus, if one has.
 pub fn position_in_focus() -> Option<usize> {
     position_of(
         &document()
@@ -108,7 +112,7 @@ pub fn position_in_focus() -> Option<usize> {
     )
 }
 
-/// Brings the whole card into view, not just its box.
+/// Focuses the photo's box, and brings its whole card into view.
 pub fn focus(position: usize) {
     if let Some((text, card)) = text_box(position).zip(card(position)) {
         card.scroll_into_view();
@@ -116,6 +120,7 @@ pub fn focus(position: usize) {
     }
 }
 
+/// Focuses the first button of the choice between two texts.
 pub fn focus_conflict(position: usize) {
     let Some(panel) = by_id::<Element>(&conflict_id(position)) else {
         return;

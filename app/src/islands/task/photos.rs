@@ -7,11 +7,13 @@ use leptos::prelude::*;
 use tacit_domain::collect::draft::PhotoProblem;
 use web_sys::{HtmlDialogElement, HtmlImageElement};
 
-use super::{controls, ids, photo_id};
+use super::controls;
+use super::form::{ids, photo_id};
 use crate::islands::browser::{by_id, show_html};
 
 const RETRY: Duration = Duration::from_secs(4);
 
+/// Listens for clicks on photos, and checks regularly that all `photos` of them have loaded.
 pub fn watch(photos: usize) {
     window_event_listener(ev::click, |click| {
         if let Some(position) =
@@ -19,15 +21,16 @@ pub fn watch(photos: usize) {
         {
             click.prevent_default();
             enlarge(position);
-        } else if controls::target(&click, "dialog").is_some() {
-            by_id(ids::ENLARGED)
-                .iter()
-                .for_each(HtmlDialogElement::close);
+        } else if controls::target(&click, "dialog").is_some()
+            && let Some(dialog) = by_id::<HtmlDialogElement>(ids::ENLARGED)
+        {
+            dialog.close();
         }
     });
     set_interval(move || (0..photos).for_each(reload_if_broken), RETRY);
 }
 
+/// Shows the photo in a dialog, unless the worker has reported it as upsetting.
 fn enlarge(position: usize) {
     let is_hidden = controls::read(position)
         .is_some_and(|draft| draft.problem == Some(PhotoProblem::Upsetting));
@@ -42,7 +45,8 @@ fn enlarge(position: usize) {
     }
 }
 
-/// This polls, because the `error` event may have come before the island started.
+/// Loads the photo again if it failed. This is polled, because the `error` event may have come
+/// before the island started.
 fn reload_if_broken(position: usize) {
     let Some(photo) = by_id(&photo_id(position)).filter(HtmlImageElement::complete) else {
         return;

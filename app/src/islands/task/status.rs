@@ -4,12 +4,12 @@
 use tacit_domain::collect::draft::{Draft, Outcome};
 use tacit_domain::words::{LengthError, LengthRule, count_words, plural};
 
-use super::caption_field;
+use super::form::caption_field;
 use crate::components::html::escaped;
 
-/// The values of the two buttons that settle a conflict.
+/// These are the values of the two buttons that settle a conflict.
 pub(super) const TAKE_RIVAL: &str = "take-rival";
-pub(super) const KEEP_OWN: &str = "keep-own";
+pub(super) const KEEP_THIS_TAB: &str = "keep-own";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum SaveState {
@@ -37,13 +37,14 @@ impl SaveState {
         }
     }
 
-    /// A screen reader would otherwise speak at every pause in typing.
+    /// Returns whether a screen reader should speak the message. It would otherwise speak at every
+    /// pause in typing.
     pub fn is_announced(self) -> bool {
         matches!(self, Self::Retrying | Self::Conflict | Self::Submitting)
     }
 }
 
-/// What stands under one box.
+/// The word count and the error under one box.
 pub struct BoxStatus {
     pub is_ready: bool,
     pub has_error: bool,
@@ -51,7 +52,7 @@ pub struct BoxStatus {
 }
 
 impl BoxStatus {
-    /// A short text is an error only once a finish `was_refused`.
+    /// Describes the draft. A short text is an error only once a finish `was_refused`.
     pub fn new(draft: &Draft, rule: LengthRule, was_refused: bool) -> Self {
         let outcome = draft.outcome(rule);
         let words = plural(count_words(&draft.text), "word");
@@ -102,6 +103,7 @@ impl Progress {
         self.unfinished.first().copied()
     }
 
+    /// Returns the progress bar, with a link to the first unfinished box.
     pub fn html(&self) -> String {
         let total = self.total;
         let ready = total - self.unfinished.len();
@@ -117,6 +119,7 @@ impl Progress {
         )
     }
 
+    /// Says how many boxes are left to fix once a finish `was_refused`. Otherwise it is empty.
     pub fn warning(&self, was_refused: bool) -> String {
         match self.unfinished.len() {
             left @ 1.. if was_refused => {
@@ -135,7 +138,7 @@ pub(super) fn conflict_html(rival: &str) -> String {
            <blockquote translate='no'>{}</blockquote>\
            <div class='actions'>\
              <button type='button' value='{TAKE_RIVAL}'>Use that text</button>\
-             <button type='button' value='{KEEP_OWN}'>Keep the text in this box</button>\
+             <button type='button' value='{KEEP_THIS_TAB}'>Keep the text in this box</button>\
            </div>\
          </div>",
         escaped(rival)

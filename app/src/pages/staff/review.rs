@@ -9,10 +9,11 @@ use tacit_domain::study::lexicon::Lexicon;
 use tacit_domain::words::{grouped, plural};
 
 use super::frame::{Frame, Section, Tab, nav_link};
+use crate::components::html::Prerender;
 use crate::components::markdown;
 use crate::components::parts::Empty;
 use crate::components::shell::Page;
-use crate::islands::console::{Console, Desk};
+use crate::islands::console::{Console, ConsoleSetup};
 use crate::routes;
 
 pub struct Review {
@@ -21,46 +22,60 @@ pub struct Review {
     pub queue: Queue,
     pub counts: QueueCounts,
     pub cards: Vec<Card>,
-    /// The hit that was judged just before.
+    /// This step was taken just before, and can be undone.
     pub last: Option<LastStep>,
+}
+
+/// What the page says in place of a hit.
+struct Explanation {
+    title: &'static str,
+    text: String,
 }
 
 impl Review {
     pub fn page(self, frame: &Frame) -> Page {
         let (url, exchange_url) = routes::review(&self.subject);
-        let [url, exchange_url] =
-            [url, exchange_url].map(|path| format!("{path}?queue={}", self.queue));
+        let url = format!("{url}?queue={}", self.queue);
+        let exchange_url = format!("{exchange_url}?queue={}", self.queue);
         let body = if self.cards.is_empty() {
             self.nothing_left(frame, url)
         } else {
-            let (done, total) = self.counts.progress(self.queue);
-            let desk = Desk {
+            let total = self.counts.total(self.queue);
+            let done = total - self.counts.waiting(self.queue);
+            let desk = ConsoleSetup {
                 url,
                 exchange_url,
                 reviewer: frame.user.name.to_string(),
-                cards: self.cards.clone(),
+                hits: self.cards.clone(),
                 guides: self
                     .lexicon
                     .types
                     .iter()
-                    .map(|t| (t.name.clone(), markdown::to_html(&t.guide)))
+                    .map(|reasoning_type| {
+                        (
+                            reasoning_type.name.clone(),
+                            markdown::to_html(&reasoning_type.guide),
+                        )
+                    })
                     .collect(),
                 done,
                 total,
                 last: self.last,
             };
-            view! { <Console desk /> }.into_any()
+            view! { <Console desk /> }.prerender()
         };
-        let queues = frame.may(Role::Researcher).then(|| self.queues());
+        let queue_links = frame.may(Role::Researcher).then(|| self.queue_links());
         let page = match &self.subject {
-            Subject::Study(study) => frame.study_page(study, Tab::Review, (queues, body)),
+            Subject::Study(study) => {
+                frame.study_page(study, Tab::Review, (queue_links, body).prerender())
+            }
             Subject::Audit(audit) => {
                 let heading = view! { <div class="heading"><h1>{format!("Sampled hits of {}", audit.name)}</h1></div> };
                 frame
                     .page(
                         Section::Audits,
                         &format!("Review · {}", audit.name),
-                        (heading, queues, body),
+                        (heading, queue_links, body).prerender(),
                     )
                     .with_remote_images()
             }
@@ -68,7 +83,8 @@ impl Review {
         page.with_staff_islands()
     }
 
-    fn queues(&self) -> AnyView {
+    /// Renders a link to each queue, with how many hits wait in it.
+    fn queue_links(&self) -> AnyView {
         let link = |(queue, name): (Queue, &str)| {
             let is_current = queue == self.queue;
             // The console's own count moves on, and this one would not.
@@ -86,58 +102,64 @@ impl Review {
             }),
             Subject::Audit(_) => None,
         };
-        let queues = [
+        let queue_links = [
             (Queue::Counted, "To label"),
             (Queue::Disputed, "To adjudicate"),
         ]
         .map(link);
-        view! { <nav class="chips" aria-label="Queue">{queues}{of_study}</nav> }.into_any()
+        view! { <nav class="chips" aria-label="Queue">{queue_links}{of_study}</nav> }.prerender()
     }
 
+    fn why_nothing_is_left(&self) -> Explanation {
+        let explain = |title, text: &str| Explanation {
+            title,
+            text: text.into(),
+        };
+        let waiting = self.counts.waiting(self.queue);
+        if waiting > 0 {
+            let text = format!(
+                "{} may come back within five minutes.",
+                plural(waiting, "hit")
+            );
+            return explain("The rest are with other reviewers", &text);
+        }
+        match self.queue {
+            Queue::Disputed => explain(
+                "Nothing to adjudicate",
+                "Disagreements and unsures come here.",
+            ),
+            Queue::Uncounted => explain(
+                "Nothing to label here",
+                "These hits matter only for results with every finisher.",
+            ),
+            Queue::Counted if self.counts.counted == 0 => explain(
+                "No hits to review yet",
+                "A caption appears here once its worker has finished, if it holds a keyword.",
+            ),
+            Queue::Counted if self.counts.for_others > 0 => {
+                let text = format!(
+                    "{} of yours still need a second reviewer.",
+                    grouped(self.counts.for_others)
+                );
+                explain("Every hit has a label", &text)
+            }
+            Queue::Counted => explain("Every hit has a label", ""),
+        }
+    }
+
+    /// Says why there is no hit to show, and what to do next.
     fn nothing_left(&self, frame: &Frame, url: String) -> AnyView {
         let counts = self.counts;
-        let (title, text) = match (self.queue, counts.waiting(self.queue)) {
-            (_, waiting @ 1..) => (
-                "The rest are with other reviewers",
-                format!(
-                    "{} may come back within five minutes.",
-                    plural(waiting, "hit")
-                ),
-            ),
-            (Queue::Disputed, 0) => (
-                "Nothing to adjudicate",
-                "Disagreements and unsures come here.".into(),
-            ),
-            (Queue::Uncounted, 0) => (
-                "Nothing to label here",
-                "These hits matter only for results with every finisher.".into(),
-            ),
-            (Queue::Counted, 0) if counts.counted == 0 => (
-                "No hits to review yet",
-                "A caption appears here once its worker has finished, if it holds a keyword."
-                    .into(),
-            ),
-            (Queue::Counted, 0) if counts.for_others > 0 => (
-                "Every hit has a label",
-                format!(
-                    "{} of yours still need a second reviewer.",
-                    grouped(counts.for_others)
-                ),
-            ),
-            (Queue::Counted, 0) => ("Every hit has a label", String::new()),
-        };
+        let Explanation { title, text } = self.why_nothing_is_left();
         let next = frame.may(Role::Researcher).then(|| {
-            let (href, text) = if counts.disputed > 0 && self.queue != Queue::Disputed {
-                (format!("?queue={}", Queue::Disputed), "Adjudicate")
-            } else if let Subject::Study(study) = &self.subject {
-                (
-                    routes::RESULTS.path(&study.settings.slug),
-                    "See the results",
-                )
-            } else {
-                (routes::AUDITS.path().into(), "See the results")
-            };
-            view! { <a class="button primary" href=href>{text}</a> }
+            let link = |href: String, text: &'static str| view! { <a class="button primary" href=href>{text}</a> };
+if counts.disputed > 0 && self.queue != Queue::Disputed {
+link(format!("?queue={}", Queue::Disputed), "Adjudicate")
+} else if let Subject::Study(study) = &self.subject {
+link(routes::RESULTS.path(&study.settings.slug), "See the results")
+} else {
+link(routes::AUDITS.path().into(), "See the results")
+}
         });
         let undo = self.last.map(|last| {
             view! {
@@ -149,6 +171,6 @@ impl Review {
                 </form>
             }
         });
-        view! { <Empty title><p>{text}</p>{next}" "{undo}</Empty> }.into_any()
+        view! { <Empty title><p>{text}</p>{next}" "{undo}</Empty> }.prerender()
     }
 }

@@ -12,12 +12,20 @@ pub struct Unsent {
     pub report: Report,
 }
 
+/// One caption as the page came with it.
+#[derive(Clone, Debug)]
+pub struct InitialCaption {
+    pub stored: Stored,
+    /// This many characters have been pasted into it so far.
+    pub pasted: usize,
+}
+
 /// One caption box.
 #[derive(Debug, Default)]
 struct Entry {
-    /// The newest text that the server is known to have.
+    /// This is the newest text that the server is known to have.
     stored: Stored,
-    /// What the box holds in its place, until the server confirms it.
+    /// The box holds this in place of `stored`, until the server confirms it.
     edit: Option<Edit>,
     /// The server has `edit`, though only set aside.
     set_aside: bool,
@@ -30,17 +38,18 @@ struct Entry {
 pub struct Editor {
     tab: u32,
     entries: Vec<Entry>,
-    /// Edits of other tabs that no box shows. They are still delivered.
-    strays: Vec<Edit>,
+    /// No box shows these edits of other tabs, but they are still delivered.
+    hidden_edits: Vec<Edit>,
     spans: Timeline,
-    /// The last stamp given out. Stamps only rise, even if the device's clock is set back.
+    /// This is the time in the last stamp. Stamps only rise, even if the device's clock is set
+    /// back.
     last_typed_at: i64,
 }
 
 impl Editor {
-    /// Takes each caption as the page came with it, and the characters pasted into it so far.
-    pub fn new(tab: u32, captions: impl IntoIterator<Item = (Stored, usize)>) -> Self {
-        let entry = |(stored, pasted): (Stored, usize)| Entry {
+    /// Starts the editor of the tab with this random number.
+    pub fn new(tab: u32, captions: impl IntoIterator<Item = InitialCaption>) -> Self {
+        let entry = |InitialCaption { stored, pasted }| Entry {
             stored: Stored {
                 draft: stored.draft.cleaned(),
                 ..stored
@@ -52,12 +61,13 @@ impl Editor {
         Self {
             tab,
             entries,
-            strays: Vec::new(),
+            hidden_edits: Vec::new(),
             spans: Timeline::default(),
             last_typed_at: 0,
         }
     }
 
+    /// Returns what the box at this position should show.
     pub fn draft(&self, position: usize) -> &Draft {
         let entry = &self.entries[position];
         entry
@@ -66,6 +76,7 @@ impl Editor {
             .map_or(&entry.stored.draft, |edit| &edit.draft)
     }
 
+    /// Returns the text that was saved elsewhere, while it conflicts with the text in this box.
     pub fn rival(&self, position: usize) -> Option<&Draft> {
         let entry = &self.entries[position];
         entry.in_conflict.then_some(&entry.stored.draft)
@@ -75,24 +86,26 @@ impl Editor {
         self.entries.iter().position(|entry| entry.in_conflict)
     }
 
-    pub fn typed(&mut self, position: usize, draft: &Draft, now: i64) {
+    /// Takes what a box now holds, and makes an edit of it if it has changed.
+    pub fn set_draft(&mut self, position: usize, draft: &Draft, now: i64) {
         let draft = draft.cleaned();
         if *self.draft(position) != draft {
-            self.touch(position, now).draft = draft;
+            self.restamp_edit(position, now).draft = draft;
         }
     }
 
-    pub fn pasted(&mut self, position: usize, characters: usize) {
+    pub fn add_pasted(&mut self, position: usize, characters: usize) {
         self.entries[position].pasted += characters;
     }
 
-    pub fn was_active(&mut self, spans: &[Span]) {
+    pub fn add_active_time(&mut self, spans: &[Span]) {
         self.spans.add(spans, u32::MAX);
     }
 
     /// Takes over what another page left unsent. That page may still be open.
-    pub fn recover(&mut self, Unsent { edits, report }: Unsent) {
-        self.was_active(&report.spans);
+    pub fn recover(&mut self, unsent: Unsent) {
+        let Unsent { edits, report } = unsent;
+        self.add_active_time(&report.spans);
         for (entry, pasted) in self.entries.iter_mut().zip(report.pasted) {
             entry.pasted = entry.pasted.max(pasted);
         }
@@ -100,17 +113,17 @@ impl Editor {
             match self.entries.get_mut(edit.position) {
                 Some(entry) if entry.stored.decide(&edit) == Decision::Ignore => {}
                 Some(entry) if entry.edit.is_none() => entry.edit = Some(edit),
-                Some(_) => self.strays.push(edit),
+                Some(_) => self.hidden_edits.push(edit),
                 None => {}
             }
         }
     }
 
     /// Settles a conflict for this tab's text.
-    pub fn keep_own(&mut self, position: usize, now: i64) {
+    pub fn keep_this_tab(&mut self, position: usize, now: i64) {
         if std::mem::take(&mut self.entries[position].in_conflict) {
             let revision = self.entries[position].stored.revision;
-            let edit = self.touch(position, now);
+            let edit = self.restamp_edit(position, now);
             edit.base = revision;
             edit.overrules = true;
         }
@@ -135,10 +148,11 @@ impl Editor {
         !self.spans.spans().is_empty()
     }
 
+    /// Returns all the unconfirmed work, for local storage.
     pub fn unsent(&self) -> Unsent {
-        let own = self.entries.iter().filter_map(|entry| entry.edit.as_ref());
+        let shown = self.entries.iter().filter_map(|entry| entry.edit.as_ref());
         Unsent {
-            edits: own.chain(&self.strays).cloned().collect(),
+            edits: shown.chain(&self.hidden_edits).cloned().collect(),
             report: self.report(),
         }
     }
@@ -151,6 +165,7 @@ impl Editor {
         }
     }
 
+    /// Returns the next save to send.
     pub fn request(&self) -> SaveRequest {
         SaveRequest {
             edits: self.edits_to_send().cloned().collect(),
@@ -166,24 +181,25 @@ impl Editor {
     /// Takes the answer to `request`. The worker may have typed on since it was sent.
     pub fn receive(&mut self, request: &SaveRequest, response: SaveResponse) {
         self.spans.remove(&request.report.spans);
-        self.strays.retain(|stray| !request.edits.contains(stray));
+        self.hidden_edits
+            .retain(|hidden| !request.edits.contains(hidden));
         for stored in response.drafts {
             if let Some(entry) = self.entries.get_mut(stored.position) {
-                entry.learn(stored, &request.edits);
+                entry.receive(stored, &request.edits);
             }
         }
     }
 
     fn edits_to_send(&self) -> impl Iterator<Item = &Edit> {
         let waiting = self.entries.iter().filter(|entry| !entry.set_aside);
-        self.strays
+        self.hidden_edits
             .iter()
             .chain(waiting.filter_map(|entry| entry.edit.as_ref()))
     }
 
-    /// The box's edit, newly stamped in this tab's name. No two tabs ever type under one name, or
-    /// the server would take a stale one's text for the other's next keystroke.
-    fn touch(&mut self, position: usize, now: i64) -> &mut Edit {
+    /// Returns the box's edit, newly stamped in this tab's name. No two tabs ever type under one
+    /// name, or the server would take a stale one's text for the other's next keystroke.
+    fn restamp_edit(&mut self, position: usize, now: i64) -> &mut Edit {
         self.last_typed_at = now.max(self.last_typed_at + 1);
         let stamp = Stamp {
             tab: self.tab,
@@ -199,42 +215,46 @@ impl Editor {
             ..Edit::default()
         });
         let last = std::mem::replace(&mut edit.stamp, stamp);
-        edit.ancestors
-            .extend((last.tab != stamp.tab).then_some(last));
+        if last.tab != stamp.tab {
+            edit.ancestors.push(last);
+        }
         edit
     }
 }
 
 impl Entry {
     /// Takes what the server had after it was sent these edits.
-    fn learn(&mut self, stored: Stored, sent: &[Edit]) {
+    fn receive(&mut self, stored: Stored, sent: &[Edit]) {
         // Answers can overtake each other.
         if stored.revision < self.stored.revision {
             return;
         }
         self.stored = stored;
-        let Some(own) = &mut self.edit else { return };
+        let Some(edit) = &mut self.edit else { return };
         let is_confirmed = |earlier: &Edit| {
-            earlier.position == own.position
+            earlier.position == edit.position
                 && earlier.draft == self.stored.draft
-                && own.descends_from(earlier.stamp)
+                && edit.descends_from(earlier.stamp)
         };
-        match self.stored.decide(own) {
+        match self.stored.decide(edit) {
             Decision::Ignore => self.drop_edit(),
             Decision::SetAside if !sent.iter().any(is_confirmed) => {
-                self.set_aside |= sent.contains(own);
+                self.set_aside |= sent.contains(edit);
                 self.in_conflict = true;
             }
             Decision::Write | Decision::SetAside => {
-                own.overrules &= own.base == self.stored.revision;
-                own.base = self.stored.revision;
-                (self.set_aside, self.in_conflict) = (false, false);
+                edit.overrules &= edit.base == self.stored.revision;
+                edit.base = self.stored.revision;
+                self.set_aside = false;
+                self.in_conflict = false;
             }
         }
     }
 
     fn drop_edit(&mut self) {
-        (self.edit, self.set_aside, self.in_conflict) = (None, false, false);
+        self.edit = None;
+        self.set_aside = false;
+        self.in_conflict = false;
     }
 }
 

@@ -14,7 +14,13 @@ struct Server {
 
 impl Server {
     fn open(&self, tab: u32) -> Editor {
-        Editor::new(tab, [(self.stored.clone(), 0)])
+        Editor::new(
+            tab,
+            [InitialCaption {
+                stored: self.stored.clone(),
+                pasted: 0,
+            }],
+        )
     }
 
     fn save(&mut self, request: &SaveRequest) -> SaveResponse {
@@ -49,10 +55,11 @@ fn text(text: &str) -> Draft {
 #[test]
 fn a_stale_tab_keeps_its_text_and_lets_the_worker_choose() {
     let mut server = Server::default();
-    let (mut fresh, mut stale) = (server.open(1), server.open(2));
-    fresh.typed(0, &text("a cat"), 1);
+    let mut fresh = server.open(1);
+    let mut stale = server.open(2);
+    fresh.set_draft(0, &text("a cat"), 1);
     server.sync(&mut fresh);
-    stale.typed(0, &text("a dog"), 2);
+    stale.set_draft(0, &text("a dog"), 2);
     server.sync(&mut stale);
 
     assert_eq!(server.stored.draft, text("a cat"));
@@ -63,7 +70,7 @@ fn a_stale_tab_keeps_its_text_and_lets_the_worker_choose() {
     );
     assert!(!stale.has_unsent_text());
 
-    stale.keep_own(0, 3);
+    stale.keep_this_tab(0, 3);
     server.sync(&mut stale);
     server.sync(&mut fresh);
     assert_eq!(fresh.draft(0), &text("a dog"));
@@ -73,9 +80,9 @@ fn a_stale_tab_keeps_its_text_and_lets_the_worker_choose() {
 fn typing_before_recovery_loses_neither_text() {
     let mut server = Server::default();
     let mut closed = server.open(1);
-    closed.typed(0, &text("typed offline"), 1);
+    closed.set_draft(0, &text("typed offline"), 1);
     let mut reopened = server.open(2);
-    reopened.typed(0, &text("typed early"), 2);
+    reopened.set_draft(0, &text("typed early"), 2);
     reopened.recover(closed.unsent());
     server.sync(&mut reopened);
 
@@ -87,12 +94,12 @@ fn typing_before_recovery_loses_neither_text() {
 fn a_tab_whose_unsent_text_another_took_over_is_stale_like_any_other() {
     let mut server = Server::default();
     let mut first = server.open(1);
-    first.typed(0, &text("a cat"), 1);
+    first.set_draft(0, &text("a cat"), 1);
     let mut second = server.open(2);
     second.recover(first.unsent());
-    second.typed(0, &text("a cat asleep on a chair"), 2);
+    second.set_draft(0, &text("a cat asleep on a chair"), 2);
     server.sync(&mut second);
-    first.typed(0, &text("a cat x"), 3);
+    first.set_draft(0, &text("a cat x"), 3);
     server.sync(&mut first);
 
     assert_eq!(server.stored.draft, text("a cat asleep on a chair"));
@@ -103,10 +110,10 @@ fn a_tab_whose_unsent_text_another_took_over_is_stale_like_any_other() {
 fn an_overtaken_answer_changes_nothing() {
     let mut server = Server::default();
     let mut editor = server.open(1);
-    editor.typed(0, &text("a"), 1);
+    editor.set_draft(0, &text("a"), 1);
     let request = editor.request();
     let slow_answer = server.save(&request);
-    editor.typed(0, &text("a cat"), 2);
+    editor.set_draft(0, &text("a cat"), 2);
     server.sync(&mut editor);
     editor.receive(&request, slow_answer);
     assert_eq!(editor.draft(0), &text("a cat"));
@@ -115,8 +122,9 @@ fn an_overtaken_answer_changes_nothing() {
 #[test]
 fn pasting_is_remembered_across_a_reload() {
     let server = Server::default();
-    let (mut closed, mut reopened) = (server.open(1), server.open(2));
-    closed.pasted(0, 40);
+    let mut closed = server.open(1);
+    let mut reopened = server.open(2);
+    closed.add_pasted(0, 40);
     reopened.recover(closed.unsent());
     assert_eq!(reopened.report().pasted, [40]);
 }
@@ -133,7 +141,7 @@ enum Step {
 
 fn step() -> impl Strategy<Value = Step> {
     prop_oneof![
-        // So few texts that a worker often comes back to an earlier one, as by undo.
+        // There are so few texts that a worker often comes back to an earlier one, as by undo.
         "[ab]?".prop_map(Step::Type),
         Just(Step::Sync),
         Just(Step::Send),
@@ -155,7 +163,7 @@ proptest! {
             match step {
                 Step::Type(typed) => {
                     last = text(&typed);
-                    editor.typed(0, &last, now.into());
+                    editor.set_draft(0, &last, now.into());
                 }
                 Step::Sync => server.sync(&mut editor),
                 Step::Send => in_flight.push(editor.request()),
@@ -189,15 +197,15 @@ proptest! {
             match step {
                 Step::Type(_) => {
                     let longer = text(&format!("{}{now},", tabs[which].draft(0).text));
-                    tabs[which].typed(0, &longer, now.into());
+                    tabs[which].set_draft(0, &longer, now.into());
                 }
                 Step::Sync => server.sync(&mut tabs[which]),
                 Step::Send => in_flight.push(tabs[which].request()),
                 Step::DeliverLate(which) => drop(in_flight.get(which).map(|r| server.save(r))),
                 Step::Reload => {
-                    let shelves = tabs.each_ref().map(Editor::unsent);
+                    let in_local_storage = tabs.each_ref().map(Editor::unsent);
                     tabs[which] = server.open(now);
-                    for unsent in shelves {
+                    for unsent in in_local_storage {
                         tabs[which].recover(unsent);
                     }
                 }

@@ -1,0 +1,129 @@
+//! One condition's counts, and the figures that follow from them.
+
+use std::collections::BTreeMap;
+
+use super::paper::{PAPER_TABLE_3, PAPER_TYPES};
+use super::rate::{HitCounts, TrueRate, TypeResult, WorkerHits};
+use crate::collect::progress::Tally;
+use crate::stats::{Histogram, real};
+use crate::study::ConditionSpec;
+
+/// The images that a worker captioned. Two workers with equal ones shared a batch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Images {
+    Group(i64),
+    /// This is a hash of the images' ids.
+    Imported(u64),
+}
+
+/// One worker's captions in one condition.
+#[derive(Clone, Debug)]
+pub struct WorkerCounts {
+    pub images: Images,
+    pub captions: usize,
+    /// This counts the hits of each type, in the lexicon's order.
+    pub types: Vec<HitCounts>,
+    /// This counts the same for the sample of captions without a hit.
+    pub sampled: Vec<HitCounts>,
+}
+
+impl WorkerCounts {
+    pub(super) fn of_type(&self, type_index: usize) -> WorkerHits {
+        WorkerHits {
+            captions: self.captions,
+            counts: self.types[type_index],
+        }
+    }
+}
+
+/// All that is counted of one condition.
+#[derive(Clone, Debug)]
+pub struct ConditionCounts {
+    pub spec: ConditionSpec,
+    pub tally: Tally,
+    pub workers: Vec<WorkerCounts>,
+    /// Some captions came with no worker, and are taken as one worker's.
+    pub has_unnamed: bool,
+    pub words: Histogram,
+    /// This holds each worker's time.
+    pub seconds: Histogram,
+    /// This counts the captions that hold each keyword, by the type's name and the keyword.
+    pub keywords: BTreeMap<(String, String), usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ConditionResult {
+    pub counts: ConditionCounts,
+    pub captions: usize,
+    /// This holds the result for each type, in the lexicon's order.
+    pub types: Vec<TypeResult>,
+    /// This holds what each type's keywords missed, in the same order.
+    pub missed: Vec<Missed>,
+}
+
+/// What the keywords of one type missed.
+#[derive(Clone, Debug)]
+pub struct Missed {
+    pub sample: HitCounts,
+    /// This share of all captions expresses the type without a keyword.
+    pub rate: Option<TrueRate>,
+}
+
+impl ConditionResult {
+    pub(super) fn new(counts: ConditionCounts, type_count: usize) -> Self {
+        let workers = &counts.workers;
+        let mut types = Vec::new();
+        let mut missed = Vec::new();
+        for type_index in 0..type_count {
+            let hits: Vec<_> = workers
+                .iter()
+                .map(|worker| worker.of_type(type_index))
+                .collect();
+            let result = TypeResult::new(&hits);
+            let sampled = workers.iter().map(|worker| worker.sampled[type_index]);
+            let without_hit = 1.0 - result.occurrence.unwrap_or(0.0);
+            missed.push(Missed {
+                sample: sampled.clone().sum(),
+                rate: TrueRate::of_decided(sampled).map(|rate| rate.times(without_hit)),
+            });
+            types.push(result);
+        }
+        Self {
+            captions: workers.iter().map(|worker| worker.captions).sum(),
+            types,
+            missed,
+            counts,
+        }
+    }
+
+    pub fn name(&self) -> &str {
+        &self.counts.spec.name
+    }
+
+    /// Returns how many workers are named. Captions that came with no worker add none.
+    pub fn workers(&self) -> usize {
+        self.counts.workers.len() - usize::from(self.counts.has_unnamed)
+    }
+
+    /// Returns whether there is one worker, or none named, so that differences between workers
+    /// cannot be allowed for.
+    pub fn has_plain_intervals(&self) -> bool {
+        self.counts.workers.len() == 1
+    }
+
+    pub fn hits_per_100_words(&self, result: &TypeResult) -> Option<f64> {
+        let words = self.counts.words.sum();
+        (words > 0).then(|| 100.0 * real(result.counts.hits()) / real(words))
+    }
+
+    /// Returns the paper's true occurrence, in percent, under the instructions that these were
+    /// adapted from.
+    pub fn paper(&self, type_name: &str) -> Option<f64> {
+        let spec = &self.counts.spec;
+        let row = PAPER_TABLE_3.iter().find(|row| {
+            Some(row.preset) == spec.preset && row.min_words == spec.length.min_words
+        })?;
+        let column = PAPER_TYPES.iter().position(|name| *name == type_name)?;
+        Some(row.true_occurrence[column].into())
+    }
+}

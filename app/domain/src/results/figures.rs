@@ -1,0 +1,55 @@
+//! How rates, intervals and p-values are written in the cells of tables.
+
+use super::rate::{TrueRate, TypeResult, percent};
+use crate::report::Figure;
+use crate::stats::interval::Interval;
+
+/// Returns what is written before a figure to show that it is an estimate.
+pub(super) fn estimate_mark(is_estimate: bool) -> &'static str {
+    if is_estimate { "≈ " } else { "" }
+}
+
+/// Writes a p-value for people to read.
+pub(super) fn p_figure(p: Option<f64>) -> Figure {
+    match p {
+        Some(p) if p < 0.001 => Figure::of("< 0.001"),
+        p => Figure::real(p, 3),
+    }
+}
+
+/// Writes a share as a percentage with four decimals, for a program to read.
+pub fn precise_percent(share: Option<f64>) -> Figure {
+    Figure::real(share.map(|share| 100.0 * share), 4)
+}
+
+/// Writes an interval's low end and its high end, for a program to read.
+pub fn interval_ends(interval: Option<Interval>) -> [Figure; 2] {
+    [
+        interval.map(|interval| interval.low),
+        interval.map(|interval| interval.high),
+    ]
+    .map(precise_percent)
+}
+
+impl TrueRate {
+    /// Writes the rate as a percentage, with its interval.
+    pub fn figure(self) -> Figure {
+        let mark = estimate_mark(self.is_estimate);
+        Figure::of(format!("{mark}{}", percent(self.share))).with(self.interval.in_percent())
+    }
+}
+
+impl TypeResult {
+    /// Writes the true rate, or the most that it can be while no hit is judged.
+    pub(super) fn figure(&self) -> Figure {
+        let bound = self
+            .occurrence
+            .map(|share| format!("not yet judged; at most {}", percent(share)));
+        let range = self
+            .unsure_range
+            .map(|range| format!("unsure all false or all true: {}", range.in_percent()));
+        self.true_rate
+            .map_or_else(|| Figure::default().with(bound), TrueRate::figure)
+            .with(range)
+    }
+}
