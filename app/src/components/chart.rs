@@ -1,4 +1,5 @@
-//! Charts as SVG. The same text goes into a page, where it takes the page's ink, and into a file.
+//! Draws charts as SVG. The same SVG goes into a page, where it takes the page's text colour, and
+//! into a file.
 
 use svg::node::element::{Group, Line, Path, Rectangle, Text, Title};
 use svg::{Document, Node};
@@ -6,16 +7,17 @@ use tacit_domain::report::{Bar, Chart, Panel};
 use tacit_domain::stats::real;
 use tacit_domain::words::truncate;
 
-/// Okabe and Ito's, which colour-blind people can tell apart.
+/// These are Okabe and Ito's colours, which colour-blind people can tell apart.
 const COLOURS: [&str; 7] = [
     "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#0072b2", "#d55e00", "#f0e442",
 ];
 const PANEL_WIDTH: f64 = 560.0;
 const LABEL_WIDTH: f64 = 140.0;
 const PLOT_WIDTH: f64 = 340.0;
-const ROW: f64 = 24.0;
-const HEADER: f64 = 52.0;
+const ROW_HEIGHT: f64 = 24.0;
+const HEADER_HEIGHT: f64 = 52.0;
 
+/// Draws the chart, with its panels in one or two columns.
 pub fn svg(chart: &Chart) -> String {
     let columns = chart.panels.len().clamp(1, 2);
     let ticks = ticks(chart.panels.iter().flat_map(|panel| &panel.bars));
@@ -28,16 +30,17 @@ pub fn svg(chart: &Chart) -> String {
                 .set("font-size", 15),
         )
         .add(text(&chart.legend, 8.0, 40.0).set("font-size", 12));
-    let mut top = HEADER;
+    let mut top = HEADER_HEIGHT;
     for row in chart.panels.chunks(columns) {
-        for (column, own) in row.iter().enumerate() {
+        for (column, panel) in row.iter().enumerate() {
             let place = format!(
                 "translate({} {top})",
                 real(column) * PANEL_WIDTH + LABEL_WIDTH
             );
-            document.append(panel(own, &ticks).set("transform", place));
+            document.append(draw_panel(panel, &ticks).set("transform", place));
         }
-        top += ROW * (real(row.iter().map(|panel| panel.bars.len()).max().unwrap_or(0)) + 2.5);
+        let most_bars = row.iter().map(|panel| panel.bars.len()).max().unwrap_or(0);
+        top += ROW_HEIGHT * (real(most_bars) + 2.5);
     }
     let width = PANEL_WIDTH * real(columns);
     document
@@ -51,7 +54,7 @@ pub fn svg(chart: &Chart) -> String {
         .to_string()
 }
 
-/// Round numbers from zero to beyond everything that is drawn.
+/// Returns round numbers for the axis, from zero to beyond everything that is drawn.
 fn ticks<'a>(bars: impl Iterator<Item = &'a Bar>) -> Vec<f64> {
     let ends = bars.flat_map(|bar| [bar.value, bar.whisker.map(|whisker| whisker.high), bar.mark]);
     let most = ends.flatten().fold(1.0, f64::max);
@@ -62,25 +65,26 @@ fn ticks<'a>(bars: impl Iterator<Item = &'a Bar>) -> Vec<f64> {
         .unwrap_or(10.0)
         * power;
     (0..=5)
-        .map(|at| f64::from(at) * step)
+        .map(|index| f64::from(index) * step)
         .take_while(|tick| tick - step < most)
         .collect()
 }
 
-fn panel(panel: &Panel, ticks: &[f64]) -> Group {
+fn draw_panel(panel: &Panel, ticks: &[f64]) -> Group {
     let x = |value: f64| (PLOT_WIDTH * value / ticks[ticks.len() - 1] * 10.0).round() / 10.0;
-    let bottom = ROW * real(panel.bars.len() + 1);
-    let mut group = Group::new().add(text(&panel.title, 0.0, ROW - 8.0).set("font-weight", "bold"));
+    let bottom = ROW_HEIGHT * real(panel.bars.len() + 1);
+    let mut group =
+        Group::new().add(text(&panel.title, 0.0, ROW_HEIGHT - 8.0).set("font-weight", "bold"));
     for &tick in ticks {
-        group.append(line((x(tick), ROW), (x(tick), bottom)).set("stroke-opacity", 0.2));
+        group.append(vertical_line(x(tick), ROW_HEIGHT, bottom).set("stroke-opacity", 0.2));
         group.append(
             text(&tick.to_string(), x(tick), bottom + 15.0)
                 .set("text-anchor", "middle")
                 .set("font-size", 11),
         );
     }
-    for (at, bar) in panel.bars.iter().enumerate() {
-        let y = ROW * (real(at) + 1.5);
+    for (index, bar) in panel.bars.iter().enumerate() {
+        let y = ROW_HEIGHT * (real(index) + 1.5);
         group.append(text(&shortened(&bar.label, 17), -8.0, y + 4.0).set("text-anchor", "end"));
         group.append(text(bar.figure.text(), PLOT_WIDTH + 62.0, y + 4.0).set("text-anchor", "end"));
         if let Some(value) = bar.value {
@@ -91,13 +95,14 @@ fn panel(panel: &Panel, ticks: &[f64]) -> Group {
             group.append(shape.set("fill", COLOURS[bar.series % COLOURS.len()]));
         }
         if let Some(whisker) = bar.whisker {
-            let (low, high) = (x(whisker.low), x(whisker.high));
-            for (from, to) in [
-                ((low, y), (high, y)),
-                ((low, y - 4.0), (low, y + 4.0)),
-                ((high, y - 4.0), (high, y + 4.0)),
+            let low = x(whisker.low);
+            let high = x(whisker.high);
+            for stroke in [
+                horizontal_line(y, low, high),
+                vertical_line(low, y - 4.0, y + 4.0),
+                vertical_line(high, y - 4.0, y + 4.0),
             ] {
-                group.append(line(from, to).set("stroke-width", 1.5));
+                group.append(stroke.set("stroke-width", 1.5));
             }
         }
         if let Some(mark) = bar.mark {
@@ -111,7 +116,15 @@ fn text(content: &str, x: f64, y: f64) -> Text {
     Text::new(content).set("x", x).set("y", y)
 }
 
-fn line((x1, y1): (f64, f64), (x2, y2): (f64, f64)) -> Line {
+fn horizontal_line(y: f64, left: f64, right: f64) -> Line {
+    line(left, y, right, y)
+}
+
+fn vertical_line(x: f64, top: f64, bottom: f64) -> Line {
+    line(x, top, x, bottom)
+}
+
+fn line(x1: f64, y1: f64, x2: f64, y2: f64) -> Line {
     Line::new()
         .set("x1", x1)
         .set("y1", y1)
@@ -120,6 +133,7 @@ fn line((x1, y1): (f64, f64), (x2, y2): (f64, f64)) -> Line {
         .set("stroke", "currentColor")
 }
 
+/// Cuts the text to `limit` characters, of which the last is then an ellipsis.
 fn shortened(text: &str, limit: usize) -> String {
     if text.chars().count() > limit {
         format!("{}…", truncate(text, limit - 1))

@@ -3,14 +3,16 @@
 use leptos::prelude::*;
 use tacit_domain::limit::Megabytes;
 
+use super::html::Prerender;
 use super::notice::sentence;
 use super::textarea::TextArea;
 use crate::islands::upload::UploadForm;
 
+/// Describes one field. Its last method, such as [`Self::text`] or [`Self::select`], renders it.
 #[derive(Clone, Debug, Default)]
 pub struct Field {
     name: String,
-    /// The name, unless several forms on a page have a field of that name.
+    /// The field's name serves as its id, unless several forms on a page have a field of that name.
     id: Option<String>,
     label: String,
     value: String,
@@ -61,7 +63,8 @@ impl Field {
         }
     }
 
-    /// A browser focuses the first field that asks, so the first error takes the focus.
+    /// Shows the error beside the field. A browser focuses the first field that asks, so the first
+    /// error takes the focus.
     pub fn error(self, error: Option<String>) -> Self {
         Self {
             focused: self.focused || error.is_some(),
@@ -98,66 +101,71 @@ impl Field {
         }
     }
 
+    /// Renders a box for one line of text.
     pub fn text(self) -> AnyView {
         self.input("text", "off")
     }
 
+    /// Renders an `<input>` with these `type` and `autocomplete` attributes.
     pub fn input(self, kind: &'static str, autocomplete: &'static str) -> AnyView {
         let value = self.value.clone();
         let input = view! { <input type=kind autocomplete=autocomplete value=value readonly=self.read_only /> };
-        self.around(input.into_any())
+        self.with_label_and_notes(input.into_any())
     }
 
-    /// `accept` lists the kinds of file that the browser offers first.
+    /// Renders a chooser for one file. `accept` lists the kinds that the browser offers first.
     pub fn file(self, accept: &'static str) -> AnyView {
-        self.around(view! { <input type="file" accept=accept /> }.into_any())
+        self.with_label_and_notes(view! { <input type="file" accept=accept /> }.into_any())
     }
 
+    /// Renders a chooser for several files.
     pub fn files(self, accept: &'static str) -> AnyView {
-        self.around(view! { <input type="file" accept=accept multiple /> }.into_any())
+        self.with_label_and_notes(view! { <input type="file" accept=accept multiple /> }.into_any())
     }
 
+    /// Renders a chooser for a whole folder.
     pub fn folder(self) -> AnyView {
-        self.around(
+        self.with_label_and_notes(
             view! { <input type="file" /> }
                 .attr("webkitdirectory", "")
                 .into_any(),
         )
     }
 
+    /// Renders a box for several lines of text.
     pub fn area(self, rows: usize) -> AnyView {
         let area =
             view! { <TextArea text=self.value.clone() {..} rows=rows maxlength=self.max_length /> };
-        self.around(area.into_any())
+        self.with_label_and_notes(area.into_any())
     }
 
-    /// Takes each option's value and text.
+    /// Renders a menu from each option's value and text.
     pub fn select(self, options: impl IntoIterator<Item = (String, String)>) -> AnyView {
         let option = |(value, text): (String, String)| {
             let selected = value == self.value;
             view! { <option value=value selected=selected>{text}</option> }
         };
-        let select = view! { <select>{options.into_iter().map(option).collect_view()}</select> };
-        self.around(select.into_any())
+        let select =
+            view! { <select>{options.into_iter().map(option).collect_view().prerender()}</select> };
+        self.with_label_and_notes(select.into_any())
     }
 
-    /// A select whose values are their own texts. `blank` is the text of a first option with no value.
+    /// Renders a menu whose values are their own texts. `blank` is the text of a first option with
+    /// no value.
     pub fn choice(
         self,
         blank: Option<&str>,
         values: impl IntoIterator<Item = impl ToString>,
     ) -> AnyView {
         let blank = blank.map(|text| (String::new(), text.to_owned()));
-        self.select(
-            blank.into_iter().chain(
-                values
-                    .into_iter()
-                    .map(|own| (own.to_string(), own.to_string())),
-            ),
-        )
+        let options = values
+            .into_iter()
+            .map(|value| (value.to_string(), value.to_string()));
+        self.select(blank.into_iter().chain(options))
     }
 
-    fn around(self, control: AnyView) -> AnyView {
+    /// Names the control, and puts the label before it and the error and the hint after it.
+    fn with_label_and_notes(self, control: AnyView) -> AnyView {
         let Self {
             name,
             id,
@@ -190,32 +198,34 @@ impl Field {
                 </div>
             </div>
         }
-        .into_any()
+        .prerender()
     }
 }
 
+/// Renders a box in which the user must type the `name` of what is about to be destroyed.
 pub fn confirmation(field: &'static str, name: &str) -> AnyView {
     Field::confirmation(field, name).text()
 }
 
-/// A form that sends files. Its page needs the staff's islands.
+/// Renders a form that sends files. Its page needs the staff's islands.
 pub fn upload_form(
     action: String,
     label: &'static str,
     limit: Megabytes,
     fields: AnyView,
 ) -> AnyView {
-    let (max_bytes, too_large) = (f64::from(limit.0) * 1e6, sentence(&limit.exceeded()));
+    let max_bytes = f64::from(limit.0) * 1e6;
+    let too_large = sentence(&limit.exceeded());
     view! { <UploadForm action label=label.into() max_bytes too_large>{fields}</UploadForm> }
-        .into_any()
+        .prerender()
 }
 
 /// Carries a posted form, by its names and values, so that it can be sent again.
 pub fn hidden_fields(fields: Vec<(String, String)>) -> AnyView {
     let field = |(name, value)| view! { <input type="hidden" name=name value=value /> };
-    fields.into_iter().map(field).collect_view().into_any()
+    fields.into_iter().map(field).collect_view().prerender()
 }
 
 pub fn checkbox(name: &'static str, label: &'static str, is_checked: bool) -> AnyView {
-    view! { <label class="check"><input type="checkbox" name=name value="true" checked=is_checked />{label}</label> }.into_any()
+    view! { <label class="check"><input type="checkbox" name=name value="true" checked=is_checked />{label}</label> }.prerender()
 }

@@ -3,10 +3,11 @@
 use leptos::prelude::*;
 use tacit_domain::words::LengthRule;
 
+use super::html::Prerender;
 use super::markdown::Markdown;
 
 #[component]
-pub fn Instructions(text: String, rule: LengthRule) -> impl IntoView {
+pub fn Instructions(text: String, rule: LengthRule) -> AnyView {
     let verb = if rule.max_words.is_some() { "use " } else { "" };
     let length =
         format!("Write as much as the instructions call for, and {verb}{rule} for each photo.");
@@ -19,4 +20,5 @@ pub fn Instructions(text: String, rule: LengthRule) -> impl IntoView {
             </div>
         </details>
     }
+    .prerender()
 }

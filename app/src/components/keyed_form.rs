@@ -5,55 +5,63 @@ use tacit_domain::study::{Key, Kind, Mistake, text_of, typed};
 use tacit_domain::words::clean;
 
 use super::fields::Field;
+use super::html::Prerender;
 
-const WAS: &str = "was-";
+/// This comes before a key in the name of the hidden field that holds its original value.
+const ORIGINAL_PREFIX: &str = "was-";
 
-/// What it holds, and what is wrong with that.
+/// The values that a form holds, and the mistakes in them.
 #[derive(Clone, Debug)]
 pub struct KeyedForm<K> {
     pub typed: Vec<(K, String)>,
-    /// What the page came with. Only what differs from it is saved, so that an old page does not undo a
-    /// colleague's change.
-    was: Vec<(K, String)>,
+    /// These are the values that the page came with. Only what differs from them is saved, so that
+    /// an old page does not undo a colleague's change.
+    original: Vec<(K, String)>,
     pub mistakes: Vec<Mistake<K>>,
 }
 
 impl<K: Key> KeyedForm<K> {
     pub fn new(typed: Vec<(K, String)>) -> Self {
         Self {
-            was: typed.clone(),
+            original: typed.clone(),
             typed,
             mistakes: Vec::new(),
         }
     }
 
+    /// Reads a posted form from its fields' names and values.
     pub fn posted(form: &[(String, String)]) -> Self {
-        let was = form
-            .iter()
-            .filter_map(|(name, value)| Some((K::named(name.strip_prefix(WAS)?)?, value.clone())));
+        let original = form.iter().filter_map(|(name, value)| {
+            Some((
+                K::named(name.strip_prefix(ORIGINAL_PREFIX)?)?,
+                value.clone(),
+            ))
+        });
         Self {
             typed: typed(form),
-            was: was.collect(),
+            original: original.collect(),
             mistakes: Vec::new(),
         }
     }
 
+    /// Returns the values that differ from those that the page came with.
     pub fn changed(&self) -> Vec<(K, String)> {
         let is_changed =
-            |(key, text): &&(K, String)| clean(text) != clean(text_of(&self.was, *key));
+            |(key, text): &&(K, String)| clean(text) != clean(text_of(&self.original, *key));
         self.typed.iter().filter(is_changed).cloned().collect()
     }
 
-    /// The hidden fields that [`Self::changed`] needs.
+    /// Renders the original values as hidden fields, which [`Self::changed`] needs.
     pub fn memory(&self) -> AnyView {
-        let field = |(key, value): &(K, String)| view! { <input type="hidden" name=format!("{WAS}{}", key.name()) value=value.clone() /> };
-        self.was.iter().map(field).collect_view().into_any()
+        let field = |(key, value): &(K, String)| view! { <input type="hidden" name=format!("{ORIGINAL_PREFIX}{}", key.name()) value=value.clone() /> };
+        self.original.iter().map(field).collect_view().prerender()
     }
 
     pub fn text(&self, key: K) -> &str {
         text_of(&self.typed, key)
     }
 
+    /// Returns the key's field with its label, value, hint and error, for the caller to render.
     pub fn field(&self, key: K) -> Field {
         let mistake = self.mistakes.iter().find(|mistake| mistake.key == key);
         let field = Field::new(key.name(), key.label())
@@ -62,16 +70,16 @@ impl<K: Key> KeyedForm<K> {
         field.error(mistake.map(|mistake| mistake.problem.to_string()))
     }
 
+    /// Renders the key's field as the kind of control that suits it.
     pub fn control(&self, key: K) -> AnyView {
         match key.kind() {
             Kind::Markdown => self.field(key).area(5),
             Kind::Flag => {
-                let shown = Some(self.text(key))
-                    .filter(|text| !text.is_empty())
-                    .or(key.default_text());
-                self.field(key)
-                    .value(shown.unwrap_or_default())
-                    .choice(None, [true, false])
+                let shown = match self.text(key) {
+                    "" => key.default_text().unwrap_or_default(),
+                    typed => typed,
+                };
+                self.field(key).value(shown).choice(None, [true, false])
             }
             Kind::Line | Kind::Number | Kind::List => self.field(key).text(),
         }

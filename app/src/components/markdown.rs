@@ -3,11 +3,14 @@
 use leptos::prelude::*;
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
 
+use super::html::Prerender;
+
 #[component]
-pub fn Markdown(#[prop(into)] text: String) -> impl IntoView {
-    view! { <div class="prose" inner_html=to_html(&text)></div> }
+pub fn Markdown(text: String) -> AnyView {
+    view! { <div class="prose" inner_html=to_html(&text)></div> }.prerender()
 }
 
+/// Renders Markdown as safe HTML: raw HTML becomes text, and images and unsafe links are dropped.
 pub fn to_html(markdown: &str) -> String {
     let mut link_is_kept = false;
     let events =
@@ -22,7 +25,8 @@ pub fn to_html(markdown: &str) -> String {
                 ref dest_url,
                 ..
             }) => {
-                link_is_kept = link_type == pulldown_cmark::LinkType::Email || is_safe(dest_url);
+                link_is_kept =
+                    link_type == pulldown_cmark::LinkType::Email || has_safe_scheme(dest_url);
                 link_is_kept.then_some(event)
             }
             Event::End(TagEnd::Link) => link_is_kept.then_some(event),
@@ -50,7 +54,7 @@ pub fn to_html(markdown: &str) -> String {
     html
 }
 
-fn is_safe(url: &str) -> bool {
+fn has_safe_scheme(url: &str) -> bool {
     let scheme = url.split_once(':').map_or("", |(scheme, _)| scheme);
     ["https", "http", "mailto"]
         .iter()

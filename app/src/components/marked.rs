@@ -4,7 +4,7 @@ use tacit_domain::segment::Segment;
 
 use super::html::escaped;
 
-/// Returns HTML.
+/// Returns the caption as HTML, with each keyword in a `<mark>`.
 pub fn marked(caption: &[Segment]) -> String {
     let segment = |Segment { text, is_keyword }: &Segment| {
         if *is_keyword {

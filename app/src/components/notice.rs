@@ -1,16 +1,19 @@
-//! How a form went.
+//! Notices that say what a form did, or why it was refused.
 
 use leptos::prelude::*;
+
+use super::html::Prerender;
 
 /// What an action did, to be shown on the page that follows it.
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 pub struct Notice {
     pub text: String,
-    /// Some of it was not done, or needs the reader's attention.
+    /// Some of the action was not done, or needs the reader's attention.
     pub is_warning: bool,
 }
 
 impl Notice {
+    /// Makes a notice of success.
     pub fn done(text: impl Into<String>) -> Self {
         Self {
             text: text.into(),
@@ -39,11 +42,12 @@ impl Notice {
         } else {
             "notice good"
         };
-        view! { <p class=class role="status">{self.text.clone()}</p> }.into_any()
+        view! { <p class=class role="status">{self.text.clone()}</p> }.prerender()
     }
 }
 
-/// An error message, which is written to follow "error:" in a terminal, as a sentence for a page.
+/// Turns an error message, which is written to follow "error:" in a terminal, into a sentence for a
+/// page.
 pub fn sentence(message: &str) -> String {
     let mut rest = message.chars();
     let first = rest.next().into_iter().flat_map(char::to_uppercase);
@@ -51,17 +55,22 @@ pub fn sentence(message: &str) -> String {
     first.chain(rest).chain(stop).collect()
 }
 
-/// Why a whole form was refused.
+/// Renders the reason why a whole form was refused, if it was.
 pub fn refusal(message: Option<String>) -> Option<AnyView> {
     let notice = view! { <p class="notice bad" role="alert">{sentence(&message?)}</p> };
-    Some(notice.into_any())
+    Some(notice.prerender())
 }
 
+/// Renders a notice of success if `is_shown`.
 pub fn success(is_shown: bool, message: impl Into<String>) -> Option<AnyView> {
-    is_shown.then(|| view! { <p class="notice good" role="status">{message.into()}</p> }.into_any())
+    is_shown
+        .then(|| view! { <p class="notice good" role="status">{message.into()}</p> }.prerender())
 }
 
-/// What was done, or why it was refused.
+/// Renders what a form did, or why it was refused.
 pub fn outcome(outcome: Option<Result<impl Into<String>, String>>) -> Option<AnyView> {
-    outcome?.map_or_else(|error| refusal(Some(error)), |done| success(true, done))
+    match outcome? {
+        Ok(done) => success(true, done),
+        Err(error) => refusal(Some(error)),
+    }
 }

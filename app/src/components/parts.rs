@@ -5,14 +5,15 @@ use tacit_domain::Timestamp;
 use tacit_domain::images::Photo;
 use tacit_domain::words::grouped;
 
+use super::html::Prerender;
 use crate::routes;
 
-/// A state in a word. `tone` is a class of `style/components.css`.
+/// Renders a state as one coloured word. `tone` is a class of `style/components.css`.
 pub fn badge(tone: &'static str, text: impl ToString) -> AnyView {
-    view! { <span class=format!("badge {tone}")>{text.to_string()}</span> }.into_any()
+    view! { <span class=format!("badge {tone}")>{text.to_string()}</span> }.prerender()
 }
 
-/// A headline figure, inside a `<dl class="stats">`.
+/// Renders a headline figure, for use inside a `<dl class="stats">`.
 pub fn stat(label: &'static str, value: impl Into<String>, detail: impl Into<String>) -> AnyView {
     view! {
         <div>
@@ -21,21 +22,21 @@ pub fn stat(label: &'static str, value: impl Into<String>, detail: impl Into<Str
             <dd class="muted">{detail.into()}</dd>
         </div>
     }
-    .into_any()
+    .prerender()
 }
 
-/// A name and its value, inside a `<dl class="facts">`.
+/// Renders a name and its value, for use inside a `<dl class="facts">`.
 pub fn fact(label: &'static str, value: impl IntoView + 'static) -> AnyView {
     view! {
         <div>
             <dt>{label}</dt>
-            <dd>{value.into_any()}</dd>
+            <dd>{value.prerender()}</dd>
         </div>
     }
-    .into_any()
+    .prerender()
 }
 
-/// A bar with its numbers beside it.
+/// Renders a progress bar with its numbers beside it.
 pub fn meter(label: &'static str, done: usize, total: usize) -> AnyView {
     view! {
         <span class="meter">
@@ -43,20 +44,21 @@ pub fn meter(label: &'static str, done: usize, total: usize) -> AnyView {
             {format!("{} of {}", grouped(done), grouped(total))}
         </span>
     }
-    .into_any()
+    .prerender()
 }
 
+/// Renders a date and a time, in UTC.
 pub fn moment(at: Timestamp) -> AnyView {
     let text = at.format("%-d %b %Y, %H:%M UTC").to_string();
-    view! { <time datetime=at.format("%FT%TZ").to_string()>{text}</time> }.into_any()
+    view! { <time datetime=at.format("%FT%TZ").to_string()>{text}</time> }.prerender()
 }
 
 pub fn photo(photo: &Photo, alt: impl Into<String>) -> AnyView {
     let src = routes::PHOTO.path(&photo.digest);
-    view! { <img src=src width=photo.width height=photo.height alt=alt.into() /> }.into_any()
+    view! { <img src=src width=photo.width height=photo.height alt=alt.into() /> }.prerender()
 }
 
-/// A button that posts one named value.
+/// Renders a form with one button, which posts one name and value to `action`.
 pub fn post_button(
     action: String,
     (name, value): (&'static str, &'static str),
@@ -68,30 +70,32 @@ pub fn post_button(
             <button class=class name=name value=value>{label}</button>
         </form>
     }
-    .into_any()
+    .prerender()
 }
 
-/// What a page shows while it has nothing else to: how to fill it.
+/// Says how to fill a page that has nothing to show yet.
 #[component]
-pub fn Empty(#[prop(into)] title: String, children: Children) -> impl IntoView {
+pub fn Empty(#[prop(into)] title: String, children: Children) -> AnyView {
     view! {
         <section class="card empty">
             <h2>{title}</h2>
             {children()}
         </section>
     }
+    .prerender()
 }
 
 /// Which part of a long list is shown.
 #[derive(Clone, Copy, Debug)]
 pub struct Paging {
-    /// From 1.
+    /// Pages are numbered from 1.
     pub page: usize,
     pub per_page: usize,
     pub total: usize,
 }
 
 impl Paging {
+    /// Chooses the page that was asked for, or the nearest one that exists.
     pub fn new(asked: Option<usize>, per_page: usize, total: usize) -> Self {
         let first = Self {
             page: 1,
@@ -104,6 +108,7 @@ impl Paging {
         }
     }
 
+    /// Returns the indices of the rows on this page.
     pub fn rows(self) -> std::ops::Range<usize> {
         (self.page - 1) * self.per_page..self.page * self.per_page
     }
@@ -112,7 +117,8 @@ impl Paging {
         self.total.div_ceil(self.per_page).max(1)
     }
 
-    /// `query` holds the list's other parameters, already escaped.
+    /// Renders the links to the previous and the next page, unless there is only one. `query` holds
+    /// the list's other parameters, already escaped.
     pub fn links(self, query: &str) -> Option<AnyView> {
         let link = |page: usize, text: &'static str| {
             let href = format!(
@@ -128,6 +134,6 @@ impl Paging {
                 {(self.page < self.pages()).then(|| link(self.page + 1, "Next"))}
             </nav>
         };
-        (self.pages() > 1).then(|| nav.into_any())
+        (self.pages() > 1).then(|| nav.prerender())
     }
 }

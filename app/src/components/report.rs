@@ -3,9 +3,11 @@
 use leptos::prelude::*;
 use tacit_domain::report::{Chart, Figure, Table};
 
+use super::html::Prerender;
 use super::table::{Column, table};
 
-/// `download` gives the address of the table in the format with this extension.
+/// Renders a table with its notes. `download` gives the table's address in the format with this
+/// extension.
 pub fn report_table(report: Table, download: Option<&dyn Fn(&str) -> String>) -> AnyView {
     let Table {
         title,
@@ -13,8 +15,8 @@ pub fn report_table(report: Table, download: Option<&dyn Fn(&str) -> String>) ->
         shown,
         ..
     } = report;
-    let column = |(at, heading): (usize, String)| {
-        if at < shown.text_columns {
+    let column = |(index, heading): (usize, String)| {
+        if index < shown.text_columns {
             Column::text(heading)
         } else {
             Column::number(heading)
@@ -24,13 +26,13 @@ pub fn report_table(report: Table, download: Option<&dyn Fn(&str) -> String>) ->
     let cell = |figure: Figure| {
         let value = figure.text().to_owned();
         if figure.details.is_empty() {
-            return value.into_any();
+            return value.prerender();
         }
         let details = figure
             .details
             .into_iter()
             .map(|detail| view! { <small>{detail}</small> });
-        view! { <strong>{value}</strong>{details.collect_view()} }.into_any()
+        view! { <strong>{value}</strong>{details.collect_view()} }.prerender()
     };
     let rows = shown
         .rows
@@ -47,9 +49,10 @@ pub fn report_table(report: Table, download: Option<&dyn Fn(&str) -> String>) ->
             <p class="hint">{notes.join(" ")}</p>
         </section>
     }
-    .into_any()
+    .prerender()
 }
 
+/// Renders a chart with a link to `download`, the address of its SVG file.
 pub fn report_chart(chart: &Chart, download: String) -> AnyView {
     view! {
         <figure class="card chart">
@@ -57,5 +60,5 @@ pub fn report_chart(chart: &Chart, download: String) -> AnyView {
             <div class="chips"><a href=download aria-label=format!("SVG: {}", chart.title)>"SVG"</a></div>
         </figure>
     }
-    .into_any()
+    .prerender()
 }

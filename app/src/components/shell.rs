@@ -7,12 +7,14 @@ use leptos::config::LeptosOptions;
 use leptos::nonce::Nonce;
 use leptos::prelude::*;
 
+use super::html::Prerender;
+
 /// Where a page finds the files that are embedded in the binary.
 #[derive(Clone, Debug)]
 pub struct Assets {
-    /// The path that all of them lie under. It changes whenever one of them does.
+    /// All the files lie under this path. It changes whenever one of them does.
     pub root: String,
-    /// Absent if the binary was built without the browser bundle.
+    /// This is `None` if the binary was built without the browser bundles.
     pub islands: Option<LeptosOptions>,
 }
 
@@ -35,13 +37,13 @@ impl Page {
     pub fn new(title: impl Into<String>, body: impl IntoView + 'static) -> Self {
         Self {
             title: title.into(),
-            body: body.into_any(),
+            body: body.prerender(),
             bundle: None,
             has_remote_images: false,
         }
     }
 
-    /// Loads a browser bundle, which other pages go without.
+    /// Loads the workers' browser bundle, which other pages go without.
     pub fn with_worker_islands(self) -> Self {
         Self {
             bundle: Some(Bundle::Worker),
@@ -57,6 +59,7 @@ impl Page {
         }
     }
 
+    /// Loads the staff's browser bundle.
     pub fn with_staff_islands(self) -> Self {
         Self {
             bundle: Some(Bundle::Staff),
@@ -72,25 +75,26 @@ pub struct Rendered {
     pub has_remote_images: bool,
 }
 
-/// Takes the page as a function, because its views must be made under the reactive owner.
+/// Renders a whole document. It takes the page as a function, because the page's views must be made
+/// under the reactive owner.
 pub fn render(assets: &Assets, page: impl FnOnce() -> Page) -> Rendered {
     let owner = Owner::new_root(Some(Arc::new(SsrSharedContext::new_islands())));
     let nonce = Nonce::new();
-    let (has_remote_images, html) = owner.with(|| {
+    let rendered = owner.with(|| {
         provide_context(nonce.clone());
         provide_context(assets.clone());
         let page = page();
-        (page.has_remote_images, document(assets, page).to_html())
+        Rendered {
+            has_remote_images: page.has_remote_images,
+            html: format!("<!DOCTYPE html>{}", document_html(assets, page)),
+            nonce: nonce.to_string(),
+        }
     });
     owner.unset_with_forced_cleanup();
-    Rendered {
-        html: format!("<!DOCTYPE html>{html}"),
-        nonce: nonce.to_string(),
-        has_remote_images,
-    }
+    rendered
 }
 
-fn document(assets: &Assets, page: Page) -> AnyView {
+fn document_html(assets: &Assets, page: Page) -> String {
     let root = assets.root.clone();
     let scripts = assets
         .islands
@@ -117,5 +121,5 @@ fn document(assets: &Assets, page: Page) -> AnyView {
             <body>{page.body}</body>
         </html>
     }
-    .into_any()
+    .to_html()
 }

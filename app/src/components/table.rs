@@ -2,6 +2,8 @@
 
 use leptos::prelude::*;
 
+use super::html::Prerender;
+
 #[derive(Clone, Debug)]
 pub struct Column {
     heading: String,
@@ -24,19 +26,23 @@ impl Column {
     }
 }
 
-/// One row's cells, from anything that can be shown.
+/// Makes one row's cells from anything that can be shown.
 macro_rules! cells {
-    ($($cell:expr),* $(,)?) => { vec![$(leptos::prelude::IntoAny::into_any($cell)),*] };
+    ($($cell:expr),* $(,)?) => { vec![$($crate::components::html::Prerender::prerender($cell)),*] };
 }
 pub(crate) use cells;
 
-/// A table whose first cell heads each row. On a narrow screen it scrolls sideways.
+/// Renders a table whose first cell heads each row. On a narrow screen it scrolls sideways.
 pub fn table(
     label: impl Into<String>,
     columns: impl Into<Vec<Column>>,
     rows: impl IntoIterator<Item = Vec<AnyView>>,
 ) -> AnyView {
-    let columns: Vec<Column> = columns.into();
+    render_table(label.into(), columns.into(), rows.into_iter().collect())
+}
+
+/// This is apart from [`table`] so that it is compiled once, and not again for each caller.
+fn render_table(label: String, columns: Vec<Column>, rows: Vec<Vec<AnyView>>) -> AnyView {
     let row = |cells: Vec<AnyView>| {
         let mut cells = cells.into_iter().zip(&columns);
         let head = cells
@@ -49,7 +55,7 @@ pub fn table(
     let heading =
         |column: Column| view! { <th scope="col" class=column.class>{column.heading}</th> };
     view! {
-        <div class="table" role="region" aria-label=label.into() tabindex="0">
+        <div class="table" role="region" aria-label=label tabindex="0">
             <table>
                 <thead>
                     <tr>{columns.into_iter().map(heading).collect_view()}</tr>
@@ -58,5 +64,5 @@ pub fn table(
             </table>
         </div>
     }
-    .into_any()
+    .prerender()
 }

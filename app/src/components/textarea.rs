@@ -4,7 +4,7 @@ use leptos::prelude::*;
 
 use super::html::escaped;
 
-/// A box that starts with `text`. Spread further attributes onto it with `{..}`.
+/// Renders a box that starts with `text`. Spread further attributes onto it with `{..}`.
 ///
 /// Leptos does not escape the children of a `<textarea>`, so there `</textarea>` in a caption would
 /// inject HTML and `&amp;` would be garbled.

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use tacit_domain::accounts::Role;
 use tacit_domain::audit::SavedAudit;
-use tacit_domain::audit::comparison::{self, Row};
+use tacit_domain::audit::comparison;
 use tacit_domain::parse::Slug;
 use tacit_domain::report::Table;
 use tacit_domain::results::HitCounts;
@@ -11,6 +11,7 @@ use tacit_domain::words::grouped;
 
 use super::frame::{Frame, Section};
 use crate::components::fields::{Field, checkbox, confirmation};
+use crate::components::html::Prerender;
 use crate::components::notice::refusal;
 use crate::components::parts::{Empty, meter, moment};
 use crate::components::report::report_table;
@@ -18,20 +19,22 @@ use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::routes;
 
-/// Before an audit's name, for the field with its weight in the mix.
+/// This comes before an audit's name in the name of the field for its weight in the mix.
 pub const WEIGHT: &str = "weight-";
 
 pub struct Audits {
     pub saved: Vec<SavedAudit>,
-    /// Absent for a reviewer.
+    /// This is `None` for a reviewer, who may not see it.
     pub comparison: Option<Comparison>,
 }
 
+/// The paper's Table 1, with the form that chooses its rows.
 pub struct Comparison {
     pub table: Result<Table, String>,
     pub studies: Vec<Slug>,
-    /// The form as it was sent, and as a query.
+    /// These are the names and values of the form as it was sent.
     pub choices: Vec<(String, String)>,
+    /// This is the same form as an escaped query, for the links to downloads.
     pub query: String,
 }
 
@@ -59,7 +62,7 @@ impl Audits {
                     <pre>"tacit audit captions_val2017.json --save coco --images val2017/"</pre>
                 </Empty>
             }
-            .into_any()
+            .prerender()
         } else {
             let columns = [
                 Column::text("Audit"),
@@ -70,14 +73,15 @@ impl Audits {
             ];
             (
                 table("Audits", columns, self.saved.iter().map(row)),
-                self.comparison.map(|own| own.view(&self.saved)),
+                self.comparison
+                    .map(|comparison| comparison.view(&self.saved)),
             )
-                .into_any()
+                .prerender()
         };
         frame.page(
             Section::Audits,
             "Audits",
-            view! { <div class="heading"><h1>"Audits"</h1></div>{body} },
+            view! { <div class="heading"><h1>"Audits"</h1></div>{body} }.prerender(),
         )
     }
 }
@@ -87,7 +91,7 @@ impl Comparison {
         let chosen = |name: &str| {
             self.choices
                 .iter()
-                .find(|(own, _)| own == name)
+                .find(|(field, _)| field == name)
                 .map_or("", |(_, value)| value)
         };
         let weight = |saved: &SavedAudit| {
@@ -105,10 +109,10 @@ impl Comparison {
                 self.query
             )
         };
-        let shown = self.table.map_or_else(
-            |error| refusal(Some(error)),
-            |table| Some(report_table(table, Some(&download))),
-        );
+        let shown = match self.table {
+            Ok(table) => Some(report_table(table, Some(&download))),
+            Err(error) => refusal(Some(error)),
+        };
         view! {
             {shown}
             <form class="card">
@@ -121,15 +125,13 @@ impl Comparison {
                 </div>
             </form>
         }
-        .into_any()
+        .prerender()
     }
 }
 
-pub fn audit(
-    frame: &Frame,
-    saved @ SavedAudit { name, audit, .. }: &SavedAudit,
-    error: Option<String>,
-) -> Page {
+/// Shows one audit's counts, and the form that deletes it.
+pub fn audit(frame: &Frame, saved: &SavedAudit, error: Option<String>) -> Page {
+    let SavedAudit { name, audit, .. } = saved;
     let [types, keywords, lengths] = audit.tables().map(|table| report_table(table, None));
     let body = view! {
         <div class="heading">
@@ -137,7 +139,7 @@ pub fn audit(
             <div class="actions"><a class="button primary" href=routes::AUDIT_REVIEW.path(name)>"Review its sample"</a></div>
         </div>
         {refusal(error)}
-        {report_table(comparison::table(&[Row::of_audit(saved)], false), None)}
+        {report_table(comparison::table_of_audit(saved), None)}
         <div class="grid"><div>{types}{lengths}</div><div>{keywords}</div></div>
         <details>
             <summary>"Delete this audit"</summary>
@@ -147,5 +149,5 @@ pub fn audit(
             </form>
         </details>
     };
-    frame.page(Section::Audits, name.as_str(), body)
+    frame.page(Section::Audits, name.as_str(), body.prerender())
 }

@@ -6,16 +6,16 @@ use leptos::prelude::*;
 use tacit_domain::duration;
 use tacit_domain::images::Digest;
 
-use super::preview_notice;
+use super::parts::preview_notice;
 use crate::components::markdown::Markdown;
 use crate::components::shell::Page;
 
 pub struct Consent {
     pub title: String,
     pub estimate: Duration,
-    /// Markdown.
+    /// This is Markdown.
     pub text: String,
-    /// Comes back with the answer, so that consent is only ever given to the text on the page.
+    /// This comes back with the answer, so that consent is only ever given to the text on the page.
     pub version: Digest,
     pub action: String,
     pub is_preview: bool,

@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 use tacit_domain::prolific::CompletionCode;
 
-use super::way_back;
+use super::parts::return_to_prolific;
+use crate::components::html::Prerender;
 use crate::components::shell::Page;
 
 const RETURN_IT: &str = "Please go back to Prolific and return the study by choosing “Cancel \
@@ -16,22 +17,34 @@ pub enum DeadEnd {
     Paused,
     Closed,
     Full,
-    /// With the study's no-consent code, if it has one.
+    /// The worker declined. This holds the study's no-consent code, if it has one.
     Declined(Option<CompletionCode>),
     DeclinedAfterConsent,
     AlreadyTookPart,
     Erased,
+    /// Prolific does not know the ids in the link.
     NotReal,
     TookPartInRelatedStudy,
     TooManyArrivals,
 }
 
+struct Wording {
+    title: &'static str,
+    reason: &'static str,
+    /// This says what to do next.
+    advice: &'static str,
+}
+
 impl DeadEnd {
     pub fn page(self) -> Page {
-        let (title, reason, advice) = self.wording();
+        let Wording {
+            title,
+            reason,
+            advice,
+        } = self.wording();
         let advice = match &self {
-            Self::Declined(Some(code)) => way_back(code),
-            _ => view! { <p>{advice}</p> }.into_any(),
+            Self::Declined(Some(code)) => return_to_prolific(code),
+            _ => view! { <p>{advice}</p> }.prerender(),
         };
         let body = view! {
             <main class="sheet">
@@ -43,73 +56,73 @@ impl DeadEnd {
         Page::new(title, body)
     }
 
-    fn wording(&self) -> (&'static str, &'static str, &'static str) {
+    fn wording(&self) -> Wording {
         match self {
-            Self::BrokenLink => (
-                "This link does not work",
-                "Part of it is missing or has been changed, or the work that it led to is gone.",
-                "Please open the study again from Prolific, which leads back to any work of yours. If \
+            Self::BrokenLink => Wording {
+                title: "This link does not work",
+                reason: "Part of it is missing or has been changed, or the work that it led to is gone.",
+                advice: "Please open the study again from Prolific, which leads back to any work of yours. If \
                  you see this page again, message the researcher through Prolific.",
-            ),
-            Self::NotOpen => (
-                "This study is not open yet",
-                "It is still being set up.",
-                RETURN_IT,
-            ),
-            Self::Paused => (
-                "This study is paused",
-                "It is not taking new participants for now.",
-                RETURN_IT,
-            ),
-            Self::Closed => (
-                "This study is closed",
-                "It no longer takes participants.",
-                RETURN_IT,
-            ),
-            Self::Full => (
-                "This study is full",
-                "Every photo has been described.",
-                RETURN_IT,
-            ),
-            Self::Declined(_) => (
-                "You have declined to take part",
-                "That is fine. Thank you for considering it.",
-                RETURN_IT,
-            ),
-            Self::DeclinedAfterConsent => (
-                "You agreed to take part earlier",
-                "What you have written so far is saved.",
-                "To withdraw, return the study on Prolific by choosing “Cancel participation”, \
+            },
+            Self::NotOpen => Wording {
+                title: "This study is not open yet",
+                reason: "It is still being set up.",
+                advice: RETURN_IT,
+            },
+            Self::Paused => Wording {
+                title: "This study is paused",
+                reason: "It is not taking new participants for now.",
+                advice: RETURN_IT,
+            },
+            Self::Closed => Wording {
+                title: "This study is closed",
+                reason: "It no longer takes participants.",
+                advice: RETURN_IT,
+            },
+            Self::Full => Wording {
+                title: "This study is full",
+                reason: "Every photo has been described.",
+                advice: RETURN_IT,
+            },
+            Self::Declined(_) => Wording {
+                title: "You have declined to take part",
+                reason: "That is fine. Thank you for considering it.",
+                advice: RETURN_IT,
+            },
+            Self::DeclinedAfterConsent => Wording {
+                title: "You agreed to take part earlier",
+                reason: "What you have written so far is saved.",
+                advice: "To withdraw, return the study on Prolific by choosing “Cancel participation”, \
                  and message the researcher if you want your text erased. To carry on, open the \
                  study again from Prolific.",
-            ),
-            Self::AlreadyTookPart => (
-                "You have already taken part",
-                "Each person can take part in this study once.",
-                "To carry on with earlier work, use the link that you first came by. Otherwise, \
+            },
+            Self::AlreadyTookPart => Wording {
+                title: "You have already taken part",
+                reason: "Each person can take part in this study once.",
+                advice: "To carry on with earlier work, use the link that you first came by. Otherwise, \
                  please return the study on Prolific by choosing “Cancel participation”.",
-            ),
-            Self::Erased => (
-                "What you wrote has been erased",
-                "Only the record of your time and of any pay is kept.",
-                "If you had not finished, please return the study on Prolific by choosing “Cancel \
+            },
+            Self::Erased => Wording {
+                title: "What you wrote has been erased",
+                reason: "Only the record of your time and of any pay is kept.",
+                advice: "If you had not finished, please return the study on Prolific by choosing “Cancel \
                  participation”. If you did not ask for this, message the researcher there.",
-            ),
-            Self::NotReal => (
-                "Prolific does not know this link",
-                "This study admits only those whom Prolific has sent, and no previews.",
-                "Please open the study again from Prolific. If you see this page again, message the researcher there.",
-            ),
-            Self::TookPartInRelatedStudy => (
-                "You have already taken part in a related study",
-                "This one needs people who are new to the task.",
-                RETURN_IT,
-            ),
-            Self::TooManyArrivals => (
-                "Please try again in a minute",
-                "Very many people have just arrived from your network.",
-                "Wait a minute, then open the study again from Prolific.",
-            ),
+            },
+            Self::NotReal => Wording {
+                title: "Prolific does not know this link",
+                reason: "This study admits only those whom Prolific has sent, and no previews.",
+                advice: "Please open the study again from Prolific. If you see this page again, message the researcher there.",
+            },
+            Self::TookPartInRelatedStudy => Wording {
+                title: "You have already taken part in a related study",
+                reason: "This one needs people who are new to the task.",
+                advice: RETURN_IT,
+            },
+            Self::TooManyArrivals => Wording {
+                title: "Please try again in a minute",
+                reason: "Very many people have just arrived from your network.",
+                advice: "Wait a minute, then open the study again from Prolific.",
+            },
         }
     }
 }

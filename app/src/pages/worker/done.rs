@@ -4,8 +4,9 @@ use leptos::prelude::*;
 use tacit_domain::collect::submission::MAX_COMMENT_CHARS;
 use tacit_domain::prolific::CompletionCode;
 
-use super::{preview_notice, way_back};
+use super::parts::{preview_notice, return_to_prolific};
 use crate::components::fields::Field;
+use crate::components::html::Prerender;
 use crate::components::markdown::Markdown;
 use crate::components::notice::success;
 use crate::components::shell::Page;
@@ -20,16 +21,16 @@ pub struct Done {
     pub is_preview: bool,
     pub comment: Option<String>,
     pub comment_error: Option<String>,
-    /// Markdown.
+    /// This is Markdown. It is only given once the study has closed.
     pub debrief: Option<String>,
 }
 
 impl Done {
     pub fn page(self) -> Page {
-        let way_back = match &self.code {
-            Some(code) => way_back(code),
+        let return_to_prolific = match &self.code {
+            Some(code) => return_to_prolific(code),
             None => view! { <p>"The completion code will appear here once the study has one."</p> }
-                .into_any(),
+                .prerender(),
         };
         let lead = match self.debrief {
             Some(_) => {
@@ -58,7 +59,7 @@ impl Done {
                 {preview_notice(self.is_preview)}
                 <h1>"Thank you. Your descriptions are saved."</h1>
                 <p class="lead">{lead}</p>
-                {way_back}
+                {return_to_prolific}
                 {debrief}
                 <section>
                     <form method="post">

@@ -7,7 +7,7 @@ use crate::components::fields::hidden_fields;
 use crate::components::shell::Page;
 
 pub struct NotSaved {
-    /// The form as it was posted, by name and value.
+    /// These are the names and values of the form as it was posted.
     pub fields: Vec<(String, String)>,
 }
 

@@ -5,7 +5,8 @@ use strum::VariantArray;
 use tacit_domain::collect::draft::PhotoProblem;
 use tacit_domain::images::Photo;
 
-use super::preview_notice;
+use super::parts::preview_notice;
+use crate::components::html::Prerender;
 use crate::components::instructions::Instructions;
 use crate::components::shell::Page;
 use crate::components::textarea::TextArea;
@@ -18,7 +19,7 @@ use crate::routes;
 
 pub struct TaskPage {
     pub title: String,
-    /// Markdown.
+    /// This is Markdown.
     pub instructions: String,
     pub is_preview: bool,
     pub task: Task,
@@ -28,7 +29,7 @@ pub struct TaskPage {
 
 pub struct TaskPhoto {
     pub photo: Photo,
-    /// What the worker wrote for it earlier, and has since been replaced.
+    /// The worker wrote these texts for the photo earlier, and they have since been replaced.
     pub earlier: Vec<String>,
 }
 
@@ -57,7 +58,7 @@ impl TaskPage {
                     <form method="post" action=task.url.clone() autocomplete="off">
                         {cards.collect_view()}
                         <input type="hidden" id=REPORT_FIELD name=REPORT_FIELD />
-                        {bar(&progress, task.refused)}
+                        {bottom_bar(&progress, task.refused)}
                     </form>
                     <dialog id=ids::ENLARGED class="enlarged" aria-label="Enlarged photo">
                         <button type="button">"Close"</button>
@@ -75,6 +76,7 @@ impl TaskPage {
         Page::new(format!("{prefix}{}", self.title), body).with_worker_islands()
     }
 
+    /// Renders one photo with its box.
     fn card(&self, position: usize, takes_focus: bool) -> AnyView {
         let TaskPhoto { photo, earlier } = &self.photos[position];
         let draft = &self.task.items[position].stored.draft;
@@ -102,19 +104,20 @@ impl TaskPage {
                 <p class="photo-is-hidden muted">"This photo is hidden, because you reported it as upsetting."</p>
                 <div class="answer">
                     <label for=caption_field(position)>{format!("Describe photo {number} of {}", self.photos.len())}</label>
-                    {view! { <TextArea text=draft.text.clone() /> }.add_any_attr(attributes).into_any()}
+                    {view! { <TextArea text=draft.text.clone() /> }.add_any_attr(attributes).prerender()}
                     <div id=notes_id(position) inner_html=status.html></div>
                     <div id=conflict_id(position)></div>
-                    {report(position, draft.problem)}
+                    {problem_menu(position, draft.problem)}
                     {earlier_texts(earlier)}
                 </div>
             </section>
         }
-        .into_any()
+        .prerender()
     }
 }
 
-fn report(position: usize, reported: Option<PhotoProblem>) -> AnyView {
+/// Renders the menu with which the worker reports a problem with the photo.
+fn problem_menu(position: usize, reported: Option<PhotoProblem>) -> AnyView {
     let option = |&problem: &PhotoProblem| {
         let value = <&str>::from(problem);
         let is_selected = reported == Some(problem);
@@ -130,7 +133,7 @@ fn report(position: usize, reported: Option<PhotoProblem>) -> AnyView {
             <p class="hint">"You can finish without describing a photo that you report. Anything in its box is then read as a note to the researcher."</p>
         </details>
     }
-    .into_any()
+    .prerender()
 }
 
 fn earlier_texts(texts: &[String]) -> Option<AnyView> {
@@ -143,10 +146,11 @@ fn earlier_texts(texts: &[String]) -> Option<AnyView> {
             {quotes.collect_view()}
         </details>
     };
-    (!texts.is_empty()).then(|| details.into_any())
+    (!texts.is_empty()).then(|| details.prerender())
 }
 
-fn bar(progress: &Progress, was_refused: bool) -> AnyView {
+/// Renders the progress, the state of saving, and the Save and Finish buttons.
+fn bottom_bar(progress: &Progress, was_refused: bool) -> AnyView {
     let by_hand = SaveState::ByHand.message();
     view! {
         <div class="task-bar">
@@ -163,5 +167,5 @@ fn bar(progress: &Progress, was_refused: bool) -> AnyView {
             </div>
         </div>
     }
-    .into_any()
+    .prerender()
 }

@@ -1,27 +1,23 @@
-//! Who changed what.
+//! The log of who changed what.
 
 use leptos::prelude::*;
 use tacit_domain::change::Change;
 use tacit_domain::study::Study;
 
+use crate::components::html::Prerender;
 use crate::components::parts::{Paging, moment};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::pages::staff::frame::{Frame, Section, Tab};
 
-/// The changes to one study, or all of them.
+/// Lists the changes to one study, or all changes.
 pub fn page(frame: &Frame, study: Option<&Study>, changes: Vec<Change>, paging: Paging) -> Page {
-    let row = |Change {
-                   made_at,
-                   actor,
-                   study,
-                   action,
-               }| {
+    let row = |change: Change| {
         cells![
-            moment(made_at),
-            actor,
-            study.map(|slug| slug.to_string()),
-            action
+            moment(change.made_at),
+            change.actor,
+            change.study.map(|slug| slug.to_string()),
+            change.action
         ]
     };
     let columns = ["When", "Who", "Study", "What"].map(Column::text);
@@ -30,11 +26,15 @@ pub fn page(frame: &Frame, study: Option<&Study>, changes: Vec<Change>, paging: 
         paging.links(""),
     );
     match study {
-        Some(study) => frame.study_page(study, Tab::Manage, (view! { <h2>"Log"</h2> }, list)),
+        Some(study) => frame.study_page(
+            study,
+            Tab::Manage,
+            view! { <h2>"Log"</h2>{list} }.prerender(),
+        ),
         None => frame.page(
             Section::Log,
             "Log",
-            view! { <div class="heading"><h1>"Log"</h1></div>{list} },
+            view! { <div class="heading"><h1>"Log"</h1></div>{list} }.prerender(),
         ),
     }
 }

@@ -1,4 +1,4 @@
-//! Signing in.
+//! The pages for signing in.
 
 use leptos::prelude::*;
 
@@ -36,7 +36,7 @@ impl Login {
 
 /// Answers a form that was posted after its sign-in had expired.
 pub struct Expired {
-    /// The form as it was posted, by name and value.
+    /// These are the names and values of the form as it was posted.
     pub fields: Vec<(String, String)>,
 }
 

@@ -9,6 +9,7 @@ use tacit_domain::accounts::{NewPassword, Role, User};
 
 use super::frame::{Frame, Section};
 use crate::components::fields::Field;
+use crate::components::html::Prerender;
 use crate::components::notice::{self, refusal};
 use crate::components::parts::{badge, post_button};
 use crate::components::shell::Page;
@@ -17,7 +18,7 @@ use crate::routes;
 
 pub struct Users {
     pub users: Vec<User>,
-    /// What the form for a new account holds.
+    /// The form for a new account holds this name and this role.
     pub name: String,
     pub role: Role,
     pub error: Option<String>,
@@ -29,7 +30,7 @@ impl Users {
             cells![
                 view! { <a href=routes::USER.path(user.id)>{user.name.to_string()}</a> },
                 user.role.to_string(),
-                state(&user)
+                state_badge(&user)
             ]
         };
         let columns = ["Name", "Role", "State"].map(Column::text);
@@ -42,16 +43,16 @@ impl Users {
                     <h2>"Add an account"</h2>
                     {Field::new("name", "Name").value(self.name).required().text()}
                     {role_field(self.role)}
-                    {new_password("Password")}
+                    {new_password_field("Password")}
                     <button class="primary">"Add account"</button>
                 </form>
             </div>
         };
-        frame.page(Section::Accounts, "Accounts", body)
+        frame.page(Section::Accounts, "Accounts", body.prerender())
     }
 }
 
-/// `outcome` is that of the last change, if there was one.
+/// Shows one account to an admin. `outcome` is that of the last change, if there was one.
 pub fn user(frame: &Frame, user: &User, outcome: Option<Result<(), String>>) -> Page {
     let action = routes::USER.path(user.id);
     let access = if user.is_disabled {
@@ -60,15 +61,15 @@ pub fn user(frame: &Frame, user: &User, outcome: Option<Result<(), String>>) -> 
         post_button(action, ("action", "disable"), "bad", "Disable")
     };
     let body = view! {
-        <div class="heading"><h1>{user.name.to_string()}</h1>{state(user)}</div>
+        <div class="heading"><h1>{user.name.to_string()}</h1>{state_badge(user)}</div>
         <div class="narrow-column">
-            {notice(outcome, "The account is changed.")}
+            {outcome_notice(outcome, "The account is changed.")}
             <form method="post" class="card">
                 {role_field(user.role)}
                 <button name="action" value="role">"Change role"</button>
             </form>
             <form method="post" class="card">
-                {new_password("New password")}
+                {new_password_field("New password")}
                 <button name="action" value="password">"Reset password"</button>
             </form>
             <section class="card">
@@ -77,22 +78,23 @@ pub fn user(frame: &Frame, user: &User, outcome: Option<Result<(), String>>) -> 
             </section>
         </div>
     };
-    frame.page(Section::Accounts, user.name.as_str(), body)
+    frame.page(Section::Accounts, user.name.as_str(), body.prerender())
 }
 
+/// Shows users their account, where they change their password.
 pub fn own(frame: &Frame, outcome: Option<Result<(), String>>) -> Page {
     let body = view! {
         <div class="heading"><h1>{frame.user.name.to_string()}</h1>{badge("plain", frame.user.role)}</div>
         <div class="narrow-column">
-            {notice(outcome, "Your password is changed, and your other sessions have ended.")}
+            {outcome_notice(outcome, "Your password is changed, and your other sessions have ended.")}
             <form method="post" class="card">
                 {Field::new("current", "Current password").required().input("password", "current-password")}
-                {new_password("New password")}
+                {new_password_field("New password")}
                 <button class="primary">"Change password"</button>
             </form>
         </div>
     };
-    frame.page(None, "Your account", body)
+    frame.page(None, "Your account", body.prerender())
 }
 
 pub fn first_admin(name: String, error: Option<String>) -> Page {
@@ -103,7 +105,7 @@ pub fn first_admin(name: String, error: Option<String>) -> Page {
             {refusal(error)}
             <form method="post">
                 {Field::new("name", "Name").value(name).required().focused().input("text", "username")}
-                {new_password("Password")}
+                {new_password_field("Password")}
                 <button class="primary large">"Make account"</button>
             </form>
         </main>
@@ -111,11 +113,12 @@ pub fn first_admin(name: String, error: Option<String>) -> Page {
     Page::new("First admin · Tacit", body)
 }
 
-fn notice(outcome: Option<Result<(), String>>, done: &'static str) -> Option<AnyView> {
-    notice::outcome(outcome.map(|own| own.map(|()| done)))
+/// Says `done` after a change that worked, or else why it was refused.
+fn outcome_notice(outcome: Option<Result<(), String>>, done: &'static str) -> Option<AnyView> {
+    notice::outcome(outcome.map(|result| result.map(|()| done)))
 }
 
-fn state(user: &User) -> AnyView {
+fn state_badge(user: &User) -> AnyView {
     if user.is_disabled {
         badge("bad", "disabled")
     } else {
@@ -132,7 +135,7 @@ fn role_field(role: Role) -> AnyView {
         .choice(None, Role::VARIANTS)
 }
 
-fn new_password(label: &'static str) -> AnyView {
+fn new_password_field(label: &'static str) -> AnyView {
     let hint = format!("At least {} characters.", NewPassword::MIN_CHARS);
     Field::new("password", label)
         .hint(hint)

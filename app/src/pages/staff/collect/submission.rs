@@ -12,6 +12,7 @@ use tacit_domain::{Timestamp, duration};
 
 use super::submissions::{status_badge, time};
 use crate::components::fields::{Field, confirmation};
+use crate::components::html::Prerender;
 use crate::components::markdown::Markdown;
 use crate::components::notice::refusal;
 use crate::components::parts::{self, badge, fact, moment, post_button};
@@ -24,7 +25,7 @@ pub struct SubmissionPage {
     pub study: Study,
     pub detail: Detail,
     pub now: Timestamp,
-    /// The form that was sent, and why it was refused.
+    /// This holds the form that was sent, and the reason why it was refused.
     pub refused: Option<(DecisionForm, String)>,
 }
 
@@ -65,15 +66,16 @@ impl SubmissionPage {
                     <ol class="captions">{self.detail.slots.iter().map(|slot| self.caption(slot)).collect_view()}</ol>
                 </div>
                 <div>
-                    <section class="card">{self.decision()}</section>
-                    <section class="card">{self.bonus()}</section>
-                    <section class="card">{self.facts()}{self.erasure()}</section>
+                    <section class="card">{self.decision_forms()}</section>
+                    <section class="card">{self.bonus_form()}</section>
+                    <section class="card">{self.facts()}{self.erasure_form()}</section>
                 </div>
             </div>
         };
-        frame.study_page(&self.study, Tab::Submissions, body)
+        frame.study_page(&self.study, Tab::Submissions, body.prerender())
     }
 
+    /// Renders one photo with its caption, its time and its earlier texts.
     fn caption(&self, slot: &Slot) -> AnyView {
         let draft = &slot.stored.draft;
         let active =
@@ -82,11 +84,12 @@ impl SubmissionPage {
             slot.image_name.clone(),
             plural(count_words(&draft.text), "word"),
         ];
-        details
-            .extend((!active.is_zero()).then(|| duration::short(duration::whole_seconds(active))));
-        details.extend(
-            (slot.pasted > 0).then(|| format!("{} pasted", plural(slot.pasted, "character"))),
-        );
+        if !active.is_zero() {
+            details.push(duration::short(duration::whole_seconds(active)));
+        }
+        if slot.pasted > 0 {
+            details.push(format!("{} pasted", plural(slot.pasted, "character")));
+        }
         let earlier = self
             .detail
             .earlier
@@ -108,13 +111,14 @@ impl SubmissionPage {
                 </div>
             </li>
         }
-        .into_any()
+        .prerender()
     }
 
-    fn decision(&self) -> AnyView {
+    /// Renders the forms that accept, exclude or restore the submission, as its status allows.
+    fn decision_forms(&self) -> AnyView {
         let action = routes::SUBMISSION.path(&self.study.settings.slug, self.detail.submission.id);
         if self.detail.submission.status == Status::Erased {
-            return view! { <p>"What this worker wrote has been erased. Their ids and times are kept, for the pay record."</p> }.into_any();
+            return view! { <p>"What this worker wrote has been erased. Their ids and times are kept, for the pay record."</p> }.prerender();
         }
         if let Some(reason) = self.detail.submission.exclusion_reason.clone() {
             return view! {
@@ -122,7 +126,7 @@ impl SubmissionPage {
                 <blockquote>{reason}</blockquote>
                 {post_button(action, ("decision", "restore"), "", "Restore")}
             }
-            .into_any();
+            .prerender();
         }
         let warning = self.detail.would_displace.map(|other| {
             let text = format!(
@@ -150,17 +154,12 @@ impl SubmissionPage {
                 <hr />
             }
         });
-        let (typed, error) = match &self.refused {
-            Some((DecisionForm::Exclude { reason }, error)) => {
-                (reason.as_str(), Some(error.clone()))
-            }
-            _ => ("", None),
-        };
-        let reason = Field::new("reason", "Reason to exclude")
-            .value(typed)
+        let mut reason = Field::new("reason", "Reason to exclude")
             .hint("The captions leave the results and the batch is offered again. Pay is not affected.")
-            .error(error)
             .required();
+        if let Some((DecisionForm::Exclude { reason: typed }, error)) = &self.refused {
+            reason = reason.value(typed).error(Some(error.clone()));
+        }
         view! {
             {accept}
             <form method="post" action=action>
@@ -168,27 +167,35 @@ impl SubmissionPage {
                 <button class="bad" name="decision" value="exclude">"Exclude"</button>
             </form>
         }
-        .into_any()
+        .prerender()
     }
 
-    fn bonus(&self) -> AnyView {
+    /// Renders the bonus, with the form that changes it.
+    fn bonus_form(&self) -> AnyView {
         let submission = &self.detail.submission;
         let money = |amount| submission.terms.currency.format(amount);
         let grant = submission.grant_in_force();
-        let (amount, reason, error) = match (&self.refused, grant) {
-            (Some((DecisionForm::Bonus { amount, why }, error)), _) => {
-                (amount.clone(), why.clone(), Some(error.clone()))
-            }
-            (_, Some(grant)) => (grant.amount.to_string(), grant.reason.clone(), None),
-            (_, None) => Default::default(),
-        };
-        let lacks_reason = !amount.trim().is_empty() && reason.trim().is_empty();
-        let [of_amount, of_reason] =
-            [!lacks_reason, lacks_reason].map(|is_its| error.clone().filter(|_| is_its));
         let hint = format!(
             "The whole bonus. Empty, it is the {} that they earned.",
             money(submission.earned_bonus())
         );
+        let mut amount_field = Field::new("amount", "Bonus").hint(hint);
+        let mut reason_field = Field::new("why", "Reason for the change");
+        let mut was_refused = false;
+        if let Some((DecisionForm::Bonus { amount, why }, error)) = &self.refused {
+            was_refused = true;
+            amount_field = amount_field.value(amount);
+            reason_field = reason_field.value(why);
+            let lacks_reason = !amount.trim().is_empty() && why.trim().is_empty();
+            if lacks_reason {
+                reason_field = reason_field.error(Some(error.clone()));
+            } else {
+                amount_field = amount_field.error(Some(error.clone()));
+            }
+        } else if let Some(grant) = grant {
+            amount_field = amount_field.value(grant.amount.to_string());
+            reason_field = reason_field.value(&grant.reason);
+        }
         view! {
             <dl class="facts">
                 {fact("Bonus", money(submission.bonus()))}
@@ -196,20 +203,21 @@ impl SubmissionPage {
                 {fact("Paid", money(submission.balance().paid()))}
                 {submission.on_prolific.status.map(|status| fact("On Prolific", status.label()))}
             </dl>
-            <details open=error.is_some()>
+            <details open=was_refused>
                 <summary>"Change the bonus"</summary>
                 {submission.shortfall_warning().map(|text| view! { <p class="notice warn">{text}</p> })}
                 <form method="post">
-                    {Field::new("amount", "Bonus").value(amount).hint(hint).error(of_amount).text()}
-                    {Field::new("why", "Reason for the change").value(reason).error(of_reason).text()}
+                    {amount_field.text()}
+                    {reason_field.text()}
                     <button name="decision" value="bonus">"Set bonus"</button>
                 </form>
             </details>
         }
-        .into_any()
+        .prerender()
     }
 
-    fn erasure(&self) -> AnyView {
+    /// Renders the form that erases the submission, and links to the participant's other studies.
+    fn erasure_form(&self) -> AnyView {
         let submission = &self.detail.submission;
         let elsewhere = self.detail.also_in.iter().map(|(slug, id)| {
             view! { <p class="hint">"They also took part in "<a href=routes::SUBMISSION.path(slug, id)>{slug.to_string()}</a>"."</p> }
@@ -226,9 +234,10 @@ impl SubmissionPage {
                 </details>
             }
         });
-        (form, elsewhere.collect_view()).into_any()
+        (form, elsewhere.collect_view()).prerender()
     }
 
+    /// Lists how the submission was made. Its condition stays folded away.
     fn facts(&self) -> AnyView {
         let submission = &self.detail.submission;
         let id = |id: &Option<ProlificId>| {
@@ -262,6 +271,6 @@ impl SubmissionPage {
                 <Markdown text=self.detail.consent.clone() />
             </details>
         }
-        .into_any()
+        .prerender()
     }
 }

@@ -9,6 +9,7 @@ use tacit_domain::study::Study;
 use tacit_domain::words::plural;
 use tacit_domain::{Timestamp, duration};
 
+use crate::components::html::Prerender;
 use crate::components::notice::refusal;
 use crate::components::parts::{Empty, Paging, badge, moment};
 use crate::components::shell::Page;
@@ -23,7 +24,7 @@ pub struct Submissions {
     pub submissions: Vec<Submission>,
     pub paging: Paging,
     pub now: Timestamp,
-    /// What was searched for in vain, and the reason.
+    /// This holds what was searched for in vain, and the reason.
     pub not_found: Option<(String, String)>,
 }
 
@@ -43,7 +44,7 @@ impl Submissions {
                     <p>"A worker is listed from the moment they consent. Previews never are."</p>
                 </Empty>
             }
-            .into_any()
+            .prerender()
         } else {
             let mut columns = ["Worker", "Status", "Started"].map(Column::text).to_vec();
             columns.extend([
@@ -54,7 +55,9 @@ impl Submissions {
             table(
                 "Submissions",
                 columns,
-                self.submissions.iter().map(|s| self.row(s)),
+                self.submissions
+                    .iter()
+                    .map(|submission| self.row(submission)),
             )
         };
         let (typed, error) = self.not_found.clone().unzip();
@@ -68,7 +71,7 @@ impl Submissions {
             {list}
             {self.paging.links(&query(self.filter))}
         };
-        frame.study_page(&self.study, Tab::Submissions, body)
+        frame.study_page(&self.study, Tab::Submissions, body.prerender())
     }
 
     fn row(&self, submission: &Submission) -> Vec<AnyView> {
@@ -84,6 +87,8 @@ impl Submissions {
     }
 }
 
+/// Renders a submission's status. An unfinished one is working or abandoned, by when it was last
+/// heard from.
 pub(crate) fn status_badge(submission: &Submission, study: &Study, now: Timestamp) -> AnyView {
     let is_live = submission.last_seen_at > study.live_since(now)
         && submission.on_prolific.status != Some(ProlificStatus::TimedOut);
@@ -99,6 +104,7 @@ pub(crate) fn status_badge(submission: &Submission, study: &Study, now: Timestam
     }
 }
 
+/// Returns the credited time, and says so if the server's clock measured it.
 pub(crate) fn time(submission: &Submission) -> String {
     submission
         .credit
@@ -111,6 +117,7 @@ pub(crate) fn time(submission: &Submission) -> String {
         })
 }
 
+/// Renders a badge for each quality signal, and one for the reported photos.
 fn flags(submission: &Submission) -> Vec<AnyView> {
     let reported = submission.reported_photos;
     let reported = (reported > 0).then(|| badge("warn", plural(reported, "reported photo")));

@@ -7,11 +7,13 @@ use tacit_domain::pay::payroll::Payroll;
 use tacit_domain::study::Study;
 use tacit_domain::words::grouped;
 
+use crate::components::html::Prerender;
 use crate::components::table::{Column, cells, table};
 use crate::routes;
 
 const MAX_LISTED: usize = 200;
 
+/// Renders the open mismatches, and the cleared ones folded away.
 pub(crate) fn tables(study: &Study, payroll: &Payroll) -> AnyView {
     let (cleared, open): (Vec<_>, Vec<_>) = payroll
         .mismatches(&study.settings)
@@ -20,21 +22,21 @@ pub(crate) fn tables(study: &Study, payroll: &Payroll) -> AnyView {
     let open = (!open.is_empty()).then(|| {
         view! {
             <h2>{format!("Mismatches with Prolific ({})", grouped(open.len()))}</h2>
-            {listed("Mismatches", study, &open)}
+            {mismatch_table("Mismatches", study, &open)}
         }
     });
     let cleared = (!cleared.is_empty()).then(|| {
         view! {
             <details>
                 <summary>{format!("Cleared mismatches ({})", grouped(cleared.len()))}</summary>
-                {listed("Cleared mismatches", study, &cleared)}
+                {mismatch_table("Cleared mismatches", study, &cleared)}
             </details>
         }
     });
-    (open, cleared).into_any()
+    (open, cleared).prerender()
 }
 
-fn listed(title: &'static str, study: &Study, mismatches: &[Mismatch<'_>]) -> AnyView {
+fn mismatch_table(title: &'static str, study: &Study, mismatches: &[Mismatch<'_>]) -> AnyView {
     let slug = &study.settings.slug;
     let row = |mismatch: &Mismatch<'_>| {
         let worker = mismatch.submission.map(|submission| {
@@ -42,10 +44,15 @@ fn listed(title: &'static str, study: &Study, mismatches: &[Mismatch<'_>]) -> An
         });
         let amount = (mismatch.amount > Money::ZERO)
             .then(|| study.settings.terms.currency.format(mismatch.amount));
-        let (action, label) = if mismatch.is_cleared {
-            ("reopen", "Reopen")
+        let action = if mismatch.is_cleared {
+            "reopen"
         } else {
-            ("clear", "Clear")
+            "clear"
+        };
+        let label = if mismatch.is_cleared {
+            "Reopen"
+        } else {
+            "Clear"
         };
         let form = view! {
             <form method="post" action=routes::PAY.path(slug) class="inline">
@@ -75,5 +82,5 @@ fn listed(title: &'static str, study: &Study, mismatches: &[Mismatch<'_>]) -> An
         table(title, columns, mismatches.iter().take(MAX_LISTED).map(row)),
         more,
     )
-        .into_any()
+        .prerender()
 }

@@ -3,12 +3,13 @@
 use leptos::prelude::*;
 use tacit_domain::collect::submission::Submission;
 use tacit_domain::money::Money;
-use tacit_domain::pay::ledger::{Event, IdKind, Line, Payment, PaymentState};
+use tacit_domain::pay::ledger::{Event, IdKind, Line, Payment, PaymentState, Quote};
 use tacit_domain::pay::payroll::Payroll;
 use tacit_domain::study::Study;
 use tacit_domain::words::plural;
 
 use crate::components::fields::Field;
+use crate::components::html::Prerender;
 use crate::components::notice::refusal;
 use crate::components::parts::{badge, fact, moment, post_button};
 use crate::components::shell::Page;
@@ -16,6 +17,7 @@ use crate::components::table::{Column, cells, table};
 use crate::pages::staff::frame::{Frame, Tab, nav_link};
 use crate::routes;
 
+/// What both the payment's page and the approvals' page show.
 pub struct PayView {
     pub study: Study,
     pub payroll: Payroll,
@@ -24,14 +26,15 @@ pub struct PayView {
 }
 
 impl PayView {
+    /// Shows one payment: what to do next, its history and its lines.
     pub fn payment(&self, frame: &Frame, payment: &Payment) -> Page {
         let line = |line: &Line| {
             let href = routes::SUBMISSION.path(&self.study.settings.slug, line.submission);
-            // Not beside a reserved amount, which would hand a colleague the lines.
+            // The id is not shown beside a reserved amount, which would hand a colleague the lines.
             let id = self
                 .payroll
                 .get(line.submission)
-                .and_then(|own| own.prolific_id(IdKind::Submission));
+                .and_then(|submission| submission.prolific_id(IdKind::Submission));
             let id = id
                 .filter(|_| payment.state() != PaymentState::Reserved)
                 .map(|id| view! { <small><code>{id.to_string()}</code></small> });
@@ -52,7 +55,7 @@ impl PayView {
             ]
         };
         let body = view! {
-            {refusal(self.error.clone().or_else(|| failure(payment)))}
+            {refusal(self.error.clone().or_else(|| failure_message(payment)))}
             <div class="heading">
                 <h2>{format!("Payment {}: {} to {}", payment.id, self.money(payment.total()), plural(payment.lines.len(), "worker"))}</h2>
                 {state_badge(payment.state())}
@@ -63,9 +66,10 @@ impl PayView {
                 <div>{table("Lines", [Column::text("Worker"), Column::number("Bonus")], payment.lines.iter().map(line))}</div>
             </div>
         };
-        frame.study_page(&self.study, Tab::Pay, body)
+        frame.study_page(&self.study, Tab::Pay, body.prerender())
     }
 
+    /// Shows whom to approve. With an API token, it offers to approve them on Prolific.
     pub fn approvals(&self, frame: &Frame, has_token: bool) -> Page {
         let count = self.payroll.to_approve().count();
         let base: Money = self.payroll.to_approve().map(Submission::base).sum();
@@ -85,17 +89,18 @@ impl PayView {
             {through_api}
             <section class="card">
                 <p>"To approve them by hand, paste these into Prolific’s bulk approval box."</p>
-                {self.lines(self.payroll.approval_lines(self.id_kind))}
+                {self.lines_to_paste(self.payroll.approval_lines(self.id_kind))}
             </section>
         };
-        frame.study_page(&self.study, Tab::Pay, body)
+        frame.study_page(&self.study, Tab::Pay, body.prerender())
     }
 
     fn money(&self, amount: Money) -> String {
         self.study.settings.terms.currency.format(amount)
     }
 
-    fn lines(&self, lines: String) -> AnyView {
+    /// Renders lines to paste into Prolific, with the choice of ids and a download.
+    fn lines_to_paste(&self, lines: String) -> AnyView {
         let link = |(kind, text): (IdKind, &str)| {
             nav_link(
                 format!("?ids={}", <&str>::from(kind)),
@@ -110,64 +115,68 @@ impl PayView {
             </nav>
             <pre class="copy" tabindex="0">{lines}</pre>
         }
-        .into_any()
+        .prerender()
     }
 
+    /// Renders what can be done with the payment in its state, if anything can.
     fn next_step(&self, frame: &Frame, payment: &Payment) -> Option<AnyView> {
-        let settle = |paid: Option<&'static str>, cancel: &'static str| {
-            view! {
-                <form method="post">
-                    {Field::new("note", "Note (optional)").text()}
-                    <div class="actions">
-                        // Enter presses the first button, and must settle nothing.
-                        <button disabled hidden></button>
-                        {paid.map(|label| view! { <button class="primary" name="action" value="paid">{label}</button> })}
-                        <button name="action" value=if payment.state().is_open() { "cancelled" } else { "mistaken" }>{cancel}</button>
-                    </div>
-                </form>
-            }
-        };
+        let slug = &self.study.settings.slug;
         let content = match (payment.state(), &payment.quote) {
-            (PaymentState::Reserved, _) => (self.reserved(frame, payment), settle(Some("Mark as paid"), "Cancel: nothing was paid")).into_any(),
-            (PaymentState::Unconfirmed, Some(quote)) => view! {
-                <dl class="facts narrow-column">
-                    {fact("Bonuses", self.money(payment.total()))}
-                    {fact("Prolific’s fees and tax", self.money(quote.total.less(payment.total())))}
-                    {fact("Total", self.money(quote.total))}
-                </dl>
-                {self.payroll.unchecked_currency(self.study.settings.terms.currency).map(|text| view! { <p class="notice warn">{text}</p> })}
-                <p>"A bonus cannot be taken back."</p>
-                <form method="post" class="actions">
-                    <input type="hidden" name="total" value=quote.total.to_string() />
-                    <button class="primary" name="action" value="confirm">{format!("Pay {} now", self.money(quote.total))}</button>
-                    <button name="action" value="cancelled">"Cancel"</button>
-                </form>
+            (PaymentState::Reserved, _) => view! {
+                {self.reserved_lines(frame, payment)}
+                {settle_form(payment, Some("Mark as paid"), "Cancel: nothing was paid")}
             }
-            .into_any(),
-            (PaymentState::Unconfirmed, None) => (view! { <p>"Prolific has given no quote for this, and nothing has been paid."</p> }, settle(None, "Cancel")).into_any(),
+            .prerender(),
+            (PaymentState::Unconfirmed, Some(quote)) => self.confirmation_form(payment, quote),
+            (PaymentState::Unconfirmed, None) => view! {
+                <p>"Prolific has given no quote for this, and nothing has been paid."</p>
+                {settle_form(payment, None, "Cancel")}
+            }
+            .prerender(),
             (PaymentState::Uncertain, _) => view! {
                 <p>"It is not known whether Prolific paid this, and Tacit will not ask it to again. A sync marks it paid once Prolific shows the bonuses, which can take some minutes. To settle it by hand, look at these submissions on Prolific first."</p>
-                {post_button(routes::PAY.path(&self.study.settings.slug), ("action", "sync"), "primary", "Sync now")}
-                <details><summary>"Settle it by hand"</summary>{settle(Some("It was paid"), "It was not paid")}</details>
+                {post_button(routes::PAY.path(slug), ("action", "sync"), "primary", "Sync now")}
+                <details><summary>"Settle it by hand"</summary>{settle_form(payment, Some("It was paid"), "It was not paid")}</details>
             }
-            .into_any(),
+            .prerender(),
             (PaymentState::Paid, _) => view! {
-                <details><summary>"This was never paid"</summary>{settle(None, "Make it due again")}</details>
+                <details><summary>"This was never paid"</summary>{settle_form(payment, None, "Make it due again")}</details>
             }
-            .into_any(),
+            .prerender(),
             (PaymentState::Cancelled, _) if payment.is_cancelled_reservation() => view! {
                 <p>"Its bonuses are due again. If you had already pasted its lines, say so now, before someone pays them a second time."</p>
-                {post_button(routes::PAYMENT.path(&self.study.settings.slug, payment.id), ("action", "paid"), "", "They were paid after all")}
-            }.into_any(),
+                {post_button(routes::PAYMENT.path(slug, payment.id), ("action", "paid"), "", "They were paid after all")}
+            }
+            .prerender(),
             (PaymentState::Cancelled, _) => return None,
         };
-        Some(view! { <section class="card">{content}</section> }.into_any())
+        Some(view! { <section class="card">{content}</section> }.prerender())
     }
 
-    fn reserved(&self, frame: &Frame, payment: &Payment) -> AnyView {
+    /// Renders Prolific's quote, with the buttons that pay it or cancel it.
+    fn confirmation_form(&self, payment: &Payment, quote: &Quote) -> AnyView {
+        view! {
+            <dl class="facts narrow-column">
+                {fact("Bonuses", self.money(payment.total()))}
+                {fact("Prolific’s fees and tax", self.money(quote.total.less(payment.total())))}
+                {fact("Total", self.money(quote.total))}
+            </dl>
+            {self.payroll.unchecked_currency(self.study.settings.terms.currency).map(|text| view! { <p class="notice warn">{text}</p> })}
+            <p>"A bonus cannot be taken back."</p>
+            <form method="post" class="actions">
+                <input type="hidden" name="total" value=quote.total.to_string() />
+                <button class="primary" name="action" value="confirm">{format!("Pay {} now", self.money(quote.total))}</button>
+                <button name="action" value="cancelled">"Cancel"</button>
+            </form>
+        }
+        .prerender()
+    }
+
+    /// Renders a reserved payment's lines for whoever reserved it. Others are told whom to ask.
+    fn reserved_lines(&self, frame: &Frame, payment: &Payment) -> AnyView {
         let holder = &payment.last().actor;
         if !payment.is_reserved_by(frame.user.name.as_str()) {
-            return view! { <p>{format!("These lines are with {holder}. Ask whether they have been paid before you settle this.")}</p> }.into_any();
+            return view! { <p>{format!("These lines are with {holder}. Ask whether they have been paid before you settle this.")}</p> }.prerender();
         }
         let stale = self.payroll.is_overtaken(payment).then(|| {
             view! { <p class="notice bad">"Some of these are no longer due. Unless you have paid them already, cancel and get new lines."</p> }
@@ -184,14 +193,39 @@ impl PayView {
             {other_currency}
             {unchecked}
             <p>"Paste these into Prolific’s bulk bonus box, once, and then mark them as paid. Until then nobody else is given them."</p>
-            {self.lines(self.payroll.lines_of(payment, self.id_kind))}
+            {self.lines_to_paste(self.payroll.lines_of(payment, self.id_kind))}
         }
-        .into_any()
+        .prerender()
     }
 }
 
+/// Renders the form by which a person says that the payment was paid, or that it was not.
+fn settle_form(
+    payment: &Payment,
+    paid_label: Option<&'static str>,
+    unpaid_label: &'static str,
+) -> AnyView {
+    let unpaid_action = if payment.state().is_open() {
+        "cancelled"
+    } else {
+        "mistaken"
+    };
+    view! {
+        <form method="post">
+            {Field::new("note", "Note (optional)").text()}
+            <div class="actions">
+                // Enter presses the first button, and must settle nothing.
+                <button disabled hidden></button>
+                {paid_label.map(|label| view! { <button class="primary" name="action" value="paid">{label}</button> })}
+                <button name="action" value=unpaid_action>{unpaid_label}</button>
+            </div>
+        </form>
+    }
+    .prerender()
+}
+
 /// Says that the pay call paid nothing, so that nobody takes the page that follows Pay for a receipt.
-fn failure(payment: &Payment) -> Option<String> {
+fn failure_message(payment: &Payment) -> Option<String> {
     let cause = payment
         .last()
         .note

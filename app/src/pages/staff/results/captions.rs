@@ -9,6 +9,7 @@ use tacit_domain::study::lexicon::Finder;
 use tacit_domain::words::{count_words, plural};
 
 use crate::components::fields::Field;
+use crate::components::html::Prerender;
 use crate::components::marked::marked;
 use crate::components::parts::{self, Empty, Paging, badge, moment};
 use crate::components::shell::Page;
@@ -23,7 +24,8 @@ pub struct Captions {
 }
 
 impl Captions {
-    /// `query` is the search, already escaped.
+    /// Lists one page of the captions that match the search. `query` is that search, already
+    /// escaped.
     pub fn list(self, frame: &Frame, search: &Search, query: &str, paging: Paging) -> Page {
         let item = |caption: &Caption| {
             view! {
@@ -36,7 +38,7 @@ impl Captions {
             }
         };
         let list = if self.captions.is_empty() {
-            view! { <Empty title="No captions here"><p>"Counted and imported captions appear here, if they match the filters."</p></Empty> }.into_any()
+            view! { <Empty title="No captions here"><p>"Counted and imported captions appear here, if they match the filters."</p></Empty> }.prerender()
         } else {
             let first = if paging.total == MAX_FOUND {
                 "The first "
@@ -47,29 +49,30 @@ impl Captions {
                 <p class="muted">{format!("{first}{}. Choose a photo to see it under every condition.", plural(paging.total, "caption"))}</p>
                 <ol class="captions found">{self.captions.iter().map(item).collect_view()}</ol>
             }
-            .into_any()
+            .prerender()
         };
         frame.study_page(
             &self.study,
             Tab::Captions,
-            (self.filters(search), list, paging.links(query)),
+            (self.filters(search), list, paging.links(query)).prerender(),
         )
     }
 
-    /// All the captions are of one photo, and there is at least one.
+    /// Shows one photo with a column for each condition. All the captions must be of that photo,
+    /// and there must be at least one.
     pub fn side_by_side(self, frame: &Frame) -> Page {
         let image = &self.captions[0].image;
         let column = |name: &String| {
-            let own: Vec<_> = self
+            let captions: Vec<_> = self
                 .captions
                 .iter()
                 .filter(|caption| caption.condition == *name)
                 .map(|caption| self.caption(caption))
                 .collect();
-            let none = own
+            let none = captions
                 .is_empty()
                 .then(|| view! { <p class="muted">"No caption yet."</p> });
-            view! { <section class="card"><h2>{name.clone()}</h2>{own}{none}</section> }
+            view! { <section class="card"><h2>{name.clone()}</h2>{captions}{none}</section> }
         };
         let credit: Vec<_> = [
             Some(image.name.clone()),
@@ -86,7 +89,7 @@ impl Captions {
                 <div class="side-by-side">{self.conditions.iter().map(column).collect_view()}</div>
             </div>
         };
-        frame.study_page(&self.study, Tab::Captions, body)
+        frame.study_page(&self.study, Tab::Captions, body.prerender())
     }
 
     fn filters(&self, search: &Search) -> AnyView {
@@ -102,28 +105,30 @@ impl Captions {
             <form class="filters" role="search">
                 {Field::new("text", "Text or file name").value(&search.text).input("search", "off")}
                 {select("condition", "Condition", &search.condition, self.conditions.clone())}
-                {select("type", "Type", &search.type_name, types.iter().map(|t| t.name.clone()).collect())}
-                {select("keyword", "Keyword", &search.keyword, types.iter().flat_map(|t| t.keywords.clone()).collect())}
+                {select("type", "Type", &search.type_name, types.iter().map(|reasoning_type| reasoning_type.name.clone()).collect())}
+                {select("keyword", "Keyword", &search.keyword, types.iter().flat_map(|reasoning_type| reasoning_type.keywords.clone()).collect())}
                 {select("label", "Label", &search.label, labels.map(String::from).into())}
                 <button>"Search"</button>
             </form>
         }
-        .into_any()
+        .prerender()
     }
 
+    /// Renders a caption with its keywords marked, its author and its hits.
     fn caption(&self, caption: &Caption) -> AnyView {
         let author = match caption.author {
-            Author::Worker(id) => view! { <a href=routes::SUBMISSION.path(&self.study.settings.slug, id)>{id.pseudonym()}</a> }.into_any(),
-            imported => format!("imported {}", imported.pseudonym().unwrap_or_default()).into_any(),
+            Author::Worker(id) => view! { <a href=routes::SUBMISSION.path(&self.study.settings.slug, id)>{id.pseudonym()}</a> }.prerender(),
+            imported => format!("imported {}", imported.pseudonym().unwrap_or_default()).prerender(),
         };
         view! {
             <p class="caption" dir="auto" translate="no" inner_html=marked(&self.finder.mark(&caption.text, None))></p>
             <p class="hint">{format!("#{} · {} · ", caption.id, plural(count_words(&caption.text), "word"))}{author}</p>
             {caption.hits.iter().map(|hit| self.hit(hit)).collect_view()}
         }
-        .into_any()
+        .prerender()
     }
 
+    /// Renders a hit's verdict, with its labels folded away.
     fn hit(&self, hit: &Hit) -> AnyView {
         let tone = match hit.verdict {
             Some(Verdict::True) => "good",
@@ -140,7 +145,7 @@ impl Captions {
             );
             view! { <p class="hint">{moment(past.made_at)}{text}</p> }
         });
-        let rule = format!(
+        let ruling_url = format!(
             "{}&hit={}",
             routes::queue(&self.study.settings.slug, Queue::Disputed),
             hit.id
@@ -149,9 +154,9 @@ impl Captions {
             <details class="hit">
                 <summary>{badge(tone, format!("{}: {verdict}", hit.type_name))}</summary>
                 {history.collect_view()}
-                <p class="hint"><a href=rule>"Rule on this hit"</a></p>
+                <p class="hint"><a href=ruling_url>"Rule on this hit"</a></p>
             </details>
         }
-        .into_any()
+        .prerender()
     }
 }

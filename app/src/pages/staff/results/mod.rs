@@ -13,12 +13,14 @@ use tacit_domain::words::plural;
 
 use super::frame::{Frame, Tab};
 use crate::components::fields::{Field, checkbox};
+use crate::components::html::Prerender;
 use crate::components::parts::Empty;
 use crate::components::report::{report_chart, report_table};
 use crate::components::shell::Page;
 use crate::routes;
 
-/// `query` holds the reader's choices, already escaped, so that the downloads follow them.
+/// Shows the results. `query` holds the reader's choices, already escaped, so that the downloads
+/// follow them.
 pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Page {
     let slug = &study.settings.slug;
     if results
@@ -35,7 +37,7 @@ pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Pag
                 <p><a href="?everyone=true">"Include surplus and excluded work"</a></p>
             </Empty>
         };
-        return frame.study_page(study, Tab::Results, empty);
+        return frame.study_page(study, Tab::Results, empty.prerender());
     }
 
     let download = |name: &str, extension: &str| {
@@ -59,9 +61,9 @@ pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Pag
         has_bars.then(|| report_chart(&chart, download(name.into(), "svg")))
     };
     let body = view! {
-        {open_hits(study, results)}
-        {unsettled(study, &results.review)}
-        {choices(results)}
+        {unlabelled_notice(study, results)}
+        {unsettled_notices(study, &results.review)}
+        {choices_form(results)}
         {table(TableName::TrueOccurrence)}
         {chart(ChartName::TrueOccurrence)}
         {results.choices.paper.then(|| table(TableName::Paper))}
@@ -73,10 +75,10 @@ pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Pag
         {table(TableName::Keywords)}
         {chart(ChartName::Keywords)}
     };
-    frame.study_page(study, Tab::Results, body)
+    frame.study_page(study, Tab::Results, body.prerender())
 }
 
-fn open_hits(study: &Study, results: &Results) -> Option<AnyView> {
+fn unlabelled_notice(study: &Study, results: &Results) -> Option<AnyView> {
     let unlabelled = results.all_hits().unlabelled;
     let notice = view! {
         <p class="notice warn">
@@ -85,10 +87,11 @@ fn open_hits(study: &Study, results: &Results) -> Option<AnyView> {
             {results.choices.everyone.then(|| view! { " · "<a href=routes::queue(&study.settings.slug, Queue::Uncounted)>"Review surplus and excluded work"</a> })}
         </p>
     };
-    (unlabelled > 0).then(|| notice.into_any())
+    (unlabelled > 0).then(|| notice.prerender())
 }
 
-fn unsettled(study: &Study, review: &ReviewState) -> AnyView {
+/// Warns of the disputes, missing second labels and alike names that may still change the figures.
+fn unsettled_notices(study: &Study, review: &ReviewState) -> AnyView {
     let slug = &study.settings.slug;
     let with_link = |text: String, queue: Queue, link: &'static str| {
         view! { <p class="notice warn">{text}" "<a href=routes::queue(slug, queue)>{link}</a></p> }
@@ -105,14 +108,14 @@ fn unsettled(study: &Study, review: &ReviewState) -> AnyView {
         {review.second_labels().map(|text| with_link(text, Queue::Counted, "Give second labels"))}
         {review.alike_names().map(merge)}
     }
-    .into_any()
+    .prerender()
 }
 
-fn choices(results: &Results) -> AnyView {
+fn choices_form(results: &Results) -> AnyView {
     let names = results.conditions.iter().map(ConditionResult::name);
     let baseline = results
         .baseline
-        .map_or("", |at| results.conditions[at].name());
+        .map_or("", |index| results.conditions[index].name());
     view! {
         <form class="filters">
             {Field::new("baseline", "Baseline").value(baseline).choice(None, names)}
@@ -122,5 +125,5 @@ fn choices(results: &Results) -> AnyView {
             <button>"Update"</button>
         </form>
     }
-    .into_any()
+    .prerender()
 }

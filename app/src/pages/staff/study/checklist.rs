@@ -9,23 +9,26 @@ use tacit_domain::study::Settings;
 use tacit_domain::study::checklist::{Checklist, Warning};
 use tacit_domain::words::{grouped, plural};
 
+use crate::components::html::Prerender;
 use crate::components::parts::{fact, stat};
 use crate::pages::staff::NO_VALUE;
 use crate::routes;
 
+/// Renders each warning, with a link to the page on which it can be mended.
 pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
     let slug = &settings.slug;
     let notice = |warning: &Warning| {
+        let link = |href: String, text: &'static str| Some(view! { <a href=href>{text}</a> });
         let fix = match warning {
-            Warning::NoImages => Some((routes::upload_to(&settings.image_set), "Upload photos")),
-            Warning::NoConditions => Some((routes::NEW_CONDITION.path(slug), "Add a condition")),
-            Warning::OnProlific(_) => Some((routes::PAY.path(slug), "See the pay")),
+            Warning::NoImages => link(routes::upload_to(&settings.image_set), "Upload photos"),
+            Warning::NoConditions => link(routes::NEW_CONDITION.path(slug), "Add a condition"),
+            Warning::OnProlific(_) => link(routes::PAY.path(slug), "See the pay"),
             Warning::NoCode
             | Warning::LowPay(_)
             | Warning::RoundedEstimate { .. }
             | Warning::NotExcluded(_)
             | Warning::NoContact
-            | Warning::AbandonedEarly => Some((routes::SETTINGS.path(slug), "Change the settings")),
+            | Warning::AbandonedEarly => link(routes::SETTINGS.path(slug), "Change the settings"),
             Warning::MentionsBonus(_)
             | Warning::NoToken
             | Warning::SetHasGrown
@@ -36,12 +39,13 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
         } else {
             "notice warn"
         };
-        let fix = fix.map(|(href, text)| view! { <a href=href>{text}</a> });
+
         view! { <p class=class>{warning.to_string()}" "{fix}</p> }
     };
-    list.warnings.iter().map(notice).collect_view().into_any()
+    list.warnings.iter().map(notice).collect_view().prerender()
 }
 
+/// Renders the study's planned size, the difference that it can detect, and its cost.
 pub(crate) fn figures(list: &Checklist, settings: &Settings) -> AnyView {
     let money = |amount| settings.terms.currency.format(amount);
     let design = format!(
@@ -49,13 +53,13 @@ pub(crate) fn figures(list: &Checklist, settings: &Settings) -> AnyView {
         plural(list.images, "image"),
         plural(list.conditions, "condition")
     );
-    let (difference, detail) = match list.detectable_difference {
-        Some(share) => (
-            format!("{:.0} points", (100.0 * share).ceil()),
-            "between two conditions",
-        ),
-        None if list.conditions < 2 => (NO_VALUE.into(), "nothing to compare"),
-        None => (NO_VALUE.into(), "too few workers to detect any"),
+    let difference = list.detectable_difference.map_or(NO_VALUE.into(), |share| {
+        format!("{:.0} points", (100.0 * share).ceil())
+    });
+    let detail = match list.detectable_difference {
+        Some(_) => "between two conditions",
+        None if list.conditions < 2 => "nothing to compare",
+        None => "too few workers to detect any",
     };
     let cost = format!(
         "{} pay + {} fee, before bonuses",
@@ -74,10 +78,10 @@ pub(crate) fn figures(list: &Checklist, settings: &Settings) -> AnyView {
         </dl>
         <p class="hint">{method}</p>
     }
-    .into_any()
+    .prerender()
 }
 
-/// What to enter on Prolific.
+/// Renders the values that the researcher must enter on Prolific.
 pub(crate) fn for_prolific(places: usize, settings: &Settings, url: &str) -> AnyView {
     let terms = settings.terms;
     let code = settings
@@ -94,5 +98,5 @@ pub(crate) fn for_prolific(places: usize, settings: &Settings, url: &str) -> Any
             {fact("Completion code", view! { <code>{code}</code> })}
         </dl>
     }
-    .into_any()
+    .prerender()
 }

@@ -7,6 +7,7 @@ use tacit_domain::study::{
     Condition, ConditionKey, ConditionSpec, InstructionPreset, Study, StudyState,
 };
 
+use crate::components::html::Prerender;
 use crate::components::instructions::Instructions;
 use crate::components::keyed_form::KeyedForm;
 use crate::components::markdown::Markdown;
@@ -17,10 +18,10 @@ use crate::islands::live::{LIVE, Preview};
 use crate::pages::staff::frame::{Frame, Tab};
 use crate::routes;
 
-/// Each condition comes with whether a worker has seen it.
+/// Lists the conditions, each of which comes with whether a worker has seen it.
 pub fn list(frame: &Frame, study: &Study, conditions: Vec<(Condition, bool)>) -> Page {
     let slug = &study.settings.slug;
-    let new = routes::NEW_CONDITION.path(slug);
+    let new_url = routes::NEW_CONDITION.path(slug);
     let card = |(Condition { id, spec }, is_seen): (Condition, bool)| {
         let edit = (!is_seen)
             .then(|| view! { <a class="button" href=routes::CONDITION.path(slug, id)>"Edit"</a> });
@@ -51,13 +52,13 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<(Condition, bool)>) ->
                         <button>"Try as a worker"</button>
                     </form>
                     {edit}
-                    <a class="button" href=format!("{new}?copy={id}")>"Copy"</a>
+                    <a class="button" href=format!("{new_url}?copy={id}")>"Copy"</a>
                     {retire}
                 </div>
             </section>
         }
     };
-    let add = view! { <a class="button primary" href=new.clone()>"Add a condition"</a> };
+    let add = view! { <a class="button primary" href=new_url.clone()>"Add a condition"</a> };
     let body = if conditions.is_empty() {
         view! {
             <Empty title="No conditions yet">
@@ -65,7 +66,7 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<(Condition, bool)>) ->
                 {add}
             </Empty>
         }
-        .into_any()
+        .prerender()
     } else {
         view! {
             <div class="heading">
@@ -74,15 +75,16 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<(Condition, bool)>) ->
             </div>
             <div class="grid">{conditions.into_iter().map(card).collect_view()}</div>
         }
-        .into_any()
+        .prerender()
     };
     frame.study_page(study, Tab::Conditions, body)
 }
 
 pub struct ConditionPage {
     pub study: Study,
-    /// Absent for a new one.
+    /// This is `None` for a new condition.
     pub id: Option<ConditionId>,
+    /// A worker has seen the condition, so it can only be saved as a copy.
     pub is_seen: bool,
     pub form: KeyedForm<ConditionKey>,
     pub error: Option<String>,
@@ -99,11 +101,11 @@ impl ConditionPage {
             error,
         } = self;
         let slug = &study.settings.slug;
-        let new = routes::NEW_CONDITION.path(slug);
-        let action = id.map_or(new.clone(), |id| routes::CONDITION.path(slug, id));
+        let new_url = routes::NEW_CONDITION.path(slug);
+        let action = id.map_or(new_url.clone(), |id| routes::CONDITION.path(slug, id));
 
         let presets = id.is_none().then(|| {
-            let link = |preset: &InstructionPreset| view! { <a href=format!("{new}?preset={preset}")>{preset.to_string()}</a> };
+            let link = |preset: &InstructionPreset| view! { <a href=format!("{new_url}?preset={preset}")>{preset.to_string()}</a> };
             view! {
                 <nav class="chips" aria-label="Presets">
                     <span>"Start from an adapted preset:"</span>
@@ -111,21 +113,16 @@ impl ConditionPage {
                 </nav>
             }
         });
-        let (save, seen) = if is_seen {
-            let text = "Workers have seen this condition, so it cannot change under their captions. Give this version another name and save it as a copy.";
-            let save = view! { <button class="primary" formaction=new>"Save as a copy"</button> };
-            (
-                save.into_any(),
-                error
-                    .is_none()
-                    .then(|| view! { <p class="notice warn">{text}</p> }),
-            )
+        let save = if is_seen {
+            view! { <button class="primary" formaction=new_url>"Save as a copy"</button> }
+                .prerender()
         } else {
-            (
-                view! { <button class="primary">"Save condition"</button> }.into_any(),
-                None,
-            )
+            view! { <button class="primary">"Save condition"</button> }.prerender()
         };
+        let seen = (is_seen && error.is_none()).then(|| {
+let text = "Workers have seen this condition, so it cannot change under their captions. Give this version another name and save it as a copy.";
+view! { <p class="notice warn">{text}</p> }
+});
         let goes_live = (study.state == StudyState::Open).then(|| {
             view! { <p class="notice warn">"The study is open, so the next worker may be given this as soon as you save it."</p> }
         });
@@ -162,20 +159,21 @@ impl ConditionPage {
             <Preview form_id=FORM.into() />
         };
         frame
-            .study_page(&study, Tab::Conditions, body)
+            .study_page(&study, Tab::Conditions, body.prerender())
             .with_staff_islands()
     }
 }
 
+/// Renders the form's instructions as a worker would see them.
 fn preview(form: &KeyedForm<ConditionKey>) -> AnyView {
-    // A name is not needed for this.
+    // A preview needs no name, so any valid one will do.
     let mut typed = form.typed.clone();
     typed.insert(0, (ConditionKey::Name, "preview".into()));
     match ConditionSpec::read(&typed) {
-        Ok(spec) => view! { <Instructions text=spec.instructions rule=spec.length /> }.into_any(),
+        Ok(spec) => view! { <Instructions text=spec.instructions rule=spec.length /> }.prerender(),
         Err(_) => {
             view! { <p class="muted">"The preview needs instructions and a valid length rule."</p> }
-                .into_any()
+                .prerender()
         }
     }
 }

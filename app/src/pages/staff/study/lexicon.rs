@@ -3,17 +3,19 @@
 use leptos::prelude::*;
 use tacit_domain::study::{Key, Study, TypeKey};
 
+use crate::components::html::Prerender;
 use crate::components::keyed_form::KeyedForm;
 use crate::components::notice;
 use crate::components::shell::Page;
 use crate::pages::staff::frame::{Frame, Tab};
 
-/// The name in the form of one value of one type.
+/// Returns the name of the field for one value of the type at this position.
 pub fn field_name(position: usize, key: TypeKey) -> String {
     format!("{}-{position}", key.name())
 }
 
-/// `version` comes back with the form, so that an old page does not undo a colleague's change.
+/// Shows a form for each type and an empty one. `version` comes back with the form, so that an old
+/// page does not undo a colleague's change.
 pub fn page(
     frame: &Frame,
     study: &Study,
@@ -44,5 +46,5 @@ pub fn page(
             <div class="save-bar"><button class="primary">"Save lexicon"</button></div>
         </form>
     };
-    frame.study_page(study, Tab::Review, body)
+    frame.study_page(study, Tab::Review, body.prerender())
 }

@@ -1,4 +1,4 @@
-//! What can be done to a study as a whole.
+//! The page on which a study is downloaded, duplicated, archived, purged or deleted.
 
 use leptos::prelude::*;
 use tacit_domain::study::Study;
@@ -7,13 +7,15 @@ use tacit_domain::words::plural;
 use super::new_study::COPY_OF;
 use super::settings::file_form;
 use crate::components::fields::{checkbox, confirmation};
+use crate::components::html::Prerender;
 use crate::components::notice::refusal;
 use crate::components::parts::post_button;
 use crate::components::shell::Page;
 use crate::pages::staff::frame::{Frame, Tab};
 use crate::routes;
 
-/// `unapproved` counts the finishers of a closed study whom Tacit has not seen approved.
+/// Shows the page. `unapproved` counts the finishers of a closed study whom Tacit has not seen
+/// approved.
 pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<String>) -> Page {
     let slug = &study.settings.slug;
     let action = routes::MANAGE.path(slug);
@@ -39,7 +41,7 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
         })
     };
     let purge = if study.is_purged {
-        view! { <p class="notice good">"They have been purged."</p> }.into_any()
+        view! { <p class="notice good">"They have been purged."</p> }.prerender()
     } else {
         view! {
             <form method="post" action=action.clone()>
@@ -48,7 +50,7 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
                 <button class="bad" name="action" value="purge">"Purge Prolific ids"</button>
             </form>
         }
-        .into_any()
+        .prerender()
     };
     let body = view! {
         {refusal(error)}
@@ -58,7 +60,7 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
                 <p>"The settings and conditions as one TOML file. It holds the completion code, so publish it once the study has closed."</p>
                 <p><a class="button" href=routes::STUDY_FILE.path(slug)>"Download study file"</a></p>
                 <hr />
-                {file_form(routes::STUDY_FILE.path(slug), "Apply to this study", ().into_any())}
+                {file_form(routes::STUDY_FILE.path(slug), "Apply to this study", ().prerender())}
             </section>
             <section class="card">
                 <h2>"Duplicate"</h2>
@@ -84,6 +86,6 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
         </div>
     };
     frame
-        .study_page(study, Tab::Manage, body)
+        .study_page(study, Tab::Manage, body.prerender())
         .with_staff_islands()
 }

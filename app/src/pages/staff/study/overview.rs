@@ -10,6 +10,7 @@ use tacit_domain::study::{Study, StudyState};
 use tacit_domain::words::{grouped, plural};
 
 use super::checklist;
+use crate::components::html::Prerender;
 use crate::components::notice::refusal;
 use crate::components::parts::{badge, meter, post_button, stat};
 use crate::components::shell::Page;
@@ -25,11 +26,34 @@ pub struct Overview {
     pub checklist: Checklist,
     pub can_create_draft: bool,
     pub hits: QueueCounts,
-    /// The address to paste into Prolific.
+    /// The researcher pastes this address into Prolific.
     pub prolific_url: String,
-    /// In the demo, a link with made-up ids that nobody has used.
+    /// In the demo, this is a link with made-up ids that nobody has used.
     pub demo_worker_url: Option<String>,
     pub error: Option<String>,
+}
+
+/// What the researcher should do or know next, with a link if there is a page for it.
+struct Advice {
+    text: String,
+    link: Option<AnyView>,
+}
+
+impl Advice {
+    fn new(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            link: None,
+        }
+    }
+
+    fn with_link(self, href: String, label: &'static str) -> Self {
+        let link = view! { <a class="button primary" href=href>{label}</a> };
+        Self {
+            link: Some(link.prerender()),
+            ..self
+        }
+    }
 }
 
 impl Overview {
@@ -38,123 +62,111 @@ impl Overview {
         let warnings = checklist::warnings(&self.checklist, settings);
         let plan = checklist::figures(&self.checklist, settings);
         let main = if self.is_for_imports() {
-            (self.next_step(), self.figures()).into_any()
+            (self.next_step(), self.figures()).prerender()
         } else if self.study.state == StudyState::Draft {
             view! {
                 {self.next_step()}
                 <h2>"Before opening"</h2>
                 {warnings}
                 {plan}
-                {self.link()}
+                {self.prolific_section()}
             }
-            .into_any()
+            .prerender()
         } else {
             view! {
                 <div id=LIVE data-refresh>
                     {self.next_step()}
                     {self.figures()}
-                    {self.by_condition()}
-                    {self.to_look_at()}
+                    {self.condition_table()}
+                    {self.submission_links()}
                 </div>
-                {self.link()}
+                {self.prolific_section()}
                 <h2>"The plan"</h2>
                 {(self.study.state != StudyState::Closed).then_some(warnings)}
                 {plan}
                 <Refresh url=routes::STUDY.path(&settings.slug) seconds=5 />
             }
-            .into_any()
+            .prerender()
         };
         let body = (refusal(self.error.clone()), main);
         frame
-            .study_page(&self.study, Tab::Overview, body)
+            .study_page(&self.study, Tab::Overview, body.prerender())
             .with_staff_islands()
     }
 
-    /// It has conditions, and none is for workers.
+    /// Returns whether the study has conditions, and none of them is for workers.
     fn is_for_imports(&self) -> bool {
         self.checklist.conditions == 0 && !self.progress.conditions.is_empty()
     }
 
-    fn next_step(&self) -> AnyView {
-        let slug = &self.study.settings.slug;
-        let total = self.progress.total();
-        let unlabelled = self.hits.counted - self.hits.labelled;
-        let go = |href: String, text: &'static str| {
-            Some(view! { <a class="button primary" href=href>{text}</a> })
-        };
-
-        let state = if self.is_for_imports() {
+    /// Returns the study's state, in which one that only holds imports counts as closed.
+    fn effective_state(&self) -> StudyState {
+        if self.is_for_imports() {
             StudyState::Closed
         } else {
             self.study.state
-        };
-        let is_over = total.is_full() || state == StudyState::Closed;
-        let (advice, link) = match state {
-            StudyState::Draft
-                if self
-                    .checklist
-                    .warnings
-                    .iter()
-                    .any(Warning::prevents_opening) =>
-            {
-                (
-                    "This draft lacks something that workers need. See below.".into(),
-                    None,
-                )
-            }
-            StudyState::Draft => (
-                "This study is a draft. Try its conditions, check the list below, and open it."
-                    .into(),
-                None,
-            ),
-            _ if total.pending > 0 => (
-                format!(
-                    "{} with reported photos to accept or exclude.",
-                    plural(total.pending, "submission")
-                ),
-                go(
-                    format!("{}?show=pending", routes::SUBMISSIONS.path(slug)),
-                    "Look at them",
-                ),
-            ),
-            _ if unlabelled > 0 => (
-                format!(
-                    "{}{} waiting for a label.",
-                    if is_over {
-                        "Collection is over, with "
-                    } else {
-                        ""
-                    },
-                    plural(unlabelled, "keyword hit")
-                ),
-                go(routes::REVIEW.path(slug), "Review hits"),
-            ),
-            _ if self.hits.disputed > 0 => (
-                format!("{} to adjudicate.", plural(self.hits.disputed, "hit")),
-                go(routes::queue(slug, Queue::Disputed), "Adjudicate"),
-            ),
-            _ if is_over => (
-                "Collection is over and every hit has a label.".into(),
-                go(routes::RESULTS.path(slug), "See the results"),
-            ),
-            StudyState::Paused => (
-                "Newcomers are turned away. Those at work can finish.".into(),
-                None,
-            ),
-            _ if total.assigned() == 0 => (
-                "Nobody has arrived yet. Paste the link below into your study on Prolific.".into(),
-                None,
-            ),
-            _ => (
-                format!(
-                    "Waiting for {} to finish.",
-                    plural(total.batches - total.counted, "more worker")
-                ),
-                None,
-            ),
-        };
+        }
+    }
+
+    fn is_collection_over(&self) -> bool {
+        self.progress.total().is_full() || self.effective_state() == StudyState::Closed
+    }
+
+    /// Chooses the one thing that the researcher should do or know next.
+    fn advice(&self) -> Advice {
+        let slug = &self.study.settings.slug;
+        let state = self.effective_state();
+        let total = self.progress.total();
+        let unlabelled = self.hits.counted - self.hits.labelled;
+        let cannot_open = self
+            .checklist
+            .warnings
+            .iter()
+            .any(Warning::prevents_opening);
+        if state == StudyState::Draft && cannot_open {
+            Advice::new("This draft lacks something that workers need. See below.")
+        } else if state == StudyState::Draft {
+            Advice::new(
+                "This study is a draft. Try its conditions, check the list below, and open it.",
+            )
+        } else if total.pending > 0 {
+            let pending = plural(total.pending, "submission");
+            let href = format!("{}?show=pending", routes::SUBMISSIONS.path(slug));
+            Advice::new(format!(
+                "{pending} with reported photos to accept or exclude."
+            ))
+            .with_link(href, "Look at them")
+        } else if unlabelled > 0 {
+            let opening = if self.is_collection_over() {
+                "Collection is over, with "
+            } else {
+                ""
+            };
+            let hits = plural(unlabelled, "keyword hit");
+            Advice::new(format!("{opening}{hits} waiting for a label."))
+                .with_link(routes::REVIEW.path(slug), "Review hits")
+        } else if self.hits.disputed > 0 {
+            let hits = plural(self.hits.disputed, "hit");
+            Advice::new(format!("{hits} to adjudicate."))
+                .with_link(routes::queue(slug, Queue::Disputed), "Adjudicate")
+        } else if self.is_collection_over() {
+            Advice::new("Collection is over and every hit has a label.")
+                .with_link(routes::RESULTS.path(slug), "See the results")
+        } else if state == StudyState::Paused {
+            Advice::new("Newcomers are turned away. Those at work can finish.")
+        } else if total.assigned() == 0 {
+            Advice::new("Nobody has arrived yet. Paste the link below into your study on Prolific.")
+        } else {
+            let workers = plural(total.batches - total.counted, "more worker");
+            Advice::new(format!("Waiting for {workers} to finish."))
+        }
+    }
+
+    /// Renders the advice, any places to add on Prolific, and the buttons that change the state.
+    fn next_step(&self) -> AnyView {
+        let advice = self.advice();
         let places = self.progress.places_to_add();
-        let places = (places > 0 && !is_over).then(|| {
+        let places = (places > 0 && !self.is_collection_over()).then(|| {
             let text = format!(
                 "Add {} on Prolific, to make {} in all: surplus and excluded work uses them up.",
                 plural(places, "place"),
@@ -164,32 +176,31 @@ impl Overview {
         });
         view! {
             <section class="card next-step">
-                <div><p class="lead">{advice}</p>{places}</div>
-                <div class="actions">{link}{self.state_buttons()}</div>
+                <div><p class="lead">{advice.text}</p>{places}</div>
+                <div class="actions">{advice.link}{self.state_buttons()}</div>
             </section>
         }
-        .into_any()
+        .prerender()
     }
 
     fn state_buttons(&self) -> Vec<AnyView> {
-        let (pause, close) = (
-            (StudyState::Paused, "", "Pause"),
-            (StudyState::Closed, "", "Close"),
-        );
-        let moves = match self.study.state {
-            _ if self.is_for_imports() || self.study.is_purged => Vec::new(),
-            StudyState::Draft => vec![(StudyState::Open, "primary", "Open the study")],
-            StudyState::Open => vec![pause, close],
-            StudyState::Paused => vec![(StudyState::Open, "", "Resume"), close],
-            StudyState::Closed => vec![(StudyState::Open, "", "Reopen")],
+        if self.is_for_imports() || self.study.is_purged {
+            return Vec::new();
+        }
+        let button = |state: StudyState, class, label| {
+            let action = routes::STUDY_STATE.path(&self.study.settings.slug);
+            post_button(action, ("state", state.into()), class, label)
         };
-        let action = routes::STUDY_STATE.path(&self.study.settings.slug);
-        let button = |(state, class, label): (StudyState, _, _)| {
-            post_button(action.clone(), ("state", state.into()), class, label)
-        };
-        moves.into_iter().map(button).collect()
+        let close = button(StudyState::Closed, "", "Close");
+        match self.study.state {
+            StudyState::Draft => vec![button(StudyState::Open, "primary", "Open the study")],
+            StudyState::Open => vec![button(StudyState::Paused, "", "Pause"), close],
+            StudyState::Paused => vec![button(StudyState::Open, "", "Resume"), close],
+            StudyState::Closed => vec![button(StudyState::Open, "", "Reopen")],
+        }
     }
 
+    /// Renders the headline counts of batches, captions, workers and hits.
     fn figures(&self) -> AnyView {
         let total = self.progress.total();
         let of = |count: usize| format!("of {}", grouped(count));
@@ -201,21 +212,22 @@ impl Overview {
                 {stat("Hits labelled", grouped(self.hits.labelled), of(self.hits.counted))}
             </dl>
         }
-        .into_any()
+        .prerender()
     }
 
-    fn by_condition(&self) -> AnyView {
+    fn condition_table(&self) -> AnyView {
         let estimate = duration::short(self.study.settings.terms.estimate);
         let mut columns = vec![Column::text("Condition"), Column::text("Batches done")];
         columns.extend(
             ["Captions", "Working", "Abandoned", "Surplus", "Excluded"].map(Column::number),
         );
         columns.push(Column::number(format!("Median time (estimate {estimate})")));
-        let row = |ConditionProgress {
-                       condition,
-                       tally,
-                       median_time,
-                   }: &ConditionProgress| {
+        let row = |progress: &ConditionProgress| {
+            let ConditionProgress {
+                condition,
+                tally,
+                median_time,
+            } = progress;
             cells![
                 condition.spec.name.clone(),
                 if condition.spec.has_workers {
@@ -226,7 +238,7 @@ impl Overview {
                         " ",
                         badge("plain", "not given to workers"),
                     )
-                        .into_any()
+                        .prerender()
                 },
                 grouped(tally.captions + tally.imported),
                 grouped(tally.working),
@@ -243,7 +255,8 @@ impl Overview {
         )
     }
 
-    fn to_look_at(&self) -> AnyView {
+    /// Renders a link to each filtered list of submissions, with its count.
+    fn submission_links(&self) -> AnyView {
         let total = self.progress.total();
         let counts = [
             (Filter::Working, total.working),
@@ -259,10 +272,11 @@ impl Overview {
             view! { <a href=href>{filter.label()}" "{badge(if count > 0 { "info" } else { "plain" }, grouped(count))}</a> }
         };
         let links = counts.iter().chain(&self.progress.to_look_at).map(link);
-        view! { <nav class="chips" aria-label="Submissions"><span>"Submissions:"</span>{links.collect_view()}</nav> }.into_any()
+        view! { <nav class="chips" aria-label="Submissions"><span>"Submissions:"</span>{links.collect_view()}</nav> }.prerender()
     }
 
-    fn link(&self) -> AnyView {
+    /// Renders what to enter on Prolific.
+    fn prolific_section(&self) -> AnyView {
         // The plan leaves out the places that a retired condition, surplus and exclusions have used.
         let places = match self.study.state {
             StudyState::Draft => self.checklist.workers,
@@ -280,6 +294,6 @@ impl Overview {
                 {demo}
             </section>
         }
-        .into_any()
+        .prerender()
     }
 }

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use tacit_domain::accounts::Role;
 use tacit_domain::study::Study;
 
+use crate::components::html::Prerender;
 use crate::components::parts::{Empty, meter, moment};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
@@ -16,6 +17,7 @@ pub struct StudyRow {
     pub counted: usize,
 }
 
+/// Lists the archived studies if `shows_archive`, and otherwise the current ones.
 pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
     let (studies, others): (Vec<_>, Vec<_>) = all
         .into_iter()
@@ -36,11 +38,12 @@ pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
     } else {
         routes::REVIEW
     };
-    let row = |StudyRow {
-                   study,
-                   batches,
-                   counted,
-               }| {
+    let row = |row: StudyRow| {
+        let StudyRow {
+            study,
+            batches,
+            counted,
+        } = row;
         let slug = study.settings.slug;
         cells![
             view! { <a href=route.path(&slug)>{slug.to_string()}</a> },
@@ -61,7 +64,7 @@ pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
                 <p>{advice}</p>
             </Empty>
         }
-        .into_any()
+        .prerender()
     } else {
         let columns = ["Study", "Title", "State", "Batches done", "Created"].map(Column::text);
         table("Studies", columns, studies.into_iter().map(row))
@@ -71,5 +74,5 @@ pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
         {chips}
         {list}
     };
-    frame.page(Section::Studies, "Studies", body)
+    frame.page(Section::Studies, "Studies", body.prerender())
 }
