@@ -1,3 +1,5 @@
 //! Clients for outside services.
 
+pub mod photo_host;
 pub mod prolific;
+pub mod retry;

@@ -7,6 +7,8 @@ use reqwest::StatusCode;
 use serde_json::Value;
 use tacit_domain::words;
 
+use crate::clients::retry::{self, Transient};
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Failure {
     /// The request was never sent.
@@ -44,32 +46,31 @@ impl Failure {
         )
     }
 
-    /// The study or submission is not this account's, if it exists.
+    /// Whether the status says that this account has no such study or submission.
     pub fn is_not_ours(&self) -> bool {
         matches!(self, Self::Answered { status, .. } if matches!(status.as_u16(), 400 | 403 | 404))
     }
 
-    /// Prolific's API itself has said that there is no such thing in this account. A 403 with nothing
-    /// to say may come from a firewall in front of it.
+    /// Whether Prolific's API itself has said that there is no such thing in this account. A 403
+    /// with nothing to say may come from a firewall in front of it.
     pub(crate) fn is_denial(&self) -> bool {
         let is_bare_403 = matches!(self, Self::Answered { status: StatusCode::FORBIDDEN, detail, .. } if detail.is_empty());
         self.is_not_ours() && !is_bare_403
     }
+}
 
-    pub(crate) fn may_pass(&self) -> bool {
+impl Transient for Failure {
+    fn is_transient(&self) -> bool {
         match self {
-            Self::Answered { status, .. } => {
-                status.is_server_error() || *status == StatusCode::TOO_MANY_REQUESTS
-            }
+            Self::Answered { status, .. } => retry::is_transient_status(*status),
             Self::Unreachable | Self::NoAnswer | Self::Unreadable => true,
         }
     }
 
-    pub(crate) fn retry_after(&self) -> Duration {
-        if let Self::Answered { retry_after, .. } = self {
-            *retry_after
-        } else {
-            Duration::ZERO
+    fn retry_after(&self) -> Duration {
+        match self {
+            Self::Answered { retry_after, .. } => *retry_after,
+            _ => Duration::ZERO,
         }
     }
 }
@@ -84,13 +85,14 @@ impl From<reqwest::Error> for Failure {
     }
 }
 
-/// What an error's body says, to follow the status. A body that is not JSON says nothing.
+/// Returns what an error's body says, without ids, to follow the status in a message. It is empty
+/// for a body that is not JSON.
 pub(crate) fn detail(body: &str) -> String {
     let Ok(body) = serde_json::from_str::<Value>(body) else {
         return String::new();
     };
     let error = body.get("error").unwrap_or(&body);
-    let said = texts(error.get("detail").or(error.get("title")).unwrap_or(error));
+    let said = flatten_to_text(error.get("detail").or(error.get("title")).unwrap_or(error));
     let runs = said.chars().chunk_by(char::is_ascii_hexdigit);
     let runs = runs
         .into_iter()
@@ -112,13 +114,14 @@ pub(crate) fn detail(body: &str) -> String {
     }
 }
 
-fn texts(detail: &Value) -> String {
+/// Joins all the text in a JSON value into one line.
+fn flatten_to_text(detail: &Value) -> String {
     match detail {
         Value::String(text) => text.clone(),
-        Value::Array(items) => items.iter().map(texts).join("; "),
+        Value::Array(items) => items.iter().map(flatten_to_text).join("; "),
         Value::Object(fields) => fields
             .iter()
-            .map(|(name, value)| format!("{name}: {}", texts(value)))
+            .map(|(name, value)| format!("{name}: {}", flatten_to_text(value)))
             .join("; "),
         other => other.to_string(),
     }

@@ -4,26 +4,28 @@
 //! Reads are tried again after a 429, a 5xx or a broken connection. Writes never are.
 
 mod failure;
-mod wire;
+mod requests;
+mod responses;
 
 use std::collections::HashSet;
 use std::time::Duration;
 
-use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue, RETRY_AFTER};
-use reqwest::{Method, RequestBuilder, redirect, retry};
+use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue};
+use reqwest::{Method, RequestBuilder, redirect};
 use serde::de::DeserializeOwned;
-use serde_json::{Value, json};
-use tacit_domain::money::Money;
+use serde_json::Value;
 use tacit_domain::pay::ledger::Quote;
 use tacit_domain::prolific::{ProlificId, Reported};
 use tacit_domain::study::listing::Listing;
-use tokio::time::Instant;
 use url::{Host, Url};
 
-use self::wire::Next;
+use self::requests::{BonusQuote, BulkApproval, PayBonuses, Terms, to_json};
+use self::responses::Next;
+use super::retry;
 
 pub use failure::Failure;
-pub use wire::Offer;
+pub use requests::Offer;
+pub use responses::QuotedBonuses;
 
 pub const API_URL: &str = "https://api.prolific.com/api/v1/";
 pub const MAX_BONUS_LINES: usize = 200;
@@ -32,20 +34,21 @@ const PAGE_SIZE: &str = "100";
 /// Prolific gives this many rows a page unless it is asked for more.
 const DEFAULT_PAGE_SIZE: usize = 20;
 const MAX_PAGES: usize = 20_000;
-const READ_ATTEMPTS: u32 = 4;
+const READ_ATTEMPTS: usize = 4;
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 
 type Result<T> = std::result::Result<T, Failure>;
 
+/// How long Tacit waits for Prolific.
 #[derive(Clone, Copy, Debug)]
 pub struct Patience {
-    /// The limit on one call. A read is not tried again once it has taken this long in all.
+    /// This limits one call. A read is not tried again once it has taken this long in all.
     pub timeout: Duration,
-    /// The limit on all the calls of an action that can also do without Prolific.
+    /// This limits all the calls of an action that can also do without Prolific.
     pub optional_timeout: Duration,
-    /// For the one call that a worker waits on.
+    /// This limits the one call that a worker waits on.
     pub arrival_timeout: Duration,
-    /// It doubles after each failed read.
+    /// The pause doubles after each failed read.
     pub first_pause: Duration,
 }
 
@@ -60,7 +63,7 @@ impl Default for Patience {
     }
 }
 
-/// It has no `Debug`, so that the token cannot reach a log.
+/// A client for one Prolific account. It has no `Debug`, so that the token cannot reach a log.
 #[derive(Clone)]
 pub struct Client {
     http: reqwest::Client,
@@ -95,7 +98,7 @@ impl Client {
             .timeout(patience.timeout)
             // Each of these could send a pay call a second time.
             .redirect(redirect::Policy::none())
-            .retry(retry::never())
+            .retry(reqwest::retry::never())
             .pool_max_idle_per_host(0);
         let http = if is_local {
             builder.no_proxy()
@@ -115,36 +118,49 @@ impl Client {
         self.read::<Value>(self.url("users/me/")).await.map(drop)
     }
 
-    /// `url` is the link that workers follow.
+    /// Makes a draft, and returns its id. `url` is the link that workers follow.
     pub async fn create_study(&self, offer: &Offer<'_>, url: &str) -> Result<ProlificId> {
-        let created: wire::Created = parse(&self.write("studies/", &offer.new_study(url)).await?)?;
+        let created: responses::Created = parse(
+            &self
+                .write("studies/", to_json(&offer.new_study(url)))
+                .await?,
+        )?;
         created.id.parse().map_err(|_| Failure::Unreadable)
     }
 
-    /// Returns whether there was anything to change. `last_sent` is an earlier [`Offer::terms`].
+    /// Sends the terms that have changed since those `last_sent`, which an earlier
+    /// [`Offer::terms_as_json`] gave. Returns whether there was anything to change.
     pub async fn update_draft(
         &self,
         draft: &Listing,
         offer: &Offer<'_>,
         last_sent: Option<&str>,
     ) -> Result<bool> {
-        let last_sent: Option<Value> = last_sent.and_then(|json| serde_json::from_str(json).ok());
+        let last_sent: Option<Terms> = last_sent.and_then(|json| serde_json::from_str(json).ok());
         let mut changes = offer.changes(last_sent.as_ref(), draft);
-        if changes.is_empty() {
+        if changes == Terms::default() {
             return Ok(false);
         }
         let path = format!("studies/{}/", draft.id);
-        if let Some(codes) = changes.get_mut(wire::CODES) {
-            *codes = offer.merged_codes(last_sent.as_ref(), &self.read(self.url(&path)).await?);
+        if let Some(codes) = &mut changes.completion_codes {
+            let in_draft: responses::DraftCodes = self.read(self.url(&path)).await?;
+            *codes = offer.merged_codes(
+                last_sent.as_ref(),
+                in_draft.completion_codes.unwrap_or_default(),
+            );
         }
-        self.send_json(Method::PATCH, &path, &changes.into())
-            .await
-            .map(|_| true)
+        self.send_json(Method::PATCH, &path, to_json(&changes))
+            .await?;
+        Ok(true)
     }
 
-    /// Returns `None` if the token's account has no such study.
+    /// Reads what a study offers on Prolific. Returns `None` if the token's account has no such
+    /// study.
     pub async fn listing(&self, id: &ProlificId) -> Result<Option<Listing>> {
-        let Some(study) = self.find::<wire::Study>(&format!("studies/{id}/")).await? else {
+        let Some(study) = self
+            .find::<responses::Study>(&format!("studies/{id}/"))
+            .await?
+        else {
             return Ok(None);
         };
         // The pages say when the currency is unknown, and the reward is worth having without it.
@@ -152,26 +168,26 @@ impl Client {
         Ok(Some(study.listing(id, currency)))
     }
 
-    /// A study has no currency of its own, so this asks the workspace of its project.
-    async fn currency(&self, study: &wire::Study) -> Result<Option<String>> {
+    /// Reads the currency of the workspace of a study's project, since a study has none of its own.
+    async fn currency(&self, study: &responses::Study) -> Result<Option<String>> {
         let workspace = match (&study.workspace, &study.project) {
-            (None, Some(project)) if wire::is_plain(project) => {
+            (None, Some(project)) if responses::is_safe_in_url(project) => {
                 let project = self
-                    .find::<wire::Project>(&format!("projects/{project}/"))
+                    .find::<responses::Project>(&format!("projects/{project}/"))
                     .await?;
                 project.and_then(|project| project.workspace)
             }
             (workspace, _) => workspace.clone(),
         };
-        let Some(workspace) = workspace.filter(|id| wire::is_plain(id)) else {
+        let Some(workspace) = workspace.filter(|id| responses::is_safe_in_url(id)) else {
             return Ok(None);
         };
         let balance = self
-            .find::<wire::WorkspaceBalance>(&format!("workspaces/{workspace}/balance/"))
+            .find::<responses::WorkspaceBalance>(&format!("workspaces/{workspace}/balance/"))
             .await?;
         let code = balance.and_then(|balance| balance.currency_code);
         Ok(code
-            .filter(|code| wire::is_plain(code))
+            .filter(|code| responses::is_safe_in_url(code))
             .map(|code| code.to_uppercase()))
     }
 
@@ -182,7 +198,7 @@ impl Client {
         let mut ids = HashSet::new();
         let mut reports = Vec::new();
         for number in 1..=MAX_PAGES {
-            let page: wire::Page = match self.read(self.page_url(study, &query)).await {
+            let page: responses::Page = match self.read(self.page_url(study, &query)).await {
                 // A full last page may link to one past the end.
                 Err(failure) if failure.is_not_found() && number > 1 => return Ok(reports),
                 page => page?,
@@ -225,7 +241,8 @@ impl Client {
         Err(Failure::Unreadable)
     }
 
-    /// Without the study in its query, the list would be that of the whole account.
+    /// Returns the address of one page of submissions. Without the study in its query, the list
+    /// would be that of the whole account.
     fn page_url(&self, study: &ProlificId, query: &str) -> Url {
         let others = form_urlencoded::parse(query.as_bytes()).filter(|(name, _)| name != "study");
         let mut url = self.url("submissions/");
@@ -239,13 +256,13 @@ impl Client {
     /// knows no such submission.
     pub async fn submission(&self, id: &ProlificId) -> Result<Option<Reported>> {
         let row = self
-            .find::<wire::Row>(&format!("submissions/{id}/"))
+            .find::<responses::Row>(&format!("submissions/{id}/"))
             .await?;
         row.map(|row| row.reported(None).ok_or(Failure::Unreadable))
             .transpose()
     }
 
-    /// Does the same for a worker who is waiting, so it asks once and not for long.
+    /// Reads the submission of a worker who is waiting, so it asks once and not for long.
     pub async fn arrival(&self, submission: &ProlificId) -> Result<Option<Reported>> {
         let request = self
             .http
@@ -255,40 +272,37 @@ impl Client {
             .await
         {
             Err(failure) if failure.is_denial() => Ok(None),
-            body => parse::<wire::Row>(&body?)?
+            body => parse::<responses::Row>(&body?)?
                 .reported(None)
                 .map(Some)
                 .ok_or(Failure::Unreadable),
         }
     }
 
-    /// Takes up to [`MAX_APPROVALS`] submissions. Prolific only queues their approval.
+    /// Asks to approve up to [`MAX_APPROVALS`] submissions. Prolific only queues their approval.
     pub async fn approve(&self, submissions: &[&ProlificId]) -> Result<()> {
-        let ids: Vec<_> = submissions.iter().map(|id| id.as_str()).collect();
-        self.write(
-            "submissions/bulk-approve/",
-            &json!({ "submission_ids": ids }),
-        )
-        .await
-        .map(drop)
+        let submission_ids = submissions.iter().map(|id| id.as_str()).collect();
+        let request = to_json(&BulkApproval { submission_ids });
+        self.write("submissions/bulk-approve/", request)
+            .await
+            .map(drop)
     }
 
-    /// Pays nothing. Also returns Prolific's sum without fees, if it gave one.
-    pub async fn quote(&self, study: &ProlificId, lines: &str) -> Result<(Quote, Option<Money>)> {
-        let request = json!({ "study_id": study.as_str(), "csv_bonuses": lines.trim_end() });
-        let quoted: wire::Quoted =
-            parse(&self.write("submissions/bonus-payments/", &request).await?)?;
+    /// Asks what these lines of `id,amount` would cost. It pays nothing.
+    pub async fn quote(&self, study: &ProlificId, lines: &str) -> Result<QuotedBonuses> {
+        let request = to_json(&BonusQuote {
+            study_id: study.as_str(),
+            csv_bonuses: lines.trim_end(),
+        });
+        let quoted: responses::Quoted =
+            parse(&self.write("submissions/bonus-payments/", request).await?)?;
         quoted.checked().ok_or(Failure::Unreadable)
     }
 
-    /// **Calling this twice pays twice.**
+    /// Pays the quoted bonuses. **Calling this twice pays twice.**
     pub async fn pay(&self, quote: &Quote) -> Result<()> {
-        self.write(
-            &format!("bulk-bonus-payments/{}/pay/", quote.id),
-            &json!({}),
-        )
-        .await
-        .map(drop)
+        let path = format!("bulk-bonus-payments/{}/pay/", quote.id);
+        self.write(&path, to_json(&PayBonuses {})).await.map(drop)
     }
 
     fn url(&self, path: &str) -> Url {
@@ -297,7 +311,7 @@ impl Client {
         url
     }
 
-    /// Returns `None` if the token's account has no such thing.
+    /// Reads one thing. Returns `None` if the token's account has no such thing.
     async fn find<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
         match self.read(self.url(path)).await {
             Err(failure) if failure.is_denial() => Ok(None),
@@ -305,29 +319,27 @@ impl Client {
         }
     }
 
+    /// Makes a GET request, and tries again after a failure that may pass.
     async fn read<T: DeserializeOwned>(&self, url: Url) -> Result<T> {
-        let deadline = Instant::now() + self.patience.timeout;
-        let mut attempt = 1;
-        loop {
-            let failure = match self.send(self.http.get(url.clone())).await {
-                Ok(body) => return parse(&body),
-                Err(failure) => failure,
-            };
-            let pause = self.patience.first_pause * (1 << (attempt - 1));
-            let retry_at = Instant::now() + pause.max(failure.retry_after()).min(LONGEST_PAUSE);
-            if !failure.may_pass() || attempt == READ_ATTEMPTS || retry_at >= deadline {
-                return Err(failure);
-            }
-            tokio::time::sleep_until(retry_at).await;
-            attempt += 1;
-        }
+        let retries = retry::Policy {
+            attempts: READ_ATTEMPTS,
+            first_pause: self.patience.first_pause,
+            longest_pause: LONGEST_PAUSE,
+            deadline: self.patience.timeout,
+        };
+        parse(
+            &retries
+                .run(|| self.send(self.http.get(url.clone())))
+                .await?,
+        )
     }
 
-    async fn write(&self, path: &str, body: &Value) -> Result<String> {
+    /// Makes a POST request, once.
+    async fn write(&self, path: &str, body: Value) -> Result<String> {
         self.send_json(Method::POST, path, body).await
     }
 
-    async fn send_json(&self, method: Method, path: &str, body: &Value) -> Result<String> {
+    async fn send_json(&self, method: Method, path: &str, body: Value) -> Result<String> {
         let request = self.http.request(method, self.url(path));
         self.send(
             request
@@ -337,13 +349,11 @@ impl Client {
         .await
     }
 
+    /// Sends a request once, and returns the body of a successful answer.
     async fn send(&self, request: RequestBuilder) -> Result<String> {
         let response = request.send().await?;
         let status = response.status();
-        let retry_after = response
-            .headers()
-            .get(RETRY_AFTER)
-            .and_then(|value| value.to_str().ok()?.parse().ok());
+        let retry_after = retry::retry_after(response.headers());
         // The status alone says whether a write was taken.
         let body = response.text().await.unwrap_or_default();
         if status.is_success() {
@@ -353,7 +363,7 @@ impl Client {
         Err(Failure::Answered {
             status,
             detail,
-            retry_after: Duration::from_secs(retry_after.unwrap_or(0)),
+            retry_after,
         })
     }
 }

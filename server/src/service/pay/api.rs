@@ -12,15 +12,18 @@ use tacit_domain::pay::ledger::{
 use tacit_domain::prolific::Participant;
 use tacit_domain::study::Study;
 
+use super::by_hand::settle;
+use super::locked_payroll::{LockedPayroll, ledger_line};
+use super::reading::{payment, payroll};
 use super::statuses::{self, Payees};
-use super::{Books, line, payment, payroll};
-use crate::clients::prolific::MAX_BONUS_LINES;
+use crate::clients::prolific::{MAX_BONUS_LINES, QuotedBonuses};
 use crate::service::{Actor, Core, Error, Result};
 use crate::store::pay::ledger;
 
 const NOT_CHECKED: &str = "nothing was paid: Prolific does not list these submissions, or does not say which bonuses they have had";
 
-/// False only if Prolific says so: an outage there must not turn real workers away.
+/// Asks Prolific whether it knows this participant and submission. Returns false only if Prolific
+/// says no, since an outage there must not turn real workers away.
 pub async fn may_be_real(core: &Core, link: &Participant) -> bool {
     let Ok(client) = core.prolific() else {
         return true;
@@ -42,46 +45,48 @@ pub async fn may_be_real(core: &Core, link: &Participant) -> bool {
 /// Sets aside as much of what is due as one call can pay, and has Prolific quote it. Nothing is paid.
 pub async fn quote(core: &Core, actor: &Actor, study: &Study) -> Result<Payment> {
     let checked = statuses::sync(core, actor, study).await?.bonuses_read;
-    let books = Books::lock(core, actor, study).await?;
-    books.require_same_currency()?;
-    if books.payroll.due().next().is_none() {
+    let locked = LockedPayroll::lock(core, actor, study).await?;
+    locked.require_same_currency()?;
+    if locked.payroll.due().next().is_none() {
         return Err(Error::conflict("no bonus is due"));
     }
     // Where Prolific has not said what it has paid, the bonus may have been paid already.
     let is_checked = |(submission, _): &(&Submission, Money)| checked.contains(&submission.id);
-    let listed = || books.payroll.due().filter(is_checked);
-    let Some(prolific_study) = listed().find_map(|(own, _)| own.prolific_study_id.clone()) else {
+    let listed = || locked.payroll.due().filter(is_checked);
+    let Some(prolific_study) =
+        listed().find_map(|(submission, _)| submission.prolific_study_id.clone())
+    else {
         return Err(Error::outside(NOT_CHECKED));
     };
-    let due = listed().filter(|(own, _)| own.prolific_study_id.as_ref() == Some(&prolific_study));
-    let (lines, payroll) = (
-        due.take(MAX_BONUS_LINES).map(line).collect(),
-        books.payroll.clone(),
-    );
-    let mut new = books.add(lines, PaymentState::Unconfirmed, None).await?;
+    let due = listed()
+        .filter(|(submission, _)| submission.prolific_study_id.as_ref() == Some(&prolific_study));
+    let lines = due.take(MAX_BONUS_LINES).map(ledger_line).collect();
+    let payroll = locked.payroll.clone();
+    let mut new = locked.add(lines, PaymentState::Unconfirmed, None).await?;
 
     let quoted = core
         .prolific()?
         .quote(&prolific_study, &payroll.lines_of(&new, IdKind::Submission))
         .await;
     let problem = match quoted {
-        Ok((quote, amount))
-            if quote_is_plausible(new.total(), new.lines.len(), amount, quote.total) =>
-        {
+        Ok(QuotedBonuses {
+            quote,
+            without_fees,
+        }) if quote_is_plausible(new.total(), new.lines.len(), without_fees, quote.total) => {
             let mut tx = core.db.write().await?;
             ledger::set_quote(&mut tx, new.id, &quote).await?;
             tx.commit().await?;
             new.quote = Some(quote);
             return Ok(new);
         }
-        Ok((quote, _)) => format!(
+        Ok(QuotedBonuses { quote, .. }) => format!(
             "Prolific quoted {} for bonuses of {}, which does not add up",
             quote.total,
             new.total()
         ),
         Err(failure) => failure.to_string(),
     };
-    super::settle(core, actor, study, new.id, Outcome::Cancelled, &problem).await?;
+    settle(core, actor, study, new.id, Outcome::Cancelled, &problem).await?;
     Err(Error::outside(format!("nothing was paid: {problem}")))
 }
 
@@ -107,8 +112,11 @@ pub async fn pay(
     {
         return Err(Error::outside(NOT_CHECKED));
     }
-    let (tasks, core, actor, study) = (&core.tasks, core.clone(), actor.clone(), study.clone());
-    // As a task, so that a closed page does not cut it off between the call and its record.
+    let tasks = &core.tasks;
+    let core = core.clone();
+    let actor = actor.clone();
+    let study = study.clone();
+    // It runs as a task, so that a closed page does not cut it off between the call and its record.
     let paying = tasks.spawn(async move {
         let quote = commit_to(&core, &actor, &study, id, confirmed).await?;
         let (state, note) = match core.prolific()?.pay(&quote).await {
@@ -119,11 +127,11 @@ pub async fn pay(
             Err(failure) => (PaymentState::Uncertain, Some(failure.to_string())),
         };
         let record = async {
-            let books = Books::lock(&core, &actor, &study).await?;
-            match payment(&books.payroll, id)? {
+            let locked = LockedPayroll::lock(&core, &actor, &study).await?;
+            match payment(&locked.payroll, id)? {
                 // A sync or a person was quicker.
                 settled if settled.state() == PaymentState::Paid => Ok(settled.clone()),
-                _ => books.advance(id, state, note).await,
+                _ => locked.advance(id, state, note).await,
             }
         };
         record.await.map_err(Error::after(format!(
@@ -141,17 +149,17 @@ pub async fn commit_to(
     id: PaymentId,
     confirmed: Money,
 ) -> Result<Quote> {
-    let books = Books::lock(core, actor, study).await?;
-    books.require_same_currency()?;
-    let own = payment(&books.payroll, id)?;
-    let quote = own
+    let locked = LockedPayroll::lock(core, actor, study).await?;
+    locked.require_same_currency()?;
+    let quoted = payment(&locked.payroll, id)?;
+    let quote = quoted
         .quote
         .clone()
-        .filter(|_| own.state() == PaymentState::Unconfirmed);
+        .filter(|_| quoted.state() == PaymentState::Unconfirmed);
     let quote = quote.ok_or_else(|| {
         Error::conflict(format!(
             "this payment is {}, and was not sent again",
-            own.state()
+            quoted.state()
         ))
     })?;
     if quote.total != confirmed {
@@ -160,14 +168,14 @@ pub async fn commit_to(
             quote.total
         )));
     }
-    if books.payroll.is_overtaken(own) {
+    if locked.payroll.is_overtaken(quoted) {
         let problem = "some of these bonuses are no longer due";
-        books
+        locked
             .advance(id, PaymentState::Cancelled, Some(problem.into()))
             .await?;
         return Err(Error::conflict(format!("nothing was paid: {problem}")));
     }
-    books
+    locked
         .advance(id, PaymentState::Uncertain, None)
         .await
         .map(|_| quote)

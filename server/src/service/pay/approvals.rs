@@ -8,7 +8,7 @@ use tacit_domain::pay::ledger::IdKind;
 use tacit_domain::study::Study;
 use tacit_domain::words::{grouped, plural};
 
-use super::Books;
+use super::locked_payroll::LockedPayroll;
 use super::statuses::{self, Payees};
 use crate::clients::prolific::MAX_APPROVALS;
 use crate::service::{Actor, Core, Error, Result, changes};
@@ -64,22 +64,23 @@ pub async fn approve(
     let study = study.clone();
     // A second click drops the first request, which must not cut the call off from its record.
     let asking = core.tasks.clone().spawn(async move {
-        let (ready, approval) = claim(&core, &actor, &study, confirmed).await?;
+        let Claim { ready, approval } = claim(&core, &actor, &study, confirmed).await?;
         ask(&core, &actor, &study, &ready).await.map(|()| approval)
     });
     asking.await.map_err(anyhow::Error::from)?
 }
 
+/// The submissions that one caller is to ask for, and the counts to report once it has.
+struct Claim {
+    ready: Vec<Submission>,
+    approval: Approval,
+}
+
 /// Marks the submissions as asked for before the call, so that no other caller asks for them too.
-async fn claim(
-    core: &Core,
-    actor: &Actor,
-    study: &Study,
-    confirmed: Money,
-) -> Result<(Vec<Submission>, Approval)> {
-    let mut books = Books::lock(core, actor, study).await?;
-    books.require_same_currency()?;
-    let payroll = &books.payroll;
+async fn claim(core: &Core, actor: &Actor, study: &Study, confirmed: Money) -> Result<Claim> {
+    let mut locked = LockedPayroll::lock(core, actor, study).await?;
+    locked.require_same_currency()?;
+    let payroll = &locked.payroll;
     let listed = payroll
         .to_approve()
         .filter(|submission| submission.on_prolific.status.is_some());
@@ -98,18 +99,17 @@ async fn claim(
     let left = counts.not_open + counts.to_approve - ready.len();
 
     let ids: Vec<_> = ready.iter().map(|submission| submission.id).collect();
-    prolific::set_approval_asked(&mut books.tx, &ids, Some(core.clock.now())).await?;
-    books.tx.commit().await?;
-    Ok((
-        ready,
-        Approval {
-            asked: ids.len(),
-            queued: counts.queued,
-            left,
-        },
-    ))
+    prolific::set_approval_asked(&mut locked.tx, &ids, Some(core.clock.now())).await?;
+    locked.tx.commit().await?;
+    let approval = Approval {
+        asked: ids.len(),
+        queued: counts.queued,
+        left,
+    };
+    Ok(Claim { ready, approval })
 }
 
+/// Sends the requests to approve. If one fails, the rest are no longer marked as asked for.
 async fn ask(core: &Core, actor: &Actor, study: &Study, ready: &[Submission]) -> Result<()> {
     let mut asked = 0;
     for chunk in ready.chunks(MAX_APPROVALS) {

@@ -31,7 +31,8 @@ pub async fn has_draft(core: &Core, study: &Study) -> Result<bool> {
         .is_some())
 }
 
-/// `url` is the link that workers follow. The researcher sets screeners and publishes it there.
+/// Makes the study's draft on Prolific, where the researcher then sets screeners and publishes it.
+/// `url` is the link that workers follow.
 pub async fn create_draft(
     core: &Core,
     actor: &Actor,
@@ -62,6 +63,7 @@ pub async fn create_draft(
     core.tasks.spawn(task).await.map_err(anyhow::Error::from)?
 }
 
+/// Claims the right to make the draft, calls Prolific, and stores the id.
 async fn make_draft(
     core: &Core,
     actor: &Actor,
@@ -92,7 +94,7 @@ async fn make_draft(
     let record = async {
         let mut tx = core.db.write().await?;
         listings::set_draft(&mut tx, study.id, &id).await?;
-        listings::set_draft_terms(&mut tx, study.id, &offer.terms().to_string()).await?;
+        listings::set_draft_terms(&mut tx, study.id, &offer.terms_as_json()).await?;
         changes::commit(
             core,
             tx,
@@ -114,10 +116,14 @@ async fn deleted_draft(core: &Core, study: &Study) -> Result<Option<ProlificId>>
     let Some(id) = link.draft else {
         return Ok(None);
     };
-    Ok(read(core, study, &id).await?.is_none().then_some(id))
+    Ok(refresh_listing(core, study, &id)
+        .await?
+        .is_none()
+        .then_some(id))
 }
 
-/// Of any number of callers, one gets to make the draft. Returns the study as it is now.
+/// Records that the draft is about to be made, so that only one of any number of callers makes it.
+/// Returns the study as it is now.
 async fn claim_draft(core: &Core, study: &Study, deleted: Option<&ProlificId>) -> Result<Study> {
     let now = core.clock.now();
     let mut tx = core.db.write().await?;
@@ -171,7 +177,7 @@ pub(super) async fn refresh(
     let link = prolific::link(&mut core.db.read().await?, study.id).await?;
     let mut refreshed = Refreshed::default();
     for id in ids {
-        match read(core, study, id).await? {
+        match refresh_listing(core, study, id).await? {
             Some(listing) if listing.is_draft && link.draft.as_ref() == Some(id) => {
                 refreshed.has_updated_draft =
                     update_draft(core, actor, study, &listing, link.draft_terms.as_deref()).await?;
@@ -183,7 +189,7 @@ pub(super) async fn refresh(
     Ok(refreshed)
 }
 
-/// Returns whether there was anything to change.
+/// Sends the study's changed terms to its draft. Returns whether there was anything to change.
 async fn update_draft(
     core: &Core,
     actor: &Actor,
@@ -202,7 +208,7 @@ async fn update_draft(
     let has_changed = updated
         .map_err(|failure| Error::outside(format!("the draft was not updated: {failure}")))?;
     let mut tx = core.db.write().await?;
-    listings::set_draft_terms(&mut tx, study.id, &offer.terms().to_string()).await?;
+    listings::set_draft_terms(&mut tx, study.id, &offer.terms_as_json()).await?;
     if has_changed {
         changes::commit(
             core,
@@ -212,15 +218,15 @@ async fn update_draft(
             "Updated the draft on Prolific".into(),
         )
         .await?;
-        read(core, study, &draft.id).await?;
+        refresh_listing(core, study, &draft.id).await?;
     } else {
         tx.commit().await?;
     }
     Ok(has_changed)
 }
 
-/// Stores one listing, or forgets it if Prolific no longer has it.
-async fn read(core: &Core, study: &Study, id: &ProlificId) -> Result<Option<Listing>> {
+/// Reads one listing from Prolific and stores it, or forgets it if Prolific no longer has it.
+async fn refresh_listing(core: &Core, study: &Study, id: &ProlificId) -> Result<Option<Listing>> {
     let listing = core.prolific()?.listing(id).await?;
     let mut tx = core.db.write().await?;
     store::study::studies::lock(&mut tx, study.id).await?;

@@ -3,7 +3,7 @@
 use tacit_domain::pay::mismatch::{Mismatch, MismatchKind};
 use tacit_domain::study::Study;
 
-use super::Books;
+use super::locked_payroll::LockedPayroll;
 use crate::service::{Actor, Core, Error, Result, changes};
 use crate::store::pay::mismatches;
 
@@ -17,13 +17,13 @@ pub async fn set_cleared(
     kind: Option<MismatchKind>,
     is_cleared: bool,
 ) -> Result<usize> {
-    let mut books = Books::lock(core, actor, study).await?;
+    let mut locked = LockedPayroll::lock(core, actor, study).await?;
     let is_meant = |mismatch: &Mismatch<'_>| {
         mismatch.id.eq_ignore_ascii_case(id.trim())
             && kind.is_none_or(|kind| kind == mismatch.kind)
             && mismatch.is_cleared != is_cleared
     };
-    let meant: Vec<_> = books
+    let meant: Vec<_> = locked
         .payroll
         .mismatches(&study.settings)
         .into_iter()
@@ -36,7 +36,7 @@ pub async fn set_cleared(
         )));
     };
     for mismatch in &meant {
-        mismatches::set_cleared(&mut books.tx, study.id, mismatch, is_cleared).await?;
+        mismatches::set_cleared(&mut locked.tx, study.id, mismatch, is_cleared).await?;
     }
     let verb = if is_cleared { "Cleared" } else { "Reopened" };
     let whose = first
@@ -44,7 +44,7 @@ pub async fn set_cleared(
         .map_or("an unknown submission".into(), |known| known.id.pseudonym());
     changes::commit(
         core,
-        books.tx,
+        locked.tx,
         actor,
         Some(study),
         format!("{verb} a mismatch of {whose}"),

@@ -1,0 +1,88 @@
+//! Downloads photos from a web server, such as COCO's.
+
+use std::time::Duration;
+
+use reqwest::{Client, StatusCode};
+
+use super::retry::{self, Policy, Transient};
+
+const RETRIES: Policy = Policy {
+    attempts: 3,
+    first_pause: Duration::from_millis(300),
+    longest_pause: Duration::from_secs(20),
+    deadline: Duration::from_mins(10),
+};
+
+/// Why a photo was not downloaded.
+#[derive(Debug)]
+pub enum Failure {
+    NotAnAddress,
+    TooLarge,
+    Answered {
+        status: StatusCode,
+        retry_after: Duration,
+    },
+    /// The host cannot be reached, or the connection broke.
+    NoAnswer(reqwest::Error),
+}
+
+impl From<reqwest::Error> for Failure {
+    fn from(error: reqwest::Error) -> Self {
+        if error.is_builder() {
+            Self::NotAnAddress
+        } else {
+            Self::NoAnswer(error)
+        }
+    }
+}
+
+impl Transient for Failure {
+    fn is_transient(&self) -> bool {
+        match self {
+            Self::NotAnAddress | Self::TooLarge => false,
+            Self::Answered { status, .. } => retry::is_transient_status(*status),
+            Self::NoAnswer(_) => true,
+        }
+    }
+
+    fn retry_after(&self) -> Duration {
+        match self {
+            Self::Answered { retry_after, .. } => *retry_after,
+            _ => Duration::ZERO,
+        }
+    }
+}
+
+pub fn client() -> reqwest::Result<Client> {
+    Client::builder()
+        .connect_timeout(Duration::from_secs(15))
+        .read_timeout(Duration::from_mins(1))
+        .user_agent(concat!("tacit/", env!("CARGO_PKG_VERSION")))
+        .build()
+}
+
+/// Downloads a file of at most `max_bytes`, and tries again after a failure that may pass.
+pub async fn download(client: &Client, url: &str, max_bytes: u64) -> Result<Vec<u8>, Failure> {
+    RETRIES.run(|| download_once(client, url, max_bytes)).await
+}
+
+async fn download_once(client: &Client, url: &str, max_bytes: u64) -> Result<Vec<u8>, Failure> {
+    let mut response = client.get(url).send().await?;
+    let status = response.status();
+    if status.is_client_error() || status.is_server_error() {
+        let retry_after = retry::retry_after(response.headers());
+        return Err(Failure::Answered {
+            status,
+            retry_after,
+        });
+    }
+    let stated_bytes = response.content_length().unwrap_or(0);
+    let mut body = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        if stated_bytes.max((body.len() + chunk.len()) as u64) > max_bytes {
+            return Err(Failure::TooLarge);
+        }
+        body.extend_from_slice(&chunk);
+    }
+    Ok(body)
+}

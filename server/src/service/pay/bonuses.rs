@@ -1,0 +1,67 @@
+//! Setting a worker's bonus by hand.
+
+use tacit_domain::collect::submission::{Grant, Submission};
+use tacit_domain::id::SubmissionId;
+use tacit_domain::money::Money;
+use tacit_domain::parse;
+use tacit_domain::study::Study;
+
+use crate::service::collect::submissions;
+use crate::service::{Actor, Core, Error, Result, changes};
+use crate::store::pay::ledger;
+use crate::store::study::studies;
+
+/// Sets a submission's whole bonus. With no amount, it is again what the worker earned.
+pub async fn set_bonus(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    id: SubmissionId,
+    amount: &str,
+    reason: &str,
+) -> Result<Money> {
+    let mut tx = core.db.write().await?;
+    let currency = studies::lock(&mut tx, study.id)
+        .await?
+        .settings
+        .terms
+        .currency;
+    let before = submissions::get(&mut tx, study, id).await?;
+    if before.participant_id.is_none() {
+        return Err(Error::conflict(
+            "without their Prolific id this worker cannot be paid",
+        ));
+    }
+    let grant = match amount.trim() {
+        "" => None,
+        typed => Some(Grant {
+            reason: parse::line(reason, 1_000)
+                .map_err(|_| Error::invalid("give a reason, in one line"))?,
+            amount: Money::parse(typed, currency)?,
+            is_early: before.finished_at.is_none(),
+        }),
+    };
+    let after = Submission {
+        grant,
+        ..before.clone()
+    };
+    let from = before.bonus();
+    let balance = after.balance();
+    let spent = balance.paid() + balance.held;
+    if balance.owed < spent.min(from) {
+        return Err(Error::conflict(format!(
+            "{} has been paid or set aside, so the bonus cannot be less",
+            currency.format(spent)
+        )));
+    }
+    ledger::set_grant(&mut tx, id, after.grant.as_ref()).await?;
+    let action = format!(
+        "Changed the bonus of {} from {} to {}",
+        id.pseudonym(),
+        currency.format(from),
+        currency.format(balance.owed)
+    );
+    changes::commit(core, tx, actor, Some(study), action)
+        .await
+        .map(|()| balance.owed)
+}

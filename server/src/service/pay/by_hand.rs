@@ -1,0 +1,70 @@
+//! Payments that a person makes, or says were made.
+
+use std::time::Duration;
+
+use tacit_domain::collect::submission::Submission;
+use tacit_domain::id::PaymentId;
+use tacit_domain::money::Money;
+use tacit_domain::parse;
+use tacit_domain::pay::ledger::{Outcome, Payment, PaymentState};
+use tacit_domain::study::Study;
+use tacit_domain::words::plural;
+use tokio::time::{Instant, timeout};
+
+use super::locked_payroll::{LockedPayroll, ledger_line};
+use super::reading::payment;
+use super::statuses::{self, Payees};
+use crate::service::{Actor, Core, Error, Result};
+
+/// For this long after Prolific has listed a worker's bonuses, reserving needs no warning.
+const CHECK_LASTS: Duration = Duration::from_mins(5);
+
+/// Sets all that is due aside, for the actor to pay by hand. If Prolific could not be asked what it
+/// has paid already, the payment's note says so.
+pub async fn reserve(core: &Core, actor: &Actor, study: &Study) -> Result<Payment> {
+    if let Ok(client) = core.prolific() {
+        // Paying by hand is what is left while Prolific's API is down, so it must not wait for it.
+        // The reads of payees stop sooner, which leaves time to store those that were made.
+        let patience = client.patience.optional_timeout;
+        let payees = Payees::AllUntil(Instant::now() + patience * 4 / 5);
+        timeout(patience, statuses::sync_for(core, actor, study, payees))
+            .await
+            .ok();
+    }
+    let locked = LockedPayroll::lock(core, actor, study).await?;
+    let lines: Vec<_> = locked.payroll.due().map(ledger_line).collect();
+    let is_unchecked = |(submission, _): &(&Submission, Money)| {
+        core.prolific().is_ok() && submission.bonus_read_at < Some(core.clock.now() - CHECK_LASTS)
+    };
+    let unchecked = locked.payroll.due().filter(is_unchecked).count();
+    let note = (unchecked > 0).then(|| {
+        format!(
+            "Prolific did not say what it has already paid to {}. Look there before you paste the lines, or cancel, sync and reserve again.",
+            plural(unchecked, "worker")
+        )
+    });
+    locked.add(lines, PaymentState::Reserved, note).await
+}
+
+/// Records a person's word that a payment was made, or was not.
+pub async fn settle(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    id: PaymentId,
+    outcome: Outcome,
+    note: &str,
+) -> Result<Payment> {
+    let note = Some(parse::text(note, 1_000)?).filter(|note| !note.is_empty());
+    let locked = LockedPayroll::lock(core, actor, study).await?;
+    let payment = payment(&locked.payroll, id)?;
+    if payment.state() == outcome.state() {
+        return Ok(payment.clone());
+    }
+    payment
+        .check_settling(outcome, core.clock.now(), |line| {
+            locked.payroll.balance(line)
+        })
+        .map_err(Error::conflict)?;
+    locked.advance(id, outcome.state(), note).await
+}

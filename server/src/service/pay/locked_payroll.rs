@@ -1,0 +1,105 @@
+//! Changes a study's ledger under the study's lock.
+
+use tacit_domain::collect::submission::Submission;
+use tacit_domain::id::PaymentId;
+use tacit_domain::money::Money;
+use tacit_domain::pay::ledger::{Event, Line, Payment, PaymentState};
+use tacit_domain::pay::payroll::Payroll;
+use tacit_domain::study::Study;
+use tacit_domain::words::plural;
+
+use super::reading::{payment, read};
+use crate::service::{Actor, Core, Error, Result, changes};
+use crate::store::Tx;
+use crate::store::pay::ledger;
+use crate::store::study::studies;
+
+/// A study's payroll, in a transaction that holds the study's lock.
+pub(in crate::service) struct LockedPayroll<'a> {
+    pub core: &'a Core,
+    pub actor: &'a Actor,
+    pub study: Study,
+    pub tx: Tx,
+    pub payroll: Payroll,
+}
+
+impl<'a> LockedPayroll<'a> {
+    /// Begins a transaction, locks the study, and reads its payroll.
+    pub async fn lock(core: &'a Core, actor: &'a Actor, study: &Study) -> Result<Self> {
+        let mut tx = core.db.write().await?;
+        let study = studies::lock(&mut tx, study.id).await?;
+        Ok(Self {
+            core,
+            actor,
+            payroll: read(&mut tx, study.id).await?,
+            study,
+            tx,
+        })
+    }
+
+    /// Makes an event by this actor, at this moment, for a payment's history.
+    pub fn event(&self, state: PaymentState, note: Option<String>) -> Event {
+        Event {
+            state,
+            at: self.core.clock.now(),
+            actor: self.actor.to_string(),
+            note,
+        }
+    }
+
+    /// Refuses if Prolific's workspace pays in another currency than the study.
+    pub fn require_same_currency(&self) -> Result<()> {
+        match self
+            .payroll
+            .other_currency(self.study.settings.terms.currency)
+        {
+            Some(difference) => Err(Error::conflict(difference.to_string())),
+            None => Ok(()),
+        }
+    }
+
+    /// Adds a payment with these lines, and commits.
+    pub async fn add(
+        mut self,
+        lines: Vec<Line>,
+        state: PaymentState,
+        note: Option<String>,
+    ) -> Result<Payment> {
+        if lines.is_empty() {
+            return Err(Error::conflict("no bonus is due"));
+        }
+        let first = self.event(state, note);
+        let payment = ledger::insert(&mut self.tx, self.study.id, lines, first).await?;
+        self.commit(&payment, state).await.map(|()| payment)
+    }
+
+    /// Moves a payment to a new state, and commits.
+    pub async fn advance(
+        mut self,
+        id: PaymentId,
+        state: PaymentState,
+        note: Option<String>,
+    ) -> Result<Payment> {
+        let mut payment = payment(&self.payroll, id)?.clone();
+        let event = self.event(state, note);
+        ledger::add_event(&mut self.tx, id, &event).await?;
+        payment.events.push(event);
+        self.commit(&payment, state).await.map(|()| payment)
+    }
+
+    /// Writes the payment's new state to the log of changes, and commits.
+    async fn commit(self, payment: &Payment, state: PaymentState) -> Result<()> {
+        let total = self.study.settings.terms.currency.format(payment.total());
+        let action = format!(
+            "Payment {} of {total} to {} is {state}",
+            payment.id,
+            plural(payment.lines.len(), "worker")
+        );
+        changes::commit(self.core, self.tx, self.actor, Some(&self.study), action).await
+    }
+}
+
+/// Makes a payment's line for this amount to this submission.
+pub(super) fn ledger_line((submission, amount): (&Submission, Money)) -> Line {
+    Line::new(submission.id, amount, submission.balance())
+}
