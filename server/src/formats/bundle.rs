@@ -9,19 +9,25 @@ use zip::{CompressionMethod, ZipWriter};
 
 pub struct Bundle<W: Write> {
     target: Target<W>,
-    current: String,
+    current_file: String,
 }
 
 enum Target<W: Write> {
     Zip(Box<ZipWriter<StreamWriter<W>>>),
-    Folder(PathBuf, Option<BufWriter<File>>),
+    Folder {
+        folder: PathBuf,
+        open: Option<BufWriter<File>>,
+    },
 }
 
 impl Bundle<io::Sink> {
     pub fn folder(path: PathBuf) -> Self {
         Self {
-            target: Target::Folder(path, None),
-            current: String::new(),
+            target: Target::Folder {
+                folder: path,
+                open: None,
+            },
+            current_file: String::new(),
         }
     }
 }
@@ -30,13 +36,13 @@ impl<W: Write> Bundle<W> {
     pub fn zip(out: W) -> Self {
         Self {
             target: Target::Zip(ZipWriter::new_stream(out).into()),
-            current: String::new(),
+            current_file: String::new(),
         }
     }
 
     /// Begins the file, or goes on with it if it was the last one.
     pub fn file(&mut self, name: &str) -> io::Result<&mut dyn Write> {
-        let is_new = std::mem::replace(&mut self.current, name.into()) != name;
+        let is_new = std::mem::replace(&mut self.current_file, name.into()) != name;
         match &mut self.target {
             Target::Zip(zip) => {
                 if is_new {
@@ -47,7 +53,7 @@ impl<W: Write> Bundle<W> {
                 }
                 Ok(zip)
             }
-            Target::Folder(folder, open) => match open.take() {
+            Target::Folder { folder, open } => match open.take() {
                 Some(file) if !is_new => Ok(open.insert(file)),
                 last => {
                     last.map(|mut file| file.flush()).transpose()?;
@@ -62,7 +68,7 @@ impl<W: Write> Bundle<W> {
     pub fn finish(self) -> io::Result<()> {
         match self.target {
             Target::Zip(zip) => Ok(zip.finish().map(drop)?),
-            Target::Folder(_, open) => open.map_or(Ok(()), |mut file| file.flush()),
+            Target::Folder { open, .. } => open.map_or(Ok(()), |mut file| file.flush()),
         }
     }
 }

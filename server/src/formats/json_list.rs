@@ -1,11 +1,55 @@
-//! A JSON list that is written an item at a time, and LLaVA's layout for an item.
+//! Writes JSON: long lists an item at a time, and LLaVA's layout for an item.
 
 use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::ser::Formatter;
-use serde_json::{Serializer, Value, json};
+use serde_json::{Serializer, Value};
 
+/// Converts output to JSON with the keys of every object in alphabetical order, which is the order
+/// in which they were released.
+pub fn sorted_json(output: &impl Serialize) -> Value {
+    serde_json::to_value(output).expect("output has only strings and numbers as keys")
+}
+
+/// An object that is written a member at a time, so that a member can be a [`JsonList`].
+pub struct JsonObject<W> {
+    out: W,
+    members: usize,
+}
+
+impl<W: Write> JsonObject<W> {
+    pub fn begin(mut out: W) -> io::Result<Self> {
+        out.write_all(b"{")?;
+        Ok(Self { out, members: 0 })
+    }
+
+    pub fn member(&mut self, key: &str, value: &impl Serialize) -> io::Result<()> {
+        self.key(key)?;
+        write_ascii(&mut self.out, value)
+    }
+
+    /// Begins a member that is a list. The caller must end the list.
+    pub fn list(&mut self, key: &str) -> io::Result<JsonList<&mut W>> {
+        self.key(key)?;
+        JsonList::begin(&mut self.out)
+    }
+
+    pub fn end(mut self) -> io::Result<()> {
+        self.out.write_all(b"}\n")
+    }
+
+    fn key(&mut self, key: &str) -> io::Result<()> {
+        if self.members > 0 {
+            self.out.write_all(b",")?;
+        }
+        self.members += 1;
+        write_ascii(&mut self.out, &key)?;
+        self.out.write_all(b":")
+    }
+}
+
+/// A list that is written an item at a time, each on its own line.
 pub struct JsonList<W> {
     out: W,
     items: usize,
@@ -24,16 +68,16 @@ impl<W: Write> JsonList<W> {
         write_ascii(&mut self.out, item)
     }
 
-    /// Returns the number of items.
+    /// Closes the list, and returns the number of its items.
     pub fn end(mut self) -> io::Result<usize> {
         self.out.write_all(b"\n]\n")?;
         self.out.flush().map(|()| self.items)
     }
 }
 
-/// Writes JSON with all else than ASCII escaped. Training code opens these files without naming an
+/// Writes JSON with everything but ASCII escaped. Training code opens these files without naming an
 /// encoding, and Python on Windows would then misread UTF-8.
-pub fn write_ascii(out: impl Write, value: &impl Serialize) -> io::Result<()> {
+fn write_ascii(out: impl Write, value: &impl Serialize) -> io::Result<()> {
     Ok(value.serialize(&mut Serializer::with_formatter(out, AsciiOnly))?)
 }
 
@@ -59,20 +103,43 @@ impl Formatter for AsciiOnly {
 /// The prompt is always the same, so that a model learns to say these things unasked.
 pub const DESCRIBE: &str = "Describe this image.";
 
-/// LLaVA's loader takes any record with an `image` key for one that has an image.
+/// One training example. The fields are in the order in which they are written.
+#[derive(Serialize)]
+pub struct LlavaRecord<'a> {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub condition: Option<&'a str>,
+    pub conversations: Vec<Value>,
+    pub id: &'a str,
+    /// LLaVA's loader takes any record with this key for one that has an image.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub image: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct LlavaTurn<'a> {
+    from: &'a str,
+    value: &'a str,
+}
+
+/// Makes the record of an example that belongs to no condition.
 pub fn llava_record(id: &str, image: Option<&str>, turns: Vec<Value>) -> Value {
-    let mut record = json!({ "id": id, "conversations": Value::Array(turns) });
-    if let Some(image) = image {
-        record["image"] = image.into();
-    }
-    record
+    sorted_json(&LlavaRecord {
+        condition: None,
+        conversations: turns,
+        id,
+        image,
+    })
 }
 
 pub fn llava_turn(speaker: &str, text: &str) -> Value {
-    json!({ "from": speaker, "value": text })
+    sorted_json(&LlavaTurn {
+        from: speaker,
+        value: text,
+    })
 }
 
-/// The question gets the token that stands for the image, if there is one.
+/// Makes the two turns of a question and its answer. The question gets the token that stands for
+/// the image, if there is one.
 pub fn llava_exchange(has_image: bool, question: &str, answer: &str) -> Vec<Value> {
     let token = if has_image && !question.contains("<image>") {
         "<image>\n"

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use serde_json::json;
+use serde::ser::{Error as _, Serialize, Serializer};
+use serde_json::value::RawValue;
 use tacit_domain::Timestamp;
 use tacit_domain::money::Money;
 
@@ -28,10 +29,12 @@ impl Cell {
         Self::Integer(count.try_into().unwrap_or(i64::MAX))
     }
 
+    /// Makes a cell from the value, or an empty cell if there is none.
     pub fn optional<T>(value: Option<T>, cell: impl FnOnce(T) -> Self) -> Self {
         value.map_or(Self::Empty, cell)
     }
 
+    /// Returns the cell as it stands in a CSV file.
     fn written(&self) -> String {
         match self {
             Self::Empty => String::new(),
@@ -44,9 +47,25 @@ impl Cell {
     }
 }
 
+impl Serialize for Cell {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Empty => serializer.serialize_none(),
+            Self::Text(text) => serializer.serialize_str(text),
+            Self::Time(_) => serializer.serialize_str(&self.written()),
+            Self::Integer(number) => serializer.serialize_i64(*number),
+            Self::Flag(flag) => serializer.serialize_bool(*flag),
+            // A float would lose the last zero of 2.50.
+            Self::Decimal(_) | Self::Money(_) => RawValue::from_string(self.written())
+                .map_err(S::Error::custom)?
+                .serialize(serializer),
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
-    /// Safe in a spreadsheet: with a byte-order mark, and a `'` before what looks like a formula.
+    /// This is safe in a spreadsheet: it has a byte-order mark, and a `'` before what looks like a formula.
     Csv,
     RawCsv,
     JsonLines,
@@ -55,20 +74,21 @@ pub enum Dialect {
 pub enum TableWriter<W: Write> {
     Csv {
         csv: Box<csv::Writer<W>>,
+        /// Text that looks like a formula gets a `'` before it.
         is_guarded: bool,
     },
-    /// With each column's name as JSON.
-    JsonLines(W, Vec<String>),
+    JsonLines {
+        out: W,
+        columns: Vec<String>,
+    },
 }
 
 impl<W: Write> TableWriter<W> {
     pub fn new(mut out: W, columns: &[&str], dialect: Dialect) -> io::Result<Self> {
         match dialect {
             Dialect::JsonLines => {
-                return Ok(Self::JsonLines(
-                    out,
-                    columns.iter().map(|name| json!(name).to_string()).collect(),
-                ));
+                let columns = columns.iter().map(ToString::to_string).collect();
+                return Ok(Self::JsonLines { out, columns });
             }
             Dialect::Csv => out.write_all("\u{feff}".as_bytes())?,
             Dialect::RawCsv => {}
@@ -93,17 +113,9 @@ impl<W: Write> TableWriter<W> {
                 });
                 csv.write_record(fields).map_err(io_error)
             }
-            Self::JsonLines(out, names) => {
-                let value = |cell: &Cell| match cell {
-                    Cell::Empty => "null".into(),
-                    Cell::Text(_) | Cell::Time(_) => json!(cell.written()).to_string(),
-                    number => number.written(),
-                };
-                let mut members = names
-                    .iter()
-                    .zip(cells)
-                    .map(|(name, cell)| format!("{name}:{}", value(cell)));
-                writeln!(out, "{{{}}}", members.join(","))
+            Self::JsonLines { out, columns } => {
+                serde_json::Serializer::new(&mut *out).collect_map(columns.iter().zip(cells))?;
+                out.write_all(b"\n")
             }
         }
     }
@@ -111,25 +123,26 @@ impl<W: Write> TableWriter<W> {
     pub fn finish(self) -> io::Result<()> {
         match self {
             Self::Csv { mut csv, .. } => csv.flush(),
-            Self::JsonLines(mut out, _) => out.flush(),
+            Self::JsonLines { mut out, .. } => out.flush(),
         }
     }
 }
 
-/// A cell's text without the guard that an export gave it.
+/// Returns a cell's text without the `'` that an export put before it.
 pub fn unguarded(text: &str) -> &str {
     text.strip_prefix('\'')
         .filter(|rest| needs_guard(rest))
         .unwrap_or(text)
 }
 
-/// Text that only looks guarded is guarded too, so that removing one `'` always gives it back.
+/// Whether a spreadsheet would take the text for a formula. Text that only looks guarded is guarded
+/// too, so that removing one `'` always gives it back.
 fn needs_guard(text: &str) -> bool {
     text.trim_start_matches('\'')
         .starts_with(['=', '+', '-', '@', '\t', '\r'])
 }
 
-/// Keeps the kind of a failed write, by which a closed pipe is known.
+/// Converts an error and keeps the kind of a failed write, by which a closed pipe is known.
 fn io_error(error: csv::Error) -> io::Error {
     match error.kind() {
         csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
@@ -141,14 +154,9 @@ fn io_error(error: csv::Error) -> io::Error {
 mod tests {
     use super::*;
 
-    fn written(raw: bool) -> String {
+    fn written(dialect: Dialect) -> String {
         let mut out = Vec::new();
-        let mut writer = TableWriter::new(
-            &mut out,
-            &["caption"],
-            if raw { Dialect::RawCsv } else { Dialect::Csv },
-        )
-        .unwrap();
+        let mut writer = TableWriter::new(&mut out, &["caption"], dialect).unwrap();
         for text in ["=1+1", "- a list", "'=1", "'tis", "a \"b\",\nc"] {
             writer.row(&[Cell::text(text)]).unwrap();
         }
@@ -160,11 +168,11 @@ mod tests {
     fn formulas_stay_text_unless_the_file_is_raw() {
         let last = "'tis\r\n\"a \"\"b\"\",\nc\"\r\n";
         assert_eq!(
-            written(false),
+            written(Dialect::Csv),
             format!("\u{feff}caption\r\n'=1+1\r\n'- a list\r\n''=1\r\n{last}")
         );
         assert_eq!(
-            written(true),
+            written(Dialect::RawCsv),
             format!("caption\r\n=1+1\r\n- a list\r\n'=1\r\n{last}")
         );
     }

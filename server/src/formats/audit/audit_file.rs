@@ -1,11 +1,14 @@
 //! An audit as JSON: its figures for programs, and the whole of it for merging and for storing.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
-use tacit_domain::audit::{Audit, TypeCount};
+use serde_json::Value;
+use tacit_domain::audit::Audit;
 use tacit_domain::parse::Invalid;
 
-use crate::formats::results::results_json::{pct, rounded};
+use crate::formats::json_list::sorted_json;
+use crate::formats::results::results_json::{percent, rounded};
 
 const VERSION: u32 = 1;
 
@@ -15,14 +18,16 @@ struct Shard<A> {
     audit: A,
 }
 
+/// Writes the whole audit, so that it can be stored or merged with others.
 pub fn write_shard(audit: &Audit) -> String {
-    json!(Shard {
+    sorted_json(&Shard {
         tacit_audit: VERSION,
-        audit
+        audit,
     })
     .to_string()
 }
 
+/// Reads what [`write_shard`] wrote, in this release or an earlier one.
 pub fn read_shard(bytes: &[u8]) -> Result<Audit, Invalid> {
     let unreadable = |error| {
         Invalid(format!(
@@ -37,26 +42,67 @@ pub fn read_shard(bytes: &[u8]) -> Result<Audit, Invalid> {
     serde_json::from_value(audit).map_err(unreadable)
 }
 
+#[derive(Serialize)]
+struct Figures<'a> {
+    captions: usize,
+    empty: usize,
+    bad_records: usize,
+    words: WordFigures,
+    types: BTreeMap<&'a str, TypeFigures<'a>>,
+}
+
+/// The distribution of the captions' lengths in words.
+#[derive(Serialize)]
+struct WordFigures {
+    mean: Option<f64>,
+    min: Option<f64>,
+    q1: Option<f64>,
+    median: Option<f64>,
+    q3: Option<f64>,
+    max: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct TypeFigures<'a> {
+    #[serde(flatten)]
+    total: Occurrence,
+    keywords: BTreeMap<&'a str, Occurrence>,
+}
+
+#[derive(Serialize)]
+struct Occurrence {
+    hits: usize,
+    occurrence_pct: f64,
+}
+
+/// Returns the output of `tacit audit --json`.
 pub fn figures(audit: &Audit) -> Value {
-    let count = |hits: usize| json!({ "hits": hits, "occurrence_pct": pct(audit.share(hits)) });
-    let of_type = |own: &TypeCount| {
-        let keywords = own
-            .reasoning_type
-            .keywords
-            .iter()
-            .cloned()
-            .zip(own.by_keyword.iter().copied().map(count));
-        let mut figures = count(own.hits);
-        figures["keywords"] = keywords.collect::<Map<_, _>>().into();
-        (own.reasoning_type.name.clone(), figures)
+    let occurrence = |hits| Occurrence {
+        hits,
+        occurrence_pct: percent(audit.share(hits)),
     };
-    let [min, q1, median, q3, max] =
-        [0.0, 0.25, 0.5, 0.75, 1.0].map(|share| audit.words.quantile(share));
-    json!({
-        "captions": audit.captions(),
-        "empty": audit.empty,
-        "bad_records": audit.bad_records,
-        "words": { "mean": audit.words.mean().map(rounded), "min": min, "q1": q1, "median": median, "q3": q3, "max": max },
-        "types": audit.types.iter().map(of_type).collect::<Map<_, _>>(),
+    let types = audit.types.iter().map(|count| {
+        let keywords = count.reasoning_type.keywords.iter().map(String::as_str);
+        let figures = TypeFigures {
+            total: occurrence(count.hits),
+            keywords: keywords
+                .zip(count.by_keyword.iter().copied().map(occurrence))
+                .collect(),
+        };
+        (count.reasoning_type.name.as_str(), figures)
+    });
+    sorted_json(&Figures {
+        captions: audit.captions(),
+        empty: audit.empty,
+        bad_records: audit.bad_records,
+        words: WordFigures {
+            mean: audit.words.mean().map(rounded),
+            min: audit.words.quantile(0.0),
+            q1: audit.words.quantile(0.25),
+            median: audit.words.quantile(0.5),
+            q3: audit.words.quantile(0.75),
+            max: audit.words.quantile(1.0),
+        },
+        types: types.collect(),
     })
 }

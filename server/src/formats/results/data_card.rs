@@ -12,12 +12,17 @@ use tacit_domain::words::{as_markdown, grouped, plural};
 pub struct DataCard {
     spec: StudySpec,
     terms: Vec<Terms>,
-    /// By condition: the workers' captions, and the imported ones.
-    captions: BTreeMap<String, [usize; 2]>,
+    captions_by_condition: BTreeMap<String, CaptionCounts>,
     pub workers: usize,
     pub has_uncounted: bool,
-    /// The number of photos under each.
+    /// This counts the photos under each licence.
     pub licences: BTreeMap<Option<String>, usize>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct CaptionCounts {
+    pub written: usize,
+    pub imported: usize,
 }
 
 impl DataCard {
@@ -25,19 +30,25 @@ impl DataCard {
         Self {
             spec,
             terms,
-            captions: BTreeMap::new(),
+            captions_by_condition: BTreeMap::new(),
             workers: 0,
             has_uncounted: false,
             licences: BTreeMap::new(),
         }
     }
 
-    pub fn add_caption(&mut self, condition: &str, is_imported: bool) {
-        self.captions.entry(condition.into()).or_default()[usize::from(is_imported)] += 1;
+    /// Returns the counts of one condition, for the caller to add to.
+    pub fn counts_of(&mut self, condition: &str) -> &mut CaptionCounts {
+        self.captions_by_condition
+            .entry(condition.into())
+            .or_default()
     }
 
     pub fn captions(&self) -> usize {
-        self.captions.values().flatten().sum()
+        self.captions_by_condition
+            .values()
+            .map(|counts| counts.written + counts.imported)
+            .sum()
     }
 }
 
@@ -45,10 +56,8 @@ impl fmt::Display for DataCard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "---\ntask_categories:\n- image-to-text\n---\n")?;
         writeln!(f, "# {}\n", as_markdown(&self.spec.settings.title))?;
-        let (captions, photos) = (
-            plural(self.captions(), "caption"),
-            plural(self.licences.values().sum(), "photo"),
-        );
+        let captions = plural(self.captions(), "caption");
+        let photos = plural(self.licences.values().sum(), "photo");
         writeln!(
             f,
             "{captions} of {photos}, exported from Tacit. `train/metadata.jsonl` has one row for each."
@@ -63,7 +72,9 @@ impl fmt::Display for DataCard {
 
         writeln!(f, "\n## Instructions")?;
         for condition in &self.spec.conditions {
-            let Some(&[written, imported]) = self.captions.get(&condition.name) else {
+            let Some(&CaptionCounts { written, imported }) =
+                self.captions_by_condition.get(&condition.name)
+            else {
                 continue;
             };
             writeln!(f, "\n### {}\n", as_markdown(&condition.name))?;

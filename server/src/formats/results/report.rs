@@ -8,7 +8,7 @@ use tacit_domain::words::as_markdown;
 
 use crate::formats::table_writer::{Cell, Dialect, TableWriter};
 
-/// Each is named by its files' extension.
+/// The formats of a table. Each is named by its files' extension.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum Style {
@@ -18,6 +18,7 @@ pub enum Style {
     Tex,
 }
 
+/// Writes a table in this style.
 pub fn write(table: &Table, style: Style) -> io::Result<String> {
     Ok(match style {
         Style::Txt => {
@@ -38,6 +39,7 @@ pub fn write(table: &Table, style: Style) -> io::Result<String> {
     })
 }
 
+/// Lines the cells up in columns, without borders.
 pub fn terminal_table(header: Vec<String>, rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut table = comfy_table::Table::new();
     table
@@ -58,10 +60,10 @@ fn csv(grid: &Grid) -> io::Result<String> {
         Dialect::Csv,
     )?;
     for row in &grid.rows {
-        let cell = |(at, figure): (usize, &Figure)| {
+        let cell = |(column, figure): (usize, &Figure)| {
             Cell::optional(
                 figure.value.clone(),
-                if at < grid.text_columns {
+                if column < grid.text_columns {
                     Cell::Text
                 } else {
                     Cell::Decimal
@@ -74,9 +76,16 @@ fn csv(grid: &Grid) -> io::Result<String> {
     String::from_utf8(bytes).map_err(io::Error::other)
 }
 
+/// Returns each column's alignment: `text` for a column of text, and `figure` for the others.
 fn alignments(grid: &Grid, text: &'static str, figure: &'static str) -> Vec<&'static str> {
     (0..grid.headings.len())
-        .map(|at| if at < grid.text_columns { text } else { figure })
+        .map(|column| {
+            if column < grid.text_columns {
+                text
+            } else {
+                figure
+            }
+        })
         .collect()
 }
 
@@ -159,6 +168,7 @@ fn latex(
     )
 }
 
+/// Escapes text for LaTeX.
 fn as_latex(text: &str) -> String {
     let escaped = |c: char| match c {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),

@@ -1,92 +1,201 @@
-//! Results as JSON.
+//! The output of `tacit results --json`. A field that ends in `_pct` is in percent.
 
-use serde_json::{Map, Value, json};
-use tacit_domain::results::{Comparison, ConditionResult, Results};
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use serde_json::Value;
+use tacit_domain::results::{Comparison, ConditionResult, Missed, Results};
 use tacit_domain::stats::interval::Interval;
 
+use crate::formats::json_list::sorted_json;
+
+#[derive(Serialize)]
+struct ResultsJson<'a> {
+    conditions: Vec<ConditionJson<'a>>,
+    baseline: Option<&'a str>,
+    comparisons: Vec<ComparisonJson<'a>>,
+    agreement: BTreeMap<&'a str, AgreementJson>,
+}
+
+#[derive(Serialize)]
+struct ConditionJson<'a> {
+    name: &'a str,
+    captions: usize,
+    workers: usize,
+    mean_words: Option<f64>,
+    interval: IntervalMethod,
+    assigned: usize,
+    abandoned: usize,
+    withdrawn: usize,
+    excluded: usize,
+    surplus: usize,
+    imported_captions: usize,
+    types: BTreeMap<&'a str, TypeJson>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum IntervalMethod {
+    Plain,
+    ByWorker,
+}
+
+#[derive(Serialize)]
+struct TypeJson {
+    hits: usize,
+    labelled: usize,
+    #[serde(rename = "true")]
+    true_hits: usize,
+    #[serde(rename = "false")]
+    false_hits: usize,
+    unsure: usize,
+    occurrence_pct: Option<f64>,
+    hits_per_100_words: Option<f64>,
+    true_pct: Option<f64>,
+    estimated: bool,
+    ci95_pct: Option<[f64; 2]>,
+    unsure_range_pct: Option<[f64; 2]>,
+    missed: Option<MissedJson>,
+}
+
+/// What a sample of the captions without a hit says that the keywords miss.
+#[derive(Serialize)]
+struct MissedJson {
+    sampled: usize,
+    labelled: usize,
+    #[serde(rename = "true")]
+    true_captions: usize,
+    missed_pct: Option<f64>,
+    ci95_pct: Option<[f64; 2]>,
+}
+
+#[derive(Serialize)]
+struct ComparisonJson<'a> {
+    condition: &'a str,
+    #[serde(rename = "type")]
+    type_name: &'a str,
+    difference_pct: f64,
+    p: Option<f64>,
+    p_holm: Option<f64>,
+}
+
+#[derive(Serialize)]
+struct AgreementJson {
+    hits: usize,
+    kappa: Option<f64>,
+    alpha: Option<f64>,
+}
+
 pub fn json(results: &Results) -> Value {
-    let by_type = |value: &dyn Fn(usize) -> Value| -> Map<_, _> {
-        results
-            .type_names
-            .iter()
-            .enumerate()
-            .map(|(at, name)| (name.clone(), value(at)))
-            .collect()
-    };
-    let condition = |condition: &ConditionResult| {
-        let tally = condition.counts.tally;
-        json!({
-            "name": condition.name(),
-            "captions": condition.captions,
-            "workers": condition.workers(),
-            "mean_words": condition.counts.words.mean().map(rounded),
-            "interval": if condition.has_plain_intervals() { "plain" } else { "by_worker" },
-            "assigned": tally.assigned(),
-            "abandoned": tally.abandoned,
-            "withdrawn": tally.withdrawn,
-            "excluded": tally.excluded,
-            "surplus": tally.surplus,
-            "imported_captions": tally.imported,
-            "types": by_type(&|at| type_json(condition, at)),
-        })
-    };
-    let comparison = |comparison: &Comparison| {
-        let (p, adjusted) = comparison.p.unzip();
-        json!({
-            "condition": results.conditions[comparison.condition].name(),
-            "type": results.type_names[comparison.reasoning_type],
-            "difference_pct": pct(comparison.difference),
-            "p": p,
-            "p_holm": adjusted,
-        })
-    };
-    let agreement = |at: usize| {
-        let own = results.agreement[at];
-        json!({ "hits": own.hits, "kappa": own.kappa.map(rounded), "alpha": own.alpha.map(rounded) })
-    };
-    json!({
-        "conditions": results.conditions.iter().map(condition).collect::<Vec<_>>(),
-        "baseline": results.baseline.map(|at| results.conditions[at].name()),
-        "comparisons": results.comparisons.iter().map(comparison).collect::<Vec<_>>(),
-        "agreement": by_type(&agreement),
-    })
-}
-
-fn type_json(condition: &ConditionResult, at: usize) -> Value {
-    let (result, missed) = (&condition.types[at], &condition.missed[at]);
-    let missed = (missed.sample.hits() > 0).then(|| {
-        json!({
-            "sampled": missed.sample.hits(),
-            "labelled": missed.sample.labelled(),
-            "true": missed.sample.true_hits,
-            "missed_pct": missed.rate.map(|rate| pct(rate.share)),
-            "ci95_pct": missed.rate.map(|rate| range(rate.interval)),
-        })
+    let type_names = &results.type_names;
+    let agreement = results.agreement.iter().map(|agreement| AgreementJson {
+        hits: agreement.hits,
+        kappa: agreement.kappa.map(rounded),
+        alpha: agreement.alpha.map(rounded),
     });
-    json!({
-        "hits": result.counts.hits(),
-        "labelled": result.counts.labelled(),
-        "true": result.counts.true_hits,
-        "false": result.counts.false_hits,
-        "unsure": result.counts.unsure,
-        "occurrence_pct": result.occurrence.map(pct),
-        "hits_per_100_words": condition.hits_per_100_words(result).map(rounded),
-        "true_pct": result.true_rate.map(|rate| pct(rate.share)),
-        "estimated": result.true_rate.is_some_and(|rate| rate.is_estimate),
-        "ci95_pct": result.true_rate.map(|rate| range(rate.interval)),
-        "unsure_range_pct": result.unsure_range.map(range),
-        "missed": missed,
+    sorted_json(&ResultsJson {
+        conditions: results
+            .conditions
+            .iter()
+            .map(|condition| ConditionJson::new(condition, type_names))
+            .collect(),
+        baseline: results
+            .baseline
+            .map(|index| results.conditions[index].name()),
+        comparisons: results
+            .comparisons
+            .iter()
+            .map(|comparison| ComparisonJson::new(comparison, results))
+            .collect(),
+        agreement: type_names
+            .iter()
+            .map(String::as_str)
+            .zip(agreement)
+            .collect(),
     })
 }
 
-pub fn pct(share: f64) -> f64 {
+impl<'a> ConditionJson<'a> {
+    fn new(condition: &'a ConditionResult, type_names: &'a [String]) -> Self {
+        let tally = condition.counts.tally;
+        let types = (0..type_names.len()).map(|index| TypeJson::new(condition, index));
+        Self {
+            name: condition.name(),
+            captions: condition.captions,
+            workers: condition.workers(),
+            mean_words: condition.counts.words.mean().map(rounded),
+            interval: if condition.has_plain_intervals() {
+                IntervalMethod::Plain
+            } else {
+                IntervalMethod::ByWorker
+            },
+            assigned: tally.assigned(),
+            abandoned: tally.abandoned,
+            withdrawn: tally.withdrawn,
+            excluded: tally.excluded,
+            surplus: tally.surplus,
+            imported_captions: tally.imported,
+            types: type_names.iter().map(String::as_str).zip(types).collect(),
+        }
+    }
+}
+
+impl TypeJson {
+    fn new(condition: &ConditionResult, type_index: usize) -> Self {
+        let result = &condition.types[type_index];
+        Self {
+            hits: result.counts.hits(),
+            labelled: result.counts.labelled(),
+            true_hits: result.counts.true_hits,
+            false_hits: result.counts.false_hits,
+            unsure: result.counts.unsure,
+            occurrence_pct: result.occurrence.map(percent),
+            hits_per_100_words: condition.hits_per_100_words(result).map(rounded),
+            true_pct: result.true_rate.map(|rate| percent(rate.share)),
+            estimated: result.true_rate.is_some_and(|rate| rate.is_estimate),
+            ci95_pct: result.true_rate.map(|rate| percent_range(rate.interval)),
+            unsure_range_pct: result.unsure_range.map(percent_range),
+            missed: MissedJson::new(&condition.missed[type_index]),
+        }
+    }
+}
+
+impl MissedJson {
+    /// Returns `None` if no caption was sampled.
+    fn new(missed: &Missed) -> Option<Self> {
+        (missed.sample.hits() > 0).then(|| Self {
+            sampled: missed.sample.hits(),
+            labelled: missed.sample.labelled(),
+            true_captions: missed.sample.true_hits,
+            missed_pct: missed.rate.map(|rate| percent(rate.share)),
+            ci95_pct: missed.rate.map(|rate| percent_range(rate.interval)),
+        })
+    }
+}
+
+impl<'a> ComparisonJson<'a> {
+    fn new(comparison: &Comparison, results: &'a Results) -> Self {
+        let (p, p_holm) = comparison.p.unzip();
+        Self {
+            condition: results.conditions[comparison.condition].name(),
+            type_name: &results.type_names[comparison.reasoning_type],
+            difference_pct: percent(comparison.difference),
+            p,
+            p_holm,
+        }
+    }
+}
+
+/// Converts a share of 1 to a rounded percentage.
+pub fn percent(share: f64) -> f64 {
     rounded(100.0 * share)
 }
 
-pub fn range(interval: Interval) -> [f64; 2] {
-    [pct(interval.low), pct(interval.high)]
+fn percent_range(interval: Interval) -> [f64; 2] {
+    [percent(interval.low), percent(interval.high)]
 }
 
+/// Rounds to six decimal places.
 pub fn rounded(number: f64) -> f64 {
     (number * 1e6).round() / 1e6
 }

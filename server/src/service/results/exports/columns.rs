@@ -8,13 +8,14 @@ use crate::formats::table_writer::Cell;
 use crate::store::results::finished::{CaptionRow, HitRow, LabelRow};
 
 /// A column's name, and how to fill it from a row.
-pub(crate) type Column<Row> = (&'static str, fn(&Study, &Row) -> Cell);
+pub(super) type Column<Row> = (&'static str, fn(&Study, &Row) -> Cell);
 
-pub(crate) fn status(row: &CaptionRow) -> &'static str {
+/// Returns the status of a caption's submission, or “imported” if it has none.
+pub(super) fn status(row: &CaptionRow) -> &'static str {
     row.status.map_or("imported", Into::into)
 }
 
-pub(crate) const CAPTIONS: &[Column<CaptionRow>] = &[
+pub(super) const CAPTIONS: &[Column<CaptionRow>] = &[
     ("caption_id", |_, row| Cell::Integer(row.id.0)),
     ("study", |study, _| Cell::text(&study.settings.slug)),
     ("condition", |_, row| Cell::text(&row.condition)),
@@ -41,7 +42,7 @@ pub(crate) const CAPTIONS: &[Column<CaptionRow>] = &[
     }),
 ];
 
-pub(crate) const HITS: &[Column<HitRow>] = &[
+pub(super) const HITS: &[Column<HitRow>] = &[
     ("caption_id", |_, row| Cell::Integer(row.caption.id.0)),
     ("type", |_, row| Cell::text(&row.hit.type_name)),
     ("keywords", |_, row| Cell::Text(row.hit.keywords.join("; "))),
@@ -52,7 +53,7 @@ pub(crate) const HITS: &[Column<HitRow>] = &[
     }),
 ];
 
-pub(crate) const LABELS: &[Column<LabelRow>] = &[
+pub(super) const LABELS: &[Column<LabelRow>] = &[
     ("caption_id", |_, row| Cell::Integer(row.caption.id.0)),
     ("type", |_, row| Cell::text(&row.type_name)),
     ("reviewer", |_, row| {
@@ -75,7 +76,7 @@ pub(crate) const LABELS: &[Column<LabelRow>] = &[
     ("labelled_at", |_, row| Cell::Time(row.stored.past.made_at)),
 ];
 
-pub(crate) const WORKERS: &[Column<Submission>] = &[
+pub(super) const WORKERS: &[Column<Submission>] = &[
     ("participant_id", |_, row| {
         Cell::optional(row.participant_id.as_ref(), Cell::text)
     }),

@@ -1,0 +1,96 @@
+//! Captions and photos in the layout that Hugging Face's `datasets` opens.
+
+use std::collections::{BTreeMap, HashSet};
+use std::io::{self, Write};
+
+use serde::Serialize;
+use tacit_domain::id::CaptionId;
+use tacit_domain::results::export::Options;
+use tacit_domain::study::Study;
+
+use super::columns::status;
+use super::snapshot::Snapshot;
+use crate::formats::bundle::Bundle;
+use crate::formats::results::data_card::DataCard;
+use crate::service::images::{self, Size};
+use crate::service::{Core, Error, Result, study};
+use crate::store::collect::submissions;
+
+/// One line of `metadata.jsonl`, with its fields in the order in which they are written. What is
+/// unknown is an empty string, because a column that began with nulls would have no type.
+#[derive(Serialize)]
+struct MetadataRow<'a> {
+    caption: &'a str,
+    caption_id: CaptionId,
+    condition: &'a str,
+    file_name: &'a str,
+    image_name: &'a str,
+    licence: &'a str,
+    source: &'a str,
+    status: &'a str,
+    worker: &'a str,
+}
+
+/// Writes the photos, a row for each caption, and a data card. Returns the number of captions.
+pub async fn imagefolder(
+    core: &Core,
+    study: &Study,
+    options: &Options,
+    mut bundle: Bundle<impl Write>,
+) -> Result<usize> {
+    let spec = study::spec(core, study).await?;
+    let mut snapshot = Snapshot::open(core, study, options).await?;
+    let mut card = DataCard::new(
+        spec,
+        submissions::terms_used(&mut snapshot.conn, study.id).await?,
+    );
+    let mut photos = BTreeMap::new();
+    let mut workers = HashSet::new();
+
+    while let Some(page) = snapshot.next_captions().await? {
+        let out = bundle.file("train/metadata.jsonl")?;
+        for row in page {
+            // The photo gets a new name, since `datasets` might find the name of a split in its own.
+            let file_name = format!("{:08}.jpg", row.image_id.0);
+            let metadata = MetadataRow {
+                caption: &row.text,
+                caption_id: row.id,
+                condition: &row.condition,
+                file_name: &file_name,
+                image_name: &row.image.name,
+                licence: row.image.licence.as_deref().unwrap_or_default(),
+                source: row.image.source.as_deref().unwrap_or_default(),
+                status: status(&row),
+                worker: &row.author.pseudonym().unwrap_or_default(),
+            };
+            writeln!(
+                out,
+                "{}",
+                serde_json::to_string(&metadata).map_err(io::Error::from)?
+            )?;
+            let counts = card.counts_of(&row.condition);
+            match row.status {
+                Some(_) => counts.written += 1,
+                None => counts.imported += 1,
+            }
+            if photos.insert(file_name, row.image.photo.digest).is_none() {
+                *card.licences.entry(row.image.licence).or_default() += 1;
+            }
+            workers.extend(row.status.map(|_| row.author));
+        }
+    }
+    drop(snapshot);
+    if photos.is_empty() {
+        return Err(Error::conflict("there is no caption to export"));
+    }
+
+    card.workers = workers.len();
+    card.has_uncounted = options.all;
+    write!(bundle.file("README.md")?, "{card}")?;
+    for (name, digest) in photos {
+        let jpeg = images::photo(core, &digest, Size::Full).await?;
+        bundle.file(&format!("train/{name}"))?.write_all(&jpeg)?;
+    }
+    bundle.finish()?;
+    Ok(card.captions())
+}
