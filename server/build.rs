@@ -16,6 +16,15 @@ const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// Each is named after the feature of `app` that selects its islands.
 const BUNDLES: [&str; 2] = ["worker", "staff"];
 
+/// Downloads with these extensions get their own content type.
+const DOWNLOAD_EXTENSIONS: [&str; 4] = [".csv", ".json", ".svg", ".zip"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Profile {
+    Debug,
+    Release,
+}
+
 struct Asset {
     name: String,
     content: Vec<u8>,
@@ -25,7 +34,10 @@ fn main() -> Result<()> {
     let manifest = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?);
     let root = manifest.parent().context("no workspace folder")?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
-    let is_release = env::var("PROFILE")? == "release";
+    let profile = match env::var("PROFILE")?.as_str() {
+        "release" => Profile::Release,
+        _ => Profile::Debug,
+    };
 
     let style = files_in(&root.join("style"))?
         .into_iter()
@@ -40,7 +52,7 @@ fn main() -> Result<()> {
     let has_bundle = can_build_wasm()?;
     if has_bundle {
         for name in BUNDLES {
-            assets.extend(bundle(name, root, &out, is_release)?);
+            assets.extend(bundle(name, root, &out, profile)?);
         }
     } else {
         println!(
@@ -48,10 +60,10 @@ fn main() -> Result<()> {
              typing and active time, run `rustup target add {WASM_TARGET}` and build again"
         );
     }
-    embed(&assets, has_bundle, &out, is_release)
+    embed(&assets, has_bundle, &out, profile)
 }
 
-/// In order of name.
+/// Reads a folder's files in order of name, but for hidden ones.
 fn files_in(folder: &Path) -> Result<Vec<Asset>> {
     watch(folder);
     let mut files = Vec::new();
@@ -69,6 +81,7 @@ fn files_in(folder: &Path) -> Result<Vec<Asset>> {
     Ok(files)
 }
 
+/// Has cargo run this script again when the path changes.
 fn watch(path: &Path) {
     println!("cargo::rerun-if-changed={}", path.display());
 }
@@ -84,19 +97,20 @@ fn can_build_wasm() -> Result<bool> {
     let targets = Path::new(String::from_utf8(output.stdout)?.trim()).join("lib/rustlib");
     let is_installed = targets.join(WASM_TARGET).exists();
     if !is_installed {
-        // So that adding the target is enough to get the bundle at the next build.
+        // Adding the target is then enough to get the bundle at the next build.
         watch(&targets);
     }
     Ok(is_installed)
 }
 
-fn bundle(name: &str, root: &Path, out: &Path, is_release: bool) -> Result<Vec<Asset>> {
-    let profile = if is_release {
+/// Compiles one browser bundle, and returns its script and its wasm.
+fn bundle(name: &str, root: &Path, out: &Path, profile: Profile) -> Result<Vec<Asset>> {
+    let profile = if profile == Profile::Release {
         "wasm-release"
     } else {
         "wasm-dev"
     };
-    // Beside the outer build's files, but apart from them: it holds the lock on its own.
+    // This build needs a folder of its own, because the outer build holds the lock on its folder.
     let target_dir = out
         .ancestors()
         .nth(3)
@@ -165,9 +179,21 @@ fn bundle(name: &str, root: &Path, out: &Path, is_release: bool) -> Result<Vec<A
         .collect()
 }
 
+/// Returns the content type for a file's name. All of Tacit's text is in UTF-8.
+fn content_type(name: &str) -> String {
+    let mime = mime_guess::from_path(name).first_or_octet_stream();
+    if mime.type_() == mime_guess::mime::TEXT {
+        format!("{mime}; charset=utf-8")
+    } else {
+        mime.to_string()
+    }
+}
+
 /// Writes `assets.rs`, which `src/http/assets.rs` includes.
-fn embed(assets: &[Asset], has_bundle: bool, out: &Path, is_release: bool) -> Result<()> {
-    let (gzip_level, brotli_quality) = if is_release { (9, 11) } else { (1, 0) };
+fn embed(assets: &[Asset], has_bundle: bool, out: &Path, profile: Profile) -> Result<()> {
+    let is_release = profile == Profile::Release;
+    let gzip_level = if is_release { 9 } else { 1 };
+    let brotli_quality = if is_release { 11 } else { 0 };
     let mut version = Sha256::new();
     let mut entries = String::new();
     for (index, Asset { name, content }) in assets.iter().enumerate() {
@@ -181,6 +207,7 @@ fn embed(assets: &[Asset], has_bundle: bool, out: &Path, is_release: bool) -> Re
         brotli.write_all(content)?;
 
         write!(entries, "Asset {{ name: {name:?}, ")?;
+        write!(entries, "content_type: {:?}, ", content_type(name))?;
         for (field, bytes) in [
             ("plain", content),
             ("gzip", &gzip.finish()?),
@@ -192,9 +219,12 @@ fn embed(assets: &[Asset], has_bundle: bool, out: &Path, is_release: bool) -> Re
         entries.push_str("},\n");
     }
     let version = hex::encode(&version.finalize()[..8]);
+    let download_types =
+        DOWNLOAD_EXTENSIONS.map(|extension| (extension, content_type(&format!("file{extension}"))));
     let source = format!(
         "const VERSION: &str = {version:?};\n\
          pub const HAS_BUNDLE: bool = {has_bundle};\n\
+         const DOWNLOAD_TYPES: &[(&str, &str)] = &{download_types:?};\n\
          static ASSETS: &[Asset] = &[\n{entries}];\n"
     );
     Ok(fs::write(out.join("assets.rs"), source)?)

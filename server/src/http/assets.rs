@@ -11,6 +11,7 @@ use tacit_app::routes;
 
 struct Asset {
     name: &'static str,
+    content_type: &'static str,
     plain: &'static [u8],
     gzip: &'static [u8],
     brotli: &'static [u8],
@@ -18,9 +19,10 @@ struct Asset {
 
 include!(concat!(env!("OUT_DIR"), "/assets.rs"));
 
-/// For whatever is named by its content.
-pub(super) const FOREVER: &str = "public, max-age=31536000, immutable";
+/// A browser may keep for ever whatever is named by its content.
+pub(super) const CACHE_FOR_EVER: &str = "public, max-age=31536000, immutable";
 
+/// Pages link to the embedded files through this.
 pub(super) static FOR_PAGES: LazyLock<Assets> = LazyLock::new(|| Assets {
     root: routes::ASSET
         .path(VERSION, "")
@@ -32,6 +34,18 @@ pub(super) static FOR_PAGES: LazyLock<Assets> = LazyLock::new(|| Assets {
     }),
 });
 
+/// Returns the content type of a download with this file name. Any other than the few that
+/// `build.rs` lists is plain text.
+pub(super) fn download_content_type(name: &str) -> &'static str {
+    DOWNLOAD_TYPES
+        .iter()
+        .find(|(extension, _)| name.ends_with(extension))
+        .map_or("text/plain; charset=utf-8", |(_, content_type)| {
+            content_type
+        })
+}
+
+/// Answers with an embedded file, in the smallest encoding that the browser accepts.
 pub(super) async fn serve(
     Path((version, name)): Path<(String, String)>,
     request: HeaderMap,
@@ -43,16 +57,9 @@ pub(super) async fn serve(
     else {
         return StatusCode::NOT_FOUND.into_response();
     };
-    let content_type = match name.rsplit('.').next() {
-        Some("css") => "text/css; charset=utf-8",
-        Some("js") => "text/javascript; charset=utf-8",
-        Some("svg") => "image/svg+xml",
-        Some("wasm") => "application/wasm",
-        _ => "application/octet-stream",
-    };
     let headers = [
-        (CONTENT_TYPE, content_type),
-        (CACHE_CONTROL, FOREVER),
+        (CONTENT_TYPE, asset.content_type),
+        (CACHE_CONTROL, CACHE_FOR_EVER),
         (VARY, "accept-encoding"),
     ];
     let accepted = request
@@ -66,5 +73,30 @@ pub(super) async fn serve(
     {
         Some((encoding, body)) => (headers, [(CONTENT_ENCODING, encoding)], body).into_response(),
         None => (headers, asset.plain).into_response(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_have_the_content_types_that_browsers_insist_on() {
+        for (name, content_type) in [
+            ("style.css", "text/css; charset=utf-8"),
+            ("fallback.js", "text/javascript; charset=utf-8"),
+            ("icon.svg", "image/svg+xml"),
+        ] {
+            let asset = ASSETS.iter().find(|asset| asset.name == name).unwrap();
+            assert_eq!(asset.content_type, content_type);
+        }
+        for (name, content_type) in [
+            ("a.csv", "text/csv; charset=utf-8"),
+            ("a.json", "application/json"),
+            ("a.zip", "application/zip"),
+            ("a.jsonl", "text/plain; charset=utf-8"),
+        ] {
+            assert_eq!(download_content_type(name), content_type);
+        }
     }
 }

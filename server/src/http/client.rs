@@ -8,9 +8,9 @@ use axum::http::request::Parts;
 
 use super::App;
 
-pub(super) struct Client(pub IpAddr);
+pub(super) struct ClientAddress(pub IpAddr);
 
-impl FromRequestParts<App> for Client {
+impl FromRequestParts<App> for ClientAddress {
     type Rejection = ExtensionRejection;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Self::Rejection> {
@@ -30,7 +30,8 @@ impl FromRequestParts<App> for Client {
     }
 }
 
-/// The last entry is the proxy's own. Any before it are whatever the client claimed.
+/// Returns the last address in `X-Forwarded-For`, which the proxy added. Any before it are whatever
+/// the client claimed.
 fn forwarded_for(parts: &Parts) -> Option<IpAddr> {
     let header = parts
         .headers

@@ -14,16 +14,18 @@ use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
 
-const LONGEST_GOODBYE: Duration = Duration::from_secs(30);
+const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(30);
 
-/// A client has `patience` to send a request's headers. axum's own loop would wait for ever.
+/// Serves connections until `shutdown` completes. A client has `header_timeout` to send a request's
+/// headers, for which axum's own loop would wait for ever.
 pub(super) async fn serve(
     mut listener: TcpListener,
     router: Router,
-    patience: Duration,
+    header_timeout: Duration,
     shutdown: impl Future<Output = ()>,
 ) {
-    let (open, mut shutdown) = (GracefulShutdown::new(), pin!(shutdown));
+    let connections = GracefulShutdown::new();
+    let mut shutdown = pin!(shutdown);
     let service = TowerToHyperService::new(router);
     loop {
         let (socket, peer) = tokio::select! {
@@ -39,13 +41,13 @@ pub(super) async fn serve(
         });
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
-            .header_read_timeout(patience)
+            .header_read_timeout(header_timeout)
             .serve_connection(TokioIo::new(socket), with_peer);
-        tokio::spawn(open.watch(connection));
+        tokio::spawn(connections.watch(connection));
     }
     drop(listener);
     tracing::info!("stopping");
-    if tokio::time::timeout(LONGEST_GOODBYE, open.shutdown())
+    if tokio::time::timeout(SHUTDOWN_TIMEOUT, connections.shutdown())
         .await
         .is_err()
     {

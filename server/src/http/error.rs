@@ -1,31 +1,126 @@
-//! Errors as pages. An internal cause is logged and never shown.
+//! Turns errors into responses. An error's kind decides the status, for a page and for JSON alike.
+//! An internal cause is logged and never shown.
 
+use axum::Json;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use serde::Serialize;
 use tacit_app::pages::message;
 use tacit_domain::study::{Key, Mistake, Setting};
 
 use super::page::page_with;
-use crate::service::{Done, Error};
+use crate::service::{Done, Error, Kind};
 
-pub(super) fn error_page(status: StatusCode, title: &'static str, text: &str) -> Response {
-    page_with(status, || message::error(title, text))
+fn status_of(kind: Kind) -> StatusCode {
+    match kind {
+        Kind::NotFound => StatusCode::NOT_FOUND,
+        Kind::Invalid => StatusCode::UNPROCESSABLE_ENTITY,
+        Kind::TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
+        Kind::Forbidden => StatusCode::FORBIDDEN,
+        Kind::Conflict => StatusCode::CONFLICT,
+        Kind::Outside => StatusCode::BAD_GATEWAY,
+        Kind::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+    }
+}
+
+/// Makes a refusal of any kind an invalid request. The review's routes and the background save were
+/// released with 422 for every refusal, and scripts may rely on it.
+pub(super) fn refusal_as_invalid(error: Error) -> Error {
+    match error {
+        Error::Refused { reason, .. } => Error::invalid(reason),
+        other => other,
+    }
 }
 
 pub(super) fn log(cause: &anyhow::Error) {
     tracing::error!("a request failed: {cause:#}");
 }
 
-/// axum refuses a malformed address or form with one bare line, which this puts on a page.
+/// Logs the error if it is internal, and returns what the caller may be told.
+fn log_and_describe(error: &Error) -> String {
+    let Error::Internal(cause) = error else {
+        return error.to_string();
+    };
+    log(cause);
+    match cause.downcast_ref::<Done>() {
+        Some(done) => format!("{done}. The server’s log has the cause"),
+        None => {
+            "the fault is on our side, and nothing was changed. Please try again in a moment".into()
+        }
+    }
+}
+
+pub(super) fn error_page(status: StatusCode, title: &'static str, text: &str) -> Response {
+    page_with(status, || message::error(title, text))
+}
+
+impl IntoResponse for Error {
+    fn into_response(self) -> Response {
+        let title = match self.kind() {
+            Kind::NotFound => "Not found",
+            Kind::Forbidden => "Not allowed",
+            Kind::Internal => "Something went wrong",
+            Kind::Invalid | Kind::TooLarge | Kind::Conflict | Kind::Outside => {
+                "That cannot be done"
+            }
+        };
+        error_page(status_of(self.kind()), title, &log_and_describe(&self))
+    }
+}
+
+/// The error of a route that answers in JSON. Its body is
+/// `{"error": {"kind": "not_found", "message": "there is no such study"}}`.
+#[derive(Serialize)]
+pub(super) struct JsonError {
+    #[serde(skip)]
+    status: StatusCode,
+    error: ErrorDetails,
+}
+
+#[derive(Serialize)]
+struct ErrorDetails {
+    kind: Kind,
+    message: String,
+}
+
+impl JsonError {
+    /// Makes the error for a body that cannot be parsed at all.
+    pub fn malformed(message: String) -> Self {
+        Self {
+            status: StatusCode::BAD_REQUEST,
+            ..Error::invalid(message).into()
+        }
+    }
+}
+
+impl From<Error> for JsonError {
+    fn from(error: Error) -> Self {
+        Self {
+            status: status_of(error.kind()),
+            error: ErrorDetails {
+                kind: error.kind(),
+                message: log_and_describe(&error),
+            },
+        }
+    }
+}
+
+impl IntoResponse for JsonError {
+    fn into_response(self) -> Response {
+        (self.status, Json(self)).into_response()
+    }
+}
+
+/// Puts on a page the one line of text with which axum refuses a malformed address or form.
 pub(super) async fn explain_rejection(response: Response) -> Response {
     const LONGEST_LINE: usize = 2_000;
     let status = response.status();
-    let is_bare = response
+    let is_plain_text = response
         .headers()
         .get(CONTENT_TYPE)
-        .is_some_and(|kind| kind.as_bytes().starts_with(b"text/plain"));
-    if !(status.is_client_error() && is_bare) {
+        .is_some_and(|content_type| content_type.as_bytes().starts_with(b"text/plain"));
+    if !(status.is_client_error() && is_plain_text) {
         return response;
     }
     let line = axum::body::to_bytes(response.into_body(), LONGEST_LINE)
@@ -38,32 +133,8 @@ pub(super) async fn explain_rejection(response: Response) -> Response {
     error_page(status, "That cannot be read", &text)
 }
 
-impl IntoResponse for Error {
-    fn into_response(self) -> Response {
-        match &self {
-            Self::NotFound(what) => error_page(StatusCode::NOT_FOUND, "Not found", what),
-            Self::Refused { .. } | Self::Settings(_) => error_page(
-                StatusCode::UNPROCESSABLE_ENTITY,
-                "That cannot be done",
-                &self.to_string(),
-            ),
-            Self::Internal(cause) => {
-                log(cause);
-                let text = cause.downcast_ref::<Done>().map_or(
-                    "the fault is on our side, and nothing was changed. Please try again in a moment".into(),
-                    |done| format!("{done}. The server’s log has the cause"),
-                );
-                error_page(
-                    StatusCode::INTERNAL_SERVER_ERROR,
-                    "Something went wrong",
-                    &text,
-                )
-            }
-        }
-    }
-}
-
-/// Parts a refusal, which a form shows beside the typed text, from an error that ends the request.
+/// Separates a refusal, which a form shows beside the typed text, from an error that ends the
+/// request. The inner error is the refusal's text.
 pub(super) fn refusal<T>(result: Result<T, Error>) -> Result<Result<T, String>, Error> {
     match result {
         Ok(value) => Ok(Ok(value)),
@@ -72,19 +143,57 @@ pub(super) fn refusal<T>(result: Result<T, Error>) -> Result<Result<T, String>, 
     }
 }
 
-/// The mistakes that belong beside settings' fields, or else the refusal of the whole form.
+/// The mistakes that belong beside settings' fields, and the text that stands above the form.
 pub(super) type Mistakes = (Vec<Mistake<Setting>>, Option<String>);
 
-/// As [`refusal`], for a form of settings.
+/// Does what [`refusal`] does for a form of settings, and keeps each mistake with its field.
 pub(super) fn mistakes<T>(result: Result<T, Error>) -> Result<Result<T, Mistakes>, Error> {
     match result {
         Err(Error::Settings(mistakes)) => {
             let lines = mistakes
                 .iter()
-                .map(|m| format!("{}: {}", m.key.label(), m.problem));
+                .map(|mistake| format!("{}: {}", mistake.key.label(), mistake.problem));
             let summary = lines.collect::<Vec<_>>().join("\n");
             Ok(Err((mistakes, Some(summary))))
         }
         other => Ok(refusal(other)?.map_err(|reason| (Vec::new(), Some(reason)))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_kind_has_one_status_as_a_page_and_as_json() {
+        let errors = || {
+            [
+                Error::not_found("study"),
+                Error::invalid("no"),
+                Error::too_large("no"),
+                Error::forbidden("no"),
+                Error::conflict("no"),
+                Error::outside("no"),
+                Error::Internal(anyhow::anyhow!("no")),
+            ]
+        };
+        let expected = [404, 422, 413, 403, 409, 502, 500];
+        let as_page = |error: Error| error.into_response().status().as_u16();
+        let as_json = |error| JsonError::from(error).into_response().status().as_u16();
+        assert_eq!(errors().map(as_page), expected);
+        assert_eq!(errors().map(as_json), expected);
+    }
+
+    #[test]
+    fn json_names_the_kind_and_hides_an_internal_cause() {
+        let body = |error| serde_json::to_string(&JsonError::from(error)).unwrap();
+        assert_eq!(
+            body(Error::not_found("study")),
+            r#"{"error":{"kind":"not_found","message":"there is no such study"}}"#
+        );
+        assert_eq!(
+            body(Error::Internal(anyhow::anyhow!("a secret"))),
+            r#"{"error":{"kind":"internal","message":"the fault is on our side, and nothing was changed. Please try again in a moment"}}"#
+        );
     }
 }

@@ -38,7 +38,8 @@ impl Default for Metrics {
 }
 
 impl Metrics {
-    /// On a listener of its own, so that no proxy rule can make it public by mistake.
+    /// Serves `/metrics`. It has a listener of its own, so that no proxy rule can make it public by
+    /// mistake.
     pub async fn serve(self, listener: TcpListener) -> std::io::Result<()> {
         let mut registry = Registry::with_prefix("tacit");
         registry.register("requests", "Answered requests", self.requests);
@@ -68,6 +69,7 @@ impl Metrics {
     }
 }
 
+/// Logs a request, and adds it to the counts and timings.
 pub(super) async fn observe(
     State(metrics): State<Metrics>,
     request: Request,
@@ -86,13 +88,15 @@ pub(super) async fn observe(
     let start = Instant::now();
     let response = next.run(request).await;
 
-    let (status, seconds) = (response.status(), start.elapsed().as_secs_f64());
+    let status = response.status();
+    let seconds = start.elapsed().as_secs_f64();
     if status.is_server_error() {
         tracing::warn!(method, route, status = status.as_u16(), seconds, "request");
     } else {
         tracing::debug!(method, route, status = status.as_u16(), seconds, "request");
     }
-    let [method, route] = [("method", method), ("route", route)];
+    let method = ("method", method);
+    let route = ("route", route);
     metrics
         .seconds
         .get_or_create(&[method.clone(), route.clone()])

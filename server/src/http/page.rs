@@ -10,30 +10,33 @@ use tacit_app::components::shell::{self, Page, Rendered};
 
 use super::assets;
 
+/// Renders a page, with a security policy that allows only its own scripts.
 pub(super) fn page(build: impl FnOnce() -> Page) -> Response {
     let Rendered {
         html,
         nonce,
         has_remote_images,
     } = shell::render(&assets::FOR_PAGES, build);
-    let remote = if has_remote_images {
+    let remote_sources = if has_remote_images {
         " https: http:"
     } else {
         ""
     };
     let policy = format!(
         "default-src 'none'; script-src 'self' 'nonce-{nonce}' 'wasm-unsafe-eval'; \
-         style-src 'self'; img-src 'self'{remote}; connect-src 'self'; form-action 'self'; \
+         style-src 'self'; img-src 'self'{remote_sources}; connect-src 'self'; form-action 'self'; \
          base-uri 'none'; frame-ancestors 'none'"
     );
     ([(CONTENT_SECURITY_POLICY, policy)], Html(html)).into_response()
 }
 
+/// Renders a page with this status.
 pub(super) fn page_with(status: StatusCode, build: impl FnOnce() -> Page) -> Response {
     (status, page(build)).into_response()
 }
 
-/// A form that comes back with its text in place and the reason.
+/// Renders a form again, with its text in place and the reason why it was refused. The status is
+/// 422 whatever the kind of refusal.
 pub(super) fn refused(build: impl FnOnce() -> Page) -> Response {
     page_with(StatusCode::UNPROCESSABLE_ENTITY, build)
 }
@@ -42,12 +45,14 @@ pub(super) fn see_other(path: impl AsRef<str>) -> Response {
     Redirect::to(path.as_ref()).into_response()
 }
 
+/// Tells the compression layer whether a response is a page.
 pub(super) fn is_html(_: StatusCode, _: Version, headers: &HeaderMap, _: &Extensions) -> bool {
     headers
         .get(CONTENT_TYPE)
-        .is_some_and(|kind| kind.as_bytes().starts_with(b"text/html"))
+        .is_some_and(|content_type| content_type.as_bytes().starts_with(b"text/html"))
 }
 
+/// Adds each security header that the response has not set itself.
 pub(super) async fn add_security_headers(mut response: Response) -> Response {
     for (name, value) in [
         // A worker's address is their secret, and must not follow them to another site.
@@ -67,17 +72,11 @@ pub(super) async fn add_security_headers(mut response: Response) -> Response {
     response
 }
 
-/// The headers of a download. `name` is made of a slug and fixed words, so it needs no escaping.
+/// Returns the headers of a download. `name` is made of a slug and fixed words, so it needs no
+/// escaping.
 pub(super) fn attachment(name: &str) -> [(HeaderName, String); 2] {
-    let kind = match name.rsplit('.').next() {
-        Some("csv") => "text/csv; charset=utf-8",
-        Some("json") => "application/json",
-        Some("svg") => "image/svg+xml",
-        Some("zip") => "application/zip",
-        _ => "text/plain; charset=utf-8",
-    };
     [
-        (CONTENT_TYPE, kind.into()),
+        (CONTENT_TYPE, assets::download_content_type(name).into()),
         (
             CONTENT_DISPOSITION,
             format!("attachment; filename=\"{name}\""),

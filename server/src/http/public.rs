@@ -26,6 +26,7 @@ pub(super) fn routes() -> Routes {
         })
 }
 
+/// Answers a load balancer with 200, or with 503 and the cause.
 async fn health(State(core): State<Core>) -> (StatusCode, String) {
     match core.check_health().await {
         Ok(()) => (StatusCode::OK, "ok\n".into()),
@@ -43,14 +44,15 @@ async fn photo(
     Ok((
         [
             (CONTENT_TYPE, "image/jpeg"),
-            (CACHE_CONTROL, assets::FOREVER),
+            (CACHE_CONTROL, assets::CACHE_FOR_EVER),
         ],
         jpeg,
     )
         .into_response())
 }
 
-/// Forgives a slash at the end of a path, as in a study's link that was typed by hand.
+/// Answers an unknown address. It redirects one that only has a slash too many at its end, as a
+/// link that was typed by hand may.
 pub(super) async fn not_found(uri: Uri) -> Response {
     let path = uri.path().trim_end_matches('/');
     let is_ours = path.starts_with("/s/") || path.starts_with(routes::STUDIES.path());

@@ -2,54 +2,94 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
+use std::net::IpAddr;
 use std::num::NonZero;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use tacit_domain::Timestamp;
+use tacit_domain::accounts::UserName;
 
 const MINUTE: Duration = Duration::from_mins(1);
 
-/// Allows a minute's turns at once, and wins them back evenly over a minute.
+/// Allows a minute's turns at once, and refills them evenly over a minute.
 pub(super) struct Throttle<K> {
-    cost: Duration,
-    /// When each key will have all its turns again.
-    rested_at: Mutex<HashMap<K, Timestamp>>,
+    time_per_turn: Duration,
+    /// This is when each key will have all its turns again.
+    refilled_at: Mutex<HashMap<K, Timestamp>>,
 }
 
 impl<K: Eq + Hash> Throttle<K> {
     pub fn per_minute(turns: NonZero<u32>) -> Self {
         Self {
-            cost: MINUTE / turns.get(),
-            rested_at: Mutex::default(),
+            time_per_turn: MINUTE / turns.get(),
+            refilled_at: Mutex::default(),
         }
     }
 
+    /// Uses one of the key's turns. Returns false if it has none left.
     pub fn take(&self, key: K, now: Timestamp) -> bool {
         let mut keys = self
-            .rested_at
+            .refilled_at
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
         if keys.len() == keys.capacity() {
-            keys.retain(|_, rested_at| *rested_at > now);
+            keys.retain(|_, refilled_at| *refilled_at > now);
         }
-        let rested_at = keys.entry(key).or_insert(now);
-        let next = now.max(*rested_at) + self.cost;
+        let refilled_at = keys.entry(key).or_insert(now);
+        let next = now.max(*refilled_at) + self.time_per_turn;
         let is_allowed = next <= now + MINUTE;
         if is_allowed {
-            *rested_at = next;
+            *refilled_at = next;
         }
         is_allowed
     }
 
+    /// Returns a turn that [`Self::take`] used.
     pub fn give_back(&self, key: &K) {
-        if let Some(rested_at) = self
-            .rested_at
+        if let Some(refilled_at) = self
+            .refilled_at
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .get_mut(key)
         {
-            *rested_at -= self.cost;
+            *refilled_at -= self.time_per_turn;
         }
+    }
+}
+
+/// The limits on wrong passwords. The tight one is on a name from one address, so that a stranger
+/// cannot lock a colleague out by guessing at their name.
+pub(super) struct SignInThrottle {
+    by_address: Throttle<IpAddr>,
+    by_name: Throttle<SignInAttempt>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct SignInAttempt {
+    pub address: IpAddr,
+    /// This is `None` if what was typed cannot be a name.
+    pub name: Option<UserName>,
+}
+
+impl Default for SignInThrottle {
+    fn default() -> Self {
+        Self {
+            by_address: Throttle::per_minute(const { NonZero::new(30).unwrap() }),
+            by_name: Throttle::per_minute(const { NonZero::new(6).unwrap() }),
+        }
+    }
+}
+
+impl SignInThrottle {
+    /// Counts an attempt. Returns false if there have been too many.
+    pub fn take(&self, attempt: &SignInAttempt, now: Timestamp) -> bool {
+        self.by_name.take(attempt.clone(), now) && self.by_address.take(attempt.address, now)
+    }
+
+    /// Stops counting an attempt whose password was right.
+    pub fn give_back(&self, attempt: &SignInAttempt) {
+        self.by_name.give_back(attempt);
+        self.by_address.give_back(&attempt.address);
     }
 }

@@ -6,6 +6,7 @@
 //! nothing has changed. A step that fails after a commit, or after a call that changed something
 //! on Prolific, says so through [`Error::after`].
 
+use serde::Serialize;
 use tacit_domain::parse::Invalid;
 use tacit_domain::study::{Key, Mistake, Setting};
 
@@ -15,7 +16,8 @@ use crate::formats::study::study_file::StudyFile;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a request failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Kind {
     /// What was asked for does not exist.
     NotFound,
@@ -40,11 +42,15 @@ pub enum Error {
     #[error("{reason}")]
     Refused { kind: Kind, reason: String },
     /// Refusals that each belong to one of a study's settings.
-    #[error("{}", .0.iter().map(|m| format!("{}: {}", m.key.name(), m.problem)).collect::<Vec<_>>().join("\n"))]
+    #[error("{}", list_mistakes(.0))]
     Settings(Vec<Mistake<Setting>>),
-
     #[error(transparent)]
     Internal(#[from] anyhow::Error),
+}
+
+fn list_mistakes(mistakes: &[Mistake<Setting>]) -> String {
+    let line = |mistake: &Mistake<Setting>| format!("{}: {}", mistake.key.name(), mistake.problem);
+    mistakes.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
 /// What was done before an internal error.
@@ -89,10 +95,13 @@ impl Error {
         Self::refused(Kind::Outside, reason)
     }
 
+    /// Makes the error “there is no such `what`”.
     pub fn not_found(what: &str) -> Self {
         Self::NotFound(format!("there is no such {what}"))
     }
 
+    /// Returns a function that adds to an error what was already `done`, and so was not rolled
+    /// back.
     pub fn after<E: Into<Self>>(done: impl Into<String>) -> impl FnOnce(E) -> Self {
         |error| match error.into() {
             Self::Internal(cause) => Self::Internal(cause.context(Done(done.into()))),
@@ -100,7 +109,7 @@ impl Error {
         }
     }
 
-    /// What may be shown to whoever asked.
+    /// Returns the text that may be shown to whoever asked.
     pub fn for_users(&self) -> String {
         match self {
             Self::Internal(_) => "something went wrong on the server; its log has the cause".into(),
@@ -108,6 +117,7 @@ impl Error {
         }
     }
 
+    /// Makes a refusal that belongs beside one setting.
     pub fn setting(key: Setting, problem: impl Into<String>) -> Self {
         Mistake {
             key,

@@ -20,12 +20,13 @@ use crate::service::{Core, Result, study};
 pub(super) fn routes() -> Routes {
     Routes::default()
         .get(routes::AUDITS, list)
-        .get(routes::AUDITS_FILE, download)
+        .get(routes::AUDITS_FILE, download_table)
         .get(routes::AUDIT, show)
         .post(routes::AUDIT, delete)
 }
 
-fn comparing(choices: &Pairs) -> Comparing {
+/// Reads from the query which studies, and which mix of audits, the table is to compare.
+fn chosen_comparison(choices: &Pairs) -> Comparing {
     let filled = choices
         .iter()
         .filter(|(_, value)| !["", "0"].contains(&value.trim()));
@@ -44,6 +45,7 @@ fn comparing(choices: &Pairs) -> Comparing {
     }
 }
 
+/// Lists the saved audits. A researcher also gets the table that compares them.
 async fn list(
     staff: Reviewer,
     State(core): State<Core>,
@@ -56,7 +58,7 @@ async fn list(
     };
     if staff.0.user.role >= Role::Researcher {
         audits.comparison = Some(Comparison {
-            table: refusal(audit::table(&core, &comparing(&choices)).await)?,
+            table: refusal(audit::table(&core, &chosen_comparison(&choices)).await)?,
             studies: study::all(&core)
                 .await?
                 .into_iter()
@@ -69,14 +71,17 @@ async fn list(
     Ok(page(|| audits.page(&staff.0)))
 }
 
-async fn download(
+async fn download_table(
     _: Researcher,
     State(core): State<Core>,
     Path(file): Path<String>,
     Query(choices): Query<Pairs>,
 ) -> Result<Response> {
     let style: report::Style = parse::variant(file.rsplit('.').next().unwrap_or_default())?;
-    let content = report::write(&audit::table(&core, &comparing(&choices)).await?, style)?;
+    let content = report::write(
+        &audit::table(&core, &chosen_comparison(&choices)).await?,
+        style,
+    )?;
     Ok((
         attachment(&format!("audits.{}", <&str>::from(style))),
         content,
@@ -100,11 +105,9 @@ async fn delete(
     Form(form): Form<Pairs>,
 ) -> Result<Response> {
     let saved = audit::get(&core, &name).await?;
-    Ok(
-        match refusal(audit::delete(&core, &staff.actor(), &saved, value(&form, "confirm")).await)?
-        {
-            Ok(()) => see_other(routes::AUDITS.path()),
-            Err(error) => refused(|| pages::audit(&staff.0, &saved, Some(error))),
-        },
-    )
+    let deleted = audit::delete(&core, &staff.actor(), &saved, value(&form, "confirm")).await;
+    Ok(match refusal(deleted)? {
+        Ok(()) => see_other(routes::AUDITS.path()),
+        Err(error) => refused(|| pages::audit(&staff.0, &saved, Some(error))),
+    })
 }

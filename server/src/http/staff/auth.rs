@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use axum::Extension;
 use axum::extract::{FromRequestParts, Path};
+use axum::http::Method;
 use axum::http::request::Parts;
-use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use tacit_app::components::notice::Notice;
 use tacit_app::pages::staff::Frame;
@@ -18,7 +18,6 @@ use tower_sessions::Session;
 use super::expired::SignedOut;
 use super::notices;
 use crate::http::App;
-use crate::http::error::error_page;
 use crate::http::page::see_other;
 use crate::service::accounts::{self, Pass};
 use crate::service::{Actor, Core, Error, Result, audit, study};
@@ -50,7 +49,7 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
         let session = Session::from_request_parts(parts, app)
             .await
             .map_err(IntoResponse::into_response)?;
-        match signed_in(&app.core, &session)
+        match signed_in_user(&app.core, &session)
             .await
             .map_err(IntoResponse::into_response)?
         {
@@ -66,14 +65,15 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
                     "a {} cannot open this page. An admin can change your role",
                     user.role
                 );
-                Err(error_page(StatusCode::FORBIDDEN, "Not allowed", &text))
+                Err(Error::forbidden(text).into_response())
             }
             None => Err((Extension(SignedOut), see_other(login_path(parts))).into_response()),
         }
     }
 }
 
-/// Leads back to the page that was asked for.
+/// Returns the address of the sign-in page, from which a GET leads back to the page that was asked
+/// for.
 fn login_path(parts: &Parts) -> String {
     if parts.method != Method::GET || parts.uri.path() == routes::STUDIES.path() {
         return routes::LOGIN.path().into();
@@ -83,14 +83,15 @@ fn login_path(parts: &Parts) -> String {
     format!("{}?next={next}", routes::LOGIN.path())
 }
 
-async fn signed_in(core: &Core, session: &Session) -> Result<Option<User>> {
+async fn signed_in_user(core: &Core, session: &Session) -> Result<Option<User>> {
     match session.get(PASS).await.map_err(anyhow::Error::from)? {
         Some(pass) => accounts::holder(core, pass).await,
         None => Ok(None),
     }
 }
 
-/// Under a new id, so that one planted in the browser beforehand gains nothing.
+/// Signs the session in. It gets a new id, so that one planted in the browser beforehand gains
+/// nothing.
 pub(super) async fn begin_session(session: &Session, pass: Pass) -> Result<()> {
     session.cycle_id().await.map_err(anyhow::Error::from)?;
     Ok(session
@@ -109,28 +110,28 @@ impl FromRequestParts<App> for InStudy {
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
         study::get(
             &app.core,
-            &parameter(parts, app, "slug").await.unwrap_or_default(),
+            &path_parameter(parts, app, "slug").await.unwrap_or_default(),
         )
         .await
         .map(Self)
     }
 }
 
-/// The same for a path that names either a study or an `{audit}`.
-pub(super) struct About(pub Subject);
+/// The study or the `{audit}` that the path names. Like [`InStudy`], it must come after the caller.
+pub(super) struct ReviewSubject(pub Subject);
 
-impl FromRequestParts<App> for About {
+impl FromRequestParts<App> for ReviewSubject {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
-        Ok(Self(match parameter(parts, app, "audit").await {
+        Ok(Self(match path_parameter(parts, app, "audit").await {
             Some(name) => Subject::Audit(audit::get(&app.core, &name).await?.into()),
             None => Subject::Study(InStudy::from_request_parts(parts, app).await?.0.into()),
         }))
     }
 }
 
-async fn parameter(parts: &mut Parts, app: &App, name: &str) -> Option<String> {
+async fn path_parameter(parts: &mut Parts, app: &App, name: &str) -> Option<String> {
     Path::<HashMap<String, String>>::from_request_parts(parts, app)
         .await
         .ok()?

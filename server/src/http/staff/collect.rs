@@ -37,6 +37,7 @@ struct ListQuery {
     find: Option<String>,
 }
 
+/// Lists submissions, or leads to the one whose id or pseudonym was typed.
 async fn list(
     staff: Researcher,
     State(core): State<Core>,
@@ -80,10 +81,11 @@ async fn show(
     InStudy(study): InStudy,
     Path(WithId { id }): Path<WithId<SubmissionId>>,
 ) -> Result<Response> {
-    let detail = detail(&core, study, id).await?;
+    let detail = submission_page(&core, study, id).await?;
     Ok(page(|| detail.page(&staff.0)))
 }
 
+/// Excludes, restores, accepts or erases a submission, or sets its bonus.
 async fn decide(
     staff: Researcher,
     State(core): State<Core>,
@@ -109,12 +111,12 @@ async fn decide(
     };
     let detail = SubmissionPage {
         refused: Some((form, error)),
-        ..detail(&core, study, id).await?
+        ..submission_page(&core, study, id).await?
     };
     Ok(refused(|| detail.page(&staff.0)))
 }
 
-async fn detail(core: &Core, study: Study, id: SubmissionId) -> Result<SubmissionPage> {
+async fn submission_page(core: &Core, study: Study, id: SubmissionId) -> Result<SubmissionPage> {
     let detail = submissions::detail(core, &study, id).await?;
     Ok(SubmissionPage {
         study,

@@ -1,10 +1,11 @@
 //! Staff requests. Who may call a handler is the type of its first argument.
 
 mod accounts;
-pub mod audit;
+mod audit;
 mod auth;
-pub mod collect;
+mod collect;
 mod expired;
+mod fields;
 mod images;
 mod notices;
 mod origin;
@@ -12,25 +13,20 @@ mod pay;
 mod results;
 mod review;
 mod sessions;
-pub mod study;
+mod study;
 mod upload;
 
-use std::fmt::Display;
-
-pub(super) use accounts::login::SignInThrottle;
 use axum::Router;
 use axum::middleware::{from_fn, from_fn_with_state, map_response};
-use axum::response::Response;
-use serde::Deserialize;
+pub(super) use fields::{PageQuery, Pairs, value};
 
 use super::App;
 use super::error::explain_rejection;
-use super::page::see_other;
 use super::router::Routes;
 
 pub(super) fn routes() -> Routes {
     [
-        accounts::routes,
+        accounts::users::routes,
         audit::routes,
         pay::routes,
         results::captions::routes,
@@ -58,31 +54,4 @@ pub(super) fn guarded(router: Router<App>, app: &App) -> Router<App> {
         .layer(map_response(explain_rejection))
         .layer(sessions::layer(app))
         .layer(from_fn_with_state(app.clone(), origin::check))
-}
-
-/// A form's fields, by name and value.
-type Pairs = Vec<(String, String)>;
-
-fn value<'a>(pairs: &'a Pairs, name: &str) -> &'a str {
-    pairs
-        .iter()
-        .find(|(own, _)| own == name)
-        .map_or("", |(_, value)| value)
-}
-
-#[derive(Deserialize)]
-struct PageQuery {
-    page: Option<usize>,
-}
-
-/// The query of a page that follows a change.
-#[derive(Deserialize)]
-struct Saved {
-    saved: Option<String>,
-}
-
-impl Saved {
-    fn at(path: impl Display) -> Response {
-        see_other(format!("{path}?saved"))
-    }
 }

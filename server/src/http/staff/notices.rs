@@ -17,7 +17,7 @@ use crate::service::{Error, Result};
 const KEY: &str = "notice";
 
 #[derive(Serialize, Deserialize)]
-struct Stored {
+struct NumberedNotice {
     number: u64,
     notice: Notice,
 }
@@ -34,8 +34,8 @@ pub(super) fn of_change(done: &str, applied: Applied) -> Notice {
 
 /// Leads to `path`, which has no query, and has that page show the notice.
 pub(super) async fn redirect(session: &Session, path: &str, notice: Notice) -> Result<Response> {
-    let number = last(session).await.map_or(1, |last| last.number + 1);
-    let stored = session.insert(KEY, Stored { number, notice }).await;
+    let number = last_notice(session).await.map_or(1, |last| last.number + 1);
+    let stored = session.insert(KEY, NumberedNotice { number, notice }).await;
     stored
         .map_err(anyhow::Error::from)
         .map_err(Error::after("that was done"))?;
@@ -50,12 +50,12 @@ pub(super) async fn asked_for(session: &Session, uri: &Uri) -> Option<Notice> {
         .strip_prefix('=')?
         .parse()
         .ok()?;
-    last(session)
+    last_notice(session)
         .await
         .filter(|last| last.number == number)
         .map(|last| last.notice)
 }
 
-async fn last(session: &Session) -> Option<Stored> {
+async fn last_notice(session: &Session) -> Option<NumberedNotice> {
     session.get(KEY).await.ok().flatten()
 }

@@ -9,8 +9,9 @@ use axum::response::Response;
 use crate::http::error::error_page;
 use crate::http::{App, PublicUrl};
 
+/// Refuses a request that may change something, unless it comes from this site.
 pub(super) async fn check(State(app): State<App>, request: Request, next: Next) -> Response {
-    if request.method().is_safe() || is_own(request.headers(), &app.config.public_url) {
+    if request.method().is_safe() || is_from_this_site(request.headers(), &app.config.public_url) {
         return next.run(request).await;
     }
     let text =
@@ -18,7 +19,7 @@ pub(super) async fn check(State(app): State<App>, request: Request, next: Next) 
     error_page(StatusCode::FORBIDDEN, "Refused", text)
 }
 
-fn is_own(headers: &HeaderMap, public_url: &PublicUrl) -> bool {
+fn is_from_this_site(headers: &HeaderMap, public_url: &PublicUrl) -> bool {
     let header = |name: &str| {
         headers
             .get(name)

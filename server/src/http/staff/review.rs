@@ -1,6 +1,7 @@
 //! The review page, as a plain form and as the console's exchanges.
 
 use axum::body::Bytes;
+use axum::extract::rejection::QueryRejection;
 use axum::extract::{Query, State};
 use axum::response::Response;
 use axum::{Form, Json};
@@ -12,7 +13,8 @@ use tacit_domain::review::console::{
     Action, Card, CardVersion, Exchange, HAND, LastStep, Queue, Step,
 };
 
-use super::auth::{About, Reviewer};
+use super::auth::{ReviewSubject, Reviewer};
+use crate::http::error::{JsonError, refusal_as_invalid};
 use crate::http::page::{page, see_other};
 use crate::http::router::Routes;
 use crate::service::review::queue::Seat;
@@ -21,36 +23,38 @@ use crate::service::{Core, Error, Result};
 pub(super) fn routes() -> Routes {
     Routes::default()
         .get(routes::REVIEW, show)
-        .post(routes::REVIEW, step)
+        .post(routes::REVIEW, take_step)
         .post(routes::REVIEW_EXCHANGE, exchange)
         .get(routes::AUDIT_REVIEW, show)
-        .post(routes::AUDIT_REVIEW, step)
+        .post(routes::AUDIT_REVIEW, take_step)
         .post(routes::AUDIT_EXCHANGE, exchange)
 }
 
 #[derive(Deserialize)]
-struct At {
+struct ReviewQuery {
     #[serde(default)]
     queue: Queue,
-    /// The one to show first.
+    /// This hit is shown first.
     hit: Option<HitId>,
+    /// Undo goes back to this hit, and restores its labels as they were at `undo_to`.
     last: Option<HitId>,
     undo_to: Option<LabelId>,
 }
 
+/// Shows the review page with its first cards.
 async fn show(
     staff: Reviewer,
     State(core): State<Core>,
-    About(subject): About,
-    Query(At {
+    ReviewSubject(subject): ReviewSubject,
+    Query(ReviewQuery {
         queue,
         hit,
         last,
         undo_to,
-    }): Query<At>,
+    }): Query<ReviewQuery>,
 ) -> Result<Response> {
-    let seat = Seat::new(&core, &subject, &staff.0.user, queue)?;
-    let mut cards = seat.cards(hit.as_slice()).await?;
+    let session = Seat::new(&core, &subject, &staff.0.user, queue).map_err(refusal_as_invalid)?;
+    let mut cards = session.cards(hit.as_slice()).await?;
     let first = Exchange {
         held: hit.into_iter().collect(),
         wanted: HAND - cards.len(),
@@ -60,8 +64,9 @@ async fn show(
         hit,
         last_label: undo_to,
     });
-    cards.extend(seat.exchange(&first).await?);
-    let (lexicon, counts) = (seat.lexicon().await?, seat.counts().await?);
+    cards.extend(session.exchange(&first).await?);
+    let lexicon = session.lexicon().await?;
+    let counts = session.counts().await?;
     Ok(page(|| {
         Review {
             subject,
@@ -96,6 +101,7 @@ struct StepForm {
 }
 
 impl StepForm {
+    /// Reads the form as a step. An undo is about the card before the one that was shown.
     fn step(&self) -> Result<Step> {
         let (hit, last_label) = if self.verdict == Action::Undo {
             (&self.last, &self.undo_to)
@@ -120,11 +126,12 @@ impl StepForm {
     }
 }
 
-async fn step(
+/// Stores a verdict, a skip or an undo from the plain form, and leads to the next hit.
+async fn take_step(
     staff: Reviewer,
     State(core): State<Core>,
-    About(subject): About,
-    Query(At { queue, .. }): Query<At>,
+    ReviewSubject(subject): ReviewSubject,
+    Query(ReviewQuery { queue, .. }): Query<ReviewQuery>,
     Form(form): Form<StepForm>,
 ) -> Result<Response> {
     let step = form.step()?;
@@ -138,27 +145,35 @@ async fn step(
         steps: vec![step],
         ..Exchange::default()
     };
-    Seat::new(&core, &subject, &staff.0.user, queue)?
+    let session = Seat::new(&core, &subject, &staff.0.user, queue).map_err(refusal_as_invalid)?;
+    session
         .exchange(&exchange)
-        .await?;
+        .await
+        .map_err(refusal_as_invalid)?;
     Ok(see_other(format!(
         "{}?queue={queue}{next}",
         routes::review(&subject).0
     )))
 }
 
-/// Takes JSON under any content type, because that is how a closing page can still send it.
+/// Stores the console's verdicts, and answers with its next cards. It takes JSON under any content
+/// type, because that is how a closing page can still send it.
 async fn exchange(
     staff: Reviewer,
     State(core): State<Core>,
-    About(subject): About,
-    Query(At { queue, .. }): Query<At>,
+    subject: Result<ReviewSubject>,
+    query: Result<Query<ReviewQuery>, QueryRejection>,
     body: Bytes,
-) -> Result<Json<Vec<Card>>> {
+) -> Result<Json<Vec<Card>>, JsonError> {
+    let ReviewSubject(subject) = subject?;
+    let Query(query) = query.map_err(|rejection| JsonError::malformed(rejection.body_text()))?;
     let exchange = serde_json::from_slice(&body)
         .map_err(|error| Error::invalid(format!("the verdicts are malformed: {error}")))?;
-    Seat::new(&core, &subject, &staff.0.user, queue)?
+    let session =
+        Seat::new(&core, &subject, &staff.0.user, query.queue).map_err(refusal_as_invalid)?;
+    let cards = session
         .exchange(&exchange)
         .await
-        .map(Json)
+        .map_err(refusal_as_invalid)?;
+    Ok(Json(cards))
 }

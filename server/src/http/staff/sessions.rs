@@ -14,15 +14,16 @@ use crate::http::App;
 use crate::service::Core;
 use crate::service::accounts::sessions;
 
-const LIFE: Duration = Duration::days(14);
+const LIFETIME: Duration = Duration::days(14);
 
+/// Returns the layer that reads and sets the session cookie.
 pub(super) fn layer(app: &App) -> SessionManagerLayer<Store> {
     SessionManagerLayer::new(Store(app.core.clone()))
         .with_name("tacit_session")
         // `Strict` would sign out whoever arrives by a link, and `Secure` anyone on plain http.
         .with_same_site(SameSite::Lax)
         .with_secure(app.config.public_url.is_https())
-        .with_expiry(Expiry::OnInactivity(LIFE))
+        .with_expiry(Expiry::OnInactivity(LIFETIME))
 }
 
 #[derive(Clone)]
@@ -30,28 +31,29 @@ pub(super) struct Store(Core);
 
 #[async_trait]
 impl SessionStore for Store {
-    /// Ids are 128 random bits, so none is ever taken.
+    /// Stores a new session. Ids are 128 random bits, so none is ever taken already.
     async fn create(&self, record: &mut Record) -> Result<()> {
         self.save(record).await
     }
 
     async fn save(&self, record: &Record) -> Result<()> {
-        // Without the id, which is stored only as a digest.
-        let data = serde_json::to_string(&(&record.data, record.expiry_date)).map_err(backend)?;
-        let expires_at: Timestamp = self.0.clock.now() + LIFE.unsigned_abs();
+        // The data leaves out the id, which is stored only as a digest.
+        let data =
+            serde_json::to_string(&(&record.data, record.expiry_date)).map_err(backend_error)?;
+        let expires_at: Timestamp = self.0.clock.now() + LIFETIME.unsigned_abs();
         sessions::save(&self.0, &record.id.to_string(), &data, expires_at)
             .await
-            .map_err(backend)
+            .map_err(backend_error)
     }
 
     async fn load(&self, id: &Id) -> Result<Option<Record>> {
         let Some(stored) = sessions::load(&self.0, &id.to_string())
             .await
-            .map_err(backend)?
+            .map_err(backend_error)?
         else {
             return Ok(None);
         };
-        let (data, expiry_date) = serde_json::from_str(&stored).map_err(backend)?;
+        let (data, expiry_date) = serde_json::from_str(&stored).map_err(backend_error)?;
         Ok(Some(Record {
             id: *id,
             data,
@@ -62,7 +64,7 @@ impl SessionStore for Store {
     async fn delete(&self, id: &Id) -> Result<()> {
         sessions::delete(&self.0, &id.to_string())
             .await
-            .map_err(backend)
+            .map_err(backend_error)
     }
 }
 
@@ -72,6 +74,6 @@ impl fmt::Debug for Store {
     }
 }
 
-fn backend(error: impl fmt::Display) -> Error {
+fn backend_error(error: impl fmt::Display) -> Error {
     Error::Backend(error.to_string())
 }

@@ -12,9 +12,9 @@ use tacit_domain::collect::device::Device;
 use tacit_domain::prolific::Visitor;
 use tacit_domain::study::Study;
 
-use super::{Answer, Stop, UNKNOWN_ADDRESS};
+use super::stop::{Answer, Stop, UNKNOWN_ADDRESS};
 use crate::http::App;
-use crate::http::client::Client;
+use crate::http::client::ClientAddress;
 use crate::http::page::{page, page_with, see_other};
 use crate::service::collect::arrival::{self, Arrival, Refusal};
 use crate::service::{Core, study};
@@ -56,7 +56,12 @@ impl FromRequestParts<App> for Link {
     }
 }
 
-pub(super) async fn arrive(State(app): State<App>, Client(address): Client, link: Link) -> Answer {
+/// Answers a visitor who opens the link from Prolific.
+pub(super) async fn arrive(
+    State(app): State<App>,
+    ClientAddress(address): ClientAddress,
+    link: Link,
+) -> Answer {
     // Each look-up is a call in the lab's name. Past the limit, consent will make it.
     let arrival = if link.study.settings.verify_arrivals
         && app.consents.take(address, app.core.clock.now())
@@ -65,7 +70,7 @@ pub(super) async fn arrive(State(app): State<App>, Client(address): Client, link
     } else {
         arrival::arrive(&app.core, &link.study, &link.visitor).await?
     };
-    present(link, arrival, false)
+    present(link, arrival, Request::OpenedLink)
 }
 
 #[derive(Deserialize)]
@@ -81,9 +86,10 @@ enum Choice {
     No,
 }
 
-pub(super) async fn answer(
+/// Takes a visitor's yes or no on the consent form.
+pub(super) async fn answer_consent(
     State(app): State<App>,
-    Client(address): Client,
+    ClientAddress(address): ClientAddress,
     link: Link,
     headers: HeaderMap,
     Form(form): Form<ConsentForm>,
@@ -118,9 +124,10 @@ pub(super) async fn answer(
         device,
     )
     .await?;
-    present(link, arrival, true)
+    present(link, arrival, Request::Consented)
 }
 
+/// Shows the page for someone who did not consent.
 pub(super) async fn declined(State(core): State<Core>, Path(slug): Path<String>) -> Answer {
     let study = study::find(&core, &slug).await?.ok_or(UNKNOWN_ADDRESS)?;
     Ok(page(|| {
@@ -128,10 +135,20 @@ pub(super) async fn declined(State(core): State<Core>, Path(slug): Path<String>)
     }))
 }
 
-fn present(link: Link, arrival: Arrival, has_answered: bool) -> Answer {
+/// What the visitor has just done.
+#[derive(Clone, Copy, PartialEq)]
+enum Request {
+    OpenedLink,
+    Consented,
+}
+
+/// Leads an arrival to the task, the consent form or a dead end. Whoever gets the form after
+/// consenting agreed to a text that has changed since.
+fn present(link: Link, arrival: Arrival, request: Request) -> Answer {
     let dead_end = match arrival {
         Arrival::Working(token) => return Ok(see_other(routes::TASK.path(token))),
         Arrival::Consent { text, version } => {
+            let has_changed = request == Request::Consented;
             let settings = link.study.settings;
             let consent = Consent {
                 action: format!("{}?{}", routes::ARRIVE.path(&settings.slug), link.query),
@@ -140,9 +157,9 @@ fn present(link: Link, arrival: Arrival, has_answered: bool) -> Answer {
                 text,
                 version,
                 is_preview: link.visitor == Visitor::Preview,
-                has_changed: has_answered,
+                has_changed,
             };
-            let status = if has_answered {
+            let status = if has_changed {
                 StatusCode::UNPROCESSABLE_ENTITY
             } else {
                 StatusCode::OK

@@ -19,19 +19,18 @@ use tacit_domain::words::{self, MAX_CAPTION_CHARS};
 use tacit_domain::{Timestamp, duration};
 use uuid::Uuid;
 
-use super::form::Fields;
-use super::{Answer, Stop, UNKNOWN_ADDRESS};
-use crate::http::error::{log, refusal};
+use super::form::{Fields, MAX_BODY_BYTES};
+use super::stop::{Answer, Stop, UNKNOWN_ADDRESS};
+use crate::http::error::{JsonError, log, refusal, refusal_as_invalid};
 use crate::http::page::{page, page_with, refused, see_other};
 use crate::service::collect::task::{self, Desk, Submitted};
 use crate::service::{Core, Error};
-
-const MAX_SAVE_BYTES: usize = 16_000_000;
 
 /// A browser cannot fetch the answer to a POST again, so unless it may keep the page, Back leads to
 /// an error.
 const KEPT_FOR_BACK: [(HeaderName, &str); 1] = [(CACHE_CONTROL, "private, no-cache")];
 
+/// The secret in a worker's address.
 pub(super) struct Token(Uuid);
 
 impl<S: Send + Sync> FromRequestParts<S> for Token {
@@ -45,14 +44,16 @@ impl<S: Send + Sync> FromRequestParts<S> for Token {
     }
 }
 
+/// Shows the task, or leads to the last page once it is finished.
 pub(super) async fn show(State(core): State<Core>, Token(token): Token) -> Answer {
-    let desk = desk(&core, token).await?;
-    if desk.work.finished_at.is_some() {
+    let loaded = load_work(&core, token).await?;
+    if loaded.work.finished_at.is_some() {
         return Ok(see_other(routes::DONE.path(token)));
     }
-    Ok(page(|| task_page(desk, core.clock.now(), false).page()))
+    Ok(page(|| task_page(loaded, core.clock.now()).page()))
 }
 
+/// Saves or finishes the task from its plain form.
 pub(super) async fn submit(
     State(core): State<Core>,
     Token(token): Token,
@@ -68,37 +69,42 @@ pub(super) async fn submit(
         Ok(Submitted::Finished) => Ok(see_other(routes::DONE.path(token))),
         Ok(Submitted::Saved) if !is_too_long => Ok(see_other(routes::TASK.path(token))),
         Ok(Submitted::Saved | Submitted::Refused) => {
-            let mut desk = task::desk(&core, token).await?;
-            // As typed, since a very long draft is stored cut.
-            for (slot, typed) in desk.slots.iter_mut().zip(&posted.drafts) {
+            let mut loaded = task::desk(&core, token).await?;
+            // The page shows what was typed, because a very long draft is stored cut.
+            for (slot, typed) in loaded.slots.iter_mut().zip(&posted.drafts) {
                 slot.stored.draft = typed.clone().unwrap_or_else(|| slot.stored.draft.clone());
             }
-            let page = refused(|| task_page(desk, core.clock.now(), posted.finish).page());
+            let mut task_page = task_page(loaded, core.clock.now());
+            task_page.task.refused = posted.finish;
+            let page = refused(|| task_page.page());
             Ok((KEPT_FOR_BACK, page).into_response())
         }
-        Err(error) => not_saved(&core, token, error, fields).await,
+        Err(error) => not_saved_page(&core, token, error, fields).await,
     }
 }
 
-async fn desk(core: &Core, token: Uuid) -> Result<Desk, Stop> {
+/// Loads all that a worker's pages show.
+async fn load_work(core: &Core, token: Uuid) -> Result<Desk, Stop> {
     match task::desk(core, token).await {
-        Ok(desk) => Ok(desk),
-        Err(error) => Err(explained(core, token, error).await),
+        Ok(loaded) => Ok(loaded),
+        Err(error) => Err(stop_for(core, token, error).await),
     }
 }
 
-/// Tells a worker whose work was erased so, and not that their link is broken.
-async fn explained(core: &Core, token: Uuid, error: Error) -> Stop {
+/// Chooses the page for an error. A worker whose work was erased is told so, and not that their
+/// link is broken.
+async fn stop_for(core: &Core, token: Uuid, error: Error) -> Stop {
     if matches!(error, Error::NotFound(_)) && task::is_erased(core, token).await.unwrap_or(false) {
         return Stop::DeadEnd(StatusCode::NOT_FOUND, DeadEnd::Erased);
     }
     error.into()
 }
 
-/// After a fault of the server's, answers with a page that holds all that was posted.
-async fn not_saved(core: &Core, token: Uuid, error: Error, fields: Fields) -> Answer {
+/// Answers a fault of the server's with a page that holds all that was posted, and can send it
+/// again.
+async fn not_saved_page(core: &Core, token: Uuid, error: Error, fields: Fields) -> Answer {
     let Error::Internal(cause) = error else {
-        return Err(explained(core, token, error).await);
+        return Err(stop_for(core, token, error).await);
     };
     log(&cause);
     let fields = fields
@@ -111,35 +117,36 @@ async fn not_saved(core: &Core, token: Uuid, error: Error, fields: Fields) -> An
     }))
 }
 
-/// Takes JSON under any content type, because that is how a closing page can still send it.
-pub(super) async fn save(State(core): State<Core>, Token(token): Token, body: Body) -> Answer {
-    let Ok(bytes) = axum::body::to_bytes(body, MAX_SAVE_BYTES).await else {
-        return Ok((
-            StatusCode::PAYLOAD_TOO_LARGE,
-            "the save is too large, or was cut off",
-        )
-            .into_response());
-    };
-    Ok(match serde_json::from_slice(&bytes) {
-        Ok(request) => match task::save(&core, token, request).await {
-            Err(Error::NotFound(_)) => (StatusCode::NOT_FOUND, WORK_IS_GONE).into_response(),
-            saved => Json(saved?).into_response(),
-        },
-        Err(error) => (
-            StatusCode::BAD_REQUEST,
-            format!("the save is malformed: {error}"),
-        )
-            .into_response(),
-    })
+/// Stores a background save. It takes JSON under any content type, because that is how a closing
+/// page can still send it.
+pub(super) async fn save(
+    State(core): State<Core>,
+    token: Result<Token, Stop>,
+    body: Body,
+) -> Result<Response, JsonError> {
+    let Token(token) = token.map_err(|_| Error::not_found("task"))?;
+    let bytes = axum::body::to_bytes(body, MAX_BODY_BYTES)
+        .await
+        .map_err(|_| Error::too_large("the save is too large, or was cut off"))?;
+    let request = serde_json::from_slice(&bytes)
+        .map_err(|error| JsonError::malformed(format!("the save is malformed: {error}")))?;
+    match task::save(&core, token, request).await {
+        Ok(saved) => Ok(Json(saved).into_response()),
+        // An open page forgets its unsent text only if the body is exactly these words.
+        Err(Error::NotFound(_)) => Ok((StatusCode::NOT_FOUND, WORK_IS_GONE).into_response()),
+        Err(error) => Err(refusal_as_invalid(error).into()),
+    }
 }
 
+/// Shows the last page, or leads back to an unfinished task.
 pub(super) async fn done(State(core): State<Core>, Token(token): Token) -> Answer {
-    Ok(match last_page(desk(&core, token).await?) {
+    Ok(match last_page(load_work(&core, token).await?) {
         Some(done) => page(|| done.page()),
         None => see_other(routes::TASK.path(token)),
     })
 }
 
+/// Takes the comment form of the last page.
 pub(super) async fn comment(
     State(core): State<Core>,
     Token(token): Token,
@@ -147,10 +154,11 @@ pub(super) async fn comment(
 ) -> Answer {
     match save_comment(&core, token, fields.get(COMMENT_FIELD).unwrap_or_default()).await {
         Ok(response) => Ok(response),
-        Err(error) => not_saved(&core, token, error, fields).await,
+        Err(error) => not_saved_page(&core, token, error, fields).await,
     }
 }
 
+/// Stores a comment, or shows it again beside the reason why it was refused.
 async fn save_comment(core: &Core, token: Uuid, typed: &str) -> Result<Response, Error> {
     let Some(done) = last_page(task::desk(core, token).await?) else {
         return Ok(see_other(routes::TASK.path(token)));
@@ -168,14 +176,14 @@ async fn save_comment(core: &Core, token: Uuid, typed: &str) -> Result<Response,
     })
 }
 
-fn task_page(desk: Desk, now: Timestamp, refused: bool) -> TaskPage {
+fn task_page(loaded: Desk, now: Timestamp) -> TaskPage {
     let Desk {
         work,
         study,
         condition,
         slots,
         earlier,
-    } = desk;
+    } = loaded;
     let split = |Slot {
                      photo,
                      stored,
@@ -195,7 +203,7 @@ fn task_page(desk: Desk, now: Timestamp, refused: bool) -> TaskPage {
         rule: condition.spec.length,
         idle_after_millis: duration::millis(study.settings.idle_after),
         elapsed_millis: duration::millis(work.elapsed(now)),
-        refused,
+        refused: false,
         items,
     };
     let instructions = condition.spec.instructions;
@@ -208,7 +216,7 @@ fn task_page(desk: Desk, now: Timestamp, refused: bool) -> TaskPage {
     }
 }
 
-/// The only way to the completion code: `None` until the work is finished.
+/// Builds the only page that holds the completion code. Returns `None` until the work is finished.
 fn last_page(Desk { work, study, .. }: Desk) -> Option<Done> {
     work.finished_at.map(|_| Done {
         url: routes::DONE.path(work.token),

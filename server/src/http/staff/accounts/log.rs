@@ -18,11 +18,11 @@ const PER_PAGE: usize = 100;
 
 pub(crate) fn routes() -> Routes {
     Routes::default()
-        .get(routes::LOG, everything)
-        .get(routes::STUDY_LOG, of_study)
+        .get(routes::LOG, show_whole_log)
+        .get(routes::STUDY_LOG, show_study_log)
 }
 
-async fn everything(
+async fn show_whole_log(
     staff: Admin,
     State(core): State<Core>,
     Query(query): Query<PageQuery>,
@@ -30,7 +30,7 @@ async fn everything(
     show(&core, &staff.0, None, query).await
 }
 
-async fn of_study(
+async fn show_study_log(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
@@ -39,6 +39,7 @@ async fn of_study(
     show(&core, &staff.0, Some(&study), query).await
 }
 
+/// Shows one page of a study's log, or of the whole log.
 async fn show(
     core: &Core,
     frame: &Frame,

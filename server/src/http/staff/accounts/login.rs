@@ -1,8 +1,5 @@
 //! Signing in and out.
 
-use std::net::IpAddr;
-use std::num::NonZero;
-
 use axum::Form;
 use axum::extract::{Query, State};
 use axum::http::StatusCode;
@@ -10,15 +7,14 @@ use axum::response::Response;
 use serde::Deserialize;
 use tacit_app::pages::staff::accounts::login::Login;
 use tacit_app::routes;
-use tacit_domain::accounts::UserName;
 use tower_sessions::Session;
 
 use crate::http::App;
-use crate::http::client::Client;
+use crate::http::client::ClientAddress;
 use crate::http::page::{page, page_with, see_other};
 use crate::http::router::Routes;
 use crate::http::staff::auth::begin_session;
-use crate::http::throttle::Throttle;
+use crate::http::throttle::SignInAttempt;
 use crate::service::Result;
 use crate::service::accounts::{self, Pass};
 
@@ -37,24 +33,8 @@ pub(crate) fn routes() -> Routes {
         .post(routes::LOGOUT, sign_out)
 }
 
-/// Limits on wrong passwords. The tight one is on a name from one address, so that a stranger
-/// cannot lock a colleague out by guessing at their name.
-pub(in crate::http) struct SignInThrottle {
-    by_address: Throttle<IpAddr>,
-    by_name: Throttle<(IpAddr, Option<UserName>)>,
-}
-
-impl Default for SignInThrottle {
-    fn default() -> Self {
-        Self {
-            by_address: Throttle::per_minute(const { NonZero::new(30).unwrap() }),
-            by_name: Throttle::per_minute(const { NonZero::new(6).unwrap() }),
-        }
-    }
-}
-
 #[derive(Deserialize)]
-pub(crate) struct Credentials {
+pub(super) struct Credentials {
     pub name: String,
     pub password: String,
 }
@@ -64,16 +44,18 @@ struct Destination {
     next: Option<String>,
 }
 
-pub(crate) enum Denial {
-    Wrong,
-    TooMany,
+/// Why a password was not taken.
+pub(super) enum Denial {
+    WrongPassword,
+    TooManyAttempts,
 }
 
 impl Denial {
+    /// Returns the status and the text for the form. `wrong` is the text for a wrong password.
     pub fn explain(self, wrong: &str) -> (StatusCode, String) {
         match self {
-            Self::Wrong => (StatusCode::UNPROCESSABLE_ENTITY, wrong.into()),
-            Self::TooMany => (
+            Self::WrongPassword => (StatusCode::UNPROCESSABLE_ENTITY, wrong.into()),
+            Self::TooManyAttempts => (
                 StatusCode::TOO_MANY_REQUESTS,
                 "too many attempts. Wait a minute and try again".into(),
             ),
@@ -81,31 +63,31 @@ impl Denial {
     }
 }
 
-pub(crate) async fn check_password(
+/// Checks a password, within the limits on wrong ones.
+pub(super) async fn check_password(
     app: &App,
-    Client(address): Client,
+    ClientAddress(address): ClientAddress,
     name: &str,
     password: String,
 ) -> Result<Result<Pass, Denial>> {
-    let SignInThrottle {
-        by_address,
-        by_name,
-    } = &*app.sign_ins;
-    let (key, now) = ((address, name.parse().ok()), app.core.clock.now());
-    if !(by_name.take(key.clone(), now) && by_address.take(address, now)) {
-        return Ok(Err(Denial::TooMany));
+    let attempt = SignInAttempt {
+        address,
+        name: name.parse().ok(),
+    };
+    if !app.sign_ins.take(&attempt, app.core.clock.now()) {
+        return Ok(Err(Denial::TooManyAttempts));
     }
     let pass = accounts::sign_in(&app.core, name, password).await?;
     if pass.is_some() {
-        by_name.give_back(&key);
-        by_address.give_back(&address);
+        app.sign_ins.give_back(&attempt);
     }
-    Ok(pass.ok_or(Denial::Wrong))
+    Ok(pass.ok_or(Denial::WrongPassword))
 }
 
+/// Begins a session, and leads to the staff page that was asked for.
 async fn sign_in(
     State(app): State<App>,
-    client: Client,
+    client: ClientAddress,
     session: Session,
     Query(Destination { next }): Query<Destination>,
     Form(Credentials { name, password }): Form<Credentials>,

@@ -23,15 +23,16 @@ const PER_PAGE: usize = 50;
 pub(crate) fn routes() -> Routes {
     Routes::default()
         .get(routes::CAPTIONS, list)
-        .get(routes::PHOTO_CAPTIONS, of_photo)
+        .get(routes::PHOTO_CAPTIONS, show_photo)
 }
 
+/// Shows one page of the captions that pass the filters.
 async fn list(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
     Query(pairs): Query<Pairs>,
-    Query(at): Query<PageQuery>,
+    Query(page_query): Query<PageQuery>,
 ) -> Result<Response> {
     let filters = ["text", "condition", "type", "keyword", "label"].map(|name| {
         (
@@ -52,7 +53,7 @@ async fn list(
     };
 
     let ids = captions::search(&core, &study, &search).await?;
-    let paging = Paging::new(at.page, PER_PAGE, ids.len());
+    let paging = Paging::new(page_query.page, PER_PAGE, ids.len());
     let found = captions::get(
         &core,
         &study,
@@ -65,7 +66,8 @@ async fn list(
     Ok(page(|| captions.list(&staff.0, &search, &query, paging)))
 }
 
-async fn of_photo(
+/// Shows all captions of one photo side by side.
+async fn show_photo(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
@@ -76,11 +78,10 @@ async fn of_photo(
     Ok(page(|| captions.side_by_side(&staff.0)))
 }
 
+/// Loads what a page needs beside the captions themselves.
 async fn captions_page(core: &Core, study: Study, captions: Vec<Caption>) -> Result<Captions> {
-    let (lexicon, conditions) = (
-        queue::lexicon(core, &study).await?,
-        study::condition_names(core, &study).await?,
-    );
+    let lexicon = queue::lexicon(core, &study).await?;
+    let conditions = study::condition_names(core, &study).await?;
     Ok(Captions {
         study,
         finder: lexicon.finder(),

@@ -40,6 +40,7 @@ async fn show(
     }))
 }
 
+/// Merges the reviewers whose names differ only in case or spacing.
 async fn merge_reviewers(
     staff: Researcher,
     State(core): State<Core>,
@@ -53,15 +54,16 @@ async fn merge_reviewers(
 }
 
 #[derive(Deserialize)]
-struct Which {
+struct FilePath {
     file: String,
 }
 
+/// Answers with the table or the chart that the file's name asks for.
 async fn download(
     _: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
-    Path(Which { file }): Path<Which>,
+    Path(FilePath { file }): Path<FilePath>,
     Query(choices): Query<Choices>,
 ) -> Result<Response> {
     let results = results::of(&core, &study, choices).await?;

@@ -39,20 +39,22 @@ async fn list(
 }
 
 #[derive(Deserialize)]
-struct Start {
+struct NewConditionQuery {
     copy: Option<ConditionId>,
     preset: Option<String>,
 }
 
+/// Shows the form for a new condition, filled from another condition or a preset if the query names
+/// one.
 async fn show_new(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
-    Query(start): Query<Start>,
+    Query(query): Query<NewConditionQuery>,
 ) -> Result<Response> {
-    let typed = match (start.copy, start.preset) {
+    let typed = match (query.copy, query.preset) {
         (Some(id), _) => {
-            let (spec, _) = stored(&core, &study, id).await?;
+            let spec = load_condition(&core, &study, id).await?.spec;
             ConditionSpec {
                 name: format!("{} copy", spec.name),
                 ..spec
@@ -88,7 +90,7 @@ async fn show(
     InStudy(study): InStudy,
     Path(WithId { id }): Path<WithId<ConditionId>>,
 ) -> Result<Response> {
-    let (spec, is_seen) = stored(&core, &study, id).await?;
+    let StoredCondition { spec, is_seen } = load_condition(&core, &study, id).await?;
     let form = KeyedForm::new(spec.form());
     Ok(page(|| {
         ConditionPage {
@@ -121,6 +123,8 @@ async fn change(
     submit(&staff, &core, study, Some(id), &pairs).await
 }
 
+/// Previews, saves, removes, retires or resumes a condition, as the pressed button says. `id` is
+/// `None` for a new one.
 async fn submit(
     staff: &Researcher,
     core: &Core,
@@ -131,7 +135,7 @@ async fn submit(
     let mut form = KeyedForm::posted(pairs);
     let (typed, is_seen) = match id {
         Some(id) => {
-            let (spec, is_seen) = stored(core, &study, id).await?;
+            let StoredCondition { spec, is_seen } = load_condition(core, &study, id).await?;
             ([form.changed(), spec.form()].concat(), is_seen)
         }
         None => (form.typed.clone(), false),
@@ -190,6 +194,7 @@ async fn submit(
     })
 }
 
+/// Leads to a preview of the task under this condition.
 async fn try_as_worker(
     _: Researcher,
     State(core): State<Core>,
@@ -201,13 +206,20 @@ async fn try_as_worker(
     ))
 }
 
-/// With whether a worker has seen it.
-async fn stored(core: &Core, study: &Study, id: ConditionId) -> Result<(ConditionSpec, bool)> {
-    let found = study::conditions(core, study)
-        .await?
+struct StoredCondition {
+    spec: ConditionSpec,
+    /// A worker has seen it, so its instructions cannot change.
+    is_seen: bool,
+}
+
+async fn load_condition(core: &Core, study: &Study, id: ConditionId) -> Result<StoredCondition> {
+    let conditions = study::conditions(core, study).await?;
+    let (condition, is_seen) = conditions
         .into_iter()
-        .find(|(own, _)| own.id == id);
-    found
-        .map(|(condition, is_seen)| (condition.spec, is_seen))
-        .ok_or_else(|| Error::not_found("condition"))
+        .find(|(condition, _)| condition.id == id)
+        .ok_or_else(|| Error::not_found("condition"))?;
+    Ok(StoredCondition {
+        spec: condition.spec,
+        is_seen,
+    })
 }

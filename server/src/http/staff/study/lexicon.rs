@@ -3,7 +3,6 @@
 use axum::Form;
 use axum::extract::State;
 use axum::response::Response;
-use serde_json::json;
 use strum::VariantArray;
 use tacit_app::components::keyed_form::KeyedForm;
 use tacit_app::pages::staff::study::lexicon::{self as pages, field_name};
@@ -12,6 +11,7 @@ use tacit_domain::study::TypeKey;
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::formats::json_list::sorted_json;
 use crate::http::error::refusal;
 use crate::http::page::{page, refused};
 use crate::http::router::Routes;
@@ -34,13 +34,16 @@ async fn show(
     let types = queue::lexicon(&core, &study).await?.types;
     let forms = types
         .iter()
-        .map(|own| KeyedForm::new(tacit_domain::study::texts(|key| own.text(key))))
+        .map(|reasoning_type| {
+            KeyedForm::new(tacit_domain::study::texts(|key| reasoning_type.text(key)))
+        })
         .collect();
     Ok(page(|| {
         pages::page(&staff.0, &study, forms, &version(&types), None)
     }))
 }
 
+/// Replaces the lexicon with the posted types, unless it has changed since the page was loaded.
 async fn save(
     staff: Researcher,
     State(core): State<Core>,
@@ -98,6 +101,7 @@ async fn save(
     })
 }
 
+/// Returns a hash of the types, by which a save can tell that its page is out of date.
 fn version(types: &[ReasoningType]) -> String {
-    xxh3_64(json!(types).to_string().as_bytes()).to_string()
+    xxh3_64(sorted_json(&types).to_string().as_bytes()).to_string()
 }

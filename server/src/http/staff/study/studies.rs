@@ -64,6 +64,7 @@ struct StateForm {
     state: String,
 }
 
+/// Opens, pauses or closes a study.
 async fn set_state(
     staff: Researcher,
     State(app): State<App>,
@@ -83,6 +84,7 @@ async fn set_state(
     }
 }
 
+/// Loads all that a study's overview shows.
 async fn overview(
     App { core, config, .. }: &App,
     staff: &Researcher,
