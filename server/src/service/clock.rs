@@ -6,6 +6,7 @@ use std::time::Duration;
 use chrono::{SubsecRound, Utc};
 use tacit_domain::Timestamp;
 
+/// The system's clock, or a stopped one for tests.
 #[derive(Clone, Debug)]
 pub struct Clock(Option<Arc<Mutex<Timestamp>>>);
 
@@ -14,12 +15,12 @@ impl Clock {
         Self(None)
     }
 
-    /// A clock that stands still until it is advanced.
+    /// Makes a clock that stands still until it is advanced.
     pub fn stopped_at(moment: Timestamp) -> Self {
         Self(Some(Arc::new(Mutex::new(moment))))
     }
 
-    /// In whole milliseconds, which both databases keep exactly.
+    /// Returns the time in whole milliseconds, which both databases keep exactly.
     #[expect(clippy::disallowed_methods, reason = "this is the clock")]
     pub fn now(&self) -> Timestamp {
         match &self.0 {

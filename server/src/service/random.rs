@@ -19,19 +19,22 @@ impl Random {
         )?))))
     }
 
-    /// Predictable, and so only for tests.
+    /// Makes a predictable generator, which is only for tests.
     pub fn seeded(seed: u64) -> Self {
         Self(Arc::new(Mutex::new(StdRng::seed_from_u64(seed))))
     }
 
+    /// Lends the generator to `draw`.
     pub fn with<T>(&self, draw: impl FnOnce(&mut StdRng) -> T) -> T {
         draw(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
+    /// Draws the secret of a worker's address or a link.
     pub fn token(&self) -> Uuid {
         uuid::Builder::from_random_bytes(self.with(RngExt::random)).into_uuid()
     }
 
+    /// Draws `length` characters from the alphabet.
     pub fn text(&self, alphabet: &[u8], length: usize) -> String {
         self.with(|rng| {
             (0..length)
@@ -40,7 +43,7 @@ impl Random {
         })
     }
 
-    /// Without the characters that are easily misread.
+    /// Draws a password without the characters that are easily misread.
     pub fn password(&self) -> String {
         self.text(b"abcdefghjkmnpqrstuvwxyz23456789", 16)
     }

@@ -26,6 +26,7 @@ pub struct Pass {
     epoch: i64,
 }
 
+/// Adds an account, and logs who did.
 pub async fn add(
     core: &Core,
     actor: &Actor,
@@ -40,6 +41,7 @@ pub async fn add(
     Ok(user)
 }
 
+/// Adds an account in the caller's transaction. A new admin ends every setup link.
 pub(super) async fn insert(
     core: &Core,
     tx: &mut Tx,
@@ -75,37 +77,30 @@ pub async fn get(core: &Core, id: UserId) -> Result<User> {
 #[derive(Clone, Copy, Debug)]
 pub enum Access {
     Role(Role),
-    /// Ends their sessions. Their labels and their entries in the log keep their name.
+    /// Disabling ends their sessions. Their labels and their entries in the log keep their name.
     Disabled,
     Enabled,
 }
 
+/// Changes an account's role, or disables or enables it. The only admin cannot be changed.
 pub async fn set_access(core: &Core, actor: &Actor, name: &UserName, access: Access) -> Result<()> {
     let mut tx = core.db.write().await?;
     let admins = users::lock_admins(&mut tx).await?;
-    let before = named(&mut tx, name).await?;
-    let (after, action) = match access {
-        Access::Role(role) => (
-            User {
-                role,
-                ..before.clone()
-            },
-            format!("Changed the role of “{name}” to {role}"),
-        ),
-        Access::Disabled => (
-            User {
-                is_disabled: true,
-                ..before.clone()
-            },
-            format!("Disabled “{name}”"),
-        ),
-        Access::Enabled => (
-            User {
-                is_disabled: false,
-                ..before.clone()
-            },
-            format!("Enabled “{name}”"),
-        ),
+    let before = user_named(&mut tx, name).await?;
+    let mut after = before.clone();
+    let action = match access {
+        Access::Role(role) => {
+            after.role = role;
+            format!("Changed the role of “{name}” to {role}")
+        }
+        Access::Disabled => {
+            after.is_disabled = true;
+            format!("Disabled “{name}”")
+        }
+        Access::Enabled => {
+            after.is_disabled = false;
+            format!("Enabled “{name}”")
+        }
     };
     if after == before {
         return Ok(());
@@ -119,12 +114,12 @@ pub async fn set_access(core: &Core, actor: &Actor, name: &UserName, access: Acc
     changes::commit(core, tx, actor, None, action).await
 }
 
-async fn named(tx: &mut Tx, name: &UserName) -> Result<User> {
+async fn user_named(tx: &mut Tx, name: &UserName) -> Result<User> {
     let user = users::by_name(tx, name).await?.map(|account| account.user);
     user.ok_or_else(|| Error::NotFound(format!("there is no user named “{name}”")))
 }
 
-/// Also signs the user out everywhere.
+/// Sets an account's password, and signs the user out everywhere.
 pub async fn set_password(
     core: &Core,
     actor: &Actor,
@@ -133,7 +128,7 @@ pub async fn set_password(
 ) -> Result<()> {
     let hash = hash(core, password.expose().to_owned()).await?;
     let mut tx = core.db.write().await?;
-    let user = named(&mut tx, name).await?;
+    let user = user_named(&mut tx, name).await?;
     users::set_password(&mut tx, user.id, &hash).await?;
     changes::commit(
         core,
@@ -145,14 +140,15 @@ pub async fn set_password(
     .await
 }
 
-/// `None` for a wrong password, an unknown name and a disabled account alike.
+/// Checks a name and a password. Returns `None` for a wrong password, an unknown name and a
+/// disabled account alike.
 pub async fn sign_in(core: &Core, name: &str, password: String) -> Result<Option<Pass>> {
     let account = match name.parse() {
         Ok(name) => users::by_name(&mut core.db.read().await?, &name).await?,
         Err(_) => None,
     };
     let Some(account) = account.filter(|account| !account.user.is_disabled) else {
-        // As slow as a real check, so that the time taken reveals no names.
+        // This is as slow as a real check, so that the time taken reveals no names.
         hash(core, password).await?;
         return Ok(None);
     };
@@ -167,7 +163,7 @@ pub async fn sign_in(core: &Core, name: &str, password: String) -> Result<Option
     Ok(is_right.await?.then_some(pass))
 }
 
-/// `None` once the pass has been revoked.
+/// Returns the user whom a pass belongs to, or `None` once it has been revoked.
 pub async fn holder(core: &Core, pass: Pass) -> Result<Option<User>> {
     let account = users::by_id(&mut core.db.read().await?, pass.user).await?;
     Ok(account
@@ -175,6 +171,7 @@ pub async fn holder(core: &Core, pass: Pass) -> Result<Option<User>> {
         .map(|account| account.user))
 }
 
+/// Hashes a password with a new salt.
 pub(super) async fn hash(core: &Core, password: String) -> Result<String> {
     let salt: [u8; 16] = core.random.with(RngExt::random);
     let hash =
@@ -185,6 +182,7 @@ pub(super) async fn hash(core: &Core, password: String) -> Result<String> {
         .to_string())
 }
 
+/// Runs Argon2 on a blocking thread, one caller at a time.
 async fn with_hasher<T: Send + 'static>(
     work: impl FnOnce(Argon2<'static>) -> T + Send + 'static,
 ) -> Result<T> {

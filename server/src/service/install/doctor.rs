@@ -13,19 +13,19 @@ use crate::store::images::photos::Size;
 /// So many photos are looked for, spread over all of them.
 const SAMPLED_PHOTOS: usize = 500;
 
-/// What each check was of, and what it found or why it failed.
+/// Runs every check. Returns what each was of, and what it found or why it failed.
 pub async fn examine(core: &Core) -> Vec<(&'static str, Result<String>)> {
     vec![
-        ("database", database(core).await),
-        ("data folder", folder(core)),
-        ("images", photos(core).await),
-        ("accounts", admins(core).await),
-        ("Prolific", prolific(core).await),
-        ("payments", payments(core).await),
+        ("database", check_database(core).await),
+        ("data folder", check_data_folder(core)),
+        ("images", check_photos(core).await),
+        ("accounts", count_admins(core).await),
+        ("Prolific", check_prolific_token(core).await),
+        ("payments", check_payments(core).await),
     ]
 }
 
-async fn database(core: &Core) -> Result<String> {
+async fn check_database(core: &Core) -> Result<String> {
     core.check_writable().await?;
     match core.db.damage().await? {
         Some(damage) => Err(Error::conflict(format!(
@@ -35,20 +35,22 @@ async fn database(core: &Core) -> Result<String> {
     }
 }
 
-fn folder(core: &Core) -> Result<String> {
+fn check_data_folder(core: &Core) -> Result<String> {
     let mut file = tempfile::tempfile_in(core.scratch_folder())?;
     file.write_all(&vec![0; 1_000_000])?;
     file.sync_all()?;
     Ok(format!("{} takes writes", core.scratch_folder().display()))
 }
 
-async fn photos(core: &Core) -> Result<String> {
+/// Checks that the photo storage takes writes, and that a sample of the photos is whole.
+async fn check_photos(core: &Core) -> Result<String> {
     let probe = digest(core.random.token());
     core.photos.put(&probe, Size::Full, Vec::new()).await?;
     core.photos.delete(&probe).await?;
 
     let all = images::all_photos(&mut core.db.read().await?).await?;
-    let (mut checked, mut faulty) = (0, 0);
+    let mut checked = 0;
+    let mut faulty = 0;
     for photo in all
         .iter()
         .step_by(all.len().div_ceil(SAMPLED_PHOTOS).max(1))
@@ -73,7 +75,7 @@ async fn photos(core: &Core) -> Result<String> {
     }
 }
 
-async fn admins(core: &Core) -> Result<String> {
+async fn count_admins(core: &Core) -> Result<String> {
     match accounts::list(core)
         .await?
         .iter()
@@ -85,7 +87,7 @@ async fn admins(core: &Core) -> Result<String> {
     }
 }
 
-async fn prolific(core: &Core) -> Result<String> {
+async fn check_prolific_token(core: &Core) -> Result<String> {
     let Ok(client) = core.prolific() else {
         return Ok("no token, so paying is by pasted lines".into());
     };
@@ -93,7 +95,8 @@ async fn prolific(core: &Core) -> Result<String> {
     Ok("the token works".into())
 }
 
-async fn payments(core: &Core) -> Result<String> {
+/// Fails if any payment is uncertain.
+async fn check_payments(core: &Core) -> Result<String> {
     for study in study::all(core).await? {
         let payments = pay::payroll(core, &study).await?.payments;
         if let Some(payment) = payments

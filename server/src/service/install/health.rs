@@ -22,6 +22,7 @@ pub enum Unhealthy {
 }
 
 impl Core {
+    /// Checks that the database answers in time, and that the photos are where they should be.
     pub async fn check_health(&self) -> Result<(), Unhealthy> {
         let deadline = Instant::now() + HEALTHY_WITHIN;
         let sample =
