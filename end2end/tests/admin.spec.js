@@ -40,6 +40,7 @@ test("the paper's study is built by clicks, and its file gives the same study", 
   await page.getByLabel("Short name").fill("paper");
   await button(page, "Create draft").click();
   await expect(page.locator(".stats .value")).toHaveText(["40", "400", "29 points", "$133.30"]);
+  await expect(page.getByText("names no contact")).toBeVisible();
   await link(page, "Change the settings").click();
   await page.getByLabel("contact").fill("lab@example.org");
   await button(page, "Save settings").click();
@@ -180,6 +181,7 @@ test("Enter in a new condition's form saves nothing", async ({ page, site }) => 
   await button(page, "Save condition").click();
   await button(page, "Stop giving it out").last().click();
   await expect(page.getByText("not given to workers")).toBeVisible();
+  expect(site.run("study show pilot")).toContain('name = "coco"');
 });
 
 test("an expired sign-in loses no text", async ({ page, site, context }) => {

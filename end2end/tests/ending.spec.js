@@ -16,10 +16,13 @@ test("Finish shows that it is working while the server hangs", async ({ page, si
   await expect(link(page, "Return to Prolific")).toBeVisible();
 });
 
-test("a worker who is erased with the page open is told so", async ({ page, site }) => {
+test("a worker who is erased with the page open is told so", async ({ page, site, context }) => {
   await begin(page, site.link());
   site.run("study erase pilot w0001 --confirm w0001");
+  await context.setOffline(true);
   await box(page, 0).fill("after the erasure");
+  await expect.poll(() => page.evaluate(() => localStorage.length)).toBeGreaterThan(0);
+  await context.setOffline(false);
   await expect(page.getByRole("heading")).toHaveText("What you wrote has been erased");
   expect(await page.evaluate(() => localStorage.length)).toBe(0);
 });
@@ -40,6 +43,9 @@ test("a comment that cannot be sent stays in its box", async ({ page, site, cont
 
 test("a photo that is hidden as upsetting cannot be enlarged", async ({ page, site }) => {
   await begin(page, site.link());
+  await page.locator("a.photo").first().click();
+  await expect(page.getByRole("dialog")).toBeVisible();
+  await page.keyboard.press("Escape");
   const place = await page.locator("a.photo").first().boundingBox();
   await page.getByText("Report a problem").first().click();
   await page.getByLabel("Problem with photo 1").selectOption("upsetting");

@@ -52,11 +52,9 @@ for (const viewport of [
         ]) {
           await expect(part).toBeInViewport({ ratio: 0.99 });
         }
-        const [own, bar] = [
-          await box(page, index).boundingBox(),
-          await page.locator(".task-bar").boundingBox(),
-        ];
-        expect(own.y + own.height).toBeLessThanOrEqual(bar.y);
+        const textBox = await box(page, index).boundingBox();
+        const bar = await page.locator(".task-bar").boundingBox();
+        expect(textBox.y + textBox.height).toBeLessThanOrEqual(bar.y);
         await box(page, index).fill(EIGHT_WORDS);
       }
     });

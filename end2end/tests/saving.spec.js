@@ -50,6 +50,7 @@ test("text typed offline is sent when the connection returns", async ({ page, si
   await expect(saveState(page)).toHaveText(RETRYING);
   await button(page, "Finish").click();
   await expect(page.getByRole("alert")).toContainText("cannot be reached");
+  expect(await page.evaluate(() => localStorage.length)).toBeGreaterThan(0);
 
   await context.setOffline(false);
   await expect(saveState(page)).toHaveText("Saved");

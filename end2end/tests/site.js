@@ -47,7 +47,7 @@ export class Site {
     return join(this.folder, name);
   }
 
-  // A restart keeps the port.
+  // Starts the server. A restart keeps the port.
   async start(command = "serve") {
     this.#server = spawn(BINARY, [command, "--listen", new URL(this.url).host], this.#options);
     this.output = "";
@@ -93,7 +93,7 @@ export class Site {
     return `${this.url}/s/${slug}?PROLIFIC_PID=${id("a")}&STUDY_ID=${id("c")}&SESSION_ID=${id("b")}`;
   }
 
-  // The rows of an export in which no field needs quotes.
+  // Returns the rows of an export in which no field needs quotes.
   rows(table) {
     const lines = this.run(`export ${table} pilot --raw --all`).trim().split("\r\n");
     const [header, ...rows] = lines.map((line) => line.split(","));
@@ -105,7 +105,7 @@ export class Site {
   }
 }
 
-// A plain grey image, tall for an even number and wide for an odd one.
+// Returns a plain grey image, tall for an even number and wide for an odd one.
 export function png(number) {
   const [width, height] = number % 2 ? [640, 424] : [424, 640];
   const word = (value) => Buffer.from(value.toString(16).padStart(8, "0"), "hex");
