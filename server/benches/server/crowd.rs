@@ -14,10 +14,17 @@ use crate::support::{Install, Server, Waits, answer};
 
 const WORKERS: u32 = 2_000;
 const ARRIVING: Duration = Duration::from_mins(1);
-/// Enough that the first is still at work when the last arrives.
+/// With this many saves, the first worker is still at work when the last arrives.
 const SAVES: u32 = 21;
 const BETWEEN_SAVES: Duration = Duration::from_secs(3);
 const IMPORTED: usize = 1_000;
+
+#[derive(Default)]
+struct WaitsByStep {
+    consents: Waits,
+    saves: Waits,
+    finishes: Waits,
+}
 
 pub async fn run(client: &Client) -> Result<()> {
     rlimit::increase_nofile_limit(u64::MAX)?;
@@ -27,9 +34,11 @@ pub async fn run(client: &Client) -> Result<()> {
     install.open_study("captions_per_image = 50")?;
     let server = install.serve(client).await?;
 
-    let (waits, is_over) = (<[Waits; 3]>::default(), Arc::new(AtomicBool::new(false)));
+    let waits = WaitsByStep::default();
+    let is_over = Arc::new(AtomicBool::new(false));
     let staff = std::thread::spawn({
-        let (install, is_over) = (Arc::clone(&install), Arc::clone(&is_over));
+        let install = Arc::clone(&install);
+        let is_over = Arc::clone(&is_over);
         move || import_and_export(&install, &is_over)
     });
     let outcome = try_join_all((0..WORKERS).map(|number| work(&server, number, &waits))).await;
@@ -45,7 +54,11 @@ pub async fn run(client: &Client) -> Result<()> {
         "{counted} captions count"
     );
     println!("{WORKERS} workers finished with no error, beside {rounds} imports and exports");
-    for (name, waits) in ["consents", "saves", "finishes"].iter().zip(waits) {
+    for (name, waits) in [
+        ("consents", waits.consents),
+        ("saves", waits.saves),
+        ("finishes", waits.finishes),
+    ] {
         println!("{} {name}: {waits}", waits.count());
     }
     Ok(())
@@ -75,13 +88,18 @@ fn import_and_export(install: &Install, is_over: &AtomicBool) -> Result<usize> {
     Ok(rounds)
 }
 
+/// Takes one worker from their link to the finish, and times each step.
 async fn work(
     server: &Server,
     number: u32,
-    [consents, saves, finishes]: &[Waits; 3],
+    WaitsByStep {
+        consents,
+        saves,
+        finishes,
+    }: &WaitsByStep,
 ) -> Result<()> {
     sleep(ARRIVING * number / WORKERS).await;
-    // With a connection of its own, and no certificates to load.
+    // Each worker has a separate connection, and no certificates to load.
     let client = Client::builder()
         .redirect(redirect::Policy::none())
         .no_proxy()

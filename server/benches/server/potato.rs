@@ -19,20 +19,35 @@ use crate::support::{Install, Server, Waits, answer, form, text};
 const WORKERS: usize = 64;
 const DURATION: Duration = Duration::from_secs(8);
 
+/// What came of one run of saves.
+struct Load {
+    /// The rate is in saves a second.
+    rate: f64,
+    last_texts: Vec<String>,
+}
+
+/// Tacit's saves a second, by each way of saving.
+struct SaveRates {
+    background: f64,
+    by_form: f64,
+}
+
 pub async fn run(client: &Client) -> Result<()> {
     let install = Install::new()?;
     let theirs = potato(client, install.folder()).await?;
     tacit_at_rest(client).await?;
-    for (way, ours) in ["background save", "form POST"]
-        .iter()
-        .zip(tacit(client, &install).await?)
-    {
+    let rates = tacit(client, &install).await?;
+    for (way, ours) in [
+        ("background save", rates.background),
+        ("form POST", rates.by_form),
+    ] {
         println!("by {way}, Tacit saves {:.1} times as fast", ours / theirs);
     }
     Ok(())
 }
 
-/// The page with the scripts and styles that it names, as they are sent.
+/// Prints a server's start time, its idle memory, and the compressed size of a page with the
+/// scripts and styles that it names.
 async fn report(server: &Server, name: &str, client: &Client, page: RequestBuilder) -> Result<()> {
     let compressed = |request: RequestBuilder| answer(request.header(ACCEPT_ENCODING, "br, gzip"));
     let mut bytes = compressed(page.try_clone().context("a page has no body")?)
@@ -63,12 +78,11 @@ async fn report(server: &Server, name: &str, client: &Client, page: RequestBuild
     Ok(())
 }
 
-/// Has each worker save again as soon as it is answered. Returns the saves a second, and each one's last text.
-async fn load(
-    name: &str,
-    save: impl Fn(usize, u32) -> RequestBuilder,
-) -> Result<(f64, Vec<String>)> {
-    let (start, save, waits) = (Instant::now(), &save, &Waits::default());
+/// Has each worker save again as soon as it is answered.
+async fn load(name: &str, save: impl Fn(usize, u32) -> RequestBuilder) -> Result<Load> {
+    let start = Instant::now();
+    let save = &save;
+    let waits = &Waits::default();
     let work = |worker| async move {
         let mut turn = 0;
         while start.elapsed() < DURATION {
@@ -80,10 +94,13 @@ async fn load(
     let last = try_join_all((0..WORKERS).map(work)).await?;
     let rate = real(waits.count()) / start.elapsed().as_secs_f64();
     println!("{name}: {rate:.0} saves a second, {waits}");
-    Ok((rate, last))
+    Ok(Load {
+        rate,
+        last_texts: last,
+    })
 }
 
-/// With the paper's ten photos on the page.
+/// Reports on an idle Tacit, with the paper's ten photos on the page.
 async fn tacit_at_rest(client: &Client) -> Result<()> {
     let install = Install::new()?;
     install.draw("photos", 10)?;
@@ -99,7 +116,8 @@ async fn tacit_at_rest(client: &Client) -> Result<()> {
     .await
 }
 
-async fn tacit(client: &Client, install: &Install) -> Result<[f64; 2]> {
+/// Measures Tacit's saves, and checks that none was lost.
+async fn tacit(client: &Client, install: &Install) -> Result<SaveRates> {
     install.draw("photos", 1)?;
     install.run("images import set photos")?;
     install.open_study("captions_per_image = 100")?;
@@ -109,11 +127,11 @@ async fn tacit(client: &Client, install: &Install) -> Result<[f64; 2]> {
         workers.push(server.consent(client, number).await?);
     }
 
-    let (background, mut last) = load("Tacit, background saves", |worker, turn| {
+    let background = load("Tacit, background saves", |worker, turn| {
         workers[worker].save(turn)
     })
     .await?;
-    let (by_form, last_by_form) = load("Tacit, form POSTs", |worker, turn| {
+    let by_form = load("Tacit, form POSTs", |worker, turn| {
         form(
             client,
             &workers[WORKERS + worker].page,
@@ -121,7 +139,7 @@ async fn tacit(client: &Client, install: &Install) -> Result<[f64; 2]> {
         )
     })
     .await?;
-    last.extend(last_by_form);
+    let last = [background.last_texts, by_form.last_texts].concat();
 
     drop(server);
     let stored = install.run("export captions bench --all")?;
@@ -132,9 +150,13 @@ async fn tacit(client: &Client, install: &Install) -> Result<[f64; 2]> {
             .all(|(text, &times)| stored.matches(*text).count() == times),
         "Tacit lost a save"
     );
-    Ok([background, by_form])
+    Ok(SaveRates {
+        background: background.rate,
+        by_form: by_form.rate,
+    })
 }
 
+/// Measures Potato's saves a second, and checks that none was lost.
 async fn potato(client: &Client, folder: &Path) -> Result<f64> {
     // JSON is YAML too.
     let config = json!({
@@ -196,13 +218,13 @@ async fn potato(client: &Client, folder: &Path) -> Result<f64> {
     )
     .await?;
 
-    let (rate, last) = load("Potato", |worker, turn| {
+    let Load { rate, last_texts } = load("Potato", |worker, turn| {
         let body = json!({ "instance_id": "img0", "annotations": { "caption:text_box": text(worker, turn) } });
         let request = client.post(format!("{}/updateinstance", server.url)).header(COOKIE, &cookies[worker]);
         request.header(CONTENT_TYPE, "application/json").body(body.to_string())
     })
     .await?;
-    for (number, text) in last.iter().enumerate() {
+    for (number, text) in last_texts.iter().enumerate() {
         ensure!(
             fs::read_to_string(folder.join(format!("out/w{number}/user_state.json")))?
                 .contains(text),

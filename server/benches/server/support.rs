@@ -20,7 +20,7 @@ pub struct Install(TempDir);
 
 impl Install {
     pub fn new() -> Result<Self> {
-        // Not the system's temporary folder, which may be in memory.
+        // The system's temporary folder may be in memory, which would hide the cost of writing.
         fs::create_dir_all(env!("CARGO_TARGET_TMPDIR"))?;
         Ok(Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?))
     }
@@ -38,7 +38,7 @@ impl Install {
         command
     }
 
-    /// Returns what it printed.
+    /// Runs a command, and returns what it printed.
     pub fn run(&self, arguments: &str) -> Result<String> {
         let output = self.command(arguments).output()?;
         ensure!(
@@ -49,6 +49,7 @@ impl Install {
         Ok(String::from_utf8(output.stdout)?)
     }
 
+    /// Writes this many generated photos into a new folder.
     pub fn draw(&self, folder: &str, scenes: u64) -> Result<()> {
         let folder = self.folder().join(folder);
         fs::create_dir(&folder)?;
@@ -89,7 +90,7 @@ pub struct Server {
 }
 
 impl Server {
-    /// `command` is given a free port.
+    /// Starts a server, and waits until it answers. `command` is given a free port.
     pub async fn start(client: &Client, command: impl FnOnce(u16) -> Command) -> Result<Self> {
         let port = TcpListener::bind("127.0.0.1:0")?.local_addr()?.port();
         let start = Instant::now();
@@ -150,7 +151,7 @@ impl Drop for Server {
     }
 }
 
-/// One of Linux's figures for a running process's memory.
+/// Reads one of Linux's figures for a running process's memory, in MiB.
 pub fn mib(process: &Child, figure: &str) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{}/status", process.id())).ok()?;
     let kib = status
@@ -166,7 +167,8 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// As the page saves its first box in the background, for the `turn`th time.
+    /// Builds the request with which the page saves its first box in the background, for the
+    /// `turn`th time.
     pub fn save(&self, turn: u32) -> RequestBuilder {
         let draft = Draft {
             text: text(self.number, turn),
@@ -205,7 +207,8 @@ impl Worker {
     }
 }
 
-/// No text holds the one before it, so a form also has to keep what it replaces.
+/// Returns what a worker types at a turn. No text holds the one before it, so a form also has to
+/// keep what it replaces.
 pub fn text(worker: usize, turn: u32) -> String {
     format!("A small dog runs along a sandy beach {worker} {turn} times")
 }
@@ -217,11 +220,12 @@ pub fn form(client: &Client, url: &str, fields: &str) -> RequestBuilder {
         .body(fields.replace(' ', "+"))
 }
 
-/// The whole body. An error status is an error.
+/// Sends a request, and returns the whole body. An error status is an error.
 pub async fn answer(request: RequestBuilder) -> Result<bytes::Bytes> {
     Ok(request.send().await?.error_for_status()?.bytes().await?)
 }
 
+/// How long each of many requests took.
 #[derive(Default)]
 pub struct Waits(RefCell<Vec<Duration>>);
 
