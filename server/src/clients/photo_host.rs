@@ -86,3 +86,37 @@ async fn download_once(client: &Client, url: &str, max_bytes: u64) -> Result<Vec
     }
     Ok(body)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use axum::Router;
+    use tokio::net::TcpListener;
+
+    use super::*;
+
+    /// Downloads from a local host that answers with these statuses in turn, and with five bytes.
+    async fn download_after(statuses: &'static [u16], max_bytes: u64) -> Result<Vec<u8>, Failure> {
+        let requests = Arc::new(AtomicUsize::new(0));
+        let answer = move || {
+            let status = statuses[requests.fetch_add(1, Ordering::Relaxed)];
+            std::future::ready((StatusCode::from_u16(status).unwrap(), "photo"))
+        };
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let url = format!("http://{}", listener.local_addr().unwrap());
+        tokio::spawn(axum::serve(listener, Router::new().fallback(answer)).into_future());
+        let client = Client::builder().no_proxy().build().unwrap();
+        download(&client, &url, max_bytes).await
+    }
+
+    #[tokio::test]
+    async fn a_busy_host_is_asked_again_but_not_for_a_missing_or_oversized_photo() {
+        assert_eq!(download_after(&[503, 429, 200], 5).await.unwrap(), b"photo");
+        let missing = download_after(&[404, 200], 5).await;
+        assert!(matches!(missing, Err(Failure::Answered { status, .. }) if status == 404));
+        let oversized = download_after(&[200], 4).await;
+        assert!(matches!(oversized, Err(Failure::TooLarge)));
+    }
+}

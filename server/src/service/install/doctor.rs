@@ -10,7 +10,7 @@ use crate::service::{Core, Error, Result, accounts, digest, pay, study};
 use crate::store::images;
 use crate::store::images::photos::Size;
 
-/// So many photos are looked for, spread over all of them.
+/// The doctor looks for this many photos, spread over all of them.
 const SAMPLED_PHOTOS: usize = 500;
 
 /// Runs every check. Returns what each was of, and what it found or why it failed.

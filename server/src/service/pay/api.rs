@@ -163,7 +163,7 @@ pub async fn commit_to(
         ))
     })?;
     if quote.total != confirmed {
-        return Err(Error::invalid(format!(
+        return Err(Error::conflict(format!(
             "the total is {}; confirm that",
             quote.total
         )));

@@ -91,7 +91,7 @@ async fn claim(core: &Core, actor: &Actor, study: &Study, confirmed: Money) -> R
     if total > confirmed {
         let count = plural(ready.len(), "submission");
         let cost = study.settings.terms.currency.format(total);
-        return Err(Error::invalid(format!(
+        return Err(Error::conflict(format!(
             "approving {count} costs {cost} with the fee; confirm that total"
         )));
     }
