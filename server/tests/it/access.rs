@@ -244,9 +244,10 @@ async fn no_staff_post_is_taken_from_another_site() {
                 .assert_says(403, "another site");
         }
     }
-    let own = admin.with_header("origin", &site.url);
+    let same_site = admin.with_header("origin", &site.url);
     assert_eq!(
-        own.post("/admin/studies/pilot/state", &[("state", "paused")])
+        same_site
+            .post("/admin/studies/pilot/state", &[("state", "paused")])
             .await
             .status,
         303
@@ -310,7 +311,8 @@ async fn the_cookie_suits_the_public_url_and_sign_in_leads_only_to_our_own_pages
 #[tokio::test(flavor = "multi_thread")]
 async fn a_session_ends_with_signing_out_and_with_age() {
     let site = Site::start().await;
-    let (first, second) = (site.staff(Admin).await, site.staff(Reviewer).await);
+    let first = site.staff(Admin).await;
+    let second = site.staff(Reviewer).await;
     first.post("/logout", &[]).await;
     assert_eq!(
         (

@@ -8,20 +8,21 @@ use crate::support::{PASSWORD, Site};
 #[tokio::test(flavor = "multi_thread")]
 async fn the_setup_link_makes_one_admin_however_many_try_it() {
     let site = Site::start().await;
-    let link = async || {
+    let new_link = async || {
         format!(
             "/setup/{}",
             setup::new_link(&site.core).await.unwrap().unwrap()
         )
     };
-    let old = link().await;
+    let old = new_link().await;
     site.wait(24 * 60 * 60);
     site.stranger()
         .get(&old)
         .await
         .assert_says(404, "more than a day old");
 
-    let (link, other) = (link().await, link().await);
+    let link = new_link().await;
+    let other = new_link().await;
     let make = async |link, name, password| {
         site.stranger()
             .post(link, &[("name", name), ("password", password)])

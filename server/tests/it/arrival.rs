@@ -134,7 +134,8 @@ async fn pausing_and_closing_stop_newcomers_and_let_the_rest_finish() {
         "images_per_worker = 1\ndebrief = 'There was a **bonus**.'",
     )
     .await;
-    let (first, second) = (site.worker(1).await, site.worker(2).await);
+    let first = site.worker(1).await;
+    let second = site.worker(2).await;
 
     site.install.run("study pause pilot");
     site.stranger()

@@ -1,7 +1,10 @@
 //! Backups, and restoring them.
 
+use std::fs::File;
+
 use tacit::service::accounts::setup;
 use tacit_domain::accounts::Role;
+use zip::ZipArchive;
 
 use crate::support::{EIGHT_WORDS, Install, PASSWORD, Process, Site, Worker, link};
 
@@ -9,7 +12,8 @@ use crate::support::{EIGHT_WORDS, Install, PASSWORD, Process, Site, Worker, link
 #[tokio::test(flavor = "multi_thread")]
 async fn a_backup_of_a_running_server_restores_whole_and_only_into_an_empty_install() {
     let site = Site::with_study(4, &["coco"], "images_per_worker = 2").await;
-    let (done, working) = (site.worker(1).await, site.worker(2).await);
+    let done = site.worker(1).await;
+    let working = site.worker(2).await;
     site.wait(14 * 60);
     done.submit(
         "finish",
@@ -53,11 +57,9 @@ async fn a_backup_of_a_running_server_restores_whole_and_only_into_an_empty_inst
         "results pilot --json",
         "pay ledger pilot",
     ] {
-        assert_eq!(
-            copy.run(command).0,
-            site.install.run(command).0,
-            "{command}"
-        );
+        let original = site.install.run(command).0;
+        assert!(original.lines().count() > 1, "{command} prints no row");
+        assert_eq!(copy.run(command).0, original, "{command}");
     }
 
     let server = Process::serve(&copy, "server", "").await;
@@ -123,7 +125,8 @@ async fn a_backup_that_is_empty_or_lacks_photos_is_a_failure() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_setup_link_of_an_empty_install_does_not_survive_a_restore() {
-    let (site, copy) = (Site::small().await, Site::start().await);
+    let site = Site::small().await;
+    let copy = Site::start().await;
     site.install.run("backup all.zip");
     copy.install.write(
         "all.zip",
@@ -190,5 +193,12 @@ async fn another_programs_tables_are_neither_copied_nor_dropped() {
     );
     copy.install.run("restore all.zip");
     copy.install.execute("SELECT score FROM notes").await;
+    let backup = ZipArchive::new(File::open(site.install.path("all.zip")).unwrap()).unwrap();
+    let has_table = |table: &str| {
+        backup
+            .index_for_name(&format!("tables/{table}.jsonl"))
+            .is_some()
+    };
+    assert!(has_table("studies") && !has_table("notes"));
     copy.finish_after(1, [1]).await;
 }

@@ -16,6 +16,7 @@ use crate::support::{
     CODE, EIGHT_WORDS, PRESETS, Rows, Site, Worker, column, frequencies, link, study_file,
 };
 
+/// Counts the captions of each photo in each condition.
 fn coverage(captions: &Rows) -> Vec<usize> {
     frequencies(
         captions
@@ -25,7 +26,8 @@ fn coverage(captions: &Rows) -> Vec<usize> {
 }
 
 async fn decide(site: &Site, id: usize, decision: Decision<'_>) {
-    let (id, study) = (SubmissionId(id.try_into().unwrap()), site.study().await);
+    let id = SubmissionId(id.try_into().unwrap());
+    let study = site.study().await;
     submissions::decide(&site.core, &Actor::command_line(), &study, id, decision)
         .await
         .unwrap();
@@ -274,9 +276,11 @@ async fn no_order_of_arrivals_finishes_and_exclusions_breaks_the_design() {
         let site = Site::with_study(3, &["coco", "ours"], "images_per_worker = 2").await;
         let study = site.study().await;
         let mut rng = StdRng::seed_from_u64(seed);
-        let (mut workers, mut finished, mut excluded) =
-            (Vec::new(), HashSet::new(), HashSet::new());
-        let (mut pending, mut with_gaps) = (HashSet::new(), HashSet::new());
+        let mut workers = Vec::new();
+        let mut finished = HashSet::new();
+        let mut excluded = HashSet::new();
+        let mut pending = HashSet::new();
+        let mut with_gaps = HashSet::new();
         for step in 0..50 {
             let someone = rng.random_range(0..workers.len().max(1));
             match rng.random_range(0..12) {
@@ -349,11 +353,9 @@ async fn no_order_of_arrivals_finishes_and_exclusions_breaks_the_design() {
             }
         }
 
-        assert!(
-            coverage(&site.export(Table::Captions, false).await)
-                .iter()
-                .all(|&count| count == 1)
-        );
+        let counts = coverage(&site.export(Table::Captions, false).await);
+        assert!(!counts.is_empty(), "seed {seed}: nothing counts");
+        assert!(counts.iter().all(|&count| count == 1));
         let all = site.export(Table::Captions, true).await;
         let kept: Vec<_> = all
             .iter()

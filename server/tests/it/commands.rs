@@ -128,6 +128,7 @@ async fn an_export_is_the_same_by_page_and_by_command_and_safe_unless_raw() {
         "caption_id,study,condition,image,caption,words,worker,status,active_seconds,submitted_at"
     ));
     assert_eq!(column(&rows(raw.as_bytes()), "caption"), texts);
+    assert!(site.install.run("export workers pilot").0.contains("a0000"));
     assert!(!raw.contains("a0000"), "Prolific ids stay out of it");
 
     site.install.run("export captions pilot --output out.csv");

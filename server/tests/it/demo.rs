@@ -67,7 +67,8 @@ async fn the_demo_needs_no_answers_and_keeps_its_data() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_authors_photos_are_downloaded_once_and_keep_their_order() {
-    let (install, host) = (Install::new().await, PhotoHost::start().await);
+    let install = Install::new().await;
+    let host = PhotoHost::start().await;
     let arguments = format!("--coco --coco-url {}", host.url);
     drop(Demo::start(&install, &arguments));
     let demo = Demo::start(&install, &arguments);

@@ -1,25 +1,35 @@
 //! Erasing a participant, and purging a study's Prolific ids.
 
+use std::process::Command;
+
 use tacit::service::{Actor, pay};
 use tacit_domain::accounts::Role::Researcher;
 use tacit_domain::pay::ledger::Outcome;
 use tacit_domain::results::export::Table;
 
-use crate::support::{Site, column, ids, link, study_file};
+use crate::support::{ProlificIds, Site, column, ids, link, study_file};
 
 const PARTICIPANT: &str = "a00000000000000000000001";
 
-/// Whether SQLite's files hold the text anywhere. PostgreSQL's are not in the data folder.
+/// Whether SQLite's files hold the text anywhere. Another process reads them, because closing a file
+/// here would release the locks that the server's connections hold on it.
 fn is_on_disk(site: &Site, text: &str) -> bool {
     let files = ["data/tacit.db", "data/tacit.db-wal"].map(|name| site.install.path(name));
-    let mut contents = files.iter().filter_map(|file| std::fs::read(file).ok());
-    contents.any(|bytes| String::from_utf8_lossy(&bytes).contains(text))
+    let contents = Command::new("cat").args(files).output().unwrap().stdout;
+    String::from_utf8_lossy(&contents).contains(text)
+}
+
+/// Shows that [`is_on_disk`] can find the text. PostgreSQL's files are not in the data folder.
+#[track_caller]
+fn assert_on_disk_if_sqlite(site: &Site, text: &str) {
+    assert_eq!(is_on_disk(site, text), site.install.database_url.is_none());
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn erasing_leaves_the_pay_record_and_lets_the_next_finisher_count() {
     let site = Site::small().await;
-    let (first, second) = (site.worker(1).await, site.worker(2).await);
+    let first = site.worker(1).await;
+    let second = site.worker(2).await;
     first.submit("save", &["an early zebra draft"], &[]).await;
     site.wait(14 * 60);
     first
@@ -30,6 +40,10 @@ async fn erasing_leaves_the_pay_record_and_lets_the_next_finisher_count() {
         .post(&format!("{}/done", first.path), &[("comment", "zebra")])
         .await;
     second.finish().await;
+    assert_on_disk_if_sqlite(&site, "zebra");
+    for table in [Table::Captions, Table::Workers] {
+        assert!(format!("{:?}", site.export(table, true).await).contains("zebra"));
+    }
 
     let staff = site.staff(Researcher).await;
     let found = staff
@@ -109,7 +123,8 @@ async fn purging_removes_every_id_and_keeps_the_captions() {
         .post(&format!("{}/done", worker.path), &[("comment", &comment)])
         .await;
     site.install.run("pay set pilot w0001 0.50 --reason Slow");
-    let (study, actor) = (site.study().await, Actor::command_line());
+    let study = site.study().await;
+    let actor = Actor::command_line();
     let payment = pay::reserve(&site.core, &actor, &study).await.unwrap().id;
     pay::settle(
         &site.core,
@@ -127,6 +142,7 @@ async fn purging_removes_every_id_and_keeps_the_captions() {
             .contains("close the study")
     );
     site.install.run("study close pilot");
+    assert_on_disk_if_sqlite(&site, "0000000000000000000001");
     site.install
         .run("study purge pilot --confirm pilot --despite-unapproved");
 
@@ -152,7 +168,7 @@ async fn purging_removes_every_id_and_keeps_the_captions() {
     );
 }
 
-/// A closed study whose one finisher is owed no bonus.
+/// Starts a site with a closed study, whose one finisher is owed no bonus.
 async fn with_one_finisher() -> Site {
     let site = Site::small().await;
     site.worker(1)
@@ -164,7 +180,10 @@ async fn with_one_finisher() -> Site {
 }
 
 fn approve_by_export(site: &Site) {
-    let (participant, submission) = ids(1);
+    let ProlificIds {
+        participant,
+        submission,
+    } = ids(1);
     site.install.write(
         "export.csv",
         format!("Submission id,Participant id,Status\n{submission},{participant},APPROVED"),
@@ -240,7 +259,7 @@ async fn a_purge_reaches_reviewers_notes_and_the_study_then_stays_closed() {
         "caption_id,type,label,reviewer,note",
         [format!(
             "1,counting,true,ann,ask {}",
-            ids(1).0.to_uppercase()
+            ids(1).participant.to_uppercase()
         )],
     );
     site.install.run("study purge pilot --confirm pilot");

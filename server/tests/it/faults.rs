@@ -167,6 +167,10 @@ async fn on_postgres_the_timed_sync_passes_over_a_locked_study() {
 async fn a_server_does_not_start_on_a_database_that_takes_no_writes() {
     let install = Install::new().await;
     install.run("study list");
+    assert_eq!(
+        install.path("data/tacit.db").exists(),
+        install.database_url.is_none()
+    );
     assert!(
         !install.path("data/tacit.db-wal").exists(),
         "a command leaves one whole file"

@@ -20,7 +20,7 @@ use crate::support::{
 
 const FORM: &str = "Content-Type: application/x-www-form-urlencoded";
 
-/// All that the server sends until it closes the connection.
+/// Reads all that the server sends until it closes the connection.
 async fn answer(mut socket: TcpStream) -> String {
     let mut text = String::new();
     tokio::time::timeout(Duration::from_secs(20), socket.read_to_string(&mut text))
@@ -30,6 +30,7 @@ async fn answer(mut socket: TcpStream) -> String {
     text
 }
 
+/// Opens a connection, and sends the start of a request.
 async fn send(address: &str, start: &str) -> TcpStream {
     let mut socket = TcpStream::connect(address).await.unwrap();
     socket.write_all(start.as_bytes()).await.unwrap();
@@ -43,10 +44,8 @@ async fn a_kill_under_load_loses_nothing_that_was_acknowledged() {
     let saves = Arc::new(AtomicUsize::new(0));
     let mut typists = Vec::new();
     for number in 0..16 {
-        let (worker, saves) = (
-            Worker::consent(server.browser(), &link("pilot", number)).await,
-            Arc::clone(&saves),
-        );
+        let worker = Worker::consent(server.browser(), &link("pilot", number)).await;
+        let saves = Arc::clone(&saves);
         typists.push(tokio::spawn(async move {
             let mut acknowledged = 0;
             loop {
@@ -73,6 +72,10 @@ async fn a_kill_under_load_loses_nothing_that_was_acknowledged() {
         tokio::time::sleep(Duration::from_millis(5)).await;
     }
     drop(server);
+    assert!(
+        saves.load(Ordering::Relaxed) >= 400,
+        "a save failed before the kill"
+    );
 
     let stored = column(&site.export(Table::Captions, true).await, "caption");
     assert_eq!(stored.len(), 16);
@@ -245,8 +248,8 @@ async fn logs_and_metrics_name_routes_and_nothing_of_a_worker() {
         "{log}"
     );
     for secret in [
-        &ids(1).0,
-        &ids(1).1,
+        &ids(1).participant,
+        &ids(1).submission,
         &worker.path[3..],
         "sandy",
         "192.0.2.7",

@@ -3,7 +3,7 @@
 use tacit_domain::accounts::Role::{Admin, Researcher};
 use tacit_domain::results::export::Table;
 
-use crate::support::{CODE, Site, ids};
+use crate::support::{CODE, ProlificIds, Site, ids};
 
 const PAY: &str = "/admin/studies/pilot/pay";
 
@@ -12,7 +12,7 @@ fn due(site: &Site) -> String {
 }
 
 fn line(number: usize, amount: &str) -> String {
-    format!("{},{amount}\n", ids(number).1)
+    format!("{},{amount}\n", ids(number).submission)
 }
 
 /// Imports an export with these numbers, statuses and codes. Returns the mismatches.
@@ -20,8 +20,8 @@ fn import(site: &Site, rows: &[(usize, &str, &str)]) -> String {
     let row = |&(number, status, code): &(usize, &str, &str)| {
         format!(
             "{1},{0},{status},900,{code},Polish\n",
-            ids(number).0,
-            ids(number).1
+            ids(number).participant,
+            ids(number).submission
         )
     };
     let rows: String = rows.iter().map(row).collect();
@@ -50,11 +50,13 @@ async fn overtime_is_due_once_and_the_next_list_holds_only_the_remainder() {
         site.install
             .run("pay due pilot --ids participant")
             .0
-            .starts_with(&ids(2).0)
+            .starts_with(&ids(2).participant)
     );
 
-    site.install
-        .write("paid.txt", line(2, "0.01") + &format!("{},0.60", ids(3).0));
+    site.install.write(
+        "paid.txt",
+        line(2, "0.01") + &format!("{},0.60", ids(3).participant),
+    );
     site.install.run("pay record pilot paid.txt");
     assert_eq!(due(&site), line(3, "0.40"));
     assert!(
@@ -62,12 +64,13 @@ async fn overtime_is_due_once_and_the_next_list_holds_only_the_remainder() {
             .fail("pay record pilot paid.txt")
             .contains("line 2: 0.60 is more than the 0.40")
     );
-    for bad in [
-        line(3, "0.30").repeat(2),
-        line(3, "0.40") + &line(9, "1.00"),
+    for (bad, cause) in [
+        (line(3, "0.30").repeat(2), "0.60 is more than the 0.40"),
+        (line(3, "0.40") + &line(9, "1.00"), "is not in this study"),
     ] {
         site.install.write("paid.txt", bad);
-        site.install.fail("pay record pilot paid.txt");
+        let error = site.install.fail("pay record pilot paid.txt");
+        assert!(error.contains(cause), "{error}");
     }
     assert_eq!(site.workers("bonus_paid").await, ["0.00", "0.01", "0.60"]);
 
@@ -96,11 +99,14 @@ async fn reserved_lines_go_to_one_person_until_they_are_settled() {
 
     let download = format!("{}?download=true", payment.location());
     assert_eq!(staff[holder].get(&download).await.body, line(1, "1.00"));
-    assert!(!staff[other].get(&download).await.body.contains(&ids(1).1));
+    let for_other = staff[other].get(&download).await;
+    for_other.assert_says(200, "reserved");
+    assert!(!for_other.body.contains(&ids(1).submission));
     staff[other]
         .post(payment.location(), &[("action", "cancelled")])
         .await;
-    let (cancelled, payment) = (payment, reserve(other).await);
+    let cancelled = payment;
+    let payment = reserve(other).await;
     staff[holder]
         .post(cancelled.location(), &[("action", "paid")])
         .await
@@ -187,7 +193,8 @@ async fn a_bonus_is_changed_with_a_reason_and_an_early_grant_never_costs_a_finis
 #[tokio::test(flavor = "multi_thread")]
 async fn returned_and_rejected_work_leaves_the_results_and_earns_nothing() {
     let site = Site::small().await;
-    let (first, second) = (site.worker(1).await, site.worker(2).await);
+    let first = site.worker(1).await;
+    let second = site.worker(2).await;
     site.wait(14 * 60);
     first
         .submit("finish", &["Two dogs run along a wide sandy beach"], &[])
@@ -251,13 +258,13 @@ async fn a_time_out_frees_an_unfinished_batch_and_mismatches_are_named() {
     assert_eq!(mismatches.lines().count(), expected.len(), "{mismatches}");
     for (told, (number, words)) in mismatches.lines().zip(expected) {
         assert!(
-            told.starts_with(&ids(number).1) && told.contains(words),
+            told.starts_with(&ids(number).submission) && told.contains(words),
             "{told}"
         );
     }
     assert_eq!(
         site.install.run("pay approvals pilot").0,
-        format!("{}\n{}\n", ids(1).1, ids(3).1)
+        format!("{}\n{}\n", ids(1).submission, ids(3).submission)
     );
     assert_eq!(site.workers("status").await[1], "counted");
 }
@@ -297,7 +304,10 @@ async fn an_export_of_which_no_row_can_be_used_is_refused() {
     site.finish_after(1, [1]).await;
     import(&site, &[(1, "APPROVED", CODE)]);
     for (number, cause) in [(7, "another study’s export"), (1, "an old export")] {
-        let (participant, submission) = ids(number);
+        let ProlificIds {
+            participant,
+            submission,
+        } = ids(number);
         site.install.write(
             "export.csv",
             format!(
@@ -325,7 +335,7 @@ async fn a_mismatch_can_be_cleared_and_reopened() {
     assert_eq!(import(&site, &rows).lines().count(), 2);
 
     let staff = site.staff(Researcher).await;
-    let first = ids(1).1;
+    let first = ids(1).submission;
     let press = async |action| {
         staff
             .post(
@@ -343,7 +353,7 @@ async fn a_mismatch_can_be_cleared_and_reopened() {
         .await
         .assert_says(200, "Cleared mismatches (1)");
     site.install
-        .run(&format!("prolific clear pilot {}", ids(2).1));
+        .run(&format!("prolific clear pilot {}", ids(2).submission));
     assert_eq!(import(&site, &rows), "");
     press("reopen").await;
     assert!(import(&site, &rows).contains("timed out"));

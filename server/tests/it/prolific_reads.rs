@@ -11,7 +11,8 @@ use crate::support::{CODE, ids, link};
 #[tokio::test(flavor = "multi_thread")]
 async fn a_sync_reads_every_page_and_backs_off_but_not_for_ever() {
     let (site, prolific) = with_finishers(1, "").await;
-    let (study, actor) = (site.study().await, Actor::command_line());
+    let study = site.study().await;
+    let actor = Actor::command_line();
     for count in [20, 21, 40] {
         (2..=count).for_each(|number| prolific.set(number, WAITING));
         prolific.fail("GET submissions", Fault::Refuse(429));
@@ -44,14 +45,16 @@ async fn a_sync_reads_every_page_and_backs_off_but_not_for_ever() {
     site.wait(5 * 60);
     statuses::sync_due(&site.core).await.unwrap();
     assert_eq!(site.workers("status").await, ["returned"]);
-    assert!(!staff.get(PAY).await.text().contains("sync failed"));
+    let page = staff.get(PAY).await;
+    assert_eq!(page.status, 200);
+    assert!(!page.text().contains("sync failed"));
 }
 
 #[tokio::test(flavor = "multi_thread")]
 async fn only_real_participants_are_admitted_but_an_outage_stops_nobody() {
     let (site, prolific) = with_finishers(0, "verify_arrivals = true").await;
     prolific.set(1, "ACTIVE");
-    let borrowed = link("pilot", 1).replace(&ids(1).0, &ids(2).0);
+    let borrowed = link("pilot", 1).replace(&ids(1).participant, &ids(2).participant);
     for link in [
         link("pilot", 2),
         borrowed,
@@ -71,6 +74,7 @@ async fn only_real_participants_are_admitted_but_an_outage_stops_nobody() {
     prolific.fail("GET", Fault::Refuse(500));
     site.worker(3).await;
     let calls = prolific.calls("GET");
+    assert!(calls > 0);
     site.stranger().get(&link("pilot", 1)).await.location();
     real.finish().await.assert_says(200, CODE);
     assert_eq!(prolific.calls("GET"), calls);
@@ -79,7 +83,8 @@ async fn only_real_participants_are_admitted_but_an_outage_stops_nobody() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_sync_that_was_overtaken_undoes_nothing() {
     let (site, prolific) = with_finishers(1, "").await;
-    let (study, actor) = (site.study().await, Actor::command_line());
+    let study = site.study().await;
+    let actor = Actor::command_line();
     let mut slow = site.core.clone();
     slow.clock = Clock::stopped_at(site.core.clock.now());
     site.wait(10);
@@ -122,7 +127,7 @@ async fn a_status_that_is_not_understood_overwrites_nothing() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_list_without_links_is_read_to_its_end() {
     let (site, prolific) = with_finishers(1, "").await;
-    prolific.books().omits_links = true;
+    prolific.account().omits_links = true;
     for count in [1, 20, 45] {
         (2..=count).for_each(|number| prolific.set(number, WAITING));
         let summary = statuses::sync(&site.core, &Actor::command_line(), &site.study().await).await;
@@ -135,9 +140,9 @@ async fn a_worker_of_a_quota_is_admitted_and_one_whose_id_prolific_refuses_is_no
     let (site, prolific) = with_finishers(0, "verify_arrivals = true").await;
     prolific.set(1, "ACTIVE");
     prolific
-        .books()
+        .account()
         .submissions
-        .get_mut(&ids(1).1)
+        .get_mut(&ids(1).submission)
         .unwrap()
         .child_study = Some("d00000000000000000000000");
     site.worker(1).await.finish().await.assert_says(200, CODE);

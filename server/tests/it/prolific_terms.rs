@@ -41,7 +41,7 @@ async fn a_double_click_makes_one_draft_and_a_refused_one_can_be_tried_again() {
         Fault::ActAndDelay(Duration::from_millis(500)),
     );
     tokio::join!(act(&staff, "create"), act(&staff, "create"));
-    assert_eq!(prolific.books().drafts.len(), 1);
+    assert_eq!(prolific.account().drafts.len(), 1);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -54,13 +54,13 @@ async fn a_draft_follows_the_studys_terms_at_once_or_at_the_next_sync() {
             "estimated_completion_time",
             "total_available_places",
         ]
-        .map(|name| prolific.books().study[name].as_u64().unwrap())
+        .map(|name| prolific.account().study[name].as_u64().unwrap())
     };
     act(&staff, "create").await;
     change(&staff, &[("estimate", "20m"), ("completion_code", "NEW1")]).await;
     assert_eq!(figures(), [500, 20, 300]);
     assert_eq!(
-        prolific.books().study["completion_codes"][0]["code"],
+        prolific.account().study["completion_codes"][0]["code"],
         "NEW1"
     );
 
@@ -82,7 +82,7 @@ async fn a_draft_follows_the_studys_terms_at_once_or_at_the_next_sync() {
     ));
     assert_eq!(figures(), [250, 10, 7]);
 
-    prolific.books().study["total_available_places"] = 2.into();
+    prolific.account().study["total_available_places"] = 2.into();
     act(&staff, "sync")
         .await
         .assert_says(200, "Prolific has 2 places");
@@ -113,7 +113,7 @@ async fn a_published_reward_below_the_base_is_made_up_through_the_bonus() {
     }
 
     prolific.set(2, "APPROVED");
-    prolific.books().study["reward"] = 500.into();
+    prolific.account().study["reward"] = 500.into();
     act(&staff, "sync")
         .await
         .assert_says(200, "has risen, perhaps before this was approved");
@@ -129,7 +129,7 @@ async fn a_published_reward_below_the_base_is_made_up_through_the_bonus() {
 async fn no_money_goes_through_a_workspace_in_another_currency() {
     let (site, prolific) = with_finishers(1, "").await;
     let staff = site.staff(Researcher).await;
-    prolific.books().currency = "GBP";
+    prolific.account().currency = "GBP";
     act(&staff, "quote").await.assert_says(422, "pays in GBP");
     staff
         .post(&format!("{PAY}/approve"), &[("total", "3.34")])
@@ -140,9 +140,12 @@ async fn no_money_goes_through_a_workspace_in_another_currency() {
         .await
         .assert_says(200, "Convert these amounts");
 
+    act(&staff, "sync").await.assert_says(200, "GBP");
     prolific.fail("GET studies", Fault::Refuse(404));
+    let synced = act(&staff, "sync").await;
+    assert_eq!(synced.status, 200);
     assert!(
-        !act(&staff, "sync").await.text().contains("GBP"),
+        !synced.text().contains("GBP"),
         "a deleted study is forgotten"
     );
 }
@@ -162,7 +165,7 @@ async fn statuses_are_read_even_if_the_terms_cannot_be() {
 async fn a_bonus_that_was_set_by_hand_does_not_hide_a_shortfall() {
     let (site, prolific) = with_finishers(1, "").await;
     site.install.run("pay set pilot w0001 1.20 --reason Thanks");
-    prolific.books().study["reward"] = 200.into();
+    prolific.account().study["reward"] = 200.into();
     act(&site.staff(Researcher).await, "sync")
         .await
         .assert_says(200, "may not make up for it");
@@ -182,9 +185,12 @@ async fn without_a_token_a_new_base_and_a_rounded_estimate_are_warned_of() {
 async fn a_draft_takes_a_new_title_and_code_and_keeps_the_researchers_own_codes() {
     let (site, prolific) = with_finishers(0, "").await;
     let staff = site.staff(Researcher).await;
+    change(&staff, &[])
+        .await
+        .assert_says(200, "let Tacit create the draft");
     act(&staff, "create").await;
     let screen_out = json!({ "code": "OUT", "code_type": "SCREENED_OUT", "actions": [] });
-    prolific.books().study["completion_codes"]
+    prolific.account().study["completion_codes"]
         .as_array_mut()
         .unwrap()
         .push(screen_out.clone());
@@ -196,7 +202,7 @@ async fn a_draft_takes_a_new_title_and_code_and_keeps_the_researchers_own_codes(
     .await;
     saved.assert_says(200, "The draft on Prolific is updated too");
     assert!(!saved.text().contains("let Tacit create the draft"));
-    let draft = prolific.books().study.clone();
+    let draft = prolific.account().study.clone();
     let [ours, theirs] = &draft["completion_codes"].as_array().unwrap()[..] else {
         panic!("{draft}")
     };
@@ -220,7 +226,7 @@ async fn a_draft_can_be_made_again_only_once_it_is_gone() {
     act(&staff, "create")
         .await
         .assert_says(200, "The draft is on Prolific");
-    assert_eq!(prolific.books().drafts.len(), 2);
+    assert_eq!(prolific.account().drafts.len(), 2);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -237,4 +243,7 @@ async fn a_reward_that_prolific_does_not_show_is_not_taken_for_checked() {
         .await
         .assert_says(200, warning);
     assert!(!act(&staff, "sync").await.text().contains(warning));
+    let approvals = staff.get(&format!("{PAY}/approve")).await;
+    assert_eq!(approvals.status, 200);
+    assert!(!approvals.text().contains(warning));
 }

@@ -18,7 +18,7 @@ pub fn releases() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/releases")
 }
 
-/// What a command prints, as data.
+/// Runs a command, and parses what it prints.
 fn printed(install: &Install, command: &str) -> Value {
     let text = install.run(command).0;
     match command {
@@ -35,11 +35,12 @@ const CORRECTED: [(f64, f64); 1] = [
     (98.175_711, 98.386_871),
 ];
 
-/// A later release may add columns and keys.
+/// Asserts that `now` holds all that `then` did. A later release may add columns and keys.
 fn assert_holds(now: &Value, then: &Value, place: &str) {
     match (now, then) {
         (_, Value::Object(then)) => {
             for (key, then) in then {
+                assert!(now.get(key).is_some(), "{place} has lost {key}");
                 assert_holds(&now[key], then, &format!("{place}, {key}"));
             }
         }
@@ -58,9 +59,11 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
     }
 }
 
+/// Asserts that an install prints and serves what the release did.
 pub async fn assert_whole(install: &Install, release: &Path) {
     let then: BTreeMap<String, Value> =
         serde_json::from_slice(&fs::read(release.join("printed.json")).unwrap()).unwrap();
+    assert!(!then.is_empty());
     for (command, then) in &then {
         assert_holds(&printed(install, command), then, command);
     }
@@ -87,7 +90,7 @@ pub async fn assert_whole(install: &Install, release: &Path) {
     back.finish().await.assert_says(200, "Return to Prolific");
 }
 
-/// An install with the data folder of this release, and on PostgreSQL with its dump.
+/// Makes an install with the data folder of this release, and on PostgreSQL with its dump.
 pub async fn as_left_by(release: &Path) -> Install {
     let install = Install::new().await;
     let mut data = ZipArchive::new(File::open(release.join("data.zip")).unwrap()).unwrap();
@@ -173,11 +176,9 @@ async fn keep_this_release() {
 
 async fn with_some_of_everything() -> Site {
     let site = Site::with_study(2, &["coco", "ours"], "captions_per_image = 2").await;
-    let (first, second, third) = (
-        site.worker(1).await,
-        site.worker(2).await,
-        site.worker(3).await,
-    );
+    let first = site.worker(1).await;
+    let second = site.worker(2).await;
+    let third = site.worker(3).await;
     first.submit("save", &["an earlier draft"], &[]).await;
     third.submit("save", &["so far"], &[]).await;
     site.wait(14 * 60);
@@ -210,7 +211,8 @@ async fn with_some_of_everything() -> Site {
         "caption_id,type,label,reviewer",
         ["1,counting,true,generated", "1,negation,unsure,generated"].map(String::from),
     );
-    site.install.write("paid.txt", format!("{},0.40", ids(1).0));
+    site.install
+        .write("paid.txt", format!("{},0.40", ids(1).participant));
     site.install
         .write("corpus.txt", "two generated birds\na generated bird");
     for command in [

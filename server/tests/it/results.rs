@@ -18,7 +18,7 @@ use crate::support::{EIGHT_WORDS, PRESETS, Site};
 const TRUE: [&str; 4] = ["under it", "two dogs", "not wet", "after rain"];
 const FALSE: [&str; 4] = ["under $25", "bus 7", "I don’t know", "before the gate"];
 
-/// Table 3's first four rows, each with five false hits of every type.
+/// Builds a study with Table 3's first four rows, each with five false hits of every type.
 async fn table_3() -> Site {
     let site = Site::with_study(10, &PRESETS, "").await;
     let mut rows = Vec::new();
@@ -29,7 +29,8 @@ async fn table_3() -> Site {
                 95.. => FALSE[kind],
                 _ => "plain",
             };
-            let (image, worker) = (at % 10 + 1, at % 10);
+            let image = at % 10 + 1;
+            let worker = at % 10;
             rows.push(format!(
                 "named-{preset},scene-{image:03}.png,{},{preset}{worker}",
                 [0, 1, 2, 3].map(phrase).join(". ")
@@ -54,6 +55,10 @@ async fn table_3() -> Site {
 async fn captions_and_labels_built_to_table_3_give_table_3() {
     let site = table_3().await;
     let results = site.results("");
+    assert_eq!(
+        results["conditions"].as_array().unwrap().len(),
+        PRESETS.len()
+    );
     for (condition, (_, counts)) in results["conditions"]
         .as_array()
         .unwrap()
@@ -90,7 +95,9 @@ async fn captions_and_labels_built_to_table_3_give_table_3() {
     let page = staff.get("/admin/studies/pilot/results?paper=true").await;
     page.assert_says(200, "The paper’s true occurrence");
     assert_eq!(page.texts("svg path").len(), 16);
-    for link in page.attributes(".report a, .chart a", "href") {
+    let links = page.attributes(".report a, .chart a", "href");
+    assert!(!links.is_empty());
+    for link in links {
         let file = staff.get(&link).await;
         assert!(
             file.status == 200 && file.header("content-disposition").contains("pilot-"),
@@ -141,12 +148,33 @@ async fn one_switch_brings_in_every_finisher_but_no_dropout() {
         .assert_says(200, "Surplus and excluded work (4)");
 }
 
+async fn assert_results_match_exports(site: &Site, step: usize) {
+    let counted = &site.results("")["conditions"][0];
+    let captions = site.export(Table::Captions, false).await;
+    let hits = site.export(Table::Hits, false).await;
+    assert_eq!(counted["captions"], captions.len(), "step {step}");
+    for (name, figure) in PAPER_TYPES
+        .into_iter()
+        .cartesian_product(["hits", "true", "false"])
+    {
+        let exported = hits
+            .iter()
+            .filter(|hit| hit["type"] == name && (figure == "hits" || hit["label"] == figure));
+        assert_eq!(
+            counted["types"][name][figure],
+            exported.count(),
+            "step {step}: {name} {figure}"
+        );
+    }
+}
+
 /// Results come from running counts, and exports from the captions and hits themselves.
 #[tokio::test(flavor = "multi_thread")]
 async fn results_agree_with_the_exports_after_any_changes() {
     let site = Site::with_study(4, &["coco"], "images_per_worker = 2").await;
     let staff = site.staff(Role::Researcher).await;
-    let (mut rng, mut finished) = (StdRng::seed_from_u64(8), 0);
+    let mut rng = StdRng::seed_from_u64(8);
+    let mut finished = 0;
     let mut workers = Vec::new();
     for number in 1..=8 {
         workers.push(site.worker(number).await);
@@ -231,31 +259,13 @@ async fn results_agree_with_the_exports_after_any_changes() {
             }
         }
 
-        let counted = &site.results("")["conditions"][0];
-        let (captions, hits) = (
-            site.export(Table::Captions, false).await,
-            site.export(Table::Hits, false).await,
-        );
-        assert_eq!(counted["captions"], captions.len(), "step {step}");
-        for (name, figure) in PAPER_TYPES
-            .into_iter()
-            .cartesian_product(["hits", "true", "false"])
-        {
-            let own = hits
-                .iter()
-                .filter(|hit| hit["type"] == name && (figure == "hits" || hit["label"] == figure));
-            assert_eq!(
-                counted["types"][name][figure],
-                own.count(),
-                "step {step}: {name} {figure}"
-            );
-        }
+        assert_results_match_exports(&site, step).await;
     }
     let statuses = site.workers("status").await;
     assert!(
         ["counted", "erased", "surplus"]
             .iter()
-            .all(|status| statuses.iter().any(|own| own == status)),
+            .all(|status| statuses.iter().any(|reached| reached == status)),
         "{statuses:?}"
     );
 }

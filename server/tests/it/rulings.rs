@@ -109,10 +109,9 @@ async fn a_page_left_open_files_nothing_under_the_next_person() {
     let exchange: Value =
         json!({ "reviewer": "researcher", "steps": [step], "held": [], "wanted": 0 });
     let request = next_person.request(Method::POST, &format!("{REVIEW}/exchange"));
-    assert_eq!(
-        Page::of(request.body(exchange.to_string())).await.status,
-        422
-    );
+    let refusal = Page::of(request.body(exchange.to_string())).await;
+    refusal.assert_says(422, "opened by researcher");
+    assert_eq!(refusal.header("content-type"), "application/json");
     assert!(site.export(Table::Labels, true).await.is_empty());
 }
 

@@ -1,5 +1,7 @@
 //! Background saves, and how they meet plain forms.
 
+use serde_json::Value;
+use tacit_app::islands::task::WORK_IS_GONE;
 use tacit_domain::accounts::Role;
 use tacit_domain::collect::draft::{Draft, Edit, SaveRequest, Stamp};
 use tacit_domain::results::export::Table;
@@ -28,7 +30,8 @@ fn typed(text: &str, base: u32, tab: u32, typed_at: i64) -> SaveRequest {
 async fn late_repeated_and_stale_saves_never_overwrite_newer_text() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
-    let (older, newer) = (typed("a kat", 0, 1, 10), typed("a cat asleep", 0, 1, 20));
+    let older = typed("a kat", 0, 1, 10);
+    let newer = typed("a cat asleep", 0, 1, 20);
     for request in [&older, &newer, &older, &newer] {
         worker.save(request).await;
     }
@@ -138,4 +141,21 @@ async fn of_a_tabs_many_edits_in_one_save_the_newest_is_kept_up_to_a_limit() {
         .assert_says(422, "at most 1000 edits");
     worker.save(&stale(1_000)).await;
     assert_eq!(worker.page().await.texts("blockquote"), ["stale 1000"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_failed_save_answers_in_json_unless_the_work_is_gone() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    let malformed = worker.save_raw("{".into()).await;
+    let body: Value = serde_json::from_str(&malformed.body).unwrap();
+    assert_eq!(malformed.status, 400);
+    assert_eq!(body["error"]["kind"], "invalid");
+
+    // Pages that are already open compare the whole body with these words.
+    site.install.run("study erase pilot w0001 --confirm w0001");
+    let request = serde_json::to_string(&typed("too late", 0, 1, 10)).unwrap();
+    let gone = worker.save_raw(request).await;
+    assert_eq!(gone.status, 404);
+    assert_eq!([gone.body.as_str(), WORK_IS_GONE], ["this work is gone"; 2]);
 }

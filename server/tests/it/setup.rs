@@ -191,21 +191,22 @@ async fn an_uploaded_file_never_changes_a_study_by_accident() {
             .upload(path, &[], &[("file", "s.toml", file.as_bytes())])
             .await
     };
-    let (new, own) = ("/admin/new-study/file", format!("{STUDY}/file"));
+    let new = "/admin/new-study/file";
+    let existing = format!("{STUDY}/file");
     upload(new, study_file("pilot", &["ours"], ""))
         .await
         .assert_says(422, "Line 1, slug: another");
-    upload(&own, study_file("other", &["ours"], ""))
+    upload(&existing, study_file("other", &["ours"], ""))
         .await
         .assert_says(422, "this study is “pilot”");
-    upload(&own, study_file("pilot", &["ours"], "bonus_cup = 1"))
+    upload(&existing, study_file("pilot", &["ours"], "bonus_cup = 1"))
         .await
         .assert_says(422, "“bonus_cap”?");
-    upload(&own, "#".repeat(4_050_000))
+    upload(&existing, "#".repeat(4_050_000))
         .await
         .assert_says(422, "4 MB");
     staff
-        .upload(&own, &[], &[])
+        .upload(&existing, &[], &[])
         .await
         .assert_says(422, "Choose a file");
     assert!(
@@ -216,7 +217,7 @@ async fn an_uploaded_file_never_changes_a_study_by_accident() {
     );
 
     assert_eq!(
-        upload(&own, study_file("pilot", &["ours"], ""))
+        upload(&existing, study_file("pilot", &["ours"], ""))
             .await
             .status,
         303

@@ -1,11 +1,12 @@
 //! The task form and the last page, without scripts.
 
 use futures_util::future::join_all;
+use reqwest::Method;
 use tacit_domain::accounts::Role;
 use tacit_domain::results::export::Table;
 use tacit_domain::study::InstructionPreset;
 
-use crate::support::{CODE, EIGHT_WORDS, PRESETS, Site, column, link};
+use crate::support::{CODE, EIGHT_WORDS, PRESETS, Page, Site, column, link};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn seven_words_are_refused_with_all_the_text_in_place() {
@@ -50,10 +51,8 @@ async fn no_page_gives_away_the_bonus_the_conditions_or_an_early_code() {
     for number in 1..=4 {
         let consent = site.stranger().get(&link("pilot", number)).await;
         let worker = site.worker(number).await;
-        let (task, refusal) = (
-            worker.page().await,
-            worker.submit("finish", &["short"], &[]).await,
-        );
+        let task = worker.page().await;
+        let refusal = worker.submit("finish", &["short"], &[]).await;
         let done = worker.finish().await;
 
         assert_eq!(
@@ -117,13 +116,10 @@ async fn an_enormous_caption_is_named_and_costs_no_other() {
     assert_eq!(refusal.texts("textarea"), [&long, EIGHT_WORDS]);
 
     let enormous = "x".repeat(3_000_000);
-    assert_eq!(
-        worker
-            .submit("save", &[&enormous, "kept all the same"], &[])
-            .await
-            .status,
-        422
-    );
+    worker
+        .submit("save", &[&enormous, "kept all the same"], &[])
+        .await
+        .assert_says(422, "kept all the same");
     assert_eq!(worker.texts().await[1], "kept all the same");
 }
 
@@ -136,14 +132,18 @@ async fn a_malformed_request_gets_its_reason_and_changes_nothing() {
         .save_raw(r#"{"edits": [{"draft": {"text": "\ud83d"}}]}"#.into())
         .await
         .assert_says(400, "malformed");
-    assert_eq!(
-        worker
-            .browser
-            .post(&worker.path, &[("action", "finish")])
-            .await
-            .status,
-        422
-    );
+    worker
+        .browser
+        .post(&worker.path, &[("action", "finish")])
+        .await
+        .assert_says(422, "Write at least 8 words");
+    let not_a_form = worker
+        .browser
+        .request(Method::POST, &worker.path)
+        .body("caption-1=lost");
+    Page::of(not_a_form)
+        .await
+        .assert_says(415, "was not a form");
     assert_eq!(worker.texts().await, ["kept"; 2]);
 }
 
@@ -254,7 +254,7 @@ async fn the_task_page_is_compressed_for_a_browser_that_takes_it() {
     let worker = site.worker(1).await;
     let request = worker
         .browser
-        .request(reqwest::Method::GET, &worker.path)
+        .request(Method::GET, &worker.path)
         .header("accept-encoding", "gzip");
     let body = request.send().await.unwrap().bytes().await.unwrap();
     assert!(
@@ -314,4 +314,20 @@ async fn a_comment_is_kept_on_the_page_when_it_is_too_long_or_cannot_be_stored()
         .await;
     worker.browser.submit(&path, &failed, &[]).await;
     assert_eq!(site.workers("comment").await, ["Thank you"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_form_is_read_up_to_sixteen_million_bytes() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    let post = |text: &str, bytes: usize| {
+        let start = format!("caption-1={text}&padding=");
+        let padding = "x".repeat(bytes - start.len());
+        worker.browser.post_raw(&worker.path, start + &padding)
+    };
+    assert_eq!(post("kept", 16_000_000).await.status, 303);
+    post("refused", 16_000_001)
+        .await
+        .assert_says(413, "far too much text");
+    assert_eq!(worker.texts().await[0], "kept");
 }

@@ -6,7 +6,7 @@ use tacit_domain::results::export::Table;
 
 use crate::support::{EIGHT_WORDS, Site, Worker, column, study_file};
 
-/// Takes each span's start and end in seconds, and its caption.
+/// Makes a report from each span's start and end in seconds, and its caption.
 fn report(spans: &[(u32, u32, Option<usize>)]) -> Report {
     let span = |&(start, end, position)| Span {
         start: start * 1000,

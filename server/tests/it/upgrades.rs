@@ -95,17 +95,17 @@ async fn a_database_that_a_checkout_with_crlf_made_opens() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_label_that_counted_again_under_a_lapsed_ruling_goes_to_adjudication() {
+    let true_hits = |install: &Install| {
+        let hits = rows(install.run("export hits pilot").0.as_bytes());
+        hits.iter().filter(|hit| hit["label"] == "true").count()
+    };
+    assert_eq!(true_hits(&as_left_by(&first_release()).await), 1);
+
     let install = as_left_by(&first_release()).await;
     let lapsed_ruling = "INSERT INTO labels (hit_id, reviewer, verdict, is_ruling, keywords, holds, created_at)
         SELECT hit_id, 'admin', 'false', TRUE, 'three', FALSE, created_at FROM labels WHERE verdict = 'true'";
     install.execute(lapsed_ruling).await;
-    assert_eq!(
-        rows(install.run("export hits pilot").0.as_bytes())
-            .iter()
-            .filter(|hit| hit["label"] == "true")
-            .count(),
-        0
-    );
+    assert_eq!(true_hits(&install), 0);
     // The release's data has one unsure hit already.
     assert!(
         install

@@ -7,7 +7,8 @@ use reqwest::redirect::Policy;
 use reqwest::{Client, Method, RequestBuilder, multipart};
 use scraper::{ElementRef, Html, Selector};
 
-/// Shared because it is slow to make. It keeps no connection, since each test has its own runtime.
+/// All tests share this client, because it is slow to make. It keeps no connection, since each test
+/// has its own runtime.
 static CLIENT: LazyLock<Client> = LazyLock::new(|| {
     Client::builder()
         .redirect(Policy::none())
@@ -88,7 +89,7 @@ impl Browser {
         self.post(path, &[changes, &kept].concat()).await
     }
 
-    /// Each file is its field, its path and its content.
+    /// Posts a multipart form. Each file is its field, its path and its content.
     pub async fn upload(
         &self,
         path: &str,
@@ -129,7 +130,8 @@ pub struct Page {
 impl Page {
     pub async fn of(request: RequestBuilder) -> Self {
         let response = request.send().await.unwrap();
-        let (status, headers) = (response.status().as_u16(), response.headers().clone());
+        let status = response.status().as_u16();
+        let headers = response.headers().clone();
         Self {
             status,
             headers,
@@ -171,7 +173,7 @@ impl Page {
         );
     }
 
-    /// What a browser would post, without the buttons.
+    /// Returns the fields that a browser would post, without the buttons.
     fn fields(&self) -> Vec<(String, String)> {
         let controls = "input[name]:not([type=checkbox]), [checked], textarea, select";
         self.select(controls, |control| {

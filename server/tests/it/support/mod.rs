@@ -29,7 +29,7 @@ use tokio::net::TcpListener;
 pub use browser::{Browser, Page};
 pub use photo_host::PhotoHost;
 pub use process::Process;
-pub use worker::{Worker, ids, link};
+pub use worker::{ProlificIds, Worker, ids, link};
 
 pub const CODE: &str = "C1A2B3C4";
 pub const PASSWORD: &str = "correct horse";
@@ -109,7 +109,7 @@ impl Install {
         std::fs::write(self.path(name), content).unwrap();
     }
 
-    /// The binary, working in this install's folder.
+    /// Prepares the binary to run in this install's folder.
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
         command
@@ -118,7 +118,7 @@ impl Install {
         command
             .env("TACIT_DATA", "data")
             .env("NO_PROXY", "127.0.0.1");
-        // So that a developer's own token never takes a test to Prolific.
+        // A developer's own token must never take a test to Prolific.
         command
             .env_remove("TACIT_PROLIFIC_TOKEN")
             .env_remove("TACIT_PROLIFIC_TOKEN_FILE")
@@ -169,7 +169,7 @@ impl Install {
         child.wait().unwrap().success()
     }
 
-    /// Reaches behind the server's back, to cause a fault.
+    /// Runs SQL directly on the database, to cause a fault.
     pub async fn execute(&self, sql: &str) {
         let sql = sqlx::raw_sql(AssertSqlSafe(sql.to_owned()));
         if let Some(url) = &self.database_url {
@@ -207,13 +207,15 @@ impl Site {
         Self::start_calling(None, configure).await
     }
 
+    /// Starts a site that calls this client in place of Prolific.
     pub async fn start_calling(
         prolific: Option<Client>,
         configure: impl FnOnce(&mut Config),
     ) -> Self {
         let install = Install::new().await;
         let clock = Clock::stopped_at("2026-03-02T12:00:00Z".parse().unwrap());
-        let (data, database) = (install.path("data"), install.database_url.as_deref());
+        let data = install.path("data");
+        let database = install.database_url.as_deref();
         let core = Core::open(&data, database, clock, Random::seeded(7))
             .await
             .unwrap()
@@ -238,7 +240,7 @@ impl Site {
         Self { install, core, url }
     }
 
-    /// A site with the open study `pilot`. `settings` are further lines of its file.
+    /// Starts a site with the open study `pilot`. `settings` are further lines of its file.
     pub async fn with_study(images: u64, conditions: &[&str], settings: &str) -> Self {
         let site = Self::start().await;
         site.import(images).await;
@@ -246,16 +248,14 @@ impl Site {
         site
     }
 
-    /// Two photos for one worker in one condition.
+    /// Starts a site with two photos for one worker in one condition.
     pub async fn small() -> Self {
         Self::with_study(2, &["coco"], "").await
     }
 
     pub async fn import(&self, images: u64) {
-        let (scenes, set) = (
-            (1..=images).map(Candidate::scene).collect(),
-            "set".parse().unwrap(),
-        );
+        let scenes = (1..=images).map(Candidate::scene).collect();
+        let set = "set".parse().unwrap();
         let import = images::Import::begin(&self.core, &set, scenes)
             .await
             .unwrap();
@@ -283,10 +283,12 @@ impl Site {
         study::get(&self.core, "pilot").await.unwrap()
     }
 
+    /// Advances the server's clock.
     pub fn wait(&self, seconds: u64) {
         self.core.clock.advance(Duration::from_secs(seconds));
     }
 
+    /// Returns a browser that is not signed in.
     pub fn stranger(&self) -> Browser {
         Browser::new(&self.url)
     }
@@ -311,7 +313,8 @@ impl Site {
     /// Signs in under the role's own name.
     pub async fn staff(&self, role: Role) -> Browser {
         let name = role.to_string();
-        let (user, password) = (name.parse().unwrap(), PASSWORD.parse().unwrap());
+        let user = name.parse().unwrap();
+        let password = PASSWORD.parse().unwrap();
         accounts::add(&self.core, &Actor::command_line(), &user, role, password)
             .await
             .unwrap();
@@ -331,7 +334,7 @@ impl Site {
         rows(&csv)
     }
 
-    /// `results --json`, with further arguments.
+    /// Runs `results --json` with further arguments, and parses its output.
     pub fn results(&self, arguments: &str) -> serde_json::Value {
         serde_json::from_str(
             &self
@@ -358,12 +361,13 @@ impl Site {
             .1
     }
 
-    /// One column of `export workers --all`, in order of consent.
+    /// Returns one column of `export workers --all`, in order of consent.
     pub async fn workers(&self, name: &str) -> Vec<String> {
         column(&self.export(Table::Workers, true).await, name)
     }
 }
 
+/// Returns a study file with a condition for each preset. `settings` are further lines of it.
 pub fn study_file(slug: &str, presets: &[&str], settings: &str) -> String {
     let mut file = format!(
         "slug = '{slug}'\ntitle = 'Describe photos'\nimage_set = 'set'\nestimate = '10m'\n\
@@ -379,7 +383,8 @@ pub fn study_file(slug: &str, presets: &[&str], settings: &str) -> String {
     file
 }
 
-/// Delays that grow by half each time, so that kills fall all through a command on any machine.
+/// Returns delays that grow by half each time, so that kills fall all through a command on any
+/// machine.
 pub fn growing_delays() -> impl Iterator<Item = Duration> {
     std::iter::successors(Some(Duration::from_millis(5)), |delay| Some(*delay * 3 / 2))
 }
@@ -395,7 +400,7 @@ pub fn column(rows: &Rows, name: &str) -> Vec<String> {
     rows.iter().map(|row| row[name].clone()).collect()
 }
 
-/// How often each value occurs, smallest first.
+/// Counts how often each value occurs, and returns the counts, smallest first.
 pub fn frequencies<T: Eq + std::hash::Hash>(values: impl IntoIterator<Item = T>) -> Vec<usize> {
     let mut counts = HashMap::new();
     for value in values {

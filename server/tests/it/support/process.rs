@@ -13,14 +13,15 @@ pub struct Process {
 }
 
 impl Process {
-    /// `name` tells its log from those of the install's other servers.
+    /// Starts a server, and waits until it listens. `name` tells its log from those of the
+    /// install's other servers.
     pub async fn serve(install: &Install, name: &str, arguments: &str) -> Self {
         let mut process = Self::start(install, name, arguments);
         process.address = process.logged_after("Listening on http://").await;
         process
     }
 
-    /// Does not wait for the server to listen.
+    /// Starts a server, and does not wait for it to listen.
     pub fn start(install: &Install, name: &str, arguments: &str) -> Self {
         let log = install.path(&format!("{name}.log"));
         let mut command = install.command(format!("serve --listen 127.0.0.1:0 {arguments}").trim());
@@ -68,13 +69,14 @@ impl Process {
         );
     }
 
+    /// Waits for the server to end, and returns whether its exit code is 0.
     pub fn ends_well(&mut self) -> bool {
         self.child.wait().unwrap().success()
     }
 }
 
 impl Drop for Process {
-    /// As `kill -9` does.
+    /// Ends the server as `kill -9` does.
     fn drop(&mut self) {
         self.child.kill().ok();
         self.child.wait().unwrap();

@@ -13,7 +13,7 @@ use tacit::clients::prolific::{Client, Patience};
 use tacit_domain::money::Money;
 use tokio::net::TcpListener;
 
-use super::{CODE, ids};
+use super::{CODE, ProlificIds, ids};
 
 pub const TOKEN: &str = "secret-token";
 pub const STUDY_ID: &str = "c00000000000000000000000";
@@ -34,15 +34,16 @@ pub enum Fault {
 pub struct Submission {
     pub participant: String,
     pub status: &'static str,
-    /// In cents. A bonus is paid at once, but shows only after [`Books::show_bonuses`].
+    /// These are in cents. A bonus is paid at once, but shows only after [`Account::show_bonuses`].
     pub paid: Vec<u64>,
     shown: usize,
     /// The child study that it belongs to, in a study with quotas.
     pub child_study: Option<&'static str>,
 }
 
+/// All that the stand-in holds for the researcher's account, and how it is to misbehave.
 #[derive(Default)]
-pub struct Books {
+pub struct Account {
     /// The one study, as `GET studies/{id}/` gives it.
     pub study: Value,
     pub currency: &'static str,
@@ -50,33 +51,35 @@ pub struct Books {
     pub omits_links: bool,
     /// Leaves `bonus_payments` out of a single submission too.
     pub omits_bonuses: bool,
-    /// An approval shows only after [`Books::show_approvals`].
+    /// An approval shows only after [`Account::show_approvals`].
     queued_approvals: Vec<String>,
     pub submissions: BTreeMap<String, Submission>,
     pub drafts: Vec<Value>,
-    /// For the next requests whose method and path hold this text.
+    /// Each fault hits the next request whose method and path hold its text.
     pub faults: VecDeque<(&'static str, Fault)>,
     pub requests: Vec<String>,
+    /// Each write is here as its method, its path and its exact body.
+    pub writes: Vec<String>,
     /// Reads the amounts in bonus lines as if they were a hundred times larger.
     pub misreads_units: bool,
-    quotes: Vec<Vec<(String, u64)>>,
+    quotes: Vec<Vec<BonusLine>>,
 }
 
 #[derive(Clone)]
 pub struct StandIn {
     pub url: String,
-    books: Arc<Mutex<Books>>,
+    account: Arc<Mutex<Account>>,
 }
 
 impl StandIn {
     pub async fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let own = Self {
+        let stand_in = Self {
             url: format!("http://{}/api/v1", listener.local_addr().unwrap()),
-            books: Arc::default(),
+            account: Arc::default(),
         };
-        own.books().currency = "USD";
-        own.books().study = json!({
+        stand_in.account().currency = "USD";
+        stand_in.account().study = json!({
             "id": STUDY_ID, "status": "ACTIVE", "project": "project", "reward": 250,
             "total_available_places": 300, "estimated_completion_time": 10,
             "completion_codes": [{ "code": CODE }],
@@ -84,11 +87,11 @@ impl StandIn {
         tokio::spawn(
             axum::serve(
                 listener,
-                Router::new().fallback(answer).with_state(own.clone()),
+                Router::new().fallback(answer).with_state(stand_in.clone()),
             )
             .into_future(),
         );
-        own
+        stand_in
     }
 
     pub fn client(&self) -> Client {
@@ -102,13 +105,17 @@ impl StandIn {
         Client::new(self.url.parse().unwrap(), TOKEN, patience).unwrap()
     }
 
-    pub fn books(&self) -> MutexGuard<'_, Books> {
-        self.books.lock().unwrap()
+    pub fn account(&self) -> MutexGuard<'_, Account> {
+        self.account.lock().unwrap()
     }
 
+    /// Lists the participant with this number under this status.
     pub fn set(&self, number: usize, status: &'static str) {
-        let (participant, id) = ids(number);
-        self.books()
+        let ProlificIds {
+            participant,
+            submission: id,
+        } = ids(number);
+        self.account()
             .submissions
             .entry(id)
             .or_insert(Submission {
@@ -118,16 +125,22 @@ impl StandIn {
             .status = status;
     }
 
+    /// Has the next request whose method and path hold this text fail.
     pub fn fail(&self, request: &'static str, fault: Fault) {
-        self.books().faults.push_back((request, fault));
+        self.account().faults.push_back((request, fault));
     }
 
+    /// Returns the cents that the participant with this number has been paid in bonuses.
     pub fn paid(&self, number: usize) -> u64 {
-        self.books().submissions[&ids(number).1].paid.iter().sum()
+        self.account().submissions[&ids(number).submission]
+            .paid
+            .iter()
+            .sum()
     }
 
+    /// Counts the requests whose method and path hold this text.
     pub fn calls(&self, request: &str) -> usize {
-        self.books()
+        self.account()
             .requests
             .iter()
             .filter(|made| made.contains(request))
@@ -136,7 +149,7 @@ impl StandIn {
 }
 
 async fn answer(
-    State(own): State<StandIn>,
+    State(stand_in): State<StandIn>,
     method: Method,
     uri: Uri,
     headers: HeaderMap,
@@ -147,21 +160,24 @@ async fn answer(
     }
     let request = format!("{method} {}", uri.path().trim_start_matches("/api/v1/"));
     let (fault, response) = {
-        let mut books = own.books();
-        books.requests.push(request.clone());
-        let at = books
+        let mut account = stand_in.account();
+        account.requests.push(request.clone());
+        if method != Method::GET {
+            account.writes.push(format!("{request} {body}"));
+        }
+        let at = account
             .faults
             .iter()
             .position(|(text, _)| request.contains(text));
         let fault = at
-            .and_then(|at| books.faults.remove(at))
+            .and_then(|at| account.faults.remove(at))
             .map(|(_, fault)| fault);
         if let Some(Fault::Refuse(status)) = fault {
             return error(status, "Not now");
         }
         (
             fault,
-            books.act(
+            account.act(
                 &request,
                 uri.query().unwrap_or_default(),
                 &serde_json::from_str(&body).unwrap_or_default(),
@@ -187,38 +203,50 @@ fn error(status: u16, detail: &str) -> Response {
         .into_response()
 }
 
-/// Lines of `id,amount`, with the amounts in cents.
-fn lines(text: &str) -> Vec<(String, u64)> {
-    let line = |(id, amount): (&str, &str)| (id.to_owned(), Money::parse_total(amount).unwrap().0);
+#[derive(Clone)]
+struct BonusLine {
+    id: String,
+    cents: u64,
+}
+
+/// Reads lines of `id,amount`.
+fn lines(text: &str) -> Vec<BonusLine> {
+    let line = |(id, amount): (&str, &str)| BonusLine {
+        id: id.to_owned(),
+        cents: Money::parse_total(amount).unwrap().0,
+    };
     text.lines()
         .map(|text| line(text.split_once(',').unwrap()))
         .collect()
 }
 
-impl Books {
+impl Account {
+    /// Lets the API show every bonus that has been paid.
     pub fn show_bonuses(&mut self) {
         for submission in self.submissions.values_mut() {
             submission.shown = submission.paid.len();
         }
     }
 
+    /// Carries out the approvals that were queued.
     pub fn show_approvals(&mut self) {
         for id in self.queued_approvals.drain(..) {
             self.submissions.get_mut(&id).unwrap().status = "APPROVED";
         }
     }
 
-    /// As when someone pastes them into the bulk bonus box.
+    /// Pays lines as Prolific does when someone pastes them into its bulk bonus box.
     pub fn paste(&mut self, text: &str) {
         self.pay(lines(text));
     }
 
-    fn pay(&mut self, lines: Vec<(String, u64)>) {
-        for (id, cents) in lines {
+    fn pay(&mut self, lines: Vec<BonusLine>) {
+        for BonusLine { id, cents } in lines {
             self.submissions.get_mut(&id).unwrap().paid.push(cents);
         }
     }
 
+    /// Carries out a request, and returns the answer.
     fn act(&mut self, request: &str, query: &str, body: &Value) -> Response {
         match request.split([' ', '/']).collect::<Vec<_>>()[..] {
             ["GET", "users", "me", ""] => Json(json!({ "id": "me" })).into_response(),
@@ -283,14 +311,15 @@ impl Books {
         Json(self.study.clone()).into_response()
     }
 
-    /// It gives 20 a page whatever is asked, and a full page always links to another. It leaves the
-    /// bonuses out, which the spec promises only on a single submission.
+    /// Answers with a page of submissions. It gives 20 a page whatever is asked, and a full page
+    /// always links to another. It leaves the bonuses out, which the spec promises only on a single
+    /// submission.
     fn list(&self, query: &str) -> Response {
         let query: BTreeMap<_, _> = form_urlencoded::parse(query.as_bytes())
             .into_owned()
             .collect();
         let page: usize = query["page"].parse().unwrap();
-        let row = |(id, own): (&String, &Submission)| json!({ "id": id, "participant_id": own.participant, "status": own.status, "study_code": CODE, "time_taken": null });
+        let row = |(id, listed): (&String, &Submission)| json!({ "id": id, "participant_id": listed.participant, "status": listed.status, "study_code": CODE, "time_taken": null });
         let rows: Vec<_> = self
             .submissions
             .iter()
@@ -304,7 +333,7 @@ impl Books {
         if self.omits_links {
             return Json(json!({ "results": rows })).into_response();
         }
-        // Under another host, which the token must not be sent to.
+        // The link names another host, which the token must not be sent to.
         let next = (rows.len() == 20).then(|| {
             format!(
                 "https://prolific.invalid/api/v1/submissions/?page={}",
@@ -319,11 +348,11 @@ impl Books {
         if lines.len() > 200 || body["study_id"] != STUDY_ID {
             return error(400, "Bad request");
         }
-        for (_, cents) in lines.iter_mut().filter(|_| self.misreads_units) {
+        for BonusLine { cents, .. } in lines.iter_mut().filter(|_| self.misreads_units) {
             *cents *= 100;
         }
         let amount =
-            f64::from(u32::try_from(lines.iter().map(|(_, cents)| cents).sum::<u64>()).unwrap());
+            f64::from(u32::try_from(lines.iter().map(|line| line.cents).sum::<u64>()).unwrap());
         self.quotes.push(lines);
         let quote = json!({ "id": (self.quotes.len() - 1).to_string(), "amount": amount, "fees": amount / 3.0, "vat": 0.0, "total_amount": amount * 4.0 / 3.0 });
         (StatusCode::CREATED, Json(quote)).into_response()

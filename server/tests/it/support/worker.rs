@@ -6,20 +6,31 @@ use tacit_domain::collect::draft::{SaveRequest, SaveResponse};
 use super::prolific::STUDY_ID;
 use super::{Browser, EIGHT_WORDS, Page};
 
-/// The Prolific link of the participant with this number.
+/// Returns the Prolific link of the participant with this number.
 pub fn link(slug: &str, number: usize) -> String {
-    let (participant, submission) = ids(number);
+    let ProlificIds {
+        participant,
+        submission,
+    } = ids(number);
     format!("/s/{slug}?PROLIFIC_PID={participant}&STUDY_ID={STUDY_ID}&SESSION_ID={submission}")
 }
 
-/// Their participant id and their submission id.
-pub fn ids(number: usize) -> (String, String) {
-    (format!("a{number:023x}"), format!("b{number:023x}"))
+pub struct ProlificIds {
+    pub participant: String,
+    pub submission: String,
+}
+
+/// Returns the ids of the participant with this number.
+pub fn ids(number: usize) -> ProlificIds {
+    ProlificIds {
+        participant: format!("a{number:023x}"),
+        submission: format!("b{number:023x}"),
+    }
 }
 
 pub struct Worker {
     pub browser: Browser,
-    /// Their own address.
+    /// This is their secret address.
     pub path: String,
     boxes: Vec<String>,
 }
@@ -39,13 +50,14 @@ impl Worker {
         }
     }
 
-    /// Wherever their address leads now.
+    /// Opens their address, and follows it to wherever it leads now.
     pub async fn page(&self) -> Page {
         self.browser
             .follow(self.browser.get(&self.path).await)
             .await
     }
 
+    /// Returns the text in each box of their page.
     pub async fn texts(&self) -> Vec<String> {
         self.page().await.texts("textarea")
     }
@@ -63,7 +75,7 @@ impl Worker {
         self.browser.post(&self.path, &fields).await
     }
 
-    /// Returns the last page.
+    /// Finishes with the same caption in every box, and returns the last page.
     pub async fn finish(&self) -> Page {
         self.browser
             .follow(self.submit("finish", &[EIGHT_WORDS], &[]).await)

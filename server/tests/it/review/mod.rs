@@ -1,5 +1,7 @@
 //! From hits to results.
 
+mod lexicon;
+
 use std::collections::HashSet;
 
 use reqwest::Method;
@@ -44,7 +46,8 @@ fn results(site: &Site) -> Value {
 #[tokio::test(flavor = "multi_thread")]
 async fn labels_on_the_counted_hits_make_the_results() {
     let site = Site::with_study(4, &["coco"], "").await;
-    let (counted, surplus) = (site.worker(1).await, site.worker(2).await);
+    let counted = site.worker(1).await;
+    let surplus = site.worker(2).await;
     let texts = [
         "A cat sleeps Under the table and it isn’t awake",
         "A sign offers hats for under $25 in the window",
@@ -117,10 +120,8 @@ async fn a_reviewers_last_word_holds_and_a_disputed_hit_gives_a_range() {
             &[],
         )
         .await;
-    let (first, second) = (
-        site.staff(Role::Reviewer).await,
-        site.staff(Role::Admin).await,
-    );
+    let first = site.staff(Role::Reviewer).await;
+    let second = site.staff(Role::Admin).await;
     first
         .post(REVIEW, &[("hit", "1"), ("verdict", "false")])
         .await;
@@ -139,7 +140,7 @@ async fn a_reviewers_last_word_holds_and_a_disputed_hit_gives_a_range() {
     );
 }
 
-/// A study whose captions are these, one for each line.
+/// Starts a site with a study that has imported these captions.
 async fn with_captions(settings: &str, captions: &[&str]) -> Site {
     let site = Site::with_study(1, &["coco"], settings).await;
     let rows = captions
@@ -149,6 +150,7 @@ async fn with_captions(settings: &str, captions: &[&str]) -> Site {
     site
 }
 
+/// Asks for this many cards, as the console does.
 async fn deal(reviewer: &Browser, wanted: usize) -> Vec<Card> {
     let body = serde_json::to_string(&Exchange {
         wanted,
@@ -183,10 +185,8 @@ async fn give(reviewer: &Browser, path: &str, verdict: &str) -> Option<String> {
 #[tokio::test(flavor = "multi_thread")]
 async fn reviewers_at_once_get_different_hits_until_one_falls_silent() {
     let site = with_captions("", &["two dogs"; 6]).await;
-    let (first, second) = (
-        site.staff(Role::Reviewer).await,
-        site.staff(Role::Admin).await,
-    );
+    let first = site.staff(Role::Reviewer).await;
+    let second = site.staff(Role::Admin).await;
     let (a, b) = tokio::join!(deal(&first, HAND), deal(&second, HAND));
     assert_eq!(frequencies(a.iter().chain(&b).map(|card| card.id)), [1; 6]);
 
@@ -202,10 +202,8 @@ async fn reviewers_at_once_get_different_hits_until_one_falls_silent() {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_chosen_share_is_labelled_twice_and_by_two_people() {
     let site = with_captions("double_label_percent = 30", &["two dogs"; 60]).await;
-    let (first, second) = (
-        site.staff(Role::Reviewer).await,
-        site.staff(Role::Admin).await,
-    );
+    let first = site.staff(Role::Reviewer).await;
+    let second = site.staff(Role::Admin).await;
     let mut labelled = [0, 0];
     for (count, reviewer) in labelled.iter_mut().zip([&first, &second]) {
         while give(reviewer, REVIEW, "true").await.is_some() {
@@ -270,12 +268,12 @@ async fn a_skipped_hit_comes_back_last_and_an_undone_label_stays_in_the_history(
 async fn only_an_adjudicator_sees_others_labels_and_a_ruling_settles_the_hit() {
     let site = with_captions("double_label_percent = 100", &["two dogs"]).await;
     let disputed = format!("{REVIEW}?queue=disputed");
-    let (first, second) = (
-        site.staff(Role::Reviewer).await,
-        site.staff(Role::Researcher).await,
-    );
+    let first = site.staff(Role::Reviewer).await;
+    let second = site.staff(Role::Researcher).await;
     give(&first, REVIEW, "not_in_image").await;
-    assert!(!second.get(REVIEW).await.body.contains("reviewer: false"));
+    let blind = second.get(REVIEW).await;
+    assert_eq!(blind.texts(".caption"), ["two dogs"]);
+    assert!(!blind.body.contains("reviewer: false"));
     give(&second, REVIEW, "true").await;
 
     first
@@ -299,90 +297,6 @@ async fn only_an_adjudicator_sees_others_labels_and_a_ruling_settles_the_hit() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_changed_lexicon_keeps_the_labels_that_still_apply() {
-    let site = with_captions(
-        "",
-        &[
-            "not wet and no dog",
-            "not dry and no cat",
-            "not red",
-            "no bird",
-        ],
-    )
-    .await;
-    let labels = ["1,negation,true", "2,negation,false", "3,negation,false"];
-    site.import_table("labels", "caption_id,type,label", labels.map(String::from));
-    let staff = site.staff(Role::Researcher).await;
-    let path = "/admin/studies/pilot/lexicon";
-    let form = staff.get(path).await;
-    let negation =
-        || ["hits", "true", "false"].map(|name| results(&site)["types"]["negation"][name].take());
-
-    staff
-        .submit(path, &form, &[("name-4", "Colour")])
-        .await
-        .assert_says(422, "This is required");
-    let more = [
-        ("keywords-2", "not, n’t,\r\nNo"),
-        ("name-4", "Colour"),
-        ("keywords-4", "red"),
-    ];
-    assert_eq!(staff.submit(path, &form, &more).await.status, 303);
-    assert_eq!(
-        negation(),
-        [4, 1, 1],
-        "the second caption may be true by its further keyword"
-    );
-    assert_eq!(results(&site)["types"]["colour"]["hits"], 1);
-    site.install
-        .write("saved.toml", site.install.run("study show pilot").0);
-
-    let back = [
-        ("keywords-2", "not, n’t"),
-        ("name-4", ""),
-        ("keywords-4", ""),
-    ];
-    staff.submit(path, &staff.get(path).await, &back).await;
-    assert_eq!(negation(), [3, 1, 2]);
-    assert_eq!(results(&site)["types"]["colour"], Value::Null);
-    site.install.run("study apply saved.toml");
-    assert_eq!(negation(), [4, 1, 1]);
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn what_the_keywords_miss_is_reported_apart() {
-    let site = with_captions(
-        "miss_sample_percent = 50",
-        &[["no dog"; 30], ["a dog"; 30], ["not a dog"; 30]].concat(),
-    )
-    .await;
-    let hits = site.export(Table::Hits, false).await;
-    let sampled: Vec<_> = hits
-        .iter()
-        .filter(|hit| hit["type"] == "negation" && hit["keywords"].is_empty())
-        .collect();
-    assert!((18..=42).contains(&sampled.len()), "{}", sampled.len());
-    let label = |hit: &&std::collections::HashMap<_, String>| {
-        format!(
-            "{},negation,{}",
-            hit["caption_id"],
-            hit["caption"] == "no dog"
-        )
-    };
-    site.import_table("labels", "caption_id,type,label", sampled.iter().map(label));
-
-    let negation = results(&site)["types"]["negation"].take();
-    assert_eq!(
-        (&negation["hits"], &negation["true_pct"]),
-        (&json!(30), &Value::Null)
-    );
-    let figure = |value: &Value| value.as_f64().unwrap();
-    let missed = &negation["missed"];
-    let expected = figure(&missed["true"]) / figure(&missed["sampled"]) * 60.0 / 90.0;
-    assert!(expected > 0.0 && (figure(&missed["missed_pct"]) - 100.0 * expected).abs() < 1e-4);
-}
-
-#[tokio::test(flavor = "multi_thread")]
 async fn the_caption_browser_filters_and_compares() {
     let site = with_captions(
         "",
@@ -396,11 +310,11 @@ async fn the_caption_browser_filters_and_compares() {
     );
     let staff = site.staff(Role::Researcher).await;
     let found = async |query: &str| {
-        let texts = staff
+        let page = staff
             .get(&format!("/admin/studies/pilot/captions?{query}"))
-            .await
-            .texts(".caption");
-        texts
+            .await;
+        assert_eq!(page.status, 200, "{query}");
+        page.texts(".caption")
             .iter()
             .map(|text| text.split(' ').next().unwrap().to_owned())
             .collect::<HashSet<_>>()
@@ -426,26 +340,4 @@ async fn the_caption_browser_filters_and_compares() {
         .get("/admin/studies/pilot/photos/1")
         .await
         .assert_says(200, "(command line): false");
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn an_old_lexicon_page_replaces_a_colleagues_change_only_when_sent_again() {
-    let site = Site::small().await;
-    let (staff, path) = (
-        site.staff(Role::Researcher).await,
-        "/admin/studies/pilot/lexicon",
-    );
-    let old = staff.get(path).await;
-    assert_eq!(
-        staff
-            .submit(path, &old, &[("keywords-2", "never")])
-            .await
-            .status,
-        303
-    );
-    let refused = staff.submit(path, &old, &[("keywords-3", "while")]).await;
-    refused.assert_says(422, "has changed the lexicon");
-    assert!(site.install.run("study show pilot").0.contains("never"));
-    assert_eq!(staff.submit(path, &refused, &[]).await.status, 303);
-    assert!(site.install.run("study show pilot").0.contains("\"while\""));
 }
