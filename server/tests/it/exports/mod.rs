@@ -1,5 +1,7 @@
 //! Captions in the layouts that other tools read.
 
+mod json;
+
 use std::fs::{File, read_to_string};
 
 use serde_json::{Value, json};
@@ -7,7 +9,8 @@ use zip::ZipArchive;
 
 use crate::support::{EIGHT_WORDS, Site};
 
-/// A worker has captioned both photos in one condition, and the other has an imported caption.
+/// Starts a site where a worker has captioned both photos in one condition, and the other condition
+/// has an imported caption.
 async fn site() -> Site {
     let site = Site::with_study(2, &["coco"], "").await;
     site.worker(1).await.finish().await;
@@ -46,10 +49,8 @@ async fn each_json_layout_holds_the_captions_of_the_chosen_condition() {
     );
 
     let coco = export("captions pilot --format coco");
-    let (images, annotations) = (
-        coco["images"].as_array().unwrap(),
-        coco["annotations"].as_array().unwrap(),
-    );
+    let images = coco["images"].as_array().unwrap();
+    let annotations = coco["annotations"].as_array().unwrap();
     assert_eq!((images.len(), annotations.len()), (2, 3));
     let image = images
         .iter()
