@@ -68,6 +68,9 @@ pub const USERS: Route<0> = Route("/admin/users");
 pub const USER: Route<1> = Route("/admin/users/{id}");
 pub const LOG: Route<0> = Route("/admin/log");
 
+pub const JOBS: Route<0> = Route("/admin/jobs");
+pub const JOB: Route<1> = Route("/admin/jobs/{id}");
+
 pub const IMAGE_SETS: Route<0> = Route("/admin/images");
 pub const IMAGE_SET: Route<1> = Route("/admin/images/{set}");
 pub const DELETE_IMAGE_SET: Route<1> = Route("/admin/images/{set}/delete");

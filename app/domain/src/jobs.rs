@@ -45,6 +45,12 @@ impl JobKind {
         format!("{action} “{subject}”")
     }
 
+    /// Tells whether a page may stop waiting for it. Payments and approvals begin with a sync, and
+    /// whoever makes one must see what comes of it.
+    pub fn may_outlast_request(self) -> bool {
+        self != Self::SyncProlific
+    }
+
     /// Tells whether it changes a study's captions, hits or labels. A study runs such jobs one at a
     /// time, in the order in which they were started.
     pub fn takes_turns(self) -> bool {
@@ -130,6 +136,16 @@ impl JobStatus {
 
     pub fn is_running(&self) -> bool {
         self.state == JobState::Running
+    }
+
+    /// Tells whether the other job must wait for this one to end.
+    pub fn comes_before(&self, other: &Self) -> bool {
+        let take_turns = self.kind.takes_turns() && other.kind.takes_turns();
+        self.is_running()
+            && take_turns
+            && self.study.is_some()
+            && self.study == other.study
+            && self.id < other.id
     }
 
     /// Tells whether the process that ran it has died, so that another may take it over.

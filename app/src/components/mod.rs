@@ -11,6 +11,8 @@ pub mod fields;
 #[cfg(feature = "ssr")]
 pub mod instructions;
 #[cfg(feature = "ssr")]
+pub mod job;
+#[cfg(feature = "ssr")]
 pub mod keyed_form;
 #[cfg(feature = "ssr")]
 pub mod markdown;

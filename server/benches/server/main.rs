@@ -1,6 +1,8 @@
 //! The server's speed. `docs/performance.md` says how to run each part.
 
 mod crowd;
+mod held_saves;
+mod large_study;
 mod potato;
 mod scale;
 mod support;
@@ -18,6 +20,9 @@ async fn main() -> Result<()> {
         Some("potato") => potato::run(&client).await,
         Some("crowd") => crowd::run(&client).await,
         Some("scale") => scale::run(&client).await,
-        _ => bail!("name a part: potato, crowd or scale"),
+        Some("held-saves") => {
+            held_saves::run(&client, std::env::var("TACIT_DATABASE_URL").ok()).await
+        }
+        _ => bail!("name a part: potato, crowd, scale or held-saves"),
     }
 }

@@ -1,19 +1,16 @@
 //! The same requests with a thousand captions and with a million.
 
-use std::collections::HashMap;
-use std::fmt::Write as _;
-use std::io::Write;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use reqwest::Client;
-use reqwest::header::{COOKIE, SET_COOKIE};
+use reqwest::header::COOKIE;
 use serde_json::json;
-use sqlx::{AssertSqlSafe, Connection, Executor, SqliteConnection};
 use tacit_domain::review::console::{Action, Card, Exchange, HAND, Step};
 
-use crate::support::{Install, Server, Waits, answer, form, mib};
+use crate::large_study::{fill, sign_in, write_labels};
+use crate::support::{Install, Server, Waits, answer, mib};
 
 const PAGES: [&str; 14] = [
     "/admin",
@@ -36,6 +33,8 @@ pub async fn run(client: &Client) -> Result<()> {
     for images in [130, 125_000] {
         let install = Install::new()?;
         fill(&install, images).await?;
+        write_labels(&install)?;
+        install.run("labels import bench labels.csv --reviewer generated")?;
         let server = install.serve(client).await?;
         println!("With {} captions:", 8 * images);
         workers(client, &server).await?;
@@ -45,61 +44,6 @@ pub async fn run(client: &Client) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// By SQL, since a hundred thousand workers would take long. Tacit itself finds the hits, and one in
-/// fifty gets a label.
-async fn fill(install: &Install, images: usize) -> Result<()> {
-    install.draw("photos", 1)?;
-    install.run("images import set photos")?;
-    let mut adding = install
-        .command("user add admin --role admin --password-stdin")
-        .stdin(Stdio::piped())
-        .stderr(Stdio::null())
-        .spawn()?;
-    adding
-        .stdin
-        .take()
-        .context("no input")?
-        .write_all(b"for a benchmark")?;
-    ensure!(adding.wait()?.success(), "cannot add the admin");
-
-    let mut db = SqliteConnection::connect(&format!(
-        "sqlite:{}/tacit-data/tacit.db",
-        install.folder().display()
-    ))
-    .await?;
-    let script = include_str!("fill.sql").replace("$images", &images.to_string());
-    let mut parts = script
-        .split("\n\n\n")
-        .map(|part| AssertSqlSafe(part.to_owned()));
-    db.execute(parts.next().context("no images")?).await?;
-    install.open_study("captions_per_image = 4\nmiss_sample_percent = 1")?;
-    db.execute(parts.next().context("no captions")?).await?;
-    let start = Instant::now();
-    install.open_study("captions_per_image = 4")?;
-    println!("Found the hits again in {:.1?}", start.elapsed());
-    db.close().await?;
-
-    let hits = install.run("export hits bench")?;
-    let mut labels = String::from("caption_id,type,label\n");
-    for hit in csv::Reader::from_reader(hits.as_bytes())
-        .deserialize()
-        .step_by(50)
-    {
-        let hit: HashMap<String, String> = hit?;
-        writeln!(
-            labels,
-            "{},{},{}",
-            hit["caption_id"],
-            hit["type"],
-            !hit["caption_id"].ends_with('0')
-        )?;
-    }
-    std::fs::write(install.folder().join("labels.csv"), labels)?;
-    install
-        .run("labels import bench labels.csv --reviewer generated")
-        .map(drop)
 }
 
 async fn workers(client: &Client, server: &Server) -> Result<()> {
@@ -114,27 +58,12 @@ async fn workers(client: &Client, server: &Server) -> Result<()> {
 }
 
 async fn staff(client: &Client, server: &Server) -> Result<()> {
-    let signed_in = form(
-        client,
-        &format!("{}/login", server.url),
-        "name=admin&password=for a benchmark",
-    )
-    .send()
-    .await?;
-    let cookie = signed_in
-        .headers()
-        .get(SET_COOKIE)
-        .context("cannot sign in")?
-        .to_str()?;
-    let cookie = cookie.split(';').next().unwrap_or_default();
-
-    let (waits, mut exchange) = (
-        Waits::default(),
-        Exchange {
-            wanted: HAND,
-            ..Exchange::default()
-        },
-    );
+    let cookie = &sign_in(client, server).await?;
+    let waits = Waits::default();
+    let mut exchange = Exchange {
+        wanted: HAND,
+        ..Exchange::default()
+    };
     for _ in 0..50 {
         let request = client
             .post(format!(
@@ -142,12 +71,12 @@ async fn staff(client: &Client, server: &Server) -> Result<()> {
                 server.url
             ))
             .header(COOKIE, cookie);
-        let dealt: Vec<Card> = serde_json::from_slice(
+        let further: Vec<Card> = serde_json::from_slice(
             &waits
                 .time(answer(request.body(json!(exchange).to_string())))
                 .await?,
         )?;
-        exchange.held.extend(dealt.iter().map(|card| card.id));
+        exchange.held.extend(further.iter().map(|hit| hit.id));
         exchange.steps = vec![Step {
             hit: exchange.held.remove(0),
             action: Action::True,

@@ -16,17 +16,24 @@ use tacit_domain::collect::activity::Report;
 use tacit_domain::collect::draft::{Draft, Edit, SaveRequest, Stamp};
 use tempfile::TempDir;
 
-pub struct Install(TempDir);
+pub struct Install {
+    folder: TempDir,
+    /// Without one, the database is SQLite.
+    pub database_url: Option<String>,
+}
 
 impl Install {
     pub fn new() -> Result<Self> {
         // The system's temporary folder may be in memory, which would hide the cost of writing.
         fs::create_dir_all(env!("CARGO_TARGET_TMPDIR"))?;
-        Ok(Self(tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?))
+        Ok(Self {
+            folder: tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR"))?,
+            database_url: None,
+        })
     }
 
     pub fn folder(&self) -> &Path {
-        self.0.path()
+        self.folder.path()
     }
 
     pub fn command(&self, arguments: &str) -> Command {
@@ -34,7 +41,12 @@ impl Install {
         command
             .args(arguments.split(' '))
             .current_dir(self.folder())
-            .env_clear();
+            .env_clear()
+            .envs(
+                self.database_url
+                    .iter()
+                    .map(|url| ("TACIT_DATABASE_URL", url)),
+            );
         command
     }
 
@@ -61,17 +73,26 @@ impl Install {
         })?)
     }
 
-    /// Makes or changes the study `bench`, with the paper's four conditions.
+    /// Makes or changes the study `bench`, and opens it.
     pub fn open_study(&self, settings: &str) -> Result<()> {
-        let conditions = ["coco", "llava", "pixmo", "ours"]
-            .map(|name| format!("[[conditions]]\nname = '{name}'\npreset = '{name}'\n"));
-        let study = "slug = 'bench'\ntitle = 'Bench'\nimage_set = 'set'\nestimate = '10m'\nhourly_rate = 15\ncompletion_code = 'C1'";
-        fs::write(
-            self.folder().join("study.toml"),
-            format!("{study}\n{settings}\n{}", conditions.concat()),
-        )?;
+        self.write_study("bench", settings)?;
         self.run("study apply study.toml")?;
         self.run("study open bench").map(drop)
+    }
+
+    /// Writes `study.toml`, with the paper's four conditions.
+    pub fn write_study(&self, slug: &str, settings: &str) -> Result<()> {
+        let conditions = ["coco", "llava", "pixmo", "ours"]
+            .map(|name| format!("[[conditions]]\nname = '{name}'\npreset = '{name}'\n"));
+        let study = "title = 'Bench'\nimage_set = 'set'\nestimate = '10m'\nhourly_rate = 15\ncompletion_code = 'C1'";
+        fs::write(
+            self.folder().join("study.toml"),
+            format!(
+                "slug = '{slug}'\n{study}\n{settings}\n{}",
+                conditions.concat()
+            ),
+        )?;
+        Ok(())
     }
 
     pub async fn serve(&self, client: &Client) -> Result<Server> {
@@ -130,9 +151,11 @@ impl Server {
     }
 
     pub async fn consent(&self, client: &Client, number: usize) -> Result<Worker> {
-        let answer = form(client, &self.link(number), "consent=yes")
-            .send()
-            .await?;
+        self.consent_at(client, &self.link(number), number).await
+    }
+
+    pub async fn consent_at(&self, client: &Client, link: &str, number: usize) -> Result<Worker> {
+        let answer = form(client, link, "consent=yes").send().await?;
         let path = answer
             .headers()
             .get(LOCATION)

@@ -25,6 +25,8 @@ pub struct Config {
     pub is_demo: bool,
     /// A client may send nothing for this long in the middle of a request.
     pub client_timeout: Duration,
+    /// A form waits this long for its job, and then leads to the page that shows the progress.
+    pub wait_for_jobs: Duration,
     pub metrics: Metrics,
 }
 

@@ -12,7 +12,7 @@ use super::jobs::{self, Job};
 use super::pay::statuses;
 use super::review::{label_import, label_removal, next_version, reviewers, rules_change};
 use super::study::{deletion, layout, purge};
-use super::{Core, Result, Watcher, images};
+use super::{Core, Result, images};
 
 /// Whether a server syncs its studies with Prolific from time to time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,7 +46,7 @@ async fn every<F: Future<Output = Result<()>>>(pause: Duration, work: impl Fn() 
 async fn resume_abandoned_jobs(core: &Core) -> Result<()> {
     for status in jobs::all(core).await? {
         if status.is_abandoned(core.clock.now()) {
-            let resuming = resume_job(core.watched_by(&Watcher::default()), status.id);
+            let resuming = resume_job(core.clone(), status.id);
             core.tasks.spawn(async move {
                 if let Err(error) = resuming.await {
                     tracing::warn!("{} stopped: {error:#}", status.title());

@@ -11,7 +11,7 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::save_queue::SaveQueue;
-use super::{Clock, Error, Random, Result, Watcher};
+use super::{Clock, Error, Random, Result};
 use crate::clients::prolific::Client;
 use crate::store::images::photos::Photos;
 use crate::store::{self, Db, Upgrade};
@@ -30,7 +30,6 @@ pub struct Core {
     pub(super) tasks: TaskTracker,
     /// Tells jobs to stop after their present step, so that the next process resumes them.
     pub(super) closing: CancellationToken,
-    pub(super) watcher: Watcher,
     /// Takes over an abandoned job of any kind. It is a field so that jobs import no feature.
     pub(super) resume_job: fn(Core, JobId) -> BoxFuture<'static, Result<()>>,
     /// This is present if opening the database brought it up from an earlier release.
@@ -53,14 +52,6 @@ impl Core {
 
     pub fn with_prolific(self, prolific: Option<Client>) -> Self {
         Self { prolific, ..self }
-    }
-
-    /// Returns a core whose jobs tell this watcher how they are getting on.
-    pub fn watched_by(&self, watcher: &Watcher) -> Self {
-        Self {
-            watcher: watcher.clone(),
-            ..self.clone()
-        }
     }
 
     /// Returns the client for Prolific's API, or a refusal if there is no token.

@@ -9,7 +9,7 @@ use tokio_util::task::TaskTracker;
 
 use super::review::hits;
 use super::save_queue::SaveQueue;
-use super::{Clock, Core, Random, Watcher, background};
+use super::{Clock, Core, Random, background};
 use crate::store::images::photos::Photos;
 use crate::store::{Db, Location};
 
@@ -46,7 +46,6 @@ impl Core {
             prolific: None,
             saves: SaveQueue::default(),
             closing: CancellationToken::new(),
-            watcher: Watcher::default(),
             resume_job: background::resume_job,
             tasks: TaskTracker::new(),
             clock,

@@ -1,10 +1,11 @@
 //! Lets a command or a request follow the jobs that it has started.
 
-use tacit_domain::jobs::{JobProgress, JobReport};
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tokio::sync::watch;
 
 #[derive(Clone, Debug, Default)]
 pub struct Watched {
+    /// This counts only the jobs that may outlast their request.
     pub running_jobs: usize,
     /// This and the progress are those of the job that was last heard from.
     pub title: String,
@@ -13,12 +14,34 @@ pub struct Watched {
     pub resumed: Vec<JobReport>,
     /// Whoever started the jobs no longer waits for them, so their reports must be stored.
     has_left: bool,
+    /// These are then stored with the report, since no answer will carry them.
+    warnings: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Watcher(watch::Sender<Watched>);
 
+tokio::task_local! {
+    static CURRENT: Watcher;
+}
+
 impl Watcher {
+    /// Runs work whose jobs tell this watcher how they are getting on.
+    pub fn watch<F: Future>(&self, work: F) -> impl Future<Output = F::Output> + use<F> {
+        CURRENT.scope(self.clone(), work)
+    }
+
+    /// Returns the watcher of the work that is running, or else one that nobody looks at.
+    pub fn current() -> Self {
+        CURRENT.try_with(Self::clone).unwrap_or_default()
+    }
+
+    /// Notes what the answer would warn of, in case a job outlasts its request.
+    pub fn add_warnings(&self, warnings: impl IntoIterator<Item = String>) {
+        self.0
+            .send_modify(|watched| watched.warnings.extend(warnings));
+    }
+
     pub fn subscribe(&self) -> watch::Receiver<Watched> {
         self.0.subscribe()
     }
@@ -27,13 +50,14 @@ impl Watcher {
     /// waiting, if none is running: its result is then about to be returned.
     pub fn leave(&self) -> bool {
         self.0.send_if_modified(|watched| {
-            watched.has_left = watched.running_jobs > 0;
+            watched.has_left |= watched.running_jobs > 0;
             watched.has_left
         })
     }
 
-    pub(super) fn job_began(&self) {
-        self.0.send_modify(|watched| watched.running_jobs += 1);
+    pub(super) fn job_began(&self, kind: JobKind) {
+        self.0
+            .send_modify(|watched| watched.running_jobs += usize::from(kind.may_outlast_request()));
     }
 
     pub(super) fn job_advanced(&self, title: String, progress: JobProgress) {
@@ -47,12 +71,16 @@ impl Watcher {
         self.0.send_modify(|watched| watched.resumed.push(report));
     }
 
-    /// Counts a job as ended, and tells whether anybody still waits for it.
-    pub(super) fn job_ended(&self) -> bool {
+    /// Counts a job as ended, and tells whether anybody still waits for it. If nobody does, the
+    /// request's warnings are added to the report.
+    pub(super) fn job_ended(&self, kind: JobKind, report: &mut JobReport) -> bool {
         let mut is_awaited = false;
         self.0.send_modify(|watched| {
-            watched.running_jobs -= 1;
+            watched.running_jobs -= usize::from(kind.may_outlast_request());
             is_awaited = !watched.has_left;
+            if !is_awaited {
+                report.warnings.append(&mut watched.warnings);
+            }
         });
         is_awaited
     }

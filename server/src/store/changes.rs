@@ -5,7 +5,7 @@ use std::ops::Range;
 use tacit_domain::change::Change;
 use tacit_domain::parse::Slug;
 
-use super::db::sql;
+use super::db::{from_row, sql};
 use super::{Conn, Result, Tx};
 
 from_row!(Change {

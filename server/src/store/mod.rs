@@ -9,6 +9,7 @@ pub mod collect;
 mod db;
 pub mod images;
 pub mod jobs;
+mod pages;
 pub mod pay;
 pub mod results;
 pub mod review;
@@ -18,3 +19,4 @@ pub mod versions;
 pub use db::{
     Conn, Db, Error, Location, Result, SCHEMA_VERSION, Tx, Upgrade, dump, upgrade_copies,
 };
+pub use pages::Pages;

@@ -33,6 +33,8 @@ const ROUTES: &[(&str, &str, Option<Role>)] = &[
     ("GET", "/admin/users/{id}", Some(Admin)),
     ("POST", "/admin/users/{id}", Some(Admin)),
     ("GET", "/admin/log", Some(Admin)),
+    ("GET", "/admin/jobs", Some(Researcher)),
+    ("POST", "/admin/jobs/{id}", Some(Researcher)),
     ("GET", "/admin/images", Some(Researcher)),
     ("POST", "/admin/images", Some(Researcher)),
     ("GET", "/admin/images/{set}", Some(Researcher)),

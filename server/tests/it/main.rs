@@ -21,6 +21,7 @@ mod faults;
 mod formats;
 mod images;
 mod imports;
+mod jobs;
 mod label_imports;
 mod mix;
 mod operating;

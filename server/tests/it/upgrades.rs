@@ -133,7 +133,8 @@ const POSTGRES_SCHEMA: &str = "
     WITH tables AS (SELECT oid, relname FROM pg_class
         WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace AND relname <> '_sqlx_migrations')
     SELECT table_name || '.' || column_name || ' ' || data_type || CASE is_nullable WHEN 'NO' THEN ' not null' ELSE '' END
-        || ' default ' || replace(COALESCE(column_default, 'none'), '::text', '') || ' at ' || ordinal_position
+        || ' default ' || replace(COALESCE(column_default, 'none'), '::text', '') 
+        || ' at ' || rank() OVER (PARTITION BY table_name ORDER BY ordinal_position)
     FROM information_schema.columns WHERE table_schema = 'public' AND table_name IN (SELECT relname FROM tables)
     UNION SELECT t.relname || '.' || a.attname || ' refers to ' || k.confrelid::regclass
         || CASE k.confdeltype WHEN 'c' THEN ' and cascades' ELSE '' END

@@ -2,8 +2,10 @@
 
 use leptos::prelude::*;
 use tacit_domain::accounts::{Role, User};
+use tacit_domain::jobs::{JobKind, JobStatus};
 use tacit_domain::study::{Study, StudyState};
 
+use crate::components::job::Jobs;
 use crate::components::notice::Notice;
 use crate::components::parts::badge;
 use crate::components::shell::{Assets, Page};
@@ -15,6 +17,8 @@ pub struct Frame {
     pub user: User,
     /// What their last action did. A study's pages show it.
     pub notice: Option<Notice>,
+    /// A reviewer is shown none.
+    pub jobs: Jobs,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -104,6 +108,20 @@ impl Frame {
         Page::new(format!("{title} · Tacit"), document)
     }
 
+    /// Renders the jobs on a study, or those on none. Imports of images and syncs are left out, because
+    /// their own pages tell of them.
+    pub(super) fn jobs_on(&self, study: Option<&Study>) -> Vec<AnyView> {
+        let is_shown = |job: &&JobStatus| {
+            job.study == study.map(|study| study.id)
+                && !matches!(job.kind, JobKind::ImportImages | JobKind::SyncProlific)
+        };
+        let shown = self.jobs.statuses.iter().filter(is_shown);
+        shown
+            .map(|job| self.jobs.view(job, Some(routes::JOBS.path().into())))
+            .collect()
+    }
+
+    /// Puts a study's heading, tabs, notice and jobs above the body of one of its pages.
     pub(super) fn study_page(
         &self,
         study: &Study,
@@ -128,6 +146,7 @@ impl Frame {
             </div>
             <nav class="tabs" aria-label="Study">{tabs.collect_view()}</nav>
             {self.notice.as_ref().map(Notice::view)}
+            {self.jobs_on(Some(study))}
             {body.into_any()}
         };
         self.page(Section::Studies, &format!("{tab} · {slug}"), content)

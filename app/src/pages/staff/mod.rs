@@ -5,6 +5,7 @@ pub mod audit;
 pub mod collect;
 mod frame;
 pub mod images;
+pub mod jobs;
 pub mod pay;
 pub mod results;
 pub mod review;

@@ -124,6 +124,7 @@ impl Server {
             consents_per_minute: args.consents_per_minute,
             is_demo: false,
             client_timeout: CLIENT_TIMEOUT,
+            wait_for_jobs: Duration::from_secs(5),
             metrics: Metrics::default(),
         };
         start_logging(args.log_format, args.log_level);

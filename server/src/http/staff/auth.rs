@@ -7,6 +7,7 @@ use axum::extract::{FromRequestParts, Path};
 use axum::http::Method;
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Response};
+use tacit_app::components::job::Jobs;
 use tacit_app::components::notice::Notice;
 use tacit_app::pages::staff::Frame;
 use tacit_app::routes;
@@ -20,7 +21,7 @@ use super::notices;
 use crate::http::App;
 use crate::http::page::see_other;
 use crate::service::accounts::{self, Pass};
-use crate::service::{Actor, Core, Error, Result, audit, study};
+use crate::service::{Actor, Core, Error, Result, audit, jobs, study};
 
 const PASS: &str = "pass";
 
@@ -58,7 +59,10 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
                 let notice = notices::asked_for(&session, &parts.uri)
                     .await
                     .filter(|_| parts.method == Method::GET);
-                Ok(Self(Frame { user, notice }, session))
+                let jobs = jobs_shown_to(&app.core, &user)
+                    .await
+                    .map_err(IntoResponse::into_response)?;
+                Ok(Self(Frame { user, notice, jobs }, session))
             }
             Some(user) => {
                 let text = format!(
@@ -81,6 +85,16 @@ fn login_path(parts: &Parts) -> String {
     let asked = parts.uri.path_and_query().map_or("", |path| path.as_str());
     let next: String = form_urlencoded::byte_serialize(asked.as_bytes()).collect();
     format!("{}?next={next}", routes::LOGIN.path())
+}
+
+async fn jobs_shown_to(core: &Core, user: &User) -> Result<Jobs> {
+    if user.role < Role::Researcher {
+        return Ok(Jobs::default());
+    }
+    Ok(Jobs {
+        statuses: jobs::all(core).await?,
+        read_at: core.clock.now(),
+    })
 }
 
 async fn signed_in_user(core: &Core, session: &Session) -> Result<Option<User>> {

@@ -7,6 +7,7 @@ mod collect;
 mod expired;
 mod fields;
 mod images;
+mod jobs;
 mod notices;
 mod origin;
 mod pay;
@@ -34,6 +35,7 @@ pub(super) fn routes() -> Routes {
         study::lexicon::routes,
         study::conditions::routes,
         images::routes,
+        jobs::routes,
         accounts::log::routes,
         study::new_study::routes,
         study::settings::routes,
@@ -50,6 +52,7 @@ pub(super) fn routes() -> Routes {
 /// Adds sessions, and the check that a POST came from one of our own pages.
 pub(super) fn guarded(router: Router<App>, app: &App) -> Router<App> {
     router
+        .layer(from_fn_with_state(app.clone(), jobs::leave_slow_jobs))
         .layer(from_fn(expired::keep_form))
         .layer(map_response(explain_rejection))
         .layer(sessions::layer(app))

@@ -11,7 +11,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::oversight;
 use super::pace::Pace;
-use crate::service::{Actor, Core, Error, Result};
+use crate::service::{Actor, Core, Error, Result, Watcher};
 use crate::store::Tx;
 use crate::store::jobs::{self, Lease, NewJob};
 use crate::store::study::studies;
@@ -31,6 +31,7 @@ pub struct Job {
     pub must_finish: bool,
     is_resumed: bool,
     pace: Pace,
+    watcher: Watcher,
     _renewals: DropGuard,
 }
 
@@ -114,9 +115,9 @@ impl Job {
         let dropped = CancellationToken::new();
         tokio::spawn(keep_renewing(core.clone(), lease, dropped.clone()));
         let title = description.kind.title(description.subject);
-        core.watcher.job_began();
-        core.watcher
-            .job_advanced(title.clone(), JobProgress::default());
+        let watcher = Watcher::current();
+        watcher.job_began(description.kind);
+        watcher.job_advanced(title.clone(), JobProgress::default());
         Self {
             core: core.clone(),
             actor,
@@ -127,6 +128,7 @@ impl Job {
             must_finish: !description.can_cancel,
             is_resumed: false,
             pace: Pace::default(),
+            watcher,
             _renewals: dropped.drop_guard(),
         }
     }
@@ -161,12 +163,7 @@ impl Job {
                 .iter()
                 .find(|status| status.id == self.id())
                 .ok_or_else(lease_lost)?;
-            let earlier = statuses.iter().find(|status| {
-                status.is_running()
-                    && status.kind.takes_turns()
-                    && status.study == self.study
-                    && status.id < self.id()
-            });
+            let earlier = statuses.iter().find(|status| status.comes_before(this));
             match earlier {
                 None => return Ok(()),
                 Some(_) if this.is_cancelling => return Err(cancelled()),
@@ -233,7 +230,7 @@ impl Job {
             self.must_finish = true;
             self.pace.restart();
         }
-        self.core.watcher.job_advanced(self.title.clone(), progress);
+        self.watcher.job_advanced(self.title.clone(), progress);
         Ok(())
     }
 
@@ -282,14 +279,14 @@ impl Job {
     }
 
     /// Stores how the job ended. If that fails, whoever takes the job over finds nothing left to do.
-    async fn record_end(mut self, state: JobState, report: JobReport) {
-        let is_awaited = self.core.watcher.job_ended() && !self.is_resumed;
+    async fn record_end(mut self, state: JobState, mut report: JobReport) {
+        let is_awaited = self.watcher.job_ended(self.kind, &mut report) && !self.is_resumed;
         if self.is_resumed {
             let text = format!(
                 "An earlier job was taken over ({}): {}",
                 self.title, report.text
             );
-            self.core.watcher.job_was_resumed(JobReport {
+            self.watcher.job_was_resumed(JobReport {
                 text,
                 ..report.clone()
             });

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tacit_domain::id::JobId;
 use tacit_domain::jobs::JobStatus;
 
-use crate::service::{Core, Error, Result};
+use crate::service::{Core, Error, Result, Watcher};
 use crate::store::jobs;
 
 /// Lists the jobs that are running, and those whose reports are kept, oldest first.
@@ -43,7 +43,10 @@ pub async fn detach<T: Send + 'static>(
     core: &Core,
     work: impl Future<Output = Result<T>> + Send + 'static,
 ) -> Result<T> {
-    core.tasks.spawn(work).await.map_err(anyhow::Error::from)?
+    core.tasks
+        .spawn(Watcher::current().watch(work))
+        .await
+        .map_err(anyhow::Error::from)?
 }
 
 /// Waits for every job to end, and runs those whose process has died.
@@ -71,8 +74,7 @@ pub(in crate::service) async fn wait_for(
 /// Runs the job if it has been abandoned, and otherwise gives its process a moment.
 pub(super) async fn wait_a_while_for(core: &Core, status: &JobStatus) -> Result<()> {
     if !status.is_abandoned(core.clock.now()) {
-        core.watcher
-            .job_advanced(format!("Waiting: {}", status.title()), status.progress);
+        Watcher::current().job_advanced(format!("Waiting: {}", status.title()), status.progress);
         tokio::time::sleep(Duration::from_millis(100)).await;
         return Ok(());
     }

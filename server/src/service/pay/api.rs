@@ -17,7 +17,8 @@ use super::locked_payroll::{LockedPayroll, ledger_line};
 use super::reading::{payment, payroll};
 use super::statuses::{self, Payees};
 use crate::clients::prolific::{MAX_BONUS_LINES, QuotedBonuses};
-use crate::service::{Actor, Core, Error, Result};
+use crate::service::{Actor, Core, Error, Result, jobs};
+use crate::store;
 use crate::store::pay::ledger;
 
 const NOT_CHECKED: &str = "nothing was paid: Prolific does not list these submissions, or does not say which bonuses they have had";
@@ -74,6 +75,7 @@ pub async fn quote(core: &Core, actor: &Actor, study: &Study) -> Result<Payment>
             without_fees,
         }) if quote_is_plausible(new.total(), new.lines.len(), without_fees, quote.total) => {
             let mut tx = core.db.write().await?;
+            store::pay::payroll::raise_revision(&mut tx, study.id).await?;
             ledger::set_quote(&mut tx, new.id, &quote).await?;
             tx.commit().await?;
             new.quote = Some(quote);
@@ -112,33 +114,38 @@ pub async fn pay(
     {
         return Err(Error::outside(NOT_CHECKED));
     }
-    let tasks = &core.tasks;
-    let core = core.clone();
-    let actor = actor.clone();
-    let study = study.clone();
-    // It runs as a task, so that a closed page does not cut it off between the call and its record.
-    let paying = tasks.spawn(async move {
-        let quote = commit_to(&core, &actor, &study, id, confirmed).await?;
-        let (state, note) = match core.prolific()?.pay(&quote).await {
-            Ok(()) => (PaymentState::Paid, None),
-            Err(failure) if failure.changed_nothing() => {
-                (PaymentState::Cancelled, Some(failure.to_string()))
-            }
-            Err(failure) => (PaymentState::Uncertain, Some(failure.to_string())),
-        };
-        let record = async {
-            let locked = LockedPayroll::lock(&core, &actor, &study).await?;
-            match payment(&locked.payroll, id)? {
-                // A sync or a person was quicker.
-                settled if settled.state() == PaymentState::Paid => Ok(settled.clone()),
-                _ => locked.advance(id, state, note).await,
-            }
-        };
-        record.await.map_err(Error::after(format!(
-            "payment {id} was sent to Prolific, and stays uncertain until a sync"
-        )))
-    });
-    paying.await.map_err(anyhow::Error::from)?
+    // It is detached, so that a closed page does not cut it off between the call and its record.
+    let paying = send_and_record(core.clone(), actor.clone(), study.clone(), id, confirmed);
+    jobs::detach(core, paying).await
+}
+
+/// Makes the pay call, and records what came of it.
+async fn send_and_record(
+    core: Core,
+    actor: Actor,
+    study: Study,
+    id: PaymentId,
+    confirmed: Money,
+) -> Result<Payment> {
+    let quote = commit_to(&core, &actor, &study, id, confirmed).await?;
+    let (state, note) = match core.prolific()?.pay(&quote).await {
+        Ok(()) => (PaymentState::Paid, None),
+        Err(failure) if failure.changed_nothing() => {
+            (PaymentState::Cancelled, Some(failure.to_string()))
+        }
+        Err(failure) => (PaymentState::Uncertain, Some(failure.to_string())),
+    };
+    let record = async {
+        let locked = LockedPayroll::lock(&core, &actor, &study).await?;
+        match payment(&locked.payroll, id)? {
+            // A sync or a person was quicker.
+            settled if settled.state() == PaymentState::Paid => Ok(settled.clone()),
+            _ => locked.advance(id, state, note).await,
+        }
+    };
+    record.await.map_err(Error::after(format!(
+        "payment {id} was sent to Prolific, and stays uncertain until a sync"
+    )))
 }
 
 /// Records that the pay call is about to be made. Of any number of callers, one gets the quote.

@@ -11,8 +11,8 @@ use tacit_domain::words::{grouped, plural};
 use super::locked_payroll::LockedPayroll;
 use super::statuses::{self, Payees};
 use crate::clients::prolific::MAX_APPROVALS;
-use crate::service::{Actor, Core, Error, Result, changes};
-use crate::store::pay::prolific;
+use crate::service::{Actor, Core, Error, Result, changes, jobs};
+use crate::store::pay::{payroll, prolific};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Approval {
@@ -59,15 +59,19 @@ pub async fn approve(
     confirmed: Money,
 ) -> Result<Approval> {
     statuses::sync_for(core, actor, study, Payees::InLedger).await?;
-    let core = core.clone();
-    let actor = actor.clone();
-    let study = study.clone();
     // A second click drops the first request, which must not cut the call off from its record.
-    let asking = core.tasks.clone().spawn(async move {
-        let Claim { ready, approval } = claim(&core, &actor, &study, confirmed).await?;
-        ask(&core, &actor, &study, &ready).await.map(|()| approval)
-    });
-    asking.await.map_err(anyhow::Error::from)?
+    let asking = claim_and_ask(core.clone(), actor.clone(), study.clone(), confirmed);
+    jobs::detach(core, asking).await
+}
+
+async fn claim_and_ask(
+    core: Core,
+    actor: Actor,
+    study: Study,
+    confirmed: Money,
+) -> Result<Approval> {
+    let Claim { ready, approval } = claim(&core, &actor, &study, confirmed).await?;
+    ask(&core, &actor, &study, &ready).await.map(|()| approval)
 }
 
 /// The submissions that one caller is to ask for, and the counts to report once it has.
@@ -124,6 +128,7 @@ async fn ask(core: &Core, actor: &Actor, study: &Study, ready: &[Submission]) ->
                 .map(|submission| submission.id)
                 .collect();
             let mut tx = core.db.write().await?;
+            payroll::raise_revision(&mut tx, study.id).await?;
             prolific::set_approval_asked(&mut tx, &rest, None).await?;
             tx.commit().await?;
             return Err(Error::outside(format!(

@@ -8,7 +8,7 @@ use tacit_domain::study::Study;
 
 use crate::service::collect::submissions;
 use crate::service::{Actor, Core, Error, Result, changes};
-use crate::store::pay::ledger;
+use crate::store::pay::{ledger, payroll};
 use crate::store::study::studies;
 
 /// Sets a submission's whole bonus. With no amount, it is again what the worker earned.
@@ -54,6 +54,7 @@ pub async fn set_bonus(
             currency.format(spent)
         )));
     }
+    payroll::raise_revision(&mut tx, study.id).await?;
     ledger::set_grant(&mut tx, id, after.grant.as_ref()).await?;
     let action = format!(
         "Changed the bonus of {} from {} to {}",

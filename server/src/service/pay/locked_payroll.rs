@@ -8,14 +8,14 @@ use tacit_domain::pay::payroll::Payroll;
 use tacit_domain::study::Study;
 use tacit_domain::words::plural;
 
-use super::reading::{payment, read};
+use super::reading::payment;
 use crate::service::{Actor, Core, Error, Result, changes};
 use crate::store::Tx;
-use crate::store::pay::ledger;
+use crate::store::pay::{ledger, payroll};
 use crate::store::study::studies;
 
 /// A study's payroll, in a transaction that holds the study's lock.
-pub(in crate::service) struct LockedPayroll<'a> {
+pub(super) struct LockedPayroll<'a> {
     pub core: &'a Core,
     pub actor: &'a Actor,
     pub study: Study,
@@ -24,17 +24,30 @@ pub(in crate::service) struct LockedPayroll<'a> {
 }
 
 impl<'a> LockedPayroll<'a> {
-    /// Begins a transaction, locks the study, and reads its payroll.
+    /// Reads the study's payroll, and locks the study as long as that is still up to date.
+    ///
+    /// To read a large payroll under the lock would hold up workers' saves. A worker may finish between
+    /// the read and the lock, which is the same to the ledger as finishing a moment later.
     pub async fn lock(core: &'a Core, actor: &'a Actor, study: &Study) -> Result<Self> {
-        let mut tx = core.db.write().await?;
-        let study = studies::lock(&mut tx, study.id).await?;
-        Ok(Self {
-            core,
-            actor,
-            payroll: read(&mut tx, study.id).await?,
-            study,
-            tx,
-        })
+        loop {
+            let mut snapshot = core.db.snapshot().await?;
+            let revision = payroll::revision(&mut snapshot, study.id).await?;
+            let payroll = payroll::read(&mut snapshot, study.id).await?;
+            drop(snapshot);
+
+            let mut tx = core.db.write().await?;
+            let study = studies::lock(&mut tx, study.id).await?;
+            if payroll::revision(&mut tx, study.id).await? == revision {
+                payroll::raise_revision(&mut tx, study.id).await?;
+                return Ok(Self {
+                    core,
+                    actor,
+                    study,
+                    tx,
+                    payroll,
+                });
+            }
+        }
     }
 
     /// Makes an event by this actor, at this moment, for a payment's history.

@@ -5,16 +5,14 @@ pub mod api;
 pub mod approvals;
 mod bonuses;
 mod by_hand;
-pub mod listings;
 mod locked_payroll;
 pub mod mismatches;
 mod paid_lines;
 mod reading;
 pub mod statuses;
 
+pub use super::study::listings;
 pub use bonuses::set_bonus;
 pub use by_hand::{reserve, settle};
-pub(super) use locked_payroll::LockedPayroll as Books;
 pub use paid_lines::record;
-pub(super) use reading::read;
 pub use reading::{payment, payroll};

@@ -9,6 +9,7 @@ use tacit_domain::study::Study;
 use crate::service::{Core, Error, Result, study};
 use crate::store::Conn;
 use crate::store::results::finished::{self, CaptionRow, Whose};
+use crate::store::results::search;
 use crate::store::review::{hit_states, hits, labels};
 use crate::store::versions;
 
@@ -18,7 +19,7 @@ const MAX_FOR_ONE_PHOTO: usize = 500;
 pub async fn search(core: &Core, study: &Study, search: &Search) -> Result<Vec<CaptionId>> {
     let conn = &mut core.db.read().await?;
     let of = study::selection(conn, study, Whose::Counted, &search.condition).await?;
-    Ok(finished::search(conn, of, search, MAX_FOUND).await?)
+    Ok(search::captions(conn, of, search, MAX_FOUND).await?)
 }
 
 /// Returns these captions with their hits, without any that have since been erased.

@@ -9,9 +9,10 @@ use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec, 
 use super::change_log::describe;
 use super::guards::{check_names, protect_collected, require_ready};
 use super::layout::{self, Images};
+use super::listings;
 use super::lookup::stored_spec;
 use crate::service::review::rules_change::PendingRulesChange;
-use crate::service::{Actor, Core, Error, Result, changes, pay};
+use crate::service::{Actor, Core, Error, Result, Watcher, changes};
 use crate::store::collect::batches;
 use crate::store::review::searched_captions;
 use crate::store::study::{conditions, lexicons, studies};
@@ -160,6 +161,8 @@ async fn write(
         None => tx.commit().await?,
     }
 
+    let reward_warning = reward_warning(before, &study);
+    Watcher::current().add_warnings(reward_warning.clone());
     if let Some(layout) = pending_layout {
         layout.run().await?;
     }
@@ -170,7 +173,7 @@ async fn write(
                 .await?
                 .total;
     }
-    let has_updated_draft = has_new_offer && pay::listings::try_refresh(core, actor, &study).await;
+    let has_updated_draft = has_new_offer && listings::try_refresh(core, actor, &study).await;
     let mut warnings = match pending_rules {
         Some(rules) if has_changed => rules
             .run()
@@ -179,7 +182,7 @@ async fn write(
         Some(rules) => rules.run().await?,
         None => Vec::new(),
     };
-    warnings.extend(reward_warning(before, &study));
+    warnings.extend(reward_warning);
     Ok(Applied {
         study: studies::get(&mut core.db.read().await?, study.id).await?,
         is_new: before.is_none(),

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::StudyId;
-use tacit_domain::jobs::{JobKind, JobProgress, JobReport, JobStatus};
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::study::{Study, StudyState};
 
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
-use crate::service::jobs::{self, Job};
+use crate::service::jobs::Job;
 use crate::service::{Actor, Core, Result, changes, confirm};
 use crate::store;
 use crate::store::study::deletion;
@@ -26,19 +26,6 @@ pub async fn delete(
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::DeleteStudy).await?;
     let deletion = hide(&mut job, confirmation).await;
     run(job, deletion).await
-}
-
-/// Waits for the deletion of a study by this name, or finishes it. Tells whether there was one.
-pub async fn finish_deletion(core: &Core, slug: &str) -> Result<bool> {
-    let is_it = |status: &JobStatus| {
-        status.is_running()
-            && status.kind == JobKind::DeleteStudy
-            && status.study.is_none()
-            && status.subject == slug
-    };
-    let was_running = jobs::all(core).await?.iter().any(is_it);
-    jobs::wait_for(core, is_it).await?;
-    Ok(was_running)
 }
 
 pub(in crate::service) async fn resume(job: Job) -> Result<()> {

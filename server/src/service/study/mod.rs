@@ -6,6 +6,7 @@ pub mod deletion;
 mod editing;
 mod guards;
 pub(super) mod layout;
+pub mod listings;
 mod lookup;
 mod manage;
 mod overview;
@@ -19,7 +20,6 @@ pub use editing::{condition_names, conditions, remove_condition, save_condition,
 pub use lookup::{all, find, get, list, spec};
 pub(super) use lookup::{condition_named, selection};
 pub use manage::{Start, set_archived, start};
-pub(super) use overview::plan;
 pub use overview::{checklist, differences, progress};
 pub use state::set_state;
 pub use unneeded_ids::Confirmation;

@@ -79,7 +79,7 @@ fn places_needed(study: &Study, plan: &Checklist, progress: &Progress) -> Option
 }
 
 /// Returns the checklist without what only Prolific knows.
-pub(in crate::service) async fn plan(core: &Core, study: &Study) -> Result<Checklist> {
+pub(super) async fn plan(core: &Core, study: &Study) -> Result<Checklist> {
     let conn = &mut core.db.read().await?;
     let settings = &study.settings;
     // A draft is laid out anew as it opens, with whatever its set then holds.

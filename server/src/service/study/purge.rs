@@ -8,6 +8,7 @@ use tacit_domain::study::{Study, StudyState};
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
 use crate::service::jobs::Job;
 use crate::service::{Actor, Core, Result, changes, confirm};
+use crate::store::pay::payroll;
 use crate::store::study::purge::{self, TypedColumn, TypedText};
 
 /// How many texts are searched for ids between two steps.
@@ -44,6 +45,7 @@ async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result
         study,
         submissions_with_ids,
     } = check_and_lock(job, &[StudyState::Closed], confirmation).await?;
+    payroll::raise_revision(&mut step.tx, study.id).await?;
     purge::set_purged(&mut step.tx, study.id).await?;
     let action = format!("Purged the Prolific ids of {submissions_with_ids} of its submissions");
     changes::record(&job.core, &mut step.tx, &job.actor, Some(&study), action).await?;

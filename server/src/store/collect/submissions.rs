@@ -12,6 +12,7 @@ use tacit_domain::study::pay_terms::Terms;
 
 use super::batches::IS_LIVE;
 use crate::store::db::{IdList, from_row, sql};
+use crate::store::pages::Paged;
 use crate::store::versions::exists_in;
 use crate::store::{Conn, Result, Tx};
 
@@ -89,21 +90,32 @@ pub async fn elsewhere(conn: &mut Conn, id: SubmissionId) -> Result<Vec<OtherSub
     .await
 }
 
-/// Returns the next `limit` submissions whose ids are above `after`, oldest first.
-pub async fn after(
-    conn: &mut Conn,
-    study: StudyId,
-    after: SubmissionId,
-    limit: usize,
-) -> Result<Vec<Submission>> {
-    sql!(
-        "{SUBMISSIONS} AND s.id > $2 ORDER BY s.id LIMIT $3",
-        study,
-        after,
-        limit
-    )
-    .all_in_bulk(conn)
-    .await
+impl Paged for Submission {
+    type Filter = StudyId;
+    type Key = SubmissionId;
+
+    const BEFORE_FIRST: SubmissionId = SubmissionId(0);
+    const ROWS_PER_PAGE: usize = 5_000;
+
+    fn key(&self) -> SubmissionId {
+        self.id
+    }
+
+    async fn read(
+        conn: &mut Conn,
+        study: StudyId,
+        after: SubmissionId,
+        limit: usize,
+    ) -> Result<Vec<Self>> {
+        sql!(
+            "{SUBMISSIONS} AND s.id > $2 ORDER BY s.id LIMIT $3",
+            study,
+            after,
+            limit
+        )
+        .all_in_bulk(conn)
+        .await
+    }
 }
 
 /// Returns the filter's SQL. `$2` is the moment since which a live worker has been heard from.

@@ -7,7 +7,7 @@ use tacit_domain::pay::mismatch::{Cleared, Mismatch};
 use tacit_domain::pay::payroll::UnknownSubmission;
 use tacit_domain::prolific::ProlificId;
 
-use crate::store::db::sql;
+use crate::store::db::{from_row, sql};
 use crate::store::{Conn, Result, Tx};
 
 from_row!(UnknownSubmission { id = "prolific_id", is_cleared });

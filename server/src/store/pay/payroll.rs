@@ -1,28 +1,24 @@
 //! A study's pay as a whole, and the revision that tells whether it has changed.
 
-use tacit_domain::id::{StudyId, SubmissionId};
+use tacit_domain::collect::submission::Submission;
+use tacit_domain::id::StudyId;
 use tacit_domain::pay::payroll::Payroll;
 
 use super::{ledger, mismatches, prolific};
-use crate::store::collect::submissions;
 use crate::store::db::sql;
 use crate::store::study::listings;
-use crate::store::{Conn, Result, Tx};
+use crate::store::{Conn, Pages, Result, Tx};
 
 /// Reads all of it, which takes most of a second for the largest study. So the connection must be a
 /// snapshot, and should hold no lock.
 pub async fn read(conn: &mut Conn, study: StudyId) -> Result<Payroll> {
-    const PAGE: usize = 10_000;
-    let mut all = Vec::new();
-    let mut after = SubmissionId(0);
-    loop {
-        let page = submissions::after(conn, study, after, PAGE).await?;
-        let Some(last) = page.last() else { break };
-        after = last.id;
-        all.extend(page);
+    let mut submissions = Vec::new();
+    let mut pages = Pages::<Submission>::new(study);
+    while let Some(page) = pages.next(conn).await? {
+        submissions.extend(page);
     }
     Ok(Payroll {
-        submissions: all,
+        submissions,
         payments: ledger::of_study(conn, study).await?,
         unknown: mismatches::unknown(conn, study).await?,
         cleared: mismatches::cleared(conn, study).await?,

@@ -5,7 +5,7 @@ use tacit_domain::id::{StudyId, SubmissionId};
 use tacit_domain::pay::payroll::Link;
 use tacit_domain::prolific::{OnProlific, ProlificId};
 
-use crate::store::db::{from_row, params, sql, with_rows};
+use crate::store::db::{IdList, from_row, sql};
 use crate::store::{Conn, Result, Tx};
 
 from_row!(Link { draft = "prolific_draft_id", draft_asked_at, draft_terms, synced_at, failure = "sync_failure" });
@@ -42,15 +42,25 @@ pub async fn set_approval_asked(
     ids: &[SubmissionId],
     at: Option<Timestamp>,
 ) -> Result<()> {
-    let update = "UPDATE submissions SET approval_asked_at = column2 FROM (";
-    let rows = ids.iter().map(|id| params![id, at]).collect();
-    with_rows(tx, update, ") AS v WHERE id = column1", rows).await
+    let listed = tx.ids_in("$1");
+    sql!(
+        "UPDATE submissions SET approval_asked_at = $2 WHERE id IN {listed}",
+        IdList(ids),
+        at
+    )
+    .change_any(tx)
+    .await
 }
 
 pub async fn set_bonus_read(tx: &mut Tx, ids: &[SubmissionId], at: Timestamp) -> Result<()> {
-    let update = "UPDATE submissions SET bonus_read_at = column2 FROM (";
-    let rows = ids.iter().map(|id| params![id, at]).collect();
-    with_rows(tx, update, ") AS v WHERE id = column1", rows).await
+    let listed = tx.ids_in("$1");
+    sql!(
+        "UPDATE submissions SET bonus_read_at = $2 WHERE id IN {listed}",
+        IdList(ids),
+        at
+    )
+    .change_any(tx)
+    .await
 }
 
 /// Lists the ids of Prolific's studies under which this study's workers arrived.

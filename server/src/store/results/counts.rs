@@ -13,12 +13,10 @@ use tacit_domain::study::Condition;
 use tacit_domain::study::lexicon::Lexicon;
 
 use crate::store::db::{from_row, sql};
-use crate::store::review::caption_counts::{self, Counts, least_included};
+use crate::store::review::caption_counts::{AuthorCounts, Counts, InResults, least_included};
 use crate::store::review::labels;
 use crate::store::versions::{self, is_current};
-use crate::store::{Conn, Result};
-
-const PAGE: usize = 10_000;
+use crate::store::{Conn, Pages, Result};
 
 /// Adds up a condition's counts by author. With `everyone`, it also takes the finishers who do not
 /// count.
@@ -31,12 +29,12 @@ pub async fn of_condition(
     lexicon: &Lexicon,
 ) -> Result<ConditionCounts> {
     let mut sums = Sums::default();
-    let mut after = 0;
-    loop {
-        let page =
-            caption_counts::of_condition(conn, study, condition.id, everyone, after, PAGE).await?;
-        let Some(last) = page.last() else { break };
-        after = last.id;
+    let mut pages = Pages::<AuthorCounts>::new(InResults {
+        study,
+        condition: condition.id,
+        everyone,
+    });
+    while let Some(page) = pages.next(conn).await? {
         for row in page {
             sums.add(row.author, row.counts, lexicon);
         }

@@ -1,20 +1,18 @@
-//! Workers' captions and imported ones together, for exports and searches.
+//! Workers' captions and imported ones together, and their hits.
 
 use std::time::Duration;
 
 use tacit_domain::Timestamp;
 use tacit_domain::author::Author;
 use tacit_domain::collect::submission::Status;
-use tacit_domain::id::{CaptionId, ConditionId, HitId, ImageId, LabelId, StudyId, SubmissionId};
+use tacit_domain::id::{CaptionId, ConditionId, HitId, ImageId, StudyId, SubmissionId};
 use tacit_domain::images::Image;
-use tacit_domain::results::caption::{PastLabel, Search};
-use tacit_domain::review::history::History;
 use tacit_domain::review::label::Verdict;
 use tacit_domain::study::InstructionPreset;
 
 use crate::store::db::{IdList, from_row, sql};
-use crate::store::review::labels;
-use crate::store::versions::{self, is_current};
+use crate::store::pages::Paged;
+use crate::store::versions::is_current;
 use crate::store::{Conn, Result};
 
 /// Says whose captions to take. Imported ones are always among them.
@@ -47,7 +45,7 @@ pub struct Selection {
 impl Selection {
     /// Returns the joins and filters that follow `captions c`. `$1` is the study, and `$2` the
     /// condition if there is one.
-    fn joins(self) -> String {
+    pub(super) fn joins(self) -> String {
         // `CROSS JOIN` makes SQLite walk what comes first in its order, and not sort for each page.
         format!(
             "CROSS JOIN conditions k CROSS JOIN images i CROSS JOIN authors a
@@ -81,29 +79,39 @@ from_row!(CaptionRow {
     submission = "submission_id", status, position, active = "active_seconds", submitted_at,
 });
 
-const COLUMNS: &str =
+pub(super) const COLUMNS: &str =
     "c.id AS caption, k.name AS condition, k.preset, c.image_id, i.name, i.digest,
     i.width, i.height, i.original_width, i.original_height, i.licence, i.source, c.text, c.words,
     c.author_id, a.kind AS author_kind, a.number AS author_number, c.submission_id, s.status,
     c.position, c.active_seconds, COALESCE(s.finished_at, c.imported_at) AS submitted_at";
 
-/// Returns the next `limit` captions whose ids are above `after`.
-pub async fn captions(
-    conn: &mut Conn,
-    of: Selection,
-    after: CaptionId,
-    limit: usize,
-) -> Result<Vec<CaptionRow>> {
-    let joins = of.joins();
-    sql!(
-        "SELECT {COLUMNS} FROM captions c {joins} AND c.id > $3 ORDER BY c.id LIMIT $4",
-        of.study,
-        of.condition,
-        after,
-        limit
-    )
-    .all_in_bulk(conn)
-    .await
+impl Paged for CaptionRow {
+    type Filter = Selection;
+    type Key = CaptionId;
+
+    const BEFORE_FIRST: CaptionId = CaptionId(0);
+
+    fn key(&self) -> CaptionId {
+        self.id
+    }
+
+    async fn read(
+        conn: &mut Conn,
+        of: Selection,
+        after: CaptionId,
+        limit: usize,
+    ) -> Result<Vec<Self>> {
+        let joins = of.joins();
+        sql!(
+            "SELECT {COLUMNS} FROM captions c {joins} AND c.id > $3 ORDER BY c.id LIMIT $4",
+            of.study,
+            of.condition,
+            after,
+            limit
+        )
+        .all_in_bulk(conn)
+        .await
+    }
 }
 
 /// Returns those of these captions that the study has, in the order of their ids.
@@ -154,7 +162,7 @@ pub struct CurrentHit {
 from_row!(CurrentHit { id, type_name = "type", keywords, verdict });
 
 pub struct HitRow {
-    pub place: i64,
+    place: i64,
     pub hit: CurrentHit,
     pub caption: CaptionRow,
 }
@@ -164,151 +172,49 @@ from_row!(HitRow {
     caption
 });
 
-/// Returns the next `limit` hits in the order of review, after the one with this place and id.
-pub async fn hits(
-    conn: &mut Conn,
-    of: Selection,
-    after: (i64, HitId),
-    limit: usize,
-) -> Result<Vec<HitRow>> {
-    let joins = of.joins();
-    let is_current = is_current("t");
-    sql!(
-        "SELECT h.id, h.type, h.place, t.keywords, t.verdict, {COLUMNS}
+/// Hits are read in the order of review.
+#[derive(Clone, Copy)]
+pub struct QueuePosition {
+    place: i64,
+    hit: HitId,
+}
+
+impl Paged for HitRow {
+    type Filter = Selection;
+    type Key = QueuePosition;
+
+    const BEFORE_FIRST: QueuePosition = QueuePosition {
+        place: 0,
+        hit: HitId(0),
+    };
+
+    fn key(&self) -> QueuePosition {
+        QueuePosition {
+            place: self.place,
+            hit: self.hit.id,
+        }
+    }
+
+    async fn read(
+        conn: &mut Conn,
+        of: Selection,
+        after: QueuePosition,
+        limit: usize,
+    ) -> Result<Vec<Self>> {
+        let joins = of.joins();
+        let is_current = is_current("t");
+        sql!(
+            "SELECT h.id, h.type, h.place, t.keywords, t.verdict, {COLUMNS}
          FROM hits h CROSS JOIN hit_states t CROSS JOIN captions c {joins}
            AND t.hit_id = h.id AND {is_current} AND c.id = h.caption_id AND h.study_id = $1
            AND (h.place, h.id) > ($3, $4) ORDER BY h.place, h.id LIMIT $5",
-        of.study,
-        of.condition,
-        after.0,
-        after.1,
-        limit,
-    )
-    .all_in_bulk(conn)
-    .await
-}
-
-/// A label with its id, and whether it holds.
-pub struct ExportedLabel {
-    pub id: LabelId,
-    pub past: PastLabel,
-}
-
-pub struct LabelRow {
-    pub stored: ExportedLabel,
-    pub type_name: String,
-    pub caption: CaptionRow,
-}
-
-struct LabelOfCaption {
-    id: LabelId,
-    hit: HitId,
-    type_name: String,
-    /// This is absent if the lexicon no longer finds the hit.
-    keywords: Option<Vec<String>>,
-    caption: CaptionRow,
-}
-from_row!(LabelOfCaption { id, hit = "hit_id", type_name = "type", keywords, caption });
-
-/// Returns some more labels whose ids are above `after`, or none at the end. It takes those that
-/// hold, and `with_past` the others too. The connection must be a snapshot.
-pub async fn labels(
-    conn: &mut Conn,
-    of: Selection,
-    with_past: bool,
-    mut after: LabelId,
-    limit: usize,
-) -> Result<Vec<LabelRow>> {
-    let joins = of.joins();
-    let is_current = is_current("t");
-    let version = versions::of_study(conn, of.study).await?.numbers().current;
-    let mut rows = Vec::new();
-    while rows.is_empty() {
-        let query = sql!(
-            "SELECT l.id, l.hit_id, h.type, {COLUMNS},
-                 (SELECT keywords FROM hit_states t WHERE hit_id = h.id AND {is_current}) AS keywords
-             FROM labels l CROSS JOIN hits h CROSS JOIN captions c {joins}
-               AND h.id = l.hit_id AND c.id = h.caption_id AND l.id > $3 ORDER BY l.id LIMIT $4",
-            of.study, of.condition, after, limit,
-        );
-        let page: Vec<LabelOfCaption> = query.all(conn).await?;
-        let Some(last) = page.last() else { break };
-        after = last.id;
-        let hits: Vec<_> = page.iter().map(|row| row.hit).collect();
-        let labels = labels::of_hits(conn, &hits).await?;
-        for row in page {
-            let history = History::new(labels.of(row.hit), version);
-            let stored = history.all().iter().find(|stored| stored.id == row.id);
-            let past =
-                stored.map(|stored| PastLabel::new(stored, &history, row.keywords.as_deref()));
-            if let Some(past) = past.filter(|past| past.holds || with_past) {
-                rows.push(LabelRow {
-                    stored: ExportedLabel { id: row.id, past },
-                    type_name: row.type_name,
-                    caption: row.caption,
-                });
-            }
-        }
+            of.study,
+            of.condition,
+            after.place,
+            after.hit,
+            limit,
+        )
+        .all_in_bulk(conn)
+        .await
     }
-    Ok(rows)
-}
-
-/// Returns the first `limit` captions that match a search.
-pub async fn search(
-    conn: &mut Conn,
-    of: Selection,
-    search: &Search,
-    limit: usize,
-) -> Result<Vec<CaptionId>> {
-    let like = conn.like_in_any_case();
-    let has_text = if_given(
-        &search.text,
-        &format!(
-            "(c.text {like} $3 ESCAPE '!'
-              OR c.image_id IN (SELECT id FROM images WHERE name {like} $3 ESCAPE '!'))"
-        ),
-    );
-    let has_type = if_given(&search.type_name, "h.type = $4");
-    let has_keyword = if_given(
-        &search.keyword,
-        "',' || t.keywords || ',' LIKE $5 ESCAPE '!'",
-    );
-    let has_label = if_given(&search.label, "COALESCE(t.verdict, 'unlabelled') = $6");
-    let is_current = is_current("t");
-    // The sum matches no index, so the hits are read in the order in which they are stored.
-    let has_hit = if_given(
-        &[search.type_name.as_str(), &search.keyword, &search.label].concat(),
-        &format!(
-            "c.id IN (SELECT h.caption_id FROM hit_states t CROSS JOIN hits h
-                 WHERE h.id = t.hit_id AND t.study_id + 0 = $1 AND {is_current} AND t.keywords <> ''
-                   AND {has_type} AND {has_keyword} AND {has_label})"
-        ),
-    );
-    let joins = of.joins();
-    sql!(
-        "SELECT c.id FROM captions c {joins} AND {has_text} AND {has_hit} ORDER BY c.id LIMIT $7",
-        of.study,
-        of.condition,
-        containing(&search.text),
-        search.type_name,
-        containing(&format!(",{},", search.keyword)),
-        search.label,
-        limit,
-    )
-    .all_in_bulk(conn)
-    .await
-}
-
-/// Returns the filter if the search gives a value for it, and otherwise one that takes every row.
-fn if_given(value: &str, filter: &str) -> String {
-    if value.is_empty() { "TRUE" } else { filter }.to_owned()
-}
-
-/// Returns the `LIKE` pattern for whatever contains this text. Its escape character is `!`.
-fn containing(text: &str) -> String {
-    let escaped = text
-        .replace('!', "!!")
-        .replace('%', "!%")
-        .replace('_', "!_");
-    format!("%{escaped}%")
 }

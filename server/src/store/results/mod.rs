@@ -2,3 +2,5 @@
 
 pub mod counts;
 pub mod finished;
+pub mod given_labels;
+pub mod search;

@@ -14,6 +14,7 @@ use tacit_domain::versions::{Lifetime, Versioned, Versions};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::store::db::{IdList, from_row, insert_rows, params, sql, stored_as_json};
+use crate::store::pages::Paged;
 use crate::store::versions::is_current;
 use crate::store::{Conn, Result, Tx};
 
@@ -256,34 +257,52 @@ pub(crate) fn least_included(everyone: bool) -> Inclusion {
     }
 }
 
+/// Selects the counts of a condition that enter its results.
+#[derive(Clone, Copy)]
+pub struct InResults {
+    pub study: StudyId,
+    pub condition: ConditionId,
+    /// This also takes the finishers who do not count.
+    pub everyone: bool,
+}
+
 pub struct AuthorCounts {
-    pub id: i64,
+    id: i64,
     pub author: Author,
     pub counts: Counts,
 }
 from_row!(AuthorCounts { id, author, counts });
 
-/// Returns a condition's next `limit` rows of counts that enter the results.
-pub async fn of_condition(
-    conn: &mut Conn,
-    study: StudyId,
-    condition: ConditionId,
-    everyone: bool,
-    after: i64,
-    limit: usize,
-) -> Result<Vec<AuthorCounts>> {
-    let is_current = is_current("m");
-    sql!(
-        "SELECT m.id, m.author_id, a.kind AS author_kind, a.number AS author_number, m.counts
+impl Paged for AuthorCounts {
+    type Filter = InResults;
+    type Key = i64;
+
+    const BEFORE_FIRST: i64 = 0;
+    const ROWS_PER_PAGE: usize = 10_000;
+
+    fn key(&self) -> i64 {
+        self.id
+    }
+
+    async fn read(
+        conn: &mut Conn,
+        filter: InResults,
+        after: i64,
+        limit: usize,
+    ) -> Result<Vec<Self>> {
+        let is_current = is_current("m");
+        sql!(
+            "SELECT m.id, m.author_id, a.kind AS author_kind, a.number AS author_number, m.counts
          FROM caption_counts m CROSS JOIN authors a
          WHERE a.id = m.author_id AND m.condition_id = $2 AND m.inclusion IN ('counted', $3)
            AND {is_current} AND m.id > $4 ORDER BY m.id LIMIT $5",
-        study,
-        condition,
-        least_included(everyone),
-        after,
-        limit,
-    )
-    .all_in_bulk(conn)
-    .await
+            filter.study,
+            filter.condition,
+            least_included(filter.everyone),
+            after,
+            limit,
+        )
+        .all_in_bulk(conn)
+        .await
+    }
 }

@@ -1,10 +1,11 @@
 //! The order in which hits are reviewed, and which reviewer has reserved which.
 
 use tacit_domain::Timestamp;
+use tacit_domain::collect::progress::QueueCounts;
 use tacit_domain::id::{HitId, ReviewerId, StudyId};
 use tacit_domain::images::Digest;
 use tacit_domain::results::Unsettled;
-use tacit_domain::review::console::{Queue, QueueCounts};
+use tacit_domain::review::console::Queue;
 
 use super::Owner;
 use super::caption_counts::least_included;

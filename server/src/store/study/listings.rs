@@ -117,3 +117,21 @@ pub async fn set_draft_terms(tx: &mut Tx, study: StudyId, terms: &str) -> Result
     .change_one(tx)
     .await
 }
+
+/// Lists up to `limit` submissions that came from this listing and have no reward yet.
+pub async fn submissions_without_reward(
+    conn: &mut Conn,
+    study: StudyId,
+    listing: &ProlificId,
+    limit: usize,
+) -> Result<Vec<SubmissionId>> {
+    sql!(
+        "SELECT id FROM submissions
+         WHERE study_id = $1 AND prolific_study_id = $2 AND prolific_reward IS NULL LIMIT $3",
+        study,
+        listing,
+        limit,
+    )
+    .all(conn)
+    .await
+}

@@ -227,6 +227,7 @@ impl Site {
             consents_per_minute: NonZero::<u32>::MAX,
             is_demo: false,
             client_timeout: Duration::from_secs(30),
+            wait_for_jobs: Duration::from_mins(5),
             metrics: http::Metrics::default(),
         };
         let url = config.public_url.to_string();

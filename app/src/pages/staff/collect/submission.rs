@@ -219,8 +219,8 @@ impl SubmissionPage {
     /// Renders the form that erases the submission, and links to the participant's other studies.
     fn erasure_form(&self) -> AnyView {
         let submission = &self.detail.submission;
-        let elsewhere = self.detail.also_in.iter().map(|(slug, id)| {
-            view! { <p class="hint">"They also took part in "<a href=routes::SUBMISSION.path(slug, id)>{slug.to_string()}</a>"."</p> }
+        let elsewhere = self.detail.also_in.iter().map(|other| {
+            view! { <p class="hint">"They also took part in "<a href=routes::SUBMISSION.path(&other.study, other.id)>{other.study.to_string()}</a>"."</p> }
         });
         let form = (submission.status != Status::Erased).then(|| {
             view! {

@@ -1,7 +1,7 @@
 //! The caption browser, and one photo's captions side by side.
 
 use leptos::prelude::*;
-use tacit_domain::results::caption::{Author, Caption, Hit, MAX_FOUND, Search};
+use tacit_domain::results::caption::{Caption, Hit, MAX_FOUND, Search};
 use tacit_domain::review::console::Queue;
 use tacit_domain::review::label::Verdict;
 use tacit_domain::study::Study;
@@ -116,9 +116,9 @@ impl Captions {
 
     /// Renders a caption with its keywords marked, its author and its hits.
     fn caption(&self, caption: &Caption) -> AnyView {
-        let author = match caption.author {
-            Author::Worker(id) => view! { <a href=routes::SUBMISSION.path(&self.study.settings.slug, id)>{id.pseudonym()}</a> }.prerender(),
-            imported => format!("imported {}", imported.pseudonym().unwrap_or_default()).prerender(),
+        let author = match caption.submission {
+            Some(id) => view! { <a href=routes::SUBMISSION.path(&self.study.settings.slug, id)>{id.pseudonym()}</a> }.prerender(),
+            None => format!("imported {}", caption.author.pseudonym().unwrap_or_default()).prerender(),
         };
         view! {
             <p class="caption" dir="auto" translate="no" inner_html=marked(&self.finder.mark(&caption.text, None))></p>

@@ -71,6 +71,7 @@ pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
     };
     let body = view! {
         <div class="heading"><h1>"Studies"</h1><div class="actions">{new}</div></div>
+        {frame.jobs_on(None)}
         {chips}
         {list}
     };

@@ -18,9 +18,9 @@ use tacit_domain::study::Study;
 use tokio::time::{Instant, sleep_until};
 
 use self::store_reports::{Source, require_ids};
-use super::listings::{self, Refreshed};
-use super::payroll;
+use super::reading::payroll;
 use crate::service::jobs::{Job, NewJob};
+use crate::service::study::listings::{self, Refreshed};
 use crate::service::{Actor, Core, Error, Result};
 use crate::store::pay::prolific;
 use crate::store::study::studies;
@@ -54,13 +54,20 @@ pub async fn import(
     reports: &[Reported],
 ) -> Result<Summary> {
     require_ids(study)?;
-    let mut job = Job::begin(core, actor, NewJob::on_study(JobKind::SyncProlific, study)).await?;
-    let stored = store_reports::store(&mut job, reports, Source::File).await;
-    job.end(stored, report).await
+    store_as_job(core, actor, study, reports, Source::File).await
 }
 
-fn report(summary: &Summary) -> JobReport {
-    JobReport::new(format!("{summary}.")).with_warnings(summary.terms_failure.clone())
+async fn store_as_job(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    reports: &[Reported],
+    source: Source<'_>,
+) -> Result<Summary> {
+    let mut job = Job::begin(core, actor, NewJob::on_study(JobKind::SyncProlific, study)).await?;
+    let stored = store_reports::store(&mut job, reports, source).await;
+    job.end(stored, |summary| JobReport::new(format!("{summary}.")))
+        .await
 }
 
 /// Asks Prolific for the statuses. An uncertain payment becomes paid once it shows all its bonuses.
@@ -82,9 +89,7 @@ pub(super) async fn sync_for(
             "Prolific was not asked, because Tacit knows of no study there: it has made no draft, and no worker has come from one",
         ));
     }
-    let mut job = Job::begin(core, actor, NewJob::on_study(JobKind::SyncProlific, study)).await?;
-    let synced = ask_and_store(&mut job, study, &ids, payees).await;
-    let synced = job.end(synced, report).await;
+    let synced = ask_and_store(core, actor, study, &ids, payees).await;
     if let Err(error) = &synced {
         record_failure(core, study.id, error).await?;
     }
@@ -92,14 +97,14 @@ pub(super) async fn sync_for(
 }
 
 async fn ask_and_store(
-    job: &mut Job,
+    core: &Core,
+    actor: &Actor,
     study: &Study,
     ids: &[ProlificId],
     payees: Payees,
 ) -> Result<Summary> {
-    let core = &job.core;
     let asked_at = core.clock.now();
-    let refreshed = listings::refresh(core, &job.actor, study, ids).await;
+    let refreshed = listings::refresh(core, actor, study, ids).await;
     let mut reports = read_lists(core, ids).await?;
     let bonuses_read = read_payees(core, study, payees, &mut reports).await?;
     let reports: Vec<_> = reports.into_values().collect();
@@ -107,7 +112,7 @@ async fn ask_and_store(
         asked_at,
         bonuses_read: &bonuses_read,
     };
-    let summary = store_reports::store(job, &reports, source).await?;
+    let summary = store_as_job(core, actor, study, &reports, source).await?;
     Ok(Summary {
         bonuses_read,
         has_updated_draft: refreshed.as_ref().is_ok_and(|done| done.has_updated_draft),

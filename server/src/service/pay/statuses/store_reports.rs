@@ -246,6 +246,9 @@ impl ReportWriter<'_> {
         }
         if view.status != old.status {
             self.summary.changed += 1;
+        }
+        // Other statuses have no say in whose work counts.
+        if view.status != old.status && (view.is_withdrawn() || old.is_withdrawn()) {
             recount(tx, submission.batch).await?;
         }
         Ok(())

@@ -5,7 +5,8 @@ use tacit_domain::duration::whole_seconds;
 use tacit_domain::study::{InstructionPreset, Study};
 
 use crate::formats::table_writer::Cell;
-use crate::store::results::finished::{CaptionRow, HitRow, LabelRow};
+use crate::store::results::finished::{CaptionRow, HitRow};
+use crate::store::results::given_labels::LabelRow;
 
 /// A column's name, and how to fill it from a row.
 pub(super) type Column<Row> = (&'static str, fn(&Study, &Row) -> Cell);
@@ -56,24 +57,20 @@ pub(super) const HITS: &[Column<HitRow>] = &[
 pub(super) const LABELS: &[Column<LabelRow>] = &[
     ("caption_id", |_, row| Cell::Integer(row.caption.id.0)),
     ("type", |_, row| Cell::text(&row.type_name)),
-    ("reviewer", |_, row| {
-        Cell::text(&row.stored.past.label.reviewer)
-    }),
-    ("label", |_, row| Cell::text(row.stored.past.label.verdict)),
+    ("reviewer", |_, row| Cell::text(&row.past.label.reviewer)),
+    ("label", |_, row| Cell::text(row.past.label.verdict)),
     ("reason", |_, row| {
-        Cell::optional(row.stored.past.label.reason, Cell::text)
+        Cell::optional(row.past.label.reason, Cell::text)
     }),
     ("note", |_, row| {
-        Cell::optional(row.stored.past.label.note.as_ref(), Cell::text)
+        Cell::optional(row.past.label.note.as_ref(), Cell::text)
     }),
     ("keywords", |_, row| {
-        Cell::Text(row.stored.past.label.keywords.join("; "))
+        Cell::Text(row.past.label.keywords.join("; "))
     }),
-    ("ruling", |_, row| {
-        Cell::Flag(row.stored.past.label.is_ruling)
-    }),
-    ("holds", |_, row| Cell::Flag(row.stored.past.holds)),
-    ("labelled_at", |_, row| Cell::Time(row.stored.past.made_at)),
+    ("ruling", |_, row| Cell::Flag(row.past.label.is_ruling)),
+    ("holds", |_, row| Cell::Flag(row.past.holds)),
+    ("labelled_at", |_, row| Cell::Time(row.past.made_at)),
 ];
 
 pub(super) const WORKERS: &[Column<Submission>] = &[

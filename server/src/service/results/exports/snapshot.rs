@@ -1,21 +1,17 @@
 //! The view of the database from which one export is read.
 
-use tacit_domain::id::CaptionId;
 use tacit_domain::results::export::Options;
 use tacit_domain::study::Study;
 
 use crate::service::{Core, Result, study};
-use crate::store::Conn;
-use crate::store::results::finished::{self, CaptionRow, Selection, Whose};
-
-/// An export reads this many rows at a time.
-pub(super) const PAGE: usize = 1_000;
+use crate::store::results::finished::{CaptionRow, Selection, Whose};
+use crate::store::{Conn, Pages};
 
 pub(super) struct Snapshot<'a> {
     pub conn: Conn,
     pub study: &'a Study,
     pub selection: Selection,
-    last_read: CaptionId,
+    captions: Pages<CaptionRow>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -31,22 +27,17 @@ impl<'a> Snapshot<'a> {
             conn,
             study,
             selection,
-            last_read: CaptionId(0),
+            captions: Pages::new(selection),
         })
     }
 
     /// Reads the next page of the selected captions. Returns `None` after the last.
     pub async fn next_captions(&mut self) -> Result<Option<Vec<CaptionRow>>> {
-        let page = finished::captions(&mut self.conn, self.selection, self.last_read, PAGE).await?;
-        let Some(last) = page.last() else {
-            return Ok(None);
-        };
-        self.last_read = last.id;
-        Ok(Some(page))
+        Ok(self.captions.next(&mut self.conn).await?)
     }
 
     /// Goes back to the first page of captions.
     pub fn rewind(&mut self) {
-        self.last_read = CaptionId(0);
+        self.captions = Pages::new(self.selection);
     }
 }

@@ -2,16 +2,17 @@
 
 use std::io::Write;
 
-use tacit_domain::id::{HitId, LabelId, SubmissionId};
+use tacit_domain::collect::submission::Submission;
 use tacit_domain::results::export::{Format, Options, Table};
 use tacit_domain::study::Study;
 
 use super::columns::{self, Column};
-use super::snapshot::{PAGE, Snapshot};
+use super::snapshot::Snapshot;
 use crate::formats::table_writer::{Dialect, TableWriter};
 use crate::service::Result;
-use crate::store::collect::submissions;
-use crate::store::results::finished;
+use crate::store::Pages;
+use crate::store::results::finished::HitRow;
+use crate::store::results::given_labels::LabelRow;
 
 /// Writes one table, and returns the number of its rows.
 pub(super) async fn write(
@@ -32,49 +33,35 @@ pub(super) async fn write(
         }
         Table::Workers => {
             let mut export = TableExport::new(study, columns::WORKERS, options, out)?;
-            let mut after = SubmissionId(0);
-            loop {
-                let mut page =
-                    submissions::after(&mut snapshot.conn, study.id, after, PAGE).await?;
-                let Some(last) = page.last() else {
-                    return export.finish();
-                };
-                after = last.id;
+            let mut pages = Pages::<Submission>::new(study.id);
+            while let Some(mut page) = pages.next(&mut snapshot.conn).await? {
                 page.retain(|row| {
                     (options.all || row.finished_at.is_some())
                         && selection.condition.is_none_or(|id| id == row.condition_id)
                 });
                 export.add(&page)?;
             }
+            export.finish()
         }
         Table::Hits => {
             let mut export = TableExport::new(study, columns::HITS, options, out)?;
-            let mut after = (0, HitId(0));
-            loop {
-                let mut page = finished::hits(&mut snapshot.conn, selection, after, PAGE).await?;
-                let Some(last) = page.last() else {
-                    return export.finish();
-                };
-                after = (last.place, last.hit.id);
+            let mut pages = Pages::<HitRow>::new(selection);
+            while let Some(mut page) = pages.next(&mut snapshot.conn).await? {
                 for row in &mut page {
                     row.hit.verdict = row.hit.verdict.filter(|_| !options.blind);
                 }
                 export.add(&page)?;
             }
+            export.finish()
         }
         Table::Labels => {
             let mut export = TableExport::new(study, columns::LABELS, options, out)?;
-            let mut after = LabelId(0);
-            loop {
-                let page =
-                    finished::labels(&mut snapshot.conn, selection, options.all, after, PAGE)
-                        .await?;
-                let Some(last) = page.last() else {
-                    return export.finish();
-                };
-                after = last.stored.id;
+            let mut pages = Pages::<LabelRow>::new(selection);
+            while let Some(mut page) = pages.next(&mut snapshot.conn).await? {
+                page.retain(|row| options.all || row.past.holds);
                 export.add(&page)?;
             }
+            export.finish()
         }
     }
 }

@@ -7,10 +7,11 @@ use tacit_domain::prolific::ProlificId;
 use tacit_domain::study::Study;
 use tacit_domain::study::listing::Listing;
 
+use super::overview::plan;
 use crate::clients::prolific::Offer;
-use crate::service::{Actor, Core, Error, Result, changes, study};
+use crate::service::{Actor, Core, Error, Result, changes, jobs};
 use crate::store;
-use crate::store::pay::prolific;
+use crate::store::pay::{payroll, prolific};
 use crate::store::study::listings;
 
 /// This is longer than the call that makes a draft can be in flight.
@@ -18,7 +19,7 @@ const MAKING_A_DRAFT: Duration = Duration::from_mins(2);
 
 /// What came of comparing the study with Prolific.
 #[derive(Debug, Default)]
-pub(super) struct Refreshed {
+pub(in crate::service) struct Refreshed {
     pub has_updated_draft: bool,
     /// The studies that Prolific does not show to this token.
     pub not_shown: Vec<ProlificId>,
@@ -40,7 +41,7 @@ pub async fn create_draft(
     url: String,
 ) -> Result<ProlificId> {
     core.prolific()?;
-    let plan = study::plan(core, study).await?;
+    let plan = plan(core, study).await?;
     if let Some(lack) = plan
         .warnings
         .iter()
@@ -60,7 +61,7 @@ pub async fn create_draft(
         }
     };
     // A second click drops the first request, which must not cut the call off from its record.
-    core.tasks.spawn(task).await.map_err(anyhow::Error::from)?
+    jobs::detach(core, task).await
 }
 
 /// Claims the right to make the draft, calls Prolific, and stores the id.
@@ -145,7 +146,10 @@ async fn claim_draft(core: &Core, study: &Study, deleted: Option<&ProlificId>) -
 }
 
 /// Lists the study's draft, and the studies on Prolific under which its workers arrived.
-pub(super) async fn prolific_ids(core: &Core, study: &Study) -> Result<Vec<ProlificId>> {
+pub(in crate::service) async fn prolific_ids(
+    core: &Core,
+    study: &Study,
+) -> Result<Vec<ProlificId>> {
     let conn = &mut core.db.read().await?;
     let draft = prolific::link(conn, study.id).await?.draft;
     let arrivals = prolific::study_ids(conn, study.id).await?;
@@ -168,7 +172,7 @@ pub(in crate::service) async fn try_refresh(core: &Core, actor: &Actor, study: &
 }
 
 /// Stores what Prolific offers under these ids, and brings the study's own draft up to date.
-pub(super) async fn refresh(
+pub(in crate::service) async fn refresh(
     core: &Core,
     actor: &Actor,
     study: &Study,
@@ -199,7 +203,7 @@ async fn update_draft(
 ) -> Result<bool> {
     let offer = Offer {
         settings: &study.settings,
-        places: study::plan(core, study).await?.workers,
+        places: plan(core, study).await?.workers,
     };
     let updated = core
         .prolific()?
@@ -234,7 +238,10 @@ async fn refresh_listing(core: &Core, study: &Study, id: &ProlificId) -> Result<
         Some(listing) => listings::save(&mut tx, study.id, listing).await?,
         None => listings::delete(&mut tx, study.id, id).await?,
     }
-    listings::copy_rewards(&mut tx, study.id, false).await?;
+    // A sync does the same for any beyond these, in steps that hold up nobody's saves.
+    let lacking = listings::submissions_without_reward(&mut tx, study.id, id, 2_000).await?;
+    listings::copy_rewards(&mut tx, study.id, &lacking, false).await?;
+    payroll::raise_revision(&mut tx, study.id).await?;
     tx.commit().await?;
     Ok(listing)
 }

@@ -1,0 +1,98 @@
+//! Following and cancelling jobs, and leaving a slow one to go on in the background.
+
+use std::time::Duration;
+
+use axum::Form;
+use axum::extract::{Path, Request, State};
+use axum::http::Method;
+use axum::middleware::Next;
+use axum::response::{IntoResponse, Response};
+use serde::Deserialize;
+use tacit_app::pages::staff::jobs as pages;
+use tacit_app::routes;
+use tacit_domain::id::JobId;
+use tacit_domain::jobs::JobKind;
+
+use super::auth::{Researcher, WithId};
+use crate::http::page::{page, see_other};
+use crate::http::router::Routes;
+use crate::http::state::App;
+use crate::service::{Core, Result, Watcher, jobs};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::JOBS, list)
+        .post(routes::JOB, act)
+}
+
+async fn list(staff: Researcher) -> Response {
+    page(|| pages::page(&staff.0))
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "action", rename_all = "snake_case")]
+enum Action {
+    Cancel,
+    Dismiss,
+}
+
+async fn act(
+    staff: Researcher,
+    State(core): State<Core>,
+    Path(WithId { id }): Path<WithId<JobId>>,
+    Form(action): Form<Action>,
+) -> Result<Response> {
+    match action {
+        Action::Cancel => jobs::cancel(&core, id).await?,
+        Action::Dismiss => jobs::dismiss(&core, id).await?,
+    }
+    let job = staff.0.jobs.statuses.iter().find(|job| job.id == id);
+    Ok(see_other(match job {
+        Some(job) if job.kind == JobKind::ImportImages => routes::IMAGE_SET.path(&job.subject),
+        Some(job) if job.study.is_some() && !job.is_running() => routes::STUDY.path(&job.subject),
+        _ => routes::JOBS.path().into(),
+    }))
+}
+
+/// Runs a POST to its end even if its page is closed. If it starts a job that is slow, the answer
+/// leads to the page of jobs, which shows the progress and later the job's report.
+pub(super) async fn leave_slow_jobs(
+    State(app): State<App>,
+    request: Request,
+    next: Next,
+) -> Response {
+    if request.method() != Method::POST {
+        return next.run(request).await;
+    }
+    let watcher = Watcher::default();
+    let _leaving = LeaveOnDrop(&watcher);
+    let handling = jobs::detach(&app.core, async { Ok(next.run(request).await) });
+    tokio::select! {
+        handled = watcher.watch(handling) => handled.into_response(),
+        () = until_left(&watcher, app.config.wait_for_jobs) => see_other(routes::JOBS.path()),
+    }
+}
+
+/// Completes once a job has run for this long, and the watcher has stopped waiting for it.
+async fn until_left(watcher: &Watcher, patience: Duration) {
+    let mut changes = watcher.subscribe();
+    loop {
+        changes
+            .wait_for(|watched| watched.running_jobs > 0)
+            .await
+            .ok();
+        tokio::time::sleep(patience).await;
+        if watcher.leave() {
+            return;
+        }
+    }
+}
+
+/// Has a job store its report if the page that started it is closed.
+struct LeaveOnDrop<'a>(&'a Watcher);
+
+impl Drop for LeaveOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.leave();
+    }
+}
