@@ -19,7 +19,7 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use serde_json::Value;
-use tacit::formats::corpus::{Caption, Corpus, Sink};
+use tacit::formats::corpus::{Caption, Corpus, Sink, Wanted};
 use tacit_domain::results::PAPER_TYPES;
 
 const ROW_GROUP: usize = 250_000;
@@ -39,8 +39,11 @@ start = time.perf_counter()
 row = duckdb.execute(f'SELECT {counts} FROM read_parquet(?)', sys.argv[2:] + sys.argv[1:2]).fetchone()
 print(time.perf_counter() - start, *row)";
 
-/// Seconds, and the hits of each type.
-type Run = (f64, Vec<u64>);
+struct Run {
+    seconds: f64,
+    /// The number of hits of each type.
+    hits: Vec<u64>,
+}
 
 struct Texts(Vec<String>);
 
@@ -59,7 +62,8 @@ fn main() -> Result<()> {
     ensure!(!files.is_empty(), "name the corpora to draw captions from");
     let (sinks, _) = Corpus {
         files,
-        column: None,
+        wanted: Wanted::Captions,
+        encoding: None,
         threads: 1,
     }
     .scan(|| Texts(Vec::new()), Arc::new(drop))?;
@@ -85,17 +89,15 @@ fn main() -> Result<()> {
         let [once, tenfold] = [1, 10].map(|times| median(|| tacit(&copies[..times])));
         println!(
             "{name}: ten times the input takes {:.1} times as long",
-            tenfold?.0 / once?.0
+            tenfold?.seconds / once?.seconds
         );
     }
     Ok(())
 }
 
 fn write(texts: &[String], lines: &Path, table: &Path) -> Result<()> {
-    let (mut lines, mut rng) = (
-        BufWriter::new(File::create(lines)?),
-        StdRng::seed_from_u64(0),
-    );
+    let mut lines = BufWriter::new(File::create(lines)?);
+    let mut rng = StdRng::seed_from_u64(0);
     let properties = WriterProperties::builder()
         .set_compression(Compression::SNAPPY)
         .set_dictionary_enabled(false)
@@ -132,10 +134,17 @@ fn compare(
     rival: &str,
     theirs: impl Fn() -> Result<Run>,
 ) -> Result<()> {
-    let ((own, our_hits), (other, their_hits)) = (median(ours)?, median(theirs)?);
+    let Run {
+        seconds: our_time,
+        hits: our_hits,
+    } = median(ours)?;
+    let Run {
+        seconds: their_time,
+        hits: their_hits,
+    } = median(theirs)?;
     println!(
-        "{format}: Tacit {own:.2} s, {rival} {other:.2} s, {:.1} times as fast; hits {our_hits:?} and {their_hits:?}",
-        other / own
+        "{format}: Tacit {our_time:.2} s, {rival} {their_time:.2} s, {:.1} times as fast; hits {our_hits:?} and {their_hits:?}",
+        their_time / our_time
     );
     // The rivals end a word at any letter that is not ASCII, so they find "2" in "é2".
     let agree = our_hits
@@ -151,7 +160,7 @@ fn compare(
 
 fn median(run: impl Fn() -> Result<Run>) -> Result<Run> {
     let mut runs: Vec<_> = (0..RUNS).map(|_| run()).try_collect()?;
-    runs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
     Ok(runs.swap_remove(RUNS / 2))
 }
 
@@ -174,13 +183,13 @@ fn tacit(files: &[&Path]) -> Result<Run> {
             .args(["audit", "--json"])
             .args(files),
     )?)?;
-    Ok((
-        start.elapsed().as_secs_f64(),
-        PAPER_TYPES
+    Ok(Run {
+        seconds: start.elapsed().as_secs_f64(),
+        hits: PAPER_TYPES
             .iter()
             .filter_map(|name| figures["types"][name]["hits"].as_u64())
             .collect(),
-    ))
+    })
 }
 
 fn duckdb(file: &Path) -> Result<Run> {
@@ -195,13 +204,13 @@ fn duckdb(file: &Path) -> Result<Run> {
         .last()
         .and_then(|line| line.split_once(' '))
         .context("DuckDB printed no counts")?;
-    Ok((
-        seconds.parse()?,
-        hits.split_whitespace().map(str::parse).try_collect()?,
-    ))
+    Ok(Run {
+        seconds: seconds.parse()?,
+        hits: hits.split_whitespace().map(str::parse).try_collect()?,
+    })
 }
 
-/// Four searches at once, with ASCII word boundaries, since Unicode ones slow it twentyfold.
+/// Runs four searches at once, with ASCII word boundaries, since Unicode ones slow it twentyfold.
 fn ripgrep(file: &Path) -> Result<Run> {
     let start = Instant::now();
     let search = |pattern: &str| {
@@ -220,5 +229,8 @@ fn ripgrep(file: &Path) -> Result<Run> {
                 .parse()?,
         );
     }
-    Ok((start.elapsed().as_secs_f64(), hits))
+    Ok(Run {
+        seconds: start.elapsed().as_secs_f64(),
+        hits,
+    })
 }

@@ -5,7 +5,8 @@ use std::io::{IsTerminal, stdin};
 use anyhow::{Result, ensure};
 use tacit_domain::accounts::{NewPassword, Role, UserName};
 
-use super::{one_of, print};
+use super::arguments::one_of;
+use super::console::print;
 use crate::formats::results::report::terminal_table;
 use crate::service::accounts::{self, Access};
 use crate::service::{Actor, Core};

@@ -9,7 +9,8 @@ use tacit_domain::limit::NAME_LIST;
 use tacit_domain::parse::Slug;
 use url::Url;
 
-use super::{cannot_read, print, read_file};
+use super::console::print;
+use super::input::{EncodingOption, cannot_read};
 use crate::formats::images::{coco, image_files, name_list};
 use crate::formats::results::report::terminal_table;
 use crate::service::images::{self, Candidate, Selection};
@@ -34,7 +35,7 @@ pub(super) struct Import {
     /// Take the images that this COCO annotation file names, with their licences
     #[arg(long, value_name = "COCO.json")]
     annotations: Option<PathBuf>,
-    /// Take the images that this file names, one on each line, in its order
+    /// Take the images that this file names, in its order: lines, a table, JSON or Parquet
     #[arg(long, value_name = "NAMES.txt")]
     list: Option<PathBuf>,
     /// Download the named images that PATH lacks
@@ -57,6 +58,8 @@ pub(super) struct Import {
     /// The same seed draws the same sample
     #[arg(long, default_value = "0", requires = "sample")]
     seed: u64,
+    #[command(flatten)]
+    text: EncodingOption,
 }
 
 pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
@@ -75,29 +78,26 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
 }
 
 fn selection(args: Import) -> Result<Selection> {
-    let files = |path: &Path| image_files::list(path).with_context(|| cannot_read(path));
-    let annotations = |path: &Path| {
-        let read = || anyhow::Ok(coco::read(File::open(path)?)?);
-        read().with_context(|| cannot_read(path))
+    let text = args.text;
+    let files = |path: &Path| {
+        text.decode(path, |decoding| image_files::list_with(path, decoding))
+            .with_context(|| cannot_read(path))
     };
+    let annotations = |path: &Path| {
+        text.decode(path, |decoding| {
+            anyhow::Ok(coco::read(File::open(path)?, decoding)?)
+        })
+        .with_context(|| cannot_read(path))
+    };
+    let list = |path: &Path| text.parse_file(path, NAME_LIST, name_list::read);
     Ok(Selection {
-        files: args
-            .path
-            .as_deref()
-            .map(files)
-            .transpose()?
-            .unwrap_or_default(),
+        files: args.path.as_deref().map_or(Ok(Vec::new()), files)?,
         annotations: args.annotations.as_deref().map(annotations).transpose()?,
-        list: args
-            .list
-            .as_deref()
-            .map(|path| read_file(path, NAME_LIST))
-            .transpose()?
-            .as_deref()
-            .map(name_list::read),
+        list: args.list.as_deref().map(list).transpose()?,
         download_from: args.download.then_some(args.coco_url),
         licences: args.licence,
-        sample: args.sample.map(|count| (count, args.seed)),
+        sample: args.sample,
+        seed: args.seed,
     })
 }
 

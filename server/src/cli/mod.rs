@@ -1,34 +1,27 @@
 //! The commands. Results go to standard output; progress and messages go to standard error.
 
-/// A line on standard error. Unlike `eprintln!`, it does not panic on a closed pipe.
-macro_rules! tell {
-    ($($message:tt)*) => {{
-        use std::io::Write as _;
-        writeln!(std::io::stderr(), $($message)*).ok();
-    }};
-}
+#[macro_use]
+mod console;
 
 mod accounts;
+mod arguments;
 mod audit;
+mod collect;
 mod images;
-mod import;
+mod input;
 pub mod install;
 mod output;
 mod pay;
 mod results;
+mod review;
 mod study;
 
-use std::fmt::Display;
-use std::fs::File;
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
+use anyhow::{Result, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
-use tacit_domain::limit::Megabytes;
-use tacit_domain::parse;
 
 use crate::http::PublicUrl;
 use crate::service::{Clock, Core, Random, SQLITE_FILE};
@@ -94,10 +87,10 @@ enum Command {
     Study(study::Command),
     /// Import captions from elsewhere
     #[command(subcommand)]
-    Captions(import::Captions),
+    Captions(collect::Command),
     /// Import labels
     #[command(subcommand)]
-    Labels(import::Labels),
+    Labels(review::Command),
     /// Write one of a study's tables
     Export(results::export::Args),
     /// Print true occurrence by condition and type, or another of the results' tables and charts
@@ -191,8 +184,8 @@ async fn run(
         Command::User(command) => accounts::run(&core, command).await,
         Command::Images(command) => images::run(&core, command).await,
         Command::Study(command) => study::run(&core, command).await,
-        Command::Captions(command) => import::captions(&core, command).await,
-        Command::Labels(command) => import::labels(&core, command).await,
+        Command::Captions(command) => collect::run(&core, command).await,
+        Command::Labels(command) => review::run(&core, command).await,
         Command::Pay(command) => pay::run(&core, command).await,
         Command::Prolific(command) => pay::prolific::run(&core, command).await,
         Command::Audit(args) => audit::run(Some(&core), args).await,
@@ -234,46 +227,6 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
     inner
         .downcast_ref::<io::Error>()
         .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
-}
-
-/// Unlike `println!`, it does not panic on a closed pipe.
-fn print(result: impl Display) -> Result<()> {
-    Ok(writeln!(io::stdout(), "{result}")?)
-}
-
-fn warn(warnings: impl IntoIterator<Item = impl Display>) {
-    for warning in warnings {
-        tell!("warning: {warning}");
-    }
-}
-
-fn read_file(path: &Path, limit: Megabytes) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    let read =
-        File::open(path).and_then(|file| file.take(limit.bytes() + 1).read_to_end(&mut bytes));
-    read.with_context(|| cannot_read(path))?;
-    ensure!(
-        bytes.len() as u64 <= limit.bytes(),
-        "{}: {}",
-        cannot_read(path),
-        limit.exceeded()
-    );
-    Ok(bytes)
-}
-
-fn cannot_read(path: &Path) -> String {
-    format!("cannot read {}", path.display())
-}
-
-/// Parses one of an enum's names, and lists them in the help.
-fn one_of<T>() -> impl TypedValueParser<Value = T>
-where
-    T: strum::VariantArray + Copy + Into<&'static str> + Send + Sync,
-{
-    let names = T::VARIANTS
-        .iter()
-        .map(|&variant| -> &'static str { variant.into() });
-    PossibleValuesParser::new(names).try_map(|name| parse::variant(&name))
 }
 
 #[cfg(test)]

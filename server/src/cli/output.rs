@@ -9,12 +9,12 @@ use tempfile::NamedTempFile;
 
 pub(super) enum Output {
     Temporary(NamedTempFile, PathBuf),
-    /// Such as a pipe or a link, which must not be replaced by a file.
+    /// The path is a pipe, a link or the like, which must not be replaced by a file.
     Direct(File),
 }
 
 impl Output {
-    /// As for any new file, the umask decides who may read it.
+    /// Makes the file. As for any new file, the umask decides who may read it.
     pub fn create(path: &Path) -> Result<Self> {
         Self::with_mode(path, 0o666)
     }
@@ -47,10 +47,10 @@ impl Output {
         path: &Path,
     ) -> Result<Self> {
         let create = || {
-            if let Ok(own) = path.canonicalize() {
+            if let Ok(target) = path.canonicalize() {
                 let is_source = sources
                     .into_iter()
-                    .any(|source| source.canonicalize().is_ok_and(|source| source == own));
+                    .any(|source| source.canonicalize().is_ok_and(|source| source == target));
                 ensure!(!is_source, "it is one of the files to read");
             }
             Self::create(path)
@@ -77,7 +77,7 @@ pub(super) fn beside(path: &Path) -> &Path {
     path.parent().unwrap_or(Path::new("."))
 }
 
-/// By its kind alone, since the message would name a temporary file.
+/// Describes an error by its kind alone, since its message would name a temporary file.
 #[expect(clippy::needless_pass_by_value, reason = "it is for `map_err`")]
 pub(super) fn unnamed(error: io::Error) -> io::Error {
     match error.kind() {

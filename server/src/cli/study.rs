@@ -12,8 +12,10 @@ use tacit_domain::study::checklist::Warning;
 use tacit_domain::study::{Study, StudyPreset, StudyState};
 use tacit_domain::words::plural;
 
+use super::arguments::one_of;
+use super::console::{print, warn};
+use super::input::{EncodingOption, read_file};
 use super::install::operate;
-use super::{one_of, print, read_file, warn};
 use crate::formats::results::report::terminal_table;
 use crate::formats::study::study_file;
 use crate::service::collect::{erasure, submissions};
@@ -25,7 +27,11 @@ pub(super) enum Command {
     /// Print a commented study file to start from
     Init(Init),
     /// Make the study that a file describes, or change it to match
-    Apply { file: PathBuf },
+    Apply {
+        file: PathBuf,
+        #[command(flatten)]
+        text: EncodingOption,
+    },
     /// List the studies
     List,
     /// Print a study as a study file, with its progress in comments at the top
@@ -76,7 +82,7 @@ pub(super) fn init(args: &Init) -> Result<()> {
 pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     match command {
         Command::Init(args) => init(&args),
-        Command::Apply { file } => apply(core, &file).await,
+        Command::Apply { file, text } => apply(core, &file, text).await,
         Command::List => list(core).await,
         Command::Show { slug } => show(core, &study::get(core, &slug).await?).await,
         Command::Open { slug } => set_state(core, &slug, StudyState::Open).await,
@@ -121,10 +127,12 @@ fn warn_of_copies(core: &Core) -> Result<()> {
     Ok(())
 }
 
-async fn apply(core: &Core, path: &Path) -> Result<()> {
+async fn apply(core: &Core, path: &Path, text: EncodingOption) -> Result<()> {
     let bytes = read_file(path, STUDY_FILE)?;
     let in_file = |mistakes| anyhow!("{} was not applied:\n{mistakes}", path.display());
-    let file = study_file::read(&bytes).map_err(in_file)?;
+    let file = text
+        .decode(path, |decoding| study_file::read_with(&bytes, decoding))
+        .map_err(in_file)?;
     let Applied {
         study,
         is_new,
@@ -135,7 +143,8 @@ async fn apply(core: &Core, path: &Path) -> Result<()> {
         applied => applied?,
     };
 
-    let (slug, set) = (&study.settings.slug, &study.settings.image_set);
+    let slug = &study.settings.slug;
+    let set = &study.settings.image_set;
     tell!("{} “{slug}”.", if is_new { "Created" } else { "Updated" });
     if has_updated_draft {
         tell!("Updated its draft on Prolific.");
@@ -219,15 +228,15 @@ fn progress_table(progress: &Progress) -> String {
         "excluded",
     ];
     let rows = progress.conditions.iter().map(|row| {
-        let t = row.tally;
+        let tally = row.tally;
         let counts = [
-            t.batches,
-            t.counted,
-            t.captions,
-            t.working,
-            t.abandoned,
-            t.surplus,
-            t.excluded,
+            tally.batches,
+            tally.counted,
+            tally.captions,
+            tally.working,
+            tally.abandoned,
+            tally.surplus,
+            tally.excluded,
         ];
         [row.condition.spec.name.clone()]
             .into_iter()

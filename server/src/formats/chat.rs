@@ -3,14 +3,16 @@
 use itertools::Itertools;
 use serde_json::Value;
 
+/// A turn says who speaks under one of these keys.
+pub const SPEAKER_KEYS: [&str; 2] = ["from", "role"];
+/// A turn has what is said under one of these keys.
+pub const WORDS_KEYS: [&str; 2] = ["value", "content"];
+const MODELS_NAMES: [&str; 2] = ["gpt", "assistant"];
+const IMAGE_TOKEN: &str = "<image>";
+
 pub struct Turn<'a> {
     pub speaker: &'a str,
     pub text: String,
-}
-
-/// Only the model's turns in a conversation are what it learns to say.
-pub fn is_model(speaker: &str) -> bool {
-    ["gpt", "assistant"].contains(&speaker)
 }
 
 /// Reads a record's conversation, under whichever key it stands.
@@ -23,38 +25,53 @@ pub fn turns(record: &Value) -> Option<Vec<Turn<'_>>> {
     lists.find_map(|list| list.iter().map(turn).collect())
 }
 
-/// Returns all that the model says in a record, as one text.
-pub fn models_turns(record: &Value) -> String {
-    let turns = turns(record).unwrap_or_default();
-    turns
-        .iter()
-        .filter(|turn| is_model(turn.speaker))
-        .map(|turn| &turn.text)
-        .join("\n")
+/// Returns all that the model says in a list of turns, as one text. Only that is what it learns to say.
+pub fn models_words(conversation: &Value) -> Option<String> {
+    let mut said = Vec::new();
+    for turn in conversation.as_array()? {
+        if MODELS_NAMES.contains(&speaker(turn)?) {
+            said.extend(parts(words(turn)?).into_iter().flatten());
+        }
+    }
+    Some(said.join("\n").trim_end().into())
 }
 
 fn turn(turn: &Value) -> Option<Turn<'_>> {
-    let speaker = turn.get("from").or(turn.get("role"))?.as_str()?;
+    let parts = parts(words(turn)?).into_iter();
     Some(Turn {
-        speaker,
-        text: text_of(turn.get("value").or(turn.get("content"))?),
+        speaker: speaker(turn)?,
+        text: parts
+            .map(|part| part.unwrap_or(IMAGE_TOKEN.into()))
+            .join("\n"),
     })
 }
 
-/// A turn is text, or a list of parts, each of which is text or stands for the image.
-fn text_of(said: &Value) -> String {
-    let Some(parts) = said.as_array() else {
-        return said.as_str().unwrap_or_default().to_owned();
-    };
-    let mut texts = parts.iter().filter_map(|part| {
-        let is_image = part["type"]
+fn speaker(turn: &Value) -> Option<&str> {
+    SPEAKER_KEYS.iter().find_map(|key| turn.get(key)?.as_str())
+}
+
+fn words(turn: &Value) -> Option<&Value> {
+    WORDS_KEYS.iter().find_map(|key| turn.get(key))
+}
+
+/// Returns the texts of a turn, with `None` where the image stands among them.
+fn parts(words: &Value) -> Vec<Option<String>> {
+    match words {
+        Value::String(text) => vec![Some(text.clone())],
+        Value::Number(number) => vec![Some(number.to_string())],
+        Value::Array(list) => list.iter().flat_map(parts).collect(),
+        _ if words["type"]
             .as_str()
-            .is_some_and(|kind| kind.starts_with("image"));
-        if is_image {
-            Some("<image>")
-        } else {
-            part["text"].as_str()
+            .is_some_and(|kind| kind.starts_with("image")) =>
+        {
+            vec![None]
         }
-    });
-    texts.join("\n")
+        Value::Object(part) => {
+            let text = ["text", "value"]
+                .iter()
+                .find_map(|key| part.get(*key).filter(|text| text.is_string()));
+            text.map(parts).unwrap_or_default()
+        }
+        _ => Vec::new(),
+    }
 }

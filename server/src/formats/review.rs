@@ -3,6 +3,7 @@
 use tacit_domain::parse::Invalid;
 
 use super::table_reader::{self, Column, Row};
+use super::text::Decoding;
 
 const COLUMNS: [Column; 10] = [
     Column::required(&["caption_id"]),
@@ -18,6 +19,6 @@ const COLUMNS: [Column; 10] = [
 ];
 
 /// Returns each row's cells in the order of [`COLUMNS`].
-pub fn read_labels(file: &[u8]) -> Result<Vec<Row<10>>, Invalid> {
-    table_reader::read(file, &COLUMNS)
+pub fn read_labels(file: &[u8], decoding: &Decoding) -> Result<Vec<Row<10>>, Invalid> {
+    table_reader::read(file, &COLUMNS, decoding)
 }

@@ -23,7 +23,7 @@ impl Slice {
         })
     }
 
-    /// `range` is counted from the start of the file.
+    /// Returns a part of the file. The `range` is counted from the start of the file.
     pub fn part(&self, range: Range<u64>) -> Self {
         Self {
             file: Arc::clone(&self.file),

@@ -6,9 +6,7 @@ use std::sync::Arc;
 
 use flate2::write::GzEncoder;
 use itertools::Itertools;
-use parquet::basic::Encoding;
 use parquet::data_type::{ByteArray, ByteArrayType};
-use parquet::file::properties::{WriterProperties, WriterVersion};
 use parquet::file::writer::SerializedFileWriter;
 use parquet::schema::parser::parse_message_type;
 use serde_json::{Value, json};
@@ -30,7 +28,7 @@ pub fn audit(install: &Install, arguments: &str) -> (Value, String) {
     (serde_json::from_str(&figures).unwrap(), messages)
 }
 
-fn counts(figures: &Value) -> Vec<u64> {
+pub fn counts(figures: &Value) -> Vec<u64> {
     let hits = PAPER_TYPES
         .iter()
         .map(|name| &figures["types"][name]["hits"]);
@@ -53,14 +51,14 @@ fn quoted(text: &str) -> String {
     format!("\"{}\"", text.replace('"', "\"\""))
 }
 
-fn gzip(bytes: &[u8]) -> Vec<u8> {
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
     encoder.write_all(bytes).unwrap();
     encoder.finish().unwrap()
 }
 
-/// Two row groups, each with two of the texts and a null.
-fn parquet() -> Vec<u8> {
+/// Writes two row groups, each with two of the texts and a null.
+pub fn parquet() -> Vec<u8> {
     let schema = parse_message_type(
         "message m { optional binary URL (UTF8); optional binary TEXT (UTF8); }",
     )
@@ -82,8 +80,34 @@ fn parquet() -> Vec<u8> {
     writer.into_inner().unwrap()
 }
 
-/// Each file's name, its content, what it is said to be, and how the image of its third text ends.
-fn corpora() -> Vec<(&'static str, Vec<u8>, &'static str, &'static str)> {
+struct Sample {
+    name: &'static str,
+    content: Vec<u8>,
+    /// The message says that the file is this.
+    layout: &'static str,
+    /// The image of the third text ends in this.
+    image: &'static str,
+}
+
+fn sample(
+    name: &'static str,
+    content: Vec<u8>,
+    layout: &'static str,
+    image: &'static str,
+) -> Sample {
+    Sample {
+        name,
+        content,
+        layout,
+        image,
+    }
+}
+
+fn corpora() -> impl Iterator<Item = Sample> {
+    json_corpora().into_iter().chain(other_corpora())
+}
+
+fn json_corpora() -> Vec<Sample> {
     let list = |record: &dyn Fn(usize, &str) -> Value| {
         TEXTS
             .iter()
@@ -105,6 +129,43 @@ fn corpora() -> Vec<(&'static str, Vec<u8>, &'static str, &'static str)> {
         json!({ "instruction": "Say two things", "image": format!("{at}.jpg"), "output": text })
             .to_string()
     });
+    vec![
+        sample(
+            "coco.json",
+            coco.to_string().into(),
+            "JSON, key “caption” in “annotations”",
+            "2.jpg",
+        ),
+        sample(
+            "karpathy.json",
+            karpathy.to_string().into(),
+            "key “sentences”",
+            "val/2.jpg",
+        ),
+        sample(
+            "blip.json",
+            json!([{ "image": "2.jpg", "caption": TEXTS }])
+                .to_string()
+                .into(),
+            "key “caption”",
+            "2.jpg",
+        ),
+        sample(
+            "llava.json.gz",
+            gzip(format!("{llava:#}").as_bytes()),
+            "key “conversations”",
+            "2.jpg",
+        ),
+        sample(
+            "answers.jsonl.zst",
+            zstd::encode_all(lines.as_bytes(), 1).unwrap(),
+            "JSON Lines, key “output”",
+            "2.jpg",
+        ),
+    ]
+}
+
+fn other_corpora() -> Vec<Sample> {
     let excel = format!(
         "Pilot;\r\n;\r\nImage; Caption \r\n{}\r\n",
         each("\r\n;\r\n", |at, text| format!(
@@ -117,51 +178,19 @@ fn corpora() -> Vec<(&'static str, Vec<u8>, &'static str, &'static str)> {
         each("\r\n", |at, text| format!("{at}.jpg\t{}", quoted(text)))
     );
     vec![
-        (
-            "coco.json",
-            coco.to_string().into(),
-            "JSON, key “caption” in “annotations”",
-            "2.jpg",
-        ),
-        (
-            "karpathy.json",
-            karpathy.to_string().into(),
-            "key “sentences”",
-            "val/2.jpg",
-        ),
-        (
-            "blip.json",
-            json!([{ "image": "2.jpg", "caption": TEXTS }])
-                .to_string()
-                .into(),
-            "key “caption”",
-            "2.jpg",
-        ),
-        (
-            "llava.json.gz",
-            gzip(format!("{llava:#}").as_bytes()),
-            "key “conversations”",
-            "2.jpg",
-        ),
-        (
-            "answers.jsonl.zst",
-            zstd::encode_all(lines.as_bytes(), 1).unwrap(),
-            "JSON Lines, key “output”",
-            "2.jpg",
-        ),
-        (
+        sample(
             "excel.csv",
             encoding_rs::WINDOWS_1252.encode(&excel).0.into(),
             "CSV, column “Caption”",
             "2.jpg",
         ),
-        (
+        sample(
             "unicode.txt",
             unicode.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             "TSV, column “caption”",
             "2.jpg",
         ),
-        (
+        sample(
             "cc.tsv",
             each("\n", |at, text| {
                 format!("{text}\thttp://photos.invalid/{at}.jpg")
@@ -170,7 +199,7 @@ fn corpora() -> Vec<(&'static str, Vec<u8>, &'static str, &'static str)> {
             "TSV with no header, column 1",
             "/2.jpg",
         ),
-        (
+        sample(
             "flickr.txt",
             each("\n", |at, text| {
                 format!("{at}.jpg#3{}{text}", [" ", "\t"][at % 2])
@@ -179,13 +208,13 @@ fn corpora() -> Vec<(&'static str, Vec<u8>, &'static str, &'static str)> {
             "Flickr token file",
             "2.jpg",
         ),
-        (
+        sample(
             "plain.txt",
             each("\r\n\r\n", |_, text| text.into()).into(),
             "plain lines",
             "",
         ),
-        (
+        sample(
             "laion.parquet",
             parquet(),
             "Parquet, column “TEXT”",
@@ -197,7 +226,13 @@ fn corpora() -> Vec<(&'static str, Vec<u8>, &'static str, &'static str)> {
 #[tokio::test(flavor = "multi_thread")]
 async fn every_format_gives_the_same_counts_and_its_images() {
     let install = Install::new().await;
-    for (name, content, layout, image) in corpora() {
+    for Sample {
+        name,
+        content,
+        layout,
+        image,
+    } in corpora()
+    {
         install.write(&format!("all/{name}"), content);
         let (figures, messages) = audit(&install, &format!("all/{name} --shard shard.json"));
         assert!(
@@ -235,7 +270,7 @@ async fn every_format_gives_the_same_counts_and_its_images() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_file_that_is_cut_off_is_an_error_and_a_bad_record_is_named() {
     let install = Install::new().await;
-    for (name, content, ..) in corpora().into_iter().filter(|(name, ..)| {
+    for Sample { name, content, .. } in corpora().filter(|Sample { name, .. }| {
         name.contains(".json") || name.contains(".parquet") || name.contains(".csv")
     }) {
         install.write(name, &content[..content.len() - 9]);
@@ -359,7 +394,12 @@ async fn an_odd_file_loses_no_caption_and_gains_none() {
         ];
         assert_eq!(found, expected, "{name}");
     }
+}
 
+#[tokio::test(flavor = "multi_thread")]
+async fn a_list_that_is_passed_over_is_named_and_a_doubtful_command_is_refused() {
+    let install = Install::new().await;
+    install.write("one.csv", "prompt\ntwo dogs\na cat\n");
     install.write(
         "split.json",
         r#"{"train": [{"caption": "a"}], "val": [{"cap": "b"}]}"#,
@@ -369,14 +409,14 @@ async fn an_odd_file_loses_no_caption_and_gains_none() {
             .1
             .contains("no such key in “val”")
     );
-    install.write("flat.json", r#"{"a.jpg": "two dogs"}"#);
+    install.write("flat.json", r#"{"first": "two dogs"}"#);
     install.write("cut.tsv", "a dog\ta.jpg\n".repeat(9) + "a ca");
     install.write(
         "cut.jsonl",
         b"{\"caption\": \"a\"}\n{\"caption\": \"\xc3\xa9\xc3",
     );
     for (arguments, complaint) in [
-        ("split.json flat.json", "no list of records"),
+        ("split.json flat.json", "give --column one of: first"),
         ("cut.tsv", "cut off"),
         ("cut.jsonl", "cut off"),
         ("one.csv ./one.csv", "named twice"),
@@ -385,96 +425,6 @@ async fn an_odd_file_loses_no_caption_and_gains_none() {
     ] {
         let said = install.fail(&format!("audit {arguments}"));
         assert!(said.contains(complaint), "{said}");
-    }
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn every_kind_of_parquet_page_gives_the_same_rows() {
-    // Every hundredth row is null, and every seventh is a hit.
-    let levels = (1..=500).map(|row| i16::from(row % 100 != 0)).collect_vec();
-    let text = |row: usize| {
-        format!(
-            "{} in café {row}0{}",
-            if row.is_multiple_of(7) { "two" } else { "one" },
-            "!".repeat(row % 150)
-        )
-    };
-    let values = (1..=500)
-        .filter(|row| row % 100 != 0)
-        .map(|row| text(row).as_str().into())
-        .collect_vec();
-    let install = Install::new().await;
-    for (version, has_dictionary) in [WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0]
-        .into_iter()
-        .cartesian_product([false, true])
-    {
-        let properties = WriterProperties::builder()
-            .set_writer_version(version)
-            .set_encoding(Encoding::PLAIN)
-            .set_dictionary_enabled(has_dictionary)
-            .set_dictionary_page_size_limit(9_000)
-            .set_write_batch_size(30)
-            .set_data_page_row_count_limit(30);
-        let schema = parse_message_type("message m { optional binary caption (UTF8); }").unwrap();
-        let mut writer =
-            SerializedFileWriter::new(Vec::new(), schema.into(), properties.build().into())
-                .unwrap();
-        let mut group = writer.next_row_group().unwrap();
-        let mut column = group.next_column().unwrap().unwrap();
-        column
-            .typed::<ByteArrayType>()
-            .write_batch(&values, Some(&levels), None)
-            .unwrap();
-        column.close().unwrap();
-        group.close().unwrap();
-        install.write("pages.parquet", writer.into_inner().unwrap());
-
-        let (figures, _) = audit(&install, "pages.parquet --shard shard.json");
-        assert_eq!([&figures["captions"], &figures["empty"]], [495, 5]);
-        let shard: Value =
-            serde_json::from_slice(&read(install.path("shard.json")).unwrap()).unwrap();
-        let hits = shard["audit"]["types"][1]["sample"]["items"]
-            .as_array()
-            .unwrap()
-            .iter();
-        let rows = hits
-            .map(|hit| hit[1]["record"].as_u64().unwrap())
-            .sorted()
-            .collect_vec();
-        // The first row is a hit by its "10".
-        assert_eq!(
-            rows,
-            [1].into_iter().chain((7..500).step_by(7)).collect_vec()
-        );
-    }
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn a_conversation_in_parquet_counts_as_the_models_turns() {
-    let schema = "message m { repeated group conversations { required binary from; required binary value; } }";
-    let schema = parse_message_type(schema).unwrap();
-    let mut writer = SerializedFileWriter::new(Vec::new(), schema.into(), Arc::default()).unwrap();
-    let mut group = writer.next_row_group().unwrap();
-    for values in [
-        ["human", "gpt", "gpt", "human", "gpt"],
-        ["Not two?", "Two.", "Six.", "Ten?", "Under it."],
-    ] {
-        let mut column = group.next_column().unwrap().unwrap();
-        let values = values.map(ByteArray::from);
-        column
-            .typed::<ByteArrayType>()
-            .write_batch(&values, Some(&[1; 5]), Some(&[0, 1, 1, 0, 1]))
-            .unwrap();
-        column.close().unwrap();
-    }
-    group.close().unwrap();
-    let install = Install::new().await;
-    install.write("turns.parquet", writer.into_inner().unwrap());
-    for column in ["", " --column 1"] {
-        assert_eq!(
-            counts(&audit(&install, &format!("turns.parquet{column}")).0),
-            [2, 1, 1, 0, 0]
-        );
     }
 }
 

@@ -7,6 +7,7 @@ use tacit_domain::parse::Slug;
 use tacit_domain::words::{grouped, plural};
 
 use super::frame::{Frame, Section};
+use crate::components::encoding::encoding_field;
 use crate::components::fields::{Field, confirmation, upload_form};
 use crate::components::notice::{refusal, sentence};
 use crate::components::parts::{Paging, meter};
@@ -74,7 +75,7 @@ fn upload(typed: UploadFields) -> AnyView {
         {Field::new("folder", "Or a whole folder").folder()}
         <details open=has_options>
             <summary>"Take only some of them"</summary>
-            {Field::new("list", "List of file names").hint("One on each line. The set keeps this order.").file("")}
+            {Field::new("list", "List of file names").hint("One on each line, or a table or JSON. The set keeps this order.").file("")}
             {Field::new("annotations", "COCO annotation file").hint("Takes the images that it names, with their licences and sources.").file(".json")}
             {Field::new("licences", "Licences").value(typed.licences).hint("Ids or names from the annotation file, with commas between.").text()}
             <div class="pair">
@@ -82,6 +83,7 @@ fn upload(typed: UploadFields) -> AnyView {
                 {Field::new("seed", "Seed").value(typed.seed).hint("The same seed draws the same sample.").text()}
             </div>
         </details>
+        {encoding_field("images")}
     };
     upload_form(
         routes::IMAGE_SETS.path().into(),

@@ -11,9 +11,9 @@ use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::study::lexicon::Lexicon;
 use tacit_domain::words::{grouped, plural};
 
-use crate::cli::{cannot_read, read_file};
+use crate::cli::input::{EncodingOption, cannot_read, read_file, tell_encoding};
 use crate::formats::audit::lexicon_file;
-use crate::formats::corpus::{self, Corpus, Findings, Progress};
+use crate::formats::corpus::{self, Corpus, Findings, Progress, Wanted};
 
 #[derive(clap::Args)]
 pub(crate) struct Reading {
@@ -28,12 +28,18 @@ pub(crate) struct Reading {
     /// [default: all cores]
     #[arg(long, short = 'j', value_name = "N")]
     threads: Option<NonZero<u8>>,
+
+    #[command(flatten)]
+    text: EncodingOption,
 }
 
 impl Reading {
     pub fn lexicon(&self) -> Result<Lexicon> {
         let read = |path: &Path| {
-            lexicon_file::read(&read_file(path, STUDY_FILE)?).with_context(|| cannot_read(path))
+            let bytes = read_file(path, STUDY_FILE)?;
+            self.text
+                .decode(path, |decoding| lexicon_file::read(&bytes, decoding))
+                .with_context(|| cannot_read(path))
         };
         self.lexicon
             .as_deref()
@@ -44,13 +50,14 @@ impl Reading {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Ok(Corpus {
             files: corpus::files(paths)?,
-            column,
+            wanted: column.map_or(Wanted::Captions, Wanted::Column),
+            encoding: self.text.encoding,
             threads: self.threads.map_or(cores, |threads| threads.get().into()),
         })
     }
 }
 
-/// A bar that shows only on a terminal, and goes when it is dropped.
+/// Makes a progress bar that shows only on a terminal, and goes when it is dropped.
 pub(crate) fn progress<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> Result<Progress> {
     let size = |file: &PathBuf| {
         file.metadata()
@@ -71,12 +78,13 @@ pub(crate) fn progress<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> Resu
     Ok(Arc::new(move |bytes| bar.inc(bytes)))
 }
 
+/// Says how the files were read, and which records were skipped.
 pub(crate) fn report(corpus: &Corpus, findings: &Findings) {
     for (layout, files) in &corpus
         .files
         .iter()
-        .zip(&findings.layouts)
-        .chunk_by(|(_, layout)| *layout)
+        .zip(&findings.files)
+        .chunk_by(|(_, report)| &report.layout)
     {
         match &files.collect_vec()[..] {
             [(file, _)] => tell!("{}: {layout}", file.display()),
@@ -89,8 +97,16 @@ pub(crate) fn report(corpus: &Corpus, findings: &Findings) {
             }
         }
     }
-    for (.., problem) in &findings.problems {
-        tell!("Skipped {}", problem.replace(char::is_control, "?"));
+    for (file, report) in corpus.files.iter().zip(&findings.files) {
+        tell_encoding(file, &report.decoding);
+    }
+    for problem in &findings.problems {
+        let place = format!(
+            "{}, {}",
+            corpus.files[problem.file].display(),
+            problem.message
+        );
+        tell!("Skipped {}", place.replace(char::is_control, "?"));
     }
     if findings.bad_records > findings.problems.len() {
         tell!(

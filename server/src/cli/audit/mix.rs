@@ -25,10 +25,12 @@ pub(crate) struct Args {
     #[arg(long, required = true, num_args = 1.., value_name = "FILE")]
     general: Vec<PathBuf>,
 
-    #[arg(long, value_name = "NAME")]
+    /// The targeted source's column or path, as in `tacit audit`
+    #[arg(long, value_name = "PATH")]
     targeted_column: Option<String>,
 
-    #[arg(long, value_name = "NAME")]
+    /// The general source's column or path
+    #[arg(long, value_name = "PATH")]
     general_column: Option<String>,
 
     /// The type to raise, such as counting
@@ -78,7 +80,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         parse::unknown(
             &args.type_name,
             "is not a type",
-            lexicon.types.iter().map(|own| own.name.as_str()),
+            lexicon.types.iter().map(|known| known.name.as_str()),
         )
     };
     #[expect(
@@ -122,9 +124,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
     files.into_iter().try_for_each(Output::finish)?;
 
-    corpus::report(&recipe.targeted, &made.findings[0]);
-    corpus::report(&recipe.general, &made.findings[1]);
-    let (name, size) = (&recipe.reasoning_type.name, grouped(args.size));
+    corpus::report(&recipe.targeted, &made.targeted_findings);
+    corpus::report(&recipe.general, &made.general_findings);
+    let name = &recipe.reasoning_type.name;
+    let size = grouped(args.size);
     for (path, hits) in paths.iter().zip([hits, made.control_hits]) {
         tell!(
             "Wrote {size} examples to {}: {}% {name}.",

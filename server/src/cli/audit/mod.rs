@@ -13,8 +13,10 @@ use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::parse::Slug;
 
 use self::corpus::Reading;
+use super::arguments::one_of;
+use super::console::print;
+use super::input::{cannot_read, read_file};
 use super::output::{self, Output};
-use super::{cannot_read, one_of, print, read_file};
 use crate::formats::audit::audit_file;
 use crate::formats::corpus::STDIN;
 use crate::formats::results::report::{self, Style};
@@ -26,8 +28,8 @@ pub(super) struct Args {
     /// Files or folders. "-" or none is standard input
     files: Vec<PathBuf>,
 
-    /// The captions' column or key, by name or by number from 1
-    #[arg(long, value_name = "NAME")]
+    /// The captions' column, by name or by number from 1, or their path, such as "regions[].phrase"
+    #[arg(long, value_name = "PATH")]
     column: Option<String>,
 
     #[command(flatten)]
@@ -54,7 +56,7 @@ pub(super) struct Args {
     json: bool,
 }
 
-/// `core` is there if the audit is to be saved.
+/// Counts or merges. There is a `core` only if the audit is to be saved.
 pub(super) async fn run(core: Option<&Core>, args: Args) -> Result<()> {
     let saving = core.zip(args.save.as_ref());
     if let Some((core, name)) = saving {
@@ -63,7 +65,7 @@ pub(super) async fn run(core: Option<&Core>, args: Args) -> Result<()> {
     if let Some(folder) = &args.images {
         ensure!(folder.is_dir(), "{} is not a folder", folder.display());
     }
-    // Before the count, which may take hours.
+    // The shard's file is made before the count, which may take hours.
     let create = |path: &PathBuf| {
         // Each task of a job array may be the first.
         std::fs::create_dir_all(output::beside(path))?;
@@ -138,11 +140,11 @@ fn merge(paths: &[PathBuf]) -> Result<Audit> {
     for path in crate::formats::corpus::files(paths)? {
         let bytes = read_file(&path, TABLE_FILE)?;
         let audit = audit_file::read_shard(&bytes).with_context(|| cannot_read(&path))?;
-        // The same counts from the same file, whatever the seed.
+        // Two shards are the same if they have the same counts from the same file, whatever the seed.
         let source = audit
             .types
             .iter()
-            .flat_map(|own| own.sample.items())
+            .flat_map(|count| count.sample.items())
             .map(|hit| hit.file.clone())
             .min();
         let identity = source.map(|source| (source, audit_file::figures(&audit).to_string()));

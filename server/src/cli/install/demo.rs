@@ -7,7 +7,9 @@ use tacit_app::routes;
 use url::Url;
 
 use super::serve::{self, Server};
-use crate::cli::{images, print};
+use crate::cli::console::print;
+use crate::cli::images;
+use crate::cli::input::EncodingOption;
 use crate::formats::images::coco;
 use crate::service::Core;
 use crate::service::install::demo::{self, Source};
@@ -24,19 +26,25 @@ pub(crate) struct Args {
     #[arg(long, env = "TACIT_COCO_URL", default_value = coco::TRAIN_2017_URL, value_name = "URL")]
     coco_url: Url,
     #[command(flatten)]
+    text: EncodingOption,
+    #[command(flatten)]
     serve: serve::Args,
 }
 
 pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
     let mut server = Server::bind(args.serve).await?;
     server.config.is_demo = true;
+    let photos = args.images.clone().unwrap_or_default();
     let source = match args.images {
         Some(folder) => Source::Folder(folder),
         None if args.coco => Source::Coco(args.coco_url),
         None => Source::Scenes,
     };
     let slug = source.slug();
-    images::import(core, &slug, source.candidates()?).await?;
+    let candidates = args
+        .text
+        .decode(&photos, |decoding| source.candidates(decoding))?;
+    images::import(core, &slug, candidates).await?;
     demo::study(core, &slug).await?;
     demo::sample::study(core).await?;
     let (name, password) = demo::account(core).await?;

@@ -7,8 +7,9 @@ use anyhow::{Context, Result, ensure};
 use tacit_domain::words::plural;
 
 use super::serve::NO_BUNDLE;
+use crate::cli::console::print;
+use crate::cli::input::cannot_read;
 use crate::cli::output::Output;
-use crate::cli::{cannot_read, print};
 use crate::formats::results::report::terminal_table;
 use crate::http::{HAS_BUNDLE, PublicUrl};
 use crate::service::Core;

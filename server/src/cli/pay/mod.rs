@@ -11,8 +11,10 @@ use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::pay::ledger::{IdKind, Outcome};
 use tacit_domain::words::plural;
 
-use super::{one_of, print, read_file, warn};
-use crate::formats::pay::prolific::paid_lines;
+use super::arguments::one_of;
+use super::console::{print, warn};
+use super::input::EncodingOption;
+use crate::formats::pay::prolific::paid_lines_with;
 use crate::formats::results::report::terminal_table;
 use crate::service::collect::submissions;
 use crate::service::{Actor, Core, pay, study};
@@ -30,6 +32,8 @@ pub(super) enum Command {
         /// Also take lines that repeat a recorded one, because they were paid a second time
         #[arg(long)]
         again: bool,
+        #[command(flatten)]
+        text: EncodingOption,
     },
     /// Set a worker's whole bonus, or grant one
     Set {
@@ -63,39 +67,22 @@ pub(super) struct List {
 pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     let actor = Actor::command_line();
     match command {
-        Command::Due(List { slug, ids }) => {
-            let study = study::get(core, &slug).await?;
-            let payroll = pay::payroll(core, &study).await?;
-            stdout().write_all(payroll.due_lines(ids).as_bytes())?;
-            warn(payroll.other_currency(study.settings.terms.currency));
-            if core.prolific().is_ok() && payroll.due().next().is_some() {
-                tell!(
-                    "Prolific was not asked. To leave out what was paid there by hand, first run: tacit prolific sync {slug}"
-                );
-            }
-            for payment in payroll
-                .payments
-                .iter()
-                .filter(|payment| payment.state().is_open())
-            {
-                tell!(
-                    "Payment {} is {}, and its workers are left out.",
-                    payment.id,
-                    payment.state()
-                );
-            }
-        }
+        Command::Due(list) => print_due(core, list).await?,
         Command::Approvals(List { slug, ids }) => {
             let payroll = pay::payroll(core, &study::get(core, &slug).await?).await?;
             stdout().write_all(payroll.approval_lines(ids).as_bytes())?;
         }
-        Command::Record { slug, file, again } => {
+        Command::Record {
+            slug,
+            file,
+            again,
+            text,
+        } => {
             let study = study::get(core, &slug).await?;
-            let paid = paid_lines(
-                &read_file(&file, TABLE_FILE)?,
-                study.settings.terms.currency,
-            )
-            .with_context(|| file.display().to_string())?;
+            let currency = study.settings.terms.currency;
+            let paid = text.parse_file(&file, TABLE_FILE, |bytes, decoding| {
+                paid_lines_with(bytes, currency, decoding)
+            })?;
             let recorded = pay::record(core, &actor, &study, &paid, again).await;
             match recorded.with_context(|| file.display().to_string())? {
                 Some(payment) => tell!(
@@ -132,28 +119,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
                     .filter(|_| !amount.trim().is_empty()),
             );
         }
-        Command::Ledger { slug } => {
-            let payments = pay::payroll(core, &study::get(core, &slug).await?)
-                .await?
-                .payments;
-            let rows = payments.iter().rev().map(|payment| {
-                let last = payment.last();
-                vec![
-                    payment.id.to_string(),
-                    last.state.to_string(),
-                    payment.total().to_string(),
-                    payment.lines.len().to_string(),
-                    last.at.format("%FT%TZ").to_string(),
-                    last.actor.clone(),
-                ]
-            });
-            print(terminal_table(
-                ["payment", "state", "amount", "workers", "since", "by"]
-                    .map(String::from)
-                    .into(),
-                rows,
-            ))?;
-        }
+        Command::Ledger { slug } => print_ledger(core, &slug).await?,
         Command::Settle {
             slug,
             payment,
@@ -172,4 +138,51 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         }
     }
     Ok(())
+}
+
+async fn print_due(core: &Core, List { slug, ids }: List) -> Result<()> {
+    let study = study::get(core, &slug).await?;
+    let payroll = pay::payroll(core, &study).await?;
+    stdout().write_all(payroll.due_lines(ids).as_bytes())?;
+    warn(payroll.other_currency(study.settings.terms.currency));
+    if core.prolific().is_ok() && payroll.due().next().is_some() {
+        tell!(
+            "Prolific was not asked. To leave out what was paid there by hand, first run: tacit prolific sync {slug}"
+        );
+    }
+    for payment in payroll
+        .payments
+        .iter()
+        .filter(|payment| payment.state().is_open())
+    {
+        tell!(
+            "Payment {} is {}, and its workers are left out.",
+            payment.id,
+            payment.state()
+        );
+    }
+    Ok(())
+}
+
+async fn print_ledger(core: &Core, slug: &str) -> Result<()> {
+    let payments = pay::payroll(core, &study::get(core, slug).await?)
+        .await?
+        .payments;
+    let rows = payments.iter().rev().map(|payment| {
+        let last = payment.last();
+        vec![
+            payment.id.to_string(),
+            last.state.to_string(),
+            payment.total().to_string(),
+            payment.lines.len().to_string(),
+            last.at.format("%FT%TZ").to_string(),
+            last.actor.clone(),
+        ]
+    });
+    print(terminal_table(
+        ["payment", "state", "amount", "workers", "since", "by"]
+            .map(String::from)
+            .into(),
+        rows,
+    ))
 }

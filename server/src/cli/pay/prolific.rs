@@ -11,15 +11,16 @@ use tacit_domain::study::Study;
 use tacit_domain::words::plural;
 use url::Url;
 
-use crate::cli::{print, read_file, warn};
+use crate::cli::console::{print, warn};
+use crate::cli::input::{EncodingOption, read_file};
 use crate::clients::prolific::{API_URL, Client, Patience};
 use crate::formats::pay::prolific::export;
-use crate::formats::text;
+use crate::formats::text::Decoding;
 use crate::http::PublicUrl;
 use crate::service::pay::{self, api, approvals, listings, mismatches, statuses};
 use crate::service::{Actor, Core, study};
 
-/// Not a flag, since other users of a machine can read those.
+/// The token has no flag, since other users of a machine can read those.
 const TOKEN_VARIABLE: &str = "TACIT_PROLIFIC_TOKEN";
 
 #[derive(clap::Args)]
@@ -43,7 +44,7 @@ pub(crate) struct Access {
 impl Access {
     pub fn client(self) -> Result<Option<Client>> {
         let token = match self.prolific_token_file {
-            Some(path) => Some(text::decode(&read_file(&path, Megabytes(1))?).into_owned()),
+            Some(path) => Some(Decoding::default().decode(&read_file(&path, Megabytes(1))?)),
             None => std::env::var(TOKEN_VARIABLE)
                 .ok()
                 .filter(|token| !token.is_empty()),
@@ -57,7 +58,12 @@ impl Access {
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     /// Take the statuses from Prolific's export of the study, and print the mismatches
-    Import { slug: String, file: PathBuf },
+    Import {
+        slug: String,
+        file: PathBuf,
+        #[command(flatten)]
+        text: EncodingOption,
+    },
     /// Test the token
     Check,
     /// Make a draft of the study on Prolific, and print its id
@@ -105,10 +111,9 @@ impl Spending {
 pub(crate) async fn run(core: &Core, command: Command) -> Result<()> {
     let actor = Actor::command_line();
     match command {
-        Command::Import { slug, file } => {
+        Command::Import { slug, file, text } => {
             let study = study::get(core, &slug).await?;
-            let reports = export(&read_file(&file, TABLE_FILE)?)
-                .with_context(|| file.display().to_string())?;
+            let reports = text.parse_file(&file, TABLE_FILE, export)?;
             let summary = statuses::import(core, &actor, &study, &reports).await;
             report(
                 core,

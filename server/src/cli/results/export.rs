@@ -8,7 +8,8 @@ use tacit_domain::results::export::{Format, IMAGEFOLDER_NOTE, Options, Table};
 use tacit_domain::study::Study;
 use tacit_domain::words::plural;
 
-use crate::cli::one_of;
+use crate::cli::arguments::one_of;
+use crate::cli::console::warn;
 use crate::cli::output::{self, Output};
 use crate::formats::bundle::Bundle;
 use crate::service::results::exports;
@@ -66,7 +67,7 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
         blind,
         condition: condition.unwrap_or_default(),
     };
-    crate::cli::warn((format == Format::Imagefolder).then_some(IMAGEFOLDER_NOTE));
+    warn((format == Format::Imagefolder).then_some(IMAGEFOLDER_NOTE));
     let Some(path) = output else {
         exports::write(core, &study, table, &options, io::stdout()).await?;
         return Ok(());

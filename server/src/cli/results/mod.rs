@@ -8,7 +8,8 @@ use tacit_domain::results::Choices;
 use tacit_domain::results::charts::ChartName;
 use tacit_domain::results::tables::TableName;
 
-use super::{one_of, print};
+use super::arguments::one_of;
+use super::console::{print, warn};
 use crate::formats;
 use crate::formats::results::report::{self, Style};
 use crate::service::{Core, results, study};
@@ -73,7 +74,7 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     let alike_names = review
         .alike_names()
         .map(|notice| format!("{notice} To join them: tacit labels merge {slug}"));
-    super::warn(
+    warn(
         [review.disputes(), review.second_labels(), alike_names]
             .into_iter()
             .flatten(),

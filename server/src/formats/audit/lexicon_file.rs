@@ -7,15 +7,15 @@ use tacit_domain::study::TypeKey;
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
 
 use crate::formats::study::study_file;
-use crate::formats::text;
+use crate::formats::text::Decoding;
 
-pub fn read(bytes: &[u8]) -> Result<Lexicon, Invalid> {
-    let text = text::decode(bytes);
+pub fn read(bytes: &[u8], decoding: &Decoding) -> Result<Lexicon, Invalid> {
+    let text = decoding.lines(bytes);
     if text.lines().any(|line| line.trim_start().starts_with("[[")) {
-        return study_file::lexicon(bytes);
+        return study_file::lexicon(&text);
     }
     let lines = text
-        .split(['\n', '\r'])
+        .lines()
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with(['#', '[']));
     let typed: Vec<(String, String)> = if text.trim_start().starts_with('{') {
@@ -41,9 +41,9 @@ pub fn read(bytes: &[u8]) -> Result<Lexicon, Invalid> {
         return Err(Invalid("it names no keyword".into()));
     }
     let read = |(name, keywords): (String, String)| {
-        let own =
+        let read =
             ReasoningType::read(&[(TypeKey::Name, name.clone()), (TypeKey::Keywords, keywords)]);
-        own.map_err(|mistakes| Invalid(format!("type “{}”: {}", name.trim(), mistakes[0].problem)))
+        read.map_err(|mistakes| Invalid(format!("type “{}”: {}", name.trim(), mistakes[0].problem)))
     };
     Lexicon::new(typed.into_iter().map(read).collect::<Result<_, _>>()?)
 }
@@ -51,6 +51,10 @@ pub fn read(bytes: &[u8]) -> Result<Lexicon, Invalid> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn read(bytes: &[u8]) -> Result<Lexicon, Invalid> {
+        super::read(bytes, &Decoding::default())
+    }
 
     #[test]
     fn a_lexicon_may_be_written_in_four_ways() {
@@ -67,7 +71,7 @@ mod tests {
             .unwrap()
             .types
             .into_iter()
-            .map(|own| own.name)
+            .map(|reasoning_type| reasoning_type.name)
             .collect();
         assert_eq!(names, ["black", "white", "red"]);
         assert!(

@@ -7,7 +7,7 @@ use crate::formats::chat::{self, Turn};
 use crate::formats::corpus::QUESTION_KEYS;
 use crate::formats::json_list::{DESCRIBE, llava_exchange, llava_record, llava_turn};
 
-/// A conversation is copied turn for turn, and an answer keeps its question. `id` is for a record that
+/// Makes the record. A conversation is copied turn for turn, and an answer keeps its question. `id` is for a record that
 /// has none.
 pub fn llava_from(example: &Example, id: &str) -> Value {
     let mut original: Value = serde_json::from_str(&example.json).unwrap_or_default();

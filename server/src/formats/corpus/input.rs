@@ -1,124 +1,170 @@
-//! Opening a file: its compression and its encoding are told from its first bytes.
+//! Opens a file. Its first bytes tell whether it is compressed, and whether it is text.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::io::{self, BufRead, Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
-use encoding_rs_io::DecodeReaderBytesBuilder;
+use anyhow::{Result, ensure};
 use flate2::read::MultiGzDecoder;
+use tacit_domain::limit::Megabytes;
 
-use super::cutter::RECORD_LIMIT;
 use crate::formats::slice::Slice;
-use crate::formats::text;
+use crate::formats::text::Decoding;
 
 /// The name of standard input.
 pub const STDIN: &str = "-";
-const HEAD_BYTES: u64 = 1 << 18;
+pub const RECORD_LIMIT: Megabytes = Megabytes(16);
+const HEAD_BYTES: usize = 1 << 18;
 
 /// Hears of the bytes as they are read.
 pub type Progress = Arc<dyn Fn(u64) + Send + Sync>;
-pub type Text = Box<dyn BufRead + Send>;
+pub type Stream = Box<dyn Read + Send>;
 
 pub enum Input {
     Parquet(Slice),
-    /// UTF-8 or Windows-1252, with no byte-order mark. The reader starts with the head.
-    Text {
-        head: Vec<u8>,
-        reader: Text,
-    },
+    Tar(Stream),
+    Text(Text),
+}
+
+pub struct Text {
+    /// The first lines, which tell the container.
+    pub head: String,
+    /// The head is all that there is.
+    pub is_short: bool,
+    /// The whole text, head included, in UTF-8.
+    pub reader: Box<dyn BufRead + Send>,
 }
 
 impl Input {
-    pub fn open(path: &Path, progress: Progress) -> Result<Self> {
+    pub fn open(path: &Path, decoding: &Decoding, progress: Progress) -> Result<Self> {
         let is_stdin = path == Path::new(STDIN);
-        let mut raw: Box<dyn Read + Send> = if is_stdin {
+        let mut source: Stream = if is_stdin {
             Box::new(io::stdin())
         } else {
             Box::new(File::open(path)?)
         };
-        let mut head = take_head(&mut raw)?;
-        if head.starts_with(b"PAR1") && !is_stdin && path.is_file() {
+        let head = take_head(&mut source)?;
+        if is_parquet(&head) && !is_stdin && path.is_file() {
             return Ok(Self::Parquet(Slice::whole(File::open(path)?)?));
         }
         progress(head.len() as u64);
-        let mut rest: Box<dyn Read + Send> = Box::new(Counted(raw, progress));
+        let rest = Counted { source, progress };
+        let mut stream = decompressed(&head, Cursor::new(head.clone()).chain(rest))?;
 
-        // Twice, for a compressed file in UTF-16.
-        for _ in 0..2 {
-            let whole = |rest| Cursor::new(head.clone()).chain(rest);
-            rest = match (&head[..], text::utf_16(&head)) {
-                ([0x1F, 0x8B, ..], _) => Box::new(MultiGzDecoder::new(whole(rest))),
-                ([0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..], _) => {
-                    Box::new(zstd::Decoder::new(whole(rest))?)
-                }
-                (_, Some(encoding)) => Box::new(
-                    DecodeReaderBytesBuilder::new()
-                        .encoding(Some(encoding))
-                        .strip_bom(true)
-                        .build(whole(rest)),
-                ),
-                _ => break,
-            };
-            head = take_head(&mut rest)?;
-        }
-
-        if head.starts_with(b"PAR1") {
-            // It is read from its end.
+        let head = take_head(&mut stream)?;
+        let mut whole = Cursor::new(head.clone()).chain(stream);
+        if is_parquet(&head) {
+            // Parquet is read from its end, so a stream has to be stored first.
             let mut file = tempfile::tempfile()?;
-            io::copy(&mut Cursor::new(head).chain(rest), &mut file)?;
-            return Ok(Self::Parquet(Slice::whole(file)?));
+            io::copy(&mut whole, &mut file)?;
+            Ok(Self::Parquet(Slice::whole(file)?))
+        } else if is_tar(&head) {
+            Ok(Self::Tar(Box::new(whole)))
+        } else {
+            Ok(Self::Text(Text::open(decoding.reader(whole), path)?))
         }
-        let controls = head.iter().filter(|&&byte| byte < b'\t').count();
-        if head.starts_with(b"PK\x03\x04") || controls > 4 + head.len() / 200 {
-            bail!(
-                "it is not text or Parquet, plain or in gzip or zstd. Unpack an archive, and save a workbook as CSV"
-            );
-        }
-        if head.starts_with("\u{feff}".as_bytes()) {
-            head.drain(..3);
-        }
-        let mut rest = BufReader::with_capacity(1 << 16, rest);
-        // JSON Lines are told from their first line, however long. A named document is spared that.
-        let is_document = path
-            .to_string_lossy()
-            .split('.')
-            .skip(1)
-            .any(|part| part == "json");
-        if head.starts_with(b"{") && !head.contains(&b'\n') && !is_document {
-            rest.by_ref()
-                .take(RECORD_LIMIT.bytes())
-                .read_until(b'\n', &mut head)
-                .map_err(cut_off)?;
-        }
-        let reader = Box::new(Cursor::new(head.clone()).chain(rest));
-        Ok(Self::Text { head, reader })
     }
+}
+
+impl Text {
+    fn open(mut reader: impl BufRead + Send + 'static, path: &Path) -> Result<Self> {
+        let mut head = take_head(&mut reader)?;
+        let controls = head.iter().filter(|&&byte| byte < b'\t').count();
+        ensure!(
+            !head.starts_with(b"PK\x03\x04") && controls <= 4 + head.len() / 200,
+            "it is not text, Parquet or a tar shard, plain or in gzip or zstd. Unpack a zip, and save a workbook as CSV"
+        );
+        // JSON Lines are told by their first line, however long it is.
+        if head.starts_with(b"{") && !head.contains(&b'\n') && !has_extension(path, "json") {
+            reader
+                .by_ref()
+                .take(RECORD_LIMIT.bytes())
+                .read_until(b'\n', &mut head)?;
+        }
+        let is_short = reader.fill_buf()?.is_empty();
+        let last_line_end = memchr::memrchr2(b'\n', b'\r', &head).filter(|_| !is_short);
+        let lines = last_line_end.map_or(&head[..], |end| &head[..=end]);
+        Ok(Self {
+            head: String::from_utf8_lossy(lines).into_owned(),
+            is_short,
+            reader: Box::new(Cursor::new(head).chain(reader)),
+        })
+    }
+
+    /// Returns the byte that ends a line. Excel for Mac ends rows with a carriage return, and the
+    /// lines within a cell with a line feed.
+    pub fn newline(&self) -> u8 {
+        let first_end = self
+            .head
+            .find(['\r', '\n'])
+            .map_or("", |at| &self.head[at..]);
+        let is_lone_return = first_end.starts_with('\r') && !first_end.starts_with("\r\n");
+        if is_lone_return && self.head.matches('\r').count() > self.head.matches('\n').count() {
+            b'\r'
+        } else {
+            b'\n'
+        }
+    }
+}
+
+/// Says whether the file's name has this extension, also before another such as `.gz`.
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.split('.')
+        .skip(1)
+        .any(|part| part.eq_ignore_ascii_case(extension))
+}
+
+pub fn is_parquet(head: &[u8]) -> bool {
+    head.starts_with(b"PAR1")
+}
+
+pub fn is_tar(head: &[u8]) -> bool {
+    matches!(head.get(257..265), Some(b"ustar\x0000" | b"ustar  \0"))
+}
+
+/// Undoes gzip or zstd, if the `head` of the stream shows one of them.
+pub fn decompressed<'a>(
+    head: &[u8],
+    whole: impl Read + Send + 'a,
+) -> io::Result<Box<dyn Read + Send + 'a>> {
+    Ok(match head {
+        [0x1F, 0x8B, ..] => Box::new(Decompressor(MultiGzDecoder::new(whole))),
+        [0x28, 0xB5, 0x2F, 0xFD, ..] | [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..] => {
+            Box::new(Decompressor(zstd::Decoder::new(whole)?))
+        }
+        _ => Box::new(whole),
+    })
 }
 
 fn take_head(reader: &mut impl Read) -> io::Result<Vec<u8>> {
     let mut head = Vec::new();
-    reader
-        .take(HEAD_BYTES)
-        .read_to_end(&mut head)
-        .map_err(cut_off)
-        .map(|_| head)
+    reader.take(HEAD_BYTES as u64).read_to_end(&mut head)?;
+    Ok(head)
 }
 
-/// Says what a decompressor means by an early end.
-pub fn cut_off(error: io::Error) -> io::Error {
-    if error.kind() == io::ErrorKind::UnexpectedEof {
-        io::Error::other("it is cut off")
-    } else {
-        error
+/// Reports a decompressor's early end in plain words.
+struct Decompressor<R>(R);
+
+impl<R: Read> Read for Decompressor<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer).map_err(|error| match error.kind() {
+            io::ErrorKind::UnexpectedEof => io::Error::other("it is cut off"),
+            _ => error,
+        })
     }
 }
 
-struct Counted<R>(R, Progress);
+struct Counted {
+    source: Stream,
+    progress: Progress,
+}
 
-impl<R: Read> Read for Counted<R> {
+impl Read for Counted {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer).inspect(|&read| (self.1)(read as u64))
+        let length = self.source.read(buffer)?;
+        (self.progress)(length as u64);
+        Ok(length)
     }
 }

@@ -2,11 +2,12 @@
 
 use std::io::{BufReader, Read};
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde::Deserialize;
 use serde_json::Value;
 use tacit_domain::parse::Invalid;
 use tacit_domain::words;
+
+use crate::formats::text::{Decoding, composed};
 
 /// The 100 train2017 photos of the paper's study, in the order of its authors' first published list
 /// (github.com/amitakamath/caption-collection).
@@ -65,9 +66,8 @@ struct License {
     url: Option<String>,
 }
 
-pub fn read(file: impl Read) -> Result<Vec<Entry>, Invalid> {
-    // Editors and PowerShell add a byte-order mark, and may write UTF-16.
-    let decoded = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(file));
+pub fn read(file: impl Read, decoding: &Decoding) -> Result<Vec<Entry>, Invalid> {
+    let decoded = BufReader::new(decoding.reader(file));
     let File { images, licenses } = serde_json::from_reader(decoded)
         .map_err(|error| Invalid(format!("it is not a COCO annotation file: {error}")))?;
     let licenses = licenses.unwrap_or_default();
@@ -85,7 +85,7 @@ pub fn read(file: impl Read) -> Result<Vec<Entry>, Invalid> {
     let entry = |image: Image| {
         let download_url = filled(image.coco_url);
         Entry {
-            file_name: image.file_name.trim().replace('\\', "/"),
+            file_name: composed(image.file_name.trim()).replace('\\', "/"),
             licence: image.license.map(licence),
             source: filled(image.flickr_url).or_else(|| download_url.clone()),
             download_url,

@@ -3,7 +3,6 @@
 
 use std::fs::File;
 use std::io::{self, BufReader, Read};
-use std::iter;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -11,16 +10,17 @@ use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use crate::formats::slice::Slice;
+use crate::formats::text::{Decoding, composed};
 
 pub const MAX_FILE_BYTES: u64 = 100_000_000;
-/// Room for all of COCO train2017.
+/// This leaves room for all of COCO train2017.
 pub const MAX_UNPACKED_BYTES: u64 = 50_000_000_000;
 
 type Zip = Arc<Mutex<ZipArchive<BufReader<Slice>>>>;
 
 #[derive(Clone)]
 pub struct Found {
-    /// From the top of the folder or zip, with `/` between its parts.
+    /// The path starts at the top of the folder or zip, has `/` between its parts, and is in NFC.
     pub path: String,
     place: Place,
 }
@@ -57,55 +57,59 @@ pub fn file_name(path: &str) -> &str {
     path.rsplit('/').next().unwrap_or(path)
 }
 
-/// Everything in a folder or zip, by path, but for what operating systems leave lying about. Any
+/// Lists everything in a folder or zip, by path, but for what operating systems leave lying about. Any
 /// other file stands for itself.
 pub fn list(path: &Path) -> io::Result<Vec<Found>> {
+    list_with(path, &Decoding::default())
+}
+
+/// Does as [`list`], with a decoding for the names in a zip that the caller can ask afterwards.
+pub fn list_with(path: &Path, decoding: &Decoding) -> io::Result<Vec<Found>> {
     let mut found = if path.metadata()?.is_dir() {
         in_folder(path)?
     } else {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
-        unpacked(&name, Slice::whole(File::open(path)?)?)?
+        unpacked(&name, Slice::whole(File::open(path)?)?, decoding)?
     };
     found.sort_by(|a, b| a.path.cmp(&b.path));
     Ok(found)
 }
 
-/// As [`list`], for an upload's files by their paths. Zips are opened only among the `chosen` files,
-/// and not within a `folder`.
+/// A file from a form.
+#[derive(Clone)]
+pub struct UploadedFile {
+    pub path: String,
+    pub content: Slice,
+}
+
+/// Does as [`list_with`], for an upload. Zips are opened only among the `chosen` files, and not within
+/// a `folder`.
 pub fn uploaded(
-    chosen: Vec<(String, Slice)>,
-    folder: Vec<(String, Slice)>,
+    chosen: Vec<UploadedFile>,
+    folder: Vec<UploadedFile>,
+    decoding: &Decoding,
 ) -> io::Result<Vec<Found>> {
     let is_alone = chosen.len() + folder.len() == 1;
+    let chosen_count = chosen.len();
     let mut found = Vec::new();
-    for (may_unpack, (path, file)) in iter::repeat(true)
-        .zip(chosen)
-        .chain(iter::repeat(false).zip(folder))
-    {
+    for (index, UploadedFile { path, content }) in chosen.into_iter().chain(folder).enumerate() {
         let Some(path) = tidy(&path) else { continue };
-        if may_unpack
-            && path
-                .rsplit('.')
-                .next()
-                .is_some_and(|end| end.eq_ignore_ascii_case("zip"))
-        {
-            let entries = in_zip(file)
-                .map_err(|error| io::Error::other(format!("cannot read {path}: {error}")))?;
-            // Two cameras number their photos alike.
-            let within = |entry: Found| Found {
-                path: if is_alone {
-                    entry.path
-                } else {
-                    format!("{path}/{}", entry.path)
-                },
-                ..entry
-            };
-            found.extend(entries.into_iter().map(within));
-        } else {
-            found.push(Found {
-                path,
-                place: Place::Open(file),
-            });
+        let is_zip = Path::new(&path)
+            .extension()
+            .is_some_and(|end| end.eq_ignore_ascii_case("zip"));
+        if index >= chosen_count || !is_zip {
+            let place = Place::Open(content);
+            found.push(Found { path, place });
+            continue;
+        }
+        let entries = in_zip(content, decoding)
+            .map_err(|error| io::Error::other(format!("cannot read {path}: {error}")))?;
+        for mut entry in entries {
+            // Two cameras number their photos alike, so each zip's name stays in the path.
+            if !is_alone {
+                entry.path = format!("{path}/{}", entry.path);
+            }
+            found.push(entry);
         }
     }
     found.sort_by(|a, b| a.path.cmp(&b.path));
@@ -130,7 +134,7 @@ fn in_folder(folder: &Path) -> io::Result<Vec<Found>> {
             Ok(entry) if entry.file_type().is_file() => entry.into_path(),
             Ok(_) => continue,
             Err(error) if error.loop_ancestor().is_some() => continue,
-            // Such as a dead link. It is listed, so that it is named when it cannot be read.
+            // This may be a dead link. It is listed, so that it is named when it cannot be read.
             Err(error) => match error.path().filter(|_| error.depth() > 0) {
                 Some(path) => path.to_owned(),
                 None => return Err(error.into()),
@@ -139,45 +143,44 @@ fn in_folder(folder: &Path) -> io::Result<Vec<Found>> {
         let parts = path.strip_prefix(folder).unwrap_or(&path).iter();
         let parts: Vec<_> = parts.map(|part| part.to_string_lossy()).collect();
         found.push(Found {
-            path: parts.join("/"),
+            path: composed(&parts.join("/")),
             place: Place::Disk(path),
         });
     }
     Ok(found)
 }
 
-/// A path with `/` between its parts and no way upwards. `None` for clutter.
+/// Returns the path in NFC, with `/` between its parts and no way upwards, or `None` for clutter.
 fn tidy(path: &str) -> Option<String> {
     let parts: Vec<_> = path
         .split(['/', '\\'])
         .filter(|part| !matches!(*part, "" | "." | ".."))
         .collect();
-    (!parts.iter().any(|part| is_clutter(part))).then(|| parts.join("/"))
+    (!parts.iter().any(|part| is_clutter(part))).then(|| composed(&parts.join("/")))
 }
 
-/// The entries of a zip, or else the file itself.
-fn unpacked(path: &str, file: Slice) -> io::Result<Vec<Found>> {
+/// Lists the entries of a zip, or else the file itself.
+fn unpacked(path: &str, file: Slice, decoding: &Decoding) -> io::Result<Vec<Found>> {
     let mut start = Vec::new();
     file.clone().take(2).read_to_end(&mut start)?;
     if start == b"PK" {
-        in_zip(file)
+        in_zip(file, decoding)
     } else {
         Ok(vec![Found {
-            path: path.into(),
+            path: composed(path),
             place: Place::Open(file),
         }])
     }
 }
 
-fn in_zip(file: Slice) -> io::Result<Vec<Found>> {
+fn in_zip(file: Slice, decoding: &Decoding) -> io::Result<Vec<Found>> {
     let mut zip = ZipArchive::new(BufReader::new(file))?;
     let mut unpacked = 0u64;
     let mut entries = Vec::new();
     for index in 0..zip.len() {
         let entry = zip.by_index_raw(index)?;
         unpacked = unpacked.saturating_add(entry.size());
-        // macOS writes UTF-8 names without saying so.
-        let path = tidy(&crate::formats::text::decode(entry.name_raw()));
+        let path = tidy(&decoding.zip_name(entry.name_raw(), &entry.name()?));
         entries.extend(path.filter(|_| entry.is_file()).map(|path| (path, index)));
     }
     if unpacked > MAX_UNPACKED_BYTES {

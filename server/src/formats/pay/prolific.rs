@@ -8,8 +8,9 @@ use tacit_domain::parse::{self, Invalid};
 use tacit_domain::prolific::{ProlificId, ProlificStatus, Reported};
 
 use crate::formats::table_reader::{self, Column, Complaints, Row};
+use crate::formats::text::Decoding;
 
-/// Today's names, and those of older files. No other column is read, so no demographics are.
+/// Each column has today's name first, and then that of older files. No other column is read, so no demographics are.
 const EXPORT: [Column; 5] = [
     Column::required(&["Submission id", "session_id"]),
     Column::required(&["Participant id"]),
@@ -18,10 +19,11 @@ const EXPORT: [Column; 5] = [
     Column::optional(&["Completion code", "entered_code"]),
 ];
 
-pub fn export(file: &[u8]) -> Result<Vec<Reported>, Invalid> {
-    let (mut complaints, mut seen, mut reports) =
-        (Complaints::default(), HashMap::new(), Vec::new());
-    for Row { line, cells } in table_reader::read(file, &EXPORT)? {
+pub fn export(file: &[u8], decoding: &Decoding) -> Result<Vec<Reported>, Invalid> {
+    let mut complaints = Complaints::default();
+    let mut seen = HashMap::new();
+    let mut reports = Vec::new();
+    for Row { line, cells } in table_reader::read(file, &EXPORT, decoding)? {
         let Some(report) = complaints.check(line, reported(&cells)) else {
             continue;
         };
@@ -73,21 +75,31 @@ fn id(typed: &str) -> Result<ProlificId, Invalid> {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PaidLine {
     pub line: usize,
-    /// A submission's or a participant's.
+    /// This is a submission's id or a participant's.
     pub id: ProlificId,
     pub amount: Money,
 }
 
-/// Lines of `id,amount`. Titles and a header may stand above them.
+/// Reads lines of `id,amount`. Titles and a header may stand above them.
 pub fn paid_lines(file: &[u8], currency: Currency) -> Result<Vec<PaidLine>, Invalid> {
+    paid_lines_with(file, currency, &Decoding::default())
+}
+
+/// Does as [`paid_lines`], with a decoding that the caller chooses and can ask afterwards.
+pub fn paid_lines_with(
+    file: &[u8],
+    currency: Currency,
+    decoding: &Decoding,
+) -> Result<Vec<PaidLine>, Invalid> {
     let is_id = |cell: &String| cell.trim().parse::<ProlificId>().is_ok();
-    let rows = table_reader::without_header(file, |cells| {
+    let ids_before_a_cell = |cells: &[String]| {
         cells
             .iter()
             .take(cells.len().saturating_sub(1))
             .filter(|cell| is_id(cell))
             .count()
-    })?;
+    };
+    let rows = table_reader::without_header(file, ids_before_a_cell, decoding)?;
     let is_heading = |cells: &[String]| {
         !cells.iter().any(|cell| {
             Money::parse(cell, currency).is_ok()
@@ -107,9 +119,9 @@ pub fn paid_lines(file: &[u8], currency: Currency) -> Result<Vec<PaidLine>, Inva
         )),
     };
     let mut complaints = Complaints::default();
-    let rows = rows.iter().skip_while(|(_, cells)| is_heading(cells));
+    let rows = rows.iter().skip_while(|row| is_heading(&row.cells));
     let lines: Vec<_> = rows
-        .filter_map(|(line, cells)| complaints.check(*line, read(*line, cells)))
+        .filter_map(|row| complaints.check(row.line, read(row.line, &row.cells)))
         .collect();
     complaints.finish()?;
     Ok(lines)
@@ -129,9 +141,9 @@ mod tests {
         let old = format!(
             "session_id;participant_id;status;time_taken;age;entered_code\r\n{ID};{ID};timed out;847,841;DATA EXPIRED;NOCODE"
         );
-        let read = export(new.as_bytes()).unwrap();
+        let read = export(new.as_bytes(), &Decoding::default()).unwrap();
         assert_eq!(read[0].status, Some(ProlificStatus::TimedOut));
-        assert_eq!(export(old.as_bytes()).unwrap(), read);
+        assert_eq!(export(old.as_bytes(), &Decoding::default()).unwrap(), read);
     }
 
     #[test]
@@ -145,7 +157,7 @@ mod tests {
             let file = format!(
                 "Submission id;Participant id;Status\n{ID};{ID};APPROVED\n{mangled};{ID};APPROVED"
             );
-            let complaint = export(file.as_bytes()).unwrap_err().0;
+            let complaint = export(file.as_bytes(), &Decoding::default()).unwrap_err().0;
             assert!(
                 complaint.contains(&format!("line 3: “{mangled}” is an id that a spreadsheet")),
                 "{complaint}"

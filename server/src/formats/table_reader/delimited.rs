@@ -1,12 +1,11 @@
-//! Text with a separator between its cells.
+//! Text with a separator between its cells. `csv_core` reads the quotes.
 
 use std::cmp::Reverse;
-use std::io::{Cursor, Read};
 
-use csv::{Reader, ReaderBuilder, StringRecord};
+use csv_core::ReadFieldResult;
 use tacit_domain::parse::Invalid;
 
-use super::{MAX_TITLE_ROWS, Record};
+use super::record::{MAX_TITLE_ROWS, Record};
 
 pub const SEPARATORS: [u8; 4] = *b",;\t|";
 
@@ -20,26 +19,27 @@ pub struct Header {
     pub score: usize,
 }
 
-/// The first row, under any separator, that has the highest `score`.
+/// Finds the first row, under any separator, that has the highest `score`. Lines end in `\n`.
 pub fn find_header(text: &str, score: impl Fn(&[String]) -> usize) -> Option<Header> {
-    let candidates = SEPARATORS.into_iter().flat_map(|separator| {
-        let rows = reader(text.as_bytes(), separator)
-            .into_records()
-            .take(MAX_TITLE_ROWS + 1)
-            .flatten();
-        rows.enumerate()
-            .map(move |(row, names)| (separator, row, names))
-    });
-    let scored = candidates.map(|(separator, row, names)| {
-        let names: Vec<_> = names.iter().map(str::to_owned).collect();
-        Header {
-            separator,
-            row,
-            score: score(&names),
-            names,
+    let mut headers = Vec::new();
+    for separator in SEPARATORS {
+        let mut splitter = Splitter::new(separator);
+        let mut rest = text.trim_start_matches('\n');
+        for row in 0..=MAX_TITLE_ROWS {
+            if rest.is_empty() {
+                break;
+            }
+            let split = splitter.first_row(rest);
+            rest = rest[split.length..].trim_start_matches('\n');
+            headers.push(Header {
+                separator,
+                row,
+                score: score(&split.cells),
+                names: split.cells,
+            });
         }
-    });
-    scored.min_by_key(|header| {
+    }
+    headers.into_iter().min_by_key(|header| {
         (
             Reverse(header.score),
             header.row,
@@ -48,78 +48,129 @@ pub fn find_header(text: &str, score: impl Fn(&[String]) -> usize) -> Option<Hea
     })
 }
 
-fn reader<R: Read>(text: R, separator: u8) -> Reader<R> {
-    ReaderBuilder::new()
-        .delimiter(separator)
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(text)
+/// Returns the rows of a text whose lines end in `\n`.
+pub(super) fn records(text: String, separator: u8) -> impl Iterator<Item = Record> {
+    const UNCLOSED: &str = "a quote is not closed at the end of its cell; the file may be cut off, \
+        or a quote in the text may need doubling";
+    let mut splitter = Splitter::new(separator);
+    let mut start = 0;
+    let mut next_line = 1;
+    std::iter::from_fn(move || {
+        let blank_lines = text[start..].find(|c| c != '\n')?;
+        let line = next_line + blank_lines;
+        let rest = &text[start + blank_lines..];
+        let split = splitter.first_row(rest);
+        start += blank_lines + split.length;
+        next_line = line + rest[..split.length].matches('\n').count();
+        let fields = match split.quotes {
+            Quotes::Sound => Ok(split.cells),
+            Quotes::Stray | Quotes::Open => Err(Invalid(UNCLOSED.into())),
+        };
+        Some(Record { line, fields })
+    })
 }
 
-/// Lines end in `\n`.
-pub(super) fn records(text: &str, separator: u8) -> impl Iterator<Item = Record> + use<> {
-    let text = without_padding(text, separator.into());
-    let mut reader = reader(Cursor::new(text), separator);
-    let (mut record, mut start, mut next_line) = (StringRecord::new(), 0, 1);
-    let next = move || {
-        reader
-            .read_record(&mut record)
-            .ok()
-            .filter(|&has_read| has_read)?;
-        let end = usize::try_from(reader.position().byte()).ok()?;
-        let raw = &reader.get_ref().get_ref()[std::mem::replace(&mut start, end)..end];
-        let line = next_line + raw.len() - raw.trim_start_matches('\n').len();
-        next_line += raw.matches('\n').count();
-        let fields = check_quotes(raw.trim_matches('\n'), separator.into());
-        Some(Record {
-            line,
-            fields: fields.map(|()| record.iter().map(str::to_owned).collect()),
-        })
-    };
-    std::iter::from_fn(next)
+/// The state of a row's quotes, from best to worst. The library accepts all three in silence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Quotes {
+    Sound,
+    /// Text follows the quote that closes a cell.
+    Stray,
+    /// The text ends within a quoted cell.
+    Open,
 }
 
-/// Where a character stands in a row.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Within {
-    Start,
-    Bare,
-    Quoted,
-    /// A quote has ended the cell, unless another follows.
-    Closed,
-    /// Text has followed the closing quote.
-    Broken,
-}
-
-impl Within {
-    pub fn after(self, c: char, separator: char) -> Self {
-        match (self, c) {
-            (Self::Quoted, '"') => Self::Closed,
-            (Self::Quoted, _) | (Self::Start | Self::Closed, '"') => Self::Quoted,
-            _ if c == separator || c == '\n' => Self::Start,
-            (Self::Start | Self::Closed, ' ') => self,
-            (Self::Closed, _) => Self::Broken,
-            _ => Self::Bare,
+impl Quotes {
+    /// Judges a cell by whether it would be written again as it was `written`.
+    fn of_cell(written: &str, cell: &str, separator: char) -> Self {
+        let Some(inner) = written.strip_prefix('"') else {
+            return Self::Sound;
+        };
+        let doubled = cell.replace('"', "\"\"");
+        if inner == doubled {
+            return Self::Open;
+        }
+        let closed = inner.trim_end_matches([separator, '\r', '\n', ' ']);
+        match closed.strip_suffix('"') {
+            Some(quoted) if quoted.trim_end() == doubled.trim_end() => Self::Sound,
+            _ => Self::Stray,
         }
     }
 }
 
-/// People type a space after a separator, and then a quote would be taken for text.
-pub fn without_padding(text: &str, separator: char) -> String {
-    let mut within = Within::Start;
-    let is_kept = |&c: &char| {
-        within = within.after(c, separator);
-        !(c == ' ' && within == Within::Start)
-    };
-    text.chars().filter(is_kept).collect()
+pub struct SplitRow {
+    pub cells: Vec<String>,
+    /// The number of bytes that the row takes up, with its line end.
+    pub length: usize,
+    pub quotes: Quotes,
 }
 
-/// The CSV reader forgives a quote that is left open, and joins the rows after it into one cell.
-pub fn check_quotes(row: &str, separator: char) -> Result<(), Invalid> {
-    let step =
-        |within: Within, c| Some(within.after(c, separator)).filter(|&next| next != Within::Broken);
-    match row.chars().try_fold(Within::Start, step) {
-        None | Some(Within::Quoted) => Err(Invalid("a quote is not closed at the end of its cell; the file may be cut off, or a quote in the text may need doubling".into())),
-        Some(_) => Ok(()),
+/// Splits rows into cells. It is costly to make, so keep it for the next row.
+pub struct Splitter {
+    separator: u8,
+    csv: csv_core::Reader,
+}
+
+impl Splitter {
+    pub fn new(separator: u8) -> Self {
+        Self {
+            separator,
+            csv: csv_core::ReaderBuilder::new().delimiter(separator).build(),
+        }
+    }
+
+    pub fn first_row(&mut self, text: &str) -> SplitRow {
+        self.csv.reset();
+        let mut row = SplitRow {
+            cells: Vec::new(),
+            length: 0,
+            quotes: Quotes::Sound,
+        };
+        let mut has_ended = false;
+        while !has_ended {
+            // People type a space after a separator, and the library would then take a quote for text.
+            let unpadded = text[row.length..].trim_start_matches(' ');
+            if unpadded.starts_with('"') {
+                row.length = text.len() - unpadded.len();
+            }
+            let start = row.length;
+            let mut cell = Vec::new();
+            let mut piece = [0; 256];
+            has_ended = loop {
+                let rest = &text.as_bytes()[row.length..];
+                let (result, read, written) = self.csv.read_field(rest, &mut piece);
+                row.length += read;
+                cell.extend_from_slice(&piece[..written]);
+                match result {
+                    ReadFieldResult::Field { record_end } => break record_end,
+                    ReadFieldResult::End => break true,
+                    ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
+                }
+            };
+            let cell = String::from_utf8(cell).expect("only ASCII has been taken out of the text");
+            let quotes = Quotes::of_cell(&text[start..row.length], &cell, self.separator.into());
+            row.quotes = row.quotes.max(quotes);
+            row.cells.push(cell);
+        }
+        row
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotes_that_the_library_forgives_are_noticed() {
+        let mut splitter = Splitter::new(b',');
+        for (row, quotes) in [
+            ("a, \"b,\"\"c\"\"\" ,\"\",12\" nail\n\"next", Quotes::Sound),
+            ("\"b\" c,d\n", Quotes::Stray),
+            ("a,\"b\" c\"", Quotes::Stray),
+            ("a,\"b\"\"\nc,d\n", Quotes::Open),
+            ("a,\"", Quotes::Open),
+        ] {
+            assert_eq!(splitter.first_row(row).quotes, quotes, "{row:?}");
+        }
     }
 }

@@ -4,6 +4,7 @@
 //! rows are left out. What cannot be read for certain is named by its line, and never guessed.
 
 pub mod delimited;
+mod record;
 mod workbook;
 
 use std::fmt::Display;
@@ -13,40 +14,40 @@ use tacit_domain::limit::{Megabytes, TABLE_FILE};
 use tacit_domain::parse::Invalid;
 use tacit_domain::words::{self, plural};
 
+use self::record::{Record, Records};
 use super::table_writer::unguarded;
+use super::text::Decoding;
 
-/// How many rows may stand above the header.
-pub const MAX_TITLE_ROWS: usize = 30;
 const LONGEST_LINE: Megabytes = Megabytes(16);
 
 #[derive(Clone, Copy, Debug)]
-pub struct Column {
-    /// Its name, and then others that it is known by.
-    names: &'static [&'static str],
+pub struct Column<'a> {
+    /// The first is its name, and the others are accepted too.
+    names: &'a [&'a str],
     is_required: bool,
 }
 
-impl Column {
-    pub const fn required(names: &'static [&'static str]) -> Self {
+impl<'a> Column<'a> {
+    pub const fn required(names: &'a [&'a str]) -> Self {
         Self {
             names,
             is_required: true,
         }
     }
 
-    pub const fn optional(names: &'static [&'static str]) -> Self {
+    pub const fn optional(names: &'a [&'a str]) -> Self {
         Self {
             names,
             is_required: false,
         }
     }
 
-    /// The places in `header` of the first of its names that is there.
+    /// Returns the places in `header` of the first of its names that is there.
     fn places(&self, header: &[String]) -> Vec<usize> {
         let named = |name: &&str| {
             header
                 .iter()
-                .positions(|own| same_name(own, name))
+                .positions(|heading| same_name(heading, name))
                 .collect_vec()
         };
         self.names
@@ -57,7 +58,7 @@ impl Column {
     }
 }
 
-/// "Caption ID" is `caption_id`.
+/// Compares two names by their letters and digits alone, so that "Caption ID" is `caption_id`.
 pub fn same_name(a: &str, b: &str) -> bool {
     let letters = |name: &str| {
         name.chars()
@@ -75,53 +76,62 @@ pub struct Row<const N: usize> {
     pub cells: [String; N],
 }
 
-/// A row as the file has it.
-struct Record {
-    line: usize,
-    fields: Result<Vec<String>, Invalid>,
+/// A row of a file that may have no header, without its empty cells.
+pub struct BareRow {
+    pub line: usize,
+    pub cells: Vec<String>,
 }
 
-pub fn read<const N: usize>(file: &[u8], columns: &[Column; N]) -> Result<Vec<Row<N>>, Invalid> {
+pub fn is_workbook(file: &[u8]) -> bool {
+    file.starts_with(b"PK\x03\x04")
+}
+
+pub fn read<const N: usize>(
+    file: &[u8],
+    columns: &[Column<'_>; N],
+    decoding: &Decoding,
+) -> Result<Vec<Row<N>>, Invalid> {
+    let required = || columns.iter().filter(|column| column.is_required);
     // A title may hold one of the names, but not all of them.
     let score = |fields: &[String]| {
-        columns
-            .iter()
-            .filter(|c| c.is_required && !c.places(fields).is_empty())
+        required()
+            .filter(|column| !column.places(fields).is_empty())
             .count()
     };
-    let required = columns.iter().filter(|column| column.is_required).count();
-    let (records, above) = records(file, score, required)?;
-    // As `--raw` writes it. Anything else has the byte-order mark, or has been through a spreadsheet.
+    let records = records(file, &score, required().count(), decoding)?;
+    // This is how `--raw` writes. Any other export has the byte-order mark, or has been through a
+    // spreadsheet.
     let is_raw = str::from_utf8(file)
         .is_ok_and(|text| !text.starts_with('\u{feff}') && text.ends_with("\r\n"));
-    rows(records.skip(above), columns, !is_raw)
+    rows(records.rows.skip(records.titles), columns, !is_raw)
 }
 
-/// Each row's line and its cells that are not empty, for a file that may have no header. `score` says
-/// how well a row has been cut into cells.
+/// Reads a file that may have no header. `score` says how well a row has been cut into cells.
 pub fn without_header(
     file: &[u8],
     score: impl Fn(&[String]) -> usize,
-) -> Result<Vec<(usize, Vec<String>)>, Invalid> {
-    let (mut rows, mut complaints) = (Vec::new(), Complaints::default());
-    for Record { line, fields } in records(file, score, 1)?.0 {
-        let cells = complaints
-            .check(line, fields)
-            .into_iter()
-            .flatten()
-            .map(|cell| words::clean(&cell));
-        rows.push((line, cells.filter(|cell| !cell.is_empty()).collect_vec()));
+    decoding: &Decoding,
+) -> Result<Vec<BareRow>, Invalid> {
+    let mut rows = Vec::new();
+    let mut complaints = Complaints::default();
+    for Record { line, fields } in records(file, &score, 1, decoding)?.rows {
+        let fields = complaints.check(line, fields).unwrap_or_default();
+        let cells = fields.iter().map(|cell| words::clean(cell));
+        let cells = cells.filter(|cell| !cell.is_empty()).collect_vec();
+        if !cells.is_empty() {
+            rows.push(BareRow { line, cells });
+        }
     }
-    rows.retain(|(_, cells)| !cells.is_empty());
     complaints.finish().map(|()| rows)
 }
 
-/// All the rows, and how many stand above the one with the best `score`, which is at most `full`.
+/// Reads all the rows. The header is the one with the best `score`, which is at most `full`.
 fn records(
     file: &[u8],
-    score: impl Fn(&[String]) -> usize,
+    score: &dyn Fn(&[String]) -> usize,
     full: usize,
-) -> Result<(Box<dyn Iterator<Item = Record>>, usize), Invalid> {
+    decoding: &Decoding,
+) -> Result<Records, Invalid> {
     if file.len() as u64 > TABLE_FILE.bytes() {
         return Err(Invalid(TABLE_FILE.exceeded()));
     }
@@ -130,9 +140,8 @@ fn records(
             "this is an old or encrypted Excel file; save it as .xlsx or CSV".into(),
         ));
     }
-    if file.starts_with(b"PK\x03\x04") {
-        let (records, above) = workbook::records(file, score, full)?;
-        return Ok((Box::new(records.into_iter()), above));
+    if is_workbook(file) {
+        return workbook::records(file, score, full);
     }
     // Reading copies a row several times, so a file that is one enormous row would fill the memory.
     if file
@@ -143,16 +152,19 @@ fn records(
             "it has a line that is longer than the limit of {LONGEST_LINE}"
         )));
     }
-    let text = super::text::lines(file);
-    let (separator, above) = delimited::find_header(&text, score)
-        .map_or((b',', 0), |header| (header.separator, header.row));
-    Ok((Box::new(delimited::records(&text, separator)), above))
+    let text = decoding.lines(file);
+    let header = delimited::find_header(&text, score);
+    let separator = header.as_ref().map_or(b',', |header| header.separator);
+    Ok(Records {
+        rows: Box::new(delimited::records(text, separator)),
+        titles: header.map_or(0, |header| header.row),
+    })
 }
 
-/// `records` start at the header. A file that `may_be_guarded` loses its guards if it is an export.
+/// Picks the columns out of `records`, which start at the header. A file that `may_be_guarded` loses its guards if it is an export.
 fn rows<const N: usize>(
     mut records: impl Iterator<Item = Record>,
-    columns: &[Column; N],
+    columns: &[Column<'_>; N],
     may_be_guarded: bool,
 ) -> Result<Vec<Row<N>>, Invalid> {
     let Record { line, fields } = records
@@ -181,7 +193,8 @@ fn rows<const N: usize>(
     }
     let is_guarded = may_be_guarded && header.iter().any(|name| same_name(name, "caption_id"));
 
-    let (mut rows, mut complaints) = (Vec::new(), Complaints::default());
+    let mut rows = Vec::new();
+    let mut complaints = Complaints::default();
     for Record { line, fields } in records {
         let Some(fields) = complaints.check(line, fields) else {
             continue;
@@ -285,7 +298,7 @@ mod tests {
     ];
 
     fn cells(file: impl AsRef<[u8]>) -> Vec<[String; 3]> {
-        read(file.as_ref(), &COLUMNS)
+        read(file.as_ref(), &COLUMNS, &Decoding::default())
             .unwrap()
             .into_iter()
             .map(|row| row.cells)
@@ -333,7 +346,9 @@ mod tests {
             ("", "empty"),
             (&"a".repeat(16_000_001), "limit of 16 MB"),
         ] {
-            let complaint = read(file.as_bytes(), &COLUMNS).unwrap_err().0;
+            let complaint = read(file.as_bytes(), &COLUMNS, &Decoding::default())
+                .unwrap_err()
+                .0;
             assert!(complaint.contains(words), "{file:?}: {complaint}");
         }
     }
@@ -343,7 +358,8 @@ mod tests {
 
         #[test]
         fn an_export_reads_back_exactly(text in "['\"=+@,;|\t\n é🐈a-]{1,12}", is_raw: bool) {
-            let (text, mut file) = (words::clean(&text), Vec::new());
+            let text = words::clean(&text);
+            let mut file = Vec::new();
             let dialect = if is_raw { Dialect::RawCsv } else { Dialect::Csv };
             let mut writer = TableWriter::new(&mut file, &["caption_id", "image", "caption"], dialect).unwrap();
             writer.row(&[Cell::Integer(1), Cell::text("a.jpg"), Cell::text(&text)]).unwrap();

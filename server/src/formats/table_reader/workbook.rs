@@ -8,7 +8,7 @@ use tacit_domain::limit::Megabytes;
 use tacit_domain::parse::Invalid;
 use zip::ZipArchive;
 
-use super::{MAX_TITLE_ROWS, Record};
+use super::record::{MAX_TITLE_ROWS, Record, Records};
 
 const UNPACKED: Megabytes = Megabytes(1_000);
 /// Cells further right are ignored, so that a stray one cannot make every row enormous.
@@ -16,12 +16,25 @@ const MAX_COLUMNS: usize = 500;
 /// No column that is read holds a date, so one there was text such as "3/4".
 pub(super) const DATE: &str = "#DATE";
 
-/// The rows of the one sheet whose header has the `full` score, and how many stand above it.
+struct Sheet {
+    name: String,
+    rows: Vec<SheetRow>,
+    /// The number of rows above the one with the best score.
+    titles: usize,
+    score: usize,
+}
+
+struct SheetRow {
+    line: usize,
+    fields: Vec<String>,
+}
+
+/// Reads the one sheet whose header has the `full` score.
 pub(super) fn records(
     file: &[u8],
     score: impl Fn(&[String]) -> usize,
     full: usize,
-) -> Result<(Vec<Record>, usize), Invalid> {
+) -> Result<Records, Invalid> {
     let unreadable = |error: &dyn std::fmt::Display| {
         Invalid(format!("this is not a whole .xlsx workbook ({error})"))
     };
@@ -40,45 +53,45 @@ pub(super) fn records(
         let scores = rows
             .iter()
             .take(MAX_TITLE_ROWS + 1)
-            .map(|(_, fields)| Reverse(score(fields)));
-        if let Some((Reverse(best), header)) = scores.zip(0..).min() {
-            sheets.push((best, name, (rows, header)));
+            .map(|row| Reverse(score(&row.fields)));
+        if let Some((Reverse(score), titles)) = scores.zip(0..).min() {
+            sheets.push(Sheet {
+                name,
+                rows,
+                titles,
+                score,
+            });
         }
     }
-    sheets.sort_by_key(|(score, ..)| Reverse(*score));
-    if let [(_, first, _), (score, second, _), ..] = &sheets[..]
-        && *score == full
+    sheets.sort_by_key(|sheet| Reverse(sheet.score));
+    if let [first, second, ..] = &sheets[..]
+        && second.score == full
     {
         return Err(Invalid(format!(
-            "the sheets “{first}” and “{second}” both have these columns; keep one"
+            "the sheets “{}” and “{}” both have these columns; keep one",
+            first.name, second.name
         )));
     }
-    let (rows, above) = sheets
-        .into_iter()
-        .next()
-        .map(|(.., rows)| rows)
-        .unwrap_or_default();
-    Ok((
-        rows.into_iter()
-            .map(|(line, fields)| Record {
-                line,
-                fields: Ok(fields),
-            })
-            .collect(),
-        above,
-    ))
+    let titles = sheets.first().map_or(0, |sheet| sheet.titles);
+    let rows = sheets.into_iter().take(1).flat_map(|sheet| sheet.rows);
+    let records = rows.map(|row| Record {
+        line: row.line,
+        fields: Ok(row.fields),
+    });
+    Ok(Records {
+        rows: Box::new(records),
+        titles,
+    })
 }
 
-/// Those that hold anything, with their numbers.
-fn rows(
-    workbook: &mut Xlsx<Cursor<&[u8]>>,
-    sheet: &str,
-) -> Result<Vec<(usize, Vec<String>)>, XlsxError> {
+/// Returns the rows that hold anything.
+fn rows(workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<Vec<SheetRow>, XlsxError> {
     let mut cells = workbook.worksheet_cells_reader(sheet)?;
-    let mut rows: Vec<(usize, Vec<String>)> = Vec::new();
+    let mut rows: Vec<SheetRow> = Vec::new();
     while let Some(cell) = cells.next_cell()? {
         let (row, column) = cell.get_position();
-        let (line, column) = (row as usize + 1, column as usize);
+        let line = row as usize + 1;
+        let column = column as usize;
         let text = match Data::from(cell.get_value().clone()) {
             // Written out in full, an id that became a number would pass for another id.
             Data::Float(number) if number.abs() >= 1e15 => format!("{number:.5E}"),
@@ -88,21 +101,20 @@ fn rows(
         if text.is_empty() || column >= MAX_COLUMNS {
             continue;
         }
-        if rows.last().is_none_or(|(last, _)| *last != line) {
-            rows.push((line, Vec::new()));
+        if rows.last().is_none_or(|last| last.line != line) {
+            rows.push(SheetRow {
+                line,
+                fields: Vec::new(),
+            });
         }
-        if let Some((_, fields)) = rows.last_mut() {
+        if let Some(SheetRow { fields, .. }) = rows.last_mut() {
             fields.resize(fields.len().max(column + 1), String::new());
             fields[column] = text;
         }
     }
     // A sheet has no separators to go astray, so a note beside the table is no fault.
-    let width = rows
-        .iter()
-        .map(|(_, fields)| fields.len())
-        .max()
-        .unwrap_or(0);
-    for (_, fields) in rows.iter_mut().take(MAX_TITLE_ROWS + 1) {
+    let width = rows.iter().map(|row| row.fields.len()).max().unwrap_or(0);
+    for SheetRow { fields, .. } in rows.iter_mut().take(MAX_TITLE_ROWS + 1) {
         fields.resize(width, String::new());
     }
     Ok(rows)

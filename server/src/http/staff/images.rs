@@ -4,6 +4,7 @@ use axum::Form;
 use axum::extract::{Path, Query, Request, State};
 use axum::response::Response;
 use serde::Deserialize;
+use tacit_app::components::notice::Notice;
 use tacit_app::components::parts::Paging;
 use tacit_app::pages::staff::images::{self as pages, SetPage, UploadFields};
 use tacit_app::routes;
@@ -12,7 +13,7 @@ use tacit_domain::parse::{self, Invalid, Slug};
 
 use super::PageQuery;
 use super::auth::Researcher;
-use super::upload::Upload;
+use super::upload::{Upload, encoding_warning};
 use crate::formats::images::{coco, image_files, name_list};
 use crate::http::error::{log, refusal};
 use crate::http::page::{page, refused, see_other};
@@ -66,7 +67,13 @@ async fn upload(staff: Researcher, State(core): State<Core>, request: Request) -
         seed,
     };
     match refusal(begin(&core, staff.actor(), upload, typed.clone()).await)? {
-        Ok(set) => Ok(see_other(routes::IMAGE_SET.path(set))),
+        Ok(Begun { set, warnings }) if warnings.is_empty() => {
+            Ok(see_other(routes::IMAGE_SET.path(set)))
+        }
+        Ok(Begun { set, warnings }) => {
+            let notice = Notice::done("The import has begun.").with_warnings(warnings);
+            staff.report(&routes::IMAGE_SET.path(set), notice).await
+        }
         Err(error) => {
             let sets = images::sets(&core).await?;
             Ok(refused(|| pages::sets(&staff.0, sets, typed, Some(error))))
@@ -74,42 +81,66 @@ async fn upload(staff: Researcher, State(core): State<Core>, request: Request) -
     }
 }
 
-/// The import goes on by itself, so that closing the page does not stop it.
-async fn begin(core: &Core, actor: Actor, upload: Upload, typed: UploadFields) -> Result<Slug> {
+struct Begun {
+    set: Slug,
+    /// These say in which encodings the files were read.
+    warnings: Vec<String>,
+}
+
+struct Plan {
+    candidates: Vec<Candidate>,
+    warnings: Vec<String>,
+}
+
+/// Starts the import. It goes on by itself, so that closing the page does not stop it.
+async fn begin(core: &Core, actor: Actor, upload: Upload, typed: UploadFields) -> Result<Begun> {
     let set: Slug = typed
         .set
         .parse()
         .or_else(|error| Slug::like(&typed.set).ok_or(error))?;
-    let candidates = blocking(move || plan(&upload, &typed)).await??;
-    let (import, core) = (Import::begin(core, &set, candidates).await?, core.clone());
+    let Plan {
+        candidates,
+        warnings,
+    } = blocking(move || plan(&upload, &typed)).await??;
+    let import = Import::begin(core, &set, candidates).await?;
+    let core = core.clone();
     tokio::spawn(async move {
         if let Err(Error::Internal(cause)) = import.run(&core, &actor, drop).await {
             log(&cause);
         }
     });
-    Ok(set)
+    Ok(Begun { set, warnings })
 }
 
-fn plan(upload: &Upload, typed: &UploadFields) -> Result<Vec<Candidate>> {
+fn plan(upload: &Upload, typed: &UploadFields) -> Result<Plan> {
+    let of_names = upload.decoding()?;
+    let of_annotations = upload.decoding()?;
+    let of_list = upload.decoding()?;
     let files = image_files::uploaded(
         upload.files("files").collect(),
         upload.files("folder").collect(),
+        &of_names,
     );
     let files = files.map_err(|error| Error::invalid(error.to_string()))?;
     if files.is_empty() {
         return Err(Error::invalid("choose a zip, some photos or a folder"));
     }
-    let annotations = upload.files("annotations").next().map(|(name, file)| {
-        coco::read(file).map_err(|error| Invalid(format!("cannot read {name}: {error}")))
+    let annotations = upload.files("annotations").next().map(|file| {
+        coco::read(file.content, &of_annotations)
+            .map_err(|error| Invalid(format!("cannot read {}: {error}", file.path)))
     });
     let list = match upload.files("list").next() {
-        Some((name, file)) if file.size() > NAME_LIST.bytes() => {
+        Some(file) if file.content.size() > NAME_LIST.bytes() => {
             return Err(Error::too_large(format!(
-                "{name}: {}",
+                "{}: {}",
+                file.path,
                 NAME_LIST.exceeded()
             )));
         }
-        Some(_) => Some(name_list::read(&upload.bytes("list")?)),
+        Some(file) => {
+            let names = name_list::read(&upload.bytes("list")?, &of_list);
+            Some(names.map_err(|error| Invalid(format!("cannot read {}: {error}", file.path)))?)
+        }
         None => None,
     };
     let number = |text: &str, least| {
@@ -129,9 +160,18 @@ fn plan(upload: &Upload, typed: &UploadFields) -> Result<Vec<Candidate>> {
         list,
         download_from: None,
         licences: licences.map(str::to_owned).collect(),
-        sample: number(&typed.sample, 1)?.map(|count| (count, seed)),
+        sample: number(&typed.sample, 1)?,
+        seed,
     };
-    Ok(images::plan(&selection)?)
+    let warnings = [
+        encoding_warning("A name in the zip", &of_names),
+        encoding_warning("The annotation file", &of_annotations),
+        encoding_warning("The list", &of_list),
+    ];
+    Ok(Plan {
+        candidates: images::plan(&selection)?,
+        warnings: warnings.into_iter().flatten().collect(),
+    })
 }
 
 async fn show(

@@ -152,15 +152,20 @@ async fn import(
     request: Request,
 ) -> Result<Response> {
     let done = async {
-        let file = Upload::read(&core, request, TABLE_FILE)
-            .await?
-            .bytes("file")?;
-        let reports = blocking(move || export(&file)).await??;
+        let upload = Upload::read(&core, request, TABLE_FILE).await?;
+        let file = upload.bytes("file")?;
+        let decoding = upload.decoding()?;
+        let of_file = decoding.clone();
+        let reports = blocking(move || export(&file, &of_file)).await??;
+        // A notice is stored with the session, so it must not quote a line with someone's demographics.
+        let encoding = decoding
+            .notice()
+            .map(|notice| format!("The file was read as {}.", notice.encoding));
         let summary = statuses::import(&core, &staff.actor(), &study, &reports).await?;
         staff
             .report(
                 &routes::PAY.path(&study.settings.slug),
-                read_notice(&summary),
+                read_notice(&summary).with_warnings(encoding),
             )
             .await
     }
@@ -241,7 +246,7 @@ async fn show_payment(
 
 #[derive(Deserialize)]
 struct Settling {
-    /// `confirm`, or an outcome.
+    /// This is `confirm`, or an outcome.
     action: String,
     #[serde(default)]
     total: String,

@@ -6,24 +6,31 @@ use std::io::Read;
 use axum::extract::multipart::MultipartError;
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
 use axum::http::header::CONTENT_LENGTH;
+use tacit_app::components::encoding::ENCODING_FIELD;
 use tacit_domain::limit::Megabytes;
 use tacit_domain::words::{self, plural};
 use tokio::io::{AsyncWriteExt, BufWriter};
 
+use crate::formats::images::image_files::UploadedFile;
 use crate::formats::slice::Slice;
+use crate::formats::text::{Decoding, encoding_named};
 use crate::service::{Core, Error, Result};
 
 const MAX_PARTS: usize = 200_000;
 const MAX_TEXT_BYTES: usize = 10_000;
 const MAX_TEXTS: usize = 100;
-/// For the boundaries and headers between the parts.
+/// This much is allowed for the boundaries and headers between the parts.
 const OVERHEAD_PERCENT: u64 = 2;
 
 #[derive(Default)]
 pub(super) struct Upload {
     texts: HashMap<String, String>,
-    /// Each file's field, path and content.
-    files: Vec<(String, String, Slice)>,
+    files: Vec<FileField>,
+}
+
+struct FileField {
+    name: String,
+    file: UploadedFile,
 }
 
 impl Upload {
@@ -47,13 +54,15 @@ impl Upload {
         let file = tempfile::tempfile_in(core.scratch_folder())?;
         let whole = Slice::whole(file.try_clone()?)?;
         let mut spool = BufWriter::with_capacity(1 << 20, tokio::fs::File::from_std(file));
-        let (mut upload, mut written) = (Self::default(), 0);
+        let mut upload = Self::default();
+        let mut written = 0;
         while let Some(mut part) = form.next_field().await.map_err(broken)? {
             let field = words::truncate(part.name().unwrap_or_default(), 100).to_owned();
             let path = part
                 .file_name()
                 .map(|path| words::truncate(path, 1_000).to_owned());
-            let (start, mut text) = (written, Vec::new());
+            let start = written;
+            let mut text = Vec::new();
             while let Some(chunk) = part.chunk().await.map_err(broken)? {
                 if path.is_some() {
                     spool.write_all(&chunk).await?;
@@ -65,7 +74,13 @@ impl Upload {
             match path {
                 // A browser sends this for a field in which no file was chosen.
                 Some(path) if path.is_empty() => {}
-                Some(path) => upload.files.push((field, path, whole.part(start..written))),
+                Some(path) => {
+                    let content = whole.part(start..written);
+                    upload.files.push(FileField {
+                        name: field,
+                        file: UploadedFile { path, content },
+                    });
+                }
                 None => {
                     drop(
                         upload
@@ -89,20 +104,33 @@ impl Upload {
         self.texts.get(field).map_or("", String::as_str)
     }
 
-    /// Each with its path.
-    pub fn files(&self, field: &str) -> impl Iterator<Item = (String, Slice)> {
-        let own = self.files.iter().filter(move |(own, ..)| own == field);
-        own.map(|(_, path, file)| (path.clone(), file.clone()))
+    pub fn files(&self, field: &str) -> impl Iterator<Item = UploadedFile> {
+        let of_field = self.files.iter().filter(move |part| part.name == field);
+        of_field.map(|part| part.file.clone())
     }
 
-    /// The content of a small form's one file.
+    /// Returns the content of a small form's one file.
     pub fn bytes(&self, field: &str) -> Result<Vec<u8>> {
-        let (_, mut file) = self
+        let mut file = self
             .files(field)
             .next()
             .ok_or_else(|| Error::invalid("choose a file"))?;
         let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)?;
+        file.content.read_to_end(&mut bytes)?;
         Ok(bytes)
     }
+
+    /// Returns a decoding for one file, by the encoding that the form names.
+    pub fn decoding(&self) -> Result<Decoding> {
+        let label = Some(self.text(ENCODING_FIELD)).filter(|label| !label.is_empty());
+        Ok(Decoding::new(label.map(encoding_named).transpose()?))
+    }
+}
+
+/// Says how a file was read, unless it was Unicode. `what` names the file and begins the sentence.
+pub(super) fn encoding_warning(what: &str, decoding: &Decoding) -> Option<String> {
+    let notice = decoding.notice()?;
+    Some(format!(
+        "{what} was {notice}. If that is wrong, choose another under “Text encoding”."
+    ))
 }

@@ -10,7 +10,7 @@ use crate::formats::corpus::{Caption, Corpus, Findings, Progress, Sink};
 /// Lengths up to this are counted in a list, which is quicker than the histogram.
 const SHORT: usize = 512;
 
-/// With a `seed` it also draws the sample.
+/// Counts the captions and their hits. With a `seed` it also draws the sample.
 pub fn count(
     corpus: &Corpus,
     lexicon: &Lexicon,
@@ -40,21 +40,31 @@ pub fn count(
     let first = findings
         .problems
         .first()
-        .map(|(.., problem)| format!(": {problem}"))
+        .map(|problem| {
+            format!(
+                ": {}, {}",
+                corpus.files[problem.file].display(),
+                problem.message
+            )
+        })
         .unwrap_or_default();
     ensure!(
         audit.captions() > 0 || audit.bad_records == 0,
         "no caption could be read{first}"
     );
     Reservoir::change(
-        audit.types.iter_mut().map(|own| &mut own.sample).collect(),
-        Corpus::find_images,
+        audit
+            .types
+            .iter_mut()
+            .map(|count| &mut count.sample)
+            .collect(),
+        |examples| corpus.find_images(examples),
     )?;
     Ok((audit, findings))
 }
 
-/// Random, and fixed by the seed, the caption and its place in its file. It does not depend on the
-/// file's name, so shards give the sample of the whole wherever they lie.
+/// Returns a random number that is fixed by the seed, the caption and its place. It does not depend on
+/// the file's name, so shards give the sample of the whole wherever they lie.
 pub(super) fn priority(caption: &Caption<'_>, seed: u64, stream: usize) -> u64 {
     let place = [caption.record, caption.part, stream as u64].map(u64::to_le_bytes);
     xxh3_64_with_seed(
@@ -86,13 +96,14 @@ impl Sink for Counter<'_> {
         }
         for of_type in self.found.chunk_by(|a, b| a.of_type == b.of_type) {
             let at = of_type[0].of_type;
-            let own = &mut self.audit.types[at];
-            own.hits += 1;
+            let count = &mut self.audit.types[at];
+            count.hits += 1;
             for keyword in of_type {
-                own.by_keyword[keyword.index] += 1;
+                count.by_keyword[keyword.index] += 1;
             }
             if let Some(seed) = self.seed {
-                own.sample
+                count
+                    .sample
                     .offer(priority(caption, seed, at), || caption.example());
             }
         }

@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::count::{is_empty, priority};
 use crate::formats::audit::training_record::llava_from;
-use crate::formats::corpus::{Caption, Corpus, Findings, Progress, Sink};
+use crate::formats::corpus::{Caption, Corpus, Findings, Progress, QUESTION_KEYS, Sink};
 
 pub struct Recipe {
     pub targeted: Corpus,
@@ -30,17 +30,18 @@ pub struct Recipe {
 }
 
 pub struct Mix {
-    /// LLaVA records.
+    /// The mix and the control are LLaVA records.
     pub mix: Vec<Value>,
     pub control: Vec<Value>,
     pub control_hits: usize,
     /// How many targeted examples have each keyword as their first in the lexicon.
     pub targeted: Vec<usize>,
-    /// Of the targeted source and of the general one.
-    pub findings: [Findings; 2],
+    pub targeted_findings: Findings,
+    pub general_findings: Findings,
 }
 
-/// The mix's general examples are the first of the control's, so the two differ in nothing else.
+/// Draws the mix and its control. The mix's general examples are the first of the control's, so the two
+/// differ in nothing else.
 pub fn mix(recipe: &Recipe, progress: &Progress) -> Result<Mix> {
     let finder = Lexicon {
         types: vec![recipe.reasoning_type.clone()],
@@ -48,32 +49,32 @@ pub fn mix(recipe: &Recipe, progress: &Progress) -> Result<Mix> {
     .finder();
     let keywords = recipe.reasoning_type.keywords.len();
     let draw = |corpus: &Corpus, size, pools, taken: Option<&HashSet<u64>>| {
-        let drawer = || Drawer {
+        let sampler = || Sampler {
             finder: &finder,
             seed: recipe.seed,
             taken,
             pools: vec![Reservoir::new(size); pools],
             found: Vec::new(),
         };
-        let (drawers, findings) = corpus.scan(drawer, progress.clone())?;
-        let mut all = drawer().pools;
-        for drawer in drawers {
+        let (samplers, findings) = corpus.scan(sampler, progress.clone())?;
+        let mut all = sampler().pools;
+        for sampler in samplers {
             all.iter_mut()
-                .zip(drawer.pools)
-                .for_each(|(all, own)| all.merge(own));
+                .zip(sampler.pools)
+                .for_each(|(pool, threads_pool)| pool.merge(threads_pool));
         }
         Reservoir::change(all.iter_mut().collect(), |drawn| {
             let mut examples: Vec<_> = drawn.into_iter().map(|drawn| &mut drawn.example).collect();
-            Corpus::find_records(&mut examples)?;
-            Corpus::find_images(examples)
+            corpus.find_records(&mut examples, &[&["id"], &QUESTION_KEYS[..]].concat())?;
+            corpus.find_images(examples)
         })?;
         anyhow::Ok((all, findings))
     };
-    let (general, of_general) = draw(&recipe.general, recipe.size, 1, None)?;
+    let (general, general_findings) = draw(&recipe.general, recipe.size, 1, None)?;
     let general = general[0].items();
     let taken = general.iter().map(|drawn| drawn.identity).collect();
     let pools = if recipe.is_balanced { keywords } else { 1 };
-    let (targeted, of_targeted) = draw(&recipe.targeted, recipe.hits, pools, Some(&taken))?;
+    let (targeted, targeted_findings) = draw(&recipe.targeted, recipe.hits, pools, Some(&taken))?;
     let targeted = in_turns(&targeted.iter().map(Reservoir::items).collect::<Vec<_>>());
     ensure!(
         general.len() == recipe.size,
@@ -112,30 +113,31 @@ pub fn mix(recipe: &Recipe, progress: &Progress) -> Result<Mix> {
                     .count()
             })
             .collect(),
-        findings: [of_targeted, of_general],
+        targeted_findings,
+        general_findings,
     })
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct Drawn {
     example: Example,
-    /// Its first, if it is a hit.
+    /// The first keyword that the example holds, if it is a hit.
     keyword: Option<usize>,
-    /// The same for the same record in either source.
+    /// This hash is the same for the same record in either source.
     identity: u64,
 }
 
-struct Drawer<'a> {
+struct Sampler<'a> {
     finder: &'a Finder,
     seed: u64,
-    /// For the targeted source, the general examples, which the mix must not hold twice.
+    /// When the targeted source is read, these are the general examples, which must not come twice.
     taken: Option<&'a HashSet<u64>>,
-    /// One, or one for each keyword.
+    /// There is one pool, or one for each keyword if the mix is balanced.
     pools: Vec<Reservoir<Drawn>>,
     found: Vec<Keyword>,
 }
 
-impl Sink for Drawer<'_> {
+impl Sink for Sampler<'_> {
     fn take(&mut self, caption: &Caption<'_>) {
         let words = self.finder.distinct(caption.text, &mut self.found);
         let keyword = self.found.first().map(|keyword| keyword.index);

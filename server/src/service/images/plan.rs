@@ -21,10 +21,12 @@ pub struct Selection {
     pub list: Option<Vec<String>>,
     /// Downloads what is not among the files: from its `coco_url`, or else by name from here.
     pub download_from: Option<Url>,
-    /// Names or ids. If there are any, only images under one of them are taken.
+    /// If any licences are given, by name or id, only images under one of them are taken.
     pub licences: Vec<String>,
-    /// How many to take at random, and the seed.
-    pub sample: Option<(usize, u64)>,
+    /// Takes this many at random.
+    pub sample: Option<usize>,
+    /// The same seed draws the same sample.
+    pub seed: u64,
 }
 
 pub struct Candidate {
@@ -151,7 +153,7 @@ pub fn plan(selection: &Selection) -> Result<Vec<Candidate>, Invalid> {
         .map(candidate)
         .collect();
     match selection.sample {
-        Some((count, seed)) => sample(candidates, count, seed),
+        Some(count) => sample(candidates, count, selection.seed),
         None => Ok(candidates),
     }
 }
@@ -228,15 +230,18 @@ impl<'a, T: Copy> Index<'a, T> {
     }
 
     fn find(&self, path: &str) -> Option<T> {
-        let ends_alike = |own: &str| {
-            own.strip_suffix(path)
+        let ends_alike = |known_path: &str| {
+            known_path
+                .strip_suffix(path)
                 .is_some_and(|start| start.ends_with('/'))
         };
         match self.0.get(file_name(path))?.as_slice() {
             [(_, only)] => Some(*only),
             several => {
-                let exact = several.iter().find(|(own, _)| *own == path);
-                let mut nested = several.iter().filter(|(own, _)| ends_alike(own));
+                let exact = several.iter().find(|(known_path, _)| *known_path == path);
+                let mut nested = several
+                    .iter()
+                    .filter(|(known_path, _)| ends_alike(known_path));
                 exact
                     .or_else(|| nested.next().filter(|_| nested.next().is_none()))
                     .map(|(_, thing)| *thing)

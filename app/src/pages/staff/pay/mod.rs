@@ -19,6 +19,7 @@ use self::payment::state_badge;
 use super::NO_VALUE;
 use super::collect::submissions::{status_badge, time};
 use super::frame::{Frame, Tab};
+use crate::components::encoding::encoding_field;
 use crate::components::fields::{Field, checkbox, upload_form};
 use crate::components::notice::refusal;
 use crate::components::parts::{Paging, badge, moment, post_button, stat};
@@ -134,7 +135,11 @@ impl PayPage {
             routes::PROLIFIC_IMPORT.path(&self.study.settings.slug),
             "Import",
             TABLE_FILE,
-            file.required().file(".csv,.txt,.xlsx"),
+            (
+                file.required().file(".csv,.txt,.xlsx"),
+                encoding_field("prolific"),
+            )
+                .into_any(),
         );
         if !self.has_token {
             return import;

@@ -7,6 +7,7 @@ use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::results::export::{Format, IMAGEFOLDER_NOTE, Table};
 use tacit_domain::study::Study;
 
+use crate::components::encoding::encoding_field;
 use crate::components::fields::{Field, checkbox, upload_form};
 use crate::components::notice::refusal;
 use crate::components::shell::Page;
@@ -24,13 +25,23 @@ pub struct Exports {
 impl Exports {
     pub fn page(self, frame: &Frame) -> Page {
         let slug = &self.study.settings.slug;
-        let file = |name| {
-            Field::new(name, "CSV or Excel file")
-                .required()
-                .file(".csv,.tsv,.txt,.xlsx")
+        let file = |name| Field::new(name, "CSV or Excel file").required();
+        let condition = Field::new("condition", "Condition of these captions")
+            .id("import-condition".into())
+            .hint("It is needed if the file has no such column.");
+        let column = Field::new("column", "Column or path of the captions")
+            .hint("Such as regions[].phrase. It is needed only if Tacit cannot tell.");
+        let for_other_files = view! {
+            <details>
+                <summary>"If the file has other columns"</summary>
+                {condition.text()}
+                {column.text()}
+            </details>
         };
         let captions = (
-            file("captions"),
+            file("captions")
+                .hint("JSON and Parquet are read too.")
+                .file(""),
             checkbox(
                 "add_conditions",
                 "Add conditions that the study lacks, without workers",
@@ -41,12 +52,15 @@ impl Exports {
                 "It corrects an earlier file: replace the captions of the same photos and workers",
                 false,
             ),
+            for_other_files.into_any(),
+            encoding_field("captions"),
         );
         let labels = (
-            file("labels"),
+            file("labels").file(".csv,.tsv,.txt,.xlsx"),
             Field::new("reviewer", "Reviewer")
                 .hint("Whose labels these are. It is needed unless every row names its reviewer.")
                 .text(),
+            encoding_field("labels"),
         );
         let body = view! {
             {refusal(self.error.clone())}

@@ -8,6 +8,7 @@ use tacit_domain::money::Currency;
 use tacit_domain::study::{Setting, Study};
 use tacit_domain::words::plural;
 
+use crate::components::encoding::encoding_field;
 use crate::components::fields::{Field, upload_form};
 use crate::components::keyed_form::KeyedForm;
 use crate::components::notice::refusal;
@@ -106,5 +107,10 @@ pub(crate) fn file_form(action: String, label: &'static str, more_fields: AnyVie
     let field = Field::new("file", "Study file")
         .required()
         .file(".toml,.txt");
-    upload_form(action, label, STUDY_FILE, (field, more_fields).into_any())
+    upload_form(
+        action,
+        label,
+        STUDY_FILE,
+        (field, more_fields, encoding_field("study-file")).into_any(),
+    )
 }

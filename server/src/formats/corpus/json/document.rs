@@ -1,287 +1,292 @@
-//! One JSON document of any size: a list of records, or an object that holds such lists.
-//!
-//! Only its brackets and strings are followed here, to find where each record starts and ends. The
-//! records are parsed later, on any thread, so that one bad record costs only itself.
+//! One JSON document as a corpus. A first pass finds its paths, and a second reads the chosen ones.
 
+use std::collections::HashMap;
 use std::io::BufRead;
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::Result;
+use itertools::Itertools;
+use serde_json::{Map, Value};
+use tacit_domain::audit::Example;
 
-use super::{Keys, candidates};
-use crate::formats::corpus::cutter::{CHUNK_BYTES, Chunk, RECORD_LIMIT};
-use crate::formats::corpus::detect::{self, Candidate};
-use crate::formats::corpus::input::{Text, cut_off};
+use super::record::Selector;
+use super::stream::{self, Interest, Listener, Place};
+use super::survey::{Survey, describe, is_record_key};
+use crate::formats::corpus::caption::LOOK_UP;
+use crate::formats::corpus::chunk::{Chunk, Items, in_background};
+use crate::formats::corpus::path::{ANY_KEY, Path, SAMPLED_RECORDS, Wanted};
 
-/// COCO's lists beside its annotations.
-const METADATA: [&str; 3] = ["images", "licenses", "categories"];
+/// These parts of a COCO file have prose and descriptions, but no captions.
+const METADATA: [&str; 3] = ["info", "licenses", "categories"];
+/// A document with more lists than this has ids for keys, so the rest are taken together as `*`.
+const MAX_LISTS: usize = 100;
 const MAX_NAMED_LISTS: usize = 5;
 
-/// A list of records.
-pub struct Section {
-    /// Its key. It is empty if the list is the whole document.
-    pub name: String,
-    /// The chunk holds its first records.
-    is_new: bool,
+/// Records of one list, and how to read them.
+pub struct Batch {
+    pub chunk: Chunk,
+    pub selector: Arc<Selector>,
 }
 
-#[derive(Default)]
-pub struct Document {
-    asked: Option<String>,
-    /// The brackets that are open.
-    open: Vec<u8>,
-    in_string: bool,
-    after_backslash: bool,
-    /// The last string directly within the outer object.
-    key: Vec<u8>,
-    /// Where in the chunk the unfinished record starts.
-    start: Option<usize>,
-    /// So many of this list's records have been cut.
-    records: u64,
-    /// Those of this list, if it has captions.
-    keys: Option<Arc<Keys>>,
-    has_list: bool,
-    chosen: Vec<String>,
-    /// The other lists that may have had captions.
-    passed_over: Vec<String>,
-    /// Why the last list that was passed over had no captions.
-    refusal: Option<anyhow::Error>,
+/// The lists of a document that hold captions.
+pub struct Choice {
+    lists: Vec<ChosenList>,
+    pub description: String,
 }
 
-impl Document {
-    pub fn new(asked: Option<&str>) -> Self {
-        Self {
-            asked: asked.map(Into::into),
-            ..Self::default()
+struct ChosenList {
+    keys: Vec<String>,
+    selector: Arc<Selector>,
+}
+
+fn fits(pattern: &[String], keys: &[String]) -> bool {
+    let fits_key = |(wanted, key): (&String, &String)| wanted == key || wanted == ANY_KEY;
+    pattern.len() == keys.len() && pattern.iter().zip(keys).all(fits_key)
+}
+
+impl Choice {
+    pub fn make(text: &mut dyn BufRead, wanted: &Wanted) -> Result<Self> {
+        let mut sampler = Sampler::default();
+        stream::read(text, &mut sampler)?;
+        let seen = sampler.survey.seen;
+        if seen.iter().all(|path| path.is_metadata) && sampler.has_list && !sampler.has_items {
+            return Ok(Self {
+                lists: Vec::new(),
+                description: "JSON, an empty list".into(),
+            });
         }
-    }
-
-    pub fn description(&self) -> String {
-        let chosen = if self.chosen.is_empty() {
-            "an empty list".into()
-        } else {
-            self.chosen.join(" and ")
+        let chosen = wanted.choose(&seen)?;
+        let is_passed_over = |path: &&Path| {
+            let is_read = chosen
+                .iter()
+                .any(|chosen| fits(chosen.to_records(), path.to_records()));
+            !is_read && !path.is_metadata && !path.within_record().is_empty()
         };
-        match &self.passed_over[..] {
-            [] => format!("JSON, {chosen}"),
-            lists => format!(
-                "JSON, {chosen}; found no such key in “{}”",
-                lists.join("”, “")
-            ),
-        }
-    }
-
-    /// Fills the chunk with the next records that hold captions.
-    pub fn captions(&mut self, reader: &mut Text, chunk: &mut Chunk) -> Result<Option<Arc<Keys>>> {
-        while let Some(section) = self.records(reader, chunk)? {
-            if section.is_new {
-                self.keys = match self.choose(&section.name, chunk) {
-                    Ok((keys, chosen)) => {
-                        note(&mut self.chosen, chosen);
-                        Some(keys.into())
-                    }
-                    Err(refusal) => {
-                        if !METADATA.contains(&section.name.as_str()) {
-                            note(&mut self.passed_over, section.name);
-                        }
-                        self.refusal = Some(refusal);
-                        None
-                    }
-                };
-            }
-            if self.keys.is_some() {
-                return Ok(self.keys.clone());
-            }
-        }
-        match self.refusal.take() {
-            Some(refusal) if self.chosen.is_empty() => Err(refusal),
-            _ if !self.has_list => bail!(
-                "it holds no list of records; save it as one, as pandas does with orient=\"records\""
-            ),
-            _ => Ok(None),
-        }
-    }
-
-    /// With the choice in words.
-    fn choose(&mut self, section: &str, chunk: &Chunk) -> Result<(Keys, String)> {
-        let first = chunk
-            .records
+        let passed_over = seen
             .iter()
-            .take(200)
-            .map(|(_, place)| &chunk.bytes[place.clone()]);
-        let asked = self.asked.as_deref();
-        if chunk.bytes.starts_with(b"\"") {
-            let own = [Candidate {
-                name: section.into(),
-                values: Vec::new(),
-            }];
-            if detect::is_image(section) {
-                let keys = Keys {
-                    image: Some(section.into()),
-                    ..Keys::default()
-                };
-                return Ok((keys, "a list of captions for each image".into()));
-            } else if section.is_empty() || detect::named_caption(&own, asked).is_some() {
-                return Ok((Keys::default(), "a list of captions".into()));
-            }
-        }
-        let mut candidates = candidates(first);
-        if asked.is_none() && METADATA.contains(&section) {
-            candidates.retain(|own| own.name != "description");
-        }
-        // Among several lists, prose proves nothing: licences have names.
-        let at = match detect::named_caption(&candidates, asked) {
-            Some(at) => at,
-            None if ["", "annotations", "data"].contains(&section) => {
-                detect::caption(&candidates, asked)?
-            }
-            None => {
-                return Err(self.refusal.take().unwrap_or_else(|| {
-                    anyhow!("none of its lists has captions; name their key with --column")
-                }));
-            }
+            .filter(is_passed_over)
+            .map(|path| path.to_records().join("."));
+        let passed_over = passed_over
+            .filter(|list| list != "images")
+            .unique()
+            .take(MAX_NAMED_LISTS)
+            .join("”, “");
+        let read = chosen
+            .iter()
+            .take(MAX_NAMED_LISTS)
+            .map(describe)
+            .join(" and ");
+        let list = |path: &Path| ChosenList {
+            keys: path.to_records().to_vec(),
+            selector: Selector::new(path, &seen).into(),
         };
-        let keys = Keys::at(&candidates, at);
-        let within = if section.is_empty() {
-            String::new()
-        } else {
-            format!(" in “{section}”")
-        };
-        let chosen = format!("key “{}”{within}", keys.caption);
-        Ok((keys, chosen))
+        Ok(Self {
+            lists: chosen.iter().map(list).collect(),
+            description: if passed_over.is_empty() {
+                format!("JSON, {read}")
+            } else {
+                format!("JSON, {read}; found no such key in “{passed_over}”")
+            },
+        })
     }
 
-    /// Fills the chunk with the next records of one list.
-    pub fn records(&mut self, reader: &mut Text, chunk: &mut Chunk) -> Result<Option<Section>> {
-        chunk.bytes.clear();
-        chunk.records.clear();
-        (chunk.has_lines, chunk.ends_abruptly) = (false, false);
-        loop {
-            let buffer = reader.fill_buf().map_err(cut_off)?;
-            if buffer.is_empty() {
-                ensure!(
-                    self.open.is_empty() && !self.in_string,
-                    "it is cut off, after record {}",
-                    self.records
-                );
-                return Ok(None);
-            }
-            let (mut used, mut is_full) = (0, false);
-            while used < buffer.len() && !is_full {
-                let plain = self.plain_run(&buffer[used..]);
-                self.keep(&buffer[used..used + plain], chunk);
-                used += plain;
-                if let Some(&byte) = buffer.get(used) {
-                    is_full = self.step(byte, chunk)?;
-                    used += 1;
-                }
-            }
-            reader.consume(used);
-            let length = self.start.map_or(0, |start| chunk.bytes.len() - start);
-            ensure!(
-                length as u64 <= RECORD_LIMIT.bytes(),
-                "record {} is larger than {RECORD_LIMIT}",
-                self.records + 1
-            );
-            if is_full {
-                let name = if self.open.first() == Some(&b'{') {
-                    String::from_utf8_lossy(&self.key).into()
-                } else {
-                    String::new()
-                };
-                return Ok(Some(Section {
-                    name,
-                    is_new: chunk.records[0].0 == 1,
-                }));
-            }
-        }
-    }
-
-    /// How many of these bytes cannot change anything.
-    fn plain_run(&self, bytes: &[u8]) -> usize {
-        if self.in_string && !self.after_backslash {
-            memchr::memchr2(b'"', b'\\', bytes).unwrap_or(bytes.len())
-        } else {
-            0
-        }
-    }
-
-    fn keep(&mut self, bytes: &[u8], chunk: &mut Chunk) {
-        if self.start.is_some() {
-            chunk.bytes.extend_from_slice(bytes);
-        } else if self.open == b"{" && self.key.len() < 200 {
-            self.key.extend_from_slice(bytes);
-        }
-    }
-
-    /// Whether the chunk is now to be handed on.
-    fn step(&mut self, byte: u8, chunk: &mut Chunk) -> Result<bool> {
-        if self.in_string {
-            self.in_string = self.after_backslash || byte != b'"';
-            self.after_backslash = !self.after_backslash && byte == b'\\';
-            if self.start.is_some() {
-                chunk.bytes.push(byte);
-            }
-            return Ok(false);
-        }
-
-        let is_in_list = matches!(&self.open[..], b"[" | b"{[");
-        let mut is_full = false;
-        match byte {
-            b',' | b']' if is_in_list => {
-                if let Some(start) = self.start.take() {
-                    self.records += 1;
-                    chunk.records.push((
-                        self.records,
-                        start..start + chunk.bytes[start..].trim_ascii_end().len(),
-                    ));
-                }
-                is_full =
-                    !chunk.records.is_empty() && (byte == b']' || chunk.bytes.len() >= CHUNK_BYTES);
-            }
-            _ if byte.is_ascii_whitespace() => {}
-            b'{' | b'[' if self.open.is_empty() => {}
-            _ if self.open.is_empty() => {
-                bail!(
-                    "it is not one JSON document: “{}” stands outside it",
-                    byte.escape_ascii()
-                )
-            }
-            _ if is_in_list => drop(self.start.get_or_insert(chunk.bytes.len())),
-            b'"' if self.open == b"{" => self.key.clear(),
-            _ => {}
-        }
-        if self.start.is_some() {
-            chunk.bytes.push(byte);
-        }
-        match byte {
-            b'"' => self.in_string = true,
-            b'{' | b'[' => {
-                ensure!(
-                    self.open.len() < 1_000,
-                    "its brackets are nested too deeply"
-                );
-                self.open.push(byte);
-                if matches!(&self.open[..], b"[" | b"{[") {
-                    (self.records, self.has_list) = (0, true);
-                }
-            }
-            b'}' | b']' => {
-                let opening = if byte == b'}' { b'{' } else { b'[' };
-                ensure!(
-                    self.open.pop() == Some(opening),
-                    "its brackets do not match, after record {}",
-                    self.records
-                );
-            }
-            _ => {}
-        }
-        Ok(is_full)
+    pub fn batches(self, mut text: Box<dyn BufRead + Send>) -> Items<Batch> {
+        in_background(move |send| {
+            let mut cutter = Cutter {
+                lists: &self.lists,
+                list: 0,
+                number: 0,
+                chunk: Chunk::default(),
+                send,
+            };
+            stream::read(&mut text, &mut cutter)?;
+            cutter.flush()
+        })
     }
 }
 
-fn note(notes: &mut Vec<String>, note: String) {
-    if notes.len() < MAX_NAMED_LISTS && !notes.contains(&note) {
-        notes.push(note);
+/// Surveys the first records of each list.
+#[derive(Default)]
+struct Sampler {
+    survey: Survey,
+    lists: Vec<SampledList>,
+    /// The place in `lists` of the one that is being read.
+    current: usize,
+    has_list: bool,
+    has_items: bool,
+}
+
+struct SampledList {
+    path: Path,
+    records: usize,
+}
+
+impl Sampler {
+    fn path_to(&self, place: Place<'_>) -> Path {
+        let mut path = Path::default();
+        for (depth, key) in place.keys.iter().enumerate() {
+            let is_id = is_record_key(key)
+                || self.lists.len() >= MAX_LISTS && self.is_new_key(place, depth);
+            path = path.with_key(if is_id { ANY_KEY } else { key });
+        }
+        let is_repeated = place.is_in_list || path.keys.iter().any(|key| key == ANY_KEY);
+        path.is_metadata = !is_repeated
+            || place
+                .keys
+                .first()
+                .is_some_and(|key| METADATA.contains(&key.as_str()));
+        path.depth_of_records = path.keys.len();
+        if place.is_in_list {
+            path.with_list()
+        } else {
+            path
+        }
+    }
+
+    fn is_new_key(&self, place: Place<'_>, depth: usize) -> bool {
+        !self
+            .lists
+            .iter()
+            .any(|list| list.path.keys.get(depth) == place.keys.get(depth))
+    }
+}
+
+impl Listener for Sampler {
+    fn interest(&mut self, place: Place<'_>) -> Interest {
+        self.has_list |= place.is_in_list;
+        if self
+            .lists
+            .get(self.current)
+            .is_none_or(|list| list.path.keys != place.keys)
+        {
+            let path = self.path_to(place);
+            let known = self
+                .lists
+                .iter()
+                .position(|list| list.path.keys == path.keys);
+            self.current = known.unwrap_or(self.lists.len());
+            if known.is_none() {
+                self.lists.push(SampledList { path, records: 0 });
+            }
+        }
+        match self.lists[self.current].records {
+            ..SAMPLED_RECORDS => Interest::Take,
+            // The document is this one list, so no other can follow.
+            _ if place.keys.is_empty() => Interest::Stop,
+            _ => Interest::Skip,
+        }
+    }
+
+    fn take(&mut self, place: Place<'_>, json: &str) -> Result<()> {
+        let list = &mut self.lists[self.current];
+        list.records += 1;
+        self.has_items |= place.is_in_list;
+        self.survey.add(&list.path, json);
+        Ok(())
+    }
+}
+
+/// Gathers the records of the chosen lists into batches.
+struct Cutter<'a> {
+    lists: &'a [ChosenList],
+    /// The place in `lists` of the one that the chunk's records are from.
+    list: usize,
+    number: u64,
+    chunk: Chunk,
+    send: &'a mut dyn FnMut(Batch) -> Result<()>,
+}
+
+impl Cutter<'_> {
+    fn list_at(&self, place: Place<'_>) -> Option<usize> {
+        self.lists
+            .iter()
+            .position(|list| fits(&list.keys, place.keys))
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        if self.chunk.is_empty() {
+            return Ok(());
+        }
+        (self.send)(Batch {
+            chunk: std::mem::take(&mut self.chunk),
+            selector: Arc::clone(&self.lists[self.list].selector),
+        })
+    }
+}
+
+impl Listener for Cutter<'_> {
+    fn interest(&mut self, place: Place<'_>) -> Interest {
+        self.list_at(place)
+            .map_or(Interest::Skip, |_| Interest::Take)
+    }
+
+    fn take(&mut self, place: Place<'_>, json: &str) -> Result<()> {
+        let list = self.list_at(place).unwrap_or(self.list);
+        if list != self.list || self.chunk.is_full() {
+            self.flush()?;
+            self.list = list;
+        }
+        self.number += 1;
+        let key = place.keys.iter().rfind(|key| is_record_key(key));
+        self.chunk
+            .push(self.number, key.map_or("", String::as_str), json);
+        Ok(())
+    }
+}
+
+/// Completes the examples from what stands elsewhere in the document under their ids: an entry of
+/// COCO's `images`, or the other columns of a table that pandas wrote.
+pub fn look_up(text: &mut dyn BufRead, examples: &mut [&mut Example]) -> Result<()> {
+    let id = |example: &Example| example.image[LOOK_UP.len()..].to_owned();
+    let mut finder = Finder {
+        fields_by_id: examples
+            .iter()
+            .map(|example| (id(example), Map::new()))
+            .collect(),
+    };
+    stream::read(text, &mut finder)?;
+    for example in examples {
+        let mut fields = finder.fields_by_id[&id(example)].clone();
+        // An address ends in the file's name, so it serves for a local copy too.
+        let mut names = ["coco_url", "url", "file_name", "image"]
+            .iter()
+            .filter_map(|key| fields.get(*key)?.as_str());
+        if let Some(image) = names.find(|name| !name.is_empty()) {
+            example.image = image.into();
+        }
+        if !fields.is_empty() {
+            fields.extend(serde_json::from_str::<Map<_, _>>(&example.json).unwrap_or_default());
+            example.json = Value::from(fields).to_string();
+        }
+    }
+    Ok(())
+}
+
+struct Finder {
+    fields_by_id: HashMap<String, Map<String, Value>>,
+}
+
+impl Listener for Finder {
+    fn interest(&mut self, place: Place<'_>) -> Interest {
+        match place.keys {
+            [list] if list == "images" => Interest::Take,
+            [_, id] if !place.is_in_list && self.fields_by_id.contains_key(id) => Interest::Take,
+            _ => Interest::Skip,
+        }
+    }
+
+    fn take(&mut self, place: Place<'_>, json: &str) -> Result<()> {
+        let value: Value = serde_json::from_str(json).unwrap_or_default();
+        let (id, found) = match place.keys {
+            [column, id] => (id.clone(), Map::from_iter([(column.clone(), value)])),
+            _ => (
+                value["id"].to_string(),
+                value.as_object().cloned().unwrap_or_default(),
+            ),
+        };
+        if let Some(fields) = self.fields_by_id.get_mut(id.trim_matches('"')) {
+            fields.extend(found);
+        }
+        Ok(())
     }
 }

@@ -1,20 +1,130 @@
-//! A short cut through the commonest kind of page: plain text values, with no null among them.
+//! Decodes the pages of a text column.
 //!
-//! The library's reader counts a reference for each value, which costs half as much as matching it.
-//! Here the values are borrowed from the page, and checked as UTF-8 many at a time.
+//! The library decodes every kind of page but the commonest: plain values with no null among them. Its
+//! reader counts a reference for each value, which the audit's target for speed cannot afford. Here such
+//! values are borrowed from the page, and checked as UTF-8 many at a time.
 
 use std::ops::Range;
 
 use parquet::basic::Encoding;
 use parquet::column::page::{Page, PageMetadata, PageReader};
+use parquet::column::reader::ColumnReaderImpl;
+use parquet::data_type::ByteArrayType;
 use parquet::errors::Result;
+use parquet::schema::types::ColumnDescPtr;
+
+/// Where a value stands in its column.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub row: u64,
+    /// The value's place in its row's list.
+    pub part: u64,
+}
+
+/// Gives each value as text, or as bytes if it is not UTF-8. A null is empty.
+pub fn each_value(
+    column: &ColumnDescPtr,
+    pages: Box<dyn PageReader>,
+    mut first_row: u64,
+    mut give: impl FnMut(Position, Result<&str, &[u8]>),
+) -> Result<()> {
+    fn as_text(value: &[u8]) -> Result<&str, &[u8]> {
+        str::from_utf8(value).or(Err(value))
+    }
+
+    // A row's list may run on from one page into the next.
+    if column.max_rep_level() > 0 {
+        return decode(
+            column.clone(),
+            pages,
+            first_row,
+            usize::MAX,
+            |position, value| give(position, as_text(value)),
+        );
+    }
+    let mut dictionary = None;
+    for page in pages {
+        let page = page?;
+        if page.is_dictionary_page() {
+            dictionary = Some(page);
+            continue;
+        }
+        let rows = page.num_values();
+        if let Some(plain) = Plain::of(&page, column.max_def_level() > 0) {
+            for (row, value) in (first_row..).zip(plain.values()) {
+                give(Position { row, part: 0 }, value);
+            }
+        } else {
+            let pages: Vec<_> = dictionary.iter().cloned().chain([page]).collect();
+            let pages = Box::new(ReadPages(pages.into_iter()));
+            decode(
+                column.clone(),
+                pages,
+                first_row,
+                usize::MAX,
+                |position, value| give(position, as_text(value)),
+            )?;
+        }
+        first_row += u64::from(rows);
+    }
+    Ok(())
+}
+
+/// Gives the values of at most so many `rows`, as the library decodes them. A null is empty.
+pub fn decode(
+    column: ColumnDescPtr,
+    pages: Box<dyn PageReader>,
+    first_row: u64,
+    mut rows: usize,
+    mut give: impl FnMut(Position, &[u8]),
+) -> Result<()> {
+    const BATCH: usize = 1_024;
+    let level_of_values = column.max_def_level();
+    let mut reader = ColumnReaderImpl::<ByteArrayType>::new(column, pages);
+    let mut definitions = Vec::new();
+    let mut repetitions = Vec::new();
+    let mut values = Vec::new();
+    let mut position = Position {
+        row: first_row - 1,
+        part: 0,
+    };
+    while rows > 0 {
+        let (rows_read, _, levels) = reader.read_records(
+            rows.min(BATCH),
+            Some(&mut definitions),
+            Some(&mut repetitions),
+            &mut values,
+        )?;
+        rows = if levels == 0 { 0 } else { rows - rows_read };
+        let mut present = values.iter();
+        for index in 0..levels {
+            if repetitions.get(index) > Some(&0) {
+                position.part += 1;
+            } else {
+                position = Position {
+                    row: position.row + 1,
+                    part: 0,
+                };
+            }
+            let is_present = definitions
+                .get(index)
+                .is_none_or(|&level| level == level_of_values);
+            let value = if is_present { present.next() } else { None };
+            give(position, value.map_or(&[], |value| value.data()));
+        }
+        definitions.clear();
+        repetitions.clear();
+        values.clear();
+    }
+    Ok(())
+}
 
 /// Values end to end, each after its length.
-pub struct Plain<'a>(&'a [u8]);
+struct Plain<'a>(&'a [u8]);
 
 impl<'a> Plain<'a> {
-    /// The column must not be a list. `None` for any other kind of page, or a damaged one.
-    pub fn of(page: &'a Page, is_optional: bool) -> Option<Self> {
+    /// Returns `None` for any other kind of page, or a damaged one. The column must not be a list.
+    fn of(page: &'a Page, is_optional: bool) -> Option<Self> {
         let levels = match *page {
             _ if page.encoding() != Encoding::PLAIN => return None,
             Page::DataPage { .. } if !is_optional => 0,
@@ -43,13 +153,15 @@ impl<'a> Plain<'a> {
         })
     }
 
-    /// Each value, as text if it is UTF-8.
-    pub fn values(&self) -> impl Iterator<Item = Result<&'a str, &'a [u8]>> {
+    /// Returns each value, as text if it is UTF-8.
+    fn values(&self) -> impl Iterator<Item = Result<&'a str, &'a [u8]>> {
         // A length under 128 is valid UTF-8 too, so one check covers a long run of values.
-        let (mut start, mut run) = (0, "");
+        let mut start = 0;
+        let mut run = "";
         self.places().map(move |place| {
             if place.end > start + run.len() {
-                (start, run) = (place.start, valid_start(&self.0[place.start..]));
+                start = place.start;
+                run = valid_start(&self.0[start..]);
             }
             let text = run.get(place.start - start..place.end - start);
             text.ok_or(&self.0[place])
@@ -70,9 +182,9 @@ fn valid_start(bytes: &[u8]) -> &str {
 }
 
 /// Pages that have been read already, for the library to decode.
-pub struct Held(pub std::vec::IntoIter<Page>);
+struct ReadPages(std::vec::IntoIter<Page>);
 
-impl Iterator for Held {
+impl Iterator for ReadPages {
     type Item = Result<Page>;
 
     fn next(&mut self) -> Option<Self::Item> {
@@ -80,7 +192,7 @@ impl Iterator for Held {
     }
 }
 
-impl PageReader for Held {
+impl PageReader for ReadPages {
     fn get_next_page(&mut self) -> Result<Option<Page>> {
         self.next().transpose()
     }
@@ -102,13 +214,72 @@ impl PageReader for Held {
 
 #[cfg(test)]
 mod tests {
+    use bytes::Bytes;
+    use parquet::data_type::ByteArray;
+    use parquet::file::properties::{WriterProperties, WriterVersion};
+    use parquet::file::reader::{FileReader, SerializedFileReader};
+    use parquet::file::writer::SerializedFileWriter;
+    use parquet::schema::parser::parse_message_type;
     use proptest::prelude::*;
     use proptest::test_runner::RngSeed;
 
     use super::*;
 
+    /// Writes a column in pages of four rows. It is optional if a value is missing.
+    fn file(values: &[Option<Vec<u8>>], version: WriterVersion, has_dictionary: bool) -> Bytes {
+        let kind = if values.contains(&None) {
+            "optional"
+        } else {
+            "required"
+        };
+        let schema = parse_message_type(&format!("message m {{ {kind} binary text; }}")).unwrap();
+        let properties = WriterProperties::builder()
+            .set_writer_version(version)
+            .set_encoding(Encoding::PLAIN)
+            .set_dictionary_enabled(has_dictionary)
+            .set_dictionary_page_size_limit(300)
+            .set_write_batch_size(4)
+            .set_data_page_row_count_limit(4);
+        let mut writer =
+            SerializedFileWriter::new(Vec::new(), schema.into(), properties.build().into())
+                .unwrap();
+        let mut group = writer.next_row_group().unwrap();
+        let mut column = group.next_column().unwrap().unwrap();
+        let levels: Vec<i16> = values.iter().map(|value| value.is_some().into()).collect();
+        let present: Vec<ByteArray> = values.iter().flatten().cloned().map(Into::into).collect();
+        column
+            .typed::<ByteArrayType>()
+            .write_batch(&present, Some(&levels), None)
+            .unwrap();
+        column.close().unwrap();
+        group.close().unwrap();
+        writer.into_inner().unwrap().into()
+    }
+
     proptest! {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn every_page_gives_what_the_library_decodes(
+            values in prop::collection::vec(
+                prop::option::weighted(0.9, prop_oneof![".{0,90}".prop_map(String::into_bytes), any::<Vec<u8>>()]),
+                1..30,
+            ),
+            version in prop::sample::select(vec![WriterVersion::PARQUET_1_0, WriterVersion::PARQUET_2_0]),
+            has_dictionary: bool,
+        ) {
+            let reader = SerializedFileReader::new(file(&values, version, has_dictionary))?;
+            let column = reader.metadata().file_metadata().schema_descr().column(0);
+            let pages = || reader.get_row_group(0)?.get_column_page_reader(0);
+            let mut ours = Vec::new();
+            each_value(&column, pages()?, 1, |position, value| {
+                ours.push((position, value.map_or_else(<[u8]>::to_vec, Vec::from)));
+            })?;
+            let mut librarys = Vec::new();
+            decode(column, pages()?, 1, usize::MAX, |position, value| librarys.push((position, value.to_vec())))?;
+            prop_assert_eq!(ours.len(), values.len());
+            prop_assert_eq!(ours, librarys);
+        }
 
         #[test]
         fn a_run_gives_each_value_as_a_check_of_its_own_would(

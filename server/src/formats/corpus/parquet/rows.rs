@@ -8,12 +8,18 @@ use parquet::schema::types::Type;
 use serde_json::Value;
 use tacit_domain::audit::Example;
 
-use super::Reader;
-use crate::formats::corpus::QUESTION_KEYS;
+use super::file::Reader;
+use crate::formats::chat::SPEAKER_KEYS;
 use crate::formats::slice::Slice;
+use crate::formats::table_reader::same_name;
 
-/// Gives each example the JSON of its row. Only the row groups that hold an example are read.
-pub fn find_records(file: Slice, mut examples: Vec<&mut Example>) -> Result<()> {
+/// Gives each example the JSON of its row, with any conversation and these `columns`. Other columns are
+/// left unread, since one of them may hold the images themselves.
+pub fn find_records(file: Slice, mut examples: Vec<&mut Example>, columns: &[&str]) -> Result<()> {
+    let is_wanted = |field: &Type| {
+        field.is_primitive() && columns.iter().any(|name| same_name(field.name(), name))
+            || has_speakers(field)
+    };
     let reader = Reader::new(file)?;
     examples.sort_by_key(|example| example.record);
     let mut waiting = examples.into_iter().peekable();
@@ -21,30 +27,32 @@ pub fn find_records(file: Slice, mut examples: Vec<&mut Example>) -> Result<()> 
     for (index, metadata) in reader.metadata().row_groups().iter().enumerate() {
         let end = first_row + metadata.num_rows().unsigned_abs();
         if waiting.peek().is_some_and(|example| example.record < end) {
-            each(&*reader.get_row_group(index)?, first_row, |row, record| {
-                while let Some(example) = waiting.next_if(|example| example.record == row) {
-                    example.json = record.to_string();
-                }
-            })?;
+            each(
+                &*reader.get_row_group(index)?,
+                first_row,
+                &is_wanted,
+                &mut |row, json| {
+                    while let Some(example) = waiting.next_if(|example| example.record == row) {
+                        example.json = json.into();
+                    }
+                },
+            )?;
         }
         first_row = end;
     }
     Ok(())
 }
 
-/// Gives each row's number, and an object with its id, question and conversation.
+/// Gives each row's number, and its wanted columns as a JSON object.
 pub fn each(
     group: &dyn RowGroupReader,
     first_row: u64,
-    mut give: impl FnMut(u64, Value),
+    is_wanted: &dyn Fn(&Type) -> bool,
+    give: &mut dyn FnMut(u64, &str),
 ) -> Result<()> {
     let schema = group.metadata().schema_descr().root_schema();
-    let fields: Vec<_> = schema
-        .get_fields()
-        .iter()
-        .filter(|field| is_wanted(field))
-        .cloned()
-        .collect();
+    let mut fields = schema.get_fields().to_vec();
+    fields.retain(|field| is_wanted(field));
     if fields.is_empty() {
         return Ok(());
     }
@@ -52,22 +60,16 @@ pub fn each(
         .with_fields(fields)
         .build()?;
     for (number, row) in (first_row..).zip(group.get_row_iter(Some(projection))?) {
-        give(number, object(&row?));
+        give(number, &object(&row?).to_string());
     }
     Ok(())
-}
-
-/// Other columns are left unread, since one of them may hold the images themselves.
-fn is_wanted(field: &Type) -> bool {
-    field.name() == "id" || QUESTION_KEYS.contains(&field.name()) || has_speakers(field)
 }
 
 fn has_speakers(field: &Type) -> bool {
     if field.is_group() {
         return field.get_fields().iter().any(|inner| has_speakers(inner));
     }
-    ["from", "role"].contains(&field.name())
-        && field.get_physical_type() == PhysicalType::BYTE_ARRAY
+    SPEAKER_KEYS.contains(&field.name()) && field.get_physical_type() == PhysicalType::BYTE_ARRAY
 }
 
 fn object(row: &Row) -> Value {

@@ -3,11 +3,8 @@
 mod read;
 mod write;
 
-pub use read::{StudyFile, lexicon, read};
+pub use read::{StudyFile, lexicon, read, read_with};
 pub use write::write;
-
-const CONDITIONS: &str = "conditions";
-const TYPES: &str = "types";
 
 #[cfg(test)]
 mod tests {

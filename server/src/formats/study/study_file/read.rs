@@ -11,8 +11,10 @@ use tacit_domain::study::{
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{CONDITIONS, TYPES};
-use crate::formats::text;
+use crate::formats::text::Decoding;
+
+pub(super) const CONDITIONS: &str = "conditions";
+pub(super) const TYPES: &str = "types";
 
 #[derive(Debug)]
 pub struct StudyFile {
@@ -31,10 +33,15 @@ impl StudyFile {
 }
 
 pub fn read(bytes: &[u8]) -> Result<StudyFile, Invalid> {
+    read_with(bytes, &Decoding::default())
+}
+
+/// Does as [`read`], with a decoding that the caller chooses and can ask afterwards.
+pub fn read_with(bytes: &[u8], decoding: &Decoding) -> Result<StudyFile, Invalid> {
     if bytes.len() as u64 > STUDY_FILE.bytes() {
         return Err(Invalid(format!("a study file is at most {STUDY_FILE}")));
     }
-    let text = text::lines(bytes);
+    let text = decoding.lines(bytes);
     let mut reader = Reader {
         text: &text,
         complaints: Vec::new(),
@@ -60,14 +67,13 @@ pub fn read(bytes: &[u8]) -> Result<StudyFile, Invalid> {
     }
 }
 
-/// Only the `[[types]]`, so the rest of a study need not be there.
-pub fn lexicon(bytes: &[u8]) -> Result<Lexicon, Invalid> {
-    let text = text::lines(bytes);
+/// Reads only the `[[types]]`, so the rest of a study need not be there.
+pub fn lexicon(text: &str) -> Result<Lexicon, Invalid> {
     let mut reader = Reader {
-        text: &text,
+        text,
         complaints: Vec::new(),
     };
-    let document = DeTable::parse(&text)
+    let document = DeTable::parse(text)
         .map_err(|error| reader.syntax_error(&error))?
         .into_inner();
     if reader.tables(&document, TYPES).is_empty() {
@@ -132,7 +138,7 @@ impl Reader<'_> {
         })
     }
 
-    /// The tables under `name`, each with its first line.
+    /// Returns the tables under `name`, each with its first line.
     fn tables<'t, 'i>(
         &mut self,
         document: &'t DeTable<'i>,
@@ -148,7 +154,8 @@ impl Reader<'_> {
                 .map_or(std::slice::from_ref(value), |array| array)
         });
         let table = |item: &'t Spanned<DeValue<'i>>| {
-            let (table, line) = (item.get_ref().as_table(), self.line(item.span()));
+            let table = item.get_ref().as_table();
+            let line = self.line(item.span());
             if table.is_none() {
                 self.complaints.push(format!(
                     "line {line}, {name}: write each as a [[{name}]] table"
@@ -161,7 +168,7 @@ impl Reader<'_> {
         tables
     }
 
-    /// `nested` are the keys that are read apart.
+    /// Reads a table's keys, but for the `nested` ones, which are read apart.
     fn section<K: Key>(&mut self, table: &DeTable<'_>, nested: &[&str]) -> Section<K> {
         let mut section = Section {
             values: Vec::new(),
@@ -170,7 +177,8 @@ impl Reader<'_> {
         let mut entries: Vec<_> = table.iter().collect();
         entries.sort_by_key(|(name, _)| name.span().start);
         for (name, value) in entries {
-            let (line, name) = (self.line(name.span()), name.get_ref().to_lowercase());
+            let line = self.line(name.span());
+            let name = name.get_ref().to_lowercase();
             let complaint = match (K::named(&name), as_text(value.get_ref())) {
                 (Some(key), _) if line_of(&section.lines, key).is_some() => {
                     format!("“{name}” is given twice")
@@ -198,7 +206,7 @@ impl Reader<'_> {
         section
     }
 
-    /// A mistake about a key that was left out is put on `table_line`.
+    /// Notes any mistakes with their lines. One about a key that was left out is put on `table_line`.
     fn check<T, K: Key>(
         &mut self,
         read: Result<T, Vec<Mistake<K>>>,
@@ -258,7 +266,7 @@ fn as_text(value: &DeValue<'_>) -> Option<String> {
 fn line_of<K: Key>(lines: &[(K, usize)], key: K) -> Option<usize> {
     lines
         .iter()
-        .find(|(own, _)| *own == key)
+        .find(|(given, _)| *given == key)
         .map(|(_, line)| *line)
 }
 

@@ -5,7 +5,7 @@ use tacit_domain::study::lexicon::Lexicon;
 use tacit_domain::study::{ConditionKey, Key, Kind, Setting, StudySpec, TypeKey, texts};
 use toml_writer::ToTomlValue;
 
-use super::{CONDITIONS, TYPES};
+use super::read::{CONDITIONS, TYPES};
 
 pub fn write(spec: &StudySpec) -> String {
     let mut lines = vec!["# A Tacit study. Load it with: tacit study apply FILE".to_owned()];
@@ -22,12 +22,13 @@ pub fn write(spec: &StudySpec) -> String {
     lines.push("\n# The lexicon. Without any types, it is the paper's.".into());
     lines.extend(help::<TypeKey>());
     let paper = Lexicon::paper();
-    for own in &spec.lexicon.types {
+    for reasoning_type in &spec.lexicon.types {
         let has_usual_guide = paper
-            .get(&own.name)
-            .is_some_and(|usual| usual.guide == own.guide);
+            .get(&reasoning_type.name)
+            .is_some_and(|usual| usual.guide == reasoning_type.guide);
         lines.extend(table(TYPES, |key| {
-            own.text(key)
+            reasoning_type
+                .text(key)
                 .filter(|_| key != TypeKey::Guide || !has_usual_guide)
         }));
     }

@@ -17,13 +17,13 @@ use tacit_domain::results::export::{Options, Table};
 use tacit_domain::study::Study;
 use tokio_util::io::ReaderStream;
 
-use crate::formats::collect::read_captions;
+use crate::formats::collect::CaptionFile;
 use crate::formats::review::read_labels;
 use crate::http::error::refusal;
 use crate::http::page::{attachment, page, refused};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher};
-use crate::http::staff::upload::Upload;
+use crate::http::staff::upload::{Upload, encoding_warning};
 use crate::service::collect::caption_import::{self, CaptionOptions};
 use crate::service::results::exports;
 use crate::service::review::label_import::{self, Unnamed};
@@ -51,7 +51,7 @@ struct Which {
     table: Table,
 }
 
-/// By way of a temporary file, so that a slow download holds no database connection, and a failure
+/// Sends an export by way of a temporary file, so that a slow download holds no database connection, and a failure
 /// is an error page and not a shorter table.
 async fn download(
     _: Researcher,
@@ -83,39 +83,52 @@ async fn import(
     Path(Which { table }): Path<Which>,
     request: Request,
 ) -> Result<Response> {
-    let imported = async {
-        let (upload, actor) = (
-            Upload::read(&core, request, TABLE_FILE).await?,
-            staff.actor(),
-        );
-        let file = upload.bytes(table.into())?;
-
-        match table {
-            Table::Captions => {
-                let options = CaptionOptions {
-                    add_conditions: !upload.text("add_conditions").is_empty(),
-                    replace: !upload.text("replace").is_empty(),
-                };
-                let rows = blocking(move || read_captions(&file)).await??;
-                let summary = caption_import::import(&core, &actor, &study, rows, options).await?;
-                Ok(Notice::done(summary.to_string()).with_warnings(summary.warning()))
-            }
-            Table::Labels => {
-                let unnamed = Unnamed::Refuse.unless_named(upload.text("reviewer"));
-                let rows = blocking(move || read_labels(&file)).await??;
-                let summary = label_import::import(&core, &actor, &study, rows, unnamed).await?;
-                Ok(Notice::done(summary.to_string())
-                    .warning_if(summary.added == 0)
-                    .with_warnings(summary.warnings()))
-            }
-            Table::Workers | Table::Hits => Err(Error::not_found("import")),
-        }
-    };
-    let done = imported.await;
+    let done = import_file(&staff, &core, &study, table, request).await;
     answer(&staff, &core, study, done).await
 }
 
-/// It names a condition's captions, or an import of labels.
+async fn import_file(
+    staff: &Researcher,
+    core: &Core,
+    study: &Study,
+    table: Table,
+    request: Request,
+) -> Result<Notice> {
+    let upload = Upload::read(core, request, TABLE_FILE).await?;
+    let actor = staff.actor();
+    let file = upload.bytes(table.into())?;
+    let decoding = upload.decoding()?;
+    let notice = match table {
+        Table::Captions => {
+            let options = CaptionOptions {
+                add_conditions: !upload.text("add_conditions").is_empty(),
+                replace: !upload.text("replace").is_empty(),
+            };
+            let typed = |field| Some(upload.text(field).to_owned()).filter(|text| !text.is_empty());
+            let reader = CaptionFile {
+                condition: typed("condition"),
+                column: typed("column"),
+                decoding: decoding.clone(),
+            };
+            let rows = blocking(move || reader.read(&file)).await??;
+            let summary = caption_import::import(core, &actor, study, rows, options).await?;
+            Notice::done(summary.to_string()).with_warnings(summary.warning())
+        }
+        Table::Labels => {
+            let unnamed = Unnamed::Refuse.unless_named(upload.text("reviewer"));
+            let decoding = decoding.clone();
+            let rows = blocking(move || read_labels(&file, &decoding)).await??;
+            let summary = label_import::import(core, &actor, study, rows, unnamed).await?;
+            Notice::done(summary.to_string())
+                .warning_if(summary.added == 0)
+                .with_warnings(summary.warnings())
+        }
+        Table::Workers | Table::Hits => return Err(Error::not_found("import")),
+    };
+    Ok(notice.with_warnings(encoding_warning("The file", &decoding)))
+}
+
+/// This form names a condition's captions, or an import of labels.
 #[derive(Deserialize)]
 struct Removal {
     #[serde(default)]

@@ -4,6 +4,7 @@ use axum::Form;
 use axum::extract::{Query, Request, State};
 use axum::response::Response;
 use tacit_app::components::keyed_form::KeyedForm;
+use tacit_app::components::notice::Notice;
 use tacit_app::pages::staff::study::new_study::{COPY_OF, NO_STUDY, NewStudy};
 use tacit_app::routes;
 use tacit_domain::limit::STUDY_FILE;
@@ -15,7 +16,7 @@ use crate::http::error::{mistakes, refusal};
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
 use crate::http::staff::auth::Researcher;
-use crate::http::staff::upload::Upload;
+use crate::http::staff::upload::{Upload, encoding_warning};
 use crate::http::staff::{Pairs, value};
 use crate::service::study::{self, Start};
 use crate::service::{Actor, Core, Error, Result, images};
@@ -79,7 +80,8 @@ async fn create_from_file(
 ) -> Result<Response> {
     let created = async {
         let upload = Upload::read(&core, request, STUDY_FILE).await?;
-        let file = study_file::read(&upload.bytes("file")?)?;
+        let decoding = upload.decoding()?;
+        let file = study_file::read_with(&upload.bytes("file")?, &decoding)?;
         let mut spec = file.spec.clone();
         if !upload.text("image_set").is_empty() {
             spec.settings.image_set = upload.text("image_set").parse()?;
@@ -89,12 +91,21 @@ async fn create_from_file(
             NO_STUDY => spec.settings.exclude_participants_of.clear(),
             slug => spec.settings.exclude_participants_of = vec![slug.parse()?],
         }
-        study::create(&core, &staff.actor(), spec)
+        let created = study::create(&core, &staff.actor(), spec).await;
+        let overview =
+            routes::STUDY.path(created.map_err(|error| error.in_file(&file))?.settings.slug);
+        let Some(warning) = encoding_warning("The file", &decoding) else {
+            return Ok(see_other(overview));
+        };
+        staff
+            .report(
+                &overview,
+                Notice::done("The study is made.").with_warnings([warning]),
+            )
             .await
-            .map_err(|error| error.in_file(&file))
     };
     match refusal(created.await)? {
-        Ok(study) => Ok(see_other(routes::STUDY.path(study.settings.slug))),
+        Ok(response) => Ok(response),
         Err(error) => {
             let new = NewStudy {
                 error: Some(error),

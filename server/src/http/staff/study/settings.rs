@@ -16,7 +16,7 @@ use crate::http::error::{mistakes, refusal};
 use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher};
-use crate::http::staff::upload::Upload;
+use crate::http::staff::upload::{Upload, encoding_warning};
 use crate::http::staff::{Pairs, notices};
 use crate::service::collect::erasure::{self, Confirmation};
 use crate::service::study::{self, Applied};
@@ -55,18 +55,26 @@ async fn save(
     })
     .await;
     let (mistakes, error) = match mistakes(saved)? {
-        Ok(saved) => return report_saved(&staff, saved).await,
+        Ok(saved) => return report_saved(&staff, saved, None).await,
         Err(mistakes) => mistakes,
     };
     let mut settings = settings_page(&core, study, form).await?;
-    (settings.form.mistakes, settings.error) = (mistakes, error);
+    settings.form.mistakes = mistakes;
+    settings.error = error;
     Ok(refused(|| settings.page(&staff.0)))
 }
 
-async fn report_saved(staff: &Researcher, saved: Applied) -> Result<Response> {
+async fn report_saved(
+    staff: &Researcher,
+    saved: Applied,
+    warning: Option<String>,
+) -> Result<Response> {
     let overview = routes::STUDY.path(&saved.study.settings.slug);
     staff
-        .report(&overview, notices::of_change("The study is saved.", saved))
+        .report(
+            &overview,
+            notices::of_change("The study is saved.", saved).with_warnings(warning),
+        )
         .await
 }
 
@@ -103,20 +111,19 @@ async fn upload(
     request: Request,
 ) -> Result<Response> {
     let applied = async {
-        let file = study_file::read(
-            &Upload::read(&core, request, STUDY_FILE)
-                .await?
-                .bytes("file")?,
-        )?;
+        let upload = Upload::read(&core, request, STUDY_FILE).await?;
+        let decoding = upload.decoding()?;
+        let file = study_file::read_with(&upload.bytes("file")?, &decoding)?;
         let edited = study::edit(&core, &staff.actor(), &study, |spec| {
             *spec = file.spec.clone();
             Ok(())
         })
         .await;
-        edited.map_err(|error| error.in_file(&file))
+        let saved = edited.map_err(|error| error.in_file(&file))?;
+        report_saved(&staff, saved, encoding_warning("The file", &decoding)).await
     };
     Ok(match refusal(applied.await)? {
-        Ok(saved) => report_saved(&staff, saved).await?,
+        Ok(response) => response,
         Err(error) => manage_page(&staff, &core, &study, Some(error)).await?,
     })
 }

@@ -12,10 +12,11 @@ use tacit_domain::study::{Study, StudyPreset, StudyState};
 use url::Url;
 
 use crate::formats::images::{coco, image_files, name_list};
+use crate::formats::text::Decoding;
 use crate::service::images::{self, Candidate, Selection};
 use crate::service::{Actor, Core, Error, Result, accounts, study};
 
-/// As in the paper.
+/// The paper's study has this many images.
 const IMAGES: u8 = 100;
 
 pub enum Source {
@@ -43,8 +44,9 @@ impl Source {
         Slug::like(&name).expect("it starts with a word")
     }
 
-    pub fn candidates(&self) -> Result<Vec<Candidate>> {
-        let authors_list = name_list::read(coco::STUDY_IMAGES.as_bytes());
+    /// Lists the images to import. The `decoding` is for the names in a zip.
+    pub fn candidates(&self, decoding: &Decoding) -> Result<Vec<Candidate>> {
+        let authors_list = name_list::read(coco::STUDY_IMAGES.as_bytes(), &Decoding::default())?;
         let selection = match self {
             Self::Scenes => return Ok((1..=IMAGES.into()).map(Candidate::scene).collect()),
             Self::Coco(url) => Selection {
@@ -53,7 +55,7 @@ impl Source {
                 ..Selection::default()
             },
             Self::Folder(path) => {
-                let files = image_files::list(path)
+                let files = image_files::list_with(path, decoding)
                     .with_context(|| format!("cannot read {}", path.display()))?;
                 let names: HashSet<_> = files.iter().map(image_files::Found::file_name).collect();
                 let has_all = authors_list
@@ -88,13 +90,11 @@ pub async fn study(core: &Core, slug: &Slug) -> Result<Study> {
     Ok(study)
 }
 
-/// The demo's admin, with a new password, since the last one is kept only as a hash.
+/// Makes or finds the demo's admin, and gives it a new password, since the last one is kept only as a hash.
 pub async fn account(core: &Core) -> Result<(UserName, String)> {
-    let (actor, name, password) = (
-        Actor::command_line(),
-        "demo".parse()?,
-        core.random.password(),
-    );
+    let actor = Actor::command_line();
+    let name = "demo".parse()?;
+    let password = core.random.password();
     match accounts::set_password(core, &actor, &name, password.parse()?).await {
         Err(Error::NotFound(_)) => {
             drop(accounts::add(core, &actor, &name, Role::Admin, password.parse()?).await?);
@@ -104,7 +104,7 @@ pub async fn account(core: &Core) -> Result<(UserName, String)> {
     Ok((name, password))
 }
 
-/// The query of a link for a worker who has never been here.
+/// Returns the query of a link for a worker who has never been here.
 pub fn worker_query(core: &Core) -> String {
     let id = || core.random.text(b"0123456789abcdef", 24);
     format!(

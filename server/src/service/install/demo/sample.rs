@@ -7,14 +7,14 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use tacit_domain::id::CaptionId;
-use tacit_domain::parse::Slug;
 use tacit_domain::study::StudyPreset;
 use tacit_domain::study::lexicon::Lexicon;
 use tacit_imaging::scenes::{self, Thing};
 
-use crate::formats::collect::read_captions;
+use crate::formats::collect::CaptionFile;
 use crate::formats::review::read_labels;
 use crate::formats::table_writer::{Cell, Dialect, TableWriter};
+use crate::formats::text::Decoding;
 use crate::service::collect::caption_import;
 use crate::service::images::{Candidate, Import};
 use crate::service::review::label_import;
@@ -34,9 +34,9 @@ const CHANCES: [[f64; 4]; 4] = [
     [0.2, 0.45, 0.6, 0.5],
 ];
 
-/// One that exists is left as it is.
+/// Makes the study. One that exists is left as it is.
 pub async fn study(core: &Core) -> Result<()> {
-    let (actor, slug): (_, Slug) = (Actor::command_line(), SLUG.parse()?);
+    let actor = Actor::command_line();
     if study::find(core, SLUG).await?.is_some() {
         return Ok(());
     }
@@ -48,8 +48,8 @@ pub async fn study(core: &Core) -> Result<()> {
         .await?;
 
     let mut spec = StudyPreset::Paper.spec(&set, &core.random.completion_code());
-    (spec.settings.slug, spec.settings.title) =
-        (slug, "Generated sample data, not a real study".into());
+    spec.settings.slug = SLUG.parse()?;
+    spec.settings.title = "Generated sample data, not a real study".into();
     for condition in &mut spec.conditions {
         condition.has_workers = false;
     }
@@ -67,12 +67,17 @@ pub async fn study(core: &Core) -> Result<()> {
             .collect::<Vec<_>>()
     })
     .await?;
-    let (mut captions, mut truths) = (Vec::new(), HashMap::new());
+    let mut captions = Vec::new();
+    let mut truths = HashMap::new();
     for (name, chances) in names.iter().zip(CHANCES) {
         for (worker, batch) in scenes.chunks(PER_WORKER.into()).enumerate() {
-            let zeal = rng.random_range(0.6..1.4);
+            let workers_factor = rng.random_range(0.6..1.4);
             for (number, things) in batch {
-                let (text, truth) = caption(things, chances.map(|chance| chance * zeal), &mut rng);
+                let (text, truth) = caption(
+                    things,
+                    chances.map(|chance| chance * workers_factor),
+                    &mut rng,
+                );
                 let image = Candidate::scene((*number).into()).name().to_owned();
                 truths.insert((name.clone(), image.clone()), truth);
                 captions.push([name.clone(), image, text, format!("{name} {worker}")]);
@@ -83,7 +88,8 @@ pub async fn study(core: &Core) -> Result<()> {
         core,
         &actor,
         &study,
-        read_captions(&csv(["condition", "image", "caption", "worker"], captions)?)?,
+        CaptionFile::default()
+            .read(&csv(["condition", "image", "caption", "worker"], captions)?)?,
         caption_import::CaptionOptions::default(),
     )
     .await?;
@@ -92,19 +98,20 @@ pub async fn study(core: &Core) -> Result<()> {
     let of = study::selection(&mut conn, &study, Whose::Counted, "").await?;
     let stored = finished::captions(&mut conn, of, CaptionId(0), usize::MAX).await?;
     drop(conn);
-    let (lexicon, mut labels) = (Lexicon::paper(), Vec::new());
+    let lexicon = Lexicon::paper();
+    let mut labels = Vec::new();
     for row in stored {
         let truth = truths[&(row.condition, row.image.name)];
-        for (own, is_true) in lexicon
+        for (reasoning_type, is_true) in lexicon
             .types
             .iter()
             .zip(truth)
-            .filter_map(|(own, truth)| Some((own, truth?)))
+            .filter_map(|(reasoning_type, truth)| Some((reasoning_type, truth?)))
         {
             let mut label = |reviewer: &str, is_true: bool| {
                 labels.push([
                     row.id.to_string(),
-                    own.name.clone(),
+                    reasoning_type.name.clone(),
                     is_true.to_string(),
                     reviewer.into(),
                 ]);
@@ -121,14 +128,17 @@ pub async fn study(core: &Core) -> Result<()> {
         core,
         &actor,
         &study,
-        read_labels(&csv(["caption_id", "type", "label", "reviewer"], labels)?)?,
+        read_labels(
+            &csv(["caption_id", "type", "label", "reviewer"], labels)?,
+            &Decoding::default(),
+        )?,
         label_import::Unnamed::Refuse,
     )
     .await
     .map(drop)
 }
 
-/// With whether its sentence of each type is true, if it has one.
+/// Writes a caption, and says whether its sentence of each type is true, if it has one.
 fn caption(
     things: &[Thing; 3],
     chances: [f64; 4],

@@ -1,0 +1,90 @@
+//! `tacit captions`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use tacit_domain::limit::TABLE_FILE;
+
+use super::console::warn;
+use super::input::EncodingOption;
+use crate::formats::collect::CaptionFile;
+use crate::service::collect::caption_import::{self, CaptionOptions};
+use crate::service::{Actor, Core, study};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Bring in captions from elsewhere: a table, JSON or Parquet with image and caption, and
+    /// perhaps condition and worker
+    Import {
+        slug: String,
+        file: PathBuf,
+        /// The captions' condition, for a file with no such column
+        #[arg(long, value_name = "NAME")]
+        condition: Option<String>,
+        /// The captions' column or path, if it cannot be told
+        #[arg(long, value_name = "PATH")]
+        column: Option<String>,
+        /// Add the conditions that the study lacks. Workers are not given them
+        #[arg(long)]
+        add_conditions: bool,
+        /// The file corrects an earlier one: remove the captions that it has others for
+        #[arg(long)]
+        replace: bool,
+        #[command(flatten)]
+        text: EncodingOption,
+    },
+    /// Remove a condition's imported captions, with their labels
+    Remove {
+        slug: String,
+        condition: String,
+        /// The study's short name once more
+        #[arg(long, value_name = "SLUG")]
+        confirm: String,
+    },
+}
+
+pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
+    let actor = Actor::command_line();
+    match command {
+        Command::Import {
+            slug,
+            file,
+            condition,
+            column,
+            text,
+            add_conditions,
+            replace,
+        } => {
+            let study = study::get(core, &slug).await?;
+            let rows = text.parse_file(&file, TABLE_FILE, |bytes, decoding| {
+                let decoding = decoding.clone();
+                CaptionFile {
+                    condition,
+                    column,
+                    decoding,
+                }
+                .read(bytes)
+            })?;
+            let options = CaptionOptions {
+                add_conditions,
+                replace,
+            };
+            let summary = caption_import::import(core, &actor, &study, rows, options).await;
+            let summary = summary.with_context(|| file.display().to_string())?;
+            tell!("{summary}");
+            warn(summary.warning());
+        }
+        Command::Remove {
+            slug,
+            condition,
+            confirm,
+        } => {
+            let study = study::get(core, &slug).await?;
+            tell!(
+                "Removed {}.",
+                caption_import::remove_captions(core, &actor, &study, &condition, &confirm).await?
+            );
+        }
+    }
+    Ok(())
+}

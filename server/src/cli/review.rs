@@ -1,0 +1,89 @@
+//! `tacit labels`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use tacit_domain::id::LabelImportId;
+use tacit_domain::limit::TABLE_FILE;
+
+use super::console::{print, warn};
+use super::input::EncodingOption;
+use crate::formats::review::read_labels;
+use crate::service::review::label_import::{self, Unnamed};
+use crate::service::review::reviewers;
+use crate::service::{Actor, Core, study};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Take back a filled-in `export hits`, or an `export labels`
+    Import {
+        slug: String,
+        file: PathBuf,
+        /// Whose the labels are, in rows that name nobody
+        #[arg(
+            long,
+            default_value = "",
+            hide_default_value = true,
+            value_name = "NAME"
+        )]
+        reviewer: String,
+        #[command(flatten)]
+        text: EncodingOption,
+    },
+    /// List the imports of labels, each with its number
+    Imports { slug: String },
+    /// Take an import back. The labels that it replaced stand again
+    Remove {
+        slug: String,
+        /// The import's number
+        import: i64,
+        /// The study's short name once more
+        #[arg(long, value_name = "SLUG")]
+        confirm: String,
+    },
+    /// Join the reviewers whose names differ only in letter case or in how accents are encoded
+    Merge { slug: String },
+}
+
+pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
+    let actor = Actor::command_line();
+    match command {
+        Command::Import {
+            slug,
+            file,
+            reviewer,
+            text,
+        } => {
+            let study = study::get(core, &slug).await?;
+            let rows = text.parse_file(&file, TABLE_FILE, read_labels)?;
+            let unnamed = Unnamed::Keep.unless_named(&reviewer);
+            let summary = label_import::import(core, &actor, &study, rows, unnamed).await;
+            let summary = summary.with_context(|| file.display().to_string())?;
+            tell!("{summary}");
+            warn(summary.warnings());
+        }
+        Command::Imports { slug } => {
+            for import in label_import::label_imports(core, &study::get(core, &slug).await?).await?
+            {
+                print(format_args!("{}  {import}", import.id))?;
+            }
+        }
+        Command::Remove {
+            slug,
+            import,
+            confirm,
+        } => {
+            let study = study::get(core, &slug).await?;
+            let removed =
+                label_import::remove_labels(core, &actor, &study, LabelImportId(import), &confirm)
+                    .await?;
+            tell!("Removed {removed}.");
+        }
+        Command::Merge { slug } => {
+            let kept =
+                reviewers::merge_lookalikes(core, &actor, &study::get(core, &slug).await?).await?;
+            tell!("Merged into: {}.", kept.join(", "));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,191 @@
+//! Finds a table's separator, header and columns in its first lines.
+
+use std::io::Cursor;
+
+use anyhow::Result;
+use itertools::Itertools;
+
+use super::rows::{Columns, Rows, Shape};
+use crate::formats::corpus::chunk::Lines;
+use crate::formats::corpus::container::{first_lines, most};
+use crate::formats::corpus::input::Text;
+use crate::formats::corpus::path::{
+    self, IMAGE_NAMES, Path, QUESTION_KEYS, SAMPLED_RECORDS, Wanted, is_image,
+};
+use crate::formats::table_reader::delimited::{self, Header, SEPARATORS, Splitter};
+
+/// No text holds this byte, so a table with it as its separator has one column.
+const NO_SEPARATOR: u8 = 0x1F;
+/// A header has this score if it names both the captions and the images.
+const CERTAIN: usize = 3;
+
+type Row = Vec<String>;
+
+pub struct Table {
+    pub columns: Columns,
+    /// The number of rows down to the header, empty lines aside.
+    pub heading_rows: usize,
+    pub description: String,
+}
+
+/// Returns `None` if the text has no columns. `is_called_table` says that its extension claims some.
+pub fn find(head: &str, wanted: &Wanted, is_called_table: bool) -> Result<Option<Table>> {
+    let head = &head.replace("\r\n", "\n").replace('\r', "\n");
+    let header = known_header(head, wanted, is_called_table);
+    let separator = match &header {
+        Some(header) if header.names.len() == 1 => NO_SEPARATOR,
+        Some(header) => header.separator,
+        None => match even_separator(head, is_called_table) {
+            Some(separator) => separator,
+            None if is_called_table => NO_SEPARATOR,
+            None => return Ok(None),
+        },
+    };
+
+    let rows = first_rows(head, separator);
+    let heading_rows = match header {
+        Some(header) => rows.len().min(header.row + 1),
+        None => usize::from(starts_with_names(&rows)),
+    };
+    let (heading, body) = rows.split_at(heading_rows);
+    let seen = paths(heading.last(), body);
+    let caption = match (&seen[..], wanted) {
+        ([only], Wanted::Captions | Wanted::ImageNames) => only.column,
+        _ => wanted.choose(&seen)?[0].column,
+    };
+
+    let kind = if separator == b'\t' { "TSV" } else { "CSV" };
+    let header = heading.last().map(|_| seen[caption].shown.clone());
+    let question = path::named(&seen, &QUESTION_KEYS).map(|path| path.column);
+    Ok(Some(Table {
+        description: match &header {
+            Some(name) => format!("{kind}, column “{name}”"),
+            None => format!("{kind} with no header, column {}", caption + 1),
+        },
+        columns: Columns {
+            shape: Shape {
+                separator,
+                width: seen.len(),
+            },
+            caption,
+            image: path::of_images(&seen).map(|path| path.column),
+            question: question.filter(|&question| question != caption),
+            header,
+        },
+        heading_rows,
+    }))
+}
+
+/// Finds a header that names the wanted column. A line of prose may hold such a name between its commas,
+/// so in a file that is not called a table the rows below must bear the header out.
+fn known_header(head: &str, wanted: &Wanted, is_called_table: bool) -> Option<Header> {
+    let score = |names: &[String]| {
+        let seen = paths(Some(&names.to_vec()), &[]);
+        if wanted.by_name(&seen).is_empty() {
+            return 0;
+        }
+        1 + usize::from(names.len() > 1) + usize::from(path::named(&seen, &IMAGE_NAMES).is_some())
+    };
+    let is_borne_out = |header: &Header| match header.names.len() {
+        1 => header.row == 0,
+        width => {
+            let rows = first_rows(head, header.separator);
+            most(rows.get(header.row..).unwrap_or_default(), |row| {
+                row.len() == width
+            })
+        }
+    };
+    delimited::find_header(head, score).filter(|header| {
+        header.score > 0 && (is_called_table || header.score == CERTAIN || is_borne_out(header))
+    })
+}
+
+/// Finds a separator that gives most rows the same number of cells.
+fn even_separator(head: &str, is_called_table: bool) -> Option<u8> {
+    let mut tab_first = SEPARATORS
+        .into_iter()
+        .sorted_by_key(|&separator| separator != b'\t');
+    tab_first.find(|&separator| {
+        let rows = first_rows(head, separator);
+        let width = commonest(rows.iter().map(Vec::len));
+        // Prose has commas too, so it takes a column of something else.
+        let has_other_column = || {
+            let seen = paths(None, &rows);
+            seen.iter()
+                .any(|path| most(&path.values, |cell| is_image_or_number(cell)))
+        };
+        width > 1
+            && most(&rows, |row| row.len() == width)
+            && (is_called_table || separator == b'\t' || has_other_column())
+    })
+}
+
+/// Says whether the first row is a header, though none of its names is known.
+fn starts_with_names(rows: &[Row]) -> bool {
+    let is_name = |cell: &String| cell.split_whitespace().count() <= 2 && !is_image_or_number(cell);
+    match rows {
+        [] | [_] => false,
+        [first, body @ ..] if first.len() == 1 && body[0].len() == 1 => {
+            is_name(&first[0])
+                && !first[0].trim().contains(' ')
+                && paths(None, body).iter().all(Path::holds_prose)
+        }
+        [first, second, ..] => first.len() >= second.len() && first.iter().all(is_name),
+    }
+}
+
+fn is_image_or_number(cell: &str) -> bool {
+    is_image(cell) || cell.trim().parse::<f64>().is_ok()
+}
+
+fn commonest(widths: impl Iterator<Item = usize>) -> usize {
+    let counted = widths.counts().into_iter();
+    counted
+        .max_by_key(|&(width, rows)| (rows, width))
+        .map_or(0, |(width, _)| width)
+}
+
+/// Splits the first rows as the whole file will be split. A bad row has no cells.
+fn first_rows(head: &str, separator: u8) -> Vec<Row> {
+    let widths = first_lines(head)
+        .into_iter()
+        .map(|line| line.split(char::from(separator)).count());
+    let shape = Shape {
+        separator,
+        width: commonest(widths),
+    };
+    let lines = Lines::new(Text {
+        head: String::new(),
+        is_short: true,
+        reader: Box::new(Cursor::new(head.to_owned())),
+    });
+    let mut rows = Rows::new(lines, shape);
+    let mut splitter = Splitter::new(separator);
+    let next_cells = || {
+        let row = rows.next_row().ok()??;
+        let cells = shape.cells(&row.text, &mut splitter).unwrap_or_default();
+        Some(cells.into_iter().map(Into::into).collect())
+    };
+    std::iter::from_fn(next_cells)
+        .take(SAMPLED_RECORDS)
+        .collect()
+}
+
+/// Describes each column. Without a header, a column's name is its number.
+fn paths(header: Option<&Row>, body: &[Row]) -> Vec<Path> {
+    let numbers = || {
+        (1..=commonest(body.iter().map(Vec::len)))
+            .map(|number| number.to_string())
+            .collect()
+    };
+    let names: Row = header.cloned().unwrap_or_else(numbers);
+    let describe = |(column, name): (usize, &String)| {
+        let cells = body.iter().filter_map(|row| row.get(column));
+        Path::of_column(
+            column,
+            name.trim(),
+            cells.filter(|cell| !cell.is_empty()).cloned().collect(),
+        )
+    };
+    names.iter().enumerate().map(describe).collect()
+}

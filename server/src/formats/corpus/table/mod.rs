@@ -1,0 +1,4 @@
+//! Corpora in CSV and TSV.
+
+pub mod header;
+pub mod rows;

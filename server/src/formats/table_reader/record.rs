@@ -1,0 +1,19 @@
+//! What the readers of text and of workbooks both give.
+
+use tacit_domain::parse::Invalid;
+
+/// How many rows may stand above the header.
+pub const MAX_TITLE_ROWS: usize = 30;
+
+/// A row as the file has it.
+pub struct Record {
+    pub line: usize,
+    pub fields: Result<Vec<String>, Invalid>,
+}
+
+/// All of a table's rows.
+pub struct Records {
+    pub rows: Box<dyn Iterator<Item = Record>>,
+    /// The number of rows that stand above the header.
+    pub titles: usize,
+}
