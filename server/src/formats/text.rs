@@ -16,7 +16,8 @@ use unicode_normalization::UnicodeNormalization;
 
 pub use encoding_rs::Encoding;
 
-/// A stream is decoded in blocks of this size. The guess rests on the first that is not ASCII.
+/// A stream is decoded in blocks of this size. The guess rests on the first that is not ASCII, and
+/// the next.
 const BLOCK_BYTES: usize = 1 << 18;
 const SHOWN_LINES: usize = 3;
 
@@ -185,15 +186,24 @@ pub struct Reader<R> {
 }
 
 impl<R: Read> Reader<R> {
-    fn decode_block(&mut self) -> io::Result<()> {
-        self.block.clear();
+    fn append_block(&mut self) -> io::Result<()> {
         self.block.reserve(BLOCK_BYTES);
         let mut limited = self.source.by_ref().take(BLOCK_BYTES as u64);
         self.has_ended = limited.read_to_end(&mut self.block)? < BLOCK_BYTES;
+        Ok(())
+    }
+
+    fn decode_block(&mut self) -> io::Result<()> {
+        self.block.clear();
+        self.append_block()?;
         if std::mem::take(&mut self.is_at_start) {
             self.decoder = self.decoding.stated(&self.block).map(Encoding::new_decoder);
         }
         if self.decoder.is_none() && !self.block.is_ascii() {
+            // The first accent may be the block's last byte, which is too little to guess from.
+            if !self.has_ended {
+                self.append_block()?;
+            }
             let encoding = guess(&self.block, self.has_ended);
             self.decoder = Some(encoding.new_decoder_without_bom_handling());
         }

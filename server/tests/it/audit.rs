@@ -427,34 +427,3 @@ async fn a_list_that_is_passed_over_is_named_and_a_doubtful_command_is_refused()
         assert!(said.contains(complaint), "{said}");
     }
 }
-
-#[tokio::test(flavor = "multi_thread")]
-async fn the_column_is_asked_for_only_when_it_cannot_be_told() {
-    let install = Install::new().await;
-    install.write("one.csv", "id,blurb\n1,a black cat\n2,two white dogs");
-    assert!(audit(&install, "one.csv").1.contains("column “blurb”"));
-    install.write(
-        "two.csv",
-        "id,short,long\n1,a cat,a black cat\n2,a dog,two white dogs",
-    );
-    assert!(
-        install
-            .fail("audit two.csv")
-            .contains("give --column one of: id, short, long")
-    );
-    assert!(
-        install
-            .fail("audit two.csv --column lnog")
-            .contains("“long”")
-    );
-
-    install.write("colours.txt", "black\nwhite");
-    let (figures, _) = audit(&install, "two.csv --column LONG --lexicon colours.txt");
-    assert_eq!(
-        (
-            &figures["types"]["black"]["occurrence_pct"],
-            &figures["words"]["mean"]
-        ),
-        (&json!(50.0), &json!(3.0))
-    );
-}

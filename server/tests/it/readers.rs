@@ -56,6 +56,7 @@ async fn captions_are_found_at_any_path() {
             "",
         ),
         (json!({ "image": "a.jpg", "caption": [DOGS, CAT] }), "a.jpg"),
+        (json!({ "caption": { "0": DOGS, "1": CAT } }), ""),
         (json!([chat(DOGS), chat(CAT)]), ""),
     ] {
         for text in [format!("{content}"), format!("{content:#}")] {
@@ -67,6 +68,37 @@ async fn captions_are_found_at_any_path() {
             );
         }
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_column_is_asked_for_only_when_it_cannot_be_told() {
+    let install = Install::new().await;
+    install.write("one.csv", "id,blurb\n1,a black cat\n2,two white dogs");
+    assert!(audit(&install, "one.csv").1.contains("column “blurb”"));
+    install.write(
+        "two.csv",
+        "id,short,long\n1,a cat,a black cat\n2,a dog,two white dogs",
+    );
+    assert!(
+        install
+            .fail("audit two.csv")
+            .contains("give --column one of: id, short, long")
+    );
+    assert!(
+        install
+            .fail("audit two.csv --column lnog")
+            .contains("“long”")
+    );
+
+    install.write("colours.txt", "black\nwhite");
+    let (figures, _) = audit(&install, "two.csv --column LONG --lexicon colours.txt");
+    assert_eq!(
+        (
+            &figures["types"]["black"]["occurrence_pct"],
+            &figures["words"]["mean"]
+        ),
+        (&json!(50.0), &json!(3.0))
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -96,6 +128,9 @@ async fn an_ambiguous_file_lists_its_paths_and_column_takes_one() {
             "{path}"
         );
     }
+
+    install.write("names.csv", "image\na.jpg\nb.jpg\n");
+    assert!(install.fail("audit names.csv").contains("one of: image"));
 
     install.write("ids.json", json!({ "ab": DOGS, "cd": CAT }).to_string());
     assert!(install.fail("audit ids.json").contains("one of: ab, cd"));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use tacit_domain::parse::Invalid;
 use tacit_domain::study::TypeKey;
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
@@ -29,11 +30,10 @@ pub fn read(bytes: &[u8], decoding: &Decoding) -> Result<Lexicon, Invalid> {
             .collect()
     } else {
         let of_line = |line: &str| match line.split_once([':', '=']) {
-            Some((name, list)) => vec![(name.into(), list.trim_matches(['[', ']', ' ']).into())],
-            None => line
-                .split_terminator(',')
-                .map(|word| (word.trim_matches([' ', '"']).into(), word.into()))
-                .collect(),
+            Some((name, list)) => {
+                vec![(name.trim_matches([' ', '"']).into(), items(list).join(","))]
+            }
+            None => items(line).map(|word| (word.into(), word.into())).collect(),
         };
         lines.flat_map(of_line).collect()
     };
@@ -46,6 +46,14 @@ pub fn read(bytes: &[u8], decoding: &Decoding) -> Result<Lexicon, Invalid> {
         read.map_err(|mistakes| Invalid(format!("type “{}”: {}", name.trim(), mistakes[0].problem)))
     };
     Lexicon::new(typed.into_iter().map(read).collect::<Result<_, _>>()?)
+}
+
+/// Splits a list of keywords, also after a spreadsheet has taken them for cells.
+fn items(list: &str) -> impl Iterator<Item = &str> {
+    let items = list
+        .split([',', ';', '\t'])
+        .map(|item| item.trim_matches([' ', '"', '[', ']']));
+    items.filter(|item| !item.is_empty())
 }
 
 #[cfg(test)]
@@ -63,6 +71,7 @@ mod tests {
         for text in [
             "\u{feff}# Plain\r\nColour: Black, light  blue\r\n",
             "[types]\ncolour = [\"black\", \"light blue\"]",
+            "\"colour: black\"\t\"light blue\"\t",
             r#"{"colour": ["black", "light blue"]}"#,
         ] {
             assert_eq!(read(text.as_bytes()).unwrap(), colour, "{text}");

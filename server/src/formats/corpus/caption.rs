@@ -12,6 +12,8 @@ const MAX_NAMED_PROBLEMS: usize = 20;
 
 /// An image that starts with this has yet to be looked up elsewhere in its file. Its id may follow.
 pub const LOOK_UP: &str = "\0";
+/// This stands between [`LOOK_UP`] and an id that is a row's number, and says nothing about the image.
+pub const ROW: char = '#';
 
 /// One caption, which may be empty.
 #[derive(Clone, Copy)]

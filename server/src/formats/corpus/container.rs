@@ -37,7 +37,7 @@ impl Container {
         let objects = lines.iter().filter(|line| is_object(line)).count();
         let has_object_lines = match &lines[..] {
             _ if is_called_lines && objects > 0 => true,
-            [first, _, ..] => {
+            [first, rest @ ..] if !rest.is_empty() || !text.is_short => {
                 is_object(first) || first.starts_with('{') && 2 * objects > lines.len()
             }
             _ => false,
@@ -82,7 +82,7 @@ pub fn starts_like_json(head: &str) -> bool {
     is_object || ["[{", "[\"", "[]"].contains(&start.as_str()) && !is_followed_by_words
 }
 
-/// Says whether an object has a caption of its own, and no list of records beside it.
+/// Says whether an object has a caption at its top, and no list of records beside it.
 fn is_one_record(json: &str, wanted: &Wanted) -> bool {
     let mut keys = Vec::new();
     let read = members(&with_nulls(json), &mut |key, value| {
@@ -101,7 +101,7 @@ fn is_one_record(json: &str, wanted: &Wanted) -> bool {
             .is_ok_and(is_no_list_of_records)
 }
 
-/// A key such as `captions` may hold the file's records, each with an image of its own.
+/// A key such as `captions` may hold the file's records, each with its image.
 fn is_no_list_of_records(path: &path::Path) -> bool {
     path.keys != ["captions"] && path.keys != [path::ANY_KEY]
 }

@@ -130,6 +130,10 @@ impl Path {
         self.holds_conversations || self.holds_mostly(is_prose)
     }
 
+    pub fn holds_images(&self) -> bool {
+        self.holds_mostly(is_image)
+    }
+
     fn holds_mostly(&self, is_of_kind: fn(&str) -> bool) -> bool {
         let filled = self.values.iter().filter(|value| !value.trim().is_empty());
         2 * filled.clone().filter(|value| is_of_kind(value)).count() > filled.count()
@@ -258,7 +262,7 @@ impl Wanted {
             |path: &Path| seen.len() == 1 && path.keys.iter().all(|key| key == ANY_KEY);
         let fits = |path: &&Path| match self {
             _ if path.is_metadata => false,
-            Self::ImageNames => path.holds_mostly(is_image) || path.keys.is_empty(),
+            Self::ImageNames => path.holds_images() || path.keys.is_empty(),
             _ => path.holds_prose() || is_bare_list(path) && !path.values.is_empty(),
         };
         seen.iter()
@@ -333,7 +337,7 @@ pub fn named<'a>(seen: &'a [Path], names: &[&str]) -> Option<&'a Path> {
 
 /// Finds where the records name their images.
 pub fn of_images(seen: &[Path]) -> Option<&Path> {
-    let holds_images = |path: &&Path| path.holds_mostly(is_image);
+    let holds_images = |path: &&Path| path.holds_images();
     let mut known = IMAGE_NAMES.iter().filter_map(|name| named(seen, &[name]));
     let known_with_images = known.clone().find(holds_images);
     known_with_images

@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use tacit_domain::audit::Example;
 
-use super::caption::{FileReport, Findings, LOOK_UP, Output, Sink};
+use super::caption::{FileReport, Findings, LOOK_UP, Output, ROW, Sink};
 use super::chunk::Chunk;
 use super::container::Container;
 use super::input::{Input, Progress};
@@ -110,10 +110,12 @@ impl Corpus {
             found.with_context(|| format!("cannot read {}", file.display()))?;
             for example in examples {
                 if let Some(id) = example.image.strip_prefix(LOOK_UP) {
-                    // COCO names its files by their ids.
-                    example.image = id
-                        .parse::<u64>()
-                        .map_or_else(|_| id.to_owned(), |id| format!("{id:012}.jpg"));
+                    example.image = match id.parse::<u64>() {
+                        // COCO names its files by their ids.
+                        Ok(number) => format!("{number:012}.jpg"),
+                        Err(_) if id.starts_with(ROW) => String::new(),
+                        Err(_) => id.to_owned(),
+                    };
                 }
             }
         }

@@ -12,9 +12,9 @@ use tacit_domain::audit::Example;
 use super::record::Selector;
 use super::stream::{self, Interest, Listener, Place};
 use super::survey::{Survey, describe, is_record_key};
-use crate::formats::corpus::caption::LOOK_UP;
+use crate::formats::corpus::caption::{LOOK_UP, ROW};
 use crate::formats::corpus::chunk::{Chunk, Items, in_background};
-use crate::formats::corpus::path::{ANY_KEY, Path, SAMPLED_RECORDS, Wanted};
+use crate::formats::corpus::path::{ANY_KEY, IMAGE_NAMES, Path, SAMPLED_RECORDS, Wanted};
 
 /// These parts of a COCO file have prose and descriptions, but no captions.
 const METADATA: [&str; 3] = ["info", "licenses", "categories"];
@@ -46,7 +46,10 @@ fn fits(pattern: &[String], keys: &[String]) -> bool {
 
 impl Choice {
     pub fn make(text: &mut dyn BufRead, wanted: &Wanted) -> Result<Self> {
-        let mut sampler = Sampler::default();
+        let mut sampler = Sampler {
+            wanted: wanted.clone(),
+            ..Sampler::default()
+        };
         stream::read(text, &mut sampler)?;
         let seen = sampler.survey.seen;
         if seen.iter().all(|path| path.is_metadata) && sampler.has_list && !sampler.has_items {
@@ -108,6 +111,7 @@ impl Choice {
 /// Surveys the first records of each list.
 #[derive(Default)]
 struct Sampler {
+    wanted: Wanted,
     survey: Survey,
     lists: Vec<SampledList>,
     /// The place in `lists` of the one that is being read.
@@ -143,6 +147,18 @@ impl Sampler {
         }
     }
 
+    /// Says whether the rest of the document can be left out of the first pass. That is so if the
+    /// document is this one list, or if this is COCO's list of captions.
+    fn is_last_to_sample(&self, place: Place<'_>) -> bool {
+        let has_captions = || {
+            self.wanted
+                .by_name(&self.survey.seen)
+                .iter()
+                .any(|path| path.to_records() == place.keys)
+        };
+        place.keys.is_empty() || place.keys == ["annotations"] && has_captions()
+    }
+
     fn is_new_key(&self, place: Place<'_>, depth: usize) -> bool {
         !self
             .lists
@@ -171,9 +187,11 @@ impl Listener for Sampler {
         }
         match self.lists[self.current].records {
             ..SAMPLED_RECORDS => Interest::Take,
-            // The document is this one list, so no other can follow.
-            _ if place.keys.is_empty() => Interest::Stop,
-            _ => Interest::Skip,
+            SAMPLED_RECORDS if self.is_last_to_sample(place) => Interest::Stop,
+            _ => {
+                self.lists[self.current].records += 1;
+                Interest::Skip
+            }
         }
     }
 
@@ -237,7 +255,11 @@ impl Listener for Cutter<'_> {
 /// Completes the examples from what stands elsewhere in the document under their ids: an entry of
 /// COCO's `images`, or the other columns of a table that pandas wrote.
 pub fn look_up(text: &mut dyn BufRead, examples: &mut [&mut Example]) -> Result<()> {
-    let id = |example: &Example| example.image[LOOK_UP.len()..].to_owned();
+    let id = |example: &Example| {
+        example.image[LOOK_UP.len()..]
+            .trim_start_matches(ROW)
+            .to_owned()
+    };
     let mut finder = Finder {
         fields_by_id: examples
             .iter()
@@ -248,8 +270,9 @@ pub fn look_up(text: &mut dyn BufRead, examples: &mut [&mut Example]) -> Result<
     for example in examples {
         let mut fields = finder.fields_by_id[&id(example)].clone();
         // An address ends in the file's name, so it serves for a local copy too.
-        let mut names = ["coco_url", "url", "file_name", "image"]
+        let mut names = ["coco_url", "url"]
             .iter()
+            .chain(&IMAGE_NAMES)
             .filter_map(|key| fields.get(*key)?.as_str());
         if let Some(image) = names.find(|name| !name.is_empty()) {
             example.image = image.into();

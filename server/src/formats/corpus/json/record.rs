@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::python::with_nulls;
 use crate::formats::chat::{self, SPEAKER_KEYS};
-use crate::formats::corpus::caption::{Caption, Fault, LOOK_UP, Output, Sink};
+use crate::formats::corpus::caption::{Caption, Fault, LOOK_UP, Output, ROW, Sink};
 use crate::formats::corpus::chunk::Record;
 use crate::formats::corpus::path::{self, ANY_KEY, Path, is_image};
 
@@ -78,7 +78,7 @@ impl Selector {
             (Some(name), Some(folder)) => format!("{folder}/{name}").into(),
             (Some(name), None) => name,
             (None, _) if record.key.is_empty() || is_image(record.key) => record.key.into(),
-            (None, _) => [LOOK_UP, record.key].concat().into(),
+            (None, _) => format!("{LOOK_UP}{ROW}{}", record.key).into(),
         };
         for (part, text) in (0..).zip(&texts) {
             output.give(&Caption {

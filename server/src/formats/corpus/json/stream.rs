@@ -108,7 +108,7 @@ struct Walk<'a> {
     listener: &'a mut dyn Listener,
     keys: Vec<String>,
     record_bytes: &'a Cell<u64>,
-    /// The listener has ended the walk with this. `serde` can only be stopped by an error of its own.
+    /// The listener has ended the walk with this. `serde` can only be stopped by one of its errors.
     outcome: Option<Result<()>>,
 }
 

@@ -50,7 +50,7 @@ pub fn find(head: &str, wanted: &Wanted, is_called_table: bool) -> Result<Option
     let (heading, body) = rows.split_at(heading_rows);
     let seen = paths(heading.last(), body);
     let caption = match (&seen[..], wanted) {
-        ([only], Wanted::Captions | Wanted::ImageNames) => only.column,
+        ([only], Wanted::Captions) if !only.holds_images() => only.column,
         _ => wanted.choose(&seen)?[0].column,
     };
 
