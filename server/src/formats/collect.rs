@@ -13,6 +13,8 @@ const CAPTION: &[&str] = &["caption", "text"];
 const WORKER: &[&str] = &["worker", "worker_id"];
 const CAPTION_ID: &[&str] = &["caption_id"];
 
+const ADVICE: &str = ". You can name the captions’ condition with --condition, or on the page";
+
 #[derive(Default)]
 pub struct CaptionFile {
     /// The condition of the rows that name none.
@@ -36,9 +38,7 @@ impl CaptionFile {
             return Err(Invalid("it has no captions".into()));
         }
         if asked.is_empty() && rows.iter().all(|row| row.cells[0].is_empty()) {
-            return Err(Invalid(
-                "there is no column “condition”, or it is empty; name the captions’ condition, with --condition or on the page".into(),
-            ));
+            return Err(Invalid(format!("no caption has a condition{ADVICE}")));
         }
         for Row {
             line,
@@ -58,8 +58,12 @@ impl CaptionFile {
 
     fn read_table(&self, table: &[u8]) -> Result<Vec<Row<5>>, Invalid> {
         let asked = self.column.as_deref();
+        let condition = match self.condition {
+            Some(_) => Column::optional(CONDITION),
+            None => Column::required(CONDITION).with_advice(ADVICE),
+        };
         let columns = [
-            Column::optional(CONDITION),
+            condition,
             Column::required(IMAGE),
             Column::required(if asked.is_some() {
                 asked.as_slice()

@@ -276,7 +276,7 @@ mod tests {
             (GBK, "一只小狗在公园的草地上跑，后面没有人。"),
             (SHIFT_JIS, "公園の芝生で二匹の犬が走っています。"),
             (WINDOWS_1251, "Две собаки бегут по траве в парке"),
-            (WINDOWS_1252, "Une fenêtre près du café"),
+            (WINDOWS_1252, "À la fenêtre près du café"),
         ] {
             let text = format!("{ascii}{line}\n");
             let decoding = Decoding::default();

@@ -40,10 +40,10 @@ pub struct Entry {
 impl Entry {
     /// Returns the text or number under the first of these names that the record has.
     pub fn field(&self, names: &[&str]) -> Option<String> {
-        let named = |name: &&str| self.fields.iter().find(|(key, _)| same_name(key, name));
+        let find = |name: &&str| self.fields.iter().find(|(key, _)| same_name(key, name));
         names
             .iter()
-            .filter_map(named)
+            .filter_map(find)
             .find_map(|(_, value)| match value {
                 Value::String(text) => Some(text.clone()),
                 Value::Number(number) => Some(number.to_string()),

@@ -34,7 +34,7 @@ pub struct Licence {
 
 impl Licence {
     pub fn is_called(&self, name_or_id: &str) -> bool {
-        self.id == name_or_id || self.name.eq_ignore_ascii_case(name_or_id)
+        self.id == name_or_id || composed(&self.name).eq_ignore_ascii_case(&composed(name_or_id))
     }
 
     pub fn description(&self) -> String {

@@ -25,6 +25,8 @@ pub struct Column<'a> {
     /// The first is its name, and the others are accepted too.
     names: &'a [&'a str],
     is_required: bool,
+    /// This follows the complaint that the column is missing.
+    advice: &'a str,
 }
 
 impl<'a> Column<'a> {
@@ -32,6 +34,7 @@ impl<'a> Column<'a> {
         Self {
             names,
             is_required: true,
+            advice: "",
         }
     }
 
@@ -39,7 +42,12 @@ impl<'a> Column<'a> {
         Self {
             names,
             is_required: false,
+            advice: "",
         }
+    }
+
+    pub const fn with_advice(self, advice: &'a str) -> Self {
+        Self { advice, ..self }
     }
 
     /// Returns the places in `header` of the first of its names that is there.
@@ -186,8 +194,8 @@ fn rows<const N: usize>(
                 .map(|column| column.names[0])
                 .join(", ");
             return Err(Invalid(format!(
-                "line {line}: there is no column “{}”; the header needs {needed}",
-                column.names[0]
+                "line {line}: there is no column “{}”; the header needs {needed}{}",
+                column.names[0], column.advice
             )));
         }
     }

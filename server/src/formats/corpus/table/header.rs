@@ -128,7 +128,9 @@ fn starts_with_names(rows: &[Row]) -> bool {
         [first, body @ ..] if first.len() == 1 && body[0].len() == 1 => {
             is_name(&first[0])
                 && !first[0].trim().contains(' ')
-                && paths(None, body).iter().all(Path::holds_prose)
+                && paths(None, body)
+                    .iter()
+                    .all(|path| path.holds_prose() || path.holds_images())
         }
         [first, second, ..] => first.len() >= second.len() && first.iter().all(is_name),
     }
