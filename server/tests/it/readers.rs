@@ -57,6 +57,10 @@ async fn captions_are_found_at_any_path() {
         ),
         (json!({ "image": "a.jpg", "caption": [DOGS, CAT] }), "a.jpg"),
         (json!({ "caption": { "0": DOGS, "1": CAT } }), ""),
+        (
+            json!([{ "captions": [{ "content": DOGS, "by": "Ann Lee" }, { "content": CAT }] }]),
+            "",
+        ),
         (json!([chat(DOGS), chat(CAT)]), ""),
     ] {
         for text in [format!("{content}"), format!("{content:#}")] {

@@ -7,6 +7,7 @@ use anyhow::{Result, bail};
 use itertools::Itertools;
 use tacit_domain::parse;
 
+use crate::formats::chat::WORDS_KEYS;
 use crate::formats::table_reader::same_name;
 
 pub const ANY_KEY: &str = "*";
@@ -148,7 +149,9 @@ impl Path {
         let outermost = ranks
             .enumerate()
             .find_map(|(depth, rank)| Some([depth, rank?]));
-        let last_rank = rank_of(last)?;
+        // Under a known name, as in `captions[].content`, a key for words counts as known too.
+        let is_for_words = outermost.is_some() && WORDS_KEYS.contains(&last.as_str());
+        let last_rank = rank_of(last).or(is_for_words.then_some(names.len()))?;
         let [depth, rank] = outermost.unwrap_or([0, last_rank]);
         Some([depth, rank, last_rank])
     }
