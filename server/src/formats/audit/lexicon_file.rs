@@ -2,20 +2,21 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use tacit_domain::parse::Invalid;
 use tacit_domain::study::TypeKey;
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
 
 use crate::formats::study::study_file;
-use crate::formats::text;
+use crate::formats::text::Decoding;
 
-pub fn read(bytes: &[u8]) -> Result<Lexicon, Invalid> {
-    let text = text::decode(bytes);
+pub fn read(bytes: &[u8], decoding: &Decoding) -> Result<Lexicon, Invalid> {
+    let text = decoding.lines(bytes);
     if text.lines().any(|line| line.trim_start().starts_with("[[")) {
-        return study_file::lexicon(bytes);
+        return study_file::lexicon(&text);
     }
     let lines = text
-        .split(['\n', '\r'])
+        .lines()
         .map(str::trim)
         .filter(|line| !line.is_empty() && !line.starts_with(['#', '[']));
     let typed: Vec<(String, String)> = if text.trim_start().starts_with('{') {
@@ -29,11 +30,10 @@ pub fn read(bytes: &[u8]) -> Result<Lexicon, Invalid> {
             .collect()
     } else {
         let of_line = |line: &str| match line.split_once([':', '=']) {
-            Some((name, list)) => vec![(name.into(), list.trim_matches(['[', ']', ' ']).into())],
-            None => line
-                .split_terminator(',')
-                .map(|word| (word.trim_matches([' ', '"']).into(), word.into()))
-                .collect(),
+            Some((name, list)) => {
+                vec![(name.trim_matches([' ', '"']).into(), items(list).join(","))]
+            }
+            None => items(line).map(|word| (word.into(), word.into())).collect(),
         };
         lines.flat_map(of_line).collect()
     };
@@ -41,16 +41,28 @@ pub fn read(bytes: &[u8]) -> Result<Lexicon, Invalid> {
         return Err(Invalid("it names no keyword".into()));
     }
     let read = |(name, keywords): (String, String)| {
-        let own =
+        let read =
             ReasoningType::read(&[(TypeKey::Name, name.clone()), (TypeKey::Keywords, keywords)]);
-        own.map_err(|mistakes| Invalid(format!("type “{}”: {}", name.trim(), mistakes[0].problem)))
+        read.map_err(|mistakes| Invalid(format!("type “{}”: {}", name.trim(), mistakes[0].problem)))
     };
     Lexicon::new(typed.into_iter().map(read).collect::<Result<_, _>>()?)
+}
+
+/// Splits a list of keywords, also after a spreadsheet has taken them for cells.
+fn items(list: &str) -> impl Iterator<Item = &str> {
+    let items = list
+        .split([',', ';', '\t'])
+        .map(|item| item.trim_matches([' ', '"', '[', ']']));
+    items.filter(|item| !item.is_empty())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    fn read(bytes: &[u8]) -> Result<Lexicon, Invalid> {
+        super::read(bytes, &Decoding::default())
+    }
 
     #[test]
     fn a_lexicon_may_be_written_in_four_ways() {
@@ -59,6 +71,7 @@ mod tests {
         for text in [
             "\u{feff}# Plain\r\nColour: Black, light  blue\r\n",
             "[types]\ncolour = [\"black\", \"light blue\"]",
+            "\"colour: black\"\t\"light blue\"\t",
             r#"{"colour": ["black", "light blue"]}"#,
         ] {
             assert_eq!(read(text.as_bytes()).unwrap(), colour, "{text}");
@@ -67,7 +80,7 @@ mod tests {
             .unwrap()
             .types
             .into_iter()
-            .map(|own| own.name)
+            .map(|reasoning_type| reasoning_type.name)
             .collect();
         assert_eq!(names, ["black", "white", "red"]);
         assert!(
