@@ -18,9 +18,9 @@ const IMPORTED_CAPTIONS: usize = 100_000;
 const LONGEST_ALLOWED: Duration = Duration::from_millis(500);
 
 /// This changes the keywords of a third of the hits, takes some away and adds others.
-const NEW_KEYWORDS: &str = "[[lexicon]]\nname = 'spatial'\nkeywords = ['under', 'kite']\n\
-    [[lexicon]]\nname = 'counting'\nkeywords = ['two', 'dogs']\n\
-    [[lexicon]]\nname = 'negation'\nkeywords = ['not']\n";
+const NEW_KEYWORDS: &str = "[[types]]\nname = 'spatial'\nkeywords = ['under', 'kite']\n\
+    [[types]]\nname = 'counting'\nkeywords = ['two', 'dogs']\n\
+    [[types]]\nname = 'negation'\nkeywords = ['not']\n";
 
 pub async fn run(client: &Client, database_url: Option<String>) -> Result<()> {
     let mut install = Install::new()?;
@@ -107,7 +107,7 @@ async fn change_the_open_study(bench: &mut Bench<'_>) -> Result<()> {
         .form(
             "exclude a submission",
             "submissions/500",
-            "action=exclude&reason=generated",
+            "decision=exclude&reason=generated",
         )
         .await?;
     bench

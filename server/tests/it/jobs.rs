@@ -17,7 +17,7 @@ use crate::support::{Browser, Process, Rows, Site, link, study_file};
 
 /// This is more than a job's first two steps take.
 const CAPTIONS: usize = 900;
-const NEW_KEYWORDS: &str = "[[lexicon]]\nname = 'counting'\nkeywords = ['two', 'dog']\n";
+const NEW_KEYWORDS: &str = "[[types]]\nname = 'counting'\nkeywords = ['two', 'dog']\n";
 
 /// Runs work until its job has committed some of its rows, and leaves it paused between two steps.
 async fn pause_halfway(work: Pin<&mut impl Future>, watcher: &Watcher) {
@@ -113,7 +113,7 @@ async fn label(staff: &Browser, hit: &str, verdict: &str) {
     let answer = staff
         .post(
             "/admin/studies/pilot/review",
-            &[("hit", hit), ("action", verdict)],
+            &[("hit", hit), ("verdict", verdict)],
         )
         .await;
     assert_eq!(answer.status, 303, "{}", answer.text());
@@ -141,7 +141,7 @@ async fn work_meanwhile(site: &Site, staff: &Browser) {
     let excluded = staff
         .post(
             "/admin/studies/pilot/submissions/1",
-            &[("action", "exclude"), ("reason", "a test")],
+            &[("decision", "exclude"), ("reason", "a test")],
         )
         .await;
     assert_eq!(excluded.status, 303);

@@ -228,7 +228,6 @@ pub async fn with_rows(
 
 #[cfg(test)]
 mod tests {
-    use super::*;
     use crate::store::db::pool::{Db, Location};
 
     #[tokio::test]

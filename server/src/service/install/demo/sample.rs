@@ -6,7 +6,6 @@ use std::collections::HashMap;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use tacit_domain::id::CaptionId;
 use tacit_domain::study::StudyPreset;
 use tacit_domain::study::lexicon::Lexicon;
 use tacit_imaging::scenes::{self, Thing};
@@ -19,7 +18,8 @@ use crate::service::collect::caption_import;
 use crate::service::images::{Candidate, Import};
 use crate::service::review::label_import;
 use crate::service::{Actor, Core, Result, blocking, study};
-use crate::store::results::finished::{self, Whose};
+use crate::store::Pages;
+use crate::store::results::finished::{CaptionRow, Whose};
 
 pub const SLUG: &str = "sample";
 const SCENES: u8 = 40;
@@ -96,7 +96,11 @@ pub async fn study(core: &Core) -> Result<()> {
 
     let mut conn = core.db.read().await?;
     let of = study::selection(&mut conn, &study, Whose::Counted, "").await?;
-    let stored = finished::captions(&mut conn, of, CaptionId(0), usize::MAX).await?;
+    let mut stored = Vec::new();
+    let mut pages = Pages::<CaptionRow>::new(of);
+    while let Some(page) = pages.next(&mut conn).await? {
+        stored.extend(page);
+    }
     drop(conn);
     let lexicon = Lexicon::paper();
     let mut labels = Vec::new();
