@@ -113,25 +113,28 @@ pub const AUDIT: Route<1> = Route("/admin/audits/{audit}");
 pub const AUDIT_REVIEW: Route<1> = Route("/admin/audits/{audit}/review");
 pub const AUDIT_EXCHANGE: Route<1> = Route("/admin/audits/{audit}/review/exchange");
 
-/// The review page, and the address of its exchanges.
-pub fn review(subject: &Subject) -> (String, String) {
+/// Returns the address of a study's or an audit's review page.
+pub fn review(subject: &Subject) -> String {
     match subject {
-        Subject::Study(study) => (
-            REVIEW.path(&study.settings.slug),
-            REVIEW_EXCHANGE.path(&study.settings.slug),
-        ),
-        Subject::Audit(audit) => (
-            AUDIT_REVIEW.path(&audit.name),
-            AUDIT_EXCHANGE.path(&audit.name),
-        ),
+        Subject::Study(study) => REVIEW.path(&study.settings.slug),
+        Subject::Audit(audit) => AUDIT_REVIEW.path(&audit.name),
     }
 }
 
+/// Returns the address to which that page's console posts its verdicts.
+pub fn review_exchange(subject: &Subject) -> String {
+    match subject {
+        Subject::Study(study) => REVIEW_EXCHANGE.path(&study.settings.slug),
+        Subject::Audit(audit) => AUDIT_EXCHANGE.path(&audit.name),
+    }
+}
+
+/// Returns the address of one of a study's review queues.
 pub fn queue(study: impl Display, queue: Queue) -> String {
     format!("{}?queue={queue}", REVIEW.path(study))
 }
 
-/// The upload form, ready to add to this set.
+/// Returns the address of the upload form, ready to add to this set.
 pub fn upload_to(set: impl Display) -> String {
     format!("{}?set={set}", IMAGE_SETS.path())
 }

@@ -43,7 +43,7 @@ ids!(
 );
 
 impl SubmissionId {
-    /// The name that stands for this submission's worker wherever a Prolific id must not appear.
+    /// Returns the name that stands for this submission's worker wherever a Prolific id must not appear.
     pub fn pseudonym(self) -> String {
         format!("w{:04}", self.0)
     }

@@ -56,6 +56,12 @@ pub struct ImageSet {
     pub images: usize,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Dimensions {
+    pub width: u32,
+    pub height: u32,
+}
+
 /// An image of a set.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Image {
@@ -63,7 +69,7 @@ pub struct Image {
     pub photo: Photo,
     /// The width and height of the file that has this name. The photo may be a smaller copy. It is
     /// absent if an earlier release imported the file, and may have scaled it.
-    pub original_size: Option<(u32, u32)>,
+    pub original_size: Option<Dimensions>,
     pub licence: Option<String>,
     pub source: Option<String>,
 }
@@ -101,11 +107,12 @@ pub struct ImportProgress {
 impl ImportProgress {
     const MAX_NAMED: usize = 200;
 
+    /// Counts the files that have been dealt with.
     pub fn done(&self) -> usize {
         self.added + self.already_there + self.skipped
     }
 
-    /// Returns a line that names the file and the reason.
+    /// Counts a file as skipped, and returns a line that names the file and the reason.
     pub fn skip(&mut self, name: &str, reason: &str) -> String {
         let line = format!("{name}: {reason}").replace(char::is_control, "?");
         self.skipped += 1;
@@ -118,7 +125,8 @@ impl ImportProgress {
 
 impl fmt::Display for ImportProgress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [there, skipped] = [self.already_there, self.skipped].map(grouped);
+        let there = grouped(self.already_there);
+        let skipped = grouped(self.skipped);
         write!(
             f,
             "{} added, {there} already there, {skipped} skipped",

@@ -14,11 +14,12 @@ pub struct CaptionSummary {
     pub already_there: usize,
     /// The stored captions that the file has others for: of the same photo, worker and condition.
     pub superseded: usize,
-    /// Whether those were removed.
+    /// Those were removed.
     pub has_replaced: bool,
 }
 
 impl CaptionSummary {
+    /// Warns if the file had other text for captions that are stored, and those were kept.
     pub fn warning(&self) -> Option<String> {
         (self.superseded > 0 && !self.has_replaced).then(|| {
             format!(

@@ -38,5 +38,11 @@ pub fn encoding_field(form: &str) -> AnyView {
         .id(format!("{form}-{ENCODING_FIELD}"))
         .hint("Choose one only if accents or other letters came out wrong.")
         .select([guess].into_iter().chain(ENCODINGS.map(option)));
-    view! { <details><summary>"Text encoding"</summary>{field}</details> }.into_any()
+    view! {
+        <details>
+            <summary>"Text encoding"</summary>
+            {field}
+        </details>
+    }
+    .into_any()
 }

@@ -143,7 +143,11 @@ impl Field {
     pub fn select(self, options: impl IntoIterator<Item = (String, String)>) -> AnyView {
         let option = |(value, text): (String, String)| {
             let selected = value == self.value;
-            view! { <option value=value selected=selected>{text}</option> }
+            view! {
+                <option value=value selected=selected>
+                    {text}
+                </option>
+            }
         };
         let select =
             view! { <select>{options.into_iter().map(option).collect_view().prerender()}</select> };
@@ -216,8 +220,12 @@ pub fn upload_form(
 ) -> AnyView {
     let max_bytes = f64::from(limit.0) * 1e6;
     let too_large = sentence(&limit.exceeded());
-    view! { <UploadForm action label=label.into() max_bytes too_large>{fields}</UploadForm> }
-        .prerender()
+    view! {
+        <UploadForm action label=label.into() max_bytes too_large>
+            {fields}
+        </UploadForm>
+    }
+    .prerender()
 }
 
 /// Carries a posted form, by its names and values, so that it can be sent again.
@@ -227,5 +235,11 @@ pub fn hidden_fields(fields: Vec<(String, String)>) -> AnyView {
 }
 
 pub fn checkbox(name: &'static str, label: &'static str, is_checked: bool) -> AnyView {
-    view! { <label class="check"><input type="checkbox" name=name value="true" checked=is_checked />{label}</label> }.prerender()
+    view! {
+        <label class="check">
+            <input type="checkbox" name=name value="true" checked=is_checked />
+            {label}
+        </label>
+    }
+    .prerender()
 }

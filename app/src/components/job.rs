@@ -17,7 +17,7 @@ pub struct Jobs {
 }
 
 impl Jobs {
-    /// Renders a job. `link` leads to a page that keeps it up to date, unless this page does.
+    /// Renders a job. While it runs, `link` leads to a page with its latest progress.
     pub fn view(&self, job: &JobStatus, link: Option<String>) -> AnyView {
         let has_warnings = job
             .report
@@ -39,11 +39,14 @@ impl Jobs {
             .then(|| meter("Done so far", job.progress.done, job.progress.total));
         let link = link
             .filter(|_| job.is_running())
-            .map(|href| view! { <a href=href>"Follow it"</a> });
+            .map(|href| view! { <a href=href>"Show progress"</a> });
         view! {
             <div class=class>
                 <div>
-                    <p><strong>{job.title()}</strong>{format!(": {}", self.stage(job))}</p>
+                    <p>
+                        <strong>{job.title()}</strong>
+                        {format!(": {}", self.stage(job))}
+                    </p>
                     {outcome}
                 </div>
                 <div class="actions">{progress}{link}{button(job)}</div>

@@ -52,8 +52,16 @@ impl<K: Key> KeyedForm<K> {
     }
 
     /// Renders the original values as hidden fields, which [`Self::changed`] needs.
-    pub fn memory(&self) -> AnyView {
-        let field = |(key, value): &(K, String)| view! { <input type="hidden" name=format!("{ORIGINAL_PREFIX}{}", key.name()) value=value.clone() /> };
+    pub fn original_fields(&self) -> AnyView {
+        let field = |(key, value): &(K, String)| {
+            view! {
+                <input
+                    type="hidden"
+                    name=format!("{ORIGINAL_PREFIX}{}", key.name())
+                    value=value.clone()
+                />
+            }
+        };
         self.original.iter().map(field).collect_view().prerender()
     }
 

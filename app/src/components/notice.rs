@@ -42,7 +42,12 @@ impl Notice {
         } else {
             "notice good"
         };
-        view! { <p class=class role="status">{self.text.clone()}</p> }.prerender()
+        view! {
+            <p class=class role="status">
+                {self.text.clone()}
+            </p>
+        }
+        .prerender()
     }
 }
 
@@ -57,14 +62,24 @@ pub fn sentence(message: &str) -> String {
 
 /// Renders the reason why a whole form was refused, if it was.
 pub fn refusal(message: Option<String>) -> Option<AnyView> {
-    let notice = view! { <p class="notice bad" role="alert">{sentence(&message?)}</p> };
+    let notice = view! {
+        <p class="notice bad" role="alert">
+            {sentence(&message?)}
+        </p>
+    };
     Some(notice.prerender())
 }
 
 /// Renders a notice of success if `is_shown`.
 pub fn success(is_shown: bool, message: impl Into<String>) -> Option<AnyView> {
-    is_shown
-        .then(|| view! { <p class="notice good" role="status">{message.into()}</p> }.prerender())
+    is_shown.then(|| {
+        view! {
+            <p class="notice good" role="status">
+                {message.into()}
+            </p>
+        }
+        .prerender()
+    })
 }
 
 /// Renders what a form did, or why it was refused.

@@ -67,7 +67,9 @@ pub fn post_button(
 ) -> AnyView {
     view! {
         <form method="post" action=action class="inline">
-            <button class=class name=name value=value>{label}</button>
+            <button class=class name=name value=value>
+                {label}
+            </button>
         </form>
     }
     .prerender()
@@ -125,7 +127,11 @@ impl Paging {
                 "?{query}{}page={page}",
                 if query.is_empty() { "" } else { "&" }
             );
-            view! { <a class="button" href=href>{text}</a> }
+            view! {
+                <a class="button" href=href>
+                    {text}
+                </a>
+            }
         };
         let nav = view! {
             <nav class="paging" aria-label="Pages">

@@ -32,19 +32,32 @@ pub fn report_table(report: Table, download: Option<&dyn Fn(&str) -> String>) ->
             .details
             .into_iter()
             .map(|detail| view! { <small>{detail}</small> });
-        view! { <strong>{value}</strong>{details.collect_view()} }.prerender()
+        view! {
+            <strong>{value}</strong>
+            {details.collect_view()}
+        }
+        .prerender()
     };
     let rows = shown
         .rows
         .into_iter()
         .map(|row| row.into_iter().map(cell).collect());
     let link = |(extension, name): (&str, &'static str)| {
-        download.map(|download| view! { <a href=download(extension) aria-label=format!("{name}: {title}")>{name}</a> })
+        download.map(|download| {
+            view! {
+                <a href=download(extension) aria-label=format!("{name}: {title}")>
+                    {name}
+                </a>
+            }
+        })
     };
     let links = [("csv", "CSV"), ("md", "Markdown"), ("tex", "LaTeX")].map(link);
     view! {
         <section class="report">
-            <div class="heading"><h2>{title.clone()}</h2><div class="actions chips">{links}</div></div>
+            <div class="heading">
+                <h2>{title.clone()}</h2>
+                <div class="actions chips">{links}</div>
+            </div>
             {table(title.clone(), columns, rows)}
             <p class="hint">{notes.join(" ")}</p>
         </section>
@@ -56,8 +69,17 @@ pub fn report_table(report: Table, download: Option<&dyn Fn(&str) -> String>) ->
 pub fn report_chart(chart: &Chart, download: String) -> AnyView {
     view! {
         <figure class="card chart">
-            <div role="region" aria-label=chart.title.clone() tabindex="0" inner_html=super::chart::svg(chart)></div>
-            <div class="chips"><a href=download aria-label=format!("SVG: {}", chart.title)>"SVG"</a></div>
+            <div
+                role="region"
+                aria-label=chart.title.clone()
+                tabindex="0"
+                inner_html=super::chart::svg(chart)
+            ></div>
+            <div class="chips">
+                <a href=download aria-label=format!("SVG: {}", chart.title)>
+                    "SVG"
+                </a>
+            </div>
         </figure>
     }
     .prerender()

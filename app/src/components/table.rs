@@ -45,15 +45,24 @@ pub fn table(
 fn render_table(label: String, columns: Vec<Column>, rows: Vec<Vec<AnyView>>) -> AnyView {
     let row = |cells: Vec<AnyView>| {
         let mut cells = cells.into_iter().zip(&columns);
-        let head = cells
-            .next()
-            .map(|(cell, column)| view! { <th scope="row" class=column.class>{cell}</th> });
+        let head = cells.next().map(|(cell, column)| {
+            view! {
+                <th scope="row" class=column.class>
+                    {cell}
+                </th>
+            }
+        });
         let rest = cells.map(|(cell, column)| view! { <td class=column.class>{cell}</td> });
         view! { <tr>{head}{rest.collect_view()}</tr> }
     };
     let rows = rows.into_iter().map(row).collect_view();
-    let heading =
-        |column: Column| view! { <th scope="col" class=column.class>{column.heading}</th> };
+    let heading = |column: Column| {
+        view! {
+            <th scope="col" class=column.class>
+                {column.heading}
+            </th>
+        }
+    };
     view! {
         <div class="table" role="region" aria-label=label tabindex="0">
             <table>

@@ -18,14 +18,15 @@ pub const LIVE: &str = "live";
 pub fn Refresh(url: String, seconds: u64) -> impl IntoView {
     let is_waiting = StoredValue::new(false);
     let refresh = move || {
-        let is_wanted = live().is_some_and(|live| live.has_attribute("data-refresh"));
+        let is_wanted =
+            live_element().is_some_and(|live_element| live_element.has_attribute("data-refresh"));
         if is_wanted && browser::is_visible() && !is_waiting.get_value() {
             is_waiting.set_value(true);
             let url = url.clone();
             spawn_local(async move {
                 let page = browser::page(&url, None).await;
-                if live().is_some_and(|live| !is_in_use(&live)) {
-                    show(page);
+                if live_element().is_some_and(|live_element| !is_in_use(&live_element)) {
+                    replace_live_element(page);
                 }
                 is_waiting.set_value(false);
             });
@@ -45,7 +46,7 @@ pub fn Preview(form_id: String) -> impl IntoView {
             fields.append("action", "preview");
             // By its attribute, since a control named `action` hides the property.
             let url = form.get_attribute("action").unwrap_or_default();
-            show(
+            replace_live_element(
                 browser::page(&url, Some(fields))
                     .await
                     .filter(|_| is_latest()),
@@ -72,24 +73,25 @@ fn fields(form: &HtmlFormElement) -> Option<UrlSearchParams> {
     UrlSearchParams::new_with_str_sequence_sequence(&data).ok()
 }
 
-fn live() -> Option<Element> {
+fn live_element() -> Option<Element> {
     document().get_element_by_id(LIVE)
 }
 
-/// Replacing it would take away the focus or a selection.
-fn is_in_use(live: &Element) -> bool {
+/// Tells whether replacing the element would take away the focus or a selection.
+fn is_in_use(live_element: &Element) -> bool {
     let selection = window()
         .get_selection()
         .ok()
         .flatten()
         .filter(|s| !s.is_collapsed());
     let selected = selection.and_then(|selection| selection.anchor_node());
-    live.contains(document().active_element().as_deref()) || live.contains(selected.as_ref())
+    live_element.contains(document().active_element().as_deref())
+        || live_element.contains(selected.as_ref())
 }
 
-fn show(page: Option<Document>) {
+fn replace_live_element(page: Option<Document>) {
     let fresh = page.and_then(|page| page.get_element_by_id(LIVE));
-    if let Some((old, fresh)) = live()
+    if let Some((old, fresh)) = live_element()
         .zip(fresh)
         .filter(|(old, new)| !old.is_equal_node(Some(new)))
     {

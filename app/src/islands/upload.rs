@@ -56,16 +56,28 @@ pub fn UploadForm(
         _ => None,
     };
     let failure = move || match state.get() {
-        State::Failed(reason) => Some(view! { <p class="notice bad" role="alert">{reason}</p> }),
+        State::Failed(reason) => Some(view! {
+            <p class="notice bad" role="alert">
+                {reason}
+            </p>
+        }),
         _ => None,
     };
 
     view! {
-        <form method="post" action=action enctype="multipart/form-data" node_ref=form on:submit=submit>
+        <form
+            method="post"
+            action=action
+            enctype="multipart/form-data"
+            node_ref=form
+            on:submit=submit
+        >
             {children()}
             {failure}
             <div class="actions">
-                <button class="primary" disabled=is_sending>{label}</button>
+                <button class="primary" disabled=is_sending>
+                    {label}
+                </button>
                 {progress}
             </div>
         </form>

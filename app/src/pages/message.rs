@@ -11,7 +11,9 @@ pub fn home() -> Page {
         <main class="sheet">
             <h1>"This site runs photo description studies"</h1>
             <p>"To take part, open the study from your account on Prolific."</p>
-            <p><a href=routes::STUDIES.path()>"Staff sign-in"</a></p>
+            <p>
+                <a href=routes::STUDIES.path()>"Staff sign-in"</a>
+            </p>
         </main>
     };
     Page::new("Photo description studies", body)

@@ -230,10 +230,7 @@ impl Bench<'_> {
             is_over.set(true);
             result
         };
-        tokio::try_join!(
-            running,
-            try_join_all(self.workers.iter().map(|worker| keep_saving(worker)))
-        )?;
+        tokio::try_join!(running, try_join_all(self.workers.iter().map(keep_saving)))?;
         println!(
             "{action}, {:.1?}: {} saves, {waits}",
             start.elapsed(),

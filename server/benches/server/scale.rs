@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use reqwest::Client;
 use reqwest::header::COOKIE;
 use serde_json::json;
-use tacit_domain::review::console::{Action, Card, Exchange, HAND, Step};
+use tacit_domain::review::console::{Action, Exchange, MAX_HELD_HITS, ReviewHit, Step};
 
 use crate::large_study::{fill, sign_in, write_labels};
 use crate::support::{Install, Server, Waits, answer, mib};
@@ -61,7 +61,7 @@ async fn staff(client: &Client, server: &Server) -> Result<()> {
     let cookie = &sign_in(client, server).await?;
     let waits = Waits::default();
     let mut exchange = Exchange {
-        wanted: HAND,
+        wanted: MAX_HELD_HITS,
         ..Exchange::default()
     };
     for _ in 0..50 {
@@ -71,7 +71,7 @@ async fn staff(client: &Client, server: &Server) -> Result<()> {
                 server.url
             ))
             .header(COOKIE, cookie);
-        let further: Vec<Card> = serde_json::from_slice(
+        let further: Vec<ReviewHit> = serde_json::from_slice(
             &waits
                 .time(answer(request.body(json!(exchange).to_string())))
                 .await?,

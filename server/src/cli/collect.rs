@@ -9,6 +9,7 @@ use super::console::warn;
 use super::input::EncodingOption;
 use crate::formats::collect::CaptionFile;
 use crate::service::collect::caption_import::{self, CaptionOptions};
+use crate::service::collect::caption_removal;
 use crate::service::{Actor, Core, study};
 
 #[derive(clap::Subcommand)]
@@ -82,7 +83,8 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             let study = study::get(core, &slug).await?;
             tell!(
                 "Removed {}.",
-                caption_import::remove_captions(core, &actor, &study, &condition, &confirm).await?
+                caption_removal::remove_captions(core, &actor, &study, &condition, &confirm)
+                    .await?
             );
         }
     }

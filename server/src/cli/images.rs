@@ -4,13 +4,13 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use indicatif::{ProgressBar, ProgressStyle};
 use tacit_domain::limit::NAME_LIST;
 use tacit_domain::parse::Slug;
 use url::Url;
 
 use super::console::print;
 use super::input::{EncodingOption, cannot_read};
+use super::jobs::PROGRESS_BAR;
 use crate::formats::images::{coco, image_files, name_list};
 use crate::formats::results::report::terminal_table;
 use crate::service::images::{self, Candidate, Selection};
@@ -101,19 +101,14 @@ fn selection(args: Import) -> Result<Selection> {
     })
 }
 
-/// Imports with a progress bar, which shows only on a terminal.
+/// Imports the images, and names each file that is skipped.
 pub(super) async fn import(core: &Core, set: &Slug, candidates: Vec<Candidate>) -> Result<()> {
-    let style = ProgressStyle::with_template("Importing {wide_bar} {pos}/{len}, {eta} left")?;
-    let bar = ProgressBar::new(candidates.len() as u64).with_style(style);
     let notify = |skipped: Option<String>| {
         if let Some(file) = skipped {
-            bar.suspend(|| tell!("Skipped {file}"));
+            PROGRESS_BAR.suspend(|| tell!("Skipped {file}"));
         }
-        bar.inc(1);
     };
-    let import = images::Import::begin(core, set, candidates).await?;
-    let summary = import.run(core, &Actor::command_line(), notify).await;
-    bar.finish_and_clear();
-    tell!("Set “{set}”: {}.", summary?);
+    let import = images::Import::begin(core, &Actor::command_line(), set, candidates).await?;
+    tell!("Set “{set}”: {}.", import.run(notify).await?);
     Ok(())
 }

@@ -10,6 +10,7 @@ mod collect;
 mod images;
 mod input;
 pub mod install;
+mod jobs;
 mod output;
 mod pay;
 mod results;
@@ -108,6 +109,9 @@ enum Command {
     Audits(audit::Saved),
     /// Build a fine-tuning set with a given share of one type, and its control
     Mix(audit::mix::Args),
+    /// List, resume and cancel long work
+    #[command(subcommand)]
+    Jobs(jobs::Command),
     /// Write the database and the images to one file. A server may be running
     Backup {
         file: PathBuf,
@@ -178,31 +182,38 @@ async fn run(
             tell!("{notice}");
         }
     }
-    let result = match command {
-        Command::Demo(args) => install::demo::run(&core, args).await,
-        Command::Serve(args) => install::serve::run(&core, args).await,
-        Command::User(command) => accounts::run(&core, command).await,
-        Command::Images(command) => images::run(&core, command).await,
-        Command::Study(command) => study::run(&core, command).await,
-        Command::Captions(command) => collect::run(&core, command).await,
-        Command::Labels(command) => review::run(&core, command).await,
-        Command::Pay(command) => pay::run(&core, command).await,
-        Command::Prolific(command) => pay::prolific::run(&core, command).await,
-        Command::Audit(args) => audit::run(Some(&core), args).await,
-        Command::Audits(command) => audit::saved(&core, command).await,
+    let result = jobs::progress_bar()?
+        .watch(Box::pin(dispatch(&core, command)))
+        .await;
+    core.close().await;
+    result
+}
+
+async fn dispatch(core: &Core, command: Command) -> Result<()> {
+    match command {
+        Command::Demo(args) => install::demo::run(core, args).await,
+        Command::Serve(args) => install::serve::run(core, args).await,
+        Command::User(command) => accounts::run(core, command).await,
+        Command::Images(command) => images::run(core, command).await,
+        Command::Study(command) => study::run(core, command).await,
+        Command::Captions(command) => collect::run(core, command).await,
+        Command::Labels(command) => review::run(core, command).await,
+        Command::Pay(command) => pay::run(core, command).await,
+        Command::Prolific(command) => pay::prolific::run(core, command).await,
+        Command::Audit(args) => audit::run(Some(core), args).await,
+        Command::Audits(command) => audit::saved(core, command).await,
         Command::Mix(args) => audit::mix::run(args),
         Command::Backup {
             file,
             allow_missing_photos,
-        } => install::operate::backup(&core, &file, allow_missing_photos).await,
-        Command::Restore { file } => install::operate::restore(&core, &file).await,
-        Command::Doctor { public_url } => install::operate::doctor(&core, public_url).await,
+        } => install::operate::backup(core, &file, allow_missing_photos).await,
+        Command::Restore { file } => install::operate::restore(core, &file).await,
+        Command::Jobs(command) => jobs::run(core, command).await,
+        Command::Doctor { public_url } => install::operate::doctor(core, public_url).await,
         Command::Completions { shell } => completions(shell),
-        Command::Export(args) => results::export::run(&core, args).await,
-        Command::Results(args) => results::run(&core, args).await,
-    };
-    core.close().await;
-    result
+        Command::Export(args) => results::export::run(core, args).await,
+        Command::Results(args) => results::run(core, args).await,
+    }
 }
 
 fn upgrade_notice(core: &Core) -> Option<String> {

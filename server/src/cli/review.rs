@@ -10,6 +10,7 @@ use super::console::{print, warn};
 use super::input::EncodingOption;
 use crate::formats::review::read_labels;
 use crate::service::review::label_import::{self, Unnamed};
+use crate::service::review::label_removal;
 use crate::service::review::reviewers;
 use crate::service::{Actor, Core, study};
 
@@ -63,7 +64,8 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             warn(summary.warnings());
         }
         Command::Imports { slug } => {
-            for import in label_import::label_imports(core, &study::get(core, &slug).await?).await?
+            for import in
+                label_removal::label_imports(core, &study::get(core, &slug).await?).await?
             {
                 print(format_args!("{}  {import}", import.id))?;
             }
@@ -75,7 +77,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         } => {
             let study = study::get(core, &slug).await?;
             let removed =
-                label_import::remove_labels(core, &actor, &study, LabelImportId(import), &confirm)
+                label_removal::remove_labels(core, &actor, &study, LabelImportId(import), &confirm)
                     .await?;
             tell!("Removed {removed}.");
         }

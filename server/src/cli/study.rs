@@ -106,11 +106,11 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             despite_unapproved,
         } => {
             let study = study::get(core, &slug).await?;
-            let confirmation = erasure::Confirmation {
+            let confirmation = study::Confirmation {
                 typed: &confirm,
                 despite_unapproved,
             };
-            erasure::purge_ids(core, &Actor::command_line(), &study, confirmation).await?;
+            study::purge_ids(core, &Actor::command_line(), &study, confirmation).await?;
             tell!("“{slug}” holds no Prolific ids.");
             warn_of_copies(core)?;
             Ok(())
@@ -176,21 +176,14 @@ async fn apply(core: &Core, path: &Path, text: EncodingOption) -> Result<()> {
 }
 
 async fn list(core: &Core) -> Result<()> {
-    let rows = study::list(core).await?.into_iter().map(
-        |(
-            Study {
-                settings, state, ..
-            },
-            (batches, done),
-        )| {
-            vec![
-                settings.slug.to_string(),
-                state.to_string(),
-                format!("{done} of {batches}"),
-                settings.title,
-            ]
-        },
-    );
+    let rows = study::list(core).await?.into_iter().map(|listed| {
+        vec![
+            listed.study.settings.slug.to_string(),
+            listed.study.state.to_string(),
+            format!("{} of {}", listed.done, listed.batches),
+            listed.study.settings.title,
+        ]
+    });
     print(terminal_table(
         ["study", "state", "batches done", "title"]
             .map(String::from)
@@ -228,15 +221,15 @@ fn progress_table(progress: &Progress) -> String {
         "excluded",
     ];
     let rows = progress.conditions.iter().map(|row| {
-        let tally = row.tally;
+        let submission_counts = row.submission_counts;
         let counts = [
-            tally.batches,
-            tally.counted,
-            tally.captions,
-            tally.working,
-            tally.abandoned,
-            tally.surplus,
-            tally.excluded,
+            submission_counts.batches,
+            submission_counts.counted,
+            submission_counts.captions,
+            submission_counts.working,
+            submission_counts.abandoned,
+            submission_counts.surplus,
+            submission_counts.excluded,
         ];
         [row.condition.spec.name.clone()]
             .into_iter()

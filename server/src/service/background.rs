@@ -46,12 +46,7 @@ async fn every<F: Future<Output = Result<()>>>(pause: Duration, work: impl Fn() 
 async fn resume_abandoned_jobs(core: &Core) -> Result<()> {
     for status in jobs::all(core).await? {
         if status.is_abandoned(core.clock.now()) {
-            let resuming = resume_job(core.clone(), status.id);
-            core.tasks.spawn(async move {
-                if let Err(error) = resuming.await {
-                    tracing::warn!("{} stopped: {error:#}", status.title());
-                }
-            });
+            jobs::run_unattended(core, resume_job(core.clone(), status.id));
         }
     }
     Ok(())

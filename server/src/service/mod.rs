@@ -32,6 +32,6 @@ pub use open::SQLITE_FILE;
 pub use random::Random;
 pub use support::blocking;
 use support::{confirm, digest};
-pub use watcher::Watcher;
+pub use watcher::{JobEvent, Watcher};
 
 pub use self::core::Core;

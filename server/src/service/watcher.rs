@@ -7,11 +7,8 @@ use tokio::sync::watch;
 pub struct Watched {
     /// This counts only the jobs that may outlast their request.
     pub running_jobs: usize,
-    /// This and the progress are those of the job that was last heard from.
-    pub title: String,
+    /// This is the progress of the job that was last heard from.
     pub progress: JobProgress,
-    /// Holds the reports of the interrupted jobs that had to be finished first.
-    pub resumed: Vec<JobReport>,
     /// Whoever started the jobs no longer waits for them, so their reports must be stored.
     has_left: bool,
     /// These are then stored with the report, since no answer will carry them.
@@ -19,13 +16,37 @@ pub struct Watched {
 }
 
 #[derive(Clone, Debug, Default)]
-pub struct Watcher(watch::Sender<Watched>);
+pub struct Watcher {
+    watched: watch::Sender<Watched>,
+    listener: Option<fn(JobEvent<'_>)>,
+}
+
+pub enum JobEvent<'a> {
+    Advanced {
+        title: &'a str,
+        progress: JobProgress,
+    },
+    Ended,
+    /// A job that another process had begun has ended here.
+    EndedAfterTakeover {
+        title: &'a str,
+        report: &'a JobReport,
+    },
+}
 
 tokio::task_local! {
     static CURRENT: Watcher;
 }
 
 impl Watcher {
+    /// Makes a watcher that passes each event on as it happens.
+    pub fn telling(listener: fn(JobEvent<'_>)) -> Self {
+        Self {
+            listener: Some(listener),
+            ..Self::default()
+        }
+    }
+
     /// Runs work whose jobs tell this watcher how they are getting on.
     pub fn watch<F: Future>(&self, work: F) -> impl Future<Output = F::Output> + use<F> {
         CURRENT.scope(self.clone(), work)
@@ -38,44 +59,43 @@ impl Watcher {
 
     /// Notes what the answer would warn of, in case a job outlasts its request.
     pub fn add_warnings(&self, warnings: impl IntoIterator<Item = String>) {
-        self.0
+        self.watched
             .send_modify(|watched| watched.warnings.extend(warnings));
     }
 
     pub fn subscribe(&self) -> watch::Receiver<Watched> {
-        self.0.subscribe()
+        self.watched.subscribe()
     }
 
     /// Stops waiting for the jobs, so that they store their reports. Returns false, and goes on
     /// waiting, if none is running: its result is then about to be returned.
     pub fn leave(&self) -> bool {
-        self.0.send_if_modified(|watched| {
+        self.watched.send_if_modified(|watched| {
             watched.has_left |= watched.running_jobs > 0;
             watched.has_left
         })
     }
 
     pub(super) fn job_began(&self, kind: JobKind) {
-        self.0
+        self.watched
             .send_modify(|watched| watched.running_jobs += usize::from(kind.may_outlast_request()));
     }
 
-    pub(super) fn job_advanced(&self, title: String, progress: JobProgress) {
-        self.0.send_modify(|watched| {
-            watched.title = title;
-            watched.progress = progress;
-        });
-    }
-
-    pub(super) fn job_was_resumed(&self, report: JobReport) {
-        self.0.send_modify(|watched| watched.resumed.push(report));
+    pub(super) fn tell(&self, event: JobEvent<'_>) {
+        if let JobEvent::Advanced { progress, .. } = event {
+            self.watched
+                .send_modify(|watched| watched.progress = progress);
+        }
+        if let Some(listener) = self.listener {
+            listener(event);
+        }
     }
 
     /// Counts a job as ended, and tells whether anybody still waits for it. If nobody does, the
     /// request's warnings are added to the report.
     pub(super) fn job_ended(&self, kind: JobKind, report: &mut JobReport) -> bool {
         let mut is_awaited = false;
-        self.0.send_modify(|watched| {
+        self.watched.send_modify(|watched| {
             watched.running_jobs -= usize::from(kind.may_outlast_request());
             is_awaited = !watched.has_left;
             if !is_awaited {

@@ -5,6 +5,7 @@ use std::io::{Cursor, Write};
 use std::time::Duration;
 
 use serde_json::json;
+use tacit::service::Actor;
 use tacit::service::images::{Candidate, Import};
 use tacit_domain::accounts::Role;
 use tacit_domain::results::export::Table;
@@ -321,6 +322,7 @@ async fn an_import_that_falls_silent_is_shown_as_stopped() {
     let site = Site::start().await;
     Import::begin(
         &site.core,
+        &Actor::command_line(),
         &"set".parse().unwrap(),
         vec![Candidate::scene(1)],
     )

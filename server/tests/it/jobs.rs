@@ -133,8 +133,8 @@ async fn work_meanwhile(site: &Site, staff: &Browser) {
         ("1", "true"),
         ("2", "false"),
         ("8", "true"),
-        ("1300", "true"),
-        ("1301", "false"),
+        ("1100", "true"),
+        ("1101", "false"),
     ] {
         label(staff, hit, verdict).await;
     }
@@ -172,7 +172,7 @@ async fn work_during_a_change_of_keywords_counts_under_the_old_ones_and_then_und
 
     change.await.unwrap();
     assert_eq!(seen(&site).await, under_the_new);
-    assert!(jobs::all(&site.core).await.unwrap().is_empty());
+    assert!(!site.install.run("jobs list").0.contains("pilot"));
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -288,13 +288,14 @@ async fn a_form_whose_job_is_slow_leads_to_its_progress_and_then_its_report() {
     let page = staff.get("/admin/jobs").await;
     page.assert_says(200, "Removed 900 captions of “imported”");
     assert_eq!(seen(&site).await.captions, 0);
+    assert!(site.install.run("jobs list").0.contains("pilot"));
     staff
         .post(
             &page.attributes(".job form", "action")[0],
             &[("action", "dismiss")],
         )
         .await;
-    assert!(jobs::all(&site.core).await.unwrap().is_empty());
+    assert!(!site.install.run("jobs list").0.contains("pilot"));
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -97,7 +97,7 @@ async fn names_that_are_alike_are_one_reviewer_and_stored_twins_can_be_merged() 
 
     import(&site, "ftttt", "twin");
     site.install
-        .execute("UPDATE labels SET reviewer = 'ALICE' WHERE reviewer = 'twin'")
+        .execute("UPDATE reviewers SET name = 'ALICE' WHERE name = 'twin'")
         .await;
     let staff = site.staff(Role::Researcher).await;
     let results = staff.get("/admin/studies/pilot/results").await;

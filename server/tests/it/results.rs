@@ -8,7 +8,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
 use tacit::service::Actor;
-use tacit::service::collect::caption_import;
+use tacit::service::collect::caption_removal;
 use tacit_domain::accounts::Role;
 use tacit_domain::results::export::Table;
 use tacit_domain::results::{PAPER_TABLE_3, PAPER_TYPES};
@@ -22,7 +22,8 @@ const FALSE: [&str; 4] = ["under $25", "bus 7", "I don’t know", "before the ga
 async fn table_3() -> Site {
     let site = Site::with_study(10, &PRESETS, "").await;
     let mut rows = Vec::new();
-    for (preset, (_, counts)) in PRESETS.iter().zip(PAPER_TABLE_3) {
+    for (preset, paper) in PRESETS.iter().zip(PAPER_TABLE_3) {
+        let counts = paper.true_occurrence;
         for at in 0..100 {
             let phrase = |kind: usize| match at {
                 _ if at < counts[kind] => TRUE[kind],
@@ -59,12 +60,13 @@ async fn captions_and_labels_built_to_table_3_give_table_3() {
         results["conditions"].as_array().unwrap().len(),
         PRESETS.len()
     );
-    for (condition, (_, counts)) in results["conditions"]
+    for (condition, paper) in results["conditions"]
         .as_array()
         .unwrap()
         .iter()
         .zip(PAPER_TABLE_3)
     {
+        let counts = paper.true_occurrence;
         assert_eq!(
             (&condition["captions"], &condition["workers"]),
             (&json!(100), &json!(10))
@@ -227,7 +229,7 @@ async fn results_agree_with_the_exports_after_any_changes() {
                 );
             }
             6 if step % 3 == 0 => {
-                caption_import::remove_captions(
+                caption_removal::remove_captions(
                     &site.core,
                     &Actor::command_line(),
                     &site.study().await,

@@ -41,6 +41,13 @@ struct Cell {
     estimate: Estimate,
 }
 
+/// One corpus in a mix.
+#[derive(Clone, Copy, Debug)]
+pub struct MixPart<'a> {
+    pub weight: f64,
+    pub saved: &'a SavedAudit,
+}
+
 impl Row {
     pub fn of_audit(saved: &SavedAudit) -> Self {
         let audit = &saved.audit;
@@ -61,11 +68,11 @@ impl Row {
 
     /// Makes the row of a mix of corpora, whose weights are in proportion to how often training
     /// draws from each. It has the types that all its parts have with the same keywords.
-    pub fn of_mix(name: &str, parts: &[(f64, &SavedAudit)]) -> Self {
-        let total_weight: f64 = parts.iter().map(|(weight, _)| weight).sum();
+    pub fn of_mix(name: &str, parts: &[MixPart<'_>]) -> Self {
+        let total_weight: f64 = parts.iter().map(|part| part.weight).sum();
         let mixed_cell = |wanted: &ReasoningType| {
             let mut weighted = Vec::new();
-            for (weight, saved) in parts {
+            for MixPart { weight, saved } in parts {
                 if saved.audit.lexicon().get(&wanted.name)?.keywords != wanted.keywords {
                     return None;
                 }
@@ -81,15 +88,17 @@ impl Row {
         };
         let types = parts
             .first()
-            .map(|(_, first)| first.audit.lexicon().types)
+            .map(|first| first.saved.audit.lexicon().types)
             .unwrap_or_default();
         let shares = parts
             .iter()
-            .map(|(weight, saved)| format!("{}% {}", percent(weight / total_weight), saved.name))
+            .map(|MixPart { weight, saved }| {
+                format!("{}% {}", percent(weight / total_weight), saved.name)
+            })
             .join(", ");
         Self {
             name: format!("{name} ({shares})"),
-            captions: parts.iter().map(|(_, saved)| saved.audit.captions()).sum(),
+            captions: parts.iter().map(|part| part.saved.audit.captions()).sum(),
             cells: types.iter().filter_map(mixed_cell).collect(),
         }
     }
@@ -127,7 +136,7 @@ impl Row {
 }
 
 /// Reads a corpus's weight in a mix, with or without a percent sign.
-pub fn weight(typed: &str) -> Result<f64, Invalid> {
+pub fn parse_weight(typed: &str) -> Result<f64, Invalid> {
     match typed.trim().trim_end_matches('%').parse() {
         Ok(weight) if (1e-9..=1e15).contains(&weight) => Ok(weight),
         _ => Err(Invalid::value(

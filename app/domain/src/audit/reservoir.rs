@@ -53,7 +53,7 @@ impl<T: Ord> Reservoir<T> {
     }
 
     /// Lets `edit` change the items of several reservoirs in one call, and returns its result.
-    pub fn change<R>(mut reservoirs: Vec<&mut Self>, edit: impl FnOnce(Vec<&mut T>) -> R) -> R {
+    pub fn edit_items<R>(mut reservoirs: Vec<&mut Self>, edit: impl FnOnce(Vec<&mut T>) -> R) -> R {
         // A heap lends out no mutable items, so they are taken out and put back.
         let mut lists: Vec<_> = reservoirs
             .iter_mut()

@@ -3,7 +3,6 @@
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-pub use super::submission::Placement;
 use super::submission::Status;
 use crate::Timestamp;
 use crate::id::{BatchId, ConditionId, SubmissionId};
@@ -29,7 +28,7 @@ pub struct Held {
     pub last_heard_at: Timestamp,
 }
 
-/// The first rule: a free batch in the least loaded condition, ties broken at random. A batch that
+/// Applies the first rule: it chooses a free batch in the least loaded condition, ties broken at random. A batch that
 /// may need no further worker comes last.
 pub fn choose_free<'a>(openings: &'a [Opening], rng: &mut impl Rng) -> Option<&'a Opening> {
     let rank = |opening: &Opening| (opening.is_pending, opening.load);
@@ -41,7 +40,7 @@ pub fn choose_free<'a>(openings: &'a [Opening], rng: &mut impl Rng) -> Option<&'
     tied.choose(rng).copied()
 }
 
-/// The second rule, with nothing free: the batch likeliest to have been left. Prolific sends a
+/// Applies the second rule, for when nothing is free: it chooses the batch likeliest to have been left. Prolific sends a
 /// replacement the moment someone returns their place, long before their silence shows it here.
 pub fn choose_shared(held: &[Held]) -> Option<&Held> {
     held.iter()
@@ -61,7 +60,7 @@ pub struct Holder {
 }
 
 impl Holder {
-    /// Where it stands unless it is the one that counts.
+    /// Returns its status unless it is the one that counts.
     fn status_otherwise(&self) -> Status {
         match self {
             Self {
@@ -87,7 +86,7 @@ impl Holder {
     }
 }
 
-/// Of those that could count, the first to consent does. Counting the first to finish would favour
+/// Returns the submission that counts. Of those that could, the first to consent does. Counting the first to finish would favour
 /// short captions, which is the very thing being measured.
 fn counted(holders: &[Holder]) -> Option<SubmissionId> {
     let could_count = holders

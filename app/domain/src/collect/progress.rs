@@ -8,7 +8,7 @@ use crate::study::Condition;
 
 /// One condition's submissions, by where they stand.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
+pub struct SubmissionCounts {
     pub batches: usize,
     pub counted: usize,
     pub working: usize,
@@ -25,7 +25,7 @@ pub struct Tally {
     pub imported: usize,
 }
 
-impl Tally {
+impl SubmissionCounts {
     /// Returns whether every batch has a counted submission.
     pub fn is_full(&self) -> bool {
         self.batches > 0 && self.counted == self.batches
@@ -46,7 +46,7 @@ impl Tally {
 #[derive(Clone, Debug)]
 pub struct ConditionProgress {
     pub condition: Condition,
-    pub tally: Tally,
+    pub submission_counts: SubmissionCounts,
     pub median_time: Option<Duration>,
 }
 
@@ -58,29 +58,36 @@ pub struct Progress {
     /// This many batches would be done if their submissions' gaps were accepted.
     pub pending_batches: usize,
     /// This counts the submissions with quality signals, with reported photos and with comments.
-    pub to_look_at: Vec<(Filter, usize)>,
+    pub to_look_at: Vec<FilterCount>,
+}
+
+/// How many submissions a filtered list holds.
+#[derive(Clone, Copy, Debug)]
+pub struct FilterCount {
+    pub filter: Filter,
+    pub count: usize,
 }
 
 impl Progress {
     /// Adds up the counts of all the conditions.
-    pub fn total(&self) -> Tally {
-        let sum = |part: fn(&Tally) -> usize| {
+    pub fn total(&self) -> SubmissionCounts {
+        let sum = |part: fn(&SubmissionCounts) -> usize| {
             self.conditions
                 .iter()
-                .map(|condition| part(&condition.tally))
+                .map(|condition| part(&condition.submission_counts))
                 .sum()
         };
-        Tally {
-            batches: sum(|tally| tally.batches),
-            counted: sum(|tally| tally.counted),
-            working: sum(|tally| tally.working),
-            abandoned: sum(|tally| tally.abandoned),
-            pending: sum(|tally| tally.pending),
-            surplus: sum(|tally| tally.surplus),
-            excluded: sum(|tally| tally.excluded),
-            withdrawn: sum(|tally| tally.withdrawn),
-            captions: sum(|tally| tally.captions),
-            imported: sum(|tally| tally.imported),
+        SubmissionCounts {
+            batches: sum(|submission_counts| submission_counts.batches),
+            counted: sum(|submission_counts| submission_counts.counted),
+            working: sum(|submission_counts| submission_counts.working),
+            abandoned: sum(|submission_counts| submission_counts.abandoned),
+            pending: sum(|submission_counts| submission_counts.pending),
+            surplus: sum(|submission_counts| submission_counts.surplus),
+            excluded: sum(|submission_counts| submission_counts.excluded),
+            withdrawn: sum(|submission_counts| submission_counts.withdrawn),
+            captions: sum(|submission_counts| submission_counts.captions),
+            imported: sum(|submission_counts| submission_counts.imported),
         }
     }
 

@@ -36,17 +36,17 @@ pub const MAX_COMMENT_CHARS: usize = 5_000;
 pub enum Status {
     /// Its captions are the ones analysed for its batch.
     Counted,
-    /// Finished, on a batch for which an earlier worker counts.
+    /// It is finished, on a batch for which an earlier worker counts.
     Surplus,
-    /// Finished with gaps, and waiting for a researcher to accept it.
+    /// It is finished with gaps, and waits for a researcher to accept it.
     Pending,
     Excluded,
     Unfinished,
     /// Only what the pay record needs is left.
     Erased,
-    /// On Prolific, by the worker.
+    /// The worker has returned it on Prolific.
     Returned,
-    /// On Prolific, by a researcher.
+    /// A researcher has rejected it on Prolific.
     Rejected,
 }
 
@@ -139,20 +139,20 @@ pub enum TimeSource {
 
 /// The time credited for a finished submission.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Credit {
+pub struct CreditedTime {
     pub time: Duration,
     pub source: TimeSource,
 }
 
 /// A submission as its worker's requests need it.
 #[derive(Clone, Debug)]
-pub struct Work {
+pub struct WorkerSubmission {
     pub id: SubmissionId,
     /// The secret in the worker's own address.
     pub token: Uuid,
     pub study: StudyId,
     pub condition: ConditionId,
-    /// Absent for a preview.
+    /// This is absent for a preview.
     pub batch: Option<BatchId>,
     pub consented_at: Timestamp,
     pub last_seen_at: Timestamp,
@@ -163,7 +163,7 @@ pub struct Work {
     pub comment: Option<String>,
 }
 
-impl Work {
+impl WorkerSubmission {
     pub fn is_preview(&self) -> bool {
         self.batch.is_none()
     }
@@ -172,10 +172,12 @@ impl Work {
         duration::between(self.consented_at, now)
     }
 
-    /// New text came with no report, so no script timed it. Should one run by the finish, its report
+    /// Credits the time since the last request, for new text that no script has timed.
+    /// Should one run by the finish, its report
     /// alone would leave that work unpaid.
     pub fn credit_untimed_work(&mut self, now: Timestamp) {
-        let [start, end] = [self.last_seen_at, now].map(|at| duration::millis(self.elapsed(at)));
+        let start = duration::millis(self.elapsed(self.last_seen_at));
+        let end = duration::millis(self.elapsed(now));
         self.timeline.add(
             &[Span {
                 start,
@@ -187,8 +189,8 @@ impl Work {
         self.has_untimed_work = true;
     }
 
-    /// The time that a finish at this moment earns.
-    pub fn credit(&self, has_report: bool, now: Timestamp) -> Credit {
+    /// Returns the time that a finish at this moment earns.
+    pub fn credit(&self, has_report: bool, now: Timestamp) -> CreditedTime {
         let elapsed = self.elapsed(now);
         let active = Duration::from_millis(self.timeline.total_millis().into());
         let (time, source) = match (has_report && !active.is_zero(), self.has_untimed_work) {
@@ -196,7 +198,7 @@ impl Work {
             (true, true) => (active, TimeSource::Mixed),
             (false, _) => (elapsed, TimeSource::Server),
         };
-        Credit {
+        CreditedTime {
             time: duration::whole_seconds(time.min(elapsed)),
             source,
         }
@@ -205,7 +207,7 @@ impl Work {
 
 /// One photo of a submission, and what the worker has entered for it.
 #[derive(Clone, Debug)]
-pub struct Slot {
+pub struct CaptionEntry {
     pub id: CaptionId,
     pub image_name: String,
     pub photo: Photo,
@@ -244,7 +246,7 @@ pub struct Submission {
     pub consented_at: Timestamp,
     pub last_seen_at: Timestamp,
     pub finished_at: Option<Timestamp>,
-    pub credit: Option<Credit>,
+    pub credit: Option<CreditedTime>,
     pub terms: Terms,
     pub pasted_percent: Option<usize>,
     pub signals: Vec<Signal>,
@@ -259,7 +261,7 @@ pub struct Submission {
     /// When Prolific last said, of this submission alone, which bonuses it has paid.
     pub bonus_read_at: Option<Timestamp>,
     pub grant: Option<Grant>,
-    /// Its bonus in paid payments, and in open ones.
+    /// This is its bonus in paid payments, and `held` is that in open ones.
     pub recorded: Money,
     pub held: Money,
 }
@@ -280,9 +282,9 @@ pub struct OtherSubmission {
 
 /// All that a researcher can read of one submission.
 #[derive(Clone, Debug)]
-pub struct Detail {
+pub struct SubmissionDetail {
     pub submission: Submission,
-    pub slots: Vec<Slot>,
+    pub entries: Vec<CaptionEntry>,
     pub earlier: Vec<EarlierText>,
     pub timeline: Timeline,
     /// The texts that the worker saw, in Markdown.

@@ -62,8 +62,10 @@ pub struct ApprovalCounts {
 }
 
 /// Medians over finished work.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HourlyRates {
+    /// This is `None` for the rates over all conditions.
+    pub condition: Option<String>,
     pub workers: usize,
     /// This is the base over the whole time, as Prolific judges its minimum.
     pub base: Money,
@@ -73,7 +75,10 @@ pub struct HourlyRates {
 
 impl HourlyRates {
     /// Returns `None` if none of the submissions has been finished.
-    fn of<'a>(submissions: impl IntoIterator<Item = &'a Submission>) -> Option<Self> {
+    fn of<'a>(
+        condition: Option<&str>,
+        submissions: impl IntoIterator<Item = &'a Submission>,
+    ) -> Option<Self> {
         let mut base = Vec::new();
         let mut with_bonus = Vec::new();
         for submission in submissions {
@@ -85,6 +90,7 @@ impl HourlyRates {
             }
         }
         Some(Self {
+            condition: condition.map(String::from),
             workers: base.len(),
             base: Money::median(base)?,
             with_bonus: Money::median(with_bonus)?,
@@ -261,9 +267,8 @@ impl Payroll {
             .collect()
     }
 
-    /// Returns the rates for each condition in which someone finished, with its name, and then the
-    /// rates for all conditions, with no name.
-    pub fn hourly_rates(&self) -> Vec<(Option<&str>, HourlyRates)> {
+    /// Returns the rates for each condition in which someone finished, and then for all.
+    pub fn hourly_rates(&self) -> Vec<HourlyRates> {
         let paid: Vec<_> = self
             .submissions
             .iter()
@@ -279,9 +284,9 @@ impl Payroll {
                 .iter()
                 .copied()
                 .filter(|submission| submission.condition == name);
-            rows.extend(HourlyRates::of(in_condition).map(|rates| (Some(name), rates)));
+            rows.extend(HourlyRates::of(Some(name), in_condition));
         }
-        rows.extend(HourlyRates::of(paid).map(|rates| (None, rates)));
+        rows.extend(HourlyRates::of(None, paid));
         rows
     }
 }

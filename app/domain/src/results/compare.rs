@@ -16,7 +16,14 @@ pub struct Comparison {
     pub difference: f64,
     pub is_estimate: bool,
     /// These are `None` if a side has no two workers to permute.
-    pub p: Option<(f64, f64)>,
+    pub p: Option<PValues>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PValues {
+    pub uncorrected: f64,
+    /// This is after Holm's correction for all the tests that were made.
+    pub holm: f64,
 }
 
 /// Compares every other condition with the one at the index `baseline`, for each type of which both
@@ -51,7 +58,10 @@ pub(super) fn with_baseline(
                 reasoning_type,
                 difference: rate.share - base_rate.share,
                 is_estimate: rate.is_estimate || base_rate.is_estimate,
-                p: p.map(|p| (p, p)),
+                p: p.map(|p| PValues {
+                    uncorrected: p,
+                    holm: p,
+                }),
             });
         }
     }
@@ -65,9 +75,9 @@ fn apply_holm(comparisons: &mut [Comparison]) {
         .iter_mut()
         .filter_map(|comparison| comparison.p.as_mut())
         .collect();
-    let uncorrected: Vec<_> = tests.iter().map(|p| p.0).collect();
+    let uncorrected: Vec<_> = tests.iter().map(|p| p.uncorrected).collect();
     for (p, corrected) in tests.into_iter().zip(permutation::holm(&uncorrected)) {
-        p.1 = corrected;
+        p.holm = corrected;
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::paper::{PAPER_TABLE_3, PAPER_TYPES};
 use super::rate::{HitCounts, TrueRate, TypeResult, WorkerHits};
-use crate::collect::progress::Tally;
+use crate::collect::progress::SubmissionCounts;
 use crate::stats::{Histogram, real};
 use crate::study::ConditionSpec;
 
@@ -40,15 +40,22 @@ impl WorkerCounts {
 #[derive(Clone, Debug)]
 pub struct ConditionCounts {
     pub spec: ConditionSpec,
-    pub tally: Tally,
+    pub submission_counts: SubmissionCounts,
     pub workers: Vec<WorkerCounts>,
     /// Some captions came with no worker, and are taken as one worker's.
     pub has_unnamed: bool,
     pub words: Histogram,
     /// This holds each worker's time.
     pub seconds: Histogram,
-    /// This counts the captions that hold each keyword, by the type's name and the keyword.
-    pub keywords: BTreeMap<(String, String), usize>,
+    /// This counts the captions that hold each keyword.
+    pub keywords: BTreeMap<TypeKeyword, usize>,
+}
+
+/// One keyword of one type.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TypeKeyword {
+    pub type_name: String,
+    pub keyword: String,
 }
 
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::condition::TypeKeyword;
 use super::study::Results;
 
 pub(super) struct KeywordCount<'a> {
@@ -22,7 +23,14 @@ impl Results {
     pub(super) fn keyword_counts(&self, type_name: &str) -> Vec<KeywordCount<'_>> {
         let mut by_keyword = BTreeMap::new();
         for (index, condition) in self.conditions.iter().enumerate() {
-            for ((name, keyword), &captions) in &condition.counts.keywords {
+            for (
+                TypeKeyword {
+                    type_name: name,
+                    keyword,
+                },
+                &captions,
+            ) in &condition.counts.keywords
+            {
                 if name == type_name {
                     let count = by_keyword.entry(keyword).or_insert_with(|| KeywordCount {
                         keyword,

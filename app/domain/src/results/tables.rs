@@ -125,7 +125,7 @@ impl Results {
         if any_condition(ConditionResult::has_plain_intervals) {
             notes.push("A condition with one worker, or none named, has plain Wilson intervals.");
         }
-        if any_condition(|condition| condition.counts.tally.imported > 0) {
+        if any_condition(|condition| condition.counts.submission_counts.imported > 0) {
             notes.push("Imported captions are included.");
         }
         if any_condition(|condition| condition.counts.spec.preset.is_some()) {
@@ -207,11 +207,13 @@ impl Results {
         let shown_rows = self.comparisons.iter().map(|comparison| {
             let mark = estimate_mark(comparison.is_estimate);
             let difference = Figure::of(format!("{mark}{:+.1}", 100.0 * comparison.difference));
-            let (p, holm) = comparison.p.unzip();
+            let p = comparison.p.map(|p| p.uncorrected);
+            let holm = comparison.p.map(|p| p.holm);
             chain!(names(comparison), [difference, p_figure(p), p_figure(holm)]).collect()
         });
         let data_rows = self.comparisons.iter().map(|comparison| {
-            let (p, holm) = comparison.p.unzip();
+            let p = comparison.p.map(|p| p.uncorrected);
+            let holm = comparison.p.map(|p| p.holm);
             let figures = [
                 precise_percent(Some(comparison.difference)),
                 Figure::real(p, 6),
@@ -246,7 +248,7 @@ impl Results {
 
     fn workers(&self) -> Table {
         let row = |condition: &ConditionResult| {
-            let submissions = condition.counts.tally;
+            let submissions = condition.counts.submission_counts;
             let counts = [
                 submissions.assigned(),
                 submissions.working,

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use itertools::{Itertools, iproduct};
+
 use super::label::Verdict;
 use crate::stats::real;
 
@@ -10,11 +12,12 @@ type Confusion = [[f64; 3]; 3];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Agreement {
-    /// Those with two labels or more.
+    /// This many hits have two labels or more.
     pub hits: usize,
-    /// Cohen's. With more than two reviewers, the mean over pairs, weighted by the hits they share.
+    /// This is Cohen's kappa. With more than two reviewers it is the mean over their pairs,
+    /// weighted by the hits that each pair shares.
     pub kappa: Option<f64>,
-    /// Krippendorff's.
+    /// This is Krippendorff's alpha.
     pub alpha: Option<f64>,
 }
 
@@ -22,28 +25,31 @@ impl Agreement {
     /// Takes each hit's labels, by reviewer. A figure is undefined where nobody ever differs from
     /// one verdict.
     pub fn of<'a>(hits: impl IntoIterator<Item = &'a BTreeMap<String, Verdict>>) -> Self {
-        let mut pairs: BTreeMap<_, Confusion> = BTreeMap::new();
-        let (mut coincidences, mut doubled) = (Confusion::default(), 0);
+        let mut by_pair: BTreeMap<_, Confusion> = BTreeMap::new();
+        let mut coincidences = Confusion::default();
+        let mut double_labelled = 0;
         for labels in hits.into_iter().filter(|labels| labels.len() > 1) {
-            doubled += 1;
-            for (at, (first, &a)) in labels.iter().enumerate() {
-                for (second, &b) in labels.iter().skip(at + 1) {
-                    let (a, b) = (a as usize, b as usize);
-                    pairs.entry((first, second)).or_default()[a][b] += 1.0;
-                    coincidences[a][b] += 1.0 / real(labels.len() - 1);
-                    coincidences[b][a] += 1.0 / real(labels.len() - 1);
-                }
+            double_labelled += 1;
+            let weight = 1.0 / real(labels.len() - 1);
+            for [(first, &row), (second, &column)] in labels.iter().array_combinations() {
+                let row = row as usize;
+                let column = column as usize;
+                by_pair.entry([first, second]).or_default()[row][column] += 1.0;
+                coincidences[row][column] += weight;
+                coincidences[column][row] += weight;
             }
         }
-        let kappas = pairs
-            .values()
-            .filter_map(|pair| Some((beyond_chance(pair, 0.0)?, total(pair))));
-        let (sum, weight) = kappas.fold((0.0, 0.0), |(sum, weight), (kappa, n)| {
-            (sum + kappa * n, weight + n)
-        });
+        let mut weighted_kappas = 0.0;
+        let mut shared_hits = 0.0;
+        for pair in by_pair.values() {
+            if let Some(kappa) = beyond_chance(pair, 0.0) {
+                weighted_kappas += kappa * total(pair);
+                shared_hits += total(pair);
+            }
+        }
         Self {
-            hits: doubled,
-            kappa: (weight > 0.0).then(|| sum / weight),
+            hits: double_labelled,
+            kappa: (shared_hits > 0.0).then(|| weighted_kappas / shared_hits),
             alpha: beyond_chance(&coincidences, 1.0),
         }
     }
@@ -53,17 +59,17 @@ fn total(table: &Confusion) -> f64 {
     table.as_flattened().iter().sum()
 }
 
-/// One minus observed over expected disagreement. Alpha expects as if drawing without replacement,
-/// and so has one fewer to `drawn` from.
+/// Returns one minus the observed over the expected disagreement. Alpha's expectation draws without
+/// replacement, so for it one label has been `drawn` already.
 fn beyond_chance(table: &Confusion, drawn: f64) -> Option<f64> {
-    let row = |a: usize| table[a].iter().sum::<f64>();
-    let column = |b: usize| table.iter().map(|row| row[b]).sum::<f64>();
-    let differing = (0..3)
-        .flat_map(|a| (0..3).map(move |b| (a, b)))
-        .filter(|(a, b)| a != b);
-    let (observed, expected) = differing.fold((0.0, 0.0), |(observed, expected), (a, b)| {
-        (observed + table[a][b], expected + row(a) * column(b))
-    });
+    let mut observed = 0.0;
+    let mut expected = 0.0;
+    for (row, column) in iproduct!(0..3, 0..3).filter(|(row, column)| row != column) {
+        let row_total: f64 = table[row].iter().sum();
+        let column_total: f64 = table.iter().map(|cells| cells[column]).sum();
+        observed += table[row][column];
+        expected += row_total * column_total;
+    }
     (expected > 0.0).then(|| 1.0 - observed * (total(table) - drawn) / expected)
 }
 

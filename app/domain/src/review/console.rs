@@ -8,7 +8,7 @@ use crate::id::{HitId, LabelId};
 use crate::segment::Segment;
 
 /// A reviewer holds this many hits, so that the next ones are already loaded.
-pub const HAND: usize = 4;
+pub const MAX_HELD_HITS: usize = 4;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
@@ -46,19 +46,19 @@ impl Picture {
 
 /// A hit as a reviewer sees it: with no word of its condition or its worker.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Card {
+pub struct ReviewHit {
     pub id: HitId,
     pub type_name: String,
     pub caption: Vec<Segment>,
     pub picture: Picture,
     /// These say what the reviewers said. Only an adjudicator is told.
     pub labels: Vec<String>,
-    pub version: CardVersion,
+    pub version: HitVersion,
 }
 
 /// A hit as it stood when it was sent to the console. It comes back with each step.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CardVersion {
+pub struct HitVersion {
     /// A verdict is about the keywords that were marked, whatever the lexicon is by then.
     pub keywords: Vec<String>,
     /// Undo withdraws only the labels after this one, so repeating it does no harm. It is 0 if the
@@ -106,15 +106,23 @@ pub enum Action {
     Undo,
 }
 
+/// A verdict, with its reason if the reviewer gave one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Judgement {
+    pub verdict: Verdict,
+    pub reason: Option<Reason>,
+}
+
 impl Action {
-    /// Returns the verdict and the reason that this action gives, if it gives a label.
-    pub fn verdict(self) -> Option<(Verdict, Option<Reason>)> {
+    /// Returns what this action says of the hit, if it gives a label.
+    pub fn judgement(self) -> Option<Judgement> {
+        let judge = |verdict, reason| Some(Judgement { verdict, reason });
         match self {
-            Self::True => Some((Verdict::True, None)),
-            Self::False => Some((Verdict::False, None)),
-            Self::WrongSense => Some((Verdict::False, Some(Reason::WrongSense))),
-            Self::NotInImage => Some((Verdict::False, Some(Reason::NotInImage))),
-            Self::Unsure => Some((Verdict::Unsure, None)),
+            Self::True => judge(Verdict::True, None),
+            Self::False => judge(Verdict::False, None),
+            Self::WrongSense => judge(Verdict::False, Some(Reason::WrongSense)),
+            Self::NotInImage => judge(Verdict::False, Some(Reason::NotInImage)),
+            Self::Unsure => judge(Verdict::Unsure, None),
             Self::Skip | Self::Undo => None,
         }
     }
@@ -127,7 +135,7 @@ pub struct Step {
     pub action: Action,
     pub note: String,
     /// Without this, the step is about the hit as it is now.
-    pub version: Option<CardVersion>,
+    pub version: Option<HitVersion>,
 }
 
 impl Step {
@@ -156,7 +164,7 @@ pub struct Exchange {
 #[derive(Clone, Debug, Default)]
 pub struct LocalQueue {
     /// The first of these is on screen.
-    pub hits: Vec<Card>,
+    pub hits: Vec<ReviewHit>,
     pub unsent: Vec<Step>,
     /// Undo takes steps back from the end of this.
     history: Vec<TakenStep>,
@@ -165,12 +173,12 @@ pub struct LocalQueue {
 /// A step, with the hit that it took off the screen.
 #[derive(Clone, Debug)]
 struct TakenStep {
-    hit: Card,
+    hit: ReviewHit,
     step: Step,
 }
 
 impl LocalQueue {
-    pub fn new(hits: Vec<Card>) -> Self {
+    pub fn new(hits: Vec<ReviewHit>) -> Self {
         Self {
             hits,
             ..Self::default()
@@ -237,12 +245,12 @@ impl LocalQueue {
             reviewer: None,
             steps: self.unsent.clone(),
             held: self.hits.iter().map(|hit| hit.id).collect(),
-            wanted: HAND.saturating_sub(self.hits.len()),
+            wanted: MAX_HELD_HITS.saturating_sub(self.hits.len()),
         }
     }
 
     /// Takes the answer to `sent`. The reviewer may have taken more steps meanwhile.
-    pub fn receive(&mut self, sent: &Exchange, new_hits: Vec<Card>) {
+    pub fn receive(&mut self, sent: &Exchange, new_hits: Vec<ReviewHit>) {
         self.unsent.drain(..sent.steps.len());
         for hit in new_hits {
             if self.hits.iter().all(|held| held.id != hit.id) {
@@ -254,7 +262,7 @@ impl LocalQueue {
 
     /// Drops the hits that have been dealt with, though the server does not know it yet.
     fn drop_hits_with_unsent_steps(&mut self) {
-        let last_step = |hit: &Card| self.unsent.iter().rfind(|step| step.hit == hit.id);
+        let last_step = |hit: &ReviewHit| self.unsent.iter().rfind(|step| step.hit == hit.id);
         self.hits
             .retain(|hit| last_step(hit).is_none_or(|step| step.action == Action::Undo));
     }
@@ -270,7 +278,7 @@ mod tests {
     use crate::seeded;
 
     /// Answers as a server with six hits and one reviewer would.
-    fn answer(labels: &mut BTreeMap<HitId, Action>, exchange: &Exchange) -> Vec<Card> {
+    fn answer(labels: &mut BTreeMap<HitId, Action>, exchange: &Exchange) -> Vec<ReviewHit> {
         for step in &exchange.steps {
             match step.action {
                 Action::Skip => {}
@@ -281,13 +289,13 @@ mod tests {
         let free = (1..=6)
             .map(HitId)
             .filter(|id| !labels.contains_key(id) && !exchange.held.contains(id));
-        let shown_hit = |id| Card {
+        let shown_hit = |id| ReviewHit {
             id,
             type_name: String::new(),
             caption: Vec::new(),
             picture: Picture::named(String::new()),
             labels: Vec::new(),
-            version: CardVersion {
+            version: HitVersion {
                 keywords: Vec::new(),
                 last_label: LabelId(0),
             },

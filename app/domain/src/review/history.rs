@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::label::{Label, Stage, Verdict, standing};
+use super::label::{Label, Stage, Standing, Verdict, standing};
 use crate::Timestamp;
 use crate::id::{HitId, LabelId, LabelImportId, ReviewerId};
 use crate::versions::Lifetime;
@@ -88,7 +88,7 @@ impl<'a> History<'a> {
             .into_iter()
             .map(|stored| &stored.label)
             .collect();
-        let (verdict, stage) = standing(&current, &keywords, needs_two_labels);
+        let Standing { verdict, stage } = standing(&current, &keywords, needs_two_labels);
         let reviewers = self
             .holding(&keywords)
             .into_iter()

@@ -67,9 +67,9 @@ pub struct Label {
     pub verdict: Verdict,
     pub reason: Option<Reason>,
     pub note: Option<String>,
-    /// An adjudicator's word, which overrides the reviewers'.
+    /// It is an adjudicator's word, which overrides the reviewers'.
     pub is_ruling: bool,
-    /// Those that were marked when it was given.
+    /// These keywords were marked when it was given.
     pub keywords: Vec<String>,
 }
 
@@ -121,26 +121,38 @@ pub enum Inclusion {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Stage {
-    /// A first label, or a second one.
+    /// It waits for a first label, or a second one.
     Open,
-    /// A ruling.
+    /// It waits for a ruling.
     Disputed,
     Done,
+}
+
+/// What a hit's labels come to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Standing {
+    pub verdict: Option<Verdict>,
+    pub stage: Stage,
+}
+
+impl Standing {
+    fn decided(verdict: Verdict) -> Self {
+        Self {
+            verdict: Some(verdict),
+            stage: Stage::Done,
+        }
+    }
 }
 
 /// Returns what a hit counts as, and what it waits for. `current` has each reviewer's current label, oldest
 /// first, and `keywords` are the hit's. The last ruling decides; without one, labels that disagree make
 /// the hit unsure.
-pub fn standing(
-    current: &[&Label],
-    keywords: &[String],
-    wants_two: bool,
-) -> (Option<Verdict>, Stage) {
+pub fn standing(current: &[&Label], keywords: &[String], needs_two_labels: bool) -> Standing {
     let holds = |label: &&&Label| label.applies_to(keywords);
     if let Some(place) = current.iter().rposition(|label| label.is_ruling) {
         let ruling = current[place];
         if ruling.applies_to(keywords) {
-            return (Some(ruling.verdict), Stage::Done);
+            return Standing::decided(ruling.verdict);
         }
         // What a lapsed ruling overruled must not count again until someone has looked.
         if current[..place]
@@ -148,33 +160,51 @@ pub fn standing(
             .filter(holds)
             .any(|label| label.verdict != ruling.verdict)
         {
-            return (Some(Verdict::Unsure), Stage::Disputed);
+            return Standing {
+                verdict: Some(Verdict::Unsure),
+                stage: Stage::Disputed,
+            };
         }
     }
     let holding: Vec<_> = current.iter().filter(holds).collect();
     if let Some(ruling) = holding.iter().rfind(|label| label.is_ruling) {
-        return (Some(ruling.verdict), Stage::Done);
+        return Standing::decided(ruling.verdict);
     }
     let verdicts = holding.iter().map(|label| label.verdict);
-    let verdict = verdicts.reduce(|a, b| if a == b { a } else { Verdict::Unsure });
+    let verdict = verdicts.reduce(|first, second| {
+        if first == second {
+            first
+        } else {
+            Verdict::Unsure
+        }
+    });
     let named = holding
         .iter()
         .filter(|label| label.reviewer != UNNAMED_REVIEWER)
         .count();
     let stage = match verdict {
         None => Stage::Open,
-        // Also after an unsure: doubling only the easy hits would flatter the agreement.
-        Some(_) if wants_two && named < 2 => Stage::Open,
+        // This holds after an unsure too: doubling only the easy hits would flatter the agreement.
+        Some(_) if needs_two_labels && named < 2 => Stage::Open,
         Some(Verdict::Unsure) => Stage::Disputed,
         Some(_) => Stage::Done,
     };
-    (verdict, stage)
+    Standing { verdict, stage }
 }
 
 #[cfg(test)]
 mod tests {
     use super::Verdict::{False, True, Unsure};
     use super::*;
+
+    fn standing(
+        current: &[&Label],
+        keywords: &[String],
+        needs_two_labels: bool,
+    ) -> (Option<Verdict>, Stage) {
+        let Standing { verdict, stage } = super::standing(current, keywords, needs_two_labels);
+        (verdict, stage)
+    }
 
     fn label(verdict: Verdict, is_ruling: bool) -> Label {
         let keywords = vec!["not".into(), "no".into()];
@@ -190,8 +220,11 @@ mod tests {
 
     #[test]
     fn a_disputed_hit_is_neither_true_nor_false_until_a_ruling() {
-        let (yes, no, ruling) = (label(True, false), label(False, false), label(False, true));
-        let standing = |labels: &[&Label], wants_two| standing(labels, &yes.keywords, wants_two);
+        let yes = label(True, false);
+        let no = label(False, false);
+        let ruling = label(False, true);
+        let standing =
+            |labels: &[&Label], needs_two_labels| standing(labels, &yes.keywords, needs_two_labels);
         assert_eq!(standing(&[], false), (None, Stage::Open));
         assert_eq!(standing(&[&yes], true), (Some(True), Stage::Open));
         assert_eq!(standing(&[&yes, &yes], true), (Some(True), Stage::Done));

@@ -3,6 +3,8 @@
 use itertools::Itertools;
 use unicode_normalization::UnicodeNormalization;
 
+/// Returns the form in which names are compared.
+///
 /// Two names are the same person's if they differ only in letter case, outer spaces or the way
 /// that accents are encoded.
 pub fn comparable(name: &str) -> String {

@@ -1,7 +1,7 @@
 //! What to know before a study opens: its size, its cost, and what looks like a mistake.
 
 use super::StudySpec;
-use super::image_groups::Cut;
+use super::image_groups::ImageGroups;
 use super::listing::Difference;
 use crate::money::{Currency, Money};
 use crate::parse::Slug;
@@ -78,7 +78,7 @@ impl Checklist {
             .filter(|condition| condition.has_workers)
             .count();
         let rounds = settings.captions_per_image;
-        let workers = Cut::new(images, settings.images_per_worker).groups * rounds;
+        let workers = ImageGroups::new(images, settings.images_per_worker).groups * rounds;
         let base_pay = settings.terms.base().times(workers * conditions);
         Self {
             images,

@@ -82,6 +82,14 @@ impl Key for ConditionKey {
     }
 }
 
+/// A condition as a list of them shows it.
+#[derive(Clone, Debug)]
+pub struct ListedCondition {
+    pub condition: Condition,
+    /// A worker has seen it, so it can no longer be changed.
+    pub is_seen: bool,
+}
+
 impl ConditionSpec {
     /// This many ordinary words fit in a caption with room to spare.
     const MAX_WORDS: usize = 1_000;

@@ -5,12 +5,12 @@
 /// Everyone is paid the same, so where the images do not divide evenly the groups differ by one
 /// image at most: 105 images at 10 a worker make groups of 9 and 10, never one of 5.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Cut {
+pub struct ImageGroups {
     pub images: usize,
     pub groups: usize,
 }
 
-impl Cut {
+impl ImageGroups {
     pub fn new(images: usize, images_per_worker: usize) -> Self {
         Self {
             images,
@@ -36,7 +36,7 @@ mod tests {
 
         #[test]
         fn groups_are_even_and_never_too_large(images in 1..500usize, per_worker in 1..40usize) {
-            let division = Cut::new(images, per_worker);
+            let division = ImageGroups::new(images, per_worker);
             let mut sizes = vec![0usize; division.groups];
             for index in 0..images {
                 sizes[division.group_of(index)] += 1;

@@ -14,7 +14,7 @@ mod presets;
 mod settings;
 mod spec;
 
-pub use condition::{Condition, ConditionKey, ConditionSpec};
+pub use condition::{Condition, ConditionKey, ConditionSpec, ListedCondition};
 pub use fields::{Key, Kind, Mistake, text_of, texts, typed};
 pub use instructions::InstructionPreset;
 pub use lexicon_form::TypeKey;

@@ -7,7 +7,7 @@ use leptos::ev;
 use leptos::prelude::*;
 use leptos::tachys::html::node_ref::node_ref;
 use tacit_domain::id::HitId;
-use tacit_domain::review::console::{Action, Card, LocalQueue, Picture};
+use tacit_domain::review::console::{Action, LastStep, LocalQueue, Picture, ReviewHit};
 use tacit_domain::review::label::MAX_NOTE_CHARS;
 use tacit_domain::words::grouped;
 use wasm_bindgen::JsCast;
@@ -44,7 +44,7 @@ pub fn Console(desk: ConsoleSetup) -> impl IntoView {
             event.prevent_default();
         }
     };
-    let photo = move |held: Card| {
+    let photo = move |held: ReviewHit| {
         let is_waiting =
             move || shown_hit.with(|hit| hit.as_ref().map(|hit| hit.id)) != Some(held.id);
         view! { <div hidden=is_waiting>{picture(state, held.id, held.picture)}</div> }
@@ -57,32 +57,91 @@ pub fn Console(desk: ConsoleSetup) -> impl IntoView {
             .find(|(name, html)| *name == type_name && !html.is_empty())?;
         Some(view! { <div class="prose guide" inner_html=html.clone()></div> })
     };
-    let note = view! { <{..} name="note" rows="1" maxlength=MAX_NOTE_CHARS.to_string() aria-label="Note" placeholder=format!("Note ({NOTE_KEY}, then Esc)") /> };
+    let note = view! {
+        <{..}
+            name="note"
+            rows="1"
+            maxlength=MAX_NOTE_CHARS.to_string()
+            aria-label="Note"
+            placeholder=format!("Note ({NOTE_KEY}, then Esc)")
+        />
+    };
 
     view! {
-        <form method="post" action=desk.url class="card console" autocomplete="off" on:submit=submit>
-            <div class="photo"><For each=move || state.queue.with(|queue| queue.hits.clone()) key=|hit| hit.id children=photo /></div>
+        <form
+            method="post"
+            action=desk.url
+            class="card console"
+            autocomplete="off"
+            on:submit=submit
+        >
+            <div class="photo">
+                <For
+                    each=move || state.queue.with(|queue| queue.hits.clone())
+                    key=|hit| hit.id
+                    children=photo
+                />
+            </div>
             <div class="judgement">
                 <p class="console-state">
                     <span class="meter">
-                        <progress aria-label="Hits done" value=done max=desk.total.max(1)></progress>
-                        <span inner_html=move || format!("{} of {}", grouped(done()), grouped(desk.total))></span>
+                        <progress
+                            aria-label="Hits done"
+                            value=done
+                            max=desk.total.max(1)
+                        ></progress>
+                        <span inner_html=move || {
+                            format!("{} of {}", grouped(done()), grouped(desk.total))
+                        }></span>
                     </span>
                     <span class="muted" inner_html=last></span>
-                    <strong class="error" role="alert" inner_html=move || escaped(&state.failure_message().unwrap_or_default())></strong>
+                    <strong
+                        class="error"
+                        role="alert"
+                        inner_html=move || escaped(&state.failure_message().unwrap_or_default())
+                    ></strong>
                 </p>
                 <div aria-live="polite" inner_html=move || question_html(shown_hit.get())></div>
-                <input type="hidden" name="hit" value=move || shown_hit.get().map(|hit| hit.id.to_string()) />
-                <input type="hidden" name="last" value=desk.last.map(|last| last.hit.to_string()) />
-                <input type="hidden" name="undo_to" value=desk.last.and_then(|last| Some(last.last_label?.to_string())) />
-                <input type="hidden" name="keywords" value=move || shown_hit.get().map(|hit| hit.version.keywords.join(",")) />
-                <input type="hidden" name="last_label" value=move || shown_hit.get().map(|hit| hit.version.last_label.to_string()) />
-                <input type="hidden" name="reviewer" value=desk.reviewer />
+                {hidden_fields(shown_hit, desk.last, desk.reviewer)}
                 <div class="verdicts">{BUTTONS.map(|spec| button(state, spec))}</div>
-                {view! { <TextArea text=String::new() /> }.add_any_attr((note, node_ref(state.note))).into_any()}
+                {view! { <TextArea text=String::new() /> }
+                    .add_any_attr((note, node_ref(state.note)))
+                    .into_any()}
                 {guide}
             </div>
         </form>
+    }
+}
+
+/// Renders the fields by which the plain form names its hit, and the step that Undo takes back.
+fn hidden_fields(
+    shown_hit: Memo<Option<ReviewHit>>,
+    last: Option<LastStep>,
+    reviewer: String,
+) -> impl IntoView {
+    view! {
+        <input
+            type="hidden"
+            name="hit"
+            value=move || shown_hit.get().map(|hit| hit.id.to_string())
+        />
+        <input type="hidden" name="last" value=last.map(|last| last.hit.to_string()) />
+        <input
+            type="hidden"
+            name="undo_to"
+            value=last.and_then(|last| Some(last.last_label?.to_string()))
+        />
+        <input
+            type="hidden"
+            name="keywords"
+            value=move || shown_hit.get().map(|hit| hit.version.keywords.join(","))
+        />
+        <input
+            type="hidden"
+            name="last_label"
+            value=move || shown_hit.get().map(|hit| hit.version.last_label.to_string())
+        />
+        <input type="hidden" name="reviewer" value=reviewer />
     }
 }
 
@@ -106,7 +165,14 @@ fn picture(state: State, hit: HitId, picture: Picture) -> AnyView {
                     return image(url.clone());
                 }
                 view! {
-                    <a class="button" href=url.clone() target="_blank" rel="noreferrer" on:click=load inner_html=label_html(&format!("Load the image from {host}"), LOAD_KEY)></a>
+                    <a
+                        class="button"
+                        href=url.clone()
+                        target="_blank"
+                        rel="noreferrer"
+                        on:click=load
+                        inner_html=label_html(&format!("Load the image from {host}"), LOAD_KEY)
+                    ></a>
                 }
                 .into_any()
             };
@@ -117,7 +183,7 @@ fn picture(state: State, hit: HitId, picture: Picture) -> AnyView {
 
 /// Returns the question and the caption as HTML. The caption is to be judged in its own words, so
 /// it asks not to be translated.
-fn question_html(hit: Option<Card>) -> String {
+fn question_html(hit: Option<ReviewHit>) -> String {
     let Some(hit) = hit else {
         return "<h2>Waiting for the next hit…</h2>".into();
     };
@@ -151,7 +217,15 @@ fn button(state: State, button: Button) -> AnyView {
     let value: &str = action.into();
     let is_disabled = move || action == Action::Undo && !state.can_undo();
     view! {
-        <button class=class name="verdict" value=value on:click=prevent_second_press aria-keyshortcuts=key disabled=is_disabled inner_html=label_html(text, key)></button>
+        <button
+            class=class
+            name="verdict"
+            value=value
+            on:click=prevent_second_press
+            aria-keyshortcuts=key
+            disabled=is_disabled
+            inner_html=label_html(text, key)
+        ></button>
     }
     .into_any()
 }

@@ -7,7 +7,7 @@ use leptos::task::spawn_local;
 use leptos::{ev, html};
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::HitId;
-use tacit_domain::review::console::{Action, Card, Exchange, LastStep, LocalQueue};
+use tacit_domain::review::console::{Action, Exchange, LastStep, LocalQueue, ReviewHit};
 use tacit_domain::words::plural;
 
 use super::buttons::{Button, LOAD_KEY, NOTE_KEY, latin_key};
@@ -25,7 +25,7 @@ pub struct ConsoleSetup {
     pub exchange_url: String,
     pub reviewer: String,
     #[serde(rename = "cards")]
-    pub hits: Vec<Card>,
+    pub hits: Vec<ReviewHit>,
     /// Each type's name is paired with its guide, as safe HTML.
     pub guides: Vec<(String, String)>,
     /// This many of the `total` hits need nothing more of this reviewer.

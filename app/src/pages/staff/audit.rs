@@ -20,7 +20,7 @@ use crate::components::table::{Column, cells, table};
 use crate::routes;
 
 /// This comes before an audit's name in the name of the field for its weight in the mix.
-pub const WEIGHT: &str = "weight-";
+pub const WEIGHT_PREFIX: &str = "weight-";
 
 pub struct Audits {
     pub saved: Vec<SavedAudit>,
@@ -58,7 +58,9 @@ impl Audits {
         let body = if self.saved.is_empty() {
             view! {
                 <Empty title="No audits yet">
-                    <p>"An audit counts the keywords in a caption corpus, and keeps a sample of its hits to review. On the server, run:"</p>
+                    <p>
+                        "An audit counts the keywords in a caption corpus, and keeps a sample of its hits to review. On the server, run:"
+                    </p>
                     <pre>"tacit audit captions_val2017.json --save coco --images val2017/"</pre>
                 </Empty>
             }
@@ -81,7 +83,13 @@ impl Audits {
         frame.page(
             Section::Audits,
             "Audits",
-            view! { <div class="heading"><h1>"Audits"</h1></div>{body} }.prerender(),
+            view! {
+                <div class="heading">
+                    <h1>"Audits"</h1>
+                </div>
+                {body}
+            }
+            .prerender(),
         )
     }
 }
@@ -95,7 +103,7 @@ impl Comparison {
                 .map_or("", |(_, value)| value)
         };
         let weight = |saved: &SavedAudit| {
-            let name = format!("{WEIGHT}{}", saved.name);
+            let name = format!("{WEIGHT_PREFIX}{}", saved.name);
             Field::new("", format!("Weight of {}", saved.name))
                 .value(chosen(&name))
                 .name(name)
@@ -116,10 +124,14 @@ impl Comparison {
         view! {
             {shown}
             <form class="card">
-                <p class="muted">"For a mix, give its corpora weights in proportion to how often training draws from each."</p>
+                <p class="muted">
+                    "For a mix, give its corpora weights in proportion to how often training draws from each."
+                </p>
                 <div class="filters">
                     {(saved.len() > 1).then(|| saved.iter().map(weight).collect_view())}
-                    {Field::new("study", "Beside the study").value(chosen("study")).choice(Some("none"), &self.studies)}
+                    {Field::new("study", "Beside the study")
+                        .value(chosen("study"))
+                        .choice(Some("none"), &self.studies)}
                     {checkbox("paper", "The paper’s figures", !chosen("paper").is_empty())}
                     <button>"Update"</button>
                 </div>
@@ -136,11 +148,18 @@ pub fn audit(frame: &Frame, saved: &SavedAudit, error: Option<String>) -> Page {
     let body = view! {
         <div class="heading">
             <h1>{name.to_string()}</h1>
-            <div class="actions"><a class="button primary" href=routes::AUDIT_REVIEW.path(name)>"Review its sample"</a></div>
+            <div class="actions">
+                <a class="button primary" href=routes::AUDIT_REVIEW.path(name)>
+                    "Review its sample"
+                </a>
+            </div>
         </div>
         {refusal(error)}
         {report_table(comparison::table_of_audit(saved), None)}
-        <div class="grid"><div>{types}{lengths}</div><div>{keywords}</div></div>
+        <div class="grid">
+            <div>{types}{lengths}</div>
+            <div>{keywords}</div>
+        </div>
         <details>
             <summary>"Delete this audit"</summary>
             <form method="post" class="card narrow-column">

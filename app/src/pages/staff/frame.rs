@@ -5,6 +5,7 @@ use tacit_domain::accounts::{Role, User};
 use tacit_domain::jobs::{JobKind, JobStatus};
 use tacit_domain::study::{Study, StudyState};
 
+use crate::components::html::Prerender;
 use crate::components::job::Jobs;
 use crate::components::notice::Notice;
 use crate::components::parts::badge;
@@ -96,14 +97,16 @@ impl Frame {
             .filter_map(link);
         let document = view! {
             <header class="top">
-                <a class="brand" href=routes::STUDIES.path()>"Tacit"</a>
+                <a class="brand" href=routes::STUDIES.path()>
+                    "Tacit"
+                </a>
                 <nav aria-label="Main">{links.collect_view()}</nav>
                 <form method="post" action=routes::LOGOUT.path()>
                     <a href=routes::OWN_ACCOUNT.path()>{self.user.name.to_string()}</a>
                     <button class="quiet">"Sign out"</button>
                 </form>
             </header>
-            <main class="staff">{missing_bundle()}{body.into_any()}</main>
+            <main class="staff">{missing_bundle()}{body.prerender()}</main>
         };
         Page::new(format!("{title} · Tacit"), document)
     }
@@ -144,10 +147,12 @@ impl Frame {
                 {state_badge(study.state)}
                 {study.is_archived.then(|| badge("plain", "archived"))}
             </div>
-            <nav class="tabs" aria-label="Study">{tabs.collect_view()}</nav>
+            <nav class="tabs" aria-label="Study">
+                {tabs.collect_view()}
+            </nav>
             {self.notice.as_ref().map(Notice::view)}
             {self.jobs_on(Some(study))}
-            {body.into_any()}
+            {body.prerender()}
         };
         self.page(Section::Studies, &format!("{tab} · {slug}"), content)
     }
@@ -163,20 +168,23 @@ pub(super) fn state_badge(state: StudyState) -> AnyView {
 }
 
 pub(super) fn nav_link(href: String, text: impl ToString, is_current: bool) -> AnyView {
-    view! { <a href=href aria-current=is_current.then_some("page")>{text.to_string()}</a> }
-        .into_any()
+    view! {
+        <a href=href aria-current=is_current.then_some("page")>
+            {text.to_string()}
+        </a>
+    }
+    .prerender()
 }
 
 fn missing_bundle() -> Option<AnyView> {
     let notice = view! {
         <p class="notice warn">
             "This build has plain forms only: no live word count, saving while typing or active time. Run "
-            <code>"rustup target add wasm32-unknown-unknown"</code>
-            " and build again."
+            <code>"rustup target add wasm32-unknown-unknown"</code> " and build again."
         </p>
     };
     use_context::<Assets>()?
         .islands
         .is_none()
-        .then(|| notice.into_any())
+        .then(|| notice.prerender())
 }

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use tacit_domain::images::{Image, ImageSet, ImportProgress};
+use tacit_domain::jobs::{JobKind, JobStatus};
 use tacit_domain::limit::IMAGE_UPLOAD;
 use tacit_domain::parse::Slug;
 use tacit_domain::words::{grouped, plural};
@@ -9,8 +10,9 @@ use tacit_domain::words::{grouped, plural};
 use super::frame::{Frame, Section};
 use crate::components::encoding::encoding_field;
 use crate::components::fields::{Field, confirmation, upload_form};
+use crate::components::html::Prerender;
 use crate::components::notice::{refusal, sentence};
-use crate::components::parts::{Paging, meter};
+use crate::components::parts::Paging;
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::islands::live::{LIVE, Refresh};
@@ -45,10 +47,15 @@ pub fn sets(
         )
     });
     let body = view! {
-        <div class="heading"><h1>"Images"</h1></div>
+        <div class="heading">
+            <h1>"Images"</h1>
+        </div>
         {refusal(error)}
         <div class="grid">
-            <section class="card"><h2>"Upload photos"</h2>{upload(typed)}</section>
+            <section class="card">
+                <h2>"Upload photos"</h2>
+                {upload(typed)}
+            </section>
             <div>
                 {list}
                 <p class="muted">
@@ -71,16 +78,28 @@ fn upload(typed: UploadFields) -> AnyView {
         .any(|text| !text.is_empty());
     let fields = view! {
         {set.hint("A new name, or that of a set to add to.").text()}
-        {files.hint(format!("JPEG, PNG, WebP, GIF, TIFF or BMP, up to {IMAGE_UPLOAD} in all.")).files(".zip,image/*")}
+        {files
+            .hint(format!("JPEG, PNG, WebP, GIF, TIFF or BMP, up to {IMAGE_UPLOAD} in all."))
+            .files(".zip,image/*")}
         {Field::new("folder", "Or a whole folder").folder()}
         <details open=has_options>
             <summary>"Take only some of them"</summary>
-            {Field::new("list", "List of file names").hint("One on each line, or a table or JSON. The set keeps this order.").file("")}
-            {Field::new("annotations", "COCO annotation file").hint("Takes the images that it names, with their licences and sources.").file(".json")}
-            {Field::new("licences", "Licences").value(typed.licences).hint("Ids or names from the annotation file, with commas between.").text()}
+            {Field::new("list", "List of file names")
+                .hint("One on each line, or a table or JSON. The set keeps this order.")
+                .file("")}
+            {Field::new("annotations", "COCO annotation file")
+                .hint("Takes the images that it names, with their licences and sources.")
+                .file(".json")}
+            {Field::new("licences", "Licences")
+                .value(typed.licences)
+                .hint("Ids or names from the annotation file, with commas between.")
+                .text()}
             <div class="pair">
                 {Field::new("sample", "Random sample of").value(typed.sample).text()}
-                {Field::new("seed", "Seed").value(typed.seed).hint("The same seed draws the same sample.").text()}
+                {Field::new("seed", "Seed")
+                    .value(typed.seed)
+                    .hint("The same seed draws the same sample.")
+                    .text()}
             </div>
         </details>
         {encoding_field("images")}
@@ -89,7 +108,7 @@ fn upload(typed: UploadFields) -> AnyView {
         routes::IMAGE_SETS.path().into(),
         "Upload",
         IMAGE_UPLOAD,
-        fields.into_any(),
+        fields.prerender(),
     )
 }
 
@@ -112,9 +131,26 @@ impl SetPage {
         } = self;
         let is_importing = import.as_ref().is_some_and(|import| !import.has_ended);
         let url = format!("{}?page={}", routes::IMAGE_SET.path(&name), paging.page);
+        let is_shown = |job: &&JobStatus| {
+            is_importing
+                && job.is_running()
+                && job.kind == JobKind::ImportImages
+                && job.subject == name.as_str()
+        };
+        let running = frame
+            .jobs
+            .statuses
+            .iter()
+            .filter(is_shown)
+            .map(|job| frame.jobs.view(job, Some(url.clone())));
+        let running: Vec<_> = running.collect();
         let new_study = (paging.total > 0 && !is_importing).then(|| {
             let href = format!("{}?image_set={name}", routes::NEW_STUDY.path());
-            view! { <a class="button primary" href=href>"New study with these"</a> }
+            view! {
+                <a class="button primary" href=href>
+                    "New study with these"
+                </a>
+            }
         });
         let body = view! {
             <div id=LIVE data-refresh=is_importing>
@@ -122,18 +158,25 @@ impl SetPage {
                     <h1>{name.to_string()}</h1>
                     <span class="muted">{plural(paging.total, "image")}</span>
                     <div class="actions">
-                        <a class="button" href=routes::upload_to(&name)>"Add photos"</a>
+                        <a class="button" href=routes::upload_to(&name)>
+                            "Add photos"
+                        </a>
                         {new_study}
                     </div>
                 </div>
                 {refusal(error)}
-                {import.filter(|_| paging.page == 1).map(|import| progress(&import, &url))}
+                {running}
+                {import.filter(|_| paging.page == 1).map(|import| last_import(&import))}
                 <ul class="thumbnails">{images.into_iter().map(thumbnail).collect_view()}</ul>
                 {paging.links("")}
             </div>
             <details>
                 <summary>"Delete this set"</summary>
-                <form method="post" action=routes::DELETE_IMAGE_SET.path(&name) class="card narrow-column">
+                <form
+                    method="post"
+                    action=routes::DELETE_IMAGE_SET.path(&name)
+                    class="card narrow-column"
+                >
                     {confirmation("confirm", name.as_str())}
                     <button class="bad">"Delete the set"</button>
                 </form>
@@ -146,16 +189,11 @@ impl SetPage {
     }
 }
 
-fn progress(import: &ImportProgress, url: &str) -> AnyView {
-    let state = if import.has_ended {
-        view! { <span>{format!("Last import: {import}.")}</span> }.into_any()
+fn last_import(import: &ImportProgress) -> AnyView {
+    let counts = if import.has_ended {
+        "Last import"
     } else {
-        view! {
-            <strong>"Importing"</strong>
-            {meter("Imported", import.done(), import.total)}
-            <a href=url.to_owned()>"Refresh"</a>
-        }
-        .into_any()
+        "So far"
     };
     let failure = import
         .failure
@@ -169,14 +207,20 @@ fn progress(import: &ImportProgress, url: &str) -> AnyView {
             "Skipped".into()
         };
         view! {
-            <details open={named <= 10}>
+            <details open=named <= 10>
                 <summary>{first}" files"</summary>
                 <pre>{import.skipped_files.clone()}</pre>
             </details>
         }
     });
-    view! { <section class="card"><div class="actions">{state}</div>{failure}{skipped}</section> }
-        .into_any()
+    view! {
+        <section class="card">
+            <p>{format!("{counts}: {import}.")}</p>
+            {failure}
+            {skipped}
+        </section>
+    }
+    .prerender()
 }
 
 fn thumbnail(
@@ -201,5 +245,5 @@ fn thumbnail(
             {credit.collect_view()}
         </li>
     }
-    .into_any()
+    .prerender()
 }

@@ -24,8 +24,12 @@ pub fn page(frame: &Frame) -> Page {
         <div class="heading">
             <h1>"Jobs"</h1>
             <div class="actions">
-                <a class="button" href=routes::JOBS.path()>"Refresh"</a>
-                <a class="button" href=routes::STUDIES.path()>"Studies"</a>
+                <a class="button" href=routes::JOBS.path()>
+                    "Refresh"
+                </a>
+                <a class="button" href=routes::STUDIES.path()>
+                    "Studies"
+                </a>
             </div>
         </div>
         <div id=LIVE data-refresh=is_busy>

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use tacit_domain::accounts::Role;
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::collect::progress::QueueCounts;
-use tacit_domain::review::console::{Card, LastStep, Queue};
+use tacit_domain::review::console::{LastStep, Queue, ReviewHit};
 use tacit_domain::study::lexicon::Lexicon;
 use tacit_domain::words::{grouped, plural};
 
@@ -21,7 +21,7 @@ pub struct Review {
     pub lexicon: Lexicon,
     pub queue: Queue,
     pub counts: QueueCounts,
-    pub cards: Vec<Card>,
+    pub hits: Vec<ReviewHit>,
     /// This step was taken just before, and can be undone.
     pub last: Option<LastStep>,
 }
@@ -34,10 +34,11 @@ struct Explanation {
 
 impl Review {
     pub fn page(self, frame: &Frame) -> Page {
-        let (url, exchange_url) = routes::review(&self.subject);
+        let url = routes::review(&self.subject);
+        let exchange_url = routes::review_exchange(&self.subject);
         let url = format!("{url}?queue={}", self.queue);
         let exchange_url = format!("{exchange_url}?queue={}", self.queue);
-        let body = if self.cards.is_empty() {
+        let body = if self.hits.is_empty() {
             self.nothing_left(frame, url)
         } else {
             let total = self.counts.total(self.queue);
@@ -46,7 +47,7 @@ impl Review {
                 url,
                 exchange_url,
                 reviewer: frame.user.name.to_string(),
-                hits: self.cards.clone(),
+                hits: self.hits.clone(),
                 guides: self
                     .lexicon
                     .types
@@ -70,7 +71,11 @@ impl Review {
                 frame.study_page(study, Tab::Review, (queue_links, body).prerender())
             }
             Subject::Audit(audit) => {
-                let heading = view! { <div class="heading"><h1>{format!("Sampled hits of {}", audit.name)}</h1></div> };
+                let heading = view! {
+                    <div class="heading">
+                        <h1>{format!("Sampled hits of {}", audit.name)}</h1>
+                    </div>
+                };
                 frame
                     .page(
                         Section::Audits,
@@ -107,7 +112,13 @@ impl Review {
             (Queue::Disputed, "To adjudicate"),
         ]
         .map(link);
-        view! { <nav class="chips" aria-label="Queue">{queue_links}{of_study}</nav> }.prerender()
+        view! {
+            <nav class="chips" aria-label="Queue">
+                {queue_links}
+                {of_study}
+            </nav>
+        }
+        .prerender()
     }
 
     fn why_nothing_is_left(&self) -> Explanation {
@@ -152,25 +163,48 @@ impl Review {
         let counts = self.counts;
         let Explanation { title, text } = self.why_nothing_is_left();
         let next = frame.may(Role::Researcher).then(|| {
-            let link = |href: String, text: &'static str| view! { <a class="button primary" href=href>{text}</a> };
-if counts.disputed > 0 && self.queue != Queue::Disputed {
-link(format!("?queue={}", Queue::Disputed), "Adjudicate")
-} else if let Subject::Study(study) = &self.subject {
-link(routes::RESULTS.path(&study.settings.slug), "See the results")
-} else {
-link(routes::AUDITS.path().into(), "See the results")
-}
+            let link = |href: String, text: &'static str| {
+                view! {
+                    <a class="button primary" href=href>
+                        {text}
+                    </a>
+                }
+            };
+            if counts.disputed > 0 && self.queue != Queue::Disputed {
+                link(format!("?queue={}", Queue::Disputed), "Adjudicate")
+            } else if let Subject::Study(study) = &self.subject {
+                link(
+                    routes::RESULTS.path(&study.settings.slug),
+                    "See the results",
+                )
+            } else {
+                link(routes::AUDITS.path().into(), "See the results")
+            }
         });
         let undo = self.last.map(|last| {
             view! {
                 <form method="post" action=url class="inline">
                     <input type="hidden" name="last" value=last.hit.to_string() />
-                    <input type="hidden" name="undo_to" value=last.last_label.map(|label| label.to_string()) />
+                    <input
+                        type="hidden"
+                        name="undo_to"
+                        value=last.last_label.map(|label| label.to_string())
+                    />
                     <input type="hidden" name="reviewer" value=frame.user.name.to_string() />
-                    <button name="verdict" value="undo">"Undo the last"</button>
+                    <button name="verdict" value="undo">
+                        "Undo the last"
+                    </button>
                 </form>
             }
         });
-        view! { <Empty title><p>{text}</p>{next}" "{undo}</Empty> }.prerender()
+        view! {
+            <Empty title>
+                <p>{text}</p>
+                {next}
+                " "
+                {undo}
+            </Empty>
+        }
+        .prerender()
     }
 }

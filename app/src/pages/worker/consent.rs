@@ -26,19 +26,25 @@ pub struct Consent {
 impl Consent {
     pub fn page(self) -> Page {
         let changed = view! {
-            <p class="notice warn" role="alert">"This text has just changed. Please read it again."</p>
+            <p class="notice warn" role="alert">
+                "This text has just changed. Please read it again."
+            </p>
         };
         let body = view! {
             <main class="sheet">
-                {preview_notice(self.is_preview)}
-                {self.has_changed.then_some(changed)}
+                {preview_notice(self.is_preview)} {self.has_changed.then_some(changed)}
                 <h1>{self.title.clone()}</h1>
-                <p class="lead">{format!("This takes about {}.", duration::in_words(self.estimate))}</p>
-                <Markdown text=self.text />
+                <p class="lead">
+                    {format!("This takes about {}.", duration::in_words(self.estimate))}
+                </p> <Markdown text=self.text />
                 <form method="post" action=self.action class="actions decision">
                     <input type="hidden" name="version" value=self.version.to_string() />
-                    <button class="primary large" name="consent" value="yes">"I agree to take part"</button>
-                    <button class="large" name="consent" value="no">"I do not agree"</button>
+                    <button class="primary large" name="consent" value="yes">
+                        "I agree to take part"
+                    </button>
+                    <button class="large" name="consent" value="no">
+                        "I do not agree"
+                    </button>
                 </form>
             </main>
         };

@@ -56,15 +56,10 @@ impl Done {
             .error(self.comment_error);
         let body = view! {
             <main class="sheet">
-                {preview_notice(self.is_preview)}
-                <h1>"Thank you. Your descriptions are saved."</h1>
-                <p class="lead">{lead}</p>
-                {return_to_prolific}
-                {debrief}
-                <section>
+                {preview_notice(self.is_preview)} <h1>"Thank you. Your descriptions are saved."</h1>
+                <p class="lead">{lead}</p> {return_to_prolific} {debrief} <section>
                     <form method="post">
-                        {comment.area(3)}
-                        {thanks}
+                        {comment.area(3)} {thanks}
                         <p id=COMMENT_STATE class="error" aria-live="polite"></p>
                         <button>"Send comment"</button>
                     </form>

@@ -16,10 +16,11 @@ impl NotSaved {
         let body = view! {
             <main class="sheet">
                 <h1>"Not saved yet"</h1>
-                <p class="lead">"The fault is on our side. This page holds all your text, so keep it open."</p>
+                <p class="lead">
+                    "The fault is on our side. This page holds all your text, so keep it open."
+                </p>
                 <form method="post">
-                    {hidden_fields(self.fields)}
-                    <button class="primary large">"Try again"</button>
+                    {hidden_fields(self.fields)} <button class="primary large">"Try again"</button>
                 </form>
             </main>
         };

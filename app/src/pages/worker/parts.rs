@@ -18,9 +18,15 @@ pub fn preview_notice(is_preview: bool) -> Option<AnyView> {
 /// Renders the button that completes the submission on Prolific, and its code.
 pub fn return_to_prolific(code: &CompletionCode) -> AnyView {
     view! {
-        <p><a class="button primary large" href=code.url()>"Return to Prolific"</a></p>
+        <p>
+            <a class="button primary large" href=code.url()>
+                "Return to Prolific"
+            </a>
+        </p>
         <p>"If the button does not work, enter this code on Prolific:"</p>
-        <p><code class="completion-code">{code.to_string()}</code></p>
+        <p>
+            <code class="completion-code">{code.to_string()}</code>
+        </p>
     }
     .prerender()
 }

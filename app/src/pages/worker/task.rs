@@ -99,12 +99,24 @@ impl TaskPage {
             <section class="card photo-card" data-position=position data-ready=status.is_ready>
                 <a class="photo" href=url.clone() target="_blank" title="Enlarge">
                     // The text must not describe the photo: that is the worker's task.
-                    <img id=photo_id(position) src=url.clone() width=photo.width height=photo.height alt=format!("Photo {number}") />
+                    <img
+                        id=photo_id(position)
+                        src=url.clone()
+                        width=photo.width
+                        height=photo.height
+                        alt=format!("Photo {number}")
+                    />
                 </a>
-                <p class="photo-is-hidden muted">"This photo is hidden, because you reported it as upsetting."</p>
+                <p class="photo-is-hidden muted">
+                    "This photo is hidden, because you reported it as upsetting."
+                </p>
                 <div class="answer">
-                    <label for=caption_field(position)>{format!("Describe photo {number} of {}", self.photos.len())}</label>
-                    {view! { <TextArea text=draft.text.clone() /> }.add_any_attr(attributes).prerender()}
+                    <label for=caption_field(
+                        position,
+                    )>{format!("Describe photo {number} of {}", self.photos.len())}</label>
+                    {view! { <TextArea text=draft.text.clone() /> }
+                        .add_any_attr(attributes)
+                        .prerender()}
                     <div id=notes_id(position) inner_html=status.html></div>
                     <div id=conflict_id(position)></div>
                     {problem_menu(position, draft.problem)}
@@ -121,16 +133,26 @@ fn problem_menu(position: usize, reported: Option<PhotoProblem>) -> AnyView {
     let option = |&problem: &PhotoProblem| {
         let value = <&str>::from(problem);
         let is_selected = reported == Some(problem);
-        view! { <option value=value selected=is_selected>{problem.description()}</option> }
+        view! {
+            <option value=value selected=is_selected>
+                {problem.description()}
+            </option>
+        }
     };
     view! {
         <details open=reported.is_some()>
             <summary>"Report a problem with this photo"</summary>
-            <select id=problem_field(position) name=problem_field(position) aria-label=format!("Problem with photo {}", position + 1)>
+            <select
+                id=problem_field(position)
+                name=problem_field(position)
+                aria-label=format!("Problem with photo {}", position + 1)
+            >
                 <option value="">"No problem"</option>
                 {PhotoProblem::VARIANTS.iter().map(option).collect_view()}
             </select>
-            <p class="hint">"You can finish without describing a photo that you report. Anything in its box is then read as a note to the researcher."</p>
+            <p class="hint">
+                "You can finish without describing a photo that you report. Anything in its box is then read as a note to the researcher."
+            </p>
         </details>
     }
     .prerender()
@@ -154,16 +176,32 @@ fn bottom_bar(progress: &Progress, was_refused: bool) -> AnyView {
     let by_hand = SaveState::ByHand.message();
     view! {
         <div class="task-bar">
-            <p id=ids::WARNING class="task-warning" role="alert" inner_html=progress.warning(was_refused)></p>
+            <p
+                id=ids::WARNING
+                class="task-warning"
+                role="alert"
+                inner_html=progress.warning(was_refused)
+            ></p>
             <div id=ids::PROGRESS class="task-progress" inner_html=progress.html()></div>
             // `public/fallback.js` reads these two attributes.
-            <p id=ids::SAVE_STATE class="save-state" data-saved-by-hand data-by-hand-message=by_hand>
-                <span id=ids::QUIET_STATE class="muted">{by_hand}</span>
+            <p
+                id=ids::SAVE_STATE
+                class="save-state"
+                data-saved-by-hand
+                data-by-hand-message=by_hand
+            >
+                <span id=ids::QUIET_STATE class="muted">
+                    {by_hand}
+                </span>
                 <span id=ids::ANNOUNCED_STATE class="trouble" role="status"></span>
             </p>
             <div class="actions">
-                <button name="action" value="save">"Save"</button>
-                <button name="action" value="finish" class="primary">"Finish"</button>
+                <button name="action" value="save">
+                    "Save"
+                </button>
+                <button name="action" value="finish" class="primary">
+                    "Finish"
+                </button>
             </div>
         </div>
     }

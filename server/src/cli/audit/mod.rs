@@ -89,7 +89,7 @@ pub(super) async fn run(core: Option<&Core>, args: Args) -> Result<()> {
         shard.finish()?;
     }
     if let Some((core, name)) = saving {
-        let (hits, with_photo) = audit::save(
+        let audit::SavedSample { hits, with_photo } = audit::save(
             core,
             &Actor::command_line(),
             name,
@@ -203,12 +203,15 @@ pub(super) async fn saved(core: &Core, command: Saved) -> Result<()> {
                 let parts = parts
                     .split(',')
                     .map(|part| part.split_once(':').unwrap_or((part, "1")));
-                (
-                    name.to_owned(),
-                    parts
-                        .map(|(audit, weight)| (audit.into(), weight.into()))
+                audit::TypedMix {
+                    name: name.to_owned(),
+                    parts: parts
+                        .map(|(audit, weight)| audit::TypedPart {
+                            audit: audit.into(),
+                            weight: weight.into(),
+                        })
                         .collect(),
-                )
+                }
             };
             let comparing = Comparing {
                 audits,

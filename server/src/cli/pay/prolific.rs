@@ -13,12 +13,13 @@ use url::Url;
 
 use crate::cli::console::{print, warn};
 use crate::cli::input::{EncodingOption, read_file};
-use crate::clients::prolific::{API_URL, Client, Patience};
+use crate::clients::prolific::{API_URL, Client, Timeouts};
 use crate::formats::pay::prolific::export;
 use crate::formats::text::Decoding;
 use crate::http::PublicUrl;
-use crate::service::pay::{self, api, approvals, listings, mismatches, statuses};
-use crate::service::{Actor, Core, study};
+use crate::service::pay::{self, api, approvals, mismatches, statuses};
+use crate::service::study::{self, listings};
+use crate::service::{Actor, Core};
 
 /// The token has no flag, since other users of a machine can read those.
 const TOKEN_VARIABLE: &str = "TACIT_PROLIFIC_TOKEN";
@@ -50,7 +51,7 @@ impl Access {
                 .filter(|token| !token.is_empty()),
         };
         token
-            .map(|token| Client::new(self.prolific_url, &token, Patience::default()))
+            .map(|token| Client::new(self.prolific_url, &token, Timeouts::default()))
             .transpose()
     }
 }

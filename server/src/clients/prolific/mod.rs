@@ -41,7 +41,7 @@ type Result<T> = std::result::Result<T, Failure>;
 
 /// How long Tacit waits for Prolific.
 #[derive(Clone, Copy, Debug)]
-pub struct Patience {
+pub struct Timeouts {
     /// This limits one call. A read is not tried again once it has taken this long in all.
     pub timeout: Duration,
     /// This limits all the calls of an action that can also do without Prolific.
@@ -52,7 +52,7 @@ pub struct Patience {
     pub first_pause: Duration,
 }
 
-impl Default for Patience {
+impl Default for Timeouts {
     fn default() -> Self {
         Self {
             timeout: Duration::from_secs(30),
@@ -69,11 +69,11 @@ pub struct Client {
     http: reqwest::Client,
     base: Url,
     token: String,
-    pub patience: Patience,
+    pub timeouts: Timeouts,
 }
 
 impl Client {
-    pub fn new(mut base: Url, token: &str, patience: Patience) -> anyhow::Result<Self> {
+    pub fn new(mut base: Url, token: &str, timeouts: Timeouts) -> anyhow::Result<Self> {
         let is_local = match base.host() {
             Some(Host::Ipv4(address)) => address.is_loopback(),
             Some(Host::Ipv6(address)) => address.is_loopback(),
@@ -95,7 +95,7 @@ impl Client {
         let builder = reqwest::Client::builder()
             .default_headers([(AUTHORIZATION, header)].into_iter().collect())
             .user_agent(concat!("tacit/", env!("CARGO_PKG_VERSION")))
-            .timeout(patience.timeout)
+            .timeout(timeouts.timeout)
             // Each of these could send a pay call a second time.
             .redirect(redirect::Policy::none())
             .retry(reqwest::retry::never())
@@ -110,7 +110,7 @@ impl Client {
             http,
             base,
             token,
-            patience,
+            timeouts,
         })
     }
 
@@ -268,7 +268,7 @@ impl Client {
             .http
             .get(self.url(&format!("submissions/{submission}/")));
         match self
-            .send(request.timeout(self.patience.arrival_timeout))
+            .send(request.timeout(self.timeouts.arrival_timeout))
             .await
         {
             Err(failure) if failure.is_denial() => Ok(None),
@@ -323,9 +323,9 @@ impl Client {
     async fn read<T: DeserializeOwned>(&self, url: Url) -> Result<T> {
         let retries = retry::Policy {
             attempts: READ_ATTEMPTS,
-            first_pause: self.patience.first_pause,
+            first_pause: self.timeouts.first_pause,
             longest_pause: LONGEST_PAUSE,
-            deadline: self.patience.timeout,
+            deadline: self.timeouts.timeout,
         };
         parse(
             &retries

@@ -117,7 +117,7 @@ pub fn json(results: &Results) -> Value {
 
 impl<'a> ConditionJson<'a> {
     fn new(condition: &'a ConditionResult, type_names: &'a [String]) -> Self {
-        let tally = condition.counts.tally;
+        let submission_counts = condition.counts.submission_counts;
         let types = (0..type_names.len()).map(|index| TypeJson::new(condition, index));
         Self {
             name: condition.name(),
@@ -129,12 +129,12 @@ impl<'a> ConditionJson<'a> {
             } else {
                 IntervalMethod::ByWorker
             },
-            assigned: tally.assigned(),
-            abandoned: tally.abandoned,
-            withdrawn: tally.withdrawn,
-            excluded: tally.excluded,
-            surplus: tally.surplus,
-            imported_captions: tally.imported,
+            assigned: submission_counts.assigned(),
+            abandoned: submission_counts.abandoned,
+            withdrawn: submission_counts.withdrawn,
+            excluded: submission_counts.excluded,
+            surplus: submission_counts.surplus,
+            imported_captions: submission_counts.imported,
             types: type_names.iter().map(String::as_str).zip(types).collect(),
         }
     }
@@ -175,7 +175,8 @@ impl MissedJson {
 
 impl<'a> ComparisonJson<'a> {
     fn new(comparison: &Comparison, results: &'a Results) -> Self {
-        let (p, p_holm) = comparison.p.unzip();
+        let p = comparison.p.map(|p| p.uncorrected);
+        let p_holm = comparison.p.map(|p| p.holm);
         Self {
             condition: results.conditions[comparison.condition].name(),
             type_name: &results.type_names[comparison.reasoning_type],

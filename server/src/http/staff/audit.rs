@@ -3,13 +3,13 @@
 use axum::Form;
 use axum::extract::{Path, Query, RawQuery, State};
 use axum::response::{IntoResponse, Response};
-use tacit_app::pages::staff::audit::{self as pages, Audits, Comparison, WEIGHT};
+use tacit_app::pages::staff::audit::{self as pages, Audits, Comparison, WEIGHT_PREFIX};
 use tacit_app::routes;
 use tacit_domain::accounts::Role;
 use tacit_domain::parse;
 
 use super::auth::{Researcher, Reviewer};
-use super::{Pairs, value};
+use super::{FormFields, value};
 use crate::formats::results::report;
 use crate::http::error::refusal;
 use crate::http::page::{attachment, page, refused, see_other};
@@ -26,17 +26,25 @@ pub(super) fn routes() -> Routes {
 }
 
 /// Reads from the query which studies, and which mix of audits, the table is to compare.
-fn chosen_comparison(choices: &Pairs) -> Comparing {
+fn chosen_comparison(choices: &FormFields) -> Comparing {
     let filled = choices
         .iter()
         .filter(|(_, value)| !["", "0"].contains(&value.trim()));
     let parts: Vec<_> = filled
         .clone()
-        .filter_map(|(name, weight)| Some((name.strip_prefix(WEIGHT)?.into(), weight.clone())))
+        .filter_map(|(name, weight)| {
+            Some(audit::TypedPart {
+                audit: name.strip_prefix(WEIGHT_PREFIX)?.into(),
+                weight: weight.clone(),
+            })
+        })
         .collect();
     Comparing {
         audits: Vec::new(),
-        mixes: Vec::from_iter((!parts.is_empty()).then(|| ("mix".into(), parts))),
+        mixes: Vec::from_iter((!parts.is_empty()).then(|| audit::TypedMix {
+            name: "mix".into(),
+            parts,
+        })),
         studies: filled
             .filter(|(name, _)| name == "study")
             .map(|(_, slug)| slug.clone())
@@ -49,14 +57,14 @@ fn chosen_comparison(choices: &Pairs) -> Comparing {
 async fn list(
     staff: Reviewer,
     State(core): State<Core>,
-    Query(choices): Query<Pairs>,
+    Query(choices): Query<FormFields>,
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
     let mut audits = Audits {
         saved: audit::list(&core).await?,
         comparison: None,
     };
-    if staff.0.user.role >= Role::Researcher {
+    if staff.frame.user.role >= Role::Researcher {
         audits.comparison = Some(Comparison {
             table: refusal(audit::table(&core, &chosen_comparison(&choices)).await)?,
             studies: study::all(&core)
@@ -68,14 +76,14 @@ async fn list(
             query: query.unwrap_or_default(),
         });
     }
-    Ok(page(|| audits.page(&staff.0)))
+    Ok(page(|| audits.page(&staff.frame)))
 }
 
 async fn download_table(
     _: Researcher,
     State(core): State<Core>,
     Path(file): Path<String>,
-    Query(choices): Query<Pairs>,
+    Query(choices): Query<FormFields>,
 ) -> Result<Response> {
     let style: report::Style = parse::variant(file.rsplit('.').next().unwrap_or_default())?;
     let content = report::write(
@@ -95,19 +103,19 @@ async fn show(
     Path(name): Path<String>,
 ) -> Result<Response> {
     let saved = audit::get(&core, &name).await?;
-    Ok(page(|| pages::audit(&staff.0, &saved, None)))
+    Ok(page(|| pages::audit(&staff.frame, &saved, None)))
 }
 
 async fn delete(
     staff: Researcher,
     State(core): State<Core>,
     Path(name): Path<String>,
-    Form(form): Form<Pairs>,
+    Form(form): Form<FormFields>,
 ) -> Result<Response> {
     let saved = audit::get(&core, &name).await?;
     let deleted = audit::delete(&core, &staff.actor(), &saved, value(&form, "confirm")).await;
     Ok(match refusal(deleted)? {
         Ok(()) => see_other(routes::AUDITS.path()),
-        Err(error) => refused(|| pages::audit(&staff.0, &saved, Some(error))),
+        Err(error) => refused(|| pages::audit(&staff.frame, &saved, Some(error))),
     })
 }

@@ -26,7 +26,10 @@ use crate::service::{Actor, Core, Error, Result, audit, jobs, study};
 const PASS: &str = "pass";
 
 /// Someone signed in with at least the role `MIN`.
-pub(super) struct Staff<const MIN: u8>(pub Frame, Session);
+pub(super) struct Staff<const MIN: u8> {
+    pub frame: Frame,
+    session: Session,
+}
 
 pub(super) type Reviewer = Staff<{ Role::Reviewer as u8 }>;
 pub(super) type Researcher = Staff<{ Role::Researcher as u8 }>;
@@ -34,12 +37,12 @@ pub(super) type Admin = Staff<{ Role::Admin as u8 }>;
 
 impl<const MIN: u8> Staff<MIN> {
     pub fn actor(&self) -> Actor {
-        Actor::from(&self.0.user)
+        Actor::from(&self.frame.user)
     }
 
     /// Leads to a page of a study, which then says what was done.
     pub async fn report(&self, path: &str, notice: Notice) -> Result<Response> {
-        notices::redirect(&self.1, path, notice).await
+        notices::redirect(&self.session, path, notice).await
     }
 }
 
@@ -62,7 +65,10 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
                 let jobs = jobs_shown_to(&app.core, &user)
                     .await
                     .map_err(IntoResponse::into_response)?;
-                Ok(Self(Frame { user, notice, jobs }, session))
+                Ok(Self {
+                    frame: Frame { user, notice, jobs },
+                    session,
+                })
             }
             Some(user) => {
                 let text = format!(

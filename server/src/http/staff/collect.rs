@@ -5,8 +5,8 @@ use axum::extract::{Path, Query, State};
 use axum::response::Response;
 use serde::Deserialize;
 use tacit_app::components::parts::Paging;
-use tacit_app::pages::staff::collect::submission::{DecisionForm, SubmissionPage};
-use tacit_app::pages::staff::collect::submissions::Submissions;
+use tacit_app::pages::staff::collect::submission::{DecisionForm, RefusedForm, SubmissionPage};
+use tacit_app::pages::staff::collect::submissions::{FailedSearch, Submissions};
 use tacit_app::routes;
 use tacit_domain::collect::submission::Filter;
 use tacit_domain::id::SubmissionId;
@@ -52,7 +52,7 @@ async fn list(
                     routes::SUBMISSION.path(&study.settings.slug, found.id),
                 ));
             }
-            Err(error) => not_found = Some((typed, error)),
+            Err(error) => not_found = Some(FailedSearch { typed, error }),
         }
     }
     let filter = query.show;
@@ -71,7 +71,7 @@ async fn list(
             now: core.clock.now(),
             not_found,
         }
-        .page(&staff.0)
+        .page(&staff.frame)
     }))
 }
 
@@ -82,7 +82,7 @@ async fn show(
     Path(WithId { id }): Path<WithId<SubmissionId>>,
 ) -> Result<Response> {
     let detail = submission_page(&core, study, id).await?;
-    Ok(page(|| detail.page(&staff.0)))
+    Ok(page(|| detail.page(&staff.frame)))
 }
 
 /// Excludes, restores, accepts or erases a submission, or sets its bonus.
@@ -110,10 +110,10 @@ async fn decide(
         return Ok(see_other(routes::SUBMISSION.path(&study.settings.slug, id)));
     };
     let detail = SubmissionPage {
-        refused: Some((form, error)),
+        refused: Some(RefusedForm { form, error }),
         ..submission_page(&core, study, id).await?
     };
-    Ok(refused(|| detail.page(&staff.0)))
+    Ok(refused(|| detail.page(&staff.frame)))
 }
 
 async fn submission_page(core: &Core, study: Study, id: SubmissionId) -> Result<SubmissionPage> {

@@ -3,11 +3,11 @@
 use serde::Deserialize;
 
 /// A form's fields, by name and value.
-pub(in crate::http) type Pairs = Vec<(String, String)>;
+pub(in crate::http) type FormFields = Vec<(String, String)>;
 
 /// Returns the value of the first field with this name, or an empty string if there is none.
-pub(in crate::http) fn value<'a>(pairs: &'a Pairs, name: &str) -> &'a str {
-    pairs
+pub(in crate::http) fn value<'a>(fields: &'a FormFields, name: &str) -> &'a str {
+    fields
         .iter()
         .find(|(field, _)| field == name)
         .map_or("", |(_, value)| value)

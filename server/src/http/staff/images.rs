@@ -15,11 +15,11 @@ use super::PageQuery;
 use super::auth::Researcher;
 use super::upload::{Upload, encoding_warning};
 use crate::formats::images::{coco, image_files, name_list};
-use crate::http::error::{log, refusal};
+use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
 use crate::service::images::{self, Candidate, Import, Selection};
-use crate::service::{Actor, Core, Error, Result, blocking};
+use crate::service::{Actor, Core, Error, Result, blocking, jobs};
 
 const PER_PAGE: usize = 60;
 
@@ -45,7 +45,7 @@ async fn list(
     let sets = images::sets(&core).await?;
     Ok(page(|| {
         pages::sets(
-            &staff.0,
+            &staff.frame,
             sets,
             UploadFields {
                 set,
@@ -76,7 +76,9 @@ async fn upload(staff: Researcher, State(core): State<Core>, request: Request) -
         }
         Err(error) => {
             let sets = images::sets(&core).await?;
-            Ok(refused(|| pages::sets(&staff.0, sets, typed, Some(error))))
+            Ok(refused(|| {
+                pages::sets(&staff.frame, sets, typed, Some(error))
+            }))
         }
     }
 }
@@ -102,13 +104,8 @@ async fn begin(core: &Core, actor: Actor, upload: Upload, typed: UploadFields) -
         candidates,
         warnings,
     } = blocking(move || plan(&upload, &typed)).await??;
-    let import = Import::begin(core, &set, candidates).await?;
-    let core = core.clone();
-    tokio::spawn(async move {
-        if let Err(Error::Internal(cause)) = import.run(&core, &actor, drop).await {
-            log(&cause);
-        }
-    });
+    let import = Import::begin(core, &actor, &set, candidates).await?;
+    jobs::run_unattended(core, import.run(drop));
     Ok(Begun { set, warnings })
 }
 
@@ -181,7 +178,7 @@ async fn show(
     Query(query): Query<PageQuery>,
 ) -> Result<Response> {
     let set = set_page(&core, &set, query.page).await?;
-    Ok(page(|| set.page(&staff.0)))
+    Ok(page(|| set.page(&staff.frame)))
 }
 
 #[derive(Deserialize)]
@@ -204,7 +201,7 @@ async fn delete(
                     error: Some(error),
                     ..set
                 }
-                .page(&staff.0)
+                .page(&staff.frame)
             }),
         },
     )

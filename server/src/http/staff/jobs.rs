@@ -26,7 +26,7 @@ pub(super) fn routes() -> Routes {
 }
 
 async fn list(staff: Researcher) -> Response {
-    page(|| pages::page(&staff.0))
+    page(|| pages::page(&staff.frame))
 }
 
 #[derive(Deserialize)]
@@ -46,7 +46,7 @@ async fn act(
         Action::Cancel => jobs::cancel(&core, id).await?,
         Action::Dismiss => jobs::dismiss(&core, id).await?,
     }
-    let job = staff.0.jobs.statuses.iter().find(|job| job.id == id);
+    let job = staff.frame.jobs.statuses.iter().find(|job| job.id == id);
     Ok(see_other(match job {
         Some(job) if job.kind == JobKind::ImportImages => routes::IMAGE_SET.path(&job.subject),
         Some(job) if job.study.is_some() && !job.is_running() => routes::STUDY.path(&job.subject),
@@ -74,14 +74,14 @@ pub(super) async fn leave_slow_jobs(
 }
 
 /// Completes once a job has run for this long, and the watcher has stopped waiting for it.
-async fn until_left(watcher: &Watcher, patience: Duration) {
+async fn until_left(watcher: &Watcher, longest_wait: Duration) {
     let mut changes = watcher.subscribe();
     loop {
         changes
             .wait_for(|watched| watched.running_jobs > 0)
             .await
             .ok();
-        tokio::time::sleep(patience).await;
+        tokio::time::sleep(longest_wait).await;
         if watcher.leave() {
             return;
         }

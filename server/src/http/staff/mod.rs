@@ -19,7 +19,7 @@ mod upload;
 
 use axum::Router;
 use axum::middleware::{from_fn, from_fn_with_state, map_response};
-pub(super) use fields::{PageQuery, Pairs, value};
+pub(super) use fields::{FormFields, PageQuery, value};
 
 use super::App;
 use super::error::explain_rejection;

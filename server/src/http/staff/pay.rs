@@ -24,8 +24,9 @@ use crate::http::App;
 use crate::http::error::refusal;
 use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
-use crate::service::pay::{self, api, approvals, listings, mismatches, statuses};
-use crate::service::{Core, Error, Result, blocking, study};
+use crate::service::pay::{self, api, approvals, mismatches, statuses};
+use crate::service::study::{self, listings};
+use crate::service::{Core, Error, Result, blocking};
 
 pub(super) fn routes() -> Routes {
     Routes::default()
@@ -48,7 +49,7 @@ async fn show(
         page: query.page,
         ..pay_page(&core, study).await?
     };
-    Ok(page(|| pay.page(&staff.0)))
+    Ok(page(|| pay.page(&staff.frame)))
 }
 
 #[derive(Deserialize)]
@@ -189,7 +190,7 @@ async fn or_refusal(
                 lines,
                 ..pay_page(core, study).await?
             };
-            Ok(refused(|| pay.page(&staff.0)))
+            Ok(refused(|| pay.page(&staff.frame)))
         }
     }
 }
@@ -237,11 +238,11 @@ async fn show_payment(
 ) -> Result<Response> {
     let view = view(&core, study, query.ids, None).await?;
     let payment = pay::payment(&view.payroll, id)?;
-    if query.download && payment.is_reserved_by(staff.0.user.name.as_str()) {
+    if query.download && payment.is_reserved_by(staff.frame.user.name.as_str()) {
         let name = format!("{}-bonuses-{id}.txt", view.study.settings.slug);
         return Ok((attachment(&name), view.payroll.lines_of(payment, query.ids)).into_response());
     }
-    Ok(page(|| view.payment(&staff.0, payment)))
+    Ok(page(|| view.payment(&staff.frame, payment)))
 }
 
 #[derive(Deserialize)]
@@ -281,7 +282,7 @@ async fn settle(
     };
     let view = view(&core, study, IdKind::default(), Some(error)).await?;
     let payment = pay::payment(&view.payroll, id)?;
-    Ok(refused(|| view.payment(&staff.0, payment)))
+    Ok(refused(|| view.payment(&staff.frame, payment)))
 }
 
 async fn show_approvals(
@@ -295,7 +296,9 @@ async fn show_approvals(
         let name = format!("{}-approve.txt", view.study.settings.slug);
         return Ok((attachment(&name), view.payroll.approval_lines(query.ids)).into_response());
     }
-    Ok(page(|| view.approvals(&staff.0, core.prolific().is_ok())))
+    Ok(page(|| {
+        view.approvals(&staff.frame, core.prolific().is_ok())
+    }))
 }
 
 #[derive(Deserialize)]
@@ -328,7 +331,7 @@ async fn approve(
         Err(error) => {
             let view = view(&core, study, IdKind::default(), Some(error)).await?;
             Ok(refused(|| {
-                view.approvals(&staff.0, core.prolific().is_ok())
+                view.approvals(&staff.frame, core.prolific().is_ok())
             }))
         }
     }

@@ -10,14 +10,14 @@ use tacit_app::pages::staff::review::Review;
 use tacit_app::routes;
 use tacit_domain::id::{HitId, LabelId};
 use tacit_domain::review::console::{
-    Action, Card, CardVersion, Exchange, HAND, LastStep, Queue, Step,
+    Action, Exchange, HitVersion, LastStep, MAX_HELD_HITS, Queue, ReviewHit, Step,
 };
 
 use super::auth::{ReviewSubject, Reviewer};
 use crate::http::error::{JsonError, refusal_as_invalid};
 use crate::http::page::{page, see_other};
 use crate::http::router::Routes;
-use crate::service::review::queue::Seat;
+use crate::service::review::queue::ReviewSession;
 use crate::service::{Core, Error, Result};
 
 pub(super) fn routes() -> Routes {
@@ -53,18 +53,19 @@ async fn show(
         undo_to,
     }): Query<ReviewQuery>,
 ) -> Result<Response> {
-    let session = Seat::new(&core, &subject, &staff.0.user, queue).map_err(refusal_as_invalid)?;
-    let mut cards = session.cards(hit.as_slice()).await?;
+    let session = ReviewSession::new(&core, &subject, &staff.frame.user, queue)
+        .map_err(refusal_as_invalid)?;
+    let mut hits_to_show = session.hits_to_show(hit.as_slice()).await?;
     let first = Exchange {
         held: hit.into_iter().collect(),
-        wanted: HAND - cards.len(),
+        wanted: MAX_HELD_HITS - hits_to_show.len(),
         ..Exchange::default()
     };
     let last = last.map(|hit| LastStep {
         hit,
         last_label: undo_to,
     });
-    cards.extend(session.exchange(&first).await?);
+    hits_to_show.extend(session.exchange(&first).await?);
     let lexicon = session.lexicon().await?;
     let counts = session.counts().await?;
     Ok(page(|| {
@@ -73,10 +74,10 @@ async fn show(
             lexicon,
             queue,
             counts,
-            cards,
+            hits: hits_to_show,
             last,
         }
-        .page(&staff.0)
+        .page(&staff.frame)
     }))
 }
 
@@ -108,7 +109,7 @@ impl StepForm {
         } else {
             (&self.hit, &self.last_label)
         };
-        let version = last_label.parse().ok().map(|id| CardVersion {
+        let version = last_label.parse().ok().map(|id| HitVersion {
             keywords: self
                 .keywords
                 .split_terminator(',')
@@ -145,14 +146,15 @@ async fn take_step(
         steps: vec![step],
         ..Exchange::default()
     };
-    let session = Seat::new(&core, &subject, &staff.0.user, queue).map_err(refusal_as_invalid)?;
+    let session = ReviewSession::new(&core, &subject, &staff.frame.user, queue)
+        .map_err(refusal_as_invalid)?;
     session
         .exchange(&exchange)
         .await
         .map_err(refusal_as_invalid)?;
     Ok(see_other(format!(
         "{}?queue={queue}{next}",
-        routes::review(&subject).0
+        routes::review(&subject)
     )))
 }
 
@@ -164,16 +166,16 @@ async fn exchange(
     subject: Result<ReviewSubject>,
     query: Result<Query<ReviewQuery>, QueryRejection>,
     body: Bytes,
-) -> Result<Json<Vec<Card>>, JsonError> {
+) -> Result<Json<Vec<ReviewHit>>, JsonError> {
     let ReviewSubject(subject) = subject?;
     let Query(query) = query.map_err(|rejection| JsonError::malformed(rejection.body_text()))?;
     let exchange = serde_json::from_slice(&body)
         .map_err(|error| Error::invalid(format!("the verdicts are malformed: {error}")))?;
-    let session =
-        Seat::new(&core, &subject, &staff.0.user, query.queue).map_err(refusal_as_invalid)?;
-    let cards = session
+    let session = ReviewSession::new(&core, &subject, &staff.frame.user, query.queue)
+        .map_err(refusal_as_invalid)?;
+    let hits_to_show = session
         .exchange(&exchange)
         .await
         .map_err(refusal_as_invalid)?;
-    Ok(Json(cards))
+    Ok(Json(hits_to_show))
 }

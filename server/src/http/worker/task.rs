@@ -13,7 +13,7 @@ use tacit_app::islands::done::COMMENT_FIELD;
 use tacit_app::islands::task::{Item, Task, WORK_IS_GONE};
 use tacit_app::pages::worker::{DeadEnd, Done, NotSaved, TaskPage, TaskPhoto};
 use tacit_app::routes;
-use tacit_domain::collect::submission::Slot;
+use tacit_domain::collect::submission::CaptionEntry;
 use tacit_domain::study::StudyState;
 use tacit_domain::words::{self, MAX_CAPTION_CHARS};
 use tacit_domain::{Timestamp, duration};
@@ -23,7 +23,7 @@ use super::form::{Fields, MAX_BODY_BYTES};
 use super::stop::{Answer, Stop, UNKNOWN_ADDRESS};
 use crate::http::error::{JsonError, log, refusal, refusal_as_invalid};
 use crate::http::page::{page, page_with, refused, see_other};
-use crate::service::collect::task::{self, Desk, Submitted};
+use crate::service::collect::task::{self, StoredTask, Submitted};
 use crate::service::{Core, Error};
 
 /// A browser cannot fetch the answer to a POST again, so unless it may keep the page, Back leads to
@@ -46,8 +46,8 @@ impl<S: Send + Sync> FromRequestParts<S> for Token {
 
 /// Shows the task, or leads to the last page once it is finished.
 pub(super) async fn show(State(core): State<Core>, Token(token): Token) -> Answer {
-    let loaded = load_work(&core, token).await?;
-    if loaded.work.finished_at.is_some() {
+    let loaded = load_task(&core, token).await?;
+    if loaded.submission.finished_at.is_some() {
         return Ok(see_other(routes::DONE.path(token)));
     }
     Ok(page(|| task_page(loaded, core.clock.now()).page()))
@@ -69,14 +69,14 @@ pub(super) async fn submit(
         Ok(Submitted::Finished) => Ok(see_other(routes::DONE.path(token))),
         Ok(Submitted::Saved) if !is_too_long => Ok(see_other(routes::TASK.path(token))),
         Ok(Submitted::Saved | Submitted::Refused) => {
-            let mut loaded = task::desk(&core, token).await?;
+            let mut loaded = task::load(&core, token).await?;
             // The page shows what was typed, because a very long draft is stored cut.
-            for (slot, typed) in loaded.slots.iter_mut().zip(&posted.drafts) {
-                slot.stored.draft = typed.clone().unwrap_or_else(|| slot.stored.draft.clone());
+            for (entry, typed) in loaded.entries.iter_mut().zip(&posted.drafts) {
+                entry.stored.draft = typed.clone().unwrap_or_else(|| entry.stored.draft.clone());
             }
-            let mut task_page = task_page(loaded, core.clock.now());
-            task_page.task.refused = posted.finish;
-            let page = refused(|| task_page.page());
+            let mut shown = task_page(loaded, core.clock.now());
+            shown.task.refused = posted.finish;
+            let page = refused(|| shown.page());
             Ok((KEPT_FOR_BACK, page).into_response())
         }
         Err(error) => not_saved_page(&core, token, error, fields).await,
@@ -84,8 +84,8 @@ pub(super) async fn submit(
 }
 
 /// Loads all that a worker's pages show.
-async fn load_work(core: &Core, token: Uuid) -> Result<Desk, Stop> {
-    match task::desk(core, token).await {
+async fn load_task(core: &Core, token: Uuid) -> Result<StoredTask, Stop> {
+    match task::load(core, token).await {
         Ok(loaded) => Ok(loaded),
         Err(error) => Err(stop_for(core, token, error).await),
     }
@@ -140,7 +140,7 @@ pub(super) async fn save(
 
 /// Shows the last page, or leads back to an unfinished task.
 pub(super) async fn done(State(core): State<Core>, Token(token): Token) -> Answer {
-    Ok(match last_page(load_work(&core, token).await?) {
+    Ok(match last_page(load_task(&core, token).await?) {
         Some(done) => page(|| done.page()),
         None => see_other(routes::TASK.path(token)),
     })
@@ -160,7 +160,7 @@ pub(super) async fn comment(
 
 /// Stores a comment, or shows it again beside the reason why it was refused.
 async fn save_comment(core: &Core, token: Uuid, typed: &str) -> Result<Response, Error> {
-    let Some(done) = last_page(task::desk(core, token).await?) else {
+    let Some(done) = last_page(task::load(core, token).await?) else {
         return Ok(see_other(routes::TASK.path(token)));
     };
     Ok(match refusal(task::comment(core, token, typed).await)? {
@@ -176,15 +176,15 @@ async fn save_comment(core: &Core, token: Uuid, typed: &str) -> Result<Response,
     })
 }
 
-fn task_page(loaded: Desk, now: Timestamp) -> TaskPage {
-    let Desk {
-        work,
+fn task_page(loaded: StoredTask, now: Timestamp) -> TaskPage {
+    let StoredTask {
+        submission,
         study,
         condition,
-        slots,
+        entries,
         earlier,
     } = loaded;
-    let split = |Slot {
+    let split = |CaptionEntry {
                      photo,
                      stored,
                      pasted,
@@ -196,13 +196,13 @@ fn task_page(loaded: Desk, now: Timestamp) -> TaskPage {
         let earlier = earlier.map(|earlier| earlier.text.clone()).collect();
         (Item { stored, pasted }, TaskPhoto { photo, earlier })
     };
-    let (items, photos) = slots.into_iter().map(split).unzip();
+    let (items, photos) = entries.into_iter().map(split).unzip();
     let task = Task {
-        url: routes::TASK.path(work.token),
-        save_url: routes::SAVE.path(work.token),
+        url: routes::TASK.path(submission.token),
+        save_url: routes::SAVE.path(submission.token),
         rule: condition.spec.length,
         idle_after_millis: duration::millis(study.settings.idle_after),
-        elapsed_millis: duration::millis(work.elapsed(now)),
+        elapsed_millis: duration::millis(submission.elapsed(now)),
         refused: false,
         items,
     };
@@ -210,21 +210,25 @@ fn task_page(loaded: Desk, now: Timestamp) -> TaskPage {
     TaskPage {
         title: study.settings.title,
         instructions,
-        is_preview: work.is_preview(),
+        is_preview: submission.is_preview(),
         task,
         photos,
     }
 }
 
 /// Builds the only page that holds the completion code. Returns `None` until the work is finished.
-fn last_page(Desk { work, study, .. }: Desk) -> Option<Done> {
-    work.finished_at.map(|_| Done {
-        url: routes::DONE.path(work.token),
-        task_url: routes::TASK.path(work.token),
-        save_url: routes::SAVE.path(work.token),
+fn last_page(
+    StoredTask {
+        submission, study, ..
+    }: StoredTask,
+) -> Option<Done> {
+    submission.finished_at.map(|_| Done {
+        url: routes::DONE.path(submission.token),
+        task_url: routes::TASK.path(submission.token),
+        save_url: routes::SAVE.path(submission.token),
         code: study.settings.completion_code,
-        is_preview: work.is_preview(),
-        comment: work.comment,
+        is_preview: submission.is_preview(),
+        comment: submission.comment,
         comment_error: None,
         debrief: study
             .settings

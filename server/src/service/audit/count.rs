@@ -52,7 +52,7 @@ pub fn count(
         audit.captions() > 0 || audit.bad_records == 0,
         "no caption could be read{first}"
     );
-    Reservoir::change(
+    Reservoir::edit_items(
         audit
             .types
             .iter_mut()

@@ -63,7 +63,7 @@ pub fn mix(recipe: &Recipe, progress: &Progress) -> Result<Mix> {
                 .zip(sampler.pools)
                 .for_each(|(pool, threads_pool)| pool.merge(threads_pool));
         }
-        Reservoir::change(all.iter_mut().collect(), |drawn| {
+        Reservoir::edit_items(all.iter_mut().collect(), |drawn| {
             let mut examples: Vec<_> = drawn.into_iter().map(|drawn| &mut drawn.example).collect();
             corpus.find_records(&mut examples, &[&["id"], &QUESTION_KEYS[..]].concat())?;
             corpus.find_images(examples)

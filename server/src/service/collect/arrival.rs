@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use rand::seq::{IndexedRandom, SliceRandom};
-use tacit_domain::collect::batches::{self as rules, Placement};
+use tacit_domain::collect::batches as rules;
 use tacit_domain::collect::device::Device;
+use tacit_domain::collect::submission::Placement;
 use tacit_domain::id::{BatchId, ConditionId};
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::JobKind;
@@ -14,7 +15,7 @@ use uuid::Uuid;
 
 use crate::service::study::layout::preview_images;
 use crate::service::{Core, Error, Result, digest};
-use crate::store::collect::task::{self, NewWork};
+use crate::store::collect::task::{self, NewSubmission};
 use crate::store::collect::{authors, batches, captions};
 use crate::store::study::{conditions, layout, studies};
 use crate::store::{Conn, Tx, jobs};
@@ -64,9 +65,7 @@ pub async fn arrive_checked(core: &Core, study: &Study, visitor: &Visitor) -> Re
         {
             true
         }
-        Visitor::Participant(participant) => {
-            crate::service::pay::api::may_be_real(core, participant).await
-        }
+        Visitor::Participant(participant) => may_be_real(core, participant).await,
         Visitor::Preview => false,
     };
     Ok(if is_real {
@@ -242,7 +241,7 @@ async fn begin(
     }
     let (token, consent_text) = (core.random.token(), study.settings.consent_text());
     let consent_digest = digest(&consent_text);
-    let new = NewWork {
+    let new = NewSubmission {
         token,
         study,
         condition,
@@ -265,4 +264,24 @@ async fn begin(
     core.random.with(|rng| images.shuffle(rng));
     captions::insert(tx, submission, author, condition, &images).await?;
     Ok(token)
+}
+
+/// Asks Prolific whether it knows this participant and submission. Returns false only if Prolific
+/// says no, since an outage there must not turn real workers away.
+async fn may_be_real(core: &Core, link: &Participant) -> bool {
+    let Ok(client) = core.prolific() else {
+        return true;
+    };
+    match client.arrival(&link.submission).await {
+        Ok(found) => found.is_some_and(|found| {
+            let is_of_study = found.study.is_none()
+                || link.study.is_some()
+                    && [&found.study, &found.parent_study].contains(&&link.study);
+            found.participant == link.id && is_of_study
+        }),
+        Err(failure) => {
+            tracing::warn!("a worker was let in unchecked: {failure}");
+            true
+        }
+    }
 }

@@ -280,7 +280,7 @@ impl<'a> RowReader<'a> {
 struct ImageIndex {
     by_name: HashMap<String, ImageId>,
     by_comparable_name: HashMap<String, ImageId>,
-    by_coco_id: HashMap<u32, Vec<ImageId>>,
+    with_coco_id: HashMap<u32, Vec<ImageId>>,
 }
 
 impl ImageIndex {
@@ -289,7 +289,7 @@ impl ImageIndex {
             .iter()
             .filter_map(|(name, &image)| Some((coco_id(name)?, image)));
         Self {
-            by_coco_id: numbered.into_group_map(),
+            with_coco_id: numbered.into_group_map(),
             by_comparable_name: by_name
                 .iter()
                 .map(|(name, &image)| (comparable_name(name), image))
@@ -319,7 +319,7 @@ impl ImageIndex {
         }
         let set = &study.settings.image_set;
         match id
-            .and_then(|id| self.by_coco_id.get(&id))
+            .and_then(|id| self.with_coco_id.get(&id))
             .map(Vec::as_slice)
         {
             Some(&[image]) => Ok(image),

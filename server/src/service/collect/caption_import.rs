@@ -11,7 +11,6 @@ use tacit_domain::study::{ConditionSpec, Study};
 use tacit_domain::words::plural;
 
 use super::caption_check::{NewCaption, RowAuthor, RowCondition, check};
-pub use super::caption_removal::{imported_captions, remove_captions};
 use crate::formats::table_reader::Row;
 use crate::service::jobs::{Job, Step};
 use crate::service::review::hits::HitWriter;

@@ -5,8 +5,6 @@ use tacit_domain::id::SubmissionId;
 use tacit_domain::study::Study;
 
 use super::submissions::{get, recount};
-pub use crate::service::study::Confirmation;
-pub use crate::service::study::purge::purge_ids;
 use crate::service::{Actor, Core, Error, Result, changes, confirm};
 use crate::store::collect::erasure;
 use crate::store::study::studies;

@@ -72,22 +72,22 @@ async fn write(
         IfLocked::Skip => core.db.write_skipping().await?,
     };
     let tokens: Vec<_> = saves.iter().map(|save| save.token).collect();
-    let mut submissions = LockedSubmission::lock(&mut tx, &tokens, if_locked).await?;
+    let mut all_locked = LockedSubmission::lock(&mut tx, &tokens, if_locked).await?;
     let apply = |save: &Arc<Save>| {
-        let submission = submissions.get_mut(&save.token)?;
+        let locked = all_locked.get_mut(&save.token)?;
         Some(match &save.change {
-            Change::Background(request) => submission.save(request, save.at),
+            Change::Background(request) => locked.save(request, save.at),
             Change::Form(posted) => {
-                submission.post(posted, save.at);
+                locked.post(posted, save.at);
                 SaveResponse {
                     drafts: Vec::new(),
-                    finished: submission.is_finished(),
+                    finished: locked.is_finished(),
                 }
             }
         })
     };
     let responses = saves.iter().map(apply).collect();
-    LockedSubmission::store(&mut tx, &submissions.values().collect::<Vec<_>>()).await?;
+    LockedSubmission::store(&mut tx, &all_locked.values().collect::<Vec<_>>()).await?;
     tx.commit().await?;
     Ok(responses)
 }

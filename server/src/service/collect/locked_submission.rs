@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use tacit_domain::collect::activity::Report;
 use tacit_domain::collect::draft::{Decision, Draft, Edit, SaveRequest, SaveResponse};
-use tacit_domain::collect::submission::{Slot, Work};
+use tacit_domain::collect::submission::{CaptionEntry, WorkerSubmission};
 use tacit_domain::words::MAX_DRAFT_CHARS;
 use tacit_domain::{Timestamp, duration};
 use uuid::Uuid;
@@ -17,8 +17,8 @@ use crate::store::collect::captions::{self, Earlier};
 use crate::store::collect::task::{self, IfLocked};
 
 pub(super) struct LockedSubmission {
-    pub work: Work,
-    pub slots: Vec<Slot>,
+    pub submission: WorkerSubmission,
+    pub entries: Vec<CaptionEntry>,
     changed: Vec<bool>,
     /// This text is not the caption, and is not to be lost.
     earlier: Vec<Earlier>,
@@ -31,51 +31,38 @@ impl LockedSubmission {
         tokens: &[Uuid],
         if_locked: IfLocked,
     ) -> Result<HashMap<Uuid, Self>> {
-        let works = task::lock(tx, tokens, if_locked).await?;
-        let mut slots =
-            captions::slots_of(tx, &works.iter().map(|work| work.id).collect::<Vec<_>>()).await?;
-        let submission = |work: Work| {
-            let slots = slots.remove(&work.id).unwrap_or_default();
-            (
-                work.token,
-                Self {
-                    work,
-                    changed: vec![false; slots.len()],
-                    slots,
-                    earlier: Vec::new(),
-                },
-            )
-        };
-        Ok(works.into_iter().map(submission).collect())
+        let submissions = task::lock(tx, tokens, if_locked).await?;
+        let ids: Vec<_> = submissions.iter().map(|submission| submission.id).collect();
+        let mut entries_by_id = captions::entries_of(tx, &ids).await?;
+        let mut by_token = HashMap::new();
+        for submission in submissions {
+            let entries = entries_by_id.remove(&submission.id).unwrap_or_default();
+            let locked = Self {
+                submission,
+                changed: vec![false; entries.len()],
+                entries,
+                earlier: Vec::new(),
+            };
+            by_token.insert(locked.submission.token, locked);
+        }
+        Ok(by_token)
     }
 
-    pub async fn store(tx: &mut Tx, submissions: &[&Self]) -> Result<()> {
-        let changed = submissions
+    /// Writes the changes of all these submissions, with one statement for each table.
+    pub async fn store(tx: &mut Tx, all_locked: &[&Self]) -> Result<()> {
+        let entries = all_locked
             .iter()
-            .flat_map(|submission| submission.slots.iter().zip(&submission.changed));
-        captions::save(
-            tx,
-            changed
-                .filter_map(|(slot, &is_changed)| is_changed.then_some(slot))
-                .collect(),
-        )
-        .await?;
-        captions::keep_earlier(
-            tx,
-            submissions
-                .iter()
-                .flat_map(|submission| &submission.earlier)
-                .collect(),
-        )
-        .await?;
-        let at_work = submissions
-            .iter()
-            .filter(|submission| !submission.is_finished());
-        Ok(task::heard_from(tx, at_work.map(|submission| &submission.work).collect()).await?)
+            .flat_map(|locked| locked.entries.iter().zip(&locked.changed));
+        let changed = entries.filter_map(|(entry, &is_changed)| is_changed.then_some(entry));
+        captions::save(tx, changed.collect()).await?;
+        let earlier = all_locked.iter().flat_map(|locked| &locked.earlier);
+        captions::keep_earlier(tx, earlier.collect()).await?;
+        let at_work = all_locked.iter().filter(|locked| !locked.is_finished());
+        Ok(task::heard_from(tx, at_work.map(|locked| &locked.submission).collect()).await?)
     }
 
     pub fn is_finished(&self) -> bool {
-        self.work.finished_at.is_some()
+        self.submission.finished_at.is_some()
     }
 
     /// Applies a background save. It never overwrites text that its sender had not seen.
@@ -84,13 +71,17 @@ impl LockedSubmission {
             self.edit(edit);
         }
         self.record_activity(Some(&request.report), now);
-        let drafts = self.slots.iter().map(|slot| &slot.stored).filter(|stored| {
-            request.seen.get(stored.position) != Some(&stored.revision)
-                || request
-                    .edits
-                    .iter()
-                    .any(|edit| edit.position == stored.position)
-        });
+        let drafts = self
+            .entries
+            .iter()
+            .map(|entry| &entry.stored)
+            .filter(|stored| {
+                request.seen.get(stored.position) != Some(&stored.revision)
+                    || request
+                        .edits
+                        .iter()
+                        .any(|edit| edit.position == stored.position)
+            });
         SaveResponse {
             drafts: drafts.cloned().collect(),
             finished: self.is_finished(),
@@ -100,14 +91,14 @@ impl LockedSubmission {
     /// Applies a plain form, which always wins, however old its page. What it replaces is kept.
     pub fn post(&mut self, posted: &Posted, now: Timestamp) {
         let mut has_news = false;
-        for (position, draft) in posted.drafts.iter().enumerate().take(self.slots.len()) {
+        for (position, draft) in posted.drafts.iter().enumerate().take(self.entries.len()) {
             if let Some(draft) = draft.as_ref().map(Draft::cleaned) {
-                has_news |= draft != self.slots[position].stored.draft;
+                has_news |= draft != self.entries[position].stored.draft;
                 self.overwrite(position, draft);
             }
         }
         if has_news && posted.report.is_none() {
-            self.work.credit_untimed_work(now);
+            self.submission.credit_untimed_work(now);
         }
         self.record_activity(posted.report.as_ref(), now);
     }
@@ -117,13 +108,13 @@ impl LockedSubmission {
             draft: edit.draft.cleaned(),
             ..edit.clone()
         };
-        let Some(slot) = self.slots.get_mut(edit.position) else {
+        let Some(entry) = self.entries.get_mut(edit.position) else {
             return;
         };
-        match slot.stored.decide(&edit) {
+        match entry.stored.decide(&edit) {
             Decision::Ignore => {}
-            Decision::Write if self.work.finished_at.is_none() => {
-                let replaced = slot.stored.write(edit.draft, Some(edit.stamp));
+            Decision::Write if self.submission.finished_at.is_none() => {
+                let replaced = entry.stored.write(edit.draft, Some(edit.stamp));
                 self.changed[edit.position] = true;
                 if edit.overrules {
                     self.keep_earlier_text(edit.position, replaced.text, None);
@@ -141,7 +132,7 @@ impl LockedSubmission {
         }
         // A background save of the old text may still be on its way, so a form that changes nothing
         // must end that tab's turn too.
-        let stored = &mut self.slots[position].stored;
+        let stored = &mut self.entries[position].stored;
         if stored.draft != draft || stored.stamp.is_some() {
             let replaced = stored.write(draft, None);
             self.changed[position] = true;
@@ -151,10 +142,10 @@ impl LockedSubmission {
 
     /// Keeps a text that is not the caption, unless the caption holds all of it anyway.
     fn keep_earlier_text(&mut self, position: usize, text: String, edit: Option<Edit>) {
-        let slot = &self.slots[position];
-        if !slot.stored.draft.text.contains(&text) {
+        let entry = &self.entries[position];
+        if !entry.stored.draft.text.contains(&text) {
             self.earlier.push(Earlier {
-                caption: slot.id,
+                caption: entry.id,
                 text,
                 edit,
             });
@@ -163,26 +154,26 @@ impl LockedSubmission {
 
     /// Records that the worker is still there, with their time and their pasting so far.
     fn record_activity(&mut self, report: Option<&Report>, now: Timestamp) {
-        self.work.last_seen_at = self.work.last_seen_at.max(now);
+        self.submission.last_seen_at = self.submission.last_seen_at.max(now);
         let Some(report) = report.filter(|_| !self.is_finished()) else {
             return;
         };
         let mut spans = report.spans.clone();
         spans.retain(|span| {
             span.position
-                .is_none_or(|position| position < self.slots.len())
+                .is_none_or(|position| position < self.entries.len())
         });
-        self.work
+        self.submission
             .timeline
-            .add(&spans, duration::millis(self.work.elapsed(now)));
-        for ((slot, is_changed), &reported) in self
-            .slots
+            .add(&spans, duration::millis(self.submission.elapsed(now)));
+        for ((entry, is_changed), &reported) in self
+            .entries
             .iter_mut()
             .zip(&mut self.changed)
             .zip(&report.pasted)
         {
-            let pasted = reported.min(MAX_DRAFT_CHARS).max(slot.pasted);
-            *is_changed |= std::mem::replace(&mut slot.pasted, pasted) != pasted;
+            let pasted = reported.min(MAX_DRAFT_CHARS).max(entry.pasted);
+            *is_changed |= std::mem::replace(&mut entry.pasted, pasted) != pasted;
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use tacit_domain::collect::batches::{displaced_by, statuses};
-use tacit_domain::collect::submission::{Detail, Filter, Status, Submission};
+use tacit_domain::collect::submission::{Filter, Status, Submission, SubmissionDetail};
 use tacit_domain::id::{BatchId, SubmissionId};
 use tacit_domain::parse;
 use tacit_domain::study::Study;
@@ -47,11 +47,11 @@ pub async fn find(core: &Core, study: &Study, typed: &str) -> Result<Submission>
     Ok(found.ok_or_else(|| parse::Invalid::value(typed, problem))?)
 }
 
-pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Detail> {
+pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<SubmissionDetail> {
     let conn = &mut core.db.snapshot().await?;
     let submission = get(conn, study, id).await?;
-    Ok(Detail {
-        slots: captions::slots(conn, id).await?,
+    Ok(SubmissionDetail {
+        entries: captions::entries(conn, id).await?,
         earlier: captions::earlier(conn, id).await?,
         timeline: task::get(conn, id).await?.timeline,
         consent: submissions::consent_text(conn, id).await?,

@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use tacit_domain::collect::draft::{Outcome, SaveRequest, SaveResponse};
 use tacit_domain::collect::signals::{self, Written};
-use tacit_domain::collect::submission::{EarlierText, MAX_COMMENT_CHARS, Slot, TimeSource, Work};
+use tacit_domain::collect::submission::{
+    CaptionEntry, EarlierText, MAX_COMMENT_CHARS, TimeSource, WorkerSubmission,
+};
 use tacit_domain::study::{Condition, Study};
 use tacit_domain::{Timestamp, duration, parse};
 use uuid::Uuid;
@@ -27,25 +29,25 @@ pub use crate::service::save_queue::Posted;
 const MAX_EDITS: usize = 1_000;
 
 /// Everything that a worker's own pages show.
-pub struct Desk {
-    pub work: Work,
+pub struct StoredTask {
+    pub submission: WorkerSubmission,
     pub study: Study,
     pub condition: Condition,
-    pub slots: Vec<Slot>,
+    pub entries: Vec<CaptionEntry>,
     pub earlier: Vec<EarlierText>,
 }
 
-pub async fn desk(core: &Core, token: Uuid) -> Result<Desk> {
+pub async fn load(core: &Core, token: Uuid) -> Result<StoredTask> {
     let conn = &mut core.db.snapshot().await?;
-    let work = task::by_token(conn, token)
+    let submission = task::by_token(conn, token)
         .await?
         .ok_or_else(unknown_token)?;
-    Ok(Desk {
-        study: studies::get(conn, work.study).await?,
-        condition: conditions::get(conn, work.condition).await?,
-        slots: captions::slots(conn, work.id).await?,
-        earlier: captions::earlier(conn, work.id).await?,
-        work,
+    Ok(StoredTask {
+        study: studies::get(conn, submission.study).await?,
+        condition: conditions::get(conn, submission.condition).await?,
+        entries: captions::entries(conn, submission.id).await?,
+        earlier: captions::earlier(conn, submission.id).await?,
+        submission,
     })
 }
 
@@ -101,10 +103,10 @@ pub async fn submit(core: &Core, token: Uuid, posted: &Arc<Posted>) -> Result<Su
     }
 
     let mut tx = core.db.write().await?;
-    let work = task::by_token(&mut tx, token)
+    let submission = task::by_token(&mut tx, token)
         .await?
         .ok_or_else(unknown_token)?;
-    let study = studies::lock(&mut tx, work.study).await?;
+    let study = studies::lock(&mut tx, submission.study).await?;
     let mut locked = LockedSubmission::lock(&mut tx, &[token], IfLocked::Wait)
         .await?
         .remove(&token)
@@ -123,11 +125,11 @@ pub async fn submit(core: &Core, token: Uuid, posted: &Arc<Posted>) -> Result<Su
 pub async fn comment(core: &Core, token: Uuid, typed: &str) -> Result<()> {
     let comment = Some(parse::text(typed, MAX_COMMENT_CHARS)?).filter(|text| !text.is_empty());
     let mut tx = core.db.write().await?;
-    let work = task::lock(&mut tx, &[token], IfLocked::Wait)
+    let submission = task::lock(&mut tx, &[token], IfLocked::Wait)
         .await?
         .pop()
         .ok_or_else(unknown_token)?;
-    task::set_comment(&mut tx, work.id, comment).await?;
+    task::set_comment(&mut tx, submission.id, comment).await?;
     Ok(tx.commit().await?)
 }
 
@@ -140,31 +142,36 @@ async fn finish(
     has_report: bool,
     now: Timestamp,
 ) -> Result<Submitted> {
-    let LockedSubmission { work, slots, .. } = locked;
-    let rule = conditions::get(tx, work.condition).await?.spec.length;
-    let outcomes: Result<Vec<_>, _> = slots
+    let LockedSubmission {
+        submission,
+        entries,
+        ..
+    } = locked;
+    let rule = conditions::get(tx, submission.condition).await?.spec.length;
+    let outcomes: Result<Vec<_>, _> = entries
         .iter()
-        .map(|slot| slot.stored.draft.outcome(rule))
+        .map(|entry| entry.stored.draft.outcome(rule))
         .collect();
     let Ok(outcomes) = outcomes else {
         return Ok(Submitted::Refused);
     };
 
-    let credit = work.credit(has_report, now);
+    let credit = submission.credit(has_report, now);
     let is_timed = credit.source == TimeSource::Browser;
     let mut captioned = Vec::new();
-    for (slot, outcome) in slots.iter().zip(outcomes) {
-        let active = Duration::from_millis(work.timeline.millis_at(slot.stored.position).into());
+    for (entry, outcome) in entries.iter().zip(outcomes) {
+        let active =
+            Duration::from_millis(submission.timeline.millis_at(entry.stored.position).into());
         let active = is_timed.then(|| duration::whole_seconds(active));
-        captions::finish(tx, slot.id, outcome == Outcome::Gap, active).await?;
-        captioned.extend((outcome == Outcome::Caption).then_some(slot));
+        captions::finish(tx, entry.id, outcome == Outcome::Gap, active).await?;
+        captioned.extend((outcome == Outcome::Caption).then_some(entry));
     }
 
     let written: Vec<_> = captioned
         .iter()
-        .map(|slot| Written {
-            text: &slot.stored.draft.text,
-            pasted: slot.pasted,
+        .map(|entry| Written {
+            text: &entry.stored.draft.text,
+            pasted: entry.pasted,
         })
         .collect();
     let finish = Finish {
@@ -172,15 +179,15 @@ async fn finish(
         pasted_percent: has_report.then(|| signals::pasted_percent(&written)),
         signals: signals::detect(&written, credit.time),
         captions: captioned.len(),
-        reported_photos: slots
+        reported_photos: entries
             .iter()
-            .filter(|slot| slot.stored.draft.problem.is_some())
+            .filter(|entry| entry.stored.draft.problem.is_some())
             .count(),
-        has_gaps: captioned.len() < slots.len(),
+        has_gaps: captioned.len() < entries.len(),
     };
-    task::finish(tx, work.id, &finish, now).await?;
-    if let Some(batch) = work.batch {
-        let ids: Vec<_> = captioned.iter().map(|slot| slot.id).collect();
+    task::finish(tx, submission.id, &finish, now).await?;
+    if let Some(batch) = submission.batch {
+        let ids: Vec<_> = captioned.iter().map(|entry| entry.id).collect();
         HitWriter::of_study(tx, study)
             .await?
             .add_captions(core, tx, &ids)

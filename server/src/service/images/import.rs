@@ -16,7 +16,7 @@ use super::plan::Candidate;
 use super::prepare::{Outcome, Preparer};
 use crate::service::jobs::{self, Job, NewJob, Step};
 use crate::service::{Actor, Core, Error, Result, changes};
-use crate::store::images::{self, NewImage};
+use crate::store::images::{self, NewImage, NewRank, OriginalSize};
 use crate::store::{self, Conn};
 
 /// How many files are read and decoded at once.
@@ -36,7 +36,12 @@ pub struct Import {
 }
 
 impl Import {
-    pub async fn begin(core: &Core, set: &Slug, candidates: Vec<Candidate>) -> Result<Self> {
+    pub async fn begin(
+        core: &Core,
+        actor: &Actor,
+        set: &Slug,
+        candidates: Vec<Candidate>,
+    ) -> Result<Self> {
         // A deletion would take a photo that this import shares with it for unused.
         jobs::wait_for(core, |status| status.kind == JobKind::DeleteImageSet).await?;
         let mut tx = core.db.write().await?;
@@ -56,7 +61,7 @@ impl Import {
             total: candidates.len(),
             ..ImportProgress::default()
         };
-        let job = Job::begin_in(&mut tx, core, &Actor::command_line(), new, &progress).await?;
+        let job = Job::begin_in(&mut tx, core, actor, new, &progress).await?;
         store::jobs::set_progress(&mut tx, job.id(), job_progress(&progress)).await?;
         tx.commit().await?;
         Ok(Self {
@@ -69,11 +74,8 @@ impl Import {
     /// Runs the import. `notify` hears of each file, with the reason if it was skipped.
     pub async fn run(
         mut self,
-        _: &Core,
-        actor: &Actor,
         notify: impl FnMut(Option<String>) + Send,
     ) -> Result<ImportProgress> {
-        self.job.actor = actor.clone();
         let mut group = Group {
             job: &mut self.job,
             set: &self.set,
@@ -149,9 +151,9 @@ struct Group<'a> {
     job: &'a mut Job,
     set: &'a Slug,
     new: Vec<NewImage>,
-    moved: Vec<(String, usize)>,
+    moved: Vec<NewRank>,
     /// The sizes of the files that were there already.
-    sizes: Vec<(String, (u32, u32))>,
+    sizes: Vec<OriginalSize>,
     progress: ImportProgress,
 }
 
@@ -193,8 +195,11 @@ impl Group<'_> {
                 return Ok(Some(self.progress.skip(&name, &reason)));
             }
             Outcome::Present { name, rank, size } => {
-                self.sizes.extend(size.map(|size| (name.clone(), size)));
-                self.moved.extend(rank.map(|rank| (name, rank)));
+                self.sizes.extend(size.map(|size| OriginalSize {
+                    name: name.clone(),
+                    size,
+                }));
+                self.moved.extend(rank.map(|rank| NewRank { name, rank }));
                 self.progress.already_there += 1;
             }
             Outcome::Ready { image, is_named } => {

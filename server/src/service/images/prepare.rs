@@ -3,7 +3,7 @@
 use std::num::NonZero;
 use std::sync::{Arc, LazyLock};
 
-use tacit_domain::images::{Digest, Photo};
+use tacit_domain::images::{Digest, Dimensions, Photo};
 use tacit_domain::parse::Slug;
 use tacit_imaging::scenes;
 use tokio::sync::{OnceCell, Semaphore};
@@ -32,7 +32,7 @@ pub(super) enum Outcome {
     Present {
         name: String,
         rank: Option<usize>,
-        size: Option<(u32, u32)>,
+        size: Option<Dimensions>,
     },
     Skipped {
         name: String,
@@ -81,7 +81,7 @@ impl Preparer {
         };
         match stored {
             Some(stored) if stored.digest == source_digest => {
-                let size = blocking(move || tacit_imaging::upright_size(&file).ok()).await?;
+                let size = blocking(move || original_size(&file).ok()).await?;
                 return Ok(Outcome::Present { name, rank, size });
             }
             Some(_) => {
@@ -95,10 +95,7 @@ impl Preparer {
 
         let turn = DECODING.acquire().await.map_err(anyhow::Error::from)?;
         let prepare = move || {
-            Ok::<_, tacit_imaging::Error>((
-                tacit_imaging::prepare(&file)?,
-                tacit_imaging::upright_size(&file)?,
-            ))
+            Ok::<_, tacit_imaging::Error>((tacit_imaging::prepare(&file)?, original_size(&file)?))
         };
         let (prepared, original_size) = match blocking(prepare).await? {
             Ok(prepared) => prepared,
@@ -159,4 +156,9 @@ impl Preparer {
         };
         blocking(move || file.map(with_digest)).await
     }
+}
+
+fn original_size(file: &[u8]) -> Result<Dimensions, tacit_imaging::Error> {
+    let (width, height) = tacit_imaging::upright_size(file)?;
+    Ok(Dimensions { width, height })
 }

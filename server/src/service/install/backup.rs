@@ -7,7 +7,6 @@ use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 use anyhow::Context;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tacit_domain::images::Digest;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
@@ -36,27 +35,25 @@ pub struct Contents {
     pub missing_photos: usize,
 }
 
-/// The tables come from one snapshot, so a server may be running.
+/// Writes a backup. The tables come from one snapshot, so a server may be running.
 pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
-    let (mut zip, mut contents) = (ZipWriter::new(BufWriter::new(file)), Contents::default());
+    let mut zip = ZipWriter::new(BufWriter::new(file));
+    let mut contents = Contents::default();
     let packed = SimpleFileOptions::default()
         .large_file(true)
         .compression_level(Some(1));
     zip.start_file(MANIFEST, packed)?;
-    write!(
-        zip,
-        "{}",
-        json!(Manifest {
-            schema_version: SCHEMA_VERSION
-        })
-    )?;
+    let manifest = Manifest {
+        schema_version: SCHEMA_VERSION,
+    };
+    serde_json::to_writer(&mut zip, &manifest).map_err(std::io::Error::from)?;
 
     let mut conn = core.db.snapshot().await?;
     for name in dump::backed_up_tables(SCHEMA_VERSION).await? {
         let table = Table::describe(&mut conn, &name).await?;
         zip.start_file(format!("tables/{name}.jsonl"), packed)?;
         let mut out = BufWriter::new(&mut zip);
-        writeln!(out, "{}", json!(table.column_names()))?;
+        writeln!(out, "{}", serde_json::Value::from(table.column_names()))?;
         let write_row = |row| {
             contents.rows += 1;
             writeln!(out, "{}", serde_json::Value::Array(row))
@@ -99,7 +96,7 @@ pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
     Ok(contents)
 }
 
-/// Whether this file is a backup, of any release.
+/// Tells whether this file is a backup, of any release.
 pub fn is_backup(file: File) -> bool {
     open(file).is_some()
 }
@@ -146,7 +143,7 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
     })
 }
 
-/// Returns the number of photos, not counting their thumbnails.
+/// Stores the backup's photos, and returns their number, not counting their thumbnails.
 async fn restore_photos(core: &Core, zip: &mut Archive) -> Result<usize> {
     let mut photos = 0;
     for (index, size) in itertools::iproduct!(0..zip.len(), SIZES) {
@@ -167,7 +164,7 @@ async fn restore_photos(core: &Core, zip: &mut Archive) -> Result<usize> {
     Ok(photos)
 }
 
-/// Returns the number of rows.
+/// Loads one table, and returns the number of its rows.
 async fn restore_table(tx: &mut Tx, zip: &mut Archive, name: &str) -> Result<usize> {
     let table = Table::describe(tx, name).await?;
     let damaged = || format!("the table {name} is damaged");

@@ -6,7 +6,7 @@ use tacit_domain::accounts::Role;
 use tacit_domain::pay::ledger::PaymentState;
 use tacit_domain::words::plural;
 
-use crate::service::{Core, Error, Result, accounts, digest, pay, study};
+use crate::service::{Core, Error, Result, accounts, digest, jobs, pay, study};
 use crate::store::images;
 use crate::store::images::photos::Size;
 
@@ -22,6 +22,7 @@ pub async fn examine(core: &Core) -> Vec<(&'static str, Result<String>)> {
         ("accounts", count_admins(core).await),
         ("Prolific", check_prolific_token(core).await),
         ("payments", check_payments(core).await),
+        ("jobs", check_jobs(core).await),
     ]
 }
 
@@ -110,4 +111,19 @@ async fn check_payments(core: &Core) -> Result<String> {
         }
     }
     Ok("none is uncertain".into())
+}
+
+/// Fails if a job has been interrupted, since a purge or a deletion may then be incomplete.
+async fn check_jobs(core: &Core) -> Result<String> {
+    let statuses = jobs::all(core).await?;
+    match statuses
+        .iter()
+        .find(|job| job.is_abandoned(core.clock.now()))
+    {
+        Some(job) => Err(Error::conflict(format!(
+            "this was interrupted: {}. Start the server, or run: tacit jobs resume",
+            job.title()
+        ))),
+        None => Ok("none is interrupted".into()),
+    }
 }

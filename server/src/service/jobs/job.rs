@@ -11,7 +11,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::oversight;
 use super::pace::Pace;
-use crate::service::{Actor, Core, Error, Result, Watcher};
+use crate::service::{Actor, Core, Error, JobEvent, Result, Watcher};
 use crate::store::Tx;
 use crate::store::jobs::{self, Lease, NewJob};
 use crate::store::study::studies;
@@ -117,7 +117,10 @@ impl Job {
         let title = description.kind.title(description.subject);
         let watcher = Watcher::current();
         watcher.job_began(description.kind);
-        watcher.job_advanced(title.clone(), JobProgress::default());
+        watcher.tell(JobEvent::Advanced {
+            title: &title,
+            progress: JobProgress::default(),
+        });
         Self {
             core: core.clone(),
             actor,
@@ -230,7 +233,10 @@ impl Job {
             self.must_finish = true;
             self.pace.restart();
         }
-        self.watcher.job_advanced(self.title.clone(), progress);
+        self.watcher.tell(JobEvent::Advanced {
+            title: &self.title,
+            progress,
+        });
         Ok(())
     }
 
@@ -281,22 +287,20 @@ impl Job {
     /// Stores how the job ended. If that fails, whoever takes the job over finds nothing left to do.
     async fn record_end(mut self, state: JobState, mut report: JobReport) {
         let is_awaited = self.watcher.job_ended(self.kind, &mut report) && !self.is_resumed;
-        if self.is_resumed {
-            let text = format!(
-                "An earlier job was taken over ({}): {}",
-                self.title, report.text
-            );
-            self.watcher.job_was_resumed(JobReport {
-                text,
-                ..report.clone()
-            });
-        }
         // An image set's page shows its last import.
         let is_kept =
             !is_awaited || state == JobState::Running || self.kind == JobKind::ImportImages;
         if let Err(error) = self.store_end(state, is_kept.then_some(&report)).await {
             tracing::warn!("cannot record the end of a job: {error:#}");
         }
+        self.watcher.tell(if self.is_resumed {
+            JobEvent::EndedAfterTakeover {
+                title: &self.title,
+                report: &report,
+            }
+        } else {
+            JobEvent::Ended
+        });
     }
 
     async fn store_end(&mut self, state: JobState, report: Option<&JobReport>) -> Result<()> {

@@ -9,6 +9,6 @@ mod pace;
 
 pub(super) use job::{Job, Step};
 pub(super) use oversight::wait_for;
-pub use oversight::{all, cancel, detach, dismiss, finish_all};
+pub use oversight::{all, cancel, detach, dismiss, finish, finish_all, run_unattended};
 
 pub(super) use crate::store::jobs::NewJob;

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tacit_domain::id::JobId;
 use tacit_domain::jobs::JobStatus;
 
-use crate::service::{Core, Error, Result, Watcher};
+use crate::service::{Core, Error, JobEvent, Result, Watcher};
 use crate::store::jobs;
 
 /// Lists the jobs that are running, and those whose reports are kept, oldest first.
@@ -49,6 +49,20 @@ pub async fn detach<T: Send + 'static>(
         .map_err(anyhow::Error::from)?
 }
 
+/// Runs a job that nobody waits for. It stores its own report, and an internal cause goes to the log.
+pub fn run_unattended<T>(core: &Core, job: impl Future<Output = Result<T>> + Send + 'static) {
+    core.tasks.spawn(async {
+        if let Err(Error::Internal(cause)) = job.await {
+            tracing::error!("a job failed: {cause:#}");
+        }
+    });
+}
+
+/// Waits for one job to end, and runs it if its process has died.
+pub async fn finish(core: &Core, id: JobId) -> Result<()> {
+    wait_for(core, |status| status.id == id).await
+}
+
 /// Waits for every job to end, and runs those whose process has died.
 pub async fn finish_all(core: &Core) -> Result<()> {
     wait_for(core, |_| true).await
@@ -74,8 +88,14 @@ pub(in crate::service) async fn wait_for(
 /// Runs the job if it has been abandoned, and otherwise gives its process a moment.
 pub(super) async fn wait_a_while_for(core: &Core, status: &JobStatus) -> Result<()> {
     if !status.is_abandoned(core.clock.now()) {
-        Watcher::current().job_advanced(format!("Waiting: {}", status.title()), status.progress);
+        let watcher = Watcher::current();
+        let title = format!("Waiting for an earlier job. {}", status.title());
+        watcher.tell(JobEvent::Advanced {
+            title: &title,
+            progress: status.progress,
+        });
         tokio::time::sleep(Duration::from_millis(100)).await;
+        watcher.tell(JobEvent::Ended);
         return Ok(());
     }
     let resumed = (core.resume_job)(core.clone(), status.id).await;

@@ -1,4 +1,4 @@
-//! Paying bonuses through Prolific's API, and asking it who has arrived.
+//! Paying bonuses through Prolific's API.
 //!
 //! A pay call pays each time it is made. So it is on record before it is sent, it is sent once, and
 //! only an answer, a sync or a person says what became of it.
@@ -9,7 +9,6 @@ use tacit_domain::money::Money;
 use tacit_domain::pay::ledger::{
     IdKind, Outcome, Payment, PaymentState, Quote, quote_is_plausible,
 };
-use tacit_domain::prolific::Participant;
 use tacit_domain::study::Study;
 
 use super::by_hand::settle;
@@ -22,26 +21,6 @@ use crate::store;
 use crate::store::pay::ledger;
 
 const NOT_CHECKED: &str = "nothing was paid: Prolific does not list these submissions, or does not say which bonuses they have had";
-
-/// Asks Prolific whether it knows this participant and submission. Returns false only if Prolific
-/// says no, since an outage there must not turn real workers away.
-pub async fn may_be_real(core: &Core, link: &Participant) -> bool {
-    let Ok(client) = core.prolific() else {
-        return true;
-    };
-    match client.arrival(&link.submission).await {
-        Ok(found) => found.is_some_and(|found| {
-            let is_of_study = found.study.is_none()
-                || link.study.is_some()
-                    && [&found.study, &found.parent_study].contains(&&link.study);
-            found.participant == link.id && is_of_study
-        }),
-        Err(failure) => {
-            tracing::warn!("a worker was let in unchecked: {failure}");
-            true
-        }
-    }
-}
 
 /// Sets aside as much of what is due as one call can pay, and has Prolific quote it. Nothing is paid.
 pub async fn quote(core: &Core, actor: &Actor, study: &Study) -> Result<Payment> {

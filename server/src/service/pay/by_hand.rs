@@ -25,9 +25,9 @@ pub async fn reserve(core: &Core, actor: &Actor, study: &Study) -> Result<Paymen
     if let Ok(client) = core.prolific() {
         // Paying by hand is what is left while Prolific's API is down, so it must not wait for it.
         // The reads of payees stop sooner, which leaves time to store those that were made.
-        let patience = client.patience.optional_timeout;
-        let payees = Payees::AllUntil(Instant::now() + patience * 4 / 5);
-        timeout(patience, statuses::sync_for(core, actor, study, payees))
+        let longest_wait = client.timeouts.optional_timeout;
+        let payees = Payees::AllUntil(Instant::now() + longest_wait * 4 / 5);
+        timeout(longest_wait, statuses::sync_for(core, actor, study, payees))
             .await
             .ok();
     }

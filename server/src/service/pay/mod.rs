@@ -11,7 +11,6 @@ mod paid_lines;
 mod reading;
 pub mod statuses;
 
-pub use super::study::listings;
 pub use bonuses::set_bonus;
 pub use by_hand::{reserve, settle};
 pub use paid_lines::record;

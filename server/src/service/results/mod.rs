@@ -27,9 +27,18 @@ pub async fn of(core: &Core, study: &Study, choices: Choices) -> Result<Results>
     let everyone = choices.everyone;
     let mut by_condition = Vec::new();
     for condition in conditions {
-        let tally = submissions::tally(&mut conn, condition.id, live_since).await?;
+        let submission_counts =
+            submissions::submission_counts(&mut conn, condition.id, live_since).await?;
         by_condition.push(
-            counts::of_condition(&mut conn, study.id, condition, tally, everyone, &lexicon).await?,
+            counts::of_condition(
+                &mut conn,
+                study.id,
+                condition,
+                submission_counts,
+                everyone,
+                &lexicon,
+            )
+            .await?,
         );
     }
     let double_labelled = counts::double_labelled(&mut conn, study.id, everyone).await?;

@@ -17,7 +17,6 @@ use tacit_domain::words::plural;
 use super::hits::HitWriter;
 pub use super::label_check::Unnamed;
 use super::label_check::{CheckedLabel, check};
-pub use super::label_removal::{label_imports, remove_labels};
 use super::next_version::{self, Checkpoint, VersionChange};
 use crate::formats::table_reader::Row;
 use crate::service::jobs::{Job, Step};

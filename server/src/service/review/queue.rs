@@ -8,7 +8,7 @@ use tacit_domain::audit::subject::Subject;
 use tacit_domain::collect::progress::QueueCounts;
 use tacit_domain::id::{HitId, LabelId, ReviewerId};
 use tacit_domain::review::console::{
-    Action, Card, CardVersion, Exchange, HAND, Picture, Queue, Step,
+    Action, Exchange, HitVersion, Judgement, MAX_HELD_HITS, Picture, Queue, ReviewHit, Step,
 };
 use tacit_domain::review::history::{History, StoredLabel};
 use tacit_domain::review::label::{Label, MAX_NOTE_CHARS};
@@ -31,14 +31,14 @@ pub async fn lexicon(core: &Core, study: &Study) -> Result<Lexicon> {
 }
 
 /// One reviewer at one of a study's or an audit's queues.
-pub struct Seat<'a> {
+pub struct ReviewSession<'a> {
     core: &'a Core,
     subject: &'a Subject,
     reviewer: &'a str,
     queue: Queue,
 }
 
-impl<'a> Seat<'a> {
+impl<'a> ReviewSession<'a> {
     pub fn new(core: &'a Core, subject: &'a Subject, user: &'a User, queue: Queue) -> Result<Self> {
         if queue != Queue::Counted && user.role < Role::Researcher {
             return Err(Error::forbidden("only a researcher can open this queue"));
@@ -70,7 +70,7 @@ impl<'a> Seat<'a> {
 
     /// Stores the reviewer's steps, and reserves further hits. They come in a random order that mixes
     /// conditions, workers and types.
-    pub async fn exchange(&self, exchange: &Exchange) -> Result<Vec<Card>> {
+    pub async fn exchange(&self, exchange: &Exchange) -> Result<Vec<ReviewHit>> {
         if let Some(other) = exchange
             .reviewer
             .as_ref()
@@ -91,16 +91,16 @@ impl<'a> Seat<'a> {
             self.apply(&mut tx, &hits, reviewer, step).await?;
         }
         queue::release(&mut tx, reviewer).await?;
-        for &hit in exchange.held.iter().take(10 * HAND) {
+        for &hit in exchange.held.iter().take(10 * MAX_HELD_HITS) {
             queue::reserve(&mut tx, owner, hit, reviewer, now, until).await?;
         }
-        let wanted = exchange.wanted.min(HAND);
+        let wanted = exchange.wanted.min(MAX_HELD_HITS);
         let further = queue::first_free(&mut tx, owner, reviewer, self.queue, now, wanted).await?;
         for &hit in &further {
             queue::reserve(&mut tx, owner, hit, reviewer, now, until).await?;
         }
         tx.commit().await?;
-        self.cards(&further).await
+        self.hits_to_show(&further).await
     }
 
     async fn lock(&self, tx: &mut Tx) -> Result<HitWriter> {
@@ -117,8 +117,8 @@ impl<'a> Seat<'a> {
     }
 
     /// Returns what the reviewer sees of these hits, without those that are no longer hits.
-    pub async fn cards(&self, hits: &[HitId]) -> Result<Vec<Card>> {
-        // One snapshot keeps the marked keywords the same as those of the card's version.
+    pub async fn hits_to_show(&self, hits: &[HitId]) -> Result<Vec<ReviewHit>> {
+        // One snapshot keeps the marked keywords the same as those of the hit's version.
         let conn = &mut self.core.db.snapshot().await?;
         let finder = self.lexicon_in(conn).await?.finder();
         let version = match self.subject {
@@ -126,14 +126,14 @@ impl<'a> Seat<'a> {
             Subject::Audit(_) => 0,
         };
         let labels = labels::of_hits(conn, hits).await?;
-        let mut cards = Vec::new();
+        let mut to_show = Vec::new();
         for &id in hits {
             let Some(shown) = queue::shown(conn, self.subject.into(), id).await? else {
                 continue;
             };
             let history = History::new(labels.of(id), version);
             let last_label = history.all().last().map_or(LabelId(0), |stored| stored.id);
-            cards.push(Card {
+            to_show.push(ReviewHit {
                 id,
                 caption: finder.mark(&shown.caption, Some(&shown.type_name)),
                 type_name: shown.type_name,
@@ -142,13 +142,13 @@ impl<'a> Seat<'a> {
                     None => Picture::named(shown.image.unwrap_or_default()),
                 },
                 labels: self.labels_shown(&history, &shown.keywords),
-                version: CardVersion {
+                version: HitVersion {
                     keywords: shown.keywords,
                     last_label,
                 },
             });
         }
-        Ok(cards)
+        Ok(to_show)
     }
 
     /// Describes the labels that an adjudicator decides between. Other reviewers see none.
@@ -184,8 +184,8 @@ impl<'a> Seat<'a> {
         let labels = labels::of_hits(tx, &[step.hit]).await?;
         let history = History::new(labels.of(step.hit), hits.versions.current);
         let is_ruling = self.queue == Queue::Disputed;
-        match step.action.verdict() {
-            Some((verdict, reason)) => {
+        match step.action.judgement() {
+            Some(Judgement { verdict, reason }) => {
                 let note = words::truncate(&words::clean(&step.note), MAX_NOTE_CHARS).to_owned();
                 let label = Label {
                     reviewer: self.reviewer.into(),

@@ -56,7 +56,7 @@ fn describe_lexicon(old: &Lexicon, new: &Lexicon) -> Vec<String> {
         match old.get(name) {
             Some(before) if before == reasoning_type => {}
             Some(before) if before.keywords == reasoning_type.keywords => {
-                parts.push(format!("changed the guide to “{name}”"))
+                parts.push(format!("changed the guide to “{name}”"));
             }
             _ => parts.push(format!(
                 "set the keywords of “{name}” to {}",

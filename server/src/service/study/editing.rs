@@ -1,19 +1,22 @@
 //! Changing a study's conditions one at a time.
 
 use tacit_domain::id::ConditionId;
-use tacit_domain::study::{Condition, ConditionSpec, Study};
+use tacit_domain::study::{Condition, ConditionSpec, ListedCondition, Study};
 
 use super::apply::{Applied, edit_condition};
 use crate::service::{Actor, Core, Error, Result};
 use crate::store::study::conditions;
 
 /// Lists each condition, with whether a worker has seen it.
-pub async fn conditions(core: &Core, study: &Study) -> Result<Vec<(Condition, bool)>> {
+pub async fn conditions(core: &Core, study: &Study) -> Result<Vec<ListedCondition>> {
     let conn = &mut core.db.snapshot().await?;
     let seen = conditions::in_use(conn, study.id).await?;
     let all = conditions::of_study(conn, study.id).await?.into_iter();
     Ok(all
-        .map(|condition| (condition.clone(), seen.contains(&condition)))
+        .map(|condition| ListedCondition {
+            is_seen: seen.contains(&condition),
+            condition,
+        })
         .collect())
 }
 

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::{ConditionId, ImageId, StudyId};
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
-use tacit_domain::study::image_groups::Cut;
+use tacit_domain::study::image_groups::ImageGroups;
 use tacit_domain::study::{Setting, Study, StudyState};
 
 use crate::service::jobs::{Job, NewJob};
@@ -105,7 +105,7 @@ impl Layout {
         Ok(match self.stage {
             Stage::Clear => layout::clear_some(tx, study, limit).await?,
             Stage::AddImages { added } => {
-                let cut = Cut {
+                let cut = ImageGroups {
                     images: self.images.len(),
                     groups: self.groups,
                 };
@@ -191,7 +191,7 @@ async fn plan(conn: &mut Conn, study: &Study, images: Images) -> Result<Layout> 
         ),
         Images::TakeAnew => {
             let images = images_in_set(conn, study).await?;
-            let cut = Cut::new(images.len(), settings.images_per_worker);
+            let cut = ImageGroups::new(images.len(), settings.images_per_worker);
             (Stage::Clear, images, cut)
         }
     };
@@ -239,7 +239,7 @@ pub(in crate::service) async fn preview_images(
 ) -> Result<Vec<ImageId>> {
     let images = if study.state == StudyState::Draft {
         let mut images = images_in_set(conn, study).await?;
-        let cut = Cut::new(images.len(), study.settings.images_per_worker);
+        let cut = ImageGroups::new(images.len(), study.settings.images_per_worker);
         images.truncate(
             (0..cut.images)
                 .take_while(|&index| cut.group_of(index) == 0)

@@ -163,7 +163,7 @@ pub(in crate::service) async fn try_refresh(core: &Core, actor: &Actor, study: &
         return false;
     };
     let refreshed = async { refresh(core, actor, study, &prolific_ids(core, study).await?).await };
-    match tokio::time::timeout(client.patience.optional_timeout, refreshed).await {
+    match tokio::time::timeout(client.timeouts.optional_timeout, refreshed).await {
         Ok(Ok(refreshed)) => return refreshed.has_updated_draft,
         Ok(Err(error)) => tracing::warn!("cannot read the study on Prolific: {error:#}"),
         Err(_) => tracing::warn!("Prolific is too slow to read the study there"),

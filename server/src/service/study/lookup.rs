@@ -33,13 +33,24 @@ pub async fn all(core: &Core) -> Result<Vec<Study>> {
     Ok(studies::all(&mut core.db.read().await?).await?)
 }
 
-/// Lists every study with its number of batches, and of those that are done.
-pub async fn list(core: &Core) -> Result<Vec<(Study, (usize, usize))>> {
+pub struct ListedStudy {
+    pub study: Study,
+    pub batches: usize,
+    /// This many of its batches are done.
+    pub done: usize,
+}
+
+/// Lists every study with its progress, newest first.
+pub async fn list(core: &Core) -> Result<Vec<ListedStudy>> {
     let conn = &mut core.db.read().await?;
     let mut list = Vec::new();
     for study in studies::all(conn).await? {
         let batches = batches::count(conn, study.id).await?;
-        list.push((study, (batches.total, batches.done)));
+        list.push(ListedStudy {
+            study,
+            batches: batches.total,
+            done: batches.done,
+        });
     }
     Ok(list)
 }

@@ -2,7 +2,7 @@
 
 mod apply;
 mod change_log;
-pub mod deletion;
+pub(super) mod deletion;
 mod editing;
 mod guards;
 pub(super) mod layout;
@@ -10,16 +10,17 @@ pub mod listings;
 mod lookup;
 mod manage;
 mod overview;
-pub mod purge;
+pub(super) mod purge;
 mod state;
 mod unneeded_ids;
 
 pub use apply::{Applied, apply, create, edit};
 pub use deletion::delete;
 pub use editing::{condition_names, conditions, remove_condition, save_condition, set_given_out};
-pub use lookup::{all, find, get, list, spec};
+pub use lookup::{ListedStudy, all, find, get, list, spec};
 pub(super) use lookup::{condition_named, selection};
 pub use manage::{Start, set_archived, start};
 pub use overview::{checklist, differences, progress};
+pub use purge::purge_ids;
 pub use state::set_state;
 pub use unneeded_ids::Confirmation;

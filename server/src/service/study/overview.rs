@@ -1,6 +1,6 @@
 //! How a study is going, and what to know before it opens.
 
-use tacit_domain::collect::progress::{ConditionProgress, Progress};
+use tacit_domain::collect::progress::{ConditionProgress, FilterCount, Progress};
 use tacit_domain::collect::submission::Filter;
 use tacit_domain::duration;
 use tacit_domain::study::checklist::{Checklist, Warning};
@@ -25,18 +25,19 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
         to_look_at: Vec::new(),
     };
     for filter in [Filter::Signals, Filter::Reported, Filter::Comments] {
-        progress.to_look_at.push((
+        progress.to_look_at.push(FilterCount {
             filter,
-            submissions::count(conn, study.id, live_since, filter).await?,
-        ));
+            count: submissions::count(conn, study.id, live_since, filter).await?,
+        });
     }
     for condition in conditions::of_study(conn, study.id).await? {
-        let tally = submissions::tally(conn, condition.id, live_since).await?;
+        let submission_counts =
+            submissions::submission_counts(conn, condition.id, live_since).await?;
         let times = submissions::times(conn, condition.id).await?;
 
         progress.conditions.push(ConditionProgress {
             condition,
-            tally,
+            submission_counts,
             median_time: duration::median(times),
         });
     }

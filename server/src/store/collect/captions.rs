@@ -7,14 +7,14 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use tacit_domain::collect::draft::{Draft, Edit, Stamp, Stored};
-use tacit_domain::collect::submission::{EarlierText, Slot};
+use tacit_domain::collect::submission::{CaptionEntry, EarlierText};
 use tacit_domain::id::{AuthorId, CaptionId, ConditionId, ImageId, SubmissionId};
 use tacit_domain::words::count_words;
 
 use crate::store::db::{IdList, from_row, insert_rows, params, sql, with_rows};
 use crate::store::{Conn, Result, Tx};
 
-from_row!(Slot { id, image_name = "name", photo, stored, pasted });
+from_row!(CaptionEntry { id, image_name = "name", photo, stored, pasted });
 from_row!(Stored {
     position,
     draft,
@@ -46,24 +46,24 @@ pub async fn insert(
 }
 
 /// Returns a submission's photos and drafts, in the order of the worker's page.
-pub async fn slots(conn: &mut Conn, submission: SubmissionId) -> Result<Vec<Slot>> {
-    Ok(slots_of(conn, &[submission])
+pub async fn entries(conn: &mut Conn, submission: SubmissionId) -> Result<Vec<CaptionEntry>> {
+    Ok(entries_of(conn, &[submission])
         .await?
         .remove(&submission)
         .unwrap_or_default())
 }
 
-pub async fn slots_of(
+pub async fn entries_of(
     conn: &mut Conn,
     submissions: &[SubmissionId],
-) -> Result<HashMap<SubmissionId, Vec<Slot>>> {
-    struct SlotRow {
+) -> Result<HashMap<SubmissionId, Vec<CaptionEntry>>> {
+    struct EntryRow {
         submission_id: SubmissionId,
-        slot: Slot,
+        entry: CaptionEntry,
     }
-    from_row!(SlotRow {
+    from_row!(EntryRow {
         submission_id,
-        slot
+        entry
     });
 
     let listed = conn.ids_in("$1");
@@ -74,31 +74,31 @@ pub async fn slots_of(
          ORDER BY c.submission_id, c.position",
         IdList(submissions),
     );
-    let rows: Vec<SlotRow> = query.all(conn).await?;
+    let rows: Vec<EntryRow> = query.all(conn).await?;
     Ok(rows
         .into_iter()
-        .map(|row| (row.submission_id, row.slot))
+        .map(|row| (row.submission_id, row.entry))
         .into_group_map())
 }
 
-pub async fn save(tx: &mut Tx, slots: Vec<&Slot>) -> Result<()> {
-    let row = |slot: &&Slot| {
+pub async fn save(tx: &mut Tx, entries: Vec<&CaptionEntry>) -> Result<()> {
+    let row = |entry: &&CaptionEntry| {
         let Stored {
             draft,
             revision,
             stamp,
             ..
-        } = &slot.stored;
+        } = &entry.stored;
         let (tab, typed_at) = stamp.map(|stamp| (stamp.tab, stamp.typed_at)).unzip();
         params![
-            slot.id,
+            entry.id,
             draft.text,
             count_words(&draft.text),
             draft.problem,
             revision,
             tab,
             typed_at,
-            slot.pasted
+            entry.pasted
         ]
     };
     let update =
@@ -108,7 +108,7 @@ pub async fn save(tx: &mut Tx, slots: Vec<&Slot>) -> Result<()> {
         tx,
         update,
         ") AS v WHERE id = column1",
-        slots.iter().map(row).collect(),
+        entries.iter().map(row).collect(),
     )
     .await
 }

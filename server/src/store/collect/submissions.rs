@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::time::Duration;
 
 use tacit_domain::Timestamp;
-use tacit_domain::collect::progress::Tally;
-use tacit_domain::collect::submission::{Credit, Filter, Grant, OtherSubmission, Submission};
+use tacit_domain::collect::progress::SubmissionCounts;
+use tacit_domain::collect::submission::{CreditedTime, Filter, Grant, OtherSubmission, Submission};
 use tacit_domain::id::{ConditionId, StudyId, SubmissionId};
 use tacit_domain::prolific::{OnProlific, ProlificId};
 use tacit_domain::study::pay_terms::Terms;
@@ -22,13 +22,13 @@ from_row!(Submission {
     reported_photos, exclusion_reason, comment, prolific_study_id, on_prolific, prolific_reward,
     approval_asked_at, bonus_read_at, grant, recorded, held,
 });
-from_row!(Credit { time = "seconds", source = "time_source" });
-from_row!(Option<Credit> if "seconds");
+from_row!(CreditedTime { time = "seconds", source = "time_source" });
+from_row!(Option<CreditedTime> if "seconds");
 from_row!(Grant { amount = "granted_bonus", reason = "grant_reason", is_early = "grant_is_early" });
 from_row!(Option<Grant> if "granted_bonus");
 from_row!(OnProlific { status = "prolific_status", code = "prolific_code", time = "prolific_seconds", bonus = "prolific_bonus" });
 from_row!(OtherSubmission { study = "slug", id });
-from_row!(Tally {
+from_row!(SubmissionCounts {
     batches,
     counted,
     working,
@@ -174,11 +174,11 @@ pub async fn count(
 }
 
 /// Counts a condition's batches and captions, and its submissions by what became of them.
-pub async fn tally(
+pub async fn submission_counts(
     conn: &mut Conn,
     condition: ConditionId,
     live_since: Timestamp,
-) -> Result<Tally> {
+) -> Result<SubmissionCounts> {
     let working = matching(Filter::Working);
     let abandoned = matching(Filter::Abandoned);
     let version =

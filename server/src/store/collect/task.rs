@@ -1,10 +1,9 @@
 //! A submission as its worker's requests change it, from consent to finish.
 
 use tacit_domain::Timestamp;
-use tacit_domain::collect::batches::Placement;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::signals::Signal;
-use tacit_domain::collect::submission::{Credit, Work};
+use tacit_domain::collect::submission::{CreditedTime, Placement, WorkerSubmission};
 use tacit_domain::id::{BatchId, ConditionId, StudyId, SubmissionId};
 use tacit_domain::images::Digest;
 use tacit_domain::parse::Slug;
@@ -15,12 +14,13 @@ use uuid::Uuid;
 use crate::store::db::{Query, from_row, params, sql, with_rows};
 use crate::store::{Conn, Result, Tx};
 
-from_row!(Work {
+from_row!(WorkerSubmission {
     id, token, study = "study_id", condition = "condition_id", batch = "batch_id", consented_at,
     finished_at, last_seen_at, timeline, has_untimed_work, comment,
 });
 
-const WORK: &str = "SELECT id, token, study_id, condition_id, batch_id, consented_at, finished_at,
+const WORKER_SUBMISSIONS: &str =
+    "SELECT id, token, study_id, condition_id, batch_id, consented_at, finished_at,
     last_seen_at, timeline, has_untimed_work, comment FROM submissions";
 
 /// A worker's address leads nowhere once their submission is erased or their study is deleted. Nor
@@ -29,14 +29,19 @@ const IS_REACHABLE: &str = "status <> 'erased' AND NOT EXISTS (SELECT 1 FROM stu
     WHERE t.id = submissions.study_id AND (t.is_deleted
         OR t.is_purged AND submissions.batch_id IS NOT NULL AND submissions.finished_at IS NULL))";
 
-pub async fn get(conn: &mut Conn, id: SubmissionId) -> Result<Work> {
-    sql!("{WORK} WHERE id = $1", id).one(conn).await
+pub async fn get(conn: &mut Conn, id: SubmissionId) -> Result<WorkerSubmission> {
+    sql!("{WORKER_SUBMISSIONS} WHERE id = $1", id)
+        .one(conn)
+        .await
 }
 
-pub async fn by_token(conn: &mut Conn, token: Uuid) -> Result<Option<Work>> {
-    sql!("{WORK} WHERE token = $1 AND {IS_REACHABLE}", token)
-        .optional(conn)
-        .await
+pub async fn by_token(conn: &mut Conn, token: Uuid) -> Result<Option<WorkerSubmission>> {
+    sql!(
+        "{WORKER_SUBMISSIONS} WHERE token = $1 AND {IS_REACHABLE}",
+        token
+    )
+    .optional(conn)
+    .await
 }
 
 pub async fn is_erased(conn: &mut Conn, token: Uuid) -> Result<bool> {
@@ -57,14 +62,18 @@ pub enum IfLocked {
 
 /// Locks and returns the submissions that have these tokens. Whatever changes a submission's
 /// captions takes this lock, after the study's if it needs both.
-pub async fn lock(tx: &mut Tx, tokens: &[Uuid], if_locked: IfLocked) -> Result<Vec<Work>> {
+pub async fn lock(
+    tx: &mut Tx,
+    tokens: &[Uuid],
+    if_locked: IfLocked,
+) -> Result<Vec<WorkerSubmission>> {
     let locking = match if_locked {
         IfLocked::Wait => tx.locking(),
         IfLocked::Skip => tx.locking_or_skipping(),
     };
     let tokens: Vec<_> = tokens.iter().map(|token| params![token]).collect();
     Query::with_values(
-        &format!("{WORK} WHERE token IN ("),
+        &format!("{WORKER_SUBMISSIONS} WHERE token IN ("),
         &tokens,
         &format!(") AND {IS_REACHABLE} {locking}"),
     )
@@ -113,7 +122,7 @@ pub async fn took_part(conn: &mut Conn, study: &Slug, participant: &ProlificId) 
     .await
 }
 
-pub struct NewWork<'a> {
+pub struct NewSubmission<'a> {
     pub token: Uuid,
     pub study: &'a Study,
     pub condition: ConditionId,
@@ -125,7 +134,7 @@ pub struct NewWork<'a> {
     pub consent_text: String,
 }
 
-pub async fn insert(tx: &mut Tx, new: &NewWork<'_>, now: Timestamp) -> Result<SubmissionId> {
+pub async fn insert(tx: &mut Tx, new: &NewSubmission<'_>, now: Timestamp) -> Result<SubmissionId> {
     sql!(
         "INSERT INTO consent_texts (digest, body) VALUES ($1, $2) ON CONFLICT DO NOTHING",
         new.consent_digest,
@@ -171,13 +180,13 @@ pub async fn insert(tx: &mut Tx, new: &NewWork<'_>, now: Timestamp) -> Result<Su
 }
 
 /// Records when each worker was last there, and their time so far.
-pub async fn heard_from(tx: &mut Tx, works: Vec<&Work>) -> Result<()> {
-    let rows = works.iter().map(|work| {
+pub async fn heard_from(tx: &mut Tx, submissions: Vec<&WorkerSubmission>) -> Result<()> {
+    let rows = submissions.iter().map(|submission| {
         params![
-            work.id,
-            work.last_seen_at,
-            work.timeline,
-            work.has_untimed_work
+            submission.id,
+            submission.last_seen_at,
+            submission.timeline,
+            submission.has_untimed_work
         ]
     });
     let update = "UPDATE submissions SET (last_seen_at, timeline, has_untimed_work) = (column2, column3, column4) FROM (";
@@ -185,7 +194,7 @@ pub async fn heard_from(tx: &mut Tx, works: Vec<&Work>) -> Result<()> {
 }
 
 pub struct Finish {
-    pub credit: Credit,
+    pub credit: CreditedTime,
     pub pasted_percent: Option<usize>,
     pub signals: Vec<Signal>,
     pub captions: usize,

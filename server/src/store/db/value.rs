@@ -12,15 +12,13 @@ use tacit_domain::Timestamp;
 use tacit_domain::accounts::{Role, UserName};
 use tacit_domain::author::AuthorKind;
 use tacit_domain::collect::activity::Timeline;
-use tacit_domain::collect::batches::Placement;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::draft::PhotoProblem;
-use tacit_domain::collect::submission::{Status, TimeSource};
+use tacit_domain::collect::submission::{Placement, Status, TimeSource};
 use tacit_domain::id::{
-    AuditId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, LabelId, LabelImportId,
-    PaymentId, StudyId, SubmissionId, UserId,
+    AuditId, AuthorId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, JobId, LabelId,
+    LabelImportId, PaymentId, ReviewerId, StudyId, SubmissionId, UserId,
 };
-use tacit_domain::id::{AuthorId, JobId, ReviewerId};
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::{JobKind, JobState};
 use tacit_domain::money::{Currency, Fee, Money};
@@ -28,8 +26,7 @@ use tacit_domain::parse::Slug;
 use tacit_domain::pay::ledger::PaymentState;
 use tacit_domain::pay::mismatch::MismatchKind;
 use tacit_domain::prolific::{CompletionCode, ProlificId, ProlificStatus};
-use tacit_domain::review::label::Inclusion;
-use tacit_domain::review::label::{Reason, Stage, Verdict};
+use tacit_domain::review::label::{Inclusion, Reason, Stage, Verdict};
 use tacit_domain::study::{InstructionPreset, StudyState};
 use uuid::Uuid;
 

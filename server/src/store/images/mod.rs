@@ -6,10 +6,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use tacit_domain::id::{ImageId, ImageSetId};
-use tacit_domain::images::{Digest, Image, ImageSet, Photo, comparable_name, decomposed_name};
+use tacit_domain::images::{
+    Digest, Dimensions, Image, ImageSet, Photo, comparable_name, decomposed_name,
+};
 use tacit_domain::parse::Slug;
 
-use super::db::{Column, FromRow, Row, from_row, insert_rows, params, sql};
+use super::db::{from_row, insert_rows, params, sql};
 use super::{Conn, Result, Tx};
 
 from_row!(Photo {
@@ -26,14 +28,8 @@ from_row!(Image {
     source
 });
 
-impl FromRow for Option<(u32, u32)> {
-    fn from_row(row: &Row, _: Column<'_>) -> Result<Self> {
-        Ok(Option::zip(
-            row.get("original_width")?,
-            row.get("original_height")?,
-        ))
-    }
-}
+from_row!(Dimensions { width = "original_width", height = "original_height" });
+from_row!(Option<Dimensions> if "original_width");
 
 /// The rank of images that came with no list: they follow the listed ones, in order of name.
 const UNLISTED: i64 = i64::MAX;
@@ -50,7 +46,7 @@ pub struct NewImage {
     pub rank: Option<usize>,
     pub source_digest: Digest,
     pub photo: Photo,
-    pub original_size: (u32, u32),
+    pub original_size: Dimensions,
     pub licence: Option<String>,
     pub source: Option<String>,
 }
@@ -127,9 +123,19 @@ pub async fn name_of_file(conn: &mut Conn, set: &Slug, file: &Digest) -> Result<
     .await
 }
 
+pub struct NewRank {
+    pub name: String,
+    pub rank: usize,
+}
+
+pub struct OriginalSize {
+    pub name: String,
+    pub size: Dimensions,
+}
+
 /// Moves images that are already in the set to their places in a list.
-pub async fn set_ranks(tx: &mut Tx, set: &Slug, ranks: &[(String, usize)]) -> Result<()> {
-    for (name, rank) in ranks {
+pub async fn set_ranks(tx: &mut Tx, set: &Slug, ranks: &[NewRank]) -> Result<()> {
+    for NewRank { name, rank } in ranks {
         sql!(
             "UPDATE images SET rank = $3 WHERE {IN_SET} AND name = $2",
             set,
@@ -143,15 +149,15 @@ pub async fn set_ranks(tx: &mut Tx, set: &Slug, ranks: &[(String, usize)]) -> Re
 }
 
 /// Records the sizes of files that were imported again, where an earlier release did not.
-pub async fn fill_in_sizes(tx: &mut Tx, set: &Slug, sizes: &[(String, (u32, u32))]) -> Result<()> {
-    for (name, (width, height)) in sizes {
+pub async fn fill_in_sizes(tx: &mut Tx, set: &Slug, sizes: &[OriginalSize]) -> Result<()> {
+    for OriginalSize { name, size } in sizes {
         sql!(
             "UPDATE images SET original_width = $3, original_height = $4
              WHERE {IN_SET} AND name = $2 AND original_width IS NULL",
             set,
             name,
-            width,
-            height,
+            size.width,
+            size.height,
         )
         .run(tx)
         .await?;
@@ -188,8 +194,8 @@ pub async fn insert(tx: &mut Tx, set: &Slug, images: &[NewImage]) -> Result<()> 
             height,
             image.licence,
             image.source,
-            image.original_size.0,
-            image.original_size.1,
+            image.original_size.width,
+            image.original_size.height,
         ]
     };
     insert_rows(

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 
 use tacit_domain::author::{Author, AuthorKind};
-use tacit_domain::collect::progress::Tally;
+use tacit_domain::collect::progress::SubmissionCounts;
 use tacit_domain::id::{HitId, StudyId};
-use tacit_domain::results::{ConditionCounts, HitCounts, Images, WorkerCounts};
+use tacit_domain::results::{ConditionCounts, HitCounts, Images, TypeKeyword, WorkerCounts};
 use tacit_domain::review::history::History;
 use tacit_domain::review::label::{UNNAMED_REVIEWER, Verdict};
 use tacit_domain::stats::Histogram;
@@ -24,7 +24,7 @@ pub async fn of_condition(
     conn: &mut Conn,
     study: StudyId,
     condition: Condition,
-    tally: Tally,
+    submission_counts: SubmissionCounts,
     everyone: bool,
     lexicon: &Lexicon,
 ) -> Result<ConditionCounts> {
@@ -44,13 +44,16 @@ pub async fn of_condition(
         let type_name = &lexicon.types[position].name;
         for keyword in found.split_terminator(',') {
             *keywords
-                .entry((type_name.clone(), keyword.into()))
+                .entry(TypeKeyword {
+                    type_name: type_name.clone(),
+                    keyword: keyword.into(),
+                })
                 .or_default() += hits;
         }
     }
     Ok(ConditionCounts {
         spec: condition.spec,
-        tally,
+        submission_counts,
         has_unnamed: sums
             .authors
             .keys()

@@ -1,13 +1,13 @@
 //! A study's layout: its images in their groups, and a batch for each group, condition and round.
 
 use tacit_domain::id::{BatchId, ConditionId, ImageId, StudyId};
-use tacit_domain::study::image_groups::Cut;
+use tacit_domain::study::image_groups::ImageGroups;
 
 use crate::store::db::{from_row, insert_rows, params, sql};
 use crate::store::versions::OF_STUDY;
 use crate::store::{Conn, Result, Tx};
 
-from_row!(Cut { images, groups = "image_groups" });
+from_row!(ImageGroups { images, groups = "image_groups" });
 
 pub struct GroupedImage {
     pub group: usize,
@@ -21,7 +21,7 @@ pub struct NewBatch {
 }
 
 /// Counts the study's images, and the groups that they are in.
-pub async fn image_groups(conn: &mut Conn, study: StudyId) -> Result<Cut> {
+pub async fn image_groups(conn: &mut Conn, study: StudyId) -> Result<ImageGroups> {
     sql!(
         "SELECT COUNT(*) AS images, COALESCE(MAX(image_group) + 1, 0) AS image_groups
          FROM study_images WHERE study_id = $1",

@@ -8,7 +8,7 @@ use reqwest::Method;
 use serde_json::{Value, json};
 use tacit_domain::accounts::Role;
 use tacit_domain::results::export::Table;
-use tacit_domain::review::console::{Card, Exchange, HAND};
+use tacit_domain::review::console::{Exchange, MAX_HELD_HITS, ReviewHit};
 
 use crate::support::{Browser, EIGHT_WORDS, Page, Site, column, frequencies, study_file};
 
@@ -151,7 +151,7 @@ async fn with_captions(settings: &str, captions: &[&str]) -> Site {
 }
 
 /// Asks for this many cards, as the console does.
-async fn deal(reviewer: &Browser, wanted: usize) -> Vec<Card> {
+async fn deal(reviewer: &Browser, wanted: usize) -> Vec<ReviewHit> {
     let body = serde_json::to_string(&Exchange {
         wanted,
         ..Exchange::default()
@@ -187,7 +187,7 @@ async fn reviewers_at_once_get_different_hits_until_one_falls_silent() {
     let site = with_captions("", &["two dogs"; 6]).await;
     let first = site.staff(Role::Reviewer).await;
     let second = site.staff(Role::Admin).await;
-    let (a, b) = tokio::join!(deal(&first, HAND), deal(&second, HAND));
+    let (a, b) = tokio::join!(deal(&first, MAX_HELD_HITS), deal(&second, MAX_HELD_HITS));
     assert_eq!(frequencies(a.iter().chain(&b).map(|card| card.id)), [1; 6]);
 
     let third = site.staff(Role::Researcher).await;
@@ -196,7 +196,7 @@ async fn reviewers_at_once_get_different_hits_until_one_falls_silent() {
         .await
         .assert_says(200, "with other reviewers");
     site.wait(5 * 60);
-    assert_eq!(deal(&third, 100).await.len(), HAND);
+    assert_eq!(deal(&third, 100).await.len(), MAX_HELD_HITS);
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -257,13 +257,10 @@ impl Site {
     pub async fn import(&self, images: u64) {
         let scenes = (1..=images).map(Candidate::scene).collect();
         let set = "set".parse().unwrap();
-        let import = images::Import::begin(&self.core, &set, scenes)
+        let import = images::Import::begin(&self.core, &Actor::command_line(), &set, scenes)
             .await
             .unwrap();
-        import
-            .run(&self.core, &Actor::command_line(), drop)
-            .await
-            .unwrap();
+        import.run(drop).await.unwrap();
     }
 
     pub async fn apply(&self, file: &str) -> tacit::service::Result<Study> {

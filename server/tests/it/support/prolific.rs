@@ -9,7 +9,7 @@ use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, Router};
 use serde_json::{Value, json};
-use tacit::clients::prolific::{Client, Patience};
+use tacit::clients::prolific::{Client, Timeouts};
 use tacit_domain::money::Money;
 use tokio::net::TcpListener;
 
@@ -96,13 +96,13 @@ impl StandIn {
 
     pub fn client(&self) -> Client {
         let timeout = Duration::from_secs(2);
-        let patience = Patience {
+        let timeouts = Timeouts {
             timeout,
             optional_timeout: timeout / 2,
             arrival_timeout: timeout,
             first_pause: Duration::from_millis(1),
         };
-        Client::new(self.url.parse().unwrap(), TOKEN, patience).unwrap()
+        Client::new(self.url.parse().unwrap(), TOKEN, timeouts).unwrap()
     }
 
     pub fn account(&self) -> MutexGuard<'_, Account> {

@@ -29,12 +29,22 @@ pub fn page(frame: &Frame, study: Option<&Study>, changes: Vec<Change>, paging: 
         Some(study) => frame.study_page(
             study,
             Tab::Manage,
-            view! { <h2>"Log"</h2>{list} }.prerender(),
+            view! {
+                <h2>"Log"</h2>
+                {list}
+            }
+            .prerender(),
         ),
         None => frame.page(
             Section::Log,
             "Log",
-            view! { <div class="heading"><h1>"Log"</h1></div>{list} }.prerender(),
+            view! {
+                <div class="heading">
+                    <h1>"Log"</h1>
+                </div>
+                {list}
+            }
+            .prerender(),
         ),
     }
 }

@@ -25,7 +25,9 @@ impl Login {
                 {refusal(self.error)}
                 <form method="post">
                     {name.input("text", "username")}
-                    {Field::new("password", "Password").required().input("password", "current-password")}
+                    {Field::new("password", "Password")
+                        .required()
+                        .input("password", "current-password")}
                     <button class="primary large">"Sign in"</button>
                 </form>
             </main>
@@ -45,10 +47,14 @@ impl Expired {
         let body = view! {
             <main class="sheet">
                 <h1>"Your sign-in has expired"</h1>
-                <p class="lead">"Nothing has been saved yet. This page holds all that you entered, so keep it open."</p>
+                <p class="lead">
+                    "Nothing has been saved yet. This page holds all that you entered, so keep it open."
+                </p>
                 <form method="post" class="actions">
                     {hidden_fields(self.fields)}
-                    <a class="button large" href=routes::LOGIN.path() target="_blank">"1. Sign in, in a new tab"</a>
+                    <a class="button large" href=routes::LOGIN.path() target="_blank">
+                        "1. Sign in, in a new tab"
+                    </a>
                     <button class="primary large">"2. Send it again"</button>
                 </form>
             </main>

@@ -35,7 +35,9 @@ impl Users {
         };
         let columns = ["Name", "Role", "State"].map(Column::text);
         let body = view! {
-            <div class="heading"><h1>"Accounts"</h1></div>
+            <div class="heading">
+                <h1>"Accounts"</h1>
+            </div>
             {refusal(self.error)}
             <div class="with-aside">
                 <div>{table("Accounts", columns, self.users.into_iter().map(row))}</div>
@@ -61,19 +63,25 @@ pub fn user(frame: &Frame, user: &User, outcome: Option<Result<(), String>>) -> 
         post_button(action, ("action", "disable"), "bad", "Disable")
     };
     let body = view! {
-        <div class="heading"><h1>{user.name.to_string()}</h1>{state_badge(user)}</div>
+        <div class="heading">
+            <h1>{user.name.to_string()}</h1>
+            {state_badge(user)}
+        </div>
         <div class="narrow-column">
-            {outcome_notice(outcome, "The account is changed.")}
-            <form method="post" class="card">
+            {outcome_notice(outcome, "The account is changed.")} <form method="post" class="card">
                 {role_field(user.role)}
-                <button name="action" value="role">"Change role"</button>
-            </form>
-            <form method="post" class="card">
+                <button name="action" value="role">
+                    "Change role"
+                </button>
+            </form> <form method="post" class="card">
                 {new_password_field("New password")}
-                <button name="action" value="password">"Reset password"</button>
-            </form>
-            <section class="card">
-                <p>"A disabled account is signed out everywhere and cannot sign in. Its labels stay."</p>
+                <button name="action" value="password">
+                    "Reset password"
+                </button>
+            </form> <section class="card">
+                <p>
+                    "A disabled account is signed out everywhere and cannot sign in. Its labels stay."
+                </p>
                 {access}
             </section>
         </div>
@@ -82,13 +90,20 @@ pub fn user(frame: &Frame, user: &User, outcome: Option<Result<(), String>>) -> 
 }
 
 /// Shows users their account, where they change their password.
-pub fn own(frame: &Frame, outcome: Option<Result<(), String>>) -> Page {
+pub fn own_account(frame: &Frame, outcome: Option<Result<(), String>>) -> Page {
     let body = view! {
-        <div class="heading"><h1>{frame.user.name.to_string()}</h1>{badge("plain", frame.user.role)}</div>
+        <div class="heading">
+            <h1>{frame.user.name.to_string()}</h1>
+            {badge("plain", frame.user.role)}
+        </div>
         <div class="narrow-column">
-            {outcome_notice(outcome, "Your password is changed, and your other sessions have ended.")}
-            <form method="post" class="card">
-                {Field::new("current", "Current password").required().input("password", "current-password")}
+            {outcome_notice(
+                outcome,
+                "Your password is changed, and your other sessions have ended.",
+            )} <form method="post" class="card">
+                {Field::new("current", "Current password")
+                    .required()
+                    .input("password", "current-password")}
                 {new_password_field("New password")}
                 <button class="primary">"Change password"</button>
             </form>
@@ -104,8 +119,11 @@ pub fn first_admin(name: String, error: Option<String>) -> Page {
             <h1>"Make the first admin"</h1>
             {refusal(error)}
             <form method="post">
-                {Field::new("name", "Name").value(name).required().focused().input("text", "username")}
-                {new_password_field("Password")}
+                {Field::new("name", "Name")
+                    .value(name)
+                    .required()
+                    .focused()
+                    .input("text", "username")} {new_password_field("Password")}
                 <button class="primary large">"Make account"</button>
             </form>
         </main>

@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
-use tacit_domain::collect::batches::Placement;
-use tacit_domain::collect::submission::{Detail, Slot, Status};
+use tacit_domain::collect::submission::{CaptionEntry, Placement, Status, SubmissionDetail};
 use tacit_domain::prolific::ProlificId;
 use tacit_domain::study::Study;
 use tacit_domain::words::{count_words, plural};
@@ -23,10 +22,15 @@ use crate::routes;
 
 pub struct SubmissionPage {
     pub study: Study,
-    pub detail: Detail,
+    pub detail: SubmissionDetail,
     pub now: Timestamp,
-    /// This holds the form that was sent, and the reason why it was refused.
-    pub refused: Option<(DecisionForm, String)>,
+    pub refused: Option<RefusedForm>,
+}
+
+/// A form that was sent, and the reason why it was refused.
+pub struct RefusedForm {
+    pub form: DecisionForm,
+    pub error: String,
 }
 
 /// One of the page's forms, as it was typed.
@@ -44,14 +48,26 @@ impl SubmissionPage {
     pub fn page(self, frame: &Frame) -> Page {
         let submission = &self.detail.submission;
         let signals = submission.signals.iter().map(|signal| {
-            view! { <p class="notice warn"><strong>{signal.label()}". "</strong>{signal.explanation()}</p> }
+            view! {
+                <p class="notice warn">
+                    <strong>{signal.label()}". "</strong>
+                    {signal.explanation()}
+                </p>
+            }
         });
         let comment = submission.comment.clone().map(|comment| {
-            view! { <h3>"The worker’s comment"</h3><blockquote>{comment}</blockquote> }
+            view! {
+                <h3>"The worker’s comment"</h3>
+                <blockquote>{comment}</blockquote>
+            }
         });
         let error = match &self.refused {
-            Some((DecisionForm::Exclude { .. } | DecisionForm::Bonus { .. }, _)) | None => None,
-            Some((_, error)) => Some(error.clone()),
+            Some(RefusedForm {
+                form: DecisionForm::Exclude { .. } | DecisionForm::Bonus { .. },
+                ..
+            })
+            | None => None,
+            Some(refused) => Some(refused.error.clone()),
         };
         let body = view! {
             <div class="heading">
@@ -61,9 +77,10 @@ impl SubmissionPage {
             {refusal(error)}
             <div class="with-aside">
                 <div>
-                    {signals.collect_view()}
-                    {comment}
-                    <ol class="captions">{self.detail.slots.iter().map(|slot| self.caption(slot)).collect_view()}</ol>
+                    {signals.collect_view()} {comment}
+                    <ol class="captions">
+                        {self.detail.entries.iter().map(|entry| self.caption(entry)).collect_view()}
+                    </ol>
                 </div>
                 <div>
                     <section class="card">{self.decision_forms()}</section>
@@ -76,38 +93,45 @@ impl SubmissionPage {
     }
 
     /// Renders one photo with its caption, its time and its earlier texts.
-    fn caption(&self, slot: &Slot) -> AnyView {
-        let draft = &slot.stored.draft;
+    fn caption(&self, entry: &CaptionEntry) -> AnyView {
+        let draft = &entry.stored.draft;
         let active =
-            Duration::from_millis(self.detail.timeline.millis_at(slot.stored.position).into());
+            Duration::from_millis(self.detail.timeline.millis_at(entry.stored.position).into());
         let mut details = vec![
-            slot.image_name.clone(),
+            entry.image_name.clone(),
             plural(count_words(&draft.text), "word"),
         ];
         if !active.is_zero() {
             details.push(duration::short(duration::whole_seconds(active)));
         }
-        if slot.pasted > 0 {
-            details.push(format!("{} pasted", plural(slot.pasted, "character")));
+        if entry.pasted > 0 {
+            details.push(format!("{} pasted", plural(entry.pasted, "character")));
         }
         let earlier = self
             .detail
             .earlier
             .iter()
-            .filter(|earlier| earlier.position == slot.stored.position);
+            .filter(|earlier| earlier.position == entry.stored.position);
         let quotes: Vec<_> = earlier
             .map(|earlier| view! { <blockquote>{earlier.text.clone()}</blockquote> })
             .collect();
-        let earlier = (!quotes.is_empty())
-            .then(|| view! { <details><summary>"Earlier text"</summary>{quotes}</details> });
+        let earlier = (!quotes.is_empty()).then(|| {
+            view! {
+                <details>
+                    <summary>"Earlier text"</summary>
+                    {quotes}
+                </details>
+            }
+        });
         view! {
             <li class="card">
-                <a href=routes::PHOTO.path(&slot.photo.digest)>{parts::photo(&slot.photo, &slot.image_name)}</a>
+                <a href=routes::PHOTO
+                    .path(&entry.photo.digest)>{parts::photo(&entry.photo, &entry.image_name)}</a>
                 <div>
                     {draft.problem.map(|problem| badge("warn", problem.description()))}
-                    <p class="caption" dir="auto">{draft.text.clone()}</p>
-                    <p class="hint">{details.join(" · ")}</p>
-                    {earlier}
+                    <p class="caption" dir="auto">
+                        {draft.text.clone()}
+                    </p> <p class="hint">{details.join(" · ")}</p> {earlier}
                 </div>
             </li>
         }
@@ -118,7 +142,11 @@ impl SubmissionPage {
     fn decision_forms(&self) -> AnyView {
         let action = routes::SUBMISSION.path(&self.study.settings.slug, self.detail.submission.id);
         if self.detail.submission.status == Status::Erased {
-            return view! { <p>"What this worker wrote has been erased. Their ids and times are kept, for the pay record."</p> }.prerender();
+            return view! {
+                <p>
+                    "What this worker wrote has been erased. Their ids and times are kept, for the pay record."
+                </p>
+            }.prerender();
         }
         if let Some(reason) = self.detail.submission.exclusion_reason.clone() {
             return view! {
@@ -138,9 +166,9 @@ impl SubmissionPage {
         });
         let outcome = if self
             .detail
-            .slots
+            .entries
             .iter()
-            .all(|slot| slot.stored.draft.problem.is_some())
+            .all(|entry| entry.stored.draft.problem.is_some())
         {
             "Every photo was reported. If you accept, the batch is done with no caption at all. To have someone else do it, exclude this submission; its worker is paid either way."
         } else {
@@ -157,14 +185,20 @@ impl SubmissionPage {
         let mut reason = Field::new("reason", "Reason to exclude")
             .hint("The captions leave the results and the batch is offered again. Pay is not affected.")
             .required();
-        if let Some((DecisionForm::Exclude { reason: typed }, error)) = &self.refused {
+        if let Some(RefusedForm {
+            form: DecisionForm::Exclude { reason: typed },
+            error,
+        }) = &self.refused
+        {
             reason = reason.value(typed).error(Some(error.clone()));
         }
         view! {
             {accept}
             <form method="post" action=action>
                 {reason.text()}
-                <button class="bad" name="decision" value="exclude">"Exclude"</button>
+                <button class="bad" name="decision" value="exclude">
+                    "Exclude"
+                </button>
             </form>
         }
         .prerender()
@@ -182,7 +216,11 @@ impl SubmissionPage {
         let mut amount_field = Field::new("amount", "Bonus").hint(hint);
         let mut reason_field = Field::new("why", "Reason for the change");
         let mut was_refused = false;
-        if let Some((DecisionForm::Bonus { amount, why }, error)) = &self.refused {
+        if let Some(RefusedForm {
+            form: DecisionForm::Bonus { amount, why },
+            error,
+        }) = &self.refused
+        {
             was_refused = true;
             amount_field = amount_field.value(amount);
             reason_field = reason_field.value(why);
@@ -205,11 +243,14 @@ impl SubmissionPage {
             </dl>
             <details open=was_refused>
                 <summary>"Change the bonus"</summary>
-                {submission.shortfall_warning().map(|text| view! { <p class="notice warn">{text}</p> })}
+                {submission
+                    .shortfall_warning()
+                    .map(|text| view! { <p class="notice warn">{text}</p> })}
                 <form method="post">
-                    {amount_field.text()}
-                    {reason_field.text()}
-                    <button name="decision" value="bonus">"Set bonus"</button>
+                    {amount_field.text()} {reason_field.text()}
+                    <button name="decision" value="bonus">
+                        "Set bonus"
+                    </button>
                 </form>
             </details>
         }
@@ -220,16 +261,29 @@ impl SubmissionPage {
     fn erasure_form(&self) -> AnyView {
         let submission = &self.detail.submission;
         let elsewhere = self.detail.also_in.iter().map(|other| {
-            view! { <p class="hint">"They also took part in "<a href=routes::SUBMISSION.path(&other.study, other.id)>{other.study.to_string()}</a>"."</p> }
+            view! {
+                <p class="hint">
+                    "They also took part in "
+                    <a href=routes::SUBMISSION
+                        .path(&other.study, other.id)>{other.study.to_string()}</a>"."
+                </p>
+            }
         });
         let form = (submission.status != Status::Erased).then(|| {
             view! {
-                <details open=matches!(self.refused, Some((DecisionForm::Erase { .. }, _)))>
+                <details open=matches!(
+                    self.refused,
+                    Some(RefusedForm { form: DecisionForm::Erase { .. }, .. })
+                )>
                     <summary>"Erase on request"</summary>
                     <form method="post">
-                        <p>"Deletes their captions, drafts, comment and the labels on them, for good. The ids and times stay for the pay record, and the batch is offered again."</p>
+                        <p>
+                            "Deletes their captions, drafts, comment and the labels on them, for good. The ids and times stay for the pay record, and the batch is offered again."
+                        </p>
                         {confirmation("confirm", &submission.id.pseudonym())}
-                        <button class="bad" name="decision" value="erase">"Erase"</button>
+                        <button class="bad" name="decision" value="erase">
+                            "Erase"
+                        </button>
                     </form>
                 </details>
             }
@@ -256,10 +310,11 @@ impl SubmissionPage {
                 {fact("Submission", id(&submission.prolific_submission_id))}
                 {fact("Consented", moment(submission.consented_at))}
                 {fact("Last heard", moment(submission.last_seen_at))}
-                {fact("Time", time(submission))}
-                {fact("Pasted", pasted.unwrap_or(NO_VALUE.into()))}
-                {fact("Device", submission.device.map_or(NO_VALUE.into(), |device| device.to_string()))}
-                {fact("Batch", placement)}
+                {fact("Time", time(submission))} {fact("Pasted", pasted.unwrap_or(NO_VALUE.into()))}
+                {fact(
+                    "Device",
+                    submission.device.map_or(NO_VALUE.into(), |device| device.to_string()),
+                )} {fact("Batch", placement)}
             </dl>
             <details>
                 <summary>"Reveal the condition"</summary>

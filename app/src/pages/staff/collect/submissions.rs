@@ -24,8 +24,13 @@ pub struct Submissions {
     pub submissions: Vec<Submission>,
     pub paging: Paging,
     pub now: Timestamp,
-    /// This holds what was searched for in vain, and the reason.
-    pub not_found: Option<(String, String)>,
+    pub not_found: Option<FailedSearch>,
+}
+
+/// A search that found no submission.
+pub struct FailedSearch {
+    pub typed: String,
+    pub error: String,
 }
 
 impl Submissions {
@@ -60,14 +65,24 @@ impl Submissions {
                     .map(|submission| self.row(submission)),
             )
         };
-        let (typed, error) = self.not_found.clone().unzip();
+        let typed = self.not_found.as_ref().map(|search| search.typed.clone());
+        let error = self.not_found.as_ref().map(|search| search.error.clone());
         let body = view! {
             {refusal(error)}
             <form class="search" role="search">
-                <input type="search" name="find" value=typed aria-label="Prolific id or pseudonym" placeholder="Prolific id or pseudonym" required />
+                <input
+                    type="search"
+                    name="find"
+                    value=typed
+                    aria-label="Prolific id or pseudonym"
+                    placeholder="Prolific id or pseudonym"
+                    required
+                />
                 <button>"Find"</button>
             </form>
-            <nav class="chips" aria-label="Filter">{Filter::VARIANTS.iter().map(link).collect_view()}</nav>
+            <nav class="chips" aria-label="Filter">
+                {Filter::VARIANTS.iter().map(link).collect_view()}
+            </nav>
             {list}
             {self.paging.links(&query(self.filter))}
         };

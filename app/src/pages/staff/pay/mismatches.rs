@@ -58,7 +58,9 @@ fn mismatch_table(title: &'static str, study: &Study, mismatches: &[Mismatch<'_>
             <form method="post" action=routes::PAY.path(slug) class="inline">
                 <input type="hidden" name="submission" value=mismatch.id.clone() />
                 <input type="hidden" name="kind" value=mismatch.kind.to_string() />
-                <button name="action" value=action>{label}</button>
+                <button name="action" value=action>
+                    {label}
+                </button>
             </form>
         };
         cells![

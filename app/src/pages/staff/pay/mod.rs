@@ -21,6 +21,7 @@ use super::collect::submissions::{status_badge, time};
 use super::frame::{Frame, Tab};
 use crate::components::encoding::encoding_field;
 use crate::components::fields::{Field, checkbox, upload_form};
+use crate::components::html::Prerender;
 use crate::components::notice::refusal;
 use crate::components::parts::{Paging, badge, moment, post_button, stat};
 use crate::components::shell::Page;
@@ -45,8 +46,15 @@ impl PayPage {
     pub fn page(self, frame: &Frame) -> Page {
         let body = view! {
             {refusal(self.error.clone())}
-            {self.differences.iter().map(|difference| view! { <p class="notice warn">{difference.to_string()}</p> }).collect_view()}
-            {self.payroll.unchecked_rewards().map(|text| view! { <p class="notice warn">{text}</p> })}
+            {self
+                .differences
+                .iter()
+                .map(|difference| view! { <p class="notice warn">{difference.to_string()}</p> })
+                .collect_view()}
+            {self
+                .payroll
+                .unchecked_rewards()
+                .map(|text| view! { <p class="notice warn">{text}</p> })}
             {self.open_payments()}
             {self.totals()}
             {self.steps()}
@@ -81,7 +89,16 @@ impl PayPage {
                 payment.state(),
                 payment.last().actor
             );
-            view! { <p class="notice warn">{text}<a href=routes::PAYMENT.path(&self.study.settings.slug, payment.id)>{format!("Settle payment {}", payment.id)}</a></p> }
+            view! {
+                <p class="notice warn">
+                    {text}
+                    <a href=routes::PAYMENT
+                        .path(
+                            &self.study.settings.slug,
+                            payment.id,
+                        )>{format!("Settle payment {}", payment.id)}</a>
+                </p>
+            }
         };
         self.payroll
             .payments
@@ -89,7 +106,7 @@ impl PayPage {
             .filter(|payment| payment.state().is_open())
             .map(notice)
             .collect_view()
-            .into_any()
+            .prerender()
     }
 
     fn totals(&self) -> AnyView {
@@ -105,26 +122,47 @@ impl PayPage {
         view! {
             <dl class="stats">
                 {stat("Base pay", self.money(base), "paid on approval")}
-                {stat("Bonuses", self.money(owed), format!("{} paid", self.money(self.payroll.total(Balance::paid))))}
-                {stat("Due now", self.money(due), format!("{} with the fee", self.money(due + fee.on(due))))}
-                {stat("Total cost", self.money(cost + fee.on(cost)), format!("with a fee of {fee}%"))}
+                {stat(
+                    "Bonuses",
+                    self.money(owed),
+                    format!("{} paid", self.money(self.payroll.total(Balance::paid))),
+                )}
+                {stat(
+                    "Due now",
+                    self.money(due),
+                    format!("{} with the fee", self.money(due + fee.on(due))),
+                )}
+                {stat(
+                    "Total cost",
+                    self.money(cost + fee.on(cost)),
+                    format!("with a fee of {fee}%"),
+                )}
             </dl>
         }
-        .into_any()
+        .prerender()
     }
 
     fn steps(&self) -> AnyView {
         if self.study.is_purged {
-            return view! { <p>"The Prolific ids have been purged, so nothing more can be synced or paid."</p> }.into_any();
+            return view! { <p>"The Prolific ids have been purged, so nothing more can be synced or paid."</p> }.prerender();
         }
         view! {
             <div class="steps">
-                <section class="card"><h2>"1. Statuses"</h2>{self.statuses()}</section>
-                <section class="card"><h2>"2. Approve"</h2>{self.approval()}</section>
-                <section class="card"><h2>"3. Bonuses"</h2>{self.bonuses()}</section>
+                <section class="card">
+                    <h2>"1. Statuses"</h2>
+                    {self.statuses()}
+                </section>
+                <section class="card">
+                    <h2>"2. Approve"</h2>
+                    {self.approval()}
+                </section>
+                <section class="card">
+                    <h2>"3. Bonuses"</h2>
+                    {self.bonuses()}
+                </section>
             </div>
         }
-        .into_any()
+        .prerender()
     }
 
     fn statuses(&self) -> AnyView {
@@ -139,7 +177,7 @@ impl PayPage {
                 file.required().file(".csv,.txt,.xlsx"),
                 encoding_field("prolific"),
             )
-                .into_any(),
+                .prerender(),
         );
         if !self.has_token {
             return import;
@@ -155,17 +193,41 @@ impl PayPage {
             }
         });
         view! {
-            <p>{link.synced_at.map_or_else(|| "Not synced yet.".into_any(), |at| ("Synced ", moment(at)).into_any())}</p>
-            {refusal(link.failure.as_ref().map(|failure| format!("the last sync failed: {failure}")))}
+            <p>
+                {link
+                    .synced_at
+                    .map_or_else(
+                        || "Not synced yet.".prerender(),
+                        |at| ("Synced ", moment(at)).prerender(),
+                    )}
+            </p>
+            {refusal(
+                link.failure.as_ref().map(|failure| format!("the last sync failed: {failure}")),
+            )}
             <div class="actions">
                 {self.button("sync", "", "Sync now")}
-                {link.draft.is_none().then(|| self.button("create", "", "Create draft on Prolific"))}
+                {link
+                    .draft
+                    .is_none()
+                    .then(|| self.button("create", "", "Create draft on Prolific"))}
             </div>
-            {link.draft.as_ref().map(|id| view! { <p class="hint">"Its study on Prolific is "<code>{id.to_string()}</code>"."</p> })}
+            {link
+                .draft
+                .as_ref()
+                .map(|id| {
+                    view! {
+                        <p class="hint">
+                            "Its study on Prolific is "<code>{id.to_string()}</code>"."
+                        </p>
+                    }
+                })}
             {create_again}
-            <details><summary>"Import an export file"</summary>{import}</details>
+            <details>
+                <summary>"Import an export file"</summary>
+                {import}
+            </details>
         }
-        .into_any()
+        .prerender()
     }
 
     fn approval(&self) -> AnyView {
@@ -176,16 +238,46 @@ impl PayPage {
             not_open,
         } = self.payroll.approval_counts();
         let list = view! {
-            <p>{format!("{} to approve: all who finished, surplus and excluded too.", plural(count, "submission"))}</p>
-            <p><a class="button" href=routes::APPROVE.path(slug)>"See the list"</a></p>
+            <p>
+                {format!(
+                    "{} to approve: all who finished, surplus and excluded too.",
+                    plural(count, "submission"),
+                )}
+            </p>
+            <p>
+                <a class="button" href=routes::APPROVE.path(slug)>
+                    "See the list"
+                </a>
+            </p>
         };
         view! {
-            {(count + queued + not_open == 0).then(|| view! { <p>"Nobody is waiting for approval."</p> })}
+            {(count + queued + not_open == 0)
+                .then(|| view! { <p>"Nobody is waiting for approval."</p> })}
             {(count > 0).then_some(list)}
-            {(queued > 0).then(|| view! { <p>{format!("Prolific has been asked to approve {}, and does not show it yet.", plural(queued, "submission"))}</p> })}
-            {(not_open > 0).then(|| view! { <p>{format!("Still active or timed out on Prolific, so not open for review: {}.", plural(not_open, "finisher"))}</p> })}
+            {(queued > 0)
+                .then(|| {
+                    view! {
+                        <p>
+                            {format!(
+                                "Prolific has been asked to approve {}, and does not show it yet.",
+                                plural(queued, "submission"),
+                            )}
+                        </p>
+                    }
+                })}
+            {(not_open > 0)
+                .then(|| {
+                    view! {
+                        <p>
+                            {format!(
+                                "Still active or timed out on Prolific, so not open for review: {}.",
+                                plural(not_open, "finisher"),
+                            )}
+                        </p>
+                    }
+                })}
         }
-        .into_any()
+        .prerender()
     }
 
     fn bonuses(&self) -> AnyView {
@@ -198,8 +290,14 @@ impl PayPage {
         let ways = (count > 0).then(|| {
             view! {
                 <div class="actions">
-                    {can_use_api.then(|| self.button("quote", "primary", "Pay through Prolific…"))}
-                    {self.button("reserve", if can_use_api { "" } else { "primary" }, "Reserve and get the lines")}
+                    {can_use_api
+                        .then(|| self.button("quote", "primary", "Pay through Prolific…"))}
+                    {self
+                        .button(
+                            "reserve",
+                            if can_use_api { "" } else { "primary" },
+                            "Reserve and get the lines",
+                        )}
                 </div>
             }
         });
@@ -207,22 +305,35 @@ impl PayPage {
             .value(&self.lines)
             .hint("id,amount on each line.");
         view! {
-            <p>{if count == 0 { "Nothing is due.".into() } else { format!("A bonus is due to {}.", plural(count, "worker")) }}</p>
+            <p>
+                {if count == 0 {
+                    "Nothing is due.".into()
+                } else {
+                    format!("A bonus is due to {}.", plural(count, "worker"))
+                }}
+            </p>
             {ways}
             <details open=!self.lines.is_empty()>
                 <summary>"Record lines paid some other way"</summary>
                 <form method="post" action=routes::PAY.path(&self.study.settings.slug)>
                     {lines.required().area(3)}
-                    {(!self.lines.is_empty()).then(|| checkbox("again", "These were paid a second time", false))}
-                    <button name="action" value="record">"Record as paid"</button>
+                    {(!self.lines.is_empty())
+                        .then(|| checkbox("again", "These were paid a second time", false))}
+                    <button name="action" value="record">
+                        "Record as paid"
+                    </button>
                 </form>
             </details>
         }
-        .into_any()
+        .prerender()
     }
 
     fn worker(&self, submission: &Submission) -> AnyView {
-        view! { <a href=routes::SUBMISSION.path(&self.study.settings.slug, submission.id)>{submission.id.pseudonym()}</a> }.into_any()
+        view! {
+            <a href=routes::SUBMISSION
+                .path(&self.study.settings.slug, submission.id)>{submission.id.pseudonym()}</a>
+        }
+        .prerender()
     }
 
     fn rates(&self) -> Option<AnyView> {
@@ -230,16 +341,16 @@ impl PayPage {
             self.payroll.hourly_rates(),
             self.study.settings.terms.currency.minimum_rate(),
         );
-        let warning = rates.iter().any(|(_, rate)| rate.base < minimum).then(|| {
+        let warning = rates.iter().any(|rate| rate.base < minimum).then(|| {
             let text = format!("The base alone comes to less than Prolific’s minimum of {} an hour, which bonuses do not count towards. Raise the estimate.", self.money(minimum));
             view! { <p class="notice warn">{text}</p> }
         });
         let rows: Vec<_> = rates
             .iter()
-            .map(|(name, rate)| {
+            .map(|rate| {
                 let low = (rate.base < minimum).then(|| badge("warn", "under the minimum"));
                 cells![
-                    name.unwrap_or("All").to_owned(),
+                    rate.condition.as_deref().unwrap_or("All").to_owned(),
                     grouped(rate.workers),
                     (low, self.money(rate.base)),
                     self.money(rate.with_bonus)
@@ -258,7 +369,7 @@ impl PayPage {
                 warning,
                 table("Hourly rates", columns, rows),
             )
-                .into_any()
+                .prerender()
         })
     }
 
@@ -297,11 +408,13 @@ impl PayPage {
         let rows = all.iter().skip(paging.rows().start).take(PER_PAGE).map(row);
         view! {
             <h2>"Submissions"</h2>
-            <p class="muted">"To change or grant a bonus, open its worker. A worker is listed from the moment they consent."</p>
+            <p class="muted">
+                "To change or grant a bonus, open its worker. A worker is listed from the moment they consent."
+            </p>
             {(!all.is_empty()).then(|| table("Pay by submission", columns, rows))}
             {paging.links("")}
         }
-        .into_any()
+        .prerender()
     }
 
     fn ledger(&self) -> Option<AnyView> {
@@ -327,7 +440,7 @@ impl PayPage {
                 view! { <h2>"Ledger"</h2> },
                 table("Ledger", columns, payments.iter().map(row)),
             )
-                .into_any()
+                .prerender()
         })
     }
 }

@@ -37,7 +37,13 @@ impl PayView {
                 .and_then(|submission| submission.prolific_id(IdKind::Submission));
             let id = id
                 .filter(|_| payment.state() != PaymentState::Reserved)
-                .map(|id| view! { <small><code>{id.to_string()}</code></small> });
+                .map(|id| {
+                    view! {
+                        <small>
+                            <code>{id.to_string()}</code>
+                        </small>
+                    }
+                });
             let shown = line
                 .is_within(self.payroll.balance(line).seen)
                 .then(|| view! { <small>"on Prolific"</small> });
@@ -57,13 +63,32 @@ impl PayView {
         let body = view! {
             {refusal(self.error.clone().or_else(|| failure_message(payment)))}
             <div class="heading">
-                <h2>{format!("Payment {}: {} to {}", payment.id, self.money(payment.total()), plural(payment.lines.len(), "worker"))}</h2>
+                <h2>
+                    {format!(
+                        "Payment {}: {} to {}",
+                        payment.id,
+                        self.money(payment.total()),
+                        plural(payment.lines.len(), "worker"),
+                    )}
+                </h2>
                 {state_badge(payment.state())}
             </div>
             {self.next_step(frame, payment)}
             <div class="with-aside">
-                <div>{table("History", ["When", "State", "By", "Note"].map(Column::text), payment.events.iter().map(event))}</div>
-                <div>{table("Lines", [Column::text("Worker"), Column::number("Bonus")], payment.lines.iter().map(line))}</div>
+                <div>
+                    {table(
+                        "History",
+                        ["When", "State", "By", "Note"].map(Column::text),
+                        payment.events.iter().map(event),
+                    )}
+                </div>
+                <div>
+                    {table(
+                        "Lines",
+                        [Column::text("Worker"), Column::number("Bonus")],
+                        payment.lines.iter().map(line),
+                    )}
+                </div>
             </div>
         };
         frame.study_page(&self.study, Tab::Pay, body.prerender())
@@ -77,15 +102,29 @@ impl PayView {
         let through_api = (has_token && count > 0).then(|| {
             view! {
                 <form method="post" class="card">
-                    <p>"Approving pays each worker the study’s reward. Any that Prolific does not list as awaiting review are left for later."</p>
-                    <button class="primary" name="total" value=total.to_string()>{format!("Approve and pay {}", self.money(total))}</button>
+                    <p>
+                        "Approving pays each worker the study’s reward. Any that Prolific does not list as awaiting review are left for later."
+                    </p>
+                    <button class="primary" name="total" value=total.to_string()>
+                        {format!("Approve and pay {}", self.money(total))}
+                    </button>
                 </form>
             }
         });
         let body = view! {
             {refusal(self.error.clone())}
-            <h2>{format!("{} to approve: {} in base pay, {} with the fee", plural(count, "submission"), self.money(base), self.money(total))}</h2>
-            {self.payroll.unchecked_rewards().map(|text| view! { <p class="notice warn">{text}</p> })}
+            <h2>
+                {format!(
+                    "{} to approve: {} in base pay, {} with the fee",
+                    plural(count, "submission"),
+                    self.money(base),
+                    self.money(total),
+                )}
+            </h2>
+            {self
+                .payroll
+                .unchecked_rewards()
+                .map(|text| view! { <p class="notice warn">{text}</p> })}
             {through_api}
             <section class="card">
                 <p>"To approve them by hand, paste these into Prolific’s bulk approval box."</p>
@@ -110,10 +149,13 @@ impl PayView {
         };
         view! {
             <nav class="chips" aria-label="Kind of id">
-                {[(IdKind::Submission, "Submission ids"), (IdKind::Participant, "Participant ids")].map(link)}
+                {[(IdKind::Submission, "Submission ids"), (IdKind::Participant, "Participant ids")]
+                    .map(link)}
                 <a href=format!("?ids={}&download=true", <&str>::from(self.id_kind))>"Download"</a>
             </nav>
-            <pre class="copy" tabindex="0">{lines}</pre>
+            <pre class="copy" tabindex="0">
+                {lines}
+            </pre>
         }
         .prerender()
     }
@@ -134,18 +176,33 @@ impl PayView {
             }
             .prerender(),
             (PaymentState::Uncertain, _) => view! {
-                <p>"It is not known whether Prolific paid this, and Tacit will not ask it to again. A sync marks it paid once Prolific shows the bonuses, which can take some minutes. To settle it by hand, look at these submissions on Prolific first."</p>
+                <p>
+                    "It is not known whether Prolific paid this, and Tacit will not ask it to again. A sync marks it paid once Prolific shows the bonuses, which can take some minutes. To settle it by hand, look at these submissions on Prolific first."
+                </p>
                 {post_button(routes::PAY.path(slug), ("action", "sync"), "primary", "Sync now")}
-                <details><summary>"Settle it by hand"</summary>{settle_form(payment, Some("It was paid"), "It was not paid")}</details>
+                <details>
+                    <summary>"Settle it by hand"</summary>
+                    {settle_form(payment, Some("It was paid"), "It was not paid")}
+                </details>
             }
             .prerender(),
             (PaymentState::Paid, _) => view! {
-                <details><summary>"This was never paid"</summary>{settle_form(payment, None, "Make it due again")}</details>
+                <details>
+                    <summary>"This was never paid"</summary>
+                    {settle_form(payment, None, "Make it due again")}
+                </details>
             }
             .prerender(),
             (PaymentState::Cancelled, _) if payment.is_cancelled_reservation() => view! {
-                <p>"Its bonuses are due again. If you had already pasted its lines, say so now, before someone pays them a second time."</p>
-                {post_button(routes::PAYMENT.path(slug, payment.id), ("action", "paid"), "", "They were paid after all")}
+                <p>
+                    "Its bonuses are due again. If you had already pasted its lines, say so now, before someone pays them a second time."
+                </p>
+                {post_button(
+                    routes::PAYMENT.path(slug, payment.id),
+                    ("action", "paid"),
+                    "",
+                    "They were paid after all",
+                )}
             }
             .prerender(),
             (PaymentState::Cancelled, _) => return None,
@@ -161,12 +218,19 @@ impl PayView {
                 {fact("Prolific’s fees and tax", self.money(quote.total.less(payment.total())))}
                 {fact("Total", self.money(quote.total))}
             </dl>
-            {self.payroll.unchecked_currency(self.study.settings.terms.currency).map(|text| view! { <p class="notice warn">{text}</p> })}
+            {self
+                .payroll
+                .unchecked_currency(self.study.settings.terms.currency)
+                .map(|text| view! { <p class="notice warn">{text}</p> })}
             <p>"A bonus cannot be taken back."</p>
             <form method="post" class="actions">
                 <input type="hidden" name="total" value=quote.total.to_string() />
-                <button class="primary" name="action" value="confirm">{format!("Pay {} now", self.money(quote.total))}</button>
-                <button name="action" value="cancelled">"Cancel"</button>
+                <button class="primary" name="action" value="confirm">
+                    {format!("Pay {} now", self.money(quote.total))}
+                </button>
+                <button name="action" value="cancelled">
+                    "Cancel"
+                </button>
             </form>
         }
         .prerender()
@@ -176,23 +240,45 @@ impl PayView {
     fn reserved_lines(&self, frame: &Frame, payment: &Payment) -> AnyView {
         let holder = &payment.last().actor;
         if !payment.is_reserved_by(frame.user.name.as_str()) {
-            return view! { <p>{format!("These lines are with {holder}. Ask whether they have been paid before you settle this.")}</p> }.prerender();
+            return view! {
+                <p>
+                    {format!(
+                        "These lines are with {holder}. Ask whether they have been paid before you settle this.",
+                    )}
+                </p>
+            }.prerender();
         }
         let stale = self.payroll.is_overtaken(payment).then(|| {
-            view! { <p class="notice bad">"Some of these are no longer due. Unless you have paid them already, cancel and get new lines."</p> }
+            view! {
+                <p class="notice bad">
+                    "Some of these are no longer due. Unless you have paid them already, cancel and get new lines."
+                </p>
+            }
         });
-        let other_currency = (self.payroll.other_currency(self.study.settings.terms.currency))
-            .map(|difference| view! { <p class="notice bad">{difference.to_string()}" Convert these amounts before you paste them."</p> });
-        let unchecked = payment
-            .last()
-            .note
-            .clone()
-            .map(|note| view! { <p class="notice warn" role="alert">{note}</p> });
+        let other_currency = (self
+            .payroll
+            .other_currency(self.study.settings.terms.currency))
+        .map(|difference| {
+            view! {
+                <p class="notice bad">
+                    {difference.to_string()}" Convert these amounts before you paste them."
+                </p>
+            }
+        });
+        let unchecked = payment.last().note.clone().map(|note| {
+            view! {
+                <p class="notice warn" role="alert">
+                    {note}
+                </p>
+            }
+        });
         view! {
             {stale}
             {other_currency}
             {unchecked}
-            <p>"Paste these into Prolific’s bulk bonus box, once, and then mark them as paid. Until then nobody else is given them."</p>
+            <p>
+                "Paste these into Prolific’s bulk bonus box, once, and then mark them as paid. Until then nobody else is given them."
+            </p>
             {self.lines_to_paste(self.payroll.lines_of(payment, self.id_kind))}
         }
         .prerender()
@@ -212,12 +298,20 @@ fn settle_form(
     };
     view! {
         <form method="post">
-            {Field::new("note", "Note (optional)").text()}
-            <div class="actions">
+            {Field::new("note", "Note (optional)").text()} <div class="actions">
                 // Enter presses the first button, and must settle nothing.
                 <button disabled hidden></button>
-                {paid_label.map(|label| view! { <button class="primary" name="action" value="paid">{label}</button> })}
-                <button name="action" value=unpaid_action>{unpaid_label}</button>
+                {paid_label
+                    .map(|label| {
+                        view! {
+                            <button class="primary" name="action" value="paid">
+                                {label}
+                            </button>
+                        }
+                    })}
+                <button name="action" value=unpaid_action>
+                    {unpaid_label}
+                </button>
             </div>
         </form>
     }

@@ -30,15 +30,31 @@ impl Captions {
         let item = |caption: &Caption| {
             view! {
                 <li class="card">
-                    <a href=routes::PHOTO_CAPTIONS.path(&self.study.settings.slug, caption.image_id) title="Compare the conditions on this photo">
-                        <img src=routes::THUMBNAIL.path(&caption.image.photo.digest) alt=caption.image.name.clone() loading="lazy" />
+                    <a
+                        href=routes::PHOTO_CAPTIONS
+                            .path(&self.study.settings.slug, caption.image_id)
+                        title="Compare the conditions on this photo"
+                    >
+                        <img
+                            src=routes::THUMBNAIL.path(&caption.image.photo.digest)
+                            alt=caption.image.name.clone()
+                            loading="lazy"
+                        />
                     </a>
-                    <div><strong>{caption.condition.clone()}</strong>{self.caption(caption)}</div>
+                    <div>
+                        <strong>{caption.condition.clone()}</strong>
+                        {self.caption(caption)}
+                    </div>
                 </li>
             }
         };
         let list = if self.captions.is_empty() {
-            view! { <Empty title="No captions here"><p>"Counted and imported captions appear here, if they match the filters."</p></Empty> }.prerender()
+            view! {
+                <Empty title="No captions here">
+                    <p>"Counted and imported captions appear here, if they match the filters."</p>
+                </Empty>
+            }
+            .prerender()
         } else {
             let first = if paging.total == MAX_FOUND {
                 "The first "
@@ -46,7 +62,12 @@ impl Captions {
                 ""
             };
             view! {
-                <p class="muted">{format!("{first}{}. Choose a photo to see it under every condition.", plural(paging.total, "caption"))}</p>
+                <p class="muted">
+                    {format!(
+                        "{first}{}. Choose a photo to see it under every condition.",
+                        plural(paging.total, "caption"),
+                    )}
+                </p>
                 <ol class="captions found">{self.captions.iter().map(item).collect_view()}</ol>
             }
             .prerender()
@@ -72,7 +93,13 @@ impl Captions {
             let none = captions
                 .is_empty()
                 .then(|| view! { <p class="muted">"No caption yet."</p> });
-            view! { <section class="card"><h2>{name.clone()}</h2>{captions}{none}</section> }
+            view! {
+                <section class="card">
+                    <h2>{name.clone()}</h2>
+                    {captions}
+                    {none}
+                </section>
+            }
         };
         let credit: Vec<_> = [
             Some(image.name.clone()),
@@ -105,8 +132,21 @@ impl Captions {
             <form class="filters" role="search">
                 {Field::new("text", "Text or file name").value(&search.text).input("search", "off")}
                 {select("condition", "Condition", &search.condition, self.conditions.clone())}
-                {select("type", "Type", &search.type_name, types.iter().map(|reasoning_type| reasoning_type.name.clone()).collect())}
-                {select("keyword", "Keyword", &search.keyword, types.iter().flat_map(|reasoning_type| reasoning_type.keywords.clone()).collect())}
+                {select(
+                    "type",
+                    "Type",
+                    &search.type_name,
+                    types.iter().map(|reasoning_type| reasoning_type.name.clone()).collect(),
+                )}
+                {select(
+                    "keyword",
+                    "Keyword",
+                    &search.keyword,
+                    types
+                        .iter()
+                        .flat_map(|reasoning_type| reasoning_type.keywords.clone())
+                        .collect(),
+                )}
                 {select("label", "Label", &search.label, labels.map(String::from).into())}
                 <button>"Search"</button>
             </form>
@@ -121,8 +161,16 @@ impl Captions {
             None => format!("imported {}", caption.author.pseudonym().unwrap_or_default()).prerender(),
         };
         view! {
-            <p class="caption" dir="auto" translate="no" inner_html=marked(&self.finder.mark(&caption.text, None))></p>
-            <p class="hint">{format!("#{} · {} · ", caption.id, plural(count_words(&caption.text), "word"))}{author}</p>
+            <p
+                class="caption"
+                dir="auto"
+                translate="no"
+                inner_html=marked(&self.finder.mark(&caption.text, None))
+            ></p>
+            <p class="hint">
+                {format!("#{} · {} · ", caption.id, plural(count_words(&caption.text), "word"))}
+                {author}
+            </p>
             {caption.hits.iter().map(|hit| self.hit(hit)).collect_view()}
         }
         .prerender()
@@ -154,7 +202,9 @@ impl Captions {
             <details class="hit">
                 <summary>{badge(tone, format!("{}: {verdict}", hit.type_name))}</summary>
                 {history.collect_view()}
-                <p class="hint"><a href=ruling_url>"Rule on this hit"</a></p>
+                <p class="hint">
+                    <a href=ruling_url>"Rule on this hit"</a>
+                </p>
             </details>
         }
         .prerender()

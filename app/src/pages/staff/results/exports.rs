@@ -9,6 +9,7 @@ use tacit_domain::study::Study;
 
 use crate::components::encoding::encoding_field;
 use crate::components::fields::{Field, checkbox, upload_form};
+use crate::components::html::Prerender;
 use crate::components::notice::refusal;
 use crate::components::shell::Page;
 use crate::pages::staff::frame::{Frame, Tab};
@@ -52,7 +53,7 @@ impl Exports {
                 "It corrects an earlier file: replace the captions of the same photos and workers",
                 false,
             ),
-            for_other_files.into_any(),
+            for_other_files.prerender(),
             encoding_field("captions"),
         );
         let labels = (
@@ -64,19 +65,35 @@ impl Exports {
         );
         let body = view! {
             {refusal(self.error.clone())}
-            <div class="grid">{Table::VARIANTS.iter().map(|&table| self.download(table)).collect_view()}</div>
+            <div class="grid">
+                {Table::VARIANTS.iter().map(|&table| self.download(table)).collect_view()}
+            </div>
             <h2>"Import"</h2>
             <div class="grid">
                 <section class="card">
                     <h3>"Captions from elsewhere"</h3>
-                    <p>"Columns: condition, image, caption, and if you have it worker. They join the review and the results, marked as imported."</p>
-                    {upload_form(routes::IMPORT.path(slug, Table::Captions), "Import captions", TABLE_FILE, captions.into_any())}
+                    <p>
+                        "Columns: condition, image, caption, and if you have it worker. They join the review and the results, marked as imported."
+                    </p>
+                    {upload_form(
+                        routes::IMPORT.path(slug, Table::Captions),
+                        "Import captions",
+                        TABLE_FILE,
+                        captions.prerender(),
+                    )}
                     {self.caption_removal()}
                 </section>
                 <section class="card">
                     <h3>"Labels"</h3>
-                    <p>"The hits file with its label column filled in: true, false or unsure. Rows left empty are skipped."</p>
-                    {upload_form(routes::IMPORT.path(slug, Table::Labels), "Import labels", TABLE_FILE, labels.into_any())}
+                    <p>
+                        "The hits file with its label column filled in: true, false or unsure. Rows left empty are skipped."
+                    </p>
+                    {upload_form(
+                        routes::IMPORT.path(slug, Table::Labels),
+                        "Import labels",
+                        TABLE_FILE,
+                        labels.prerender(),
+                    )}
                     {self.label_removal()}
                 </section>
             </div>
@@ -118,21 +135,26 @@ impl Exports {
             Field::new(name, label).id(format!("{table}-{name}"))
         };
         view! {
-            <form class="card download" action=routes::EXPORT.path(&self.study.settings.slug, table)>
+            <form
+                class="card download"
+                action=routes::EXPORT.path(&self.study.settings.slug, table)
+            >
                 <h2>{title}</h2>
                 <p>{about}</p>
                 <div class="pair">
                     {field("format", "Format").select(formats)}
                     {field("condition", "Condition").choice(Some("all"), &self.conditions)}
                 </div>
-                {(table == Table::Hits).then(|| checkbox("blind", "Leave the label column empty", true))}
+                {(table == Table::Hits)
+                    .then(|| checkbox("blind", "Leave the label column empty", true))}
                 {checkbox("all", all, false)}
                 {checkbox("raw", "Raw CSV, for programs: no guard against formulas", false)}
-                {(table == Table::Captions).then(|| view! { <p class="hint imagefolder-note">{IMAGEFOLDER_NOTE}</p> })}
+                {(table == Table::Captions)
+                    .then(|| view! { <p class="hint imagefolder-note">{IMAGEFOLDER_NOTE}</p> })}
                 <button class="primary">{format!("Download {table}")}</button>
             </form>
         }
-        .into_any()
+        .prerender()
     }
 
     fn caption_removal(&self) -> Option<AnyView> {
@@ -170,6 +192,6 @@ impl Exports {
                 </form>
             </details>
         }
-        .into_any()
+        .prerender()
     }
 }

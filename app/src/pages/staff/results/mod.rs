@@ -33,8 +33,12 @@ pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Pag
         let empty = view! {
             <Empty title="No results yet">
                 <p>"The tables fill as workers finish and their keyword hits are reviewed."</p>
-                <p><a href=import>"Import captions from elsewhere"</a></p>
-                <p><a href="?everyone=true">"Include surplus and excluded work"</a></p>
+                <p>
+                    <a href=import>"Import captions from elsewhere"</a>
+                </p>
+                <p>
+                    <a href="?everyone=true">"Include surplus and excluded work"</a>
+                </p>
             </Empty>
         };
         return frame.study_page(study, Tab::Results, empty.prerender());
@@ -67,7 +71,14 @@ pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Pag
         {table(TableName::TrueOccurrence)}
         {chart(ChartName::TrueOccurrence)}
         {results.choices.paper.then(|| table(TableName::Paper))}
-        {[TableName::Workers, TableName::Occurrence, TableName::Comparisons, TableName::Missed, TableName::Agreement].map(table)}
+        {[
+            TableName::Workers,
+            TableName::Occurrence,
+            TableName::Comparisons,
+            TableName::Missed,
+            TableName::Agreement,
+        ]
+            .map(table)}
         <div class="grid">
             <div>{table(TableName::Length)}{chart(ChartName::Length)}</div>
             <div>{table(TableName::Time)}{chart(ChartName::Time)}</div>
@@ -84,7 +95,18 @@ fn unlabelled_notice(study: &Study, results: &Results) -> Option<AnyView> {
         <p class="notice warn">
             {format!("{} still without a label. ", plural(unlabelled, "hit"))}
             <a href=routes::REVIEW.path(&study.settings.slug)>"Review hits"</a>
-            {results.choices.everyone.then(|| view! { " · "<a href=routes::queue(&study.settings.slug, Queue::Uncounted)>"Review surplus and excluded work"</a> })}
+            {results
+                .choices
+                .everyone
+                .then(|| {
+                    view! {
+                        " · "
+                        <a href=routes::queue(
+                            &study.settings.slug,
+                            Queue::Uncounted,
+                        )>"Review surplus and excluded work"</a>
+                    }
+                })}
         </p>
     };
     (unlabelled > 0).then(|| notice.prerender())
@@ -99,7 +121,9 @@ fn unsettled_notices(study: &Study, review: &ReviewState) -> AnyView {
     let merge = |text: String| {
         view! {
             <form method="post" action=routes::MERGE_REVIEWERS.path(slug) class="notice warn">
-                {text}" "<button>"Merge them"</button>
+                {text}
+                " "
+                <button>"Merge them"</button>
             </form>
         }
     };

@@ -72,8 +72,11 @@ pub(crate) fn figures(list: &Checklist, settings: &Settings) -> AnyView {
     view! {
         <dl class="stats">
             {stat("Workers needed", grouped(list.workers), design)}
-            {stat("Captions", grouped(list.captions), format!("{} for each image and condition", settings.captions_per_image))}
-            {stat("Detectable difference", difference, detail)}
+            {stat(
+                "Captions",
+                grouped(list.captions),
+                format!("{} for each image and condition", settings.captions_per_image),
+            )} {stat("Detectable difference", difference, detail)}
             {stat("Cost", money(list.base_pay + list.fee), cost)}
         </dl>
         <p class="hint">{method}</p>
@@ -90,11 +93,15 @@ pub(crate) fn for_prolific(places: usize, settings: &Settings, url: &str) -> Any
         .map_or(NO_VALUE.into(), ToString::to_string);
     view! {
         <p>"Paste this as the study’s URL, and choose to record ids by URL parameters."</p>
-        <p><code class="copy">{url.to_owned()}</code></p>
+        <p>
+            <code class="copy">{url.to_owned()}</code>
+        </p>
         <dl class="facts narrow-column">
             {fact("Places", grouped(places))}
-            {fact("Estimated time", duration::in_words(Duration::from_mins(terms.listed_minutes())))}
-            {fact("Reward", terms.currency.format(terms.base()))}
+            {fact(
+                "Estimated time",
+                duration::in_words(Duration::from_mins(terms.listed_minutes())),
+            )} {fact("Reward", terms.currency.format(terms.base()))}
             {fact("Completion code", view! { <code>{code}</code> })}
         </dl>
     }

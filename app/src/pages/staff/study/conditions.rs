@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use strum::VariantArray;
 use tacit_domain::id::ConditionId;
 use tacit_domain::study::{
-    Condition, ConditionKey, ConditionSpec, InstructionPreset, Study, StudyState,
+    Condition, ConditionKey, ConditionSpec, InstructionPreset, ListedCondition, Study, StudyState,
 };
 
 use crate::components::html::Prerender;
@@ -18,13 +18,19 @@ use crate::islands::live::{LIVE, Preview};
 use crate::pages::staff::frame::{Frame, Tab};
 use crate::routes;
 
-/// Lists the conditions, each of which comes with whether a worker has seen it.
-pub fn list(frame: &Frame, study: &Study, conditions: Vec<(Condition, bool)>) -> Page {
+/// Lists the conditions, with what can still be done to each.
+pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> Page {
     let slug = &study.settings.slug;
     let new_url = routes::NEW_CONDITION.path(slug);
-    let card = |(Condition { id, spec }, is_seen): (Condition, bool)| {
-        let edit = (!is_seen)
-            .then(|| view! { <a class="button" href=routes::CONDITION.path(slug, id)>"Edit"</a> });
+    let card = |ListedCondition { condition, is_seen }| {
+        let Condition { id, spec } = condition;
+        let edit = (!is_seen).then(|| {
+            view! {
+                <a class="button" href=routes::CONDITION.path(slug, id)>
+                    "Edit"
+                </a>
+            }
+        });
         let action = routes::CONDITION.path(slug, id);
         let retire = match (spec.has_workers, is_seen) {
             (true, _) if study.state == StudyState::Draft => None,
@@ -44,21 +50,32 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<(Condition, bool)>) ->
         };
         view! {
             <section class="card condition">
-                <h2>{spec.name}" "{is_seen.then(|| badge("plain", "seen by workers, so fixed"))}{(!spec.has_workers).then(|| badge("warn", "not given to workers"))}</h2>
-                <p class="hint">{format!("{} · {}", InstructionPreset::origin(spec.preset), spec.length)}</p>
+                <h2>
+                    {spec.name}" "{is_seen.then(|| badge("plain", "seen by workers, so fixed"))}
+                    {(!spec.has_workers).then(|| badge("warn", "not given to workers"))}
+                </h2>
+                <p class="hint">
+                    {format!("{} · {}", InstructionPreset::origin(spec.preset), spec.length)}
+                </p>
                 <Markdown text=spec.instructions />
                 <div class="actions">
                     <form method="post" action=routes::TRY_CONDITION.path(slug, id) target="_blank">
                         <button>"Try as a worker"</button>
                     </form>
                     {edit}
-                    <a class="button" href=format!("{new_url}?copy={id}")>"Copy"</a>
+                    <a class="button" href=format!("{new_url}?copy={id}")>
+                        "Copy"
+                    </a>
                     {retire}
                 </div>
             </section>
         }
     };
-    let add = view! { <a class="button primary" href=new_url.clone()>"Add a condition"</a> };
+    let add = view! {
+        <a class="button primary" href=new_url.clone()>
+            "Add a condition"
+        </a>
+    };
     let body = if conditions.is_empty() {
         view! {
             <Empty title="No conditions yet">
@@ -70,7 +87,9 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<(Condition, bool)>) ->
     } else {
         view! {
             <div class="heading">
-                <span class="muted">"Each worker sees one condition. Trying one leaves no trace in the data."</span>
+                <span class="muted">
+                    "Each worker sees one condition. Trying one leaves no trace in the data."
+                </span>
                 <div class="actions">{add}</div>
             </div>
             <div class="grid">{conditions.into_iter().map(card).collect_view()}</div>
@@ -114,8 +133,12 @@ impl ConditionPage {
             }
         });
         let save = if is_seen {
-            view! { <button class="primary" formaction=new_url>"Save as a copy"</button> }
-                .prerender()
+            view! {
+                <button class="primary" formaction=new_url>
+                    "Save as a copy"
+                </button>
+            }
+            .prerender()
         } else {
             view! { <button class="primary">"Save condition"</button> }.prerender()
         };
@@ -124,7 +147,11 @@ let text = "Workers have seen this condition, so it cannot change under their ca
 view! { <p class="notice warn">{text}</p> }
 });
         let goes_live = (study.state == StudyState::Open).then(|| {
-            view! { <p class="notice warn">"The study is open, so the next worker may be given this as soon as you save it."</p> }
+            view! {
+                <p class="notice warn">
+                    "The study is open, so the next worker may be given this as soon as you save it."
+                </p>
+            }
         });
         let remove = (id.is_some() && !is_seen).then(|| {
             view! {
@@ -146,15 +173,25 @@ view! { <p class="notice warn">{text}</p> }
                         <button name="action" value="preview" hidden></button>
                         {form.field(ConditionKey::Name).text()}
                         {form.field(ConditionKey::Instructions).hint(hint).area(9)}
-                        <div class="pair">{form.control(ConditionKey::MinWords)}{form.control(ConditionKey::MaxWords)}</div>
+                        <div class="pair">
+                            {form.control(ConditionKey::MinWords)}
+                            {form.control(ConditionKey::MaxWords)}
+                        </div>
                         {form.control(ConditionKey::Workers)}
-                        {form.memory()}
+                        {form.original_fields()}
                         {goes_live}
-                        <div class="actions">{save}<button name="action" value="preview">"Preview"</button></div>
+                        <div class="actions">
+                            {save}<button name="action" value="preview">
+                                "Preview"
+                            </button>
+                        </div>
                     </form>
                     {remove}
                 </div>
-                <div id=LIVE><h2>"As the worker sees it"</h2>{preview(&form)}</div>
+                <div id=LIVE>
+                    <h2>"As the worker sees it"</h2>
+                    {preview(&form)}
+                </div>
             </div>
             <Preview form_id=FORM.into() />
         };

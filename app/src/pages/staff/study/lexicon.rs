@@ -39,11 +39,15 @@ pub fn page(
     };
     let body = view! {
         {notice::refusal(error)}
-        <p class="muted">"Saving finds the hits again, and keeps the labels that still apply. To remove a type, empty its name and its keywords."</p>
+        <p class="muted">
+            "Saving finds the hits again, and keeps the labels that still apply. To remove a type, empty its name and its keywords."
+        </p>
         <form method="post">
             <input type="hidden" name="version" value=version.to_owned() />
             {types.iter().enumerate().map(card).collect_view()}
-            <div class="save-bar"><button class="primary">"Save lexicon"</button></div>
+            <div class="save-bar">
+                <button class="primary">"Save lexicon"</button>
+            </div>
         </form>
     };
     frame.study_page(study, Tab::Review, body.prerender())

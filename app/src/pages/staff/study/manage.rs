@@ -33,8 +33,10 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
         (unapproved > 0).then(|| {
             view! {
                 <p class="notice warn">
-                    {format!("{} may still await approval on Prolific. ", plural(unapproved, "finisher"))}
-                    <a href=routes::PAY.path(slug)>"See the pay"</a>
+                    {format!(
+                        "{} may still await approval on Prolific. ",
+                        plural(unapproved, "finisher"),
+                    )} <a href=routes::PAY.path(slug)>"See the pay"</a>
                 </p>
                 {checkbox("despite_unapproved", "They have been dealt with", false)}
             }
@@ -47,7 +49,9 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
             <form method="post" action=action.clone()>
                 {confirmation("confirm_purge", slug.as_str())}
                 {despite_unapproved()}
-                <button class="bad" name="action" value="purge">"Purge Prolific ids"</button>
+                <button class="bad" name="action" value="purge">
+                    "Purge Prolific ids"
+                </button>
             </form>
         }
         .prerender()
@@ -57,31 +61,50 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
         <div class="grid">
             <section class="card">
                 <h2>"Study file"</h2>
-                <p>"The settings and conditions as one TOML file. It holds the completion code, so publish it once the study has closed."</p>
-                <p><a class="button" href=routes::STUDY_FILE.path(slug)>"Download study file"</a></p>
+                <p>
+                    "The settings and conditions as one TOML file. It holds the completion code, so publish it once the study has closed."
+                </p>
+                <p>
+                    <a class="button" href=routes::STUDY_FILE.path(slug)>
+                        "Download study file"
+                    </a>
+                </p>
                 <hr />
                 {file_form(routes::STUDY_FILE.path(slug), "Apply to this study", ().prerender())}
             </section>
             <section class="card">
                 <h2>"Duplicate"</h2>
                 <p>"A new draft with the same settings and conditions, and no data."</p>
-                <a class="button" href=format!("{}?start={COPY_OF}{slug}", routes::NEW_STUDY.path())>"Duplicate"</a>
+                <a
+                    class="button"
+                    href=format!("{}?start={COPY_OF}{slug}", routes::NEW_STUDY.path())
+                >
+                    "Duplicate"
+                </a>
                 <hr />
                 <h2>"Archive"</h2>
                 <p>"An archived study leaves the list of studies, and keeps all its data."</p>
-                <div class="actions">{archive}<a href=routes::STUDY_LOG.path(slug)>"Log of changes"</a></div>
+                <div class="actions">
+                    {archive}<a href=routes::STUDY_LOG.path(slug)>"Log of changes"</a>
+                </div>
             </section>
             <section class="card">
                 <h2>"Purge Prolific ids"</h2>
-                <p>"For a closed study whose workers are paid. Captions stay, under pseudonyms. Afterwards nobody can be paid, found by id or turned away for having taken part, and the study cannot reopen."</p>
+                <p>
+                    "For a closed study whose workers are paid. Captions stay, under pseudonyms. Afterwards nobody can be paid, found by id or turned away for having taken part, and the study cannot reopen."
+                </p>
                 {purge}
             </section>
             <form method="post" action=action class="card">
                 <h2>"Delete"</h2>
-                <p>"Deletes the study with its captions, labels and pay record. Its images stay. This cannot be undone."</p>
+                <p>
+                    "Deletes the study with its captions, labels and pay record. Its images stay. This cannot be undone."
+                </p>
                 {confirmation("confirm_delete", slug.as_str())}
                 {despite_unapproved()}
-                <button class="bad" name="action" value="delete">"Delete the study"</button>
+                <button class="bad" name="action" value="delete">
+                    "Delete the study"
+                </button>
             </form>
         </div>
     };

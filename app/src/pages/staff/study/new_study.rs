@@ -7,6 +7,7 @@ use tacit_domain::study::{Setting, StudyPreset};
 
 use super::settings::{file_form, image_set_field};
 use crate::components::fields::Field;
+use crate::components::html::Prerender;
 use crate::components::keyed_form::KeyedForm;
 use crate::components::notice::refusal;
 use crate::components::shell::Page;
@@ -59,31 +60,41 @@ impl NewStudy {
                 <section class="card">
                     <h2>"First, some photos"</h2>
                     <p>"A study draws on an image set, and there is none yet."</p>
-                    <a class="button primary" href=routes::IMAGE_SETS.path()>"Upload photos"</a>
+                    <a class="button primary" href=routes::IMAGE_SETS.path()>
+                        "Upload photos"
+                    </a>
                 </section>
             }
-            .into_any()
+            .prerender()
         } else {
             view! {
                 <form method="post" action=routes::NEW_STUDY.path() class="card">
-                    {Field::new("start", "Start from").value(start).select(presets.into_iter().chain(copies))}
+                    {Field::new("start", "Start from")
+                        .value(start)
+                        .select(presets.into_iter().chain(copies))}
                     {form.field(Setting::Slug).required().text()}
                     {form.field(Setting::Title).required().text()}
                     {image_set_field(&form, &sets)}
                     <button class="primary">"Create draft"</button>
                 </form>
             }
-            .into_any()
+            .prerender()
         };
         let body = view! {
-            <div class="heading"><h1>"New study"</h1></div>
+            <div class="heading">
+                <h1>"New study"</h1>
+            </div>
             {refusal(error)}
             <div class="with-aside">
                 <div>{from_scratch}</div>
                 <div>
                     <section class="card">
                         <h2>"Or from a study file"</h2>
-                        {file_form(routes::NEW_STUDY_FILE.path().into(), "Create from file", in_place_of_the_files)}
+                        {file_form(
+                            routes::NEW_STUDY_FILE.path().into(),
+                            "Create from file",
+                            in_place_of_the_files,
+                        )}
                     </section>
                 </div>
             </div>
@@ -114,5 +125,5 @@ fn in_place_of_the_files(sets: &[ImageSet], studies: &[Slug]) -> AnyView {
             {Field::new("excluded", "Turn away participants of").select(excluded)}
         </details>
     }
-    .into_any()
+    .prerender()
 }

@@ -1,7 +1,7 @@
 //! A study's first page: how it is going, and what to do next.
 
 use leptos::prelude::*;
-use tacit_domain::collect::progress::{ConditionProgress, Progress, QueueCounts};
+use tacit_domain::collect::progress::{ConditionProgress, FilterCount, Progress, QueueCounts};
 use tacit_domain::collect::submission::Filter;
 use tacit_domain::duration;
 use tacit_domain::review::console::Queue;
@@ -48,7 +48,11 @@ impl Advice {
     }
 
     fn with_link(self, href: String, label: &'static str) -> Self {
-        let link = view! { <a class="button primary" href=href>{label}</a> };
+        let link = view! {
+            <a class="button primary" href=href>
+                {label}
+            </a>
+        };
         Self {
             link: Some(link.prerender()),
             ..self
@@ -176,7 +180,10 @@ impl Overview {
         });
         view! {
             <section class="card next-step">
-                <div><p class="lead">{advice.text}</p>{places}</div>
+                <div>
+                    <p class="lead">{advice.text}</p>
+                    {places}
+                </div>
                 <div class="actions">{advice.link}{self.state_buttons()}</div>
             </section>
         }
@@ -206,10 +213,23 @@ impl Overview {
         let of = |count: usize| format!("of {}", grouped(count));
         view! {
             <dl class="stats">
-                {(total.batches > 0).then(|| stat("Batches done", grouped(total.counted), of(total.batches)))}
-                {stat("Captions", grouped(total.captions + total.imported), if total.imported > 0 { format!("{} imported", grouped(total.imported)) } else { "counted".into() })}
-                {(total.batches > 0).then(|| stat("Working now", grouped(total.working), format!("{} abandoned", grouped(total.abandoned))))}
-                {stat("Hits labelled", grouped(self.hits.labelled), of(self.hits.counted))}
+                {(total.batches > 0)
+                    .then(|| stat("Batches done", grouped(total.counted), of(total.batches)))}
+                {stat(
+                    "Captions",
+                    grouped(total.captions + total.imported),
+                    if total.imported > 0 {
+                        format!("{} imported", grouped(total.imported))
+                    } else {
+                        "counted".into()
+                    },
+                )}
+                {(total.batches > 0)
+                    .then(|| stat(
+                        "Working now",
+                        grouped(total.working),
+                        format!("{} abandoned", grouped(total.abandoned)),
+                    ))} {stat("Hits labelled", grouped(self.hits.labelled), of(self.hits.counted))}
             </dl>
         }
         .prerender()
@@ -225,26 +245,30 @@ impl Overview {
         let row = |progress: &ConditionProgress| {
             let ConditionProgress {
                 condition,
-                tally,
+                submission_counts,
                 median_time,
             } = progress;
             cells![
                 condition.spec.name.clone(),
                 if condition.spec.has_workers {
-                    meter("Batches done", tally.counted, tally.batches)
+                    meter(
+                        "Batches done",
+                        submission_counts.counted,
+                        submission_counts.batches,
+                    )
                 } else {
                     (
-                        grouped(tally.counted),
+                        grouped(submission_counts.counted),
                         " ",
                         badge("plain", "not given to workers"),
                     )
                         .prerender()
                 },
-                grouped(tally.captions + tally.imported),
-                grouped(tally.working),
-                grouped(tally.abandoned),
-                grouped(tally.surplus),
-                grouped(tally.excluded),
+                grouped(submission_counts.captions + submission_counts.imported),
+                grouped(submission_counts.working),
+                grouped(submission_counts.abandoned),
+                grouped(submission_counts.surplus),
+                grouped(submission_counts.excluded),
                 median_time.map_or(NO_VALUE.into(), duration::short),
             ]
         };
@@ -259,20 +283,40 @@ impl Overview {
     fn submission_links(&self) -> AnyView {
         let total = self.progress.total();
         let counts = [
-            (Filter::Working, total.working),
-            (Filter::Abandoned, total.abandoned),
-            (Filter::Withdrawn, total.withdrawn),
+            FilterCount {
+                filter: Filter::Working,
+                count: total.working,
+            },
+            FilterCount {
+                filter: Filter::Abandoned,
+                count: total.abandoned,
+            },
+            FilterCount {
+                filter: Filter::Withdrawn,
+                count: total.withdrawn,
+            },
         ];
-        let link = |&(filter, count): &(Filter, usize)| {
+        let link = |&FilterCount { filter, count }| {
             let href = format!(
                 "{}?show={}",
                 routes::SUBMISSIONS.path(&self.study.settings.slug),
                 <&str>::from(filter)
             );
-            view! { <a href=href>{filter.label()}" "{badge(if count > 0 { "info" } else { "plain" }, grouped(count))}</a> }
+            view! {
+                <a href=href>
+                    {filter.label()}" "
+                    {badge(if count > 0 { "info" } else { "plain" }, grouped(count))}
+                </a>
+            }
         };
         let links = counts.iter().chain(&self.progress.to_look_at).map(link);
-        view! { <nav class="chips" aria-label="Submissions"><span>"Submissions:"</span>{links.collect_view()}</nav> }.prerender()
+        view! {
+            <nav class="chips" aria-label="Submissions">
+                <span>"Submissions:"</span>
+                {links.collect_view()}
+            </nav>
+        }
+        .prerender()
     }
 
     /// Renders what to enter on Prolific.
@@ -282,15 +326,25 @@ impl Overview {
             StudyState::Draft => self.checklist.workers,
             _ => self.progress.places(),
         };
-        let create = self.can_create_draft.then(|| view! { <p><a href=routes::PAY.path(&self.study.settings.slug)>"Or let Tacit create the draft on Prolific"</a></p> });
+        let create = self.can_create_draft.then(|| view! {
+            <p>
+                <a href=routes::PAY
+                    .path(&self.study.settings.slug)>"Or let Tacit create the draft on Prolific"</a>
+            </p>
+        });
         let demo = self.demo_worker_url.clone().map(|href| {
-            view! { <p><a class="button" href=href target="_blank">"Arrive as a new demo worker"</a></p> }
+            view! {
+                <p>
+                    <a class="button" href=href target="_blank">
+                        "Arrive as a new demo worker"
+                    </a>
+                </p>
+            }
         });
         view! {
             <h2>"What to enter on Prolific"</h2>
             <section class="card">
-                {checklist::for_prolific(places, &self.study.settings, &self.prolific_url)}
-                {create}
+                {checklist::for_prolific(places, &self.study.settings, &self.prolific_url)} {create}
                 {demo}
             </section>
         }

@@ -10,6 +10,7 @@ use tacit_domain::words::plural;
 
 use crate::components::encoding::encoding_field;
 use crate::components::fields::{Field, upload_form};
+use crate::components::html::Prerender;
 use crate::components::keyed_form::KeyedForm;
 use crate::components::notice::refusal;
 use crate::components::shell::Page;
@@ -40,9 +41,9 @@ impl SettingsPage {
         let body = view! {
             {refusal(self.error.clone())}
             <form method="post">
-                {GROUPS.map(group)}
-                {self.form.memory()}
-                <div class="save-bar"><button class="primary">"Save settings"</button></div>
+                {GROUPS.map(group)} {self.form.original_fields()} <div class="save-bar">
+                    <button class="primary">"Save settings"</button>
+                </div>
             </form>
         };
         frame.study_page(&self.study, Tab::Settings, body)
@@ -111,6 +112,6 @@ pub(crate) fn file_form(action: String, label: &'static str, more_fields: AnyVie
         action,
         label,
         STUDY_FILE,
-        (field, more_fields, encoding_field("study-file")).into_any(),
+        (field, more_fields, encoding_field("study-file")).prerender(),
     )
 }

@@ -30,9 +30,13 @@ pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
             </nav>
         }
     });
-    let new = frame
-        .may(Role::Researcher)
-        .then(|| view! { <a class="button primary" href=routes::NEW_STUDY.path()>"New study"</a> });
+    let new = frame.may(Role::Researcher).then(|| {
+        view! {
+            <a class="button primary" href=routes::NEW_STUDY.path()>
+                "New study"
+            </a>
+        }
+    });
     let route = if frame.may(Role::Researcher) {
         routes::STUDY
     } else {
@@ -70,7 +74,10 @@ pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
         table("Studies", columns, studies.into_iter().map(row))
     };
     let body = view! {
-        <div class="heading"><h1>"Studies"</h1><div class="actions">{new}</div></div>
+        <div class="heading">
+            <h1>"Studies"</h1>
+            <div class="actions">{new}</div>
+        </div>
         {frame.jobs_on(None)}
         {chips}
         {list}

@@ -27,7 +27,7 @@ async fn show_whole_log(
     State(core): State<Core>,
     Query(query): Query<PageQuery>,
 ) -> Result<Response> {
-    show(&core, &staff.0, None, query).await
+    show(&core, &staff.frame, None, query).await
 }
 
 async fn show_study_log(
@@ -36,7 +36,7 @@ async fn show_study_log(
     InStudy(study): InStudy,
     Query(query): Query<PageQuery>,
 ) -> Result<Response> {
-    show(&core, &staff.0, Some(&study), query).await
+    show(&core, &staff.frame, Some(&study), query).await
 }
 
 /// Shows one page of a study's log, or of the whole log.

@@ -55,7 +55,7 @@ async fn list_users(staff: Admin, State(core): State<Core>) -> Result<Response> 
             role: Role::Reviewer,
             error: None,
         }
-        .page(&staff.0)
+        .page(&staff.frame)
     }))
 }
 
@@ -93,7 +93,7 @@ async fn add_user(
             role,
             error: Some(error),
         }
-        .page(&staff.0)
+        .page(&staff.frame)
     }))
 }
 
@@ -105,7 +105,7 @@ async fn show_user(
 ) -> Result<Response> {
     let user = accounts::get(&core, id).await?;
     Ok(page(|| {
-        pages::user(&staff.0, &user, query.saved.map(|_| Ok(())))
+        pages::user(&staff.frame, &user, query.saved.map(|_| Ok(())))
     }))
 }
 
@@ -140,14 +140,14 @@ async fn change_user(
     };
     Ok(match refusal(changed.await)? {
         // They may no longer be allowed on this page.
-        Ok(()) if user.id == staff.0.user.id => see_other(routes::STUDIES.path()),
+        Ok(()) if user.id == staff.frame.user.id => see_other(routes::STUDIES.path()),
         Ok(()) => redirect_as_saved(routes::USER.path(id)),
-        Err(error) => refused(|| pages::user(&staff.0, &user, Some(Err(error)))),
+        Err(error) => refused(|| pages::user(&staff.frame, &user, Some(Err(error)))),
     })
 }
 
 async fn show_my_account(staff: Reviewer, Query(query): Query<SavedQuery>) -> Response {
-    page(|| pages::own(&staff.0, query.saved.map(|_| Ok(()))))
+    page(|| pages::own_account(&staff.frame, query.saved.map(|_| Ok(()))))
 }
 
 #[derive(Deserialize)]
@@ -163,16 +163,20 @@ async fn change_my_password(
     session: Session,
     Form(form): Form<PasswordForm>,
 ) -> Result<Response> {
-    let name = &staff.0.user.name;
+    let name = &staff.frame.user.name;
     if let Err(denial) = check_password(&app, client, name.as_str(), form.current).await? {
         let (status, error) = denial.explain("the current password is wrong");
-        return Ok(page_with(status, || pages::own(&staff.0, Some(Err(error)))));
+        return Ok(page_with(status, || {
+            pages::own_account(&staff.frame, Some(Err(error)))
+        }));
     }
     let changed = async {
         accounts::set_password(&app.core, &staff.actor(), name, form.password.parse()?).await
     };
     if let Err(error) = refusal(changed.await)? {
-        return Ok(refused(|| pages::own(&staff.0, Some(Err(error)))));
+        return Ok(refused(|| {
+            pages::own_account(&staff.frame, Some(Err(error)))
+        }));
     }
     sign_in_as(&app.core, &session, name.as_str(), form.password).await?;
     Ok(redirect_as_saved(routes::OWN_ACCOUNT.path()))

@@ -13,7 +13,7 @@ use tacit_domain::words;
 use crate::http::page::page;
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher, WithId};
-use crate::http::staff::{PageQuery, Pairs, value};
+use crate::http::staff::{FormFields, PageQuery, value};
 use crate::service::results::captions;
 use crate::service::review::queue;
 use crate::service::{Core, Result, study};
@@ -31,13 +31,13 @@ async fn list(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
-    Query(pairs): Query<Pairs>,
+    Query(fields): Query<FormFields>,
     Query(page_query): Query<PageQuery>,
 ) -> Result<Response> {
     let filters = ["text", "condition", "type", "keyword", "label"].map(|name| {
         (
             name,
-            words::clean(words::truncate(value(&pairs, name), 200)),
+            words::clean(words::truncate(value(&fields, name), 200)),
         )
     });
     let query = form_urlencoded::Serializer::new(String::new())
@@ -63,7 +63,9 @@ async fn list(
     )
     .await?;
     let captions = captions_page(&core, study, found).await?;
-    Ok(page(|| captions.list(&staff.0, &search, &query, paging)))
+    Ok(page(|| {
+        captions.list(&staff.frame, &search, &query, paging)
+    }))
 }
 
 /// Shows all captions of one photo side by side.
@@ -75,7 +77,7 @@ async fn show_photo(
 ) -> Result<Response> {
     let found = captions::of_image(&core, &study, id).await?;
     let captions = captions_page(&core, study, found).await?;
-    Ok(page(|| captions.side_by_side(&staff.0)))
+    Ok(page(|| captions.side_by_side(&staff.frame)))
 }
 
 /// Loads what a page needs beside the captions themselves.

@@ -25,9 +25,11 @@ use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher};
 use crate::http::staff::upload::{Upload, encoding_warning};
 use crate::service::collect::caption_import::{self, CaptionOptions};
+use crate::service::collect::caption_removal;
 use crate::service::results::exports;
 use crate::service::review::label_import::{self, Unnamed};
-use crate::service::{Core, Error, Result, blocking, study};
+use crate::service::review::label_removal;
+use crate::service::{Core, Error, Result, Watcher, blocking, study};
 
 pub(crate) fn routes() -> Routes {
     Routes::default()
@@ -43,7 +45,7 @@ async fn show(
     InStudy(study): InStudy,
 ) -> Result<Response> {
     let exports = exports_page(&core, study, None).await?;
-    Ok(page(|| exports.page(&staff.0)))
+    Ok(page(|| exports.page(&staff.frame)))
 }
 
 #[derive(Deserialize)]
@@ -111,13 +113,15 @@ async fn import_file(
                 decoding: decoding.clone(),
             };
             let rows = blocking(move || reader.read(&file)).await??;
+            Watcher::current().add_warnings(encoding_warning("The file", &decoding));
             let summary = caption_import::import(core, &actor, study, rows, options).await?;
             Notice::done(summary.to_string()).with_warnings(summary.warning())
         }
         Table::Labels => {
             let unnamed = Unnamed::Refuse.unless_named(upload.text("reviewer"));
-            let decoding = decoding.clone();
-            let rows = blocking(move || read_labels(&file, &decoding)).await??;
+            let reading = decoding.clone();
+            let rows = blocking(move || read_labels(&file, &reading)).await??;
+            Watcher::current().add_warnings(encoding_warning("The file", &decoding));
             let summary = label_import::import(core, &actor, study, rows, unnamed).await?;
             Notice::done(summary.to_string())
                 .warning_if(summary.added == 0)
@@ -145,11 +149,11 @@ async fn remove(
 ) -> Result<Response> {
     let actor = staff.actor();
     let removed = match form.label_import {
-        Some(import) => label_import::remove_labels(&core, &actor, &study, import, &form.confirm)
+        Some(import) => label_removal::remove_labels(&core, &actor, &study, import, &form.confirm)
             .await
             .map(|labels| labels.to_string()),
         None => {
-            caption_import::remove_captions(&core, &actor, &study, &form.condition, &form.confirm)
+            caption_removal::remove_captions(&core, &actor, &study, &form.condition, &form.confirm)
                 .await
                 .map(|captions| captions.to_string())
         }
@@ -177,7 +181,7 @@ async fn answer(
         }
         Err(error) => {
             let exports = exports_page(core, study, Some(error)).await?;
-            Ok(refused(|| exports.page(&staff.0)))
+            Ok(refused(|| exports.page(&staff.frame)))
         }
     }
 }
@@ -185,8 +189,8 @@ async fn answer(
 async fn exports_page(core: &Core, study: Study, error: Option<String>) -> Result<Exports> {
     Ok(Exports {
         conditions: study::condition_names(core, &study).await?,
-        imported_captions: caption_import::imported_captions(core, &study).await?,
-        label_imports: label_import::label_imports(core, &study).await?,
+        imported_captions: caption_removal::imported_captions(core, &study).await?,
+        label_imports: label_removal::label_imports(core, &study).await?,
         study,
         error,
     })

@@ -36,7 +36,7 @@ async fn show(
 ) -> Result<Response> {
     let results = results::of(&core, &study, choices).await?;
     Ok(page(|| {
-        pages::page(&staff.0, &study, &results, &query.unwrap_or_default())
+        pages::page(&staff.frame, &study, &results, &query.unwrap_or_default())
     }))
 }
 

@@ -9,13 +9,13 @@ use tacit_app::pages::staff::study::conditions::{self as pages, ConditionPage};
 use tacit_app::routes;
 use tacit_domain::id::ConditionId;
 use tacit_domain::parse;
-use tacit_domain::study::{ConditionKey, ConditionSpec, Study};
+use tacit_domain::study::{Condition, ConditionKey, ConditionSpec, ListedCondition, Study};
 
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher, WithId};
-use crate::http::staff::{Pairs, notices, value};
+use crate::http::staff::{FormFields, notices, value};
 use crate::service::collect::arrival;
 use crate::service::{Core, Error, Result, study};
 
@@ -35,7 +35,7 @@ async fn list(
     InStudy(study): InStudy,
 ) -> Result<Response> {
     let conditions = study::conditions(&core, &study).await?;
-    Ok(page(|| pages::list(&staff.0, &study, conditions)))
+    Ok(page(|| pages::list(&staff.frame, &study, conditions)))
 }
 
 #[derive(Deserialize)]
@@ -54,7 +54,7 @@ async fn show_new(
 ) -> Result<Response> {
     let typed = match (query.copy, query.preset) {
         (Some(id), _) => {
-            let spec = load_condition(&core, &study, id).await?.spec;
+            let spec = load_condition(&core, &study, id).await?.condition.spec;
             ConditionSpec {
                 name: format!("{} copy", spec.name),
                 ..spec
@@ -80,7 +80,7 @@ async fn show_new(
             form,
             error: None,
         }
-        .page(&staff.0)
+        .page(&staff.frame)
     }))
 }
 
@@ -90,7 +90,10 @@ async fn show(
     InStudy(study): InStudy,
     Path(WithId { id }): Path<WithId<ConditionId>>,
 ) -> Result<Response> {
-    let StoredCondition { spec, is_seen } = load_condition(&core, &study, id).await?;
+    let ListedCondition {
+        condition: Condition { spec, .. },
+        is_seen,
+    } = load_condition(&core, &study, id).await?;
     let form = KeyedForm::new(spec.form());
     Ok(page(|| {
         ConditionPage {
@@ -100,7 +103,7 @@ async fn show(
             form,
             error: None,
         }
-        .page(&staff.0)
+        .page(&staff.frame)
     }))
 }
 
@@ -108,9 +111,9 @@ async fn add(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
-    Form(pairs): Form<Pairs>,
+    Form(fields): Form<FormFields>,
 ) -> Result<Response> {
-    submit(&staff, &core, study, None, &pairs).await
+    submit(&staff, &core, study, None, &fields).await
 }
 
 async fn change(
@@ -118,9 +121,9 @@ async fn change(
     State(core): State<Core>,
     InStudy(study): InStudy,
     Path(WithId { id }): Path<WithId<ConditionId>>,
-    Form(pairs): Form<Pairs>,
+    Form(fields): Form<FormFields>,
 ) -> Result<Response> {
-    submit(&staff, &core, study, Some(id), &pairs).await
+    submit(&staff, &core, study, Some(id), &fields).await
 }
 
 /// Previews, saves, removes, retires or resumes a condition, as the pressed button says. `id` is
@@ -130,17 +133,20 @@ async fn submit(
     core: &Core,
     study: Study,
     id: Option<ConditionId>,
-    pairs: &Pairs,
+    fields: &FormFields,
 ) -> Result<Response> {
-    let mut form = KeyedForm::posted(pairs);
+    let mut form = KeyedForm::posted(fields);
     let (typed, is_seen) = match id {
         Some(id) => {
-            let StoredCondition { spec, is_seen } = load_condition(core, &study, id).await?;
+            let ListedCondition {
+                condition: Condition { spec, .. },
+                is_seen,
+            } = load_condition(core, &study, id).await?;
             ([form.changed(), spec.form()].concat(), is_seen)
         }
         None => (form.typed.clone(), false),
     };
-    let done = match (value(pairs, "action"), id, ConditionSpec::read(&typed)) {
+    let done = match (value(fields, "action"), id, ConditionSpec::read(&typed)) {
         ("preview", ..) => None,
         ("remove", Some(id), _) => {
             form = KeyedForm::new(typed);
@@ -160,7 +166,7 @@ async fn submit(
     };
     let error = match done.map(refusal).transpose()? {
         Some(Ok(applied)) => {
-            let done = match value(pairs, "action") {
+            let done = match value(fields, "action") {
                 "remove" => "The condition is removed.",
                 "retire" => {
                     "Newcomers no longer get this condition. Its captions stay, and those at work on it can finish."
@@ -185,7 +191,7 @@ async fn submit(
             form,
             error,
         }
-        .page(&staff.0)
+        .page(&staff.frame)
     };
     Ok(if is_refused {
         refused(build)
@@ -206,20 +212,10 @@ async fn try_as_worker(
     ))
 }
 
-struct StoredCondition {
-    spec: ConditionSpec,
-    /// A worker has seen it, so its instructions cannot change.
-    is_seen: bool,
-}
-
-async fn load_condition(core: &Core, study: &Study, id: ConditionId) -> Result<StoredCondition> {
+async fn load_condition(core: &Core, study: &Study, id: ConditionId) -> Result<ListedCondition> {
     let conditions = study::conditions(core, study).await?;
-    let (condition, is_seen) = conditions
+    let found = conditions
         .into_iter()
-        .find(|(condition, _)| condition.id == id)
-        .ok_or_else(|| Error::not_found("condition"))?;
-    Ok(StoredCondition {
-        spec: condition.spec,
-        is_seen,
-    })
+        .find(|listed| listed.condition.id == id);
+    found.ok_or_else(|| Error::not_found("condition"))
 }

@@ -16,7 +16,7 @@ use crate::http::error::refusal;
 use crate::http::page::{page, refused};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher};
-use crate::http::staff::{Pairs, notices, value};
+use crate::http::staff::{FormFields, notices, value};
 use crate::service::review::queue;
 use crate::service::{Core, Error, Result, study};
 
@@ -39,7 +39,7 @@ async fn show(
         })
         .collect();
     Ok(page(|| {
-        pages::page(&staff.0, &study, forms, &version(&types), None)
+        pages::page(&staff.frame, &study, forms, &version(&types), None)
     }))
 }
 
@@ -48,12 +48,12 @@ async fn save(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
-    Form(pairs): Form<Pairs>,
+    Form(fields): Form<FormFields>,
 ) -> Result<Response> {
     let form = |position| {
         let typed = TypeKey::VARIANTS
             .iter()
-            .map(|&key| (key, value(&pairs, &field_name(position, key)).into()));
+            .map(|&key| (key, value(&fields, &field_name(position, key)).into()));
         let form = KeyedForm::new(typed.collect());
         [TypeKey::Name, TypeKey::Keywords]
             .iter()
@@ -68,7 +68,7 @@ async fn save(
     };
     let types: Vec<_> = forms.iter_mut().filter_map(read).collect();
 
-    let seen = value(&pairs, "version");
+    let seen = value(&fields, "version");
     let mut current = seen.to_owned();
     let saved = study::edit(&core, &staff.actor(), &study, |spec| {
         current = version(&spec.lexicon.types);
@@ -97,7 +97,7 @@ async fn save(
                 .report(&routes::LEXICON.path(&study.settings.slug), notice)
                 .await?
         }
-        Err(error) => refused(|| pages::page(&staff.0, &study, forms, &current, Some(error))),
+        Err(error) => refused(|| pages::page(&staff.frame, &study, forms, &current, Some(error))),
     })
 }
 

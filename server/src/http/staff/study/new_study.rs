@@ -17,7 +17,7 @@ use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
 use crate::http::staff::auth::Researcher;
 use crate::http::staff::upload::{Upload, encoding_warning};
-use crate::http::staff::{Pairs, value};
+use crate::http::staff::{FormFields, value};
 use crate::service::study::{self, Start};
 use crate::service::{Actor, Core, Error, Result, images};
 
@@ -31,7 +31,7 @@ pub(crate) fn routes() -> Routes {
 async fn show(
     staff: Researcher,
     State(core): State<Core>,
-    Query(query): Query<Pairs>,
+    Query(query): Query<FormFields>,
 ) -> Result<Response> {
     let mut new = form_page(&core, &query).await?;
     let suggested = match start(&core, &new.start).await? {
@@ -43,20 +43,20 @@ async fn show(
         Start::Preset(_) | Start::Nothing => vec![(Setting::Title, StudyPreset::TITLE.into())],
     };
     new.form.typed.extend(suggested);
-    Ok(page(|| new.page(&staff.0)))
+    Ok(page(|| new.page(&staff.frame)))
 }
 
 async fn create(
     staff: Researcher,
     State(core): State<Core>,
-    Form(pairs): Form<Pairs>,
+    Form(fields): Form<FormFields>,
 ) -> Result<Response> {
-    let mut new = form_page(&core, &pairs).await?;
+    let mut new = form_page(&core, &fields).await?;
     match mistakes(created(&core, &staff.actor(), &new).await)? {
         Ok(study) => return Ok(see_other(routes::STUDY.path(study.settings.slug))),
         Err((mistakes, error)) => (new.form.mistakes, new.error) = (mistakes, error),
     }
-    Ok(refused(|| new.page(&staff.0)))
+    Ok(refused(|| new.page(&staff.frame)))
 }
 
 async fn created(core: &Core, actor: &Actor, new: &NewStudy) -> Result<Study> {
@@ -109,9 +109,9 @@ async fn create_from_file(
         Err(error) => {
             let new = NewStudy {
                 error: Some(error),
-                ..form_page(&core, &Pairs::new()).await?
+                ..form_page(&core, &FormFields::new()).await?
             };
-            Ok(refused(|| new.page(&staff.0)))
+            Ok(refused(|| new.page(&staff.frame)))
         }
     }
 }
@@ -125,10 +125,10 @@ async fn start(core: &Core, name: &str) -> Result<Start> {
     })
 }
 
-async fn form_page(core: &Core, pairs: &Pairs) -> Result<NewStudy> {
+async fn form_page(core: &Core, fields: &FormFields) -> Result<NewStudy> {
     Ok(NewStudy {
-        start: value(pairs, "start").into(),
-        form: KeyedForm::new(tacit_domain::study::typed(pairs)),
+        start: value(fields, "start").into(),
+        form: KeyedForm::new(tacit_domain::study::typed(fields)),
         sets: images::sets(core).await?,
         studies: study::all(core)
             .await?

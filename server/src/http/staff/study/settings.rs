@@ -17,10 +17,9 @@ use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher};
 use crate::http::staff::upload::{Upload, encoding_warning};
-use crate::http::staff::{Pairs, notices};
-use crate::service::collect::erasure::{self, Confirmation};
-use crate::service::study::{self, Applied};
-use crate::service::{Core, Result, images, pay};
+use crate::http::staff::{FormFields, notices};
+use crate::service::study::{self, Applied, Confirmation};
+use crate::service::{Core, Result, Watcher, images, pay};
 
 pub(crate) fn routes() -> Routes {
     Routes::default()
@@ -39,16 +38,16 @@ async fn show(
 ) -> Result<Response> {
     let texts = tacit_domain::study::texts(|key| study.settings.text(key));
     let settings = settings_page(&core, study, KeyedForm::new(texts)).await?;
-    Ok(page(|| settings.page(&staff.0)))
+    Ok(page(|| settings.page(&staff.frame)))
 }
 
 async fn save(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
-    Form(pairs): Form<Pairs>,
+    Form(fields): Form<FormFields>,
 ) -> Result<Response> {
-    let form = KeyedForm::posted(&pairs);
+    let form = KeyedForm::posted(&fields);
     let saved = study::edit(&core, &staff.actor(), &study, |spec| {
         spec.settings = spec.settings.with(&form.changed())?;
         Ok(())
@@ -61,7 +60,7 @@ async fn save(
     let mut settings = settings_page(&core, study, form).await?;
     settings.form.mistakes = mistakes;
     settings.error = error;
-    Ok(refused(|| settings.page(&staff.0)))
+    Ok(refused(|| settings.page(&staff.frame)))
 }
 
 async fn report_saved(
@@ -87,7 +86,7 @@ async fn settings_page(
         has_begun: study::conditions(core, &study)
             .await?
             .iter()
-            .any(|(_, is_seen)| *is_seen),
+            .any(|listed| listed.is_seen),
         sets: images::sets(core).await?,
         form,
         study,
@@ -114,6 +113,7 @@ async fn upload(
         let upload = Upload::read(&core, request, STUDY_FILE).await?;
         let decoding = upload.decoding()?;
         let file = study_file::read_with(&upload.bytes("file")?, &decoding)?;
+        Watcher::current().add_warnings(encoding_warning("The file", &decoding));
         let edited = study::edit(&core, &staff.actor(), &study, |spec| {
             *spec = file.spec.clone();
             Ok(())
@@ -147,7 +147,7 @@ async fn manage_page(
         _ => 0,
     };
     let is_refused = error.is_some();
-    let build = || manage::page(&staff.0, study, unapproved, error);
+    let build = || manage::page(&staff.frame, study, unapproved, error);
     Ok(if is_refused {
         refused(build)
     } else {
@@ -188,7 +188,7 @@ async fn act(
                 typed,
                 despite_unapproved: despite_unapproved.is_some(),
             };
-            erasure::purge_ids(&core, &actor, &study, confirmation).await
+            study::purge_ids(&core, &actor, &study, confirmation).await
         }
         Action::Delete {
             confirm_delete: typed,

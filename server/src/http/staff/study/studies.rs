@@ -19,9 +19,9 @@ use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher, Reviewer};
 use crate::service::install::demo;
-use crate::service::pay::listings;
-use crate::service::review::queue::Seat;
-use crate::service::{Core, Result, study};
+use crate::service::review::queue::ReviewSession;
+use crate::service::study::{self, listings};
+use crate::service::{Core, Result};
 
 pub(crate) fn routes() -> Routes {
     Routes::default()
@@ -41,13 +41,13 @@ async fn list(
     State(core): State<Core>,
     Query(query): Query<ListQuery>,
 ) -> Result<Response> {
-    let row = |(study, (batches, counted))| StudyRow {
-        study,
-        batches,
-        counted,
+    let row = |listed: study::ListedStudy| StudyRow {
+        study: listed.study,
+        batches: listed.batches,
+        counted: listed.done,
     };
     let rows = study::list(&core).await?.into_iter().map(row).collect();
-    Ok(page(|| list_page::page(&staff.0, rows, query.archived)))
+    Ok(page(|| list_page::page(&staff.frame, rows, query.archived)))
 }
 
 async fn show(
@@ -56,7 +56,7 @@ async fn show(
     InStudy(study): InStudy,
 ) -> Result<Response> {
     let overview = overview(&app, &staff, study).await?;
-    Ok(page(|| overview.page(&staff.0)))
+    Ok(page(|| overview.page(&staff.frame)))
 }
 
 #[derive(Deserialize)]
@@ -79,7 +79,7 @@ async fn set_state(
                 error: Some(error),
                 ..overview(&app, &staff, study).await?
             };
-            Ok(refused(|| overview.page(&staff.0)))
+            Ok(refused(|| overview.page(&staff.frame)))
         }
     }
 }
@@ -102,10 +102,10 @@ async fn overview(
         checklist,
         can_create_draft: core.prolific().is_ok() && !listings::has_draft(core, &study).await?,
         progress,
-        hits: Seat::new(
+        hits: ReviewSession::new(
             core,
             &Subject::Study(study.clone().into()),
-            &staff.0.user,
+            &staff.frame.user,
             Queue::Counted,
         )?
         .counts()

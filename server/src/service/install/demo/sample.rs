@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
-use tacit_domain::study::StudyPreset;
 use tacit_domain::study::lexicon::Lexicon;
+use tacit_domain::study::{Study, StudyPreset};
 use tacit_imaging::scenes::{self, Thing};
 
 use crate::formats::collect::CaptionFile;
@@ -34,6 +34,17 @@ const CHANCES: [[f64; 4]; 4] = [
     [0.2, 0.45, 0.6, 0.5],
 ];
 
+async fn stored_captions(core: &Core, study: &Study) -> Result<Vec<CaptionRow>> {
+    let mut conn = core.db.snapshot().await?;
+    let mut pages =
+        Pages::<CaptionRow>::new(study::selection(&mut conn, study, Whose::Counted, "").await?);
+    let mut stored = Vec::new();
+    while let Some(page) = pages.next(&mut conn).await? {
+        stored.extend(page);
+    }
+    Ok(stored)
+}
+
 /// Makes the study. One that exists is left as it is.
 pub async fn study(core: &Core) -> Result<()> {
     let actor = Actor::command_line();
@@ -42,9 +53,9 @@ pub async fn study(core: &Core) -> Result<()> {
     }
     let set = "sample-scenes".parse()?;
     let candidates = (1..=SCENES.into()).map(Candidate::scene).collect();
-    Import::begin(core, &set, candidates)
+    Import::begin(core, &actor, &set, candidates)
         .await?
-        .run(core, &actor, drop)
+        .run(drop)
         .await?;
 
     let mut spec = StudyPreset::Paper.spec(&set, &core.random.completion_code());
@@ -94,14 +105,7 @@ pub async fn study(core: &Core) -> Result<()> {
     )
     .await?;
 
-    let mut conn = core.db.read().await?;
-    let of = study::selection(&mut conn, &study, Whose::Counted, "").await?;
-    let mut stored = Vec::new();
-    let mut pages = Pages::<CaptionRow>::new(of);
-    while let Some(page) = pages.next(&mut conn).await? {
-        stored.extend(page);
-    }
-    drop(conn);
+    let stored = stored_captions(core, &study).await?;
     let lexicon = Lexicon::paper();
     let mut labels = Vec::new();
     for row in stored {

@@ -7,7 +7,7 @@ use std::io::Write;
 use itertools::Itertools;
 use serde::Serialize;
 use tacit_domain::id::{CaptionId, ImageId};
-use tacit_domain::images::{Image, coco_id};
+use tacit_domain::images::{Dimensions, Image, coco_id};
 
 use super::columns::status;
 use super::snapshot::Snapshot;
@@ -72,9 +72,10 @@ pub(super) async fn write(mut snapshot: Snapshot<'_>, out: impl Write) -> Result
         let licence = licences
             .iter()
             .find(|licence| Some(licence.name) == image.licence.as_deref());
-        let (width, height) = image
-            .original_size
-            .unwrap_or((image.photo.width, image.photo.height));
+        let Dimensions { width, height } = image.original_size.unwrap_or(Dimensions {
+            width: image.photo.width,
+            height: image.photo.height,
+        });
         list.push(&CocoImage {
             file_name: &image.name,
             height,

@@ -1,0 +1,100 @@
+//! `tacit jobs`, and the progress bar of every command that runs a job.
+
+use std::sync::LazyLock;
+
+use anyhow::Result;
+use indicatif::{ProgressBar, ProgressStyle};
+use tacit_domain::id::JobId;
+use tacit_domain::jobs::{JobState, JobStatus};
+use tacit_domain::words::grouped;
+
+use super::console::{print, warn};
+use crate::formats::results::report::terminal_table;
+use crate::service::{Core, JobEvent, Watcher, jobs};
+
+/// A command has one bar, above which it can print with `suspend`.
+pub(super) static PROGRESS_BAR: LazyLock<ProgressBar> = LazyLock::new(|| ProgressBar::new(0));
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// List the running jobs, and those that ended with nobody waiting
+    List,
+    /// Finish the jobs whose process has died, and wait for the others. A server does so by itself
+    Resume,
+    /// Stop a job, and clear away what it had prepared
+    Cancel {
+        /// The job's number
+        job: i64,
+    },
+}
+
+pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
+    match command {
+        Command::List => {
+            let statuses = jobs::all(core).await?;
+            let rows = statuses
+                .iter()
+                .map(|job| vec![job.id.to_string(), job.title(), describe(core, job)]);
+            print(terminal_table(
+                ["job", "what", "state"].map(String::from).into(),
+                rows,
+            ))?;
+        }
+        Command::Resume => {
+            jobs::finish_all(core).await?;
+            tell!("No job is running.");
+        }
+        Command::Cancel { job } => {
+            jobs::cancel(core, JobId(job)).await?;
+            jobs::finish(core, JobId(job)).await?;
+            tell!("Job {job} has stopped.");
+        }
+    }
+    Ok(())
+}
+
+fn describe(core: &Core, job: &JobStatus) -> String {
+    let mut text = match job.state {
+        JobState::Running if job.is_abandoned(core.clock.now()) => "interrupted",
+        JobState::Running => "running",
+        JobState::Done => "done",
+        JobState::Stopped => "not done",
+    }
+    .to_owned();
+    if job.is_running() && job.progress.total > 0 {
+        text = format!(
+            "{text} at {} of {}",
+            grouped(job.progress.done),
+            grouped(job.progress.total)
+        );
+    }
+    match &job.report {
+        Some(report) => format!("{text}: {}", report.text),
+        None => text,
+    }
+}
+
+/// Returns a watcher that draws a progress bar for a command's jobs, and tells of any interrupted job
+/// that had to be finished first. The bar shows only on a terminal.
+pub(super) fn progress_bar() -> Result<Watcher> {
+    let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}")?;
+    PROGRESS_BAR.set_style(style);
+    Ok(Watcher::telling(|event| match event {
+        JobEvent::Advanced { title, progress } => {
+            if PROGRESS_BAR.is_finished() {
+                PROGRESS_BAR.reset();
+            }
+            PROGRESS_BAR.update(|bar| {
+                bar.set_len(progress.total as u64);
+                bar.set_pos(progress.done as u64);
+            });
+            PROGRESS_BAR.set_message(title.to_owned());
+        }
+        JobEvent::Ended => PROGRESS_BAR.finish_and_clear(),
+        JobEvent::EndedAfterTakeover { title, report } => {
+            PROGRESS_BAR.finish_and_clear();
+            tell!("Took over an interrupted job. {title}: {}", report.text);
+            warn(&report.warnings);
+        }
+    }))
+}

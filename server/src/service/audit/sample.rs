@@ -1,0 +1,116 @@
+//! Saving an audit, with its sample of hits and their photos, for review.
+
+use std::path::{Path, PathBuf};
+
+use rand::RngExt;
+use tacit_domain::audit::{Audit, Example, Reservoir};
+use tacit_domain::images::Digest;
+use tacit_domain::parse::Slug;
+use tacit_domain::words::{self, MAX_DRAFT_CHARS};
+
+use super::saved::list;
+use crate::formats::audit::audit_file;
+use crate::formats::images::image_files;
+use crate::service::{Actor, Core, Error, Result, blocking, changes, digest};
+use crate::store::audit::{self, NewHit};
+use crate::store::images::photos::Size;
+
+pub struct SavedSample {
+    pub hits: usize,
+    /// This many of the hits have a photo.
+    pub with_photo: usize,
+}
+
+/// Refuses a name that is taken, so that a long count is not made in vain.
+pub async fn check_name(core: &Core, name: &Slug) -> Result<()> {
+    if list(core).await?.iter().any(|saved| saved.name == *name) {
+        Err(name_is_taken(name))
+    } else {
+        Ok(())
+    }
+}
+
+fn name_is_taken(name: &Slug) -> Error {
+    Error::conflict(format!(
+        "there is already an audit named “{name}”; choose another name, or delete it with its labels"
+    ))
+}
+
+/// Keeps the counts, and the sample with the photos that are found in `folder` or beside the corpus.
+pub async fn save(
+    core: &Core,
+    actor: &Actor,
+    name: &Slug,
+    audit: &Audit,
+    folder: Option<&Path>,
+) -> Result<SavedSample> {
+    let finder = audit.lexicon().finder();
+    let mut hits = Vec::new();
+    let mut counts = audit.clone();
+    for (position, counted) in audit.types.iter().enumerate() {
+        counts.types[position].sample = Reservoir::new(0);
+        for example in counted.sample.items() {
+            hits.push(NewHit {
+                type_name: counted.reasoning_type.name.clone(),
+                keywords: finder.keywords(&example.text).swap_remove(position),
+                text: words::truncate(&words::clean(&example.text), MAX_DRAFT_CHARS).into(),
+                image: words::truncate(&words::clean(&example.image), 2_000).into(),
+                photo: store_photo(core, possible_paths(example, folder)).await?,
+                place: core.random.with(RngExt::random),
+            });
+        }
+    }
+    let mut tx = core.db.write().await?;
+    let id = audit::insert(
+        &mut tx,
+        name,
+        &audit_file::write_shard(&counts),
+        core.clock.now(),
+    )
+    .await?;
+    audit::insert_hits(&mut tx, id.ok_or_else(|| name_is_taken(name))?, &hits).await?;
+    changes::commit(core, tx, actor, None, format!("Saved the audit “{name}”")).await?;
+    Ok(SavedSample {
+        hits: hits.len(),
+        with_photo: hits.iter().filter(|hit| hit.photo.is_some()).count(),
+    })
+}
+
+/// Lists where an example's image may be: at its whole path, or at as much of the end of that as
+/// COCO's folders need.
+fn possible_paths(example: &Example, folder: Option<&Path>) -> Vec<PathBuf> {
+    let image = example.image.replace('\\', "/");
+    let ends = image
+        .rmatch_indices('/')
+        .take(2)
+        .map(|(slash, _)| &image[slash + 1..]);
+    let paths: Vec<_> = [image.as_str()]
+        .into_iter()
+        .chain(ends)
+        .filter(|path| !path.is_empty())
+        .collect();
+    let beside = Path::new(&example.file)
+        .parent()
+        .map(|beside| beside.join(paths.first().unwrap_or(&"")));
+    folder
+        .into_iter()
+        .flat_map(|folder| paths.iter().map(|path| folder.join(path)))
+        .chain(beside)
+        .collect()
+}
+
+/// Stores a photo from the first of these files that exists, if it can be read.
+async fn store_photo(core: &Core, paths: Vec<PathBuf>) -> Result<Option<Digest>> {
+    let prepare = move || {
+        let file = image_files::list(paths.iter().find(|path| path.is_file())?)
+            .ok()?
+            .pop()?;
+        tacit_imaging::prepare(&file.read().ok()?).ok()
+    };
+    let Some(prepared) = blocking(prepare).await? else {
+        return Ok(None);
+    };
+    let photo = digest(&prepared.jpeg);
+    core.photos.put(&photo, Size::Full, prepared.jpeg).await?;
+    Ok(Some(photo))
+}
