@@ -8,3 +8,4 @@ pub mod formats;
 pub mod http;
 pub mod service;
 mod store;
+pub mod tls;

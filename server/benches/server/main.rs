@@ -12,6 +12,7 @@ use reqwest::{Client, redirect};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
+    tacit::tls::install_provider();
     let client = Client::builder()
         .redirect(redirect::Policy::none())
         .no_proxy()

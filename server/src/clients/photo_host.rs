@@ -54,6 +54,7 @@ impl Transient for Failure {
 }
 
 pub fn client() -> reqwest::Result<Client> {
+    crate::tls::install_provider();
     Client::builder()
         .connect_timeout(Duration::from_secs(15))
         .read_timeout(Duration::from_mins(1))
@@ -107,6 +108,7 @@ mod tests {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         tokio::spawn(axum::serve(listener, Router::new().fallback(answer)).into_future());
+        crate::tls::install_provider();
         let client = Client::builder().no_proxy().build().unwrap();
         download(&client, &url, max_bytes).await
     }

@@ -92,6 +92,7 @@ impl Client {
         let mut header =
             header.ok_or_else(|| anyhow::anyhow!("the Prolific token must be one line of text"))?;
         header.set_sensitive(true);
+        crate::tls::install_provider();
         let builder = reqwest::Client::builder()
             .default_headers([(AUTHORIZATION, header)].into_iter().collect())
             .user_agent(concat!("tacit/", env!("CARGO_PKG_VERSION")))

@@ -48,6 +48,7 @@ impl Photos {
             max_retries: 3,
             ..RetryConfig::default()
         };
+        crate::tls::install_provider();
         let builder = AmazonS3Builder::from_env()
             .with_bucket_name(bucket)
             .with_retry(retry);
