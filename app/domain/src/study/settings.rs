@@ -85,7 +85,20 @@ impl Key for Setting {
             Self::ExcludeParticipantsOf => Kind::List,
             Self::VerifyArrivals => Kind::Flag,
             Self::Consent | Self::Debrief => Kind::Markdown,
-            _ => Kind::Line,
+            Self::Slug
+            | Self::Title
+            | Self::ImageSet
+            | Self::Estimate
+            | Self::AbandonAfter
+            | Self::IdleAfter
+            | Self::HourlyRate
+            | Self::Currency
+            | Self::BonusCap
+            | Self::FeePercent
+            | Self::CompletionCode
+            | Self::NoConsentCode
+            | Self::Contact
+            | Self::Protocol => Kind::Line,
         }
     }
 
@@ -162,7 +175,19 @@ impl Key for Setting {
             Self::FeePercent => Some("33.3"),
             Self::VerifyArrivals => Some("false"),
             Self::DoubleLabelPercent | Self::MissSamplePercent => Some("0"),
-            _ => None,
+            Self::Slug
+            | Self::Title
+            | Self::ImageSet
+            | Self::FirstImages
+            | Self::Estimate
+            | Self::HourlyRate
+            | Self::CompletionCode
+            | Self::NoConsentCode
+            | Self::ExcludeParticipantsOf
+            | Self::Contact
+            | Self::Protocol
+            | Self::Consent
+            | Self::Debrief => None,
         }
     }
 }

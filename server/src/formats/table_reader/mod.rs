@@ -115,6 +115,7 @@ pub fn read<const N: usize>(
 }
 
 /// Reads a file that may have no header. `score` says how well a row has been cut into cells.
+/// Cells are cleaned, and empty cells and rows are left out.
 pub fn without_header(
     file: &[u8],
     score: impl Fn(&[String]) -> usize,

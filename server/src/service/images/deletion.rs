@@ -58,11 +58,13 @@ pub async fn delete(core: &Core, actor: &Actor, name: &Slug, typed: &str) -> Res
     run(job, Ok(deletion)).await
 }
 
+/// Goes on from the checkpoint of a job that has been taken over.
 pub(in crate::service) async fn resume(job: Job) -> Result<()> {
     let deletion = job.checkpoint().await;
     run(job, deletion).await
 }
 
+/// Does the work that is left, and ends the job.
 async fn run(mut job: Job, deletion: Result<Deletion>) -> Result<()> {
     let result = async { delete_images(&mut job, deletion?).await }.await;
     job.end(result, |()| {

@@ -51,6 +51,7 @@ pub async fn merge_lookalikes(core: &Core, actor: &Actor, study: &Study) -> Resu
     run(job, merge).await
 }
 
+/// Goes on from the checkpoint of a job that has been taken over.
 pub(in crate::service) async fn resume(job: Job) -> Result<()> {
     let merge = job.checkpoint().await;
     run(job, merge).await.map(drop)
@@ -80,6 +81,7 @@ async fn plan(core: &Core, study: &Study) -> Result<Merge> {
     Ok(merge)
 }
 
+/// Carries out the merge and ends the job. Returns the names that were kept.
 async fn run(mut job: Job, merge: Result<Merge>) -> Result<Vec<String>> {
     let result = async { reassign_labels(&mut job, merge?).await }.await;
     job.end(result, |kept| {

@@ -16,6 +16,7 @@ struct Deletion {
     study: StudyId,
 }
 
+/// Deletes a draft or a closed study with all its data, unless its ids are still needed.
 pub async fn delete(
     core: &Core,
     actor: &Actor,
@@ -28,6 +29,7 @@ pub async fn delete(
     run(job, deletion).await
 }
 
+/// Goes on from the checkpoint of a job that has been taken over.
 pub(in crate::service) async fn resume(job: Job) -> Result<()> {
     let deletion = job.checkpoint().await;
     run(job, deletion).await
@@ -52,6 +54,7 @@ async fn hide(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Deletion>
     Ok(deletion)
 }
 
+/// Does the work that is left, and ends the job.
 async fn run(mut job: Job, deletion: Result<Deletion>) -> Result<()> {
     let result = async { delete_rows(&mut job, deletion?.study).await }.await;
     job.end(result, |()| {

@@ -263,11 +263,13 @@ fn no_images(study: &Study) -> Error {
     )
 }
 
+/// Goes on from the checkpoint of a job that has been taken over.
 pub(in crate::service) async fn resume(job: Job) -> Result<()> {
     let layout = job.checkpoint().await;
     run(job, layout).await
 }
 
+/// Does the work that is left, and ends the job.
 async fn run(mut job: Job, layout: Result<Layout>) -> Result<()> {
     let result = async {
         let mut layout = layout?;

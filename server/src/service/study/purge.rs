@@ -22,6 +22,7 @@ struct Purge {
     after: i64,
 }
 
+/// Removes every Prolific id from a closed study, unless they are still needed.
 pub async fn purge_ids(
     core: &Core,
     actor: &Actor,
@@ -34,6 +35,7 @@ pub async fn purge_ids(
     run(job, purge).await
 }
 
+/// Goes on from the checkpoint of a job that has been taken over.
 pub(in crate::service) async fn resume(job: Job) -> Result<()> {
     let purge = job.checkpoint().await;
     run(job, purge).await
@@ -57,6 +59,7 @@ async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result
     Ok(purge)
 }
 
+/// Does the work that is left, and ends the job.
 async fn run(mut job: Job, purge: Result<Purge>) -> Result<()> {
     let result = async {
         // The texts come first, because it takes the ids to find them there.

@@ -1,5 +1,6 @@
 //! Studies and their settings.
 
+use itertools::Itertools;
 use tacit_domain::Timestamp;
 use tacit_domain::id::StudyId;
 use tacit_domain::parse::Slug;
@@ -7,7 +8,7 @@ use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::pay_terms::Terms;
 use tacit_domain::study::{Settings, Study, StudyState};
 
-use crate::store::db::{from_row, sql};
+use crate::store::db::{Query, ToParam, from_row, params, sql};
 use crate::store::{Conn, Result, Tx};
 
 from_row!(Study {
@@ -56,45 +57,51 @@ pub async fn save(
     is_new: bool,
     now: Timestamp,
 ) -> Result<Option<Study>> {
-    const COLUMNS: &str = "title, image_set, first_images, images_per_worker, captions_per_image,
-        abandon_after_seconds, idle_after_seconds, estimate_seconds, hourly_rate, currency,
-        bonus_cap, completion_code, no_consent_code, exclude_participants_of, contact, protocol,
-        consent, debrief, fee, double_label_percent, miss_sample_percent, verify_arrivals";
-    const VALUES: &str =
-        "$4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22,
-        $23, $24, $25";
-    sql!(
-        "INSERT INTO studies (slug, state, created_at, {COLUMNS}) VALUES ($1, $2, $3, {VALUES})
-         ON CONFLICT (slug) DO UPDATE SET ({COLUMNS}) = ({VALUES}) WHERE NOT $26 RETURNING *",
-        settings.slug,
-        StudyState::Draft,
-        now,
-        settings.title,
-        settings.image_set,
-        settings.first_images,
-        settings.images_per_worker,
-        settings.captions_per_image,
-        settings.abandon_after,
-        settings.idle_after,
-        settings.terms.estimate,
-        settings.terms.hourly_rate,
-        settings.terms.currency,
-        settings.terms.bonus_cap,
-        settings.completion_code,
-        settings.no_consent_code,
-        settings.exclude_participants_of,
-        settings.contact,
-        settings.protocol,
-        settings.consent,
-        settings.debrief,
-        settings.fee,
-        settings.double_label_percent,
-        settings.miss_sample_percent,
-        settings.verify_arrivals,
-        is_new,
-    )
-    .optional(tx)
-    .await
+    let stored = [
+        ("title", settings.title.to_param()),
+        ("image_set", settings.image_set.to_param()),
+        ("first_images", settings.first_images.to_param()),
+        ("images_per_worker", settings.images_per_worker.to_param()),
+        ("captions_per_image", settings.captions_per_image.to_param()),
+        ("abandon_after_seconds", settings.abandon_after.to_param()),
+        ("idle_after_seconds", settings.idle_after.to_param()),
+        ("estimate_seconds", settings.terms.estimate.to_param()),
+        ("hourly_rate", settings.terms.hourly_rate.to_param()),
+        ("currency", settings.terms.currency.to_param()),
+        ("bonus_cap", settings.terms.bonus_cap.to_param()),
+        ("completion_code", settings.completion_code.to_param()),
+        ("no_consent_code", settings.no_consent_code.to_param()),
+        (
+            "exclude_participants_of",
+            settings.exclude_participants_of.to_param(),
+        ),
+        ("contact", settings.contact.to_param()),
+        ("protocol", settings.protocol.to_param()),
+        ("consent", settings.consent.to_param()),
+        ("debrief", settings.debrief.to_param()),
+        ("fee", settings.fee.to_param()),
+        (
+            "double_label_percent",
+            settings.double_label_percent.to_param(),
+        ),
+        (
+            "miss_sample_percent",
+            settings.miss_sample_percent.to_param(),
+        ),
+        ("verify_arrivals", settings.verify_arrivals.to_param()),
+    ];
+    let mut params = params![settings.slug, StudyState::Draft, now, is_new];
+    let columns = stored.iter().map(|(column, _)| column).join(", ");
+    let values = (params.len() + 1..)
+        .take(stored.len())
+        .map(|number| format!("${number}"))
+        .join(", ");
+    params.extend(stored.map(|(_, value)| value));
+    let text = format!(
+        "INSERT INTO studies (slug, state, created_at, {columns}) VALUES ($1, $2, $3, {values})
+         ON CONFLICT (slug) DO UPDATE SET ({columns}) = ({values}) WHERE NOT $4 RETURNING *"
+    );
+    Query::new(text, params).optional(tx).await
 }
 
 pub async fn set_state(tx: &mut Tx, id: StudyId, state: StudyState) -> Result<()> {
