@@ -48,7 +48,7 @@ ALTER TABLE label_imports ADD COLUMN since BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE label_imports ADD COLUMN until BIGINT;
 ALTER TABLE captions ADD COLUMN since BIGINT NOT NULL DEFAULT 0;
 ALTER TABLE captions ADD COLUMN until BIGINT;
-CREATE INDEX captions_imported ON captions (condition_id, since, until) WHERE submission_id IS NULL;
+CREATE INDEX captions_imported ON captions (condition_id, since, until) WHERE imported_at IS NOT NULL;
 CREATE INDEX captions_ending ON captions (condition_id, until) WHERE until IS NOT NULL;
 
 -- What a hit is under one version's lexicon and labels. A hit that the lexicon no longer finds has

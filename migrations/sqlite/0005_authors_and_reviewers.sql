@@ -10,7 +10,7 @@ SELECT study_id, 'participant', id FROM submissions WHERE status <> 'preview' OR
 INSERT INTO authors (study_id, kind)
 SELECT DISTINCT k.study_id, 'unnamed' FROM summaries m JOIN conditions k ON k.id = m.condition_id
 WHERE m.author = 0;
-CREATE UNIQUE INDEX authors_by_pseudonym ON authors (study_id, kind, number);
+CREATE UNIQUE INDEX authors_by_pseudonym ON authors (kind, number, study_id);
 
 -- Only a preview and its drafts have no author.
 ALTER TABLE submissions ADD COLUMN author_id BIGINT REFERENCES authors ON DELETE CASCADE;

@@ -132,7 +132,14 @@ async fn pay_and_delete(bench: &mut Bench<'_>) -> Result<()> {
         .form("reserve the bonuses", "pay", "action=reserve")
         .await?;
     bench
-        .form("record them as paid", "payments/1", "action=paid")
+        .form("cancel that payment", "payments/1", "action=cancelled")
+        .await?;
+    fs::write(
+        bench.install.folder().join("paid.txt"),
+        bench.install.run("pay due bench")?,
+    )?;
+    bench
+        .command("record the bonuses as paid", "pay record bench paid.txt")
         .await?;
     bench
         .command("purge the ids", "study purge bench --confirm bench")

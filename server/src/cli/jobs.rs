@@ -98,3 +98,29 @@ pub(super) fn progress_bar() -> Result<Watcher> {
         }
     }))
 }
+
+/// Has Ctrl-C cancel a command's jobs, which a server would otherwise take over and finish. With no
+/// job to cancel, or at a second Ctrl-C, it ends the process as usual.
+pub(super) async fn cancel_on_interrupt(core: Core, watcher: Watcher) {
+    const INTERRUPTED: i32 = 130;
+    if tokio::signal::ctrl_c().await.is_err() {
+        return;
+    }
+    PROGRESS_BAR.finish_and_clear();
+    let begun = watcher.subscribe().borrow().begun.clone();
+    let mut is_cancelling = false;
+    for job in begun {
+        if jobs::cancel(&core, job).await.is_ok() {
+            tell!("Cancelling job {job}, and clearing away what it had prepared.");
+            is_cancelling = true;
+        } else {
+            tell!(
+                "Job {job} has come too far to be cancelled. A server or `tacit jobs resume` will finish it."
+            );
+        }
+    }
+    if is_cancelling {
+        tokio::signal::ctrl_c().await.ok();
+    }
+    std::process::exit(INTERRUPTED);
+}

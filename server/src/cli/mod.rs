@@ -182,9 +182,12 @@ async fn run(
             tell!("{notice}");
         }
     }
-    let result = jobs::progress_bar()?
-        .watch(Box::pin(dispatch(&core, command)))
-        .await;
+    let watcher = jobs::progress_bar()?;
+    // A server has its own way of stopping.
+    if !matches!(command, Command::Serve(_) | Command::Demo(_)) {
+        tokio::spawn(jobs::cancel_on_interrupt(core.clone(), watcher.clone()));
+    }
+    let result = watcher.watch(Box::pin(dispatch(&core, command))).await;
     core.close().await;
     result
 }

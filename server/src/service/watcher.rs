@@ -1,5 +1,6 @@
 //! Lets a command or a request follow the jobs that it has started.
 
+use tacit_domain::id::JobId;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tokio::sync::watch;
 
@@ -7,6 +8,8 @@ use tokio::sync::watch;
 pub struct Watched {
     /// This counts only the jobs that may outlast their request.
     pub running_jobs: usize,
+    /// These are running, and were begun here and not taken over.
+    pub begun: Vec<JobId>,
     /// This is the progress of the job that was last heard from.
     pub progress: JobProgress,
     /// Whoever started the jobs no longer waits for them, so their reports must be stored.
@@ -81,6 +84,10 @@ impl Watcher {
             .send_modify(|watched| watched.running_jobs += usize::from(kind.may_outlast_request()));
     }
 
+    pub(super) fn note_begun(&self, job: JobId) {
+        self.watched.send_modify(|watched| watched.begun.push(job));
+    }
+
     pub(super) fn tell(&self, event: JobEvent<'_>) {
         if let JobEvent::Advanced { progress, .. } = event {
             self.watched
@@ -93,10 +100,11 @@ impl Watcher {
 
     /// Counts a job as ended, and tells whether anybody still waits for it. If nobody does, the
     /// request's warnings are added to the report.
-    pub(super) fn job_ended(&self, kind: JobKind, report: &mut JobReport) -> bool {
+    pub(super) fn job_ended(&self, job: JobId, kind: JobKind, report: &mut JobReport) -> bool {
         let mut is_awaited = false;
         self.watched.send_modify(|watched| {
             watched.running_jobs -= usize::from(kind.may_outlast_request());
+            watched.begun.retain(|&begun| begun != job);
             is_awaited = !watched.has_left;
             if !is_awaited {
                 report.warnings.append(&mut watched.warnings);

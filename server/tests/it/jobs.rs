@@ -1,6 +1,7 @@
 //! Long work: what readers see meanwhile, and what becomes of it when it is cancelled or killed.
 
 use std::pin::{Pin, pin};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde_json::Value;
@@ -349,4 +350,70 @@ async fn results_go_by_author_where_one_has_several_submissions() {
     }
     let condition = &site.results("")["conditions"][0];
     assert_eq!([&condition["workers"], &condition["captions"]], [2, 3]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_lexicon_form_is_refused_while_an_earlier_change_of_keywords_is_being_applied() {
+    let site = site_with_captions().await;
+    let staff = site.staff(Role::Researcher).await;
+    let file = with_new_keywords();
+    let watcher = Watcher::default();
+    let mut change = pin!(watcher.watch(site.apply(&file)));
+    pause_halfway(change.as_mut(), &watcher).await;
+
+    let path = "/admin/studies/pilot/lexicon";
+    let refused = staff.submit(path, &staff.get(path).await, &[]).await;
+    refused.assert_says(422, "still being applied");
+    change.await.unwrap();
+    assert_eq!(
+        staff.submit(path, &staff.get(path).await, &[]).await.status,
+        303
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn no_bonus_is_set_for_a_worker_whose_id_a_purge_has_yet_to_reach() {
+    let site = Site::small().await;
+    site.finish_after(5, [1]).await;
+    site.install.run("pay set pilot w0001 0 --reason generated");
+    site.install
+        .execute("UPDATE studies SET is_purged = TRUE")
+        .await;
+    let refusal = site
+        .install
+        .fail("pay set pilot w0001 5.00 --reason generated");
+    assert!(refusal.contains("cannot be paid"), "{refusal}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn ctrl_c_cancels_a_command_so_that_no_server_finishes_it_later() {
+    let site = site_with_captions().await;
+    let before = seen(&site).await;
+    // This job makes the command wait for its turn. By the real clock too, its lease is far from over.
+    site.wait(1_000 * 365 * 24 * 60 * 60);
+    let watcher = Watcher::default();
+    let mut earlier = pin!(watcher.watch(import(&site, "second")));
+    pause_halfway(earlier.as_mut(), &watcher).await;
+
+    let mut command = site
+        .install
+        .command("captions remove pilot imported --confirm pilot");
+    let removal = command.stderr(Stdio::piped()).spawn().unwrap();
+    while !site.install.run("jobs list").0.contains("Removing") {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+    let interrupt = format!("kill -INT {}", removal.id());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &interrupt])
+            .status()
+            .unwrap()
+            .success()
+    );
+    let said = String::from_utf8(removal.wait_with_output().unwrap().stderr).unwrap();
+    assert!(said.contains("it was cancelled"), "{said}");
+
+    earlier.await.unwrap();
+    assert!(!site.install.run("jobs list").0.contains("pilot"));
+    assert_eq!(seen(&site).await.captions, before.captions + CAPTIONS);
 }

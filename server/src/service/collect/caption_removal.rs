@@ -2,7 +2,7 @@
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use tacit_domain::id::{CaptionId, ConditionId};
+use tacit_domain::id::ConditionId;
 use tacit_domain::import::ImportedCaptions;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::study::{Condition, Study};
@@ -44,7 +44,6 @@ async fn plan(core: &Core, study: &Study, condition: &str) -> Result<CaptionRemo
         removed: removed
             .ok_or_else(|| Error::conflict(format!("“{}” has no imported captions", spec.name)))?,
         captions_done: 0,
-        after: CaptionId(0),
     })
 }
 
@@ -53,18 +52,15 @@ pub(in crate::service) struct CaptionRemoval {
     condition: ConditionId,
     removed: ImportedCaptions,
     captions_done: usize,
-    /// The last caption that has been taken out of the next version.
-    after: CaptionId,
 }
 
 #[async_trait]
 impl VersionChange for CaptionRemoval {
     async fn prepare_some(&mut self, job: &Job, step: &mut Step, hits: &HitWriter) -> Result<bool> {
         let tx = &mut step.tx;
-        let ids = imported::ids_after(tx, self.condition, self.after, step.limit).await?;
+        let ids = imported::some_remaining(tx, self.condition, step.limit).await?;
         imported::remove_from_version(tx, &ids, hits.versions.next).await?;
         hits.subtract_captions(&job.core, tx, &ids).await?;
-        self.after = ids.last().copied().unwrap_or(self.after);
         self.captions_done += ids.len();
         Ok(ids.len() < step.limit)
     }

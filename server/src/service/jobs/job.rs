@@ -62,6 +62,7 @@ impl Job {
         let lease =
             jobs::insert(&mut tx, &new, &actor.to_string(), core.clock.now() + LEASE).await?;
         tx.commit().await?;
+        Watcher::current().note_begun(lease.job);
         Ok(Self::holding(core, actor.clone(), lease, &new))
     }
 
@@ -89,6 +90,7 @@ impl Job {
     ) -> Result<Self> {
         let lease = jobs::insert(tx, &new, &actor.to_string(), core.clock.now() + LEASE).await?;
         jobs::set_checkpoint(tx, lease.job, checkpoint).await?;
+        Watcher::current().note_begun(lease.job);
         Ok(Self::holding(core, actor.clone(), lease, &new))
     }
 
@@ -286,7 +288,8 @@ impl Job {
 
     /// Stores how the job ended. If that fails, whoever takes the job over finds nothing left to do.
     async fn record_end(mut self, state: JobState, mut report: JobReport) {
-        let is_awaited = self.watcher.job_ended(self.kind, &mut report) && !self.is_resumed;
+        let is_awaited =
+            self.watcher.job_ended(self.id(), self.kind, &mut report) && !self.is_resumed;
         // An image set's page shows its last import.
         let is_kept =
             !is_awaited || state == JobState::Running || self.kind == JobKind::ImportImages;

@@ -21,13 +21,11 @@ pub async fn set_bonus(
     reason: &str,
 ) -> Result<Money> {
     let mut tx = core.db.write().await?;
-    let currency = studies::lock(&mut tx, study.id)
-        .await?
-        .settings
-        .terms
-        .currency;
+    let locked = studies::lock(&mut tx, study.id).await?;
+    let currency = locked.settings.terms.currency;
     let before = submissions::get(&mut tx, study, id).await?;
-    if before.participant_id.is_none() {
+    // A purge that is under way has yet to reach some of the ids.
+    if locked.is_purged || before.participant_id.is_none() {
         return Err(Error::conflict(
             "without their Prolific id this worker cannot be paid",
         ));

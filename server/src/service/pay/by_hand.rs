@@ -9,7 +9,6 @@ use tacit_domain::parse;
 use tacit_domain::pay::ledger::{Outcome, Payment, PaymentState};
 use tacit_domain::study::Study;
 use tacit_domain::words::plural;
-use tokio::time::{Instant, timeout};
 
 use super::locked_payroll::{LockedPayroll, ledger_line};
 use super::reading::payment;
@@ -24,12 +23,8 @@ const CHECK_LASTS: Duration = Duration::from_mins(5);
 pub async fn reserve(core: &Core, actor: &Actor, study: &Study) -> Result<Payment> {
     if let Ok(client) = core.prolific() {
         // Paying by hand is what is left while Prolific's API is down, so it must not wait for it.
-        // The reads of payees stop sooner, which leaves time to store those that were made.
-        let longest_wait = client.timeouts.optional_timeout;
-        let payees = Payees::AllUntil(Instant::now() + longest_wait * 4 / 5);
-        timeout(longest_wait, statuses::sync_for(core, actor, study, payees))
-            .await
-            .ok();
+        let payees = Payees::AllWithin(client.timeouts.optional_timeout);
+        statuses::sync_for(core, actor, study, payees).await.ok();
     }
     let locked = LockedPayroll::lock(core, actor, study).await?;
     let lines: Vec<_> = locked.payroll.due().map(ledger_line).collect();

@@ -81,6 +81,9 @@ impl<'a> LockedPayroll<'a> {
         if lines.is_empty() {
             return Err(Error::conflict("no bonus is due"));
         }
+        if self.study.is_purged {
+            return Err(Error::conflict("the study’s Prolific ids are being purged"));
+        }
         let first = self.event(state, note);
         let payment = ledger::insert(&mut self.tx, self.study.id, lines, first).await?;
         self.commit(&payment, state).await.map(|()| payment)

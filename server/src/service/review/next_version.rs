@@ -51,16 +51,20 @@ impl<C> Checkpoint<C> {
     pub fn new(change: C) -> Self {
         Self {
             change,
-            phase: Phase::Preparing,
+            phase: Phase::Waiting,
         }
     }
 }
 
 #[derive(Serialize, Deserialize)]
 enum Phase {
+    /// It has written nothing, and an earlier job may still have the next version.
+    Waiting,
     Preparing,
     Switched,
-    Abandoned { reason: String },
+    Abandoned {
+        reason: String,
+    },
 }
 
 /// Makes the change and ends the job. Returns the change, with what it has counted on the way.
@@ -78,16 +82,18 @@ pub async fn resume<C: VersionChange>(job: Job) -> Result<()> {
 }
 
 async fn work<C: VersionChange>(job: &mut Job, mut checkpoint: Checkpoint<C>) -> Result<C> {
+    if matches!(checkpoint.phase, Phase::Waiting) {
+        // It has nothing to clear away yet, so only a server that is stopping leaves it for the next.
+        let turn = job.wait_for_turn().await;
+        job.must_finish = job.core.closing.is_cancelled();
+        turn?;
+        checkpoint.phase = Phase::Preparing;
+    }
     job.must_finish = true;
     let outcome = match &checkpoint.phase {
         Phase::Switched => Ok(()),
         Phase::Abandoned { reason } => Err(Error::conflict(reason)),
-        Phase::Preparing => {
-            if let Err(error) = job.wait_for_turn().await {
-                // The next version is still an earlier job's, so there is nothing to clear away.
-                job.must_finish = job.core.closing.is_cancelled();
-                return Err(error);
-            }
+        Phase::Waiting | Phase::Preparing => {
             let prepared = prepare_and_switch(job, &mut checkpoint).await;
             if let Err(error) = &prepared {
                 abandon(job, &mut checkpoint, error).await?;

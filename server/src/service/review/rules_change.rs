@@ -4,7 +4,7 @@ use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::CaptionId;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
-use tacit_domain::review::rules::{ReviewRules, RulesEdit};
+use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::Study;
 use tacit_domain::words::plural;
 
@@ -16,15 +16,19 @@ use crate::store::Tx;
 use crate::store::review::searched_captions;
 use crate::store::study::{lexicons, studies};
 
+/// Other studies' captions may lie between this one's, so a step looks no further than this.
+const IDS_PER_STEP: i64 = 20_000;
+
 #[derive(Serialize, Deserialize)]
 pub struct RulesChange {
-    edit: RulesEdit,
+    rules: ReviewRules,
     log_entry: Option<String>,
-    /// The last caption that has been searched.
+    /// The study's captions are searched in the order of their ids, and have been up to this one.
     after: CaptionId,
+    /// The first step finds out how many there are, and which is the last.
+    last: Option<CaptionId>,
     searched: usize,
-    /// This is counted at the first step.
-    captions: Option<usize>,
+    captions: usize,
     labels: LabelChanges,
 }
 
@@ -41,15 +45,16 @@ impl PendingRulesChange {
         core: &Core,
         actor: &Actor,
         study: &Study,
-        edit: RulesEdit,
+        rules: ReviewRules,
         log_entry: Option<String>,
     ) -> Result<Self> {
         let checkpoint = Checkpoint::new(RulesChange {
-            edit,
+            rules,
             log_entry,
             after: CaptionId(0),
             searched: 0,
-            captions: None,
+            captions: 0,
+            last: None,
             labels: LabelChanges::default(),
         });
         let new = NewJob::on_study(JobKind::ChangeReviewRules, study);
@@ -68,8 +73,8 @@ impl PendingRulesChange {
 
 #[async_trait]
 impl VersionChange for RulesChange {
-    fn next_rules(&self, current: &ReviewRules) -> ReviewRules {
-        self.edit.applied_to(current)
+    fn next_rules(&self, _: &ReviewRules) -> ReviewRules {
+        self.rules.clone()
     }
 
     async fn prepare_some(&mut self, job: &Job, step: &mut Step, hits: &HitWriter) -> Result<bool> {
@@ -77,17 +82,27 @@ impl VersionChange for RulesChange {
             return Ok(true);
         }
         let study = job.study()?;
-        if self.captions.is_none() {
-            self.captions = Some(searched_captions::count(&mut step.tx, study).await?);
+        if self.last.is_none() {
+            let span = searched_captions::span(&mut step.tx, study).await?;
+            self.captions = span.captions;
+            self.after = CaptionId(span.first.0 - 1);
+            self.last = Some(span.last);
         }
         // A draft that is passed over here gets its hits in both versions when it is finished.
-        let ids = searched_captions::ids_after(&mut step.tx, study, self.after, step.limit).await?;
+        let bound = CaptionId(self.after.0 + IDS_PER_STEP);
+        let ids =
+            searched_captions::ids_between(&mut step.tx, study, self.after, bound, step.limit)
+                .await?;
         let labels = hits.find_again(&job.core, &mut step.tx, &ids).await?;
         self.labels.lapsed += labels.lapsed;
         self.labels.revived += labels.revived;
         self.searched += ids.len();
-        self.after = ids.last().copied().unwrap_or(self.after);
-        Ok(ids.len() < step.limit)
+        self.after = ids
+            .last()
+            .copied()
+            .filter(|_| ids.len() == step.limit)
+            .unwrap_or(bound);
+        Ok(Some(self.after) >= self.last)
     }
 
     async fn on_switch(&self, tx: &mut Tx, study: &Study, rules: &ReviewRules) -> Result<()> {
@@ -98,7 +113,7 @@ impl VersionChange for RulesChange {
     fn progress(&self) -> JobProgress {
         JobProgress {
             done: self.searched,
-            total: self.captions.unwrap_or(0).max(self.searched),
+            total: self.captions.max(self.searched),
         }
     }
 

@@ -3,7 +3,7 @@
 
 use tacit_domain::id::ConditionId;
 use tacit_domain::jobs::JobKind;
-use tacit_domain::review::rules::{ReviewRules, RulesEdit};
+use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec, StudyState};
 
 use super::change_log::describe;
@@ -150,9 +150,9 @@ async fn write(
         pending_layout = layout::begin(&mut tx, core, actor, &study, images).await?;
     }
     let mut pending_rules = None;
-    if let Some(DeferredRules { edit, log_entry }) = deferred {
+    if let Some(DeferredRules { rules, log_entry }) = deferred {
         pending_rules = Some(
-            PendingRulesChange::begin_in(&mut tx, core, actor, &study, edit, log_entry).await?,
+            PendingRulesChange::begin_in(&mut tx, core, actor, &study, rules, log_entry).await?,
         );
     }
     let has_changed = action.is_some();
@@ -191,9 +191,16 @@ async fn write(
     })
 }
 
+/// Returns the refusal of a form that edits the lexicon or the review settings during such a change.
+pub fn rules_are_being_changed() -> Error {
+    Error::conflict(
+        "an earlier change of the keywords or review settings is still being applied. Wait for it or cancel it, and then load this page again",
+    )
+}
+
 /// A change of the lexicon or the review settings that a job is to make.
 struct DeferredRules {
-    edit: RulesEdit,
+    rules: ReviewRules,
     log_entry: Option<String>,
 }
 
@@ -213,17 +220,18 @@ async fn defer_rules(
     let changes_hits =
         old_rules.changes_hits(&new_rules) && searched_captions::any(tx, study.id).await?;
 
-    // A file has the last word, even where a job that is ahead of it would change the rules.
-    let overrules = scope == Scope::WholeStudy
-        && ahead
-            .iter()
-            .any(|job| job.kind == JobKind::ChangeReviewRules);
-    let edit = if overrules {
-        RulesEdit::to(new_rules)
-    } else {
-        RulesEdit::between(&old_rules, new_rules)
+    let are_being_changed = ahead
+        .iter()
+        .any(|job| job.kind == JobKind::ChangeReviewRules);
+    let is_deferred = match scope {
+        // A file has the last word, even over a job that is changing the rules.
+        Scope::WholeStudy if are_being_changed => true,
+        _ if new_rules == old_rules => false,
+        // The form showed the rules from before that job, and so would undo it.
+        Scope::Part { .. } if are_being_changed => return Err(rules_are_being_changed()),
+        _ => changes_hits || !ahead.is_empty(),
     };
-    if edit.is_empty() || (ahead.is_empty() && !changes_hits) {
+    if !is_deferred {
         return Ok(None);
     }
     let wanted = spec.clone();
@@ -231,7 +239,7 @@ async fn defer_rules(
     spec.settings.double_label_percent = old.settings.double_label_percent;
     spec.settings.miss_sample_percent = old.settings.miss_sample_percent;
     Ok(Some(DeferredRules {
-        edit,
+        rules: new_rules,
         log_entry: describe(spec, &wanted),
     }))
 }

@@ -14,7 +14,7 @@ pub(super) mod purge;
 mod state;
 mod unneeded_ids;
 
-pub use apply::{Applied, apply, create, edit};
+pub use apply::{Applied, apply, create, edit, rules_are_being_changed};
 pub use deletion::delete;
 pub use editing::{condition_names, conditions, remove_condition, save_condition, set_given_out};
 pub use lookup::{ListedStudy, all, find, get, list, spec};

@@ -9,7 +9,7 @@ use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
 use crate::service::jobs::Job;
 use crate::service::{Actor, Core, Result, changes, confirm};
 use crate::store::pay::payroll;
-use crate::store::study::purge::{self, TypedColumn, TypedText};
+use crate::store::study::purge::{self, Replacement, TypedColumn, TypedText};
 
 /// How many texts are searched for ids between two steps.
 const PAGE: usize = 5_000;
@@ -94,13 +94,13 @@ async fn remove_from_texts(job: &mut Job, mut purge: Purge) -> Result<()> {
                 after: 0,
             },
         };
-        let clean = |typed: &TypedText| {
-            Some(TypedText {
-                id: typed.id,
-                text: without_ids(&typed.text, &ids)?,
+        let clean = |old: TypedText| {
+            Some(Replacement {
+                new: without_ids(&old.text, &ids)?,
+                old,
             })
         };
-        let cleaned: Vec<_> = texts.iter().filter_map(clean).collect();
+        let cleaned: Vec<_> = texts.into_iter().filter_map(clean).collect();
         if !cleaned.is_empty() || purge.column.is_none() {
             let mut step = job.step().await?;
             purge::replace_texts(&mut step.tx, column, &cleaned).await?;

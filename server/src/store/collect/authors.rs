@@ -30,11 +30,12 @@ pub async fn add_participant(tx: &mut Tx, study: StudyId, first: SubmissionId) -
 }
 
 /// Finds the imported worker whose name has this digest, and adds them if they are new. A name may
-/// be a Prolific id, so only its digest is kept. The study must be locked.
+/// be a Prolific id, so only its digest is kept. Numbers go on from study to study, so that pooled
+/// exports keep authors apart.
 pub async fn find_or_add_imported(tx: &mut Tx, study: StudyId, name: &Digest) -> Result<AuthorId> {
     sql!(
         "INSERT INTO authors (study_id, kind, name_digest, number) VALUES ($1, $2, $3,
-             (SELECT COALESCE(MAX(number), 0) + 1 FROM authors WHERE study_id = $1 AND kind = $2))
+             (SELECT COALESCE(MAX(number), 0) + 1 FROM authors WHERE kind = $2))
          ON CONFLICT (study_id, name_digest) DO UPDATE SET name_digest = $3 RETURNING id",
         study,
         AuthorKind::Imported,

@@ -36,7 +36,7 @@ pub async fn of_condition(
     let is_current = is_current("c");
     sql!(
         "SELECT id, condition_id, author_id, image_id, text FROM captions c
-         WHERE condition_id = $2 AND submission_id IS NULL AND {is_current} ORDER BY id DESC",
+         WHERE condition_id = $2 AND imported_at IS NOT NULL AND {is_current} ORDER BY id DESC",
         study,
         condition,
     )
@@ -44,28 +44,23 @@ pub async fn of_condition(
     .await
 }
 
-/// Returns the ids of a condition's next `limit` imported captions.
-pub async fn ids_after(
+/// Returns up to `limit` of a condition's imported captions that have yet to be removed.
+pub async fn some_remaining(
     conn: &mut Conn,
     condition: ConditionId,
-    after: CaptionId,
     limit: usize,
 ) -> Result<Vec<CaptionId>> {
     sql!(
-        "SELECT id FROM captions WHERE condition_id = $1 AND submission_id IS NULL AND id > $2
-         ORDER BY id LIMIT $3",
-        condition,
-        after,
-        limit,
-    )
-    .all_in_bulk(conn)
-    .await
+        "SELECT id FROM captions WHERE condition_id = $1 AND imported_at IS NOT NULL AND until IS NULL
+         ORDER BY since LIMIT $2",
+        condition, limit,
+    ).all_in_bulk(conn).await
 }
 
 /// Counts the imported captions, and their labels, of each condition that has any.
 pub async fn by_condition(conn: &mut Conn, study: StudyId) -> Result<Vec<ImportedCaptions>> {
     let is_imported = format!(
-        "c.condition_id = k.id AND c.submission_id IS NULL AND {}",
+        "c.condition_id = k.id AND c.imported_at IS NOT NULL AND {}",
         is_current("c")
     );
     let stands = labels::stands("l");

@@ -188,7 +188,7 @@ pub async fn submission_counts(
         "SELECT (SELECT COUNT(*) FROM batches WHERE condition_id = $1
                  AND ((SELECT has_workers FROM conditions WHERE id = $1) OR is_done)) AS batches,
            (SELECT COUNT(*) FROM captions c
-              WHERE condition_id = $1 AND submission_id IS NULL AND {is_current}) AS imported,
+              WHERE condition_id = $1 AND imported_at IS NOT NULL AND {is_current}) AS imported,
              COUNT(*) FILTER (WHERE {working}) AS working,
              COUNT(*) FILTER (WHERE {abandoned}) AS abandoned,
              COUNT(*) FILTER (WHERE status = 'counted') AS counted,

@@ -148,3 +148,12 @@ pub async fn set_grant(tx: &mut Tx, id: SubmissionId, grant: Option<&Grant>) -> 
     .change_one(tx)
     .await
 }
+
+pub async fn has_uncertain(conn: &mut Conn, study: StudyId) -> Result<bool> {
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM payments WHERE study_id = $1 AND state = 'uncertain')",
+        study
+    )
+    .one(conn)
+    .await
+}

@@ -46,31 +46,42 @@ pub async fn by_ids(conn: &mut Conn, captions: &[CaptionId]) -> Result<Vec<Searc
     .await
 }
 
-/// Returns the ids of the study's next `limit` captions, drafts among them.
-pub async fn ids_after(
+/// Returns the first `limit` ids of the study's captions and drafts that are above `after`, up to `last`.
+pub async fn ids_between(
     conn: &mut Conn,
     study: StudyId,
     after: CaptionId,
+    last: CaptionId,
     limit: usize,
 ) -> Result<Vec<CaptionId>> {
     // The sum keeps the planner on the primary key.
     sql!(
-        "SELECT id FROM captions
-         WHERE id > $2 AND condition_id + 0 IN (SELECT id FROM conditions WHERE study_id = $1)
-         ORDER BY id LIMIT $3",
+        "SELECT id FROM captions WHERE id > $2 AND id <= $3
+           AND condition_id + 0 IN (SELECT id FROM conditions WHERE study_id = $1)
+         ORDER BY id LIMIT $4",
         study,
         after,
+        last,
         limit,
     )
     .all_in_bulk(conn)
     .await
 }
 
-/// Counts the study's captions, drafts among them.
-pub async fn count(conn: &mut Conn, study: StudyId) -> Result<usize> {
-    sql!("SELECT COUNT(*) FROM captions WHERE {OF_STUDY}", study)
-        .one(conn)
-        .await
+/// How many captions and drafts a study has, and between which ids.
+pub struct Span {
+    pub captions: usize,
+    pub first: CaptionId,
+    pub last: CaptionId,
+}
+from_row!(Span { captions, first = "first_id", last = "last_id" });
+
+pub async fn span(conn: &mut Conn, study: StudyId) -> Result<Span> {
+    sql!(
+        "SELECT COUNT(*) AS captions, COALESCE(MIN(id), 0) AS first_id, COALESCE(MAX(id), 0) AS last_id
+         FROM captions WHERE {OF_STUDY}",
+        study,
+    ).one(conn).await
 }
 
 /// Tells whether the study has any imported or finished caption.

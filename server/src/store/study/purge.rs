@@ -111,14 +111,24 @@ pub async fn texts(
     .await
 }
 
-pub async fn replace_texts(tx: &mut Tx, column: TypedColumn, texts: &[TypedText]) -> Result<()> {
-    let update = format!(
-        "UPDATE {} SET {} = column2 FROM (",
-        column.table(),
-        column.name()
-    );
-    let rows = texts.iter().map(|typed| params![typed.id, typed.text]);
-    with_rows(tx, &update, ") AS v WHERE id = column1", rows.collect()).await
+pub struct Replacement {
+    pub old: TypedText,
+    pub new: String,
+}
+
+/// Replaces each text, unless it has been edited or erased since it was read.
+pub async fn replace_texts(
+    tx: &mut Tx,
+    column: TypedColumn,
+    replacements: &[Replacement],
+) -> Result<()> {
+    let name = column.name();
+    let update = format!("UPDATE {} SET {name} = column3 FROM (", column.table());
+    let filter = format!(") AS v WHERE id = column1 AND {name} = column2");
+    let rows = replacements
+        .iter()
+        .map(|Replacement { old, new }| params![old.id, old.text, new]);
+    with_rows(tx, &update, &filter, rows.collect()).await
 }
 
 /// Removes the ids from up to `limit` rows of each table that stores them. Tells whether none is left.

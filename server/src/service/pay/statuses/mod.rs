@@ -9,13 +9,14 @@ use std::time::Duration;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 pub use summary::Summary;
+use tacit_domain::Timestamp;
 use tacit_domain::id::{StudyId, SubmissionId};
 use tacit_domain::jobs::{JobKind, JobReport};
 use tacit_domain::money::Money;
 use tacit_domain::pay::ledger::{Balance, IdKind};
 use tacit_domain::prolific::{ProlificId, Reported};
 use tacit_domain::study::Study;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::{Instant, sleep_until, timeout};
 
 use self::store_reports::{Source, require_ids};
 use super::reading::payroll;
@@ -35,8 +36,8 @@ pub(super) enum Payees {
     InLedger,
     /// It also reads those who are owed a bonus, which someone may have paid by hand.
     All,
-    /// It reads as many of those as can be read by then, beginning with the longest unread.
-    AllUntil(Instant),
+    /// It reads as many of those as it can in this time, beginning with the longest unread.
+    AllWithin(Duration),
 }
 
 impl Payees {
@@ -89,34 +90,67 @@ pub(super) async fn sync_for(
             "Prolific was not asked, because Tacit knows of no study there: it has made no draft, and no worker has come from one",
         ));
     }
-    let synced = ask_and_store(core, actor, study, &ids, payees).await;
+    let asking = ask(core, actor, study, &ids, payees);
+    let answer = match payees {
+        // Only the calls are cut short. A job that was dropped would look as if its process had died.
+        Payees::AllWithin(longest_wait) => timeout(longest_wait, asking)
+            .await
+            .map_err(|_| Error::outside("Prolific did not answer in time"))?,
+        Payees::InLedger | Payees::All => asking.await,
+    };
+    let synced = async { store_answer(core, actor, study, answer?).await }.await;
     if let Err(error) = &synced {
         record_failure(core, study.id, error).await?;
     }
     synced
 }
 
-async fn ask_and_store(
+/// All that Prolific said in one sync.
+struct Answer {
+    asked_at: Timestamp,
+    refreshed: Result<Refreshed>,
+    reports: Vec<Reported>,
+    bonuses_read: HashSet<SubmissionId>,
+}
+
+async fn ask(
     core: &Core,
     actor: &Actor,
     study: &Study,
     ids: &[ProlificId],
     payees: Payees,
-) -> Result<Summary> {
+) -> Result<Answer> {
+    let began = Instant::now();
     let asked_at = core.clock.now();
     let refreshed = listings::refresh(core, actor, study, ids).await;
     let mut reports = read_lists(core, ids).await?;
-    let bonuses_read = read_payees(core, study, payees, &mut reports).await?;
-    let reports: Vec<_> = reports.into_values().collect();
-    let source = Source::Api {
+    let bonuses_read = read_payees(core, study, payees, began, &mut reports).await?;
+    Ok(Answer {
         asked_at,
-        bonuses_read: &bonuses_read,
-    };
-    let summary = store_as_job(core, actor, study, &reports, source).await?;
-    Ok(Summary {
+        refreshed,
+        reports: reports.into_values().collect(),
         bonuses_read,
-        has_updated_draft: refreshed.as_ref().is_ok_and(|done| done.has_updated_draft),
-        terms_failure: terms_failure(refreshed),
+    })
+}
+
+async fn store_answer(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    answer: Answer,
+) -> Result<Summary> {
+    let source = Source::Api {
+        asked_at: answer.asked_at,
+        bonuses_read: &answer.bonuses_read,
+    };
+    let summary = store_as_job(core, actor, study, &answer.reports, source).await?;
+    Ok(Summary {
+        bonuses_read: answer.bonuses_read,
+        has_updated_draft: answer
+            .refreshed
+            .as_ref()
+            .is_ok_and(|done| done.has_updated_draft),
+        terms_failure: terms_failure(answer.refreshed),
         ..summary
     })
 }
@@ -200,6 +234,7 @@ async fn read_payees(
     core: &Core,
     study: &Study,
     payees: Payees,
+    began: Instant,
     reports: &mut HashMap<ProlificId, Reported>,
 ) -> Result<HashSet<SubmissionId>> {
     let client = core.prolific()?;
@@ -219,7 +254,8 @@ async fn read_payees(
     }
     let time_is_up = async {
         match payees {
-            Payees::AllUntil(deadline) => sleep_until(deadline).await,
+            // These reads stop before the whole sync is given up, so that those that were made are kept.
+            Payees::AllWithin(longest_wait) => sleep_until(began + longest_wait * 4 / 5).await,
             Payees::InLedger | Payees::All => std::future::pending().await,
         }
     };

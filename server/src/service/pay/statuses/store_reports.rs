@@ -97,25 +97,11 @@ pub(super) async fn store(
     };
     let mut done = 0;
     loop {
-        let mut step = job.step().await?;
-        let locked = studies::lock(&mut step.tx, study).await?;
-        require_ids(&locked)?;
-        let some = &entries[done..entries.len().min(done + step.limit)];
-        writer.write(&mut step.tx, some).await?;
-        done += some.len();
-        if done == entries.len() {
-            writer.finish(job, &mut step.tx, &locked).await?;
-        }
-        job.commit_without_checkpoint(
-            step,
-            JobProgress {
-                done,
-                total: entries.len(),
-            },
-        )
-        .await?;
-        if done == entries.len() {
-            return Ok(writer.summary);
+        match writer.step(job, &entries, done).await {
+            Ok(now_done) if now_done == entries.len() => return Ok(writer.summary),
+            Ok(now_done) => done = now_done,
+            Err(error) if done == 0 => return Err(error),
+            Err(error) => return Err(Error::after("some of the statuses are stored")(error)),
         }
     }
 }
@@ -164,6 +150,24 @@ struct ReportWriter<'a> {
 }
 
 impl ReportWriter<'_> {
+    /// Stores some of the entries after the first `done`, and returns how many are then done.
+    async fn step(&mut self, job: &mut Job, entries: &[Entry<'_>], done: usize) -> Result<usize> {
+        let mut step = job.step().await?;
+        let study = studies::lock(&mut step.tx, self.study).await?;
+        require_ids(&study)?;
+        let progress = JobProgress {
+            done: entries.len().min(done + step.limit),
+            total: entries.len(),
+        };
+        self.write(&mut step.tx, &entries[done..progress.done])
+            .await?;
+        if progress.done == progress.total {
+            self.finish(job, &mut step.tx, &study).await?;
+        }
+        job.commit_without_checkpoint(step, progress).await?;
+        Ok(progress.done)
+    }
+
     async fn write(&mut self, tx: &mut Tx, entries: &[Entry<'_>]) -> Result<()> {
         payroll::raise_revision(tx, self.study).await?;
         let ids = entries
@@ -268,7 +272,12 @@ impl ReportWriter<'_> {
             actor: job.actor.to_string(),
             note: Some("Prolific shows these bonuses.".into()),
         };
-        for payment in ledger::of_study(tx, self.study).await? {
+        // The whole ledger is read only for the rare study that needs it.
+        let mut payments = Vec::new();
+        if ledger::has_uncertain(tx, self.study).await? {
+            payments = ledger::of_study(tx, self.study).await?;
+        }
+        for payment in payments {
             if payment.state() == PaymentState::Uncertain && payment.lines.iter().all(is_shown) {
                 ledger::add_event(tx, payment.id, &paid).await?;
             }
