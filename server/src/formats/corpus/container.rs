@@ -7,6 +7,7 @@ use itertools::Itertools;
 use super::input::{Text, has_extension};
 use super::json::python::with_nulls;
 use super::json::record::{is_object, members};
+use super::json::survey::Survey;
 use super::path::{self, SAMPLED_RECORDS, Wanted, without_flickr_number};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,7 +99,18 @@ fn is_one_record(json: &str, wanted: &Wanted) -> bool {
             .by_name(&keys)
             .iter()
             .exactly_one()
-            .is_ok_and(is_no_list_of_records)
+            .is_ok_and(|path| is_no_list_of_records(path) && !is_preface(path, json, wanted))
+}
+
+/// Says whether a key such as `description` only introduces lists of captions, such as `train`. An
+/// object on one line is read as it would be in JSON Lines.
+fn is_preface(key: &path::Path, json: &str, wanted: &Wanted) -> bool {
+    let mut survey = Survey::default();
+    survey.add(&path::Path::default(), json);
+    survey
+        .seen
+        .retain(|path| path.is_in_inner_list && !path.keys.starts_with(&key.keys));
+    first_lines(json).len() > 1 && !wanted.by_name(&survey.seen).is_empty()
 }
 
 /// A key such as `captions` may hold the file's records, each with its image.

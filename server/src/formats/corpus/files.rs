@@ -56,6 +56,11 @@ fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
             files.push(entry.into_path());
         }
     }
+    // With nothing else to read, the user should hear why an archive cannot be read.
+    let (archives, others): (Vec<_>, Vec<_>) = files
+        .into_iter()
+        .partition(|file| shard::is_other_archive(file));
+    let mut files = if others.is_empty() { archives } else { others };
     let all: HashSet<_> = files.iter().cloned().collect();
     files.retain(|file| !describes_a_shard(file, &all));
     ensure!(

@@ -35,6 +35,8 @@ const CAPTION_NAMES: [&str; 15] = [
     "answer",
     "messages",
 ];
+/// In a document's other lists, prose proves nothing: authors and licences have names.
+const MAIN_LISTS: [&str; 3] = ["annotations", "data", ANY_KEY];
 /// An address comes before a file name, since a reviewer's browser can load it.
 pub const IMAGE_NAMES: [&str; 12] = [
     "image",
@@ -84,6 +86,8 @@ pub struct Path {
     /// Some of the texts that stand there.
     pub values: Vec<String>,
     pub holds_conversations: bool,
+    /// It leads through a list of objects within the record, as `regions[].phrase` does.
+    pub is_in_inner_list: bool,
     /// It describes the file, as COCO's `info` does, and is only chosen if the user asks for it.
     pub is_metadata: bool,
 }
@@ -102,6 +106,7 @@ impl Path {
     /// Returns the path one key further in.
     pub fn with_key(&self, key: &str) -> Self {
         let mut path = self.clone();
+        path.is_in_inner_list |= self.shown.ends_with("[]") && !self.within_record().is_empty();
         if !path.shown.is_empty() {
             path.shown.push('.');
         }
@@ -213,7 +218,13 @@ impl Wanted {
     /// Chooses among the paths that were `seen`. It returns at least one, and more only for a JSON
     /// document with several lists of records, such as `train` and `val`.
     pub fn choose(&self, seen: &[Path]) -> Result<Vec<Path>> {
-        let mut chosen = self.by_name(seen);
+        let mut chosen = match self {
+            Self::Captions => at_top(seen),
+            _ => Vec::new(),
+        };
+        if chosen.is_empty() {
+            chosen = self.by_name(seen);
+        }
         if let (Self::Column(asked), []) = (self, &chosen[..]) {
             chosen = numbered(seen, asked).map_or_else(Vec::new, |key| asked_for(seen, key));
             if chosen.is_empty() {
@@ -277,6 +288,42 @@ impl Wanted {
     }
 }
 
+/// Looks for captions among the records' own keys, in each of the file's outermost lists by itself.
+/// If no list has a clear answer, it returns the rivals.
+fn at_top(seen: &[Path]) -> Vec<Path> {
+    let outermost = seen
+        .iter()
+        .filter(|path| !path.is_metadata && path.depth_of_records <= 1);
+    let of_list = |list: &[String]| {
+        let paths = outermost.clone().filter(|path| path.to_records() == list);
+        at_top_of_list(list, &paths.collect_vec())
+    };
+    let lists = outermost.clone().map(Path::to_records).unique();
+    let (clear, unclear): (Vec<_>, Vec<_>) = lists.map(of_list).partition(|paths| paths.len() == 1);
+    if clear.is_empty() { unclear } else { clear }.concat()
+}
+
+fn at_top_of_list(list: &[String], paths: &[&Path]) -> Vec<Path> {
+    let paths = paths.iter().copied();
+    let has_known_name = |path: &&Path| {
+        let has_no_text = path.within_record().is_empty() && path.values.is_empty();
+        // In a COCO file this describes the photo's source, and is no caption.
+        let is_about_image = path.keys == ["images", "description"];
+        matches!(path.rank(&CAPTION_NAMES), Some([0, ..])) && !has_no_text && !is_about_image
+    };
+    let known = paths.clone().filter(has_known_name).cloned().collect_vec();
+    let is_main = list.iter().all(|key| MAIN_LISTS.contains(&key.as_str()));
+    let is_prose_at_top =
+        |path: &Path| path.within_record().len() <= 1 && path.holds_mostly(is_prose);
+    if !known.is_empty() || !is_main || !paths.clone().any(is_prose_at_top) {
+        return Wanted::Captions.by_name(&known);
+    }
+    // Beside a title, a list such as `regions` is as likely to hold the captions.
+    let is_rival =
+        |path: &&Path| is_prose_at_top(path) || path.is_in_inner_list && path.holds_prose();
+    paths.filter(is_rival).cloned().collect()
+}
+
 /// Finds what the user means. They may leave out the keys that lead to the records, or any first keys.
 /// If they leave out the last keys, the usual rule chooses among the rest.
 fn asked_for(seen: &[Path], asked: &str) -> Vec<Path> {
@@ -298,7 +345,9 @@ fn asked_for(seen: &[Path], asked: &str) -> Vec<Path> {
             let (whole, partial): (Vec<_>, Vec<_>) =
                 seen.iter().filter_map(fit).partition(|fit| fit.is_whole);
             if !whole.is_empty() {
-                return distinct(whole.into_iter().map(|fit| fit.path));
+                let paths = whole.into_iter().map(|fit| fit.path);
+                let outermost = paths.min_set_by_key(|path| path.depth_of_records);
+                return distinct(outermost.into_iter());
             }
             if !partial.is_empty() {
                 let paths = partial.into_iter().map(|fit| fit.path).collect_vec();

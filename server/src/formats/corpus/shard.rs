@@ -7,15 +7,16 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use super::chunk::{Chunk, Items, in_background};
-use super::input::{RECORD_LIMIT, Stream};
+use super::input::{Input, RECORD_LIMIT, Stream, has_extension};
 use super::json::python::with_nulls;
-use super::path::is_image;
+use super::path::{SAMPLED_RECORDS, is_image};
 use crate::formats::text::Decoding;
 
 const TEXT_EXTENSIONS: [&str; 4] = ["txt", "json", "text", "caption"];
@@ -61,6 +62,31 @@ pub fn sample_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let has_both = |files: &Vec<String>| !files.iter().map(|file| is_image(file)).all_equal();
     let files = samples.into_values().filter(has_both).flatten().sorted();
     Ok(files.map(|file| folder.join(file)).collect())
+}
+
+/// Says whether a file is a tar file whose first entries make no sample, such as an archive of photos.
+/// A damaged file is not, so that its fault is reported when it is read.
+pub fn is_other_archive(file: &Path) -> bool {
+    let has_samples = || {
+        let Input::Tar(stream) = Input::open(file, &Decoding::default(), Arc::new(drop))? else {
+            return Ok(true);
+        };
+        let mut previous = String::new();
+        for entry in tar::Archive::new(stream).entries()?.take(SAMPLED_RECORDS) {
+            let path = String::from_utf8_lossy(&entry?.path_bytes()).into_owned();
+            let Some(name) = Name::of(&path) else {
+                continue;
+            };
+            if Name::of(&previous).is_some_and(|before| {
+                before.sample == name.sample && (before.is_text() || name.is_text())
+            }) {
+                return Ok(true);
+            }
+            previous = path;
+        }
+        anyhow::Ok(false)
+    };
+    has_extension(file, "tar") && matches!(has_samples(), Ok(false))
 }
 
 pub fn of_folder(folder: &Path, decoding: &Decoding) -> Result<Items<Chunk>> {

@@ -9,6 +9,7 @@ use itertools::Itertools;
 use serde_json::{Map, Value};
 use tacit_domain::audit::Example;
 
+use super::python::with_nulls;
 use super::record::Selector;
 use super::stream::{self, Interest, Listener, Place};
 use super::survey::{Survey, describe, is_record_key};
@@ -46,10 +47,7 @@ fn fits(pattern: &[String], keys: &[String]) -> bool {
 
 impl Choice {
     pub fn make(text: &mut dyn BufRead, wanted: &Wanted) -> Result<Self> {
-        let mut sampler = Sampler {
-            wanted: wanted.clone(),
-            ..Sampler::default()
-        };
+        let mut sampler = Sampler::default();
         stream::read(text, &mut sampler)?;
         let seen = sampler.survey.seen;
         if seen.iter().all(|path| path.is_metadata) && sampler.has_list && !sampler.has_items {
@@ -59,37 +57,13 @@ impl Choice {
             });
         }
         let chosen = wanted.choose(&seen)?;
-        let is_passed_over = |path: &&Path| {
-            let is_read = chosen
-                .iter()
-                .any(|chosen| fits(chosen.to_records(), path.to_records()));
-            !is_read && !path.is_metadata && !path.within_record().is_empty()
-        };
-        let passed_over = seen
-            .iter()
-            .filter(is_passed_over)
-            .map(|path| path.to_records().join("."));
-        let passed_over = passed_over
-            .filter(|list| list != "images")
-            .unique()
-            .take(MAX_NAMED_LISTS)
-            .join("”, “");
-        let read = chosen
-            .iter()
-            .take(MAX_NAMED_LISTS)
-            .map(describe)
-            .join(" and ");
         let list = |path: &Path| ChosenList {
             keys: path.to_records().to_vec(),
             selector: Selector::new(path, &seen).into(),
         };
         Ok(Self {
             lists: chosen.iter().map(list).collect(),
-            description: if passed_over.is_empty() {
-                format!("JSON, {read}")
-            } else {
-                format!("JSON, {read}; found no such key in “{passed_over}”")
-            },
+            description: describe_choice(&chosen, &seen),
         })
     }
 
@@ -108,10 +82,38 @@ impl Choice {
     }
 }
 
+/// Names the paths that are read, and the lists that are not.
+fn describe_choice(chosen: &[Path], seen: &[Path]) -> String {
+    let is_passed_over = |path: &&Path| {
+        let is_read = chosen
+            .iter()
+            .any(|chosen| fits(chosen.to_records(), path.to_records()));
+        let is_list = !path.within_record().is_empty() || path.depth_of_records == 1;
+        is_list && !is_read && !path.is_metadata && path.to_records() != ["images"]
+    };
+    let (deeper, beside): (Vec<_>, Vec<_>) = seen
+        .iter()
+        .filter(is_passed_over)
+        .map(Path::to_records)
+        .unique()
+        .partition(|list| list.len() > chosen[0].depth_of_records);
+    let mut read = chosen.iter().take(MAX_NAMED_LISTS).map(describe);
+    let mut clauses = vec![read.join(" and ")];
+    for (words, lists) in [("found no such key in", beside), ("left out", deeper)] {
+        if !lists.is_empty() {
+            let mut names = lists
+                .iter()
+                .take(MAX_NAMED_LISTS)
+                .map(|keys| keys.join("."));
+            clauses.push(format!("{words} “{}”", names.join("”, “")));
+        }
+    }
+    format!("JSON, {}", clauses.join("; "))
+}
+
 /// Surveys the first records of each list.
 #[derive(Default)]
 struct Sampler {
-    wanted: Wanted,
     survey: Survey,
     lists: Vec<SampledList>,
     /// The place in `lists` of the one that is being read.
@@ -147,18 +149,6 @@ impl Sampler {
         }
     }
 
-    /// Says whether the rest of the document can be left out of the first pass. That is so if the
-    /// document is this one list, or if this is COCO's list of captions.
-    fn is_last_to_sample(&self, place: Place<'_>) -> bool {
-        let has_captions = || {
-            self.wanted
-                .by_name(&self.survey.seen)
-                .iter()
-                .any(|path| path.to_records() == place.keys)
-        };
-        place.keys.is_empty() || place.keys == ["annotations"] && has_captions()
-    }
-
     fn is_new_key(&self, place: Place<'_>, depth: usize) -> bool {
         !self
             .lists
@@ -187,11 +177,9 @@ impl Listener for Sampler {
         }
         match self.lists[self.current].records {
             ..SAMPLED_RECORDS => Interest::Take,
-            SAMPLED_RECORDS if self.is_last_to_sample(place) => Interest::Stop,
-            _ => {
-                self.lists[self.current].records += 1;
-                Interest::Skip
-            }
+            // The document is this one list, so no other can follow.
+            _ if place.keys.is_empty() => Interest::Stop,
+            _ => Interest::Skip,
         }
     }
 
@@ -299,7 +287,7 @@ impl Listener for Finder {
     }
 
     fn take(&mut self, place: Place<'_>, json: &str) -> Result<()> {
-        let value: Value = serde_json::from_str(json).unwrap_or_default();
+        let value: Value = serde_json::from_str(&with_nulls(json)).unwrap_or_default();
         let (id, found) = match place.keys {
             [column, id] => (id.clone(), Map::from_iter([(column.clone(), value)])),
             _ => (

@@ -5,3 +5,4 @@ pub mod python;
 pub mod record;
 pub mod stream;
 pub mod survey;
+mod values;

@@ -6,6 +6,7 @@ use std::fmt;
 use itertools::Itertools;
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::python::with_nulls;
@@ -16,6 +17,8 @@ use crate::formats::corpus::path::{self, ANY_KEY, Path, is_image};
 
 /// Values that lie deeper than this in a record are not read.
 pub const MAX_DEPTH: usize = 32;
+/// If an object stands where other records have a text or null, its caption is under one of these.
+const ITEM_KEYS: [&str; 5] = ["caption", "text", "raw", "value", "content"];
 
 /// Where the records of one list have their captions and their images.
 pub struct Selector {
@@ -109,7 +112,7 @@ pub fn gather<'a>(
         (Some(b'['), _) => {
             members(json, &mut |_, item| inner.push(item))?;
             if keys.is_empty() && inner.first().is_some_and(|first| is_turn(first)) {
-                let said = chat::models_words(&serde_json::from_str(json)?);
+                let said = models_words(serde_json::from_str(json)?);
                 texts.push(
                     said.ok_or(Fault::Other("a turn has no speaker or no text".into()))?
                         .into(),
@@ -120,7 +123,11 @@ pub fn gather<'a>(
         }
         (Some(b'{'), [wanted, rest @ ..]) => {
             members(json, &mut |key, value| {
-                if key == wanted || wanted == ANY_KEY {
+                if wanted == ANY_KEY {
+                    inner.push(value);
+                } else if key == wanted {
+                    // Of a key that is written twice, the last counts.
+                    inner.clear();
                     inner.push(value);
                 } else {
                     beside(key, value);
@@ -131,7 +138,17 @@ pub fn gather<'a>(
             }
             rest
         }
-        (_, [wanted, ..]) if json != "null" => {
+        (Some(b'{'), []) => {
+            let mut words = json;
+            members(json, &mut |key, value| {
+                if ITEM_KEYS.contains(&key) {
+                    words = value;
+                }
+            })?;
+            texts.push(text(words)?);
+            return Ok(());
+        }
+        (_, [wanted, ..]) if json != "null" || depth == 0 => {
             serde_json::from_str::<&RawValue>(json)?;
             return Err(Fault::Other(format!("it has no “{wanted}”")));
         }
@@ -145,14 +162,24 @@ pub fn gather<'a>(
         .try_for_each(|value| gather(value, inner_keys, depth + 1, texts, &mut |_, _| {}))
 }
 
+/// Does as [`chat::models_words`], but a turn may also have its words under `text`.
+fn models_words(mut turns: Vec<Value>) -> Option<String> {
+    for turn in turns.iter_mut().filter_map(Value::as_object_mut) {
+        if let Some(words) = turn.remove("text") {
+            turn.entry("content").or_insert(words);
+        }
+    }
+    chat::models_words(&turns.into())
+}
+
 /// Says whether a list's item is a turn of a conversation.
 pub fn is_turn(item: &str) -> bool {
     let mut has_speaker = false;
     let mut has_words = false;
     let read = item.starts_with('{')
-        && members(item, &mut |key, _| {
-            has_speaker |= SPEAKER_KEYS.contains(&key);
-            has_words |= chat::WORDS_KEYS.contains(&key);
+        && members(item, &mut |key, value| {
+            has_speaker |= SPEAKER_KEYS.contains(&key) && value.starts_with('"');
+            has_words |= chat::WORDS_KEYS.contains(&key) || key == "text";
         })
         .is_ok();
     read && has_speaker && has_words

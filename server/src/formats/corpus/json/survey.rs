@@ -32,8 +32,11 @@ impl Survey {
         match json.as_bytes().first() {
             _ if depth > MAX_DEPTH => {}
             Some(b'{') => {
+                // pandas numbers the columns that have no name.
+                let is_row = depth == 0 && !place.keys.iter().any(|key| key == ANY_KEY);
                 let _ = members(json, &mut |key, value| {
-                    let key = if is_record_key(key) { ANY_KEY } else { key };
+                    let is_id = is_record_key(key) && (!is_row || is_image(key));
+                    let key = if is_id { ANY_KEY } else { key };
                     self.walk(&place.with_key(key), value, depth + 1);
                 });
             }

@@ -53,7 +53,7 @@ impl Groups {
         let reader = Reader::new(file).context("it is cut off or damaged")?;
         let mut seen = text_paths(schema(&reader));
         let wanted = numbered(&reader, wanted).unwrap_or_else(|| wanted.clone());
-        if wanted.by_name(&seen).len() != 1 {
+        if !matches!(&wanted.by_name(&seen)[..], [path] if path.keys.len() == 1) {
             sample(&reader, &mut seen)?;
         }
         let path = wanted.choose(&seen)?.swap_remove(0);

@@ -49,8 +49,9 @@ pub fn find(head: &str, wanted: &Wanted, is_called_table: bool) -> Result<Option
     };
     let (heading, body) = rows.split_at(heading_rows);
     let seen = paths(heading.last(), body);
-    let caption = match (&seen[..], wanted) {
-        ([only], Wanted::Captions) if !only.holds_images() => only.column,
+    let caption = match (&seen[..], wanted, numbered(&seen, wanted)) {
+        (.., Some(column)) => column,
+        ([only], Wanted::Captions, _) if !only.holds_images() => only.column,
         _ => wanted.choose(&seen)?[0].column,
     };
 
@@ -74,6 +75,15 @@ pub fn find(head: &str, wanted: &Wanted, is_called_table: bool) -> Result<Option
         },
         heading_rows,
     }))
+}
+
+/// Returns the column that the user gave by its number. Its name may be blank, or that of another.
+fn numbered(seen: &[Path], wanted: &Wanted) -> Option<usize> {
+    let Wanted::Column(asked) = wanted else {
+        return None;
+    };
+    let column = asked.parse::<usize>().ok()?.checked_sub(1)?;
+    (column < seen.len() && wanted.by_name(seen).is_empty()).then_some(column)
 }
 
 /// Finds a header that names the wanted column. A line of prose may hold such a name between its commas,

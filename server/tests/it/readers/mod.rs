@@ -1,5 +1,8 @@
 //! Files as other tools save them: their encodings, their containers and their captions' paths.
 
+mod rivals;
+mod syntax;
+
 use std::io::{Cursor, Write};
 
 use encoding_rs::{GBK, WINDOWS_1252};
