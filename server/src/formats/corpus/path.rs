@@ -140,6 +140,11 @@ impl Path {
         self.holds_mostly(is_image)
     }
 
+    /// Tells whether a third or more of its texts are images' names or addresses.
+    fn holds_image_names(&self) -> bool {
+        3 * self.values.iter().filter(|value| is_image(value)).count() >= self.values.len()
+    }
+
     fn holds_mostly(&self, is_of_kind: fn(&str) -> bool) -> bool {
         let filled = self.values.iter().filter(|value| !value.trim().is_empty());
         2 * filled.clone().filter(|value| is_of_kind(value)).count() > filled.count()
@@ -277,6 +282,8 @@ impl Wanted {
         let fits = |path: &&Path| match self {
             _ if path.is_metadata => false,
             Self::ImageNames => path.holds_images() || path.keys.is_empty(),
+            // Rows such as `["a.jpg", "a cat"]` have one path for both, and names are no captions.
+            _ if is_bare_list(path) && path.holds_image_names() => false,
             _ => path.holds_prose() || is_bare_list(path) && !path.values.is_empty(),
         };
         seen.iter()

@@ -74,13 +74,15 @@ async fn a_list_of_objects_is_read_beside_texts_and_nulls() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_question_does_not_count_when_turns_have_their_words_under_text() {
+async fn a_question_does_not_count_when_turns_have_their_words_under_another_key() {
     let install = Install::new().await;
-    let chats = [DOGS, CAT].map(|answer| {
-        let question = json!({ "from": "human", "text": OTHER });
-        json!({ "conversations": [question, { "from": "gpt", "text": answer }] })
-    });
-    assert_reads_both(&install, &json!(chats));
+    for key in ["text", "caption"] {
+        let chats = [DOGS, CAT].map(|answer| {
+            let question = json!({ "from": "human", key: OTHER });
+            json!({ "conversations": [question, { "from": "gpt", key: answer }] })
+        });
+        assert_reads_both(&install, &json!(chats));
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -126,4 +128,18 @@ async fn a_stray_byte_costs_no_hit_once_the_encoding_is_given() {
     assert!(audit(&install, "stray.txt").1.contains("--encoding"));
     let (figures, _) = audit(&install, "stray.txt --encoding utf-8");
     assert_eq!(figures["types"]["negation"]["hits"], 1);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn names_of_images_in_rows_without_keys_are_not_counted_as_captions() {
+    let install = Install::new().await;
+    install.write(
+        "rows.json",
+        json!([["a.jpg", DOGS], ["b.jpg", CAT]]).to_string(),
+    );
+    let refusal = install.fail("audit rows.json");
+    assert!(
+        refusal.contains("cannot tell which holds the captions"),
+        "{refusal}"
+    );
 }

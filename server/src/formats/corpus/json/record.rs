@@ -162,10 +162,10 @@ pub fn gather<'a>(
         .try_for_each(|value| gather(value, inner_keys, depth + 1, texts, &mut |_, _| {}))
 }
 
-/// Does as [`chat::models_words`], but a turn may also have its words under `text`.
+/// Does as [`chat::models_words`], but a turn may also have its words under any key that a caption may.
 fn models_words(mut turns: Vec<Value>) -> Option<String> {
     for turn in turns.iter_mut().filter_map(Value::as_object_mut) {
-        if let Some(words) = turn.remove("text") {
+        if let Some(words) = ITEM_KEYS.iter().rev().find_map(|&key| turn.remove(key)) {
             turn.entry("content").or_insert(words);
         }
     }
@@ -179,7 +179,7 @@ pub fn is_turn(item: &str) -> bool {
     let read = item.starts_with('{')
         && members(item, &mut |key, value| {
             has_speaker |= SPEAKER_KEYS.contains(&key) && value.starts_with('"');
-            has_words |= chat::WORDS_KEYS.contains(&key) || key == "text";
+            has_words |= ITEM_KEYS.contains(&key);
         })
         .is_ok();
     read && has_speaker && has_words
