@@ -222,6 +222,18 @@ pub async fn add_inputs<T: Serialize>(
     .await
 }
 
+/// Returns the first item of the job's input, and leaves it there.
+pub async fn first_input<T: Serialize + DeserializeOwned + Send>(
+    conn: &mut Conn,
+    id: JobId,
+) -> Result<Option<T>> {
+    let query = sql!(
+        "SELECT data FROM job_inputs WHERE job_id = $1 ORDER BY position LIMIT 1",
+        id
+    );
+    Ok(query.optional(conn).await?.map(|Json(item)| item))
+}
+
 /// Removes the first `limit` items of the job's input, and returns them in order.
 pub async fn take_inputs<T: Serialize + DeserializeOwned + Send>(
     tx: &mut Tx,

@@ -324,7 +324,9 @@ async fn a_study_with_many_batches_is_laid_out_by_a_job_and_lets_nobody_in_befor
             .is_empty()
     );
 
-    opening.await.unwrap();
+    // Another process takes the job over, and the first finds itself locked out.
+    site.install.run("jobs resume");
+    assert!(opening.await.is_err());
     assert!(site.install.run("study list").0.contains("0 of 6000"));
     assert!(
         !site

@@ -30,7 +30,9 @@ pub(super) enum Images {
 #[derive(Serialize, Deserialize)]
 struct Layout {
     stage: Stage,
-    /// The new images in order, until they have all been added.
+    /// The new images in order, until they have all been added. They are stored once, as the job's
+    /// input, because writing them with every checkpoint would take longer than the step's own work.
+    #[serde(skip)]
     images: Vec<ImageId>,
     groups: usize,
     rounds: usize,
@@ -178,6 +180,7 @@ pub(super) async fn begin(
         ..NewJob::on_study(kind, study)
     };
     let job = Job::begin_in(tx, core, actor, new, &layout).await?;
+    jobs::add_inputs(tx, job.id(), 0, &[&layout.images]).await?;
     Ok(Some(PendingLayout { job, layout }))
 }
 
@@ -265,8 +268,17 @@ fn no_images(study: &Study) -> Error {
 
 /// Goes on from the checkpoint of a job that has been taken over.
 pub(in crate::service) async fn resume(job: Job) -> Result<()> {
-    let layout = job.checkpoint().await;
+    let layout = stored_layout(&job).await;
     run(job, layout).await
+}
+
+async fn stored_layout(job: &Job) -> Result<Layout> {
+    let layout = job.checkpoint().await?;
+    let images = jobs::first_input(&mut job.core.db.read().await?, job.id()).await?;
+    Ok(Layout {
+        images: images.unwrap_or_default(),
+        ..layout
+    })
 }
 
 /// Does the work that is left, and ends the job.
