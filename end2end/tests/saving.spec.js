@@ -28,6 +28,18 @@ async function open(context, site) {
   return page;
 }
 
+// A closing tab sends its text once more, and that request could reach a server that restarts quickly.
+async function closeWithoutSending(page) {
+  await page.evaluate(async () => {
+    const send = window.fetch;
+    window.fetch = () => new Promise(() => {});
+    navigator.sendBeacon = () => false;
+    // Requests that were already on their way fail before this one does.
+    await send(location.href).catch(() => {});
+  });
+  await page.close();
+}
+
 test("text follows the worker to another device, even from a tab closed at once", async ({
   page,
   site,
@@ -69,7 +81,7 @@ test("text survives a killed server and a tab closed meanwhile", async ({
   await site.kill();
   await box(page, 1).fill("during the crash");
   await expect(saveState(page)).toHaveText(RETRYING);
-  await page.close();
+  await closeWithoutSending(page);
   await site.start();
   expect(site.drafts()).toEqual(["before the crash"]);
 
@@ -172,7 +184,7 @@ test("text typed offline is handed in after a finish on another device", async (
   await site.kill();
   await box(page, 0).fill("only on the laptop");
   await expect(saveState(page)).toHaveText(RETRYING);
-  await page.close();
+  await closeWithoutSending(page);
   await site.start();
   expect(site.drafts()).toEqual([]);
   await finish(await open(await browser.newContext(), site));
