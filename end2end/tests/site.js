@@ -42,6 +42,11 @@ export class Site {
     return execFileSync(BINARY, command.split(" "), options);
   }
 
+  // Starts a command without waiting for it.
+  spawn(command) {
+    return spawn(BINARY, command.split(" "), { ...this.#options, stdio: "ignore" });
+  }
+
   write(name, content) {
     writeFileSync(join(this.folder, name), content);
     return join(this.folder, name);
