@@ -108,7 +108,7 @@ pub async fn insert(
             )
             .collect();
         ids.extend(
-            Query::with_values(into, &rows, "RETURNING id")
+            Query::with_values(tx, into, &rows, "RETURNING id")
                 .all::<CaptionId>(tx)
                 .await?,
         );

@@ -73,6 +73,7 @@ pub async fn lock(
     };
     let tokens: Vec<_> = tokens.iter().map(|token| params![token]).collect();
     Query::with_values(
+        tx,
         &format!("{WORKER_SUBMISSIONS} WHERE token IN ("),
         &tokens,
         &format!(") AND {IS_REACHABLE} {locking}"),

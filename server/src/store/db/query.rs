@@ -71,11 +71,15 @@ impl Query {
     }
 
     /// Makes a statement with a `VALUES` list in its middle. There must be at least one row.
-    pub fn with_values(before: &str, rows: &[Vec<Param>], after: &str) -> Self {
-        let mut numbers = 1..;
+    pub fn with_values(conn: &Conn, before: &str, rows: &[Vec<Param>], after: &str) -> Self {
+        let mut each_placeholder = (1..).map(|number| match conn {
+            // SQLite searches a list for each `$1`, which takes quadratic time.
+            Conn::Sqlite(_) => "?".to_owned(),
+            Conn::Postgres(_) => format!("${number}"),
+        });
         let mut placeholders = rows
             .iter()
-            .map(|row| format!("(${})", numbers.by_ref().take(row.len()).join(", $")));
+            .map(|row| format!("({})", each_placeholder.by_ref().take(row.len()).join(", ")));
         let text = format!("{before} VALUES {} {after}", placeholders.join(", "));
         Self::new(text, rows.concat())
     }
@@ -221,7 +225,7 @@ pub async fn with_rows(
     rows: Vec<Vec<Param>>,
 ) -> Result<()> {
     for chunk in rows.chunks(ROWS_AT_ONCE) {
-        Query::with_values(before, chunk, after).run(tx).await?;
+        Query::with_values(tx, before, chunk, after).run(tx).await?;
     }
     Ok(())
 }

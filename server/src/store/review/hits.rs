@@ -39,7 +39,7 @@ pub async fn insert(tx: &mut Tx, study: StudyId, new: &[NewHit]) -> Result<Vec<H
             .map(|hit| params![study, hit.caption, hit.type_name, hit.place, hit.draw])
             .collect();
         hits.extend(
-            Query::with_values(into, &rows, &returning)
+            Query::with_values(tx, into, &rows, &returning)
                 .all::<Hit>(tx)
                 .await?,
         );
