@@ -128,10 +128,10 @@ impl Payroll {
         )
     }
 
-    /// Writes the lines that pay this payment.
-    pub fn lines_of(&self, payment: &Payment, kind: IdKind) -> String {
+    /// Writes a payment's lines as Prolific takes them.
+    pub fn lines_of(&self, lines: &[Line], kind: IdKind) -> String {
         let line = |line: &Line| Some((self.get(line.submission)?.prolific_id(kind)?, line.amount));
-        bonus_lines(payment.lines.iter().filter_map(line))
+        bonus_lines(lines.iter().filter_map(line))
     }
 
     pub fn get(&self, id: SubmissionId) -> Option<&Submission> {

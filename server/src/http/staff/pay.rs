@@ -240,7 +240,11 @@ async fn show_payment(
     let payment = pay::payment(&view.payroll, id)?;
     if query.download && payment.is_reserved_by(staff.frame.user.name.as_str()) {
         let name = format!("{}-bonuses-{id}.txt", view.study.settings.slug);
-        return Ok((attachment(&name), view.payroll.lines_of(payment, query.ids)).into_response());
+        return Ok((
+            attachment(&name),
+            view.payroll.lines_of(&payment.lines, query.ids),
+        )
+            .into_response());
     }
     Ok(page(|| view.payment(&staff.frame, payment)))
 }

@@ -3,16 +3,20 @@
 //! A pay call pays each time it is made. So it is on record before it is sent, it is sent once, and
 //! only an answer, a sync or a person says what became of it.
 
+use std::collections::HashSet;
+
 use tacit_domain::collect::submission::Submission;
-use tacit_domain::id::PaymentId;
+use tacit_domain::id::{PaymentId, SubmissionId};
 use tacit_domain::money::Money;
 use tacit_domain::pay::ledger::{
-    IdKind, Outcome, Payment, PaymentState, Quote, quote_is_plausible,
+    IdKind, Line, Outcome, Payment, PaymentState, Quote, quote_is_plausible,
 };
+use tacit_domain::pay::payroll::Payroll;
+use tacit_domain::prolific::ProlificId;
 use tacit_domain::study::Study;
 
 use super::by_hand::settle;
-use super::locked_payroll::{LockedPayroll, ledger_line};
+use super::locked_payroll::{LockedPayroll, ledger_line, require_same_currency};
 use super::reading::{payment, payroll};
 use super::statuses::{self, Payees};
 use crate::clients::prolific::{MAX_BONUS_LINES, QuotedBonuses};
@@ -25,28 +29,15 @@ const NOT_CHECKED: &str = "nothing was paid: Prolific does not list these submis
 /// Sets aside as much of what is due as one call can pay, and has Prolific quote it. Nothing is paid.
 pub async fn quote(core: &Core, actor: &Actor, study: &Study) -> Result<Payment> {
     let checked = statuses::sync(core, actor, study).await?.bonuses_read;
-    let locked = LockedPayroll::lock(core, actor, study).await?;
-    locked.require_same_currency()?;
-    if locked.payroll.due().next().is_none() {
-        return Err(Error::conflict("no bonus is due"));
-    }
-    // Where Prolific has not said what it has paid, the bonus may have been paid already.
-    let is_checked = |(submission, _): &(&Submission, Money)| checked.contains(&submission.id);
-    let listed = || locked.payroll.due().filter(is_checked);
-    let Some(prolific_study) =
-        listed().find_map(|(submission, _)| submission.prolific_study_id.clone())
-    else {
-        return Err(Error::outside(NOT_CHECKED));
-    };
-    let due = listed()
-        .filter(|(submission, _)| submission.prolific_study_id.as_ref() == Some(&prolific_study));
-    let lines = due.take(MAX_BONUS_LINES).map(ledger_line).collect();
-    let payroll = locked.payroll.clone();
-    let mut new = locked.add(lines, PaymentState::Unconfirmed, None).await?;
+    let choose = |payroll: &Payroll| choose_bonuses(payroll, study, &checked);
+    let (locked, chosen) = LockedPayroll::decide_and_lock(core, actor, study, choose).await?;
+    let mut new = locked
+        .add(chosen.lines, PaymentState::Unconfirmed, None)
+        .await?;
 
     let quoted = core
         .prolific()?
-        .quote(&prolific_study, &payroll.lines_of(&new, IdKind::Submission))
+        .quote(&chosen.prolific_study, &chosen.text)
         .await;
     let problem = match quoted {
         Ok(QuotedBonuses {
@@ -69,6 +60,40 @@ pub async fn quote(core: &Core, actor: &Actor, study: &Study) -> Result<Payment>
     };
     settle(core, actor, study, new.id, Outcome::Cancelled, &problem).await?;
     Err(Error::outside(format!("nothing was paid: {problem}")))
+}
+
+/// The bonuses of one pay call, which are all from one of Prolific's studies.
+struct ChosenBonuses {
+    prolific_study: ProlificId,
+    lines: Vec<Line>,
+    /// The lines as Prolific takes them.
+    text: String,
+}
+
+/// Chooses among the bonuses that are due to the submissions that were `checked` with Prolific.
+fn choose_bonuses(
+    payroll: &Payroll,
+    study: &Study,
+    checked: &HashSet<SubmissionId>,
+) -> Result<ChosenBonuses> {
+    require_same_currency(payroll, study)?;
+    if payroll.due().next().is_none() {
+        return Err(Error::conflict("no bonus is due"));
+    }
+    // Where Prolific has not said what it has paid, the bonus may have been paid already.
+    let is_checked = |(submission, _): &(&Submission, Money)| checked.contains(&submission.id);
+    let listed = || payroll.due().filter(is_checked);
+    let prolific_study = listed()
+        .find_map(|(submission, _)| submission.prolific_study_id.clone())
+        .ok_or_else(|| Error::outside(NOT_CHECKED))?;
+    let due = listed()
+        .filter(|(submission, _)| submission.prolific_study_id.as_ref() == Some(&prolific_study));
+    let lines: Vec<_> = due.take(MAX_BONUS_LINES).map(ledger_line).collect();
+    Ok(ChosenBonuses {
+        text: payroll.lines_of(&lines, IdKind::Submission),
+        prolific_study,
+        lines,
+    })
 }
 
 /// Pays a quoted payment whose total was `confirmed`, and returns it as it then stands.
@@ -136,7 +161,7 @@ pub async fn commit_to(
     confirmed: Money,
 ) -> Result<Quote> {
     let locked = LockedPayroll::lock(core, actor, study).await?;
-    locked.require_same_currency()?;
+    require_same_currency(&locked.payroll, &locked.study)?;
     let quoted = payment(&locked.payroll, id)?;
     let quote = quoted
         .quote

@@ -1,18 +1,23 @@
 //! Approving finishers through Prolific's API, which only queues the request.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use tacit_domain::collect::submission::Submission;
+use tacit_domain::id::SubmissionId;
 use tacit_domain::money::Money;
 use tacit_domain::pay::ledger::IdKind;
+use tacit_domain::pay::payroll::Payroll;
 use tacit_domain::study::Study;
 use tacit_domain::words::{grouped, plural};
 
-use super::locked_payroll::LockedPayroll;
+use super::locked_payroll::require_same_currency;
+use super::reading;
 use super::statuses::{self, Payees};
 use crate::clients::prolific::MAX_APPROVALS;
 use crate::service::{Actor, Core, Error, Result, changes, jobs};
 use crate::store::pay::{payroll, prolific};
+use crate::store::study::studies;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Approval {
@@ -60,37 +65,65 @@ pub async fn approve(
 ) -> Result<Approval> {
     statuses::sync_for(core, actor, study, Payees::InLedger).await?;
     // A second click drops the first request, which must not cut the call off from its record.
-    let asking = claim_and_ask(core.clone(), actor.clone(), study.clone(), confirmed);
+    let asking = ask_for_all(core.clone(), actor.clone(), study.clone(), confirmed);
     jobs::detach(core, asking).await
 }
 
-async fn claim_and_ask(
-    core: Core,
-    actor: Actor,
-    study: Study,
+async fn ask_for_all(core: Core, actor: Actor, study: Study, confirmed: Money) -> Result<Approval> {
+    let payroll = reading::payroll(&core, &study).await?;
+    let ready = ready_within(&payroll, &study, confirmed)?;
+    let counts = payroll.approval_counts();
+    let mut approval = Approval {
+        asked: 0,
+        queued: counts.queued,
+        left: counts.not_open + counts.to_approve - ready.len(),
+    };
+    for chunk in ready.chunks(MAX_APPROVALS) {
+        let claimed = claim(&core, &study, chunk).await?;
+        approval.queued += chunk.len() - claimed.len();
+        if claimed.is_empty() {
+            continue;
+        }
+        let ids: Vec<_> = claimed
+            .iter()
+            .filter_map(|submission| submission.prolific_id(IdKind::Submission))
+            .collect();
+        if let Err(failure) = core.prolific()?.approve(&ids).await {
+            // Approving twice pays once, so even after a timeout these may be asked for again.
+            release(&core, &study, &claimed).await?;
+            return Err(Error::outside(format!(
+                "{failure}. It has confirmed the request for {} of {}; sync to see what is approved",
+                approval.asked,
+                plural(ready.len(), "submission")
+            )));
+        }
+        approval.asked += claimed.len();
+        let action = format!(
+            "Asked Prolific to approve {}",
+            plural(claimed.len(), "submission")
+        );
+        let record = async {
+            changes::commit(&core, core.db.write().await?, &actor, Some(&study), action).await
+        };
+        record
+            .await
+            .map_err(Error::after("Prolific was asked to approve them"))?;
+    }
+    Ok(approval)
+}
+
+/// Lists the submissions that Prolific can approve now, unless they cost more than was `confirmed`.
+fn ready_within<'a>(
+    payroll: &'a Payroll,
+    study: &Study,
     confirmed: Money,
-) -> Result<Approval> {
-    let Claim { ready, approval } = claim(&core, &actor, &study, confirmed).await?;
-    ask(&core, &actor, &study, &ready).await.map(|()| approval)
-}
-
-/// The submissions that one caller is to ask for, and the counts to report once it has.
-struct Claim {
-    ready: Vec<Submission>,
-    approval: Approval,
-}
-
-/// Marks the submissions as asked for before the call, so that no other caller asks for them too.
-async fn claim(core: &Core, actor: &Actor, study: &Study, confirmed: Money) -> Result<Claim> {
-    let mut locked = LockedPayroll::lock(core, actor, study).await?;
-    locked.require_same_currency()?;
-    let payroll = &locked.payroll;
-    let listed = payroll
+) -> Result<Vec<&'a Submission>> {
+    require_same_currency(payroll, study)?;
+    let ready: Vec<_> = payroll
         .to_approve()
-        .filter(|submission| submission.on_prolific.status.is_some());
-    let ready: Vec<_> = listed.cloned().collect();
-
-    let base: Money = ready.iter().map(Submission::base).sum();
+        .filter(|submission| submission.on_prolific.status.is_some())
+        .collect();
+    let base: Money = ready.iter().map(|submission| submission.base()).sum();
     let total = base + study.settings.fee.on(base);
     if total > confirmed {
         let count = plural(ready.len(), "submission");
@@ -99,54 +132,39 @@ async fn claim(core: &Core, actor: &Actor, study: &Study, confirmed: Money) -> R
             "approving {count} costs {cost} with the fee; confirm that total"
         )));
     }
-    let counts = payroll.approval_counts();
-    let left = counts.not_open + counts.to_approve - ready.len();
-
-    let ids: Vec<_> = ready.iter().map(|submission| submission.id).collect();
-    prolific::set_approval_asked(&mut locked.tx, &ids, Some(core.clock.now())).await?;
-    locked.tx.commit().await?;
-    let approval = Approval {
-        asked: ids.len(),
-        queued: counts.queued,
-        left,
-    };
-    Ok(Claim { ready, approval })
+    Ok(ready)
 }
 
-/// Sends the requests to approve. If one fails, the rest are no longer marked as asked for.
-async fn ask(core: &Core, actor: &Actor, study: &Study, ready: &[Submission]) -> Result<()> {
-    let mut asked = 0;
-    for chunk in ready.chunks(MAX_APPROVALS) {
-        let ids: Vec<_> = chunk
-            .iter()
-            .filter_map(|submission| submission.prolific_id(IdKind::Submission))
-            .collect();
-        if let Err(failure) = core.prolific()?.approve(&ids).await {
-            // Approving twice pays once, so even after a timeout these may be asked for again.
-            let rest: Vec<_> = ready[asked..]
-                .iter()
-                .map(|submission| submission.id)
-                .collect();
-            let mut tx = core.db.write().await?;
-            payroll::raise_revision(&mut tx, study.id).await?;
-            prolific::set_approval_asked(&mut tx, &rest, None).await?;
-            tx.commit().await?;
-            return Err(Error::outside(format!(
-                "{failure}. It has confirmed the request for {asked} of {}; sync to see what is approved",
-                plural(ready.len(), "submission")
-            )));
-        }
-        asked += chunk.len();
-        let action = format!(
-            "Asked Prolific to approve {}",
-            plural(chunk.len(), "submission")
-        );
-        let record = async {
-            changes::commit(core, core.db.write().await?, actor, Some(study), action).await
-        };
-        record
-            .await
-            .map_err(Error::after("Prolific was asked to approve them"))?;
-    }
-    Ok(())
+/// Marks submissions as asked for before the call, so that no other caller asks for them too.
+/// Returns those that no other caller has marked since they were read.
+async fn claim<'a>(
+    core: &Core,
+    study: &Study,
+    submissions: &[&'a Submission],
+) -> Result<Vec<&'a Submission>> {
+    let last_known = submissions
+        .iter()
+        .filter_map(|submission| submission.approval_asked_at)
+        .max();
+    let mut tx = core.db.write().await?;
+    studies::lock_row(&mut tx, study.id).await?;
+    payroll::raise_revision(&mut tx, study.id).await?;
+    let claimed =
+        prolific::claim_approvals(&mut tx, &ids(submissions), last_known, core.clock.now()).await?;
+    tx.commit().await?;
+    let claimed: HashSet<_> = claimed.into_iter().collect();
+    let is_claimed = |submission: &&Submission| claimed.contains(&submission.id);
+    Ok(submissions.iter().copied().filter(is_claimed).collect())
+}
+
+/// Takes the mark off submissions whose approval Prolific did not confirm.
+async fn release(core: &Core, study: &Study, submissions: &[&Submission]) -> Result<()> {
+    let mut tx = core.db.write().await?;
+    payroll::raise_revision(&mut tx, study.id).await?;
+    prolific::release_approvals(&mut tx, &ids(submissions)).await?;
+    Ok(tx.commit().await?)
+}
+
+fn ids(submissions: &[&Submission]) -> Vec<SubmissionId> {
+    submissions.iter().map(|submission| submission.id).collect()
 }

@@ -7,6 +7,7 @@ use tacit_domain::id::PaymentId;
 use tacit_domain::money::Money;
 use tacit_domain::parse;
 use tacit_domain::pay::ledger::{Outcome, Payment, PaymentState};
+use tacit_domain::pay::payroll::Payroll;
 use tacit_domain::study::Study;
 use tacit_domain::words::plural;
 
@@ -26,12 +27,15 @@ pub async fn reserve(core: &Core, actor: &Actor, study: &Study) -> Result<Paymen
         let payees = Payees::AllWithin(client.timeouts.optional_timeout);
         statuses::sync_for(core, actor, study, payees).await.ok();
     }
-    let locked = LockedPayroll::lock(core, actor, study).await?;
-    let lines: Vec<_> = locked.payroll.due().map(ledger_line).collect();
     let is_unchecked = |(submission, _): &(&Submission, Money)| {
         core.prolific().is_ok() && submission.bonus_read_at < Some(core.clock.now() - CHECK_LASTS)
     };
-    let unchecked = locked.payroll.due().filter(is_unchecked).count();
+    let list_due = |payroll: &Payroll| {
+        let lines: Vec<_> = payroll.due().map(ledger_line).collect();
+        Ok((lines, payroll.due().filter(is_unchecked).count()))
+    };
+    let (locked, (lines, unchecked)) =
+        LockedPayroll::decide_and_lock(core, actor, study, list_due).await?;
     let note = (unchecked > 0).then(|| {
         format!(
             "Prolific did not say what it has already paid to {}. Look there before you paste the lines, or cancel, sync and reserve again.",
@@ -51,15 +55,18 @@ pub async fn settle(
     note: &str,
 ) -> Result<Payment> {
     let note = Some(parse::text(note, 1_000)?).filter(|note| !note.is_empty());
-    let locked = LockedPayroll::lock(core, actor, study).await?;
-    let payment = payment(&locked.payroll, id)?;
-    if payment.state() == outcome.state() {
-        return Ok(payment.clone());
+    let check = |payroll: &Payroll| {
+        let payment = payment(payroll, id)?;
+        if payment.state() == outcome.state() {
+            return Ok(());
+        }
+        payment
+            .check_settling(outcome, core.clock.now(), |line| payroll.balance(line))
+            .map_err(Error::conflict)
+    };
+    let (locked, ()) = LockedPayroll::decide_and_lock(core, actor, study, check).await?;
+    match payment(&locked.payroll, id)? {
+        settled if settled.state() == outcome.state() => Ok(settled.clone()),
+        _ => locked.advance(id, outcome.state(), note).await,
     }
-    payment
-        .check_settling(outcome, core.clock.now(), |line| {
-            locked.payroll.balance(line)
-        })
-        .map_err(Error::conflict)?;
-    locked.advance(id, outcome.state(), note).await
 }

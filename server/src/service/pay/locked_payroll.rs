@@ -25,27 +25,41 @@ pub(super) struct LockedPayroll<'a> {
 
 impl<'a> LockedPayroll<'a> {
     /// Reads the study's payroll, and locks the study as long as that is still up to date.
-    ///
-    /// To read a large payroll under the lock would hold up workers' saves. A worker may finish between
-    /// the read and the lock, which is the same to the ledger as finishing a moment later.
     pub async fn lock(core: &'a Core, actor: &'a Actor, study: &Study) -> Result<Self> {
+        let (locked, ()) = Self::decide_and_lock(core, actor, study, |_| Ok(())).await?;
+        Ok(locked)
+    }
+
+    /// Does as [`Self::lock`], and also returns what `decide` made of the payroll.
+    ///
+    /// To read or go through a large payroll under the lock would hold up workers' saves, so both
+    /// come before it, and are repeated if the pay has changed meanwhile. A worker may finish between
+    /// the read and the lock, which is the same to the ledger as finishing a moment later.
+    pub async fn decide_and_lock<T>(
+        core: &'a Core,
+        actor: &'a Actor,
+        study: &Study,
+        decide: impl Fn(&Payroll) -> Result<T>,
+    ) -> Result<(Self, T)> {
         loop {
             let mut snapshot = core.db.snapshot().await?;
             let revision = payroll::revision(&mut snapshot, study.id).await?;
             let payroll = payroll::read(&mut snapshot, study.id).await?;
             drop(snapshot);
+            let decision = decide(&payroll)?;
 
             let mut tx = core.db.write().await?;
             let study = studies::lock(&mut tx, study.id).await?;
             if payroll::revision(&mut tx, study.id).await? == revision {
                 payroll::raise_revision(&mut tx, study.id).await?;
-                return Ok(Self {
+                let locked = Self {
                     core,
                     actor,
                     study,
                     tx,
                     payroll,
-                });
+                };
+                return Ok((locked, decision));
             }
         }
     }
@@ -57,17 +71,6 @@ impl<'a> LockedPayroll<'a> {
             at: self.core.clock.now(),
             actor: self.actor.to_string(),
             note,
-        }
-    }
-
-    /// Refuses if Prolific's workspace pays in another currency than the study.
-    pub fn require_same_currency(&self) -> Result<()> {
-        match self
-            .payroll
-            .other_currency(self.study.settings.terms.currency)
-        {
-            Some(difference) => Err(Error::conflict(difference.to_string())),
-            None => Ok(()),
         }
     }
 
@@ -112,6 +115,14 @@ impl<'a> LockedPayroll<'a> {
             plural(payment.lines.len(), "worker")
         );
         changes::commit(self.core, self.tx, self.actor, Some(&self.study), action).await
+    }
+}
+
+/// Refuses if Prolific's workspace pays in another currency than the study.
+pub(super) fn require_same_currency(payroll: &Payroll, study: &Study) -> Result<()> {
+    match payroll.other_currency(study.settings.terms.currency) {
+        Some(difference) => Err(Error::conflict(difference.to_string())),
+        None => Ok(()),
     }
 }
 

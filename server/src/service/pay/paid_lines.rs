@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use tacit_domain::collect::submission::Submission;
-use tacit_domain::id::SubmissionId;
+use tacit_domain::id::{PaymentId, SubmissionId};
 use tacit_domain::money::Money;
 use tacit_domain::parse::Invalid;
-use tacit_domain::pay::ledger::{IdKind, Payment, PaymentState};
+use tacit_domain::pay::ledger::{IdKind, Line, Payment, PaymentState};
 use tacit_domain::pay::payroll::Payroll;
 use tacit_domain::study::Study;
 
@@ -32,8 +32,25 @@ pub async fn record(
     paid: &[PaidLine],
     paid_again: bool,
 ) -> Result<Option<Payment>> {
-    let locked = LockedPayroll::lock(core, actor, study).await?;
-    let payroll = &locked.payroll;
+    let check = |payroll: &Payroll| check_lines(payroll, paid, paid_again);
+    let (locked, recording) = LockedPayroll::decide_and_lock(core, actor, study, check).await?;
+    let payment = match recording {
+        Recording::Settle(reserved) => locked.advance(reserved, PaymentState::Paid, None).await?,
+        Recording::Add(lines) if lines.is_empty() => return Ok(None),
+        Recording::Add(lines) => locked.add(lines, PaymentState::Paid, None).await?,
+    };
+    Ok(Some(payment))
+}
+
+/// What a file of paid lines does to the ledger.
+enum Recording {
+    /// The file holds the lines of this reserved payment.
+    Settle(PaymentId),
+    Add(Vec<Line>),
+}
+
+/// Refuses the lines if any would record more than is due.
+fn check_lines(payroll: &Payroll, paid: &[PaidLine], paid_again: bool) -> Result<Recording> {
     let mut complaints = Complaints::default();
     let totals = totals_by_submission(payroll, paid, &mut complaints);
 
@@ -47,8 +64,7 @@ pub async fn record(
     };
     if let Some(reserved) = payroll.payments.iter().find(has_these_lines) {
         complaints.finish()?;
-        let id = reserved.id;
-        return locked.advance(id, PaymentState::Paid, None).await.map(Some);
+        return Ok(Recording::Settle(reserved.id));
     }
 
     for &PaidTotal {
@@ -73,14 +89,10 @@ pub async fn record(
     }
     complaints.finish()?;
 
-    let lines: Vec<_> = totals
+    let lines = totals
         .into_values()
-        .map(|total| ledger_line((total.submission, total.sum)))
-        .collect();
-    if lines.is_empty() {
-        return Ok(None);
-    }
-    locked.add(lines, PaymentState::Paid, None).await.map(Some)
+        .map(|total| ledger_line((total.submission, total.sum)));
+    Ok(Recording::Add(lines.collect()))
 }
 
 /// Adds up the lines for each submission, and complains of an id that is not in the study.

@@ -36,17 +36,32 @@ pub async fn set_view(
     .await
 }
 
-/// Records when approval was asked for. `None` takes back a request that Prolific has refused.
-pub async fn set_approval_asked(
+/// Records that approval is asked for `now`, unless that was done after `last_known`. Returns the
+/// submissions for which it was recorded.
+pub async fn claim_approvals(
     tx: &mut Tx,
     ids: &[SubmissionId],
-    at: Option<Timestamp>,
-) -> Result<()> {
+    last_known: Option<Timestamp>,
+    now: Timestamp,
+) -> Result<Vec<SubmissionId>> {
     let listed = tx.ids_in("$1");
     sql!(
-        "UPDATE submissions SET approval_asked_at = $2 WHERE id IN {listed}",
+        "UPDATE submissions SET approval_asked_at = $3
+         WHERE id IN {listed} AND (approval_asked_at IS NULL OR approval_asked_at <= $2) RETURNING id",
         IdList(ids),
-        at
+        last_known,
+        now,
+    )
+    .all(tx)
+    .await
+}
+
+/// Takes back a request for approval that Prolific has not confirmed.
+pub async fn release_approvals(tx: &mut Tx, ids: &[SubmissionId]) -> Result<()> {
+    let listed = tx.ids_in("$1");
+    sql!(
+        "UPDATE submissions SET approval_asked_at = NULL WHERE id IN {listed}",
+        IdList(ids)
     )
     .change_any(tx)
     .await

@@ -77,7 +77,7 @@ async fn no_order_of_record_pay_crash_and_sync_pays_more_than_was_due() {
                 {
                     prolific
                         .account()
-                        .paste(&payroll.lines_of(&payment, IdKind::Submission));
+                        .paste(&payroll.lines_of(&payment.lines, IdKind::Submission));
                     really_paid.push(payment.id);
                 }
             }

@@ -279,7 +279,7 @@ impl PayView {
             <p>
                 "Paste these into Prolific’s bulk bonus box, once, and then mark them as paid. Until then nobody else is given them."
             </p>
-            {self.lines_to_paste(self.payroll.lines_of(payment, self.id_kind))}
+            {self.lines_to_paste(self.payroll.lines_of(&payment.lines, self.id_kind))}
         }
         .prerender()
     }
