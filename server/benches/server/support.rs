@@ -1,11 +1,12 @@
 //! An install, its server and its workers, and a stopwatch.
 
 use std::cell::RefCell;
+use std::ffi::OsString;
 use std::net::TcpListener;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
-use std::{fmt, fs};
+use std::{env, fmt, fs};
 
 use anyhow::{Context, Result, ensure};
 use itertools::Itertools;
@@ -15,6 +16,11 @@ use serde_json::json;
 use tacit_domain::collect::activity::Report;
 use tacit_domain::collect::draft::{Draft, Edit, SaveRequest, Stamp};
 use tempfile::TempDir;
+
+/// `TACIT_BIN` names another build to measure, such as an earlier release.
+fn binary() -> OsString {
+    env::var_os("TACIT_BIN").unwrap_or_else(|| env!("CARGO_BIN_EXE_tacit").into())
+}
 
 pub struct Install {
     folder: TempDir,
@@ -37,7 +43,7 @@ impl Install {
     }
 
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
+        let mut command = Command::new(binary());
         command
             .args(arguments.split(' '))
             .current_dir(self.folder())
