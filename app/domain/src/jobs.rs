@@ -138,6 +138,16 @@ impl JobStatus {
         self.state == JobState::Running
     }
 
+    /// Tells whether a process is at work on it.
+    pub fn is_held(&self, now: Timestamp) -> bool {
+        self.is_running() && !self.is_abandoned(now)
+    }
+
+    /// Tells whether it has yet to give this study new keywords or review settings.
+    pub fn is_changing_rules_of(&self, study: StudyId) -> bool {
+        self.is_running() && self.kind == JobKind::ChangeReviewRules && self.study == Some(study)
+    }
+
     /// Tells whether the other job must wait for this one to end.
     pub fn comes_before(&self, other: &Self) -> bool {
         let take_turns = self.kind.takes_turns() && other.kind.takes_turns();

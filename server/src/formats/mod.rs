@@ -7,6 +7,7 @@ pub mod collect;
 pub mod corpus;
 pub mod images;
 pub mod json_list;
+pub mod llava;
 pub mod pay;
 pub mod results;
 pub mod review;

@@ -12,7 +12,6 @@ use encoding_rs::{Decoder, UTF_8, UTF_16BE, UTF_16LE};
 use itertools::Itertools;
 use tacit_domain::parse::Invalid;
 use tacit_domain::words::truncate;
-use unicode_normalization::UnicodeNormalization;
 
 pub use encoding_rs::Encoding;
 
@@ -29,11 +28,6 @@ pub fn encoding_named(label: &str) -> Result<&'static Encoding, Invalid> {
             "is not an encoding, such as utf-8, windows-1252, gbk or shift_jis",
         )
     })
-}
-
-/// Puts a name into Unicode's composed form, NFC. People type that form, and macOS stores the other.
-pub fn composed(name: &str) -> String {
-    name.nfc().collect()
 }
 
 /// Tells the user how a file was read, when that may be wrong.

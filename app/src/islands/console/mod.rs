@@ -22,11 +22,11 @@ use crate::components::textarea::TextArea;
 
 /// Shows the first held hit, with the buttons that label it and the guide for its type.
 #[island]
-pub fn Console(desk: ConsoleSetup) -> impl IntoView {
-    let state = State::new(desk.clone());
+pub fn Console(setup: ConsoleSetup) -> impl IntoView {
+    let state = State::new(setup.clone());
     Effect::new(move || untrack(|| state.start()));
     let shown_hit = Memo::new(move |_| state.queue.with(|queue| queue.hits.first().cloned()));
-    let done = move || (desk.done + state.queue.with(LocalQueue::labelled)).min(desk.total);
+    let done = move || (setup.done + state.queue.with(LocalQueue::labelled)).min(setup.total);
 
     let last = move || {
         state
@@ -51,7 +51,7 @@ pub fn Console(desk: ConsoleSetup) -> impl IntoView {
     };
     let guide = move || {
         let type_name = shown_hit.get()?.type_name;
-        let (_, html) = desk
+        let (_, html) = setup
             .guides
             .iter()
             .find(|(name, html)| *name == type_name && !html.is_empty())?;
@@ -70,7 +70,7 @@ pub fn Console(desk: ConsoleSetup) -> impl IntoView {
     view! {
         <form
             method="post"
-            action=desk.url
+            action=setup.url
             class="card console"
             autocomplete="off"
             on:submit=submit
@@ -88,10 +88,10 @@ pub fn Console(desk: ConsoleSetup) -> impl IntoView {
                         <progress
                             aria-label="Hits done"
                             value=done
-                            max=desk.total.max(1)
+                            max=setup.total.max(1)
                         ></progress>
                         <span inner_html=move || {
-                            format!("{} of {}", grouped(done()), grouped(desk.total))
+                            format!("{} of {}", grouped(done()), grouped(setup.total))
                         }></span>
                     </span>
                     <span class="muted" inner_html=last></span>
@@ -102,7 +102,7 @@ pub fn Console(desk: ConsoleSetup) -> impl IntoView {
                     ></strong>
                 </p>
                 <div aria-live="polite" inner_html=move || question_html(shown_hit.get())></div>
-                {hidden_fields(shown_hit, desk.last, desk.reviewer)}
+                {hidden_fields(shown_hit, setup.last, setup.reviewer)}
                 <div class="verdicts">{BUTTONS.map(|spec| button(state, spec))}</div>
                 {view! { <TextArea text=String::new() /> }
                     .add_any_attr((note, node_ref(state.note)))

@@ -43,7 +43,7 @@ impl Review {
         } else {
             let total = self.counts.total(self.queue);
             let done = total - self.counts.waiting(self.queue);
-            let desk = ConsoleSetup {
+            let setup = ConsoleSetup {
                 url,
                 exchange_url,
                 reviewer: frame.user.name.to_string(),
@@ -63,7 +63,7 @@ impl Review {
                 total,
                 last: self.last,
             };
-            view! { <Console desk /> }.prerender()
+            view! { <Console setup /> }.prerender()
         };
         let queue_links = frame.may(Role::Researcher).then(|| self.queue_links());
         let page = match &self.subject {

@@ -5,7 +5,7 @@ use tacit_domain::audit::Example;
 
 use crate::formats::chat::{self, Turn};
 use crate::formats::corpus::QUESTION_KEYS;
-use crate::formats::json_list::{DESCRIBE, llava_exchange, llava_record, llava_turn};
+use crate::formats::llava::{DESCRIBE, llava_exchange, llava_record, llava_turn};
 
 /// Makes the record. A conversation is copied turn for turn, and an answer keeps its question. `id` is for a record that
 /// has none.

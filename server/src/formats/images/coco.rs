@@ -4,10 +4,11 @@ use std::io::{BufReader, Read};
 
 use serde::Deserialize;
 use serde_json::Value;
+use tacit_domain::images::comparable_name;
 use tacit_domain::parse::Invalid;
 use tacit_domain::words;
 
-use crate::formats::text::{Decoding, composed};
+use crate::formats::text::Decoding;
 
 /// The 100 train2017 photos of the paper's study, in the order of its authors' first published list
 /// (github.com/amitakamath/caption-collection).
@@ -34,7 +35,8 @@ pub struct Licence {
 
 impl Licence {
     pub fn is_called(&self, name_or_id: &str) -> bool {
-        self.id == name_or_id || composed(&self.name).eq_ignore_ascii_case(&composed(name_or_id))
+        self.id == name_or_id
+            || comparable_name(&self.name).eq_ignore_ascii_case(&comparable_name(name_or_id))
     }
 
     pub fn description(&self) -> String {
@@ -85,7 +87,7 @@ pub fn read(file: impl Read, decoding: &Decoding) -> Result<Vec<Entry>, Invalid>
     let entry = |image: Image| {
         let download_url = filled(image.coco_url);
         Entry {
-            file_name: composed(image.file_name.trim()).replace('\\', "/"),
+            file_name: comparable_name(image.file_name.trim()).replace('\\', "/"),
             licence: image.license.map(licence),
             source: filled(image.flickr_url).or_else(|| download_url.clone()),
             download_url,

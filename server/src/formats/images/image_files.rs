@@ -6,11 +6,12 @@ use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
+use tacit_domain::images::comparable_name;
 use walkdir::WalkDir;
 use zip::ZipArchive;
 
 use crate::formats::slice::Slice;
-use crate::formats::text::{Decoding, composed};
+use crate::formats::text::Decoding;
 
 pub const MAX_FILE_BYTES: u64 = 100_000_000;
 /// This leaves room for all of COCO train2017.
@@ -143,7 +144,7 @@ fn in_folder(folder: &Path) -> io::Result<Vec<Found>> {
         let parts = path.strip_prefix(folder).unwrap_or(&path).iter();
         let parts: Vec<_> = parts.map(|part| part.to_string_lossy()).collect();
         found.push(Found {
-            path: composed(&parts.join("/")),
+            path: comparable_name(&parts.join("/")),
             place: Place::Disk(path),
         });
     }
@@ -156,7 +157,7 @@ fn tidy(path: &str) -> Option<String> {
         .split(['/', '\\'])
         .filter(|part| !matches!(*part, "" | "." | ".."))
         .collect();
-    (!parts.iter().any(|part| is_clutter(part))).then(|| composed(&parts.join("/")))
+    (!parts.iter().any(|part| is_clutter(part))).then(|| comparable_name(&parts.join("/")))
 }
 
 /// Lists the entries of a zip, or else the file itself.
@@ -167,7 +168,7 @@ fn unpacked(path: &str, file: Slice, decoding: &Decoding) -> io::Result<Vec<Foun
         in_zip(file, decoding)
     } else {
         Ok(vec![Found {
-            path: composed(path),
+            path: comparable_name(path),
             place: Place::Open(file),
         }])
     }

@@ -1,11 +1,12 @@
 //! A list of file names: one on each line, a table's column, or any container that an audit reads.
 
 use itertools::Itertools;
+use tacit_domain::images::comparable_name;
 use tacit_domain::parse::Invalid;
 
 use crate::formats::corpus::{self, Contents, Wanted};
 use crate::formats::table_reader::{self, Column, delimited, same_name};
-use crate::formats::text::{Decoding, composed};
+use crate::formats::text::Decoding;
 
 const HEADINGS: &[&str] = &["file_name", "image", "image_name", "image_path"];
 
@@ -15,7 +16,7 @@ pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<String>, Invalid> {
         Contents::Entries(entries) => entries.into_iter().map(|entry| entry.text).collect(),
         Contents::Other(file) => in_table_or_lines(&file, decoding)?,
     };
-    let tidy = |name: &String| composed(name.trim().trim_matches('"')).replace('\\', "/");
+    let tidy = |name: &String| comparable_name(name.trim().trim_matches('"')).replace('\\', "/");
     Ok(names
         .iter()
         .map(tidy)

@@ -98,7 +98,7 @@ pub(in crate::service) async fn require_no_import(core: &Core, conn: &mut Conn) 
     let mut imports = statuses
         .iter()
         .filter(|status| status.kind == JobKind::ImportImages);
-    if imports.any(|import| import.is_running() && !import.is_abandoned(now)) {
+    if imports.any(|import| import.is_held(now)) {
         return Err(Error::conflict(
             "an import is running; try again when it has ended",
         ));

@@ -46,7 +46,7 @@ impl Import {
         jobs::wait_for(core, |status| status.kind == JobKind::DeleteImageSet).await?;
         let mut tx = core.db.write().await?;
         for earlier in store::jobs::all(&mut tx).await? {
-            let is_live = earlier.is_running() && !earlier.is_abandoned(core.clock.now());
+            let is_live = earlier.is_held(core.clock.now());
             if is_import_into(&earlier, set) && !is_live {
                 store::jobs::delete(&mut tx, earlier.id).await?;
             }
@@ -143,7 +143,7 @@ pub(in crate::service) async fn is_importing(
 ) -> Result<bool> {
     let statuses = store::jobs::all(conn).await?;
     let mut imports = statuses.iter().filter(|status| is_import_into(status, set));
-    Ok(imports.any(|import| import.is_running() && !import.is_abandoned(core.clock.now())))
+    Ok(imports.any(|import| import.is_held(core.clock.now())))
 }
 
 /// Images whose files are stored, and whose rows are not yet.

@@ -2,7 +2,6 @@
 //! captions that have been collected.
 
 use tacit_domain::id::ConditionId;
-use tacit_domain::jobs::JobKind;
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec, StudyState};
 
@@ -220,9 +219,7 @@ async fn defer_rules(
     let changes_hits =
         old_rules.changes_hits(&new_rules) && searched_captions::any(tx, study.id).await?;
 
-    let are_being_changed = ahead
-        .iter()
-        .any(|job| job.kind == JobKind::ChangeReviewRules);
+    let are_being_changed = ahead.iter().any(|job| job.is_changing_rules_of(study.id));
     let is_deferred = match scope {
         // A file has the last word, even over a job that is changing the rules.
         Scope::WholeStudy if are_being_changed => true,

@@ -7,7 +7,6 @@ use strum::VariantArray;
 use tacit_app::components::keyed_form::KeyedForm;
 use tacit_app::pages::staff::study::lexicon::{self as pages, field_name};
 use tacit_app::routes;
-use tacit_domain::jobs::JobKind;
 use tacit_domain::study::TypeKey;
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
 use xxhash_rust::xxh3::xxh3_64;
@@ -71,9 +70,8 @@ async fn save(
 
     let seen = value(&fields, "version");
     let mut current = seen.to_owned();
-    let is_being_changed = staff.frame.jobs.statuses.iter().any(|job| {
-        job.is_running() && job.kind == JobKind::ChangeReviewRules && job.study == Some(study.id)
-    });
+    let jobs = &staff.frame.jobs.statuses;
+    let is_being_changed = jobs.iter().any(|job| job.is_changing_rules_of(study.id));
     let saved = study::edit(&core, &staff.actor(), &study, |spec| {
         if is_being_changed {
             return Err(study::rules_are_being_changed());

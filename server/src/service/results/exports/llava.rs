@@ -3,7 +3,8 @@
 use std::io::Write;
 
 use super::snapshot::Snapshot;
-use crate::formats::json_list::{DESCRIBE, JsonList, LlavaRecord, llava_exchange};
+use crate::formats::json_list::JsonList;
+use crate::formats::llava::{DESCRIBE, LlavaRecord, llava_exchange};
 use crate::service::Result;
 
 /// Writes the captions, and returns their number.
