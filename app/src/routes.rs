@@ -56,8 +56,11 @@ pub const THUMBNAIL: Route<1> = Route("/photos/{digest}/small");
 
 pub const ARRIVE: Route<1> = Route("/s/{slug}");
 pub const DECLINED: Route<1> = Route("/s/{slug}/declined");
+pub const START_ANEW: Route<1> = Route("/s/{slug}/anew");
 pub const TASK: Route<1> = Route("/w/{token}");
 pub const SAVE: Route<1> = Route("/w/{token}/save");
+pub const QUESTIONS: Route<1> = Route("/w/{token}/questions");
+pub const MORE: Route<1> = Route("/w/{token}/more");
 pub const DONE: Route<1> = Route("/w/{token}/done");
 
 pub const LOGIN: Route<0> = Route("/login");
@@ -81,6 +84,7 @@ pub const STUDIES: Route<0> = Route("/admin");
 pub const STUDY: Route<1> = Route("/admin/studies/{slug}");
 pub const STUDY_STATE: Route<1> = Route("/admin/studies/{slug}/state");
 pub const SETTINGS: Route<1> = Route("/admin/studies/{slug}/settings");
+pub const WORDING: Route<1> = Route("/admin/studies/{slug}/wording");
 pub const STUDY_FILE: Route<1> = Route("/admin/studies/{slug}/file");
 pub const MANAGE: Route<1> = Route("/admin/studies/{slug}/manage");
 pub const STUDY_LOG: Route<1> = Route("/admin/studies/{slug}/log");

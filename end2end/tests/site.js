@@ -75,13 +75,19 @@ export class Site {
 
   // Serves the open study "pilot": three photos in one condition.
   async openStudy(settings = "") {
+    await this.openStudyWith(
+      `hourly_rate = 15\ncompletion_code = "${CODE}"\n${settings}
+       [[conditions]]\nname = "first"\npreset = "pixmo"`,
+    );
+  }
+
+  // Does the same for a study file that goes on like this after its estimate.
+  async openStudyWith(rest) {
     mkdirSync(join(this.folder, "photos"));
     for (const number of [1, 2, 3]) this.write(`photos/${number}.png`, png(number));
     this.write(
       "study.toml",
-      `slug = "pilot"\ntitle = "Describe photos"\nimage_set = "set"\nestimate = "10m"
-       hourly_rate = 15\ncompletion_code = "${CODE}"\n${settings}
-       [[conditions]]\nname = "first"\npreset = "pixmo"`,
+      `slug = "pilot"\ntitle = "Describe photos"\nimage_set = "set"\nestimate = "10m"\n${rest}`,
     );
     for (const command of [
       "images import set photos",

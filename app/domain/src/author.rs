@@ -1,6 +1,7 @@
 //! Authors: whoever wrote a caption. Every statistic goes by them.
 
 use crate::id::AuthorId;
+use crate::participant::Pseudonym;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, strum::Display, strum::EnumString,
@@ -24,10 +25,10 @@ pub struct Author {
 }
 
 impl Author {
-    /// Returns the name that stands for the author wherever a Prolific id must not appear.
+    /// Returns the name that stands for the author wherever their id must not appear.
     pub fn pseudonym(self) -> Option<String> {
         match self.kind {
-            AuthorKind::Participant => Some(format!("w{:04}", self.number)),
+            AuthorKind::Participant => Some(Pseudonym(self.number).to_string()),
             AuthorKind::Imported => Some(format!("i{:04}", self.number)),
             AuthorKind::Unnamed => None,
         }

@@ -41,19 +41,3 @@ ids!(
     SubmissionId,
     UserId
 );
-
-impl SubmissionId {
-    /// Returns the name that stands for this submission's worker wherever a Prolific id must not appear.
-    pub fn pseudonym(self) -> String {
-        format!("w{:04}", self.0)
-    }
-
-    pub fn from_pseudonym(typed: &str) -> Option<Self> {
-        typed
-            .trim()
-            .strip_prefix(['w', 'W'])?
-            .parse()
-            .ok()
-            .map(Self)
-    }
-}

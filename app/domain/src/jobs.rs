@@ -39,7 +39,7 @@ impl JobKind {
             Self::RemoveLabels => "Removing imported labels from",
             Self::MergeReviewers => "Merging the reviewers of",
             Self::SyncProlific => "Reading Prolific’s statuses for",
-            Self::PurgeIds => "Purging the Prolific ids of",
+            Self::PurgeIds => "Purging the participants’ ids from",
             Self::DeleteStudy => "Deleting the study",
         };
         format!("{action} “{subject}”")

@@ -5,8 +5,10 @@
 
 pub mod collect;
 pub mod id;
+pub mod length;
 pub mod review;
 pub mod segment;
+pub mod wording;
 pub mod words;
 
 #[cfg(feature = "server")]
@@ -26,19 +28,27 @@ pub mod import;
 #[cfg(feature = "server")]
 pub mod jobs;
 #[cfg(feature = "server")]
+pub mod language;
+#[cfg(feature = "server")]
 pub mod limit;
 #[cfg(feature = "server")]
 pub mod money;
 #[cfg(feature = "server")]
 pub mod parse;
 #[cfg(feature = "server")]
+pub mod participant;
+#[cfg(feature = "server")]
 pub mod pay;
 #[cfg(feature = "server")]
 pub mod prolific;
 #[cfg(feature = "server")]
+pub mod recruitment;
+#[cfg(feature = "server")]
 pub mod report;
 #[cfg(feature = "server")]
 pub mod results;
+#[cfg(feature = "server")]
+pub mod search;
 #[cfg(feature = "server")]
 pub mod stats;
 #[cfg(feature = "server")]

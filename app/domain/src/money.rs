@@ -1,65 +1,125 @@
-//! Amounts in whole cents or pence, so that no sum is ever rounded by accident.
+//! Amounts in a currency's smallest unit, so that no sum is ever rounded by accident.
 
 use std::fmt;
+use std::str::FromStr;
 use std::time::Duration;
 
 use crate::parse::Invalid;
 
-/// The currencies that Prolific pays in.
-#[derive(
-    Clone,
-    Copy,
-    Debug,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::IntoStaticStr,
-    strum::VariantArray,
-)]
-#[strum(serialize_all = "UPPERCASE")]
-pub enum Currency {
-    Usd,
-    Gbp,
-}
+/// A currency of ISO 4217. It displays as its code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Currency(iso_currency::Currency);
 
 impl Currency {
-    pub fn symbol(self) -> char {
-        match self {
-            Self::Usd => '$',
-            Self::Gbp => '£',
-        }
+    pub const USD: Self = Self(iso_currency::Currency::USD);
+    pub const GBP: Self = Self(iso_currency::Currency::GBP);
+    const EUR: Self = Self(iso_currency::Currency::EUR);
+    pub const ON_PROLIFIC: [Self; 2] = [Self::USD, Self::GBP];
+
+    /// Returns how many digits an amount has after its point: 2 for dollars, and 0 for yen.
+    fn decimals(self) -> usize {
+        self.0.exponent().unwrap_or(0).into()
     }
 
-    /// Returns the least that Prolific allows for an hour.
-    pub fn minimum_rate(self) -> Money {
-        match self {
-            Self::Usd => Money(800),
-            Self::Gbp => Money(600),
-        }
+    /// Other currencies share their symbols, or have ones that few readers know.
+    fn has_familiar_symbol(self) -> bool {
+        [Self::USD, Self::GBP, Self::EUR].contains(&self)
     }
 
-    /// Writes an amount with its symbol, as "$2.50".
+    /// Returns the least that Prolific allows for an hour, in either of its two currencies.
+    pub fn prolific_minimum(self) -> Money {
+        Money(if self == Self::GBP { 600 } else { 800 })
+    }
+
+    /// Writes an amount for people, as "$2.50" or "250 JPY".
     pub fn format(self, amount: Money) -> String {
-        format!("{}{amount}", self.symbol())
+        if self.has_familiar_symbol() {
+            format!("{}{}", self.0.symbol(), self.number(amount))
+        } else {
+            format!("{} {self}", self.number(amount))
+        }
+    }
+
+    /// Writes an amount for programs, as "2.50" or "250".
+    pub fn number(self, amount: Money) -> String {
+        let decimals = self.decimals();
+        let digits = format!("{:0width$}", amount.0, width = decimals + 1);
+        match digits.split_at(digits.len() - decimals) {
+            (whole, "") => whole.to_owned(),
+            (whole, fraction) => format!("{whole}.{fraction}"),
+        }
+    }
+
+    /// Returns the typed amount without this currency's code or symbol at either end.
+    fn without_name(self, typed: &str) -> String {
+        let mut number = typed.trim().to_uppercase();
+        for name in [self.to_string(), self.0.symbol().to_string().to_uppercase()] {
+            let bare = number
+                .strip_prefix(&name)
+                .or_else(|| number.strip_suffix(&name));
+            number = bare.unwrap_or(&number).trim().to_owned();
+        }
+        number
     }
 }
 
-/// An amount in minor units. It displays in major units: `2.50`.
+impl FromStr for Currency {
+    type Err = Invalid;
+
+    fn from_str(typed: &str) -> Result<Self, Invalid> {
+        // Gold and the other codes without a smallest unit are not money to be paid in.
+        iso_currency::Currency::from_code(&typed.trim().to_uppercase())
+            .filter(|currency| currency.exponent().is_some())
+            .map(Self)
+            .ok_or_else(|| {
+                Invalid::value(
+                    typed,
+                    "is not a currency’s ISO code, such as USD, EUR or JPY",
+                )
+            })
+    }
+}
+
+impl fmt::Display for Currency {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.code())
+    }
+}
+
+/// An amount in minor units. Only a [`Currency`] can write it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Money(pub u64);
 
 impl Money {
     pub const ZERO: Self = Self(0);
 
-    /// Reads "15", "15.5", "15,00" or "$15.00", up to 9999.99. A symbol must be `currency`'s.
+    /// Reads "15", "15.5", "15,00" or "$15.00". A symbol or code must be `currency`'s.
     pub fn parse(typed: &str, currency: Currency) -> Result<Self, Invalid> {
-        let number = typed
-            .trim()
-            .trim_start_matches(currency.symbol())
-            .trim_start();
-        parse_hundredths(number, 4).map(Self).ok_or_else(|| {
-            let range = "from 0.00 to 9999.99, such as “15.00”";
+        // An hour's pay is in the millions in some currencies, and 10,000 dollars are a mistake.
+        let max_digits = if currency.has_familiar_symbol() { 4 } else { 9 };
+        let amount = parse_scaled(
+            &currency.without_name(typed),
+            max_digits,
+            currency.decimals(),
+        );
+        amount.map(Self).ok_or_else(|| {
+            let with_decimals = |whole: &str, digit: &str| match currency.decimals() {
+                0 => whole.to_owned(),
+                decimals => format!("{whole}.{}", digit.repeat(decimals)),
+            };
+            let range = format!(
+                "from {} to {}, such as “{}”",
+                with_decimals("0", "0"),
+                with_decimals(&"9".repeat(max_digits), "9"),
+                with_decimals(
+                    if currency.decimals() == 0 {
+                        "1500"
+                    } else {
+                        "15"
+                    },
+                    "0"
+                ),
+            );
             Invalid::value(
                 typed,
                 format_args!("is not an amount in {currency} {range}"),
@@ -67,9 +127,9 @@ impl Money {
         })
     }
 
-    /// Reads a confirmed total, which may be larger than any one amount.
+    /// Reads a confirmed total in one of Prolific's currencies. It may be larger than any one amount.
     pub fn parse_total(typed: &str) -> Result<Self, Invalid> {
-        let total = parse_hundredths(typed.trim().trim_start_matches(['$', '£']), 9).map(Self);
+        let total = parse_scaled(typed.trim().trim_start_matches(['$', '£']), 9, 2).map(Self);
         total.ok_or_else(|| Invalid::value(typed, "is not a total, such as 12.34"))
     }
 
@@ -95,15 +155,23 @@ impl Money {
     }
 }
 
-/// Reads a number of up to `max_digits` digits and two decimals, and returns it in hundredths.
-fn parse_hundredths(number: &str, max_digits: usize) -> Option<u64> {
-    let (whole, decimals) = number.split_once(['.', ',']).unwrap_or((number, "0"));
-    let digits = |part: &str, most: usize| {
-        let is_plain = part.len() <= most && part.bytes().all(|byte| byte.is_ascii_digit());
-        part.parse::<u64>().ok().filter(|_| is_plain)
-    };
-    let per_decimal = if decimals.len() == 1 { 10 } else { 1 };
-    Some(digits(whole, max_digits)? * 100 + digits(decimals, 2)? * per_decimal)
+/// Reads a number of up to `max_digits` digits, and returns it in units of its last of `decimals`
+/// places.
+fn parse_scaled(number: &str, max_digits: usize, decimals: usize) -> Option<u64> {
+    let (whole, fraction) = number.split_once(['.', ',']).unwrap_or((number, "0"));
+    // “1,500” and “1.000” may be meant as thousands. Only a currency with three places can say otherwise.
+    let may_be_thousands = fraction.len() == 3 && (decimals < 3 || number.contains(','));
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    let needed = fraction.trim_end_matches('0');
+    if !is_digits(whole)
+        || !is_digits(fraction)
+        || may_be_thousands
+        || whole.len() > max_digits
+        || needed.len() > decimals
+    {
+        return None;
+    }
+    format!("{whole}{needed:0<decimals$}").parse().ok()
 }
 
 impl std::ops::Add for Money {
@@ -120,12 +188,6 @@ impl std::iter::Sum for Money {
     }
 }
 
-impl fmt::Display for Money {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{:02}", self.0 / 100, self.0 % 100)
-    }
-}
-
 /// What Prolific charges on top of pay, in hundredths of a percent. It displays as `33.3`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Fee(pub u64);
@@ -137,11 +199,11 @@ impl Fee {
     }
 }
 
-impl std::str::FromStr for Fee {
+impl FromStr for Fee {
     type Err = Invalid;
 
     fn from_str(typed: &str) -> Result<Self, Invalid> {
-        let fee = parse_hundredths(typed.trim().trim_end_matches('%').trim_end(), 3);
+        let fee = parse_scaled(typed.trim().trim_end_matches('%').trim_end(), 3, 2);
         let fee = fee.filter(|&fee| fee <= 10_000).map(Self);
         fee.ok_or_else(|| Invalid::value(typed, "is not a percentage from 0 to 100, such as 33.3"))
     }
@@ -175,7 +237,7 @@ mod tests {
             ("$ 0.29", 29),
         ] {
             assert_eq!(
-                Money::parse(typed, Currency::Usd),
+                Money::parse(typed, Currency::USD),
                 Ok(Money(cents)),
                 "{typed}"
             );
@@ -183,17 +245,44 @@ mod tests {
         for typed in [
             "", "1,500", "1.005", "-1", "+1", "1e2", "£15", "1.-5", "10000",
         ] {
-            assert!(Money::parse(typed, Currency::Usd).is_err(), "{typed}");
+            assert!(Money::parse(typed, Currency::USD).is_err(), "{typed}");
         }
+    }
+
+    #[test]
+    fn each_currency_has_its_own_minor_units() {
+        for (code, typed, minor, written) in [
+            ("jpy", "¥1500", 1500, "1500 JPY"),
+            ("JPY", "10.00", 10, "10 JPY"),
+            ("KWD", "4.25", 4250, "4.250 KWD"),
+            ("EUR", "12,5 €", 1250, "€12.50"),
+            ("IDR", "150000 idr", 15_000_000, "150000.00 IDR"),
+        ] {
+            let currency: Currency = code.parse().unwrap();
+            assert_eq!(Money::parse(typed, currency), Ok(Money(minor)), "{typed}");
+            assert_eq!(currency.format(Money(minor)), written);
+        }
+        for (code, typed) in [
+            ("JPY", "1.5"),
+            ("JPY", "1,000"),
+            ("JPY", "1.000"),
+            ("KWD", "1,500"),
+        ] {
+            assert!(
+                Money::parse(typed, code.parse().unwrap()).is_err(),
+                "{typed}"
+            );
+        }
+        assert!("XAU".parse::<Currency>().is_err());
     }
 
     proptest! {
         #![proptest_config(seeded())]
 
         #[test]
-        fn what_is_written_reads_back(pence in 0..1_000_000u64) {
-            let written = Currency::Gbp.format(Money(pence));
-            prop_assert_eq!(Money::parse(&written, Currency::Gbp), Ok(Money(pence)));
+        fn what_is_written_reads_back(minor in 0..1_000_000u64, code in "GBP|JPY|KWD|CHF|CLF") {
+            let currency: Currency = code.parse().unwrap();
+            prop_assert_eq!(Money::parse(&currency.format(Money(minor)), currency), Ok(Money(minor)));
         }
     }
 }

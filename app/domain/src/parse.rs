@@ -167,6 +167,12 @@ pub fn caption_id(typed: &str) -> Result<CaptionId, Invalid> {
         .map_err(|_| Invalid::value(typed, "is not a caption’s id"))
 }
 
+/// Lists each `{name}` in the text, with its braces.
+pub fn placeholders(text: &str) -> impl Iterator<Item = &str> {
+    text.match_indices('{')
+        .filter_map(|(start, _)| Some(&text[start..=start + text[start..].find('}')?]))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -82,15 +82,15 @@ pub struct Participant {
     pub study: Option<ProlificId>,
 }
 
-/// Who followed a study's link.
+/// Who followed a study's link from Prolific.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Visitor {
+pub enum ProlificVisitor {
     Participant(Participant),
     /// A researcher is trying the study from Prolific, which then sends ids of another shape.
     Preview,
 }
 
-impl Visitor {
+impl ProlificVisitor {
     /// Tells a participant from a preview. Returns `None` if the link is broken: an id is missing
     /// or cut short, or its placeholder was never replaced.
     pub fn from_link(participant: &str, study: &str, submission: &str) -> Option<Self> {
@@ -300,11 +300,18 @@ mod tests {
 
     #[test]
     fn a_link_is_real_a_preview_or_broken() {
-        let visitor =
-            |participant: &str, submission: &str| Visitor::from_link(participant, "", submission);
-        assert!(matches!(visitor(REAL, REAL), Some(Visitor::Participant(_))));
+        let visitor = |participant: &str, submission: &str| {
+            ProlificVisitor::from_link(participant, "", submission)
+        };
+        assert!(matches!(
+            visitor(REAL, REAL),
+            Some(ProlificVisitor::Participant(_))
+        ));
         assert_eq!(visitor(&REAL.to_uppercase(), REAL), visitor(REAL, REAL));
-        assert_eq!(visitor(REAL, "0x9kq2mzp7wt"), Some(Visitor::Preview));
+        assert_eq!(
+            visitor(REAL, "0x9kq2mzp7wt"),
+            Some(ProlificVisitor::Preview)
+        );
         for broken in [
             "",
             "undefined",

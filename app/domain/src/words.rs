@@ -1,6 +1,4 @@
-//! What a word is, how typed text is kept, and how long a caption must be.
-
-use serde::{Deserialize, Serialize};
+//! What a word is, and how typed text is kept.
 
 /// A worker cannot finish with a longer caption.
 pub const MAX_CAPTION_CHARS: usize = 10_000;
@@ -9,10 +7,49 @@ pub const MAX_CAPTION_CHARS: usize = 10_000;
 /// its writer shortens it, and below the 32,767 characters that fit in a spreadsheet's cell.
 pub const MAX_DRAFT_CHARS: usize = 30_000;
 
-/// Returns the runs of non-space characters that hold a letter or a digit.
+/// Returns the runs of non-space characters that hold a letter or a digit. Each Han or kana
+/// character is a word by itself, as in a word processor.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split_whitespace()
+        .flat_map(cut_around_han_and_kana)
         .filter(|run| run.chars().any(is_visible_letter_or_digit))
+}
+
+fn cut_around_han_and_kana(mut run: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let first = run.chars().next()?;
+        let length = if is_han_or_kana(first) {
+            first.len_utf8()
+        } else {
+            run.find(is_han_or_kana).unwrap_or(run.len())
+        };
+        let (piece, rest) = run.split_at(length);
+        run = rest;
+        Some(piece)
+    })
+}
+
+fn is_han_or_kana(c: char) -> bool {
+    matches!(
+        c,
+        '\u{3005}'..='\u{3007}'
+            | '\u{3040}'..='\u{30FF}'
+            | '\u{31F0}'..='\u{31FF}'
+            | '\u{3400}'..='\u{9FFF}'
+            | '\u{F900}'..='\u{FAFF}'
+            | '\u{FF66}'..='\u{FF9F}'
+            | '\u{20000}'..='\u{3FFFF}'
+    )
+}
+
+/// Counts the characters that are not spaces. An accent is part of its letter, even where it is
+/// stored apart from it.
+pub fn count_characters(text: &str) -> usize {
+    let is_accent = |c: char| matches!(c, '\u{300}'..='\u{36F}');
+    let is_invisible = |c: char| matches!(c, '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}');
+    text.chars()
+        .filter(|&c| !c.is_whitespace() && !is_accent(c) && !is_invisible(c))
+        .count()
 }
 
 pub fn count_words(text: &str) -> usize {
@@ -71,53 +108,6 @@ pub fn grouped(number: usize) -> String {
     }
 }
 
-/// How long the captions of one condition must be.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LengthRule {
-    pub min_words: usize,
-    pub max_words: Option<usize>,
-}
-
-/// Why a caption breaks its length rule, in words for the worker.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum LengthError {
-    #[error("Write at least {}. This has {words}.", plural(*min, "word"))]
-    TooFewWords { words: usize, min: usize },
-    #[error("Use at most {}. This has {words}.", plural(*max, "word"))]
-    TooManyWords { words: usize, max: usize },
-    #[error(
-        "This is too long. Shorten it to {}.",
-        plural(MAX_CAPTION_CHARS, "character")
-    )]
-    TooManyCharacters,
-}
-
-impl LengthRule {
-    pub fn check(self, text: &str) -> Result<(), LengthError> {
-        if text.trim().chars().count() > MAX_CAPTION_CHARS {
-            return Err(LengthError::TooManyCharacters);
-        }
-        let words = count_words(text);
-        match self.max_words {
-            _ if words < self.min_words => Err(LengthError::TooFewWords {
-                words,
-                min: self.min_words,
-            }),
-            Some(max) if words > max => Err(LengthError::TooManyWords { words, max }),
-            _ => Ok(()),
-        }
-    }
-}
-
-impl std::fmt::Display for LengthRule {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.max_words {
-            Some(max) => write!(f, "{} to {}", self.min_words, plural(max, "word")),
-            None => write!(f, "at least {}", plural(self.min_words, "word")),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -136,34 +126,20 @@ mod tests {
             ("It doesn’t have 3 well-fed cats", 6),
             ("🐱 🐱 🐱", 0),
             ("Søren’s piñata", 2),
+            ("桌子下面有两只猫。", 8),
+            ("有12只cat，和 狗", 6),
+            ("テーブルの下・ネコ", 8),
+            ("고양이 두 마리", 3),
         ] {
             assert_eq!(count_words(text), expected, "{text:?}");
         }
     }
 
     #[test]
-    fn the_limits_themselves_are_allowed() {
-        let rule = LengthRule {
-            min_words: 2,
-            max_words: Some(3),
-        };
-        assert_eq!(
-            rule.check("a"),
-            Err(LengthError::TooFewWords { words: 1, min: 2 })
-        );
-        assert_eq!(rule.check("a b"), Ok(()));
-        assert_eq!(rule.check("a b c"), Ok(()));
-        assert_eq!(
-            rule.check("a b c d"),
-            Err(LengthError::TooManyWords { words: 4, max: 3 })
-        );
-
-        let longest = format!("a {}", "é".repeat(MAX_CAPTION_CHARS - 2));
-        assert_eq!(rule.check(&longest), Ok(()));
-        assert_eq!(
-            rule.check(&format!("{longest}é")),
-            Err(LengthError::TooManyCharacters)
-        );
+    fn characters_are_counted_without_spaces_and_alike_in_both_normal_forms() {
+        assert_eq!(count_characters("un café"), 6);
+        assert_eq!(count_characters("un cafe\u{301}"), 6);
+        assert_eq!(count_characters("แมว\u{200b}สอง ตัว"), 9);
     }
 
     #[test]

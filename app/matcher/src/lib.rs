@@ -1,62 +1,75 @@
 //! Finds any number of keywords in one pass, without allocating.
 //!
-//! A keyword matches whole words, in any letter case, with any white space inside a phrase and either
-//! kind of apostrophe. A word ends where letters, digits and `_` end. `n't` is a suffix.
-//!
-//! [`match_length`] is that rule. The rest only finds the few places at which it is worth asking. This
-//! is a crate of its own so that debug builds can optimise it; its tests are with the lexicon.
+//! `keyword.rs` has the rule. The rest only finds the few places at which it is worth asking. This is
+//! a crate of its own so that debug builds can optimise it; its tests are with the lexicon.
 
 mod classes;
+mod keyword;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use self::classes::{BLOCK, Classifier};
+use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
-const SUFFIX: &str = "n't";
+use self::classes::{BLOCK, Classifier};
+use self::keyword::{Keyword, is_unspaced, is_word_char};
+
 /// The filter looks at this many of a keyword's first bytes.
 const PREFIX: usize = 4;
 
 #[derive(Clone, Debug)]
 pub struct Matcher {
-    keywords: Vec<String>,
+    keywords: Vec<Keyword>,
     /// For each place in a prefix and each byte there, this marks the keywords that allow it.
     /// Keyword `k` has bit `k % 64`.
     filter: Box<[[u64; 256]; PREFIX]>,
-    /// These are the indices of the keywords that are [`SUFFIX`], which need not start a word.
+    /// These are the indices of the keywords that are suffixes, which need not start a word.
     suffixes: Vec<usize>,
     /// Every other keyword starts with a letter, a digit or `_`.
     starts_at_words: bool,
+    /// A keyword is in a script without spaces, so any character may start a match.
+    has_unspaced: bool,
 }
 
 impl Matcher {
     /// Prepares keywords, which must be in lower case with single spaces and straight apostrophes.
-    pub fn new(keywords: impl IntoIterator<Item = impl Into<String>>) -> Self {
-        let keywords: Vec<String> = keywords.into_iter().map(Into::into).collect();
+    pub fn new(keywords: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let typed: Vec<_> = keywords
+            .into_iter()
+            .map(|keyword| composed(keyword.as_ref()).into_owned())
+            .collect();
+        let has_unspaced = typed.iter().any(|keyword| keyword.contains(is_unspaced));
+        let keywords: Vec<_> = typed
+            .iter()
+            .map(|keyword| Keyword::new(keyword, has_unspaced))
+            .collect();
         let mut filter = Box::new([[0; 256]; PREFIX]);
         for (index, keyword) in keywords
             .iter()
             .enumerate()
-            .filter(|(_, keyword)| *keyword != SUFFIX)
+            .filter(|(_, keyword)| !keyword.is_suffix)
         {
             for (place, allowed) in filter.iter_mut().enumerate() {
-                for byte in (0..=u8::MAX).filter(|&byte| allows(keyword.as_bytes(), place, byte)) {
+                for byte in (0..=u8::MAX).filter(|&byte| allows(keyword, place, byte)) {
                     allowed[usize::from(byte)] |= 1 << (index % 64);
                 }
             }
         }
         Self {
             suffixes: (0..keywords.len())
-                .filter(|&index| keywords[index] == SUFFIX)
+                .filter(|&index| keywords[index].is_suffix)
                 .collect(),
-            starts_at_words: keywords
+            starts_at_words: typed
                 .iter()
                 .all(|keyword| keyword.starts_with(is_word_char)),
+            has_unspaced,
             keywords,
             filter,
         }
     }
 
-    /// Tells `found` of each occurrence, by the keyword's place in the list, in no set order.
+    /// Tells `found` of each occurrence, by the keyword's place in the list, in no set order. The
+    /// range is one of the [`composed`] text.
     ///
     /// The pass over ASCII text also counts its words: the runs of non-space characters that hold a
     /// letter or a digit. For other text it returns `None`.
@@ -65,7 +78,7 @@ impl Matcher {
         if self.starts_at_words && text.is_ascii() {
             return Some(self.scan_ascii(text, &mut found));
         }
-        self.scan_any(text, &mut found);
+        self.scan_any(&composed(text), &mut found);
         None
     }
 
@@ -104,7 +117,7 @@ impl Matcher {
         let mut previous = ' ';
         let mut previous_start = 0;
         for (start, c) in text.char_indices() {
-            if !is_word_char(previous) {
+            if self.has_unspaced || !is_word_char(previous) {
                 // Past a wide character, the bytes are no longer in the keywords' places.
                 let prefix = text.as_bytes()[start..]
                     .iter()
@@ -135,8 +148,8 @@ impl Matcher {
         for first in set_bits(candidates).take_while(|&first| first < self.keywords.len()) {
             for index in (first..self.keywords.len()).step_by(64) {
                 let keyword = &self.keywords[index];
-                if let Some(length) =
-                    match_length(keyword, &text[start..]).filter(|_| keyword != SUFFIX)
+                if !keyword.is_suffix
+                    && let Some(length) = keyword.length_at(text, start)
                 {
                     found(index, start..start + length);
                 }
@@ -144,13 +157,21 @@ impl Matcher {
         }
     }
 
-    /// Reports [`SUFFIX`] if it occurs at `start`.
+    /// Reports each suffix that occurs at `start`.
     fn try_suffix(&self, text: &str, start: usize, found: &mut dyn FnMut(usize, Range<usize>)) {
-        if let Some(length) = match_length(SUFFIX, &text[start..]) {
-            for &index in &self.suffixes {
+        for &index in &self.suffixes {
+            if let Some(length) = self.keywords[index].length_at(text, start) {
                 found(index, start..start + length);
             }
         }
+    }
+}
+
+/// Returns the text in Unicode's composed form, so that an accent matches however it is stored.
+pub fn composed(text: &str) -> Cow<'_, str> {
+    match is_nfc_quick(text.chars()) {
+        IsNormalized::Yes => text.into(),
+        IsNormalized::No | IsNormalized::Maybe => text.nfc().collect(),
     }
 }
 
@@ -165,7 +186,9 @@ fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
 
 /// Returns whether an occurrence of `keyword` could have this ASCII byte at this place. In doubt,
 /// it could.
-fn allows(keyword: &[u8], place: usize, byte: u8) -> bool {
+fn allows(keyword: &Keyword, place: usize, byte: u8) -> bool {
+    let is_prefix = keyword.is_prefix;
+    let keyword = keyword.spelling.as_bytes();
     let is_space = char::from(byte).is_whitespace();
     let before = &keyword[..place.min(keyword.len())];
     // After a space or a wide character, the text's bytes may no longer line up with the keyword's.
@@ -173,7 +196,7 @@ fn allows(keyword: &[u8], place: usize, byte: u8) -> bool {
         .iter()
         .position(|&earlier| earlier == b' ' || !earlier.is_ascii());
     match (first_uneven, keyword.get(place)) {
-        (None, None) => place > keyword.len() || !is_word_char(byte.into()),
+        (None, None) => is_prefix || place > keyword.len() || !is_word_char(byte.into()),
         (None, Some(b' ')) => is_space,
         (None, Some(wanted)) if wanted.is_ascii() => wanted.eq_ignore_ascii_case(&byte),
         (Some(space), Some(wanted))
@@ -183,32 +206,4 @@ fn allows(keyword: &[u8], place: usize, byte: u8) -> bool {
         }
         _ => true,
     }
-}
-
-fn is_word_char(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
-/// Returns how many bytes at the start of `text` spell `keyword`, if they do and end a word.
-fn match_length(keyword: &str, text: &str) -> Option<usize> {
-    let mut rest = text;
-    for wanted in keyword.chars() {
-        rest = match wanted {
-            ' ' => rest.strip_prefix(char::is_whitespace)?.trim_start(),
-            '\'' => rest.strip_prefix(['\'', '’'])?,
-            _ => rest.strip_prefix(|c: char| {
-                if c.is_ascii() {
-                    c.to_ascii_lowercase() == wanted
-                } else {
-                    is_in_another_case(c, wanted)
-                }
-            })?,
-        };
-    }
-    (!rest.starts_with(is_word_char)).then_some(text.len() - rest.len())
-}
-
-/// Compares two characters in both cases, since Greek has two small sigmas and one capital.
-fn is_in_another_case(c: char, wanted: char) -> bool {
-    c.to_lowercase().eq([wanted]) || c.to_uppercase().eq(wanted.to_uppercase())
 }

@@ -22,6 +22,7 @@ pub struct Field {
     required: bool,
     focused: bool,
     read_only: bool,
+    is_right_to_left: bool,
 }
 
 impl Field {
@@ -40,6 +41,13 @@ impl Field {
 
     pub fn name(self, name: String) -> Self {
         Self { name, ..self }
+    }
+
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self {
+            label: label.into(),
+            ..self
+        }
     }
 
     pub fn id(self, id: String) -> Self {
@@ -94,6 +102,17 @@ impl Field {
         }
     }
 
+    pub fn right_to_left(self, is_right_to_left: bool) -> Self {
+        Self {
+            is_right_to_left,
+            ..self
+        }
+    }
+
+    fn direction(&self) -> &'static str {
+        if self.is_right_to_left { "rtl" } else { "auto" }
+    }
+
     pub fn read_only(self) -> Self {
         Self {
             read_only: true,
@@ -109,7 +128,15 @@ impl Field {
     /// Renders an `<input>` with these `type` and `autocomplete` attributes.
     pub fn input(self, kind: &'static str, autocomplete: &'static str) -> AnyView {
         let value = self.value.clone();
-        let input = view! { <input type=kind autocomplete=autocomplete value=value readonly=self.read_only /> };
+        let input = view! {
+            <input
+                type=kind
+                autocomplete=autocomplete
+                value=value
+                dir=self.direction()
+                readonly=self.read_only
+            />
+        };
         self.with_label_and_notes(input.into_any())
     }
 
@@ -134,8 +161,15 @@ impl Field {
 
     /// Renders a box for several lines of text.
     pub fn area(self, rows: usize) -> AnyView {
-        let area =
-            view! { <TextArea text=self.value.clone() {..} rows=rows maxlength=self.max_length /> };
+        let area = view! {
+            <TextArea
+                text=self.value.clone()
+                {..}
+                dir=self.direction()
+                rows=rows
+                maxlength=self.max_length
+            />
+        };
         self.with_label_and_notes(area.into_any())
     }
 

@@ -6,9 +6,11 @@
 use leptos::prelude::*;
 use leptos::tachys::html::InertElement;
 
-/// Makes text safe between tags. It is not enough for an attribute.
+/// Makes text safe between tags, and in an attribute with double quotes.
 pub fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('"', "&quot;")
 }
 
 /// Gives views that only the server renders one common type, and keeps them cheap to compile.

@@ -1,22 +1,28 @@
 //! A condition's instructions, on the worker's page and in the researcher's preview of it.
 
 use leptos::prelude::*;
-use tacit_domain::words::LengthRule;
+use tacit_domain::length::LengthRule;
+use tacit_domain::wording::{Phrase, Wording};
 
 use super::html::Prerender;
 use super::markdown::Markdown;
 
 #[component]
-pub fn Instructions(text: String, rule: LengthRule) -> AnyView {
-    let verb = if rule.max_words.is_some() { "use " } else { "" };
-    let length =
-        format!("Write as much as the instructions call for, and {verb}{rule} for each photo.");
+pub fn Instructions(
+    text: String,
+    rule: LengthRule,
+    wording: Wording,
+    has_no_ai_notice: bool,
+) -> AnyView {
+    let no_ai =
+        has_no_ai_notice.then(|| view! { <p class="no-ai">{wording.get(Phrase::NoAi)}</p> });
     view! {
         <details class="card instructions" open>
-            <summary>"Instructions"</summary>
-            <div role="region" aria-label="Instructions" tabindex="0">
+            <summary>{wording.get(Phrase::Instructions)}</summary>
+            <div role="region" aria-label=wording.get(Phrase::Instructions) tabindex="0">
                 <Markdown text />
-                <p class="length-rule">{length}</p>
+                <p class="length-rule">{wording.rule(rule)}</p>
+                {no_ai}
             </div>
         </details>
     }

@@ -80,16 +80,21 @@ impl<K: Key> KeyedForm<K> {
 
     /// Renders the key's field as the kind of control that suits it.
     pub fn control(&self, key: K) -> AnyView {
+        self.control_with_hint(key, key.help())
+    }
+
+    pub fn control_with_hint(&self, key: K, hint: &str) -> AnyView {
+        let field = self.field(key).hint(hint);
         match key.kind() {
-            Kind::Markdown => self.field(key).area(5),
+            Kind::Markdown => field.area(5),
             Kind::Flag => {
                 let shown = match self.text(key) {
                     "" => key.default_text().unwrap_or_default(),
                     typed => typed,
                 };
-                self.field(key).value(shown).choice(None, [true, false])
+                field.value(shown).choice(None, [true, false])
             }
-            Kind::Line | Kind::Number | Kind::List => self.field(key).text(),
+            Kind::Line | Kind::Number | Kind::List => field.text(),
         }
     }
 }

@@ -7,7 +7,7 @@ use super::html::Prerender;
 
 #[component]
 pub fn Markdown(text: String) -> AnyView {
-    view! { <div class="prose" inner_html=to_html(&text)></div> }.prerender()
+    view! { <div class="prose" dir="auto" inner_html=to_html(&text)></div> }.prerender()
 }
 
 /// Renders Markdown as safe HTML: raw HTML becomes text, and images and unsafe links are dropped.

@@ -56,7 +56,7 @@ impl Notice {
 pub fn sentence(message: &str) -> String {
     let mut rest = message.chars();
     let first = rest.next().into_iter().flat_map(char::to_uppercase);
-    let stop = (!message.ends_with(['.', '?'])).then_some('.');
+    let stop = (!message.ends_with(['.', '?', '!', '。', '؟', '।'])).then_some('.');
     first.chain(rest).chain(stop).collect()
 }
 

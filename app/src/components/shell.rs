@@ -6,6 +6,7 @@ use hydration_context::SsrSharedContext;
 use leptos::config::LeptosOptions;
 use leptos::nonce::Nonce;
 use leptos::prelude::*;
+use tacit_domain::wording::Wording;
 
 use super::html::Prerender;
 
@@ -29,6 +30,8 @@ enum Bundle {
 pub struct Page {
     title: String,
     body: AnyView,
+    language: String,
+    is_right_to_left: bool,
     bundle: Option<Bundle>,
     has_remote_images: bool,
 }
@@ -38,8 +41,19 @@ impl Page {
         Self {
             title: title.into(),
             body: body.prerender(),
+            language: "en".into(),
+            is_right_to_left: false,
             bundle: None,
             has_remote_images: false,
+        }
+    }
+
+    /// Marks the page as being in the language of a study's wording.
+    pub fn in_language_of(self, wording: &Wording) -> Self {
+        Self {
+            language: wording.language.clone(),
+            is_right_to_left: wording.is_right_to_left,
+            ..self
         }
     }
 
@@ -108,7 +122,7 @@ fn document_html(assets: &Assets, page: Page) -> String {
             }
         });
     view! {
-        <html lang="en">
+        <html lang=page.language dir=page.is_right_to_left.then_some("rtl")>
             <head>
                 <meta charset="utf-8" />
                 <meta name="viewport" content="width=device-width, initial-scale=1" />

@@ -10,7 +10,7 @@ pub fn home() -> Page {
     let body = view! {
         <main class="sheet">
             <h1>"This site runs photo description studies"</h1>
-            <p>"To take part, open the study from your account on Prolific."</p>
+            <p>"To take part, open the study from wherever you were invited to it."</p>
             <p>
                 <a href=routes::STUDIES.path()>"Staff sign-in"</a>
             </p>

@@ -4,6 +4,7 @@ mod crowd;
 mod held_saves;
 mod large_study;
 mod potato;
+mod returning;
 mod scale;
 mod support;
 
@@ -24,6 +25,9 @@ async fn main() -> Result<()> {
         Some("held-saves") => {
             held_saves::run(&client, std::env::var("TACIT_DATABASE_URL").ok()).await
         }
-        _ => bail!("name a part: potato, crowd, scale or held-saves"),
+        Some("returning") => {
+            returning::run(&client, std::env::var("TACIT_DATABASE_URL").ok()).await
+        }
+        _ => bail!("name a part: potato, crowd, returning, scale or held-saves"),
     }
 }

@@ -154,6 +154,7 @@ async fn run(
     // These store nothing, and so make no data folder.
     let command = match command {
         Command::Study(study::Command::Init(args)) => return study::init(&args),
+        Command::Study(study::Command::Text { slug: None }) => return study::all_text(),
         Command::Audit(args) if args.save.is_none() => return audit::run(None, args).await,
         Command::Mix(args) => return audit::mix::run(args),
         Command::Completions { shell } => return completions(shell),
@@ -194,7 +195,7 @@ async fn run(
 
 async fn dispatch(core: &Core, command: Command) -> Result<()> {
     match command {
-        Command::Demo(args) => install::demo::run(core, args).await,
+        Command::Demo(args) => Box::pin(install::demo::run(core, args)).await,
         Command::Serve(args) => install::serve::run(core, args).await,
         Command::User(command) => accounts::run(core, command).await,
         Command::Images(command) => images::run(core, command).await,

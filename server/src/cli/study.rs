@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use strum::VariantArray;
 use tacit_app::routes;
 use tacit_domain::collect::progress::Progress;
 use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::parse::Slug;
-use tacit_domain::prolific::LINK_TEMPLATE;
-use tacit_domain::study::checklist::Warning;
-use tacit_domain::study::{Study, StudyPreset, StudyState};
-use tacit_domain::words::plural;
+use tacit_domain::recruitment::Recruitment;
+use tacit_domain::study::checklist::{Checklist, Warning};
+use tacit_domain::study::{Replacements, Settings, Study, StudyPreset, StudyState};
+use tacit_domain::wording::Phrase;
+use tacit_domain::words::{grouped, plural};
 
 use super::arguments::one_of;
 use super::console::{print, warn};
@@ -18,6 +20,7 @@ use super::input::{EncodingOption, read_file};
 use super::install::operate;
 use crate::formats::results::report::terminal_table;
 use crate::formats::study::study_file;
+use crate::service::collect::decisions::{self, Decision};
 use crate::service::collect::{erasure, submissions};
 use crate::service::study::{self, Applied};
 use crate::service::{Actor, Core, Error, Random};
@@ -36,31 +39,62 @@ pub(super) enum Command {
     List,
     /// Print a study as a study file, with its progress in comments at the top
     Show { slug: String },
+    /// Print every sentence that workers see, as a [text] table to translate
+    #[allow(clippy::doc_markdown, reason = "this is help text")]
+    Text {
+        /// Print only what this study shows, with its own texts
+        slug: Option<String>,
+    },
     /// Let workers in
     Open { slug: String },
     /// Turn newcomers away for now. Those at work can finish
     Pause { slug: String },
     /// Turn newcomers away and show the debrief. Those at work can finish
     Close { slug: String },
+    /// Take workers' captions out of the results, and give them no further batch. Pay is not affected
+    Exclude {
+        #[command(flatten)]
+        workers: Workers,
+        #[arg(long)]
+        reason: String,
+    },
+    /// Undo the exclusion of workers
+    Restore(Workers),
+    /// Give workers no further batch, and let their captions count
+    Bar {
+        #[command(flatten)]
+        workers: Workers,
+        /// Let them come back again
+        #[arg(long)]
+        lift: bool,
+    },
     /// Erase what one participant wrote, and keep only what the pay record needs
     Erase {
         slug: String,
-        /// Their Prolific id or their pseudonym
+        /// Their id or their pseudonym
         worker: String,
         /// Their pseudonym
         #[arg(long, value_name = "PSEUDONYM")]
         confirm: String,
     },
-    /// Remove a closed study's Prolific ids for good
+    /// Remove the participants' ids from a closed study for good
     Purge {
         slug: String,
         /// The study's short name once more
         #[arg(long, value_name = "SLUG")]
         confirm: String,
-        /// Go ahead though Tacit has not seen every finisher approved
+        /// Go ahead though Tacit has not seen every finisher approved or paid
         #[arg(long)]
         despite_unapproved: bool,
     },
+}
+
+#[derive(clap::Args)]
+pub(super) struct Workers {
+    slug: String,
+    /// Their ids or their pseudonyms
+    #[arg(required = true, value_name = "WORKER")]
+    names: Vec<String>,
 }
 
 #[derive(clap::Args)]
@@ -79,11 +113,52 @@ pub(super) fn init(args: &Init) -> Result<()> {
     print(study_file::write(&spec).trim_end())
 }
 
+/// Prints every phrase in English.
+pub(super) fn all_text() -> Result<()> {
+    print(
+        study_file::write_text(
+            Phrase::VARIANTS,
+            Recruitment::Prolific,
+            &Replacements::default(),
+        )
+        .trim_end(),
+    )
+}
+
 pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     match command {
         Command::Init(args) => init(&args),
-        Command::Apply { file, text } => apply(core, &file, text).await,
+        Command::Apply { file, text } => Box::pin(apply(core, &file, text)).await,
         Command::List => list(core).await,
+        Command::Text { slug: None } => all_text(),
+        Command::Text { slug: Some(slug) } => {
+            let spec = study::spec(core, &study::get(core, &slug).await?).await?;
+            let settings = &spec.settings;
+            print(
+                study_file::write_text(
+                    &spec.phrases(),
+                    settings.recruitment,
+                    &settings.replacements,
+                )
+                .trim_end(),
+            )
+        }
+        Command::Exclude { workers, reason } => {
+            decide(core, workers, Decision::Exclude(&reason)).await
+        }
+        Command::Restore(workers) => decide(core, workers, Decision::Restore).await,
+        Command::Bar { workers, lift } => {
+            decide(
+                core,
+                workers,
+                if lift {
+                    Decision::LiftBar
+                } else {
+                    Decision::Bar
+                },
+            )
+            .await
+        }
         Command::Show { slug } => show(core, &study::get(core, &slug).await?).await,
         Command::Open { slug } => set_state(core, &slug, StudyState::Open).await,
         Command::Pause { slug } => set_state(core, &slug, StudyState::Paused).await,
@@ -94,9 +169,9 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             confirm,
         } => {
             let study = study::get(core, &slug).await?;
-            let id = submissions::find(core, &study, &worker).await?.id;
-            erasure::erase(core, &Actor::command_line(), &study, id, &confirm).await?;
-            tell!("Erased {}.", id.pseudonym());
+            let first = submissions::find(core, &study, &worker).await?.remove(0);
+            erasure::erase(core, &Actor::command_line(), &study, first.id, &confirm).await?;
+            tell!("Erased {}.", first.worker);
             warn_of_copies(core)?;
             Ok(())
         }
@@ -111,11 +186,38 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
                 despite_unapproved,
             };
             study::purge_ids(core, &Actor::command_line(), &study, confirmation).await?;
-            tell!("“{slug}” holds no Prolific ids.");
+            tell!(
+                "“{slug}” holds no {}s.",
+                study.settings.recruitment.id_name()
+            );
             warn_of_copies(core)?;
             Ok(())
         }
     }
+}
+
+async fn decide(core: &Core, workers: Workers, decision: Decision<'_>) -> Result<()> {
+    let study = study::get(core, &workers.slug).await?;
+    let mut ids = Vec::new();
+    for name in &workers.names {
+        let found = submissions::find(core, &study, name).await?;
+        // Each batch may be under an exclusion of its own. The other decisions reach the whole person.
+        let count = if matches!(decision, Decision::Restore) {
+            found.len()
+        } else {
+            1
+        };
+        ids.extend(found[..count].iter().map(|submission| submission.id));
+    }
+    let decided =
+        decisions::decide_for_many(core, &Actor::command_line(), &study, &ids, decision).await?;
+    match decision {
+        Decision::Bar => tell!("Barred {}.", plural(decided.changed, "more worker")),
+        Decision::LiftBar => tell!("Lifted the bar on {}.", plural(decided.changed, "worker")),
+        Decision::Restore => tell!("{}", decided.message("Restored")),
+        _ => tell!("{}", decided.message("Excluded")),
+    }
+    Ok(())
 }
 
 fn warn_of_copies(core: &Core) -> Result<()> {
@@ -153,16 +255,9 @@ async fn apply(core: &Core, path: &Path, text: EncodingOption) -> Result<()> {
     if list.images == 0 {
         tell!("It has no images yet. Import them with: tacit images import {set} PATH");
     } else {
-        let cost = study
-            .settings
-            .terms
-            .currency
-            .format(list.base_pay + list.fee);
-        tell!(
-            "It needs {}, who cost {cost} with the fee and before bonuses.",
-            plural(list.workers, "worker")
-        );
+        tell!("{}", size_and_cost(&study.settings, &list));
     }
+    warn(file.unused_keys_warning());
     warn(warnings);
     warn(
         list.warnings
@@ -173,6 +268,21 @@ async fn apply(core: &Core, path: &Path, text: EncodingOption) -> Result<()> {
         tell!("It is a draft. Open it with: tacit study open {slug}");
     }
     Ok(())
+}
+
+fn size_and_cost(settings: &Settings, list: &Checklist) -> String {
+    let mut workers = plural(list.workers, "worker");
+    if settings.lets_workers_return() {
+        workers = format!("at least {workers} to do {} batches", grouped(list.batches));
+    }
+    let cost = settings.terms.currency.format(list.base_pay + list.fee);
+    if settings.uses_prolific() {
+        format!("It needs {workers}, who cost {cost} with the fee and before bonuses.")
+    } else if settings.terms.is_unpaid() {
+        format!("It needs {workers}, who are not paid.")
+    } else {
+        format!("It needs {workers}, who cost {cost} before bonuses.")
+    }
 }
 
 async fn list(core: &Core) -> Result<()> {
@@ -245,7 +355,15 @@ async fn set_state(core: &Core, slug: &str, state: StudyState) -> Result<()> {
     tell!("“{}” is {state}.", study.settings.slug);
     if state == StudyState::Open {
         let path = routes::ARRIVE.path(&study.settings.slug);
-        tell!("Its link for Prolific is your server's address, then {path}?{LINK_TEMPLATE}");
+        let place = if study.settings.uses_prolific() {
+            " for Prolific"
+        } else {
+            ""
+        };
+        tell!(
+            "Its link{place} is your server's address, then {path}{}",
+            study.settings.link_query()
+        );
         let opened = study::get(core, slug).await?;
         let progress = study::progress(core, &opened).await?;
         warn(study::checklist(core, &opened, &progress).await?.warnings);

@@ -6,7 +6,6 @@ use itertools::Itertools;
 use serde::ser::{Error as _, Serialize, Serializer};
 use serde_json::value::RawValue;
 use tacit_domain::Timestamp;
-use tacit_domain::money::Money;
 
 #[derive(Clone, Debug)]
 pub enum Cell {
@@ -16,7 +15,6 @@ pub enum Cell {
     /// A number that is already written out.
     Decimal(String),
     Flag(bool),
-    Money(Money),
     Time(Timestamp),
 }
 
@@ -41,7 +39,7 @@ impl Cell {
             Self::Text(text) | Self::Decimal(text) => text.clone(),
             Self::Integer(number) => number.to_string(),
             Self::Flag(flag) => flag.to_string(),
-            Self::Money(amount) => amount.to_string(),
+
             Self::Time(time) => time.format("%FT%TZ").to_string(),
         }
     }
@@ -56,7 +54,7 @@ impl Serialize for Cell {
             Self::Integer(number) => serializer.serialize_i64(*number),
             Self::Flag(flag) => serializer.serialize_bool(*flag),
             // A float would lose the last zero of 2.50.
-            Self::Decimal(_) | Self::Money(_) => RawValue::from_string(self.written())
+            Self::Decimal(_) => RawValue::from_string(self.written())
                 .map_err(S::Error::custom)?
                 .serialize(serializer),
         }

@@ -63,7 +63,6 @@ pub(super) async fn not_found(uri: Uri) -> Response {
             .unwrap_or_default();
         return Redirect::temporary(&format!("{path}{query}")).into_response();
     }
-    let text = "there is no page at this address. If you came from Prolific, open the study again \
-                from there";
+    let text = "there is no page at this address. If you are taking part in a study, open it again from wherever you were invited";
     Error::NotFound(text.into()).into_response()
 }

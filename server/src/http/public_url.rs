@@ -5,7 +5,8 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::str::FromStr;
 
 use tacit_app::routes;
-use tacit_domain::parse::{Invalid, Slug};
+use tacit_domain::parse::Invalid;
+use tacit_domain::study::Settings;
 use url::Url;
 
 /// A scheme, a host and perhaps a port, as a browser writes them in `Origin`.
@@ -17,8 +18,13 @@ impl PublicUrl {
         self.0.starts_with("https:")
     }
 
-    pub fn study_link(&self, slug: &Slug, query: &str) -> String {
-        format!("{self}{}?{query}", routes::ARRIVE.path(slug))
+    /// Returns the link that a study's workers follow, with placeholders for any ids.
+    pub fn study_link(&self, settings: &Settings) -> String {
+        format!(
+            "{self}{}{}",
+            routes::ARRIVE.path(&settings.slug),
+            settings.link_query()
+        )
     }
 }
 

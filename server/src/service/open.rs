@@ -7,7 +7,7 @@ use anyhow::Context;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
-use super::review::hits;
+use super::review::after_migration;
 use super::save_queue::SaveQueue;
 use super::{Clock, Core, Random, background};
 use crate::store::images::photos::Photos;
@@ -51,7 +51,7 @@ impl Core {
             clock,
             random,
         };
-        hits::settle_after_migration(&core).await?;
+        after_migration::finish(&core).await?;
         Ok(core)
     }
 }

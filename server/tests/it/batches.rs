@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use futures_util::future::join_all;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
-use tacit::service::collect::submissions::{self, Decision};
+use tacit::service::collect::decisions::{self, Decision};
+use tacit::service::collect::submissions;
 use tacit::service::{Actor, study};
 use tacit_domain::accounts::Role;
 use tacit_domain::collect::submission::{Filter, Status};
@@ -28,7 +29,7 @@ fn coverage(captions: &Rows) -> Vec<usize> {
 async fn decide(site: &Site, id: usize, decision: Decision<'_>) {
     let id = SubmissionId(id.try_into().unwrap());
     let study = site.study().await;
-    submissions::decide(&site.core, &Actor::command_line(), &study, id, decision)
+    decisions::decide(&site.core, &Actor::command_line(), &study, id, decision)
         .await
         .unwrap();
 }

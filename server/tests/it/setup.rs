@@ -77,7 +77,10 @@ async fn an_old_settings_page_changes_only_what_was_typed_in_it() {
         .submit(&path, &page, &[("consent", "Line one\r\nline two")])
         .await;
     let settings = site.study().await.settings;
-    assert_eq!(settings.terms.hourly_rate.to_string(), "18.00");
+    assert_eq!(
+        settings.terms.currency.number(settings.terms.hourly_rate),
+        "18.00"
+    );
     assert_eq!(settings.consent.unwrap(), "Line one\nline two");
 
     let refused = staff

@@ -16,6 +16,7 @@ fn report(spans: &[(u32, u32, Option<usize>)]) -> Report {
     Report {
         spans: spans.iter().map(span).collect(),
         pasted: Vec::new(),
+        ..Report::default()
     }
 }
 

@@ -22,6 +22,9 @@ pub struct Audit {
     /// This many captions were in records that could not be read.
     pub bad_records: usize,
     pub types: Vec<TypeCount>,
+    /// An earlier release counted it, and matched some of its keywords by another rule.
+    #[serde(skip)]
+    pub has_earlier_rule: bool,
 }
 
 /// The hits of one reasoning type in a corpus.
@@ -62,6 +65,7 @@ impl Audit {
             empty: 0,
             bad_records: 0,
             types: lexicon.types.iter().map(count).collect(),
+            has_earlier_rule: false,
         }
     }
 
@@ -90,6 +94,11 @@ impl Audit {
     pub fn merge(&mut self, other: Self) -> Result<(), Invalid> {
         if !self.lexicon().has_keywords_of(&other.lexicon()) {
             return Err(Invalid("it was audited with another lexicon".into()));
+        }
+        if self.has_earlier_rule != other.has_earlier_rule {
+            return Err(Invalid(
+                "some of these shards are from an earlier release, which matched keywords outside ASCII by another rule; audit those files again".into(),
+            ));
         }
         self.words.merge(&other.words);
         self.empty += other.empty;

@@ -25,6 +25,9 @@ pub struct Report {
     pub spans: Vec<Span>,
     /// This counts the characters pasted into each caption so far, by position.
     pub pasted: Vec<usize>,
+    /// The captions at these positions were begun straight after the worker had left the page.
+    #[serde(default)]
+    pub begun_after_leaving: Vec<usize>,
 }
 
 /// Spans without repeats: those of one caption never touch or overlap.

@@ -4,6 +4,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 
 use super::submission::Status;
+use super::visitor::QuestionState;
 use crate::Timestamp;
 use crate::id::{BatchId, ConditionId, SubmissionId};
 use crate::prolific::ProlificStatus;
@@ -24,6 +25,7 @@ pub struct Opening {
 pub struct Held {
     pub condition: ConditionId,
     pub batch: BatchId,
+    pub image_group: i64,
     pub live_holders: usize,
     pub last_heard_at: Timestamp,
 }
@@ -54,6 +56,7 @@ pub struct Holder {
     pub consented_at: Timestamp,
     pub is_finished: bool,
     pub is_excluded: bool,
+    pub questions: QuestionState,
     /// It has gaps that no researcher has accepted.
     pub awaits_acceptance: bool,
     pub on_prolific: Option<ProlificStatus>,
@@ -63,6 +66,8 @@ impl Holder {
     /// Returns its status unless it is the one that counts.
     fn status_otherwise(&self) -> Status {
         match self {
+            // They are asked to return the study, which must not hide why they left.
+            _ if self.questions.has_failed() => Status::FailedQuestions,
             Self {
                 on_prolific: Some(ProlificStatus::Returned),
                 ..
@@ -153,6 +158,7 @@ mod tests {
         let held = |n, live_holders, second| Held {
             condition: ConditionId(1),
             batch: BatchId(n),
+            image_group: n,
             live_holders,
             last_heard_at: Timestamp::from_timestamp(second, 0).unwrap(),
         };

@@ -4,7 +4,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::activity::Report;
-use crate::words::{self, LengthError, LengthRule, MAX_DRAFT_CHARS};
+use crate::length::{LengthError, LengthRule};
+use crate::wording::Phrase;
+use crate::words::{self, MAX_DRAFT_CHARS};
 
 /// Why a worker could not describe a photo.
 #[derive(
@@ -27,10 +29,10 @@ pub enum PhotoProblem {
 }
 
 impl PhotoProblem {
-    pub fn description(self) -> &'static str {
+    pub fn phrase(self) -> Phrase {
         match self {
-            Self::NotLoading => "The photo does not load",
-            Self::Upsetting => "The photo is upsetting",
+            Self::NotLoading => Phrase::PhotoDoesNotLoad,
+            Self::Upsetting => Phrase::PhotoIsUpsetting,
         }
     }
 }
@@ -213,6 +215,7 @@ mod tests {
         let rule = LengthRule {
             min_words: 2,
             max_words: None,
+            min_characters: None,
         };
         let draft = |text: &str, problem| Draft {
             text: text.into(),

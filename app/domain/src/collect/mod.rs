@@ -9,8 +9,12 @@ pub mod batches;
 #[cfg(feature = "server")]
 pub mod device;
 #[cfg(feature = "server")]
+pub mod likeness;
+#[cfg(feature = "server")]
 pub mod progress;
 #[cfg(feature = "server")]
 pub mod signals;
 #[cfg(feature = "server")]
 pub mod submission;
+#[cfg(feature = "server")]
+pub mod visitor;

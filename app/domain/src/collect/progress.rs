@@ -19,6 +19,7 @@ pub struct SubmissionCounts {
     pub excluded: usize,
     /// These were returned or rejected on Prolific.
     pub withdrawn: usize,
+    pub failed_questions: usize,
     /// This counts the captions of the counted submissions.
     pub captions: usize,
     /// This counts the imported captions.
@@ -40,6 +41,7 @@ impl SubmissionCounts {
             + self.surplus
             + self.excluded
             + self.withdrawn
+            + self.failed_questions
     }
 }
 
@@ -86,6 +88,7 @@ impl Progress {
             surplus: sum(|submission_counts| submission_counts.surplus),
             excluded: sum(|submission_counts| submission_counts.excluded),
             withdrawn: sum(|submission_counts| submission_counts.withdrawn),
+            failed_questions: sum(|submission_counts| submission_counts.failed_questions),
             captions: sum(|submission_counts| submission_counts.captions),
             imported: sum(|submission_counts| submission_counts.imported),
         }

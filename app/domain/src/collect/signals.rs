@@ -1,15 +1,19 @@
 //! Signs that a submission deserves a look. They never reject, exclude or change pay.
 
-use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
-use crate::words::{count_words, words};
+use itertools::Itertools;
+
+use super::likeness::{PlainWords, count_near_identical};
 
 /// This is past what fast typists sustain when copying, let alone while looking and composing.
 const MAX_WORDS_PER_MINUTE: u128 = 150;
 
+/// Two people may hit on one short caption by chance, but not on one of this many words.
+const UNMISTAKABLE_WORDS: usize = 20;
+
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr,
+    Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::IntoStaticStr,
 )]
 #[strum(serialize_all = "snake_case")]
 pub enum Signal {
@@ -17,6 +21,10 @@ pub enum Signal {
     Fast,
     SameCaption,
     RepeatedWord,
+    NearIdentical,
+    Gibberish,
+    LeftPage,
+    SharedText,
 }
 
 impl Signal {
@@ -26,6 +34,10 @@ impl Signal {
             Self::Fast => "Very fast",
             Self::SameCaption => "Same caption",
             Self::RepeatedWord => "Repeated word",
+            Self::NearIdentical => "Near-identical captions",
+            Self::Gibberish => "Gibberish",
+            Self::LeftPage => "Left the page",
+            Self::SharedText => "Shared text",
         }
     }
 
@@ -35,15 +47,20 @@ impl Signal {
             Self::Fast => format!("More than {MAX_WORDS_PER_MINUTE} words a minute."),
             Self::SameCaption => "Two photos or more have the same caption.".into(),
             Self::RepeatedWord => "One word makes up more than half of a caption.".into(),
+            Self::NearIdentical => "Half of the captions or more differ from another in only a few words.".into(),
+            Self::Gibberish => "Most words of a caption look like random keys.".into(),
+            Self::LeftPage => "Half of the captions or more were begun straight after leaving the page. That fits copying from an AI tool, and also using a dictionary. The text cannot tell which.".into(),
+            Self::SharedText => "Another worker has two of the same captions, or one long one. That does not tell who copied.".into(),
         }
     }
 }
 
-/// A caption, and how many characters were pasted into its box.
+/// A caption, and how it came into its box.
 #[derive(Clone, Copy, Debug)]
 pub struct Written<'a> {
     pub text: &'a str,
     pub pasted: usize,
+    pub was_begun_after_leaving: bool,
 }
 
 /// Returns the percentage of the text that was pasted. Pasted text that was deleted again adds no
@@ -59,51 +76,50 @@ pub fn pasted_percent(captions: &[Written<'_>]) -> usize {
         .unwrap_or(0)
 }
 
-/// Returns the signals that apply to captions that were written in this much time.
+/// Returns the signals that follow from one submission's captions, written in this much time.
 pub fn detect(captions: &[Written<'_>], time: Duration) -> Vec<Signal> {
-    let total_words: usize = captions
-        .iter()
-        .map(|caption| count_words(caption.text))
-        .sum();
     let plain: Vec<_> = captions
         .iter()
-        .map(|caption| plain_words(caption.text))
+        .map(|caption| PlainWords::new(caption.text))
         .collect();
-    let mut signals = Vec::new();
-    if pasted_percent(captions) >= 50 {
-        signals.push(Signal::Pasted);
-    }
-    if total_words as u128 * 60_000 > MAX_WORDS_PER_MINUTE * time.as_millis() {
-        signals.push(Signal::Fast);
-    }
-    if plain.iter().collect::<HashSet<_>>().len() < plain.len() {
-        signals.push(Signal::SameCaption);
-    }
-    if plain.iter().any(|words| repeats_one_word(words)) {
-        signals.push(Signal::RepeatedWord);
-    }
-    signals
-}
-
-/// Returns the text's words in lower case, without the punctuation around them.
-fn plain_words(text: &str) -> Vec<String> {
-    words(text)
-        .map(|word| {
-            word.trim_matches(|c: char| !c.is_alphanumeric())
-                .to_lowercase()
-        })
+    let total_words: usize = plain.iter().map(PlainWords::count).sum();
+    // In a short batch half would be one or two, which happens to honest workers.
+    let is_most =
+        |count: usize| count > 0 && 2 * count >= captions.len() && count >= captions.len().min(3);
+    let after_leaving = captions
+        .iter()
+        .filter(|caption| caption.was_begun_after_leaving)
+        .count();
+    let checks = [
+        (Signal::Pasted, pasted_percent(captions) >= 50),
+        (
+            Signal::Fast,
+            total_words as u128 * 60_000 > MAX_WORDS_PER_MINUTE * time.as_millis(),
+        ),
+        (Signal::SameCaption, !plain.iter().all_unique()),
+        (
+            Signal::RepeatedWord,
+            plain.iter().any(PlainWords::repeats_one_word),
+        ),
+        (Signal::NearIdentical, is_most(count_near_identical(&plain))),
+        (
+            Signal::Gibberish,
+            plain.iter().any(PlainWords::is_gibberish),
+        ),
+        (Signal::LeftPage, is_most(after_leaving)),
+    ];
+    checks
+        .into_iter()
+        .filter_map(|(signal, applies)| applies.then_some(signal))
         .collect()
 }
 
-/// Returns whether one word occurs three times or more, and makes up more than half of the words.
-fn repeats_one_word(words: &[String]) -> bool {
-    let mut counts = HashMap::new();
-    for word in words {
-        *counts.entry(word).or_insert(0) += 1;
-    }
-    counts
-        .into_values()
-        .any(|count: usize| count >= 3 && 2 * count > words.len())
+/// Tells whether two workers who have these distinct captions in common get [`Signal::SharedText`].
+pub fn is_shared_text(common: &[&PlainWords]) -> bool {
+    common.len() >= 2
+        || common
+            .iter()
+            .any(|caption| caption.count() >= UNMISTAKABLE_WORDS)
 }
 
 #[cfg(test)]
@@ -119,10 +135,12 @@ mod tests {
                 Written {
                     text: first,
                     pasted,
+                    was_begun_after_leaving: false,
                 },
                 Written {
                     text: second,
                     pasted: 0,
+                    was_begun_after_leaving: false,
                 },
             ];
             detect(&captions, Duration::from_secs(seconds))
@@ -138,5 +156,41 @@ mod tests {
             signals(cat, 0, "A dog dog Dog dog, dog", 60),
             [Signal::RepeatedWord]
         );
+    }
+
+    #[test]
+    fn a_template_random_keys_and_leaving_for_most_photos_each_have_a_signal() {
+        let honest = [
+            "A cat sleeps on a red sofa by the window",
+            "Two men carry a ladder down the street",
+            "A plate of rice and beans stands on a table",
+            "The bus has stopped in front of a church",
+        ];
+        let signals = |texts: [&str; 4], after_leaving: usize| {
+            let written = |(place, text)| Written {
+                text,
+                pasted: 0,
+                was_begun_after_leaving: place < after_leaving,
+            };
+            let captions = texts.into_iter().enumerate().map(written).collect_vec();
+            detect(&captions, Duration::from_mins(5))
+        };
+        assert_eq!(signals(honest, 2), []);
+        assert_eq!(signals(honest, 3), [Signal::LeftPage]);
+
+        let template = ["cat", "man", "plate", "bus"]
+            .map(|thing| format!("This is a nice photo of a {thing}"));
+        assert_eq!(
+            signals(template.each_ref().map(String::as_str), 0),
+            [Signal::NearIdentical]
+        );
+
+        let mashed = [
+            honest[0],
+            honest[1],
+            honest[2],
+            "asdf jkl qwer sdfg hjkl zxcv uiop lkjh",
+        ];
+        assert_eq!(signals(mashed, 0), [Signal::Gibberish]);
     }
 }

@@ -8,11 +8,14 @@ use super::activity::{Span, Timeline};
 use super::device::Device;
 use super::draft::Stored;
 use super::signals::Signal;
-use crate::id::{BatchId, CaptionId, ConditionId, StudyId, SubmissionId};
+use super::visitor::QuestionState;
+use crate::id::{AuthorId, BatchId, CaptionId, ConditionId, StudyId, SubmissionId};
 use crate::images::Photo;
 use crate::money::Money;
 use crate::parse::Slug;
+use crate::participant::{ParticipantId, Pseudonym};
 use crate::prolific::{OnProlific, ProlificId};
+use crate::recruitment::Recruitment;
 use crate::review::label::Inclusion;
 use crate::study::pay_terms::Terms;
 use crate::{Timestamp, duration};
@@ -48,6 +51,8 @@ pub enum Status {
     Returned,
     /// A researcher has rejected it on Prolific.
     Rejected,
+    /// The worker answered the comprehension questions wrongly twice, and saw no photo.
+    FailedQuestions,
 }
 
 impl Status {
@@ -55,9 +60,12 @@ impl Status {
         match self {
             Self::Counted => Inclusion::Counted,
             Self::Returned | Self::Rejected => Inclusion::Withdrawn,
-            Self::Surplus | Self::Pending | Self::Excluded | Self::Unfinished | Self::Erased => {
-                Inclusion::Uncounted
-            }
+            Self::Surplus
+            | Self::Pending
+            | Self::Excluded
+            | Self::Unfinished
+            | Self::Erased
+            | Self::FailedQuestions => Inclusion::Uncounted,
         }
     }
 
@@ -105,9 +113,19 @@ pub enum Filter {
     Surplus,
     Excluded,
     Withdrawn,
+    FailedQuestions,
 }
 
 impl Filter {
+    /// Tells whether a study of this kind can have such submissions at all.
+    pub fn applies_to(self, recruitment: Recruitment, has_questions: bool) -> bool {
+        match self {
+            Self::Withdrawn => recruitment == Recruitment::Prolific,
+            Self::FailedQuestions => has_questions,
+            _ => true,
+        }
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::All => "All",
@@ -120,6 +138,7 @@ impl Filter {
             Self::Surplus => "Surplus",
             Self::Excluded => "Excluded",
             Self::Withdrawn => "Returned or rejected",
+            Self::FailedQuestions => "Failed the questions",
         }
     }
 }
@@ -154,6 +173,9 @@ pub struct WorkerSubmission {
     pub condition: ConditionId,
     /// This is absent for a preview.
     pub batch: Option<BatchId>,
+    /// This is absent for a preview too.
+    pub author: Option<AuthorId>,
+    pub questions: QuestionState,
     pub consented_at: Timestamp,
     pub last_seen_at: Timestamp,
     pub finished_at: Option<Timestamp>,
@@ -189,6 +211,22 @@ impl WorkerSubmission {
         self.has_untimed_work = true;
     }
 
+    /// Credits the time spent on the questions, whose page has no script. As on the task page, time
+    /// stops counting `idle_after` a sign of life.
+    pub fn credit_answering(&mut self, idle_after: Duration, now: Timestamp) {
+        let start = duration::millis(self.elapsed(self.last_seen_at));
+        let end = start.saturating_add(duration::millis(idle_after));
+        self.timeline.add(
+            &[Span {
+                start,
+                end,
+                position: None,
+            }],
+            duration::millis(self.elapsed(now)),
+        );
+        self.last_seen_at = self.last_seen_at.max(now);
+    }
+
     /// Returns the time that a finish at this moment earns.
     pub fn credit(&self, has_report: bool, now: Timestamp) -> CreditedTime {
         let elapsed = self.elapsed(now);
@@ -213,6 +251,9 @@ pub struct CaptionEntry {
     pub photo: Photo,
     pub stored: Stored,
     pub pasted: usize,
+    pub was_begun_after_leaving: bool,
+    /// A researcher has taken this caption out of the results, for this reason.
+    pub set_aside_reason: Option<String>,
 }
 
 /// Text that was replaced, or that came too late to be saved.
@@ -235,7 +276,14 @@ pub struct Grant {
 #[derive(Clone, Debug)]
 pub struct Submission {
     pub id: SubmissionId,
-    pub participant_id: Option<ProlificId>,
+    pub author: AuthorId,
+    pub worker: Pseudonym,
+    /// This counts its worker's submissions in the study, from 1.
+    pub visit: usize,
+    /// Its worker gets no further batch.
+    pub is_barred: bool,
+    pub recruitment: Recruitment,
+    pub participant_id: Option<ParticipantId>,
     pub prolific_submission_id: Option<ProlificId>,
     pub condition_id: ConditionId,
     pub condition: String,
@@ -252,6 +300,8 @@ pub struct Submission {
     pub signals: Vec<Signal>,
     pub reported_photos: usize,
     pub exclusion_reason: Option<String>,
+    /// It was excluded by itself, and not with all of its worker's.
+    pub is_excluded_alone: bool,
     pub comment: Option<String>,
     pub prolific_study_id: Option<ProlificId>,
     pub on_prolific: OnProlific,
@@ -261,12 +311,20 @@ pub struct Submission {
     /// When Prolific last said, of this submission alone, which bonuses it has paid.
     pub bonus_read_at: Option<Timestamp>,
     pub grant: Option<Grant>,
-    /// This is its bonus in paid payments, and `held` is that in open ones.
+    /// This is its pay in paid payments, and `held` is that in open ones.
     pub recorded: Money,
     pub held: Money,
 }
 
 impl Submission {
+    /// Returns its worker's pseudonym, and from their second submission on its number: `w0012/2`.
+    pub fn name(&self) -> String {
+        match self.visit {
+            1 => self.worker.to_string(),
+            visit => format!("{}/{visit}", self.worker),
+        }
+    }
+
     pub fn elapsed(&self) -> Option<Duration> {
         self.finished_at
             .map(|finished_at| duration::between(self.consented_at, finished_at))
@@ -291,7 +349,9 @@ pub struct SubmissionDetail {
     pub consent: String,
     pub instructions: String,
     /// Whose captions would stop counting if this submission's gaps were accepted.
-    pub would_displace: Option<SubmissionId>,
+    pub would_displace: Option<Pseudonym>,
+    /// All of its worker's submissions in this study, oldest first.
+    pub visits: Vec<Submission>,
     /// The other studies in which the same participant has a submission.
     pub also_in: Vec<OtherSubmission>,
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::ledger::{Balance, IdKind};
 use crate::collect::submission::{Grant, Submission};
 use crate::money::Money;
-use crate::prolific::ProlificId;
+use crate::recruitment::Recruitment;
 
 impl Submission {
     /// Returns the time to pay for. Finished work is paid even when it is surplus or excluded, but
@@ -69,19 +69,49 @@ impl Submission {
             .map_or_else(|| self.earned_bonus(), |grant| grant.amount)
     }
 
+    /// Returns the part of the base that goes through the ledger. Prolific pays the base itself.
+    pub fn base_in_ledger(&self) -> Money {
+        match self.recruitment {
+            Recruitment::Prolific => Money::ZERO,
+            Recruitment::Panel | Recruitment::Open => self.base(),
+        }
+    }
+
+    /// Returns how much of the bonus has been paid. What is paid goes to the base first.
+    pub fn bonus_paid(&self) -> Money {
+        self.balance().paid().less(self.base_in_ledger())
+    }
+
     pub fn balance(&self) -> Balance {
         Balance {
-            owed: self.bonus(),
+            owed: self.base_in_ledger() + self.bonus(),
             recorded: self.recorded,
             held: self.held,
             seen: self.on_prolific.bonus,
         }
     }
 
-    pub fn prolific_id(&self, kind: IdKind) -> Option<&ProlificId> {
-        match kind {
-            IdKind::Submission => self.prolific_submission_id.as_ref(),
-            IdKind::Participant => self.participant_id.as_ref(),
+    /// Returns the id that names its worker in a list of payments. Outside Prolific that is their
+    /// pseudonym, unless they have an id that is safe in such a list. On a panel the pseudonym is in
+    /// brackets, which no such id has, because it might be someone else's id too.
+    pub fn payee(&self, kind: IdKind) -> Option<String> {
+        match (self.recruitment, kind) {
+            (Recruitment::Prolific, IdKind::Submission) => {
+                Some(self.prolific_submission_id.as_ref()?.to_string())
+            }
+            (Recruitment::Prolific, IdKind::Participant) => {
+                Some(self.participant_id.as_ref()?.to_string())
+            }
+            (Recruitment::Panel, _) => {
+                let id = self.participant_id.as_ref().filter(|id| id.is_plain());
+                Some(id.map_or_else(|| format!("({})", self.worker), ToString::to_string))
+            }
+            (Recruitment::Open, _) => Some(self.worker.to_string()),
         }
+    }
+
+    /// Tells whether anyone could be paid for it. On Prolific that takes an id.
+    pub fn has_payee(&self) -> bool {
+        self.participant_id.is_some() || self.recruitment != Recruitment::Prolific
     }
 }

@@ -1,13 +1,15 @@
 //! What is owed to each worker, and the payments that settle it.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use crate::Timestamp;
 use crate::id::{PaymentId, SubmissionId};
-use crate::money::Money;
-use crate::prolific::ProlificId;
+use crate::money::{Currency, Money};
+use crate::parse::Invalid;
+use crate::study::Settings;
 
-/// One submission's bonus.
+/// What the ledger holds of one submission: its bonus, and outside Prolific its base too.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Balance {
     pub owed: Money,
@@ -91,7 +93,7 @@ impl Outcome {
     }
 }
 
-/// One submission's bonus in a payment.
+/// One submission's share of a payment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Line {
     pub submission: SubmissionId,
@@ -169,6 +171,13 @@ impl Payment {
         self.lines.iter().map(|line| line.amount).sum()
     }
 
+    pub fn amount_for(&self, submission: SubmissionId) -> Money {
+        let place = self
+            .lines
+            .binary_search_by_key(&submission, |line| line.submission);
+        place.map_or(Money::ZERO, |place| self.lines[place].amount)
+    }
+
     pub fn is_reserved_by(&self, name: &str) -> bool {
         self.state() == PaymentState::Reserved && self.last().actor == name
     }
@@ -217,7 +226,7 @@ impl Payment {
             | (Unconfirmed, Outcome::Cancelled)
             | (Paid, Outcome::Mistaken) => Ok(()),
             (Cancelled, Outcome::Paid) if self.is_cancelled_reservation() => {
-                let reason = "its bonuses are in a later payment. If you paid these lines too, tell whoever made that one at once";
+                let reason = "its amounts are in a later payment. If you paid these lines too, tell whoever made that one at once";
                 if self.lines.iter().all(is_due) {
                     Ok(())
                 } else {
@@ -257,12 +266,34 @@ pub enum IdKind {
     Participant,
 }
 
-/// Writes `id,amount` lines for Prolific's bulk bonus box and for its API.
-pub fn bonus_lines<'a>(lines: impl IntoIterator<Item = (&'a ProlificId, Money)>) -> String {
-    lines
-        .into_iter()
-        .flat_map(|(id, amount)| [id.to_string(), format!(",{amount}\n")])
-        .collect()
+/// Writes one `id,amount` line for each payee, as Prolific's bulk bonus box and its API take them.
+pub fn payment_lines(
+    amounts: impl IntoIterator<Item = (String, Money)>,
+    currency: Currency,
+) -> String {
+    let mut payees = Vec::new();
+    let mut sums = HashMap::new();
+    for (payee, amount) in amounts {
+        let sum = sums.entry(payee).or_insert_with_key(|payee| {
+            payees.push(payee.clone());
+            Money::ZERO
+        });
+        *sum = *sum + amount;
+    }
+    let line = |payee: &String| format!("{payee},{}\n", currency.number(sums[payee]));
+    payees.iter().map(line).collect::<Vec<_>>().concat()
+}
+
+impl IdKind {
+    /// Refuses a participant's id where that cannot tell Prolific which of their submissions is meant.
+    pub fn check(self, settings: &Settings) -> Result<Self, Invalid> {
+        if self == Self::Participant && settings.uses_prolific() && settings.lets_workers_return() {
+            return Err(Invalid(
+                "a person may have several submissions here, so use submission ids".into(),
+            ));
+        }
+        Ok(self)
+    }
 }
 
 #[cfg(test)]

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::ledger::{IdKind, PaymentState};
+use super::ledger::PaymentState;
 pub use super::mismatch_kind::{Cleared, MismatchKind};
 use super::payroll::{Payroll, SHOWN_WITHIN};
 use crate::collect::submission::Submission;
@@ -61,9 +61,9 @@ impl Payroll {
             }
             findings.extend(self.shortfall_mismatch(submission));
             for Finding { kind, amount } in findings {
-                let id = submission.prolific_id(IdKind::Submission);
+                let id = submission.prolific_submission_id.as_ref();
                 mismatches.push(Mismatch {
-                    id: id.map_or_else(|| submission.id.pseudonym(), ToString::to_string),
+                    id: id.map_or_else(|| submission.name(), ToString::to_string),
                     submission: Some(submission),
                     kind,
                     amount,

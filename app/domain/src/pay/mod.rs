@@ -5,3 +5,4 @@ pub mod ledger;
 pub mod mismatch;
 mod mismatch_kind;
 pub mod payroll;
+pub mod recording;

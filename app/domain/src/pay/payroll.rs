@@ -1,14 +1,17 @@
 //! A study's pay as a whole: totals, hourly rates, and whom to approve.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::time::Duration;
 
-use super::ledger::{Balance, IdKind, Line, Payment, PaymentState, bonus_lines};
+use itertools::Itertools;
+
+use super::ledger::{Balance, IdKind, Line, Payment, payment_lines};
 use super::mismatch_kind::Cleared;
 use crate::Timestamp;
 use crate::collect::submission::Submission;
 use crate::id::SubmissionId;
 use crate::money::{Currency, Money};
+use crate::participant::Pseudonym;
 use crate::prolific::{ProlificId, ProlificStatus};
 use crate::study::listing::{Difference, Listing};
 use crate::words::plural;
@@ -18,6 +21,7 @@ pub(super) const SHOWN_WITHIN: Duration = Duration::from_mins(30);
 
 #[derive(Clone, Debug)]
 pub struct Payroll {
+    pub currency: Currency,
     /// The oldest comes first.
     pub submissions: Vec<Submission>,
     /// The newest comes first.
@@ -66,7 +70,7 @@ pub struct ApprovalCounts {
 pub struct HourlyRates {
     /// This is `None` for the rates over all conditions.
     pub condition: Option<String>,
-    pub workers: usize,
+    pub submissions: usize,
     /// This is the base over the whole time, as Prolific judges its minimum.
     pub base: Money,
     /// This is the base and the bonus over the credited time.
@@ -91,7 +95,7 @@ impl HourlyRates {
         }
         Some(Self {
             condition: condition.map(String::from),
-            workers: base.len(),
+            submissions: base.len(),
             base: Money::median(base)?,
             with_bonus: Money::median(with_bonus)?,
         })
@@ -111,27 +115,65 @@ impl Payroll {
         self.submissions.iter().map(Submission::base).sum()
     }
 
-    /// Lists the submissions that can be paid a bonus now, each with its amount.
+    /// Lists the submissions that can be paid now, each with its amount.
     pub fn due(&self) -> impl Iterator<Item = (&Submission, Money)> {
         let due = self
             .submissions
             .iter()
             .map(|submission| (submission, submission.balance().due()));
-        due.filter(|(submission, due)| *due > Money::ZERO && submission.participant_id.is_some())
+        due.filter(|(submission, due)| *due > Money::ZERO && submission.has_payee())
     }
 
-    /// Writes the lines that would pay every bonus that is due.
+    /// Counts the people to whom something is due.
+    pub fn count_due(&self) -> usize {
+        self.due()
+            .map(|(submission, _)| submission.worker)
+            .unique()
+            .count()
+    }
+
+    pub fn is_any_bonus_due(&self) -> bool {
+        self.due()
+            .any(|(submission, _)| submission.bonus() > submission.bonus_paid())
+    }
+
+    /// Counts the people that a payment goes to.
+    pub fn count_payees(&self, lines: &[Line]) -> usize {
+        lines
+            .iter()
+            .map(|line| {
+                self.get(line.submission)
+                    .map(|submission| submission.worker)
+            })
+            .unique()
+            .count()
+    }
+
+    /// Groups the submissions by person, in the order in which the people first came.
+    pub fn by_person(&self) -> BTreeMap<Pseudonym, Vec<&Submission>> {
+        let mut people: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for submission in &self.submissions {
+            people
+                .entry(submission.worker)
+                .or_default()
+                .push(submission);
+        }
+        people
+    }
+
+    /// Writes the lines that would pay all that is due.
     pub fn due_lines(&self, kind: IdKind) -> String {
-        bonus_lines(
+        payment_lines(
             self.due()
-                .filter_map(|(submission, due)| Some((submission.prolific_id(kind)?, due))),
+                .filter_map(|(submission, due)| Some((submission.payee(kind)?, due))),
+            self.currency,
         )
     }
 
-    /// Writes a payment's lines as Prolific takes them.
+    /// Writes a payment's lines, for whoever pays them.
     pub fn lines_of(&self, lines: &[Line], kind: IdKind) -> String {
-        let line = |line: &Line| Some((self.get(line.submission)?.prolific_id(kind)?, line.amount));
-        bonus_lines(lines.iter().filter_map(line))
+        let line = |line: &Line| Some((self.get(line.submission)?.payee(kind)?, line.amount));
+        payment_lines(lines.iter().filter_map(line), self.currency)
     }
 
     pub fn get(&self, id: SubmissionId) -> Option<&Submission> {
@@ -155,20 +197,6 @@ impl Payroll {
             .lines
             .iter()
             .any(|line| self.balance(line).holds_too_much())
-    }
-
-    /// Returns a paid payment that already holds this very amount for this submission.
-    pub fn paid_alike(&self, submission: SubmissionId, amount: Money) -> Option<&Payment> {
-        let holds_it = |payment: &&Payment| {
-            let place = payment
-                .lines
-                .binary_search_by_key(&submission, |line| line.submission);
-            place.is_ok_and(|place| payment.lines[place].amount == amount)
-        };
-        self.payments
-            .iter()
-            .filter(|payment| payment.state() == PaymentState::Paid)
-            .find(holds_it)
     }
 
     /// Says why no money may go through the API, if Prolific would take it for another currency.
@@ -234,7 +262,7 @@ impl Payroll {
     pub fn undecided(&self) -> impl Iterator<Item = &Submission> {
         self.submissions.iter().filter(|submission| {
             submission.finished_at.is_some()
-                && submission.participant_id.is_some()
+                && submission.prolific_submission_id.is_some()
                 && !submission
                     .on_prolific
                     .status
@@ -262,8 +290,9 @@ impl Payroll {
     /// Writes the ids to paste into Prolific's bulk approval box.
     pub fn approval_lines(&self, kind: IdKind) -> String {
         self.to_approve()
-            .filter_map(|submission| submission.prolific_id(kind))
-            .flat_map(|id| [id.as_str(), "\n"])
+            .filter_map(|submission| submission.payee(kind))
+            .unique()
+            .map(|id| id + "\n")
             .collect()
     }
 

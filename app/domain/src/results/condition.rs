@@ -44,8 +44,10 @@ pub struct ConditionCounts {
     pub workers: Vec<WorkerCounts>,
     /// Some captions came with no worker, and are taken as one worker's.
     pub has_unnamed: bool,
+    /// Researchers have set this many captions aside, which are in none of the counts.
+    pub set_aside: usize,
     pub words: Histogram,
-    /// This holds each worker's time.
+    /// This holds each submission's time.
     pub seconds: Histogram,
     /// This counts the captions that hold each keyword.
     pub keywords: BTreeMap<TypeKeyword, usize>,
@@ -110,6 +112,11 @@ impl ConditionResult {
     /// Returns how many workers are named. Captions that came with no worker add none.
     pub fn workers(&self) -> usize {
         self.counts.workers.len() - usize::from(self.counts.has_unnamed)
+    }
+
+    /// Tells whether some worker has done more than one of the batches that are analysed.
+    pub fn has_returning_workers(&self) -> bool {
+        self.counts.seconds.count() > self.workers()
     }
 
     /// Returns whether there is one worker, or none named, so that differences between workers

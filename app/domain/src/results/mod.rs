@@ -1,5 +1,6 @@
 //! A study's results: the counts they rest on, the figures, and those figures as tables and charts.
 
+mod attrition;
 pub mod caption;
 pub mod charts;
 mod compare;
@@ -9,6 +10,8 @@ pub(crate) mod figures;
 mod keywords;
 pub mod paper;
 mod rate;
+#[cfg(test)]
+mod returning_workers;
 mod review_state;
 mod study;
 pub mod tables;

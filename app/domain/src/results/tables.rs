@@ -33,7 +33,7 @@ impl Results {
             TableName::TrueOccurrence => self.true_occurrence(),
             TableName::Paper => return paper_table(),
             TableName::Comparisons => self.comparisons(),
-            TableName::Workers => self.workers(),
+            TableName::Workers => self.attrition(),
             TableName::Occurrence => self.occurrence(),
             TableName::Length => {
                 self.distribution("Caption length, in words", "Captions", |condition| {
@@ -41,7 +41,16 @@ impl Results {
                 })
             }
             TableName::Time => {
-                self.distribution("Time for one batch, in seconds", "Workers", |condition| {
+                let unit = if self
+                    .conditions
+                    .iter()
+                    .any(ConditionResult::has_returning_workers)
+                {
+                    "Batches"
+                } else {
+                    "Workers"
+                };
+                self.distribution("Time for one batch, in seconds", unit, |condition| {
                     &condition.counts.seconds
                 })
             }
@@ -131,7 +140,11 @@ impl Results {
         if any_condition(|condition| condition.counts.spec.preset.is_some()) {
             notes.push("Preset instructions are adapted from the originals.");
         }
-        notes.into_iter().map(String::from).collect()
+        notes
+            .into_iter()
+            .map(String::from)
+            .chain(self.set_aside_note())
+            .collect()
     }
 
     /// Makes the grid behind both tables of occurrence, for programs to read.
@@ -243,41 +256,6 @@ impl Results {
                 ["difference_pct", "p", "p_holm", "baseline"],
                 data_rows,
             )),
-        }
-    }
-
-    fn workers(&self) -> Table {
-        let row = |condition: &ConditionResult| {
-            let submissions = condition.counts.submission_counts;
-            let counts = [
-                submissions.assigned(),
-                submissions.working,
-                submissions.abandoned,
-                submissions.withdrawn,
-                submissions.pending,
-                submissions.excluded,
-                submissions.surplus,
-                condition.workers(),
-                submissions.imported,
-            ];
-            chain!([Figure::of(condition.name())], counts.map(Figure::of)).collect()
-        };
-        let headings = [
-            "Assigned",
-            "Working",
-            "Abandoned",
-            "Returned or rejected",
-            "Pending",
-            "Excluded",
-            "Surplus",
-            "Analysed",
-            "Imported captions",
-        ];
-        Table {
-            title: "Workers".into(),
-            notes: vec!["Dropouts are replaced, which can hide a bias: look for a condition that loses more than the others.".into()],
-            shown: Grid::new(&["Condition"], headings, self.conditions.iter().map(row)),
-            data: None,
         }
     }
 

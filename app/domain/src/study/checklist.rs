@@ -1,21 +1,29 @@
 //! What to know before a study opens: its size, its cost, and what looks like a mistake.
 
-use super::StudySpec;
+use itertools::Itertools;
+
 use super::image_groups::ImageGroups;
+use super::lexicon::Lexicon;
 use super::listing::Difference;
+use super::{Key, Kind, Settings, StudySpec};
 use crate::money::{Currency, Money};
 use crate::parse::Slug;
+use crate::recruitment::Recruitment;
 use crate::stats::power;
+use crate::wording::Phrase;
+use crate::words::plural;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Checklist {
     pub images: usize,
     pub conditions: usize,
+    pub batches: usize,
+    /// The design needs at least this many people. It needs more unless each does all that they may.
     pub workers: usize,
     pub captions: usize,
     /// The design can detect this difference between two conditions, as a share.
     pub detectable_difference: Option<f64>,
-    /// This is for all the workers, without bonuses.
+    /// This is for all the batches, without bonuses.
     pub base_pay: Money,
     pub fee: Money,
     pub warnings: Vec<Warning>,
@@ -29,7 +37,7 @@ pub enum Warning {
     NoConditions,
     #[error("There is no completion code.")]
     NoCode,
-    #[error("The hourly rate is under Prolific’s minimum of {}.", .0.format(.0.minimum_rate()))]
+    #[error("The hourly rate is under Prolific’s minimum of {}.", .0.format(.0.prolific_minimum()))]
     LowPay(Currency),
     #[error(
         "Prolific takes whole minutes, so it will list the estimate as {minutes} min, and the pay as {rate} an hour."
@@ -61,6 +69,44 @@ pub enum Warning {
         "The public URL is not https, so workers’ ids and text would travel unencrypted. Put the server behind a TLS proxy, and start it with --public-url."
     )]
     NotHttps,
+    #[error("“{0}” is open to anyone, so it has no ids by which to turn its participants away.")]
+    ExcludedHasNoIds(Slug),
+    #[error(
+        "Anyone with the link can take part, and one person can do so twice, in another browser or by starting anew. They then count as two people, and may see two conditions."
+    )]
+    OpenToAnyone,
+    #[error(
+        "The study is paid, but its workers have no ids, so you cannot reach them. Say in the consent text how they claim their pay with their own link, or set the hourly rate to 0."
+    )]
+    PaidWithoutIds,
+    #[error("The bonus cap is {0}, which is under five minutes’ pay.")]
+    LowBonusCap(String),
+    #[error("Workers will see {} in English: {}.", plural(.0.len(), "text"), keys_of(.0))]
+    StillInEnglish(Vec<Phrase>),
+    #[error("The instructions of “{0}” are a preset, and so in English.")]
+    PresetInEnglish(String),
+    #[error(
+        "The study is not in English, but has the paper’s English keywords for {0}. They will find next to nothing."
+    )]
+    EnglishKeywords(String),
+    #[error(
+        "This language has no spaces between words, so a whole phrase counts as one. In “{0}”, set min_words to 1, and let min_characters decide the length."
+    )]
+    UncountableWords(String),
+}
+
+/// Names the first few phrases by their keys.
+fn keys_of(phrases: &[Phrase]) -> String {
+    const MAX_NAMED: usize = 12;
+    let named = phrases
+        .iter()
+        .take(MAX_NAMED)
+        .map(|phrase| phrase.name())
+        .join(", ");
+    match phrases.len().saturating_sub(MAX_NAMED) {
+        0 => named,
+        more => format!("{named} and {more} more"),
+    }
 }
 
 impl Warning {
@@ -78,17 +124,25 @@ impl Checklist {
             .filter(|condition| condition.has_workers)
             .count();
         let rounds = settings.captions_per_image;
-        let workers = ImageGroups::new(images, settings.images_per_worker).groups * rounds;
-        let base_pay = settings.terms.base().times(workers * conditions);
+        let groups = ImageGroups::new(images, settings.images_per_worker).groups;
+        let batches = groups * rounds;
+        // Nobody gets a group of photos twice, however many batches they may do.
+        let workers = batches.div_ceil(settings.submissions_per_participant.min(groups).max(1));
+        let base_pay = settings.terms.base().times(batches * conditions);
         Self {
             images,
             conditions,
+            batches: batches * conditions,
             workers: workers * conditions,
             captions: images * rounds * conditions,
             detectable_difference: power::detectable_difference(workers, images * rounds)
                 .filter(|_| conditions > 1),
             base_pay,
-            fee: settings.fee.on(base_pay),
+            fee: if settings.uses_prolific() {
+                settings.fee.on(base_pay)
+            } else {
+                Money::ZERO
+            },
             warnings: warnings(spec, images),
         }
     }
@@ -109,17 +163,18 @@ fn warnings(spec: &StudySpec, images: usize) -> Vec<Warning> {
     {
         warnings.push(Warning::NoConditions);
     }
-    if settings.completion_code.is_none() {
-        warnings.push(Warning::NoCode);
+    if settings.uses_prolific() {
+        warnings.extend(prolific_warnings(settings));
+    } else if terms.bonus_cap > Money::ZERO && terms.bonus_cap.times(12) < terms.hourly_rate {
+        // The default cap is meant for dollars, and is a trifle in yen.
+        warnings.push(Warning::LowBonusCap(terms.currency.format(terms.bonus_cap)));
     }
-    if terms.listed_rate().min(terms.hourly_rate) < terms.currency.minimum_rate() {
-        warnings.push(Warning::LowPay(terms.currency));
+    if settings.recruitment == Recruitment::Open {
+        warnings.push(Warning::OpenToAnyone);
+        warnings.extend((!terms.is_unpaid()).then_some(Warning::PaidWithoutIds));
     }
-    if terms.listed_rate() < terms.hourly_rate {
-        warnings.push(Warning::RoundedEstimate {
-            minutes: terms.listed_minutes(),
-            rate: terms.currency.format(terms.listed_rate()),
-        });
+    if !settings.language.is_english() {
+        warnings.extend(language_warnings(spec));
     }
     if settings.contact.is_none() {
         warnings.push(Warning::NoContact);
@@ -135,6 +190,64 @@ fn warnings(spec: &StudySpec, images: usize) -> Vec<Warning> {
     warnings
 }
 
+fn prolific_warnings(settings: &Settings) -> Vec<Warning> {
+    let terms = settings.terms;
+    let mut warnings = Vec::new();
+    if settings.completion_code.is_none() {
+        warnings.push(Warning::NoCode);
+    }
+    if terms.listed_rate().min(terms.hourly_rate) < terms.currency.prolific_minimum() {
+        warnings.push(Warning::LowPay(terms.currency));
+    }
+    if terms.listed_rate() < terms.hourly_rate {
+        warnings.push(Warning::RoundedEstimate {
+            minutes: terms.listed_minutes(),
+            rate: terms.currency.format(terms.listed_rate()),
+        });
+    }
+    warnings
+}
+
+/// Lists what does not suit a study in another language than English.
+fn language_warnings(spec: &StudySpec) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    let in_english = spec.phrases_in_english();
+    if !in_english.is_empty() {
+        warnings.push(Warning::StillInEnglish(in_english));
+    }
+    for condition in spec
+        .conditions
+        .iter()
+        .filter(|condition| condition.has_workers)
+    {
+        if condition.preset.is_some() {
+            warnings.push(Warning::PresetInEnglish(condition.name.clone()));
+        }
+        if spec.settings.language.has_uncountable_words()
+            && condition.length.only_characters().is_none()
+        {
+            warnings.push(Warning::UncountableWords(condition.name.clone()));
+        }
+    }
+    let paper = Lexicon::paper();
+    let with_english_keywords = spec
+        .lexicon
+        .types
+        .iter()
+        .filter(|ours| {
+            paper
+                .types
+                .iter()
+                .any(|theirs| theirs.keywords == ours.keywords)
+        })
+        .map(|reasoning_type| &reasoning_type.name)
+        .join(", ");
+    if !with_english_keywords.is_empty() {
+        warnings.push(Warning::EnglishKeywords(with_english_keywords));
+    }
+    warnings
+}
+
 /// Names each text that workers see and that holds the word "bonus".
 fn texts_that_mention_bonus(spec: &StudySpec) -> Vec<String> {
     let mentions_bonus = |text: &str| text.to_lowercase().contains("bonus");
@@ -145,8 +258,15 @@ fn texts_that_mention_bonus(spec: &StudySpec) -> Vec<String> {
     if mentions_bonus(&spec.settings.consent_text()) {
         names.push("The consent text".into());
     }
+    for (phrase, text) in spec.settings.replacements.texts() {
+        if mentions_bonus(&text) && phrase.kind() != Kind::Markdown {
+            names.push(format!("The text “{}”", phrase.name()));
+        }
+    }
     for condition in &spec.conditions {
-        if mentions_bonus(&condition.instructions) {
+        let questions = condition.questions.as_ref().map(ToString::to_string);
+        if mentions_bonus(&condition.instructions) || mentions_bonus(&questions.unwrap_or_default())
+        {
             names.push(format!("The condition “{}”", condition.name));
         }
     }
@@ -175,9 +295,9 @@ mod tests {
         let mut spec = paper();
         spec.settings.contact = Some("lab@example.org".into());
         spec.settings.terms.hourly_rate = Money(700);
-        assert_eq!(warnings(&spec, 1), [Warning::LowPay(Currency::Usd)]);
+        assert_eq!(warnings(&spec, 1), [Warning::LowPay(Currency::USD)]);
 
-        spec.settings.terms.currency = Currency::Gbp;
+        spec.settings.terms.currency = Currency::GBP;
         spec.conditions[1].instructions = "Long captions earn **BONUSES**.".into();
         assert_eq!(
             warnings(&spec, 1),

@@ -2,12 +2,13 @@
 
 use strum::VariantArray;
 
-use super::fields::{Key, Kind, Mistake, Reader, texts};
+use super::fields::{Key, Kind, Mistake, Reader, text_of, texts};
 use super::instructions::InstructionPreset;
+use super::questions::Questions;
 use super::settings::MAX_MARKDOWN_CHARS;
 use crate::id::ConditionId;
+use crate::length::LengthRule;
 use crate::parse;
-use crate::words::LengthRule;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ConditionSpec {
@@ -17,6 +18,7 @@ pub struct ConditionSpec {
     /// This is Markdown.
     pub instructions: String,
     pub length: LengthRule,
+    pub questions: Option<Questions>,
     /// If this is false, the condition is not given out: it holds imported captions, or it has been
     /// retired.
     pub has_workers: bool,
@@ -36,6 +38,8 @@ pub enum ConditionKey {
     Instructions,
     MinWords,
     MaxWords,
+    MinCharacters,
+    Questions,
     Workers,
 }
 
@@ -43,8 +47,8 @@ impl Key for ConditionKey {
     fn kind(self) -> Kind {
         match self {
             Self::Name | Self::Preset => Kind::Line,
-            Self::Instructions => Kind::Markdown,
-            Self::MinWords | Self::MaxWords => Kind::Number,
+            Self::Instructions | Self::Questions => Kind::Markdown,
+            Self::MinWords | Self::MaxWords | Self::MinCharacters => Kind::Number,
             Self::Workers => Kind::Flag,
         }
     }
@@ -56,6 +60,8 @@ impl Key for ConditionKey {
             Self::Instructions => "Instructions",
             Self::MinWords => "Fewest words",
             Self::MaxWords => "Most words",
+            Self::MinCharacters => "Fewest characters",
+            Self::Questions => "Comprehension questions",
             Self::Workers => "Give it to workers",
         }
     }
@@ -66,6 +72,12 @@ impl Key for ConditionKey {
             Self::Preset => "Adapted instructions: coco, llava, pixmo or ours.",
             Self::Instructions => "Markdown, in place of a preset.",
             Self::MinWords => "A shorter caption is refused.",
+            Self::MinCharacters => {
+                "Spaces do not count. For Thai and the like, with the fewest words at 1."
+            }
+            Self::Questions => {
+                "Each on a line, then “- [x] right answer” and “- [ ] wrong answer” on lines of their own."
+            }
             Self::MaxWords => "Without it, there is no limit on words.",
             Self::Workers => {
                 "If false, no new worker gets it. Its captions stay, and more can be imported."
@@ -93,6 +105,7 @@ pub struct ListedCondition {
 impl ConditionSpec {
     /// This many ordinary words fit in a caption with room to spare.
     const MAX_WORDS: usize = 1_000;
+    const MAX_MIN_CHARACTERS: usize = 5_000;
     const MAX_NAME_CHARS: usize = 64;
     /// The paper asks for this many words.
     pub const USUAL_MIN_WORDS: usize = 8;
@@ -102,10 +115,8 @@ impl ConditionSpec {
             name: name.to_owned(),
             preset: Some(preset),
             instructions: preset.instructions().to_owned(),
-            length: LengthRule {
-                min_words,
-                max_words: None,
-            },
+            length: LengthRule::at_least_words(min_words),
+            questions: None,
             has_workers: true,
         }
     }
@@ -116,24 +127,33 @@ impl ConditionSpec {
             name: parse::line(name, Self::MAX_NAME_CHARS)?,
             preset: None,
             instructions: "These captions were imported.".into(),
-            length: LengthRule {
-                min_words: 1,
-                max_words: None,
-            },
+            length: LengthRule::at_least_words(1),
+            questions: None,
             has_workers: false,
         })
     }
 
     /// Reads a condition from typed values, or returns all their mistakes.
     pub fn read(typed: &[(ConditionKey, String)]) -> Result<Self, Vec<Mistake<ConditionKey>>> {
-        use ConditionKey::{Instructions, MaxWords, MinWords, Name, Preset, Workers};
+        use ConditionKey::{
+            Instructions, MaxWords, MinCharacters, MinWords, Name, Preset, Workers,
+        };
         let words = |text: &str| parse::whole_number(text, 1..=Self::MAX_WORDS);
 
         let mut reader = Reader::new(typed);
         let name = reader.required(Name, |text| parse::line(text, Self::MAX_NAME_CHARS));
         let preset: Option<InstructionPreset> = reader.optional(Preset, parse::variant);
         let written = reader.optional(Instructions, |text| parse::text(text, MAX_MARKDOWN_CHARS));
-        let min_words = reader.required(MinWords, words);
+        let min_characters = reader.optional(MinCharacters, |text| {
+            parse::whole_number(text, 1..=Self::MAX_MIN_CHARACTERS)
+        });
+        // Where characters are counted, a whole sentence may be one word.
+        let min_words = if min_characters.is_some() && text_of(typed, MinWords).trim().is_empty() {
+            Some(1)
+        } else {
+            reader.required(MinWords, words)
+        };
+        let questions = reader.optional(ConditionKey::Questions, str::parse);
         let max_words = reader.optional(MaxWords, words);
         let has_workers = reader.required(Workers, parse::flag);
 
@@ -153,7 +173,9 @@ impl ConditionSpec {
                 length: LengthRule {
                     min_words: min_words?,
                     max_words,
+                    min_characters,
                 },
+                questions,
                 has_workers: has_workers?,
             })
         })
@@ -179,6 +201,8 @@ impl ConditionSpec {
             ConditionKey::Instructions => self.preset.is_none().then(|| self.instructions.clone()),
             ConditionKey::MinWords => Some(self.length.min_words.to_string()),
             ConditionKey::MaxWords => self.length.max_words.map(|max| max.to_string()),
+            ConditionKey::MinCharacters => self.length.min_characters.map(|min| min.to_string()),
+            ConditionKey::Questions => self.questions.as_ref().map(ToString::to_string),
             ConditionKey::Workers => (!self.has_workers).then(|| "false".into()),
         }
     }
@@ -200,7 +224,9 @@ impl ConditionSpec {
     /// still applies after a release rewords it; the stored wording then stays.
     pub fn asks_the_same_as(&self, other: &Self) -> bool {
         let same_preset = self.preset.is_some() && self.preset == other.preset;
-        self.length == other.length && (same_preset || self.instructions == other.instructions)
+        self.length == other.length
+            && self.questions == other.questions
+            && (same_preset || self.instructions == other.instructions)
     }
 
     /// Compares the name without regard to letter case or outer spaces.

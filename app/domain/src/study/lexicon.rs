@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tacit_matcher::Matcher;
+use tacit_matcher::{Matcher, composed};
 
 use crate::segment::Segment;
 use crate::words::count_words;
@@ -94,6 +94,15 @@ impl Lexicon {
                 .all(|(ours, theirs)| ours.name == theirs.name && ours.keywords == theirs.keywords)
     }
 
+    /// Tells whether all its keywords are plain ASCII words, which every release has matched alike.
+    pub fn is_matched_alike_by_all_releases(&self) -> bool {
+        let mut keywords = self
+            .types
+            .iter()
+            .flat_map(|reasoning_type| &reasoning_type.keywords);
+        keywords.all(|keyword| keyword.is_ascii() && !keyword.ends_with('*'))
+    }
+
     /// Prepares the lexicon for searching.
     pub fn finder(&self) -> Finder {
         let places = self
@@ -161,6 +170,7 @@ impl Finder {
     /// Divides `text` into keywords and the stretches between them. With `only`, just that type's
     /// keywords are marked.
     pub fn mark(&self, text: &str, only: Option<&str>) -> Vec<Segment> {
+        let text = &*composed(text);
         let mut found = Vec::new();
         self.matcher.scan(text, |keyword, range| {
             let name = &self.lexicon.types[self.places[keyword].of_type].name;
@@ -213,6 +223,42 @@ mod tests {
         );
     }
 
+    fn found_by(keywords: &[&str], text: &str) -> Vec<String> {
+        let mut lexicon = Lexicon::paper();
+        lexicon.types.truncate(1);
+        lexicon.types[0].keywords = keywords.iter().map(|&keyword| keyword.into()).collect();
+        let marked = lexicon.finder().mark(text, None).into_iter();
+        marked
+            .filter(|segment| segment.is_keyword)
+            .map(|segment| segment.text)
+            .collect()
+    }
+
+    #[test]
+    fn a_keyword_without_spaces_matches_anywhere_and_lets_a_digit_touch_its_script() {
+        assert_eq!(
+            found_by(&["下面", "2"], "桌子下面有2只猫，和12只狗"),
+            ["下面", "2"]
+        );
+        assert_eq!(found_by(&["สอง"], "มีแมวสองตัว"), ["สอง"]);
+        assert!(found_by(&["2"], "有2只猫").is_empty());
+    }
+
+    #[test]
+    fn a_prefix_marks_its_whole_word_and_an_accent_matches_in_either_form() {
+        assert_eq!(
+            found_by(&["kein*"], "Keine Katze, kein Hund, Akeiner"),
+            ["Keine", "kein"]
+        );
+        for keyword in ["après", "apre\u{300}s"] {
+            assert_eq!(
+                found_by(&[keyword], "APRÈS, apre\u{300}s, apres"),
+                ["APRÈS", "après"]
+            );
+        }
+        assert!(found_by(&["न"], "अन्न न्याय").is_empty());
+    }
+
     #[test]
     fn marking_keeps_the_whole_caption() {
         let segments = Lexicon::paper()
@@ -253,8 +299,18 @@ mod tests {
             let spelled = regex::escape(keyword)
                 .replace(' ', r"\s+")
                 .replace('\'', "['’]");
+            // A prefix may be followed by anything.
+            if let Some(prefix) = spelled.strip_suffix(r"\*") {
+                return Regex::new(&format!("{start}(?i:{prefix})")).unwrap();
+            }
+            let mark = if keyword.ends_with('é') { r"\pM" } else { "" };
+            let start = if keyword.starts_with('é') {
+                r"(^|[^\p{Alphabetic}\pN_\pM])"
+            } else {
+                start
+            };
             Regex::new(&format!(
-                r"{start}(?i:{spelled})($|[^\p{{Alphabetic}}\pN_])"
+                r"{start}(?i:{spelled})($|[^\p{{Alphabetic}}\pN_{mark}])"
             ))
             .unwrap()
         };
@@ -269,7 +325,7 @@ mod tests {
 
         for lexicon in [
             Lexicon::paper(),
-            with(&["a b", "a", "é", "té a"]),
+            with(&["a b", "a", "é", "té a", "o*", "aft*"]),
             with(&["#1", "t'a"]),
         ] {
             let finder = lexicon.finder();
@@ -281,7 +337,8 @@ mod tests {
                 .map(|keyword| (keyword.clone(), pattern(keyword)))
                 .collect();
             proptest!(seeded(), |(text in &text)| {
-                let matching = patterns.iter().filter(|(_, pattern)| pattern.is_match(&text));
+                let composed = composed(&text);
+                let matching = patterns.iter().filter(|(_, pattern)| pattern.is_match(&composed));
                 let expected: Vec<_> = matching.map(|(keyword, _)| keyword.clone()).collect();
                 prop_assert_eq!(finder.keywords(&text).concat(), expected);
                 prop_assert_eq!(finder.distinct(&text, &mut Vec::new()), count_words(&text));

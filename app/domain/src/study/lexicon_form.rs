@@ -36,7 +36,9 @@ impl Key for TypeKey {
     fn help(self) -> &'static str {
         match self {
             Self::Name => "Such as negation or colour.",
-            Self::Keywords => "Whole words or phrases, in any letter case, with commas between.",
+            Self::Keywords => {
+                "Whole words or phrases, in any letter case, with commas between. kein* matches by prefix."
+            }
             Self::Guide => {
                 "Markdown that tells reviewers what counts. Left empty, one of the paper’s types gets its usual guide."
             }
@@ -88,7 +90,7 @@ impl ReasoningType {
     pub fn keywords(list: &str) -> Result<Vec<String>, Invalid> {
         let mut keywords = Vec::new();
         for typed in list
-            .split([',', '\n'])
+            .split([',', '，', '、', '،', '\n'])
             .filter(|typed| !typed.trim().is_empty())
         {
             let bare = typed
@@ -97,13 +99,15 @@ impl ReasoningType {
                 .to_lowercase()
                 .replace('’', "'");
             let keyword = bare.split_whitespace().collect::<Vec<_>>().join(" ");
+            let stem = keyword.strip_suffix('*').unwrap_or(&keyword);
             if count_words(&keyword) == 0
-                || keyword.contains(['*', '|', ';'])
+                || stem.contains(['*', '|', ';'])
+                || stem.ends_with(' ')
                 || parse::line(&keyword, 60).is_err()
             {
                 return Err(Invalid::value(
                     typed.trim(),
-                    "is not a plain word or phrase of up to 60 characters",
+                    "is not a plain word or phrase of up to 60 characters, with at most a * at its end",
                 ));
             }
             if !keywords.contains(&keyword) {

@@ -2,7 +2,6 @@
 
 pub mod checklist;
 mod condition;
-mod consent;
 mod fields;
 pub mod image_groups;
 mod instructions;
@@ -11,7 +10,11 @@ mod lexicon_form;
 pub mod listing;
 pub mod pay_terms;
 mod presets;
+pub mod questions;
+mod replacements;
+mod setting;
 mod settings;
+mod shown_text;
 mod spec;
 
 pub use condition::{Condition, ConditionKey, ConditionSpec, ListedCondition};
@@ -19,5 +22,7 @@ pub use fields::{Key, Kind, Mistake, text_of, texts, typed};
 pub use instructions::InstructionPreset;
 pub use lexicon_form::TypeKey;
 pub use presets::StudyPreset;
-pub use settings::{Setting, Settings};
+pub use replacements::Replacements;
+pub use setting::Setting;
+pub use settings::Settings;
 pub use spec::{MAX_CONDITIONS, Study, StudySpec, StudyState};

@@ -19,6 +19,10 @@ impl Terms {
         self.pay_for(self.estimate)
     }
 
+    pub fn is_unpaid(&self) -> bool {
+        self.hourly_rate == Money::ZERO
+    }
+
     /// Returns the estimate in whole minutes, as Prolific takes it.
     pub fn listed_minutes(&self) -> u64 {
         self.estimate.as_secs().div_ceil(60)
@@ -42,7 +46,7 @@ impl Terms {
         self.pay_for(time.saturating_sub(self.estimate)) > self.bonus_cap
     }
 
-    /// Returns the pay for this time at the hourly rate, rounded up to the cent.
+    /// Returns the pay for this time at the hourly rate, rounded up to the currency's smallest unit.
     fn pay_for(&self, time: Duration) -> Money {
         Money(
             self.hourly_rate
@@ -61,7 +65,7 @@ mod tests {
     fn the_bonus_pays_for_overtime_rounded_up_and_capped() {
         let terms = Terms {
             hourly_rate: Money(1500),
-            currency: Currency::Usd,
+            currency: Currency::USD,
             estimate: Duration::from_mins(10),
             bonus_cap: Money(1000),
         };

@@ -1,13 +1,18 @@
-//! A study's settings: their names, defaults and limits.
+//! A study's settings, and how they are read from what people type.
 
 use std::time::Duration;
 
-use super::fields::{Key, Kind, Mistake, Reader, texts};
+use super::fields::{Mistake, Reader, text_of, texts};
 use super::pay_terms::Terms;
+use super::replacements::Replacements;
+use super::setting::Setting;
 use crate::duration;
+use crate::language::Language;
 use crate::money::{Currency, Fee, Money};
 use crate::parse::{self, Invalid, Slug};
-use crate::prolific::CompletionCode;
+use crate::participant::SAMPLE_ID;
+use crate::prolific::{CompletionCode, LINK_TEMPLATE};
+use crate::recruitment::{self, Recruitment, ReturnUrl};
 
 pub(super) const MAX_MARKDOWN_CHARS: usize = 50_000;
 
@@ -19,6 +24,10 @@ pub struct Settings {
     pub first_images: Option<usize>,
     pub images_per_worker: usize,
     pub captions_per_image: usize,
+    pub recruitment: Recruitment,
+    pub participant_parameter: String,
+    pub return_url: Option<ReturnUrl>,
+    pub submissions_per_participant: usize,
     pub abandon_after: Duration,
     pub idle_after: Duration,
     pub terms: Terms,
@@ -31,177 +40,31 @@ pub struct Settings {
     pub protocol: Option<String>,
     pub consent: Option<String>,
     pub debrief: Option<String>,
+    pub language: Language,
+    pub replacements: Replacements,
+    pub no_ai_notice: bool,
     pub double_label_percent: usize,
     pub miss_sample_percent: usize,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
-#[strum(serialize_all = "snake_case")]
-pub enum Setting {
-    Slug,
-    Title,
-    ImageSet,
-    FirstImages,
-    ImagesPerWorker,
-    CaptionsPerImage,
-    Estimate,
-    AbandonAfter,
-    IdleAfter,
-    HourlyRate,
-    Currency,
-    BonusCap,
-    FeePercent,
-    CompletionCode,
-    NoConsentCode,
-    ExcludeParticipantsOf,
-    VerifyArrivals,
-    Contact,
-    Protocol,
-    Consent,
-    Debrief,
-    DoubleLabelPercent,
-    MissSamplePercent,
-}
-
-impl Setting {
-    /// These cannot change once workers have begun. They decide which images share a batch, and the
-    /// currency of the pay.
-    pub const FIXED_ONCE_BEGUN: [Self; 4] = [
-        Self::ImageSet,
-        Self::FirstImages,
-        Self::ImagesPerWorker,
-        Self::Currency,
-    ];
-}
-
-impl Key for Setting {
-    fn kind(self) -> Kind {
-        match self {
-            Self::FirstImages
-            | Self::ImagesPerWorker
-            | Self::CaptionsPerImage
-            | Self::DoubleLabelPercent
-            | Self::MissSamplePercent => Kind::Number,
-            Self::ExcludeParticipantsOf => Kind::List,
-            Self::VerifyArrivals => Kind::Flag,
-            Self::Consent | Self::Debrief => Kind::Markdown,
-            Self::Slug
-            | Self::Title
-            | Self::ImageSet
-            | Self::Estimate
-            | Self::AbandonAfter
-            | Self::IdleAfter
-            | Self::HourlyRate
-            | Self::Currency
-            | Self::BonusCap
-            | Self::FeePercent
-            | Self::CompletionCode
-            | Self::NoConsentCode
-            | Self::Contact
-            | Self::Protocol => Kind::Line,
-        }
-    }
-
-    fn label(self) -> &'static str {
-        match self {
-            Self::Slug => "Short name",
-            Self::Title => "Title",
-            Self::ImageSet => "Image set",
-            Self::FirstImages => "Use only the first",
-            Self::ImagesPerWorker => "Images per worker",
-            Self::CaptionsPerImage => "Captions per image",
-            Self::Estimate => "Estimated time",
-            Self::AbandonAfter => "Abandoned after",
-            Self::IdleAfter => "Idle after",
-            Self::HourlyRate => "Hourly rate",
-            Self::Currency => "Currency",
-            Self::BonusCap => "Bonus cap",
-            Self::FeePercent => "Prolific’s fee, %",
-            Self::CompletionCode => "Completion code",
-            Self::NoConsentCode => "No-consent code",
-            Self::ExcludeParticipantsOf => "Turn away participants of",
-            Self::VerifyArrivals => "Admit only real participants",
-            Self::Contact => "Researcher’s contact",
-            Self::Protocol => "Ethics protocol number",
-            Self::Consent => "Consent text",
-            Self::Debrief => "Debrief",
-            Self::DoubleLabelPercent => "Label twice, %",
-            Self::MissSamplePercent => "Sample without hits, %",
-        }
-    }
-
-    fn help(self) -> &'static str {
-        match self {
-            Self::Slug => "Names the study in commands and in the link that workers follow.",
-            Self::Title => "Workers see this.",
-            Self::ImageSet => "The imported images to caption.",
-            Self::FirstImages => "A number of images from the start of the set. Without it, all.",
-            Self::ImagesPerWorker => "How many photos are on one worker’s page.",
-            Self::CaptionsPerImage => "In each condition.",
-            Self::Estimate => "How long one worker should take, such as 10m. It sets the base pay.",
-            Self::AbandonAfter => "A batch is free again once its worker is silent for this long.",
-            Self::IdleAfter => "Time stops counting once a worker does nothing for this long.",
-            Self::HourlyRate => "Paid for the estimate, and as a bonus for any time beyond it.",
-            Self::Currency => "USD or GBP, as on your Prolific account.",
-            Self::BonusCap => "The largest bonus that one worker can earn.",
-            Self::FeePercent => "For showing costs: 33.3 for academics, 42.8 for companies.",
-            Self::CompletionCode => "Must be the same as on Prolific. Needed to open the study.",
-            Self::NoConsentCode => "For those who decline. Without it, they return the study.",
-            Self::ExcludeParticipantsOf => "Other studies’ short names, such as a pilot’s.",
-            Self::VerifyArrivals => {
-                "Looks each one up on Prolific, and refuses previews. Needs an API token."
-            }
-            Self::Contact => "A name and email address, shown on the consent page.",
-            Self::Protocol => "Shown on the consent page.",
-            Self::Consent => "Markdown. Without it, a standard text says what is stored.",
-            Self::Debrief => "Markdown, shown to those who finished once the study has closed.",
-            Self::DoubleLabelPercent => {
-                "The share of hits that two reviewers label, to measure agreement."
-            }
-            Self::MissSamplePercent => {
-                "The share of captions with no hit of a type that is reviewed for it too."
-            }
-        }
-    }
-
-    fn default_text(self) -> Option<&'static str> {
-        match self {
-            Self::ImagesPerWorker => Some("10"),
-            Self::CaptionsPerImage => Some("1"),
-            Self::AbandonAfter => Some("45m"),
-            Self::IdleAfter => Some("2m"),
-            Self::Currency => Some("USD"),
-            Self::BonusCap => Some("10.00"),
-            Self::FeePercent => Some("33.3"),
-            Self::VerifyArrivals => Some("false"),
-            Self::DoubleLabelPercent | Self::MissSamplePercent => Some("0"),
-            Self::Slug
-            | Self::Title
-            | Self::ImageSet
-            | Self::FirstImages
-            | Self::Estimate
-            | Self::HourlyRate
-            | Self::CompletionCode
-            | Self::NoConsentCode
-            | Self::ExcludeParticipantsOf
-            | Self::Contact
-            | Self::Protocol
-            | Self::Consent
-            | Self::Debrief => None,
-        }
-    }
 }
 
 impl Settings {
     pub const MAX_IMAGES_PER_WORKER: usize = 100;
 
-    /// Reads the settings from typed values, or returns all their mistakes.
+    /// All of one person's work is excluded or erased in one transaction, which must stay short.
+    pub const MAX_SUBMISSIONS_PER_PARTICIPANT: usize = 200;
+
+    /// Reads the settings from typed values, or returns all their mistakes. One that does not apply
+    /// to the way of recruiting keeps its default.
     pub fn read(typed: &[(Setting, String)]) -> Result<Self, Vec<Mistake<Setting>>> {
         let number = |max| move |text: &str| parse::whole_number(text, 1..=max);
         let line = |text: &str| parse::line(text, 200);
         let markdown = |text: &str| parse::text(text, MAX_MARKDOWN_CHARS);
 
-        let mut reader = Reader::new(typed);
+        let recruitment =
+            parse::variant(text_of(typed, Setting::Recruitment)).unwrap_or(Recruitment::Prolific);
+        let mut typed = typed.to_vec();
+        typed.retain(|(key, _)| key.applies_to(recruitment));
+        let mut reader = Reader::new(&typed);
         let slug = reader.required(Setting::Slug, str::parse);
         let title = reader.required(Setting::Title, line);
         let image_set = reader.required(Setting::ImageSet, str::parse);
@@ -211,9 +74,16 @@ impl Settings {
             number(Self::MAX_IMAGES_PER_WORKER),
         );
         let captions_per_image = reader.required(Setting::CaptionsPerImage, number(1_000));
+        reader.required(Setting::Recruitment, parse::variant::<Recruitment>);
+        let parameter = reader.required(Setting::ParticipantParameter, recruitment::parameter_name);
+        let return_url = reader.optional(Setting::ReturnUrl, str::parse);
+        let submissions_per_participant = reader.required(
+            Setting::SubmissionsPerParticipant,
+            number(Self::MAX_SUBMISSIONS_PER_PARTICIPANT),
+        );
         let abandon_after = reader.required(Setting::AbandonAfter, duration::parse);
         let idle_after = reader.required(Setting::IdleAfter, duration::parse);
-        let terms = read_terms(&mut reader);
+        let terms = read_terms(&mut reader, recruitment);
         let fee = reader.required(Setting::FeePercent, str::parse);
         let completion_code = reader.optional(Setting::CompletionCode, str::parse);
         let no_consent_code = reader.optional(Setting::NoConsentCode, str::parse);
@@ -223,6 +93,8 @@ impl Settings {
         let protocol = reader.optional(Setting::Protocol, line);
         let consent = reader.optional(Setting::Consent, markdown);
         let debrief = reader.optional(Setting::Debrief, markdown);
+        let language = reader.required(Setting::Language, str::parse);
+        let no_ai_notice = reader.required(Setting::NoAiNotice, parse::flag);
         let percent = |text: &str| parse::whole_number(text.trim_end_matches(['%', ' ']), 0..=100);
         let doubled = reader.required(Setting::DoubleLabelPercent, percent);
         let sampled = reader.required(Setting::MissSamplePercent, percent);
@@ -236,6 +108,14 @@ impl Settings {
                 "this must differ from the completion code",
             );
         }
+        if return_url.as_ref().is_some_and(ReturnUrl::has_code)
+            && !reader.is_given(Setting::CompletionCode)
+        {
+            reader.reject(
+                Setting::ReturnUrl,
+                "this has {code}, and there is no completion code",
+            );
+        }
         reader.finish(|| {
             Some(Self {
                 slug: slug?,
@@ -244,6 +124,10 @@ impl Settings {
                 first_images,
                 images_per_worker: images_per_worker?,
                 captions_per_image: captions_per_image?,
+                recruitment,
+                participant_parameter: parameter?,
+                return_url,
+                submissions_per_participant: submissions_per_participant?,
                 abandon_after: abandon_after?,
                 idle_after: idle_after?,
                 terms: terms?,
@@ -256,6 +140,9 @@ impl Settings {
                 protocol,
                 consent,
                 debrief,
+                language: language?,
+                replacements: Replacements::default(),
+                no_ai_notice: no_ai_notice?,
                 double_label_percent: doubled?,
                 miss_sample_percent: sampled?,
             })
@@ -264,24 +151,51 @@ impl Settings {
 
     /// Returns these settings with the typed ones in place of the old.
     pub fn with(&self, typed: &[(Setting, String)]) -> Result<Self, Vec<Mistake<Setting>>> {
-        Self::read(&[typed, &texts(|key| self.text(key))].concat())
+        Ok(Self {
+            replacements: self.replacements.clone(),
+            ..Self::read(&[typed, &texts(|key| self.text(key))].concat())?
+        })
+    }
+
+    pub fn uses_prolific(&self) -> bool {
+        self.recruitment == Recruitment::Prolific
+    }
+
+    pub fn lets_workers_return(&self) -> bool {
+        self.submissions_per_participant > 1
+    }
+
+    /// Returns what follows the study's address in its link, with placeholders for any ids.
+    pub fn link_query(&self) -> String {
+        match self.recruitment {
+            Recruitment::Prolific => format!("?{LINK_TEMPLATE}"),
+            Recruitment::Panel => format!("?{}={SAMPLE_ID}", self.participant_parameter),
+            Recruitment::Open => String::new(),
+        }
     }
 
     /// Writes one setting as [`Self::read`] takes it back. Returns `None` if it is not set.
     pub fn text(&self, setting: Setting) -> Option<String> {
         Some(match setting {
+            _ if !setting.applies_to(self.recruitment) => return None,
             Setting::Slug => self.slug.to_string(),
             Setting::Title => self.title.clone(),
             Setting::ImageSet => self.image_set.to_string(),
             Setting::FirstImages => self.first_images?.to_string(),
             Setting::ImagesPerWorker => self.images_per_worker.to_string(),
             Setting::CaptionsPerImage => self.captions_per_image.to_string(),
+            Setting::Recruitment => self.recruitment.to_string(),
+            Setting::ParticipantParameter => self.participant_parameter.clone(),
+            Setting::ReturnUrl => self.return_url.as_ref()?.to_string(),
+            Setting::SubmissionsPerParticipant => self.submissions_per_participant.to_string(),
+            Setting::Language => self.language.to_string(),
+            Setting::NoAiNotice => self.no_ai_notice.to_string(),
             Setting::Estimate => duration::short(self.terms.estimate),
             Setting::AbandonAfter => duration::short(self.abandon_after),
             Setting::IdleAfter => duration::short(self.idle_after),
-            Setting::HourlyRate => self.terms.hourly_rate.to_string(),
+            Setting::HourlyRate => self.terms.currency.number(self.terms.hourly_rate),
             Setting::Currency => self.terms.currency.to_string(),
-            Setting::BonusCap => self.terms.bonus_cap.to_string(),
+            Setting::BonusCap => self.terms.currency.number(self.terms.bonus_cap),
             Setting::FeePercent => self.fee.to_string(),
             Setting::CompletionCode => self.completion_code.as_ref()?.to_string(),
             Setting::NoConsentCode => self.no_consent_code.as_ref()?.to_string(),
@@ -300,10 +214,21 @@ impl Settings {
     }
 }
 
-fn read_terms(reader: &mut Reader<'_, Setting>) -> Option<Terms> {
+fn read_terms(reader: &mut Reader<'_, Setting>, recruitment: Recruitment) -> Option<Terms> {
     let estimate = reader.required(Setting::Estimate, duration::parse);
-    let currency = reader.required(Setting::Currency, parse::variant);
-    let money = |text: &str| Money::parse(text, currency.unwrap_or(Currency::Usd));
+    let currency = reader.required(Setting::Currency, |text| match text.parse()? {
+        currency
+            if recruitment != Recruitment::Prolific
+                || Currency::ON_PROLIFIC.contains(&currency) =>
+        {
+            Ok(currency)
+        }
+        _ => Err(Invalid::value(
+            text,
+            "is not a currency that Prolific pays in; the choices are USD, GBP",
+        )),
+    });
+    let money = |text: &str| Money::parse(text, currency.unwrap_or(Currency::USD));
     let hourly_rate = reader.required(Setting::HourlyRate, money);
     let bonus_cap = reader.required(Setting::BonusCap, money);
     Some(Terms {

@@ -36,12 +36,20 @@ pub struct Study {
     pub state: StudyState,
     pub settings: Settings,
     pub is_archived: bool,
-    /// Its Prolific ids have been removed.
+    /// Its participants' ids have been removed.
     pub is_purged: bool,
     pub created_at: Timestamp,
 }
 
 impl Study {
+    /// Warns whoever is about to pay a bonus, while the person who gets it may still come back.
+    pub fn bonus_warning(&self) -> Option<&'static str> {
+        let is_running = matches!(self.state, StudyState::Open | StudyState::Paused);
+        (is_running && self.settings.lets_workers_return()).then_some(
+            "Workers can still come back for more batches. A bonus tells them that time is paid, so they may then write more. If you can, pay bonuses once the study has closed.",
+        )
+    }
+
     /// Returns the moment after which an unfinished submission must have been heard from to be
     /// live.
     pub fn live_since(&self, now: Timestamp) -> Timestamp {

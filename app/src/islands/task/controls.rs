@@ -2,6 +2,7 @@
 
 use leptos::prelude::document;
 use tacit_domain::collect::draft::Draft;
+use tacit_domain::wording::Wording;
 use wasm_bindgen::JsCast;
 use web_sys::{
     Element, Event, HtmlElement, HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement,
@@ -9,6 +10,7 @@ use web_sys::{
 
 use super::form::{REPORT_FIELD, caption_field, conflict_id, ids, notes_id, problem_field};
 use super::status::{BoxStatus, SaveState, conflict_html};
+use crate::components::html::escaped;
 use crate::islands::browser::{by_id, show_html};
 
 fn text_box(position: usize) -> Option<HtmlTextAreaElement> {
@@ -44,12 +46,12 @@ pub fn show_draft(position: usize, draft: &Draft) {
 }
 
 /// Updates the notes under a box, and offers the `rival` draft if another tab has saved one.
-pub fn show_status(position: usize, status: &BoxStatus, rival: Option<&Draft>) {
+pub fn show_status(position: usize, status: &BoxStatus, rival: Option<&Draft>, wording: &Wording) {
     show_html(&notes_id(position), &status.html);
     show_html(
         &conflict_id(position),
         &rival
-            .map(|rival| conflict_html(&rival.text))
+            .map(|rival| conflict_html(&rival.text, wording))
             .unwrap_or_default(),
     );
     if let Some((text, card)) = text_box(position).zip(card(position)) {
@@ -63,13 +65,14 @@ pub fn show_status(position: usize, status: &BoxStatus, rival: Option<&Draft>) {
     }
 }
 
-pub fn show_save_state(state: SaveState) {
+pub fn show_save_state(state: SaveState, wording: &Wording) {
+    let message = escaped(&wording.get(state.phrase()));
     if state.is_announced() {
-        show_html(ids::ANNOUNCED_STATE, state.message());
+        show_html(ids::ANNOUNCED_STATE, &message);
         show_html(ids::QUIET_STATE, "");
     } else {
         show_html(ids::ANNOUNCED_STATE, "");
-        show_html(ids::QUIET_STATE, state.message());
+        show_html(ids::QUIET_STATE, &message);
     }
     if let Some(element) = by_id::<Element>(ids::SAVE_STATE) {
         element.remove_attribute("data-saved-by-hand").ok();

@@ -3,7 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 use tacit_domain::collect::draft::Stored;
-use tacit_domain::words::LengthRule;
+use tacit_domain::length::LengthRule;
+use tacit_domain::wording::Wording;
 
 /// This field holds the browser's [`Report`](tacit_domain::collect::activity::Report), as JSON.
 pub const REPORT_FIELD: &str = "report";
@@ -52,6 +53,8 @@ pub struct Task {
     pub url: String,
     pub save_url: String,
     pub rule: LengthRule,
+    /// This has only the phrases that change as the worker types.
+    pub wording: Wording,
     pub idle_after_millis: u32,
     /// This much time had passed since consent when the page was sent.
     pub elapsed_millis: u32,

@@ -23,7 +23,7 @@ use self::saver::Saver;
 #[island]
 pub fn TaskScript(task: Task) -> impl IntoView {
     Effect::new(move || {
-        photos::watch(task.items.len());
+        photos::watch(task.items.len(), task.wording.clone());
         Saver::start(task.clone());
     });
 }

@@ -76,6 +76,10 @@ impl Saver {
             }
         });
         window_event_listener_untyped("pagehide", move |_| self.on_leave());
+        // A window beside this one leaves the page visible, and only takes its focus.
+        window_event_listener_untyped("blur", move |_| {
+            self.with(|state| state.editor.leave());
+        });
         window_event_listener_untyped("online", move |_| self.catch_up());
         window_event_listener(ev::beforeunload, move |event| {
             if self.with(|state| state.has_text_at_risk()) == Some(true) {
@@ -187,6 +191,7 @@ impl Saver {
     fn on_leave(self) {
         self.change(|state| {
             state.tracker.hide(state.now());
+            state.editor.leave();
             state.collect_time();
             browser::send_beacon(&state.task.save_url, &state.editor.request());
         });

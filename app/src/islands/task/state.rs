@@ -3,10 +3,12 @@
 use leptos::prelude::window;
 use tacit_domain::collect::activity::{Span, Tracker};
 use tacit_domain::collect::editor::{Editor, InitialCaption};
+use tacit_domain::wording::Phrase;
 
 use super::controls;
 use super::form::{Task, ids};
 use super::status::{BoxStatus, Progress, SaveState};
+use crate::components::html::escaped;
 use crate::islands::browser::{self, LocalStorage};
 
 /// Two saves of text are at least this far apart.
@@ -16,9 +18,6 @@ const TEXT_PAUSE_MILLIS: u32 = 1_000;
 const TIME_PAUSE_MILLIS: u32 = 10_000;
 
 const LONGEST_RETRY_MILLIS: u32 = 5_000;
-
-const UNREACHABLE: &str =
-    "The study cannot be reached. Check your connection and try again. Your text is still here.";
 
 /// What has become of the last press of Save or Finish.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -117,20 +116,21 @@ impl PageState {
 
     /// Brings the boxes, their notes and the bar into line with this state.
     pub fn show(&self) {
+        let wording = &self.task.wording;
         for position in 0..self.task.items.len() {
             let draft = self.editor.draft(position);
-            let status = BoxStatus::new(draft, self.task.rule, self.task.refused);
+            let status = BoxStatus::new(draft, &self.task);
             controls::show_draft(position, draft);
-            controls::show_status(position, &status, self.editor.rival(position));
+            controls::show_status(position, &status, self.editor.rival(position), wording);
         }
         let progress = self.progress();
         let warning = match self.press {
-            Press::Unreachable => UNREACHABLE.into(),
-            _ => progress.warning(self.task.refused),
+            Press::Unreachable => escaped(&wording.get(Phrase::Unreachable)),
+            _ => progress.warning_html(&self.task),
         };
         browser::show_html(ids::WARNING, &warning);
-        browser::show_html(ids::PROGRESS, &progress.html());
-        controls::show_save_state(self.save_state());
+        browser::show_html(ids::PROGRESS, &progress.html(wording));
+        controls::show_save_state(self.save_state(), wording);
     }
 
     pub fn progress(&self) -> Progress {

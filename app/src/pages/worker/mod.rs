@@ -1,4 +1,4 @@
-//! What workers see.
+//! What workers see. Every sentence comes from the study's `Wording`.
 //!
 //! Nothing here may mention the bonus, name a condition or show another condition's instructions:
 //! each would change what workers write, which is the thing being measured.
@@ -8,12 +8,15 @@ mod dead_end;
 mod done;
 mod not_saved;
 mod parts;
+mod questions;
 mod task;
 
 pub use consent::Consent;
 pub use dead_end::DeadEnd;
-pub use done::Done;
+pub use done::{Done, MorePhotos};
 
 pub use not_saved::NotSaved;
 
+pub use parts::OwnLink;
+pub use questions::{AFTER_TRIES_FIELD, QuestionsPage, answer_field};
 pub use task::{TaskPage, TaskPhoto};

@@ -2,31 +2,64 @@
 
 use leptos::prelude::*;
 use tacit_domain::prolific::CompletionCode;
+use tacit_domain::wording::{Phrase, Wording};
 
 use crate::components::html::Prerender;
 
-pub fn preview_notice(is_preview: bool) -> Option<AnyView> {
+pub fn preview_notice(is_preview: bool, wording: &Wording) -> Option<AnyView> {
     let notice = view! {
         <p class="notice info">
-            <strong>"This is a preview."</strong>
-            " What you write here is not counted, paid or exported."
+            <strong>{wording.get(Phrase::Preview)}</strong>
+            {format!(" {}", wording.get(Phrase::PreviewMeaning))}
         </p>
     };
     is_preview.then(|| notice.prerender())
 }
 
-/// Renders the button that completes the submission on Prolific, and its code.
-pub fn return_to_prolific(code: &CompletionCode) -> AnyView {
-    view! {
-        <p>
-            <a class="button primary large" href=code.url()>
-                "Return to Prolific"
-            </a>
-        </p>
-        <p>"If the button does not work, enter this code on Prolific:"</p>
-        <p>
-            <code class="completion-code">{code.to_string()}</code>
-        </p>
+/// Renders the button that leads back to where the worker came from, and their code.
+pub fn way_back(url: Option<String>, code: Option<&CompletionCode>, wording: &Wording) -> AnyView {
+    let button = url.map(|url| {
+        view! {
+            <p>
+                <a class="button primary large" href=url>
+                    {wording.get(Phrase::ReturnButton)}
+                </a>
+            </p>
+        }
+    });
+    let code = code.map(|code| {
+        view! {
+            <p>{wording.get(Phrase::YourCode)}</p>
+            <p>
+                <code class="completion-code" dir="ltr">
+                    {code.to_string()}
+                </code>
+            </p>
+        }
+    });
+    (button, code).prerender()
+}
+
+/// In an open study, only this address or the same browser leads back to a worker's text.
+pub struct OwnLink {
+    pub url: String,
+    /// The next person at a shared computer follows this address.
+    pub start_anew_url: String,
+}
+
+impl OwnLink {
+    pub(super) fn view(&self, wording: &Wording) -> AnyView {
+        view! {
+            <p class="own-link">
+                <span>
+                    {wording.get(Phrase::OwnLink)}" "
+                    <a href=self.url.clone() dir="ltr" translate="no">
+                        {self.url.clone()}
+                    </a>
+                </span>
+                <a href=self.start_anew_url.clone()>{wording.get(Phrase::StartAnew)}</a>
+            </p>
+        }
+        .prerender()
     }
-    .prerender()
 }

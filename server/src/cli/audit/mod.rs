@@ -155,9 +155,12 @@ fn merge(paths: &[PathBuf]) -> Result<Audit> {
                 path.display()
             );
         }
-        let all = merged.get_or_insert_with(|| Audit::new(&audit.lexicon()));
-        all.merge(audit)
-            .with_context(|| format!("cannot merge {}", path.display()))?;
+        match &mut merged {
+            Some(all) => all
+                .merge(audit)
+                .with_context(|| format!("cannot merge {}", path.display()))?,
+            None => merged = Some(audit),
+        }
     }
     merged.context("there is no shard to merge")
 }

@@ -13,6 +13,7 @@ use crate::cli::input::EncodingOption;
 use crate::formats::images::coco;
 use crate::service::Core;
 use crate::service::install::demo::{self, Source};
+use crate::service::study;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -49,6 +50,7 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
     demo::sample::study(core).await?;
     let (name, password) = demo::account(core).await?;
 
+    let settings = study::get(core, slug.as_str()).await?.settings;
     let url = &server.config.public_url;
     print(format_args!(
         "\nThe paper's study is running as “{slug}”. “{}” holds generated data, to show review and \
@@ -56,7 +58,11 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
          Take part as a worker:\n  {}\n\n\
          Sign in as a researcher:\n  {url}{}\n  name: {name}\n  password: {password}\n",
         demo::sample::SLUG,
-        url.study_link(&slug, &demo::worker_query(core)),
+        format_args!(
+            "{url}{}?{}",
+            routes::ARRIVE.path(&slug),
+            demo::worker_query(core, &settings)
+        ),
         routes::STUDIES.path(),
     ))?;
     server.run(core).await

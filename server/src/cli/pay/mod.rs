@@ -14,14 +14,16 @@ use tacit_domain::words::plural;
 use super::arguments::one_of;
 use super::console::{print, warn};
 use super::input::EncodingOption;
-use crate::formats::pay::prolific::paid_lines_with;
+use crate::formats::pay::paid_lines;
 use crate::formats::results::report::terminal_table;
 use crate::service::collect::submissions;
+use crate::service::study::listings;
 use crate::service::{Actor, Core, pay, study};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Print the bonuses that are due, as lines for Prolific's bulk bonus box. It changes nothing
+    /// Print what is due as id,amount lines: bonuses for Prolific's bulk box, or elsewhere each
+    /// person's whole pay. It changes nothing
     Due(List),
     /// Print the ids to approve
     Approvals(List),
@@ -38,7 +40,7 @@ pub(super) enum Command {
     /// Set a worker's whole bonus, or grant one
     Set {
         slug: String,
-        /// Their Prolific id or their pseudonym
+        /// Their id or their pseudonym. For one of several submissions, add its number: w0012/2
         worker: String,
         amount: String,
         #[arg(long)]
@@ -69,8 +71,14 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     match command {
         Command::Due(list) => print_due(core, list).await?,
         Command::Approvals(List { slug, ids }) => {
-            let payroll = pay::payroll(core, &study::get(core, &slug).await?).await?;
-            stdout().write_all(payroll.approval_lines(ids).as_bytes())?;
+            let study = study::get(core, &slug).await?;
+            listings::require_prolific(&study)?;
+            let payroll = pay::payroll(core, &study).await?;
+            stdout().write_all(
+                payroll
+                    .approval_lines(ids.check(&study.settings)?)
+                    .as_bytes(),
+            )?;
         }
         Command::Record {
             slug,
@@ -81,15 +89,20 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             let study = study::get(core, &slug).await?;
             let currency = study.settings.terms.currency;
             let paid = text.parse_file(&file, TABLE_FILE, |bytes, decoding| {
-                paid_lines_with(bytes, currency, decoding)
+                paid_lines::read(bytes, &study.settings, decoding)
             })?;
             let recorded = pay::record(core, &actor, &study, &paid, again).await;
             match recorded.with_context(|| file.display().to_string())? {
-                Some(payment) => tell!(
-                    "Recorded {} to {}.",
-                    payment.total(),
-                    plural(payment.lines.len(), "worker")
-                ),
+                Some(payment) => {
+                    let workers = pay::payroll(core, &study)
+                        .await?
+                        .count_payees(&payment.lines);
+                    tell!(
+                        "Recorded {} to {}.",
+                        currency.number(payment.total()),
+                        plural(workers, "worker")
+                    );
+                }
                 None => {
                     tell!(
                         "{} has no line of id,amount, so nothing was recorded.",
@@ -105,12 +118,12 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             reason,
         } => {
             let study = study::get(core, &slug).await?;
-            let submission = submissions::find(core, &study, &worker).await?;
+            let submission = submissions::find_one(core, &study, &worker).await?;
             let id = submission.id;
             let bonus = pay::set_bonus(core, &actor, &study, id, &amount, &reason).await?;
             tell!(
                 "The bonus of {} is {}.",
-                id.pseudonym(),
+                submission.name(),
                 study.settings.terms.currency.format(bonus)
             );
             warn(
@@ -143,9 +156,10 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
 async fn print_due(core: &Core, List { slug, ids }: List) -> Result<()> {
     let study = study::get(core, &slug).await?;
     let payroll = pay::payroll(core, &study).await?;
-    stdout().write_all(payroll.due_lines(ids).as_bytes())?;
+    stdout().write_all(payroll.due_lines(ids.check(&study.settings)?).as_bytes())?;
     warn(payroll.other_currency(study.settings.terms.currency));
-    if core.prolific().is_ok() && payroll.due().next().is_some() {
+    warn(study.bonus_warning().filter(|_| payroll.is_any_bonus_due()));
+    if study.settings.uses_prolific() && core.prolific().is_ok() && payroll.due().next().is_some() {
         tell!(
             "Prolific was not asked. To leave out what was paid there by hand, first run: tacit prolific sync {slug}"
         );
@@ -156,7 +170,7 @@ async fn print_due(core: &Core, List { slug, ids }: List) -> Result<()> {
         .filter(|payment| payment.state().is_open())
     {
         tell!(
-            "Payment {} is {}, and its workers are left out.",
+            "Payment {} is {}, and what it holds is left out.",
             payment.id,
             payment.state()
         );
@@ -165,16 +179,14 @@ async fn print_due(core: &Core, List { slug, ids }: List) -> Result<()> {
 }
 
 async fn print_ledger(core: &Core, slug: &str) -> Result<()> {
-    let payments = pay::payroll(core, &study::get(core, slug).await?)
-        .await?
-        .payments;
-    let rows = payments.iter().rev().map(|payment| {
+    let payroll = pay::payroll(core, &study::get(core, slug).await?).await?;
+    let rows = payroll.payments.iter().rev().map(|payment| {
         let last = payment.last();
         vec![
             payment.id.to_string(),
             last.state.to_string(),
-            payment.total().to_string(),
-            payment.lines.len().to_string(),
+            payroll.currency.number(payment.total()),
+            payroll.count_payees(&payment.lines).to_string(),
             last.at.format("%FT%TZ").to_string(),
             last.actor.clone(),
         ]

@@ -6,7 +6,6 @@ use anyhow::{Context, Result, bail};
 use tacit_domain::limit::{Megabytes, TABLE_FILE};
 use tacit_domain::money::Money;
 use tacit_domain::pay::ledger::{Outcome, PaymentState};
-use tacit_domain::prolific::LINK_TEMPLATE;
 use tacit_domain::study::Study;
 use tacit_domain::words::plural;
 use url::Url;
@@ -134,7 +133,7 @@ pub(crate) async fn run(core: &Core, command: Command) -> Result<()> {
                     core,
                     &actor,
                     &study,
-                    public_url.study_link(&study.settings.slug, LINK_TEMPLATE),
+                    public_url.study_link(&study.settings),
                 )
                 .await?,
             )?;
@@ -183,6 +182,7 @@ async fn report(core: &Core, study: &Study, summary: &statuses::Summary) -> Resu
 
 async fn pay_bonuses(core: &Core, actor: &Actor, study: &Study, confirmed: Money) -> Result<()> {
     let quoted = api::quote(core, actor, study).await?;
+    warn(study.bonus_warning());
     let total = quoted
         .quote
         .as_ref()
@@ -190,7 +190,10 @@ async fn pay_bonuses(core: &Core, actor: &Actor, study: &Study, confirmed: Money
     let what = format!(
         "{} to {}",
         study.settings.terms.currency.format(quoted.total()),
-        plural(quoted.lines.len(), "worker")
+        plural(
+            pay::payroll(core, study).await?.count_payees(&quoted.lines),
+            "worker"
+        )
     );
     if total != confirmed {
         warn(
@@ -207,6 +210,7 @@ async fn pay_bonuses(core: &Core, actor: &Actor, study: &Study, confirmed: Money
             "Not confirmed.",
         )
         .await?;
+        let total = study.settings.terms.currency.number(total);
         bail!(
             "nothing was paid. {what} costs {total} with Prolific’s fees; to pay it, add --confirm {total}"
         );
@@ -218,7 +222,7 @@ async fn pay_bonuses(core: &Core, actor: &Actor, study: &Study, confirmed: Money
     ) {
         (PaymentState::Paid, _) => tell!(
             "Prolific has accepted {what}. A bonus is still due to {}.",
-            plural(pay::payroll(core, study).await?.due().count(), "worker")
+            plural(pay::payroll(core, study).await?.count_due(), "worker")
         ),
         (PaymentState::Uncertain, why) => bail!(
             "payment {} is uncertain: {why}. Sync in some minutes; do not pay it another way",

@@ -52,9 +52,16 @@ pub(super) struct Terms {
     /// The reward is in cents.
     #[serde(skip_serializing_if = "Option::is_none")]
     reward: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    submissions_config: Option<SubmissionsConfig>,
     /// These are untyped, because codes that the researcher added must go back as they came.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub completion_codes: Option<Vec<Value>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+struct SubmissionsConfig {
+    max_submissions_per_participant: usize,
 }
 
 #[derive(Serialize)]
@@ -118,6 +125,9 @@ impl Offer<'_> {
                 sent.maximum_allowed_time.as_ref(),
             ),
             reward: if_changed(terms.reward.as_ref(), sent.reward.as_ref()),
+            // A draft that allowed several must also be told when it is one again.
+            submissions_config: (terms.submissions_config != sent.submissions_config)
+                .then(|| self.submissions_config()),
             completion_codes: if_changed(
                 terms.completion_codes.as_ref(),
                 sent.completion_codes.as_ref(),
@@ -164,7 +174,17 @@ impl Offer<'_> {
             estimated_completion_time: Some(self.settings.terms.listed_minutes()),
             maximum_allowed_time: Some(self.allowed_minutes()),
             reward: Some(self.settings.terms.base().0),
+            submissions_config: self
+                .settings
+                .lets_workers_return()
+                .then(|| self.submissions_config()),
             completion_codes: Some(self.codes()),
+        }
+    }
+
+    fn submissions_config(&self) -> SubmissionsConfig {
+        SubmissionsConfig {
+            max_submissions_per_participant: self.settings.submissions_per_participant,
         }
     }
 

@@ -10,7 +10,9 @@ use tacit_domain::parse::Invalid;
 use crate::formats::json_list::sorted_json;
 use crate::formats::results::results_json::{percent, rounded};
 
-const VERSION: u32 = 1;
+/// Version 2 differs only in the rule for keywords outside ASCII, and for prefixes. A shard
+/// without such keywords is still written as version 1, which every release can merge.
+const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
 struct Shard<A> {
@@ -20,8 +22,10 @@ struct Shard<A> {
 
 /// Writes the whole audit, so that it can be stored or merged with others.
 pub fn write_shard(audit: &Audit) -> String {
+    let fits_first_version =
+        audit.has_earlier_rule || audit.lexicon().is_matched_alike_by_all_releases();
     sorted_json(&Shard {
-        tacit_audit: VERSION,
+        tacit_audit: if fits_first_version { 1 } else { VERSION },
         audit,
     })
     .to_string()
@@ -39,7 +43,10 @@ pub fn read_shard(bytes: &[u8]) -> Result<Audit, Invalid> {
     if tacit_audit > VERSION {
         return Err(Invalid("it was written by a newer release of Tacit".into()));
     }
-    serde_json::from_value(audit).map_err(unreadable)
+    let mut audit: Audit = serde_json::from_value(audit).map_err(unreadable)?;
+    audit.has_earlier_rule =
+        tacit_audit == 1 && !audit.lexicon().is_matched_alike_by_all_releases();
+    Ok(audit)
 }
 
 #[derive(Serialize)]

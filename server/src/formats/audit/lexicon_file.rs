@@ -84,7 +84,7 @@ mod tests {
             .collect();
         assert_eq!(names, ["black", "white", "red"]);
         assert!(
-            read(b"colour: bl*")
+            read(b"colour: b*ck")
                 .unwrap_err()
                 .0
                 .contains("not a plain word")

@@ -1,3 +1,4 @@
-//! The files that come from Prolific.
+//! Files about pay.
 
+pub mod paid_lines;
 pub mod prolific;

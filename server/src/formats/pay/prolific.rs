@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tacit_domain::money::{Currency, Money};
 use tacit_domain::parse::{self, Invalid};
+use tacit_domain::pay::recording::PaidLine;
 use tacit_domain::prolific::{ProlificId, ProlificStatus, Reported};
 
 use crate::formats::table_reader::{self, Column, Complaints, Row};
@@ -72,21 +73,8 @@ fn id(typed: &str) -> Result<ProlificId, Invalid> {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PaidLine {
-    pub line: usize,
-    /// This is a submission's id or a participant's.
-    pub id: ProlificId,
-    pub amount: Money,
-}
-
-/// Reads lines of `id,amount`. Titles and a header may stand above them.
-pub fn paid_lines(file: &[u8], currency: Currency) -> Result<Vec<PaidLine>, Invalid> {
-    paid_lines_with(file, currency, &Decoding::default())
-}
-
-/// Does as [`paid_lines`], with a decoding that the caller chooses and can ask afterwards.
-pub fn paid_lines_with(
+/// Reads lines of `id,amount` with Prolific's ids. Titles and a header may stand above them.
+pub(super) fn paid_lines(
     file: &[u8],
     currency: Currency,
     decoding: &Decoding,
@@ -111,7 +99,7 @@ pub fn paid_lines_with(
     let read = |line, cells: &[String]| match cells {
         [typed, amount] => Ok(PaidLine {
             line,
-            id: id(typed)?,
+            id: id(typed)?.to_string(),
             amount: Money::parse(amount, currency)?,
         }),
         _ => Err(Invalid(
@@ -168,7 +156,11 @@ mod tests {
     #[test]
     fn paid_lines_may_have_a_header_but_no_doubtful_line_is_skipped() {
         let amounts = |text: &str| {
-            let lines = paid_lines(text.replace("ID", ID).as_bytes(), Currency::Usd)?;
+            let lines = paid_lines(
+                text.replace("ID", ID).as_bytes(),
+                Currency::USD,
+                &Decoding::default(),
+            )?;
             Ok::<_, Invalid>(lines.iter().map(|line| line.amount.0).collect::<Vec<_>>())
         };
         for text in [

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use tacit_domain::duration;
+use tacit_domain::recruitment::Recruitment;
 use tacit_domain::results::export::IMAGEFOLDER_NOTE;
 use tacit_domain::study::pay_terms::Terms;
 use tacit_domain::study::{InstructionPreset, StudySpec};
@@ -101,12 +102,23 @@ impl fmt::Display for DataCard {
         }
 
         if self.workers > 0 {
+            let source = match self.spec.settings.recruitment {
+                Recruitment::Prolific => "from Prolific",
+                Recruitment::Panel => "from a panel or a list",
+                Recruitment::Open => {
+                    "who followed an open link, and of whom some may be the same person"
+                }
+            };
             writeln!(
                 f,
-                "\n## Pay\n\n{} from Prolific, under pseudonyms.\n",
+                "\n## Pay\n\n{} {source}, under pseudonyms.\n",
                 plural(self.workers, "worker")
             )?;
             for terms in &self.terms {
+                if terms.is_unpaid() {
+                    writeln!(f, "- Unpaid.")?;
+                    continue;
+                }
                 let [rate, base, cap] = [terms.hourly_rate, terms.base(), terms.bonus_cap]
                     .map(|amount| terms.currency.format(amount));
                 let estimate = duration::in_words(terms.estimate);

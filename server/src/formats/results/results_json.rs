@@ -29,6 +29,8 @@ struct ConditionJson<'a> {
     withdrawn: usize,
     excluded: usize,
     surplus: usize,
+    failed_questions: usize,
+    set_aside_captions: usize,
     imported_captions: usize,
     types: BTreeMap<&'a str, TypeJson>,
 }
@@ -134,6 +136,8 @@ impl<'a> ConditionJson<'a> {
             withdrawn: submission_counts.withdrawn,
             excluded: submission_counts.excluded,
             surplus: submission_counts.surplus,
+            failed_questions: submission_counts.failed_questions,
+            set_aside_captions: condition.counts.set_aside,
             imported_captions: submission_counts.imported,
             types: type_names.iter().map(String::as_str).zip(types).collect(),
         }

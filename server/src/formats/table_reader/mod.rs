@@ -274,21 +274,22 @@ impl Complaints {
         read.map_err(|problem| self.add(line, problem)).ok()
     }
 
-    pub fn finish(mut self) -> Result<(), Invalid> {
+    pub fn finish(self) -> Result<(), Invalid> {
+        if self.count == 0 {
+            Ok(())
+        } else {
+            Err(self.into_error())
+        }
+    }
+
+    pub fn into_error(mut self) -> Invalid {
         if self.count > Self::MAX_NAMED {
             self.lines.push(format!(
                 "and {}",
                 plural(self.count - Self::MAX_NAMED, "more row")
             ));
         }
-        if self.count == 0 {
-            Ok(())
-        } else {
-            Err(Invalid(format!(
-                "nothing was imported:\n{}",
-                self.lines.join("\n")
-            )))
-        }
+        Invalid(format!("nothing was imported:\n{}", self.lines.join("\n")))
     }
 }
 

@@ -3,28 +3,36 @@
 use axum::Form;
 use axum::extract::{Path, Query, State};
 use axum::response::Response;
+use itertools::Itertools;
 use serde::Deserialize;
+use tacit_app::components::notice::Notice;
 use tacit_app::components::parts::Paging;
 use tacit_app::pages::staff::collect::submission::{DecisionForm, RefusedForm, SubmissionPage};
-use tacit_app::pages::staff::collect::submissions::{FailedSearch, Submissions};
+use tacit_app::pages::staff::collect::submissions::{
+    CHOSEN_FIELD, FailedSearch, Submissions, WHOLE_PAGE_FIELD,
+};
 use tacit_app::routes;
 use tacit_domain::collect::submission::Filter;
 use tacit_domain::id::SubmissionId;
+use tacit_domain::parse;
 use tacit_domain::study::Study;
 
 use super::auth::{InStudy, Researcher, WithId};
+use super::{FormFields, value};
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
-use crate::service::collect::erasure;
-use crate::service::collect::submissions::{self, Decision};
-use crate::service::{Core, Result, pay};
+use crate::service::collect::decisions::{self, Decision};
+use crate::service::collect::set_aside::set_aside;
+use crate::service::collect::{erasure, submissions};
+use crate::service::{Core, Error, Result, pay, study};
 
 const PER_PAGE: usize = 100;
 
 pub(super) fn routes() -> Routes {
     Routes::default()
         .get(routes::SUBMISSIONS, list)
+        .post(routes::SUBMISSIONS, decide_for_chosen)
         .get(routes::SUBMISSION, show)
         .post(routes::SUBMISSION, decide)
 }
@@ -49,7 +57,7 @@ async fn list(
         match refusal(submissions::find(&core, &study, &typed).await)? {
             Ok(found) => {
                 return Ok(see_other(
-                    routes::SUBMISSION.path(&study.settings.slug, found.id),
+                    routes::SUBMISSION.path(&study.settings.slug, found[0].id),
                 ));
             }
             Err(error) => not_found = Some(FailedSearch { typed, error }),
@@ -62,8 +70,13 @@ async fn list(
         submissions::count(&core, &study, filter).await?,
     );
     let submissions = submissions::list(&core, &study, filter, paging.rows()).await?;
+    let conditions = study::conditions(&core, &study).await?;
+    let has_questions = conditions
+        .iter()
+        .any(|listed| listed.condition.spec.questions.is_some());
     Ok(page(|| {
         Submissions {
+            has_questions,
             study,
             filter,
             submissions,
@@ -73,6 +86,45 @@ async fn list(
         }
         .page(&staff.frame)
     }))
+}
+
+/// Excludes or restores the submissions that were ticked in the list.
+async fn decide_for_chosen(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Query(query): Query<ListQuery>,
+    Form(fields): Form<FormFields>,
+) -> Result<Response> {
+    let is_choice = |name: &str| [CHOSEN_FIELD, WHOLE_PAGE_FIELD].contains(&name);
+    let typed = fields
+        .iter()
+        .filter(|(name, _)| is_choice(name))
+        .flat_map(|(_, ids)| ids.split(','));
+    let ids: Vec<SubmissionId> = typed
+        .unique()
+        .map(str::parse)
+        .try_collect()
+        .map_err(|_| Error::not_found("submission"))?;
+    let (decision, verb) = match value(&fields, "decision") {
+        "exclude" => (Decision::Exclude(value(&fields, "reason")), "Excluded"),
+        "restore" => (Decision::Restore, "Restored"),
+        _ => {
+            return Err(Error::invalid(
+                "the decision must be to exclude or to restore",
+            ));
+        }
+    };
+    let notice = if ids.is_empty() {
+        Notice::done("Nothing was changed, because no submission was ticked.").warning_if(true)
+    } else {
+        let decided =
+            decisions::decide_for_many(&core, &staff.actor(), &study, &ids, decision).await?;
+        Notice::done(decided.message(verb)).warning_if(decided.changed == 0)
+    };
+    let list = routes::SUBMISSIONS.path(&study.settings.slug);
+    let filter: &str = query.show.into();
+    staff.report(&format!("{list}?show={filter}"), notice).await
 }
 
 async fn show(
@@ -85,7 +137,7 @@ async fn show(
     Ok(page(|| detail.page(&staff.frame)))
 }
 
-/// Excludes, restores, accepts or erases a submission, or sets its bonus.
+/// Carries out one of the forms on a submission's page.
 async fn decide(
     staff: Researcher,
     State(core): State<Core>,
@@ -94,9 +146,29 @@ async fn decide(
     Form(form): Form<DecisionForm>,
 ) -> Result<Response> {
     let actor = staff.actor();
-    let decide = |decision| submissions::decide(&core, &actor, &study, id, decision);
+    let decide = |decision| decisions::decide(&core, &actor, &study, id, decision);
     let done = match &form {
-        DecisionForm::Exclude { reason } => decide(Decision::Exclude(reason)).await,
+        DecisionForm::Exclude {
+            reason,
+            only_this_batch: None,
+        } => decide(Decision::Exclude(reason)).await,
+        DecisionForm::Exclude { reason, .. } => decide(Decision::ExcludeBatch(reason)).await,
+        DecisionForm::Bar => decide(Decision::Bar).await,
+        DecisionForm::LiftBar => decide(Decision::LiftBar).await,
+        DecisionForm::SetAside { caption, reason } => {
+            set_aside(
+                &core,
+                &actor,
+                &study,
+                id,
+                parse::caption_id(caption)?,
+                Some(reason),
+            )
+            .await
+        }
+        DecisionForm::TakeBack { caption } => {
+            set_aside(&core, &actor, &study, id, parse::caption_id(caption)?, None).await
+        }
         DecisionForm::Restore => decide(Decision::Restore).await,
         DecisionForm::Accept => decide(Decision::Accept).await,
         DecisionForm::Bonus { amount, why } => {

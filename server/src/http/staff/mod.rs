@@ -41,6 +41,7 @@ pub(super) fn routes() -> Routes {
         study::settings::routes,
         accounts::login::routes,
         study::studies::routes,
+        study::wording::routes,
         collect::routes,
         review::routes,
         results::routes,

@@ -3,6 +3,7 @@
 //! The text is kept in the session, so that no link can make a page claim anything. The address holds
 //! only its number, so that another tab, or the request of an upload, does not use it up.
 
+use axum::extract::Query;
 use axum::http::Uri;
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
@@ -32,24 +33,25 @@ pub(super) fn of_change(done: &str, applied: Applied) -> Notice {
     Notice::done(format!("{done}{draft}")).with_warnings(applied.warnings)
 }
 
-/// Leads to `path`, which has no query, and has that page show the notice.
+/// Leads to `path`, and has that page show the notice.
 pub(super) async fn redirect(session: &Session, path: &str, notice: Notice) -> Result<Response> {
     let number = last_notice(session).await.map_or(1, |last| last.number + 1);
     let stored = session.insert(KEY, NumberedNotice { number, notice }).await;
     stored
         .map_err(anyhow::Error::from)
         .map_err(Error::after("that was done"))?;
-    Ok(see_other(format!("{path}?{KEY}={number}")))
+    let separator = if path.contains('?') { '&' } else { '?' };
+    Ok(see_other(format!("{path}{separator}{KEY}={number}")))
+}
+
+#[derive(Deserialize)]
+struct Asked {
+    notice: u64,
 }
 
 /// Returns the notice that this address asks for, if it is still the last one.
 pub(super) async fn asked_for(session: &Session, uri: &Uri) -> Option<Notice> {
-    let number: u64 = uri
-        .query()?
-        .strip_prefix(KEY)?
-        .strip_prefix('=')?
-        .parse()
-        .ok()?;
+    let Query(Asked { notice: number }) = Query::try_from_uri(uri).ok()?;
     last_notice(session)
         .await
         .filter(|last| last.number == number)

@@ -13,13 +13,14 @@ use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::money::Money;
 use tacit_domain::parse;
 use tacit_domain::pay::ledger::{IdKind, Payment};
-use tacit_domain::prolific::LINK_TEMPLATE;
 use tacit_domain::study::Study;
 
 use super::PageQuery;
 use super::auth::{InStudy, Researcher, WithId};
 use super::upload::Upload;
-use crate::formats::pay::prolific::{export, paid_lines};
+use crate::formats::pay::paid_lines;
+use crate::formats::pay::prolific::export;
+use crate::formats::text::Decoding;
 use crate::http::App;
 use crate::http::error::refusal;
 use crate::http::page::{attachment, page, refused, see_other};
@@ -101,7 +102,7 @@ async fn carry_out(
         Action::Reserve => return pay::reserve(core, &actor, study).await.map(go_to),
         Action::Quote => return api::quote(core, &actor, study).await.map(go_to),
         Action::Record { lines, again } => {
-            let paid = paid_lines(lines.as_bytes(), study.settings.terms.currency)?;
+            let paid = paid_lines::read(lines.as_bytes(), &study.settings, &Decoding::default())?;
             let recorded = pay::record(core, &actor, study, &paid, again.is_some()).await?;
             return recorded
                 .map(go_to)
@@ -109,7 +110,7 @@ async fn carry_out(
         }
         Action::Sync => read_notice(&statuses::sync(core, &actor, study).await?),
         Action::Create => {
-            let url = config.public_url.study_link(slug, LINK_TEMPLATE);
+            let url = config.public_url.study_link(&study.settings);
             listings::create_draft(core, &actor, study, url).await?;
             Notice::done("The draft is on Prolific. Set its screeners and publish it there.")
         }
@@ -223,8 +224,8 @@ async fn view(
 ) -> Result<PayView> {
     Ok(PayView {
         payroll: pay::payroll(core, &study).await?,
+        id_kind: id_kind.check(&study.settings)?,
         study,
-        id_kind,
         error,
     })
 }
@@ -239,7 +240,12 @@ async fn show_payment(
     let view = view(&core, study, query.ids, None).await?;
     let payment = pay::payment(&view.payroll, id)?;
     if query.download && payment.is_reserved_by(staff.frame.user.name.as_str()) {
-        let name = format!("{}-bonuses-{id}.txt", view.study.settings.slug);
+        let content = if view.study.settings.uses_prolific() {
+            "bonuses"
+        } else {
+            "payment"
+        };
+        let name = format!("{}-{content}-{id}.txt", view.study.settings.slug);
         return Ok((
             attachment(&name),
             view.payroll.lines_of(&payment.lines, query.ids),
@@ -295,6 +301,7 @@ async fn show_approvals(
     InStudy(study): InStudy,
     Query(query): Query<ListQuery>,
 ) -> Result<Response> {
+    listings::require_prolific(&study)?;
     let view = view(&core, study, query.ids, None).await?;
     if query.download {
         let name = format!("{}-approve.txt", view.study.settings.slug);
@@ -316,6 +323,7 @@ async fn approve(
     InStudy(study): InStudy,
     Form(form): Form<Confirmed>,
 ) -> Result<Response> {
+    listings::require_prolific(&study)?;
     match refusal(
         approvals::approve(
             &core,

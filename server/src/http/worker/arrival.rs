@@ -1,62 +1,27 @@
-//! The Prolific link and the consent form.
+//! A study's link and its consent form.
 
 use axum::Form;
-use axum::extract::{FromRequestParts, Path, State};
+use axum::extract::{Path, State};
 use axum::http::header::USER_AGENT;
-use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode};
+use axum::response::IntoResponse;
 use serde::Deserialize;
 use tacit_app::pages::worker::{Consent, DeadEnd};
 use tacit_app::routes;
 use tacit_domain::collect::device::Device;
-use tacit_domain::prolific::Visitor;
-use tacit_domain::study::Study;
+use tacit_domain::collect::visitor::Visitor;
+use tacit_domain::recruitment::Recruitment;
 
-use super::stop::{Answer, Stop, UNKNOWN_ADDRESS};
+use super::link::Link;
+use super::remembered;
+use super::stop::{Answer, Stop};
 use crate::http::App;
 use crate::http::client::ClientAddress;
 use crate::http::page::{page, page_with, see_other};
-use crate::service::collect::arrival::{self, Arrival, Refusal};
+use crate::service::collect::arrival::{self, Arrival, Invitation, Refusal};
 use crate::service::{Core, study};
 
-/// A link to a study that exists, with ids that Prolific filled in.
-pub(super) struct Link {
-    study: Study,
-    visitor: Visitor,
-    query: String,
-}
-
-impl FromRequestParts<App> for Link {
-    type Rejection = Stop;
-
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Stop> {
-        let Path(slug) = Path::<String>::from_request_parts(parts, app)
-            .await
-            .map_err(|_| UNKNOWN_ADDRESS)?;
-        let study = study::find(&app.core, &slug)
-            .await?
-            .ok_or(UNKNOWN_ADDRESS)?;
-        let query = parts.uri.query().unwrap_or_default().to_owned();
-        // Whoever appends "?campaign=x" to a link that has a query means "&campaign=x".
-        let query = query.replace('?', "&");
-        // The last value counts, because Prolific appends its own to a link that already has some.
-        let [participant, prolific_study, submission] = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"]
-            .map(|name| {
-                let values = form_urlencoded::parse(query.as_bytes())
-                    .filter(|(key, _)| key.eq_ignore_ascii_case(name));
-                values.last().map(|(_, value)| value).unwrap_or_default()
-            });
-        let visitor = Visitor::from_link(&participant, &prolific_study, &submission);
-        let visitor = visitor.ok_or(Stop::DeadEnd(StatusCode::BAD_REQUEST, DeadEnd::BrokenLink))?;
-        Ok(Self {
-            study,
-            visitor,
-            query,
-        })
-    }
-}
-
-/// Answers a visitor who opens the link from Prolific.
+/// Answers a visitor who opens the link.
 pub(super) async fn arrive(
     State(app): State<App>,
     ClientAddress(address): ClientAddress,
@@ -70,13 +35,14 @@ pub(super) async fn arrive(
     } else {
         arrival::arrive(&app.core, &link.study, &link.visitor).await?
     };
-    present(link, arrival, Request::OpenedLink)
+    present(&app, link, arrival, Request::OpenedLink)
 }
 
 #[derive(Deserialize)]
 pub(super) struct ConsentForm {
     consent: Choice,
     version: Option<String>,
+    key: Option<String>,
 }
 
 #[derive(Deserialize, PartialEq)]
@@ -90,22 +56,28 @@ enum Choice {
 pub(super) async fn answer_consent(
     State(app): State<App>,
     ClientAddress(address): ClientAddress,
-    link: Link,
+    mut link: Link,
     headers: HeaderMap,
     Form(form): Form<ConsentForm>,
 ) -> Answer {
+    if let Visitor::Anonymous { consent_key, .. } = &mut link.visitor {
+        *consent_key = form.key.and_then(|key| key.parse().ok());
+    }
     if form.consent == Choice::No {
         return match arrival::arrive(&app.core, &link.study, &link.visitor).await? {
-            Arrival::Working(_) => {
-                Err(Stop::DeadEnd(StatusCode::OK, DeadEnd::DeclinedAfterConsent))
-            }
+            Arrival::Working(_) => Err(Stop::in_study(
+                &link.study,
+                StatusCode::OK,
+                DeadEnd::DeclinedAfterConsent,
+            )),
             _ => Ok(see_other(routes::DECLINED.path(&link.study.settings.slug))),
         };
     }
     let now = app.core.clock.now();
     let is_preview = link.visitor == Visitor::Preview;
     if is_preview && !app.previews.take((), now) || !app.consents.take(address, now) {
-        return Err(Stop::DeadEnd(
+        return Err(Stop::in_study(
+            &link.study,
             StatusCode::TOO_MANY_REQUESTS,
             DeadEnd::TooManyArrivals,
         ));
@@ -124,15 +96,30 @@ pub(super) async fn answer_consent(
         device,
     )
     .await?;
-    present(link, arrival, Request::Consented)
+    present(&app, link, arrival, Request::Consented)
 }
 
 /// Shows the page for someone who did not consent.
 pub(super) async fn declined(State(core): State<Core>, Path(slug): Path<String>) -> Answer {
-    let study = study::find(&core, &slug).await?.ok_or(UNKNOWN_ADDRESS)?;
+    let Some(study) = study::find(&core, &slug).await? else {
+        return Err(Stop::unknown_address(&core).await);
+    };
+    let wording = study.settings.wording();
     Ok(page(|| {
-        DeadEnd::Declined(study.settings.no_consent_code).page()
+        DeadEnd::Declined(study.settings.no_consent_code).page(&wording)
     }))
+}
+
+/// Has the browser forget its work, for the next person at a shared computer, and leads to the study.
+pub(super) async fn start_anew(State(core): State<Core>, Path(slug): Path<String>) -> Answer {
+    let Some(study) = study::find(&core, &slug).await? else {
+        return Err(Stop::unknown_address(&core).await);
+    };
+    Ok((
+        remembered::removal(&study),
+        see_other(routes::ARRIVE.path(&study.settings.slug)),
+    )
+        .into_response())
 }
 
 /// What the visitor has just done.
@@ -144,36 +131,59 @@ enum Request {
 
 /// Leads an arrival to the task, the consent form or a dead end. Whoever gets the form after
 /// consenting agreed to a text that has changed since.
-fn present(link: Link, arrival: Arrival, request: Request) -> Answer {
-    let dead_end = match arrival {
-        Arrival::Working(token) => return Ok(see_other(routes::TASK.path(token))),
-        Arrival::Consent { text, version } => {
+fn present(app: &App, link: Link, arrival: Arrival, request: Request) -> Answer {
+    let refusal = match arrival {
+        Arrival::Working(token) => {
+            let is_open = link.study.settings.recruitment == Recruitment::Open;
+            let cookie =
+                is_open.then(|| remembered::header(&link.study, token, &app.config.public_url));
+            return Ok((cookie, see_other(routes::TASK.path(token))).into_response());
+        }
+        Arrival::Invited(invitation) => {
             let has_changed = request == Request::Consented;
-            let settings = link.study.settings;
-            let consent = Consent {
-                action: format!("{}?{}", routes::ARRIVE.path(&settings.slug), link.query),
-                title: settings.title,
-                estimate: settings.terms.estimate,
-                text,
-                version,
-                is_preview: link.visitor == Visitor::Preview,
-                has_changed,
-            };
             let status = if has_changed {
                 StatusCode::UNPROCESSABLE_ENTITY
             } else {
                 StatusCode::OK
             };
+            let consent = Consent {
+                has_changed,
+                ..consent_page(&app.core, link, invitation)
+            };
             return Ok(page_with(status, || consent.page()));
         }
-        Arrival::Refused(Refusal::NotOpen) => DeadEnd::NotOpen,
-        Arrival::Refused(Refusal::Paused) => DeadEnd::Paused,
-        Arrival::Refused(Refusal::Closed) => DeadEnd::Closed,
-        Arrival::Refused(Refusal::Erased) => DeadEnd::Erased,
-        Arrival::Refused(Refusal::NotReal) => DeadEnd::NotReal,
-        Arrival::Refused(Refusal::Full) => DeadEnd::Full,
-        Arrival::Refused(Refusal::AlreadyTookPart) => DeadEnd::AlreadyTookPart,
-        Arrival::Refused(Refusal::TookPartInRelatedStudy) => DeadEnd::TookPartInRelatedStudy,
+        Arrival::Refused(refusal) => refusal,
     };
-    Err(Stop::DeadEnd(StatusCode::OK, dead_end))
+    let dead_end = match refusal {
+        Refusal::NotOpen => DeadEnd::NotOpen,
+        Refusal::Paused => DeadEnd::Paused,
+        Refusal::Closed => DeadEnd::Closed,
+        Refusal::Erased => DeadEnd::Erased,
+        Refusal::NotReal => DeadEnd::NotReal,
+        Refusal::Full => DeadEnd::Full,
+        Refusal::AlreadyTookPart => DeadEnd::AlreadyTookPart,
+        Refusal::NoMorePhotos => DeadEnd::NoMorePhotos,
+        Refusal::TookPartInRelatedStudy => DeadEnd::TookPartInRelatedStudy,
+    };
+    Err(Stop::in_study(&link.study, StatusCode::OK, dead_end))
+}
+
+fn consent_page(core: &Core, link: Link, invitation: Invitation) -> Consent {
+    let settings = link.study.settings;
+    let is_anonymous = matches!(link.visitor, Visitor::Anonymous { .. });
+    Consent {
+        wording: settings.wording(),
+        action: link.address,
+        estimate: settings.terms.estimate,
+        text: invitation.text,
+        version: invitation.version,
+        key: is_anonymous.then(|| core.random.token().to_string()),
+        is_preview: link.visitor == Visitor::Preview,
+        has_changed: false,
+        has_agreed: invitation.has_agreed,
+        last_page_url: invitation.last.map(|token| routes::DONE.path(token)),
+        start_anew_url: (is_anonymous && invitation.last.is_some())
+            .then(|| routes::START_ANEW.path(&settings.slug)),
+        title: settings.title,
+    }
 }

@@ -1,29 +1,21 @@
-//! From a Prolific link to a batch: who may come in, and what consent gives them.
+//! From a link to a batch: who may come in, and what consent gives them.
 
-use std::time::Duration;
-
-use rand::seq::{IndexedRandom, SliceRandom};
-use tacit_domain::collect::batches as rules;
 use tacit_domain::collect::device::Device;
-use tacit_domain::collect::submission::Placement;
-use tacit_domain::id::{BatchId, ConditionId};
+use tacit_domain::collect::visitor::{KnownParticipant, Standing, Visitor};
+use tacit_domain::id::ConditionId;
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::JobKind;
-use tacit_domain::prolific::{Participant, Visitor};
+use tacit_domain::participant::ParticipantId;
+use tacit_domain::prolific::Participant;
 use tacit_domain::study::{Study, StudyState};
 use uuid::Uuid;
 
-use crate::service::study::layout::preview_images;
+use super::placement::{self, Assignment, Starter};
 use crate::service::{Core, Error, Result, digest};
-use crate::store::collect::task::{self, NewSubmission};
-use crate::store::collect::{authors, batches, captions};
-use crate::store::study::{conditions, layout, studies};
-use crate::store::{Conn, Tx, jobs};
-
-/// How long a preview is kept after it was last used.
-const PREVIEW_LIFE: Duration = Duration::from_hours(24);
-/// Anyone can start a preview, so their number must not be able to fill the database.
-const MAX_PREVIEWS: usize = 100;
+use crate::store::collect::batches;
+use crate::store::collect::participants::{self, By};
+use crate::store::study::{conditions, studies};
+use crate::store::{Conn, jobs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Refusal {
@@ -32,6 +24,8 @@ pub enum Refusal {
     Closed,
     Full,
     AlreadyTookPart,
+    /// They have done all that they may, or all that is left for them.
+    NoMorePhotos,
     Erased,
     /// Prolific knows no such participant and submission.
     NotReal,
@@ -40,33 +34,40 @@ pub enum Refusal {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Arrival {
-    /// They have yet to agree to this text.
-    Consent {
-        text: String,
-        version: Digest,
-    },
+    /// They may begin a submission, under this consent text.
+    Invited(Invitation),
     /// They have a submission, at this token.
     Working(Uuid),
     Refused(Refusal),
 }
 
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Invitation {
+    pub text: String,
+    pub version: Digest,
+    /// They have agreed to this very text before.
+    pub has_agreed: bool,
+    /// This is the token of their last submission, if their link may lead to it.
+    pub last: Option<Uuid>,
+}
+
 /// Works out what a visitor is to see. It changes nothing: only consent takes a batch.
 pub async fn arrive(core: &Core, study: &Study, visitor: &Visitor) -> Result<Arrival> {
-    look_up(&mut core.db.read().await?, study, visitor).await
+    let conn = &mut core.db.read().await?;
+    let known = recognise(conn, study, visitor).await?;
+    look_up(core, conn, study, visitor, known.as_ref()).await
 }
 
 /// Does as [`arrive`], and if the study asks for it, looks a newcomer up on Prolific.
 pub async fn arrive_checked(core: &Core, study: &Study, visitor: &Visitor) -> Result<Arrival> {
     let arrival = arrive(core, study, visitor).await?;
-    let is_real = match visitor {
-        _ if !study.settings.verify_arrivals
-            || core.prolific().is_err()
-            || !matches!(arrival, Arrival::Consent { .. }) =>
-        {
-            true
-        }
-        Visitor::Participant(participant) => may_be_real(core, participant).await,
-        Visitor::Preview => false,
+    let is_checked = study.settings.verify_arrivals
+        && core.prolific().is_ok()
+        && matches!(arrival, Arrival::Invited(_));
+    let is_real = match visitor.on_prolific() {
+        _ if !is_checked => true,
+        Some(participant) => may_be_real(core, participant).await,
+        None => false,
     };
     Ok(if is_real {
         arrival
@@ -90,26 +91,31 @@ pub async fn consent(
     }
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
-    match look_up(&mut tx, &study, visitor).await? {
-        Arrival::Consent {
-            version: current, ..
-        } if version.is_none_or(|seen| *seen == current) => {}
+    let known = recognise(&mut tx, &study, visitor).await?;
+    let known = known.as_ref();
+    match look_up(core, &mut tx, &study, visitor, known).await? {
+        Arrival::Invited(invitation) if version.is_none_or(|seen| *seen == invitation.version) => {}
         other => return Ok(other),
     }
     let assignment = match visitor {
-        Visitor::Participant(participant) => place(core, &mut tx, &study, participant).await?,
-        Visitor::Preview => {
-            let mut conditions = conditions::of_study(&mut tx, study.id).await?;
-            conditions.retain(|condition| condition.spec.has_workers);
-            core.random
-                .with(|rng| conditions.choose(rng))
-                .map(|chosen| Assignment::preview(chosen.id))
-        }
+        Visitor::Preview => placement::any_preview(core, &mut tx, &study).await?,
+        _ => placement::choose(core, &mut tx, &study, known).await?,
     };
     let Some(assignment) = assignment else {
         return Ok(Arrival::Refused(Refusal::Full));
     };
-    let token = begin(core, &mut tx, &study, assignment, device).await?;
+    let token = placement::begin(
+        core,
+        &mut tx,
+        &study,
+        assignment,
+        Starter {
+            visitor,
+            known,
+            device,
+        },
+    )
+    .await?;
     tx.commit().await?;
     Ok(Arrival::Working(token))
 }
@@ -125,145 +131,172 @@ pub async fn try_condition(core: &Core, study: &Study, condition: ConditionId) -
     {
         return Err(Error::not_found("condition"));
     }
-    let token = begin(
+    let starter = Starter {
+        visitor: &Visitor::Preview,
+        known: None,
+        device: Device::Computer,
+    };
+    let token = placement::begin(
         core,
         &mut tx,
         &study,
         Assignment::preview(condition),
-        Device::Computer,
+        starter,
     )
     .await?;
     tx.commit().await?;
     Ok(token)
 }
 
-/// Works out what a visitor is to see: their own task, the consent text, or a refusal.
-async fn look_up(conn: &mut Conn, study: &Study, visitor: &Visitor) -> Result<Arrival> {
-    // This comes first, so that those at work can finish whatever has happened to the study.
-    if let Visitor::Participant(participant) = visitor {
-        match task::prior(conn, study.id, participant).await? {
-            Some(prior) if prior.is_erased => return Ok(Arrival::Refused(Refusal::Erased)),
-            Some(prior) if prior.both_ids_match => return Ok(Arrival::Working(prior.token)),
-            Some(_) => return Ok(Arrival::Refused(Refusal::AlreadyTookPart)),
+/// Finds the participant that the visitor is, if they have consented before.
+async fn recognise(
+    conn: &mut Conn,
+    study: &Study,
+    visitor: &Visitor,
+) -> Result<Option<KnownParticipant>> {
+    let id = visitor.participant_id();
+    let clues = match *visitor {
+        Visitor::Prolific(ref link) => [
+            id.as_ref().map(By::Id),
+            Some(By::ProlificSubmission(&link.submission)),
+        ],
+        Visitor::Panel(ref id) => [Some(By::Id(id)), None],
+        Visitor::Anonymous {
+            remembered,
+            consent_key,
+        } => [consent_key.map(By::ConsentKey), remembered.map(By::Token)],
+        Visitor::FromLastPage(token) => [Some(By::Token(token)), None],
+        Visitor::Preview => [None, None],
+    };
+    for clue in clues.into_iter().flatten() {
+        match participants::find(conn, study.id, clue).await? {
+            // A shared computer must not be shut out because its last user's work was erased.
+            Some(known) if known.is_erased() && matches!(visitor, Visitor::Anonymous { .. }) => {}
+            Some(known) => return Ok(Some(known)),
             None => {}
         }
     }
-    if let Some(refusal) = refusal(conn, study, visitor).await? {
-        return Ok(Arrival::Refused(refusal));
-    }
-    let text = study.settings.consent_text();
-    Ok(Arrival::Consent {
-        version: digest(&text),
-        text,
+    Ok(None)
+}
+
+/// Works out what a visitor is to see: their own task, an invitation, or a refusal.
+async fn look_up(
+    core: &Core,
+    conn: &mut Conn,
+    study: &Study,
+    visitor: &Visitor,
+    known: Option<&KnownParticipant>,
+) -> Result<Arrival> {
+    let settings = &study.settings;
+    let refusal = match known {
+        None => newcomers_refusal(conn, study, visitor).await?,
+        Some(known) if is_forged(conn, study, visitor, known).await? => {
+            Some(Refusal::AlreadyTookPart)
+        }
+        // This does not look at the study's state first, so that those at work can always finish.
+        Some(known) => match known.standing(settings.submissions_per_participant, visitor) {
+            Standing::Resume(token) => return Ok(Arrival::Working(token)),
+            Standing::Erased => return Ok(Arrival::Refused(Refusal::Erased)),
+            Standing::MayDoNoMore if settings.lets_workers_return() => Some(Refusal::NoMorePhotos),
+            Standing::MayDoNoMore => Some(Refusal::AlreadyTookPart),
+            Standing::MayDoMore => returners_refusal(core, conn, study, known).await?,
+        },
+    };
+    // On Prolific the last page has a code, which would pass for one of the new submission.
+    let last = known
+        .filter(|_| !settings.uses_prolific())
+        .map(|known| known.last_visit().token);
+    Ok(match (refusal, last) {
+        (Some(_), Some(last)) => Arrival::Working(last),
+        (Some(refusal), None) => Arrival::Refused(refusal),
+        (None, last) => {
+            let text = settings.consent_text();
+            let version = digest(&text);
+            let has_agreed = known.is_some_and(|known| known.has_agreed_to(&version));
+            Arrival::Invited(Invitation {
+                text,
+                version,
+                has_agreed,
+                last,
+            })
+        }
     })
 }
 
-/// Says why a newcomer may not take part, if they may not.
-async fn refusal(conn: &mut Conn, study: &Study, visitor: &Visitor) -> Result<Option<Refusal>> {
-    if study.state == StudyState::Open
-        && jobs::is_running(conn, study.id, JobKind::AssignImages).await?
-    {
-        return Ok(Some(Refusal::NotOpen));
-    }
-    let participant = match (study.state, visitor) {
-        (StudyState::Draft, _) => return Ok(Some(Refusal::NotOpen)),
-        (StudyState::Paused, _) => return Ok(Some(Refusal::Paused)),
-        (StudyState::Closed, _) => return Ok(Some(Refusal::Closed)),
-        (StudyState::Open, Visitor::Preview) => return Ok(None),
-        (StudyState::Open, Visitor::Participant(participant)) => participant,
+/// Tells whether a Prolific link pairs one person's id with another's submission.
+async fn is_forged(
+    conn: &mut Conn,
+    study: &Study,
+    visitor: &Visitor,
+    known: &KnownParticipant,
+) -> Result<bool> {
+    let Some(link) = visitor.on_prolific().filter(|_| !known.is_erased()) else {
+        return Ok(false);
     };
-    for other in &study.settings.exclude_participants_of {
-        if task::took_part(conn, other, &participant.id).await? {
-            return Ok(Some(Refusal::TookPartInRelatedStudy));
-        }
+    let owner =
+        participants::find(conn, study.id, By::ProlificSubmission(&link.submission)).await?;
+    Ok(owner.is_some_and(|owner| owner.id != visitor.participant_id()))
+}
+
+/// Says why the study starts no submission now, if it does not.
+async fn state_refusal(conn: &mut Conn, study: &Study) -> Result<Option<Refusal>> {
+    Ok(match study.state {
+        StudyState::Draft => Some(Refusal::NotOpen),
+        StudyState::Paused => Some(Refusal::Paused),
+        StudyState::Closed => Some(Refusal::Closed),
+        StudyState::Open => jobs::is_running(conn, study.id, JobKind::AssignImages)
+            .await?
+            .then_some(Refusal::NotOpen),
+    })
+}
+
+async fn newcomers_refusal(
+    conn: &mut Conn,
+    study: &Study,
+    visitor: &Visitor,
+) -> Result<Option<Refusal>> {
+    let by_state = state_refusal(conn, study).await?;
+    if by_state.is_some() || *visitor == Visitor::Preview {
+        return Ok(by_state);
+    }
+    if let Some(id) = visitor.participant_id()
+        && took_part_in_related_study(conn, study, &id).await?
+    {
+        return Ok(Some(Refusal::TookPartInRelatedStudy));
     }
     Ok((!batches::any_to_do(conn, study.id).await?).then_some(Refusal::Full))
 }
 
-struct Assignment<'a> {
-    condition: ConditionId,
-    placement: Placement,
-    holder: Option<(BatchId, &'a Participant)>,
+async fn returners_refusal(
+    core: &Core,
+    conn: &mut Conn,
+    study: &Study,
+    known: &KnownParticipant,
+) -> Result<Option<Refusal>> {
+    if let Some(refusal) = state_refusal(conn, study).await? {
+        return Ok(Some(refusal));
+    }
+    // Since their last visit, they may have been shown another study's instructions.
+    if let Some(id) = &known.id
+        && took_part_in_related_study(conn, study, id).await?
+    {
+        return Ok(Some(Refusal::TookPartInRelatedStudy));
+    }
+    let batch = placement::choose(core, conn, study, Some(known)).await?;
+    Ok(batch.is_none().then_some(Refusal::NoMorePhotos))
 }
 
-impl Assignment<'_> {
-    fn preview(condition: ConditionId) -> Self {
-        Self {
-            condition,
-            placement: Placement::Preview,
-            holder: None,
+async fn took_part_in_related_study(
+    conn: &mut Conn,
+    study: &Study,
+    id: &ParticipantId,
+) -> Result<bool> {
+    for other in &study.settings.exclude_participants_of {
+        if participants::took_part(conn, other, id).await? {
+            return Ok(true);
         }
     }
-}
-
-/// Chooses a batch for a newcomer, unless the study is full.
-async fn place<'a>(
-    core: &Core,
-    tx: &mut Tx,
-    study: &Study,
-    participant: &'a Participant,
-) -> Result<Option<Assignment<'a>>> {
-    let assignment = |condition, batch, placement| Assignment {
-        condition,
-        placement,
-        holder: Some((batch, participant)),
-    };
-    let live_since = study.live_since(core.clock.now());
-    let openings = batches::openings(tx, study.id, live_since).await?;
-    if let Some(free) = core.random.with(|rng| rules::choose_free(&openings, rng)) {
-        return Ok(Some(assignment(
-            free.condition,
-            free.batch,
-            Placement::Free,
-        )));
-    }
-    let held = batches::held(tx, study.id, live_since).await?;
-    Ok(rules::choose_shared(&held)
-        .map(|held| assignment(held.condition, held.batch, Placement::Shared)))
-}
-
-/// Stores a new submission with an empty draft for each photo, and returns its token.
-async fn begin(
-    core: &Core,
-    tx: &mut Tx,
-    study: &Study,
-    assignment: Assignment<'_>,
-    device: Device,
-) -> Result<Uuid> {
-    let Assignment {
-        condition,
-        placement,
-        holder,
-    } = assignment;
-    let now = core.clock.now();
-    if holder.is_none() {
-        task::delete_previews(tx, now - PREVIEW_LIFE, MAX_PREVIEWS - 1).await?;
-    }
-    let (token, consent_text) = (core.random.token(), study.settings.consent_text());
-    let consent_digest = digest(&consent_text);
-    let new = NewSubmission {
-        token,
-        study,
-        condition,
-        placement,
-        holder,
-        device,
-        consent_digest,
-        consent_text,
-    };
-    let submission = task::insert(tx, &new, now).await?;
-    let mut author = None;
-    let mut images = match holder {
-        Some((batch, _)) => {
-            author = Some(authors::add_participant(tx, study.id, submission).await?);
-            layout::images_of_batch(tx, study.id, batch).await?
-        }
-        None => preview_images(tx, study).await?,
-    };
-
-    core.random.with(|rng| images.shuffle(rng));
-    captions::insert(tx, submission, author, condition, &images).await?;
-    Ok(token)
+    Ok(false)
 }
 
 /// Asks Prolific whether it knows this participant and submission. Returns false only if Prolific

@@ -6,10 +6,11 @@ use tacit_domain::study::Study;
 
 use super::submissions::{get, recount};
 use crate::service::{Actor, Core, Error, Result, changes, confirm};
-use crate::store::collect::erasure;
+use crate::store::collect::{erasure, submissions};
 use crate::store::study::studies;
 
-/// Keeps only what the pay record needs, and offers the batch again. `typed` must be the pseudonym.
+/// Erases all the submissions of this one's worker. It keeps only what the pay record needs, and
+/// offers their batches again. `typed` must be their pseudonym.
 pub async fn erase(
     core: &Core,
     actor: &Actor,
@@ -17,21 +18,23 @@ pub async fn erase(
     id: SubmissionId,
     typed: &str,
 ) -> Result<()> {
-    confirm(typed, &id.pseudonym())?;
     let mut tx = core.db.write().await?;
     studies::lock(&mut tx, study.id).await?;
-    let submission = get(&mut tx, study, id).await?;
-    if submission.status == Status::Erased {
+    let chosen = get(&mut tx, study, id).await?;
+    confirm(typed, &chosen.worker.to_string())?;
+    if chosen.status == Status::Erased {
         return Ok(());
     }
-    erasure::erase(&mut tx, id).await?;
-    recount(&mut tx, submission.batch).await?;
+    for submission in submissions::of_author(&mut tx, study.id, chosen.author).await? {
+        erasure::erase(&mut tx, submission.id).await?;
+        recount(&mut tx, submission.batch).await?;
+    }
     changes::commit(
         core,
         tx,
         actor,
         Some(study),
-        format!("Erased {}", id.pseudonym()),
+        format!("Erased {}", chosen.worker),
     )
     .await?;
     core.db

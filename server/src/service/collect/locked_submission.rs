@@ -175,5 +175,11 @@ impl LockedSubmission {
             let pasted = reported.min(MAX_DRAFT_CHARS).max(entry.pasted);
             *is_changed |= std::mem::replace(&mut entry.pasted, pasted) != pasted;
         }
+        for &position in &report.begun_after_leaving {
+            if let Some(entry) = self.entries.get_mut(position) {
+                self.changed[position] |=
+                    !std::mem::replace(&mut entry.was_begun_after_leaving, true);
+            }
+        }
     }
 }

@@ -1,16 +1,19 @@
-//! Researchers' view of submissions, and their decisions on them.
+//! Researchers' view of submissions.
 
 use std::ops::Range;
 
 use tacit_domain::collect::batches::{displaced_by, statuses};
-use tacit_domain::collect::submission::{Filter, Status, Submission, SubmissionDetail};
+use tacit_domain::collect::submission::{Filter, Submission, SubmissionDetail};
 use tacit_domain::id::{BatchId, SubmissionId};
 use tacit_domain::parse;
+use tacit_domain::participant::ParticipantId;
+use tacit_domain::prolific::ProlificId;
 use tacit_domain::study::Study;
 
-use crate::service::{Actor, Core, Error, Result, changes};
+use crate::service::{Core, Error, Result};
+use crate::store::collect::participants::{self, By};
 use crate::store::collect::{batches, captions, submissions, task};
-use crate::store::study::{conditions, studies};
+use crate::store::study::conditions;
 use crate::store::{Conn, Tx};
 
 pub async fn count(core: &Core, study: &Study, filter: Filter) -> Result<usize> {
@@ -35,21 +38,84 @@ pub async fn list(
     .await?)
 }
 
-/// Finds a submission by its worker's pseudonym, or by either of their Prolific ids.
-pub async fn find(core: &Core, study: &Study, typed: &str) -> Result<Submission> {
-    let conn = &mut core.db.read().await?;
-    let found = match (typed.parse(), SubmissionId::from_pseudonym(typed)) {
-        (Ok(id), _) => submissions::by_prolific_id(conn, study.id, &id).await?,
-        (_, Some(id)) => submissions::get(conn, study.id, id).await?,
-        _ => None,
+/// Finds the submissions of one worker, oldest first, by their id, their pseudonym or their own
+/// link. A Prolific submission's id, or a name such as `w0012/2`, finds that submission alone.
+pub async fn find(core: &Core, study: &Study, typed: &str) -> Result<Vec<Submission>> {
+    let conn = &mut core.db.snapshot().await?;
+    let prolific_id = typed
+        .parse::<ProlificId>()
+        .ok()
+        .filter(|_| study.settings.uses_prolific());
+    let id = prolific_id
+        .as_ref()
+        .map(ParticipantId::from)
+        .or_else(|| typed.parse().ok());
+    let token = typed
+        .trim()
+        .split('/')
+        .find_map(|segment| segment.parse().ok());
+    let clues = [
+        id.as_ref().map(By::Id),
+        prolific_id.as_ref().map(By::ProlificSubmission),
+        token.map(By::Token),
+    ];
+    let named = by_name(conn, study, typed).await?;
+    for clue in clues.into_iter().flatten() {
+        if let Some(known) = participants::find(conn, study.id, clue).await? {
+            let mut found = submissions::of_author(conn, study.id, known.author).await?;
+            if let By::ProlificSubmission(id) = clue {
+                found.retain(|submission| submission.prolific_submission_id.as_ref() == Some(id));
+            }
+            if let Some(other) = named.first().filter(|other| other.author != known.author) {
+                let problem = format!(
+                    "is one worker’s id and another’s pseudonym; give {}/1 for the first, or {}/1 for the second",
+                    found[0].worker, other.worker
+                );
+                return Err(parse::Invalid::value(typed, problem).into());
+            }
+            return Ok(found);
+        }
+    }
+    if named.is_empty() {
+        let id_name = study.settings.recruitment.id_name();
+        let problem = format!("is not the {id_name} or pseudonym of a worker in this study");
+        return Err(parse::Invalid::value(typed, problem).into());
+    }
+    Ok(named)
+}
+
+async fn by_name(conn: &mut Conn, study: &Study, typed: &str) -> Result<Vec<Submission>> {
+    let (pseudonym, visit) = typed.trim().split_once('/').unwrap_or((typed, ""));
+    let Ok(pseudonym) = pseudonym.parse() else {
+        return Ok(Vec::new());
     };
-    let problem = "is not the Prolific id or pseudonym of a worker in this study";
-    Ok(found.ok_or_else(|| parse::Invalid::value(typed, problem))?)
+    let Some(author) = participants::by_pseudonym(conn, study.id, pseudonym).await? else {
+        return Ok(Vec::new());
+    };
+    let mut found = submissions::of_author(conn, study.id, author).await?;
+    found.retain(|submission| visit.is_empty() || visit.parse() == Ok(submission.visit));
+    Ok(found)
+}
+
+/// Finds the one submission that is meant, and refuses the name of a worker who has several.
+pub async fn find_one(core: &Core, study: &Study, typed: &str) -> Result<Submission> {
+    let mut found = find(core, study, typed).await?;
+    match found.len() {
+        1 => Ok(found.remove(0)),
+        count => Err(Error::invalid(format!(
+            "this worker has {count} submissions; name one, from {0}/1 to {0}/{count}",
+            found[0].worker
+        ))),
+    }
 }
 
 pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<SubmissionDetail> {
     let conn = &mut core.db.snapshot().await?;
     let submission = get(conn, study, id).await?;
+    let would_displace = match displaced_by(id, &batches::holders(conn, submission.batch).await?) {
+        Some(other) => Some(get(conn, study, other).await?.worker),
+        None => None,
+    };
     Ok(SubmissionDetail {
         entries: captions::entries(conn, id).await?,
         earlier: captions::earlier(conn, id).await?,
@@ -59,59 +125,11 @@ pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Subm
             .await?
             .spec
             .instructions,
-        would_displace: displaced_by(id, &batches::holders(conn, submission.batch).await?),
+        would_displace,
+        visits: submissions::of_author(conn, study.id, submission.author).await?,
         also_in: submissions::elsewhere(conn, id).await?,
         submission,
     })
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Decision<'a> {
-    /// Holds the reason.
-    Exclude(&'a str),
-    Restore,
-    /// Lets a submission with gaps count.
-    Accept,
-}
-
-pub async fn decide(
-    core: &Core,
-    actor: &Actor,
-    study: &Study,
-    id: SubmissionId,
-    decision: Decision<'_>,
-) -> Result<()> {
-    let mut tx = core.db.write().await?;
-    studies::lock(&mut tx, study.id).await?;
-    let submission = get(&mut tx, study, id).await?;
-    let verb = match decision {
-        _ if submission.status == Status::Erased => {
-            return Err(Error::conflict("this submission has been erased"));
-        }
-        Decision::Exclude(reason) => {
-            submissions::set_exclusion(&mut tx, id, Some(parse::line(reason, 1_000)?)).await?;
-            "Excluded"
-        }
-        Decision::Restore if submission.exclusion_reason.is_some() => {
-            submissions::set_exclusion(&mut tx, id, None).await?;
-            "Restored"
-        }
-        Decision::Accept if submission.status == Status::Pending => {
-            submissions::accept(&mut tx, id).await?;
-            "Accepted the gaps of"
-        }
-        // A second click, or a colleague was quicker.
-        Decision::Restore | Decision::Accept => return Ok(()),
-    };
-    recount(&mut tx, submission.batch).await?;
-    changes::commit(
-        core,
-        tx,
-        actor,
-        Some(study),
-        format!("{verb} {}", id.pseudonym()),
-    )
-    .await
 }
 
 /// Works out afresh which of a batch's submissions counts. The study must be locked.

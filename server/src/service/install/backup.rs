@@ -11,7 +11,7 @@ use tacit_domain::images::Digest;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
-use crate::service::review::hits;
+use crate::service::review::after_migration;
 use crate::service::{Core, Error, Result};
 use crate::store::dump::{self, Table};
 use crate::store::images::photos::Size;
@@ -133,7 +133,7 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
         .len()
         .saturating_sub(photos);
     change.commit().await?;
-    hits::settle_after_migration(core)
+    after_migration::finish(core)
         .await
         .map_err(Error::after("the backup is restored"))?;
     Ok(Contents {

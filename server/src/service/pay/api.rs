@@ -53,8 +53,8 @@ pub async fn quote(core: &Core, actor: &Actor, study: &Study) -> Result<Payment>
         }
         Ok(QuotedBonuses { quote, .. }) => format!(
             "Prolific quoted {} for bonuses of {}, which does not add up",
-            quote.total,
-            new.total()
+            study.settings.terms.currency.number(quote.total),
+            study.settings.terms.currency.number(new.total())
         ),
         Err(failure) => failure.to_string(),
     };
@@ -176,7 +176,7 @@ pub async fn commit_to(
     if quote.total != confirmed {
         return Err(Error::conflict(format!(
             "the total is {}; confirm that",
-            quote.total
+            study.settings.terms.currency.number(quote.total)
         )));
     }
     if locked.payroll.is_overtaken(quoted) {

@@ -6,7 +6,6 @@ use std::fmt;
 use tacit_domain::collect::submission::Submission;
 use tacit_domain::id::SubmissionId;
 use tacit_domain::money::Money;
-use tacit_domain::pay::ledger::IdKind;
 use tacit_domain::pay::payroll::Payroll;
 use tacit_domain::study::Study;
 use tacit_domain::words::{grouped, plural};
@@ -86,7 +85,7 @@ async fn ask_for_all(core: Core, actor: Actor, study: Study, confirmed: Money) -
         }
         let ids: Vec<_> = claimed
             .iter()
-            .filter_map(|submission| submission.prolific_id(IdKind::Submission))
+            .filter_map(|submission| submission.prolific_submission_id.as_ref())
             .collect();
         if let Err(failure) = core.prolific()?.approve(&ids).await {
             // Approving twice pays once, so even after a timeout these may be asked for again.

@@ -25,10 +25,11 @@ pub async fn set_bonus(
     let currency = locked.settings.terms.currency;
     let before = submissions::get(&mut tx, study, id).await?;
     // A purge that is under way has yet to reach some of the ids.
-    if locked.is_purged || before.participant_id.is_none() {
-        return Err(Error::conflict(
-            "without their Prolific id this worker cannot be paid",
-        ));
+    if locked.is_purged || !before.has_payee() {
+        let id_name = locked.settings.recruitment.id_name();
+        return Err(Error::conflict(format!(
+            "without their {id_name} this worker cannot be paid"
+        )));
     }
     let grant = match amount.trim() {
         "" => None,
@@ -43,24 +44,23 @@ pub async fn set_bonus(
         grant,
         ..before.clone()
     };
-    let from = before.bonus();
     let balance = after.balance();
     let spent = balance.paid() + balance.held;
-    if balance.owed < spent.min(from) {
+    if balance.owed < spent.min(before.balance().owed) {
         return Err(Error::conflict(format!(
             "{} has been paid or set aside, so the bonus cannot be less",
-            currency.format(spent)
+            currency.format(spent.less(after.base_in_ledger()))
         )));
     }
     payroll::raise_revision(&mut tx, study.id).await?;
     ledger::set_grant(&mut tx, id, after.grant.as_ref()).await?;
     let action = format!(
         "Changed the bonus of {} from {} to {}",
-        id.pseudonym(),
-        currency.format(from),
-        currency.format(balance.owed)
+        before.name(),
+        currency.format(before.bonus()),
+        currency.format(after.bonus())
     );
     changes::commit(core, tx, actor, Some(study), action)
         .await
-        .map(|()| balance.owed)
+        .map(|()| after.bonus())
 }

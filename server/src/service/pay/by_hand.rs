@@ -22,13 +22,17 @@ const CHECK_LASTS: Duration = Duration::from_mins(5);
 /// Sets all that is due aside, for the actor to pay by hand. If Prolific could not be asked what it
 /// has paid already, the payment's note says so.
 pub async fn reserve(core: &Core, actor: &Actor, study: &Study) -> Result<Payment> {
-    if let Ok(client) = core.prolific() {
+    let client = core
+        .prolific()
+        .ok()
+        .filter(|_| study.settings.uses_prolific());
+    if let Some(client) = client {
         // Paying by hand is what is left while Prolific's API is down, so it must not wait for it.
         let payees = Payees::AllWithin(client.timeouts.optional_timeout);
         statuses::sync_for(core, actor, study, payees).await.ok();
     }
     let is_unchecked = |(submission, _): &(&Submission, Money)| {
-        core.prolific().is_ok() && submission.bonus_read_at < Some(core.clock.now() - CHECK_LASTS)
+        client.is_some() && submission.bonus_read_at < Some(core.clock.now() - CHECK_LASTS)
     };
     let list_due = |payroll: &Payroll| {
         let lines: Vec<_> = payroll.due().map(ledger_line).collect();

@@ -82,10 +82,18 @@ impl<'a> LockedPayroll<'a> {
         note: Option<String>,
     ) -> Result<Payment> {
         if lines.is_empty() {
-            return Err(Error::conflict("no bonus is due"));
+            let problem = if self.study.settings.uses_prolific() {
+                "no bonus is due"
+            } else {
+                "nothing is due"
+            };
+            return Err(Error::conflict(problem));
         }
         if self.study.is_purged {
-            return Err(Error::conflict("the study’s Prolific ids are being purged"));
+            let id_name = self.study.settings.recruitment.id_name();
+            return Err(Error::conflict(format!(
+                "the study’s {id_name}s are purged, so nothing more can be paid"
+            )));
         }
         let first = self.event(state, note);
         let payment = ledger::insert(&mut self.tx, self.study.id, lines, first).await?;
@@ -109,10 +117,16 @@ impl<'a> LockedPayroll<'a> {
     /// Writes the payment's new state to the log of changes, and commits.
     async fn commit(self, payment: &Payment, state: PaymentState) -> Result<()> {
         let total = self.study.settings.terms.currency.format(payment.total());
+        // Counting the people would go through the payroll while its lock is held.
+        let unit = if self.study.settings.lets_workers_return() {
+            "submission"
+        } else {
+            "worker"
+        };
         let action = format!(
             "Payment {} of {total} to {} is {state}",
             payment.id,
-            plural(payment.lines.len(), "worker")
+            plural(payment.lines.len(), unit)
         );
         changes::commit(self.core, self.tx, self.actor, Some(&self.study), action).await
     }

@@ -1,5 +1,6 @@
 //! Marking mismatches with Prolific as dealt with.
 
+use tacit_domain::collect::submission::Submission;
 use tacit_domain::pay::mismatch::{Mismatch, MismatchKind};
 use tacit_domain::study::Study;
 
@@ -41,7 +42,7 @@ pub async fn set_cleared(
     let verb = if is_cleared { "Cleared" } else { "Reopened" };
     let whose = first
         .submission
-        .map_or("an unknown submission".into(), |known| known.id.pseudonym());
+        .map_or("an unknown submission".into(), Submission::name);
     changes::commit(
         core,
         locked.tx,

@@ -14,14 +14,16 @@ use tacit_domain::review::label::Inclusion;
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::Study;
 use tacit_domain::versions::{Versioned, Versions};
+use tacit_domain::words::count_words;
 
 use crate::service::{Core, Result};
+use crate::store::collect::recount;
 use crate::store::review::caption_counts::Changes;
 use crate::store::review::hit_states::{self, NewStates, States};
 use crate::store::review::hits::{self, Hit, NewHit};
 use crate::store::review::searched_captions::{self, SearchedCaption};
 use crate::store::review::{Owner, labels};
-use crate::store::study::{lexicons, studies};
+use crate::store::study::lexicons;
 use crate::store::{Tx, versions};
 
 /// How many labels count now and will not in the next version, and the other way round.
@@ -96,6 +98,46 @@ impl HitWriter {
         self.find(core, tx, &captions, counts).await.map(drop)
     }
 
+    /// Takes a caption that has just been set aside out of the counts and hits, or puts one back that
+    /// no longer is.
+    pub async fn follow_setting_aside(
+        &self,
+        core: &Core,
+        tx: &mut Tx,
+        id: CaptionId,
+    ) -> Result<()> {
+        let captions = searched_captions::by_ids(tx, &[id]).await?;
+        let mut counts = Changes::default();
+        for caption in &captions {
+            for change in counts.of(caption.key, caption.inclusion()).both_mut() {
+                change.work = caption.work;
+                change.add_caption(
+                    caption.image,
+                    caption.words,
+                    if caption.is_set_aside { -1 } else { 1 },
+                );
+            }
+        }
+        self.find(core, tx, &captions, counts).await.map(drop)
+    }
+
+    /// Counts these captions' words and finds their hits by today's rules.
+    pub async fn recount(&self, core: &Core, tx: &mut Tx, ids: &[CaptionId]) -> Result<()> {
+        let captions = searched_captions::by_ids(tx, ids).await?;
+        let mut counts = Changes::default();
+        for caption in &captions {
+            let change = counts.of(caption.key, caption.inclusion());
+            for (change, &version) in change.both_mut().into_iter().zip(self.versions.both()) {
+                if caption.is_counted_in(version) {
+                    change.add_caption(caption.image, caption.words, -1);
+                    change.add_caption(caption.image, count_words(&caption.text), 1);
+                }
+            }
+        }
+        recount::store_words(tx, ids).await?;
+        self.find(core, tx, &captions, counts).await.map(drop)
+    }
+
     /// Brings these captions' hits into line with each version's rules.
     pub async fn find_again(
         &self,
@@ -163,7 +205,7 @@ impl HitWriter {
                     .iter()
                     .map(|reasoning_type| &reasoning_type.name);
                 let is_hit = |(name, keywords): &(&String, Vec<String>)| {
-                    caption.lifetime.includes(version)
+                    caption.is_counted_in(version)
                         && (!keywords.is_empty() || rules.samples(caption.id, name))
                 };
                 names
@@ -299,20 +341,4 @@ async fn add_missing_hits(
         missing.map(draw_hit).collect_vec()
     });
     Ok(hits::insert(tx, study, &new).await?)
-}
-
-/// Settles the hits that a migration has listed. If this is interrupted, the next start goes on.
-pub async fn settle_after_migration(core: &Core) -> Result<()> {
-    let study_ids = hits::studies_to_settle(&mut core.db.read().await?).await?;
-    for id in study_ids {
-        let mut tx = core.db.write().await?;
-        let study = studies::lock(&mut tx, id).await?;
-        let listed = hits::take_to_settle(&mut tx, id).await?;
-        HitWriter::of_study(&mut tx, &study)
-            .await?
-            .settle(&mut tx, &listed)
-            .await?;
-        tx.commit().await?;
-    }
-    Ok(())
 }

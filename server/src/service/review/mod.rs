@@ -1,5 +1,6 @@
 //! Finding keyword hits, and judging them.
 
+pub(super) mod after_migration;
 pub(super) mod hits;
 mod label_check;
 pub mod label_import;

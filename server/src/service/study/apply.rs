@@ -3,7 +3,9 @@
 
 use tacit_domain::id::ConditionId;
 use tacit_domain::review::rules::ReviewRules;
-use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec, StudyState};
+use tacit_domain::study::{
+    Condition, Key, MAX_CONDITIONS, Setting, Settings, Study, StudySpec, StudyState,
+};
 
 use super::change_log::describe;
 use super::guards::{check_names, protect_collected, require_ready};
@@ -182,6 +184,7 @@ async fn write(
         None => Vec::new(),
     };
     warnings.extend(reward_warning);
+    warnings.extend(before.and_then(|before| wording_warning(&before.settings, &study.settings)));
     Ok(Applied {
         study: studies::get(&mut core.db.read().await?, study.id).await?,
         is_new: before.is_none(),
@@ -296,6 +299,7 @@ fn offer(Study { settings, .. }: &Study) -> impl PartialEq {
         codes,
         &settings.title,
         settings.images_per_worker,
+        settings.submissions_per_participant,
     )
 }
 
@@ -304,11 +308,24 @@ fn offer(Study { settings, .. }: &Study) -> impl PartialEq {
 fn reward_warning(before: Option<&Study>, study: &Study) -> Option<String> {
     let old = before?.settings.terms;
     let new = study.settings.terms;
-    (study.state != StudyState::Draft && old.base() != new.base()).then(|| {
+    (study.settings.uses_prolific() && study.state != StudyState::Draft && old.base() != new.base()).then(|| {
         format!(
             "For newcomers the base is now {}, and no longer {}. A study that is published on Prolific keeps its reward until you change it there.",
             new.currency.format(new.base()),
             old.currency.format(old.base())
+        )
+    })
+}
+
+/// Warns of the study's own texts that were written for another way of recruiting.
+fn wording_warning(old: &Settings, new: &Settings) -> Option<String> {
+    let mut unsuited = new.replacements.unsuited(old.recruitment, new.recruitment);
+    unsuited.retain(|&phrase| old.replacements.get(phrase) == new.replacements.get(phrase));
+    let keys: Vec<_> = unsuited.iter().map(|phrase| phrase.name()).collect();
+    (!keys.is_empty()).then(|| {
+        format!(
+            "These texts were written for another way of recruiting, so check them: {}.",
+            keys.join(", ")
         )
     })
 }

@@ -3,6 +3,8 @@
 use strum::VariantArray;
 use tacit_domain::study::lexicon::Lexicon;
 use tacit_domain::study::{ConditionSpec, Key, Setting, Settings, StudySpec};
+use tacit_domain::wording::Phrase;
+use tacit_domain::words::plural;
 
 /// A setting's values are quoted only if both are at most this long.
 const LONGEST_QUOTED: usize = 60;
@@ -17,7 +19,12 @@ pub(super) fn describe(old: &StudySpec, new: &StudySpec) -> Option<String> {
 
 fn describe_settings(old: &Settings, new: &Settings) -> Vec<String> {
     let mut parts = Vec::new();
-    for &key in Setting::VARIANTS {
+    if old.recruitment != new.recruitment {
+        parts.push(format!("changed recruitment to {}", new.recruitment));
+    }
+    let is_listed =
+        |key: &&Setting| **key != Setting::Recruitment && key.applies_to(new.recruitment);
+    for &key in Setting::VARIANTS.iter().filter(is_listed) {
         let from = old.text(key).unwrap_or_else(|| "nothing".into());
         let to = new.text(key).unwrap_or_else(|| "nothing".into());
         if from != to && from.len().max(to.len()) <= LONGEST_QUOTED {
@@ -25,6 +32,14 @@ fn describe_settings(old: &Settings, new: &Settings) -> Vec<String> {
         } else if from != to {
             parts.push(format!("changed {}", key.name()));
         }
+    }
+    let is_changed =
+        |&&phrase: &&Phrase| old.replacements.get(phrase) != new.replacements.get(phrase);
+    if let changed @ 1.. = Phrase::VARIANTS.iter().filter(is_changed).count() {
+        parts.push(format!(
+            "changed {} of the workers’ pages",
+            plural(changed, "text")
+        ));
     }
     parts
 }

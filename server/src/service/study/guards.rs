@@ -9,7 +9,7 @@ use crate::store::{Tx, images};
 
 /// Refuses a study that lacks a setting which it needs from the moment it opens.
 pub(super) async fn require_ready(tx: &mut Tx, study: &Study) -> Result<()> {
-    if study.settings.completion_code.is_none() {
+    if study.settings.uses_prolific() && study.settings.completion_code.is_none() {
         return Err(Error::setting(
             Setting::CompletionCode,
             "a study needs this before workers can come",
@@ -67,9 +67,20 @@ pub(super) async fn check_names(
         .into_iter()
         .map(|study| study.settings.slug)
         .collect();
+    let advice = if settings.uses_prolific() {
+        "If it ran on another install, leave it out: only Prolific’s screeners can then turn its participants away"
+    } else {
+        "If it ran on another install, leave it out"
+    };
     let mut others = settings.exclude_participants_of.iter();
     others.try_for_each(|other| {
-        check(Setting::ExcludeParticipantsOf, other, "is not a study", "If it ran on another install, leave it out: only Prolific’s screeners can then turn its participants away", &slugs)
+        check(
+            Setting::ExcludeParticipantsOf,
+            other,
+            "is not a study",
+            advice,
+            &slugs,
+        )
     })
 }
 

@@ -25,6 +25,17 @@ pub(in crate::service) struct Refreshed {
     pub not_shown: Vec<ProlificId>,
 }
 
+/// Refuses a study whose workers do not come from Prolific.
+pub fn require_prolific(study: &Study) -> Result<()> {
+    if study.settings.uses_prolific() {
+        return Ok(());
+    }
+    let recruitment = study.settings.recruitment;
+    Err(Error::conflict(format!(
+        "this does not apply to a study whose recruitment is “{recruitment}”"
+    )))
+}
+
 pub async fn has_draft(core: &Core, study: &Study) -> Result<bool> {
     Ok(prolific::link(&mut core.db.read().await?, study.id)
         .await?
@@ -40,6 +51,7 @@ pub async fn create_draft(
     study: &Study,
     url: String,
 ) -> Result<ProlificId> {
+    require_prolific(study)?;
     core.prolific()?;
     let plan = plan(core, study).await?;
     if let Some(lack) = plan
@@ -54,7 +66,7 @@ pub async fn create_draft(
         let actor = actor.clone();
         let study = study.clone();
         async move {
-            let id = make_draft(&core, &actor, &study, plan.workers, &url).await?;
+            let id = make_draft(&core, &actor, &study, plan.batches, &url).await?;
             // Only now can Prolific say which currency the draft is in.
             try_refresh(&core, &actor, &study).await;
             Ok(id)
@@ -159,7 +171,11 @@ pub(in crate::service) async fn prolific_ids(
 /// Refreshes if there is a token and Prolific is quick. Otherwise the next sync does, and until then
 /// the checklist shows what differs. Returns whether the draft was changed.
 pub(in crate::service) async fn try_refresh(core: &Core, actor: &Actor, study: &Study) -> bool {
-    let Ok(client) = core.prolific() else {
+    let Some(client) = core
+        .prolific()
+        .ok()
+        .filter(|_| study.settings.uses_prolific())
+    else {
         return false;
     };
     let refreshed = async { refresh(core, actor, study, &prolific_ids(core, study).await?).await };
@@ -203,7 +219,7 @@ async fn update_draft(
 ) -> Result<bool> {
     let offer = Offer {
         settings: &study.settings,
-        places: plan(core, study).await?.workers,
+        places: plan(core, study).await?.batches,
     };
     let updated = core
         .prolific()?

@@ -17,6 +17,11 @@ pub async fn find(core: &Core, slug: &str) -> Result<Option<Study>> {
 }
 
 /// Finds a study for staff. The error names the studies that do exist.
+/// Tells whether no study of this install recruits elsewhere than on Prolific.
+pub async fn all_use_prolific(core: &Core) -> Result<bool> {
+    Ok(studies::all_use_prolific(&mut core.db.read().await?).await?)
+}
+
 pub async fn get(core: &Core, slug: &str) -> Result<Study> {
     if let Some(study) = find(core, slug).await? {
         return Ok(study);

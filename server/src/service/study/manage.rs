@@ -29,7 +29,9 @@ pub async fn start(core: &Core, origin: Start, image_set: &Slug) -> Result<Study
         Start::CopyOf(study) => {
             let mut spec = lookup::spec(core, &study).await?;
             spec.settings.image_set = image_set.clone();
-            spec.settings.completion_code = Some(new_code);
+            if spec.settings.uses_prolific() || spec.settings.completion_code.is_some() {
+                spec.settings.completion_code = Some(new_code);
+            }
             spec
         }
     };

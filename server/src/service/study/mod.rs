@@ -17,7 +17,7 @@ mod unneeded_ids;
 pub use apply::{Applied, apply, create, edit, rules_are_being_changed};
 pub use deletion::delete;
 pub use editing::{condition_names, conditions, remove_condition, save_condition, set_given_out};
-pub use lookup::{ListedStudy, all, find, get, list, spec};
+pub use lookup::{ListedStudy, all, all_use_prolific, find, get, list, spec};
 pub(super) use lookup::{condition_named, selection};
 pub use manage::{Start, set_archived, start};
 pub use overview::{checklist, differences, progress};

@@ -4,7 +4,7 @@ use tacit_domain::collect::progress::{ConditionProgress, FilterCount, Progress};
 use tacit_domain::collect::submission::Filter;
 use tacit_domain::duration;
 use tacit_domain::study::checklist::{Checklist, Warning};
-use tacit_domain::study::listing::{self, Difference};
+use tacit_domain::study::listing::{self, Difference, Listing};
 use tacit_domain::study::{Study, StudyState};
 
 use super::lookup::stored_spec;
@@ -46,7 +46,7 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
 
 pub async fn checklist(core: &Core, study: &Study, progress: &Progress) -> Result<Checklist> {
     let mut list = plan(core, study).await?;
-    let listings = listings::of_study(&mut core.db.read().await?, study.id).await?;
+    let listings = listings_of(core, study).await?;
     let places = places_needed(study, &list, progress);
     let differences = listing::differences(&listings, &study.settings, places);
     list.warnings
@@ -56,7 +56,7 @@ pub async fn checklist(core: &Core, study: &Study, progress: &Progress) -> Resul
 
 /// Compares what Prolific last said that it offers with the study's own terms.
 pub async fn differences(core: &Core, study: &Study) -> Result<Vec<Difference>> {
-    let listings = listings::of_study(&mut core.db.read().await?, study.id).await?;
+    let listings = listings_of(core, study).await?;
     if listings.is_empty() {
         return Ok(Vec::new());
     }
@@ -68,10 +68,18 @@ pub async fn differences(core: &Core, study: &Study) -> Result<Vec<Difference>> 
     Ok(listing::differences(&listings, &study.settings, places))
 }
 
+/// A study that now recruits in another way may still have a draft on Prolific.
+async fn listings_of(core: &Core, study: &Study) -> Result<Vec<Listing>> {
+    if !study.settings.uses_prolific() {
+        return Ok(Vec::new());
+    }
+    Ok(listings::of_study(&mut core.db.read().await?, study.id).await?)
+}
+
 /// Returns how many places Prolific should have in all, unless the study takes no more workers.
 fn places_needed(study: &Study, plan: &Checklist, progress: &Progress) -> Option<usize> {
     match study.state {
-        StudyState::Draft => Some(plan.workers),
+        StudyState::Draft => Some(plan.batches),
         StudyState::Open | StudyState::Paused => {
             (!progress.total().is_full()).then(|| progress.places())
         }
@@ -100,11 +108,12 @@ pub(super) async fn plan(core: &Core, study: &Study) -> Result<Checklist> {
     list.warnings
         .extend((settings.verify_arrivals && core.prolific().is_err()).then_some(Warning::NoToken));
     for slug in &settings.exclude_participants_of {
-        if studies::by_slug(conn, slug)
-            .await?
-            .is_none_or(|other| other.is_purged)
-        {
-            list.warnings.push(Warning::NotExcluded(slug.clone()));
+        match studies::by_slug(conn, slug).await? {
+            Some(other) if !other.settings.recruitment.has_ids() => {
+                list.warnings.push(Warning::ExcludedHasNoIds(slug.clone()));
+            }
+            Some(other) if !other.is_purged => {}
+            _ => list.warnings.push(Warning::NotExcluded(slug.clone())),
         }
     }
     Ok(list)

@@ -1,15 +1,21 @@
-//! The job that purges a finished study of its Prolific ids.
+//! The job that purges a finished study of its participants' ids.
+
+use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
+use tacit_domain::id::StudyId;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
-use tacit_domain::prolific::without_ids;
+use tacit_domain::participant::TypedIds;
+use tacit_domain::prolific::{ProlificId, without_ids};
 use tacit_domain::study::{Study, StudyState};
 
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
 use crate::service::jobs::Job;
 use crate::service::{Actor, Core, Result, changes, confirm};
+use crate::store::Conn;
 use crate::store::pay::payroll;
 use crate::store::study::purge::{self, Replacement, TypedColumn, TypedText};
+use crate::store::study::studies;
 
 /// How many texts are searched for ids between two steps.
 const PAGE: usize = 5_000;
@@ -22,7 +28,7 @@ struct Purge {
     after: i64,
 }
 
-/// Removes every Prolific id from a closed study, unless they are still needed.
+/// Removes every participant's id from a closed study, unless they are still needed.
 pub async fn purge_ids(
     core: &Core,
     actor: &Actor,
@@ -49,7 +55,8 @@ async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result
     } = check_and_lock(job, &[StudyState::Closed], confirmation).await?;
     payroll::raise_revision(&mut step.tx, study.id).await?;
     purge::set_purged(&mut step.tx, study.id).await?;
-    let action = format!("Purged the Prolific ids of {submissions_with_ids} of its submissions");
+    let id_name = study.settings.recruitment.id_name();
+    let action = format!("Purged the {id_name}s of {submissions_with_ids} of its submissions");
     changes::record(&job.core, &mut step.tx, &job.actor, Some(&study), action).await?;
     let purge = Purge {
         column: Some(TypedColumn::Caption),
@@ -68,13 +75,40 @@ async fn run(mut job: Job, purge: Result<Purge>) -> Result<()> {
         Ok(job.core.db.flush_log().await?)
     }
     .await;
-    job.end(result, |()| JobReport::new("The Prolific ids are purged."))
-        .await
+    job.end(result, |()| {
+        JobReport::new("The participants’ ids are purged.")
+    })
+    .await
+}
+
+/// The ids that are looked for in typed text.
+enum Ids {
+    Prolific(HashSet<ProlificId>),
+    Panel(TypedIds),
+}
+
+impl Ids {
+    async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Self> {
+        Ok(
+            if studies::get(conn, study).await?.settings.uses_prolific() {
+                Self::Prolific(purge::prolific_ids(conn, study).await?)
+            } else {
+                Self::Panel(TypedIds::new(&purge::panel_ids(conn, study).await?))
+            },
+        )
+    }
+
+    fn remove_from(&self, text: &str) -> Option<String> {
+        match self {
+            Self::Prolific(ids) => without_ids(text, ids),
+            Self::Panel(ids) => ids.remove_from(text),
+        }
+    }
 }
 
 async fn remove_from_texts(job: &mut Job, mut purge: Purge) -> Result<()> {
     let study = job.study()?;
-    let ids = purge::prolific_ids(&mut job.core.db.read().await?, study).await?;
+    let ids = Ids::of_study(&mut job.core.db.read().await?, study).await?;
     while let Some(column) = purge.column {
         let texts = purge::texts(
             &mut job.core.db.read().await?,
@@ -96,7 +130,7 @@ async fn remove_from_texts(job: &mut Job, mut purge: Purge) -> Result<()> {
         };
         let clean = |old: TypedText| {
             Some(Replacement {
-                new: without_ids(&old.text, &ids)?,
+                new: ids.remove_from(&old.text)?,
                 old,
             })
         };

@@ -13,9 +13,10 @@ pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudySt
     let verb = match (study.state, state) {
         (from, to) if from == to => return Ok(()),
         _ if study.is_purged => {
-            return Err(Error::conflict(
-                "without its Prolific ids the study cannot tell who has taken part, so it stays closed and cannot reopen; duplicate it instead",
-            ));
+            return Err(Error::conflict(format!(
+                "without its {}s the study cannot tell who has taken part, so it stays closed and cannot reopen; duplicate it instead",
+                study.settings.recruitment.id_name()
+            )));
         }
         (_, StudyState::Open) => {
             if study.state == StudyState::Draft

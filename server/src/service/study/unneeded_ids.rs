@@ -1,4 +1,4 @@
-//! Makes sure that nobody still needs a study's Prolific ids, before a purge or a deletion.
+//! Makes sure that nobody still needs the ids of a study's participants, before a purge or a deletion.
 
 use tacit_domain::collect::submission::Filter;
 use tacit_domain::id::StudyId;
@@ -18,7 +18,7 @@ use crate::store::study::studies;
 pub struct Confirmation<'a> {
     /// It must be the study's short name.
     pub typed: &'a str,
-    /// Finishers whom Tacit has not seen approved have been dealt with in some other way.
+    /// Finishers whom Tacit has not seen approved, or outside Prolific paid, have been dealt with in some other way.
     pub despite_unapproved: bool,
 }
 
@@ -110,11 +110,22 @@ async fn require_unneeded(
             payment.state()
         )));
     }
-    if let due @ 1.. = payroll.due().count() {
-        return Err(Error::conflict(format!(
-            "a bonus is due to {}; pay it, or set it to 0, first",
-            plural(due, "worker")
-        )));
+    match payroll.count_due() {
+        0 => {}
+        due if study.settings.uses_prolific() => {
+            return Err(Error::conflict(format!(
+                "a bonus is due to {}; pay it, or set it to 0, first",
+                plural(due, "worker")
+            )));
+        }
+        // In an open study, some people never come for their pay.
+        _ if confirmation.despite_unapproved => {}
+        due => {
+            return Err(Error::conflict(format!(
+                "pay is due to {}. Record it as paid first. If they have been dealt with, say so (on the command line, with --despite-unapproved)",
+                plural(due, "worker")
+            )));
+        }
     }
     if let (unapproved @ 1.., false) =
         (payroll.undecided().count(), confirmation.despite_unapproved)

@@ -5,13 +5,13 @@ use tacit_domain::collect::batches::{Held, Holder, Opening};
 use tacit_domain::collect::submission::Status;
 use tacit_domain::id::{BatchId, ConditionId, StudyId, SubmissionId};
 
-use crate::store::db::{from_row, sql};
+use crate::store::db::{IdList, from_row, sql};
 use crate::store::review::{caption_counts, hit_states};
 use crate::store::versions::OF_STUDY;
 use crate::store::{Conn, Result, Tx};
 
-from_row!(Held { condition = "condition_id", batch = "batch_id", live_holders = "holders", last_heard_at });
-from_row!(Holder { id, consented_at, is_finished, is_excluded, awaits_acceptance, on_prolific = "prolific_status" });
+from_row!(Held { condition = "condition_id", batch = "batch_id", image_group, live_holders = "holders", last_heard_at });
+from_row!(Holder { id, consented_at, is_finished, is_excluded, questions, awaits_acceptance, on_prolific = "prolific_status" });
 
 /// A condition's first batches that nobody is working on.
 struct FirstFree {
@@ -56,28 +56,34 @@ pub async fn any_to_do(conn: &mut Conn, study: StudyId) -> Result<bool> {
 }
 
 /// Returns each condition's first free batch. Taking them in order keeps the conditions on the same images,
-/// so that even an unfinished study compares like with like.
+/// so that even an unfinished study compares like with like. Batches of the `seen` groups of images
+/// are passed over.
 pub async fn openings(
     conn: &mut Conn,
     study: StudyId,
     live_since: Timestamp,
+    seen: &[i64],
 ) -> Result<Vec<Opening>> {
+    let seen_groups = conn.ids_in("$3");
     let openings = sql!(
         "SELECT c.id,
             c.finishers
             + (SELECT COUNT(*) FROM submissions s WHERE s.condition_id = c.id AND {IS_LIVE}) AS load,
             (SELECT b.id FROM batches b
-             WHERE b.condition_id = c.id AND NOT b.is_done AND NOT EXISTS
+             WHERE b.condition_id = c.id AND NOT b.is_done
+                AND b.image_group NOT IN {seen_groups} AND NOT EXISTS
                 (SELECT 1 FROM submissions s
                  WHERE s.batch_id = b.id AND (s.status = 'pending' OR {IS_LIVE}))
              ORDER BY b.round, b.image_group LIMIT 1) AS untouched,
             (SELECT b.id FROM submissions p JOIN batches b ON b.id = p.batch_id
-             WHERE p.condition_id = c.id AND p.status = 'pending' AND NOT b.is_done AND NOT EXISTS
+             WHERE p.condition_id = c.id AND p.status = 'pending' AND NOT b.is_done
+                AND b.image_group NOT IN {seen_groups} AND NOT EXISTS
                 (SELECT 1 FROM submissions s WHERE s.batch_id = b.id AND {IS_LIVE})
              GROUP BY b.id ORDER BY COUNT(*), b.id LIMIT 1) AS pending
          FROM conditions c WHERE c.study_id = $1 AND c.has_workers ORDER BY c.position",
-        study,
-        live_since,
+study,
+live_since,
+IdList(seen),
     );
     Ok(openings
         .all(conn)
@@ -101,10 +107,10 @@ pub async fn count_pending(conn: &mut Conn, study: StudyId) -> Result<usize> {
 /// Lists the batches that are not done, and on which somebody is working.
 pub async fn held(conn: &mut Conn, study: StudyId, live_since: Timestamp) -> Result<Vec<Held>> {
     sql!(
-        "SELECT s.condition_id, s.batch_id, COUNT(*) AS holders, MAX(s.last_seen_at) AS last_heard_at
+        "SELECT s.condition_id, s.batch_id, b.image_group, COUNT(*) AS holders, MAX(s.last_seen_at) AS last_heard_at
          FROM submissions s JOIN batches b ON b.id = s.batch_id
          WHERE s.{IS_GIVEN_OUT} AND {IS_LIVE} AND NOT b.is_done
-         GROUP BY s.condition_id, s.batch_id",
+         GROUP BY s.condition_id, s.batch_id, b.image_group",
         study, live_since,
     )
     .all(conn).await
@@ -112,7 +118,7 @@ pub async fn held(conn: &mut Conn, study: StudyId, live_since: Timestamp) -> Res
 
 pub async fn holders(conn: &mut Conn, batch: BatchId) -> Result<Vec<Holder>> {
     sql!(
-        "SELECT id, consented_at, awaits_acceptance, prolific_status,
+        "SELECT id, consented_at, awaits_acceptance, prolific_status, awaits_answers, wrong_tries,
            finished_at IS NOT NULL AS is_finished, exclusion_reason IS NOT NULL AS is_excluded
          FROM submissions WHERE batch_id = $1 AND status <> 'erased'",
         batch,

@@ -14,7 +14,7 @@ use tacit_domain::words::count_words;
 use crate::store::db::{IdList, from_row, insert_rows, params, sql, with_rows};
 use crate::store::{Conn, Result, Tx};
 
-from_row!(CaptionEntry { id, image_name = "name", photo, stored, pasted });
+from_row!(CaptionEntry { id, image_name = "name", photo, stored, pasted, was_begun_after_leaving, set_aside_reason });
 from_row!(Stored {
     position,
     draft,
@@ -69,7 +69,8 @@ pub async fn entries_of(
     let listed = conn.ids_in("$1");
     let query = sql!(
         "SELECT c.submission_id, c.id, c.position, c.text, c.problem, c.revision, c.stamp_tab,
-             c.stamp_typed_at, c.pasted, i.name, i.digest, i.width, i.height
+             c.stamp_typed_at, c.pasted,
+            c.was_begun_after_leaving, c.set_aside_reason, i.name, i.digest, i.width, i.height
          FROM captions c JOIN images i ON i.id = c.image_id WHERE c.submission_id IN {listed}
          ORDER BY c.submission_id, c.position",
         IdList(submissions),
@@ -98,12 +99,14 @@ pub async fn save(tx: &mut Tx, entries: Vec<&CaptionEntry>) -> Result<()> {
             revision,
             tab,
             typed_at,
-            entry.pasted
+            entry.pasted,
+            entry.was_begun_after_leaving
         ]
     };
     let update =
-        "UPDATE captions SET (text, words, problem, revision, stamp_tab, stamp_typed_at, pasted)
-        = (column2, column3, column4, column5, column6, column7, column8) FROM (";
+        "UPDATE captions SET (text, words, problem, revision, stamp_tab, stamp_typed_at, pasted,
+            was_begun_after_leaving)
+        = (column2, column3, column4, column5, column6, column7, column8, column9) FROM (";
     with_rows(
         tx,
         update,
@@ -113,18 +116,40 @@ pub async fn save(tx: &mut Tx, entries: Vec<&CaptionEntry>) -> Result<()> {
     .await
 }
 
-/// Records what the finish found of one caption.
+/// Records what the finish found of one caption. A gap has no `fingerprint`, and nor has a preview.
 pub async fn finish(
     tx: &mut Tx,
     id: CaptionId,
     is_gap: bool,
     active: Option<Duration>,
+    fingerprint: Option<i64>,
 ) -> Result<()> {
     sql!(
-        "UPDATE captions SET is_gap = $2, active_seconds = $3 WHERE id = $1",
+        "UPDATE captions SET is_gap = $2, active_seconds = $3, fingerprint = $4 WHERE id = $1",
         id,
         is_gap,
-        active
+        active,
+        fingerprint
+    )
+    .change_one(tx)
+    .await
+}
+
+/// Sets a finished caption aside for this reason, or with none takes it back. Its submission's
+/// number of captions follows, so it must not be in that state already.
+pub async fn set_aside(tx: &mut Tx, id: CaptionId, reason: Option<String>) -> Result<()> {
+    let more: i64 = if reason.is_some() { -1 } else { 1 };
+    sql!(
+        "UPDATE captions SET set_aside_reason = $2 WHERE id = $1",
+        id,
+        reason
+    )
+    .change_one(tx)
+    .await?;
+    sql!(
+        "UPDATE submissions SET captions = captions + $2 WHERE id = (SELECT submission_id FROM captions WHERE id = $1)",
+        id,
+        more
     )
     .change_one(tx)
     .await

@@ -5,5 +5,8 @@ pub mod batches;
 pub mod captions;
 pub mod erasure;
 pub mod imported;
+pub mod participants;
+pub mod recount;
+pub mod shared_text;
 pub mod submissions;
 pub mod task;

@@ -6,8 +6,8 @@ use std::time::Duration;
 use tacit_domain::Timestamp;
 use tacit_domain::collect::progress::SubmissionCounts;
 use tacit_domain::collect::submission::{CreditedTime, Filter, Grant, OtherSubmission, Submission};
-use tacit_domain::id::{ConditionId, StudyId, SubmissionId};
-use tacit_domain::prolific::{OnProlific, ProlificId};
+use tacit_domain::id::{AuthorId, ConditionId, StudyId, SubmissionId};
+use tacit_domain::prolific::OnProlific;
 use tacit_domain::study::pay_terms::Terms;
 
 use super::batches::IS_LIVE;
@@ -17,9 +17,21 @@ use crate::store::versions::exists_in;
 use crate::store::{Conn, Result, Tx};
 
 from_row!(Submission {
-    id, participant_id, prolific_submission_id, condition_id, condition, batch = "batch_id", status,
+    id,
+    author = "author_id",
+    worker,
+    visit,
+    is_barred,
+    recruitment,
+    participant_id,
+    prolific_submission_id,
+    condition_id,
+    condition, batch = "batch_id", status,
     placement, device, consented_at, last_seen_at, finished_at, credit, terms, pasted_percent, signals,
-    reported_photos, exclusion_reason, comment, prolific_study_id, on_prolific, prolific_reward,
+    reported_photos, exclusion_reason,
+    is_excluded_alone,
+    comment,
+    prolific_study_id, on_prolific, prolific_reward,
     approval_asked_at, bonus_read_at, grant, recorded, held,
 });
 from_row!(CreditedTime { time = "seconds", source = "time_source" });
@@ -37,14 +49,17 @@ from_row!(SubmissionCounts {
     surplus,
     excluded,
     withdrawn,
+    failed_questions,
     captions,
     imported
 });
 
-const SUBMISSIONS: &str = "SELECT s.id, s.participant_id, s.prolific_submission_id, s.condition_id,
+const SUBMISSIONS: &str = "SELECT s.id, s.author_id, a.number AS worker, s.visit, a.is_barred,
+        (SELECT recruitment FROM studies WHERE id = $1) AS recruitment,
+        s.participant_id, s.prolific_submission_id, s.condition_id,
         c.name AS condition, s.batch_id, s.status, s.placement, s.device, s.consented_at,
         s.last_seen_at, s.finished_at, s.seconds, s.time_source, s.estimate_seconds, s.hourly_rate,
-        s.currency, s.bonus_cap, s.pasted_percent, s.signals, s.reported_photos, s.exclusion_reason,
+        s.currency, s.bonus_cap, s.pasted_percent, s.signals, s.reported_photos, s.exclusion_reason, s.is_excluded_alone,
         s.comment, s.prolific_study_id, s.prolific_status, s.prolific_code, s.prolific_seconds,
     s.prolific_bonus, s.granted_bonus, s.grant_reason, s.grant_is_early, s.prolific_reward,
     s.approval_asked_at, s.bonus_read_at,
@@ -54,7 +69,7 @@ const SUBMISSIONS: &str = "SELECT s.id, s.participant_id, s.prolific_submission_
     (SELECT CAST(COALESCE(SUM(l.amount), 0) AS BIGINT)
      FROM payment_lines l JOIN payments p ON p.id = l.payment_id
      WHERE l.submission_id = s.id AND p.state NOT IN ('paid', 'cancelled')) AS held
-    FROM submissions s JOIN conditions c ON c.id = s.condition_id
+    FROM submissions s JOIN conditions c ON c.id = s.condition_id LEFT JOIN authors a ON a.id = s.author_id
     WHERE s.study_id = $1 AND s.status <> 'preview'";
 
 pub async fn get(conn: &mut Conn, study: StudyId, id: SubmissionId) -> Result<Option<Submission>> {
@@ -63,27 +78,29 @@ pub async fn get(conn: &mut Conn, study: StudyId, id: SubmissionId) -> Result<Op
         .await
 }
 
-/// Finds a submission by its own Prolific id or by its participant's.
-pub async fn by_prolific_id(
+/// Lists a participant's submissions, oldest first.
+pub async fn of_author(
     conn: &mut Conn,
     study: StudyId,
-    id: &ProlificId,
-) -> Result<Option<Submission>> {
+    author: AuthorId,
+) -> Result<Vec<Submission>> {
+    // The subquery keeps the planner on the author's few rows.
     sql!(
-        "{SUBMISSIONS} AND $2 IN (s.participant_id, s.prolific_submission_id)",
+        "{SUBMISSIONS} AND s.id IN (SELECT id FROM submissions WHERE author_id = $2) ORDER BY s.id",
         study,
-        id
+        author
     )
-    .optional(conn)
+    .all(conn)
     .await
 }
 
-/// Lists the same participant's submissions in other studies, but for erased ones.
+/// Lists the first submission with the same participant id in each other study, but for erased ones.
 pub async fn elsewhere(conn: &mut Conn, id: SubmissionId) -> Result<Vec<OtherSubmission>> {
     sql!(
         "SELECT t.slug, s.id FROM studies t JOIN submissions s ON s.study_id = t.id
          AND s.participant_id = (SELECT participant_id FROM submissions WHERE id = $1)
-         WHERE s.id <> $1 AND s.status <> 'erased' AND NOT t.is_deleted ORDER BY s.id",
+         WHERE t.id <> (SELECT study_id FROM submissions WHERE id = $1)
+            AND s.visit = 1 AND s.status <> 'erased' AND NOT t.is_deleted ORDER BY s.id",
         id,
     )
     .all(conn)
@@ -127,6 +144,7 @@ fn matching(filter: Filter) -> &'static str {
             "s.status = 'unfinished' AND (s.last_seen_at <= $2 OR s.prolific_status = 'timed_out')"
         }
         Filter::Withdrawn => "s.status IN ('returned', 'rejected')",
+        Filter::FailedQuestions => "s.status = 'failed_questions'",
         Filter::Pending => "s.status = 'pending'",
         Filter::Signals => "s.signals <> ''",
         Filter::Reported => "s.reported_photos > 0",
@@ -196,6 +214,7 @@ pub async fn submission_counts(
              COUNT(*) FILTER (WHERE status = 'surplus') AS surplus,
              COUNT(*) FILTER (WHERE status IN ('excluded', 'erased')) AS excluded,
            COUNT(*) FILTER (WHERE status IN ('returned', 'rejected')) AS withdrawn,
+            COUNT(*) FILTER (WHERE status = 'failed_questions') AS failed_questions,
              CAST(COALESCE(SUM(captions) FILTER (WHERE status = 'counted'), 0) AS BIGINT) AS captions
          FROM submissions s WHERE condition_id = $1",
         condition, live_since,
@@ -234,12 +253,24 @@ pub async fn consent_text(conn: &mut Conn, id: SubmissionId) -> Result<String> {
     .await
 }
 
-/// Excludes a submission for this reason, or with none restores it.
-pub async fn set_exclusion(tx: &mut Tx, id: SubmissionId, reason: Option<String>) -> Result<()> {
+/// Why a submission is excluded.
+pub struct Exclusion {
+    pub reason: String,
+    /// Its worker is not excluded with it.
+    pub is_alone: bool,
+}
+
+/// Excludes a submission, or with `None` restores it.
+pub async fn set_exclusion(
+    tx: &mut Tx,
+    id: SubmissionId,
+    exclusion: Option<&Exclusion>,
+) -> Result<()> {
     sql!(
-        "UPDATE submissions SET exclusion_reason = $2 WHERE id = $1",
+        "UPDATE submissions SET exclusion_reason = $2, is_excluded_alone = $3 WHERE id = $1",
         id,
-        reason
+        exclusion.map(|exclusion| exclusion.reason.clone()),
+        exclusion.is_some_and(|exclusion| exclusion.is_alone),
     )
     .change_one(tx)
     .await

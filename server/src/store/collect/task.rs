@@ -4,10 +4,9 @@ use tacit_domain::Timestamp;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::signals::Signal;
 use tacit_domain::collect::submission::{CreditedTime, Placement, WorkerSubmission};
+use tacit_domain::collect::visitor::{KnownParticipant, QuestionState, Visitor};
 use tacit_domain::id::{BatchId, ConditionId, StudyId, SubmissionId};
 use tacit_domain::images::Digest;
-use tacit_domain::parse::Slug;
-use tacit_domain::prolific::{Participant, ProlificId};
 use tacit_domain::study::Study;
 use uuid::Uuid;
 
@@ -15,12 +14,14 @@ use crate::store::db::{Query, from_row, params, sql, with_rows};
 use crate::store::{Conn, Result, Tx};
 
 from_row!(WorkerSubmission {
-    id, token, study = "study_id", condition = "condition_id", batch = "batch_id", consented_at,
+    id, token, study = "study_id", condition = "condition_id", batch = "batch_id",
+    author = "author_id",
+    questions, consented_at,
     finished_at, last_seen_at, timeline, has_untimed_work, comment,
 });
 
-const WORKER_SUBMISSIONS: &str =
-    "SELECT id, token, study_id, condition_id, batch_id, consented_at, finished_at,
+const WORKER_SUBMISSIONS: &str = "SELECT id, token, study_id, condition_id, batch_id, author_id,
+    awaits_answers, wrong_tries, consented_at, finished_at,
     last_seen_at, timeline, has_untimed_work, comment FROM submissions";
 
 /// A worker's address leads nowhere once their submission is erased or their study is deleted. Nor
@@ -44,12 +45,20 @@ pub async fn by_token(conn: &mut Conn, token: Uuid) -> Result<Option<WorkerSubmi
     .await
 }
 
-pub async fn is_erased(conn: &mut Conn, token: Uuid) -> Result<bool> {
+/// A submission that has a token, whether or not its address still leads to it.
+pub struct TokenHolder {
+    pub study: StudyId,
+    pub is_erased: bool,
+}
+from_row!(TokenHolder { study = "study_id", is_erased });
+
+pub async fn holder_of(conn: &mut Conn, token: Uuid) -> Result<Option<TokenHolder>> {
     sql!(
-        "SELECT EXISTS (SELECT 1 FROM submissions WHERE token = $1 AND status = 'erased')",
+        "SELECT s.study_id, s.status = 'erased' AS is_erased FROM submissions s JOIN studies t ON t.id = s.study_id
+         WHERE s.token = $1 AND NOT t.is_deleted",
         token
     )
-    .one(conn)
+    .optional(conn)
     .await
 }
 
@@ -82,54 +91,17 @@ pub async fn lock(
     .await
 }
 
-/// A submission that one of a link's ids already has.
-pub struct Prior {
-    pub token: Uuid,
-    pub both_ids_match: bool,
-    pub is_erased: bool,
-}
-from_row!(Prior {
-    token,
-    both_ids_match,
-    is_erased
-});
-
-/// Finds the submission that has either of a link's ids.
-pub async fn prior(conn: &mut Conn, study: StudyId, link: &Participant) -> Result<Option<Prior>> {
-    sql!(
-        "SELECT token, status = 'erased' AS is_erased,
-             COALESCE(prolific_submission_id = $3, FALSE) AS both_ids_match FROM submissions
-         WHERE study_id = $1 AND participant_id = $2
-         UNION ALL
-         SELECT token, status = 'erased', COALESCE(participant_id = $2, FALSE) FROM submissions
-         WHERE study_id = $1 AND prolific_submission_id = $3",
-        study,
-        link.id,
-        link.submission,
-    )
-    .optional(conn)
-    .await
-}
-
-/// Tells whether the participant has a submission in this study.
-pub async fn took_part(conn: &mut Conn, study: &Slug, participant: &ProlificId) -> Result<bool> {
-    sql!(
-        "SELECT EXISTS (SELECT 1 FROM submissions
-             WHERE study_id = (SELECT id FROM studies WHERE slug = $1) AND participant_id = $2)",
-        study,
-        participant,
-    )
-    .one(conn)
-    .await
-}
-
 pub struct NewSubmission<'a> {
     pub token: Uuid,
     pub study: &'a Study,
     pub condition: ConditionId,
     pub placement: Placement,
     /// This is absent for a preview.
-    pub holder: Option<(BatchId, &'a Participant)>,
+    pub batch: Option<BatchId>,
+    pub visitor: &'a Visitor,
+    /// This is absent for a newcomer, who becomes an author once they have a submission.
+    pub known: Option<&'a KnownParticipant>,
+    pub questions: QuestionState,
     pub device: Device,
     pub consent_digest: Digest,
     pub consent_text: String,
@@ -143,7 +115,12 @@ pub async fn insert(tx: &mut Tx, new: &NewSubmission<'_>, now: Timestamp) -> Res
     )
     .run(tx)
     .await?;
-    let (batch, link) = new.holder.unzip();
+    let batch = new.batch;
+    let link = new.visitor.on_prolific();
+    let consent_key = match new.visitor {
+        Visitor::Anonymous { consent_key, .. } => *consent_key,
+        _ => None,
+    };
     let status = if batch.is_some() {
         "unfinished"
     } else {
@@ -153,11 +130,12 @@ pub async fn insert(tx: &mut Tx, new: &NewSubmission<'_>, now: Timestamp) -> Res
     sql!(
         "INSERT INTO submissions (token, study_id, condition_id, batch_id, placement, status,
              participant_id, prolific_submission_id, prolific_study_id, device, consent_digest,
-             estimate_seconds, hourly_rate, currency, bonus_cap, consented_at, last_seen_at,
-             prolific_reward)
+             estimate_seconds, hourly_rate, currency, bonus_cap, consented_at, last_seen_at, prolific_reward,
+            author_id, visit, consent_key, awaits_answers, wrong_tries)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $16,
              (SELECT reward FROM prolific_listings
-              WHERE study_id = $2 AND prolific_id = $9 AND COALESCE(currency, $14) = $14))
+              WHERE study_id = $2 AND prolific_id = $9 AND COALESCE(currency, $14) = $14),
+            $17, $18, $19, $20, $21)
          RETURNING id",
         new.token,
         new.study.id,
@@ -165,7 +143,7 @@ pub async fn insert(tx: &mut Tx, new: &NewSubmission<'_>, now: Timestamp) -> Res
         batch,
         new.placement,
         status,
-        link.map(|link| link.id.clone()),
+        new.known.map_or_else(|| new.visitor.participant_id(), |known| known.id.clone()),
         link.map(|link| link.submission.clone()),
         link.and_then(|link| link.study.clone()),
         new.device,
@@ -174,7 +152,12 @@ pub async fn insert(tx: &mut Tx, new: &NewSubmission<'_>, now: Timestamp) -> Res
         terms.hourly_rate,
         terms.currency,
         terms.bonus_cap,
-        now,
+ now,
+new.known.map(|known| known.author),
+new.known.map_or(0, |known| known.visits.len()) + 1,
+consent_key,
+new.questions.awaits_answers,
+new.questions.wrong_tries,
     )
     .one(tx)
     .await
@@ -192,6 +175,17 @@ pub async fn heard_from(tx: &mut Tx, submissions: Vec<&WorkerSubmission>) -> Res
     });
     let update = "UPDATE submissions SET (last_seen_at, timeline, has_untimed_work) = (column2, column3, column4) FROM (";
     with_rows(tx, update, ") AS v WHERE id = column1", rows.collect()).await
+}
+
+pub async fn set_questions(tx: &mut Tx, id: SubmissionId, state: QuestionState) -> Result<()> {
+    sql!(
+        "UPDATE submissions SET awaits_answers = $2, wrong_tries = $3 WHERE id = $1",
+        id,
+        state.awaits_answers,
+        state.wrong_tries
+    )
+    .change_one(tx)
+    .await
 }
 
 pub struct Finish {

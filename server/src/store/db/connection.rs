@@ -26,6 +26,14 @@ impl Conn {
         }
     }
 
+    /// Returns the filter for the rows in which this column holds more than ASCII.
+    pub(crate) fn is_outside_ascii(&self, column: &str) -> String {
+        match self {
+            Self::Sqlite(_) => format!("octet_length({column}) <> length({column})"),
+            Self::Postgres(_) => format!(r"{column} ~ '[^\x01-\x7f]'"),
+        }
+    }
+
     /// Returns the operator that matches a pattern in any letter case. SQLite's `LIKE` ignores the case of ASCII letters.
     pub(crate) fn like_in_any_case(&self) -> &'static str {
         match self {

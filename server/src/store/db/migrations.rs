@@ -51,6 +51,7 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0004", "original_sizes"),
     script!("0005", "authors_and_reviewers"),
     script!("0006", "jobs"),
+    script!("0007", "recruitment_and_languages"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();

@@ -18,4 +18,4 @@ pub use pool::{Db, Location};
 pub(super) use query::{Query, ROWS_AT_ONCE, insert_rows, params, sql, with_rows};
 pub(super) use row::{Column, FromRow, Row, from_row};
 pub use sqlite_file::upgrade_copies;
-pub(super) use value::{IdList, Json, Loaded, ToParam, Value, stored_as_json, to_json};
+pub(super) use value::{IdList, Json, Loaded, Param, ToParam, Value, stored_as_json, to_json};

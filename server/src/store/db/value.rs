@@ -21,13 +21,17 @@ use tacit_domain::id::{
 };
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::{JobKind, JobState};
+use tacit_domain::language::Language;
 use tacit_domain::money::{Currency, Fee, Money};
 use tacit_domain::parse::Slug;
+use tacit_domain::participant::{ParticipantId, Pseudonym};
 use tacit_domain::pay::ledger::PaymentState;
 use tacit_domain::pay::mismatch::MismatchKind;
 use tacit_domain::prolific::{CompletionCode, ProlificId, ProlificStatus};
+use tacit_domain::recruitment::{Recruitment, ReturnUrl};
 use tacit_domain::review::label::{Inclusion, Reason, Stage, Verdict};
-use tacit_domain::study::{InstructionPreset, StudyState};
+use tacit_domain::study::questions::Questions;
+use tacit_domain::study::{InstructionPreset, Replacements, StudyState};
 use uuid::Uuid;
 
 /// The value of a `$1` in a query. A null keeps its type, because PostgreSQL asks for one.
@@ -112,13 +116,12 @@ native!(i64 => Integer, String => Text, bool => Boolean, Timestamp => Time, Uuid
 
 stored_as!(i64, |id| id.0, |id| Ok(Self(id));
     AuditId, AuthorId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId,
-    JobId, LabelId, LabelImportId, PaymentId, ReviewerId, StudyId, SubmissionId, UserId);
+    JobId, LabelId, LabelImportId, PaymentId, Pseudonym, ReviewerId, StudyId, SubmissionId, UserId);
 stored_as!(i64, |count| saturate(*count), |count| Ok(count.try_into()?); usize, u32);
 stored_as!(i64, |amount| saturate(amount.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
-    AuthorKind, CompletionCode, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState,
-    MismatchKind, Placement, PaymentState, ProlificId, ProlificStatus, Reason, Role, Slug, Stage,
+    AuthorKind, CompletionCode, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, Language, MismatchKind, ParticipantId, Placement, PaymentState, ProlificId, ProlificStatus, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
     Status, StudyState, TimeSource, UserName, Verdict);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
 
@@ -140,6 +143,7 @@ macro_rules! stored_as_json {
 }
 pub(in crate::store) use stored_as_json;
 
+stored_as_json!(Replacements);
 stored_as_json!(Timeline);
 
 /// Any data, stored as JSON text.

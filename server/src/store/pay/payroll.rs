@@ -6,7 +6,7 @@ use tacit_domain::pay::payroll::Payroll;
 
 use super::{ledger, mismatches, prolific};
 use crate::store::db::sql;
-use crate::store::study::listings;
+use crate::store::study::{listings, studies};
 use crate::store::{Conn, Pages, Result, Tx};
 
 /// Reads all of it, which takes most of a second for the largest study. So the connection must be a
@@ -18,6 +18,7 @@ pub async fn read(conn: &mut Conn, study: StudyId) -> Result<Payroll> {
         submissions.extend(page);
     }
     Ok(Payroll {
+        currency: studies::get(conn, study).await?.settings.terms.currency,
         submissions,
         payments: ledger::of_study(conn, study).await?,
         unknown: mismatches::unknown(conn, study).await?,

@@ -125,7 +125,8 @@ pub async fn claim_syncs(tx: &mut Tx, now: Timestamp, next: Timestamp) -> Result
     let locking = tx.locking_or_skipping();
     sql!(
         "UPDATE studies SET next_sync_at = $2 WHERE id IN (SELECT id FROM studies
-           WHERE NOT is_deleted AND (next_sync_at IS NULL OR next_sync_at <= $1) AND (state IN ('open', 'paused')
+           WHERE NOT is_deleted AND recruitment = 'prolific'
+                AND (next_sync_at IS NULL OR next_sync_at <= $1) AND (state IN ('open', 'paused')
              OR id IN (SELECT study_id FROM payments WHERE state = 'uncertain')) {locking})
          RETURNING id",
         now,

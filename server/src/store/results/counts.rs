@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use tacit_domain::author::{Author, AuthorKind};
 use tacit_domain::collect::progress::SubmissionCounts;
-use tacit_domain::id::{HitId, StudyId};
+use tacit_domain::id::{ConditionId, HitId, StudyId};
 use tacit_domain::results::{ConditionCounts, HitCounts, Images, TypeKeyword, WorkerCounts};
 use tacit_domain::review::history::History;
 use tacit_domain::review::label::{UNNAMED_REVIEWER, Verdict};
@@ -52,6 +52,7 @@ pub async fn of_condition(
         }
     }
     Ok(ConditionCounts {
+        set_aside: count_set_aside(conn, condition.id, everyone).await?,
         spec: condition.spec,
         submission_counts,
         has_unnamed: sums
@@ -63,6 +64,19 @@ pub async fn of_condition(
         seconds: sums.seconds,
         keywords,
     })
+}
+
+/// Counts the captions that would be in the condition's results, had they not been set aside.
+async fn count_set_aside(conn: &mut Conn, condition: ConditionId, everyone: bool) -> Result<usize> {
+    sql!(
+        "SELECT COUNT(*) FROM captions c CROSS JOIN submissions s
+         WHERE c.condition_id = $1 AND c.set_aside_reason IS NOT NULL AND s.id = c.submission_id
+            AND (s.status = 'counted' OR $2 AND s.status IN ('surplus', 'pending', 'excluded'))",
+        condition,
+        everyone,
+    )
+    .one(conn)
+    .await
 }
 
 #[derive(Default)]

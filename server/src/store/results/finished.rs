@@ -19,7 +19,7 @@ use crate::store::{Conn, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Whose {
     Counted,
-    /// This also takes drafts, and work that was returned or rejected.
+    /// This also takes drafts, captions that were set aside, and work that was returned or rejected.
     All,
 }
 
@@ -27,7 +27,9 @@ impl Whose {
     /// Returns the filter for captions `c` with their submissions `s`, if they have any.
     fn sql(self) -> &'static str {
         match self {
-            Self::Counted => "(s.id IS NULL OR s.status = 'counted' AND NOT c.is_gap)",
+            Self::Counted => {
+                "(s.id IS NULL OR s.status = 'counted' AND NOT c.is_gap AND c.set_aside_reason IS NULL)"
+            }
             Self::All => {
                 "(s.id IS NULL OR s.batch_id IS NOT NULL AND NOT c.is_gap AND c.text <> '')"
             }
@@ -73,17 +75,20 @@ pub struct CaptionRow {
     pub position: Option<usize>,
     pub active: Option<Duration>,
     pub submitted_at: Option<Timestamp>,
+    pub is_set_aside: bool,
 }
 from_row!(CaptionRow {
     id = "caption", condition, preset, image_id, image, text, words, author,
     submission = "submission_id", status, position, active = "active_seconds", submitted_at,
+    is_set_aside,
 });
 
 pub(super) const COLUMNS: &str =
     "c.id AS caption, k.name AS condition, k.preset, c.image_id, i.name, i.digest,
     i.width, i.height, i.original_width, i.original_height, i.licence, i.source, c.text, c.words,
     c.author_id, a.kind AS author_kind, a.number AS author_number, c.submission_id, s.status,
-    c.position, c.active_seconds, COALESCE(s.finished_at, c.imported_at) AS submitted_at";
+    c.position, c.active_seconds, COALESCE(s.finished_at, c.imported_at) AS submitted_at,
+    c.set_aside_reason IS NOT NULL AS is_set_aside";
 
 impl Paged for CaptionRow {
     type Filter = Selection;

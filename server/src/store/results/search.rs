@@ -2,25 +2,70 @@
 
 use tacit_domain::id::CaptionId;
 use tacit_domain::results::caption::Search;
+use tacit_domain::search::folded;
 
 use super::finished::Selection;
-use crate::store::db::sql;
+use crate::store::db::{from_row, sql};
 use crate::store::versions::is_current;
 use crate::store::{Conn, Result};
 
+/// A caption that may hold the text that is searched for.
+struct Candidate {
+    id: CaptionId,
+    text: String,
+    name: String,
+}
+from_row!(Candidate { id, text, name });
+
 /// Returns the first `limit` captions that match a search.
+///
+/// The two databases do not fold letter case alike, and neither folds accents. So they compare only
+/// ASCII, and pass every other caption on to be compared here.
 pub async fn captions(
     conn: &mut Conn,
     of: Selection,
     search: &Search,
     limit: usize,
 ) -> Result<Vec<CaptionId>> {
-    let like = conn.like_in_any_case();
+    let wanted = folded(&search.text);
+    let holds_it = |text: &str| wanted.is_empty() || folded(text).contains(&wanted);
+    let mut found = Vec::new();
+    let mut after = CaptionId(0);
+    while found.len() < limit {
+        let page = candidates(conn, of, search, after, limit).await?;
+        let matching = page
+            .iter()
+            .filter(|caption| holds_it(&caption.text) || holds_it(&caption.name));
+        found.extend(matching.map(|caption| caption.id));
+        match page.last() {
+            Some(last) if page.len() == limit => after = last.id,
+            _ => break,
+        }
+    }
+    found.truncate(limit);
+    Ok(found)
+}
+
+async fn candidates(
+    conn: &mut Conn,
+    of: Selection,
+    search: &Search,
+    after: CaptionId,
+    limit: usize,
+) -> Result<Vec<Candidate>> {
+    let may_hold_it = |column: &str| {
+        format!(
+            "{column} {} $3 ESCAPE '!' OR {}",
+            conn.like_in_any_case(),
+            conn.is_outside_ascii(column)
+        )
+    };
     let has_text = if_given(
         &search.text,
         &format!(
-            "(c.text {like} $3 ESCAPE '!'
-              OR c.image_id IN (SELECT id FROM images WHERE name {like} $3 ESCAPE '!'))"
+            "({} OR c.image_id IN (SELECT id FROM images WHERE {}))",
+            may_hold_it("c.text"),
+            may_hold_it("name")
         ),
     );
     let has_type = if_given(&search.type_name, "h.type = $4");
@@ -41,14 +86,16 @@ pub async fn captions(
     );
     let joins = of.joins();
     sql!(
-        "SELECT c.id FROM captions c {joins} AND {has_text} AND {has_hit} ORDER BY c.id LIMIT $7",
+        "SELECT c.id, c.text, i.name FROM captions c {joins} AND {has_text} AND {has_hit} AND c.id > $8
+         ORDER BY c.id LIMIT $7",
         of.study,
         of.condition,
-        containing(&search.text),
+        containing(&folded(&search.text)),
         search.type_name,
         containing(&format!(",{},", search.keyword)),
         search.label,
-        limit,
+limit,
+after,
     )
     .all_in_bulk(conn)
     .await

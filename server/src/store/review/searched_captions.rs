@@ -16,14 +16,20 @@ pub struct SearchedCaption {
     pub words: usize,
     pub image: ImageId,
     pub lifetime: Lifetime,
+    pub is_set_aside: bool,
     pub key: CountsKey,
     /// This and `work` are absent if the caption was imported.
     status: Option<Status>,
     pub work: Option<BatchWork>,
 }
-from_row!(SearchedCaption { id, text, words, image = "image_id", lifetime, key, status, work });
+from_row!(SearchedCaption { id, text, words, image = "image_id", lifetime, is_set_aside, key, status, work });
 
 impl SearchedCaption {
+    /// Tells whether it has hits and is in the counts, in this version of its study.
+    pub fn is_counted_in(&self, version: i64) -> bool {
+        self.lifetime.includes(version) && !self.is_set_aside
+    }
+
     pub fn inclusion(&self) -> Inclusion {
         self.status.map_or(Inclusion::Counted, Status::inclusion)
     }
@@ -34,7 +40,7 @@ pub async fn by_ids(conn: &mut Conn, captions: &[CaptionId]) -> Result<Vec<Searc
     let listed = conn.ids_in("$1");
     sql!(
         "SELECT c.id, c.text, c.words, c.image_id, c.since, c.until, c.condition_id, c.author_id,
-             c.submission_id, s.status, s.seconds, b.image_group
+             c.submission_id, c.set_aside_reason IS NOT NULL AS is_set_aside, s.status, s.seconds, b.image_group
          FROM captions c LEFT JOIN submissions s ON s.id = c.submission_id
          LEFT JOIN batches b ON b.id = s.batch_id
          WHERE c.id IN {listed} AND NOT c.is_gap

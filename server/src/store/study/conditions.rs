@@ -1,8 +1,8 @@
 //! A study's conditions.
 
 use tacit_domain::id::{ConditionId, StudyId};
+use tacit_domain::length::LengthRule;
 use tacit_domain::study::{Condition, ConditionSpec};
-use tacit_domain::words::LengthRule;
 
 use crate::store::db::{from_row, sql};
 use crate::store::versions::CURRENT_VERSION;
@@ -14,11 +14,13 @@ from_row!(ConditionSpec {
     preset,
     instructions,
     length,
+    questions,
     has_workers
 });
 from_row!(LengthRule {
     min_words,
-    max_words
+    max_words,
+    min_characters
 });
 
 pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Vec<Condition>> {
@@ -69,12 +71,12 @@ pub async fn save(
     spec: &ConditionSpec,
 ) -> Result<()> {
     sql!(
-        "INSERT INTO conditions
-           (study_id, name, position, preset, instructions, min_words, max_words, has_workers)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
-         ON CONFLICT (study_id, name) DO UPDATE
-         SET (position, preset, instructions, min_words, max_words, has_workers)
-           = ($3, $4, $5, $6, $7, $8), since = 0",
+        "INSERT INTO conditions (study_id, name, position, preset, instructions, min_words, max_words, has_workers,
+            min_characters, questions)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
+         ON CONFLICT (study_id, name) DO UPDATE SET since = 0,
+            (position, preset, instructions, min_words, max_words, has_workers, min_characters, questions)
+            = ($3, $4, $5, $6, $7, $8, $9, $10)",
         study,
         spec.name,
         position,
@@ -83,8 +85,10 @@ pub async fn save(
         spec.length.min_words,
         spec.length.max_words,
         spec.has_workers,
-    )
-    .change_one(tx)
+spec.length.min_characters,
+spec.questions,
+)
+.change_one(tx)
     .await
 }
 

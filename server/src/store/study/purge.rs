@@ -1,10 +1,11 @@
-//! Removing the Prolific ids of a study's participants, a few rows at a time.
+//! Removing the ids of a study's participants, a few rows at a time.
 
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use tacit_domain::id::StudyId;
+use tacit_domain::participant::ParticipantId;
 use tacit_domain::prolific::ProlificId;
 
 use crate::store::db::{from_row, params, sql, with_rows};
@@ -21,6 +22,7 @@ pub enum TypedColumn {
     GrantReason,
     PaymentNote,
     LabelNote,
+    SetAsideReason,
 }
 
 impl TypedColumn {
@@ -30,7 +32,7 @@ impl TypedColumn {
 
     fn table(self) -> &'static str {
         match self {
-            Self::Caption => "captions",
+            Self::Caption | Self::SetAsideReason => "captions",
             Self::EarlierText => "earlier_texts",
             Self::Comment | Self::ExclusionReason | Self::GrantReason => "submissions",
             Self::PaymentNote => "payment_events",
@@ -42,6 +44,7 @@ impl TypedColumn {
         match self {
             Self::Caption | Self::EarlierText => "text",
             Self::Comment => "comment",
+            Self::SetAsideReason => "set_aside_reason",
             Self::ExclusionReason => "exclusion_reason",
             Self::GrantReason => "grant_reason",
             Self::PaymentNote | Self::LabelNote => "note",
@@ -51,7 +54,9 @@ impl TypedColumn {
     /// Returns the SQL for the study that a row `t` of its table belongs to.
     fn study(self) -> &'static str {
         match self {
-            Self::Caption => "(SELECT study_id FROM conditions WHERE id = t.condition_id)",
+            Self::Caption | Self::SetAsideReason => {
+                "(SELECT study_id FROM conditions WHERE id = t.condition_id)"
+            }
             Self::EarlierText => {
                 "(SELECT k.study_id FROM captions c JOIN conditions k ON k.id = c.condition_id
                   WHERE c.id = t.caption_id)"
@@ -87,6 +92,16 @@ pub async fn prolific_ids(conn: &mut Conn, study: StudyId) -> Result<HashSet<Pro
         study,
     );
     Ok(ids.all_in_bulk(conn).await?.into_iter().collect())
+}
+
+/// Returns the ids that a panel has given the study's participants.
+pub async fn panel_ids(conn: &mut Conn, study: StudyId) -> Result<Vec<ParticipantId>> {
+    sql!(
+        "SELECT participant_id FROM submissions WHERE study_id = $1 AND participant_id IS NOT NULL",
+        study
+    )
+    .all_in_bulk(conn)
+    .await
 }
 
 /// Returns the study's next `limit` texts in this column, from the rows whose ids are above `after`.

@@ -20,10 +20,11 @@ from_row!(Study {
     created_at
 });
 from_row!(Settings {
-    slug, title, image_set, first_images, images_per_worker, captions_per_image,
+    slug, title, image_set, first_images, images_per_worker, captions_per_image, recruitment, participant_parameter, return_url, submissions_per_participant,
     abandon_after = "abandon_after_seconds", idle_after = "idle_after_seconds", terms, fee,
     completion_code, no_consent_code, exclude_participants_of, verify_arrivals, contact, protocol,
-    consent, debrief, double_label_percent, miss_sample_percent,
+    consent, debrief, language, replacements, no_ai_notice,
+    double_label_percent, miss_sample_percent,
 });
 from_row!(Terms { hourly_rate, currency, estimate = "estimate_seconds", bonus_cap });
 
@@ -32,6 +33,12 @@ const STUDIES: &str = "SELECT * FROM studies WHERE NOT is_deleted";
 /// Lists the studies, newest first.
 pub async fn all(conn: &mut Conn) -> Result<Vec<Study>> {
     sql!("{STUDIES} ORDER BY id DESC").all(conn).await
+}
+
+pub async fn all_use_prolific(conn: &mut Conn) -> Result<bool> {
+    sql!("SELECT NOT EXISTS ({STUDIES} AND recruitment <> 'prolific')")
+        .one(conn)
+        .await
 }
 
 pub async fn by_slug(conn: &mut Conn, slug: &Slug) -> Result<Option<Study>> {
@@ -89,6 +96,19 @@ pub async fn save(
             settings.miss_sample_percent.to_param(),
         ),
         ("verify_arrivals", settings.verify_arrivals.to_param()),
+        ("recruitment", settings.recruitment.to_param()),
+        (
+            "participant_parameter",
+            settings.participant_parameter.to_param(),
+        ),
+        ("return_url", settings.return_url.to_param()),
+        (
+            "submissions_per_participant",
+            settings.submissions_per_participant.to_param(),
+        ),
+        ("language", settings.language.to_param()),
+        ("replacements", settings.replacements.to_param()),
+        ("no_ai_notice", settings.no_ai_notice.to_param()),
     ];
     let mut params = params![settings.slug, StudyState::Draft, now, is_new];
     let columns = stored.iter().map(|(column, _)| column).join(", ");

@@ -2,7 +2,8 @@
 
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
-use tacit::formats::pay::prolific::paid_lines;
+use tacit::formats::pay::paid_lines;
+use tacit::formats::text::Decoding;
 use tacit::service::Actor;
 use tacit::service::pay::{self, api, statuses};
 use tacit_domain::id::SubmissionId;
@@ -17,7 +18,7 @@ async fn paste_and_record(site: &Site, prolific: &StandIn, lines: &str) {
     let study = site.study().await;
     let actor = Actor::command_line();
     prolific.account().paste(lines);
-    let paid = paid_lines(lines.as_bytes(), study.settings.terms.currency).unwrap();
+    let paid = paid_lines::read(lines.as_bytes(), &study.settings, &Decoding::default()).unwrap();
     let record = || pay::record(&site.core, &actor, &study, &paid, true);
     record().await.unwrap();
     if !lines.is_empty() {

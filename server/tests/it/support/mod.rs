@@ -249,6 +249,14 @@ impl Site {
         site
     }
 
+    /// Starts a site whose open study `pilot` has this file, after its slug, title, images and estimate.
+    pub async fn with_file(images: u64, rest: &str) -> Self {
+        let site = Self::start().await;
+        site.import(images).await;
+        site.open(&pilot_file(rest)).await;
+        site
+    }
+
     /// Starts a site with two photos for one worker in one condition.
     pub async fn small() -> Self {
         Self::with_study(2, &["coco"], "").await
@@ -294,6 +302,11 @@ impl Site {
     /// Consents as the participant with this number.
     pub async fn worker(&self, number: usize) -> Worker {
         Worker::consent(self.stranger(), &link("pilot", number)).await
+    }
+
+    /// Consents as the person whom a panel gives this id.
+    pub async fn panelist(&self, id: &str) -> Worker {
+        Worker::consent(self.stranger(), &format!("/s/pilot?id={id}")).await
     }
 
     /// Has the participants with these numbers consent together, and finish after `minutes`.
@@ -379,6 +392,12 @@ pub fn study_file(slug: &str, presets: &[&str], settings: &str) -> String {
         .unwrap();
     }
     file
+}
+
+pub fn pilot_file(rest: &str) -> String {
+    format!(
+        "slug = 'pilot'\ntitle = 'Describe photos'\nimage_set = 'set'\nestimate = '10m'\n{rest}"
+    )
 }
 
 /// Returns delays that grow by half each time, so that kills fall all through a command on any

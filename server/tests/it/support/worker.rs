@@ -42,6 +42,11 @@ impl Worker {
             .await
             .location()
             .to_owned();
+        Self::at(browser, path).await
+    }
+
+    /// Takes up the work at this secret address.
+    pub async fn at(browser: Browser, path: String) -> Self {
         let boxes = browser.get(&path).await.attributes("textarea", "name");
         Self {
             browser,

@@ -32,6 +32,7 @@ struct Entry {
     /// `stored` is different text, which was saved elsewhere while `edit` was typed.
     in_conflict: bool,
     pasted: usize,
+    was_begun_after_leaving: bool,
 }
 
 #[derive(Debug)]
@@ -44,6 +45,8 @@ pub struct Editor {
     /// This is the time in the last stamp. Stamps only rise, even if the device's clock is set
     /// back.
     last_typed_at: i64,
+    /// The worker has left the page since they last typed.
+    has_left: bool,
 }
 
 impl Editor {
@@ -64,6 +67,7 @@ impl Editor {
             hidden_edits: Vec::new(),
             spans: Timeline::default(),
             last_typed_at: 0,
+            has_left: false,
         }
     }
 
@@ -90,8 +94,16 @@ impl Editor {
     pub fn set_draft(&mut self, position: usize, draft: &Draft, now: i64) {
         let draft = draft.cleaned();
         if *self.draft(position) != draft {
+            let is_begun = self.draft(position).text.is_empty() && !draft.text.is_empty();
+            self.entries[position].was_begun_after_leaving |=
+                std::mem::take(&mut self.has_left) && is_begun;
             self.restamp_edit(position, now).draft = draft;
         }
+    }
+
+    /// Notes that the worker has gone to another tab or window.
+    pub fn leave(&mut self) {
+        self.has_left = true;
     }
 
     pub fn add_pasted(&mut self, position: usize, characters: usize) {
@@ -108,6 +120,9 @@ impl Editor {
         self.add_active_time(&report.spans);
         for (entry, pasted) in self.entries.iter_mut().zip(report.pasted) {
             entry.pasted = entry.pasted.max(pasted);
+        }
+        for (position, entry) in self.entries.iter_mut().enumerate() {
+            entry.was_begun_after_leaving |= report.begun_after_leaving.contains(&position);
         }
         for edit in edits {
             match self.entries.get_mut(edit.position) {
@@ -162,6 +177,9 @@ impl Editor {
         Report {
             spans: self.spans.spans().to_vec(),
             pasted,
+            begun_after_leaving: (0..self.entries.len())
+                .filter(|&position| self.entries[position].was_begun_after_leaving)
+                .collect(),
         }
     }
 

@@ -145,7 +145,7 @@ fn state_badge(user: &User) -> AnyView {
 }
 
 fn role_field(role: Role) -> AnyView {
-    let hint = "A reviewer labels hits, and sees no conditions or Prolific ids. A researcher also runs studies, exports and pays. An admin also manages accounts.";
+    let hint = "A reviewer labels hits, and sees no conditions or workers’ ids. A researcher also runs studies, exports and pays. An admin also manages accounts.";
 
     Field::new("role", "Role")
         .value(role.to_string())

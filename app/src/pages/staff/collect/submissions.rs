@@ -5,6 +5,7 @@ use leptos::prelude::*;
 use strum::VariantArray;
 use tacit_domain::collect::submission::{Filter, Status, Submission, TimeSource};
 use tacit_domain::prolific::ProlificStatus;
+use tacit_domain::recruitment::Recruitment;
 use tacit_domain::study::Study;
 use tacit_domain::words::plural;
 use tacit_domain::{Timestamp, duration};
@@ -24,8 +25,14 @@ pub struct Submissions {
     pub submissions: Vec<Submission>,
     pub paging: Paging,
     pub now: Timestamp,
+    pub has_questions: bool,
     pub not_found: Option<FailedSearch>,
 }
+
+/// The form that excludes or restores many names each ticked submission in a field of this name.
+pub const CHOSEN_FIELD: &str = "chosen";
+/// If this box is ticked, it holds the ids of all the submissions on the page, with commas between.
+pub const WHOLE_PAGE_FIELD: &str = "whole_page";
 
 /// A search that found no submission.
 pub struct FailedSearch {
@@ -57,16 +64,28 @@ impl Submissions {
                 Column::text("Worth a look"),
                 Column::text("Comment"),
             ]);
-            table(
-                "Submissions",
-                columns,
-                self.submissions
-                    .iter()
-                    .map(|submission| self.row(submission)),
-            )
+            let rows = self
+                .submissions
+                .iter()
+                .map(|submission| self.row(submission));
+            view! {
+                <form method="post">
+                    {table("Submissions", columns, rows)} {self.actions_for_chosen()}
+                </form>
+            }
+            .prerender()
         };
         let typed = self.not_found.as_ref().map(|search| search.typed.clone());
         let error = self.not_found.as_ref().map(|search| search.error.clone());
+        let recruitment = self.study.settings.recruitment;
+        let filters = Filter::VARIANTS
+            .iter()
+            .filter(|filter| filter.applies_to(recruitment, self.has_questions));
+        let search_label = match recruitment {
+            Recruitment::Prolific => "Prolific id or pseudonym",
+            Recruitment::Panel => "Id or pseudonym",
+            Recruitment::Open => "Pseudonym or own link",
+        };
         let body = view! {
             {refusal(error)}
             <form class="search" role="search">
@@ -74,14 +93,14 @@ impl Submissions {
                     type="search"
                     name="find"
                     value=typed
-                    aria-label="Prolific id or pseudonym"
-                    placeholder="Prolific id or pseudonym"
+                    aria-label=search_label
+                    placeholder=search_label
                     required
                 />
                 <button>"Find"</button>
             </form>
             <nav class="chips" aria-label="Filter">
-                {Filter::VARIANTS.iter().map(link).collect_view()}
+                {filters.map(link).collect_view()}
             </nav>
             {list}
             {self.paging.links(&query(self.filter))}
@@ -89,10 +108,50 @@ impl Submissions {
         frame.study_page(&self.study, Tab::Submissions, body.prerender())
     }
 
+    /// Renders the buttons that exclude or restore the ticked submissions.
+    fn actions_for_chosen(&self) -> AnyView {
+        let ids: Vec<_> = self
+            .submissions
+            .iter()
+            .map(|submission| submission.id.to_string())
+            .collect();
+        let hint = self.study.settings.lets_workers_return().then(|| {
+            view! { <p class="hint">"Excluding a submission here excludes all the batches of its worker."</p> }
+        });
+        view! {
+            <div class="chosen-actions">
+                <label class="check">
+                    <input type="checkbox" name=WHOLE_PAGE_FIELD value=ids.join(",") />
+                    {format!("Choose all {} on this page", ids.len())}
+                </label>
+                <input
+                    type="text"
+                    name="reason"
+                    aria-label="Reason to exclude"
+                    placeholder="Reason to exclude"
+                    required
+                />
+                <button class="bad" name="decision" value="exclude">
+                    "Exclude chosen"
+                </button>
+                <button name="decision" value="restore" formnovalidate>
+                    "Restore chosen"
+                </button>
+            </div>
+            {hint}
+        }
+        .prerender()
+    }
+
     fn row(&self, submission: &Submission) -> Vec<AnyView> {
         let href = routes::SUBMISSION.path(&self.study.settings.slug, submission.id);
         cells![
-            view! { <a href=href>{submission.id.pseudonym()}</a> },
+            view! {
+                <span class="check">
+                    <input type="checkbox" name=CHOSEN_FIELD value=submission.id.to_string() aria-label=format!("Choose {}", submission.name()) />
+                    <a href=href>{submission.name()}</a>
+                </span>
+            },
             status_badge(submission, &self.study, self.now),
             moment(submission.consented_at),
             time(submission),
@@ -113,6 +172,10 @@ pub(crate) fn status_badge(submission: &Submission, study: &Study, now: Timestam
         Status::Pending => badge("warn", "needs a decision"),
         Status::Excluded => badge("bad", "excluded"),
         Status::Erased => badge("plain", "erased"),
+        Status::FailedQuestions if submission.exclusion_reason.is_some() => {
+            badge("bad", "failed the questions, and excluded")
+        }
+        Status::FailedQuestions => badge("plain", "failed the questions"),
         Status::Returned | Status::Rejected => badge("plain", submission.status),
         Status::Unfinished if is_live => badge("info", "working"),
         Status::Unfinished => badge("plain", "abandoned"),
@@ -141,5 +204,6 @@ fn flags(submission: &Submission) -> Vec<AnyView> {
         .iter()
         .map(|signal| badge("warn", signal.label()))
         .chain(reported)
+        .chain(submission.is_barred.then(|| badge("plain", "barred")))
         .collect()
 }

@@ -40,7 +40,7 @@ fn mismatch_table(title: &'static str, study: &Study, mismatches: &[Mismatch<'_>
     let slug = &study.settings.slug;
     let row = |mismatch: &Mismatch<'_>| {
         let worker = mismatch.submission.map(|submission| {
-            view! { <a href=routes::SUBMISSION.path(slug, submission.id)>{submission.id.pseudonym()}</a> }
+            view! { <a href=routes::SUBMISSION.path(slug, submission.id)>{submission.name()}</a> }
         });
         let amount = (mismatch.amount > Money::ZERO)
             .then(|| study.settings.terms.currency.format(mismatch.amount));

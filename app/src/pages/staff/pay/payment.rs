@@ -31,16 +31,18 @@ impl PayView {
         let line = |line: &Line| {
             let href = routes::SUBMISSION.path(&self.study.settings.slug, line.submission);
             // The id is not shown beside a reserved amount, which would hand a colleague the lines.
-            let id = self
-                .payroll
-                .get(line.submission)
-                .and_then(|submission| submission.prolific_id(IdKind::Submission));
+            let submission = self.payroll.get(line.submission);
+            let id = submission.and_then(|submission| {
+                submission
+                    .payee(IdKind::Submission)
+                    .filter(|id| *id != submission.worker.to_string())
+            });
             let id = id
                 .filter(|_| payment.state() != PaymentState::Reserved)
                 .map(|id| {
                     view! {
                         <small>
-                            <code>{id.to_string()}</code>
+                            <code>{id}</code>
                         </small>
                     }
                 });
@@ -48,7 +50,7 @@ impl PayView {
                 .is_within(self.payroll.balance(line).seen)
                 .then(|| view! { <small>"on Prolific"</small> });
             cells![
-                view! { <a href=href>{line.submission.pseudonym()}</a>{id} },
+                view! { <a href=href>{submission.map(Submission::name)}</a>{id} },
                 (self.money(line.amount), shown)
             ]
         };
@@ -68,11 +70,12 @@ impl PayView {
                         "Payment {}: {} to {}",
                         payment.id,
                         self.money(payment.total()),
-                        plural(payment.lines.len(), "worker"),
+                        plural(self.payroll.count_payees(&payment.lines), "worker"),
                     )}
                 </h2>
                 {state_badge(payment.state())}
             </div>
+            {self.bonus_warning(payment)}
             {self.next_step(frame, payment)}
             <div class="with-aside">
                 <div>
@@ -85,7 +88,12 @@ impl PayView {
                 <div>
                     {table(
                         "Lines",
-                        [Column::text("Worker"), Column::number("Bonus")],
+                        [
+                            Column::text("Worker"),
+                            Column::number(
+                                if self.study.settings.uses_prolific() { "Bonus" } else { "Amount" },
+                            ),
+                        ],
                         payment.lines.iter().map(line),
                     )}
                 </div>
@@ -105,7 +113,7 @@ impl PayView {
                     <p>
                         "Approving pays each worker the study’s reward. Any that Prolific does not list as awaiting review are left for later."
                     </p>
-                    <button class="primary" name="total" value=total.to_string()>
+                    <button class="primary" name="total" value=self.payroll.currency.number(total)>
                         {format!("Approve and pay {}", self.money(total))}
                     </button>
                 </form>
@@ -134,11 +142,29 @@ impl PayView {
         frame.study_page(&self.study, Tab::Pay, body.prerender())
     }
 
+    /// Warns while the payment can still be held back, if it holds a bonus for someone who may return.
+    fn bonus_warning(&self, payment: &Payment) -> Option<AnyView> {
+        let has_bonus = |line: &Line| {
+            self.payroll
+                .get(line.submission)
+                .is_some_and(|submission| submission.bonus() > submission.bonus_paid())
+        };
+        let is_unpaid = matches!(
+            payment.state(),
+            PaymentState::Reserved | PaymentState::Unconfirmed
+        );
+        let text = self
+            .study
+            .bonus_warning()
+            .filter(|_| is_unpaid && payment.lines.iter().any(has_bonus))?;
+        Some(view! { <p class="notice warn">{text}</p> }.prerender())
+    }
+
     fn money(&self, amount: Money) -> String {
         self.study.settings.terms.currency.format(amount)
     }
 
-    /// Renders lines to paste into Prolific, with the choice of ids and a download.
+    /// Renders lines to copy, with a download and on Prolific the choice of ids.
     fn lines_to_paste(&self, lines: String) -> AnyView {
         let link = |(kind, text): (IdKind, &str)| {
             nav_link(
@@ -147,10 +173,15 @@ impl PayView {
                 kind == self.id_kind,
             )
         };
+        let has_choice =
+            self.study.settings.uses_prolific() && !self.study.settings.lets_workers_return();
+        let kinds = [
+            (IdKind::Submission, "Submission ids"),
+            (IdKind::Participant, "Participant ids"),
+        ];
         view! {
-            <nav class="chips" aria-label="Kind of id">
-                {[(IdKind::Submission, "Submission ids"), (IdKind::Participant, "Participant ids")]
-                    .map(link)}
+            <nav class="chips" aria-label="Lines">
+                {has_choice.then(|| kinds.map(link))}
                 <a href=format!("?ids={}&download=true", <&str>::from(self.id_kind))>"Download"</a>
             </nav>
             <pre class="copy" tabindex="0">
@@ -195,7 +226,7 @@ impl PayView {
             .prerender(),
             (PaymentState::Cancelled, _) if payment.is_cancelled_reservation() => view! {
                 <p>
-                    "Its bonuses are due again. If you had already pasted its lines, say so now, before someone pays them a second time."
+                    "Its amounts are due again. If you had already paid its lines, say so now, before someone pays them a second time."
                 </p>
                 {post_button(
                     routes::PAYMENT.path(slug, payment.id),
@@ -224,7 +255,7 @@ impl PayView {
                 .map(|text| view! { <p class="notice warn">{text}</p> })}
             <p>"A bonus cannot be taken back."</p>
             <form method="post" class="actions">
-                <input type="hidden" name="total" value=quote.total.to_string() />
+                <input type="hidden" name="total" value=self.payroll.currency.number(quote.total) />
                 <button class="primary" name="action" value="confirm">
                     {format!("Pay {} now", self.money(quote.total))}
                 </button>
@@ -272,12 +303,19 @@ impl PayView {
                 </p>
             }
         });
+        let instruction = if self.study.settings.uses_prolific() {
+            "Paste these into Prolific’s bulk bonus box".into()
+        } else {
+            format!("Pay each person their amount in {}", self.payroll.currency)
+        };
         view! {
             {stale}
             {other_currency}
             {unchecked}
             <p>
-                "Paste these into Prolific’s bulk bonus box, once, and then mark them as paid. Until then nobody else is given them."
+                {format!(
+                    "{instruction}, once, and then mark them as paid. Until then nobody else is given them.",
+                )}
             </p>
             {self.lines_to_paste(self.payroll.lines_of(&payment.lines, self.id_kind))}
         }

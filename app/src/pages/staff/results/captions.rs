@@ -157,8 +157,16 @@ impl Captions {
     /// Renders a caption with its keywords marked, its author and its hits.
     fn caption(&self, caption: &Caption) -> AnyView {
         let author = match caption.submission {
-            Some(id) => view! { <a href=routes::SUBMISSION.path(&self.study.settings.slug, id)>{id.pseudonym()}</a> }.prerender(),
-            None => format!("imported {}", caption.author.pseudonym().unwrap_or_default()).prerender(),
+            Some(id) => view! {
+                <a href=routes::SUBMISSION
+                    .path(&self.study.settings.slug, id)>{caption.author.pseudonym()}</a>
+            }
+            .prerender(),
+            None => format!(
+                "imported {}",
+                caption.author.pseudonym().unwrap_or_default()
+            )
+            .prerender(),
         };
         view! {
             <p

@@ -112,7 +112,7 @@ impl Exports {
             ),
             Table::Workers => (
                 "Workers",
-                "The finished submissions, with time and pay. It holds Prolific ids, so keep it private.",
+                "The finished submissions, with time and pay. It holds any ids that workers came with, so keep it private.",
                 "Add unfinished submissions",
             ),
             Table::Hits => (

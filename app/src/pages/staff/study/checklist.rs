@@ -4,6 +4,8 @@ use std::time::Duration;
 
 use leptos::prelude::*;
 use tacit_domain::duration;
+use tacit_domain::participant::SAMPLE_ID;
+use tacit_domain::recruitment::Recruitment;
 use tacit_domain::stats::power::ASSUMED_CORRELATION;
 use tacit_domain::study::Settings;
 use tacit_domain::study::checklist::{Checklist, Warning};
@@ -27,9 +29,18 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
             | Warning::LowPay(_)
             | Warning::RoundedEstimate { .. }
             | Warning::NotExcluded(_)
+            | Warning::ExcludedHasNoIds(_)
+            | Warning::LowBonusCap(_)
+            | Warning::PaidWithoutIds
             | Warning::NoContact
             | Warning::AbandonedEarly => link(routes::SETTINGS.path(slug), "Change the settings"),
-            Warning::MentionsBonus(_)
+            Warning::StillInEnglish(_) => link(routes::WORDING.path(slug), "Translate them"),
+            Warning::EnglishKeywords(_) => link(routes::LEXICON.path(slug), "Change the keywords"),
+            Warning::PresetInEnglish(_) | Warning::UncountableWords(_) => {
+                link(routes::CONDITIONS.path(slug), "See the conditions")
+            }
+            Warning::OpenToAnyone
+            | Warning::MentionsBonus(_)
             | Warning::NoToken
             | Warning::SetHasGrown
             | Warning::NotHttps => None,
@@ -48,11 +59,16 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
 /// Renders the study's planned size, the difference that it can detect, and its cost.
 pub(crate) fn figures(list: &Checklist, settings: &Settings) -> AnyView {
     let money = |amount| settings.terms.currency.format(amount);
-    let design = format!(
+    let mut design = format!(
         "{}, {}",
         plural(list.images, "image"),
         plural(list.conditions, "condition")
     );
+    let mut workers = grouped(list.workers);
+    if settings.lets_workers_return() {
+        design = format!("for {} batches: {design}", grouped(list.batches));
+        workers = format!("at least {workers}");
+    }
     let difference = list.detectable_difference.map_or(NO_VALUE.into(), |share| {
         format!("{:.0} points", (100.0 * share).ceil())
     });
@@ -61,17 +77,23 @@ pub(crate) fn figures(list: &Checklist, settings: &Settings) -> AnyView {
         None if list.conditions < 2 => "nothing to compare",
         None => "too few workers to detect any",
     };
-    let cost = format!(
-        "{} pay + {} fee, before bonuses",
-        money(list.base_pay),
-        money(list.fee)
-    );
+    let cost = if settings.uses_prolific() {
+        format!(
+            "{} pay + {} fee, before bonuses",
+            money(list.base_pay),
+            money(list.fee)
+        )
+    } else if settings.terms.is_unpaid() {
+        "workers are not paid".into()
+    } else {
+        "before bonuses".into()
+    };
     let method = format!(
         "The difference is in percentage points of captions: the smallest that a two-sided test at 5% finds 80% of the time, for a rate near 50% and a correlation of {ASSUMED_CORRELATION} between one worker’s captions. More captions per image make it smaller."
     );
     view! {
         <dl class="stats">
-            {stat("Workers needed", grouped(list.workers), design)}
+            {stat("Workers needed", workers, design)}
             {stat(
                 "Captions",
                 grouped(list.captions),
@@ -103,7 +125,40 @@ pub(crate) fn for_prolific(places: usize, settings: &Settings, url: &str) -> Any
                 duration::in_words(Duration::from_mins(terms.listed_minutes())),
             )} {fact("Reward", terms.currency.format(terms.base()))}
             {fact("Completion code", view! { <code>{code}</code> })}
+            {settings
+                .lets_workers_return()
+                .then(|| fact(
+                    "Submissions per participant",
+                    grouped(settings.submissions_per_participant),
+                ))}
         </dl>
+    }
+    .prerender()
+}
+
+/// Renders the link of a study that recruits through a panel, or from anyone.
+pub(crate) fn link_to_share(settings: &Settings, url: &str) -> AnyView {
+    let advice = match settings.recruitment {
+        Recruitment::Panel => format!(
+            "Put each person’s id in place of {SAMPLE_ID}, or have the panel do so. Whoever knows an id can open that person’s work."
+        ),
+        _ => "Anyone who has this link can take part.".into(),
+    };
+    let code = settings
+        .completion_code
+        .as_ref()
+        .map(|code| fact("Completion code", view! { <code>{code.to_string()}</code> }));
+    let return_url = settings
+        .return_url
+        .as_ref()
+        .map(|url| fact("Finishers go to", view! { <code>{url.to_string()}</code> }));
+    view! {
+        <p>{advice}</p>
+        <p>
+            <code class="copy">{url.to_owned()}</code>
+        </p>
+        {(code.is_some() || return_url.is_some())
+            .then(|| view! { <dl class="facts">{code}{return_url}</dl> })}
     }
     .prerender()
 }

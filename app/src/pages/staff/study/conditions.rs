@@ -4,8 +4,10 @@ use leptos::prelude::*;
 use strum::VariantArray;
 use tacit_domain::id::ConditionId;
 use tacit_domain::study::{
-    Condition, ConditionKey, ConditionSpec, InstructionPreset, ListedCondition, Study, StudyState,
+    Condition, ConditionKey, ConditionSpec, InstructionPreset, ListedCondition, Settings, Study,
+    StudyState,
 };
+use tacit_domain::words::plural;
 
 use crate::components::html::Prerender;
 use crate::components::instructions::Instructions;
@@ -58,6 +60,18 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> P
                     {format!("{} · {}", InstructionPreset::origin(spec.preset), spec.length)}
                 </p>
                 <Markdown text=spec.instructions />
+                {spec
+                    .questions
+                    .map(|questions| {
+                        view! {
+                            <details>
+                                <summary>
+                                    {plural(questions.all().len(), "comprehension question")}
+                                </summary>
+                                <pre dir="auto">{questions.to_string()}</pre>
+                            </details>
+                        }
+                    })}
                 <div class="actions">
                     <form method="post" action=routes::TRY_CONDITION.path(slug, id) target="_blank">
                         <button>"Try as a worker"</button>
@@ -177,6 +191,7 @@ view! { <p class="notice warn">{text}</p> }
                             {form.control(ConditionKey::MinWords)}
                             {form.control(ConditionKey::MaxWords)}
                         </div>
+                        {rarer_fields(&form)}
                         {form.control(ConditionKey::Workers)}
                         {form.original_fields()}
                         {goes_live}
@@ -190,7 +205,7 @@ view! { <p class="notice warn">{text}</p> }
                 </div>
                 <div id=LIVE>
                     <h2>"As the worker sees it"</h2>
-                    {preview(&form)}
+                    {preview(&form, &study.settings)}
                 </div>
             </div>
             <Preview form_id=FORM.into() />
@@ -201,16 +216,43 @@ view! { <p class="notice warn">{text}</p> }
     }
 }
 
+/// Renders the fields that most conditions leave empty, folded away until one is used.
+fn rarer_fields(form: &KeyedForm<ConditionKey>) -> AnyView {
+    let keys = [ConditionKey::MinCharacters, ConditionKey::Questions];
+    view! {
+        <details open=keys.iter().any(|&key| !form.text(key).is_empty())>
+            <summary>"Count characters, or ask comprehension questions"</summary>
+            {keys.map(|key| form.control(key))}
+        </details>
+    }
+    .prerender()
+}
+
 /// Renders the form's instructions as a worker would see them.
-fn preview(form: &KeyedForm<ConditionKey>) -> AnyView {
+fn preview(form: &KeyedForm<ConditionKey>, settings: &Settings) -> AnyView {
     // A preview needs no name, so any valid one will do.
     let mut typed = form.typed.clone();
     typed.insert(0, (ConditionKey::Name, "preview".into()));
     match ConditionSpec::read(&typed) {
-        Ok(spec) => view! { <Instructions text=spec.instructions rule=spec.length /> }.prerender(),
-        Err(_) => {
-            view! { <p class="muted">"The preview needs instructions and a valid length rule."</p> }
-                .prerender()
+        Ok(spec) => view! {
+            <div
+                lang=settings.language.to_string()
+                dir=settings.language.is_right_to_left().then_some("rtl")
+            >
+                <Instructions
+                    text=spec.instructions
+                    rule=spec.length
+                    wording=settings.wording()
+                    has_no_ai_notice=settings.no_ai_notice
+                />
+            </div>
         }
+        .prerender(),
+        Err(_) => view! {
+            <p class="muted">
+                "The preview needs instructions, and a valid length rule and questions."
+            </p>
+        }
+        .prerender(),
     }
 }

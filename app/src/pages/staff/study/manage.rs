@@ -15,10 +15,19 @@ use crate::pages::staff::frame::{Frame, Tab};
 use crate::routes;
 
 /// Shows the page. `unapproved` counts the finishers of a closed study whom Tacit has not seen
-/// approved.
+/// approved, or outside Prolific the people who are owed pay.
 pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<String>) -> Page {
     let slug = &study.settings.slug;
     let action = routes::MANAGE.path(slug);
+    let purge_title = format!("Purge {}s", study.settings.recruitment.id_name());
+    let waiting = if study.settings.uses_prolific() {
+        format!(
+            "{} may still await approval on Prolific. ",
+            plural(unapproved, "finisher")
+        )
+    } else {
+        format!("Pay is due to {}. ", plural(unapproved, "worker"))
+    };
     let archive = if study.is_archived {
         post_button(
             action.clone(),
@@ -33,10 +42,7 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
         (unapproved > 0).then(|| {
             view! {
                 <p class="notice warn">
-                    {format!(
-                        "{} may still await approval on Prolific. ",
-                        plural(unapproved, "finisher"),
-                    )} <a href=routes::PAY.path(slug)>"See the pay"</a>
+                    {waiting.clone()}<a href=routes::PAY.path(slug)>"See the pay"</a>
                 </p>
                 {checkbox("despite_unapproved", "They have been dealt with", false)}
             }
@@ -50,7 +56,7 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
                 {confirmation("confirm_purge", slug.as_str())}
                 {despite_unapproved()}
                 <button class="bad" name="action" value="purge">
-                    "Purge Prolific ids"
+                    {purge_title.clone()}
                 </button>
             </form>
         }
@@ -89,7 +95,7 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
                 </div>
             </section>
             <section class="card">
-                <h2>"Purge Prolific ids"</h2>
+                <h2>{purge_title.clone()}</h2>
                 <p>
                     "For a closed study whose workers are paid. Captions stay, under pseudonyms. Afterwards nobody can be paid, found by id or turned away for having taken part, and the study cannot reopen."
                 </p>

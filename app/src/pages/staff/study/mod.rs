@@ -8,3 +8,4 @@ pub mod new_study;
 pub mod overview;
 pub mod settings;
 pub mod studies;
+pub mod wording;

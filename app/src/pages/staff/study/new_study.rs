@@ -1,11 +1,13 @@
 //! Making a study, from a preset, another study, nothing or a file.
 
 use leptos::prelude::*;
+use strum::VariantArray;
 use tacit_domain::images::ImageSet;
 use tacit_domain::parse::Slug;
+use tacit_domain::recruitment::Recruitment;
 use tacit_domain::study::{Setting, StudyPreset};
 
-use super::settings::{file_form, image_set_field};
+use super::settings::{file_form, image_set_field, recruitment_field};
 use crate::components::fields::Field;
 use crate::components::html::Prerender;
 use crate::components::keyed_form::KeyedForm;
@@ -75,6 +77,11 @@ impl NewStudy {
                     {form.field(Setting::Slug).required().text()}
                     {form.field(Setting::Title).required().text()}
                     {image_set_field(&form, &sets)}
+                    {recruitment_field(
+                        &form,
+                        Recruitment::VARIANTS,
+                        "You can change this until the first worker comes.",
+                    )}
                     <button class="primary">"Create draft"</button>
                 </form>
             }

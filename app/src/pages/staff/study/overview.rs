@@ -26,8 +26,8 @@ pub struct Overview {
     pub checklist: Checklist,
     pub can_create_draft: bool,
     pub hits: QueueCounts,
-    /// The researcher pastes this address into Prolific.
-    pub prolific_url: String,
+    /// Workers follow this address, once any ids have been filled in.
+    pub link: String,
     /// In the demo, this is a link with made-up ids that nobody has used.
     pub demo_worker_url: Option<String>,
     pub error: Option<String>,
@@ -73,7 +73,7 @@ impl Overview {
                 <h2>"Before opening"</h2>
                 {warnings}
                 {plan}
-                {self.prolific_section()}
+                {self.link_section()}
             }
             .prerender()
         } else {
@@ -84,7 +84,7 @@ impl Overview {
                     {self.condition_table()}
                     {self.submission_links()}
                 </div>
-                {self.prolific_section()}
+                {self.link_section()}
                 <h2>"The plan"</h2>
                 {(self.study.state != StudyState::Closed).then_some(warnings)}
                 {plan}
@@ -158,10 +158,17 @@ impl Overview {
                 .with_link(routes::RESULTS.path(slug), "See the results")
         } else if state == StudyState::Paused {
             Advice::new("Newcomers are turned away. Those at work can finish.")
+        } else if total.assigned() == 0 && !self.study.settings.uses_prolific() {
+            Advice::new("Nobody has arrived yet. Share the link below.")
         } else if total.assigned() == 0 {
             Advice::new("Nobody has arrived yet. Paste the link below into your study on Prolific.")
         } else {
-            let workers = plural(total.batches - total.counted, "more worker");
+            let unit = if self.study.settings.lets_workers_return() {
+                "more submission"
+            } else {
+                "more worker"
+            };
+            let workers = plural(total.batches - total.counted, unit);
             Advice::new(format!("Waiting for {workers} to finish."))
         }
     }
@@ -170,7 +177,10 @@ impl Overview {
     fn next_step(&self) -> AnyView {
         let advice = self.advice();
         let places = self.progress.places_to_add();
-        let places = (places > 0 && !self.is_collection_over()).then(|| {
+        let places = (self.study.settings.uses_prolific()
+            && places > 0
+            && !self.is_collection_over())
+        .then(|| {
             let text = format!(
                 "Add {} on Prolific, to make {} in all: surplus and excluded work uses them up.",
                 plural(places, "place"),
@@ -283,19 +293,24 @@ impl Overview {
     fn submission_links(&self) -> AnyView {
         let total = self.progress.total();
         let counts = [
-            FilterCount {
-                filter: Filter::Working,
-                count: total.working,
-            },
-            FilterCount {
-                filter: Filter::Abandoned,
-                count: total.abandoned,
-            },
-            FilterCount {
-                filter: Filter::Withdrawn,
-                count: total.withdrawn,
-            },
+            (Filter::Working, total.working),
+            (Filter::Abandoned, total.abandoned),
+            (Filter::Withdrawn, total.withdrawn),
+            (Filter::FailedQuestions, total.failed_questions),
         ];
+        let has_questions = self
+            .progress
+            .conditions
+            .iter()
+            .any(|progress| progress.condition.spec.questions.is_some());
+        let mut counts = counts
+            .map(|(filter, count)| FilterCount { filter, count })
+            .to_vec();
+        counts.retain(|count| {
+            count
+                .filter
+                .applies_to(self.study.settings.recruitment, has_questions)
+        });
         let link = |&FilterCount { filter, count }| {
             let href = format!(
                 "{}?show={}",
@@ -319,11 +334,11 @@ impl Overview {
         .prerender()
     }
 
-    /// Renders what to enter on Prolific.
-    fn prolific_section(&self) -> AnyView {
+    /// Renders the link that workers follow, and whatever else is to be entered on Prolific.
+    fn link_section(&self) -> AnyView {
         // The plan leaves out the places that a retired condition, surplus and exclusions have used.
         let places = match self.study.state {
-            StudyState::Draft => self.checklist.workers,
+            StudyState::Draft => self.checklist.batches,
             _ => self.progress.places(),
         };
         let create = self.can_create_draft.then(|| view! {
@@ -341,11 +356,19 @@ impl Overview {
                 </p>
             }
         });
+        if !self.study.settings.uses_prolific() {
+            return view! {
+                <h2>"The link for workers"</h2>
+                <section class="card">
+                    {checklist::link_to_share(&self.study.settings, &self.link)}{demo}
+                </section>
+            }
+            .prerender();
+        }
         view! {
             <h2>"What to enter on Prolific"</h2>
             <section class="card">
-                {checklist::for_prolific(places, &self.study.settings, &self.prolific_url)} {create}
-                {demo}
+                {checklist::for_prolific(places, &self.study.settings, &self.link)} {create} {demo}
             </section>
         }
         .prerender()

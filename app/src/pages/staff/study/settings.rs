@@ -5,6 +5,7 @@ use strum::VariantArray;
 use tacit_domain::images::ImageSet;
 use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::money::Currency;
+use tacit_domain::recruitment::Recruitment;
 use tacit_domain::study::{Setting, Study};
 use tacit_domain::words::plural;
 
@@ -15,6 +16,7 @@ use crate::components::keyed_form::KeyedForm;
 use crate::components::notice::refusal;
 use crate::components::shell::Page;
 use crate::pages::staff::frame::{Frame, Tab};
+use crate::routes;
 
 pub struct SettingsPage {
     pub study: Study,
@@ -22,19 +24,33 @@ pub struct SettingsPage {
 
     pub sets: Vec<ImageSet>,
     pub has_begun: bool,
+    /// A study that recruits elsewhere speaks of Prolific only when this is asked for.
+    pub offers_every_way: bool,
     pub error: Option<String>,
 }
 
 impl SettingsPage {
     pub fn page(self, frame: &Frame) -> Page {
+        let recruitment = self.study.settings.recruitment;
         let group = |title: &'static str| {
             let keys = Setting::VARIANTS
                 .iter()
-                .filter(|&&key| group_of(key) == Some(title));
+                .filter(|&&key| group_of(key) == Some(title) && key.applies_to(recruitment));
+            let wording = (title == WORKERS_PAGES).then(|| {
+                view! {
+                    <p>
+                        <a href=routes::WORDING
+                            .path(
+                                &self.study.settings.slug,
+                            )>"Translate or reword what workers read"</a>
+                    </p>
+                }
+            });
             view! {
                 <section class="card">
                     <h2>{title}</h2>
                     <div class="fields">{keys.map(|&key| self.control(key)).collect_view()}</div>
+                    {wording}
                 </section>
             }
         };
@@ -50,6 +66,7 @@ impl SettingsPage {
     }
 
     fn control(&self, key: Setting) -> AnyView {
+        let settings = &self.study.settings;
         match key {
             _ if self.has_begun && Setting::FIXED_ONCE_BEGUN.contains(&key) => self
                 .form
@@ -58,13 +75,48 @@ impl SettingsPage {
                 .read_only()
                 .text(),
             Setting::ImageSet => image_set_field(&self.form, &self.sets),
-            Setting::Currency => self.form.field(key).choice(None, Currency::VARIANTS),
-            _ => self.form.control(key),
+            Setting::Currency if settings.uses_prolific() => {
+                self.form.field(key).choice(None, Currency::ON_PROLIFIC)
+            }
+            Setting::Recruitment if !settings.uses_prolific() && !self.offers_every_way => {
+                let field = recruitment_field(
+                    &self.form,
+                    &[Recruitment::Panel, Recruitment::Open],
+                    RECRUITMENT_HINT,
+                );
+                view! { <div>{field}<a href="?every_way=true">"Show every way to recruit"</a></div> }.prerender()
+            }
+            Setting::Recruitment => {
+                recruitment_field(&self.form, Recruitment::VARIANTS, RECRUITMENT_HINT)
+            }
+            _ => self
+                .form
+                .control_with_hint(key, key.help_for(settings.recruitment)),
         }
     }
 }
 
-const GROUPS: [&str; 5] = ["Task", "Time and pay", "Prolific", "Consent", "Review"];
+pub(crate) fn recruitment_field(
+    form: &KeyedForm<Setting>,
+    choices: &[Recruitment],
+    hint: &str,
+) -> AnyView {
+    let options = choices
+        .iter()
+        .map(|choice| (choice.to_string(), choice.label().to_owned()));
+    form.field(Setting::Recruitment).hint(hint).select(options)
+}
+
+const RECRUITMENT_HINT: &str = "Save, and the settings that go with it appear.";
+const WORKERS_PAGES: &str = "Workers’ pages";
+const GROUPS: [&str; 6] = [
+    "Task",
+    "Time and pay",
+    "Recruitment",
+    "Consent",
+    WORKERS_PAGES,
+    "Review",
+];
 
 fn group_of(key: Setting) -> Option<&'static str> {
     use Setting as S;
@@ -77,13 +129,18 @@ fn group_of(key: Setting) -> Option<&'static str> {
         | S::HourlyRate
         | S::Currency
         | S::BonusCap => 1,
-        S::FeePercent
+        S::Recruitment
+        | S::ParticipantParameter
+        | S::ReturnUrl
+        | S::SubmissionsPerParticipant
+        | S::FeePercent
         | S::CompletionCode
         | S::NoConsentCode
         | S::ExcludeParticipantsOf
         | S::VerifyArrivals => 2,
         S::Contact | S::Protocol | S::Consent | S::Debrief => 3,
-        S::DoubleLabelPercent | S::MissSamplePercent => 4,
+        S::Language | S::NoAiNotice => 4,
+        S::DoubleLabelPercent | S::MissSamplePercent => 5,
     };
     Some(GROUPS[index])
 }

@@ -6,7 +6,7 @@ use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::parse::{self, Invalid};
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
 use tacit_domain::study::{
-    ConditionKey, ConditionSpec, Key, Mistake, Setting, Settings, StudySpec,
+    ConditionKey, ConditionSpec, Key, Mistake, Replacements, Setting, Settings, StudySpec,
 };
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -14,6 +14,7 @@ use toml::de::{DeTable, DeValue};
 use crate::formats::text::Decoding;
 
 pub(super) const CONDITIONS: &str = "conditions";
+pub(super) const TEXT: &str = "text";
 pub(super) const TYPES: &str = "types";
 
 #[derive(Debug)]
@@ -23,6 +24,22 @@ pub struct StudyFile {
 }
 
 impl StudyFile {
+    /// Names the keys that the file gives in vain, since its way of recruiting has no use for them.
+    pub fn unused_keys_warning(&self) -> Option<String> {
+        let recruitment = self.spec.settings.recruitment;
+        let unused = self
+            .lines
+            .iter()
+            .filter(|(key, _)| !key.applies_to(recruitment));
+        let names: Vec<_> = unused.map(|(key, _)| key.name()).collect();
+        (!names.is_empty()).then(|| {
+            format!(
+                "With recruitment = \"{recruitment}\", these keys are left out: {}.",
+                names.join(", ")
+            )
+        })
+    }
+
     /// Places mistakes that only show against what is stored, such as an unknown image set.
     pub fn locate(&self, mistakes: &[Mistake<Setting>]) -> Invalid {
         let lines = mistakes
@@ -50,14 +67,18 @@ pub fn read_with(bytes: &[u8], decoding: &Decoding) -> Result<StudyFile, Invalid
         .map_err(|error| reader.syntax_error(&error))?
         .into_inner();
 
-    let section = reader.section(&document, &[CONDITIONS, TYPES]);
+    let section = reader.section(&document, &[CONDITIONS, TEXT, TYPES]);
     let settings = reader.check(Settings::read(&section.values), &section, None);
     let conditions = reader.conditions(&document);
     let lexicon = reader.lexicon(&document);
+    let replacements = reader.replacements(&document);
     match settings {
         Some(settings) if reader.complaints.is_empty() => Ok(StudyFile {
             spec: StudySpec {
-                settings,
+                settings: Settings {
+                    replacements,
+                    ..settings
+                },
                 conditions,
                 lexicon,
             },
@@ -126,6 +147,20 @@ impl Reader<'_> {
         conditions
     }
 
+    fn replacements(&mut self, document: &DeTable<'_>) -> Replacements {
+        let mut all = Section {
+            values: Vec::new(),
+            lines: Vec::new(),
+        };
+        for (table, _) in self.tables(document, TEXT) {
+            let section = self.section(table, &[]);
+            all.values.extend(section.values);
+            all.lines.extend(section.lines);
+        }
+        self.check(Replacements::read(&all.values), &all, None)
+            .unwrap_or_default()
+    }
+
     fn lexicon(&mut self, document: &DeTable<'_>) -> Lexicon {
         let mut types = Vec::new();
         for (table, line) in self.tables(document, TYPES) {
@@ -157,9 +192,11 @@ impl Reader<'_> {
             let table = item.get_ref().as_table();
             let line = self.line(item.span());
             if table.is_none() {
-                self.complaints.push(format!(
-                    "line {line}, {name}: write each as a [[{name}]] table"
-                ));
+                self.complaints.push(if name == TEXT {
+                    format!("line {line}, {name}: write it as a [{name}] table")
+                } else {
+                    format!("line {line}, {name}: write each as a [[{name}]] table")
+                });
             }
             Some((table?, line))
         };
@@ -191,7 +228,7 @@ impl Reader<'_> {
                 (Some(_), None) => format!("“{name}” takes text in quotes, or a number"),
                 (None, _) if nested.contains(&name.as_str()) => continue,
                 (None, _) if Setting::named(&name).is_some() => {
-                    format!("“{name}” belongs above the first [[{CONDITIONS}]]")
+                    format!("“{name}” belongs above the first [[{CONDITIONS}]] and [{TEXT}]")
                 }
                 (None, _) => {
                     let known = K::VARIANTS

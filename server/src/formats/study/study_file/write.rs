@@ -1,16 +1,24 @@
 //! Writes a study file, with a comment on every key.
 
 use strum::VariantArray;
+use tacit_domain::recruitment::Recruitment;
 use tacit_domain::study::lexicon::Lexicon;
-use tacit_domain::study::{ConditionKey, Key, Kind, Setting, StudySpec, TypeKey, texts};
+use tacit_domain::study::{
+    ConditionKey, Key, Kind, Replacements, Setting, StudySpec, TypeKey, texts,
+};
+use tacit_domain::wording::Phrase;
 use toml_writer::ToTomlValue;
 
-use super::read::{CONDITIONS, TYPES};
+use super::read::{CONDITIONS, TEXT, TYPES};
 
 pub fn write(spec: &StudySpec) -> String {
     let mut lines = vec!["# A Tacit study. Load it with: tacit study apply FILE".to_owned()];
-    for &key in Setting::VARIANTS {
-        lines.push(format!("\n# {}", key.help()));
+    let recruitment = spec.settings.recruitment;
+    for &key in Setting::VARIANTS
+        .iter()
+        .filter(|key| key.applies_to(recruitment))
+    {
+        lines.push(format!("\n# {}", key.help_for(recruitment)));
         lines.push(entry(key, spec.settings.text(key).as_deref()));
     }
     lines.push("\n# Each worker sees one condition.".into());
@@ -31,6 +39,45 @@ pub fn write(spec: &StudySpec) -> String {
                 .text(key)
                 .filter(|_| key != TypeKey::Guide || !has_usual_guide)
         }));
+    }
+    let replaced = spec.settings.replacements.texts();
+    if !replaced.is_empty() {
+        lines.push("\n# The workers' pages have these texts in place of the usual ones.".into());
+        lines.push(format!("[{TEXT}]"));
+        lines.extend(
+            replaced
+                .iter()
+                .map(|(phrase, text)| entry(*phrase, Some(text))),
+        );
+    }
+    lines.join("\n") + "\n"
+}
+
+/// Writes these phrases as a `[text]` table to translate. Each that has been replaced has its
+/// English text in a comment.
+pub fn write_text(
+    phrases: &[Phrase],
+    recruitment: Recruitment,
+    replacements: &Replacements,
+) -> String {
+    let mut lines = vec![
+        "# Translate the texts, keep each {placeholder}, and put the table at the end of the study file.".into(),
+        format!("[{TEXT}]"),
+    ];
+    for section in phrases.chunk_by(|a, b| a.section() == b.section()) {
+        lines.push(format!("\n# {}", section[0].section()));
+        for &phrase in section {
+            let english = phrase.english(recruitment);
+            let text = replacements.get(phrase).unwrap_or(english);
+            if text != english {
+                lines.extend(
+                    english
+                        .lines()
+                        .map(|line| format!("#   {line}").trim_end().to_owned()),
+                );
+            }
+            lines.push(entry(phrase, Some(text)));
+        }
     }
     lines.join("\n") + "\n"
 }

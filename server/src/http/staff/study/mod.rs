@@ -5,3 +5,4 @@ pub mod lexicon;
 pub mod new_study;
 pub mod settings;
 pub mod studies;
+pub mod wording;

@@ -38,6 +38,7 @@ async fn show(
         Start::CopyOf(study) => vec![
             (Setting::Slug, format!("{}-copy", study.settings.slug)),
             (Setting::ImageSet, study.settings.image_set.to_string()),
+            (Setting::Recruitment, study.settings.recruitment.to_string()),
             (Setting::Title, study.settings.title),
         ],
         Start::Preset(_) | Start::Nothing => vec![(Setting::Title, StudyPreset::TITLE.into())],
@@ -68,8 +69,25 @@ async fn created(core: &Core, actor: &Actor, new: &NewStudy) -> Result<Study> {
         })
     })?;
     let mut spec = study::start(core, start(core, &new.start).await?, &set).await?;
-    let asked = [Setting::Slug, Setting::Title].map(|key| (key, new.form.text(key).to_owned()));
-    spec.settings = spec.settings.with(&asked)?;
+    let mut asked = [Setting::Slug, Setting::Title, Setting::Recruitment]
+        .map(|key| (key, new.form.text(key).to_owned()))
+        .to_vec();
+    asked.retain(|(key, text)| *key != Setting::Recruitment || !text.is_empty());
+    let written_for = spec.settings.recruitment;
+    spec.settings = spec.settings.with(&asked).map_err(|mistakes| {
+        // A copy in euros cannot go to Prolific, and this page has no field for the currency.
+        let is_currency = mistakes.iter().any(|mistake| mistake.key == Setting::Currency);
+        let problem = "Prolific pays only in USD and GBP, and the original is in another currency. Start from a preset, or edit the study’s file";
+        if is_currency { Error::setting(Setting::Recruitment, problem) } else { mistakes.into() }
+    })?;
+    // The original keeps these, and the copy's checklist asks for them to be translated afresh.
+    for phrase in spec
+        .settings
+        .replacements
+        .unsuited(written_for, spec.settings.recruitment)
+    {
+        spec.settings.replacements.remove(phrase);
+    }
     study::create(core, actor, spec).await
 }
 
@@ -94,13 +112,17 @@ async fn create_from_file(
         let created = study::create(&core, &staff.actor(), spec).await;
         let overview =
             routes::STUDY.path(created.map_err(|error| error.in_file(&file))?.settings.slug);
-        let Some(warning) = encoding_warning("The file", &decoding) else {
+        let warnings = [
+            encoding_warning("The file", &decoding),
+            file.unused_keys_warning(),
+        ];
+        if warnings.iter().all(Option::is_none) {
             return Ok(see_other(overview));
-        };
+        }
         staff
             .report(
                 &overview,
-                Notice::done("The study is made.").with_warnings([warning]),
+                Notice::done("The study is made.").with_warnings(warnings.into_iter().flatten()),
             )
             .await
     };

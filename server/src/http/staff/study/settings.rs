@@ -1,7 +1,7 @@
 //! A study's settings, its file, and what can be done to it as a whole.
 
 use axum::Form;
-use axum::extract::{Request, State};
+use axum::extract::{Query, Request, State};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use tacit_app::components::keyed_form::KeyedForm;
@@ -31,13 +31,20 @@ pub(crate) fn routes() -> Routes {
         .post(routes::MANAGE, act)
 }
 
+#[derive(Deserialize)]
+struct SettingsQuery {
+    #[serde(default)]
+    every_way: bool,
+}
+
 async fn show(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
+    Query(query): Query<SettingsQuery>,
 ) -> Result<Response> {
     let texts = tacit_domain::study::texts(|key| study.settings.text(key));
-    let settings = settings_page(&core, study, KeyedForm::new(texts)).await?;
+    let settings = settings_page(&core, study, KeyedForm::new(texts), query).await?;
     Ok(page(|| settings.page(&staff.frame)))
 }
 
@@ -45,6 +52,7 @@ async fn save(
     staff: Researcher,
     State(core): State<Core>,
     InStudy(study): InStudy,
+    Query(query): Query<SettingsQuery>,
     Form(fields): Form<FormFields>,
 ) -> Result<Response> {
     let form = KeyedForm::posted(&fields);
@@ -54,10 +62,10 @@ async fn save(
     })
     .await;
     let (mistakes, error) = match mistakes(saved)? {
-        Ok(saved) => return report_saved(&staff, saved, None).await,
+        Ok(saved) => return report_saved(&staff, saved, Vec::new()).await,
         Err(mistakes) => mistakes,
     };
-    let mut settings = settings_page(&core, study, form).await?;
+    let mut settings = settings_page(&core, study, form, query).await?;
     settings.form.mistakes = mistakes;
     settings.error = error;
     Ok(refused(|| settings.page(&staff.frame)))
@@ -66,13 +74,13 @@ async fn save(
 async fn report_saved(
     staff: &Researcher,
     saved: Applied,
-    warning: Option<String>,
+    warnings: Vec<String>,
 ) -> Result<Response> {
     let overview = routes::STUDY.path(&saved.study.settings.slug);
     staff
         .report(
             &overview,
-            notices::of_change("The study is saved.", saved).with_warnings(warning),
+            notices::of_change("The study is saved.", saved).with_warnings(warnings),
         )
         .await
 }
@@ -81,12 +89,14 @@ async fn settings_page(
     core: &Core,
     study: Study,
     form: KeyedForm<Setting>,
+    query: SettingsQuery,
 ) -> Result<SettingsPage> {
     Ok(SettingsPage {
         has_begun: study::conditions(core, &study)
             .await?
             .iter()
             .any(|listed| listed.is_seen),
+        offers_every_way: query.every_way,
         sets: images::sets(core).await?,
         form,
         study,
@@ -120,7 +130,11 @@ async fn upload(
         })
         .await;
         let saved = edited.map_err(|error| error.in_file(&file))?;
-        report_saved(&staff, saved, encoding_warning("The file", &decoding)).await
+        let warnings = [
+            encoding_warning("The file", &decoding),
+            file.unused_keys_warning(),
+        ];
+        report_saved(&staff, saved, warnings.into_iter().flatten().collect()).await
     };
     Ok(match refusal(applied.await)? {
         Ok(response) => response,
@@ -143,7 +157,10 @@ async fn manage_page(
     error: Option<String>,
 ) -> Result<Response> {
     let unapproved = match study.state {
-        StudyState::Closed => pay::payroll(core, study).await?.undecided().count(),
+        StudyState::Closed if study.settings.uses_prolific() => {
+            pay::payroll(core, study).await?.undecided().count()
+        }
+        StudyState::Closed => pay::payroll(core, study).await?.count_due(),
         _ => 0,
     };
     let is_refused = error.is_some();

@@ -8,10 +8,11 @@ use tacit_app::pages::staff::study::overview::Overview;
 use tacit_app::pages::staff::study::studies::{self as list_page, StudyRow};
 use tacit_app::routes;
 use tacit_domain::audit::subject::Subject;
+use tacit_domain::parse;
+use tacit_domain::recruitment::Recruitment;
 use tacit_domain::review::console::Queue;
 use tacit_domain::study::Study;
 use tacit_domain::study::checklist::Warning;
-use tacit_domain::{parse, prolific};
 
 use crate::http::App;
 use crate::http::error::refusal;
@@ -90,9 +91,14 @@ async fn overview(
     staff: &Researcher,
     study: Study,
 ) -> Result<Overview> {
-    let slug = &study.settings.slug;
-
-    let demo_worker_url = || format!("{}?{}", routes::ARRIVE.path(slug), demo::worker_query(core));
+    let demo_worker_url = || match study.settings.recruitment {
+        Recruitment::Open => routes::START_ANEW.path(&study.settings.slug),
+        _ => format!(
+            "{}?{}",
+            routes::ARRIVE.path(&study.settings.slug),
+            demo::worker_query(core, &study.settings)
+        ),
+    };
     let progress = study::progress(core, &study).await?;
     let mut checklist = study::checklist(core, &study, &progress).await?;
     checklist
@@ -110,7 +116,7 @@ async fn overview(
         )?
         .counts()
         .await?,
-        prolific_url: config.public_url.study_link(slug, prolific::LINK_TEMPLATE),
+        link: config.public_url.study_link(&study.settings),
         demo_worker_url: config.is_demo.then(demo_worker_url),
         error: None,
         study,

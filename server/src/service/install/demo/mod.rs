@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use anyhow::Context;
 use tacit_domain::accounts::{Role, UserName};
 use tacit_domain::parse::Slug;
+use tacit_domain::study::Settings;
 use tacit_domain::study::{Study, StudyPreset, StudyState};
 use url::Url;
 
@@ -105,8 +106,11 @@ pub async fn account(core: &Core) -> Result<(UserName, String)> {
 }
 
 /// Returns the query of a link for a worker who has never been here.
-pub fn worker_query(core: &Core) -> String {
+pub fn worker_query(core: &Core, settings: &Settings) -> String {
     let id = || core.random.text(b"0123456789abcdef", 24);
+    if !settings.uses_prolific() {
+        return format!("{}={}", settings.participant_parameter, id());
+    }
     format!(
         "PROLIFIC_PID={}&STUDY_ID={}&SESSION_ID={}",
         id(),

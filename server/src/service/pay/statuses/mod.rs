@@ -13,7 +13,7 @@ use tacit_domain::Timestamp;
 use tacit_domain::id::{StudyId, SubmissionId};
 use tacit_domain::jobs::{JobKind, JobReport};
 use tacit_domain::money::Money;
-use tacit_domain::pay::ledger::{Balance, IdKind};
+use tacit_domain::pay::ledger::Balance;
 use tacit_domain::prolific::{ProlificId, Reported};
 use tacit_domain::study::Study;
 use tokio::time::{Instant, sleep_until, timeout};
@@ -82,8 +82,8 @@ pub(super) async fn sync_for(
     study: &Study,
     payees: Payees,
 ) -> Result<Summary> {
-    core.prolific()?;
     require_ids(study)?;
+    core.prolific()?;
     let ids = listings::prolific_ids(core, study).await?;
     if ids.is_empty() {
         return Err(Error::conflict(
@@ -243,10 +243,11 @@ async fn read_payees(
     let mut wanted = Vec::new();
     for submission in submissions {
         let listed = submission
-            .prolific_id(IdKind::Submission)
+            .prolific_submission_id
+            .as_ref()
             .and_then(|id| reports.get(id));
         if let Some(listed) = listed
-            && submission.participant_id.as_ref() == Some(&listed.participant)
+            && submission.participant_id == Some((&listed.participant).into())
             && payees.include(submission.balance())
         {
             wanted.push((submission.id, listed.submission.clone()));

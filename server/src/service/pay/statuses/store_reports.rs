@@ -9,7 +9,7 @@ use tacit_domain::collect::submission::Submission;
 use tacit_domain::id::{StudyId, SubmissionId};
 use tacit_domain::jobs::JobProgress;
 use tacit_domain::money::Money;
-use tacit_domain::pay::ledger::{Event, IdKind, Line, PaymentState};
+use tacit_domain::pay::ledger::{Event, Line, PaymentState};
 use tacit_domain::pay::payroll::Payroll;
 use tacit_domain::prolific::{OnProlific, ProlificId, ProlificStatus, Reported};
 use tacit_domain::study::Study;
@@ -18,6 +18,7 @@ use tacit_domain::words::plural;
 use super::summary::Summary;
 use crate::service::collect::submissions::recount;
 use crate::service::jobs::Job;
+use crate::service::study::listings::require_prolific;
 use crate::service::{Error, Result, changes};
 use crate::store::Tx;
 use crate::store::collect::submissions;
@@ -45,7 +46,7 @@ fn pair<'a>(reports: &'a [Reported], payroll: &'a Payroll) -> Vec<Entry<'a>> {
     let by_id: HashMap<_, _> = payroll
         .submissions
         .iter()
-        .filter_map(|submission| Some((submission.prolific_id(IdKind::Submission)?, submission)))
+        .filter_map(|submission| Some((submission.prolific_submission_id.as_ref()?, submission)))
         .collect();
     let mut entries = Vec::new();
     for report in reports {
@@ -53,7 +54,7 @@ fn pair<'a>(reports: &'a [Reported], payroll: &'a Payroll) -> Vec<Entry<'a>> {
         let submission = by_id
             .get(&report.submission)
             .copied()
-            .filter(|submission| submission.participant_id.as_ref() == Some(&report.participant));
+            .filter(|submission| submission.participant_id == Some((&report.participant).into()));
         entries.push(Entry {
             report: Some(report),
             submission,
@@ -108,6 +109,7 @@ pub(super) async fn store(
 
 /// Refuses a study whose submissions can no longer be matched with Prolific's.
 pub(super) fn require_ids(study: &Study) -> Result<()> {
+    require_prolific(study)?;
     if study.is_purged {
         return Err(Error::conflict("the study’s Prolific ids have been purged"));
     }

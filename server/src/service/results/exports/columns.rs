@@ -2,6 +2,7 @@
 
 use tacit_domain::collect::submission::Submission;
 use tacit_domain::duration::whole_seconds;
+use tacit_domain::money::Money;
 use tacit_domain::study::{InstructionPreset, Study};
 
 use crate::formats::table_writer::Cell;
@@ -11,9 +12,13 @@ use crate::store::results::given_labels::LabelRow;
 /// A column's name, and how to fill it from a row.
 pub(super) type Column<Row> = (&'static str, fn(&Study, &Row) -> Cell);
 
-/// Returns the status of a caption's submission, or “imported” if it has none.
+/// Returns the status of a caption's submission, unless the caption was imported or set aside.
 pub(super) fn status(row: &CaptionRow) -> &'static str {
-    row.status.map_or("imported", Into::into)
+    if row.is_set_aside {
+        "set_aside"
+    } else {
+        row.status.map_or("imported", Into::into)
+    }
 }
 
 pub(super) const CAPTIONS: &[Column<CaptionRow>] = &[
@@ -73,6 +78,10 @@ pub(super) const LABELS: &[Column<LabelRow>] = &[
     ("labelled_at", |_, row| Cell::Time(row.past.made_at)),
 ];
 
+fn money(submission: &Submission, amount: Money) -> Cell {
+    Cell::Decimal(submission.terms.currency.number(amount))
+}
+
 pub(super) const WORKERS: &[Column<Submission>] = &[
     ("participant_id", |_, row| {
         Cell::optional(row.participant_id.as_ref(), Cell::text)
@@ -80,7 +89,7 @@ pub(super) const WORKERS: &[Column<Submission>] = &[
     ("submission_id", |_, row| {
         Cell::optional(row.prolific_submission_id.as_ref(), Cell::text)
     }),
-    ("worker", |_, row| Cell::text(row.id.pseudonym())),
+    ("worker", |_, row| Cell::text(row.worker)),
     ("condition", |_, row| Cell::text(&row.condition)),
     ("status", |_, row| Cell::text(row.status)),
     ("started_at", |_, row| Cell::Time(row.consented_at)),
@@ -93,9 +102,9 @@ pub(super) const WORKERS: &[Column<Submission>] = &[
     ("time_source", |_, row| {
         Cell::optional(row.credit, |credit| Cell::text(credit.source))
     }),
-    ("base", |_, row| Cell::Money(row.base())),
-    ("bonus", |_, row| Cell::Money(row.bonus())),
-    ("bonus_paid", |_, row| Cell::Money(row.balance().paid())),
+    ("base", |_, row| money(row, row.base())),
+    ("bonus", |_, row| money(row, row.bonus())),
+    ("bonus_paid", |_, row| money(row, row.bonus_paid())),
     ("currency", |_, row| Cell::text(row.terms.currency)),
     ("elapsed_seconds", |_, row| {
         Cell::optional(row.elapsed(), |time| {
@@ -131,5 +140,12 @@ pub(super) const WORKERS: &[Column<Submission>] = &[
     }),
     ("prolific_seconds", |_, row| {
         Cell::optional(row.on_prolific.time, |time| Cell::count(time.as_secs()))
+    }),
+    ("visit", |_, row| Cell::count(row.visit)),
+    ("base_paid", |study, row| {
+        let paid = row.balance().paid().min(row.base_in_ledger());
+        Cell::optional((!study.settings.uses_prolific()).then_some(paid), |paid| {
+            money(row, paid)
+        })
     }),
 ];

@@ -1,0 +1,91 @@
+//! The language of a study's pages.
+
+use std::fmt;
+use std::str::FromStr;
+
+use oxilangtag::LanguageTag;
+
+use crate::parse::Invalid;
+
+const RIGHT_TO_LEFT_SCRIPTS: [&str; 7] = ["Adlm", "Arab", "Hebr", "Nkoo", "Rohg", "Syrc", "Thaa"];
+
+/// These languages are written from right to left, unless their tag names another script.
+const RIGHT_TO_LEFT_LANGUAGES: [&str; 26] = [
+    "acm", "aeb", "apc", "ar", "arb", "ary", "arz", "azb", "bal", "ckb", "dv", "fa", "he", "iw",
+    "ks", "nqo", "pes", "pnb", "prs", "ps", "rhg", "sd", "syr", "ug", "ur", "yi",
+];
+
+/// These languages put no spaces between words, and a character is not a word in them.
+const WITHOUT_WORD_SPACES: [&str; 7] = ["bo", "dz", "km", "lo", "my", "shn", "th"];
+
+/// A BCP 47 tag, such as `de` or `zh-Hant`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Language(LanguageTag<String>);
+
+impl Language {
+    pub fn english() -> Self {
+        "en".parse().expect("this is a tag")
+    }
+
+    pub fn is_english(&self) -> bool {
+        self.0.primary_language() == "en"
+    }
+
+    pub fn is_right_to_left(&self) -> bool {
+        match self.0.script() {
+            Some(script) => RIGHT_TO_LEFT_SCRIPTS.contains(&script),
+            None => RIGHT_TO_LEFT_LANGUAGES.contains(&self.0.primary_language()),
+        }
+    }
+
+    /// Tells whether Tacit would count a whole phrase in this language as one word.
+    pub fn has_uncountable_words(&self) -> bool {
+        WITHOUT_WORD_SPACES.contains(&self.0.primary_language()) && self.0.script() != Some("Latn")
+    }
+}
+
+impl FromStr for Language {
+    type Err = Invalid;
+
+    fn from_str(typed: &str) -> Result<Self, Invalid> {
+        let tag = LanguageTag::parse_and_normalize(&typed.trim().replace('_', "-")).ok();
+        // The grammar allows longer codes, but none is assigned, so such a one is a language's name.
+        tag.filter(|tag| tag.primary_language().len() <= 3)
+            .map(Self)
+            .ok_or_else(|| {
+                Invalid::value(
+                    typed,
+                    "is not a language tag, such as “de”, “pt-BR” or “zh-Hant”",
+                )
+            })
+    }
+}
+
+impl fmt::Display for Language {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.as_str())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tag_is_normalised_and_its_script_decides_the_direction() {
+        let language = |tag: &str| tag.parse::<Language>().unwrap();
+        assert_eq!(language("ZH_hant_tw").to_string(), "zh-Hant-TW");
+        assert!(language("en-GB").is_english());
+        for (tag, is_right_to_left) in [
+            ("ar-EG", true),
+            ("ar-Latn", false),
+            ("az-Arab", true),
+            ("az", false),
+        ] {
+            assert_eq!(language(tag).is_right_to_left(), is_right_to_left, "{tag}");
+        }
+        for name in ["German", "", "de\"><b>", "中文"] {
+            assert!(name.parse::<Language>().is_err(), "{name}");
+        }
+    }
+}

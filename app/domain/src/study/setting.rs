@@ -1,0 +1,226 @@
+//! The names of a study's settings, with their labels, help and defaults.
+
+use super::fields::{Key, Kind};
+use crate::recruitment::Recruitment;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Setting {
+    Slug,
+    Title,
+    ImageSet,
+    FirstImages,
+    ImagesPerWorker,
+    CaptionsPerImage,
+    Recruitment,
+    ParticipantParameter,
+    ReturnUrl,
+    SubmissionsPerParticipant,
+    Estimate,
+    AbandonAfter,
+    IdleAfter,
+    HourlyRate,
+    Currency,
+    BonusCap,
+    FeePercent,
+    CompletionCode,
+    NoConsentCode,
+    ExcludeParticipantsOf,
+    VerifyArrivals,
+    Contact,
+    Protocol,
+    Consent,
+    Debrief,
+    Language,
+    NoAiNotice,
+    DoubleLabelPercent,
+    MissSamplePercent,
+}
+
+impl Setting {
+    /// These cannot change once workers have begun. They decide which images share a batch, how
+    /// people are told apart, and the currency of the pay.
+    pub const FIXED_ONCE_BEGUN: [Self; 5] = [
+        Self::ImageSet,
+        Self::FirstImages,
+        Self::ImagesPerWorker,
+        Self::Recruitment,
+        Self::Currency,
+    ];
+
+    /// Tells whether it has any effect on a study that recruits in this way.
+    pub fn applies_to(self, recruitment: Recruitment) -> bool {
+        match self {
+            Self::FeePercent | Self::NoConsentCode | Self::VerifyArrivals => {
+                recruitment == Recruitment::Prolific
+            }
+            Self::ParticipantParameter => recruitment == Recruitment::Panel,
+            Self::ReturnUrl => recruitment != Recruitment::Prolific,
+            Self::ExcludeParticipantsOf => recruitment.has_ids(),
+            _ => true,
+        }
+    }
+
+    /// Returns the help that suits a study that recruits in this way.
+    pub fn help_for(self, recruitment: Recruitment) -> &'static str {
+        match self {
+            _ if recruitment == Recruitment::Prolific => self.help(),
+            Self::Recruitment => {
+                "With panel, each person’s id is in their link. With open, anyone can take part."
+            }
+            Self::HourlyRate => {
+                "Paid for the estimate, and as a bonus for any time beyond it. 0 for an unpaid study."
+            }
+            Self::Currency => "An ISO code, such as EUR or JPY.",
+            Self::CompletionCode => "Shown to those who finish, if there is one.",
+            _ => self.help(),
+        }
+    }
+}
+
+impl Key for Setting {
+    fn kind(self) -> Kind {
+        match self {
+            Self::FirstImages
+            | Self::ImagesPerWorker
+            | Self::CaptionsPerImage
+            | Self::SubmissionsPerParticipant
+            | Self::DoubleLabelPercent
+            | Self::MissSamplePercent => Kind::Number,
+            Self::ExcludeParticipantsOf => Kind::List,
+            Self::VerifyArrivals | Self::NoAiNotice => Kind::Flag,
+            Self::Consent | Self::Debrief => Kind::Markdown,
+            Self::Slug
+            | Self::Title
+            | Self::ImageSet
+            | Self::Estimate
+            | Self::AbandonAfter
+            | Self::IdleAfter
+            | Self::HourlyRate
+            | Self::Currency
+            | Self::BonusCap
+            | Self::FeePercent
+            | Self::CompletionCode
+            | Self::NoConsentCode
+            | Self::Contact
+            | Self::Recruitment
+            | Self::ParticipantParameter
+            | Self::ReturnUrl
+            | Self::Language
+            | Self::Protocol => Kind::Line,
+        }
+    }
+
+    fn label(self) -> &'static str {
+        match self {
+            Self::Slug => "Short name",
+            Self::Title => "Title",
+            Self::ImageSet => "Image set",
+            Self::FirstImages => "Use only the first",
+            Self::ImagesPerWorker => "Images per worker",
+            Self::CaptionsPerImage => "Captions per image",
+            Self::Recruitment => "Workers come from",
+            Self::ParticipantParameter => "Parameter with the id",
+            Self::ReturnUrl => "Return address",
+            Self::SubmissionsPerParticipant => "Batches per person",
+            Self::Language => "Language",
+            Self::NoAiNotice => "Ask workers not to use AI",
+            Self::Estimate => "Estimated time",
+            Self::AbandonAfter => "Abandoned after",
+            Self::IdleAfter => "Idle after",
+            Self::HourlyRate => "Hourly rate",
+            Self::Currency => "Currency",
+            Self::BonusCap => "Bonus cap",
+            Self::FeePercent => "Prolific’s fee, %",
+            Self::CompletionCode => "Completion code",
+            Self::NoConsentCode => "No-consent code",
+            Self::ExcludeParticipantsOf => "Turn away participants of",
+            Self::VerifyArrivals => "Admit only real participants",
+            Self::Contact => "Researcher’s contact",
+            Self::Protocol => "Ethics protocol number",
+            Self::Consent => "Consent text",
+            Self::Debrief => "Debrief",
+            Self::DoubleLabelPercent => "Label twice, %",
+            Self::MissSamplePercent => "Sample without hits, %",
+        }
+    }
+
+    fn help(self) -> &'static str {
+        match self {
+            Self::Slug => "Names the study in commands and in the link that workers follow.",
+            Self::Title => "Workers see this.",
+            Self::ImageSet => "The imported images to caption.",
+            Self::FirstImages => "A number of images from the start of the set. Without it, all.",
+            Self::ImagesPerWorker => "How many photos are on one worker’s page.",
+            Self::CaptionsPerImage => "In each condition.",
+            Self::Recruitment => {
+                "Prolific, a panel that puts an id in the link, or open to anyone."
+            }
+            Self::ParticipantParameter => {
+                "The part of the link that names the person, as id does in ?id=1234."
+            }
+            Self::ReturnUrl => {
+                "Where finishers go next. {participant} stands for their id, and {code} for the completion code."
+            }
+            Self::SubmissionsPerParticipant => {
+                "The most that one person can do. They stay in their first condition."
+            }
+            Self::Language => "A tag such as de or zh-Hant, for the workers’ pages.",
+            Self::NoAiNotice => "Adds a notice to the task page.",
+            Self::Estimate => "How long one worker should take, such as 10m. It sets the base pay.",
+            Self::AbandonAfter => "A batch is free again once its worker is silent for this long.",
+            Self::IdleAfter => "Time stops counting once a worker does nothing for this long.",
+            Self::HourlyRate => "Paid for the estimate, and as a bonus for any time beyond it.",
+            Self::Currency => "USD or GBP, as on your Prolific account.",
+            Self::BonusCap => "The largest bonus that one worker can earn.",
+            Self::FeePercent => "For showing costs: 33.3 for academics, 42.8 for companies.",
+            Self::CompletionCode => "Must be the same as on Prolific. Needed to open the study.",
+            Self::NoConsentCode => "For those who decline. Without it, they return the study.",
+            Self::ExcludeParticipantsOf => "Other studies’ short names, such as a pilot’s.",
+            Self::VerifyArrivals => {
+                "Looks each one up on Prolific, and refuses previews. Needs an API token."
+            }
+            Self::Contact => "A name and email address, shown on the consent page.",
+            Self::Protocol => "Shown on the consent page.",
+            Self::Consent => "Markdown. Without it, a standard text says what is stored.",
+            Self::Debrief => "Markdown, shown to those who finished once the study has closed.",
+            Self::DoubleLabelPercent => {
+                "The share of hits that two reviewers label, to measure agreement."
+            }
+            Self::MissSamplePercent => {
+                "The share of captions with no hit of a type that is reviewed for it too."
+            }
+        }
+    }
+
+    fn default_text(self) -> Option<&'static str> {
+        match self {
+            Self::ImagesPerWorker => Some("10"),
+            Self::CaptionsPerImage | Self::SubmissionsPerParticipant => Some("1"),
+            Self::Recruitment => Some("prolific"),
+            Self::ParticipantParameter => Some("id"),
+            Self::Language => Some("en"),
+            Self::AbandonAfter => Some("45m"),
+            Self::IdleAfter => Some("2m"),
+            Self::Currency => Some("USD"),
+            Self::BonusCap => Some("10.00"),
+            Self::FeePercent => Some("33.3"),
+            Self::VerifyArrivals | Self::NoAiNotice => Some("false"),
+            Self::DoubleLabelPercent | Self::MissSamplePercent => Some("0"),
+            Self::Slug
+            | Self::Title
+            | Self::ImageSet
+            | Self::FirstImages
+            | Self::Estimate
+            | Self::HourlyRate
+            | Self::CompletionCode
+            | Self::NoConsentCode
+            | Self::ExcludeParticipantsOf
+            | Self::Contact
+            | Self::Protocol
+            | Self::Consent
+            | Self::ReturnUrl
+            | Self::Debrief => None,
+        }
+    }
+}

@@ -1,0 +1,87 @@
+//! What a study's workers read: its wording, its consent text, and what of it is still in English.
+
+use strum::VariantArray;
+
+use super::condition::ConditionSpec;
+use super::settings::Settings;
+use super::spec::StudySpec;
+use crate::recruitment::Recruitment;
+use crate::wording::{Phrase, ShownIf, Wording};
+use crate::words::as_markdown;
+
+impl Settings {
+    pub fn wording(&self) -> Wording {
+        Wording::new(&self.language, |phrase| self.text_of(phrase))
+    }
+
+    /// Returns the study's replacement for the phrase, or else its English text.
+    pub fn text_of(&self, phrase: Phrase) -> &str {
+        // A line that was left untranslated may come from the table for another way of recruiting.
+        let is_built_in = |text: &str| {
+            Recruitment::VARIANTS
+                .iter()
+                .any(|&any| phrase.english(any) == text)
+        };
+        self.replacements
+            .get(phrase)
+            .filter(|text| !is_built_in(text))
+            .unwrap_or(phrase.english(self.recruitment))
+    }
+
+    /// Returns the whole consent text, in Markdown. The way to withdraw, the contact and the
+    /// protocol number follow a researcher's text too.
+    pub fn consent_text(&self) -> String {
+        let mut text = self.consent.clone().unwrap_or_else(|| {
+            format!(
+                "{}\n\n{}\n- {}\n\n{}",
+                self.text_of(Phrase::ConsentInvitation),
+                self.text_of(Phrase::ConsentStored),
+                self.text_of(Phrase::ConsentIds),
+                self.text_of(Phrase::ConsentUse),
+            )
+        });
+        text.extend(["\n\n", self.text_of(Phrase::ConsentWithdrawal)]);
+        for (label, value) in [
+            (Phrase::Contact, &self.contact),
+            (Phrase::EthicsProtocol, &self.protocol),
+        ] {
+            if let Some(value) = value {
+                let label = as_markdown(self.text_of(label));
+                text.extend(["\n\n**", &label, ":** ", &as_markdown(value)]);
+            }
+        }
+        text
+    }
+}
+
+impl StudySpec {
+    /// Lists the phrases that this study's workers can come to see.
+    pub fn phrases(&self) -> Vec<Phrase> {
+        let settings = &self.settings;
+        let any_condition = |has: fn(&ConditionSpec) -> bool| self.conditions.iter().any(has);
+        let is_shown = |phrase: &Phrase| match phrase.shown_if() {
+            ShownIf::Always => true,
+            ShownIf::Prolific => settings.uses_prolific(),
+            ShownIf::Elsewhere => !settings.uses_prolific(),
+            ShownIf::Open => settings.recruitment == Recruitment::Open,
+            ShownIf::Returning => settings.lets_workers_return(),
+            ShownIf::Questions => any_condition(|condition| condition.questions.is_some()),
+            ShownIf::Characters => {
+                any_condition(|condition| condition.length.min_characters.is_some())
+            }
+            ShownIf::MaxWords => any_condition(|condition| condition.length.max_words.is_some()),
+            ShownIf::NoAiNotice => settings.no_ai_notice,
+            ShownIf::StandardConsent => settings.consent.is_none(),
+            ShownIf::Debrief => settings.debrief.is_some(),
+        };
+        Phrase::VARIANTS.iter().copied().filter(is_shown).collect()
+    }
+
+    /// Lists the phrases that workers can see, and that still have their English text.
+    pub fn phrases_in_english(&self) -> Vec<Phrase> {
+        let settings = &self.settings;
+        let mut phrases = self.phrases();
+        phrases.retain(|&phrase| settings.text_of(phrase) == phrase.english(settings.recruitment));
+        phrases
+    }
+}

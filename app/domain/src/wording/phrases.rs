@@ -1,0 +1,247 @@
+//! The table of every sentence that a worker sees.
+//!
+//! A row is a phrase, the studies that show it if not all do, and its English text. Another text may
+//! follow for `open` studies, or for all that recruit `elsewhere` than on Prolific. The phrase's name
+//! in snake case is its key under `[text]` in study files, so it must never change.
+//!
+//! No text may mention the bonus, since workers who know of it write more.
+
+#[cfg(feature = "server")]
+use crate::recruitment::Recruitment;
+
+/// The part of the workers' pages that a phrase belongs to.
+#[cfg(feature = "server")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
+pub enum Section {
+    Consent,
+    Questions,
+    Task,
+    /// The task's script is given these phrases, and no others.
+    #[strum(to_string = "While typing")]
+    Typing,
+    #[strum(to_string = "Last page")]
+    LastPage,
+    /// The last page's script is given these.
+    Comment,
+    #[strum(to_string = "When someone cannot go on")]
+    DeadEnds,
+}
+
+/// Which studies show a phrase.
+#[cfg(feature = "server")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ShownIf {
+    Always,
+    Prolific,
+    Elsewhere,
+    Open,
+    Returning,
+    Questions,
+    Characters,
+    MaxWords,
+    NoAiNotice,
+    StandardConsent,
+    Debrief,
+}
+
+macro_rules! phrases {
+    ($($section:ident {
+        $($phrase:ident $(if $shown_if:ident)? = $text:literal
+            $(, open $open:literal)? $(, elsewhere $elsewhere:literal)?;)*
+    })*) => {
+        /// One sentence or label of the workers' pages.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+        #[cfg_attr(feature = "server", derive(strum::EnumString, strum::VariantArray))]
+        #[strum(serialize_all = "snake_case")]
+        pub enum Phrase {
+            $($($phrase,)*)*
+        }
+
+        #[cfg(feature = "server")]
+        impl Phrase {
+            pub fn section(self) -> Section {
+                match self {
+                    $($(Self::$phrase)|* => Section::$section,)*
+                }
+            }
+
+            pub fn shown_if(self) -> ShownIf {
+                match self {
+                    $($(Self::$phrase => [$(ShownIf::$shown_if,)? ShownIf::Always][0],)*)*
+                }
+            }
+
+            /// Returns the built-in text for a study that recruits in this way.
+            pub fn english(self, recruitment: Recruitment) -> &'static str {
+                match self {
+                    $($(
+                        $(Self::$phrase if recruitment == Recruitment::Open => $open,)?
+                        $(Self::$phrase if recruitment != Recruitment::Prolific => $elsewhere,)?
+                        Self::$phrase => $text,
+                    )*)*
+                }
+            }
+        }
+    };
+}
+
+phrases! {
+    Consent {
+        Preview = "This is a preview.";
+        PreviewMeaning = "What you write here is not counted, paid or exported.";
+        TakesAbout = "This takes about {time}.";
+        Minutes = "{count} minutes";
+        MinutesOne = "{count} minute";
+        Seconds = "{count} seconds";
+        SecondsOne = "{count} second";
+        ConsentInvitation if StandardConsent = "You are invited to write descriptions of photos for a research study. If a photo does not load or upsets you, you can report it and move on.";
+        ConsentStored if StandardConsent = "## What is stored\n\n- What you write, including drafts, and any report or comment that you make.\n- When you were active on the page, when you left it, and how many characters you pasted.\n- Whether you used a phone, a tablet or a computer.";
+        ConsentIds if StandardConsent = "Your Prolific ids, so that you can be paid.",
+            open "A cookie in your browser, which leads you back to your work.",
+            elsewhere "The id in the link that brought you here.";
+        ConsentUse if StandardConsent = "Your keystrokes and your IP address are not stored. Your descriptions may be published and used to train and test computer models, without your Prolific ids. Please leave personal details out of them.\n\nYou must be 18 or older to take part.",
+            open "Your keystrokes and your IP address are not stored. Your descriptions may be published and used to train and test computer models. Please leave personal details out of them.\n\nYou must be 18 or older to take part.",
+            elsewhere "Your keystrokes and your IP address are not stored. Your descriptions may be published and used to train and test computer models, without your id. Please leave personal details out of them.\n\nYou must be 18 or older to take part.";
+        ConsentWithdrawal = "## If you change your mind\n\nTaking part is voluntary. To withdraw at any time, return your submission on Prolific. To have what you wrote erased, also after finishing, send the researcher a message through Prolific.",
+            open "## If you change your mind\n\nTaking part is voluntary. To withdraw at any time, close the page. To have what you wrote erased, also after finishing, send the researcher your own link, which the next page shows.",
+            elsewhere "## If you change your mind\n\nTaking part is voluntary. To withdraw at any time, close the page. To have what you wrote erased, also after finishing, write to the researcher.";
+        Contact = "Contact";
+        EthicsProtocol = "Ethics protocol";
+        ConsentChanged = "This text has just changed. Please read it again.";
+        Agree = "I agree to take part";
+        Disagree = "I do not agree";
+        WelcomeBack if Returning = "Welcome back. There are more photos for you to describe, under the terms that you agreed to before.";
+        DescribeMore if Returning = "Describe more photos";
+        SeeLastPage if Returning = "See the last page of your earlier work";
+    }
+    Questions {
+        QuestionsLead if Questions = "Please read the instructions, and answer these questions about them. You have two tries.";
+        AnswerAll if Questions = "Please answer every question. That was not counted as a try.";
+        WrongAnswer if Questions = "At least one answer is wrong. Please read the instructions again. You have one more try.";
+        CheckAnswers if Questions = "Continue";
+        FailedTitle if Questions = "You cannot take part in this study";
+        FailedReason if Questions = "Your answers did not match the instructions, in two tries. Thank you for your time.";
+    }
+    Task {
+        Instructions = "Instructions";
+        Rule = "Write as much as the instructions call for, and {rule} for each photo.";
+        RuleWithMaximum if MaxWords = "Write as much as the instructions call for, and use {rule} for each photo.";
+        RuleForCharacters if Characters = "Also use at least {length}, not counting spaces.";
+        NoAi if NoAiNotice = "Please write in your own words, without ChatGPT or any other AI tool. This study is about how people describe photos.";
+        OwnLink if Open = "Keep this link. It leads back to your work, also on another device:";
+        StartAnew if Open = "Not your work? Start as someone else";
+        DescribePhoto = "Describe photo {number} of {total}";
+        Enlarge = "Enlarge";
+        Close = "Close";
+        ReportProblem = "Report a problem with this photo";
+        ProblemWithPhoto = "Problem with photo {number}";
+        NoProblem = "No problem";
+        PhotoDoesNotLoad = "The photo does not load";
+        PhotoIsUpsetting = "The photo is upsetting";
+        ReportHint = "You can finish without describing a photo that you report. Anything in its box is then read as a note to the researcher.";
+        PhotoHidden = "This photo is hidden, because you reported it as upsetting.";
+        EarlierText = "Your earlier text for this photo";
+        Save = "Save";
+        Finish = "Finish";
+        NotFinishedTitle = "Not finished yet: {title}";
+        NotSavedTitle = "Not saved yet";
+        NotSavedReason = "The fault is on our side. This page holds all your text, so keep it open.";
+        TryAgain = "Try again";
+    }
+    Typing {
+        Photo = "Photo {number}";
+        PhotoNotLoaded = "Photo {number} has not loaded yet. Trying again…";
+        EnlargedPhoto = "Enlarged photo";
+        Words = "{count} words";
+        WordsOne = "{count} word";
+        Characters if Characters = "{count} characters";
+        CharactersOne if Characters = "{count} character";
+        AtLeast = "at least {length}";
+        Between if MaxWords = "{min} to {length}";
+        Ready = "ready";
+        MoreNeeded = "{count} more needed";
+        Reported = "Reported · no description needed";
+        TooShort = "Write at least {length}. This has {count}.";
+        TooLong if MaxWords = "Use at most {length}. This has {count}.";
+        FarTooLong = "This is too long. Shorten it to 10,000 characters.";
+        Progress = "{ready} of {total} ready";
+        GoToUnfinished = "Go to first unfinished";
+        LeftToFix = "Not finished yet: {count} descriptions to fix.";
+        LeftToFixOne = "Not finished yet: {count} description to fix.";
+        SaveByHand = "Press Save to keep new text";
+        SavesAsYouType = "Saves as you type";
+        Saving = "Saving…";
+        Saved = "Saved";
+        Retrying = "Not saved yet, retrying";
+        Submitting = "Sending your work…";
+        Unreachable = "The study cannot be reached. Check your connection and try again. Your text is still here.";
+        ChooseText = "Choose which text to keep";
+        OtherText = "Different text for this photo was saved in another tab or on another device:";
+        UseOtherText = "Use that text";
+        KeepThisText = "Keep the text in this box";
+    }
+    LastPage {
+        ThanksTitle = "Thank you";
+        Thanks = "Thank you. Your descriptions are saved.";
+        OneStepLeft = "One step is left: return to Prolific to complete your submission.",
+            elsewhere "One step is left: press the button, so that your taking part is recorded.";
+        ReturnIfNotYet if Debrief = "If you have not yet done so, return to Prolific to complete your submission.",
+            elsewhere "If you have not yet done so, press the button, so that your taking part is recorded.";
+        ReturnButton = "Return to Prolific", elsewhere "Complete the study";
+        YourCode = "If the button does not work, enter this code on Prolific:",
+            elsewhere "Your completion code is:";
+        NoCodeYet if Prolific = "The completion code will appear here once the study has one.";
+        AllDone if Elsewhere = "That is all. You can close this page.";
+        MoreIsOptional if Returning = "If you like, you can first describe more photos. You will come back to this step afterwards.";
+        MoreLater if Returning = "The study is paused. There may be more photos for you later.";
+        YourName if Open = "If you write to the researcher, say that you are {name}.";
+        AboutThisStudy if Debrief = "About this study";
+        CommentLabel = "Anything to tell the researcher? (optional)";
+        SendComment = "Send comment";
+        CommentSaved = "Your comment is saved.";
+        CommentTooLong = "This is longer than 5,000 characters.";
+    }
+    Comment {
+        SendingComment = "Sending…";
+        CommentNotSent = "Your comment has not been sent. Check your connection and try again.";
+    }
+    DeadEnds {
+        Leave = "Please go back to Prolific and return the study by choosing “Cancel participation”. Returning a study does not count against you.",
+            elsewhere "You can close this page. If you have a question, ask whoever invited you.";
+        BrokenLinkTitle = "This link does not work";
+        BrokenLinkReason = "Part of it is missing or has been changed, or the work that it led to is gone.";
+        BrokenLinkAdvice = "Please open the study again from Prolific, which leads back to any work of yours. If you see this page again, message the researcher through Prolific.",
+            elsewhere "Please open the study again by the link that you were given. If you see this page again, tell whoever invited you.";
+        NotOpenTitle = "This study is not open yet";
+        NotOpenReason = "It is still being set up.";
+        PausedTitle = "This study is paused";
+        PausedReason = "It is not taking new participants for now.";
+        ClosedTitle = "This study is closed";
+        ClosedReason = "It no longer takes participants.";
+        FullTitle = "This study is full";
+        FullReason = "Every photo has been described.";
+        DeclinedTitle = "You have declined to take part";
+        DeclinedReason = "That is fine. Thank you for considering it.";
+        AgreedEarlierTitle = "You agreed to take part earlier";
+        AgreedEarlierReason = "What you have written so far is saved.";
+        AgreedEarlierAdvice = "To withdraw, return the study on Prolific by choosing “Cancel participation”, and message the researcher if you want your text erased. To carry on, open the study again from Prolific.",
+            elsewhere "To withdraw, close this page, and write to the researcher if you want your text erased. To carry on, open the study’s link again.";
+        TookPartTitle if Prolific = "You have already taken part";
+        TookPartReason if Prolific = "Each person can take part in this study once.";
+        TookPartAdvice if Prolific = "To carry on with earlier work, use the link that you first came by. Otherwise, please return the study on Prolific by choosing “Cancel participation”.";
+        NoMorePhotosReason if Returning = "There are no more photos for you in this study. Thank you for your work.";
+        ErasedTitle = "What you wrote has been erased";
+        ErasedReason = "Only the record of your time and of any pay is kept.";
+        ErasedAdvice = "If you had not finished, please return the study on Prolific by choosing “Cancel participation”. If you did not ask for this, message the researcher there.",
+            elsewhere "If you did not ask for this, write to the researcher.";
+        NotRealTitle if Prolific = "Prolific does not know this link";
+        NotRealReason if Prolific = "This study admits only those whom Prolific has sent, and no previews.";
+        NotRealAdvice if Prolific = "Please open the study again from Prolific. If you see this page again, message the researcher there.";
+        RelatedStudyTitle = "You have already taken part in a related study";
+        RelatedStudyReason = "This one needs people who are new to the task.";
+        TooManyTitle = "Please try again in a minute";
+        TooManyReason = "Very many people have just arrived from your network.";
+        TooManyAdvice = "Wait a minute, then open the study again from Prolific.",
+            elsewhere "Wait a minute, then open the study’s link again.";
+    }
+}

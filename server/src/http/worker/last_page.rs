@@ -1,0 +1,143 @@
+//! The last page, which is the only one that holds the completion code, and its comment form.
+
+use axum::extract::State;
+use axum::response::Response;
+use tacit_app::islands::done::COMMENT_FIELD;
+use tacit_app::pages::worker::{Done, MorePhotos};
+use tacit_app::routes;
+use tacit_domain::collect::visitor::Visitor;
+use tacit_domain::prolific::CompletionCode;
+use tacit_domain::recruitment::Recruitment;
+use tacit_domain::study::StudyState;
+use tacit_domain::words;
+use uuid::Uuid;
+
+use super::form::Fields;
+use super::stop::Answer;
+use super::token::{Token, load_task, not_saved_page, own_link};
+use crate::http::App;
+use crate::http::error::refusal;
+use crate::http::page::{page, refused, see_other};
+use crate::service::collect::arrival::{self, Arrival, Invitation};
+use crate::service::collect::task::{self, StoredTask};
+use crate::service::{Core, Result};
+
+/// Shows the last page, or leads back to an unfinished task.
+pub(super) async fn show(State(app): State<App>, Token(token): Token) -> Answer {
+    Ok(
+        match last_page(&app, load_task(&app.core, token).await?).await? {
+            Some(done) => page(|| done.page()),
+            None => see_other(routes::TASK.path(token)),
+        },
+    )
+}
+
+pub(super) async fn comment(State(app): State<App>, Token(token): Token, fields: Fields) -> Answer {
+    match save_comment(&app, token, fields.get(COMMENT_FIELD).unwrap_or_default()).await {
+        Ok(response) => Ok(response),
+        Err(error) => not_saved_page(&app.core, token, error, fields).await,
+    }
+}
+
+/// Stores a comment, or shows it again if it is too long.
+async fn save_comment(app: &App, token: Uuid, typed: &str) -> Result<Response> {
+    let Some(done) = last_page(app, task::load(&app.core, token).await?).await? else {
+        return Ok(see_other(routes::TASK.path(token)));
+    };
+    Ok(
+        match refusal(task::comment(&app.core, token, typed).await)? {
+            Ok(()) => see_other(routes::DONE.path(token)),
+            Err(_) => refused(|| {
+                Done {
+                    comment: Some(words::clean(typed)),
+                    is_comment_refused: true,
+                    ..done
+                }
+                .page()
+            }),
+        },
+    )
+}
+
+/// Returns `None` until the work is finished.
+async fn last_page(app: &App, loaded: StoredTask) -> Result<Option<Done>> {
+    if loaded.submission.finished_at.is_none() {
+        return Ok(None);
+    }
+    let token = loaded.submission.token;
+    let settings = &loaded.study.settings;
+    Ok(Some(Done {
+        wording: settings.wording(),
+        url: routes::DONE.path(token),
+        task_url: routes::TASK.path(token),
+        save_url: routes::SAVE.path(token),
+        return_url: return_url(&loaded),
+        code: settings.completion_code.clone(),
+        lacks_code: settings.uses_prolific() && settings.completion_code.is_none(),
+        is_preview: loaded.submission.is_preview(),
+        more: more_photos(&app.core, &loaded).await?,
+        own_link: own_link(app, &loaded),
+        pseudonym: loaded
+            .pseudonym
+            .filter(|_| settings.recruitment == Recruitment::Open),
+        debrief: settings
+            .debrief
+            .clone()
+            .filter(|_| loaded.study.state == StudyState::Closed),
+        comment: loaded.submission.comment,
+        is_comment_refused: false,
+    }))
+}
+
+/// Returns the address that takes a finisher back. A panel would give credit for a visit to it,
+/// so a preview has none, and nor has someone whose id has been purged.
+fn return_url(loaded: &StoredTask) -> Option<String> {
+    let settings = &loaded.study.settings;
+    let code = settings.completion_code.as_ref();
+    let participant = match settings.recruitment {
+        Recruitment::Prolific => return code.map(CompletionCode::url),
+        Recruitment::Panel => loaded.participant_id.as_ref()?.to_string(),
+        Recruitment::Open => loaded.pseudonym?.to_string(),
+    };
+    let code = code.map(ToString::to_string).unwrap_or_default();
+    Some(
+        settings
+            .return_url
+            .as_ref()?
+            .for_finisher(&participant, &code),
+    )
+}
+
+/// Offers another batch, if there is one for this worker. Prolific makes its own offer.
+async fn more_photos(core: &Core, loaded: &StoredTask) -> Result<Option<MorePhotos>> {
+    let settings = &loaded.study.settings;
+    if settings.uses_prolific() || !settings.lets_workers_return() || loaded.submission.is_preview()
+    {
+        return Ok(None);
+    }
+    let token = loaded.submission.token;
+    let url = routes::MORE.path(token);
+    Ok(Some(
+        match arrival::arrive(core, &loaded.study, &Visitor::FromLastPage(token)).await? {
+            Arrival::Invited(Invitation {
+                has_agreed: true,
+                version,
+                ..
+            }) => MorePhotos::Ready { url, version },
+            Arrival::Invited(_) => MorePhotos::Behind(url),
+            // They have kept the link of an earlier batch, which must lead on to their latest.
+            Arrival::Working(latest)
+                if latest != token
+                    && task::load(core, latest)
+                        .await?
+                        .submission
+                        .finished_at
+                        .is_none() =>
+            {
+                MorePhotos::Behind(url)
+            }
+            _ if loaded.study.state == StudyState::Paused => MorePhotos::Paused,
+            Arrival::Working(_) | Arrival::Refused(_) => MorePhotos::NoneLeft,
+        },
+    ))
+}

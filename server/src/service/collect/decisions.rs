@@ -1,0 +1,213 @@
+//! Researchers' decisions on whose work counts, and on who may come back. None of them changes pay.
+
+use tacit_domain::collect::submission::{Status, Submission};
+use tacit_domain::id::SubmissionId;
+use tacit_domain::parse;
+use tacit_domain::study::Study;
+use tacit_domain::words::plural;
+
+use super::submissions::{get, recount};
+use crate::service::{Actor, Core, Error, Result, changes};
+use crate::store::Tx;
+use crate::store::collect::participants;
+use crate::store::collect::submissions::{self, Exclusion};
+use crate::store::study::studies;
+
+#[derive(Clone, Copy, Debug)]
+pub enum Decision<'a> {
+    /// Excludes all of the worker's submissions for this reason, and gives them no further batch.
+    Exclude(&'a str),
+    /// Excludes only this submission, for this reason.
+    ExcludeBatch(&'a str),
+    /// Undoes the submission's own exclusion, and that of its worker.
+    Restore,
+    /// Lets a submission with gaps count.
+    Accept,
+    /// Gives the worker no further batch, and lets their work count.
+    Bar,
+    LiftBar,
+}
+
+/// What came of one decision on many submissions.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Decided {
+    /// This many submissions were excluded or restored, with the other ones of their workers.
+    pub changed: usize,
+    /// This many of the chosen ones are erased, and so were left alone.
+    pub erased: usize,
+}
+
+impl Decided {
+    /// Says what was done, after a verb such as “Excluded”.
+    pub fn message(self, verb: &str) -> String {
+        let done = format!("{verb} {}.", plural(self.changed, "submission"));
+        match self.erased {
+            0 => done,
+            erased => format!("{done} Left alone: {}.", plural(erased, "erased one")),
+        }
+    }
+}
+
+pub async fn decide(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    id: SubmissionId,
+    decision: Decision<'_>,
+) -> Result<()> {
+    match decide_for_many(core, actor, study, &[id], decision)
+        .await?
+        .erased
+    {
+        0 => Ok(()),
+        _ => Err(Error::conflict("this submission has been erased")),
+    }
+}
+
+/// Applies the decision to each submission in a transaction of its own, so that workers' saves pass
+/// between them.
+pub async fn decide_for_many(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    ids: &[SubmissionId],
+    decision: Decision<'_>,
+) -> Result<Decided> {
+    // A wrong id must be refused before anything has changed.
+    let found = submissions::by_ids(&mut core.db.read().await?, study.id, ids).await?;
+    if !ids
+        .iter()
+        .all(|&id| found.iter().any(|submission| submission.id == id))
+    {
+        return Err(Error::not_found("submission"));
+    }
+    let mut decided = Decided::default();
+    for &id in ids {
+        match decide_for_one(core, actor, study, id, decision).await {
+            Ok(Some(changed)) => decided.changed += changed,
+            Ok(None) => decided.erased += 1,
+            Err(error) if decided.changed == 0 => return Err(error),
+            Err(error) => {
+                return Err(Error::after(format!(
+                    "{} had been changed",
+                    plural(decided.changed, "submission")
+                ))(error));
+            }
+        }
+    }
+    Ok(decided)
+}
+
+/// Returns how many submissions it changed, or `None` if this one is erased.
+async fn decide_for_one(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    id: SubmissionId,
+    decision: Decision<'_>,
+) -> Result<Option<usize>> {
+    let mut tx = core.db.write().await?;
+    studies::lock(&mut tx, study.id).await?;
+    let submission = get(&mut tx, study, id).await?;
+    let worker = submission.worker;
+    let (action, changed) = match decision {
+        _ if submission.status == Status::Erased => return Ok(None),
+        Decision::Exclude(reason) => {
+            let changed = exclude_worker(&mut tx, study, &submission, reason).await?;
+            (format!("Excluded {worker}"), changed)
+        }
+        Decision::ExcludeBatch(reason) => {
+            let exclusion = Exclusion {
+                reason: read_reason(reason)?,
+                is_alone: true,
+            };
+            set_exclusion(&mut tx, &submission, Some(&exclusion)).await?;
+            let changed = usize::from(submission.exclusion_reason.is_none());
+            (
+                format!("Excluded batch {} of {worker}", submission.visit),
+                changed,
+            )
+        }
+        Decision::Restore if submission.exclusion_reason.is_some() => {
+            let changed = restore(&mut tx, study, &submission).await?;
+            let restored = match changed {
+                1 => submission.name(),
+                _ => format!("{changed} batches of {worker}"),
+            };
+            (format!("Restored {restored}"), changed)
+        }
+        Decision::Accept if submission.status == Status::Pending => {
+            submissions::accept(&mut tx, id).await?;
+            recount(&mut tx, submission.batch).await?;
+            (format!("Accepted the gaps of {}", submission.name()), 1)
+        }
+        Decision::Bar if !study.settings.recruitment.has_ids() => {
+            return Err(Error::conflict(
+                "in an open study people have no ids, so nobody can be barred",
+            ));
+        }
+        Decision::Bar if !submission.is_barred => {
+            participants::set_barred(&mut tx, submission.author, true).await?;
+            (format!("Barred {worker} from further batches"), 1)
+        }
+        Decision::LiftBar if submission.is_barred => {
+            participants::set_barred(&mut tx, submission.author, false).await?;
+            (format!("Lifted the bar on {worker}"), 1)
+        }
+        // A second click, or a colleague was quicker.
+        Decision::Restore | Decision::Accept | Decision::Bar | Decision::LiftBar => {
+            return Ok(Some(0));
+        }
+    };
+    changes::commit(core, tx, actor, Some(study), action).await?;
+    Ok(Some(changed))
+}
+
+/// Returns how many submissions it excluded. One that was excluded by itself keeps its reason.
+async fn exclude_worker(
+    tx: &mut Tx,
+    study: &Study,
+    chosen: &Submission,
+    reason: &str,
+) -> Result<usize> {
+    let exclusion = Exclusion {
+        reason: read_reason(reason)?,
+        is_alone: false,
+    };
+    participants::set_excluded(tx, chosen.author, true).await?;
+    let mut changed = 0;
+    for submission in submissions::of_author(tx, study.id, chosen.author).await? {
+        if !submission.is_excluded_alone {
+            set_exclusion(tx, &submission, Some(&exclusion)).await?;
+        }
+        changed += usize::from(submission.exclusion_reason.is_none());
+    }
+    Ok(changed)
+}
+
+/// Returns how many submissions it restored: this one, and all that were excluded with their worker.
+async fn restore(tx: &mut Tx, study: &Study, chosen: &Submission) -> Result<usize> {
+    participants::set_excluded(tx, chosen.author, false).await?;
+    let mut restored = submissions::of_author(tx, study.id, chosen.author).await?;
+    restored.retain(|submission| {
+        submission.id == chosen.id
+            || submission.exclusion_reason.is_some() && !submission.is_excluded_alone
+    });
+    for submission in &restored {
+        set_exclusion(tx, submission, None).await?;
+    }
+    Ok(restored.len())
+}
+
+async fn set_exclusion(
+    tx: &mut Tx,
+    submission: &Submission,
+    exclusion: Option<&Exclusion>,
+) -> Result<()> {
+    submissions::set_exclusion(tx, submission.id, exclusion).await?;
+    recount(tx, submission.batch).await
+}
+
+pub(super) fn read_reason(typed: &str) -> Result<String> {
+    parse::line(typed, 1_000).map_err(|problem| Error::invalid(format!("give a reason: {problem}")))
+}
