@@ -358,3 +358,49 @@ async fn a_mismatch_can_be_cleared_and_reopened() {
     press("reopen").await;
     assert!(import(&site, &rows).contains("timed out"));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_payment_of_several_steps_is_whole_and_made_once() {
+    let site = Site::small().await;
+    site.finish_after(14, [1]).await;
+    let columns = "study_id, condition_id, batch_id, placement, device, consent_digest, consented_at, last_seen_at,
+        estimate_seconds, hourly_rate, currency, bonus_cap, finished_at, seconds, time_source, author_id";
+    let copies = format!(
+        "WITH RECURSIVE numbers (n) AS (SELECT 2 UNION ALL SELECT n + 1 FROM numbers WHERE n < 4500)
+         INSERT INTO submissions (token, participant_id, prolific_submission_id, status, {columns})
+         SELECT $token, 'a00000' || (100000000000000000 + n), 'b00000' || (100000000000000000 + n), 'surplus', {columns}
+         FROM submissions, numbers"
+    );
+    let token = if site.install.database_url.is_some() {
+        "gen_random_uuid()"
+    } else {
+        "randomblob(16)"
+    };
+    site.install.execute(&copies.replace("$token", token)).await;
+    let lines = due(&site);
+    assert_eq!(lines.lines().count(), 4_500);
+
+    // This is what a process leaves that is killed between two steps.
+    site.install
+        .execute(
+            "INSERT INTO payments (study_id, state) SELECT id, 'cancelled' FROM studies;
+             INSERT INTO payment_lines SELECT p.id, s.id, 100, 0, 0 FROM payments p, submissions s",
+        )
+        .await;
+    assert_eq!(due(&site), lines);
+    let staff = [site.staff(Researcher).await, site.staff(Admin).await];
+    assert_eq!(
+        staff[0].get(&PAY.replace("pay", "payments/1")).await.status,
+        404
+    );
+
+    let reserve = async |who: usize| staff[who].post(PAY, &[("action", "reserve")]).await;
+    let answers = <[_; 2]>::from(tokio::join!(reserve(0), reserve(1)));
+    let made: Vec<_> = (0..2).filter(|&who| answers[who].status == 303).collect();
+    let [holder] = made[..] else {
+        panic!("{} payments were made", made.len())
+    };
+    let download = format!("{}?download=true", answers[holder].location());
+    assert_eq!(staff[holder].get(&download).await.body, lines);
+    assert_eq!(due(&site), "");
+}

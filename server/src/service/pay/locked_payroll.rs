@@ -1,5 +1,7 @@
 //! Changes a study's ledger under the study's lock.
 
+use std::time::Duration;
+
 use tacit_domain::collect::submission::Submission;
 use tacit_domain::id::PaymentId;
 use tacit_domain::money::Money;
@@ -13,6 +15,10 @@ use crate::service::{Actor, Core, Error, Result, changes};
 use crate::store::Tx;
 use crate::store::pay::{ledger, payroll};
 use crate::store::study::studies;
+
+/// A larger payment is written in several transactions, with a pause for workers' saves between them.
+const LINES_PER_STEP: usize = 2_000;
+const PAUSE: Duration = Duration::from_millis(25);
 
 /// A study's payroll, in a transaction that holds the study's lock.
 pub(super) struct LockedPayroll<'a> {
@@ -95,9 +101,40 @@ impl<'a> LockedPayroll<'a> {
                 "the study’s {id_name}s are purged, so nothing more can be paid"
             )));
         }
+        let id = ledger::insert_draft(&mut self.tx, self.study.id).await?;
+        for (step, some_lines) in lines.chunks(LINES_PER_STEP).enumerate() {
+            if step > 0 {
+                self = self.let_saves_pass().await?;
+            }
+            ledger::add_lines(&mut self.tx, id, some_lines).await?;
+        }
         let first = self.event(state, note);
-        let payment = ledger::insert(&mut self.tx, self.study.id, lines, first).await?;
+        ledger::add_event(&mut self.tx, id, &first).await?;
+        let payment = Payment {
+            id,
+            lines,
+            quote: None,
+            events: vec![first],
+        };
         self.commit(&payment, state).await.map(|()| payment)
+    }
+
+    /// Commits, pauses and locks the study again. It fails if the pay has changed meanwhile.
+    async fn let_saves_pass(mut self) -> Result<Self> {
+        let revision = payroll::revision(&mut self.tx, self.study.id).await?;
+        self.tx.commit().await?;
+        tokio::time::sleep(PAUSE).await;
+
+        self.tx = self.core.db.write().await?;
+        studies::lock(&mut self.tx, self.study.id).await?;
+        if payroll::revision(&mut self.tx, self.study.id).await? != revision {
+            return Err(Error::conflict(
+                "the study’s pay changed while this payment was being written, so it was not recorded; try again",
+            ));
+        }
+        // Whoever read the payroll during the pause has not seen this payment.
+        payroll::raise_revision(&mut self.tx, self.study.id).await?;
+        Ok(self)
     }
 
     /// Moves a payment to a new state, and commits.

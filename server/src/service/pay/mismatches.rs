@@ -2,11 +2,12 @@
 
 use tacit_domain::collect::submission::Submission;
 use tacit_domain::pay::mismatch::{Mismatch, MismatchKind};
+use tacit_domain::pay::payroll::Payroll;
 use tacit_domain::study::Study;
 
 use super::locked_payroll::LockedPayroll;
 use crate::service::{Actor, Core, Error, Result, changes};
-use crate::store::pay::mismatches;
+use crate::store::pay::mismatches::{self, MismatchKey};
 
 /// Clears or reopens the mismatches of the submission that is listed under `id`: those of one `kind`,
 /// or all of them. It changes no payment. Returns how many there were.
@@ -18,31 +19,34 @@ pub async fn set_cleared(
     kind: Option<MismatchKind>,
     is_cleared: bool,
 ) -> Result<usize> {
-    let mut locked = LockedPayroll::lock(core, actor, study).await?;
     let is_meant = |mismatch: &Mismatch<'_>| {
         mismatch.id.eq_ignore_ascii_case(id.trim())
             && kind.is_none_or(|kind| kind == mismatch.kind)
             && mismatch.is_cleared != is_cleared
     };
-    let meant: Vec<_> = locked
-        .payroll
-        .mismatches(&study.settings)
-        .into_iter()
-        .filter(is_meant)
-        .collect();
-    let Some(first) = meant.first() else {
-        let state = if is_cleared { "open" } else { "cleared" };
-        return Err(Error::conflict(format!(
-            "that submission has no such {state} mismatch"
-        )));
+    let find = |payroll: &Payroll| {
+        let meant: Vec<_> = payroll
+            .mismatches(&study.settings)
+            .into_iter()
+            .filter(is_meant)
+            .collect();
+        let Some(first) = meant.first() else {
+            let state = if is_cleared { "open" } else { "cleared" };
+            return Err(Error::conflict(format!(
+                "that submission has no such {state} mismatch"
+            )));
+        };
+        let whose = first
+            .submission
+            .map_or("an unknown submission".into(), Submission::name);
+        Ok((meant.iter().map(MismatchKey::of).collect::<Vec<_>>(), whose))
     };
+    let (mut locked, (meant, whose)) =
+        LockedPayroll::decide_and_lock(core, actor, study, find).await?;
     for mismatch in &meant {
         mismatches::set_cleared(&mut locked.tx, study.id, mismatch, is_cleared).await?;
     }
     let verb = if is_cleared { "Cleared" } else { "Reopened" };
-    let whose = first
-        .submission
-        .map_or("an unknown submission".into(), Submission::name);
     changes::commit(
         core,
         locked.tx,

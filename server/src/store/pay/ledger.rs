@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use tacit_domain::collect::submission::Grant;
 use tacit_domain::id::{PaymentId, StudyId, SubmissionId};
-use tacit_domain::pay::ledger::{Event, Line, Payment, Quote};
+use tacit_domain::pay::ledger::{Event, Line, Payment, PaymentState, Quote};
 
 use crate::store::db::{from_row, insert_rows, params, sql};
 use crate::store::{Conn, Result, Tx};
@@ -31,22 +31,22 @@ struct EventRow {
 }
 from_row!(EventRow { payment_id, event });
 
-pub async fn insert(
-    tx: &mut Tx,
-    study: StudyId,
-    lines: Vec<Line>,
-    first: Event,
-) -> Result<Payment> {
-    let id: PaymentId = sql!(
+/// Adds a payment that has no event yet. Until it has one it is not listed, and its lines count for
+/// nothing, so they can be written in several transactions.
+pub async fn insert_draft(tx: &mut Tx, study: StudyId) -> Result<PaymentId> {
+    sql!(
         "INSERT INTO payments (study_id, state) VALUES ($1, $2) RETURNING id",
         study,
-        first.state
+        PaymentState::Cancelled
     )
     .one(tx)
-    .await?;
+    .await
+}
+
+pub async fn add_lines(tx: &mut Tx, payment: PaymentId, lines: &[Line]) -> Result<()> {
     let rows = lines.iter().map(|line| {
         params![
-            id,
+            payment,
             line.submission,
             line.amount,
             line.paid_before,
@@ -59,14 +59,7 @@ pub async fn insert(
         "",
         rows.collect(),
     )
-    .await?;
-    add_event(tx, id, &first).await?;
-    Ok(Payment {
-        id,
-        lines,
-        quote: None,
-        events: vec![first],
-    })
+    .await
 }
 
 pub async fn add_event(
@@ -100,11 +93,11 @@ pub async fn set_quote(tx: &mut Tx, payment: PaymentId, quote: &Quote) -> Result
     .await
 }
 
-/// Returns the study's payments with their lines and events, newest first.
+/// Returns the study's payments with their lines and events, newest first. Drafts are left out.
 pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Vec<Payment>> {
     const OF_STUDY: &str = "payment_id IN (SELECT id FROM payments WHERE study_id = $1)";
     let payments: Vec<PaymentRow> = sql!(
-        "SELECT * FROM payments WHERE study_id = $1 ORDER BY id DESC",
+        "SELECT * FROM payments WHERE study_id = $1 AND id IN (SELECT payment_id FROM payment_events) ORDER BY id DESC",
         study
     )
     .all(conn)

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use tacit_domain::id::StudyId;
-use tacit_domain::pay::mismatch::{Cleared, Mismatch};
+use tacit_domain::id::{StudyId, SubmissionId};
+use tacit_domain::money::Money;
+use tacit_domain::pay::mismatch::{Cleared, Mismatch, MismatchKind};
 use tacit_domain::pay::payroll::UnknownSubmission;
 use tacit_domain::prolific::ProlificId;
 
@@ -54,16 +55,38 @@ pub async fn cleared(conn: &mut Conn, study: StudyId) -> Result<HashSet<Cleared>
     Ok(query.all(conn).await?.into_iter().collect())
 }
 
+/// What identifies a mismatch in the database.
+pub struct MismatchKey {
+    id: String,
+    submission: Option<SubmissionId>,
+    kind: MismatchKind,
+    amount: Money,
+}
+
+impl MismatchKey {
+    pub fn of(mismatch: &Mismatch<'_>) -> Self {
+        Self {
+            id: mismatch.id.clone(),
+            submission: mismatch.submission.map(|submission| submission.id),
+            kind: mismatch.kind,
+            amount: mismatch.amount,
+        }
+    }
+}
+
 pub async fn set_cleared(
     tx: &mut Tx,
     study: StudyId,
-    mismatch: &Mismatch<'_>,
+    mismatch: &MismatchKey,
     is_cleared: bool,
 ) -> Result<()> {
-    let Mismatch {
-        id, kind, amount, ..
+    let MismatchKey {
+        id,
+        submission,
+        kind,
+        amount,
     } = mismatch;
-    let query = match mismatch.submission {
+    let query = match submission {
         None => sql!(
             "UPDATE unknown_submissions SET is_cleared = $3 WHERE study_id = $1 AND prolific_id = $2",
             study,
@@ -72,13 +95,13 @@ pub async fn set_cleared(
         ),
         Some(submission) if is_cleared => sql!(
             "INSERT INTO cleared_mismatches (submission_id, kind, amount) VALUES ($1, $2, $3)",
-            submission.id,
+            submission,
             kind,
             amount,
         ),
         Some(submission) => sql!(
             "DELETE FROM cleared_mismatches WHERE submission_id = $1 AND kind = $2 AND amount = $3",
-            submission.id,
+            submission,
             kind,
             amount,
         ),
