@@ -176,12 +176,13 @@ fn output(command: &mut Command) -> Result<String> {
     Ok(String::from_utf8(output.stdout)?)
 }
 
+/// `TACIT_BIN` names another build to measure, such as an earlier release.
 fn tacit(files: &[&Path]) -> Result<Run> {
+    let binary =
+        std::env::var_os("TACIT_BIN").unwrap_or_else(|| env!("CARGO_BIN_EXE_tacit").into());
     let start = Instant::now();
     let figures: Value = serde_json::from_str(&output(
-        Command::new(env!("CARGO_BIN_EXE_tacit"))
-            .args(["audit", "--json"])
-            .args(files),
+        Command::new(binary).args(["audit", "--json"]).args(files),
     )?)?;
     Ok(Run {
         seconds: start.elapsed().as_secs_f64(),
