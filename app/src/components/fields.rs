@@ -22,7 +22,8 @@ pub struct Field {
     required: bool,
     focused: bool,
     read_only: bool,
-    is_right_to_left: bool,
+    /// Without one, the browser goes by the text's first letter.
+    direction: Option<&'static str>,
 }
 
 impl Field {
@@ -104,13 +105,9 @@ impl Field {
 
     pub fn right_to_left(self, is_right_to_left: bool) -> Self {
         Self {
-            is_right_to_left,
+            direction: is_right_to_left.then_some("rtl"),
             ..self
         }
-    }
-
-    fn direction(&self) -> &'static str {
-        if self.is_right_to_left { "rtl" } else { "auto" }
     }
 
     pub fn read_only(self) -> Self {
@@ -133,7 +130,7 @@ impl Field {
                 type=kind
                 autocomplete=autocomplete
                 value=value
-                dir=self.direction()
+                dir=self.direction.unwrap_or("auto")
                 readonly=self.read_only
             />
         };
@@ -165,7 +162,7 @@ impl Field {
             <TextArea
                 text=self.value.clone()
                 {..}
-                dir=self.direction()
+                dir=self.direction.unwrap_or("auto")
                 rows=rows
                 maxlength=self.max_length
             />

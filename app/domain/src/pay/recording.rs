@@ -172,7 +172,7 @@ fn is_repeated_whole(payment: &Payment, totals: &[PaidTotal<'_>]) -> bool {
 /// The submissions that each id in a line can stand for.
 struct Payees<'a> {
     /// These are the names in Tacit's own lines, which come before any other reading.
-    by_listed_name: HashMap<String, &'a [&'a Submission]>,
+    as_listed: HashMap<String, &'a [&'a Submission]>,
     by_id: HashMap<&'a str, &'a [&'a Submission]>,
     /// Outside Prolific, a line may also give a pseudonym.
     by_pseudonym: HashMap<Pseudonym, &'a [&'a Submission]>,
@@ -180,7 +180,7 @@ struct Payees<'a> {
 
 impl<'a> Payees<'a> {
     fn new(people: &'a BTreeMap<Pseudonym, Vec<&'a Submission>>) -> Self {
-        let mut by_listed_name = HashMap::new();
+        let mut as_listed = HashMap::new();
         let mut by_id = HashMap::new();
         let mut by_pseudonym = HashMap::new();
         // In a class list of ids such as W12, a mistyped one must not pass for someone's pseudonym.
@@ -201,14 +201,14 @@ impl<'a> Payees<'a> {
             }
             if submissions[0].recruitment != Recruitment::Prolific {
                 let name = submissions[0].payee(IdKind::Participant);
-                by_listed_name.extend(name.map(|name| (name, &submissions[..])));
+                as_listed.extend(name.map(|name| (name, &submissions[..])));
                 if !has_lookalike_ids {
                     by_pseudonym.insert(pseudonym, &submissions[..]);
                 }
             }
         }
         Self {
-            by_listed_name,
+            as_listed,
             by_id,
             by_pseudonym,
         }
@@ -216,7 +216,7 @@ impl<'a> Payees<'a> {
 
     fn find(&self, id: &str) -> Option<&'a [&'a Submission]> {
         let by_pseudonym = || self.by_pseudonym.get(&id.parse().ok()?);
-        self.by_listed_name
+        self.as_listed
             .get(id)
             .or_else(|| self.by_id.get(id))
             .or_else(by_pseudonym)
