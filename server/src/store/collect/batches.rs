@@ -65,6 +65,7 @@ pub async fn openings(
     seen: &[i64],
 ) -> Result<Vec<Opening>> {
     let seen_groups = conn.ids_in("$3");
+    // The offsets keep PostgreSQL on the index by batch. It would otherwise read every submission.
     let openings = sql!(
         "SELECT c.id,
             c.finishers
@@ -73,17 +74,17 @@ pub async fn openings(
              WHERE b.condition_id = c.id AND NOT b.is_done
                 AND b.image_group NOT IN {seen_groups} AND NOT EXISTS
                 (SELECT 1 FROM submissions s
-                 WHERE s.batch_id = b.id AND (s.status = 'pending' OR {IS_LIVE}))
+                 WHERE s.batch_id = b.id AND (s.status = 'pending' OR {IS_LIVE}) LIMIT 1 OFFSET 0)
              ORDER BY b.round, b.image_group LIMIT 1) AS untouched,
             (SELECT b.id FROM submissions p JOIN batches b ON b.id = p.batch_id
              WHERE p.condition_id = c.id AND p.status = 'pending' AND NOT b.is_done
                 AND b.image_group NOT IN {seen_groups} AND NOT EXISTS
-                (SELECT 1 FROM submissions s WHERE s.batch_id = b.id AND {IS_LIVE})
+                (SELECT 1 FROM submissions s WHERE s.batch_id = b.id AND {IS_LIVE} LIMIT 1 OFFSET 0)
              GROUP BY b.id ORDER BY COUNT(*), b.id LIMIT 1) AS pending
          FROM conditions c WHERE c.study_id = $1 AND c.has_workers ORDER BY c.position",
-study,
-live_since,
-IdList(seen),
+        study,
+        live_since,
+        IdList(seen),
     );
     Ok(openings
         .all(conn)
