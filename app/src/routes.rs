@@ -100,6 +100,7 @@ pub const MERGE_REVIEWERS: Route<1> = Route("/admin/studies/{slug}/merge-reviewe
 pub const LEXICON: Route<1> = Route("/admin/studies/{slug}/lexicon");
 pub const CAPTIONS: Route<1> = Route("/admin/studies/{slug}/captions");
 pub const PHOTO_CAPTIONS: Route<2> = Route("/admin/studies/{slug}/photos/{id}");
+pub const MODELS: Route<1> = Route("/admin/studies/{slug}/models");
 pub const RESULTS: Route<1> = Route("/admin/studies/{slug}/results");
 pub const RESULT_FILE: Route<2> = Route("/admin/studies/{slug}/results/{file}");
 pub const EXPORTS: Route<1> = Route("/admin/studies/{slug}/export");
@@ -114,6 +115,7 @@ pub const PAYMENT: Route<2> = Route("/admin/studies/{slug}/payments/{id}");
 pub const AUDITS: Route<0> = Route("/admin/audits");
 pub const AUDITS_FILE: Route<1> = Route("/admin/audit-table/{file}");
 pub const AUDIT: Route<1> = Route("/admin/audits/{audit}");
+pub const AUDIT_MODELS: Route<1> = Route("/admin/audits/{audit}/models");
 pub const AUDIT_REVIEW: Route<1> = Route("/admin/audits/{audit}/review");
 pub const AUDIT_EXCHANGE: Route<1> = Route("/admin/audits/{audit}/review/exchange");
 
@@ -130,6 +132,14 @@ pub fn review_exchange(subject: &Subject) -> String {
     match subject {
         Subject::Study(study) => REVIEW_EXCHANGE.path(&study.settings.slug),
         Subject::Audit(audit) => AUDIT_EXCHANGE.path(&audit.name),
+    }
+}
+
+/// Returns the address of the page from which models work on a study or an audit.
+pub fn models(subject: &Subject) -> String {
+    match subject {
+        Subject::Study(study) => MODELS.path(&study.settings.slug),
+        Subject::Audit(audit) => AUDIT_MODELS.path(&audit.name),
     }
 }
 

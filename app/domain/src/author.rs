@@ -13,6 +13,7 @@ pub enum AuthorKind {
     Imported,
     /// Stands for whoever wrote a study's imported captions that name no worker.
     Unnamed,
+    Model,
 }
 
 /// Authors sort by their pseudonyms, so that a seeded permutation does not depend on row ids.
@@ -30,6 +31,7 @@ impl Author {
         match self.kind {
             AuthorKind::Participant => Some(Pseudonym(self.number).to_string()),
             AuthorKind::Imported => Some(format!("i{:04}", self.number)),
+            AuthorKind::Model => Some(format!("m{:04}", self.number)),
             AuthorKind::Unnamed => None,
         }
     }

@@ -23,6 +23,8 @@ pub enum JobKind {
     SyncProlific,
     PurgeIds,
     DeleteStudy,
+    CaptionWithModel,
+    JudgeWithModel,
 }
 
 impl JobKind {
@@ -41,6 +43,8 @@ impl JobKind {
             Self::SyncProlific => "Reading Prolific’s statuses for",
             Self::PurgeIds => "Purging the participants’ ids from",
             Self::DeleteStudy => "Deleting the study",
+            Self::CaptionWithModel => "A model is captioning the photos of",
+            Self::JudgeWithModel => "A model is judging the hits of",
         };
         format!("{action} “{subject}”")
     }
@@ -52,7 +56,7 @@ impl JobKind {
     }
 
     /// Tells whether it changes a study's captions, hits or labels. A study runs such jobs one at a
-    /// time, in the order in which they were started.
+    /// time, in the order in which they were started. A model only adds captions, as workers do.
     pub fn takes_turns(self) -> bool {
         match self {
             Self::ChangeReviewRules
@@ -67,6 +71,8 @@ impl JobKind {
             | Self::DeleteImageSet
             | Self::AssignImages
             | Self::MakeBatches
+            | Self::CaptionWithModel
+            | Self::JudgeWithModel
             | Self::SyncProlific => false,
         }
     }

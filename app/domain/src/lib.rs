@@ -32,6 +32,8 @@ pub mod language;
 #[cfg(feature = "server")]
 pub mod limit;
 #[cfg(feature = "server")]
+pub mod models;
+#[cfg(feature = "server")]
 pub mod money;
 #[cfg(feature = "server")]
 pub mod parse;

@@ -18,8 +18,7 @@ pub const SETTINGS: &str = "captions_per_image = 4";
 /// Opens the study `bench` with eight captions for each image. They are written by SQL, since a
 /// hundred thousand workers would take long, and Tacit itself then finds their hits.
 pub async fn fill(install: &Install, images: usize) -> Result<()> {
-    install.draw("photos", 1)?;
-    install.run("images import set photos")?;
+    add_images(install, images).await?;
     let mut adding = install
         .command("user add admin --role admin --password-stdin")
         .stdin(Stdio::piped())
@@ -32,17 +31,30 @@ pub async fn fill(install: &Install, images: usize) -> Result<()> {
         .write_all(b"for a benchmark")?;
     ensure!(adding.wait()?.success(), "cannot add the admin");
 
-    let script = include_str!("fill.sql").replace("$images", &images.to_string());
-    let (add_images, add_captions) = script
-        .split_once("\n\n\n")
-        .context("fill.sql has one part")?;
-    execute(install, add_images).await?;
     install.open_study(&format!("{SETTINGS}\nmiss_sample_percent = 1"))?;
-    execute(install, add_captions).await?;
+    execute(install, script_parts()?.1).await?;
     let start = Instant::now();
     install.open_study(SETTINGS)?;
     println!("Found every hit in {:.1?}", start.elapsed());
     Ok(())
+}
+
+/// Makes the image set `set`, in which one photo has this many names.
+pub async fn add_images(install: &Install, images: usize) -> Result<()> {
+    install.draw("photos", 1)?;
+    install.run("images import set photos")?;
+    execute(
+        install,
+        &script_parts()?.0.replace("$images", &images.to_string()),
+    )
+    .await
+}
+
+/// Returns the SQL that adds the images, and that which adds the captions.
+fn script_parts() -> Result<(&'static str, &'static str)> {
+    include_str!("fill.sql")
+        .split_once("\n\n\n")
+        .context("fill.sql has one part")
 }
 
 async fn execute(install: &Install, sql: &str) -> Result<()> {

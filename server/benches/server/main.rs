@@ -3,6 +3,7 @@
 mod crowd;
 mod held_saves;
 mod large_study;
+mod models;
 mod potato;
 mod returning;
 mod scale;
@@ -21,6 +22,7 @@ async fn main() -> Result<()> {
     match std::env::args().nth(1).as_deref() {
         Some("potato") => potato::run(&client).await,
         Some("crowd") => crowd::run(&client).await,
+        Some("models") => models::run(&client).await,
         Some("scale") => scale::run(&client).await,
         Some("held-saves") => {
             held_saves::run(&client, std::env::var("TACIT_DATABASE_URL").ok()).await
@@ -28,6 +30,6 @@ async fn main() -> Result<()> {
         Some("returning") => {
             returning::run(&client, std::env::var("TACIT_DATABASE_URL").ok()).await
         }
-        _ => bail!("name a part: potato, crowd, returning, scale or held-saves"),
+        _ => bail!("name a part: potato, crowd, returning, models, scale or held-saves"),
     }
 }

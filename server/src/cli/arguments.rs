@@ -13,3 +13,10 @@ where
         .map(|&variant| -> &'static str { variant.into() });
     PossibleValuesParser::new(names).try_map(|name| parse::variant(&name))
 }
+
+/// Parses a whole number from 1 to `max`.
+pub fn number_up_to(
+    max: usize,
+) -> impl Fn(&str) -> Result<usize, parse::Invalid> + Clone + Send + Sync {
+    move |typed| parse::whole_number(typed, 1..=max)
+}

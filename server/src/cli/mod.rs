@@ -11,6 +11,7 @@ mod images;
 mod input;
 pub mod install;
 mod jobs;
+mod models;
 mod output;
 mod pay;
 mod results;
@@ -96,6 +97,9 @@ enum Command {
     Export(results::export::Args),
     /// Print true occurrence by condition and type, or another of the results' tables and charts
     Results(results::Args),
+    /// Add vision-language models, and have them caption or judge
+    #[command(subcommand)]
+    Models(models::Command),
     /// Work out and record bonuses
     #[command(subcommand)]
     Pay(pay::Command),
@@ -202,6 +206,7 @@ async fn dispatch(core: &Core, command: Command) -> Result<()> {
         Command::Study(command) => study::run(core, command).await,
         Command::Captions(command) => collect::run(core, command).await,
         Command::Labels(command) => review::run(core, command).await,
+        Command::Models(command) => Box::pin(models::run(core, command)).await,
         Command::Pay(command) => pay::run(core, command).await,
         Command::Prolific(command) => pay::prolific::run(core, command).await,
         Command::Audit(args) => audit::run(Some(core), args).await,

@@ -1,5 +1,6 @@
 //! Clients for outside services.
 
+pub mod models;
 pub mod photo_host;
 pub mod prolific;
 pub mod retry;

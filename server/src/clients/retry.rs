@@ -4,8 +4,9 @@
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
+use chrono::DateTime;
 use reqwest::StatusCode;
-use reqwest::header::{HeaderMap, RETRY_AFTER};
+use reqwest::header::{DATE, HeaderMap, RETRY_AFTER};
 use tokio::time::Instant;
 
 /// How often and for how long a call is tried.
@@ -56,12 +57,16 @@ pub fn is_transient_status(status: StatusCode) -> bool {
     status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS
 }
 
-/// Returns the seconds in a `Retry-After` header. It returns zero for a date, or if there is none.
+/// Returns the pause that a `Retry-After` header asks for, or zero. A date in it is compared with the
+/// answer's own, so that the two clocks need not agree.
 pub fn retry_after(headers: &HeaderMap) -> Duration {
-    let seconds = headers
-        .get(RETRY_AFTER)
-        .and_then(|value| value.to_str().ok()?.parse().ok());
-    Duration::from_secs(seconds.unwrap_or(0))
+    let text = |name| headers.get(name)?.to_str().ok();
+    let date = |name| DateTime::parse_from_rfc2822(text(name)?).ok();
+    let seconds =
+        text(RETRY_AFTER).and_then(|text| Duration::try_from_secs_f64(text.parse().ok()?).ok());
+    seconds
+        .or_else(|| (date(RETRY_AFTER)? - date(DATE)?).to_std().ok())
+        .unwrap_or_default()
 }
 
 #[cfg(test)]

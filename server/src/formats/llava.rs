@@ -18,6 +18,9 @@ pub struct LlavaRecord<'a> {
     /// LLaVA's loader takes any record with this key for one that has an image.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub image: Option<&'a str>,
+    /// This names the model that wrote the caption, if no person did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub model: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -33,6 +36,7 @@ pub fn llava_record(id: &str, image: Option<&str>, turns: Vec<Value>) -> Value {
         conversations: turns,
         id,
         image,
+        model: None,
     })
 }
 

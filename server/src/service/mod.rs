@@ -14,6 +14,7 @@ mod error;
 pub mod images;
 pub mod install;
 pub mod jobs;
+pub mod models;
 mod open;
 pub mod pay;
 mod random;

@@ -8,7 +8,7 @@ use tacit_domain::results::HitCounts;
 use tacit_domain::review::label::{Inclusion, Stage, Verdict};
 use tacit_domain::study::lexicon::Lexicon;
 
-use super::db::{from_row, insert_rows, params, sql};
+use super::db::{Query, ROWS_AT_ONCE, from_row, insert_rows, params, sql};
 use super::{Conn, Result, Tx};
 
 pub struct NewHit {
@@ -60,17 +60,24 @@ pub async fn insert(
 }
 
 pub async fn insert_hits(tx: &mut Tx, audit: AuditId, hits: &[NewHit]) -> Result<()> {
+    let mut ids: Vec<HitId> = Vec::new();
+    for chunk in hits.chunks(ROWS_AT_ONCE) {
+        let rows: Vec<_> = chunk
+            .iter()
+            .map(|hit| params![audit, hit.type_name, hit.place, 0_i64])
+            .collect();
+        let into = "INSERT INTO hits (audit_id, type, place, draw)";
+        ids.extend(
+            Query::with_values(tx, into, &rows, "RETURNING id")
+                .all::<HitId>(tx)
+                .await?,
+        );
+    }
+    // Ids rise with the rows, though they may be returned in any order.
+    ids.sort_unstable();
     let mut states = Vec::new();
     let mut examples = Vec::new();
-    for hit in hits {
-        let id: HitId = sql!(
-            "INSERT INTO hits (audit_id, type, place, draw) VALUES ($1, $2, $3, 0) RETURNING id",
-            audit,
-            hit.type_name,
-            hit.place,
-        )
-        .one(tx)
-        .await?;
+    for (id, hit) in ids.into_iter().zip(hits) {
         states.push(params![
             id,
             audit,

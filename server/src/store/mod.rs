@@ -9,6 +9,7 @@ pub mod collect;
 mod db;
 pub mod images;
 pub mod jobs;
+pub mod models;
 mod pages;
 pub mod pay;
 pub mod results;

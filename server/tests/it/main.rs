@@ -26,6 +26,7 @@ mod jobs;
 mod label_imports;
 mod languages;
 mod mix;
+mod models;
 mod operating;
 mod pay;
 mod prolific;

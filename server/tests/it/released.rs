@@ -127,7 +127,7 @@ async fn keep_this_release() {
     fs::create_dir_all(releases())
         .and_then(|()| fs::create_dir(&release))
         .unwrap();
-    let site = with_some_of_everything().await;
+    let site = Box::pin(with_some_of_everything()).await;
     let install = &site.install;
 
     let commands = ["captions", "workers", "hits", "labels"]

@@ -9,8 +9,11 @@ use crate::stats::{Histogram, real};
 use crate::study::lexicon::{Lexicon, ReasoningType};
 use crate::words::grouped;
 
-/// This many hits of each type are sampled, as in the paper.
+/// This many hits of each type are sampled by default, as in the paper.
 pub const SAMPLE_SIZE: usize = 100;
+
+/// A sample is saved in one transaction, which workers wait for. This is for all types together.
+pub const MAX_SAMPLED_HITS: usize = 10_000;
 
 /// What was counted in one corpus.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -53,12 +56,12 @@ pub struct Example {
 
 impl Audit {
     /// Starts an audit that has counted nothing.
-    pub fn new(lexicon: &Lexicon) -> Self {
+    pub fn new(lexicon: &Lexicon, sample_size: usize) -> Self {
         let count = |reasoning_type: &ReasoningType| TypeCount {
             reasoning_type: reasoning_type.clone(),
             hits: 0,
             by_keyword: vec![0; reasoning_type.keywords.len()],
-            sample: Reservoir::new(SAMPLE_SIZE),
+            sample: Reservoir::new(sample_size),
         };
         Self {
             words: Histogram::default(),

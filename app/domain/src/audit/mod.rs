@@ -8,6 +8,6 @@ mod reservoir;
 mod saved;
 pub mod subject;
 
-pub use count::{Audit, Example, SAMPLE_SIZE, TypeCount};
+pub use count::{Audit, Example, MAX_SAMPLED_HITS, SAMPLE_SIZE, TypeCount};
 pub use reservoir::Reservoir;
 pub use saved::SavedAudit;

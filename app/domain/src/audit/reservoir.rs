@@ -39,7 +39,13 @@ impl<T: Ord> Reservoir<T> {
         }
     }
 
+    /// Adds the other's items. The smaller of the two sizes holds, since a larger sample would have
+    /// too few of that part's items.
     pub fn merge(&mut self, other: Self) {
+        self.size = self.size.min(other.size);
+        while self.items.len() > self.size {
+            self.items.pop();
+        }
         for (priority, item) in other.items {
             self.offer(priority, || item);
         }

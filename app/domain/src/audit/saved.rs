@@ -4,7 +4,9 @@ use super::Audit;
 use crate::Timestamp;
 use crate::id::AuditId;
 use crate::parse::{self, Invalid, Slug};
+use crate::report::Table;
 use crate::results::HitCounts;
+use crate::results::judging::{self, Predictions};
 
 #[derive(Clone, Debug)]
 pub struct SavedAudit {
@@ -29,5 +31,43 @@ impl SavedAudit {
                 saved.iter().map(|audit| audit.name.as_str()),
             )
         })
+    }
+
+    /// Lays out the assisted figures: the true share of each type's sample, times its occurrence.
+    pub fn assisted_table(
+        &self,
+        predictions: &[Predictions],
+        margin: usize,
+        are_labels_random: bool,
+    ) -> Table {
+        let types = &self.audit.types;
+        let type_names: Vec<_> = types
+            .iter()
+            .map(|count| count.reasoning_type.name.clone())
+            .collect();
+        let judgings: Vec<_> = predictions
+            .iter()
+            .map(|of_model| of_model.of_sample(&self.labels, &type_names))
+            .collect();
+        let rows = judgings.iter().flat_map(|judging| {
+            types
+                .iter()
+                .zip(&judging.cells[0])
+                .map(|(count, assisted)| judging::Row {
+                    model: &judging.model,
+                    source: self.name.as_str(),
+                    type_name: &count.reasoning_type.name,
+                    assisted,
+                    factor: self.audit.share(count.hits),
+                })
+        });
+        let reading = judging::Reading {
+            source: "Audit",
+            decimals: 2,
+            margin,
+            margin_of: "in the share of hits that are true",
+            are_labels_random,
+        };
+        judging::table(rows, &reading)
     }
 }

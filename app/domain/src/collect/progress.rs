@@ -24,12 +24,19 @@ pub struct SubmissionCounts {
     pub captions: usize,
     /// This counts the imported captions.
     pub imported: usize,
+    /// This counts the captions that models wrote.
+    pub by_models: usize,
 }
 
 impl SubmissionCounts {
     /// Returns whether every batch has a counted submission.
     pub fn is_full(&self) -> bool {
         self.batches > 0 && self.counted == self.batches
+    }
+
+    /// Counts the captions that are in the results, whoever wrote them.
+    pub fn all_captions(&self) -> usize {
+        self.captions + self.imported + self.by_models
     }
 
     /// Returns how many submissions there are, whatever became of them.
@@ -90,6 +97,7 @@ impl Progress {
             withdrawn: sum(|submission_counts| submission_counts.withdrawn),
             failed_questions: sum(|submission_counts| submission_counts.failed_questions),
             captions: sum(|submission_counts| submission_counts.captions),
+            by_models: sum(|submission_counts| submission_counts.by_models),
             imported: sum(|submission_counts| submission_counts.imported),
         }
     }

@@ -4,7 +4,7 @@ use itertools::chain;
 
 use super::{ConditionResult, Results};
 use crate::report::{Figure, Grid, Table};
-use crate::words::plural;
+use crate::words::{grouped, plural};
 
 /// A column's heading, and the way to get its figure.
 type Column = (&'static str, fn(&ConditionResult) -> usize);
@@ -73,6 +73,22 @@ impl Results {
             ),
             data: None,
         }
+    }
+
+    /// Says of each model which captions it wrote, and what it failed to write.
+    pub(super) fn model_notes(&self) -> impl Iterator<Item = String> {
+        self.conditions.iter().flat_map(|condition| {
+            condition.counts.models.iter().map(|written| {
+                format!(
+                    "The model {} wrote {} of “{}”, of which {} outside the length rule. It gave no usable reply for {}.",
+                    written.model,
+                    plural(written.captions, "caption"),
+                    condition.name(),
+                    grouped(written.breaking_length_rule),
+                    plural(written.photos_without_caption, "photo"),
+                )
+            })
+        })
     }
 
     /// Says how many captions were set aside, if any were.

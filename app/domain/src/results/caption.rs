@@ -15,6 +15,9 @@ pub struct Caption {
     pub author: Author,
     /// This is absent if the caption was imported.
     pub submission: Option<SubmissionId>,
+    /// This model wrote it.
+    pub model: Option<String>,
+    pub breaks_length_rule: bool,
     pub image_id: ImageId,
     pub image: Image,
     pub hits: Vec<Hit>,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::paper::{PAPER_TABLE_3, PAPER_TYPES};
 use super::rate::{HitCounts, TrueRate, TypeResult, WorkerHits};
 use crate::collect::progress::SubmissionCounts;
+use crate::id::{AuthorId, ConditionId};
 use crate::stats::{Histogram, real};
 use crate::study::ConditionSpec;
 
@@ -19,6 +20,7 @@ pub enum Images {
 /// One worker's captions in one condition.
 #[derive(Clone, Debug)]
 pub struct WorkerCounts {
+    pub author: AuthorId,
     pub images: Images,
     pub captions: usize,
     /// This counts the hits of each type, in the lexicon's order.
@@ -39,11 +41,14 @@ impl WorkerCounts {
 /// All that is counted of one condition.
 #[derive(Clone, Debug)]
 pub struct ConditionCounts {
+    pub id: ConditionId,
     pub spec: ConditionSpec,
     pub submission_counts: SubmissionCounts,
     pub workers: Vec<WorkerCounts>,
     /// Some captions came with no worker, and are taken as one worker's.
     pub has_unnamed: bool,
+    /// These models wrote some or all of its captions. Each is among the `workers`.
+    pub models: Vec<ModelCaptions>,
     /// Researchers have set this many captions aside, which are in none of the counts.
     pub set_aside: usize,
     pub words: Histogram,
@@ -51,6 +56,16 @@ pub struct ConditionCounts {
     pub seconds: Histogram,
     /// This counts the captions that hold each keyword.
     pub keywords: BTreeMap<TypeKeyword, usize>,
+}
+
+/// What one model wrote for a condition.
+#[derive(Clone, Debug)]
+pub struct ModelCaptions {
+    pub model: String,
+    pub captions: usize,
+    pub breaking_length_rule: usize,
+    /// It was asked about this many more photos, and gave nothing usable.
+    pub photos_without_caption: usize,
 }
 
 /// One keyword of one type.
@@ -109,9 +124,9 @@ impl ConditionResult {
         &self.counts.spec.name
     }
 
-    /// Returns how many workers are named. Captions that came with no worker add none.
+    /// Returns how many workers are named. Models, and captions that came with no worker, add none.
     pub fn workers(&self) -> usize {
-        self.counts.workers.len() - usize::from(self.counts.has_unnamed)
+        self.counts.workers.len() - usize::from(self.counts.has_unnamed) - self.counts.models.len()
     }
 
     /// Tells whether some worker has done more than one of the batches that are analysed.

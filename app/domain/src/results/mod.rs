@@ -1,5 +1,6 @@
 //! A study's results: the counts they rest on, the figures, and those figures as tables and charts.
 
+pub mod assisted;
 mod attrition;
 pub mod caption;
 pub mod charts;
@@ -7,6 +8,7 @@ mod compare;
 mod condition;
 pub mod export;
 pub(crate) mod figures;
+pub mod judging;
 mod keywords;
 pub mod paper;
 mod rate;
@@ -17,7 +19,9 @@ mod study;
 pub mod tables;
 
 pub use compare::{Comparison, PValues};
-pub use condition::{ConditionCounts, ConditionResult, Images, Missed, TypeKeyword, WorkerCounts};
+pub use condition::{
+    ConditionCounts, ConditionResult, Images, Missed, ModelCaptions, TypeKeyword, WorkerCounts,
+};
 pub use paper::{PAPER_TABLE_3, PAPER_TYPES};
 pub use rate::{HitCounts, TrueRate, TypeResult, WorkerHits, percent};
 pub use review_state::{ReviewState, Unsettled};

@@ -8,6 +8,7 @@ use statrs::distribution::{Beta, ContinuousCDF};
 
 use super::{ConditionCounts, ConditionResult, HitCounts, Images, WorkerCounts, compare};
 use crate::collect::progress::SubmissionCounts;
+use crate::id::{AuthorId, ConditionId};
 use crate::stats::{Histogram, real};
 use crate::study::ConditionSpec;
 
@@ -51,6 +52,7 @@ impl Crowd {
                 .filter(|_| self.rng.random_bool(chance))
                 .count();
             workers.push(WorkerCounts {
+                author: AuthorId(0),
                 images: match visits {
                     1 => Images::Group(done.try_into().unwrap()),
                     _ => Images::Imported(self.rng.random()),
@@ -65,6 +67,8 @@ impl Crowd {
             done += visits;
         }
         let counts = ConditionCounts {
+            id: ConditionId(0),
+            models: Vec::new(),
             spec: ConditionSpec::for_imports("simulated").unwrap(),
             submission_counts: SubmissionCounts::default(),
             workers,

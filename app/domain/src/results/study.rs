@@ -2,8 +2,10 @@
 
 use super::compare::{self, Comparison};
 use super::condition::{ConditionCounts, ConditionResult};
+use super::judging::{self, Judging, Predictions};
 use super::rate::HitCounts;
 use super::review_state::ReviewState;
+use crate::report::Table;
 use crate::review::agreement::Agreement;
 
 /// What the reader of the results can choose.
@@ -17,6 +19,8 @@ pub struct Choices {
     /// This shows the paper's figures alongside.
     pub paper: bool,
     pub seed: u64,
+    /// The table of assisted figures says how many labels it takes to reach this many points.
+    pub margin: Option<usize>,
 }
 
 #[derive(Clone, Debug)]
@@ -32,6 +36,8 @@ pub struct Results {
     /// This holds the reviewers' agreement on each type, in the lexicon's order.
     pub agreement: Vec<Agreement>,
     pub review: ReviewState,
+    /// There is one for each model that has judged hits. The latest comes first.
+    pub judgings: Vec<Judging>,
 }
 
 impl Results {
@@ -63,7 +69,45 @@ impl Results {
             comparisons,
             agreement,
             review,
+            judgings: Vec::new(),
         }
+    }
+
+    /// Adds the assisted figures. They change no other.
+    pub fn with_predictions(mut self, predictions: &[Predictions]) -> Self {
+        self.judgings = predictions
+            .iter()
+            .map(|of_model| of_model.of_conditions(&self.conditions, &self.type_names))
+            .collect();
+        self
+    }
+
+    pub(super) fn assisted_table(&self) -> Table {
+        let mut rows = Vec::new();
+        for judging in &self.judgings {
+            for (condition, cells) in self.conditions.iter().zip(&judging.cells) {
+                rows.extend(
+                    self.type_names
+                        .iter()
+                        .zip(cells)
+                        .map(|(type_name, assisted)| judging::Row {
+                            model: &judging.model,
+                            source: condition.name(),
+                            type_name,
+                            assisted,
+                            factor: 1.0,
+                        }),
+                );
+            }
+        }
+        let reading = judging::Reading {
+            source: "Condition",
+            decimals: 1,
+            margin: self.choices.margin.unwrap_or(judging::DEFAULT_MARGIN),
+            margin_of: "of true occurrence",
+            are_labels_random: !self.review.has_picked_labels,
+        };
+        judging::table(rows, &reading)
     }
 
     /// Adds up the hits of every condition and type.

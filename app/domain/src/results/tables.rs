@@ -25,6 +25,7 @@ pub enum TableName {
     Keywords,
     Missed,
     Agreement,
+    Assisted,
 }
 
 impl Results {
@@ -57,6 +58,7 @@ impl Results {
             TableName::Keywords => self.keywords(),
             TableName::Missed => self.missed(),
             TableName::Agreement => self.agreement(),
+            TableName::Assisted => self.assisted_table(),
         };
         if self.choices.everyone {
             let note = "Every finisher is included, also the surplus and the excluded.";
@@ -74,8 +76,9 @@ impl Results {
         rest: impl Fn(&ConditionResult) -> [Figure; N],
     ) -> Grid {
         let row = |condition: &ConditionResult| {
+            let by_model = (!condition.counts.models.is_empty()).then(|| "by a model".to_owned());
             chain!(
-                [Figure::of(condition.name())],
+                [Figure::of(condition.name()).with(by_model)],
                 (0..condition.types.len()).map(|type_index| cell(condition, type_index)),
                 rest(condition)
             )
@@ -85,21 +88,36 @@ impl Results {
         Grid::new(&["Condition"], headings, self.conditions.iter().map(row))
     }
 
-    /// Makes a grid with one row for each condition and type.
+    /// Makes a grid with one row for each condition and type. If a model wrote any, a last column names it.
     fn long_grid<const N: usize>(
         &self,
         headings: [&str; N],
         cells: impl Fn(&ConditionResult, usize) -> [Figure; N],
     ) -> Grid {
+        let has_models = self
+            .conditions
+            .iter()
+            .any(|condition| !condition.counts.models.is_empty());
         let pairs = itertools::iproduct!(&self.conditions, self.type_names.iter().enumerate());
         let rows = pairs.map(|(condition, (type_index, name))| {
             chain!(
                 [Figure::of(condition.name()), Figure::of(name)],
-                cells(condition, type_index)
+                cells(condition, type_index),
+                has_models.then(|| Figure::maybe(
+                    condition
+                        .counts
+                        .models
+                        .first()
+                        .map(|written| &written.model)
+                ))
             )
             .collect()
         });
-        Grid::new(&["condition", "type"], headings, rows)
+        Grid::new(
+            &["condition", "type"],
+            chain!(headings, has_models.then_some("model")),
+            rows,
+        )
     }
 
     fn true_occurrence(&self) -> Table {
@@ -144,6 +162,7 @@ impl Results {
             .into_iter()
             .map(String::from)
             .chain(self.set_aside_note())
+            .chain(self.model_notes())
             .collect()
     }
 

@@ -42,7 +42,8 @@ pub struct Cluster {
 /// uncertainty of the rest.
 pub fn clustered(clusters: &[Cluster], examined: f64) -> Interval {
     let size = real(clusters.iter().map(|cluster| cluster.size).sum());
-    let mean = clusters.iter().map(|cluster| cluster.sum).sum::<f64>() / size;
+    // Sums of weighted labels can round to just outside the range of a share.
+    let mean = (clusters.iter().map(|cluster| cluster.sum).sum::<f64>() / size).clamp(0.0, 1.0);
     let quantile = match StudentsT::new(0.0, 1.0, real(clusters.len().saturating_sub(1))) {
         Ok(t) => t.inverse_cdf(UPPER_TAIL),
         // One worker leaves no degree of freedom, and gets the plain interval.
@@ -90,7 +91,7 @@ fn design_effect(clusters: &[Cluster], size: f64, mean: f64) -> f64 {
 }
 
 /// Returns Wilson's score interval for a share of `size` independent trials.
-fn wilson(share: f64, size: f64, quantile: f64) -> Interval {
+pub fn wilson(share: f64, size: f64, quantile: f64) -> Interval {
     let weight = quantile * quantile / size;
     let centre = (share + weight / 2.0) / (1.0 + weight);
     let radius = (weight * share * (1.0 - share) + weight * weight / 4.0).sqrt() / (1.0 + weight);

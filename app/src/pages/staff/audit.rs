@@ -10,6 +10,7 @@ use tacit_domain::results::HitCounts;
 use tacit_domain::words::grouped;
 
 use super::frame::{Frame, Section};
+use super::results::margin_field;
 use crate::components::fields::{Field, checkbox, confirmation};
 use crate::components::html::Prerender;
 use crate::components::notice::refusal;
@@ -141,9 +142,33 @@ impl Comparison {
     }
 }
 
+/// An audit's assisted figures, and the margin that they were made for.
+pub struct AssistedTable {
+    pub table: Table,
+    pub margin: Option<usize>,
+}
+
 /// Shows one audit's counts, and the form that deletes it.
-pub fn audit(frame: &Frame, saved: &SavedAudit, error: Option<String>) -> Page {
+pub fn audit(
+    frame: &Frame,
+    saved: &SavedAudit,
+    assisted: AssistedTable,
+    error: Option<String>,
+) -> Page {
     let SavedAudit { name, audit, .. } = saved;
+    let models = frame.has_models.then(|| {
+        view! {
+            <a class="button" href=routes::AUDIT_MODELS.path(name)>
+                "Have a model judge it"
+            </a>
+        }
+    });
+    let assisted = (!assisted.table.shown.rows.is_empty()).then(|| {
+        view! {
+            {report_table(assisted.table, None)}
+            <form class="filters">{margin_field(assisted.margin)}<button>"Update"</button></form>
+        }
+    });
     let [types, keywords, lengths] = audit.tables().map(|table| report_table(table, None));
     let body = view! {
         <div class="heading">
@@ -152,10 +177,12 @@ pub fn audit(frame: &Frame, saved: &SavedAudit, error: Option<String>) -> Page {
                 <a class="button primary" href=routes::AUDIT_REVIEW.path(name)>
                     "Review its sample"
                 </a>
+                {models}
             </div>
         </div>
         {refusal(error)}
         {report_table(comparison::table_of_audit(saved), None)}
+        {assisted}
         <div class="grid">
             <div>{types}{lengths}</div>
             <div>{keywords}</div>

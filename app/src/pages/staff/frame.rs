@@ -20,6 +20,8 @@ pub struct Frame {
     pub notice: Option<Notice>,
     /// A reviewer is shown none.
     pub jobs: Jobs,
+    /// Until a model has been added, no page offers to use one.
+    pub has_models: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -51,6 +53,7 @@ pub(super) enum Tab {
     Submissions,
     Review,
     Captions,
+    Models,
     Results,
     Pay,
     #[strum(to_string = "Export & import")]
@@ -67,6 +70,7 @@ impl Tab {
             Self::Submissions => (routes::SUBMISSIONS, Role::Researcher),
             Self::Review => (routes::REVIEW, Role::Reviewer),
             Self::Captions => (routes::CAPTIONS, Role::Researcher),
+            Self::Models => (routes::MODELS, Role::Researcher),
             Self::Results => (routes::RESULTS, Role::Researcher),
             Self::Pay => (routes::PAY, Role::Researcher),
             Self::Export => (routes::EXPORTS, Role::Researcher),
@@ -134,8 +138,8 @@ impl Frame {
         let slug = &study.settings.slug;
         let link = |&other: &Tab| {
             let (route, role) = other.link();
-            self.may(role)
-                .then(|| nav_link(route.path(slug), other, other == tab))
+            let is_offered = other != Tab::Models || self.has_models || tab == Tab::Models;
+            (self.may(role) && is_offered).then(|| nav_link(route.path(slug), other, other == tab))
         };
         let tabs = <Tab as strum::VariantArray>::VARIANTS
             .iter()

@@ -6,6 +6,7 @@ pub mod collect;
 mod frame;
 pub mod images;
 pub mod jobs;
+pub mod models;
 pub mod pay;
 pub mod results;
 pub mod review;

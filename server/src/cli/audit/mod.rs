@@ -9,10 +9,12 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use tacit_domain::audit::Audit;
+use tacit_domain::audit::{MAX_SAMPLED_HITS, SAMPLE_SIZE};
 use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::parse::Slug;
 
 use self::corpus::Reading;
+use super::arguments::number_up_to;
 use super::arguments::one_of;
 use super::console::print;
 use super::input::{cannot_read, read_file};
@@ -35,10 +37,13 @@ pub(super) struct Args {
     #[command(flatten)]
     reading: Reading,
 
-    /// Keep the counts and a sample of 100 hits of each type, for review
+    /// Keep the counts and a sample of the hits, for review
     #[arg(long, value_name = "NAME")]
     pub save: Option<Slug>,
 
+    /// How many hits of each type to sample. A model can judge more than people can
+    #[arg(long, value_name = "N", default_value_t = SAMPLE_SIZE, value_parser = number_up_to(MAX_SAMPLED_HITS))]
+    sample: usize,
     /// Where the sample's images are, if not beside the corpus
     #[arg(long, value_name = "DIR", requires = "save")]
     images: Option<PathBuf>,
@@ -48,7 +53,7 @@ pub(super) struct Args {
     shard: Option<PathBuf>,
 
     /// The files are from --shard: add them up
-    #[arg(long, conflicts_with_all = ["column", "lexicon", "seed"], requires = "files")]
+    #[arg(long, conflicts_with_all = ["column", "lexicon", "seed", "sample"], requires = "files")]
     merge: bool,
 
     /// Print JSON, for programs
@@ -123,11 +128,14 @@ fn count(args: &Args) -> Result<Audit> {
         &args.files[..]
     };
     let corpus = args.reading.corpus(paths, args.column.clone())?;
-    let seed = (args.save.is_some() || args.shard.is_some()).then_some(args.reading.seed);
+    let sampling = (args.save.is_some() || args.shard.is_some()).then_some(audit::Sampling {
+        seed: args.reading.seed,
+        size: args.sample,
+    });
     let (audit, findings) = audit::count(
         &corpus,
         &args.reading.lexicon()?,
-        seed,
+        sampling,
         corpus::progress(&corpus.files)?,
     )?;
     corpus::report(&corpus, &findings);

@@ -6,9 +6,10 @@ use anyhow::Result;
 use tacit_app::components::chart;
 use tacit_domain::results::Choices;
 use tacit_domain::results::charts::ChartName;
+use tacit_domain::results::judging::NOT_RANDOM;
 use tacit_domain::results::tables::TableName;
 
-use super::arguments::one_of;
+use super::arguments::{number_up_to, one_of};
 use super::console::{print, warn};
 use crate::formats;
 use crate::formats::results::report::{self, Style};
@@ -46,6 +47,9 @@ pub(super) struct Args {
     #[arg(long, requires = "chart")]
     paper: bool,
 
+    /// The half-width, in points, that the assisted table counts labels for [default: 5]
+    #[arg(long, value_name = "POINTS", value_parser = number_up_to(50))]
+    margin: Option<usize>,
     /// For the permutation tests
     #[arg(long, default_value = "0")]
     seed: u64,
@@ -61,6 +65,7 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
         baseline,
         everyone,
         paper,
+        margin,
         seed,
     } = args;
     let choices = Choices {
@@ -68,6 +73,7 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
         everyone,
         paper,
         seed,
+        margin,
     };
     let results = results::of(core, &study::get(core, &slug).await?, choices).await?;
     let review = &results.review;
@@ -79,6 +85,7 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
             .into_iter()
             .flatten(),
     );
+    warn((review.has_picked_labels && json).then_some(NOT_RANDOM));
     match chart {
         Some(name) => print(chart::svg(&results.chart(name))),
         None if json => print(format_args!(

@@ -24,6 +24,7 @@ pub struct DataCard {
 pub struct CaptionCounts {
     pub written: usize,
     pub imported: usize,
+    pub by_model: usize,
 }
 
 impl DataCard {
@@ -48,7 +49,7 @@ impl DataCard {
     pub fn captions(&self) -> usize {
         self.captions_by_condition
             .values()
-            .map(|counts| counts.written + counts.imported)
+            .map(|counts| counts.written + counts.imported + counts.by_model)
             .sum()
     }
 }
@@ -73,8 +74,11 @@ impl fmt::Display for DataCard {
 
         writeln!(f, "\n## Instructions")?;
         for condition in &self.spec.conditions {
-            let Some(&CaptionCounts { written, imported }) =
-                self.captions_by_condition.get(&condition.name)
+            let Some(&CaptionCounts {
+                written,
+                imported,
+                by_model,
+            }) = self.captions_by_condition.get(&condition.name)
             else {
                 continue;
             };
@@ -86,6 +90,14 @@ impl fmt::Display for DataCard {
                     plural(imported, "caption")
                 )?;
             }
+            if by_model > 0 {
+                writeln!(
+                    f,
+                    "{} by a model, which the `model` column names ({}):\n",
+                    plural(by_model, "caption"),
+                    condition.length
+                )?;
+            }
             if written > 0 {
                 let origin = InstructionPreset::origin(condition.preset);
                 writeln!(
@@ -94,13 +106,14 @@ impl fmt::Display for DataCard {
                     plural(written, "caption"),
                     condition.length
                 )?;
+            }
+            if written + by_model > 0 {
                 condition
                     .instructions
                     .lines()
                     .try_for_each(|line| writeln!(f, "> {line}"))?;
             }
         }
-
         if self.workers > 0 {
             let source = match self.spec.settings.recruitment {
                 Recruitment::Prolific => "from Prolific",

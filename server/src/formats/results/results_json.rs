@@ -22,6 +22,9 @@ struct ConditionJson<'a> {
     name: &'a str,
     captions: usize,
     workers: usize,
+    /// This model wrote its captions.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<&'a str>,
     mean_words: Option<f64>,
     interval: IntervalMethod,
     assigned: usize,
@@ -32,7 +35,7 @@ struct ConditionJson<'a> {
     failed_questions: usize,
     set_aside_captions: usize,
     imported_captions: usize,
-    types: BTreeMap<&'a str, TypeJson>,
+    types: BTreeMap<&'a str, TypeJson<'a>>,
 }
 
 #[derive(Serialize)]
@@ -43,7 +46,7 @@ enum IntervalMethod {
 }
 
 #[derive(Serialize)]
-struct TypeJson {
+struct TypeJson<'a> {
     hits: usize,
     labelled: usize,
     #[serde(rename = "true")]
@@ -58,6 +61,20 @@ struct TypeJson {
     ci95_pct: Option<[f64; 2]>,
     unsure_range_pct: Option<[f64; 2]>,
     missed: Option<MissedJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    assisted: Option<AssistedJson<'a>>,
+}
+
+/// The figures from the model that judged last.
+#[derive(Serialize)]
+struct AssistedJson<'a> {
+    model: &'a str,
+    predicted: usize,
+    labelled: usize,
+    true_pct: Option<f64>,
+    ci95_pct: Option<[f64; 2]>,
+    agreement_pct: Option<f64>,
+    labels_are_random: bool,
 }
 
 /// What a sample of the captions without a hit says that the keywords miss.
@@ -96,10 +113,8 @@ pub fn json(results: &Results) -> Value {
         alpha: agreement.alpha.map(rounded),
     });
     sorted_json(&ResultsJson {
-        conditions: results
-            .conditions
-            .iter()
-            .map(|condition| ConditionJson::new(condition, type_names))
+        conditions: (0..results.conditions.len())
+            .map(|place| ConditionJson::new(results, place))
             .collect(),
         baseline: results
             .baseline
@@ -118,13 +133,23 @@ pub fn json(results: &Results) -> Value {
 }
 
 impl<'a> ConditionJson<'a> {
-    fn new(condition: &'a ConditionResult, type_names: &'a [String]) -> Self {
+    fn new(results: &'a Results, place: usize) -> Self {
+        let condition = &results.conditions[place];
+        let type_names = &results.type_names;
         let submission_counts = condition.counts.submission_counts;
-        let types = (0..type_names.len()).map(|index| TypeJson::new(condition, index));
+        let types = (0..type_names.len()).map(|index| TypeJson {
+            assisted: AssistedJson::new(results, place, index),
+            ..TypeJson::new(condition, index)
+        });
         Self {
             name: condition.name(),
             captions: condition.captions,
             workers: condition.workers(),
+            model: condition
+                .counts
+                .models
+                .first()
+                .map(|written| written.model.as_str()),
             mean_words: condition.counts.words.mean().map(rounded),
             interval: if condition.has_plain_intervals() {
                 IntervalMethod::Plain
@@ -144,7 +169,7 @@ impl<'a> ConditionJson<'a> {
     }
 }
 
-impl TypeJson {
+impl TypeJson<'_> {
     fn new(condition: &ConditionResult, type_index: usize) -> Self {
         let result = &condition.types[type_index];
         Self {
@@ -160,7 +185,25 @@ impl TypeJson {
             ci95_pct: result.true_rate.map(|rate| percent_range(rate.interval)),
             unsure_range_pct: result.unsure_range.map(percent_range),
             missed: MissedJson::new(&condition.missed[type_index]),
+            assisted: None,
         }
+    }
+}
+
+impl<'a> AssistedJson<'a> {
+    /// Returns `None` if no model has judged.
+    fn new(results: &'a Results, condition: usize, type_index: usize) -> Option<Self> {
+        let judging = results.judgings.first()?;
+        let assisted = &judging.cells[condition][type_index];
+        Some(Self {
+            model: &judging.model,
+            predicted: assisted.predicted,
+            labelled: assisted.counts.labelled(),
+            true_pct: assisted.rate.map(|rate| percent(rate.share)),
+            ci95_pct: assisted.rate.map(|rate| percent_range(rate.interval)),
+            agreement_pct: assisted.agreement().map(percent),
+            labels_are_random: !results.review.has_picked_labels,
+        })
     }
 }
 

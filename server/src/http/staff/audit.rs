@@ -3,10 +3,15 @@
 use axum::Form;
 use axum::extract::{Path, Query, RawQuery, State};
 use axum::response::{IntoResponse, Response};
-use tacit_app::pages::staff::audit::{self as pages, Audits, Comparison, WEIGHT_PREFIX};
+use serde::Deserialize;
+use tacit_app::pages::staff::audit::{
+    self as pages, AssistedTable, Audits, Comparison, WEIGHT_PREFIX,
+};
 use tacit_app::routes;
 use tacit_domain::accounts::Role;
+use tacit_domain::audit::SavedAudit;
 use tacit_domain::parse;
+use tacit_domain::results::judging::DEFAULT_MARGIN;
 
 use super::auth::{Researcher, Reviewer};
 use super::{FormFields, value};
@@ -15,7 +20,7 @@ use crate::http::error::refusal;
 use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
 use crate::service::audit::{self, Comparing};
-use crate::service::{Core, Result, study};
+use crate::service::{Core, Result, models, study};
 
 pub(super) fn routes() -> Routes {
     Routes::default()
@@ -101,9 +106,21 @@ async fn show(
     staff: Researcher,
     State(core): State<Core>,
     Path(name): Path<String>,
+    Query(query): Query<MarginQuery>,
 ) -> Result<Response> {
     let saved = audit::get(&core, &name).await?;
-    Ok(page(|| pages::audit(&staff.frame, &saved, None)))
+    let assisted = assisted(&core, &saved, query.margin).await?;
+    Ok(page(|| pages::audit(&staff.frame, &saved, assisted, None)))
+}
+
+#[derive(Deserialize)]
+struct MarginQuery {
+    margin: Option<usize>,
+}
+
+async fn assisted(core: &Core, saved: &SavedAudit, margin: Option<usize>) -> Result<AssistedTable> {
+    let table = models::assisted_table(core, saved, margin.unwrap_or(DEFAULT_MARGIN)).await?;
+    Ok(AssistedTable { table, margin })
 }
 
 async fn delete(
@@ -116,6 +133,9 @@ async fn delete(
     let deleted = audit::delete(&core, &staff.actor(), &saved, value(&form, "confirm")).await;
     Ok(match refusal(deleted)? {
         Ok(()) => see_other(routes::AUDITS.path()),
-        Err(error) => refused(|| pages::audit(&staff.frame, &saved, Some(error))),
+        Err(error) => {
+            let assisted = assisted(&core, &saved, None).await?;
+            refused(|| pages::audit(&staff.frame, &saved, assisted, Some(error)))
+        }
     })
 }

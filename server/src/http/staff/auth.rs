@@ -21,7 +21,7 @@ use super::notices;
 use crate::http::App;
 use crate::http::page::see_other;
 use crate::service::accounts::{self, Pass};
-use crate::service::{Actor, Core, Error, Result, audit, jobs, study};
+use crate::service::{Actor, Core, Error, Result, audit, jobs, models, study};
 
 const PASS: &str = "pass";
 
@@ -65,8 +65,17 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
                 let jobs = jobs_shown_to(&app.core, &user)
                     .await
                     .map_err(IntoResponse::into_response)?;
+                let has_models = !models::all(&app.core)
+                    .await
+                    .map_err(IntoResponse::into_response)?
+                    .is_empty();
                 Ok(Self {
-                    frame: Frame { user, notice, jobs },
+                    frame: Frame {
+                        user,
+                        notice,
+                        jobs,
+                        has_models,
+                    },
                     session,
                 })
             }

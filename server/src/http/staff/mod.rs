@@ -8,6 +8,7 @@ mod expired;
 mod fields;
 mod images;
 mod jobs;
+mod models;
 mod notices;
 mod origin;
 mod pay;
@@ -36,6 +37,7 @@ pub(super) fn routes() -> Routes {
         study::conditions::routes,
         images::routes,
         jobs::routes,
+        models::routes,
         accounts::log::routes,
         study::new_study::routes,
         study::settings::routes,

@@ -1,7 +1,7 @@
 //! Counting a corpus's keywords. It needs no database.
 
 use anyhow::{Result, ensure};
-use tacit_domain::audit::{Audit, Reservoir};
+use tacit_domain::audit::{Audit, MAX_SAMPLED_HITS, Reservoir};
 use tacit_domain::study::lexicon::{Finder, Keyword, Lexicon};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -10,18 +10,33 @@ use crate::formats::corpus::{Caption, Corpus, Findings, Progress, Sink};
 /// Lengths up to this are counted in a list, which is quicker than the histogram.
 const SHORT: usize = 512;
 
-/// Counts the captions and their hits. With a `seed` it also draws the sample.
+#[derive(Clone, Copy, Debug)]
+pub struct Sampling {
+    pub seed: u64,
+    /// This many hits of each type are drawn.
+    pub size: usize,
+}
+
+/// Counts the captions and their hits. With `sampling` it also draws the sample.
 pub fn count(
     corpus: &Corpus,
     lexicon: &Lexicon,
-    seed: Option<u64>,
+    sampling: Option<Sampling>,
     progress: Progress,
 ) -> Result<(Audit, Findings)> {
+    let seed = sampling.map(|sampling| sampling.seed);
+    let size = sampling.map_or(0, |sampling| sampling.size);
+    let largest = MAX_SAMPLED_HITS / lexicon.types.len();
+    ensure!(
+        size <= largest,
+        "with {} types, a sample has at most {largest} hits of each",
+        lexicon.types.len()
+    );
     let finder = lexicon.finder();
     let counter = || Counter {
         finder: &finder,
         seed,
-        audit: Audit::new(lexicon),
+        audit: Audit::new(lexicon, size),
         short: [0; SHORT],
         found: Vec::new(),
     };
@@ -29,7 +44,7 @@ pub fn count(
 
     let mut audit = Audit {
         bad_records: findings.bad_records,
-        ..Audit::new(lexicon)
+        ..Audit::new(lexicon, size)
     };
     for counter in counters {
         audit

@@ -7,6 +7,6 @@ mod sample;
 mod saved;
 
 pub use comparison::{Comparing, TypedMix, TypedPart, table};
-pub use count::count;
+pub use count::{Sampling, count};
 pub use sample::{SavedSample, check_name, save};
 pub use saved::{delete, get, list};

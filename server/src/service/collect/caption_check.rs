@@ -111,11 +111,19 @@ pub(super) async fn check(
                     exported.insert(stored.id);
                 }
                 Some(stored) if stored.author.pseudonym().unwrap_or_default() == *worker => {
-                    if stored.author.kind == AuthorKind::Participant {
+                    if matches!(
+                        stored.author.kind,
+                        AuthorKind::Participant | AuthorKind::Model
+                    ) {
+                        let whose = if stored.model.is_some() {
+                            "model"
+                        } else {
+                            "worker"
+                        };
                         complaints.add(
                             *line,
                             format_args!(
-                                "caption {} is a worker’s, and its text cannot be changed",
+                                "caption {} is a {whose}’s, and its text cannot be changed",
                                 stored.id
                             ),
                         );
@@ -128,6 +136,17 @@ pub(super) async fn check(
         }
     }
     complaints.finish()?;
+    for Condition { id, spec } in conditions::with_model_captions(conn, study.id).await? {
+        if new
+            .iter()
+            .any(|caption| caption.origin.condition == RowCondition::Stored(id))
+        {
+            return Err(Error::conflict(format!(
+                "the condition “{}” is a model’s, and takes no other captions",
+                spec.name
+            )));
+        }
+    }
     let superseded = leave_out_stored(conn, study, &mut new, &exported).await?;
     Ok(CheckedCaptions {
         new_conditions: reader

@@ -1,4 +1,4 @@
-//! The job that imports captions that were collected elsewhere, or written by a model.
+//! The job that imports captions that were collected elsewhere.
 
 use std::collections::HashMap;
 

@@ -46,6 +46,10 @@ pub struct Step {
 }
 
 impl Step {
+    pub fn is_cancelling(&self) -> bool {
+        self.is_cancelling
+    }
+
     /// Makes this the step after which the job must be finished.
     pub fn forbid_cancelling(&mut self) {
         self.forbids_cancelling = true;

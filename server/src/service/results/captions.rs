@@ -78,6 +78,8 @@ async fn with_hits(conn: &mut Conn, study: &Study, rows: Vec<CaptionRow>) -> Res
         condition: row.condition,
         author: row.author,
         submission: row.submission,
+        model: row.model,
+        breaks_length_rule: row.breaks_length_rule,
         image_id: row.image_id,
         image: row.image,
         hits: hits_by_caption.remove(&row.id).unwrap_or_default(),

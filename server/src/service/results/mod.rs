@@ -10,8 +10,9 @@ use tacit_domain::study::Study;
 
 use super::{Core, Result, blocking, study};
 use crate::store::collect::submissions;
+use crate::store::models::predictions;
 use crate::store::results::counts;
-use crate::store::review::{queue, reviewers};
+use crate::store::review::{Owner, queue, reviewers};
 use crate::store::study::{conditions, lexicons};
 
 /// Computes a study's results from one snapshot.
@@ -43,7 +44,11 @@ pub async fn of(core: &Core, study: &Study, choices: Choices) -> Result<Results>
     }
     let double_labelled = counts::double_labelled(&mut conn, study.id, everyone).await?;
     let reviewer_names = reviewers::names_with_labels(&mut conn, study.id).await?;
+    let owner = Owner::Study(study.id);
+    let predicted = predictions::by_model(&mut conn, owner, everyone).await?;
     let review = ReviewState {
+        has_picked_labels: !predicted.is_empty()
+            && !predictions::are_labels_front_of_queue(&mut conn, owner).await?,
         unsettled: queue::unsettled(&mut conn, study.id, everyone).await?,
         lookalikes: Reviewers::new(reviewer_names).lookalikes(),
     };
@@ -64,6 +69,7 @@ pub async fn of(core: &Core, study: &Study, choices: Choices) -> Result<Results>
         };
         let agreement = type_names.iter().map(agreement_on).collect();
         Results::new(title, choices, type_names, by_condition, agreement, review)
+            .with_predictions(&predicted)
     })
     .await
 }

@@ -8,7 +8,7 @@ use tacit_domain::study::{
 };
 
 use super::change_log::describe;
-use super::guards::{check_names, protect_collected, require_ready};
+use super::guards::{check_names, protect_collected, protect_model_conditions, require_ready};
 use super::layout::{self, Images};
 use super::listings;
 use super::lookup::stored_spec;
@@ -156,6 +156,7 @@ async fn write(
             PendingRulesChange::begin_in(&mut tx, core, actor, &study, rules, log_entry).await?,
         );
     }
+    let photo_warning = photo_warning(&mut tx, before, &study).await?;
     let has_changed = action.is_some();
     match action {
         Some(action) => changes::commit(core, tx, actor, Some(&study), action).await?,
@@ -184,6 +185,7 @@ async fn write(
         None => Vec::new(),
     };
     warnings.extend(reward_warning);
+    warnings.extend(photo_warning);
     warnings.extend(before.and_then(|before| wording_warning(&before.settings, &study.settings)));
     Ok(Applied {
         study: studies::get(&mut core.db.read().await?, study.id).await?,
@@ -256,6 +258,7 @@ async fn save_conditions(tx: &mut Tx, study: &Study, spec: &StudySpec, scope: Sc
             conditions::rename(tx, edited, &new.name).await?;
         }
     }
+    protect_model_conditions(tx, study, spec).await?;
     let with_imports = conditions::with_imports(tx, study.id).await?;
     for Condition { id, spec: stored } in conditions::of_study(tx, study.id).await? {
         if spec.conditions.iter().any(|kept| kept.name == stored.name) {
@@ -263,7 +266,7 @@ async fn save_conditions(tx: &mut Tx, study: &Study, spec: &StudySpec, scope: Sc
         }
         if with_imports.contains(&stored.name) {
             return Err(Error::conflict(format!(
-                "the condition “{}” has imported captions; keep it, or remove them first",
+                "the condition “{}” has imported captions or a model’s; keep it (tacit study show prints it), or remove them first",
                 stored.name
             )));
         }
@@ -315,6 +318,25 @@ fn reward_warning(before: Option<&Study>, study: &Study) -> Option<String> {
             old.currency.format(old.base())
         )
     })
+}
+
+/// Warns that a model's captions are of the photos that the study had before.
+async fn photo_warning(
+    tx: &mut Tx,
+    before: Option<&Study>,
+    study: &Study,
+) -> Result<Option<String>> {
+    let photos =
+        |Study { settings, .. }: &Study| (settings.image_set.clone(), settings.first_images);
+    if before.is_none_or(|before| photos(before) == photos(study)) {
+        return Ok(None);
+    }
+    let of_models = conditions::with_model_captions(tx, study.id).await?;
+    let names: Vec<_> = of_models
+        .into_iter()
+        .map(|condition| condition.spec.name)
+        .collect();
+    Ok((!names.is_empty()).then(|| format!("A model captioned the study’s earlier photos, and those captions still count, in: {}. To compare on the same photos, remove them and run it again.", names.join(", "))))
 }
 
 /// Warns of the study's own texts that were written for another way of recruiting.

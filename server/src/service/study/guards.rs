@@ -133,3 +133,24 @@ pub(super) async fn protect_collected(
     }
     Ok(())
 }
+
+/// Refuses to change what a model was asked, or to give its condition to workers.
+pub(super) async fn protect_model_conditions(
+    tx: &mut Tx,
+    study: &Study,
+    spec: &StudySpec,
+) -> Result<()> {
+    for stored in conditions::with_model_captions(tx, study.id).await? {
+        let kept = spec
+            .conditions
+            .iter()
+            .find(|kept| kept.name == stored.spec.name);
+        if kept.is_some_and(|kept| kept.has_workers || !kept.asks_the_same_as(&stored.spec)) {
+            return Err(Error::conflict(format!(
+                "a model has written captions under “{}”, so it cannot ask anything else or be given to workers",
+                stored.spec.name
+            )));
+        }
+    }
+    Ok(())
+}

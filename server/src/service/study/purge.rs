@@ -129,10 +129,14 @@ async fn remove_from_texts(job: &mut Job, mut purge: Purge) -> Result<()> {
             },
         };
         let clean = |old: TypedText| {
-            Some(Replacement {
-                new: ids.remove_from(&old.text)?,
-                old,
-            })
+            let new = match column {
+                // These hold the caption as JSON, whose escapes can hide an id from the search.
+                TypedColumn::Prompt | TypedColumn::RawReply => {
+                    "[removed, since it quoted an id]".into()
+                }
+                _ => ids.remove_from(&old.text)?,
+            };
+            Some(Replacement { old, new })
         };
         let cleaned: Vec<_> = texts.into_iter().filter_map(clean).collect();
         if !cleaned.is_empty() || purge.column.is_none() {

@@ -88,3 +88,17 @@ pub async fn imported_by_name(
         .map(|author| (author.name_digest, author.id))
         .collect())
 }
+
+/// Finds the author that stands for a model in the study, and adds it if it is new.
+pub async fn find_or_add_model(tx: &mut Tx, study: StudyId, model: &str) -> Result<AuthorId> {
+    sql!(
+        "INSERT INTO authors (study_id, kind, model, number)
+         VALUES ($1, $2, $3, (SELECT COALESCE(MAX(number), 0) + 1 FROM authors WHERE kind = $2))
+         ON CONFLICT (model, study_id) WHERE model IS NOT NULL DO UPDATE SET model = $3 RETURNING id",
+        study,
+        AuthorKind::Model,
+        model,
+    )
+    .one(tx)
+    .await
+}

@@ -75,7 +75,7 @@ pub async fn by_condition(conn: &mut Conn, study: StudyId) -> Result<Vec<Importe
     ).all(conn).await
 }
 
-/// Adds captions that readers see from this version on, and returns their ids.
+/// Adds captions that readers see from this version on, and returns their ids in their order.
 pub async fn insert(
     tx: &mut Tx,
     captions: &[ImportedCaption],
@@ -113,6 +113,8 @@ pub async fn insert(
                 .await?,
         );
     }
+    // Ids rise with the rows, though they may be returned in any order.
+    ids.sort_unstable();
     Ok(ids)
 }
 
@@ -123,6 +125,17 @@ pub async fn remove_from_version(tx: &mut Tx, captions: &[CaptionId], version: i
         "UPDATE captions SET until = $2 WHERE id IN {listed}",
         IdList(captions),
         version
+    )
+    .change_any(tx)
+    .await
+}
+
+/// Marks a model's captions as outside their condition's length rule.
+pub async fn mark_as_breaking_rule(tx: &mut Tx, captions: &[CaptionId]) -> Result<()> {
+    let listed = tx.ids_in("$1");
+    sql!(
+        "UPDATE captions SET breaks_length_rule = TRUE WHERE id IN {listed}",
+        IdList(captions)
     )
     .change_any(tx)
     .await

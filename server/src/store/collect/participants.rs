@@ -78,8 +78,8 @@ pub async fn find(conn: &mut Conn, study: StudyId, by: By<'_>) -> Result<Option<
          FROM submissions s JOIN batches b ON b.id = s.batch_id JOIN authors a ON a.id = s.author_id
          WHERE s.author_id = (SELECT author_id FROM submissions WHERE study_id = $1 AND {column} = $2 LIMIT 1)
          ORDER BY s.visit",
-study,
-by,
+        study,
+        by,
     );
     let rows: Vec<VisitRow> = query.all(conn).await?;
     Ok(rows.first().map(|first| KnownParticipant {

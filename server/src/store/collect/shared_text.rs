@@ -41,7 +41,7 @@ pub async fn add_signal(tx: &mut Tx, submissions: &[SubmissionId]) -> Result<()>
     sql!(
         "UPDATE submissions SET signals = CASE WHEN signals = '' THEN '' ELSE signals || ',' END || '{signal}'
          WHERE id IN {listed} AND signals NOT LIKE '%{signal}%'",
-IdList(submissions),
+        IdList(submissions),
     )
     .change_any(tx)
     .await

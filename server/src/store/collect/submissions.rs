@@ -51,7 +51,8 @@ from_row!(SubmissionCounts {
     withdrawn,
     failed_questions,
     captions,
-    imported
+    imported,
+    by_models
 });
 
 const SUBMISSIONS: &str = "SELECT s.id, s.author_id, a.number AS worker, s.visit, a.is_barred,
@@ -202,11 +203,16 @@ pub async fn submission_counts(
     let version =
         "(SELECT t.version FROM conditions k JOIN studies t ON t.id = k.study_id WHERE k.id = $1)";
     let is_current = exists_in("c", version);
+    let by_models = format!(
+        "(SELECT COUNT(*) FROM authors a CROSS JOIN captions c
+          WHERE a.kind = 'model' AND c.author_id = a.id AND c.condition_id + 0 = $1 AND {is_current})"
+    );
     sql!(
         "SELECT (SELECT COUNT(*) FROM batches WHERE condition_id = $1
                  AND ((SELECT has_workers FROM conditions WHERE id = $1) OR is_done)) AS batches,
            (SELECT COUNT(*) FROM captions c
-              WHERE condition_id = $1 AND imported_at IS NOT NULL AND {is_current}) AS imported,
+              WHERE condition_id = $1 AND imported_at IS NOT NULL AND {is_current}) - {by_models} AS imported,
+            {by_models} AS by_models,
              COUNT(*) FILTER (WHERE {working}) AS working,
              COUNT(*) FILTER (WHERE {abandoned}) AS abandoned,
              COUNT(*) FILTER (WHERE status = 'counted') AS counted,

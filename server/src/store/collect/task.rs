@@ -152,12 +152,12 @@ pub async fn insert(tx: &mut Tx, new: &NewSubmission<'_>, now: Timestamp) -> Res
         terms.hourly_rate,
         terms.currency,
         terms.bonus_cap,
- now,
-new.known.map(|known| known.author),
-new.known.map_or(0, |known| known.visits.len()) + 1,
-consent_key,
-new.questions.awaits_answers,
-new.questions.wrong_tries,
+        now,
+        new.known.map(|known| known.author),
+        new.known.map_or(0, |known| known.visits.len()) + 1,
+        consent_key,
+        new.questions.awaits_answers,
+        new.questions.wrong_tries,
     )
     .one(tx)
     .await

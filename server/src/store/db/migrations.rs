@@ -52,6 +52,7 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0005", "authors_and_reviewers"),
     script!("0006", "jobs"),
     script!("0007", "recruitment_and_languages"),
+    script!("0008", "models"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();

@@ -22,6 +22,7 @@ use tacit_domain::id::{
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::{JobKind, JobState};
 use tacit_domain::language::Language;
+use tacit_domain::models::{BaseUrl, KeyVariable, Outcome};
 use tacit_domain::money::{Currency, Fee, Money};
 use tacit_domain::parse::Slug;
 use tacit_domain::participant::{ParticipantId, Pseudonym};
@@ -121,7 +122,7 @@ stored_as!(i64, |count| saturate(*count), |count| Ok(count.try_into()?); usize, 
 stored_as!(i64, |amount| saturate(amount.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
-    AuthorKind, CompletionCode, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, Language, MismatchKind, ParticipantId, Placement, PaymentState, ProlificId, ProlificStatus, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
+    AuthorKind, BaseUrl, CompletionCode, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, ParticipantId, Placement, PaymentState, ProlificId, ProlificStatus, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
     Status, StudyState, TimeSource, UserName, Verdict);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
 

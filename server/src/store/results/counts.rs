@@ -13,6 +13,7 @@ use tacit_domain::study::Condition;
 use tacit_domain::study::lexicon::Lexicon;
 
 use crate::store::db::{from_row, sql};
+use crate::store::models::requests;
 use crate::store::review::caption_counts::{AuthorCounts, Counts, InResults, least_included};
 use crate::store::review::labels;
 use crate::store::versions::{self, is_current};
@@ -51,7 +52,17 @@ pub async fn of_condition(
                 .or_default() += hits;
         }
     }
+    let has_model = sums
+        .authors
+        .keys()
+        .any(|author| author.kind == AuthorKind::Model);
     Ok(ConditionCounts {
+        id: condition.id,
+        models: if has_model {
+            requests::captions_by_model(conn, study, condition.id).await?
+        } else {
+            Vec::new()
+        },
         set_aside: count_set_aside(conn, condition.id, everyone).await?,
         spec: condition.spec,
         submission_counts,
@@ -100,6 +111,7 @@ impl Sums {
             let none = vec![HitCounts::default(); lexicon.types.len()];
             AuthorSum {
                 counts: WorkerCounts {
+                    author: author.id,
                     images: Images::Imported(0),
                     captions: 0,
                     types: none.clone(),

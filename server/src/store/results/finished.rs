@@ -76,11 +76,16 @@ pub struct CaptionRow {
     pub active: Option<Duration>,
     pub submitted_at: Option<Timestamp>,
     pub is_set_aside: bool,
+    /// This model wrote it.
+    pub model: Option<String>,
+    pub breaks_length_rule: bool,
 }
 from_row!(CaptionRow {
     id = "caption", condition, preset, image_id, image, text, words, author,
     submission = "submission_id", status, position, active = "active_seconds", submitted_at,
     is_set_aside,
+    model,
+    breaks_length_rule,
 });
 
 pub(super) const COLUMNS: &str =
@@ -88,7 +93,7 @@ pub(super) const COLUMNS: &str =
     i.width, i.height, i.original_width, i.original_height, i.licence, i.source, c.text, c.words,
     c.author_id, a.kind AS author_kind, a.number AS author_number, c.submission_id, s.status,
     c.position, c.active_seconds, COALESCE(s.finished_at, c.imported_at) AS submitted_at,
-    c.set_aside_reason IS NOT NULL AS is_set_aside";
+    c.set_aside_reason IS NOT NULL AS is_set_aside, a.model, c.breaks_length_rule";
 
 impl Paged for CaptionRow {
     type Filter = Selection;

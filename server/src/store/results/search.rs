@@ -94,8 +94,8 @@ async fn candidates(
         search.type_name,
         containing(&format!(",{},", search.keyword)),
         search.label,
-limit,
-after,
+        limit,
+        after,
     )
     .all_in_bulk(conn)
     .await

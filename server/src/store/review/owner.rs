@@ -5,7 +5,7 @@ use tacit_domain::id::{AuditId, StudyId};
 
 use crate::store::versions::is_current;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub enum Owner {
     Study(StudyId),
     Audit(AuditId),
@@ -22,14 +22,14 @@ impl From<&Subject> for Owner {
 
 impl Owner {
     /// Names the column that refers to it.
-    pub(super) fn column(self) -> &'static str {
+    pub(in crate::store) fn column(self) -> &'static str {
         match self {
             Self::Study(_) => "study_id",
             Self::Audit(_) => "audit_id",
         }
     }
 
-    pub(super) fn id(self) -> i64 {
+    pub(in crate::store) fn id(self) -> i64 {
         match self {
             Self::Study(StudyId(id)) | Self::Audit(AuditId(id)) => id,
         }
@@ -37,7 +37,7 @@ impl Owner {
 
     /// Returns the filter for the hit states `s` that readers see. `$1` must be the owner's id. An
     /// audit has only one version.
-    pub(super) fn is_current(self) -> String {
+    pub(in crate::store) fn is_current(self) -> String {
         match self {
             Self::Study(_) => is_current("s"),
             Self::Audit(_) => "TRUE".into(),

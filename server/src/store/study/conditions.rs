@@ -57,6 +57,30 @@ pub async fn with_imports(conn: &mut Conn, study: StudyId) -> Result<Vec<String>
     .await
 }
 
+/// Lists the conditions in which a model has written captions.
+pub async fn with_model_captions(conn: &mut Conn, study: StudyId) -> Result<Vec<Condition>> {
+    sql!(
+        "SELECT * FROM conditions k WHERE study_id = $1
+         AND EXISTS (SELECT 1 FROM model_requests WHERE condition_id = k.id AND outcome = 'whole')
+         ORDER BY position",
+        study
+    )
+    .all(conn)
+    .await
+}
+
+/// Tells whether the condition has a caption that this model did not write.
+pub async fn has_other_author(conn: &mut Conn, id: ConditionId, model: &str) -> Result<bool> {
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM captions c JOIN authors a ON a.id = c.author_id
+         WHERE c.condition_id = $1 AND a.model IS DISTINCT FROM $2)",
+        id,
+        model
+    )
+    .one(conn)
+    .await
+}
+
 pub async fn rename(tx: &mut Tx, id: ConditionId, name: &str) -> Result<()> {
     sql!("UPDATE conditions SET name = $2 WHERE id = $1", id, name)
         .change_one(tx)
@@ -85,10 +109,10 @@ pub async fn save(
         spec.length.min_words,
         spec.length.max_words,
         spec.has_workers,
-spec.length.min_characters,
-spec.questions,
-)
-.change_one(tx)
+        spec.length.min_characters,
+        spec.questions,
+    )
+    .change_one(tx)
     .await
 }
 
@@ -113,4 +137,19 @@ pub async fn add_in_version(
          ON CONFLICT (study_id, name) DO UPDATE SET name = $2 RETURNING id",
         study, spec.name, spec.preset, spec.instructions, spec.length.min_words, spec.length.max_words, spec.has_workers, version,
     ).one(tx).await
+}
+
+/// Adds a condition after the others, and returns its id.
+pub async fn append(tx: &mut Tx, study: StudyId, spec: &ConditionSpec) -> Result<ConditionId> {
+    let position = sql!("SELECT COUNT(*) FROM conditions WHERE study_id = $1", study)
+        .one(tx)
+        .await?;
+    save(tx, study, position, spec).await?;
+    sql!(
+        "SELECT id FROM conditions WHERE study_id = $1 AND name = $2",
+        study,
+        spec.name
+    )
+    .one(tx)
+    .await
 }

@@ -17,7 +17,12 @@ struct Table {
 
 /// Each comes before those that it refers to. Hits, labels and the lines of payments go with their
 /// captions and submissions.
-const TABLES: [Table; 7] = [
+const TABLES: [Table; 8] = [
+    Table {
+        name: "model_requests",
+        key: "id",
+        filter: "study_id = $1",
+    },
     Table {
         name: "captions",
         key: "id",

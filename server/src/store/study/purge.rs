@@ -23,6 +23,10 @@ pub enum TypedColumn {
     PaymentNote,
     LabelNote,
     SetAsideReason,
+    /// A judge is shown a caption, and may quote it. These two come after `Caption`, and give only
+    /// the texts about a caption from which an id has been removed.
+    Prompt,
+    RawReply,
 }
 
 impl TypedColumn {
@@ -37,6 +41,7 @@ impl TypedColumn {
             Self::Comment | Self::ExclusionReason | Self::GrantReason => "submissions",
             Self::PaymentNote => "payment_events",
             Self::LabelNote => "labels",
+            Self::Prompt | Self::RawReply => "model_requests",
         }
     }
 
@@ -44,6 +49,8 @@ impl TypedColumn {
         match self {
             Self::Caption | Self::EarlierText => "text",
             Self::Comment => "comment",
+            Self::Prompt => "prompt",
+            Self::RawReply => "raw_reply",
             Self::SetAsideReason => "set_aside_reason",
             Self::ExclusionReason => "exclusion_reason",
             Self::GrantReason => "grant_reason",
@@ -62,6 +69,10 @@ impl TypedColumn {
                   WHERE c.id = t.caption_id)"
             }
             Self::Comment | Self::ExclusionReason | Self::GrantReason => "t.study_id",
+            Self::Prompt | Self::RawReply => {
+                "(SELECT h.study_id FROM hits h JOIN captions c ON c.id = h.caption_id
+                  WHERE h.id = t.hit_id AND c.text LIKE '%[id]%')"
+            }
             Self::PaymentNote => "(SELECT study_id FROM payments WHERE id = t.payment_id)",
             Self::LabelNote => "(SELECT study_id FROM hits WHERE id = t.hit_id)",
         }

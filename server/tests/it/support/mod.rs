@@ -1,6 +1,7 @@
 //! A fresh install with a running server, and the people who use it.
 
 mod browser;
+pub mod endpoint;
 mod photo_host;
 mod process;
 pub mod prolific;

@@ -162,6 +162,15 @@ impl Captions {
                     .path(&self.study.settings.slug, id)>{caption.author.pseudonym()}</a>
             }
             .prerender(),
+            None if caption.model.is_some() => {
+                let model = caption.model.as_deref().unwrap_or_default();
+                let mark = if caption.breaks_length_rule {
+                    ", outside the length rule"
+                } else {
+                    ""
+                };
+                format!("by the model {model}{mark}").prerender()
+            }
             None => format!(
                 "imported {}",
                 caption.author.pseudonym().unwrap_or_default()

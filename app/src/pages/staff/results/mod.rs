@@ -5,6 +5,7 @@ pub mod exports;
 
 use leptos::prelude::*;
 use tacit_domain::results::charts::ChartName;
+use tacit_domain::results::judging::{DEFAULT_MARGIN, NOT_RANDOM};
 use tacit_domain::results::tables::TableName;
 use tacit_domain::results::{ConditionResult, Results, ReviewState};
 use tacit_domain::review::console::Queue;
@@ -70,6 +71,7 @@ pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Pag
         {choices_form(results)}
         {table(TableName::TrueOccurrence)}
         {chart(ChartName::TrueOccurrence)}
+        {table(TableName::Assisted)}
         {results.choices.paper.then(|| table(TableName::Paper))}
         {[
             TableName::Workers,
@@ -131,6 +133,9 @@ fn unsettled_notices(study: &Study, review: &ReviewState) -> AnyView {
         {review.disputes().map(|text| with_link(text, Queue::Disputed, "Adjudicate"))}
         {review.second_labels().map(|text| with_link(text, Queue::Counted, "Give second labels"))}
         {review.alike_names().map(merge)}
+        {review
+            .has_picked_labels
+            .then(|| with_link(NOT_RANDOM.into(), Queue::Counted, "Review hits"))}
     }
     .prerender()
 }
@@ -145,9 +150,19 @@ fn choices_form(results: &Results) -> AnyView {
             {Field::new("baseline", "Baseline").value(baseline).choice(None, names)}
             {checkbox("everyone", "Every finisher", results.choices.everyone)}
             {checkbox("paper", "The paper’s figures", results.choices.paper)}
+            {(!results.judgings.is_empty()).then(|| margin_field(results.choices.margin))}
             <input type="hidden" name="seed" value=results.choices.seed.to_string() />
             <button>"Update"</button>
         </form>
     }
     .prerender()
+}
+
+/// Renders the menu of the half-widths that a table of assisted figures can count labels for.
+pub(super) fn margin_field(chosen: Option<usize>) -> AnyView {
+    let options = [1, 2, 3, 5, 10]
+        .map(|points| (points.to_string(), format!("±{}", plural(points, "point"))));
+    Field::new("margin", "Margin wanted")
+        .value(chosen.unwrap_or(DEFAULT_MARGIN).to_string())
+        .select(options)
 }

@@ -157,9 +157,9 @@ impl ConditionPage {
             view! { <button class="primary">"Save condition"</button> }.prerender()
         };
         let seen = (is_seen && error.is_none()).then(|| {
-let text = "Workers have seen this condition, so it cannot change under their captions. Give this version another name and save it as a copy.";
-view! { <p class="notice warn">{text}</p> }
-});
+            let text = "Workers have seen this condition, so it cannot change under their captions. Give this version another name and save it as a copy.";
+            view! { <p class="notice warn">{text}</p> }
+        });
         let goes_live = (study.state == StudyState::Open).then(|| {
             view! {
                 <p class="notice warn">

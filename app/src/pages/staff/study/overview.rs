@@ -221,19 +221,21 @@ impl Overview {
     fn figures(&self) -> AnyView {
         let total = self.progress.total();
         let of = |count: usize| format!("of {}", grouped(count));
+        let origins = match (total.imported, total.by_models) {
+            (0, 0) => "counted".into(),
+            (imported, 0) => format!("{} imported", grouped(imported)),
+            (0, by_models) => format!("{} by models", grouped(by_models)),
+            (imported, by_models) => format!(
+                "{} imported, {} by models",
+                grouped(imported),
+                grouped(by_models)
+            ),
+        };
         view! {
             <dl class="stats">
                 {(total.batches > 0)
                     .then(|| stat("Batches done", grouped(total.counted), of(total.batches)))}
-                {stat(
-                    "Captions",
-                    grouped(total.captions + total.imported),
-                    if total.imported > 0 {
-                        format!("{} imported", grouped(total.imported))
-                    } else {
-                        "counted".into()
-                    },
-                )}
+                {stat("Captions", grouped(total.all_captions()), origins)}
                 {(total.batches > 0)
                     .then(|| stat(
                         "Working now",
@@ -274,7 +276,7 @@ impl Overview {
                     )
                         .prerender()
                 },
-                grouped(submission_counts.captions + submission_counts.imported),
+                grouped(submission_counts.all_captions()),
                 grouped(submission_counts.working),
                 grouped(submission_counts.abandoned),
                 grouped(submission_counts.surplus),

@@ -44,6 +44,8 @@ struct Annotation<'a> {
     condition: &'a str,
     id: CaptionId,
     image_id: i64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    model: Option<&'a str>,
     status: &'a str,
     worker: Option<String>,
 }
@@ -97,6 +99,7 @@ pub(super) async fn write(mut snapshot: Snapshot<'_>, out: impl Write) -> Result
                 condition: &row.condition,
                 id: row.id,
                 image_id: ids[&row.image_id],
+                model: row.model.as_deref(),
                 status: status(&row),
                 worker: row.author.pseudonym(),
             })?;

@@ -12,12 +12,13 @@ use crate::store::results::given_labels::LabelRow;
 /// A column's name, and how to fill it from a row.
 pub(super) type Column<Row> = (&'static str, fn(&Study, &Row) -> Cell);
 
-/// Returns the status of a caption's submission, unless the caption was imported or set aside.
+/// Returns the status of a caption's submission, or says why that does not apply.
 pub(super) fn status(row: &CaptionRow) -> &'static str {
-    if row.is_set_aside {
-        "set_aside"
-    } else {
-        row.status.map_or("imported", Into::into)
+    match row.status {
+        _ if row.is_set_aside => "set_aside",
+        Some(status) => status.into(),
+        None if row.model.is_some() => "model",
+        None => "imported",
     }
 }
 
@@ -45,6 +46,12 @@ pub(super) const CAPTIONS: &[Column<CaptionRow>] = &[
         Cell::optional(row.status, |_| {
             Cell::Text(InstructionPreset::origin(row.preset))
         })
+    }),
+    ("model", |_, row| {
+        Cell::optional(row.model.as_ref(), Cell::text)
+    }),
+    ("breaks_length_rule", |_, row| {
+        Cell::optional(row.model.as_ref(), |_| Cell::Flag(row.breaks_length_rule))
     }),
 ];
 

@@ -26,6 +26,7 @@ struct MetadataRow<'a> {
     file_name: &'a str,
     image_name: &'a str,
     licence: &'a str,
+    model: &'a str,
     source: &'a str,
     status: &'a str,
     worker: &'a str,
@@ -59,6 +60,7 @@ pub async fn imagefolder(
                 file_name: &file_name,
                 image_name: &row.image.name,
                 licence: row.image.licence.as_deref().unwrap_or_default(),
+                model: row.model.as_deref().unwrap_or_default(),
                 source: row.image.source.as_deref().unwrap_or_default(),
                 status: status(&row),
                 worker: &row.author.pseudonym().unwrap_or_default(),
@@ -71,6 +73,7 @@ pub async fn imagefolder(
             let counts = card.counts_of(&row.condition);
             match row.status {
                 Some(_) => counts.written += 1,
+                None if row.model.is_some() => counts.by_model += 1,
                 None => counts.imported += 1,
             }
             if photos.insert(file_name, row.image.photo.digest).is_none() {

@@ -17,6 +17,7 @@ pub(super) async fn write(mut snapshot: Snapshot<'_>, out: impl Write) -> Result
                 conversations: llava_exchange(true, DESCRIBE, &row.text),
                 id: &row.id.to_string(),
                 image: Some(&row.image.name),
+                model: row.model.as_deref(),
             })?;
         }
     }

@@ -1,0 +1,10 @@
+//! Vision-language models behind endpoints: what they are asked, and what their replies come to.
+
+mod model;
+pub mod prompts;
+mod reply;
+mod tally;
+
+pub use model::{BaseUrl, KeyVariable, Limits, Model};
+pub use reply::{Outcome, Reply, Usage, read_prediction};
+pub use tally::{FailedRequest, Plan, Tally, Work};

@@ -1,0 +1,165 @@
+//! What a run is going to do, and what runs have done, in numbers and in words.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+
+use super::reply::{Outcome, Usage};
+use crate::words::{grouped, plural};
+
+/// What a run would send, and where.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub requests: usize,
+    pub host: String,
+    pub sends_captions: bool,
+    /// This many photos or hits already have a reply from the model.
+    pub answered: usize,
+    /// This many of an audit's hits have no stored photo.
+    pub without_photo: usize,
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let sent = if self.sends_captions {
+            "Photos and captions"
+        } else {
+            "Photos and instructions"
+        };
+        match self.requests {
+            0 => f.write_str("There is nothing to ask, so no request is made.")?,
+            requests => write!(
+                f,
+                "This makes {}. {sent} will go to {}.",
+                plural(requests, "request"),
+                self.host
+            )?,
+        }
+        if self.answered > 0 {
+            write!(
+                f,
+                " Already answered, and not asked again: {}.",
+                grouped(self.answered)
+            )?;
+        }
+        if self.without_photo > 0 {
+            write!(
+                f,
+                " Skipped: {} with no stored photo.",
+                plural(self.without_photo, "hit")
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// Requests by what became of them, and the tokens that they used.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Tally {
+    /// This is in the order of [`Outcome`]'s variants.
+    by_outcome: [usize; 6],
+    pub prompt_tokens: usize,
+    pub completion_tokens: usize,
+    /// The endpoint did not say how many tokens this many replies used.
+    pub without_usage: usize,
+    pub breaking_length_rule: usize,
+}
+
+impl Tally {
+    pub fn count(&self, outcome: Outcome) -> usize {
+        self.by_outcome[outcome as usize]
+    }
+
+    pub fn requests(&self) -> usize {
+        self.by_outcome.iter().sum()
+    }
+
+    /// Adds `requests` with one outcome. Their usage is the sum of all, or unknown for all.
+    pub fn add(&mut self, outcome: Outcome, requests: usize, usage: Option<Usage>) {
+        self.by_outcome[outcome as usize] += requests;
+        match usage {
+            Some(usage) => {
+                self.prompt_tokens += usage.prompt_tokens;
+                self.completion_tokens += usage.completion_tokens;
+            }
+            None if outcome == Outcome::Rejected => {}
+            None => self.without_usage += requests,
+        }
+    }
+
+    /// Counts the requests that gave nothing usable, as in "2 refused, 1 cut off".
+    pub fn unusable(&self) -> Option<String> {
+        let failed = Outcome::VARIANTS
+            .iter()
+            .filter(|&&outcome| outcome != Outcome::Whole && self.count(outcome) > 0);
+        let parts: Vec<_> = failed
+            .map(|&outcome| format!("{} {}", grouped(self.count(outcome)), outcome.label()))
+            .collect();
+        (!parts.is_empty()).then(|| parts.join(", "))
+    }
+
+    pub fn tokens(&self) -> String {
+        let known = format!(
+            "{} in and {} out",
+            grouped(self.prompt_tokens),
+            grouped(self.completion_tokens)
+        );
+        match self.without_usage {
+            0 => known,
+            _ if self.prompt_tokens + self.completion_tokens == 0 => "not reported".into(),
+            unknown => format!(
+                "{known}, and not reported for {}",
+                plural(unknown, "request")
+            ),
+        }
+    }
+
+    /// Says what a run stored, each of which is a `thing`, and what it used.
+    pub fn summary(&self, thing: &str) -> String {
+        format!(
+            "Stored {} from {}. Tokens: {}.",
+            plural(self.count(Outcome::Whole), thing),
+            plural(self.requests(), "request"),
+            self.tokens()
+        )
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let advice = if self.count(Outcome::CutOff) + self.count(Outcome::Empty) > 0 {
+            " A model that thinks first, or writes at length, needs a higher --max-tokens."
+        } else {
+            ""
+        };
+        let unusable = self
+            .unusable()
+            .map(|unusable| format!("Not used: {unusable}.{advice}"));
+        let breaking = (self.breaking_length_rule > 0).then(|| {
+            format!(
+                "Kept and marked, though outside the length rule: {}.",
+                plural(self.breaking_length_rule, "caption")
+            )
+        });
+        unusable.into_iter().chain(breaking).collect()
+    }
+}
+
+/// All that one model has done for one condition, or as a judge.
+#[derive(Clone, Debug)]
+pub struct Work {
+    pub model: String,
+    pub model_id: String,
+    /// This is absent for judging.
+    pub condition: Option<String>,
+    pub tally: Tally,
+}
+
+/// A request that gave nothing usable.
+#[derive(Clone, Debug)]
+pub struct FailedRequest {
+    pub model: String,
+    pub outcome: Outcome,
+    /// This is the photo's name, unless the request was to a judge.
+    pub image: Option<String>,
+    pub raw_reply: String,
+}

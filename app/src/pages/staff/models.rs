@@ -1,0 +1,219 @@
+//! Having a model caption a study's photos, or judge a study's or an audit's hits.
+
+use leptos::prelude::*;
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::models::{FailedRequest, Model, Outcome, Plan, Work};
+use tacit_domain::words::{grouped, plural, truncate};
+
+use super::frame::{Frame, Section, Tab};
+use crate::components::fields::{Field, checkbox, hidden_fields};
+use crate::components::html::Prerender;
+use crate::components::notice::{Notice, refusal};
+use crate::components::parts::{Empty, badge};
+use crate::components::shell::Page;
+use crate::components::table::{Column, cells, table};
+use crate::routes;
+
+pub struct ModelsPage {
+    pub subject: Subject,
+    pub models: Vec<Model>,
+    /// These are the names of the conditions that workers get.
+    pub conditions: Vec<String>,
+    /// A form has been filled in, and waits to be confirmed.
+    pub proposal: Option<Proposal>,
+    pub work: Vec<Work>,
+    pub failed: Vec<FailedRequest>,
+    pub error: Option<String>,
+}
+
+pub struct Proposal {
+    pub plan: Plan,
+    /// These are the names and values of the form, to be sent again.
+    pub fields: Vec<(String, String)>,
+}
+
+impl ModelsPage {
+    pub fn page(self, frame: &Frame) -> Page {
+        let forms = match &self.proposal {
+            Some(proposal) => self.confirmation(proposal),
+            None if self.models.is_empty() => view! {
+                <Empty title="No model has been added">
+                    <p>"Only the command line can add one. On the server, run:"</p>
+                    <pre>
+                        "tacit models add NAME --url https://api.example.org/v1 --model ID --key-env VARIABLE"
+                    </pre>
+                </Empty>
+            }
+            .prerender(),
+            None => view! { <div class="grid">{self.caption_form()}{self.judge_form()}</div> }.prerender(),
+        };
+        let body = (
+            refusal(self.error.clone()),
+            forms,
+            self.work_table(),
+            self.failures(),
+        )
+            .prerender();
+        match &self.subject {
+            Subject::Study(study) => frame.study_page(study, Tab::Models, body),
+            Subject::Audit(saved) => {
+                let content = view! {
+                    <div class="heading">
+                        <h1>
+                            "Models for "
+                            <a href=routes::AUDIT.path(&saved.name)>{saved.name.to_string()}</a>
+                        </h1>
+                    </div>
+                    {frame.notice.as_ref().map(Notice::view)}
+                    {frame.jobs_on(None)}
+                    {body}
+                };
+                frame.page(Section::Audits, "Models", content.prerender())
+            }
+        }
+    }
+
+    fn model_field(&self, task: &str) -> AnyView {
+        let option = |model: &Model| {
+            (
+                model.name.to_string(),
+                format!("{} ({})", model.name, model.url.host()),
+            )
+        };
+        Field::new("model", "Model")
+            .id(format!("{task}-model"))
+            .select(self.models.iter().map(option))
+    }
+
+    fn caption_form(&self) -> Option<AnyView> {
+        let condition = |name: &String| {
+            view! {
+                <label class="check">
+                    <input type="checkbox" name="condition" value=name.clone() checked />
+                    {name.clone()}
+                </label>
+            }
+        };
+        let form = view! {
+            <form class="card">
+                <h2>"Caption the photos"</h2>
+                <p>
+                    "The model gets what workers get. Its captions go to a condition of their own, and into the same blind review."
+                </p>
+                {self.model_field("caption")}
+                <fieldset>
+                    <legend>"Under the instructions of"</legend>
+                    {self.conditions.iter().map(condition).collect_view()}
+                </fieldset>
+                {self.retry_box(true)}
+                <button name="task" value="caption">
+                    "Plan the captioning"
+                </button>
+            </form>
+        };
+        (!self.conditions.is_empty()).then(|| form.prerender())
+    }
+
+    fn judge_form(&self) -> AnyView {
+        view! {
+            <form class="card">
+                <h2>"Judge the hits"</h2>
+                <p>
+                    "The model predicts which hits are true. People still label a sample under Review, and never see the predictions. The results then add an assisted figure."
+                </p>
+                {self.model_field("judge")}
+                {self.retry_box(false)}
+                <button name="task" value="judge">
+                    "Plan the judging"
+                </button>
+            </form>
+        }
+        .prerender()
+    }
+
+    /// Offers to repeat the unusable replies of captioning or of judging, if there were any.
+    fn retry_box(&self, is_captioning: bool) -> Option<AnyView> {
+        let has_unusable = |work: &Work| {
+            work.condition.is_some() == is_captioning && work.tally.unusable().is_some()
+        };
+        self.work.iter().any(has_unusable).then(|| {
+            checkbox(
+                "retry",
+                "Also ask again where the reply could not be used",
+                false,
+            )
+        })
+    }
+
+    fn confirmation(&self, Proposal { plan, fields }: &Proposal) -> AnyView {
+        let start = (plan.requests > 0).then(|| {
+            view! {
+                <button class="primary" name="requests" value=plan.requests>
+                    {format!("Send {}", plural(plan.requests, "request"))}
+                </button>
+            }
+        });
+        view! {
+            <form method="post" action=routes::models(&self.subject) class="card">
+                <p class="lead">{plan.to_string()}</p>
+                {hidden_fields(fields.clone())}
+                <div class="actions">
+                    {start} <a class="button" href=routes::models(&self.subject)>
+                        "Back"
+                    </a>
+                </div>
+            </form>
+        }
+        .prerender()
+    }
+
+    fn work_table(&self) -> Option<AnyView> {
+        let row = |work: &Work| {
+            cells![
+                (
+                    work.model.clone(),
+                    view! { <small>{work.model_id.clone()}</small> }
+                ),
+                work.condition
+                    .as_ref()
+                    .map_or("Judging".into(), |name| format!("Captions for {name}")),
+                grouped(work.tally.requests()),
+                grouped(work.tally.count(Outcome::Whole)),
+                work.tally.unusable().unwrap_or_else(|| "none".into()),
+                work.tally.tokens(),
+            ]
+        };
+        let columns = [
+            Column::text("Model"),
+            Column::text("Work"),
+            Column::number("Requests"),
+            Column::number("Usable"),
+            Column::text("Not used"),
+            Column::text("Tokens"),
+        ];
+        let section = view! {
+            <h2>"Requests so far"</h2>
+            {table("Requests so far", columns, self.work.iter().map(row))}
+        };
+        (!self.work.is_empty()).then(|| section.prerender())
+    }
+
+    fn failures(&self) -> Option<AnyView> {
+        let item = |failed: &FailedRequest| {
+            view! {
+                <p>
+                    {badge("warn", failed.outcome.label())}" "{failed.model.clone()}" "
+                    {failed.image.clone()}
+                </p>
+                <pre class="raw-reply">{truncate(&failed.raw_reply, 2_000).to_owned()}</pre>
+            }
+        };
+        let section = view! {
+            <details>
+                <summary>"The latest replies that could not be used"</summary>
+                {self.failed.iter().map(item).collect_view()}
+            </details>
+        };
+        (!self.failed.is_empty()).then(|| section.prerender())
+    }
+}

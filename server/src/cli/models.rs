@@ -1,0 +1,258 @@
+//! `tacit models`.
+
+use std::io::{BufWriter, stdout};
+
+use anyhow::Result;
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::models::{Limits, Model};
+use tacit_domain::parse::{self, Slug};
+use tacit_domain::results::judging::DEFAULT_MARGIN;
+
+use super::arguments::number_up_to;
+use super::console::{print, warn};
+use crate::formats::results::report::{self, Style, terminal_table};
+use crate::service::models::{self, Assignment, Task};
+use crate::service::{Actor, Core, audit, study};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Add a model that is served by an OpenAI-compatible API
+    Add(Add),
+    /// List the models
+    List,
+    /// Send the model one drawn image, and say what is wrong if anything is
+    Check { name: String },
+    /// Remove a model. What it has written and judged stays
+    Remove { name: String },
+    /// Have a model caption a study's photos, into the conditions CONDITION-NAME
+    Caption {
+        slug: String,
+        /// A condition whose instructions it gets [default: all that workers get]
+        #[arg(long = "condition", value_name = "NAME")]
+        conditions: Vec<String>,
+        #[command(flatten)]
+        options: RunOptions,
+    },
+    /// Have a model predict which hits are true. People's labels still decide the figure
+    Judge {
+        #[command(flatten)]
+        subject: SubjectName,
+        #[command(flatten)]
+        options: RunOptions,
+    },
+    /// Print every request's prompt, settings and raw reply, as JSON Lines
+    Requests(SubjectName),
+}
+
+#[derive(clap::Args)]
+pub(super) struct Add {
+    name: Slug,
+    // These two are parsed later, because clap would quote a key that was typed into them.
+    /// The API's address, which ends before /chat/completions
+    #[arg(long, value_name = "BASE")]
+    url: String,
+    /// The environment variable that holds the key. The key itself is never stored
+    #[arg(long, value_name = "VARIABLE")]
+    key_env: Option<String>,
+    /// The endpoint's name for the model
+    #[arg(long, value_name = "ID")]
+    model: String,
+    /// How many requests are under way at once
+    #[arg(long, value_name = "N", default_value = "4", value_parser = number_up_to(Limits::MAX_CONCURRENCY))]
+    concurrency: usize,
+    /// The longest reply, with any thinking
+    #[arg(long, value_name = "N", default_value = "1024", value_parser = number_up_to(Limits::MAX_TOKENS))]
+    max_tokens: usize,
+}
+
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub(super) struct SubjectName {
+    /// A study
+    slug: Option<String>,
+    /// A saved audit, in place of a study
+    #[arg(long, value_name = "NAME")]
+    audit: Option<String>,
+}
+
+impl SubjectName {
+    async fn get(&self, core: &Core) -> Result<Subject> {
+        Ok(match &self.audit {
+            Some(name) => Subject::Audit(audit::get(core, name).await?.into()),
+            None => Subject::Study(
+                study::get(core, self.slug.as_deref().unwrap_or_default())
+                    .await?
+                    .into(),
+            ),
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct RunOptions {
+    /// A model that has been added
+    #[arg(long, value_name = "NAME")]
+    model: String,
+    /// Only say how many requests it would make, and where they would go
+    #[arg(long)]
+    dry_run: bool,
+    /// Also ask again where the reply was refused, empty, cut off or unreadable
+    #[arg(long)]
+    retry: bool,
+    /// How many requests are under way at once [default: as the model was added]
+    #[arg(long, value_name = "N", value_parser = number_up_to(Limits::MAX_CONCURRENCY))]
+    concurrency: Option<usize>,
+    /// The longest reply [default: as the model was added]
+    #[arg(long, value_name = "N", value_parser = number_up_to(Limits::MAX_TOKENS))]
+    max_tokens: Option<usize>,
+}
+
+pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
+    match command {
+        Command::Add(args) => add(core, args).await?,
+        Command::List => list(core).await?,
+        Command::Check { name } => {
+            let model = models::get(core, &name).await?;
+            tell!(
+                "Sending one drawn image to {}. A local model may take minutes to load.",
+                model.url.host()
+            );
+            let checked = models::check(&model).await?;
+            print(checked.reply.replace(char::is_control, " "))?;
+            tell!(
+                "“{}” works. The picture has three coloured shapes; if the reply fits none, the model may not see images.",
+                model.name
+            );
+            warn(
+                checked
+                    .usage
+                    .is_none()
+                    .then_some("The endpoint does not say how many tokens it uses."),
+            );
+        }
+        Command::Remove { name } => {
+            let model = models::get(core, &name).await?;
+            models::remove(core, &Actor::command_line(), &model).await?;
+            tell!(
+                "Removed “{}”. What it has written and judged stays.",
+                model.name
+            );
+        }
+        Command::Caption {
+            slug,
+            conditions,
+            options,
+        } => {
+            let subject = Subject::Study(study::get(core, &slug).await?.into());
+            start(core, subject, Task::Caption(conditions), &options).await?;
+        }
+        Command::Judge { subject, options } => {
+            start(core, subject.get(core).await?, Task::Judge, &options).await?;
+            if !options.dry_run {
+                show_assisted(core, subject.get(core).await?).await?;
+            }
+        }
+        Command::Requests(subject) => {
+            models::write_requests(core, &subject.get(core).await?, BufWriter::new(stdout()))
+                .await?;
+        }
+    }
+    Ok(())
+}
+
+async fn add(core: &Core, args: Add) -> Result<()> {
+    let model = Model {
+        name: args.name,
+        url: args.url.parse()?,
+        model_id: parse::line(&args.model, 500)?,
+        key_variable: args.key_env.as_deref().map(str::parse).transpose()?,
+        limits: Limits {
+            concurrency: args.concurrency,
+            max_tokens: args.max_tokens,
+        },
+    };
+    models::add(core, &Actor::command_line(), &model).await?;
+    tell!(
+        "Added “{0}”. Try it with: tacit models check {0}",
+        model.name
+    );
+    warn(model.url.is_exposed().then_some(
+        "The address is not https, so photos, captions and any key will travel unencrypted.",
+    ));
+    Ok(())
+}
+
+async fn list(core: &Core) -> Result<()> {
+    let rows = models::all(core).await?.into_iter().map(|model| {
+        vec![
+            model.name.to_string(),
+            model.model_id,
+            model.url.to_string(),
+            model
+                .key_variable
+                .map(|variable| variable.to_string())
+                .unwrap_or_default(),
+            model.limits.concurrency.to_string(),
+            model.limits.max_tokens.to_string(),
+        ]
+    });
+    print(terminal_table(
+        [
+            "name",
+            "model",
+            "address",
+            "key variable",
+            "at once",
+            "max tokens",
+        ]
+        .map(String::from)
+        .into(),
+        rows,
+    ))
+}
+
+async fn start(core: &Core, subject: Subject, task: Task, options: &RunOptions) -> Result<()> {
+    let mut model = models::get(core, &options.model).await?;
+    model.limits = Limits {
+        concurrency: options.concurrency.unwrap_or(model.limits.concurrency),
+        max_tokens: options.max_tokens.unwrap_or(model.limits.max_tokens),
+    };
+    let assignment = Assignment {
+        subject,
+        model,
+        task,
+        retries: options.retry,
+    };
+    if !options.dry_run {
+        models::wait_for_earlier_run(core, &assignment).await?;
+    }
+    let plan = models::plan(core, &assignment).await?;
+    tell!("{plan}");
+    if !options.dry_run && plan.requests > 0 {
+        let report =
+            models::start(core, &Actor::command_line(), &assignment, plan.requests).await?;
+        tell!("{}", report.text);
+        warn(report.warnings);
+    }
+    Ok(())
+}
+
+/// Prints an audit's assisted figures, or says where a study's are.
+async fn show_assisted(core: &Core, subject: Subject) -> Result<()> {
+    match subject {
+        Subject::Audit(saved) => print(
+            report::write(
+                &models::assisted_table(core, &saved, DEFAULT_MARGIN).await?,
+                Style::Txt,
+            )?
+            .trim_end(),
+        ),
+        Subject::Study(study) => {
+            tell!(
+                "Label some hits under Review, and then see: tacit results {} --table assisted",
+                study.settings.slug
+            );
+            Ok(())
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! Running models from the pages. Only the command line can add one.
+
+use axum::Form;
+use axum::extract::{Query, State};
+use axum::response::Response;
+use tacit_app::components::notice::Notice;
+use tacit_app::pages::staff::models::{ModelsPage, Proposal};
+use tacit_app::routes;
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::parse;
+
+use super::auth::{Researcher, ReviewSubject};
+use super::{FormFields, value};
+use crate::http::error::refusal;
+use crate::http::page::{page, refused};
+use crate::http::router::Routes;
+use crate::service::models::{self, Assignment, History, Task};
+use crate::service::{Core, Error, Result, study};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::MODELS, show)
+        .post(routes::MODELS, start)
+        .get(routes::AUDIT_MODELS, show)
+        .post(routes::AUDIT_MODELS, start)
+}
+
+/// Shows the forms, or for one that was filled in what it would send.
+async fn show(
+    staff: Researcher,
+    State(core): State<Core>,
+    ReviewSubject(subject): ReviewSubject,
+    Query(fields): Query<FormFields>,
+) -> Result<Response> {
+    let mut shown = models_page(&core, subject.clone()).await?;
+    if !value(&fields, "task").is_empty() {
+        let planned =
+            async { models::plan(&core, &assignment(&core, subject, &fields).await?).await };
+        match refusal(planned.await)? {
+            Ok(plan) => shown.proposal = Some(Proposal { plan, fields }),
+            Err(error) => shown.error = Some(error),
+        }
+    }
+    Ok(page(|| shown.page(&staff.frame)))
+}
+
+async fn start(
+    staff: Researcher,
+    State(core): State<Core>,
+    ReviewSubject(subject): ReviewSubject,
+    Form(fields): Form<FormFields>,
+) -> Result<Response> {
+    let done = async {
+        // The button comes last, and only its number is one that the researcher has seen.
+        let confirmed = fields
+            .iter()
+            .rfind(|(name, _)| name == "requests")
+            .map_or("", |(_, number)| number);
+        let confirmed = parse::whole_number(confirmed, 1..=usize::MAX)?;
+        let assignment = assignment(&core, subject.clone(), &fields).await?;
+        models::start(&core, &staff.actor(), &assignment, confirmed).await
+    };
+    match refusal(done.await)? {
+        Ok(report) => {
+            staff
+                .report(
+                    &routes::models(&subject),
+                    Notice::done(report.text).with_warnings(report.warnings),
+                )
+                .await
+        }
+        Err(error) => {
+            let shown = ModelsPage {
+                error: Some(error),
+                ..models_page(&core, subject).await?
+            };
+            Ok(refused(|| shown.page(&staff.frame)))
+        }
+    }
+}
+
+async fn assignment(core: &Core, subject: Subject, fields: &FormFields) -> Result<Assignment> {
+    let ticked = fields.iter().filter(|(name, _)| name == "condition");
+    let conditions: Vec<_> = ticked.map(|(_, condition)| condition.clone()).collect();
+    let task = match value(fields, "task") {
+        "caption" if conditions.is_empty() => {
+            return Err(Error::invalid("tick at least one condition"));
+        }
+        "caption" => Task::Caption(conditions),
+        "judge" => Task::Judge,
+        _ => return Err(Error::invalid("the task must be to caption or to judge")),
+    };
+    Ok(Assignment {
+        subject,
+        model: models::get(core, value(fields, "model")).await?,
+        task,
+        retries: !value(fields, "retry").is_empty(),
+    })
+}
+
+async fn models_page(core: &Core, subject: Subject) -> Result<ModelsPage> {
+    let History { work, failed } = models::history(core, &subject).await?;
+    let mut conditions = match &subject {
+        Subject::Study(study) => study::spec(core, study).await?.conditions,
+        Subject::Audit(_) => Vec::new(),
+    };
+    conditions.retain(|condition| condition.has_workers);
+    Ok(ModelsPage {
+        subject,
+        models: models::all(core).await?,
+        conditions: conditions
+            .into_iter()
+            .map(|condition| condition.name)
+            .collect(),
+        proposal: None,
+        work,
+        failed,
+        error: None,
+    })
+}

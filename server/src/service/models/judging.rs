@@ -1,0 +1,105 @@
+//! A model as judge: its questions, and its predictions.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::jobs::JobKind;
+use tacit_domain::models::{Outcome, prompts, read_prediction};
+use tacit_domain::study::lexicon::ReasoningType;
+
+use super::run::{Answered, Cursor, PAGE, Question};
+use crate::service::{Error, Result};
+use crate::store::models::requests::Topic;
+use crate::store::models::unasked::{self, Asked};
+use crate::store::review::{Owner, hits};
+use crate::store::study::{lexicons, studies};
+use crate::store::{self, Conn, Tx, audit};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Judging {
+    /// The model is shown these guides. A type that is added later waits for the next run.
+    types: Vec<ReasoningType>,
+}
+
+pub(super) async fn prepare(conn: &mut Conn, subject: &Subject) -> Result<Judging> {
+    let lexicon = match subject {
+        Subject::Study(study) => lexicons::of_study(conn, study.id).await?,
+        Subject::Audit(saved) => saved.audit.lexicon(),
+    };
+    Ok(Judging {
+        types: lexicon.types,
+    })
+}
+
+impl Judging {
+    /// Returns the next page of questions, or `None` after the last.
+    pub async fn questions(
+        &self,
+        conn: &mut Conn,
+        owner: Owner,
+        asked: &Asked,
+        cursor: &mut Cursor,
+    ) -> Result<Option<Vec<Question>>> {
+        // Captions are read just before they are sent, so that an erasure soon stops them going out.
+        let hits = unasked::hits(conn, owner, asked, cursor.after, PAGE / 10).await?;
+        let Some(last) = hits.last() else {
+            return Ok(None);
+        };
+        cursor.after = last.id.0;
+        let question = |hit: unasked::Hit| {
+            let reasoning_type = self
+                .types
+                .iter()
+                .find(|known| known.name == hit.type_name)?;
+            let quoted = serde_json::Value::from(hit.caption).to_string();
+            Some(Question {
+                prompt: prompts::for_judge(reasoning_type, &hit.keywords, &quoted),
+                topic: Topic::Hit {
+                    id: hit.id,
+                    keywords: hit.keywords,
+                    prediction: None,
+                },
+                photo: hit.digest,
+            })
+        };
+        Ok(Some(hits.into_iter().filter_map(question).collect()))
+    }
+
+    /// Reads each reply's prediction. It drops the requests whose captions have been erased since
+    /// they were sent, because their prompts quote them.
+    pub async fn read_replies(
+        tx: &mut Tx,
+        owner: Owner,
+        answers: &mut Vec<Answered>,
+    ) -> Result<()> {
+        match owner {
+            Owner::Audit(id) => audit::lock(tx, id).await?,
+            // A purge that has passed the requests would miss an id in a later prompt.
+            Owner::Study(id) if store::jobs::is_running(tx, id, JobKind::PurgeIds).await? => {
+                return Err(Error::conflict("the study’s ids are being purged"));
+            }
+            Owner::Study(id) => drop(studies::lock(tx, id).await?),
+        }
+        let hit_of = |answer: &Answered| match answer.request.topic {
+            Topic::Hit { id, .. } => Some(id),
+            Topic::Photo { .. } => None,
+        };
+        let asked_about: Vec<_> = answers.iter().filter_map(hit_of).collect();
+        let remaining: HashSet<_> = hits::by_ids(tx, owner, &asked_about)
+            .await?
+            .iter()
+            .map(|hit| hit.id)
+            .collect();
+        answers.retain(|answer| hit_of(answer).is_some_and(|id| remaining.contains(&id)));
+        for Answered { request, text } in answers {
+            if let (Topic::Hit { prediction, .. }, Some(text)) = (&mut request.topic, text) {
+                *prediction = read_prediction(text);
+                if prediction.is_none() {
+                    request.outcome = Outcome::Unreadable;
+                }
+            }
+        }
+        Ok(())
+    }
+}

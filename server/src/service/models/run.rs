@@ -1,0 +1,255 @@
+//! The job that sends a model its requests, a bounded number at once, and stores the replies.
+//!
+//! The stored requests say what is done, so a run that is resumed or repeated asks only for the rest.
+
+use std::time::Duration;
+
+use futures_util::{StreamExt, TryStreamExt, stream};
+use serde::{Deserialize, Serialize};
+use tacit_domain::images::Digest;
+use tacit_domain::jobs::{JobProgress, JobReport};
+use tacit_domain::models::{Limits, Model, Outcome, Tally};
+use tokio::sync::mpsc;
+
+use super::added::{self, client, outside};
+use super::captioning::Captioning;
+use super::judging::Judging;
+use crate::clients::models::{Client, Exchange, Failure};
+use crate::service::images::{self, Size};
+use crate::service::jobs::Job;
+use crate::service::{Core, Error, Result};
+use crate::store::models::requests::{self, NewRequest, Topic};
+use crate::store::models::unasked::Asked;
+use crate::store::review::Owner;
+
+/// This many questions are read at a time, and at most this many replies wait to be stored.
+pub(super) const PAGE: usize = 200;
+
+/// While no reply comes, the job still looks this often whether it has been cancelled.
+const LONGEST_SILENCE: Duration = Duration::from_secs(1);
+
+/// If the endpoint rejects this many requests before it has taken any, the fault is not with single photos.
+const MAX_REJECTIONS: usize = 5;
+
+/// A run's checkpoint.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Run {
+    pub owner: Owner,
+    pub asked: Asked,
+    /// The model must still have these two when the run is resumed.
+    pub model_id: String,
+    pub url: String,
+    pub limits: Limits,
+    pub topics: Topics,
+    /// Whoever started it agreed to this many.
+    pub requests: usize,
+    pub tally: Tally,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Topics {
+    Photos(Captioning),
+    Hits(Judging),
+}
+
+pub(super) struct Question {
+    pub topic: Topic,
+    pub photo: Digest,
+    pub prompt: String,
+}
+
+/// A request that has yet to be stored, with the text of its reply if that was whole.
+pub(super) struct Answered {
+    pub request: NewRequest,
+    pub text: Option<String>,
+}
+
+/// How far the questions have been read: the place of a condition, and the last id.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Cursor {
+    pub part: usize,
+    pub after: i64,
+}
+
+/// Goes on from the checkpoint of a job that has been taken over.
+pub(in crate::service) async fn resume(job: Job) -> Result<()> {
+    let prepared = async {
+        let run: Run = job.checkpoint().await?;
+        let model = added::get(&job.core, &run.asked.model).await?;
+        if model.model_id != run.model_id || model.url.to_string() != run.url {
+            return Err(Error::conflict(
+                "the model has been changed since the run began; start it again",
+            ));
+        }
+        Ok((
+            client(Model {
+                limits: run.limits,
+                ..model
+            })?,
+            run,
+        ))
+    };
+    match prepared.await {
+        Ok((client, run)) => finish(job, run, client).await.map(drop),
+        Err(error) => job.fail(error).await,
+    }
+}
+
+/// Does the work that is left, and ends the job.
+pub(super) async fn finish(mut job: Job, mut run: Run, client: Client) -> Result<JobReport> {
+    let (sender, receiver) = mpsc::channel(PAGE);
+    let core = job.core.clone();
+    let at_start = run.clone();
+    // A failure to ask must not cut the storing short, since the replies so far have been paid for.
+    let asking = async { Ok(ask_all(&core, &at_start, &client, sender).await) };
+    let both = tokio::try_join!(asking, store_all(&mut job, &mut run, receiver));
+    let thing = match run.topics {
+        Topics::Photos(_) => "caption",
+        Topics::Hits(_) => "prediction",
+    };
+    let summary = run.tally.summary(thing);
+    let result = match both.and_then(|(asked, ())| asked) {
+        Ok(()) => Ok(JobReport::new(summary).with_warnings(run.tally.warnings())),
+        Err(Error::Internal(cause)) => Err(Error::after(format!(
+            "the replies so far are kept. {summary}"
+        ))(cause)),
+        Err(stop) => Err(Error::conflict(format!(
+            "{}. {summary} {}Run it again to ask for the rest",
+            stop.to_string().trim_end_matches('.'),
+            run.tally
+                .unusable()
+                .map(|unusable| format!("Not used: {unusable}. "))
+                .unwrap_or_default()
+        ))),
+    };
+    job.end(result, Clone::clone).await
+}
+
+/// Sends the requests, and passes each answer on. It stops at the first failure that retrying has
+/// not mended.
+async fn ask_all(
+    core: &Core,
+    run: &Run,
+    client: &Client,
+    answers: mpsc::Sender<Answered>,
+) -> Result<()> {
+    let pages = stream::try_unfold(Cursor::default(), |mut cursor| async move {
+        let conn = &mut core.db.read().await?;
+        let page = match &run.topics {
+            Topics::Photos(captioning) => {
+                captioning.questions(conn, &run.asked, &mut cursor).await?
+            }
+            Topics::Hits(judging) => {
+                judging
+                    .questions(conn, run.owner, &run.asked, &mut cursor)
+                    .await?
+            }
+        };
+        Ok::<_, Error>(page.map(|page| (stream::iter(page).map(Ok::<_, Error>), cursor)))
+    });
+    let left = run.requests.saturating_sub(run.tally.requests());
+    let mut questions = pages.try_flatten().take(left).boxed();
+    // The first goes alone: it shows a wrong key or a refused parameter, and lets a local model load.
+    let Some(first) = questions.try_next().await? else {
+        return Ok(());
+    };
+    let first = ask(core, client, first).await;
+    let others = questions
+        .map_ok(|question| ask(core, client, question))
+        .try_buffer_unordered(run.limits.concurrency);
+    let mut answered = stream::iter([first]).chain(others).boxed();
+    let mut has_replied =
+        requests::last_model_id(&mut core.db.read().await?, run.owner, &run.asked.model)
+            .await?
+            .is_some();
+    let mut rejections = 0;
+    while let Some(answer) = answered.try_next().await? {
+        has_replied |= answer.request.outcome != Outcome::Rejected;
+        rejections += usize::from(answer.request.outcome == Outcome::Rejected);
+        let refusal = (!has_replied && rejections == MAX_REJECTIONS)
+            .then(|| Failure::message_in(&answer.request.raw_reply));
+        answers
+            .send(answer)
+            .await
+            .map_err(|_| Error::conflict("the replies are no longer stored"))?;
+        if let Some(message) = refusal {
+            return Err(outside(Failure::BadRequest(message)));
+        }
+    }
+    Ok(())
+}
+
+async fn ask(core: &Core, client: &Client, question: Question) -> Result<Answered> {
+    let jpeg = images::photo(core, &question.photo, Size::Full).await?;
+    let Exchange {
+        settings,
+        raw_reply,
+        reply,
+        usage,
+    } = client.ask(&question.prompt, &jpeg).await.map_err(outside)?;
+    let outcome = reply.as_ref().err().copied().unwrap_or(Outcome::Whole);
+    let request = NewRequest {
+        topic: question.topic,
+        prompt: question.prompt,
+        settings,
+        raw_reply,
+        outcome,
+        usage,
+    };
+    Ok(Answered {
+        request,
+        text: reply.ok(),
+    })
+}
+
+/// Stores the answers as they come, a few in each step.
+async fn store_all(
+    job: &mut Job,
+    run: &mut Run,
+    mut answers: mpsc::Receiver<Answered>,
+) -> Result<()> {
+    let core = job.core.clone();
+    loop {
+        let mut batch = Vec::new();
+        if tokio::time::timeout(LONGEST_SILENCE, answers.recv_many(&mut batch, PAGE)).await == Ok(0)
+        {
+            return Ok(());
+        }
+        let mut step = job.step_even_if_cancelled().await?;
+        let is_cancelled = step.is_cancelling();
+        let mut stored = run.clone();
+        match &run.topics {
+            Topics::Photos(captioning) => {
+                stored.tally.breaking_length_rule +=
+                    captioning.store(&core, &mut step.tx, &mut batch).await?;
+            }
+            Topics::Hits(_) => Judging::read_replies(&mut step.tx, run.owner, &mut batch).await?,
+        }
+        let new: Vec<_> = batch.into_iter().map(|answer| answer.request).collect();
+        requests::insert(
+            &mut step.tx,
+            run.owner,
+            &run.asked.model,
+            &run.model_id,
+            &new,
+            core.clock.now(),
+        )
+        .await?;
+        for request in &new {
+            stored.tally.add(request.outcome, 1, request.usage);
+        }
+        job.commit(
+            step,
+            &stored,
+            JobProgress {
+                done: stored.tally.requests(),
+                total: run.requests,
+            },
+        )
+        .await?;
+        *run = stored;
+        if is_cancelled {
+            return Err(Error::conflict("it was cancelled"));
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! Working out what a run would send, and starting it.
+
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::jobs::{JobKind, JobReport, JobStatus};
+use tacit_domain::models::{Model, Plan, Tally};
+use tacit_domain::words::plural;
+
+use super::added::client;
+use super::run::{self, Run, Topics};
+use super::{captioning, judging};
+use crate::service::jobs::{self, Job, NewJob};
+use crate::service::{Actor, Core, Error, Result, changes};
+use crate::store::models::requests;
+use crate::store::models::unasked::{self, Amount, Asked};
+use crate::store::review::Owner;
+use crate::store::study::studies;
+use crate::store::{self, Conn, audit};
+
+#[derive(Clone, Debug)]
+pub enum Task {
+    /// Captions the study's photos under these conditions, or with none under all that workers get.
+    Caption(Vec<String>),
+    Judge,
+}
+
+/// What a model is to do.
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    pub subject: Subject,
+    /// Its limits may differ from the stored ones, for this run.
+    pub model: Model,
+    pub task: Task,
+    /// This also repeats the requests whose replies could not be used.
+    pub retries: bool,
+}
+
+impl Assignment {
+    fn job(&self) -> NewJob<'_> {
+        let kind = match self.task {
+            Task::Caption(_) => JobKind::CaptionWithModel,
+            Task::Judge => JobKind::JudgeWithModel,
+        };
+        match &self.subject {
+            Subject::Study(study) => NewJob::on_study(kind, study),
+            Subject::Audit(saved) => NewJob {
+                kind,
+                study: None,
+                subject: saved.name.as_str(),
+                can_cancel: true,
+            },
+        }
+    }
+
+    /// Tells whether the job does the same kind of work on the same study or audit.
+    fn is_like(&self, status: &JobStatus) -> bool {
+        let job = self.job();
+        status.is_running()
+            && status.kind == job.kind
+            && status.study == job.study
+            && status.subject == job.subject
+    }
+
+    async fn asked(&self, conn: &mut Conn) -> Result<Asked> {
+        Ok(Asked {
+            model: self.model.name.to_string(),
+            before_run: requests::last_id(conn).await?,
+            retries: self.retries,
+        })
+    }
+}
+
+pub(super) fn owner_of(subject: &Subject) -> Owner {
+    match subject {
+        Subject::Study(study) => Owner::Study(study.id),
+        Subject::Audit(saved) => Owner::Audit(saved.id),
+    }
+}
+
+/// Waits for a run of the same kind to end, and finishes it if its process has died.
+pub async fn wait_for_earlier_run(core: &Core, assignment: &Assignment) -> Result<()> {
+    jobs::wait_for(core, |status| assignment.is_like(status)).await
+}
+
+/// Counts the requests that the run would make. It sends and changes nothing.
+pub async fn plan(core: &Core, assignment: &Assignment) -> Result<Plan> {
+    let conn = &mut core.db.snapshot().await?;
+    let Assignment {
+        subject,
+        model,
+        task,
+        ..
+    } = assignment;
+    let owner = owner_of(subject);
+    if let Some(earlier) = requests::last_model_id(conn, owner, model.name.as_str())
+        .await?
+        .filter(|id| *id != model.model_id)
+    {
+        return Err(Error::conflict(format!(
+            "the name “{}” stood for {earlier} when it last worked here, and its work would be mixed with that; add {} under another name",
+            model.name, model.model_id
+        )));
+    }
+    let asked = assignment.asked(conn).await?;
+    let amount = match (task, subject) {
+        (Task::Judge, _) => unasked::count_hits(conn, owner, &asked).await?,
+        (Task::Caption(names), Subject::Study(study)) => {
+            let mut sum = Amount::default();
+            for target in captioning::targets(conn, study, model, names).await? {
+                let amount = unasked::count_photos(conn, study.id, target.stored, &asked).await?;
+                sum.all += amount.all;
+                sum.unasked += amount.unasked;
+            }
+            if sum.all == 0 {
+                return Err(Error::conflict(
+                    "the study has no photos yet. Import them, and then save or open the study",
+                ));
+            }
+            sum
+        }
+        (Task::Caption(_), Subject::Audit(_)) => {
+            return Err(Error::invalid("a model can only judge an audit"));
+        }
+    };
+    Ok(Plan {
+        requests: amount.unasked,
+        host: model.url.host().into(),
+        sends_captions: matches!(task, Task::Judge),
+        answered: amount.all - amount.unasked - amount.without_photo,
+        without_photo: amount.without_photo,
+    })
+}
+
+/// Makes at most the `planned` number of requests, and stores what comes of them.
+pub async fn start(
+    core: &Core,
+    actor: &Actor,
+    assignment: &Assignment,
+    planned: usize,
+) -> Result<JobReport> {
+    let Assignment {
+        subject,
+        model,
+        task,
+        ..
+    } = assignment;
+    let requests = plan(core, assignment).await?.requests.min(planned);
+    if requests == 0 {
+        return Ok(JobReport::new("There was nothing to ask."));
+    }
+    let client = client(model.clone())?;
+    let mut tx = core.db.write().await?;
+    let study = match subject {
+        Subject::Study(study) => Some(studies::lock(&mut tx, study.id).await?),
+        Subject::Audit(saved) => audit::lock(&mut tx, saved.id).await.map(|()| None)?,
+    };
+    // Two runs at once would pay for the same requests.
+    if store::jobs::all(&mut tx)
+        .await?
+        .iter()
+        .any(|status| assignment.is_like(status))
+    {
+        return Err(Error::conflict(
+            "a model is already doing this here; wait for it, or cancel it",
+        ));
+    }
+    let (topics, verb) = match (task, &study) {
+        (Task::Caption(names), Some(study)) => (
+            Topics::Photos(captioning::prepare(&mut tx, study, model, names).await?),
+            "caption",
+        ),
+        _ => (
+            Topics::Hits(judging::prepare(&mut tx, subject).await?),
+            "judge",
+        ),
+    };
+    let run = Run {
+        owner: owner_of(subject),
+        asked: assignment.asked(&mut tx).await?,
+        model_id: model.model_id.clone(),
+        url: model.url.to_string(),
+        limits: model.limits,
+        topics,
+        requests,
+        tally: Tally::default(),
+    };
+    let new = assignment.job();
+    let action = format!(
+        "Had the model “{}” at {} {verb} “{}”, in up to {}",
+        model.name,
+        model.url.host(),
+        new.subject,
+        plural(requests, "request")
+    );
+    let job = Job::begin_in(&mut tx, core, actor, new, &run).await?;
+    changes::commit(core, tx, actor, study.as_ref(), action).await?;
+    run::finish(job, run, client).await
+}

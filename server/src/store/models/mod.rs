@@ -1,0 +1,6 @@
+//! Models, and the requests that have been made to them.
+
+pub mod added;
+pub mod predictions;
+pub mod requests;
+pub mod unasked;

@@ -1,0 +1,28 @@
+//! Models as annotators and as judges, against a stand-in for their endpoint.
+
+mod captioning;
+mod endpoints;
+mod judging;
+
+use serde_json::Value;
+
+use crate::support::Site;
+
+const MODELS: &str = "/admin/studies/pilot/models";
+const CAPTION: &str = "models caption pilot --model vlm";
+const JUDGE: &str = "models judge pilot --model vlm";
+const WHOLE: &str = "Two shapes stand under a plain grey sky";
+
+/// Returns what is stored of the study's requests.
+fn requests(site: &Site) -> Vec<Value> {
+    let lines = site.install.run("models requests pilot").0;
+    lines
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+#[track_caller]
+fn assert_has(text: &str, words: &str) {
+    assert!(text.contains(words), "wanted {words:?} in {text}");
+}
