@@ -119,6 +119,15 @@ pub const AUDIT_MODELS: Route<1> = Route("/admin/audits/{audit}/models");
 pub const AUDIT_REVIEW: Route<1> = Route("/admin/audits/{audit}/review");
 pub const AUDIT_EXCHANGE: Route<1> = Route("/admin/audits/{audit}/review/exchange");
 
+pub const BENCHMARKS: Route<0> = Route("/admin/benchmarks");
+pub const BENCHMARKS_FILE: Route<1> = Route("/admin/benchmark-tables/{file}");
+pub const BENCHMARK_RUN: Route<0> = Route("/admin/benchmark-run");
+pub const BENCHMARK: Route<1> = Route("/admin/benchmarks/{benchmark}");
+pub const BENCHMARK_FILE: Route<2> = Route("/admin/benchmarks/{benchmark}/files/{file}");
+pub const BENCHMARK_CONSOLE: Route<1> = Route("/admin/benchmarks/{benchmark}/console");
+pub const BENCHMARK_ANSWERS: Route<1> = Route("/admin/benchmarks/{benchmark}/answers");
+pub const MODEL_ANSWERS: Route<2> = Route("/admin/benchmarks/{benchmark}/answers/{id}");
+
 /// Returns the address of a study's or an audit's review page.
 pub fn review(subject: &Subject) -> String {
     match subject {

@@ -24,9 +24,11 @@ macro_rules! ids {
 }
 
 ids!(
+    AnswerSetId,
     AuditId,
     AuthorId,
     BatchId,
+    BenchmarkId,
     CaptionId,
     ConditionId,
     HitId,
@@ -37,6 +39,7 @@ ids!(
     LabelImportId,
     PaymentId,
     ReviewerId,
+    ScoredModelId,
     StudyId,
     SubmissionId,
     UserId

@@ -25,10 +25,12 @@ pub enum JobKind {
     DeleteStudy,
     CaptionWithModel,
     JudgeWithModel,
+    ImportBenchmark,
+    AnswerWithModel,
 }
 
 impl JobKind {
-    /// Says what a job of this kind is doing to the study or the image set with this name.
+    /// Says what a job of this kind is doing to the study, image set, benchmark or model with this name.
     pub fn title(self, subject: &str) -> String {
         let action = match self {
             Self::ImportImages => "Importing images into",
@@ -45,6 +47,8 @@ impl JobKind {
             Self::DeleteStudy => "Deleting the study",
             Self::CaptionWithModel => "A model is captioning the photos of",
             Self::JudgeWithModel => "A model is judging the hits of",
+            Self::ImportBenchmark => "Importing the benchmark",
+            Self::AnswerWithModel => "Putting benchmarks’ items to the model",
         };
         format!("{action} “{subject}”")
     }
@@ -73,6 +77,8 @@ impl JobKind {
             | Self::MakeBatches
             | Self::CaptionWithModel
             | Self::JudgeWithModel
+            | Self::ImportBenchmark
+            | Self::AnswerWithModel
             | Self::SyncProlific => false,
         }
     }
@@ -123,7 +129,7 @@ pub struct JobStatus {
     pub id: JobId,
     pub kind: JobKind,
     pub study: Option<StudyId>,
-    /// The name of the study or the image set that it works on.
+    /// The name of the study, image set, benchmark or model that it works on.
     pub subject: String,
     pub state: JobState,
     pub progress: JobProgress,

@@ -18,6 +18,8 @@ pub mod audit;
 #[cfg(feature = "server")]
 pub mod author;
 #[cfg(feature = "server")]
+pub mod benchmarks;
+#[cfg(feature = "server")]
 pub mod change;
 #[cfg(feature = "server")]
 pub mod duration;

@@ -41,6 +41,29 @@ pub fn whole_number(typed: &str, range: RangeInclusive<usize>) -> Result<usize, 
         })
 }
 
+/// Reads a finite number, with a decimal point or a decimal comma. It refuses one such as `1,234`,
+/// in which the comma may be either that or a separator of thousands.
+pub fn real_number(typed: &str) -> Result<f64, Invalid> {
+    let number = typed.trim();
+    let mut groups = number.split([',', '.']).skip(1);
+    let commas = number.matches(',').count();
+    let has_groups_of_three = groups.by_ref().take(commas).all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
+    let plain = match commas {
+        1 if has_groups_of_three && !number.contains('.') => {
+            return Err(Invalid::value(
+                typed,
+                "can be read in two ways; write it with a decimal point, and no comma",
+            ));
+        }
+        _ if has_groups_of_three && number.rfind(',') < number.find('.').or(Some(number.len())) => {
+            number.replace(',', "")
+        }
+        _ => number.replace(',', "."),
+    };
+    let parsed = plain.parse().ok().filter(|parsed: &f64| parsed.is_finite());
+    parsed.ok_or_else(|| Invalid::value(typed, "is not a number"))
+}
+
 /// Reads true or false, also as spreadsheets in other languages write them.
 pub fn flag(typed: &str) -> Result<bool, Invalid> {
     match typed.trim().to_lowercase().as_str() {
@@ -204,5 +227,30 @@ mod tests {
                 .0
                 .contains("“my-study”")
         );
+    }
+
+    #[test]
+    fn a_number_is_read_however_it_is_written_unless_its_comma_is_ambiguous() {
+        for (typed, number) in [
+            (" 1.5e9", 1.5e9),
+            ("1,5E+09", 1.5e9), ("1,5e9", 1.5e9),
+            ("1,234,567", 1_234_567.0),
+            ("1,234.5", 1234.5),
+            ("-0,25", -0.25),
+        ] {
+            assert_eq!(real_number(typed), Ok(number), "{typed}");
+        }
+        for typed in [
+            "1,234",
+            "1.234,5",
+            "1.234,567",
+            "1,2,3",
+            "NaN",
+            "inf",
+            "",
+            "3 B",
+        ] {
+            assert!(real_number(typed).is_err(), "{typed}");
+        }
     }
 }

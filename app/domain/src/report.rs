@@ -114,3 +114,40 @@ pub struct Bar {
     /// This is a value from elsewhere, to compare with.
     pub mark: Option<f64>,
 }
+
+/// Points and straight lines on two logarithmic axes.
+#[derive(Clone, Debug)]
+pub struct Scatter {
+    pub title: String,
+    /// This says what the marks and lines stand for.
+    pub legend: String,
+    pub x_label: String,
+    pub y_label: String,
+    /// These are the names of the groups, each of which has a colour.
+    pub series: Vec<String>,
+    pub dots: Vec<Dot>,
+    pub lines: Vec<Trend>,
+}
+
+/// A place in a [`Scatter`]. Both numbers are above zero.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point {
+    pub x: f64,
+    pub y: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Dot {
+    pub label: String,
+    pub point: Point,
+    pub series: Option<usize>,
+    pub is_filled: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Trend {
+    pub from: Point,
+    pub to: Point,
+    pub series: Option<usize>,
+    pub is_dashed: bool,
+}

@@ -8,7 +8,7 @@ use tacit_domain::stats::real;
 use tacit_domain::words::truncate;
 
 /// These are Okabe and Ito's colours, which colour-blind people can tell apart.
-const COLOURS: [&str; 7] = [
+pub(super) const COLOURS: [&str; 7] = [
     "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#0072b2", "#d55e00", "#f0e442",
 ];
 const PANEL_WIDTH: f64 = 560.0;
@@ -21,15 +21,8 @@ const HEADER_HEIGHT: f64 = 52.0;
 pub fn svg(chart: &Chart) -> String {
     let columns = chart.panels.len().clamp(1, 2);
     let ticks = ticks(chart.panels.iter().flat_map(|panel| &panel.bars));
-    let title = shortened(&chart.title, 60 * columns);
-    let mut document = Document::new()
-        .add(Title::new(chart.title.clone()))
-        .add(
-            text(&title, 8.0, 20.0)
-                .set("font-weight", "bold")
-                .set("font-size", 15),
-        )
-        .add(text(&chart.legend, 8.0, 40.0).set("font-size", 12));
+
+    let mut document = headed_document(&chart.title, 60 * columns, &chart.legend);
     let mut top = HEADER_HEIGHT;
     for row in chart.panels.chunks(columns) {
         for (column, panel) in row.iter().enumerate() {
@@ -42,11 +35,26 @@ pub fn svg(chart: &Chart) -> String {
         let most_bars = row.iter().map(|panel| panel.bars.len()).max().unwrap_or(0);
         top += ROW_HEIGHT * (real(most_bars) + 2.5);
     }
-    let width = PANEL_WIDTH * real(columns);
+    finish(document, PANEL_WIDTH * real(columns), top)
+}
+
+/// Begins a drawing with its title, of which `room` characters fit, and its legend.
+pub(super) fn headed_document(title: &str, room: usize, legend: &str) -> Document {
+    let heading = text(&shortened(title, room), 8.0, 20.0)
+        .set("font-weight", "bold")
+        .set("font-size", 15);
+    Document::new()
+        .add(Title::new(title))
+        .add(heading)
+        .add(text(legend, 8.0, 40.0).set("font-size", 12))
+}
+
+/// Gives a drawing its size and its type, and writes it out.
+pub(super) fn finish(document: Document, width: f64, height: f64) -> String {
     document
-        .set("viewBox", (0, 0, width, top))
+        .set("viewBox", (0, 0, width, height))
         .set("width", width)
-        .set("height", top)
+        .set("height", height)
         .set("role", "img")
         .set("font-family", "system-ui, Helvetica, Arial, sans-serif")
         .set("font-size", 13)
@@ -112,19 +120,19 @@ fn draw_panel(panel: &Panel, ticks: &[f64]) -> Group {
     group
 }
 
-fn text(content: &str, x: f64, y: f64) -> Text {
+pub(super) fn text(content: &str, x: f64, y: f64) -> Text {
     Text::new(content).set("x", x).set("y", y)
 }
 
-fn horizontal_line(y: f64, left: f64, right: f64) -> Line {
+pub(super) fn horizontal_line(y: f64, left: f64, right: f64) -> Line {
     line(left, y, right, y)
 }
 
-fn vertical_line(x: f64, top: f64, bottom: f64) -> Line {
+pub(super) fn vertical_line(x: f64, top: f64, bottom: f64) -> Line {
     line(x, top, x, bottom)
 }
 
-fn line(x1: f64, y1: f64, x2: f64, y2: f64) -> Line {
+pub(super) fn line(x1: f64, y1: f64, x2: f64, y2: f64) -> Line {
     Line::new()
         .set("x1", x1)
         .set("y1", y1)
@@ -134,7 +142,7 @@ fn line(x1: f64, y1: f64, x2: f64, y2: f64) -> Line {
 }
 
 /// Cuts the text to `limit` characters, of which the last is then an ellipsis.
-fn shortened(text: &str, limit: usize) -> String {
+pub(super) fn shortened(text: &str, limit: usize) -> String {
     if text.chars().count() > limit {
         format!("{}…", truncate(text, limit - 1))
     } else {

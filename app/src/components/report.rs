@@ -1,7 +1,7 @@
 //! A table or a chart of results on a page, with its downloads.
 
 use leptos::prelude::*;
-use tacit_domain::report::{Chart, Figure, Table};
+use tacit_domain::report::{Chart, Figure, Scatter, Table};
 
 use super::html::Prerender;
 use super::table::{Column, table};
@@ -67,16 +67,20 @@ pub fn report_table(report: Table, download: Option<&dyn Fn(&str) -> String>) ->
 
 /// Renders a chart with a link to `download`, the address of its SVG file.
 pub fn report_chart(chart: &Chart, download: String) -> AnyView {
+    figure(&chart.title, super::chart::svg(chart), download)
+}
+
+/// Does as [`report_chart`], for points on logarithmic axes.
+pub fn report_scatter(chart: &Scatter, download: String) -> AnyView {
+    figure(&chart.title, super::scatter::svg(chart), download)
+}
+
+fn figure(title: &str, svg: String, download: String) -> AnyView {
     view! {
         <figure class="card chart">
-            <div
-                role="region"
-                aria-label=chart.title.clone()
-                tabindex="0"
-                inner_html=super::chart::svg(chart)
-            ></div>
+            <div role="region" aria-label=title.to_owned() tabindex="0" inner_html=svg></div>
             <div class="chips">
-                <a href=download aria-label=format!("SVG: {}", chart.title)>
+                <a href=download aria-label=format!("SVG: {title}")>
                     "SVG"
                 </a>
             </div>

@@ -14,6 +14,8 @@ pub mod task;
 #[cfg(feature = "staff")]
 pub mod console;
 #[cfg(feature = "staff")]
+pub mod keys;
+#[cfg(feature = "staff")]
 pub mod live;
 #[cfg(feature = "staff")]
 pub mod upload;

@@ -6,6 +6,7 @@ mod console;
 mod accounts;
 mod arguments;
 mod audit;
+mod benchmarks;
 mod collect;
 mod images;
 mod input;
@@ -100,6 +101,9 @@ enum Command {
     /// Add vision-language models, and have them caption or judge
     #[command(subcommand)]
     Models(models::Command),
+    /// Score models and people on multiple-choice benchmarks
+    #[command(subcommand)]
+    Benchmarks(benchmarks::Command),
     /// Work out and record bonuses
     #[command(subcommand)]
     Pay(pay::Command),
@@ -161,6 +165,9 @@ async fn run(
         Command::Study(study::Command::Text { slug: None }) => return study::all_text(),
         Command::Audit(args) if args.save.is_none() => return audit::run(None, args).await,
         Command::Mix(args) => return audit::mix::run(args),
+        Command::Benchmarks(benchmarks::Command::Scaling(args)) if args.scores.is_some() => {
+            return benchmarks::results::scaling(None, args).await;
+        }
         Command::Completions { shell } => return completions(shell),
         command => command,
     };
@@ -207,6 +214,7 @@ async fn dispatch(core: &Core, command: Command) -> Result<()> {
         Command::Captions(command) => collect::run(core, command).await,
         Command::Labels(command) => review::run(core, command).await,
         Command::Models(command) => Box::pin(models::run(core, command)).await,
+        Command::Benchmarks(command) => Box::pin(benchmarks::run(core, command)).await,
         Command::Pay(command) => pay::run(core, command).await,
         Command::Prolific(command) => pay::prolific::run(core, command).await,
         Command::Audit(args) => audit::run(Some(core), args).await,

@@ -31,14 +31,14 @@ pub(super) enum Command {
         #[arg(long = "condition", value_name = "NAME")]
         conditions: Vec<String>,
         #[command(flatten)]
-        options: RunOptions,
+        options: StudyRunOptions,
     },
     /// Have a model predict which hits are true. People's labels still decide the figure
     Judge {
         #[command(flatten)]
         subject: SubjectName,
         #[command(flatten)]
-        options: RunOptions,
+        options: StudyRunOptions,
     },
     /// Print every request's prompt, settings and raw reply, as JSON Lines
     Requests(SubjectName),
@@ -95,16 +95,35 @@ pub(super) struct RunOptions {
     model: String,
     /// Only say how many requests it would make, and where they would go
     #[arg(long)]
-    dry_run: bool,
-    /// Also ask again where the reply was refused, empty, cut off or unreadable
-    #[arg(long)]
-    retry: bool,
+    pub dry_run: bool,
+
     /// How many requests are under way at once [default: as the model was added]
     #[arg(long, value_name = "N", value_parser = number_up_to(Limits::MAX_CONCURRENCY))]
     concurrency: Option<usize>,
     /// The longest reply [default: as the model was added]
     #[arg(long, value_name = "N", value_parser = number_up_to(Limits::MAX_TOKENS))]
     max_tokens: Option<usize>,
+}
+
+impl RunOptions {
+    /// Returns the model, with the limits for this run.
+    pub async fn model(&self, core: &Core) -> Result<Model> {
+        let mut model = models::get(core, &self.model).await?;
+        model.limits = Limits {
+            concurrency: self.concurrency.unwrap_or(model.limits.concurrency),
+            max_tokens: self.max_tokens.unwrap_or(model.limits.max_tokens),
+        };
+        Ok(model)
+    }
+}
+
+#[derive(clap::Args)]
+pub(super) struct StudyRunOptions {
+    #[command(flatten)]
+    run: RunOptions,
+    /// Also ask again where the reply was refused, empty, cut off or unreadable
+    #[arg(long)]
+    retry: bool,
 }
 
 pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
@@ -120,8 +139,9 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             let checked = models::check(&model).await?;
             print(checked.reply.replace(char::is_control, " "))?;
             tell!(
-                "“{}” works. The picture has three coloured shapes; if the reply fits none, the model may not see images.",
-                model.name
+                "“{}” works. The picture shows {}; if the reply fits none of these, the model may not see images.",
+                model.name,
+                checked.drawn.join(", ")
             );
             warn(
                 checked
@@ -148,7 +168,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         }
         Command::Judge { subject, options } => {
             start(core, subject.get(core).await?, Task::Judge, &options).await?;
-            if !options.dry_run {
+            if !options.run.dry_run {
                 show_assisted(core, subject.get(core).await?).await?;
             }
         }
@@ -211,24 +231,20 @@ async fn list(core: &Core) -> Result<()> {
     ))
 }
 
-async fn start(core: &Core, subject: Subject, task: Task, options: &RunOptions) -> Result<()> {
-    let mut model = models::get(core, &options.model).await?;
-    model.limits = Limits {
-        concurrency: options.concurrency.unwrap_or(model.limits.concurrency),
-        max_tokens: options.max_tokens.unwrap_or(model.limits.max_tokens),
-    };
+async fn start(core: &Core, subject: Subject, task: Task, options: &StudyRunOptions) -> Result<()> {
+    let model = options.run.model(core).await?;
     let assignment = Assignment {
         subject,
         model,
         task,
         retries: options.retry,
     };
-    if !options.dry_run {
+    if !options.run.dry_run {
         models::wait_for_earlier_run(core, &assignment).await?;
     }
     let plan = models::plan(core, &assignment).await?;
     tell!("{plan}");
-    if !options.dry_run && plan.requests > 0 {
+    if !options.run.dry_run && plan.requests > 0 {
         let report =
             models::start(core, &Actor::command_line(), &assignment, plan.requests).await?;
         tell!("{}", report.text);

@@ -1,11 +1,13 @@
-//! A file that is moved into place at the end, so that a failure leaves an earlier one as it was.
+//! A file or a folder that is moved into place at the end, so that a failure leaves an earlier one as it was.
 
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempDir};
+
+use crate::formats::bundle::Bundle;
 
 pub(super) enum Output {
     Temporary(NamedTempFile, PathBuf),
@@ -70,6 +72,33 @@ impl Output {
             file.persist(path)?;
         }
         Ok(())
+    }
+}
+
+pub(super) struct OutputFolder {
+    temporary: TempDir,
+    path: PathBuf,
+}
+
+impl OutputFolder {
+    /// Refuses a folder that has anything in it.
+    pub fn create(path: &Path) -> Result<Self> {
+        ensure!(
+            !path.exists() || path.read_dir()?.next().is_none(),
+            "the folder is not empty"
+        );
+        Ok(Self {
+            temporary: tempfile::tempdir_in(beside(path)).map_err(unnamed)?,
+            path: path.into(),
+        })
+    }
+
+    pub fn bundle(&self) -> Bundle<io::Sink> {
+        Bundle::folder(self.temporary.path().into())
+    }
+
+    pub fn finish(self) -> Result<()> {
+        Ok(std::fs::rename(self.temporary.path(), self.path)?)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Readers and writers of users' files.
 
 pub mod audit;
+pub mod benchmarks;
 pub mod bundle;
 mod chat;
 pub mod collect;

@@ -1,12 +1,17 @@
 //! Turns a page into a response, and gives every response its security headers.
 
+use std::fs::File;
+use std::io::{self, Seek};
+
+use axum::body::Body;
 use axum::http::header::{
-    CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY,
-    X_CONTENT_TYPE_OPTIONS,
+    CACHE_CONTROL, CONTENT_DISPOSITION, CONTENT_LENGTH, CONTENT_SECURITY_POLICY, CONTENT_TYPE,
+    REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
 use axum::http::{Extensions, HeaderMap, HeaderName, HeaderValue, StatusCode, Version};
 use axum::response::{Html, IntoResponse, Redirect, Response};
 use tacit_app::components::shell::{self, Page, Rendered};
+use tokio_util::io::ReaderStream;
 
 use super::assets;
 
@@ -82,4 +87,15 @@ pub(super) fn attachment(name: &str) -> [(HeaderName, String); 2] {
             format!("attachment; filename=\"{name}\""),
         ),
     ]
+}
+
+/// Answers with all that has just been written to a temporary file, as a download.
+pub(super) fn written_file(name: &str, mut file: File) -> io::Result<Response> {
+    let length = file.stream_position()?;
+    file.rewind()?;
+    let body = Body::from_stream(ReaderStream::with_capacity(
+        tokio::fs::File::from_std(file),
+        1 << 16,
+    ));
+    Ok((attachment(name), [(CONTENT_LENGTH, length)], body).into_response())
 }

@@ -12,7 +12,7 @@ use super::jobs::{self, Job};
 use super::pay::statuses;
 use super::review::{label_import, label_removal, next_version, reviewers, rules_change};
 use super::study::{deletion, layout, purge};
-use super::{Core, Result, images, models};
+use super::{Core, Result, benchmarks, images, models};
 
 /// Whether a server syncs its studies with Prolific from time to time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +75,10 @@ pub(super) fn resume_job(core: Core, id: JobId) -> BoxFuture<'static, Result<()>
             JobKind::RemoveLabels => next_version::resume::<label_removal::LabelRemoval>(job).await,
             JobKind::MergeReviewers => reviewers::resume(job).await,
             JobKind::SyncProlific => statuses::give_up(job).await,
-            JobKind::CaptionWithModel | JobKind::JudgeWithModel => models::resume(job).await,
+            JobKind::ImportBenchmark => benchmarks::give_up(job).await,
+            JobKind::CaptionWithModel | JobKind::JudgeWithModel | JobKind::AnswerWithModel => {
+                models::resume(job).await
+            }
             JobKind::PurgeIds => purge::resume(job).await,
             JobKind::DeleteStudy => deletion::resume(job).await,
         }

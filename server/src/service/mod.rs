@@ -6,6 +6,7 @@
 pub mod accounts;
 pub mod audit;
 pub mod background;
+pub mod benchmarks;
 pub mod changes;
 mod clock;
 pub mod collect;

@@ -4,6 +4,7 @@
 
 pub mod accounts;
 pub mod audit;
+pub mod benchmarks;
 pub mod changes;
 pub mod collect;
 mod db;
@@ -20,4 +21,4 @@ pub mod versions;
 pub use db::{
     Conn, Db, Error, Location, Result, SCHEMA_VERSION, Tx, Upgrade, dump, upgrade_copies,
 };
-pub use pages::Pages;
+pub use pages::{Paged, Pages};

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use reqwest::Method;
 use tacit_domain::accounts::Role::{self, Admin, Researcher, Reviewer};
 
+use crate::benchmarks;
 use crate::support::{PASSWORD, Page, Site};
 
 /// Every route, and the least role that may call it. `None` is anyone.
@@ -173,6 +174,43 @@ const ROUTES: &[(&str, &str, Option<Role>)] = &[
         "/admin/audits/{audit}/review/exchange",
         Some(Reviewer),
     ),
+    ("GET", "/admin/benchmarks", Some(Reviewer)),
+    ("POST", "/admin/benchmarks", Some(Researcher)),
+    ("GET", "/admin/benchmark-tables/{file}", Some(Researcher)),
+    ("GET", "/admin/benchmark-run", Some(Researcher)),
+    ("POST", "/admin/benchmark-run", Some(Researcher)),
+    ("GET", "/admin/benchmarks/{benchmark}", Some(Researcher)),
+    ("POST", "/admin/benchmarks/{benchmark}", Some(Researcher)),
+    (
+        "GET",
+        "/admin/benchmarks/{benchmark}/files/{file}",
+        Some(Researcher),
+    ),
+    (
+        "POST",
+        "/admin/benchmarks/{benchmark}/answers",
+        Some(Researcher),
+    ),
+    (
+        "GET",
+        "/admin/benchmarks/{benchmark}/answers/{id}",
+        Some(Researcher),
+    ),
+    (
+        "POST",
+        "/admin/benchmarks/{benchmark}/answers/{id}",
+        Some(Researcher),
+    ),
+    (
+        "GET",
+        "/admin/benchmarks/{benchmark}/console",
+        Some(Reviewer),
+    ),
+    (
+        "POST",
+        "/admin/benchmarks/{benchmark}/console",
+        Some(Reviewer),
+    ),
     // Last, because it ends the sessions.
     ("POST", "/logout", None),
 ];
@@ -206,12 +244,17 @@ async fn every_route_admits_its_roles_and_no_others() {
         .await;
     site.install.write("corpus.txt", "two dogs");
     site.install.run("audit corpus.txt --save corpus");
+    benchmarks::import_places(&site.install, 2);
+    benchmarks::add_model(&site.install, "m", 2, |_| true);
     let parameters = [
         ("{slug}", "pilot"),
         ("{id}", "1"),
         ("{table}", "workers"),
         ("{set}", "set"),
         ("{audit}", "corpus"),
+        ("{benchmark}", "places"),
+        ("benchmark-tables/{file}", "benchmark-tables/accuracy.csv"),
+        ("files/{file}", "files/comparison.csv"),
         ("{file}", "workers.csv"),
         ("{token}", worker.path.trim_start_matches("/w/")),
     ];

@@ -63,6 +63,9 @@ async fn the_demo_needs_no_answers_and_keeps_its_data() {
     let demo = Demo::start(&install, "");
     let staff = demo.browser.clone().sign_in("demo", &demo.password).await;
     staff.get("/admin").await.assert_says(200, "1 of 40");
+    let benchmark = staff.get("/admin/benchmarks/generated-counting").await;
+    benchmark.assert_says(200, "Models beside Generated: tiny");
+    assert_eq!(benchmark.texts("svg circle").len(), 5);
 }
 
 #[tokio::test(flavor = "multi_thread")]

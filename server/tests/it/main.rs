@@ -14,6 +14,7 @@ mod audit_parquet;
 mod audit_sample;
 mod backup;
 mod batches;
+mod benchmarks;
 mod commands;
 mod demo;
 mod erasure;

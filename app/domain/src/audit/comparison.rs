@@ -129,7 +129,7 @@ impl Row {
         rows
     }
 
-    fn estimate(&self, type_name: &str) -> Option<Estimate> {
+    pub fn estimate(&self, type_name: &str) -> Option<Estimate> {
         let cell = self.cells.iter().find(|cell| cell.type_name == type_name)?;
         Some(cell.estimate)
     }

@@ -2,7 +2,7 @@
 
 pub mod comparison;
 mod count;
-mod estimate;
+pub(crate) mod estimate;
 pub mod mix;
 mod reservoir;
 mod saved;

@@ -17,8 +17,10 @@ pub enum Outcome {
     CutOff,
     /// The endpoint did not take the request, so the model never saw it.
     Rejected,
-    /// A judge's reply was whole, and said neither true nor false.
+    /// The reply was whole, and gave no verdict or chose no option.
     Unreadable,
+    /// It reached the limit on tokens, but had begun with the letter of an option.
+    CutOffAfterAnswer,
 }
 
 impl Outcome {
@@ -30,7 +32,12 @@ impl Outcome {
             Self::CutOff => "cut off",
             Self::Rejected => "rejected by the endpoint",
             Self::Unreadable => "unreadable",
+            Self::CutOffAfterAnswer => "cut off after its answer",
         }
+    }
+
+    pub fn is_usable(self) -> bool {
+        matches!(self, Self::Whole | Self::CutOffAfterAnswer)
     }
 }
 

@@ -14,7 +14,7 @@ pub struct Plan {
     pub requests: usize,
     pub host: String,
     pub sends_captions: bool,
-    /// This many photos or hits already have a reply from the model.
+    /// This many photos, hits or items already have a reply from the model.
     pub answered: usize,
     /// This many of an audit's hits have no stored photo.
     pub without_photo: usize,
@@ -58,7 +58,7 @@ impl fmt::Display for Plan {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tally {
     /// This is in the order of [`Outcome`]'s variants.
-    by_outcome: [usize; 6],
+    by_outcome: [usize; Outcome::VARIANTS.len()],
     pub prompt_tokens: usize,
     pub completion_tokens: usize,
     /// The endpoint did not say how many tokens this many replies used.
@@ -92,7 +92,7 @@ impl Tally {
     pub fn unusable(&self) -> Option<String> {
         let failed = Outcome::VARIANTS
             .iter()
-            .filter(|&&outcome| outcome != Outcome::Whole && self.count(outcome) > 0);
+            .filter(|&&outcome| !outcome.is_usable() && self.count(outcome) > 0);
         let parts: Vec<_> = failed
             .map(|&outcome| format!("{} {}", grouped(self.count(outcome)), outcome.label()))
             .collect();
@@ -125,12 +125,17 @@ impl Tally {
         )
     }
 
-    pub fn warnings(&self) -> Vec<String> {
-        let advice = if self.count(Outcome::CutOff) + self.count(Outcome::Empty) > 0 {
+    /// Returns a sentence to follow a warning, if replies may have run out of tokens.
+    pub fn advice_on_tokens(&self) -> &'static str {
+        if self.count(Outcome::CutOff) + self.count(Outcome::Empty) > 0 {
             " A model that thinks first, or writes at length, needs a higher --max-tokens."
         } else {
             ""
-        };
+        }
+    }
+
+    pub fn warnings(&self) -> Vec<String> {
+        let advice = self.advice_on_tokens();
         let unusable = self
             .unusable()
             .map(|unusable| format!("Not used: {unusable}.{advice}"));

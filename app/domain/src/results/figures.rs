@@ -10,7 +10,7 @@ pub(super) fn estimate_mark(is_estimate: bool) -> &'static str {
 }
 
 /// Writes a p-value for people to read.
-pub(super) fn p_figure(p: Option<f64>) -> Figure {
+pub fn p_figure(p: Option<f64>) -> Figure {
     match p {
         Some(p) if p < 0.001 => Figure::of("< 0.001"),
         p => Figure::real(p, 3),

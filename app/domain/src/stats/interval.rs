@@ -37,6 +37,17 @@ pub struct Cluster {
     pub sum_of_squares: f64,
 }
 
+/// Returns how many standard errors a 95% interval reaches on each side, if the error is known.
+pub fn normal_quantile() -> f64 {
+    Normal::standard().inverse_cdf(UPPER_TAIL)
+}
+
+/// Does as [`normal_quantile`] for an error that is estimated, which takes a degree of freedom.
+pub fn t_quantile(degrees_of_freedom: usize) -> Option<f64> {
+    let distribution = StudentsT::new(0.0, 1.0, real(degrees_of_freedom)).ok()?;
+    Some(distribution.inverse_cdf(UPPER_TAIL))
+}
+
 /// Returns the interval around the mean score. `examined` is the share of the evidence that has
 /// been judged. Counting only that share of the captions widens the interval by at least the
 /// uncertainty of the rest.
@@ -44,11 +55,8 @@ pub fn clustered(clusters: &[Cluster], examined: f64) -> Interval {
     let size = real(clusters.iter().map(|cluster| cluster.size).sum());
     // Sums of weighted labels can round to just outside the range of a share.
     let mean = (clusters.iter().map(|cluster| cluster.sum).sum::<f64>() / size).clamp(0.0, 1.0);
-    let quantile = match StudentsT::new(0.0, 1.0, real(clusters.len().saturating_sub(1))) {
-        Ok(t) => t.inverse_cdf(UPPER_TAIL),
-        // One worker leaves no degree of freedom, and gets the plain interval.
-        Err(_) => Normal::standard().inverse_cdf(UPPER_TAIL),
-    };
+    // One worker leaves no degree of freedom, and gets the plain interval.
+    let quantile = t_quantile(clusters.len().saturating_sub(1)).unwrap_or_else(normal_quantile);
     let effect = raised_towards_prior(design_effect(clusters, size, mean), clusters, size);
     wilson(mean, size * examined / effect, quantile)
 }

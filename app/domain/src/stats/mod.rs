@@ -1,8 +1,10 @@
-//! The statistics behind the results. `docs/review.md` gives the methods.
+//! The statistics behind the results. `docs/review.md` and `docs/benchmarks.md` give the methods.
 
 pub mod interval;
+pub mod paired;
 pub mod permutation;
 pub mod power;
+pub mod power_law;
 
 use std::collections::BTreeMap;
 

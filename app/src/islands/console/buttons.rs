@@ -1,6 +1,5 @@
 //! The console's buttons, and the keys that press them.
 
-use leptos::ev;
 use tacit_domain::review::console::Action;
 
 use crate::components::html::escaped;
@@ -78,15 +77,4 @@ impl Button {
 /// Returns the HTML of a button's text, followed by the key that presses it.
 pub fn label_html(text: &str, key: &str) -> String {
     format!(r#"{}<kbd aria-hidden="true">{key}</kbd>"#, escaped(text))
-}
-
-/// Returns the key as it is labelled on a Latin keyboard. Where the layout has other letters, as a
-/// Russian one has, or no digits in the top row, as a French one has, the key's place decides.
-pub fn latin_key(event: &ev::KeyboardEvent) -> String {
-    let key = event.key();
-    let code = event.code();
-    let letter = code.strip_prefix("Key").filter(|_| !key.is_ascii());
-    letter
-        .or(code.strip_prefix("Digit"))
-        .map_or(key, Into::into)
 }

@@ -10,8 +10,9 @@ use tacit_domain::id::HitId;
 use tacit_domain::review::console::{Action, Exchange, LastStep, LocalQueue, ReviewHit};
 use tacit_domain::words::plural;
 
-use super::buttons::{Button, LOAD_KEY, NOTE_KEY, latin_key};
+use super::buttons::{Button, LOAD_KEY, NOTE_KEY};
 use crate::islands::browser::{self, LocalStorage};
+use crate::islands::keys::{is_plain_press, latin_key};
 
 /// The caption on screen has this id.
 pub const SHOWN_CAPTION: &str = "shown-caption";
@@ -117,8 +118,8 @@ impl State {
             if key == "Escape" {
                 note.blur().ok();
             }
-        } else if event.repeat() || event.ctrl_key() || event.meta_key() || event.alt_key() {
-            // A held key would label hits unseen, and the others are the browser's.
+        } else if !is_plain_press(event) {
+            // The key is left to the browser.
         } else if key.eq_ignore_ascii_case(LOAD_KEY) {
             self.loaded.set(
                 self.queue

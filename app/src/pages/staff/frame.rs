@@ -28,6 +28,7 @@ pub struct Frame {
 pub(super) enum Section {
     Studies,
     Audits,
+    Benchmarks,
     Images,
     Accounts,
     Log,
@@ -38,6 +39,7 @@ impl Section {
         match self {
             Self::Studies => (routes::STUDIES, Role::Reviewer),
             Self::Audits => (routes::AUDITS, Role::Reviewer),
+            Self::Benchmarks => (routes::BENCHMARKS, Role::Reviewer),
             Self::Images => (routes::IMAGE_SETS, Role::Researcher),
             Self::Accounts => (routes::USERS, Role::Admin),
             Self::Log => (routes::LOG, Role::Admin),
@@ -123,6 +125,18 @@ impl Frame {
                 && !matches!(job.kind, JobKind::ImportImages | JobKind::SyncProlific)
         };
         let shown = self.jobs.statuses.iter().filter(is_shown);
+        shown
+            .map(|job| self.jobs.view(job, Some(routes::JOBS.path().into())))
+            .collect()
+    }
+
+    /// Renders the jobs of these kinds.
+    pub(super) fn jobs_of(&self, kinds: &[JobKind]) -> Vec<AnyView> {
+        let shown = self
+            .jobs
+            .statuses
+            .iter()
+            .filter(|job| kinds.contains(&job.kind));
         shown
             .map(|job| self.jobs.view(job, Some(routes::JOBS.path().into())))
             .collect()

@@ -2,6 +2,7 @@
 
 pub mod accounts;
 pub mod audit;
+pub mod benchmarks;
 pub mod collect;
 mod frame;
 pub mod images;

@@ -32,20 +32,65 @@ pub struct Proposal {
     pub fields: Vec<(String, String)>,
 }
 
+impl Proposal {
+    /// Renders the plan, with the button that posts it to `address`.
+    pub(super) fn view(&self, address: String) -> AnyView {
+        let Self { plan, fields } = self;
+        let back = address.clone();
+        let start = (plan.requests > 0).then(|| {
+            view! {
+                <button class="primary" name="requests" value=plan.requests>
+                    {format!("Send {}", plural(plan.requests, "request"))}
+                </button>
+            }
+        });
+        view! {
+            <form method="post" action=address class="card">
+                <p class="lead">{plan.to_string()}</p>
+                {hidden_fields(fields.clone())}
+                <div class="actions">
+                    {start} <a class="button" href=back>
+                        "Back"
+                    </a>
+                </div>
+            </form>
+        }
+        .prerender()
+    }
+}
+
+/// Renders the menu of models, each with the host that it would send to.
+pub(super) fn model_field(models: &[Model], id: String) -> AnyView {
+    let option = |model: &Model| {
+        (
+            model.name.to_string(),
+            format!("{} ({})", model.name, model.url.host()),
+        )
+    };
+    Field::new("model", "Model")
+        .id(id)
+        .select(models.iter().map(option))
+}
+
+pub(super) fn no_model() -> AnyView {
+    view! {
+        <Empty title="No model has been added">
+            <p>"Only the command line can add one. On the server, run:"</p>
+            <pre>
+                "tacit models add NAME --url https://api.example.org/v1 --model ID --key-env VARIABLE"
+            </pre>
+        </Empty>
+    }
+    .prerender()
+}
+
 impl ModelsPage {
     pub fn page(self, frame: &Frame) -> Page {
         let forms = match &self.proposal {
-            Some(proposal) => self.confirmation(proposal),
-            None if self.models.is_empty() => view! {
-                <Empty title="No model has been added">
-                    <p>"Only the command line can add one. On the server, run:"</p>
-                    <pre>
-                        "tacit models add NAME --url https://api.example.org/v1 --model ID --key-env VARIABLE"
-                    </pre>
-                </Empty>
-            }
-            .prerender(),
-            None => view! { <div class="grid">{self.caption_form()}{self.judge_form()}</div> }.prerender(),
+            Some(proposal) => proposal.view(routes::models(&self.subject)),
+            None if self.models.is_empty() => no_model(),
+            None => view! { <div class="grid">{self.caption_form()}{self.judge_form()}</div> }
+                .prerender(),
         };
         let body = (
             refusal(self.error.clone()),
@@ -73,18 +118,6 @@ impl ModelsPage {
         }
     }
 
-    fn model_field(&self, task: &str) -> AnyView {
-        let option = |model: &Model| {
-            (
-                model.name.to_string(),
-                format!("{} ({})", model.name, model.url.host()),
-            )
-        };
-        Field::new("model", "Model")
-            .id(format!("{task}-model"))
-            .select(self.models.iter().map(option))
-    }
-
     fn caption_form(&self) -> Option<AnyView> {
         let condition = |name: &String| {
             view! {
@@ -100,7 +133,7 @@ impl ModelsPage {
                 <p>
                     "The model gets what workers get. Its captions go to a condition of their own, and into the same blind review."
                 </p>
-                {self.model_field("caption")}
+                {model_field(&self.models, "caption-model".into())}
                 <fieldset>
                     <legend>"Under the instructions of"</legend>
                     {self.conditions.iter().map(condition).collect_view()}
@@ -121,7 +154,7 @@ impl ModelsPage {
                 <p>
                     "The model predicts which hits are true. People still label a sample under Review, and never see the predictions. The results then add an assisted figure."
                 </p>
-                {self.model_field("judge")}
+                {model_field(&self.models, "judge-model".into())}
                 {self.retry_box(false)}
                 <button name="task" value="judge">
                     "Plan the judging"
@@ -143,28 +176,6 @@ impl ModelsPage {
                 false,
             )
         })
-    }
-
-    fn confirmation(&self, Proposal { plan, fields }: &Proposal) -> AnyView {
-        let start = (plan.requests > 0).then(|| {
-            view! {
-                <button class="primary" name="requests" value=plan.requests>
-                    {format!("Send {}", plural(plan.requests, "request"))}
-                </button>
-            }
-        });
-        view! {
-            <form method="post" action=routes::models(&self.subject) class="card">
-                <p class="lead">{plan.to_string()}</p>
-                {hidden_fields(fields.clone())}
-                <div class="actions">
-                    {start} <a class="button" href=routes::models(&self.subject)>
-                        "Back"
-                    </a>
-                </div>
-            </form>
-        }
-        .prerender()
     }
 
     fn work_table(&self) -> Option<AnyView> {

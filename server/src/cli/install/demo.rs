@@ -48,16 +48,18 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
     images::import(core, &slug, candidates).await?;
     demo::study(core, &slug).await?;
     demo::sample::study(core).await?;
+    demo::benchmark::add(core).await?;
     let (name, password) = demo::account(core).await?;
 
     let settings = study::get(core, slug.as_str()).await?.settings;
     let url = &server.config.public_url;
     print(format_args!(
         "\nThe paper's study is running as “{slug}”. “{}” holds generated data, to show review and \
-         results.\n\n\
+         results, and so does the benchmark “{}”.\n\n\
          Take part as a worker:\n  {}\n\n\
          Sign in as a researcher:\n  {url}{}\n  name: {name}\n  password: {password}\n",
         demo::sample::SLUG,
+        demo::benchmark::NAME,
         format_args!(
             "{url}{}?{}",
             routes::ARRIVE.path(&slug),

@@ -3,15 +3,15 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use tacit_domain::results::export::{Format, IMAGEFOLDER_NOTE, Options, Table};
 use tacit_domain::study::Study;
 use tacit_domain::words::plural;
 
 use crate::cli::arguments::one_of;
 use crate::cli::console::warn;
-use crate::cli::output::{self, Output};
-use crate::formats::bundle::Bundle;
+use crate::cli::output::{Output, OutputFolder};
+
 use crate::service::results::exports;
 use crate::service::{Core, study};
 
@@ -92,13 +92,7 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
 }
 
 async fn folder(core: &Core, study: &Study, options: &Options, path: &Path) -> Result<usize> {
-    ensure!(
-        !path.exists() || path.read_dir()?.next().is_none(),
-        "the folder is not empty"
-    );
-    let folder = tempfile::tempdir_in(output::beside(path)).map_err(output::unnamed)?;
-    let rows =
-        exports::imagefolder(core, study, options, Bundle::folder(folder.path().into())).await?;
-    std::fs::rename(folder.path(), path)?;
-    Ok(rows)
+    let folder = OutputFolder::create(path)?;
+    let rows = exports::imagefolder(core, study, options, folder.bundle()).await?;
+    folder.finish().map(|()| rows)
 }

@@ -105,9 +105,27 @@ struct AnswerPart {
     text: Option<String>,
 }
 
+/// What a completion's first choice comes to.
+pub struct Reading {
+    pub reply: Reply,
+    /// This is all that the model wrote, even if it cannot be used.
+    pub content: String,
+    pub usage: Option<Usage>,
+}
+
+impl Reading {
+    pub fn rejected() -> Self {
+        Self {
+            reply: Err(Outcome::Rejected),
+            content: String::new(),
+            usage: None,
+        }
+    }
+}
+
 impl Completion {
-    /// Returns the first choice's reply, and the usage. `limit` is the one on tokens that was sent.
-    pub fn read(self, limit: usize) -> Option<(Reply, Option<Usage>)> {
+    /// Reads the first choice. `limit` is the one on tokens that was sent.
+    pub fn read(self, limit: usize) -> Option<Reading> {
         let Choice {
             message,
             finish_reason,
@@ -119,8 +137,9 @@ impl Completion {
             Some(Content::Parts(parts)) => parts.into_iter().filter_map(|part| part.text).collect(),
             None => String::new(),
         };
+        let refusal = refusal.filter(|refusal| !refusal.is_empty());
         let reply = match finish_reason.as_deref() {
-            _ if refusal.is_some_and(|refusal| !refusal.is_empty()) => Err(Outcome::Refused),
+            _ if refusal.is_some() => Err(Outcome::Refused),
             Some("content_filter") => Err(Outcome::Refused),
             Some("length" | "error" | "abort") => Err(Outcome::CutOff),
             // Some servers say “stop” even when the limit ended the reply.
@@ -129,6 +148,10 @@ impl Completion {
             }
             _ => Outcome::of_content(&text),
         };
-        Some((reply, usage))
+        Some(Reading {
+            reply,
+            content: refusal.unwrap_or(text),
+            usage,
+        })
     }
 }

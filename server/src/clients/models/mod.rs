@@ -8,11 +8,11 @@ use std::time::Duration;
 
 use reqwest::header::{CONTENT_TYPE, HeaderValue};
 use reqwest::redirect;
-use tacit_domain::models::{KeyVariable, Model, Outcome, Reply, Usage};
+use tacit_domain::models::{KeyVariable, Model, Reply, Usage};
 use tacit_domain::words;
 
 pub use self::failure::Failure;
-use self::messages::{Completion, Request, Settings};
+use self::messages::{Completion, Reading, Request, Settings};
 use super::retry::{self, Policy};
 
 /// The pauses add up to four minutes, because a local server may answer 503 while it loads.
@@ -33,6 +33,8 @@ pub struct Exchange {
     pub settings: String,
     pub raw_reply: String,
     pub reply: Reply,
+    /// This is all that the model wrote, even if it cannot be used.
+    pub content: String,
     pub usage: Option<Usage>,
 }
 
@@ -92,13 +94,17 @@ impl Client {
             let completion = serde_json::from_str::<Completion>(&answer.body)
                 .ok()
                 .filter(|_| answer.status.is_success());
-            let (reply, usage) = match completion
+            let Reading {
+                reply,
+                content,
+                usage,
+            } = match completion
                 .and_then(|completion| completion.read(self.model.limits.max_tokens))
             {
                 Some(read) => read,
                 None => match Failure::of_answer(&answer) {
                     Failure::BadRequest(message) if self.adapts_to(&message, &settings) => continue,
-                    Failure::BadRequest(_) => (Err(Outcome::Rejected), None),
+                    Failure::BadRequest(_) => Reading::rejected(),
                     failure => return Err(failure),
                 },
             };
@@ -106,6 +112,7 @@ impl Client {
                 settings: settings.to_json(),
                 raw_reply: answer.body,
                 reply,
+                content,
                 usage,
             });
         }

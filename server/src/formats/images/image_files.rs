@@ -31,9 +31,18 @@ enum Place {
     Disk(PathBuf),
     Open(Slice),
     Zip(Zip, usize),
+    Memory(Arc<[u8]>),
 }
 
 impl Found {
+    /// Stands for a file that Tacit has made itself.
+    pub fn in_memory(path: String, content: Vec<u8>) -> Self {
+        Self {
+            path,
+            place: Place::Memory(content.into()),
+        }
+    }
+
     pub fn file_name(&self) -> &str {
         file_name(&self.path)
     }
@@ -44,6 +53,7 @@ impl Found {
                 let file = File::open(path)?;
                 read_limited(file.metadata()?.len(), file)
             }
+            Place::Memory(content) => Ok(content.to_vec()),
             Place::Open(file) => read_limited(file.size(), file.clone()),
             Place::Zip(zip, index) => {
                 let mut zip = zip.lock().unwrap_or_else(PoisonError::into_inner);
@@ -152,7 +162,7 @@ fn in_folder(folder: &Path) -> io::Result<Vec<Found>> {
 }
 
 /// Returns the path in NFC, with `/` between its parts and no way upwards, or `None` for clutter.
-fn tidy(path: &str) -> Option<String> {
+pub fn tidy(path: &str) -> Option<String> {
     let parts: Vec<_> = path
         .split(['/', '\\'])
         .filter(|part| !matches!(*part, "" | "." | ".."))

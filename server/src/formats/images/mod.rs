@@ -2,4 +2,5 @@
 
 pub mod coco;
 pub mod image_files;
+pub mod index;
 pub mod name_list;

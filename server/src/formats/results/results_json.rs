@@ -239,7 +239,7 @@ pub fn percent(share: f64) -> f64 {
     rounded(100.0 * share)
 }
 
-fn percent_range(interval: Interval) -> [f64; 2] {
+pub fn percent_range(interval: Interval) -> [f64; 2] {
     [percent(interval.low), percent(interval.high)]
 }
 

@@ -264,9 +264,14 @@ impl Complaints {
     const MAX_NAMED: usize = 20;
 
     pub fn add(&mut self, line: usize, problem: impl Display) {
+        self.add_at(format_args!("line {line}"), problem);
+    }
+
+    /// Does as [`Self::add`], for a place that is not a line.
+    pub fn add_at(&mut self, place: impl Display, problem: impl Display) {
         self.count += 1;
         if self.count <= Self::MAX_NAMED {
-            self.lines.push(format!("line {line}: {problem}"));
+            self.lines.push(format!("{place}: {problem}"));
         }
     }
 

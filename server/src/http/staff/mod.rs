@@ -3,6 +3,7 @@
 mod accounts;
 mod audit;
 mod auth;
+mod benchmarks;
 mod collect;
 mod expired;
 mod fields;
@@ -30,6 +31,7 @@ pub(super) fn routes() -> Routes {
     [
         accounts::users::routes,
         audit::routes,
+        benchmarks::routes,
         pay::routes,
         results::captions::routes,
         results::exports::routes,

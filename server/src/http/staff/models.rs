@@ -51,12 +51,7 @@ async fn start(
     Form(fields): Form<FormFields>,
 ) -> Result<Response> {
     let done = async {
-        // The button comes last, and only its number is one that the researcher has seen.
-        let confirmed = fields
-            .iter()
-            .rfind(|(name, _)| name == "requests")
-            .map_or("", |(_, number)| number);
-        let confirmed = parse::whole_number(confirmed, 1..=usize::MAX)?;
+        let confirmed = confirmed_requests(&fields)?;
         let assignment = assignment(&core, subject.clone(), &fields).await?;
         models::start(&core, &staff.actor(), &assignment, confirmed).await
     };
@@ -77,6 +72,16 @@ async fn start(
             Ok(refused(|| shown.page(&staff.frame)))
         }
     }
+}
+
+/// Reads how many requests the researcher has agreed to.
+pub(super) fn confirmed_requests(fields: &FormFields) -> Result<usize> {
+    // The button comes last, and only its number is one that the researcher has seen.
+    let button = fields.iter().rfind(|(name, _)| name == "requests");
+    Ok(parse::whole_number(
+        button.map_or("", |(_, number)| number),
+        1..=usize::MAX,
+    )?)
 }
 
 async fn assignment(core: &Core, subject: Subject, fields: &FormFields) -> Result<Assignment> {

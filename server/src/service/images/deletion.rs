@@ -95,9 +95,12 @@ async fn delete_images(job: &mut Job, mut deletion: Deletion) -> Result<()> {
 pub(in crate::service) async fn require_no_import(core: &Core, conn: &mut Conn) -> Result<()> {
     let now = core.clock.now();
     let statuses = jobs::all(conn).await?;
-    let mut imports = statuses
-        .iter()
-        .filter(|status| status.kind == JobKind::ImportImages);
+    let mut imports = statuses.iter().filter(|status| {
+        matches!(
+            status.kind,
+            JobKind::ImportImages | JobKind::ImportBenchmark
+        )
+    });
     if imports.any(|import| import.is_held(now)) {
         return Err(Error::conflict(
             "an import is running; try again when it has ended",
@@ -106,7 +109,7 @@ pub(in crate::service) async fn require_no_import(core: &Core, conn: &mut Conn) 
     Ok(())
 }
 
-/// Removes the files of those photos that no image or audit refers to any more.
+/// Removes the files of those photos that no image, audit or benchmark refers to any more.
 pub(in crate::service) async fn remove_unused(core: &Core, photos: Vec<Digest>) -> Result<()> {
     for digest in photos {
         if !images::has_photo(&mut core.db.read().await?, &digest).await? {

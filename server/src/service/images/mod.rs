@@ -13,5 +13,6 @@ pub(super) use import::is_importing;
 pub use import::{Import, last_import};
 pub use lookup::{images, photo, set, sets};
 pub use plan::{Candidate, Selection, plan};
+pub(super) use prepare::store_photo;
 
 pub use crate::store::images::photos::Size;

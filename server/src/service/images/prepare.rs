@@ -93,33 +93,13 @@ impl Preparer {
             None => {}
         }
 
-        let turn = DECODING.acquire().await.map_err(anyhow::Error::from)?;
-        let prepare = move || {
-            Ok::<_, tacit_imaging::Error>((tacit_imaging::prepare(&file)?, original_size(&file)?))
+        let StoredPhoto {
+            photo,
+            original_size,
+        } = match store_photo(&self.core, file).await? {
+            Ok(stored) => stored,
+            Err(reason) => return Ok(Outcome::Skipped { name, reason }),
         };
-        let (prepared, original_size) = match blocking(prepare).await? {
-            Ok(prepared) => prepared,
-            Err(error) => {
-                return Ok(Outcome::Skipped {
-                    name,
-                    reason: error.to_string(),
-                });
-            }
-        };
-        drop(turn);
-        let photo = Photo {
-            digest: digest(&prepared.jpeg),
-            width: prepared.width,
-            height: prepared.height,
-        };
-        self.core
-            .photos
-            .put(&photo.digest, Size::Full, prepared.jpeg)
-            .await?;
-        self.core
-            .photos
-            .put(&photo.digest, Size::Thumbnail, prepared.thumbnail)
-            .await?;
         Ok(Outcome::Ready {
             image: NewImage {
                 name,
@@ -156,6 +136,44 @@ impl Preparer {
         };
         blocking(move || file.map(with_digest)).await
     }
+}
+
+pub(in crate::service) struct StoredPhoto {
+    pub photo: Photo,
+    pub original_size: Dimensions,
+}
+
+/// Makes a photo and its thumbnail from an image file, and stores them. The inner error says why the
+/// file cannot be used.
+pub(in crate::service) async fn store_photo(
+    core: &Core,
+    file: Vec<u8>,
+) -> Result<Result<StoredPhoto, String>> {
+    let turn = DECODING.acquire().await.map_err(anyhow::Error::from)?;
+    let prepare = move || {
+        Ok::<_, tacit_imaging::Error>((tacit_imaging::prepare(&file)?, original_size(&file)?))
+    };
+    let (prepared, original_size) = match blocking(prepare).await? {
+        Ok(prepared) => prepared,
+        Err(error) => return Ok(Err(error.to_string())),
+    };
+    drop(turn);
+
+    let photo = Photo {
+        digest: digest(&prepared.jpeg),
+        width: prepared.width,
+        height: prepared.height,
+    };
+    core.photos
+        .put(&photo.digest, Size::Full, prepared.jpeg)
+        .await?;
+    core.photos
+        .put(&photo.digest, Size::Thumbnail, prepared.thumbnail)
+        .await?;
+    Ok(Ok(StoredPhoto {
+        photo,
+        original_size,
+    }))
 }
 
 fn original_size(file: &[u8]) -> Result<Dimensions, tacit_imaging::Error> {

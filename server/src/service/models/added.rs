@@ -3,10 +3,14 @@
 
 use tacit_domain::models::{Model, Outcome, Usage, prompts};
 use tacit_domain::parse;
+use tacit_imaging::scenes;
 
 use crate::clients::models::{Client, Failure};
 use crate::service::{Actor, Core, Error, Result, blocking, changes};
 use crate::store::models::added;
+
+/// A check sends the drawn scene with this number.
+const SCENE: u64 = 1;
 
 pub async fn all(core: &Core) -> Result<Vec<Model>> {
     Ok(added::all(&mut core.db.read().await?).await?)
@@ -56,13 +60,15 @@ pub async fn remove(core: &Core, actor: &Actor, model: &Model) -> Result<()> {
 
 /// A model's description of a drawn scene.
 pub struct Checked {
+    /// These are the things that the scene shows.
+    pub drawn: [&'static str; 3],
     pub reply: String,
     pub usage: Option<Usage>,
 }
 
 /// Sends one drawn image, once, and fails unless the reply could be used.
 pub async fn check(model: &Model) -> Result<Checked> {
-    let drawn = blocking(|| tacit_imaging::prepare(&tacit_imaging::scenes::draw(1))).await?;
+    let drawn = blocking(|| tacit_imaging::prepare(&scenes::draw(SCENE))).await?;
     let jpeg = drawn.map_err(anyhow::Error::from)?.jpeg;
     let exchange = client(model.clone())?
         .ask_once(prompts::FOR_CHECK, &jpeg)
@@ -71,6 +77,7 @@ pub async fn check(model: &Model) -> Result<Checked> {
     let problem = match exchange.reply {
         Ok(reply) => {
             return Ok(Checked {
+                drawn: scenes::things(SCENE).map(|thing| thing.name),
                 reply,
                 usage: exchange.usage,
             });
@@ -79,7 +86,7 @@ pub async fn check(model: &Model) -> Result<Checked> {
             "the endpoint did not take the request. The model id may be wrong, or the model may not take images. It said: {}",
             Failure::message_in(&exchange.raw_reply)
         ),
-        Err(Outcome::Refused) => "the model declined to describe a drawing of plain shapes".into(),
+        Err(Outcome::Refused) => "the model declined to describe a simple drawing".into(),
         Err(outcome) => format!(
             "the reply was {}. A model that thinks first can use up its {} tokens; add it with a higher --max-tokens",
             outcome.label(),

@@ -103,7 +103,7 @@ pub(super) async fn targets(
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Captioning {
-    study: StudyId,
+    pub study: StudyId,
     author: AuthorId,
     conditions: Vec<ModelCondition>,
 }

@@ -1,18 +1,19 @@
-//! What models have done for a study or an audit.
+//! What models have done for a study, an audit or a benchmark.
 
 use std::io::{self, Write};
 
+use serde::Serialize;
 use tacit_domain::audit::SavedAudit;
 use tacit_domain::audit::subject::Subject;
+use tacit_domain::benchmarks::Benchmark;
 use tacit_domain::models::{FailedRequest, Work};
 use tacit_domain::report::Table;
 
-use super::start::owner_of;
 use crate::service::{Core, Result};
-use crate::store::Pages;
 use crate::store::models::predictions;
-use crate::store::models::requests::{self, StoredRequest};
+use crate::store::models::requests::{self, ItemRequest, StoredRequest};
 use crate::store::review::Owner;
+use crate::store::{Paged, Pages};
 
 const FAILURES_SHOWN: usize = 20;
 
@@ -24,7 +25,7 @@ pub struct History {
 
 pub async fn history(core: &Core, subject: &Subject) -> Result<History> {
     let conn = &mut core.db.snapshot().await?;
-    let owner = owner_of(subject);
+    let owner = Owner::from(subject);
     Ok(History {
         work: requests::work(conn, owner).await?,
         failed: requests::failed(conn, owner, FAILURES_SHOWN).await?,
@@ -44,9 +45,25 @@ pub async fn assisted_table(core: &Core, saved: &SavedAudit, margin: usize) -> R
 }
 
 /// Writes every request as a line of JSON.
-pub async fn write_requests(core: &Core, subject: &Subject, mut out: impl Write) -> Result<()> {
+pub async fn write_requests(core: &Core, subject: &Subject, out: impl Write) -> Result<()> {
+    write_lines(core, Pages::<StoredRequest>::new(subject.into()), out).await
+}
+
+/// Does as [`write_requests`], for the requests about a benchmark's items.
+pub async fn write_item_requests(
+    core: &Core,
+    benchmark: &Benchmark,
+    out: impl Write,
+) -> Result<()> {
+    write_lines(core, Pages::<ItemRequest>::new(benchmark.id), out).await
+}
+
+async fn write_lines(
+    core: &Core,
+    mut pages: Pages<impl Paged + Serialize>,
+    mut out: impl Write,
+) -> Result<()> {
     let conn = &mut core.db.snapshot().await?;
-    let mut pages = Pages::<StoredRequest>::new(owner_of(subject));
     while let Some(page) = pages.next(conn).await? {
         for request in page {
             serde_json::to_writer(&mut out, &request).map_err(io::Error::from)?;

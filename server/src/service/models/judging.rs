@@ -18,6 +18,7 @@ use crate::store::{self, Conn, Tx, audit};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Judging {
+    pub owner: Owner,
     /// The model is shown these guides. A type that is added later waits for the next run.
     types: Vec<ReasoningType>,
 }
@@ -28,6 +29,7 @@ pub(super) async fn prepare(conn: &mut Conn, subject: &Subject) -> Result<Judgin
         Subject::Audit(saved) => saved.audit.lexicon(),
     };
     Ok(Judging {
+        owner: subject.into(),
         types: lexicon.types,
     })
 }
@@ -37,12 +39,11 @@ impl Judging {
     pub async fn questions(
         &self,
         conn: &mut Conn,
-        owner: Owner,
         asked: &Asked,
         cursor: &mut Cursor,
     ) -> Result<Option<Vec<Question>>> {
         // Captions are read just before they are sent, so that an erasure soon stops them going out.
-        let hits = unasked::hits(conn, owner, asked, cursor.after, PAGE / 10).await?;
+        let hits = unasked::hits(conn, self.owner, asked, cursor.after, PAGE / 10).await?;
         let Some(last) = hits.last() else {
             return Ok(None);
         };
@@ -68,12 +69,8 @@ impl Judging {
 
     /// Reads each reply's prediction. It drops the requests whose captions have been erased since
     /// they were sent, because their prompts quote them.
-    pub async fn read_replies(
-        tx: &mut Tx,
-        owner: Owner,
-        answers: &mut Vec<Answered>,
-    ) -> Result<()> {
-        match owner {
+    pub async fn read_replies(&self, tx: &mut Tx, answers: &mut Vec<Answered>) -> Result<()> {
+        match self.owner {
             Owner::Audit(id) => audit::lock(tx, id).await?,
             // A purge that has passed the requests would miss an id in a later prompt.
             Owner::Study(id) if store::jobs::is_running(tx, id, JobKind::PurgeIds).await? => {
@@ -83,16 +80,16 @@ impl Judging {
         }
         let hit_of = |answer: &Answered| match answer.request.topic {
             Topic::Hit { id, .. } => Some(id),
-            Topic::Photo { .. } => None,
+            Topic::Photo { .. } | Topic::Item { .. } => None,
         };
         let asked_about: Vec<_> = answers.iter().filter_map(hit_of).collect();
-        let remaining: HashSet<_> = hits::by_ids(tx, owner, &asked_about)
+        let remaining: HashSet<_> = hits::by_ids(tx, self.owner, &asked_about)
             .await?
             .iter()
             .map(|hit| hit.id)
             .collect();
         answers.retain(|answer| hit_of(answer).is_some_and(|id| remaining.contains(&id)));
-        for Answered { request, text } in answers {
+        for Answered { request, text, .. } in answers {
             if let (Topic::Hit { prediction, .. }, Some(text)) = (&mut request.topic, text) {
                 *prediction = read_prediction(text);
                 if prediction.is_none() {

@@ -1,6 +1,8 @@
-//! Models as annotators and as judges.
+//! Models as annotators, as judges, and as takers of benchmarks.
 
 mod added;
+mod answering;
+mod benchmark_run;
 mod captioning;
 mod history;
 mod judging;
@@ -8,6 +10,7 @@ mod run;
 mod start;
 
 pub use added::{Checked, add, all, check, get, remove};
-pub use history::{History, assisted_table, history, write_requests};
+pub use benchmark_run::BenchmarkRun;
+pub use history::{History, assisted_table, history, write_item_requests, write_requests};
 pub(in crate::service) use run::resume;
 pub use start::{Assignment, Task, plan, start, wait_for_earlier_run};

@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
+use tacit_domain::benchmarks;
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::{JobProgress, JobReport};
 use tacit_domain::models::{Limits, Model, Outcome, Tally};
 use tokio::sync::mpsc;
 
 use super::added::{self, client, outside};
+use super::answering::Answering;
 use super::captioning::Captioning;
 use super::judging::Judging;
 use crate::clients::models::{Client, Exchange, Failure};
@@ -34,7 +36,6 @@ const MAX_REJECTIONS: usize = 5;
 /// A run's checkpoint.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Run {
-    pub owner: Owner,
     pub asked: Asked,
     /// The model must still have these two when the run is resumed.
     pub model_id: String,
@@ -50,6 +51,30 @@ pub(super) struct Run {
 pub(super) enum Topics {
     Photos(Captioning),
     Hits(Judging),
+    Items(Answering),
+}
+
+impl Topics {
+    fn owner(&self) -> Option<Owner> {
+        match self {
+            Self::Photos(captioning) => Some(Owner::Study(captioning.study)),
+            Self::Hits(judging) => Some(judging.owner),
+            Self::Items(_) => None,
+        }
+    }
+
+    /// Says what the requests have come to.
+    fn report(&self, tally: &Tally) -> JobReport {
+        let (text, warnings) = match self {
+            Self::Photos(_) => (tally.summary("caption"), tally.warnings()),
+            Self::Hits(_) => (tally.summary("prediction"), tally.warnings()),
+            Self::Items(_) => (
+                benchmarks::run::summary(tally),
+                benchmarks::run::warnings(tally),
+            ),
+        };
+        JobReport::new(text).with_warnings(warnings)
+    }
 }
 
 pub(super) struct Question {
@@ -62,9 +87,12 @@ pub(super) struct Question {
 pub(super) struct Answered {
     pub request: NewRequest,
     pub text: Option<String>,
+    /// This is all that the model wrote, even if it was cut off.
+    pub content: String,
 }
 
-/// How far the questions have been read: the place of a condition, and the last id.
+/// How far the questions have been read: the place of a condition or a benchmark, and the last id
+/// or the next position in it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cursor {
     pub part: usize,
@@ -103,23 +131,17 @@ pub(super) async fn finish(mut job: Job, mut run: Run, client: Client) -> Result
     // A failure to ask must not cut the storing short, since the replies so far have been paid for.
     let asking = async { Ok(ask_all(&core, &at_start, &client, sender).await) };
     let both = tokio::try_join!(asking, store_all(&mut job, &mut run, receiver));
-    let thing = match run.topics {
-        Topics::Photos(_) => "caption",
-        Topics::Hits(_) => "prediction",
-    };
-    let summary = run.tally.summary(thing);
+    let report = run.topics.report(&run.tally);
     let result = match both.and_then(|(asked, ())| asked) {
-        Ok(()) => Ok(JobReport::new(summary).with_warnings(run.tally.warnings())),
+        Ok(()) => Ok(report),
         Err(Error::Internal(cause)) => Err(Error::after(format!(
-            "the replies so far are kept. {summary}"
+            "the replies so far are kept. {}",
+            report.text
         ))(cause)),
         Err(stop) => Err(Error::conflict(format!(
-            "{}. {summary} {}Run it again to ask for the rest",
+            "{}. {} Run it again to ask for the rest",
             stop.to_string().trim_end_matches('.'),
-            run.tally
-                .unusable()
-                .map(|unusable| format!("Not used: {unusable}. "))
-                .unwrap_or_default()
+            [vec![report.text], report.warnings].concat().join(" ")
         ))),
     };
     job.end(result, Clone::clone).await
@@ -139,11 +161,8 @@ async fn ask_all(
             Topics::Photos(captioning) => {
                 captioning.questions(conn, &run.asked, &mut cursor).await?
             }
-            Topics::Hits(judging) => {
-                judging
-                    .questions(conn, run.owner, &run.asked, &mut cursor)
-                    .await?
-            }
+            Topics::Hits(judging) => judging.questions(conn, &run.asked, &mut cursor).await?,
+            Topics::Items(answering) => answering.questions(conn, &run.asked, &mut cursor).await?,
         };
         Ok::<_, Error>(page.map(|page| (stream::iter(page).map(Ok::<_, Error>), cursor)))
     });
@@ -158,10 +177,7 @@ async fn ask_all(
         .map_ok(|question| ask(core, client, question))
         .try_buffer_unordered(run.limits.concurrency);
     let mut answered = stream::iter([first]).chain(others).boxed();
-    let mut has_replied =
-        requests::last_model_id(&mut core.db.read().await?, run.owner, &run.asked.model)
-            .await?
-            .is_some();
+    let mut has_replied = has_replied_before(core, run).await?;
     let mut rejections = 0;
     while let Some(answer) = answered.try_next().await? {
         has_replied |= answer.request.outcome != Outcome::Rejected;
@@ -179,12 +195,25 @@ async fn ask_all(
     Ok(())
 }
 
+/// Tells whether the endpoint has taken a request of this kind before.
+async fn has_replied_before(core: &Core, run: &Run) -> Result<bool> {
+    let conn = &mut core.db.read().await?;
+    Ok(match (&run.topics, run.topics.owner()) {
+        (Topics::Items(answering), _) => answering.has_answers(conn).await?,
+        (_, Some(owner)) => requests::last_model_id(conn, owner, &run.asked.model)
+            .await?
+            .is_some(),
+        (_, None) => false,
+    })
+}
+
 async fn ask(core: &Core, client: &Client, question: Question) -> Result<Answered> {
     let jpeg = images::photo(core, &question.photo, Size::Full).await?;
     let Exchange {
         settings,
         raw_reply,
         reply,
+        content,
         usage,
     } = client.ask(&question.prompt, &jpeg).await.map_err(outside)?;
     let outcome = reply.as_ref().err().copied().unwrap_or(Outcome::Whole);
@@ -199,6 +228,7 @@ async fn ask(core: &Core, client: &Client, question: Question) -> Result<Answere
     Ok(Answered {
         request,
         text: reply.ok(),
+        content,
     })
 }
 
@@ -223,12 +253,13 @@ async fn store_all(
                 stored.tally.breaking_length_rule +=
                     captioning.store(&core, &mut step.tx, &mut batch).await?;
             }
-            Topics::Hits(_) => Judging::read_replies(&mut step.tx, run.owner, &mut batch).await?,
+            Topics::Hits(judging) => judging.read_replies(&mut step.tx, &mut batch).await?,
+            Topics::Items(_) => Answering::store(&mut step.tx, &mut batch).await?,
         }
         let new: Vec<_> = batch.into_iter().map(|answer| answer.request).collect();
         requests::insert(
             &mut step.tx,
-            run.owner,
+            run.topics.owner(),
             &run.asked.model,
             &run.model_id,
             &new,

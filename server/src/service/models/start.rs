@@ -69,13 +69,6 @@ impl Assignment {
     }
 }
 
-pub(super) fn owner_of(subject: &Subject) -> Owner {
-    match subject {
-        Subject::Study(study) => Owner::Study(study.id),
-        Subject::Audit(saved) => Owner::Audit(saved.id),
-    }
-}
-
 /// Waits for a run of the same kind to end, and finishes it if its process has died.
 pub async fn wait_for_earlier_run(core: &Core, assignment: &Assignment) -> Result<()> {
     jobs::wait_for(core, |status| assignment.is_like(status)).await
@@ -90,7 +83,7 @@ pub async fn plan(core: &Core, assignment: &Assignment) -> Result<Plan> {
         task,
         ..
     } = assignment;
-    let owner = owner_of(subject);
+    let owner = Owner::from(subject);
     if let Some(earlier) = requests::last_model_id(conn, owner, model.name.as_str())
         .await?
         .filter(|id| *id != model.model_id)
@@ -174,7 +167,6 @@ pub async fn start(
         ),
     };
     let run = Run {
-        owner: owner_of(subject),
         asked: assignment.asked(&mut tx).await?,
         model_id: model.model_id.clone(),
         url: model.url.to_string(),

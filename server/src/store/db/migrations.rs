@@ -53,6 +53,7 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0006", "jobs"),
     script!("0007", "recruitment_and_languages"),
     script!("0008", "models"),
+    script!("0009", "benchmarks"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();

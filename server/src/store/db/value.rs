@@ -11,13 +11,15 @@ use sqlx::error::BoxDynError;
 use tacit_domain::Timestamp;
 use tacit_domain::accounts::{Role, UserName};
 use tacit_domain::author::AuthorKind;
+use tacit_domain::benchmarks::{Compute, Options};
 use tacit_domain::collect::activity::Timeline;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::draft::PhotoProblem;
 use tacit_domain::collect::submission::{Placement, Status, TimeSource};
 use tacit_domain::id::{
-    AuditId, AuthorId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId, JobId, LabelId,
-    LabelImportId, PaymentId, ReviewerId, StudyId, SubmissionId, UserId,
+    AnswerSetId, AuditId, AuthorId, BatchId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId,
+    ImageSetId, JobId, LabelId, LabelImportId, PaymentId, ReviewerId, ScoredModelId, StudyId,
+    SubmissionId, UserId,
 };
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::{JobKind, JobState};
@@ -116,13 +118,13 @@ macro_rules! native {
 native!(i64 => Integer, String => Text, bool => Boolean, Timestamp => Time, Uuid => Uuid);
 
 stored_as!(i64, |id| id.0, |id| Ok(Self(id));
-    AuditId, AuthorId, BatchId, CaptionId, ConditionId, HitId, ImageId, ImageSetId,
-    JobId, LabelId, LabelImportId, PaymentId, Pseudonym, ReviewerId, StudyId, SubmissionId, UserId);
+    AnswerSetId, AuditId, AuthorId, BatchId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId, ImageSetId,
+    JobId, LabelId, LabelImportId, PaymentId, Pseudonym, ReviewerId, ScoredModelId, StudyId, SubmissionId, UserId);
 stored_as!(i64, |count| saturate(*count), |count| Ok(count.try_into()?); usize, u32);
 stored_as!(i64, |amount| saturate(amount.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
-    AuthorKind, BaseUrl, CompletionCode, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, ParticipantId, Placement, PaymentState, ProlificId, ProlificStatus, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
+    AuthorKind, BaseUrl, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, ParticipantId, Placement, PaymentState, ProlificId, ProlificStatus, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
     Status, StudyState, TimeSource, UserName, Verdict);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
 
@@ -144,6 +146,7 @@ macro_rules! stored_as_json {
 }
 pub(in crate::store) use stored_as_json;
 
+stored_as_json!(Options);
 stored_as_json!(Replacements);
 stored_as_json!(Timeline);
 

@@ -238,9 +238,12 @@ pub async fn study_using(conn: &mut Conn, set: &Slug) -> Result<Option<String>> 
 }
 
 pub async fn all_photos(conn: &mut Conn) -> Result<Vec<Digest>> {
-    sql!("SELECT digest FROM images UNION SELECT photo FROM audit_examples WHERE photo IS NOT NULL")
-        .all(conn)
-        .await
+    sql!(
+        "SELECT digest FROM images UNION SELECT photo FROM audit_examples WHERE photo IS NOT NULL
+         UNION SELECT digest FROM benchmark_items"
+    )
+    .all(conn)
+    .await
 }
 
 /// Lists a few photos of the newest open study, or of any set while no study is open.
@@ -262,7 +265,8 @@ pub async fn some_in_use(conn: &mut Conn, count: usize) -> Result<Vec<Digest>> {
 pub async fn has_photo(conn: &mut Conn, photo: &Digest) -> Result<bool> {
     sql!(
         "SELECT EXISTS (SELECT 1 FROM images WHERE digest = $1)
-         OR EXISTS (SELECT 1 FROM audit_examples WHERE photo = $1)",
+         OR EXISTS (SELECT 1 FROM audit_examples WHERE photo = $1)
+             OR EXISTS (SELECT 1 FROM benchmark_items WHERE digest = $1)",
         photo
     )
     .one(conn)

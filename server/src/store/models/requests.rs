@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 use tacit_domain::Timestamp;
-use tacit_domain::id::{CaptionId, ConditionId, HitId, ImageId, StudyId};
+use tacit_domain::benchmarks::Options;
+use tacit_domain::id::{AnswerSetId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId, StudyId};
 use tacit_domain::models::{FailedRequest, Outcome, Tally, Usage, Work};
 use tacit_domain::results::ModelCaptions;
 use tacit_domain::review::label::Verdict;
@@ -43,6 +44,11 @@ pub enum Topic {
         keywords: Vec<String>,
         prediction: Option<Verdict>,
     },
+    Item {
+        set: AnswerSetId,
+        position: usize,
+        options: Options,
+    },
 }
 
 pub struct NewRequest {
@@ -54,43 +60,78 @@ pub struct NewRequest {
     pub usage: Option<Usage>,
 }
 
+/// The columns that say what a request was about. Each kind of topic fills some of them.
+#[derive(Default)]
+struct TopicColumns {
+    condition: Option<ConditionId>,
+    image: Option<ImageId>,
+    caption: Option<CaptionId>,
+    hit: Option<HitId>,
+    keywords: Option<Vec<String>>,
+    prediction: Option<Verdict>,
+    set: Option<AnswerSetId>,
+    item: Option<usize>,
+}
+
+impl From<&Topic> for TopicColumns {
+    fn from(topic: &Topic) -> Self {
+        match *topic {
+            Topic::Photo {
+                condition,
+                image,
+                caption,
+            } => Self {
+                condition: Some(condition),
+                image: Some(image),
+                caption,
+                ..Self::default()
+            },
+            Topic::Hit {
+                id,
+                ref keywords,
+                prediction,
+            } => Self {
+                hit: Some(id),
+                keywords: Some(keywords.clone()),
+                prediction,
+                ..Self::default()
+            },
+            Topic::Item { set, position, .. } => Self {
+                set: Some(set),
+                item: Some(position),
+                ..Self::default()
+            },
+        }
+    }
+}
+
+/// Stores requests. Those about a benchmark's items have no `owner`.
 pub async fn insert(
     tx: &mut Tx,
-    owner: Owner,
+    owner: Option<Owner>,
     model: &str,
     model_id: &str,
     requests: &[NewRequest],
     now: Timestamp,
 ) -> Result<()> {
+    let (study, audit) = match owner {
+        Some(Owner::Study(study)) => (Some(study), None),
+        Some(Owner::Audit(audit)) => (None, Some(audit)),
+        None => (None, None),
+    };
     let row = |request: &NewRequest| {
-        let topic = match &request.topic {
-            Topic::Photo {
-                condition,
-                image,
-                caption,
-            } => params![
-                condition,
-                image,
-                caption,
-                None::<HitId>,
-                None::<String>,
-                None::<Verdict>
-            ],
-            Topic::Hit {
-                id,
-                keywords,
-                prediction,
-            } => params![
-                None::<ConditionId>,
-                None::<ImageId>,
-                None::<CaptionId>,
-                id,
-                keywords,
-                prediction
-            ],
-        };
-        let rest = params![
-            owner.id(),
+        let topic = TopicColumns::from(&request.topic);
+        params![
+            study,
+            audit,
+            topic.condition,
+            topic.image,
+            topic.caption,
+            topic.hit,
+            topic.keywords,
+            topic.prediction,
+            topic.set,
+            topic.item,
             model,
             model_id,
             request.prompt,
@@ -100,15 +141,13 @@ pub async fn insert(
             request.usage.map(|usage| usage.prompt_tokens),
             request.usage.map(|usage| usage.completion_tokens),
             now,
-        ];
-        [topic, rest].concat()
+        ]
     };
-    let into = format!(
-        "model_requests (condition_id, image_id, caption_id, hit_id, keywords, prediction, {}, model, model_id,
-            prompt, settings, raw_reply, outcome, prompt_tokens, completion_tokens, made_at)",
-        owner.column()
-    );
-    insert_rows(tx, &into, "", requests.iter().map(row).collect()).await
+    let into =
+        "model_requests (study_id, audit_id, condition_id, image_id, caption_id, hit_id, keywords,
+        prediction, answer_set_id, item, model, model_id, prompt, settings, raw_reply, outcome,
+        prompt_tokens, completion_tokens, made_at)";
+    insert_rows(tx, into, "", requests.iter().map(row).collect()).await
 }
 
 pub async fn last_id(conn: &mut Conn) -> Result<i64> {
@@ -263,6 +302,60 @@ impl Paged for StoredRequest {
              LEFT JOIN images i ON i.id = r.image_id LEFT JOIN hits h ON h.id = r.hit_id
              WHERE r.{column} = $1 AND r.id > $2 ORDER BY r.id LIMIT $3",
             owner.id(),
+            after,
+            limit,
+        )
+        .all(conn)
+        .await
+    }
+}
+
+/// A request as `tacit benchmarks requests` prints it.
+#[derive(Serialize)]
+pub struct ItemRequest {
+    id: i64,
+    model: String,
+    model_id: String,
+    item: usize,
+    prompt: String,
+    settings: String,
+    raw_reply: String,
+    outcome: String,
+    prompt_tokens: Option<usize>,
+    completion_tokens: Option<usize>,
+}
+from_row!(ItemRequest {
+    id,
+    model,
+    model_id,
+    item,
+    prompt,
+    settings,
+    raw_reply,
+    outcome,
+    prompt_tokens,
+    completion_tokens
+});
+
+impl Paged for ItemRequest {
+    type Filter = BenchmarkId;
+    type Key = i64;
+    const BEFORE_FIRST: i64 = 0;
+
+    fn key(&self) -> i64 {
+        self.id
+    }
+
+    async fn read(
+        conn: &mut Conn,
+        benchmark: BenchmarkId,
+        after: i64,
+        limit: usize,
+    ) -> Result<Vec<Self>> {
+        sql!(
+            "SELECT r.* FROM model_requests r JOIN answer_sets s ON s.id = r.answer_set_id
+             WHERE s.benchmark_id = $1 AND r.id > $2 ORDER BY r.id LIMIT $3",
+            benchmark,
             after,
             limit,
         )

@@ -6,7 +6,7 @@ mod judging;
 
 use serde_json::Value;
 
-use crate::support::Site;
+use crate::support::{Site, assert_has};
 
 const MODELS: &str = "/admin/studies/pilot/models";
 const CAPTION: &str = "models caption pilot --model vlm";
@@ -20,9 +20,4 @@ fn requests(site: &Site) -> Vec<Value> {
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())
         .collect()
-}
-
-#[track_caller]
-fn assert_has(text: &str, words: &str) {
-    assert!(text.contains(words), "wanted {words:?} in {text}");
 }

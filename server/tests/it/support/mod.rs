@@ -428,3 +428,8 @@ pub fn frequencies<T: Eq + std::hash::Hash>(values: impl IntoIterator<Item = T>)
     counts.sort_unstable();
     counts
 }
+
+#[track_caller]
+pub fn assert_has(text: &str, words: &str) {
+    assert!(text.contains(words), "wanted {words:?} in {text}");
+}

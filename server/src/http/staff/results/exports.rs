@@ -1,12 +1,8 @@
 //! A study's data, out and in.
 
-use std::io::Seek;
-
 use axum::Form;
-use axum::body::Body;
 use axum::extract::{Path, Query, Request, State};
-use axum::http::header::CONTENT_LENGTH;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use serde::Deserialize;
 use tacit_app::components::notice::Notice;
 use tacit_app::pages::staff::results::exports::Exports;
@@ -15,12 +11,11 @@ use tacit_domain::id::LabelImportId;
 use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::results::export::{Options, Table};
 use tacit_domain::study::Study;
-use tokio_util::io::ReaderStream;
 
 use crate::formats::collect::CaptionFile;
 use crate::formats::review::read_labels;
 use crate::http::error::refusal;
-use crate::http::page::{attachment, page, refused};
+use crate::http::page::{page, refused, written_file};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher};
 use crate::http::staff::upload::{Upload, encoding_warning};
@@ -64,18 +59,12 @@ async fn download(
 ) -> Result<Response> {
     let mut file = tempfile::tempfile_in(core.scratch_folder())?;
     exports::write(&core, &study, table, &options, &mut file).await?;
-    let length = file.stream_position()?;
-    file.rewind()?;
     let name = format!(
         "{}-{table}.{}",
         study.settings.slug,
         options.format.extension()
     );
-    let body = Body::from_stream(ReaderStream::with_capacity(
-        tokio::fs::File::from_std(file),
-        1 << 16,
-    ));
-    Ok((attachment(&name), [(CONTENT_LENGTH, length)], body).into_response())
+    Ok(written_file(&name, file)?)
 }
 
 async fn import(

@@ -1,5 +1,6 @@
 //! Sets up the paper's study with no questions asked.
 
+pub mod benchmark;
 pub mod sample;
 
 use std::collections::HashSet;

@@ -1,0 +1,97 @@
+//! A share of right answers, with its interval.
+
+use std::collections::BTreeMap;
+
+use super::{Answer, Item};
+use crate::report::Figure;
+use crate::results::percent;
+use crate::stats::interval::{Cluster, Interval, clustered, normal_quantile, wilson};
+use crate::stats::real;
+use crate::words::grouped;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Accuracy {
+    pub share: f64,
+    pub interval: Interval,
+    /// It rests on this many items.
+    pub answered: usize,
+}
+
+impl Accuracy {
+    /// Takes each answered item with its credit, from 0 to 1. Returns `None` if there is none.
+    pub(super) fn of<'a>(credits: impl Iterator<Item = (&'a Item, f64)>) -> Option<Self> {
+        let mut by_image: BTreeMap<&str, Cluster> = BTreeMap::new();
+        for (item, credit) in credits {
+            let cluster = by_image.entry(&item.image).or_default();
+            cluster.size += 1;
+            cluster.sum += credit;
+            cluster.sum_of_squares += credit * credit;
+        }
+        let images: Vec<_> = by_image.into_values().collect();
+        let answered = images.iter().map(|image| image.size).sum();
+        if answered == 0 {
+            return None;
+        }
+        let share = images.iter().map(|image| image.sum).sum::<f64>() / real(answered);
+        let interval = if images.len() == answered {
+            wilson(share, real(answered), normal_quantile())
+        } else {
+            clustered(&images, 1.0)
+        };
+        Some(Self {
+            share,
+            interval,
+            answered,
+        })
+    }
+
+    /// Writes the percentage with its interval, and marks it if it rests on fewer than all `items`.
+    pub fn figure(self, items: usize) -> Figure {
+        let is_partial = self.answered < items;
+        let mark = if is_partial { "partial: " } else { "" };
+        Figure::of(format!("{mark}{}", percent(self.share)))
+            .with(self.interval.in_percent())
+            .with(
+                is_partial
+                    .then(|| format!("{} of {} items", grouped(self.answered), grouped(items))),
+            )
+    }
+}
+
+/// How one model did on some items.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Score {
+    pub accuracy: Accuracy,
+    pub correct: usize,
+    pub unreadable: usize,
+}
+
+impl Score {
+    /// Returns `None` if there are no answers.
+    pub(super) fn of(items: &[Item], answers: &[Answer]) -> Option<Self> {
+        let credit = |answer: &Answer| (&items[answer.item], real(answer.is_right(items).into()));
+        Some(Self {
+            accuracy: Accuracy::of(answers.iter().map(credit))?,
+            correct: answers
+                .iter()
+                .filter(|answer| answer.is_right(items))
+                .count(),
+            unreadable: answers
+                .iter()
+                .filter(|answer| answer.choice.is_none())
+                .count(),
+        })
+    }
+
+    pub fn figure(self, items: usize) -> Figure {
+        let unreadable =
+            (self.unreadable > 0).then(|| format!("{} unreadable", grouped(self.unreadable)));
+        self.accuracy.figure(items).with(unreadable)
+    }
+}
+
+impl Answer {
+    pub(super) fn is_right(self, items: &[Item]) -> bool {
+        self.choice == Some(items[self.item].gold)
+    }
+}

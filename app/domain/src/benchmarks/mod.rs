@@ -1,0 +1,26 @@
+//! Benchmarks: multiple-choice items, the answers of models and people, and what those come to.
+
+mod accuracy;
+mod answers;
+mod breakdown;
+mod comparison;
+pub mod console;
+mod items;
+mod options;
+mod overview;
+mod paper;
+mod people;
+mod reply;
+mod results;
+pub mod run;
+pub mod scaling;
+
+pub use accuracy::{Accuracy, Score};
+pub use answers::{
+    Answer, Compute, GivenAnswer, ModelAnswers, ScoredModel, UnreadableAnswer, parse_label,
+};
+pub use items::{Benchmark, Item, MAX_ITEMS, NewItem, usual_type};
+pub use options::Options;
+pub use overview::{accuracy_table, scored_models, training_table};
+pub use people::{PeoplesChoices, PersonAnswer};
+pub use results::BenchmarkResults;

@@ -1,0 +1,117 @@
+//! People's answers: the human estimate, and where people disagree with a benchmark's file.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+
+use super::{Accuracy, BenchmarkResults, Item};
+use crate::report::{Figure, Grid, Table};
+use crate::stats::real;
+
+#[derive(Clone, Debug)]
+pub struct PersonAnswer {
+    pub person: String,
+    pub item: usize,
+    pub choice: usize,
+}
+
+/// An item that people have answered.
+#[derive(Clone, Debug)]
+pub struct PeoplesChoices<'a> {
+    pub item: &'a Item,
+    /// These are the choices of all who answered it.
+    pub choices: Vec<usize>,
+}
+
+impl PeoplesChoices<'_> {
+    pub fn people_choosing(&self, option: usize) -> usize {
+        self.choices
+            .iter()
+            .filter(|&&choice| choice == option)
+            .count()
+    }
+
+    fn share_agreeing(&self) -> f64 {
+        real(self.people_choosing(self.item.gold)) / real(self.choices.len())
+    }
+}
+
+impl BenchmarkResults {
+    /// Returns people's accuracy. Each item weighs the same, however many people answered it.
+    pub fn human_estimate(&self) -> Option<Accuracy> {
+        Accuracy::of(
+            self.answered_by_people()
+                .map(|answered| (answered.item, answered.share_agreeing())),
+        )
+    }
+
+    pub fn people_count(&self) -> usize {
+        self.people
+            .iter()
+            .unique_by(|answer| &answer.person)
+            .count()
+    }
+
+    /// Lists the disagreements, with the least support for the file first.
+    pub fn disagreements(&self) -> Vec<PeoplesChoices<'_>> {
+        self.answered_by_people()
+            .filter(|answered| {
+                answered.people_choosing(answered.item.gold) < answered.choices.len()
+            })
+            .sorted_by(|a, b| {
+                a.share_agreeing()
+                    .total_cmp(&b.share_agreeing())
+                    .then(b.choices.len().cmp(&a.choices.len()))
+            })
+            .collect()
+    }
+
+    pub fn disagreement_table(&self) -> Table {
+        let row = |disagreement: PeoplesChoices<'_>| {
+            let Item {
+                position,
+                image,
+                options,
+                gold,
+                ..
+            } = disagreement.item;
+            let others = disagreement
+                .choices
+                .iter()
+                .filter(|choice| *choice != gold)
+                .unique();
+            vec![
+                Figure::of(position),
+                Figure::of(image),
+                Figure::of(&options.texts()[*gold]),
+                Figure::of(others.map(|&choice| &options.texts()[choice]).join("; ")),
+                Figure::of(disagreement.choices.len()),
+                Figure::of(disagreement.people_choosing(*gold)),
+            ]
+        };
+        Table {
+            title: format!(
+                "Where people disagree with the file · {}",
+                self.benchmark.name
+            ),
+            notes: vec!["Items are counted from 0.".into()],
+            shown: Grid::new(
+                &["Item", "Image", "The file has", "People chose"],
+                ["People", "Agreeing"],
+                self.disagreements().into_iter().map(row),
+            ),
+            data: None,
+        }
+    }
+
+    fn answered_by_people(&self) -> impl Iterator<Item = PeoplesChoices<'_>> {
+        let mut by_item: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+        for answer in &self.people {
+            by_item.entry(answer.item).or_default().push(answer.choice);
+        }
+        by_item.into_iter().map(|(item, choices)| PeoplesChoices {
+            item: &self.items[item],
+            choices,
+        })
+    }
+}

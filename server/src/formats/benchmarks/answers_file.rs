@@ -1,0 +1,142 @@
+//! A model's answers to a benchmark, as JSON Lines or as a table.
+
+use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
+
+use itertools::Itertools;
+use tacit_domain::benchmarks::{GivenAnswer, Item};
+use tacit_domain::models::Outcome;
+use tacit_domain::parse::{self, Invalid};
+
+use super::json_records;
+use crate::formats::table_reader::{self, Column, Complaints};
+use crate::formats::text::Decoding;
+
+const COLUMNS: [Column<'static>; 4] = [
+    Column::required(&["item"]).with_advice(", and one of choice, scores and reply"),
+    Column::optional(&["choice"]),
+    Column::optional(&["scores"]),
+    Column::optional(&["reply"]),
+];
+
+/// A row as it is written, before it is checked against the benchmark.
+pub struct AnswerRow {
+    line: usize,
+    item: Option<String>,
+    choice: Option<String>,
+    scores: Option<String>,
+    reply: Option<String>,
+}
+
+pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<AnswerRow>, Invalid> {
+    let text = if table_reader::is_workbook(file) {
+        String::new()
+    } else {
+        decoding.lines(file)
+    };
+    if json_records::is_json(&text) {
+        let row = |record: json_records::Record| AnswerRow {
+            line: record.line,
+            item: record.text("item"),
+            choice: record.text("choice"),
+            scores: record.text("scores"),
+            reply: record.text("reply"),
+        };
+        return Ok(json_records::read(&text)?.into_iter().map(row).collect());
+    }
+    let row = |table_reader::Row { line, cells }: table_reader::Row<4>| {
+        let [item, choice, scores, reply] =
+            cells.map(|cell| Some(cell).filter(|cell| !cell.is_empty()));
+        AnswerRow {
+            line,
+            item,
+            choice,
+            scores,
+            reply,
+        }
+    };
+    Ok(table_reader::read(file, &COLUMNS, decoding)?
+        .into_iter()
+        .map(row)
+        .collect())
+}
+
+/// Works out what each row chose, and returns the answers in the order of the items.
+pub fn check(rows: &[AnswerRow], items: &[Item]) -> Result<Vec<GivenAnswer>, Invalid> {
+    let has_replies = rows.iter().any(|row| row.reply.is_some());
+    let mut by_item = BTreeMap::new();
+    let mut complaints = Complaints::default();
+    for row in rows {
+        let Some(given) = complaints.check(row.line, row.answer(items, has_replies)) else {
+            continue;
+        };
+        match by_item.entry(given.answer.item) {
+            Entry::Vacant(entry) => drop(entry.insert(given)),
+            Entry::Occupied(entry) if entry.get().answer == given.answer => {}
+            Entry::Occupied(entry) => complaints.add(
+                row.line,
+                format_args!("an earlier row has another answer to item {}", entry.key()),
+            ),
+        }
+    }
+    complaints
+        .finish()
+        .map(|()| by_item.into_values().collect())
+}
+
+impl AnswerRow {
+    /// In a file that `has_replies`, a row with nothing in it is an empty reply.
+    fn answer(&self, items: &[Item], has_replies: bool) -> Result<GivenAnswer, Invalid> {
+        let place = |column: &str, typed: &str, count: usize| {
+            parse::whole_number(typed.trim(), 0..=count - 1).map_err(|problem| {
+                Invalid(format!("{column} {problem}; places are counted from 0"))
+            })
+        };
+        let item = self
+            .item
+            .as_deref()
+            .ok_or_else(|| Invalid("it has no item".into()))?;
+        let Item {
+            position, options, ..
+        } = &items[place("item", item, items.len())?];
+        let count = options.texts().len();
+        let choice = self
+            .choice
+            .as_deref()
+            .map(|typed| place("choice", typed, count))
+            .transpose()?;
+        let by_scores = self
+            .scores
+            .as_deref()
+            .map(|typed| scores(typed, count))
+            .transpose()?
+            .map(|scores| GivenAnswer::of_scores(*position, &scores));
+        match (choice, by_scores) {
+            (Some(choice), Some(scored)) if scored.answer.choice.is_some_and(|highest| highest != choice) => {
+                Err(Invalid("its choice is not the option with the highest of its scores; give only one of the two".into()))
+            }
+            (Some(choice), _) => Ok(GivenAnswer::of_choice(*position, choice)),
+            (None, Some(scored)) => Ok(scored),
+            (None, None) if has_replies => Ok(GivenAnswer::of_reply(*position, options, self.reply.as_deref().unwrap_or_default(), Outcome::Whole)),
+            (None, None) => Err(Invalid("it has no choice, scores or reply".into())),
+        }
+    }
+}
+
+/// Reads a list of numbers as JSON, Python or NumPy writes it, or with semicolons between them.
+fn scores(typed: &str, count: usize) -> Result<Vec<f64>, Invalid> {
+    let numbers = typed
+        .split(|c: char| c.is_whitespace() || "[](),;".contains(c))
+        .filter(|number| !number.is_empty());
+    let scores: Vec<_> = numbers
+        .map(parse::real_number)
+        .try_collect()
+        .map_err(|problem: Invalid| Invalid(format!("the score {problem}")))?;
+    if scores.len() != count {
+        return Err(Invalid(format!(
+            "the item has {count} options, and the number of scores is {}",
+            scores.len()
+        )));
+    }
+    Ok(scores)
+}

@@ -1,0 +1,8 @@
+//! The files of benchmarks: their items, models' answers, and scores for a scaling fit.
+
+pub mod answers_file;
+pub mod image_paths;
+pub mod items_file;
+mod json_records;
+pub mod output_json;
+pub mod scores_file;

@@ -1,0 +1,46 @@
+//! A table of models' compute and accuracy, for a scaling fit on results from elsewhere.
+
+use tacit_domain::benchmarks::parse_label;
+use tacit_domain::benchmarks::scaling::ModelScore;
+use tacit_domain::parse::{self, Invalid};
+
+use crate::formats::table_reader::{self, Column, Complaints, Row};
+use crate::formats::text::Decoding;
+
+const COLUMNS: [Column<'static>; 4] = [
+    Column::required(&["model"]),
+    Column::required(&["compute"]),
+    Column::required(&["accuracy_pct"]),
+    Column::optional(&["group"]),
+];
+
+pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<ModelScore>, Invalid> {
+    let mut scores = Vec::new();
+    let mut complaints = Complaints::default();
+    for Row { line, cells } in table_reader::read(file, &COLUMNS, decoding)? {
+        scores.extend(complaints.check(line, score(&cells)));
+    }
+    complaints.finish()?;
+    if scores.iter().all(|score| score.accuracy_pct <= 1.0) {
+        return Err(Invalid(
+            "no accuracy_pct is above 1; give percentages, such as 57.1 for 0.571".into(),
+        ));
+    }
+    Ok(scores)
+}
+
+fn score([model, compute, accuracy, group]: &[String; 4]) -> Result<ModelScore, Invalid> {
+    // A percentage has no thousands, so its comma is a decimal one.
+    let accuracy_pct = parse::real_number(&accuracy.trim_end_matches('%').replace(',', "."))
+        .ok()
+        .filter(|percent| (0.0..=100.0).contains(percent))
+        .ok_or_else(|| Invalid::value(accuracy, "is not an accuracy from 0 to 100"))?;
+    Ok(ModelScore {
+        label: parse_label(model)?,
+        compute: compute.parse()?,
+        accuracy_pct,
+        group: (!group.is_empty())
+            .then(|| parse_label(group))
+            .transpose()?,
+    })
+}

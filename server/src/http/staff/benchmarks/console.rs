@@ -1,0 +1,58 @@
+//! The console in which staff answer items.
+
+use axum::Form;
+use axum::extract::{Path, State};
+use axum::response::Response;
+use serde::Deserialize;
+use tacit_app::pages::staff::benchmarks::console as pages;
+use tacit_app::routes;
+use tacit_domain::id::BenchmarkId;
+
+use crate::http::page::{page, see_other};
+use crate::http::staff::auth::Reviewer;
+use crate::service::benchmarks::{self, console};
+use crate::service::{Core, Error, Result};
+
+pub async fn show(
+    staff: Reviewer,
+    State(core): State<Core>,
+    Path(name): Path<String>,
+) -> Result<Response> {
+    let benchmark = benchmarks::get(&core, &name).await?;
+    let turn = console::turn(&core, &benchmark, &staff.frame.user).await?;
+    Ok(page(|| pages::page(&staff.frame, &benchmark, &turn)))
+}
+
+#[derive(Deserialize)]
+pub struct Pressed {
+    /// These two say what the page was showing, and to whom.
+    benchmark: BenchmarkId,
+    person: String,
+    item: Option<usize>,
+    choice: Option<usize>,
+    /// This is the item whose answer is taken back.
+    undo: Option<usize>,
+}
+
+pub async fn answer(
+    staff: Reviewer,
+    State(core): State<Core>,
+    Path(name): Path<String>,
+    Form(pressed): Form<Pressed>,
+) -> Result<Response> {
+    let benchmark = benchmarks::get(&core, &name).await?;
+    let user = &staff.frame.user;
+    if pressed.benchmark != benchmark.id || pressed.person != user.name.to_string() {
+        return Err(Error::conflict(
+            "the benchmark or the account has changed since that page was opened, so nothing was stored. Open the page again",
+        ));
+    }
+    match (pressed.undo, pressed.item.zip(pressed.choice)) {
+        (Some(item), _) => console::undo(&core, &benchmark, user, item).await?,
+        (None, Some((item, choice))) => {
+            console::answer(&core, &benchmark, user, item, choice).await?;
+        }
+        (None, None) => return Err(Error::invalid("choose an option")),
+    }
+    Ok(see_other(routes::BENCHMARK_CONSOLE.path(&benchmark.name)))
+}

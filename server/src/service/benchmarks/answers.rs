@@ -1,0 +1,122 @@
+//! Importing a model's answers from a file.
+
+use tacit_domain::benchmarks::{Answer, Benchmark, GivenAnswer, parse_label};
+use tacit_domain::jobs::JobReport;
+use tacit_domain::words::{grouped, plural};
+
+use super::description::Description;
+use super::lookup;
+use super::removal::require_no_run;
+use crate::formats::benchmarks::answers_file::{self, AnswerRow};
+use crate::service::{Actor, Core, Error, Result, blocking, changes};
+use crate::store::benchmarks::{answers, items, scored_models};
+
+pub struct AnswersFile {
+    pub rows: Vec<AnswerRow>,
+    pub label: String,
+    pub description: Description,
+    /// The file takes the place of all the model's answers to the benchmark, and does not add to them.
+    pub replaces: bool,
+}
+
+const HOW_TO_REPLACE: &str =
+    "Give another label, or choose to replace them (on the command line, with --replace)";
+
+pub async fn import_answers(
+    core: &Core,
+    actor: &Actor,
+    benchmark: &Benchmark,
+    file: AnswersFile,
+) -> Result<JobReport> {
+    let AnswersFile {
+        rows,
+        label,
+        description,
+        replaces,
+    } = file;
+    let label = parse_label(&label)?;
+    let all_items = items::all(&mut core.db.read().await?, benchmark.id).await?;
+    let given = blocking(move || answers_file::check(&rows, &all_items)).await??;
+
+    let mut tx = core.db.write().await?;
+    lookup::lock(&mut tx, benchmark.id).await?;
+    let model = scored_models::find_or_add(&mut tx, &label).await?;
+    require_no_run(&mut tx, Some(&label)).await?;
+    description.store(&mut tx, model).await?;
+    let sets = answers::sets(&mut tx).await?;
+    let mut kept = Vec::new();
+    let mut removed = 0;
+    if let Some(earlier) = sets
+        .iter()
+        .find(|set| set.benchmark == benchmark.id && set.model.id == model)
+    {
+        kept = answers::all(&mut tx, earlier.id).await?;
+        if replaces || kept.is_empty() {
+            removed = std::mem::take(&mut kept).len();
+            answers::delete_set(&mut tx, earlier.id).await?;
+        } else if earlier.model_id.is_some() {
+            return Err(Error::conflict(format!(
+                "“{label}” has answers to this benchmark from a run. {HOW_TO_REPLACE}"
+            )));
+        }
+    }
+    let new = new_among(&given, &kept, &label)?;
+    let set = answers::find_or_add_set(&mut tx, benchmark.id, model, None).await?;
+    answers::put(&mut tx, set, &new).await?;
+
+    let mut text = format!(
+        "Imported {} of “{label}” to “{}”",
+        plural(new.len(), "answer"),
+        benchmark.name
+    );
+    if removed > 0 {
+        text = format!("{text}, in place of {}", grouped(removed));
+    } else if new.len() < given.len() {
+        text = format!(
+            "{text}; already there: {}",
+            grouped(given.len() - new.len())
+        );
+    }
+    changes::commit(core, tx, actor, None, text.clone()).await?;
+
+    let answered = kept.len() + new.len();
+    let unreadable = given
+        .iter()
+        .filter(|given| given.answer.choice.is_none())
+        .count();
+    let warnings = [
+        (answered < benchmark.item_count).then(|| {
+            format!(
+                "The run is partial: {} of {} items.",
+                grouped(answered),
+                grouped(benchmark.item_count)
+            )
+        }),
+        (unreadable > 0).then(|| {
+            format!(
+                "Counted as wrong, since the reply names no one option or the scores are tied: {}.",
+                plural(unreadable, "answer")
+            )
+        }),
+    ];
+    Ok(JobReport::new(format!("{text}.")).with_warnings(warnings.into_iter().flatten()))
+}
+
+/// Returns the answers to items that have none. It refuses if any other differs from the stored one.
+fn new_among(given: &[GivenAnswer], stored: &[Answer], label: &str) -> Result<Vec<GivenAnswer>> {
+    let mut new = Vec::new();
+    let mut differing = 0;
+    for given in given {
+        match stored.binary_search_by_key(&given.answer.item, |answer| answer.item) {
+            Ok(place) => differing += usize::from(stored[place] != given.answer),
+            Err(_) => new.push(given.clone()),
+        }
+    }
+    if differing > 0 {
+        return Err(Error::conflict(format!(
+            "“{label}” already has answers to this benchmark, and the file differs from them on {}. {HOW_TO_REPLACE}",
+            plural(differing, "item")
+        )));
+    }
+    Ok(new)
+}

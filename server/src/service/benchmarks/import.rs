@@ -1,0 +1,208 @@
+//! The job that imports a benchmark. It stores the photos first, and then all the items in one commit.
+
+use std::collections::HashMap;
+
+use futures_util::future::try_join_all;
+use itertools::Itertools;
+use rand::RngExt;
+use tacit_domain::benchmarks::{Item, NewItem};
+use tacit_domain::images::Photo;
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
+use tacit_domain::parse::Slug;
+use tacit_domain::words::plural;
+
+use super::lookup;
+use crate::formats::benchmarks::image_paths::{self, NamedImage};
+use crate::formats::images::image_files::Found;
+use crate::formats::table_reader::Complaints;
+use crate::service::jobs::{self, Job, NewJob};
+use crate::service::{Actor, Core, Error, Result, blocking, changes, images};
+use crate::store::benchmarks::items;
+
+/// This many files are read and decoded at once.
+const GROUP: usize = 16;
+
+pub struct NewBenchmark {
+    pub name: Slug,
+    pub type_name: String,
+    pub items: Vec<NewItem>,
+    /// The items' images are looked for among these.
+    pub files: Vec<Found>,
+}
+
+/// The photo for each path that the items name.
+type Photos = HashMap<String, Photo>;
+
+/// Imports a benchmark whole, or not at all.
+pub async fn import(core: &Core, actor: &Actor, new: NewBenchmark) -> Result<JobReport> {
+    if lookup::all(core)
+        .await?
+        .iter()
+        .any(|benchmark| benchmark.name == new.name)
+    {
+        return Err(name_is_taken(&new.name));
+    }
+    let named = image_paths::find(&new.items, &new.files)?;
+    // A deletion would take a photo that this import shares with it for unused.
+    jobs::wait_for(core, |status| status.kind == JobKind::DeleteImageSet).await?;
+    let description = NewJob {
+        kind: JobKind::ImportBenchmark,
+        study: None,
+        subject: new.name.as_str(),
+        can_cancel: true,
+    };
+    let mut job = Job::begin(core, actor, description).await?;
+    let mut photos = Photos::new();
+    let imported = async {
+        store_photos(&mut job, &named, &mut photos).await?;
+        store_items(&mut job, &new, &named, &photos).await
+    }
+    .await;
+    let result = job.end(imported, Clone::clone).await;
+    if result.is_err()
+        && let Err(error) = remove_photos(core, photos).await
+    {
+        tracing::warn!("the photos of a failed import stay on the disk: {error:#}");
+    }
+    result
+}
+
+/// Ends an import whose process has died. Its files were with that process, so no other can go on.
+pub(in crate::service) async fn give_up(job: Job) -> Result<()> {
+    job.fail(Error::conflict(
+        "the import was stopped, and nothing was imported. Start it again",
+    ))
+    .await
+}
+
+fn name_is_taken(name: &Slug) -> Error {
+    Error::conflict(format!(
+        "there is already a benchmark named “{name}”; choose another name, or remove it with its answers"
+    ))
+}
+
+/// Stores each image's photo, and adds it to `photos`. It names every image that cannot be used.
+async fn store_photos(job: &mut Job, named: &[NamedImage], photos: &mut Photos) -> Result<()> {
+    let core = job.core.clone();
+    let mut complaints = Complaints::default();
+    let mut progress = JobProgress {
+        done: 0,
+        total: named.len(),
+    };
+    for group in named.chunks(GROUP) {
+        let storing: Vec<_> = group
+            .iter()
+            .map(|image| store_photo(&core, image.file.clone()))
+            .collect();
+        for (image, stored) in group.iter().zip(try_join_all(storing).await?) {
+            match stored {
+                Ok(photo) => drop(photos.insert(image.named.clone(), photo)),
+                Err(reason) => complaints.add_at(
+                    format_args!("item {} ({})", image.position, image.named),
+                    reason,
+                ),
+            }
+        }
+        progress.done += group.len();
+        let step = job.step().await?;
+        job.commit_without_checkpoint(step, progress).await?;
+    }
+    Ok(complaints.finish()?)
+}
+
+/// The inner error says why the file cannot be used.
+async fn store_photo(core: &Core, file: Found) -> Result<Result<Photo, String>> {
+    Ok(match blocking(move || file.read()).await? {
+        Ok(content) => images::store_photo(core, content)
+            .await?
+            .map(|stored| stored.photo),
+        Err(error) => Err(error.to_string()),
+    })
+}
+
+async fn store_items(
+    job: &mut Job,
+    new: &NewBenchmark,
+    named: &[NamedImage],
+    photos: &Photos,
+) -> Result<JobReport> {
+    let item = |(
+        position,
+        NewItem {
+            image,
+            options,
+            gold,
+        },
+    )| Item {
+        position,
+        photo: photos[&image].clone(),
+        image,
+        options,
+        gold,
+    };
+    let all = new
+        .items
+        .iter()
+        .cloned()
+        .enumerate()
+        .map(item)
+        .collect_vec();
+    let core = job.core.clone();
+    let mut step = job.step().await?;
+    let draw_place = || core.random.with(RngExt::random);
+    items::insert(&mut step.tx, &new.name, &new.type_name, &all, draw_place)
+        .await?
+        .ok_or_else(|| name_is_taken(&new.name))?;
+    let text = format!(
+        "Imported the benchmark “{}”: {} on {}",
+        new.name,
+        plural(all.len(), "item"),
+        plural(named.len(), "image")
+    );
+    changes::record(&core, &mut step.tx, &job.actor, None, text.clone()).await?;
+    job.commit_without_checkpoint(
+        step,
+        JobProgress {
+            done: named.len(),
+            total: named.len(),
+        },
+    )
+    .await?;
+
+    let warnings = [
+        image_paths::wrong_paths_warning(named),
+        copies_warning(named, photos),
+        same_place_warning(&all),
+    ];
+    Ok(JobReport::new(format!("{text}.")).with_warnings(warnings.into_iter().flatten()))
+}
+
+fn copies_warning(named: &[NamedImage], photos: &Photos) -> Option<String> {
+    let digest = |image: &NamedImage| &photos[&image.named].digest;
+    let copy = named.iter().duplicates_by(|image| digest(image)).next()?;
+    let original = named.iter().find(|image| digest(image) == digest(copy))?;
+    let copies = named.len() - named.iter().unique_by(|image| digest(image)).count();
+    Some(format!(
+        "The same photo comes again under another name {}, as {} does in {}. The intervals go by name, and take them for different images.",
+        plural(copies, "time"),
+        original.named,
+        copy.named
+    ))
+}
+
+fn same_place_warning(all: &[Item]) -> Option<String> {
+    const TOO_MANY_FOR_CHANCE: usize = 10;
+    let gold = all.iter().map(|item| item.gold).all_equal_value().ok()?;
+    (all.len() >= TOO_MANY_FOR_CHANCE).then(|| {
+        format!("Every gold_index is {gold}. Models get the options in the file’s order, so one that favours a letter will be scored unfairly.")
+    })
+}
+
+async fn remove_photos(core: &Core, photos: Photos) -> Result<()> {
+    images::require_no_import(core, &mut core.db.read().await?).await?;
+    images::remove_unused(
+        core,
+        photos.into_values().map(|photo| photo.digest).collect(),
+    )
+    .await
+}

@@ -1,0 +1,19 @@
+//! Benchmarks: importing and exporting them, taking answers, and reading the results.
+//!
+//! `models::BenchmarkRun` has a generative model answer them.
+
+mod answers;
+pub mod console;
+mod description;
+mod export;
+mod import;
+mod lookup;
+mod removal;
+
+pub use answers::{AnswersFile, import_answers};
+pub use description::{Description, describe};
+pub use export::export;
+pub(super) use import::give_up;
+pub use import::{NewBenchmark, import};
+pub use lookup::{all, all_results, get, results, unreadable};
+pub use removal::{remove, remove_answers};

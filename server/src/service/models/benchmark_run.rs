@@ -1,0 +1,173 @@
+//! Working out what a run on benchmarks would send, and starting it.
+
+use itertools::Itertools;
+use tacit_domain::benchmarks::Benchmark;
+use tacit_domain::jobs::{JobKind, JobReport, JobStatus};
+use tacit_domain::models::{Model, Plan, Tally};
+use tacit_domain::review::reviewer::comparable;
+use tacit_domain::words::plural;
+
+use super::added::client;
+use super::answering::Answering;
+use super::run::{self, Run, Topics};
+use crate::service::jobs::{self, Job, NewJob};
+use crate::service::{Actor, Core, Error, Result, changes};
+use crate::store::benchmarks::unasked::{self, Wanted};
+use crate::store::benchmarks::{answers, items, scored_models};
+use crate::store::models::requests;
+use crate::store::models::unasked::Asked;
+use crate::store::{self, Conn};
+
+/// A generative model, and the items that it is to answer. Its name is the label of its answers.
+#[derive(Clone, Debug)]
+pub struct BenchmarkRun {
+    /// Its limits may differ from the stored ones, for this run.
+    pub model: Model,
+    pub benchmarks: Vec<Benchmark>,
+    /// Only this many items of each benchmark are asked, from the first on.
+    pub limit: Option<usize>,
+    /// This also repeats the requests whose replies were cut off or empty.
+    pub retries: bool,
+}
+
+impl BenchmarkRun {
+    /// Waits for an earlier run of the model to end, and finishes it if its process has died.
+    pub async fn wait_for_earlier(&self, core: &Core) -> Result<()> {
+        jobs::wait_for(core, |status| self.is_like(status)).await
+    }
+
+    /// Counts the requests that the run would make. It sends and changes nothing.
+    pub async fn plan(&self, core: &Core) -> Result<Plan> {
+        let conn = &mut core.db.snapshot().await?;
+        let asked = self.asked(conn).await?;
+        let mut plan = Plan {
+            requests: 0,
+            host: self.model.url.host().into(),
+            sends_captions: false,
+            answered: 0,
+            without_photo: 0,
+        };
+        for wanted in self.wanted(conn).await? {
+            let requests = unasked::count(conn, wanted, &asked).await?;
+            plan.requests += requests;
+            plan.answered += wanted.first - requests;
+        }
+        Ok(plan)
+    }
+
+    /// Makes at most the `planned` number of requests, and stores the answers.
+    pub async fn start(&self, core: &Core, actor: &Actor, planned: usize) -> Result<JobReport> {
+        let model = &self.model;
+        let requests = self.plan(core).await?.requests.min(planned);
+        if requests == 0 {
+            return Ok(JobReport::new("There was nothing to ask."));
+        }
+        let client = client(model.clone())?;
+
+        let mut tx = core.db.write().await?;
+        for id in self
+            .benchmarks
+            .iter()
+            .map(|benchmark| benchmark.id)
+            .sorted()
+        {
+            if !items::lock(&mut tx, id).await? {
+                return Err(Error::not_found("benchmark"));
+            }
+        }
+        let scored = scored_models::find_or_add(&mut tx, model.name.as_str()).await?;
+        // Two runs at once would pay for the same requests.
+        if store::jobs::all(&mut tx)
+            .await?
+            .iter()
+            .any(|status| self.is_like(status))
+        {
+            return Err(Error::conflict(
+                "this model is already answering benchmarks; wait for it, or cancel it",
+            ));
+        }
+        let mut benchmarks = self.wanted(&mut tx).await?;
+        for wanted in &mut benchmarks {
+            let model_id = Some(model.model_id.clone());
+            wanted.set =
+                Some(answers::find_or_add_set(&mut tx, wanted.benchmark, scored, model_id).await?);
+        }
+        let run = Run {
+            asked: self.asked(&mut tx).await?,
+            model_id: model.model_id.clone(),
+            url: model.url.to_string(),
+            limits: model.limits,
+            topics: Topics::Items(Answering { benchmarks }),
+            requests,
+            tally: Tally::default(),
+        };
+        let new = NewJob {
+            kind: JobKind::AnswerWithModel,
+            study: None,
+            subject: model.name.as_str(),
+            can_cancel: true,
+        };
+        let job = Job::begin_in(&mut tx, core, actor, new, &run).await?;
+        let action = format!(
+            "Had the model “{}” at {} answer {}, in up to {}",
+            model.name,
+            model.url.host(),
+            self.benchmarks
+                .iter()
+                .map(|benchmark| format!("“{}”", benchmark.name))
+                .join(", "),
+            plural(requests, "request")
+        );
+        changes::commit(core, tx, actor, None, action).await?;
+        run::finish(job, run, client).await
+    }
+
+    fn is_like(&self, status: &JobStatus) -> bool {
+        status.is_running()
+            && status.kind == JobKind::AnswerWithModel
+            && status.subject == self.model.name.as_str()
+    }
+
+    async fn asked(&self, conn: &mut Conn) -> Result<Asked> {
+        Ok(Asked {
+            model: self.model.name.to_string(),
+            before_run: requests::last_id(conn).await?,
+            retries: self.retries,
+        })
+    }
+
+    /// Finds the model's earlier answers to each benchmark. It refuses to mix them with another model's.
+    async fn wanted(&self, conn: &mut Conn) -> Result<Vec<Wanted>> {
+        let Model { name, model_id, .. } = &self.model;
+        let mut sets = answers::sets(conn).await?;
+        sets.retain(|set| set.has_answers && comparable(&set.model.label) == name.as_str());
+        if let Some(earlier) = sets
+            .iter()
+            .filter_map(|set| set.model_id.as_ref())
+            .find(|earlier| *earlier != model_id)
+        {
+            return Err(Error::conflict(format!(
+                "the name “{name}” stood for {earlier} when it last answered, and its answers would be mixed with those; add {model_id} under another name"
+            )));
+        }
+        let wanted = |benchmark: &Benchmark| match sets
+            .iter()
+            .find(|set| set.benchmark == benchmark.id)
+        {
+            Some(set) if set.model_id.is_none() => Err(Error::conflict(format!(
+                "“{name}” has answers to “{}” that came in a file; remove them, or add the model under another name",
+                benchmark.name
+            ))),
+            set => Ok(Wanted {
+                benchmark: benchmark.id,
+                set: set.map(|set| set.id),
+                first: benchmark.item_count.min(self.limit.unwrap_or(usize::MAX)),
+            }),
+        };
+        self.benchmarks
+            .iter()
+            .unique_by(|benchmark| benchmark.id)
+            .map(wanted)
+            .collect()
+    }
+}
