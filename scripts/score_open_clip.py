@@ -22,6 +22,7 @@ from PIL import Image
 
 class Item(TypedDict):
     filename: str
+    original_filename: str
     caption_options: list[str]
 
 
@@ -85,7 +86,11 @@ def main() -> None:
     scorer = Scorer(args.model, args.pretrained, args.device)
     with args.output.open("w", encoding="utf-8") as output:
         for position, item in enumerate(items):
-            row = {"item": position, "scores": scorer.score(args.folder, item)}
+            row = {
+                "item": position,
+                "original_filename": item["original_filename"],
+                "scores": scorer.score(args.folder, item),
+            }
             print(json.dumps(row), file=output, flush=True)
             print(f"\r{position + 1} of {len(items)}", end="", file=sys.stderr)
     print(f"\nWrote {args.output}.", file=sys.stderr)

@@ -47,7 +47,10 @@ pub fn real_number(typed: &str) -> Result<f64, Invalid> {
     let number = typed.trim();
     let mut groups = number.split([',', '.']).skip(1);
     let commas = number.matches(',').count();
-    let has_groups_of_three = groups.by_ref().take(commas).all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
+    let has_groups_of_three = groups
+        .by_ref()
+        .take(commas)
+        .all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
     let plain = match commas {
         1 if has_groups_of_three && !number.contains('.') => {
             return Err(Invalid::value(
@@ -233,7 +236,8 @@ mod tests {
     fn a_number_is_read_however_it_is_written_unless_its_comma_is_ambiguous() {
         for (typed, number) in [
             (" 1.5e9", 1.5e9),
-            ("1,5E+09", 1.5e9), ("1,5e9", 1.5e9),
+            ("1,5E+09", 1.5e9),
+            ("1,5e9", 1.5e9),
             ("1,234,567", 1_234_567.0),
             ("1,234.5", 1234.5),
             ("-0,25", -0.25),

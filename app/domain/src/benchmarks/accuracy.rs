@@ -7,7 +7,7 @@ use crate::report::Figure;
 use crate::results::percent;
 use crate::stats::interval::{Cluster, Interval, clustered, normal_quantile, wilson};
 use crate::stats::real;
-use crate::words::grouped;
+use crate::words::{grouped, plural};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Accuracy {
@@ -43,6 +43,24 @@ impl Accuracy {
             interval,
             answered,
         })
+    }
+
+    /// Says the same as [`Self::figure`] in words, to stand in a sentence.
+    pub fn in_words(self, items: usize) -> String {
+        let basis = if self.answered < items {
+            format!(
+                "only {} of the {}",
+                grouped(self.answered),
+                plural(items, "item")
+            )
+        } else {
+            plural(items, "item")
+        };
+        format!(
+            "{}% right (95% interval {}) on {basis}",
+            percent(self.share),
+            self.interval.in_percent()
+        )
     }
 
     /// Writes the percentage with its interval, and marks it if it rests on fewer than all `items`.

@@ -12,7 +12,7 @@ use crate::parse::{self, Invalid, Slug};
 use crate::words::{MAX_DRAFT_CHARS, clean, truncate};
 
 /// A row of the tables: a model behind an endpoint, or one whose answers came in a file.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct ScoredModel {
     pub id: ScoredModelId,
     pub label: String,

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::parse::{self, Invalid};
 
@@ -55,7 +56,7 @@ impl Options {
             )));
         }
         let one_line = |text: &String| {
-            let line = text.split_whitespace().join(" ");
+            let line = text.split_whitespace().join(" ").nfc().collect::<String>();
             parse::line(&line, MAX_OPTION_CHARS).map_err(|problem| {
                 Invalid::value(text, format_args!("cannot be an option: {problem}"))
             })
@@ -196,9 +197,12 @@ pub(super) fn words_of(text: &str) -> impl Iterator<Item = Word<'_>> {
     let mut end = 0;
     std::iter::from_fn(move || {
         let start = end + text[end..].find(char::is_alphanumeric)?;
-        end = text[start..]
-            .find(|c: char| !c.is_alphanumeric())
-            .map_or(text.len(), |length| start + length);
+        // Chinese puts no space before the letter of an option.
+        let is_ideographic = |c: char| c >= '\u{2E80}';
+        let begins_ideographic = text[start..].starts_with(is_ideographic);
+        let length = text[start..]
+            .find(|c: char| !c.is_alphanumeric() || is_ideographic(c) != begins_ideographic);
+        end = length.map_or(text.len(), |length| start + length);
         Some(Word {
             text: &text[start..end],
             start,

@@ -10,7 +10,7 @@ use crate::report::{Figure, Grid, Table};
 use crate::results::figures::{interval_ends, precise_percent};
 use crate::results::percent;
 
-const NOTE: &str = "Under each accuracy is its 95% interval, by image where items share one. An unreadable answer counts as wrong.";
+const NOTE: &str = "Each accuracy has its 95% interval, by image where items share one. An unreadable answer counts as wrong.";
 const PARTIAL_NOTE: &str =
     "A partial figure rests on only some items, and cannot be ranked against a whole one.";
 
@@ -167,7 +167,11 @@ pub fn accuracy_table(all: &[BenchmarkResults], with_paper: bool) -> Table {
         shown.push(row);
     }
 
-    let paper_note = "The paper’s figures stand only under a benchmark with the type and the number of items of one of its own.";
+    let paper_note = if has_papers {
+        "The paper’s benchmarks are known by their type and their number of items."
+    } else {
+        "The paper has no figures for these: none has the type and the number of items of one of its benchmarks."
+    };
     let notes = [
         Some(NOTE),
         has_partial.then_some(PARTIAL_NOTE),

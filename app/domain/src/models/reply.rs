@@ -54,11 +54,16 @@ pub struct Usage {
 impl Outcome {
     /// Takes the answer out of a finished reply's content, in which some models think aloud first.
     pub fn of_content(content: &str) -> Reply {
-        let answer = content
-            .rsplit_once("</think>")
-            .map_or(content, |(_, answer)| answer);
-        let answer = clean(answer);
-        if answer.contains("<think>") || answer.chars().count() > MAX_DRAFT_CHARS {
+        let after_tag = |text, tag| str::rsplit_once(text, tag).map_or(text, |(_, rest)| rest);
+        let answer = clean(
+            ["</think>", "</thinking>"]
+                .into_iter()
+                .fold(content, after_tag),
+        );
+        if answer.contains("<think>")
+            || answer.contains("<thinking>")
+            || answer.chars().count() > MAX_DRAFT_CHARS
+        {
             Err(Self::CutOff)
         } else if answer.is_empty() {
             Err(Self::Empty)

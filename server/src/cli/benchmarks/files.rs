@@ -10,7 +10,7 @@ use tacit_domain::words::plural;
 
 use crate::cli::console::warn;
 use crate::cli::input::{EncodingOption, cannot_read};
-use crate::cli::output::OutputFolder;
+use crate::cli::output::{OutputFolder, beside};
 use crate::formats::benchmarks::items_file;
 use crate::formats::images::image_files;
 use crate::service::benchmarks::{self, NewBenchmark};
@@ -41,10 +41,10 @@ pub async fn import(
     }: Import,
 ) -> Result<()> {
     let items = text.parse_file(&file, TABLE_FILE, items_file::read)?;
-    let beside = file
+    let files_folder = file
         .parent()
         .filter(|folder| !folder.as_os_str().is_empty());
-    let images = images.as_deref().or(beside).unwrap_or(Path::new("."));
+    let images = images.as_deref().or(files_folder).unwrap_or(Path::new("."));
     let files = text
         .decode(images, |decoding| image_files::list_with(images, decoding))
         .with_context(|| cannot_read(images))?;
@@ -79,6 +79,7 @@ pub struct Export {
 pub async fn export(core: &Core, Export { name, output }: Export) -> Result<()> {
     let benchmark = benchmarks::get(core, &name).await?;
     let write = async {
+        std::fs::create_dir_all(beside(&output))?;
         let folder = OutputFolder::create(&output)?;
         benchmarks::export(core, &benchmark, folder.bundle()).await?;
         folder.finish()

@@ -12,11 +12,12 @@ use super::json_records;
 use crate::formats::table_reader::{self, Column, Complaints};
 use crate::formats::text::Decoding;
 
-const COLUMNS: [Column<'static>; 4] = [
+const COLUMNS: [Column<'static>; 5] = [
     Column::required(&["item"]).with_advice(", and one of choice, scores and reply"),
     Column::optional(&["choice"]),
     Column::optional(&["scores"]),
     Column::optional(&["reply"]),
+    Column::optional(&["original_filename"]),
 ];
 
 /// A row as it is written, before it is checked against the benchmark.
@@ -26,6 +27,8 @@ pub struct AnswerRow {
     choice: Option<String>,
     scores: Option<String>,
     reply: Option<String>,
+    /// This shows if the answers are to another benchmark.
+    image: Option<String>,
 }
 
 pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<AnswerRow>, Invalid> {
@@ -41,33 +44,35 @@ pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<AnswerRow>, Invalid>
             choice: record.text("choice"),
             scores: record.text("scores"),
             reply: record.text("reply"),
+            image: record.text("original_filename"),
         };
         return Ok(json_records::read(&text)?.into_iter().map(row).collect());
     }
-    let row = |table_reader::Row { line, cells }: table_reader::Row<4>| {
-        let [item, choice, scores, reply] =
+    let rows = table_reader::read(file, &COLUMNS, decoding)?;
+    let has_replies = rows.iter().any(|row| !row.cells[3].is_empty());
+    let row = |table_reader::Row { line, cells }: table_reader::Row<5>| {
+        let [item, choice, scores, reply, image] =
             cells.map(|cell| Some(cell).filter(|cell| !cell.is_empty()));
+        // A table cannot tell an empty reply from none.
+        let reply = reply.or_else(|| has_replies.then(String::new));
         AnswerRow {
             line,
             item,
             choice,
             scores,
             reply,
+            image,
         }
     };
-    Ok(table_reader::read(file, &COLUMNS, decoding)?
-        .into_iter()
-        .map(row)
-        .collect())
+    Ok(rows.into_iter().map(row).collect())
 }
 
 /// Works out what each row chose, and returns the answers in the order of the items.
 pub fn check(rows: &[AnswerRow], items: &[Item]) -> Result<Vec<GivenAnswer>, Invalid> {
-    let has_replies = rows.iter().any(|row| row.reply.is_some());
     let mut by_item = BTreeMap::new();
     let mut complaints = Complaints::default();
     for row in rows {
-        let Some(given) = complaints.check(row.line, row.answer(items, has_replies)) else {
+        let Some(given) = complaints.check(row.line, row.answer(items)) else {
             continue;
         };
         match by_item.entry(given.answer.item) {
@@ -85,8 +90,7 @@ pub fn check(rows: &[AnswerRow], items: &[Item]) -> Result<Vec<GivenAnswer>, Inv
 }
 
 impl AnswerRow {
-    /// In a file that `has_replies`, a row with nothing in it is an empty reply.
-    fn answer(&self, items: &[Item], has_replies: bool) -> Result<GivenAnswer, Invalid> {
+    fn answer(&self, items: &[Item]) -> Result<GivenAnswer, Invalid> {
         let place = |column: &str, typed: &str, count: usize| {
             parse::whole_number(typed.trim(), 0..=count - 1).map_err(|problem| {
                 Invalid(format!("{column} {problem}; places are counted from 0"))
@@ -97,8 +101,19 @@ impl AnswerRow {
             .as_deref()
             .ok_or_else(|| Invalid("it has no item".into()))?;
         let Item {
-            position, options, ..
+            position,
+            options,
+            image,
+            ..
         } = &items[place("item", item, items.len())?];
+        if let Some(named) = self.image.as_ref().filter(|named| *named != image) {
+            return Err(Invalid::value(
+                named,
+                format_args!(
+                    "is not the image of item {position}, which is {image}; are these answers to another benchmark?"
+                ),
+            ));
+        }
         let count = options.texts().len();
         let choice = self
             .choice
@@ -111,14 +126,14 @@ impl AnswerRow {
             .map(|typed| scores(typed, count))
             .transpose()?
             .map(|scores| GivenAnswer::of_scores(*position, &scores));
-        match (choice, by_scores) {
-            (Some(choice), Some(scored)) if scored.answer.choice.is_some_and(|highest| highest != choice) => {
+        match (choice, by_scores, &self.reply) {
+            (Some(choice), Some(scored), _) if scored.answer.choice.is_some_and(|highest| highest != choice) => {
                 Err(Invalid("its choice is not the option with the highest of its scores; give only one of the two".into()))
             }
-            (Some(choice), _) => Ok(GivenAnswer::of_choice(*position, choice)),
-            (None, Some(scored)) => Ok(scored),
-            (None, None) if has_replies => Ok(GivenAnswer::of_reply(*position, options, self.reply.as_deref().unwrap_or_default(), Outcome::Whole)),
-            (None, None) => Err(Invalid("it has no choice, scores or reply".into())),
+            (Some(choice), ..) => Ok(GivenAnswer::of_choice(*position, choice)),
+            (None, Some(scored), _) => Ok(scored),
+            (None, None, Some(reply)) => Ok(GivenAnswer::of_reply(*position, options, reply, Outcome::Whole)),
+            (None, None, None) => Err(Invalid("it has no choice, scores or reply; leave out an item that was not answered".into())),
         }
     }
 }
@@ -126,10 +141,18 @@ impl AnswerRow {
 /// Reads a list of numbers as JSON, Python or NumPy writes it, or with semicolons between them.
 fn scores(typed: &str, count: usize) -> Result<Vec<f64>, Invalid> {
     let numbers = typed
-        .split(|c: char| c.is_whitespace() || "[](),;".contains(c))
+        .split(|c: char| c.is_whitespace() || "[](),;'\"".contains(c))
         .filter(|number| !number.is_empty());
+    // The logarithm of a probability of zero is written so.
+    let score = |number: &str| {
+        if number == "-inf" {
+            Ok(f64::MIN)
+        } else {
+            parse::real_number(number)
+        }
+    };
     let scores: Vec<_> = numbers
-        .map(parse::real_number)
+        .map(score)
         .try_collect()
         .map_err(|problem: Invalid| Invalid(format!("the score {problem}")))?;
     if scores.len() != count {

@@ -1,5 +1,7 @@
 //! A table of models' compute and accuracy, for a scaling fit on results from elsewhere.
 
+use std::collections::HashMap;
+
 use tacit_domain::benchmarks::parse_label;
 use tacit_domain::benchmarks::scaling::ModelScore;
 use tacit_domain::parse::{self, Invalid};
@@ -16,8 +18,15 @@ const COLUMNS: [Column<'static>; 4] = [
 
 pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<ModelScore>, Invalid> {
     let mut scores = Vec::new();
+    let mut lines = HashMap::new();
     let mut complaints = Complaints::default();
     for Row { line, cells } in table_reader::read(file, &COLUMNS, decoding)? {
+        if let Some(earlier) = lines.insert(cells.clone(), line) {
+            complaints.add(
+                line,
+                format_args!("it repeats line {earlier}, and would count twice"),
+            );
+        }
         scores.extend(complaints.check(line, score(&cells)));
     }
     complaints.finish()?;

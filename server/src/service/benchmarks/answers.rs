@@ -1,6 +1,7 @@
 //! Importing a model's answers from a file.
 
-use tacit_domain::benchmarks::{Answer, Benchmark, GivenAnswer, parse_label};
+use tacit_domain::benchmarks::{Answer, Benchmark, GivenAnswer, ScoredModel, parse_label};
+use tacit_domain::id::ScoredModelId;
 use tacit_domain::jobs::JobReport;
 use tacit_domain::words::{grouped, plural};
 
@@ -9,6 +10,7 @@ use super::lookup;
 use super::removal::require_no_run;
 use crate::formats::benchmarks::answers_file::{self, AnswerRow};
 use crate::service::{Actor, Core, Error, Result, blocking, changes};
+use crate::store::Conn;
 use crate::store::benchmarks::{answers, items, scored_models};
 
 pub struct AnswersFile {
@@ -35,6 +37,11 @@ pub async fn import_answers(
         replaces,
     } = file;
     let label = parse_label(&label)?;
+    if ["chance", "people"].contains(&label.to_lowercase().as_str()) {
+        return Err(Error::invalid(
+            "chance and people have a row of their own; give the model another label",
+        ));
+    }
     let all_items = items::all(&mut core.db.read().await?, benchmark.id).await?;
     let given = blocking(move || answers_file::check(&rows, &all_items)).await??;
 
@@ -42,7 +49,10 @@ pub async fn import_answers(
     lookup::lock(&mut tx, benchmark.id).await?;
     let model = scored_models::find_or_add(&mut tx, &label).await?;
     require_no_run(&mut tx, Some(&label)).await?;
+    let earlier_description = described(&mut tx, model).await?;
     description.store(&mut tx, model).await?;
+    let is_described_anew =
+        earlier_description.is_some() && earlier_description != described(&mut tx, model).await?;
     let sets = answers::sets(&mut tx).await?;
     let mut kept = Vec::new();
     let mut removed = 0;
@@ -84,7 +94,7 @@ pub async fn import_answers(
         .iter()
         .filter(|given| given.answer.choice.is_none())
         .count();
-    let warnings = [
+    let warnings = [ is_described_anew.then(|| format!("This changed the compute, group or training data of “{label}” on all benchmarks.")),
         (answered < benchmark.item_count).then(|| {
             format!(
                 "The run is partial: {} of {} items.",
@@ -94,12 +104,20 @@ pub async fn import_answers(
         }),
         (unreadable > 0).then(|| {
             format!(
-                "Counted as wrong, since the reply names no one option or the scores are tied: {}.",
+                "Counted as wrong, since the reply is empty or names no one option, or the scores are tied: {}.",
                 plural(unreadable, "answer")
             )
         }),
     ];
     Ok(JobReport::new(format!("{text}.")).with_warnings(warnings.into_iter().flatten()))
+}
+
+/// Returns the model as it is described, if it has answers already.
+async fn described(conn: &mut Conn, model: ScoredModelId) -> Result<Option<ScoredModel>> {
+    Ok(scored_models::all(conn)
+        .await?
+        .into_iter()
+        .find(|stored| stored.id == model))
 }
 
 /// Returns the answers to items that have none. It refuses if any other differs from the stored one.

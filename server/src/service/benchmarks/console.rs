@@ -41,9 +41,14 @@ pub async fn answer(
     Ok(tx.commit().await?)
 }
 
-/// Takes a person's answer back, so that the item is put to them again.
-pub async fn undo(core: &Core, benchmark: &Benchmark, user: &User, item: usize) -> Result<()> {
+/// Takes back a person's latest answer, if it is to one of the `items` that their page knew of.
+pub async fn undo(core: &Core, benchmark: &Benchmark, user: &User, items: &[usize]) -> Result<()> {
     let mut tx = core.db.write().await?;
-    people::delete(&mut tx, benchmark.id, &user.name.to_string(), item).await?;
+    lookup::lock(&mut tx, benchmark.id).await?;
+    let person = &user.name.to_string();
+    let latest = people::last_item(&mut tx, benchmark.id, person).await?;
+    if let Some(item) = latest.filter(|item| items.contains(item)) {
+        people::delete(&mut tx, benchmark.id, person, item).await?;
+    }
     Ok(tx.commit().await?)
 }

@@ -173,6 +173,7 @@ async fn store_items(
         image_paths::wrong_paths_warning(named),
         copies_warning(named, photos),
         same_place_warning(&all),
+        same_options_warning(&all),
     ];
     Ok(JobReport::new(format!("{text}.")).with_warnings(warnings.into_iter().flatten()))
 }
@@ -196,6 +197,18 @@ fn same_place_warning(all: &[Item]) -> Option<String> {
     (all.len() >= TOO_MANY_FOR_CHANCE).then(|| {
         format!("Every gold_index is {gold}. Models get the options in the file’s order, so one that favours a letter will be scored unfairly.")
     })
+}
+
+fn same_options_warning(all: &[Item]) -> Option<String> {
+    let faulty = all
+        .iter()
+        .filter(|item| !item.options.texts().iter().all_unique())
+        .collect_vec();
+    let first = faulty.first()?.position;
+    Some(format!(
+        "Two options are the same in {}, first in item {first}. Nobody can tell those apart.",
+        plural(faulty.len(), "item")
+    ))
 }
 
 async fn remove_photos(core: &Core, photos: Photos) -> Result<()> {

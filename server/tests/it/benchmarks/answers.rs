@@ -68,6 +68,10 @@ async fn a_bad_row_is_named_and_nothing_is_imported() {
             "an earlier row has another answer to item 0",
         ),
         (r#"{"item":1,"answer":1}"#, "no choice, scores or reply"),
+        (
+            r#"{"item":1,"choice":0,"original_filename":"x.jpg"}"#,
+            "answers to another benchmark",
+        ),
         (r#"{"item":1,"choi"#, "not valid JSON"),
     ] {
         install.write(
@@ -79,7 +83,19 @@ async fn a_bad_row_is_named_and_nothing_is_imported() {
             problem,
         );
     }
+    install.write(
+        "failed.jsonl",
+        r#"{"item":0,"reply":"A"} {"item":1,"error":429}"#,
+    );
+    assert_has(
+        &install.fail("benchmarks answers places failed.jsonl --model m"),
+        "leave out an item",
+    );
     install.write("answers.jsonl", r#"{"item":0,"choice":0}"#);
+    assert_has(
+        &install.fail("benchmarks answers places answers.jsonl --model chance"),
+        "a row of their own",
+    );
     for (option, problem) in [
         ("--compute 1,800", "two ways"),
         ("--trained-on web", "not a saved audit"),

@@ -119,3 +119,19 @@ async fn a_second_press_changes_nothing_and_undo_puts_the_item_again() {
     assert!(people().is_null());
     assert_eq!(answer(&reviewer, |item| item).await, item);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn undo_before_the_next_page_has_come_takes_back_the_slip_and_nothing_else() {
+    let site = Site::start().await;
+    import_places(&site.install, 3);
+    let reviewer = site.staff(Reviewer).await;
+    let first = answer(&reviewer, |item| item).await.to_string();
+    let page = reviewer.get(CONSOLE).await;
+    answer(&reviewer, |item| item + 1).await;
+    reviewer.submit(CONSOLE, &page, &[("undo", &first)]).await;
+    let people = &printed_json(&site.install, "table")["benchmarks"]["places"]["people"];
+    assert_eq!(
+        [&people["answered"], &people["accuracy_pct"]],
+        [&json!(1), &json!(100.0)]
+    );
+}

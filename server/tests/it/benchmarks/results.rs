@@ -168,7 +168,7 @@ async fn only_whole_runs_with_a_compute_enter_the_fit() {
             .collect::<Vec<_>>(),
         ["small", "medium", "large"]
     );
-    for address in page.attributes(".chips a", "href") {
+    for address in page.attributes(".chips a, nav.actions a", "href") {
         assert_eq!(staff.get(&address).await.status, 200, "{address}");
     }
     staff

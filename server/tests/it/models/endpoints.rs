@@ -34,6 +34,11 @@ async fn a_check_says_what_is_wrong() {
         endpoint.answer_with(move |_| Answer::error(status, code, "No."));
         assert_has(&install.fail("models check vlm"), wanted);
     }
+    endpoint.answer_with(|_| Answer::text("A house."));
+    assert_has(
+        &install.run("models check vlm").1,
+        tacit_imaging::scenes::things(1)[0].name,
+    );
     endpoint.answer_with(|_| Answer::choice(&json!({ "content": "" }), "length"));
     assert_has(&install.fail("models check vlm"), "higher --max-tokens");
     endpoint.answer_with(|_| Answer {

@@ -126,15 +126,19 @@ impl BenchmarkPage {
         };
         let link = |answers: &ModelAnswers| {
             view! {
-                <a href=routes::MODEL_ANSWERS
-                    .path(&results.benchmark.name, answers.id)>{answers.model.label.clone()}</a>
+                <a
+                    class="button"
+                    href=routes::MODEL_ANSWERS.path(&results.benchmark.name, answers.id)
+                >
+                    {answers.model.label.clone()}
+                </a>
             }
         };
         view! {
             {self.table("comparison", results.comparison_table(base, &others, &self.audits))}
             {(!others.is_empty()).then(|| choice.prerender())}
             <h2>"What each model got wrong"</h2>
-            <nav class="chips" aria-label="Models">
+            <nav class="actions" aria-label="Models">
                 {results.models.iter().map(link).collect_view()}
             </nav>
         }
@@ -149,12 +153,13 @@ impl BenchmarkPage {
                 reason.0.trim_end_matches('.')
             );
             return view! {
-                <h2>"Error against training compute"</h2>
+                <h2>"Scaling"</h2>
                 <p class="muted">{text}</p>
             }
             .prerender();
         }
         view! {
+            <h2>"Scaling"</h2>
             {report_scatter(&scaling.chart(), self.file("scaling.svg"))}
             {self.table("scaling", scaling.table(self.target))}
             <form class="filters" action=routes::BENCHMARK.path(&self.results.benchmark.name)>
@@ -172,7 +177,7 @@ impl BenchmarkPage {
 
     fn people(&self) -> Option<AnyView> {
         let results = &self.results;
-        let estimate = results.human_estimate()?.figure(results.items.len());
+        let estimate = results.human_estimate()?.in_words(results.items.len());
         let disagreements = results.disagreements();
         let paging = Paging::new(self.page, DISAGREEMENTS_PER_PAGE, disagreements.len());
         let shown = disagreements
@@ -180,7 +185,7 @@ impl BenchmarkPage {
             .skip(paging.rows().start)
             .take(paging.per_page);
         let summary = format!(
-            "People’s accuracy, %: {estimate}. Somebody disagrees with the file on {}.",
+            "People were {estimate}. Somebody disagrees with the file on {}.",
             plural(disagreements.len(), "item")
         );
         // It is folded, since whoever has yet to answer these items should not see them by accident.

@@ -36,7 +36,7 @@ impl ModelPage {
         let label = &answers.model.label;
         let accuracy = results
             .score(&answers.model)
-            .map(|score| format!("Accuracy, %: {}", score.figure(results.items.len())));
+            .map(|score| score.accuracy.in_words(results.items.len()));
         let download = |extension: &str| {
             routes::BENCHMARK_FILE.path(name, format!("by-answer.{extension}?base={}", answers.id))
         };
@@ -114,7 +114,8 @@ impl ModelPage {
             )
         };
         view! {
-            <nav class="tabs" id="mistakes" aria-label="Mistakes">
+            <h2 id="mistakes">"What it got wrong"</h2>
+            <nav class="tabs" aria-label="Mistakes">
                 {nav_link(
                     format!("{}#mistakes", self.address()),
                     format!("Wrong choices ({})", grouped(wrong.len())),

@@ -128,7 +128,7 @@ fn list(listed: &[Listed], is_researcher: bool) -> AnyView {
         "Benchmark",
         "Type",
         "Items that you have answered",
-        "Human estimate",
+        "For the human estimate",
     ]
     .map(Column::text);
     let hint = is_researcher.then(|| {

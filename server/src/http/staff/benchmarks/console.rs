@@ -30,7 +30,7 @@ pub struct Pressed {
     person: String,
     item: Option<usize>,
     choice: Option<usize>,
-    /// This is the item whose answer is taken back.
+    /// Undo sends the item that had been answered last when the page was made.
     undo: Option<usize>,
 }
 
@@ -48,7 +48,11 @@ pub async fn answer(
         ));
     }
     match (pressed.undo, pressed.item.zip(pressed.choice)) {
-        (Some(item), _) => console::undo(&core, &benchmark, user, item).await?,
+        // Undo may be pressed right after an answer, before the next page has come.
+        (Some(earlier), _) => {
+            let items = [earlier, pressed.item.unwrap_or(earlier)];
+            console::undo(&core, &benchmark, user, &items).await?;
+        }
         (None, Some((item, choice))) => {
             console::answer(&core, &benchmark, user, item, choice).await?;
         }

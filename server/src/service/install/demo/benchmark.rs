@@ -104,7 +104,7 @@ fn items() -> Result<Vec<NewItem>> {
     let item = |(scene, place): (u64, usize)| {
         let thing = scenes::things(scene)[place];
         let texts: Vec<_> = (0..=HIGHEST_COUNT)
-            .map(|count| format!("{count} {}", thing.counted))
+            .map(|count| caption(count, thing.counted))
             .collect();
         Ok(NewItem {
             image: file_name(scene),
@@ -113,6 +113,23 @@ fn items() -> Result<Vec<NewItem>> {
         })
     };
     iproduct!(1..=SCENES, 0..3).map(item).collect()
+}
+
+fn caption(count: usize, counted: &str) -> String {
+    let noun = match count {
+        1 => counted
+            .replace("boxes", "box")
+            .trim_end_matches('s')
+            .to_owned(),
+        _ => counted.to_owned(),
+    };
+    // A car has windows too.
+    let place = if counted == "windows" {
+        " on the house"
+    } else {
+        ""
+    };
+    format!("{count} {noun}{place}")
 }
 
 /// Writes an answers file for the model.

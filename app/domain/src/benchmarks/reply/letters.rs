@@ -1,0 +1,177 @@
+//! Finds the option that a reply names, by its letter or by its text.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::text::Text;
+use crate::benchmarks::Options;
+
+const WORDS_BEFORE_LETTERS: [&str; 4] = ["option", "caption", "choice", "letter"];
+/// The article is never followed by one of these.
+const WORDS_AFTER_LETTERS: [&str; 13] = [
+    "or",
+    "and",
+    "nor",
+    "is",
+    "as",
+    "since",
+    "because",
+    "fits",
+    "matches",
+    "seems",
+    "looks",
+    "would",
+    "describes",
+];
+
+/// A place at which a reply names an option.
+#[derive(Clone)]
+struct Mention {
+    option: usize,
+    words: Range<usize>,
+}
+
+/// What a word of one letter is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reading {
+    Letter(usize),
+    /// It is an “A” that begins a sentence, and is probably the article.
+    Doubtful,
+    OrdinaryWord,
+}
+
+pub fn choice_in(options: &Options, text: &Text<'_>) -> Option<usize> {
+    let mut mentions = quoted_options(options, text);
+    let quoted = mentions
+        .iter()
+        .map(|mention| mention.words.clone())
+        .collect_vec();
+    let is_quoted = |at: usize| quoted.iter().any(|words| words.contains(&at));
+    let mut first_doubtful = None;
+    for at in (0..text.words.len()).filter(|&at| !is_quoted(at)) {
+        match reading(options, text, at) {
+            Reading::Letter(option) => mentions.push(Mention {
+                option,
+                words: at..at + 1,
+            }),
+            Reading::Doubtful => first_doubtful = first_doubtful.or(Some(at)),
+            Reading::OrdinaryWord => {}
+        }
+    }
+    let Some(first) = mentions.iter().map(|mention| mention.words.start).min() else {
+        return named_by_difference(options, text);
+    };
+    let (denied, affirmed): (Vec<_>, Vec<_>) = mentions
+        .iter()
+        .partition(|mention| text.denies(&mention.words, is_quoted));
+    let choice = affirmed
+        .iter()
+        .map(|mention| mention.option)
+        .all_equal_value()
+        .ok()?;
+    let may_have_chosen_a = choice != 0 && first_doubtful.is_some_and(|at| at < first);
+    (!may_have_chosen_a && denied.iter().all(|mention| mention.option != choice)).then_some(choice)
+}
+
+/// Returns the option whose letter begins the text, if punctuation or a line's end sets it off.
+pub fn opening_letter(options: &Options, text: &Text<'_>) -> Option<usize> {
+    text.words.first()?;
+    match reading(options, text, 0) {
+        Reading::Letter(option)
+            if text
+                .gap_after(0)
+                .starts_with([')', '.', ':', '*', ']', '\n']) =>
+        {
+            Some(option)
+        }
+        _ => None,
+    }
+}
+
+/// Reads a reply that is only the words in which one option differs, such as “Before.”
+fn named_by_difference(options: &Options, text: &Text<'_>) -> Option<usize> {
+    // Among options such as “a hill that is not flat”, the reply “flat” could mean either.
+    if text.words.is_empty() || options.words().iter().flatten().any(|word| word == "not") {
+        return None;
+    }
+    let reply = text.comparable.join(" ");
+    let is_named = |&place: &usize| {
+        let difference = options.differing_words(place);
+        difference == reply || difference.split(' ').any(|word| word == reply)
+    };
+    (0..options.texts().len())
+        .filter(is_named)
+        .exactly_one()
+        .ok()
+}
+
+/// Finds the options that the text repeats word for word, but not one within a longer one.
+fn quoted_options(options: &Options, text: &Text<'_>) -> Vec<Mention> {
+    let mut found = Vec::new();
+    for (option, words) in options
+        .words()
+        .iter()
+        .enumerate()
+        .filter(|(_, words)| !words.is_empty())
+    {
+        let starts = text
+            .comparable
+            .windows(words.len())
+            .positions(|window| window == words);
+        found.extend(starts.map(|start| Mention {
+            option,
+            words: start..start + words.len(),
+        }));
+    }
+    let is_within_longer = |inner: &Mention| {
+        found.iter().any(|outer| {
+            outer.words.len() > inner.words.len()
+                && outer.words.start <= inner.words.start
+                && inner.words.end <= outer.words.end
+        })
+    };
+    found
+        .iter()
+        .filter(|mention| !is_within_longer(mention))
+        .cloned()
+        .collect()
+}
+
+fn reading(options: &Options, text: &Text<'_>, at: usize) -> Reading {
+    let Ok(letter) = text.words[at].text.chars().exactly_one() else {
+        return Reading::OrdinaryWord;
+    };
+    let mut places = 0..options.texts().len();
+    let Some(place) = places.find(|&place| Options::letter(place) == letter.to_ascii_uppercase())
+    else {
+        return Reading::OrdinaryWord;
+    };
+    let after = text.gap_after(at);
+    let has_next = at + 1 < text.words.len();
+    // This is so of the first letter in “C-clamp”, “I’d” and “D.C.”
+    let is_part_of_word = has_next && ["-", "'", "’", "."].contains(&after);
+    let could_be_word =
+        has_next && after.starts_with(' ') && !after.contains(['-', '–', '(', '\n']);
+    let begins_option = options
+        .words()
+        .iter()
+        .any(|words| words.len() > 1 && text.comparable[at..].starts_with(&words[..2]));
+    match letter {
+        _ if text.words.len() == 1 || after.starts_with(')') => Reading::Letter(place),
+        _ if letter.is_lowercase() || is_part_of_word => Reading::OrdinaryWord,
+        _ if !could_be_word || text.follows_one_of(at, &WORDS_BEFORE_LETTERS) && !begins_option => {
+            Reading::Letter(place)
+        }
+        'I' => Reading::OrdinaryWord,
+        'A' if begins_option => Reading::OrdinaryWord,
+        // Within a sentence, the article would be in lower case.
+        'A' if text.is_one_of(at + 1, &WORDS_AFTER_LETTERS)
+            || at > 0 && text.gap_before(at) == " " =>
+        {
+            Reading::Letter(place)
+        }
+        'A' => Reading::Doubtful,
+        _ => Reading::Letter(place),
+    }
+}
