@@ -39,7 +39,6 @@ class Scorer:
         self.device = device
         self.embedded: dict[str, torch.Tensor] = {}
 
-    @torch.inference_mode()
     def score(self, folder: Path, item: Item) -> list[float]:
         # The paper's authors put the options in lower case.
         options = [option.lower() for option in item["caption_options"]]
@@ -84,7 +83,7 @@ def main() -> None:
         parser.error("this model needs --pretrained, or its weights would be random")
     items: list[Item] = json.loads(items_file.read_text(encoding="utf-8"))
     scorer = Scorer(args.model, args.pretrained, args.device)
-    with args.output.open("w", encoding="utf-8") as output:
+    with torch.inference_mode(), args.output.open("w", encoding="utf-8") as output:
         for position, item in enumerate(items):
             row = {
                 "item": position,
