@@ -67,6 +67,7 @@ pub const LOGIN: Route<0> = Route("/login");
 pub const LOGOUT: Route<0> = Route("/logout");
 pub const SETUP: Route<1> = Route("/setup/{secret}");
 pub const OWN_ACCOUNT: Route<0> = Route("/admin/account");
+pub const OWN_TOKENS: Route<0> = Route("/admin/account/tokens");
 pub const USERS: Route<0> = Route("/admin/users");
 pub const USER: Route<1> = Route("/admin/users/{id}");
 pub const LOG: Route<0> = Route("/admin/log");
@@ -103,6 +104,7 @@ pub const PHOTO_CAPTIONS: Route<2> = Route("/admin/studies/{slug}/photos/{id}");
 pub const MODELS: Route<1> = Route("/admin/studies/{slug}/models");
 pub const RESULTS: Route<1> = Route("/admin/studies/{slug}/results");
 pub const RESULT_FILE: Route<2> = Route("/admin/studies/{slug}/results/{file}");
+pub const REPORT: Route<1> = Route("/admin/studies/{slug}/report");
 pub const EXPORTS: Route<1> = Route("/admin/studies/{slug}/export");
 pub const EXPORT: Route<2> = Route("/admin/studies/{slug}/export/{table}");
 pub const IMPORT: Route<2> = Route("/admin/studies/{slug}/import/{table}");
@@ -115,6 +117,8 @@ pub const PAYMENT: Route<2> = Route("/admin/studies/{slug}/payments/{id}");
 pub const AUDITS: Route<0> = Route("/admin/audits");
 pub const AUDITS_FILE: Route<1> = Route("/admin/audit-table/{file}");
 pub const AUDIT: Route<1> = Route("/admin/audits/{audit}");
+pub const AUDIT_EXPORT: Route<2> = Route("/admin/audits/{audit}/export/{table}");
+pub const AUDIT_LABELS: Route<1> = Route("/admin/audits/{audit}/import/labels");
 pub const AUDIT_MODELS: Route<1> = Route("/admin/audits/{audit}/models");
 pub const AUDIT_REVIEW: Route<1> = Route("/admin/audits/{audit}/review");
 pub const AUDIT_EXCHANGE: Route<1> = Route("/admin/audits/{audit}/review/exchange");
@@ -127,6 +131,10 @@ pub const BENCHMARK_FILE: Route<2> = Route("/admin/benchmarks/{benchmark}/files/
 pub const BENCHMARK_CONSOLE: Route<1> = Route("/admin/benchmarks/{benchmark}/console");
 pub const BENCHMARK_ANSWERS: Route<1> = Route("/admin/benchmarks/{benchmark}/answers");
 pub const MODEL_ANSWERS: Route<2> = Route("/admin/benchmarks/{benchmark}/answers/{id}");
+
+pub const API_STUDIES: Route<0> = Route("/api/v1/studies");
+pub const API_RESULTS: Route<1> = Route("/api/v1/studies/{slug}/results");
+pub const API_TABLE: Route<2> = Route("/api/v1/studies/{slug}/{file}");
 
 /// Returns the address of a study's or an audit's review page.
 pub fn review(subject: &Subject) -> String {

@@ -176,7 +176,10 @@ test("Enter in a new condition's form saves nothing", async ({ page, site }) => 
   await site.openStudy();
   await signInAs(page, site, "admin");
   await page.goto(`${site.url}/admin/studies/pilot/conditions/new?preset=coco`);
-  await Promise.all([page.waitForEvent("load"), page.getByLabel("Name").press("Enter")]);
+  await Promise.all([
+    page.waitForEvent("load"),
+    page.getByLabel("Name", { exact: true }).press("Enter"),
+  ]);
   expect(site.run("study show pilot")).not.toContain('name = "coco"');
   await button(page, "Save condition").click();
   await button(page, "Stop giving it out").last().click();

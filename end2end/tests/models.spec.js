@@ -42,6 +42,9 @@ test("a model captions and judges from the pages, and a label gives the assisted
   await page.getByRole("button", { name: /^True/ }).click();
   await expect.poll(() => site.rows("labels").length).toBe(1);
   await page.goto(`${site.url}/admin/studies/pilot/results`);
-  await expect(page.getByRole("row", { name: /^vlm first-vlm counting 3 3 1 100/ })).toBeVisible();
+  await page.getByText("Estimates with a model as judge").click();
+  await expect(
+    page.getByRole("row", { name: /^vlm first-vlm by a model counting 3 3 1 100/ }),
+  ).toBeVisible();
   await expectAccessible(page);
 });

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::id::UserId;
+use crate::Timestamp;
+use crate::id::{TokenId, UserId};
 use crate::parse::{self, Invalid};
 
 /// Each role may do all that the ones before it may.
@@ -91,4 +92,14 @@ impl FromStr for NewPassword {
             )))
         }
     }
+}
+
+/// A personal token for the API, without its secret.
+#[derive(Clone, Debug)]
+pub struct Token {
+    pub id: TokenId,
+    pub owner: UserName,
+    /// Its owner's words for what it is used for.
+    pub note: String,
+    pub created_at: Timestamp,
 }

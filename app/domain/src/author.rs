@@ -1,6 +1,7 @@
 //! Authors: whoever wrote a caption. Every statistic goes by them.
 
 use crate::id::AuthorId;
+use crate::parse::Invalid;
 use crate::participant::Pseudonym;
 
 #[derive(
@@ -34,5 +35,31 @@ impl Author {
             AuthorKind::Model => Some(format!("m{:04}", self.number)),
             AuthorKind::Unnamed => None,
         }
+    }
+}
+
+/// An author as a report names them. The unnamed author's pseudonym is empty.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct AuthorName {
+    pub kind: AuthorKind,
+    pub number: i64,
+}
+
+impl std::str::FromStr for AuthorName {
+    type Err = Invalid;
+
+    fn from_str(pseudonym: &str) -> Result<Self, Invalid> {
+        let invalid = || Invalid::value(pseudonym, "is not a pseudonym, such as w0012");
+        let (kind, digits) = match pseudonym.split_at_checked(1) {
+            Some(("w", digits)) => (AuthorKind::Participant, digits),
+            Some(("i", digits)) => (AuthorKind::Imported, digits),
+            Some(("m", digits)) => (AuthorKind::Model, digits),
+            _ if pseudonym.is_empty() => (AuthorKind::Unnamed, "0"),
+            _ => return Err(invalid()),
+        };
+        Ok(Self {
+            kind,
+            number: digits.parse().map_err(|_| invalid())?,
+        })
     }
 }

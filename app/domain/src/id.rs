@@ -42,5 +42,6 @@ ids!(
     ScoredModelId,
     StudyId,
     SubmissionId,
+    TokenId,
     UserId
 );

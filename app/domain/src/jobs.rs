@@ -27,6 +27,7 @@ pub enum JobKind {
     JudgeWithModel,
     ImportBenchmark,
     AnswerWithModel,
+    LoadReport,
 }
 
 impl JobKind {
@@ -40,6 +41,7 @@ impl JobKind {
             Self::ImportCaptions => "Importing captions into",
             Self::RemoveCaptions => "Removing imported captions from",
             Self::ImportLabels => "Importing labels into",
+            Self::LoadReport => "Loading a report into",
             Self::RemoveLabels => "Removing imported labels from",
             Self::MergeReviewers => "Merging the reviewers of",
             Self::SyncProlific => "Reading Prolific’s statuses for",
@@ -68,6 +70,7 @@ impl JobKind {
             | Self::RemoveCaptions
             | Self::ImportLabels
             | Self::RemoveLabels
+            | Self::LoadReport
             | Self::MergeReviewers
             | Self::PurgeIds
             | Self::DeleteStudy => true,

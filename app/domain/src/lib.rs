@@ -22,6 +22,8 @@ pub mod benchmarks;
 #[cfg(feature = "server")]
 pub mod change;
 #[cfg(feature = "server")]
+pub mod drawing;
+#[cfg(feature = "server")]
 pub mod duration;
 #[cfg(feature = "server")]
 pub mod images;

@@ -7,6 +7,8 @@ use std::fmt;
 pub struct Megabytes(pub u32);
 
 pub const IMAGE_UPLOAD: Megabytes = Megabytes(5_000);
+pub const CORPUS_UPLOAD: Megabytes = Megabytes(2_000);
+pub const REPORT_FILE: Megabytes = Megabytes(2_000);
 pub const STUDY_FILE: Megabytes = Megabytes(4);
 pub const NAME_LIST: Megabytes = Megabytes(50);
 pub const TABLE_FILE: Megabytes = Megabytes(200);

@@ -47,6 +47,17 @@ pub struct Figure {
     pub value: Option<String>,
     /// These stand under the value or in brackets after it, as an interval does.
     pub details: Vec<String>,
+    /// This is present if the value is a condition's display name.
+    pub condition: Option<ConditionMark>,
+}
+
+/// What a cell that names a condition holds beside its display name.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConditionMark {
+    /// CSV files have this name, so that they join the exports.
+    pub name: String,
+    /// Its place among the conditions gives its colour.
+    pub series: usize,
 }
 
 impl Figure {
@@ -58,7 +69,7 @@ impl Figure {
     pub fn maybe(value: Option<impl ToString>) -> Self {
         Self {
             value: value.map(|value| value.to_string()),
-            details: Vec::new(),
+            ..Self::default()
         }
     }
 

@@ -108,6 +108,16 @@ pub fn grouped(number: usize) -> String {
     }
 }
 
+/// Joins items as in "a, b and c".
+#[cfg(feature = "server")]
+pub fn listed(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let mut items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    match items.pop() {
+        Some(last) if !items.is_empty() => format!("{} and {last}", items.join(", ")),
+        last => last.unwrap_or_default(),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;

@@ -1,41 +1,84 @@
 //! Draws charts as SVG. The same SVG goes into a page, where it takes the page's text colour, and
 //! into a file.
 
-use svg::node::element::{Group, Line, Path, Rectangle, Text, Title};
+use svg::node::element::{Line, Path, Rectangle, Text, Title};
 use svg::{Document, Node};
-use tacit_domain::report::{Bar, Chart, Panel};
-use tacit_domain::stats::real;
+use tacit_domain::drawing::bars::Layout;
+use tacit_domain::drawing::{Label, Position, Shape};
+use tacit_domain::report::Chart;
 use tacit_domain::words::truncate;
 
-/// These are Okabe and Ito's colours, which colour-blind people can tell apart.
-pub(super) const COLOURS: [&str; 7] = [
-    "#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#0072b2", "#d55e00", "#f0e442",
-];
-const PANEL_WIDTH: f64 = 560.0;
-const LABEL_WIDTH: f64 = 140.0;
-const PLOT_WIDTH: f64 = 340.0;
-const ROW_HEIGHT: f64 = 24.0;
-const HEADER_HEIGHT: f64 = 52.0;
-
-/// Draws the chart, with its panels in one or two columns.
 pub fn svg(chart: &Chart) -> String {
-    let columns = chart.panels.len().clamp(1, 2);
-    let ticks = ticks(chart.panels.iter().flat_map(|panel| &panel.bars));
-
-    let mut document = headed_document(&chart.title, 60 * columns, &chart.legend);
-    let mut top = HEADER_HEIGHT;
-    for row in chart.panels.chunks(columns) {
-        for (column, panel) in row.iter().enumerate() {
-            let place = format!(
-                "translate({} {top})",
-                real(column) * PANEL_WIDTH + LABEL_WIDTH
-            );
-            document.append(draw_panel(panel, &ticks).set("transform", place));
-        }
-        let most_bars = row.iter().map(|panel| panel.bars.len()).max().unwrap_or(0);
-        top += ROW_HEIGHT * (real(most_bars) + 2.5);
+    let drawing = Layout::SCREEN.draw(chart);
+    let mut document = Document::new().add(Title::new(&chart.title));
+    for shape in drawing.shapes {
+        document.append(element(shape));
     }
-    finish(document, PANEL_WIDTH * real(columns), top)
+    finish(document, drawing.width, drawing.height)
+}
+
+fn element(shape: Shape) -> Box<dyn Node> {
+    match shape {
+        Shape::Text(Label {
+            text: content,
+            position,
+            size,
+            anchor,
+            is_heading,
+        }) => {
+            let Position { x, y } = rounded(position);
+            text(&content, x, y)
+                .set("font-size", size.round())
+                .set("text-anchor", <&str>::from(anchor))
+                .set("font-weight", if is_heading { "bold" } else { "normal" })
+                .into()
+        }
+        Shape::Line {
+            from,
+            to,
+            width,
+            is_faint,
+        } => {
+            let [from, to] = [from, to].map(rounded);
+            line(from.x, from.y, to.x, to.y)
+                .set("stroke-width", width)
+                .set("stroke-opacity", if is_faint { 0.2 } else { 1.0 })
+                .into()
+        }
+        Shape::Rectangle {
+            corner,
+            width,
+            height,
+            colour,
+        } => {
+            let Position { x, y } = rounded(corner);
+            Rectangle::new()
+                .set("x", x)
+                .set("y", y)
+                .set("width", tenths(width))
+                .set("height", tenths(height))
+                .set("fill", colour.to_string())
+                .into()
+        }
+        Shape::Diamond { centre, radius } => {
+            let Position { x, y } = rounded(centre);
+            let r = tenths(radius);
+            Path::new()
+                .set("d", format!("M{x} {y}m0-{r} {r} {r}-{r} {r}-{r}-{r}z"))
+                .into()
+        }
+    }
+}
+
+fn rounded(Position { x, y }: Position) -> Position {
+    Position {
+        x: tenths(x),
+        y: tenths(y),
+    }
+}
+
+fn tenths(length: f64) -> f64 {
+    (length * 10.0).round() / 10.0
 }
 
 /// Begins a drawing with its title, of which `room` characters fit, and its legend.
@@ -60,64 +103,6 @@ pub(super) fn finish(document: Document, width: f64, height: f64) -> String {
         .set("font-size", 13)
         .set("fill", "currentColor")
         .to_string()
-}
-
-/// Returns round numbers for the axis, from zero to beyond everything that is drawn.
-fn ticks<'a>(bars: impl Iterator<Item = &'a Bar>) -> Vec<f64> {
-    let ends = bars.flat_map(|bar| [bar.value, bar.whisker.map(|whisker| whisker.high), bar.mark]);
-    let most = ends.flatten().fold(1.0, f64::max);
-    let power = 10f64.powf((most / 5.0).log10().floor()).max(1.0);
-    let step = [1.0, 2.0, 5.0]
-        .into_iter()
-        .find(|step| 5.0 * step * power >= most)
-        .unwrap_or(10.0)
-        * power;
-    (0..=5)
-        .map(|index| f64::from(index) * step)
-        .take_while(|tick| tick - step < most)
-        .collect()
-}
-
-fn draw_panel(panel: &Panel, ticks: &[f64]) -> Group {
-    let x = |value: f64| (PLOT_WIDTH * value / ticks[ticks.len() - 1] * 10.0).round() / 10.0;
-    let bottom = ROW_HEIGHT * real(panel.bars.len() + 1);
-    let mut group =
-        Group::new().add(text(&panel.title, 0.0, ROW_HEIGHT - 8.0).set("font-weight", "bold"));
-    for &tick in ticks {
-        group.append(vertical_line(x(tick), ROW_HEIGHT, bottom).set("stroke-opacity", 0.2));
-        group.append(
-            text(&tick.to_string(), x(tick), bottom + 15.0)
-                .set("text-anchor", "middle")
-                .set("font-size", 11),
-        );
-    }
-    for (index, bar) in panel.bars.iter().enumerate() {
-        let y = ROW_HEIGHT * (real(index) + 1.5);
-        group.append(text(&shortened(&bar.label, 17), -8.0, y + 4.0).set("text-anchor", "end"));
-        group.append(text(bar.figure.text(), PLOT_WIDTH + 62.0, y + 4.0).set("text-anchor", "end"));
-        if let Some(value) = bar.value {
-            let shape = Rectangle::new()
-                .set("y", y - 8.0)
-                .set("height", 16)
-                .set("width", x(value));
-            group.append(shape.set("fill", COLOURS[bar.series % COLOURS.len()]));
-        }
-        if let Some(whisker) = bar.whisker {
-            let low = x(whisker.low);
-            let high = x(whisker.high);
-            for stroke in [
-                horizontal_line(y, low, high),
-                vertical_line(low, y - 4.0, y + 4.0),
-                vertical_line(high, y - 4.0, y + 4.0),
-            ] {
-                group.append(stroke.set("stroke-width", 1.5));
-            }
-        }
-        if let Some(mark) = bar.mark {
-            group.append(Path::new().set("d", format!("M{} {y}m0-6 6 6-6 6-6-6z", x(mark))));
-        }
-    }
-    group
 }
 
 pub(super) fn text(content: &str, x: f64, y: f64) -> Text {

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use tacit_domain::Timestamp;
+use tacit_domain::drawing::Colour;
 use tacit_domain::images::Photo;
 use tacit_domain::words::grouped;
 
@@ -11,6 +12,20 @@ use crate::routes;
 /// Renders a state as one coloured word. `tone` is a class of `style/components.css`.
 pub fn badge(tone: &'static str, text: impl ToString) -> AnyView {
     view! { <span class=format!("badge {tone}")>{text.to_string()}</span> }.prerender()
+}
+
+/// Renders a condition's display name, after the colour that it has in the charts.
+pub fn condition_label(label: &str, series: usize) -> AnyView {
+    // The content security policy forbids an inline style, so the colour is a drawing's.
+    view! {
+        <span class="condition-label">
+            <svg viewBox="0 0 1 1" aria-hidden="true">
+                <rect width="1" height="1" fill=Colour::of_series(series).to_string() />
+            </svg>
+            <bdi>{label.to_owned()}</bdi>
+        </span>
+    }
+    .prerender()
 }
 
 /// Renders a headline figure, for use inside a `<dl class="stats">`.

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use tacit_domain::report::{Chart, Figure, Scatter, Table};
 
 use super::html::Prerender;
+use super::parts::condition_label;
 use super::table::{Column, table};
 
 /// Renders a table with its notes. `download` gives the table's address in the format with this
@@ -24,9 +25,12 @@ pub fn report_table(report: Table, download: Option<&dyn Fn(&str) -> String>) ->
     };
     let columns: Vec<_> = shown.headings.into_iter().enumerate().map(column).collect();
     let cell = |figure: Figure| {
-        let value = figure.text().to_owned();
+        let value = match &figure.condition {
+            Some(condition) => condition_label(figure.text(), condition.series),
+            None => figure.text().to_owned().prerender(),
+        };
         if figure.details.is_empty() {
-            return value.prerender();
+            return value;
         }
         let details = figure
             .details

@@ -2,11 +2,12 @@
 
 use svg::Node;
 use svg::node::element::{Circle, Group, Title};
+use tacit_domain::drawing::Colour;
 use tacit_domain::report::{Point, Scatter};
 use tacit_domain::stats::real;
 
 use super::chart::{
-    COLOURS, finish, headed_document, horizontal_line, line, shortened, text, vertical_line,
+    finish, headed_document, horizontal_line, line, shortened, text, vertical_line,
 };
 
 const WIDTH: f64 = 720.0;
@@ -52,8 +53,10 @@ pub fn svg(chart: &Scatter) -> String {
     finish(document, WIDTH, KEY_TOP - 10.0 + 20.0 * real(key_rows))
 }
 
-fn colour(series: Option<usize>) -> &'static str {
-    series.map_or("currentColor", |series| COLOURS[series % COLOURS.len()])
+fn colour(series: Option<usize>) -> String {
+    series.map_or("currentColor".into(), |series| {
+        Colour::of_series(series).to_string()
+    })
 }
 
 fn circle(x: f64, y: f64, series: Option<usize>, is_filled: bool) -> Circle {

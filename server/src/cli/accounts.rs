@@ -4,11 +4,12 @@ use std::io::{IsTerminal, stdin};
 
 use anyhow::{Result, ensure};
 use tacit_domain::accounts::{NewPassword, Role, UserName};
+use tacit_domain::id::TokenId;
 
 use super::arguments::one_of;
 use super::console::print;
 use crate::formats::results::report::terminal_table;
-use crate::service::accounts::{self, Access};
+use crate::service::accounts::{self, Access, tokens};
 use crate::service::{Actor, Core};
 
 #[derive(clap::Subcommand)]
@@ -39,6 +40,25 @@ pub(super) enum Command {
     Enable { name: UserName },
     /// List the accounts
     List,
+    /// Manage personal tokens for the API
+    #[command(subcommand)]
+    Token(TokenCommand),
+}
+
+#[derive(clap::Subcommand)]
+pub(super) enum TokenCommand {
+    /// Make a token for an account, and print it. It is never shown again
+    Add {
+        /// The account's name
+        name: UserName,
+        /// What the token is for
+        #[arg(long, default_value = "", hide_default_value = true)]
+        note: String,
+    },
+    /// List the tokens, each with its id
+    List,
+    /// End a token
+    Revoke { id: TokenId },
 }
 
 #[derive(clap::Args)]
@@ -75,6 +95,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             accounts::set_access(core, &actor, &name, Access::Enabled).await?;
             tell!("Enabled “{name}”.");
         }
+        Command::Token(command) => manage_tokens(core, &actor, command).await?,
         Command::List => {
             let rows = accounts::list(core).await?.into_iter().map(|user| {
                 let state = if user.is_disabled {
@@ -91,6 +112,38 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         }
     }
     Ok(())
+}
+
+async fn manage_tokens(core: &Core, actor: &Actor, command: TokenCommand) -> Result<()> {
+    match command {
+        TokenCommand::Add { name, note } => {
+            let token = tokens::add(core, actor, &name, &note).await?;
+            tell!(
+                "Made token {} for “{name}”. Keep it now, since it is never shown again.",
+                token.id
+            );
+            print(token.secret)
+        }
+        TokenCommand::List => {
+            let rows = tokens::list(core, None).await?.into_iter().map(|token| {
+                vec![
+                    token.id.to_string(),
+                    token.owner.to_string(),
+                    token.created_at.format("%F").to_string(),
+                    token.note,
+                ]
+            });
+            print(terminal_table(
+                ["id", "account", "made", "note"].map(String::from).into(),
+                rows,
+            ))
+        }
+        TokenCommand::Revoke { id } => {
+            let token = tokens::revoke(core, actor, None, id).await?;
+            tell!("Revoked token {id} of “{}”.", token.owner);
+            Ok(())
+        }
+    }
 }
 
 impl PasswordSource {

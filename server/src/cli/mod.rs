@@ -42,7 +42,7 @@ struct Cli {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Storage")]
+#[command(next_help_heading = arguments::GLOBAL_HEADING)]
 struct Storage {
     /// The folder for images and the SQLite database, made on first use
     #[arg(
@@ -98,6 +98,8 @@ enum Command {
     Export(results::export::Args),
     /// Print true occurrence by condition and type, or another of the results' tables and charts
     Results(results::Args),
+    /// Write a folder for a paper: the methods, tables and figures, and the data behind them
+    Report(results::report::Args),
     /// Add vision-language models, and have them caption or judge
     #[command(subcommand)]
     Models(models::Command),
@@ -230,6 +232,7 @@ async fn dispatch(core: &Core, command: Command) -> Result<()> {
         Command::Completions { shell } => completions(shell),
         Command::Export(args) => results::export::run(core, args).await,
         Command::Results(args) => results::run(core, args).await,
+        Command::Report(args) => Box::pin(results::report::run(core, args)).await,
     }
 }
 

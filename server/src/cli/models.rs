@@ -8,11 +8,11 @@ use tacit_domain::models::{Limits, Model};
 use tacit_domain::parse::{self, Slug};
 use tacit_domain::results::judging::DEFAULT_MARGIN;
 
-use super::arguments::number_up_to;
+use super::arguments::{SubjectName, number_up_to};
 use super::console::{print, warn};
 use crate::formats::results::report::{self, Style, terminal_table};
 use crate::service::models::{self, Assignment, Task};
-use crate::service::{Actor, Core, audit, study};
+use crate::service::{Actor, Core, study};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -63,29 +63,6 @@ pub(super) struct Add {
     /// The longest reply, with any thinking
     #[arg(long, value_name = "N", default_value = "1024", value_parser = number_up_to(Limits::MAX_TOKENS))]
     max_tokens: usize,
-}
-
-#[derive(clap::Args)]
-#[group(required = true, multiple = false)]
-pub(super) struct SubjectName {
-    /// A study
-    slug: Option<String>,
-    /// A saved audit, in place of a study
-    #[arg(long, value_name = "NAME")]
-    audit: Option<String>,
-}
-
-impl SubjectName {
-    async fn get(&self, core: &Core) -> Result<Subject> {
-        Ok(match &self.audit {
-            Some(name) => Subject::Audit(audit::get(core, name).await?.into()),
-            None => Subject::Study(
-                study::get(core, self.slug.as_deref().unwrap_or_default())
-                    .await?
-                    .into(),
-            ),
-        })
-    }
 }
 
 #[derive(clap::Args)]

@@ -3,9 +3,11 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use tacit_domain::audit::subject::Subject;
 use tacit_domain::id::LabelImportId;
 use tacit_domain::limit::TABLE_FILE;
 
+use super::arguments::SubjectName;
 use super::console::{print, warn};
 use super::input::EncodingOption;
 use crate::formats::review::read_labels;
@@ -17,8 +19,10 @@ use crate::service::{Actor, Core, study};
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Take back a filled-in `export hits`, or an `export labels`
+    #[command(allow_missing_positional = true)]
     Import {
-        slug: String,
+        #[command(flatten)]
+        subject: SubjectName,
         file: PathBuf,
         /// Whose the labels are, in rows that name nobody
         #[arg(
@@ -50,15 +54,22 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     let actor = Actor::command_line();
     match command {
         Command::Import {
-            slug,
+            subject,
             file,
             reviewer,
             text,
         } => {
-            let study = study::get(core, &slug).await?;
+            let subject = subject.get(core).await?;
             let rows = text.parse_file(&file, TABLE_FILE, read_labels)?;
             let unnamed = Unnamed::Keep.unless_named(&reviewer);
-            let summary = label_import::import(core, &actor, &study, rows, unnamed).await;
+            let summary = match &subject {
+                Subject::Study(study) => {
+                    label_import::import(core, &actor, study, rows, unnamed).await
+                }
+                Subject::Audit(audit) => {
+                    label_import::import_into_audit(core, &actor, audit, rows, unnamed).await
+                }
+            };
             let summary = summary.with_context(|| file.display().to_string())?;
             tell!("{summary}");
             warn(summary.warnings());

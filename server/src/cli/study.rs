@@ -18,6 +18,7 @@ use super::arguments::one_of;
 use super::console::{print, warn};
 use super::input::{EncodingOption, read_file};
 use super::install::operate;
+use super::results::report;
 use crate::formats::results::report::terminal_table;
 use crate::formats::study::study_file;
 use crate::service::collect::decisions::{self, Decision};
@@ -35,6 +36,8 @@ pub(super) enum Command {
         #[command(flatten)]
         text: EncodingOption,
     },
+    /// Make a study from the data of a report, and check that it gives the same results
+    Load(report::Load),
     /// List the studies
     List,
     /// Print a study as a study file, with its progress in comments at the top
@@ -129,6 +132,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     match command {
         Command::Init(args) => init(&args),
         Command::Apply { file, text } => Box::pin(apply(core, &file, text)).await,
+        Command::Load(args) => Box::pin(report::load(core, args)).await,
         Command::List => list(core).await,
         Command::Text { slug: None } => all_text(),
         Command::Text { slug: Some(slug) } => {

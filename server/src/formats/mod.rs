@@ -10,6 +10,7 @@ pub mod images;
 pub mod json_list;
 pub mod llava;
 pub mod pay;
+pub mod report;
 pub mod results;
 pub mod review;
 pub mod slice;

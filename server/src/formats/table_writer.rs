@@ -106,7 +106,7 @@ impl<W: Write> TableWriter<W> {
         match self {
             Self::Csv { csv, is_guarded } => {
                 let fields = cells.iter().map(|cell| match cell {
-                    Cell::Text(text) if *is_guarded && needs_guard(text) => format!("'{text}"),
+                    Cell::Text(text) if *is_guarded => guarded(text),
                     cell => cell.written(),
                 });
                 csv.write_record(fields).map_err(io_error)
@@ -123,6 +123,15 @@ impl<W: Write> TableWriter<W> {
             Self::Csv { mut csv, .. } => csv.flush(),
             Self::JsonLines { mut out, .. } => out.flush(),
         }
+    }
+}
+
+/// Returns text as a CSV file for spreadsheets has it.
+pub fn guarded(text: &str) -> String {
+    if needs_guard(text) {
+        format!("'{text}")
+    } else {
+        text.into()
     }
 }
 

@@ -92,6 +92,14 @@ impl JsonError {
             ..Error::invalid(message).into()
         }
     }
+
+    /// Makes the error for a caller who has not shown who they are.
+    pub fn unauthorized(message: &str) -> Self {
+        Self {
+            status: StatusCode::UNAUTHORIZED,
+            ..Error::forbidden(message).into()
+        }
+    }
 }
 
 impl From<Error> for JsonError {

@@ -1,10 +1,12 @@
 //! The web server. A handler parses its request, checks who is calling, calls a service and
 //! presents the answer. Workers' handlers and staff handlers do not import each other.
 
+mod api;
 mod assets;
 mod client;
 mod connections;
 mod error;
+mod export_file;
 mod metrics;
 mod page;
 mod public;
@@ -47,6 +49,7 @@ pub async fn serve(
             4 * client_timeout,
         ))
         .merge(staff::guarded(staff::routes().into_router(), &app))
+        .merge(api::routes().into_router())
         .fallback(public::not_found)
         .layer(RequestBodyTimeoutLayer::new(client_timeout))
         .layer(map_response(page::add_security_headers))
@@ -59,5 +62,6 @@ pub async fn serve(
 pub fn route_table() -> Vec<(Method, &'static str)> {
     Routes::merge(public::routes(), worker::routes())
         .merge(staff::routes())
+        .merge(api::routes())
         .into_table()
 }

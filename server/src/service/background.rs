@@ -10,6 +10,7 @@ use tacit_domain::jobs::JobKind;
 use super::collect::{caption_import, caption_removal};
 use super::jobs::{self, Job};
 use super::pay::statuses;
+use super::results::report;
 use super::review::{label_import, label_removal, next_version, reviewers, rules_change};
 use super::study::{deletion, layout, purge};
 use super::{Core, Result, benchmarks, images, models};
@@ -73,6 +74,7 @@ pub(super) fn resume_job(core: Core, id: JobId) -> BoxFuture<'static, Result<()>
             }
             JobKind::ImportLabels => next_version::resume::<label_import::LabelImport>(job).await,
             JobKind::RemoveLabels => next_version::resume::<label_removal::LabelRemoval>(job).await,
+            JobKind::LoadReport => next_version::resume::<report::LoadJob>(job).await,
             JobKind::MergeReviewers => reviewers::resume(job).await,
             JobKind::SyncProlific => statuses::give_up(job).await,
             JobKind::ImportBenchmark => benchmarks::give_up(job).await,

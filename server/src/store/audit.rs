@@ -102,6 +102,28 @@ pub async fn insert_hits(tx: &mut Tx, audit: AuditId, hits: &[NewHit]) -> Result
     .await
 }
 
+pub struct SampledHit {
+    pub id: HitId,
+    pub type_name: String,
+    pub keywords: Vec<String>,
+    pub verdict: Option<Verdict>,
+    pub text: String,
+    pub image: String,
+}
+from_row!(SampledHit { id, type_name = "type", keywords, verdict, text, image });
+
+/// Lists an audit's sample in the order of review.
+pub async fn sample(conn: &mut Conn, audit: AuditId) -> Result<Vec<SampledHit>> {
+    sql!(
+        "SELECT h.id, h.type, s.keywords, s.verdict, e.text, e.image
+         FROM hit_states s JOIN hits h ON h.id = s.hit_id JOIN audit_examples e ON e.hit_id = h.id
+         WHERE s.audit_id = $1 ORDER BY s.place, h.id",
+        audit
+    )
+    .all(conn)
+    .await
+}
+
 /// Counts the sampled hits by their verdicts, for each type in the lexicon's order.
 pub async fn labels(conn: &mut Conn, audit: AuditId, lexicon: &Lexicon) -> Result<Vec<HitCounts>> {
     struct Group {

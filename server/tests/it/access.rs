@@ -211,9 +211,71 @@ const ROUTES: &[(&str, &str, Option<Role>)] = &[
         "/admin/benchmarks/{benchmark}/console",
         Some(Reviewer),
     ),
+    ("POST", "/admin/account/tokens", Some(Reviewer)),
+    ("GET", "/admin/studies/{slug}/report", Some(Researcher)),
+    ("POST", "/admin/audits", Some(Researcher)),
+    (
+        "GET",
+        "/admin/audits/{audit}/export/{table}",
+        Some(Researcher),
+    ),
+    (
+        "POST",
+        "/admin/audits/{audit}/import/labels",
+        Some(Researcher),
+    ),
     // Last, because it ends the sessions.
     ("POST", "/logout", None),
 ];
+
+/// The API's routes, which all answer to GET, and the least role whose token may call each.
+const API_ROUTES: &[(&str, Role)] = &[
+    ("/api/v1/studies", Reviewer),
+    ("/api/v1/studies/{slug}/results", Researcher),
+    ("/api/v1/studies/{slug}/{file}", Researcher),
+];
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_api_admits_tokens_by_their_owners_role_and_no_cookie() {
+    let site = Site::small().await;
+    let mut callers = vec![
+        (None, site.stranger()),
+        (
+            None,
+            site.stranger()
+                .with_header("authorization", "Bearer tacit_unknown"),
+        ),
+    ];
+    for role in [Reviewer, Researcher, Admin] {
+        callers.push((None, site.staff(role).await));
+        let token = site.install.run(&format!("user token add {role}")).0;
+        callers.push((
+            Some(role),
+            site.stranger()
+                .with_header("authorization", &format!("Bearer {}", token.trim())),
+        ));
+    }
+    for (role, browser) in &callers {
+        for &(pattern, least) in API_ROUTES {
+            let path = pattern
+                .replace("{slug}", "pilot")
+                .replace("{file}", "workers.csv");
+            let expected = role.map_or(401, |role| if role < least { 403 } else { 200 });
+            assert_eq!(
+                browser.get(&path).await.status,
+                expected,
+                "{path} as {role:?}"
+            );
+            assert_eq!(browser.post(&path, &[]).await.status, 405);
+        }
+        if role.is_some() {
+            assert!(
+                browser.get("/admin").await.location().starts_with("/login"),
+                "a token opens no page"
+            );
+        }
+    }
+}
 
 #[tokio::test(flavor = "multi_thread")]
 async fn every_route_admits_its_roles_and_no_others() {
@@ -227,6 +289,7 @@ async fn every_route_admits_its_roles_and_no_others() {
         ROUTES
             .iter()
             .map(|&(method, path, _)| (method, path))
+            .chain(API_ROUTES.iter().map(|&(path, _)| ("GET", path)))
             .collect()
     );
 
@@ -249,6 +312,7 @@ async fn every_route_admits_its_roles_and_no_others() {
     let parameters = [
         ("{slug}", "pilot"),
         ("{id}", "1"),
+        ("audits/{audit}/export/{table}", "audits/corpus/export/hits"),
         ("{table}", "workers"),
         ("{set}", "set"),
         ("{audit}", "corpus"),

@@ -63,6 +63,19 @@ async fn the_demo_needs_no_answers_and_keeps_its_data() {
     let demo = Demo::start(&install, "");
     let staff = demo.browser.clone().sign_in("demo", &demo.password).await;
     staff.get("/admin").await.assert_says(200, "1 of 40");
+    for (tab, words) in [
+        ("results", "“Ours” has more"),
+        ("submissions/7", "generated-07"),
+        ("pay", "Pay is due to 26 workers"),
+        ("payments/1", "No money was paid"),
+        ("captions", "240 captions"),
+        ("review", "Unsure"),
+    ] {
+        staff
+            .get(&format!("/admin/studies/sample/{tab}"))
+            .await
+            .assert_says(200, words);
+    }
     let benchmark = staff.get("/admin/benchmarks/generated-counting").await;
     benchmark.assert_says(200, "Models beside Generated: tiny");
     assert_eq!(benchmark.texts("svg circle").len(), 5);

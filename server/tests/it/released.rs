@@ -117,6 +117,15 @@ async fn the_database_and_the_backup_of_each_release_open_whole() {
         install.write("backup.zip", fs::read(release.join("backup.zip")).unwrap());
         install.run("restore backup.zip");
         assert_whole(&install, &release).await;
+
+        // Release 0.1.0 made no reports.
+        if let Ok(report) = File::open(release.join("report.zip")) {
+            ZipArchive::new(report)
+                .unwrap()
+                .extract(install.path("."))
+                .unwrap();
+            install.run("study load pilot-report --slug loaded");
+        }
     }
 }
 
@@ -142,6 +151,10 @@ async fn keep_this_release() {
         .collect();
     fs::write(release.join("printed.json"), format!("{:#}\n", json!(all))).unwrap();
 
+    install.run(&format!(
+        "report pilot --output {}",
+        release.join("report.zip").display()
+    ));
     install.run("backup backup.zip");
     fs::write(
         release.join("backup.zip"),

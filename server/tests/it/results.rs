@@ -81,7 +81,7 @@ async fn captions_and_labels_built_to_table_3_give_table_3() {
     }
 
     // Each of ten workers beats the one who shared their images: 2 of 2^10 arrangements, times 12.
-    let expected = json!({ "condition": "named-ours", "type": "negation", "difference_pct": 50.0, "p": 2.0 / 1024.0, "p_holm": 24.0 / 1024.0 });
+    let expected = json!({ "condition": "named-ours", "type": "negation", "difference_pct": 50.0, "p": 2.0 / 1024.0, "p_holm": 24.0 / 1024.0, "unit": "worker" });
     assert_eq!(results["comparisons"][10], expected);
     assert_eq!(
         site.results("--baseline Named-Ours")["comparisons"][2]["difference_pct"],

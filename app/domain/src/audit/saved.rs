@@ -4,7 +4,7 @@ use super::Audit;
 use crate::Timestamp;
 use crate::id::AuditId;
 use crate::parse::{self, Invalid, Slug};
-use crate::report::Table;
+use crate::report::{Figure, Table};
 use crate::results::HitCounts;
 use crate::results::judging::{self, Predictions};
 
@@ -55,7 +55,7 @@ impl SavedAudit {
                 .zip(&judging.cells[0])
                 .map(|(count, assisted)| judging::Row {
                     model: &judging.model,
-                    source: self.name.as_str(),
+                    source: Figure::of(&self.name),
                     type_name: &count.reasoning_type.name,
                     assisted,
                     factor: self.audit.share(count.hits),

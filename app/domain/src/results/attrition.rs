@@ -55,7 +55,7 @@ impl Results {
             let figures = columns
                 .iter()
                 .map(|(_, count)| Figure::of(count(condition)));
-            chain!([Figure::of(condition.name())], figures).collect()
+            chain!([condition.figure()], figures).collect()
         };
         let mut notes = vec![
             "Dropouts are replaced, which can hide a bias: look for a condition that loses more than the others.".into(),
@@ -82,8 +82,7 @@ impl Results {
                 format!(
                     "The model {} wrote {} of “{}”, of which {} outside the length rule. It gave no usable reply for {}.",
                     written.model,
-                    plural(written.captions, "caption"),
-                    condition.name(),
+                    plural(written.captions, "caption"), condition.label(),
                     grouped(written.breaking_length_rule),
                     plural(written.photos_without_caption, "photo"),
                 )

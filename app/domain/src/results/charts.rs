@@ -1,5 +1,7 @@
 //! Lays a study's results out as charts.
 
+use itertools::Itertools;
+
 use super::keywords::KeywordCount;
 use super::{ConditionResult, Results, TrueRate};
 use crate::report::{Bar, Chart, Figure, Panel};
@@ -24,12 +26,20 @@ impl Results {
         const QUARTILES: &str = "Bars are medians, and lines span the middle half.";
         match name {
             ChartName::TrueOccurrence => {
-                let legend = if self.choices.paper {
-                    "Lines are 95% intervals, ≈ marks an estimate, and ◆ is the paper’s figure."
-                } else {
-                    "Lines are 95% intervals, and ≈ marks an estimate."
-                };
-                self.titled("True occurrence, % of captions", legend, self.rate_panels())
+                let panels = self.rate_panels();
+                let has_estimates = self
+                    .conditions
+                    .iter()
+                    .flat_map(|condition| &condition.types)
+                    .any(|result| result.true_rate.is_some_and(|rate| rate.is_estimate));
+                let legend = [
+                    Some("Lines are 95% intervals."),
+                    has_estimates.then_some("≈ marks an estimate."),
+                    self.shows_paper_figures()
+                        .then_some("A diamond is the paper’s figure."),
+                ];
+                let legend = legend.into_iter().flatten().join(" ");
+                self.titled("True occurrence, % of captions", &legend, panels)
             }
             ChartName::Length => {
                 let panels = self.quartile_panels(|condition| &condition.counts.words, 1.0);
@@ -62,12 +72,19 @@ impl Results {
 
     /// Makes one bar for each condition, with its name and its colour.
     fn bars(&self, bar: impl Fn(&ConditionResult) -> Bar) -> Vec<Bar> {
-        let named = |(series, condition): (usize, &ConditionResult)| Bar {
-            label: condition.name().into(),
-            series,
-            ..bar(condition)
+        let named = |condition: &ConditionResult| {
+            let by_model = if condition.counts.models.is_empty() {
+                ""
+            } else {
+                " (model)"
+            };
+            Bar {
+                label: format!("{}{by_model}", condition.label()),
+                series: condition.series,
+                ..bar(condition)
+            }
         };
-        self.conditions.iter().enumerate().map(named).collect()
+        self.conditions.iter().map(named).collect()
     }
 
     /// Makes one panel for each type, with each condition's true occurrence.
@@ -79,7 +96,7 @@ impl Results {
                     value: rate.map(|rate| 100.0 * rate.share),
                     figure: rate.map(TrueRate::figure).unwrap_or_default(),
                     whisker: rate.map(|rate| rate.interval.times(100.0)),
-                    mark: condition.paper(name).filter(|_| self.choices.paper),
+                    mark: self.paper_figure(condition, type_index),
                     ..Bar::default()
                 }
             };

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::condition::{ConditionResult, WorkerCounts};
+use super::same_photos::{PhotoTest, SharedPhotos};
+use crate::stats::interval::USUAL_ALPHA;
 use crate::stats::permutation::{self, Stratum, Sums};
 
 /// One condition against the baseline, for one type.
@@ -15,22 +17,62 @@ pub struct Comparison {
     /// This is the condition's true rate less the baseline's.
     pub difference: f64,
     pub is_estimate: bool,
-    /// These are `None` if a side has no two workers to permute.
+    pub basis: Basis,
+    /// These are `None` if a side has too few workers to test.
     pub p: Option<PValues>,
+}
+
+/// What a comparison rests on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    Workers,
+    SharedPhotos {
+        photos: usize,
+        test: PhotoTest,
+    },
+    /// It would be on the same photos, but the sides share none, or none whose hits are judged. The
+    /// difference is then between all their captions, and has no p.
+    NoSharedPhotos,
+}
+
+impl Basis {
+    /// Names the unit. The comparisons of each unit are one family for Holm's correction.
+    pub fn unit(self) -> &'static str {
+        if self == Self::Workers {
+            "worker"
+        } else {
+            "photo"
+        }
+    }
+
+    pub fn shared_photos(self) -> Option<usize> {
+        match self {
+            Self::SharedPhotos { photos, .. } => Some(photos),
+            Self::Workers | Self::NoSharedPhotos => None,
+        }
+    }
+}
+
+impl Comparison {
+    /// Tells whether p is under 0.05 after Holm's correction.
+    pub fn is_significant(&self) -> bool {
+        self.p.is_some_and(|p| p.holm < USUAL_ALPHA)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PValues {
     pub uncorrected: f64,
-    /// This is after Holm's correction for all the tests that were made.
+    /// This is after Holm's correction for all the tests of the same unit.
     pub holm: f64,
 }
 
 /// Compares every other condition with the one at the index `baseline`, for each type of which both
-/// have a rate.
+/// have a rate. Those whose indices are in `by_photo` are compared on those photos.
 pub(super) fn with_baseline(
     conditions: &[ConditionResult],
     baseline: usize,
+    by_photo: &BTreeMap<usize, SharedPhotos>,
     seed: u64,
 ) -> Vec<Comparison> {
     let base = &conditions[baseline];
@@ -48,31 +90,62 @@ pub(super) fn with_baseline(
             let Some(base_rate) = base.types[reasoning_type].true_rate else {
                 continue;
             };
-            let p = if can_permute {
-                permutation::p_value(strata(&groups, reasoning_type), seed)
-            } else {
-                None
-            };
-            comparisons.push(Comparison {
+            let mut comparison = Comparison {
                 condition: index,
                 reasoning_type,
                 difference: rate.share - base_rate.share,
                 is_estimate: rate.is_estimate || base_rate.is_estimate,
-                p: p.map(|p| PValues {
-                    uncorrected: p,
-                    holm: p,
-                }),
-            });
+                basis: Basis::Workers,
+                p: None,
+            };
+            if let Some(shared) = by_photo.get(&index) {
+                comparison = on_shared_photos(&comparison, shared, seed);
+            } else if can_permute {
+                comparison.p =
+                    permutation::p_value(strata(&groups, reasoning_type), seed).map(uncorrected);
+            }
+            comparisons.push(comparison);
         }
     }
-    apply_holm(&mut comparisons);
+    let (by_worker, by_photo) = comparisons
+        .iter_mut()
+        .partition(|comparison| comparison.basis == Basis::Workers);
+    apply_holm(by_worker);
+    apply_holm(by_photo);
     comparisons
 }
 
-/// Corrects the p-values for the number of tests that were made.
-fn apply_holm(comparisons: &mut [Comparison]) {
-    let tests: Vec<_> = comparisons
-        .iter_mut()
+/// Makes a comparison of all captions into one on the shared photos.
+fn on_shared_photos(overall: &Comparison, shared: &SharedPhotos, seed: u64) -> Comparison {
+    match shared.compare(overall.reasoning_type, seed) {
+        Some(outcome) => Comparison {
+            difference: outcome.difference,
+            is_estimate: outcome.is_estimate,
+            basis: Basis::SharedPhotos {
+                photos: shared.count(),
+                test: shared.test(),
+            },
+            p: outcome.p.map(uncorrected),
+            ..*overall
+        },
+        None => Comparison {
+            basis: Basis::NoSharedPhotos,
+            ..*overall
+        },
+    }
+}
+
+fn uncorrected(p: f64) -> PValues {
+    PValues {
+        uncorrected: p,
+        holm: p,
+    }
+}
+
+/// Corrects a family's p-values for the number of its tests.
+fn apply_holm(family: Vec<&mut Comparison>) {
+    let tests: Vec<_> = family
+        .into_iter()
         .filter_map(|comparison| comparison.p.as_mut())
         .collect();
     let uncorrected: Vec<_> = tests.iter().map(|p| p.uncorrected).collect();

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use super::false_hits::FalseReasons;
 use super::paper::{PAPER_TABLE_3, PAPER_TYPES};
 use super::rate::{HitCounts, TrueRate, TypeResult, WorkerHits};
 use crate::collect::progress::SubmissionCounts;
 use crate::id::{AuthorId, ConditionId};
+use crate::parse::Slug;
+use crate::report::{ConditionMark, Figure};
 use crate::stats::{Histogram, real};
 use crate::study::ConditionSpec;
 
@@ -43,10 +46,14 @@ impl WorkerCounts {
 pub struct ConditionCounts {
     pub id: ConditionId,
     pub spec: ConditionSpec,
+    /// It belongs to this study, and not to the one whose results these are.
+    pub other_study: Option<Slug>,
     pub submission_counts: SubmissionCounts,
     pub workers: Vec<WorkerCounts>,
     /// Some captions came with no worker, and are taken as one worker's.
     pub has_unnamed: bool,
+    /// Some of its authors took part here, and were not imported.
+    pub has_participants: bool,
     /// These models wrote some or all of its captions. Each is among the `workers`.
     pub models: Vec<ModelCaptions>,
     /// Researchers have set this many captions aside, which are in none of the counts.
@@ -56,6 +63,30 @@ pub struct ConditionCounts {
     pub seconds: Histogram,
     /// This counts the captions that hold each keyword.
     pub keywords: BTreeMap<TypeKeyword, usize>,
+    /// This holds why each type's false hits were false, in the lexicon's order.
+    pub false_reasons: Vec<FalseReasons>,
+}
+
+impl ConditionCounts {
+    /// Marks it as another study's, and names it as `--with` does.
+    pub fn of_other_study(mut self, study: &Slug) -> Self {
+        self.spec.display_name = Some(format!("{} ({study})", self.spec.label()));
+        self.spec.name = format!("{study}:{}", self.spec.name);
+        self.other_study = Some(study.clone());
+        self
+    }
+
+    /// Tells whether it is all by a model, or from a file that names no more than one author.
+    pub fn has_single_author(&self) -> bool {
+        self.workers.len() == 1 && !self.has_participants
+    }
+
+    /// Tells whether the two must be compared on the same photos, since their workers cannot be permuted.
+    pub fn is_compared_by_photo(&self, other: &Self) -> bool {
+        self.has_single_author()
+            || other.has_single_author()
+            || self.other_study != other.other_study
+    }
 }
 
 /// What one model wrote for a condition.
@@ -78,6 +109,8 @@ pub struct TypeKeyword {
 #[derive(Clone, Debug)]
 pub struct ConditionResult {
     pub counts: ConditionCounts,
+    /// This is its index among the conditions, which gives its colour.
+    pub series: usize,
     pub captions: usize,
     /// This holds the result for each type, in the lexicon's order.
     pub types: Vec<TypeResult>,
@@ -94,7 +127,7 @@ pub struct Missed {
 }
 
 impl ConditionResult {
-    pub(super) fn new(counts: ConditionCounts, type_count: usize) -> Self {
+    pub(super) fn new(counts: ConditionCounts, series: usize, type_count: usize) -> Self {
         let workers = &counts.workers;
         let mut types = Vec::new();
         let mut missed = Vec::new();
@@ -117,11 +150,30 @@ impl ConditionResult {
             types,
             missed,
             counts,
+            series,
         }
     }
 
     pub fn name(&self) -> &str {
         &self.counts.spec.name
+    }
+
+    /// Returns the name that people read.
+    pub fn label(&self) -> &str {
+        self.counts.spec.label()
+    }
+
+    /// Makes the cell that names it in a table.
+    pub(super) fn figure(&self) -> Figure {
+        let by_model = (!self.counts.models.is_empty()).then(|| "by a model".to_owned());
+        let mark = ConditionMark {
+            name: self.name().into(),
+            series: self.series,
+        };
+        Figure {
+            condition: Some(mark),
+            ..Figure::of(self.label()).with(by_model)
+        }
     }
 
     /// Returns how many workers are named. Models, and captions that came with no worker, add none.
@@ -145,13 +197,10 @@ impl ConditionResult {
         (words > 0).then(|| 100.0 * real(result.counts.hits()) / real(words))
     }
 
-    /// Returns the paper's true occurrence, in percent, under the instructions that these were
-    /// adapted from.
+    /// Returns the true occurrence, in percent, in the paper's row that goes with it.
     pub fn paper(&self, type_name: &str) -> Option<f64> {
-        let spec = &self.counts.spec;
-        let row = PAPER_TABLE_3.iter().find(|row| {
-            Some(row.preset) == spec.preset && row.min_words == spec.length.min_words
-        })?;
+        let wanted = self.counts.spec.paper_row()?;
+        let row = PAPER_TABLE_3.iter().find(|known| known.row == wanted)?;
         let column = PAPER_TYPES.iter().position(|name| *name == type_name)?;
         Some(row.true_occurrence[column].into())
     }

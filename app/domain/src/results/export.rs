@@ -2,6 +2,9 @@
 
 use serde::Deserialize;
 
+use crate::review::label::Verdict;
+use crate::words::{grouped, plural};
+
 pub const IMAGEFOLDER_NOTE: &str = "Load the export for Hugging Face with datasets 3.4 or later. Earlier versions keep one caption of each photo, and drop the others without a word.";
 
 #[derive(
@@ -76,6 +79,10 @@ impl Format {
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "each is a flag of the command"
+)]
 pub struct Options {
     pub format: Format,
     /// This also exports the work that does not count.
@@ -86,4 +93,55 @@ pub struct Options {
     pub blind: bool,
     /// Only this condition is exported, unless it is empty.
     pub condition: String,
+    /// This adds each type's verdict to the captions.
+    pub with_labels: bool,
+    /// This leaves out the captions with a hit that is not judged true.
+    pub verified: bool,
+}
+
+/// What an export holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Exported {
+    pub rows: usize,
+    /// This is present if only verified captions were wanted.
+    pub left_out: Option<LeftOut>,
+}
+
+/// The captions that are not verified.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LeftOut {
+    pub with_false_hit: usize,
+    /// These have no false hit, but one that is unsure or unlabelled.
+    pub with_open_hit: usize,
+}
+
+impl LeftOut {
+    /// Tells whether a caption with these verdicts on its hits is verified, and counts it if not.
+    pub fn keeps(&mut self, verdicts: &[Option<Verdict>]) -> bool {
+        let is_verified = verdicts
+            .iter()
+            .all(|&verdict| verdict == Some(Verdict::True));
+        if verdicts.contains(&Some(Verdict::False)) {
+            self.with_false_hit += 1;
+        } else if !is_verified {
+            self.with_open_hit += 1;
+        }
+        is_verified
+    }
+
+    pub fn total(self) -> usize {
+        self.with_false_hit + self.with_open_hit
+    }
+}
+
+impl std::fmt::Display for LeftOut {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "Left out {}: {} with a false hit, and {} with a hit that is unsure or unlabelled.",
+            plural(self.total(), "caption"),
+            grouped(self.with_false_hit),
+            grouped(self.with_open_hit)
+        )
+    }
 }

@@ -120,7 +120,7 @@ impl Predictions {
 pub struct Row<'a> {
     pub model: &'a str,
     /// This names the condition or the audit.
-    pub source: &'a str,
+    pub source: Figure,
     pub type_name: &'a str,
     pub assisted: &'a Assisted,
     /// The rate is multiplied by this: an audit's occurrence, or 1.
@@ -140,20 +140,40 @@ pub struct Reading {
 
 pub const NOT_RANDOM: &str = "The labelled hits are not the front of the review queue, as when they were picked by hand, or labelled before the rest came in. Unless they are a random sample, the assisted figures may be biased. Labelling on in the queue mends that.";
 
+fn notes(reading: &Reading) -> Vec<String> {
+    let Reading {
+        margin,
+        margin_of,
+        are_labels_random,
+        ..
+    } = *reading;
+    let mut notes = vec![
+        "The model only sorts the hits, and people’s labels say how many of each sort are true. A row has no figure until some of its hits have labels.".into(),
+        format!("The last column is for a 95% interval of ±{margin} points {margin_of}. “Out of reach” means that labelling all of the row’s hits would not be enough."),
+    ];
+    notes.extend((!are_labels_random).then(|| NOT_RANDOM.into()));
+    notes
+}
+
 /// Lays out the rows that have hits.
 pub fn table<'a>(rows: impl IntoIterator<Item = Row<'a>>, reading: &Reading) -> Table {
     let Reading {
         source,
         decimals,
         margin,
-        margin_of,
-        are_labels_random,
+        ..
     } = *reading;
     let rows: Vec<_> = rows
         .into_iter()
         .filter(|row| row.assisted.counts.hits() > 0)
         .collect();
-    let names = |row: &Row<'_>| [row.model, row.source, row.type_name].map(Figure::of);
+    let names = |row: &Row<'_>| {
+        [
+            Figure::of(row.model),
+            row.source.clone(),
+            Figure::of(row.type_name),
+        ]
+    };
     let counts = |row: &Row<'_>| {
         [
             row.assisted.counts.hits(),
@@ -205,11 +225,6 @@ pub fn table<'a>(rows: impl IntoIterator<Item = Row<'a>>, reading: &Reading) -> 
         ];
         [names(row), counts(row), rates, rest].concat()
     });
-    let mut notes = vec![
-        "The model only sorts the hits, and people’s labels say how many of each sort are true. A row has no figure until some of its hits have labels.".into(),
-        format!("The last column is for a 95% interval of ±{margin} points {margin_of}. “Out of reach” means that labelling all of the row’s hits would not be enough."),
-    ];
-    notes.extend((!are_labels_random).then(|| NOT_RANDOM.into()));
     let headings = [
         "Hits",
         "Predicted",
@@ -231,7 +246,7 @@ pub fn table<'a>(rows: impl IntoIterator<Item = Row<'a>>, reading: &Reading) -> 
     ];
     Table {
         title: "Assisted true occurrence".into(),
-        notes,
+        notes: notes(reading),
         shown: Grid::new(&["Model", source, "Type"], headings, shown),
         data: Some(Grid::new(
             &["model", &source.to_lowercase(), "type"],

@@ -5,24 +5,30 @@ mod attrition;
 pub mod caption;
 pub mod charts;
 mod compare;
+mod comparison_table;
 mod condition;
 pub mod export;
+mod false_hits;
 pub(crate) mod figures;
+mod finding;
 pub mod judging;
 mod keywords;
+pub mod methods;
 pub mod paper;
 mod rate;
 #[cfg(test)]
 mod returning_workers;
 mod review_state;
+pub mod same_photos;
 mod study;
 pub mod tables;
 
-pub use compare::{Comparison, PValues};
+pub use compare::{Basis, Comparison, PValues};
 pub use condition::{
     ConditionCounts, ConditionResult, Images, Missed, ModelCaptions, TypeKeyword, WorkerCounts,
 };
+pub use false_hits::FalseReasons;
 pub use paper::{PAPER_TABLE_3, PAPER_TYPES};
 pub use rate::{HitCounts, TrueRate, TypeResult, WorkerHits, percent};
 pub use review_state::{ReviewState, Unsettled};
-pub use study::{Choices, Results};
+pub use study::{Choices, Evidence, Results};

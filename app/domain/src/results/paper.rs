@@ -1,6 +1,6 @@
 //! The figures that the paper reports, to show beside a study's or an audit's.
 
-use crate::study::{ConditionSpec, InstructionPreset};
+use crate::study::PaperRow;
 
 /// Every list of figures here is in the order of these types.
 pub const PAPER_TYPES: [&str; 4] = ["spatial", "counting", "negation", "temporal"];
@@ -40,40 +40,34 @@ pub const PAPER_TABLE_1: [PaperCorpus; 4] = [
 #[derive(Clone, Copy, Debug)]
 pub struct PaperCondition {
     pub name: &'static str,
-    pub preset: InstructionPreset,
-    pub min_words: usize,
+    pub row: PaperRow,
     pub true_occurrence: [u8; 4],
 }
 
 pub const PAPER_TABLE_3: [PaperCondition; 5] = [
     PaperCondition {
         name: "COCO",
-        preset: InstructionPreset::Coco,
-        min_words: ConditionSpec::USUAL_MIN_WORDS,
+        row: PaperRow::Coco,
         true_occurrence: [8, 23, 2, 2],
     },
     PaperCondition {
         name: "LLaVA-1.5",
-        preset: InstructionPreset::Llava,
-        min_words: ConditionSpec::USUAL_MIN_WORDS,
+        row: PaperRow::Llava,
         true_occurrence: [17, 38, 3, 0],
     },
     PaperCondition {
         name: "PixMo",
-        preset: InstructionPreset::Pixmo,
-        min_words: ConditionSpec::USUAL_MIN_WORDS,
+        row: PaperRow::Pixmo,
         true_occurrence: [21, 43, 12, 1],
     },
     PaperCondition {
         name: "ours",
-        preset: InstructionPreset::Ours,
-        min_words: ConditionSpec::USUAL_MIN_WORDS,
+        row: PaperRow::Ours,
         true_occurrence: [14, 39, 52, 44],
     },
     PaperCondition {
         name: "COCO at 50 words",
-        preset: InstructionPreset::Coco,
-        min_words: 50,
+        row: PaperRow::CocoAt50Words,
         true_occurrence: [20, 50, 0, 0],
     },
 ];

@@ -143,7 +143,7 @@ impl TypeResult {
             occurrence: (captions > 0.0).then(|| real(hits) / captions),
             true_rate: has_rate.then(|| TrueRate {
                 share: share_if(counts.true_hits, decided),
-                interval: true_interval(workers, counts),
+                interval: true_interval(workers, interval::USUAL_ALPHA),
                 is_estimate: decided < hits,
             }),
             unsure_range: (counts.unsure > 0).then(|| Interval {
@@ -154,8 +154,9 @@ impl TypeResult {
     }
 }
 
-/// Returns the interval of the true occurrence. `total` is the sum of the workers' counts.
-fn true_interval(workers: &[WorkerHits], total: HitCounts) -> Interval {
+/// Returns the interval of the true occurrence that misses it with the chance `alpha`.
+pub(super) fn true_interval(workers: &[WorkerHits], alpha: f64) -> Interval {
+    let total: HitCounts = workers.iter().map(|worker| worker.counts).sum();
     let hits = total.hits();
     let decided = total.decided();
     let positive_rate = real(total.true_hits) / real(decided.max(1));
@@ -168,16 +169,16 @@ fn true_interval(workers: &[WorkerHits], total: HitCounts) -> Interval {
         .iter()
         .map(|worker| worker.counts.scored(worker.captions, positive_rate))
         .collect();
-    let mut interval = interval::clustered(&clusters, examined);
+    let mut interval = interval::clustered_at(&clusters, examined, alpha);
     if decided < hits {
-        interval.high = interval.high.min(occurrence_interval(workers).high);
+        interval.high = interval.high.min(occurrence_interval(workers, alpha).high);
     }
     interval
 }
 
 /// Returns the interval if every hit were true. However few hits are judged, true occurrence cannot
 /// lie above it.
-fn occurrence_interval(workers: &[WorkerHits]) -> Interval {
+fn occurrence_interval(workers: &[WorkerHits], alpha: f64) -> Interval {
     let cluster = |worker: &WorkerHits| {
         let all_true = HitCounts {
             true_hits: worker.counts.hits(),
@@ -185,7 +186,7 @@ fn occurrence_interval(workers: &[WorkerHits]) -> Interval {
         };
         all_true.scored(worker.captions, 0.0)
     };
-    interval::clustered(&workers.iter().map(cluster).collect::<Vec<_>>(), 1.0)
+    interval::clustered_at(&workers.iter().map(cluster).collect::<Vec<_>>(), 1.0, alpha)
 }
 
 /// Writes a share as a percentage with one decimal.

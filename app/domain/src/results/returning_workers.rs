@@ -73,12 +73,15 @@ impl Crowd {
             submission_counts: SubmissionCounts::default(),
             workers,
             has_unnamed: false,
+            has_participants: true,
+            other_study: None,
+            false_reasons: Vec::new(),
             set_aside: 0,
             words: Histogram::default(),
             seconds: Histogram::default(),
             keywords: BTreeMap::new(),
         };
-        ConditionResult::new(counts, 1)
+        ConditionResult::new(counts, 0, 1)
     }
 }
 
@@ -108,7 +111,7 @@ fn false_positives(correlation: f64, studies: usize) -> f64 {
     let mut crowd = Crowd::new(0.2, correlation);
     let finds_one = |seed: &usize| {
         let conditions = [crowd.condition(80), crowd.condition(80)];
-        let comparisons = compare::with_baseline(&conditions, 0, *seed as u64);
+        let comparisons = compare::with_baseline(&conditions, 0, &BTreeMap::new(), *seed as u64);
         comparisons[0].p.is_some_and(|p| p.uncorrected < 0.05)
     };
     real((0..studies).filter(finds_one).count()) / real(studies)
@@ -129,7 +132,7 @@ fn equal_conditions_rarely_differ() {
 }
 
 #[test]
-#[ignore = "it takes minutes, and prints the figures of docs/review.md"]
+#[ignore = "it takes minutes, and prints the figures of docs/statistics.md"]
 fn the_figures_in_the_manual() {
     for correlation in [0.0, 0.05, 0.15, 0.37] {
         let coverage = lowest_coverage(correlation);

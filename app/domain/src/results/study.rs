@@ -1,10 +1,13 @@
 //! The results of all of a study's conditions.
 
+use std::collections::BTreeMap;
+
 use super::compare::{self, Comparison};
 use super::condition::{ConditionCounts, ConditionResult};
 use super::judging::{self, Judging, Predictions};
 use super::rate::HitCounts;
 use super::review_state::ReviewState;
+use super::same_photos::SharedPhotos;
 use crate::report::Table;
 use crate::review::agreement::Agreement;
 
@@ -21,6 +24,32 @@ pub struct Choices {
     pub seed: u64,
     /// The table of assisted figures says how many labels it takes to reach this many points.
     pub margin: Option<usize>,
+    /// This condition of another study, written `STUDY:CONDITION`, joins the study's own.
+    pub with: Option<String>,
+}
+
+impl Choices {
+    /// Returns the baseline's index among these conditions.
+    pub fn baseline_among(&self, conditions: &[ConditionCounts]) -> Option<usize> {
+        conditions
+            .iter()
+            .position(|condition| match &self.baseline {
+                Some(name) => condition.spec.has_name(name),
+                None => !condition.workers.is_empty(),
+            })
+    }
+}
+
+/// All that is read from the database for a study's results.
+pub struct Evidence {
+    pub title: String,
+    pub type_names: Vec<String>,
+    pub conditions: Vec<ConditionCounts>,
+    /// The conditions with these indices are compared with the baseline on the same photos.
+    pub by_photo: BTreeMap<usize, SharedPhotos>,
+    pub agreement: Vec<Agreement>,
+    pub review: ReviewState,
+    pub predictions: Vec<Predictions>,
 }
 
 #[derive(Clone, Debug)]
@@ -41,25 +70,26 @@ pub struct Results {
 }
 
 impl Results {
-    pub fn new(
-        title: String,
-        choices: Choices,
-        type_names: Vec<String>,
-        counts: Vec<ConditionCounts>,
-        agreement: Vec<Agreement>,
-        review: ReviewState,
-    ) -> Self {
-        let result = |counts| ConditionResult::new(counts, type_names.len());
-        let conditions: Vec<_> = counts.into_iter().map(result).collect();
-        let baseline = conditions
-            .iter()
-            .position(|condition| match &choices.baseline {
-                Some(name) => condition.counts.spec.has_name(name),
-                None => condition.captions > 0,
-            });
+    pub fn new(evidence: Evidence, choices: Choices) -> Self {
+        let Evidence {
+            title,
+            type_names,
+            conditions,
+            by_photo,
+            agreement,
+            review,
+            predictions,
+        } = evidence;
+        let baseline = choices.baseline_among(&conditions);
+        let result = |(series, counts)| ConditionResult::new(counts, series, type_names.len());
+        let conditions: Vec<_> = conditions.into_iter().enumerate().map(result).collect();
         let comparisons = baseline
-            .map(|index| compare::with_baseline(&conditions, index, choices.seed))
+            .map(|index| compare::with_baseline(&conditions, index, &by_photo, choices.seed))
             .unwrap_or_default();
+        let judgings = predictions
+            .iter()
+            .map(|of_model| of_model.of_conditions(&conditions, &type_names))
+            .collect();
         Self {
             title,
             choices,
@@ -69,30 +99,45 @@ impl Results {
             comparisons,
             agreement,
             review,
-            judgings: Vec::new(),
+            judgings,
         }
     }
 
-    /// Adds the assisted figures. They change no other.
-    pub fn with_predictions(mut self, predictions: &[Predictions]) -> Self {
-        self.judgings = predictions
+    /// Lists the conditions but for the one that another study has lent.
+    pub fn own_conditions(&self) -> impl Iterator<Item = &ConditionResult> + Clone {
+        self.conditions
             .iter()
-            .map(|of_model| of_model.of_conditions(&self.conditions, &self.type_names))
-            .collect();
-        self
+            .filter(|condition| condition.counts.other_study.is_none())
+    }
+
+    /// Returns the paper's figure to show beside a condition's. One that replicates a row always has it.
+    pub(super) fn paper_figure(
+        &self,
+        condition: &ConditionResult,
+        type_index: usize,
+    ) -> Option<f64> {
+        let is_shown = self.choices.paper || condition.counts.spec.replicates.is_some();
+        condition
+            .paper(&self.type_names[type_index])
+            .filter(|_| is_shown)
+    }
+
+    pub(super) fn shows_paper_figures(&self) -> bool {
+        itertools::iproduct!(&self.conditions, 0..self.type_names.len())
+            .any(|(condition, type_index)| self.paper_figure(condition, type_index).is_some())
     }
 
     pub(super) fn assisted_table(&self) -> Table {
         let mut rows = Vec::new();
         for judging in &self.judgings {
-            for (condition, cells) in self.conditions.iter().zip(&judging.cells) {
+            for (condition, cells) in self.own_conditions().zip(&judging.cells) {
                 rows.extend(
                     self.type_names
                         .iter()
                         .zip(cells)
                         .map(|(type_name, assisted)| judging::Row {
                             model: &judging.model,
-                            source: condition.name(),
+                            source: condition.figure(),
                             type_name,
                             assisted,
                             factor: 1.0,
@@ -110,10 +155,9 @@ impl Results {
         judging::table(rows, &reading)
     }
 
-    /// Adds up the hits of every condition and type.
+    /// Adds up the hits of the study's own conditions.
     pub fn all_hits(&self) -> HitCounts {
-        self.conditions
-            .iter()
+        self.own_conditions()
             .flat_map(|condition| &condition.types)
             .map(|cell| cell.counts)
             .sum()

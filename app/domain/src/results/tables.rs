@@ -2,13 +2,11 @@
 
 use itertools::chain;
 
-use super::figures::{estimate_mark, interval_ends, p_figure, precise_percent};
+use super::figures::{interval_ends, precise_percent};
 use super::paper::{PAPER_TABLE_3, PAPER_TYPES, PaperCondition};
-use super::{Comparison, ConditionResult, Missed, Results, TrueRate, percent};
+use super::{ConditionResult, Missed, Results, TrueRate, percent};
 use crate::report::{Figure, Grid, Table};
 use crate::stats::Histogram;
-
-use crate::stats::permutation::MANY_WORKERS;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr, strum::VariantArray,
@@ -26,6 +24,7 @@ pub enum TableName {
     Missed,
     Agreement,
     Assisted,
+    FalseHits,
 }
 
 impl Results {
@@ -33,7 +32,7 @@ impl Results {
         let mut table = match name {
             TableName::TrueOccurrence => self.true_occurrence(),
             TableName::Paper => return paper_table(),
-            TableName::Comparisons => self.comparisons(),
+            TableName::Comparisons => self.comparison_table(),
             TableName::Workers => self.attrition(),
             TableName::Occurrence => self.occurrence(),
             TableName::Length => {
@@ -59,6 +58,7 @@ impl Results {
             TableName::Missed => self.missed(),
             TableName::Agreement => self.agreement(),
             TableName::Assisted => self.assisted_table(),
+            TableName::FalseHits => self.false_hits(),
         };
         if self.choices.everyone {
             let note = "Every finisher is included, also the surplus and the excluded.";
@@ -76,9 +76,8 @@ impl Results {
         rest: impl Fn(&ConditionResult) -> [Figure; N],
     ) -> Grid {
         let row = |condition: &ConditionResult| {
-            let by_model = (!condition.counts.models.is_empty()).then(|| "by a model".to_owned());
             chain!(
-                [Figure::of(condition.name()).with(by_model)],
+                [condition.figure()],
                 (0..condition.types.len()).map(|type_index| cell(condition, type_index)),
                 rest(condition)
             )
@@ -89,7 +88,7 @@ impl Results {
     }
 
     /// Makes a grid with one row for each condition and type. If a model wrote any, a last column names it.
-    fn long_grid<const N: usize>(
+    pub(super) fn long_grid<const N: usize>(
         &self,
         headings: [&str; N],
         cells: impl Fn(&ConditionResult, usize) -> [Figure; N],
@@ -122,7 +121,12 @@ impl Results {
 
     fn true_occurrence(&self) -> Table {
         let shown = self.wide_grid(
-            |condition, type_index| condition.types[type_index].figure(),
+            |condition, type_index| {
+                let paper = self
+                    .paper_figure(condition, type_index)
+                    .map(|figure| format!("paper: {figure}"));
+                condition.types[type_index].figure().with(paper)
+            },
             ["Captions", "Workers", "Mean words"],
             |condition| {
                 [
@@ -161,9 +165,24 @@ impl Results {
         notes
             .into_iter()
             .map(String::from)
+            .chain(self.replication_notes())
             .chain(self.set_aside_note())
             .chain(self.model_notes())
             .collect()
+    }
+
+    /// Names the paper's row for each condition that replicates one.
+    fn replication_notes(&self) -> impl Iterator<Item = String> {
+        self.conditions.iter().filter_map(|condition| {
+            let spec = &condition.counts.spec;
+            let wanted = spec.replicates.and(spec.paper_row())?;
+            let row = PAPER_TABLE_3.iter().find(|known| known.row == wanted)?;
+            Some(format!(
+                "Beside “{}” stands the paper’s row “{}”.",
+                spec.label(),
+                row.name
+            ))
+        })
     }
 
     /// Makes the grid behind both tables of occurrence, for programs to read.
@@ -184,6 +203,7 @@ impl Results {
             "estimated",
             "unsure_low",
             "unsure_high",
+            "paper_pct",
         ];
         self.long_grid(headings, |condition, type_index| {
             let result = &condition.types[type_index];
@@ -206,6 +226,7 @@ impl Results {
                 Figure::maybe(rate.map(|rate| rate.is_estimate)),
                 unsure_low,
                 unsure_high,
+                Figure::maybe(self.paper_figure(condition, type_index)),
             ]
         })
     }
@@ -226,58 +247,6 @@ impl Results {
         }
     }
 
-    fn comparisons(&self) -> Table {
-        let baseline = self
-            .baseline
-            .map_or("a baseline", |index| self.conditions[index].name());
-        let names = |comparison: &Comparison| {
-            vec![
-                Figure::of(self.conditions[comparison.condition].name()),
-                Figure::of(&self.type_names[comparison.reasoning_type]),
-            ]
-        };
-        let shown_rows = self.comparisons.iter().map(|comparison| {
-            let mark = estimate_mark(comparison.is_estimate);
-            let difference = Figure::of(format!("{mark}{:+.1}", 100.0 * comparison.difference));
-            let p = comparison.p.map(|p| p.uncorrected);
-            let holm = comparison.p.map(|p| p.holm);
-            chain!(names(comparison), [difference, p_figure(p), p_figure(holm)]).collect()
-        });
-        let data_rows = self.comparisons.iter().map(|comparison| {
-            let p = comparison.p.map(|p| p.uncorrected);
-            let holm = comparison.p.map(|p| p.holm);
-            let figures = [
-                precise_percent(Some(comparison.difference)),
-                Figure::real(p, 6),
-                Figure::real(holm, 6),
-                Figure::of(baseline),
-            ];
-            chain!(names(comparison), figures).collect()
-        });
-        let tested = self
-            .comparisons
-            .iter()
-            .filter(|comparison| comparison.p.is_some())
-            .count();
-        Table {
-            title: format!("Against {baseline}"),
-            notes: vec![format!(
-                "Differences in true occurrence, in points. Two-sided permutation tests over workers, within the batches that they share (seed {}), with Holm’s correction over those that were made ({tested}). A test needs two workers on each side. With over {MANY_WORKERS} on each, p is from the normal approximation to that test.",
-                self.choices.seed
-            )],
-            shown: Grid::new(
-                &["Condition", "Type"],
-                ["Difference", "p", "p (Holm)"],
-                shown_rows,
-            ),
-            data: Some(Grid::new(
-                &["condition", "type"],
-                ["difference_pct", "p", "p_holm", "baseline"],
-                data_rows,
-            )),
-        }
-    }
-
     /// Makes a table of the mean and the quartiles of each condition's histogram. `unit` heads the
     /// column that counts its values.
     fn distribution(
@@ -292,7 +261,7 @@ impl Results {
                 .map(|value| Figure::real(value, 1));
             chain!(
                 [
-                    Figure::of(condition.name()),
+                    condition.figure(),
                     Figure::of(histogram_of(condition).count())
                 ],
                 figures
@@ -320,15 +289,18 @@ impl Results {
                 rows.push(row);
             }
         }
-        let shown = Grid::new(
-            &["Type", "Keyword"],
-            self.conditions.iter().map(ConditionResult::name),
-            rows,
-        );
+        let grid = |heading: fn(&ConditionResult) -> &str| {
+            Grid::new(
+                &["Type", "Keyword"],
+                self.conditions.iter().map(heading),
+                rows.clone(),
+            )
+        };
         Table {
             title: "Hits by keyword".into(),
-            shown,
-            ..Table::default()
+            notes: Vec::new(),
+            shown: grid(ConditionResult::label),
+            data: Some(grid(ConditionResult::name)),
         }
     }
 

@@ -7,7 +7,9 @@ use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use super::real;
 
-const UPPER_TAIL: f64 = 0.975;
+/// A 95% interval misses the truth this often.
+pub const USUAL_ALPHA: f64 = 0.05;
+const UPPER_TAIL: f64 = 1.0 - USUAL_ALPHA / 2.0;
 
 /// Until the workers show otherwise, one worker's captions are taken to be this alike.
 const PRIOR_CORRELATION: f64 = 0.2;
@@ -52,11 +54,20 @@ pub fn t_quantile(degrees_of_freedom: usize) -> Option<f64> {
 /// been judged. Counting only that share of the captions widens the interval by at least the
 /// uncertainty of the rest.
 pub fn clustered(clusters: &[Cluster], examined: f64) -> Interval {
+    clustered_at(clusters, examined, USUAL_ALPHA)
+}
+
+/// Does as [`clustered`], for an interval that misses the truth with the chance `alpha`.
+pub fn clustered_at(clusters: &[Cluster], examined: f64, alpha: f64) -> Interval {
     let size = real(clusters.iter().map(|cluster| cluster.size).sum());
     // Sums of weighted labels can round to just outside the range of a share.
     let mean = (clusters.iter().map(|cluster| cluster.sum).sum::<f64>() / size).clamp(0.0, 1.0);
     // One worker leaves no degree of freedom, and gets the plain interval.
-    let quantile = t_quantile(clusters.len().saturating_sub(1)).unwrap_or_else(normal_quantile);
+    let upper_tail = 1.0 - alpha / 2.0;
+    let quantile = match StudentsT::new(0.0, 1.0, real(clusters.len().saturating_sub(1))) {
+        Ok(distribution) => distribution.inverse_cdf(upper_tail),
+        Err(_) => Normal::standard().inverse_cdf(upper_tail),
+    };
     let effect = raised_towards_prior(design_effect(clusters, size, mean), clusters, size);
     wilson(mean, size * examined / effect, quantile)
 }

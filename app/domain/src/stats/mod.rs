@@ -1,6 +1,7 @@
-//! The statistics behind the results. `docs/review.md` and `docs/benchmarks.md` give the methods.
+//! The statistics behind the results. `docs/statistics.md` and `docs/benchmarks.md` give the methods.
 
 pub mod interval;
+pub mod mover;
 pub mod paired;
 pub mod permutation;
 pub mod power;

@@ -4,6 +4,7 @@ use strum::VariantArray;
 
 use super::fields::{Key, Kind, Mistake, Reader, text_of, texts};
 use super::instructions::InstructionPreset;
+use super::paper_row::PaperRow;
 use super::questions::Questions;
 use super::settings::MAX_MARKDOWN_CHARS;
 use crate::id::ConditionId;
@@ -13,6 +14,10 @@ use crate::parse;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ConditionSpec {
     pub name: String,
+    /// Pages, tables and figures show this in place of the name.
+    pub display_name: Option<String>,
+    /// This row of the paper is shown beside its results.
+    pub replicates: Option<PaperRow>,
     /// The instructions came from this preset, unless the researcher wrote them.
     pub preset: Option<InstructionPreset>,
     /// This is Markdown.
@@ -34,6 +39,8 @@ pub struct Condition {
 #[strum(serialize_all = "snake_case")]
 pub enum ConditionKey {
     Name,
+    DisplayName,
+    Replicates,
     Preset,
     Instructions,
     MinWords,
@@ -46,7 +53,7 @@ pub enum ConditionKey {
 impl Key for ConditionKey {
     fn kind(self) -> Kind {
         match self {
-            Self::Name | Self::Preset => Kind::Line,
+            Self::Name | Self::DisplayName | Self::Replicates | Self::Preset => Kind::Line,
             Self::Instructions | Self::Questions => Kind::Markdown,
             Self::MinWords | Self::MaxWords | Self::MinCharacters => Kind::Number,
             Self::Workers => Kind::Flag,
@@ -56,6 +63,8 @@ impl Key for ConditionKey {
     fn label(self) -> &'static str {
         match self {
             Self::Name => "Name",
+            Self::DisplayName => "Shown in tables as",
+            Self::Replicates => "The paper’s row to show beside it",
             Self::Preset => "Preset",
             Self::Instructions => "Instructions",
             Self::MinWords => "Fewest words",
@@ -69,6 +78,12 @@ impl Key for ConditionKey {
     fn help(self) -> &'static str {
         match self {
             Self::Name => "For results and exports. Workers never see it.",
+            Self::DisplayName => {
+                "For pages, tables and figures. Commands and CSV files keep the name."
+            }
+            Self::Replicates => {
+                "For a replication in other words: coco, llava, pixmo, ours or coco-50."
+            }
             Self::Preset => "Adapted instructions: coco, llava, pixmo or ours.",
             Self::Instructions => "Markdown, in place of a preset.",
             Self::MinWords => "A shorter caption is refused.",
@@ -107,12 +122,15 @@ impl ConditionSpec {
     const MAX_WORDS: usize = 1_000;
     const MAX_MIN_CHARACTERS: usize = 5_000;
     const MAX_NAME_CHARS: usize = 64;
+    const MAX_DISPLAY_NAME_CHARS: usize = 100;
     /// The paper asks for this many words.
     pub const USUAL_MIN_WORDS: usize = 8;
 
     pub fn from_preset(name: &str, preset: InstructionPreset, min_words: usize) -> Self {
         Self {
             name: name.to_owned(),
+            display_name: None,
+            replicates: None,
             preset: Some(preset),
             instructions: preset.instructions().to_owned(),
             length: LengthRule::at_least_words(min_words),
@@ -125,6 +143,8 @@ impl ConditionSpec {
     pub fn for_imports(name: &str) -> Result<Self, parse::Invalid> {
         Ok(Self {
             name: parse::line(name, Self::MAX_NAME_CHARS)?,
+            display_name: None,
+            replicates: None,
             preset: None,
             instructions: "These captions were imported.".into(),
             length: LengthRule::at_least_words(1),
@@ -142,6 +162,10 @@ impl ConditionSpec {
 
         let mut reader = Reader::new(typed);
         let name = reader.required(Name, |text| parse::line(text, Self::MAX_NAME_CHARS));
+        let display_name = reader.optional(ConditionKey::DisplayName, |text| {
+            parse::line(text, Self::MAX_DISPLAY_NAME_CHARS)
+        });
+        let replicates = reader.optional(ConditionKey::Replicates, parse::variant);
         let preset: Option<InstructionPreset> = reader.optional(Preset, parse::variant);
         let written = reader.optional(Instructions, |text| parse::text(text, MAX_MARKDOWN_CHARS));
         let min_characters = reader.optional(MinCharacters, |text| {
@@ -168,6 +192,8 @@ impl ConditionSpec {
         reader.finish(|| {
             Some(Self {
                 name: name?,
+                display_name,
+                replicates,
                 preset,
                 instructions: written.or(preset.map(|preset| preset.instructions().to_owned()))?,
                 length: LengthRule {
@@ -197,6 +223,8 @@ impl ConditionSpec {
     pub fn text(&self, key: ConditionKey) -> Option<String> {
         match key {
             ConditionKey::Name => Some(self.name.clone()),
+            ConditionKey::DisplayName => self.display_name.clone(),
+            ConditionKey::Replicates => self.replicates.map(|row| row.to_string()),
             ConditionKey::Preset => self.preset.map(|preset| preset.to_string()),
             ConditionKey::Instructions => self.preset.is_none().then(|| self.instructions.clone()),
             ConditionKey::MinWords => Some(self.length.min_words.to_string()),
@@ -227,6 +255,22 @@ impl ConditionSpec {
         self.length == other.length
             && self.questions == other.questions
             && (same_preset || self.instructions == other.instructions)
+    }
+
+    /// Returns the name that people read.
+    pub fn label(&self) -> &str {
+        self.display_name.as_deref().unwrap_or(&self.name)
+    }
+
+    /// Returns the paper's row that it replicates, or else that of its preset at the paper's length.
+    pub fn paper_row(&self) -> Option<PaperRow> {
+        let min_words = self.length.min_words;
+        match self.replicates.or(self.preset.map(PaperRow::from))? {
+            PaperRow::Coco if min_words == PaperRow::LONG_MIN_WORDS => {
+                Some(PaperRow::CocoAt50Words)
+            }
+            row => (self.replicates.is_some() || min_words == Self::USUAL_MIN_WORDS).then_some(row),
+        }
     }
 
     /// Compares the name without regard to letter case or outer spaces.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use strum::VariantArray;
 
 use super::lexicon::Lexicon;
-use super::{ConditionSpec, InstructionPreset, Setting, Settings, StudySpec};
+use super::{ConditionSpec, InstructionPreset, PaperRow, Setting, Settings, StudySpec};
 use crate::duration;
 use crate::parse::Slug;
 use crate::prolific::CompletionCode;
@@ -65,7 +65,7 @@ impl StudyPreset {
             Self::Length => vec![ConditionSpec::from_preset(
                 "coco-50",
                 InstructionPreset::Coco,
-                50,
+                PaperRow::LONG_MIN_WORDS,
             )],
         }
     }

@@ -3,12 +3,12 @@
 use leptos::prelude::*;
 use tacit_domain::accounts::{Role, User};
 use tacit_domain::jobs::{JobKind, JobStatus};
-use tacit_domain::study::{Study, StudyState};
+use tacit_domain::study::{ConditionSpec, Study, StudyState};
 
 use crate::components::html::Prerender;
 use crate::components::job::Jobs;
 use crate::components::notice::Notice;
-use crate::components::parts::badge;
+use crate::components::parts::{badge, condition_label};
 use crate::components::shell::{Assets, Page};
 use crate::routes::{self, Route};
 
@@ -22,6 +22,8 @@ pub struct Frame {
     pub jobs: Jobs,
     /// Until a model has been added, no page offers to use one.
     pub has_models: bool,
+    /// These are the conditions of the study that the page is about. A reviewer is shown none.
+    pub conditions: Vec<ConditionSpec>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -84,6 +86,30 @@ impl Tab {
 impl Frame {
     pub(super) fn may(&self, role: Role) -> bool {
         self.user.role >= role
+    }
+
+    /// Renders the study's condition with this name by its display name, in its colour.
+    pub(super) fn condition(&self, name: &str) -> AnyView {
+        match self
+            .conditions
+            .iter()
+            .position(|condition| condition.name == name)
+        {
+            Some(series) => condition_label(self.conditions[series].label(), series),
+            None => name.to_owned().prerender(),
+        }
+    }
+
+    /// Returns the values and the texts for a menu of the study's conditions.
+    pub(super) fn condition_options(&self, blank: &str) -> Vec<(String, String)> {
+        let named = self
+            .conditions
+            .iter()
+            .map(|condition| (condition.name.clone(), condition.label().to_owned()));
+        [(String::new(), blank.to_owned())]
+            .into_iter()
+            .chain(named)
+            .collect()
     }
 
     pub(super) fn page(

@@ -99,7 +99,7 @@ pub(super) async fn run(core: Option<&Core>, args: Args) -> Result<()> {
             &Actor::command_line(),
             name,
             &audit,
-            args.images.as_deref(),
+            audit::PhotoSource::Disk(args.images.as_deref()),
         )
         .await?;
         tell!(

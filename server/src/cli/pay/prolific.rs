@@ -24,9 +24,9 @@ use crate::service::{Actor, Core};
 const TOKEN_VARIABLE: &str = "TACIT_PROLIFIC_TOKEN";
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Prolific")]
+#[command(next_help_heading = crate::cli::arguments::GLOBAL_HEADING)]
 pub(crate) struct Access {
-    /// A file with an API token. TACIT_PROLIFIC_TOKEN may hold the token itself
+    /// A file with Prolific's API token. TACIT_PROLIFIC_TOKEN may hold the token itself
     #[arg(
         long,
         global = true,
@@ -36,7 +36,7 @@ pub(crate) struct Access {
     #[allow(clippy::doc_markdown, reason = "this is help text")]
     prolific_token_file: Option<PathBuf>,
 
-    /// The address of the API
+    /// The address of Prolific's API
     #[arg(long, global = true, env = "TACIT_PROLIFIC_URL", default_value = API_URL, value_name = "URL")]
     prolific_url: Url,
 }

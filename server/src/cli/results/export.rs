@@ -1,47 +1,47 @@
 //! `tacit export`.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use tacit_domain::results::export::{Format, IMAGEFOLDER_NOTE, Options, Table};
-use tacit_domain::study::Study;
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::results::export::{Exported, Format, IMAGEFOLDER_NOTE, Options, Table};
 use tacit_domain::words::plural;
 
-use crate::cli::arguments::one_of;
+use crate::cli::arguments::{SubjectName, one_of};
 use crate::cli::console::warn;
 use crate::cli::output::{Output, OutputFolder};
-
+use crate::service::Core;
 use crate::service::results::exports;
-use crate::service::{Core, study};
 
 #[derive(clap::Args)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(crate) struct Args {
     #[arg(value_parser = one_of::<Table>())]
     table: Table,
-
-    slug: String,
-
+    #[command(flatten)]
+    subject: SubjectName,
     /// The last three are for captions only
     #[arg(long, default_value = "csv", value_parser = one_of::<Format>(), ignore_case = true)]
     format: Format,
-
     /// For programs: no byte-order mark, and no ' before text that looks like a formula
     #[arg(long)]
     raw: bool,
-
     /// Add surplus, excluded and unfinished work, and earlier labels
     #[arg(long)]
     all: bool,
-
     /// Leave the label column of the hits empty, for a reviewer to fill in
     #[arg(long)]
     blind: bool,
-
+    /// Add each type's verdict to the captions
+    #[arg(long)]
+    with_labels: bool,
+    /// Keep only the captions whose every hit was judged true, or that have none
+    #[arg(long)]
+    verified: bool,
     /// Only this condition
     #[arg(long, value_name = "NAME")]
     condition: Option<String>,
-
     /// Write to this file, and not to standard output. An imagefolder is a folder, unless this ends
     /// in .zip
     #[arg(long, short, value_name = "FILE")]
@@ -51,48 +51,80 @@ pub(crate) struct Args {
 pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
     let Args {
         table,
-        slug,
+        subject,
         format,
         raw,
         all,
         blind,
+        with_labels,
+        verified,
         condition,
         output,
     } = args;
-    let study = study::get(core, &slug).await?;
+    let subject = subject.get(core).await?;
     let options = Options {
         format,
         all,
         raw,
         blind,
+        with_labels,
+        verified,
         condition: condition.unwrap_or_default(),
     };
     warn((format == Format::Imagefolder).then_some(IMAGEFOLDER_NOTE));
-    let Some(path) = output else {
-        exports::write(core, &study, table, &options, io::stdout()).await?;
-        return Ok(());
-    };
-
-    let write = async {
-        let is_zip = path
-            .extension()
-            .is_some_and(|extension| extension.eq_ignore_ascii_case("zip"));
-        if (table, format) == (Table::Captions, Format::Imagefolder) && !is_zip {
-            return folder(core, &study, &options, &path).await;
+    let exported = match output {
+        None => write(core, &subject, table, &options, &mut io::stdout()).await?,
+        Some(path) => {
+            let written = write_to(core, &subject, table, &options, &path).await;
+            let exported = written.with_context(|| format!("cannot write {}", path.display()))?;
+            tell!(
+                "Wrote {} to {}.",
+                plural(exported.rows, "row"),
+                path.display()
+            );
+            exported
         }
-        let mut file = Output::create(&path)?;
-        let rows = exports::write(core, &study, table, &options, file.as_file()).await?;
-        file.finish().map(|()| rows)
     };
-    let rows = write
-        .await
-        .with_context(|| format!("cannot write {}", path.display()))?;
-    tell!("Wrote {} to {}.", plural(rows, "row"), path.display());
+    if let Some(left_out) = exported.left_out {
+        tell!("{left_out}");
+    }
     Ok(())
 }
 
-async fn folder(core: &Core, study: &Study, options: &Options, path: &Path) -> Result<usize> {
-    let folder = OutputFolder::create(path)?;
-    let rows = exports::imagefolder(core, study, options, folder.bundle()).await?;
-    folder.finish().map(|()| rows)
+async fn write(
+    core: &Core,
+    subject: &Subject,
+    table: Table,
+    options: &Options,
+    out: &mut (dyn Write + Send),
+) -> Result<Exported> {
+    Ok(match subject {
+        Subject::Study(study) => exports::write(core, study, table, options, out).await?,
+        Subject::Audit(audit) => exports::write_audit(core, audit, table, options, out).await?,
+    })
+}
+
+async fn write_to(
+    core: &Core,
+    subject: &Subject,
+    table: Table,
+    options: &Options,
+    path: &Path,
+) -> Result<Exported> {
+    if let Subject::Study(study) = subject
+        && (table, options.format) == (Table::Captions, Format::Imagefolder)
+        && !is_zip(path)
+    {
+        let folder = OutputFolder::create(path)?;
+        let exported = exports::imagefolder(core, study, options, folder.bundle()).await?;
+        return folder.finish().map(|()| exported);
+    }
+    let mut file = Output::create(path)?;
+    let exported = write(core, subject, table, options, file.as_file()).await?;
+    file.finish().map(|()| exported)
+}
+
+pub(super) fn is_zip(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
 }

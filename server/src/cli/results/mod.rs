@@ -1,18 +1,20 @@
 //! `tacit results`.
 
 pub mod export;
+pub mod report;
 
 use anyhow::Result;
+use itertools::Itertools;
 use tacit_app::components::chart;
-use tacit_domain::results::Choices;
 use tacit_domain::results::charts::ChartName;
 use tacit_domain::results::judging::NOT_RANDOM;
 use tacit_domain::results::tables::TableName;
+use tacit_domain::results::{Basis, Choices};
 
 use super::arguments::{number_up_to, one_of};
 use super::console::{print, warn};
 use crate::formats;
-use crate::formats::results::report::{self, Style};
+use crate::formats::results::report::{Style, write};
 use crate::service::{Core, results, study};
 
 #[derive(clap::Args)]
@@ -35,24 +37,51 @@ pub(super) struct Args {
     #[arg(long, value_parser = one_of::<ChartName>(), conflicts_with_all = ["table", "format"])]
     chart: Option<ChartName>,
 
-    /// The condition that the others are compared with [default: the first]
-    #[arg(long, value_name = "CONDITION")]
-    baseline: Option<String>,
-
+    #[command(flatten)]
+    comparing: Comparing,
     /// Count every finisher, also the surplus and the excluded
     #[arg(long, visible_alias = "all")]
     everyone: bool,
 
-    /// Mark the paper's figures in the chart
-    #[arg(long, requires = "chart")]
-    paper: bool,
-
     /// The half-width, in points, that the assisted table counts labels for [default: 5]
     #[arg(long, value_name = "POINTS", value_parser = number_up_to(50))]
     margin: Option<usize>,
+}
+
+/// The choices that `results` and `report` share.
+#[derive(clap::Args)]
+struct Comparing {
+    /// The condition that the others are compared with [default: the first]
+    #[arg(long, value_name = "CONDITION")]
+    baseline: Option<String>,
+    /// Add a condition of another study, compared on the photos that they share
+    #[arg(long, value_name = "STUDY:CONDITION")]
+    with: Option<String>,
+    /// Show the paper's figures beside the conditions that use a preset
+    #[arg(long)]
+    paper: bool,
     /// For the permutation tests
     #[arg(long, default_value = "0")]
     seed: u64,
+}
+
+impl From<Comparing> for Choices {
+    fn from(
+        Comparing {
+            baseline,
+            with,
+            paper,
+            seed,
+        }: Comparing,
+    ) -> Self {
+        Self {
+            baseline,
+            with,
+            paper,
+            seed,
+            ..Self::default()
+        }
+    }
 }
 
 pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
@@ -62,18 +91,14 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
         table,
         format,
         chart,
-        baseline,
+        comparing,
         everyone,
-        paper,
         margin,
-        seed,
     } = args;
     let choices = Choices {
-        baseline,
         everyone,
-        paper,
-        seed,
         margin,
+        ..comparing.into()
     };
     let results = results::of(core, &study::get(core, &slug).await?, choices).await?;
     let review = &results.review;
@@ -86,12 +111,17 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
             .flatten(),
     );
     warn((review.has_picked_labels && json).then_some(NOT_RANDOM));
+    let unpaired = results
+        .comparisons
+        .iter()
+        .filter(|comparison| comparison.basis == Basis::NoSharedPhotos);
+    warn(unpaired.map(|comparison| results.conditions[comparison.condition].name()).dedup().map(|name| format!("“{name}” and the baseline share no photo, or none with a judged hit of some type. Such a difference is between all their captions, and has no p.")));
     match chart {
         Some(name) => print(chart::svg(&results.chart(name))),
         None if json => print(format_args!(
             "{:#}",
             formats::results::results_json::json(&results)
         )),
-        None => print(report::write(&results.table(table), format)?.trim_end()),
+        None => print(write(&results.table(table), format)?.trim_end()),
     }
 }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use tacit_domain::duration;
 use tacit_domain::recruitment::Recruitment;
-use tacit_domain::results::export::IMAGEFOLDER_NOTE;
+use tacit_domain::results::export::{IMAGEFOLDER_NOTE, LeftOut};
 use tacit_domain::study::pay_terms::Terms;
 use tacit_domain::study::{InstructionPreset, StudySpec};
 use tacit_domain::words::{as_markdown, grouped, plural};
@@ -16,6 +16,8 @@ pub struct DataCard {
     captions_by_condition: BTreeMap<String, CaptionCounts>,
     pub workers: usize,
     pub has_uncounted: bool,
+    /// This is present if only verified captions were exported.
+    pub left_out: Option<LeftOut>,
     /// This counts the photos under each licence.
     pub licences: BTreeMap<Option<String>, usize>,
 }
@@ -35,6 +37,7 @@ impl DataCard {
             captions_by_condition: BTreeMap::new(),
             workers: 0,
             has_uncounted: false,
+            left_out: None,
             licences: BTreeMap::new(),
         }
     }
@@ -65,6 +68,12 @@ impl fmt::Display for DataCard {
             "{captions} of {photos}, exported from Tacit. `train/metadata.jsonl` has one row for each."
         )?;
         writeln!(f, "{IMAGEFOLDER_NOTE}")?;
+        if let Some(left_out) = self.left_out {
+            writeln!(
+                f,
+                "Every keyword hit in these captions was judged true. {left_out}"
+            )?;
+        }
         if self.has_uncounted {
             writeln!(
                 f,
@@ -72,6 +81,29 @@ impl fmt::Display for DataCard {
             )?;
         }
 
+        self.write_instructions(f)?;
+        self.write_pay(f)?;
+
+        writeln!(
+            f,
+            "\n## Licences\n\nThe photos belong to their authors, and are scaled copies. Each row gives the licence and source.\n"
+        )?;
+        for (licence, &photos) in &self.licences {
+            writeln!(
+                f,
+                "- {}: {}",
+                licence
+                    .as_deref()
+                    .map_or("Not recorded".into(), as_markdown),
+                grouped(photos)
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl DataCard {
+    fn write_instructions(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "\n## Instructions")?;
         for condition in &self.spec.conditions {
             let Some(&CaptionCounts {
@@ -114,6 +146,10 @@ impl fmt::Display for DataCard {
                     .try_for_each(|line| writeln!(f, "> {line}"))?;
             }
         }
+        Ok(())
+    }
+
+    fn write_pay(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.workers > 0 {
             let source = match self.spec.settings.recruitment {
                 Recruitment::Prolific => "from Prolific",
@@ -140,21 +176,6 @@ impl fmt::Display for DataCard {
                     "- {rate} an hour: {base} for an estimated {estimate}, and a bonus of up to {cap} for longer."
                 )?;
             }
-        }
-
-        writeln!(
-            f,
-            "\n## Licences\n\nThe photos belong to their authors, and are scaled copies. Each row gives the licence and source.\n"
-        )?;
-        for (licence, &photos) in &self.licences {
-            writeln!(
-                f,
-                "- {}: {}",
-                licence
-                    .as_deref()
-                    .map_or("Not recorded".into(), as_markdown),
-                grouped(photos)
-            )?;
         }
         Ok(())
     }

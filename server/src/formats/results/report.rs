@@ -60,15 +60,13 @@ fn csv(grid: &Grid) -> io::Result<String> {
         Dialect::Csv,
     )?;
     for row in &grid.rows {
-        let cell = |(column, figure): (usize, &Figure)| {
-            Cell::optional(
-                figure.value.clone(),
-                if column < grid.text_columns {
-                    Cell::Text
-                } else {
-                    Cell::Decimal
-                },
-            )
+        let cell = |(column, figure): (usize, &Figure)| match (&figure.condition, &figure.value) {
+            (Some(condition), _) => Cell::text(&condition.name),
+            // A column of figures may hold a name too, which must not reach a spreadsheet as a formula.
+            (None, Some(value)) if column >= grid.text_columns && value.parse::<f64>().is_ok() => {
+                Cell::Decimal(value.clone())
+            }
+            (None, value) => Cell::optional(value.clone(), Cell::Text),
         };
         writer.row(&row.iter().enumerate().map(cell).collect_vec())?;
     }
@@ -169,7 +167,7 @@ fn latex(
 }
 
 /// Escapes text for LaTeX.
-fn as_latex(text: &str) -> String {
+pub fn as_latex(text: &str) -> String {
     let escaped = |c: char| match c {
         '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
         '\\' => "\\textbackslash{}".into(),
@@ -181,6 +179,11 @@ fn as_latex(text: &str) -> String {
         '≈' => "$\\approx$".into(),
         '×' => "$\\times$".into(),
         '–' => "--".into(),
+        '±' => "$\\pm$".into(),
+        '−' => "$-$".into(),
+        '≤' => "$\\leq$".into(),
+        '≥' => "$\\geq$".into(),
+
         other => other.into(),
     };
     text.chars().map(escaped).collect()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::Value;
-use tacit_domain::results::{Comparison, ConditionResult, Missed, Results};
+use tacit_domain::results::{Basis, Comparison, ConditionResult, Missed, Results};
 use tacit_domain::stats::interval::Interval;
 
 use crate::formats::json_list::sorted_json;
@@ -20,6 +20,9 @@ struct ResultsJson<'a> {
 #[derive(Serialize)]
 struct ConditionJson<'a> {
     name: &'a str,
+    display_name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    replicates: Option<&'static str>,
     captions: usize,
     workers: usize,
     /// This model wrote its captions.
@@ -61,8 +64,19 @@ struct TypeJson<'a> {
     ci95_pct: Option<[f64; 2]>,
     unsure_range_pct: Option<[f64; 2]>,
     missed: Option<MissedJson>,
+    false_reasons: ReasonsJson,
+    /// This is from the paper's row that goes with the condition.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    paper_pct: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     assisted: Option<AssistedJson<'a>>,
+}
+
+#[derive(Serialize)]
+struct ReasonsJson {
+    wrong_sense: usize,
+    not_in_image: usize,
+    no_reason: usize,
 }
 
 /// The figures from the model that judged last.
@@ -96,6 +110,11 @@ struct ComparisonJson<'a> {
     difference_pct: f64,
     p: Option<f64>,
     p_holm: Option<f64>,
+    unit: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    shared_photos: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    test: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -138,11 +157,15 @@ impl<'a> ConditionJson<'a> {
         let type_names = &results.type_names;
         let submission_counts = condition.counts.submission_counts;
         let types = (0..type_names.len()).map(|index| TypeJson {
-            assisted: AssistedJson::new(results, place, index),
+            assisted: AssistedJson::new(results, place, index)
+                .filter(|_| condition.counts.other_study.is_none()),
+            paper_pct: condition.paper(&type_names[index]),
             ..TypeJson::new(condition, index)
         });
         Self {
             name: condition.name(),
+            display_name: condition.label(),
+            replicates: condition.counts.spec.replicates.map(Into::into),
             captions: condition.captions,
             workers: condition.workers(),
             model: condition
@@ -172,6 +195,7 @@ impl<'a> ConditionJson<'a> {
 impl TypeJson<'_> {
     fn new(condition: &ConditionResult, type_index: usize) -> Self {
         let result = &condition.types[type_index];
+        let reasons = condition.counts.false_reasons[type_index];
         Self {
             hits: result.counts.hits(),
             labelled: result.counts.labelled(),
@@ -186,6 +210,12 @@ impl TypeJson<'_> {
             unsure_range_pct: result.unsure_range.map(percent_range),
             missed: MissedJson::new(&condition.missed[type_index]),
             assisted: None,
+            paper_pct: None,
+            false_reasons: ReasonsJson {
+                wrong_sense: reasons.wrong_sense,
+                not_in_image: reasons.not_in_image,
+                no_reason: condition.false_without_reason(type_index),
+            },
         }
     }
 }
@@ -230,6 +260,12 @@ impl<'a> ComparisonJson<'a> {
             difference_pct: percent(comparison.difference),
             p,
             p_holm,
+            unit: comparison.basis.unit(),
+            shared_photos: comparison.basis.shared_photos(),
+            test: match comparison.basis {
+                Basis::SharedPhotos { test, .. } => Some(test.into()),
+                Basis::Workers | Basis::NoSharedPhotos => None,
+            },
         }
     }
 }

@@ -1,30 +1,35 @@
 //! Saved audits, and Table 1.
 
 use axum::Form;
-use axum::extract::{Path, Query, RawQuery, State};
+use axum::extract::{Path, Query, RawQuery, Request, State};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
+use tacit_app::pages::staff::Frame;
 use tacit_app::pages::staff::audit::{
-    self as pages, AssistedTable, Audits, Comparison, WEIGHT_PREFIX,
+    self as pages, AssistedTable, Audits, Comparison, NewAudit, WEIGHT_PREFIX,
 };
 use tacit_app::routes;
 use tacit_domain::accounts::Role;
 use tacit_domain::audit::SavedAudit;
+use tacit_domain::limit::{CORPUS_UPLOAD, TABLE_FILE};
 use tacit_domain::parse;
 use tacit_domain::results::judging::DEFAULT_MARGIN;
 
 use super::auth::{Researcher, Reviewer};
-use super::{FormFields, value};
+use super::upload::Upload;
+use super::{FormFields, audit_upload, value};
 use crate::formats::results::report;
 use crate::http::error::refusal;
 use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
 use crate::service::audit::{self, Comparing};
-use crate::service::{Core, Result, models, study};
+use crate::service::{Core, Result, images, models, study};
 
 pub(super) fn routes() -> Routes {
     Routes::default()
         .get(routes::AUDITS, list)
+        .post(routes::AUDITS, upload)
+        .post(routes::AUDIT_LABELS, import_labels)
         .get(routes::AUDITS_FILE, download_table)
         .get(routes::AUDIT, show)
         .post(routes::AUDIT, delete)
@@ -65,23 +70,87 @@ async fn list(
     Query(choices): Query<FormFields>,
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
+    let audits = audits_page(&core, &staff.frame, choices, query.unwrap_or_default()).await?;
+    Ok(page(|| audits.page(&staff.frame)))
+}
+
+async fn audits_page(
+    core: &Core,
+    frame: &Frame,
+    choices: FormFields,
+    query: String,
+) -> Result<Audits> {
     let mut audits = Audits {
-        saved: audit::list(&core).await?,
+        saved: audit::list(core).await?,
         comparison: None,
+        form: None,
     };
-    if staff.frame.user.role >= Role::Researcher {
+    if frame.user.role >= Role::Researcher {
+        let image_sets = images::sets(core)
+            .await?
+            .into_iter()
+            .map(|set| set.name)
+            .collect();
+        audits.form = Some(NewAudit {
+            image_sets,
+            ..NewAudit::default()
+        });
         audits.comparison = Some(Comparison {
-            table: refusal(audit::table(&core, &chosen_comparison(&choices)).await)?,
-            studies: study::all(&core)
+            table: refusal(audit::table(core, &chosen_comparison(&choices)).await)?,
+            studies: study::all(core)
                 .await?
                 .into_iter()
                 .map(|study| study.settings.slug)
                 .collect(),
             choices,
-            query: query.unwrap_or_default(),
+            query,
         });
     }
-    Ok(page(|| audits.page(&staff.frame)))
+    Ok(audits)
+}
+
+async fn upload(staff: Researcher, State(core): State<Core>, request: Request) -> Result<Response> {
+    let mut form = NewAudit::default();
+    let done = async {
+        let upload = Upload::read(&core, request, CORPUS_UPLOAD).await?;
+        form.name = upload.text("name").into();
+        form.column = upload.text("column").into();
+        audit_upload::audit(&core, &staff.actor(), &upload).await
+    };
+    match refusal(done.await)? {
+        Ok((name, notice)) => staff.report(&routes::AUDIT.path(name), notice).await,
+        Err(error) => {
+            let mut audits = audits_page(&core, &staff.frame, Vec::new(), String::new()).await?;
+            audits.form = audits.form.map(|empty| NewAudit {
+                image_sets: empty.image_sets,
+                error: Some(error),
+                ..form
+            });
+            Ok(refused(|| audits.page(&staff.frame)))
+        }
+    }
+}
+
+async fn import_labels(
+    staff: Researcher,
+    State(core): State<Core>,
+    Path(name): Path<String>,
+    request: Request,
+) -> Result<Response> {
+    let saved = audit::get(&core, &name).await?;
+    let done = async {
+        let upload = Upload::read(&core, request, TABLE_FILE).await?;
+        audit_upload::labels(&core, &staff.actor(), &saved, &upload).await
+    };
+    match refusal(done.await)? {
+        Ok(notice) => staff.report(&routes::AUDIT.path(&saved.name), notice).await,
+        Err(error) => {
+            let assisted = assisted(&core, &saved, None).await?;
+            Ok(refused(|| {
+                pages::audit(&staff.frame, &saved, assisted, Some(error))
+            }))
+        }
+    }
 }
 
 async fn download_table(

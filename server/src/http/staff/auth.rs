@@ -69,12 +69,21 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
                     .await
                     .map_err(IntoResponse::into_response)?
                     .is_empty();
+                let conditions = match path_parameter(parts, app, "slug").await {
+                    Some(slug) if user.role >= Role::Researcher => {
+                        study::condition_specs(&app.core, &slug)
+                            .await
+                            .map_err(IntoResponse::into_response)?
+                    }
+                    _ => Vec::new(),
+                };
                 Ok(Self {
                     frame: Frame {
                         user,
                         notice,
                         jobs,
                         has_models,
+                        conditions,
                     },
                     session,
                 })

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod audit;
+mod audit_upload;
 mod auth;
 mod benchmarks;
 mod collect;
@@ -30,6 +31,7 @@ use super::router::Routes;
 pub(super) fn routes() -> Routes {
     [
         accounts::users::routes,
+        accounts::tokens::routes,
         audit::routes,
         benchmarks::routes,
         pay::routes,

@@ -13,7 +13,7 @@ use tokio::io::{AsyncWriteExt, BufWriter};
 
 use crate::formats::images::image_files::UploadedFile;
 use crate::formats::slice::Slice;
-use crate::formats::text::{Decoding, encoding_named};
+use crate::formats::text::{Decoding, Encoding, encoding_named};
 use crate::service::{Core, Error, Result};
 
 const MAX_PARTS: usize = 200_000;
@@ -122,8 +122,13 @@ impl Upload {
 
     /// Returns a decoding for one file, by the encoding that the form names.
     pub fn decoding(&self) -> Result<Decoding> {
+        Ok(Decoding::new(self.encoding()?))
+    }
+
+    /// Returns the encoding that the form names, if it does.
+    pub fn encoding(&self) -> Result<Option<&'static Encoding>> {
         let label = Some(self.text(ENCODING_FIELD)).filter(|label| !label.is_empty());
-        Ok(Decoding::new(label.map(encoding_named).transpose()?))
+        Ok(label.map(encoding_named).transpose()?)
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod sessions;
 pub mod setup;
+pub mod tokens;
 
 use argon2::Argon2;
 use argon2::password_hash::phc::PasswordHash;
@@ -77,7 +78,7 @@ pub async fn get(core: &Core, id: UserId) -> Result<User> {
 #[derive(Clone, Copy, Debug)]
 pub enum Access {
     Role(Role),
-    /// Disabling ends their sessions. Their labels and their entries in the log keep their name.
+    /// Disabling ends their sessions and tokens. Their labels and their entries in the log keep their name.
     Disabled,
     Enabled,
 }
@@ -111,6 +112,9 @@ pub async fn set_access(core: &Core, actor: &Actor, name: &UserName, access: Acc
         )));
     }
     users::set_access(&mut tx, &after).await?;
+    if after.is_disabled {
+        crate::store::accounts::tokens::delete_of_user(&mut tx, after.id).await?;
+    }
     changes::commit(core, tx, actor, None, action).await
 }
 

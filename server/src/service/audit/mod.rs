@@ -5,8 +5,9 @@ mod count;
 pub mod mix;
 mod sample;
 mod saved;
+pub mod upload;
 
 pub use comparison::{Comparing, TypedMix, TypedPart, table};
 pub use count::{Sampling, count};
-pub use sample::{SavedSample, check_name, save};
+pub use sample::{PhotoSource, SavedSample, check_name, save};
 pub use saved::{delete, get, list};

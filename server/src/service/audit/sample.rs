@@ -13,6 +13,7 @@ use crate::formats::audit::audit_file;
 use crate::formats::images::image_files;
 use crate::service::{Actor, Core, Error, Result, blocking, changes, digest};
 use crate::store::audit::{self, NewHit};
+use crate::store::images;
 use crate::store::images::photos::Size;
 
 pub struct SavedSample {
@@ -36,13 +37,23 @@ fn name_is_taken(name: &Slug) -> Error {
     ))
 }
 
-/// Keeps the counts, and the sample with the photos that are found in `folder` or beside the corpus.
+/// Where the photos of an audit's sample are looked for.
+#[derive(Clone, Copy, Debug)]
+pub enum PhotoSource<'a> {
+    /// They are in this folder, or beside the corpus. Only a command may use this, since a corpus
+    /// can name any file on the server.
+    Disk(Option<&'a Path>),
+    ImageSet(&'a Slug),
+    Nowhere,
+}
+
+/// Keeps the counts, and the sample with those of its photos that are found.
 pub async fn save(
     core: &Core,
     actor: &Actor,
     name: &Slug,
     audit: &Audit,
-    folder: Option<&Path>,
+    photos: PhotoSource<'_>,
 ) -> Result<SavedSample> {
     let finder = audit.lexicon().finder();
     let mut hits = Vec::new();
@@ -55,7 +66,7 @@ pub async fn save(
                 keywords: finder.keywords(&example.text).swap_remove(position),
                 text: words::truncate(&words::clean(&example.text), MAX_DRAFT_CHARS).into(),
                 image: words::truncate(&words::clean(&example.image), 2_000).into(),
-                photo: store_photo(core, possible_paths(example, folder)).await?,
+                photo: find_photo(core, example, photos).await?,
                 place: core.random.with(RngExt::random),
             });
         }
@@ -74,6 +85,27 @@ pub async fn save(
         hits: hits.len(),
         with_photo: hits.iter().filter(|hit| hit.photo.is_some()).count(),
     })
+}
+
+async fn find_photo(
+    core: &Core,
+    example: &Example,
+    source: PhotoSource<'_>,
+) -> Result<Option<Digest>> {
+    match source {
+        PhotoSource::Disk(folder) => store_photo(core, possible_paths(example, folder)).await,
+        PhotoSource::ImageSet(set) => {
+            let path = words::clean(&example.image).replace('\\', "/");
+            Ok(images::photo_named(
+                &mut core.db.read().await?,
+                set,
+                &path,
+                image_files::file_name(&path),
+            )
+            .await?)
+        }
+        PhotoSource::Nowhere => Ok(None),
+    }
 }
 
 /// Lists where an example's image may be: at its whole path, or at as much of the end of that as

@@ -38,7 +38,7 @@ type Keywords = Versioned<Option<Vec<String>>>;
 
 /// Writes the hits of a locked study or audit.
 pub struct HitWriter {
-    owner: Owner,
+    pub owner: Owner,
     pub versions: Versions,
     pub rules: Versioned<ReviewRules>,
 }
@@ -206,7 +206,7 @@ impl HitWriter {
                     .map(|reasoning_type| &reasoning_type.name);
                 let is_hit = |(name, keywords): &(&String, Vec<String>)| {
                     caption.is_counted_in(version)
-                        && (!keywords.is_empty() || rules.samples(caption.id, name))
+                        && (!keywords.is_empty() || rules.samples(caption.sample_seed, name))
                 };
                 names
                     .zip(finder.keywords(&caption.text))
@@ -335,8 +335,8 @@ async fn add_missing_hits(
         let draw_hit = |found: &Found| NewHit {
             caption: found.caption,
             type_name: found.type_name.clone(),
-            place: rng.random(),
-            draw: rng.random_range(0..100),
+            place: rng.random::<u32>().into(),
+            draw: rng.random_range(0..100_u32) as usize,
         };
         missing.map(draw_hit).collect_vec()
     });

@@ -1,10 +1,11 @@
-//! Checks a table of labels against its study, before any of it is imported.
+//! Checks a table of labels against its study or audit, before any of it is imported.
 
 use std::collections::HashMap;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use tacit_domain::id::{CaptionId, HitId};
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::id::{AuditId, CaptionId, HitId};
 use tacit_domain::images::comparable_name;
 use tacit_domain::parse::{self, Invalid, caption_id};
 use tacit_domain::review::label::{Label, MAX_NOTE_CHARS, UNNAMED_REVIEWER, Verdict};
@@ -18,7 +19,7 @@ use crate::service::{Error, Result};
 use crate::store::results::finished;
 use crate::store::review::{hit_states, hits};
 use crate::store::study::lexicons;
-use crate::store::{Conn, versions};
+use crate::store::{Conn, audit, versions};
 
 const MAX_NAME_CHARS: usize = 100;
 /// How many rows' captions are looked up together.
@@ -67,12 +68,24 @@ pub(super) struct CheckedLabel {
 /// Finds each row's hit, and fills in its reviewer and keywords. The connection must be a snapshot.
 pub(super) async fn check(
     conn: &mut Conn,
-    study: &Study,
+    subject: &Subject,
     rows: &[Row<10>],
     unnamed: Unnamed<'_>,
 ) -> Result<Vec<CheckedLabel>> {
-    let lexicon = lexicons::of_study(conn, study.id).await?;
-    let mut reviewers = reviewers::known(conn, study).await?;
+    let lexicon = match subject {
+        Subject::Study(study) => lexicons::of_study(conn, study.id).await?,
+        Subject::Audit(saved) => saved.audit.lexicon(),
+    };
+    let mut reviewers = reviewers::known(conn, subject.into()).await?;
+    let mut stored = match subject {
+        Subject::Study(_) => StoredHits::default(),
+        Subject::Audit(saved) => StoredHits::of_sample(conn, saved.id).await?,
+    };
+    let owner = if matches!(subject, Subject::Study(_)) {
+        "study"
+    } else {
+        "audit"
+    };
     let usual_reviewer = match unnamed {
         Unnamed::Of(typed) => Some(parse::line(typed, MAX_NAME_CHARS)?),
         Unnamed::Keep => Some(UNNAMED_REVIEWER.to_owned()),
@@ -82,12 +95,14 @@ pub(super) async fn check(
     let mut given = HashMap::new();
     let mut checked = Vec::new();
     for page in rows.chunks(PAGE) {
-        let stored = StoredHits::read(conn, study, page).await?;
+        if let Subject::Study(study) = subject {
+            stored = StoredHits::read(conn, study, page).await?;
+        }
         for Row { line, cells } in page {
             let Some(Some(row)) = complaints.check(*line, label_row(cells, &lexicon)) else {
                 continue;
             };
-            let Some(hit) = complaints.check(*line, stored.find(&row)) else {
+            let Some(hit) = complaints.check(*line, stored.find(&row, owner)) else {
                 continue;
             };
             let mut label = row.label;
@@ -134,6 +149,7 @@ struct StoredHit {
 }
 
 /// The hits of the captions that some rows name, by caption and type.
+#[derive(Default)]
 struct StoredHits(HashMap<(CaptionId, String), StoredHit>);
 
 impl StoredHits {
@@ -163,7 +179,22 @@ impl StoredHits {
         Ok(Self(current.collect()))
     }
 
-    fn find(&self, row: &LabelRow) -> Result<&StoredHit, Invalid> {
+    /// In an audit, a hit's own id stands for its caption's.
+    async fn of_sample(conn: &mut Conn, audit: AuditId) -> Result<Self> {
+        let hits = audit::sample(conn, audit).await?.into_iter().map(|hit| {
+            (
+                (CaptionId(hit.id.0), hit.type_name),
+                StoredHit {
+                    id: hit.id,
+                    keywords: hit.keywords,
+                    image: hit.image,
+                },
+            )
+        });
+        Ok(Self(hits.collect()))
+    }
+
+    fn find(&self, row: &LabelRow, owner: &str) -> Result<&StoredHit, Invalid> {
         let LabelRow {
             caption,
             type_name,
@@ -173,7 +204,7 @@ impl StoredHits {
         let hit = self.0.get(&(*caption, type_name.clone()));
         let hit = hit.ok_or_else(|| {
             Invalid(format!(
-                "caption {caption} is not a {type_name} hit of this study"
+                "caption {caption} is not a {type_name} hit of this {owner}"
             ))
         })?;
         let is_same_image =

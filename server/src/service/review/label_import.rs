@@ -1,10 +1,12 @@
-//! The job that imports labels that were given in a spreadsheet.
+//! Imports labels that were given in a spreadsheet. For a study this is a job.
 
 use std::collections::HashMap;
 
 use async_trait::async_trait;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use tacit_domain::audit::SavedAudit;
+use tacit_domain::audit::subject::Subject;
 use tacit_domain::id::{HitId, LabelId, LabelImportId};
 use tacit_domain::import::LabelSummary;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
@@ -20,9 +22,11 @@ use super::label_check::{CheckedLabel, check};
 use super::next_version::{self, Checkpoint, VersionChange};
 use crate::formats::table_reader::Row;
 use crate::service::jobs::{Job, Step};
-use crate::service::{Actor, Core, Result};
-use crate::store::review::{Owner, hit_states, label_imports as imports, labels, reviewers};
-use crate::store::{Tx, jobs};
+use crate::service::{Actor, Core, Error, Result, changes};
+use crate::store::review::{hit_states, label_imports as imports, labels, reviewers};
+use crate::store::{Tx, audit, jobs};
+
+const AUDIT_ROWS_AT_ONCE: usize = 500;
 
 /// Imports all the rows or none. Importing the same file again adds nothing.
 pub async fn import(
@@ -34,7 +38,13 @@ pub async fn import(
 ) -> Result<LabelSummary> {
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::ImportLabels).await?;
     let checkpoint = async {
-        let checked = check(&mut core.db.snapshot().await?, study, &rows, unnamed).await?;
+        let checked = check(
+            &mut core.db.snapshot().await?,
+            &Subject::Study(study.clone().into()),
+            &rows,
+            unnamed,
+        )
+        .await?;
         job.store_inputs(&checked).await?;
         Ok(Checkpoint::new(LabelImport {
             import: None,
@@ -47,7 +57,58 @@ pub async fn import(
     Ok(next_version::run(job, checkpoint).await?.summary)
 }
 
-#[derive(Serialize, Deserialize)]
+/// Imports labels for an audit's sample, if every row is good. They are stored a few at a time, so
+/// that workers' saves pass. If that is interrupted, importing the file again adds the rest.
+pub async fn import_into_audit(
+    core: &Core,
+    actor: &Actor,
+    saved: &SavedAudit,
+    rows: Vec<Row<10>>,
+    unnamed: Unnamed<'_>,
+) -> Result<LabelSummary> {
+    let checked = check(
+        &mut core.db.snapshot().await?,
+        &Subject::Audit(saved.clone().into()),
+        &rows,
+        unnamed,
+    )
+    .await?;
+    let mut import = LabelImport::default();
+    for (step, rows) in checked.chunks(AUDIT_ROWS_AT_ONCE).enumerate() {
+        let stored = async {
+            let mut tx = core.db.write().await?;
+            audit::lock(&mut tx, saved.id).await?;
+            import
+                .store(core, &mut tx, &HitWriter::of_audit(saved.id), rows, None)
+                .await?;
+            let is_last = import.rows_done == checked.len();
+            match import.log_entry().filter(|_| is_last) {
+                Some(entry) => {
+                    changes::commit(
+                        core,
+                        tx,
+                        actor,
+                        None,
+                        format!("{entry} into the audit “{}”", saved.name),
+                    )
+                    .await
+                }
+                None => Ok(tx.commit().await?),
+            }
+        };
+        match stored.await {
+            Err(error) if step > 0 => {
+                return Err(Error::after(
+                    "some of the labels are stored, and importing the file again adds the rest",
+                )(error));
+            }
+            other => other?,
+        }
+    }
+    Ok(import.summary)
+}
+
+#[derive(Default, Serialize, Deserialize)]
 pub(in crate::service) struct LabelImport {
     /// This is made with the first new label, so that a file with none leaves no import.
     import: Option<LabelImportId>,
@@ -107,14 +168,17 @@ impl LabelImport {
         .await?;
         Ok(*self.import.insert(import))
     }
-}
 
-#[async_trait]
-impl VersionChange for LabelImport {
-    async fn prepare_some(&mut self, job: &Job, step: &mut Step, hits: &HitWriter) -> Result<bool> {
-        let tx = &mut step.tx;
+    /// Adds the rows that are new. Those of a `job` can be taken back together.
+    async fn store(
+        &mut self,
+        core: &Core,
+        tx: &mut Tx,
+        hits: &HitWriter,
+        rows: &[CheckedLabel],
+        job: Option<&Job>,
+    ) -> Result<()> {
         let version = hits.versions.next;
-        let rows: Vec<CheckedLabel> = jobs::take_inputs(tx, job.id(), step.limit).await?;
         let hit_ids = rows.iter().map(|row| row.hit).unique().collect_vec();
         let states = hit_states::of_hits(tx, hits.versions, &hit_ids).await?;
         let stored = labels::of_hits(tx, &hit_ids).await?;
@@ -123,7 +187,7 @@ impl VersionChange for LabelImport {
         let mut labels_by_hit: HashMap<HitId, Vec<StoredLabel>> = HashMap::new();
         let mut reviewer_ids = HashMap::new();
         let mut new = Vec::new();
-        for row in &rows {
+        for row in rows {
             // The hit's participant may have been erased since the file was checked.
             let Some(hit) = states
                 .get(&row.hit)
@@ -139,19 +203,19 @@ impl VersionChange for LabelImport {
             }
             let name = &row.label.reviewer;
             if !reviewer_ids.contains_key(name) {
-                reviewer_ids.insert(
-                    name,
-                    reviewers::find_or_add(tx, Owner::Study(job.study()?), name).await?,
-                );
+                reviewer_ids.insert(name, reviewers::find_or_add(tx, hits.owner, name).await?);
             }
             let reviewer = reviewer_ids[name];
-            let import = Some(self.import_id(job, tx, version).await?);
+            let import = match job {
+                Some(job) => Some(self.import_id(job, tx, version).await?),
+                None => None,
+            };
             known.push(StoredLabel {
                 id: LabelId(i64::MAX),
                 hit: row.hit,
                 reviewer,
                 label: row.label.clone(),
-                made_at: job.core.clock.now(),
+                made_at: core.clock.now(),
                 is_withdrawn: false,
                 import,
                 lifetime: Lifetime {
@@ -166,13 +230,23 @@ impl VersionChange for LabelImport {
                 import,
             });
         }
-        labels::add(tx, &new, job.core.clock.now()).await?;
+        labels::add(tx, &new, core.clock.now()).await?;
         hits.settle(
             tx,
             &new.iter().map(|label| label.hit).unique().collect_vec(),
         )
         .await?;
         self.rows_done += rows.len();
+        Ok(())
+    }
+}
+
+#[async_trait]
+impl VersionChange for LabelImport {
+    async fn prepare_some(&mut self, job: &Job, step: &mut Step, hits: &HitWriter) -> Result<bool> {
+        let rows: Vec<CheckedLabel> = jobs::take_inputs(&mut step.tx, job.id(), step.limit).await?;
+        self.store(&job.core, &mut step.tx, hits, &rows, Some(job))
+            .await?;
         Ok(rows.len() < step.limit)
     }
 

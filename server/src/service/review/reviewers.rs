@@ -14,11 +14,14 @@ use crate::store::accounts::users;
 use crate::store::review::{Owner, labels, reviewers};
 use crate::store::study::studies;
 
-/// Lists the study's reviewers, and then the accounts that have yet to label anything.
-pub(super) async fn known(conn: &mut Conn, study: &Study) -> Result<Reviewers> {
-    let in_study = reviewers::names_with_labels(conn, study.id).await?;
+/// Lists the owner's reviewers, and then the accounts that have yet to label anything.
+pub(super) async fn known(conn: &mut Conn, owner: Owner) -> Result<Reviewers> {
+    let with_labels = match owner {
+        Owner::Study(study) => reviewers::names_with_labels(conn, study).await?,
+        Owner::Audit(audit) => reviewers::names_in_audit(conn, audit).await?,
+    };
     Ok(Reviewers::new(
-        in_study.into_iter().chain(account_names(conn).await?),
+        with_labels.into_iter().chain(account_names(conn).await?),
     ))
 }
 

@@ -78,6 +78,23 @@ pub async fn set_given_out(
     .await
 }
 
+/// Changes how a condition is shown in results, which is allowed even once workers have seen it.
+pub async fn set_presentation(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    id: ConditionId,
+    typed: ConditionSpec,
+) -> Result<Applied> {
+    edit_condition(core, actor, study, None, |spec, stored| {
+        let condition = &mut spec.conditions[position(stored, id)?];
+        condition.display_name = typed.display_name;
+        condition.replicates = typed.replicates;
+        Ok(())
+    })
+    .await
+}
+
 fn position(stored: &[Condition], id: ConditionId) -> Result<usize> {
     stored
         .iter()
@@ -91,4 +108,21 @@ pub async fn condition_names(core: &Core, study: &Study) -> Result<Vec<String>> 
         .into_iter()
         .map(|condition| condition.spec.name)
         .collect())
+}
+
+/// Lists a study's conditions in their order. An unknown study has none.
+pub async fn condition_specs(core: &Core, slug: &str) -> Result<Vec<ConditionSpec>> {
+    let Some(study) = super::lookup::find(core, slug).await? else {
+        return Ok(Vec::new());
+    };
+    let conditions = conditions::of_study(&mut core.db.read().await?, study.id).await?;
+    Ok(conditions
+        .into_iter()
+        .map(|condition| condition.spec)
+        .collect())
+}
+
+/// Names the conditions of the other studies, as `STUDY:CONDITION`.
+pub async fn conditions_elsewhere(core: &Core, study: &Study) -> Result<Vec<String>> {
+    Ok(conditions::names_elsewhere(&mut core.db.read().await?, study.id).await?)
 }

@@ -103,6 +103,8 @@ pub(super) async fn protect_collected(
             Some(condition) if condition.asks_the_same_as(&seen) => {
                 *condition = ConditionSpec {
                     has_workers: condition.has_workers,
+                    display_name: condition.display_name.clone(),
+                    replicates: condition.replicates,
                     ..seen
                 };
             }

@@ -16,12 +16,12 @@ pub async fn find(core: &Core, slug: &str) -> Result<Option<Study>> {
     }
 }
 
-/// Finds a study for staff. The error names the studies that do exist.
 /// Tells whether no study of this install recruits elsewhere than on Prolific.
 pub async fn all_use_prolific(core: &Core) -> Result<bool> {
     Ok(studies::all_use_prolific(&mut core.db.read().await?).await?)
 }
 
+/// Finds a study for staff. The error names the studies that do exist.
 pub async fn get(core: &Core, slug: &str) -> Result<Study> {
     if let Some(study) = find(core, slug).await? {
         return Ok(study);
@@ -65,7 +65,7 @@ pub async fn spec(core: &Core, study: &Study) -> Result<StudySpec> {
     stored_spec(&mut core.db.read().await?, study).await
 }
 
-pub(super) async fn stored_spec(conn: &mut Conn, study: &Study) -> Result<StudySpec> {
+pub(in crate::service) async fn stored_spec(conn: &mut Conn, study: &Study) -> Result<StudySpec> {
     let conditions = conditions::of_study(conn, study.id).await?;
     let conditions = conditions
         .into_iter()

@@ -12,15 +12,20 @@ mod manage;
 mod overview;
 pub(super) mod purge;
 mod state;
+mod typed_ids;
 mod unneeded_ids;
 
 pub use apply::{Applied, apply, create, edit, rules_are_being_changed};
 pub use deletion::delete;
-pub use editing::{condition_names, conditions, remove_condition, save_condition, set_given_out};
+pub use editing::{
+    condition_names, condition_specs, conditions, conditions_elsewhere, remove_condition,
+    save_condition, set_given_out, set_presentation,
+};
 pub use lookup::{ListedStudy, all, all_use_prolific, find, get, list, spec};
-pub(super) use lookup::{condition_named, selection};
+pub(super) use lookup::{condition_named, selection, stored_spec};
 pub use manage::{Start, set_archived, start};
 pub use overview::{checklist, differences, progress};
 pub use purge::purge_ids;
 pub use state::set_state;
+pub(super) use typed_ids::StudyIds;
 pub use unneeded_ids::Confirmation;

@@ -1,21 +1,18 @@
 //! The job that purges a finished study of its participants' ids.
 
-use std::collections::HashSet;
-
 use serde::{Deserialize, Serialize};
-use tacit_domain::id::StudyId;
+
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
-use tacit_domain::participant::TypedIds;
-use tacit_domain::prolific::{ProlificId, without_ids};
+
 use tacit_domain::study::{Study, StudyState};
 
+use super::typed_ids::StudyIds;
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
 use crate::service::jobs::Job;
 use crate::service::{Actor, Core, Result, changes, confirm};
-use crate::store::Conn;
+
 use crate::store::pay::payroll;
 use crate::store::study::purge::{self, Replacement, TypedColumn, TypedText};
-use crate::store::study::studies;
 
 /// How many texts are searched for ids between two steps.
 const PAGE: usize = 5_000;
@@ -81,34 +78,9 @@ async fn run(mut job: Job, purge: Result<Purge>) -> Result<()> {
     .await
 }
 
-/// The ids that are looked for in typed text.
-enum Ids {
-    Prolific(HashSet<ProlificId>),
-    Panel(TypedIds),
-}
-
-impl Ids {
-    async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Self> {
-        Ok(
-            if studies::get(conn, study).await?.settings.uses_prolific() {
-                Self::Prolific(purge::prolific_ids(conn, study).await?)
-            } else {
-                Self::Panel(TypedIds::new(&purge::panel_ids(conn, study).await?))
-            },
-        )
-    }
-
-    fn remove_from(&self, text: &str) -> Option<String> {
-        match self {
-            Self::Prolific(ids) => without_ids(text, ids),
-            Self::Panel(ids) => ids.remove_from(text),
-        }
-    }
-}
-
 async fn remove_from_texts(job: &mut Job, mut purge: Purge) -> Result<()> {
     let study = job.study()?;
-    let ids = Ids::of_study(&mut job.core.db.read().await?, study).await?;
+    let ids = StudyIds::read(&mut job.core.db.read().await?, study).await?;
     while let Some(column) = purge.column {
         let texts = purge::texts(
             &mut job.core.db.read().await?,
@@ -132,7 +104,7 @@ async fn remove_from_texts(job: &mut Job, mut purge: Purge) -> Result<()> {
             let new = match column {
                 // These hold the caption as JSON, whose escapes can hide an id from the search.
                 TypedColumn::Prompt | TypedColumn::RawReply => {
-                    "[removed, since it quoted an id]".into()
+                    StudyIds::IN_PLACE_OF_QUOTATION.into()
                 }
                 _ => ids.remove_from(&old.text)?,
             };

@@ -1,4 +1,5 @@
 //! Staff accounts and their sessions.
 
 pub mod sessions;
+pub mod tokens;
 pub mod users;

@@ -5,6 +5,7 @@ pub mod batches;
 pub mod captions;
 pub mod erasure;
 pub mod imported;
+pub mod loaded;
 pub mod participants;
 pub mod recount;
 pub mod shared_text;

@@ -54,6 +54,7 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0007", "recruitment_and_languages"),
     script!("0008", "models"),
     script!("0009", "benchmarks"),
+    script!("0010", "reports_and_tokens"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();

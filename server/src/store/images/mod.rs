@@ -112,6 +112,23 @@ pub async fn source_file(conn: &mut Conn, set: &Slug, name: &str) -> Result<Opti
     ).optional(conn).await
 }
 
+/// Finds the photo that a set has under this path, or else under this file name.
+pub async fn photo_named(
+    conn: &mut Conn,
+    set: &Slug,
+    path: &str,
+    file_name: &str,
+) -> Result<Option<Digest>> {
+    sql!(
+        "SELECT digest FROM images WHERE {IN_SET} AND name IN ($2, $3) ORDER BY name <> $2 LIMIT 1",
+        set,
+        comparable_name(path),
+        comparable_name(file_name)
+    )
+    .optional(conn)
+    .await
+}
+
 /// Returns a name under which this very file was imported.
 pub async fn name_of_file(conn: &mut Conn, set: &Slug, file: &Digest) -> Result<Option<String>> {
     sql!(
@@ -299,4 +316,22 @@ pub async fn delete_some(tx: &mut Tx, set: ImageSetId, limit: usize) -> Result<V
             .await?;
     }
     Ok(photos)
+}
+
+/// Returns the digest of the file that each of a set's images was imported from, by the image's name.
+pub async fn source_digests(conn: &mut Conn, set: &Slug) -> Result<HashMap<String, Digest>> {
+    struct Named {
+        name: String,
+        source_digest: Digest,
+    }
+    from_row!(Named {
+        name,
+        source_digest
+    });
+
+    let named: Vec<Named> = sql!("SELECT i.name, i.source_digest FROM images i JOIN image_sets s ON s.id = i.image_set_id WHERE s.name = $1", set).all_in_bulk(conn).await?;
+    Ok(named
+        .into_iter()
+        .map(|image| (comparable_name(&image.name), image.source_digest))
+        .collect())
 }

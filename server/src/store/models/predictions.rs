@@ -16,7 +16,7 @@ pub async fn by_model(conn: &mut Conn, owner: Owner, everyone: bool) -> Result<V
     let is_current = owner.is_current();
     let models: Vec<String> = sql!(
         "SELECT model FROM model_requests WHERE {column} = $1 AND hit_id IS NOT NULL AND outcome <> 'rejected'
-         GROUP BY model ORDER BY MAX(id) DESC",
+         GROUP BY model ORDER BY MAX(made_at) DESC, MAX(id) DESC",
         owner.id()
     )
     .all(conn)

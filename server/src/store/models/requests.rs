@@ -263,25 +263,26 @@ pub async fn captions_by_model(
 #[derive(Serialize)]
 pub struct StoredRequest {
     id: i64,
-    model: String,
-    model_id: String,
-    condition: Option<String>,
-    image: Option<String>,
-    caption_id: Option<CaptionId>,
+    pub model: String,
+    pub model_id: String,
+    pub condition: Option<String>,
+    pub image: Option<String>,
+    pub caption_id: Option<CaptionId>,
     #[serde(rename = "type")]
-    type_name: Option<String>,
-    prompt: String,
-    settings: String,
-    raw_reply: String,
-    outcome: String,
-    prediction: Option<String>,
-    prompt_tokens: Option<usize>,
-    completion_tokens: Option<usize>,
+    pub type_name: Option<String>,
+    #[serde(skip)]
+    pub keywords: Option<Vec<String>>,
+    pub prompt: String,
+    pub settings: String,
+    pub raw_reply: String,
+    pub outcome: Outcome,
+    pub prediction: Option<Verdict>,
+    pub prompt_tokens: Option<usize>,
+    pub completion_tokens: Option<usize>,
+    #[serde(skip)]
+    pub made_at: Timestamp,
 }
-from_row!(StoredRequest {
-    id, model, model_id, condition, image, caption_id, type_name = "type", prompt, settings, raw_reply,
-    outcome, prediction, prompt_tokens, completion_tokens
-});
+from_row!(StoredRequest { id, model, model_id, condition, image, caption_id, type_name = "type", keywords, prompt, settings, raw_reply, outcome, prediction, prompt_tokens, completion_tokens, made_at });
 
 impl Paged for StoredRequest {
     type Filter = Owner;
@@ -296,8 +297,8 @@ impl Paged for StoredRequest {
         let column = owner.column();
         sql!(
             "SELECT r.id, r.model, r.model_id, k.name AS condition, i.name AS image, h.type,
-                COALESCE(r.caption_id, h.caption_id) AS caption_id, r.prompt, r.settings, r.raw_reply, r.outcome,
-                r.prediction, r.prompt_tokens, r.completion_tokens
+                COALESCE(r.caption_id, h.caption_id) AS caption_id, r.prompt, r.settings, r.raw_reply, r.outcome, r.prediction,
+                    r.keywords, r.prompt_tokens, r.completion_tokens, r.made_at
              FROM model_requests r LEFT JOIN conditions k ON k.id = r.condition_id
              LEFT JOIN images i ON i.id = r.image_id LEFT JOIN hits h ON h.id = r.hit_id
              WHERE r.{column} = $1 AND r.id > $2 ORDER BY r.id LIMIT $3",

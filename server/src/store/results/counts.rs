@@ -12,6 +12,8 @@ use tacit_domain::stats::Histogram;
 use tacit_domain::study::Condition;
 use tacit_domain::study::lexicon::Lexicon;
 
+use super::false_hits::false_reasons;
+use crate::store::collect::loaded::{self, LoadedBatch};
 use crate::store::db::{from_row, sql};
 use crate::store::models::requests;
 use crate::store::review::caption_counts::{AuthorCounts, Counts, InResults, least_included};
@@ -52,6 +54,11 @@ pub async fn of_condition(
                 .or_default() += hits;
         }
     }
+    for LoadedBatch { author, batch } in loaded::batches(conn, condition.id).await? {
+        if let Some(sum) = sums.authors.get_mut(&author) {
+            sum.counts.images = Images::Group(batch);
+        }
+    }
     let has_model = sums
         .authors
         .keys()
@@ -64,7 +71,13 @@ pub async fn of_condition(
             Vec::new()
         },
         set_aside: count_set_aside(conn, condition.id, everyone).await?,
+        false_reasons: false_reasons(conn, study, condition.id, everyone, lexicon).await?,
         spec: condition.spec,
+        other_study: None,
+        has_participants: sums
+            .authors
+            .keys()
+            .any(|author| author.kind == AuthorKind::Participant),
         submission_counts,
         has_unnamed: sums
             .authors

@@ -79,6 +79,8 @@ pub struct CaptionRow {
     /// This model wrote it.
     pub model: Option<String>,
     pub breaks_length_rule: bool,
+    /// This decides whether it is reviewed for a type of which it has no keyword.
+    pub sample_seed: CaptionId,
 }
 from_row!(CaptionRow {
     id = "caption", condition, preset, image_id, image, text, words, author,
@@ -86,6 +88,7 @@ from_row!(CaptionRow {
     is_set_aside,
     model,
     breaks_length_rule,
+    sample_seed,
 });
 
 pub(super) const COLUMNS: &str =
@@ -93,7 +96,8 @@ pub(super) const COLUMNS: &str =
     i.width, i.height, i.original_width, i.original_height, i.licence, i.source, c.text, c.words,
     c.author_id, a.kind AS author_kind, a.number AS author_number, c.submission_id, s.status,
     c.position, c.active_seconds, COALESCE(s.finished_at, c.imported_at) AS submitted_at,
-    c.set_aside_reason IS NOT NULL AS is_set_aside, a.model, c.breaks_length_rule";
+    c.set_aside_reason IS NOT NULL AS is_set_aside, a.model, c.breaks_length_rule,
+    COALESCE(c.sample_seed, c.id) AS sample_seed";
 
 impl Paged for CaptionRow {
     type Filter = Selection;
@@ -171,13 +175,37 @@ pub struct CurrentHit {
 }
 from_row!(CurrentHit { id, type_name = "type", keywords, verdict });
 
+/// Returns the hits of these captions, without those that were only sampled for having no keyword.
+pub async fn keyword_hits(
+    conn: &mut Conn,
+    study: StudyId,
+    captions: &[CaptionId],
+) -> Result<Vec<HitOfCaption>> {
+    let is_current = is_current("t");
+    let listed = conn.ids_in("$2");
+    sql!(
+        "SELECT h.caption_id, h.id, h.type, t.keywords, t.verdict FROM hits h CROSS JOIN hit_states t
+         WHERE h.caption_id IN {listed} AND t.hit_id = h.id AND {is_current} AND t.keywords <> ''",
+        study,
+        IdList(captions)
+    ).all_in_bulk(conn).await
+}
+
+pub struct HitOfCaption {
+    pub caption: CaptionId,
+    pub hit: CurrentHit,
+}
+from_row!(HitOfCaption { caption = "caption_id", hit });
+
 pub struct HitRow {
-    place: i64,
+    pub place: i64,
+    pub draw: usize,
     pub hit: CurrentHit,
     pub caption: CaptionRow,
 }
 from_row!(HitRow {
     place,
+    draw,
     hit,
     caption
 });
@@ -214,7 +242,7 @@ impl Paged for HitRow {
         let joins = of.joins();
         let is_current = is_current("t");
         sql!(
-            "SELECT h.id, h.type, h.place, t.keywords, t.verdict, {COLUMNS}
+            "SELECT h.id, h.type, h.place, h.draw, t.keywords, t.verdict, {COLUMNS}
          FROM hits h CROSS JOIN hit_states t CROSS JOIN captions c {joins}
            AND t.hit_id = h.id AND {is_current} AND c.id = h.caption_id AND h.study_id = $1
            AND (h.place, h.id) > ($3, $4) ORDER BY h.place, h.id LIMIT $5",

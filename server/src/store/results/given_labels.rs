@@ -14,6 +14,7 @@ use crate::store::{Conn, Result};
 pub struct LabelRow {
     id: LabelId,
     pub past: PastLabel,
+    pub is_imported: bool,
     pub type_name: String,
     pub caption: CaptionRow,
 }
@@ -63,14 +64,12 @@ impl Paged for LabelRow {
         let with_history = |row: LabelOfCaption| {
             let history = History::new(labels.of(row.hit), version);
             let stored = history.all().iter().find(|stored| stored.id == row.id);
-            let past = PastLabel::new(
-                stored.ok_or(sqlx::Error::RowNotFound)?,
-                &history,
-                row.keywords.as_deref(),
-            );
+            let stored = stored.ok_or(sqlx::Error::RowNotFound)?;
+            let past = PastLabel::new(stored, &history, row.keywords.as_deref());
             Ok(Self {
                 id: row.id,
                 past,
+                is_imported: stored.import.is_some(),
                 type_name: row.type_name,
                 caption: row.caption,
             })

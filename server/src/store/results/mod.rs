@@ -1,6 +1,8 @@
 //! What results, searches and exports read.
 
+pub mod by_photo;
 pub mod counts;
+mod false_hits;
 pub mod finished;
 pub mod given_labels;
 pub mod search;

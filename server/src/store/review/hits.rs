@@ -25,8 +25,8 @@ const COLUMNS: &str = "id, caption_id, type, place, draw";
 pub struct NewHit {
     pub caption: CaptionId,
     pub type_name: String,
-    pub place: u32,
-    pub draw: u32,
+    pub place: i64,
+    pub draw: usize,
 }
 
 pub async fn insert(tx: &mut Tx, study: StudyId, new: &[NewHit]) -> Result<Vec<Hit>> {

@@ -1,6 +1,6 @@
 //! Reviewers: the accounts that label a study's or an audit's hits, and the people that imports name.
 
-use tacit_domain::id::{ReviewerId, StudyId};
+use tacit_domain::id::{AuditId, ReviewerId, StudyId};
 
 use super::{Owner, labels};
 use crate::store::db::sql;
@@ -43,4 +43,14 @@ pub async fn names_with_labels(conn: &mut Conn, study: StudyId) -> Result<Vec<St
          WHERE first_label IS NOT NULL ORDER BY first_label",
         study,
     ).all(conn).await
+}
+
+/// Names an audit's reviewers, the earliest first.
+pub async fn names_in_audit(conn: &mut Conn, audit: AuditId) -> Result<Vec<String>> {
+    sql!(
+        "SELECT name FROM reviewers WHERE audit_id = $1 ORDER BY id",
+        audit
+    )
+    .all(conn)
+    .await
 }

@@ -12,6 +12,7 @@ use crate::store::{Conn, Result};
 
 pub struct SearchedCaption {
     pub id: CaptionId,
+    pub sample_seed: CaptionId,
     pub text: String,
     pub words: usize,
     pub image: ImageId,
@@ -22,7 +23,7 @@ pub struct SearchedCaption {
     status: Option<Status>,
     pub work: Option<BatchWork>,
 }
-from_row!(SearchedCaption { id, text, words, image = "image_id", lifetime, is_set_aside, key, status, work });
+from_row!(SearchedCaption { id, sample_seed, text, words, image = "image_id", lifetime, is_set_aside, key, status, work });
 
 impl SearchedCaption {
     /// Tells whether it has hits and is in the counts, in this version of its study.
@@ -39,7 +40,8 @@ impl SearchedCaption {
 pub async fn by_ids(conn: &mut Conn, captions: &[CaptionId]) -> Result<Vec<SearchedCaption>> {
     let listed = conn.ids_in("$1");
     sql!(
-        "SELECT c.id, c.text, c.words, c.image_id, c.since, c.until, c.condition_id, c.author_id,
+        "SELECT c.id, COALESCE(c.sample_seed, c.id) AS sample_seed,
+                c.text, c.words, c.image_id, c.since, c.until, c.condition_id, c.author_id,
              c.submission_id, c.set_aside_reason IS NOT NULL AS is_set_aside, s.status, s.seconds, b.image_group
          FROM captions c LEFT JOIN submissions s ON s.id = c.submission_id
          LEFT JOIN batches b ON b.id = s.batch_id

@@ -11,6 +11,8 @@ use crate::store::{Conn, Result, Tx};
 from_row!(Condition { id, spec });
 from_row!(ConditionSpec {
     name,
+    display_name,
+    replicates,
     preset,
     instructions,
     length,
@@ -81,6 +83,19 @@ pub async fn has_other_author(conn: &mut Conn, id: ConditionId, model: &str) -> 
     .await
 }
 
+/// Names the other studies' conditions that have captions, as `STUDY:CONDITION`.
+pub async fn names_elsewhere(conn: &mut Conn, study: StudyId) -> Result<Vec<String>> {
+    sql!(
+        "SELECT s.slug || ':' || k.name FROM conditions k JOIN studies s ON s.id = k.study_id
+         WHERE s.id <> $1 AND NOT s.is_deleted AND k.since <= s.version
+           AND EXISTS (SELECT 1 FROM caption_counts WHERE condition_id = k.id)
+         ORDER BY s.id DESC, k.position",
+        study
+    )
+    .all(conn)
+    .await
+}
+
 pub async fn rename(tx: &mut Tx, id: ConditionId, name: &str) -> Result<()> {
     sql!("UPDATE conditions SET name = $2 WHERE id = $1", id, name)
         .change_one(tx)
@@ -95,10 +110,10 @@ pub async fn save(
     spec: &ConditionSpec,
 ) -> Result<()> {
     sql!(
-        "INSERT INTO conditions (study_id, name, position, preset, instructions, min_words, max_words, has_workers,
-            min_characters, questions)
-         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
-         ON CONFLICT (study_id, name) DO UPDATE SET since = 0,
+        "INSERT INTO conditions (study_id, name, position, preset, instructions, min_words, max_words, has_workers, min_characters, questions,
+                                 display_name, replicates)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)
+         ON CONFLICT (study_id, name) DO UPDATE SET since = 0, display_name = $11, replicates = $12,
             (position, preset, instructions, min_words, max_words, has_workers, min_characters, questions)
             = ($3, $4, $5, $6, $7, $8, $9, $10)",
         study,
@@ -111,6 +126,8 @@ pub async fn save(
         spec.has_workers,
         spec.length.min_characters,
         spec.questions,
+        spec.display_name,
+        spec.replicates,
     )
     .change_one(tx)
     .await

@@ -2,15 +2,17 @@
 
 pub mod log;
 pub mod login;
+pub mod tokens;
 
 use leptos::prelude::*;
 use strum::VariantArray;
 use tacit_domain::accounts::{NewPassword, Role, User};
 
+use self::tokens::Tokens;
 use super::frame::{Frame, Section};
 use crate::components::fields::Field;
 use crate::components::html::Prerender;
-use crate::components::notice::{self, refusal};
+use crate::components::notice::{self, Notice, refusal};
 use crate::components::parts::{badge, post_button};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
@@ -89,13 +91,14 @@ pub fn user(frame: &Frame, user: &User, outcome: Option<Result<(), String>>) -> 
     frame.page(Section::Accounts, user.name.as_str(), body.prerender())
 }
 
-/// Shows users their account, where they change their password.
-pub fn own_account(frame: &Frame, outcome: Option<Result<(), String>>) -> Page {
+/// Shows users their account, where they change their password and make tokens.
+pub fn own_account(frame: &Frame, outcome: Option<Result<(), String>>, tokens: Tokens) -> Page {
     let body = view! {
         <div class="heading">
             <h1>{frame.user.name.to_string()}</h1>
             {badge("plain", frame.user.role)}
         </div>
+        {frame.notice.as_ref().map(Notice::view)}
         <div class="narrow-column">
             {outcome_notice(
                 outcome,
@@ -108,6 +111,7 @@ pub fn own_account(frame: &Frame, outcome: Option<Result<(), String>>) -> Page {
                 <button class="primary">"Change password"</button>
             </form>
         </div>
+        {tokens.view()}
     };
     frame.page(None, "Your account", body.prerender())
 }

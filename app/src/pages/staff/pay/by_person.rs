@@ -11,9 +11,10 @@ use super::{PER_PAGE, PayPage};
 use crate::components::html::Prerender;
 use crate::components::parts::{Empty, Paging, stat};
 use crate::components::table::{Column, cells, table};
+use crate::pages::staff::Frame;
 
 impl PayPage {
-    pub(super) fn by_person(&self) -> AnyView {
+    pub(super) fn by_person(&self, frame: &Frame) -> AnyView {
         let payroll = &self.payroll;
         let owed = payroll.total(|balance| balance.owed);
         if self.study.settings.terms.is_unpaid() && owed == Money::ZERO {
@@ -44,7 +45,7 @@ impl PayPage {
                 )} {stat("Due now", self.money(payroll.total(Balance::due)), "base and bonus")}
             </dl>
             <section class="card">{ways_to_pay}</section>
-            {self.rates()}
+            {self.rates(frame)}
             {self.people()}
         }
         .prerender()

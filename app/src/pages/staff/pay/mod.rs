@@ -42,9 +42,9 @@ pub struct PayPage {
 impl PayPage {
     pub fn page(self, frame: &Frame) -> Page {
         let main = if self.study.settings.uses_prolific() {
-            self.on_prolific()
+            self.on_prolific(frame)
         } else {
-            self.by_person()
+            self.by_person(frame)
         };
         let body = (refusal(self.error.clone()), main, self.ledger()).prerender();
         frame
@@ -162,7 +162,7 @@ impl PayPage {
         .prerender()
     }
 
-    fn rates(&self) -> Option<AnyView> {
+    fn rates(&self, frame: &Frame) -> Option<AnyView> {
         let settings = &self.study.settings;
         let rates = self.payroll.hourly_rates();
         let minimum = if settings.uses_prolific() {
@@ -179,7 +179,9 @@ impl PayPage {
             .map(|rate| {
                 let low = (rate.base < minimum).then(|| badge("warn", "under the minimum"));
                 cells![
-                    rate.condition.as_deref().unwrap_or("All").to_owned(),
+                    rate.condition
+                        .as_deref()
+                        .map_or_else(|| "All".prerender(), |name| frame.condition(name)),
                     grouped(rate.submissions),
                     (low, self.money(rate.base)),
                     self.money(rate.with_bonus)

@@ -17,12 +17,13 @@ use crate::components::html::Prerender;
 use crate::components::notice::refusal;
 use crate::components::parts::{Paging, badge, moment, stat};
 use crate::components::table::{Column, cells, table};
+use crate::pages::staff::Frame;
 use crate::pages::staff::NO_VALUE;
 use crate::pages::staff::collect::submissions::{status_badge, time};
 use crate::routes;
 
 impl PayPage {
-    pub(super) fn on_prolific(&self) -> AnyView {
+    pub(super) fn on_prolific(&self, frame: &Frame) -> AnyView {
         let warnings = self
             .differences
             .iter()
@@ -34,7 +35,7 @@ impl PayPage {
             {self.totals()}
             {self.steps()}
             {mismatches::tables(&self.study, &self.payroll)}
-            {self.rates()}
+            {self.rates(frame)}
             {self.submissions()}
         }
         .prerender()

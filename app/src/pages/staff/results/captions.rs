@@ -42,7 +42,7 @@ impl Captions {
                         />
                     </a>
                     <div>
-                        <strong>{caption.condition.clone()}</strong>
+                        <strong>{frame.condition(&caption.condition)}</strong>
                         {self.caption(caption)}
                     </div>
                 </li>
@@ -75,7 +75,7 @@ impl Captions {
         frame.study_page(
             &self.study,
             Tab::Captions,
-            (self.filters(search), list, paging.links(query)).prerender(),
+            (self.filters(frame, search), list, paging.links(query)).prerender(),
         )
     }
 
@@ -95,7 +95,7 @@ impl Captions {
                 .then(|| view! { <p class="muted">"No caption yet."</p> });
             view! {
                 <section class="card">
-                    <h2>{name.clone()}</h2>
+                    <h2>{frame.condition(name)}</h2>
                     {captions}
                     {none}
                 </section>
@@ -119,7 +119,7 @@ impl Captions {
         frame.study_page(&self.study, Tab::Captions, body.prerender())
     }
 
-    fn filters(&self, search: &Search) -> AnyView {
+    fn filters(&self, frame: &Frame, search: &Search) -> AnyView {
         let select =
             |name: &'static str, label: &'static str, value: &str, choices: Vec<String>| {
                 Field::new(name, label)
@@ -131,7 +131,9 @@ impl Captions {
         view! {
             <form class="filters" role="search">
                 {Field::new("text", "Text or file name").value(&search.text).input("search", "off")}
-                {select("condition", "Condition", &search.condition, self.conditions.clone())}
+                {Field::new("condition", "Condition")
+                    .value(&search.condition)
+                    .select(frame.condition_options("any"))}
                 {select(
                     "type",
                     "Type",

@@ -17,7 +17,7 @@ use crate::routes;
 
 pub struct Exports {
     pub study: Study,
-    pub conditions: Vec<String>,
+
     pub imported_captions: Vec<ImportedCaptions>,
     pub label_imports: Vec<LabelImport>,
     pub error: Option<String>,
@@ -26,7 +26,7 @@ pub struct Exports {
 impl Exports {
     pub fn page(self, frame: &Frame) -> Page {
         let slug = &self.study.settings.slug;
-        let file = |name| Field::new(name, "CSV or Excel file").required();
+
         let condition = Field::new("condition", "Condition of these captions")
             .id("import-condition".into())
             .hint("It is needed if the file has no such column.");
@@ -40,7 +40,7 @@ impl Exports {
             </details>
         };
         let captions = (
-            file("captions")
+            table_field("captions")
                 .hint("JSON and Parquet are read too.")
                 .file(""),
             checkbox(
@@ -56,17 +56,10 @@ impl Exports {
             for_other_files.prerender(),
             encoding_field("captions"),
         );
-        let labels = (
-            file("labels").file(".csv,.tsv,.txt,.xlsx"),
-            Field::new("reviewer", "Reviewer")
-                .hint("Whose labels these are. It is needed unless every row names its reviewer.")
-                .text(),
-            encoding_field("labels"),
-        );
         let body = view! {
             {refusal(self.error.clone())}
             <div class="grid">
-                {Table::VARIANTS.iter().map(|&table| self.download(table)).collect_view()}
+                {Table::VARIANTS.iter().map(|&table| self.download(frame, table)).collect_view()}
             </div>
             <h2>"Import"</h2>
             <div class="grid">
@@ -88,12 +81,7 @@ impl Exports {
                     <p>
                         "The hits file with its label column filled in: true, false or unsure. Rows left empty are skipped."
                     </p>
-                    {upload_form(
-                        routes::IMPORT.path(slug, Table::Labels),
-                        "Import labels",
-                        TABLE_FILE,
-                        labels.prerender(),
-                    )}
+                    {label_import_form(routes::IMPORT.path(slug, Table::Labels))}
                     {self.label_removal()}
                 </section>
             </div>
@@ -103,7 +91,7 @@ impl Exports {
             .with_staff_islands()
     }
 
-    fn download(&self, table: Table) -> AnyView {
+    fn download(&self, frame: &Frame, table: Table) -> AnyView {
         let (title, about, all) = match table {
             Table::Captions => (
                 "Captions",
@@ -143,10 +131,19 @@ impl Exports {
                 <p>{about}</p>
                 <div class="pair">
                     {field("format", "Format").select(formats)}
-                    {field("condition", "Condition").choice(Some("all"), &self.conditions)}
+                    {field("condition", "Condition").select(frame.condition_options("all"))}
                 </div>
                 {(table == Table::Hits)
                     .then(|| checkbox("blind", "Leave the label column empty", true))}
+                {(table == Table::Captions)
+                    .then(|| [
+                        checkbox("with_labels", "Add each type’s verdict", false),
+                        checkbox(
+                            "verified",
+                            "Only verified captions: every hit was judged true, or there is none",
+                            false,
+                        ),
+                    ])}
                 {checkbox("all", all, false)}
                 {checkbox("raw", "Raw CSV, for programs: no guard against formulas", false)}
                 {(table == Table::Captions)
@@ -194,4 +191,20 @@ impl Exports {
         }
         .prerender()
     }
+}
+
+fn table_field(name: &'static str) -> Field {
+    Field::new(name, "CSV or Excel file").required()
+}
+
+/// Renders the form that uploads labels, for a study's hits or an audit's sample.
+pub(in crate::pages::staff) fn label_import_form(action: String) -> AnyView {
+    let fields = (
+        table_field("labels").file(".csv,.tsv,.txt,.xlsx"),
+        Field::new("reviewer", "Reviewer")
+            .hint("Whose labels these are. It is needed unless every row names its reviewer.")
+            .text(),
+        encoding_field("labels"),
+    );
+    upload_form(action, "Import labels", TABLE_FILE, fields.prerender())
 }

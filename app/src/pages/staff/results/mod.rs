@@ -7,7 +7,7 @@ use leptos::prelude::*;
 use tacit_domain::results::charts::ChartName;
 use tacit_domain::results::judging::{DEFAULT_MARGIN, NOT_RANDOM};
 use tacit_domain::results::tables::TableName;
-use tacit_domain::results::{ConditionResult, Results, ReviewState};
+use tacit_domain::results::{Results, ReviewState};
 use tacit_domain::review::console::Queue;
 use tacit_domain::study::Study;
 use tacit_domain::words::plural;
@@ -21,8 +21,14 @@ use crate::components::shell::Page;
 use crate::routes;
 
 /// Shows the results. `query` holds the reader's choices, already escaped, so that the downloads
-/// follow them.
-pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Page {
+/// follow them. `elsewhere` names the conditions of other studies.
+pub fn page(
+    frame: &Frame,
+    study: &Study,
+    results: &Results,
+    elsewhere: &[String],
+    query: &str,
+) -> Page {
     let slug = &study.settings.slug;
     if results
         .conditions
@@ -56,62 +62,84 @@ pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Pag
         (!table.shown.rows.is_empty())
             .then(|| report_table(table, Some(&|extension| download(name.into(), extension))))
     };
-    let chart = |name: ChartName| {
-        let chart = results.chart(name);
-        let has_bars = chart
-            .panels
-            .iter()
-            .flat_map(|panel| &panel.bars)
-            .any(|bar| bar.value.is_some());
-        has_bars.then(|| report_chart(&chart, download(name.into(), "svg")))
+    let section = |title: &'static str, names: &[TableName]| {
+        let tables: Vec<_> = names.iter().filter_map(|&name| table(name)).collect();
+        (!tables.is_empty()).then(|| {
+            view! {
+                <details class="more-results">
+                    <summary>{title}</summary>
+                    {tables}
+                </details>
+            }
+            .prerender()
+        })
     };
+    let chart = ChartName::TrueOccurrence;
+    let sections = [
+        section("Comparisons with the baseline", &[TableName::Comparisons]),
+        section("Estimates with a model as judge", &[TableName::Assisted]),
+        section(
+            "Keywords, and why hits were false",
+            &[
+                TableName::Occurrence,
+                TableName::FalseHits,
+                TableName::Missed,
+                TableName::Keywords,
+            ],
+        ),
+        section("Length and time", &[TableName::Length, TableName::Time]),
+        section("Workers", &[TableName::Workers]),
+        section("Agreement between reviewers", &[TableName::Agreement]),
+    ];
     let body = view! {
-        {unlabelled_notice(study, results)}
+        {finding(study, results, query)}
         {unsettled_notices(study, &results.review)}
-        {choices_form(results)}
+        {report_chart(&results.chart(chart), download(chart.into(), "svg"))}
         {table(TableName::TrueOccurrence)}
-        {chart(ChartName::TrueOccurrence)}
-        {table(TableName::Assisted)}
+        {choices_form(results, elsewhere)}
         {results.choices.paper.then(|| table(TableName::Paper))}
-        {[
-            TableName::Workers,
-            TableName::Occurrence,
-            TableName::Comparisons,
-            TableName::Missed,
-            TableName::Agreement,
-        ]
-            .map(table)}
-        <div class="grid">
-            <div>{table(TableName::Length)}{chart(ChartName::Length)}</div>
-            <div>{table(TableName::Time)}{chart(ChartName::Time)}</div>
-        </div>
-        {table(TableName::Keywords)}
-        {chart(ChartName::Keywords)}
+        {sections}
     };
-    frame.study_page(study, Tab::Results, body.prerender())
+    frame.study_page(
+        study,
+        Tab::Results,
+        view! { <div class="results">{body.prerender()}</div> }.prerender(),
+    )
 }
 
-fn unlabelled_notice(study: &Study, results: &Results) -> Option<AnyView> {
+/// Says what differs from the baseline and how far to trust it, beside the button for the report.
+fn finding(study: &Study, results: &Results, query: &str) -> AnyView {
+    let slug = &study.settings.slug;
     let unlabelled = results.all_hits().unlabelled;
-    let notice = view! {
-        <p class="notice warn">
-            {format!("{} still without a label. ", plural(unlabelled, "hit"))}
-            <a href=routes::REVIEW.path(&study.settings.slug)>"Review hits"</a>
-            {results
-                .choices
-                .everyone
-                .then(|| {
-                    view! {
-                        " · "
-                        <a href=routes::queue(
-                            &study.settings.slug,
-                            Queue::Uncounted,
-                        )>"Review surplus and excluded work"</a>
-                    }
-                })}
-        </p>
-    };
-    (unlabelled > 0).then(|| notice.prerender())
+    let review =
+        (unlabelled > 0).then(|| {
+            let uncounted = results.choices.everyone.then(|| view! {
+                " · "
+                <a href=routes::queue(slug, Queue::Uncounted)>"Review surplus and excluded work"</a>
+            });
+            view! {
+                {format!(" {} still without a label. ", plural(unlabelled, "hit"))}
+                <a href=routes::REVIEW.path(slug)>"Review hits"</a>
+                {uncounted}
+            }
+        });
+    let report = (!results.choices.everyone).then(|| {
+        view! {
+            <a class="button primary" href=format!("{}?{query}", routes::REPORT.path(slug))>
+                "Download the report"
+            </a>
+        }
+    });
+    view! {
+        <section class="finding" aria-label="Finding">
+            <div>
+                <p class="lead">{results.finding()}</p>
+                <p class="muted">{results.reliability()}{review}</p>
+            </div>
+            {report}
+        </section>
+    }
+    .prerender()
 }
 
 /// Warns of the disputes, missing second labels and alike names that may still change the figures.
@@ -140,14 +168,19 @@ fn unsettled_notices(study: &Study, review: &ReviewState) -> AnyView {
     .prerender()
 }
 
-fn choices_form(results: &Results) -> AnyView {
-    let names = results.conditions.iter().map(ConditionResult::name);
+fn choices_form(results: &Results, elsewhere: &[String]) -> AnyView {
+    let options = results
+        .own_conditions()
+        .map(|condition| (condition.name().to_owned(), condition.label().to_owned()));
+    let with = Field::new("with", "Add from another study")
+        .value(results.choices.with.as_deref().unwrap_or_default());
     let baseline = results
         .baseline
         .map_or("", |index| results.conditions[index].name());
     view! {
         <form class="filters">
-            {Field::new("baseline", "Baseline").value(baseline).choice(None, names)}
+            {Field::new("baseline", "Baseline").value(baseline).select(options)}
+            {(!elsewhere.is_empty()).then(|| with.choice(Some("none"), elsewhere))}
             {checkbox("everyone", "Every finisher", results.choices.everyone)}
             {checkbox("paper", "The paper’s figures", results.choices.paper)}
             {(!results.judgings.is_empty()).then(|| margin_field(results.choices.margin))}

@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use strum::VariantArray;
 use tacit_domain::id::ConditionId;
 use tacit_domain::study::{
-    Condition, ConditionKey, ConditionSpec, InstructionPreset, ListedCondition, Settings, Study,
-    StudyState,
+    Condition, ConditionKey, ConditionSpec, InstructionPreset, Key, ListedCondition, PaperRow,
+    Settings, Study, StudyState,
 };
 use tacit_domain::words::plural;
 
@@ -34,6 +34,11 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> P
             }
         });
         let action = routes::CONDITION.path(slug, id);
+        let presentation = presentation_form(action.clone(), id, &spec);
+        let name = spec
+            .display_name
+            .is_some()
+            .then(|| format!("{} · ", spec.name));
         let retire = match (spec.has_workers, is_seen) {
             (true, _) if study.state == StudyState::Draft => None,
             (true, _) => Some(post_button(
@@ -53,11 +58,12 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> P
         view! {
             <section class="card condition">
                 <h2>
-                    {spec.name}" "{is_seen.then(|| badge("plain", "seen by workers, so fixed"))}
+                    {frame.condition(&spec.name)}" "
+                    {is_seen.then(|| badge("plain", "seen by workers, so fixed"))}
                     {(!spec.has_workers).then(|| badge("warn", "not given to workers"))}
                 </h2>
                 <p class="hint">
-                    {format!("{} · {}", InstructionPreset::origin(spec.preset), spec.length)}
+                    {name}{format!("{} · {}", InstructionPreset::origin(spec.preset), spec.length)}
                 </p>
                 <Markdown text=spec.instructions />
                 {spec
@@ -72,6 +78,7 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> P
                             </details>
                         }
                     })}
+                {presentation}
                 <div class="actions">
                     <form method="post" action=routes::TRY_CONDITION.path(slug, id) target="_blank">
                         <button>"Try as a worker"</button>
@@ -111,6 +118,36 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> P
         .prerender()
     };
     frame.study_page(study, Tab::Conditions, body)
+}
+
+/// Renders the form for what only results show, and so may change after workers have come.
+fn presentation_form(action: String, id: ConditionId, spec: &ConditionSpec) -> AnyView {
+    let form = KeyedForm::new(spec.form());
+    let original = |key: ConditionKey| {
+        KeyedForm::new(vec![(key, form.text(key).to_owned())]).original_fields()
+    };
+    view! {
+        <details>
+            <summary>"How results show it"</summary>
+            <form method="post" action=action>
+                {presentation_fields(&form, &format!("-{id}"))}
+                {[ConditionKey::DisplayName, ConditionKey::Replicates].map(original)}
+                <button name="action" value="present">
+                    "Save"
+                </button>
+            </form>
+        </details>
+    }
+    .prerender()
+}
+
+/// `suffix` tells the fields from those of the page's other conditions.
+fn presentation_fields(form: &KeyedForm<ConditionKey>, suffix: &str) -> [AnyView; 2] {
+    let field = |key: ConditionKey| form.field(key).id(format!("{}{suffix}", key.name()));
+    [
+        field(ConditionKey::DisplayName).text(),
+        field(ConditionKey::Replicates).choice(Some("none"), PaperRow::VARIANTS),
+    ]
 }
 
 pub struct ConditionPage {
@@ -192,6 +229,18 @@ impl ConditionPage {
                             {form.control(ConditionKey::MaxWords)}
                         </div>
                         {rarer_fields(&form)}
+                        <details open=form
+                            .mistakes
+                            .iter()
+                            .any(|mistake| {
+                                matches!(
+                                    mistake.key,
+                                    ConditionKey::DisplayName | ConditionKey::Replicates
+                                )
+                            })>
+                            <summary>"How results show it"</summary>
+                            {presentation_fields(&form, "")}
+                        </details>
                         {form.control(ConditionKey::Workers)}
                         {form.original_fields()}
                         {goes_live}

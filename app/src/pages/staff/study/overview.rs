@@ -81,7 +81,7 @@ impl Overview {
                 <div id=LIVE data-refresh>
                     {self.next_step()}
                     {self.figures()}
-                    {self.condition_table()}
+                    {self.condition_table(frame)}
                     {self.submission_links()}
                 </div>
                 {self.link_section()}
@@ -247,7 +247,7 @@ impl Overview {
         .prerender()
     }
 
-    fn condition_table(&self) -> AnyView {
+    fn condition_table(&self, frame: &Frame) -> AnyView {
         let estimate = duration::short(self.study.settings.terms.estimate);
         let mut columns = vec![Column::text("Condition"), Column::text("Batches done")];
         columns.extend(
@@ -261,7 +261,7 @@ impl Overview {
                 median_time,
             } = progress;
             cells![
-                condition.spec.name.clone(),
+                frame.condition(&condition.spec.name),
                 if condition.spec.has_workers {
                     meter(
                         "Batches done",

@@ -2,4 +2,5 @@
 
 pub mod log;
 pub mod login;
+pub(super) mod tokens;
 pub mod users;

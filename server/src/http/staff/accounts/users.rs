@@ -14,6 +14,7 @@ use tacit_domain::parse;
 use tower_sessions::Session;
 
 use super::login::{Credentials, check_password};
+use super::tokens::own_tokens;
 use crate::http::App;
 use crate::http::client::ClientAddress;
 use crate::http::error::refusal;
@@ -146,8 +147,15 @@ async fn change_user(
     })
 }
 
-async fn show_my_account(staff: Reviewer, Query(query): Query<SavedQuery>) -> Response {
-    page(|| pages::own_account(&staff.frame, query.saved.map(|_| Ok(()))))
+async fn show_my_account(
+    staff: Reviewer,
+    State(core): State<Core>,
+    Query(query): Query<SavedQuery>,
+) -> Result<Response> {
+    let tokens = own_tokens(&core, &staff).await?;
+    Ok(page(|| {
+        pages::own_account(&staff.frame, query.saved.map(|_| Ok(())), tokens)
+    }))
 }
 
 #[derive(Deserialize)]
@@ -164,10 +172,11 @@ async fn change_my_password(
     Form(form): Form<PasswordForm>,
 ) -> Result<Response> {
     let name = &staff.frame.user.name;
+    let tokens = own_tokens(&app.core, &staff).await?;
     if let Err(denial) = check_password(&app, client, name.as_str(), form.current).await? {
         let (status, error) = denial.explain("the current password is wrong");
         return Ok(page_with(status, || {
-            pages::own_account(&staff.frame, Some(Err(error)))
+            pages::own_account(&staff.frame, Some(Err(error)), tokens)
         }));
     }
     let changed = async {
@@ -175,7 +184,7 @@ async fn change_my_password(
     };
     if let Err(error) = refusal(changed.await)? {
         return Ok(refused(|| {
-            pages::own_account(&staff.frame, Some(Err(error)))
+            pages::own_account(&staff.frame, Some(Err(error)), tokens)
         }));
     }
     sign_in_as(&app.core, &session, name.as_str(), form.password).await?;

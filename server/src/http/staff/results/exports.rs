@@ -15,21 +15,23 @@ use tacit_domain::study::Study;
 use crate::formats::collect::CaptionFile;
 use crate::formats::review::read_labels;
 use crate::http::error::refusal;
-use crate::http::page::{page, refused, written_file};
+use crate::http::export_file::export_file;
+use crate::http::page::{page, refused};
 use crate::http::router::Routes;
-use crate::http::staff::auth::{InStudy, Researcher};
+use crate::http::staff::auth::{InStudy, Researcher, ReviewSubject};
 use crate::http::staff::upload::{Upload, encoding_warning};
 use crate::service::collect::caption_import::{self, CaptionOptions};
 use crate::service::collect::caption_removal;
-use crate::service::results::exports;
+
 use crate::service::review::label_import::{self, Unnamed};
 use crate::service::review::label_removal;
-use crate::service::{Core, Error, Result, Watcher, blocking, study};
+use crate::service::{Core, Error, Result, Watcher, blocking};
 
 pub(crate) fn routes() -> Routes {
     Routes::default()
         .get(routes::EXPORTS, show)
         .get(routes::EXPORT, download)
+        .get(routes::AUDIT_EXPORT, download)
         .post(routes::IMPORT, import)
         .post(routes::REMOVE_IMPORTED, remove)
 }
@@ -48,23 +50,14 @@ struct Which {
     table: Table,
 }
 
-/// Sends an export by way of a temporary file, so that a slow download holds no database connection, and a failure
-/// is an error page and not a shorter table.
 async fn download(
     _: Researcher,
     State(core): State<Core>,
-    InStudy(study): InStudy,
+    ReviewSubject(subject): ReviewSubject,
     Path(Which { table }): Path<Which>,
     Query(options): Query<Options>,
 ) -> Result<Response> {
-    let mut file = tempfile::tempfile_in(core.scratch_folder())?;
-    exports::write(&core, &study, table, &options, &mut file).await?;
-    let name = format!(
-        "{}-{table}.{}",
-        study.settings.slug,
-        options.format.extension()
-    );
-    Ok(written_file(&name, file)?)
+    export_file(&core, &subject, table, &options).await
 }
 
 async fn import(
@@ -177,7 +170,6 @@ async fn answer(
 
 async fn exports_page(core: &Core, study: Study, error: Option<String>) -> Result<Exports> {
     Ok(Exports {
-        conditions: study::condition_names(core, &study).await?,
         imported_captions: caption_removal::imported_captions(core, &study).await?,
         label_imports: label_removal::label_imports(core, &study).await?,
         study,

@@ -15,15 +15,16 @@ use tacit_domain::results::Choices;
 
 use super::auth::{InStudy, Researcher};
 use crate::formats::results::report;
-use crate::http::page::{attachment, page};
+use crate::http::page::{attachment, page, written_file};
 use crate::http::router::Routes;
 use crate::service::review::reviewers;
-use crate::service::{Core, Result, results};
+use crate::service::{Core, Result, results, study};
 
 pub(super) fn routes() -> Routes {
     Routes::default()
         .get(routes::RESULTS, show)
         .get(routes::RESULT_FILE, download)
+        .get(routes::REPORT, download_report)
         .post(routes::MERGE_REVIEWERS, merge_reviewers)
 }
 
@@ -35,8 +36,15 @@ async fn show(
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
     let results = results::of(&core, &study, choices).await?;
+    let elsewhere = study::conditions_elsewhere(&core, &study).await?;
     Ok(page(|| {
-        pages::page(&staff.frame, &study, &results, &query.unwrap_or_default())
+        pages::page(
+            &staff.frame,
+            &study,
+            &results,
+            &elsewhere,
+            &query.unwrap_or_default(),
+        )
     }))
 }
 
@@ -84,4 +92,19 @@ async fn download(
         content,
     )
         .into_response())
+}
+
+async fn download_report(
+    _: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Query(choices): Query<Choices>,
+) -> Result<Response> {
+    let mut file = tempfile::tempfile_in(core.scratch_folder())?;
+    // The page shows the state of the review, and the report's README has the other warnings.
+    results::report::write_zip(&core, &study, choices, &mut file).await?;
+    Ok(written_file(
+        &format!("{}.zip", results::report::name(&study)),
+        file,
+    )?)
 }

@@ -57,6 +57,7 @@ async fn show_new(
             let spec = load_condition(&core, &study, id).await?.condition.spec;
             ConditionSpec {
                 name: format!("{} copy", spec.name),
+                display_name: None,
                 ..spec
             }
             .form()
@@ -126,7 +127,7 @@ async fn change(
     submit(&staff, &core, study, Some(id), &fields).await
 }
 
-/// Previews, saves, removes, retires or resumes a condition, as the pressed button says. `id` is
+/// Previews, saves, removes, retires or resumes a condition, or changes how it is shown, as the pressed button says. `id` is
 /// `None` for a new one.
 async fn submit(
     staff: &Researcher,
@@ -155,6 +156,9 @@ async fn submit(
         (action @ ("retire" | "resume"), Some(id), _) => {
             form = KeyedForm::new(typed);
             Some(study::set_given_out(core, &staff.actor(), &study, id, action == "resume").await)
+        }
+        ("present", Some(id), Ok(spec)) => {
+            Some(study::set_presentation(core, &staff.actor(), &study, id, spec).await)
         }
         (_, _, Ok(spec)) => {
             Some(study::save_condition(core, &staff.actor(), &study, id, spec).await)

@@ -9,8 +9,10 @@ use serde::Serialize;
 use tacit_domain::id::{CaptionId, ImageId};
 use tacit_domain::images::{Dimensions, Image, coco_id};
 
+use tacit_domain::results::export::Exported;
+
 use super::columns::status;
-use super::snapshot::Snapshot;
+use super::snapshot::{ExportedCaption, Snapshot};
 use crate::formats::json_list::JsonObject;
 use crate::service::Result;
 
@@ -48,13 +50,18 @@ struct Annotation<'a> {
     model: Option<&'a str>,
     status: &'a str,
     worker: Option<String>,
+    #[serde(flatten)]
+    labels: BTreeMap<String, &'a str>,
 }
 
-/// Writes the captions, and returns their number. It reads them twice, since the images come first.
-pub(super) async fn write(mut snapshot: Snapshot<'_>, out: impl Write) -> Result<usize> {
+/// Writes the captions. It reads them twice, since the images come first.
+pub(super) async fn write(mut snapshot: Snapshot<'_>, out: impl Write) -> Result<Exported> {
     let mut images = BTreeMap::new();
     while let Some(page) = snapshot.next_captions().await? {
-        images.extend(page.into_iter().map(|row| (row.image_id, row.image)));
+        images.extend(
+            page.into_iter()
+                .map(|ExportedCaption { row, .. }| (row.image_id, row.image)),
+        );
     }
     let ids = coco_ids(&images);
     let licence_names = images.values().filter_map(|image| image.licence.as_deref());
@@ -93,7 +100,7 @@ pub(super) async fn write(mut snapshot: Snapshot<'_>, out: impl Write) -> Result
     let mut list = file.list("annotations")?;
     snapshot.rewind();
     while let Some(page) = snapshot.next_captions().await? {
-        for row in page {
+        for ExportedCaption { row, labels } in page {
             list.push(&Annotation {
                 caption: &row.text,
                 condition: &row.condition,
@@ -102,12 +109,13 @@ pub(super) async fn write(mut snapshot: Snapshot<'_>, out: impl Write) -> Result
                 model: row.model.as_deref(),
                 status: status(&row),
                 worker: row.author.pseudonym(),
+                labels,
             })?;
         }
     }
     let captions = list.end()?;
     file.end()?;
-    Ok(captions)
+    Ok(snapshot.finish(captions))
 }
 
 /// Chooses each image's id in the export. If every file is named by an id of COCO's, it is that id,

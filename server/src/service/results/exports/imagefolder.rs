@@ -5,11 +5,12 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use tacit_domain::id::CaptionId;
-use tacit_domain::results::export::Options;
+use tacit_domain::results::export::{Exported, Options, Table};
 use tacit_domain::study::Study;
 
 use super::columns::status;
-use super::snapshot::Snapshot;
+use super::options::check_label_options;
+use super::snapshot::{ExportedCaption, Snapshot};
 use crate::formats::bundle::Bundle;
 use crate::formats::results::data_card::DataCard;
 use crate::service::images::{self, Size};
@@ -30,15 +31,18 @@ struct MetadataRow<'a> {
     source: &'a str,
     status: &'a str,
     worker: &'a str,
+    #[serde(flatten)]
+    labels: BTreeMap<String, &'a str>,
 }
 
-/// Writes the photos, a row for each caption, and a data card. Returns the number of captions.
+/// Writes the photos, a row for each caption, and a data card.
 pub async fn imagefolder(
     core: &Core,
     study: &Study,
     options: &Options,
     mut bundle: Bundle<impl Write>,
-) -> Result<usize> {
+) -> Result<Exported> {
+    check_label_options(Table::Captions, options)?;
     let spec = study::spec(core, study).await?;
     let mut snapshot = Snapshot::open(core, study, options).await?;
     let mut card = DataCard::new(
@@ -50,7 +54,7 @@ pub async fn imagefolder(
 
     while let Some(page) = snapshot.next_captions().await? {
         let out = bundle.file("train/metadata.jsonl")?;
-        for row in page {
+        for ExportedCaption { row, labels } in page {
             // The photo gets a new name, since `datasets` might find the name of a split in its own.
             let file_name = format!("{:08}.jpg", row.image_id.0);
             let metadata = MetadataRow {
@@ -64,6 +68,7 @@ pub async fn imagefolder(
                 source: row.image.source.as_deref().unwrap_or_default(),
                 status: status(&row),
                 worker: &row.author.pseudonym().unwrap_or_default(),
+                labels,
             };
             writeln!(
                 out,
@@ -82,18 +87,19 @@ pub async fn imagefolder(
             workers.extend(row.status.map(|_| row.author));
         }
     }
-    drop(snapshot);
+    let exported = snapshot.finish(card.captions());
     if photos.is_empty() {
         return Err(Error::conflict("there is no caption to export"));
     }
 
     card.workers = workers.len();
     card.has_uncounted = options.all;
+    card.left_out = exported.left_out;
     write!(bundle.file("README.md")?, "{card}")?;
     for (name, digest) in photos {
         let jpeg = images::photo(core, &digest, Size::Full).await?;
         bundle.file(&format!("train/{name}"))?.write_all(&jpeg)?;
     }
     bundle.finish()?;
-    Ok(card.captions())
+    Ok(exported)
 }

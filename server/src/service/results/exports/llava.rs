@@ -1,25 +1,37 @@
 //! Captions as training examples in LLaVA's layout.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
-use super::snapshot::Snapshot;
+use serde::Serialize;
+use tacit_domain::results::export::Exported;
+
+use super::snapshot::{ExportedCaption, Snapshot};
 use crate::formats::json_list::JsonList;
 use crate::formats::llava::{DESCRIBE, LlavaRecord, llava_exchange};
 use crate::service::Result;
 
-/// Writes the captions, and returns their number.
-pub(super) async fn write(mut snapshot: Snapshot<'_>, out: impl Write) -> Result<usize> {
+#[derive(Serialize)]
+struct LabelledRecord<'a> {
+    #[serde(flatten)]
+    record: LlavaRecord<'a>,
+    #[serde(flatten)]
+    labels: BTreeMap<String, &'a str>,
+}
+
+pub(super) async fn write(mut snapshot: Snapshot<'_>, out: impl Write) -> Result<Exported> {
     let mut records = JsonList::begin(out)?;
     while let Some(page) = snapshot.next_captions().await? {
-        for row in page {
-            records.push(&LlavaRecord {
+        for ExportedCaption { row, labels } in page {
+            let record = LlavaRecord {
                 condition: Some(&row.condition),
                 conversations: llava_exchange(true, DESCRIBE, &row.text),
                 id: &row.id.to_string(),
                 image: Some(&row.image.name),
                 model: row.model.as_deref(),
-            })?;
+            };
+            records.push(&LabelledRecord { record, labels })?;
         }
     }
-    Ok(records.end()?)
+    Ok(snapshot.finish(records.end()?))
 }

@@ -1,41 +1,46 @@
 //! A study's data. Each export is read from one snapshot, a page at a time, so that it is consistent
 //! while workers write and never has to fit in memory.
 
+mod audit;
 mod coco;
 mod columns;
 mod imagefolder;
 mod llava;
+mod options;
 mod snapshot;
 mod tables;
 
 use std::io::{BufWriter, Write};
 
-use tacit_domain::results::export::{Format, Options, Table};
+use tacit_domain::results::export::{Exported, Format, Options, Table};
 use tacit_domain::study::Study;
 
+use self::options::check_label_options;
 use self::snapshot::Snapshot;
 use crate::formats::bundle::Bundle;
 use crate::service::{Core, Error, Result};
 
+pub use audit::write as write_audit;
 pub use imagefolder::imagefolder;
 
-/// Writes an export, and returns the number of its rows. An image folder comes as a zip.
+/// Writes an export. An image folder comes as a zip.
 pub async fn write(
     core: &Core,
     study: &Study,
     table: Table,
     options: &Options,
-    out: impl Write,
-) -> Result<usize> {
+    out: &mut (dyn Write + Send),
+) -> Result<Exported> {
     if !options.format.suits(table) {
         return Err(Error::invalid(format!(
             "only captions can be exported as {}",
             options.format
         )));
     }
+    check_label_options(table, options)?;
     let mut out = BufWriter::new(out);
     let open = || Snapshot::open(core, study, options);
-    let rows = match options.format {
+    let exported = match options.format {
         Format::Imagefolder => imagefolder(core, study, options, Bundle::zip(&mut out)).await?,
         Format::Coco => coco::write(open().await?, &mut out).await?,
         Format::Llava => llava::write(open().await?, &mut out).await?,
@@ -44,5 +49,5 @@ pub async fn write(
         }
     };
     out.flush()?;
-    Ok(rows)
+    Ok(exported)
 }

@@ -1,10 +1,15 @@
 //! The view of the database from which one export is read.
 
-use tacit_domain::results::export::Options;
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use tacit_domain::results::caption::Search;
+use tacit_domain::results::export::{Exported, LeftOut, Options};
 use tacit_domain::study::Study;
 
 use crate::service::{Core, Result, study};
-use crate::store::results::finished::{CaptionRow, Selection, Whose};
+use crate::store::results::finished::{self, CaptionRow, CurrentHit, Selection, Whose};
+use crate::store::study::lexicons;
 use crate::store::{Conn, Pages};
 
 pub(super) struct Snapshot<'a> {
@@ -12,6 +17,17 @@ pub(super) struct Snapshot<'a> {
     pub study: &'a Study,
     pub selection: Selection,
     captions: Pages<CaptionRow>,
+    /// Captions get their verdicts for these types. There are none unless labels are wanted.
+    labelled_types: Vec<String>,
+    /// This is present if only verified captions are wanted.
+    left_out: Option<LeftOut>,
+}
+
+/// A caption with the verdicts that are to be exported, by their columns' names.
+pub(super) struct ExportedCaption {
+    pub row: CaptionRow,
+    /// A type of which it has no hit has an empty verdict.
+    pub labels: BTreeMap<String, &'static str>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -23,21 +39,82 @@ impl<'a> Snapshot<'a> {
             Whose::Counted
         };
         let selection = study::selection(&mut conn, study, whose, &options.condition).await?;
+        let mut labelled_types = Vec::new();
+        if options.with_labels {
+            let lexicon = lexicons::of_study(&mut conn, study.id).await?;
+            labelled_types.extend(
+                lexicon
+                    .types
+                    .into_iter()
+                    .map(|reasoning_type| reasoning_type.name),
+            );
+        }
         Ok(Self {
             conn,
             study,
             selection,
             captions: Pages::new(selection),
+            labelled_types,
+            left_out: options.verified.then(LeftOut::default),
         })
     }
 
+    /// Names the columns of the verdicts, in the lexicon's order.
+    pub fn label_columns(&self) -> Vec<String> {
+        self.labelled_types
+            .iter()
+            .map(|name| format!("{name}_label"))
+            .collect()
+    }
+
     /// Reads the next page of the selected captions. Returns `None` after the last.
-    pub async fn next_captions(&mut self) -> Result<Option<Vec<CaptionRow>>> {
-        Ok(self.captions.next(&mut self.conn).await?)
+    pub async fn next_captions(&mut self) -> Result<Option<Vec<ExportedCaption>>> {
+        let Some(page) = self.captions.next(&mut self.conn).await? else {
+            return Ok(None);
+        };
+        let mut hits = Vec::new();
+        if self.left_out.is_some() || !self.labelled_types.is_empty() {
+            let ids = page.iter().map(|row| row.id).collect_vec();
+            hits = finished::keyword_hits(&mut self.conn, self.study.id, &ids).await?;
+        }
+        let mut hits = hits
+            .into_iter()
+            .map(|found| (found.caption, found.hit))
+            .into_group_map();
+        let columns = self.label_columns();
+        let mut captions = Vec::new();
+        for row in page {
+            let hits: Vec<CurrentHit> = hits.remove(&row.id).unwrap_or_default();
+            if let Some(left_out) = &mut self.left_out
+                && !left_out.keeps(&hits.iter().map(|hit| hit.verdict).collect_vec())
+            {
+                continue;
+            }
+            let label = |type_name: &String| {
+                let hit = hits.iter().find(|hit| hit.type_name == *type_name);
+                hit.map_or("", |hit| hit.verdict.map_or(Search::UNLABELLED, Into::into))
+            };
+            let labels = columns
+                .iter()
+                .cloned()
+                .zip(self.labelled_types.iter().map(label))
+                .collect();
+            captions.push(ExportedCaption { row, labels });
+        }
+        Ok(Some(captions))
     }
 
     /// Goes back to the first page of captions.
     pub fn rewind(&mut self) {
         self.captions = Pages::new(self.selection);
+        self.left_out = self.left_out.map(|_| LeftOut::default());
+    }
+
+    /// Ends an export that has this many rows.
+    pub fn finish(self, rows: usize) -> Exported {
+        Exported {
+            rows,
+            left_out: self.left_out,
+        }
     }
 }

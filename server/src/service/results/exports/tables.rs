@@ -3,31 +3,46 @@
 use std::io::Write;
 
 use tacit_domain::collect::submission::Submission;
-use tacit_domain::results::export::{Format, Options, Table};
+use tacit_domain::results::export::{Exported, Options, Table};
 use tacit_domain::study::Study;
 
 use super::columns::{self, Column};
+use super::options::dialect;
 use super::snapshot::Snapshot;
-use crate::formats::table_writer::{Dialect, TableWriter};
+use crate::formats::table_writer::{Cell, TableWriter};
 use crate::service::Result;
 use crate::store::Pages;
 use crate::store::results::finished::HitRow;
 use crate::store::results::given_labels::LabelRow;
 
-/// Writes one table, and returns the number of its rows.
 pub(super) async fn write(
     mut snapshot: Snapshot<'_>,
     table: Table,
     options: &Options,
     out: impl Write,
-) -> Result<usize> {
+) -> Result<Exported> {
     let study = snapshot.study;
     let selection = snapshot.selection;
-    match table {
+    let rows = match table {
         Table::Captions => {
-            let mut export = TableExport::new(study, columns::CAPTIONS, options, out)?;
+            let label_columns = snapshot.label_columns();
+            let mut export = TableExport::with_more_columns(
+                study,
+                columns::CAPTIONS,
+                &label_columns,
+                options,
+                out,
+            )?;
             while let Some(page) = snapshot.next_captions().await? {
-                export.add(&page)?;
+                for caption in page {
+                    let label = |column: &String| {
+                        Cell::optional(
+                            Some(caption.labels[column]).filter(|label| !label.is_empty()),
+                            Cell::text,
+                        )
+                    };
+                    export.add_row(&caption.row, label_columns.iter().map(label).collect())?;
+                }
             }
             export.finish()
         }
@@ -63,7 +78,8 @@ pub(super) async fn write(
             }
             export.finish()
         }
-    }
+    }?;
+    Ok(snapshot.finish(rows))
 }
 
 /// A table that is being written, a page of rows at a time.
@@ -81,13 +97,23 @@ impl<'a, Row, W: Write> TableExport<'a, Row, W> {
         options: &Options,
         out: W,
     ) -> Result<Self> {
-        let dialect = match options.format {
-            Format::Jsonl => Dialect::JsonLines,
-            _ if options.raw => Dialect::RawCsv,
-            _ => Dialect::Csv,
-        };
-        let names: Vec<_> = columns.iter().map(|(name, _)| *name).collect();
-        let writer = TableWriter::new(out, &names, dialect)?;
+        Self::with_more_columns(study, columns, &[], options, out)
+    }
+
+    /// Begins a table in which further columns follow the usual ones.
+    fn with_more_columns(
+        study: &'a Study,
+        columns: &'static [Column<Row>],
+        more: &[String],
+        options: &Options,
+        out: W,
+    ) -> Result<Self> {
+        let names: Vec<_> = columns
+            .iter()
+            .map(|(name, _)| *name)
+            .chain(more.iter().map(String::as_str))
+            .collect();
+        let writer = TableWriter::new(out, &names, dialect(options))?;
         Ok(Self {
             study,
             columns,
@@ -97,16 +123,19 @@ impl<'a, Row, W: Write> TableExport<'a, Row, W> {
     }
 
     fn add(&mut self, rows: &[Row]) -> Result<()> {
-        for row in rows {
-            let cells: Vec<_> = self
-                .columns
-                .iter()
-                .map(|(_, cell)| cell(self.study, row))
-                .collect();
-            self.writer.row(&cells)?;
-        }
-        self.rows += rows.len();
-        Ok(())
+        rows.iter()
+            .try_for_each(|row| self.add_row(row, Vec::new()))
+    }
+
+    fn add_row(&mut self, row: &Row, more: Vec<Cell>) -> Result<()> {
+        let cells: Vec<_> = self
+            .columns
+            .iter()
+            .map(|(_, cell)| cell(self.study, row))
+            .chain(more)
+            .collect();
+        self.rows += 1;
+        Ok(self.writer.row(&cells)?)
     }
 
     /// Flushes the table, and returns the number of its rows.

@@ -104,7 +104,7 @@ impl SubmissionPage {
                 <div>
                     <section class="card">{self.decision_forms()}{self.bar_form()}</section>
                     <section class="card">{self.bonus_form()}</section>
-                    <section class="card">{self.facts()}{self.erasure_form()}</section>
+                    <section class="card">{self.facts(frame)}{self.erasure_form()}</section>
                 </div>
             </div>
         };
@@ -217,7 +217,7 @@ impl SubmissionPage {
     }
 
     /// Lists how the submission was made. Its condition stays folded away.
-    fn facts(&self) -> AnyView {
+    fn facts(&self, frame: &Frame) -> AnyView {
         let submission = &self.detail.submission;
         let recruitment = self.study.settings.recruitment;
         let id = |id: Option<String>| view! { <code>{id.unwrap_or(NO_VALUE.into())}</code> };
@@ -247,7 +247,7 @@ impl SubmissionPage {
             </dl>
             <details>
                 <summary>"Reveal the condition"</summary>
-                <h3>{submission.condition.clone()}</h3>
+                <h3>{frame.condition(&submission.condition)}</h3>
                 <Markdown text=self.detail.instructions.clone() />
             </details>
             <details>

@@ -1,5 +1,7 @@
 //! Saved audits: the list with Table 1, and one audit's counts.
 
+mod upload;
+
 use leptos::prelude::*;
 use tacit_domain::accounts::Role;
 use tacit_domain::audit::SavedAudit;
@@ -7,13 +9,16 @@ use tacit_domain::audit::comparison;
 use tacit_domain::parse::Slug;
 use tacit_domain::report::Table;
 use tacit_domain::results::HitCounts;
+use tacit_domain::results::export::Table as ExportTable;
 use tacit_domain::words::grouped;
 
+pub use self::upload::NewAudit;
 use super::frame::{Frame, Section};
+use super::results::exports::label_import_form;
 use super::results::margin_field;
 use crate::components::fields::{Field, checkbox, confirmation};
 use crate::components::html::Prerender;
-use crate::components::notice::refusal;
+use crate::components::notice::{Notice, refusal};
 use crate::components::parts::{Empty, meter, moment};
 use crate::components::report::report_table;
 use crate::components::shell::Page;
@@ -27,6 +32,8 @@ pub struct Audits {
     pub saved: Vec<SavedAudit>,
     /// This is `None` for a reviewer, who may not see it.
     pub comparison: Option<Comparison>,
+    /// So is this.
+    pub form: Option<NewAudit>,
 }
 
 /// The paper's Table 1, with the form that chooses its rows.
@@ -60,9 +67,8 @@ impl Audits {
             view! {
                 <Empty title="No audits yet">
                     <p>
-                        "An audit counts the keywords in a caption corpus, and keeps a sample of its hits to review. On the server, run:"
+                        "An audit counts the keywords in a caption corpus, and keeps a sample of its hits to review."
                     </p>
-                    <pre>"tacit audit captions_val2017.json --save coco --images val2017/"</pre>
                 </Empty>
             }
             .prerender()
@@ -81,17 +87,20 @@ impl Audits {
             )
                 .prerender()
         };
-        frame.page(
-            Section::Audits,
-            "Audits",
-            view! {
-                <div class="heading">
-                    <h1>"Audits"</h1>
-                </div>
-                {body}
-            }
-            .prerender(),
-        )
+        frame
+            .page(
+                Section::Audits,
+                "Audits",
+                view! {
+                    <div class="heading">
+                        <h1>"Audits"</h1>
+                    </div>
+                    {body}
+                    {self.form.map(|form| form.view(self.saved.is_empty()))}
+                }
+                .prerender(),
+            )
+            .with_staff_islands()
     }
 }
 
@@ -180,6 +189,7 @@ pub fn audit(
                 {models}
             </div>
         </div>
+        {frame.notice.as_ref().map(Notice::view)}
         {refusal(error)}
         {report_table(comparison::table_of_audit(saved), None)}
         {assisted}
@@ -188,6 +198,29 @@ pub fn audit(
             <div>{keywords}</div>
         </div>
         <details>
+            <summary>"Label its sample in a spreadsheet"</summary>
+            <section class="card narrow-column">
+                <p>
+                    "Download the hits, fill in the label column with true, false or unsure, and import the file."
+                </p>
+                <p class="actions">
+                    <a
+                        class="button"
+                        href=format!(
+                            "{}?blind=true",
+                            routes::AUDIT_EXPORT.path(name, ExportTable::Hits),
+                        )
+                    >
+                        "Download hits"
+                    </a>
+                    <a class="button" href=routes::AUDIT_EXPORT.path(name, ExportTable::Labels)>
+                        "Download labels"
+                    </a>
+                </p>
+                {label_import_form(routes::AUDIT_LABELS.path(name))}
+            </section>
+        </details>
+        <details>
             <summary>"Delete this audit"</summary>
             <form method="post" class="card narrow-column">
                 {confirmation("confirm", name.as_str())}
@@ -195,5 +228,7 @@ pub fn audit(
             </form>
         </details>
     };
-    frame.page(Section::Audits, name.as_str(), body.prerender())
+    frame
+        .page(Section::Audits, name.as_str(), body.prerender())
+        .with_staff_islands()
 }

@@ -1,0 +1,145 @@
+//! The table of each condition against the baseline.
+
+use itertools::chain;
+
+use super::figures::{estimate_mark, p_figure, precise_percent};
+use super::same_photos::PhotoTest;
+use super::{Basis, Comparison, Results};
+use crate::report::{Figure, Grid, Table};
+use crate::stats::permutation::MANY_WORKERS;
+use crate::words::plural;
+
+impl Comparison {
+    /// Writes the difference in points, with its sign.
+    pub(super) fn points(&self) -> String {
+        format!(
+            "{}{:+.1}",
+            estimate_mark(self.is_estimate),
+            100.0 * self.difference
+        )
+    }
+}
+
+impl Results {
+    pub(super) fn comparison_table(&self) -> Table {
+        let baseline = self.baseline.map(|index| &self.conditions[index]);
+        let names = |comparison: &Comparison| {
+            [
+                self.conditions[comparison.condition].figure(),
+                Figure::of(&self.type_names[comparison.reasoning_type]),
+            ]
+        };
+        let p_values = |comparison: &Comparison| {
+            [
+                comparison.p.map(|p| p.uncorrected),
+                comparison.p.map(|p| p.holm),
+            ]
+        };
+        let shown = self.comparisons.iter().map(|comparison| {
+            let unit = match comparison.basis {
+                Basis::Workers => "workers".into(),
+                Basis::SharedPhotos { photos, .. } => plural(photos, "shared photo"),
+                Basis::NoSharedPhotos => "no shared photo is judged".into(),
+            };
+            chain!(
+                names(comparison),
+                [Figure::of(unit), Figure::of(comparison.points())],
+                p_values(comparison).map(p_figure)
+            )
+            .collect()
+        });
+        let data = self.comparisons.iter().map(|comparison| {
+            chain!(
+                names(comparison),
+                [precise_percent(Some(comparison.difference))],
+                p_values(comparison).map(|p| Figure::real(p, 6)),
+                [
+                    Figure::maybe(baseline.map(|baseline| &baseline.counts.spec.name)),
+                    Figure::of(comparison.basis.unit()),
+                    Figure::maybe(comparison.basis.shared_photos())
+                ]
+            )
+            .collect()
+        });
+        Table {
+            title: format!(
+                "Against {}",
+                baseline.map_or("a baseline", |baseline| baseline.label())
+            ),
+            notes: chain!(
+                ["Differences in true occurrence, in points.".to_owned()],
+                self.test_descriptions()
+            )
+            .collect(),
+            shown: Grid::new(
+                &["Condition", "Type", "Unit"],
+                ["Difference", "p", "p (Holm)"],
+                shown,
+            ),
+            data: Some(Grid::new(
+                &["condition", "type"],
+                [
+                    "difference_pct",
+                    "p",
+                    "p_holm",
+                    "baseline",
+                    "unit",
+                    "shared_photos",
+                ],
+                data,
+            )),
+        }
+    }
+
+    /// Describes each kind of comparison that was made.
+    pub(super) fn test_descriptions(&self) -> Vec<String> {
+        let (by_worker, by_photo): (Vec<&Comparison>, Vec<_>) = self
+            .comparisons
+            .iter()
+            .partition(|comparison| comparison.basis == Basis::Workers);
+        let tests = |family: &[&Comparison]| {
+            plural(
+                family
+                    .iter()
+                    .filter(|comparison| comparison.p.is_some())
+                    .count(),
+                "test",
+            )
+        };
+        let uses = |wanted| {
+            by_photo.iter().any(|comparison| matches!(comparison.basis, Basis::SharedPhotos { test, .. } if test == wanted))
+        };
+        let seed = self.choices.seed;
+        let mut sentences = Vec::new();
+        if !by_worker.is_empty() {
+            sentences.push(format!("Workers are compared by two-sided permutation tests, within the batches that they share (seed {seed}), with Holm’s correction over {}. A test needs two workers on each side. With over {MANY_WORKERS} on each, p is from the normal approximation to that test.", tests(&by_worker)));
+        }
+        if !by_photo.is_empty() {
+            sentences.push(format!("A condition with a single author, or from another study, is compared on the photos that both sides captioned, with a separate Holm’s correction over {}.", tests(&by_photo)));
+        }
+        if uses(PhotoTest::Permutation) {
+            sentences.push(format!(
+                "Between two single authors, captions are permuted within photos (seed {seed})."
+            ));
+        }
+        if uses(PhotoTest::Mover) {
+            sentences.push("Where a side has workers, each side has its own interval, and p is the level at which their combination by MOVER just excludes zero.".into());
+        }
+        if self.tests_single_author() {
+            sentences.push(Self::SINGLE_AUTHOR_LIMIT.into());
+        }
+        sentences
+    }
+
+    pub(super) const SINGLE_AUTHOR_LIMIT: &str = "A comparison with a single author, such as a model, speaks only of that author on these photos.";
+
+    pub(super) fn tests_single_author(&self) -> bool {
+        let tested = self
+            .comparisons
+            .iter()
+            .filter(|comparison| comparison.p.is_some());
+        tested
+            .flat_map(|comparison| chain!([comparison.condition], self.baseline))
+            .any(|index| self.conditions[index].counts.has_single_author())
+    }
+}

@@ -1,0 +1,187 @@
+//! Says in a sentence what differs from the baseline, and how far that can be trusted yet.
+
+use itertools::Itertools;
+
+use super::{Comparison, HitCounts, Results};
+use crate::words::{grouped, listed, plural};
+
+/// The sentence names this many differences, and counts the rest.
+const MOST_NAMED: usize = 6;
+
+impl Results {
+    pub fn finding(&self) -> String {
+        let with_captions = self
+            .conditions
+            .iter()
+            .filter(|condition| condition.captions > 0)
+            .collect_vec();
+        let baseline = match (
+            self.baseline.map(|index| &self.conditions[index]),
+            with_captions.as_slice(),
+        ) {
+            (None, _) | (_, []) => return "There are no captions yet.".into(),
+            (_, [only]) => {
+                return format!(
+                    "Only “{}” has captions, so there is nothing to compare it with.",
+                    only.label()
+                );
+            }
+            (Some(baseline), _) if baseline.captions == 0 => {
+                return format!("The baseline “{}” has no captions yet.", baseline.label());
+            }
+            (Some(baseline), _) => baseline.label(),
+        };
+        let hits = self.hits_of_all_conditions();
+        if self.comparisons.is_empty() || hits.hits() > 0 && hits.decided() == 0 {
+            return "Too few hits have been judged to compare the conditions.".into();
+        }
+        let significant = self
+            .largest_first()
+            .filter(|comparison| comparison.is_significant())
+            .collect_vec();
+        if !significant.is_empty() {
+            return format!(
+                "Compared with “{baseline}”, {}.",
+                self.differences(&significant)
+            );
+        }
+        match self
+            .largest_first()
+            .find(|comparison| comparison.p.is_some())
+        {
+            None => format!(
+                "There are too few workers or shared photos to test a difference from “{baseline}”."
+            ),
+            Some(largest) if largest.difference == 0.0 => {
+                format!("No tested figure differs from those of “{baseline}”.")
+            }
+            Some(largest) => format!(
+                "No difference from “{baseline}” is clear. The largest one tested could be chance: {}.",
+                self.differences(&[largest])
+            ),
+        }
+    }
+
+    /// Says what the finding rests on, and what may still change it.
+    pub fn reliability(&self) -> String {
+        let mut sentences = Vec::new();
+        match self
+            .comparisons
+            .iter()
+            .filter(|comparison| comparison.is_significant())
+            .count()
+        {
+            0 => {}
+            1 => sentences.push("Its p is under 0.05 after Holm’s correction.".into()),
+            _ => sentences.push("Each of these has p under 0.05 after Holm’s correction.".into()),
+        }
+        let hits = self.hits_of_all_conditions();
+        if hits.decided() < hits.hits() {
+            sentences.push(format!(
+                "Only {} of {} are judged true or false, so the figures may change.",
+                grouped(hits.decided()),
+                plural(hits.hits(), "hit")
+            ));
+        } else if hits.hits() > 0 {
+            sentences.push("Every hit is judged.".into());
+        }
+        let given_out = self
+            .conditions
+            .iter()
+            .filter(|condition| condition.counts.spec.has_workers)
+            .map(|condition| condition.counts.submission_counts);
+        let batches = given_out.clone().map(|counts| counts.batches).sum();
+        let done = given_out.map(|counts| counts.counted).sum();
+        if done < batches {
+            sentences.push(format!(
+                "Workers have done {} of the {} planned batches.",
+                grouped(done),
+                grouped(batches)
+            ));
+        }
+        let untested = self
+            .conditions
+            .iter()
+            .filter(|condition| condition.captions > 0)
+            .count()
+            .saturating_sub(1)
+            * self.type_names.len()
+            - self
+                .comparisons
+                .iter()
+                .filter(|comparison| comparison.p.is_some())
+                .count();
+        if untested > 0
+            && self
+                .comparisons
+                .iter()
+                .any(|comparison| comparison.p.is_some())
+        {
+            sentences.push(format!(
+                "{} could not be tested yet.",
+                plural(untested, "comparison")
+            ));
+        }
+        if self.tests_single_author() {
+            sentences.push(Self::SINGLE_AUTHOR_LIMIT.into());
+        }
+        if self.choices.everyone {
+            sentences.push("Surplus and excluded work is included.".into());
+        }
+        sentences.join(" ")
+    }
+
+    pub(super) fn hits_of_all_conditions(&self) -> HitCounts {
+        self.conditions
+            .iter()
+            .flat_map(|condition| &condition.types)
+            .map(|result| result.counts)
+            .sum()
+    }
+
+    fn largest_first(&self) -> impl Iterator<Item = &Comparison> {
+        self.comparisons
+            .iter()
+            .sorted_by(|a, b| b.difference.abs().total_cmp(&a.difference.abs()))
+    }
+
+    /// Words differences, which are given with the largest first, as in: “ours” has more negation (+50.0 points).
+    fn differences(&self, comparisons: &[&Comparison]) -> String {
+        let named = &comparisons[..comparisons.len().min(MOST_NAMED)];
+        let clause = |condition: usize| {
+            let phrases = named
+                .iter()
+                .filter(|comparison| comparison.condition == condition)
+                .map(|comparison| {
+                    let direction = if comparison.difference > 0.0 {
+                        "more"
+                    } else {
+                        "less"
+                    };
+                    format!(
+                        "{direction} {} language ({} points)",
+                        self.type_names[comparison.reasoning_type],
+                        comparison.points()
+                    )
+                });
+            format!(
+                "“{}” has {}",
+                self.conditions[condition].label(),
+                listed(phrases)
+            )
+        };
+        let rest = (comparisons.len() > MOST_NAMED).then(|| {
+            format!(
+                "and the table of comparisons has {}",
+                plural(comparisons.len() - MOST_NAMED, "smaller difference")
+            )
+        });
+        named
+            .iter()
+            .map(|comparison| comparison.condition)
+            .unique()
+            .map(clause)
+            .chain(rest)
+            .join("; ")
+    }
+}

@@ -1,0 +1,89 @@
+//! A paper's methods section, filled in from a study's data. It says only what the data shows.
+
+mod analysis;
+mod collection;
+
+use super::Results;
+use crate::pay::payroll::Payroll;
+use crate::study::StudySpec;
+
+pub struct Section {
+    pub title: &'static str,
+    pub blocks: Vec<Block>,
+}
+
+pub enum Block {
+    Paragraph(String),
+    /// This is what people were shown, in Markdown.
+    Quotation(String),
+    /// This is what a model was sent, to the letter.
+    Prompt(String),
+}
+
+/// Makes a paragraph of the sentences that apply.
+fn paragraph(sentences: impl IntoIterator<Item = Option<String>>) -> Block {
+    Block::Paragraph(
+        sentences
+            .into_iter()
+            .flatten()
+            .collect::<Vec<_>>()
+            .join(" "),
+    )
+}
+
+/// What one model did for one condition, or as a judge.
+#[derive(Clone, Debug)]
+pub struct ModelUse {
+    pub model: String,
+    pub model_id: String,
+    /// This is absent for judging.
+    pub condition: Option<String>,
+    /// These are the request's other parameters, as JSON.
+    pub settings: String,
+    /// This is the prompt of its first request.
+    pub prompt: String,
+    pub requests: usize,
+}
+
+/// What is counted while a report's data is written.
+#[derive(Clone, Debug, Default)]
+pub struct DataCounts {
+    pub photos: usize,
+    pub reviewers: usize,
+    pub labels: usize,
+    pub imported_labels: usize,
+    /// These name no reviewer.
+    pub unnamed_labels: usize,
+    pub hits_with_ruling: usize,
+    pub models: Vec<ModelUse>,
+}
+
+pub struct Methods<'a> {
+    pub spec: &'a StudySpec,
+    pub results: &'a Results,
+    pub payroll: &'a Payroll,
+    pub data: &'a DataCounts,
+    /// This is Tacit's version.
+    pub version: &'a str,
+}
+
+impl Methods<'_> {
+    /// Returns the sections that have anything to say.
+    pub fn sections(&self) -> Vec<Section> {
+        let sections = [
+            ("Design", self.design()),
+            ("Instructions", self.instructions()),
+            ("Recruitment", self.recruitment()),
+            ("Pay", self.pay()),
+            ("Attrition and exclusions", self.attrition()),
+            ("Review and agreement", self.review()),
+            ("Models and prompts", self.models()),
+            ("Statistics", self.statistics()),
+        ];
+        sections
+            .into_iter()
+            .filter(|(_, blocks)| !blocks.is_empty())
+            .map(|(title, blocks)| Section { title, blocks })
+            .collect()
+    }
+}

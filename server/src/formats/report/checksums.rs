@@ -1,0 +1,108 @@
+//! A report's checksums, in the layout that `sha256sum --check` reads.
+
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest as _, Sha256};
+use tacit_domain::images::Digest;
+use tacit_domain::limit::REPORT_FILE;
+use tacit_domain::parse::Invalid;
+
+use crate::formats::bundle::Bundle;
+
+const CHECKSUMS: &str = "SHA256SUMS";
+
+/// Writes files into a bundle, and their checksums after them.
+pub struct CheckedWriter<W: Write> {
+    bundle: Bundle<W>,
+    /// This goes before each name, and is empty or ends in a slash.
+    folder: String,
+    files: Vec<(String, Sha256)>,
+}
+
+impl<W: Write> CheckedWriter<W> {
+    pub fn new(bundle: Bundle<W>, folder: Option<&str>) -> Self {
+        Self {
+            bundle,
+            folder: folder.map(|name| format!("{name}/")).unwrap_or_default(),
+            files: Vec::new(),
+        }
+    }
+
+    /// Begins the file, or adds to it if it was the last one.
+    pub fn append(&mut self, path: &str, content: impl AsRef<[u8]>) -> io::Result<()> {
+        match self.files.last_mut() {
+            Some((last, hasher)) if last == path => hasher.update(&content),
+            _ => self
+                .files
+                .push((path.into(), Sha256::new_with_prefix(&content))),
+        }
+        self.bundle
+            .file(&format!("{}{path}", self.folder))?
+            .write_all(content.as_ref())
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        let out = self.bundle.file(&format!("{}{CHECKSUMS}", self.folder))?;
+        for (path, hasher) in self.files {
+            writeln!(out, "{}", line(&path, hasher))?;
+        }
+        self.bundle.finish()
+    }
+}
+
+/// Reads a report's files, and refuses any that has changed.
+pub struct CheckedReader {
+    folder: PathBuf,
+    checksums: String,
+}
+
+impl CheckedReader {
+    pub fn open(folder: &Path) -> Result<Self, Invalid> {
+        if folder.is_file() {
+            return Err(Invalid(
+                "this is a file; give the report’s folder, and unpack a zip first".into(),
+            ));
+        }
+        let checksums = String::from_utf8_lossy(&read(folder, CHECKSUMS)?).into_owned();
+        Ok(Self {
+            folder: folder.into(),
+            checksums,
+        })
+    }
+
+    pub fn read(&self, path: &str) -> Result<Vec<u8>, Invalid> {
+        let content = read(&self.folder, path)?;
+        let expected = line(path, Sha256::new_with_prefix(&content));
+        if self.checksums.lines().any(|listed| listed == expected) {
+            Ok(content)
+        } else {
+            Err(Invalid(format!(
+                "{path} does not match its checksum. It has been edited, saved by a spreadsheet, or given other line endings, as Git may do; get the original"
+            )))
+        }
+    }
+}
+
+fn line(path: &str, hasher: Sha256) -> String {
+    format!(
+        "{}  {path}",
+        Digest::from(<[u8; 32]>::from(hasher.finalize()))
+    )
+}
+
+fn read(folder: &Path, path: &str) -> Result<Vec<u8>, Invalid> {
+    let unreadable = |error| {
+        Invalid(format!(
+            "{path}, which every report has, cannot be read: {error}"
+        ))
+    };
+    let mut file = File::open(folder.join(path)).map_err(unreadable)?;
+    if file.metadata().map_err(unreadable)?.len() > REPORT_FILE.bytes() {
+        return Err(Invalid(format!("{path}: {}", REPORT_FILE.exceeded())));
+    }
+    let mut content = Vec::new();
+    file.read_to_end(&mut content).map_err(unreadable)?;
+    Ok(content)
+}

@@ -1,0 +1,179 @@
+//! The read-only API. A caller shows a personal token, and never a cookie. `docs/api.md` describes it.
+
+use axum::Json;
+use axum::extract::rejection::QueryRejection;
+use axum::extract::{FromRequestParts, Path, Query, State};
+use axum::http::header::{AUTHORIZATION, WWW_AUTHENTICATE};
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use serde::{Deserialize, Serialize};
+use tacit_app::routes;
+use tacit_domain::accounts::Role;
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::parse;
+use tacit_domain::results::Choices;
+use tacit_domain::results::export::{Format, Options, Table};
+
+use super::App;
+use super::error::JsonError;
+use super::export_file::export_file;
+use super::router::Routes;
+use crate::formats::results::results_json;
+use crate::service::accounts::tokens;
+use crate::service::{Core, Error, results, study};
+
+pub(super) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::API_STUDIES, list_studies)
+        .get(routes::API_RESULTS, show_results)
+        .get(routes::API_TABLE, download)
+}
+
+type Answer = Result<Response, JsonError>;
+
+/// The owner of a token, who has at least the role `MIN`.
+struct Caller<const MIN: u8>;
+type Reviewer = Caller<{ Role::Reviewer as u8 }>;
+type Researcher = Caller<{ Role::Researcher as u8 }>;
+
+impl<const MIN: u8> FromRequestParts<App> for Caller<MIN> {
+    type Rejection = Response;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Response> {
+        let unauthorized = |message| {
+            (
+                [(WWW_AUTHENTICATE, "Bearer")],
+                JsonError::unauthorized(message),
+            )
+                .into_response()
+        };
+        let refuse = |error: Error| JsonError::from(error).into_response();
+        let credentials = parts
+            .headers
+            .get(AUTHORIZATION)
+            .and_then(|header| header.to_str().ok()?.split_once(' '));
+        let Some((_, secret)) =
+            credentials.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+        else {
+            return Err(unauthorized(
+                "send a personal token in the header “Authorization: Bearer TOKEN”",
+            ));
+        };
+        match tokens::owner(&app.core, secret.trim())
+            .await
+            .map_err(refuse)?
+        {
+            Some(user) if user.role as u8 >= MIN => Ok(Self),
+            Some(user) => Err(refuse(Error::forbidden(format!(
+                "the token’s owner is a {}, who cannot read this",
+                user.role
+            )))),
+            None => Err(unauthorized("this token is unknown, or has been revoked")),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct StudiesJson {
+    studies: Vec<StudyJson>,
+}
+
+#[derive(Serialize)]
+struct StudyJson {
+    slug: String,
+    title: String,
+    state: &'static str,
+    archived: bool,
+}
+
+async fn list_studies(_: Reviewer, State(core): State<Core>) -> Answer {
+    let studies = study::all(&core).await?.into_iter().map(|study| StudyJson {
+        slug: study.settings.slug.to_string(),
+        title: study.settings.title,
+        state: study.state.into(),
+        archived: study.is_archived,
+    });
+    Ok(Json(StudiesJson {
+        studies: studies.collect(),
+    })
+    .into_response())
+}
+
+async fn show_results(
+    _: Researcher,
+    State(core): State<Core>,
+    Path(slug): Path<String>,
+    query: Result<Query<Choices>, QueryRejection>,
+) -> Answer {
+    let choices = parsed(query)?;
+    let results = results::of(&core, &study::get(&core, &slug).await?, choices).await?;
+    Ok(Json(results_json::json(&results)).into_response())
+}
+
+#[derive(Deserialize)]
+struct TablePath {
+    slug: String,
+    file: String,
+}
+
+/// A misspelt option is refused, since the caller would take the answer for a filtered one.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[expect(
+    clippy::struct_excessive_bools,
+    reason = "each is a flag of `tacit export`"
+)]
+struct TableQuery {
+    condition: String,
+    all: bool,
+    blind: bool,
+    with_labels: bool,
+    verified: bool,
+    /// Programs read the API, so CSV has no guards for spreadsheets unless this is false.
+    raw: Option<bool>,
+}
+
+async fn download(
+    _: Researcher,
+    State(core): State<Core>,
+    Path(path): Path<TablePath>,
+    query: Result<Query<TableQuery>, QueryRejection>,
+) -> Answer {
+    let TableQuery {
+        condition,
+        all,
+        blind,
+        with_labels,
+        verified,
+        raw,
+    } = parsed(query)?;
+    let unknown = || {
+        Error::NotFound(
+            "there is no such table; ask for captions, workers, hits or labels, as .csv or .jsonl"
+                .into(),
+        )
+    };
+    let (table, format) = match path.file.split_once('.') {
+        Some((table, "csv")) => (table, Format::Csv),
+        Some((table, "jsonl")) => (table, Format::Jsonl),
+        _ => return Err(unknown().into()),
+    };
+    let table: Table = parse::variant(table).map_err(|_| unknown())?;
+    let options = Options {
+        format,
+        all,
+        raw: raw.unwrap_or(true),
+        blind,
+        condition,
+        with_labels,
+        verified,
+    };
+    let subject = Subject::Study(study::get(&core, &path.slug).await?.into());
+    Ok(export_file(&core, &subject, table, &options).await?)
+}
+
+fn parsed<T>(query: Result<Query<T>, QueryRejection>) -> Result<T, JsonError> {
+    query
+        .map(|Query(parsed)| parsed)
+        .map_err(|rejection| JsonError::malformed(rejection.body_text()))
+}

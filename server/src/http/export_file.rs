@@ -1,0 +1,55 @@
+//! Answers with an export, for a page or for the API.
+
+use axum::http::HeaderValue;
+use axum::response::Response;
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::results::export::{Options, Table};
+
+use super::page::written_file;
+use crate::service::results::exports;
+use crate::service::{Core, Result};
+
+/// This header counts the captions that an export of verified ones has left out.
+const LEFT_OUT: &str = "tacit-left-out";
+
+/// Sends an export by way of a temporary file, so that a slow download holds no database connection,
+/// and a failure is an error and not a shorter table.
+pub(super) async fn export_file(
+    core: &Core,
+    subject: &Subject,
+    table: Table,
+    options: &Options,
+) -> Result<Response> {
+    let mut file = tempfile::tempfile_in(core.scratch_folder())?;
+    let (name, exported) = match subject {
+        Subject::Study(study) => (
+            &study.settings.slug,
+            exports::write(core, study, table, options, &mut file).await?,
+        ),
+        Subject::Audit(audit) => (
+            &audit.name,
+            exports::write_audit(core, audit, table, options, &mut file).await?,
+        ),
+    };
+    // A download has no page on which to say what it left out, so its name does.
+    let verified = exported
+        .left_out
+        .map(|left_out| {
+            format!(
+                "-verified-{}-of-{}",
+                exported.rows,
+                exported.rows + left_out.total()
+            )
+        })
+        .unwrap_or_default();
+    let mut response = written_file(
+        &format!("{name}-{table}{verified}.{}", options.format.extension()),
+        file,
+    )?;
+    if let Some(left_out) = exported.left_out {
+        response
+            .headers_mut()
+            .insert(LEFT_OUT, HeaderValue::from(left_out.total()));
+    }
+    Ok(response)
+}

@@ -1,0 +1,100 @@
+//! Reads the forms that upload a corpus, or labels for its sample.
+
+use tacit_app::components::notice::Notice;
+use tacit_domain::audit::{MAX_SAMPLED_HITS, SAMPLE_SIZE, SavedAudit};
+use tacit_domain::limit::STUDY_FILE;
+use tacit_domain::parse::{self, Slug};
+use tacit_domain::study::lexicon::Lexicon;
+use tacit_domain::words::{grouped, plural};
+
+use super::upload::{Upload, encoding_warning};
+use crate::formats::audit::lexicon_file;
+use crate::formats::corpus::Wanted;
+use crate::formats::review::read_labels;
+use crate::service::audit::Sampling;
+use crate::service::audit::upload::{self, Audited, Request};
+use crate::service::review::label_import::{self, Unnamed};
+use crate::service::{Actor, Core, Error, Result, blocking};
+
+/// Audits the uploaded corpus. Returns the audit's name, and what to say of it.
+pub(super) async fn audit(core: &Core, actor: &Actor, form: &Upload) -> Result<(Slug, Notice)> {
+    let typed = |field| Some(form.text(field)).filter(|text| !text.is_empty());
+    let name: Slug = form.text("name").parse()?;
+    let keywords_decoding = form.decoding()?;
+    let lexicon = match form.files("lexicon").next() {
+        Some(file) if file.content.size() > STUDY_FILE.bytes() => {
+            return Err(Error::too_large(format!(
+                "a file of keywords is at most {STUDY_FILE}"
+            )));
+        }
+        Some(_) => lexicon_file::read(&form.bytes("lexicon")?, &keywords_decoding)
+            .map_err(|problem| Error::invalid(format!("the keywords cannot be read: {problem}")))?,
+        None => Lexicon::paper(),
+    };
+    let size = typed("sample").map_or(Ok(SAMPLE_SIZE), |size| {
+        parse::whole_number(size, 1..=MAX_SAMPLED_HITS)
+    })?;
+    let request = Request {
+        name: name.clone(),
+        file: form
+            .files("corpus")
+            .next()
+            .ok_or_else(|| Error::invalid("choose a file"))?,
+        wanted: typed("column").map_or(Wanted::Captions, |column| Wanted::Column(column.into())),
+        encoding: form.encoding()?,
+        lexicon,
+        sampling: Sampling { seed: 0, size },
+        image_set: typed("image_set").map(str::parse).transpose()?,
+    };
+    let audited = upload::audit(core, actor, request).await?;
+    Ok((
+        name,
+        notice_of(&audited)
+            .with_warnings(encoding_warning("The file of keywords", &keywords_decoding)),
+    ))
+}
+
+fn notice_of(
+    Audited {
+        captions,
+        sample,
+        findings,
+    }: &Audited,
+) -> Notice {
+    let file = &findings.files[0];
+    let done = format!(
+        "Counted {}, read as {}. The sample has {} to review, of which {} with a stored photo.",
+        plural(*captions, "caption"),
+        file.layout,
+        plural(sample.hits, "hit"),
+        grouped(sample.with_photo)
+    );
+    let skipped = findings.problems.first().map(|first| {
+        format!(
+            "Skipped {}. The first is {}.",
+            plural(findings.bad_records, "bad record"),
+            first.message
+        )
+    });
+    Notice::done(done)
+        .with_warnings(skipped)
+        .with_warnings(encoding_warning("The file", &file.decoding))
+}
+
+pub(super) async fn labels(
+    core: &Core,
+    actor: &Actor,
+    saved: &SavedAudit,
+    form: &Upload,
+) -> Result<Notice> {
+    let file = form.bytes("labels")?;
+    let decoding = form.decoding()?;
+    let reading = decoding.clone();
+    let rows = blocking(move || read_labels(&file, &reading)).await??;
+    let unnamed = Unnamed::Refuse.unless_named(form.text("reviewer"));
+    let summary = label_import::import_into_audit(core, actor, saved, rows, unnamed).await?;
+    Ok(Notice::done(summary.to_string())
+        .warning_if(summary.added == 0)
+        .with_warnings(summary.warnings())
+        .with_warnings(encoding_warning("The file", &decoding)))
+}

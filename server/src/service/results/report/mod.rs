@@ -1,0 +1,12 @@
+//! Reports: writing the folder that a paper can cite, and loading its data into another install.
+
+mod data;
+mod load;
+mod load_job;
+mod redaction;
+mod verification;
+mod write;
+
+pub use load::{Loaded, load};
+pub(in crate::service) use load_job::LoadJob;
+pub use write::{name, write, write_zip};
