@@ -17,7 +17,7 @@ pub const LINK_TEMPLATE: &str =
 pub struct ProlificId(String);
 
 impl ProlificId {
-    const LENGTH: usize = 24;
+    pub const LENGTH: usize = 24;
 
     pub fn as_str(&self) -> &str {
         &self.0

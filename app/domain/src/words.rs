@@ -83,7 +83,7 @@ pub fn truncate(text: &str, limit: usize) -> &str {
 pub fn as_markdown(text: &str) -> String {
     let mut escaped = String::new();
     for character in text.chars() {
-        if "\\`*_[]<>&|".contains(character) {
+        if "\\`*_[]<>&|$".contains(character) {
             escaped.push('\\');
         }
         escaped.push(character);

@@ -99,13 +99,35 @@ async fn list_studies(_: Reviewer, State(core): State<Core>) -> Answer {
     .into_response())
 }
 
+/// A misspelt choice is refused, since the caller would take the answer for the one that they meant.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ResultsQuery {
+    baseline: Option<String>,
+    with: Option<String>,
+    everyone: bool,
+    seed: u64,
+}
+
 async fn show_results(
     _: Researcher,
     State(core): State<Core>,
     Path(slug): Path<String>,
-    query: Result<Query<Choices>, QueryRejection>,
+    query: Result<Query<ResultsQuery>, QueryRejection>,
 ) -> Answer {
-    let choices = parsed(query)?;
+    let ResultsQuery {
+        baseline,
+        with,
+        everyone,
+        seed,
+    } = parsed(query)?;
+    let choices = Choices {
+        baseline,
+        with,
+        everyone,
+        seed,
+        ..Choices::default()
+    };
     let results = results::of(&core, &study::get(&core, &slug).await?, choices).await?;
     Ok(Json(results_json::json(&results)).into_response())
 }

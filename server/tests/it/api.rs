@@ -46,6 +46,7 @@ async fn the_api_gives_what_the_commands_print() {
     );
     for (path, status, words) in [
         ("/pilot/captions.csv?verifed=true", 400, "verifed"),
+        ("/pilot/results?basline=x", 400, "basline"),
         ("/pilot/captions.xml", 404, "no such table"),
         ("/pilo/results", 404, "pilot"),
     ] {

@@ -71,6 +71,14 @@ async fn captions_without_authors_are_compared_by_photo_and_change_no_other_p() 
     import(&site, "pilot", "named-ours", 12, "two dogs", 12);
     let before = counting(&site.results(""), "named-ours");
     assert_eq!(before["unit"], "worker");
+    site.staff(Role::Admin)
+        .await
+        .post(
+            "/admin/studies/pilot/conditions/1",
+            &[("action", "present"), ("display_name", "named-ours")],
+        )
+        .await
+        .assert_says(422, "would be shown as “named-ours”");
 
     import(&site, "pilot", "web", 10, "two cats", 0);
     let results = site.results("");
@@ -89,7 +97,10 @@ async fn captions_without_authors_are_compared_by_photo_and_change_no_other_p() 
         .await
         .get("/admin/studies/pilot/results")
         .await
-        .assert_says(200, "“web” has more counting language (+100.0 points)");
+        .assert_says(
+            200,
+            "“web” has more counting language (+100.0 points) on the 10 photos that they share",
+        );
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -31,7 +31,12 @@ async fn study_with_everything() -> Site {
             ["two birds", "not wet", "under a tree"][number % 3]
         );
         let second = match number {
-            2 => format!("{EIGHT_WORDS}, by {} with code {CODE}", ids(2).participant),
+            2 => format!(
+                "{EIGHT_WORDS}, by {} with code {} at {}",
+                ids(2).participant,
+                CODE.to_lowercase(),
+                worker.path
+            ),
             5 => format!("{EIGHT_WORDS} of an excluded worker, two"),
             _ => format!(
                 "{EIGHT_WORDS}, “é”\nn{number} {}",
@@ -117,17 +122,20 @@ fn text(install: &Install, path: &str) -> String {
 async fn a_report_loads_into_an_empty_install_and_gives_the_same_tables() {
     let site = study_with_everything().await;
     let reader = reader_of(&site).await;
-    assert_has(
-        &reader.fail("study load report"),
-        "lacks 12 of the report’s 12 photos",
-    );
+
     assert_has(
         &reader.run("study load report --images photos").1,
-        "Its results are the same as the report’s",
+        "Its results are the same",
     );
     assert_has(&reader.fail("study load report"), "--slug");
     // The second copy has other row ids than the original, whatever the first had.
-    reader.run("study load report --slug again");
+    reader.write("report/methods.md", "Edited");
+    assert_has(
+        &reader
+            .run("study load report --slug again --image-set drawn")
+            .1,
+        "does not speak for them: methods.md.",
+    );
     for table in [
         "true-occurrence",
         "comparisons",
@@ -156,19 +164,22 @@ async fn a_report_loads_into_an_empty_install_and_gives_the_same_tables() {
 async fn a_report_names_nobody_and_its_checksums_cover_every_file() {
     let site = study_with_everything().await;
     let reader = reader_of(&site).await;
+    let stored = ["captions pilot --all", "workers pilot", "labels pilot"]
+        .map(|table| site.install.run(&format!("export {table}")).0)
+        .concat();
+    let secret_link = stored.split_once("/w/").unwrap().1[..36].to_owned();
     let private = [
+        CODE.into(),
         ids(2).participant,
         ids(3).participant,
         ids(3).submission,
-        CODE.into(),
+        CODE.to_lowercase(),
+        secret_link,
         "private".into(),
         "of an excluded worker".into(),
         "someone,".into(),
     ];
-    let stored = ["captions pilot --all", "workers pilot", "labels pilot"]
-        .map(|table| site.install.run(&format!("export {table}")).0)
-        .concat();
-    assert!(private[..6].iter().all(|secret| stored.contains(secret)));
+    assert!(private[1..8].iter().all(|secret| stored.contains(secret)));
 
     let sums = text(&reader, "SHA256SUMS");
     let folder = reader.path("report");
@@ -232,7 +243,7 @@ async fn a_changed_file_is_refused_and_so_are_results_that_the_data_does_not_giv
     );
     assert_has(
         &reader.fail("study load report --images photos"),
-        ".conditions[1].types.counting.true_pct was 99.5",
+        ".conditions[named-ours].types.counting.true_pct was 99.5",
     );
 }
 
@@ -281,4 +292,39 @@ async fn the_button_gives_a_zip_and_a_name_that_no_font_has_gets_a_warning() {
     let said = site.install.run("report pilot --output report").1;
     assert_has(&said, "cannot show some names, such as “简单”");
     assert_has(&said, "xelatex");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_code_that_holds_a_keyword_is_replaced_and_the_report_still_loads() {
+    let site = Site::small().await;
+    site.install.write(
+        "study.toml",
+        site.install
+            .run("study show pilot")
+            .0
+            .replace(CODE, "TACIT-7"),
+    );
+    site.install.run("study apply study.toml");
+    site.worker(1)
+        .await
+        .submit("finish", &[&format!("{EIGHT_WORDS} TACIT-7")], &[])
+        .await;
+    site.install.run("report pilot --output report");
+    assert_has(
+        &text(&site.install, "data/captions.csv"),
+        "beach [code] [7]",
+    );
+    site.install.run("study load report --slug loaded");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn missing_photos_are_named_and_leave_no_study() {
+    let site = study_with_everything().await;
+    let reader = reader_of(&site).await;
+    fs::remove_file(reader.path("photos/scene-004.png")).unwrap();
+    assert_has(
+        &reader.fail("study load report --images photos"),
+        "lacks 1 of the report’s 12 photos, such as “scene-004.png”",
+    );
+    assert!(!reader.run("study list").0.contains("pilot"));
 }

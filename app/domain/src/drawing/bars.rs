@@ -187,7 +187,13 @@ impl Canvas {
 
     fn add_axis(&mut self, scale: Scale, bottom: f64) {
         let size = self.layout.font_size;
-        for tick in &self.ticks {
+        // Where the numbers would touch, every other tick goes without one.
+        let numbered_every = if scale.x(self.ticks[1]) - scale.left < 1.7 * size {
+            2
+        } else {
+            1
+        };
+        for (index, tick) in self.ticks.iter().enumerate() {
             let x = scale.x(*tick);
             self.shapes.push(Shape::Line {
                 from: Position { x, y: self.top },
@@ -195,6 +201,9 @@ impl Canvas {
                 width: size / 13.0,
                 is_faint: true,
             });
+            if index % numbered_every != 0 {
+                continue;
+            }
             self.shapes.push(Shape::Text(Label {
                 text: tick.to_string(),
                 position: Position {

@@ -58,7 +58,7 @@ impl Results {
             chain!([condition.figure()], figures).collect()
         };
         let mut notes = vec![
-            "Dropouts are replaced, which can hide a bias: look for a condition that loses more than the others.".into(),
+            "Dropouts are replaced, which can hide a bias if one condition loses more than the others.".into(),
         ];
         if any_condition(ConditionResult::has_returning_workers) {
             notes.push("Some workers did several batches. “Analysed” counts people, and the columns before it count submissions.".into());

@@ -115,7 +115,7 @@ impl Results {
             sentences.push(format!("Workers are compared by two-sided permutation tests, within the batches that they share (seed {seed}), with Holm’s correction over {}. A test needs two workers on each side. With over {MANY_WORKERS} on each, p is from the normal approximation to that test.", tests(&by_worker)));
         }
         if !by_photo.is_empty() {
-            sentences.push(format!("A condition with a single author, or from another study, is compared on the photos that both sides captioned, with a separate Holm’s correction over {}.", tests(&by_photo)));
+            sentences.push(format!("A condition with a single author, or from another study, is compared on the photos that both sides captioned, with a separate Holm’s correction over {}. If a side has more captions of some photos than of others, only the first of each photo are used, so that all have equally many.", tests(&by_photo)));
         }
         if uses(PhotoTest::Permutation) {
             sentences.push(format!(
@@ -123,7 +123,7 @@ impl Results {
             ));
         }
         if uses(PhotoTest::Mover) {
-            sentences.push("Where a side has workers, each side has its own interval, and p is the level at which their combination by MOVER just excludes zero.".into());
+            sentences.push("Where a side has workers, each side has its own interval, and the two are combined by MOVER. The p is the smallest α for which the 1 − α interval of the difference excludes zero.".into());
         }
         if self.tests_single_author() {
             sentences.push(Self::SINGLE_AUTHOR_LIMIT.into());

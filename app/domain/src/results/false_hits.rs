@@ -83,7 +83,7 @@ impl Results {
         ];
         Table {
             title: "Why hits were false".into(),
-            notes: vec!["All types together, with each count’s share of the hits that were judged true or false. The last column has those for which no reason was given, or reviewers gave different ones. The CSV file has each type apart.".into()],
+            notes: vec!["All types together, with each count’s share of the hits that were judged true or false. The last column has those for which no reason was given, or reviewers gave different ones.".into()],
             shown: Grid::new(&["Condition"], headings, self.conditions.iter().filter_map(row)),
             data: Some(self.long_grid(["decided", "false", "wrong_sense", "not_in_image", "no_reason"], |condition, type_index| condition.false_hit_counts(type_index).map(Figure::of))),
         }

@@ -47,7 +47,7 @@ impl TypeResult {
             .map(|share| format!("not yet judged; at most {}", percent(share)));
         let range = self
             .unsure_range
-            .map(|range| format!("unsure all false or all true: {}", range.in_percent()));
+            .map(|range| format!("unsure: {}", range.in_percent()));
         self.true_rate
             .map_or_else(|| Figure::default().with(bound), TrueRate::figure)
             .with(range)

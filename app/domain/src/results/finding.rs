@@ -78,7 +78,7 @@ impl Results {
         let hits = self.hits_of_all_conditions();
         if hits.decided() < hits.hits() {
             sentences.push(format!(
-                "Only {} of {} are judged true or false, so the figures may change.",
+                "With {} of {} judged true or false, the figures may still change.",
                 grouped(hits.decided()),
                 plural(hits.hits(), "hit")
             ));
@@ -86,13 +86,12 @@ impl Results {
             sentences.push("Every hit is judged.".into());
         }
         let given_out = self
-            .conditions
-            .iter()
+            .own_conditions()
             .filter(|condition| condition.counts.spec.has_workers)
             .map(|condition| condition.counts.submission_counts);
         let batches = given_out.clone().map(|counts| counts.batches).sum();
         let done = given_out.map(|counts| counts.counted).sum();
-        if done < batches {
+        if done < batches && self.has_submissions() {
             sentences.push(format!(
                 "Workers have done {} of the {} planned batches.",
                 grouped(done),
@@ -124,6 +123,9 @@ impl Results {
         }
         if self.tests_single_author() {
             sentences.push(Self::SINGLE_AUTHOR_LIMIT.into());
+        }
+        if self.mixes_unnamed_captions() {
+            sentences.push(Self::UNNAMED_AS_ONE_WORKER.into());
         }
         if self.choices.everyone {
             sentences.push("Surplus and excluded work is included.".into());
@@ -164,8 +166,15 @@ impl Results {
                         comparison.points()
                     )
                 });
+            let photos = named
+                .iter()
+                .find(|comparison| comparison.condition == condition)
+                .and_then(|comparison| comparison.basis.shared_photos());
+            let scope = photos
+                .map(|photos| format!(" on the {} that they share", plural(photos, "photo")))
+                .unwrap_or_default();
             format!(
-                "“{}” has {}",
+                "“{}” has {}{scope}",
                 self.conditions[condition].label(),
                 listed(phrases)
             )

@@ -110,6 +110,21 @@ impl Results {
             .filter(|condition| condition.counts.other_study.is_none())
     }
 
+    /// Tells whether anyone has taken part. Otherwise all the captions were imported, or are a model's.
+    pub fn has_submissions(&self) -> bool {
+        self.conditions
+            .iter()
+            .any(|condition| condition.counts.submission_counts.assigned() > 0)
+    }
+
+    pub(super) const UNNAMED_AS_ONE_WORKER: &str = "Where a condition has named workers, its captions that name none count as one more worker’s, which makes its intervals wide and its tests weak.";
+
+    pub(super) fn mixes_unnamed_captions(&self) -> bool {
+        self.conditions
+            .iter()
+            .any(|condition| condition.counts.has_unnamed && condition.counts.workers.len() > 1)
+    }
+
     /// Returns the paper's figure to show beside a condition's. One that replicates a row always has it.
     pub(super) fn paper_figure(
         &self,

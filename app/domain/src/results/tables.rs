@@ -154,7 +154,15 @@ impl Results {
             notes.push("Some hits are unlabelled or unsure: ≈ marks an estimate, occurrence × true-positive rate.");
         }
         if any_condition(ConditionResult::has_plain_intervals) {
-            notes.push("A condition with one worker, or none named, has plain Wilson intervals.");
+            notes.push("A condition with a single author has plain Wilson intervals.");
+        }
+        if self.mixes_unnamed_captions() {
+            notes.push(Self::UNNAMED_AS_ONE_WORKER);
+        }
+        if hits.unsure > 0 {
+            notes.push(
+                "After “unsure” is the range from all unsure hits being false to all being true.",
+            );
         }
         if any_condition(|condition| condition.counts.submission_counts.imported > 0) {
             notes.push("Imported captions are included.");

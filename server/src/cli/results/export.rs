@@ -15,6 +15,7 @@ use crate::service::Core;
 use crate::service::results::exports;
 
 #[derive(clap::Args)]
+#[command(override_usage = "tacit export [OPTIONS] <TABLE> <SLUG|--audit <NAME>>")]
 #[expect(clippy::struct_excessive_bools, reason = "each is a flag")]
 pub(crate) struct Args {
     #[arg(value_parser = one_of::<Table>())]

@@ -51,7 +51,7 @@ pub(super) struct Args {
 /// The choices that `results` and `report` share.
 #[derive(clap::Args)]
 struct Comparing {
-    /// The condition that the others are compared with [default: the first]
+    /// The condition that the others are compared with [default: the first with captions]
     #[arg(long, value_name = "CONDITION")]
     baseline: Option<String>,
     /// Add a condition of another study, compared on the photos that they share

@@ -15,9 +15,9 @@ use crate::cli::input::cannot_read;
 use crate::cli::output::{Output, OutputFolder};
 use crate::formats::images::image_files;
 use crate::formats::report::checksums::CheckedWriter;
-use crate::formats::report::data::ReportData;
+use crate::formats::report::data::{PhotoRecord, ReportData};
 use crate::formats::text::Decoding;
-use crate::service::images::{self, Selection};
+use crate::service::images::{self, Candidate, Selection};
 use crate::service::results::report::{self, Loaded};
 use crate::service::{Actor, Core, study};
 
@@ -98,20 +98,10 @@ pub(crate) async fn load(core: &Core, args: Load) -> Result<()> {
         "there is a study “{}” already; give the new one another name with --slug",
         settings.slug
     );
-    if let Some(path) = &args.images {
-        let selection = Selection {
-            files: image_files::list_with(path, &Decoding::default())
-                .with_context(|| cannot_read(path))?,
-            list: Some(
-                data.photos
-                    .iter()
-                    .map(|photo| photo.image.0.clone())
-                    .collect(),
-            ),
-            ..Selection::default()
-        };
-        crate::cli::images::import(core, &settings.image_set, images::plan(&selection)?).await?;
+    if let Some(candidates) = photos_to_import(args.images.as_deref(), &data.photos)? {
+        crate::cli::images::import(core, &data.spec.settings.image_set, candidates).await?;
     }
+    warn(data.notices());
     let Loaded {
         study,
         captions,
@@ -119,11 +109,28 @@ pub(crate) async fn load(core: &Core, args: Load) -> Result<()> {
         warnings,
     } = Box::pin(report::load(core, &Actor::command_line(), data)).await?;
     tell!(
-        "Loaded “{}”, with {} and {}. Its results are the same as the report’s.",
+        "Loaded “{}”, with {} and {}. Its results are the same as those in data/results.json.",
         study.settings.slug,
         plural(captions, "caption"),
         plural(labels, "label")
     );
     warn(warnings);
     Ok(())
+}
+
+/// Finds the report's photos under `path`. Without one, only Tacit's own scenes can be had, by drawing them.
+fn photos_to_import(path: Option<&Path>, photos: &[PhotoRecord]) -> Result<Option<Vec<Candidate>>> {
+    let Some(path) = path else {
+        return Ok(photos
+            .iter()
+            .map(|photo| Candidate::drawn_again(&photo.image.0, &photo.source.as_ref()?.0))
+            .collect());
+    };
+    let selection = Selection {
+        files: image_files::list_with(path, &Decoding::default())
+            .with_context(|| cannot_read(path))?,
+        list: Some(photos.iter().map(|photo| photo.image.0.clone()).collect()),
+        ..Selection::default()
+    };
+    Ok(Some(images::plan(&selection)?))
 }

@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use sha2::{Digest as _, Sha256};
 use tacit_domain::images::Digest;
@@ -70,6 +70,23 @@ impl CheckedReader {
             folder: folder.into(),
             checksums,
         })
+    }
+
+    /// Names the listed files that are missing, or no longer match their checksums.
+    pub fn changed_files(&self) -> Vec<String> {
+        let paths = self
+            .checksums
+            .lines()
+            .filter_map(|line| Some(line.split_once("  ")?.1));
+        let is_inside = |path: &&str| {
+            Path::new(path)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_)))
+        };
+        paths
+            .filter(|path| !is_inside(path) || self.read(path).is_err())
+            .map(String::from)
+            .collect()
     }
 
     pub fn read(&self, path: &str) -> Result<Vec<u8>, Invalid> {

@@ -29,6 +29,8 @@ pub struct Manifest {
     pub tacit_version: String,
     pub baseline: Option<String>,
     pub seed: u64,
+    /// The tables also show this condition of another study.
+    pub with: Option<String>,
 }
 
 impl Manifest {
@@ -196,9 +198,18 @@ pub struct ReportData {
     pub hits: Vec<HitRecord>,
     pub labels: Vec<LabelRecord>,
     pub requests: Vec<RequestRecord>,
+    /// These were edited after the report was made, as its methods may well be. None of them is loaded.
+    changed_files: Vec<String>,
 }
 
 impl ReportData {
+    /// Says what loading the data cannot vouch for.
+    pub fn notices(&self) -> Vec<String> {
+        let changed = (!self.changed_files.is_empty()).then(|| format!("These files were changed or removed after the report was made, so the check does not speak for them: {}.", self.changed_files.join(", ")));
+        let lent = self.manifest.with.as_ref().map(|name| format!("The report’s tables also show “{name}”, whose data it does not hold. That row, and the comparisons that involve it or were corrected with it, are not checked."));
+        changed.into_iter().chain(lent).collect()
+    }
+
     pub fn read(folder: &Path) -> Result<Self, Invalid> {
         let files = CheckedReader::open(folder)?;
         let manifest: Manifest = read_json(&files, MANIFEST)?;
@@ -212,6 +223,7 @@ impl ReportData {
         let requests = serde_json::Deserializer::from_slice(&requests).into_iter();
         Ok(Self {
             manifest,
+            changed_files: files.changed_files(),
             spec: study_file::read(&files.read(STUDY)?)
                 .map_err(in_file(STUDY))?
                 .spec,

@@ -16,9 +16,6 @@ use tacit_domain::words::as_markdown;
 use super::{methods, pdf};
 use crate::formats::results::report::{self, Style, as_latex};
 
-/// The comparison with the paper's table is in the main table, where it was asked for.
-const OMITTED_TABLE: TableName = TableName::Paper;
-
 #[derive(Default)]
 pub struct Manuscript {
     pub files: Vec<ManuscriptFile>,
@@ -57,7 +54,13 @@ impl Manuscript {
         let mut names = Vec::new();
         for &name in TableName::VARIANTS {
             let table = results.table(name);
-            if name == OMITTED_TABLE || table.shown.rows.is_empty() {
+            // The paper's figures are in the main table, where they were asked for.
+            let is_wanted = match name {
+                TableName::Paper => false,
+                TableName::Workers => results.has_submissions(),
+                _ => true,
+            };
+            if !is_wanted || table.shown.rows.is_empty() {
                 continue;
             }
             for style in [Style::Csv, Style::Md, Style::Tex] {
@@ -96,21 +99,22 @@ impl Manuscript {
     fn warn_of_scripts(&mut self) {
         let is_known =
             |character: &char| *character < '\u{180}' || "“”„‘’‚—…€•™".contains(*character);
-        let mut sources = self.files.iter().filter(|file| {
+        let sources = self.files.iter().filter(|file| {
             file.path
                 .rsplit_once('.')
                 .is_some_and(|(_, extension)| extension == "tex")
         });
-        let unknown = sources.find_map(|file| {
-            Some((
-                String::from_utf8_lossy(&file.content)
-                    .chars()
-                    .find(|character| !is_known(character))?,
-                &file.path,
-            ))
-        });
-        if let Some((character, path)) = unknown {
-            self.warnings.push(format!("{path} has characters that pdflatex does not know, such as “{character}”. Compile with xelatex, and name a font that has them in report.tex."));
+        let text: String = sources
+            .map(|file| String::from_utf8_lossy(&file.content))
+            .collect();
+        let unknown = text
+            .chars()
+            .filter(|character| !is_known(character))
+            .unique()
+            .take(10)
+            .join(" ");
+        if !unknown.is_empty() {
+            self.warnings.push(format!("The LaTeX has characters that pdflatex may not know, such as {unknown}. If it fails, compile with xelatex, and name a font that has them in report.tex."));
         }
     }
 }
@@ -173,7 +177,7 @@ fn readme(methods: &Methods<'_>, warnings: &[String]) -> String {
     let finding = as_markdown(&format!("{} {}", results.finding(), results.reliability()));
     let version = methods.version;
     let has_lent_condition = results.own_conditions().count() < results.conditions.len();
-    let lent = has_lent_condition.then_some("One condition in the tables is another study’s. Its data is not here, and `data/results.json` is computed without it.");
+    let lent = has_lent_condition.then_some("One condition in the tables is another study’s. Its data is not here, so `data/results.json` is computed without it, and may have other corrected p values for comparisons by photo.");
     let notes = lent
         .into_iter()
         .chain(warnings.iter().map(String::as_str))

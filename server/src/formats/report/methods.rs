@@ -1,7 +1,7 @@
 //! The methods section, as Markdown and as LaTeX.
 
 use itertools::Itertools;
-use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use tacit_domain::results::methods::{Block, Section};
 use tacit_domain::words::as_markdown;
 
@@ -40,21 +40,27 @@ pub fn latex(sections: &[Section]) -> String {
             Block::Quotation(text) => quoted(markdown_as_latex(text)),
             Block::Prompt(text) => quoted(format!(
                 "\\ttfamily\\raggedright\n{}",
-                text.lines().map(as_latex).join("\\par\n")
+                text.lines().map(verbatim).join("\\par\n")
             )),
         }));
     }
     parts.join("\n\n") + "\n"
 }
 
-/// Keeps paragraphs, list items and emphasis. Lists are not nested, since LaTeX limits their depth.
+/// Escapes text, and keeps two hyphens from becoming a dash.
+fn verbatim(text: &str) -> String {
+    text.split('-').map(as_latex).join("-{}")
+}
+
+/// Keeps paragraphs, list items, rows, links and emphasis. It uses no environment, since LaTeX limits their depth.
 fn markdown_as_latex(markdown: &str) -> String {
     let mut latex = String::new();
+    let mut link_target = String::new();
     let mut next_numbers: Vec<Option<u64>> = Vec::new();
-    for event in Parser::new(markdown) {
+    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
         let part = match event {
             Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                as_latex(&text)
+                verbatim(&text)
             }
             Event::Start(Tag::Strong | Tag::Heading { .. }) => "\\textbf{".into(),
             Event::Start(Tag::Emphasis) => "\\emph{".into(),
@@ -68,12 +74,28 @@ fn markdown_as_latex(markdown: &str) -> String {
                 next_numbers.pop();
                 String::new()
             }
-            Event::Start(Tag::Item) => match next_numbers.last_mut() {
-                Some(Some(number)) => format!("{}.~", std::mem::replace(number, *number + 1)),
-                _ => "\\textbullet~".into(),
-            },
+            Event::Start(Tag::Link { dest_url, .. }) => {
+                link_target = verbatim(&dest_url);
+                String::new()
+            }
+            Event::End(TagEnd::Link) => format!(" ({link_target})"),
+            Event::End(TagEnd::TableCell) => "\\qquad ".into(),
+            Event::Start(Tag::Item) => {
+                "\\leavevmode\\quad ".repeat(next_numbers.len().saturating_sub(1))
+                    + &match next_numbers.last_mut() {
+                        Some(Some(number)) => {
+                            format!("{}.~", std::mem::replace(number, *number + 1))
+                        }
+                        _ => "\\textbullet~".into(),
+                    }
+            }
             Event::End(
-                TagEnd::Paragraph | TagEnd::Item | TagEnd::CodeBlock | TagEnd::HtmlBlock,
+                TagEnd::TableHead
+                | TagEnd::TableRow
+                | TagEnd::Paragraph
+                | TagEnd::Item
+                | TagEnd::CodeBlock
+                | TagEnd::HtmlBlock,
             ) => "\n\n".into(),
             Event::SoftBreak | Event::HardBreak => "\n".into(),
             _ => String::new(),

@@ -180,6 +180,7 @@ pub fn as_latex(text: &str) -> String {
         '×' => "$\\times$".into(),
         '–' => "--".into(),
         '±' => "$\\pm$".into(),
+        'α' => "$\\alpha$".into(),
         '−' => "$-$".into(),
         '≤' => "$\\leq$".into(),
         '≥' => "$\\geq$".into(),

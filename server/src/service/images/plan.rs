@@ -13,6 +13,8 @@ use crate::formats::images::coco::Entry;
 use crate::formats::images::image_files::{Found, file_name};
 use crate::formats::images::index::Index;
 
+const SCENE_SOURCE: &str = "generated: drawn by Tacit";
+
 #[derive(Default)]
 pub struct Selection {
     pub files: Vec<Found>,
@@ -50,8 +52,18 @@ pub(super) enum Origin {
 }
 
 impl Candidate {
+    /// Returns the scene that an image with this name and source was drawn as, if it was one.
+    pub fn drawn_again(name: &str, source: &str) -> Option<Self> {
+        let number = name
+            .strip_prefix("scene-")?
+            .strip_suffix(".png")?
+            .parse()
+            .ok()?;
+        (source == SCENE_SOURCE).then(|| Self::scene(number))
+    }
+
     pub fn scene(number: u64) -> Self {
-        let source = Some("generated: drawn by Tacit".into());
+        let source = Some(SCENE_SOURCE.into());
         Self {
             source,
             ..Self::new(&format!("scene-{number:03}.png"), Origin::Scene(number))

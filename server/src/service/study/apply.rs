@@ -8,7 +8,9 @@ use tacit_domain::study::{
 };
 
 use super::change_log::describe;
-use super::guards::{check_names, protect_collected, protect_model_conditions, require_ready};
+use super::guards::{
+    check_display_names, check_names, protect_collected, protect_model_conditions, require_ready,
+};
 use super::layout::{self, Images};
 use super::listings;
 use super::lookup::stored_spec;
@@ -114,6 +116,7 @@ async fn write(
             "a study has at most {MAX_CONDITIONS} conditions"
         )));
     }
+    check_display_names(&spec)?;
     check_names(&mut tx, before, &spec.settings).await?;
     let mut action = Some("Created the study".to_owned());
     let mut deferred = None;

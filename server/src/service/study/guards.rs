@@ -156,3 +156,19 @@ pub(super) async fn protect_model_conditions(
     }
     Ok(())
 }
+
+/// Refuses a display name that would make two rows of a table look the same.
+pub(super) fn check_display_names(spec: &StudySpec) -> Result<()> {
+    let mut shown = std::collections::HashSet::new();
+    match spec
+        .conditions
+        .iter()
+        .find(|condition| !shown.insert(condition.label()))
+    {
+        Some(second) => Err(Error::invalid(format!(
+            "two conditions would be shown as “{}”; give one another display name",
+            second.label()
+        ))),
+        None => Ok(()),
+    }
+}

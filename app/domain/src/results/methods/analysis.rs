@@ -43,8 +43,8 @@ impl Methods<'_> {
                 (missed > 0).then(|| format!("To estimate what the keywords miss, a random {missed}% of the captions without a hit were put up for review too.")),
             ]),
             paragraph([
-                Some(format!("In all, {} gave {}.", plural(data.reviewers, "named reviewer"), plural(data.labels - data.unnamed_labels, "label"))),
-                (data.unnamed_labels > 0).then(|| format!("There were also {} with no reviewer’s name.", plural(data.unnamed_labels, "label"))),
+                (data.reviewers > 0).then(|| format!("In all, {} gave {}.", plural(data.reviewers, "named reviewer"), plural(data.labels - data.unnamed_labels, "label"))),
+                (data.unnamed_labels > 0).then(|| format!("No reviewer is named for {}.", plural(data.unnamed_labels, "label"))),
                 (data.labels > data.imported_labels).then(|| "Tacit’s queue shows hits in random order, without their condition, their author or others’ labels.".into()),
                 (data.imported_labels > 0).then(|| format!("Of all labels, {} came from a file. [Say how they were made.]", grouped(data.imported_labels))),
                 Some(if doubled.is_empty() {
@@ -101,8 +101,8 @@ impl Methods<'_> {
         let mut sentences = vec![
             Some("True occurrence is the percentage of captions with at least one true hit of a type.".into()),
             (hits.decided() < hits.hits()).then(|| "Where some hits were neither true nor false, it was estimated as the percentage with a hit times the true share of the judged hits.".into()),
-            Some("Its 95% interval is Wilson’s, with a t quantile, on an effective sample size that allows for clustering by worker. The design effect was raised towards that of an intraclass correlation of 0.2 where few workers bore on it.".into()),
-            results.conditions.iter().any(ConditionResult::has_plain_intervals).then(|| "A condition with a single author has a plain Wilson interval.".into()),
+            results.conditions.iter().any(|condition| condition.counts.workers.len() > 1).then(|| "Its 95% interval is Wilson’s, with a t quantile, on an effective sample size that allows for clustering by worker. The design effect was raised towards that of an intraclass correlation of 0.2 where few workers wrote that type.".into()),
+            results.conditions.iter().any(ConditionResult::has_plain_intervals).then(|| "A condition with a single author has a plain 95% Wilson interval.".into()),
             baseline.map(|baseline| format!("Each condition was compared with “{baseline}”, for each type.")),
         ];
         sentences.extend(results.test_descriptions().into_iter().map(Some));

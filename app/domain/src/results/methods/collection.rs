@@ -47,7 +47,13 @@ impl Methods<'_> {
                 plural(condition.captions, "caption")
             )
         });
-        let has_workers = self.finished().next().is_some();
+        let most_batches = self
+            .finished()
+            .counts_by(|submission| submission.author)
+            .into_values()
+            .max()
+            .unwrap_or(0);
+        let has_workers = most_batches > 0;
         let lent = self.results.conditions.iter().find_map(|condition| {
             let study = condition.counts.other_study.as_ref()?;
             Some(format!("The condition “{}” comes from the separate study “{study}”, whose methods and data are not given here.", condition.label()))
@@ -55,10 +61,10 @@ impl Methods<'_> {
         vec![paragraph([
             Some(format!("We analysed {} of {}, in {}: {}.", plural(captions, "caption"), plural(self.data.photos, "photo"), plural(self.with_captions().count(), "condition"), listed(sizes))),
             has_workers.then(|| format!(
-                "The photos were divided into batches of up to {}, which were the same in every condition, and the plan was for {} of each photo in each condition that workers were given. A worker saw only one condition. Newcomers went to the condition with the fewest submissions, and ties were broken at random.",
-                settings.images_per_worker, plural(settings.captions_per_image, "caption")
+                "The photos were divided into batches of up to {}, which were the same in every condition that workers were given. A worker saw only one condition. Newcomers went to the condition with the fewest submissions, and ties were broken at random.",
+                settings.images_per_worker
             )),
-            (has_workers && settings.lets_workers_return()).then(|| format!("A worker could do up to {} batches, and never saw a photo twice.", settings.submissions_per_participant)),
+            (most_batches > 1).then(|| format!("Workers could come back, and never saw a photo twice. The most that one did was {most_batches} batches.")),
             lent,
         ])]
     }
@@ -80,7 +86,7 @@ impl Methods<'_> {
                     Some(format!("In “{label}”, the length rule was {}.", spec.length)),
                     spec.questions.as_ref().map(|questions| format!("Workers first had two tries at {}.", plural(questions.all().len(), "comprehension question"))),
                     Some(match spec.preset {
-                        Some(preset) => format!("The instructions were Tacit’s preset “{preset}”, which rewords the original:"),
+                        Some(preset) => format!("The instructions were Tacit’s preset “{preset}”, which rewords the original [cite it]:"),
                         None => "The instructions were:".into(),
                     }),
                 ]));
@@ -125,13 +131,13 @@ impl Methods<'_> {
                 .then(|| "One person could have taken part more than once.".into()),
             (!settings.exclude_participants_of.is_empty()).then(|| {
                 format!(
-                    "Participants of these studies were turned away: {}.",
+                    "Participants of these studies were turned away: {}. [Check that this held from the start.]",
                     listed(&settings.exclude_participants_of)
                 )
             }),
             settings
                 .no_ai_notice
-                .then(|| "They were asked not to use AI tools.".into()),
+                .then(|| "They were asked not to use AI tools. [Check that this notice was on from the start.]".into()),
             settings
                 .protocol
                 .as_ref()
@@ -247,7 +253,7 @@ fn describe_offer(terms: Terms) -> String {
         return base;
     }
     format!(
-        "{base} Active time beyond that earned a bonus at the same rate, of up to {}. Tacit’s pages do not mention the bonus.",
+        "{base} Active time beyond that earned a bonus at the same rate, of up to {}. [Say whether workers were told of the bonus. Tacit’s own texts do not mention it.]",
         money(terms.bonus_cap)
     )
 }

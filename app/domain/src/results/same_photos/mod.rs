@@ -57,7 +57,7 @@ pub(super) struct Outcome {
 }
 
 impl SharedPhotos {
-    /// Keeps the photos that both sides have.
+    /// Keeps the photos that both sides have, and gives each of them the same weight.
     pub fn new(mut condition: Side, mut baseline: Side) -> Self {
         condition
             .captions
@@ -65,6 +65,8 @@ impl SharedPhotos {
         baseline
             .captions
             .retain(|photo, _| condition.captions.contains_key(photo));
+        condition.even_out();
+        baseline.even_out();
         Self {
             condition,
             baseline,
@@ -132,6 +134,15 @@ impl SharedPhotos {
 }
 
 impl Side {
+    /// Keeps equally many captions of each photo. Otherwise a side with more captions of the photos
+    /// that invite a type would seem to differ. Keeping the first ones is blind to what they say.
+    fn even_out(&mut self) {
+        let fewest = self.captions.values().map(Vec::len).min().unwrap_or(0);
+        for captions in self.captions.values_mut() {
+            captions.truncate(fewest);
+        }
+    }
+
     /// Groups the captions that are not independent: those of one worker, or a single author's of one photo.
     fn clusters(&self, type_index: usize) -> Vec<WorkerHits> {
         let all = self.captions.values().flatten();

@@ -207,3 +207,43 @@ fn the_false_positives_in_the_manual() {
     }
     assert!(highest <= 0.06, "{highest}");
 }
+
+#[test]
+fn more_captions_of_some_photos_make_no_difference() {
+    // Only the first 30 photos invite the type, and workers have three captions of each of those.
+    let side = |has_single_author: bool| {
+        let of_photo = |photo: i64| {
+            let mut counts = HitCounts::default();
+            counts.add(Some(Verdict::True), usize::from(photo < 30));
+            let rounds = if photo < 30 && !has_single_author {
+                3
+            } else {
+                1
+            };
+            let caption = |round: i64| {
+                let number = if has_single_author {
+                    0
+                } else {
+                    10 * round + photo % 10
+                };
+                PhotoCaption {
+                    author: Author {
+                        kind: AuthorKind::Imported,
+                        number,
+                        id: AuthorId(number),
+                    },
+                    types: vec![counts],
+                }
+            };
+            (photo.to_string(), (0..rounds).map(caption).collect())
+        };
+        Side {
+            captions: (0..60).map(of_photo).collect(),
+            has_single_author,
+        }
+    };
+    let outcome = SharedPhotos::new(side(false), side(true))
+        .compare(0, 0)
+        .unwrap();
+    assert_eq!((outcome.difference, outcome.p), (0.0, Some(1.0)));
+}

@@ -88,7 +88,7 @@ pub fn page(
             ],
         ),
         section("Length and time", &[TableName::Length, TableName::Time]),
-        section("Workers", &[TableName::Workers]),
+        section("Workers", &[TableName::Workers]).filter(|_| results.has_submissions()),
         section("Agreement between reviewers", &[TableName::Agreement]),
     ];
     let body = view! {

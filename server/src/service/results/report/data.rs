@@ -91,7 +91,7 @@ impl<W: Write + Send> DataWriter<'_, W> {
                         .unwrap_or_default(),
                     condition: Text(row.condition.clone()),
                     image: Text(row.image.name.clone()),
-                    caption: Text(self.redaction.typed_text(&row.text)),
+                    caption: Text(self.redaction.caption(&row.text)),
                     words: row.words,
                     worker: row.author.pseudonym().unwrap_or_default(),
                     model: row.model.map(Text),

@@ -59,8 +59,23 @@ fn values_by_path<'a>(value: &'a Value, path: &str) -> BTreeMap<String, &'a Valu
         Value::Array(items) => items
             .iter()
             .enumerate()
-            .flat_map(|(index, item)| values_by_path(item, &format!("{path}[{index}]")))
+            .flat_map(|(index, item)| {
+                values_by_path(item, &format!("{path}[{}]", item_name(item, index)))
+            })
             .collect(),
         _ => BTreeMap::from([(path.to_owned(), value)]),
+    }
+}
+
+/// Calls a condition by its name, a comparison by its condition and type, and anything else by its index.
+fn item_name(item: &Value, index: usize) -> String {
+    let names: Vec<_> = ["name", "condition", "type"]
+        .iter()
+        .filter_map(|key| item[key].as_str())
+        .collect();
+    if names.is_empty() {
+        index.to_string()
+    } else {
+        names.join(", ")
     }
 }

@@ -71,9 +71,14 @@ pub async fn write<W: Write + Send>(
         tacit_version: VERSION.into(),
         baseline: own_results.choices.baseline.clone(),
         seed: own_results.choices.seed,
+        with: results
+            .conditions
+            .iter()
+            .find(|condition| condition.counts.other_study.is_some())
+            .map(|condition| condition.name().to_owned()),
     };
-    let redaction = Redaction::read(conn, study).await?;
     let spec = study::stored_spec(conn, study).await?;
+    let redaction = Redaction::read(conn, study, &spec.lexicon).await?;
     out.append(
         MANIFEST,
         serde_json::to_string_pretty(&manifest).map_err(io::Error::from)? + "\n",
