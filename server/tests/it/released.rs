@@ -12,6 +12,8 @@ use tacit_domain::accounts::Role;
 use zip::write::SimpleFileOptions;
 use zip::{ZipArchive, ZipWriter};
 
+use crate::benchmarks;
+use crate::support::endpoint::{Answer, Endpoint};
 use crate::support::{EIGHT_WORDS, Install, PASSWORD, Process, Site, Worker, ids, link, rows};
 
 pub fn releases() -> PathBuf {
@@ -145,16 +147,15 @@ async fn keep_this_release() {
         "results pilot --json",
         "pay due pilot",
         "audits table --format csv",
+        "benchmarks table --format csv",
+        "user token list",
     ]);
     let all: BTreeMap<_, _> = commands
         .map(|command| (command, printed(install, command)))
         .collect();
     fs::write(release.join("printed.json"), format!("{:#}\n", json!(all))).unwrap();
 
-    install.run(&format!(
-        "report pilot --output {}",
-        release.join("report.zip").display()
-    ));
+    keep_report(install, &release);
     install.run("backup backup.zip");
     fs::write(
         release.join("backup.zip"),
@@ -185,6 +186,20 @@ async fn keep_this_release() {
     let mut statements = dump.lines().filter(|line| !line.starts_with('\\'));
     fs::write(release.join("postgres.sql"), statements.join("\n") + "\n").unwrap();
     assert_whole(install, &release).await;
+}
+
+/// Keeps a report without its figures, which are large and are never loaded.
+fn keep_report(install: &Install, release: &Path) {
+    install.run("report pilot --output report.zip");
+    let mut report = ZipArchive::new(File::open(install.path("report.zip")).unwrap()).unwrap();
+    let mut kept = ZipWriter::new(File::create(release.join("report.zip")).unwrap());
+    for index in 0..report.len() {
+        let file = report.by_index(index).unwrap();
+        if !file.name().unwrap().contains("/figures/") {
+            kept.raw_copy_file(file).unwrap();
+        }
+    }
+    kept.finish().unwrap();
 }
 
 async fn with_some_of_everything() -> Site {
@@ -235,6 +250,33 @@ async fn with_some_of_everything() -> Site {
     ] {
         site.install.run(command);
     }
-    site.staff(Role::Admin).await;
+    let admin = site.staff(Role::Admin).await;
+    admin
+        .post(
+            "/admin/studies/pilot/conditions/2",
+            &[
+                ("action", "present"),
+                ("display_name", "Generated"),
+                ("replicates", "ours"),
+            ],
+        )
+        .await;
+    Endpoint::added(&site.install, "", |request| {
+        Answer::text(if request.prompt.contains("false") {
+            "true"
+        } else {
+            "Two generated shapes"
+        })
+    })
+    .await;
+    for command in [
+        "models caption pilot --model vlm",
+        "models judge pilot --model vlm",
+        "user token add admin --note Generated",
+    ] {
+        site.install.run(command);
+    }
+    benchmarks::import_places(&site.install, 2);
+    benchmarks::add_model(&site.install, "generated", 2, |_| true);
     site
 }
