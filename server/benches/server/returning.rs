@@ -91,6 +91,8 @@ async fn work_until_full(client: &Client, server: &Server) -> Result<[Waits; 3]>
                 .await
             {
                 Ok(worker) => at_work.push((person, worker)),
+                // Being throttled must not pass for a full study.
+                Err(error) if error.to_string().contains("429") => return Err(error),
                 Err(_) => is_full = !is_back,
             }
             continue;

@@ -103,7 +103,10 @@ impl Install {
 
     pub async fn serve(&self, client: &Client) -> Result<Server> {
         Server::start(client, |port| {
-            self.command(&format!("serve --listen 127.0.0.1:{port}"))
+            // A simulated crowd comes from one address, and faster than any real one.
+            self.command(&format!(
+                "serve --listen 127.0.0.1:{port} --consents-per-minute 1000000"
+            ))
         })
         .await
     }

@@ -3,7 +3,7 @@
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::id::{AuditId, StudyId};
 
-use crate::store::versions::is_current;
+use crate::store::versions::CURRENT_VERSION;
 
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub enum Owner {
@@ -39,7 +39,10 @@ impl Owner {
     /// audit has only one version.
     pub(in crate::store) fn is_current(self) -> String {
         match self {
-            Self::Study(_) => is_current("s"),
+            // The sum keeps the planner on the queue's index, and off that of the versions.
+            Self::Study(_) => format!(
+                "(s.since + 0 <= {CURRENT_VERSION} AND (s.until IS NULL OR s.until > {CURRENT_VERSION}))"
+            ),
             Self::Audit(_) => "TRUE".into(),
         }
     }
