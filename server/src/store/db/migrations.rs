@@ -55,6 +55,9 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0008", "models"),
     script!("0009", "benchmarks"),
     script!("0010", "reports_and_tokens"),
+    script!("0011", "workers"),
+    script!("0012", "pay_and_codes"),
+    script!("0013", "files_and_tokens"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();

@@ -1,0 +1,1 @@
+-- Workers' ways in and out, and their time.

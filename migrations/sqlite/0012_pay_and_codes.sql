@@ -1,0 +1,1 @@
+-- Pay, and the codes that a study has had.

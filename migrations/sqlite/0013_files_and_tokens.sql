@@ -1,0 +1,1 @@
+-- Stored files, and API tokens.
