@@ -1,5 +1,6 @@
 //! Clients for outside services.
 
+mod http;
 pub mod models;
 pub mod photo_host;
 pub mod prolific;

@@ -1,9 +1,14 @@
 //! Downloads photos from a web server, such as COCO's.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
 use reqwest::{Client, StatusCode};
+use tacit_domain::address::is_loopback;
+use tokio::sync::Mutex;
+use url::Url;
 
+use super::http;
 use super::retry::{self, Policy, Transient};
 
 const RETRIES: Policy = Policy {
@@ -53,22 +58,41 @@ impl Transient for Failure {
     }
 }
 
-pub fn client() -> reqwest::Result<Client> {
-    crate::tls::install_provider();
-    Client::builder()
-        .connect_timeout(Duration::from_secs(15))
-        .read_timeout(Duration::from_mins(1))
-        .user_agent(concat!("tacit/", env!("CARGO_PKG_VERSION")))
-        .build()
+/// Downloads from any hosts, and keeps its connections to them.
+#[derive(Default)]
+pub struct Downloader {
+    /// One client for this machine and one for all others, by [`is_loopback`].
+    clients: Mutex<HashMap<bool, Client>>,
 }
 
-/// Downloads a file of at most `max_bytes`, and tries again after a failure that may pass.
-pub async fn download(client: &Client, url: &str, max_bytes: u64) -> Result<Vec<u8>, Failure> {
-    RETRIES.run(|| download_once(client, url, max_bytes)).await
+impl Downloader {
+    /// Downloads a file of at most `max_bytes`, and tries again after a failure that may pass.
+    pub async fn download(&self, url: &str, max_bytes: u64) -> Result<Vec<u8>, Failure> {
+        let url = Url::parse(url).map_err(|_| Failure::NotAnAddress)?;
+        let client = self.client_for(&url).await.map_err(Failure::NoAnswer)?;
+        RETRIES
+            .run(|| download_once(&client, &url, max_bytes))
+            .await
+    }
+
+    async fn client_for(&self, url: &Url) -> reqwest::Result<Client> {
+        let mut clients = self.clients.lock().await;
+        if let Some(client) = clients.get(&is_loopback(url)) {
+            return Ok(client.clone());
+        }
+        let client = http::client_for(url)
+            .connect_timeout(Duration::from_secs(15))
+            .read_timeout(Duration::from_mins(1))
+            // A host that sends a byte now and then would otherwise hold an import for ever.
+            .timeout(RETRIES.deadline)
+            .build()?;
+        clients.insert(is_loopback(url), client.clone());
+        Ok(client)
+    }
 }
 
-async fn download_once(client: &Client, url: &str, max_bytes: u64) -> Result<Vec<u8>, Failure> {
-    let mut response = client.get(url).send().await?;
+async fn download_once(client: &Client, url: &Url, max_bytes: u64) -> Result<Vec<u8>, Failure> {
+    let mut response = client.get(url.clone()).send().await?;
     let status = response.status();
     if status.is_client_error() || status.is_server_error() {
         let retry_after = retry::retry_after(response.headers());
@@ -77,15 +101,9 @@ async fn download_once(client: &Client, url: &str, max_bytes: u64) -> Result<Vec
             retry_after,
         });
     }
-    let stated_bytes = response.content_length().unwrap_or(0);
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await? {
-        if stated_bytes.max((body.len() + chunk.len()) as u64) > max_bytes {
-            return Err(Failure::TooLarge);
-        }
-        body.extend_from_slice(&chunk);
-    }
-    Ok(body)
+    http::read_body(&mut response, max_bytes)
+        .await?
+        .ok_or(Failure::TooLarge)
 }
 
 #[cfg(test)]
@@ -108,9 +126,7 @@ mod tests {
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let url = format!("http://{}", listener.local_addr().unwrap());
         tokio::spawn(axum::serve(listener, Router::new().fallback(answer)).into_future());
-        crate::tls::install_provider();
-        let client = Client::builder().no_proxy().build().unwrap();
-        download(&client, &url, max_bytes).await
+        Downloader::default().download(&url, max_bytes).await
     }
 
     #[tokio::test]

@@ -4,8 +4,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
-use url::{Host, Url};
+use url::Url;
 
+use crate::address::is_loopback;
 use crate::parse::{Invalid, Slug};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,6 +44,10 @@ impl BaseUrl {
         format!("{self}{}", Self::CHAT)
     }
 
+    pub fn as_url(&self) -> &Url {
+        &self.0
+    }
+
     /// Returns the host, with its port if that is not the usual one.
     pub fn host(&self) -> &str {
         self.0.authority()
@@ -50,13 +55,7 @@ impl BaseUrl {
 
     /// Tells whether requests would cross a network without encryption.
     pub fn is_exposed(&self) -> bool {
-        let is_local = match self.0.host() {
-            Some(Host::Domain(name)) => name == "localhost",
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            None => false,
-        };
-        self.0.scheme() == "http" && !is_local
+        self.0.scheme() == "http" && !is_loopback(&self.0)
     }
 }
 

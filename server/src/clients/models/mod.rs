@@ -13,6 +13,7 @@ use tacit_domain::words;
 
 pub use self::failure::Failure;
 use self::messages::{Completion, Reading, Request, Settings};
+use super::http;
 use super::retry::{self, Policy};
 
 /// The pauses add up to four minutes, because a local server may answer 503 while it loads.
@@ -25,7 +26,7 @@ const RETRIES: Policy = Policy {
 
 /// A local server may also load its model before it answers the first request.
 const LONGEST_REPLY_TIME: Duration = Duration::from_mins(10);
-const MAX_REPLY_BYTES: usize = 2_000_000;
+const MAX_REPLY_BYTES: u64 = 2_000_000;
 
 /// One request's parameters, and all that came back.
 pub struct Exchange {
@@ -62,13 +63,11 @@ impl Client {
                 .then_some(key)
                 .ok_or_else(|| Failure::NoKey(variable.clone()))
         };
-        crate::tls::install_provider();
-        let http = reqwest::Client::builder()
+        let http = http::client_for(model.url.as_url())
             // Photos must go only to the host that the researcher was told of.
             .redirect(redirect::Policy::none())
             .connect_timeout(Duration::from_secs(15))
-            .timeout(LONGEST_REPLY_TIME)
-            .user_agent(concat!("tacit/", env!("CARGO_PKG_VERSION")));
+            .timeout(LONGEST_REPLY_TIME);
         Ok(Self {
             http: http
                 .build()
@@ -165,13 +164,10 @@ impl Client {
             .await
             .map_err(no_answer)?;
         self.has_been_reached.store(true, Ordering::Relaxed);
-        let mut bytes = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(no_answer)? {
-            bytes.extend_from_slice(&chunk);
-            if bytes.len() > MAX_REPLY_BYTES {
-                return Err(Failure::NotAChatApi("its answer is far too long".into()));
-            }
-        }
+        let bytes = http::read_body(&mut response, MAX_REPLY_BYTES)
+            .await
+            .map_err(no_answer)?
+            .ok_or_else(|| Failure::NotAChatApi("its answer is far too long".into()))?;
         Ok(failure::Answer {
             status: response.status(),
             retry_after: retry::retry_after(response.headers()),

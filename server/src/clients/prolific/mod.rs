@@ -14,14 +14,15 @@ use reqwest::header::{AUTHORIZATION, CONTENT_TYPE, HeaderValue};
 use reqwest::{Method, RequestBuilder, redirect};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tacit_domain::address::is_loopback;
 use tacit_domain::pay::ledger::Quote;
 use tacit_domain::prolific::{ProlificId, Reported};
 use tacit_domain::study::listing::Listing;
-use url::{Host, Url};
+use url::Url;
 
 use self::requests::{BonusQuote, BulkApproval, PayBonuses, Terms, to_json};
 use self::responses::Next;
-use super::retry;
+use super::{http, retry};
 
 pub use failure::Failure;
 pub use requests::Offer;
@@ -74,13 +75,8 @@ pub struct Client {
 
 impl Client {
     pub fn new(mut base: Url, token: &str, timeouts: Timeouts) -> anyhow::Result<Self> {
-        let is_local = match base.host() {
-            Some(Host::Ipv4(address)) => address.is_loopback(),
-            Some(Host::Ipv6(address)) => address.is_loopback(),
-            host => host == Some(Host::Domain("localhost")),
-        };
         anyhow::ensure!(
-            base.scheme() == "https" || is_local,
+            base.scheme() == "https" || is_loopback(&base),
             "Prolific’s URL must be https, since the token goes there"
         );
         base.set_path(&format!("{}/", base.path().trim_end_matches('/')));
@@ -92,21 +88,14 @@ impl Client {
         let mut header =
             header.ok_or_else(|| anyhow::anyhow!("the Prolific token must be one line of text"))?;
         header.set_sensitive(true);
-        crate::tls::install_provider();
-        let builder = reqwest::Client::builder()
+        let http = http::client_for(&base)
             .default_headers([(AUTHORIZATION, header)].into_iter().collect())
-            .user_agent(concat!("tacit/", env!("CARGO_PKG_VERSION")))
             .timeout(timeouts.timeout)
             // Each of these could send a pay call a second time.
             .redirect(redirect::Policy::none())
             .retry(reqwest::retry::never())
-            .pool_max_idle_per_host(0);
-        let http = if is_local {
-            builder.no_proxy()
-        } else {
-            builder
-        }
-        .build()?;
+            .pool_max_idle_per_host(0)
+            .build()?;
         Ok(Self {
             http,
             base,

@@ -1,19 +1,13 @@
 //! Fetches photos for an import.
 
-use reqwest::Client;
-
-use crate::clients::photo_host::{self, Failure};
+use crate::clients::photo_host::{Downloader, Failure};
 use crate::formats::images::image_files::{MAX_FILE_BYTES, too_large};
 use crate::service::{Error, Result};
 
-pub(super) fn client() -> Result<Client> {
-    Ok(photo_host::client().map_err(anyhow::Error::from)?)
-}
-
 /// Downloads one photo. The inner error is about this photo alone. The outer one means that the
 /// host cannot be reached, so that going on would only fail for every other photo too.
-pub(super) async fn fetch(client: &Client, url: &str) -> Result<Result<Vec<u8>, String>> {
-    match photo_host::download(client, url, MAX_FILE_BYTES).await {
+pub(super) async fn fetch(downloader: &Downloader, url: &str) -> Result<Result<Vec<u8>, String>> {
+    match downloader.download(url, MAX_FILE_BYTES).await {
         Ok(photo) => Ok(Ok(photo)),
         Err(Failure::NotAnAddress) => Ok(Err(format!("{url} is not a web address"))),
         Err(Failure::TooLarge) => Ok(Err(too_large().to_string())),

@@ -6,10 +6,11 @@ use std::sync::{Arc, LazyLock};
 use tacit_domain::images::{Digest, Dimensions, Photo};
 use tacit_domain::parse::Slug;
 use tacit_imaging::scenes;
-use tokio::sync::{OnceCell, Semaphore};
+use tokio::sync::Semaphore;
 
 use super::download;
 use super::plan::{Candidate, Origin};
+use crate::clients::photo_host::Downloader;
 use crate::service::{Core, Result, blocking, digest};
 use crate::store::images::photos::Size;
 use crate::store::images::{self, NewImage};
@@ -43,7 +44,7 @@ pub(super) enum Outcome {
 pub(super) struct Preparer {
     core: Core,
     set: Slug,
-    client: OnceCell<reqwest::Client>,
+    downloader: Downloader,
 }
 
 impl Preparer {
@@ -51,7 +52,7 @@ impl Preparer {
         Arc::new(Self {
             core: core.clone(),
             set: set.clone(),
-            client: OnceCell::new(),
+            downloader: Downloader::default(),
         })
     }
 
@@ -122,13 +123,7 @@ impl Preparer {
             }
             Origin::Scene(number) => Ok(blocking(move || scenes::draw(number)).await?),
             Origin::Missing(reason) => Err(reason.into()),
-            Origin::Url(url) => {
-                let client = self
-                    .client
-                    .get_or_try_init(|| async { download::client() })
-                    .await?;
-                download::fetch(client, &url).await?
-            }
+            Origin::Url(url) => download::fetch(&self.downloader, &url).await?,
         };
         let with_digest = |file: Vec<u8>| {
             let digest = digest(&file);
