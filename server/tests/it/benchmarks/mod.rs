@@ -24,7 +24,7 @@ fn item(image: &str, gold: usize) -> Value {
 }
 
 /// Writes `places.json`, whose item `n` has the right answer `n % 4`, and this many different images.
-fn write_places(install: &Install, items: usize, images: usize) {
+pub fn write_places(install: &Install, items: usize, images: usize) {
     for image in 0..images {
         install.write(
             &format!("set/photos/{image}.png"),

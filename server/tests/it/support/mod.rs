@@ -1,6 +1,7 @@
 //! A fresh install with a running server, and the people who use it.
 
 mod browser;
+pub mod bucket;
 pub mod endpoint;
 mod photo_host;
 mod process;
@@ -44,6 +45,7 @@ pub struct Install {
     folder: TempDir,
     pub database_url: Option<String>,
     images_url: String,
+    shell_setup: Option<String>,
 }
 
 impl Install {
@@ -58,6 +60,7 @@ impl Install {
                 folder,
                 database_url: None,
                 images_url: String::new(),
+                shell_setup: None,
             };
         };
         let name = folder
@@ -78,6 +81,7 @@ impl Install {
             folder,
             database_url: Some(url.into()),
             images_url: String::new(),
+            shell_setup: None,
         }
     }
 
@@ -97,6 +101,11 @@ impl Install {
         }
     }
 
+    /// Has a shell run this before each command, to set its variables or its limits.
+    pub fn set_up_shell(&mut self, script: &str) {
+        self.shell_setup = Some(script.to_owned());
+    }
+
     pub fn has_bucket(&self) -> bool {
         !self.images_url.is_empty()
     }
@@ -112,7 +121,12 @@ impl Install {
 
     /// Prepares the binary to run in this install's folder.
     pub fn command(&self, arguments: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tacit"));
+        let binary = env!("CARGO_BIN_EXE_tacit");
+        let mut command = Command::new(binary);
+        if let Some(script) = &self.shell_setup {
+            command = Command::new("sh");
+            command.args(["-ec", &format!("{script}\nexec \"$0\" \"$@\""), binary]);
+        }
         command
             .args(arguments.split(' '))
             .current_dir(self.folder.path());
@@ -168,6 +182,36 @@ impl Install {
         std::thread::sleep(delay);
         child.kill().unwrap();
         child.wait().unwrap().success()
+    }
+
+    /// Lets the leases of all jobs run out, as they do ten seconds after a kill.
+    pub async fn end_leases(&self) {
+        self.execute("UPDATE jobs SET lease_until = '2000-01-01T00:00:00+00:00'")
+            .await;
+    }
+
+    /// Has the database fail each write of this kind to the table, as a full disk would. `condition` is
+    /// SQL about the `OLD` or the `NEW` row.
+    pub async fn fail_writes(&self, kind: &str, table: &str, condition: &str) {
+        let trigger = format!(
+            "CREATE TRIGGER fault_in_{table} BEFORE {kind} ON {table} FOR EACH ROW WHEN ({condition})"
+        );
+        self.execute(&match self.database_url {
+            Some(_) => format!(
+                "CREATE OR REPLACE FUNCTION fault() RETURNS trigger LANGUAGE plpgsql
+                 AS 'BEGIN RAISE disk_full; END'; {trigger} EXECUTE FUNCTION fault()"
+            ),
+            None => format!("{trigger} BEGIN SELECT RAISE(ABORT, 'disk_full'); END"),
+        })
+        .await;
+    }
+
+    pub async fn allow_writes(&self, table: &str) {
+        self.execute(&match self.database_url {
+            Some(_) => format!("DROP TRIGGER fault_in_{table} ON {table}"),
+            None => format!("DROP TRIGGER fault_in_{table}"),
+        })
+        .await;
     }
 
     /// Runs SQL directly on the database, to cause a fault.

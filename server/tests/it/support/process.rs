@@ -50,6 +50,10 @@ impl Process {
         panic!("the server never logged {words:?}: {}", self.log());
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn log(&self) -> String {
         read_to_string(&self.log).unwrap()
     }

@@ -1,0 +1,1 @@
+//! Tacit behind a real PgBouncer.

@@ -1,0 +1,1 @@
+//! Nothing that is meant for this machine goes to a proxy.

@@ -1,0 +1,1 @@
+//! An API token ends with time, and with its owner's password.
