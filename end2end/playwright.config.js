@@ -1,5 +1,13 @@
 import { defineConfig } from "@playwright/test";
 
+// Playwright drives an ordinary Firefox through WebDriver BiDi. From 1.65 on it needs a command
+// that Firefox ESR 153 lacks, which is why `package.json` pins its version.
+const firefox = {
+  browserName: "firefox",
+  channel: "moz-firefox",
+  launchOptions: { executablePath: process.env.TACIT_FIREFOX },
+};
+
 export default defineConfig({
   testDir: "tests",
   fullyParallel: true,
@@ -11,6 +19,18 @@ export default defineConfig({
   use: {
     viewport: { width: 1366, height: 768 },
     screenshot: "only-on-failure",
-    launchOptions: { executablePath: process.env.TACIT_CHROMIUM },
   },
+  projects: [
+    {
+      name: "chromium",
+      testIgnore: "webkit.spec.js",
+      use: { launchOptions: { executablePath: process.env.TACIT_CHROMIUM } },
+    },
+    {
+      name: "firefox",
+      testMatch: /(changed-page|ending|languages|page|phones|recruitment|saving|study|time)\.spec/,
+      use: firefox,
+    },
+    { name: "webkit", testMatch: "webkit.spec.js" },
+  ],
 });

@@ -74,6 +74,23 @@ test("Back from the last page leads to the last page again", async ({ page, site
 test.describe("with scripts off", () => {
   test.use({ javaScriptEnabled: false });
 
+  test("Back and then Save leaves a later caption alone", async ({ page, site }) => {
+    await consent(page, site.link());
+    await box(page, 0).fill("too short");
+    await button(page, "Finish").click();
+    await expect(page.getByText("Not finished yet:")).toBeVisible();
+    await box(page, 1).fill("a later caption");
+    await button(page, "Save").click();
+    await expect(page.getByText("Not finished yet:")).toBeHidden();
+    await page.goBack();
+    await expect(page.getByText("Not finished yet:")).toBeVisible();
+    await box(page, 2).fill("typed after Back");
+    await button(page, "Save").click();
+    await expect
+      .poll(() => site.drafts())
+      .toEqual(["too short", "a later caption", "typed after Back"]);
+  });
+
   test("Back to a finish that was refused is no error page, and harms nothing", async ({
     page,
     site,

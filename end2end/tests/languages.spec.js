@@ -73,3 +73,31 @@ test("a right-to-left study mirrors the page, and is translated on its own page"
   expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(true);
   await expectAccessible(page);
 });
+
+test("a telephone number keeps its order in Arabic", async ({ page, site }) => {
+  const [phone, arabicPhone] = ["+20 2 3567 6105", "٠٢ ٣٥٦٧ ٦١٠٥"];
+  await site.openStudyWith(
+    `contact = "د. منى ${phone}"\nconsent = "اتصل على ${arabicPhone} للسؤال"
+    ${study("ar", "صف الصورة.", `[text]\ntakes_about = "اتصل على ${phone} الآن"`)}`,
+  );
+  await page.goto(`${site.url}/s/pilot`);
+  // Returns where the first and the last character of each such number are drawn.
+  const ends = (number) => {
+    const found = [];
+    const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      const start = walker.currentNode.data.indexOf(number);
+      if (start < 0) continue;
+      const left = (at) => {
+        const range = new Range();
+        range.setStart(walker.currentNode, at);
+        range.setEnd(walker.currentNode, at + 1);
+        return range.getBoundingClientRect().left;
+      };
+      found.push([left(start), left(start + number.length - 1)]);
+    }
+    return found;
+  };
+  const drawn = [...(await page.evaluate(ends, phone)), ...(await page.evaluate(ends, arabicPhone))];
+  expect(drawn.map(([first, last]) => first < last)).toEqual([true, true, true]);
+});

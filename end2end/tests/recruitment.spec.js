@@ -84,6 +84,9 @@ test("an open study survives a double click, a reload and a closed tab", async (
 
   const reopened = await context.newPage();
   await reopened.goto(`${site.url}/s/pilot`);
+  await expect(reopened.getByText("so far")).toHaveCount(0);
+  await expectAccessible(reopened);
+  await link(reopened, "Yes, go to my work").click();
   await expect(box(reopened, 0)).toHaveValue("so far");
   const otherDevice = await (await browser.newContext()).newPage();
   await otherDevice.goto(ownLink);

@@ -2,7 +2,7 @@
 // compare what was credited with what they measured, so a slow machine does not fail them.
 
 import { expect } from "@playwright/test";
-import { begin, box, finish, hydrated, test } from "./site.js";
+import { begin, box, button, finish, hydrated, test } from "./site.js";
 
 test("ten seconds, a reload and five more make about fifteen", async ({ page, site }) => {
   await site.openStudy();
@@ -50,4 +50,22 @@ test("idling does not count, and pasting is noted", async ({ page, site, context
   const { seconds, elapsed_seconds, pasted_percent } = site.rows("workers")[0];
   expect(elapsed_seconds - seconds).toBeGreaterThanOrEqual(6);
   expect(pasted_percent).toBe("10");
+});
+
+test("a break is not paid though Save is pressed before the script", async ({ page, site }) => {
+  await site.openStudy();
+  await begin(page, site.link());
+  await page.goto(site.url);
+  await page.waitForTimeout(8_000);
+  await page.route("**/*.wasm", (route) => route.abort());
+  await page.goto(site.link());
+  await box(page, 0).fill("typed early");
+  await button(page, "Save").click();
+  await expect.poll(() => site.drafts()).toEqual(["typed early"]);
+  await page.unroute("**/*.wasm");
+  await hydrated(page);
+  await finish(page);
+
+  const { seconds, elapsed_seconds } = site.rows("workers")[0];
+  expect(elapsed_seconds - seconds).toBeGreaterThanOrEqual(6);
 });
