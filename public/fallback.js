@@ -66,6 +66,8 @@ function saveInPassing() {
   const form = boxes[0]?.form;
   if (!form || isSubmitting) return;
   const fields = new URLSearchParams({ action: "save" });
+  const sentAt = form.querySelector("input[name=sent_at]");
+  if (sentAt instanceof HTMLInputElement) fields.append(sentAt.name, sentAt.value);
   for (const box of boxes) {
     fields.append(box.name, box.value);
     const problem = box.closest("section")?.querySelector("select");
@@ -97,8 +99,11 @@ addEventListener(
   { capture: true },
 );
 
-addEventListener("input", () => {
+addEventListener("input", ({ target }) => {
   isSubmitting = false;
+  // The box may be saved in the background and then changed back, which must not pass for no change.
+  const card = target instanceof Element ? target.closest("[data-position]") : null;
+  card?.querySelector("input[name^=shown-]")?.remove();
 });
 
 addEventListener("beforeunload", (event) => {

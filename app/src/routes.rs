@@ -56,6 +56,7 @@ pub const THUMBNAIL: Route<1> = Route("/photos/{digest}/small");
 
 pub const ARRIVE: Route<1> = Route("/s/{slug}");
 pub const DECLINED: Route<1> = Route("/s/{slug}/declined");
+pub const RESUME: Route<1> = Route("/s/{slug}/resume");
 pub const START_ANEW: Route<1> = Route("/s/{slug}/anew");
 pub const TASK: Route<1> = Route("/w/{token}");
 pub const SAVE: Route<1> = Route("/w/{token}/save");

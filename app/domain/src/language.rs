@@ -1,6 +1,7 @@
 //! The language of a study's pages.
 
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 
 use oxilangtag::LanguageTag;
@@ -67,9 +68,68 @@ impl fmt::Display for Language {
     }
 }
 
+/// Finds the long numbers that are written in groups, such as telephone numbers. Right-to-left text
+/// would show their groups in reverse.
+pub fn grouped_numbers(text: &str) -> Vec<Range<usize>> {
+    const MIN_DIGITS: usize = 7;
+    let is_part = |c: char| c.is_numeric() || "+-.() \u{A0}\u{2011}\u{2013}".contains(c);
+    let mut found = Vec::new();
+    let mut start = 0;
+    for piece in text.split_inclusive(|c| !is_part(c)) {
+        let mut number = piece.trim_start_matches(|c: char| !c.is_numeric() && !"+(".contains(c));
+        // A bracket that closes after the last digit is the sentence's, and not the number's.
+        if number.starts_with('(')
+            && !number
+                .trim_end_matches(|c: char| !c.is_numeric())
+                .contains(')')
+        {
+            number = &number[1..];
+        }
+        let from = start + piece.len() - number.len();
+        let number = number.trim_end_matches(|c: char| !c.is_numeric());
+        if number.matches(char::is_numeric).count() >= MIN_DIGITS
+            && number.contains(|c: char| !c.is_numeric())
+        {
+            found.push(from..from + number.len());
+        }
+        start += piece.len();
+    }
+    found
+}
+
+/// Returns plain text in which the grouped numbers run from left to right on a right-to-left page.
+pub fn with_numbers_left_to_right(text: &str) -> String {
+    let mut text = text.to_owned();
+    for number in grouped_numbers(&text).into_iter().rev() {
+        // An isolate alone would still reverse the groups of Arabic digits, so an override is inside it.
+        text.insert_str(number.end, "\u{202C}\u{2069}");
+        text.insert_str(number.start, "\u{2066}\u{202D}");
+    }
+    text
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_telephone_number_is_found_without_the_punctuation_around_it() {
+        for (text, expected) in [
+            ("اتصل على +20 2 3567 6105.", vec!["+20 2 3567 6105"]),
+            (
+                "هاتف: (02) 3567-6105 أو ٠٢ ٣٥٦٧ ٦١٠٥",
+                vec!["(02) 3567-6105", "٠٢ ٣٥٦٧ ٦١٠٥"],
+            ),
+            ("منى (+20 2 3567 6105)", vec!["+20 2 3567 6105"]),
+            ("10 - 20 كلمة، 1234567", vec![]),
+        ] {
+            let found: Vec<_> = grouped_numbers(text)
+                .into_iter()
+                .map(|at| &text[at])
+                .collect();
+            assert_eq!(found, expected);
+        }
+    }
 
     #[test]
     fn a_tag_is_normalised_and_its_script_decides_the_direction() {

@@ -38,6 +38,8 @@ pub mod language;
 #[cfg(feature = "server")]
 pub mod limit;
 #[cfg(feature = "server")]
+pub mod markdown;
+#[cfg(feature = "server")]
 pub mod models;
 #[cfg(feature = "server")]
 pub mod money;

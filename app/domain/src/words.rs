@@ -29,7 +29,7 @@ fn cut_around_han_and_kana(mut run: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-fn is_han_or_kana(c: char) -> bool {
+pub(crate) fn is_han_or_kana(c: char) -> bool {
     matches!(
         c,
         '\u{3005}'..='\u{3007}'

@@ -21,9 +21,10 @@ pub fn Instructions(
             <summary>{wording.get(Phrase::Instructions)}</summary>
             <div role="region" aria-label=wording.get(Phrase::Instructions) tabindex="0">
                 <Markdown text />
-                <p class="length-rule">{wording.rule(rule)}</p>
-                {no_ai}
             </div>
+            // Long instructions scroll, and must not take the rules out of view.
+            <p class="length-rule">{wording.rule(rule)}</p>
+            {no_ai}
         </details>
     }
     .prerender()

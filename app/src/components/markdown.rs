@@ -1,7 +1,8 @@
 //! Researchers' Markdown, rendered so that it cannot run a script or load from another host.
 
 use leptos::prelude::*;
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, Tag, TagEnd};
+use tacit_domain::language::grouped_numbers;
 
 use super::html::Prerender;
 
@@ -13,8 +14,9 @@ pub fn Markdown(text: String) -> AnyView {
 /// Renders Markdown as safe HTML: raw HTML becomes text, and images and unsafe links are dropped.
 pub fn to_html(markdown: &str) -> String {
     let mut link_is_kept = false;
-    let events =
-        Parser::new_ext(markdown, Options::ENABLE_TABLES).filter_map(|event| match event {
+    let events = tacit_domain::markdown::events(markdown)
+        .into_iter()
+        .filter_map(|event| match event {
             Event::Html(raw) | Event::InlineHtml(raw) => Some(Event::Text(raw)),
             Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::Paragraph)),
             Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::Paragraph)),
@@ -50,8 +52,30 @@ pub fn to_html(markdown: &str) -> String {
             other => Some(other),
         });
     let mut html = String::new();
-    pulldown_cmark::html::push_html(&mut html, events);
+    pulldown_cmark::html::push_html(&mut html, events.flat_map(with_numbers_left_to_right));
     html
+}
+
+/// Marks up the grouped numbers of a text, so that they keep their order in any script. Unicode's
+/// control characters would be copied along with a telephone number.
+fn with_numbers_left_to_right(event: Event<'static>) -> Vec<Event<'static>> {
+    let Event::Text(text) = event else {
+        return vec![event];
+    };
+    let part = |from: usize, to: usize| Event::Text(text[from..to].to_owned().into());
+    let mut events = Vec::new();
+    let mut copied = 0;
+    for number in grouped_numbers(&text) {
+        events.extend([
+            part(copied, number.start),
+            Event::InlineHtml(r#"<bdo dir="ltr">"#.into()),
+            part(number.start, number.end),
+            Event::InlineHtml("</bdo>".into()),
+        ]);
+        copied = number.end;
+    }
+    events.push(part(copied, text.len()));
+    events
 }
 
 fn has_safe_scheme(url: &str) -> bool {
@@ -83,6 +107,15 @@ mod tests {
             ),
             ("![a](https://example.org/a.png)", "<p>a</p>"),
             ("# a", "<h2>a</h2>"),
+            (
+                "必ず**「ものの数」**を",
+                "<p>必ず<strong>「ものの数」</strong>を</p>",
+            ),
+            (
+                "**(수)**를、**数**を",
+                "<p><strong>(수)</strong>를、<strong>数</strong>を</p>",
+            ),
+            ("`「*を` \\*を 2*(3)", "<p><code>「*を</code> *を 2*(3)</p>"),
         ] {
             assert_eq!(to_html(markdown).trim(), html);
         }

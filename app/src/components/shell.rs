@@ -118,6 +118,7 @@ fn document_html(assets: &Assets, page: Page) -> String {
             options.output_name = <&str>::from(bundle).into();
             view! {
                 <script defer src=format!("{root}/fallback.js")></script>
+                <script defer src=format!("{root}/small_screen.js")></script>
                 <HydrationScripts options islands=true root=root.clone() />
             }
         });
@@ -125,7 +126,8 @@ fn document_html(assets: &Assets, page: Page) -> String {
         <html lang=page.language dir=page.is_right_to_left.then_some("rtl")>
             <head>
                 <meta charset="utf-8" />
-                <meta name="viewport" content="width=device-width, initial-scale=1" />
+                // Without the last part, a phone's keyboard covers the page and does not shrink it.
+                <meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content" />
                 <meta name="robots" content="noindex" />
                 <title>{page.title}</title>
                 <link rel="icon" href=format!("{}/icon.svg", assets.root) />

@@ -12,6 +12,7 @@ mod page;
 mod public;
 mod public_url;
 mod router;
+mod sessions;
 mod staff;
 mod state;
 mod throttle;
@@ -41,7 +42,9 @@ pub async fn serve(
     let client_timeout = config.client_timeout;
     let metrics = config.metrics.clone();
     let app = App::new(core, config);
+    let last_page = worker::last_page_routes().into_router();
     let router = (public::routes().merge(worker::routes()).into_router())
+        .merge(last_page.layer(sessions::layer(&app)))
         .layer(CompressionLayer::new().compress_when(page::is_html))
         // Only staff send anything that may take long.
         .layer(TimeoutLayer::with_status_code(
@@ -61,6 +64,7 @@ pub async fn serve(
 /// Lists the method and pattern of every route, so that a test can show that each one is guarded.
 pub fn route_table() -> Vec<(Method, &'static str)> {
     Routes::merge(public::routes(), worker::routes())
+        .merge(worker::last_page_routes())
         .merge(staff::routes())
         .merge(api::routes())
         .into_table()

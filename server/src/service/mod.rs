@@ -18,6 +18,7 @@ pub mod jobs;
 pub mod models;
 mod open;
 pub mod pay;
+mod posted;
 mod random;
 pub mod results;
 pub mod review;

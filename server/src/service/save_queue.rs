@@ -3,21 +3,14 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tacit_domain::Timestamp;
-use tacit_domain::collect::activity::Report;
-use tacit_domain::collect::draft::{Draft, SaveRequest, SaveResponse};
+use tacit_domain::collect::draft::{SaveRequest, SaveResponse};
 use tokio::sync::oneshot;
 use uuid::Uuid;
 
+use super::posted::Posted;
+
 /// The most saves that share one commit.
 const MOST_AT_ONCE: usize = 100;
-
-/// The task form, as it was posted.
-pub struct Posted {
-    /// These are in the order of the page. A box that the request left out stays as it is.
-    pub drafts: Vec<Option<Draft>>,
-    pub report: Option<Report>,
-    pub finish: bool,
-}
 
 pub(super) enum Change {
     Background(SaveRequest),

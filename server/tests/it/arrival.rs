@@ -101,8 +101,12 @@ async fn a_broken_link_sends_the_visitor_back_to_prolific() {
         site.stranger()
             .get(path)
             .await
-            .assert_says(404, "open the study again from Prolific");
+            .assert_says(404, "open the study again by the link that you were given");
     }
+    site.stranger()
+        .get(&link("other", 1))
+        .await
+        .assert_says(404, "open the study again from Prolific");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -141,7 +145,7 @@ async fn pausing_and_closing_stop_newcomers_and_let_the_rest_finish() {
     site.stranger()
         .post(&link("pilot", 3), &[("consent", "yes")])
         .await
-        .assert_says(200, "is paused");
+        .assert_says(200, "Please come back");
     let done = first.finish().await;
     done.assert_says(200, CODE);
     assert!(!done.body.contains("bonus"));
@@ -362,4 +366,26 @@ async fn a_flood_of_previews_is_slowed_and_cannot_fill_the_database() {
         "only 100 are kept"
     );
     assert_eq!(worker.page().await.status, 200);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_preview_shows_the_code_only_to_a_researcher_who_is_signed_in() {
+    let site = Site::small().await;
+    let made_up = "/s/pilot?PROLIFIC_PID=x&SESSION_ID=y";
+    let preview = Worker::consent(site.stranger(), made_up).await;
+    let done = preview.finish().await;
+    assert!(!done.body.contains(CODE));
+    done.assert_says(200, "only to a researcher who is signed in");
+
+    let last_page = format!("{}/done", preview.path);
+    let long = "x".repeat(5_001);
+    let refusal = preview
+        .browser
+        .post(&last_page, &[("comment", &long)])
+        .await;
+    assert!(refusal.status == 422 && !refusal.body.contains(CODE));
+    for (role, sees_code) in [(Role::Reviewer, false), (Role::Researcher, true)] {
+        let page = site.staff(role).await.get(&last_page).await;
+        assert_eq!(page.body.contains(CODE), sees_code);
+    }
 }

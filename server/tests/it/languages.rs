@@ -281,3 +281,35 @@ async fn an_old_shard_merges_unless_its_keywords_are_matched_differently_now() {
         }
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn japanese_has_its_emphasis_and_a_signal_only_for_a_real_template() {
+    let file = open_study("ja", "").replace("'…'", "'必ず**「ものの数」**を書く'");
+    let site = Site::with_file(10, &format!("captions_per_image = 2\n{file}")).await;
+    let different = [
+        "テーブルの上にりんごがあります",
+        "テーブルの上にコップがあります",
+        "ソファの上に猫が座っています",
+        "ベンチの上に犬が座っています",
+        "男の人が道を歩いています",
+        "女の人が海を見ています",
+        "男の子が公園で遊んでいます",
+        "女の子が公園で走っています",
+        "皿の上にピザがあります",
+        "皿の上にケーキがあります",
+    ];
+    let things = "猫犬車海山花空船馬鳥".chars();
+    let template: Vec<_> = things
+        .map(|thing| format!("これは{thing}の写真です"))
+        .collect();
+    for texts in [
+        different.to_vec(),
+        template.iter().map(String::as_str).collect(),
+    ] {
+        let worker = Worker::consent(site.stranger(), "/s/pilot").await;
+        assert_eq!(worker.page().await.texts(".prose strong"), ["「ものの数」"]);
+        site.wait(45);
+        worker.submit("finish", &texts, &[]).await;
+    }
+    assert_eq!(site.workers("signals").await, ["", "near_identical"]);
+}

@@ -1,31 +1,18 @@
 //! Studies that recruit through a panel or from anyone, and how their workers are paid.
 
-use tacit_domain::accounts::Role::Researcher;
+use tacit_domain::accounts::Role::{Admin, Researcher};
 use tacit_domain::results::export::Table;
 
-use crate::support::{
-    Browser, EIGHT_WORDS, Page, Site, Worker, column, link, pilot_file, study_file,
-};
+use crate::support::{EIGHT_WORDS, Site, Worker, agree, column, link, pilot_file, study_file};
 
 const CONDITION: &str = "[[conditions]]\nname = 'only'\npreset = 'coco'";
 const PAY: &str = "/admin/studies/pilot/pay";
 
 /// Starts a study of six batches with one photo each.
-async fn recruiting(recruitment: &str, settings: &str) -> Site {
+pub async fn recruiting(recruitment: &str, settings: &str) -> Site {
     let file =
         format!("recruitment = '{recruitment}'\nimages_per_worker = 1\n{settings}\n{CONDITION}");
     Site::with_file(6, &file).await
-}
-
-/// Opens the consent form, and sends it as a browser would.
-async fn agree(browser: &Browser, form: &Page) -> Page {
-    browser
-        .submit(
-            &form.attributes("form", "action")[0],
-            form,
-            &[("consent", "yes")],
-        )
-        .await
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -38,9 +25,7 @@ async fn a_panels_id_resumes_the_work_and_goes_back_escaped() {
 
     let worker = Worker::consent(site.stranger(), address).await;
     worker.submit("save", &["so far"], &[]).await;
-    let again = site.stranger().get(address).await;
-    assert_eq!(again.location(), worker.path);
-    assert!(!again.headers.contains_key("set-cookie"));
+    assert_eq!(worker.browser.get(address).await.location(), worker.path);
 
     let done = worker.finish().await;
     assert_eq!(
@@ -49,7 +34,7 @@ async fn a_panels_id_resumes_the_work_and_goes_back_escaped() {
     );
     assert_eq!(site.workers("participant_id").await, ["a&b=c \"é"]);
     assert_eq!(
-        Worker::consent(site.stranger(), address).await.path,
+        Worker::consent(worker.browser.clone(), address).await.path,
         worker.path,
         "one batch each"
     );
@@ -86,8 +71,6 @@ async fn one_consent_form_of_an_open_study_starts_one_submission() {
         .await
         .assert_says(200, &format!("{}{}", site.url, worker.path));
 
-    let same_browser = browser.clone().with_cookie_of(&first);
-    assert_eq!(same_browser.get("/s/pilot").await.location(), worker.path);
     worker
         .finish()
         .await
@@ -95,10 +78,6 @@ async fn one_consent_form_of_an_open_study_starts_one_submission() {
     assert_eq!(agree(&browser, &form).await.location(), worker.path);
     assert_eq!(site.workers("worker").await, ["w0001"]);
 
-    let anew = same_browser.get("/s/pilot/anew").await;
-    let same_browser = same_browser.with_cookie_of(&anew);
-    let next_person = agree(&same_browser, &same_browser.follow(anew).await).await;
-    assert_ne!(next_person.location(), worker.path);
     let staff = site.staff(Researcher).await;
     staff
         .get("/admin/studies/pilot")
@@ -430,4 +409,120 @@ async fn a_file_is_told_of_keys_that_do_not_suit_its_recruitment() {
             .fail("pay approvals pilot")
             .contains("does not apply")
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_pay_is_stated_and_a_returning_worker_agrees_to_any_change_of_it() {
+    let settings = |rate| format!("hourly_rate = {rate}\nsubmissions_per_participant = 3");
+    let site = recruiting("panel", &settings(15)).await;
+    let address = "/s/pilot?id=ana";
+    site.stranger()
+        .get(address)
+        .await
+        .assert_says(200, "You are paid $2.50");
+    let worker = site.panelist("ana").await;
+    let last_page = worker.finish().await;
+    let welcome = worker.browser.get(address).await;
+    welcome.assert_says(200, "the terms that you agreed to before");
+
+    let cut = format!(
+        "recruitment = 'panel'\nimages_per_worker = 1\n{}\n{CONDITION}",
+        settings(9)
+    );
+    site.apply(&pilot_file(&cut)).await.unwrap();
+    let asked = worker.browser.get(address).await;
+    assert!(!asked.text().contains("agreed to before"));
+    for words in [
+        "the pay has changed",
+        "You are paid $1.50",
+        "I do not agree",
+    ] {
+        asked.assert_says(200, words);
+        for stale in [&welcome, &last_page] {
+            agree(&worker.browser, stale).await.assert_says(422, words);
+        }
+    }
+    assert_eq!(site.workers("worker").await.len(), 1);
+
+    let unpaid = recruiting("open", "hourly_rate = 0").await;
+    unpaid
+        .stranger()
+        .get("/s/pilot")
+        .await
+        .assert_says(200, "It is unpaid.");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn whoever_is_turned_away_gets_the_panels_address_for_that() {
+    let file = |screen_out: &str| {
+        format!(
+            "recruitment = 'panel'\nhourly_rate = 0\nreturn_url = 'https://panel.example/done'
+            screen_out_url = '{screen_out}'\n{CONDITION}\nquestions = \"Q\\n- [x] Yes\\n- [ ] No\""
+        )
+    };
+    let site = Site::with_file(1, &file("https://panel.example/out?who={participant}")).await;
+    let worker = site.panelist("ana").await;
+    for _ in 0..2 {
+        let questions = format!("{}/questions", worker.path);
+        worker.browser.post(&questions, &[("answer-1", "1")]).await;
+    }
+    assert_eq!(
+        worker.page().await.attributes("main a", "href"),
+        ["https://panel.example/out?who=ana"]
+    );
+    let declined = site.stranger().get("/s/pilot/declined").await;
+    assert!(!declined.body.contains("panel.example"));
+
+    site.install.run("study close pilot");
+    assert_eq!(
+        site.stranger()
+            .get("/s/pilot?id=ben")
+            .await
+            .attributes("main a", "href"),
+        ["https://panel.example/out?who=ben"]
+    );
+    site.install.write(
+        "study.toml",
+        pilot_file(&file("https://panel.example/done")),
+    );
+    assert!(
+        site.install
+            .fail("study apply study.toml")
+            .contains("credit for no work")
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_task_that_is_not_yet_accepted_on_mturk_starts_nothing() {
+    let site = recruiting(
+        "panel",
+        "hourly_rate = 0\nparticipant_parameter = 'assignmentId'",
+    )
+    .await;
+    site.stranger()
+        .post(
+            "/s/pilot?assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE&hitId=3X",
+            &[("consent", "yes")],
+        )
+        .await
+        .assert_says(400, "accept the task first");
+    assert!(site.workers("worker").await.is_empty());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_deleted_panel_study_sends_nobody_to_prolific() {
+    let site = recruiting("panel", "hourly_rate = 0").await;
+    site.open(&study_file("other", &["coco"], "")).await;
+    let worker = site.panelist("ana").await;
+    worker.finish().await;
+    site.install.run("study close pilot");
+    let fields = [("action", "delete"), ("confirm", "pilot")];
+    let staff = site.staff(Admin).await;
+    staff.post("/admin/studies/pilot/manage", &fields).await;
+
+    for path in ["/s/pilot?id=ana", &worker.path] {
+        let page = worker.browser.get(path).await;
+        page.assert_says(404, "This link does not work");
+        assert!(!page.body.contains("Prolific"));
+    }
 }

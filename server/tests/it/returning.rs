@@ -287,3 +287,16 @@ async fn the_draft_on_prolific_follows_the_limit_and_bonuses_come_with_a_warning
         .await;
     assert_eq!(limit(), 1);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn on_prolific_a_cut_rate_is_not_passed_off_as_the_terms_agreed_before() {
+    let site = three_each(&["coco"], "").await;
+    visit(&site, 1, 1).await.finish().await;
+    let settings = "images_per_worker = 1\nsubmissions_per_participant = 3";
+    let cut = study_file("pilot", &["coco"], settings).replace("15.00", "9.00");
+    site.apply(&cut).await.unwrap();
+
+    let page = site.stranger().get(&visit_link("pilot", 1, 2)).await;
+    page.assert_says(200, "the pay has changed");
+    assert!(!page.text().contains("agreed to before"));
+}

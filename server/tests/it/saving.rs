@@ -159,3 +159,28 @@ async fn a_failed_save_answers_in_json_unless_the_work_is_gone() {
     assert_eq!(gone.status, 404);
     assert_eq!([gone.body.as_str(), WORK_IS_GONE], ["this work is gone"; 2]);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_page_that_back_has_led_to_changes_only_what_is_typed_on_it() {
+    let site = Site::with_study(3, &["coco"], "").await;
+    let worker = site.worker(1).await;
+    worker.submit("save", &["", "first try", ""], &[]).await;
+    let old_page = worker.page().await;
+    let later = ["a dog runs", "second try", "a later caption"];
+    worker.submit("save", &later, &[]).await;
+
+    // The browser puts back what was typed on the old page, too.
+    for action in ["save", "finish"] {
+        let typed = [("caption-1", "a dog"), ("action", action)];
+        let answer = worker.browser.submit(&worker.path, &old_page, &typed).await;
+        assert_eq!(worker.browser.follow(answer).await.texts("textarea"), later);
+    }
+    let typed = [("caption-1", "a cat"), ("action", "save")];
+    worker.browser.submit(&worker.path, &old_page, &typed).await;
+    assert_eq!(worker.texts().await, ["a cat", later[1], later[2]]);
+
+    let emptied = [("caption-3", ""), ("action", "save")];
+    let page = worker.page().await;
+    worker.browser.submit(&worker.path, &page, &emptied).await;
+    assert_eq!(worker.texts().await, ["a cat", later[1], ""]);
+}

@@ -134,3 +134,71 @@ async fn signals_are_shown_and_reject_nothing() {
     assert_eq!(site.workers("pasted_percent").await, ["50"]);
     assert_eq!(site.workers("status").await, ["counted"]);
 }
+
+const NIGHT: u64 = 8 * 60 * 60;
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_break_that_ends_in_a_fresh_page_is_not_work() {
+    for sends_hidden_fields in [true, false] {
+        let site = Site::small().await;
+        let worker = site.worker(1).await;
+        site.wait(6);
+        send(&worker, report(&[(0, 6, Some(0))])).await;
+        site.wait(75);
+        let page = worker.page().await;
+        site.wait(1);
+        if sends_hidden_fields {
+            let typed = [("caption-1", EIGHT_WORDS), ("action", "save")];
+            worker.browser.submit(&worker.path, &page, &typed).await;
+        } else {
+            worker.submit("save", &[EIGHT_WORDS], &[]).await;
+        }
+        finish(&worker, &report(&[])).await;
+        assert_eq!(site.workers("seconds").await, ["7"]);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn without_scripts_a_night_counts_for_no_more_than_was_written_in_it() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    site.wait(300);
+    worker.submit("save", &[EIGHT_WORDS], &[]).await;
+    site.wait(NIGHT);
+    let longer = format!("{EIGHT_WORDS} at dawn");
+    worker.submit("finish", &[EIGHT_WORDS, &longer], &[]).await;
+
+    // After the five minutes come `idle_after`, and ten seconds for each new word.
+    assert_eq!(site.workers("seconds").await, ["440"]);
+    assert_eq!(site.workers("bonus").await, ["0.00"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_report_with_no_time_in_it_does_not_earn_the_night() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    worker.submit("save", &[EIGHT_WORDS], &[]).await;
+    site.wait(NIGHT);
+    finish(&worker, &report(&[])).await;
+    assert_eq!(site.workers("seconds").await, ["120"]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_slow_writer_without_scripts_is_paid_in_full_whatever_other_tabs_do() {
+    let site = Site::small().await;
+    let worker = site.worker(1).await;
+    let page = worker.page().await;
+    site.wait(20 * 60);
+    worker.page().await;
+    site.wait(10 * 60);
+    let long = [EIGHT_WORDS; 12].join(". ");
+    let typed = [
+        ("caption-1", &*long),
+        ("caption-2", &long),
+        ("action", "finish"),
+    ];
+    worker.browser.submit(&worker.path, &page, &typed).await;
+
+    assert_eq!(site.workers("seconds").await, ["1800"]);
+    assert_eq!(site.workers("bonus").await, ["5.00"]);
+}

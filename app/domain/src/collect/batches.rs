@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 use super::submission::Status;
 use super::visitor::QuestionState;
 use crate::Timestamp;
-use crate::id::{BatchId, ConditionId, SubmissionId};
+use crate::id::{AuthorId, BatchId, ConditionId, SubmissionId};
 use crate::prolific::ProlificStatus;
 
 /// A condition that has a free batch: one with no counted finisher and no live holder.
@@ -53,6 +53,7 @@ pub fn choose_shared(held: &[Held]) -> Option<&Held> {
 #[derive(Clone, Copy, Debug)]
 pub struct Holder {
     pub id: SubmissionId,
+    pub author: AuthorId,
     pub consented_at: Timestamp,
     pub is_finished: bool,
     pub is_excluded: bool,
@@ -63,6 +64,13 @@ pub struct Holder {
 }
 
 impl Holder {
+    /// Tells whether another submission of the same worker stands for their work on the batch.
+    fn is_superseded(&self, holders: &[Self]) -> bool {
+        holders
+            .iter()
+            .any(|other| other.author == self.author && (other.is_finished || other.id > self.id))
+    }
+
     /// Returns its status unless it is the one that counts.
     fn status_otherwise(&self) -> Status {
         match self {
@@ -105,12 +113,11 @@ fn counted(holders: &[Holder]) -> Option<SubmissionId> {
 /// Where each of a batch's submissions stands.
 pub fn statuses(holders: &[Holder]) -> Vec<(SubmissionId, Status)> {
     let first = counted(holders);
-    let status = |h: &Holder| {
-        if Some(h.id) == first {
-            Status::Counted
-        } else {
-            h.status_otherwise()
-        }
+    let status = |holder: &Holder| match holder.status_otherwise() {
+        _ if Some(holder.id) == first => Status::Counted,
+        // A change of device must not pass for a dropout.
+        Status::Unfinished if holder.is_superseded(holders) => Status::Restarted,
+        status => status,
     };
     holders
         .iter()

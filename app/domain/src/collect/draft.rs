@@ -65,6 +65,11 @@ impl Draft {
         }
     }
 
+    /// Tells whether it has all that `other` has, and perhaps more text.
+    pub fn holds_all_of(&self, other: &Self) -> bool {
+        self.problem == other.problem && self.text.contains(&other.text)
+    }
+
     /// Returns what the draft would become at a finish, or how it breaks the length rule.
     pub fn outcome(&self, rule: LengthRule) -> Result<Outcome, LengthError> {
         // What stands beside a report is a note about the problem, however many words it has.

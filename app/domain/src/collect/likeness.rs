@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itertools::Itertools;
 
 use crate::search::folded;
-use crate::words::words;
+use crate::words::{is_han_or_kana, words};
 
 /// Longer captions are compared by this many of their first words, so that a finish stays quick.
 const MAX_COMPARED_WORDS: usize = 200;
@@ -22,8 +22,32 @@ impl PlainWords {
         Self(words(&folded(text)).map(bare).collect())
     }
 
+    /// Counts the words, taking each run of hiragana or of katakana for one.
     pub fn count(&self) -> usize {
-        self.0.len()
+        self.runs().count()
+    }
+
+    /// Groups the kana. A single one is only a syllable, and any two captions have many in common.
+    fn runs(&self) -> impl Iterator<Item = &[String]> {
+        self.0.chunk_by(|one, next| {
+            let script = Script::of(one);
+            matches!(script, Script::Hiragana | Script::Katakana) && script == Script::of(next)
+        })
+    }
+
+    /// Lists the pieces by which captions are compared. A Han character goes with the one before
+    /// it, since most words have two.
+    fn pieces(&self) -> impl Iterator<Item = String> {
+        let mut han_before = "";
+        self.runs().map(move |run| {
+            let is_han = Script::of(&run[0]) == Script::Han;
+            let before = std::mem::replace(&mut han_before, if is_han { &run[0] } else { "" });
+            if is_han {
+                format!("{before}{}", run[0])
+            } else {
+                run.concat()
+            }
+        })
     }
 
     /// Returns a text that two captions have in common only if they have the same words.
@@ -36,7 +60,7 @@ impl PlainWords {
         let counts = self.0.iter().counts();
         counts
             .into_values()
-            .any(|count| count >= 3 && 2 * count > self.count())
+            .any(|count| count >= 3 && 2 * count > self.0.len())
     }
 
     /// Tells whether most of its words of three letters or more look like random keys.
@@ -47,13 +71,34 @@ impl PlainWords {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Script {
+    Hiragana,
+    Katakana,
+    Han,
+    Other,
+}
+
+impl Script {
+    fn of(word: &str) -> Self {
+        match word.chars().next() {
+            Some('\u{3040}'..='\u{309F}') => Self::Hiragana,
+            Some('\u{30A0}'..='\u{30FF}' | '\u{31F0}'..='\u{31FF}' | '\u{FF66}'..='\u{FF9F}') => {
+                Self::Katakana
+            }
+            Some(first) if is_han_or_kana(first) => Self::Han,
+            _ => Self::Other,
+        }
+    }
+}
+
 /// Counts the captions that have three quarters of their words in common with another, without
 /// being the same.
 pub fn count_near_identical(captions: &[PlainWords]) -> usize {
     let mut numbers = HashMap::new();
     let mut sorted_words = Vec::new();
     for caption in captions {
-        let numbered = caption.0.iter().take(MAX_COMPARED_WORDS).map(|word| {
+        let numbered = caption.pieces().take(MAX_COMPARED_WORDS).map(|word| {
             let next = numbers.len();
             *numbers.entry(word).or_insert(next)
         });

@@ -3,6 +3,7 @@
 pub mod activity;
 pub mod draft;
 pub mod editor;
+pub mod untimed;
 
 #[cfg(feature = "server")]
 pub mod batches;
@@ -11,6 +12,8 @@ pub mod device;
 #[cfg(feature = "server")]
 pub mod likeness;
 #[cfg(feature = "server")]
+pub mod pay_hold;
+#[cfg(feature = "server")]
 pub mod progress;
 #[cfg(feature = "server")]
 pub mod signals;
@@ -18,3 +21,5 @@ pub mod signals;
 pub mod submission;
 #[cfg(feature = "server")]
 pub mod visitor;
+#[cfg(feature = "server")]
+pub mod worker_submission;

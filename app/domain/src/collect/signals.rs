@@ -25,6 +25,7 @@ pub enum Signal {
     Gibberish,
     LeftPage,
     SharedText,
+    AfterFailure,
 }
 
 impl Signal {
@@ -38,6 +39,7 @@ impl Signal {
             Self::Gibberish => "Gibberish",
             Self::LeftPage => "Left the page",
             Self::SharedText => "Shared text",
+            Self::AfterFailure => "Same browser as a failure",
         }
     }
 
@@ -51,6 +53,7 @@ impl Signal {
             Self::Gibberish => "Most words of a caption look like random keys.".into(),
             Self::LeftPage => "Half of the captions or more were begun straight after leaving the page. That fits copying from an AI tool, and also using a dictionary. The text cannot tell which.".into(),
             Self::SharedText => "Another worker has two of the same captions, or one long one. That does not tell who copied.".into(),
+            Self::AfterFailure => "The last person in this browser failed the questions. It may be the same person, or the next at a shared computer.".into(),
         }
     }
 }

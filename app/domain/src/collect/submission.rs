@@ -2,14 +2,12 @@
 
 use std::time::Duration;
 
-use uuid::Uuid;
-
-use super::activity::{Span, Timeline};
+use super::activity::Timeline;
 use super::device::Device;
 use super::draft::Stored;
+use super::pay_hold::PayHold;
 use super::signals::Signal;
-use super::visitor::QuestionState;
-use crate::id::{AuthorId, BatchId, CaptionId, ConditionId, StudyId, SubmissionId};
+use crate::id::{AuthorId, BatchId, CaptionId, ConditionId, SubmissionId};
 use crate::images::Photo;
 use crate::money::Money;
 use crate::parse::Slug;
@@ -53,6 +51,8 @@ pub enum Status {
     Rejected,
     /// The worker answered the comprehension questions wrongly twice, and saw no photo.
     FailedQuestions,
+    /// It is unfinished, and its worker has another submission of the batch from another browser.
+    Restarted,
 }
 
 impl Status {
@@ -64,6 +64,7 @@ impl Status {
             | Self::Pending
             | Self::Excluded
             | Self::Unfinished
+            | Self::Restarted
             | Self::Erased
             | Self::FailedQuestions => Inclusion::Uncounted,
         }
@@ -150,7 +151,7 @@ impl Filter {
 pub enum TimeSource {
     /// The active time that the browser reported.
     Browser,
-    /// No report came with the finish, so the time since consent stands in.
+    /// No report came with the finish, so the server's clock stands in.
     Server,
     /// The browser's report, with the server's clock for a stretch in which no script ran.
     Mixed,
@@ -161,86 +162,6 @@ pub enum TimeSource {
 pub struct CreditedTime {
     pub time: Duration,
     pub source: TimeSource,
-}
-
-/// A submission as its worker's requests need it.
-#[derive(Clone, Debug)]
-pub struct WorkerSubmission {
-    pub id: SubmissionId,
-    /// The secret in the worker's own address.
-    pub token: Uuid,
-    pub study: StudyId,
-    pub condition: ConditionId,
-    /// This is absent for a preview.
-    pub batch: Option<BatchId>,
-    /// This is absent for a preview too.
-    pub author: Option<AuthorId>,
-    pub questions: QuestionState,
-    pub consented_at: Timestamp,
-    pub last_seen_at: Timestamp,
-    pub finished_at: Option<Timestamp>,
-    pub timeline: Timeline,
-    /// Some of the timeline comes from the server's clock.
-    pub has_untimed_work: bool,
-    pub comment: Option<String>,
-}
-
-impl WorkerSubmission {
-    pub fn is_preview(&self) -> bool {
-        self.batch.is_none()
-    }
-
-    pub fn elapsed(&self, now: Timestamp) -> Duration {
-        duration::between(self.consented_at, now)
-    }
-
-    /// Credits the time since the last request, for new text that no script has timed.
-    /// Should one run by the finish, its report
-    /// alone would leave that work unpaid.
-    pub fn credit_untimed_work(&mut self, now: Timestamp) {
-        let start = duration::millis(self.elapsed(self.last_seen_at));
-        let end = duration::millis(self.elapsed(now));
-        self.timeline.add(
-            &[Span {
-                start,
-                end,
-                position: None,
-            }],
-            end,
-        );
-        self.has_untimed_work = true;
-    }
-
-    /// Credits the time spent on the questions, whose page has no script. As on the task page, time
-    /// stops counting `idle_after` a sign of life.
-    pub fn credit_answering(&mut self, idle_after: Duration, now: Timestamp) {
-        let start = duration::millis(self.elapsed(self.last_seen_at));
-        let end = start.saturating_add(duration::millis(idle_after));
-        self.timeline.add(
-            &[Span {
-                start,
-                end,
-                position: None,
-            }],
-            duration::millis(self.elapsed(now)),
-        );
-        self.last_seen_at = self.last_seen_at.max(now);
-    }
-
-    /// Returns the time that a finish at this moment earns.
-    pub fn credit(&self, has_report: bool, now: Timestamp) -> CreditedTime {
-        let elapsed = self.elapsed(now);
-        let active = Duration::from_millis(self.timeline.total_millis().into());
-        let (time, source) = match (has_report && !active.is_zero(), self.has_untimed_work) {
-            (true, false) => (active, TimeSource::Browser),
-            (true, true) => (active, TimeSource::Mixed),
-            (false, _) => (elapsed, TimeSource::Server),
-        };
-        CreditedTime {
-            time: duration::whole_seconds(time.min(elapsed)),
-            source,
-        }
-    }
 }
 
 /// One photo of a submission, and what the worker has entered for it.
@@ -310,6 +231,7 @@ pub struct Submission {
     pub approval_asked_at: Option<Timestamp>,
     /// When Prolific last said, of this submission alone, which bonuses it has paid.
     pub bonus_read_at: Option<Timestamp>,
+    pub pay_hold: Option<PayHold>,
     pub grant: Option<Grant>,
     /// This is its pay in paid payments, and `held` is that in open ones.
     pub recorded: Money,

@@ -1,36 +1,49 @@
 //! Who has come to a study, and whether someone who has been there before may do another batch.
 
+use itertools::Itertools;
 use uuid::Uuid;
 
+use super::pay_hold::PayHold;
 use super::submission::Status;
-use crate::id::{AuthorId, ConditionId};
+use crate::id::{AuthorId, BatchId, ConditionId};
 use crate::images::Digest;
 use crate::participant::ParticipantId;
 use crate::prolific::{self, ProlificId};
+use crate::recruitment;
+use crate::study::Settings;
+use crate::study::pay_terms::Terms;
 use crate::study::questions::TRIES;
 
 /// Whoever follows a link to a study.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Visitor {
     Prolific(prolific::Participant),
-    Panel(ParticipantId),
-    Anonymous {
-        /// Their browser remembers the submission with this token.
-        remembered: Option<Uuid>,
-        /// Each consent form has a random key, so that sending one twice starts one submission.
-        consent_key: Option<Uuid>,
-    },
+    Panel(ParticipantId, Secrets),
+    Anonymous(Secrets),
+    /// In an open study, they have said that the work which their browser remembers is not theirs.
+    SomeoneElse(Secrets),
     /// They come from the last page of the submission with this token.
     FromLastPage(Uuid),
     Preview,
+}
+
+/// What a browser can show of an earlier visit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Secrets {
+    /// The token in its cookie.
+    pub remembered: Option<Uuid>,
+    /// Each consent form has a random key, so that sending one twice starts one submission.
+    pub consent_key: Option<Uuid>,
 }
 
 impl Visitor {
     pub fn participant_id(&self) -> Option<ParticipantId> {
         match self {
             Self::Prolific(link) => Some((&link.id).into()),
-            Self::Panel(id) => Some(id.clone()),
-            Self::Anonymous { .. } | Self::FromLastPage(_) | Self::Preview => None,
+            Self::Panel(id, _) => Some(id.clone()),
+            Self::Anonymous(_) | Self::SomeoneElse(_) | Self::FromLastPage(_) | Self::Preview => {
+                None
+            }
         }
     }
 
@@ -38,6 +51,23 @@ impl Visitor {
         match self {
             Self::Prolific(link) => Some(link),
             _ => None,
+        }
+    }
+
+    pub fn consent_key(&self) -> Option<Uuid> {
+        match self {
+            Self::Panel(_, secrets) | Self::Anonymous(secrets) | Self::SomeoneElse(secrets) => {
+                secrets.consent_key
+            }
+            Self::Prolific(_) | Self::FromLastPage(_) | Self::Preview => None,
+        }
+    }
+
+    pub fn set_consent_key(&mut self, key: Option<Uuid>) {
+        if let Self::Panel(_, secrets) | Self::Anonymous(secrets) | Self::SomeoneElse(secrets) =
+            self
+        {
+            secrets.consent_key = key;
         }
     }
 }
@@ -57,13 +87,19 @@ pub struct KnownParticipant {
 #[derive(Clone, Debug)]
 pub struct Visit {
     pub token: Uuid,
+    /// Submissions with the same number lead to each other. Whoever comes with nothing but a
+    /// guessable id gets a new number, since they may not be the person who was there before.
+    pub access_group: usize,
     pub prolific_submission_id: Option<ProlificId>,
     pub consent_key: Option<Uuid>,
     pub condition: ConditionId,
+    pub batch: BatchId,
     pub image_group: i64,
     pub consent_digest: Digest,
+    pub terms: Terms,
     pub status: Status,
     pub is_finished: bool,
+    pub pay_hold: Option<PayHold>,
     pub questions: QuestionState,
 }
 
@@ -86,6 +122,8 @@ impl QuestionState {
 pub enum Standing {
     /// They go back to the submission with this token.
     Resume(Uuid),
+    /// Their batch is unfinished in another browser. They may do it again here, with empty boxes.
+    MayRestart,
     MayDoMore,
     MayDoNoMore,
     Erased,
@@ -102,33 +140,65 @@ impl KnownParticipant {
             .any(|visit| visit.status == Status::Erased)
     }
 
-    /// Decides for a study that allows `limit` submissions. A Prolific link or a consent form leads
-    /// to the submission that it started. Outside Prolific, the last must be finished before
-    /// another can begin.
+    /// Lists the submissions that the visitor has shown to be their own, oldest first.
+    pub fn own_visits(&self, visitor: &Visitor) -> Vec<&Visit> {
+        let group_of = |token| {
+            let visit = self.visits.iter().find(|visit| visit.token == token)?;
+            Some(visit.access_group)
+        };
+        let group = match visitor {
+            Visitor::Panel(id, secrets) if recruitment::is_guessable(id) => {
+                secrets.remembered.and_then(group_of)
+            }
+            Visitor::FromLastPage(token) => group_of(*token),
+            _ => Some(self.last_visit().access_group),
+        };
+        let visits = self.visits.iter();
+        visits
+            .filter(|visit| Some(visit.access_group) == group)
+            .collect()
+    }
+
+    /// Returns the access group of a submission that the visitor begins now.
+    pub fn access_group(&self, visitor: &Visitor) -> usize {
+        let own = self.own_visits(visitor);
+        own.first()
+            .map_or(self.visits.len() + 1, |visit| visit.access_group)
+    }
+
+    /// Returns the submission that the visitor's Prolific link or consent form has started.
+    pub fn started_by(&self, visitor: &Visitor) -> Option<&Visit> {
+        let submission = visitor.on_prolific().map(|link| &link.submission);
+        let key = visitor.consent_key();
+        self.visits.iter().find(|visit| {
+            submission.is_some() && visit.prolific_submission_id.as_ref() == submission
+                || key.is_some() && visit.consent_key == key
+        })
+    }
+
+    /// Decides for a study that allows `limit` batches. Outside Prolific, the last must be finished
+    /// before another can begin.
     pub fn standing(&self, limit: usize, visitor: &Visitor) -> Standing {
         if self.is_erased() {
             return Standing::Erased;
         }
-        let started_by_visitor = self.visits.iter().find(|visit| match visitor {
-            Visitor::Prolific(link) => {
-                visit.prolific_submission_id.as_ref() == Some(&link.submission)
-            }
-            Visitor::Anonymous {
-                consent_key: Some(key),
-                ..
-            } => visit.consent_key == Some(*key),
-            _ => false,
-        });
-        let unfinished = Some(self.last_visit())
-            .filter(|visit| !visit.is_finished && visitor.on_prolific().is_none());
-        let resumed = started_by_visitor.or(unfinished);
+        let is_on_prolific = visitor.on_prolific().is_some();
+        let unfinished = self
+            .own_visits(visitor)
+            .pop()
+            .filter(|visit| !visit.is_finished && !is_on_prolific);
+        if let Some(visit) = self.started_by(visitor).or(unfinished) {
+            return Standing::Resume(visit.token);
+        }
         let has_failed = self.visits.iter().any(|visit| visit.questions.has_failed());
-        match resumed {
-            Some(visit) => Standing::Resume(visit.token),
-            None if self.is_turned_away || has_failed || self.visits.len() >= limit => {
-                Standing::MayDoNoMore
-            }
-            None => Standing::MayDoMore,
+        if has_failed || self.visits.len() >= Settings::MAX_SUBMISSIONS_PER_PARTICIPANT {
+            Standing::MayDoNoMore
+        } else if self.last_visit().status == Status::Unfinished && !is_on_prolific {
+            Standing::MayRestart
+        } else if self.is_turned_away || self.seen_groups().len() >= limit {
+            Standing::MayDoNoMore
+        } else {
+            Standing::MayDoMore
         }
     }
 
@@ -139,13 +209,8 @@ impl KnownParticipant {
 
     /// Lists the groups of images that they have been given, even those that they did not finish.
     pub fn seen_groups(&self) -> Vec<i64> {
-        self.visits.iter().map(|visit| visit.image_group).collect()
-    }
-
-    pub fn has_agreed_to(&self, version: &Digest) -> bool {
-        self.visits
-            .iter()
-            .any(|visit| visit.consent_digest == *version)
+        let groups = self.visits.iter().map(|visit| visit.image_group);
+        groups.unique().collect()
     }
 
     /// Returns where their next submission starts: past the questions, or with the tries that are left.

@@ -9,10 +9,10 @@ use crate::recruitment::Recruitment;
 
 impl Submission {
     /// Returns the time to pay for. Finished work is paid even when it is surplus or excluded, but
-    /// not once it is withdrawn.
+    /// not while it is held, or once it is withdrawn.
     fn paid_time(&self) -> Option<Duration> {
         self.credit
-            .filter(|_| !self.on_prolific.is_withdrawn())
+            .filter(|_| self.pay_hold.is_none() && !self.on_prolific.is_withdrawn())
             .map(|credit| credit.time)
     }
 

@@ -98,7 +98,9 @@ impl Payroll {
             .map(ToString::to_string)
             .unwrap_or_default();
         let theirs = submission.on_prolific.code.as_ref();
-        let has_wrong_code = theirs.is_some_and(|theirs| !theirs.eq_ignore_ascii_case(&ours));
+        // Someone whose work is held was given no code.
+        let has_wrong_code = submission.pay_hold.is_none()
+            && theirs.is_some_and(|theirs| !theirs.eq_ignore_ascii_case(&ours));
         let is_overdue =
             submission.approval_asked_at.is_some() && !self.is_being_approved(submission);
         match (submission.finished_at, submission.on_prolific.status?) {

@@ -251,10 +251,13 @@ impl Payroll {
             .undecided()
             .filter(|finisher| self.is_being_approved(finisher))
             .count();
+        let not_held = self
+            .undecided()
+            .filter(|finisher| finisher.pay_hold.is_none());
         ApprovalCounts {
             to_approve,
             queued,
-            not_open: self.undecided().count() - to_approve - queued,
+            not_open: not_held.count() - to_approve - queued,
         }
     }
 
@@ -271,11 +274,12 @@ impl Payroll {
     }
 
     /// Lists whoever finished and awaits review, or has no status yet. Surplus and excluded work is
-    /// paid too.
+    /// paid too, and held work is not.
     pub fn to_approve(&self) -> impl Iterator<Item = &Submission> {
         self.undecided().filter(|submission| {
             let status = submission.on_prolific.status;
             status.is_none_or(|status| status == ProlificStatus::AwaitingReview)
+                && submission.pay_hold.is_none()
                 && !self.is_being_approved(submission)
         })
     }

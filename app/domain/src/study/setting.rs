@@ -15,6 +15,7 @@ pub enum Setting {
     Recruitment,
     ParticipantParameter,
     ReturnUrl,
+    ScreenOutUrl,
     SubmissionsPerParticipant,
     Estimate,
     AbandonAfter,
@@ -54,7 +55,7 @@ impl Setting {
             Self::FeePercent | Self::NoConsentCode | Self::VerifyArrivals => {
                 recruitment == Recruitment::Prolific
             }
-            Self::ParticipantParameter => recruitment == Recruitment::Panel,
+            Self::ParticipantParameter | Self::ScreenOutUrl => recruitment == Recruitment::Panel,
             Self::ReturnUrl => recruitment != Recruitment::Prolific,
             Self::ExcludeParticipantsOf => recruitment.has_ids(),
             _ => true,
@@ -106,6 +107,7 @@ impl Key for Setting {
             | Self::Recruitment
             | Self::ParticipantParameter
             | Self::ReturnUrl
+            | Self::ScreenOutUrl
             | Self::Language
             | Self::Protocol => Kind::Line,
         }
@@ -122,6 +124,7 @@ impl Key for Setting {
             Self::Recruitment => "Workers come from",
             Self::ParticipantParameter => "Parameter with the id",
             Self::ReturnUrl => "Return address",
+            Self::ScreenOutUrl => "Screen-out address",
             Self::SubmissionsPerParticipant => "Batches per person",
             Self::Language => "Language",
             Self::NoAiNotice => "Ask workers not to use AI",
@@ -161,6 +164,9 @@ impl Key for Setting {
             }
             Self::ReturnUrl => {
                 "Where finishers go next. {participant} stands for their id, and {code} for the completion code."
+            }
+            Self::ScreenOutUrl => {
+                "Where those go who fail the questions, or find no place. {participant} stands for their id."
             }
             Self::SubmissionsPerParticipant => {
                 "The most that one person can do. They stay in their first condition."
@@ -220,6 +226,7 @@ impl Key for Setting {
             | Self::Protocol
             | Self::Consent
             | Self::ReturnUrl
+            | Self::ScreenOutUrl
             | Self::Debrief => None,
         }
     }

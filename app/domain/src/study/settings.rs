@@ -27,6 +27,7 @@ pub struct Settings {
     pub recruitment: Recruitment,
     pub participant_parameter: String,
     pub return_url: Option<ReturnUrl>,
+    pub screen_out_url: Option<ReturnUrl>,
     pub submissions_per_participant: usize,
     pub abandon_after: Duration,
     pub idle_after: Duration,
@@ -77,6 +78,9 @@ impl Settings {
         reader.required(Setting::Recruitment, parse::variant::<Recruitment>);
         let parameter = reader.required(Setting::ParticipantParameter, recruitment::parameter_name);
         let return_url = reader.optional(Setting::ReturnUrl, str::parse);
+        let screen_out_url = reader.optional(Setting::ScreenOutUrl, |typed| {
+            recruitment::screen_out_url(typed, return_url.as_ref())
+        });
         let submissions_per_participant = reader.required(
             Setting::SubmissionsPerParticipant,
             number(Self::MAX_SUBMISSIONS_PER_PARTICIPANT),
@@ -127,6 +131,7 @@ impl Settings {
                 recruitment,
                 participant_parameter: parameter?,
                 return_url,
+                screen_out_url,
                 submissions_per_participant: submissions_per_participant?,
                 abandon_after: abandon_after?,
                 idle_after: idle_after?,
@@ -187,6 +192,7 @@ impl Settings {
             Setting::Recruitment => self.recruitment.to_string(),
             Setting::ParticipantParameter => self.participant_parameter.clone(),
             Setting::ReturnUrl => self.return_url.as_ref()?.to_string(),
+            Setting::ScreenOutUrl => self.screen_out_url.as_ref()?.to_string(),
             Setting::SubmissionsPerParticipant => self.submissions_per_participant.to_string(),
             Setting::Language => self.language.to_string(),
             Setting::NoAiNotice => self.no_ai_notice.to_string(),

@@ -93,17 +93,28 @@ impl Wording {
         language: &crate::language::Language,
         text_of: impl Fn(Phrase) -> &'a str,
     ) -> Self {
-        let with_text = |&phrase: &Phrase| PhraseText {
-            key: <&str>::from(phrase).into(),
-            text: text_of(phrase).into(),
-        };
-        Self {
+        let mut wording = Self {
             language: language.to_string(),
             is_right_to_left: language.is_right_to_left(),
-            texts: <Phrase as strum::VariantArray>::VARIANTS
-                .iter()
-                .map(with_text)
-                .collect(),
+            texts: Vec::new(),
+        };
+        let with_text = |&phrase: &Phrase| PhraseText {
+            key: <&str>::from(phrase).into(),
+            text: wording.shown(text_of(phrase)),
+        };
+        wording.texts = <Phrase as strum::VariantArray>::VARIANTS
+            .iter()
+            .map(with_text)
+            .collect();
+        wording
+    }
+
+    /// Returns a researcher's plain text as a page in this language must hold it.
+    pub fn shown(&self, text: &str) -> String {
+        if self.is_right_to_left {
+            crate::language::with_numbers_left_to_right(text)
+        } else {
+            text.to_owned()
         }
     }
 

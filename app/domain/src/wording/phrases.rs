@@ -34,7 +34,13 @@ pub enum ShownIf {
     Always,
     Prolific,
     Elsewhere,
+    Panel,
     Open,
+    /// Prolific and panels.
+    HasIds,
+    PaidElsewhere,
+    UnpaidElsewhere,
+    ScreenOutUrl,
     Returning,
     Questions,
     Characters,
@@ -90,6 +96,9 @@ phrases! {
         Preview = "This is a preview.";
         PreviewMeaning = "What you write here is not counted, paid or exported.";
         TakesAbout = "This takes about {time}.";
+        YourPay if PaidElsewhere = "You are paid {amount} for it.";
+        Unpaid if UnpaidElsewhere = "It is unpaid, apart from any credit or reward that your invitation named.",
+            open "It is unpaid.";
         Minutes = "{count} minutes";
         MinutesOne = "{count} minute";
         Seconds = "{count} seconds";
@@ -98,7 +107,7 @@ phrases! {
         ConsentStored if StandardConsent = "## What is stored\n\n- What you write, including drafts, and any report or comment that you make.\n- When you were active on the page, when you left it, and how many characters you pasted.\n- Whether you used a phone, a tablet or a computer.";
         ConsentIds if StandardConsent = "Your Prolific ids, so that you can be paid.",
             open "A cookie in your browser, which leads you back to your work.",
-            elsewhere "The id in the link that brought you here.";
+            elsewhere "The id in the link that brought you here, and perhaps a cookie in your browser, which leads you back to your work.";
         ConsentUse if StandardConsent = "Your keystrokes and your IP address are not stored. Your descriptions may be published and used to train and test computer models, without your Prolific ids. Please leave personal details out of them.\n\nYou must be 18 or older to take part.",
             open "Your keystrokes and your IP address are not stored. Your descriptions may be published and used to train and test computer models. Please leave personal details out of them.\n\nYou must be 18 or older to take part.",
             elsewhere "Your keystrokes and your IP address are not stored. Your descriptions may be published and used to train and test computer models, without your id. Please leave personal details out of them.\n\nYou must be 18 or older to take part.";
@@ -108,6 +117,13 @@ phrases! {
         Contact = "Contact";
         EthicsProtocol = "Ethics protocol";
         ConsentChanged = "This text has just changed. Please read it again.";
+        TermsChanged if Returning = "The time or the pay has changed since you last took part.";
+        BegunElsewhere if Panel = "Work under your id was begun in another browser. To carry on with it, use that browser, or the link of your own that its page showed. Or agree below, and start again here with empty boxes.";
+        WhoTitle if Open = "Have you been here before?";
+        WhoReason if Open = "Someone has already taken part in this study in this browser. Each person can take part once.";
+        WhoSame if Open = "Yes, go to my work";
+        WhoOther if Open = "No, I am someone else";
+        WhoWarning if Open = "If someone else starts here, the earlier work stays saved, but only its own link will lead to it.";
         Agree = "I agree to take part";
         Disagree = "I do not agree";
         WelcomeBack if Returning = "Welcome back. There are more photos for you to describe, under the terms that you agreed to before.";
@@ -128,7 +144,7 @@ phrases! {
         RuleWithMaximum if MaxWords = "Write as much as the instructions call for, and use {rule} for each photo.";
         RuleForCharacters if Characters = "Also use at least {length}, not counting spaces.";
         NoAi if NoAiNotice = "Please write in your own words, without ChatGPT or any other AI tool. This study is about how people describe photos.";
-        OwnLink if Open = "Keep this link. It leads back to your work, also on another device:";
+        OwnLink if Elsewhere = "Keep this link. It leads back to your work, also on another device:";
         StartAnew if Open = "Not your work? Start as someone else";
         DescribePhoto = "Describe photo {number} of {total}";
         Enlarge = "Enlarge";
@@ -191,6 +207,14 @@ phrases! {
         YourCode = "If the button does not work, enter this code on Prolific:",
             elsewhere "Your completion code is:";
         NoCodeYet if Prolific = "The completion code will appear here once the study has one.";
+        CodeIsForStaff if Prolific = "A preview shows the completion code only to a researcher who is signed in.";
+        HeldTitle = "Your work is saved, and waits for the researcher";
+        HeldReason = "You reported most of the photos, so the researcher will look at this work before it is rewarded.";
+        HeldAdvice = "Go back to Prolific, and hand in your submission with the code NOCODE. The researcher will then decide on it. If you would rather not wait, choose “Cancel participation” there.",
+            elsewhere "You can say below what went wrong. Open your link again in a few days: this page will then show the decision, and any step that is left. You can also write to the researcher.";
+        RefusedTitle = "This work was not accepted";
+        RefusedAdvice = "Please return the study on Prolific by choosing “Cancel participation”. If you disagree, message the researcher there.",
+            elsewhere "If you disagree, write to the researcher.";
         AllDone if Elsewhere = "That is all. You can close this page.";
         MoreIsOptional if Returning = "If you like, you can first describe more photos. You will come back to this step afterwards.";
         MoreLater if Returning = "The study is paused. There may be more photos for you later.";
@@ -208,27 +232,36 @@ phrases! {
     DeadEnds {
         Leave = "Please go back to Prolific and return the study by choosing “Cancel participation”. Returning a study does not count against you.",
             elsewhere "You can close this page. If you have a question, ask whoever invited you.";
+        ScreenOutAdvice if ScreenOutUrl = "Please press the button, so that whoever invited you knows.";
+        ScreenOutButton if ScreenOutUrl = "Leave the study";
         BrokenLinkTitle = "This link does not work";
         BrokenLinkReason = "Part of it is missing or has been changed, or the work that it led to is gone.";
         BrokenLinkAdvice = "Please open the study again from Prolific, which leads back to any work of yours. If you see this page again, message the researcher through Prolific.",
             elsewhere "Please open the study again by the link that you were given. If you see this page again, tell whoever invited you.";
+        NotAcceptedYetTitle if Panel = "Please accept the task first";
+        NotAcceptedYetReason if Panel = "This link is only for looking, and has no id of yours.";
+        NotAcceptedYetAdvice if Panel = "Accept the task where you found it, and then open its link again.";
         NotOpenTitle = "This study is not open yet";
         NotOpenReason = "It is still being set up.";
         PausedTitle = "This study is paused";
         PausedReason = "It is not taking new participants for now.";
+        PausedAdvice = "Please come back in a few minutes, by the same link. If it is still paused, return the study on Prolific by choosing “Cancel participation”, which does not count against you.",
+            elsewhere "Please come back later, by the same link.";
         ClosedTitle = "This study is closed";
         ClosedReason = "It no longer takes participants.";
         FullTitle = "This study is full";
-        FullReason = "Every photo has been described.";
+        FullReason = "It has all the participants that it needs.";
         DeclinedTitle = "You have declined to take part";
         DeclinedReason = "That is fine. Thank you for considering it.";
         AgreedEarlierTitle = "You agreed to take part earlier";
         AgreedEarlierReason = "What you have written so far is saved.";
         AgreedEarlierAdvice = "To withdraw, return the study on Prolific by choosing “Cancel participation”, and message the researcher if you want your text erased. To carry on, open the study again from Prolific.",
             elsewhere "To withdraw, close this page, and write to the researcher if you want your text erased. To carry on, open the study’s link again.";
-        TookPartTitle if Prolific = "You have already taken part";
-        TookPartReason if Prolific = "Each person can take part in this study once.";
-        TookPartAdvice if Prolific = "To carry on with earlier work, use the link that you first came by. Otherwise, please return the study on Prolific by choosing “Cancel participation”.";
+        TookPartTitle if HasIds = "You have already taken part";
+        TookPartReason if HasIds = "Each person can take part in this study once.",
+            elsewhere "Someone has already taken part under the id in this link.";
+        TookPartAdvice if HasIds = "To carry on with earlier work, use the link that you first came by. Otherwise, please return the study on Prolific by choosing “Cancel participation”.",
+            elsewhere "To see your last page again, use the same browser as then, or the link of your own that the page showed. If you cannot, or if it was not you, write to the researcher.";
         NoMorePhotosReason if Returning = "There are no more photos for you in this study. Thank you for your work.";
         ErasedTitle = "What you wrote has been erased";
         ErasedReason = "Only the record of your time and of any pay is kept.";

@@ -8,7 +8,9 @@ use web_sys::{
     Element, Event, HtmlElement, HtmlInputElement, HtmlSelectElement, HtmlTextAreaElement,
 };
 
-use super::form::{REPORT_FIELD, caption_field, conflict_id, ids, notes_id, problem_field};
+use super::form::{
+    REPORT_FIELD, caption_field, conflict_id, error_id, ids, notes_id, problem_field,
+};
 use super::status::{BoxStatus, SaveState, conflict_html};
 use crate::components::html::escaped;
 use crate::islands::browser::{by_id, show_html};
@@ -45,9 +47,10 @@ pub fn show_draft(position: usize, draft: &Draft) {
     }
 }
 
-/// Updates the notes under a box, and offers the `rival` draft if another tab has saved one.
+/// Updates the notes beside a box, and offers the `rival` draft if another tab has saved one.
 pub fn show_status(position: usize, status: &BoxStatus, rival: Option<&Draft>, wording: &Wording) {
-    show_html(&notes_id(position), &status.html);
+    show_html(&error_id(position), &status.error_html);
+    show_html(&notes_id(position), &status.count_html);
     show_html(
         &conflict_id(position),
         &rival

@@ -3,11 +3,15 @@
 
 use serde::{Deserialize, Serialize};
 use tacit_domain::collect::draft::Stored;
+use tacit_domain::collect::untimed::Pace;
 use tacit_domain::length::LengthRule;
 use tacit_domain::wording::Wording;
 
 /// This field holds the browser's [`Report`](tacit_domain::collect::activity::Report), as JSON.
 pub const REPORT_FIELD: &str = "report";
+
+/// The field that says when the page was sent, in milliseconds since consent.
+pub const SENT_AT_FIELD: &str = "sent_at";
 
 /// The server answers with this body when a save's submission no longer exists. A proxy's 404 has
 /// another.
@@ -34,11 +38,21 @@ pub fn problem_field(position: usize) -> String {
     format!("problem-{}", position + 1)
 }
 
+/// Returns the name of the field that says what the box held when the page was sent.
+pub fn shown_field(position: usize) -> String {
+    format!("shown-{}", position + 1)
+}
+
 pub fn photo_id(position: usize) -> String {
     format!("photo-{}", position + 1)
 }
 
-/// Returns the id of the word count and the error under a box.
+/// Returns the id of the error above a box.
+pub fn error_id(position: usize) -> String {
+    format!("error-{}", position + 1)
+}
+
+/// Returns the id of the word count under a box.
 pub fn notes_id(position: usize) -> String {
     format!("notes-{}", position + 1)
 }
@@ -55,7 +69,7 @@ pub struct Task {
     pub rule: LengthRule,
     /// This has only the phrases that change as the worker types.
     pub wording: Wording,
-    pub idle_after_millis: u32,
+    pub pace: Pace,
     /// This much time had passed since consent when the page was sent.
     pub elapsed_millis: u32,
     /// The page answers a finish that was refused.

@@ -1,8 +1,9 @@
 //! What the task page knows while it is open, and how that is shown and stored.
 
 use leptos::prelude::window;
-use tacit_domain::collect::activity::{Span, Tracker};
+use tacit_domain::collect::activity::Tracker;
 use tacit_domain::collect::editor::{Editor, InitialCaption};
+use tacit_domain::collect::untimed::NewText;
 use tacit_domain::wording::Phrase;
 
 use super::controls;
@@ -59,7 +60,7 @@ impl PageState {
         });
         let mut state = Self {
             editor: Editor::new(tab, captions),
-            tracker: Tracker::new(task.idle_after_millis),
+            tracker: Tracker::new(task.pace.idle_after_millis),
             press: Press::None,
             is_sending: false,
             sent_at: started_at,
@@ -72,11 +73,11 @@ impl PageState {
         state.read_boxes();
         if state.editor.has_unsent_text() {
             // They were at work while nothing timed them.
-            state.editor.add_active_time(&[Span {
-                start: started_at,
-                end: state.now(),
-                position: None,
-            }]);
+            let span = state
+                .task
+                .pace
+                .credited(state.new_text(), started_at, state.now());
+            state.editor.add_active_time(&[span]);
         } else if let Some(position) = controls::position_in_focus() {
             // `autofocus` brings the box into view, but not all of its photo.
             controls::focus(position);
@@ -95,6 +96,15 @@ impl PageState {
         state.store_locally();
         state.show();
         state
+    }
+
+    /// Returns what the boxes have gained since the page was sent.
+    fn new_text(&self) -> NewText {
+        let mut text = NewText::default();
+        for (position, item) in self.task.items.iter().enumerate() {
+            text.add(&item.stored.draft.text, &self.editor.draft(position).text);
+        }
+        text
     }
 
     /// Returns the milliseconds since consent.

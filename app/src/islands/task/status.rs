@@ -46,11 +46,12 @@ impl SaveState {
     }
 }
 
-/// The word count and the error under one box.
+/// The word count and the error of one box.
 pub struct BoxStatus {
     pub is_ready: bool,
     pub has_error: bool,
-    pub html: String,
+    pub error_html: String,
+    pub count_html: String,
 }
 
 impl BoxStatus {
@@ -72,7 +73,8 @@ impl BoxStatus {
         Self {
             is_ready: outcome.is_ok(),
             has_error: error.is_some(),
-            html: format!(r#"{error_html}<p class="count">{count}</p>"#),
+            error_html,
+            count_html: format!(r#"<p class="count">{count}</p>"#),
         }
     }
 }

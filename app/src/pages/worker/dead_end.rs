@@ -11,6 +11,8 @@ use crate::components::shell::Page;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum DeadEnd {
     BrokenLink,
+    /// A panel shows the link before the worker has accepted the task.
+    NotAcceptedYet,
     NotOpen,
     Paused,
     Closed,
@@ -20,8 +22,7 @@ pub enum DeadEnd {
     DeclinedAfterConsent,
     AlreadyTookPart,
     NoMorePhotos,
-    /// In an open study, this holds the address at which someone else can start in this browser.
-    FailedQuestions(Option<String>),
+    FailedQuestions,
     Erased,
     /// Prolific does not know the ids in the link.
     NotReal,
@@ -29,15 +30,33 @@ pub enum DeadEnd {
     TooManyArrivals,
 }
 
-impl DeadEnd {
-    pub fn page(self, wording: &Wording) -> Page {
-        let [title, reason, advice] = self.phrases().map(|phrase| wording.get(phrase));
-        let advice = match self {
-            Self::Declined(Some(code)) => way_back(Some(code.url()), Some(&code), wording),
-            Self::FailedQuestions(Some(start_anew_url)) => view! {
-                <p>{advice}</p>
+pub struct DeadEndPage {
+    pub dead_end: DeadEnd,
+    pub wording: Wording,
+    /// The panel's address for those who are turned away.
+    pub screen_out_url: Option<String>,
+}
+
+impl DeadEndPage {
+    pub fn new(dead_end: DeadEnd, wording: Wording) -> Self {
+        Self {
+            dead_end,
+            wording,
+            screen_out_url: None,
+        }
+    }
+
+    pub fn page(self) -> Page {
+        let wording = &self.wording;
+        let [title, reason, advice] = self.dead_end.phrases().map(|phrase| wording.get(phrase));
+        let advice = match (self.dead_end, self.screen_out_url) {
+            (DeadEnd::Declined(Some(code)), _) => way_back(Some(code.url()), Some(&code), wording),
+            (_, Some(url)) => view! {
+                <p>{wording.get(Phrase::ScreenOutAdvice)}</p>
                 <p>
-                    <a href=start_anew_url>{wording.get(Phrase::StartAnew)}</a>
+                    <a class="button primary large" href=url>
+                        {wording.get(Phrase::ScreenOutButton)}
+                    </a>
                 </p>
             }
             .prerender(),
@@ -52,14 +71,21 @@ impl DeadEnd {
         };
         Page::new(title, body).in_language_of(wording)
     }
+}
 
+impl DeadEnd {
     /// Returns its title, its reason, and what to do next.
     fn phrases(&self) -> [Phrase; 3] {
         use Phrase as P;
         match self {
             Self::BrokenLink => [P::BrokenLinkTitle, P::BrokenLinkReason, P::BrokenLinkAdvice],
+            Self::NotAcceptedYet => [
+                P::NotAcceptedYetTitle,
+                P::NotAcceptedYetReason,
+                P::NotAcceptedYetAdvice,
+            ],
             Self::NotOpen => [P::NotOpenTitle, P::NotOpenReason, P::Leave],
-            Self::Paused => [P::PausedTitle, P::PausedReason, P::Leave],
+            Self::Paused => [P::PausedTitle, P::PausedReason, P::PausedAdvice],
             Self::Closed => [P::ClosedTitle, P::ClosedReason, P::Leave],
             Self::Full => [P::FullTitle, P::FullReason, P::Leave],
             Self::Declined(_) => [P::DeclinedTitle, P::DeclinedReason, P::Leave],
@@ -70,7 +96,7 @@ impl DeadEnd {
             ],
             Self::AlreadyTookPart => [P::TookPartTitle, P::TookPartReason, P::TookPartAdvice],
             Self::NoMorePhotos => [P::TookPartTitle, P::NoMorePhotosReason, P::Leave],
-            Self::FailedQuestions(_) => [P::FailedTitle, P::FailedReason, P::Leave],
+            Self::FailedQuestions => [P::FailedTitle, P::FailedReason, P::Leave],
             Self::Erased => [P::ErasedTitle, P::ErasedReason, P::ErasedAdvice],
             Self::NotReal => [P::NotRealTitle, P::NotRealReason, P::NotRealAdvice],
             Self::TookPartInRelatedStudy => [P::RelatedStudyTitle, P::RelatedStudyReason, P::Leave],

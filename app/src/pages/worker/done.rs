@@ -1,6 +1,7 @@
 //! The last page: the way back, the completion code, a comment box, and later the debrief.
 
 use leptos::prelude::*;
+use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::collect::submission::MAX_COMMENT_CHARS;
 use tacit_domain::images::Digest;
 use tacit_domain::participant::Pseudonym;
@@ -23,13 +24,14 @@ pub struct Done {
     /// This leads back to Prolific or to the panel.
     pub return_url: Option<String>,
     pub code: Option<CompletionCode>,
-    /// It is the preview of a draft that has yet to be given its code for Prolific.
-    pub lacks_code: bool,
+    /// Why a preview of a Prolific study has no code.
+    pub no_code_reason: Option<Phrase>,
+    pub pay_hold: Option<PayHold>,
     pub is_preview: bool,
     /// This is absent where nobody can do a second batch from this page.
     pub more: Option<MorePhotos>,
-    /// These two are given in an open study, where nothing else identifies the worker.
     pub own_link: Option<OwnLink>,
+    /// Given in an open study, where nothing else identifies the worker.
     pub pseudonym: Option<Pseudonym>,
     pub comment: Option<String>,
     pub is_comment_refused: bool,
@@ -53,13 +55,25 @@ pub enum MorePhotos {
 impl Done {
     pub fn page(self) -> Page {
         let wording = &self.wording;
+        let (heading, hold) = match self.pay_hold {
+            Some(PayHold::MostlyReported) => (
+                Phrase::HeldTitle,
+                vec![Phrase::HeldReason, Phrase::HeldAdvice],
+            ),
+            Some(PayHold::Refused) => (Phrase::RefusedTitle, vec![Phrase::RefusedAdvice]),
+            Some(PayHold::Repeated) | None => (Phrase::Thanks, Vec::new()),
+        };
         let lead = match (&self.return_url, &self.debrief) {
-            (None, _) if self.lacks_code => Some(Phrase::NoCodeYet),
+            (None, _) if !hold.is_empty() => None,
+            (None, _) if self.no_code_reason.is_some() => self.no_code_reason,
             (None, _) if !matches!(self.more, None | Some(MorePhotos::NoneLeft)) => None,
             (None, _) => Some(Phrase::AllDone),
             (Some(_), None) => Some(Phrase::OneStepLeft),
             (Some(_), Some(_)) => Some(Phrase::ReturnIfNotYet),
         };
+        let hold = hold
+            .iter()
+            .map(|&phrase| view! { <p>{wording.get(phrase)}</p> });
         let offers_more = matches!(
             self.more,
             Some(MorePhotos::Ready { .. } | MorePhotos::Behind(_))
@@ -90,7 +104,8 @@ impl Done {
             );
         let body = view! {
             <main class="sheet">
-                {preview_notice(self.is_preview, wording)} <h1>{wording.get(Phrase::Thanks)}</h1>
+                {preview_notice(self.is_preview, wording)} <h1>{wording.get(heading)}</h1>
+                {hold.collect_view()}
                 {lead.map(|lead| view! { <p class="lead">{wording.get(lead)}</p> })}
                 {way_back(self.return_url, self.code.as_ref(), wording)} {choice}
                 {self.more.map(|more| more.view(wording))} {name}

@@ -10,9 +10,10 @@ mod not_saved;
 mod parts;
 mod questions;
 mod task;
+mod who_is_this;
 
 pub use consent::Consent;
-pub use dead_end::DeadEnd;
+pub use dead_end::{DeadEnd, DeadEndPage};
 pub use done::{Done, MorePhotos};
 
 pub use not_saved::NotSaved;
@@ -20,3 +21,4 @@ pub use not_saved::NotSaved;
 pub use parts::OwnLink;
 pub use questions::{AFTER_TRIES_FIELD, QuestionsPage, answer_field};
 pub use task::{TaskPage, TaskPhoto};
+pub use who_is_this::WhoIsThis;

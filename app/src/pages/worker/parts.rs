@@ -40,15 +40,19 @@ pub fn way_back(url: Option<String>, code: Option<&CompletionCode>, wording: &Wo
     (button, code).prerender()
 }
 
-/// In an open study, only this address or the same browser leads back to a worker's text.
+/// Where there is no id, or one that can be guessed, only this address or the same browser leads back to a worker's text.
 pub struct OwnLink {
     pub url: String,
-    /// The next person at a shared computer follows this address.
-    pub start_anew_url: String,
+    /// The next person at a shared computer follows this address, and is asked who they are.
+    pub open_study_url: Option<String>,
 }
 
 impl OwnLink {
     pub(super) fn view(&self, wording: &Wording) -> AnyView {
+        let start_anew = self
+            .open_study_url
+            .clone()
+            .map(|url| view! { <a href=url>{wording.get(Phrase::StartAnew)}</a> });
         view! {
             <p class="own-link">
                 <span>
@@ -57,7 +61,7 @@ impl OwnLink {
                         {self.url.clone()}
                     </a>
                 </span>
-                <a href=self.start_anew_url.clone()>{wording.get(Phrase::StartAnew)}</a>
+                {start_anew}
             </p>
         }
         .prerender()

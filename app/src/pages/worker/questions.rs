@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use tacit_domain::study::questions::{AnswerOption, Question};
 use tacit_domain::study::{ConditionSpec, Settings};
-use tacit_domain::wording::Phrase;
+use tacit_domain::wording::{Phrase, Wording};
 
 use super::parts::{OwnLink, preview_notice};
 use crate::components::html::Prerender;
@@ -51,7 +51,12 @@ impl QuestionsPage {
             .iter()
             .flat_map(|questions| questions.all().iter().enumerate());
         let questions = questions.map(|(place, question)| {
-            question_view(place, question, chosen.get(place).copied().flatten())
+            question_view(
+                place,
+                question,
+                chosen.get(place).copied().flatten(),
+                &wording,
+            )
         });
         let body = view! {
             <main class="task">
@@ -78,7 +83,12 @@ impl QuestionsPage {
     }
 }
 
-fn question_view(place: usize, question: &Question, chosen: Option<usize>) -> AnyView {
+fn question_view(
+    place: usize,
+    question: &Question,
+    chosen: Option<usize>,
+    wording: &Wording,
+) -> AnyView {
     let option = |(value, option): (usize, &AnswerOption)| {
         view! {
             <label class="check">
@@ -89,13 +99,13 @@ fn question_view(place: usize, question: &Question, chosen: Option<usize>) -> An
                     checked=chosen == Some(value)
                     required
                 />
-                {option.text.clone()}
+                {wording.shown(&option.text)}
             </label>
         }
     };
     view! {
         <fieldset>
-            <legend>{question.text.clone()}</legend>
+            <legend>{wording.shown(&question.text)}</legend>
             {question.options.iter().enumerate().map(option).collect_view()}
         </fieldset>
     }

@@ -13,8 +13,8 @@ use crate::components::shell::Page;
 use crate::components::textarea::TextArea;
 use crate::islands::task::status::{BoxStatus, Progress, SaveState};
 use crate::islands::task::{
-    REPORT_FIELD, Task, TaskScript, caption_field, conflict_id, ids, notes_id, photo_id,
-    problem_field,
+    REPORT_FIELD, SENT_AT_FIELD, Task, TaskScript, caption_field, conflict_id, error_id, ids,
+    notes_id, photo_id, problem_field, shown_field,
 };
 use crate::routes;
 
@@ -35,6 +35,8 @@ pub struct TaskPhoto {
     pub photo: Photo,
     /// The worker wrote these texts for the photo earlier, and they have since been replaced.
     pub earlier: Vec<String>,
+    /// Stands for what its box holds now, so that the server can tell what was typed on this page.
+    pub fingerprint: u64,
 }
 
 impl TaskPage {
@@ -69,6 +71,7 @@ impl TaskPage {
                     <form method="post" action=task.url.clone() autocomplete="off">
                         {cards.collect_view()}
                         <input type="hidden" id=REPORT_FIELD name=REPORT_FIELD />
+                        <input type="hidden" name=SENT_AT_FIELD value=task.elapsed_millis />
                         {bottom_bar(&progress, task, wording)}
                     </form>
                     <dialog
@@ -95,7 +98,11 @@ impl TaskPage {
 
     /// Renders one photo with its box.
     fn card(&self, position: usize, takes_focus: bool) -> AnyView {
-        let TaskPhoto { photo, earlier } = &self.photos[position];
+        let TaskPhoto {
+            photo,
+            earlier,
+            fingerprint,
+        } = &self.photos[position];
         let draft = &self.task.items[position].stored.draft;
         let status = BoxStatus::new(draft, &self.task);
         let wording = &self.wording;
@@ -119,7 +126,7 @@ impl TaskPage {
                 dir=direction
                 translate="no"
                 autofocus=takes_focus
-                aria-describedby=notes_id(position)
+                aria-describedby=format!("{} {}", error_id(position), notes_id(position))
                 aria-invalid=status.has_error.then_some("true")
             />
         };
@@ -143,10 +150,14 @@ impl TaskPage {
                 <p class="photo-is-hidden muted">{wording.get(Phrase::PhotoHidden)}</p>
                 <div class="answer">
                     <label for=caption_field(position)>{label}</label>
+                    // Below the box, an error could lie under the bar or a keyboard.
+                    <div id=error_id(position) inner_html=status.error_html></div>
                     {view! { <TextArea text=draft.text.clone() /> }
                         .add_any_attr(attributes)
                         .prerender()}
-                    <div id=notes_id(position) inner_html=status.html></div>
+                    <div id=notes_id(position) inner_html=status.count_html></div>
+                    // `public/fallback.js` removes this once it has seen the box being changed.
+                    <input type="hidden" name=shown_field(position) value=fingerprint.to_string() />
                     <div id=conflict_id(position)></div>
                     {problem_menu(position, draft.problem, wording)}
                     {earlier_texts(earlier, wording)}

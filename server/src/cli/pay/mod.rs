@@ -17,6 +17,7 @@ use super::input::EncodingOption;
 use crate::formats::pay::paid_lines;
 use crate::formats::results::report::terminal_table;
 use crate::service::collect::submissions;
+use crate::service::pay::HoldDecision;
 use crate::service::study::listings;
 use crate::service::{Actor, Core, pay, study};
 
@@ -46,6 +47,10 @@ pub(super) enum Command {
         #[arg(long)]
         reason: String,
     },
+    /// Pay for work that is held, as when most of its photos were reported
+    Allow(HeldWork),
+    /// Decide against paying for work that is held
+    Refuse(HeldWork),
     /// List the payments
     Ledger { slug: String },
     /// Say whether a reserved or uncertain payment was made
@@ -66,6 +71,13 @@ pub(super) struct List {
     ids: IdKind,
 }
 
+#[derive(clap::Args)]
+pub(super) struct HeldWork {
+    slug: String,
+    /// Their id or their pseudonym. For one of several submissions, add its number: w0012/2
+    worker: String,
+}
+
 pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     let actor = Actor::command_line();
     match command {
@@ -79,7 +91,11 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
                     .approval_lines(ids.check(&study.settings)?)
                     .as_bytes(),
             )?;
+            warn(payroll.held_warning());
+            warn(payroll.refused_warning());
         }
+        Command::Allow(work) => decide_on_hold(core, work, HoldDecision::Allow).await?,
+        Command::Refuse(work) => decide_on_hold(core, work, HoldDecision::Refuse).await?,
         Command::Record {
             slug,
             file,
@@ -153,11 +169,30 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     Ok(())
 }
 
+async fn decide_on_hold(core: &Core, work: HeldWork, decision: HoldDecision) -> Result<()> {
+    let study = study::get(core, &work.slug).await?;
+    let submission = submissions::find_one(core, &study, &work.worker).await?;
+    pay::decide_on_hold(
+        core,
+        &Actor::command_line(),
+        &study,
+        submission.id,
+        decision,
+    )
+    .await?;
+    match decision {
+        HoldDecision::Allow => tell!("The pay of {} is not held.", submission.name()),
+        HoldDecision::Refuse => tell!("The pay of {} is refused.", submission.name()),
+    }
+    Ok(())
+}
+
 async fn print_due(core: &Core, List { slug, ids }: List) -> Result<()> {
     let study = study::get(core, &slug).await?;
     let payroll = pay::payroll(core, &study).await?;
     stdout().write_all(payroll.due_lines(ids.check(&study.settings)?).as_bytes())?;
     warn(payroll.other_currency(study.settings.terms.currency));
+    warn(payroll.held_warning());
     warn(study.bonus_warning().filter(|_| payroll.is_any_bonus_due()));
     if study.settings.uses_prolific() && core.prolific().is_ok() && payroll.due().next().is_some() {
         tell!(

@@ -1,7 +1,7 @@
 //! The methods section, as Markdown and as LaTeX.
 
 use itertools::Itertools;
-use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, Tag, TagEnd};
 use tacit_domain::results::methods::{Block, Section};
 use tacit_domain::words::as_markdown;
 
@@ -57,7 +57,7 @@ fn markdown_as_latex(markdown: &str) -> String {
     let mut latex = String::new();
     let mut link_target = String::new();
     let mut next_numbers: Vec<Option<u64>> = Vec::new();
-    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES) {
+    for event in tacit_domain::markdown::events(markdown) {
         let part = match event {
             Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 verbatim(&text)

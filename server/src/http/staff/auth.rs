@@ -20,10 +20,8 @@ use super::expired::SignedOut;
 use super::notices;
 use crate::http::App;
 use crate::http::page::see_other;
-use crate::service::accounts::{self, Pass};
+use crate::http::sessions::signed_in_user;
 use crate::service::{Actor, Core, Error, Result, audit, jobs, models, study};
-
-const PASS: &str = "pass";
 
 /// Someone signed in with at least the role `MIN`.
 pub(super) struct Staff<const MIN: u8> {
@@ -119,23 +117,6 @@ async fn jobs_shown_to(core: &Core, user: &User) -> Result<Jobs> {
         statuses: jobs::all(core).await?,
         read_at: core.clock.now(),
     })
-}
-
-async fn signed_in_user(core: &Core, session: &Session) -> Result<Option<User>> {
-    match session.get(PASS).await.map_err(anyhow::Error::from)? {
-        Some(pass) => accounts::holder(core, pass).await,
-        None => Ok(None),
-    }
-}
-
-/// Signs the session in. It gets a new id, so that one planted in the browser beforehand gains
-/// nothing.
-pub(super) async fn begin_session(session: &Session, pass: Pass) -> Result<()> {
-    session.cycle_id().await.map_err(anyhow::Error::from)?;
-    Ok(session
-        .insert(PASS, pass)
-        .await
-        .map_err(anyhow::Error::from)?)
 }
 
 /// The study that the path's `{slug}` names. It must come after the caller among a handler's

@@ -25,6 +25,7 @@ use crate::http::router::Routes;
 use crate::service::collect::decisions::{self, Decision};
 use crate::service::collect::set_aside::set_aside;
 use crate::service::collect::{erasure, submissions};
+use crate::service::pay::HoldDecision;
 use crate::service::{Core, Error, Result, pay, study};
 
 const PER_PAGE: usize = 100;
@@ -147,6 +148,7 @@ async fn decide(
 ) -> Result<Response> {
     let actor = staff.actor();
     let decide = |decision| decisions::decide(&core, &actor, &study, id, decision);
+    let decide_on_hold = |decision| pay::decide_on_hold(&core, &actor, &study, id, decision);
     let done = match &form {
         DecisionForm::Exclude {
             reason,
@@ -171,6 +173,8 @@ async fn decide(
         }
         DecisionForm::Restore => decide(Decision::Restore).await,
         DecisionForm::Accept => decide(Decision::Accept).await,
+        DecisionForm::AllowPay => decide_on_hold(HoldDecision::Allow).await,
+        DecisionForm::RefusePay => decide_on_hold(HoldDecision::Refuse).await,
         DecisionForm::Bonus { amount, why } => {
             pay::set_bonus(&core, &actor, &study, id, amount, why)
                 .await

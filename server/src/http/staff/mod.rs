@@ -16,7 +16,6 @@ mod origin;
 mod pay;
 mod results;
 mod review;
-mod sessions;
 mod study;
 mod upload;
 
@@ -24,9 +23,9 @@ use axum::Router;
 use axum::middleware::{from_fn, from_fn_with_state, map_response};
 pub(super) use fields::{FormFields, PageQuery, value};
 
-use super::App;
 use super::error::explain_rejection;
 use super::router::Routes;
+use super::{App, sessions};
 
 pub(super) fn routes() -> Routes {
     [

@@ -6,15 +6,14 @@ use axum::http::header::USER_AGENT;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::IntoResponse;
 use serde::Deserialize;
-use tacit_app::pages::worker::{Consent, DeadEnd};
+use tacit_app::pages::worker::{Consent, DeadEnd, DeadEndPage};
 use tacit_app::routes;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::visitor::Visitor;
-use tacit_domain::recruitment::Recruitment;
 
 use super::link::Link;
-use super::remembered;
 use super::stop::{Answer, Stop};
+use super::{remembered, shared_computer};
 use crate::http::App;
 use crate::http::client::ClientAddress;
 use crate::http::page::{page, page_with, see_other};
@@ -60,9 +59,8 @@ pub(super) async fn answer_consent(
     headers: HeaderMap,
     Form(form): Form<ConsentForm>,
 ) -> Answer {
-    if let Visitor::Anonymous { consent_key, .. } = &mut link.visitor {
-        *consent_key = form.key.and_then(|key| key.parse().ok());
-    }
+    link.visitor
+        .set_consent_key(form.key.and_then(|key| key.parse().ok()));
     if form.consent == Choice::No {
         return match arrival::arrive(&app.core, &link.study, &link.visitor).await? {
             Arrival::Working(_) => Err(Stop::in_study(
@@ -70,6 +68,7 @@ pub(super) async fn answer_consent(
                 StatusCode::OK,
                 DeadEnd::DeclinedAfterConsent,
             )),
+            Arrival::AskWho => Ok(shared_computer::ask(&link.study)),
             _ => Ok(see_other(routes::DECLINED.path(&link.study.settings.slug))),
         };
     }
@@ -101,25 +100,12 @@ pub(super) async fn answer_consent(
 
 /// Shows the page for someone who did not consent.
 pub(super) async fn declined(State(core): State<Core>, Path(slug): Path<String>) -> Answer {
-    let Some(study) = study::find(&core, &slug).await? else {
-        return Err(Stop::unknown_address(&core).await);
-    };
-    let wording = study.settings.wording();
+    let study = study::find(&core, &slug).await?;
+    let settings = study.ok_or_else(Stop::unknown_address)?.settings;
+    let dead_end = DeadEnd::Declined(settings.no_consent_code.clone());
     Ok(page(|| {
-        DeadEnd::Declined(study.settings.no_consent_code).page(&wording)
+        DeadEndPage::new(dead_end, settings.wording()).page()
     }))
-}
-
-/// Has the browser forget its work, for the next person at a shared computer, and leads to the study.
-pub(super) async fn start_anew(State(core): State<Core>, Path(slug): Path<String>) -> Answer {
-    let Some(study) = study::find(&core, &slug).await? else {
-        return Err(Stop::unknown_address(&core).await);
-    };
-    Ok((
-        remembered::removal(&study),
-        see_other(routes::ARRIVE.path(&study.settings.slug)),
-    )
-        .into_response())
 }
 
 /// What the visitor has just done.
@@ -134,9 +120,9 @@ enum Request {
 fn present(app: &App, link: Link, arrival: Arrival, request: Request) -> Answer {
     let refusal = match arrival {
         Arrival::Working(token) => {
-            let is_open = link.study.settings.recruitment == Recruitment::Open;
-            let cookie =
-                is_open.then(|| remembered::header(&link.study, token, &app.config.public_url));
+            let cookie = link
+                .needs_cookie
+                .then(|| remembered::header(&link.study, token, &app.config.public_url));
             return Ok((cookie, see_other(routes::TASK.path(token))).into_response());
         }
         Arrival::Invited(invitation) => {
@@ -152,6 +138,7 @@ fn present(app: &App, link: Link, arrival: Arrival, request: Request) -> Answer 
             };
             return Ok(page_with(status, || consent.page()));
         }
+        Arrival::AskWho => return Ok(shared_computer::ask(&link.study)),
         Arrival::Refused(refusal) => refusal,
     };
     let dead_end = match refusal {
@@ -165,25 +152,31 @@ fn present(app: &App, link: Link, arrival: Arrival, request: Request) -> Answer 
         Refusal::NoMorePhotos => DeadEnd::NoMorePhotos,
         Refusal::TookPartInRelatedStudy => DeadEnd::TookPartInRelatedStudy,
     };
-    Err(Stop::in_study(&link.study, StatusCode::OK, dead_end))
+    Err(match refusal {
+        Refusal::Closed | Refusal::Full | Refusal::TookPartInRelatedStudy => {
+            let id = link.visitor.participant_id();
+            Stop::screened_out(&link.study, id.as_ref(), dead_end)
+        }
+        _ => Stop::in_study(&link.study, StatusCode::OK, dead_end),
+    })
 }
 
 fn consent_page(core: &Core, link: Link, invitation: Invitation) -> Consent {
     let settings = link.study.settings;
-    let is_anonymous = matches!(link.visitor, Visitor::Anonymous { .. });
     Consent {
         wording: settings.wording(),
         action: link.address,
-        estimate: settings.terms.estimate,
+        terms: settings.terms,
+        states_pay: !settings.uses_prolific(),
         text: invitation.text,
         version: invitation.version,
-        key: is_anonymous.then(|| core.random.token().to_string()),
+        key: (!settings.uses_prolific()).then(|| core.random.token().to_string()),
         is_preview: link.visitor == Visitor::Preview,
         has_changed: false,
         has_agreed: invitation.has_agreed,
         last_page_url: invitation.last.map(|token| routes::DONE.path(token)),
-        start_anew_url: (is_anonymous && invitation.last.is_some())
-            .then(|| routes::START_ANEW.path(&settings.slug)),
+        has_new_terms: invitation.has_new_terms,
+        is_restart: invitation.is_restart,
         title: settings.title,
     }
 }

@@ -6,7 +6,9 @@ use std::collections::HashMap;
 use axum::extract::{DefaultBodyLimit, FromRequest, RawForm, Request};
 use axum::http::StatusCode;
 use axum::response::Response;
-use tacit_app::islands::task::{REPORT_FIELD, caption_field, problem_field};
+use tacit_app::islands::task::{
+    REPORT_FIELD, SENT_AT_FIELD, caption_field, problem_field, shown_field,
+};
 use tacit_domain::collect::draft::Draft;
 use tacit_domain::study::Settings;
 use tacit_domain::words;
@@ -69,8 +71,12 @@ impl Fields {
                     .and_then(|problem| problem.parse().ok()),
             })
         };
+        let shown = |position| self.get(&shown_field(position))?.parse().ok();
+        let positions = 0..Settings::MAX_IMAGES_PER_WORKER;
         Posted {
-            drafts: (0..Settings::MAX_IMAGES_PER_WORKER).map(draft).collect(),
+            drafts: positions.clone().map(draft).collect(),
+            shown: positions.map(shown).collect(),
+            page_sent_at: self.get(SENT_AT_FIELD).and_then(|at| at.parse().ok()),
             report: self
                 .get(REPORT_FIELD)
                 .and_then(|report| serde_json::from_str(report).ok()),

@@ -5,11 +5,14 @@ use axum::response::Response;
 use tacit_app::islands::done::COMMENT_FIELD;
 use tacit_app::pages::worker::{Done, MorePhotos};
 use tacit_app::routes;
+use tacit_domain::accounts::Role;
 use tacit_domain::collect::visitor::Visitor;
 use tacit_domain::prolific::CompletionCode;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::study::StudyState;
+use tacit_domain::wording::Phrase;
 use tacit_domain::words;
+use tower_sessions::Session;
 use uuid::Uuid;
 
 use super::form::Fields;
@@ -18,30 +21,43 @@ use super::token::{Token, load_task, not_saved_page, own_link};
 use crate::http::App;
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
+use crate::http::sessions::signed_in_user;
 use crate::service::collect::arrival::{self, Arrival, Invitation};
 use crate::service::collect::task::{self, StoredTask};
 use crate::service::{Core, Result};
 
 /// Shows the last page, or leads back to an unfinished task.
-pub(super) async fn show(State(app): State<App>, Token(token): Token) -> Answer {
+pub(super) async fn show(State(app): State<App>, session: Session, Token(token): Token) -> Answer {
     Ok(
-        match last_page(&app, load_task(&app.core, token).await?).await? {
+        match last_page(&app, &session, load_task(&app.core, token).await?).await? {
             Some(done) => page(|| done.page()),
             None => see_other(routes::TASK.path(token)),
         },
     )
 }
 
-pub(super) async fn comment(State(app): State<App>, Token(token): Token, fields: Fields) -> Answer {
-    match save_comment(&app, token, fields.get(COMMENT_FIELD).unwrap_or_default()).await {
+pub(super) async fn comment(
+    State(app): State<App>,
+    session: Session,
+    Token(token): Token,
+    fields: Fields,
+) -> Answer {
+    match save_comment(
+        &app,
+        &session,
+        token,
+        fields.get(COMMENT_FIELD).unwrap_or_default(),
+    )
+    .await
+    {
         Ok(response) => Ok(response),
         Err(error) => not_saved_page(&app.core, token, error, fields).await,
     }
 }
 
 /// Stores a comment, or shows it again if it is too long.
-async fn save_comment(app: &App, token: Uuid, typed: &str) -> Result<Response> {
-    let Some(done) = last_page(app, task::load(&app.core, token).await?).await? else {
+async fn save_comment(app: &App, session: &Session, token: Uuid, typed: &str) -> Result<Response> {
+    let Some(done) = last_page(app, session, task::load(&app.core, token).await?).await? else {
         return Ok(see_other(routes::TASK.path(token)));
     };
     Ok(
@@ -60,20 +76,32 @@ async fn save_comment(app: &App, token: Uuid, typed: &str) -> Result<Response> {
 }
 
 /// Returns `None` until the work is finished.
-async fn last_page(app: &App, loaded: StoredTask) -> Result<Option<Done>> {
+async fn last_page(app: &App, session: &Session, loaded: StoredTask) -> Result<Option<Done>> {
     if loaded.submission.finished_at.is_none() {
         return Ok(None);
     }
     let token = loaded.submission.token;
     let settings = &loaded.study.settings;
+    // Anyone can start a preview, by making up the ids in a link.
+    let is_hidden_in_preview = loaded.submission.is_preview()
+        && signed_in_user(&app.core, session)
+            .await?
+            .is_none_or(|user| user.role < Role::Researcher);
+    let shows_code = !is_hidden_in_preview && task::has_earned_code(&app.core, &loaded).await?;
+    let no_code_reason = match &settings.completion_code {
+        _ if !settings.uses_prolific() => None,
+        None => Some(Phrase::NoCodeYet),
+        Some(_) => is_hidden_in_preview.then_some(Phrase::CodeIsForStaff),
+    };
     Ok(Some(Done {
         wording: settings.wording(),
         url: routes::DONE.path(token),
         task_url: routes::TASK.path(token),
         save_url: routes::SAVE.path(token),
-        return_url: return_url(&loaded),
-        code: settings.completion_code.clone(),
-        lacks_code: settings.uses_prolific() && settings.completion_code.is_none(),
+        return_url: return_url(&loaded).filter(|_| shows_code),
+        code: settings.completion_code.clone().filter(|_| shows_code),
+        no_code_reason,
+        pay_hold: loaded.submission.pay_hold,
         is_preview: loaded.submission.is_preview(),
         more: more_photos(&app.core, &loaded).await?,
         own_link: own_link(app, &loaded),
@@ -100,12 +128,7 @@ fn return_url(loaded: &StoredTask) -> Option<String> {
         Recruitment::Open => loaded.pseudonym?.to_string(),
     };
     let code = code.map(ToString::to_string).unwrap_or_default();
-    Some(
-        settings
-            .return_url
-            .as_ref()?
-            .for_finisher(&participant, &code),
-    )
+    Some(settings.return_url.as_ref()?.filled(&participant, &code))
 }
 
 /// Offers another batch, if there is one for this worker. Prolific makes its own offer.
@@ -137,7 +160,7 @@ async fn more_photos(core: &Core, loaded: &StoredTask) -> Result<Option<MorePhot
                 MorePhotos::Behind(url)
             }
             _ if loaded.study.state == StudyState::Paused => MorePhotos::Paused,
-            Arrival::Working(_) | Arrival::Refused(_) => MorePhotos::NoneLeft,
+            Arrival::Working(_) | Arrival::AskWho | Arrival::Refused(_) => MorePhotos::NoneLeft,
         },
     ))
 }

@@ -1,14 +1,14 @@
 //! Who a link says that its visitor is.
 
-use axum::extract::{FromRequestParts, Path};
+use axum::extract::{FromRequestParts, MatchedPath, Path};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use serde::Deserialize;
 use tacit_app::pages::worker::DeadEnd;
 use tacit_app::routes;
-use tacit_domain::collect::visitor::Visitor;
+use tacit_domain::collect::visitor::{Secrets, Visitor};
 use tacit_domain::prolific::ProlificVisitor;
-use tacit_domain::recruitment::Recruitment;
+use tacit_domain::recruitment::{NOT_YET_ACCEPTED, Recruitment};
 use tacit_domain::study::Study;
 
 use super::remembered;
@@ -17,12 +17,16 @@ use super::token::{Token, load_task};
 use crate::http::App;
 use crate::service::study;
 
+const PROLIFIC_IDS: [&str; 3] = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"];
+
 /// A study's link with any ids filled in, or the one on a finisher's last page.
 pub(super) struct Link {
     pub study: Study,
     pub visitor: Visitor,
     /// The consent form is posted to this address.
     pub address: String,
+    /// The browser is to remember the work, because this link alone will not lead back to it.
+    pub needs_cookie: bool,
 }
 
 #[derive(Deserialize)]
@@ -39,27 +43,27 @@ impl FromRequestParts<App> for Link {
         let Some(slug) = path.ok().and_then(|Path(path)| path.slug) else {
             return Self::on_last_page(parts, app).await;
         };
-        let Some(study) = study::find(&app.core, &slug).await? else {
-            return Err(Stop::unknown_address(&app.core).await);
-        };
         // Whoever appends "?campaign=x" to a link that has a query means "&campaign=x".
         let query = parts.uri.query().unwrap_or_default().replace('?', "&");
-        let Some(visitor) = visitor(&study, &query, parts) else {
-            return Err(Stop::in_study(
-                &study,
-                StatusCode::BAD_REQUEST,
-                DeadEnd::BrokenLink,
-            ));
+        let Some(study) = study::find(&app.core, &slug).await? else {
+            return Err(match value(&query, PROLIFIC_IDS[0]) {
+                Some(_) => Stop::unknown_address_from(Recruitment::Prolific),
+                None => Stop::unknown_address(),
+            });
+        };
+        let visitor = visitor(&study, &query, parts)
+            .map_err(|dead_end| Stop::in_study(&study, StatusCode::BAD_REQUEST, dead_end))?;
+        let route = match visitor {
+            Visitor::SomeoneElse(_) => routes::START_ANEW,
+            _ => routes::ARRIVE,
         };
         let separator = if query.is_empty() { "" } else { "?" };
-        let address = format!(
-            "{}{separator}{query}",
-            routes::ARRIVE.path(&study.settings.slug)
-        );
+        let recruitment = study.settings.recruitment;
         Ok(Self {
+            address: format!("{}{separator}{query}", route.path(&study.settings.slug)),
+            needs_cookie: recruitment.needs_own_link(visitor.participant_id().as_ref()),
             study,
             visitor,
-            address,
         })
     }
 }
@@ -76,7 +80,9 @@ impl Link {
                 DeadEnd::BrokenLink,
             ));
         }
+        let recruitment = loaded.study.settings.recruitment;
         Ok(Self {
+            needs_cookie: recruitment.needs_own_link(loaded.participant_id.as_ref()),
             study: loaded.study,
             visitor: Visitor::FromLastPage(token),
             address: routes::MORE.path(token),
@@ -84,33 +90,40 @@ impl Link {
     }
 }
 
-/// Returns `None` if the link is broken.
-fn visitor(study: &Study, query: &str, parts: &Parts) -> Option<Visitor> {
-    // The last value counts, because a panel appends its own to a link that already has some.
-    let value = |name: &str| {
-        let values = form_urlencoded::parse(query.as_bytes())
-            .filter(|(key, _)| key.eq_ignore_ascii_case(name));
-        values.last().map(|(_, value)| value)
+/// Returns a parameter's last value, because a panel appends its own to a link that already has some.
+fn value(query: &str, name: &str) -> Option<String> {
+    let values =
+        form_urlencoded::parse(query.as_bytes()).filter(|(key, _)| key.eq_ignore_ascii_case(name));
+    values.last().map(|(_, value)| value.into_owned())
+}
+
+fn visitor(study: &Study, query: &str, parts: &Parts) -> Result<Visitor, DeadEnd> {
+    let secrets = Secrets {
+        remembered: remembered::token(&parts.headers, study),
+        consent_key: None,
     };
+    let route = parts.extensions.get().map(MatchedPath::as_str);
     match study.settings.recruitment {
         Recruitment::Prolific => {
             let [participant, prolific_study, submission] =
-                ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"]
-                    .map(|name| value(name).unwrap_or_default());
-            Some(
-                match ProlificVisitor::from_link(&participant, &prolific_study, &submission)? {
-                    ProlificVisitor::Participant(participant) => Visitor::Prolific(participant),
-                    ProlificVisitor::Preview => Visitor::Preview,
-                },
-            )
+                PROLIFIC_IDS.map(|name| value(query, name).unwrap_or_default());
+            match ProlificVisitor::from_link(&participant, &prolific_study, &submission) {
+                Some(ProlificVisitor::Participant(ids)) => Ok(Visitor::Prolific(ids)),
+                Some(ProlificVisitor::Preview) => Ok(Visitor::Preview),
+                None => Err(DeadEnd::BrokenLink),
+            }
         }
-        Recruitment::Panel => value(&study.settings.participant_parameter)?
-            .parse()
-            .ok()
-            .map(Visitor::Panel),
-        Recruitment::Open => Some(Visitor::Anonymous {
-            remembered: remembered::token(&parts.headers, study),
-            consent_key: None,
-        }),
+        Recruitment::Panel if query.to_ascii_uppercase().contains(NOT_YET_ACCEPTED) => {
+            Err(DeadEnd::NotAcceptedYet)
+        }
+        Recruitment::Panel => {
+            let id = value(query, &study.settings.participant_parameter);
+            let id = id.and_then(|id| id.parse().ok());
+            Ok(Visitor::Panel(id.ok_or(DeadEnd::BrokenLink)?, secrets))
+        }
+        Recruitment::Open if route == Some(routes::START_ANEW.pattern()) => {
+            Ok(Visitor::SomeoneElse(secrets))
+        }
+        Recruitment::Open => Ok(Visitor::Anonymous(secrets)),
     }
 }

@@ -7,6 +7,7 @@ mod last_page;
 mod link;
 mod questions;
 mod remembered;
+mod shared_computer;
 mod stop;
 mod task;
 mod token;
@@ -20,14 +21,21 @@ pub(super) fn routes() -> Routes {
         .get(routes::ARRIVE, arrival::arrive)
         .post(routes::ARRIVE, arrival::answer_consent)
         .get(routes::DECLINED, arrival::declined)
-        .get(routes::START_ANEW, arrival::start_anew)
+        .get(routes::RESUME, shared_computer::resume)
+        .get(routes::START_ANEW, arrival::arrive)
+        .post(routes::START_ANEW, arrival::answer_consent)
         .get(routes::TASK, task::show)
         .post(routes::TASK, task::submit)
         .post(routes::SAVE, task::save)
         .post(routes::QUESTIONS, questions::answer)
         .get(routes::QUESTIONS, task::show)
-        .get(routes::DONE, last_page::show)
-        .post(routes::DONE, last_page::comment)
         .get(routes::MORE, arrival::arrive)
         .post(routes::MORE, arrival::answer_consent)
+}
+
+/// Returns the only routes that read the staff's session, by which a preview may show the code.
+pub(super) fn last_page_routes() -> Routes {
+    Routes::default()
+        .get(routes::DONE, last_page::show)
+        .post(routes::DONE, last_page::comment)
 }

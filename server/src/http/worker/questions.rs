@@ -1,7 +1,6 @@
 //! The comprehension questions, which stand in for the task until they are answered.
 
 use axum::extract::State;
-use axum::http::StatusCode;
 use tacit_app::pages::worker::{AFTER_TRIES_FIELD, DeadEnd, QuestionsPage, answer_field};
 use tacit_app::routes;
 use tacit_domain::study::questions::{Grade, Questions};
@@ -17,11 +16,11 @@ use crate::service::collect::task::StoredTask;
 /// Shows the questions, or tells a worker who has failed them what to do.
 pub(super) fn show(app: &App, loaded: StoredTask) -> Answer {
     if loaded.submission.questions.has_failed() {
-        let start_anew_url = own_link(app, &loaded).map(|link| link.start_anew_url);
-        return Err(Stop::in_study(
+        let id = loaded.participant_id.as_ref();
+        return Err(Stop::screened_out(
             &loaded.study,
-            StatusCode::OK,
-            DeadEnd::FailedQuestions(start_anew_url),
+            id,
+            DeadEnd::FailedQuestions,
         ));
     }
     Ok(page(|| questions_page(app, loaded).page()))

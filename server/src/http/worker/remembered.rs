@@ -1,5 +1,5 @@
-//! The cookie by which a browser finds its way back to its work in an open study. No other study
-//! sets one, and nothing depends on it.
+//! The cookie by which a browser finds its way back to its work, where the study's link is too
+//! easy to come by to do so. The worker's own link does the same.
 
 use axum::http::HeaderMap;
 use axum::http::header::{COOKIE, HeaderName, SET_COOKIE};
@@ -45,15 +45,4 @@ pub(super) fn header(
         .secure(public_url.is_https())
         .max_age(LIFETIME);
     [(SET_COOKIE, cookie.to_string())]
-}
-
-/// Returns the header that has the browser forget its token.
-pub(super) fn removal(study: &Study) -> [(HeaderName, String); 1] {
-    [(
-        SET_COOKIE,
-        Cookie::build(cookie_name(study))
-            .path(PATH)
-            .removal()
-            .to_string(),
-    )]
 }

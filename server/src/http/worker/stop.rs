@@ -2,17 +2,18 @@
 
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use tacit_app::pages::worker::DeadEnd;
+use tacit_app::pages::worker::{DeadEnd, DeadEndPage};
+use tacit_domain::participant::ParticipantId;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::study::Study;
 use tacit_domain::wording::Wording;
 
 use crate::http::page::page_with;
-use crate::service::{Core, Error, study};
+use crate::service::Error;
 
 /// Why a worker cannot go on.
 pub(super) enum Stop {
-    DeadEnd(StatusCode, DeadEnd, Wording),
+    DeadEnd(StatusCode, DeadEndPage),
     Failed(Error),
 }
 
@@ -20,21 +21,28 @@ pub(super) type Answer = Result<Response, Stop>;
 
 impl Stop {
     pub fn in_study(study: &Study, status: StatusCode, dead_end: DeadEnd) -> Self {
-        Self::DeadEnd(status, dead_end, study.settings.wording())
+        Self::DeadEnd(status, DeadEndPage::new(dead_end, study.settings.wording()))
     }
 
-    /// Answers an address that belongs to no study. It speaks of Prolific only if all studies use it.
-    pub async fn unknown_address(core: &Core) -> Self {
-        let recruitment = match study::all_use_prolific(core).await {
-            Ok(true) => Recruitment::Prolific,
-            Ok(false) => Recruitment::Panel,
-            Err(error) => return Self::Failed(error),
+    /// Turns someone away for good, with the way back to their panel if the study has one.
+    pub fn screened_out(study: &Study, id: Option<&ParticipantId>, dead_end: DeadEnd) -> Self {
+        let address = study.settings.screen_out_url.as_ref().zip(id);
+        let page = DeadEndPage {
+            screen_out_url: address.map(|(address, id)| address.filled(id.as_str(), "")),
+            ..DeadEndPage::new(dead_end, study.settings.wording())
         };
-        Self::DeadEnd(
-            StatusCode::NOT_FOUND,
-            DeadEnd::BrokenLink,
-            Wording::english(recruitment),
-        )
+        Self::DeadEnd(StatusCode::OK, page)
+    }
+
+    /// Answers an address that belongs to no study. Its study may have been deleted, so nothing says
+    /// where the visitor came from.
+    pub fn unknown_address() -> Self {
+        Self::unknown_address_from(Recruitment::Open)
+    }
+
+    pub fn unknown_address_from(recruitment: Recruitment) -> Self {
+        let page = DeadEndPage::new(DeadEnd::BrokenLink, Wording::english(recruitment));
+        Self::DeadEnd(StatusCode::NOT_FOUND, page)
     }
 }
 
@@ -47,9 +55,7 @@ impl From<Error> for Stop {
 impl IntoResponse for Stop {
     fn into_response(self) -> Response {
         match self {
-            Self::DeadEnd(status, dead_end, wording) => {
-                page_with(status, || dead_end.page(&wording))
-            }
+            Self::DeadEnd(status, dead_end) => page_with(status, || dead_end.page()),
             Self::Failed(error) => error.into_response(),
         }
     }

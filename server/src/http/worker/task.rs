@@ -5,14 +5,13 @@ use std::sync::Arc;
 use axum::Json;
 use axum::body::Body;
 use axum::extract::State;
-use axum::http::StatusCode;
 use axum::http::header::{CACHE_CONTROL, HeaderName};
+use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use tacit_app::islands::task::{Item, Task, WORK_IS_GONE};
 use tacit_app::pages::worker::{TaskPage, TaskPhoto};
 use tacit_app::routes;
 use tacit_domain::collect::submission::CaptionEntry;
-use tacit_domain::duration;
 use tacit_domain::wording::Section;
 use tacit_domain::words::MAX_CAPTION_CHARS;
 
@@ -31,10 +30,13 @@ use crate::service::{Core, Error};
 const KEPT_FOR_BACK: [(HeaderName, &str); 1] = [(CACHE_CONTROL, "private, no-cache")];
 
 /// Shows the task or the questions before it, or leads to the last page once it is finished.
-pub(super) async fn show(State(app): State<App>, Token(token): Token) -> Answer {
+pub(super) async fn show(State(app): State<App>, method: Method, Token(token): Token) -> Answer {
     let loaded = load_task(&app.core, token).await?;
     if loaded.submission.finished_at.is_some() {
         return Ok(see_other(routes::DONE.path(token)));
+    }
+    if method == Method::GET {
+        task::note_page_load(&app.core, &loaded.submission).await;
     }
     if loaded.submission.questions.awaits_answers {
         return questions::show(&app, loaded);
@@ -61,7 +63,11 @@ pub(super) async fn submit(State(app): State<App>, Token(token): Token, fields: 
             }
             // The page shows what was typed, because a very long draft is stored cut.
             for (entry, typed) in loaded.entries.iter_mut().zip(&posted.drafts) {
-                entry.stored.draft = typed.clone().unwrap_or_else(|| entry.stored.draft.clone());
+                if let Some(typed) = typed
+                    && typed.cleaned() == entry.stored.draft
+                {
+                    entry.stored.draft = typed.clone();
+                }
             }
             let mut shown = task_page(&app, loaded);
             shown.task.refused = posted.finish;
@@ -114,16 +120,22 @@ fn task_page(app: &App, loaded: StoredTask) -> TaskPage {
             .iter()
             .filter(|earlier| earlier.position == stored.position);
         let earlier = earlier.map(|earlier| earlier.text.clone()).collect();
-        (Item { stored, pasted }, TaskPhoto { photo, earlier })
+        let photo = TaskPhoto {
+            photo,
+            earlier,
+            fingerprint: task::fingerprint(&stored.draft.cleaned()),
+        };
+        (Item { stored, pasted }, photo)
     };
+    let pace = submission.pace(entries.len());
     let (items, photos) = entries.into_iter().map(split).unzip();
     let task = Task {
         url: routes::TASK.path(submission.token),
         save_url: routes::SAVE.path(submission.token),
         rule: condition.spec.length,
         wording: wording.for_script(Section::Typing),
-        idle_after_millis: duration::millis(study.settings.idle_after),
-        elapsed_millis: duration::millis(submission.elapsed(app.core.clock.now())),
+        pace,
+        elapsed_millis: submission.millis_at(app.core.clock.now()),
         refused: false,
         items,
     };

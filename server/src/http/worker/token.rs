@@ -25,10 +25,8 @@ impl FromRequestParts<App> for Token {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Stop> {
         let path = Path::<String>::from_request_parts(parts, app).await.ok();
-        match path.and_then(|Path(token)| token.parse().ok()) {
-            Some(token) => Ok(Self(token)),
-            None => Err(Stop::unknown_address(&app.core).await),
-        }
+        let token = path.and_then(|Path(token)| token.parse().ok());
+        token.map(Self).ok_or_else(Stop::unknown_address)
     }
 }
 
@@ -55,7 +53,7 @@ pub(super) async fn stop_for(core: &Core, token: Uuid, error: Error) -> Stop {
             };
             Stop::in_study(&origin.study, StatusCode::NOT_FOUND, dead_end)
         }
-        Ok(None) => Stop::unknown_address(core).await,
+        Ok(None) => Stop::unknown_address(),
         Err(error) => error.into(),
     }
 }
@@ -86,15 +84,19 @@ pub(super) async fn not_saved_page(
     }))
 }
 
-/// Returns the address that a worker in an open study is asked to keep.
+/// Returns the address that a worker is asked to keep, where the study's link would not lead back.
 pub(super) fn own_link(app: &App, loaded: &StoredTask) -> Option<OwnLink> {
     let settings = &loaded.study.settings;
-    (settings.recruitment == Recruitment::Open).then(|| OwnLink {
+    let is_needed = settings
+        .recruitment
+        .needs_own_link(loaded.participant_id.as_ref());
+    is_needed.then(|| OwnLink {
         url: format!(
             "{}{}",
             app.config.public_url,
             routes::TASK.path(loaded.submission.token)
         ),
-        start_anew_url: routes::START_ANEW.path(&settings.slug),
+        open_study_url: (settings.recruitment == Recruitment::Open)
+            .then(|| routes::ARRIVE.path(&settings.slug)),
     })
 }

@@ -1,13 +1,13 @@
 //! From a link to a batch: who may come in, and what consent gives them.
 
 use tacit_domain::collect::device::Device;
-use tacit_domain::collect::visitor::{KnownParticipant, Standing, Visitor};
+use tacit_domain::collect::visitor::{KnownParticipant, Standing, Visit, Visitor};
 use tacit_domain::id::ConditionId;
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::JobKind;
 use tacit_domain::participant::ParticipantId;
 use tacit_domain::prolific::Participant;
-use tacit_domain::study::{Study, StudyState};
+use tacit_domain::study::{Settings, Study, StudyState};
 use uuid::Uuid;
 
 use super::placement::{self, Assignment, Starter};
@@ -38,15 +38,22 @@ pub enum Arrival {
     Invited(Invitation),
     /// They have a submission, at this token.
     Working(Uuid),
+    /// Their browser remembers work that may be someone else's.
+    AskWho,
     Refused(Refusal),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Invitation {
     pub text: String,
+    /// Changes with the text, the estimate and the pay.
     pub version: Digest,
-    /// They have agreed to this very text before.
+    /// They have agreed to this very text and pay before.
     pub has_agreed: bool,
+    /// The estimate or the pay is not that of their last submission.
+    pub has_new_terms: bool,
+    /// They would start again on a batch that is unfinished in another browser.
+    pub is_restart: bool,
     /// This is the token of their last submission, if their link may lead to it.
     pub last: Option<Uuid>,
 }
@@ -93,12 +100,15 @@ pub async fn consent(
     let study = studies::lock(&mut tx, study.id).await?;
     let known = recognise(&mut tx, &study, visitor).await?;
     let known = known.as_ref();
-    match look_up(core, &mut tx, &study, visitor, known).await? {
-        Arrival::Invited(invitation) if version.is_none_or(|seen| *seen == invitation.version) => {}
+    let invitation = match look_up(core, &mut tx, &study, visitor, known).await? {
+        Arrival::Invited(invitation) if version.is_none_or(|seen| *seen == invitation.version) => {
+            invitation
+        }
         other => return Ok(other),
-    }
-    let assignment = match visitor {
-        Visitor::Preview => placement::any_preview(core, &mut tx, &study).await?,
+    };
+    let assignment = match (visitor, known) {
+        (Visitor::Preview, _) => placement::any_preview(core, &mut tx, &study).await?,
+        (_, Some(known)) if invitation.is_restart => Some(Assignment::again(known.last_visit())),
         _ => placement::choose(core, &mut tx, &study, known).await?,
     };
     let Some(assignment) = assignment else {
@@ -155,28 +165,32 @@ async fn recognise(
     visitor: &Visitor,
 ) -> Result<Option<KnownParticipant>> {
     let id = visitor.participant_id();
+    let by_form = visitor.consent_key().map(By::ConsentKey);
     let clues = match *visitor {
         Visitor::Prolific(ref link) => [
             id.as_ref().map(By::Id),
             Some(By::ProlificSubmission(&link.submission)),
         ],
-        Visitor::Panel(ref id) => [Some(By::Id(id)), None],
-        Visitor::Anonymous {
-            remembered,
-            consent_key,
-        } => [consent_key.map(By::ConsentKey), remembered.map(By::Token)],
+        Visitor::Panel(ref id, _) => [by_form, Some(By::Id(id))],
+        Visitor::Anonymous(secrets) => [by_form, secrets.remembered.map(By::Token)],
+        Visitor::SomeoneElse(_) => [by_form, None],
         Visitor::FromLastPage(token) => [Some(By::Token(token)), None],
         Visitor::Preview => [None, None],
     };
     for clue in clues.into_iter().flatten() {
         match participants::find(conn, study.id, clue).await? {
             // A shared computer must not be shut out because its last user's work was erased.
-            Some(known) if known.is_erased() && matches!(visitor, Visitor::Anonymous { .. }) => {}
+            Some(known) if known.is_erased() && is_only_remembered(&known, visitor) => {}
             Some(known) => return Ok(Some(known)),
             None => {}
         }
     }
     Ok(None)
+}
+
+/// Tells whether nothing but an open study's cookie says that the visitor is this participant.
+fn is_only_remembered(known: &KnownParticipant, visitor: &Visitor) -> bool {
+    matches!(visitor, Visitor::Anonymous(_)) && known.started_by(visitor).is_none()
 }
 
 /// Works out what a visitor is to see: their own task, an invitation, or a refusal.
@@ -188,39 +202,70 @@ async fn look_up(
     known: Option<&KnownParticipant>,
 ) -> Result<Arrival> {
     let settings = &study.settings;
+    let own = known.map_or(Vec::new(), |known| known.own_visits(visitor));
     let refusal = match known {
         None => newcomers_refusal(conn, study, visitor).await?,
+        Some(known) if is_only_remembered(known, visitor) => return Ok(Arrival::AskWho),
         Some(known) if is_forged(conn, study, visitor, known).await? => {
             Some(Refusal::AlreadyTookPart)
         }
         // This does not look at the study's state first, so that those at work can always finish.
         Some(known) => match known.standing(settings.submissions_per_participant, visitor) {
             Standing::Resume(token) => return Ok(Arrival::Working(token)),
+            Standing::MayRestart => {
+                return Ok(Arrival::Invited(Invitation {
+                    is_restart: true,
+                    has_agreed: false,
+                    ..invitation(settings, &own)
+                }));
+            }
             Standing::Erased => return Ok(Arrival::Refused(Refusal::Erased)),
             Standing::MayDoNoMore if settings.lets_workers_return() => Some(Refusal::NoMorePhotos),
             Standing::MayDoNoMore => Some(Refusal::AlreadyTookPart),
             Standing::MayDoMore => returners_refusal(core, conn, study, known).await?,
         },
     };
-    // On Prolific the last page has a code, which would pass for one of the new submission.
-    let last = known
-        .filter(|_| !settings.uses_prolific())
-        .map(|known| known.last_visit().token);
-    Ok(match (refusal, last) {
-        (Some(_), Some(last)) => Arrival::Working(last),
-        (Some(refusal), None) => Arrival::Refused(refusal),
-        (None, last) => {
-            let text = settings.consent_text();
-            let version = digest(&text);
-            let has_agreed = known.is_some_and(|known| known.has_agreed_to(&version));
-            Arrival::Invited(Invitation {
-                text,
-                version,
-                has_agreed,
-                last,
-            })
+    let Some(refusal) = refusal else {
+        return Ok(Arrival::Invited(invitation(settings, &own)));
+    };
+    let is_unproven = known.is_some() && own.is_empty();
+    Ok(match last_page(settings, &own) {
+        Some(last) => Arrival::Working(last),
+        // A finisher must learn how to reach their last page, and not be screened out.
+        None if is_unproven && refusal != Refusal::Paused => {
+            Arrival::Refused(Refusal::AlreadyTookPart)
         }
+        None => Arrival::Refused(refusal),
     })
+}
+
+/// Returns the token of the last of a visitor's own submissions. On Prolific there is none to go
+/// back to, since its code would pass for that of the new submission.
+fn last_page(settings: &Settings, own: &[&Visit]) -> Option<Uuid> {
+    let last = own.last().filter(|_| !settings.uses_prolific())?;
+    Some(last.token)
+}
+
+fn invitation(settings: &Settings, own: &[&Visit]) -> Invitation {
+    let text = settings.consent_text();
+    let text_digest = digest(&text);
+    let terms = settings.terms;
+    let offer = format!(
+        "{} {} {} {}",
+        terms.estimate.as_secs(),
+        terms.hourly_rate.0,
+        terms.bonus_cap.0,
+        terms.currency
+    );
+    let has_new_terms = own.last().is_some_and(|last| last.terms != terms);
+    Invitation {
+        version: digest(format!("{text_digest} {offer}")),
+        text,
+        has_agreed: !has_new_terms && own.iter().any(|visit| visit.consent_digest == text_digest),
+        has_new_terms,
+        is_restart: false,
+        last: last_page(settings, own),
+    }
 }
 
 /// Tells whether a Prolific link pairs one person's id with another's submission.

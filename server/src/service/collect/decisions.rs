@@ -1,5 +1,6 @@
-//! Researchers' decisions on whose work counts, and on who may come back. None of them changes pay.
+//! Researchers' decisions on whose work counts, and on who may come back. None of them lowers pay.
 
+use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::collect::submission::{Status, Submission};
 use tacit_domain::id::SubmissionId;
 use tacit_domain::parse;
@@ -11,6 +12,7 @@ use crate::service::{Actor, Core, Error, Result, changes};
 use crate::store::Tx;
 use crate::store::collect::participants;
 use crate::store::collect::submissions::{self, Exclusion};
+use crate::store::pay::payroll;
 use crate::store::study::studies;
 
 #[derive(Clone, Copy, Debug)]
@@ -21,7 +23,7 @@ pub enum Decision<'a> {
     ExcludeBatch(&'a str),
     /// Undoes the submission's own exclusion, and that of its worker.
     Restore,
-    /// Lets a submission with gaps count.
+    /// Lets a submission with gaps count, and be paid if the gaps had held that up.
     Accept,
     /// Gives the worker no further batch, and lets their work count.
     Bar,
@@ -138,6 +140,10 @@ async fn decide_for_one(
         }
         Decision::Accept if submission.status == Status::Pending => {
             submissions::accept(&mut tx, id).await?;
+            if submission.pay_hold == Some(PayHold::MostlyReported) {
+                payroll::raise_revision(&mut tx, study.id).await?;
+                submissions::set_pay_hold(&mut tx, id, None).await?;
+            }
             recount(&mut tx, submission.batch).await?;
             (format!("Accepted the gaps of {}", submission.name()), 1)
         }

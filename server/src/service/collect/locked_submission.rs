@@ -3,15 +3,17 @@
 
 use std::collections::HashMap;
 
+use tacit_domain::Timestamp;
 use tacit_domain::collect::activity::Report;
 use tacit_domain::collect::draft::{Decision, Draft, Edit, SaveRequest, SaveResponse};
-use tacit_domain::collect::submission::{CaptionEntry, WorkerSubmission};
+use tacit_domain::collect::submission::CaptionEntry;
+use tacit_domain::collect::untimed::NewText;
+use tacit_domain::collect::worker_submission::WorkerSubmission;
 use tacit_domain::words::MAX_DRAFT_CHARS;
-use tacit_domain::{Timestamp, duration};
 use uuid::Uuid;
 
 use crate::service::Result;
-use crate::service::save_queue::Posted;
+use crate::service::posted::Posted;
 use crate::store::Tx;
 use crate::store::collect::captions::{self, Earlier};
 use crate::store::collect::task::{self, IfLocked};
@@ -88,19 +90,29 @@ impl LockedSubmission {
         }
     }
 
-    /// Applies a plain form, which always wins, however old its page. What it replaces is kept.
-    pub fn post(&mut self, posted: &Posted, now: Timestamp) {
-        let mut has_news = false;
+    /// Applies a plain form. What was typed on it wins, however old its page, and what that replaces
+    /// is kept. Returns whether a script has timed the work.
+    pub fn post(&mut self, posted: &Posted, now: Timestamp) -> bool {
+        let mut new_text = NewText::default();
         for (position, draft) in posted.drafts.iter().enumerate().take(self.entries.len()) {
-            if let Some(draft) = draft.as_ref().map(Draft::cleaned) {
-                has_news |= draft != self.entries[position].stored.draft;
+            let stored = &self.entries[position].stored.draft;
+            if let Some(draft) = draft.as_ref().map(Draft::cleaned)
+                && !posted.is_outdated(position, &draft, stored)
+            {
+                new_text.add(&stored.text, &draft.text);
                 self.overwrite(position, draft);
             }
         }
-        if has_news && posted.report.is_none() {
-            self.submission.credit_untimed_work(now);
+        let is_timed = posted.report.as_ref().is_some_and(|report| {
+            !report.spans.is_empty() || !self.submission.timeline.spans().is_empty()
+        });
+        if !is_timed {
+            let boxes = self.entries.len();
+            self.submission
+                .credit_untimed_work(new_text, boxes, posted.page_sent_at, now);
         }
         self.record_activity(posted.report.as_ref(), now);
+        is_timed
     }
 
     fn edit(&mut self, edit: &Edit) {
@@ -165,7 +177,7 @@ impl LockedSubmission {
         });
         self.submission
             .timeline
-            .add(&spans, duration::millis(self.submission.elapsed(now)));
+            .add(&spans, self.submission.millis_at(now));
         for ((entry, is_changed), &reported) in self
             .entries
             .iter_mut()

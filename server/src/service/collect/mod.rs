@@ -6,6 +6,7 @@ pub mod caption_import;
 pub mod caption_removal;
 pub mod decisions;
 pub mod erasure;
+mod finish;
 mod group_commit;
 mod locked_submission;
 mod placement;

@@ -5,14 +5,17 @@ use std::time::Duration;
 use rand::seq::{IndexedRandom, SliceRandom};
 use tacit_domain::collect::batches as rules;
 use tacit_domain::collect::device::Device;
+use tacit_domain::collect::signals::Signal;
 use tacit_domain::collect::submission::Placement;
-use tacit_domain::collect::visitor::{KnownParticipant, QuestionState, Visitor};
+use tacit_domain::collect::visitor::{KnownParticipant, QuestionState, Visit, Visitor};
 use tacit_domain::id::{BatchId, ConditionId};
 use tacit_domain::study::Study;
 use uuid::Uuid;
 
+use super::submissions::recount;
 use crate::service::study::layout::preview_images;
 use crate::service::{Core, Result, digest};
+use crate::store::collect::participants::{self, By};
 use crate::store::collect::task::{self, NewSubmission};
 use crate::store::collect::{authors, batches, captions};
 use crate::store::study::{conditions, layout};
@@ -37,6 +40,15 @@ impl Assignment {
             condition,
             placement: Placement::Preview,
             batch: None,
+        }
+    }
+
+    /// Gives the batch of an unfinished submission to its worker once more.
+    pub fn again(unfinished: &Visit) -> Self {
+        Self {
+            condition: unfinished.condition,
+            placement: Placement::Shared,
+            batch: Some(unfinished.batch),
         }
     }
 }
@@ -143,6 +155,7 @@ pub(super) async fn begin(
         known,
         questions,
         device,
+        signals: signals_at_consent(tx, study, visitor).await?,
         consent_digest: digest(&consent_text),
         consent_text,
     };
@@ -158,5 +171,22 @@ pub(super) async fn begin(
     };
     core.random.with(|rng| images.shuffle(rng));
     captions::insert(tx, submission, author, condition, &images).await?;
+    if let Some(batch) = batch.filter(|_| known.is_some() && placement == Placement::Shared) {
+        // The worker may have an earlier submission of this batch, which is now restarted.
+        recount(tx, batch).await?;
+    }
     Ok(token)
+}
+
+/// Marks a newcomer who starts in the browser of someone who failed the questions.
+async fn signals_at_consent(tx: &mut Tx, study: &Study, visitor: &Visitor) -> Result<Vec<Signal>> {
+    let mut signals = Vec::new();
+    if let Visitor::SomeoneElse(secrets) = visitor
+        && let Some(token) = secrets.remembered
+        && let Some(earlier) = participants::find(tx, study.id, By::Token(token)).await?
+        && earlier.questions().has_failed()
+    {
+        signals.push(Signal::AfterFailure);
+    }
+    Ok(signals)
 }

@@ -26,7 +26,7 @@ pub async fn answer(core: &Core, token: Uuid, answers: &Answers) -> Result<Optio
     let found = task::by_token(&mut tx, token)
         .await?
         .ok_or_else(unknown_token)?;
-    let study = studies::lock(&mut tx, found.study).await?;
+    studies::lock(&mut tx, found.study).await?;
     let mut submission = task::lock(&mut tx, &[token], IfLocked::Wait)
         .await?
         .pop()
@@ -48,7 +48,7 @@ pub async fn answer(core: &Core, token: Uuid, answers: &Answers) -> Result<Optio
         awaits_answers: grade != Grade::Right,
         wrong_tries: before.wrong_tries + usize::from(grade == Grade::Wrong),
     };
-    submission.credit_answering(study.settings.idle_after, now);
+    submission.credit_answering(now);
     task::heard_from(&mut tx, vec![&submission]).await?;
     task::set_questions(&mut tx, submission.id, after).await?;
     if let Some(batch) = submission.batch.filter(|_| after.has_failed()) {

@@ -1,33 +1,29 @@
 //! A worker's task: saving in the background, saving by form, and finishing.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tacit_domain::collect::draft::{Outcome, SaveRequest, SaveResponse};
-use tacit_domain::collect::likeness::PlainWords;
-use tacit_domain::collect::signals::{self, Written};
-use tacit_domain::collect::submission::{
-    CaptionEntry, EarlierText, MAX_COMMENT_CHARS, TimeSource, WorkerSubmission,
-};
-use tacit_domain::id::{AuthorId, SubmissionId};
+use tacit_domain::collect::draft::{SaveRequest, SaveResponse};
+use tacit_domain::collect::pay_hold::PayHold;
+use tacit_domain::collect::submission::{CaptionEntry, EarlierText, MAX_COMMENT_CHARS};
+use tacit_domain::collect::visitor::Visitor;
+use tacit_domain::collect::worker_submission::WorkerSubmission;
 use tacit_domain::participant::{ParticipantId, Pseudonym};
 use tacit_domain::study::{Condition, Study};
-use tacit_domain::{Timestamp, duration, parse};
+use tacit_domain::{duration, parse};
 use uuid::Uuid;
 
+use super::finish::{Ending, finish};
 use super::group_commit::{self, unknown_token};
 use super::locked_submission::LockedSubmission;
-use super::submissions;
-use crate::service::review::hits::HitWriter;
 use crate::service::save_queue::{Change, Save};
 use crate::service::{Core, Error, Result};
-use crate::store::Tx;
-use crate::store::collect::task::{self, Finish, IfLocked};
-use crate::store::collect::{captions, participants, shared_text};
+use crate::store::collect::captions;
+use crate::store::collect::participants::{self, By};
+use crate::store::collect::task::{self, IfLocked};
 use crate::store::study::{conditions, studies};
 
-pub use crate::service::save_queue::Posted;
+pub use crate::service::posted::{Posted, fingerprint};
 
 /// This allows ten for each box of the longest page. Other workers' saves wait while these are written.
 const MAX_EDITS: usize = 1_000;
@@ -59,6 +55,34 @@ pub async fn load(core: &Core, token: Uuid) -> Result<StoredTask> {
         earlier: captions::earlier(conn, submission.id).await?,
         submission,
     })
+}
+
+/// Records that the worker has opened their page, which ends any break that they were taking. The
+/// page is of more use to them than the record, so a failure is only logged.
+pub async fn note_page_load(core: &Core, submission: &WorkerSubmission) {
+    const FOLLOWS_A_REDIRECT_WITHIN: Duration = Duration::from_secs(2);
+    if duration::between(submission.last_seen_at, core.clock.now()) > FOLLOWS_A_REDIRECT_WITHIN
+        && let Err(error) = save(core, submission.token, SaveRequest::default()).await
+    {
+        tracing::warn!("a page load was not recorded: {error:#}");
+    }
+}
+
+/// Tells whether a finisher may see the code and the way back. Outside Prolific these are the same
+/// for all of a person's batches, and so any one can earn them.
+pub async fn has_earned_code(core: &Core, loaded: &StoredTask) -> Result<bool> {
+    let earns = |hold: Option<PayHold>| !hold.is_some_and(PayHold::withholds_code);
+    let submission = &loaded.submission;
+    if earns(submission.pay_hold) || loaded.study.settings.uses_prolific() {
+        return Ok(earns(submission.pay_hold));
+    }
+    let conn = &mut core.db.read().await?;
+    let known = participants::find(conn, submission.study, By::Token(submission.token)).await?;
+    Ok(known.is_some_and(|known| {
+        let own = known.own_visits(&Visitor::FromLastPage(submission.token));
+        own.iter()
+            .any(|visit| visit.is_finished && earns(visit.pay_hold))
+    }))
 }
 
 /// The study that a worker's address belongs to.
@@ -136,14 +160,23 @@ pub async fn submit(core: &Core, token: Uuid, posted: &Arc<Posted>) -> Result<Su
         .await?
         .remove(&token)
         .ok_or_else(unknown_token)?;
-    locked.post(posted, now);
+    let is_timed = locked.post(posted, now);
     LockedSubmission::store(&mut tx, &[&locked]).await?;
     let submitted = if locked.is_finished() {
         Submitted::Finished
     } else if locked.submission.questions.awaits_answers {
         Submitted::Saved
     } else {
-        finish(core, &mut tx, &locked, &study, posted.report.is_some(), now).await?
+        let ending = Ending {
+            at: now,
+            credit: locked.submission.credit(is_timed, now),
+            has_report: posted.report.is_some(),
+        };
+        if finish(core, &mut tx, &locked, &study, ending).await? {
+            Submitted::Finished
+        } else {
+            Submitted::Refused
+        }
     };
     tx.commit().await?;
     Ok(submitted)
@@ -158,100 +191,4 @@ pub async fn comment(core: &Core, token: Uuid, typed: &str) -> Result<()> {
         .ok_or_else(unknown_token)?;
     task::set_comment(&mut tx, submission.id, comment).await?;
     Ok(tx.commit().await?)
-}
-
-/// Checks the captions, credits the time, finds the hits and works out whose work counts.
-async fn finish(
-    core: &Core,
-    tx: &mut Tx,
-    locked: &LockedSubmission,
-    study: &Study,
-    has_report: bool,
-    now: Timestamp,
-) -> Result<Submitted> {
-    let LockedSubmission {
-        submission,
-        entries,
-        ..
-    } = locked;
-    let rule = conditions::get(tx, submission.condition).await?.spec.length;
-    let outcomes: Result<Vec<_>, _> = entries
-        .iter()
-        .map(|entry| entry.stored.draft.outcome(rule))
-        .collect();
-    let Ok(outcomes) = outcomes else {
-        return Ok(Submitted::Refused);
-    };
-
-    let credit = submission.credit(has_report, now);
-    let is_timed = credit.source == TimeSource::Browser;
-    let mut captioned = Vec::new();
-    let mut by_fingerprint = BTreeMap::new();
-    for (entry, outcome) in entries.iter().zip(outcomes) {
-        let active =
-            Duration::from_millis(submission.timeline.millis_at(entry.stored.position).into());
-        let active = is_timed.then(|| duration::whole_seconds(active));
-        let is_compared = outcome == Outcome::Caption && !submission.is_preview();
-        let fingerprint = is_compared.then(|| {
-            let words = PlainWords::new(&entry.stored.draft.text);
-            let fingerprint = shared_text::fingerprint(study.id, &words);
-            by_fingerprint.insert(fingerprint, words);
-            fingerprint
-        });
-        captions::finish(tx, entry.id, outcome == Outcome::Gap, active, fingerprint).await?;
-        captioned.extend((outcome == Outcome::Caption).then_some(entry));
-    }
-
-    let written: Vec<_> = captioned
-        .iter()
-        .map(|entry| Written {
-            text: &entry.stored.draft.text,
-            pasted: entry.pasted,
-            was_begun_after_leaving: entry.was_begun_after_leaving,
-        })
-        .collect();
-    let finish = Finish {
-        credit,
-        pasted_percent: has_report.then(|| signals::pasted_percent(&written)),
-        signals: signals::detect(&written, credit.time),
-        captions: captioned.len(),
-        reported_photos: entries
-            .iter()
-            .filter(|entry| entry.stored.draft.problem.is_some())
-            .count(),
-        has_gaps: captioned.len() < entries.len(),
-    };
-    task::finish(tx, submission.id, &finish, now).await?;
-    if let Some((batch, author)) = submission.batch.zip(submission.author) {
-        mark_shared_text(tx, submission.id, author, &by_fingerprint).await?;
-        let ids: Vec<_> = captioned.iter().map(|entry| entry.id).collect();
-        HitWriter::of_study(tx, study)
-            .await?
-            .add_captions(core, tx, &ids)
-            .await?;
-        submissions::recount(tx, batch).await?;
-    }
-    Ok(Submitted::Finished)
-}
-
-/// Gives the signal for shared text to this submission, and to each other worker's that has too much
-/// in common with it.
-async fn mark_shared_text(
-    tx: &mut Tx,
-    submission: SubmissionId,
-    author: AuthorId,
-    by_fingerprint: &BTreeMap<i64, PlainWords>,
-) -> Result<()> {
-    let mut in_common: BTreeMap<_, Vec<_>> = BTreeMap::new();
-    for (&fingerprint, caption) in by_fingerprint {
-        for other in shared_text::copies(tx, fingerprint, author).await? {
-            in_common.entry(other).or_default().push(caption);
-        }
-    }
-    in_common.retain(|_, captions| signals::is_shared_text(captions));
-    if !in_common.is_empty() {
-        let marked: Vec<_> = in_common.into_keys().chain([submission]).collect();
-        shared_text::add_signal(tx, &marked).await?;
-    }
-    Ok(())
 }

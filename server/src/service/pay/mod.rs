@@ -5,6 +5,7 @@ pub mod api;
 pub mod approvals;
 mod bonuses;
 mod by_hand;
+mod held_work;
 mod locked_payroll;
 pub mod mismatches;
 mod paid_lines;
@@ -13,5 +14,6 @@ pub mod statuses;
 
 pub use bonuses::set_bonus;
 pub use by_hand::{reserve, settle};
+pub use held_work::{HoldDecision, decide_on_hold};
 pub use paid_lines::record;
 pub use reading::{payment, payroll};

@@ -16,11 +16,6 @@ pub async fn find(core: &Core, slug: &str) -> Result<Option<Study>> {
     }
 }
 
-/// Tells whether no study of this install recruits elsewhere than on Prolific.
-pub async fn all_use_prolific(core: &Core) -> Result<bool> {
-    Ok(studies::all_use_prolific(&mut core.db.read().await?).await?)
-}
-
 /// Finds a study for staff. The error names the studies that do exist.
 pub async fn get(core: &Core, slug: &str) -> Result<Study> {
     if let Some(study) = find(core, slug).await? {

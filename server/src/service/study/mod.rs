@@ -21,7 +21,7 @@ pub use editing::{
     condition_names, condition_specs, conditions, conditions_elsewhere, remove_condition,
     save_condition, set_given_out, set_presentation,
 };
-pub use lookup::{ListedStudy, all, all_use_prolific, find, get, list, spec};
+pub use lookup::{ListedStudy, all, find, get, list, spec};
 pub(super) use lookup::{condition_named, selection, stored_spec};
 pub use manage::{Start, set_archived, start};
 pub use overview::{checklist, differences, progress};

@@ -127,6 +127,14 @@ async fn require_unneeded(
             )));
         }
     }
+    if let Some(held) = payroll
+        .held_warning()
+        .filter(|_| !confirmation.despite_unapproved)
+    {
+        return Err(Error::conflict(format!(
+            "{held} If they have been dealt with, say so (on the command line, with --despite-unapproved)"
+        )));
+    }
     if let (unapproved @ 1.., false) =
         (payroll.undecided().count(), confirmation.despite_unapproved)
     {

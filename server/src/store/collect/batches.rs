@@ -11,7 +11,7 @@ use crate::store::versions::OF_STUDY;
 use crate::store::{Conn, Result, Tx};
 
 from_row!(Held { condition = "condition_id", batch = "batch_id", image_group, live_holders = "holders", last_heard_at });
-from_row!(Holder { id, consented_at, is_finished, is_excluded, questions, awaits_acceptance, on_prolific = "prolific_status" });
+from_row!(Holder { id, author = "author_id", consented_at, is_finished, is_excluded, questions, awaits_acceptance, on_prolific = "prolific_status" });
 
 /// A condition's first batches that nobody is working on.
 struct FirstFree {
@@ -119,7 +119,7 @@ pub async fn held(conn: &mut Conn, study: StudyId, live_since: Timestamp) -> Res
 
 pub async fn holders(conn: &mut Conn, batch: BatchId) -> Result<Vec<Holder>> {
     sql!(
-        "SELECT id, consented_at, awaits_acceptance, prolific_status, awaits_answers, wrong_tries,
+        "SELECT id, author_id, consented_at, awaits_acceptance, prolific_status, awaits_answers, wrong_tries,
            finished_at IS NOT NULL AS is_finished, exclusion_reason IS NOT NULL AS is_excluded
          FROM submissions WHERE batch_id = $1 AND status <> 'erased'",
         batch,

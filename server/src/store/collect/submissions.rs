@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use tacit_domain::Timestamp;
+use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::collect::progress::SubmissionCounts;
 use tacit_domain::collect::submission::{CreditedTime, Filter, Grant, OtherSubmission, Submission};
 use tacit_domain::id::{AuthorId, ConditionId, StudyId, SubmissionId};
@@ -32,7 +33,7 @@ from_row!(Submission {
     is_excluded_alone,
     comment,
     prolific_study_id, on_prolific, prolific_reward,
-    approval_asked_at, bonus_read_at, grant, recorded, held,
+    approval_asked_at, bonus_read_at, pay_hold, grant, recorded, held,
 });
 from_row!(CreditedTime { time = "seconds", source = "time_source" });
 from_row!(Option<CreditedTime> if "seconds");
@@ -63,7 +64,7 @@ const SUBMISSIONS: &str = "SELECT s.id, s.author_id, a.number AS worker, s.visit
         s.currency, s.bonus_cap, s.pasted_percent, s.signals, s.reported_photos, s.exclusion_reason, s.is_excluded_alone,
         s.comment, s.prolific_study_id, s.prolific_status, s.prolific_code, s.prolific_seconds,
     s.prolific_bonus, s.granted_bonus, s.grant_reason, s.grant_is_early, s.prolific_reward,
-    s.approval_asked_at, s.bonus_read_at,
+    s.approval_asked_at, s.bonus_read_at, s.pay_hold,
     (SELECT CAST(COALESCE(SUM(l.amount + l.adopted), 0) AS BIGINT)
      FROM payment_lines l JOIN payments p ON p.id = l.payment_id
      WHERE l.submission_id = s.id AND p.state = 'paid') AS recorded,
@@ -146,7 +147,9 @@ fn matching(filter: Filter) -> &'static str {
         }
         Filter::Withdrawn => "s.status IN ('returned', 'rejected')",
         Filter::FailedQuestions => "s.status = 'failed_questions'",
-        Filter::Pending => "s.status = 'pending'",
+        Filter::Pending => {
+            "(s.status = 'pending' OR s.pay_hold <> 'refused' AND s.status NOT IN ('returned', 'rejected'))"
+        }
         Filter::Signals => "s.signals <> ''",
         Filter::Reported => "s.reported_photos > 0",
         Filter::Comments => "s.comment IS NOT NULL",
@@ -287,6 +290,16 @@ pub async fn accept(tx: &mut Tx, id: SubmissionId) -> Result<()> {
     sql!(
         "UPDATE submissions SET awaits_acceptance = FALSE WHERE id = $1",
         id
+    )
+    .change_one(tx)
+    .await
+}
+
+pub async fn set_pay_hold(tx: &mut Tx, id: SubmissionId, hold: Option<PayHold>) -> Result<()> {
+    sql!(
+        "UPDATE submissions SET pay_hold = $2 WHERE id = $1",
+        id,
+        hold
     )
     .change_one(tx)
     .await

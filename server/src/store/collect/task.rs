@@ -2,9 +2,11 @@
 
 use tacit_domain::Timestamp;
 use tacit_domain::collect::device::Device;
+use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::collect::signals::Signal;
-use tacit_domain::collect::submission::{CreditedTime, Placement, WorkerSubmission};
+use tacit_domain::collect::submission::{CreditedTime, Placement};
 use tacit_domain::collect::visitor::{KnownParticipant, QuestionState, Visitor};
+use tacit_domain::collect::worker_submission::WorkerSubmission;
 use tacit_domain::id::{BatchId, ConditionId, StudyId, SubmissionId};
 use tacit_domain::images::Digest;
 use tacit_domain::study::Study;
@@ -16,13 +18,14 @@ use crate::store::{Conn, Result, Tx};
 from_row!(WorkerSubmission {
     id, token, study = "study_id", condition = "condition_id", batch = "batch_id",
     author = "author_id",
-    questions, consented_at,
-    finished_at, last_seen_at, timeline, has_untimed_work, comment,
+    questions, estimate = "estimate_seconds", idle_after = "idle_after_seconds", consented_at,
+    finished_at, last_seen_at, timeline, has_untimed_work, signals, pay_hold, comment,
 });
 
 const WORKER_SUBMISSIONS: &str = "SELECT id, token, study_id, condition_id, batch_id, author_id,
-    awaits_answers, wrong_tries, consented_at, finished_at,
-    last_seen_at, timeline, has_untimed_work, comment FROM submissions";
+    awaits_answers, wrong_tries, consented_at, finished_at, estimate_seconds,
+    (SELECT t.idle_after_seconds FROM studies t WHERE t.id = submissions.study_id) AS idle_after_seconds,
+    last_seen_at, timeline, has_untimed_work, signals, pay_hold, comment FROM submissions";
 
 /// A worker's address leads nowhere once their submission is erased or their study is deleted. Nor
 /// does it if they left it unfinished, and the study has since lost the ids that it would pay by.
@@ -103,6 +106,7 @@ pub struct NewSubmission<'a> {
     pub known: Option<&'a KnownParticipant>,
     pub questions: QuestionState,
     pub device: Device,
+    pub signals: Vec<Signal>,
     pub consent_digest: Digest,
     pub consent_text: String,
 }
@@ -117,10 +121,6 @@ pub async fn insert(tx: &mut Tx, new: &NewSubmission<'_>, now: Timestamp) -> Res
     .await?;
     let batch = new.batch;
     let link = new.visitor.on_prolific();
-    let consent_key = match new.visitor {
-        Visitor::Anonymous { consent_key, .. } => *consent_key,
-        _ => None,
-    };
     let status = if batch.is_some() {
         "unfinished"
     } else {
@@ -131,11 +131,11 @@ pub async fn insert(tx: &mut Tx, new: &NewSubmission<'_>, now: Timestamp) -> Res
         "INSERT INTO submissions (token, study_id, condition_id, batch_id, placement, status,
              participant_id, prolific_submission_id, prolific_study_id, device, consent_digest,
              estimate_seconds, hourly_rate, currency, bonus_cap, consented_at, last_seen_at, prolific_reward,
-            author_id, visit, consent_key, awaits_answers, wrong_tries)
+            author_id, visit, consent_key, awaits_answers, wrong_tries, access_group, signals)
          VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $16,
              (SELECT reward FROM prolific_listings
               WHERE study_id = $2 AND prolific_id = $9 AND COALESCE(currency, $14) = $14),
-            $17, $18, $19, $20, $21)
+            $17, $18, $19, $20, $21, $22, $23)
          RETURNING id",
         new.token,
         new.study.id,
@@ -155,9 +155,11 @@ pub async fn insert(tx: &mut Tx, new: &NewSubmission<'_>, now: Timestamp) -> Res
         now,
         new.known.map(|known| known.author),
         new.known.map_or(0, |known| known.visits.len()) + 1,
-        consent_key,
+        new.visitor.consent_key(),
         new.questions.awaits_answers,
         new.questions.wrong_tries,
+        new.known.map_or(1, |known| known.access_group(new.visitor)),
+        new.signals,
     )
     .one(tx)
     .await
@@ -195,15 +197,16 @@ pub struct Finish {
     pub captions: usize,
     pub reported_photos: usize,
     pub has_gaps: bool,
+    pub pay_hold: Option<PayHold>,
 }
 
 pub async fn finish(tx: &mut Tx, id: SubmissionId, finish: &Finish, now: Timestamp) -> Result<()> {
     sql!(
         "UPDATE submissions SET finished_at = $2, seconds = $3, time_source = $4, pasted_percent = $5,
-             signals = $6, captions = $7, reported_photos = $8, awaits_acceptance = $9
+             signals = $6, captions = $7, reported_photos = $8, awaits_acceptance = $9, pay_hold = $10
          WHERE id = $1 AND finished_at IS NULL",
         id, now, finish.credit.time, finish.credit.source, finish.pasted_percent, finish.signals,
-        finish.captions, finish.reported_photos, finish.has_gaps,
+        finish.captions, finish.reported_photos, finish.has_gaps, finish.pay_hold,
     )
     .change_one(tx).await
 }

@@ -15,6 +15,7 @@ use tacit_domain::benchmarks::{Compute, Options};
 use tacit_domain::collect::activity::Timeline;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::draft::PhotoProblem;
+use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::collect::submission::{Placement, Status, TimeSource};
 use tacit_domain::id::{
     AnswerSetId, AuditId, AuthorId, BatchId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId,
@@ -124,7 +125,7 @@ stored_as!(i64, |count| saturate(*count), |count| Ok(count.try_into()?); usize, 
 stored_as!(i64, |amount| saturate(amount.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
-    AuthorKind, BaseUrl, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, PaperRow, ParticipantId, Placement, PaymentState, ProlificId, ProlificStatus, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
+    AuthorKind, BaseUrl, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, PaperRow, ParticipantId, Placement, PayHold, PaymentState, ProlificId, ProlificStatus, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
     Status, StudyState, TimeSource, UserName, Verdict);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
 

@@ -20,7 +20,7 @@ from_row!(Study {
     created_at
 });
 from_row!(Settings {
-    slug, title, image_set, first_images, images_per_worker, captions_per_image, recruitment, participant_parameter, return_url, submissions_per_participant,
+    slug, title, image_set, first_images, images_per_worker, captions_per_image, recruitment, participant_parameter, return_url, screen_out_url, submissions_per_participant,
     abandon_after = "abandon_after_seconds", idle_after = "idle_after_seconds", terms, fee,
     completion_code, no_consent_code, exclude_participants_of, verify_arrivals, contact, protocol,
     consent, debrief, language, replacements, no_ai_notice,
@@ -33,12 +33,6 @@ const STUDIES: &str = "SELECT * FROM studies WHERE NOT is_deleted";
 /// Lists the studies, newest first.
 pub async fn all(conn: &mut Conn) -> Result<Vec<Study>> {
     sql!("{STUDIES} ORDER BY id DESC").all(conn).await
-}
-
-pub async fn all_use_prolific(conn: &mut Conn) -> Result<bool> {
-    sql!("SELECT NOT EXISTS ({STUDIES} AND recruitment <> 'prolific')")
-        .one(conn)
-        .await
 }
 
 pub async fn by_slug(conn: &mut Conn, slug: &Slug) -> Result<Option<Study>> {
@@ -102,6 +96,7 @@ pub async fn save(
             settings.participant_parameter.to_param(),
         ),
         ("return_url", settings.return_url.to_param()),
+        ("screen_out_url", settings.screen_out_url.to_param()),
         (
             "submissions_per_participant",
             settings.submissions_per_participant.to_param(),

@@ -1,4 +1,4 @@
-//! A browser without scripts. It follows no redirect by itself, and keeps only a staff cookie.
+//! A browser without scripts. It follows no redirect by itself, and keeps only the cookie that it is given.
 
 use std::sync::LazyLock;
 

@@ -31,7 +31,7 @@ use tokio::net::TcpListener;
 pub use browser::{Browser, Page};
 pub use photo_host::PhotoHost;
 pub use process::Process;
-pub use worker::{ProlificIds, Worker, ids, link};
+pub use worker::{ProlificIds, Worker, agree, ids, link};
 
 pub const CODE: &str = "C1A2B3C4";
 pub const PASSWORD: &str = "correct horse";
@@ -318,9 +318,8 @@ impl Site {
 
     pub async fn apply(&self, file: &str) -> tacit::service::Result<Study> {
         let spec = study_file::read(file.as_bytes()).unwrap().spec;
-        Ok(study::apply(&self.core, &Actor::command_line(), spec)
-            .await?
-            .study)
+        let applied = Box::pin(study::apply(&self.core, &Actor::command_line(), spec)).await?;
+        Ok(applied.study)
     }
 
     pub async fn open(&self, file: &str) {

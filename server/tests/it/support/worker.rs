@@ -15,6 +15,12 @@ pub fn link(slug: &str, number: usize) -> String {
     format!("/s/{slug}?PROLIFIC_PID={participant}&STUDY_ID={STUDY_ID}&SESSION_ID={submission}")
 }
 
+/// Sends the consent form on this page, as a browser would.
+pub async fn agree(browser: &Browser, form: &Page) -> Page {
+    let action = &form.attributes("form[action]", "action")[0];
+    browser.submit(action, form, &[("consent", "yes")]).await
+}
+
 pub struct ProlificIds {
     pub participant: String,
     pub submission: String,
@@ -37,12 +43,16 @@ pub struct Worker {
 
 impl Worker {
     pub async fn consent(browser: Browser, link: &str) -> Self {
-        let path = browser
-            .post(link, &[("consent", "yes")])
-            .await
-            .location()
-            .to_owned();
-        Self::at(browser, path).await
+        let answer = browser.post(link, &[("consent", "yes")]).await;
+        Self::after(browser, &answer).await
+    }
+
+    /// Takes up the work that this answer to a consent form leads to, with any cookie that it sets.
+    pub async fn after(mut browser: Browser, answer: &Page) -> Self {
+        if answer.headers.contains_key("set-cookie") {
+            browser = browser.with_cookie_of(answer);
+        }
+        Self::at(browser, answer.location().to_owned()).await
     }
 
     /// Takes up the work at this secret address.

@@ -176,6 +176,7 @@ pub(crate) fn status_badge(submission: &Submission, study: &Study, now: Timestam
             badge("bad", "failed the questions, and excluded")
         }
         Status::FailedQuestions => badge("plain", "failed the questions"),
+        Status::Restarted => badge("plain", "begun again elsewhere"),
         Status::Returned | Status::Rejected => badge("plain", submission.status),
         Status::Unfinished if is_live => badge("info", "working"),
         Status::Unfinished => badge("plain", "abandoned"),

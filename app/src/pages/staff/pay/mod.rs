@@ -46,7 +46,13 @@ impl PayPage {
         } else {
             self.by_person(frame)
         };
-        let body = (refusal(self.error.clone()), main, self.ledger()).prerender();
+        let body = (
+            refusal(self.error.clone()),
+            self.held_work(),
+            main,
+            self.ledger(),
+        )
+            .prerender();
         frame
             .study_page(&self.study, Tab::Pay, body)
             .with_staff_islands()
@@ -63,6 +69,24 @@ impl PayPage {
             class,
             label,
         )
+    }
+
+    /// Names the finished work that none of the lists below holds.
+    fn held_work(&self) -> AnyView {
+        let list = routes::SUBMISSIONS.path(&self.study.settings.slug);
+        let held = self.payroll.held_warning().map(|text| {
+            view! {
+                <p class="notice warn">
+                    {text}" "<a href=format!("{list}?show=pending")>"Look at it"</a>
+                </p>
+            }
+        });
+        let refused = self.payroll.refused_warning();
+        (
+            held,
+            refused.map(|text| view! { <p class="notice warn">{text}</p> }),
+        )
+            .prerender()
     }
 
     fn open_payments(&self) -> AnyView {

@@ -172,7 +172,7 @@ impl PayPage {
         let list = view! {
             <p>
                 {format!(
-                    "{} to approve: all who finished, surplus and excluded too.",
+                    "{} to approve: all who finished and are not held, surplus and excluded too.",
                     plural(count, "submission"),
                 )}
             </p>

@@ -139,9 +139,9 @@ pub(crate) fn for_prolific(places: usize, settings: &Settings, url: &str) -> Any
 /// Renders the link of a study that recruits through a panel, or from anyone.
 pub(crate) fn link_to_share(settings: &Settings, url: &str) -> AnyView {
     let advice = match settings.recruitment {
-        Recruitment::Panel => format!(
-            "Put each person’s id in place of {SAMPLE_ID}, or have the panel do so. Whoever knows an id can open that person’s work."
-        ),
+        Recruitment::Panel => {
+            format!("Put each person’s id in place of {SAMPLE_ID}, or have the panel do so.")
+        }
         _ => "Anyone who has this link can take part.".into(),
     };
     let code = settings

@@ -132,6 +132,7 @@ fn group_of(key: Setting) -> Option<&'static str> {
         S::Recruitment
         | S::ParticipantParameter
         | S::ReturnUrl
+        | S::ScreenOutUrl
         | S::SubmissionsPerParticipant
         | S::FeePercent
         | S::CompletionCode

@@ -13,7 +13,7 @@ use crate::http::App;
 use crate::http::client::ClientAddress;
 use crate::http::page::{page, page_with, see_other};
 use crate::http::router::Routes;
-use crate::http::staff::auth::begin_session;
+use crate::http::sessions::begin_session;
 use crate::http::throttle::SignInAttempt;
 use crate::service::Result;
 use crate::service::accounts::{self, Pass};

@@ -20,7 +20,8 @@ use crate::http::client::ClientAddress;
 use crate::http::error::refusal;
 use crate::http::page::{page, page_with, refused, see_other};
 use crate::http::router::Routes;
-use crate::http::staff::auth::{Admin, Reviewer, begin_session};
+use crate::http::sessions::begin_session;
+use crate::http::staff::auth::{Admin, Reviewer};
 use crate::service::accounts::{self, Access, setup};
 use crate::service::{Core, Result};
 

@@ -1,6 +1,7 @@
 //! The forms by which a researcher decides on a submission and its worker.
 
 use leptos::prelude::*;
+use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::collect::submission::Status;
 
 use super::{DecisionForm, RefusedForm, SubmissionPage};
@@ -47,13 +48,14 @@ impl SubmissionPage {
             .iter()
             .all(|entry| entry.stored.draft.problem.is_some())
         {
-            "Every photo was reported. If you accept, the batch is done with no caption at all. To have someone else do it, exclude this submission; its worker is paid either way."
+            "Every photo was reported. If you accept, the batch is done with no caption at all. To have someone else do it, exclude this submission."
         } else {
             "Reported photos have no caption. If you accept, the rest count and the batch is done."
         };
+        let ends_hold = self.detail.submission.pay_hold == Some(PayHold::MostlyReported);
         let accept = (self.detail.submission.status == Status::Pending).then(|| {
             view! {
-                <p>{outcome}</p>
+                <p>{outcome}{ends_hold.then_some(" Accepting also allows their pay or credit.")}</p>
                 {warning}
                 {post_button(action.clone(), ("decision", "accept"), "primary", "Accept with gaps")}
                 <hr />

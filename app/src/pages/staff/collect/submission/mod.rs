@@ -1,6 +1,7 @@
 //! One submission: its captions, how it was made, and the decision whether it counts.
 
 mod decisions;
+mod pay_hold;
 
 use std::time::Duration;
 
@@ -44,6 +45,8 @@ pub enum DecisionForm {
     },
     Restore,
     Accept,
+    AllowPay,
+    RefusePay,
     Bar,
     LiftBar,
     SetAside {
@@ -102,6 +105,7 @@ impl SubmissionPage {
                     </ol>
                 </div>
                 <div>
+                    {self.pay_hold_form()}
                     <section class="card">{self.decision_forms()}{self.bar_form()}</section>
                     <section class="card">{self.bonus_form()}</section>
                     <section class="card">{self.facts(frame)}{self.erasure_form()}</section>

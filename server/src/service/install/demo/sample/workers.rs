@@ -8,7 +8,7 @@ use itertools::Itertools;
 use tacit_domain::collect::activity::{Report, Span};
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::draft::Draft;
-use tacit_domain::collect::visitor::Visitor;
+use tacit_domain::collect::visitor::{Secrets, Visitor};
 use tacit_domain::study::Study;
 use tacit_domain::words::count_words;
 use uuid::Uuid;
@@ -68,12 +68,13 @@ impl<'a> Crowd<'a> {
     pub async fn work_until(&mut self, workers: usize) -> Result<()> {
         while self.arrived < workers {
             self.arrived += 1;
-            let visitor = Visitor::Panel(format!("generated-{:02}", self.arrived).parse()?);
+            let id = format!("generated-{:02}", self.arrived).parse()?;
+            let visitor = Visitor::Panel(id, Secrets::default());
             match arrival::consent(&self.core, self.study, &visitor, None, Device::Computer).await?
             {
                 Arrival::Working(_) if self.arrived == LEAVES_EARLY => {}
                 Arrival::Working(token) => self.work(token).await?,
-                Arrival::Invited(_) | Arrival::Refused(_) => break,
+                Arrival::Invited(_) | Arrival::AskWho | Arrival::Refused(_) => break,
             }
         }
         Ok(())
@@ -128,6 +129,7 @@ impl<'a> Crowd<'a> {
                 drafts,
                 report: Some(report),
                 finish: true,
+                ..Posted::default()
             }),
         )
         .await?;

@@ -1,20 +1,22 @@
-//! The session cookie, and its store in Tacit's own database.
+//! The session cookie, who is signed in by it, and its store in Tacit's own database.
 
 use std::fmt;
 
 use async_trait::async_trait;
 use tacit_domain::Timestamp;
+use tacit_domain::accounts::User;
 use tower_sessions::cookie::SameSite;
 use tower_sessions::cookie::time::Duration;
 use tower_sessions::session::{Id, Record};
 use tower_sessions::session_store::{Error, Result};
-use tower_sessions::{Expiry, SessionManagerLayer, SessionStore};
+use tower_sessions::{Expiry, Session, SessionManagerLayer, SessionStore};
 
 use crate::http::App;
-use crate::service::Core;
-use crate::service::accounts::sessions;
+use crate::service::accounts::{self, Pass, sessions};
+use crate::service::{self, Core};
 
 const LIFETIME: Duration = Duration::days(14);
+const PASS: &str = "pass";
 
 /// Returns the layer that reads and sets the session cookie.
 pub(super) fn layer(app: &App) -> SessionManagerLayer<Store> {
@@ -24,6 +26,26 @@ pub(super) fn layer(app: &App) -> SessionManagerLayer<Store> {
         .with_same_site(SameSite::Lax)
         .with_secure(app.config.public_url.is_https())
         .with_expiry(Expiry::OnInactivity(LIFETIME))
+}
+
+pub(super) async fn signed_in_user(
+    core: &Core,
+    session: &Session,
+) -> service::Result<Option<User>> {
+    match session.get(PASS).await.map_err(anyhow::Error::from)? {
+        Some(pass) => accounts::holder(core, pass).await,
+        None => Ok(None),
+    }
+}
+
+/// Signs the session in. It gets a new id, so that one planted in the browser beforehand gains
+/// nothing.
+pub(super) async fn begin_session(session: &Session, pass: Pass) -> service::Result<()> {
+    session.cycle_id().await.map_err(anyhow::Error::from)?;
+    Ok(session
+        .insert(PASS, pass)
+        .await
+        .map_err(anyhow::Error::from)?)
 }
 
 #[derive(Clone)]

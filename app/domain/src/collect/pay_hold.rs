@@ -1,0 +1,33 @@
+//! Finished work that earns nothing unless a researcher says so.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum PayHold {
+    /// More than half of the photos were reported, and not described.
+    MostlyReported,
+    /// The worker had already finished the same photos in another browser.
+    Repeated,
+    /// A researcher has decided against paying.
+    Refused,
+}
+
+impl PayHold {
+    /// Decides for a submission that is being finished.
+    pub fn at_finish(captions: usize, reported_photos: usize, is_repeat: bool) -> Option<Self> {
+        if reported_photos > captions {
+            Some(Self::MostlyReported)
+        } else {
+            is_repeat.then_some(Self::Repeated)
+        }
+    }
+
+    pub fn awaits_decision(self) -> bool {
+        self != Self::Refused
+    }
+
+    /// Tells whether the worker goes without the completion code and the way back. Repeated work
+    /// is real work, and a panel gives one person credit once.
+    pub fn withholds_code(self) -> bool {
+        self != Self::Repeated
+    }
+}

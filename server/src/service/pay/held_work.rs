@@ -1,0 +1,49 @@
+//! A researcher's decision on work that earns nothing without one.
+
+use tacit_domain::collect::pay_hold::PayHold;
+use tacit_domain::id::SubmissionId;
+use tacit_domain::study::Study;
+
+use crate::service::collect::submissions::get;
+use crate::service::{Actor, Core, Error, Result, changes};
+use crate::store::collect::submissions;
+use crate::store::pay::payroll;
+use crate::store::study::studies;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum HoldDecision {
+    /// It is paid like any other work, and its worker gets the code. That cannot be taken back.
+    Allow,
+    Refuse,
+}
+
+pub async fn decide_on_hold(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    id: SubmissionId,
+    decision: HoldDecision,
+) -> Result<()> {
+    let mut tx = core.db.write().await?;
+    studies::lock(&mut tx, study.id).await?;
+    let submission = get(&mut tx, study, id).await?;
+    let name = submission.name();
+    let (hold, action) = match decision {
+        _ if submission.finished_at.is_none() => {
+            return Err(Error::conflict(format!("{name} has not finished")));
+        }
+        HoldDecision::Allow => (None, format!("Allowed the pay of {name}")),
+        HoldDecision::Refuse if submission.pay_hold.is_none() => {
+            return Err(Error::conflict(format!(
+                "the pay of {name} is not held, or has been allowed, so they may have their code already"
+            )));
+        }
+        HoldDecision::Refuse => (Some(PayHold::Refused), format!("Refused the pay of {name}")),
+    };
+    if hold == submission.pay_hold {
+        return Ok(());
+    }
+    payroll::raise_revision(&mut tx, study.id).await?;
+    submissions::set_pay_hold(&mut tx, id, hold).await?;
+    changes::commit(core, tx, actor, Some(study), action).await
+}
