@@ -95,6 +95,9 @@ pub fn coco_id(name: &str) -> Option<u32> {
 pub struct ImportProgress {
     pub total: usize,
     pub added: usize,
+    /// Images that the set had, and whose lost photos are stored again.
+    #[serde(default)]
+    pub restored: usize,
     pub already_there: usize,
     pub skipped: usize,
     /// The first of the skipped files, with reasons, one on each line.
@@ -109,7 +112,7 @@ impl ImportProgress {
 
     /// Counts the files that have been dealt with.
     pub fn done(&self) -> usize {
-        self.added + self.already_there + self.skipped
+        self.added + self.restored + self.already_there + self.skipped
     }
 
     /// Counts a file as skipped, and returns a line that names the file and the reason.
@@ -127,9 +130,13 @@ impl fmt::Display for ImportProgress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let there = grouped(self.already_there);
         let skipped = grouped(self.skipped);
+        let restored = match self.restored {
+            0 => String::new(),
+            photos => format!("{} restored, ", plural(photos, "lost photo")),
+        };
         write!(
             f,
-            "{} added, {there} already there, {skipped} skipped",
+            "{} added, {restored}{there} already there, {skipped} skipped",
             plural(self.added, "image")
         )
     }

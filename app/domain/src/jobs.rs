@@ -28,6 +28,7 @@ pub enum JobKind {
     ImportBenchmark,
     AnswerWithModel,
     LoadReport,
+    SaveAudit,
 }
 
 impl JobKind {
@@ -50,15 +51,16 @@ impl JobKind {
             Self::CaptionWithModel => "A model is captioning the photos of",
             Self::JudgeWithModel => "A model is judging the hits of",
             Self::ImportBenchmark => "Importing the benchmark",
+            Self::SaveAudit => "Saving the audit",
             Self::AnswerWithModel => "Putting benchmarks’ items to the model",
         };
         format!("{action} “{subject}”")
     }
 
     /// Tells whether a page may stop waiting for it. Payments and approvals begin with a sync, and
-    /// whoever makes one must see what comes of it.
+    /// whoever makes one must see what comes of it. Only the page can tell how an audit read its file.
     pub fn may_outlast_request(self) -> bool {
-        self != Self::SyncProlific
+        !matches!(self, Self::SyncProlific | Self::SaveAudit)
     }
 
     /// Tells whether it changes a study's captions, hits or labels. A study runs such jobs one at a
@@ -81,6 +83,7 @@ impl JobKind {
             | Self::CaptionWithModel
             | Self::JudgeWithModel
             | Self::ImportBenchmark
+            | Self::SaveAudit
             | Self::AnswerWithModel
             | Self::SyncProlific => false,
         }

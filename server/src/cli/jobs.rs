@@ -10,6 +10,7 @@ use tacit_domain::words::grouped;
 
 use super::console::{print, warn};
 use crate::formats::results::report::terminal_table;
+use crate::service::images::files;
 use crate::service::{Core, JobEvent, Watcher, jobs};
 
 /// A command has one bar, above which it can print with `suspend`.
@@ -42,6 +43,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         }
         Command::Resume => {
             jobs::finish_all(core).await?;
+            files::remove_unowned(core).await?;
             tell!("No job is running.");
         }
         Command::Cancel { job } => {

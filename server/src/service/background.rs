@@ -1,4 +1,4 @@
-//! What a server does by itself: it takes over abandoned jobs, and syncs with Prolific.
+//! What a server does by itself: it takes over abandoned jobs, removes the files that they have left, and syncs with Prolific.
 
 use std::time::Duration;
 
@@ -8,12 +8,13 @@ use tacit_domain::id::JobId;
 use tacit_domain::jobs::JobKind;
 
 use super::collect::{caption_import, caption_removal};
+use super::images::files;
 use super::jobs::{self, Job};
 use super::pay::statuses;
 use super::results::report;
 use super::review::{label_import, label_removal, next_version, reviewers, rules_change};
 use super::study::{deletion, layout, purge};
-use super::{Core, Result, benchmarks, images, models};
+use super::{Core, Result, audit, benchmarks, images, models};
 
 /// Whether a server syncs its studies with Prolific from time to time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,12 +26,14 @@ pub enum TimedSync {
 /// Runs until it is dropped.
 pub async fn run(core: Core, timed_sync: TimedSync) {
     let resuming = every(Duration::from_secs(2), || resume_abandoned_jobs(&core));
+    let removing = every(Duration::from_mins(1), || files::remove_unowned(&core));
     match timed_sync {
         TimedSync::On => drop(tokio::join!(
             resuming,
+            removing,
             every(statuses::SYNC_EVERY / 10, || statuses::sync_due(&core))
         )),
-        TimedSync::Off => resuming.await,
+        TimedSync::Off => drop(tokio::join!(resuming, removing)),
     }
 }
 
@@ -78,6 +81,7 @@ pub(super) fn resume_job(core: Core, id: JobId) -> BoxFuture<'static, Result<()>
             JobKind::MergeReviewers => reviewers::resume(job).await,
             JobKind::SyncProlific => statuses::give_up(job).await,
             JobKind::ImportBenchmark => benchmarks::give_up(job).await,
+            JobKind::SaveAudit => audit::give_up(job).await,
             JobKind::CaptionWithModel | JobKind::JudgeWithModel | JobKind::AnswerWithModel => {
                 models::resume(job).await
             }

@@ -1,12 +1,14 @@
 //! Everything that a use case can reach.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
 use futures_util::future::BoxFuture;
 use tacit_domain::id::JobId;
-use tokio::time::timeout;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, timeout};
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
@@ -26,6 +28,8 @@ pub struct Core {
     pub(super) folder: PathBuf,
     pub(super) prolific: Option<Client>,
     pub(super) saves: SaveQueue,
+    /// When a health check last found that the database could grow.
+    pub(super) last_had_room: Arc<Mutex<Option<Instant>>>,
     /// Holds the work that must outlive its request, and that [`Self::close`] waits for.
     pub(super) tasks: TaskTracker,
     /// Tells jobs to stop after their present step, so that the next process resumes them.
@@ -74,6 +78,17 @@ impl Core {
     /// Lists the copies of the database that were kept before upgrades.
     pub fn upgrade_copies(&self) -> Result<Vec<PathBuf>> {
         Ok(store::upgrade_copies(&self.folder)?)
+    }
+
+    /// Clears away the places in which erased rows would linger: SQLite's log, and those copies.
+    pub(super) async fn remove_traces(&self) -> Result<()> {
+        for copy in self.upgrade_copies()? {
+            match std::fs::remove_file(&copy) {
+                Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
+                removed => removed.with_context(|| format!("cannot delete {}", copy.display()))?,
+            }
+        }
+        Ok(self.db.flush_log().await?)
     }
 
     /// Returns the folder for files too large for memory.

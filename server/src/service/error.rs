@@ -53,9 +53,9 @@ fn list_mistakes(mistakes: &[Mistake<Setting>]) -> String {
     mistakes.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-/// What was done before an internal error.
+/// What an internal error has left done or undone, in words that may be shown.
 #[derive(Debug, thiserror::Error)]
-#[error("{0}, but the next step failed")]
+#[error("{0}")]
 pub struct Done(String);
 
 impl Error {
@@ -103,16 +103,32 @@ impl Error {
     /// Returns a function that adds to an error what was already `done`, and so was not rolled
     /// back.
     pub fn after<E: Into<Self>>(done: impl Into<String>) -> impl FnOnce(E) -> Self {
-        |error| match error.into() {
-            Self::Internal(cause) => Self::Internal(cause.context(Done(done.into()))),
-            refusal => Self::conflict(format!("{}: {refusal}", Done(done.into()))),
+        |error| {
+            let done = format!("{}, but the next step failed", done.into());
+            error.into().with_effect(done)
         }
+    }
+
+    /// Says what has come of the request in spite of the error.
+    pub fn with_effect(self, effect: String) -> Self {
+        let Self::Internal(mut cause) = self else {
+            return Self::conflict(format!("{effect}: {self}"));
+        };
+        match cause.downcast_mut::<Done>() {
+            Some(Done(later)) => *later = format!("{effect}: {later}"),
+            None => cause = cause.context(Done(effect)),
+        }
+        Self::Internal(cause)
     }
 
     /// Returns the text that may be shown to whoever asked.
     pub fn for_users(&self) -> String {
+        const INTERNAL: &str = "something went wrong on the server; its log has the cause";
         match self {
-            Self::Internal(_) => "something went wrong on the server; its log has the cause".into(),
+            Self::Internal(cause) => match cause.downcast_ref::<Done>() {
+                Some(done) => format!("{done}: {INTERNAL}"),
+                None => INTERNAL.into(),
+            },
             refusal => refusal.to_string(),
         }
     }
@@ -169,9 +185,4 @@ macro_rules! internal {
     )+};
 }
 
-internal!(
-    crate::store::Error,
-    object_store::Error,
-    std::io::Error,
-    zip::result::ZipError
-);
+internal!(crate::store::Error, std::io::Error, zip::result::ZipError);

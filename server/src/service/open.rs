@@ -2,6 +2,7 @@
 
 use std::fs::DirBuilder;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::Context;
 use tokio_util::sync::CancellationToken;
@@ -45,6 +46,7 @@ impl Core {
             folder: folder.to_owned(),
             prolific: None,
             saves: SaveQueue::default(),
+            last_had_room: Arc::default(),
             closing: CancellationToken::new(),
             resume_job: background::resume_job,
             tasks: TaskTracker::new(),

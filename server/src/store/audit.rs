@@ -9,7 +9,7 @@ use tacit_domain::review::label::{Inclusion, Stage, Verdict};
 use tacit_domain::study::lexicon::Lexicon;
 
 use super::db::{Query, ROWS_AT_ONCE, from_row, insert_rows, params, sql};
-use super::{Conn, Result, Tx};
+use super::{Conn, Result, Tx, files};
 
 pub struct NewHit {
     pub type_name: String,
@@ -151,15 +151,15 @@ pub async fn labels(conn: &mut Conn, audit: AuditId, lexicon: &Lexicon) -> Resul
     Ok(labels)
 }
 
-/// Deletes an audit with its hits and labels, and returns the photos that it held.
-pub async fn delete(tx: &mut Tx, id: AuditId) -> Result<Vec<Digest>> {
+/// Deletes an audit with its hits and labels, and releases its photos.
+pub async fn delete(tx: &mut Tx, id: AuditId) -> Result<()> {
     let photos = sql!(
         "SELECT photo FROM audit_examples JOIN hits ON id = hit_id WHERE audit_id = $1 AND photo IS NOT NULL",
         id
     );
-    let photos = photos.all(tx).await?;
+    let photos: Vec<Digest> = photos.all(tx).await?;
+    files::release(tx, &photos).await?;
     sql!("DELETE FROM audits WHERE id = $1", id)
         .change_one(tx)
         .await
-        .map(|()| photos)
 }

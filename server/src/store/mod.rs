@@ -8,6 +8,7 @@ pub mod benchmarks;
 pub mod changes;
 pub mod collect;
 mod db;
+pub mod files;
 pub mod images;
 pub mod jobs;
 pub mod models;

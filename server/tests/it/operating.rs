@@ -264,17 +264,12 @@ async fn logs_and_metrics_name_routes_and_nothing_of_a_worker() {
 #[tokio::test(flavor = "multi_thread")]
 async fn the_doctor_finds_lost_photos() {
     let site = Site::small().await;
-    assert!(
-        site.install
-            .run("doctor")
-            .0
-            .contains("2 photos checked of 2")
-    );
+    assert!(site.install.run("doctor").0.contains("2 photos checked"));
     std::fs::remove_dir_all(site.install.path("data/photos")).unwrap();
     let examined = site.install.command("doctor").output().unwrap();
     assert!(
         !examined.status.success()
-            && String::from_utf8_lossy(&examined.stdout).contains("2 of 2 checked are missing")
+            && String::from_utf8_lossy(&examined.stdout).contains("2 of 2 are missing")
     );
     assert!(
         site.install

@@ -62,7 +62,7 @@ pub(crate) async fn restore(core: &Core, path: &Path) -> Result<()> {
 
 pub(crate) fn copy_notice(copy: &Path) -> String {
     format!(
-        "{} holds the database as it was before an upgrade. Erasing and purging do not reach it, so delete it once all is well.",
+        "{} holds the database as it was before an upgrade. Delete it once all is well. The next erasure, purge or deletion of a study does so too.",
         copy.display()
     )
 }

@@ -5,16 +5,18 @@ use std::path::{Path, PathBuf};
 use rand::RngExt;
 use tacit_domain::audit::{Audit, Example, Reservoir};
 use tacit_domain::images::Digest;
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::parse::Slug;
 use tacit_domain::words::{self, MAX_DRAFT_CHARS};
 
 use super::saved::list;
 use crate::formats::audit::audit_file;
 use crate::formats::images::image_files;
-use crate::service::{Actor, Core, Error, Result, blocking, changes, digest};
+use crate::service::images::files;
+use crate::service::jobs::{Job, NewJob};
+use crate::service::{self, Actor, Core, Error, Result, blocking, changes};
 use crate::store::audit::{self, NewHit};
 use crate::store::images;
-use crate::store::images::photos::Size;
 
 pub struct SavedSample {
     pub hits: usize,
@@ -55,6 +57,41 @@ pub async fn save(
     audit: &Audit,
     photos: PhotoSource<'_>,
 ) -> Result<SavedSample> {
+    let new = NewJob {
+        kind: JobKind::SaveAudit,
+        study: None,
+        subject: name.as_str(),
+        can_cancel: true,
+    };
+    let mut job = Job::begin(core, actor, new).await?;
+    let id = job.id();
+    let saved = store(&mut job, name, audit, photos).await;
+    let result = job
+        .end(saved, |_| JobReport::new("The audit is saved."))
+        .await;
+    files::remove_left_by(core, id).await;
+    result
+}
+
+/// Ends the saving of an audit whose process has died, since the counts were with that process.
+pub(in crate::service) async fn give_up(job: Job) -> Result<()> {
+    job.fail(Error::conflict(
+        "it was stopped. Unless the audit is listed, run it again",
+    ))
+    .await
+}
+
+async fn store(
+    job: &mut Job,
+    name: &Slug,
+    audit: &Audit,
+    photos: PhotoSource<'_>,
+) -> Result<SavedSample> {
+    let core = &job.core.clone();
+    let image_set = match photos {
+        PhotoSource::ImageSet(set) => Some(service::images::set(core, set).await?),
+        PhotoSource::Disk(_) | PhotoSource::Nowhere => None,
+    };
     let finder = audit.lexicon().finder();
     let mut hits = Vec::new();
     let mut counts = audit.clone();
@@ -66,21 +103,40 @@ pub async fn save(
                 keywords: finder.keywords(&example.text).swap_remove(position),
                 text: words::truncate(&words::clean(&example.text), MAX_DRAFT_CHARS).into(),
                 image: words::truncate(&words::clean(&example.image), 2_000).into(),
-                photo: find_photo(core, example, photos).await?,
+                photo: find_photo(job, example, photos).await?,
                 place: core.random.with(RngExt::random),
             });
         }
     }
-    let mut tx = core.db.write().await?;
+    let mut step = job.step().await?;
+    let tx = &mut step.tx;
+    // A set keeps its photos for as long as it exists, and from this commit on the audit does.
+    if let Some(set) = image_set
+        && !images::lock_set(tx, set.id).await?
+    {
+        return Err(Error::conflict(format!(
+            "the image set “{}” has been deleted meanwhile",
+            set.name
+        )));
+    }
     let id = audit::insert(
-        &mut tx,
+        tx,
         name,
         &audit_file::write_shard(&counts),
         core.clock.now(),
     )
     .await?;
-    audit::insert_hits(&mut tx, id.ok_or_else(|| name_is_taken(name))?, &hits).await?;
-    changes::commit(core, tx, actor, None, format!("Saved the audit “{name}”")).await?;
+    audit::insert_hits(tx, id.ok_or_else(|| name_is_taken(name))?, &hits).await?;
+    changes::record(
+        core,
+        tx,
+        &job.actor,
+        None,
+        format!("Saved the audit “{name}”"),
+    )
+    .await?;
+    job.commit_without_checkpoint(step, JobProgress::default())
+        .await?;
     Ok(SavedSample {
         hits: hits.len(),
         with_photo: hits.iter().filter(|hit| hit.photo.is_some()).count(),
@@ -88,16 +144,16 @@ pub async fn save(
 }
 
 async fn find_photo(
-    core: &Core,
+    job: &mut Job,
     example: &Example,
     source: PhotoSource<'_>,
 ) -> Result<Option<Digest>> {
     match source {
-        PhotoSource::Disk(folder) => store_photo(core, possible_paths(example, folder)).await,
+        PhotoSource::Disk(folder) => store_photo(job, possible_paths(example, folder)).await,
         PhotoSource::ImageSet(set) => {
             let path = words::clean(&example.image).replace('\\', "/");
             Ok(images::photo_named(
-                &mut core.db.read().await?,
+                &mut job.core.db.read().await?,
                 set,
                 &path,
                 image_files::file_name(&path),
@@ -132,17 +188,18 @@ fn possible_paths(example: &Example, folder: Option<&Path>) -> Vec<PathBuf> {
 }
 
 /// Stores a photo from the first of these files that exists, if it can be read.
-async fn store_photo(core: &Core, paths: Vec<PathBuf>) -> Result<Option<Digest>> {
-    let prepare = move || {
+async fn store_photo(job: &mut Job, paths: Vec<PathBuf>) -> Result<Option<Digest>> {
+    let read = move || {
         let file = image_files::list(paths.iter().find(|path| path.is_file())?)
             .ok()?
             .pop()?;
-        tacit_imaging::prepare(&file.read().ok()?).ok()
+        file.read().ok()
     };
-    let Some(prepared) = blocking(prepare).await? else {
+    let Some(file) = blocking(read).await? else {
         return Ok(None);
     };
-    let photo = digest(&prepared.jpeg);
-    core.photos.put(&photo, Size::Full, prepared.jpeg).await?;
-    Ok(Some(photo))
+    let stored = service::images::store_photo(&job.core, job.id(), file).await?;
+    // A step fails if the job has been cancelled.
+    job.step().await?;
+    Ok(stored.ok().map(|stored| stored.photo.digest))
 }

@@ -3,7 +3,8 @@
 use tacit_domain::audit::SavedAudit;
 
 use crate::formats::audit::audit_file;
-use crate::service::{Actor, Core, Error, Result, changes, confirm, images};
+use crate::service::images::files;
+use crate::service::{Actor, Core, Error, Result, changes, confirm};
 use crate::store::audit;
 
 /// Lists the saved audits with the counts of their labels, oldest first.
@@ -33,8 +34,7 @@ pub async fn get(core: &Core, name: &str) -> Result<SavedAudit> {
 pub async fn delete(core: &Core, actor: &Actor, saved: &SavedAudit, typed: &str) -> Result<()> {
     confirm(typed, saved.name.as_str())?;
     let mut tx = core.db.write().await?;
-    images::require_no_import(core, &mut tx).await?;
-    let photos = audit::delete(&mut tx, saved.id).await?;
+    audit::delete(&mut tx, saved.id).await?;
     changes::commit(
         core,
         tx,
@@ -43,7 +43,7 @@ pub async fn delete(core: &Core, actor: &Actor, saved: &SavedAudit, typed: &str)
         format!("Deleted the audit “{}”", saved.name),
     )
     .await?;
-    images::remove_unused(core, photos)
+    files::remove_unowned(core)
         .await
         .map_err(Error::after("the audit is deleted"))
 }

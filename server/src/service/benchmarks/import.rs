@@ -1,11 +1,13 @@
 //! The job that imports a benchmark. It stores the photos first, and then all the items in one commit.
+//! Importing the same one again restores its lost photos.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use futures_util::future::try_join_all;
 use itertools::Itertools;
 use rand::RngExt;
-use tacit_domain::benchmarks::{Item, NewItem};
+use tacit_domain::benchmarks::{Benchmark, Item, NewItem};
+use tacit_domain::id::JobId;
 use tacit_domain::images::Photo;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::parse::Slug;
@@ -15,9 +17,11 @@ use super::lookup;
 use crate::formats::benchmarks::image_paths::{self, NamedImage};
 use crate::formats::images::image_files::Found;
 use crate::formats::table_reader::Complaints;
-use crate::service::jobs::{self, Job, NewJob};
+use crate::service::images::files;
+use crate::service::jobs::{Job, NewJob};
 use crate::service::{Actor, Core, Error, Result, blocking, changes, images};
 use crate::store::benchmarks::items;
+use crate::store::files::OwnedFile;
 
 /// This many files are read and decoded at once.
 const GROUP: usize = 16;
@@ -33,18 +37,14 @@ pub struct NewBenchmark {
 /// The photo for each path that the items name.
 type Photos = HashMap<String, Photo>;
 
-/// Imports a benchmark whole, or not at all.
+/// Imports a benchmark whole, or not at all. If it is there already, its lost photos are restored.
 pub async fn import(core: &Core, actor: &Actor, new: NewBenchmark) -> Result<JobReport> {
-    if lookup::all(core)
-        .await?
-        .iter()
-        .any(|benchmark| benchmark.name == new.name)
-    {
-        return Err(name_is_taken(&new.name));
-    }
-    let named = image_paths::find(&new.items, &new.files)?;
-    // A deletion would take a photo that this import shares with it for unused.
-    jobs::wait_for(core, |status| status.kind == JobKind::DeleteImageSet).await?;
+    let benchmarks = lookup::all(core).await?;
+    let stored = benchmarks.iter().find(|stored| stored.name == new.name);
+    let lost = match stored {
+        Some(benchmark) => Some((benchmark, lost_photos(core, benchmark, &new).await?)),
+        None => None,
+    };
     let description = NewJob {
         kind: JobKind::ImportBenchmark,
         study: None,
@@ -52,19 +52,70 @@ pub async fn import(core: &Core, actor: &Actor, new: NewBenchmark) -> Result<Job
         can_cancel: true,
     };
     let mut job = Job::begin(core, actor, description).await?;
-    let mut photos = Photos::new();
-    let imported = async {
-        store_photos(&mut job, &named, &mut photos).await?;
-        store_items(&mut job, &new, &named, &photos).await
-    }
-    .await;
+    let id = job.id();
+    let imported = match lost {
+        Some((benchmark, lost)) => restore_photos(&mut job, benchmark, &new, &lost).await,
+        None => store_benchmark(&mut job, &new).await,
+    };
     let result = job.end(imported, Clone::clone).await;
-    if result.is_err()
-        && let Err(error) = remove_photos(core, photos).await
-    {
-        tracing::warn!("the photos of a failed import stay on the disk: {error:#}");
-    }
+    files::remove_left_by(core, id).await;
     result
+}
+
+async fn store_benchmark(job: &mut Job, new: &NewBenchmark) -> Result<JobReport> {
+    let named = image_paths::find(&new.items, &new.files)?;
+    let photos = store_photos(job, &named, &Photos::new()).await?;
+    store_items(job, new, &named, &photos).await
+}
+
+/// Finds a stored benchmark's lost photos. It refuses other items, and an import with nothing to do.
+async fn lost_photos(core: &Core, stored: &Benchmark, new: &NewBenchmark) -> Result<Photos> {
+    let items = items::all(&mut core.db.read().await?, stored.id).await?;
+    let stored_items = items
+        .iter()
+        .map(|item| (&item.image, &item.options, item.gold));
+    let new_items = new
+        .items
+        .iter()
+        .map(|item| (&item.image, &item.options, item.gold));
+    if !stored_items.eq(new_items) {
+        return Err(name_is_taken(&new.name));
+    }
+    let digests = items.iter().map(|item| item.photo.digest.clone()).unique();
+    let owned = digests.map(|digest| OwnedFile {
+        digest,
+        needs_thumbnail: true,
+    });
+    let lost: HashSet<_> = files::lost_among(core, owned.collect_vec())
+        .await?
+        .into_iter()
+        .collect();
+    if lost.is_empty() {
+        return Err(name_is_taken(&new.name));
+    }
+    Ok(items
+        .into_iter()
+        .filter(|item| lost.contains(&item.photo.digest))
+        .map(|item| (item.image, item.photo))
+        .collect())
+}
+
+async fn restore_photos(
+    job: &mut Job,
+    benchmark: &Benchmark,
+    new: &NewBenchmark,
+    lost: &Photos,
+) -> Result<JobReport> {
+    let mut named = image_paths::find(&new.items, &new.files)?;
+    named.retain(|image| lost.contains_key(&image.named));
+    store_photos(job, &named, lost).await?;
+    // It may have been removed meanwhile, and its photos would then not stay.
+    lookup::lock(&mut job.step().await?.tx, benchmark.id).await?;
+    Ok(JobReport::new(format!(
+        "The benchmark “{}” was there already: {} restored.",
+        new.name,
+        plural(named.len(), "lost photo")
+    )))
 }
 
 /// Ends an import whose process has died. Its files were with that process, so no other can go on.
@@ -81,8 +132,9 @@ fn name_is_taken(name: &Slug) -> Error {
     ))
 }
 
-/// Stores each image's photo, and adds it to `photos`. It names every image that cannot be used.
-async fn store_photos(job: &mut Job, named: &[NamedImage], photos: &mut Photos) -> Result<()> {
+/// Stores each image's photo. It names every image that cannot be used, or is not the one `expected`.
+async fn store_photos(job: &mut Job, named: &[NamedImage], expected: &Photos) -> Result<Photos> {
+    let mut photos = Photos::new();
     let core = job.core.clone();
     let mut complaints = Complaints::default();
     let mut progress = JobProgress {
@@ -92,10 +144,16 @@ async fn store_photos(job: &mut Job, named: &[NamedImage], photos: &mut Photos) 
     for group in named.chunks(GROUP) {
         let storing: Vec<_> = group
             .iter()
-            .map(|image| store_photo(&core, image.file.clone()))
+            .map(|image| store_photo(&core, job.id(), image.file.clone()))
             .collect();
         for (image, stored) in group.iter().zip(try_join_all(storing).await?) {
-            match stored {
+            let checked = stored.and_then(|photo| match expected.get(&image.named) {
+                Some(lost) if *lost != photo => {
+                    Err("it does not give the photo that was lost".into())
+                }
+                _ => Ok(photo),
+            });
+            match checked {
                 Ok(photo) => drop(photos.insert(image.named.clone(), photo)),
                 Err(reason) => complaints.add_at(
                     format_args!("item {} ({})", image.position, image.named),
@@ -107,13 +165,14 @@ async fn store_photos(job: &mut Job, named: &[NamedImage], photos: &mut Photos) 
         let step = job.step().await?;
         job.commit_without_checkpoint(step, progress).await?;
     }
-    Ok(complaints.finish()?)
+    complaints.finish()?;
+    Ok(photos)
 }
 
 /// The inner error says why the file cannot be used.
-async fn store_photo(core: &Core, file: Found) -> Result<Result<Photo, String>> {
+async fn store_photo(core: &Core, job: JobId, file: Found) -> Result<Result<Photo, String>> {
     Ok(match blocking(move || file.read()).await? {
-        Ok(content) => images::store_photo(core, content)
+        Ok(content) => images::store_photo(core, job, content)
             .await?
             .map(|stored| stored.photo),
         Err(error) => Err(error.to_string()),
@@ -209,13 +268,4 @@ fn same_options_warning(all: &[Item]) -> Option<String> {
         "Two options are the same in {}, first in item {first}. Nobody can tell those apart.",
         plural(faulty.len(), "item")
     ))
-}
-
-async fn remove_photos(core: &Core, photos: Photos) -> Result<()> {
-    images::require_no_import(core, &mut core.db.read().await?).await?;
-    images::remove_unused(
-        core,
-        photos.into_values().map(|photo| photo.digest).collect(),
-    )
-    .await
 }

@@ -2,14 +2,14 @@
 
 use std::time::Duration;
 
-use itertools::Itertools;
 use tacit_domain::benchmarks::{Benchmark, ModelAnswers};
 use tacit_domain::id::{AnswerSetId, ScoredModelId};
 use tacit_domain::jobs::JobKind;
 use tacit_domain::review::reviewer::comparable;
 
 use super::lookup;
-use crate::service::{Actor, Core, Error, Result, changes, confirm, images};
+use crate::service::images::files;
+use crate::service::{Actor, Core, Error, Result, changes, confirm};
 use crate::store::benchmarks::{answers, items, scored_models};
 use crate::store::{Conn, Tx, jobs};
 
@@ -59,7 +59,6 @@ pub async fn remove_answers(
 /// its name.
 pub async fn remove(core: &Core, actor: &Actor, benchmark: &Benchmark, typed: &str) -> Result<()> {
     confirm(typed, benchmark.name.as_str())?;
-    let all_items = items::all(&mut core.db.read().await?, benchmark.id).await?;
     let mut has_begun = false;
     // Each model's answers go in a transaction of their own, so that none is long.
     loop {
@@ -73,12 +72,7 @@ pub async fn remove(core: &Core, actor: &Actor, benchmark: &Benchmark, typed: &s
         }
         tokio::time::sleep(GAP_FOR_SAVES).await;
     }
-    let photos = all_items
-        .into_iter()
-        .map(|item| item.photo.digest)
-        .unique()
-        .collect();
-    images::remove_unused(core, photos)
+    files::remove_unowned(core)
         .await
         .map_err(Error::after("the benchmark is removed"))
 }
@@ -92,7 +86,6 @@ async fn remove_next_part(core: &Core, actor: &Actor, benchmark: &Benchmark) -> 
     let mut tx = core.db.write().await?;
     lookup::lock(&mut tx, benchmark.id).await?;
     require_no_run(&mut tx, None).await?;
-    images::require_no_import(core, &mut tx).await?;
     let sets = answers::sets(&mut tx).await?;
     if let Some(set) = sets.iter().find(|set| set.benchmark == benchmark.id) {
         delete_set(&mut tx, set.id, set.model.id).await?;

@@ -37,8 +37,7 @@ pub async fn erase(
         format!("Erased {}", chosen.worker),
     )
     .await?;
-    core.db
-        .flush_log()
+    core.remove_traces()
         .await
         .map_err(Error::after("the participant is erased"))
 }

@@ -2,27 +2,28 @@
 
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::ImageSetId;
-use tacit_domain::images::Digest;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::parse::Slug;
 
+use super::files;
+use super::import::is_importing;
 use crate::service::jobs::{Job, NewJob};
 use crate::service::{Actor, Core, Error, Result, changes, confirm};
-use crate::store::{Conn, images, jobs};
+use crate::store::{self, images, jobs};
 
 #[derive(Serialize, Deserialize)]
 struct Deletion {
     set: ImageSetId,
     images: usize,
     images_done: usize,
-    /// The photos of the last step's images, whose files may not have been removed yet.
-    photos: Vec<Digest>,
 }
 
-/// Deletes a set, and the photos that no other set holds. `typed` must be the set's name.
+/// Deletes a set, and the photos that nothing else has. `typed` must be the set's name.
 pub async fn delete(core: &Core, actor: &Actor, name: &Slug, typed: &str) -> Result<()> {
     confirm(typed, name.as_str())?;
     let mut tx = core.db.write().await?;
+    // An import takes the same lock to begin, so it never skips an image that is about to go.
+    store::files::lock(&mut tx).await?;
     let set = images::set_named(&mut tx, name)
         .await?
         .ok_or_else(|| Error::not_found("image set"))?;
@@ -31,14 +32,17 @@ pub async fn delete(core: &Core, actor: &Actor, name: &Slug, typed: &str) -> Res
             "the study “{study}” uses this set"
         )));
     }
-    require_no_import(core, &mut tx).await?;
+    if is_importing(core, &mut tx, name).await? {
+        return Err(Error::conflict(
+            "an import into this set is running; wait for it, or cancel it",
+        ));
+    }
     images::hide_set(&mut tx, set.id).await?;
     jobs::delete_all_on(&mut tx, JobKind::ImportImages, name.as_str()).await?;
     let deletion = Deletion {
         set: set.id,
         images: set.images,
         images_done: 0,
-        photos: Vec::new(),
     };
     let new = NewJob {
         kind: JobKind::DeleteImageSet,
@@ -75,46 +79,17 @@ async fn run(mut job: Job, deletion: Result<Deletion>) -> Result<()> {
 
 async fn delete_images(job: &mut Job, mut deletion: Deletion) -> Result<()> {
     loop {
-        remove_unused(&job.core, std::mem::take(&mut deletion.photos)).await?;
         let mut step = job.step().await?;
-        deletion.photos = images::delete_some(&mut step.tx, deletion.set, step.limit).await?;
-        deletion.images_done += deletion.photos.len();
+        let deleted = images::delete_some(&mut step.tx, deletion.set, step.limit).await?;
+        deletion.images_done += deleted;
         let progress = JobProgress {
             done: deletion.images_done,
             total: deletion.images,
         };
         job.commit(step, &deletion, progress).await?;
-        if deletion.photos.is_empty() {
+        files::remove_unowned(&job.core).await?;
+        if deleted == 0 {
             return Ok(());
         }
     }
-}
-
-/// Refuses while images are being imported. An import stores a photo before its row, so one that it
-/// shares with what is deleted would look unused.
-pub(in crate::service) async fn require_no_import(core: &Core, conn: &mut Conn) -> Result<()> {
-    let now = core.clock.now();
-    let statuses = jobs::all(conn).await?;
-    let mut imports = statuses.iter().filter(|status| {
-        matches!(
-            status.kind,
-            JobKind::ImportImages | JobKind::ImportBenchmark
-        )
-    });
-    if imports.any(|import| import.is_held(now)) {
-        return Err(Error::conflict(
-            "an import is running; try again when it has ended",
-        ));
-    }
-    Ok(())
-}
-
-/// Removes the files of those photos that no image, audit or benchmark refers to any more.
-pub(in crate::service) async fn remove_unused(core: &Core, photos: Vec<Digest>) -> Result<()> {
-    for digest in photos {
-        if !images::has_photo(&mut core.db.read().await?, &digest).await? {
-            core.photos.delete(&digest).await?;
-        }
-    }
-    Ok(())
 }

@@ -5,18 +5,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::{StreamExt, stream};
-use tacit_domain::images::ImportProgress;
+use tacit_domain::images::{Dimensions, ImportProgress};
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport, JobState, JobStatus};
 use tacit_domain::parse::Slug;
 use tacit_domain::words::plural;
 use tokio::time::MissedTickBehavior;
 use tokio_util::task::AbortOnDropHandle;
 
+use super::files;
 use super::plan::Candidate;
 use super::prepare::{Outcome, Preparer};
-use crate::service::jobs::{self, Job, NewJob, Step};
+use crate::service::jobs::{Job, NewJob, Step};
 use crate::service::{Actor, Core, Error, Result, changes};
-use crate::store::images::{self, NewImage, NewRank, OriginalSize};
+use crate::store::images::{self, NewImage, NewRank, OriginalSize, RestoredPhoto};
 use crate::store::{self, Conn};
 
 /// How many files are read and decoded at once.
@@ -42,9 +43,9 @@ impl Import {
         set: &Slug,
         candidates: Vec<Candidate>,
     ) -> Result<Self> {
-        // A deletion would take a photo that this import shares with it for unused.
-        jobs::wait_for(core, |status| status.kind == JobKind::DeleteImageSet).await?;
         let mut tx = core.db.write().await?;
+        // The deletion of a set takes the same lock, and is refused once this job is on record.
+        store::files::lock(&mut tx).await?;
         for earlier in store::jobs::all(&mut tx).await? {
             let is_live = earlier.is_held(core.clock.now());
             if is_import_into(&earlier, set) && !is_live {
@@ -82,6 +83,7 @@ impl Import {
             new: Vec::new(),
             moved: Vec::new(),
             sizes: Vec::new(),
+            restored: Vec::new(),
             progress: ImportProgress {
                 total: self.candidates.len(),
                 ..ImportProgress::default()
@@ -89,9 +91,11 @@ impl Import {
         };
         let taken = group.take_all(self.candidates, notify).await;
         let result = taken.and(group.finish().await);
-        self.job
-            .end(result, |progress| JobReport::new(format!("{progress}.")))
-            .await
+        let (core, id) = (self.job.core.clone(), self.job.id());
+        let report = |progress: &ImportProgress| JobReport::new(format!("{progress}."));
+        let result = self.job.end(result, report).await;
+        files::remove_left_by(&core, id).await;
+        result
     }
 }
 
@@ -154,6 +158,7 @@ struct Group<'a> {
     moved: Vec<NewRank>,
     /// The sizes of the files that were there already.
     sizes: Vec<OriginalSize>,
+    restored: Vec<RestoredPhoto>,
     progress: ImportProgress,
 }
 
@@ -163,7 +168,7 @@ impl Group<'_> {
         candidates: Vec<Candidate>,
         mut notify: impl FnMut(Option<String>) + Send,
     ) -> Result<()> {
-        let preparer = Preparer::new(&self.job.core, self.set);
+        let preparer = Preparer::new(self.job, self.set);
         // A list continues the set's order from where an earlier list left it.
         let first_rank = images::next_rank(&mut self.job.core.db.read().await?, self.set).await?;
         let mut outcomes = stream::iter(candidates.into_iter().zip(first_rank..))
@@ -195,12 +200,13 @@ impl Group<'_> {
                 return Ok(Some(self.progress.skip(&name, &reason)));
             }
             Outcome::Present { name, rank, size } => {
-                self.sizes.extend(size.map(|size| OriginalSize {
-                    name: name.clone(),
-                    size,
-                }));
-                self.moved.extend(rank.map(|rank| NewRank { name, rank }));
+                self.update(name, rank, size);
                 self.progress.already_there += 1;
+            }
+            Outcome::Restored { photo, rank, size } => {
+                self.update(photo.name.clone(), rank, Some(size));
+                self.restored.push(photo);
+                self.progress.restored += 1;
             }
             Outcome::Ready { image, is_named } => {
                 // A stray copy in a folder would be captioned twice. One asked for by name is wanted.
@@ -215,6 +221,15 @@ impl Group<'_> {
             }
         }
         Ok(None)
+    }
+
+    /// Notes the place and the size of an image that the set has already.
+    fn update(&mut self, name: String, rank: Option<usize>, size: Option<Dimensions>) {
+        self.sizes.extend(size.map(|size| OriginalSize {
+            name: name.clone(),
+            size,
+        }));
+        self.moved.extend(rank.map(|rank| NewRank { name, rank }));
     }
 
     /// Names an image of the set or of this group that was made from the very same file.
@@ -251,7 +266,7 @@ impl Group<'_> {
             changes::record(&self.job.core, &mut step.tx, &self.job.actor, None, action).await?;
         }
         self.store_in(step).await?;
-        if self.progress.added + self.progress.already_there == 0 {
+        if self.progress.done() == self.progress.skipped {
             return Err(Error::invalid(
                 "there is no JPEG, PNG, WebP, GIF, TIFF or BMP image to import",
             ));
@@ -267,6 +282,7 @@ impl Group<'_> {
             images::insert(&mut step.tx, self.set, &self.new).await?;
         }
         images::set_ranks(&mut step.tx, self.set, &self.moved).await?;
+        images::set_photos(&mut step.tx, self.set, &self.restored).await?;
         images::fill_in_sizes(&mut step.tx, self.set, &self.sizes).await?;
         self.job
             .commit(step, &self.progress, job_progress(&self.progress))
@@ -274,6 +290,7 @@ impl Group<'_> {
         self.new.clear();
         self.moved.clear();
         self.sizes.clear();
+        self.restored.clear();
         Ok(())
     }
 }

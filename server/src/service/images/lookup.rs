@@ -6,13 +6,13 @@ use bytes::Bytes;
 use tacit_domain::images::{Digest, Image, ImageSet};
 use tacit_domain::parse::Slug;
 
+use super::files;
 use crate::service::{Core, Error, Result};
 use crate::store::images;
 use crate::store::images::photos::Size;
 
 pub async fn photo(core: &Core, digest: &Digest, size: Size) -> Result<Bytes> {
-    core.photos
-        .get(digest, size)
+    files::read(core, digest, size)
         .await?
         .ok_or_else(|| Error::not_found("photo"))
 }

@@ -2,13 +2,13 @@
 
 pub(super) mod deletion;
 mod download;
+pub mod files;
 pub(super) mod import;
 mod lookup;
 mod plan;
 mod prepare;
 
 pub use deletion::delete;
-pub(super) use deletion::{remove_unused, require_no_import};
 pub(super) use import::is_importing;
 pub use import::{Import, last_import};
 pub use lookup::{images, photo, set, sets};

@@ -3,17 +3,20 @@
 use std::num::NonZero;
 use std::sync::{Arc, LazyLock};
 
+use tacit_domain::id::JobId;
 use tacit_domain::images::{Digest, Dimensions, Photo};
 use tacit_domain::parse::Slug;
 use tacit_imaging::scenes;
 use tokio::sync::Semaphore;
 
 use super::download;
+use super::files;
 use super::plan::{Candidate, Origin};
 use crate::clients::photo_host::Downloader;
+use crate::service::jobs::Job;
 use crate::service::{Core, Result, blocking, digest};
-use crate::store::images::photos::Size;
-use crate::store::images::{self, NewImage};
+use crate::store::files::OwnedFile;
+use crate::store::images::{self, NewImage, RestoredPhoto};
 
 /// A decoded camera photo takes hundreds of megabytes, so all imports share these turns.
 static DECODING: LazyLock<Semaphore> = LazyLock::new(|| {
@@ -35,6 +38,11 @@ pub(super) enum Outcome {
         rank: Option<usize>,
         size: Option<Dimensions>,
     },
+    Restored {
+        photo: RestoredPhoto,
+        rank: Option<usize>,
+        size: Dimensions,
+    },
     Skipped {
         name: String,
         reason: String,
@@ -43,20 +51,22 @@ pub(super) enum Outcome {
 
 pub(super) struct Preparer {
     core: Core,
+    job: JobId,
     set: Slug,
     downloader: Downloader,
 }
 
 impl Preparer {
-    pub fn new(core: &Core, set: &Slug) -> Arc<Self> {
+    pub fn new(job: &Job, set: &Slug) -> Arc<Self> {
         Arc::new(Self {
-            core: core.clone(),
+            core: job.core.clone(),
+            job: job.id(),
             set: set.clone(),
             downloader: Downloader::default(),
         })
     }
 
-    /// Reads a file and stores its photo, unless the set has it already.
+    /// Reads a file and stores its photo, unless the set has it already and it is not lost.
     pub async fn prepare(self: Arc<Self>, candidate: Candidate, rank: usize) -> Result<Outcome> {
         let Candidate {
             name,
@@ -69,7 +79,17 @@ impl Preparer {
         let rank = is_listed.then_some(rank);
         let stored = images::source_file(&mut self.core.db.read().await?, &self.set, &name).await?;
         let name = stored.as_ref().map_or(name, |stored| stored.name.clone());
-        if stored.is_some() && !matches!(origin, Origin::File(_)) {
+        let is_lost = match &stored {
+            Some(stored) => {
+                let owned = OwnedFile {
+                    digest: stored.photo.clone(),
+                    needs_thumbnail: true,
+                };
+                files::is_lost(&self.core, &owned).await?
+            }
+            None => false,
+        };
+        if stored.is_some() && !is_lost && !matches!(origin, Origin::File(_)) {
             return Ok(Outcome::Present {
                 name,
                 rank,
@@ -80,27 +100,43 @@ impl Preparer {
             Ok(read) => read,
             Err(reason) => return Ok(Outcome::Skipped { name, reason }),
         };
-        match stored {
-            Some(stored) if stored.digest == source_digest => {
+        match &stored {
+            Some(stored) if stored.digest != source_digest => {
+                let reason = if is_lost {
+                    "its photo is lost, and this is another file than the one that was imported"
+                } else {
+                    "the set has another image by this name"
+                };
+                return Ok(Outcome::Skipped {
+                    name,
+                    reason: reason.into(),
+                });
+            }
+            Some(_) if !is_lost => {
                 let size = blocking(move || original_size(&file).ok()).await?;
                 return Ok(Outcome::Present { name, rank, size });
             }
-            Some(_) => {
-                return Ok(Outcome::Skipped {
-                    name,
-                    reason: "the set has another image by this name".into(),
-                });
-            }
-            None => {}
+            _ => {}
         }
 
         let StoredPhoto {
             photo,
             original_size,
-        } = match store_photo(&self.core, file).await? {
+        } = match store_photo(&self.core, self.job, file).await? {
             Ok(stored) => stored,
             Err(reason) => return Ok(Outcome::Skipped { name, reason }),
         };
+        if let Some(stored) = stored {
+            return Ok(Outcome::Restored {
+                photo: RestoredPhoto {
+                    name,
+                    lost: stored.photo,
+                    photo,
+                },
+                rank,
+                size: original_size,
+            });
+        }
         Ok(Outcome::Ready {
             image: NewImage {
                 name,
@@ -138,10 +174,11 @@ pub(in crate::service) struct StoredPhoto {
     pub original_size: Dimensions,
 }
 
-/// Makes a photo and its thumbnail from an image file, and stores them. The inner error says why the
-/// file cannot be used.
+/// Makes a photo and its thumbnail from an image file, and stores them for the job. The inner error
+/// says why the file cannot be used.
 pub(in crate::service) async fn store_photo(
     core: &Core,
+    job: JobId,
     file: Vec<u8>,
 ) -> Result<Result<StoredPhoto, String>> {
     let turn = DECODING.acquire().await.map_err(anyhow::Error::from)?;
@@ -155,16 +192,10 @@ pub(in crate::service) async fn store_photo(
     drop(turn);
 
     let photo = Photo {
-        digest: digest(&prepared.jpeg),
+        digest: files::store(core, job, prepared.jpeg, prepared.thumbnail).await?,
         width: prepared.width,
         height: prepared.height,
     };
-    core.photos
-        .put(&photo.digest, Size::Full, prepared.jpeg)
-        .await?;
-    core.photos
-        .put(&photo.digest, Size::Thumbnail, prepared.thumbnail)
-        .await?;
     Ok(Ok(StoredPhoto {
         photo,
         original_size,

@@ -11,11 +11,12 @@ use tacit_domain::images::Digest;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
+use crate::service::images::files;
 use crate::service::review::after_migration;
 use crate::service::{Core, Error, Result};
 use crate::store::dump::{self, Table};
-use crate::store::images::photos::Size;
-use crate::store::{self, Conn, SCHEMA_VERSION, Tx, images};
+use crate::store::images::photos::{Size, StoredFile};
+use crate::store::{self, Conn, SCHEMA_VERSION, Tx};
 
 const MANIFEST: &str = "tacit-backup.json";
 const SIZES: [Size; 2] = [Size::Full, Size::Thumbnail];
@@ -73,12 +74,12 @@ pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
             "this install is empty; are --data and --database-url the server’s?",
         ));
     }
-    let photos = images::all_photos(&mut conn).await?;
+    let photos = store::files::owned(&mut conn).await?;
     drop(conn);
 
-    for (digest, size) in itertools::iproduct!(&photos, SIZES) {
+    for (digest, size) in itertools::iproduct!(photos.iter().map(|file| &file.digest), SIZES) {
         let is_full = usize::from(matches!(size, Size::Full));
-        let Some(jpeg) = core.photos.get(digest, size).await? else {
+        let Some(jpeg) = files::read(core, digest, size).await? else {
             contents.missing_photos += is_full;
             continue;
         };
@@ -117,10 +118,19 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
         return Err(Error::invalid("it was made by a newer release of Tacit"));
     }
     require_empty(&mut core.db.read().await?).await?;
-    let photos = restore_photos(core, &mut zip).await?;
+    // An install that holds nothing may still have removed files, whose paths must not be used again.
+    files::remove_unowned(core).await?;
+    let removed = store::files::removed(&mut core.db.read().await?).await?;
+    let photos = restore_photos(core, &mut zip, &removed).await?;
 
     let mut change = core.db.change_schema().await?;
     require_empty(&mut change.tx).await?;
+    store::files::lock(&mut change.tx).await?;
+    if store::files::removed(&mut change.tx).await? != removed {
+        return Err(Error::conflict(
+            "another process has removed photos from this install meanwhile; stop it, and try again",
+        ));
+    }
     dump::drop_tables(&mut change).await?;
     change.migrate_to(schema_version).await?;
     let mut rows = 0;
@@ -128,7 +138,8 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
         rows += restore_table(&mut change.tx, &mut zip, &name).await?;
     }
     change.migrate_to(SCHEMA_VERSION).await?;
-    let missing_photos = images::all_photos(&mut change.tx)
+    store::files::set_deleted(&mut change.tx, &removed).await?;
+    let missing_photos = store::files::owned(&mut change.tx)
         .await?
         .len()
         .saturating_sub(photos);
@@ -144,7 +155,8 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
 }
 
 /// Stores the backup's photos, and returns their number, not counting their thumbnails.
-async fn restore_photos(core: &Core, zip: &mut Archive) -> Result<usize> {
+async fn restore_photos(core: &Core, zip: &mut Archive, removed: &[StoredFile]) -> Result<usize> {
+    let generations = removed.iter().counts_by(|file| &file.digest);
     let mut photos = 0;
     for (index, size) in itertools::iproduct!(0..zip.len(), SIZES) {
         let mut entry = zip.by_index(index)?;
@@ -157,7 +169,9 @@ async fn restore_photos(core: &Core, zip: &mut Archive) -> Result<usize> {
             entry
                 .read_to_end(&mut jpeg)
                 .with_context(|| format!("{name} is damaged"))?;
-            core.photos.put(&digest, size, jpeg).await?;
+            let generation = generations.get(&digest).copied().unwrap_or(0);
+            let file = StoredFile { digest, generation };
+            core.photos.put(&file, size, jpeg).await?;
             photos += usize::from(matches!(size, Size::Full));
         }
     }

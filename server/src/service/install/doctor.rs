@@ -2,16 +2,18 @@
 
 use std::io::Write;
 
+use itertools::Itertools;
 use tacit_domain::accounts::Role;
 use tacit_domain::pay::ledger::PaymentState;
-use tacit_domain::words::plural;
+use tacit_domain::words::{grouped, plural};
 
-use crate::service::{Core, Error, Result, accounts, digest, jobs, pay, study};
-use crate::store::images;
-use crate::store::images::photos::Size;
+use crate::service::images::files;
+use crate::service::{Core, Error, Result, accounts, jobs, pay, study};
+use crate::store;
+use crate::store::files::{FileOwner, OwnerKind};
 
-/// The doctor looks for this many photos, spread over all of them.
-const SAMPLED_PHOTOS: usize = 500;
+/// How many lost photos are named for each image set, benchmark or audit.
+const NAMED_PHOTOS: usize = 5;
 
 /// Runs every check. Returns what each was of, and what it found or why it failed.
 pub async fn examine(core: &Core) -> Vec<(&'static str, Result<String>)> {
@@ -43,37 +45,59 @@ fn check_data_folder(core: &Core) -> Result<String> {
     Ok(format!("{} takes writes", core.scratch_folder().display()))
 }
 
-/// Checks that the photo storage takes writes, and that a sample of the photos is whole.
+/// Checks that the photo storage may be used, and that every photo is whole.
 async fn check_photos(core: &Core) -> Result<String> {
-    let probe = digest(core.random.token());
-    core.photos.put(&probe, Size::Full, Vec::new()).await?;
-    core.photos.delete(&probe).await?;
+    core.photos.check_access().await?;
+    let owned = store::files::owned(&mut core.db.read().await?).await?;
+    let total = owned.len();
+    let lost = files::lost_among(core, owned).await?;
 
-    let all = images::all_photos(&mut core.db.read().await?).await?;
-    let mut checked = 0;
-    let mut faulty = 0;
-    for photo in all
-        .iter()
-        .step_by(all.len().div_ceil(SAMPLED_PHOTOS).max(1))
-    {
-        checked += 1;
-        faulty += usize::from(
-            core.photos
-                .get(photo, Size::Full)
-                .await?
-                .is_none_or(|jpeg| digest(jpeg) != *photo),
-        );
+    let conn = &mut core.db.read().await?;
+    let mut owners = Vec::new();
+    for digest in &lost {
+        owners.extend(store::files::owners(conn, digest).await?);
     }
-    match faulty {
-        0 => Ok(format!(
-            "{} checked of {}",
-            plural(checked, "photo"),
-            all.len()
-        )),
-        _ => Err(Error::conflict(format!(
-            "{faulty} of {checked} checked are missing or damaged; are --data and --images-url the server’s?"
-        ))),
+    // A photo that was removed during the check has no owner now.
+    if owners.is_empty() {
+        let checked = format!("{} checked", plural(total, "photo"));
+        return Ok(if store::files::await_removal(conn).await? {
+            format!(
+                "{checked}; others are yet to be removed, by the server or by: tacit jobs resume"
+            )
+        } else {
+            checked
+        });
     }
+    let mut lines = owners
+        .into_iter()
+        .into_group_map_by(|FileOwner { kind, owner, .. }| (*kind, owner.clone()))
+        .into_iter()
+        .map(|((kind, owner), lost)| describe_loss(kind, &owner, &lost))
+        .sorted();
+    Err(Error::conflict(format!(
+        "{} of {} are missing or damaged. If --data and --images-url are the server’s:\n{}",
+        grouped(lost.len()),
+        grouped(total),
+        lines.join("\n")
+    )))
+}
+
+/// Names one owner's lost photos, and says how to get them back.
+fn describe_loss(kind: OwnerKind, owner: &str, lost: &[FileOwner]) -> String {
+    let images = lost.iter().map(|file| &file.image).sorted();
+    let mut named = images.take(NAMED_PHOTOS).join(", ");
+    if lost.len() > NAMED_PHOTOS {
+        named = format!("{named} and {} more", grouped(lost.len() - NAMED_PHOTOS));
+    }
+    let (what, command) = match kind {
+        OwnerKind::ImageSet => ("set", format!("images import {owner} PATH")),
+        OwnerKind::Benchmark => ("benchmark", format!("benchmarks import {owner} FILE")),
+        // Photos are stored by their content, so any set will do.
+        OwnerKind::Audit => ("audit", "images import NEW-SET PATH".into()),
+    };
+    format!(
+        "the {what} “{owner}” has lost {named}.\n  Import the same files again: tacit {command}"
+    )
 }
 
 async fn count_admins(core: &Core) -> Result<String> {

@@ -70,7 +70,7 @@ async fn delete_rows(job: &mut Job, study: StudyId) -> Result<()> {
         job.commit_without_checkpoint(step, JobProgress::default())
             .await?;
         if is_gone {
-            return Ok(job.core.db.flush_log().await?);
+            return job.core.remove_traces().await;
         }
     }
 }

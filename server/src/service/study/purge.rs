@@ -69,7 +69,7 @@ async fn run(mut job: Job, purge: Result<Purge>) -> Result<()> {
         // The texts come first, because it takes the ids to find them there.
         remove_from_texts(&mut job, purge?).await?;
         remove_from_rows(&mut job).await?;
-        Ok(job.core.db.flush_log().await?)
+        job.core.remove_traces().await
     }
     .await;
     job.end(result, |()| {

@@ -2,10 +2,11 @@
 
 use tacit_domain::benchmarks::{Benchmark, Item};
 use tacit_domain::id::BenchmarkId;
+use tacit_domain::images::Digest;
 use tacit_domain::parse::Slug;
 
 use crate::store::db::{from_row, insert_rows, params, sql};
-use crate::store::{Conn, Result, Tx};
+use crate::store::{Conn, Result, Tx, files};
 
 from_row!(Benchmark { id, name, type_name = "type", item_count });
 from_row!(Item {
@@ -95,8 +96,14 @@ pub async fn one(conn: &mut Conn, benchmark: BenchmarkId, position: usize) -> Re
     .await
 }
 
-/// Deletes a benchmark with its items and all answers to them.
+/// Deletes a benchmark with its items and all answers to them, and releases its photos.
 pub async fn delete(tx: &mut Tx, benchmark: BenchmarkId) -> Result<()> {
+    let photos = sql!(
+        "SELECT digest FROM benchmark_items WHERE benchmark_id = $1",
+        benchmark
+    );
+    let photos: Vec<Digest> = photos.all_in_bulk(tx).await?;
+    files::release(tx, &photos).await?;
     sql!("DELETE FROM benchmarks WHERE id = $1", benchmark)
         .change_one(tx)
         .await

@@ -13,7 +13,13 @@ use super::value::Param;
 use super::{Conn, Db, Result, Row, SCHEMA_VERSION, Tx, from_row, insert_rows, sql};
 
 /// These mean nothing on another install. Only earlier releases have the last.
-const NOT_BACKED_UP: [&str; 3] = ["sessions", "setup_links", "image_imports"];
+const NOT_BACKED_UP: [&str; 5] = [
+    "sessions",
+    "setup_links",
+    "file_holds",
+    "removed_files",
+    "image_imports",
+];
 
 /// Lists the tables that a backup of this schema version holds, each after those that it refers to.
 pub async fn backed_up_tables(version: usize) -> Result<Vec<String>> {

@@ -156,6 +156,26 @@ impl Db {
             .map(drop)
     }
 
+    /// Fails if the database's disk is full. It changes nothing, and waits for no writer.
+    pub async fn try_growing(&self) -> Result<()> {
+        const NOT_PERMITTED: &str = "42501";
+        if let Self::Sqlite { writer, .. } = self {
+            let path = writer.connect_options().get_filename().to_owned();
+            let trial = tokio::task::spawn_blocking(move || sqlite_file::try_growing(&path));
+            return Ok(trial.await.map_err(std::io::Error::from)??);
+        }
+        // A new table needs a new file, where a row could take the room of a deleted one.
+        let mut tx = self.write_skipping().await?;
+        let trial = sql!("CREATE TABLE tacit_probe AS SELECT 1 AS one");
+        match trial.run(&mut tx).await {
+            // The right to make tables may have been withdrawn since the last migration.
+            Err(sqlx::Error::Database(error)) if error.code().as_deref() == Some(NOT_PERMITTED) => {
+                Ok(())
+            }
+            tried => tried.map(drop),
+        }
+    }
+
     pub async fn close(&self) {
         match self {
             // The writer goes last, so that it folds the log back into the database file.

@@ -1,7 +1,7 @@
 //! SQLite's file, and the copies that are kept of it before an upgrade.
 
 use std::fs::{self, File, OpenOptions};
-use std::io;
+use std::io::{self, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use sqlx::SqlitePool;
@@ -17,6 +17,18 @@ pub(super) fn create_private(path: &Path) -> io::Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     options.write(true).create_new(true).open(path)
+}
+
+/// Fails unless a file beside the database can grow a little longer than the database's log is.
+pub(super) fn try_growing(database: &Path) -> io::Result<()> {
+    const ROOM_FOR_SAVES: usize = 1 << 18;
+    let mut log = database.as_os_str().to_owned();
+    log.push("-wal");
+    let mut file = tempfile::tempfile_in(database.with_file_name("."))?;
+    file.seek(SeekFrom::Start(
+        fs::metadata(log).map_or(0, |log| log.len()),
+    ))?;
+    file.write_all(&vec![1; ROOM_FOR_SAVES])
 }
 
 /// Copies the database, whose schema has this version, into a file beside it.

@@ -1,5 +1,6 @@
 //! Image sets and their images.
 
+mod bucket;
 pub mod photos;
 
 use std::collections::HashMap;
@@ -12,7 +13,7 @@ use tacit_domain::images::{
 use tacit_domain::parse::Slug;
 
 use super::db::{from_row, insert_rows, params, sql};
-use super::{Conn, Result, Tx};
+use super::{Conn, Result, Tx, files};
 
 from_row!(Photo {
     digest,
@@ -101,13 +102,15 @@ pub async fn next_rank(conn: &mut Conn, set: &Slug) -> Result<usize> {
 pub struct SourceFile {
     pub name: String,
     pub digest: Digest,
+    /// The photo that was made from it.
+    pub photo: Digest,
 }
-from_row!(SourceFile { name, digest = "source_digest" });
+from_row!(SourceFile { name, digest = "source_digest", photo = "digest" });
 
 /// Finds the file that was imported under this name, however its accents were encoded.
 pub async fn source_file(conn: &mut Conn, set: &Slug, name: &str) -> Result<Option<SourceFile>> {
     sql!(
-        "SELECT name, source_digest FROM images WHERE {IN_SET} AND name IN ($2, $3, $4) ORDER BY name <> $2",
+        "SELECT name, source_digest, digest FROM images WHERE {IN_SET} AND name IN ($2, $3, $4) ORDER BY name <> $2",
         set, name, comparable_name(name), decomposed_name(name),
     ).optional(conn).await
 }
@@ -178,6 +181,31 @@ pub async fn fill_in_sizes(tx: &mut Tx, set: &Slug, sizes: &[OriginalSize]) -> R
         )
         .run(tx)
         .await?;
+    }
+    Ok(())
+}
+
+/// A photo that has been made again, because it was lost.
+pub struct RestoredPhoto {
+    pub name: String,
+    pub lost: Digest,
+    pub photo: Photo,
+}
+
+/// Gives images their new photos, since another release may encode the same file differently.
+pub async fn set_photos(tx: &mut Tx, set: &Slug, restored: &[RestoredPhoto]) -> Result<()> {
+    for RestoredPhoto { name, lost, photo } in restored {
+        sql!(
+            "UPDATE images SET digest = $3, width = $4, height = $5 WHERE {IN_SET} AND name = $2",
+            set,
+            name,
+            photo.digest,
+            photo.width,
+            photo.height,
+        )
+        .change_one(tx)
+        .await?;
+        files::release(tx, std::slice::from_ref(lost)).await?;
     }
     Ok(())
 }
@@ -254,15 +282,6 @@ pub async fn study_using(conn: &mut Conn, set: &Slug) -> Result<Option<String>> 
     .await
 }
 
-pub async fn all_photos(conn: &mut Conn) -> Result<Vec<Digest>> {
-    sql!(
-        "SELECT digest FROM images UNION SELECT photo FROM audit_examples WHERE photo IS NOT NULL
-         UNION SELECT digest FROM benchmark_items"
-    )
-    .all(conn)
-    .await
-}
-
 /// Lists a few photos of the newest open study, or of any set while no study is open.
 pub async fn some_in_use(conn: &mut Conn, count: usize) -> Result<Vec<Digest>> {
     let of_open_study = sql!(
@@ -279,15 +298,14 @@ pub async fn some_in_use(conn: &mut Conn, count: usize) -> Result<Vec<Digest>> {
         .await
 }
 
-pub async fn has_photo(conn: &mut Conn, photo: &Digest) -> Result<bool> {
-    sql!(
-        "SELECT EXISTS (SELECT 1 FROM images WHERE digest = $1)
-         OR EXISTS (SELECT 1 FROM audit_examples WHERE photo = $1)
-             OR EXISTS (SELECT 1 FROM benchmark_items WHERE digest = $1)",
-        photo
-    )
-    .one(conn)
-    .await
+/// Locks the set, and tells whether it still exists.
+pub async fn lock_set(tx: &mut Tx, set: ImageSetId) -> Result<bool> {
+    let locking = tx.locking();
+    let found = sql!(
+        "SELECT id FROM image_sets WHERE id = $1 AND NOT is_deleted {locking}",
+        set
+    );
+    Ok(found.optional::<ImageSetId>(tx).await?.is_some())
 }
 
 /// Hides the set. Its name becomes one that nobody can type, which frees the old one.
@@ -300,22 +318,23 @@ pub async fn hide_set(tx: &mut Tx, set: ImageSetId) -> Result<()> {
     .await
 }
 
-/// Deletes up to `limit` images of a hidden set, and returns their photos. When it returns none, the
-/// set itself is gone.
-pub async fn delete_some(tx: &mut Tx, set: ImageSetId, limit: usize) -> Result<Vec<Digest>> {
+/// Deletes up to `limit` images of a hidden set, and returns how many. When there are none, the set
+/// itself is gone.
+pub async fn delete_some(tx: &mut Tx, set: ImageSetId, limit: usize) -> Result<usize> {
     let deletion = sql!(
         "DELETE FROM images WHERE id IN (SELECT id FROM images WHERE image_set_id = $1 LIMIT $2)
          RETURNING digest",
         set,
         limit,
     );
-    let photos = deletion.all(tx).await?;
+    let photos: Vec<Digest> = deletion.all(tx).await?;
+    files::release(tx, &photos).await?;
     if photos.is_empty() {
         sql!("DELETE FROM image_sets WHERE id = $1", set)
             .change_any(tx)
             .await?;
     }
-    Ok(photos)
+    Ok(photos.len())
 }
 
 /// Returns the digest of the file that each of a set's images was imported from, by the image's name.

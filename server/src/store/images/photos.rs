@@ -1,16 +1,21 @@
-//! Photo files, stored by the digest of their content.
+//! Photo files, stored by the digest of their content. Only `service/images/files.rs` decides where one
+//! belongs, and when it is deleted.
 
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, Result};
 use bytes::Bytes;
-use object_store::aws::{AmazonS3Builder, AmazonS3ConfigKey};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
-use object_store::prefix::PrefixStore;
-use object_store::{ClientConfigKey, Error, ObjectStore, ObjectStoreExt, Result, RetryConfig};
+use object_store::{Error, ObjectStore, ObjectStoreExt};
 use tacit_domain::images::Digest;
-use url::Url;
+
+use super::bucket;
+
+/// An object that shows whether the storage may be used at all.
+const PROBE: &str = "tacit-probe";
+const NO_ACCESS: &str = "the photo storage refuses access; check its key, which in S3 needs \
+    s3:GetObject, s3:PutObject and s3:DeleteObject";
 
 #[derive(Clone, Copy, Debug)]
 pub enum Size {
@@ -27,6 +32,26 @@ impl Size {
     }
 }
 
+/// A photo's place in the storage.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct StoredFile {
+    pub digest: Digest,
+    /// How often the same content has been removed before.
+    pub generation: usize,
+}
+
+impl StoredFile {
+    /// Spreads the photos over 256 folders, so that none grows too long to list.
+    fn path(&self, size: Size) -> Path {
+        let digest = self.digest.to_string();
+        let folder = format!("{}/{}", size.folder(), &digest[..2]);
+        match self.generation {
+            0 => format!("{folder}/{digest}.jpg").into(),
+            generation => format!("{folder}/{generation}/{digest}.jpg").into(),
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Photos(Arc<dyn ObjectStore>);
 
@@ -37,73 +62,69 @@ impl Photos {
         )))
     }
 
-    /// Opens an S3 bucket. Credentials, region and endpoint come from the usual `AWS_` variables.
-    pub fn in_bucket(url: &str) -> anyhow::Result<Self> {
-        let place = url
-            .strip_prefix("s3://")
-            .context("the images’ URL must start with s3://")?;
-        let (bucket, prefix) = place.split_once('/').unwrap_or((place, ""));
-        // A worker is waiting for the photo, and their page asks again by itself.
-        let retry = RetryConfig {
-            max_retries: 3,
-            ..RetryConfig::default()
-        };
-        crate::tls::install_provider();
-        let builder = AmazonS3Builder::from_env()
-            .with_bucket_name(bucket)
-            .with_retry(retry);
-        // The client would panic on the first of these, and not name the second.
-        if let Some(endpoint) = builder.get_config_value(&AmazonS3ConfigKey::Endpoint) {
-            let scheme = Url::parse(&endpoint).map(|url| url.scheme().to_owned());
-            let allow_http =
-                builder.get_config_value(&AmazonS3ConfigKey::Client(ClientConfigKey::AllowHttp));
-            ensure!(
-                matches!(scheme.as_deref(), Ok("http" | "https")),
-                "AWS_ENDPOINT must start with https:// or http://"
-            );
-            ensure!(
-                scheme.as_deref() == Ok("https") || allow_http.as_deref() != Some("false"),
-                "a plain-http AWS_ENDPOINT needs AWS_ALLOW_HTTP=true"
-            );
-        }
-        let store = builder.build()?;
-        Ok(Self(Arc::new(PrefixStore::new(store, prefix))))
+    pub fn in_bucket(url: &str) -> Result<Self> {
+        Ok(Self(Arc::new(bucket::open(url)?)))
     }
 
-    pub async fn put(&self, digest: &Digest, size: Size, jpeg: Vec<u8>) -> Result<()> {
-        self.0.put(&path(digest, size), jpeg.into()).await.map(drop)
+    pub async fn put(&self, file: &StoredFile, size: Size, jpeg: Vec<u8>) -> Result<()> {
+        self.0.put(&file.path(size), jpeg.into()).await?;
+        Ok(())
     }
 
-    pub async fn delete(&self, digest: &Digest) -> Result<()> {
+    pub async fn delete(&self, file: &StoredFile) -> Result<()> {
         for size in [Size::Full, Size::Thumbnail] {
-            match self.0.delete(&path(digest, size)).await {
-                Ok(()) | Err(Error::NotFound { .. }) => {}
-                Err(error) => return Err(error),
-            }
+            self.delete_path(&file.path(size)).await?;
         }
         Ok(())
     }
 
-    pub async fn has(&self, digest: &Digest) -> Result<bool> {
-        match self.0.head(&path(digest, Size::Full)).await {
-            Ok(_) => Ok(true),
-            Err(Error::NotFound { .. }) => Ok(false),
-            Err(error) => Err(error),
+    async fn delete_path(&self, path: &Path) -> Result<()> {
+        match self.0.delete(path).await {
+            Ok(()) | Err(Error::NotFound { .. }) => Ok(()),
+            Err(error) => Err(error.into()),
         }
     }
 
-    pub async fn get(&self, digest: &Digest, size: Size) -> Result<Option<Bytes>> {
-        match self.0.get(&path(digest, size)).await {
-            Ok(found) => found.bytes().await.map(Some),
+    pub async fn has(&self, file: &StoredFile, size: Size) -> Result<bool> {
+        let found = self.if_present(self.0.head(&file.path(size)).await).await?;
+        Ok(found.is_some_and(|object| object.size > 0))
+    }
+
+    pub async fn get(&self, file: &StoredFile, size: Size) -> Result<Option<Bytes>> {
+        match self.if_present(self.0.get(&file.path(size)).await).await? {
+            Some(found) => Ok(Some(found.bytes().await?)),
+            None => Ok(None),
+        }
+    }
+
+    /// Tells a missing object from a failure. S3 refuses to say that one is missing to whoever may not
+    /// list the bucket, so a refusal means that if another object can be read.
+    async fn if_present<T>(&self, read: Result<T, Error>) -> Result<Option<T>> {
+        match read {
+            Ok(found) => Ok(Some(found)),
             Err(Error::NotFound { .. }) => Ok(None),
-            Err(error) => Err(error),
+            Err(Error::PermissionDenied { .. }) => {
+                if self.0.head(&PROBE.into()).await.is_err() {
+                    self.write_and_read(&PROBE.into())
+                        .await
+                        .context(NO_ACCESS)?;
+                }
+                Ok(None)
+            }
+            Err(error) => Err(error.into()),
         }
     }
-}
 
-/// Returns where a photo is stored. They are spread over 256 folders, so that none grows too long to list.
-fn path(digest: &Digest, size: Size) -> Path {
-    let folder = size.folder();
-    let digest = digest.to_string();
-    format!("{folder}/{}/{digest}.jpg", &digest[..2]).into()
+    /// Fails unless an object can be written, read and deleted.
+    pub async fn check_access(&self) -> Result<()> {
+        let path = format!("{PROBE}-to-delete").into();
+        self.write_and_read(&path).await?;
+        self.delete_path(&path).await
+    }
+
+    async fn write_and_read(&self, path: &Path) -> Result<()> {
+        self.0.put(path, PROBE.into()).await?;
+        self.0.head(path).await?;
+        Ok(())
+    }
 }
