@@ -102,4 +102,13 @@ pub struct Token {
     /// Its owner's words for what it is used for.
     pub note: String,
     pub created_at: Timestamp,
+    pub expires_at: Timestamp,
+}
+
+impl Token {
+    pub const LIFETIME_DAYS: i64 = 90;
+
+    pub fn has_expired(&self, now: Timestamp) -> bool {
+        self.expires_at <= now
+    }
 }

@@ -22,7 +22,7 @@ pub(super) enum Command {
         #[command(flatten)]
         password: PasswordSource,
     },
-    /// Set an account's password, which signs it out everywhere
+    /// Set an account's password, which signs it out everywhere and ends its tokens
     Password {
         name: UserName,
         #[command(flatten)]
@@ -55,7 +55,7 @@ pub(super) enum TokenCommand {
         #[arg(long, default_value = "", hide_default_value = true)]
         note: String,
     },
-    /// List the tokens, each with its id
+    /// List the tokens, each with its id and its expiry
     List,
     /// End a token
     Revoke { id: TokenId },
@@ -81,7 +81,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         }
         Command::Password { name, password } => {
             accounts::set_password(core, &actor, &name, password.read()?).await?;
-            tell!("Set the password of “{name}”.");
+            tell!("Set the password of “{name}”, and ended its sessions and tokens.");
         }
         Command::Role { name, role } => {
             accounts::set_access(core, &actor, &name, Access::Role(role)).await?;
@@ -119,8 +119,9 @@ async fn manage_tokens(core: &Core, actor: &Actor, command: TokenCommand) -> Res
         TokenCommand::Add { name, note } => {
             let token = tokens::add(core, actor, &name, &note).await?;
             tell!(
-                "Made token {} for “{name}”. Keep it now, since it is never shown again.",
-                token.id
+                "Made token {} for “{name}”, which expires on {}. Keep it now, since it is never shown again.",
+                token.id,
+                token.expires_at.format("%F")
             );
             print(token.secret)
         }
@@ -131,10 +132,13 @@ async fn manage_tokens(core: &Core, actor: &Actor, command: TokenCommand) -> Res
                     token.owner.to_string(),
                     token.created_at.format("%F").to_string(),
                     token.note,
+                    token.expires_at.format("%F").to_string(),
                 ]
             });
             print(terminal_table(
-                ["id", "account", "made", "note"].map(String::from).into(),
+                ["id", "account", "made", "note", "expires"]
+                    .map(String::from)
+                    .into(),
                 rows,
             ))
         }

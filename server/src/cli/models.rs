@@ -51,6 +51,9 @@ pub(super) struct Add {
     /// The API's address, which ends before /chat/completions
     #[arg(long, value_name = "BASE")]
     url: String,
+    /// Accept a plain-http address on another machine, over a network that you trust
+    #[arg(long)]
+    allow_http: bool,
     /// The environment variable that holds the key. The key itself is never stored
     #[arg(long, value_name = "VARIABLE")]
     key_env: Option<String>,
@@ -168,14 +171,15 @@ async fn add(core: &Core, args: Add) -> Result<()> {
             max_tokens: args.max_tokens,
         },
     };
+    anyhow::ensure!(
+        args.allow_http || !model.url.is_exposed(),
+        "the address is not https, so photos, captions and any key would travel unencrypted. Use https or an SSH tunnel, or on a network that you trust add --allow-http"
+    );
     models::add(core, &Actor::command_line(), &model).await?;
     tell!(
         "Added “{0}”. Try it with: tacit models check {0}",
         model.name
     );
-    warn(model.url.is_exposed().then_some(
-        "The address is not https, so photos, captions and any key will travel unencrypted.",
-    ));
     Ok(())
 }
 

@@ -40,7 +40,7 @@ impl<const MIN: u8> FromRequestParts<App> for Caller<MIN> {
     type Rejection = Response;
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, Response> {
-        let unauthorized = |message| {
+        let unauthorized = |message: &str| {
             (
                 [(WWW_AUTHENTICATE, "Bearer")],
                 JsonError::unauthorized(message),
@@ -63,12 +63,12 @@ impl<const MIN: u8> FromRequestParts<App> for Caller<MIN> {
             .await
             .map_err(refuse)?
         {
-            Some(user) if user.role as u8 >= MIN => Ok(Self),
-            Some(user) => Err(refuse(Error::forbidden(format!(
+            Ok(user) if user.role as u8 >= MIN => Ok(Self),
+            Ok(user) => Err(refuse(Error::forbidden(format!(
                 "the token’s owner is a {}, who cannot read this",
                 user.role
             )))),
-            None => Err(unauthorized("this token is unknown, or has been revoked")),
+            Err(rejection) => Err(unauthorized(&rejection.to_string())),
         }
     }
 }

@@ -51,6 +51,12 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
                 .zip_eq(then)
                 .for_each(|(now, then)| assert_holds(now, then, place));
         }
+        // A printed table gains its columns on the right.
+        (Value::String(now), Value::String(then)) if place == "user token list" => {
+            for (now, then) in now.lines().zip_eq(then.lines()) {
+                assert!(now.starts_with(then), "{place}: {now}");
+            }
+        }
         _ => {
             let corrected = CORRECTED
                 .iter()

@@ -123,7 +123,7 @@ async fn user_named(tx: &mut Tx, name: &UserName) -> Result<User> {
     user.ok_or_else(|| Error::NotFound(format!("there is no user named “{name}”")))
 }
 
-/// Sets an account's password, and signs the user out everywhere.
+/// Sets an account's password, signs the user out everywhere, and ends their tokens.
 pub async fn set_password(
     core: &Core,
     actor: &Actor,
@@ -134,6 +134,8 @@ pub async fn set_password(
     let mut tx = core.db.write().await?;
     let user = user_named(&mut tx, name).await?;
     users::set_password(&mut tx, user.id, &hash).await?;
+    // Whoever knew the old password could have made a token with it.
+    crate::store::accounts::tokens::delete_of_user(&mut tx, user.id).await?;
     changes::commit(
         core,
         tx,

@@ -1,5 +1,7 @@
 //! Personal tokens for the API. A token may read what its owner's role may read at that moment.
 
+use chrono::TimeDelta;
+use tacit_domain::Timestamp;
 use tacit_domain::accounts::{Token, User, UserName};
 use tacit_domain::id::TokenId;
 use tacit_domain::parse;
@@ -18,6 +20,7 @@ const MAX_FOR_ONE_USER: usize = 100;
 pub struct NewToken {
     pub id: TokenId,
     pub secret: String,
+    pub expires_at: Timestamp,
 }
 
 pub async fn add(core: &Core, actor: &Actor, owner: &UserName, note: &str) -> Result<NewToken> {
@@ -50,7 +53,9 @@ pub async fn add(core: &Core, actor: &Actor, owner: &UserName, note: &str) -> Re
         core.random
             .text(b"abcdefghijklmnopqrstuvwxyz0123456789", RANDOM_CHARACTERS)
     );
-    let id = tokens::insert(&mut tx, user.id, &digest(&secret), &note, core.clock.now()).await?;
+    let now = core.clock.now();
+    let expires_at = now + TimeDelta::days(Token::LIFETIME_DAYS);
+    let id = tokens::insert(&mut tx, user.id, &digest(&secret), &note, now, expires_at).await?;
     changes::commit(
         core,
         tx,
@@ -59,7 +64,11 @@ pub async fn add(core: &Core, actor: &Actor, owner: &UserName, note: &str) -> Re
         format!("Made API token {id} for “{owner}”"),
     )
     .await?;
-    Ok(NewToken { id, secret })
+    Ok(NewToken {
+        id,
+        secret,
+        expires_at,
+    })
 }
 
 /// Lists one account's tokens, or everybody's.
@@ -94,7 +103,23 @@ pub async fn revoke(
     Ok(token)
 }
 
-/// Returns the user whom a token belongs to, or `None` if it is unknown or revoked.
-pub async fn owner(core: &Core, secret: &str) -> Result<Option<User>> {
-    Ok(tokens::owner(&mut core.db.read().await?, &digest(secret)).await?)
+/// Why a token lets nobody in.
+#[derive(Debug, thiserror::Error)]
+pub enum Rejection {
+    #[error("this token is unknown, or was ended by revoking it or by a new password")]
+    Unknown,
+    #[error("this token expired on {}; make a new one by clicking your name on any page", .0.format("%F"))]
+    Expired(Timestamp),
+}
+
+/// Returns the user whom a token belongs to.
+pub async fn owner(core: &Core, secret: &str) -> Result<Result<User, Rejection>> {
+    let grant = tokens::grant(&mut core.db.read().await?, &digest(secret)).await?;
+    Ok(match grant {
+        None => Err(Rejection::Unknown),
+        Some(grant) if grant.expires_at <= core.clock.now() => {
+            Err(Rejection::Expired(grant.expires_at))
+        }
+        Some(grant) => Ok(grant.owner),
+    })
 }

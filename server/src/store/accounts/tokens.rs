@@ -12,7 +12,8 @@ from_row!(Token {
     id,
     owner,
     note,
-    created_at
+    created_at,
+    expires_at
 });
 
 pub async fn insert(
@@ -21,18 +22,25 @@ pub async fn insert(
     digest: &Digest,
     note: &str,
     now: Timestamp,
+    expires_at: Timestamp,
 ) -> Result<TokenId> {
-    sql!("INSERT INTO api_tokens (user_id, digest, note, created_at) VALUES ($1, $2, $3, $4) RETURNING id", owner, digest, note, now).one(tx).await
+    sql!("INSERT INTO api_tokens (user_id, digest, note, created_at, expires_at) VALUES ($1, $2, $3, $4, $5) RETURNING id", owner, digest, note, now, expires_at).one(tx).await
 }
 
 /// Lists everybody's tokens, oldest first.
 pub async fn all(conn: &mut Conn) -> Result<Vec<Token>> {
-    sql!("SELECT t.id, u.name AS owner, t.note, t.created_at FROM api_tokens t JOIN users u ON u.id = t.user_id ORDER BY t.id").all(conn).await
+    sql!("SELECT t.id, u.name AS owner, t.note, t.created_at, t.expires_at FROM api_tokens t JOIN users u ON u.id = t.user_id ORDER BY t.id").all(conn).await
 }
 
+pub struct Grant {
+    pub owner: User,
+    pub expires_at: Timestamp,
+}
+from_row!(Grant { owner, expires_at });
+
 /// Finds the owner of a token, unless their account is disabled.
-pub async fn owner(conn: &mut Conn, digest: &Digest) -> Result<Option<User>> {
-    sql!("SELECT u.* FROM api_tokens t JOIN users u ON u.id = t.user_id WHERE t.digest = $1 AND NOT u.is_disabled", digest).optional(conn).await
+pub async fn grant(conn: &mut Conn, digest: &Digest) -> Result<Option<Grant>> {
+    sql!("SELECT u.*, t.expires_at FROM api_tokens t JOIN users u ON u.id = t.user_id WHERE t.digest = $1 AND NOT u.is_disabled", digest).optional(conn).await
 }
 
 pub async fn delete(tx: &mut Tx, id: TokenId) -> Result<()> {

@@ -4,7 +4,9 @@ use serde::Serialize;
 use tacit_domain::Timestamp;
 use tacit_domain::benchmarks::Options;
 use tacit_domain::id::{AnswerSetId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId, StudyId};
-use tacit_domain::models::{FailedRequest, Outcome, Tally, Usage, Work};
+use tacit_domain::models::{
+    FailedRequest, Outcome, Tally, Usage, Work, short_model_id, without_folders,
+};
 use tacit_domain::results::ModelCaptions;
 use tacit_domain::review::label::Verdict;
 
@@ -259,6 +261,16 @@ pub async fn captions_by_model(
     .await
 }
 
+/// Takes a local model's folders out of a request, which is only ever read whole to be given out.
+fn hide_folders(model_id: &mut String, settings: &mut String, raw_reply: &mut String) {
+    // A server may name the file that it has loaded, whatever id it was sent.
+    let reply: serde_json::Value = serde_json::from_str(raw_reply).unwrap_or_default();
+    *raw_reply = without_folders(raw_reply, reply["model"].as_str().unwrap_or_default());
+    *raw_reply = without_folders(raw_reply, model_id);
+    *settings = without_folders(settings, model_id);
+    *model_id = short_model_id(model_id).to_owned();
+}
+
 /// A request as `tacit models requests` prints it.
 #[derive(Serialize)]
 pub struct StoredRequest {
@@ -295,7 +307,7 @@ impl Paged for StoredRequest {
 
     async fn read(conn: &mut Conn, owner: Owner, after: i64, limit: usize) -> Result<Vec<Self>> {
         let column = owner.column();
-        sql!(
+        let mut requests = sql!(
             "SELECT r.id, r.model, r.model_id, k.name AS condition, i.name AS image, h.type,
                 COALESCE(r.caption_id, h.caption_id) AS caption_id, r.prompt, r.settings, r.raw_reply, r.outcome, r.prediction,
                     r.keywords, r.prompt_tokens, r.completion_tokens, r.made_at
@@ -306,8 +318,16 @@ impl Paged for StoredRequest {
             after,
             limit,
         )
-        .all(conn)
-        .await
+        .all::<Self>(conn)
+        .await?;
+        for request in &mut requests {
+            hide_folders(
+                &mut request.model_id,
+                &mut request.settings,
+                &mut request.raw_reply,
+            );
+        }
+        Ok(requests)
     }
 }
 
@@ -353,14 +373,22 @@ impl Paged for ItemRequest {
         after: i64,
         limit: usize,
     ) -> Result<Vec<Self>> {
-        sql!(
+        let mut requests = sql!(
             "SELECT r.* FROM model_requests r JOIN answer_sets s ON s.id = r.answer_set_id
              WHERE s.benchmark_id = $1 AND r.id > $2 ORDER BY r.id LIMIT $3",
             benchmark,
             after,
             limit,
         )
-        .all(conn)
-        .await
+        .all::<Self>(conn)
+        .await?;
+        for request in &mut requests {
+            hide_folders(
+                &mut request.model_id,
+                &mut request.settings,
+                &mut request.raw_reply,
+            );
+        }
+        Ok(requests)
     }
 }

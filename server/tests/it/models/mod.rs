@@ -3,6 +3,7 @@
 mod captioning;
 mod endpoints;
 mod judging;
+mod secrets;
 
 use serde_json::Value;
 

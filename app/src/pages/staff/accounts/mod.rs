@@ -77,6 +77,7 @@ pub fn user(frame: &Frame, user: &User, outcome: Option<Result<(), String>>) -> 
                 </button>
             </form> <form method="post" class="card">
                 {new_password_field("New password")}
+                <p>"A reset signs the account out everywhere, and ends its tokens for the API."</p>
                 <button name="action" value="password">
                     "Reset password"
                 </button>
@@ -102,7 +103,7 @@ pub fn own_account(frame: &Frame, outcome: Option<Result<(), String>>, tokens: T
         <div class="narrow-column">
             {outcome_notice(
                 outcome,
-                "Your password is changed, and your other sessions have ended.",
+                "Your password is changed, and your other sessions and your tokens have ended.",
             )} <form method="post" class="card">
                 {Field::new("current", "Current password")
                     .required()

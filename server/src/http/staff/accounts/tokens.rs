@@ -23,6 +23,7 @@ pub(in crate::http) fn routes() -> Routes {
 pub(super) async fn own_tokens(core: &Core, staff: &Reviewer) -> Result<Tokens> {
     Ok(Tokens {
         tokens: tokens::list(core, Some(&staff.frame.user.name)).await?,
+        now: core.clock.now(),
         made: None,
     })
 }
