@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use crate::parse::Invalid;
+use crate::words::grouped;
+
 /// A size in whole megabytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Megabytes(pub u32);
@@ -9,9 +12,34 @@ pub struct Megabytes(pub u32);
 pub const IMAGE_UPLOAD: Megabytes = Megabytes(5_000);
 pub const CORPUS_UPLOAD: Megabytes = Megabytes(2_000);
 pub const REPORT_FILE: Megabytes = Megabytes(2_000);
+pub const REPORT_SUMMARY: Megabytes = Megabytes(20);
 pub const STUDY_FILE: Megabytes = Megabytes(4);
 pub const NAME_LIST: Megabytes = Megabytes(50);
 pub const TABLE_FILE: Megabytes = Megabytes(200);
+
+/// The most lines or records in a table, which is twice the captions of the largest study.
+pub const TABLE_ROWS: usize = 2_000_000;
+
+/// Refuses more than `limit` things, whose `name` is a plural.
+pub fn at_most(count: usize, limit: usize, name: &str) -> Result<(), Invalid> {
+    if count > limit {
+        return Err(Invalid(format!(
+            "it has more than {} {name}",
+            grouped(limit)
+        )));
+    }
+    Ok(())
+}
+
+/// Refuses a table whose cells hold this many bytes. A small file may use one long text many times.
+pub fn check_text_size(bytes: usize) -> Result<(), Invalid> {
+    if bytes as u64 > TABLE_FILE.bytes() {
+        return Err(Invalid(format!(
+            "it holds more text than the limit of {TABLE_FILE}"
+        )));
+    }
+    Ok(())
+}
 
 impl Megabytes {
     pub const fn bytes(self) -> u64 {

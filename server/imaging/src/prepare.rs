@@ -16,6 +16,10 @@ use super::{cmyk, jpeg};
 
 /// This is above the 108 megapixels of large phone cameras.
 pub const MAX_PIXELS: u64 = 120_000_000;
+/// A JPEG can be no longer. Scaling takes memory in proportion to the longer side.
+const MAX_ORIGINAL_SIDE: u32 = 65_535;
+/// The room for the most pixels, at eight bits for each of four channels.
+const MAX_DECODED_BYTES: u64 = 4 * MAX_PIXELS;
 /// No side of a photo that workers are sent is longer than this.
 pub const MAX_SIDE: u32 = 1600;
 const THUMBNAIL_SIDE: u32 = 320;
@@ -31,6 +35,10 @@ pub enum Error {
     NeedsConverting(&'static str),
     #[error("it has {0} × {1} pixels, and the limit is {limit} million", limit = MAX_PIXELS / 1_000_000)]
     TooManyPixels(u32, u32),
+    #[error("it has {0} × {1} pixels, and the limit for one side is 65,535")]
+    TooLong(u32, u32),
+    #[error("its pixels take more than the limit of {limit} MB; save it with 8 bits for each colour", limit = MAX_DECODED_BYTES / 1_000_000)]
+    TooDeep,
     #[error("it is cut off")]
     CutOff,
     #[error("it is damaged ({0})")]
@@ -66,6 +74,12 @@ pub fn prepare(file: &[u8]) -> Result<Prepared, Error> {
     let (width, height) = decoder.dimensions();
     if u64::from(width) * u64::from(height) > MAX_PIXELS {
         return Err(Error::TooManyPixels(width, height));
+    }
+    if width.max(height) > MAX_ORIGINAL_SIDE {
+        return Err(Error::TooLong(width, height));
+    }
+    if decoder.total_bytes() > MAX_DECODED_BYTES {
+        return Err(Error::TooDeep);
     }
     if format == ImageFormat::Jpeg && !jpeg::is_whole(file) {
         return Err(Error::CutOff);

@@ -1,2 +1,315 @@
 //! Files and replies that are made to exhaust a server. Each must be refused by a process that has
 //! little memory and processor time.
+#![cfg(target_os = "linux")]
+
+use std::fmt::Write as _;
+use std::io::{Cursor, Write};
+
+use axum::Router;
+use axum::body::{Body, Bytes};
+use flate2::Compression;
+use flate2::write::ZlibEncoder;
+use sha2::{Digest, Sha256};
+use tacit_domain::accounts::Role;
+use tokio::net::TcpListener;
+use zip::ZipWriter;
+use zip::write::SimpleFileOptions;
+
+use crate::support::{Install, PASSWORD, Process, Site, Worker, assert_has, link, study_file};
+
+/// These are 500 MB and 15 seconds, which leaves room for a debug build.
+const CAPS: &str = "ulimit -d 500000; ulimit -t 15; ulimit -c 0; export TOKIO_WORKER_THREADS=2";
+
+async fn capped_site() -> Site {
+    let mut site = Site::small().await;
+    site.install.set_up_shell(CAPS);
+    site
+}
+
+#[track_caller]
+fn assert_refused(install: &Install, command: &str, file: impl AsRef<[u8]>, words: &str) {
+    install.write("input", file);
+    let said = install.fail(command);
+    assert!(said.len() < 20_000, "it said {} bytes", said.len());
+    assert_has(&said, words);
+}
+
+/// Makes a workbook of one sheet. It is streamed, as LibreOffice does, so it states no sizes up front.
+fn workbook(rows: &str, shared_strings: &str, styles: &str) -> Vec<u8> {
+    let relation = |kind: &str, target: &str| {
+        format!(
+            "<Relationships><Relationship Id='r1' Target='{target}' \
+             Type='http://schemas.openxmlformats.org/officeDocument/2006/relationships/{kind}'/></Relationships>"
+        )
+    };
+    let sheets = "<workbook xmlns:r='http://schemas.openxmlformats.org/officeDocument/2006/relationships'>\
+        <sheets><sheet name='Sheet' sheetId='1' r:id='r1'/></sheets></workbook>";
+    let header = ["condition", "image", "caption"].map(inline).concat();
+    let mut zip = ZipWriter::new_stream(Cursor::new(Vec::new()));
+    for (name, content) in [
+        ("_rels/.rels", relation("officeDocument", "xl/workbook.xml")),
+        (
+            "xl/_rels/workbook.xml.rels",
+            relation("worksheet", "worksheets/sheet1.xml"),
+        ),
+        ("xl/workbook.xml", sheets.into()),
+        (
+            "xl/sharedStrings.xml",
+            format!("<sst>{shared_strings}</sst>"),
+        ),
+        (
+            "xl/styles.xml",
+            format!("<styleSheet><cellXfs>{styles}</cellXfs></styleSheet>"),
+        ),
+        (
+            "xl/worksheets/sheet1.xml",
+            format!("<worksheet><sheetData><row>{header}</row>{rows}</sheetData></worksheet>"),
+        ),
+    ] {
+        let options = SimpleFileOptions::default().compression_level(Some(1));
+        zip.start_file(name, options).unwrap();
+        zip.write_all(content.as_bytes()).unwrap();
+    }
+    zip.finish().unwrap().into_inner().into_inner()
+}
+
+fn inline(text: &str) -> String {
+    format!("<c t='inlineStr'><is><t>{text}</t></is></c>")
+}
+
+const IMPORT: &str = "captions import pilot input";
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_workbook_whose_rows_share_a_long_text_is_refused_and_the_server_goes_on() {
+    let site = capped_site().await;
+    site.staff(Role::Researcher).await;
+    let server = Process::serve(&site.install, "server", "").await;
+    let staff = server.browser().sign_in("researcher", PASSWORD).await;
+    let shared = format!("<si><t>{}</t></si>", "a".repeat(29_000));
+    let rows = "<row><c t='s'><v>0</v></c></row>".repeat(100_000);
+    let file = workbook(&rows, &shared, "");
+    let files = [("captions", "captions.xlsx", file.as_slice())];
+    staff
+        .upload("/admin/studies/pilot/import/captions", &[], &files)
+        .await
+        .assert_says(422, "more text than the limit of 200 MB");
+    assert_eq!(staff.get("/healthz").await.status, 200);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_workbook_with_a_huge_cell_is_refused() {
+    let site = capped_site().await;
+    let row = format!("<row>{}</row>", inline(&"a".repeat(150_000_000)));
+    let file = workbook(&row, "", "");
+    assert_refused(
+        &site.install,
+        IMPORT,
+        file,
+        "a cell that is larger than the limit of 1 MB",
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_workbook_with_endless_styles_or_far_flung_cells_is_refused() {
+    let site = capped_site().await;
+    let file = workbook("", "", &"<xf/>".repeat(3_000_000));
+    assert_refused(&site.install, IMPORT, file, "styles.xml has more than");
+
+    let mut rows = String::new();
+    for row in 2..100_000 {
+        write!(rows, "<row><c r='SF{row}'><v>1</v></c></row>").unwrap();
+    }
+    let file = workbook(&rows, "", "");
+    assert_refused(&site.install, IMPORT, file, "more than 10,000,000 cells");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_table_of_millions_of_bad_rows_is_refused() {
+    let site = capped_site().await;
+    let file = format!("condition,image,caption\n{}", "a,b,c\n".repeat(8_000_000));
+    assert_refused(&site.install, IMPORT, file, "more than 2,000,000 lines");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_table_is_not_read_beyond_its_first_thousand_bad_rows() {
+    let site = capped_site().await;
+    let rows = "named-coco,scene-001.png,a,b\n".repeat(1_700_000);
+    let file = format!("condition,image,caption\n{rows}");
+    assert_refused(&site.install, IMPORT, file, "and at least 980 more rows");
+
+    let rows = "another,scene-001.png,a\n".repeat(5_000);
+    let file = format!("condition,image,caption\n{rows}");
+    assert_refused(&site.install, IMPORT, file, "and at least 980 more rows");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_row_of_millions_of_cells_is_refused() {
+    let site = capped_site().await;
+    let file = format!("condition,image,caption\na{}", ",".repeat(15_000_000));
+    assert_refused(&site.install, IMPORT, file, "more than 20,000 cells");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn json_of_millions_of_records_is_refused() {
+    let site = capped_site().await;
+    let file = format!("[{}{{}}]", r#"{"a":0},"#.repeat(1_500_000));
+    let import = "benchmarks import places input";
+    assert_refused(&site.install, import, file, "the limit is 25,000");
+
+    let record =
+        serde_json::json!({ "condition": "a".repeat(100_000), "captions": vec!["a cat"; 50_000] });
+    let words = "more text than the limit of 200 MB";
+    assert_refused(
+        &site.install,
+        IMPORT,
+        format!("{record}\n{record}\n"),
+        words,
+    );
+}
+
+fn many_conditions() -> String {
+    let mut file = study_file("large", &[], "");
+    for number in 0..60_000 {
+        writeln!(file, "[[conditions]]\nname = 'c{number}'\npreset = 'coco'").unwrap();
+    }
+    file
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_study_file_of_thousands_of_conditions_or_mistakes_is_refused() {
+    let site = capped_site().await;
+    let apply = "study apply input";
+    assert_refused(
+        &site.install,
+        apply,
+        many_conditions(),
+        "at most 50 conditions",
+    );
+
+    let mut file = String::new();
+    for number in 0..60_000 {
+        writeln!(file, "key{number} = 1").unwrap();
+    }
+    assert_refused(
+        &site.install,
+        apply,
+        file,
+        "line 1: “key0” is not a known key",
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn workers_save_while_a_file_is_parsed_on_a_server_with_one_thread() {
+    let mut site = Site::small().await;
+    site.install
+        .set_up_shell(&format!("{CAPS} TOKIO_WORKER_THREADS=1"));
+    site.staff(Role::Researcher).await;
+    let server = Process::serve(&site.install, "server", "").await;
+    let staff = server.browser().sign_in("researcher", PASSWORD).await;
+    let worker = Worker::consent(server.browser(), &link("pilot", 1)).await;
+
+    let file = many_conditions();
+    let upload = tokio::spawn(async move {
+        let files = [("file", "study.toml", file.as_bytes())];
+        staff
+            .upload("/admin/new-study/file", &[], &files)
+            .await
+            .status
+    });
+    let mut count = 0;
+    while !upload.is_finished() {
+        assert_eq!(worker.submit("save", &["so far"], &[]).await.status, 303);
+        count += 1;
+    }
+    assert_eq!(upload.await.unwrap(), 422);
+    assert!(count >= 15, "only {count} saves passed");
+}
+
+/// Makes a black PNG with one bit for each pixel.
+fn png(width: u32, height: u32) -> Vec<u8> {
+    let mut pixels = ZlibEncoder::new(Vec::new(), Compression::fast());
+    let row = vec![0; 1 + width.div_ceil(8) as usize];
+    pixels.write_all(&row.repeat(height as usize)).unwrap();
+    let header = [
+        &width.to_be_bytes()[..],
+        &height.to_be_bytes(),
+        &[1, 0, 0, 0, 0],
+    ]
+    .concat();
+    let mut file = b"\x89PNG\r\n\x1a\n".to_vec();
+    for (kind, data) in [
+        (b"IHDR", header),
+        (b"IDAT", pixels.finish().unwrap()),
+        (b"IEND", vec![]),
+    ] {
+        let chunk = [kind.as_slice(), &data].concat();
+        let mut checksum = flate2::Crc::new();
+        checksum.update(&chunk);
+        file.extend(u32::try_from(data.len()).unwrap().to_be_bytes());
+        file.extend(chunk);
+        file.extend(checksum.sum().to_be_bytes());
+    }
+    file
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_image_with_an_enormous_side_is_refused() {
+    let site = capped_site().await;
+    let import = "images import thin input";
+    for (width, height) in [(100_000_000, 1), (1, 10_000_000)] {
+        let words = "the limit for one side is 65,535";
+        assert_refused(&site.install, import, png(width, height), words);
+    }
+    site.install.write("input", png(65_535, 1));
+    assert_has(&site.install.run(import).1, "1 image added");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_report_with_enormous_results_is_refused() {
+    let site = capped_site().await;
+    site.worker(1).await.finish().await;
+    let install = &site.install;
+    install.run("report pilot --output report");
+    let sums = std::fs::read_to_string(install.path("report/SHA256SUMS")).unwrap();
+    let numbers = |count| format!("[{}0]", "0,".repeat(count));
+    let long_path = format!("{{\"{}\": {}}}", "k".repeat(100_000), numbers(100_000));
+    for (slug, results, words) in [
+        (
+            "a",
+            numbers(50_000_000),
+            "results.json: this is larger than the limit of 20 MB",
+        ),
+        ("b", long_path, "differ from those that Tacit"),
+    ] {
+        let digest = tacit_domain::images::Digest::from(<[u8; 32]>::from(Sha256::digest(&results)));
+        install.write(
+            "report/SHA256SUMS",
+            format!("{sums}{digest}  data/results.json\n"),
+        );
+        install.write("report/data/results.json", results);
+        assert_refused(
+            install,
+            &format!("study load report --slug {slug}"),
+            "",
+            words,
+        );
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_endless_reply_from_a_model_or_a_photo_host_is_refused() {
+    let endless = async || {
+        let chunk = Ok::<_, std::convert::Infallible>(Bytes::from(vec![b' '; 1 << 16]));
+        Body::from_stream(futures_util::stream::repeat(chunk))
+    };
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, Router::new().fallback(endless)).into_future());
+
+    let mut install = Install::new().await;
+    install.set_up_shell(CAPS);
+    install.run(&format!("models add vlm --url {url} --model the-model"));
+    assert_refused(&install, "models check vlm", "", "far too long");
+    let download = format!("images import far --list input --download --coco-url {url}");
+    assert_refused(&install, &download, "a.jpg", "100 MB");
+}

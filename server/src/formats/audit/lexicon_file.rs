@@ -35,7 +35,11 @@ pub fn read(bytes: &[u8], decoding: &Decoding) -> Result<Lexicon, Invalid> {
             }
             None => items(line).map(|word| (word.into(), word.into())).collect(),
         };
-        lines.flat_map(of_line).collect()
+        // One type too many is enough for the lexicon to be refused.
+        lines
+            .flat_map(of_line)
+            .take(Lexicon::MAX_TYPES + 1)
+            .collect()
     };
     if typed.is_empty() {
         return Err(Invalid("it names no keyword".into()));

@@ -5,6 +5,7 @@ use std::collections::btree_map::Entry;
 
 use itertools::Itertools;
 use tacit_domain::benchmarks::{GivenAnswer, Item};
+use tacit_domain::limit::TABLE_ROWS;
 use tacit_domain::models::Outcome;
 use tacit_domain::parse::{self, Invalid};
 
@@ -46,7 +47,9 @@ pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<AnswerRow>, Invalid>
             reply: record.text("reply"),
             image: record.text("original_filename"),
         };
-        return Ok(json_records::read(&text)?.into_iter().map(row).collect());
+        return json_records::read(&text, TABLE_ROWS)?
+            .map(|record| record.map(row))
+            .collect();
     }
     let rows = table_reader::read(file, &COLUMNS, decoding)?;
     let has_replies = rows.iter().any(|row| !row.cells[3].is_empty());
@@ -72,6 +75,7 @@ pub fn check(rows: &[AnswerRow], items: &[Item]) -> Result<Vec<GivenAnswer>, Inv
     let mut by_item = BTreeMap::new();
     let mut complaints = Complaints::default();
     for row in rows {
+        complaints.stop_if_many()?;
         let Some(given) = complaints.check(row.line, row.answer(items)) else {
             continue;
         };

@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use serde::{Deserialize, Serialize};
 use tacit_domain::benchmarks::{Item, MAX_ITEMS, NewItem, Options};
 use tacit_domain::parse::{self, Invalid};
-use tacit_domain::words::grouped;
 
 use super::json_records::{self, Record};
 use crate::formats::json_list::JsonList;
@@ -20,24 +19,13 @@ pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<NewItem>, Invalid> {
     if !json_records::is_json(&text) {
         return Err(Invalid(format!("it is not JSON; {LAYOUT}")));
     }
-    let records = json_records::read(&text)?;
-    if records
-        .iter()
-        .all(|record| record.get("caption_options").is_none())
-    {
-        return Err(Invalid(format!("it has no items; {LAYOUT}")));
-    }
-    if records.len() > MAX_ITEMS {
-        return Err(Invalid(format!(
-            "it has {} items, and the limit is {}",
-            grouped(records.len()),
-            grouped(MAX_ITEMS)
-        )));
-    }
+    let mut has_options = false;
     let mut items = Vec::new();
     let mut complaints = Complaints::default();
-    for (position, record) in records.iter().enumerate() {
-        match item(record) {
+    for (position, record) in json_records::read(&text, MAX_ITEMS)?.enumerate() {
+        let record = record?;
+        has_options |= record.get("caption_options").is_some();
+        match item(&record) {
             Ok(item) => items.push(item),
             Err(problem) => {
                 let image = record
@@ -47,6 +35,9 @@ pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<NewItem>, Invalid> {
                 complaints.add_at(format_args!("item {position}{image}"), problem);
             }
         }
+    }
+    if !has_options {
+        return Err(Invalid(format!("it has no items; {LAYOUT}")));
     }
     complaints.finish().map(|()| items)
 }

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use itertools::Itertools;
 use serde_json::{Map, Value};
 use tacit_domain::audit::Example;
-use tacit_domain::limit::TABLE_FILE;
+use tacit_domain::limit::{TABLE_FILE, TABLE_ROWS, at_most, check_text_size};
 use tacit_domain::parse::Invalid;
 
 use super::caption::{Caption, Sink};
@@ -79,16 +79,33 @@ pub fn contents(
     open().map_err(|error| Invalid(error.root_cause().to_string()))
 }
 
-struct Examples(Vec<Example>);
+#[derive(Default)]
+struct Examples {
+    all: Vec<Example>,
+    text_bytes: usize,
+}
+
+impl Examples {
+    fn check_size(&self) -> Result<(), Invalid> {
+        at_most(self.all.len(), TABLE_ROWS, "records")?;
+        check_text_size(self.text_bytes)
+    }
+}
 
 impl Sink for Examples {
     fn take(&mut self, caption: &Caption<'_>) {
+        // A scan cannot be stopped, so the rest of a file that will be refused is passed over.
+        if self.all.len() > TABLE_ROWS || self.text_bytes as u64 > TABLE_FILE.bytes() {
+            return;
+        }
         // A record with many captions is not copied for each of them.
         let json = if caption.part == 0 { caption.json } else { "" };
-        self.0.push(Example {
+        let example = Example {
             json: json.into(),
             ..caption.example()
-        });
+        };
+        self.text_bytes += example.text.len() + example.image.len();
+        self.all.push(example);
     }
 }
 
@@ -106,7 +123,7 @@ fn entries(
         encoding: decoding.asked(),
         threads: 1,
     };
-    let (sinks, findings) = corpus.scan(|| Examples(Vec::new()), Arc::new(drop))?;
+    let (sinks, findings) = corpus.scan(Examples::default, Arc::new(drop))?;
     decoding.take_notice_from(&findings.files[0].decoding);
     ensure!(
         findings.problems.is_empty(),
@@ -117,14 +134,21 @@ fn entries(
             .map(|problem| &problem.message)
             .join("\n")
     );
-    let mut examples = sinks.into_iter().flat_map(|sink| sink.0).collect_vec();
+    sinks.iter().try_for_each(Examples::check_size)?;
+    let mut examples = sinks.into_iter().flat_map(|sink| sink.all).collect_vec();
     corpus.find_records(&mut examples.iter_mut().collect_vec(), columns)?;
     corpus.find_images(examples.iter_mut().collect())?;
 
     let mut entries = Vec::new();
+    let mut copied_bytes = 0;
     for of_record in examples.chunk_by(|a, b| a.record == b.record) {
         let mut fields: Map<_, _> = serde_json::from_str(&of_record[0].json).unwrap_or_default();
         fields.retain(|key, _| columns.iter().any(|column| same_name(key, column)));
+        // Only texts and numbers are ever asked for.
+        fields.retain(|_, value| value.is_string() || value.is_number());
+        let texts = fields.values().filter_map(Value::as_str);
+        copied_bytes += of_record.len() * texts.map(str::len).sum::<usize>();
+        check_text_size(copied_bytes)?;
         for example in of_record {
             entries.push(Entry {
                 record: example.record.try_into()?,

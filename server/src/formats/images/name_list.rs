@@ -31,6 +31,7 @@ fn in_table_or_lines(file: &[u8], decoding: &Decoding) -> Result<Vec<String>, In
         return in_column(file, decoding);
     }
     let text = decoding.lines(file);
+    table_reader::check_lines(&text)?;
     let lines = text
         .lines()
         .filter(|line| !line.trim_start().starts_with('#'))

@@ -3,11 +3,15 @@
 use std::cmp::Reverse;
 
 use csv_core::ReadFieldResult;
+use tacit_domain::limit::at_most;
 use tacit_domain::parse::Invalid;
 
 use super::record::{MAX_TITLE_ROWS, Record};
 
 pub const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// A spreadsheet has at most 16,384 columns.
+const MAX_CELLS_IN_ROW: usize = 20_000;
 
 /// Where a table's header is, and what separates its cells.
 #[derive(Clone, Debug)]
@@ -63,7 +67,9 @@ pub(super) fn records(text: String, separator: u8) -> impl Iterator<Item = Recor
         start += blank_lines + split.length;
         next_line = line + rest[..split.length].matches('\n').count();
         let fields = match split.quotes {
-            Quotes::Sound => Ok(split.cells),
+            Quotes::Sound => {
+                at_most(split.cells.len(), MAX_CELLS_IN_ROW, "cells").map(|()| split.cells)
+            }
             Quotes::Stray | Quotes::Open => Err(Invalid(UNCLOSED.into())),
         };
         Some(Record { line, fields })
@@ -99,6 +105,7 @@ impl Quotes {
 }
 
 pub struct SplitRow {
+    /// The cells, up to the first that is past the limit for a row.
     pub cells: Vec<String>,
     /// The number of bytes that the row takes up, with its line end.
     pub length: usize,
@@ -151,6 +158,11 @@ impl Splitter {
             let quotes = Quotes::of_cell(&text[start..row.length], &cell, self.separator.into());
             row.quotes = row.quotes.max(quotes);
             row.cells.push(cell);
+            if !has_ended && row.cells.len() > MAX_CELLS_IN_ROW {
+                let rest = &text[row.length..];
+                row.length += rest.find('\n').map_or(rest.len(), |end| end + 1);
+                has_ended = true;
+            }
         }
         row
     }

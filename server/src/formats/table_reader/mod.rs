@@ -6,11 +6,12 @@
 pub mod delimited;
 mod record;
 mod workbook;
+mod workbook_size;
 
 use std::fmt::Display;
 
 use itertools::Itertools;
-use tacit_domain::limit::{Megabytes, TABLE_FILE};
+use tacit_domain::limit::{Megabytes, TABLE_FILE, TABLE_ROWS, at_most};
 use tacit_domain::parse::Invalid;
 use tacit_domain::words::{self, plural};
 
@@ -124,6 +125,7 @@ pub fn without_header(
     let mut rows = Vec::new();
     let mut complaints = Complaints::default();
     for Record { line, fields } in records(file, &score, 1, decoding)?.rows {
+        complaints.stop_if_many()?;
         let fields = complaints.check(line, fields).unwrap_or_default();
         let cells = fields.iter().map(|cell| words::clean(cell));
         let cells = cells.filter(|cell| !cell.is_empty()).collect_vec();
@@ -162,12 +164,19 @@ fn records(
         )));
     }
     let text = decoding.lines(file);
+    check_lines(&text)?;
     let header = delimited::find_header(&text, score);
     let separator = header.as_ref().map_or(b',', |header| header.separator);
     Ok(Records {
         rows: Box::new(delimited::records(text, separator)),
         titles: header.map_or(0, |header| header.row),
     })
+}
+
+/// Refuses a text with more lines than could be kept as rows. Empty ones cost nothing.
+pub fn check_lines(text: &str) -> Result<(), Invalid> {
+    let lines = text.lines().filter(|line| !line.is_empty());
+    at_most(lines.take(TABLE_ROWS + 1).count(), TABLE_ROWS, "lines")
 }
 
 /// Picks the columns out of `records`, which start at the header. A file that `may_be_guarded` loses its guards if it is an export.
@@ -205,6 +214,7 @@ fn rows<const N: usize>(
     let mut rows = Vec::new();
     let mut complaints = Complaints::default();
     for Record { line, fields } in records {
+        complaints.stop_if_many()?;
         let Some(fields) = complaints.check(line, fields) else {
             continue;
         };
@@ -262,6 +272,7 @@ pub struct Complaints {
 
 impl Complaints {
     const MAX_NAMED: usize = 20;
+    const MAX_COUNTED: usize = 1_000;
 
     pub fn add(&mut self, line: usize, problem: impl Display) {
         self.add_at(format_args!("line {line}"), problem);
@@ -279,6 +290,14 @@ impl Complaints {
         read.map_err(|problem| self.add(line, problem)).ok()
     }
 
+    /// Ends the reading of a file with so many bad rows that counting the rest would help nobody.
+    pub fn stop_if_many(&mut self) -> Result<(), Invalid> {
+        if self.count < Self::MAX_COUNTED {
+            return Ok(());
+        }
+        Err(std::mem::take(self).describe("at least "))
+    }
+
     pub fn finish(self) -> Result<(), Invalid> {
         if self.count == 0 {
             Ok(())
@@ -287,10 +306,14 @@ impl Complaints {
         }
     }
 
-    pub fn into_error(mut self) -> Invalid {
+    pub fn into_error(self) -> Invalid {
+        self.describe("")
+    }
+
+    fn describe(mut self, at_least: &str) -> Invalid {
         if self.count > Self::MAX_NAMED {
             self.lines.push(format!(
-                "and {}",
+                "and {at_least}{}",
                 plural(self.count - Self::MAX_NAMED, "more row")
             ));
         }

@@ -4,13 +4,15 @@ use std::cmp::Reverse;
 use std::io::Cursor;
 
 use calamine::{Data, Reader, Xlsx, XlsxError};
-use tacit_domain::limit::Megabytes;
+use tacit_domain::limit::{TABLE_ROWS, at_most, check_text_size};
 use tacit_domain::parse::Invalid;
-use zip::ZipArchive;
 
 use super::record::{MAX_TITLE_ROWS, Record, Records};
+use super::workbook_size::{self, unreadable};
 
-const UNPACKED: Megabytes = Megabytes(1_000);
+const MAX_SHEETS: usize = 200;
+/// The empty cells to the left of a filled one count too, since a row keeps a place for each.
+const MAX_CELLS: usize = 10_000_000;
 /// Cells further right are ignored, so that a stray one cannot make every row enormous.
 const MAX_COLUMNS: usize = 500;
 /// No column that is read holds a date, so one there was text such as "3/4".
@@ -29,27 +31,36 @@ struct SheetRow {
     fields: Vec<String>,
 }
 
+/// What has been read of all the sheets so far.
+#[derive(Default)]
+struct Totals {
+    rows: usize,
+    cells: usize,
+    text_bytes: usize,
+}
+
+impl Totals {
+    fn check(&self) -> Result<(), Invalid> {
+        at_most(self.rows, TABLE_ROWS, "rows")?;
+        at_most(self.cells, MAX_CELLS, "cells")?;
+        check_text_size(self.text_bytes)
+    }
+}
+
 /// Reads the one sheet whose header has the `full` score.
 pub(super) fn records(
     file: &[u8],
     score: impl Fn(&[String]) -> usize,
     full: usize,
 ) -> Result<Records, Invalid> {
-    let unreadable = |error: &dyn std::fmt::Display| {
-        Invalid(format!("this is not a whole .xlsx workbook ({error})"))
-    };
-    let zip = ZipArchive::new(Cursor::new(file)).map_err(|error| unreadable(&error))?;
-    if zip.decompressed_size() > Some(UNPACKED.bytes().into()) {
-        return Err(Invalid(format!("unpacked, {}", UNPACKED.exceeded())));
-    }
-
-    let mut workbook = Xlsx::new(Cursor::new(file)).map_err(|error| unreadable(&error))?;
+    workbook_size::check(file)?;
+    let mut workbook = Xlsx::new(Cursor::new(file)).map_err(unreadable)?;
+    let names = workbook.sheet_names();
+    at_most(names.len(), MAX_SHEETS, "sheets")?;
+    let mut totals = Totals::default();
     let mut sheets = Vec::new();
-    for name in workbook.sheet_names() {
-        let rows = match rows(&mut workbook, &name) {
-            Err(XlsxError::NotAWorksheet(_)) => continue,
-            rows => rows.map_err(|error| unreadable(&error))?,
-        };
+    for name in names {
+        let rows = rows(&mut workbook, &name, &mut totals)?;
         let scores = rows
             .iter()
             .take(MAX_TITLE_ROWS + 1)
@@ -85,10 +96,17 @@ pub(super) fn records(
 }
 
 /// Returns the rows that hold anything.
-fn rows(workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<Vec<SheetRow>, XlsxError> {
-    let mut cells = workbook.worksheet_cells_reader(sheet)?;
+fn rows(
+    workbook: &mut Xlsx<Cursor<&[u8]>>,
+    sheet: &str,
+    totals: &mut Totals,
+) -> Result<Vec<SheetRow>, Invalid> {
+    let mut cells = match workbook.worksheet_cells_reader(sheet) {
+        Err(XlsxError::NotAWorksheet(_)) => return Ok(Vec::new()),
+        cells => cells.map_err(unreadable)?,
+    };
     let mut rows: Vec<SheetRow> = Vec::new();
-    while let Some(cell) = cells.next_cell()? {
+    while let Some(cell) = cells.next_cell().map_err(unreadable)? {
         let (row, column) = cell.get_position();
         let line = row as usize + 1;
         let column = column as usize;
@@ -98,16 +116,20 @@ fn rows(workbook: &mut Xlsx<Cursor<&[u8]>>, sheet: &str) -> Result<Vec<SheetRow>
             Data::DateTime(_) => DATE.into(),
             value => value.to_string(),
         };
+        totals.text_bytes += text.len();
+        totals.check()?;
         if text.is_empty() || column >= MAX_COLUMNS {
             continue;
         }
         if rows.last().is_none_or(|last| last.line != line) {
+            totals.rows += 1;
             rows.push(SheetRow {
                 line,
                 fields: Vec::new(),
             });
         }
         if let Some(SheetRow { fields, .. }) = rows.last_mut() {
+            totals.cells += (column + 1).saturating_sub(fields.len());
             fields.resize(fields.len().max(column + 1), String::new());
             fields[column] = text;
         }

@@ -1,5 +1,6 @@
 //! Following and cancelling jobs, and leaving a slow one to go on in the background.
 
+use std::future::poll_fn;
 use std::time::Duration;
 
 use axum::Form;
@@ -12,6 +13,7 @@ use tacit_app::pages::staff::jobs as pages;
 use tacit_app::routes;
 use tacit_domain::id::JobId;
 use tacit_domain::jobs::JobKind;
+use tokio::task::block_in_place;
 
 use super::auth::{Researcher, WithId};
 use crate::http::page::{page, see_other};
@@ -66,11 +68,20 @@ pub(super) async fn leave_slow_jobs(
     }
     let watcher = Watcher::default();
     let _leaving = LeaveOnDrop(&watcher);
-    let handling = jobs::detach(&app.core, async { Ok(next.run(request).await) });
+    let handling = jobs::detach(&app.core, async {
+        Ok(away_from_workers(next.run(request)).await)
+    });
     tokio::select! {
         handled = watcher.watch(handling) => handled.into_response(),
         () = until_left(&watcher, app.config.wait_for_jobs) => see_other(routes::JOBS.path()),
     }
+}
+
+/// Has other threads serve the workers whenever this work computes, since any form may take long to
+/// parse or to check. While it only waits, it takes no thread.
+async fn away_from_workers<F: Future>(work: F) -> F::Output {
+    let mut work = Box::pin(work);
+    poll_fn(|context| block_in_place(|| work.as_mut().poll(context))).await
 }
 
 /// Completes once a job has run for this long, and the watcher has stopped waiting for it.

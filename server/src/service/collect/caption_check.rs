@@ -94,6 +94,7 @@ pub(super) async fn check(
             .map(|caption| (caption.id, caption))
             .collect();
         for Row { line, cells } in page {
+            complaints.stop_if_many()?;
             let Some(mut caption) = complaints.check(*line, reader.read(cells)) else {
                 continue;
             };

@@ -99,6 +99,7 @@ pub(super) async fn check(
             stored = StoredHits::read(conn, study, page).await?;
         }
         for Row { line, cells } in page {
+            complaints.stop_if_many()?;
             let Some(Some(row)) = complaints.check(*line, label_row(cells, &lexicon)) else {
                 continue;
             };

@@ -6,7 +6,8 @@ use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::parse::{self, Invalid};
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
 use tacit_domain::study::{
-    ConditionKey, ConditionSpec, Key, Mistake, Replacements, Setting, Settings, StudySpec,
+    ConditionKey, ConditionSpec, Key, MAX_CONDITIONS, Mistake, Replacements, Setting, Settings,
+    StudySpec,
 };
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -16,6 +17,9 @@ use crate::formats::text::Decoding;
 pub(super) const CONDITIONS: &str = "conditions";
 pub(super) const TEXT: &str = "text";
 pub(super) const TYPES: &str = "types";
+
+/// A file with more mistakes than this is not read to its end.
+const MAX_COMPLAINTS: usize = 50;
 
 #[derive(Debug)]
 pub struct StudyFile {
@@ -59,10 +63,7 @@ pub fn read_with(bytes: &[u8], decoding: &Decoding) -> Result<StudyFile, Invalid
         return Err(Invalid(format!("a study file is at most {STUDY_FILE}")));
     }
     let text = decoding.lines(bytes);
-    let mut reader = Reader {
-        text: &text,
-        complaints: Vec::new(),
-    };
+    let mut reader = Reader::new(&text);
     let document = DeTable::parse(&text)
         .map_err(|error| reader.syntax_error(&error))?
         .into_inner();
@@ -84,16 +85,13 @@ pub fn read_with(bytes: &[u8], decoding: &Decoding) -> Result<StudyFile, Invalid
             },
             lines: section.lines,
         }),
-        _ => Err(Invalid(reader.complaints.join("\n"))),
+        _ => Err(reader.into_error()),
     }
 }
 
 /// Reads only the `[[types]]`, so the rest of a study need not be there.
 pub fn lexicon(text: &str) -> Result<Lexicon, Invalid> {
-    let mut reader = Reader {
-        text,
-        complaints: Vec::new(),
-    };
+    let mut reader = Reader::new(text);
     let document = DeTable::parse(text)
         .map_err(|error| reader.syntax_error(&error))?
         .into_inner();
@@ -104,7 +102,7 @@ pub fn lexicon(text: &str) -> Result<Lexicon, Invalid> {
     if reader.complaints.is_empty() {
         Ok(lexicon)
     } else {
-        Err(Invalid(reader.complaints.join("\n")))
+        Err(reader.into_error())
     }
 }
 
@@ -116,13 +114,42 @@ struct Section<K> {
 
 struct Reader<'a> {
     text: &'a str,
+    /// The offset of each line break.
+    line_ends: Vec<usize>,
     complaints: Vec<String>,
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    fn new(text: &'a str) -> Self {
+        Self {
+            text,
+            line_ends: memchr::memchr_iter(b'\n', text.as_bytes()).collect(),
+            complaints: Vec::new(),
+        }
+    }
+
+    fn has_enough_complaints(&self) -> bool {
+        self.complaints.len() > MAX_COMPLAINTS
+    }
+
+    fn into_error(mut self) -> Invalid {
+        if self.has_enough_complaints() {
+            self.complaints.truncate(MAX_COMPLAINTS);
+            self.complaints.push("and more".into());
+        }
+        Invalid(self.complaints.join("\n"))
+    }
+
     fn conditions(&mut self, document: &DeTable<'_>) -> Vec<ConditionSpec> {
         let mut conditions: Vec<ConditionSpec> = Vec::new();
-        for (table, line) in self.tables(document, CONDITIONS) {
+        let tables = self.tables(document, CONDITIONS);
+        if let Some((_, line)) = tables.get(MAX_CONDITIONS) {
+            self.complaints.push(format!(
+                "line {line}: a study has at most {MAX_CONDITIONS} conditions"
+            ));
+            return conditions;
+        }
+        for (table, line) in tables {
             let section = self.section(table, &[]);
             let read = ConditionSpec::read(&section.values).and_then(|condition| {
                 if conditions
@@ -163,7 +190,12 @@ impl Reader<'_> {
 
     fn lexicon(&mut self, document: &DeTable<'_>) -> Lexicon {
         let mut types = Vec::new();
-        for (table, line) in self.tables(document, TYPES) {
+        // One type too many is enough for the lexicon to be refused.
+        for (table, line) in self
+            .tables(document, TYPES)
+            .into_iter()
+            .take(Lexicon::MAX_TYPES + 1)
+        {
             let section = self.section(table, &[]);
             types.extend(self.check(ReasoningType::read(&section.values), &section, Some(line)));
         }
@@ -214,6 +246,9 @@ impl Reader<'_> {
         let mut entries: Vec<_> = table.iter().collect();
         entries.sort_by_key(|(name, _)| name.span().start);
         for (name, value) in entries {
+            if self.has_enough_complaints() {
+                break;
+            }
             let line = self.line(name.span());
             let name = name.get_ref().to_lowercase();
             let complaint = match (K::named(&name), as_text(value.get_ref())) {
@@ -276,12 +311,7 @@ impl Reader<'_> {
     }
 
     fn line(&self, span: Range<usize>) -> usize {
-        self.text
-            .bytes()
-            .take(span.start)
-            .filter(|&byte| byte == b'\n')
-            .count()
-            + 1
+        self.line_ends.partition_point(|&end| end < span.start) + 1
     }
 }
 
