@@ -126,6 +126,37 @@ halt_postgres() {
     as_postgres pg_ctl -D "$postgres_folder/data" -m immediate stop >/dev/null 2>&1
 }
 
+ensure_pgbouncer() {
+    PATH=$PATH:/usr/sbin
+    has pgbouncer || { apt_install pgbouncer && has pgbouncer; } || cannot "PgBouncer is not installed"
+}
+
+# Starts a throwaway PgBouncer before that PostgreSQL, on a socket in its folder, and sets `pgbouncer_url`.
+start_pgbouncer() {
+    local settings=$postgres_folder/pgbouncer.ini as_user=()
+    [[ $EUID -ne 0 ]] || as_user=(--user nobody)
+    cat >"$settings" <<END
+[databases]
+* = host=$postgres_folder user=tacit
+[pgbouncer]
+unix_socket_dir = $postgres_folder
+listen_port = 6432
+auth_type = any
+pool_mode = transaction
+server_round_robin = 1
+ignore_startup_parameters = extra_float_digits
+END
+    pgbouncer "${as_user[@]}" "$settings" &>"$postgres_folder/pgbouncer.log" &
+    pgbouncer_process=$!
+    # shellcheck disable=SC2034 # for the caller
+    pgbouncer_url="postgres://tacit@localhost:6432/postgres?host=$postgres_folder"
+    for _ in {1..50}; do
+        [[ ! -S $postgres_folder/.s.PGSQL.6432 ]] || return 0
+        sleep 0.1
+    done
+    cannot "a throwaway PgBouncer did not start"
+}
+
 ensure_seaweedfs() {
     local prefix=$PWD/target/seaweedfs
     PATH=$PATH:$prefix/bin
@@ -155,6 +186,9 @@ start_s3() {
 }
 
 stop_servers() {
+    if [[ -n ${pgbouncer_process:-} ]]; then
+        { kill -KILL "$pgbouncer_process" && wait "$pgbouncer_process"; } 2>/dev/null || true
+    fi
     if [[ -n ${postgres_folder:-} ]]; then
         halt_postgres || true
         rm -rf "$postgres_folder"
