@@ -17,7 +17,6 @@ use tacit_domain::words::{grouped, plural};
 use super::arguments::one_of;
 use super::console::{print, warn};
 use super::input::{EncodingOption, read_file};
-use super::install::operate;
 use super::results::report;
 use crate::formats::results::report::terminal_table;
 use crate::formats::study::study_file;
@@ -82,6 +81,16 @@ pub(super) enum Command {
     },
     /// Remove the participants' ids from a closed study for good
     Purge {
+        slug: String,
+        /// The study's short name once more
+        #[arg(long, value_name = "SLUG")]
+        confirm: String,
+        /// Go ahead though Tacit has not seen every finisher approved or paid
+        #[arg(long)]
+        despite_unapproved: bool,
+    },
+    /// Delete a draft or a closed study with all its data, for good
+    Delete {
         slug: String,
         /// The study's short name once more
         #[arg(long, value_name = "SLUG")]
@@ -176,7 +185,6 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             let first = submissions::find(core, &study, &worker).await?.remove(0);
             erasure::erase(core, &Actor::command_line(), &study, first.id, &confirm).await?;
             tell!("Erased {}.", first.worker);
-            warn_of_copies(core)?;
             Ok(())
         }
         Command::Purge {
@@ -194,7 +202,20 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
                 "“{slug}” holds no {}s.",
                 study.settings.recruitment.id_name()
             );
-            warn_of_copies(core)?;
+            Ok(())
+        }
+        Command::Delete {
+            slug,
+            confirm,
+            despite_unapproved,
+        } => {
+            let study = study::get(core, &slug).await?;
+            let confirmation = study::Confirmation {
+                typed: &confirm,
+                despite_unapproved,
+            };
+            study::delete(core, &Actor::command_line(), &study, confirmation).await?;
+            tell!("Deleted “{slug}”.");
             Ok(())
         }
     }
@@ -221,15 +242,6 @@ async fn decide(core: &Core, workers: Workers, decision: Decision<'_>) -> Result
         Decision::Restore => tell!("{}", decided.message("Restored")),
         _ => tell!("{}", decided.message("Excluded")),
     }
-    Ok(())
-}
-
-fn warn_of_copies(core: &Core) -> Result<()> {
-    warn(
-        core.upgrade_copies()?
-            .iter()
-            .map(|copy| operate::copy_notice(copy)),
-    );
     Ok(())
 }
 

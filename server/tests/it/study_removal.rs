@@ -1,1 +1,115 @@
 //! Deleting a study by command, and loading a report again after a load that did not end.
+
+use std::process::Stdio;
+use std::time::Duration;
+
+use tacit::service::jobs;
+use tacit_domain::jobs::JobKind;
+
+use crate::released::{as_left_by, releases};
+use crate::support::{Install, Site, assert_has};
+
+const LOAD: &str = "study load report --slug loaded";
+
+async fn site_with_report() -> Site {
+    let site = Site::small().await;
+    site.worker(1).await.finish().await;
+    site.install.run("report pilot --output report");
+    site
+}
+
+#[track_caller]
+fn assert_loads_once(install: &Install) {
+    assert_has(&install.run(LOAD).1, "Its results are the same");
+    assert_eq!(install.run("export captions loaded").0.lines().count(), 3);
+    assert_has(&install.fail(LOAD), "there is a study “loaded” already");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_load_that_met_a_full_disk_can_be_run_again() {
+    for (kind, table, condition) in [
+        ("INSERT", "jobs", "NEW.kind <> 'import_images'"),
+        ("UPDATE", "jobs", "NEW.kind <> 'import_images'"),
+        (
+            "UPDATE",
+            "jobs",
+            "NEW.kind <> 'import_images' AND NEW.done > 0",
+        ),
+        ("UPDATE", "studies", "OLD.is_purged"),
+        ("INSERT", "captions", "NEW.words >= 0"),
+    ] {
+        let site = site_with_report().await;
+        site.install.fail_writes(kind, table, condition).await;
+        site.install.fail(LOAD);
+        site.install.allow_writes(table).await;
+        site.install.end_leases().await;
+        assert_loads_once(&site.install);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_killed_load_can_be_run_again() {
+    const CAPTIONS: usize = 1_000;
+    let site = Site::small().await;
+    let install = &site.install;
+    let rows = (0..CAPTIONS).map(|number| format!("named-coco,scene-001.png,two cats k{number}"));
+    site.import_table("captions", "condition,image,caption", rows);
+    install.run("report pilot --output report");
+
+    // The first kill falls before the job can be resumed, and the second after.
+    for least_done in [0, 1] {
+        let load = format!("{LOAD}{least_done}");
+        let mut child = install
+            .command(&load)
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        while !(jobs::all(&site.core).await.unwrap().iter()).any(|job| {
+            job.kind == JobKind::LoadReport && job.is_running() && job.progress.done >= least_done
+        }) {
+            assert!(child.try_wait().unwrap().is_none(), "it ended too soon");
+            tokio::time::sleep(Duration::from_millis(2)).await;
+        }
+        child.kill().unwrap();
+        child.wait().unwrap();
+
+        install.end_leases().await;
+        assert_has(&install.run(&load).1, "Its results are the same");
+        let captions = install
+            .run(&format!("export captions loaded{least_done}"))
+            .0;
+        assert_eq!(captions.lines().count(), 1 + CAPTIONS);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_command_that_deletes_a_study_has_the_guards_of_the_page() {
+    let site = Site::small().await;
+    site.worker(1).await.finish().await;
+    let install = &site.install;
+    let delete = "study delete pilot --confirm pilot";
+    assert_has(&install.fail(delete), "close the study first");
+    install.run("study close pilot");
+    assert_has(
+        &install.fail("study delete pilot --confirm other"),
+        "type “pilot” to confirm",
+    );
+    assert_has(&install.fail(delete), "may still await approval");
+    assert_has(&install.run("study list").0, "pilot");
+    install.run(&format!("{delete} --despite-unapproved"));
+    assert!(!install.run("study list").0.contains("pilot"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_erasure_leaves_no_copy_from_before_an_upgrade() {
+    let install = as_left_by(&releases().join("0.2.0")).await;
+    let copy = install.path("data/tacit.db.before-upgrade-10");
+    // An install that has moved to PostgreSQL may have a copy in its data folder too.
+    if install.database_url.is_some() {
+        std::fs::copy(install.path("data/tacit.db"), &copy).unwrap();
+    }
+    install.run("study list");
+    assert!(copy.exists());
+    install.run("study erase pilot w0001 --confirm w0001");
+    assert!(!copy.exists());
+}

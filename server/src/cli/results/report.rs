@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use tacit_domain::parse::Slug;
 use tacit_domain::results::Choices;
 use tacit_domain::study::Study;
@@ -93,11 +93,8 @@ pub(crate) async fn load(core: &Core, args: Load) -> Result<()> {
     if let Some(set) = args.image_set {
         settings.image_set = set;
     }
-    ensure!(
-        study::find(core, settings.slug.as_str()).await?.is_none(),
-        "there is a study “{}” already; give the new one another name with --slug",
-        settings.slug
-    );
+    // A name that is taken is refused before any photo is imported.
+    report::unfinished_study(core, &data).await?;
     if let Some(candidates) = photos_to_import(args.images.as_deref(), &data.photos)? {
         crate::cli::images::import(core, &data.spec.settings.image_set, candidates).await?;
     }

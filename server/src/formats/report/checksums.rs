@@ -1,12 +1,14 @@
 //! A report's checksums, in the layout that `sha256sum --check` reads.
 
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::collections::HashSet;
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
 
+use itertools::Itertools;
 use sha2::{Digest as _, Sha256};
 use tacit_domain::images::Digest;
-use tacit_domain::limit::REPORT_FILE;
+use tacit_domain::limit::{Megabytes, REPORT_FILE, STUDY_FILE};
 use tacit_domain::parse::Invalid;
 
 use crate::formats::bundle::Bundle;
@@ -55,7 +57,8 @@ impl<W: Write> CheckedWriter<W> {
 /// Reads a report's files, and refuses any that has changed.
 pub struct CheckedReader {
     folder: PathBuf,
-    checksums: String,
+    pub checksums: String,
+    lines: HashSet<String>,
 }
 
 impl CheckedReader {
@@ -65,9 +68,10 @@ impl CheckedReader {
                 "this is a file; give the report’s folder, and unpack a zip first".into(),
             ));
         }
-        let checksums = String::from_utf8_lossy(&read(folder, CHECKSUMS)?).into_owned();
+        let checksums = String::from_utf8_lossy(&read(folder, CHECKSUMS, STUDY_FILE)?).into_owned();
         Ok(Self {
             folder: folder.into(),
+            lines: checksums.lines().map(String::from).collect(),
             checksums,
         })
     }
@@ -84,15 +88,16 @@ impl CheckedReader {
                 .all(|part| matches!(part, Component::Normal(_)))
         };
         paths
-            .filter(|path| !is_inside(path) || self.read(path).is_err())
+            .unique()
+            .filter(|path| !is_inside(path) || self.read(path, REPORT_FILE).is_err())
             .map(String::from)
             .collect()
     }
 
-    pub fn read(&self, path: &str) -> Result<Vec<u8>, Invalid> {
-        let content = read(&self.folder, path)?;
+    pub fn read(&self, path: &str, limit: Megabytes) -> Result<Vec<u8>, Invalid> {
+        let content = read(&self.folder, path, limit)?;
         let expected = line(path, Sha256::new_with_prefix(&content));
-        if self.checksums.lines().any(|listed| listed == expected) {
+        if self.lines.contains(&expected) {
             Ok(content)
         } else {
             Err(Invalid(format!(
@@ -109,17 +114,20 @@ fn line(path: &str, hasher: Sha256) -> String {
     )
 }
 
-fn read(folder: &Path, path: &str) -> Result<Vec<u8>, Invalid> {
+fn read(folder: &Path, path: &str, limit: Megabytes) -> Result<Vec<u8>, Invalid> {
     let unreadable = |error| {
         Invalid(format!(
             "{path}, which every report has, cannot be read: {error}"
         ))
     };
-    let mut file = File::open(folder.join(path)).map_err(unreadable)?;
-    if file.metadata().map_err(unreadable)?.len() > REPORT_FILE.bytes() {
-        return Err(Invalid(format!("{path}: {}", REPORT_FILE.exceeded())));
+    let path_in_folder = folder.join(path);
+    let metadata = path_in_folder.metadata().map_err(unreadable)?;
+    // A link may lead to a device or a pipe, which has no end.
+    if !metadata.is_file() {
+        return Err(Invalid(format!("{path} is not a file")));
     }
-    let mut content = Vec::new();
-    file.read_to_end(&mut content).map_err(unreadable)?;
-    Ok(content)
+    if metadata.len() > limit.bytes() {
+        return Err(Invalid(format!("{path}: {}", limit.exceeded())));
+    }
+    fs::read(path_in_folder).map_err(unreadable)
 }

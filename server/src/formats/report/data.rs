@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tacit_domain::id::CaptionId;
 use tacit_domain::images::Digest;
+use tacit_domain::limit::{REPORT_FILE, REPORT_SUMMARY, STUDY_FILE};
 use tacit_domain::models::Outcome;
 use tacit_domain::parse::Invalid;
 use tacit_domain::review::label::{Reason, Verdict};
@@ -198,6 +199,8 @@ pub struct ReportData {
     pub hits: Vec<HitRecord>,
     pub labels: Vec<LabelRecord>,
     pub requests: Vec<RequestRecord>,
+    /// The text of `SHA256SUMS`, which tells one report from another.
+    pub checksums: String,
     /// These were edited after the report was made, as its methods may well be. None of them is loaded.
     changed_files: Vec<String>,
 }
@@ -219,15 +222,17 @@ impl ReportData {
                 manifest.tacit_version
             )));
         }
-        let requests = files.read(REQUESTS)?;
+        let results = read_json(&files, RESULTS)?;
+        let requests = files.read(REQUESTS, REPORT_FILE)?;
         let requests = serde_json::Deserializer::from_slice(&requests).into_iter();
         Ok(Self {
             manifest,
+            checksums: files.checksums.clone(),
             changed_files: files.changed_files(),
-            spec: study_file::read(&files.read(STUDY)?)
+            spec: study_file::read(&files.read(STUDY, STUDY_FILE)?)
                 .map_err(in_file(STUDY))?
                 .spec,
-            results: read_json(&files, RESULTS)?,
+            results,
             photos: read_csv(&files)?,
             captions: read_csv(&files)?,
             hits: read_csv(&files)?,
@@ -240,11 +245,11 @@ impl ReportData {
 }
 
 fn read_json<T: DeserializeOwned>(files: &CheckedReader, path: &'static str) -> Result<T, Invalid> {
-    serde_json::from_slice(&files.read(path)?).map_err(in_file(path))
+    serde_json::from_slice(&files.read(path, REPORT_SUMMARY)?).map_err(in_file(path))
 }
 
 fn read_csv<R: Record + DeserializeOwned>(files: &CheckedReader) -> Result<Vec<R>, Invalid> {
-    let content = files.read(R::PATH)?;
+    let content = files.read(R::PATH, REPORT_FILE)?;
     let records = csv::Reader::from_reader(content.as_slice()).into_deserialize();
     records.collect::<Result<_, _>>().map_err(in_file(R::PATH))
 }

@@ -36,10 +36,18 @@ pub(super) fn of_change(done: &str, applied: Applied) -> Notice {
 /// Leads to `path`, and has that page show the notice.
 pub(super) async fn redirect(session: &Session, path: &str, notice: Notice) -> Result<Response> {
     let number = last_notice(session).await.map_or(1, |last| last.number + 1);
-    let stored = session.insert(KEY, NumberedNotice { number, notice }).await;
-    stored
-        .map_err(anyhow::Error::from)
-        .map_err(Error::after("that was done"))?;
+    let done = notice.text.trim_end_matches('.').to_owned();
+    let stored = async {
+        session
+            .insert(KEY, NumberedNotice { number, notice })
+            .await?;
+        // If only the session's layer stored it, a failure would be an empty page.
+        session.save().await
+    };
+    stored.await.map_err(|error| {
+        Error::Internal(error.into())
+            .with_effect(format!("{done}. Only going on to the next page failed"))
+    })?;
     let separator = if path.contains('?') { '&' } else { '?' };
     Ok(see_other(format!("{path}{separator}{KEY}={number}")))
 }

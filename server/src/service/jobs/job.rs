@@ -279,15 +279,24 @@ impl Job {
 
     /// Ends the job with an error. One that must be finished stays, to be taken over and tried again.
     pub async fn fail<T>(self, error: Error) -> Result<T> {
-        let report = JobReport::new(error.for_users());
-        if !self.must_finish {
-            self.record_end(JobState::Stopped, report).await;
-            return Err(error);
-        }
-        self.record_end(JobState::Running, report).await;
-        Err(Error::after(
-            "the job is stored for a server or `tacit jobs resume` to finish",
-        )(error))
+        let is_stored = self.must_finish;
+        self.record_failure(&error).await;
+        Err(if is_stored {
+            Error::after("the job is stored for a server or `tacit jobs resume` to finish")(error)
+        } else {
+            error
+        })
+    }
+
+    /// Does as [`Self::fail`], for a caller whose error already says what becomes of the job.
+    pub async fn record_failure(self, error: &Error) {
+        let state = if self.must_finish {
+            JobState::Running
+        } else {
+            JobState::Stopped
+        };
+        self.record_end(state, JobReport::new(error.for_users()))
+            .await;
     }
 
     /// Stores how the job ended. If that fails, whoever takes the job over finds nothing left to do.

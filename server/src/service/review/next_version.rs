@@ -13,9 +13,9 @@ use tacit_domain::study::Study;
 
 use super::hits::HitWriter;
 use crate::service::jobs::{Job, Step};
-use crate::service::{Error, Result, changes};
+use crate::service::{Error, Kind, Result, changes};
 use crate::store::study::studies;
-use crate::store::{Tx, versions};
+use crate::store::{Tx, jobs, versions};
 
 /// A change to a study's captions, labels or rules. It is also the job's checkpoint.
 #[async_trait]
@@ -73,7 +73,49 @@ pub async fn run<C: VersionChange>(mut job: Job, checkpoint: Result<Checkpoint<C
         Ok(checkpoint) => work(&mut job, checkpoint).await,
         Err(error) => Err(error),
     };
-    job.end(result, C::report).await
+    match result {
+        Ok(change) => job.end(Ok(change), C::report).await,
+        Err(error) => {
+            let error = match effect::<C>(&job, &error).await {
+                Some(effect) => error.with_effect(effect.into()),
+                None => error,
+            };
+            job.record_failure(&error).await;
+            Err(error)
+        }
+    }
+}
+
+/// Says whether a change that failed has taken effect. It goes by what is stored, because a commit
+/// that fails may have been made all the same. A refusal that leaves no job needs no such words.
+async fn effect<C: VersionChange>(job: &Job, error: &Error) -> Option<&'static str> {
+    const NONE: &str = "the change has not taken effect, and will not";
+    if !job.must_finish {
+        return (error.kind() == Kind::Internal).then_some(NONE);
+    }
+    let stored = async {
+        let conn = &mut job.core.db.snapshot().await?;
+        let status = jobs::all(conn)
+            .await?
+            .into_iter()
+            .find(|status| status.id == job.id());
+        let checkpoint: Option<Checkpoint<C>> = jobs::checkpoint(conn, job.id()).await?;
+        Ok::<_, Error>((status, checkpoint.map(|checkpoint| checkpoint.phase)))
+    };
+    Some(match stored.await {
+        Ok((_, Some(Phase::Switched))) => {
+            "the change has taken effect. Only clearing away the old rows failed, which a server or `tacit jobs resume` will finish"
+        }
+        Ok((Some(status), Some(Phase::Waiting | Phase::Preparing)))
+            if status.is_running() && !status.is_cancelling =>
+        {
+            "the change has not taken effect yet. It is stored as a job, which a server or `tacit jobs resume` will finish unless you cancel it"
+        }
+        Ok((Some(_), _)) => NONE,
+        Ok((None, _)) | Err(_) => {
+            "it is not known whether the change has taken effect. The study’s log, under Manage, lists it if it has"
+        }
+    })
 }
 
 pub async fn resume<C: VersionChange>(job: Job) -> Result<()> {
@@ -83,9 +125,10 @@ pub async fn resume<C: VersionChange>(job: Job) -> Result<()> {
 
 async fn work<C: VersionChange>(job: &mut Job, mut checkpoint: Checkpoint<C>) -> Result<C> {
     if matches!(checkpoint.phase, Phase::Waiting) {
-        // It has nothing to clear away yet, so only a server that is stopping leaves it for the next.
+        // It has nothing to clear away yet, so a refusal ends it. After a fault, even that may not be stored.
         let turn = job.wait_for_turn().await;
-        job.must_finish = job.core.closing.is_cancelled();
+        job.must_finish =
+            job.core.closing.is_cancelled() || matches!(turn, Err(Error::Internal(_)));
         turn?;
         checkpoint.phase = Phase::Preparing;
     }

@@ -2,6 +2,7 @@
 //! captions that have been collected.
 
 use tacit_domain::id::ConditionId;
+use tacit_domain::images::Digest;
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::{
     Condition, Key, MAX_CONDITIONS, Setting, Settings, Study, StudySpec, StudyState,
@@ -16,7 +17,7 @@ use super::listings;
 use super::lookup::stored_spec;
 use crate::service::review::rules_change::PendingRulesChange;
 use crate::service::{Actor, Core, Error, Result, Watcher, changes};
-use crate::store::collect::batches;
+use crate::store::collect::{batches, loaded};
 use crate::store::review::searched_captions;
 use crate::store::study::{conditions, lexicons, studies};
 use crate::store::{Tx, jobs};
@@ -41,7 +42,15 @@ pub async fn apply(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Applie
 }
 
 /// Makes a draft, and never changes another study.
-pub async fn create(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Study> {
+///
+/// If it is for a `report`, the same commit notes that this is yet to be loaded into it.
+pub async fn create(
+    core: &Core,
+    actor: &Actor,
+    spec: StudySpec,
+    report: Option<&Digest>,
+) -> Result<Study> {
+    let scope = report.map_or(Scope::WholeStudy, Scope::ForReport);
     let mut tx = core.db.write().await?;
     if studies::by_slug(&mut tx, &spec.settings.slug)
         .await?
@@ -49,9 +58,7 @@ pub async fn create(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Study
     {
         return Err(slug_is_taken());
     }
-    Ok(write(core, tx, actor, None, spec, Scope::WholeStudy)
-        .await?
-        .study)
+    Ok(write(core, tx, actor, None, spec, scope).await?.study)
 }
 
 fn slug_is_taken() -> Error {
@@ -95,9 +102,11 @@ pub(super) async fn edit_condition(
 
 /// How much of a study a change speaks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Scope {
+enum Scope<'a> {
     /// A study file states every setting.
     WholeStudy,
+    /// The report with this digest states every setting of a new study.
+    ForReport(&'a Digest),
     /// A form changes some, and may give the `edited` condition a new name.
     Part { edited: Option<ConditionId> },
 }
@@ -109,7 +118,7 @@ async fn write(
     actor: &Actor,
     before: Option<&Study>,
     mut spec: StudySpec,
-    scope: Scope,
+    scope: Scope<'_>,
 ) -> Result<Applied> {
     if spec.conditions.len() > MAX_CONDITIONS {
         return Err(Error::invalid(format!(
@@ -129,6 +138,9 @@ async fn write(
 
     let saved = studies::save(&mut tx, &spec.settings, before.is_none(), core.clock.now()).await?;
     let study = saved.ok_or_else(slug_is_taken)?;
+    if let Scope::ForReport(report) = scope {
+        loaded::set_unfinished_report(&mut tx, study.id, Some(report)).await?;
+    }
     lexicons::save(&mut tx, study.id, &spec.lexicon).await?;
     let given_out_before = given_out(&mut tx, &study).await?;
     save_conditions(&mut tx, &study, &spec, scope).await?;
@@ -218,7 +230,7 @@ async fn defer_rules(
     study: &Study,
     old: &StudySpec,
     spec: &mut StudySpec,
-    scope: Scope,
+    scope: Scope<'_>,
 ) -> Result<Option<DeferredRules>> {
     let old_rules = ReviewRules::new(&old.settings, &old.lexicon);
     let new_rules = ReviewRules::new(&spec.settings, &spec.lexicon);
@@ -250,7 +262,12 @@ async fn defer_rules(
 }
 
 /// Makes the study's stored conditions those of `spec`.
-async fn save_conditions(tx: &mut Tx, study: &Study, spec: &StudySpec, scope: Scope) -> Result<()> {
+async fn save_conditions(
+    tx: &mut Tx,
+    study: &Study,
+    spec: &StudySpec,
+    scope: Scope<'_>,
+) -> Result<()> {
     if let Scope::Part {
         edited: Some(edited),
     } = scope

@@ -2,9 +2,34 @@
 
 use tacit_domain::author::{Author, AuthorName};
 use tacit_domain::id::{AuthorId, CaptionId, ConditionId, StudyId};
+use tacit_domain::images::Digest;
 
 use crate::store::db::{from_row, params, sql, with_rows};
 use crate::store::{Conn, Result, Tx};
+
+/// Returns the digest of the report that the study was made for, unless loading that has ended.
+pub async fn unfinished_report(conn: &mut Conn, study: StudyId) -> Result<Option<Digest>> {
+    sql!(
+        "SELECT unfinished_report FROM studies WHERE id = $1 AND unfinished_report IS NOT NULL",
+        study
+    )
+    .optional(conn)
+    .await
+}
+
+pub async fn set_unfinished_report(
+    tx: &mut Tx,
+    study: StudyId,
+    report: Option<&Digest>,
+) -> Result<()> {
+    sql!(
+        "UPDATE studies SET unfinished_report = $2 WHERE id = $1",
+        study,
+        report.cloned()
+    )
+    .change_one(tx)
+    .await
+}
 
 /// Authors with the same `batch` captioned the same photos in the original study.
 pub struct LoadedBatch {

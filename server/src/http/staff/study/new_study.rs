@@ -88,7 +88,7 @@ async fn created(core: &Core, actor: &Actor, new: &NewStudy) -> Result<Study> {
     {
         spec.settings.replacements.remove(phrase);
     }
-    study::create(core, actor, spec).await
+    study::create(core, actor, spec, None).await
 }
 
 async fn create_from_file(
@@ -109,7 +109,7 @@ async fn create_from_file(
             NO_STUDY => spec.settings.exclude_participants_of.clear(),
             slug => spec.settings.exclude_participants_of = vec![slug.parse()?],
         }
-        let created = study::create(&core, &staff.actor(), spec).await;
+        let created = study::create(&core, &staff.actor(), spec, None).await;
         let overview =
             routes::STUDY.path(created.map_err(|error| error.in_file(&file))?.settings.slug);
         let warnings = [

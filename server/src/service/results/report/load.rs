@@ -1,8 +1,7 @@
 //! Loads a report's data as a new study, and checks that it gives the report's results.
 
-use itertools::Itertools;
-use tacit_domain::images::comparable_name;
-use tacit_domain::jobs::JobKind;
+use tacit_domain::images::{Digest, comparable_name};
+use tacit_domain::jobs::{JobKind, JobReport};
 use tacit_domain::results::Choices;
 use tacit_domain::study::Study;
 use tacit_domain::words::{grouped, plural};
@@ -11,12 +10,12 @@ use super::load_job::LoadJob;
 use super::verification::differences;
 use crate::formats::report::data::ReportData;
 use crate::formats::results::results_json;
-use crate::service::jobs::Job;
+use crate::service::jobs::{self, Job};
 use crate::service::review::next_version::{self, Checkpoint};
-use crate::service::{Actor, Core, Error, Result, results, study};
+use crate::service::{Actor, Core, Error, Result, digest, results, study};
+use crate::store::collect::loaded;
 use crate::store::images;
-
-const DIFFERENCES_NAMED: usize = 10;
+use crate::store::study::studies;
 
 pub struct Loaded {
     pub study: Study,
@@ -25,7 +24,30 @@ pub struct Loaded {
     pub warnings: Vec<String>,
 }
 
-/// The study takes no workers. Its image set must hold the report's photos.
+/// Returns the study that an interrupted load of the same report has left. Any other of its name is refused.
+pub async fn unfinished_study(core: &Core, data: &ReportData) -> Result<Option<Study>> {
+    let slug = &data.spec.settings.slug;
+    let Some(study) = study::find(core, slug.as_str()).await? else {
+        return Ok(None);
+    };
+    let awaited = loaded::unfinished_report(&mut core.db.read().await?, study.id).await?;
+    if awaited != Some(identity(data)) {
+        return Err(Error::conflict(format!(
+            "there is a study “{slug}” already; give the new one another name with --slug, or remove that one with `tacit study delete`"
+        )));
+    }
+    Ok(Some(study))
+}
+
+/// Two loads with the same digest make the same study.
+fn identity(data: &ReportData) -> Digest {
+    digest(format!(
+        "{}\n{}",
+        data.spec.settings.image_set, data.checksums
+    ))
+}
+
+/// Loads the report, or goes on with an interrupted load of it. The study takes no workers. Its image set must hold the report's photos.
 pub async fn load(core: &Core, actor: &Actor, mut data: ReportData) -> Result<Loaded> {
     let warnings = check_photos(core, &data).await?;
     let captions = data.captions.len();
@@ -38,33 +60,27 @@ pub async fn load(core: &Core, actor: &Actor, mut data: ReportData) -> Result<Lo
     };
     let made_by = data.manifest.tacit_version.clone();
 
-    let mut spec = data.spec.clone();
-    spec.settings.first_images = None;
-    for condition in &mut spec.conditions {
-        condition.has_workers = false;
-    }
-    let study = study::create(core, actor, spec).await?;
-    let slug = study.settings.slug.as_str();
-    if let Err(error) = fill(core, actor, &study, data).await {
-        let confirmation = study::Confirmation {
-            typed: slug,
-            despite_unapproved: false,
-        };
-        return Err(
-            match study::delete(core, actor, &study, confirmation).await {
-                Ok(()) => error,
-                Err(_) => Error::after(format!("the study “{slug}” was made"))(error),
-            },
-        );
-    }
+    let study = match unfinished_study(core, &data).await? {
+        Some(study) => {
+            fill(core, actor, &study, data).await.map_err(unfinished)?;
+            study
+        }
+        None => create_and_fill(core, actor, data).await?,
+    };
+    let computed = results_json::json(
+        &results::of(core, &study, choices)
+            .await
+            .map_err(unfinished)?,
+    );
+    set_finished(core, &study).await.map_err(unfinished)?;
 
-    let computed = results_json::json(&results::of(core, &study, choices).await?);
-    let differences = differences(&reported, &computed);
-    if !differences.is_empty() {
+    let differences = differences(reported, &computed);
+    if differences.count > 0 {
         return Err(Error::conflict(format!(
-            "“{slug}” is loaded, but its results differ from those that Tacit {made_by} reported, in {}:\n{}",
-            plural(differences.len(), "value"),
-            differences.iter().take(DIFFERENCES_NAMED).join("\n")
+            "“{}” is loaded, but its results differ from those that Tacit {made_by} reported, in {}:\n{}",
+            study.settings.slug,
+            plural(differences.count, "value"),
+            differences.first.join("\n")
         )));
     }
     Ok(Loaded {
@@ -75,8 +91,55 @@ pub async fn load(core: &Core, actor: &Actor, mut data: ReportData) -> Result<Lo
     })
 }
 
+fn unfinished(error: Error) -> Error {
+    error.with_effect("the load is not finished; run the same command again".into())
+}
+
+async fn create_and_fill(core: &Core, actor: &Actor, data: ReportData) -> Result<Study> {
+    let mut spec = data.spec.clone();
+    spec.settings.first_images = None;
+    for condition in &mut spec.conditions {
+        condition.has_workers = false;
+    }
+    let study = study::create(core, actor, spec, Some(&identity(&data))).await?;
+    match fill(core, actor, &study, data).await {
+        Ok(()) => Ok(study),
+        Err(fault @ Error::Internal(_)) => Err(unfinished(fault)),
+        // The report is at fault, or the load was cancelled, so nobody will go on with it.
+        Err(refusal) => {
+            let slug = study.settings.slug.as_str();
+            let confirmation = study::Confirmation {
+                typed: slug,
+                despite_unapproved: false,
+            };
+            Err(
+                match study::delete(core, actor, &study, confirmation).await {
+                    Ok(()) => refusal,
+                    Err(_) => Error::after(format!("the study “{slug}” was made"))(refusal),
+                },
+            )
+        }
+    }
+}
+
+async fn set_finished(core: &Core, study: &Study) -> Result<()> {
+    let mut tx = core.db.write().await?;
+    loaded::set_unfinished_report(&mut tx, study.id, None).await?;
+    Ok(tx.commit().await?)
+}
+
+/// Stores the report's rows, unless the job of an earlier attempt does.
 async fn fill(core: &Core, actor: &Actor, study: &Study, data: ReportData) -> Result<()> {
+    jobs::wait_for(core, |status| status.study == Some(study.id)).await?;
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::LoadReport).await?;
+    // The commit that shows the rows also marks the study as purged.
+    if studies::get(&mut core.db.read().await?, study.id)
+        .await?
+        .is_purged
+    {
+        let report = |(): &()| JobReport::new("The report was loaded already.");
+        return job.end(Ok(()), report).await;
+    }
     let checkpoint = LoadJob::prepare(&mut job, study, data)
         .await
         .map(Checkpoint::new);

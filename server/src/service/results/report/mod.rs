@@ -7,6 +7,6 @@ mod redaction;
 mod verification;
 mod write;
 
-pub use load::{Loaded, load};
+pub use load::{Loaded, load, unfinished_study};
 pub(in crate::service) use load_job::LoadJob;
 pub use write::{name, write, write_zip};

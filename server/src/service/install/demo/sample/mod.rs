@@ -66,7 +66,7 @@ async fn open(core: &Core, actor: &Actor) -> Result<Study> {
     for (condition, name) in spec.conditions.iter_mut().zip(DISPLAY_NAMES) {
         condition.display_name = Some(name.into());
     }
-    let study = study::create(core, actor, spec).await?;
+    let study = study::create(core, actor, spec, None).await?;
     study::set_state(core, actor, &study, StudyState::Open).await?;
     study::get(core, SLUG).await
 }
