@@ -21,7 +21,7 @@ CREATE INDEX files_to_delete ON removed_files (digest) WHERE NOT is_deleted;
 CREATE INDEX audit_examples_by_photo ON audit_examples (photo) WHERE photo IS NOT NULL;
 
 -- Tokens that were made without an expiry get 90 days from the upgrade.
-ALTER TABLE api_tokens ADD COLUMN expires_at DATETIME NOT NULL DEFAULT '1970-01-01T00:00:00+00:00';
+ALTER TABLE api_tokens ADD COLUMN expires_at DATETIME;
 UPDATE api_tokens SET expires_at = strftime('%Y-%m-%dT%H:%M:%S+00:00', 'now', '+90 days');
 
 -- The digest of the report that the study was made for, until loading that has ended.

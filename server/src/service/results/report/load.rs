@@ -65,7 +65,7 @@ pub async fn load(core: &Core, actor: &Actor, mut data: ReportData) -> Result<Lo
             fill(core, actor, &study, data).await.map_err(unfinished)?;
             study
         }
-        None => create_and_fill(core, actor, data).await?,
+        None => Box::pin(create_and_fill(core, actor, data)).await?,
     };
     let computed = results_json::json(
         &results::of(core, &study, choices)
