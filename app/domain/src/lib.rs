@@ -54,6 +54,8 @@ pub mod prolific;
 #[cfg(feature = "server")]
 pub mod recruitment;
 #[cfg(feature = "server")]
+pub mod redaction;
+#[cfg(feature = "server")]
 pub mod report;
 #[cfg(feature = "server")]
 pub mod results;

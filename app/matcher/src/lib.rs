@@ -12,7 +12,8 @@ use std::ops::Range;
 use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use self::classes::{BLOCK, Classifier};
-use self::keyword::{Keyword, is_unspaced, is_word_char};
+pub use self::keyword::is_unspaced;
+use self::keyword::{Keyword, is_word_char};
 
 /// The filter looks at this many of a keyword's first bytes.
 const PREFIX: usize = 4;

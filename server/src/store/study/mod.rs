@@ -1,5 +1,6 @@
 //! Studies, with their conditions, lexicons and layout.
 
+pub mod codes;
 pub mod conditions;
 pub mod deletion;
 pub mod layout;

@@ -8,6 +8,7 @@ use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::pay_terms::Terms;
 use tacit_domain::study::{Settings, Study, StudyState};
 
+use super::codes;
 use crate::store::db::{Query, ToParam, from_row, params, sql};
 use crate::store::{Conn, Result, Tx};
 
@@ -116,7 +117,11 @@ pub async fn save(
         "INSERT INTO studies (slug, state, created_at, {columns}) VALUES ($1, $2, $3, {values})
          ON CONFLICT (slug) DO UPDATE SET ({columns}) = ({values}) WHERE NOT $4 RETURNING *"
     );
-    Query::new(text, params).optional(tx).await
+    let saved = Query::new(text, params).optional(tx).await?;
+    if let Some(study) = &saved {
+        codes::remember(tx, study).await?;
+    }
+    Ok(saved)
 }
 
 pub async fn set_state(tx: &mut Tx, id: StudyId, state: StudyState) -> Result<()> {

@@ -1,0 +1,298 @@
+//! Takes participants' ids, their own links and a study's codes out of text that people typed.
+
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Range;
+
+use itertools::Itertools;
+use tacit_matcher::{composed, is_unspaced};
+
+use crate::id::AuthorId;
+use crate::participant::ParticipantId;
+use crate::prolific::ProlificId;
+use crate::study::lexicon::{Finder, Lexicon};
+
+/// Stands for a model's prompt or reply about a caption that held an id.
+pub const IN_PLACE_OF_QUOTATION: &str = "[removed, since it quoted an id]";
+
+#[derive(Clone, Copy, Debug)]
+enum Secret {
+    Id,
+    /// An id such as `rose`, which is an ordinary word in anyone else's text.
+    WordLikeId(AuthorId),
+    Code,
+    /// A code of letters alone, which is taken for an ordinary word unless it is in capitals.
+    WordLikeCode,
+}
+
+impl Secret {
+    fn placeholder(self) -> &'static str {
+        match self {
+            Self::Id | Self::WordLikeId(_) => "[id]",
+            Self::Code | Self::WordLikeCode => "[code]",
+        }
+    }
+}
+
+pub struct Redactor {
+    /// What each folded spelling is. Two people's ids may differ in letter case alone.
+    secrets: HashMap<Vec<char>, Vec<Secret>>,
+    lengths: BTreeSet<usize>,
+    finder: Finder,
+}
+
+impl Redactor {
+    /// Prolific's ids need not be among `ids`, since they are known by their shape.
+    pub fn new(
+        ids: impl IntoIterator<Item = (AuthorId, ParticipantId)>,
+        codes: &[String],
+        lexicon: &Lexicon,
+    ) -> Self {
+        let mut secrets: HashMap<Vec<char>, Vec<Secret>> = HashMap::new();
+        let mut add = |spelling: &str, secret: Option<Secret>| {
+            if let Some(secret) = secret {
+                let folded = spelling.chars().map(fold).collect();
+                secrets.entry(folded).or_default().push(secret);
+            }
+        };
+        for (author, id) in ids {
+            add(id.as_str(), kind_of_id(id.as_str(), author, lexicon));
+        }
+        for code in codes {
+            add(code, kind_of_code(code));
+        }
+        Self {
+            lengths: secrets.keys().map(Vec::len).collect(),
+            secrets,
+            finder: lexicon.finder(),
+        }
+    }
+
+    /// Redacts text that `author` wrote, or that is about their work.
+    pub fn text(&self, text: &str, author: Option<AuthorId>) -> String {
+        self.replaced(text, author, Secret::placeholder)
+    }
+
+    /// Does as [`Self::text`], and keeps the caption's hits as they were counted. A keyword that
+    /// went with an id, as the 7 of `P-7` does, is added in brackets.
+    pub fn caption(&self, text: &str, author: AuthorId) -> String {
+        let mut redacted = self.text(text, Some(author));
+        if redacted == text {
+            return redacted;
+        }
+        let keywords = |text: &str| BTreeSet::from_iter(self.finder.keywords(text).concat());
+        let counted = keywords(text);
+        if !keywords(&redacted).is_subset(&counted) {
+            // Underscores are no keyword, and do not make one of the letters beside them.
+            redacted = self.replaced(text, Some(author), |_| "___");
+        }
+        for lost in counted.difference(&keywords(&redacted)) {
+            redacted.extend([" [", lost, "]"]);
+        }
+        redacted
+    }
+
+    /// Takes only the codes out of a researcher's text, whose links must stay whole.
+    pub fn without_codes(&self, text: &str) -> String {
+        let chars = text.chars().collect_vec();
+        let mut found = self.find_spellings(&chars, None);
+        found.retain(|(_, secret)| matches!(secret, Secret::Code | Secret::WordLikeCode));
+        splice(&chars, found, Secret::placeholder)
+    }
+
+    fn replaced(
+        &self,
+        text: &str,
+        author: Option<AuthorId>,
+        placeholder: fn(Secret) -> &'static str,
+    ) -> String {
+        let chars = composed(text).chars().collect_vec();
+        let mut found = self.find_spellings(&chars, author);
+        found.extend(find_long_hex(&chars).map(|range| (range, Secret::Id)));
+        if found.is_empty() {
+            return text.to_owned();
+        }
+        splice(&chars, found, placeholder)
+    }
+
+    /// Finds the longest secret that starts at each place, where it is not part of a longer word.
+    fn find_spellings(&self, text: &[char], author: Option<AuthorId>) -> Vec<Found> {
+        let folded = text.iter().copied().map(fold).collect_vec();
+        let is_edge = |at: usize| {
+            at == 0
+                || at == folded.len()
+                || at < folded.len() && !are_in_one_word(folded[at - 1], folded[at])
+        };
+        let secret_in = |range: Range<usize>| {
+            let applies = |secret: &&Secret| match secret {
+                Secret::Id | Secret::Code => true,
+                Secret::WordLikeId(owner) => author == Some(*owner),
+                Secret::WordLikeCode => !text[range.clone()].iter().any(|c| c.is_lowercase()),
+            };
+            let known = self.secrets.get(&folded[range.clone()])?;
+            let secret = *known.iter().find(applies)?;
+            Some((range, secret))
+        };
+        let longest_at = |start: usize| {
+            let ends = self.lengths.iter().rev().map(|length| start + length);
+            ends.filter(|&end| is_edge(end))
+                .find_map(|end| secret_in(start..end))
+        };
+        let starts = (0..folded.len()).filter(|&start| is_edge(start));
+        starts.filter_map(longest_at).collect()
+    }
+}
+
+type Found = (Range<usize>, Secret);
+
+fn kind_of_id(id: &str, author: AuthorId, lexicon: &Lexicon) -> Option<Secret> {
+    if id.chars().count() >= 5 && id.contains(|c: char| c.is_ascii_digit() || "@_.+".contains(c)) {
+        return Some(Secret::Id);
+    }
+    // A blank in “2 dogs” would give the id away, and the brackets after a caption would spell it.
+    let lower = id.to_lowercase();
+    let mut types = lexicon.types.iter();
+    let is_common = id.len() < 3 || types.any(|known| known.keywords.contains(&lower));
+    (!is_common).then_some(Secret::WordLikeId(author))
+}
+
+fn kind_of_code(code: &str) -> Option<Secret> {
+    if !code.contains(|c: char| c.is_ascii_digit()) && !code.contains('_') {
+        return (code.len() > 1).then_some(Secret::WordLikeCode);
+    }
+    let is_count = code.len() < 4 && code.bytes().all(|byte| byte.is_ascii_digit());
+    (!is_count).then_some(Secret::Code)
+}
+
+/// Evens out letter case, and the wide letters that East Asian keyboards type.
+fn fold(c: char) -> char {
+    let narrow = match c {
+        '！'..='～' => char::from_u32(u32::from(c) - 0xFEE0).unwrap_or(c),
+        _ => c,
+    };
+    narrow.to_lowercase().next().unwrap_or(narrow)
+}
+
+/// A change of script ends a word too, since Korean and Arabic join particles to a Latin name.
+fn are_in_one_word(before: char, after: char) -> bool {
+    let is_spaced_letter = |c: char| c.is_alphanumeric() && !is_unspaced(c);
+    let is_latin = |c: char| matches!(c, '0'..='\u{24F}' | '\u{1E00}'..='\u{1EFF}');
+    is_spaced_letter(before) && is_spaced_letter(after) && is_latin(before) == is_latin(after)
+}
+
+/// Finds what is shaped like anyone's Prolific id, or like the secret in a worker's own link.
+fn find_long_hex(text: &[char]) -> impl Iterator<Item = Range<usize>> {
+    const SECRET_GROUPS: [usize; 5] = [8, 4, 4, 4, 12];
+    let is_hex = |c: &char| fold(*c).is_ascii_hexdigit();
+    let mut runs = Vec::new();
+    let mut start = 0;
+    for run in text.chunk_by(|a, b| is_hex(a) == is_hex(b)) {
+        runs.extend(is_hex(&run[0]).then_some(start..start + run.len()));
+        start += run.len();
+    }
+    let is_secret = |groups: &&[Range<usize>]| {
+        let mut pairs = groups.iter().tuple_windows();
+        pairs.all(|(a, b)| text[a.end..b.start] == ['-'])
+            && (groups.iter().zip(SECRET_GROUPS)).all(|(group, length)| group.len() >= length)
+    };
+    let secrets = runs.windows(SECRET_GROUPS.len()).filter(is_secret);
+    let secrets = secrets
+        .map(|groups| groups[0].start..groups[groups.len() - 1].end)
+        .collect_vec();
+    runs.retain(|run| {
+        run.len() >= ProlificId::LENGTH && text[run.clone()].iter().any(|c| c.is_numeric())
+    });
+    runs.into_iter().chain(secrets)
+}
+
+/// Puts one placeholder in place of each secret, or of several that overlap.
+fn splice(text: &[char], mut found: Vec<Found>, placeholder: fn(Secret) -> &'static str) -> String {
+    found.sort_by_key(|(range, _)| range.start);
+    let mut spliced = String::new();
+    let mut done = 0;
+    for (range, secret) in found {
+        if range.start >= done {
+            spliced.extend(&text[done..range.start]);
+            spliced.push_str(placeholder(secret));
+        }
+        done = done.max(range.end);
+    }
+    spliced.extend(&text[done..]);
+    spliced
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::seeded;
+
+    const PROLIFIC: &str = "5f3e2d1c0b0a998877665544";
+
+    /// The first id is that of author 1, and so on.
+    fn redactor(ids: &[&str], codes: &[&str], lexicon: &Lexicon) -> Redactor {
+        let ids = ids.iter().zip(1..);
+        let codes = codes.iter().map(ToString::to_string).collect_vec();
+        let ids = ids.map(|(id, author)| (AuthorId(author), id.parse().unwrap()));
+        Redactor::new(ids, &codes, lexicon)
+    }
+
+    #[test]
+    fn an_id_that_may_be_a_word_goes_only_from_its_owners_text() {
+        let ids = [
+            "rose", "Zoë Li", "4821", "12", "left", "S1234567", "a@b.org",
+        ];
+        let redactor = redactor(&ids, &[], &Lexicon::paper());
+        for (author, text, expected) in [
+            (1, "Rose, roses, 4821", "[id], roses, 4821"),
+            (2, "by zoe\u{308} li, a rose", "by [id], a rose"),
+            (3, "番号は４８２１です", "番号は[id]です"),
+            (4, "12 bees, bus S12345678", "12 bees, bus S12345678"),
+            (5, "on the left", "on the left"),
+            (5, "s1234567입니다 (a@b.org).", "[id]입니다 ([id])."),
+        ] {
+            assert_eq!(redactor.text(text, Some(AuthorId(author))), expected);
+        }
+    }
+
+    #[test]
+    fn a_code_goes_in_any_case_unless_it_is_a_word_a_count_or_part_of_one() {
+        let redactor = redactor(&[], &["C1A2", "done", "12", "A"], &Lexicon::paper());
+        assert_eq!(
+            redactor.without_codes("A é c1a2, C1A2 xC1A2, 12 all done: DONE"),
+            "A é [code], [code] xC1A2, 12 all done: [code]"
+        );
+    }
+
+    #[test]
+    fn links_and_anyones_prolific_ids_go_and_words_and_numbers_stay() {
+        let redactor = redactor(&[], &[], &Lexicon::paper());
+        let kept = "a faded café, 1-2-3-4-5-6-7-8-9-10-11-12-13-14-15-16-17-18";
+        let text = format!(
+            "{kept} /w/896cd364-1111-4222-8333-0123456789ab é{PROLIFIC}{}, face-{PROLIFIC}9.",
+            PROLIFIC.to_uppercase()
+        );
+        let expected = format!("{kept} /w/[id] é[id], face-[id].");
+        assert_eq!(redactor.text(&text, None), expected);
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn a_caption_loses_its_secrets_and_keeps_its_hits(
+            text in "(bob_smith|P-7|c1a2b3|5f3e2d1c0b0a998877665544|left|two|code|猫|[ ,_\n-]){0,12}",
+        ) {
+            let mut lexicon = Lexicon::paper();
+            lexicon.types[0].keywords.push("code".into());
+            let finder = lexicon.finder();
+            let redactor = redactor(&["P-7", "bob_smith"], &["C1A2B3"], &lexicon);
+            let redacted = redactor.caption(&text, AuthorId(1));
+            prop_assert_eq!(finder.keywords(&redacted), finder.keywords(&text));
+            prop_assert!(!redacted.contains(PROLIFIC));
+            for word in redacted.split([' ', ',', '\n', '猫']) {
+                prop_assert!(!["bob_smith", "P-7", "c1a2b3"].contains(&word), "{}", redacted);
+            }
+        }
+    }
+}
