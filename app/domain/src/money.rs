@@ -21,6 +21,11 @@ impl Currency {
         self.0.exponent().unwrap_or(0).into()
     }
 
+    /// Returns this many whole dollars, yen or the like.
+    pub fn units(self, count: u64) -> Money {
+        Money(count * 10u64.pow(self.0.exponent().unwrap_or(0).into()))
+    }
+
     /// Other currencies share their symbols, or have ones that few readers know.
     fn has_familiar_symbol(self) -> bool {
         [Self::USD, Self::GBP, Self::EUR].contains(&self)

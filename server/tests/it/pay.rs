@@ -147,9 +147,11 @@ async fn a_bonus_is_changed_with_a_reason_and_an_early_grant_never_costs_a_finis
     let worker = site.worker(1).await;
     let staff = site.staff(Researcher).await;
     let set = async |amount, why| {
+        let path = "/admin/studies/pilot/submissions/1";
         staff
-            .post(
-                "/admin/studies/pilot/submissions/1",
+            .submit(
+                path,
+                &staff.get(path).await,
                 &[("decision", "bonus"), ("amount", amount), ("why", why)],
             )
             .await

@@ -11,7 +11,7 @@ use crate::support::{Browser, Page, Site, study_file};
 
 const SETTINGS: &str = "/admin/studies/pilot/settings";
 
-async fn change(staff: &Browser, changes: &[(&str, &str)]) -> Page {
+pub async fn change(staff: &Browser, changes: &[(&str, &str)]) -> Page {
     staff
         .follow(
             staff
@@ -21,7 +21,7 @@ async fn change(staff: &Browser, changes: &[(&str, &str)]) -> Page {
         .await
 }
 
-async fn act(staff: &Browser, action: &str) -> Page {
+pub async fn act(staff: &Browser, action: &str) -> Page {
     staff
         .follow(staff.post(PAY, &[("action", action)]).await)
         .await
@@ -159,18 +159,6 @@ async fn statuses_are_read_even_if_the_terms_cannot_be() {
         .await
         .assert_says(200, "terms on Prolific may differ");
     assert_eq!(site.workers("status").await, ["returned"]);
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn a_bonus_that_was_set_by_hand_does_not_hide_a_shortfall() {
-    let (site, prolific) = with_finishers(1, "").await;
-    site.install.run("pay set pilot w0001 1.20 --reason Thanks");
-    prolific.account().study["reward"] = 200.into();
-    act(&site.staff(Researcher).await, "sync")
-        .await
-        .assert_says(200, "may not make up for it");
-    let said = site.install.run("pay set pilot w0001 3 --reason Slow").1;
-    assert!(said.contains("$0.50 short of their base"), "{said}");
 }
 
 #[tokio::test(flavor = "multi_thread")]

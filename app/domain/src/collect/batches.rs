@@ -125,14 +125,16 @@ pub fn statuses(holders: &[Holder]) -> Vec<(SubmissionId, Status)> {
         .collect()
 }
 
-/// The counted submission that would become surplus if the gaps of `pending` were accepted.
-pub fn displaced_by(pending: SubmissionId, holders: &[Holder]) -> Option<SubmissionId> {
-    let accept = |h: &Holder| Holder {
-        awaits_acceptance: h.awaits_acceptance && h.id != pending,
-        ..*h
+/// The counted submission that would become surplus if the `chosen` one were restored or, unless it
+/// is excluded, if its gaps were accepted.
+pub fn displaced_by(chosen: SubmissionId, holders: &[Holder]) -> Option<SubmissionId> {
+    let decide = |holder: &Holder| Holder {
+        is_excluded: holder.is_excluded && holder.id != chosen,
+        awaits_acceptance: holder.awaits_acceptance && (holder.id != chosen || holder.is_excluded),
+        ..*holder
     };
-    let accepted: Vec<_> = holders.iter().map(accept).collect();
-    counted(holders).filter(|&now| counted(&accepted) != Some(now))
+    let decided: Vec<_> = holders.iter().map(decide).collect();
+    counted(holders).filter(|&now| counted(&decided) != Some(now))
 }
 
 #[cfg(test)]

@@ -191,10 +191,13 @@ pub struct Grant {
     pub reason: String,
     /// It was made before the worker finished, and so cannot stand for less than they then earned.
     pub is_early: bool,
+    /// No shortfall of Prolific's reward is added to it.
+    pub is_whole: bool,
 }
 
 /// A submission as researchers see it. Previews are never among these.
 #[derive(Clone, Debug)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a separate fact")]
 pub struct Submission {
     pub id: SubmissionId,
     pub author: AuthorId,
@@ -228,6 +231,10 @@ pub struct Submission {
     pub on_prolific: OnProlific,
     /// What Prolific pays on approval, if a sync has said.
     pub prolific_reward: Option<Money>,
+    /// Prolific's amounts for it are not in the study's currency.
+    pub is_in_other_currency: bool,
+    /// It was finished when a list from Prolific lacked it.
+    pub was_unlisted: bool,
     pub approval_asked_at: Option<Timestamp>,
     /// When Prolific last said, of this submission alone, which bonuses it has paid.
     pub bonus_read_at: Option<Timestamp>,
@@ -270,7 +277,7 @@ pub struct SubmissionDetail {
     /// The texts that the worker saw, in Markdown.
     pub consent: String,
     pub instructions: String,
-    /// Whose captions would stop counting if this submission's gaps were accepted.
+    /// Whose captions would stop counting if this submission were restored, or its gaps accepted.
     pub would_displace: Option<Pseudonym>,
     /// All of its worker's submissions in this study, oldest first.
     pub visits: Vec<Submission>,

@@ -32,13 +32,33 @@ impl Submission {
         self.terms.base().less(self.base())
     }
 
-    /// Tells whoever sets the bonus that some of it is base pay.
-    pub fn shortfall_warning(&self) -> Option<String> {
-        (self.shortfall() > Money::ZERO).then(|| {
-            format!(
-                "Prolific’s reward is {} short of their base, and that is not added to a bonus that you set.",
-                self.terms.currency.format(self.shortfall())
-            )
+    /// Returns the part of the bonus that makes up for the shortfall.
+    pub fn shortfall_in_bonus(&self) -> Money {
+        match self.grant_in_force() {
+            Some(grant) if grant.is_whole => Money::ZERO,
+            _ => self.shortfall(),
+        }
+    }
+
+    /// Returns the bonus that this grant comes to.
+    fn granted(&self, grant: &Grant) -> Money {
+        if grant.is_whole {
+            grant.amount
+        } else {
+            grant.amount + self.shortfall()
+        }
+    }
+
+    /// Tells whether a grant of this amount is so large that its decimal point may have been left out.
+    pub fn is_large_grant(&self, amount: Money) -> bool {
+        let is_set_already = self.grant.as_ref().is_some_and(|set| set.amount == amount);
+        amount > self.terms.default_cap().max(self.earned_bonus()) && !is_set_already
+    }
+
+    /// Writes its grant for a form to send back, so that a colleague's change is noticed.
+    pub fn grant_as_text(&self) -> String {
+        self.grant.as_ref().map_or_else(String::new, |grant| {
+            format!("{} {} {}", grant.amount.0, grant.is_whole, grant.reason)
         })
     }
 
@@ -60,13 +80,13 @@ impl Submission {
     pub fn grant_in_force(&self) -> Option<&Grant> {
         self.grant
             .as_ref()
-            .filter(|grant| !grant.is_early || grant.amount >= self.earned_bonus())
+            .filter(|grant| !grant.is_early || self.granted(grant) >= self.earned_bonus())
     }
 
     /// Returns the bonus that is owed: the one that a researcher set, or else the earned one.
     pub fn bonus(&self) -> Money {
         self.grant_in_force()
-            .map_or_else(|| self.earned_bonus(), |grant| grant.amount)
+            .map_or_else(|| self.earned_bonus(), |grant| self.granted(grant))
     }
 
     /// Returns the part of the base that goes through the ledger. Prolific pays the base itself.
@@ -87,7 +107,11 @@ impl Submission {
             owed: self.base_in_ledger() + self.bonus(),
             recorded: self.recorded,
             held: self.held,
-            seen: self.on_prolific.bonus,
+            seen: if self.is_in_other_currency {
+                Money::ZERO
+            } else {
+                self.on_prolific.bonus
+            },
         }
     }
 

@@ -196,6 +196,25 @@ impl Payment {
         states.ends_with(&[PaymentState::Uncertain, PaymentState::Cancelled])
     }
 
+    pub fn is_shown_by_prolific(&self, balance: impl Fn(&Line) -> Balance) -> bool {
+        let mut lines = self.lines.iter();
+        lines.all(|line| line.is_within(balance(line).seen))
+    }
+
+    /// Tells whether all its amounts are still owed, and are in no other payment.
+    pub fn is_recordable(&self, balance: impl Fn(&Line) -> Balance) -> bool {
+        let mut lines = self.lines.iter();
+        lines.all(|line| line.amount <= balance(line).recordable())
+    }
+
+    /// Tells whether it is a later payment that stands, to any of the `earlier` one's submissions.
+    pub fn follows(&self, earlier: &Self) -> bool {
+        let is_shared = |line: &Line| self.amount_for(line.submission) > Money::ZERO;
+        self.id > earlier.id
+            && self.state() != PaymentState::Cancelled
+            && earlier.lines.iter().any(is_shared)
+    }
+
     /// Checks that a person may give the payment this outcome now, and otherwise says why not.
     /// `balance` gives the balance of a line's submission.
     pub fn check_settling(
@@ -205,7 +224,6 @@ impl Payment {
         balance: impl Fn(&Line) -> Balance,
     ) -> Result<(), &'static str> {
         use PaymentState::{Cancelled, Paid, Reserved, Uncertain, Unconfirmed};
-        let is_due = |line: &Line| line.amount <= balance(line).recordable();
         match (self.state(), outcome) {
             (Uncertain, Outcome::Cancelled) | (Paid, Outcome::Mistaken)
                 if self.quote.is_some() && now < self.last().at + Self::SETTLING =>
@@ -214,20 +232,15 @@ impl Payment {
                     "Prolific may still be paying it. Wait some minutes, sync, and look at your account there",
                 )
             }
-            (Paid, Outcome::Mistaken)
-                if self
-                    .lines
-                    .iter()
-                    .all(|line| line.is_within(balance(line).seen)) =>
-            {
+            (Paid, Outcome::Mistaken) if self.is_shown_by_prolific(&balance) => {
                 Err("Prolific shows that it was paid")
             }
             (Reserved | Uncertain, Outcome::Paid | Outcome::Cancelled)
             | (Unconfirmed, Outcome::Cancelled)
             | (Paid, Outcome::Mistaken) => Ok(()),
             (Cancelled, Outcome::Paid) if self.is_cancelled_reservation() => {
-                let reason = "its amounts are in a later payment. If you paid these lines too, tell whoever made that one at once";
-                if self.lines.iter().all(is_due) {
+                let reason = "some of its amounts are in a later payment, or are no longer due";
+                if self.is_recordable(&balance) {
                     Ok(())
                 } else {
                     Err(reason)

@@ -9,7 +9,6 @@ use crate::collect::submission::Submission;
 use crate::id::SubmissionId;
 use crate::money::Money;
 use crate::prolific::ProlificStatus;
-use crate::study::Settings;
 
 #[derive(Clone, Debug)]
 pub struct Mismatch<'a> {
@@ -40,19 +39,19 @@ impl Finding {
 
 impl Payroll {
     /// Lists every mismatch, the cleared ones too.
-    pub fn mismatches(&self, settings: &Settings) -> Vec<Mismatch<'_>> {
+    pub fn mismatches(&self) -> Vec<Mismatch<'_>> {
         let not_shown = self.with_bonus_not_shown();
         let mut mismatches = Vec::new();
         for submission in &self.submissions {
             let mut findings = Vec::new();
-            if let Some(kind) = self.status_mismatch(submission, settings) {
+            if let Some(kind) = self.status_mismatch(submission) {
                 findings.push(Finding {
                     kind,
                     amount: Money::ZERO,
                 });
             }
             findings.extend(bonus_mismatches(submission));
-            if not_shown.contains(&submission.id) {
+            if not_shown.contains(&submission.id) && !has_foreign_bonus(submission) {
                 let balance = submission.balance();
                 findings.extend(Finding::of_sum(
                     MismatchKind::NotShown,
@@ -86,24 +85,21 @@ impl Payroll {
     }
 
     /// Returns how Prolific's status of the submission disagrees with ours, if it does.
-    fn status_mismatch(
-        &self,
-        submission: &Submission,
-        settings: &Settings,
-    ) -> Option<MismatchKind> {
+    fn status_mismatch(&self, submission: &Submission) -> Option<MismatchKind> {
         use ProlificStatus::{Active, AwaitingReview, Reserved, TimedOut};
-        let ours = settings
-            .completion_code
-            .as_ref()
-            .map(ToString::to_string)
-            .unwrap_or_default();
+        let Some(status) = submission.on_prolific.status else {
+            return submission.was_unlisted.then_some(MismatchKind::Unlisted);
+        };
         let theirs = submission.on_prolific.code.as_ref();
         // Someone whose work is held was given no code.
         let has_wrong_code = submission.pay_hold.is_none()
-            && theirs.is_some_and(|theirs| !theirs.eq_ignore_ascii_case(&ours));
+            && theirs.is_some_and(|theirs| {
+                let mut ours = self.completion_codes.iter();
+                !ours.any(|code| code.eq_ignore_ascii_case(theirs))
+            });
         let is_overdue =
             submission.approval_asked_at.is_some() && !self.is_being_approved(submission);
-        match (submission.finished_at, submission.on_prolific.status?) {
+        match (submission.finished_at, status) {
             (Some(_), TimedOut) => Some(MismatchKind::TimedOut),
             (Some(_), Active | Reserved) => Some(MismatchKind::StillActive),
             (Some(_), AwaitingReview) if is_overdue => Some(MismatchKind::NotApproved),
@@ -116,7 +112,7 @@ impl Payroll {
     /// Checks that the bonus makes up for a reward below the base, and does so only once.
     fn shortfall_mismatch(&self, submission: &Submission) -> Option<Finding> {
         let shortfall = submission.shortfall();
-        if let Some(grant) = submission.grant_in_force() {
+        if let Some(grant) = submission.grant_in_force().filter(|grant| grant.is_whole) {
             let missing = submission.earned_bonus().less(grant.amount).min(shortfall);
             return Finding::of_sum(MismatchKind::GrantHidesShortfall, missing);
         }
@@ -146,6 +142,10 @@ impl Payroll {
     }
 }
 
+fn has_foreign_bonus(submission: &Submission) -> bool {
+    submission.is_in_other_currency && submission.on_prolific.bonus > Money::ZERO
+}
+
 /// Compares the bonus that is owed with the ledger and with what Prolific has paid.
 fn bonus_mismatches(submission: &Submission) -> Vec<Finding> {
     let balance = submission.balance();
@@ -155,6 +155,12 @@ fn bonus_mismatches(submission: &Submission) -> Vec<Finding> {
     let mut findings = Vec::new();
     findings.extend(Finding::of_sum(MismatchKind::Unrecorded, unrecorded));
     findings.extend(Finding::of_sum(MismatchKind::Overpaid, overpaid));
+    if has_foreign_bonus(submission) && (in_ledger == Money::ZERO || balance.due() > Money::ZERO) {
+        findings.push(Finding {
+            kind: MismatchKind::ForeignBonus,
+            amount: balance.due(),
+        });
+    }
     if submission.grant.is_some() && submission.on_prolific.is_withdrawn() {
         findings.extend(Finding::of_sum(MismatchKind::GrantStands, balance.due()));
     }

@@ -13,8 +13,10 @@ pub enum MismatchKind {
     WrongCode,
     Unfinished,
     Unknown,
+    Unlisted,
     NotApproved,
     Unrecorded,
+    ForeignBonus,
     Overpaid,
     NotShown,
     GrantStands,
@@ -40,6 +42,12 @@ impl MismatchKind {
             Self::Unknown => {
                 "Awaiting review on Prolific, but unknown here. It is not in the list to approve."
             }
+            Self::Unlisted => {
+                "Finished here, but Prolific does not list it. Unless you imported an older export or one of another run, its ids were made up."
+            }
+            Self::ForeignBonus => {
+                "Prolific has paid a bonus in another currency, which is not counted. If it covers what is due here, record that as paid."
+            }
             Self::NotApproved => {
                 "Prolific was asked to approve it, and has not. It is in the list to approve again."
             }
@@ -57,7 +65,7 @@ impl MismatchKind {
                 "Prolific’s reward is below the promised base, and the bonus that a researcher set may not make up for it. Look at that bonus again."
             }
             Self::RewardRaised => {
-                "Prolific’s reward has risen, perhaps before this was approved. The bonus still makes up for the lower one; lower it if Prolific paid the higher."
+                "Prolific’s reward has risen, perhaps before this was approved. The bonus still makes up for the lower one; if Prolific paid the higher, set it without the shortfall."
             }
         }
     }

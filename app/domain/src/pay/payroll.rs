@@ -30,6 +30,8 @@ pub struct Payroll {
     pub cleared: HashSet<Cleared>,
     pub link: Link,
     pub listings: Vec<Listing>,
+    /// Every code that the study's finishers have been given.
+    pub completion_codes: Vec<String>,
 }
 
 /// A submission that awaits review on Prolific, and whose worker never consented here.

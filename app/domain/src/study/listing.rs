@@ -1,6 +1,7 @@
 //! A study as Prolific offers it to workers, and where that differs from the study's own terms.
 
 use std::cmp::Ordering;
+use std::fmt;
 
 use super::Settings;
 use crate::money::{Currency, Money};
@@ -17,6 +18,24 @@ pub struct Listing {
     pub codes: Vec<CompletionCode>,
     /// This is the ISO code of its workspace's currency, if Prolific has said.
     pub currency: Option<String>,
+}
+
+/// A project on Prolific. Its studies are paid from its workspace's funds.
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub id: String,
+    pub title: String,
+    pub workspace: String,
+    /// The ISO code of the workspace's currency, if Prolific has said.
+    pub currency: Option<String>,
+}
+
+impl fmt::Display for Project {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.workspace, self.title)?;
+        let mut currency = self.currency.iter();
+        currency.try_for_each(|code| write!(f, " ({code})"))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

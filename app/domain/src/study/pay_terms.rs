@@ -19,6 +19,30 @@ impl Terms {
         self.pay_for(self.estimate)
     }
 
+    /// Returns the cap of a study that states none. Ten units are next to nothing in many
+    /// currencies, so there it is what $10 are at $15 an hour.
+    pub fn default_cap(&self) -> Money {
+        let ten = self.currency.units(10);
+        if Currency::ON_PROLIFIC.contains(&self.currency) {
+            return ten;
+        }
+        ten.max(self.pay_for(Duration::from_mins(40)))
+    }
+
+    /// Returns the cap for terms that replace the `old` ones and state none. A default stays the
+    /// default, and in a new currency any other cap pays for as much time as it did.
+    pub(super) fn cap_after(&self, old: &Self) -> Money {
+        if old.bonus_cap == old.default_cap() {
+            return self.default_cap();
+        }
+        if self.currency == old.currency {
+            return old.bonus_cap;
+        }
+        let scaled = old.bonus_cap.0.saturating_mul(self.hourly_rate.0);
+        let scaled = scaled.checked_div(old.hourly_rate.0);
+        scaled.map_or_else(|| self.default_cap(), Money)
+    }
+
     pub fn is_unpaid(&self) -> bool {
         self.hourly_rate == Money::ZERO
     }

@@ -72,6 +72,9 @@ impl Setting {
             Self::HourlyRate => {
                 "Paid for the estimate, and as a bonus for any time beyond it. 0 for an unpaid study."
             }
+            Self::BonusCap => {
+                "The largest bonus that one worker can earn. Without it, 10 in USD or GBP, and otherwise at least 40 minutes’ pay."
+            }
             Self::Currency => "An ISO code, such as EUR or JPY.",
             Self::CompletionCode => "Shown to those who finish, if there is one.",
             _ => self.help(),
@@ -178,7 +181,7 @@ impl Key for Setting {
             Self::IdleAfter => "Time stops counting once a worker does nothing for this long.",
             Self::HourlyRate => "Paid for the estimate, and as a bonus for any time beyond it.",
             Self::Currency => "USD or GBP, as on your Prolific account.",
-            Self::BonusCap => "The largest bonus that one worker can earn.",
+            Self::BonusCap => "The largest bonus that one worker can earn. Without it, 10.00.",
             Self::FeePercent => "For showing costs: 33.3 for academics, 42.8 for companies.",
             Self::CompletionCode => "Must be the same as on Prolific. Needed to open the study.",
             Self::NoConsentCode => "For those who decline. Without it, they return the study.",
@@ -209,7 +212,6 @@ impl Key for Setting {
             Self::AbandonAfter => Some("45m"),
             Self::IdleAfter => Some("2m"),
             Self::Currency => Some("USD"),
-            Self::BonusCap => Some("10.00"),
             Self::FeePercent => Some("33.3"),
             Self::VerifyArrivals | Self::NoAiNotice => Some("false"),
             Self::DoubleLabelPercent | Self::MissSamplePercent => Some("0"),
@@ -219,6 +221,7 @@ impl Key for Setting {
             | Self::FirstImages
             | Self::Estimate
             | Self::HourlyRate
+            | Self::BonusCap
             | Self::CompletionCode
             | Self::NoConsentCode
             | Self::ExcludeParticipantsOf

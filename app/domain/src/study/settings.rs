@@ -156,10 +156,15 @@ impl Settings {
 
     /// Returns these settings with the typed ones in place of the old.
     pub fn with(&self, typed: &[(Setting, String)]) -> Result<Self, Vec<Mistake<Setting>>> {
-        Ok(Self {
+        let kept = texts(|key| self.text(key).filter(|_| key != Setting::BonusCap));
+        let mut new = Self {
             replacements: self.replacements.clone(),
-            ..Self::read(&[typed, &texts(|key| self.text(key))].concat())?
-        })
+            ..Self::read(&[typed, &kept].concat())?
+        };
+        if typed.iter().all(|(key, _)| *key != Setting::BonusCap) {
+            new.terms.bonus_cap = new.terms.cap_after(&self.terms);
+        }
+        Ok(new)
     }
 
     pub fn uses_prolific(&self) -> bool {
@@ -236,13 +241,15 @@ fn read_terms(reader: &mut Reader<'_, Setting>, recruitment: Recruitment) -> Opt
     });
     let money = |text: &str| Money::parse(text, currency.unwrap_or(Currency::USD));
     let hourly_rate = reader.required(Setting::HourlyRate, money);
-    let bonus_cap = reader.required(Setting::BonusCap, money);
-    Some(Terms {
+    let bonus_cap = reader.optional(Setting::BonusCap, money);
+    let mut terms = Terms {
         hourly_rate: hourly_rate?,
         currency: currency?,
         estimate: estimate?,
-        bonus_cap: bonus_cap?,
-    })
+        bonus_cap: Money::ZERO,
+    };
+    terms.bonus_cap = bonus_cap.unwrap_or(terms.default_cap());
+    Some(terms)
 }
 
 fn parse_slugs(list: &str) -> Result<Vec<Slug>, Invalid> {

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use tacit_domain::id::PaymentId;
 use tacit_domain::limit::TABLE_FILE;
+use tacit_domain::money::Money;
 use tacit_domain::pay::ledger::{IdKind, Outcome};
 use tacit_domain::words::plural;
 
@@ -24,7 +25,7 @@ use crate::service::{Actor, Core, pay, study};
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Print what is due as id,amount lines: bonuses for Prolific's bulk box, or elsewhere each
-    /// person's whole pay. It changes nothing
+    /// person's whole pay. It reserves nothing
     Due(List),
     /// Print the ids to approve
     Approvals(List),
@@ -38,15 +39,8 @@ pub(super) enum Command {
         #[command(flatten)]
         text: EncodingOption,
     },
-    /// Set a worker's whole bonus, or grant one
-    Set {
-        slug: String,
-        /// Their id or their pseudonym. For one of several submissions, add its number: w0012/2
-        worker: String,
-        amount: String,
-        #[arg(long)]
-        reason: String,
-    },
+    /// Set a worker's bonus, or grant one
+    Set(Bonus),
     /// Pay for work that is held, as when most of its photos were reported
     Allow(HeldWork),
     /// Decide against paying for work that is held
@@ -61,6 +55,22 @@ pub(super) enum Command {
         #[arg(value_parser = one_of::<Outcome>())]
         outcome: Outcome,
     },
+}
+
+#[derive(clap::Args)]
+pub(super) struct Bonus {
+    slug: String,
+    /// Their id or their pseudonym. For one of several submissions, add its number: w0012/2
+    worker: String,
+    amount: String,
+    #[arg(long)]
+    reason: String,
+    /// The amount once more, which a large one needs
+    #[arg(long, value_name = "AMOUNT")]
+    confirm: Option<String>,
+    /// Add nothing for a reward on Prolific that is below their base
+    #[arg(long)]
+    without_shortfall: bool,
 }
 
 #[derive(clap::Args)]
@@ -81,7 +91,7 @@ pub(super) struct HeldWork {
 pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     let actor = Actor::command_line();
     match command {
-        Command::Due(list) => print_due(core, list).await?,
+        Command::Due(list) => print_due(core, &actor, list).await?,
         Command::Approvals(List { slug, ids }) => {
             let study = study::get(core, &slug).await?;
             listings::require_prolific(&study)?;
@@ -127,27 +137,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
                 }
             }
         }
-        Command::Set {
-            slug,
-            worker,
-            amount,
-            reason,
-        } => {
-            let study = study::get(core, &slug).await?;
-            let submission = submissions::find_one(core, &study, &worker).await?;
-            let id = submission.id;
-            let bonus = pay::set_bonus(core, &actor, &study, id, &amount, &reason).await?;
-            tell!(
-                "The bonus of {} is {}.",
-                submission.name(),
-                study.settings.terms.currency.format(bonus)
-            );
-            warn(
-                submission
-                    .shortfall_warning()
-                    .filter(|_| !amount.trim().is_empty()),
-            );
-        }
+        Command::Set(bonus) => set_bonus(core, &actor, &bonus).await?,
         Command::Ledger { slug } => print_ledger(core, &slug).await?,
         Command::Settle {
             slug,
@@ -187,18 +177,42 @@ async fn decide_on_hold(core: &Core, work: HeldWork, decision: HoldDecision) -> 
     Ok(())
 }
 
-async fn print_due(core: &Core, List { slug, ids }: List) -> Result<()> {
+async fn set_bonus(core: &Core, actor: &Actor, bonus: &Bonus) -> Result<()> {
+    let study = study::get(core, &bonus.slug).await?;
+    let id = submissions::find_one(core, &study, &bonus.worker).await?.id;
+    let typed = pay::TypedBonus {
+        amount: &bonus.amount,
+        reason: &bonus.reason,
+        without_shortfall: bonus.without_shortfall,
+        confirmed: bonus.confirm.as_deref(),
+        replaces: None,
+    };
+    let submission = pay::set_bonus(core, actor, &study, id, typed).await?;
+    let currency = submission.terms.currency;
+    let for_base = match submission.shortfall_in_bonus() {
+        Money::ZERO => String::new(),
+        shortfall => format!(
+            ", of which {} makes up their base",
+            currency.format(shortfall)
+        ),
+    };
+    tell!(
+        "The bonus of {} is {}{for_base}.",
+        submission.name(),
+        currency.format(submission.bonus())
+    );
+    Ok(())
+}
+
+async fn print_due(core: &Core, actor: &Actor, List { slug, ids }: List) -> Result<()> {
     let study = study::get(core, &slug).await?;
+    pay::ask_what_is_paid(core, actor, &study).await;
     let payroll = pay::payroll(core, &study).await?;
     stdout().write_all(payroll.due_lines(ids.check(&study.settings)?).as_bytes())?;
     warn(payroll.other_currency(study.settings.terms.currency));
     warn(payroll.held_warning());
     warn(study.bonus_warning().filter(|_| payroll.is_any_bonus_due()));
-    if study.settings.uses_prolific() && core.prolific().is_ok() && payroll.due().next().is_some() {
-        tell!(
-            "Prolific was not asked. To leave out what was paid there by hand, first run: tacit prolific sync {slug}"
-        );
-    }
+    warn(pay::unchecked_warning(core, &study, &payroll));
     for payment in payroll
         .payments
         .iter()

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
+use itertools::Itertools;
 use tacit_domain::limit::{Megabytes, TABLE_FILE};
 use tacit_domain::money::Money;
 use tacit_domain::pay::ledger::{Outcome, PaymentState};
@@ -17,8 +18,8 @@ use crate::formats::pay::prolific::export;
 use crate::formats::text::Decoding;
 use crate::http::PublicUrl;
 use crate::service::pay::{self, api, approvals, mismatches, statuses};
-use crate::service::study::{self, listings};
-use crate::service::{Actor, Core};
+use crate::service::study::draft::{self, Drafted};
+use crate::service::{Actor, Core, study};
 
 /// The token has no flag, since other users of a machine can read those.
 const TOKEN_VARIABLE: &str = "TACIT_PROLIFIC_TOKEN";
@@ -72,6 +73,9 @@ pub(crate) enum Command {
         /// The address at which workers reach this server
         #[arg(long, env = "TACIT_PUBLIC_URL", value_name = "URL")]
         public_url: PublicUrl,
+        /// The id or title of the project on Prolific that pays, if the account has several
+        #[arg(long)]
+        project: Option<String>,
     },
     /// Take the statuses from the API, and print the mismatches
     Sync { slug: String },
@@ -126,18 +130,14 @@ pub(crate) async fn run(core: &Core, command: Command) -> Result<()> {
             core.prolific()?.check_token().await?;
             tell!("The token works.");
         }
-        Command::Create { slug, public_url } => {
+        Command::Create {
+            slug,
+            public_url,
+            project,
+        } => {
             let study = study::get(core, &slug).await?;
-            print(
-                listings::create_draft(
-                    core,
-                    &actor,
-                    &study,
-                    public_url.study_link(&study.settings),
-                )
-                .await?,
-            )?;
-            tell!("Set its screeners and publish it on Prolific.");
+            let url = public_url.study_link(&study.settings);
+            print_draft(draft::create(core, &actor, &study, url, project).await?)?;
             warn(study::differences(core, &study).await?);
         }
         Command::Sync { slug } => {
@@ -164,11 +164,28 @@ pub(crate) async fn run(core: &Core, command: Command) -> Result<()> {
     Ok(())
 }
 
+fn print_draft(drafted: Drafted) -> Result<()> {
+    let (id, place) = match drafted {
+        Drafted::Made(id, project) => (id, format!("The draft is in “{project}”")),
+        Drafted::Found(id) => (id, "An earlier request had made the draft".into()),
+        Drafted::NeedsProject(projects) => {
+            let mut lines = (projects.iter()).map(|project| format!("  {}  {project}", project.id));
+            bail!(
+                "no draft was made. Say with --project which of these is to pay:\n{}",
+                lines.join("\n")
+            );
+        }
+    };
+    print(id)?;
+    tell!("{place}. Set its screeners and publish it on Prolific.");
+    Ok(())
+}
+
 async fn report(core: &Core, study: &Study, summary: &statuses::Summary) -> Result<()> {
     tell!("{summary}.");
     warn(&summary.terms_failure);
     warn(study::differences(core, study).await?);
-    for mismatch in pay::payroll(core, study).await?.mismatches(&study.settings) {
+    for mismatch in pay::payroll(core, study).await?.mismatches() {
         if !mismatch.is_cleared {
             print(format_args!(
                 "{}  {}",

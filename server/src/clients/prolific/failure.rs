@@ -9,6 +9,8 @@ use tacit_domain::words;
 
 use crate::clients::retry::{self, Transient};
 
+pub(super) const MAX_ANSWER_MEGABYTES: u64 = 8;
+
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Failure {
     /// The request was never sent.
@@ -24,6 +26,12 @@ pub enum Failure {
     },
     #[error("Prolific’s answer is not what its contract describes")]
     Unreadable,
+    #[error(
+        "Prolific’s answer is over {MAX_ANSWER_MEGABYTES} MB, far more than any should be, and was not read"
+    )]
+    TooLong,
+    #[error("Prolific’s list does not end")]
+    EndlessList,
 }
 
 impl Failure {
@@ -32,7 +40,7 @@ impl Failure {
         match self {
             Self::Unreachable => true,
             Self::Answered { status, .. } => matches!(status.as_u16(), 400..=405 | 422 | 429),
-            Self::NoAnswer | Self::Unreadable => false,
+            Self::NoAnswer | Self::Unreadable | Self::TooLong | Self::EndlessList => false,
         }
     }
 
@@ -64,6 +72,7 @@ impl Transient for Failure {
         match self {
             Self::Answered { status, .. } => retry::is_transient_status(*status),
             Self::Unreachable | Self::NoAnswer | Self::Unreadable => true,
+            Self::TooLong | Self::EndlessList => false,
         }
     }
 

@@ -3,6 +3,7 @@
 //!
 //! Reads are tried again after a 429, a 5xx or a broken connection. Writes never are.
 
+mod drafts;
 mod failure;
 mod requests;
 mod responses;
@@ -18,9 +19,11 @@ use tacit_domain::address::is_loopback;
 use tacit_domain::pay::ledger::Quote;
 use tacit_domain::prolific::{ProlificId, Reported};
 use tacit_domain::study::listing::Listing;
+use tacit_domain::words::truncate;
 use url::Url;
 
-use self::requests::{BonusQuote, BulkApproval, PayBonuses, Terms, to_json};
+use self::failure::MAX_ANSWER_MEGABYTES;
+use self::requests::{BonusQuote, BulkApproval, PayBonuses, to_json};
 use self::responses::Next;
 use super::{http, retry};
 
@@ -35,6 +38,7 @@ const PAGE_SIZE: &str = "100";
 /// Prolific gives this many rows a page unless it is asked for more.
 const DEFAULT_PAGE_SIZE: usize = 20;
 const MAX_PAGES: usize = 20_000;
+const MAX_SUBMISSIONS: usize = 1_000_000;
 const READ_ATTEMPTS: usize = 4;
 const LONGEST_PAUSE: Duration = Duration::from_secs(20);
 
@@ -108,42 +112,6 @@ impl Client {
         self.read::<Value>(self.url("users/me/")).await.map(drop)
     }
 
-    /// Makes a draft, and returns its id. `url` is the link that workers follow.
-    pub async fn create_study(&self, offer: &Offer<'_>, url: &str) -> Result<ProlificId> {
-        let created: responses::Created = parse(
-            &self
-                .write("studies/", to_json(&offer.new_study(url)))
-                .await?,
-        )?;
-        created.id.parse().map_err(|_| Failure::Unreadable)
-    }
-
-    /// Sends the terms that have changed since those `last_sent`, which an earlier
-    /// [`Offer::terms_as_json`] gave. Returns whether there was anything to change.
-    pub async fn update_draft(
-        &self,
-        draft: &Listing,
-        offer: &Offer<'_>,
-        last_sent: Option<&str>,
-    ) -> Result<bool> {
-        let last_sent: Option<Terms> = last_sent.and_then(|json| serde_json::from_str(json).ok());
-        let mut changes = offer.changes(last_sent.as_ref(), draft);
-        if changes == Terms::default() {
-            return Ok(false);
-        }
-        let path = format!("studies/{}/", draft.id);
-        if let Some(codes) = &mut changes.completion_codes {
-            let in_draft: responses::DraftCodes = self.read(self.url(&path)).await?;
-            *codes = offer.merged_codes(
-                last_sent.as_ref(),
-                in_draft.completion_codes.unwrap_or_default(),
-            );
-        }
-        self.send_json(Method::PATCH, &path, to_json(&changes))
-            .await?;
-        Ok(true)
-    }
-
     /// Reads what a study offers on Prolific. Returns `None` if the token's account has no such
     /// study.
     pub async fn listing(&self, id: &ProlificId) -> Result<Option<Listing>> {
@@ -169,9 +137,13 @@ impl Client {
             }
             (workspace, _) => workspace.clone(),
         };
-        let Some(workspace) = workspace.filter(|id| responses::is_safe_in_url(id)) else {
-            return Ok(None);
-        };
+        match workspace.filter(|id| responses::is_safe_in_url(id)) {
+            Some(workspace) => self.currency_of_workspace(&workspace).await,
+            None => Ok(None),
+        }
+    }
+
+    async fn currency_of_workspace(&self, workspace: &str) -> Result<Option<String>> {
         let balance = self
             .find::<responses::WorkspaceBalance>(&format!("workspaces/{workspace}/balance/"))
             .await?;
@@ -188,11 +160,12 @@ impl Client {
         let mut ids = HashSet::new();
         let mut reports = Vec::new();
         for number in 1..=MAX_PAGES {
-            let page: responses::Page = match self.read(self.page_url(study, &query)).await {
-                // A full last page may link to one past the end.
-                Err(failure) if failure.is_not_found() && number > 1 => return Ok(reports),
-                page => page?,
-            };
+            let page: responses::Page<responses::Row> =
+                match self.read(self.page_url(study, &query)).await {
+                    // A full last page may link to one past the end.
+                    Err(failure) if failure.is_not_found() && number > 1 => return Ok(reports),
+                    page => page?,
+                };
             let next = match page.next() {
                 // Only the link's query is used, so that the token goes to no other host.
                 Next::At(href) => Some(
@@ -210,8 +183,11 @@ impl Client {
             let new_rows: Vec<_> = page
                 .results
                 .into_iter()
-                .filter(|row| ids.insert(row.id.clone()))
+                .filter(|row| ids.insert(truncate(&row.id, 64).to_owned()))
                 .collect();
+            if ids.len() > MAX_SUBMISSIONS {
+                return Err(Failure::EndlessList);
+            }
             if new_rows.is_empty() && next.is_some() {
                 // The pages go round in a circle. Only a list of less than one page is surely whole.
                 return if ids.len() < DEFAULT_PAGE_SIZE {
@@ -228,7 +204,7 @@ impl Client {
             let Some(next) = next else { return Ok(reports) };
             query = next;
         }
-        Err(Failure::Unreadable)
+        Err(Failure::EndlessList)
     }
 
     /// Returns the address of one page of submissions. Without the study in its query, the list
@@ -309,19 +285,19 @@ impl Client {
         }
     }
 
-    /// Makes a GET request, and tries again after a failure that may pass.
     async fn read<T: DeserializeOwned>(&self, url: Url) -> Result<T> {
+        parse(&self.read_text(url).await?)
+    }
+
+    /// Makes a GET request, and tries again after a failure that may pass.
+    async fn read_text(&self, url: Url) -> Result<String> {
         let retries = retry::Policy {
             attempts: READ_ATTEMPTS,
             first_pause: self.timeouts.first_pause,
             longest_pause: LONGEST_PAUSE,
             deadline: self.timeouts.timeout,
         };
-        parse(
-            &retries
-                .run(|| self.send(self.http.get(url.clone())))
-                .await?,
-        )
+        retries.run(|| self.send(self.http.get(url.clone()))).await
     }
 
     /// Makes a POST request, once.
@@ -331,21 +307,25 @@ impl Client {
 
     async fn send_json(&self, method: Method, path: &str, body: Value) -> Result<String> {
         let request = self.http.request(method, self.url(path));
-        self.send(
-            request
-                .header(CONTENT_TYPE, "application/json")
-                .body(body.to_string()),
-        )
-        .await
+        let request = request.header(CONTENT_TYPE, "application/json");
+        match self.send(request.body(body.to_string())).await {
+            // The status has said that the write was taken.
+            Err(Failure::TooLong) => Ok(String::new()),
+            answer => answer,
+        }
     }
 
     /// Sends a request once, and returns the body of a successful answer.
     async fn send(&self, request: RequestBuilder) -> Result<String> {
-        let response = request.send().await?;
+        let mut response = request.send().await?;
         let status = response.status();
         let retry_after = retry::retry_after(response.headers());
-        // The status alone says whether a write was taken.
-        let body = response.text().await.unwrap_or_default();
+        let body = match http::read_body(&mut response, MAX_ANSWER_MEGABYTES * 1_000_000).await {
+            Ok(None) if status.is_success() => return Err(Failure::TooLong),
+            // The status alone says whether a write was taken.
+            body => body.ok().flatten().unwrap_or_default(),
+        };
+        let body = String::from_utf8_lossy(&body).into_owned();
         if status.is_success() {
             return Ok(body);
         }

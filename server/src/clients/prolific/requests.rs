@@ -31,6 +31,7 @@ pub(super) struct NewStudy<'a> {
     #[serde(flatten)]
     terms: Terms,
     internal_name: &'a str,
+    project: &'a str,
     external_study_url: &'a str,
     prolific_id_option: &'static str,
 }
@@ -92,10 +93,11 @@ impl Offer<'_> {
     }
 
     /// Builds the request for a new draft. `url` is the link that workers follow.
-    pub(super) fn new_study<'a>(&'a self, url: &'a str) -> NewStudy<'a> {
+    pub(super) fn new_study<'a>(&'a self, url: &'a str, project: &'a str) -> NewStudy<'a> {
         NewStudy {
             terms: self.terms(),
             internal_name: self.settings.slug.as_str(),
+            project,
             external_study_url: url,
             prolific_id_option: "url_parameters",
         }
@@ -136,6 +138,9 @@ impl Offer<'_> {
         // Nobody means to offer less than the study promises.
         if draft.reward < self.settings.terms.base() {
             changes.reward = terms.reward;
+        }
+        if draft.other_currency(self.settings.terms.currency).is_some() {
+            changes.reward = None;
         }
         if draft.missing_code(self.settings).is_none() {
             changes.completion_codes = None;

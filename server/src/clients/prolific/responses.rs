@@ -49,14 +49,30 @@ pub(crate) struct Project {
     pub workspace: Option<String>,
 }
 
+/// A study as a list gives it.
+#[derive(Deserialize)]
+pub(crate) struct ShortStudy {
+    pub id: String,
+    pub name: Option<String>,
+    pub internal_name: Option<String>,
+    pub status: Option<String>,
+}
+
+/// A workspace or a project, as a list gives it.
+#[derive(Deserialize)]
+pub(crate) struct Titled {
+    pub id: String,
+    pub title: String,
+}
+
 #[derive(Deserialize)]
 pub(crate) struct WorkspaceBalance {
     pub currency_code: Option<String>,
 }
 
 #[derive(Deserialize)]
-pub(crate) struct Page {
-    pub results: Vec<Row>,
+pub(crate) struct Page<T> {
+    pub results: Vec<T>,
     #[serde(default, rename = "_links")]
     links: Value,
 }
@@ -68,7 +84,7 @@ pub(crate) enum Next<'a> {
     NotSaid,
 }
 
-impl Page {
+impl<T> Page<T> {
     pub fn next(&self) -> Next<'_> {
         match self.links.get("next") {
             Some(next) => next["href"].as_str().map_or(Next::None, Next::At),

@@ -26,7 +26,7 @@ use crate::service::collect::decisions::{self, Decision};
 use crate::service::collect::set_aside::set_aside;
 use crate::service::collect::{erasure, submissions};
 use crate::service::pay::HoldDecision;
-use crate::service::{Core, Error, Result, pay, study};
+use crate::service::{Actor, Core, Error, Result, pay, study};
 
 const PER_PAGE: usize = 100;
 
@@ -121,7 +121,9 @@ async fn decide_for_chosen(
     } else {
         let decided =
             decisions::decide_for_many(&core, &staff.actor(), &study, &ids, decision).await?;
-        Notice::done(decided.message(verb)).warning_if(decided.changed == 0)
+        Notice::done(decided.message(verb))
+            .warning_if(decided.changed == 0)
+            .with_warnings(decided.warnings())
     };
     let list = routes::SUBMISSIONS.path(&study.settings.slug);
     let filter: &str = query.show.into();
@@ -147,49 +149,77 @@ async fn decide(
     Form(form): Form<DecisionForm>,
 ) -> Result<Response> {
     let actor = staff.actor();
-    let decide = |decision| decisions::decide(&core, &actor, &study, id, decision);
-    let decide_on_hold = |decision| pay::decide_on_hold(&core, &actor, &study, id, decision);
-    let done = match &form {
-        DecisionForm::Exclude {
-            reason,
-            only_this_batch: None,
-        } => decide(Decision::Exclude(reason)).await,
-        DecisionForm::Exclude { reason, .. } => decide(Decision::ExcludeBatch(reason)).await,
-        DecisionForm::Bar => decide(Decision::Bar).await,
-        DecisionForm::LiftBar => decide(Decision::LiftBar).await,
-        DecisionForm::SetAside { caption, reason } => {
-            set_aside(
-                &core,
-                &actor,
-                &study,
-                id,
-                parse::caption_id(caption)?,
-                Some(reason),
-            )
-            .await
+    let path = routes::SUBMISSION.path(&study.settings.slug, id);
+    let done = carry_out(&core, &actor, &study, id, &form).await;
+    let error = match refusal(done)? {
+        Ok(warnings) if warnings.is_empty() => return Ok(see_other(path)),
+        Ok(warnings) => {
+            let notice = Notice::done(warnings.join("\n")).warning_if(true);
+            return staff.report(&path, notice).await;
         }
-        DecisionForm::TakeBack { caption } => {
-            set_aside(&core, &actor, &study, id, parse::caption_id(caption)?, None).await
-        }
-        DecisionForm::Restore => decide(Decision::Restore).await,
-        DecisionForm::Accept => decide(Decision::Accept).await,
-        DecisionForm::AllowPay => decide_on_hold(HoldDecision::Allow).await,
-        DecisionForm::RefusePay => decide_on_hold(HoldDecision::Refuse).await,
-        DecisionForm::Bonus { amount, why } => {
-            pay::set_bonus(&core, &actor, &study, id, amount, why)
-                .await
-                .map(drop)
-        }
-        DecisionForm::Erase { confirm } => erasure::erase(&core, &actor, &study, id, confirm).await,
-    };
-    let Err(error) = refusal(done)? else {
-        return Ok(see_other(routes::SUBMISSION.path(&study.settings.slug, id)));
+        Err(error) => error,
     };
     let detail = SubmissionPage {
         refused: Some(RefusedForm { form, error }),
         ..submission_page(&core, study, id).await?
     };
     Ok(refused(|| detail.page(&staff.frame)))
+}
+
+/// Returns what the researcher should know of the outcome.
+async fn carry_out(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    id: SubmissionId,
+    form: &DecisionForm,
+) -> Result<Vec<String>> {
+    let decide = |decision| decisions::decide(core, actor, study, id, decision);
+    let decided = match form {
+        DecisionForm::Exclude {
+            reason,
+            only_this_batch: None,
+        } => decide(Decision::Exclude(reason)).await?,
+        DecisionForm::Exclude { reason, .. } => decide(Decision::ExcludeBatch(reason)).await?,
+        DecisionForm::Bar => decide(Decision::Bar).await?,
+        DecisionForm::LiftBar => decide(Decision::LiftBar).await?,
+        DecisionForm::Restore => decide(Decision::Restore).await?,
+        DecisionForm::RestoreBatch => decide(Decision::RestoreBatch).await?,
+        DecisionForm::Accept => decide(Decision::Accept).await?,
+        DecisionForm::SetAside { caption, reason } => {
+            let caption = parse::caption_id(caption)?;
+            set_aside(core, actor, study, id, caption, Some(reason)).await?;
+            return Ok(Vec::new());
+        }
+        DecisionForm::TakeBack { caption } => {
+            set_aside(core, actor, study, id, parse::caption_id(caption)?, None).await?;
+            return Ok(Vec::new());
+        }
+        DecisionForm::Bonus(form) => {
+            let typed = pay::TypedBonus {
+                amount: &form.amount,
+                reason: &form.why,
+                without_shortfall: form.without_shortfall.is_some(),
+                confirmed: form.confirmed.as_deref(),
+                replaces: Some(&form.replaces),
+            };
+            pay::set_bonus(core, actor, study, id, typed).await?;
+            return Ok(Vec::new());
+        }
+        DecisionForm::AllowPay => {
+            pay::decide_on_hold(core, actor, study, id, HoldDecision::Allow).await?;
+            return Ok(Vec::new());
+        }
+        DecisionForm::RefusePay => {
+            pay::decide_on_hold(core, actor, study, id, HoldDecision::Refuse).await?;
+            return Ok(Vec::new());
+        }
+        DecisionForm::Erase { confirm } => {
+            erasure::erase(core, actor, study, id, confirm).await?;
+            return Ok(Vec::new());
+        }
+    };
+    Ok(decided.warnings())
 }
 
 async fn submission_page(core: &Core, study: Study, id: SubmissionId) -> Result<SubmissionPage> {

@@ -26,6 +26,7 @@ use crate::http::error::refusal;
 use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
 use crate::service::pay::{self, api, approvals, mismatches, statuses};
+use crate::service::study::draft::{self, Drafted};
 use crate::service::study::{self, listings};
 use crate::service::{Core, Error, Result, blocking};
 
@@ -63,7 +64,9 @@ enum Action {
     },
     Quote,
     Sync,
-    Create,
+    Create {
+        project: Option<String>,
+    },
     Clear(MismatchForm),
     Reopen(MismatchForm),
 }
@@ -109,10 +112,21 @@ async fn carry_out(
                 .ok_or_else(|| Error::invalid("there is no line of id,amount"));
         }
         Action::Sync => read_notice(&statuses::sync(core, &actor, study).await?),
-        Action::Create => {
+        Action::Create { project } => {
             let url = config.public_url.study_link(&study.settings);
-            listings::create_draft(core, &actor, study, url).await?;
-            Notice::done("The draft is on Prolific. Set its screeners and publish it there.")
+            let project = project.clone().filter(|id| !id.is_empty());
+            let place = match draft::create(core, &actor, study, url, project).await? {
+                Drafted::Made(_, project) => format!("The draft is on Prolific, in “{project}”"),
+                Drafted::Found(_) => "An earlier request had made the draft on Prolific".into(),
+                Drafted::NeedsProject(projects) => {
+                    let pay = PayPage {
+                        projects,
+                        ..pay_page(core, study.clone()).await?
+                    };
+                    return Ok(page(|| pay.page(&staff.frame)));
+                }
+            };
+            Notice::done(format!("{place}. Set its screeners and publish it there."))
         }
         Action::Clear(form) | Action::Reopen(form) => {
             let is_cleared = matches!(action, Action::Clear(_));
@@ -206,6 +220,7 @@ async fn pay_page(core: &Core, study: Study) -> Result<PayPage> {
         now: core.clock.now(),
         error: None,
         lines: String::new(),
+        projects: Vec::new(),
     })
 }
 

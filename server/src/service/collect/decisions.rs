@@ -1,13 +1,16 @@
 //! Researchers' decisions on whose work counts, and on who may come back. None of them lowers pay.
 
+use std::collections::BTreeSet;
 use tacit_domain::collect::pay_hold::PayHold;
+
 use tacit_domain::collect::submission::{Status, Submission};
 use tacit_domain::id::SubmissionId;
 use tacit_domain::parse;
+use tacit_domain::participant::Pseudonym;
 use tacit_domain::study::Study;
-use tacit_domain::words::plural;
+use tacit_domain::words::{listed, plural};
 
-use super::submissions::{get, recount};
+use super::submissions::{displaced, get, recount};
 use crate::service::{Actor, Core, Error, Result, changes};
 use crate::store::Tx;
 use crate::store::collect::participants;
@@ -21,8 +24,10 @@ pub enum Decision<'a> {
     Exclude(&'a str),
     /// Excludes only this submission, for this reason.
     ExcludeBatch(&'a str),
-    /// Undoes the submission's own exclusion, and that of its worker.
+    /// Undoes the submission's own exclusion or, if it has none, that of its worker.
     Restore,
+    /// Undoes only the submission's own exclusion, however often it is asked for.
+    RestoreBatch,
     /// Lets a submission with gaps count, and be paid if the gaps had held that up.
     Accept,
     /// Gives the worker no further batch, and lets their work count.
@@ -31,22 +36,40 @@ pub enum Decision<'a> {
 }
 
 /// What came of one decision on many submissions.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Decided {
     /// This many submissions were excluded or restored, with the other ones of their workers.
     pub changed: usize,
     /// This many of the chosen ones are erased, and so were left alone.
     pub erased: usize,
+    /// The names of the submissions that counted before, and are surplus now.
+    displaced: BTreeSet<String>,
+    /// The workers whose own exclusion keeps a restored batch out.
+    still_excluded: BTreeSet<Pseudonym>,
 }
 
 impl Decided {
     /// Says what was done, after a verb such as “Excluded”.
-    pub fn message(self, verb: &str) -> String {
+    pub fn message(&self, verb: &str) -> String {
         let done = format!("{verb} {}.", plural(self.changed, "submission"));
         match self.erased {
             0 => done,
             erased => format!("{done} Left alone: {}.", plural(erased, "erased one")),
         }
+    }
+
+    /// Says what else the decision has done, or has not done.
+    pub fn warnings(&self) -> Vec<String> {
+        let displaced = (!self.displaced.is_empty()).then(|| {
+            format!(
+                "The work of {} is now surplus, since of a batch’s finishers the first to consent counts.",
+                listed(&self.displaced)
+            )
+        });
+        let still_excluded = self.still_excluded.iter().map(|worker| {
+            format!("The batch’s own exclusion is lifted, but {worker} is still excluded as a person. Restore again to lift that too.")
+        });
+        displaced.into_iter().chain(still_excluded).collect()
     }
 }
 
@@ -56,12 +79,10 @@ pub async fn decide(
     study: &Study,
     id: SubmissionId,
     decision: Decision<'_>,
-) -> Result<()> {
-    match decide_for_many(core, actor, study, &[id], decision)
-        .await?
-        .erased
-    {
-        0 => Ok(()),
+) -> Result<Decided> {
+    let decided = decide_for_many(core, actor, study, &[id], decision).await?;
+    match decided.erased {
+        0 => Ok(decided),
         _ => Err(Error::conflict("this submission has been erased")),
     }
 }
@@ -85,7 +106,7 @@ pub async fn decide_for_many(
     }
     let mut decided = Decided::default();
     for &id in ids {
-        match decide_for_one(core, actor, study, id, decision).await {
+        match decide_for_one(core, actor, study, id, decision, &mut decided).await {
             Ok(Some(changed)) => decided.changed += changed,
             Ok(None) => decided.erased += 1,
             Err(error) if decided.changed == 0 => return Err(error),
@@ -107,6 +128,7 @@ async fn decide_for_one(
     study: &Study,
     id: SubmissionId,
     decision: Decision<'_>,
+    decided: &mut Decided,
 ) -> Result<Option<usize>> {
     let mut tx = core.db.write().await?;
     studies::lock(&mut tx, study.id).await?;
@@ -130,8 +152,13 @@ async fn decide_for_one(
                 changed,
             )
         }
+        Decision::Restore | Decision::RestoreBatch if submission.is_excluded_alone => {
+            let changed = restore_batch(&mut tx, study, &submission, decided).await?;
+            let batch = format!("batch {} of {worker}", submission.visit);
+            (format!("Lifted the exclusion of {batch}"), changed)
+        }
         Decision::Restore if submission.exclusion_reason.is_some() => {
-            let changed = restore(&mut tx, study, &submission).await?;
+            let changed = restore_worker(&mut tx, study, &submission, decided).await?;
             let restored = match changed {
                 1 => submission.name(),
                 _ => format!("{changed} batches of {worker}"),
@@ -139,6 +166,10 @@ async fn decide_for_one(
             (format!("Restored {restored}"), changed)
         }
         Decision::Accept if submission.status == Status::Pending => {
+            let displaced = displaced(&mut tx, study, &submission).await?;
+            decided
+                .displaced
+                .extend(displaced.map(|other| other.name()));
             submissions::accept(&mut tx, id).await?;
             if submission.pay_hold == Some(PayHold::MostlyReported) {
                 payroll::raise_revision(&mut tx, study.id).await?;
@@ -161,7 +192,11 @@ async fn decide_for_one(
             (format!("Lifted the bar on {worker}"), 1)
         }
         // A second click, or a colleague was quicker.
-        Decision::Restore | Decision::Accept | Decision::Bar | Decision::LiftBar => {
+        Decision::Restore
+        | Decision::RestoreBatch
+        | Decision::Accept
+        | Decision::Bar
+        | Decision::LiftBar => {
             return Ok(Some(0));
         }
     };
@@ -191,18 +226,58 @@ async fn exclude_worker(
     Ok(changed)
 }
 
-/// Returns how many submissions it restored: this one, and all that were excluded with their worker.
-async fn restore(tx: &mut Tx, study: &Study, chosen: &Submission) -> Result<usize> {
+/// Lifts a batch's own exclusion. Returns 0 if it then falls under that of its worker, and otherwise 1.
+async fn restore_batch(
+    tx: &mut Tx,
+    study: &Study,
+    chosen: &Submission,
+    decided: &mut Decided,
+) -> Result<usize> {
+    if !participants::is_excluded(tx, chosen.author).await? {
+        lift_exclusion(tx, study, chosen, decided).await?;
+        return Ok(1);
+    }
+    let others = submissions::of_author(tx, study.id, chosen.author).await?;
+    let of_worker = others.into_iter().filter(|other| !other.is_excluded_alone);
+    let mut reasons = of_worker.filter_map(|other| other.exclusion_reason);
+    let exclusion = Exclusion {
+        // The worker's reason is kept only on batches that have none of their own.
+        reason: (reasons.next()).unwrap_or_else(|| "Their worker is excluded.".into()),
+        is_alone: false,
+    };
+    set_exclusion(tx, chosen, Some(&exclusion)).await?;
+    decided.still_excluded.insert(chosen.worker);
+    Ok(0)
+}
+
+/// Returns how many submissions it restored: all that were excluded with their worker.
+async fn restore_worker(
+    tx: &mut Tx,
+    study: &Study,
+    chosen: &Submission,
+    decided: &mut Decided,
+) -> Result<usize> {
     participants::set_excluded(tx, chosen.author, false).await?;
+    decided.still_excluded.remove(&chosen.worker);
     let mut restored = submissions::of_author(tx, study.id, chosen.author).await?;
-    restored.retain(|submission| {
-        submission.id == chosen.id
-            || submission.exclusion_reason.is_some() && !submission.is_excluded_alone
-    });
+    restored.retain(|other| other.exclusion_reason.is_some() && !other.is_excluded_alone);
     for submission in &restored {
-        set_exclusion(tx, submission, None).await?;
+        lift_exclusion(tx, study, submission, decided).await?;
     }
     Ok(restored.len())
+}
+
+async fn lift_exclusion(
+    tx: &mut Tx,
+    study: &Study,
+    submission: &Submission,
+    decided: &mut Decided,
+) -> Result<()> {
+    let displaced = displaced(tx, study, submission).await?;
+    decided
+        .displaced
+        .extend(displaced.map(|other| other.name()));
+    set_exclusion(tx, submission, None).await
 }
 
 async fn set_exclusion(

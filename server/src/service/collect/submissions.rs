@@ -112,10 +112,7 @@ pub async fn find_one(core: &Core, study: &Study, typed: &str) -> Result<Submiss
 pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<SubmissionDetail> {
     let conn = &mut core.db.snapshot().await?;
     let submission = get(conn, study, id).await?;
-    let would_displace = match displaced_by(id, &batches::holders(conn, submission.batch).await?) {
-        Some(other) => Some(get(conn, study, other).await?.worker),
-        None => None,
-    };
+    let displaced = displaced(conn, study, &submission).await?;
     Ok(SubmissionDetail {
         entries: captions::entries(conn, id).await?,
         earlier: captions::earlier(conn, id).await?,
@@ -125,11 +122,23 @@ pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Subm
             .await?
             .spec
             .instructions,
-        would_displace,
+        would_displace: displaced.map(|other| other.worker),
         visits: submissions::of_author(conn, study.id, submission.author).await?,
         also_in: submissions::elsewhere(conn, id).await?,
         submission,
     })
+}
+
+/// Finds the work that becomes surplus if this submission is restored, or its gaps are accepted.
+pub(super) async fn displaced(
+    conn: &mut Conn,
+    study: &Study,
+    chosen: &Submission,
+) -> Result<Option<Submission>> {
+    match displaced_by(chosen.id, &batches::holders(conn, chosen.batch).await?) {
+        Some(other) => get(conn, study, other).await.map(Some),
+        None => Ok(None),
+    }
 }
 
 /// Works out afresh which of a batch's submissions counts. The study must be locked.

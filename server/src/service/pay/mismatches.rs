@@ -25,11 +25,7 @@ pub async fn set_cleared(
             && mismatch.is_cleared != is_cleared
     };
     let find = |payroll: &Payroll| {
-        let meant: Vec<_> = payroll
-            .mismatches(&study.settings)
-            .into_iter()
-            .filter(is_meant)
-            .collect();
+        let meant: Vec<_> = payroll.mismatches().into_iter().filter(is_meant).collect();
         let Some(first) = meant.first() else {
             let state = if is_cleared { "open" } else { "cleared" };
             return Err(Error::conflict(format!(

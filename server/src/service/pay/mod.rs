@@ -12,8 +12,8 @@ mod paid_lines;
 mod reading;
 pub mod statuses;
 
-pub use bonuses::set_bonus;
-pub use by_hand::{reserve, settle};
+pub use bonuses::{TypedBonus, set_bonus};
+pub use by_hand::{ask_what_is_paid, reserve, settle, unchecked_warning};
 pub use held_work::{HoldDecision, decide_on_hold};
 pub use paid_lines::record;
 pub use reading::{payment, payroll};

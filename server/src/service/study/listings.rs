@@ -1,6 +1,4 @@
-//! Making the study's draft on Prolific, and following what Prolific offers to workers.
-
-use std::time::Duration;
+//! Following what Prolific offers to workers, and keeping the study's draft there up to date.
 
 use itertools::Itertools;
 use tacit_domain::prolific::ProlificId;
@@ -9,13 +7,10 @@ use tacit_domain::study::listing::Listing;
 
 use super::overview::plan;
 use crate::clients::prolific::Offer;
-use crate::service::{Actor, Core, Error, Result, changes, jobs};
+use crate::service::{Actor, Core, Error, Result, changes};
 use crate::store;
 use crate::store::pay::{payroll, prolific};
 use crate::store::study::listings;
-
-/// This is longer than the call that makes a draft can be in flight.
-const MAKING_A_DRAFT: Duration = Duration::from_mins(2);
 
 /// What came of comparing the study with Prolific.
 #[derive(Debug, Default)]
@@ -41,120 +36,6 @@ pub async fn has_draft(core: &Core, study: &Study) -> Result<bool> {
         .await?
         .draft
         .is_some())
-}
-
-/// Makes the study's draft on Prolific, where the researcher then sets screeners and publishes it.
-/// `url` is the link that workers follow.
-pub async fn create_draft(
-    core: &Core,
-    actor: &Actor,
-    study: &Study,
-    url: String,
-) -> Result<ProlificId> {
-    require_prolific(study)?;
-    core.prolific()?;
-    let plan = plan(core, study).await?;
-    if let Some(lack) = plan
-        .warnings
-        .iter()
-        .find(|warning| warning.prevents_opening())
-    {
-        return Err(Error::conflict(lack.to_string()));
-    }
-    let task = {
-        let core = core.clone();
-        let actor = actor.clone();
-        let study = study.clone();
-        async move {
-            let id = make_draft(&core, &actor, &study, plan.batches, &url).await?;
-            // Only now can Prolific say which currency the draft is in.
-            try_refresh(&core, &actor, &study).await;
-            Ok(id)
-        }
-    };
-    // A second click drops the first request, which must not cut the call off from its record.
-    jobs::detach(core, task).await
-}
-
-/// Claims the right to make the draft, calls Prolific, and stores the id.
-async fn make_draft(
-    core: &Core,
-    actor: &Actor,
-    study: &Study,
-    places: usize,
-    url: &str,
-) -> Result<ProlificId> {
-    let deleted = deleted_draft(core, study).await?;
-    let study = claim_draft(core, study, deleted.as_ref()).await?;
-    let offer = Offer {
-        settings: &study.settings,
-        places,
-    };
-    let id = match core.prolific()?.create_study(&offer, url).await {
-        Ok(id) => id,
-        Err(failure) if failure.changed_nothing() => {
-            let mut tx = core.db.write().await?;
-            listings::set_draft_asked(&mut tx, study.id, None).await?;
-            tx.commit().await?;
-            return Err(Error::outside(format!("no draft was made: {failure}")));
-        }
-        Err(failure) => {
-            return Err(Error::outside(format!(
-                "{failure}, so the draft may or may not have been made. Look for it on Prolific before you try again"
-            )));
-        }
-    };
-    let record = async {
-        let mut tx = core.db.write().await?;
-        listings::set_draft(&mut tx, study.id, &id).await?;
-        listings::set_draft_terms(&mut tx, study.id, &offer.terms_as_json()).await?;
-        changes::commit(
-            core,
-            tx,
-            actor,
-            Some(&study),
-            "Made a draft on Prolific".into(),
-        )
-        .await
-    };
-    record
-        .await
-        .map_err(Error::after(format!("the draft {id} was made on Prolific")))?;
-    Ok(id)
-}
-
-/// Returns the study's earlier draft, if Prolific no longer has it.
-async fn deleted_draft(core: &Core, study: &Study) -> Result<Option<ProlificId>> {
-    let link = prolific::link(&mut core.db.read().await?, study.id).await?;
-    let Some(id) = link.draft else {
-        return Ok(None);
-    };
-    Ok(refresh_listing(core, study, &id)
-        .await?
-        .is_none()
-        .then_some(id))
-}
-
-/// Records that the draft is about to be made, so that only one of any number of callers makes it.
-/// Returns the study as it is now.
-async fn claim_draft(core: &Core, study: &Study, deleted: Option<&ProlificId>) -> Result<Study> {
-    let now = core.clock.now();
-    let mut tx = core.db.write().await?;
-    let study = store::study::studies::lock(&mut tx, study.id).await?;
-    let link = prolific::link(&mut tx, study.id).await?;
-    if let Some(id) = link.draft.filter(|id| Some(id) != deleted) {
-        return Err(Error::conflict(format!(
-            "its study on Prolific is {id}; to run it again, duplicate that there"
-        )));
-    }
-    if link.draft_asked_at > Some(now - MAKING_A_DRAFT) {
-        return Err(Error::conflict(
-            "Prolific has just been asked for the draft, and was not asked again. Look again in two minutes",
-        ));
-    }
-    listings::set_draft_asked(&mut tx, study.id, Some(now)).await?;
-    tx.commit().await?;
-    Ok(study)
 }
 
 /// Lists the study's draft, and the studies on Prolific under which its workers arrived.
@@ -246,7 +127,11 @@ async fn update_draft(
 }
 
 /// Reads one listing from Prolific and stores it, or forgets it if Prolific no longer has it.
-async fn refresh_listing(core: &Core, study: &Study, id: &ProlificId) -> Result<Option<Listing>> {
+pub(super) async fn refresh_listing(
+    core: &Core,
+    study: &Study,
+    id: &ProlificId,
+) -> Result<Option<Listing>> {
     let listing = core.prolific()?.listing(id).await?;
     let mut tx = core.db.write().await?;
     store::study::studies::lock(&mut tx, study.id).await?;

@@ -3,6 +3,7 @@
 mod apply;
 mod change_log;
 pub(super) mod deletion;
+pub mod draft;
 mod editing;
 mod guards;
 pub(super) mod layout;

@@ -22,6 +22,7 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
         conditions: Vec::new(),
         finishers,
         pending_batches,
+        missing_captions: batches::count_missing_captions(conn, study.id).await?,
         to_look_at: Vec::new(),
     };
     for filter in [Filter::Signals, Filter::Reported, Filter::Comments] {

@@ -105,6 +105,21 @@ pub async fn count_pending(conn: &mut Conn, study: StudyId) -> Result<usize> {
     .await
 }
 
+/// Counts the photos of done batches that were reported, or whose captions are set aside.
+pub async fn count_missing_captions(conn: &mut Conn, study: StudyId) -> Result<usize> {
+    sql!(
+        "SELECT (SELECT COUNT(*) FROM submissions s CROSS JOIN captions c
+                 WHERE s.study_id = $1 AND s.status = 'counted' AND s.reported_photos > 0
+                   AND c.submission_id = s.id AND c.is_gap)
+              + (SELECT COUNT(*) FROM captions c CROSS JOIN submissions s
+                 WHERE c.{OF_STUDY} AND c.set_aside_reason IS NOT NULL
+                   AND s.id = c.submission_id AND s.status = 'counted')",
+        study,
+    )
+    .one(conn)
+    .await
+}
+
 /// Lists the batches that are not done, and on which somebody is working.
 pub async fn held(conn: &mut Conn, study: StudyId, live_since: Timestamp) -> Result<Vec<Held>> {
     sql!(

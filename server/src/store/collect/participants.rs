@@ -137,6 +137,12 @@ pub async fn took_part(conn: &mut Conn, study: &Slug, participant: &ParticipantI
     .await
 }
 
+pub async fn is_excluded(conn: &mut Conn, author: AuthorId) -> Result<bool> {
+    sql!("SELECT is_excluded FROM authors WHERE id = $1", author)
+        .one(conn)
+        .await
+}
+
 pub async fn set_excluded(tx: &mut Tx, author: AuthorId, is_excluded: bool) -> Result<()> {
     sql!(
         "UPDATE authors SET is_excluded = $2 WHERE id = $1",

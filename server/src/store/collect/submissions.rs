@@ -33,11 +33,12 @@ from_row!(Submission {
     is_excluded_alone,
     comment,
     prolific_study_id, on_prolific, prolific_reward,
+    is_in_other_currency, was_unlisted,
     approval_asked_at, bonus_read_at, pay_hold, grant, recorded, held,
 });
 from_row!(CreditedTime { time = "seconds", source = "time_source" });
 from_row!(Option<CreditedTime> if "seconds");
-from_row!(Grant { amount = "granted_bonus", reason = "grant_reason", is_early = "grant_is_early" });
+from_row!(Grant { amount = "granted_bonus", reason = "grant_reason", is_early = "grant_is_early", is_whole = "grant_is_whole" });
 from_row!(Option<Grant> if "granted_bonus");
 from_row!(OnProlific { status = "prolific_status", code = "prolific_code", time = "prolific_seconds", bonus = "prolific_bonus" });
 from_row!(OtherSubmission { study = "slug", id });
@@ -64,7 +65,7 @@ const SUBMISSIONS: &str = "SELECT s.id, s.author_id, a.number AS worker, s.visit
         s.currency, s.bonus_cap, s.pasted_percent, s.signals, s.reported_photos, s.exclusion_reason, s.is_excluded_alone,
         s.comment, s.prolific_study_id, s.prolific_status, s.prolific_code, s.prolific_seconds,
     s.prolific_bonus, s.granted_bonus, s.grant_reason, s.grant_is_early, s.prolific_reward,
-    s.approval_asked_at, s.bonus_read_at, s.pay_hold,
+    s.grant_is_whole, s.is_in_other_currency, s.was_unlisted, s.approval_asked_at, s.bonus_read_at, s.pay_hold,
     (SELECT CAST(COALESCE(SUM(l.amount + l.adopted), 0) AS BIGINT)
      FROM payment_lines l JOIN payments p ON p.id = l.payment_id
      WHERE l.submission_id = s.id AND p.state = 'paid') AS recorded,

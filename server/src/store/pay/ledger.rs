@@ -135,8 +135,9 @@ pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Vec<Payment>> {
 /// Sets a bonus by hand. `None` goes back to what the worker earned.
 pub async fn set_grant(tx: &mut Tx, id: SubmissionId, grant: Option<&Grant>) -> Result<()> {
     sql!(
-        "UPDATE submissions SET granted_bonus = $2, grant_reason = $3, grant_is_early = $4 WHERE id = $1",
+        "UPDATE submissions SET granted_bonus = $2, grant_reason = $3, grant_is_early = $4, grant_is_whole = $5 WHERE id = $1",
         id, grant.map(|grant| grant.amount), grant.map(|grant| grant.reason.clone()), grant.is_some_and(|grant| grant.is_early),
+        grant.is_some_and(|grant| grant.is_whole),
     )
     .change_one(tx)
     .await

@@ -6,7 +6,7 @@ use tacit_domain::pay::payroll::Payroll;
 
 use super::{ledger, mismatches, prolific};
 use crate::store::db::sql;
-use crate::store::study::{listings, studies};
+use crate::store::study::{codes, listings, studies};
 use crate::store::{Conn, Pages, Result, Tx};
 
 /// Reads all of it, which takes most of a second for the largest study. So the connection must be a
@@ -24,6 +24,7 @@ pub async fn read(conn: &mut Conn, study: StudyId) -> Result<Payroll> {
         unknown: mismatches::unknown(conn, study).await?,
         cleared: mismatches::cleared(conn, study).await?,
         listings: listings::of_study(conn, study).await?,
+        completion_codes: codes::for_finishers(conn, study).await?,
         link: prolific::link(conn, study).await?,
     })
 }

@@ -69,6 +69,16 @@ pub async fn release_approvals(tx: &mut Tx, ids: &[SubmissionId]) -> Result<()> 
     .await
 }
 
+pub async fn set_unlisted(tx: &mut Tx, ids: &[SubmissionId]) -> Result<()> {
+    let listed = tx.ids_in("$1");
+    sql!(
+        "UPDATE submissions SET was_unlisted = TRUE WHERE id IN {listed}",
+        IdList(ids)
+    )
+    .change_any(tx)
+    .await
+}
+
 pub async fn set_bonus_read(tx: &mut Tx, ids: &[SubmissionId], at: Timestamp) -> Result<()> {
     let listed = tx.ids_in("$1");
     sql!(

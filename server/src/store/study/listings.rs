@@ -63,7 +63,8 @@ pub async fn delete_unused(tx: &mut Tx, study: StudyId) -> Result<()> {
     .change_any(tx).await
 }
 
-/// Gives each of these submissions that has no reward that of its listing.
+/// Gives each of these submissions that has no reward that of its listing, unless that is in another
+/// currency.
 ///
 /// A changed reward reaches only those who were still unapproved after it was read, so it is taken
 /// only where the statuses `are_newer` than the listings.
@@ -73,11 +74,22 @@ pub async fn copy_rewards(
     submissions: &[SubmissionId],
     are_newer: bool,
 ) -> Result<()> {
+    let listed = tx.ids_in("$2");
+    sql!(
+        "UPDATE submissions AS s SET is_in_other_currency = (l.currency <> s.currency), prolific_reward = NULL
+         FROM prolific_listings l
+         WHERE s.id IN {listed} AND l.study_id = $1 AND l.prolific_id = s.prolific_study_id
+           AND s.is_in_other_currency <> (l.currency <> s.currency)",
+        study,
+        IdList(submissions),
+    )
+    .change_any(tx)
+    .await?;
     let listed = tx.ids_in("$3");
     sql!(
         "UPDATE submissions AS s SET prolific_reward = l.reward FROM prolific_listings l
          WHERE s.id IN {listed} AND l.study_id = $1 AND l.prolific_id = s.prolific_study_id
-           AND COALESCE(l.currency, s.currency) = s.currency
+           AND NOT s.is_in_other_currency
            AND (s.prolific_reward IS NULL OR $2 AND s.prolific_reward <> l.reward
                 AND COALESCE(s.prolific_status, '') NOT IN ('approved', 'partially_approved'))",
         study,

@@ -13,6 +13,15 @@ use super::with_finishers;
 use crate::support::prolific::{Fault, StandIn};
 use crate::support::{Site, ids};
 
+fn confirmed_bonus(amount: &str) -> pay::TypedBonus<'_> {
+    pay::TypedBonus {
+        amount,
+        reason: "more",
+        confirmed: Some(amount),
+        ..Default::default()
+    }
+}
+
 /// Pays the lines by hand and records them, which must work only once.
 async fn paste_and_record(site: &Site, prolific: &StandIn, lines: &str) {
     let study = site.study().await;
@@ -65,7 +74,7 @@ async fn no_order_of_record_pay_crash_and_sync_pays_more_than_was_due() {
                 owed[usize::from(worker)] += 100;
                 let id = SubmissionId(i64::from(worker) + 1);
                 let amount = (owed[usize::from(worker)] / 100).to_string();
-                pay::set_bonus(core, actor, study, id, &amount, "more")
+                pay::set_bonus(core, actor, study, id, confirmed_bonus(&amount))
                     .await
                     .unwrap();
             }

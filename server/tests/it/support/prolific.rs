@@ -4,10 +4,12 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+use axum::body::{Body, Bytes};
 use axum::extract::State;
 use axum::http::{HeaderMap, Method, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use axum::{Json, Router};
+use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
 use tacit::clients::prolific::{Client, Timeouts};
 use tacit_domain::money::Money;
@@ -28,6 +30,8 @@ pub enum Fault {
     ActAndHang,
     /// Does the work, and answers after this long.
     ActAndDelay(Duration),
+    /// Does the work, and answers with 200 MB of a body that never ends.
+    ActAndNeverEnd,
 }
 
 #[derive(Default)]
@@ -43,10 +47,12 @@ pub struct Submission {
 
 /// All that the stand-in holds for the researcher's account, and how it is to misbehave.
 #[derive(Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a separate switch")]
 pub struct Account {
     /// The one study, as `GET studies/{id}/` gives it.
     pub study: Value,
     pub currency: &'static str,
+    pub has_second_project: bool,
     /// Leaves `_links` out of a list.
     pub omits_links: bool,
     /// Leaves `bonus_payments` out of a single submission too.
@@ -80,7 +86,7 @@ impl StandIn {
         };
         stand_in.account().currency = "USD";
         stand_in.account().study = json!({
-            "id": STUDY_ID, "status": "ACTIVE", "project": "project", "reward": 250,
+            "id": STUDY_ID, "name": "Photos", "status": "ACTIVE", "project": "project", "reward": 250,
             "total_available_places": 300, "estimated_completion_time": 10,
             "completion_codes": [{ "code": CODE }],
         });
@@ -190,6 +196,11 @@ async fn answer(
             tokio::time::sleep(delay).await;
             response
         }
+        Some(Fault::ActAndNeverEnd) => {
+            let spaces = stream::repeat(Bytes::from(vec![b' '; 1_000_000])).take(200);
+            let endless = spaces.chain(stream::pending()).map(std::io::Result::Ok);
+            response.map(|_| Body::from_stream(endless))
+        }
         Some(_) => (StatusCode::BAD_GATEWAY, "<html>Bad gateway</html>").into_response(),
         None => response,
     }
@@ -253,7 +264,23 @@ impl Account {
             ["GET", "submissions", ""] => self.list(query),
             ["GET", "submissions", id, ""] => self.single(id),
             ["GET", "studies", STUDY_ID, ""] => Json(self.study.clone()).into_response(),
-            ["GET", "projects", "project", ""] => {
+            // A list has a study's short form, without its address and its codes.
+            ["GET", "studies", ""] => {
+                let short = ["id", "name", "internal_name", "status", "reward"]
+                    .map(|name| (name, self.study[name].clone()));
+                Json(json!({ "results": [BTreeMap::from(short)] })).into_response()
+            }
+            ["GET", "workspaces", ""] => {
+                Json(json!({ "results": [{ "id": "workspace", "title": "Lab" }] })).into_response()
+            }
+            ["GET", "workspaces", "workspace", "projects", ""] => {
+                let mut projects = vec![json!({ "id": "project", "title": "Oldest" })];
+                if self.has_second_project {
+                    projects.push(json!({ "id": "second", "title": "Grant" }));
+                }
+                Json(json!({ "results": projects })).into_response()
+            }
+            ["GET", "projects", "project" | "second", ""] => {
                 Json(json!({ "workspace": "workspace" })).into_response()
             }
             ["GET", "workspaces", "workspace", "balance", ""] => {

@@ -16,7 +16,7 @@ const MAX_LISTED: usize = 200;
 /// Renders the open mismatches, and the cleared ones folded away.
 pub(crate) fn tables(study: &Study, payroll: &Payroll) -> AnyView {
     let (cleared, open): (Vec<_>, Vec<_>) = payroll
-        .mismatches(&study.settings)
+        .mismatches()
         .into_iter()
         .partition(|mismatch| mismatch.is_cleared);
     let open = (!open.is_empty()).then(|| {

@@ -12,7 +12,7 @@ use tacit_domain::money::Money;
 use tacit_domain::pay::ledger::Payment;
 use tacit_domain::pay::payroll::Payroll;
 use tacit_domain::study::Study;
-use tacit_domain::study::listing::Difference;
+use tacit_domain::study::listing::{Difference, Project};
 use tacit_domain::words::{grouped, plural};
 
 use self::payment::state_badge;
@@ -37,6 +37,8 @@ pub struct PayPage {
     pub error: Option<String>,
     /// What was typed as paid lines.
     pub lines: String,
+    /// The projects to choose from, once a draft has been asked for.
+    pub projects: Vec<Project>,
 }
 
 impl PayPage {

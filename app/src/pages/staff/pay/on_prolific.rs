@@ -28,8 +28,12 @@ impl PayPage {
             .differences
             .iter()
             .map(ToString::to_string)
-            .chain(self.payroll.unchecked_rewards());
+            .chain(self.payroll.unchecked_rewards())
+            .chain(self.payroll.link.draft_asked_at.map(|_| {
+                "A draft may have been made on Prolific, whose answer has not come. Do not make one there by hand: create it here again, and Tacit looks for it first.".into()
+            }));
         view! {
+            {self.project_form()}
             {warnings.map(|text| view! { <p class="notice warn">{text}</p> }).collect_view()}
             {self.open_payments()}
             {self.totals()}
@@ -39,6 +43,27 @@ impl PayPage {
             {self.submissions()}
         }
         .prerender()
+    }
+
+    fn project_form(&self) -> Option<AnyView> {
+        let projects = self.projects.iter();
+        let options = projects.map(|project| (project.id.clone(), project.to_string()));
+        let field = Field::new("project", "Project on Prolific")
+            .hint("The study is paid from the funds of this project’s workspace.")
+            .required()
+            .select(std::iter::once((String::new(), "Choose one".into())).chain(options));
+        (!self.projects.is_empty()).then(|| {
+            view! {
+                <form method="post" class="card">
+                    <h2>"Where should the draft go?"</h2>
+                    {field}
+                    <button class="primary" name="action" value="create">
+                        "Create the draft there"
+                    </button>
+                </form>
+            }
+            .prerender()
+        })
     }
 
     fn totals(&self) -> AnyView {
@@ -224,7 +249,7 @@ impl PayPage {
             let held = (balance.held > Money::ZERO).then(
                 || view! { <small>{format!("{} set aside", self.money(balance.held))}</small> },
             );
-            let shortfall = (submission.shortfall() > Money::ZERO && submission.grant_in_force().is_none())
+            let shortfall = (submission.shortfall_in_bonus() > Money::ZERO)
                 .then(|| view! { <small>{format!("{} of it for the base", self.money(submission.shortfall()))}</small> });
             let whole = submission
                 .elapsed()

@@ -217,28 +217,68 @@ impl PayView {
                 </details>
             }
             .prerender(),
-            (PaymentState::Paid, _) => view! {
-                <details>
-                    <summary>"This was never paid"</summary>
-                    {settle_form(payment, None, "Make it due again")}
-                </details>
+            (PaymentState::Paid, _) => self.receipt(payment),
+            (PaymentState::Cancelled, _) if payment.is_cancelled_reservation() => {
+                self.cancelled_reservation(payment)
             }
-            .prerender(),
-            (PaymentState::Cancelled, _) if payment.is_cancelled_reservation() => view! {
-                <p>
-                    "Its amounts are due again. If you had already paid its lines, say so now, before someone pays them a second time."
-                </p>
-                {post_button(
-                    routes::PAYMENT.path(slug, payment.id),
-                    ("action", "paid"),
-                    "",
-                    "They were paid after all",
-                )}
-            }
-            .prerender(),
             (PaymentState::Cancelled, _) => return None,
         };
         Some(view! { <section class="card">{content}</section> }.prerender())
+    }
+
+    fn receipt(&self, payment: &Payment) -> AnyView {
+        let day = payment.last().at.format("%-d %B %Y");
+        let paid = format!("Paid {} on {day}.", self.money(payment.total()));
+        let correction = if payment.is_shown_by_prolific(|line| self.payroll.balance(line)) {
+            view! { <p>"Prolific shows it."</p> }.prerender()
+        } else {
+            settle_form(payment, None, "Mark as not paid")
+        };
+        view! {
+            <p class="lead">{paid}</p>
+            {correction}
+        }
+        .prerender()
+    }
+
+    /// Says what has become of a cancelled reservation's amounts.
+    fn cancelled_reservation(&self, payment: &Payment) -> AnyView {
+        let slug = &self.study.settings.slug;
+        let balance = |line: &Line| self.payroll.balance(line);
+        let payments = self.payroll.payments.iter().rev();
+        let later = payments.filter(|other| other.follows(payment));
+        let links: Vec<_> = later
+            .map(|other| {
+                view! {
+                    <li>
+                        <a href=routes::PAYMENT
+                            .path(slug, other.id)>{format!("Payment {}", other.id)}</a>
+                        {format!(" is {}, by {}.", other.state(), other.last().actor)}
+                    </li>
+                }
+            })
+            .collect();
+        let is_due = |line: &Line| line.amount <= balance(line).due();
+        let is_recordable = payment.is_recordable(balance);
+        let text = if !links.is_empty() {
+            "A later payment goes to some or all of these workers. If you paid these lines too, tell whoever made it at once."
+        } else if payment.lines.iter().all(is_due) {
+            "Its amounts are due again. If you had already paid its lines, say so now, before someone pays them a second time."
+        } else if is_recordable {
+            "Prolific has since paid bonuses to some or all of these workers. If you paid these lines, say so."
+        } else {
+            "Some of its amounts are no longer due."
+        };
+        let paid = is_recordable.then(|| {
+            let action = routes::PAYMENT.path(slug, payment.id);
+            post_button(action, ("action", "paid"), "", "They were paid after all")
+        });
+        view! {
+            <p>{text}</p>
+            {(!links.is_empty()).then(|| view! { <ul>{links}</ul> })}
+            {paid}
+        }
+        .prerender()
     }
 
     /// Renders Prolific's quote, with the buttons that pay it or cancel it.

@@ -112,8 +112,33 @@ impl Overview {
         }
     }
 
-    fn is_collection_over(&self) -> bool {
-        self.progress.total().is_full() || self.effective_state() == StudyState::Closed
+    /// Says why no more workers will come, if none will.
+    fn ending(&self) -> Option<&'static str> {
+        let total = self.progress.total();
+        let has_all_captions =
+            total.counted == total.batches && self.progress.missing_captions == 0;
+        match (
+            self.effective_state() == StudyState::Closed,
+            total.is_full(),
+        ) {
+            (false, false) => None,
+            _ if has_all_captions => Some("Collection is over"),
+            (true, _) => Some("The study is closed"),
+            (false, true) => Some("Every batch is done"),
+        }
+    }
+
+    /// Says how many captions the done batches lack, if any.
+    fn missing_captions(&self) -> Option<String> {
+        let missing = self.progress.missing_captions;
+        (missing > 0).then(|| {
+            format!(
+                "In the batches that are done, {} of {} {} missing: set aside, or of a reported photo. A batch is offered again only if you exclude it.",
+                grouped(missing),
+                plural(self.progress.total().captions + missing, "caption"),
+                if missing == 1 { "is" } else { "are" }
+            )
+        })
     }
 
     /// Chooses the one thing that the researcher should do or know next.
@@ -141,11 +166,8 @@ impl Overview {
             ))
             .with_link(href, "Look at them")
         } else if unlabelled > 0 {
-            let opening = if self.is_collection_over() {
-                "Collection is over, with "
-            } else {
-                ""
-            };
+            let opening = self.ending().map(|ending| format!("{ending}, with "));
+            let opening = opening.unwrap_or_default();
             let hits = plural(unlabelled, "keyword hit");
             Advice::new(format!("{opening}{hits} waiting for a label."))
                 .with_link(routes::REVIEW.path(slug), "Review hits")
@@ -153,8 +175,8 @@ impl Overview {
             let hits = plural(self.hits.disputed, "hit");
             Advice::new(format!("{hits} to adjudicate."))
                 .with_link(routes::queue(slug, Queue::Disputed), "Adjudicate")
-        } else if self.is_collection_over() {
-            Advice::new("Collection is over and every hit has a label.")
+        } else if let Some(ending) = self.ending() {
+            Advice::new(format!("{ending} and every hit has a label."))
                 .with_link(routes::RESULTS.path(slug), "See the results")
         } else if state == StudyState::Paused {
             Advice::new("Newcomers are turned away. Those at work can finish.")
@@ -179,7 +201,7 @@ impl Overview {
         let places = self.progress.places_to_add();
         let places = (self.study.settings.uses_prolific()
             && places > 0
-            && !self.is_collection_over())
+            && self.ending().is_none())
         .then(|| {
             let text = format!(
                 "Add {} on Prolific, to make {} in all: surplus and excluded work uses them up.",
@@ -192,6 +214,7 @@ impl Overview {
             <section class="card next-step">
                 <div>
                     <p class="lead">{advice.text}</p>
+                    {self.missing_captions().map(|text| view! { <p>{text}</p> })}
                     {places}
                 </div>
                 <div class="actions">{advice.link}{self.state_buttons()}</div>

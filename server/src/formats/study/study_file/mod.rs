@@ -4,7 +4,7 @@ mod read;
 mod write;
 
 pub use read::{StudyFile, lexicon, read, read_with};
-pub use write::{write, write_text};
+pub use write::{write, write_template, write_text};
 
 #[cfg(test)]
 mod tests {

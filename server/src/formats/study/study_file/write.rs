@@ -12,6 +12,15 @@ use toml_writer::ToTomlValue;
 use super::read::{CONDITIONS, TEXT, TYPES};
 
 pub fn write(spec: &StudySpec) -> String {
+    write_without(spec, None)
+}
+
+/// Writes a file to start from. It states no bonus cap, which would be wrong in another currency.
+pub fn write_template(spec: &StudySpec) -> String {
+    write_without(spec, Some(Setting::BonusCap))
+}
+
+fn write_without(spec: &StudySpec, left_out: Option<Setting>) -> String {
     let mut lines = vec!["# A Tacit study. Load it with: tacit study apply FILE".to_owned()];
     let recruitment = spec.settings.recruitment;
     for &key in Setting::VARIANTS
@@ -19,7 +28,8 @@ pub fn write(spec: &StudySpec) -> String {
         .filter(|key| key.applies_to(recruitment))
     {
         lines.push(format!("\n# {}", key.help_for(recruitment)));
-        lines.push(entry(key, spec.settings.text(key).as_deref()));
+        let comment = if left_out == Some(key) { "# " } else { "" };
+        lines.push(comment.to_owned() + &entry(key, spec.settings.text(key).as_deref()));
     }
     lines.push("\n# Each worker sees one condition.".into());
     lines.extend(help::<ConditionKey>());

@@ -213,7 +213,25 @@ impl ReportWriter<'_> {
                 }
             }
         }
+        prolific::set_unlisted(tx, &self.newly_unlisted(entries)).await?;
         Ok(listings::copy_rewards(tx, self.study, &ids, are_fresh).await?)
+    }
+
+    /// Lists those who had finished when Prolific was asked, and whom it has never listed.
+    fn newly_unlisted(&self, entries: &[Entry<'_>]) -> Vec<SubmissionId> {
+        let had_finished = |finished_at| match self.source {
+            Source::Api { asked_at, .. } => finished_at <= asked_at,
+            Source::File => true,
+        };
+        let unreported = entries.iter().filter(|entry| entry.report.is_none());
+        unreported
+            .filter_map(|entry| entry.submission)
+            .filter(|submission| {
+                !submission.was_unlisted && submission.on_prolific.status.is_none()
+            })
+            .filter(|submission| submission.finished_at.is_some_and(had_finished))
+            .map(|submission| submission.id)
+            .collect()
     }
 
     /// Stores a report about one of the study's submissions. Unless it `is_fresh`, it never puts a
@@ -240,7 +258,7 @@ impl ReportWriter<'_> {
                 ..old.clone()
             };
         }
-        if report.bonus.is_some() {
+        if report.bonus.is_some() && !submission.is_in_other_currency {
             self.bonuses.insert(submission.id, view.bonus);
         }
         let prolific_study = report

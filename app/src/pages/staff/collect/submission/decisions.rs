@@ -7,7 +7,7 @@ use tacit_domain::collect::submission::Status;
 use super::{DecisionForm, RefusedForm, SubmissionPage};
 use crate::components::fields::{Field, checkbox, confirmation};
 use crate::components::html::Prerender;
-use crate::components::parts::{fact, post_button};
+use crate::components::parts::post_button;
 use crate::routes;
 
 impl SubmissionPage {
@@ -22,16 +22,22 @@ impl SubmissionPage {
             }.prerender();
         }
         if let Some(reason) = self.detail.submission.exclusion_reason.clone() {
+            let warning = self.detail.would_displace.map(|other| {
+                let text = format!(
+                    "Worker {other} has since done this batch. Restoring makes their captions surplus."
+                );
+                view! { <p class="notice warn">{text}</p> }
+            });
+            let (heading, decision) = if self.detail.submission.is_excluded_alone {
+                ("This batch is excluded", "restore_batch")
+            } else {
+                ("Excluded", "restore")
+            };
             return view! {
-                <h3>
-                    {if self.detail.submission.is_excluded_alone {
-                        "This batch is excluded"
-                    } else {
-                        "Excluded"
-                    }}
-                </h3>
+                <h3>{heading}</h3>
                 <blockquote>{reason}</blockquote>
-                {post_button(action, ("decision", "restore"), "", "Restore")}
+                {warning}
+                {post_button(action, ("decision", decision), "", "Restore")}
             }
             .prerender();
         }
@@ -122,61 +128,6 @@ impl SubmissionPage {
         )
     }
 
-    /// Renders the bonus, with the form that changes it.
-    pub(super) fn bonus_form(&self) -> AnyView {
-        let submission = &self.detail.submission;
-        let money = |amount| submission.terms.currency.format(amount);
-        let grant = submission.grant_in_force();
-        let hint = format!(
-            "The whole bonus. Empty, it is the {} that they earned.",
-            money(submission.earned_bonus())
-        );
-        let mut amount_field = Field::new("amount", "Bonus").hint(hint);
-        let mut reason_field = Field::new("why", "Reason for the change");
-        let mut was_refused = false;
-        if let Some(RefusedForm {
-            form: DecisionForm::Bonus { amount, why },
-            error,
-        }) = &self.refused
-        {
-            was_refused = true;
-            amount_field = amount_field.value(amount);
-            reason_field = reason_field.value(why);
-            let lacks_reason = !amount.trim().is_empty() && why.trim().is_empty();
-            if lacks_reason {
-                reason_field = reason_field.error(Some(error.clone()));
-            } else {
-                amount_field = amount_field.error(Some(error.clone()));
-            }
-        } else if let Some(grant) = grant {
-            amount_field = amount_field.value(submission.terms.currency.number(grant.amount));
-            reason_field = reason_field.value(&grant.reason);
-        }
-        view! {
-            <dl class="facts">
-                {(!self.study.settings.uses_prolific())
-                    .then(|| fact("Base", money(submission.base())))}
-                {fact("Bonus", money(submission.bonus()))}
-                {grant.map(|grant| fact("Changed because", grant.reason.clone()))}
-                {fact("Paid", money(submission.balance().paid()))}
-                {submission.on_prolific.status.map(|status| fact("On Prolific", status.label()))}
-            </dl>
-            <details open=was_refused>
-                <summary>"Change the bonus"</summary>
-                {submission
-                    .shortfall_warning()
-                    .map(|text| view! { <p class="notice warn">{text}</p> })}
-                <form method="post">
-                    {amount_field.text()} {reason_field.text()}
-                    <button name="decision" value="bonus">
-                        "Set bonus"
-                    </button>
-                </form>
-            </details>
-        }
-        .prerender()
-    }
-
     /// Renders the form that erases the submission, and links to the participant's other studies.
     pub(super) fn erasure_form(&self) -> AnyView {
         let submission = &self.detail.submission;
@@ -198,7 +149,7 @@ impl SubmissionPage {
                     <summary>"Erase on request"</summary>
                     <form method="post">
                         <p>
-                            "Deletes all their captions, drafts and comments in this study, and the labels on them, for good. The ids and times stay for the pay record, and their batches are offered again."
+                            "Deletes all their captions, drafts and comments in this study, with the labels, reasons and notes on them, for good. The ids, times and amounts stay for the pay record, and their batches are offered again."
                         </p>
                         {confirmation("confirm", &submission.worker.to_string())}
                         <button class="bad" name="decision" value="erase">

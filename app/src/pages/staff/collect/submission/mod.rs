@@ -1,5 +1,6 @@
 //! One submission: its captions, how it was made, and the decision whether it counts.
 
+mod bonus;
 mod decisions;
 mod pay_hold;
 
@@ -44,6 +45,7 @@ pub enum DecisionForm {
         only_this_batch: Option<String>,
     },
     Restore,
+    RestoreBatch,
     Accept,
     AllowPay,
     RefusePay,
@@ -59,10 +61,18 @@ pub enum DecisionForm {
     Erase {
         confirm: String,
     },
-    Bonus {
-        amount: String,
-        why: String,
-    },
+    Bonus(BonusForm),
+}
+
+#[derive(serde::Deserialize)]
+pub struct BonusForm {
+    pub amount: String,
+    pub why: String,
+    pub without_shortfall: Option<String>,
+    pub confirmed: Option<String>,
+    /// The grant that the page showed.
+    #[serde(default)]
+    pub replaces: String,
 }
 
 impl SubmissionPage {
@@ -84,7 +94,7 @@ impl SubmissionPage {
         });
         let error = match &self.refused {
             Some(RefusedForm {
-                form: DecisionForm::Exclude { .. } | DecisionForm::Bonus { .. },
+                form: DecisionForm::Exclude { .. } | DecisionForm::Bonus(_),
                 ..
             })
             | None => None,
