@@ -80,6 +80,20 @@ ensure_chromium() {
         cannot "Chromium is not installed; set TACIT_CHROMIUM to the browser's path"
 }
 
+find_firefox() {
+    TACIT_FIREFOX=$(command -v "${TACIT_FIREFOX:-firefox-esr}") && export TACIT_FIREFOX
+}
+
+ensure_firefox() {
+    find_firefox || { apt_install firefox-esr && find_firefox; } ||
+        cannot "Firefox ESR is not installed; set TACIT_FIREFOX to the browser's path"
+}
+
+ensure_webkit() {
+    { has WebKitWebDriver && has xvfb-run; } || apt_install webkit2gtk-driver xvfb xauth ||
+        cannot "WebKitGTK's driver (WebKitWebDriver) and xvfb-run are not installed"
+}
+
 find_postgres() {
     local initdb
     for initdb in "$(command -v initdb)" /usr/lib/postgresql/*/bin/initdb \
