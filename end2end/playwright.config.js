@@ -28,7 +28,9 @@ export default defineConfig({
     },
     {
       name: "firefox",
-      testMatch: /(changed-page|ending|languages|page|phones|recruitment|saving|study|time)\.spec/,
+      testMatch: /(ending|languages|page|phones|recruitment|saving|study|time)\.spec/,
+      // The rules of accessibility are the same in every browser, and slow to check in this one.
+      grepInvert: [/the review console/, /WCAG/],
       use: firefox,
     },
     { name: "webkit", testMatch: "webkit.spec.js" },

@@ -1,7 +1,7 @@
 // The end of a worker's visit: finishing, going back, commenting, reporting and being erased.
 
 import { expect } from "@playwright/test";
-import { begin, box, button, consent, EIGHT_WORDS, finish, link, saveState, test } from "./site.js";
+import { begin, box, button, consent, EIGHT_WORDS, finish, link, saveState, sidewaysOverflow, test } from "./site.js";
 
 test.beforeEach(({ site }) => site.openStudy());
 
@@ -60,7 +60,7 @@ test("a narrow phone with its keyboard open shows the whole box", async ({ page,
   await box(page, 1).click();
   await page.keyboard.type(EIGHT_WORDS);
   await expect(box(page, 1)).toBeInViewport({ ratio: 0.99 });
-  expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
+  expect(await sidewaysOverflow(page)).toBe(0);
   await finish(page);
 });
 
@@ -73,6 +73,10 @@ test("Back from the last page leads to the last page again", async ({ page, site
 
 test.describe("with scripts off", () => {
   test.use({ javaScriptEnabled: false });
+  test.skip(
+    ({ browserName }) => browserName === "firefox",
+    "Playwright loses track of a page that Firefox restores from its back-forward cache",
+  );
 
   test("Back and then Save leaves a later caption alone", async ({ page, site }) => {
     await consent(page, site.link());

@@ -8,10 +8,12 @@ const study = (language, instructions, rest) =>
    [[conditions]]\nname = "first"\ninstructions = "${instructions}"\n${rest}`;
 
 test("Chinese typed through an IME is kept, counted and not taken for pasting", async ({
+  browserName,
   context,
   page,
   site,
 }) => {
+  test.skip(browserName !== "chromium", "only Chromium lets a test act as an input method");
   await site.openStudyWith(
     study(
       "zh-Hans",
@@ -55,6 +57,8 @@ test("a right-to-left study mirrors the page, and is translated on its own page"
   page,
   site,
 }) => {
+  // The check of accessibility goes through a field for every phrase.
+  test.slow();
   await site.openStudyWith(study("ar", "صف الصورة.", ""));
   await signInAs(page, site, "researcher");
   await page.goto(`${site.url}/admin/studies/pilot`);

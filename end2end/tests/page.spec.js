@@ -133,6 +133,7 @@ test("a script that fails to load is tried again, and leaving meanwhile asks fir
   page,
   site,
 }) => {
+  site.blocksBundle = true;
   await page.route("**/*.wasm", (route) => route.abort());
   await consent(page, site.link());
   await box(page, 0).pressSequentially("typed early");

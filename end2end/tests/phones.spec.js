@@ -1,10 +1,10 @@
 // The task page on small screens, with long texts, and under a keyboard.
 
 import { expect } from "@playwright/test";
-import { begin, box, button, consent, EIGHT_WORDS, test } from "./site.js";
+import { begin, box, button, consent, EIGHT_WORDS, sidewaysOverflow, test } from "./site.js";
 
-const study = (rest = "") =>
-  `hourly_rate = 15\ncompletion_code = "C1"\nno_ai_notice = true
+const study = (rest = "", hasNotice = true) =>
+  `hourly_rate = 15\ncompletion_code = "C1"\nno_ai_notice = ${hasNotice}
    [[conditions]]\nname = "first"\npreset = "ours"\n${rest}`;
 
 // Being in the viewport is not enough: a bar that is fixed to the screen may lie on top.
@@ -31,11 +31,14 @@ for (const viewport of [
   test.describe(`at ${viewport.width} × ${viewport.height}`, () => {
     test.use({ viewport });
 
-    test("the length rule can be read in full", async ({ page, site }) => {
+    test("the length rule can be read in full, and leaves room for the photo", async ({ page, site }) => {
       await site.openStudyWith(study());
       await begin(page, site.link());
       await expectUncovered(page.locator(".length-rule"));
       await expectUncovered(page.locator(".no-ai"));
+      await page.getByRole("link", { name: "Go to first unfinished" }).click();
+      await expectUncovered(page.locator("img").first());
+      await expectUncovered(box(page, 0));
     });
 
     for (const javaScriptEnabled of [true, false]) {
@@ -43,7 +46,7 @@ for (const viewport of [
         test.use({ javaScriptEnabled });
 
         test("the reason for a refused Finish is in view, with its box", async ({ page, site }) => {
-          await site.openStudyWith(study());
+          await site.openStudyWith(study("", false));
           await (javaScriptEnabled ? begin : consent)(page, site.link());
           await box(page, 0).fill(EIGHT_WORDS);
           await box(page, 1).fill("too short");
@@ -65,8 +68,7 @@ for (const viewport of [
       for (const name of ["Zwischenspeichern", "Beschreibungen abschließen"]) {
         await expectUncovered(button(page, name));
       }
-      const overflow = () => document.documentElement.scrollWidth - innerWidth;
-      expect(await page.evaluate(overflow)).toBeLessThanOrEqual(0);
+      expect(await sidewaysOverflow(page)).toBe(0);
     });
   });
 }

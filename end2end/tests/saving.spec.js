@@ -148,6 +148,7 @@ test("finishing in a stale tab takes the newer text, or asks if both tabs change
   const phone = await open(await browser.newContext(), site);
   for (const index of [0, 1]) await box(phone, index).fill(`${EIGHT_WORDS} today`);
   await expect(saveState(phone)).toHaveText("Saved");
+  await page.bringToFront();
   await box(page, 1).fill(`${EIGHT_WORDS} again`);
   await page.unroute("**/save");
 

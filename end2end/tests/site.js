@@ -22,6 +22,8 @@ export class Site {
   output = "";
   // A test that breaks the bundle on purpose sets this.
   expectsScriptErrors = false;
+  // A test that keeps the bundle from loading sets this. Firefox reports that even when it is handled.
+  blocksBundle = false;
   #server;
   env = {
     ...process.env,
@@ -135,13 +137,22 @@ export function png(number) {
 
 export const test = base.extend({
   // It also fails a test whose pages throw, or break the content security policy.
-  site: async ({ context }, use) => {
+  site: async ({ browserName, context, javaScriptEnabled }, use) => {
     const faults = [];
-    context.on("weberror", (error) => faults.push(error.error().message));
+    const site = new Site();
+    context.on("weberror", (error) => {
+      const { message } = error.error();
+      const isFailedLoad = /NetworkError|error loading dynamically imported/.test(message);
+      if (!(site.blocksBundle && isFailedLoad)) faults.push(message);
+    });
+    // Playwright cannot drive Firefox with its scripts off, so there they are kept from loading.
+    if (browserName === "firefox" && !javaScriptEnabled) {
+      site.blocksBundle = true;
+      await context.route("**/*.js", (route) => route.abort());
+    }
     context.on("console", (message) => {
       if (/Content Security Policy|panicked/.test(message.text())) faults.push(message.text());
     });
-    const site = new Site();
     await use(site);
     await site.kill();
     site.remove();
@@ -153,6 +164,9 @@ export const button = (page, name) => page.getByRole("button", { name, exact: tr
 export const link = (page, name) => page.getByRole("link", { name, exact: true });
 export const box = (page, index) => page.locator("textarea").nth(index);
 export const saveState = (page) => page.locator(".save-state");
+
+export const sidewaysOverflow = (page) =>
+  page.locator("html").evaluate((root) => root.scrollWidth - root.clientWidth);
 
 export async function hydrated(page) {
   await expect(saveState(page)).not.toContainText("Press Save");

@@ -38,11 +38,12 @@ test("two tabs count once, and time away not at all", async ({ page, site, conte
   expect(elapsed_seconds - seconds).toBeGreaterThanOrEqual(4);
 });
 
-test("idling does not count, and pasting is noted", async ({ page, site, context }) => {
+test("idling does not count, and pasting is noted", async ({ page, site }) => {
   await site.openStudy('idle_after = "1s"');
   await begin(page, site.link());
-  await context.grantPermissions(["clipboard-write"]);
-  await page.evaluate(() => navigator.clipboard.writeText("pasted text"));
+  await box(page, 1).fill("pasted text");
+  await box(page, 1).press("ControlOrMeta+a");
+  await box(page, 1).press("ControlOrMeta+c");
   await box(page, 0).press("ControlOrMeta+v");
   await page.waitForTimeout(8_000);
   await finish(page);
@@ -57,6 +58,7 @@ test("a break is not paid though Save is pressed before the script", async ({ pa
   await begin(page, site.link());
   await page.goto(site.url);
   await page.waitForTimeout(8_000);
+  site.blocksBundle = true;
   await page.route("**/*.wasm", (route) => route.abort());
   await page.goto(site.link());
   await box(page, 0).fill("typed early");

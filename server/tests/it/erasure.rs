@@ -30,8 +30,8 @@ async fn erasing_leaves_the_pay_record_and_lets_the_next_finisher_count() {
     let site = Site::small().await;
     let first = site.worker(1).await;
     let second = site.worker(2).await;
-    first.submit("save", &["an early zebra draft"], &[]).await;
     site.wait(14 * 60);
+    first.submit("save", &["an early zebra draft"], &[]).await;
     first
         .submit("finish", &["Two zebra foals run along a sandy beach"], &[])
         .await;

@@ -71,8 +71,9 @@ async fn failing_the_questions_offers_no_new_start_and_one_that_follows_is_marke
 
     let next = Worker::consent(failed.browser, "/s/pilot/anew").await;
     answer(&next, "0").await;
+    let next = Worker::at(next.browser, next.path).await;
     site.wait(60);
-    Worker::at(next.browser, next.path).await.finish().await;
+    next.finish().await;
     assert_eq!(site.workers("signals").await, ["", "after_failure"]);
 }
 

@@ -162,7 +162,7 @@ async fn a_bonus_is_changed_with_a_reason_and_an_early_grant_never_costs_a_finis
     set("0.50", "their browser failed").await;
     assert_eq!(due(&site), line(1, "0.50"));
     site.wait(100 * 60);
-    worker.finish().await;
+    worker.finish_without_a_break().await;
     assert_eq!(due(&site), line(1, "10.00"));
     assert_eq!(
         staff
@@ -274,7 +274,9 @@ async fn a_time_out_frees_an_unfinished_batch_and_mismatches_are_named() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_line_that_is_recorded_again_is_taken_only_on_request() {
     let site = Site::small().await;
-    site.finish_after(22, [1]).await;
+    let worker = site.worker(1).await;
+    site.wait(22 * 60);
+    worker.finish_without_a_break().await;
     site.install.write("paid.txt", line(1, "1.00"));
     site.install.run("pay record pilot paid.txt");
     assert!(

@@ -100,7 +100,9 @@ async fn a_published_reward_below_the_base_is_made_up_through_the_bonus() {
     let staff = site.staff(Researcher).await;
     let saved = change(&staff, &[("estimate", "20m")]).await;
     prolific.set(2, WAITING);
-    site.finish_after(22, [2]).await;
+    let worker = site.worker(2).await;
+    site.wait(22 * 60);
+    worker.finish_without_a_break().await;
 
     let synced = act(&staff, "sync").await;
     assert_eq!(site.workers("base").await, ["2.50", "2.50"]);

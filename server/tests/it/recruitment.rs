@@ -516,7 +516,7 @@ async fn a_deleted_panel_study_sends_nobody_to_prolific() {
     let worker = site.panelist("ana").await;
     worker.finish().await;
     site.install.run("study close pilot");
-    let fields = [("action", "delete"), ("confirm", "pilot")];
+    let fields = [("action", "delete"), ("confirm_delete", "pilot")];
     let staff = site.staff(Admin).await;
     staff.post("/admin/studies/pilot/manage", &fields).await;
 

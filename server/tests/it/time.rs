@@ -71,8 +71,9 @@ async fn neither_a_forged_report_nor_lingering_gains_anything() {
 async fn without_a_last_report_the_servers_clock_stands_in_on_the_terms_at_consent() {
     let site = Site::small().await;
     let worker = site.worker(1).await;
-    site.wait(14 * 60);
+    site.wait(5);
     send(&worker, report(&[(0, 5, None)])).await;
+    site.wait(14 * 60 - 5);
     site.apply(&study_file("pilot", &["coco"], "").replace("15.00", "9.00"))
         .await
         .unwrap();

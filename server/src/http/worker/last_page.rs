@@ -6,6 +6,7 @@ use tacit_app::islands::done::COMMENT_FIELD;
 use tacit_app::pages::worker::{Done, MorePhotos};
 use tacit_app::routes;
 use tacit_domain::accounts::Role;
+use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::collect::visitor::Visitor;
 use tacit_domain::prolific::CompletionCode;
 use tacit_domain::recruitment::Recruitment;
@@ -25,6 +26,8 @@ use crate::http::sessions::signed_in_user;
 use crate::service::collect::arrival::{self, Arrival, Invitation};
 use crate::service::collect::task::{self, StoredTask};
 use crate::service::{Core, Result};
+
+const PROLIFIC_HOME: &str = "https://app.prolific.com/";
 
 /// Shows the last page, or leads back to an unfinished task.
 pub(super) async fn show(State(app): State<App>, session: Session, Token(token): Token) -> Answer {
@@ -98,7 +101,11 @@ async fn last_page(app: &App, session: &Session, loaded: StoredTask) -> Result<O
         url: routes::DONE.path(token),
         task_url: routes::TASK.path(token),
         save_url: routes::SAVE.path(token),
-        return_url: return_url(&loaded).filter(|_| shows_code),
+        return_url: if shows_code {
+            return_url(&loaded)
+        } else {
+            url_without_code(&loaded)
+        },
         code: settings.completion_code.clone().filter(|_| shows_code),
         no_code_reason,
         pay_hold: loaded.submission.pay_hold,
@@ -129,6 +136,12 @@ fn return_url(loaded: &StoredTask) -> Option<String> {
     };
     let code = code.map(ToString::to_string).unwrap_or_default();
     Some(settings.return_url.as_ref()?.filled(&participant, &code))
+}
+
+/// Leads someone whose work is held to Prolific, where they can hand it in with no code.
+fn url_without_code(loaded: &StoredTask) -> Option<String> {
+    let is_held = loaded.submission.pay_hold == Some(PayHold::MostlyReported);
+    (is_held && loaded.study.settings.uses_prolific()).then(|| PROLIFIC_HOME.into())
 }
 
 /// Offers another batch, if there is one for this worker. Prolific makes its own offer.

@@ -1,6 +1,7 @@
 //! A worker who has consented.
 
 use reqwest::Method;
+use serde_json::json;
 use tacit_domain::collect::draft::{SaveRequest, SaveResponse};
 
 use super::prolific::STUDY_ID;
@@ -95,6 +96,13 @@ impl Worker {
         self.browser
             .follow(self.submit("finish", &[EIGHT_WORDS], &[]).await)
             .await
+    }
+
+    /// Finishes as a page with scripts does, which reports that all the time since consent was active.
+    pub async fn finish_without_a_break(&self) {
+        let report = json!({ "spans": [{ "start": 0, "end": u32::MAX }], "pasted": [] });
+        self.submit("finish", &[EIGHT_WORDS], &[("report", &report.to_string())])
+            .await;
     }
 
     pub async fn save_raw(&self, json: String) -> Page {
