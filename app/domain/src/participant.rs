@@ -1,6 +1,5 @@
 //! The names of a participant: the id that they came with, and the pseudonym that stands for it.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::str::FromStr;
 
@@ -27,11 +26,6 @@ impl ParticipantId {
                 .0
                 .chars()
                 .all(|c| c.is_alphanumeric() || "-_.@+ ".contains(c))
-    }
-
-    /// Tells whether it is unlike any word or small number, so that in a text it can only be this id.
-    fn is_distinctive(&self) -> bool {
-        self.0.len() >= 5 && self.0.contains(|c: char| c.is_ascii_digit() || c == '@')
     }
 }
 
@@ -72,32 +66,6 @@ impl fmt::Display for ParticipantId {
 
 /// This stands for the id in the link that a researcher is shown.
 pub const SAMPLE_ID: &str = "THEIR_ID";
-
-/// Finds a panel's ids where people have typed them.
-pub struct TypedIds(HashSet<String>);
-
-impl TypedIds {
-    /// Leaves out ids such as `12` or `rose`, which a caption may hold as words.
-    pub fn new<'a>(ids: impl IntoIterator<Item = &'a ParticipantId>) -> Self {
-        let distinctive = ids.into_iter().filter(|id| id.is_distinctive());
-        Self(distinctive.map(|id| id.0.to_lowercase()).collect())
-    }
-
-    /// Puts `[id]` in place of each id, in any letter case. Returns `None` if the text has none.
-    pub fn remove_from(&self, text: &str) -> Option<String> {
-        let is_outside_id = |c: char| !c.is_alphanumeric() && !"-_.@+".contains(c);
-        let mut cleaned = String::new();
-        for piece in text.split_inclusive(is_outside_id) {
-            let word = piece.trim_matches(|c: char| !c.is_alphanumeric());
-            if self.0.contains(&word.to_lowercase()) {
-                cleaned.push_str(&piece.replacen(word, "[id]", 1));
-            } else {
-                cleaned.push_str(piece);
-            }
-        }
-        (cleaned != text).then_some(cleaned)
-    }
-}
 
 /// The name that stands for a participant wherever their id must not appear, such as `w0012`. Its
 /// number is the id of their first submission.
@@ -145,17 +113,5 @@ mod tests {
             assert!(typed.parse::<ParticipantId>().is_err(), "{typed}");
         }
         assert_eq!(" Zoe\u{308} ".parse::<ParticipantId>(), "Zoë".parse());
-    }
-
-    #[test]
-    fn only_ids_that_cannot_be_words_are_removed_from_text() {
-        let ids = ["S1234567", "ana@uni.example", "12", "rose"].map(|id| id.parse().unwrap());
-        let ids = TypedIds::new(&ids);
-        assert_eq!(
-            ids.remove_from("I am s1234567 (ana@uni.example).")
-                .as_deref(),
-            Some("I am [id] ([id]).")
-        );
-        assert_eq!(ids.remove_from("12 bees on a rose, bus S12345678"), None);
     }
 }

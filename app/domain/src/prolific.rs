@@ -1,6 +1,5 @@
 //! What arrives in a Prolific link, and the addresses that lead back there.
 
-use std::collections::HashSet;
 use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
@@ -44,33 +43,6 @@ impl fmt::Display for ProlificId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
     }
-}
-
-/// Puts `[id]` in place of each of these ids, in any letter case. Returns `None` if the text has none.
-#[expect(clippy::implicit_hasher, reason = "there is one caller")]
-pub fn without_ids(text: &str, ids: &HashSet<ProlificId>) -> Option<String> {
-    let mut cleaned = String::new();
-    let mut copied = 0;
-    let mut hex_digits = 0;
-    for (index, byte) in text.bytes().enumerate() {
-        hex_digits = if byte.is_ascii_hexdigit() {
-            hex_digits + 1
-        } else {
-            0
-        };
-        if hex_digits >= ProlificId::LENGTH {
-            let start = index + 1 - ProlificId::LENGTH;
-            if text[start..=index]
-                .parse()
-                .is_ok_and(|id: ProlificId| ids.contains(&id))
-            {
-                cleaned.extend([&text[copied..start], "[id]"]);
-                copied = index + 1;
-                hex_digits = 0;
-            }
-        }
-    }
-    (copied > 0).then(|| cleaned + &text[copied..])
 }
 
 /// The ids of a real participant's link.
@@ -325,14 +297,6 @@ mod tests {
             assert_eq!(visitor(REAL, broken), None, "{broken:?}");
             assert_eq!(visitor(broken, REAL), None, "{broken:?}");
         }
-    }
-
-    #[test]
-    fn an_id_is_found_in_any_case_and_beside_other_digits() {
-        let ids = HashSet::from([REAL.parse().unwrap()]);
-        let text = format!("é{REAL}{}, id{REAL}9", REAL.to_uppercase());
-        assert_eq!(without_ids(&text, &ids).unwrap(), "é[id][id], id[id]9");
-        assert_eq!(without_ids(&REAL.replace('5', "6"), &ids), None);
     }
 
     #[test]

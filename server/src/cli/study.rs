@@ -122,7 +122,7 @@ pub(super) fn init(args: &Init) -> Result<()> {
     let spec = args
         .preset
         .spec(&args.image_set, &Random::system()?.completion_code());
-    print(study_file::write(&spec).trim_end())
+    print(study_file::write_template(&spec).trim_end())
 }
 
 /// Prints every phrase in English.
@@ -226,13 +226,28 @@ async fn decide(core: &Core, workers: Workers, decision: Decision<'_>) -> Result
     let mut ids = Vec::new();
     for name in &workers.names {
         let found = submissions::find(core, &study, name).await?;
-        // Each batch may be under an exclusion of its own. The other decisions reach the whole person.
-        let count = if matches!(decision, Decision::Restore) {
-            found.len()
-        } else {
-            1
+        // A decision on any submission reaches the whole person, unless it is excluded by itself.
+        let chosen = match decision {
+            Decision::Restore if found.len() > 1 => {
+                let (alone, others): (Vec<_>, Vec<_>) =
+                    found.iter().partition(|found| found.is_excluded_alone);
+                warn(alone.iter().map(|batch| {
+                    format!(
+                        "{}/{} is excluded by itself. To restore it too, name it so.",
+                        batch.worker, batch.visit
+                    )
+                }));
+                others
+                    .into_iter()
+                    .find(|other| other.exclusion_reason.is_some())
+            }
+            _ => found.first(),
         };
-        ids.extend(found[..count].iter().map(|submission| submission.id));
+        ids.extend(
+            chosen
+                .map(|chosen| chosen.id)
+                .filter(|id| !ids.contains(id)),
+        );
     }
     let decided =
         decisions::decide_for_many(core, &Actor::command_line(), &study, &ids, decision).await?;
@@ -242,6 +257,7 @@ async fn decide(core: &Core, workers: Workers, decision: Decision<'_>) -> Result
         Decision::Restore => tell!("{}", decided.message("Restored")),
         _ => tell!("{}", decided.message("Excluded")),
     }
+    warn(decided.warnings());
     Ok(())
 }
 

@@ -164,9 +164,12 @@ async fn a_report_loads_into_an_empty_install_and_gives_the_same_tables() {
 async fn a_report_names_nobody_and_its_checksums_cover_every_file() {
     let site = study_with_everything().await;
     let reader = reader_of(&site).await;
-    let stored = ["captions pilot --all", "workers pilot", "labels pilot"]
+    let mut stored = ["captions pilot --all", "workers pilot", "labels pilot"]
         .map(|table| site.install.run(&format!("export {table}")).0)
         .concat();
+    // Only the submission's page shows a caption as it was typed.
+    let staff = site.staff(Role::Admin).await;
+    stored += &staff.get("/admin/studies/pilot/submissions/3").await.text();
     let secret_link = stored.split_once("/w/").unwrap().1[..36].to_owned();
     let private = [
         CODE.into(),

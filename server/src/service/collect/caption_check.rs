@@ -8,13 +8,14 @@ use tacit_domain::author::AuthorKind;
 use tacit_domain::id::{AuthorId, CaptionId, ConditionId, ImageId};
 use tacit_domain::images::{Digest, coco_id, comparable_name};
 use tacit_domain::parse::{self, Invalid, caption_id};
+use tacit_domain::redaction::Redactor;
 use tacit_domain::review::reviewer::comparable;
 use tacit_domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study};
 use tacit_domain::words::MAX_DRAFT_CHARS;
 
 use crate::formats::images::image_files::file_name;
 use crate::formats::table_reader::{Complaints, Row};
-use crate::service::study::condition_named;
+use crate::service::study::{condition_named, redaction};
 use crate::service::{Error, Result, digest};
 use crate::store::collect::authors;
 use crate::store::collect::imported::{self, StoredCaption};
@@ -83,6 +84,7 @@ pub(super) async fn check(
     let mut complaints = Complaints::default();
     let mut new = Vec::new();
     let mut exported = HashSet::new();
+    let redactor = redaction::redactor(conn, study.id).await?;
     for page in rows.chunks(PAGE) {
         let named = page
             .iter()
@@ -103,12 +105,17 @@ pub(super) async fn check(
             let is_this_row = |stored: &&CaptionRow| {
                 stored.condition == *condition && stored.image_id == caption.origin.image
             };
+            let has_this_text = |stored: &CaptionRow| {
+                let as_exported = |text: &str| redactor.caption(text, stored.author.id);
+                stored.text == caption.text
+                    || as_exported(&stored.text) == as_exported(&caption.text)
+            };
             match caption_id(id)
                 .ok()
                 .and_then(|id| stored.get(&id))
                 .filter(is_this_row)
             {
-                Some(stored) if stored.text == caption.text => {
+                Some(stored) if has_this_text(stored) => {
                     exported.insert(stored.id);
                 }
                 Some(stored) if stored.author.pseudonym().unwrap_or_default() == *worker => {
@@ -148,7 +155,7 @@ pub(super) async fn check(
             )));
         }
     }
-    let superseded = leave_out_stored(conn, study, &mut new, &exported).await?;
+    let superseded = leave_out_stored(conn, study, &mut new, &exported, &redactor).await?;
     Ok(CheckedCaptions {
         new_conditions: reader
             .new_conditions
@@ -167,7 +174,16 @@ async fn leave_out_stored(
     study: &Study,
     new: &mut Vec<NewCaption>,
     exported: &HashSet<CaptionId>,
+    redactor: &Redactor,
 ) -> Result<Vec<CaptionId>> {
+    // An export has a caption without the ids in it, and is still that caption.
+    let as_exported = |caption: &NewCaption| NewCaption {
+        origin: caption.origin.clone(),
+        text: match caption.origin.author {
+            RowAuthor::Stored(author) => redactor.caption(&caption.text, author),
+            RowAuthor::New(_) | RowAuthor::Unnamed => caption.text.clone(),
+        },
+    };
     let origins: HashSet<_> = new.iter().map(|caption| &caption.origin).collect();
     let conditions: HashSet<_> = new.iter().map(|caption| caption.origin.condition).collect();
     let mut stored: HashMap<NewCaption, Vec<CaptionId>> = HashMap::new();
@@ -185,17 +201,22 @@ async fn leave_out_stored(
             };
             if origins.contains(&origin) && !exported.contains(&id) {
                 stored
-                    .entry(NewCaption {
+                    .entry(as_exported(&NewCaption {
                         origin,
                         text: caption.text,
-                    })
+                    }))
                     .or_default()
                     .push(id);
             }
         }
     }
     // A caption that the table holds twice is wanted twice.
-    new.retain(|caption| stored.get_mut(caption).and_then(Vec::pop).is_none());
+    new.retain(|caption| {
+        stored
+            .get_mut(&as_exported(caption))
+            .and_then(Vec::pop)
+            .is_none()
+    });
     Ok(stored.into_values().flatten().sorted().collect())
 }
 

@@ -22,21 +22,17 @@ pub async fn erase(
     studies::lock(&mut tx, study.id).await?;
     let chosen = get(&mut tx, study, id).await?;
     confirm(typed, &chosen.worker.to_string())?;
-    if chosen.status == Status::Erased {
-        return Ok(());
-    }
     for submission in submissions::of_author(&mut tx, study.id, chosen.author).await? {
         erasure::erase(&mut tx, submission.id).await?;
         recount(&mut tx, submission.batch).await?;
     }
-    changes::commit(
-        core,
-        tx,
-        actor,
-        Some(study),
-        format!("Erased {}", chosen.worker),
-    )
-    .await?;
+    erasure::erase_payment_notes(&mut tx, &chosen).await?;
+    // Erasing again takes any reason or note that has been written since.
+    if chosen.status != Status::Erased {
+        let action = format!("Erased {}", chosen.worker);
+        changes::record(core, &mut tx, actor, Some(study), action).await?;
+    }
+    tx.commit().await?;
     core.remove_traces()
         .await
         .map_err(Error::after("the participant is erased"))

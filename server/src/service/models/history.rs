@@ -9,6 +9,7 @@ use tacit_domain::benchmarks::Benchmark;
 use tacit_domain::models::{FailedRequest, Work};
 use tacit_domain::report::Table;
 
+use crate::service::study::redaction;
 use crate::service::{Core, Result};
 use crate::store::models::predictions;
 use crate::store::models::requests::{self, ItemRequest, StoredRequest};
@@ -45,8 +46,17 @@ pub async fn assisted_table(core: &Core, saved: &SavedAudit, margin: usize) -> R
 }
 
 /// Writes every request as a line of JSON.
-pub async fn write_requests(core: &Core, subject: &Subject, out: impl Write) -> Result<()> {
-    write_lines(core, Pages::<StoredRequest>::new(subject.into()), out).await
+pub async fn write_requests(core: &Core, subject: &Subject, mut out: impl Write) -> Result<()> {
+    let mut pages = Pages::<StoredRequest>::new(subject.into());
+    let Subject::Study(study) = subject else {
+        return write_pages(core, pages, out).await;
+    };
+    let conn = &mut core.db.snapshot().await?;
+    let redactor = redaction::redactor(conn, study.id).await?;
+    while let Some(page) = redaction::next_page(conn, &mut pages, &redactor).await? {
+        write_lines(&page, &mut out)?;
+    }
+    Ok(out.flush()?)
 }
 
 /// Does as [`write_requests`], for the requests about a benchmark's items.
@@ -55,20 +65,25 @@ pub async fn write_item_requests(
     benchmark: &Benchmark,
     out: impl Write,
 ) -> Result<()> {
-    write_lines(core, Pages::<ItemRequest>::new(benchmark.id), out).await
+    write_pages(core, Pages::<ItemRequest>::new(benchmark.id), out).await
 }
 
-async fn write_lines(
+async fn write_pages(
     core: &Core,
     mut pages: Pages<impl Paged + Serialize>,
     mut out: impl Write,
 ) -> Result<()> {
     let conn = &mut core.db.snapshot().await?;
     while let Some(page) = pages.next(conn).await? {
-        for request in page {
-            serde_json::to_writer(&mut out, &request).map_err(io::Error::from)?;
-            out.write_all(b"\n")?;
-        }
+        write_lines(&page, &mut out)?;
     }
     Ok(out.flush()?)
+}
+
+fn write_lines(requests: &[impl Serialize], mut out: impl Write) -> io::Result<()> {
+    for request in requests {
+        serde_json::to_writer(&mut out, request)?;
+        out.write_all(b"\n")?;
+    }
+    Ok(())
 }

@@ -9,6 +9,7 @@ use tacit_domain::models::{Outcome, prompts, read_prediction};
 use tacit_domain::study::lexicon::ReasoningType;
 
 use super::run::{Answered, Cursor, PAGE, Question};
+use crate::service::study::redaction::{self, Redact};
 use crate::service::{Error, Result};
 use crate::store::models::requests::Topic;
 use crate::store::models::unasked::{self, Asked};
@@ -43,17 +44,23 @@ impl Judging {
         cursor: &mut Cursor,
     ) -> Result<Option<Vec<Question>>> {
         // Captions are read just before they are sent, so that an erasure soon stops them going out.
-        let hits = unasked::hits(conn, self.owner, asked, cursor.after, PAGE / 10).await?;
+        let mut hits = unasked::hits(conn, self.owner, asked, cursor.after, PAGE / 10).await?;
         let Some(last) = hits.last() else {
             return Ok(None);
         };
         cursor.after = last.id.0;
+        if let Owner::Study(study) = self.owner {
+            let redactor = redaction::redactor(conn, study).await?;
+            for hit in &mut hits {
+                hit.redact(&redactor);
+            }
+        }
         let question = |hit: unasked::Hit| {
             let reasoning_type = self
                 .types
                 .iter()
                 .find(|known| known.name == hit.type_name)?;
-            let quoted = serde_json::Value::from(hit.caption).to_string();
+            let quoted = redaction::quoted(&hit.caption);
             Some(Question {
                 prompt: prompts::for_judge(reasoning_type, &hit.keywords, &quoted),
                 topic: Topic::Hit {

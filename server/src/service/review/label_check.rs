@@ -8,6 +8,7 @@ use tacit_domain::audit::subject::Subject;
 use tacit_domain::id::{AuditId, CaptionId, HitId};
 use tacit_domain::images::comparable_name;
 use tacit_domain::parse::{self, Invalid, caption_id};
+use tacit_domain::redaction::Redactor;
 use tacit_domain::review::label::{Label, MAX_NOTE_CHARS, UNNAMED_REVIEWER, Verdict};
 use tacit_domain::study::Study;
 use tacit_domain::study::lexicon::Lexicon;
@@ -15,9 +16,10 @@ use tacit_domain::study::lexicon::Lexicon;
 use super::reviewers;
 use crate::formats::images::image_files::file_name;
 use crate::formats::table_reader::{Complaints, Row};
+use crate::service::study::redaction;
 use crate::service::{Error, Result};
 use crate::store::results::finished;
-use crate::store::review::{hit_states, hits};
+use crate::store::review::{hit_states, hits, labels};
 use crate::store::study::lexicons;
 use crate::store::{Conn, audit, versions};
 
@@ -94,9 +96,13 @@ pub(super) async fn check(
     let mut complaints = Complaints::default();
     let mut given = HashMap::new();
     let mut checked = Vec::new();
+    let of_study = match subject {
+        Subject::Study(study) => Some((study, redaction::redactor(conn, study.id).await?)),
+        Subject::Audit(_) => None,
+    };
     for page in rows.chunks(PAGE) {
-        if let Subject::Study(study) = subject {
-            stored = StoredHits::read(conn, study, page).await?;
+        if let Some((study, redactor)) = &of_study {
+            stored = StoredHits::read(conn, study, page, redactor).await?;
         }
         for Row { line, cells } in page {
             complaints.stop_if_many()?;
@@ -114,6 +120,7 @@ pub(super) async fn check(
             if label.keywords.is_empty() {
                 label.keywords.clone_from(&hit.keywords);
             }
+            hit.restore_note(&mut label);
             let key = (hit.id, label.reviewer.clone(), label.is_ruling);
             let (first, verdict) = *given.entry(key).or_insert((line, label.verdict));
             if verdict != label.verdict {
@@ -147,6 +154,25 @@ struct StoredHit {
     id: HitId,
     keywords: Vec<String>,
     image: String,
+    noted: Vec<NotedLabel>,
+}
+
+struct NotedLabel {
+    label: Label,
+    exported_note: String,
+}
+
+impl StoredHit {
+    /// Puts back the ids that an export took out of the label's note, or it would pass for a new label.
+    fn restore_note(&self, label: &mut Label) {
+        let is_original = |stored: &&NotedLabel| {
+            stored.label.reviewer == label.reviewer
+                && label.note.as_ref() == Some(&stored.exported_note)
+        };
+        if let Some(stored) = self.noted.iter().rfind(is_original) {
+            label.note.clone_from(&stored.label.note);
+        }
+    }
 }
 
 /// The hits of the captions that some rows name, by caption and type.
@@ -154,28 +180,42 @@ struct StoredHit {
 struct StoredHits(HashMap<(CaptionId, String), StoredHit>);
 
 impl StoredHits {
-    async fn read(conn: &mut Conn, study: &Study, rows: &[Row<10>]) -> Result<Self> {
+    async fn read(
+        conn: &mut Conn,
+        study: &Study,
+        rows: &[Row<10>],
+        redactor: &Redactor,
+    ) -> Result<Self> {
         let named = rows
             .iter()
             .filter_map(|row| caption_id(&row.cells[0]).ok())
             .collect_vec();
         let captions = finished::by_ids(conn, study.id, &named).await?;
-        let images: HashMap<_, _> = captions
+        let captions: HashMap<_, _> = captions
             .into_iter()
-            .map(|caption| (caption.id, caption.image.name))
+            .map(|caption| (caption.id, caption))
             .collect();
-        let hits = hits::of_captions(conn, &images.keys().copied().collect_vec()).await?;
+        let hits = hits::of_captions(conn, &captions.keys().copied().collect_vec()).await?;
         let versions = versions::of_study(conn, study.id).await?.numbers();
         let hit_ids = hits.iter().map(|hit| hit.id).collect_vec();
         let mut states = hit_states::of_hits(conn, versions, &hit_ids).await?;
+        let labels = labels::of_hits(conn, &hit_ids).await?;
         let current = hits.into_iter().filter_map(|hit| {
-            let caption = hit.caption?;
+            let caption = captions.get(&hit.caption?)?;
+            let noted = labels.of(hit.id).iter().filter_map(|stored| {
+                let note = stored.label.note.as_ref()?;
+                Some(NotedLabel {
+                    label: stored.label.clone(),
+                    exported_note: redactor.text(note, Some(caption.author.id)),
+                })
+            });
             let stored = StoredHit {
                 id: hit.id,
                 keywords: states.remove(&hit.id)?.current?.keywords,
-                image: images.get(&caption)?.clone(),
+                image: caption.image.name.clone(),
+                noted: noted.collect(),
             };
-            Some(((caption, hit.type_name), stored))
+            Some(((caption.id, hit.type_name), stored))
         });
         Ok(Self(current.collect()))
     }
@@ -189,6 +229,7 @@ impl StoredHits {
                     id: hit.id,
                     keywords: hit.keywords,
                     image: hit.image,
+                    noted: Vec::new(),
                 },
             )
         });

@@ -17,6 +17,7 @@ use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
 use tacit_domain::words;
 
 use super::hits::HitWriter;
+use crate::service::study::redaction;
 use crate::service::{Core, Error, Result};
 use crate::store::review::labels::{self, NewLabel};
 use crate::store::review::{Owner, queue, reviewers};
@@ -126,6 +127,10 @@ impl<'a> ReviewSession<'a> {
             Subject::Audit(_) => 0,
         };
         let labels = labels::of_hits(conn, hits).await?;
+        let redactor = match self.subject {
+            Subject::Study(study) => Some(redaction::redactor(conn, study.id).await?),
+            Subject::Audit(_) => None,
+        };
         let mut to_show = Vec::new();
         for &id in hits {
             let Some(shown) = queue::shown(conn, self.subject.into(), id).await? else {
@@ -133,9 +138,13 @@ impl<'a> ReviewSession<'a> {
             };
             let history = History::new(labels.of(id), version);
             let last_label = history.all().last().map_or(LabelId(0), |stored| stored.id);
+            let caption = match redactor.as_ref().zip(shown.author) {
+                Some((redactor, author)) => redactor.caption(&shown.caption, author),
+                None => shown.caption,
+            };
             to_show.push(ReviewHit {
                 id,
-                caption: finder.mark(&shown.caption, Some(&shown.type_name)),
+                caption: finder.mark(&caption, Some(&shown.type_name)),
                 type_name: shown.type_name,
                 picture: match shown.photo {
                     Some(photo) => Picture::Stored(routes::PHOTO.path(photo)),

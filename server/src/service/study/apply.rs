@@ -4,11 +4,12 @@
 use tacit_domain::id::ConditionId;
 use tacit_domain::images::Digest;
 use tacit_domain::review::rules::ReviewRules;
-use tacit_domain::study::{
-    Condition, Key, MAX_CONDITIONS, Setting, Settings, Study, StudySpec, StudyState,
-};
+use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec, StudyState};
 
 use super::change_log::describe;
+use super::change_warnings::{
+    code_warning, currency_warning, photo_warning, reward_warning, wording_warning,
+};
 use super::guards::{
     check_display_names, check_names, protect_collected, protect_model_conditions, require_ready,
 };
@@ -200,6 +201,8 @@ async fn write(
         None => Vec::new(),
     };
     warnings.extend(reward_warning);
+    warnings.extend(currency_warning(before, &study));
+    warnings.extend(code_warning(before, &study).filter(|_| !has_updated_draft));
     warnings.extend(photo_warning);
     warnings.extend(before.and_then(|before| wording_warning(&before.settings, &study.settings)));
     Ok(Applied {
@@ -324,50 +327,4 @@ fn offer(Study { settings, .. }: &Study) -> impl PartialEq {
         settings.images_per_worker,
         settings.submissions_per_participant,
     )
-}
-
-/// Warns of a changed base. Without a token, nothing else would tell that Prolific still pays the
-/// old one.
-fn reward_warning(before: Option<&Study>, study: &Study) -> Option<String> {
-    let old = before?.settings.terms;
-    let new = study.settings.terms;
-    (study.settings.uses_prolific() && study.state != StudyState::Draft && old.base() != new.base()).then(|| {
-        format!(
-            "For newcomers the base is now {}, and no longer {}. A study that is published on Prolific keeps its reward until you change it there.",
-            new.currency.format(new.base()),
-            old.currency.format(old.base())
-        )
-    })
-}
-
-/// Warns that a model's captions are of the photos that the study had before.
-async fn photo_warning(
-    tx: &mut Tx,
-    before: Option<&Study>,
-    study: &Study,
-) -> Result<Option<String>> {
-    let photos =
-        |Study { settings, .. }: &Study| (settings.image_set.clone(), settings.first_images);
-    if before.is_none_or(|before| photos(before) == photos(study)) {
-        return Ok(None);
-    }
-    let of_models = conditions::with_model_captions(tx, study.id).await?;
-    let names: Vec<_> = of_models
-        .into_iter()
-        .map(|condition| condition.spec.name)
-        .collect();
-    Ok((!names.is_empty()).then(|| format!("A model captioned the study’s earlier photos, and those captions still count, in: {}. To compare on the same photos, remove them and run it again.", names.join(", "))))
-}
-
-/// Warns of the study's own texts that were written for another way of recruiting.
-fn wording_warning(old: &Settings, new: &Settings) -> Option<String> {
-    let mut unsuited = new.replacements.unsuited(old.recruitment, new.recruitment);
-    unsuited.retain(|&phrase| old.replacements.get(phrase) == new.replacements.get(phrase));
-    let keys: Vec<_> = unsuited.iter().map(|phrase| phrase.name()).collect();
-    (!keys.is_empty()).then(|| {
-        format!(
-            "These texts were written for another way of recruiting, so check them: {}.",
-            keys.join(", ")
-        )
-    })
 }

@@ -2,6 +2,7 @@
 
 mod apply;
 mod change_log;
+mod change_warnings;
 pub(super) mod deletion;
 pub mod draft;
 mod editing;
@@ -12,8 +13,8 @@ mod lookup;
 mod manage;
 mod overview;
 pub(super) mod purge;
+pub(super) mod redaction;
 mod state;
-mod typed_ids;
 mod unneeded_ids;
 
 pub use apply::{Applied, apply, create, edit, rules_are_being_changed};
@@ -28,5 +29,4 @@ pub use manage::{Start, set_archived, start};
 pub use overview::{checklist, differences, progress};
 pub use purge::purge_ids;
 pub use state::set_state;
-pub(super) use typed_ids::StudyIds;
 pub use unneeded_ids::Confirmation;

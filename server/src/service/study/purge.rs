@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
-
+use tacit_domain::redaction::IN_PLACE_OF_QUOTATION;
 use tacit_domain::study::{Study, StudyState};
 
-use super::typed_ids::StudyIds;
+use super::redaction;
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
 use crate::service::jobs::Job;
 use crate::service::{Actor, Core, Result, changes, confirm};
@@ -80,7 +80,7 @@ async fn run(mut job: Job, purge: Result<Purge>) -> Result<()> {
 
 async fn remove_from_texts(job: &mut Job, mut purge: Purge) -> Result<()> {
     let study = job.study()?;
-    let ids = StudyIds::read(&mut job.core.db.read().await?, study).await?;
+    let redactor = redaction::of_ids(&mut job.core.db.read().await?, study).await?;
     while let Some(column) = purge.column {
         let texts = purge::texts(
             &mut job.core.db.read().await?,
@@ -101,14 +101,13 @@ async fn remove_from_texts(job: &mut Job, mut purge: Purge) -> Result<()> {
             },
         };
         let clean = |old: TypedText| {
-            let new = match column {
-                // These hold the caption as JSON, whose escapes can hide an id from the search.
-                TypedColumn::Prompt | TypedColumn::RawReply => {
-                    StudyIds::IN_PLACE_OF_QUOTATION.into()
-                }
-                _ => ids.remove_from(&old.text)?,
+            let new = match (column, old.author) {
+                // JSON's escapes can hide an id from the search.
+                (TypedColumn::Prompt | TypedColumn::RawReply, _) => IN_PLACE_OF_QUOTATION.into(),
+                (TypedColumn::Caption, Some(author)) => redactor.caption(&old.text, author),
+                (_, author) => redactor.text(&old.text, author),
             };
-            Some(Replacement { old, new })
+            (new != old.text).then_some(Replacement { old, new })
         };
         let cleaned: Vec<_> = texts.into_iter().filter_map(clean).collect();
         if !cleaned.is_empty() || purge.column.is_none() {

@@ -3,7 +3,9 @@
 use serde::Serialize;
 use tacit_domain::Timestamp;
 use tacit_domain::benchmarks::Options;
-use tacit_domain::id::{AnswerSetId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId, StudyId};
+use tacit_domain::id::{
+    AnswerSetId, AuthorId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId, StudyId,
+};
 use tacit_domain::models::{
     FailedRequest, Outcome, Tally, Usage, Work, short_model_id, without_folders,
 };
@@ -293,8 +295,12 @@ pub struct StoredRequest {
     pub completion_tokens: Option<usize>,
     #[serde(skip)]
     pub made_at: Timestamp,
+    #[serde(skip)]
+    pub judged_caption: Option<String>,
+    #[serde(skip)]
+    pub judged_author: Option<AuthorId>,
 }
-from_row!(StoredRequest { id, model, model_id, condition, image, caption_id, type_name = "type", keywords, prompt, settings, raw_reply, outcome, prediction, prompt_tokens, completion_tokens, made_at });
+from_row!(StoredRequest { judged_caption, judged_author, id, model, model_id, condition, image, caption_id, type_name = "type", keywords, prompt, settings, raw_reply, outcome, prediction, prompt_tokens, completion_tokens, made_at });
 
 impl Paged for StoredRequest {
     type Filter = Owner;
@@ -310,9 +316,11 @@ impl Paged for StoredRequest {
         let mut requests = sql!(
             "SELECT r.id, r.model, r.model_id, k.name AS condition, i.name AS image, h.type,
                 COALESCE(r.caption_id, h.caption_id) AS caption_id, r.prompt, r.settings, r.raw_reply, r.outcome, r.prediction,
-                    r.keywords, r.prompt_tokens, r.completion_tokens, r.made_at
+                    r.keywords, r.prompt_tokens, r.completion_tokens, r.made_at,
+                c.text AS judged_caption, c.author_id AS judged_author
              FROM model_requests r LEFT JOIN conditions k ON k.id = r.condition_id
              LEFT JOIN images i ON i.id = r.image_id LEFT JOIN hits h ON h.id = r.hit_id
+             LEFT JOIN captions c ON c.id = h.caption_id
              WHERE r.{column} = $1 AND r.id > $2 ORDER BY r.id LIMIT $3",
             owner.id(),
             after,

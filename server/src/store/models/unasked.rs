@@ -1,7 +1,7 @@
 //! The photos and hits that a model has yet to be asked about.
 
 use serde::{Deserialize, Serialize};
-use tacit_domain::id::{ConditionId, HitId, ImageId, StudyId};
+use tacit_domain::id::{AuthorId, ConditionId, HitId, ImageId, StudyId};
 use tacit_domain::images::Digest;
 
 use crate::store::db::{from_row, sql};
@@ -95,9 +95,11 @@ pub struct Hit {
     pub type_name: String,
     pub keywords: Vec<String>,
     pub caption: String,
+    /// Absent in an audit.
+    pub author: Option<AuthorId>,
     pub digest: Digest,
 }
-from_row!(Hit { id, type_name = "type", keywords, caption = "text", digest });
+from_row!(Hit { id, type_name = "type", keywords, caption = "text", author = "author_id", digest });
 
 const PHOTO_OF_HIT: &str = "COALESCE(i.digest, e.photo)";
 
@@ -146,7 +148,7 @@ pub async fn hits(
     let hits = counted_hits(owner);
     let is_unasked = is_unasked_hit();
     sql!(
-        "SELECT h.id, h.type, s.keywords, COALESCE(c.text, e.text) AS text, {PHOTO_OF_HIT} AS digest
+        "SELECT h.id, h.type, s.keywords, COALESCE(c.text, e.text) AS text, c.author_id, {PHOTO_OF_HIT} AS digest
          {hits} AND {is_unasked} AND h.id > $5 ORDER BY h.id LIMIT $6",
         owner.id(),
         asked.model,

@@ -2,7 +2,7 @@
 
 use tacit_domain::Timestamp;
 use tacit_domain::collect::progress::QueueCounts;
-use tacit_domain::id::{HitId, ReviewerId, StudyId};
+use tacit_domain::id::{AuthorId, HitId, ReviewerId, StudyId};
 use tacit_domain::images::Digest;
 use tacit_domain::results::Unsettled;
 use tacit_domain::review::console::Queue;
@@ -202,19 +202,21 @@ pub async fn send_to_back(tx: &mut Tx, owner: Owner, hit: HitId) -> Result<()> {
 pub struct ShownHit {
     pub type_name: String,
     pub caption: String,
+    /// Absent in an audit.
+    pub author: Option<AuthorId>,
     pub keywords: Vec<String>,
     pub photo: Option<Digest>,
     /// The image as an audited corpus names it.
     pub image: Option<String>,
 }
-from_row!(ShownHit { type_name = "type", caption = "text", keywords, photo = "digest", image });
+from_row!(ShownHit { type_name = "type", caption = "text", author = "author_id", keywords, photo = "digest", image });
 
 /// Returns `None` if the owner no longer has the hit.
 pub async fn shown(conn: &mut Conn, owner: Owner, hit: HitId) -> Result<Option<ShownHit>> {
     let column = owner.column();
     let is_current = owner.is_current();
     sql!(
-        "SELECT h.type, s.keywords, COALESCE(c.text, e.text) AS text,
+        "SELECT h.type, s.keywords, COALESCE(c.text, e.text) AS text, c.author_id,
              COALESCE(i.digest, e.photo) AS digest, e.image
          FROM hits h CROSS JOIN hit_states s
          LEFT JOIN captions c ON c.id = h.caption_id LEFT JOIN images i ON i.id = c.image_id

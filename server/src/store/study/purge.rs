@@ -1,12 +1,9 @@
 //! Removing the ids of a study's participants, a few rows at a time.
 
-use std::collections::HashSet;
-
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
-use tacit_domain::id::StudyId;
+use tacit_domain::id::{AuthorId, StudyId};
 use tacit_domain::participant::ParticipantId;
-use tacit_domain::prolific::ProlificId;
 
 use crate::store::db::{from_row, params, sql, with_rows};
 use crate::store::{Conn, Result, Tx};
@@ -58,6 +55,25 @@ impl TypedColumn {
         }
     }
 
+    /// Returns the SQL for the author whose work a row `t` of its table is, or is about.
+    fn author(self) -> &'static str {
+        match self {
+            Self::Caption
+            | Self::SetAsideReason
+            | Self::Comment
+            | Self::ExclusionReason
+            | Self::GrantReason => "t.author_id",
+            Self::EarlierText => "(SELECT author_id FROM captions WHERE id = t.caption_id)",
+            Self::LabelNote | Self::Prompt | Self::RawReply => {
+                "(SELECT c.author_id FROM hits h JOIN captions c ON c.id = h.caption_id WHERE h.id = t.hit_id)"
+            }
+            Self::PaymentNote => {
+                "(SELECT MIN(s.author_id) FROM payment_lines l JOIN submissions s ON s.id = l.submission_id
+                  WHERE l.payment_id = t.payment_id GROUP BY l.payment_id HAVING COUNT(DISTINCT s.author_id) = 1)"
+            }
+        }
+    }
+
     /// Returns the SQL for the study that a row `t` of its table belongs to.
     fn study(self) -> &'static str {
         match self {
@@ -71,7 +87,7 @@ impl TypedColumn {
             Self::Comment | Self::ExclusionReason | Self::GrantReason => "t.study_id",
             Self::Prompt | Self::RawReply => {
                 "(SELECT h.study_id FROM hits h JOIN captions c ON c.id = h.caption_id
-                  WHERE h.id = t.hit_id AND c.text LIKE '%[id]%')"
+                  WHERE h.id = t.hit_id AND (c.text LIKE '%[id]%' OR c.text <> REPLACE(c.text, '___', '')))"
             }
             Self::PaymentNote => "(SELECT study_id FROM payments WHERE id = t.payment_id)",
             Self::LabelNote => "(SELECT study_id FROM hits WHERE id = t.hit_id)",
@@ -82,8 +98,9 @@ impl TypedColumn {
 pub struct TypedText {
     pub id: i64,
     pub text: String,
+    pub author: Option<AuthorId>,
 }
-from_row!(TypedText { id, text });
+from_row!(TypedText { id, text, author });
 
 /// Marks the study as one that can no longer tell who took part.
 pub async fn set_purged(tx: &mut Tx, study: StudyId) -> Result<()> {
@@ -92,23 +109,17 @@ pub async fn set_purged(tx: &mut Tx, study: StudyId) -> Result<()> {
         .await
 }
 
-/// Returns every participant's and submission's id that the study still has.
-pub async fn prolific_ids(conn: &mut Conn, study: StudyId) -> Result<HashSet<ProlificId>> {
-    let ids = sql!(
-        "SELECT participant_id AS id FROM submissions WHERE study_id = $1 AND participant_id IS NOT NULL
-         UNION ALL
-         SELECT prolific_submission_id FROM submissions WHERE study_id = $1 AND participant_id IS NOT NULL
-         UNION ALL
-         SELECT prolific_id FROM unknown_submissions WHERE study_id = $1",
-        study,
-    );
-    Ok(ids.all_in_bulk(conn).await?.into_iter().collect())
+pub struct PanelId {
+    pub author: AuthorId,
+    pub id: ParticipantId,
 }
+from_row!(PanelId { author = "author_id", id = "participant_id" });
 
 /// Returns the ids that a panel has given the study's participants.
-pub async fn panel_ids(conn: &mut Conn, study: StudyId) -> Result<Vec<ParticipantId>> {
+pub async fn panel_ids(conn: &mut Conn, study: StudyId) -> Result<Vec<PanelId>> {
     sql!(
-        "SELECT participant_id FROM submissions WHERE study_id = $1 AND participant_id IS NOT NULL",
+        "SELECT DISTINCT author_id, participant_id FROM submissions
+         WHERE study_id = $1 AND participant_id IS NOT NULL AND author_id IS NOT NULL",
         study
     )
     .all_in_bulk(conn)
@@ -125,9 +136,10 @@ pub async fn texts(
 ) -> Result<Vec<TypedText>> {
     let table = column.table();
     let name = column.name();
+    let author = column.author();
     let study_of_row = column.study();
     sql!(
-        "SELECT id, {name} AS text FROM {table} t
+        "SELECT id, {name} AS text, {author} AS author FROM {table} t
          WHERE id > $2 AND {name} IS NOT NULL AND {study_of_row} = $1 ORDER BY id LIMIT $3",
         study,
         after,

@@ -3,19 +3,22 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use tacit_domain::redaction::Redactor;
 use tacit_domain::results::caption::Search;
 use tacit_domain::results::export::{Exported, LeftOut, Options};
 use tacit_domain::study::Study;
 
+use crate::service::study::redaction::{self, Redact};
 use crate::service::{Core, Result, study};
 use crate::store::results::finished::{self, CaptionRow, CurrentHit, Selection, Whose};
 use crate::store::study::lexicons;
-use crate::store::{Conn, Pages};
+use crate::store::{Conn, Paged, Pages};
 
 pub(super) struct Snapshot<'a> {
     pub conn: Conn,
     pub study: &'a Study,
     pub selection: Selection,
+    redactor: Redactor,
     captions: Pages<CaptionRow>,
     /// Captions get their verdicts for these types. There are none unless labels are wanted.
     labelled_types: Vec<String>,
@@ -50,6 +53,7 @@ impl<'a> Snapshot<'a> {
             );
         }
         Ok(Self {
+            redactor: redaction::redactor(&mut conn, study.id).await?,
             conn,
             study,
             selection,
@@ -67,9 +71,17 @@ impl<'a> Snapshot<'a> {
             .collect()
     }
 
+    pub async fn next_page<Row: Paged + Redact>(
+        &mut self,
+        pages: &mut Pages<Row>,
+    ) -> Result<Option<Vec<Row>>> {
+        redaction::next_page(&mut self.conn, pages, &self.redactor).await
+    }
+
     /// Reads the next page of the selected captions. Returns `None` after the last.
     pub async fn next_captions(&mut self) -> Result<Option<Vec<ExportedCaption>>> {
-        let Some(page) = self.captions.next(&mut self.conn).await? else {
+        let page = redaction::next_page(&mut self.conn, &mut self.captions, &self.redactor);
+        let Some(page) = page.await? else {
             return Ok(None);
         };
         let mut hits = Vec::new();

@@ -61,7 +61,7 @@ pub(super) async fn write(
         Table::Hits => {
             let mut export = TableExport::new(study, columns::HITS, options, out)?;
             let mut pages = Pages::<HitRow>::new(selection);
-            while let Some(mut page) = pages.next(&mut snapshot.conn).await? {
+            while let Some(mut page) = snapshot.next_page(&mut pages).await? {
                 for row in &mut page {
                     row.hit.verdict = row.hit.verdict.filter(|_| !options.blind);
                 }
@@ -72,7 +72,7 @@ pub(super) async fn write(
         Table::Labels => {
             let mut export = TableExport::new(study, columns::LABELS, options, out)?;
             let mut pages = Pages::<LabelRow>::new(selection);
-            while let Some(mut page) = pages.next(&mut snapshot.conn).await? {
+            while let Some(mut page) = snapshot.next_page(&mut pages).await? {
                 page.retain(|row| options.all || row.past.holds);
                 export.add(&page)?;
             }

@@ -7,18 +7,19 @@ use itertools::Itertools;
 use tacit_domain::collect::submission::Submission;
 use tacit_domain::id::{AuthorId, CaptionId};
 use tacit_domain::images::{Image, comparable_name};
+use tacit_domain::redaction::Redactor;
 use tacit_domain::results::Results;
 use tacit_domain::results::methods::{DataCounts, ModelUse};
 use tacit_domain::review::label::UNNAMED_REVIEWER;
 use tacit_domain::study::Study;
 
-use super::redaction::Redaction;
 use crate::formats::report::checksums::CheckedWriter;
 use crate::formats::report::data::{
     CaptionRecord, HitRecord, LabelRecord, PhotoRecord, REQUESTS, Record, RequestRecord, Text,
     WorkerRecord, csv_rows,
 };
 use crate::service::Result;
+use crate::service::study::redaction::next_page;
 use crate::store::models::requests::StoredRequest;
 use crate::store::results::finished::{CaptionRow, HitRow, Selection, Whose};
 use crate::store::results::given_labels::LabelRow;
@@ -29,13 +30,13 @@ pub(super) async fn write<W: Write + Send>(
     conn: &mut Conn,
     study: &Study,
     results: &Results,
-    redaction: &Redaction,
+    redactor: &Redactor,
     out: &mut CheckedWriter<W>,
 ) -> Result<DataCounts> {
     let mut writer = DataWriter {
         conn,
         out,
-        redaction,
+        redactor,
         selection: Selection {
             study: study.id,
             whose: Whose::Counted,
@@ -57,7 +58,7 @@ pub(super) async fn write<W: Write + Send>(
 struct DataWriter<'a, W: Write> {
     conn: &'a mut Conn,
     out: &'a mut CheckedWriter<W>,
-    redaction: &'a Redaction,
+    redactor: &'a Redactor,
     selection: Selection,
     /// These have been written.
     captions: HashSet<CaptionId>,
@@ -79,7 +80,7 @@ impl<W: Write + Send> DataWriter<'_, W> {
         let batches = batch_numbers(results);
         self.begin::<CaptionRecord>()?;
         let mut pages = Pages::<CaptionRow>::new(self.selection);
-        while let Some(page) = pages.next(self.conn).await? {
+        while let Some(page) = next_page(self.conn, &mut pages, self.redactor).await? {
             let mut records = Vec::new();
             for row in page {
                 self.captions.insert(row.id);
@@ -91,7 +92,7 @@ impl<W: Write + Send> DataWriter<'_, W> {
                         .unwrap_or_default(),
                     condition: Text(row.condition.clone()),
                     image: Text(row.image.name.clone()),
-                    caption: Text(self.redaction.caption(&row.text)),
+                    caption: Text(row.text),
                     words: row.words,
                     worker: row.author.pseudonym().unwrap_or_default(),
                     model: row.model.map(Text),
@@ -108,7 +109,7 @@ impl<W: Write + Send> DataWriter<'_, W> {
     async fn hits(&mut self) -> Result<()> {
         self.begin::<HitRecord>()?;
         let mut pages = Pages::<HitRow>::new(self.selection);
-        while let Some(page) = pages.next(self.conn).await? {
+        while let Some(page) = next_page(self.conn, &mut pages, self.redactor).await? {
             let record = |row: HitRow| HitRecord {
                 caption_id: row.caption.id,
                 type_name: Text(row.hit.type_name),
@@ -128,7 +129,7 @@ impl<W: Write + Send> DataWriter<'_, W> {
         let mut ruled_on = HashSet::new();
         self.begin::<LabelRecord>()?;
         let mut pages = Pages::<LabelRow>::new(self.selection);
-        while let Some(page) = pages.next(self.conn).await? {
+        while let Some(page) = next_page(self.conn, &mut pages, self.redactor).await? {
             let mut records = Vec::new();
             for row in page.into_iter().filter(|row| row.past.holds) {
                 let label = row.past.label;
@@ -184,13 +185,13 @@ impl<W: Write + Send> DataWriter<'_, W> {
     async fn requests(&mut self) -> Result<()> {
         self.out.append(REQUESTS, "")?;
         let mut pages = Pages::<StoredRequest>::new(Owner::Study(self.selection.study));
-        while let Some(page) = pages.next(self.conn).await? {
+        while let Some(page) = next_page(self.conn, &mut pages, self.redactor).await? {
             for request in page {
                 if request
                     .caption_id
                     .is_none_or(|id| self.captions.contains(&id))
                 {
-                    let record = self.request_record(request);
+                    let record = Self::request_record(request);
                     count_request(&mut self.counts.models, &record);
                     self.out.append(
                         REQUESTS,
@@ -202,10 +203,10 @@ impl<W: Write + Send> DataWriter<'_, W> {
         Ok(())
     }
 
-    fn request_record(&self, request: StoredRequest) -> RequestRecord {
+    fn request_record(request: StoredRequest) -> RequestRecord {
         RequestRecord {
-            prompt: self.redaction.typed_text(&request.prompt),
-            raw_reply: self.redaction.typed_text(&request.raw_reply),
+            prompt: request.prompt,
+            raw_reply: request.raw_reply,
             made_at: request.made_at.to_rfc3339(),
             model: request.model,
             model_id: request.model_id,

@@ -3,7 +3,7 @@
 mod data;
 mod load;
 mod load_job;
-mod redaction;
+mod public_study_file;
 mod verification;
 mod write;
 

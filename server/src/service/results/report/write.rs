@@ -6,8 +6,7 @@ use tacit_domain::results::methods::Methods;
 use tacit_domain::results::{Choices, Results};
 use tacit_domain::study::Study;
 
-use super::data;
-use super::redaction::Redaction;
+use super::{data, public_study_file};
 use crate::formats::bundle::Bundle;
 use crate::formats::report::checksums::CheckedWriter;
 use crate::formats::report::data::{MANIFEST, Manifest, RESULTS, STUDY};
@@ -78,20 +77,20 @@ pub async fn write<W: Write + Send>(
             .map(|condition| condition.name().to_owned()),
     };
     let spec = study::stored_spec(conn, study).await?;
-    let redaction = Redaction::read(conn, study, &spec.lexicon).await?;
+    let redactor = study::redaction::redactor(conn, study.id).await?;
     out.append(
         MANIFEST,
         serde_json::to_string_pretty(&manifest).map_err(io::Error::from)? + "\n",
     )?;
     out.append(RESULTS, format!("{:#}\n", results_json::json(&own_results)))?;
-    out.append(STUDY, redaction.study_file(&spec))?;
-    let counts = data::write(conn, study, &own_results, &redaction, &mut out).await?;
+    out.append(STUDY, public_study_file::write(&spec, &redactor))?;
+    let counts = data::write(conn, study, &own_results, &redactor, &mut out).await?;
 
     let payroll = payroll::read(conn, study.id).await?;
     let mut results = results;
     for condition in &mut results.conditions {
         let instructions = &mut condition.counts.spec.instructions;
-        *instructions = redaction.without_codes(instructions);
+        *instructions = redactor.without_codes(instructions);
     }
     let review = &results.review;
     let mut warnings: Vec<_> = [
