@@ -240,7 +240,7 @@ mod tests {
     #[test]
     fn an_id_that_may_be_a_word_goes_only_from_its_owners_text() {
         let ids = [
-            "rose", "Zoë Li", "4821", "12", "left", "S1234567", "a@b.org",
+            "rose", "Zoë Li", "4821", "12", "under", "S1234567", "a@b.org",
         ];
         let redactor = redactor(&ids, &[], &Lexicon::paper());
         for (author, text, expected) in [
@@ -248,7 +248,7 @@ mod tests {
             (2, "by zoe\u{308} li, a rose", "by [id], a rose"),
             (3, "番号は４８２１です", "番号は[id]です"),
             (4, "12 bees, bus S12345678", "12 bees, bus S12345678"),
-            (5, "on the left", "on the left"),
+            (5, "under a tree", "under a tree"),
             (5, "s1234567입니다 (a@b.org).", "[id]입니다 ([id])."),
         ] {
             assert_eq!(redactor.text(text, Some(AuthorId(author))), expected);
@@ -281,7 +281,7 @@ mod tests {
 
         #[test]
         fn a_caption_loses_its_secrets_and_keeps_its_hits(
-            text in "(bob_smith|P-7|c1a2b3|5f3e2d1c0b0a998877665544|left|two|code|猫|[ ,_\n-]){0,12}",
+            text in "(bob_smith|P-7|c1a2b3|5f3e2d1c0b0a998877665544|under|two|code|猫|[ ,_\n-]){0,12}",
         ) {
             let mut lexicon = Lexicon::paper();
             lexicon.types[0].keywords.push("code".into());

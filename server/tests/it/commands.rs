@@ -41,7 +41,7 @@ async fn both_presets_go_from_init_to_workers() {
         assert_eq!(page.texts("textarea").len(), 10);
         let (shown, _) = site.install.run(&format!("study show {preset}"));
         assert!(
-            shown.contains("is open") && shown.ends_with(&file),
+            shown.contains("is open") && shown.ends_with(&file.replace("# bonus_cap", "bonus_cap")),
             "{shown}"
         );
     }

@@ -27,9 +27,9 @@ async fn a_finisher_whom_a_sync_does_not_list_is_named_until_it_does() {
     let staff = site.staff(Researcher).await;
     let synced = act(&staff, "sync").await;
     synced.assert_says(200, "Prolific does not list it");
-    assert_eq!(synced.texts("td code"), [ids(2).submission]);
+    assert_eq!(synced.texts("tbody code"), [ids(2).submission]);
     prolific.set(2, WAITING);
-    assert!(act(&staff, "sync").await.texts("td code").is_empty());
+    assert!(act(&staff, "sync").await.texts("tbody code").is_empty());
 }
 
 #[tokio::test(flavor = "multi_thread")]

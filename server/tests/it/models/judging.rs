@@ -234,7 +234,11 @@ async fn a_purge_removes_an_id_that_a_judge_was_shown() {
         .await;
     Endpoint::added(&site.install, "", |request| Answer::text(&request.prompt)).await;
     site.install.run(JUDGE);
-    assert_has(&json!(requests(&site)).to_string(), "k7mq2x9w");
+    // Release 0.2.0 sent a caption as it was typed.
+    let as_typed = "UPDATE model_requests SET prompt = REPLACE(prompt, '[id]', 'k7mq2x9w'),
+        raw_reply = REPLACE(raw_reply, '[id]', 'k7mq2x9w')";
+    assert_has(&json!(requests(&site)).to_string(), "[id]");
+    site.install.execute(as_typed).await;
     site.install.run("study close pilot");
     site.install.run("study purge pilot --confirm pilot");
     let stored = json!(requests(&site)).to_string();
