@@ -1,4 +1,4 @@
-//! Nothing that is meant for this machine goes to a proxy.
+//! What is meant for one host reaches no proxy, and no reader.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -43,4 +43,21 @@ async fn no_client_takes_a_proxy_to_this_machine() {
             assert!(output.status.success(), "{command}: {output:?}");
         }
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_password_of_a_photo_host_is_not_kept_as_the_source_of_its_photos() {
+    let site = crate::support::Site::start().await;
+    let host = PhotoHost::start().await;
+    let url = host.url.replace("//", "//ann:secret@");
+    site.install.write("names.txt", "a.jpg");
+    site.install.run(&format!(
+        "images import set --list names.txt --download --coco-url {url}"
+    ));
+    let set = "set".parse().unwrap();
+    let images = tacit::service::images::images(&site.core, &set, 0..1).await;
+    assert_eq!(
+        images.unwrap()[0].source,
+        Some(format!("{}a.jpg", host.url))
+    );
 }

@@ -139,7 +139,7 @@ pub fn plan(selection: &Selection) -> Result<Vec<Candidate>, Invalid> {
             (None, None) => Origin::Missing("there is no such file"),
         };
         let address = if let Origin::Url(url) = &origin {
-            Some(url.clone())
+            without_login(url)
         } else {
             None
         };
@@ -196,6 +196,14 @@ fn download_url(entry: Option<&Entry>, base: &Url, path: &str) -> String {
     entry
         .and_then(|entry| entry.download_url.clone())
         .unwrap_or_else(|| url.into())
+}
+
+/// An image's source is published with its captions.
+fn without_login(address: &str) -> Option<String> {
+    let mut url = Url::parse(address).ok()?;
+    url.set_username("").ok()?;
+    url.set_password(None).ok()?;
+    Some(url.into())
 }
 
 /// Draws among the images that can be had, and keeps their order.
