@@ -39,6 +39,10 @@ async fn reporting_most_photos_gives_no_code_and_no_approval_until_a_researcher_
     assert_eq!(approvals, line(3));
     assert_has(&warning, "w0001 and w0002");
     assert_eq!(site.workers("base").await, ["0.00", "0.00", "2.50"]);
+    assert_eq!(
+        site.workers("pay_hold").await,
+        ["mostly_reported", "mostly_reported", ""]
+    );
     let staff = site.staff(Researcher).await;
     let pay_tab = staff.get("/admin/studies/pilot/pay").await;
     pay_tab.assert_says(200, "until you decide");

@@ -155,4 +155,7 @@ pub(super) const WORKERS: &[Column<Submission>] = &[
             money(row, paid)
         })
     }),
+    ("pay_hold", |_, row| {
+        Cell::optional(row.hold_in_force(), Cell::text)
+    }),
 ];
