@@ -369,14 +369,14 @@ fn settle_form(
     paid_label: Option<&'static str>,
     unpaid_label: &'static str,
 ) -> AnyView {
-    let unpaid_action = if payment.state().is_open() {
-        "cancelled"
+    let (unpaid_action, note_label) = if payment.state().is_open() {
+        ("cancelled", "Note (optional)")
     } else {
-        "mistaken"
+        ("mistaken", "If this is a mistake, say why (optional)")
     };
     view! {
         <form method="post">
-            {Field::new("note", "Note (optional)").text()} <div class="actions">
+            {Field::new("note", note_label).text()} <div class="actions">
                 // Enter presses the first button, and must settle nothing.
                 <button disabled hidden></button>
                 {paid_label
