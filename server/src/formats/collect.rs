@@ -4,7 +4,7 @@ use tacit_domain::parse::Invalid;
 use tacit_domain::words::clean;
 
 use super::corpus::{self, Contents, Entry, Wanted};
-use super::table_reader::{self, Column, Row};
+use super::table_reader::{self, Column, Row, Rows};
 use super::text::Decoding;
 
 const CONDITION: &[&str] = &["condition"];
@@ -14,6 +14,9 @@ const WORKER: &[&str] = &["worker", "worker_id"];
 const CAPTION_ID: &[&str] = &["caption_id"];
 
 const ADVICE: &str = ". You can name the captions’ condition with --condition, or on the page";
+
+/// If none of this many rows has a condition, the file is refused with advice.
+const FIRST_ROWS: usize = 2_000;
 
 #[derive(Default)]
 pub struct CaptionFile {
@@ -26,37 +29,33 @@ pub struct CaptionFile {
 
 impl CaptionFile {
     /// Returns each row's condition, image, caption, worker and caption id.
-    pub fn read(&self, file: &[u8]) -> Result<Vec<Row<5>>, Invalid> {
+    pub fn read(&self, file: &[u8]) -> Result<Rows<5>, Invalid> {
         let wanted = self.column.clone().map_or(Wanted::Captions, Wanted::Column);
         let fields = [CONDITION, IMAGE, WORKER, CAPTION_ID].concat();
         let mut rows = match corpus::contents(file, wanted, &fields, &self.decoding)? {
-            Contents::Entries(entries) => entries.iter().map(row_of).collect(),
+            Contents::Entries(entries) => {
+                Rows::new(entries.into_iter().map(|entry| Ok(row_of(&entry))))
+            }
             Contents::Other(table) => self.read_table(&table)?,
         };
         let asked = self.condition.as_deref().map(clean).unwrap_or_default();
-        if rows.is_empty() {
-            return Err(Invalid("it has no captions".into()));
+        let first = rows
+            .next_page(FIRST_ROWS)?
+            .ok_or_else(|| Invalid("it has no captions".into()))?;
+        let is_whole = first.len() < FIRST_ROWS;
+        if asked.is_empty() && first.iter().all(|row| row.cells[0].is_empty()) {
+            let problem = if is_whole {
+                "no caption has a condition"
+            } else {
+                "the first captions have no condition"
+            };
+            return Err(Invalid(format!("{problem}{ADVICE}")));
         }
-        if asked.is_empty() && rows.iter().all(|row| row.cells[0].is_empty()) {
-            return Err(Invalid(format!("no caption has a condition{ADVICE}")));
-        }
-        for Row {
-            line,
-            cells: [condition, ..],
-        } in &mut rows
-        {
-            if condition.is_empty() {
-                condition.clone_from(&asked);
-            } else if !asked.is_empty() && condition.to_lowercase() != asked.to_lowercase() {
-                return Err(Invalid(format!(
-                    "line {line}: the file names the condition “{condition}”, and you named “{asked}”; leave one of them out"
-                )));
-            }
-        }
-        Ok(rows)
+        let all = first.into_iter().map(Ok).chain(rows);
+        Ok(Rows::new(all.map(move |row| with_condition(row?, &asked))))
     }
 
-    fn read_table(&self, table: &[u8]) -> Result<Vec<Row<5>>, Invalid> {
+    fn read_table(&self, table: &[u8]) -> Result<Rows<5>, Invalid> {
         let asked = self.column.as_deref();
         let condition = match self.condition {
             Some(_) => Column::optional(CONDITION),
@@ -73,8 +72,22 @@ impl CaptionFile {
             Column::optional(WORKER),
             Column::optional(CAPTION_ID),
         ];
-        table_reader::read(table, &columns, &self.decoding)
+        table_reader::open(table, &columns, &self.decoding)
     }
+}
+
+/// Gives a row that names no condition the one that was `asked` for.
+fn with_condition(mut row: Row<5>, asked: &str) -> Result<Row<5>, Invalid> {
+    let [condition, ..] = &mut row.cells;
+    if condition.is_empty() {
+        asked.clone_into(condition);
+    } else if !asked.is_empty() && condition.to_lowercase() != asked.to_lowercase() {
+        return Err(Invalid(format!(
+            "line {}: the file names the condition “{condition}”, and you named “{asked}”; leave one of them out",
+            row.line
+        )));
+    }
+    Ok(row)
 }
 
 fn row_of(entry: &Entry) -> Row<5> {

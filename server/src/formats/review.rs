@@ -2,7 +2,7 @@
 
 use tacit_domain::parse::Invalid;
 
-use super::table_reader::{self, Column, Row};
+use super::table_reader::{self, Column, Rows};
 use super::text::Decoding;
 
 const COLUMNS: [Column; 10] = [
@@ -19,6 +19,6 @@ const COLUMNS: [Column; 10] = [
 ];
 
 /// Returns each row's cells in the order of [`COLUMNS`].
-pub fn read_labels(file: &[u8], decoding: &Decoding) -> Result<Vec<Row<10>>, Invalid> {
-    table_reader::read(file, &COLUMNS, decoding)
+pub fn read_labels(file: &[u8], decoding: &Decoding) -> Result<Rows<10>, Invalid> {
+    table_reader::open(file, &COLUMNS, decoding)
 }

@@ -244,7 +244,7 @@ async fn a_server_takes_over_an_import_of_labels_whose_process_has_died() {
         cells[..3].clone_from_slice(&[hit[0].clone(), hit[1].clone(), "true".into()]);
         Row { line, cells }
     };
-    let rows = before.hits.iter().enumerate().map(row).collect();
+    let rows: Vec<_> = before.hits.iter().enumerate().map(row).collect();
     let study = site.study().await;
     let actor = Actor::command_line();
     let watcher = Watcher::default();

@@ -137,7 +137,7 @@ async fn a_table_is_not_read_beyond_its_first_thousand_bad_rows() {
     let file = format!("condition,image,caption\n{rows}");
     assert_refused(&site.install, IMPORT, file, "and at least 980 more rows");
 
-    let rows = "another,scene-001.png,a\n".repeat(5_000);
+    let rows = "named-coco,another.png,a dog\n".repeat(1_700_000);
     let file = format!("condition,image,caption\n{rows}");
     assert_refused(&site.install, IMPORT, file, "and at least 980 more rows");
 }
@@ -312,4 +312,13 @@ async fn an_endless_reply_from_a_model_or_a_photo_host_is_refused() {
     assert_refused(&install, "models check vlm", "", "far too long");
     let download = format!("images import far --list input --download --coco-url {url}");
     assert_refused(&install, &download, "a.jpg", "100 MB");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_table_of_labels_is_not_read_beyond_its_first_thousand_bad_rows() {
+    let site = capped_site().await;
+    let rows = "123456,counting,true,somebody\n".repeat(1_700_000);
+    let file = format!("caption_id,type,label,reviewer\n{rows}");
+    let import = "labels import pilot input";
+    assert_refused(&site.install, import, file, "and at least 980 more rows");
 }

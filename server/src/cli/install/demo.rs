@@ -46,7 +46,7 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
         .text
         .decode(&photos, |decoding| source.candidates(decoding))?;
     images::import(core, &slug, candidates).await?;
-    Box::pin(demo::study(core, &slug)).await?;
+    Box::pin(Box::pin(demo::study(core, &slug))).await?;
     demo::sample::study(core).await?;
     demo::benchmark::add(core).await?;
     let (name, password) = demo::account(core).await?;

@@ -5,6 +5,7 @@
 
 pub mod delimited;
 mod record;
+mod rows;
 mod workbook;
 mod workbook_size;
 
@@ -16,6 +17,7 @@ use tacit_domain::parse::Invalid;
 use tacit_domain::words::{self, plural};
 
 use self::record::{Record, Records};
+pub use self::rows::{Row, Rows};
 use super::table_writer::unguarded;
 use super::text::Decoding;
 
@@ -78,13 +80,6 @@ pub fn same_name(a: &str, b: &str) -> bool {
     letters(words::truncate(a, 100)) == letters(b)
 }
 
-/// A row's cells, cleaned and in the order of the columns that were asked for.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Row<const N: usize> {
-    pub line: usize,
-    pub cells: [String; N],
-}
-
 /// A row of a file that may have no header, without its empty cells.
 pub struct BareRow {
     pub line: usize,
@@ -100,6 +95,15 @@ pub fn read<const N: usize>(
     columns: &[Column<'_>; N],
     decoding: &Decoding,
 ) -> Result<Vec<Row<N>>, Invalid> {
+    open(file, columns, decoding)?.collect()
+}
+
+/// Does as [`read`], but reads only the header at once.
+pub fn open<const N: usize>(
+    file: &[u8],
+    columns: &[Column<'_>; N],
+    decoding: &Decoding,
+) -> Result<Rows<N>, Invalid> {
     let required = || columns.iter().filter(|column| column.is_required);
     // A title may hold one of the names, but not all of them.
     let score = |fields: &[String]| {
@@ -181,10 +185,10 @@ pub fn check_lines(text: &str) -> Result<(), Invalid> {
 
 /// Picks the columns out of `records`, which start at the header. A file that `may_be_guarded` loses its guards if it is an export.
 fn rows<const N: usize>(
-    mut records: impl Iterator<Item = Record>,
+    mut records: impl Iterator<Item = Record> + Send + 'static,
     columns: &[Column<'_>; N],
     may_be_guarded: bool,
-) -> Result<Vec<Row<N>>, Invalid> {
+) -> Result<Rows<N>, Invalid> {
     let Record { line, fields } = records
         .next()
         .ok_or_else(|| Invalid("the file is empty".into()))?;
@@ -211,44 +215,70 @@ fn rows<const N: usize>(
     }
     let is_guarded = may_be_guarded && header.iter().any(|name| same_name(name, "caption_id"));
 
-    let mut rows = Vec::new();
+    let layout = Layout {
+        header,
+        places,
+        is_guarded,
+    };
     let mut complaints = Complaints::default();
-    for Record { line, fields } in records {
-        complaints.stop_if_many()?;
-        let Some(fields) = complaints.check(line, fields) else {
-            continue;
-        };
+    let mut has_rows = false;
+    let mut next_row = move || {
+        for Record { line, fields } in records.by_ref() {
+            complaints.stop_if_many()?;
+            let cells = fields.and_then(|fields| layout.cells(&fields));
+            if let Some(Some(cells)) = complaints.check(line, cells) {
+                has_rows = true;
+                return Ok(Some(Row { line, cells }));
+            }
+        }
+        std::mem::take(&mut complaints).finish()?;
+        if has_rows {
+            Ok(None)
+        } else {
+            Err(Invalid("there are no rows below the header".into()))
+        }
+    };
+    Ok(Rows::new(std::iter::from_fn(move || {
+        next_row().transpose()
+    })))
+}
+
+/// What the header says about the rows below it.
+struct Layout<const N: usize> {
+    header: Vec<String>,
+    places: [Vec<usize>; N],
+    is_guarded: bool,
+}
+
+impl<const N: usize> Layout<N> {
+    /// Picks the wanted cells out of a row, unless it is blank or repeats the header.
+    fn cells(&self, fields: &[String]) -> Result<Option<[String; N]>, Invalid> {
+        let is_filled = |field: &String| !field.trim().is_empty();
+        if fields.iter().skip(self.header.len()).any(is_filled) {
+            return Err(Invalid(
+                "it has more cells than the header; text with a separator in it needs quotes"
+                    .into(),
+            ));
+        }
         let cell = |places: &Vec<usize>| {
             let text = places
                 .first()
                 .and_then(|&at| fields.get(at))
                 .map_or("", String::as_str);
-            words::clean(if is_guarded { unguarded(text) } else { text })
+            words::clean(if self.is_guarded {
+                unguarded(text)
+            } else {
+                text
+            })
         };
-        let cells = places.each_ref().map(cell);
-        if fields
-            .iter()
-            .skip(header.len())
-            .any(|field| !field.trim().is_empty())
-        {
-            complaints.add(
-                line,
-                "it has more cells than the header; text with a separator in it needs quotes",
-            );
-        } else if let Some(error) = cells.iter().find(|cell| is_spreadsheet_error(cell)) {
-            complaints.add(
-                line,
-                format_args!("a spreadsheet has replaced a cell’s text by {error}"),
-            );
-        } else if fields.iter().any(|field| !field.trim().is_empty()) && fields != header {
-            rows.push(Row { line, cells });
+        let cells = self.places.each_ref().map(cell);
+        if let Some(error) = cells.iter().find(|cell| is_spreadsheet_error(cell)) {
+            return Err(Invalid(format!(
+                "a spreadsheet has replaced a cell’s text by {error}"
+            )));
         }
+        Ok((fields.iter().any(is_filled) && fields != self.header).then_some(cells))
     }
-    complaints.finish()?;
-    if rows.is_empty() {
-        return Err(Invalid("there are no rows below the header".into()));
-    }
-    Ok(rows)
 }
 
 fn is_spreadsheet_error(cell: &str) -> bool {

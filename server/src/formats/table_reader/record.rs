@@ -13,7 +13,7 @@ pub struct Record {
 
 /// All of a table's rows.
 pub struct Records {
-    pub rows: Box<dyn Iterator<Item = Record>>,
+    pub rows: Box<dyn Iterator<Item = Record> + Send>,
     /// The number of rows that stand above the header.
     pub titles: usize,
 }

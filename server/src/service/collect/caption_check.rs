@@ -14,7 +14,7 @@ use tacit_domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study};
 use tacit_domain::words::MAX_DRAFT_CHARS;
 
 use crate::formats::images::image_files::file_name;
-use crate::formats::table_reader::{Complaints, Row};
+use crate::formats::table_reader::{Complaints, Row, Rows};
 use crate::service::study::{condition_named, redaction};
 use crate::service::{Error, Result, digest};
 use crate::store::collect::authors;
@@ -58,6 +58,7 @@ pub(super) struct NewCaption {
 
 /// What importing a table would change.
 pub(super) struct CheckedCaptions {
+    pub rows: usize,
     pub new_conditions: Vec<String>,
     pub new: Vec<NewCaption>,
     /// The stored captions that the table lacks, though it has others of the same origin.
@@ -68,24 +69,26 @@ pub(super) struct CheckedCaptions {
 pub(super) async fn check(
     conn: &mut Conn,
     study: &Study,
-    rows: &[Row<5>],
+    mut rows: Rows<5>,
     adds_conditions: bool,
 ) -> Result<CheckedCaptions> {
-    if study.is_purged && rows.iter().any(|row| !row.cells[3].is_empty()) {
-        // It has forgotten their names, and would take each for a new worker.
-        return Err(Error::conflict(
-            "the study’s ids have been purged, so it takes no file that names workers",
-        ));
-    }
     let mut reader = RowReader::new(conn, study).await?;
-    if adds_conditions {
-        reader.add_conditions(rows)?;
-    }
+    let mut row_count = 0;
     let mut complaints = Complaints::default();
     let mut new = Vec::new();
     let mut exported = HashSet::new();
     let redactor = redaction::redactor(conn, study.id).await?;
-    for page in rows.chunks(PAGE) {
+    while let Some(page) = rows.next_page(PAGE)? {
+        if study.is_purged && page.iter().any(|row| !row.cells[3].is_empty()) {
+            // It has forgotten their names, and would take each for a new worker.
+            return Err(Error::conflict(
+                "the study’s ids have been purged, so it takes no file that names workers",
+            ));
+        }
+        if adds_conditions {
+            reader.add_conditions(&page)?;
+        }
+        row_count += page.len();
         let named = page
             .iter()
             .filter_map(|row| caption_id(&row.cells[4]).ok())
@@ -95,7 +98,7 @@ pub(super) async fn check(
             .into_iter()
             .map(|caption| (caption.id, caption))
             .collect();
-        for Row { line, cells } in page {
+        for Row { line, cells } in &page {
             complaints.stop_if_many()?;
             let Some(mut caption) = complaints.check(*line, reader.read(cells)) else {
                 continue;
@@ -157,6 +160,7 @@ pub(super) async fn check(
     }
     let superseded = leave_out_stored(conn, study, &mut new, &exported, &redactor).await?;
     Ok(CheckedCaptions {
+        rows: row_count,
         new_conditions: reader
             .new_conditions
             .into_iter()

@@ -11,7 +11,7 @@ use tacit_domain::study::{ConditionSpec, Study};
 use tacit_domain::words::plural;
 
 use super::caption_check::{NewCaption, RowAuthor, RowCondition, check};
-use crate::formats::table_reader::Row;
+use crate::formats::table_reader::Rows;
 use crate::service::jobs::{Job, Step};
 use crate::service::review::hits::HitWriter;
 use crate::service::review::next_version::{self, Checkpoint, VersionChange};
@@ -34,11 +34,11 @@ pub async fn import(
     core: &Core,
     actor: &Actor,
     study: &Study,
-    rows: Vec<Row<5>>,
+    rows: impl Into<Rows<5>>,
     options: CaptionOptions,
 ) -> Result<CaptionSummary> {
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::ImportCaptions).await?;
-    let checkpoint = check_and_store(&mut job, rows, options)
+    let checkpoint = check_and_store(&mut job, rows.into(), options)
         .await
         .map(Checkpoint::new);
     Ok(next_version::run(job, checkpoint).await?.summary)
@@ -46,20 +46,19 @@ pub async fn import(
 
 async fn check_and_store(
     job: &mut Job,
-    rows: Vec<Row<5>>,
+    rows: Rows<5>,
     options: CaptionOptions,
 ) -> Result<CaptionImport> {
     let mut conn = job.core.db.snapshot().await?;
     let study = studies::get(&mut conn, job.study()?).await?;
-    let checked = check(&mut conn, &study, &rows, options.add_conditions).await?;
+    let checked = check(&mut conn, &study, rows, options.add_conditions).await?;
     drop(conn);
     let summary = CaptionSummary {
         added: checked.new.len(),
-        already_there: rows.len() - checked.new.len(),
+        already_there: checked.rows - checked.new.len(),
         superseded: checked.superseded.len(),
         has_replaced: options.replace,
     };
-    drop(rows);
     let mut inputs: Vec<_> = checked.new.into_iter().map(Input::Add).collect();
     if options.replace {
         inputs.extend(checked.superseded.into_iter().map(Input::Remove));

@@ -15,7 +15,7 @@ use tacit_domain::study::lexicon::Lexicon;
 
 use super::reviewers;
 use crate::formats::images::image_files::file_name;
-use crate::formats::table_reader::{Complaints, Row};
+use crate::formats::table_reader::{Complaints, Row, Rows};
 use crate::service::study::redaction;
 use crate::service::{Error, Result};
 use crate::store::results::finished;
@@ -71,7 +71,7 @@ pub(super) struct CheckedLabel {
 pub(super) async fn check(
     conn: &mut Conn,
     subject: &Subject,
-    rows: &[Row<10>],
+    mut rows: Rows<10>,
     unnamed: Unnamed<'_>,
 ) -> Result<Vec<CheckedLabel>> {
     let lexicon = match subject {
@@ -100,11 +100,11 @@ pub(super) async fn check(
         Subject::Study(study) => Some((study, redaction::redactor(conn, study.id).await?)),
         Subject::Audit(_) => None,
     };
-    for page in rows.chunks(PAGE) {
+    while let Some(page) = rows.next_page(PAGE)? {
         if let Some((study, redactor)) = &of_study {
-            stored = StoredHits::read(conn, study, page, redactor).await?;
+            stored = StoredHits::read(conn, study, &page, redactor).await?;
         }
-        for Row { line, cells } in page {
+        for Row { line, cells } in &page {
             complaints.stop_if_many()?;
             let Some(Some(row)) = complaints.check(*line, label_row(cells, &lexicon)) else {
                 continue;
@@ -122,7 +122,7 @@ pub(super) async fn check(
             }
             hit.restore_note(&mut label);
             let key = (hit.id, label.reviewer.clone(), label.is_ruling);
-            let (first, verdict) = *given.entry(key).or_insert((line, label.verdict));
+            let (first, verdict) = *given.entry(key).or_insert((*line, label.verdict));
             if verdict != label.verdict {
                 complaints.add(
                     *line,

@@ -20,7 +20,7 @@ use super::hits::HitWriter;
 pub use super::label_check::Unnamed;
 use super::label_check::{CheckedLabel, check};
 use super::next_version::{self, Checkpoint, VersionChange};
-use crate::formats::table_reader::Row;
+use crate::formats::table_reader::Rows;
 use crate::service::jobs::{Job, Step};
 use crate::service::{Actor, Core, Error, Result, changes};
 use crate::store::review::{hit_states, label_imports as imports, labels, reviewers};
@@ -33,7 +33,7 @@ pub async fn import(
     core: &Core,
     actor: &Actor,
     study: &Study,
-    rows: Vec<Row<10>>,
+    rows: impl Into<Rows<10>>,
     unnamed: Unnamed<'_>,
 ) -> Result<LabelSummary> {
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::ImportLabels).await?;
@@ -41,7 +41,7 @@ pub async fn import(
         let checked = check(
             &mut core.db.snapshot().await?,
             &Subject::Study(study.clone().into()),
-            &rows,
+            rows.into(),
             unnamed,
         )
         .await?;
@@ -63,13 +63,13 @@ pub async fn import_into_audit(
     core: &Core,
     actor: &Actor,
     saved: &SavedAudit,
-    rows: Vec<Row<10>>,
+    rows: Rows<10>,
     unnamed: Unnamed<'_>,
 ) -> Result<LabelSummary> {
     let checked = check(
         &mut core.db.snapshot().await?,
         &Subject::Audit(saved.clone().into()),
-        &rows,
+        rows,
         unnamed,
     )
     .await?;

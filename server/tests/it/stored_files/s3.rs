@@ -4,7 +4,7 @@ use super::{
     IMPORT_BENCHMARK, REMOVE_BENCHMARK, assert_no_photo_is_lost, examine, start_with_benchmark,
 };
 use crate::support::assert_has;
-use crate::support::bucket::Bucket;
+use crate::support::bucket::{Access, Bucket};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn photos_are_removed_where_there_is_no_bulk_delete() {
@@ -19,7 +19,7 @@ async fn photos_are_removed_where_there_is_no_bulk_delete() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_missing_photo_is_told_from_a_refusal_without_the_permission_to_list() {
     let (bucket, install) = Bucket::with_install().await;
-    bucket.change(|rules| rules.forbids_listing = true);
+    bucket.change(|rules| rules.access = Access::NoListing);
     start_with_benchmark(&install);
     bucket.lose_everything();
     let backup = "backup all.zip --allow-missing-photos";
@@ -28,7 +28,7 @@ async fn a_missing_photo_is_told_from_a_refusal_without_the_permission_to_list()
     install.run(IMPORT_BENCHMARK);
     assert_no_photo_is_lost(&install);
 
-    bucket.change(|rules| rules.forbids_all = true);
+    bucket.change(|rules| rules.access = Access::Denied);
     assert_has(&install.fail(backup), "s3:GetObject");
 }
 

@@ -13,12 +13,19 @@ use tokio::sync::watch;
 
 use super::Install;
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Access {
+    #[default]
+    Full,
+    /// Without the permission `s3:ListBucket`, a missing key is answered with 403.
+    NoListing,
+    Denied,
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Rules {
     pub lacks_bulk_delete: bool,
-    /// Without the permission `s3:ListBucket`, a missing key is answered with 403.
-    pub forbids_listing: bool,
-    pub forbids_all: bool,
+    pub access: Access,
     pub delays_deletions: bool,
     /// Uploads wait once it holds this many photos, not counting their thumbnails.
     pub delays_photos_after: Option<usize>,
@@ -107,7 +114,7 @@ impl Shared {
             (header::LAST_MODIFIED, "Mon, 02 Mar 2026 12:00:00 GMT"),
         ];
         match *method {
-            _ if rules.forbids_all => StatusCode::FORBIDDEN.into_response(),
+            _ if rules.access == Access::Denied => StatusCode::FORBIDDEN.into_response(),
             Method::PUT => {
                 objects.insert(key.into(), body);
                 headers.into_response()
@@ -124,7 +131,7 @@ impl Shared {
             }
             _ => match objects.get(key) {
                 Some(content) => (headers, content.clone()).into_response(),
-                None if rules.forbids_listing => StatusCode::FORBIDDEN.into_response(),
+                None if rules.access == Access::NoListing => StatusCode::FORBIDDEN.into_response(),
                 None => StatusCode::NOT_FOUND.into_response(),
             },
         }
