@@ -1,7 +1,18 @@
 // The end of a worker's visit: finishing, going back, commenting, reporting and being erased.
 
 import { expect } from "@playwright/test";
-import { begin, box, button, consent, EIGHT_WORDS, finish, link, saveState, sidewaysOverflow, test } from "./site.js";
+import {
+  begin,
+  box,
+  button,
+  consent,
+  EIGHT_WORDS,
+  finish,
+  link,
+  saveState,
+  sidewaysOverflow,
+  test,
+} from "./site.js";
 
 test.beforeEach(({ site }) => site.openStudy());
 

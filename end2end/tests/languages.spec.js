@@ -102,6 +102,9 @@ test("a telephone number keeps its order in Arabic", async ({ page, site }) => {
     }
     return found;
   };
-  const drawn = [...(await page.evaluate(ends, phone)), ...(await page.evaluate(ends, arabicPhone))];
+  const drawn = [
+    ...(await page.evaluate(ends, phone)),
+    ...(await page.evaluate(ends, arabicPhone)),
+  ];
   expect(drawn.map(([first, last]) => first < last)).toEqual([true, true, true]);
 });

@@ -31,7 +31,10 @@ for (const viewport of [
   test.describe(`at ${viewport.width} × ${viewport.height}`, () => {
     test.use({ viewport });
 
-    test("the length rule can be read in full, and leaves room for the photo", async ({ page, site }) => {
+    test("the length rule can be read in full, and leaves room for the photo", async ({
+      page,
+      site,
+    }) => {
       await site.openStudyWith(study());
       await begin(page, site.link());
       await expectUncovered(page.locator(".length-rule"));

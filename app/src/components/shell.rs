@@ -127,7 +127,10 @@ fn document_html(assets: &Assets, page: Page) -> String {
             <head>
                 <meta charset="utf-8" />
                 // Without the last part, a phone's keyboard covers the page and does not shrink it.
-                <meta name="viewport" content="width=device-width, initial-scale=1, interactive-widget=resizes-content" />
+                <meta
+                    name="viewport"
+                    content="width=device-width, initial-scale=1, interactive-widget=resizes-content"
+                />
                 <meta name="robots" content="noindex" />
                 <title>{page.title}</title>
                 <link rel="icon" href=format!("{}/icon.svg", assets.root) />

@@ -3,7 +3,7 @@
 use tacit_domain::accounts::Role::{Admin, Researcher};
 use tacit_domain::results::export::Table;
 
-use crate::support::{CODE, ProlificIds, Site, ids};
+use crate::support::{CODE, EIGHT_WORDS, ProlificIds, Site, ids};
 
 const PAY: &str = "/admin/studies/pilot/pay";
 
@@ -162,7 +162,9 @@ async fn a_bonus_is_changed_with_a_reason_and_an_early_grant_never_costs_a_finis
     set("0.50", "their browser failed").await;
     assert_eq!(due(&site), line(1, "0.50"));
     site.wait(100 * 60);
-    worker.finish_without_a_break().await;
+    worker
+        .submit("finish", &[&[EIGHT_WORDS; 40].join(". ")], &[])
+        .await;
     assert_eq!(due(&site), line(1, "10.00"));
     assert_eq!(
         staff

@@ -473,6 +473,15 @@ async fn whoever_is_turned_away_gets_the_panels_address_for_that() {
     let declined = site.stranger().get("/s/pilot/declined").await;
     assert!(!declined.body.contains("panel.example"));
 
+    site.import_table(
+        "captions",
+        "condition,image,caption",
+        ["only,scene-001.png,A dog".into()],
+    );
+    site.install.run("report pilot --output report");
+    let published = std::fs::read_to_string(site.install.path("report/data/study.toml")).unwrap();
+    assert!(!published.contains("panel.example"), "{published}");
+
     site.install.run("study close pilot");
     assert_eq!(
         site.stranger()

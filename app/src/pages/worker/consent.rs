@@ -47,8 +47,13 @@ impl Consent {
             (self.is_restart, Phrase::BegunElsewhere),
         ];
         let notices = notices.map(|(is_shown, phrase)| {
-            is_shown
-                .then(|| view! { <p class="notice warn" role="alert">{wording.get(phrase)}</p> })
+            is_shown.then(|| {
+                view! {
+                    <p class="notice warn" role="alert">
+                        {wording.get(phrase)}
+                    </p>
+                }
+            })
         });
         let offer = self.offer();
         let text = if self.has_agreed {
@@ -75,9 +80,9 @@ impl Consent {
         });
         let body = view! {
             <main class="sheet">
-                {preview_notice(self.is_preview, wording)} {notices}
-                <h1>{self.title.clone()}</h1>
-                <p class="lead">{offer}</p> {text} <form method="post" action=self.action class="actions decision">
+                {preview_notice(self.is_preview, wording)} {notices} <h1>{self.title.clone()}</h1>
+                <p class="lead">{offer}</p> {text}
+                <form method="post" action=self.action class="actions decision">
                     <input type="hidden" name="version" value=self.version.to_string() />
                     {self.key.map(|key| view! { <input type="hidden" name="key" value=key /> })}
                     <button class="primary large" name="consent" value="yes">

@@ -54,7 +54,10 @@ impl Tokens {
             <h2>"Tokens for the API"</h2>
             <p class="muted">
                 "With a token, a notebook can read what your role may read. It can change nothing. "
-                {format!("It ends after {} days, or when your password changes.", Token::LIFETIME_DAYS)}
+                {format!(
+                    "It ends after {} days, or when your password changes.",
+                    Token::LIFETIME_DAYS,
+                )}
             </p>
             {made}
             {list}

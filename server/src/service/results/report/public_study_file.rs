@@ -13,6 +13,7 @@ pub(super) fn write(spec: &StudySpec, redactor: &Redactor) -> String {
     settings.completion_code = None;
     settings.no_consent_code = None;
     settings.return_url = None;
+    settings.screen_out_url = None;
     settings.exclude_participants_of.clear();
     let instructions = spec
         .conditions
