@@ -1,7 +1,7 @@
 // Keeps the box that a worker types in clear of the bottom bar and of a phone's keyboard.
 
 /** Below this height, `style/worker.css` fixes nothing to the screen. */
-const LOW_REMS = 34;
+const LOW_REMS = 41;
 
 /** @type {EventTarget | null} */
 let lastFocused = null;

@@ -44,6 +44,12 @@ for (const viewport of [
       await expectUncovered(box(page, 0));
     });
 
+    test("no line of the longest preset is hidden", async ({ page, site }) => {
+      await site.openStudy();
+      await begin(page, site.link());
+      await expectUncovered(page.locator(".instructions li").last());
+    });
+
     for (const javaScriptEnabled of [true, false]) {
       test.describe(`with scripts ${javaScriptEnabled ? "on" : "off"}`, () => {
         test.use({ javaScriptEnabled });

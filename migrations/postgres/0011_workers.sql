@@ -7,6 +7,7 @@ ALTER TABLE submissions ADD COLUMN access_group BIGINT NOT NULL DEFAULT 1;
 ALTER TABLE submissions ADD COLUMN pay_hold TEXT;
 -- Work that has been accepted, approved or put in a payment was decided on.
 UPDATE submissions SET pay_hold = 'mostly_reported'
-WHERE status = 'pending' AND reported_photos > captions AND approval_asked_at IS NULL
+WHERE awaits_acceptance AND reported_photos > captions AND approval_asked_at IS NULL
     AND COALESCE(prolific_status, '') NOT IN ('approved', 'partially_approved')
-    AND id NOT IN (SELECT submission_id FROM payment_lines);
+    AND id NOT IN (SELECT l.submission_id FROM payment_lines l JOIN payments p ON p.id = l.payment_id
+        WHERE p.state <> 'cancelled');

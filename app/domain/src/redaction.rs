@@ -6,6 +6,7 @@ use std::ops::Range;
 use itertools::Itertools;
 use tacit_matcher::{composed, is_unspaced};
 
+use crate::collect::likeness::is_mashed;
 use crate::id::AuthorId;
 use crate::participant::ParticipantId;
 use crate::prolific::ProlificId;
@@ -20,7 +21,7 @@ enum Secret {
     /// An id such as `rose`, which is an ordinary word in anyone else's text.
     WordLikeId(AuthorId),
     Code,
-    /// A code of letters alone, which is taken for an ordinary word unless it is in capitals.
+    /// A code of letters that could be spoken, which is taken for an ordinary word unless it is in capitals.
     WordLikeCode,
 }
 
@@ -55,7 +56,13 @@ impl Redactor {
             }
         };
         for (author, id) in ids {
-            add(id.as_str(), kind_of_id(id.as_str(), author, lexicon));
+            let id = id.as_str();
+            add(id, kind_of_id(id, author, lexicon));
+            // Someone who pastes the link that they came by pastes their id as a link spells it.
+            let in_link: String = url::form_urlencoded::byte_serialize(id.as_bytes()).collect();
+            for spelling in [in_link.replace('+', "%20"), in_link] {
+                add(&spelling, spelling.contains('%').then_some(Secret::Id));
+            }
         }
         for code in codes {
             add(code, kind_of_code(code));
@@ -122,9 +129,12 @@ impl Redactor {
                 || at == folded.len()
                 || at < folded.len() && !are_in_one_word(folded[at - 1], folded[at])
         };
+        let may_divide =
+            |at: usize| is_edge(at) || at < text.len() && is_seam(text[at - 1], text[at]);
         let secret_in = |range: Range<usize>| {
             let applies = |secret: &&Secret| match secret {
                 Secret::Id | Secret::Code => true,
+                _ if !is_edge(range.start) || !is_edge(range.end) => false,
                 Secret::WordLikeId(owner) => author == Some(*owner),
                 Secret::WordLikeCode => !text[range.clone()].iter().any(|c| c.is_lowercase()),
             };
@@ -134,10 +144,10 @@ impl Redactor {
         };
         let longest_at = |start: usize| {
             let ends = self.lengths.iter().rev().map(|length| start + length);
-            ends.filter(|&end| is_edge(end))
+            ends.filter(|&end| may_divide(end))
                 .find_map(|end| secret_in(start..end))
         };
-        let starts = (0..folded.len()).filter(|&start| is_edge(start));
+        let starts = (0..folded.len()).filter(|&start| may_divide(start));
         starts.filter_map(longest_at).collect()
     }
 }
@@ -145,7 +155,7 @@ impl Redactor {
 type Found = (Range<usize>, Secret);
 
 fn kind_of_id(id: &str, author: AuthorId, lexicon: &Lexicon) -> Option<Secret> {
-    if id.chars().count() >= 5 && id.contains(|c: char| c.is_ascii_digit() || "@_.+".contains(c)) {
+    if is_unlike_any_word(id) {
         return Some(Secret::Id);
     }
     // A blank in “2 dogs” would give the id away, and the brackets after a caption would spell it.
@@ -155,8 +165,25 @@ fn kind_of_id(id: &str, author: AuthorId, lexicon: &Lexicon) -> Option<Secret> {
     (!is_common).then_some(Secret::WordLikeId(author))
 }
 
+/// Anyone can make a panel id up, so one such as `the table.` or `1990s` must not blank out other
+/// people's words.
+fn is_unlike_any_word(id: &str) -> bool {
+    let bare = id.trim_matches(|c: char| !c.is_alphanumeric());
+    let unit = bare.trim_start_matches(|c: char| c.is_ascii_digit());
+    let digits = bare.len() - unit.len();
+    let is_quantity = match unit {
+        "" => bare.ends_with("00"),
+        _ => (1..=4).contains(&digits) && unit.len() <= 2,
+    };
+    bare.chars().count() >= 5
+        && bare.contains(|c: char| c.is_ascii_digit() || "@_.+".contains(c))
+        && !bare.contains(char::is_whitespace)
+        && !is_quantity
+}
+
 fn kind_of_code(code: &str) -> Option<Secret> {
-    if !code.contains(|c: char| c.is_ascii_digit()) && !code.contains('_') {
+    let is_random = code.len() >= 6 && is_mashed(&code.to_lowercase());
+    if !code.contains(|c: char| c.is_ascii_digit()) && !code.contains('_') && !is_random {
         return (code.len() > 1).then_some(Secret::WordLikeCode);
     }
     let is_count = code.len() < 4 && code.bytes().all(|byte| byte.is_ascii_digit());
@@ -177,6 +204,11 @@ fn are_in_one_word(before: char, after: char) -> bool {
     let is_spaced_letter = |c: char| c.is_alphanumeric() && !is_unspaced(c);
     let is_latin = |c: char| matches!(c, '0'..='\u{24F}' | '\u{1E00}'..='\u{1EFF}');
     is_spaced_letter(before) && is_spaced_letter(after) && is_latin(before) == is_latin(after)
+}
+
+/// Tells where a label may end and an id begin within one word, as in `ID48213` or `myC1A2B3`.
+fn is_seam(before: char, after: char) -> bool {
+    before.is_numeric() != after.is_numeric() || before.is_lowercase() && after.is_uppercase()
 }
 
 /// Finds what is shaped like anyone's Prolific id, or like the secret in a worker's own link.
@@ -256,11 +288,38 @@ mod tests {
     }
 
     #[test]
+    fn an_id_or_a_code_goes_from_a_link_and_from_behind_a_label() {
+        let redactor = redactor(
+            &["jane.doe@uni.edu", "48213"],
+            &["JA1234"],
+            &Lexicon::paper(),
+        );
+        assert_eq!(
+            redactor.text(
+                "/s/a?id=jane.doe%40uni.edu, ID48213, codeJA1234, 482130",
+                None
+            ),
+            "/s/a?id=[id], ID[id], code[code], 482130"
+        );
+    }
+
+    #[test]
+    fn a_made_up_id_takes_no_words_from_other_people() {
+        let ids = ["the table.", "table.", "2 dogs", "1990s", "10000", "48213"];
+        let redactor = redactor(&ids, &["CXKJHTRB", "FINISHED"], &Lexicon::paper());
+        let kept = "2 dogs, finished, and 10000 coins of the 1990s on the table.";
+        assert_eq!(
+            redactor.text(&format!("{kept} 48213 cxkjhtrb"), Some(AuthorId(9))),
+            format!("{kept} [id] [code]")
+        );
+    }
+
+    #[test]
     fn a_code_goes_in_any_case_unless_it_is_a_word_a_count_or_part_of_one() {
         let redactor = redactor(&[], &["C1A2", "done", "12", "A"], &Lexicon::paper());
         assert_eq!(
-            redactor.without_codes("A é c1a2, C1A2 xC1A2, 12 all done: DONE"),
-            "A é [code], [code] xC1A2, 12 all done: [code]"
+            redactor.without_codes("A é c1a2, C1A2 XC1A2, 12 all done: DONE"),
+            "A é [code], [code] XC1A2, 12 all done: [code]"
         );
     }
 

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use itertools::Itertools;
 use strum::VariantArray;
 use tacit_app::routes;
 use tacit_domain::collect::progress::Progress;
@@ -159,7 +160,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         Command::Exclude { workers, reason } => {
             decide(core, workers, Decision::Exclude(&reason)).await
         }
-        Command::Restore(workers) => decide(core, workers, Decision::Restore).await,
+        Command::Restore(workers) => restore(core, workers).await,
         Command::Bar { workers, lift } => {
             decide(
                 core,
@@ -225,38 +226,54 @@ async fn decide(core: &Core, workers: Workers, decision: Decision<'_>) -> Result
     let study = study::get(core, &workers.slug).await?;
     let mut ids = Vec::new();
     for name in &workers.names {
-        let found = submissions::find(core, &study, name).await?;
-        // A decision on any submission reaches the whole person, unless it is excluded by itself.
-        let chosen = match decision {
-            Decision::Restore if found.len() > 1 => {
-                let (alone, others): (Vec<_>, Vec<_>) =
-                    found.iter().partition(|found| found.is_excluded_alone);
-                warn(alone.iter().map(|batch| {
-                    format!(
-                        "{}/{} is excluded by itself. To restore it too, name it so.",
-                        batch.worker, batch.visit
-                    )
-                }));
-                others
-                    .into_iter()
-                    .find(|other| other.exclusion_reason.is_some())
-            }
-            _ => found.first(),
-        };
-        ids.extend(
-            chosen
-                .map(|chosen| chosen.id)
-                .filter(|id| !ids.contains(id)),
-        );
+        // A decision on any submission reaches the whole person.
+        ids.push(submissions::find(core, &study, name).await?[0].id);
     }
+    let ids = ids.into_iter().unique().collect_vec();
     let decided =
         decisions::decide_for_many(core, &Actor::command_line(), &study, &ids, decision).await?;
     match decision {
         Decision::Bar => tell!("Barred {}.", plural(decided.changed, "more worker")),
         Decision::LiftBar => tell!("Lifted the bar on {}.", plural(decided.changed, "worker")),
-        Decision::Restore => tell!("{}", decided.message("Restored")),
         _ => tell!("{}", decided.message("Excluded")),
     }
+    warn(decided.warnings());
+    Ok(())
+}
+
+/// Lifts the exclusion of each person, or of each batch that is named with its number. A second run
+/// changes nothing more.
+async fn restore(core: &Core, workers: Workers) -> Result<()> {
+    let study = study::get(core, &workers.slug).await?;
+    let mut chosen = Vec::new();
+    for name in &workers.names {
+        let found = submissions::find(core, &study, name).await?;
+        let (alone, others): (Vec<_>, Vec<_>) =
+            found.iter().partition(|found| found.is_excluded_alone);
+        let with_worker = others.iter().find(|other| other.exclusion_reason.is_some());
+        let first = &found[0];
+        if name.trim() == format!("{}/{}", first.worker, first.visit) {
+            warn(with_worker.map(|_| {
+                format!(
+                    "{name} is excluded with its worker. To lift that, name {}.",
+                    first.worker
+                )
+            }));
+            chosen.push((first.id, Decision::RestoreBatch));
+        } else if found.len() == 1 {
+            chosen.push((first.id, Decision::Restore));
+        } else {
+            warn(alone.iter().map(|batch| {
+                format!(
+                    "{}/{} is excluded by itself. To restore it too, name it so.",
+                    batch.worker, batch.visit
+                )
+            }));
+            chosen.extend(with_worker.map(|other| (other.id, Decision::Restore)));
+        }
+    }
+    let decided = decisions::decide_for_each(core, &Actor::command_line(), &study, &chosen).await?;
+    tell!("{}", decided.message("Restored"));
     warn(decided.warnings());
     Ok(())
 }

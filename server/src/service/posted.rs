@@ -17,15 +17,27 @@ pub struct Posted {
 }
 
 impl Posted {
-    /// Tells whether a box only repeats an older state of the `stored` draft, as it does on a page
-    /// that Back has led to.
-    pub(super) fn is_outdated(&self, position: usize, posted: &Draft, stored: &Draft) -> bool {
-        let shown = self.shown.get(position).copied().flatten();
-        shown.is_some_and(|shown| {
-            shown != fingerprint(stored)
-                && (shown == fingerprint(posted) || stored.holds_all_of(posted))
-        })
+    /// Tells how a box's `posted` draft stands to the `stored` one. They differ by more than what
+    /// was typed if the page is old, as one is that Back has led to.
+    pub(super) fn age_of(&self, position: usize, posted: &Draft, stored: &Draft) -> BoxAge {
+        match self.shown.get(position).copied().flatten() {
+            Some(shown) if shown == fingerprint(stored) || posted == stored => BoxAge::Current,
+            Some(shown) if shown == fingerprint(posted) => BoxAge::Untouched,
+            Some(_) if stored.holds_all_of(posted) => BoxAge::Shorter,
+            _ => BoxAge::Current,
+        }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum BoxAge {
+    /// It replaces the stored draft.
+    Current,
+    /// It is as its old page showed it, and so says nothing.
+    Untouched,
+    /// It has only part of the stored text. The browser may have put an earlier text back, or the
+    /// worker may have deleted the rest.
+    Shorter,
 }
 
 /// Returns a number that stands for the draft, so that a form need not carry each text twice.

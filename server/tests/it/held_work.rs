@@ -56,18 +56,57 @@ async fn reporting_most_photos_gives_no_code_and_no_approval_until_a_researcher_
         line(2) + &line(3)
     );
     assert_has(&site.install.fail("pay refuse pilot w0003"), "is not held");
+}
 
-    // An approval on Prolific is a decision too.
-    let ids = ids(1);
-    site.install.write(
-        "export.csv",
-        format!(
-            "Submission id,Participant id,Status\n{},{},APPROVED",
-            ids.submission, ids.participant
-        ),
-    );
-    site.install.run("prolific import pilot export.csv");
+#[tokio::test(flavor = "multi_thread")]
+async fn an_approval_on_prolific_ends_the_wait_but_undoes_no_refusal() {
+    let site = Site::with_study(2, &["coco"], "captions_per_image = 3").await;
+    let workers = [
+        site.worker(1).await,
+        site.worker(2).await,
+        site.worker(3).await,
+    ];
+    site.wait(14 * 60);
+    for worker in &workers {
+        finish_reporting(worker, 2).await;
+    }
+    site.install.run("pay refuse pilot w0001");
+    site.install.run("pay allow pilot w0003");
+    let rows =
+        [(1, "APPROVED"), (2, "APPROVED"), (3, "AWAITING REVIEW")].map(|(number, status)| {
+            let ids = ids(number);
+            format!("{},{},{status},NOCODE\n", ids.submission, ids.participant)
+        });
+    let header = "Submission id,Participant id,Status,Completion code";
+    site.install
+        .write("export.csv", format!("{header}\n{}", rows.concat()));
+    let (mismatches, _) = site.install.run("prolific import pilot export.csv");
+
+    assert!(!mismatches.contains(&ids(3).submission), "{mismatches}");
     assert_eq!(site.workers("base").await, ["2.50"; 3]);
+    assert_eq!(site.workers("bonus").await, ["0.00", "1.00", "1.00"]);
+
+    site.worker(4).await.finish().await;
+    site.install.run("prolific import pilot export.csv");
+    assert_has(
+        &site.install.run("pay approvals pilot").1,
+        "does not list w0004",
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn allowing_it_never_pays_a_batch_twice_unawares() {
+    let site = on_sona("hourly_rate = 12").await;
+    let first = site.panelist("48213").await;
+    let again = site.panelist("48213").await;
+    finish_reporting(&first, 2).await;
+    again.finish().await;
+
+    let said = site.install.run("pay allow pilot w0001/1").1;
+    assert_has(&said, "finished the same photos twice");
+    assert_eq!(site.install.run("pay due pilot").0, "48213,2.00\n");
+    site.install.run("pay allow pilot w0001/1");
+    assert_eq!(site.install.run("pay due pilot").0, "48213,4.00\n");
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -149,6 +149,14 @@ async fn someone_who_changed_device_can_finish_and_is_no_dropout() {
     let staff = site.staff(Researcher).await;
     let repeat = staff.get("/admin/studies/pilot/submissions/1").await;
     repeat.assert_says(200, "had already finished these photos");
+    assert!(
+        site.install
+            .run("pay due pilot")
+            .1
+            .contains("for w0001/1 until")
+    );
+    site.install.run("pay refuse pilot w0001/1");
+    on_phone.page().await.assert_says(200, CODE);
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -159,4 +167,81 @@ async fn a_long_random_id_leads_back_from_any_browser_with_no_cookie() {
     let again = site.stranger().get(address).await;
     assert_eq!(again.location(), worker.path);
     assert!(!again.headers.contains_key("set-cookie"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_second_browser_gives_no_further_tries_at_the_questions() {
+    let file =
+        "recruitment = 'panel'\nhourly_rate = 0\n[[conditions]]\nname = 'only'\npreset = 'coco'
+        questions = \"Q\\n- [x] Yes\\n- [ ] No\"";
+    let site = Site::with_file(1, file).await;
+    let browsers = [site.panelist("1001").await, site.panelist("1001").await];
+    for worker in &browsers {
+        let questions = format!("{}/questions", worker.path);
+        worker.browser.post(&questions, &[("answer-1", "1")]).await;
+    }
+    for worker in &browsers {
+        worker.page().await.assert_says(200, "You cannot take part");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn work_that_goes_on_in_the_first_browser_keeps_its_batch_and_its_id() {
+    let site = recruiting("panel", "hourly_rate = 0").await;
+    let first = Worker::consent(site.stranger(), SONA).await;
+    Worker::consent(site.stranger(), SONA).await;
+    site.wait(3600);
+    first.submit("save", &["still here"], &[]).await;
+
+    let newcomer = site.panelist("1001").await;
+    assert_ne!(
+        newcomer.page().await.attributes("img", "src"),
+        first.page().await.attributes("img", "src")
+    );
+    newcomer.finish().await;
+    site.install.run("study close pilot");
+    let purge = [("action", "purge"), ("confirm_purge", "pilot")];
+    let staff = site.staff(Researcher).await;
+    let refusal = staff.post("/admin/studies/pilot/manage", &purge).await;
+    refusal.assert_says(422, "1 worker may still finish");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_finisher_without_their_link_gets_the_debrief_and_a_researcher_can_send_the_link() {
+    let site = recruiting(
+        "panel",
+        "hourly_rate = 0\ndebrief = 'It was about counting.'",
+    )
+    .await;
+    let worker = Worker::consent(site.stranger(), SONA).await;
+    worker.finish().await;
+    assert!(
+        !site
+            .stranger()
+            .get(SONA)
+            .await
+            .body
+            .contains("about counting")
+    );
+    site.install.run("study close pilot");
+    site.stranger()
+        .get(SONA)
+        .await
+        .assert_says(200, "about counting");
+
+    let staff = site.staff(Researcher).await;
+    let record = staff.get("/admin/studies/pilot/submissions/1").await;
+    record.assert_says(200, &format!("{}{}", site.url, worker.path));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_labs_computer_leads_each_of_its_users_back_by_their_id() {
+    let site = recruiting("panel", "hourly_rate = 0").await;
+    let first = Worker::consent(site.stranger(), SONA).await;
+    let second = Worker::consent(first.browser, "/s/pilot?id=5555").await;
+    assert_eq!(second.browser.get(SONA).await.location(), first.path);
+    assert_eq!(
+        second.browser.get("/s/pilot?id=5555").await.location(),
+        second.path
+    );
 }

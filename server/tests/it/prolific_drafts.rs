@@ -4,8 +4,8 @@ use tacit_domain::accounts::Role::Researcher;
 
 use crate::prolific::{PAY, with_finishers};
 use crate::prolific_terms::act;
-use crate::support::assert_has;
 use crate::support::prolific::{Fault, STUDY_ID, TOKEN};
+use crate::support::{assert_has, study_file};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_draft_whose_answer_was_lost_is_adopted_at_once() {
@@ -81,4 +81,20 @@ async fn no_draft_is_made_in_a_workspace_with_another_currency() {
     let staff = site.staff(Researcher).await;
     act(&staff, "create").await.assert_says(422, "pays in GBP");
     assert!(prolific.account().drafts.is_empty());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_listing_of_a_copy_with_the_same_title_and_code_is_not_adopted() {
+    let (site, prolific) = with_finishers(0, "").await;
+    let staff = site.staff(Researcher).await;
+    act(&staff, "create").await.assert_says(200, STUDY_ID);
+    site.open(&study_file("main", &["coco"], "")).await;
+    prolific.fail("POST studies", Fault::Refuse(502));
+    let answer = staff
+        .post("/admin/studies/main/pay", &[("action", "create")])
+        .await;
+    staff
+        .follow(answer)
+        .await
+        .assert_says(422, "not known whether the draft was made");
 }

@@ -103,3 +103,12 @@ async fn a_full_study_does_not_claim_captions_that_are_missing() {
     turned_away.assert_says(200, "This study is full");
     assert!(!turned_away.text().contains("Every photo"));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn restoring_a_batch_twice_by_command_leaves_its_worker_excluded() {
+    let (site, _) = excluded_twice().await;
+    for _repeated in 0..2 {
+        site.install.run("study restore pilot w0001/1");
+        assert_eq!(site.workers("status").await, ["excluded"; 2]);
+    }
+}

@@ -184,3 +184,23 @@ async fn a_page_that_back_has_led_to_changes_only_what_is_typed_on_it() {
     worker.browser.submit(&worker.path, &page, &emptied).await;
     assert_eq!(worker.texts().await, ["a cat", later[1], ""]);
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn words_that_were_deleted_on_an_old_page_are_never_handed_in_unseen() {
+    let site = Site::with_study(1, &["coco"], "").await;
+    let worker = site.worker(1).await;
+    let old_page = worker.page().await;
+    worker
+        .submit("save", &[&format!("{EIGHT_WORDS}. I am Ann Lee")], &[])
+        .await;
+
+    let typed = [("caption-1", EIGHT_WORDS), ("action", "finish")];
+    let asked = worker.browser.submit(&worker.path, &old_page, &typed).await;
+    asked.assert_says(422, "that page was an old one");
+    asked.assert_says(422, "Ann Lee");
+    worker.browser.submit(&worker.path, &asked, &typed).await;
+    assert_eq!(
+        column(&site.export(Table::Captions, false).await, "caption"),
+        [EIGHT_WORDS]
+    );
+}

@@ -169,8 +169,8 @@ async fn without_scripts_a_night_counts_for_no_more_than_was_written_in_it() {
     let longer = format!("{EIGHT_WORDS} at dawn");
     worker.submit("finish", &[EIGHT_WORDS, &longer], &[]).await;
 
-    // After the five minutes come `idle_after`, and ten seconds for each new word.
-    assert_eq!(site.workers("seconds").await, ["440"]);
+    // After the five minutes come `idle_after`, and three seconds for each new word.
+    assert_eq!(site.workers("seconds").await, ["426"]);
     assert_eq!(site.workers("bonus").await, ["0.00"]);
 }
 

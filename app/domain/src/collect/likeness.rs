@@ -120,7 +120,7 @@ pub fn count_near_identical(captions: &[PlainWords]) -> usize {
 }
 
 /// Tells whether a word in Latin letters cannot be pronounced, or runs along a keyboard's row.
-fn is_mashed(word: &str) -> bool {
+pub(crate) fn is_mashed(word: &str) -> bool {
     let letters = word.replace([';', ','], "");
     if !letters.bytes().all(|byte| byte.is_ascii_lowercase()) {
         return false;

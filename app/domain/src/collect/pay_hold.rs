@@ -9,6 +9,8 @@ pub enum PayHold {
     Repeated,
     /// A researcher has decided against paying.
     Refused,
+    /// The same, for repeated work, whose worker is rewarded for the other time.
+    RefusedRepeat,
 }
 
 impl PayHold {
@@ -22,12 +24,24 @@ impl PayHold {
     }
 
     pub fn awaits_decision(self) -> bool {
-        self != Self::Refused
+        matches!(self, Self::MostlyReported | Self::Repeated)
     }
 
     /// Tells whether the worker goes without the completion code and the way back. Repeated work
     /// is real work, and a panel gives one person credit once.
     pub fn withholds_code(self) -> bool {
-        self != Self::Repeated
+        !self.is_repeat()
+    }
+
+    pub fn is_repeat(self) -> bool {
+        matches!(self, Self::Repeated | Self::RefusedRepeat)
+    }
+
+    pub fn refused(self) -> Self {
+        if self.is_repeat() {
+            Self::RefusedRepeat
+        } else {
+            Self::Refused
+        }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use uuid::Uuid;
+
 use super::activity::Timeline;
 use super::device::Device;
 use super::draft::Stored;
@@ -84,6 +86,8 @@ impl Status {
 pub enum Placement {
     Free,
     Shared,
+    /// The same worker had begun the batch in another browser.
+    Again,
     /// A preview holds no batch.
     Preview,
 }
@@ -274,6 +278,8 @@ pub struct SubmissionDetail {
     pub entries: Vec<CaptionEntry>,
     pub earlier: Vec<EarlierText>,
     pub timeline: Timeline,
+    /// The secret in the worker's own link.
+    pub token: Uuid,
     /// The texts that the worker saw, in Markdown.
     pub consent: String,
     pub instructions: String,

@@ -1,17 +1,34 @@
 //! How long work can have taken when no script timed it.
 //!
 //! Nothing tells such work from a break, so what was written sets a limit. The limit is far above
-//! what a slow writer needs, and far below a night.
+//! what a slow writer needs. A stretch far beyond it surely held a break, and earns an ordinary time.
+
+use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use super::activity::Span;
-use crate::words::{count_characters, count_words};
+use crate::words::{count_characters, words};
 
-/// Six words a minute.
-const MILLIS_PER_WORD: u64 = 10_000;
-/// The same pace for scripts in which Tacit cannot count words.
-const MILLIS_PER_CHARACTER: u64 = 2_000;
+/// How long someone takes.
+struct Speed {
+    millis_per_word: u64,
+    /// For scripts in which Tacit cannot count words.
+    millis_per_character: u64,
+    /// Short captions of hard photos take more looking than writing.
+    percent_of_estimate: u64,
+}
+
+const SLOW: Speed = Speed {
+    millis_per_word: 10_000,
+    millis_per_character: 2_000,
+    percent_of_estimate: 150,
+};
+const ORDINARY: Speed = Speed {
+    millis_per_word: 3_000,
+    millis_per_character: 600,
+    percent_of_estimate: 100,
+};
 
 /// What was written during one stretch of time.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,20 +39,22 @@ pub struct NewText {
 }
 
 impl NewText {
-    /// Adds what one box has gained. Text that it had at either end already is not new.
+    /// Adds the words that one box has gained.
     pub fn add(&mut self, before: &str, after: &str) {
-        let start = common_bytes(before.chars(), after.chars());
-        let (old, new) = (&before[start..], &after[start..]);
-        let added = &new[..new.len() - common_bytes(old.chars().rev(), new.chars().rev())];
+        let mut old = BTreeMap::new();
+        for word in words(before) {
+            *old.entry(word).or_insert(0_usize) += 1;
+        }
+        for word in words(after) {
+            if let Some(left @ 1..) = old.get_mut(word) {
+                *left -= 1;
+            } else {
+                self.words += 1;
+                self.characters += count_characters(word) as u64;
+            }
+        }
         self.boxes_begun += u64::from(before.is_empty() && !after.is_empty());
-        self.words += count_words(added) as u64;
-        self.characters += count_characters(added) as u64;
     }
-}
-
-fn common_bytes(one: impl Iterator<Item = char>, other: impl Iterator<Item = char>) -> usize {
-    let common = one.zip(other).take_while(|(one, other)| one == other);
-    common.map(|(same, _)| same.len_utf8()).sum()
 }
 
 /// The study's times, from which the limit follows.
@@ -49,15 +68,27 @@ pub struct Pace {
 impl Pace {
     /// Returns the part of the time from `start` to `end` that is credited for this text.
     pub fn credited(self, text: NewText, start: u32, end: u32) -> Span {
-        // Short captions of hard photos take more looking than writing.
-        let by_estimate = text.boxes_begun * u64::from(self.estimate_per_box_millis) * 3 / 2;
-        let by_length = (text.words * MILLIS_PER_WORD).max(text.characters * MILLIS_PER_CHARACTER);
-        let limit = u64::from(self.idle_after_millis) + by_estimate.max(by_length);
+        let limit = self.time_for(text, &SLOW);
+        let held_a_break = end.saturating_sub(start) > limit.saturating_mul(2);
+        let longest = if held_a_break {
+            self.time_for(text, &ORDINARY)
+        } else {
+            limit
+        };
         Span {
-            start: start.max(end.saturating_sub(limit.try_into().unwrap_or(u32::MAX))),
+            start: start.max(end.saturating_sub(longest)),
             end,
             position: None,
         }
+    }
+
+    fn time_for(self, text: NewText, speed: &Speed) -> u32 {
+        let estimate = text.boxes_begun * u64::from(self.estimate_per_box_millis);
+        let work = (estimate * speed.percent_of_estimate / 100)
+            .max(text.words * speed.millis_per_word)
+            .max(text.characters * speed.millis_per_character);
+        let millis = u64::from(self.idle_after_millis) + work;
+        millis.try_into().unwrap_or(u32::MAX)
     }
 }
 
@@ -72,33 +103,41 @@ mod tests {
         idle_after_millis: 120_000,
         estimate_per_box_millis: 60_000,
     };
-    const NIGHT: u32 = 8 * 3_600_000;
 
-    fn seconds_in_a_night(before: &str, after: &str) -> u32 {
+    fn credited_seconds(before: &str, after: &str, seconds: u32) -> u32 {
         let mut text = NewText::default();
         text.add(before, after);
-        let span = PACE.credited(text, 0, NIGHT);
+        let span = PACE.credited(text, 0, seconds * 1000);
         (span.end - span.start) / 1000
     }
 
     #[test]
-    fn the_limit_grows_with_what_is_new() {
-        assert_eq!(seconds_in_a_night("a dog", "a dog"), 120);
-        assert_eq!(seconds_in_a_night("a big dog", "a dog"), 120);
-        assert_eq!(seconds_in_a_night("a dog", "a big red dog"), 120 + 20);
-        assert_eq!(seconds_in_a_night("", "a dog"), 120 + 90);
-        assert_eq!(seconds_in_a_night("", &"dog ".repeat(30)), 120 + 300);
-        assert_eq!(seconds_in_a_night("", &"ก".repeat(100)), 120 + 200);
+    fn the_limit_grows_with_what_is_new_and_a_night_earns_an_ordinary_time() {
+        for (before, after, limit, in_a_night) in [
+            ("a dog", "a dog", 120, 120),
+            ("a big dog", "a dog", 120, 120),
+            ("a dog in the sun", "A dog in the sun.", 120 + 20, 120 + 6),
+            ("", "a dog", 120 + 90, 120 + 60),
+            ("", &"dog ".repeat(30), 120 + 300, 120 + 90),
+            ("", &"ก".repeat(200), 120 + 400, 120 + 120),
+        ] {
+            assert_eq!(credited_seconds(before, after, limit + 1), limit, "{after}");
+            assert_eq!(
+                credited_seconds(before, after, 8 * 3600),
+                in_a_night,
+                "{after}"
+            );
+        }
     }
 
     proptest! {
         #![proptest_config(seeded())]
 
         #[test]
-        fn an_insertion_is_all_that_is_new(start in "[aé猫]{0,6}", added in "[aé猫]{0,6}", end in "[aé猫]{0,6}") {
+        fn an_insertion_is_all_that_is_new(start in "(a |é |猫){0,6}", added in "(a |é |猫){0,6}", end in "(a |é |猫){0,6}") {
             let mut text = NewText::default();
             text.add(&format!("{start}{end}"), &format!("{start}{added}{end}"));
-            prop_assert_eq!(text.characters, added.chars().count() as u64);
+            prop_assert_eq!(text.words, words(&added).count() as u64);
         }
     }
 }

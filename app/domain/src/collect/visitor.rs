@@ -28,12 +28,18 @@ pub enum Visitor {
 }
 
 /// What a browser can show of an earlier visit.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Secrets {
-    /// The token in its cookie.
-    pub remembered: Option<Uuid>,
+    /// The tokens in its cookie, newest first. An open study keeps only one.
+    pub remembered: Vec<Uuid>,
     /// Each consent form has a random key, so that sending one twice starts one submission.
     pub consent_key: Option<Uuid>,
+}
+
+impl Secrets {
+    pub fn last_remembered(&self) -> Option<Uuid> {
+        self.remembered.first().copied()
+    }
 }
 
 impl Visitor {
@@ -148,7 +154,7 @@ impl KnownParticipant {
         };
         let group = match visitor {
             Visitor::Panel(id, secrets) if recruitment::is_guessable(id) => {
-                secrets.remembered.and_then(group_of)
+                secrets.remembered.iter().copied().find_map(group_of)
             }
             Visitor::FromLastPage(token) => group_of(*token),
             _ => Some(self.last_visit().access_group),

@@ -18,7 +18,8 @@ impl Submission {
 
     /// Returns the base pay: Prolific's reward if that is known, and otherwise the promised base.
     pub fn base(&self) -> Money {
-        if self.paid_time().is_none() {
+        // Prolific pays for what it approves, even if a researcher has refused it here.
+        if self.paid_time().is_none() && !self.is_approved_despite_refusal() {
             return Money::ZERO;
         }
         self.prolific_reward.unwrap_or(self.terms.base())

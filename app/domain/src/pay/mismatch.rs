@@ -91,12 +91,13 @@ impl Payroll {
             return submission.was_unlisted.then_some(MismatchKind::Unlisted);
         };
         let theirs = submission.on_prolific.code.as_ref();
-        // Someone whose work is held was given no code.
-        let has_wrong_code = submission.pay_hold.is_none()
-            && theirs.is_some_and(|theirs| {
-                let mut ours = self.completion_codes.iter();
-                !ours.any(|code| code.eq_ignore_ascii_case(theirs))
-            });
+        let has_wrong_code = theirs.is_some_and(|theirs| {
+            // Someone who reported most photos was told to enter this.
+            let was_asked_for =
+                submission.reported_photos > 0 && theirs.eq_ignore_ascii_case("NOCODE");
+            let mut ours = self.completion_codes.iter();
+            !was_asked_for && !ours.any(|code| code.eq_ignore_ascii_case(theirs))
+        });
         let is_overdue =
             submission.approval_asked_at.is_some() && !self.is_being_approved(submission);
         match (submission.finished_at, status) {

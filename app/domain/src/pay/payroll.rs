@@ -91,7 +91,11 @@ impl HourlyRates {
             if let Some(whole_time) = submission.on_prolific.time.or(submission.elapsed())
                 && let Some(credit) = submission.credit
             {
-                base.push(submission.base().hourly(whole_time));
+                base.push(
+                    submission
+                        .base()
+                        .hourly(crate::duration::whole_seconds(whole_time)),
+                );
                 with_bonus.push((submission.base() + submission.bonus()).hourly(credit.time));
             }
         }

@@ -160,6 +160,7 @@ phrases! {
         Save = "Save";
         Finish = "Finish";
         NotFinishedTitle = "Not finished yet: {title}";
+        PageWasOld = "Not finished yet: that page was an old one. Please check your saved text below, and press Finish again.";
         NotSavedTitle = "Not saved yet";
         NotSavedReason = "The fault is on our side. This page holds all your text, so keep it open.";
         TryAgain = "Try again";

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use tacit_domain::prolific::CompletionCode;
 use tacit_domain::wording::{Phrase, Wording};
 
-use super::parts::way_back;
+use super::parts::{debrief, way_back};
 use crate::components::html::Prerender;
 use crate::components::shell::Page;
 
@@ -35,6 +35,8 @@ pub struct DeadEndPage {
     pub wording: Wording,
     /// The panel's address for those who are turned away.
     pub screen_out_url: Option<String>,
+    /// Markdown, for a finisher who cannot open their last page.
+    pub debrief: Option<String>,
 }
 
 impl DeadEndPage {
@@ -43,6 +45,7 @@ impl DeadEndPage {
             dead_end,
             wording,
             screen_out_url: None,
+            debrief: None,
         }
     }
 
@@ -67,6 +70,7 @@ impl DeadEndPage {
                 <h1>{title.clone()}</h1>
                 <p class="lead">{reason}</p>
                 {advice}
+                {debrief(self.debrief, wording)}
             </main>
         };
         Page::new(title, body).in_language_of(wording)

@@ -8,10 +8,9 @@ use tacit_domain::participant::Pseudonym;
 use tacit_domain::prolific::CompletionCode;
 use tacit_domain::wording::{Phrase, Section, Wording};
 
-use super::parts::{OwnLink, preview_notice, way_back};
+use super::parts::{OwnLink, debrief, preview_notice, way_back};
 use crate::components::fields::Field;
 use crate::components::html::Prerender;
-use crate::components::markdown::Markdown;
 use crate::components::notice::success;
 use crate::components::shell::Page;
 use crate::islands::done::{COMMENT_FIELD, COMMENT_FORM, COMMENT_STATE, HandIn};
@@ -61,7 +60,7 @@ impl Done {
                 vec![Phrase::HeldReason, Phrase::HeldAdvice],
             ),
             Some(PayHold::Refused) => (Phrase::RefusedTitle, vec![Phrase::RefusedAdvice]),
-            Some(PayHold::Repeated) | None => (Phrase::Thanks, Vec::new()),
+            Some(PayHold::Repeated | PayHold::RefusedRepeat) | None => (Phrase::Thanks, Vec::new()),
         };
         let lead = match (&self.return_url, &self.debrief) {
             (None, _) if !hold.is_empty() => None,
@@ -83,14 +82,7 @@ impl Done {
         let name = self
             .pseudonym
             .map(|name| view! { <p>{wording.fill(Phrase::YourName, &[("name", &name)])}</p> });
-        let debrief = self.debrief.map(|text| {
-            view! {
-                <section>
-                    <h2>{wording.get(Phrase::AboutThisStudy)}</h2>
-                    <Markdown text />
-                </section>
-            }
-        });
+        let debrief = debrief(self.debrief, wording);
         let thanks = success(
             self.comment.is_some() && !self.is_comment_refused,
             wording.get(Phrase::CommentSaved),

@@ -5,6 +5,7 @@ use tacit_domain::prolific::CompletionCode;
 use tacit_domain::wording::{Phrase, Wording};
 
 use crate::components::html::Prerender;
+use crate::components::markdown::Markdown;
 
 pub fn preview_notice(is_preview: bool, wording: &Wording) -> Option<AnyView> {
     let notice = view! {
@@ -14,6 +15,18 @@ pub fn preview_notice(is_preview: bool, wording: &Wording) -> Option<AnyView> {
         </p>
     };
     is_preview.then(|| notice.prerender())
+}
+
+pub fn debrief(markdown: Option<String>, wording: &Wording) -> Option<AnyView> {
+    let section = |text| {
+        view! {
+            <section>
+                <h2>{wording.get(Phrase::AboutThisStudy)}</h2>
+                <Markdown text />
+            </section>
+        }
+    };
+    markdown.map(|text| section(text).prerender())
 }
 
 /// Renders the button that leads back to where the worker came from, and their code.

@@ -25,6 +25,8 @@ pub struct TaskPage {
     pub instructions: String,
     pub has_no_ai_notice: bool,
     pub is_preview: bool,
+    /// Finish was pressed on an old page, which lacked some of the saved text.
+    pub was_outdated: bool,
     pub own_link: Option<OwnLink>,
     pub task: Task,
     /// There is one for each of the task's items.
@@ -53,12 +55,18 @@ impl TaskPage {
         let focus = progress.first_unfinished().filter(|_| has_begun);
         let cards =
             (0..task.items.len()).map(|position| self.card(position, focus == Some(position)));
+        let outdated = view! {
+            <p class="notice warn" role="alert">
+                {wording.get(Phrase::PageWasOld)}
+            </p>
+        };
         let body = view! {
             <main class="task">
                 <header>
                     <h1>{self.title.clone()}</h1>
                     {preview_notice(self.is_preview, wording)}
                     {self.own_link.as_ref().map(|link| link.view(wording))}
+                    {self.was_outdated.then_some(outdated)}
                 </header>
                 <Instructions
                     text=self.instructions.clone()

@@ -6,6 +6,7 @@ use std::io::{Write, stdout};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::id::PaymentId;
 use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::money::Money;
@@ -103,6 +104,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             )?;
             warn(payroll.held_warning());
             warn(payroll.refused_warning());
+            warn(payroll.unlisted_warning());
         }
         Command::Allow(work) => decide_on_hold(core, work, HoldDecision::Allow).await?,
         Command::Refuse(work) => decide_on_hold(core, work, HoldDecision::Refuse).await?,
@@ -162,7 +164,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
 async fn decide_on_hold(core: &Core, work: HeldWork, decision: HoldDecision) -> Result<()> {
     let study = study::get(core, &work.slug).await?;
     let submission = submissions::find_one(core, &study, &work.worker).await?;
-    pay::decide_on_hold(
+    let hold = pay::decide_on_hold(
         core,
         &Actor::command_line(),
         &study,
@@ -170,9 +172,13 @@ async fn decide_on_hold(core: &Core, work: HeldWork, decision: HoldDecision) -> 
         decision,
     )
     .await?;
-    match decision {
-        HoldDecision::Allow => tell!("The pay of {} is not held.", submission.name()),
-        HoldDecision::Refuse => tell!("The pay of {} is refused.", submission.name()),
+    let name = submission.name();
+    match hold {
+        None => tell!("The pay of {name} is allowed."),
+        Some(PayHold::Refused | PayHold::RefusedRepeat) => tell!("The pay of {name} is refused."),
+        Some(_) => tell!(
+            "The pay of {name} is still held: they finished the same photos twice, and are paid for the other time. Allow it again to pay both."
+        ),
     }
     Ok(())
 }

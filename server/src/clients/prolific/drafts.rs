@@ -14,6 +14,11 @@ use super::{Client, Failure, Offer, Result, parse};
 const MAX_PAGES: usize = 500;
 const MAX_LIST_BYTES: usize = 32_000_000;
 
+/// Returns the part of a link that names the study. The server's public address may have changed.
+fn path_of(link: &str) -> Option<String> {
+    Some(url::Url::parse(link).ok()?.path().to_owned())
+}
+
 impl Client {
     /// Lists the projects in all of the account's workspaces.
     pub async fn projects(&self) -> Result<Vec<Project>> {
@@ -36,11 +41,12 @@ impl Client {
         Ok(projects)
     }
 
-    /// Looks for a draft that was made for this study, which has had these `codes`. The researcher
+    /// Looks for a draft that was made for this study, whose link is `url` and which has had these `codes`. The researcher
     /// may have published it since.
     pub async fn find_draft(
         &self,
         settings: &Settings,
+        url: &str,
         codes: &[String],
     ) -> Result<Option<ProlificId>> {
         let has_status = |study: &ShortStudy, name| study.status.as_deref() == Some(name);
@@ -51,14 +57,15 @@ impl Client {
             has_name && !has_status(study, "COMPLETED")
         });
         named.sort_by_key(|study| !has_status(study, "UNPUBLISHED"));
-        // Names are used again, and a list gives no codes.
+        // A copy of a study has its name and its code too, and a list gives no links.
         for id in named.iter().filter_map(|study| study.id.parse().ok()) {
             let path = format!("studies/{id}/");
             let Some(study) = self.find::<responses::Study>(&path).await? else {
                 continue;
             };
+            let leads_here = study.external_study_url.as_deref().and_then(path_of) == path_of(url);
             let theirs = study.listing(&id, None).codes;
-            if theirs.iter().any(|code| codes.contains(&code.to_string())) {
+            if leads_here && theirs.iter().any(|code| codes.contains(&code.to_string())) {
                 return Ok(Some(id));
             }
         }

@@ -21,6 +21,7 @@ pub(crate) struct Study {
     reward: f64,
     total_available_places: usize,
     completion_codes: Option<Vec<Code>>,
+    pub external_study_url: Option<String>,
     pub project: Option<String>,
     pub workspace: Option<String>,
 }

@@ -19,6 +19,7 @@ use tacit_domain::study::Study;
 
 use super::auth::{InStudy, Researcher, WithId};
 use super::{FormFields, value};
+use crate::http::App;
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
@@ -132,25 +133,25 @@ async fn decide_for_chosen(
 
 async fn show(
     staff: Researcher,
-    State(core): State<Core>,
+    State(app): State<App>,
     InStudy(study): InStudy,
     Path(WithId { id }): Path<WithId<SubmissionId>>,
 ) -> Result<Response> {
-    let detail = submission_page(&core, study, id).await?;
+    let detail = submission_page(&app, study, id).await?;
     Ok(page(|| detail.page(&staff.frame)))
 }
 
 /// Carries out one of the forms on a submission's page.
 async fn decide(
     staff: Researcher,
-    State(core): State<Core>,
+    State(app): State<App>,
     InStudy(study): InStudy,
     Path(WithId { id }): Path<WithId<SubmissionId>>,
     Form(form): Form<DecisionForm>,
 ) -> Result<Response> {
     let actor = staff.actor();
     let path = routes::SUBMISSION.path(&study.settings.slug, id);
-    let done = carry_out(&core, &actor, &study, id, &form).await;
+    let done = carry_out(&app.core, &actor, &study, id, &form).await;
     let error = match refusal(done)? {
         Ok(warnings) if warnings.is_empty() => return Ok(see_other(path)),
         Ok(warnings) => {
@@ -161,7 +162,7 @@ async fn decide(
     };
     let detail = SubmissionPage {
         refused: Some(RefusedForm { form, error }),
-        ..submission_page(&core, study, id).await?
+        ..submission_page(&app, study, id).await?
     };
     Ok(refused(|| detail.page(&staff.frame)))
 }
@@ -222,12 +223,13 @@ async fn carry_out(
     Ok(decided.warnings())
 }
 
-async fn submission_page(core: &Core, study: Study, id: SubmissionId) -> Result<SubmissionPage> {
-    let detail = submissions::detail(core, &study, id).await?;
+async fn submission_page(app: &App, study: Study, id: SubmissionId) -> Result<SubmissionPage> {
+    let detail = submissions::detail(&app.core, &study, id).await?;
     Ok(SubmissionPage {
         study,
         detail,
-        now: core.clock.now(),
+        now: app.core.clock.now(),
+        public_url: app.config.public_url.to_string(),
         refused: None,
     })
 }

@@ -120,9 +120,13 @@ enum Request {
 fn present(app: &App, link: Link, arrival: Arrival, request: Request) -> Answer {
     let refusal = match arrival {
         Arrival::Working(token) => {
+            let earlier = match &link.visitor {
+                Visitor::Panel(_, secrets) => secrets.remembered.as_slice(),
+                _ => &[],
+            };
             let cookie = link
                 .needs_cookie
-                .then(|| remembered::header(&link.study, token, &app.config.public_url));
+                .then(|| remembered::header(&link.study, token, earlier, &app.config.public_url));
             return Ok((cookie, see_other(routes::TASK.path(token))).into_response());
         }
         Arrival::Invited(invitation) => {
@@ -157,6 +161,7 @@ fn present(app: &App, link: Link, arrival: Arrival, request: Request) -> Answer 
             let id = link.visitor.participant_id();
             Stop::screened_out(&link.study, id.as_ref(), dead_end)
         }
+        Refusal::AlreadyTookPart => Stop::took_part(&link.study),
         _ => Stop::in_study(&link.study, StatusCode::OK, dead_end),
     })
 }

@@ -80,9 +80,9 @@ impl Link {
                 DeadEnd::BrokenLink,
             ));
         }
-        let recruitment = loaded.study.settings.recruitment;
         Ok(Self {
-            needs_cookie: recruitment.needs_own_link(loaded.participant_id.as_ref()),
+            // A panel's cookie is not sent to this address, and a new one would replace all its tokens.
+            needs_cookie: loaded.study.settings.recruitment == Recruitment::Open,
             study: loaded.study,
             visitor: Visitor::FromLastPage(token),
             address: routes::MORE.path(token),
@@ -99,7 +99,7 @@ fn value(query: &str, name: &str) -> Option<String> {
 
 fn visitor(study: &Study, query: &str, parts: &Parts) -> Result<Visitor, DeadEnd> {
     let secrets = Secrets {
-        remembered: remembered::token(&parts.headers, study),
+        remembered: remembered::tokens(&parts.headers, study),
         consent_key: None,
     };
     let route = parts.extensions.get().map(MatchedPath::as_str);

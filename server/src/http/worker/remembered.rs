@@ -3,6 +3,7 @@
 
 use axum::http::HeaderMap;
 use axum::http::header::{COOKIE, HeaderName, SET_COOKIE};
+use itertools::{Itertools, chain};
 use tacit_domain::study::Study;
 use tower_sessions::cookie::time::Duration;
 use tower_sessions::cookie::{Cookie, SameSite};
@@ -12,33 +13,39 @@ use crate::http::PublicUrl;
 
 const PATH: &str = "/s";
 const LIFETIME: Duration = Duration::days(90);
+/// Many people take their turn at a lab's computer, and a cookie holds 4 kB.
+const MAX_TOKENS: usize = 30;
 
 fn cookie_name(study: &Study) -> String {
     format!("tacit_work_{}", study.id)
 }
 
-/// Returns the token that the browser was last given for this study.
-pub(super) fn token(headers: &HeaderMap, study: &Study) -> Option<Uuid> {
+/// Returns the tokens that the browser has been given for this study, newest first.
+pub(super) fn tokens(headers: &HeaderMap, study: &Study) -> Vec<Uuid> {
     // Another program on this host may have set a cookie that is not ASCII.
     let lines = headers
         .get_all(COOKIE)
         .iter()
         .map(|line| String::from_utf8_lossy(line.as_bytes()));
     let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
-    cookies
-        .find(|cookie| cookie.name() == cookie_name(study))?
-        .value()
-        .parse()
-        .ok()
+    let Some(cookie) = cookies.find(|cookie| cookie.name() == cookie_name(study)) else {
+        return Vec::new();
+    };
+    cookie.value().split('.').flat_map(str::parse).collect()
 }
 
-/// Returns the header that has the browser remember this token.
+/// Returns the header that has the browser remember this token, before the `earlier` ones.
 pub(super) fn header(
     study: &Study,
     token: Uuid,
+    earlier: &[Uuid],
     public_url: &PublicUrl,
 ) -> [(HeaderName, String); 1] {
-    let cookie = Cookie::build((cookie_name(study), token.to_string()))
+    let tokens = chain!([&token], earlier)
+        .unique()
+        .take(MAX_TOKENS)
+        .join(".");
+    let cookie = Cookie::build((cookie_name(study), tokens))
         .path(PATH)
         .http_only(true)
         .same_site(SameSite::Lax)

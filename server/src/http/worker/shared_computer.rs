@@ -34,7 +34,9 @@ pub(super) async fn resume(
 ) -> Answer {
     let study = study::find(&core, &slug).await?;
     let study = study.ok_or_else(Stop::unknown_address)?;
-    let token = remembered::token(&headers, &study)
+    let token = remembered::tokens(&headers, &study)
+        .first()
+        .copied()
         .filter(|_| study.settings.recruitment == Recruitment::Open);
     Ok(see_other(match token {
         Some(token) => routes::TASK.path(token),

@@ -5,7 +5,7 @@ use axum::response::{IntoResponse, Response};
 use tacit_app::pages::worker::{DeadEnd, DeadEndPage};
 use tacit_domain::participant::ParticipantId;
 use tacit_domain::recruitment::Recruitment;
-use tacit_domain::study::Study;
+use tacit_domain::study::{Study, StudyState};
 use tacit_domain::wording::Wording;
 
 use crate::http::page::page_with;
@@ -13,7 +13,7 @@ use crate::service::Error;
 
 /// Why a worker cannot go on.
 pub(super) enum Stop {
-    DeadEnd(StatusCode, DeadEndPage),
+    DeadEnd(StatusCode, Box<DeadEndPage>),
     Failed(Error),
 }
 
@@ -21,7 +21,10 @@ pub(super) type Answer = Result<Response, Stop>;
 
 impl Stop {
     pub fn in_study(study: &Study, status: StatusCode, dead_end: DeadEnd) -> Self {
-        Self::DeadEnd(status, DeadEndPage::new(dead_end, study.settings.wording()))
+        Self::DeadEnd(
+            status,
+            DeadEndPage::new(dead_end, study.settings.wording()).into(),
+        )
     }
 
     /// Turns someone away for good, with the way back to their panel if the study has one.
@@ -31,7 +34,19 @@ impl Stop {
             screen_out_url: address.map(|(address, id)| address.filled(id.as_str(), "")),
             ..DeadEndPage::new(dead_end, study.settings.wording())
         };
-        Self::DeadEnd(StatusCode::OK, page)
+        Self::DeadEnd(StatusCode::OK, page.into())
+    }
+
+    /// Turns away someone who has taken part. On a panel they may be a finisher in another browser,
+    /// who is owed the debrief.
+    pub fn took_part(study: &Study) -> Self {
+        let settings = &study.settings;
+        let is_debriefed = study.state == StudyState::Closed && !settings.uses_prolific();
+        let page = DeadEndPage {
+            debrief: settings.debrief.clone().filter(|_| is_debriefed),
+            ..DeadEndPage::new(DeadEnd::AlreadyTookPart, settings.wording())
+        };
+        Self::DeadEnd(StatusCode::OK, page.into())
     }
 
     /// Answers an address that belongs to no study. Its study may have been deleted, so nothing says
@@ -42,7 +57,7 @@ impl Stop {
 
     pub fn unknown_address_from(recruitment: Recruitment) -> Self {
         let page = DeadEndPage::new(DeadEnd::BrokenLink, Wording::english(recruitment));
-        Self::DeadEnd(StatusCode::NOT_FOUND, page)
+        Self::DeadEnd(StatusCode::NOT_FOUND, page.into())
     }
 }
 

@@ -56,7 +56,7 @@ pub(super) async fn submit(State(app): State<App>, Token(token): Token, fields: 
     match task::submit(core, token, &posted).await {
         Ok(Submitted::Finished) => Ok(see_other(routes::DONE.path(token))),
         Ok(Submitted::Saved) if !is_too_long => Ok(see_other(routes::TASK.path(token))),
-        Ok(Submitted::Saved | Submitted::Refused) => {
+        Ok(submitted @ (Submitted::Saved | Submitted::Refused | Submitted::Outdated)) => {
             let mut loaded = load_task(core, token).await?;
             if loaded.submission.questions.awaits_answers {
                 return Ok(see_other(routes::TASK.path(token)));
@@ -71,6 +71,7 @@ pub(super) async fn submit(State(app): State<App>, Token(token): Token, fields: 
             }
             let mut shown = task_page(&app, loaded);
             shown.task.refused = posted.finish;
+            shown.was_outdated = submitted == Submitted::Outdated;
             let page = refused(|| shown.page());
             Ok((KEPT_FOR_BACK, page).into_response())
         }
@@ -143,6 +144,7 @@ fn task_page(app: &App, loaded: StoredTask) -> TaskPage {
     TaskPage {
         wording,
         own_link,
+        was_outdated: false,
         has_no_ai_notice: study.settings.no_ai_notice,
         title: study.settings.title,
         instructions,

@@ -172,7 +172,7 @@ async fn recognise(
             Some(By::ProlificSubmission(&link.submission)),
         ],
         Visitor::Panel(ref id, _) => [by_form, Some(By::Id(id))],
-        Visitor::Anonymous(secrets) => [by_form, secrets.remembered.map(By::Token)],
+        Visitor::Anonymous(ref secrets) => [by_form, secrets.last_remembered().map(By::Token)],
         Visitor::SomeoneElse(_) => [by_form, None],
         Visitor::FromLastPage(token) => [Some(By::Token(token)), None],
         Visitor::Preview => [None, None],

@@ -67,7 +67,7 @@ impl Decided {
             )
         });
         let still_excluded = self.still_excluded.iter().map(|worker| {
-            format!("The batch’s own exclusion is lifted, but {worker} is still excluded as a person. Restore again to lift that too.")
+            format!("The batch’s own exclusion is lifted, but {worker} is still excluded as a person. Restore {worker} to lift that too.")
         });
         displaced.into_iter().chain(still_excluded).collect()
     }
@@ -87,8 +87,6 @@ pub async fn decide(
     }
 }
 
-/// Applies the decision to each submission in a transaction of its own, so that workers' saves pass
-/// between them.
 pub async fn decide_for_many(
     core: &Core,
     actor: &Actor,
@@ -96,8 +94,20 @@ pub async fn decide_for_many(
     ids: &[SubmissionId],
     decision: Decision<'_>,
 ) -> Result<Decided> {
+    let decisions: Vec<_> = ids.iter().map(|&id| (id, decision)).collect();
+    decide_for_each(core, actor, study, &decisions).await
+}
+
+/// Applies each decision in a transaction of its own, so that workers' saves pass between them.
+pub async fn decide_for_each(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    decisions: &[(SubmissionId, Decision<'_>)],
+) -> Result<Decided> {
     // A wrong id must be refused before anything has changed.
-    let found = submissions::by_ids(&mut core.db.read().await?, study.id, ids).await?;
+    let ids: Vec<_> = decisions.iter().map(|&(id, _)| id).collect();
+    let found = submissions::by_ids(&mut core.db.read().await?, study.id, &ids).await?;
     if !ids
         .iter()
         .all(|&id| found.iter().any(|submission| submission.id == id))
@@ -105,7 +115,7 @@ pub async fn decide_for_many(
         return Err(Error::not_found("submission"));
     }
     let mut decided = Decided::default();
-    for &id in ids {
+    for &(id, decision) in decisions {
         match decide_for_one(core, actor, study, id, decision, &mut decided).await {
             Ok(Some(changed)) => decided.changed += changed,
             Ok(None) => decided.erased += 1,
@@ -173,7 +183,9 @@ async fn decide_for_one(
             submissions::accept(&mut tx, id).await?;
             if submission.pay_hold == Some(PayHold::MostlyReported) {
                 payroll::raise_revision(&mut tx, study.id).await?;
-                submissions::set_pay_hold(&mut tx, id, None).await?;
+                let visits = submissions::of_author(&mut tx, study.id, submission.author).await?;
+                submissions::set_pay_hold(&mut tx, id, submission.hold_after_allowing(&visits))
+                    .await?;
             }
             recount(&mut tx, submission.batch).await?;
             (format!("Accepted the gaps of {}", submission.name()), 1)

@@ -13,7 +13,7 @@ use tacit_domain::words::MAX_DRAFT_CHARS;
 use uuid::Uuid;
 
 use crate::service::Result;
-use crate::service::posted::Posted;
+use crate::service::posted::{BoxAge, Posted};
 use crate::store::Tx;
 use crate::store::collect::captions::{self, Earlier};
 use crate::store::collect::task::{self, IfLocked};
@@ -24,6 +24,14 @@ pub(super) struct LockedSubmission {
     changed: Vec<bool>,
     /// This text is not the caption, and is not to be lost.
     earlier: Vec<Earlier>,
+}
+
+/// What came of a plain form.
+pub(super) struct AppliedForm {
+    /// A script has timed the work.
+    pub is_timed: bool,
+    /// A stored text has words that its box had not, and that the worker may have meant to delete.
+    pub has_kept_longer_text: bool,
 }
 
 impl LockedSubmission {
@@ -91,16 +99,22 @@ impl LockedSubmission {
     }
 
     /// Applies a plain form. What was typed on it wins, however old its page, and what that replaces
-    /// is kept. Returns whether a script has timed the work.
-    pub fn post(&mut self, posted: &Posted, now: Timestamp) -> bool {
+    /// is kept.
+    pub fn post(&mut self, posted: &Posted, now: Timestamp) -> AppliedForm {
         let mut new_text = NewText::default();
+        let mut has_kept_longer_text = false;
         for (position, draft) in posted.drafts.iter().enumerate().take(self.entries.len()) {
             let stored = &self.entries[position].stored.draft;
-            if let Some(draft) = draft.as_ref().map(Draft::cleaned)
-                && !posted.is_outdated(position, &draft, stored)
-            {
-                new_text.add(&stored.text, &draft.text);
-                self.overwrite(position, draft);
+            let Some(draft) = draft.as_ref().map(Draft::cleaned) else {
+                continue;
+            };
+            match posted.age_of(position, &draft, stored) {
+                BoxAge::Current => {
+                    new_text.add(&stored.text, &draft.text);
+                    self.overwrite(position, draft);
+                }
+                BoxAge::Untouched => {}
+                BoxAge::Shorter => has_kept_longer_text = true,
             }
         }
         let is_timed = posted.report.as_ref().is_some_and(|report| {
@@ -112,7 +126,10 @@ impl LockedSubmission {
                 .credit_untimed_work(new_text, boxes, posted.page_sent_at, now);
         }
         self.record_activity(posted.report.as_ref(), now);
-        is_timed
+        AppliedForm {
+            is_timed,
+            has_kept_longer_text,
+        }
     }
 
     fn edit(&mut self, edit: &Edit) {

@@ -47,7 +47,7 @@ impl Assignment {
     pub fn again(unfinished: &Visit) -> Self {
         Self {
             condition: unfinished.condition,
-            placement: Placement::Shared,
+            placement: Placement::Again,
             batch: Some(unfinished.batch),
         }
     }
@@ -171,8 +171,8 @@ pub(super) async fn begin(
     };
     core.random.with(|rng| images.shuffle(rng));
     captions::insert(tx, submission, author, condition, &images).await?;
-    if let Some(batch) = batch.filter(|_| known.is_some() && placement == Placement::Shared) {
-        // The worker may have an earlier submission of this batch, which is now restarted.
+    if let Some(batch) = batch.filter(|_| placement == Placement::Again) {
+        // The earlier submission is now restarted.
         recount(tx, batch).await?;
     }
     Ok(token)
@@ -182,7 +182,7 @@ pub(super) async fn begin(
 async fn signals_at_consent(tx: &mut Tx, study: &Study, visitor: &Visitor) -> Result<Vec<Signal>> {
     let mut signals = Vec::new();
     if let Visitor::SomeoneElse(secrets) = visitor
-        && let Some(token) = secrets.remembered
+        && let Some(token) = secrets.last_remembered()
         && let Some(earlier) = participants::find(tx, study.id, By::Token(token)).await?
         && earlier.questions().has_failed()
     {

@@ -51,6 +51,7 @@ pub async fn answer(core: &Core, token: Uuid, answers: &Answers) -> Result<Optio
     submission.credit_answering(now);
     task::heard_from(&mut tx, vec![&submission]).await?;
     task::set_questions(&mut tx, submission.id, after).await?;
+    task::share_wrong_tries(&mut tx, &submission, after.wrong_tries).await?;
     if let Some(batch) = submission.batch.filter(|_| after.has_failed()) {
         recount(&mut tx, batch).await?;
     }

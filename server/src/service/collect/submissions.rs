@@ -113,10 +113,12 @@ pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Subm
     let conn = &mut core.db.snapshot().await?;
     let submission = get(conn, study, id).await?;
     let displaced = displaced(conn, study, &submission).await?;
+    let own = task::get(conn, id).await?;
     Ok(SubmissionDetail {
         entries: captions::entries(conn, id).await?,
         earlier: captions::earlier(conn, id).await?,
-        timeline: task::get(conn, id).await?.timeline,
+        timeline: own.timeline,
+        token: own.token,
         consent: submissions::consent_text(conn, id).await?,
         instructions: conditions::get(conn, submission.condition_id)
             .await?

@@ -127,6 +127,8 @@ pub enum Submitted {
     Saved,
     /// The text is saved, but some of it breaks the length rule.
     Refused,
+    /// The text is saved, and the worker must see what an old page lacked before they finish.
+    Outdated,
     Finished,
 }
 
@@ -160,16 +162,18 @@ pub async fn submit(core: &Core, token: Uuid, posted: &Arc<Posted>) -> Result<Su
         .await?
         .remove(&token)
         .ok_or_else(unknown_token)?;
-    let is_timed = locked.post(posted, now);
+    let applied = locked.post(posted, now);
     LockedSubmission::store(&mut tx, &[&locked]).await?;
     let submitted = if locked.is_finished() {
         Submitted::Finished
     } else if locked.submission.questions.awaits_answers {
         Submitted::Saved
+    } else if applied.has_kept_longer_text {
+        Submitted::Outdated
     } else {
         let ending = Ending {
             at: now,
-            credit: locked.submission.credit(is_timed, now),
+            credit: locked.submission.credit(applied.is_timed, now),
             has_report: posted.report.is_some(),
         };
         if finish(core, &mut tx, &locked, &study, ending).await? {

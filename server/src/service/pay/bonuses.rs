@@ -50,7 +50,7 @@ impl TypedBonus<'_> {
             None => format!("add --confirm {}", currency.number(amount)),
         };
         Err(Error::invalid(format!(
-            "{} is a large bonus, and they earned {}. If you mean it, {how}",
+            "{} is a large bonus, and the one that they earned is {}. If you mean it, {how}",
             currency.format(amount),
             currency.format(submission.earned_bonus())
         )))

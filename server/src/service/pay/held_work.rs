@@ -17,13 +17,14 @@ pub enum HoldDecision {
     Refuse,
 }
 
+/// Returns the hold that the submission has afterwards.
 pub async fn decide_on_hold(
     core: &Core,
     actor: &Actor,
     study: &Study,
     id: SubmissionId,
     decision: HoldDecision,
-) -> Result<()> {
+) -> Result<Option<PayHold>> {
     let mut tx = core.db.write().await?;
     studies::lock(&mut tx, study.id).await?;
     let submission = get(&mut tx, study, id).await?;
@@ -32,18 +33,28 @@ pub async fn decide_on_hold(
         _ if submission.finished_at.is_none() => {
             return Err(Error::conflict(format!("{name} has not finished")));
         }
-        HoldDecision::Allow => (None, format!("Allowed the pay of {name}")),
+        HoldDecision::Allow => {
+            let visits = submissions::of_author(&mut tx, study.id, submission.author).await?;
+            match submission.hold_after_allowing(&visits) {
+                None => (None, format!("Allowed the pay of {name}")),
+                hold => (hold, format!("Held the pay of {name} as a repeat")),
+            }
+        }
         HoldDecision::Refuse if submission.pay_hold.is_none() => {
             return Err(Error::conflict(format!(
                 "the pay of {name} is not held, or has been allowed, so they may have their code already"
             )));
         }
-        HoldDecision::Refuse => (Some(PayHold::Refused), format!("Refused the pay of {name}")),
+        HoldDecision::Refuse => (
+            submission.pay_hold.map(PayHold::refused),
+            format!("Refused the pay of {name}"),
+        ),
     };
     if hold == submission.pay_hold {
-        return Ok(());
+        return Ok(hold);
     }
     payroll::raise_revision(&mut tx, study.id).await?;
     submissions::set_pay_hold(&mut tx, id, hold).await?;
-    changes::commit(core, tx, actor, Some(study), action).await
+    changes::commit(core, tx, actor, Some(study), action).await?;
+    Ok(hold)
 }

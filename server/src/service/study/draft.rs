@@ -80,7 +80,7 @@ async fn find_or_make(
     let link = prolific::link(&mut core.db.read().await?, study.id).await?;
     require_no_draft(&link, deleted.as_ref())?;
     if link.draft_asked_at.is_some()
-        && let Some(id) = adopt(core, actor, study).await?
+        && let Some(id) = adopt(core, actor, study, url).await?
     {
         return Ok(Drafted::Found(id));
     }
@@ -114,7 +114,7 @@ async fn find_or_make(
             tx.commit().await?;
             Err(Error::outside(format!("no draft was made: {failure}")))
         }
-        Err(failure) => match adopt(core, actor, &study).await {
+        Err(failure) => match adopt(core, actor, &study, url).await {
             Ok(Some(id)) => Ok(Drafted::Made(id, project)),
             Ok(None) | Err(_) => Err(Error::outside(format!(
                 "{failure}, so it is not known whether the draft was made. Try again in two minutes: Tacit then looks for it first"
@@ -146,9 +146,12 @@ async fn matching_projects(core: &Core, typed: Option<&str>) -> Result<Vec<Proje
 }
 
 /// Looks for a draft whose answer was lost, and takes it as the study's.
-async fn adopt(core: &Core, actor: &Actor, study: &Study) -> Result<Option<ProlificId>> {
+async fn adopt(core: &Core, actor: &Actor, study: &Study, url: &str) -> Result<Option<ProlificId>> {
     let codes = codes::for_finishers(&mut core.db.read().await?, study.id).await?;
-    let found = core.prolific()?.find_draft(&study.settings, &codes).await;
+    let found = core
+        .prolific()?
+        .find_draft(&study.settings, url, &codes)
+        .await;
     let found = found.map_err(|failure| {
         Error::outside(format!(
             "{failure}, so Tacit could not look for the earlier draft, and made no other"

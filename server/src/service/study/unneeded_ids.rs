@@ -114,7 +114,7 @@ async fn require_unneeded(
         0 => {}
         due if study.settings.uses_prolific() => {
             return Err(Error::conflict(format!(
-                "a bonus is due to {}; pay it, or set it to 0, first",
+                "a bonus is due to {}; pay it, or set it to 0 without the shortfall, first",
                 plural(due, "worker")
             )));
         }

@@ -45,6 +45,11 @@ const IS_GIVEN_OUT: &str =
 pub(super) const IS_LIVE: &str = "(s.status = 'unfinished' AND s.last_seen_at > $2
     AND s.prolific_status IS DISTINCT FROM 'timed_out')";
 
+/// The same, but also for one that is restarted. Its worker is counted by another, and may yet finish either.
+pub(super) const MAY_FINISH: &str =
+    "(s.status IN ('unfinished', 'restarted') AND s.last_seen_at > $2
+    AND s.prolific_status IS DISTINCT FROM 'timed_out')";
+
 /// Tells whether any batch still needs a worker.
 pub async fn any_to_do(conn: &mut Conn, study: StudyId) -> Result<bool> {
     sql!(
@@ -74,12 +79,12 @@ pub async fn openings(
              WHERE b.condition_id = c.id AND NOT b.is_done
                 AND b.image_group NOT IN {seen_groups} AND NOT EXISTS
                 (SELECT 1 FROM submissions s
-                 WHERE s.batch_id = b.id AND (s.status = 'pending' OR {IS_LIVE}) LIMIT 1 OFFSET 0)
+                 WHERE s.batch_id = b.id AND (s.status = 'pending' OR {MAY_FINISH}) LIMIT 1 OFFSET 0)
              ORDER BY b.round, b.image_group LIMIT 1) AS untouched,
             (SELECT b.id FROM submissions p JOIN batches b ON b.id = p.batch_id
              WHERE p.condition_id = c.id AND p.status = 'pending' AND NOT b.is_done
                 AND b.image_group NOT IN {seen_groups} AND NOT EXISTS
-                (SELECT 1 FROM submissions s WHERE s.batch_id = b.id AND {IS_LIVE} LIMIT 1 OFFSET 0)
+                (SELECT 1 FROM submissions s WHERE s.batch_id = b.id AND {MAY_FINISH} LIMIT 1 OFFSET 0)
              GROUP BY b.id ORDER BY COUNT(*), b.id LIMIT 1) AS pending
          FROM conditions c WHERE c.study_id = $1 AND c.has_workers ORDER BY c.position",
         study,
@@ -123,9 +128,9 @@ pub async fn count_missing_captions(conn: &mut Conn, study: StudyId) -> Result<u
 /// Lists the batches that are not done, and on which somebody is working.
 pub async fn held(conn: &mut Conn, study: StudyId, live_since: Timestamp) -> Result<Vec<Held>> {
     sql!(
-        "SELECT s.condition_id, s.batch_id, b.image_group, COUNT(*) AS holders, MAX(s.last_seen_at) AS last_heard_at
+        "SELECT s.condition_id, s.batch_id, b.image_group, COUNT(DISTINCT s.author_id) AS holders, MAX(s.last_seen_at) AS last_heard_at
          FROM submissions s JOIN batches b ON b.id = s.batch_id
-         WHERE s.{IS_GIVEN_OUT} AND {IS_LIVE} AND NOT b.is_done
+         WHERE s.{IS_GIVEN_OUT} AND {MAY_FINISH} AND NOT b.is_done
          GROUP BY s.condition_id, s.batch_id, b.image_group",
         study, live_since,
     )

@@ -11,7 +11,7 @@ use tacit_domain::id::{AuthorId, ConditionId, StudyId, SubmissionId};
 use tacit_domain::prolific::OnProlific;
 use tacit_domain::study::pay_terms::Terms;
 
-use super::batches::IS_LIVE;
+use super::batches::{IS_LIVE, MAY_FINISH};
 use crate::store::db::{IdList, from_row, sql};
 use crate::store::pages::Paged;
 use crate::store::versions::exists_in;
@@ -142,14 +142,14 @@ impl Paged for Submission {
 fn matching(filter: Filter) -> &'static str {
     match filter {
         Filter::All => "TRUE",
-        Filter::Working => IS_LIVE,
+        Filter::Working => MAY_FINISH,
         Filter::Abandoned => {
             "s.status = 'unfinished' AND (s.last_seen_at <= $2 OR s.prolific_status = 'timed_out')"
         }
         Filter::Withdrawn => "s.status IN ('returned', 'rejected')",
         Filter::FailedQuestions => "s.status = 'failed_questions'",
         Filter::Pending => {
-            "(s.status = 'pending' OR s.pay_hold <> 'refused' AND s.status NOT IN ('returned', 'rejected'))"
+            "(s.status = 'pending' OR s.pay_hold IN ('mostly_reported', 'repeated') AND s.status NOT IN ('returned', 'rejected'))"
         }
         Filter::Signals => "s.signals <> ''",
         Filter::Reported => "s.reported_photos > 0",
@@ -202,7 +202,6 @@ pub async fn submission_counts(
     condition: ConditionId,
     live_since: Timestamp,
 ) -> Result<SubmissionCounts> {
-    let working = matching(Filter::Working);
     let abandoned = matching(Filter::Abandoned);
     let version =
         "(SELECT t.version FROM conditions k JOIN studies t ON t.id = k.study_id WHERE k.id = $1)";
@@ -217,7 +216,7 @@ pub async fn submission_counts(
            (SELECT COUNT(*) FROM captions c
               WHERE condition_id = $1 AND imported_at IS NOT NULL AND {is_current}) - {by_models} AS imported,
             {by_models} AS by_models,
-             COUNT(*) FILTER (WHERE {working}) AS working,
+             COUNT(*) FILTER (WHERE {IS_LIVE}) AS working,
              COUNT(*) FILTER (WHERE {abandoned}) AS abandoned,
              COUNT(*) FILTER (WHERE status = 'counted') AS counted,
              COUNT(*) FILTER (WHERE status = 'pending') AS pending,

@@ -190,6 +190,24 @@ pub async fn set_questions(tx: &mut Tx, id: SubmissionId, state: QuestionState) 
     .await
 }
 
+/// Counts a submission's wrong tries against its worker's others of the same batch, so that starting
+/// again in another browser gives no further tries.
+pub async fn share_wrong_tries(
+    tx: &mut Tx,
+    submission: &WorkerSubmission,
+    tries: usize,
+) -> Result<()> {
+    sql!(
+        "UPDATE submissions SET wrong_tries = $3
+         WHERE batch_id = $1 AND author_id = $2 AND awaits_answers AND wrong_tries < $3",
+        submission.batch,
+        submission.author,
+        tries
+    )
+    .change_any(tx)
+    .await
+}
+
 pub struct Finish {
     pub credit: CreditedTime,
     pub pasted_percent: Option<usize>,

@@ -14,7 +14,7 @@ from_row!(Link { draft = "prolific_draft_id", draft_asked_at, draft_terms, synce
 const MAX_STUDY_IDS: usize = 20;
 
 /// Stores what Prolific says of a submission. A reward that came from another of Prolific's studies is forgotten.
-/// An approval there ends a hold, since a researcher has then decided.
+/// An approval there ends the wait for a decision. A refusal stands, since Prolific also approves by itself.
 pub async fn set_view(
     tx: &mut Tx,
     id: SubmissionId,
@@ -25,7 +25,7 @@ pub async fn set_view(
         "UPDATE submissions SET prolific_status = $2, prolific_code = $3, prolific_seconds = $4,
            prolific_bonus = $5, prolific_study_id = $6,
            prolific_reward = CASE WHEN prolific_study_id = $6 THEN prolific_reward END,
-           pay_hold = CASE WHEN $2 IN ('approved', 'partially_approved') THEN NULL ELSE pay_hold END
+           pay_hold = CASE WHEN $2 IN ('approved', 'partially_approved') AND pay_hold <> 'refused' THEN NULL ELSE pay_hold END
          WHERE id = $1",
         id,
         view.status,

@@ -64,9 +64,11 @@ impl SubmissionPage {
         let shortfall = submission.shortfall();
         let earned = currency.format(submission.earned_bonus().less(shortfall));
         let hint = match shortfall {
-            Money::ZERO => format!("In place of the {earned} that they earned. Empty, it is that."),
+            Money::ZERO => format!(
+                "In place of the {earned} that they earned. Leave it empty to go back to that."
+            ),
             _ => format!(
-                "In place of the {earned} that they earned for their time. Empty, it is that. Prolific’s reward is {} short of their base, which is added.",
+                "In place of the {earned} that they earned for their time. Leave it empty to go back to that. Prolific’s reward is {} short of their base, which is added.",
                 currency.format(shortfall)
             ),
         };

@@ -24,7 +24,7 @@ impl SubmissionPage {
         if let Some(reason) = self.detail.submission.exclusion_reason.clone() {
             let warning = self.detail.would_displace.map(|other| {
                 let text = format!(
-                    "Worker {other} has since done this batch. Restoring makes their captions surplus."
+                    "Worker {other} has since done this batch. Once this submission counts again, the captions of {other} are surplus."
                 );
                 view! { <p class="notice warn">{text}</p> }
             });
@@ -43,7 +43,7 @@ impl SubmissionPage {
         }
         let warning = self.detail.would_displace.map(|other| {
             let text = format!(
-                "Worker {other} has since done this batch. Accepting makes their captions surplus; \
+                "Worker {other} has since done this batch. Accepting makes the captions of {other} surplus; \
                  excluding this submission keeps them."
             );
             view! { <p class="notice warn">{text}</p> }

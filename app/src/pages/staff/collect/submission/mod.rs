@@ -7,7 +7,9 @@ mod pay_hold;
 use std::time::Duration;
 
 use leptos::prelude::*;
-use tacit_domain::collect::submission::{CaptionEntry, Placement, Submission, SubmissionDetail};
+use tacit_domain::collect::submission::{
+    CaptionEntry, Placement, Status, Submission, SubmissionDetail,
+};
 use tacit_domain::study::Study;
 use tacit_domain::words::{count_words, plural};
 use tacit_domain::{Timestamp, duration};
@@ -27,6 +29,7 @@ pub struct SubmissionPage {
     pub study: Study,
     pub detail: SubmissionDetail,
     pub now: Timestamp,
+    pub public_url: String,
     pub refused: Option<RefusedForm>,
 }
 
@@ -230,6 +233,28 @@ impl SubmissionPage {
         .prerender()
     }
 
+    /// Shows the link that a worker needs if they have lost it, and their browser's cookie too.
+    fn own_link(&self) -> Option<AnyView> {
+        let submission = &self.detail.submission;
+        let id = submission.participant_id.as_ref();
+        let url = format!(
+            "{}{}",
+            self.public_url,
+            routes::TASK.path(self.detail.token)
+        );
+        let details = view! {
+            <details>
+                <summary>"Their own link"</summary>
+                <p class="hint">
+                    "It opens this work, so send it only to the person with this id."
+                </p>
+                <code class="copy">{url}</code>
+            </details>
+        };
+        let is_of_use = id.is_some() && submission.status != Status::Erased;
+        (is_of_use && submission.recruitment.needs_own_link(id)).then(|| details.prerender())
+    }
+
     /// Lists how the submission was made. Its condition stays folded away.
     fn facts(&self, frame: &Frame) -> AnyView {
         let submission = &self.detail.submission;
@@ -242,6 +267,7 @@ impl SubmissionPage {
             .map(ToString::to_string));
         let placement = match submission.placement {
             Placement::Shared => "Shared with another worker",
+            Placement::Again => "Begun again in another browser",
             Placement::Free | Placement::Preview => "Free",
         };
         let pasted = submission
@@ -264,6 +290,7 @@ impl SubmissionPage {
                 <h3>{frame.condition(&submission.condition)}</h3>
                 <Markdown text=self.detail.instructions.clone() />
             </details>
+            {self.own_link()}
             <details>
                 <summary>"The consent text they saw"</summary>
                 <Markdown text=self.detail.consent.clone() />
