@@ -31,6 +31,8 @@ export default defineConfig({
       testMatch: /(ending|languages|page|phones|recruitment|saving|study|time)\.spec/,
       // The rules of accessibility are the same in every browser, and slow to check in this one.
       grepInvert: [/the review console/, /WCAG/],
+      // Its driver is experimental, and does not wait for a navigation that a click begins.
+      retries: 1,
       use: firefox,
     },
     { name: "webkit", testMatch: "webkit.spec.js" },

@@ -9,10 +9,9 @@ import {
   EIGHT_WORDS,
   finish,
   hydrated,
-  PASSWORD,
   RETRYING,
   saveState,
-  signIn,
+  signInAs,
   test,
 } from "./site.js";
 
@@ -193,8 +192,7 @@ test("text typed offline is handed in after a finish on another device", async (
   const reopened = await context.newPage();
   await reopened.goto(site.link());
   await reopened.waitForFunction(() => localStorage.length === 0);
-  site.run("user add admin --role admin --password-stdin", PASSWORD);
-  await signIn(reopened, site, "admin");
+  await signInAs(reopened, site, "admin");
   await reopened.goto(`${site.url}/admin/studies/pilot/submissions/1`);
   await expect(reopened.locator("blockquote")).toHaveText("only on the laptop");
 });

@@ -63,7 +63,7 @@ test("a break is not paid though Save is pressed before the script", async ({ pa
   await page.goto(site.link());
   await box(page, 0).fill("typed early");
   await button(page, "Save").click();
-  await expect.poll(() => site.drafts()).toEqual(["typed early"]);
+  await expect(page.getByText("2 words · 6 more needed")).toBeVisible();
   await page.unroute("**/*.wasm");
   await hydrated(page);
   await finish(page);
