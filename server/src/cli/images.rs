@@ -25,7 +25,7 @@ pub(super) enum Command {
 }
 
 #[derive(clap::Args)]
-#[command(group = clap::ArgGroup::new("names").multiple(true).args(["annotations", "list"]))]
+#[command(group = clap::ArgGroup::new("names").multiple(true).args(["annotations", "list", "only_lost"]))]
 pub(super) struct Import {
     /// The set's name. It is made if it is new
     set: Slug,
@@ -58,6 +58,9 @@ pub(super) struct Import {
     /// The same seed draws the same sample
     #[arg(long, default_value = "0", requires = "sample")]
     seed: u64,
+    /// Restore the set's missing or damaged photos, and add no image
+    #[arg(long, conflicts_with_all = ["list", "licence", "sample"])]
+    only_lost: bool,
     #[command(flatten)]
     text: EncodingOption,
 }
@@ -66,7 +69,16 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
     match command {
         Command::Import(args) => {
             let set = args.set.clone();
-            let candidates = images::plan(&selection(*args)?)?;
+            let candidates = if args.only_lost {
+                let lost = images::lost_names(core, &set).await?;
+                if lost.is_empty() {
+                    tell!("Set “{set}” has lost no photo.");
+                    return Ok(());
+                }
+                images::plan_restoring(selection(*args)?, lost)?
+            } else {
+                images::plan(&selection(*args)?)?
+            };
             import(core, &set, candidates).await
         }
         Command::List => {

@@ -33,9 +33,7 @@ impl CaptionFile {
         let wanted = self.column.clone().map_or(Wanted::Captions, Wanted::Column);
         let fields = [CONDITION, IMAGE, WORKER, CAPTION_ID].concat();
         let mut rows = match corpus::contents(file, wanted, &fields, &self.decoding)? {
-            Contents::Entries(entries) => {
-                Rows::new(entries.into_iter().map(|entry| Ok(row_of(&entry))))
-            }
+            Contents::Entries(entries) => Rows::new(entries.map(|entry| Ok(row_of(&entry?)))),
             Contents::Other(table) => self.read_table(&table)?,
         };
         let asked = self.condition.as_deref().map(clean).unwrap_or_default();

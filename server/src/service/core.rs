@@ -81,14 +81,18 @@ impl Core {
     }
 
     /// Clears away the places in which erased rows would linger: SQLite's log, and those copies.
-    pub(super) async fn remove_traces(&self) -> Result<()> {
+    /// Returns a warning for each copy that it has deleted.
+    pub(super) async fn remove_traces(&self) -> Result<Vec<String>> {
+        self.db.flush_log().await?;
+        let mut warnings = Vec::new();
         for copy in self.upgrade_copies()? {
             match std::fs::remove_file(&copy) {
-                Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
+                Err(error) if error.kind() == std::io::ErrorKind::NotFound => continue,
                 removed => removed.with_context(|| format!("cannot delete {}", copy.display()))?,
             }
+            warnings.push(format!("{}, the copy of the database from before an upgrade, is deleted too, since it may have held the same data.", copy.file_name().unwrap_or_default().display()));
         }
-        Ok(self.db.flush_log().await?)
+        Ok(warnings)
     }
 
     /// Returns the folder for files too large for memory.

@@ -121,6 +121,17 @@ impl Error {
         Self::Internal(cause)
     }
 
+    /// Does as [`Self::with_effect`], but drops what an inner step has said of its own effect.
+    pub fn with_only_effect(mut self, effect: String) -> Self {
+        if let Self::Internal(cause) = &mut self
+            && let Some(Done(said)) = cause.downcast_mut::<Done>()
+        {
+            *said = effect;
+            return self;
+        }
+        self.with_effect(effect)
+    }
+
     /// Returns the text that may be shown to whoever asked.
     pub fn for_users(&self) -> String {
         const INTERNAL: &str = "something went wrong on the server; its log has the cause";

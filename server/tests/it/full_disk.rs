@@ -29,7 +29,9 @@ async fn a_failed_change_of_keywords_says_whether_it_took_effect() {
     let any_step = ("UPDATE", "jobs", "OLD.checkpoint IS NOT NULL");
     let clean_up = ("DELETE", "hit_states", "OLD.until IS NOT NULL");
     let notice = ("UPDATE", "sessions", "NEW.data <> OLD.data");
+    let start = ("INSERT", "jobs", "NEW.kind <> 'import_images'");
     for ((kind, table, condition), words, is_in_force, comes_into_force) in [
+        (start, "Nothing was changed", false, false),
         (before_switch, "and will not", false, false),
         (any_step, "has not taken effect yet", false, true),
         (clean_up, "change has taken effect", true, true),
@@ -61,6 +63,46 @@ async fn a_command_that_also_changes_other_settings_says_what_became_of_both() {
     assert_has(&said, "the other settings are saved");
     assert_has(&said, "change has taken effect");
     assert!(has_new_keyword(&site));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_change_of_keywords_that_cannot_be_committed_says_that_nothing_was_changed() {
+    let site = site_with_a_hit().await;
+    let file = study_file("pilot", &["coco"], "contact = 'Ann'");
+    let types = "[[types]]\nname = 'counting'\nkeywords = ['dog']";
+    site.install.write("study.toml", file + types);
+    site.install
+        .fail_writes("INSERT", "changes", "NEW.action <> ''")
+        .await;
+    assert_has(
+        &site.install.fail("study apply study.toml"),
+        "nothing was changed",
+    );
+    assert!(!has_new_keyword(&site));
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test(flavor = "multi_thread")]
+async fn the_doctor_finds_a_full_disk_and_still_checks_the_photos() {
+    let mut site = Site::small().await;
+    if site.install.database_url.is_some() {
+        site.install.execute("CREATE FUNCTION fault() RETURNS event_trigger LANGUAGE plpgsql AS 'BEGIN RAISE disk_full; END';
+             CREATE EVENT TRIGGER full_disk ON ddl_command_start WHEN TAG IN ('CREATE TABLE AS') EXECUTE FUNCTION fault()").await;
+    } else {
+        // The limit is in blocks of 512 bytes, and leaves room for one small write.
+        let log = site.install.path("data/tacit.db-wal").metadata().unwrap();
+        site.install.set_up_shell(&format!(
+            "trap '' XFSZ; ulimit -f {}",
+            log.len() / 512 + 100
+        ));
+    }
+    // A folder in its place makes the trial file fail.
+    site.install.write("data/tacit-probe-to-delete/file", "");
+    let output = site.install.command("doctor").output().unwrap();
+    let printed = String::from_utf8(output.stdout).unwrap();
+    for words in ["is its disk full?", "cannot be written", "2 photos checked"] {
+        assert_has(&printed, words);
+    }
 }
 
 #[cfg(target_os = "linux")]

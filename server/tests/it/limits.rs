@@ -4,17 +4,23 @@
 
 use std::fmt::Write as _;
 use std::io::{Cursor, Write};
+use std::sync::Arc;
 
 use axum::Router;
 use axum::body::{Body, Bytes};
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
+use parquet::data_type::{ByteArray, ByteArrayType};
+use parquet::file::writer::SerializedFileWriter;
+use parquet::schema::parser::parse_message_type;
+use serde_json::json;
 use sha2::{Digest, Sha256};
 use tacit_domain::accounts::Role;
 use tokio::net::TcpListener;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
+use crate::benchmarks::import_places;
 use crate::support::{Install, PASSWORD, Process, Site, Worker, assert_has, link, study_file};
 
 /// These are 500 MB and 15 seconds, which leaves room for a debug build.
@@ -156,8 +162,7 @@ async fn json_of_millions_of_records_is_refused() {
     let import = "benchmarks import places input";
     assert_refused(&site.install, import, file, "the limit is 25,000");
 
-    let record =
-        serde_json::json!({ "condition": "a".repeat(100_000), "captions": vec!["a cat"; 50_000] });
+    let record = json!({ "condition": "a".repeat(100_000), "captions": vec!["a cat"; 50_000] });
     let words = "more text than the limit of 200 MB";
     assert_refused(
         &site.install,
@@ -279,6 +284,12 @@ async fn a_report_with_enormous_results_is_refused() {
             numbers(50_000_000),
             "results.json: this is larger than the limit of 20 MB",
         ),
+        (
+            "c",
+            format!("[{}0]", r#"{"a":0},"#.repeat(2_400_000)),
+            "more than 200,000 objects",
+        ),
+        ("d", numbers(9_000_000), "more than 1,000,000 values"),
         ("b", long_path, "differ from those that Tacit"),
     ] {
         let digest = tacit_domain::images::Digest::from(<[u8; 32]>::from(Sha256::digest(&results)));
@@ -321,4 +332,134 @@ async fn a_table_of_labels_is_not_read_beyond_its_first_thousand_bad_rows() {
     let file = format!("caption_id,type,label,reviewer\n{rows}");
     let import = "labels import pilot input";
     assert_refused(&site.install, import, file, "and at least 980 more rows");
+}
+
+/// Makes a Parquet file of 30,000 equal rows.
+fn parquet_rows(image: &str, worker: &str) -> Vec<u8> {
+    let schema = "message m { required binary image (UTF8); required binary caption (UTF8); required binary worker (UTF8); }";
+    let schema = parse_message_type(schema).unwrap();
+    let mut writer = SerializedFileWriter::new(Vec::new(), schema.into(), Arc::default()).unwrap();
+    let mut group = writer.next_row_group().unwrap();
+    for text in [image, "a cat", worker] {
+        let mut column = group.next_column().unwrap().unwrap();
+        let values = vec![ByteArray::from(text); 30_000];
+        column
+            .typed::<ByteArrayType>()
+            .write_batch(&values, None, None)
+            .unwrap();
+        column.close().unwrap();
+    }
+    group.close().unwrap();
+    writer.into_inner().unwrap()
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn captions_that_share_a_long_image_or_worker_are_refused() {
+    let site = capped_site().await;
+    let long = "a".repeat(29_000);
+    let coco = |image: serde_json::Value| {
+        let annotations = vec![json!({ "image_id": 1, "caption": "a cat" }); 30_000];
+        json!({ "images": [image], "annotations": annotations })
+            .to_string()
+            .into_bytes()
+    };
+    let import = format!("{IMPORT} --condition named-coco");
+    for file in [
+        coco(json!({ "id": 1, "file_name": long })),
+        parquet_rows(&long, "ann"),
+        parquet_rows("a.jpg", &long),
+    ] {
+        assert_refused(
+            &site.install,
+            &import,
+            file,
+            "more text than the limit of 200 MB",
+        );
+    }
+    // A field that is not imported does not count, so the rows are reached.
+    let file = coco(json!({ "id": 1, "file_name": "a.jpg", "note": long }));
+    assert_refused(&site.install, &import, file, "and at least 980 more rows");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn annotations_with_a_long_licence_or_millions_of_images_are_refused() {
+    let site = capped_site().await;
+    site.install.write("photos/a.png", png(9, 9));
+    let import = "images import mine photos --annotations input";
+    let images = vec![json!({ "file_name": "a.png", "license": 1 }); 30_000];
+    let licences = [json!({ "id": 1, "name": "a".repeat(29_000) })];
+    let file = json!({ "images": images, "licenses": licences }).to_string();
+    assert_refused(&site.install, import, file, "more than 1,000 characters");
+
+    let images = vec![r#"{"file_name":""}"#; 2_000_001].join(",");
+    let file = format!(r#"{{"images":[{images}]}}"#);
+    assert_refused(&site.install, import, file, "more than 2,000,000 images");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn no_kind_of_table_is_read_beyond_its_first_thousand_bad_rows() {
+    let site = capped_site().await;
+    import_places(&site.install, 1);
+    let rows = "aaaaaaaaaaaaaa,bbbbbb,ccc\n".repeat(1_900_000);
+    for (command, header) in [
+        (
+            "prolific import pilot input",
+            "Submission id,Participant id,Status",
+        ),
+        ("pay record pilot input", "id,amount"),
+        (
+            "benchmarks scaling --scores input",
+            "model,compute,accuracy_pct",
+        ),
+        (
+            "benchmarks answers places input --model m",
+            "item,choice,reply",
+        ),
+    ] {
+        let file = format!("{header}\n{rows}");
+        assert_refused(&site.install, command, file, "and at least 980 more rows");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn many_bad_captions_in_json_lines_are_refused() {
+    let site = capped_site().await;
+    let record = json!({ "condition": "x", "image": "y.png", "caption": "a" });
+    let file = format!("{record}\n").repeat(700_000);
+    assert_refused(&site.install, IMPORT, file, "and at least 980 more rows");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_table_of_very_wide_rows_or_of_one_endless_cell_is_refused() {
+    let site = capped_site().await;
+    let rows = format!("{}\n", ",".repeat(19_000)).repeat(2_600);
+    let file = format!("condition,image,caption\n{rows}");
+    assert_refused(&site.install, IMPORT, file, "cells beyond column 100");
+
+    let cell = format!("{}\n", "a".repeat(999)).repeat(60_000);
+    let file = format!("condition,image,caption\na,b,\"{cell}\"\n");
+    assert_refused(
+        &site.install,
+        IMPORT,
+        file,
+        "longer than the limit of 16 MB",
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_huge_cell_in_many_runs_of_rich_text_is_refused() {
+    let site = capped_site().await;
+    let runs = format!("<r><t>{}</t></r>", "a".repeat(100_000)).repeat(20);
+    let inline_row = format!("<row><c t='inlineStr'><is>{runs}</is></c></row>");
+    for file in [
+        workbook(&inline_row, "", ""),
+        workbook("", &format!("<si>{runs}</si>"), ""),
+    ] {
+        assert_refused(
+            &site.install,
+            IMPORT,
+            file,
+            "a cell that is larger than the limit of 1 MB",
+        );
+    }
 }

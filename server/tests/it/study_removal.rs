@@ -4,10 +4,11 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use tacit::service::jobs;
+use tacit_domain::accounts::Role;
 use tacit_domain::jobs::JobKind;
 
 use crate::released::{as_left_by, releases};
-use crate::support::{Install, Site, assert_has};
+use crate::support::{Install, Site, assert_has, study_file};
 
 const LOAD: &str = "study load report --slug loaded";
 
@@ -40,7 +41,9 @@ async fn a_load_that_met_a_full_disk_can_be_run_again() {
     ] {
         let site = site_with_report().await;
         site.install.fail_writes(kind, table, condition).await;
-        site.install.fail(LOAD);
+        let said = site.install.fail(LOAD);
+        assert_has(&said, "run the same command again");
+        assert!(!said.contains("and will not"), "{said}");
         site.install.allow_writes(table).await;
         site.install.end_leases().await;
         assert_loads_once(&site.install);
@@ -112,4 +115,49 @@ async fn an_erasure_leaves_no_copy_from_before_an_upgrade() {
     assert!(copy.exists());
     install.run("study erase pilot w0001 --confirm w0001");
     assert!(!copy.exists());
+}
+
+const COPY: &str = "data/tacit.db.before-upgrade-10";
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_study_without_participants_or_a_load_that_failed_leaves_the_copy_from_before_an_upgrade()
+{
+    let site = site_with_report().await;
+    let install = &site.install;
+    install.write(COPY, "");
+    install.write("empty.toml", study_file("empty", &["coco"], ""));
+    install.run("study apply empty.toml");
+    install.run("study delete empty --confirm empty");
+    assert!(install.path(COPY).exists());
+
+    install
+        .fail_writes("UPDATE", "studies", "OLD.is_purged")
+        .await;
+    install.fail(LOAD);
+    install.allow_writes("studies").await;
+    install.end_leases().await;
+    install.run("study delete loaded --confirm loaded");
+    assert!(install.path(COPY).exists());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_purge_or_a_deletion_says_that_it_deleted_the_copy_from_before_an_upgrade() {
+    let site = site_with_report().await;
+    site.install.run("study close pilot");
+    let staff = site.staff(Role::Admin).await;
+    for action in ["purge", "delete"] {
+        site.install.write(COPY, "");
+        let confirm = format!("confirm_{action}");
+        let form = [
+            ("action", action),
+            (&confirm, "pilot"),
+            ("despite_unapproved", "on"),
+        ];
+        let answer = staff.post("/admin/studies/pilot/manage", &form).await;
+        staff
+            .follow(answer)
+            .await
+            .assert_says(200, "tacit.db.before-upgrade-10");
+        assert!(!site.install.path(COPY).exists());
+    }
 }

@@ -2,10 +2,13 @@
 
 /// Returns a model's id without its folders, if it is a path.
 pub fn short_model_id(id: &str) -> &str {
-    let is_path = id.starts_with(['/', '~', '.'])
-        || id.starts_with("file:")
-        || id.contains('\\')
-        || id.get(1..3) == Some(":/");
+    // A server may put a prefix before the path, as in `hf:/models/v3` or `vllm//models/v3`.
+    let mut parts = id.split([':', '=', '@', ' ']);
+    let is_path = parts.any(|part| part.starts_with(['/', '~', '.']) && !part.starts_with("//"))
+        || id.replace("://", ":").contains("//")
+        || ["file:", ":///", "\\", "/home/", "/Users/"]
+            .iter()
+            .any(|sign| id.contains(sign));
     if !is_path {
         return id;
     }
@@ -31,9 +34,17 @@ pub fn without_folders(text: &str, id: &str) -> String {
         };
         as_json(path).encode_utf16().map(escape).collect()
     };
-    text.replace(&as_ascii_json(id), &as_ascii_json(short))
-        .replace(&as_json(id), &as_json(short))
-        .replace(id, short)
+    let mut text = text.to_owned();
+    for (long, short) in [
+        (as_ascii_json(id), as_ascii_json(short)),
+        (as_json(id), as_json(short)),
+    ] {
+        // JSON allows a slash to be escaped, and some servers do so.
+        text = text
+            .replace(&long.replace('/', r"\/"), &short.replace('/', r"\/"))
+            .replace(&long, &short);
+    }
+    text.replace(id, short)
 }
 
 #[cfg(test)]
@@ -48,6 +59,8 @@ mod tests {
             "gpt-4o",
             "Qwen/Qwen2-VL-2B",
             "llava:13b",
+            "hf://Qwen/Qwen2-VL-2B",
+            "hf.co/Org/Vlm:Q4",
             "accounts/a/models/b",
         ] {
             assert_eq!(short_model_id(id), id);
@@ -59,6 +72,21 @@ mod tests {
             without_folders(escaped, "/home/zoë/vlm"),
             r#"{"model":"vlm@main"}"#
         );
+    }
+
+    #[test]
+    fn a_path_is_found_behind_a_prefix_and_with_escaped_slashes() {
+        for id in [
+            "hf:/home/ann/v3",
+            "hf:~/ann/v3",
+            "vllm//srv/ann/v3",
+            "hf:///srv/ann/v3",
+        ] {
+            assert_eq!(short_model_id(id), "v3");
+        }
+        for reply in [r"\/home\/zo\u00eb\/v3", r"\/home\/zoë\/v3"] {
+            assert_eq!(without_folders(reply, "/home/zoë/v3"), "v3");
+        }
     }
 
     proptest! {

@@ -23,7 +23,7 @@ pub(crate) async fn backup(core: &Core, path: &Path, allow_missing_photos: bool)
         let contents = backup::write(core, file.as_file()).await?;
         ensure!(
             contents.missing_photos == 0 || allow_missing_photos,
-            "it would lack {}. Is --images-url the server’s? If they are lost, add --allow-missing-photos",
+            "it would lack {}, missing or damaged in the storage, which `tacit doctor` names. Is --images-url the server’s? If they are lost, add --allow-missing-photos",
             plural(contents.missing_photos, "photo")
         );
         file.finish().map(|()| contents)
@@ -62,7 +62,7 @@ pub(crate) async fn restore(core: &Core, path: &Path) -> Result<()> {
 
 pub(crate) fn copy_notice(copy: &Path) -> String {
     format!(
-        "{} holds the database as it was before an upgrade. Delete it once all is well. The next erasure, purge or deletion of a study does so too.",
+        "{} holds the database as it was before an upgrade. Delete it once all is well. The next erasure, purge or deletion of a study with participants’ data does so too.",
         copy.display()
     )
 }

@@ -10,7 +10,7 @@ use tacit_domain::models::Outcome;
 use tacit_domain::parse::{self, Invalid};
 
 use super::json_records;
-use crate::formats::table_reader::{self, Column, Complaints};
+use crate::formats::table_reader::{self, Column, Complaints, Row, Rows};
 use crate::formats::text::Decoding;
 
 const COLUMNS: [Column<'static>; 5] = [
@@ -21,8 +21,17 @@ const COLUMNS: [Column<'static>; 5] = [
     Column::optional(&["original_filename"]),
 ];
 
+/// A table that has replies shows one within this many rows, which is twice the largest benchmark.
+const FIRST_ROWS: usize = 50_000;
+
+/// A file whose rows are read only as they are checked, so that a bad one is refused early.
+pub enum AnswerRows {
+    Json(String),
+    Table(Rows<5>),
+}
+
 /// A row as it is written, before it is checked against the benchmark.
-pub struct AnswerRow {
+struct AnswerRow {
     line: usize,
     item: Option<String>,
     choice: Option<String>,
@@ -32,50 +41,50 @@ pub struct AnswerRow {
     image: Option<String>,
 }
 
-pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<AnswerRow>, Invalid> {
+pub fn read(file: &[u8], decoding: &Decoding) -> Result<AnswerRows, Invalid> {
     let text = if table_reader::is_workbook(file) {
         String::new()
     } else {
         decoding.lines(file)
     };
     if json_records::is_json(&text) {
-        let row = |record: json_records::Record| AnswerRow {
-            line: record.line,
-            item: record.text("item"),
-            choice: record.text("choice"),
-            scores: record.text("scores"),
-            reply: record.text("reply"),
-            image: record.text("original_filename"),
-        };
-        return json_records::read(&text, TABLE_ROWS)?
-            .map(|record| record.map(row))
-            .collect();
+        return Ok(AnswerRows::Json(text));
     }
-    let rows = table_reader::read(file, &COLUMNS, decoding)?;
-    let has_replies = rows.iter().any(|row| !row.cells[3].is_empty());
-    let row = |table_reader::Row { line, cells }: table_reader::Row<5>| {
-        let [item, choice, scores, reply, image] =
-            cells.map(|cell| Some(cell).filter(|cell| !cell.is_empty()));
-        // A table cannot tell an empty reply from none.
-        let reply = reply.or_else(|| has_replies.then(String::new));
-        AnswerRow {
-            line,
-            item,
-            choice,
-            scores,
-            reply,
-            image,
-        }
-    };
-    Ok(rows.into_iter().map(row).collect())
+    drop(text);
+    table_reader::open(file, &COLUMNS, decoding).map(AnswerRows::Table)
 }
 
 /// Works out what each row chose, and returns the answers in the order of the items.
-pub fn check(rows: &[AnswerRow], items: &[Item]) -> Result<Vec<GivenAnswer>, Invalid> {
+pub fn check(rows: AnswerRows, items: &[Item]) -> Result<Vec<GivenAnswer>, Invalid> {
+    match rows {
+        AnswerRows::Json(text) => {
+            let records = json_records::read(&text, TABLE_ROWS)?;
+            check_rows(
+                records.map_ok(|record| AnswerRow::of_record(&record)),
+                items,
+            )
+        }
+        AnswerRows::Table(mut rows) => {
+            let first = rows.next_page(FIRST_ROWS)?.unwrap_or_default();
+            let has_replies = first.iter().any(|row| !row.cells[3].is_empty());
+            let rows = first.into_iter().map(Ok).chain(rows);
+            check_rows(
+                rows.map_ok(|row| AnswerRow::of_cells(row, has_replies)),
+                items,
+            )
+        }
+    }
+}
+
+fn check_rows(
+    rows: impl Iterator<Item = Result<AnswerRow, Invalid>>,
+    items: &[Item],
+) -> Result<Vec<GivenAnswer>, Invalid> {
     let mut by_item = BTreeMap::new();
     let mut complaints = Complaints::default();
     for row in rows {
         complaints.stop_if_many()?;
+        let row = row?;
         let Some(given) = complaints.check(row.line, row.answer(items)) else {
             continue;
         };
@@ -94,6 +103,32 @@ pub fn check(rows: &[AnswerRow], items: &[Item]) -> Result<Vec<GivenAnswer>, Inv
 }
 
 impl AnswerRow {
+    fn of_record(record: &json_records::Record) -> Self {
+        Self {
+            line: record.line,
+            item: record.text("item"),
+            choice: record.text("choice"),
+            scores: record.text("scores"),
+            reply: record.text("reply"),
+            image: record.text("original_filename"),
+        }
+    }
+
+    fn of_cells(Row { line, cells }: Row<5>, has_replies: bool) -> Self {
+        let [item, choice, scores, reply, image] =
+            cells.map(|cell| Some(cell).filter(|cell| !cell.is_empty()));
+        // A table cannot tell an empty reply from none.
+        let reply = reply.or_else(|| has_replies.then(String::new));
+        Self {
+            line,
+            item,
+            choice,
+            scores,
+            reply,
+            image,
+        }
+    }
+
     fn answer(&self, items: &[Item]) -> Result<GivenAnswer, Invalid> {
         let place = |column: &str, typed: &str, count: usize| {
             parse::whole_number(typed.trim(), 0..=count - 1).map_err(|problem| {

@@ -20,12 +20,15 @@ pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<ModelScore>, Invalid
     let mut scores = Vec::new();
     let mut lines = HashMap::new();
     let mut complaints = Complaints::default();
-    for Row { line, cells } in table_reader::read(file, &COLUMNS, decoding)? {
+    for row in table_reader::open(file, &COLUMNS, decoding)? {
+        complaints.stop_if_many()?;
+        let Row { line, cells } = row?;
         if let Some(earlier) = lines.insert(cells.clone(), line) {
             complaints.add(
                 line,
                 format_args!("it repeats line {earlier}, and would count twice"),
             );
+            continue;
         }
         scores.extend(complaints.check(line, score(&cells)));
     }

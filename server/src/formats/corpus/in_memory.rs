@@ -10,8 +10,9 @@ use tacit_domain::audit::Example;
 use tacit_domain::limit::{TABLE_FILE, TABLE_ROWS, at_most, check_text_size};
 use tacit_domain::parse::Invalid;
 
-use super::caption::{Caption, Sink};
+use super::caption::{Caption, LOOK_UP, Sink};
 use super::container::starts_like_json;
+use super::copies::Copies;
 use super::input::{decompressed, is_parquet, is_tar};
 use super::path::Wanted;
 use super::scan::Corpus;
@@ -22,7 +23,7 @@ const HEAD_BYTES: usize = 1 << 16;
 
 pub enum Contents {
     /// The file is JSON, Parquet or a shard, and these are its texts.
-    Entries(Vec<Entry>),
+    Entries(Entries),
     /// The file is a table, a workbook or lines, and this is the file without its compression.
     Other(Vec<u8>),
 }
@@ -71,7 +72,7 @@ pub fn contents(
         );
         let head = Decoding::new(decoding.asked()).decode(&bytes[..bytes.len().min(HEAD_BYTES)]);
         if is_parquet(&bytes) || is_tar(&bytes) || starts_like_json(&head) {
-            entries(&bytes, wanted, columns, decoding).map(Contents::Entries)
+            entries(bytes, wanted, columns, decoding).map(Contents::Entries)
         } else {
             Ok(Contents::Other(bytes))
         }
@@ -100,30 +101,35 @@ impl Sink for Examples {
         }
         // A record with many captions is not copied for each of them.
         let json = if caption.part == 0 { caption.json } else { "" };
-        let example = Example {
+        let mut example = Example {
             json: json.into(),
             ..caption.example()
         };
+        // Only a look-up opens the file again.
+        if !example.image.starts_with(LOOK_UP) {
+            example.file = String::new();
+        }
         self.text_bytes += example.text.len() + example.image.len();
         self.all.push(example);
     }
 }
 
 fn entries(
-    bytes: &[u8],
+    bytes: Vec<u8>,
     wanted: Wanted,
     columns: &[&str],
     decoding: &Decoding,
-) -> Result<Vec<Entry>> {
+) -> Result<Entries> {
     let mut file = tempfile::NamedTempFile::new()?;
-    file.write_all(bytes)?;
+    file.write_all(&bytes)?;
+    drop(bytes);
     let corpus = Corpus {
         files: vec![file.path().into()],
         wanted,
         encoding: decoding.asked(),
         threads: 1,
     };
-    let (sinks, findings) = corpus.scan(Examples::default, Arc::new(drop))?;
+    let (mut sinks, findings) = corpus.scan(Examples::default, Arc::new(drop))?;
     decoding.take_notice_from(&findings.files[0].decoding);
     ensure!(
         findings.problems.is_empty(),
@@ -134,29 +140,67 @@ fn entries(
             .map(|problem| &problem.message)
             .join("\n")
     );
-    sinks.iter().try_for_each(Examples::check_size)?;
-    let mut examples = sinks.into_iter().flat_map(|sink| sink.all).collect_vec();
-    corpus.find_records(&mut examples.iter_mut().collect_vec(), columns)?;
-    corpus.find_images(examples.iter_mut().collect())?;
+    let mut examples = sinks.pop().unwrap_or_default();
+    examples.check_size()?;
+    let copies = &mut Copies::Limited {
+        columns,
+        text_bytes: examples.text_bytes,
+    };
+    corpus.find_records(&mut examples.all.iter_mut().collect_vec(), columns, copies)?;
+    corpus.find_images(examples.all.iter_mut().collect(), copies)?;
+    Ok(Entries {
+        examples: examples.all.into_iter(),
+        columns: columns.iter().map(|&name| name.into()).collect(),
+        record: None,
+        fields: Map::new(),
+        copied_bytes: 0,
+    })
+}
 
-    let mut entries = Vec::new();
-    let mut copied_bytes = 0;
-    for of_record in examples.chunk_by(|a, b| a.record == b.record) {
-        let mut fields: Map<_, _> = serde_json::from_str(&of_record[0].json).unwrap_or_default();
-        fields.retain(|key, _| columns.iter().any(|column| same_name(key, column)));
+/// A file's texts. Each record is parsed only when its turn comes, so that a bad file is refused early.
+pub struct Entries {
+    examples: std::vec::IntoIter<Example>,
+    columns: Vec<String>,
+    /// The record that `fields` are from.
+    record: Option<u64>,
+    fields: Map<String, Value>,
+    copied_bytes: usize,
+}
+
+impl Entries {
+    fn read_record(&mut self, first: &Example) -> Result<(), Invalid> {
+        self.record = Some(first.record);
+        self.fields = serde_json::from_str(&first.json).unwrap_or_default();
         // Only texts and numbers are ever asked for.
-        fields.retain(|_, value| value.is_string() || value.is_number());
-        let texts = fields.values().filter_map(Value::as_str);
-        copied_bytes += of_record.len() * texts.map(str::len).sum::<usize>();
-        check_text_size(copied_bytes)?;
-        for example in of_record {
-            entries.push(Entry {
-                record: example.record.try_into()?,
-                text: example.text.clone(),
-                image: example.image.clone(),
-                fields: fields.clone(),
-            });
-        }
+        self.fields.retain(|key, value| {
+            (value.is_string() || value.is_number())
+                && self.columns.iter().any(|column| same_name(key, column))
+        });
+        let following = self.examples.as_slice().iter();
+        let count = 1 + following
+            .take_while(|next| next.record == first.record)
+            .count();
+        let texts = self.fields.values().filter_map(Value::as_str);
+        self.copied_bytes += count * texts.map(str::len).sum::<usize>();
+        check_text_size(self.copied_bytes)
     }
-    Ok(entries)
+}
+
+impl Iterator for Entries {
+    type Item = Result<Entry, Invalid>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let example = self.examples.next()?;
+        if self.record != Some(example.record)
+            && let Err(refusal) = self.read_record(&example)
+        {
+            return Some(Err(refusal));
+        }
+        Some(Ok(Entry {
+            record: example.record.try_into().unwrap_or(usize::MAX),
+            text: example.text,
+            image: example.image,
+            fields: self.fields.clone(),
+        }))
+    }
 }

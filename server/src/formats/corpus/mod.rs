@@ -8,6 +8,7 @@
 mod caption;
 mod chunk;
 mod container;
+mod copies;
 mod files;
 mod in_memory;
 mod input;
@@ -20,6 +21,7 @@ mod source;
 mod table;
 
 pub use caption::{Caption, Findings, Sink};
+pub use copies::Copies;
 pub use files::files;
 pub use in_memory::{Contents, Entry, contents};
 pub use input::{Progress, STDIN};

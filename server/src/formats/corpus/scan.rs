@@ -11,6 +11,7 @@ use tacit_domain::audit::Example;
 use super::caption::{FileReport, Findings, LOOK_UP, Output, ROW, Sink};
 use super::chunk::Chunk;
 use super::container::Container;
+use super::copies::Copies;
 use super::input::{Input, Progress};
 use super::json::document;
 use super::parquet::{groups, rows};
@@ -75,7 +76,12 @@ impl Corpus {
 
     /// Fills in the records of examples from Parquet, of which a scan reads only the captions. A record
     /// gets its conversation and these `columns`. This must come before [`Self::find_images`].
-    pub fn find_records(&self, examples: &mut [&mut Example], columns: &[&str]) -> Result<()> {
+    pub fn find_records(
+        &self,
+        examples: &mut [&mut Example],
+        columns: &[&str],
+        copies: &mut Copies<'_>,
+    ) -> Result<()> {
         let without_record = examples.iter_mut().map(|example| &mut **example);
         let without_record =
             without_record.filter(|example| example.image == LOOK_UP && example.json.is_empty());
@@ -83,7 +89,7 @@ impl Corpus {
             without_record.into_group_map_by(|example| PathBuf::from(&example.file))
         {
             if let Some(Input::Parquet(slice)) = self.open_again(&file)? {
-                rows::find_records(slice, examples, columns)
+                rows::find_records(slice, examples, columns, copies)
                     .with_context(|| format!("cannot read {}", file.display()))?;
             }
         }
@@ -91,7 +97,7 @@ impl Corpus {
     }
 
     /// Fills in the images that stand apart from their captions, by a second look at the files.
-    pub fn find_images(&self, examples: Vec<&mut Example>) -> Result<()> {
+    pub fn find_images(&self, examples: Vec<&mut Example>, copies: &mut Copies<'_>) -> Result<()> {
         let without_image = examples
             .into_iter()
             .filter(|example| example.image.starts_with(LOOK_UP));
@@ -99,11 +105,11 @@ impl Corpus {
             without_image.into_group_map_by(|example| PathBuf::from(&example.file))
         {
             let found = match self.open_again(&file)? {
-                Some(Input::Parquet(slice)) => groups::find_images(slice, &mut examples),
+                Some(Input::Parquet(slice)) => groups::find_images(slice, &mut examples, copies),
                 Some(Input::Text(mut text))
                     if Container::of(&text, &file, &self.wanted) == Container::JsonDocument =>
                 {
-                    document::look_up(&mut text.reader, &mut examples)
+                    document::look_up(&mut text.reader, &mut examples, copies)
                 }
                 _ => Ok(()),
             };

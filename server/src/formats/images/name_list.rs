@@ -13,7 +13,7 @@ const HEADINGS: &[&str] = &["file_name", "image", "image_name", "image_path"];
 /// Returns the names in order and without repeats.
 pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<String>, Invalid> {
     let names = match corpus::contents(file, Wanted::ImageNames, &[], decoding)? {
-        Contents::Entries(entries) => entries.into_iter().map(|entry| entry.text).collect(),
+        Contents::Entries(entries) => entries.map_ok(|entry| entry.text).try_collect()?,
         Contents::Other(file) => in_table_or_lines(&file, decoding)?,
     };
     let tidy = |name: &String| comparable_name(name.trim().trim_matches('"')).replace('\\', "/");
@@ -48,8 +48,8 @@ fn in_table_or_lines(file: &[u8], decoding: &Decoding) -> Result<Vec<String>, In
 }
 
 fn in_column(file: &[u8], decoding: &Decoding) -> Result<Vec<String>, Invalid> {
-    let rows = table_reader::read(file, &[Column::required(HEADINGS)], decoding)?;
-    Ok(rows.into_iter().flat_map(|row| row.cells).collect())
+    let rows = table_reader::open(file, &[Column::required(HEADINGS)], decoding)?;
+    rows.map_ok(|row| row.cells).flatten_ok().collect()
 }
 
 #[cfg(test)]

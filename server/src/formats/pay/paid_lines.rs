@@ -7,7 +7,7 @@ use tacit_domain::pay::recording::PaidLine;
 use tacit_domain::study::Settings;
 
 use super::prolific;
-use crate::formats::table_reader::{self, Complaints};
+use crate::formats::table_reader::{self, BareRow};
 use crate::formats::text::Decoding;
 
 /// Reads the lines for a study with these settings. A header, with titles over it, may stand above them.
@@ -50,18 +50,14 @@ fn with_any_ids(
         )),
     };
     // Only a header shows that the rows above it are titles, and no lines that lack their amount.
-    let headings = rows
-        .iter()
-        .take_while(|row| !is_line(&row.cells))
-        .position(|row| is_header(&row.cells))
-        .map_or(0, |header| header + 1);
-    let mut complaints = Complaints::default();
-    let lines = rows[headings..]
-        .iter()
-        .filter_map(|row| complaints.check(row.line, read(row.line, &row.cells)))
-        .collect();
-    complaints.finish()?;
-    Ok(lines)
+    let count_headings = |first: &[BareRow]| {
+        first
+            .iter()
+            .take_while(|row| !is_line(&row.cells))
+            .position(|row| is_header(&row.cells))
+            .map_or(0, |header| header + 1)
+    };
+    rows.parse(count_headings, read)
 }
 
 fn is_header(cells: &[String]) -> bool {

@@ -24,7 +24,9 @@ pub fn export(file: &[u8], decoding: &Decoding) -> Result<Vec<Reported>, Invalid
     let mut complaints = Complaints::default();
     let mut seen = HashMap::new();
     let mut reports = Vec::new();
-    for Row { line, cells } in table_reader::read(file, &EXPORT, decoding)? {
+    for row in table_reader::open(file, &EXPORT, decoding)? {
+        complaints.stop_if_many()?;
+        let Row { line, cells } = row?;
         let Some(report) = complaints.check(line, reported(&cells)) else {
             continue;
         };
@@ -106,13 +108,15 @@ pub(super) fn paid_lines(
             "it must be an id, a comma and an amount with a decimal point".into(),
         )),
     };
-    let mut complaints = Complaints::default();
-    let rows = rows.iter().skip_while(|row| is_heading(&row.cells));
-    let lines: Vec<_> = rows
-        .filter_map(|row| complaints.check(row.line, read(row.line, &row.cells)))
-        .collect();
-    complaints.finish()?;
-    Ok(lines)
+    rows.parse(
+        |first| {
+            first
+                .iter()
+                .take_while(|row| is_heading(&row.cells))
+                .count()
+        },
+        read,
+    )
 }
 
 #[cfg(test)]

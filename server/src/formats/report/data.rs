@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tacit_domain::id::CaptionId;
 use tacit_domain::images::Digest;
-use tacit_domain::limit::{REPORT_FILE, REPORT_SUMMARY, STUDY_FILE};
+use tacit_domain::limit::{REPORT_FILE, REPORT_SUMMARY, STUDY_FILE, at_most};
 use tacit_domain::models::Outcome;
 use tacit_domain::parse::Invalid;
 use tacit_domain::review::label::{Reason, Verdict};
@@ -245,7 +245,33 @@ impl ReportData {
 }
 
 fn read_json<T: DeserializeOwned>(files: &CheckedReader, path: &'static str) -> Result<T, Invalid> {
-    serde_json::from_slice(&files.read(path, REPORT_SUMMARY)?).map_err(in_file(path))
+    let json = files.read(path, REPORT_SUMMARY)?;
+    check_parsed_size(&json).map_err(in_file(path))?;
+    serde_json::from_slice(&json).map_err(in_file(path))
+}
+
+/// Counts before parsing, because a small object takes a hundred times the room of its text.
+fn check_parsed_size(json: &[u8]) -> Result<(), Invalid> {
+    const MAX_OBJECTS: usize = 200_000;
+    const MAX_VALUES: usize = 1_000_000;
+    let (mut objects, mut values) = (0, 0);
+    let mut is_in_string = false;
+    let mut bytes = json.iter();
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' => is_in_string = !is_in_string,
+            b'\\' => {
+                bytes.next();
+            }
+            b'{' | b'[' | b',' if !is_in_string => {
+                objects += usize::from(*byte == b'{');
+                values += 1;
+            }
+            _ => {}
+        }
+    }
+    at_most(objects, MAX_OBJECTS, "objects")?;
+    at_most(values, MAX_VALUES, "values")
 }
 
 fn read_csv<R: Record + DeserializeOwned>(files: &CheckedReader) -> Result<Vec<R>, Invalid> {

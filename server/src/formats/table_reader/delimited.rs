@@ -5,13 +5,17 @@ use std::cmp::Reverse;
 use csv_core::ReadFieldResult;
 use tacit_domain::limit::at_most;
 use tacit_domain::parse::Invalid;
+use tacit_domain::words::grouped;
 
-use super::record::{MAX_TITLE_ROWS, Record};
+use super::record::{LONGEST_LINE, MAX_TITLE_ROWS, Record};
 
 pub const SEPARATORS: [u8; 4] = *b",;\t|";
 
 /// A spreadsheet has at most 16,384 columns.
 const MAX_CELLS_IN_ROW: usize = 20_000;
+/// The limit on rows bounds the cells of this many columns, so only those further right are counted.
+const ORDINARY_COLUMNS: usize = 100;
+const MAX_FAR_CELLS: usize = 10_000_000;
 
 /// Where a table's header is, and what separates its cells.
 #[derive(Clone, Debug)]
@@ -25,7 +29,14 @@ pub struct Header {
 
 /// Finds the first row, under any separator, that has the highest `score`. Lines end in `\n`.
 pub fn find_header(text: &str, score: impl Fn(&[String]) -> usize) -> Option<Header> {
-    let mut headers = Vec::new();
+    let rank = |header: &Header| {
+        (
+            Reverse(header.score),
+            header.row,
+            Reverse(header.names.len()),
+        )
+    };
+    let mut best: Option<Header> = None;
     for separator in SEPARATORS {
         let mut splitter = Splitter::new(separator);
         let mut rest = text.trim_start_matches('\n');
@@ -35,21 +46,16 @@ pub fn find_header(text: &str, score: impl Fn(&[String]) -> usize) -> Option<Hea
             }
             let split = splitter.first_row(rest);
             rest = rest[split.length..].trim_start_matches('\n');
-            headers.push(Header {
+            let header = Header {
                 separator,
                 row,
                 score: score(&split.cells),
                 names: split.cells,
-            });
+            };
+            best = best.into_iter().chain([header]).min_by_key(rank);
         }
     }
-    headers.into_iter().min_by_key(|header| {
-        (
-            Reverse(header.score),
-            header.row,
-            Reverse(header.names.len()),
-        )
-    })
+    best
 }
 
 /// Returns the rows of a text whose lines end in `\n`.
@@ -59,6 +65,7 @@ pub(super) fn records(text: String, separator: u8) -> impl Iterator<Item = Recor
     let mut splitter = Splitter::new(separator);
     let mut start = 0;
     let mut next_line = 1;
+    let mut far_cells = 0;
     std::iter::from_fn(move || {
         let blank_lines = text[start..].find(|c| c != '\n')?;
         let line = next_line + blank_lines;
@@ -66,7 +73,22 @@ pub(super) fn records(text: String, separator: u8) -> impl Iterator<Item = Recor
         let split = splitter.first_row(rest);
         start += blank_lines + split.length;
         next_line = line + rest[..split.length].matches('\n').count();
+        far_cells += split.cells.len().saturating_sub(ORDINARY_COLUMNS);
+        if far_cells > MAX_FAR_CELLS {
+            start = text.len();
+            let problem = format!(
+                "the file has more than {} cells beyond column {ORDINARY_COLUMNS}",
+                grouped(MAX_FAR_CELLS)
+            );
+            return Some(Record {
+                line,
+                fields: Err(Invalid(problem)),
+            });
+        }
         let fields = match split.quotes {
+            Quotes::Open if split.length as u64 > LONGEST_LINE.bytes() => Err(Invalid(format!(
+                "it starts a row that is longer than the limit of {LONGEST_LINE}; is a quote left open?"
+            ))),
             Quotes::Sound => {
                 at_most(split.cells.len(), MAX_CELLS_IN_ROW, "cells").map(|()| split.cells)
             }
@@ -151,6 +173,12 @@ impl Splitter {
                 match result {
                     ReadFieldResult::Field { record_end } => break record_end,
                     ReadFieldResult::End => break true,
+                    // The end of such a row is not looked for, so it takes up the rest of the text.
+                    ReadFieldResult::OutputFull if row.length as u64 > LONGEST_LINE.bytes() => {
+                        row.length = text.len();
+                        row.quotes = Quotes::Open;
+                        return row;
+                    }
                     ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => {}
                 }
             };

@@ -12,16 +12,14 @@ mod workbook_size;
 use std::fmt::Display;
 
 use itertools::Itertools;
-use tacit_domain::limit::{Megabytes, TABLE_FILE, TABLE_ROWS, at_most};
+use tacit_domain::limit::{TABLE_FILE, TABLE_ROWS, at_most};
 use tacit_domain::parse::Invalid;
 use tacit_domain::words::{self, plural};
 
-use self::record::{Record, Records};
+use self::record::{LONGEST_LINE, Record, Records};
 pub use self::rows::{Row, Rows};
 use super::table_writer::unguarded;
 use super::text::Decoding;
-
-const LONGEST_LINE: Megabytes = Megabytes(16);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Column<'a> {
@@ -86,19 +84,34 @@ pub struct BareRow {
     pub cells: Vec<String>,
 }
 
+pub struct BareRows(Box<dyn Iterator<Item = Result<BareRow, Invalid>>>);
+
+impl BareRows {
+    /// Parses the rows below the headings, which `count_headings` finds among the first rows.
+    pub fn parse<T>(
+        mut self,
+        count_headings: impl FnOnce(&[BareRow]) -> usize,
+        parse: impl Fn(usize, &[String]) -> Result<T, Invalid>,
+    ) -> Result<Vec<T>, Invalid> {
+        const MAX_HEADINGS: usize = 1_000;
+        let first: Vec<_> = self.0.by_ref().take(MAX_HEADINGS).try_collect()?;
+        let headings = count_headings(&first);
+        let mut complaints = Complaints::default();
+        let mut parsed = Vec::new();
+        for row in first.into_iter().skip(headings).map(Ok).chain(self.0) {
+            complaints.stop_if_many()?;
+            let BareRow { line, cells } = row?;
+            parsed.extend(complaints.check(line, parse(line, &cells)));
+        }
+        complaints.finish().map(|()| parsed)
+    }
+}
+
 pub fn is_workbook(file: &[u8]) -> bool {
     file.starts_with(b"PK\x03\x04")
 }
 
-pub fn read<const N: usize>(
-    file: &[u8],
-    columns: &[Column<'_>; N],
-    decoding: &Decoding,
-) -> Result<Vec<Row<N>>, Invalid> {
-    open(file, columns, decoding)?.collect()
-}
-
-/// Does as [`read`], but reads only the header at once.
+/// Reads the header, and leaves the rows to be read as they are asked for.
 pub fn open<const N: usize>(
     file: &[u8],
     columns: &[Column<'_>; N],
@@ -125,19 +138,24 @@ pub fn without_header(
     file: &[u8],
     score: impl Fn(&[String]) -> usize,
     decoding: &Decoding,
-) -> Result<Vec<BareRow>, Invalid> {
-    let mut rows = Vec::new();
+) -> Result<BareRows, Invalid> {
+    let mut records = records(file, &score, 1, decoding)?.rows;
     let mut complaints = Complaints::default();
-    for Record { line, fields } in records(file, &score, 1, decoding)?.rows {
-        complaints.stop_if_many()?;
-        let fields = complaints.check(line, fields).unwrap_or_default();
-        let cells = fields.iter().map(|cell| words::clean(cell));
-        let cells = cells.filter(|cell| !cell.is_empty()).collect_vec();
-        if !cells.is_empty() {
-            rows.push(BareRow { line, cells });
+    let mut next_row = move || {
+        for Record { line, fields } in records.by_ref() {
+            complaints.stop_if_many()?;
+            let fields = complaints.check(line, fields).unwrap_or_default();
+            let cells = fields.iter().map(|cell| words::clean(cell));
+            let cells = cells.filter(|cell| !cell.is_empty()).collect_vec();
+            if !cells.is_empty() {
+                return Ok(Some(BareRow { line, cells }));
+            }
         }
-    }
-    complaints.finish().map(|()| rows)
+        std::mem::take(&mut complaints).finish().map(|()| None)
+    };
+    Ok(BareRows(Box::new(std::iter::from_fn(move || {
+        next_row().transpose()
+    }))))
 }
 
 /// Reads all the rows. The header is the one with the best `score`, which is at most `full`.
@@ -365,8 +383,12 @@ mod tests {
         Column::optional(&["worker"]),
     ];
 
+    fn read(file: &[u8]) -> Result<Vec<Row<3>>, Invalid> {
+        open(file, &COLUMNS, &Decoding::default())?.collect()
+    }
+
     fn cells(file: impl AsRef<[u8]>) -> Vec<[String; 3]> {
-        read(file.as_ref(), &COLUMNS, &Decoding::default())
+        read(file.as_ref())
             .unwrap()
             .into_iter()
             .map(|row| row.cells)
@@ -414,9 +436,7 @@ mod tests {
             ("", "empty"),
             (&"a".repeat(16_000_001), "limit of 16 MB"),
         ] {
-            let complaint = read(file.as_bytes(), &COLUMNS, &Decoding::default())
-                .unwrap_err()
-                .0;
+            let complaint = read(file.as_bytes()).unwrap_err().0;
             assert!(complaint.contains(words), "{file:?}: {complaint}");
         }
     }

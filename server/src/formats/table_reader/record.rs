@@ -1,6 +1,10 @@
 //! What the readers of text and of workbooks both give.
 
+use tacit_domain::limit::Megabytes;
 use tacit_domain::parse::Invalid;
+
+/// It also bounds a row whose quoted cells span several lines.
+pub const LONGEST_LINE: Megabytes = Megabytes(16);
 
 /// How many rows may stand above the header.
 pub const MAX_TITLE_ROWS: usize = 30;

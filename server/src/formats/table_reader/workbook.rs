@@ -116,6 +116,7 @@ fn rows(
             Data::DateTime(_) => DATE.into(),
             value => value.to_string(),
         };
+        workbook_size::check_cell_size(text.len())?;
         totals.text_bytes += text.len();
         totals.check()?;
         if text.is_empty() || column >= MAX_COLUMNS {

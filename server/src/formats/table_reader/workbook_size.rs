@@ -1,7 +1,7 @@
 //! Measures a workbook before it is opened, because `calamine` keeps its shared texts and its styles
 //! in memory, and copies each cell several times.
 
-use std::io::{Cursor, Read};
+use std::io::{BufRead, BufReader, Cursor, Read};
 
 use tacit_domain::limit::{Megabytes, TABLE_FILE};
 use tacit_domain::parse::Invalid;
@@ -27,15 +27,22 @@ pub(super) fn unreadable(error: impl std::fmt::Display) -> Invalid {
 pub(super) fn check(file: &[u8]) -> Result<(), Invalid> {
     let mut zip = ZipArchive::new(Cursor::new(file)).map_err(unreadable)?;
     let mut unpacked = 0;
-    let mut buffer = vec![0; 1 << 16];
+    let mut piece = Vec::new();
     for index in 0..zip.len() {
-        let mut part = zip.by_index(index).map_err(unreadable)?;
+        let part = zip.by_index(index).map_err(unreadable)?;
         let name = String::from_utf8_lossy(part.name_raw()).to_lowercase();
         let most_tags = MOST_TAGS.iter().find(|(end, _)| name.ends_with(end));
         let mut tags = 0;
-        let mut since_tag = 0;
-        while let length @ 1.. = part.read(&mut buffer).map_err(unreadable)? {
-            let chunk = &buffer[..length];
+        let is_xml = is_xml(&name);
+        let mut cell = OpenCell::default();
+        let mut part = BufReader::new(part);
+        loop {
+            piece.clear();
+            let mut limited = part.by_ref().take(LARGEST_CELL.bytes() + 1);
+            let length = limited.read_until(b'<', &mut piece).map_err(unreadable)?;
+            if length == 0 {
+                break;
+            }
             unpacked += length as u64;
             if unpacked > TABLE_FILE.bytes() {
                 return Err(Invalid(format!(
@@ -43,14 +50,11 @@ pub(super) fn check(file: &[u8]) -> Result<(), Invalid> {
                     TABLE_FILE.exceeded()
                 )));
             }
-            since_tag = memchr::memrchr(b'<', chunk).map_or(since_tag + length, |tag| length - tag);
-            if since_tag as u64 > LARGEST_CELL.bytes() && is_xml(&name) {
-                return Err(Invalid(format!(
-                    "it has a cell that is larger than the limit of {LARGEST_CELL}"
-                )));
+            if is_xml {
+                check_cell_size(cell.add(&piece))?;
             }
             if let Some(&(end, most)) = most_tags {
-                tags += memchr::memchr_iter(b'<', chunk).count();
+                tags += 1;
                 if tags > most {
                     return Err(Invalid(format!(
                         "its {end} has more than {} tags; save it as CSV",
@@ -61,6 +65,45 @@ pub(super) fn check(file: &[u8]) -> Result<(), Invalid> {
         }
     }
     Ok(())
+}
+
+pub(super) fn check_cell_size(bytes: usize) -> Result<(), Invalid> {
+    if bytes as u64 > LARGEST_CELL.bytes() {
+        return Err(Invalid(format!(
+            "it has a cell that is larger than the limit of {LARGEST_CELL}"
+        )));
+    }
+    Ok(())
+}
+
+/// The cell or shared text that is being passed. Rich text spreads one over many tags.
+#[derive(Default)]
+struct OpenCell {
+    element: Option<&'static [u8]>,
+    bytes: usize,
+}
+
+impl OpenCell {
+    const ELEMENTS: [&[u8]; 2] = [b"c", b"si"];
+
+    /// Takes a tag with the text that follows it. Returns the size of its cell so far, or else its own.
+    fn add(&mut self, piece: &[u8]) -> usize {
+        let tag = &piece[..memchr::memchr(b'>', piece).unwrap_or(0)];
+        let closed = tag.strip_prefix(b"/");
+        let name = closed.unwrap_or(tag).split(u8::is_ascii_whitespace).next();
+        let name = name.and_then(|name| name.rsplit(|&byte| byte == b':').next());
+        if closed.is_some() && name == self.element {
+            self.element = None;
+        }
+        if self.element.is_none() {
+            self.bytes = 0;
+            if closed.is_none() && !tag.ends_with(b"/") {
+                self.element = Self::ELEMENTS.into_iter().find(|&cell| Some(cell) == name);
+            }
+        }
+        self.bytes += piece.len();
+        self.bytes
+    }
 }
 
 /// A workbook may also hold pictures, which are never read.

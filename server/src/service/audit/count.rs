@@ -5,7 +5,7 @@ use tacit_domain::audit::{Audit, MAX_SAMPLED_HITS, Reservoir};
 use tacit_domain::study::lexicon::{Finder, Keyword, Lexicon};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::formats::corpus::{Caption, Corpus, Findings, Progress, Sink};
+use crate::formats::corpus::{Caption, Copies, Corpus, Findings, Progress, Sink};
 
 /// Lengths up to this are counted in a list, which is quicker than the histogram.
 const SHORT: usize = 512;
@@ -73,7 +73,7 @@ pub fn count(
             .iter_mut()
             .map(|count| &mut count.sample)
             .collect(),
-        |examples| corpus.find_images(examples),
+        |examples| corpus.find_images(examples, &mut Copies::Unlimited),
     )?;
     Ok((audit, findings))
 }

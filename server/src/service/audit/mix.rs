@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::count::{is_empty, priority};
 use crate::formats::audit::training_record::llava_from;
-use crate::formats::corpus::{Caption, Corpus, Findings, Progress, QUESTION_KEYS, Sink};
+use crate::formats::corpus::{Caption, Copies, Corpus, Findings, Progress, QUESTION_KEYS, Sink};
 
 pub struct Recipe {
     pub targeted: Corpus,
@@ -65,8 +65,12 @@ pub fn mix(recipe: &Recipe, progress: &Progress) -> Result<Mix> {
         }
         Reservoir::edit_items(all.iter_mut().collect(), |drawn| {
             let mut examples: Vec<_> = drawn.into_iter().map(|drawn| &mut drawn.example).collect();
-            corpus.find_records(&mut examples, &[&["id"], &QUESTION_KEYS[..]].concat())?;
-            corpus.find_images(examples)
+            corpus.find_records(
+                &mut examples,
+                &[&["id"], &QUESTION_KEYS[..]].concat(),
+                &mut Copies::Unlimited,
+            )?;
+            corpus.find_images(examples, &mut Copies::Unlimited)
         })?;
         anyhow::Ok((all, findings))
     };

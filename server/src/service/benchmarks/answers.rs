@@ -8,13 +8,13 @@ use tacit_domain::words::{grouped, plural};
 use super::description::Description;
 use super::lookup;
 use super::removal::require_no_run;
-use crate::formats::benchmarks::answers_file::{self, AnswerRow};
+use crate::formats::benchmarks::answers_file::{self, AnswerRows};
 use crate::service::{Actor, Core, Error, Result, blocking, changes};
 use crate::store::Conn;
 use crate::store::benchmarks::{answers, items, scored_models};
 
 pub struct AnswersFile {
-    pub rows: Vec<AnswerRow>,
+    pub rows: AnswerRows,
     pub label: String,
     pub description: Description,
     /// The file takes the place of all the model's answers to the benchmark, and does not add to them.
@@ -43,7 +43,7 @@ pub async fn import_answers(
         ));
     }
     let all_items = items::all(&mut core.db.read().await?, benchmark.id).await?;
-    let given = blocking(move || answers_file::check(&rows, &all_items)).await??;
+    let given = blocking(move || answers_file::check(rows, &all_items)).await??;
 
     let mut tx = core.db.write().await?;
     lookup::lock(&mut tx, benchmark.id).await?;

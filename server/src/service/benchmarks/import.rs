@@ -91,7 +91,10 @@ async fn lost_photos(core: &Core, stored: &Benchmark, new: &NewBenchmark) -> Res
         .into_iter()
         .collect();
     if lost.is_empty() {
-        return Err(name_is_taken(&new.name));
+        return Err(Error::conflict(format!(
+            "there is already a benchmark named “{}” with these items, and none of its photos is lost, so nothing was imported. For a second one, choose another name",
+            new.name
+        )));
     }
     Ok(items
         .into_iter()

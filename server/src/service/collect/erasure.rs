@@ -10,14 +10,14 @@ use crate::store::collect::{erasure, submissions};
 use crate::store::study::studies;
 
 /// Erases all the submissions of this one's worker. It keeps only what the pay record needs, and
-/// offers their batches again. `typed` must be their pseudonym.
+/// offers their batches again. `typed` must be their pseudonym. Returns warnings of what else is deleted.
 pub async fn erase(
     core: &Core,
     actor: &Actor,
     study: &Study,
     id: SubmissionId,
     typed: &str,
-) -> Result<()> {
+) -> Result<Vec<String>> {
     let mut tx = core.db.write().await?;
     studies::lock(&mut tx, study.id).await?;
     let chosen = get(&mut tx, study, id).await?;

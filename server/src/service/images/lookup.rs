@@ -1,5 +1,6 @@
 //! Finding image sets, their images and their photos.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use bytes::Bytes;
@@ -8,6 +9,7 @@ use tacit_domain::parse::Slug;
 
 use super::files;
 use crate::service::{Core, Error, Result};
+use crate::store::files::OwnedFile;
 use crate::store::images;
 use crate::store::images::photos::Size;
 
@@ -28,4 +30,25 @@ pub async fn set(core: &Core, name: &Slug) -> Result<ImageSet> {
 
 pub async fn images(core: &Core, set: &Slug, rows: Range<usize>) -> Result<Vec<Image>> {
     Ok(images::page(&mut core.db.read().await?, set, rows).await?)
+}
+
+/// Names the images of a set whose photos are missing or damaged.
+pub async fn lost_names(core: &Core, set: &Slug) -> Result<Vec<String>> {
+    let mut conn = core.db.read().await?;
+    images::set_named(&mut conn, set)
+        .await?
+        .ok_or_else(|| Error::not_found("image set"))?;
+    let stored = images::source_files(&mut conn, set).await?;
+    drop(conn);
+    let owned = stored.iter().map(|image| OwnedFile {
+        digest: image.photo.clone(),
+        needs_thumbnail: true,
+    });
+    let lost = files::lost_among(core, owned.collect()).await?;
+    let lost: HashSet<_> = lost.into_iter().collect();
+    Ok(stored
+        .into_iter()
+        .filter(|image| lost.contains(&image.photo))
+        .map(|image| image.name)
+        .collect())
 }

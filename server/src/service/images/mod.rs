@@ -7,12 +7,14 @@ pub(super) mod import;
 mod lookup;
 mod plan;
 mod prepare;
+mod source;
 
 pub use deletion::delete;
 pub(super) use import::is_importing;
 pub use import::{Import, last_import};
-pub use lookup::{images, photo, set, sets};
-pub use plan::{Candidate, Selection, plan};
+pub use lookup::{images, lost_names, photo, set, sets};
+pub use plan::{Candidate, Selection, plan, plan_restoring};
 pub(super) use prepare::store_photo;
+pub(super) use source::public_source;
 
 pub use crate::store::images::photos::Size;

@@ -1,6 +1,7 @@
 //! Which images an import takes, under which names and in which order.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use rand::SeedableRng;
 use rand::rngs::StdRng;
@@ -9,6 +10,7 @@ use tacit_domain::parse::{self, Invalid};
 use tacit_domain::words;
 use url::Url;
 
+use super::source::without_secrets;
 use crate::formats::images::coco::Entry;
 use crate::formats::images::image_files::{Found, file_name};
 use crate::formats::images::index::Index;
@@ -38,7 +40,7 @@ pub struct Candidate {
     /// A list or an annotation file asked for it by name.
     pub(super) is_named: bool,
     pub(super) is_listed: bool,
-    pub(super) licence: Option<String>,
+    pub(super) licence: Option<Arc<str>>,
     pub(super) source: Option<String>,
 }
 
@@ -139,14 +141,14 @@ pub fn plan(selection: &Selection) -> Result<Vec<Candidate>, Invalid> {
             (None, None) => Origin::Missing("there is no such file"),
         };
         let address = if let Origin::Url(url) = &origin {
-            without_login(url)
+            Some(without_secrets(url, path))
         } else {
             None
         };
         Candidate {
             is_named: selection.list.is_some() || selection.annotations.is_some(),
             is_listed: selection.list.is_some(),
-            licence: entry.and_then(|entry| Some(entry.licence.as_ref()?.description())),
+            licence: entry.and_then(|entry| Some(Arc::clone(&entry.licence.as_ref()?.description))),
             source: entry.and_then(|entry| entry.source.clone()).or(address),
             // The folders are part of a name only where it takes them to tell two files apart.
             ..Candidate::new(
@@ -169,6 +171,24 @@ pub fn plan(selection: &Selection) -> Result<Vec<Candidate>, Invalid> {
         Some(count) => sample(candidates, count, selection.seed),
         None => Ok(candidates),
     }
+}
+
+/// Plans an import of only these images of a set, which keep their names and their places.
+pub fn plan_restoring(selection: Selection, names: Vec<String>) -> Result<Vec<Candidate>, Invalid> {
+    let candidates = plan(&Selection {
+        list: Some(names.clone()),
+        licences: Vec::new(),
+        sample: None,
+        ..selection
+    })?;
+    let pairs = candidates.into_iter().zip(names);
+    Ok(pairs
+        .map(|(candidate, name)| Candidate {
+            name,
+            is_listed: false,
+            ..candidate
+        })
+        .collect())
 }
 
 fn check_licences(entries: &[Entry], wanted: &[String]) -> Result<(), Invalid> {
@@ -196,14 +216,6 @@ fn download_url(entry: Option<&Entry>, base: &Url, path: &str) -> String {
     entry
         .and_then(|entry| entry.download_url.clone())
         .unwrap_or_else(|| url.into())
-}
-
-/// An image's source is published with its captions.
-fn without_login(address: &str) -> Option<String> {
-    let mut url = Url::parse(address).ok()?;
-    url.set_username("").ok()?;
-    url.set_password(None).ok()?;
-    Some(url.into())
 }
 
 /// Draws among the images that can be had, and keeps their order.

@@ -144,7 +144,7 @@ impl Preparer {
                 source_digest,
                 photo,
                 original_size,
-                licence,
+                licence: licence.as_deref().map(Into::into),
                 source,
             },
             is_named,

@@ -1,6 +1,7 @@
 //! A whole install as one zip: a manifest, each table as lines of JSON, and the photos. It is the
 //! same from either database, and goes back into either.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader, BufWriter, Read, Write};
 
@@ -13,8 +14,9 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::service::images::files;
 use crate::service::review::after_migration;
-use crate::service::{Core, Error, Result};
+use crate::service::{Core, Error, Result, digest};
 use crate::store::dump::{self, Table};
+use crate::store::files::OwnedFile;
 use crate::store::images::photos::{Size, StoredFile};
 use crate::store::{self, Conn, SCHEMA_VERSION, Tx};
 
@@ -32,14 +34,48 @@ struct Manifest {
 pub struct Contents {
     pub rows: usize,
     pub photos: usize,
-    /// The database names them, and the storage does not have them.
+    /// The database names them, and they are missing or damaged, or lack their thumbnail.
     pub missing_photos: usize,
+}
+
+/// The undamaged files that have gone into a backup, or come out of one.
+#[derive(Default)]
+struct WholeFiles {
+    photos: HashSet<Digest>,
+    thumbnails: HashSet<Digest>,
+}
+
+impl WholeFiles {
+    /// Notes a file if it is whole, and tells whether it is.
+    fn admit(&mut self, photo: &Digest, size: Size, jpeg: &[u8]) -> bool {
+        let (is_whole, admitted) = match size {
+            Size::Full => (digest(jpeg) == *photo, &mut self.photos),
+            Size::Thumbnail => (!jpeg.is_empty(), &mut self.thumbnails),
+        };
+        if is_whole {
+            admitted.insert(photo.clone());
+        }
+        is_whole
+    }
+
+    fn contents(&self, rows: usize, owned: &[OwnedFile]) -> Contents {
+        let is_whole = |file: &&OwnedFile| {
+            self.photos.contains(&file.digest)
+                && (!file.needs_thumbnail || self.thumbnails.contains(&file.digest))
+        };
+        let photos = owned.iter().filter(is_whole).count();
+        Contents {
+            rows,
+            photos,
+            missing_photos: owned.len() - photos,
+        }
+    }
 }
 
 /// Writes a backup. The tables come from one snapshot, so a server may be running.
 pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
     let mut zip = ZipWriter::new(BufWriter::new(file));
-    let mut contents = Contents::default();
+    let mut rows = 0;
     let packed = SimpleFileOptions::default()
         .large_file(true)
         .compression_level(Some(1));
@@ -56,7 +92,7 @@ pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
         let mut out = BufWriter::new(&mut zip);
         writeln!(out, "{}", serde_json::Value::from(table.column_names()))?;
         let write_row = |row| {
-            contents.rows += 1;
+            rows += 1;
             writeln!(out, "{}", serde_json::Value::Array(row))
         };
         table
@@ -69,7 +105,7 @@ pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
             })?;
         out.flush()?;
     }
-    if contents.rows == 0 {
+    if rows == 0 {
         return Err(Error::conflict(
             "this install is empty; are --data and --database-url the server’s?",
         ));
@@ -77,24 +113,22 @@ pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
     let photos = store::files::owned(&mut conn).await?;
     drop(conn);
 
-    for (digest, size) in itertools::iproduct!(photos.iter().map(|file| &file.digest), SIZES) {
-        let is_full = usize::from(matches!(size, Size::Full));
-        let Some(jpeg) = files::read(core, digest, size).await? else {
-            contents.missing_photos += is_full;
-            continue;
-        };
-        zip.start_file(
-            format!("{}/{digest}.jpg", size.folder()),
-            SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
-        )?;
-        zip.write_all(&jpeg)?;
-        contents.photos += is_full;
+    let mut whole = WholeFiles::default();
+    for (photo, size) in itertools::iproduct!(photos.iter().map(|file| &file.digest), SIZES) {
+        let jpeg = files::read(core, photo, size).await?.unwrap_or_default();
+        if whole.admit(photo, size, &jpeg) {
+            zip.start_file(
+                format!("{}/{photo}.jpg", size.folder()),
+                SimpleFileOptions::default().compression_method(CompressionMethod::Stored),
+            )?;
+            zip.write_all(&jpeg)?;
+        }
     }
     zip.finish()?
         .into_inner()
         .map_err(std::io::Error::from)?
         .sync_all()?;
-    Ok(contents)
+    Ok(whole.contents(rows, &photos))
 }
 
 /// Tells whether this file is a backup, of any release.
@@ -121,7 +155,7 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
     // An install that holds nothing may still have removed files, whose paths must not be used again.
     files::remove_unowned(core).await?;
     let removed = store::files::removed(&mut core.db.read().await?).await?;
-    let photos = restore_photos(core, &mut zip, &removed).await?;
+    let whole = restore_photos(core, &mut zip, &removed).await?;
 
     let mut change = core.db.change_schema().await?;
     require_empty(&mut change.tx).await?;
@@ -139,25 +173,22 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
     }
     change.migrate_to(SCHEMA_VERSION).await?;
     store::files::set_deleted(&mut change.tx, &removed).await?;
-    let missing_photos = store::files::owned(&mut change.tx)
-        .await?
-        .len()
-        .saturating_sub(photos);
+    let owned = store::files::owned(&mut change.tx).await?;
     change.commit().await?;
     after_migration::finish(core)
         .await
         .map_err(Error::after("the backup is restored"))?;
-    Ok(Contents {
-        rows,
-        photos,
-        missing_photos,
-    })
+    Ok(whole.contents(rows, &owned))
 }
 
-/// Stores the backup's photos, and returns their number, not counting their thumbnails.
-async fn restore_photos(core: &Core, zip: &mut Archive, removed: &[StoredFile]) -> Result<usize> {
+/// Stores the backup's photos. A damaged one is left out, since the storage may still have it whole.
+async fn restore_photos(
+    core: &Core,
+    zip: &mut Archive,
+    removed: &[StoredFile],
+) -> Result<WholeFiles> {
     let generations = removed.iter().counts_by(|file| &file.digest);
-    let mut photos = 0;
+    let mut whole = WholeFiles::default();
     for (index, size) in itertools::iproduct!(0..zip.len(), SIZES) {
         let mut entry = zip.by_index(index)?;
         let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
@@ -169,13 +200,15 @@ async fn restore_photos(core: &Core, zip: &mut Archive, removed: &[StoredFile]) 
             entry
                 .read_to_end(&mut jpeg)
                 .with_context(|| format!("{name} is damaged"))?;
+            if !whole.admit(&digest, size, &jpeg) {
+                continue;
+            }
             let generation = generations.get(&digest).copied().unwrap_or(0);
             let file = StoredFile { digest, generation };
             core.photos.put(&file, size, jpeg).await?;
-            photos += usize::from(matches!(size, Size::Full));
         }
     }
-    Ok(photos)
+    Ok(whole)
 }
 
 /// Loads one table, and returns the number of its rows.

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use anyhow::Context;
 use itertools::Itertools;
 use tacit_domain::accounts::Role;
 use tacit_domain::pay::ledger::PaymentState;
@@ -30,6 +31,10 @@ pub async fn examine(core: &Core) -> Vec<(&'static str, Result<String>)> {
 
 async fn check_database(core: &Core) -> Result<String> {
     core.check_writable().await?;
+    core.db
+        .try_growing()
+        .await
+        .context("it cannot store anything more; is its disk full?")?;
     match core.db.damage().await? {
         Some(damage) => Err(Error::conflict(format!(
             "it is damaged ({damage}); restore a backup"
@@ -47,7 +52,19 @@ fn check_data_folder(core: &Core) -> Result<String> {
 
 /// Checks that the photo storage may be used, and that every photo is whole.
 async fn check_photos(core: &Core) -> Result<String> {
-    core.photos.check_access().await?;
+    // Photos can be read on a full disk, so a failed trial does not end the check.
+    let access = core.photos.check_access().await;
+    let found = find_lost_photos(core).await;
+    let Err(fault) = access else {
+        return found;
+    };
+    let found = found.unwrap_or_else(|error| format!("{error:#}"));
+    Err(Error::conflict(format!(
+        "a file cannot be written, read and deleted in the storage: {fault:#}\n{found}"
+    )))
+}
+
+async fn find_lost_photos(core: &Core) -> Result<String> {
     let owned = store::files::owned(&mut core.db.read().await?).await?;
     let total = owned.len();
     let lost = files::lost_among(core, owned).await?;
@@ -90,7 +107,7 @@ fn describe_loss(kind: OwnerKind, owner: &str, lost: &[FileOwner]) -> String {
         named = format!("{named} and {} more", grouped(lost.len() - NAMED_PHOTOS));
     }
     let (what, command) = match kind {
-        OwnerKind::ImageSet => ("set", format!("images import {owner} PATH")),
+        OwnerKind::ImageSet => ("set", format!("images import {owner} PATH --only-lost")),
         OwnerKind::Benchmark => ("benchmark", format!("benchmarks import {owner} FILE")),
         // Photos are stored by their content, so any set will do.
         OwnerKind::Audit => ("audit", "images import NEW-SET PATH".into()),

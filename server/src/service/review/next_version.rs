@@ -17,6 +17,9 @@ use crate::service::{Error, Kind, Result, changes};
 use crate::store::study::studies;
 use crate::store::{Tx, jobs, versions};
 
+pub(super) const NOT_YET: &str = "the change has not taken effect yet. It is stored as a job, which a server or `tacit jobs resume` will finish unless you cancel it";
+pub(super) const NOT_KNOWN: &str = "it is not known whether the change has taken effect. The study’s log, under Manage, lists it if it has";
+
 /// A change to a study's captions, labels or rules. It is also the job's checkpoint.
 #[async_trait]
 pub trait VersionChange: Serialize + DeserializeOwned + Send + Sync {
@@ -109,12 +112,10 @@ async fn effect<C: VersionChange>(job: &Job, error: &Error) -> Option<&'static s
         Ok((Some(status), Some(Phase::Waiting | Phase::Preparing)))
             if status.is_running() && !status.is_cancelling =>
         {
-            "the change has not taken effect yet. It is stored as a job, which a server or `tacit jobs resume` will finish unless you cancel it"
+            NOT_YET
         }
         Ok((Some(_), _)) => NONE,
-        Ok((None, _)) | Err(_) => {
-            "it is not known whether the change has taken effect. The study’s log, under Manage, lists it if it has"
-        }
+        Ok((None, _)) | Err(_) => NOT_KNOWN,
     })
 }
 

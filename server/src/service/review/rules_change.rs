@@ -3,7 +3,7 @@
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::CaptionId;
-use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport, JobStatus};
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::Study;
 use tacit_domain::words::plural;
@@ -12,9 +12,9 @@ use super::hits::{HitWriter, LabelChanges};
 use super::next_version::{self, Checkpoint, VersionChange};
 use crate::service::jobs::{Job, NewJob, Step};
 use crate::service::{Actor, Core, Result};
-use crate::store::Tx;
 use crate::store::review::searched_captions;
 use crate::store::study::{lexicons, studies};
+use crate::store::{Tx, jobs};
 
 /// Other studies' captions may lie between this one's, so a step looks no further than this.
 const IDS_PER_STEP: i64 = 20_000;
@@ -60,6 +60,19 @@ impl PendingRulesChange {
         let new = NewJob::on_study(JobKind::ChangeReviewRules, study);
         let job = Job::begin_in(tx, core, actor, new, &checkpoint).await?;
         Ok(Self { job, checkpoint })
+    }
+
+    /// Says what has come of the change. It goes by what is stored, because a commit that fails may
+    /// have been made all the same.
+    pub async fn effect_of_failed_commit(self) -> &'static str {
+        let stored = async { jobs::all(&mut self.job.core.db.read().await?).await };
+        let is_this_job =
+            |job: &JobStatus| job.id == self.job.id() && job.kind == JobKind::ChangeReviewRules;
+        match stored.await {
+            Ok(jobs) if jobs.iter().any(is_this_job) => next_version::NOT_YET,
+            Ok(_) => "nothing was changed",
+            Err(_) => next_version::NOT_KNOWN,
+        }
     }
 
     /// Runs the job, and returns its warnings about the labels that it has affected.

@@ -13,7 +13,7 @@ use super::change_warnings::{
 use super::guards::{
     check_display_names, check_names, protect_collected, protect_model_conditions, require_ready,
 };
-use super::layout::{self, Images};
+use super::layout::{self, Images, PendingLayout};
 use super::listings;
 use super::lookup::stored_spec;
 use crate::service::review::rules_change::PendingRulesChange;
@@ -112,13 +112,87 @@ enum Scope<'a> {
     Part { edited: Option<ConditionId> },
 }
 
+/// A study whose rows are written, with what is left to do after the commit.
+struct Uncommitted {
+    study: Study,
+    /// The sentence for the log, unless nothing has changed.
+    action: Option<String>,
+    places_before: Option<usize>,
+    pending_layout: Option<PendingLayout>,
+    pending_rules: Option<PendingRulesChange>,
+    photo_warning: Option<String>,
+}
+
+async fn write_rows(
+    core: &Core,
+    tx: &mut Tx,
+    actor: &Actor,
+    before: Option<&Study>,
+    mut spec: StudySpec,
+    scope: Scope<'_>,
+) -> Result<Uncommitted> {
+    check_names(tx, before, &spec.settings).await?;
+    let mut action = Some("Created the study".to_owned());
+    let mut deferred = None;
+    if let Some(before) = before {
+        protect_collected(tx, before, &mut spec).await?;
+        let old = stored_spec(tx, before).await?;
+        deferred = defer_rules(tx, before, &old, &mut spec, scope).await?;
+        action = describe(&old, &spec);
+    }
+
+    let saved = studies::save(tx, &spec.settings, before.is_none(), core.clock.now()).await?;
+    let study = saved.ok_or_else(slug_is_taken)?;
+    if let Scope::ForReport(report) = scope {
+        loaded::set_unfinished_report(tx, study.id, Some(report)).await?;
+    }
+    lexicons::save(tx, study.id, &spec.lexicon).await?;
+    let given_out_before = given_out(tx, &study).await?;
+    save_conditions(tx, &study, &spec, scope).await?;
+    if study.state != StudyState::Draft {
+        require_ready(tx, &study).await?;
+    }
+
+    let takes_images =
+        study.state == StudyState::Draft || before.map(image_choice) != Some(image_choice(&study));
+    let has_new_batches = given_out_before != given_out(tx, &study).await?
+        || before.is_some_and(|before| {
+            before.settings.captions_per_image != study.settings.captions_per_image
+        });
+    let mut places_before = None;
+    let mut pending_layout = None;
+    if takes_images || has_new_batches {
+        places_before = Some(batches::count(tx, study.id).await?.total);
+        let images = if takes_images {
+            Images::TakeAnew
+        } else {
+            Images::Keep
+        };
+        pending_layout = layout::begin(tx, core, actor, &study, images).await?;
+    }
+    let mut pending_rules = None;
+    if let Some(DeferredRules { rules, log_entry }) = deferred {
+        pending_rules =
+            Some(PendingRulesChange::begin_in(tx, core, actor, &study, rules, log_entry).await?);
+    }
+    let photo_warning = photo_warning(tx, before, &study).await?;
+    Ok(Uncommitted {
+        study,
+        action,
+        places_before,
+        pending_layout,
+        pending_rules,
+        photo_warning,
+    })
+}
+
 /// Stores a study. `before` is the study as `tx` has locked it, unless it is new.
 async fn write(
     core: &Core,
     mut tx: Tx,
     actor: &Actor,
     before: Option<&Study>,
-    mut spec: StudySpec,
+    spec: StudySpec,
     scope: Scope<'_>,
 ) -> Result<Applied> {
     if spec.conditions.len() > MAX_CONDITIONS {
@@ -127,56 +201,29 @@ async fn write(
         )));
     }
     check_display_names(&spec)?;
-    check_names(&mut tx, before, &spec.settings).await?;
-    let mut action = Some("Created the study".to_owned());
-    let mut deferred = None;
-    if let Some(before) = before {
-        protect_collected(&mut tx, before, &mut spec).await?;
-        let old = stored_spec(&mut tx, before).await?;
-        deferred = defer_rules(&mut tx, before, &old, &mut spec, scope).await?;
-        action = describe(&old, &spec);
-    }
-
-    let saved = studies::save(&mut tx, &spec.settings, before.is_none(), core.clock.now()).await?;
-    let study = saved.ok_or_else(slug_is_taken)?;
-    if let Scope::ForReport(report) = scope {
-        loaded::set_unfinished_report(&mut tx, study.id, Some(report)).await?;
-    }
-    lexicons::save(&mut tx, study.id, &spec.lexicon).await?;
-    let given_out_before = given_out(&mut tx, &study).await?;
-    save_conditions(&mut tx, &study, &spec, scope).await?;
-    if study.state != StudyState::Draft {
-        require_ready(&mut tx, &study).await?;
-    }
-
-    let takes_images =
-        study.state == StudyState::Draft || before.map(image_choice) != Some(image_choice(&study));
-    let has_new_batches = given_out_before != given_out(&mut tx, &study).await?
-        || before.is_some_and(|before| {
-            before.settings.captions_per_image != study.settings.captions_per_image
-        });
-    let mut places_before = None;
-    let mut pending_layout = None;
-    if takes_images || has_new_batches {
-        places_before = Some(batches::count(&mut tx, study.id).await?.total);
-        let images = if takes_images {
-            Images::TakeAnew
-        } else {
-            Images::Keep
-        };
-        pending_layout = layout::begin(&mut tx, core, actor, &study, images).await?;
-    }
-    let mut pending_rules = None;
-    if let Some(DeferredRules { rules, log_entry }) = deferred {
-        pending_rules = Some(
-            PendingRulesChange::begin_in(&mut tx, core, actor, &study, rules, log_entry).await?,
-        );
-    }
-    let photo_warning = photo_warning(&mut tx, before, &study).await?;
+    let Uncommitted {
+        study,
+        action,
+        places_before,
+        pending_layout,
+        pending_rules,
+        photo_warning,
+    } = write_rows(core, &mut tx, actor, before, spec, scope)
+        .await
+        .map_err(|error| match error {
+            Error::Internal(_) => error.with_effect("nothing was changed".into()),
+            refusal => refusal,
+        })?;
     let has_changed = action.is_some();
-    match action {
-        Some(action) => changes::commit(core, tx, actor, Some(&study), action).await?,
-        None => tx.commit().await?,
+    let committed = match action {
+        Some(action) => changes::commit(core, tx, actor, Some(&study), action).await,
+        None => tx.commit().await.map_err(Error::from),
+    };
+    if let Err(error) = committed {
+        return Err(match pending_rules {
+            Some(rules) => error.with_effect(rules.effect_of_failed_commit().await.into()),
+            None => error,
+        });
     }
 
     let reward_warning = reward_warning(before, &study);

@@ -9,20 +9,25 @@ use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
 use crate::service::jobs::Job;
 use crate::service::{Actor, Core, Result, changes, confirm};
 use crate::store;
+use crate::store::collect::loaded;
 use crate::store::study::deletion;
 
 #[derive(Serialize, Deserialize)]
 struct Deletion {
     study: StudyId,
+    /// The study holds nobody's data that the copies from before upgrades could hold too.
+    #[serde(default)]
+    keeps_upgrade_copies: bool,
 }
 
-/// Deletes a draft or a closed study with all its data, unless its ids are still needed.
+/// Deletes a draft or a closed study with all its data, unless its ids are still needed. Returns
+/// warnings of what else is deleted.
 pub async fn delete(
     core: &Core,
     actor: &Actor,
     study: &Study,
     confirmation: Confirmation<'_>,
-) -> Result<()> {
+) -> Result<Vec<String>> {
     confirm(confirmation.typed, study.settings.slug.as_str())?;
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::DeleteStudy).await?;
     let deletion = hide(&mut job, confirmation).await;
@@ -32,7 +37,7 @@ pub async fn delete(
 /// Goes on from the checkpoint of a job that has been taken over.
 pub(in crate::service) async fn resume(job: Job) -> Result<()> {
     let deletion = job.checkpoint().await;
-    run(job, deletion).await
+    run(job, deletion).await.map(drop)
 }
 
 async fn hide(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Deletion> {
@@ -49,16 +54,34 @@ async fn hide(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Deletion>
         "Deleted the study".into(),
     )
     .await?;
-    let deletion = Deletion { study: study.id };
+    // The workers of a load that never ended are only a published report's pseudonyms.
+    let is_unfinished_load = loaded::unfinished_report(&mut step.tx, study.id)
+        .await?
+        .is_some();
+    let has_personal_data = deletion::has_participants(&mut step.tx, study.id).await?
+        || !is_unfinished_load && deletion::has_human_authors(&mut step.tx, study.id).await?;
+    let deletion = Deletion {
+        study: study.id,
+        keeps_upgrade_copies: !has_personal_data,
+    };
     job.commit(step, &deletion, JobProgress::default()).await?;
     Ok(deletion)
 }
 
 /// Does the work that is left, and ends the job.
-async fn run(mut job: Job, deletion: Result<Deletion>) -> Result<()> {
-    let result = async { delete_rows(&mut job, deletion?.study).await }.await;
-    job.end(result, |()| {
-        JobReport::new("The study and all its data are deleted.")
+async fn run(mut job: Job, deletion: Result<Deletion>) -> Result<Vec<String>> {
+    let result = async {
+        let deletion = deletion?;
+        delete_rows(&mut job, deletion.study).await?;
+        if deletion.keeps_upgrade_copies {
+            job.core.db.flush_log().await?;
+            return Ok(Vec::new());
+        }
+        job.core.remove_traces().await
+    }
+    .await;
+    job.end(result, |warnings| {
+        JobReport::new("The study and all its data are deleted.").with_warnings(warnings.clone())
     })
     .await
 }
@@ -70,7 +93,7 @@ async fn delete_rows(job: &mut Job, study: StudyId) -> Result<()> {
         job.commit_without_checkpoint(step, JobProgress::default())
             .await?;
         if is_gone {
-            return job.core.remove_traces().await;
+            return Ok(());
         }
     }
 }

@@ -25,13 +25,14 @@ struct Purge {
     after: i64,
 }
 
-/// Removes every participant's id from a closed study, unless they are still needed.
+/// Removes every participant's id from a closed study, unless they are still needed. Returns warnings
+/// of what else is deleted.
 pub async fn purge_ids(
     core: &Core,
     actor: &Actor,
     study: &Study,
     confirmation: Confirmation<'_>,
-) -> Result<()> {
+) -> Result<Vec<String>> {
     confirm(confirmation.typed, study.settings.slug.as_str())?;
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::PurgeIds).await?;
     let purge = mark_as_purged(&mut job, confirmation).await;
@@ -41,7 +42,7 @@ pub async fn purge_ids(
 /// Goes on from the checkpoint of a job that has been taken over.
 pub(in crate::service) async fn resume(job: Job) -> Result<()> {
     let purge = job.checkpoint().await;
-    run(job, purge).await
+    run(job, purge).await.map(drop)
 }
 
 async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Purge> {
@@ -64,7 +65,7 @@ async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result
 }
 
 /// Does the work that is left, and ends the job.
-async fn run(mut job: Job, purge: Result<Purge>) -> Result<()> {
+async fn run(mut job: Job, purge: Result<Purge>) -> Result<Vec<String>> {
     let result = async {
         // The texts come first, because it takes the ids to find them there.
         remove_from_texts(&mut job, purge?).await?;
@@ -72,8 +73,8 @@ async fn run(mut job: Job, purge: Result<Purge>) -> Result<()> {
         job.core.remove_traces().await
     }
     .await;
-    job.end(result, |()| {
-        JobReport::new("The participants’ ids are purged.")
+    job.end(result, |warnings| {
+        JobReport::new("The participants’ ids are purged.").with_warnings(warnings.clone())
     })
     .await
 }

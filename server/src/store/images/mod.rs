@@ -115,6 +115,15 @@ pub async fn source_file(conn: &mut Conn, set: &Slug, name: &str) -> Result<Opti
     ).optional(conn).await
 }
 
+pub async fn source_files(conn: &mut Conn, set: &Slug) -> Result<Vec<SourceFile>> {
+    sql!(
+        "SELECT name, source_digest, digest FROM images WHERE {IN_SET} ORDER BY name",
+        set
+    )
+    .all(conn)
+    .await
+}
+
 /// Finds the photo that a set has under this path, or else under this file name.
 pub async fn photo_named(
     conn: &mut Conn,

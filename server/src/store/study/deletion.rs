@@ -60,6 +60,26 @@ const TABLES: [Table; 8] = [
     },
 ];
 
+/// Tells whether anyone has consented to the study, or has been listed for it by Prolific.
+pub async fn has_participants(tx: &mut Tx, study: StudyId) -> Result<bool> {
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM submissions WHERE study_id = $1)
+         OR EXISTS (SELECT 1 FROM unknown_submissions WHERE study_id = $1)",
+        study
+    )
+    .one(tx)
+    .await
+}
+
+pub async fn has_human_authors(tx: &mut Tx, study: StudyId) -> Result<bool> {
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM authors WHERE study_id = $1 AND model IS NULL)",
+        study
+    )
+    .one(tx)
+    .await
+}
+
 /// Hides the study. Its slug becomes one that nobody can type, which frees the old one.
 pub async fn hide(tx: &mut Tx, study: StudyId) -> Result<()> {
     sql!(

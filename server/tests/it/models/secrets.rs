@@ -64,3 +64,27 @@ async fn a_model_on_another_machine_needs_https_unless_plain_http_is_asked_for()
     assert!(!install.run("models list").0.contains("vlm"));
     install.run(&format!("{add} --allow-http"));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn no_output_has_the_login_or_the_token_in_a_photos_address() {
+    let site = Site::small().await;
+    site.worker(1).await.finish().await;
+    let install = &site.install;
+    install
+        .execute(
+            "UPDATE images SET source = 'https://ann:SECRET@photos.invalid/get?id=5&token=SECRET'",
+        )
+        .await;
+    fs::create_dir(install.path("out")).unwrap();
+    install.run("report pilot --output out/report");
+    install.run("export captions pilot --format coco --output out/coco.json");
+    install.run("export captions pilot --format imagefolder --output out/folder");
+    let mut with_source = 0;
+    for entry in walkdir::WalkDir::new(install.path("out")) {
+        let path = entry.unwrap().into_path();
+        let text = fs::read_to_string(&path).unwrap_or_default();
+        assert!(!text.contains("SECRET"), "{}", path.display());
+        with_source += usize::from(text.contains("https://photos.invalid/get?id=5"));
+    }
+    assert_eq!(with_source, 3);
+}

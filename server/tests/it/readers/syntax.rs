@@ -110,7 +110,7 @@ proptest! {
         let parsed: Value = serde_json::from_str(&text).unwrap();
         let expected = parsed["annotations"].as_array().unwrap().iter();
         prop_assert_eq!(
-            entries.iter().map(|entry| entry.text.as_str()).collect_vec(),
+            entries.map(|entry| entry.unwrap().text).collect_vec(),
             expected.filter_map(|record| record["caption"].as_str()).collect_vec()
         );
     }

@@ -1,9 +1,12 @@
 //! The doctor names a lost photo, and importing it again brings it back.
 
 use std::fs;
+use std::io::{Read, Write};
 use std::path::PathBuf;
 
 use tacit_imaging::scenes;
+use zip::write::SimpleFileOptions;
+use zip::{ZipArchive, ZipWriter};
 
 use super::{
     IMPORT_BENCHMARK, IMPORT_SET, PHOTOS, assert_no_photo_is_lost, examine, start_with_benchmark,
@@ -89,4 +92,60 @@ async fn importing_a_benchmark_again_brings_back_its_lost_photos_and_keeps_its_a
     assert_no_photo_is_lost(&install);
     assert_eq!(stored(&install, "data/photos").len(), PHOTOS);
     assert_eq!(install.run("benchmarks table --json").0, table);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_doctors_cure_adds_no_image_to_a_sampled_set() {
+    let install = Install::new().await;
+    write_places(&install, PHOTOS, PHOTOS);
+    install.run(&format!("{IMPORT_SET} --sample 2"));
+    fs::remove_file(&stored(&install, "data/photos")[0]).unwrap();
+    assert_has(&examine(&install).1, "images import mine PATH --only-lost");
+
+    let cure = format!("{IMPORT_SET} --only-lost");
+    assert_has(
+        &install.run(&cure).1,
+        "0 images added, 1 lost photo restored",
+    );
+    assert_eq!(stored(&install, "data/photos").len(), 2);
+    assert_has(&install.run(&cure).1, "has lost no photo");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn importing_a_whole_benchmark_again_does_not_advise_removing_it() {
+    let install = Install::new().await;
+    start_with_benchmark(&install);
+    let said = install.fail(IMPORT_BENCHMARK);
+    assert_has(&said, "none of its photos is lost");
+    assert!(!said.contains("remove"), "{said}");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_backup_and_a_restore_count_damaged_photos_and_missing_thumbnails() {
+    let install = Install::new().await;
+    write_places(&install, PHOTOS, PHOTOS);
+    install.run(IMPORT_SET);
+    install.run("backup whole.zip");
+    spoil_each_photo(&install);
+    assert_has(&install.fail("backup all.zip"), "would lack 3 photos");
+
+    // An earlier release backed up whatever it found.
+    let mut whole = ZipArchive::new(fs::File::open(install.path("whole.zip")).unwrap()).unwrap();
+    let mut spoilt = ZipWriter::new(fs::File::create(install.path("spoilt.zip")).unwrap());
+    for index in 0..whole.len() {
+        let mut entry = whole.by_index(index).unwrap();
+        let name = String::from_utf8(entry.name_raw().to_vec()).unwrap();
+        let mut content = Vec::new();
+        entry.read_to_end(&mut content).unwrap();
+        if name.starts_with("photos/") {
+            content.truncate(100);
+        }
+        spoilt
+            .start_file(name, SimpleFileOptions::default())
+            .unwrap();
+        spoilt.write_all(&content).unwrap();
+    }
+    spoilt.finish().unwrap();
+    let restore = "restore spoilt.zip --data elsewhere --database-url=";
+    assert_has(&install.run(restore).1, "lacks 3 photos");
 }

@@ -15,6 +15,7 @@ use super::stream::{self, Interest, Listener, Place};
 use super::survey::{Survey, describe, is_record_key};
 use crate::formats::corpus::caption::{LOOK_UP, ROW};
 use crate::formats::corpus::chunk::{Chunk, Items, in_background};
+use crate::formats::corpus::copies::Copies;
 use crate::formats::corpus::path::{ANY_KEY, IMAGE_NAMES, Path, SAMPLED_RECORDS, Wanted};
 
 /// These parts of a COCO file have prose and descriptions, but no captions.
@@ -242,7 +243,11 @@ impl Listener for Cutter<'_> {
 
 /// Completes the examples from what stands elsewhere in the document under their ids: an entry of
 /// COCO's `images`, or the other columns of a table that pandas wrote.
-pub fn look_up(text: &mut dyn BufRead, examples: &mut [&mut Example]) -> Result<()> {
+pub fn look_up(
+    text: &mut dyn BufRead,
+    examples: &mut [&mut Example],
+    copies: &mut Copies<'_>,
+) -> Result<()> {
     let id = |example: &Example| {
         example.image[LOOK_UP.len()..]
             .trim_start_matches(ROW)
@@ -255,19 +260,22 @@ pub fn look_up(text: &mut dyn BufRead, examples: &mut [&mut Example]) -> Result<
             .collect(),
     };
     stream::read(text, &mut finder)?;
+    // An address ends in the file's name, so it serves for a local copy too.
+    let image_keys = || ["coco_url", "url"].iter().chain(&IMAGE_NAMES);
+    for fields in finder.fields_by_id.values_mut() {
+        fields.retain(|key, _| copies.needs(key) || image_keys().any(|name| name == key));
+    }
     for example in examples {
         let mut fields = finder.fields_by_id[&id(example)].clone();
-        // An address ends in the file's name, so it serves for a local copy too.
-        let mut names = ["coco_url", "url"]
-            .iter()
-            .chain(&IMAGE_NAMES)
-            .filter_map(|key| fields.get(*key)?.as_str());
+        let mut names = image_keys().filter_map(|key| fields.get(*key)?.as_str());
         if let Some(image) = names.find(|name| !name.is_empty()) {
+            copies.count(image)?;
             example.image = image.into();
         }
         if !fields.is_empty() {
             fields.extend(serde_json::from_str::<Map<_, _>>(&example.json).unwrap_or_default());
             example.json = Value::from(fields).to_string();
+            copies.count(&example.json)?;
         }
     }
     Ok(())

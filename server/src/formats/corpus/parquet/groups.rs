@@ -12,6 +12,7 @@ use super::file::{Reader, text_paths};
 use super::page::{self, Position};
 use super::rows;
 use crate::formats::corpus::caption::{Caption, LOOK_UP, Output, Sink};
+use crate::formats::corpus::copies::Copies;
 use crate::formats::corpus::input::Progress;
 use crate::formats::corpus::json::record::gather;
 use crate::formats::corpus::path::{self, Path, Wanted};
@@ -175,6 +176,7 @@ impl Group {
                     Ok(()) => give(output, Position { row, part: 0 }, &texts.join("\n")),
                     Err(fault) => output.skip("row", row, &fault),
                 }
+                Ok(())
             },
         )
     }
@@ -199,7 +201,11 @@ fn give(output: &mut Output<'_, impl Sink>, position: Position, text: &str) {
 }
 
 /// Reads the image column, in the row groups that the examples came from.
-pub fn find_images(file: Slice, examples: &mut [&mut Example]) -> Result<()> {
+pub fn find_images(
+    file: Slice,
+    examples: &mut [&mut Example],
+    copies: &mut Copies<'_>,
+) -> Result<()> {
     let reader = Reader::new(file)?;
     let mut seen = text_paths(schema(&reader));
     sample(&reader, &mut seen)?;
@@ -219,19 +225,23 @@ pub fn find_images(file: Slice, examples: &mut [&mut Example]) -> Result<()> {
             .peek()
             .is_some_and(|example| example.record < groups.next.first_row)
         {
+            let mut counted = Ok(());
             page::decode(
                 group.descriptor(),
                 group.pages()?,
                 group.first_row,
                 usize::MAX,
                 |position, value| {
-                    while let Some(example) =
-                        waiting.next_if(|example| example.record == position.row)
+                    while counted.is_ok()
+                        && let Some(example) =
+                            waiting.next_if(|example| example.record == position.row)
                     {
                         example.image = String::from_utf8_lossy(value).into();
+                        counted = copies.count(&example.image);
                     }
                 },
             )?;
+            counted?;
         }
     }
     Ok(())

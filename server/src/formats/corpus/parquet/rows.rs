@@ -10,12 +10,18 @@ use tacit_domain::audit::Example;
 
 use super::file::Reader;
 use crate::formats::chat::SPEAKER_KEYS;
+use crate::formats::corpus::copies::Copies;
 use crate::formats::slice::Slice;
 use crate::formats::table_reader::same_name;
 
 /// Gives each example the JSON of its row, with any conversation and these `columns`. Other columns are
 /// left unread, since one of them may hold the images themselves.
-pub fn find_records(file: Slice, mut examples: Vec<&mut Example>, columns: &[&str]) -> Result<()> {
+pub fn find_records(
+    file: Slice,
+    mut examples: Vec<&mut Example>,
+    columns: &[&str],
+    copies: &mut Copies<'_>,
+) -> Result<()> {
     let is_wanted = |field: &Type| {
         field.is_primitive() && columns.iter().any(|name| same_name(field.name(), name))
             || has_speakers(field)
@@ -33,8 +39,10 @@ pub fn find_records(file: Slice, mut examples: Vec<&mut Example>, columns: &[&st
                 &is_wanted,
                 &mut |row, json| {
                     while let Some(example) = waiting.next_if(|example| example.record == row) {
+                        copies.count(json)?;
                         example.json = json.into();
                     }
+                    Ok(())
                 },
             )?;
         }
@@ -48,7 +56,7 @@ pub fn each(
     group: &dyn RowGroupReader,
     first_row: u64,
     is_wanted: &dyn Fn(&Type) -> bool,
-    give: &mut dyn FnMut(u64, &str),
+    give: &mut dyn FnMut(u64, &str) -> Result<()>,
 ) -> Result<()> {
     let schema = group.metadata().schema_descr().root_schema();
     let mut fields = schema.get_fields().to_vec();
@@ -60,7 +68,7 @@ pub fn each(
         .with_fields(fields)
         .build()?;
     for (number, row) in (first_row..).zip(group.get_row_iter(Some(projection))?) {
-        give(number, &object(&row?).to_string());
+        give(number, &object(&row?).to_string())?;
     }
     Ok(())
 }

@@ -5,6 +5,7 @@ use axum::extract::{Query, Request, State};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use tacit_app::components::keyed_form::KeyedForm;
+use tacit_app::components::notice::Notice;
 use tacit_app::pages::staff::study::manage;
 use tacit_app::pages::staff::study::settings::SettingsPage;
 use tacit_app::routes;
@@ -195,8 +196,12 @@ async fn act(
 ) -> Result<Response> {
     let actor = staff.actor();
     let done = match &action {
-        Action::Archive => study::set_archived(&core, &actor, &study, true).await,
-        Action::Unarchive => study::set_archived(&core, &actor, &study, false).await,
+        Action::Archive => study::set_archived(&core, &actor, &study, true)
+            .await
+            .map(|()| Vec::new()),
+        Action::Unarchive => study::set_archived(&core, &actor, &study, false)
+            .await
+            .map(|()| Vec::new()),
         Action::Purge {
             confirm_purge: typed,
             despite_unapproved,
@@ -218,9 +223,21 @@ async fn act(
             study::delete(&core, &actor, &study, confirmation).await
         }
     };
-    Ok(match (refusal(done)?, action) {
-        (Err(error), _) => manage_page(&staff, &core, &study, Some(error)).await?,
-        (Ok(()), Action::Delete { .. }) => see_other(routes::STUDIES.path()),
-        (Ok(()), _) => see_other(routes::MANAGE.path(&study.settings.slug)),
-    })
+    let warnings = match refusal(done)? {
+        Ok(warnings) => warnings,
+        Err(error) => return manage_page(&staff, &core, &study, Some(error)).await,
+    };
+    let (next, done) = match action {
+        Action::Delete { .. } => (routes::STUDIES.path().to_owned(), "The study is deleted."),
+        _ => (
+            routes::MANAGE.path(&study.settings.slug),
+            "The ids are purged.",
+        ),
+    };
+    if warnings.is_empty() {
+        return Ok(see_other(next));
+    }
+    staff
+        .report(&next, Notice::done(done).with_warnings(warnings))
+        .await
 }

@@ -15,6 +15,7 @@ use super::columns::status;
 use super::snapshot::{ExportedCaption, Snapshot};
 use crate::formats::json_list::JsonObject;
 use crate::service::Result;
+use crate::service::images::public_source;
 
 #[derive(Serialize)]
 struct Info<'a> {
@@ -91,7 +92,7 @@ pub(super) async fn write(mut snapshot: Snapshot<'_>, out: impl Write) -> Result
             id: ids[id],
             license: licence.map(|licence| licence.id),
             size_may_be_scaled: image.original_size.is_none(),
-            source: image.source.as_deref(),
+            source: public_source(image).as_deref(),
             width,
         })?;
     }

@@ -65,7 +65,7 @@ pub async fn imagefolder(
                 image_name: &row.image.name,
                 licence: row.image.licence.as_deref().unwrap_or_default(),
                 model: row.model.as_deref().unwrap_or_default(),
-                source: row.image.source.as_deref().unwrap_or_default(),
+                source: &images::public_source(&row.image).unwrap_or_default(),
                 status: status(&row),
                 worker: &row.author.pseudonym().unwrap_or_default(),
                 labels,

@@ -19,6 +19,7 @@ use crate::formats::report::data::{
     WorkerRecord, csv_rows,
 };
 use crate::service::Result;
+use crate::service::images::public_source;
 use crate::service::study::redaction::next_page;
 use crate::store::models::requests::StoredRequest;
 use crate::store::results::finished::{CaptionRow, HitRow, Selection, Whose};
@@ -227,9 +228,9 @@ impl<W: Write + Send> DataWriter<'_, W> {
         let mut digests = images::source_digests(self.conn, &study.settings.image_set).await?;
         let record = |image: Image| PhotoRecord {
             sha256: digests.remove(&comparable_name(&image.name)),
+            source: public_source(&image).map(Text),
             image: Text(image.name),
             licence: image.licence.map(Text),
-            source: image.source.map(Text),
         };
         let records = std::mem::take(&mut self.photos)
             .into_values()

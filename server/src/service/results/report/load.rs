@@ -92,7 +92,7 @@ pub async fn load(core: &Core, actor: &Actor, mut data: ReportData) -> Result<Lo
 }
 
 fn unfinished(error: Error) -> Error {
-    error.with_effect("the load is not finished; run the same command again".into())
+    error.with_only_effect("the load is not finished; run the same command again".into())
 }
 
 async fn create_and_fill(core: &Core, actor: &Actor, data: ReportData) -> Result<Study> {
@@ -114,7 +114,7 @@ async fn create_and_fill(core: &Core, actor: &Actor, data: ReportData) -> Result
             };
             Err(
                 match study::delete(core, actor, &study, confirmation).await {
-                    Ok(()) => refusal,
+                    Ok(_) => refusal,
                     Err(_) => Error::after(format!("the study “{slug}” was made"))(refusal),
                 },
             )
