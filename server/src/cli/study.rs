@@ -184,8 +184,10 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         } => {
             let study = study::get(core, &slug).await?;
             let first = submissions::find(core, &study, &worker).await?.remove(0);
-            erasure::erase(core, &Actor::command_line(), &study, first.id, &confirm).await?;
+            let warnings =
+                erasure::erase(core, &Actor::command_line(), &study, first.id, &confirm).await?;
             tell!("Erased {}.", first.worker);
+            warn(warnings);
             Ok(())
         }
         Command::Purge {
@@ -198,11 +200,13 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
                 typed: &confirm,
                 despite_unapproved,
             };
-            study::purge_ids(core, &Actor::command_line(), &study, confirmation).await?;
+            let warnings =
+                study::purge_ids(core, &Actor::command_line(), &study, confirmation).await?;
             tell!(
                 "“{slug}” holds no {}s.",
                 study.settings.recruitment.id_name()
             );
+            warn(warnings);
             Ok(())
         }
         Command::Delete {
@@ -215,8 +219,10 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
                 typed: &confirm,
                 despite_unapproved,
             };
-            study::delete(core, &Actor::command_line(), &study, confirmation).await?;
+            let warnings =
+                study::delete(core, &Actor::command_line(), &study, confirmation).await?;
             tell!("Deleted “{slug}”.");
+            warn(warnings);
             Ok(())
         }
     }

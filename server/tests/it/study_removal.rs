@@ -113,7 +113,8 @@ async fn an_erasure_leaves_no_copy_from_before_an_upgrade() {
     }
     install.run("study list");
     assert!(copy.exists());
-    install.run("study erase pilot w0001 --confirm w0001");
+    let said = install.run("study erase pilot w0001 --confirm w0001").1;
+    assert_has(&said, "tacit.db.before-upgrade-10");
     assert!(!copy.exists());
 }
 

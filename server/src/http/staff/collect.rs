@@ -216,8 +216,7 @@ async fn carry_out(
             return Ok(Vec::new());
         }
         DecisionForm::Erase { confirm } => {
-            erasure::erase(core, actor, study, id, confirm).await?;
-            return Ok(Vec::new());
+            return erasure::erase(core, actor, study, id, confirm).await;
         }
     };
     Ok(decided.warnings())

@@ -5,6 +5,7 @@ use tacit_domain::accounts::Role;
 use tacit_domain::study::Study;
 
 use crate::components::html::Prerender;
+use crate::components::notice::Notice;
 use crate::components::parts::{Empty, meter, moment};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
@@ -79,6 +80,7 @@ pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
             <div class="actions">{new}</div>
         </div>
         {frame.jobs_on(None)}
+        {frame.notice.as_ref().map(Notice::view)}
         {chips}
         {list}
     };
