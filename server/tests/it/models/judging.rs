@@ -44,7 +44,11 @@ async fn label_in_queue(site: &Site, path: &str, count: usize) {
     let reviewer = site.staff(Reviewer).await;
     for _ in 0..count {
         let page = reviewer.get(path).await;
-        assert!(!page.body.contains("vlm") && !page.body.contains("predict"));
+        // The page's random nonce can spell any three letters.
+        let nonces = page.attributes("[nonce]", "nonce");
+        let without = |body: String, nonce: &String| body.replace(nonce, "");
+        let body = nonces.iter().fold(page.body.clone(), without);
+        assert!(!body.contains("vlm") && !body.contains("predict"), "{body}");
         let verdict = page.texts(".caption")[0].contains("cats").to_string();
         reviewer
             .post(
