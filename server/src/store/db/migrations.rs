@@ -58,6 +58,9 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0011", "workers"),
     script!("0012", "pay_and_codes"),
     script!("0013", "files_and_tokens"),
+    script!("0014", "labels"),
+    script!("0015", "study_changes"),
+    script!("0016", "model_runs"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();

@@ -1,0 +1,2 @@
+-- This migration is empty so far.
+SELECT 1;
