@@ -1,6 +1,6 @@
 # /// script
 # requires-python = ">=3.10"
-# dependencies = ["open_clip_torch>=2.24", "pillow", "torch", "transformers"]
+# dependencies = ["numpy>=2", "open_clip_torch>=2.27", "pillow", "torch>=2.6", "transformers"]
 # ///
 """Scores an exported benchmark with an OpenCLIP model, and writes an answers file.
 
@@ -15,12 +15,14 @@ import sys
 from pathlib import Path
 from typing import TypedDict
 
+import numpy as np
 import open_clip
 import torch
 from PIL import Image
 
 
-class Item(TypedDict):
+class Item(TypedDict, total=False):
+    question: str
     filename: str
     original_filename: str
     caption_options: list[str]
@@ -41,7 +43,8 @@ class Scorer:
 
     def score(self, folder: Path, item: Item) -> list[float]:
         # The paper's authors put the options in lower case.
-        options = [option.lower() for option in item["caption_options"]]
+        question = item.get("question", "")
+        options = [f"{question} {option}".strip().lower() for option in item["caption_options"]]
         if new := [option for option in options if option not in self.embedded]:
             tokens = self.tokenizer(new).to(self.device)
             self.embedded.update(
@@ -51,6 +54,18 @@ class Scorer:
             pixels = self.preprocess(image.convert("RGB")).unsqueeze(0).to(self.device)
         photo = self.model.encode_image(pixels, normalize=True)[0]
         return [float(self.embedded[option] @ photo) for option in options]
+
+
+def allow_numpy_numbers() -> None:
+    """Lets a checkpoint hold NumPy's numbers beside its weights, as LAION's scaling models do.
+
+    Turning `weights_only` off would load them too, but would let a checkpoint run any code.
+    """
+    rebuild_number = np.float64().__reduce__()[0]
+    number_types = [type(np.dtype(name)) for name in ("float32", "float64", "int32", "int64")]
+    # NumPy 1, which wrote those checkpoints, had the function under another name.
+    under_old_name = (rebuild_number, "numpy.core.multiarray.scalar")
+    torch.serialization.add_safe_globals([rebuild_number, under_old_name, np.dtype, *number_types])
 
 
 def best_device() -> str:
@@ -82,6 +97,7 @@ def main() -> None:
     if args.pretrained is None and not args.model.startswith(("hf-hub:", "local-dir:")):
         parser.error("this model needs --pretrained, or its weights would be random")
     items: list[Item] = json.loads(items_file.read_text(encoding="utf-8"))
+    allow_numpy_numbers()
     scorer = Scorer(args.model, args.pretrained, args.device)
     with torch.inference_mode(), args.output.open("w", encoding="utf-8") as output:
         for position, item in enumerate(items):
