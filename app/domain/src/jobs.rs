@@ -145,6 +145,8 @@ pub struct JobStatus {
     pub lease_until: Timestamp,
     /// How it ended. A running job has one if its last attempt failed.
     pub report: Option<JobReport>,
+    /// What it is waiting for, in words.
+    pub pause: Option<String>,
 }
 
 impl JobStatus {

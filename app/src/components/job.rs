@@ -35,6 +35,7 @@ impl Jobs {
                 .collect();
             view! { <p>{lines.join("\n")}</p> }
         });
+        let pause = job.pause.clone().filter(|_| job.is_held(self.read_at));
         let progress = (job.is_running() && job.progress.total > 0)
             .then(|| meter("Done so far", job.progress.done, job.progress.total));
         let link = link
@@ -48,6 +49,7 @@ impl Jobs {
                         {format!(": {}", self.stage(job))}
                     </p>
                     {outcome}
+                    {pause.map(|pause| view! { <p>{pause}</p> })}
                 </div>
                 <div class="actions">{progress}{link}{button(job)}</div>
             </div>

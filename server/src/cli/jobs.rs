@@ -70,6 +70,9 @@ fn describe(core: &Core, job: &JobStatus) -> String {
             grouped(job.progress.total)
         );
     }
+    if let Some(pause) = job.pause.as_ref().filter(|_| job.is_running()) {
+        text = format!("{text}. {pause}");
+    }
     match &job.report {
         Some(report) => format!("{text}: {}", report.text),
         None => text,
@@ -92,6 +95,7 @@ pub(super) fn progress_bar() -> Result<Watcher> {
             });
             PROGRESS_BAR.set_message(title.to_owned());
         }
+        JobEvent::Paused { reason } => PROGRESS_BAR.suspend(|| tell!("{reason}")),
         JobEvent::Ended => PROGRESS_BAR.finish_and_clear(),
         JobEvent::EndedAfterTakeover { title, report } => {
             PROGRESS_BAR.finish_and_clear();

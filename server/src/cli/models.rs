@@ -4,7 +4,7 @@ use std::io::{BufWriter, stdout};
 
 use anyhow::Result;
 use tacit_domain::audit::subject::Subject;
-use tacit_domain::models::{Limits, Model};
+use tacit_domain::models::{Limits, Model, Temperature};
 use tacit_domain::parse::{self, Slug};
 use tacit_domain::results::judging::DEFAULT_MARGIN;
 
@@ -66,6 +66,9 @@ pub(super) struct Add {
     /// The longest reply, with any thinking
     #[arg(long, value_name = "N", default_value = "1024", value_parser = number_up_to(Limits::MAX_TOKENS))]
     max_tokens: usize,
+    /// From 0 to 2. Some models, such as Gemini's, may loop below 1
+    #[arg(long, value_name = "T", default_value_t)]
+    temperature: Temperature,
 }
 
 #[derive(clap::Args)]
@@ -166,6 +169,7 @@ async fn add(core: &Core, args: Add) -> Result<()> {
         url: args.url.parse()?,
         model_id: parse::line(&args.model, 500)?,
         key_variable: args.key_env.as_deref().map(str::parse).transpose()?,
+        temperature: args.temperature,
         limits: Limits {
             concurrency: args.concurrency,
             max_tokens: args.max_tokens,
@@ -195,6 +199,7 @@ async fn list(core: &Core) -> Result<()> {
                 .unwrap_or_default(),
             model.limits.concurrency.to_string(),
             model.limits.max_tokens.to_string(),
+            model.temperature.to_string(),
         ]
     });
     print(terminal_table(
@@ -205,6 +210,7 @@ async fn list(core: &Core) -> Result<()> {
             "key variable",
             "at once",
             "max tokens",
+            "temperature",
         ]
         .map(String::from)
         .into(),

@@ -37,6 +37,15 @@ impl Policy {
         self,
         call: impl FnMut() -> F,
     ) -> Result<T, E> {
+        self.run_and_tell(call, |_, _| {}).await
+    }
+
+    /// Does as [`Self::run`], and tells of each pause as it begins.
+    pub async fn run_and_tell<T, E: Transient, F: Future<Output = Result<T, E>>>(
+        self,
+        call: impl FnMut() -> F,
+        tell: impl FnMut(&E, Duration),
+    ) -> Result<T, E> {
         let started = Instant::now();
         let pauses = ExponentialBuilder::new()
             .with_min_delay(self.first_pause)
@@ -48,6 +57,7 @@ impl Policy {
                 let pause = pause?.max(failure.retry_after()).min(self.longest_pause);
                 (started.elapsed() + pause < self.deadline).then_some(pause)
             })
+            .notify(tell)
             .await
     }
 }

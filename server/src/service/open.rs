@@ -10,7 +10,7 @@ use tokio_util::task::TaskTracker;
 
 use super::review::after_migration;
 use super::save_queue::SaveQueue;
-use super::{Clock, Core, Random, background};
+use super::{Clock, Core, Random, background, models};
 use crate::store::images::photos::Photos;
 use crate::store::{Db, Location};
 
@@ -54,6 +54,7 @@ impl Core {
             random,
         };
         after_migration::finish(&core).await?;
+        models::read_replies_again(&core).await?;
         Ok(core)
     }
 }

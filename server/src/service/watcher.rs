@@ -29,6 +29,10 @@ pub enum JobEvent<'a> {
         title: &'a str,
         progress: JobProgress,
     },
+    /// It has begun to wait for an outside service.
+    Paused {
+        reason: &'a str,
+    },
     Ended,
     /// A job that another process had begun has ended here.
     EndedAfterTakeover {

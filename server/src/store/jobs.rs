@@ -10,7 +10,7 @@ use tacit_domain::study::Study;
 use super::db::{Json, from_row, insert_rows, params, sql, stored_as_json, to_json};
 use super::{Conn, Result, Tx};
 
-from_row!(JobStatus { id, kind, study = "study_id", subject, state, progress, can_cancel, is_cancelling, lease_until, report });
+from_row!(JobStatus { id, kind, study = "study_id", subject, state, progress, can_cancel, is_cancelling, lease_until, report, pause });
 from_row!(JobProgress { done, total });
 stored_as_json!(JobReport);
 
@@ -64,7 +64,7 @@ pub async fn insert(
 /// Lists the jobs that are running, and those whose reports are kept, oldest first.
 pub async fn all(conn: &mut Conn) -> Result<Vec<JobStatus>> {
     sql!(
-        "SELECT id, kind, study_id, subject, state, done, total, can_cancel, is_cancelling, lease_until, report
+        "SELECT id, kind, study_id, subject, state, done, total, can_cancel, is_cancelling, lease_until, report, pause
          FROM jobs ORDER BY id"
     ).all(conn).await
 }
@@ -89,7 +89,7 @@ pub async fn take_over(
     lease_until: Timestamp,
 ) -> Result<Option<TakenOver>> {
     sql!(
-        "UPDATE jobs SET attempt = attempt + 1, lease_until = $3
+        "UPDATE jobs SET attempt = attempt + 1, lease_until = $3, pause = NULL
          WHERE id = $1 AND state = 'running' AND lease_until <= $2 RETURNING *",
         id,
         now,
@@ -155,6 +155,12 @@ pub async fn set_progress(tx: &mut Tx, id: JobId, progress: JobProgress) -> Resu
     )
     .change_one(tx)
     .await
+}
+
+pub async fn set_pause(tx: &mut Tx, id: JobId, pause: Option<String>) -> Result<()> {
+    sql!("UPDATE jobs SET pause = $2 WHERE id = $1", id, pause)
+        .change_one(tx)
+        .await
 }
 
 /// Records that the job has come too far to be cancelled.

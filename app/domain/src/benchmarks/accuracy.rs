@@ -82,6 +82,9 @@ pub struct Score {
     pub accuracy: Accuracy,
     pub correct: usize,
     pub unreadable: usize,
+    /// The items that the model refused, or on which its endpoint failed. The accuracy leaves them out.
+    pub unscored: usize,
+    pub corrected: usize,
 }
 
 impl Score {
@@ -98,13 +101,46 @@ impl Score {
                 .iter()
                 .filter(|answer| answer.choice.is_none())
                 .count(),
+            unscored: 0,
+            corrected: 0,
+        })
+    }
+
+    /// Returns the accuracy on all items that were asked, if each that has no choice were wrong, and
+    /// if each were right.
+    pub fn possible(self) -> Interval {
+        let asked = real(self.accuracy.answered + self.unscored);
+        Interval {
+            low: real(self.correct) / asked,
+            high: real(self.correct + self.unreadable + self.unscored) / asked,
+        }
+    }
+
+    /// Says how far the items that have no choice could move the accuracy, if there are any.
+    pub fn doubt_in_words(self) -> Option<String> {
+        let Interval { low, high } = self.possible();
+        (self.unreadable + self.unscored > 0).then(|| {
+            format!(
+                "Unreadable, and counted as wrong: {}. Refused or failed, and left out: {}. With all of them wrong the accuracy is {}%, and with all of them right {}%.",
+                grouped(self.unreadable),
+                grouped(self.unscored),
+                percent(low),
+                percent(high)
+            )
         })
     }
 
     pub fn figure(self, items: usize) -> Figure {
-        let unreadable =
-            (self.unreadable > 0).then(|| format!("{} unreadable", grouped(self.unreadable)));
-        self.accuracy.figure(items).with(unreadable)
+        let counted =
+            |count: usize, what: &str| (count > 0).then(|| format!("{} {what}", grouped(count)));
+        let possible = (self.unreadable + self.unscored > 0)
+            .then(|| format!("could be {}", self.possible().in_percent()));
+        self.accuracy
+            .figure(items)
+            .with(counted(self.unreadable, "unreadable"))
+            .with(counted(self.unscored, "refused or failed"))
+            .with(possible)
+            .with(counted(self.corrected, "corrected by hand"))
     }
 }
 

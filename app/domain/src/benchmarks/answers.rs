@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::Options;
 use crate::id::{AnswerSetId, ScoredModelId};
-use crate::models::Outcome;
+use crate::models::{Outcome, Said};
 use crate::parse::{self, Invalid, Slug};
 use crate::words::{MAX_DRAFT_CHARS, clean, truncate};
 
@@ -61,6 +61,26 @@ pub struct ModelAnswers {
     pub model: ScoredModel,
     /// These are in the order of the items. A partial run lacks some.
     pub answers: Vec<Answer>,
+    /// Absent if the answers came in a file.
+    pub prompt: Option<PromptVersion>,
+    /// The items that the model refused, or on which its endpoint failed. They are not among the answers.
+    pub unscored: usize,
+    /// The answers whose reading a researcher has corrected.
+    pub corrected: usize,
+}
+
+/// Which of Tacit's prompts a run has used. None of them is the paper's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum PromptVersion {
+    /// Release 0.2.0 asked for the bare letter, and kept the file's order of items and options.
+    FileOrder,
+    /// The options are shuffled, and the answer has a fixed form.
+    Shuffled,
+}
+
+impl PromptVersion {
+    pub const CURRENT: Self = Self::Shuffled;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,6 +97,10 @@ pub struct GivenAnswer {
     pub outcome: Outcome,
     /// This is the model's reply, or its scores if they were tied.
     pub text: String,
+    /// The text is all of a reply, so that it can be read again.
+    pub has_whole_reply: bool,
+    /// The options' places in the file, in the order in which the model got them. Empty for the file's order.
+    pub shown: Vec<usize>,
 }
 
 impl GivenAnswer {
@@ -85,6 +109,8 @@ impl GivenAnswer {
             answer: Answer { item, choice },
             outcome,
             text: truncate(&clean(text), MAX_DRAFT_CHARS).into(),
+            has_whole_reply: false,
+            shown: Vec::new(),
         }
     }
 
@@ -113,6 +139,10 @@ impl GivenAnswer {
 
     /// Reads a reply that came to this `outcome` at the endpoint. One from a file is taken as whole.
     pub fn of_reply(item: usize, options: &Options, reply: &str, outcome: Outcome) -> Self {
+        let outcome = match outcome {
+            Outcome::Whole => Said::in_reply(reply).err().unwrap_or(outcome),
+            _ => outcome,
+        };
         let choice = match outcome {
             Outcome::Whole => options.read_reply(reply),
             Outcome::CutOff => options.read_cut_off_reply(reply),
@@ -123,14 +153,26 @@ impl GivenAnswer {
             (Outcome::CutOff, Some(_)) => Outcome::CutOffAfterAnswer,
             _ => outcome,
         };
-        Self::new(item, choice, outcome, reply)
+        Self {
+            has_whole_reply: reply.chars().count() <= MAX_DRAFT_CHARS,
+            ..Self::new(item, choice, outcome, reply)
+        }
     }
-}
 
-/// An answer that chose no option.
-#[derive(Clone, Debug)]
-pub struct UnreadableAnswer {
-    pub item: usize,
-    pub outcome: Outcome,
-    pub text: String,
+    /// Does as [`Self::of_reply`] for a model that got the options in the order `shown`.
+    pub fn of_reply_to(
+        item: usize,
+        options: &Options,
+        shown: &[usize],
+        reply: &str,
+        outcome: Outcome,
+    ) -> Self {
+        if shown.is_empty() {
+            return Self::of_reply(item, options, reply, outcome);
+        }
+        let mut given = Self::of_reply(item, &options.in_order(shown), reply, outcome);
+        given.answer.choice = given.answer.choice.map(|place| shown[place]);
+        given.shown = shown.to_vec();
+        given
+    }
 }

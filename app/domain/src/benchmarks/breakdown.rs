@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use itertools::Itertools;
 
-use super::{Answer, BenchmarkResults, ModelAnswers, Score};
+use super::{Answer, BenchmarkResults, ModelAnswers, PromptVersion, Score};
 use crate::report::{Figure, Grid, Table};
 use crate::results::figures::{interval_ends, precise_percent};
 use crate::results::percent;
@@ -59,6 +59,7 @@ impl BenchmarkResults {
                     accuracy,
                     correct,
                     unreadable,
+                    ..
                 },
             )| {
                 vec![
@@ -77,6 +78,16 @@ impl BenchmarkResults {
                 grouped(model.answers.len()),
                 grouped(self.items.len())
             )
+        }));
+        notes.extend(self.score(&model.model).and_then(Score::doubt_in_words));
+        notes.extend((model.corrected > 0).then(|| {
+            format!(
+                "A researcher has corrected {}.",
+                plural(model.corrected, "reading")
+            )
+        }));
+        notes.extend((model.prompt == Some(PromptVersion::FileOrder)).then(|| {
+            "The model got the items and their options in the file’s order, so a liking for one letter can move its accuracy.".to_owned()
         }));
         Table {
             title: format!(

@@ -1,9 +1,5 @@
 //! An item as a person is shown it, which tells nothing of the right answer.
 
-use rand::SeedableRng;
-use rand::rngs::StdRng;
-use rand::seq::SliceRandom;
-
 use super::Options;
 use crate::images::Photo;
 
@@ -36,16 +32,11 @@ pub struct KeyedOption {
 }
 
 impl BlindItem {
-    /// Lists the options with their keys. Counts up to ten stand in order, under their digits. Others
-    /// are shuffled, since a file may always have the right one first.
+    /// Lists the options in the order that models get, with their keys. Counts up to ten have their digits.
     pub fn keyed_options(&self) -> Vec<KeyedOption> {
         let texts = self.options.texts();
-        let mut choices: Vec<_> = (0..texts.len()).collect();
+        let choices = self.options.shown_order(self.place);
         let counts = self.options.counts().map(|counts| counts.numbers);
-        match &counts {
-            Some(numbers) => choices.sort_by_key(|&choice| numbers[choice]),
-            None => choices.shuffle(&mut StdRng::seed_from_u64(self.place.into())),
-        }
         // Ten goes on the key 0, which follows 9 on a keyboard.
         let fits_digits = |numbers: &Vec<usize>| {
             numbers.iter().all(|&number| number <= 10)

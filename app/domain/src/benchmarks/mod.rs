@@ -7,9 +7,11 @@ mod comparison;
 pub mod console;
 mod items;
 mod options;
+mod order;
 mod overview;
 mod paper;
 mod people;
+mod readings;
 mod reply;
 mod results;
 pub mod run;
@@ -17,10 +19,12 @@ pub mod scaling;
 
 pub use accuracy::{Accuracy, Score};
 pub use answers::{
-    Answer, Compute, GivenAnswer, ModelAnswers, ScoredModel, UnreadableAnswer, parse_label,
+    Answer, Compute, GivenAnswer, ModelAnswers, PromptVersion, ScoredModel, parse_label,
 };
 pub use items::{Benchmark, Item, MAX_ITEMS, NewItem, usual_type};
 pub use options::Options;
+pub use order::place_of_item;
 pub use overview::{accuracy_table, scored_models, training_table};
 pub use people::{PeoplesChoices, PersonAnswer};
+pub use readings::{Correction, Reading};
 pub use results::BenchmarkResults;

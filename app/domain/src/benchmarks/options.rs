@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::models::prompts::Prompt;
 use crate::parse::{self, Invalid};
 
 /// Each option has a letter, and the console keeps Z for Undo.
@@ -44,7 +45,7 @@ pub(super) struct Counts {
     /// There is one for each option.
     pub numbers: Vec<usize>,
     /// This is the place of the number among an option's words.
-    place: usize,
+    pub place: usize,
 }
 
 impl Options {
@@ -99,23 +100,31 @@ impl Options {
         )
     }
 
-    /// Returns the text that goes to a generative model beside the photo.
-    pub fn prompt(&self) -> String {
+    /// Returns the options in another order, which lists their places in this one.
+    pub fn in_order(&self, order: &[usize]) -> Self {
+        Self(order.iter().map(|&place| self.0[place].clone()).collect())
+    }
+
+    /// Tells whether a model is asked for a number, and not for a letter.
+    pub fn are_counts(&self) -> bool {
+        self.counts().is_some()
+    }
+
+    /// Returns what a generative model is asked beside the photo.
+    pub fn prompt(&self) -> Prompt {
         if let Some(counts) = self.counts() {
             return self.prompt_for_count(&counts);
         }
-        let mut lines = self
-            .0
-            .iter()
-            .enumerate()
-            .map(|(place, text)| format!("({}) {text}", Self::letter(place)));
-        format!(
-            "Which caption fits this image best?\n{}\nAnswer with the letter only.",
-            lines.join("\n")
-        )
+        let letters = (0..self.0.len()).map(|place| Self::letter(place).to_string());
+        let mut lines = letters
+            .clone()
+            .zip(&self.0)
+            .map(|(letter, text)| format!("({letter}) {text}"));
+        let question = format!("Which caption fits this image best?\n{}", lines.join("\n"));
+        Prompt::for_choice(&question, "the letter", letters.collect())
     }
 
-    fn prompt_for_count(&self, Counts { numbers, place }: &Counts) -> String {
+    fn prompt_for_count(&self, Counts { numbers, place }: &Counts) -> Prompt {
         let sorted = numbers.iter().sorted().collect_vec();
         let allowed = if sorted
             .iter()
@@ -142,7 +151,8 @@ impl Options {
         } else {
             format!("Which number completes this caption of the image?\n{before}___{after}")
         };
-        format!("{question}\nAnswer with {allowed} only.")
+        let answers = sorted.iter().map(ToString::to_string).collect();
+        Prompt::for_choice(&question, &allowed, answers)
     }
 
     pub(super) fn words(&self) -> Vec<Vec<String>> {
@@ -230,22 +240,22 @@ pub(super) mod tests {
         for (texts, prompt) in [
             (
                 &["A cat on a box", "A cat under a box"][..],
-                "Which caption fits this image best?\n(A) A cat on a box\n(B) A cat under a box\nAnswer with the letter only.",
+                "Which caption fits this image best?\n(A) A cat on a box\n(B) A cat under a box\nReply with one line: \"Answer:\" and then the letter.",
             ),
             (
                 &["1 light box", "3 light boxes", "2 light boxes"],
-                "How many light boxes are in this image?\nAnswer with a number from 1 to 3 only.",
+                "How many light boxes are in this image?\nReply with one line: \"Answer:\" and then a number from 1 to 3.",
             ),
             (
                 &["A photo of two cats.", "A photo of four cats."],
-                "Which number completes this caption of the image?\nA photo of ___ cats.\nAnswer with one of the numbers 2, 4 only.",
+                "Which number completes this caption of the image?\nA photo of ___ cats.\nReply with one line: \"Answer:\" and then one of the numbers 2, 4.",
             ),
             (
                 &["2 cats", "3 dogs"],
-                "Which caption fits this image best?\n(A) 2 cats\n(B) 3 dogs\nAnswer with the letter only.",
+                "Which caption fits this image best?\n(A) 2 cats\n(B) 3 dogs\nReply with one line: \"Answer:\" and then the letter.",
             ),
         ] {
-            assert_eq!(options(texts).prompt(), prompt);
+            assert_eq!(options(texts).prompt().text, prompt);
         }
     }
 

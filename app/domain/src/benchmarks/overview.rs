@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::paper::{self, PAPER_TABLE_2};
-use super::{Accuracy, BenchmarkResults, Score, ScoredModel};
+use super::{Accuracy, BenchmarkResults, PromptVersion, Score, ScoredModel};
 use crate::audit::SavedAudit;
 use crate::audit::estimate::Estimate;
 use crate::report::{Figure, Grid, Table};
@@ -11,6 +11,8 @@ use crate::results::figures::{interval_ends, precise_percent};
 use crate::results::percent;
 
 const NOTE: &str = "Each accuracy has its 95% interval, by image where items share one. An unreadable answer counts as wrong.";
+const DOUBT_NOTE: &str = "“Could be” spans the accuracy with every unreadable, refused or failed reply wrong, and with every one right.";
+const FILE_ORDER_NOTE: &str = "Some answers are from a run that kept the file’s order of items and options; each model’s page says which.";
 const PARTIAL_NOTE: &str =
     "A partial figure rests on only some items, and cannot be ranked against a whole one.";
 
@@ -119,11 +121,14 @@ impl Cell {
             precise_percent(share),
         ];
         figures.extend(interval_ends(measured.map(|accuracy| accuracy.interval)));
+        figures.push(Figure::maybe(score.map(|score| score.unscored)));
+        figures.push(Figure::maybe(score.map(|score| score.corrected)));
+        figures.extend(interval_ends(score.map(Score::possible)));
         figures
     }
 }
 
-const DATA_FIGURES: [&str; 8] = [
+const DATA_FIGURES: [&str; 12] = [
     "items",
     "answered",
     "partial",
@@ -132,6 +137,10 @@ const DATA_FIGURES: [&str; 8] = [
     "accuracy_pct",
     "ci95_low",
     "ci95_high",
+    "refused_or_failed",
+    "corrected",
+    "possible_low",
+    "possible_high",
 ];
 
 /// Makes the paper's Table 2: models by benchmarks, with chance and people below them.
@@ -172,9 +181,15 @@ pub fn accuracy_table(all: &[BenchmarkResults], with_paper: bool) -> Table {
     } else {
         "The paper has no figures for these: none has the type and the number of items of one of its benchmarks."
     };
+    let answer_sets = || all.iter().flat_map(|results| &results.models);
+    let has_doubt = answer_sets()
+        .any(|set| set.unscored > 0 || set.answers.iter().any(|answer| answer.choice.is_none()));
+    let has_file_order = answer_sets().any(|set| set.prompt == Some(PromptVersion::FileOrder));
     let notes = [
         Some(NOTE),
         has_partial.then_some(PARTIAL_NOTE),
+        has_doubt.then_some(DOUBT_NOTE),
+        has_file_order.then_some(FILE_ORDER_NOTE),
         with_paper.then_some(paper_note),
     ];
     Table {

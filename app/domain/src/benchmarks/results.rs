@@ -62,7 +62,11 @@ impl BenchmarkResults {
             .models
             .iter()
             .find(|answers| answers.model.id == model.id)?;
-        Score::of(&self.items, &answers.answers)
+        Some(Score {
+            unscored: answers.unscored,
+            corrected: answers.corrected,
+            ..Score::of(&self.items, &answers.answers)?
+        })
     }
 
     pub fn is_partial(&self, model: &ModelAnswers) -> bool {

@@ -4,35 +4,22 @@ use crate::models::{Outcome, Tally};
 use crate::words::{grouped, plural};
 
 pub fn summary(tally: &Tally) -> String {
-    let answers = tally.requests() - tally.count(Outcome::Rejected);
     format!(
         "Stored {} from {}. Tokens: {}.",
-        plural(answers, "answer"),
+        plural(tally.count_where(Outcome::is_scored), "answer"),
         plural(tally.requests(), "request"),
         tally.tokens()
     )
 }
 
 pub fn warnings(tally: &Tally) -> Vec<String> {
-    let counted = |outcome: Outcome| {
-        let count = tally.count(outcome);
-        (count > 0).then(|| format!("{} {}", grouped(count), outcome.label()))
-    };
-    let wrong: Vec<_> = [
-        Outcome::Unreadable,
-        Outcome::Refused,
-        Outcome::Empty,
-        Outcome::CutOff,
-    ]
-    .into_iter()
-    .filter_map(counted)
-    .collect();
+    let wrong = tally.listed(|outcome| outcome.is_scored() && !outcome.is_usable());
+    let unscored = tally.listed(|outcome| !outcome.is_scored());
     let cut_off = tally.count(Outcome::CutOffAfterAnswer);
     [
-        (!wrong.is_empty()).then(|| {
+        wrong.map(|wrong| {
             format!(
-                "Counted as wrong: {}.{}",
-                wrong.join(", "),
+                "Counted as wrong: {wrong}. You can correct a reading on the model’s page.{}",
                 tally.advice_on_tokens()
             )
         }),
@@ -42,8 +29,9 @@ pub fn warnings(tally: &Tally) -> Vec<String> {
                 grouped(cut_off)
             )
         }),
-        counted(Outcome::Rejected)
-            .map(|rejected| format!("Left unanswered, so that the run is partial: {rejected}.")),
+        unscored
+            .map(|unscored| format!("Left unanswered, so that the run is partial: {unscored}.")),
+        tally.names_of_unusable(),
     ]
     .into_iter()
     .flatten()

@@ -5,14 +5,19 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 
-use super::reply::{Outcome, Usage};
+use super::{Model, Outcome, Usage, short_model_id};
 use crate::words::{grouped, plural};
+
+/// A report names this many of the photos, hits or items that had no usable reply.
+const MAX_NAMED: usize = 20;
 
 /// What a run would send, and where.
 #[derive(Clone, Debug)]
 pub struct Plan {
+    pub model: Model,
+    /// What the model is to do, such as “judge the hits of “pilot””.
+    pub task: String,
     pub requests: usize,
-    pub host: String,
     pub sends_captions: bool,
     /// This many photos, hits or items already have a reply from the model.
     pub answered: usize,
@@ -27,13 +32,21 @@ impl fmt::Display for Plan {
         } else {
             "Photos and instructions"
         };
+        write!(
+            f,
+            "The model “{}” ({}, at temperature {}) is to {}. ",
+            self.model.name,
+            short_model_id(&self.model.model_id),
+            self.model.temperature,
+            self.task
+        )?;
         match self.requests {
             0 => f.write_str("There is nothing to ask, so no request is made.")?,
             requests => write!(
                 f,
                 "This makes {}. {sent} will go to {}.",
                 plural(requests, "request"),
-                self.host
+                self.model.url.host()
             )?,
         }
         if self.answered > 0 {
@@ -64,6 +77,8 @@ pub struct Tally {
     /// The endpoint did not say how many tokens this many replies used.
     pub without_usage: usize,
     pub breaking_length_rule: usize,
+    /// The first few things that had no usable reply, each with the reason.
+    named: Vec<String>,
 }
 
 impl Tally {
@@ -83,20 +98,47 @@ impl Tally {
                 self.prompt_tokens += usage.prompt_tokens;
                 self.completion_tokens += usage.completion_tokens;
             }
-            None if outcome == Outcome::Rejected => {}
+            None if matches!(outcome, Outcome::Rejected | Outcome::Failed) => {}
             None => self.without_usage += requests,
         }
     }
 
-    /// Counts the requests that gave nothing usable, as in "2 refused, 1 cut off".
-    pub fn unusable(&self) -> Option<String> {
-        let failed = Outcome::VARIANTS
+    pub fn count_where(&self, is_wanted: impl Fn(Outcome) -> bool) -> usize {
+        let wanted = Outcome::VARIANTS
             .iter()
-            .filter(|&&outcome| !outcome.is_usable() && self.count(outcome) > 0);
-        let parts: Vec<_> = failed
+            .filter(|&&outcome| is_wanted(outcome));
+        wanted.map(|&outcome| self.count(outcome)).sum()
+    }
+
+    /// Counts the requests with some outcomes, as in "2 refused, 1 cut off".
+    pub fn listed(&self, is_wanted: impl Fn(Outcome) -> bool) -> Option<String> {
+        let parts: Vec<_> = Outcome::VARIANTS
+            .iter()
+            .filter(|&&outcome| is_wanted(outcome) && self.count(outcome) > 0)
             .map(|&outcome| format!("{} {}", grouped(self.count(outcome)), outcome.label()))
             .collect();
         (!parts.is_empty()).then(|| parts.join(", "))
+    }
+
+    /// Counts the requests that gave nothing usable.
+    pub fn unusable(&self) -> Option<String> {
+        self.listed(|outcome| !outcome.is_usable())
+    }
+
+    /// Keeps the name of what a request was about, if its reply could not be used.
+    pub fn name_if_unusable(&mut self, name: &str, outcome: Outcome) {
+        if !outcome.is_usable() && self.named.len() < MAX_NAMED {
+            self.named.push(format!("{name} ({})", outcome.label()));
+        }
+    }
+
+    pub fn names_of_unusable(&self) -> Option<String> {
+        let others = match self.count_where(|outcome| !outcome.is_usable()) - self.named.len() {
+            0 => String::new(),
+            others => format!(" and {} more", grouped(others)),
+        };
+        (!self.named.is_empty())
+            .then(|| format!("No usable reply for: {}{others}.", self.named.join(", ")))
     }
 
     pub fn tokens(&self) -> String {
@@ -145,7 +187,10 @@ impl Tally {
                 plural(self.breaking_length_rule, "caption")
             )
         });
-        unusable.into_iter().chain(breaking).collect()
+        [unusable, self.names_of_unusable(), breaking]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }
 
@@ -164,7 +209,7 @@ pub struct Work {
 pub struct FailedRequest {
     pub model: String,
     pub outcome: Outcome,
-    /// This is the photo's name, unless the request was to a judge.
+    /// The photo's name, unless it is an audit's.
     pub image: Option<String>,
     pub raw_reply: String,
 }

@@ -20,23 +20,41 @@ pub struct ModelsPage {
     /// These are the names of the conditions that workers get.
     pub conditions: Vec<String>,
     /// A form has been filled in, and waits to be confirmed.
-    pub proposal: Option<Proposal>,
+    pub plan: Option<Plan>,
+    pub chosen: Chosen,
     pub work: Vec<Work>,
     pub failed: Vec<FailedRequest>,
     pub error: Option<String>,
 }
 
-pub struct Proposal {
-    pub plan: Plan,
-    /// These are the names and values of the form, to be sent again.
-    pub fields: Vec<(String, String)>,
-}
+/// The names and values with which a run's form was sent. They are empty until it has been.
+#[derive(Default)]
+pub struct Chosen(pub Vec<(String, String)>);
 
-impl Proposal {
-    /// Renders the plan, with the button that posts it to `address`.
-    pub(super) fn view(&self, address: String) -> AnyView {
-        let Self { plan, fields } = self;
-        let back = address.clone();
+impl Chosen {
+    /// The button that leads from a plan back to its form.
+    const BACK: &str = "back";
+
+    pub fn asks_for_plan(&self) -> bool {
+        self.value("model").is_some() && self.value(Self::BACK).is_none()
+    }
+
+    pub(super) fn value(&self, name: &str) -> Option<&str> {
+        let found = self.0.iter().find(|(field, _)| field == name);
+        found.map(|(_, value)| value.as_str())
+    }
+
+    /// Tells whether a box is ticked. All are, until the form has been sent with some.
+    pub(super) fn has_ticked(&self, name: &str, value: &str) -> bool {
+        self.value(name).is_none()
+            || self
+                .0
+                .iter()
+                .any(|(field, ticked)| field == name && ticked == value)
+    }
+
+    /// Renders the plan, with the button that posts the form to `address`.
+    pub(super) fn confirmation(&self, plan: &Plan, address: String) -> AnyView {
         let start = (plan.requests > 0).then(|| {
             view! {
                 <button class="primary" name="requests" value=plan.requests>
@@ -47,11 +65,11 @@ impl Proposal {
         view! {
             <form method="post" action=address class="card">
                 <p class="lead">{plan.to_string()}</p>
-                {hidden_fields(fields.clone())}
+                {hidden_fields(self.0.clone())}
                 <div class="actions">
-                    {start} <a class="button" href=back>
+                    {start} <button formmethod="get" name=Self::BACK value="true">
                         "Back"
-                    </a>
+                    </button>
                 </div>
             </form>
         }
@@ -60,7 +78,7 @@ impl Proposal {
 }
 
 /// Renders the menu of models, each with the host that it would send to.
-pub(super) fn model_field(models: &[Model], id: String) -> AnyView {
+pub(super) fn model_field(models: &[Model], id: String, chosen: &str) -> AnyView {
     let option = |model: &Model| {
         (
             model.name.to_string(),
@@ -69,6 +87,7 @@ pub(super) fn model_field(models: &[Model], id: String) -> AnyView {
     };
     Field::new("model", "Model")
         .id(id)
+        .value(chosen)
         .select(models.iter().map(option))
 }
 
@@ -86,8 +105,10 @@ pub(super) fn no_model() -> AnyView {
 
 impl ModelsPage {
     pub fn page(self, frame: &Frame) -> Page {
-        let forms = match &self.proposal {
-            Some(proposal) => proposal.view(routes::models(&self.subject)),
+        let forms = match &self.plan {
+            Some(plan) => self
+                .chosen
+                .confirmation(plan, routes::models(&self.subject)),
             None if self.models.is_empty() => no_model(),
             None => view! { <div class="grid">{self.caption_form()}{self.judge_form()}</div> }
                 .prerender(),
@@ -122,7 +143,12 @@ impl ModelsPage {
         let condition = |name: &String| {
             view! {
                 <label class="check">
-                    <input type="checkbox" name="condition" value=name.clone() checked />
+                    <input
+                        type="checkbox"
+                        name="condition"
+                        value=name.clone()
+                        checked=self.chosen.has_ticked("condition", name)
+                    />
                     {name.clone()}
                 </label>
             }
@@ -133,7 +159,7 @@ impl ModelsPage {
                 <p>
                     "The model gets what workers get. Its captions go to a condition of their own, and into the same blind review."
                 </p>
-                {model_field(&self.models, "caption-model".into())}
+                {model_field(&self.models, "caption-model".into(), self.model_for(true))}
                 <fieldset>
                     <legend>"Under the instructions of"</legend>
                     {self.conditions.iter().map(condition).collect_view()}
@@ -154,7 +180,7 @@ impl ModelsPage {
                 <p>
                     "The model predicts which hits are true. People still label a sample under Review, and never see the predictions. The results then add an assisted figure."
                 </p>
-                {model_field(&self.models, "judge-model".into())}
+                {model_field(&self.models, "judge-model".into(), self.model_for(false))}
                 {self.retry_box(false)}
                 <button name="task" value="judge">
                     "Plan the judging"
@@ -162,6 +188,16 @@ impl ModelsPage {
             </form>
         }
         .prerender()
+    }
+
+    /// Returns the model that was chosen, or else the one that last began such work here.
+    fn model_for(&self, is_captioning: bool) -> &str {
+        let last = self
+            .work
+            .iter()
+            .rfind(|work| work.condition.is_some() == is_captioning);
+        let last = last.map(|work| work.model.as_str());
+        self.chosen.value("model").or(last).unwrap_or_default()
     }
 
     /// Offers to repeat the unusable replies of captioning or of judging, if there were any.
@@ -173,7 +209,7 @@ impl ModelsPage {
             checkbox(
                 "retry",
                 "Also ask again where the reply could not be used",
-                false,
+                self.chosen.value("retry").is_some(),
             )
         })
     }

@@ -20,10 +20,10 @@ pub struct Run {
     names: Vec<String>,
     #[command(flatten)]
     options: RunOptions,
-    /// Ask only the first N items of each. The run is then partial
+    /// Ask only a random sample of N items of each, which a larger N extends. The run is then partial
     #[arg(long, value_name = "N", value_parser = number_up_to(1_000_000))]
     limit: Option<usize>,
-    /// Also ask again where the reply was cut off or empty
+    /// Also ask again where the reply was cut off, empty or refused
     #[arg(long)]
     retry: bool,
 }

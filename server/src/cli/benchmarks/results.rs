@@ -116,6 +116,9 @@ pub async fn compare(core: &Core, args: Compare) -> Result<()> {
 pub struct Show {
     name: String,
     label: String,
+    /// Print every answer, with its text, its reading and any correction
+    #[arg(long)]
+    answers: bool,
     #[command(flatten)]
     style: FormatOption,
 }
@@ -123,16 +126,25 @@ pub struct Show {
 pub async fn show(core: &Core, args: Show) -> Result<()> {
     let results = benchmarks::results(core, &args.name).await?;
     let model = results.model_labelled(&args.label)?;
+    let mut readings = benchmarks::readings(core, model).await?;
+    if args.answers {
+        return args.style.print(&results.readings_table(model, &readings));
+    }
     args.style.print(&results.breakdown_table(model))?;
-    let unreadable = benchmarks::unreadable(core, model).await?;
-    if args.style.format != Style::Txt || unreadable.is_empty() {
+    readings.retain(|reading| reading.choice().is_none());
+    if args.style.format != Style::Txt || readings.is_empty() {
         return Ok(());
     }
-    let rows = unreadable.into_iter().map(|answer| {
+    let rows = readings.into_iter().map(|answer| {
         let text = truncate(&answer.text, 200).replace(char::is_control, " ");
-        vec![answer.item.to_string(), answer.outcome.label().into(), text]
+        let reason = if answer.correction.is_some() {
+            "corrected by hand"
+        } else {
+            answer.outcome.label()
+        };
+        vec![answer.item.to_string(), reason.into(), text]
     });
-    let header = ["Item", "Counted as wrong", "The reply begins"].map(String::from);
+    let header = ["Item", "No choice, since", "The reply begins"].map(String::from);
     print(format_args!("\n{}", terminal_table(header.into(), rows)))
 }
 

@@ -1,30 +1,29 @@
 //! The client for the OpenAI-compatible chat API, with one image in each request.
 
+mod completion;
 mod failure;
-mod messages;
+mod patience;
+mod request;
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use reqwest::header::{CONTENT_TYPE, HeaderValue};
 use reqwest::redirect;
-use tacit_domain::models::{KeyVariable, Model, Reply, Usage};
+use tacit_domain::models::prompts::Prompt;
+use tacit_domain::models::{KeyVariable, Model, Outcome};
 use tacit_domain::words;
+use tokio::sync::watch;
 
+pub use self::completion::Completion;
 pub use self::failure::Failure;
-use self::messages::{Completion, Reading, Request, Settings};
-use super::http;
-use super::retry::{self, Policy};
+use self::patience::Pause;
+use self::request::Request;
+pub use self::request::Settings;
+use super::{http, retry};
 
-/// The pauses add up to four minutes, because a local server may answer 503 while it loads.
-const RETRIES: Policy = Policy {
-    attempts: 9,
-    first_pause: Duration::from_secs(1),
-    longest_pause: Duration::from_mins(15),
-    deadline: Duration::from_hours(1),
-};
-
-/// A local server may also load its model before it answers the first request.
+/// A local server may load its model before it answers the first request.
 const LONGEST_REPLY_TIME: Duration = Duration::from_mins(10);
 const MAX_REPLY_BYTES: u64 = 2_000_000;
 
@@ -33,10 +32,13 @@ pub struct Exchange {
     /// These are the parameters but for the message, as JSON.
     pub settings: String,
     pub raw_reply: String,
-    pub reply: Reply,
-    /// This is all that the model wrote, even if it cannot be used.
-    pub content: String,
-    pub usage: Option<Usage>,
+    pub completion: Completion,
+}
+
+/// A request that got no reply, with the record to keep of it if the fault lies with its input.
+struct Unanswered {
+    failure: Failure,
+    exchange: Exchange,
 }
 
 /// It has no `Debug`, because it holds the key.
@@ -44,15 +46,20 @@ pub struct Client {
     http: reqwest::Client,
     model: Model,
     key: Option<String>,
-    /// The next two are learnt from a reasoning model's refusal of the usual parameters.
+    /// A JPEG that any working endpoint takes.
+    drawing: Vec<u8>,
+    /// The next three are learnt from the endpoint's answers to the usual parameters.
     wants_completion_tokens: AtomicBool,
     refuses_temperature: AtomicBool,
+    has_structured_output: OnceLock<bool>,
     has_been_reached: AtomicBool,
+    has_replied: AtomicBool,
+    pause: watch::Sender<Option<Pause>>,
 }
 
 impl Client {
     /// Takes the model's key from this process's environment.
-    pub fn new(model: Model) -> Result<Self, Failure> {
+    pub fn new(model: Model, drawing: Vec<u8>) -> Result<Self, Failure> {
         let read_key = |variable: &KeyVariable| {
             let key = std::env::var(variable.as_str())
                 .unwrap_or_default()
@@ -74,63 +81,110 @@ impl Client {
                 .map_err(|error| Failure::no_answer(&error, false))?,
             key: model.key_variable.as_ref().map(read_key).transpose()?,
             model,
+            drawing,
             wants_completion_tokens: AtomicBool::new(false),
             refuses_temperature: AtomicBool::new(false),
+            has_structured_output: OnceLock::new(),
             has_been_reached: AtomicBool::new(false),
+            has_replied: AtomicBool::new(false),
+            pause: watch::Sender::new(None),
         })
     }
 
-    /// Shows the model a photo and a prompt, and tries again after a failure that may pass.
-    pub async fn ask(&self, prompt: &str, jpeg: &[u8]) -> Result<Exchange, Failure> {
-        RETRIES.run(|| self.ask_once(prompt, jpeg)).await
+    /// Tells whether the endpoint has refused the model's temperature, and so uses its own.
+    pub fn refuses_temperature(&self) -> bool {
+        self.refuses_temperature.load(Ordering::Relaxed)
     }
 
-    /// Does as [`Self::ask`], and repeats the request only to leave out a parameter that was refused.
-    pub async fn ask_once(&self, prompt: &str, jpeg: &[u8]) -> Result<Exchange, Failure> {
+    /// Makes a request, and repeats it only to leave out a parameter that was refused.
+    async fn exchange(&self, prompt: &Prompt, jpeg: &[u8]) -> Result<Exchange, Box<Unanswered>> {
+        let mut is_structured =
+            !prompt.answers.is_empty() && self.has_structured_output.get() != Some(&false);
         loop {
-            let settings = self.settings();
-            let answer = self.post(&Request::new(&settings, prompt, jpeg)).await?;
-            let completion = serde_json::from_str::<Completion>(&answer.body)
-                .ok()
-                .filter(|_| answer.status.is_success());
-            let Reading {
-                reply,
-                content,
-                usage,
-            } = match completion
-                .and_then(|completion| completion.read(self.model.limits.max_tokens))
-            {
-                Some(read) => read,
-                None => match Failure::of_answer(&answer) {
-                    Failure::BadRequest(message) if self.adapts_to(&message, &settings) => continue,
-                    Failure::BadRequest(_) => Reading::rejected(),
-                    failure => return Err(failure),
-                },
+            let settings = self.settings(is_structured.then_some(&prompt.answers[..]));
+            let unanswered = match self.send(&settings, &prompt.text, jpeg).await {
+                Ok(exchange) => {
+                    self.has_replied.store(true, Ordering::Relaxed);
+                    if !prompt.answers.is_empty() {
+                        self.has_structured_output.get_or_init(|| is_structured);
+                    }
+                    return Ok(exchange);
+                }
+                Err(unanswered) => unanswered,
             };
-            return Ok(Exchange {
-                settings: settings.to_json(),
-                raw_reply: answer.body,
-                reply,
-                content,
-                usage,
-            });
+            // Servers refuse structured output in many words, so any refusal is tried without it.
+            let may_refuse_format =
+                is_structured && self.has_structured_output.get() != Some(&true);
+            match &unanswered.failure {
+                Failure::BadRequest(message) if self.adapts_to(message, &settings) => {}
+                Failure::BadRequest(_) | Failure::NotFound(_) if may_refuse_format => {
+                    is_structured = false;
+                }
+                Failure::Busy { status, .. }
+                    if may_refuse_format && matches!(status.as_u16(), 500 | 501) =>
+                {
+                    is_structured = false;
+                }
+                _ => return Err(unanswered),
+            }
         }
     }
 
-    fn settings(&self) -> Settings<'_> {
+    async fn send(
+        &self,
+        settings: &Settings,
+        prompt: &str,
+        jpeg: &[u8],
+    ) -> Result<Exchange, Box<Unanswered>> {
+        let exchange = |raw_reply, completion| Exchange {
+            settings: settings.to_json(),
+            raw_reply,
+            completion,
+        };
+        let answer = match self.post(&Request::new(settings, prompt, jpeg)).await {
+            Ok(answer) => answer,
+            Err(failure) => {
+                let exchange = exchange(failure.to_string(), Completion::absent(Outcome::Failed));
+                return Err(Box::new(Unanswered { failure, exchange }));
+            }
+        };
+        let completion = Completion::read(&answer.body, settings.token_limit())
+            .filter(|_| answer.status.is_success());
+        let classify = || Failure::of_answer(&answer, self.model.url.host());
+        let (failure, completion) = match completion {
+            Some(completion) if completion.ending != Outcome::Failed => {
+                return Ok(exchange(answer.body, completion));
+            }
+            Some(completion) => match classify() {
+                Failure::NotAChatApi(_) => (Failure::BrokenOff, completion),
+                failure => (failure, completion),
+            },
+            None => match classify() {
+                failure @ Failure::Busy { .. } => (failure, Completion::absent(Outcome::Failed)),
+                failure => (failure, Completion::absent(Outcome::Rejected)),
+            },
+        };
+        let exchange = exchange(answer.body, completion);
+        Err(Box::new(Unanswered { failure, exchange }))
+    }
+
+    /// Returns the parameters that the endpoint takes, which hold the model to any `answers`.
+    fn settings(&self, answers: Option<&[String]>) -> Settings {
         let limit = Some(self.model.limits.max_tokens);
         let wants_completion_tokens = self.wants_completion_tokens.load(Ordering::Relaxed);
+        let temperature = self.model.temperature.to_string().parse().ok();
         Settings {
-            model: &self.model.model_id,
+            model: self.model.model_id.clone(),
             max_tokens: limit.filter(|_| !wants_completion_tokens),
             max_completion_tokens: limit.filter(|_| wants_completion_tokens),
-            temperature: (!self.refuses_temperature.load(Ordering::Relaxed)).then_some(0),
+            temperature: temperature.filter(|_| !self.refuses_temperature()),
+            response_format: answers.map(request::format_for),
             stream: false,
         }
     }
 
     /// Changes the parameter that an error names, if it was `sent`. Tells whether there was one.
-    fn adapts_to(&self, message: &str, sent: &Settings<'_>) -> bool {
+    fn adapts_to(&self, message: &str, sent: &Settings) -> bool {
         // An error about the size of the limit names both of its parameters too.
         let is_unsupported = ["unsupported", "not support"]
             .iter()
@@ -157,6 +211,10 @@ impl Client {
             .header(CONTENT_TYPE, "application/json");
         if let Some(key) = &self.key {
             post = post.bearer_auth(key);
+            // Azure takes a key under this name, and only a token of an account as a bearer.
+            if self.model.url.has_api_version() {
+                post = post.header("api-key", key);
+            }
         }
         let mut response = post
             .body(request.to_json())

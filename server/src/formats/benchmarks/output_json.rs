@@ -32,6 +32,11 @@ struct ScoreJson {
     accuracy: AccuracyJson,
     correct: usize,
     unreadable: usize,
+    refused_or_failed: usize,
+    corrected: usize,
+    /// The accuracy if each item without a choice were wrong, and if each were right.
+    possible_pct: [f64; 2],
+    prompt: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -90,11 +95,16 @@ pub fn table(all: &[BenchmarkResults]) -> Value {
 
 fn model_json<'a>(model: &'a ScoredModel, all: &'a [BenchmarkResults]) -> ModelJson<'a> {
     let scores = all.iter().filter_map(|results| {
+        let answers = results.model_labelled(&model.label).ok()?;
         let score = results.score(model)?;
         let json = ScoreJson {
             accuracy: AccuracyJson::new(score.accuracy, results.items.len()),
             correct: score.correct,
             unreadable: score.unreadable,
+            refused_or_failed: score.unscored,
+            corrected: score.corrected,
+            possible_pct: percent_range(score.possible()),
+            prompt: answers.prompt.map(|prompt| prompt.to_string()),
         };
         Some((results.benchmark.name.as_str(), json))
     });

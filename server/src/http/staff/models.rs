@@ -4,7 +4,7 @@ use axum::Form;
 use axum::extract::{Query, State};
 use axum::response::Response;
 use tacit_app::components::notice::Notice;
-use tacit_app::pages::staff::models::{ModelsPage, Proposal};
+use tacit_app::pages::staff::models::{Chosen, ModelsPage};
 use tacit_app::routes;
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::parse;
@@ -33,11 +33,12 @@ async fn show(
     Query(fields): Query<FormFields>,
 ) -> Result<Response> {
     let mut shown = models_page(&core, subject.clone()).await?;
-    if !value(&fields, "task").is_empty() {
+    shown.chosen = Chosen(fields.clone());
+    if shown.chosen.asks_for_plan() {
         let planned =
             async { models::plan(&core, &assignment(&core, subject, &fields).await?).await };
         match refusal(planned.await)? {
-            Ok(plan) => shown.proposal = Some(Proposal { plan, fields }),
+            Ok(plan) => shown.plan = Some(plan),
             Err(error) => shown.error = Some(error),
         }
     }
@@ -67,6 +68,7 @@ async fn start(
         Err(error) => {
             let shown = ModelsPage {
                 error: Some(error),
+                chosen: Chosen(fields),
                 ..models_page(&core, subject).await?
             };
             Ok(refused(|| shown.page(&staff.frame)))
@@ -117,7 +119,8 @@ async fn models_page(core: &Core, subject: Subject) -> Result<ModelsPage> {
             .into_iter()
             .map(|condition| condition.name)
             .collect(),
-        proposal: None,
+        plan: None,
+        chosen: Chosen::default(),
         work,
         failed,
         error: None,

@@ -61,7 +61,7 @@ pub async fn import_answers(
         .find(|set| set.benchmark == benchmark.id && set.model.id == model)
     {
         kept = answers::all(&mut tx, earlier.id).await?;
-        if replaces || kept.is_empty() {
+        if replaces || !earlier.has_answers {
             removed = std::mem::take(&mut kept).len();
             answers::delete_set(&mut tx, earlier.id).await?;
         } else if earlier.model_id.is_some() {
@@ -90,9 +90,13 @@ pub async fn import_answers(
     changes::commit(core, tx, actor, None, text.clone()).await?;
 
     let answered = kept.len() + new.len();
+    let refused = given
+        .iter()
+        .filter(|given| !given.outcome.is_scored())
+        .count();
     let unreadable = given
         .iter()
-        .filter(|given| given.answer.choice.is_none())
+        .filter(|given| given.answer.choice.is_none() && given.outcome.is_scored())
         .count();
     let warnings = [ is_described_anew.then(|| format!("This changed the compute, group or training data of “{label}” on all benchmarks.")),
         (answered < benchmark.item_count).then(|| {
@@ -101,6 +105,9 @@ pub async fn import_answers(
                 grouped(answered),
                 grouped(benchmark.item_count)
             )
+        }),
+        (refused > 0).then(|| {
+            format!("Not scored, since the model refused, so that the run is partial: {}.", plural(refused, "item"))
         }),
         (unreadable > 0).then(|| {
             format!(

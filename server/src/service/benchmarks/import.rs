@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 
 use futures_util::future::try_join_all;
 use itertools::Itertools;
-use rand::RngExt;
 use tacit_domain::benchmarks::{Benchmark, Item, NewItem};
 use tacit_domain::id::JobId;
 use tacit_domain::images::Photo;
@@ -211,8 +210,7 @@ async fn store_items(
         .collect_vec();
     let core = job.core.clone();
     let mut step = job.step().await?;
-    let draw_place = || core.random.with(RngExt::random);
-    items::insert(&mut step.tx, &new.name, &new.type_name, &all, draw_place)
+    items::insert(&mut step.tx, &new.name, &new.type_name, &all)
         .await?
         .ok_or_else(|| name_is_taken(&new.name))?;
     let text = format!(
@@ -257,7 +255,7 @@ fn same_place_warning(all: &[Item]) -> Option<String> {
     const TOO_MANY_FOR_CHANCE: usize = 10;
     let gold = all.iter().map(|item| item.gold).all_equal_value().ok()?;
     (all.len() >= TOO_MANY_FOR_CHANCE).then(|| {
-        format!("Every gold_index is {gold}. Models get the options in the file’s order, so one that favours a letter will be scored unfairly.")
+        format!("Every gold_index is {gold}. Tacit shuffles the options for its own runs and for people. The export keeps the file’s order, so shuffle them if you ask a model elsewhere.")
     })
 }
 

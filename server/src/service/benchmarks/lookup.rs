@@ -1,6 +1,6 @@
 //! Finding benchmarks, and reading all that has been answered on them.
 
-use tacit_domain::benchmarks::{Benchmark, BenchmarkResults, ModelAnswers, UnreadableAnswer};
+use tacit_domain::benchmarks::{Benchmark, BenchmarkResults};
 use tacit_domain::id::BenchmarkId;
 use tacit_domain::parse;
 
@@ -48,11 +48,7 @@ async fn read_results(conn: &mut Conn, benchmark: Benchmark) -> Result<Benchmark
     let mut models = Vec::new();
     for set in answers::sets(conn).await? {
         if set.benchmark == benchmark.id && set.has_answers {
-            models.push(ModelAnswers {
-                id: set.id,
-                model: set.model,
-                answers: answers::all(conn, set.id).await?,
-            });
+            models.push(answers::scored(conn, set).await?);
         }
     }
     Ok(BenchmarkResults {
@@ -61,9 +57,4 @@ async fn read_results(conn: &mut Conn, benchmark: Benchmark) -> Result<Benchmark
         models,
         benchmark,
     })
-}
-
-/// Lists the model's answers that chose no option, with their texts.
-pub async fn unreadable(core: &Core, model: &ModelAnswers) -> Result<Vec<UnreadableAnswer>> {
-    Ok(answers::unreadable(&mut core.db.read().await?, model.id).await?)
 }

@@ -8,6 +8,7 @@ mod description;
 mod export;
 mod import;
 mod lookup;
+mod readings;
 mod removal;
 
 pub use answers::{AnswersFile, import_answers};
@@ -15,5 +16,6 @@ pub use description::{Description, describe};
 pub use export::export;
 pub(super) use import::give_up;
 pub use import::{NewBenchmark, import};
-pub use lookup::{all, all_results, get, results, unreadable};
+pub use lookup::{all, all_results, get, results};
+pub use readings::{NewReading, correct, readings};
 pub use removal::{remove, remove_answers};

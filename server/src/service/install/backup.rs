@@ -13,6 +13,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::service::images::files;
+use crate::service::models::read_replies_again;
 use crate::service::review::after_migration;
 use crate::service::{Core, Error, Result, digest};
 use crate::store::dump::{self, Table};
@@ -176,6 +177,9 @@ pub async fn restore(core: &Core, file: File) -> Result<Contents> {
     let owned = store::files::owned(&mut change.tx).await?;
     change.commit().await?;
     after_migration::finish(core)
+        .await
+        .map_err(Error::after("the backup is restored"))?;
+    read_replies_again(core)
         .await
         .map_err(Error::after("the backup is restored"))?;
     Ok(whole.contents(rows, &owned))

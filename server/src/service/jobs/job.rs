@@ -31,6 +31,8 @@ pub struct Job {
     pub must_finish: bool,
     is_resumed: bool,
     pace: Pace,
+    /// What it last said that it is waiting for.
+    pause: Option<String>,
     watcher: Watcher,
     _renewals: DropGuard,
 }
@@ -137,6 +139,7 @@ impl Job {
             must_finish: !description.can_cancel,
             is_resumed: false,
             pace: Pace::default(),
+            pause: None,
             watcher,
             _renewals: dropped.drop_guard(),
         }
@@ -211,6 +214,18 @@ impl Job {
             is_cancelling: renewal.ok_or_else(lease_lost)?.is_cancelling,
             forbids_cancelling: false,
         })
+    }
+
+    /// Says what the job is waiting for, or with `None` that it has gone on.
+    pub async fn set_pause(&mut self, step: &mut Step, pause: Option<String>) -> Result<()> {
+        if pause != self.pause {
+            if let Some(reason) = &pause {
+                self.watcher.tell(JobEvent::Paused { reason });
+            }
+            self.pause.clone_from(&pause);
+            jobs::set_pause(&mut step.tx, self.id(), pause).await?;
+        }
+        Ok(())
     }
 
     /// Commits a step, with all that another process would need to go on from it.

@@ -1,15 +1,16 @@
 //! Adding, removing and checking models. No page may call [`add`], since it aims the server at an
 //! address and names a variable of its environment.
 
-use tacit_domain::models::{Model, Outcome, Usage, prompts};
+use tacit_domain::models::{Model, Outcome, Usage};
 use tacit_domain::parse;
 use tacit_imaging::scenes;
 
-use crate::clients::models::{Client, Failure};
+use crate::clients::models::{Client, Failure, Settings};
 use crate::service::{Actor, Core, Error, Result, blocking, changes};
 use crate::store::models::added;
+use crate::store::models::requests::Sent;
 
-/// A check sends the drawn scene with this number.
+/// The number of the drawn scene that shows whether an endpoint works.
 const SCENE: u64 = 1;
 
 pub async fn all(core: &Core) -> Result<Vec<Model>> {
@@ -68,24 +69,16 @@ pub struct Checked {
 
 /// Sends one drawn image, once, and fails unless the reply could be used.
 pub async fn check(model: &Model) -> Result<Checked> {
-    let drawn = blocking(|| tacit_imaging::prepare(&scenes::draw(SCENE))).await?;
-    let jpeg = drawn.map_err(anyhow::Error::from)?.jpeg;
-    let exchange = client(model.clone())?
-        .ask_once(prompts::FOR_CHECK, &jpeg)
-        .await
-        .map_err(outside)?;
-    let problem = match exchange.reply {
+    let client = client(model.clone()).await?;
+    let exchange = client.ask_about_drawing().await.map_err(outside)?;
+    let problem = match exchange.completion.reply() {
         Ok(reply) => {
             return Ok(Checked {
                 drawn: scenes::things(SCENE).map(|thing| thing.name),
                 reply,
-                usage: exchange.usage,
+                usage: exchange.completion.usage,
             });
         }
-        Err(Outcome::Rejected) => format!(
-            "the endpoint did not take the request. The model id may be wrong, or the model may not take images. It said: {}",
-            Failure::message_in(&exchange.raw_reply)
-        ),
         Err(Outcome::Refused) => "the model declined to describe a simple drawing".into(),
         Err(outcome) => format!(
             "the reply was {}. A model that thinks first can use up its {} tokens; add it with a higher --max-tokens",
@@ -96,8 +89,20 @@ pub async fn check(model: &Model) -> Result<Checked> {
     Err(Error::outside(problem))
 }
 
-pub(super) fn client(model: Model) -> Result<Client> {
-    Client::new(model).map_err(outside)
+pub(super) async fn client(model: Model) -> Result<Client> {
+    let drawn = blocking(|| tacit_imaging::prepare(&scenes::draw(SCENE))).await?;
+    Client::new(model, drawn.map_err(anyhow::Error::from)?.jpeg).map_err(outside)
+}
+
+/// Refuses to mix a model's work with what its name did `earlier` as another model, or at another temperature.
+pub(super) fn require_unchanged(model: &Model, earlier: Option<Sent>) -> Result<()> {
+    let Some(Sent { model_id, settings }) = earlier else {
+        return Ok(());
+    };
+    let temperature = Settings::from_json(&settings).and_then(|settings| settings.temperature());
+    model
+        .require_same_as(&model_id, temperature)
+        .map_err(|problem| Error::conflict(problem.0))
 }
 
 #[expect(clippy::needless_pass_by_value, reason = "it is passed to `map_err`")]

@@ -2,21 +2,20 @@
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use tacit_domain::benchmarks::{GivenAnswer, Item};
-use tacit_domain::models::Outcome;
+use tacit_domain::benchmarks::GivenAnswer;
 
 use super::run::{Answered, Cursor, PAGE, Question};
 use crate::service::Result;
 use crate::store::benchmarks::answers;
-use crate::store::benchmarks::unasked::{self, Wanted};
+use crate::store::benchmarks::unasked::{self, PlacedItem, Wanted};
 use crate::store::models::requests::Topic;
 use crate::store::models::unasked::Asked;
 use crate::store::{Conn, Tx};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Answering {
-    /// Each of these has its set of answers.
-    pub benchmarks: Vec<Wanted>,
+    /// Each has its name, and its set of answers.
+    pub benchmarks: Vec<(String, Wanted)>,
 }
 
 impl Answering {
@@ -27,65 +26,60 @@ impl Answering {
         asked: &Asked,
         cursor: &mut Cursor,
     ) -> Result<Option<Vec<Question>>> {
-        let Some(&wanted @ Wanted { set: Some(set), .. }) = self.benchmarks.get(cursor.part) else {
+        let Some((name, wanted @ Wanted { set: Some(set), .. })) = self.benchmarks.get(cursor.part)
+        else {
             return Ok(None);
         };
-        let items = unasked::items(conn, wanted, asked, cursor.after, PAGE).await?;
-        *cursor = match items.last() {
-            Some(last) => Cursor {
-                after: i64::try_from(last.position + 1).unwrap_or(i64::MAX),
-                ..*cursor
-            },
-            None => Cursor {
+        let start = usize::try_from(cursor.after).unwrap_or_default();
+        let end = wanted.sample.min(start + PAGE);
+        let items = unasked::items(conn, *wanted, asked, start..end).await?;
+        *cursor = match i64::try_from(end) {
+            Ok(after) if end < wanted.sample => Cursor { after, ..*cursor },
+            _ => Cursor {
                 part: cursor.part + 1,
                 after: 0,
             },
         };
-        let question = |Item {
-                            position,
-                            photo,
-                            options,
-                            ..
-                        }| Question {
-            prompt: options.prompt(),
-            photo: photo.digest,
-            topic: Topic::Item {
-                set,
-                position,
-                options,
-            },
+        let question = |PlacedItem { item, place }| {
+            let shown = item.options.shown_order(place);
+            Question {
+                name: format!("item {} of {name}", item.position),
+                prompt: item.options.in_order(&shown).prompt(),
+                photo: item.photo.digest,
+                topic: Topic::Item {
+                    set: *set,
+                    position: item.position,
+                    options: item.options,
+                    shown,
+                },
+            }
         };
         Ok(Some(items.into_iter().map(question).collect()))
     }
 
-    pub async fn has_answers(&self, conn: &mut Conn) -> Result<bool> {
-        let mut sets = answers::sets(conn)
-            .await?
-            .into_iter()
-            .filter(|set| set.has_answers);
-        Ok(sets.any(|set| {
-            self.benchmarks
-                .iter()
-                .any(|wanted| wanted.set == Some(set.id))
-        }))
-    }
-
-    /// Reads and stores each reply. The model never saw an item that the endpoint rejected, so that
-    /// one stays unanswered.
+    /// Reads and stores each reply.
     pub async fn store(tx: &mut Tx, replies: &mut [Answered]) -> Result<()> {
         let mut given = Vec::new();
         for Answered {
-            request, content, ..
+            request,
+            completion,
+            ..
         } in replies
         {
             if let Topic::Item {
                 set,
                 position,
                 options,
+                shown,
             } = &request.topic
-                && request.outcome != Outcome::Rejected
             {
-                let answer = GivenAnswer::of_reply(*position, options, content, request.outcome);
+                let answer = GivenAnswer::of_reply_to(
+                    *position,
+                    options,
+                    shown,
+                    &completion.content,
+                    completion.ending,
+                );
                 request.outcome = answer.outcome;
                 given.push((*set, answer));
             }

@@ -1,13 +1,13 @@
 //! Working out what a run on benchmarks would send, and starting it.
 
 use itertools::Itertools;
-use tacit_domain::benchmarks::Benchmark;
+use tacit_domain::benchmarks::{Benchmark, PromptVersion};
 use tacit_domain::jobs::{JobKind, JobReport, JobStatus};
 use tacit_domain::models::{Model, Plan, Tally};
 use tacit_domain::review::reviewer::comparable;
-use tacit_domain::words::plural;
+use tacit_domain::words::{listed, plural};
 
-use super::added::client;
+use super::added::{client, require_unchanged};
 use super::answering::Answering;
 use super::run::{self, Run, Topics};
 use crate::service::jobs::{self, Job, NewJob};
@@ -24,9 +24,9 @@ pub struct BenchmarkRun {
     /// Its limits may differ from the stored ones, for this run.
     pub model: Model,
     pub benchmarks: Vec<Benchmark>,
-    /// Only this many items of each benchmark are asked, from the first on.
+    /// Only a random sample of this many items of each benchmark is asked. A larger one holds it.
     pub limit: Option<usize>,
-    /// This also repeats the requests whose replies were cut off or empty.
+    /// This also repeats the requests whose replies were cut off, empty or refused.
     pub retries: bool,
 }
 
@@ -42,15 +42,25 @@ impl BenchmarkRun {
         let asked = self.asked(conn).await?;
         let mut plan = Plan {
             requests: 0,
-            host: self.model.url.host().into(),
+            model: self.model.clone(),
+            task: self.in_words(),
             sends_captions: false,
             answered: 0,
             without_photo: 0,
         };
-        for wanted in self.wanted(conn).await? {
+        let sets = answers::sets(conn).await?;
+        for (name, wanted) in self.wanted(conn).await? {
             let requests = unasked::count(conn, wanted, &asked).await?;
+            let earlier = sets.iter().find(|set| Some(set.id) == wanted.set);
+            if requests > 0 && earlier.is_some_and(|set| set.prompt != Some(PromptVersion::CURRENT))
+            {
+                return Err(Error::conflict(format!(
+                    "“{}” answered “{name}” under an earlier release’s prompt, with the options in the file’s order, and new answers would be mixed with those; remove them, or add the model under another name",
+                    self.model.name
+                )));
+            }
             plan.requests += requests;
-            plan.answered += wanted.first - requests;
+            plan.answered += wanted.sample - requests;
         }
         Ok(plan)
     }
@@ -62,7 +72,7 @@ impl BenchmarkRun {
         if requests == 0 {
             return Ok(JobReport::new("There was nothing to ask."));
         }
-        let client = client(model.clone())?;
+        let client = client(model.clone()).await?;
 
         let mut tx = core.db.write().await?;
         for id in self
@@ -87,15 +97,21 @@ impl BenchmarkRun {
             ));
         }
         let mut benchmarks = self.wanted(&mut tx).await?;
-        for wanted in &mut benchmarks {
-            let model_id = Some(model.model_id.clone());
-            wanted.set =
-                Some(answers::find_or_add_set(&mut tx, wanted.benchmark, scored, model_id).await?);
+        for (_, wanted) in &mut benchmarks {
+            if wanted.set.is_none() {
+                let model_id = Some(model.model_id.clone());
+                let set =
+                    answers::find_or_add_set(&mut tx, wanted.benchmark, scored, model_id).await?;
+                // An earlier run may have left refusals, and no answer to score.
+                answers::clear(&mut tx, set).await?;
+                wanted.set = Some(set);
+            }
         }
         let run = Run {
             asked: self.asked(&mut tx).await?,
             model_id: model.model_id.clone(),
             url: model.url.to_string(),
+            temperature: model.temperature,
             limits: model.limits,
             topics: Topics::Items(Answering { benchmarks }),
             requests,
@@ -122,6 +138,22 @@ impl BenchmarkRun {
         run::finish(job, run, client).await
     }
 
+    fn in_words(&self) -> String {
+        let names = listed(
+            self.benchmarks
+                .iter()
+                .map(|benchmark| format!("“{}”", benchmark.name))
+                .unique(),
+        );
+        match self.limit {
+            Some(limit) => format!(
+                "answer a random sample of up to {} of {names}",
+                plural(limit, "item")
+            ),
+            None => format!("answer the items of {names}"),
+        }
+    }
+
     fn is_like(&self, status: &JobStatus) -> bool {
         status.is_running()
             && status.kind == JobKind::AnswerWithModel
@@ -137,18 +169,12 @@ impl BenchmarkRun {
     }
 
     /// Finds the model's earlier answers to each benchmark. It refuses to mix them with another model's.
-    async fn wanted(&self, conn: &mut Conn) -> Result<Vec<Wanted>> {
-        let Model { name, model_id, .. } = &self.model;
+    async fn wanted(&self, conn: &mut Conn) -> Result<Vec<(String, Wanted)>> {
+        let name = &self.model.name;
         let mut sets = answers::sets(conn).await?;
         sets.retain(|set| set.has_answers && comparable(&set.model.label) == name.as_str());
-        if let Some(earlier) = sets
-            .iter()
-            .filter_map(|set| set.model_id.as_ref())
-            .find(|earlier| *earlier != model_id)
-        {
-            return Err(Error::conflict(format!(
-                "the name “{name}” stood for {earlier} when it last answered, and its answers would be mixed with those; add {model_id} under another name"
-            )));
+        for set in &sets {
+            require_unchanged(&self.model, requests::last_sent_for(conn, set.id).await?)?;
         }
         let wanted = |benchmark: &Benchmark| match sets
             .iter()
@@ -158,11 +184,14 @@ impl BenchmarkRun {
                 "“{name}” has answers to “{}” that came in a file; remove them, or add the model under another name",
                 benchmark.name
             ))),
-            set => Ok(Wanted {
-                benchmark: benchmark.id,
-                set: set.map(|set| set.id),
-                first: benchmark.item_count.min(self.limit.unwrap_or(usize::MAX)),
-            }),
+            set => Ok((
+                benchmark.name.to_string(),
+                Wanted {
+                    benchmark: benchmark.id,
+                    set: set.map(|set| set.id),
+                    sample: benchmark.item_count.min(self.limit.unwrap_or(usize::MAX)),
+                },
+            )),
         };
         self.benchmarks
             .iter()

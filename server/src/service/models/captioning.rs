@@ -4,7 +4,8 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::{AuthorId, ConditionId, StudyId};
 use tacit_domain::length::LengthRule;
-use tacit_domain::models::{Model, prompts};
+use tacit_domain::models::Model;
+use tacit_domain::models::prompts::{self, Prompt};
 use tacit_domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study};
 
 use super::run::{Answered, Cursor, PAGE, Question};
@@ -13,7 +14,7 @@ use crate::service::study::condition_named;
 use crate::service::{Core, Error, Result};
 use crate::store::collect::authors;
 use crate::store::collect::imported::{self, ImportedCaption};
-use crate::store::models::requests::Topic;
+use crate::store::models::requests::{self, Topic};
 use crate::store::models::unasked::{self, Asked};
 use crate::store::study::{conditions, studies};
 use crate::store::{Conn, Tx};
@@ -22,6 +23,7 @@ use crate::store::{Conn, Tx};
 pub(super) struct Target {
     /// It asks what its source asks, and is not given to workers.
     spec: ConditionSpec,
+    pub source: String,
     pub stored: Option<ConditionId>,
 }
 
@@ -68,6 +70,7 @@ pub(super) async fn targets(
             }
             stored => Ok(Target {
                 spec,
+                source: source.spec.name.clone(),
                 stored: stored.map(|stored| stored.id),
             }),
         }
@@ -77,7 +80,7 @@ pub(super) async fn targets(
         .unique_by(|source| source.id)
         .map(target)
         .try_collect()?;
-    for Target { spec, stored } in &targets {
+    for Target { spec, stored, .. } in &targets {
         if let Some(id) = *stored
             && conditions::has_other_author(conn, id, model.name.as_str()).await?
         {
@@ -113,6 +116,7 @@ struct ModelCondition {
     id: ConditionId,
     prompt: String,
     rule: LengthRule,
+    is_added_by_run: bool,
 }
 
 /// Adds the model's conditions, and the model as an author. The study must be locked.
@@ -123,7 +127,7 @@ pub(super) async fn prepare(
     names: &[String],
 ) -> Result<Captioning> {
     let mut prepared = Vec::new();
-    for Target { spec, stored } in targets(tx, study, model, names).await? {
+    for Target { spec, stored, .. } in targets(tx, study, model, names).await? {
         let id = match stored {
             Some(id) => id,
             None => conditions::append(tx, study.id, &spec).await?,
@@ -132,6 +136,7 @@ pub(super) async fn prepare(
             id,
             prompt: prompts::for_caption(&spec, &study.settings),
             rule: spec.length,
+            is_added_by_run: stored.is_none(),
         });
     }
     Ok(Captioning {
@@ -171,9 +176,17 @@ impl Captioning {
                 caption: None,
             },
             photo: photo.digest,
-            prompt: condition.prompt.clone(),
+            name: photo.name,
+            prompt: Prompt::for_free_text(&condition.prompt),
         };
         Ok(Some(photos.into_iter().map(question).collect()))
+    }
+
+    pub async fn remove_unused_conditions(&self, tx: &mut Tx) -> Result<()> {
+        for condition in self.conditions.iter().filter(|ours| ours.is_added_by_run) {
+            requests::delete_condition_if_unused(tx, self.study, condition.id).await?;
+        }
+        Ok(())
     }
 
     /// Stores each whole reply as a caption, with its hits. Returns how many break the length rule.
@@ -196,8 +209,8 @@ impl Captioning {
                     image,
                     caption,
                 },
-                Some(text),
-            ) = (&mut answer.request.topic, answer.text.take())
+                Ok(text),
+            ) = (&mut answer.request.topic, answer.completion.reply())
             {
                 new.push(ImportedCaption {
                     condition: *condition,

@@ -6,13 +6,15 @@ use serde::{Deserialize, Serialize};
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::jobs::JobKind;
 use tacit_domain::models::{Outcome, prompts, read_prediction};
+use tacit_domain::review::label::Verdict;
 use tacit_domain::study::lexicon::ReasoningType;
 
 use super::run::{Answered, Cursor, PAGE, Question};
+use crate::clients::models::Completion;
 use crate::service::study::redaction::{self, Redact};
 use crate::service::{Error, Result};
 use crate::store::models::requests::Topic;
-use crate::store::models::unasked::{self, Asked};
+use crate::store::models::unasked::{self, Amount, Asked};
 use crate::store::review::{Owner, hits};
 use crate::store::study::{lexicons, studies};
 use crate::store::{self, Conn, Tx, audit};
@@ -35,7 +37,22 @@ pub(super) async fn prepare(conn: &mut Conn, subject: &Subject) -> Result<Judgin
     })
 }
 
+/// Returns what becomes of a judge's reply, and its prediction if it has one.
+pub(super) fn read(completion: &Completion) -> (Outcome, Option<Verdict>) {
+    match completion.outcome() {
+        Outcome::Whole => match read_prediction(&completion.content) {
+            None => (Outcome::Unreadable, None),
+            prediction => (Outcome::Whole, prediction),
+        },
+        unusable => (unusable, None),
+    }
+}
+
 impl Judging {
+    pub async fn count(&self, conn: &mut Conn, asked: &Asked) -> Result<Amount> {
+        Ok(unasked::count_hits(conn, self.owner, &self.types, asked).await?)
+    }
+
     /// Returns the next page of questions, or `None` after the last.
     pub async fn questions(
         &self,
@@ -44,7 +61,15 @@ impl Judging {
         cursor: &mut Cursor,
     ) -> Result<Option<Vec<Question>>> {
         // Captions are read just before they are sent, so that an erasure soon stops them going out.
-        let mut hits = unasked::hits(conn, self.owner, asked, cursor.after, PAGE / 10).await?;
+        let mut hits = unasked::hits(
+            conn,
+            self.owner,
+            &self.types,
+            asked,
+            cursor.after,
+            PAGE / 10,
+        )
+        .await?;
         let Some(last) = hits.last() else {
             return Ok(None);
         };
@@ -61,7 +86,9 @@ impl Judging {
                 .iter()
                 .find(|known| known.name == hit.type_name)?;
             let quoted = redaction::quoted(&hit.caption);
+            let place = hit.image.as_ref().map(|image| format!(" on {image}"));
             Some(Question {
+                name: format!("a {} hit{}", hit.type_name, place.unwrap_or_default()),
                 prompt: prompts::for_judge(reasoning_type, &hit.keywords, &quoted),
                 topic: Topic::Hit {
                     id: hit.id,
@@ -96,12 +123,14 @@ impl Judging {
             .map(|hit| hit.id)
             .collect();
         answers.retain(|answer| hit_of(answer).is_some_and(|id| remaining.contains(&id)));
-        for Answered { request, text, .. } in answers {
-            if let (Topic::Hit { prediction, .. }, Some(text)) = (&mut request.topic, text) {
-                *prediction = read_prediction(text);
-                if prediction.is_none() {
-                    request.outcome = Outcome::Unreadable;
-                }
+        for Answered {
+            request,
+            completion,
+            ..
+        } in answers
+        {
+            if let Topic::Hit { prediction, .. } = &mut request.topic {
+                (request.outcome, *prediction) = read(completion);
             }
         }
         Ok(())

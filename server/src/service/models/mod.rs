@@ -6,11 +6,13 @@ mod benchmark_run;
 mod captioning;
 mod history;
 mod judging;
+mod rereading;
 mod run;
 mod start;
 
 pub use added::{Checked, add, all, check, get, remove};
 pub use benchmark_run::BenchmarkRun;
 pub use history::{History, assisted_table, history, write_item_requests, write_requests};
+pub(in crate::service) use rereading::read_replies_again;
 pub(in crate::service) use run::resume;
 pub use start::{Assignment, Task, plan, start, wait_for_earlier_run};

@@ -9,14 +9,15 @@ use serde::{Deserialize, Serialize};
 use tacit_domain::benchmarks;
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::{JobProgress, JobReport};
-use tacit_domain::models::{Limits, Model, Outcome, Tally};
+use tacit_domain::models::prompts::Prompt;
+use tacit_domain::models::{Limits, Model, Tally, Temperature};
 use tokio::sync::mpsc;
 
 use super::added::{self, client, outside};
 use super::answering::Answering;
 use super::captioning::Captioning;
 use super::judging::Judging;
-use crate::clients::models::{Client, Exchange, Failure};
+use crate::clients::models::{Client, Completion, Exchange};
 use crate::service::images::{self, Size};
 use crate::service::jobs::Job;
 use crate::service::{Core, Error, Result};
@@ -27,19 +28,17 @@ use crate::store::review::Owner;
 /// This many questions are read at a time, and at most this many replies wait to be stored.
 pub(super) const PAGE: usize = 200;
 
-/// While no reply comes, the job still looks this often whether it has been cancelled.
-const LONGEST_SILENCE: Duration = Duration::from_secs(1);
-
-/// If the endpoint rejects this many requests before it has taken any, the fault is not with single photos.
-const MAX_REJECTIONS: usize = 5;
+/// While no reply comes, the job still looks this often whether it has been cancelled, or must wait.
+const LONGEST_SILENCE: Duration = Duration::from_millis(800);
 
 /// A run's checkpoint.
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Run {
     pub asked: Asked,
-    /// The model must still have these two when the run is resumed.
+    /// The model must still have these three when the run is resumed.
     pub model_id: String,
     pub url: String,
+    pub temperature: Temperature,
     pub limits: Limits,
     pub topics: Topics,
     /// Whoever started it agreed to this many.
@@ -79,20 +78,21 @@ impl Topics {
 
 pub(super) struct Question {
     pub topic: Topic,
+    /// What the run's report calls the photo, the hit or the item.
+    pub name: String,
     pub photo: Digest,
-    pub prompt: String,
+    pub prompt: Prompt,
 }
 
-/// A request that has yet to be stored, with the text of its reply if that was whole.
+/// A request that has yet to be stored.
 pub(super) struct Answered {
     pub request: NewRequest,
-    pub text: Option<String>,
-    /// This is all that the model wrote, even if it was cut off.
-    pub content: String,
+    pub name: String,
+    pub completion: Completion,
 }
 
 /// How far the questions have been read: the place of a condition or a benchmark, and the last id
-/// or the next position in it.
+/// or the number of items that have been passed in it.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Cursor {
     pub part: usize,
@@ -100,11 +100,14 @@ pub(super) struct Cursor {
 }
 
 /// Goes on from the checkpoint of a job that has been taken over.
-pub(in crate::service) async fn resume(job: Job) -> Result<()> {
+pub(in crate::service) async fn resume(mut job: Job) -> Result<()> {
     let prepared = async {
         let run: Run = job.checkpoint().await?;
         let model = added::get(&job.core, &run.asked.model).await?;
-        if model.model_id != run.model_id || model.url.to_string() != run.url {
+        if model.model_id != run.model_id
+            || model.url.to_string() != run.url
+            || model.temperature != run.temperature
+        {
             return Err(Error::conflict(
                 "the model has been changed since the run began; start it again",
             ));
@@ -113,13 +116,19 @@ pub(in crate::service) async fn resume(job: Job) -> Result<()> {
             client(Model {
                 limits: run.limits,
                 ..model
-            })?,
+            })
+            .await?,
             run,
         ))
     };
     match prepared.await {
         Ok((client, run)) => finish(job, run, client).await.map(drop),
-        Err(error) => job.fail(error).await,
+        Err(error) => {
+            if let Ok(run) = job.checkpoint().await {
+                clear_away(&mut job, &run).await;
+            }
+            job.fail(error).await
+        }
     }
 }
 
@@ -130,8 +139,17 @@ pub(super) async fn finish(mut job: Job, mut run: Run, client: Client) -> Result
     let at_start = run.clone();
     // A failure to ask must not cut the storing short, since the replies so far have been paid for.
     let asking = async { Ok(ask_all(&core, &at_start, &client, sender).await) };
-    let both = tokio::try_join!(asking, store_all(&mut job, &mut run, receiver));
-    let report = run.topics.report(&run.tally);
+    let both = tokio::try_join!(asking, store_all(&mut job, &mut run, &client, receiver));
+    clear_away(&mut job, &run).await;
+    let mut report = run.topics.report(&run.tally);
+    report
+        .warnings
+        .extend(client.refuses_temperature().then(|| {
+            format!(
+                "The endpoint refused the temperature of {}, and so used its own.",
+                run.temperature
+            )
+        }));
     let result = match both.and_then(|(asked, ())| asked) {
         Ok(()) => Ok(report),
         Err(Error::Internal(cause)) => Err(Error::after(format!(
@@ -147,8 +165,23 @@ pub(super) async fn finish(mut job: Job, mut run: Run, client: Client) -> Result
     job.end(result, Clone::clone).await
 }
 
-/// Sends the requests, and passes each answer on. It stops at the first failure that retrying has
-/// not mended.
+/// Removes the conditions that the run added and never came to. If that fails, they only stay empty.
+async fn clear_away(job: &mut Job, run: &Run) {
+    let Topics::Photos(captioning) = &run.topics else {
+        return;
+    };
+    let removal = async {
+        let mut step = job.step_even_if_cancelled().await?;
+        captioning.remove_unused_conditions(&mut step.tx).await?;
+        Ok::<_, Error>(step.tx.commit().await?)
+    };
+    if let Err(error) = removal.await {
+        tracing::warn!("cannot remove a model's empty conditions: {error:#}");
+    }
+}
+
+/// Sends the requests, and passes each answer on. It stops at the first failure that lies with the
+/// endpoint, and not with one input.
 async fn ask_all(
     core: &Core,
     run: &Run,
@@ -177,34 +210,13 @@ async fn ask_all(
         .map_ok(|question| ask(core, client, question))
         .try_buffer_unordered(run.limits.concurrency);
     let mut answered = stream::iter([first]).chain(others).boxed();
-    let mut has_replied = has_replied_before(core, run).await?;
-    let mut rejections = 0;
     while let Some(answer) = answered.try_next().await? {
-        has_replied |= answer.request.outcome != Outcome::Rejected;
-        rejections += usize::from(answer.request.outcome == Outcome::Rejected);
-        let refusal = (!has_replied && rejections == MAX_REJECTIONS)
-            .then(|| Failure::message_in(&answer.request.raw_reply));
         answers
             .send(answer)
             .await
             .map_err(|_| Error::conflict("the replies are no longer stored"))?;
-        if let Some(message) = refusal {
-            return Err(outside(Failure::BadRequest(message)));
-        }
     }
     Ok(())
-}
-
-/// Tells whether the endpoint has taken a request of this kind before.
-async fn has_replied_before(core: &Core, run: &Run) -> Result<bool> {
-    let conn = &mut core.db.read().await?;
-    Ok(match (&run.topics, run.topics.owner()) {
-        (Topics::Items(answering), _) => answering.has_answers(conn).await?,
-        (_, Some(owner)) => requests::last_model_id(conn, owner, &run.asked.model)
-            .await?
-            .is_some(),
-        (_, None) => false,
-    })
 }
 
 async fn ask(core: &Core, client: &Client, question: Question) -> Result<Answered> {
@@ -212,23 +224,20 @@ async fn ask(core: &Core, client: &Client, question: Question) -> Result<Answere
     let Exchange {
         settings,
         raw_reply,
-        reply,
-        content,
-        usage,
+        completion,
     } = client.ask(&question.prompt, &jpeg).await.map_err(outside)?;
-    let outcome = reply.as_ref().err().copied().unwrap_or(Outcome::Whole);
     let request = NewRequest {
         topic: question.topic,
-        prompt: question.prompt,
+        prompt: question.prompt.text,
         settings,
         raw_reply,
-        outcome,
-        usage,
+        outcome: completion.outcome(),
+        usage: completion.usage,
     };
     Ok(Answered {
         request,
-        text: reply.ok(),
-        content,
+        name: question.name,
+        completion,
     })
 }
 
@@ -236,6 +245,7 @@ async fn ask(core: &Core, client: &Client, question: Question) -> Result<Answere
 async fn store_all(
     job: &mut Job,
     run: &mut Run,
+    client: &Client,
     mut answers: mpsc::Receiver<Answered>,
 ) -> Result<()> {
     let core = job.core.clone();
@@ -256,6 +266,10 @@ async fn store_all(
             Topics::Hits(judging) => judging.read_replies(&mut step.tx, &mut batch).await?,
             Topics::Items(_) => Answering::store(&mut step.tx, &mut batch).await?,
         }
+        for Answered { request, name, .. } in &batch {
+            stored.tally.add(request.outcome, 1, request.usage);
+            stored.tally.name_if_unusable(name, request.outcome);
+        }
         let new: Vec<_> = batch.into_iter().map(|answer| answer.request).collect();
         requests::insert(
             &mut step.tx,
@@ -266,9 +280,7 @@ async fn store_all(
             core.clock.now(),
         )
         .await?;
-        for request in &new {
-            stored.tally.add(request.outcome, 1, request.usage);
-        }
+        job.set_pause(&mut step, client.pause()).await?;
         job.commit(
             step,
             &stored,

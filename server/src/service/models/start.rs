@@ -3,9 +3,9 @@
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::jobs::{JobKind, JobReport, JobStatus};
 use tacit_domain::models::{Model, Plan, Tally};
-use tacit_domain::words::plural;
+use tacit_domain::words::{listed, plural};
 
-use super::added::client;
+use super::added::{client, require_unchanged};
 use super::run::{self, Run, Topics};
 use super::{captioning, judging};
 use crate::service::jobs::{self, Job, NewJob};
@@ -84,21 +84,24 @@ pub async fn plan(core: &Core, assignment: &Assignment) -> Result<Plan> {
         ..
     } = assignment;
     let owner = Owner::from(subject);
-    if let Some(earlier) = requests::last_model_id(conn, owner, model.name.as_str())
-        .await?
-        .filter(|id| *id != model.model_id)
-    {
-        return Err(Error::conflict(format!(
-            "the name “{}” stood for {earlier} when it last worked here, and its work would be mixed with that; add {} under another name",
-            model.name, model.model_id
-        )));
-    }
+    require_unchanged(
+        model,
+        requests::last_sent(conn, owner, model.name.as_str()).await?,
+    )?;
     let asked = assignment.asked(conn).await?;
-    let amount = match (task, subject) {
-        (Task::Judge, _) => unasked::count_hits(conn, owner, &asked).await?,
+    let name = assignment.job().subject.to_owned();
+    let (amount, in_words) = match (task, subject) {
+        (Task::Judge, _) => (
+            judging::prepare(conn, subject)
+                .await?
+                .count(conn, &asked)
+                .await?,
+            format!("judge the hits of “{name}”"),
+        ),
         (Task::Caption(names), Subject::Study(study)) => {
             let mut sum = Amount::default();
-            for target in captioning::targets(conn, study, model, names).await? {
+            let targets = captioning::targets(conn, study, model, names).await?;
+            for target in &targets {
                 let amount = unasked::count_photos(conn, study.id, target.stored, &asked).await?;
                 sum.all += amount.all;
                 sum.unasked += amount.unasked;
@@ -108,7 +111,11 @@ pub async fn plan(core: &Core, assignment: &Assignment) -> Result<Plan> {
                     "the study has no photos yet. Import them, and then save or open the study",
                 ));
             }
-            sum
+            let conditions = listed(targets.iter().map(|target| format!("“{}”", target.source)));
+            (
+                sum,
+                format!("caption the photos of “{name}” under {conditions}"),
+            )
         }
         (Task::Caption(_), Subject::Audit(_)) => {
             return Err(Error::invalid("a model can only judge an audit"));
@@ -116,7 +123,8 @@ pub async fn plan(core: &Core, assignment: &Assignment) -> Result<Plan> {
     };
     Ok(Plan {
         requests: amount.unasked,
-        host: model.url.host().into(),
+        model: model.clone(),
+        task: in_words,
         sends_captions: matches!(task, Task::Judge),
         answered: amount.all - amount.unasked - amount.without_photo,
         without_photo: amount.without_photo,
@@ -140,7 +148,7 @@ pub async fn start(
     if requests == 0 {
         return Ok(JobReport::new("There was nothing to ask."));
     }
-    let client = client(model.clone())?;
+    let client = client(model.clone()).await?;
     let mut tx = core.db.write().await?;
     let study = match subject {
         Subject::Study(study) => Some(studies::lock(&mut tx, study.id).await?),
@@ -170,6 +178,7 @@ pub async fn start(
         asked: assignment.asked(&mut tx).await?,
         model_id: model.model_id.clone(),
         url: model.url.to_string(),
+        temperature: model.temperature,
         limits: model.limits,
         topics,
         requests,

@@ -1,6 +1,6 @@
 //! Benchmarks and their items.
 
-use tacit_domain::benchmarks::{Benchmark, Item};
+use tacit_domain::benchmarks::{Benchmark, Item, place_of_item};
 use tacit_domain::id::BenchmarkId;
 use tacit_domain::images::Digest;
 use tacit_domain::parse::Slug;
@@ -32,14 +32,12 @@ pub async fn lock(tx: &mut Tx, benchmark: BenchmarkId) -> Result<bool> {
     Ok(found.optional::<BenchmarkId>(tx).await?.is_some())
 }
 
-/// Adds a benchmark, with a random number from `draw_place` for each item. Returns `None` if the name
-/// is taken.
+/// Adds a benchmark. Returns `None` if the name is taken.
 pub async fn insert(
     tx: &mut Tx,
     name: &Slug,
     type_name: &str,
     items: &[Item],
-    draw_place: impl Fn() -> u32,
 ) -> Result<Option<Benchmark>> {
     let insertion = sql!(
         "INSERT INTO benchmarks (name, type, item_count) VALUES ($1, $2, $3)
@@ -67,7 +65,7 @@ pub async fn insert(
             photo.height,
             options,
             gold,
-            draw_place()
+            place_of_item(*position)
         ]
     };
     let into = "benchmark_items (benchmark_id, position, image, digest, width, height, options, gold, place)";

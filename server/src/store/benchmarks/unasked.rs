@@ -1,10 +1,12 @@
 //! The items that a model has yet to be asked about.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 use tacit_domain::benchmarks::Item;
 use tacit_domain::id::{AnswerSetId, BenchmarkId};
 
-use crate::store::db::sql;
+use crate::store::db::{from_row, sql};
 use crate::store::models::unasked::Asked;
 use crate::store::{Conn, Result};
 
@@ -14,47 +16,54 @@ pub struct Wanted {
     pub benchmark: BenchmarkId,
     /// The model has none until its first run begins.
     pub set: Option<AnswerSetId>,
-    /// Only this many items are wanted, from the first on.
-    pub first: usize,
+    /// Only this many items are wanted, from the start of the benchmark's random order.
+    pub sample: usize,
 }
 
-/// A retry repeats only the replies that ran out of tokens. To repeat one that was whole and could not
-/// be read would give a second chance to some of the wrong answers.
-const UNASKED: &str = "FROM benchmark_items i WHERE benchmark_id = $1 AND position < $2
-    AND NOT EXISTS (SELECT 1 FROM answers WHERE answer_set_id = $3 AND item = i.position
-        AND NOT ($4 AND outcome IN ('cut_off', 'empty')))
+pub struct PlacedItem {
+    pub item: Item,
+    /// The random number that gives its options their order.
+    pub place: u32,
+}
+from_row!(PlacedItem { item, place });
+
+/// A retry repeats only the replies that ran out of tokens, and refusals, which are not scored. To repeat
+/// one that was whole and could not be read would give a second chance to some of the wrong answers.
+const UNASKED: &str = "FROM (SELECT * FROM benchmark_items WHERE benchmark_id = $1 ORDER BY place, position LIMIT $2 OFFSET $6) i
+    WHERE NOT EXISTS (SELECT 1 FROM answers WHERE answer_set_id = $3 AND item = i.position
+        AND (corrected_by IS NOT NULL
+            OR outcome NOT IN ('rejected', 'failed') AND NOT ($4 AND outcome IN ('cut_off', 'empty', 'refused'))))
     AND NOT EXISTS (SELECT 1 FROM model_requests WHERE answer_set_id = $3 AND item = i.position AND id > $5)";
 
 pub async fn count(conn: &mut Conn, wanted: Wanted, asked: &Asked) -> Result<usize> {
     sql!(
         "SELECT COUNT(*) {UNASKED}",
         wanted.benchmark,
-        wanted.first,
+        wanted.sample,
         wanted.set,
         asked.retries,
-        asked.before_run
+        asked.before_run,
+        0_usize,
     )
     .one(conn)
     .await
 }
 
-/// Lists up to `limit` of them, from the position `start` on.
+/// Lists those within a `stretch` of the random order, so that a run which stops has still asked a sample.
 pub async fn items(
     conn: &mut Conn,
     wanted: Wanted,
     asked: &Asked,
-    start: i64,
-    limit: usize,
-) -> Result<Vec<Item>> {
+    stretch: Range<usize>,
+) -> Result<Vec<PlacedItem>> {
     sql!(
-        "SELECT * {UNASKED} AND position >= $6 ORDER BY position LIMIT $7",
+        "SELECT * {UNASKED} ORDER BY place, position",
         wanted.benchmark,
-        wanted.first,
+        stretch.len(),
         wanted.set,
         asked.retries,
         asked.before_run,
-        start,
-        limit,
+        stretch.start,
     )
     .all(conn)
     .await

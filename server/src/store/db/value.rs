@@ -11,7 +11,7 @@ use sqlx::error::BoxDynError;
 use tacit_domain::Timestamp;
 use tacit_domain::accounts::{Role, UserName};
 use tacit_domain::author::AuthorKind;
-use tacit_domain::benchmarks::{Compute, Options};
+use tacit_domain::benchmarks::{Compute, Options, PromptVersion};
 use tacit_domain::collect::activity::Timeline;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::draft::PhotoProblem;
@@ -25,7 +25,7 @@ use tacit_domain::id::{
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::{JobKind, JobState};
 use tacit_domain::language::Language;
-use tacit_domain::models::{BaseUrl, KeyVariable, Outcome};
+use tacit_domain::models::{BaseUrl, KeyVariable, Outcome, Temperature};
 use tacit_domain::money::{Currency, Fee, Money};
 use tacit_domain::parse::Slug;
 use tacit_domain::participant::{ParticipantId, Pseudonym};
@@ -125,8 +125,8 @@ stored_as!(i64, |count| saturate(*count), |count| Ok(count.try_into()?); usize, 
 stored_as!(i64, |amount| saturate(amount.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
-    AuthorKind, BaseUrl, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, PaperRow, ParticipantId, Placement, PayHold, PaymentState, ProlificId, ProlificStatus, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
-    Status, StudyState, TimeSource, UserName, Verdict);
+    AuthorKind, BaseUrl, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, PaperRow, ParticipantId, Placement, PayHold, PaymentState, ProlificId, ProlificStatus, PromptVersion, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
+    Status, StudyState, Temperature, TimeSource, UserName, Verdict);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
 
 /// Implements [`Value`] for a type that is stored as JSON text.

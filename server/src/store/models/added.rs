@@ -11,6 +11,7 @@ from_row!(Model {
     url,
     model_id,
     key_variable,
+    temperature,
     limits
 });
 from_row!(Limits {
@@ -25,14 +26,15 @@ pub async fn all(conn: &mut Conn) -> Result<Vec<Model>> {
 /// Adds the model. Returns false if its name is taken.
 pub async fn insert(tx: &mut Tx, model: &Model) -> Result<bool> {
     let insertion = sql!(
-        "INSERT INTO models (name, url, model_id, key_variable, concurrency, max_tokens)
-         VALUES ($1, $2, $3, $4, $5, $6) ON CONFLICT DO NOTHING",
+        "INSERT INTO models (name, url, model_id, key_variable, concurrency, max_tokens, temperature)
+         VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING",
         model.name,
         model.url,
         model.model_id,
         model.key_variable,
         model.limits.concurrency,
         model.limits.max_tokens,
+        model.temperature,
     );
     Ok(insertion.run(tx).await? == 1)
 }

@@ -1,6 +1,8 @@
 //! Models, and the requests that have been made to them.
 
 pub mod added;
+pub mod instructions;
 pub mod predictions;
 pub mod requests;
+pub mod rereading;
 pub mod unasked;

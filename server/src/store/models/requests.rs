@@ -7,11 +7,12 @@ use tacit_domain::id::{
     AnswerSetId, AuthorId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId, StudyId,
 };
 use tacit_domain::models::{
-    FailedRequest, Outcome, Tally, Usage, Work, short_model_id, without_folders,
+    FailedRequest, Outcome, READER_VERSION, Tally, Usage, Work, short_model_id, without_folders,
 };
 use tacit_domain::results::ModelCaptions;
 use tacit_domain::review::label::Verdict;
 
+use super::instructions;
 use crate::store::db::{from_row, insert_rows, params, sql};
 use crate::store::pages::Paged;
 use crate::store::review::Owner;
@@ -52,6 +53,8 @@ pub enum Topic {
         set: AnswerSetId,
         position: usize,
         options: Options,
+        /// The options' places in the file, in the order in which the model gets them.
+        shown: Vec<usize>,
     },
 }
 
@@ -145,12 +148,14 @@ pub async fn insert(
             request.usage.map(|usage| usage.prompt_tokens),
             request.usage.map(|usage| usage.completion_tokens),
             now,
+            READER_VERSION,
+            topic.hit.map(|_| instructions::digest_in(&request.prompt)),
         ]
     };
     let into =
         "model_requests (study_id, audit_id, condition_id, image_id, caption_id, hit_id, keywords,
         prediction, answer_set_id, item, model, model_id, prompt, settings, raw_reply, outcome,
-        prompt_tokens, completion_tokens, made_at)";
+        prompt_tokens, completion_tokens, made_at, reader, instructions)";
     insert_rows(tx, into, "", requests.iter().map(row).collect()).await
 }
 
@@ -160,16 +165,60 @@ pub async fn last_id(conn: &mut Conn) -> Result<i64> {
         .await
 }
 
-/// Returns the id that the endpoint had for the model with this name, when that last gave a reply here.
-pub async fn last_model_id(conn: &mut Conn, owner: Owner, model: &str) -> Result<Option<String>> {
+/// What a model's name stood for in a request.
+pub struct Sent {
+    pub model_id: String,
+    pub settings: String,
+}
+from_row!(Sent { model_id, settings });
+
+const HAD_REPLY: &str = "outcome NOT IN ('rejected', 'failed')";
+
+/// Returns the last request here to which the model with this name gave a reply.
+pub async fn last_sent(conn: &mut Conn, owner: Owner, model: &str) -> Result<Option<Sent>> {
     let column = owner.column();
     sql!(
-        "SELECT model_id FROM model_requests WHERE {column} = $1 AND model = $2 AND outcome <> 'rejected'
+        "SELECT model_id, settings FROM model_requests WHERE {column} = $1 AND model = $2 AND {HAD_REPLY}
          ORDER BY id DESC LIMIT 1",
         owner.id(),
         model
     )
     .optional(conn)
+    .await
+}
+
+/// Does as [`last_sent`], for a set of answers to a benchmark.
+pub async fn last_sent_for(conn: &mut Conn, set: AnswerSetId) -> Result<Option<Sent>> {
+    sql!(
+        "SELECT model_id, settings FROM model_requests WHERE answer_set_id = $1 AND {HAD_REPLY} ORDER BY id DESC LIMIT 1",
+        set
+    )
+    .optional(conn)
+    .await
+}
+
+/// Deletes a model's condition if nothing was stored in it, and closes the gap in the order.
+pub async fn delete_condition_if_unused(
+    tx: &mut Tx,
+    study: StudyId,
+    condition: ConditionId,
+) -> Result<()> {
+    let deletion = sql!(
+        "DELETE FROM conditions WHERE id = $1 AND NOT has_workers
+            AND NOT EXISTS (SELECT 1 FROM model_requests WHERE condition_id = $1)
+            AND NOT EXISTS (SELECT 1 FROM captions WHERE condition_id = $1)
+         RETURNING position",
+        condition
+    );
+    let Some(position) = deletion.optional::<usize>(tx).await? else {
+        return Ok(());
+    };
+    sql!(
+        "UPDATE conditions SET position = position - 1 WHERE study_id = $1 AND position > $2",
+        study,
+        position
+    )
+    .change_any(tx)
     .await
 }
 
@@ -231,7 +280,9 @@ pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
 pub async fn failed(conn: &mut Conn, owner: Owner, limit: usize) -> Result<Vec<FailedRequest>> {
     let column = owner.column();
     sql!(
-        "SELECT r.model, r.outcome, i.name AS image, r.raw_reply FROM model_requests r LEFT JOIN images i ON i.id = r.image_id
+        "SELECT r.model, r.outcome, i.name AS image, r.raw_reply FROM model_requests r
+         LEFT JOIN hits h ON h.id = r.hit_id LEFT JOIN captions c ON c.id = h.caption_id
+         LEFT JOIN images i ON i.id = COALESCE(r.image_id, c.image_id)
          WHERE r.{column} = $1 AND r.outcome <> 'whole' ORDER BY r.id DESC LIMIT $2",
         owner.id(),
         limit,
@@ -252,7 +303,8 @@ pub async fn captions_by_model(
             (SELECT COUNT(DISTINCT r.image_id) FROM model_requests r
              WHERE r.condition_id = $2 AND r.model = a.model AND r.outcome <> 'whole' AND NOT EXISTS (
                 SELECT 1 FROM model_requests w WHERE w.image_id = r.image_id AND w.condition_id = $2
-                    AND w.model = r.model AND w.caption_id IS NOT NULL)) AS photos_without_caption
+                    AND w.model = r.model AND w.caption_id IS NOT NULL)) AS photos_without_caption,
+            (SELECT COUNT(*) FROM model_requests r WHERE r.condition_id = $2 AND r.model = a.model AND r.has_misread_caption) AS misread
          FROM authors a CROSS JOIN captions c
          WHERE a.kind = 'model' AND a.study_id = $1 AND c.author_id = a.id AND c.condition_id + 0 = $2 AND {is_current}
          GROUP BY a.model ORDER BY a.model",

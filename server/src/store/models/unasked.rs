@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::{AuthorId, ConditionId, HitId, ImageId, StudyId};
 use tacit_domain::images::Digest;
+use tacit_domain::study::lexicon::ReasoningType;
 
+use super::instructions;
 use crate::store::db::{from_row, sql};
 use crate::store::review::Owner;
 use crate::store::{Conn, Result};
@@ -19,9 +21,8 @@ pub struct Asked {
 }
 
 /// The filter for such a request `r`, with [`Asked`] in `$2`, `$3` and `$4`. One that the endpoint
-/// rejected never reached the model, so to repeat it selects nothing.
-const SPARES_ASKING: &str =
-    "r.model = $2 AND (r.outcome = 'whole' OR r.id > $3 OR NOT $4 AND r.outcome <> 'rejected')";
+/// rejected or failed on had no reply from the model, so to repeat it selects nothing.
+const SPARES_ASKING: &str = "r.model = $2 AND (r.outcome = 'whole' OR r.id > $3 OR NOT $4 AND r.outcome NOT IN ('rejected', 'failed'))";
 
 /// How many photos or hits there are, and how many of them a run would ask about.
 #[derive(Clone, Copy, Debug, Default)]
@@ -34,9 +35,10 @@ from_row!(Amount { all = "total", unasked, without_photo });
 
 pub struct Photo {
     pub image: ImageId,
+    pub name: String,
     pub digest: Digest,
 }
-from_row!(Photo { image = "id", digest });
+from_row!(Photo { image = "id", name, digest });
 
 /// The study's images `i` are those of its layout.
 const PHOTOS: &str = "FROM images i WHERE EXISTS (SELECT 1 FROM study_images WHERE image_id = i.id AND study_id + 0 = $1)";
@@ -77,7 +79,7 @@ pub async fn photos(
 ) -> Result<Vec<Photo>> {
     let is_unasked = is_unasked_photo();
     sql!(
-        "SELECT i.id, i.digest {PHOTOS} AND {is_unasked} AND i.id > $6 ORDER BY i.id LIMIT $7",
+        "SELECT i.id, i.name, i.digest {PHOTOS} AND {is_unasked} AND i.id > $6 ORDER BY i.id LIMIT $7",
         study,
         asked.model,
         asked.before_run,
@@ -97,9 +99,11 @@ pub struct Hit {
     pub caption: String,
     /// Absent in an audit.
     pub author: Option<AuthorId>,
+    /// The photo's name. Absent in an audit.
+    pub image: Option<String>,
     pub digest: Digest,
 }
-from_row!(Hit { id, type_name = "type", keywords, caption = "text", author = "author_id", digest });
+from_row!(Hit { id, type_name = "type", keywords, caption = "text", author = "author_id", image, digest });
 
 const PHOTO_OF_HIT: &str = "COALESCE(i.digest, e.photo)";
 
@@ -116,16 +120,24 @@ fn counted_hits(owner: Owner) -> String {
     )
 }
 
-fn is_unasked_hit() -> String {
+fn is_unasked_hit(owner: Owner, types: &[ReasoningType]) -> String {
+    let has_same_guide = instructions::are_among(owner, types);
     format!(
         "{PHOTO_OF_HIT} IS NOT NULL
-         AND NOT EXISTS (SELECT 1 FROM model_requests r WHERE r.hit_id = h.id AND r.keywords = s.keywords AND {SPARES_ASKING})"
+         AND NOT EXISTS (SELECT 1 FROM model_requests r WHERE r.hit_id = h.id AND r.keywords = s.keywords
+            AND {has_same_guide} AND {SPARES_ASKING})"
     )
 }
 
-pub async fn count_hits(conn: &mut Conn, owner: Owner, asked: &Asked) -> Result<Amount> {
+/// Counts the hits for a judge that is given the guides of these `types`.
+pub async fn count_hits(
+    conn: &mut Conn,
+    owner: Owner,
+    types: &[ReasoningType],
+    asked: &Asked,
+) -> Result<Amount> {
     let hits = counted_hits(owner);
-    let is_unasked = is_unasked_hit();
+    let is_unasked = is_unasked_hit(owner, types);
     sql!(
         "SELECT COUNT(*) AS total, COUNT(*) FILTER (WHERE {is_unasked}) AS unasked,
             COUNT(*) FILTER (WHERE {PHOTO_OF_HIT} IS NULL) AS without_photo {hits}",
@@ -141,14 +153,15 @@ pub async fn count_hits(conn: &mut Conn, owner: Owner, asked: &Asked) -> Result<
 pub async fn hits(
     conn: &mut Conn,
     owner: Owner,
+    types: &[ReasoningType],
     asked: &Asked,
     after: i64,
     limit: usize,
 ) -> Result<Vec<Hit>> {
     let hits = counted_hits(owner);
-    let is_unasked = is_unasked_hit();
+    let is_unasked = is_unasked_hit(owner, types);
     sql!(
-        "SELECT h.id, h.type, s.keywords, COALESCE(c.text, e.text) AS text, c.author_id, {PHOTO_OF_HIT} AS digest
+        "SELECT h.id, h.type, s.keywords, COALESCE(c.text, e.text) AS text, c.author_id, i.name AS image, {PHOTO_OF_HIT} AS digest
          {hits} AND {is_unasked} AND h.id > $5 ORDER BY h.id LIMIT $6",
         owner.id(),
         asked.model,

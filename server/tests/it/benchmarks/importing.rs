@@ -167,7 +167,7 @@ async fn a_benchmark_and_its_answers_can_be_uploaded() {
         .await;
     page.assert_says(200, "Imported 2 answers of “<b>M</b>”");
     let address = &page.attributes("nav[aria-label=Models] a", "href")[0];
-    let model = staff.get(&format!("{address}?unreadable=true")).await;
+    let model = staff.get(&format!("{address}?list=unreadable")).await;
     assert_eq!(model.texts(".raw-reply"), ["<i>dunno</i>"]);
     assert_eq!(model.attributes("[name=compute]", "value"), ["1.5e9"]);
     assert_eq!(

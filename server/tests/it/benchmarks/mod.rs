@@ -3,6 +3,7 @@
 mod answers;
 mod importing;
 mod people;
+mod readings;
 mod results;
 mod running;
 

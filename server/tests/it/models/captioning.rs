@@ -147,6 +147,24 @@ async fn the_pages_offer_models_once_one_is_added_and_send_nothing_unconfirmed()
         ))
         .await
         .assert_says(200, "This makes 3 requests");
+    site.install.run(&format!(
+        "models add another --url {} --model m",
+        endpoint.url
+    ));
+    let chosen = format!("{MODELS}?task=caption&model=vlm&condition=named-ours");
+    staff.get(&chosen).await.assert_says(
+        200,
+        "The model “vlm” (the-model, at temperature 0) is to caption the photos of “pilot” under “named-ours”.",
+    );
+    let form = staff.get(&format!("{chosen}&back=true")).await;
+    assert_eq!(
+        form.attributes("#caption-model [selected]", "value"),
+        ["vlm"]
+    );
+    assert_eq!(
+        form.attributes("[name=condition][checked]", "value"),
+        ["named-ours"]
+    );
     let fields = |model, requests| {
         [
             ("task", "caption"),

@@ -166,7 +166,9 @@ async fn a_reasoning_model_gets_the_parameters_that_it_takes() {
         }
     })
     .await;
-    assert_has(&site.install.run(CAPTION).1, "Stored 3 captions");
+    let said = site.install.run(CAPTION).1;
+    assert_has(&said, "Stored 3 captions");
+    assert_has(&said, "refused the temperature of 0");
     assert_eq!(endpoint.received().len(), 5);
     for request in requests(&site) {
         assert_eq!(
@@ -226,17 +228,6 @@ async fn only_a_whole_reply_becomes_a_caption_and_the_others_are_counted() {
         "Stored 5 captions",
     );
     assert_eq!(endpoint.received().len(), 13);
-}
-
-#[tokio::test(flavor = "multi_thread")]
-async fn an_endpoint_that_rejects_every_photo_is_not_sent_them_all() {
-    let site = Site::with_study(9, &["coco"], "").await;
-    let endpoint = Endpoint::added(&site.install, "--concurrency 1", |_| {
-        Answer::error(400, "invalid", "This model takes no images.")
-    })
-    .await;
-    assert_has(&site.install.fail(CAPTION), "takes no images");
-    assert_eq!(endpoint.received().len(), 5);
 }
 
 #[tokio::test(flavor = "multi_thread")]

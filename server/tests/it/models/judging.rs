@@ -188,6 +188,31 @@ async fn a_hit_whose_keywords_change_is_judged_again() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn predictions_hold_only_under_the_guide_that_the_judge_was_given() {
+    let site = site_with_hits().await;
+    let file = site.install.run("study show pilot").0;
+    let set_guide = |guide: &str| {
+        let settings = file.split("[[types]]").next().unwrap();
+        let types = format!("[[types]]\nname = 'counting'\nkeywords = ['two']\nguide = '{guide}'");
+        site.install
+            .write("study.toml", format!("{settings}\n{types}"));
+        site.install.run("study apply study.toml");
+    };
+    let predicted = || counting(&site.results(""))["assisted"]["predicted"].clone();
+    let endpoint = Endpoint::added(&site.install, "", right_judge).await;
+    set_guide("Any count.");
+    site.install.run(JUDGE);
+
+    set_guide("Only right counts.");
+    assert_has(&site.install.run(JUDGE).1, "Stored 80 predictions");
+    assert_has(&endpoint.received()[80].prompt, "Only right counts.");
+    assert_eq!(predicted(), 80);
+
+    set_guide("Any count.");
+    assert_has(&site.install.run(JUDGE).1, "nothing to ask");
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn an_audits_larger_sample_is_judged_where_it_has_photos() {
     let site = Site::start().await;
     site.install

@@ -2,7 +2,9 @@
 
 mod captioning;
 mod endpoints;
+mod faults;
 mod judging;
+mod rereading;
 mod secrets;
 
 use serde_json::Value;

@@ -70,7 +70,14 @@ pub fn choice_in(options: &Options, text: &Text<'_>) -> Option<usize> {
         .map(|mention| mention.option)
         .all_equal_value()
         .ok()?;
-    let may_have_chosen_a = choice != 0 && first_doubtful.is_some_and(|at| at < first);
+    // In “A close look shows that it is (B)”, the clause ends by naming its choice.
+    let is_conclusion = |doubtful: usize| {
+        text.clause_around(&(doubtful..doubtful + 1))
+            .contains(&first)
+            && text.is_one_of(first - 1, &["is", "s", "be"])
+    };
+    let may_have_chosen_a =
+        choice != 0 && first_doubtful.is_some_and(|at| at < first && !is_conclusion(at));
     (!may_have_chosen_a && denied.iter().all(|mention| mention.option != choice)).then_some(choice)
 }
 

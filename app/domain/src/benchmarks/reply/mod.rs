@@ -12,15 +12,29 @@ use unicode_normalization::UnicodeNormalization;
 use self::text::Text;
 use super::Options;
 use super::options::words_of;
-use crate::models::Outcome;
+use crate::models::Said;
 
 /// With one of these, a model takes back what it has said.
 const CORRECTING_WORDS: [&str; 3] = ["wait", "actually", "correction"];
+/// A model announces its choice with “answer”, or with one of each of these, as in “best caption”.
+const PRAISING_WORDS: [&str; 2] = ["best", "correct"];
+const WORDS_FOR_OPTION: [&str; 5] = ["caption", "option", "choice", "match", "description"];
+/// After one of these, what is announced is not the choice.
+const RUNNER_UP_WORDS: [&str; 5] = ["second", "next", "wrong", "incorrect", "tempting"];
 
 impl Options {
     /// Returns the place of the option that a whole reply chooses.
     pub fn read_reply(&self, reply: &str) -> Option<usize> {
-        let reply = without_thinking(reply)?;
+        let Said { text, boxed } = Said::in_reply(reply).ok()?;
+        if boxed.is_empty() {
+            return self.read_prose(&text);
+        }
+        let mut choices = boxed.iter().map(|part| self.read_prose(part));
+        choices.all_equal_value().ok()?
+    }
+
+    fn read_prose(&self, prose: &str) -> Option<usize> {
+        let reply: String = prose.nfc().collect();
         let is_correcting = |word: &str| {
             CORRECTING_WORDS
                 .iter()
@@ -32,8 +46,9 @@ impl Options {
         let standing = &reply[correction.map_or(0, |word| word.start)..];
 
         // An answer that is set apart decides, whatever else the explanation names.
-        let stated =
-            stated_answers(standing).filter_map(|answer| self.choice_in(&Text::new(answer)));
+        let stated = stated_answers(standing)
+            .into_iter()
+            .filter_map(|answer| self.choice_in(&Text::new(answer)));
         let set_apart = stated.chain(self.only_bare_line(standing)).collect_vec();
         if set_apart.is_empty() {
             return self.choice_in(&Text::new(&reply));
@@ -44,14 +59,16 @@ impl Options {
     /// Reads a reply that was cut off. It must have begun with its letter, since the rest might have
     /// chosen otherwise, and a “1” might have been a “10”.
     pub fn read_cut_off_reply(&self, reply: &str) -> Option<usize> {
-        let opening = letters::opening_letter(self, &Text::new(&without_thinking(reply)?))?;
+        let text = Said::in_reply(reply).ok()?.text;
+        let start = text.strip_prefix("Answer:").unwrap_or(&text);
+        let opening = letters::opening_letter(self, &Text::new(start))?;
         self.read_reply(reply)
             .filter(|&choice| choice == opening && self.counts().is_none())
     }
 
     fn choice_in(&self, text: &Text<'_>) -> Option<usize> {
         match self.counts() {
-            Some(counts) => counts::choice_in(&counts, text),
+            Some(counts) => counts::choice_in(self, &counts, text),
             None => letters::choice_in(self, text),
         }
     }
@@ -74,20 +91,32 @@ impl Options {
     }
 }
 
-fn without_thinking(reply: &str) -> Option<String> {
-    Some(Outcome::of_content(reply).ok()?.nfc().collect())
-}
-
-/// Returns the rest of the sentence after each “answer:” or “answer is”.
-fn stated_answers(reply: &str) -> impl Iterator<Item = &str> {
-    let markers = words_of(reply).filter(|word| word.text.eq_ignore_ascii_case("answer"));
-    markers.filter_map(|marker| {
-        let rest = reply[marker.end()..].trim_start_matches([' ', '*']);
+/// Returns the rest of the sentence after each “answer:”, “answer is” or “best caption is”.
+fn stated_answers(reply: &str) -> Vec<&str> {
+    let text = Text::new(reply);
+    let is_marker = |&at: &usize| {
+        let start = at - usize::from(text.follows_one_of(at, &PRAISING_WORDS));
+        let is_runner_up = start > 0 && text.is_one_of(start - 1, &RUNNER_UP_WORDS);
+        let is_praised = start < at && text.is_one_of(at, &WORDS_FOR_OPTION);
+        (is_praised || text.is_one_of(at, &["answer"])) && !is_runner_up
+    };
+    let stated = |at: usize| {
+        // The quotation marks are those of structured output.
+        let rest = reply[text.words[at].end()..].trim_start_matches([' ', '*', '"']);
         let rest = rest.strip_prefix(':').or_else(|| rest.strip_prefix("is"))?;
         let line = rest
             .trim_start_matches([':', '*', ' ', '\n'])
             .lines()
             .next()?;
-        line.split(". ").next()?.split(';').next()
-    })
+        line.split(". ")
+            .next()?
+            .split("\",")
+            .next()?
+            .split(';')
+            .next()
+    };
+    (0..text.words.len())
+        .filter(is_marker)
+        .filter_map(stated)
+        .collect()
 }

@@ -51,6 +51,22 @@ fn a_letter_or_an_options_text_is_read() {
         ("<think>A, or else B.</think> C", 2),
         ("It is not A, and B is wrong too.\n**Answer:** D", 3),
         ("I'd say C, since a cat sits there.", 2),
+        (
+            "The best caption is (B). Caption (A) describes a different scene.",
+            1,
+        ),
+        (
+            "The best caption is (B). The second best caption is (A).",
+            1,
+        ),
+        ("A close look shows that it is (B).", 1),
+        (r#"{"answer":"A"}"#, 0),
+        (
+            "{\n  \"answer\": \"C\",\n  \"reason\": \"B is close\"\n}",
+            2,
+        ),
+        ("[THINK]Maybe the answer is A.[/THINK]C", 2),
+        ("(A) and (B) are close. <|begin_of_box|>D<|end_of_box|>", 3),
     ] {
         assert_eq!(places().read_reply(reply), Some(choice), "{reply}");
     }
@@ -90,6 +106,10 @@ fn an_article_a_denial_or_two_choices_are_unreadable() {
         "Answer: B\nWait, actually it's C.",
         "(A) A cat under a armchair\n(B) A cat on a armchair",
         "<think>B",
+        "<answer>A</answer> <answer>B</answer>",
+        "\\boxed{A} or \\boxed{B}",
+        "The best caption is not (B).",
+        "A beats (B)",
         "the",
         "A \"cat\" sleeps",
     ] {
@@ -121,6 +141,19 @@ fn a_count_is_the_replys_only_number() {
         ("2 on the left and 3 on the right. Answer: 5", Some(3)),
         ("5.0", Some(3)),
         ("4\n\nThere are 2 rows of 2", Some(2)),
+        ("<answer>3</answer>", Some(1)),
+        (r#"{"answer": "10"}"#, Some(8)),
+        (
+            "There are 2 on the left and 2 on the right, so \\boxed{4}",
+            Some(2),
+        ),
+        ("There are 6 hats around one table.", Some(4)),
+        ("6 red hats in 2 rows", Some(4)),
+        ("3 on the left and 3 on the right", None),
+        ("3 hats on each side", None),
+        ("2 rows of 3 hats", None),
+        ("2 cats in 3 hats", None),
+        ("5 pairs of hats", None),
         ("B", None),
         ("I cannot tell", None),
         ("thirty-two", None),
@@ -139,6 +172,24 @@ fn a_count_is_the_replys_only_number() {
         ("A few hats", None),
     ] {
         assert_eq!(counts().read_reply(reply), choice, "{reply}");
+    }
+}
+
+#[test]
+fn a_word_of_the_options_is_no_number() {
+    let socks = options(&["4 pairs of socks", "5 pairs of socks"]);
+    assert_eq!(socks.read_reply("5 pairs of socks"), Some(1));
+}
+
+#[test]
+fn options_that_are_verdicts_are_read_by_their_text() {
+    let verdicts = options(&["False", "True"]);
+    for (reply, choice) in [
+        ("Answer: false", Some(0)),
+        ("True.", Some(1)),
+        ("The caption is not entirely true.", None),
+    ] {
+        assert_eq!(verdicts.read_reply(reply), choice, "{reply}");
     }
 }
 

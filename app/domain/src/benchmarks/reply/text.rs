@@ -7,8 +7,21 @@ use itertools::Itertools;
 use crate::benchmarks::options::{Word, words_of};
 
 /// What follows one of these in its clause is not the answer. The “t” is that of “isn’t”.
-const DENYING_WORDS: [&str; 11] = [
-    "not", "t", "no", "cannot", "never", "neither", "nor", "unlike", "than", "except", "out",
+const DENYING_WORDS: [&str; 14] = [
+    "partly",
+    "partially",
+    "hardly",
+    "not",
+    "t",
+    "no",
+    "cannot",
+    "never",
+    "neither",
+    "nor",
+    "unlike",
+    "than",
+    "except",
+    "out",
 ];
 /// These deny what comes before them in the clause too.
 const REJECTING_WORDS: [&str; 3] = ["wrong", "incorrect", "false"];
@@ -64,12 +77,7 @@ impl<'a> Text<'a> {
     /// Tells whether the text denies what these words name. A word that `is_quoted` is part of an
     /// option, whose own “not” denies nothing.
     pub fn denies(&self, named: &Range<usize>, is_quoted: impl Fn(usize) -> bool) -> bool {
-        let start = (1..=named.start)
-            .rfind(|&at| self.begins_clause(at))
-            .unwrap_or(0);
-        let end = (named.end..self.words.len())
-            .find(|&at| self.begins_clause(at))
-            .unwrap_or(self.words.len());
+        let Range { start, end } = self.clause_around(named);
         let is_said = |at: usize, words: &[&str]| !is_quoted(at) && self.is_one_of(at, words);
         // In “(B) The hill is not flat”, the “not” is about the hill. Only one right after the verb counts.
         let verb = (named.end..end)
@@ -83,6 +91,13 @@ impl<'a> Text<'a> {
         (start..named.start).any(|at| is_said(at, &DENYING_WORDS))
             || (start..end).any(|at| is_said(at, &REJECTING_WORDS))
             || is_verb_denied
+    }
+
+    /// Returns the places of the words in the clause that holds these.
+    pub fn clause_around(&self, words: &Range<usize>) -> Range<usize> {
+        let start = (1..=words.start).rfind(|&at| self.begins_clause(at));
+        let end = (words.end..self.words.len()).find(|&at| self.begins_clause(at));
+        start.unwrap_or(0)..end.unwrap_or(self.words.len())
     }
 
     fn is_list_item(&self, at: usize) -> bool {

@@ -5,4 +5,5 @@ pub mod console;
 pub mod model;
 pub mod overview;
 mod parts;
+pub mod readings;
 pub mod run;

@@ -95,6 +95,9 @@ pub async fn download(
             &audit::list(&core).await?,
         ),
         ("by-answer", _) => results.breakdown_table(base()?),
+        ("answers", _) => {
+            results.readings_table(base()?, &benchmarks::readings(&core, base()?).await?)
+        }
         ("disagreements", _) => results.disagreement_table(),
         _ => return Err(Error::not_found("file")),
     };

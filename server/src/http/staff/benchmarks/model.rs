@@ -6,14 +6,16 @@ use axum::response::Response;
 use serde::Deserialize;
 use tacit_app::components::notice::Notice;
 use tacit_app::pages::staff::benchmarks::model::ModelPage;
+use tacit_app::pages::staff::benchmarks::readings::{List, NO_OPTION};
 use tacit_app::routes;
 use tacit_domain::id::AnswerSetId;
+use tacit_domain::parse;
 
 use crate::http::error::refusal;
 use crate::http::page::{page, refused};
 use crate::http::staff::auth::Researcher;
-use crate::service::benchmarks::{self, Description};
-use crate::service::{Core, Error, Result, audit};
+use crate::service::benchmarks::{self, Description, NewReading};
+use crate::service::{Actor, Core, Error, Result, audit};
 
 #[derive(Deserialize)]
 pub struct AnswersPath {
@@ -21,10 +23,10 @@ pub struct AnswersPath {
     id: AnswerSetId,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Deserialize)]
 pub struct Choices {
     #[serde(default)]
-    unreadable: bool,
+    list: List,
     page: Option<usize>,
 }
 
@@ -43,7 +45,7 @@ async fn model_page(core: &Core, path: &AnswersPath, choices: &Choices) -> Resul
     let answers = results.models.iter().find(|answers| answers.id == path.id);
     let answers = answers.cloned().ok_or_else(|| Error::not_found("model"))?;
     Ok(ModelPage {
-        unreadable: benchmarks::unreadable(core, &answers).await?,
+        readings: benchmarks::readings(core, &answers).await?,
         audits: audit::list(core)
             .await?
             .into_iter()
@@ -51,7 +53,7 @@ async fn model_page(core: &Core, path: &AnswersPath, choices: &Choices) -> Resul
             .collect(),
         results,
         answers,
-        shows_unreadable: choices.unreadable,
+        list: choices.list,
         page: choices.page,
         error: None,
     })
@@ -68,19 +70,41 @@ pub enum Action {
     Remove {
         confirm: String,
     },
+    Correct {
+        item: String,
+        choice: String,
+    },
+    Uncorrect {
+        item: String,
+    },
 }
 
 pub async fn change(
     staff: Researcher,
     State(core): State<Core>,
     Path(path): Path<AnswersPath>,
+    Query(choices): Query<Choices>,
     Form(action): Form<Action>,
 ) -> Result<Response> {
-    let shown = model_page(&core, &path, &Choices::default()).await?;
+    let shown = model_page(&core, &path, &choices).await?;
     let benchmark = &shown.results.benchmark;
     let label = &shown.answers.model.label;
     let actor = staff.actor();
+    // Whoever corrects a reading comes back to the same list, to go on with it.
+    let next_page = match action {
+        Action::Correct { .. } | Action::Uncorrect { .. } => format!(
+            "{}?{}&page={}",
+            routes::MODEL_ANSWERS.path(&benchmark.name, path.id),
+            choices.list.query(),
+            choices.page.unwrap_or(1)
+        ),
+        Action::Describe { .. } | Action::Remove { .. } => routes::BENCHMARK.path(&benchmark.name),
+    };
     let done = match action {
+        Action::Correct { item, choice } => {
+            correct(&core, &actor, &shown, &item, Some(&choice)).await
+        }
+        Action::Uncorrect { item } => correct(&core, &actor, &shown, &item, None).await,
         Action::Describe {
             compute,
             group,
@@ -102,11 +126,7 @@ pub async fn change(
         }
     };
     match refusal(done)? {
-        Ok(text) => {
-            staff
-                .report(&routes::BENCHMARK.path(&benchmark.name), Notice::done(text))
-                .await
-        }
+        Ok(text) => staff.report(&next_page, Notice::done(text)).await,
         Err(error) => Ok(refused(|| {
             ModelPage {
                 error: Some(error),
@@ -115,4 +135,29 @@ pub async fn change(
             .page(&staff.frame)
         })),
     }
+}
+
+/// Corrects a reading to the `choice` that a form has sent. With none, it takes the correction back.
+async fn correct(
+    core: &Core,
+    actor: &Actor,
+    shown: &ModelPage,
+    item: &str,
+    choice: Option<&str>,
+) -> Result<String> {
+    let number = |typed: &str| parse::whole_number(typed, 0..=usize::MAX);
+    let reading = match choice {
+        None => NewReading::AsRead,
+        Some(NO_OPTION) => NewReading::ChoseNone,
+        Some(typed) => NewReading::Chose(number(typed)?),
+    };
+    benchmarks::correct(
+        core,
+        actor,
+        &shown.results,
+        &shown.answers,
+        number(item)?,
+        reading,
+    )
+    .await
 }

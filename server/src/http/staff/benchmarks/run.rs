@@ -4,7 +4,7 @@ use axum::Form;
 use axum::extract::{Query, State};
 use axum::response::Response;
 use tacit_app::pages::staff::benchmarks::run::RunPage;
-use tacit_app::pages::staff::models::Proposal;
+use tacit_app::pages::staff::models::Chosen;
 use tacit_app::routes;
 use tacit_domain::parse;
 
@@ -24,10 +24,11 @@ pub async fn show(
     Query(fields): Query<FormFields>,
 ) -> Result<Response> {
     let mut shown = run_page(&core).await?;
-    if !value(&fields, "model").is_empty() {
+    shown.chosen = Chosen(fields.clone());
+    if shown.chosen.asks_for_plan() {
         let planned = async { chosen_run(&core, &fields).await?.plan(&core).await };
         match refusal(planned.await)? {
-            Ok(plan) => shown.proposal = Some(Proposal { plan, fields }),
+            Ok(plan) => shown.plan = Some(plan),
             Err(error) => shown.error = Some(error),
         }
     }
@@ -55,6 +56,7 @@ pub async fn start(
         Err(error) => {
             let shown = RunPage {
                 error: Some(error),
+                chosen: Chosen(fields),
                 ..run_page(&core).await?
             };
             Ok(refused(|| shown.page(&staff.frame)))
@@ -85,7 +87,8 @@ async fn run_page(core: &Core) -> Result<RunPage> {
     Ok(RunPage {
         models: models::all(core).await?,
         benchmarks: benchmarks::all(core).await?,
-        proposal: None,
+        plan: None,
+        chosen: Chosen::default(),
         error: None,
     })
 }

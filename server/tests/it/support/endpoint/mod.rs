@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use axum::Router;
-use axum::extract::State;
+use axum::extract::{RawQuery, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use axum::routing::post;
@@ -15,6 +15,8 @@ use serde_json::{Value, json};
 use tokio::net::TcpListener;
 
 use super::Install;
+
+mod faults;
 
 /// One request, as it arrived.
 #[derive(Clone)]
@@ -26,6 +28,25 @@ pub struct Received {
     pub body: Value,
     pub prompt: String,
     pub jpeg: Vec<u8>,
+}
+
+impl Received {
+    /// Tells whether it is the request by which Tacit checks that an endpoint works.
+    pub fn is_check(&self) -> bool {
+        self.prompt == tacit_domain::models::prompts::FOR_CHECK
+    }
+
+    /// Returns the letter under which the prompt offers an option.
+    pub fn letter_of(&self, option: &str) -> char {
+        let line = self.prompt.lines().find(|line| line.ends_with(option));
+        line.unwrap().chars().nth(1).unwrap()
+    }
+
+    /// Returns the only answers that structured output allows, if it was asked for.
+    pub fn allowed_answers(&self) -> Option<&Vec<Value>> {
+        self.body["response_format"]["json_schema"]["schema"]["properties"]["answer"]["enum"]
+            .as_array()
+    }
 }
 
 pub struct Answer {
@@ -96,6 +117,10 @@ impl Endpoint {
         let url = format!("http://{}/v1", listener.local_addr().unwrap());
         let router = Router::new()
             .route("/v1/chat/completions", post(complete))
+            .route(
+                "/openai/deployments/d/chat/completions",
+                post(complete_as_azure),
+            )
             .with_state(Arc::clone(&shared));
         tokio::spawn(axum::serve(listener, router).into_future());
         Self { url, shared }
@@ -116,6 +141,11 @@ impl Endpoint {
             .trim(),
         );
         endpoint
+    }
+
+    pub fn url_as_azure(&self) -> String {
+        self.url
+            .replace("/v1", "/openai/deployments/d?api-version=2024-10-21")
     }
 
     pub fn answer_with(&self, script: impl Fn(&Received) -> Answer + Send + 'static) {
@@ -139,6 +169,21 @@ impl Endpoint {
         tokio::time::timeout(Duration::from_mins(1), waiting)
             .await
             .unwrap();
+    }
+}
+
+async fn complete_as_azure(
+    shared: State<Arc<Shared>>,
+    RawQuery(query): RawQuery,
+    headers: HeaderMap,
+    body: String,
+) -> Response {
+    if !query.is_some_and(|query| query.starts_with("api-version=")) {
+        StatusCode::NOT_FOUND.into_response()
+    } else if !headers.contains_key("api-key") {
+        StatusCode::UNAUTHORIZED.into_response()
+    } else {
+        complete(shared, headers, body).await
     }
 }
 
