@@ -4,11 +4,12 @@ use std::fmt;
 use std::ops::Range;
 
 use tacit_domain::accounts::User;
-use tacit_domain::change::Change;
+use tacit_domain::change::amendment::{Amendment, DatedAmendment};
+use tacit_domain::change::{Change, earlier_log};
 use tacit_domain::study::Study;
 
 use super::{Core, Result};
-use crate::store::{Tx, changes};
+use crate::store::{Conn, Tx, changes};
 
 /// Who is making a change.
 #[derive(Clone, Debug)]
@@ -75,11 +76,58 @@ pub(super) async fn record(
     study: Option<&Study>,
     action: String,
 ) -> Result<()> {
+    record_amended(core, tx, actor, study, action, Vec::new()).await
+}
+
+/// Does as [`record`], and keeps what the study's reports are to say of the change.
+pub(super) async fn record_amended(
+    core: &Core,
+    tx: &mut Tx,
+    actor: &Actor,
+    study: Option<&Study>,
+    action: String,
+    amendments: Vec<DatedAmendment>,
+) -> Result<()> {
     let change = Change {
         made_at: core.clock.now(),
         actor: actor.0.clone(),
         study: study.map(|study| study.settings.slug.clone()),
         action,
     };
-    Ok(changes::insert(tx, &change).await?)
+    Ok(changes::insert(tx, &change, amendments).await?)
+}
+
+/// Dates the amendments that a change makes. Before the study's first caption, it makes none.
+pub(super) async fn dated(
+    core: &Core,
+    tx: &mut Tx,
+    study: &Study,
+    amendments: Vec<Amendment>,
+) -> Result<Vec<DatedAmendment>> {
+    if amendments.is_empty() {
+        return Ok(Vec::new());
+    }
+    let stage = changes::stage(tx, study).await?;
+    if !stage.has_begun {
+        return Ok(Vec::new());
+    }
+    let day = core.clock.now().into();
+    let dated = |amendment| DatedAmendment {
+        day,
+        is_after_labels: stage.has_labels,
+        amendment,
+    };
+    Ok(amendments.into_iter().map(dated).collect())
+}
+
+/// Lists all that is known to have changed since the study's first caption, oldest first.
+pub(super) async fn amendments(conn: &mut Conn, study: &Study) -> Result<Vec<DatedAmendment>> {
+    let slug = &study.settings.slug;
+    let earlier = changes::of_earlier_release(conn, slug).await?;
+    let mut all = Vec::new();
+    if !earlier.is_empty() {
+        all = earlier_log::amendments(&earlier, changes::oldest_caption(conn, study).await?);
+    }
+    all.extend(changes::amendments(conn, slug).await?);
+    Ok(all)
 }

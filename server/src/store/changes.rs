@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
+use tacit_domain::Timestamp;
 use tacit_domain::change::Change;
+use tacit_domain::change::amendment::DatedAmendment;
 use tacit_domain::parse::Slug;
+use tacit_domain::study::Study;
 
-use super::db::{from_row, sql};
+use super::db::{Json, from_row, sql};
+use super::versions::{OF_STUDY, is_current};
 use super::{Conn, Result, Tx};
 
 from_row!(Change {
@@ -15,13 +19,14 @@ from_row!(Change {
     action
 });
 
-pub async fn insert(tx: &mut Tx, change: &Change) -> Result<()> {
+pub async fn insert(tx: &mut Tx, change: &Change, amendments: Vec<DatedAmendment>) -> Result<()> {
     sql!(
-        "INSERT INTO changes (made_at, actor, study, action) VALUES ($1, $2, $3, $4)",
+        "INSERT INTO changes (made_at, actor, study, action, amendments) VALUES ($1, $2, $3, $4, $5)",
         change.made_at,
         change.actor,
         change.study,
         change.action,
+        Json(amendments),
     )
     .change_one(tx)
     .await
@@ -58,5 +63,68 @@ pub async fn list(
         rows.start
     )
     .all(conn)
+    .await
+}
+
+/// How far a study has come, which tells whether a change to it is an amendment.
+pub struct Stage {
+    /// It has a caption, or has had one.
+    pub has_begun: bool,
+    pub has_labels: bool,
+}
+from_row!(Stage {
+    has_begun,
+    has_labels
+});
+
+pub async fn stage(conn: &mut Conn, study: &Study) -> Result<Stage> {
+    let is_current = is_current("m");
+    // The sum keeps the planner on the index of labelled hits.
+    sql!(
+        "SELECT (EXISTS (SELECT 1 FROM caption_counts m WHERE study_id = $1 AND {is_current})
+              OR EXISTS (SELECT 1 FROM submissions WHERE study_id = $1 AND finished_at IS NOT NULL AND batch_id IS NOT NULL)
+              OR EXISTS (SELECT 1 FROM changes WHERE study = $2 AND COALESCE(amendments, '') <> '[]'
+                         AND made_at >= (SELECT created_at FROM studies WHERE id = $1))) AS has_begun,
+            EXISTS (SELECT 1 FROM hit_states WHERE study_id + 0 = $1 AND verdict IS NOT NULL
+                    AND stage IN ('open', 'disputed', 'done')) AS has_labels",
+        study.id,
+        study.settings.slug,
+    )
+    .one(conn)
+    .await
+}
+
+/// Lists the amendments that were stored with a study's entries, oldest first.
+pub async fn amendments(conn: &mut Conn, study: &Slug) -> Result<Vec<DatedAmendment>> {
+    let about = about(Some(study));
+    let lists: Vec<Json<Vec<DatedAmendment>>> = sql!(
+        "SELECT amendments FROM changes WHERE {about} AND amendments <> '[]' ORDER BY id",
+        study.clone()
+    )
+    .all(conn)
+    .await?;
+    Ok(lists.into_iter().flat_map(|Json(list)| list).collect())
+}
+
+/// Lists the entries of a release that stored no amendments, oldest first, if the study had captions then.
+pub async fn of_earlier_release(conn: &mut Conn, study: &Slug) -> Result<Vec<Change>> {
+    let about = about(Some(study));
+    sql!(
+        "SELECT * FROM changes WHERE {about} AND amendments IS NULL ORDER BY id",
+        study.clone()
+    )
+    .all(conn)
+    .await
+}
+
+/// Returns when the oldest of a study's captions was finished or imported.
+pub async fn oldest_caption(conn: &mut Conn, study: &Study) -> Result<Option<Timestamp>> {
+    sql!(
+        "SELECT finished_at AS made_at FROM submissions WHERE study_id = $1 AND finished_at IS NOT NULL AND batch_id IS NOT NULL
+         UNION ALL SELECT imported_at FROM captions WHERE {OF_STUDY} AND imported_at IS NOT NULL
+         ORDER BY made_at LIMIT 1",
+        study.id
+    )
+    .optional(conn)
     .await
 }

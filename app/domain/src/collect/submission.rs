@@ -34,7 +34,10 @@ pub const MAX_COMMENT_CHARS: usize = 5_000;
     strum::EnumString,
     strum::IntoStaticStr,
     strum::VariantArray,
+    serde::Serialize,
+    serde::Deserialize,
 )]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Status {
     /// Its captions are the ones analysed for its batch.

@@ -98,15 +98,15 @@ pub(crate) async fn load(core: &Core, args: Load) -> Result<()> {
     if let Some(candidates) = photos_to_import(args.images.as_deref(), &data.photos)? {
         crate::cli::images::import(core, &data.spec.settings.image_set, candidates).await?;
     }
-    warn(data.notices());
     let Loaded {
         study,
         captions,
         labels,
+        confirmed,
         warnings,
     } = Box::pin(report::load(core, &Actor::command_line(), data)).await?;
     tell!(
-        "Loaded “{}”, with {} and {}. Its results are the same as those in data/results.json.",
+        "Loaded “{}”, with {} and {}. {confirmed}",
         study.settings.slug,
         plural(captions, "caption"),
         plural(labels, "label")

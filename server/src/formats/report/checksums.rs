@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use itertools::Itertools;
 use sha2::{Digest as _, Sha256};
 use tacit_domain::images::Digest;
-use tacit_domain::limit::{Megabytes, REPORT_FILE, STUDY_FILE};
+use tacit_domain::limit::{Megabytes, REPORT_FILE, REPORT_SUMMARY, STUDY_FILE};
 use tacit_domain::parse::Invalid;
 
 use crate::formats::bundle::Bundle;
@@ -55,6 +55,7 @@ impl<W: Write> CheckedWriter<W> {
 }
 
 /// Reads a report's files, and refuses any that has changed.
+#[derive(Clone)]
 pub struct CheckedReader {
     folder: PathBuf,
     pub checksums: String,
@@ -92,6 +93,18 @@ impl CheckedReader {
             .filter(|path| !is_inside(path) || self.read(path, REPORT_FILE).is_err())
             .map(String::from)
             .collect()
+    }
+
+    /// Reads a file that is to be compared with what the data gives, whatever its checksum.
+    pub fn read_unchecked(&self, path: &str) -> Option<Vec<u8>> {
+        read(&self.folder, path, REPORT_SUMMARY).ok()
+    }
+
+    /// Lists the paths of what is in one of the report's folders, if it has that folder.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        let entries = fs::read_dir(self.folder.join(folder)).into_iter().flatten();
+        let path = |entry: fs::DirEntry| format!("{folder}/{}", entry.file_name().display());
+        entries.flatten().map(path).sorted().collect()
     }
 
     pub fn read(&self, path: &str, limit: Megabytes) -> Result<Vec<u8>, Invalid> {

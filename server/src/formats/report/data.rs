@@ -6,6 +6,8 @@ use std::path::Path;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use tacit_domain::change::amendment::DatedAmendment;
+use tacit_domain::collect::submission::Status;
 use tacit_domain::id::CaptionId;
 use tacit_domain::images::Digest;
 use tacit_domain::limit::{REPORT_FILE, REPORT_SUMMARY, STUDY_FILE, at_most};
@@ -15,6 +17,7 @@ use tacit_domain::review::label::{Reason, Verdict};
 use tacit_domain::study::StudySpec;
 
 use super::checksums::CheckedReader;
+use super::manifest::Manifest;
 use crate::formats::study::study_file;
 use crate::formats::table_writer::{guarded, unguarded};
 
@@ -22,21 +25,7 @@ pub const MANIFEST: &str = "data/report.json";
 pub const STUDY: &str = "data/study.toml";
 pub const RESULTS: &str = "data/results.json";
 pub const REQUESTS: &str = "data/requests.jsonl";
-
-/// Says what made the report, and with which choices its `results.json` was computed.
-#[derive(Serialize, Deserialize)]
-pub struct Manifest {
-    pub format: u32,
-    pub tacit_version: String,
-    pub baseline: Option<String>,
-    pub seed: u64,
-    /// The tables also show this condition of another study.
-    pub with: Option<String>,
-}
-
-impl Manifest {
-    pub const FORMAT: u32 = 1;
-}
+pub const AMENDMENTS: &str = "data/changes.jsonl";
 
 /// Text that a person typed. A file has it in a form that no spreadsheet takes for a formula.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -109,6 +98,7 @@ impl Record for HitRecord {
     const HEADER: &str = "caption_id,type,keywords,label,queue_place,draw";
 }
 
+/// A label or a ruling that has not been taken back. A hit's are in the order in which they were given.
 #[derive(Serialize, Deserialize)]
 pub struct LabelRecord {
     pub caption_id: CaptionId,
@@ -119,11 +109,18 @@ pub struct LabelRecord {
     pub reason: Option<Reason>,
     pub keywords: Text,
     pub ruling: bool,
+    /// It is neither replaced nor lapsed. The first format has no other labels.
+    #[serde(default = "always")]
+    pub holds: bool,
+}
+
+fn always() -> bool {
+    true
 }
 
 impl Record for LabelRecord {
     const PATH: &str = "data/labels.csv";
-    const HEADER: &str = "caption_id,type,reviewer,label,reason,keywords,ruling";
+    const HEADER: &str = "caption_id,type,reviewer,label,reason,keywords,ruling,holds";
 }
 
 #[derive(Serialize, Deserialize)]
@@ -140,21 +137,24 @@ impl Record for PhotoRecord {
     const HEADER: &str = "image,sha256,licence,source";
 }
 
-/// One submission. It lets a reader check the attrition, the time and the pay, and is not loaded.
-#[derive(Serialize)]
+/// One submission. It lets a reader check the attrition, the time and the pay, and is not stored by a load.
+#[derive(Serialize, Deserialize)]
 pub struct WorkerRecord {
     pub worker: String,
     pub condition: Text,
-    pub status: &'static str,
-    pub seconds: Option<u64>,
+    pub status: Status,
+    pub seconds: Option<u32>,
     pub base: String,
     pub bonus: String,
     pub currency: String,
+    /// How many of its captions are analysed. The first format does not say.
+    #[serde(default)]
+    pub captions: Option<usize>,
 }
 
 impl Record for WorkerRecord {
     const PATH: &str = "data/workers.csv";
-    const HEADER: &str = "worker,condition,status,seconds,base,bonus,currency";
+    const HEADER: &str = "worker,condition,status,seconds,base,bonus,currency,captions";
 }
 
 /// A request to a model. It has a `condition` if it asked for a caption, and a `type` if for a verdict.
@@ -199,49 +199,51 @@ pub struct ReportData {
     pub hits: Vec<HitRecord>,
     pub labels: Vec<LabelRecord>,
     pub requests: Vec<RequestRecord>,
-    /// The text of `SHA256SUMS`, which tells one report from another.
-    pub checksums: String,
-    /// These were edited after the report was made, as its methods may well be. None of them is loaded.
-    changed_files: Vec<String>,
+    pub workers: Vec<WorkerRecord>,
+    pub amendments: Vec<DatedAmendment>,
+    /// The whole folder, with the tables and the texts.
+    pub files: CheckedReader,
 }
 
 impl ReportData {
-    /// Says what loading the data cannot vouch for.
-    pub fn notices(&self) -> Vec<String> {
-        let changed = (!self.changed_files.is_empty()).then(|| format!("These files were changed or removed after the report was made, so the check does not speak for them: {}.", self.changed_files.join(", ")));
-        let lent = self.manifest.with.as_ref().map(|name| format!("The report’s tables also show “{name}”, whose data it does not hold. That row, and the comparisons that involve it or were corrected with it, are not checked."));
-        changed.into_iter().chain(lent).collect()
-    }
-
     pub fn read(folder: &Path) -> Result<Self, Invalid> {
         let files = CheckedReader::open(folder)?;
         let manifest: Manifest = read_json(&files, MANIFEST)?;
-        if manifest.format > Manifest::FORMAT {
+        manifest.check().map_err(in_file(MANIFEST))?;
+        let amendments = if !manifest.is_first_format() {
+            read_lines(&files, AMENDMENTS)?
+        } else if files.read_unchecked(AMENDMENTS).is_some() {
             return Err(Invalid(format!(
-                "it was made by Tacit {}, in a format that this release does not know; upgrade to load it",
-                manifest.tacit_version
+                "{MANIFEST} names the format of Tacit 0.2.0, which wrote no {AMENDMENTS}. The report has been edited; get the original"
             )));
-        }
-        let results = read_json(&files, RESULTS)?;
-        let requests = files.read(REQUESTS, REPORT_FILE)?;
-        let requests = serde_json::Deserializer::from_slice(&requests).into_iter();
+        } else {
+            Vec::new()
+        };
         Ok(Self {
             manifest,
-            checksums: files.checksums.clone(),
-            changed_files: files.changed_files(),
+            results: read_json(&files, RESULTS)?,
             spec: study_file::read(&files.read(STUDY, STUDY_FILE)?)
                 .map_err(in_file(STUDY))?
                 .spec,
-            results,
             photos: read_csv(&files)?,
             captions: read_csv(&files)?,
             hits: read_csv(&files)?,
             labels: read_csv(&files)?,
-            requests: requests
-                .collect::<Result<_, _>>()
-                .map_err(in_file(REQUESTS))?,
+            requests: read_lines(&files, REQUESTS)?,
+            workers: read_csv(&files)?,
+            amendments,
+            files,
         })
     }
+}
+
+fn read_lines<T: DeserializeOwned>(
+    files: &CheckedReader,
+    path: &'static str,
+) -> Result<Vec<T>, Invalid> {
+    let lines = files.read(path, REPORT_FILE)?;
+    let records = serde_json::Deserializer::from_slice(&lines).into_iter();
+    records.collect::<Result<_, _>>().map_err(in_file(path))
 }
 
 fn read_json<T: DeserializeOwned>(files: &CheckedReader, path: &'static str) -> Result<T, Invalid> {

@@ -13,7 +13,8 @@ use tacit_domain::results::methods::Methods;
 use tacit_domain::results::tables::TableName;
 use tacit_domain::words::as_markdown;
 
-use super::{methods, pdf};
+use super::methods;
+use super::pdf::{self, PdfFigure};
 use crate::formats::results::report::{self, Style, as_latex};
 
 #[derive(Default)]
@@ -49,46 +50,21 @@ impl Manuscript {
         });
     }
 
-    /// Adds the tables that have rows, and returns their names.
+    /// Adds the tables, and returns their names.
     fn add_tables(&mut self, results: &Results) -> io::Result<Vec<TableName>> {
-        let mut names = Vec::new();
-        for &name in TableName::VARIANTS {
-            let table = results.table(name);
-            // The paper's figures are in the main table, where they were asked for.
-            let is_wanted = match name {
-                TableName::Paper => false,
-                TableName::Workers => results.has_submissions(),
-                _ => true,
-            };
-            if !is_wanted || table.shown.rows.is_empty() {
-                continue;
-            }
-            for style in [Style::Csv, Style::Md, Style::Tex] {
-                self.add(
-                    format!("tables/{name}.{}", <&str>::from(style)),
-                    report::write(&table, style)?,
-                );
-            }
-            names.push(name);
+        let files = table_files(results)?;
+        let names = files.iter().map(|file| file.table).dedup().collect();
+        for file in files {
+            self.add(file.path(), file.content);
         }
         Ok(names)
     }
 
     fn add_figures(&mut self, results: &Results) -> io::Result<()> {
-        let has_bars = |chart: &Chart| {
-            chart
-                .panels
-                .iter()
-                .any(|panel| panel.bars.iter().any(|bar| bar.value.is_some()))
-        };
         let mut miswritten = Vec::new();
-        for &name in ChartName::VARIANTS {
-            let chart = results.chart(name);
-            if name == ChartName::TrueOccurrence || has_bars(&chart) {
-                let figure = pdf::write(&Layout::COLUMN.draw(&chart))?;
-                miswritten.extend(figure.miswritten);
-                self.add(format!("figures/{name}.pdf"), figure.bytes);
-            }
+        for FigureFile { path, figure } in figure_files(results)? {
+            miswritten.extend(figure.miswritten);
+            self.add(path, figure.bytes);
         }
         if let Some(example) = miswritten.first() {
             self.warnings.push(format!("The PDF figures cannot show some names, such as “{example}”. Give conditions display names in Latin, Greek or Cyrillic letters, or use the charts as SVG."));
@@ -119,9 +95,77 @@ impl Manuscript {
     }
 }
 
+/// One table in one style.
+pub struct TableFile {
+    pub table: TableName,
+    pub style: Style,
+    pub content: String,
+}
+
+impl TableFile {
+    pub fn path(&self) -> String {
+        format!("tables/{}.{}", self.table, <&str>::from(self.style))
+    }
+}
+
+/// Writes the tables that have rows.
+pub fn table_files(results: &Results) -> io::Result<Vec<TableFile>> {
+    let mut files = Vec::new();
+    for &name in TableName::VARIANTS {
+        let table = results.table(name);
+        // The paper's figures are in the main table, where they were asked for.
+        let is_wanted = match name {
+            TableName::Paper => false,
+            TableName::Workers => results.has_submissions(),
+            _ => true,
+        };
+        if !is_wanted || table.shown.rows.is_empty() {
+            continue;
+        }
+        for style in [Style::Csv, Style::Md, Style::Tex] {
+            files.push(TableFile {
+                table: name,
+                style,
+                content: report::write(&table, style)?,
+            });
+        }
+    }
+    Ok(files)
+}
+
+pub struct FigureFile {
+    pub path: String,
+    pub figure: PdfFigure,
+}
+
+/// Draws the main chart, and the others that have bars.
+pub fn figure_files(results: &Results) -> io::Result<Vec<FigureFile>> {
+    let has_bars = |chart: &Chart| {
+        let mut bars = chart.panels.iter().flat_map(|panel| &panel.bars);
+        bars.any(|bar| bar.value.is_some())
+    };
+    let mut files = Vec::new();
+    for &name in ChartName::VARIANTS {
+        let chart = results.chart(name);
+        if name == ChartName::TrueOccurrence || has_bars(&chart) {
+            files.push(FigureFile {
+                path: format!("figures/{name}.pdf"),
+                figure: pdf::write(&Layout::COLUMN.draw(&chart))?,
+            });
+        }
+    }
+    Ok(files)
+}
+
+/// Returns the paragraph that opens the README and the document's results.
+pub fn finding(results: &Results) -> String {
+    let paragraph = format!("{} {}", results.finding(), results.reliability());
+    paragraph.trim_end().to_owned()
+}
+
 fn document(results: &Results, tables: &[TableName]) -> String {
     let title = as_latex(&results.title);
-    let finding = as_latex(&format!("{} {}", results.finding(), results.reliability()));
+    let finding = as_latex(&finding(results));
     let legend = as_latex(&results.chart(ChartName::TrueOccurrence).legend);
     // The keywords would overrun a page.
     let further = tables
@@ -174,7 +218,7 @@ fn document(results: &Results, tables: &[TableName]) -> String {
 fn readme(methods: &Methods<'_>, warnings: &[String]) -> String {
     let results = methods.results;
     let title = as_markdown(&results.title);
-    let finding = as_markdown(&format!("{} {}", results.finding(), results.reliability()));
+    let finding = as_markdown(&finding(results));
     let version = methods.version;
     let has_lent_condition = results.own_conditions().count() < results.conditions.len();
     let lent = has_lent_condition.then_some("One condition in the tables is another study’s. Its data is not here, so `data/results.json` is computed without it, and may have other corrected p values for comparisons by photo.");
@@ -195,7 +239,7 @@ This report was made by Tacit {version}.
 | `methods.md`, `methods.tex` | the methods section. Square brackets mark what the authors have to add |
 | `tables/`, `figures/` | the tables as CSV, Markdown and LaTeX, and the figures as PDF |
 | `report.tex` | a document with the methods, the main figure and the tables |
-| `data/` | the study file, the captions that were analysed, their hits and labels, the workers by pseudonym, and the names of the photos |
+| `data/` | the study file, the captions that were analysed, their hits and labels, the workers by pseudonym, the changes after the first caption, and the names of the photos |
 | `SHA256SUMS` | the checksum of every other file |
 
 ```sh

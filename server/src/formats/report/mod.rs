@@ -2,6 +2,7 @@
 
 pub mod checksums;
 pub mod data;
+pub mod manifest;
 pub mod manuscript;
 pub mod methods;
 pub mod pdf;

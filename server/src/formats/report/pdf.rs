@@ -29,6 +29,8 @@ const CHARACTER_MAP: Ref = Ref::new(9);
 
 pub struct PdfFigure {
     pub bytes: Vec<u8>,
+    /// The part of the bytes that draws the page. Unlike the compressed font, it is the same on every machine.
+    pub drawing: Vec<u8>,
     /// The font lacks a character of these labels, or they need a script's rules for joining letters.
     pub miswritten: Vec<String>,
 }
@@ -64,9 +66,11 @@ pub fn write(drawing: &Drawing) -> io::Result<PdfFigure> {
         .fonts()
         .pair(FONT_NAME, FONT);
     page.embed_font(&mut pdf, font_file)?;
-    pdf.stream(CONTENT, &page.content.finish());
+    let content = page.content.finish();
+    pdf.stream(CONTENT, &content);
     Ok(PdfFigure {
         bytes: pdf.finish(),
+        drawing: content.to_vec(),
         miswritten: page.miswritten,
     })
 }

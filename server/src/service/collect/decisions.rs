@@ -1,6 +1,7 @@
 //! Researchers' decisions on whose work counts, and on who may come back. None of them lowers pay.
 
 use std::collections::BTreeSet;
+use tacit_domain::change::amendment::DataAction;
 use tacit_domain::collect::pay_hold::PayHold;
 
 use tacit_domain::collect::submission::{Status, Submission};
@@ -33,6 +34,19 @@ pub enum Decision<'a> {
     /// Gives the worker no further batch, and lets their work count.
     Bar,
     LiftBar,
+}
+
+impl Decision<'_> {
+    /// Returns what it does to the work that counts, if anything.
+    fn data_action(self) -> Option<DataAction> {
+        match self {
+            Self::Exclude(_) => Some(DataAction::ExcludedWorkers),
+            Self::ExcludeBatch(_) => Some(DataAction::ExcludedSubmissions),
+            Self::Restore | Self::RestoreBatch => Some(DataAction::LiftedExclusions),
+            Self::Accept => Some(DataAction::AcceptedGaps),
+            Self::Bar | Self::LiftBar => None,
+        }
+    }
 }
 
 /// What came of one decision on many submissions.
@@ -212,7 +226,11 @@ async fn decide_for_one(
             return Ok(Some(0));
         }
     };
-    changes::commit(core, tx, actor, Some(study), action).await?;
+    let amendment = decision.data_action().filter(|_| changed > 0);
+    let amendment = amendment.map(|done| done.times(1, Some(&submission.condition)));
+    let amendments = changes::dated(core, &mut tx, study, Vec::from_iter(amendment)).await?;
+    changes::record_amended(core, &mut tx, actor, Some(study), action, amendments).await?;
+    tx.commit().await?;
     Ok(Some(changed))
 }
 

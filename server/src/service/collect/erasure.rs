@@ -1,5 +1,6 @@
 //! Erasing a participant on request.
 
+use tacit_domain::change::amendment::DataAction;
 use tacit_domain::collect::submission::Status;
 use tacit_domain::id::SubmissionId;
 use tacit_domain::study::Study;
@@ -22,6 +23,8 @@ pub async fn erase(
     studies::lock(&mut tx, study.id).await?;
     let chosen = get(&mut tx, study, id).await?;
     confirm(typed, &chosen.worker.to_string())?;
+    let erased = DataAction::ErasedWorkers.times(1, Some(&chosen.condition));
+    let amendments = changes::dated(core, &mut tx, study, vec![erased]).await?;
     for submission in submissions::of_author(&mut tx, study.id, chosen.author).await? {
         erasure::erase(&mut tx, submission.id).await?;
         recount(&mut tx, submission.batch).await?;
@@ -30,7 +33,7 @@ pub async fn erase(
     // Erasing again takes any reason or note that has been written since.
     if chosen.status != Status::Erased {
         let action = format!("Erased {}", chosen.worker);
-        changes::record(core, &mut tx, actor, Some(study), action).await?;
+        changes::record_amended(core, &mut tx, actor, Some(study), action, amendments).await?;
     }
     tx.commit().await?;
     core.remove_traces()

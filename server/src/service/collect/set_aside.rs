@@ -1,5 +1,6 @@
 //! Taking one caption of a submission out of the results, and putting it back.
 
+use tacit_domain::change::amendment::DataAction;
 use tacit_domain::collect::submission::Status;
 use tacit_domain::id::{CaptionId, SubmissionId};
 use tacit_domain::study::Study;
@@ -40,16 +41,19 @@ pub async fn set_aside(
     if entry.set_aside_reason.is_some() == reason.is_some() {
         return Ok(());
     }
-    let verb = if reason.is_some() {
-        "Set aside"
+    let (verb, done) = if reason.is_some() {
+        ("Set aside", DataAction::SetCaptionsAside)
     } else {
-        "Took back"
+        ("Took back", DataAction::TookCaptionsBack)
     };
+    let amendment = done.times(1, Some(&submission.condition));
+    let amendments = changes::dated(core, &mut tx, &study, vec![amendment]).await?;
     captions::set_aside(&mut tx, caption, reason).await?;
     HitWriter::of_study(&mut tx, &study)
         .await?
         .follow_setting_aside(core, &mut tx, caption)
         .await?;
     let action = format!("{verb} caption {caption} of {}", submission.name());
-    changes::commit(core, tx, actor, Some(&study), action).await
+    changes::record_amended(core, &mut tx, actor, Some(&study), action, amendments).await?;
+    Ok(tx.commit().await?)
 }

@@ -1,12 +1,13 @@
 //! Making or changing a study. Files and forms both end here, so one set of rules guards the
 //! captions that have been collected.
 
+use tacit_domain::change::amendment::DatedAmendment;
+use tacit_domain::change::edit::{ConditionsMatch, Edit};
 use tacit_domain::id::ConditionId;
 use tacit_domain::images::Digest;
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec, StudyState};
 
-use super::change_log::describe;
 use super::change_warnings::{
     code_warning, currency_warning, photo_warning, reward_warning, wording_warning,
 };
@@ -42,6 +43,13 @@ pub async fn apply(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Applie
     write(core, tx, actor, before.as_ref(), spec, Scope::WholeStudy).await
 }
 
+/// What a new study takes over from the report that is to be loaded into it.
+#[derive(Debug, PartialEq, Eq)]
+pub struct FromReport {
+    pub digest: Digest,
+    pub amendments: Vec<DatedAmendment>,
+}
+
 /// Makes a draft, and never changes another study.
 ///
 /// If it is for a `report`, the same commit notes that this is yet to be loaded into it.
@@ -49,7 +57,7 @@ pub async fn create(
     core: &Core,
     actor: &Actor,
     spec: StudySpec,
-    report: Option<&Digest>,
+    report: Option<&FromReport>,
 ) -> Result<Study> {
     let scope = report.map_or(Scope::WholeStudy, Scope::ForReport);
     let mut tx = core.db.write().await?;
@@ -106,8 +114,8 @@ pub(super) async fn edit_condition(
 enum Scope<'a> {
     /// A study file states every setting.
     WholeStudy,
-    /// The report with this digest states every setting of a new study.
-    ForReport(&'a Digest),
+    /// The report states every setting of a new study.
+    ForReport(&'a FromReport),
     /// A form changes some, and may give the `edited` condition a new name.
     Part { edited: Option<ConditionId> },
 }
@@ -117,6 +125,7 @@ struct Uncommitted {
     study: Study,
     /// The sentence for the log, unless nothing has changed.
     action: Option<String>,
+    amendments: Vec<DatedAmendment>,
     places_before: Option<usize>,
     pending_layout: Option<PendingLayout>,
     pending_rules: Option<PendingRulesChange>,
@@ -133,18 +142,26 @@ async fn write_rows(
 ) -> Result<Uncommitted> {
     check_names(tx, before, &spec.settings).await?;
     let mut action = Some("Created the study".to_owned());
+    let mut amendments = Vec::new();
     let mut deferred = None;
     if let Some(before) = before {
         protect_collected(tx, before, &mut spec).await?;
         let old = stored_spec(tx, before).await?;
         deferred = defer_rules(tx, before, &old, &mut spec, scope).await?;
-        action = describe(&old, &spec);
+        let matching = match scope {
+            Scope::Part { edited: Some(_) } => ConditionsMatch::ByPosition,
+            _ => ConditionsMatch::ByName,
+        };
+        let edit = Edit::between(&old, &spec, matching);
+        action = edit.log_entry();
+        amendments = changes::dated(core, tx, before, edit.amendments()).await?;
     }
 
     let saved = studies::save(tx, &spec.settings, before.is_none(), core.clock.now()).await?;
     let study = saved.ok_or_else(slug_is_taken)?;
     if let Scope::ForReport(report) = scope {
-        loaded::set_unfinished_report(tx, study.id, Some(report)).await?;
+        loaded::set_unfinished_report(tx, study.id, Some(&report.digest)).await?;
+        amendments.clone_from(&report.amendments);
     }
     lexicons::save(tx, study.id, &spec.lexicon).await?;
     let given_out_before = given_out(tx, &study).await?;
@@ -179,6 +196,7 @@ async fn write_rows(
     Ok(Uncommitted {
         study,
         action,
+        amendments,
         places_before,
         pending_layout,
         pending_rules,
@@ -204,6 +222,7 @@ async fn write(
     let Uncommitted {
         study,
         action,
+        amendments,
         places_before,
         pending_layout,
         pending_rules,
@@ -215,11 +234,13 @@ async fn write(
             refusal => refusal,
         })?;
     let has_changed = action.is_some();
-    let committed = match action {
-        Some(action) => changes::commit(core, tx, actor, Some(&study), action).await,
-        None => tx.commit().await.map_err(Error::from),
+    let commit = async {
+        if let Some(action) = action {
+            changes::record_amended(core, &mut tx, actor, Some(&study), action, amendments).await?;
+        }
+        tx.commit().await.map_err(Error::from)
     };
-    if let Err(error) = committed {
+    if let Err(error) = commit.await {
         return Err(match pending_rules {
             Some(rules) => error.with_effect(rules.effect_of_failed_commit().await.into()),
             None => error,
@@ -301,13 +322,13 @@ async fn defer_rules(
     if !is_deferred {
         return Ok(None);
     }
-    let wanted = spec.clone();
+    let log_entry = Edit::between_rules(&old_rules, &new_rules).log_entry();
     spec.lexicon = old.lexicon.clone();
     spec.settings.double_label_percent = old.settings.double_label_percent;
     spec.settings.miss_sample_percent = old.settings.miss_sample_percent;
     Ok(Some(DeferredRules {
         rules: new_rules,
-        log_entry: describe(spec, &wanted),
+        log_entry,
     }))
 }
 

@@ -1,7 +1,6 @@
 //! Studies: making and changing them, following them, and opening, closing and deleting them.
 
 mod apply;
-mod change_log;
 mod change_warnings;
 pub(super) mod deletion;
 pub mod draft;
@@ -17,7 +16,7 @@ pub(super) mod redaction;
 mod state;
 mod unneeded_ids;
 
-pub use apply::{Applied, apply, create, edit, rules_are_being_changed};
+pub use apply::{Applied, FromReport, apply, create, edit, rules_are_being_changed};
 pub use deletion::delete;
 pub use editing::{
     condition_names, condition_specs, conditions, conditions_elsewhere, remove_condition,

@@ -15,6 +15,12 @@ pub struct LabelRow {
     id: LabelId,
     pub past: PastLabel,
     pub is_imported: bool,
+    /// It is neither undone nor of an import that was removed.
+    pub stands: bool,
+    /// It stands, and its reviewer has not replaced it.
+    pub is_current: bool,
+    /// The keywords that its hit has now, unless the lexicon no longer finds that.
+    pub hit_keywords: Option<Vec<String>>,
     pub type_name: String,
     pub caption: CaptionRow,
 }
@@ -70,6 +76,9 @@ impl Paged for LabelRow {
                 id: row.id,
                 past,
                 is_imported: stored.import.is_some(),
+                stands: !stored.is_withdrawn && stored.lifetime.includes(version),
+                is_current: history.current().iter().any(|current| current.id == row.id),
+                hit_keywords: row.keywords,
                 type_name: row.type_name,
                 caption: row.caption,
             })

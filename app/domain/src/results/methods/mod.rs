@@ -1,9 +1,16 @@
 //! A paper's methods section, filled in from a study's data. It says only what the data shows.
 
+pub mod amendments;
 mod analysis;
+mod attrition;
 mod collection;
+mod pay;
+mod review;
+
+pub use review::LabelCounts;
 
 use super::Results;
+use crate::change::amendment::DatedAmendment;
 use crate::pay::payroll::Payroll;
 use crate::study::StudySpec;
 
@@ -49,12 +56,7 @@ pub struct ModelUse {
 #[derive(Clone, Debug, Default)]
 pub struct DataCounts {
     pub photos: usize,
-    pub reviewers: usize,
-    pub labels: usize,
-    pub imported_labels: usize,
-    /// These name no reviewer.
-    pub unnamed_labels: usize,
-    pub hits_with_ruling: usize,
+    pub labels: LabelCounts,
     pub models: Vec<ModelUse>,
 }
 
@@ -63,6 +65,7 @@ pub struct Methods<'a> {
     pub results: &'a Results,
     pub payroll: &'a Payroll,
     pub data: &'a DataCounts,
+    pub amendments: &'a [DatedAmendment],
     /// This is Tacit's version.
     pub version: &'a str,
 }
@@ -77,6 +80,10 @@ impl Methods<'_> {
             ("Pay", self.pay()),
             ("Attrition and exclusions", self.attrition()),
             ("Review and agreement", self.review()),
+            (
+                "Changes after the first caption",
+                amendments::blocks(self.amendments),
+            ),
             ("Models and prompts", self.models()),
             ("Statistics", self.statistics()),
         ];

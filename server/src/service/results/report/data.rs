@@ -5,11 +5,11 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use tacit_domain::collect::submission::Submission;
-use tacit_domain::id::{AuthorId, CaptionId};
+use tacit_domain::id::{AuthorId, CaptionId, SubmissionId};
 use tacit_domain::images::{Image, comparable_name};
 use tacit_domain::redaction::Redactor;
 use tacit_domain::results::Results;
-use tacit_domain::results::methods::{DataCounts, ModelUse};
+use tacit_domain::results::methods::{DataCounts, LabelCounts, ModelUse};
 use tacit_domain::review::label::UNNAMED_REVIEWER;
 use tacit_domain::study::Study;
 
@@ -44,6 +44,7 @@ pub(super) async fn write<W: Write + Send>(
             condition: None,
         },
         captions: HashSet::new(),
+        captions_by_submission: HashMap::new(),
         photos: BTreeMap::new(),
         counts: DataCounts::default(),
     };
@@ -63,6 +64,7 @@ struct DataWriter<'a, W: Write> {
     selection: Selection,
     /// These have been written.
     captions: HashSet<CaptionId>,
+    captions_by_submission: HashMap<SubmissionId, usize>,
     /// These are the photos of those captions, by name.
     photos: BTreeMap<String, Image>,
     counts: DataCounts,
@@ -85,6 +87,9 @@ impl<W: Write + Send> DataWriter<'_, W> {
             let mut records = Vec::new();
             for row in page {
                 self.captions.insert(row.id);
+                if let Some(submission) = row.submission {
+                    *self.captions_by_submission.entry(submission).or_default() += 1;
+                }
                 records.push(CaptionRecord {
                     caption_id: row.id,
                     batch: batches
@@ -124,24 +129,21 @@ impl<W: Write + Send> DataWriter<'_, W> {
         Ok(())
     }
 
-    /// Writes the labels that hold. Their notes stay out, since anything may have been typed there.
+    /// Writes the labels that stand, even if they no longer hold: a lapsed ruling still keeps what it
+    /// overruled from counting. Their notes stay out, since anything may have been typed there.
     async fn labels(&mut self) -> Result<()> {
-        let mut reviewers = HashSet::new();
         let mut ruled_on = HashSet::new();
         self.begin::<LabelRecord>()?;
         let mut pages = Pages::<LabelRow>::new(self.selection);
         while let Some(page) = next_page(self.conn, &mut pages, self.redactor).await? {
             let mut records = Vec::new();
-            for row in page.into_iter().filter(|row| row.past.holds) {
-                let label = row.past.label;
-                self.counts.labels += 1;
-                self.counts.imported_labels += usize::from(row.is_imported);
-                if label.reviewer == UNNAMED_REVIEWER {
-                    self.counts.unnamed_labels += 1;
-                } else {
-                    reviewers.insert(label.reviewer.clone());
+            for row in page.into_iter().filter(|row| row.stands) {
+                count_label(&mut self.counts.labels, &row);
+                if row.hit_keywords.is_none() {
+                    continue;
                 }
-                if label.is_ruling {
+                let label = row.past.label;
+                if label.is_ruling && row.past.holds {
                     ruled_on.insert((row.caption.id, row.type_name.clone()));
                 }
                 records.push(LabelRecord {
@@ -152,12 +154,12 @@ impl<W: Write + Send> DataWriter<'_, W> {
                     reason: label.reason,
                     keywords: Text::of_keywords(&label.keywords),
                     ruling: label.is_ruling,
+                    holds: row.past.holds,
                 });
             }
             self.add(records)?;
         }
-        self.counts.reviewers = reviewers.len();
-        self.counts.hits_with_ruling = ruled_on.len();
+        self.counts.labels.hits_with_ruling = ruled_on.len();
         Ok(())
     }
 
@@ -167,17 +169,22 @@ impl<W: Write + Send> DataWriter<'_, W> {
         while let Some(page) = pages.next(self.conn).await? {
             let record = |submission: &Submission| {
                 let currency = submission.terms.currency;
+                let captions = self.captions_by_submission.get(&submission.id);
                 WorkerRecord {
                     worker: submission.worker.to_string(),
                     condition: Text(submission.condition.clone()),
-                    status: submission.status.into(),
-                    seconds: submission.credit.map(|credit| credit.time.as_secs()),
+                    status: submission.status,
+                    seconds: submission
+                        .credit
+                        .and_then(|credit| credit.time.as_secs().try_into().ok()),
                     base: currency.number(submission.base()),
                     bonus: currency.number(submission.bonus()),
                     currency: currency.to_string(),
+                    captions: Some(captions.copied().unwrap_or(0)),
                 }
             };
-            self.add(page.iter().map(record).collect())?;
+            let records = page.iter().map(record).collect();
+            self.add(records)?;
         }
         Ok(())
     }
@@ -259,6 +266,25 @@ fn batch_numbers(results: &Results) -> HashMap<(&str, AuthorId), i64> {
     workers()
         .map(|(condition, worker)| ((condition, worker.author), numbers[&worker.images]))
         .collect()
+}
+
+fn count_label(counts: &mut LabelCounts, row: &LabelRow) {
+    let label = &row.past.label;
+    if !row.past.holds {
+        counts.lapsed += usize::from(row.is_current);
+    } else if label.is_ruling {
+        counts.adjudicators.insert(label.reviewer.clone());
+        counts.imported_rulings += usize::from(row.is_imported);
+    } else {
+        counts.labels += 1;
+        counts.imported += usize::from(row.is_imported);
+        counts.without_keyword += usize::from(row.hit_keywords.as_ref().is_some_and(Vec::is_empty));
+        if label.reviewer == UNNAMED_REVIEWER {
+            counts.unnamed += 1;
+        } else {
+            counts.reviewers.insert(label.reviewer.clone());
+        }
+    }
 }
 
 fn count_request(uses: &mut Vec<ModelUse>, request: &RequestRecord) {

@@ -2,17 +2,15 @@
 
 use tacit_domain::images::{Digest, comparable_name};
 use tacit_domain::jobs::{JobKind, JobReport};
-use tacit_domain::results::Choices;
 use tacit_domain::study::Study;
 use tacit_domain::words::{grouped, plural};
 
+use super::check::{self, Reported, first_format};
 use super::load_job::LoadJob;
-use super::verification::differences;
 use crate::formats::report::data::ReportData;
-use crate::formats::results::results_json;
 use crate::service::jobs::{self, Job};
 use crate::service::review::next_version::{self, Checkpoint};
-use crate::service::{Actor, Core, Error, Result, digest, results, study};
+use crate::service::{Actor, Core, Error, Result, digest, study};
 use crate::store::collect::loaded;
 use crate::store::images;
 use crate::store::study::studies;
@@ -21,6 +19,8 @@ pub struct Loaded {
     pub study: Study,
     pub captions: usize,
     pub labels: usize,
+    /// A sentence on what the check has confirmed.
+    pub confirmed: &'static str,
     pub warnings: Vec<String>,
 }
 
@@ -43,21 +43,19 @@ pub async fn unfinished_study(core: &Core, data: &ReportData) -> Result<Option<S
 fn identity(data: &ReportData) -> Digest {
     digest(format!(
         "{}\n{}",
-        data.spec.settings.image_set, data.checksums
+        data.spec.settings.image_set, data.files.checksums
     ))
 }
 
 /// Loads the report, or goes on with an interrupted load of it. The study takes no workers. Its image set must hold the report's photos.
 pub async fn load(core: &Core, actor: &Actor, mut data: ReportData) -> Result<Loaded> {
-    let warnings = check_photos(core, &data).await?;
+    let mut warnings = check_photos(core, &data).await?;
     let captions = data.captions.len();
-    let labels = data.labels.len();
-    let reported = data.results.take();
-    let choices = Choices {
-        baseline: data.manifest.baseline.take(),
-        seed: data.manifest.seed,
-        ..Choices::default()
-    };
+    let labels = data.labels.iter().filter(|label| label.holds).count();
+    if data.manifest.is_first_format() {
+        warnings.extend(first_format::fill_gaps(&mut data, core.clock.now()));
+    }
+    let reported = Reported::take_from(&mut data);
     let made_by = data.manifest.tacit_version.clone();
 
     let study = match unfinished_study(core, &data).await? {
@@ -67,26 +65,25 @@ pub async fn load(core: &Core, actor: &Actor, mut data: ReportData) -> Result<Lo
         }
         None => Box::pin(create_and_fill(core, actor, data)).await?,
     };
-    let computed = results_json::json(
-        &results::of(core, &study, choices)
-            .await
-            .map_err(unfinished)?,
-    );
+    let checked = check::run(core, &study, reported)
+        .await
+        .map_err(unfinished)?;
     set_finished(core, &study).await.map_err(unfinished)?;
 
-    let differences = differences(reported, &computed);
-    if differences.count > 0 {
+    if checked.faults.count() > 0 {
         return Err(Error::conflict(format!(
             "“{}” is loaded, but its results differ from those that Tacit {made_by} reported, in {}:\n{}",
             study.settings.slug,
-            plural(differences.count, "value"),
-            differences.first.join("\n")
+            plural(checked.faults.count(), "place"),
+            checked.faults
         )));
     }
+    warnings.extend(checked.notices);
     Ok(Loaded {
         study,
         captions,
         labels,
+        confirmed: checked.confirmed,
         warnings,
     })
 }
@@ -101,7 +98,11 @@ async fn create_and_fill(core: &Core, actor: &Actor, data: ReportData) -> Result
     for condition in &mut spec.conditions {
         condition.has_workers = false;
     }
-    let study = study::create(core, actor, spec, Some(&identity(&data))).await?;
+    let report = study::FromReport {
+        digest: identity(&data),
+        amendments: data.amendments.clone(),
+    };
+    let study = study::create(core, actor, spec, Some(&report)).await?;
     match fill(core, actor, &study, data).await {
         Ok(()) => Ok(study),
         Err(fault @ Error::Internal(_)) => Err(unfinished(fault)),

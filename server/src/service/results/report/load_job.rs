@@ -89,6 +89,12 @@ impl LoadJob {
                 requests: requests.remove(&Some(id)).unwrap_or_default(),
             });
         }
+        if let Some(id) = hits.keys().chain(labels.keys()).min() {
+            return Err(Error::invalid(format!(
+                "the report has a hit or a label of caption {}, which it does not list",
+                id.0
+            )));
+        }
         for request in requests.remove(&None).unwrap_or_default() {
             // A photo that nobody captioned is not among the report's, and so may not be here.
             if let (Some(condition), Some(image)) = (

@@ -1,10 +1,10 @@
 //! Reports: writing the folder that a paper can cite, and loading its data into another install.
 
+mod check;
 mod data;
 mod load;
 mod load_job;
 mod public_study_file;
-mod verification;
 mod write;
 
 pub use load::{Loaded, load, unfinished_study};

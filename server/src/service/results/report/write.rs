@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use tacit_domain::change::amendment::{Amendment, DatedAmendment};
+use tacit_domain::redaction::Redactor;
 use tacit_domain::results::methods::Methods;
 use tacit_domain::results::{Choices, Results};
 use tacit_domain::study::Study;
@@ -9,11 +11,12 @@ use tacit_domain::study::Study;
 use super::{data, public_study_file};
 use crate::formats::bundle::Bundle;
 use crate::formats::report::checksums::CheckedWriter;
-use crate::formats::report::data::{MANIFEST, Manifest, RESULTS, STUDY};
+use crate::formats::report::data::{AMENDMENTS, MANIFEST, RESULTS, STUDY};
+use crate::formats::report::manifest::Manifest;
 use crate::formats::report::manuscript::Manuscript;
 use crate::formats::results::results_json;
 use crate::service::results::evidence;
-use crate::service::{Core, Error, Result, blocking, study};
+use crate::service::{Core, Error, Result, blocking, changes, study};
 use crate::store::Conn;
 use crate::store::pay::payroll;
 use crate::store::study::studies;
@@ -65,17 +68,7 @@ pub async fn write<W: Write + Send>(
         )
         .await?
     };
-    let manifest = Manifest {
-        format: Manifest::FORMAT,
-        tacit_version: VERSION.into(),
-        baseline: own_results.choices.baseline.clone(),
-        seed: own_results.choices.seed,
-        with: results
-            .conditions
-            .iter()
-            .find(|condition| condition.counts.other_study.is_some())
-            .map(|condition| condition.name().to_owned()),
-    };
+    let manifest = Manifest::new(&own_results, &results, VERSION);
     let spec = study::stored_spec(conn, study).await?;
     let redactor = study::redaction::redactor(conn, study.id).await?;
     out.append(
@@ -84,6 +77,7 @@ pub async fn write<W: Write + Send>(
     )?;
     out.append(RESULTS, format!("{:#}\n", results_json::json(&own_results)))?;
     out.append(STUDY, public_study_file::write(&spec, &redactor))?;
+    let amendments = write_amendments(conn, study, &redactor, &mut out).await?;
     let counts = data::write(conn, study, &own_results, &redactor, &mut out).await?;
 
     let payroll = payroll::read(conn, study.id).await?;
@@ -113,6 +107,7 @@ pub async fn write<W: Write + Send>(
             results: &results,
             payroll: &payroll,
             data: &counts,
+            amendments: &amendments,
             version: VERSION,
         })
     })
@@ -123,6 +118,25 @@ pub async fn write<W: Write + Send>(
     out.finish()?;
     warnings.extend(manuscript.warnings);
     Ok(warnings)
+}
+
+async fn write_amendments<W: Write + Send>(
+    conn: &mut Conn,
+    study: &Study,
+    redactor: &Redactor,
+    out: &mut CheckedWriter<W>,
+) -> Result<Vec<DatedAmendment>> {
+    let mut amendments = changes::amendments(conn, study).await?;
+    out.append(AMENDMENTS, "")?;
+    for dated in &mut amendments {
+        // Someone may have made an id a keyword for a while, to find the captions that hold it.
+        if let Amendment::Design { words } = &mut dated.amendment {
+            *words = redactor.text(words, None);
+        }
+        let line = serde_json::to_string(dated).map_err(io::Error::from)?;
+        out.append(AMENDMENTS, line + "\n")?;
+    }
+    Ok(amendments)
 }
 
 /// Does as [`write`], into a zip that unpacks to one folder.

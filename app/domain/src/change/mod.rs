@@ -1,8 +1,13 @@
-//! An entry in the log of who changed what.
+//! The log of who changed what, and what a report may say of it.
+
+pub mod amendment;
+pub mod earlier_log;
+pub mod edit;
 
 use crate::Timestamp;
 use crate::parse::Slug;
 
+/// An entry in the log.
 #[derive(Clone, Debug)]
 pub struct Change {
     pub made_at: Timestamp,
