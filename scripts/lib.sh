@@ -94,6 +94,12 @@ ensure_webkit() {
         cannot "WebKitGTK's driver (WebKitWebDriver) and xvfb-run are not installed"
 }
 
+ensure_latex() {
+    { has pdflatex && has pdftotext && kpsewhich booktabs.sty >/dev/null; } ||
+        apt_install texlive-latex-recommended lmodern poppler-utils ||
+        cannot "pdflatex, with the package booktabs, and pdftotext are not installed"
+}
+
 find_postgres() {
     local initdb
     for initdb in "$(command -v initdb)" /usr/lib/postgresql/*/bin/initdb \

@@ -1,5 +1,8 @@
 //! What a word is, and how typed text is kept.
 
+#[cfg(feature = "server")]
+pub use tacit_matcher::composed;
+
 /// A worker cannot finish with a longer caption.
 pub const MAX_CAPTION_CHARS: usize = 10_000;
 

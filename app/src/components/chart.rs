@@ -1,9 +1,10 @@
 //! Draws charts as SVG. The same SVG goes into a page, where it takes the page's text colour, and
 //! into a file.
 
-use svg::node::element::{Line, Path, Rectangle, Text, Title};
+use svg::node::element::{Group, Line, Path, Rectangle, Text, Title};
 use svg::{Document, Node};
 use tacit_domain::drawing::bars::Layout;
+use tacit_domain::drawing::fill::Fill;
 use tacit_domain::drawing::{Label, Position, Shape};
 use tacit_domain::report::Chart;
 use tacit_domain::words::truncate;
@@ -49,17 +50,8 @@ fn element(shape: Shape) -> Box<dyn Node> {
             corner,
             width,
             height,
-            colour,
-        } => {
-            let Position { x, y } = rounded(corner);
-            Rectangle::new()
-                .set("x", x)
-                .set("y", y)
-                .set("width", tenths(width))
-                .set("height", tenths(height))
-                .set("fill", colour.to_string())
-                .into()
-        }
+            fill,
+        } => rectangle(corner, width, height, fill),
         Shape::Diamond { centre, radius } => {
             let Position { x, y } = rounded(centre);
             let r = tenths(radius);
@@ -68,6 +60,35 @@ fn element(shape: Shape) -> Box<dyn Node> {
                 .into()
         }
     }
+}
+
+/// Draws the square that stands for a series beside its name.
+pub(super) fn swatch(series: usize) -> String {
+    const SIDE: f64 = 12.0;
+    let corner = Position { x: 0.0, y: 0.0 };
+    rectangle(corner, SIDE, SIDE, Fill::of_series(series)).to_string()
+}
+
+fn rectangle(corner: Position, width: f64, height: f64, fill: Fill) -> Box<dyn Node> {
+    let Position { x, y } = rounded(corner);
+    let rectangle = Rectangle::new()
+        .set("x", x)
+        .set("y", y)
+        .set("width", tenths(width))
+        .set("height", tenths(height))
+        .set("fill", fill.colour.to_string());
+    let Some(stripes) = fill.stripes(corner, width, height) else {
+        return rectangle.into();
+    };
+    let lines = stripes.lines.iter().map(|ends| {
+        let [from, to] = ends.map(rounded);
+        format!("M{} {}L{} {}", from.x, from.y, to.x, to.y)
+    });
+    let path = Path::new()
+        .set("d", lines.collect::<Vec<_>>().concat())
+        .set("stroke", stripes.colour.to_string())
+        .set("stroke-width", tenths(stripes.width));
+    Group::new().add(rectangle).add(path).into()
 }
 
 fn rounded(Position { x, y }: Position) -> Position {

@@ -2,10 +2,10 @@
 
 use leptos::prelude::*;
 use tacit_domain::Timestamp;
-use tacit_domain::drawing::Colour;
 use tacit_domain::images::Photo;
 use tacit_domain::words::grouped;
 
+use super::chart::swatch;
 use super::html::Prerender;
 use crate::routes;
 
@@ -14,14 +14,12 @@ pub fn badge(tone: &'static str, text: impl ToString) -> AnyView {
     view! { <span class=format!("badge {tone}")>{text.to_string()}</span> }.prerender()
 }
 
-/// Renders a condition's display name, after the colour that it has in the charts.
+/// Renders a condition's display name, after the colour and the stripes that it has in the charts.
 pub fn condition_label(label: &str, series: usize) -> AnyView {
     // The content security policy forbids an inline style, so the colour is a drawing's.
     view! {
         <span class="condition-label">
-            <svg viewBox="0 0 1 1" aria-hidden="true">
-                <rect width="1" height="1" fill=Colour::of_series(series).to_string() />
-            </svg>
+            <svg viewBox="0 0 12 12" aria-hidden="true" inner_html=swatch(series)></svg>
             <bdi>{label.to_owned()}</bdi>
         </span>
     }

@@ -1,8 +1,8 @@
 //! Draws points and fitted lines on logarithmic axes, as SVG.
 
 use svg::Node;
-use svg::node::element::{Circle, Group, Title};
-use tacit_domain::drawing::Colour;
+use svg::node::element::{Circle, Group, Path, Title};
+use tacit_domain::drawing::fill::Fill;
 use tacit_domain::report::{Point, Scatter};
 use tacit_domain::stats::real;
 
@@ -18,6 +18,16 @@ const BOTTOM: f64 = 376.0;
 const KEY_TOP: f64 = BOTTOM + 62.0;
 const KEY_COLUMNS: usize = 3;
 const MOST_TICKS: usize = 8;
+/// A square, a diamond, a cross and four triangles, each from its centre.
+const OUTLINES: [&str; 7] = [
+    "m-4-4h8v8h-8z",
+    "m0-6 6 6-6 6-6-6z",
+    "m-2-6h4v4h4v4h-4v4h-4v-4h-4v-4h4z",
+    "m0-6 5 9h-10z",
+    "m0 6 5-9h-10z",
+    "m6 0-9 5v-10z",
+    "m-6 0 9 5v-10z",
+];
 
 pub fn svg(chart: &Scatter) -> String {
     let ends = chart.lines.iter().flat_map(|trend| [trend.from, trend.to]);
@@ -41,12 +51,12 @@ pub fn svg(chart: &Scatter) -> String {
     }
     for dot in &chart.dots {
         let (x, y) = place(dot.point);
-        document.append(circle(x, y, dot.series, dot.is_filled).add(Title::new(dot.label.clone())));
+        document.append(marker(x, y, dot.series, dot.is_filled).add(Title::new(dot.label.clone())));
     }
     for (series, name) in chart.series.iter().enumerate() {
         let x = LEFT + 215.0 * real(series % KEY_COLUMNS);
         let y = KEY_TOP + 20.0 * real(series / KEY_COLUMNS);
-        document.append(circle(x, y - 4.0, Some(series), true));
+        document.append(marker(x, y - 4.0, Some(series), true));
         document.append(text(&shortened(name, 26), x + 10.0, y));
     }
     let key_rows = chart.series.len().div_ceil(KEY_COLUMNS);
@@ -55,19 +65,25 @@ pub fn svg(chart: &Scatter) -> String {
 
 fn colour(series: Option<usize>) -> String {
     series.map_or("currentColor".into(), |series| {
-        Colour::of_series(series).to_string()
+        Fill::of_series(series).colour.to_string()
     })
 }
 
-fn circle(x: f64, y: f64, series: Option<usize>, is_filled: bool) -> Circle {
-    Circle::new()
-        .set("cx", x)
-        .set("cy", y)
-        .set("r", 4.5)
+/// Draws a point. Series of the same colour have different shapes.
+fn marker(x: f64, y: f64, series: Option<usize>, is_filled: bool) -> Group {
+    let group = Group::new()
         .set("stroke", colour(series))
         .set("stroke-width", 1.5)
         .set("fill", colour(series))
-        .set("fill-opacity", u8::from(is_filled))
+        .set("fill-opacity", u8::from(is_filled));
+    let round = series.map_or(0, |series| Fill::of_series(series).round);
+    match round.checked_sub(1) {
+        None => group.add(Circle::new().set("cx", x).set("cy", y).set("r", 4.5)),
+        Some(index) => {
+            let outline = OUTLINES[index % OUTLINES.len()];
+            group.add(Path::new().set("d", format!("M{x} {y}{outline}")))
+        }
+    }
 }
 
 fn axes(chart: &Scatter, across: &Axis, up: &Axis) -> Group {

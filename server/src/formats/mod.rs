@@ -8,6 +8,7 @@ pub mod collect;
 pub mod corpus;
 pub mod images;
 pub mod json_list;
+pub mod latex;
 pub mod llava;
 pub mod pay;
 pub mod report;

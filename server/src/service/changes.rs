@@ -4,11 +4,15 @@ use std::fmt;
 use std::ops::Range;
 
 use tacit_domain::accounts::User;
-use tacit_domain::change::amendment::{Amendment, DatedAmendment};
+use tacit_domain::change::amendment::{Amendment, DataAction, DatedAmendment};
+use tacit_domain::change::edit::{self, Edit};
 use tacit_domain::change::{Change, earlier_log};
+use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::Study;
+use tacit_domain::versions::{Versioned, Versions};
 
 use super::{Core, Result};
+use crate::store::collect::loaded;
 use crate::store::{Conn, Tx, changes};
 
 /// Who is making a change.
@@ -118,6 +122,34 @@ pub(super) async fn dated(
         amendment,
     };
     Ok(amendments.into_iter().map(dated).collect())
+}
+
+/// Returns the amendments that a job is about to make, by switching to the study's next version.
+pub(super) async fn of_next_version(
+    core: &Core,
+    tx: &mut Tx,
+    study: &Study,
+    versions: Versions,
+    rules: &Versioned<ReviewRules>,
+) -> Result<Vec<DatedAmendment>> {
+    // A report that is being loaded has brought its own.
+    if loaded::unfinished_report(tx, study.id).await?.is_some() {
+        return Ok(Vec::new());
+    }
+    let mut amendments = Edit::between_rules(&rules.current, &rules.next).amendments();
+    for import in changes::pending_imports(tx, study, versions.next).await? {
+        let condition = import.condition.as_str();
+        if import.is_new {
+            amendments.push(edit::added_condition(condition));
+        }
+        for (action, captions) in [
+            (DataAction::RemovedCaptions, import.removed),
+            (DataAction::ImportedCaptions, import.added),
+        ] {
+            amendments.extend((captions > 0).then(|| action.times(captions, Some(condition))));
+        }
+    }
+    dated(core, tx, study, amendments).await
 }
 
 /// Lists all that is known to have changed since the study's first caption, oldest first.

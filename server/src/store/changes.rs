@@ -94,6 +94,33 @@ pub async fn stage(conn: &mut Conn, study: &Study) -> Result<Stage> {
     .await
 }
 
+/// What a study's next version does to one condition.
+pub struct PendingImport {
+    pub condition: String,
+    pub is_new: bool,
+    pub added: usize,
+    pub removed: usize,
+}
+from_row!(PendingImport { condition = "name", is_new, added, removed });
+
+/// Counts the imported captions that begin and end with version `next`, for each condition.
+pub async fn pending_imports(
+    conn: &mut Conn,
+    study: &Study,
+    next: i64,
+) -> Result<Vec<PendingImport>> {
+    sql!(
+        "SELECT name, since = $2 AS is_new,
+            (SELECT COUNT(*) FROM captions c WHERE condition_id = k.id AND imported_at IS NOT NULL AND c.since = $2) AS added,
+            (SELECT COUNT(*) FROM captions WHERE condition_id = k.id AND until = $2) AS removed
+         FROM conditions k WHERE study_id = $1 ORDER BY position",
+        study.id,
+        next,
+    )
+    .all(conn)
+    .await
+}
+
 /// Lists the amendments that were stored with a study's entries, oldest first.
 pub async fn amendments(conn: &mut Conn, study: &Slug) -> Result<Vec<DatedAmendment>> {
     let about = about(Some(study));

@@ -161,7 +161,8 @@ async fn keep_this_release() {
         .collect();
     fs::write(release.join("printed.json"), format!("{:#}\n", json!(all))).unwrap();
 
-    keep_report(install, &release);
+    install.run("report pilot --output report.zip");
+    fs::copy(install.path("report.zip"), release.join("report.zip")).unwrap();
     install.run("backup backup.zip");
     fs::write(
         release.join("backup.zip"),
@@ -192,20 +193,6 @@ async fn keep_this_release() {
     let mut statements = dump.lines().filter(|line| !line.starts_with('\\'));
     fs::write(release.join("postgres.sql"), statements.join("\n") + "\n").unwrap();
     assert_whole(install, &release).await;
-}
-
-/// Keeps a report without its figures, which are large and are never loaded.
-fn keep_report(install: &Install, release: &Path) {
-    install.run("report pilot --output report.zip");
-    let mut report = ZipArchive::new(File::open(install.path("report.zip")).unwrap()).unwrap();
-    let mut kept = ZipWriter::new(File::create(release.join("report.zip")).unwrap());
-    for index in 0..report.len() {
-        let file = report.by_index(index).unwrap();
-        if !file.name().unwrap().contains("/figures/") {
-            kept.raw_copy_file(file).unwrap();
-        }
-    }
-    kept.finish().unwrap();
 }
 
 async fn with_some_of_everything() -> Site {

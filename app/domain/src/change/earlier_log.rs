@@ -66,6 +66,14 @@ fn in_sentence(sentence: &str) -> Vec<Amendment> {
     if is_import(sentence) && sentence.contains(", and removed ") {
         return vec![design("replaced some imported captions".into())];
     }
+    // The rest of the sentence has the endpoint's address.
+    if let Some((model, rest)) = sentence
+        .strip_prefix("Had the model ")
+        .and_then(|rest| rest.split_once(" at "))
+        && rest.contains(" caption “")
+    {
+        return vec![design(format!("had the model {model} write captions"))];
+    }
     if sentence == "Loaded a report" {
         return vec![Amendment::LoadedWithoutRecord];
     }

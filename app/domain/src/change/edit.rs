@@ -137,7 +137,7 @@ impl Edit {
             };
             match before {
                 Some(before) => self.compare_condition(&old[before], condition),
-                None => self.publish(format!("added the condition “{}”", condition.name)),
+                None => self.publish(on_adding(&condition.name)),
             }
             kept.extend(before);
         }
@@ -220,4 +220,15 @@ impl Edit {
             self.publish(format!("changed the guide to “{name}”"));
         }
     }
+}
+
+/// Returns the amendment for a condition that an import or a model's run adds.
+pub fn added_condition(name: &str) -> Amendment {
+    Amendment::Design {
+        words: on_adding(name),
+    }
+}
+
+fn on_adding(condition: &str) -> String {
+    format!("added the condition “{condition}”")
 }

@@ -1,8 +1,11 @@
 //! Lays a chart out as panels of horizontal bars. A long name takes more lines, and is never cut off.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 
-use super::{Anchor, Colour, Drawing, Label, Position, Shape};
+use super::fill::Fill;
+use super::{Anchor, Drawing, Label, Position, Shape};
 use crate::report::{Bar, Chart, Panel};
 use crate::stats::real;
 
@@ -11,6 +14,8 @@ const CHARACTER_WIDTH: f64 = 0.6;
 const LINE_HEIGHT: f64 = 1.25;
 /// A figure such as "≈ 100.0" needs this many times the height of the type.
 const FIGURE_WIDTH: f64 = 4.4;
+/// A panel's title and its axis need at most this many times the height of the type.
+const ROOM_AROUND_BARS: f64 = 9.0;
 
 /// The room that a chart has.
 #[derive(Clone, Copy, Debug)]
@@ -40,8 +45,22 @@ impl Layout {
         panels_in_row: 2,
         has_title: false,
     };
+    /// In points, and 17 cm wide.
+    pub const PAGE: Self = Self {
+        width: 482.0,
+        font_size: 7.5,
+        name_characters: 22,
+        panels_in_row: 4,
+        has_title: false,
+    };
 
     pub fn draw(self, chart: &Chart) -> Drawing {
+        let whole = self.draw_in_parts(chart, f64::INFINITY).pop();
+        whole.unwrap_or_default()
+    }
+
+    /// Draws the chart on one scale, in as many parts as it takes for none to be above `tallest`.
+    pub fn draw_in_parts(self, chart: &Chart, tallest: f64) -> Vec<Drawing> {
         let bars = || chart.panels.iter().flat_map(|panel| &panel.bars);
         let longest_name = bars()
             .map(|bar| textwrap::core::display_width(&bar.label))
@@ -66,14 +85,42 @@ impl Layout {
         } else {
             1
         };
+        let mut parts = Vec::new();
         for row in chart.panels.chunks(columns) {
-            canvas.add_row(row, columns);
+            for bars in self.bar_groups(&row[0].bars, tallest - ROOM_AROUND_BARS * self.font_size) {
+                let (top, shapes) = (canvas.top, canvas.shapes.len());
+                canvas.add_row(row, bars.clone(), columns);
+                if canvas.top > tallest && shapes > 0 {
+                    canvas.top = top;
+                    canvas.shapes.truncate(shapes);
+                    parts.push(canvas.take_drawing());
+                    canvas.add_row(row, bars, columns);
+                }
+            }
         }
-        Drawing {
-            width: self.width,
-            height: canvas.top.ceil(),
-            shapes: canvas.shapes,
+        parts.push(canvas.take_drawing());
+        parts
+    }
+
+    /// Returns the height of a bar whose name has this many lines.
+    fn bar_height(self, lines: usize) -> f64 {
+        self.font_size * (LINE_HEIGHT * real(lines) + 0.35)
+    }
+
+    /// Cuts the bars into runs that fit in `room`.
+    fn bar_groups(self, bars: &[Bar], room: f64) -> Vec<Range<usize>> {
+        let mut groups = Vec::new();
+        let (mut start, mut used) = (0, 0.0);
+        for (index, bar) in bars.iter().enumerate() {
+            let height = self.bar_height(wrap_at(&bar.label, self.name_characters).len());
+            if used + height > room && index > start {
+                groups.push(start..index);
+                (start, used) = (index, 0.0);
+            }
+            used += height;
         }
+        groups.push(start..bars.len());
+        groups
     }
 }
 
@@ -102,6 +149,15 @@ impl Scale {
 }
 
 impl Canvas {
+    /// Ends the drawing, and begins the next.
+    fn take_drawing(&mut self) -> Drawing {
+        Drawing {
+            width: self.layout.width,
+            height: std::mem::take(&mut self.top).ceil(),
+            shapes: std::mem::take(&mut self.shapes),
+        }
+    }
+
     fn add_paragraph(&mut self, text: &str, is_heading: bool) {
         let lines = wrap(text, self.layout.width, self.layout.font_size);
         self.top += self.add_lines(
@@ -130,7 +186,7 @@ impl Canvas {
         size * LINE_HEIGHT * real(lines.len())
     }
 
-    fn add_row(&mut self, panels: &[Panel], columns: usize) {
+    fn add_row(&mut self, panels: &[Panel], bars: Range<usize>, columns: usize) {
         let size = self.layout.font_size;
         let panel_width = (self.layout.width - self.names_width) / real(columns);
         // A panel begins with its figures, which then stand beside their own bars and no others.
@@ -158,17 +214,17 @@ impl Canvas {
         }
         self.top += heading_height + 0.2 * size;
 
-        let names = panels[0]
-            .bars
+        let names = panels[0].bars[bars.clone()]
             .iter()
             .map(|bar| wrap_at(&bar.label, self.layout.name_characters))
             .collect_vec();
-        let height_of = |name: &Vec<String>| size * (LINE_HEIGHT * real(name.len()) + 0.35);
+        let layout = self.layout;
+        let height_of = |name: &Vec<String>| layout.bar_height(name.len());
         let bottom = self.top + names.iter().map(height_of).sum::<f64>();
         for &scale in &scales {
             self.add_axis(scale, bottom);
         }
-        for (index, name) in names.iter().enumerate() {
+        for (index, name) in bars.zip(&names) {
             self.add_lines(
                 name,
                 Position {
@@ -228,7 +284,7 @@ impl Canvas {
                 },
                 width: scale.x(value) - scale.left,
                 height: 1.2 * size,
-                colour: Colour::of_series(bar.series),
+                fill: Fill::of_series(bar.series),
             });
         }
         if let Some(whisker) = bar.whisker {
@@ -323,6 +379,16 @@ mod tests {
                 }
             }
             prop_assert_eq!(drawn.replace(' ', ""), name.replace(' ', ""));
+        }
+
+        #[test]
+        fn the_parts_of_a_chart_fit_and_have_every_bar(bars in 1..52_usize, panels in 1..21_usize, name in "[a-z ]{1,100}", title in "[a-z]{1,40}") {
+            let panel = Panel { title, bars: vec![Bar { label: name, value: Some(1.0), ..Bar::default() }; bars] };
+            let chart = Chart { title: String::new(), legend: String::new(), panels: vec![panel; panels] };
+            let parts = Layout::PAGE.draw_in_parts(&chart, 440.0);
+            prop_assert!(parts.iter().all(|part| part.height <= 440.0));
+            let shapes = parts.iter().flat_map(|part| &part.shapes);
+            prop_assert_eq!(shapes.filter(|shape| matches!(shape, Shape::Rectangle { .. })).count(), bars * panels);
         }
     }
 }

@@ -1,34 +1,9 @@
 //! Charts as shapes, so that SVG and PDF show the same picture.
 
 pub mod bars;
+pub mod fill;
 
-/// These are Okabe and Ito's colours, which colour-blind people can tell apart.
-const COLOURS: [Colour; 7] = [
-    Colour([0x56, 0xb4, 0xe9]),
-    Colour([0xe6, 0x9f, 0x00]),
-    Colour([0x00, 0x9e, 0x73]),
-    Colour([0xcc, 0x79, 0xa7]),
-    Colour([0x00, 0x72, 0xb2]),
-    Colour([0xd5, 0x5e, 0x00]),
-    Colour([0xf0, 0xe4, 0x42]),
-];
-
-/// Red, green and blue.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Colour(pub [u8; 3]);
-
-impl Colour {
-    /// Returns the colour of a series. After seven, the colours repeat.
-    pub fn of_series(series: usize) -> Self {
-        COLOURS[series % COLOURS.len()]
-    }
-}
-
-impl std::fmt::Display for Colour {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "#{}", hex::encode(self.0))
-    }
-}
+use fill::Fill;
 
 /// A picture whose origin is at its top left.
 #[derive(Clone, Debug, Default)]
@@ -57,7 +32,7 @@ pub enum Shape {
         corner: Position,
         width: f64,
         height: f64,
-        colour: Colour,
+        fill: Fill,
     },
     Diamond {
         centre: Position,

@@ -15,7 +15,11 @@ use tacit_domain::words::as_markdown;
 
 use super::methods;
 use super::pdf::{self, PdfFigure};
-use crate::formats::results::report::{self, Style, as_latex};
+use crate::formats::latex::{self, as_latex};
+use crate::formats::results::report::{self, Style};
+
+/// In points. It leaves room on the page for the finding and the caption.
+const TALLEST_FIGURE: f64 = 440.0;
 
 #[derive(Default)]
 pub struct Manuscript {
@@ -36,8 +40,8 @@ impl Manuscript {
         manuscript.add("methods.md", methods::markdown(&sections));
         manuscript.add("methods.tex", methods::latex(&sections));
         let tables = manuscript.add_tables(results)?;
-        manuscript.add_figures(results)?;
-        manuscript.add("report.tex", document(results, &tables));
+        let main_figure = manuscript.add_figures(results)?;
+        manuscript.add("report.tex", document(results, &main_figure, &tables));
         manuscript.warn_of_scripts();
         manuscript.add("README.md", readme(methods, &manuscript.warnings));
         Ok(manuscript)
@@ -60,21 +64,27 @@ impl Manuscript {
         Ok(names)
     }
 
-    fn add_figures(&mut self, results: &Results) -> io::Result<()> {
+    /// Adds the figures, and returns the paths of those that the document shows.
+    fn add_figures(&mut self, results: &Results) -> io::Result<Vec<String>> {
+        let mut in_document = Vec::new();
         let mut miswritten = Vec::new();
-        for FigureFile { path, figure } in figure_files(results)? {
+        for FigureFile {
+            path,
+            figure,
+            is_in_document,
+        } in figure_files(results)?
+        {
+            in_document.extend(is_in_document.then(|| path.clone()));
             miswritten.extend(figure.miswritten);
             self.add(path, figure.bytes);
         }
         if let Some(example) = miswritten.first() {
             self.warnings.push(format!("The PDF figures cannot show some names, such as “{example}”. Give conditions display names in Latin, Greek or Cyrillic letters, or use the charts as SVG."));
         }
-        Ok(())
+        Ok(in_document)
     }
 
     fn warn_of_scripts(&mut self) {
-        let is_known =
-            |character: &char| *character < '\u{180}' || "“”„‘’‚—…€•™".contains(*character);
         let sources = self.files.iter().filter(|file| {
             file.path
                 .rsplit_once('.')
@@ -85,12 +95,12 @@ impl Manuscript {
             .collect();
         let unknown = text
             .chars()
-            .filter(|character| !is_known(character))
             .unique()
+            .filter(|&character| latex::is_shown_as_number(character))
             .take(10)
             .join(" ");
         if !unknown.is_empty() {
-            self.warnings.push(format!("The LaTeX has characters that pdflatex may not know, such as {unknown}. If it fails, compile with xelatex, and name a font that has them in report.tex."));
+            self.warnings.push(format!("pdflatex lacks some characters, such as {unknown}, and shows their numbers in Unicode in their place. To see them, compile with xelatex, and name a font that has them in report.tex."));
         }
     }
 }
@@ -136,6 +146,7 @@ pub fn table_files(results: &Results) -> io::Result<Vec<TableFile>> {
 pub struct FigureFile {
     pub path: String,
     pub figure: PdfFigure,
+    pub is_in_document: bool,
 }
 
 /// Draws the main chart, and the others that have bars.
@@ -151,8 +162,17 @@ pub fn figure_files(results: &Results) -> io::Result<Vec<FigureFile>> {
             files.push(FigureFile {
                 path: format!("figures/{name}.pdf"),
                 figure: pdf::write(&Layout::COLUMN.draw(&chart))?,
+                is_in_document: false,
             });
         }
+    }
+    let main = results.chart(ChartName::TrueOccurrence);
+    for (number, part) in (1..).zip(Layout::PAGE.draw_in_parts(&main, TALLEST_FIGURE)) {
+        files.push(FigureFile {
+            path: format!("figures/{}-wide-{number}.pdf", ChartName::TrueOccurrence),
+            figure: pdf::write(&part)?,
+            is_in_document: true,
+        });
     }
     Ok(files)
 }
@@ -163,10 +183,31 @@ pub fn finding(results: &Results) -> String {
     paragraph.trim_end().to_owned()
 }
 
-fn document(results: &Results, tables: &[TableName]) -> String {
-    let title = as_latex(&results.title);
-    let finding = as_latex(&finding(results));
+pub fn finding_as_latex(results: &Results) -> String {
+    latex::with_short_lines(&as_latex(&finding(results)))
+}
+
+/// Returns the `figure` environments of the main figure's parts.
+fn main_figure(results: &Results, paths: &[String]) -> Vec<String> {
     let legend = as_latex(&results.chart(ChartName::TrueOccurrence).legend);
+    let environment = |(index, path)| {
+        let caption = match index {
+            0 => format!(r"\caption{{True occurrence, \% of captions. {legend}}}"),
+            _ => r"\addtocounter{figure}{-1}\caption{True occurrence, continued.}".into(),
+        };
+        format!(
+            "\\begin{{figure}}\n\\centering\n\\includegraphics[width=\\linewidth]{{{path}}}\n{caption}\n\\end{{figure}}\n"
+        )
+    };
+    paths.iter().enumerate().map(environment).collect()
+}
+
+fn document(results: &Results, figure_paths: &[String], tables: &[TableName]) -> String {
+    let title = as_latex(&results.title);
+    let finding = finding_as_latex(results);
+    let mut figures = main_figure(results, figure_paths).into_iter();
+    let first_figure = figures.next().unwrap_or_default();
+    let other_figures = figures.join("");
     // The keywords would overrun a page.
     let further = tables
         .iter()
@@ -174,11 +215,11 @@ fn document(results: &Results, tables: &[TableName]) -> String {
     let further = further
         .map(|name| format!("\\input{{tables/{name}}}\n"))
         .join("");
-    format!(
+    latex::source_file(&format!(
         r"% Compile this with: pdflatex report.tex
-\documentclass[twocolumn]{{article}}
+\documentclass{{article}}
 \usepackage[margin=2.3cm]{{geometry}}
-\usepackage{{booktabs,graphicx,iftex}}
+\usepackage{{booktabs,float,graphicx,iftex,multicol}}
 \ifPDFTeX
   \usepackage[T1]{{fontenc}}
   \IfFileExists{{lmodern.sty}}{{\usepackage{{lmodern}}}}{{}}
@@ -188,6 +229,9 @@ fn document(results: &Results, tables: &[TableName]) -> String {
 \fi
 \setlength{{\columnsep}}{{0.7cm}}
 \setlength{{\belowcaptionskip}}{{0.2cm}}
+\floatplacement{{figure}}{{H}}
+\floatplacement{{table}}{{H}}
+\raggedbottom
 \sloppy
 \title{{{title}}}
 \author{{}}
@@ -196,23 +240,22 @@ fn document(results: &Results, tables: &[TableName]) -> String {
 \begin{{document}}
 \maketitle
 
+\begin{{multicols}}{{2}}
 \input{{methods}}
+\end{{multicols}}
 
+% The finding and the figure stay on one page.
+\noindent\begin{{minipage}}{{\linewidth}}
 \section{{Results}}
 
 {finding}
 
-\begin{{figure}}[htbp]
-\centering
-\includegraphics[width=\linewidth,height=0.8\textheight,keepaspectratio]{{figures/true-occurrence}}
-\caption{{True occurrence, \% of captions. {legend}}}
-\end{{figure}}
+{first_figure}\end{{minipage}}
 
-\onecolumn
-\input{{tables/true-occurrence}}
+{other_figures}\input{{tables/true-occurrence}}
 {further}\end{{document}}
 "
-    )
+    ))
 }
 
 fn readme(methods: &Methods<'_>, warnings: &[String]) -> String {

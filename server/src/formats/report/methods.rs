@@ -5,7 +5,7 @@ use pulldown_cmark::{Event, Tag, TagEnd};
 use tacit_domain::results::methods::{Block, Section};
 use tacit_domain::words::as_markdown;
 
-use crate::formats::results::report::as_latex;
+use crate::formats::latex::{as_latex, source_file};
 
 pub fn markdown(sections: &[Section]) -> String {
     let prefixed = |prefix: &str, text: &str| {
@@ -40,16 +40,11 @@ pub fn latex(sections: &[Section]) -> String {
             Block::Quotation(text) => quoted(markdown_as_latex(text)),
             Block::Prompt(text) => quoted(format!(
                 "\\ttfamily\\raggedright\n{}",
-                text.lines().map(verbatim).join("\\par\n")
+                text.lines().map(as_latex).join("\\par\n")
             )),
         }));
     }
-    parts.join("\n\n") + "\n"
-}
-
-/// Escapes text, and keeps two hyphens from becoming a dash.
-fn verbatim(text: &str) -> String {
-    text.split('-').map(as_latex).join("-{}")
+    source_file(&(parts.join("\n\n") + "\n"))
 }
 
 /// Keeps paragraphs, list items, rows, links and emphasis. It uses no environment, since LaTeX limits their depth.
@@ -60,7 +55,7 @@ fn markdown_as_latex(markdown: &str) -> String {
     for event in tacit_domain::markdown::events(markdown) {
         let part = match event {
             Event::Text(text) | Event::Code(text) | Event::Html(text) | Event::InlineHtml(text) => {
-                verbatim(&text)
+                as_latex(&text)
             }
             Event::Start(Tag::Strong | Tag::Heading { .. }) => "\\textbf{".into(),
             Event::Start(Tag::Emphasis) => "\\emph{".into(),
@@ -74,11 +69,11 @@ fn markdown_as_latex(markdown: &str) -> String {
                 next_numbers.pop();
                 String::new()
             }
-            Event::Start(Tag::Link { dest_url, .. }) => {
-                link_target = verbatim(&dest_url);
+            Event::Start(Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. }) => {
+                link_target = as_latex(&dest_url);
                 String::new()
             }
-            Event::End(TagEnd::Link) => format!(" ({link_target})"),
+            Event::End(TagEnd::Link | TagEnd::Image) => format!(" ({link_target})"),
             Event::End(TagEnd::TableCell) => "\\qquad ".into(),
             Event::Start(Tag::Item) => {
                 "\\leavevmode\\quad ".repeat(next_numbers.len().saturating_sub(1))
@@ -97,6 +92,7 @@ fn markdown_as_latex(markdown: &str) -> String {
                 | TagEnd::CodeBlock
                 | TagEnd::HtmlBlock,
             ) => "\n\n".into(),
+            Event::Rule => "\n\n\\noindent\\hrulefill\n\n".into(),
             Event::SoftBreak | Event::HardBreak => "\n".into(),
             _ => String::new(),
         };

@@ -7,6 +7,7 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use pdf_writer::types::{CidFontType, FontFlags, SystemInfo, TextRenderingMode, UnicodeCmap};
 use pdf_writer::{Content, Filter, Name, Pdf, Rect, Ref, Str};
+use tacit_domain::drawing::fill::{Colour, Fill};
 use tacit_domain::drawing::{Anchor, Drawing, Label, Position, Shape};
 use ttf_parser::{Face, GlyphId};
 
@@ -123,15 +124,8 @@ impl Page {
                 corner,
                 width,
                 height,
-                colour,
-            } => {
-                let [x, y] = self.place(corner);
-                let [red, green, blue] = colour.0.map(|part| f32::from(part) / 255.0);
-                self.content
-                    .set_fill_rgb(red, green, blue)
-                    .rect(x, y, real(width), -real(height))
-                    .fill_nonzero();
-            }
+                fill,
+            } => self.draw_rectangle(corner, width, height, fill),
             Shape::Diamond { centre, radius } => {
                 let [x, y] = self.place(centre);
                 let radius = real(radius);
@@ -145,6 +139,28 @@ impl Page {
             }
         }
         self.content.restore_state();
+    }
+
+    fn draw_rectangle(&mut self, corner: Position, width: f64, height: f64, fill: Fill) {
+        let shares = |colour: Colour| colour.0.map(|part| f32::from(part) / 255.0);
+        let [x, y] = self.place(corner);
+        let [red, green, blue] = shares(fill.colour);
+        self.content
+            .set_fill_rgb(red, green, blue)
+            .rect(x, y, real(width), -real(height))
+            .fill_nonzero();
+        let Some(stripes) = fill.stripes(corner, width, height) else {
+            return;
+        };
+        let [red, green, blue] = shares(stripes.colour);
+        self.content
+            .set_stroke_rgb(red, green, blue)
+            .set_line_width(real(stripes.width));
+        for ends in stripes.lines {
+            let [[from_x, from_y], [to_x, to_y]] = ends.map(|end| self.place(end));
+            self.content.move_to(from_x, from_y).line_to(to_x, to_y);
+        }
+        self.content.stroke();
     }
 
     fn draw_text(&mut self, label: &Label) {

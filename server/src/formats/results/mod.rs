@@ -1,5 +1,6 @@
 //! The files in which results leave Tacit.
 
 pub mod data_card;
+mod latex_table;
 pub mod report;
 pub mod results_json;

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use tacit_domain::report::{Figure, Grid, Table};
 use tacit_domain::words::as_markdown;
 
+use super::latex_table;
 use crate::formats::table_writer::{Cell, Dialect, TableWriter};
 
 /// The formats of a table. Each is named by its files' extension.
@@ -35,7 +36,7 @@ pub fn write(table: &Table, style: Style) -> io::Result<String> {
         }
         Style::Csv => csv(table.data.as_ref().unwrap_or(&table.shown))?,
         Style::Md => markdown(table),
-        Style::Tex => latex(table),
+        Style::Tex => latex_table::write(table),
     })
 }
 
@@ -74,19 +75,6 @@ fn csv(grid: &Grid) -> io::Result<String> {
     String::from_utf8(bytes).map_err(io::Error::other)
 }
 
-/// Returns each column's alignment: `text` for a column of text, and `figure` for the others.
-fn alignments(grid: &Grid, text: &'static str, figure: &'static str) -> Vec<&'static str> {
-    (0..grid.headings.len())
-        .map(|column| {
-            if column < grid.text_columns {
-                text
-            } else {
-                figure
-            }
-        })
-        .collect()
-}
-
 fn markdown(
     Table {
         title,
@@ -105,89 +93,25 @@ fn markdown(
             .map(|figure| as_markdown(&figure.to_string()))
             .join(" | ")
     });
-    let lines = [headings, alignments(shown, ":--", "--:").join(" | ")]
-        .into_iter()
-        .chain(rows);
+    let alignment = |column| {
+        if column < shown.text_columns {
+            ":--"
+        } else {
+            "--:"
+        }
+    };
+    let lines = [
+        headings,
+        (0..shown.headings.len()).map(alignment).join(" | "),
+    ]
+    .into_iter()
+    .chain(rows);
     let grid = lines.map(|line| format!("| {line} |\n")).join("");
     format!(
         "**{}**\n\n{grid}\n{}\n",
         as_markdown(title),
         as_markdown(&notes.join(" "))
     )
-}
-
-fn latex(
-    Table {
-        title,
-        notes,
-        shown,
-        ..
-    }: &Table,
-) -> String {
-    let cell = |figure: &Figure| match figure.details.as_slice() {
-        [] => as_latex(figure.text()),
-        details => {
-            let below = details
-                .iter()
-                .map(|detail| format!("\\\\ \\scriptsize {}", as_latex(detail)))
-                .join("");
-            format!(
-                "\\begin{{tabular}}[t]{{@{{}}r@{{}}}}{}{below}\\end{{tabular}}",
-                as_latex(figure.text())
-            )
-        }
-    };
-    let headings = shown
-        .headings
-        .iter()
-        .map(|heading| as_latex(heading))
-        .join(" & ");
-    let rows = shown
-        .rows
-        .iter()
-        .map(|row| row.iter().map(cell).join(" & ") + " \\\\\n")
-        .join("");
-    let caption = as_latex(format!("{title}. {}", notes.join(" ")).trim_end());
-    let columns = alignments(shown, "l", "r").concat();
-    format!(
-        r"% Needs \usepackage{{booktabs,graphicx}}.
-\begin{{table}}
-\centering\small
-\caption{{{caption}}}
-\resizebox{{\ifdim\width>\linewidth\linewidth\else\width\fi}}{{!}}{{%
-\begin{{tabular}}{{{columns}}}
-\toprule
-{headings} \\
-\midrule
-{rows}\bottomrule
-\end{{tabular}}}}
-\end{{table}}
-"
-    )
-}
-
-/// Escapes text for LaTeX.
-pub fn as_latex(text: &str) -> String {
-    let escaped = |c: char| match c {
-        '&' | '%' | '$' | '#' | '_' | '{' | '}' => format!("\\{c}"),
-        '\\' => "\\textbackslash{}".into(),
-        '~' => "\\textasciitilde{}".into(),
-        '^' => "\\textasciicircum{}".into(),
-        // At the start of a row, these would be read as options of the line break before it.
-        '[' | '*' => format!("{{{c}}}"),
-        '<' | '>' | '|' => format!("${c}$"),
-        '≈' => "$\\approx$".into(),
-        '×' => "$\\times$".into(),
-        '–' => "--".into(),
-        '±' => "$\\pm$".into(),
-        'α' => "$\\alpha$".into(),
-        '−' => "$-$".into(),
-        '≤' => "$\\leq$".into(),
-        '≥' => "$\\geq$".into(),
-
-        other => other.into(),
-    };
-    text.chars().map(escaped).collect()
 }
 
 #[cfg(test)]

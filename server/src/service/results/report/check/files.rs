@@ -12,7 +12,7 @@ use super::csv_table::CsvTable;
 use super::listing::Listing;
 use crate::formats::report::checksums::CheckedReader;
 use crate::formats::report::manuscript::{self, FigureFile, TableFile};
-use crate::formats::results::report::{Style, as_latex};
+use crate::formats::results::report::Style;
 
 /// Compiling, or opening a folder, may leave files of other kinds.
 const KINDS_OF_RESULTS: [&str; 4] = ["csv", "md", "tex", "pdf"];
@@ -40,7 +40,7 @@ pub(super) fn compare_all(
         }
         expected.push(path);
     }
-    for FigureFile { path, figure } in manuscript::figure_files(results)? {
+    for FigureFile { path, figure, .. } in manuscript::figure_files(results)? {
         match files.read_unchecked(&path) {
             Some(pdf) if memchr::memmem::find(&pdf, &figure.drawing).is_some() => {}
             Some(_) => faults.add(|| format!("{path} is not the figure that the data gives")),
@@ -63,7 +63,7 @@ pub(super) fn compare_all(
     let finding = manuscript::finding(results);
     for (path, paragraph) in [
         ("README.md", as_markdown(&finding)),
-        ("report.tex", as_latex(&finding)),
+        ("report.tex", manuscript::finding_as_latex(results)),
     ] {
         let reported = text(files, path).unwrap_or_default().replace('\r', "");
         if !reported.contains(&format!("\n\n{paragraph}\n\n")) {

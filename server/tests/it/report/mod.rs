@@ -1,5 +1,9 @@
 //! A report: what it publishes, what it keeps back, and loading it into another install.
 
+mod check;
+mod latex;
+mod methods;
+
 use std::fs;
 
 use serde_json::Value;
@@ -9,7 +13,7 @@ use tacit_domain::results::export::Table;
 use tacit_imaging::scenes::draw;
 
 use crate::support::endpoint::{Answer, Endpoint};
-use crate::support::{CODE, EIGHT_WORDS, Install, Site, assert_has, ids};
+use crate::support::{Browser, CODE, EIGHT_WORDS, Install, Site, assert_has, ids};
 
 const PHOTOS: u64 = 12;
 
@@ -114,6 +118,17 @@ async fn reader_of(site: &Site) -> Install {
     reader
 }
 
+fn digest(content: impl AsRef<[u8]>) -> String {
+    tacit_domain::images::Digest::from(<[u8; 32]>::from(Sha256::digest(content))).to_string()
+}
+
+/// Gives a verdict on the hit that the review page shows for this query.
+async fn press(staff: &Browser, query: &str, verdict: &str) {
+    let path = format!("/admin/studies/pilot/review{query}");
+    let page = staff.get(&path).await;
+    staff.submit(&path, &page, &[("verdict", verdict)]).await;
+}
+
 fn text(install: &Install, path: &str) -> String {
     fs::read_to_string(install.path(&format!("report/{path}"))).unwrap()
 }
@@ -204,7 +219,7 @@ async fn a_report_names_nobody_and_its_checksums_cover_every_file() {
                 "{path} has {secret}"
             );
         }
-        let digest = tacit_domain::images::Digest::from(<[u8; 32]>::from(Sha256::digest(&content)));
+        let digest = digest(&content);
         assert!(
             path == "SHA256SUMS" || sums.contains(&format!("{digest}  {path}\n")),
             "{path}"
@@ -237,9 +252,6 @@ async fn a_changed_file_is_refused_and_so_are_results_that_the_data_does_not_giv
     );
     assert!(!reader.run("study list").0.contains("pilot"));
 
-    let digest = |text: &str| {
-        tacit_domain::images::Digest::from(<[u8; 32]>::from(Sha256::digest(text))).to_string()
-    };
     reader.write(
         "report/SHA256SUMS",
         text(&reader, "SHA256SUMS").replace(&digest(&original), &digest(&forged)),
