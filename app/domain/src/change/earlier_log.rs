@@ -2,7 +2,7 @@
 
 use super::Change;
 use super::amendment::{Amendment, DataAction, DatedAmendment};
-use super::edit::PUBLISHED_SETTINGS;
+use super::edit::{PUBLISHED_SETTINGS, asked_for_captions};
 use crate::Timestamp;
 use crate::study::Key;
 
@@ -68,11 +68,11 @@ fn in_sentence(sentence: &str) -> Vec<Amendment> {
     }
     // The rest of the sentence has the endpoint's address.
     if let Some((model, rest)) = sentence
-        .strip_prefix("Had the model ")
-        .and_then(|rest| rest.split_once(" at "))
+        .strip_prefix("Had the model “")
+        .and_then(|rest| rest.split_once("” at "))
         && rest.contains(" caption “")
     {
-        return vec![design(format!("had the model {model} write captions"))];
+        return vec![asked_for_captions(model)];
     }
     if sentence == "Loaded a report" {
         return vec![Amendment::LoadedWithoutRecord];

@@ -222,11 +222,18 @@ impl Edit {
     }
 }
 
-/// Returns the amendment for a condition that an import or a model's run adds.
+/// Returns the amendment for a condition that an import adds.
 pub fn added_condition(name: &str) -> Amendment {
     Amendment::Design {
         words: on_adding(name),
     }
+}
+
+/// Returns the amendment for a model's run. Its conditions stay only if it gets a reply.
+pub fn asked_for_captions(model: &str) -> Amendment {
+    let words =
+        format!("asked the model “{model}” for captions, which go into conditions of its own");
+    Amendment::Design { words }
 }
 
 fn on_adding(condition: &str) -> String {

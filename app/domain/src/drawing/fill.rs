@@ -81,10 +81,10 @@ impl Fill {
         for direction in PATTERNS[self.round % PATTERNS.len()] {
             match direction {
                 Direction::Upright => {
-                    lines.extend(steps(gap / 2.0, width).map(|x| [at(x, 0.0), at(x, height)]))
+                    lines.extend(steps(gap / 2.0, width).map(|x| [at(x, 0.0), at(x, height)]));
                 }
                 Direction::Level => {
-                    lines.extend(steps(gap / 2.0, height).map(|y| [at(0.0, y), at(width, y)]))
+                    lines.extend(steps(gap / 2.0, height).map(|y| [at(0.0, y), at(width, y)]));
                 }
                 Direction::Rising | Direction::Falling => {
                     let is_rising = matches!(direction, Direction::Rising);

@@ -1,6 +1,7 @@
 //! Working out what a run would send, and starting it.
 
 use tacit_domain::audit::subject::Subject;
+use tacit_domain::change::edit;
 use tacit_domain::jobs::{JobKind, JobReport, JobStatus};
 use tacit_domain::models::{Model, Plan, Tally};
 use tacit_domain::words::{listed, plural};
@@ -164,11 +165,14 @@ pub async fn start(
             "a model is already doing this here; wait for it, or cancel it",
         ));
     }
+    let mut amendments = Vec::new();
     let (topics, verb) = match (task, &study) {
-        (Task::Caption(names), Some(study)) => (
-            Topics::Photos(captioning::prepare(&mut tx, study, model, names).await?),
-            "caption",
-        ),
+        (Task::Caption(names), Some(study)) => {
+            let asked = edit::asked_for_captions(model.name.as_str());
+            amendments = changes::dated(core, &mut tx, study, vec![asked]).await?;
+            let prepared = captioning::prepare(&mut tx, study, model, names).await?;
+            (Topics::Photos(prepared), "caption")
+        }
         _ => (
             Topics::Hits(judging::prepare(&mut tx, subject).await?),
             "judge",
@@ -193,6 +197,7 @@ pub async fn start(
         plural(requests, "request")
     );
     let job = Job::begin_in(&mut tx, core, actor, new, &run).await?;
-    changes::commit(core, tx, actor, study.as_ref(), action).await?;
+    changes::record_amended(core, &mut tx, actor, study.as_ref(), action, amendments).await?;
+    tx.commit().await?;
     run::finish(job, run, client).await
 }

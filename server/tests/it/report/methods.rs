@@ -46,8 +46,9 @@ async fn every_change_after_the_first_caption_is_stated_and_survives_a_load() {
 
     let staff = site.staff(Role::Researcher).await;
     press(&staff, "", "true").await;
-    let changed = "[[types]]\nname = 'negation'\nkeywords = ['not', 'never']\nguide = 'Be strict.'";
-    site.apply(&file(&["coco", "ours"], changed).replace(CODE, "NEW9CODE"))
+    let fewer_types =
+        "[[types]]\nname = 'negation'\nkeywords = ['not', 'never']\nguide = 'Be strict.'";
+    site.apply(&file(&["coco", "ours"], fewer_types).replace(CODE, "NEW9CODE"))
         .await
         .unwrap();
     for number in [1, 2] {
@@ -77,7 +78,7 @@ async fn every_change_after_the_first_caption_is_stated_and_survives_a_load() {
         "removed the type “colour” (red, blue)",
         "added “never” to the keywords of “negation”",
         "removed “n't” from the keywords of “negation”",
-        "added the condition “named-coco-vlm”",
+        "asked the model “vlm” for captions",
         "changed the guide to “negation”",
         "excluded 2 workers in “named-coco”",
         "set aside 1 caption in “named-coco”",
@@ -111,7 +112,7 @@ async fn a_study_of_an_earlier_release_says_what_its_log_tells_and_what_it_canno
     let changes = section(&install, "pilot", "report", "Changes");
     assert_has(&changes, "under an earlier release");
     assert_has(&changes, "changed the condition “named-ours”");
-    assert_has(&changes, "had the model “vlm” write captions");
+    assert_has(&changes, "asked the model “vlm” for captions");
     assert!(!changes.contains("127.0.0.1"));
 }
 

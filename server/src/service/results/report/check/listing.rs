@@ -33,12 +33,12 @@ impl Listing {
     pub fn add_values(
         &mut self,
         place: &str,
-        reported: Option<impl ToString>,
-        computed: Option<impl ToString>,
+        reported: Option<&(impl ToString + ?Sized)>,
+        computed: Option<&(impl ToString + ?Sized)>,
     ) {
         self.add(|| {
             let place = truncate(place, LONGEST_QUOTE);
-            match (reported.as_ref().map(quoted), computed.as_ref().map(quoted)) {
+            match (reported.map(quoted), computed.map(quoted)) {
                 (Some(reported), Some(computed)) => {
                     format!("{place} was {reported}, and is {computed}")
                 }
@@ -55,7 +55,7 @@ impl Listing {
     }
 }
 
-fn quoted(value: &impl ToString) -> String {
+fn quoted(value: &(impl ToString + ?Sized)) -> String {
     truncate(&value.to_string(), LONGEST_QUOTE).to_owned()
 }
 
