@@ -34,11 +34,11 @@ pub(super) async fn export_file(
     // A download has no page on which to say what it left out, so its name does.
     let verified = exported
         .left_out
-        .map(|left_out| {
+        .map(|verification| {
             format!(
                 "-verified-{}-of-{}",
                 exported.rows,
-                exported.rows + left_out.total()
+                exported.rows + verification.left_out()
             )
         })
         .unwrap_or_default();
@@ -46,10 +46,10 @@ pub(super) async fn export_file(
         &format!("{name}-{table}{verified}.{}", options.format.extension()),
         file,
     )?;
-    if let Some(left_out) = exported.left_out {
+    if let Some(verification) = exported.left_out {
         response
             .headers_mut()
-            .insert(LEFT_OUT, HeaderValue::from(left_out.total()));
+            .insert(LEFT_OUT, HeaderValue::from(verification.left_out()));
     }
     Ok(response)
 }

@@ -73,7 +73,18 @@ async fn verified_captions_have_no_hit_that_is_false_unsure_or_unlabelled() {
         column(&rows(csv.as_bytes()), "caption"),
         ["a plain dog", "two cats"]
     );
-    assert_has(&said, "3 captions");
+    site.install
+        .run("export captions pilot --verified --format imagefolder --output set");
+    let card = std::fs::read_to_string(site.install.path("set/README.md")).unwrap();
+    for words in [
+        "Kept 1 caption unchecked",
+        "Kept 1 caption with 1 keyword hit, judged true",
+        "Left out 3 captions: 1 with a false hit",
+    ] {
+        assert_has(&said, words);
+        assert_has(&card, words);
+    }
+    assert_has(&card, "No caption was checked as a whole");
     let json = |format: &str| {
         serde_json::from_str::<Value>(
             &site

@@ -104,42 +104,66 @@ pub struct Options {
 pub struct Exported {
     pub rows: usize,
     /// This is present if only verified captions were wanted.
-    pub left_out: Option<LeftOut>,
+    pub left_out: Option<Verification>,
 }
 
-/// The captions that are not verified.
+/// What an export of verified captions has kept and left out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct LeftOut {
+pub struct Verification {
+    /// Kept captions with at least one hit, all of which are true.
+    pub with_true_hits: usize,
+    pub true_hits: usize,
+    /// Kept captions of which nothing had to be judged.
+    pub without_hit: usize,
     pub with_false_hit: usize,
-    /// These have no false hit, but one that is unsure or unlabelled.
+    /// Captions with no false hit, but one that is unsure or unlabelled.
     pub with_open_hit: usize,
 }
 
-impl LeftOut {
-    /// Tells whether a caption with these verdicts on its hits is verified, and counts it if not.
+impl Verification {
+    /// Counts a caption with these verdicts on its hits, and tells whether it is kept.
     pub fn keeps(&mut self, verdicts: &[Option<Verdict>]) -> bool {
-        let is_verified = verdicts
+        let are_all_true = verdicts
             .iter()
             .all(|&verdict| verdict == Some(Verdict::True));
-        if verdicts.contains(&Some(Verdict::False)) {
+        if verdicts.is_empty() {
+            self.without_hit += 1;
+        } else if are_all_true {
+            self.with_true_hits += 1;
+            self.true_hits += verdicts.len();
+        } else if verdicts.contains(&Some(Verdict::False)) {
             self.with_false_hit += 1;
-        } else if !is_verified {
+        } else {
             self.with_open_hit += 1;
         }
-        is_verified
+        are_all_true
     }
 
-    pub fn total(self) -> usize {
+    pub fn left_out(self) -> usize {
         self.with_false_hit + self.with_open_hit
     }
 }
 
-impl std::fmt::Display for LeftOut {
+impl std::fmt::Display for Verification {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(
             f,
+            "Kept {} unchecked, for having no keyword. ",
+            plural(self.without_hit, "caption")
+        )?;
+        match self.with_true_hits {
+            0 => write!(f, "No caption that was kept has a hit that was judged. ")?,
+            captions => write!(
+                f,
+                "Kept {} with {}, judged true; the rest of what such a caption says was not checked. ",
+                plural(captions, "caption"),
+                plural(self.true_hits, "keyword hit")
+            )?,
+        }
+        write!(
+            f,
             "Left out {}: {} with a false hit, and {} with a hit that is unsure or unlabelled.",
-            plural(self.total(), "caption"),
+            plural(self.left_out(), "caption"),
             grouped(self.with_false_hit),
             grouped(self.with_open_hit)
         )

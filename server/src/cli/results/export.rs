@@ -86,8 +86,8 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
             exported
         }
     };
-    if let Some(left_out) = exported.left_out {
-        tell!("{left_out}");
+    if let Some(verification) = exported.left_out {
+        tell!("{verification}");
     }
     Ok(())
 }

@@ -5,10 +5,10 @@ use std::fmt;
 
 use tacit_domain::duration;
 use tacit_domain::recruitment::Recruitment;
-use tacit_domain::results::export::{IMAGEFOLDER_NOTE, LeftOut};
+use tacit_domain::results::export::{IMAGEFOLDER_NOTE, Verification};
 use tacit_domain::study::pay_terms::Terms;
 use tacit_domain::study::{InstructionPreset, StudySpec};
-use tacit_domain::words::{as_markdown, grouped, plural};
+use tacit_domain::words::{as_markdown, grouped, listed, plural};
 
 pub struct DataCard {
     spec: StudySpec,
@@ -17,7 +17,7 @@ pub struct DataCard {
     pub workers: usize,
     pub has_uncounted: bool,
     /// This is present if only verified captions were exported.
-    pub left_out: Option<LeftOut>,
+    pub verification: Option<Verification>,
     /// This counts the photos under each licence.
     pub licences: BTreeMap<Option<String>, usize>,
 }
@@ -37,7 +37,7 @@ impl DataCard {
             captions_by_condition: BTreeMap::new(),
             workers: 0,
             has_uncounted: false,
-            left_out: None,
+            verification: None,
             licences: BTreeMap::new(),
         }
     }
@@ -68,12 +68,6 @@ impl fmt::Display for DataCard {
             "{captions} of {photos}, exported from Tacit. `train/metadata.jsonl` has one row for each."
         )?;
         writeln!(f, "{IMAGEFOLDER_NOTE}")?;
-        if let Some(left_out) = self.left_out {
-            writeln!(
-                f,
-                "Every keyword hit in these captions was judged true. {left_out}"
-            )?;
-        }
         if self.has_uncounted {
             writeln!(
                 f,
@@ -81,6 +75,7 @@ impl fmt::Display for DataCard {
             )?;
         }
 
+        self.write_checks(f)?;
         self.write_instructions(f)?;
         self.write_pay(f)?;
 
@@ -103,6 +98,22 @@ impl fmt::Display for DataCard {
 }
 
 impl DataCard {
+    fn write_checks(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "\n## What was checked\n")?;
+        let Some(verification) = self.verification else {
+            return writeln!(
+                f,
+                "No caption was left out for what reviewers said of it, so any may be wrong about its photo."
+            );
+        };
+        let types = self.spec.lexicon.types.iter();
+        let types = listed(types.map(|reasoning_type| as_markdown(&reasoning_type.name)));
+        writeln!(
+            f,
+            "Only keywords decided which captions are here, of the types {types}. No caption was checked as a whole, so any may be wrong about its photo.\n\n{verification}"
+        )
+    }
+
     fn write_instructions(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "\n## Instructions")?;
         for condition in &self.spec.conditions {

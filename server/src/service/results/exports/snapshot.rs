@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use tacit_domain::redaction::Redactor;
 use tacit_domain::results::caption::Search;
-use tacit_domain::results::export::{Exported, LeftOut, Options};
+use tacit_domain::results::export::{Exported, Options, Verification};
 use tacit_domain::study::Study;
 
 use crate::service::study::redaction::{self, Redact};
@@ -23,7 +23,7 @@ pub(super) struct Snapshot<'a> {
     /// Captions get their verdicts for these types. There are none unless labels are wanted.
     labelled_types: Vec<String>,
     /// This is present if only verified captions are wanted.
-    left_out: Option<LeftOut>,
+    verification: Option<Verification>,
 }
 
 /// A caption with the verdicts that are to be exported, by their columns' names.
@@ -59,7 +59,7 @@ impl<'a> Snapshot<'a> {
             selection,
             captions: Pages::new(selection),
             labelled_types,
-            left_out: options.verified.then(LeftOut::default),
+            verification: options.verified.then(Verification::default),
         })
     }
 
@@ -85,7 +85,7 @@ impl<'a> Snapshot<'a> {
             return Ok(None);
         };
         let mut hits = Vec::new();
-        if self.left_out.is_some() || !self.labelled_types.is_empty() {
+        if self.verification.is_some() || !self.labelled_types.is_empty() {
             let ids = page.iter().map(|row| row.id).collect_vec();
             hits = finished::keyword_hits(&mut self.conn, self.study.id, &ids).await?;
         }
@@ -97,8 +97,8 @@ impl<'a> Snapshot<'a> {
         let mut captions = Vec::new();
         for row in page {
             let hits: Vec<CurrentHit> = hits.remove(&row.id).unwrap_or_default();
-            if let Some(left_out) = &mut self.left_out
-                && !left_out.keeps(&hits.iter().map(|hit| hit.verdict).collect_vec())
+            if let Some(verification) = &mut self.verification
+                && !verification.keeps(&hits.iter().map(|hit| hit.verdict).collect_vec())
             {
                 continue;
             }
@@ -119,14 +119,14 @@ impl<'a> Snapshot<'a> {
     /// Goes back to the first page of captions.
     pub fn rewind(&mut self) {
         self.captions = Pages::new(self.selection);
-        self.left_out = self.left_out.map(|_| LeftOut::default());
+        self.verification = self.verification.map(|_| Verification::default());
     }
 
     /// Ends an export that has this many rows.
     pub fn finish(self, rows: usize) -> Exported {
         Exported {
             rows,
-            left_out: self.left_out,
+            left_out: self.verification,
         }
     }
 }
