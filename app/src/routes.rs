@@ -120,6 +120,7 @@ pub const AUDITS_FILE: Route<1> = Route("/admin/audit-table/{file}");
 pub const AUDIT: Route<1> = Route("/admin/audits/{audit}");
 pub const AUDIT_EXPORT: Route<2> = Route("/admin/audits/{audit}/export/{table}");
 pub const AUDIT_LABELS: Route<1> = Route("/admin/audits/{audit}/import/labels");
+pub const REMOVE_AUDIT_LABELS: Route<1> = Route("/admin/audits/{audit}/remove-imported");
 pub const AUDIT_MODELS: Route<1> = Route("/admin/audits/{audit}/models");
 pub const AUDIT_REVIEW: Route<1> = Route("/admin/audits/{audit}/review");
 pub const AUDIT_EXCHANGE: Route<1> = Route("/admin/audits/{audit}/review/exchange");

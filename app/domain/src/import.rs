@@ -49,7 +49,11 @@ impl fmt::Display for CaptionSummary {
     }
 }
 
+/// If this many second labels all agree, they may have been copied.
+const SUSPICIOUS_AGREEMENTS: usize = 20;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct LabelSummary {
     /// The new labels that count.
     pub added: usize,
@@ -60,6 +64,13 @@ pub struct LabelSummary {
     pub skipped: usize,
     /// The new labels that name no reviewer.
     pub unnamed: usize,
+    /// The rows whose label is still the verdict that was exported with them.
+    pub as_exported: usize,
+    /// The new labels that were given in sight of a colleague's verdict.
+    pub not_blind: usize,
+    /// The new labels for hits that another reviewer has labelled, and those of them that agree.
+    pub second: usize,
+    pub agreeing: usize,
 }
 
 impl LabelSummary {
@@ -86,6 +97,27 @@ impl LabelSummary {
                 format!(
                     "No reviewer is named for {}, and such labels never enter agreement. {advice}",
                     plural(self.unnamed, "label")
+                ),
+            ),
+            (
+                self.as_exported,
+                format!(
+                    "Skipped {} in which the label is the verdict that the file was exported with. For a second opinion, export the hits blind.",
+                    plural(self.as_exported, "row")
+                ),
+            ),
+            (
+                self.not_blind,
+                format!(
+                    "Stored {} without a reviewer’s name, and so outside agreement, because the file showed others’ verdicts on those hits.",
+                    plural(self.not_blind, "label")
+                ),
+            ),
+            (
+                usize::from(self.second >= SUSPICIOUS_AGREEMENTS && self.agreeing == self.second),
+                format!(
+                    "All {} repeat the verdicts that their hits had. If they were copied from those, remove this import, or agreement will be too high.",
+                    plural(self.second, "second label")
                 ),
             ),
         ];

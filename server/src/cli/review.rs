@@ -36,13 +36,17 @@ pub(super) enum Command {
         text: EncodingOption,
     },
     /// List the imports of labels, each with its number
-    Imports { slug: String },
+    Imports {
+ #[command(flatten)]
+ subject: SubjectName },
     /// Take an import back. The labels that it replaced stand again
+    #[command(allow_missing_positional = true)]
     Remove {
-        slug: String,
+        #[command(flatten)]
+        subject: SubjectName,
         /// The import's number
         import: i64,
-        /// The study's short name once more
+        /// The study's or the audit's short name once more
         #[arg(long, value_name = "SLUG")]
         confirm: String,
     },
@@ -74,21 +78,21 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             tell!("{summary}");
             warn(summary.warnings());
         }
-        Command::Imports { slug } => {
+        Command::Imports { subject } => {
             for import in
-                label_removal::label_imports(core, &study::get(core, &slug).await?).await?
+                label_removal::label_imports(core, &subject.get(core).await?).await?
             {
                 print(format_args!("{}  {import}", import.id))?;
             }
         }
         Command::Remove {
-            slug,
+            subject,
             import,
             confirm,
         } => {
-            let study = study::get(core, &slug).await?;
+            let subject = subject.get(core).await?;
             let removed =
-                label_removal::remove_labels(core, &actor, &study, LabelImportId(import), &confirm)
+                label_removal::remove_labels(core, &actor, &subject, LabelImportId(import), &confirm)
                     .await?;
             tell!("Removed {removed}.");
         }

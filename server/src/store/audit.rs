@@ -1,14 +1,18 @@
 //! Saved audits, and their sampled hits.
 
+use std::collections::HashMap;
+
 use tacit_domain::Timestamp;
 use tacit_domain::id::{AuditId, HitId};
 use tacit_domain::images::Digest;
 use tacit_domain::parse::Slug;
 use tacit_domain::results::HitCounts;
+use tacit_domain::results::sample::{HitGroup, Samples};
 use tacit_domain::review::label::{Inclusion, Stage, Verdict};
 use tacit_domain::study::lexicon::Lexicon;
 
 use super::db::{Query, ROWS_AT_ONCE, from_row, insert_rows, params, sql};
+use super::review::{Owner, samples};
 use super::{Conn, Result, Tx, files};
 
 pub struct NewHit {
@@ -124,31 +128,37 @@ pub async fn sample(conn: &mut Conn, audit: AuditId) -> Result<Vec<SampledHit>> 
     .await
 }
 
-/// Counts the sampled hits by their verdicts, for each type in the lexicon's order.
-pub async fn labels(conn: &mut Conn, audit: AuditId, lexicon: &Lexicon) -> Result<Vec<HitCounts>> {
-    struct Group {
+/// Counts the sampled hits by their verdicts, for each type in the lexicon's order, and finds which
+/// of the labels are a random sample. The connection must be a snapshot.
+pub async fn labels(conn: &mut Conn, audit: AuditId, lexicon: &Lexicon) -> Result<(Vec<HitCounts>, Samples)> {
+    struct ByVerdict {
         type_name: String,
         verdict: Option<Verdict>,
         hits: usize,
     }
-    from_row!(Group { type_name = "type", verdict, hits });
+    from_row!(ByVerdict { type_name = "type", verdict, hits });
 
-    let groups = sql!(
+    let query = sql!(
         "SELECT h.type, s.verdict, COUNT(*) AS hits FROM hit_states s JOIN hits h ON h.id = s.hit_id
          WHERE s.audit_id = $1 GROUP BY h.type, s.verdict",
         audit
     );
-    let mut labels = vec![HitCounts::default(); lexicon.types.len()];
-    for group in groups.all::<Group>(conn).await? {
-        if let Some(position) = lexicon
-            .types
-            .iter()
-            .position(|known| known.name == group.type_name)
-        {
-            labels[position].add(group.verdict, group.hits);
-        }
+    let group = |type_name: String| HitGroup {
+        condition: None,
+        type_name,
+        has_keyword: true,
+    };
+    let mut groups: HashMap<_, HitCounts> = HashMap::new();
+    for row in query.all::<ByVerdict>(conn).await? {
+        groups.entry(group(row.type_name)).or_default().add(row.verdict, row.hits);
     }
-    Ok(labels)
+    let samples = samples::of(conn, Owner::Audit(audit), false, &groups).await?;
+    for hit in samples.labelled_outside() {
+        let counts = groups.entry(hit.group.clone()).or_default();
+        counts.outside_sample.add(hit.verdict, 1);
+    }
+    let by_type = lexicon.types.iter().map(|known| groups.remove(&group(known.name.clone())).unwrap_or_default());
+    Ok((by_type.collect(), samples))
 }
 
 /// Deletes an audit with its hits and labels, and releases its photos.

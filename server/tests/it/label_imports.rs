@@ -4,7 +4,7 @@ use serde_json::Value;
 use tacit_domain::accounts::Role;
 use tacit_domain::results::export::Table;
 
-use crate::support::{Site, column};
+use crate::support::{Site, assert_has, column};
 
 const IMPORT: &str = "/admin/studies/pilot/import/labels";
 
@@ -153,4 +153,41 @@ async fn labels_on_other_keywords_are_not_counted_as_imported() {
         said.contains("Imported 1 label;") && said.contains("1 further label that will not count"),
         "{said}"
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_verdicts_in_an_export_do_not_come_back_as_opinions() {
+    let site = with_hits("").await;
+    import(&site, "tttttfff", "ann");
+    import(&site, "ttttftff", "ben");
+    let before = (agreement(&site), site.export(Table::Labels, false).await);
+    site.install.run("export hits pilot --output out.csv");
+    for reviewer in ["cy", "ben"] {
+        let command = format!("labels import pilot out.csv --reviewer {reviewer}");
+        assert_has(&site.install.run(&command).1, "Skipped 8 rows");
+        assert_eq!((agreement(&site), site.export(Table::Labels, false).await), before);
+    }
+
+    let header = "caption_id,type,label,exported_label,reviewer";
+    let rows = ["5,counting,true,unsure,ben", "9,counting,true,,ben"].map(String::from);
+    assert_has(&site.import_table("labels", header, rows), "Stored 1 label without a reviewer’s name");
+    assert_eq!(agreement(&site), before.0);
+    site.import_table("labels", header, ["9,counting,false,true,ben".into()]);
+    assert_eq!(site.results("")["conditions"][0]["types"]["counting"]["false"], 3, "it is ben’s own label");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_further_keyword_leaves_the_agreement_as_it_was() {
+    let site = with_hits("").await;
+    import(&site, "tttttfffff", "ann");
+    import(&site, "tttfffftff", "ben");
+    let before = agreement(&site);
+    assert_eq!(before["kappa"], 0.4);
+    let file = site.install.run("study show pilot").0;
+    site.install.write("more.toml", format!("{file}\n[[types]]\nname = \"counting\"\nkeywords = [\"two\", \"dogs\"]"));
+    assert_has(&site.install.run("study apply more.toml").1, "lapsed");
+    assert_eq!(agreement(&site), before);
+    import(&site, "tttttttttt", "ben");
+    import(&site, "tttttttttt", "ann");
+    assert_eq!(agreement(&site), before);
 }

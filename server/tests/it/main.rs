@@ -22,6 +22,7 @@ mod commands;
 mod comparisons;
 mod demo;
 mod erasure;
+mod estimates;
 mod exports;
 mod faults;
 mod formats;

@@ -114,6 +114,7 @@ impl Row {
                     rate: result.true_rate,
                     unsure_range: result.unsure_range,
                     judged: None,
+                    has_labels: result.counts.decided() > 0,
                 };
                 Some(Cell {
                     type_name: type_name.clone(),

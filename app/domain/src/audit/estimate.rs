@@ -16,18 +16,21 @@ pub struct Weighted {
 pub struct Estimate {
     /// This share of the captions holds a keyword.
     pub occurrence: f64,
-    /// This is `None` until a sampled hit has been judged.
+    /// This is `None` until a random sample of the hits has been judged.
     pub rate: Option<TrueRate>,
     /// This spans the rates if every unsure hit were false and if every one were true.
     pub unsure_range: Option<Interval>,
     /// For one corpus, this many of its sampled hits were judged true or false.
     pub judged: Option<usize>,
+    /// Some hits are true or false, though perhaps no random sample of them.
+    pub has_labels: bool,
 }
 
 impl Estimate {
     /// Estimates the true occurrence from the labels of a sample of the `hits`. The occurrence is
     /// counted, so only the true-positive rate is uncertain.
-    pub fn from_sample(occurrence: f64, hits: usize, sample: HitCounts) -> Self {
+    pub fn from_sample(occurrence: f64, hits: usize, labelled: HitCounts) -> Self {
+        let sample = labelled.by_sample();
         let exact = |share| TrueRate {
             share,
             interval: Interval {
@@ -51,6 +54,7 @@ impl Estimate {
             rate,
             unsure_range,
             judged: Some(sample.decided()),
+            has_labels: labelled.decided() > 0,
         }
     }
 
@@ -64,6 +68,7 @@ impl Estimate {
             rate: mixed_rate(parts),
             unsure_range: mixed_unsure_range(parts),
             judged: None,
+            has_labels: parts.iter().all(|part| part.estimate.has_labels),
         }
     }
 
@@ -72,9 +77,11 @@ impl Estimate {
         let percent = |share: f64| format!("{:.2}", 100.0 * share);
         let span =
             |interval: Interval| format!("{}–{}", percent(interval.low), percent(interval.high));
-        let rate = self
-            .rate
-            .map_or("not judged".into(), |rate| percent(rate.share));
+        let rate = match self.rate {
+            Some(rate) => percent(rate.share),
+            None if self.has_labels => "no random sample judged".into(),
+            None => "not judged".into(),
+        };
         let interval = self
             .rate
             .map(|rate| rate.interval)

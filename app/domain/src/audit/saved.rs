@@ -38,7 +38,6 @@ impl SavedAudit {
         &self,
         predictions: &[Predictions],
         margin: usize,
-        are_labels_random: bool,
     ) -> Table {
         let types = &self.audit.types;
         let type_names: Vec<_> = types
@@ -66,7 +65,6 @@ impl SavedAudit {
             decimals: 2,
             margin,
             margin_of: "in the share of hits that are true",
-            are_labels_random,
         };
         judging::table(rows, &reading)
     }

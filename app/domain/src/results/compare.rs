@@ -2,10 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
+
 use super::condition::{ConditionResult, WorkerCounts};
+use super::outcome::Outcome;
 use super::same_photos::{PhotoTest, SharedPhotos};
-use crate::stats::interval::USUAL_ALPHA;
-use crate::stats::permutation::{self, Stratum, Sums};
+use super::tally::{Certainty, Difference, Tally, Undecided};
+use crate::stats::permutation::{self, SIGNIFICANCE, Stratum};
+use crate::stats::real;
 
 /// One condition against the baseline, for one type.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +20,7 @@ pub struct Comparison {
     pub reasoning_type: usize,
     /// This is the condition's true rate less the baseline's.
     pub difference: f64,
-    pub is_estimate: bool,
+    pub certainty: Certainty,
     pub basis: Basis,
     /// These are `None` if a side has too few workers to test.
     pub p: Option<PValues>,
@@ -36,7 +40,7 @@ pub enum Basis {
 }
 
 impl Basis {
-    /// Names the unit. The comparisons of each unit are one family for Holm's correction.
+    /// Names the unit. The comparisons of each unit are corrected together.
     pub fn unit(self) -> &'static str {
         if self == Self::Workers {
             "worker"
@@ -54,21 +58,37 @@ impl Basis {
 }
 
 impl Comparison {
-    /// Tells whether p is under 0.05 after Holm's correction.
+    /// Tells whether p is under 0.05 once it is adjusted.
     pub fn is_significant(&self) -> bool {
-        self.p.is_some_and(|p| p.holm < USUAL_ALPHA)
+        self.p.is_some_and(|p| p.adjusted < SIGNIFICANCE)
+    }
+
+    /// Tells whether it was tested on too few workers for any result to be significant.
+    pub(super) fn could_never_be_significant(&self) -> bool {
+        self.p.is_some_and(|p| p.smallest_adjusted >= SIGNIFICANCE)
     }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PValues {
     pub uncorrected: f64,
-    /// This is after Holm's correction for all the tests of the same unit.
+    /// After the step-down across types, and times the conditions that are compared by the same unit.
+    pub adjusted: f64,
+    /// After Holm's correction for all the tests of the same unit.
     pub holm: f64,
+    /// What `adjusted` could be at the least, whatever these workers had written.
+    smallest_adjusted: f64,
 }
 
-/// Compares every other condition with the one at the index `baseline`, for each type of which both
-/// have a rate. Those whose indices are in `by_photo` are compared on those photos.
+struct Uncorrected {
+    condition: usize,
+    reasoning_type: usize,
+    basis: Basis,
+    outcome: Outcome,
+}
+
+/// Compares every other condition with the one at the index `baseline`, for each type of which the
+/// labels tell enough. Those whose indices are in `by_photo` are compared on those photos.
 pub(super) fn with_baseline(
     conditions: &[ConditionResult],
     baseline: usize,
@@ -76,82 +96,76 @@ pub(super) fn with_baseline(
     seed: u64,
 ) -> Vec<Comparison> {
     let base = &conditions[baseline];
-    let mut comparisons = Vec::new();
+    let mut all = Vec::new();
     for (index, condition) in conditions.iter().enumerate() {
         if index == baseline {
             continue;
         }
         let groups = exchangeable_groups(condition, base);
         let can_permute = !condition.has_plain_intervals() && !base.has_plain_intervals();
-        for reasoning_type in 0..base.types.len() {
-            let Some(rate) = condition.types[reasoning_type].true_rate else {
-                continue;
+        let of_type = |reasoning_type: usize| {
+            let total = |side: &ConditionResult| Tally::new(side.captions, side.types[reasoning_type].counts);
+            let overall = Difference::between([total(condition), total(base)]);
+            let (basis, outcome) = match by_photo.get(&index) {
+                Some(shared) => match shared.compare(reasoning_type, seed) {
+                    Some(outcome) => { let (photos, test) = (shared.count(), shared.test()); (Basis::SharedPhotos { photos, test }, outcome) }
+                    None => (Basis::NoSharedPhotos, Outcome::untested(overall?)),
+                },
+                None if can_permute => {
+                    let strata = strata(&groups, reasoning_type, overall?.assumed);
+                    (Basis::Workers, Outcome::by_permutation(overall?, strata, seed))
+                }
+                None => (Basis::Workers, Outcome::untested(overall?)),
             };
-            let Some(base_rate) = base.types[reasoning_type].true_rate else {
-                continue;
-            };
-            let mut comparison = Comparison {
+            Some(Uncorrected {
                 condition: index,
                 reasoning_type,
-                difference: rate.share - base_rate.share,
-                is_estimate: rate.is_estimate || base_rate.is_estimate,
-                basis: Basis::Workers,
-                p: None,
-            };
-            if let Some(shared) = by_photo.get(&index) {
-                comparison = on_shared_photos(&comparison, shared, seed);
-            } else if can_permute {
-                comparison.p =
-                    permutation::p_value(strata(&groups, reasoning_type), seed).map(uncorrected);
-            }
-            comparisons.push(comparison);
-        }
+                basis,
+                outcome,
+            })
+        };
+        all.extend((0..base.types.len()).filter_map(of_type));
     }
-    let (by_worker, by_photo) = comparisons
-        .iter_mut()
-        .partition(|comparison| comparison.basis == Basis::Workers);
-    apply_holm(by_worker);
-    apply_holm(by_photo);
-    comparisons
+    let (by_worker, by_photo): (Vec<_>, Vec<_>) =
+        all.into_iter().partition(|one| one.basis == Basis::Workers);
+    itertools::chain(corrected(&by_worker), corrected(&by_photo))
+        .sorted_by_key(|comparison| (comparison.condition, comparison.reasoning_type))
+        .collect()
 }
 
-/// Makes a comparison of all captions into one on the shared photos.
-fn on_shared_photos(overall: &Comparison, shared: &SharedPhotos, seed: u64) -> Comparison {
-    match shared.compare(overall.reasoning_type, seed) {
-        Some(outcome) => Comparison {
-            difference: outcome.difference,
-            is_estimate: outcome.is_estimate,
-            basis: Basis::SharedPhotos {
-                photos: shared.count(),
-                test: shared.test(),
-            },
-            p: outcome.p.map(uncorrected),
-            ..*overall
-        },
-        None => Comparison {
-            basis: Basis::NoSharedPhotos,
-            ..*overall
-        },
-    }
-}
-
-fn uncorrected(p: f64) -> PValues {
-    PValues {
-        uncorrected: p,
-        holm: p,
-    }
-}
-
-/// Corrects a family's p-values for the number of its tests.
-fn apply_holm(family: Vec<&mut Comparison>) {
-    let tests: Vec<_> = family
-        .into_iter()
-        .filter_map(|comparison| comparison.p.as_mut())
-        .collect();
-    let uncorrected: Vec<_> = tests.iter().map(|p| p.uncorrected).collect();
-    for (p, corrected) in tests.into_iter().zip(permutation::holm(&uncorrected)) {
-        p.holm = corrected;
-    }
+/// Corrects the tests of one unit for each other. Those of one condition must be neighbours.
+fn corrected(family: &[Uncorrected]) -> Vec<Comparison> {
+    let by_condition = family
+        .chunk_by(|a, b| a.condition == b.condition)
+        .map(|of_condition| {
+            let tests = of_condition.iter().map(|one| one.outcome.test.as_ref());
+            tests.flatten().collect_vec()
+        })
+        .filter(|tests| !tests.is_empty())
+        .collect_vec();
+    let conditions = by_condition.len();
+    let uncorrected = by_condition.iter().flatten().map(|test| test.p).collect_vec();
+    let mut corrections = by_condition
+        .iter()
+        .flat_map(|tests| permutation::step_down(tests, conditions))
+        .zip(permutation::holm(&uncorrected));
+    let comparison = |one: &Uncorrected| Comparison {
+        condition: one.condition,
+        reasoning_type: one.reasoning_type,
+        difference: one.outcome.difference.share,
+        certainty: one.outcome.difference.certainty,
+        basis: one.basis,
+        p: one.outcome.test.as_ref().and_then(|test| {
+            let (adjusted, holm) = corrections.next()?;
+            Some(PValues {
+                uncorrected: test.p,
+                adjusted,
+                holm,
+                smallest_adjusted: one.outcome.smallest_p * real(conditions),
+            })
+        }),
+    };
+    family.iter().map(comparison).collect()
 }
 
 /// Workers who could have had each other's condition.
@@ -196,14 +210,17 @@ fn exchangeable_groups<'a>(
 }
 
 /// Reduces each group to its workers' counts for one type, as the permutation test takes them.
-fn strata(groups: &[Group<'_>], reasoning_type: usize) -> Vec<Stratum> {
-    let sums = |side: &[&WorkerCounts]| -> Vec<Sums> {
+fn strata(groups: &[Group<'_>], reasoning_type: usize, assumed: [Undecided; 2]) -> Vec<Stratum> {
+    let sums = |side: &[&WorkerCounts], assumed: Undecided| {
         side.iter()
-            .map(|worker| worker.of_type(reasoning_type).sums())
-            .collect()
+            .map(|worker| worker.of_type(reasoning_type).tally().assuming(assumed).sums())
+            .collect_vec()
     };
-    groups
-        .iter()
-        .map(|group| Stratum::new(&sums(&group.in_condition), &sums(&group.in_baseline)))
-        .collect()
+    let stratum = |group: &Group<'_>| {
+        Stratum::new(
+            &sums(&group.in_condition, assumed[0]),
+            &sums(&group.in_baseline, assumed[1]),
+        )
+    };
+    groups.iter().map(stratum).collect()
 }

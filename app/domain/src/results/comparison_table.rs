@@ -1,10 +1,10 @@
 //! The table of each condition against the baseline.
 
-use itertools::chain;
+use itertools::{Itertools, chain};
 
-use super::figures::{estimate_mark, p_figure, precise_percent};
+use super::figures::{p_figure, precise_percent};
 use super::same_photos::PhotoTest;
-use super::{Basis, Comparison, Results};
+use super::{Basis, Certainty, Comparison, Results};
 use crate::report::{Figure, Grid, Table};
 use crate::stats::permutation::MANY_WORKERS;
 use crate::words::plural;
@@ -12,11 +12,13 @@ use crate::words::plural;
 impl Comparison {
     /// Writes the difference in points, with its sign.
     pub(super) fn points(&self) -> String {
-        format!(
-            "{}{:+.1}",
-            estimate_mark(self.is_estimate),
-            100.0 * self.difference
-        )
+        let mark = match self.certainty {
+            Certainty::Counted => "",
+            Certainty::Estimated => "≈ ",
+            Certainty::AtLeast if self.difference > 0.0 => "≥ ",
+            Certainty::AtLeast => "≤ ",
+        };
+        format!("{mark}{:+.1}", 100.0 * self.difference)
     }
 }
 
@@ -29,12 +31,6 @@ impl Results {
                 Figure::of(&self.type_names[comparison.reasoning_type]),
             ]
         };
-        let p_values = |comparison: &Comparison| {
-            [
-                comparison.p.map(|p| p.uncorrected),
-                comparison.p.map(|p| p.holm),
-            ]
-        };
         let shown = self.comparisons.iter().map(|comparison| {
             let unit = match comparison.basis {
                 Basis::Workers => "workers".into(),
@@ -44,7 +40,7 @@ impl Results {
             chain!(
                 names(comparison),
                 [Figure::of(unit), Figure::of(comparison.points())],
-                p_values(comparison).map(p_figure)
+                [comparison.p.map(|p| p.uncorrected), comparison.p.map(|p| p.adjusted)].map(p_figure)
             )
             .collect()
         });
@@ -52,11 +48,13 @@ impl Results {
             chain!(
                 names(comparison),
                 [precise_percent(Some(comparison.difference))],
-                p_values(comparison).map(|p| Figure::real(p, 6)),
+                [comparison.p.map(|p| p.uncorrected), comparison.p.map(|p| p.holm)].map(|p| Figure::real(p, 6)),
                 [
                     Figure::maybe(baseline.map(|baseline| &baseline.counts.spec.name)),
                     Figure::of(comparison.basis.unit()),
-                    Figure::maybe(comparison.basis.shared_photos())
+                    Figure::maybe(comparison.basis.shared_photos()),
+Figure::real(comparison.p.map(|p| p.adjusted), 6),
+Figure::of(comparison.certainty == Certainty::AtLeast),
                 ]
             )
             .collect()
@@ -73,7 +71,7 @@ impl Results {
             .collect(),
             shown: Grid::new(
                 &["Condition", "Type", "Unit"],
-                ["Difference", "p", "p (Holm)"],
+                ["Difference", "p", "p (adjusted)"],
                 shown,
             ),
             data: Some(Grid::new(
@@ -85,6 +83,8 @@ impl Results {
                     "baseline",
                     "unit",
                     "shared_photos",
+"p_adjusted",
+"at_least",
                 ],
                 data,
             )),
@@ -97,13 +97,13 @@ impl Results {
             .comparisons
             .iter()
             .partition(|comparison| comparison.basis == Basis::Workers);
-        let tests = |family: &[&Comparison]| {
-            plural(
-                family
-                    .iter()
-                    .filter(|comparison| comparison.p.is_some())
-                    .count(),
-                "test",
+        let extent = |family: &[&Comparison]| {
+            let tested = family.iter().filter(|comparison| comparison.p.is_some());
+            let conditions = tested.clone().map(|comparison| comparison.condition);
+            format!(
+                "{} in {}",
+                plural(tested.count(), "test"),
+                plural(conditions.dedup().count(), "condition")
             )
         };
         let uses = |wanted| {
@@ -112,10 +112,10 @@ impl Results {
         let seed = self.choices.seed;
         let mut sentences = Vec::new();
         if !by_worker.is_empty() {
-            sentences.push(format!("Workers are compared by two-sided permutation tests, within the batches that they share (seed {seed}), with Holm’s correction over {}. A test needs two workers on each side. With over {MANY_WORKERS} on each, p is from the normal approximation to that test.", tests(&by_worker)));
+            sentences.push(format!("Workers are compared by two-sided permutation tests, within the batches that they share (seed {seed}): {}. A test needs two workers on each side.", extent(&by_worker)));
         }
         if !by_photo.is_empty() {
-            sentences.push(format!("A condition with a single author, or from another study, is compared on the photos that both sides captioned, with a separate Holm’s correction over {}. If a side has more captions of some photos than of others, only the first of each photo are used, so that all have equally many.", tests(&by_photo)));
+            sentences.push(format!("A condition with a single author, or from another study, is compared on the photos that both sides captioned, each with the same weight: {}, which are adjusted among themselves.", extent(&by_photo)));
         }
         if uses(PhotoTest::Permutation) {
             sentences.push(format!(
@@ -124,6 +124,12 @@ impl Results {
         }
         if uses(PhotoTest::Mover) {
             sentences.push("Where a side has workers, each side has its own interval, and the two are combined by MOVER. The p is the smallest α for which the 1 − α interval of the difference excludes zero.".into());
+        }
+        if self.comparisons.iter().any(|comparison| comparison.p.is_some()) {
+            sentences.push(format!("A p is adjusted across its condition’s types by Westfall and Young’s step-down, and multiplied by the number of conditions that are compared. With over {MANY_WORKERS} workers or captions on each side, p is from the normal approximation to the permutations. Then, and for MOVER, the step-down is Holm’s."));
+        }
+        if self.comparisons.iter().any(|comparison| comparison.certainty == Certainty::AtLeast) {
+            sentences.push("Where a side has only bounds, the difference is the smallest that they allow (≥ or ≤), and is tested as if it were so.".into());
         }
         if self.tests_single_author() {
             sentences.push(Self::SINGLE_AUTHOR_LIMIT.into());

@@ -1,14 +1,16 @@
 //! One condition's counts, and the figures that follow from them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::false_hits::FalseReasons;
+use super::hit_counts::HitCounts;
 use super::paper::{PAPER_TABLE_3, PAPER_TYPES};
-use super::rate::{HitCounts, TrueRate, TypeResult, WorkerHits};
+use super::rate::{TrueRate, TypeResult, WorkerHits};
 use crate::collect::progress::SubmissionCounts;
 use crate::id::{AuthorId, ConditionId};
 use crate::parse::Slug;
 use crate::report::{ConditionMark, Figure};
+use super::sample::{HitGroup, Samples};
 use crate::stats::{Histogram, real};
 use crate::study::ConditionSpec;
 
@@ -63,6 +65,8 @@ pub struct ConditionCounts {
     pub seconds: Histogram,
     /// This counts the captions that hold each keyword.
     pub keywords: BTreeMap<TypeKeyword, usize>,
+    /// How often each type's keywords occur in all, in the lexicon's order.
+    pub occurrences: Vec<usize>,
     /// This holds why each type's false hits were false, in the lexicon's order.
     pub false_reasons: Vec<FalseReasons>,
 }
@@ -74,6 +78,40 @@ impl ConditionCounts {
         self.spec.name = format!("{study}:{}", self.spec.name);
         self.other_study = Some(study.clone());
         self
+    }
+
+    /// Gives the counts of each group of hits that a figure is estimated from.
+    pub fn hit_groups(&self, type_names: &[String]) -> Vec<(HitGroup, HitCounts)> {
+        let kinds = itertools::iproduct!(type_names.iter().enumerate(), [true, false]);
+        let counted = |((index, type_name), has_keyword): ((usize, &String), bool)| {
+            let group = HitGroup {
+                condition: Some(self.id),
+                type_name: type_name.clone(),
+                has_keyword,
+            };
+            let of_worker = |worker: &WorkerCounts| {
+                if has_keyword { worker.types[index] } else { worker.sampled[index] }
+            };
+            (group, self.workers.iter().map(of_worker).sum())
+        };
+        kinds.map(counted).collect()
+    }
+
+    /// Notes which of its labelled hits are in no random sample.
+    pub fn mark_outside(&mut self, samples: &Samples, type_names: &[String]) {
+        let mut by_author: HashMap<_, _> = self
+            .workers
+            .iter_mut()
+            .map(|worker| (Some(worker.author), worker))
+            .collect();
+        let outside = samples.labelled_outside().iter();
+        for hit in outside.filter(|hit| hit.group.condition == Some(self.id)) {
+            let index = type_names.iter().position(|name| *name == hit.group.type_name);
+            if let Some((worker, index)) = by_author.get_mut(&hit.author).zip(index) {
+                let by_type = if hit.group.has_keyword { &mut worker.types } else { &mut worker.sampled };
+                by_type[index].outside_sample.add(hit.verdict, 1);
+            }
+        }
     }
 
     /// Tells whether it is all by a model, or from a file that names no more than one author.
@@ -192,9 +230,10 @@ impl ConditionResult {
         self.counts.workers.len() == 1
     }
 
-    pub fn hits_per_100_words(&self, result: &TypeResult) -> Option<f64> {
+    /// Counts every occurrence of a keyword, so that longer captions alone do not change it.
+    pub fn hits_per_100_words(&self, type_index: usize) -> Option<f64> {
         let words = self.counts.words.sum();
-        (words > 0).then(|| 100.0 * real(result.counts.hits()) / real(words))
+        (words > 0).then(|| 100.0 * real(self.counts.occurrences[type_index]) / real(words))
     }
 
     /// Returns the true occurrence, in percent, in the paper's row that goes with it.

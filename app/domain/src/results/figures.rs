@@ -5,7 +5,7 @@ use crate::report::Figure;
 use crate::stats::interval::Interval;
 
 /// Returns what is written before a figure to show that it is an estimate.
-pub(super) fn estimate_mark(is_estimate: bool) -> &'static str {
+fn estimate_mark(is_estimate: bool) -> &'static str {
     if is_estimate { "≈ " } else { "" }
 }
 
@@ -40,11 +40,15 @@ impl TrueRate {
 }
 
 impl TypeResult {
-    /// Writes the true rate, or the most that it can be while no hit is judged.
+    /// Writes the true rate, or its bounds while it is not known.
     pub(super) fn figure(&self) -> Figure {
-        let bound = self
-            .occurrence
-            .map(|share| format!("not yet judged; at most {}", percent(share)));
+        let bound = self.bounds.map(|bounds| {
+            if self.has_only_bounds() {
+                format!("between {} and {}", percent(bounds.low), percent(bounds.high))
+            } else {
+                format!("not yet judged; at most {}", percent(bounds.high))
+            }
+        });
         let range = self
             .unsure_range
             .map(|range| format!("unsure: {}", range.in_percent()));

@@ -7,6 +7,8 @@ use crate::words::{grouped, listed, plural};
 
 /// The sentence names this many differences, and counts the rest.
 const MOST_NAMED: usize = 6;
+/// Equal shares of weighted captions may be this far apart.
+const ROUNDING: f64 = 1e-12;
 
 impl Results {
     pub fn finding(&self) -> String {
@@ -52,9 +54,13 @@ impl Results {
             None => format!(
                 "There are too few workers or shared photos to test a difference from “{baseline}”."
             ),
-            Some(largest) if largest.difference == 0.0 => {
+            Some(largest) if largest.difference.abs() < ROUNDING => {
                 format!("No tested figure differs from those of “{baseline}”.")
             }
+            Some(largest) if largest.could_never_be_significant() => format!(
+                "There are too few workers or shared photos for a difference from “{baseline}” to be clear, however large. The largest is that {}.",
+                self.differences(&[largest])
+            ),
             Some(largest) => format!(
                 "No difference from “{baseline}” is clear. The largest one tested could be chance: {}.",
                 self.differences(&[largest])
@@ -72,8 +78,8 @@ impl Results {
             .count()
         {
             0 => {}
-            1 => sentences.push("Its p is under 0.05 after Holm’s correction.".into()),
-            _ => sentences.push("Each of these has p under 0.05 after Holm’s correction.".into()),
+            1 => sentences.push("Its p is under 0.05, adjusted for all the tests.".into()),
+            _ => sentences.push("Each of these has p under 0.05, adjusted for all the tests.".into()),
         }
         let hits = self.hits_of_all_conditions();
         if hits.decided() < hits.hits() {
@@ -85,6 +91,7 @@ impl Results {
         } else if hits.hits() > 0 {
             sentences.push("Every hit is judged.".into());
         }
+        sentences.extend(self.labels_outside_samples());
         let given_out = self
             .own_conditions()
             .filter(|condition| condition.counts.spec.has_workers)
@@ -131,6 +138,11 @@ impl Results {
             sentences.push("Surplus and excluded work is included.".into());
         }
         sentences.join(" ")
+    }
+
+    /// Says that some labels count for less than they seem to, if any do.
+    pub fn labels_outside_samples(&self) -> Option<String> {
+        self.hits_of_all_conditions().outside_sample.explanation()
     }
 
     pub(super) fn hits_of_all_conditions(&self) -> HitCounts {

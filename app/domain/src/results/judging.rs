@@ -4,10 +4,13 @@ use std::collections::HashMap;
 
 use super::assisted::{Assisted, JudgedHits, LabelsNeeded};
 use super::condition::ConditionResult;
-use super::rate::{HitCounts, percent};
+use super::figures::{interval_ends, precise_percent};
+use super::hit_counts::HitCounts;
+use super::rate::percent;
 use crate::id::{AuthorId, ConditionId};
 use crate::report::{Figure, Grid, Table};
 use crate::review::label::Verdict;
+use super::sample::{HitGroup, Samples};
 use crate::stats::real;
 use crate::words::grouped;
 
@@ -23,6 +26,8 @@ pub struct PredictionCount {
     pub type_name: String,
     pub prediction: Verdict,
     pub verdict: Option<Verdict>,
+    /// The place in the queue. Labelled hits are counted one by one, and only they have it.
+    pub place: Option<i64>,
     pub hits: usize,
 }
 
@@ -44,6 +49,21 @@ pub struct Judging {
 type Key<'a> = (Option<ConditionId>, Option<AuthorId>, &'a str);
 
 impl Predictions {
+    /// Takes the hits whose labels are in no random sample as unlabelled.
+    pub fn by_sample(mut self, samples: &Samples) -> Self {
+        for count in &mut self.counts {
+            let group = HitGroup {
+                condition: count.condition,
+                type_name: count.type_name.clone(),
+                has_keyword: true,
+            };
+            if count.place.is_some_and(|place| !samples.contains(&group, place)) {
+                count.verdict = None;
+            }
+        }
+        self
+    }
+
     pub fn of_conditions(&self, conditions: &[ConditionResult], type_names: &[String]) -> Judging {
         let indexed = self.indexed();
         let of_condition = |condition: &ConditionResult| {
@@ -135,123 +155,91 @@ pub struct Reading {
     pub margin: usize,
     /// This says what the margin is of.
     pub margin_of: &'static str,
-    pub are_labels_random: bool,
 }
 
-pub const NOT_RANDOM: &str = "The labelled hits are not the front of the review queue, as when they were picked by hand, or labelled before the rest came in. Unless they are a random sample, the assisted figures may be biased. Labelling on in the queue mends that.";
-
-fn notes(reading: &Reading) -> Vec<String> {
-    let Reading {
-        margin,
-        margin_of,
-        are_labels_random,
-        ..
-    } = *reading;
+fn notes(reading: &Reading, rows: &[Row<'_>]) -> Vec<String> {
+    let Reading { margin, margin_of, .. } = *reading;
     let mut notes = vec![
-        "The model only sorts the hits, and people’s labels say how many of each sort are true. A row has no figure until some of its hits have labels.".into(),
+        "The model only sorts the hits, and people’s labels say how many of each sort are true. A row has no figure until a random sample of its hits has labels.".into(),
         format!("The last column is for a 95% interval of ±{margin} points {margin_of}. “Out of reach” means that labelling all of the row’s hits would not be enough."),
     ];
-    notes.extend((!are_labels_random).then(|| NOT_RANDOM.into()));
+    let of_one_model = rows.iter().filter(|row| row.model == rows[0].model);
+    let hits: HitCounts = of_one_model.map(|row| row.assisted.counts).sum();
+    notes.extend(hits.outside_sample.explanation());
     notes
 }
 
 /// Lays out the rows that have hits.
 pub fn table<'a>(rows: impl IntoIterator<Item = Row<'a>>, reading: &Reading) -> Table {
-    let Reading {
-        source,
-        decimals,
-        margin,
-        ..
-    } = *reading;
     let rows: Vec<_> = rows
         .into_iter()
         .filter(|row| row.assisted.counts.hits() > 0)
         .collect();
-    let names = |row: &Row<'_>| {
-        [
-            Figure::of(row.model),
-            row.source.clone(),
-            Figure::of(row.type_name),
-        ]
-    };
-    let counts = |row: &Row<'_>| {
-        [
-            row.assisted.counts.hits(),
-            row.assisted.predicted,
-            row.assisted.counts.labelled(),
-        ]
-        .map(Figure::of)
-    };
-    let needed = |row: &Row<'_>| row.assisted.labels_needed(real(margin) / 100.0);
-    let agreement = |row: &Row<'_>| row.assisted.agreement();
-    let shown = rows.iter().map(|row| {
-        let rate = row.assisted.rate.map(|rate| rate.times(row.factor));
-        let written = |share: f64| format!("{:.decimals$}", 100.0 * share);
-        let figures = [
-            Figure::maybe(rate.map(|rate| written(rate.share))).with(rate.map(|rate| {
-                format!(
-                    "{}–{}",
-                    written(rate.interval.low),
-                    written(rate.interval.high)
-                )
-            })),
-            Figure::maybe(agreement(row).map(percent))
-                .with(agreement(row).map(|_| format!("of {}", grouped(row.assisted.compared)))),
-            Figure::maybe(needed(row).map(|needed| match needed {
-                LabelsNeeded::About(0) => "none".into(),
-                LabelsNeeded::About(labels) => format!("about {}", grouped(labels)),
-                LabelsNeeded::MoreCaptions => "out of reach".into(),
-            })),
-        ];
-        [names(row), counts(row), figures].concat()
-    });
-    let data = rows.iter().map(|row| {
-        let rate = row.assisted.rate.map(|rate| rate.times(row.factor));
-        let precise = |share: Option<f64>| Figure::real(share.map(|share| 100.0 * share), 4);
-        let rates = [
-            rate.map(|rate| rate.share),
-            rate.map(|rate| rate.interval.low),
-            rate.map(|rate| rate.interval.high),
-        ]
-        .map(precise);
-        let more = needed(row).and_then(|needed| match needed {
-            LabelsNeeded::About(labels) => Some(labels),
-            LabelsNeeded::MoreCaptions => None,
-        });
-        let rest = [
-            precise(agreement(row)),
-            Figure::of(row.assisted.compared),
-            Figure::maybe(more),
-        ];
-        [names(row), counts(row), rates, rest].concat()
-    });
-    let headings = [
-        "Hits",
-        "Predicted",
-        "Labelled",
-        "Assisted, %",
-        "Agrees with people, %",
-        "More labels needed",
-    ];
-    let columns = [
-        "hits",
-        "predicted",
-        "labelled",
-        "true_pct",
-        "ci95_low",
-        "ci95_high",
-        "agreement_pct",
-        "compared",
-        "labels_needed",
-    ];
+    let (shown, data): (Vec<_>, Vec<_>) = rows
+        .iter()
+        .map(|row| {
+            let needed = row.assisted.labels_needed(real(reading.margin) / 100.0);
+            (row.for_people(needed, reading.decimals), row.for_programs(needed))
+        })
+        .unzip();
+    let headings = ["Hits", "Predicted", "Labelled", "Assisted, %", "Agrees with people, %", "More labels needed"];
+    let columns = ["hits", "predicted", "labelled", "true_pct", "ci95_low", "ci95_high", "agreement_pct", "compared", "labels_needed"];
     Table {
         title: "Assisted true occurrence".into(),
-        notes: notes(reading),
-        shown: Grid::new(&["Model", source, "Type"], headings, shown),
-        data: Some(Grid::new(
-            &["model", &source.to_lowercase(), "type"],
-            columns,
-            data,
-        )),
+        notes: notes(reading, &rows),
+        shown: Grid::new(&["Model", reading.source, "Type"], headings, shown),
+        data: Some(Grid::new(&["model", &reading.source.to_lowercase(), "type"], columns, data)),
+    }
+}
+
+impl Row<'_> {
+    fn names_and_counts(&self) -> Vec<Figure> {
+        let Assisted { counts, predicted, .. } = self.assisted;
+        vec![
+            Figure::of(self.model),
+            self.source.clone(),
+            Figure::of(self.type_name),
+            Figure::of(counts.hits()),
+            Figure::of(predicted),
+            Figure::of(counts.labelled()),
+        ]
+    }
+
+    fn for_people(&self, needed: Option<LabelsNeeded>, decimals: usize) -> Vec<Figure> {
+        let rate = self.assisted.rate.map(|rate| rate.times(self.factor));
+        let written = |share: f64| format!("{:.decimals$}", 100.0 * share);
+        let interval = rate.map(|rate| format!("{}–{}", written(rate.interval.low), written(rate.interval.high)));
+        let agreement = self.assisted.agreement();
+        let mut figures = self.names_and_counts();
+        figures.extend([
+            Figure::maybe(rate.map(|rate| written(rate.share))).with(interval),
+            Figure::maybe(agreement.map(percent))
+                .with(agreement.map(|_| format!("of {}", grouped(self.assisted.compared)))),
+            Figure::maybe(needed.map(|needed| match needed {
+                LabelsNeeded::About(0) => "none".into(),
+                LabelsNeeded::About(labels) => format!("about {}", grouped(labels)),
+                LabelsNeeded::PerhapsAll(labels) => format!("all {}, if that is enough", grouped(labels)),
+                LabelsNeeded::MoreCaptions => "out of reach".into(),
+            })),
+        ]);
+        figures
+    }
+
+    fn for_programs(&self, needed: Option<LabelsNeeded>) -> Vec<Figure> {
+        let rate = self.assisted.rate.map(|rate| rate.times(self.factor));
+        let [low, high] = interval_ends(rate.map(|rate| rate.interval));
+        let mut figures = self.names_and_counts();
+        figures.extend([
+            precise_percent(rate.map(|rate| rate.share)),
+            low,
+            high,
+            precise_percent(self.assisted.agreement()),
+            Figure::of(self.assisted.compared),
+            Figure::maybe(needed.and_then(|needed| match needed {
+                LabelsNeeded::About(labels) | LabelsNeeded::PerhapsAll(labels) => Some(labels),
+                LabelsNeeded::MoreCaptions => None,
+            })),
+        ]);
+        figures
     }
 }

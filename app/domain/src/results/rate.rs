@@ -1,66 +1,9 @@
 //! For one condition and type, the share of captions with a true occurrence.
 
-use crate::review::label::Verdict;
+use super::hit_counts::HitCounts;
+use super::tally::{Tally, true_interval};
 use crate::stats::interval::{self, Cluster, Interval};
-use crate::stats::permutation::Sums;
 use crate::stats::real;
-
-/// Hits of one type, by what their labels come to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct HitCounts {
-    pub true_hits: usize,
-    pub false_hits: usize,
-    /// These are labelled unsure, or disputed.
-    pub unsure: usize,
-    pub unlabelled: usize,
-}
-
-impl HitCounts {
-    /// Counts this many more hits with this verdict, or with none.
-    pub fn add(&mut self, verdict: Option<Verdict>, hits: usize) {
-        match verdict {
-            Some(Verdict::True) => self.true_hits += hits,
-            Some(Verdict::False) => self.false_hits += hits,
-            Some(Verdict::Unsure) => self.unsure += hits,
-            None => self.unlabelled += hits,
-        }
-    }
-
-    pub fn hits(&self) -> usize {
-        self.labelled() + self.unlabelled
-    }
-
-    pub fn labelled(&self) -> usize {
-        self.decided() + self.unsure
-    }
-
-    /// Returns how many hits are true or false.
-    pub fn decided(&self) -> usize {
-        self.true_hits + self.false_hits
-    }
-
-    /// Scores each caption: 1 if true, `undecided` for a hit that is neither true nor false.
-    fn scored(self, captions: usize, undecided: f64) -> Cluster {
-        let trues = real(self.true_hits);
-        let open = real(self.hits() - self.decided());
-        Cluster {
-            size: captions,
-            sum: trues + open * undecided,
-            sum_of_squares: trues + open * undecided.powi(2),
-        }
-    }
-}
-
-impl std::iter::Sum for HitCounts {
-    fn sum<I: Iterator<Item = Self>>(counts: I) -> Self {
-        counts.fold(Self::default(), |sum, more| Self {
-            true_hits: sum.true_hits + more.true_hits,
-            false_hits: sum.false_hits + more.false_hits,
-            unsure: sum.unsure + more.unsure,
-            unlabelled: sum.unlabelled + more.unlabelled,
-        })
-    }
-}
 
 /// One worker's number of captions, and their hits of one type.
 #[derive(Clone, Copy, Debug)]
@@ -70,13 +13,8 @@ pub struct WorkerHits {
 }
 
 impl WorkerHits {
-    pub(super) fn sums(self) -> Sums {
-        Sums {
-            captions: real(self.captions),
-            hits: real(self.counts.hits()),
-            decided: real(self.counts.decided()),
-            trues: real(self.counts.true_hits),
-        }
+    pub(super) fn tally(self) -> Tally {
+        Tally::new(self.captions, self.counts)
     }
 }
 
@@ -90,13 +28,14 @@ pub struct TrueRate {
 }
 
 impl TrueRate {
-    /// Estimates the share of hits that are true, taking each worker's decided hits as a sample of
-    /// more.
+    /// Estimates the share of hits that are true, taking each worker's decided hits in the random
+    /// sample as a sample of more.
     pub fn of_decided(workers: impl Iterator<Item = HitCounts> + Clone) -> Option<Self> {
+        let workers = workers.map(HitCounts::by_sample);
         let all: HitCounts = workers.clone().sum();
-        let judged = workers.filter(|counts| counts.decided() > 0);
-        let clusters: Vec<_> = judged
-            .map(|counts| counts.scored(counts.decided(), 0.0))
+        let clusters: Vec<_> = workers
+            .filter(|counts| counts.decided() > 0)
+            .map(|counts| Cluster::of_trues(counts.decided(), real(counts.true_hits)))
             .collect();
         (all.decided() > 0).then(|| Self {
             share: real(all.true_hits) / real(all.decided()),
@@ -119,74 +58,46 @@ pub struct TypeResult {
     pub counts: HitCounts,
     /// This share of the captions holds a keyword. It is `None` without captions.
     pub occurrence: Option<f64>,
-    /// This is `None` while there are hits and none is decided, so that unlabelled hits never pass
-    /// for false ones.
+    /// `None` while hits are undecided, unless a random sample speaks for them.
     pub true_rate: Option<TrueRate>,
+    /// The least and the most that the true share can be, while hits are undecided.
+    pub bounds: Option<Interval>,
     /// This spans the shares if every unsure hit were false and if every one were true. They are
     /// the hard cases, not a random sample, so the estimate alone could mislead.
     pub unsure_range: Option<Interval>,
 }
 
 impl TypeResult {
+    /// Tells whether hits have been judged, but none that can speak for the rest.
+    pub fn has_only_bounds(&self) -> bool {
+        self.true_rate.is_none() && self.counts.decided() > 0
+    }
+
     /// Works out the figures for one type in one condition.
     pub fn new(workers: &[WorkerHits]) -> Self {
         let captions = real(workers.iter().map(|worker| worker.captions).sum());
         let counts: HitCounts = workers.iter().map(|worker| worker.counts).sum();
-        let hits = counts.hits();
-        let decided = counts.decided();
-        // This is the share of true captions if `trues` in every `judged` hits are true.
-        let share_if =
-            |trues: usize, judged: usize| real(hits * trues) / real(judged.max(1)) / captions;
-        let has_rate = captions > 0.0 && (decided > 0 || hits == 0);
+        let tallies: Vec<_> = workers.iter().map(|worker| worker.tally()).collect();
+        let total: Tally = tallies.iter().copied().sum();
+        let bounds = total.bounds().filter(|_| total.has_undecided());
+        let sample = counts.by_sample();
+        // Returns the share of true captions if this many of the sample's hits are true.
+        let share_if = |trues: usize| real(counts.hits() * trues) / real(sample.labelled()) / captions;
         Self {
             counts,
-            occurrence: (captions > 0.0).then(|| real(hits) / captions),
-            true_rate: has_rate.then(|| TrueRate {
-                share: share_if(counts.true_hits, decided),
-                interval: true_interval(workers, interval::USUAL_ALPHA),
-                is_estimate: decided < hits,
+            occurrence: (captions > 0.0).then(|| real(counts.hits()) / captions),
+            true_rate: total.share().map(|share| TrueRate {
+                share,
+                interval: true_interval(&tallies, interval::USUAL_ALPHA),
+                is_estimate: total.has_undecided(),
             }),
-            unsure_range: (counts.unsure > 0).then(|| Interval {
-                low: share_if(counts.true_hits, counts.labelled()),
-                high: share_if(counts.true_hits + counts.unsure, counts.labelled()),
+            bounds,
+            unsure_range: bounds.filter(|_| sample.unsure > 0).map(|bounds| Interval {
+                low: share_if(sample.true_hits).clamp(bounds.low, bounds.high),
+                high: share_if(sample.true_hits + sample.unsure).clamp(bounds.low, bounds.high),
             }),
         }
     }
-}
-
-/// Returns the interval of the true occurrence that misses it with the chance `alpha`.
-pub(super) fn true_interval(workers: &[WorkerHits], alpha: f64) -> Interval {
-    let total: HitCounts = workers.iter().map(|worker| worker.counts).sum();
-    let hits = total.hits();
-    let decided = total.decided();
-    let positive_rate = real(total.true_hits) / real(decided.max(1));
-    let examined = if hits == 0 {
-        1.0
-    } else {
-        real(decided) / real(hits)
-    };
-    let clusters: Vec<_> = workers
-        .iter()
-        .map(|worker| worker.counts.scored(worker.captions, positive_rate))
-        .collect();
-    let mut interval = interval::clustered_at(&clusters, examined, alpha);
-    if decided < hits {
-        interval.high = interval.high.min(occurrence_interval(workers, alpha).high);
-    }
-    interval
-}
-
-/// Returns the interval if every hit were true. However few hits are judged, true occurrence cannot
-/// lie above it.
-fn occurrence_interval(workers: &[WorkerHits], alpha: f64) -> Interval {
-    let cluster = |worker: &WorkerHits| {
-        let all_true = HitCounts {
-            true_hits: worker.counts.hits(),
-            ..HitCounts::default()
-        };
-        all_true.scored(worker.captions, 0.0)
-    };
-    interval::clustered_at(&workers.iter().map(cluster).collect::<Vec<_>>(), 1.0, alpha)
 }
 
 /// Writes a share as a percentage with one decimal.
@@ -207,6 +118,7 @@ mod tests {
     use rand::{RngExt, SeedableRng};
 
     use super::*;
+    use crate::review::label::Verdict;
 
     fn result(true_hits: usize, false_hits: usize, unsure: usize, unlabelled: usize) -> TypeResult {
         TypeResult::new(&[WorkerHits {
@@ -216,6 +128,7 @@ mod tests {
                 false_hits,
                 unsure,
                 unlabelled,
+                ..HitCounts::default()
             },
         }])
     }
@@ -242,6 +155,27 @@ mod tests {
     fn an_estimate_reaches_no_higher_than_if_every_hit_were_true() {
         let high = |result: TypeResult| percent(result.true_rate.unwrap().interval.high);
         assert_eq!(high(result(1, 0, 0, 54)), high(result(55, 0, 0, 0)));
+    }
+
+    #[test]
+    fn labels_outside_the_sample_speak_for_their_own_hits_alone() {
+        let with_chosen_trues = |sample_trues: usize, sample_falses: usize| {
+            let mut counts = HitCounts::default();
+            counts.add(Some(Verdict::True), 20 + sample_trues);
+            counts.add(Some(Verdict::False), sample_falses);
+            counts.add(None, 80 - sample_trues - sample_falses);
+            counts.outside_sample.add(Some(Verdict::True), 20);
+            TypeResult::new(&[WorkerHits {
+                captions: 100,
+                counts,
+            }])
+        };
+        let chosen = with_chosen_trues(0, 0);
+        assert_eq!(chosen.true_rate, None);
+        assert_eq!(chosen.bounds.unwrap().in_percent(), "20.0–100.0");
+        let share = |result: TypeResult| percent(result.true_rate.unwrap().share);
+        assert_eq!(share(with_chosen_trues(10, 10)), "50.0");
+        assert_eq!(share(with_chosen_trues(1, 19)), "21.0");
     }
 
     #[test]

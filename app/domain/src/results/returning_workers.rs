@@ -80,12 +80,13 @@ impl Crowd {
             words: Histogram::default(),
             seconds: Histogram::default(),
             keywords: BTreeMap::new(),
+            occurrences: vec![0],
         };
         ConditionResult::new(counts, 0, 1)
     }
 }
 
-/// Returns the lowest share of intervals that hold the true rate, over three rates and two sizes.
+/// Returns the lowest share of intervals that hold the true rate, over three rates and three sizes.
 fn lowest_coverage(correlation: f64) -> f64 {
     const STUDIES: usize = 2_000;
     let coverage = |(rate, batches): (f64, usize)| {
@@ -101,7 +102,7 @@ fn lowest_coverage(correlation: f64) -> f64 {
             .filter(|interval| (interval.low..=interval.high).contains(&rate));
         real(covered.count()) / real(STUDIES)
     };
-    itertools::iproduct!([0.05, 0.2, 0.4], [100, 300])
+    itertools::iproduct!([0.05, 0.2, 0.4], [30, 100, 300])
         .map(coverage)
         .fold(1.0, f64::min)
 }
@@ -119,7 +120,7 @@ fn false_positives(correlation: f64, studies: usize) -> f64 {
 
 #[test]
 fn intervals_cover_the_true_rate() {
-    for correlation in [0.0, 0.05, 0.15] {
+    for correlation in [0.0, 0.05, 0.15, 0.37] {
         let coverage = lowest_coverage(correlation);
         assert!(coverage >= 0.92, "{coverage} at {correlation}");
     }
@@ -140,6 +141,6 @@ fn the_figures_in_the_manual() {
         println!(
             "correlation {correlation}: coverage {coverage}, false positives {false_positives}"
         );
-        assert!(correlation > 0.15 || coverage >= 0.92 && false_positives <= 0.06);
+        assert!(coverage >= 0.92 && false_positives <= 0.06);
     }
 }

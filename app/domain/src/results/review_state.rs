@@ -15,8 +15,6 @@ pub struct ReviewState {
     pub unsettled: Unsettled,
     /// Each group holds reviewers who count as different people though their names are alike.
     pub lookalikes: Vec<Vec<String>>,
-    /// A model has judged hits, and those that people labelled are not the front of the queue.
-    pub has_picked_labels: bool,
 }
 
 impl ReviewState {

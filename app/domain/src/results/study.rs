@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::compare::{self, Comparison};
 use super::condition::{ConditionCounts, ConditionResult};
+use super::hit_counts::HitCounts;
 use super::judging::{self, Judging, Predictions};
-use super::rate::HitCounts;
 use super::review_state::ReviewState;
 use super::same_photos::SharedPhotos;
 use crate::report::Table;
@@ -165,7 +165,6 @@ impl Results {
             decimals: 1,
             margin: self.choices.margin.unwrap_or(judging::DEFAULT_MARGIN),
             margin_of: "of true occurrence",
-            are_labels_random: !self.review.has_picked_labels,
         };
         judging::table(rows, &reading)
     }

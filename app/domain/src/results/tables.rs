@@ -4,7 +4,7 @@ use itertools::chain;
 
 use super::figures::{interval_ends, precise_percent};
 use super::paper::{PAPER_TABLE_3, PAPER_TYPES, PaperCondition};
-use super::{ConditionResult, Missed, Results, TrueRate, percent};
+use super::{ConditionResult, Missed, Results, TrueRate, TypeResult, percent};
 use crate::report::{Figure, Grid, Table};
 use crate::stats::Histogram;
 
@@ -151,7 +151,10 @@ impl Results {
             "The percentage of captions with at least one true occurrence, and its 95% interval, which allows for each worker writing in one style.",
         ];
         if hits.unlabelled + hits.unsure > 0 {
-            notes.push("Some hits are unlabelled or unsure: ≈ marks an estimate, occurrence × true-positive rate.");
+            notes.push("Some hits are unlabelled or unsure: ≈ marks an estimate, occurrence × the true-positive rate of a random sample.");
+        }
+        if self.conditions.iter().flat_map(|condition| &condition.types).any(TypeResult::has_only_bounds) {
+            notes.push("Where the labels are no random sample, “between” spans the undecided hits being all false and all true.");
         }
         if any_condition(ConditionResult::has_plain_intervals) {
             notes.push("A condition with a single author has plain Wilson intervals.");
@@ -212,11 +215,14 @@ impl Results {
             "unsure_low",
             "unsure_high",
             "paper_pct",
+"at_least_pct",
+"at_most_pct",
         ];
         self.long_grid(headings, |condition, type_index| {
             let result = &condition.types[type_index];
             let rate = result.true_rate;
             let [low, high] = interval_ends(rate.map(|rate| rate.interval));
+            let [at_least, at_most] = interval_ends(result.bounds);
             let [unsure_low, unsure_high] = interval_ends(result.unsure_range);
             [
                 Figure::of(condition.captions),
@@ -227,7 +233,7 @@ impl Results {
                 Figure::of(result.counts.true_hits),
                 Figure::of(result.counts.unsure),
                 precise_percent(result.occurrence),
-                Figure::real(condition.hits_per_100_words(result), 3),
+                Figure::real(condition.hits_per_100_words(type_index), 3),
                 precise_percent(rate.map(|rate| rate.share)),
                 low,
                 high,
@@ -235,6 +241,8 @@ impl Results {
                 unsure_low,
                 unsure_high,
                 Figure::maybe(self.paper_figure(condition, type_index)),
+at_least,
+at_most,
             ]
         })
     }
@@ -243,13 +251,13 @@ impl Results {
         let cell = |condition: &ConditionResult, type_index: usize| {
             let result = &condition.types[type_index];
             let density = condition
-                .hits_per_100_words(result)
+                .hits_per_100_words(type_index)
                 .map(|rate| format!("{rate:.2} per 100 words"));
             Figure::maybe(result.occurrence.map(percent)).with(density)
         };
         Table {
             title: "Keyword occurrence, %".into(),
-            notes: vec!["The percentage of captions with a keyword, true or not. If the hits per 100 words do not rise with it, the captions are only longer.".into()],
+            notes: vec!["The percentage of captions with a keyword, true or not. Beside it is how often the keywords occur in 100 words. If that does not rise too, the captions are only longer.".into()],
             shown: self.wide_grid(cell, ["Mean words"], |condition| [mean_words(condition)]),
             data: Some(self.occurrence_data()),
         }
@@ -380,7 +388,7 @@ impl Results {
         });
         Table {
             title: "Agreement".into(),
-            notes: vec!["Before adjudication, with unsure as a third verdict, and without labels that name no reviewer. It is undefined where only one verdict was ever given.".into()],
+            notes: vec!["Before adjudication and before any later change of keywords, with unsure as a third verdict, and without labels that name no reviewer. It is undefined where only one verdict was ever given.".into()],
             shown: Grid::new(&["Type"], ["Hits labelled twice", "Cohen’s kappa", "Krippendorff’s alpha"], rows),
             data: None,
         }

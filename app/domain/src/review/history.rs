@@ -1,10 +1,13 @@
 //! A hit's labels over time, and which of them count now.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 
-use super::label::{Label, Stage, Standing, Verdict, standing};
+use super::label::{Label, Stage, Standing, UNNAMED_REVIEWER, Verdict, standing};
 use crate::Timestamp;
 use crate::id::{HitId, LabelId, LabelImportId, ReviewerId};
+use crate::study::lexicon::Matches;
 use crate::versions::Lifetime;
 
 /// A label as it is stored.
@@ -31,8 +34,8 @@ pub struct History<'a> {
 /// What a hit is under one lexicon and one set of labels.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct HitState {
-    /// This is empty for a caption that was sampled because it has no keyword.
-    pub keywords: Vec<String>,
+    /// It has no keywords if the caption was sampled for having none.
+    pub matches: Matches,
     pub verdict: Option<Verdict>,
     pub stage: Stage,
     /// The reviewers whose labels hold.
@@ -54,11 +57,17 @@ impl<'a> History<'a> {
         &self.labels
     }
 
+    /// Lists the labels that were neither undone nor removed with their import, even if replaced.
+    pub fn not_taken_back(&self) -> impl DoubleEndedIterator<Item = &'a StoredLabel> + Clone {
+        let labels = self.labels.iter().copied();
+        labels.filter(|stored| !stored.is_withdrawn && stored.lifetime.includes(self.version))
+    }
+
     /// Lists each reviewer's latest label and latest ruling that have not been taken back.
     pub fn current(&self) -> Vec<&'a StoredLabel> {
-        let newest_first = self.labels.iter().copied().rev();
-        let mut current: Vec<_> = newest_first
-            .filter(|stored| !stored.is_withdrawn && stored.lifetime.includes(self.version))
+        let mut current: Vec<_> = self
+            .not_taken_back()
+            .rev()
             .unique_by(|stored| (stored.reviewer, stored.label.is_ruling))
             .collect();
         current.reverse();
@@ -82,23 +91,43 @@ impl<'a> History<'a> {
     }
 
     /// Works out what the labels come to for a hit with these keywords.
-    pub fn state(&self, keywords: Vec<String>, needs_two_labels: bool) -> HitState {
+    pub fn state(&self, matches: Matches, needs_two_labels: bool) -> HitState {
+        let keywords = &matches.keywords;
         let current: Vec<_> = self
             .current()
             .into_iter()
             .map(|stored| &stored.label)
             .collect();
-        let Standing { verdict, stage } = standing(&current, &keywords, needs_two_labels);
+        let Standing { verdict, stage } = standing(&current, keywords, needs_two_labels);
         let reviewers = self
-            .holding(&keywords)
+            .holding(keywords)
             .into_iter()
             .map(|stored| stored.reviewer);
         HitState {
-            keywords,
+            matches,
             verdict,
             stage,
             labelled_by: reviewers.sorted().dedup().collect(),
         }
+    }
+
+    /// Returns the named reviewers' verdicts that agreement is measured on: those for the first keywords
+    /// that two of them judged. A change of keywords lapses every disagreement and spares some
+    /// agreements, so the labels that still hold would flatter them.
+    pub fn opinions(&self, keywords: &[String]) -> BTreeMap<String, Verdict> {
+        let is_opinion = |label: &&Label| {
+            !label.is_ruling && label.reviewer != UNNAMED_REVIEWER && !label.keywords.is_empty()
+        };
+        let by_reviewer = |labels: &mut dyn Iterator<Item = &Label>| -> BTreeMap<_, _> {
+            let opinions = labels.filter(is_opinion);
+            opinions.map(|label| (label.reviewer.clone(), label.verdict)).collect()
+        };
+        let given = self.not_taken_back().map(|stored| &stored.label);
+        given
+            .clone()
+            .map(|first| by_reviewer(&mut given.clone().filter(|label| label.keywords.iter().sorted().eq(first.keywords.iter().sorted()))))
+            .find(|verdicts| verdicts.len() > 1)
+            .unwrap_or_else(|| by_reviewer(&mut self.holding(keywords).into_iter().map(|stored| &stored.label)))
     }
 
     /// Lists what a reviewer's undo withdraws: their labels that came `after` the one that their page

@@ -11,7 +11,8 @@ use super::real;
 pub const USUAL_ALPHA: f64 = 0.05;
 const UPPER_TAIL: f64 = 1.0 - USUAL_ALPHA / 2.0;
 
-/// Until the workers show otherwise, one worker's captions are taken to be this alike.
+/// Until the workers show otherwise, one worker's captions are taken to be this alike. The more that
+/// a few workers have written, the closer to twice this is assumed.
 const PRIOR_CORRELATION: f64 = 0.2;
 /// That assumption weighs as much as this many workers.
 const PRIOR_WORKERS: f64 = 2.0;
@@ -34,9 +35,20 @@ impl Interval {
 /// One worker's captions, each scored from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cluster {
-    pub size: usize,
+    pub size: f64,
     pub sum: f64,
     pub sum_of_squares: f64,
+}
+
+impl Cluster {
+    /// Stands for captions that are each 0 or 1, of which `trues` are 1.
+    pub fn of_trues(size: usize, trues: f64) -> Self {
+        Self {
+            size: real(size),
+            sum: trues,
+            sum_of_squares: trues,
+        }
+    }
 }
 
 /// Returns how many standard errors a 95% interval reaches on each side, if the error is known.
@@ -59,37 +71,36 @@ pub fn clustered(clusters: &[Cluster], examined: f64) -> Interval {
 
 /// Does as [`clustered`], for an interval that misses the truth with the chance `alpha`.
 pub fn clustered_at(clusters: &[Cluster], examined: f64, alpha: f64) -> Interval {
-    let size = real(clusters.iter().map(|cluster| cluster.size).sum());
+    let size: f64 = clusters.iter().map(|cluster| cluster.size).sum();
     // Sums of weighted labels can round to just outside the range of a share.
     let mean = (clusters.iter().map(|cluster| cluster.sum).sum::<f64>() / size).clamp(0.0, 1.0);
-    // One worker leaves no degree of freedom, and gets the plain interval.
     let upper_tail = 1.0 - alpha / 2.0;
-    let quantile = match StudentsT::new(0.0, 1.0, real(clusters.len().saturating_sub(1))) {
-        Ok(distribution) => distribution.inverse_cdf(upper_tail),
-        Err(_) => Normal::standard().inverse_cdf(upper_tail),
-    };
-    let effect = raised_towards_prior(design_effect(clusters, size, mean), clusters, size);
-    wilson(mean, size * examined / effect, quantile)
+    let squares: f64 = clusters.iter().map(|cluster| cluster.size.powi(2)).sum();
+    // A few workers who wrote most of the captions are worth no more than this many equal ones.
+    let effective_workers = size * size / squares;
+    match StudentsT::new(0.0, 1.0, (effective_workers - 1.0).max(1.0)) {
+        Ok(t) if clusters.len() > 1 => {
+            let estimate = design_effect(clusters, size, mean);
+            let effect = raised_towards_prior(estimate, clusters, size, effective_workers);
+            wilson(mean, size * examined / effect, t.inverse_cdf(upper_tail))
+        }
+        // One worker leaves no degree of freedom, and gets the plain interval.
+        _ => wilson(mean, size * examined, Normal::standard().inverse_cdf(upper_tail)),
+    }
 }
 
 /// Raises an estimated design effect towards the assumed one. The estimate is too small just when it
 /// matters, which is when few workers wrote the type at all.
-fn raised_towards_prior(estimate: f64, clusters: &[Cluster], size: f64) -> f64 {
-    if clusters.len() < 2 {
-        return estimate;
-    }
-    let typical_size = clusters
-        .iter()
-        .map(|cluster| real(cluster.size).powi(2))
-        .sum::<f64>()
-        / size;
-    let assumed = 1.0 + PRIOR_CORRELATION * (typical_size - 1.0);
+fn raised_towards_prior(estimate: f64, clusters: &[Cluster], size: f64, effective_workers: f64) -> f64 {
+    let evenness = effective_workers / real(clusters.len());
+    let correlation = PRIOR_CORRELATION * (2.0 - evenness);
+    let assumed = 1.0 + correlation * (size / effective_workers - 1.0);
     let with_true = clusters.iter().filter(|cluster| cluster.sum > 0.0).count();
     let with_other = clusters
         .iter()
-        .filter(|cluster| cluster.sum < real(cluster.size))
+        .filter(|cluster| cluster.sum < cluster.size)
         .count();
-    let evidence = real(with_true.min(with_other).saturating_sub(1));
+    let evidence = evenness * real(with_true.min(with_other).saturating_sub(1));
     estimate.max((PRIOR_WORKERS * assumed + evidence * estimate) / (PRIOR_WORKERS + evidence))
 }
 
@@ -98,15 +109,14 @@ fn raised_towards_prior(estimate: f64, clusters: &[Cluster], size: f64) -> f64 {
 fn design_effect(clusters: &[Cluster], size: f64, mean: f64) -> f64 {
     let squares: f64 = clusters.iter().map(|cluster| cluster.sum_of_squares).sum();
     let independent = squares - size * mean * mean;
-    if clusters.len() < 2 || independent < 1e-9 {
+    if independent < 1e-9 {
         return 1.0;
     }
     let workers = real(clusters.len());
-    let between: f64 = clusters
-        .iter()
-        .map(|cluster| (cluster.sum - mean * real(cluster.size)).powi(2))
-        .sum();
-    (workers / (workers - 1.0) * between / independent).max(1.0)
+    // A large worker draws the mean towards their own rate, which the jackknife undoes.
+    let left_out = |cluster: &Cluster| (cluster.sum - mean * cluster.size) / (1.0 - cluster.size / size);
+    let between: f64 = clusters.iter().map(|cluster| left_out(cluster).powi(2)).sum();
+    ((workers - 1.0) / workers * between / independent).max(1.0)
 }
 
 /// Returns Wilson's score interval for a share of `size` independent trials.
@@ -129,11 +139,7 @@ mod tests {
     use super::*;
 
     fn workers(size: usize, trues: &[u8]) -> Vec<Cluster> {
-        let cluster = |&sum: &u8| Cluster {
-            size,
-            sum: sum.into(),
-            sum_of_squares: sum.into(),
-        };
+        let cluster = |&sum: &u8| Cluster::of_trues(size, sum.into());
         trues.iter().map(cluster).collect()
     }
 
@@ -189,11 +195,7 @@ mod tests {
                 let mut author = || {
                     let chance = rates[rng.random_range(0..rates.len())];
                     let sum = real((0..captions).filter(|_| rng.random_bool(chance)).count());
-                    Cluster {
-                        size: captions,
-                        sum,
-                        sum_of_squares: sum,
-                    }
+                    Cluster::of_trues(captions, sum)
                 };
                 let intervals = (0..STUDIES)
                     .map(|_| clustered(&(0..authors).map(|_| author()).collect::<Vec<_>>(), 1.0));

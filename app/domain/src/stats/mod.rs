@@ -3,11 +3,11 @@
 pub mod interval;
 pub mod mover;
 pub mod paired;
-pub mod permutation;
-pub mod power;
 pub mod power_law;
 
 use std::collections::BTreeMap;
+
+pub use tacit_permutation as permutation;
 
 /// Converts a count to a real number. Counts here are far below 2^53, where this stops being exact.
 #[expect(clippy::cast_precision_loss)]

@@ -51,7 +51,7 @@ mod tests {
     fn p_of(first: &[Cluster], second: &[Cluster]) -> f64 {
         let share = |side: &[Cluster]| {
             side.iter().map(|cluster| cluster.sum).sum::<f64>()
-                / real(side.iter().map(|cluster| cluster.size).sum())
+                / side.iter().map(|cluster| cluster.size).sum::<f64>()
         };
         p_value(
             Estimate {
@@ -66,11 +66,7 @@ mod tests {
     }
 
     fn cluster(trues: usize, size: usize) -> Cluster {
-        Cluster {
-            size,
-            sum: real(trues),
-            sum_of_squares: real(trues),
-        }
+        Cluster::of_trues(size, real(trues))
     }
 
     /// The reference is the level at which statsmodels' `confint_proportions_2indep`, by Newcombe's method, ends at zero.

@@ -9,7 +9,7 @@ use super::{Key, Kind, Settings, StudySpec};
 use crate::money::{Currency, Money};
 use crate::parse::Slug;
 use crate::recruitment::Recruitment;
-use crate::stats::power;
+use crate::stats::permutation::power::Design;
 use crate::wording::Phrase;
 use crate::words::plural;
 
@@ -21,8 +21,8 @@ pub struct Checklist {
     /// The design needs at least this many people. It needs more unless each does all that they may.
     pub workers: usize,
     pub captions: usize,
-    /// The design can detect this difference between two conditions, as a share.
-    pub detectable_difference: Option<f64>,
+    /// What decides how small a difference the study can detect.
+    pub design: Design,
     /// This is for all the batches, without bonuses.
     pub base_pay: Money,
     pub fee: Money,
@@ -49,6 +49,11 @@ pub enum Warning {
         "The participants of “{0}” are not turned away: there is no such study, or its ids have been purged."
     )]
     NotExcluded(Slug),
+    #[error(
+        "With {} in each condition, no difference between them can be told from chance, however large. That takes more captions per image, or fewer images per worker.",
+        plural(*.0, "worker")
+    )]
+    CanFindNothing(usize),
     #[error("The consent page names no contact.")]
     NoContact,
     #[error("{0} mentions a bonus. Workers who know of it write more, which is what is measured.")]
@@ -129,21 +134,33 @@ impl Checklist {
         // Nobody gets a group of photos twice, however many batches they may do.
         let workers = batches.div_ceil(settings.submissions_per_participant.min(groups).max(1));
         let base_pay = settings.terms.base().times(batches * conditions);
+        // Those who return seldom have all their photos in common, and so are permuted as one group.
+        let (groups, workers_per_group) = if workers < batches { (1, workers) } else { (groups, rounds) };
+        let design = Design {
+            groups,
+            workers_per_group,
+            captions_per_worker: images * rounds / workers.max(1),
+            types: spec.lexicon.types.len(),
+            comparisons: conditions.saturating_sub(1),
+        };
+        let mut warnings = warnings(spec, images);
+        if images > 0 && conditions > 1 && !design.can_find_anything() {
+            warnings.push(Warning::CanFindNothing(workers));
+        }
         Self {
             images,
             conditions,
             batches: batches * conditions,
             workers: workers * conditions,
             captions: images * rounds * conditions,
-            detectable_difference: power::detectable_difference(workers, images * rounds)
-                .filter(|_| conditions > 1),
+            design,
             base_pay,
             fee: if settings.uses_prolific() {
                 settings.fee.on(base_pay)
             } else {
                 Money::ZERO
             },
-            warnings: warnings(spec, images),
+            warnings,
         }
     }
 }
@@ -288,6 +305,15 @@ mod tests {
         assert_eq!((list.workers, list.captions), (40, 400));
         assert_eq!((list.base_pay, list.fee), (Money(10_000), Money(3_330)));
         assert_eq!(list.warnings, [Warning::NoContact]);
+    }
+
+    #[test]
+    fn a_design_that_can_find_nothing_says_so() {
+        let warns = |images| {
+            let list = Checklist::new(&paper(), images);
+            list.warnings.contains(&Warning::CanFindNothing(images / 10))
+        };
+        assert_eq!([60, 70].map(warns), [true, false]);
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
 use tacit_matcher::{Matcher, composed};
 
 use crate::segment::Segment;
@@ -131,6 +132,15 @@ pub struct Keyword {
     pub index: usize,
 }
 
+/// What a text holds of one type.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Matches {
+    /// The distinct keywords, in the lexicon's order.
+    pub keywords: Vec<String>,
+    /// How many occurrences follow the first. Keywords that overlap are one occurrence.
+    pub repeats: usize,
+}
+
 /// A lexicon that is ready to search with. Studies and audits both find their hits through it.
 #[derive(Clone, Debug)]
 pub struct Finder {
@@ -158,13 +168,30 @@ impl Finder {
 
     /// Returns each type's keywords in `text`. The text is a hit of each type that has any.
     pub fn keywords(&self, text: &str) -> Vec<Vec<String>> {
+        let by_type = self.matches(text).into_iter();
+        by_type.map(|matches| matches.keywords).collect()
+    }
+
+    /// Does as [`Self::keywords`], and also counts their occurrences.
+    pub fn matches(&self, text: &str) -> Vec<Matches> {
         let mut found = Vec::new();
-        let mut keywords = vec![Vec::new(); self.lexicon.types.len()];
-        self.distinct(text, &mut found);
-        for Keyword { of_type, index } in found {
-            keywords[of_type].push(self.lexicon.types[of_type].keywords[index].clone());
+        self.matcher
+            .scan(text, |keyword, range| found.push((self.places[keyword], range)));
+        found.sort_unstable_by_key(|(keyword, range)| (keyword.of_type, range.start));
+        let mut by_type = vec![Matches::default(); self.lexicon.types.len()];
+        for of_type in found.chunk_by(|(a, _), (b, _)| a.of_type == b.of_type) {
+            let (first, first_range) = &of_type[0];
+            let matches = &mut by_type[first.of_type];
+            let mut end = first_range.end;
+            for (_, range) in &of_type[1..] {
+                matches.repeats += usize::from(range.start >= end);
+                end = end.max(range.end);
+            }
+            let known = &self.lexicon.types[first.of_type].keywords;
+            let indices = of_type.iter().map(|(keyword, _)| keyword.index).sorted().dedup();
+            matches.keywords = indices.map(|index| known[index].clone()).collect();
         }
-        keywords
+        by_type
     }
 
     /// Divides `text` into keywords and the stretches between them. With `only`, just that type's
@@ -221,6 +248,16 @@ mod tests {
             found("It isn’t day, isn't night, (not) dusk"),
             ["not", "n't"]
         );
+    }
+
+    #[test]
+    fn every_occurrence_counts_and_keywords_that_overlap_count_once() {
+        let mut lexicon = Lexicon::paper();
+        lexicon.types[0].keywords.push("top".into());
+        let matches = lexicon.finder().matches("Two cups on top of two or 3 trays, not more");
+        let repeats = matches.iter().map(|matches| matches.repeats).collect_vec();
+        assert_eq!(repeats, [0, 2, 0, 0]);
+        assert_eq!(matches[0].keywords, ["on top of", "top"]);
     }
 
     fn found_by(keywords: &[&str], text: &str) -> Vec<String> {

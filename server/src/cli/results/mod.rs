@@ -7,7 +7,6 @@ use anyhow::Result;
 use itertools::Itertools;
 use tacit_app::components::chart;
 use tacit_domain::results::charts::ChartName;
-use tacit_domain::results::judging::NOT_RANDOM;
 use tacit_domain::results::tables::TableName;
 use tacit_domain::results::{Basis, Choices};
 
@@ -110,7 +109,7 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
             .into_iter()
             .flatten(),
     );
-    warn((review.has_picked_labels && json).then_some(NOT_RANDOM));
+    warn(results.labels_outside_samples());
     let unpaired = results
         .comparisons
         .iter()

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use serde_json::Value;
-use tacit_domain::results::{Basis, Comparison, ConditionResult, Missed, Results};
+use tacit_domain::results::{Basis, Certainty, Comparison, ConditionResult, Missed, Results};
 use tacit_domain::stats::interval::Interval;
 
 use crate::formats::json_list::sorted_json;
@@ -63,6 +63,10 @@ struct TypeJson<'a> {
     estimated: bool,
     ci95_pct: Option<[f64; 2]>,
     unsure_range_pct: Option<[f64; 2]>,
+    /// If every undecided hit were false, and if every one were true.
+    bounds_pct: Option<[f64; 2]>,
+    /// The labelled hits that are in no random sample.
+    outside_sample: usize,
     missed: Option<MissedJson>,
     false_reasons: ReasonsJson,
     /// This is from the paper's row that goes with the condition.
@@ -108,7 +112,10 @@ struct ComparisonJson<'a> {
     #[serde(rename = "type")]
     type_name: &'a str,
     difference_pct: f64,
+    /// A side has only bounds, and the difference is the smallest that they allow.
+    at_least: bool,
     p: Option<f64>,
+    p_adjusted: Option<f64>,
     p_holm: Option<f64>,
     unit: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -203,11 +210,13 @@ impl TypeJson<'_> {
             false_hits: result.counts.false_hits,
             unsure: result.counts.unsure,
             occurrence_pct: result.occurrence.map(percent),
-            hits_per_100_words: condition.hits_per_100_words(result).map(rounded),
+            hits_per_100_words: condition.hits_per_100_words(type_index).map(rounded),
             true_pct: result.true_rate.map(|rate| percent(rate.share)),
             estimated: result.true_rate.is_some_and(|rate| rate.is_estimate),
             ci95_pct: result.true_rate.map(|rate| percent_range(rate.interval)),
             unsure_range_pct: result.unsure_range.map(percent_range),
+            bounds_pct: result.bounds.map(percent_range),
+            outside_sample: result.counts.outside_sample.hits(),
             missed: MissedJson::new(&condition.missed[type_index]),
             assisted: None,
             paper_pct: None,
@@ -232,7 +241,7 @@ impl<'a> AssistedJson<'a> {
             true_pct: assisted.rate.map(|rate| percent(rate.share)),
             ci95_pct: assisted.rate.map(|rate| percent_range(rate.interval)),
             agreement_pct: assisted.agreement().map(percent),
-            labels_are_random: !results.review.has_picked_labels,
+            labels_are_random: assisted.counts.outside_sample.hits() == 0,
         })
     }
 }
@@ -258,7 +267,9 @@ impl<'a> ComparisonJson<'a> {
             condition: results.conditions[comparison.condition].name(),
             type_name: &results.type_names[comparison.reasoning_type],
             difference_pct: percent(comparison.difference),
+            at_least: comparison.certainty == Certainty::AtLeast,
             p,
+            p_adjusted: comparison.p.map(|p| p.adjusted),
             p_holm,
             unit: comparison.basis.unit(),
             shared_photos: comparison.basis.shared_photos(),

@@ -4,13 +4,16 @@ use axum::Form;
 use axum::extract::{Path, Query, RawQuery, Request, State};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
+use tacit_app::components::notice::Notice;
 use tacit_app::pages::staff::Frame;
 use tacit_app::pages::staff::audit::{
-    self as pages, AssistedTable, Audits, Comparison, NewAudit, WEIGHT_PREFIX,
+    AuditPage, Audits, Comparison, NewAudit, WEIGHT_PREFIX,
 };
 use tacit_app::routes;
 use tacit_domain::accounts::Role;
 use tacit_domain::audit::SavedAudit;
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::id::LabelImportId;
 use tacit_domain::limit::{CORPUS_UPLOAD, TABLE_FILE};
 use tacit_domain::parse;
 use tacit_domain::results::judging::DEFAULT_MARGIN;
@@ -23,6 +26,7 @@ use crate::http::error::refusal;
 use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
 use crate::service::audit::{self, Comparing};
+use crate::service::review::label_removal;
 use crate::service::{Core, Result, images, models, study};
 
 pub(super) fn routes() -> Routes {
@@ -30,6 +34,7 @@ pub(super) fn routes() -> Routes {
         .get(routes::AUDITS, list)
         .post(routes::AUDITS, upload)
         .post(routes::AUDIT_LABELS, import_labels)
+        .post(routes::REMOVE_AUDIT_LABELS, remove_labels)
         .get(routes::AUDITS_FILE, download_table)
         .get(routes::AUDIT, show)
         .post(routes::AUDIT, delete)
@@ -142,13 +147,35 @@ async fn import_labels(
         let upload = Upload::read(&core, request, TABLE_FILE).await?;
         audit_upload::labels(&core, &staff.actor(), &saved, &upload).await
     };
-    match refusal(done.await)? {
+    let done = done.await;
+    answer(&staff, &core, saved, done).await
+}
+
+#[derive(Deserialize)]
+struct Removal {
+    label_import: LabelImportId,
+    confirm: String,
+}
+
+async fn remove_labels(
+    staff: Researcher,
+    State(core): State<Core>,
+    Path(name): Path<String>,
+    Form(form): Form<Removal>,
+) -> Result<Response> {
+    let saved = audit::get(&core, &name).await?;
+    let subject = Subject::Audit(saved.clone().into());
+    let removed = label_removal::remove_labels(&core, &staff.actor(), &subject, form.label_import, &form.confirm).await;
+    let done = removed.map(|import| Notice::done(format!("Removed {import}.")));
+    answer(&staff, &core, saved, done).await
+}
+
+async fn answer(staff: &Researcher, core: &Core, saved: SavedAudit, done: Result<Notice>) -> Result<Response> {
+    match refusal(done)? {
         Ok(notice) => staff.report(&routes::AUDIT.path(&saved.name), notice).await,
         Err(error) => {
-            let assisted = assisted(&core, &saved, None).await?;
-            Ok(refused(|| {
-                pages::audit(&staff.frame, &saved, assisted, Some(error))
-            }))
+            let audit = audit_page(core, saved, None, Some(error)).await?;
+            Ok(refused(|| audit.page(&staff.frame)))
         }
     }
 }
@@ -178,8 +205,8 @@ async fn show(
     Query(query): Query<MarginQuery>,
 ) -> Result<Response> {
     let saved = audit::get(&core, &name).await?;
-    let assisted = assisted(&core, &saved, query.margin).await?;
-    Ok(page(|| pages::audit(&staff.frame, &saved, assisted, None)))
+    let audit = audit_page(&core, saved, query.margin, None).await?;
+    Ok(page(|| audit.page(&staff.frame)))
 }
 
 #[derive(Deserialize)]
@@ -187,9 +214,14 @@ struct MarginQuery {
     margin: Option<usize>,
 }
 
-async fn assisted(core: &Core, saved: &SavedAudit, margin: Option<usize>) -> Result<AssistedTable> {
-    let table = models::assisted_table(core, saved, margin.unwrap_or(DEFAULT_MARGIN)).await?;
-    Ok(AssistedTable { table, margin })
+async fn audit_page(core: &Core, saved: SavedAudit, margin: Option<usize>, error: Option<String>) -> Result<AuditPage> {
+    Ok(AuditPage {
+        assisted: models::assisted_table(core, &saved, margin.unwrap_or(DEFAULT_MARGIN)).await?,
+        label_imports: label_removal::label_imports(core, &Subject::Audit(saved.clone().into())).await?,
+        saved,
+        margin,
+        error,
+    })
 }
 
 async fn delete(
@@ -203,8 +235,8 @@ async fn delete(
     Ok(match refusal(deleted)? {
         Ok(()) => see_other(routes::AUDITS.path()),
         Err(error) => {
-            let assisted = assisted(&core, &saved, None).await?;
-            refused(|| pages::audit(&staff.frame, &saved, assisted, Some(error)))
+            let audit = audit_page(&core, saved, None, Some(error)).await?;
+            refused(|| audit.page(&staff.frame))
         }
     })
 }

@@ -17,7 +17,7 @@ pub async fn list(core: &Core) -> Result<Vec<SavedAudit>> {
             id: stored.id,
             name: stored.name,
             saved_at: stored.saved_at,
-            labels: audit::labels(conn, stored.id, &audit.lexicon()).await?,
+            labels: audit::labels(conn, stored.id, &audit.lexicon()).await?.0,
             audit,
         });
     }

@@ -14,7 +14,7 @@ use crate::service::{Core, Result};
 use crate::store::models::predictions;
 use crate::store::models::requests::{self, ItemRequest, StoredRequest};
 use crate::store::review::Owner;
-use crate::store::{Paged, Pages};
+use crate::store::{Paged, Pages, audit};
 
 const FAILURES_SHOWN: usize = 20;
 
@@ -36,13 +36,10 @@ pub async fn history(core: &Core, subject: &Subject) -> Result<History> {
 /// Returns an audit's assisted figures, which have no rows until a model has judged its sample.
 pub async fn assisted_table(core: &Core, saved: &SavedAudit, margin: usize) -> Result<Table> {
     let conn = &mut core.db.snapshot().await?;
-    let owner = Owner::Audit(saved.id);
-    let predicted = predictions::by_model(conn, owner, false).await?;
-    Ok(saved.assisted_table(
-        &predicted,
-        margin,
-        predictions::are_labels_front_of_queue(conn, owner).await?,
-    ))
+    // The labels are read again, since they must be those that the predictions are counted beside.
+    let (labels, samples) = audit::labels(conn, saved.id, &saved.audit.lexicon()).await?;
+    let predicted = predictions::by_model(conn, Owner::Audit(saved.id), false, &samples).await?;
+    Ok(SavedAudit { labels, ..saved.clone() }.assisted_table(&predicted, margin))
 }
 
 /// Writes every request as a line of JSON.

@@ -55,12 +55,12 @@ async fn with_hits(conn: &mut Conn, study: &Study, rows: Vec<CaptionRow>) -> Res
         let state = states
             .remove(&hit.id)?
             .current
-            .filter(|state| !state.keywords.is_empty())?;
+            .filter(|state| !state.matches.keywords.is_empty())?;
         let history = History::new(labels.of(hit.id), versions.current);
         let past = history
             .all()
             .iter()
-            .map(|stored| PastLabel::new(stored, &history, Some(&state.keywords)));
+            .map(|stored| PastLabel::new(stored, &history, Some(&state.matches.keywords)));
         Some((
             hit.caption?,
             Hit {

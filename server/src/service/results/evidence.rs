@@ -1,9 +1,11 @@
 //! Reads all that a study's results rest on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
+use tacit_domain::id::StudyId;
 use tacit_domain::results::same_photos::{SharedPhotos, Side};
+use tacit_domain::results::sample::Samples;
 use tacit_domain::results::{Choices, ConditionCounts, Evidence, Results, ReviewState};
 use tacit_domain::review::agreement::Agreement;
 use tacit_domain::review::reviewer::Reviewers;
@@ -16,8 +18,8 @@ use crate::store::Conn;
 use crate::store::collect::submissions;
 use crate::store::models::predictions;
 use crate::store::results::by_photo::{self, PhotoKey};
-use crate::store::results::counts;
-use crate::store::review::{Owner, queue, reviewers};
+use crate::store::results::{agreement, counts};
+use crate::store::review::{queue, reviewers, samples};
 use crate::store::study::{conditions, lexicons, studies};
 
 /// Computes a study's results from one snapshot.
@@ -62,29 +64,8 @@ pub(super) async fn read(
     {
         sources.push(find_in_other_study(conn, study, &lexicon, typed).await?);
     }
-    let mut conditions = Vec::new();
-    for Source {
-        study: owner,
-        condition,
-    } in &sources
-    {
-        let submission_counts =
-            submissions::submission_counts(conn, condition.id, owner.live_since(now)).await?;
-        let counts = counts::of_condition(
-            conn,
-            owner.id,
-            condition.clone(),
-            submission_counts,
-            everyone,
-            &lexicon,
-        )
-        .await?;
-        conditions.push(if owner.id == study.id {
-            counts
-        } else {
-            counts.of_other_study(&owner.settings.slug)
-        });
-    }
+    let mut conditions = count_conditions(conn, study, &sources, &lexicon, everyone, now).await?;
+    let samples = find_samples(conn, study, &sources, &mut conditions, &type_names, everyone).await?;
     let baseline = choices.baseline_among(&conditions);
     if let (Some(name), None) = (&choices.baseline, baseline) {
         let names = conditions
@@ -94,12 +75,12 @@ pub(super) async fn read(
     }
     let by_photo = match baseline {
         Some(baseline) => {
-            shared_photos(conn, &sources, &conditions, baseline, &type_names, everyone).await?
+            shared_photos(conn, &sources, &conditions, baseline, &type_names, everyone, &samples).await?
         }
         None => BTreeMap::new(),
     };
 
-    let double_labelled = counts::double_labelled(conn, study.id, everyone).await?;
+    let double_labelled = agreement::double_labelled(conn, study.id, everyone).await?;
     let agreement_on = |type_name: &String| {
         let of_type = double_labelled
             .iter()
@@ -107,11 +88,8 @@ pub(super) async fn read(
         Agreement::of(of_type.map(|hit| &hit.verdicts))
     };
     let agreement = type_names.iter().map(agreement_on).collect();
-    let owner = Owner::Study(study.id);
-    let predictions = predictions::by_model(conn, owner, everyone).await?;
+    let predictions = predictions::by_model(conn, study.id.into(), everyone, &samples[&study.id]).await?;
     let review = ReviewState {
-        has_picked_labels: !predictions.is_empty()
-            && !predictions::are_labels_front_of_queue(conn, owner).await?,
         unsettled: queue::unsettled(conn, study.id, everyone).await?,
         lookalikes: Reviewers::new(reviewers::names_with_labels(conn, study.id).await?)
             .lookalikes(),
@@ -131,6 +109,52 @@ pub(super) async fn read(
 struct Source {
     study: Study,
     condition: Condition,
+}
+
+async fn count_conditions(
+    conn: &mut Conn,
+    study: &Study,
+    sources: &[Source],
+    lexicon: &Lexicon,
+    everyone: bool,
+    now: Timestamp,
+) -> Result<Vec<ConditionCounts>> {
+    let mut conditions = Vec::new();
+    for Source { study: owner, condition } in sources {
+        let submission_counts =
+            submissions::submission_counts(conn, condition.id, owner.live_since(now)).await?;
+        let counts = counts::of_condition(conn, owner.id, condition.clone(), submission_counts, everyone, lexicon).await?;
+        conditions.push(if owner.id == study.id {
+            counts
+        } else {
+            counts.of_other_study(&owner.settings.slug)
+        });
+    }
+    Ok(conditions)
+}
+
+/// Finds which labels are a random sample in each of the studies, and notes that in the counts.
+async fn find_samples(
+    conn: &mut Conn,
+    study: &Study,
+    sources: &[Source],
+    conditions: &mut [ConditionCounts],
+    type_names: &[String],
+    everyone: bool,
+) -> Result<HashMap<StudyId, Samples>> {
+    let mut groups = HashMap::from([(study.id, HashMap::new())]);
+    for (source, condition) in sources.iter().zip(&*conditions) {
+        let of_study = groups.entry(source.study.id).or_default();
+        of_study.extend(condition.hit_groups(type_names));
+    }
+    let mut by_study = HashMap::new();
+    for (id, groups) in groups {
+        by_study.insert(id, samples::of(conn, id.into(), everyone, &groups).await?);
+    }
+    for (source, condition) in sources.iter().zip(conditions) {
+        condition.mark_outside(&by_study[&source.study.id], type_names);
+    }
+    Ok(by_study)
 }
 
 /// Finds the condition that `typed` names as `STUDY:CONDITION`. Its study must count the same keywords.
@@ -193,6 +217,7 @@ async fn shared_photos(
     baseline: usize,
     type_names: &[String],
     everyone: bool,
+    samples: &HashMap<StudyId, Samples>,
 ) -> Result<BTreeMap<usize, SharedPhotos>> {
     let mut all = BTreeMap::new();
     for (index, condition) in conditions.iter().enumerate() {
@@ -215,6 +240,7 @@ async fn shared_photos(
             },
             everyone,
             type_names,
+            samples: &samples[&sources[side].study.id],
         };
         let of_condition = Side {
             captions: by_photo::captions(conn, wanted(index, baseline)).await?,

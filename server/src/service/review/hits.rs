@@ -9,10 +9,11 @@ use itertools::Itertools;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::{AuditId, CaptionId, HitId, StudyId};
-use tacit_domain::review::history::{History, HitState, StoredLabel};
+use tacit_domain::review::history::{History, StoredLabel};
 use tacit_domain::review::label::Inclusion;
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::Study;
+use tacit_domain::study::lexicon::Matches;
 use tacit_domain::versions::{Versioned, Versions};
 use tacit_domain::words::count_words;
 
@@ -34,7 +35,7 @@ pub struct LabelChanges {
 }
 
 /// A hit's keywords in each version. It has none in a version whose lexicon does not find it.
-type Keywords = Versioned<Option<Vec<String>>>;
+type Keywords = Versioned<Option<Matches>>;
 
 /// Writes the hits of a locked study or audit.
 pub struct HitWriter {
@@ -157,7 +158,7 @@ impl HitWriter {
         let mut keep_keywords = |_: &Hit, stored: &States| {
             stored
                 .as_ref()
-                .map(|state| state.as_ref().map(|state| state.keywords.clone()))
+                .map(|state| state.as_ref().map(|state| state.matches.clone()))
         };
         self.write_states(tx, &hits, &captions, &mut keep_keywords, Changes::default())
             .await
@@ -204,12 +205,12 @@ impl HitWriter {
                     .types
                     .iter()
                     .map(|reasoning_type| &reasoning_type.name);
-                let is_hit = |(name, keywords): &(&String, Vec<String>)| {
+                let is_hit = |(name, matches): &(&String, Matches)| {
                     caption.is_counted_in(version)
-                        && (!keywords.is_empty() || rules.samples(caption.sample_seed, name))
+                        && (!matches.keywords.is_empty() || rules.samples(caption.sample_seed, name))
                 };
                 names
-                    .zip(finder.keywords(&caption.text))
+                    .zip(finder.matches(&caption.text))
                     .filter(is_hit)
                     .collect_vec()
             });
@@ -221,7 +222,7 @@ impl HitWriter {
             {
                 let keywords = hits.as_ref().map(|hits| {
                     let hit = hits.iter().find(|(name, _)| *name == type_name);
-                    hit.map(|(_, keywords)| keywords.clone())
+                    hit.map(|(_, matches)| matches.clone())
                 });
                 all.push(Found {
                     caption: caption.id,
@@ -300,7 +301,7 @@ impl HitWriter {
             let holds = self.versions.zip(states.as_ref()).map(|(version, state)| {
                 let keywords = state
                     .as_ref()
-                    .map(|HitState { keywords, .. }| keywords.as_slice());
+                    .map(|state| state.matches.keywords.as_slice());
                 History::new(labels, version).holds(stored.id, keywords)
             });
             changes.lapsed += usize::from(holds.current && !holds.next);

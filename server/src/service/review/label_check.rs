@@ -33,6 +33,7 @@ struct LabelRow {
     /// This, and the label's reviewer and keywords, are empty if the row gives none.
     image: String,
     label: Label,
+    exported: Option<Verdict>,
 }
 
 /// What becomes of the rows that name no reviewer.
@@ -65,13 +66,15 @@ pub(super) struct CheckedLabel {
     pub label: Label,
     /// It is a ruling, and no later row rules on the same hit.
     pub is_last_ruling: bool,
+    /// The hit's verdict, if the file showed it to the reviewer.
+    pub exported: Option<Verdict>,
 }
 
 /// Finds each row's hit, and fills in its reviewer and keywords. The connection must be a snapshot.
 pub(super) async fn check(
     conn: &mut Conn,
     subject: &Subject,
-    mut rows: Rows<10>,
+    mut rows: Rows<11>,
     unnamed: Unnamed<'_>,
 ) -> Result<Vec<CheckedLabel>> {
     let lexicon = match subject {
@@ -133,6 +136,7 @@ pub(super) async fn check(
                 hit: hit.id,
                 label,
                 is_last_ruling: false,
+                exported: row.exported,
             });
         }
     }
@@ -183,7 +187,7 @@ impl StoredHits {
     async fn read(
         conn: &mut Conn,
         study: &Study,
-        rows: &[Row<10>],
+        rows: &[Row<11>],
         redactor: &Redactor,
     ) -> Result<Self> {
         let named = rows
@@ -211,7 +215,7 @@ impl StoredHits {
             });
             let stored = StoredHit {
                 id: hit.id,
-                keywords: states.remove(&hit.id)?.current?.keywords,
+                keywords: states.remove(&hit.id)?.current?.matches.keywords,
                 image: caption.image.name.clone(),
                 noted: noted.collect(),
             };
@@ -262,7 +266,7 @@ impl StoredHits {
 }
 
 /// Reads a row. Returns `None` for one with no label, or with a label that an export marked as past.
-fn label_row(cells: &[String; 10], lexicon: &Lexicon) -> Result<Option<LabelRow>, Invalid> {
+fn label_row(cells: &[String; 11], lexicon: &Lexicon) -> Result<Option<LabelRow>, Invalid> {
     let [
         caption,
         type_name,
@@ -274,6 +278,7 @@ fn label_row(cells: &[String; 10], lexicon: &Lexicon) -> Result<Option<LabelRow>
         holds,
         keywords,
         image,
+        exported,
     ] = cells;
     let filled = |text: &'_ String| (!text.is_empty()).then(|| text.clone());
     if label.is_empty()
@@ -281,12 +286,6 @@ fn label_row(cells: &[String; 10], lexicon: &Lexicon) -> Result<Option<LabelRow>
     {
         return Ok(None);
     }
-    let verdict = match parse::flag(label) {
-        Ok(true) => Verdict::True,
-        Ok(false) => Verdict::False,
-        Err(_) if ["?", "u", "U"].contains(&label.as_str()) => Verdict::Unsure,
-        Err(_) => parse::variant(label)?,
-    };
     let names = lexicon.types.iter().map(|known| known.name.as_str());
     let known = lexicon
         .get(&type_name.to_lowercase())
@@ -296,7 +295,7 @@ fn label_row(cells: &[String; 10], lexicon: &Lexicon) -> Result<Option<LabelRow>
             .map(|name| parse::line(&name, MAX_NAME_CHARS))
             .transpose()?
             .unwrap_or_default(),
-        verdict,
+        verdict: verdict(label)?,
         reason: filled(reason)
             .map(|reason| parse::variant(&reason))
             .transpose()?,
@@ -315,5 +314,15 @@ fn label_row(cells: &[String; 10], lexicon: &Lexicon) -> Result<Option<LabelRow>
         type_name: known.name.clone(),
         image: image.clone(),
         label,
+        exported: filled(exported).map(|cell| verdict(&cell)).transpose()?,
     }))
+}
+
+fn verdict(cell: &str) -> Result<Verdict, Invalid> {
+    match parse::flag(cell) {
+        Ok(true) => Ok(Verdict::True),
+        Ok(false) => Ok(Verdict::False),
+        Err(_) if ["?", "u", "U"].contains(&cell) => Ok(Verdict::Unsure),
+        Err(_) => parse::variant(cell),
+    }
 }

@@ -11,7 +11,7 @@ use tacit_domain::id::{HitId, LabelId, LabelImportId};
 use tacit_domain::import::LabelSummary;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::review::history::{History, HitState, StoredLabel};
-use tacit_domain::review::label::UNNAMED_REVIEWER;
+use tacit_domain::review::label::{Label, UNNAMED_REVIEWER};
 use tacit_domain::study::Study;
 use tacit_domain::versions::Lifetime;
 use tacit_domain::words::plural;
@@ -26,14 +26,15 @@ use crate::service::{Actor, Core, Error, Result, changes};
 use crate::store::review::{hit_states, label_imports as imports, labels, reviewers};
 use crate::store::{Tx, audit, jobs};
 
-const AUDIT_ROWS_AT_ONCE: usize = 500;
+/// An audit's labels are written this many at a time, so that workers' saves pass.
+pub(super) const AUDIT_ROWS_AT_ONCE: usize = 500;
 
 /// Imports all the rows or none. Importing the same file again adds nothing.
 pub async fn import(
     core: &Core,
     actor: &Actor,
     study: &Study,
-    rows: impl Into<Rows<10>>,
+    rows: impl Into<Rows<11>>,
     unnamed: Unnamed<'_>,
 ) -> Result<LabelSummary> {
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::ImportLabels).await?;
@@ -57,13 +58,13 @@ pub async fn import(
     Ok(next_version::run(job, checkpoint).await?.summary)
 }
 
-/// Imports labels for an audit's sample, if every row is good. They are stored a few at a time, so
-/// that workers' saves pass. If that is interrupted, importing the file again adds the rest.
+/// Imports labels for an audit's sample, if every row is good. If that is interrupted,
+/// importing the file again adds the rest.
 pub async fn import_into_audit(
     core: &Core,
     actor: &Actor,
     saved: &SavedAudit,
-    rows: Rows<10>,
+    rows: Rows<11>,
     unnamed: Unnamed<'_>,
 ) -> Result<LabelSummary> {
     let checked = check(
@@ -79,7 +80,7 @@ pub async fn import_into_audit(
             let mut tx = core.db.write().await?;
             audit::lock(&mut tx, saved.id).await?;
             import
-                .store(core, &mut tx, &HitWriter::of_audit(saved.id), rows, None)
+                .store(core, actor, &mut tx, &HitWriter::of_audit(saved.id), rows)
                 .await?;
             let is_last = import.rows_done == checked.len();
             match import.log_entry().filter(|_| is_last) {
@@ -118,65 +119,80 @@ pub(in crate::service) struct LabelImport {
 }
 
 impl LabelImport {
-    /// Counts the row in the summary, and tells whether its label is to be added.
-    fn is_new(&mut self, row: &CheckedLabel, history: &History<'_>, hit: &HitState) -> bool {
-        let label = &row.label;
-        let is_unnamed = label.reviewer == UNNAMED_REVIEWER;
+    /// Counts the row in the summary, and returns the label that is to be added, if there is one.
+    fn new_label(&mut self, row: &CheckedLabel, history: &History<'_>, hit: &HitState) -> Option<Label> {
+        let mut label = row.label.clone();
+        let keywords = &hit.matches.keywords;
+        let is_by_another = |stored: &&StoredLabel| stored.label.reviewer != row.label.reviewer;
+        let has_others = history.current().iter().any(is_by_another);
+        let shown = row.exported.filter(|_| !label.is_ruling);
+        let is_copy = shown == Some(label.verdict);
+        if is_copy && hit.verdict.is_some() && label.note.is_none() && label.reason.is_none() {
+            self.summary.as_exported += 1;
+            return None;
+        }
+        // Only someone's correction of their own label is still their own opinion.
+        let is_not_blind = shown.is_some() && (has_others || hit.verdict.is_none()) && label.reviewer != UNNAMED_REVIEWER;
+        if is_not_blind {
+            label.reviewer = UNNAMED_REVIEWER.into();
+        }
+        if !self.is_new(&label, row.is_last_ruling, history, hit) {
+            return None;
+        }
+        let summary = &mut self.summary;
+        if is_not_blind {
+            summary.not_blind += 1;
+        } else if label.reviewer == UNNAMED_REVIEWER {
+            summary.unnamed += 1;
+        } else if has_others && !label.is_ruling && hit.verdict.is_some() {
+            summary.second += 1;
+            summary.agreeing += usize::from(hit.verdict == Some(label.verdict));
+        }
+        if label.applies_to(keywords) {
+            summary.added += 1;
+        } else {
+            summary.lapsed += 1;
+        }
+        Some(label)
+    }
+
+    /// Tells whether the label adds anything, and counts it in the summary if it does not.
+    fn is_new(&mut self, label: &Label, is_last_ruling: bool, history: &History<'_>, hit: &HitState) -> bool {
         // A ruling that a later row overrides need not be the last one stored, only be there.
-        let is_there = if row.is_last_ruling {
+        let is_there = if is_last_ruling {
             history.ends_with(label)
         } else {
-            history
-                .current()
-                .iter()
-                .any(|stored| stored.label == *label)
+            history.current().iter().any(|stored| stored.label == *label)
         };
-        let has_changed = self.import.is_some()
-            && history
-                .all()
-                .iter()
-                .any(|stored| stored.import == self.import);
         if is_there {
             self.summary.already_there += 1;
             return false;
         }
-        if is_unnamed && label.note.is_none() && hit.verdict == Some(label.verdict) && !has_changed
-        {
-            self.summary.skipped += 1;
-            return false;
-        }
-        self.summary.unnamed += usize::from(is_unnamed);
-        if label.applies_to(&hit.keywords) {
-            self.summary.added += 1;
-        } else {
-            self.summary.lapsed += 1;
-        }
-        true
+        let has_changed = self.import.is_some() && history.all().iter().any(|stored| stored.import == self.import);
+        let only_repeats = label.reviewer == UNNAMED_REVIEWER
+            && label.note.is_none()
+            && hit.verdict == Some(label.verdict)
+            && !has_changed;
+        self.summary.skipped += usize::from(only_repeats);
+        !only_repeats
     }
 
-    async fn import_id(&mut self, job: &Job, tx: &mut Tx, version: i64) -> Result<LabelImportId> {
+    async fn import_id(&mut self, core: &Core, actor: &Actor, tx: &mut Tx, hits: &HitWriter) -> Result<LabelImportId> {
         if let Some(import) = self.import {
             return Ok(import);
         }
-        let import = imports::insert(
-            tx,
-            job.study()?,
-            &job.actor.to_string(),
-            version,
-            job.core.clock.now(),
-        )
-        .await?;
+        let import = imports::insert(tx, hits.owner, &actor.to_string(), hits.versions.next, core.clock.now()).await?;
         Ok(*self.import.insert(import))
     }
 
-    /// Adds the rows that are new. Those of a `job` can be taken back together.
+    /// Adds the rows that are new.
     async fn store(
         &mut self,
         core: &Core,
+        actor: &Actor,
         tx: &mut Tx,
         hits: &HitWriter,
         rows: &[CheckedLabel],
-        job: Option<&Job>,
     ) -> Result<()> {
         let version = hits.versions.next;
         let hit_ids = rows.iter().map(|row| row.hit).unique().collect_vec();
@@ -186,7 +202,7 @@ impl LabelImport {
         // Each row is compared with the stored labels and with those of the rows before it.
         let mut labels_by_hit: HashMap<HitId, Vec<StoredLabel>> = HashMap::new();
         let mut reviewer_ids = HashMap::new();
-        let mut new = Vec::new();
+        let mut added = Vec::new();
         for row in rows {
             // The hit's participant may have been erased since the file was checked.
             let Some(hit) = states
@@ -198,38 +214,38 @@ impl LabelImport {
             let known = labels_by_hit
                 .entry(row.hit)
                 .or_insert_with(|| stored.of(row.hit).to_vec());
-            if !self.is_new(row, &History::new(known, version), hit) {
+            let Some(label) = self.new_label(row, &History::new(known, version), hit) else {
                 continue;
-            }
-            let name = &row.label.reviewer;
-            if !reviewer_ids.contains_key(name) {
-                reviewer_ids.insert(name, reviewers::find_or_add(tx, hits.owner, name).await?);
-            }
-            let reviewer = reviewer_ids[name];
-            let import = match job {
-                Some(job) => Some(self.import_id(job, tx, version).await?),
-                None => None,
             };
-            known.push(StoredLabel {
+            let name = &label.reviewer;
+            if !reviewer_ids.contains_key(name) {
+                reviewer_ids.insert(name.clone(), reviewers::find_or_add(tx, hits.owner, name).await?);
+            }
+            let stored = StoredLabel {
                 id: LabelId(i64::MAX),
                 hit: row.hit,
-                reviewer,
-                label: row.label.clone(),
+                reviewer: reviewer_ids[name],
+                label,
                 made_at: core.clock.now(),
                 is_withdrawn: false,
-                import,
+                import: Some(self.import_id(core, actor, tx, hits).await?),
                 lifetime: Lifetime {
                     since: version,
                     until: None,
                 },
-            });
-            new.push(labels::NewLabel {
-                hit: row.hit,
-                reviewer,
-                label: &row.label,
-                import,
-            });
+            };
+            known.push(stored.clone());
+            added.push(stored);
         }
+        let new = added
+            .iter()
+            .map(|stored| labels::NewLabel {
+                hit: stored.hit,
+                reviewer: stored.reviewer,
+                label: &stored.label,
+                import: stored.import,
+            })
+            .collect_vec();
         labels::add(tx, &new, core.clock.now()).await?;
         hits.settle(
             tx,
@@ -245,7 +261,7 @@ impl LabelImport {
 impl VersionChange for LabelImport {
     async fn prepare_some(&mut self, job: &Job, step: &mut Step, hits: &HitWriter) -> Result<bool> {
         let rows: Vec<CheckedLabel> = jobs::take_inputs(&mut step.tx, job.id(), step.limit).await?;
-        self.store(&job.core, &mut step.tx, hits, &rows, Some(job))
+        self.store(&job.core, &job.actor, &mut step.tx, hits, &rows)
             .await?;
         Ok(rows.len() < step.limit)
     }

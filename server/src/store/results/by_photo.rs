@@ -5,6 +5,7 @@ use tacit_domain::author::Author;
 use tacit_domain::id::{CaptionId, ConditionId, StudyId};
 use tacit_domain::results::HitCounts;
 use tacit_domain::results::same_photos::{CaptionsByPhoto, PhotoCaption};
+use tacit_domain::results::sample::{HitGroup, Samples};
 use tacit_domain::review::label::Verdict;
 
 use crate::store::db::{from_row, sql};
@@ -30,6 +31,7 @@ pub struct Wanted<'a> {
     /// This also takes the finishers who do not count.
     pub everyone: bool,
     pub type_names: &'a [String],
+    pub samples: &'a Samples,
 }
 
 /// A caption with one of its hits, or with none.
@@ -39,8 +41,9 @@ struct Row {
     author: Author,
     type_name: Option<String>,
     verdict: Option<Verdict>,
+    place: Option<i64>,
 }
-from_row!(Row { id, photo, author, type_name = "type", verdict });
+from_row!(Row { id, photo, author, type_name = "type", verdict, place });
 
 pub async fn captions(conn: &mut Conn, wanted: Wanted<'_>) -> Result<CaptionsByPhoto> {
     let key = match wanted.key {
@@ -50,7 +53,7 @@ pub async fn captions(conn: &mut Conn, wanted: Wanted<'_>) -> Result<CaptionsByP
     let [is_current_caption, is_current_state] = ["c", "t"].map(is_current);
     let query = sql!(
         "SELECT c.id, i.{key} AS photo, c.author_id, a.kind AS author_kind, a.number AS author_number,
-                CASE WHEN t.keywords <> '' THEN h.type END AS type, t.verdict
+                CASE WHEN t.keywords <> '' THEN h.type END AS type, t.verdict, h.place
          FROM captions c CROSS JOIN images i CROSS JOIN authors a
          LEFT JOIN submissions s ON s.id = c.submission_id
          LEFT JOIN hits h ON h.caption_id = c.id
@@ -76,6 +79,14 @@ pub async fn captions(conn: &mut Conn, wanted: Wanted<'_>) -> Result<CaptionsByP
                 .find(|row| row.type_name.as_ref() == Some(name))
             {
                 counts.add(hit.verdict, 1);
+                let group = HitGroup {
+                    condition: Some(wanted.condition),
+                    type_name: name.clone(),
+                    has_keyword: true,
+                };
+                if hit.place.is_some_and(|place| !wanted.samples.contains(&group, place)) {
+                    counts.outside_sample.add(hit.verdict, 1);
+                }
             }
             counts
         };

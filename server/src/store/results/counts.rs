@@ -4,21 +4,17 @@ use std::collections::{BTreeMap, HashMap};
 
 use tacit_domain::author::{Author, AuthorKind};
 use tacit_domain::collect::progress::SubmissionCounts;
-use tacit_domain::id::{ConditionId, HitId, StudyId};
+use tacit_domain::id::{ConditionId, StudyId};
 use tacit_domain::results::{ConditionCounts, HitCounts, Images, TypeKeyword, WorkerCounts};
-use tacit_domain::review::history::History;
-use tacit_domain::review::label::{UNNAMED_REVIEWER, Verdict};
 use tacit_domain::stats::Histogram;
 use tacit_domain::study::Condition;
 use tacit_domain::study::lexicon::Lexicon;
 
 use super::false_hits::false_reasons;
 use crate::store::collect::loaded::{self, LoadedBatch};
-use crate::store::db::{from_row, sql};
+use crate::store::db::sql;
 use crate::store::models::requests;
-use crate::store::review::caption_counts::{AuthorCounts, Counts, InResults, least_included};
-use crate::store::review::labels;
-use crate::store::versions::{self, is_current};
+use crate::store::review::caption_counts::{AuthorCounts, Counts, InResults};
 use crate::store::{Conn, Pages, Result};
 
 /// Adds up a condition's counts by author. With `everyone`, it also takes the finishers who do not
@@ -31,7 +27,9 @@ pub async fn of_condition(
     everyone: bool,
     lexicon: &Lexicon,
 ) -> Result<ConditionCounts> {
-    let mut sums = Sums::default();
+    let mut sums = Sums {
+ occurrences: vec![0; lexicon.types.len()],
+ ..Sums::default() };
     let mut pages = Pages::<AuthorCounts>::new(InResults {
         study,
         condition: condition.id,
@@ -87,6 +85,7 @@ pub async fn of_condition(
         words: sums.words,
         seconds: sums.seconds,
         keywords,
+        occurrences: sums.occurrences,
     })
 }
 
@@ -108,6 +107,7 @@ struct Sums {
     authors: BTreeMap<Author, AuthorSum>,
     words: Histogram,
     seconds: Histogram,
+    occurrences: Vec<usize>,
     /// The hits by their type's place in the lexicon and their list of keywords.
     hits_by_keywords: HashMap<(usize, String), usize>,
 }
@@ -157,6 +157,7 @@ impl Sums {
             let by_type = if kind.keywords.is_empty() {
                 &mut sum.counts.sampled
             } else {
+                self.occurrences[position] += hits * (1 + kind.repeats);
                 &mut sum.counts.types
             };
             by_type[position].add(kind.verdict, hits);
@@ -166,54 +167,4 @@ impl Sums {
                 .or_default() += hits;
         }
     }
-}
-
-/// A keyword hit that several reviewers have labelled.
-pub struct DoubleLabelled {
-    pub type_name: String,
-    /// The named reviewers' verdicts, without any ruling.
-    pub verdicts: BTreeMap<String, Verdict>,
-}
-
-/// Lists the hits that agreement is computed from. The connection must be a snapshot.
-pub async fn double_labelled(
-    conn: &mut Conn,
-    study: StudyId,
-    everyone: bool,
-) -> Result<Vec<DoubleLabelled>> {
-    struct HitRow {
-        id: HitId,
-        type_name: String,
-        keywords: Vec<String>,
-    }
-    from_row!(HitRow { id, type_name = "type", keywords });
-
-    let is_current = is_current("s");
-    // The sum keeps the planner on the index of labelled hits.
-    let query = sql!(
-        "SELECT h.id, h.type, s.keywords FROM hit_states s CROSS JOIN hits h
-         WHERE h.id = s.hit_id AND s.study_id + 0 = $1 AND {is_current} AND s.verdict IS NOT NULL
-           AND s.stage IN ('open', 'disputed', 'done') AND s.inclusion IN ('counted', $2)
-           AND s.keywords <> '' AND s.labelled_by LIKE '%,%'",
-        study,
-        least_included(everyone),
-    );
-    let hits: Vec<HitRow> = query.all(conn).await?;
-    let ids: Vec<_> = hits.iter().map(|hit| hit.id).collect();
-    let labels = labels::of_hits(conn, &ids).await?;
-    let version = versions::of_study(conn, study).await?.numbers().current;
-
-    let with_verdicts = |hit: HitRow| {
-        let holding = History::new(labels.of(hit.id), version).holding(&hit.keywords);
-        let verdicts = holding
-            .into_iter()
-            .map(|stored| &stored.label)
-            .filter(|label| !label.is_ruling && label.reviewer != UNNAMED_REVIEWER)
-            .map(|label| (label.reviewer.clone(), label.verdict));
-        DoubleLabelled {
-            type_name: hit.type_name,
-            verdicts: verdicts.collect(),
-        }
-    };
-    Ok(hits.into_iter().map(with_verdicts).collect())
 }

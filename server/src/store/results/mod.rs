@@ -1,5 +1,6 @@
 //! What results, searches and exports read.
 
+pub mod agreement;
 pub mod by_photo;
 pub mod counts;
 mod false_hits;

@@ -44,17 +44,20 @@ from_row!(Option<BatchWork> if "image_group");
 
 /// The hits that are counted together. It is stored as a list, since results read very many.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "(String, String, Option<Verdict>)")]
+#[serde(into = "(String, String, Option<Verdict>, usize)")]
 pub struct HitKind {
     pub type_name: String,
     /// The keywords, with commas between them.
     pub keywords: String,
     pub verdict: Option<Verdict>,
+    /// How many occurrences follow the first. It is absent until a migrated caption has been counted again.
+    #[serde(default)]
+    pub repeats: usize,
 }
 
-impl From<HitKind> for (String, String, Option<Verdict>) {
+impl From<HitKind> for (String, String, Option<Verdict>, usize) {
     fn from(kind: HitKind) -> Self {
-        (kind.type_name, kind.keywords, kind.verdict)
+        (kind.type_name, kind.keywords, kind.verdict, kind.repeats)
     }
 }
 
@@ -118,7 +121,8 @@ impl Counts {
     pub fn add_hit(&mut self, type_name: &str, state: &HitState, more: i64) {
         let kind = HitKind {
             type_name: type_name.to_owned(),
-            keywords: state.keywords.join(","),
+            keywords: state.matches.keywords.join(","),
+ repeats: state.matches.repeats,
             verdict: state.verdict,
         };
         self.hits.add(kind, more);

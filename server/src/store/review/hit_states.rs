@@ -6,6 +6,7 @@ use itertools::Itertools;
 use tacit_domain::id::{HitId, SubmissionId};
 use tacit_domain::review::history::HitState;
 use tacit_domain::review::label::Inclusion;
+use tacit_domain::study::lexicon::Matches;
 use tacit_domain::versions::{Lifetime, Versioned, Versions};
 
 use super::Owner;
@@ -13,8 +14,9 @@ use super::hits::Hit;
 use crate::store::db::{IdList, from_row, insert_rows, params, sql};
 use crate::store::{Conn, Result, Tx};
 
+from_row!(Matches { keywords, repeats });
 from_row!(HitState {
-    keywords,
+    matches,
     verdict,
     stage,
     labelled_by
@@ -42,7 +44,7 @@ pub async fn of_hits(
 
     let listed = conn.ids_in("$1");
     let query = sql!(
-        "SELECT hit_id, since, until, keywords, verdict, stage, labelled_by
+        "SELECT hit_id, since, until, keywords, repeats, verdict, stage, labelled_by
          FROM hit_states WHERE hit_id IN {listed}",
         IdList(hits),
     );
@@ -55,6 +57,20 @@ pub async fn of_hits(
         .into_iter()
         .map(|(hit, rows)| (hit, versions.pick(&rows)))
         .collect())
+}
+
+/// Tells whether any of the owner's hits has a verdict.
+pub async fn any_verdict(conn: &mut Conn, owner: Owner) -> Result<bool> {
+    let column = owner.column();
+    let is_current = owner.is_current();
+    // The sum keeps the planner on the index of labelled hits.
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM hit_states s WHERE {column} + 0 = $1 AND {is_current}
+            AND verdict IS NOT NULL AND stage IN ('open', 'disputed', 'done'))",
+        owner.id(),
+    )
+    .one(conn)
+    .await
 }
 
 pub struct NewStates<'a> {
@@ -97,7 +113,8 @@ pub async fn replace(
                 inclusion,
                 lifetime.since,
                 lifetime.until,
-                state.keywords,
+                state.matches.keywords,
+                state.matches.repeats,
                 state.verdict,
                 state.stage,
                 state.labelled_by
@@ -105,7 +122,7 @@ pub async fn replace(
         }
     }
     let into = format!(
-        "hit_states ({}, hit_id, place, inclusion, since, until, keywords, verdict, stage, labelled_by)",
+        "hit_states ({}, hit_id, place, inclusion, since, until, keywords, repeats, verdict, stage, labelled_by)",
         owner.column()
     );
     insert_rows(tx, &into, "", rows).await

@@ -1,11 +1,11 @@
 //! Imports of labels, each of which can be taken back as a whole.
 
 use tacit_domain::Timestamp;
-use tacit_domain::id::{HitId, LabelId, LabelImportId, StudyId};
+use tacit_domain::id::{HitId, LabelId, LabelImportId};
 use tacit_domain::import::LabelImport;
 
+use super::Owner;
 use crate::store::db::{from_row, sql};
-use crate::store::versions::is_current;
 use crate::store::{Conn, Result, Tx};
 
 from_row!(LabelImport {
@@ -20,27 +20,30 @@ from_row!(LabelImport {
 /// Adds an import whose labels stand from this version on.
 pub async fn insert(
     tx: &mut Tx,
-    study: StudyId,
+    owner: impl Into<Owner>,
     actor: &str,
     version: i64,
     now: Timestamp,
 ) -> Result<LabelImportId> {
+    let owner = owner.into();
+    let column = owner.column();
     sql!(
-        "INSERT INTO label_imports (study_id, made_at, actor, since) VALUES ($1, $2, $3, $4) RETURNING id",
-        study, now, actor, version,
+        "INSERT INTO label_imports ({column}, made_at, actor, since) VALUES ($1, $2, $3, $4) RETURNING id",
+        owner.id(), now, actor, version,
     ).one(tx).await
 }
 
 /// Lists the imports that still have labels, newest first.
-pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Vec<LabelImport>> {
-    let is_current = is_current("i");
+pub async fn of(conn: &mut Conn, owner: Owner) -> Result<Vec<LabelImport>> {
+    let column = owner.column();
+    let is_current = owner.is_current();
     sql!(
-        "SELECT i.id, i.made_at, i.actor, COUNT(*) AS labels,
+        "SELECT s.id, s.made_at, s.actor, COUNT(*) AS labels,
              MIN(r.name) AS first_reviewer, COUNT(DISTINCT r.id) AS reviewers
-         FROM label_imports i JOIN labels l ON l.import_id = i.id JOIN reviewers r ON r.id = l.reviewer_id
-         WHERE i.study_id = $1 AND {is_current} AND NOT l.is_withdrawn
-         GROUP BY i.id ORDER BY i.id DESC",
-        study,
+         FROM label_imports s JOIN labels l ON l.import_id = s.id JOIN reviewers r ON r.id = l.reviewer_id
+         WHERE s.{column} = $1 AND {is_current} AND NOT l.is_withdrawn
+         GROUP BY s.id ORDER BY s.id DESC",
+        owner.id(),
     ).all(conn).await
 }
 

@@ -8,6 +8,7 @@ pub mod labels;
 mod owner;
 pub mod queue;
 pub mod reviewers;
+pub mod samples;
 pub mod searched_captions;
 
 pub use owner::Owner;

@@ -20,6 +20,12 @@ impl From<&Subject> for Owner {
     }
 }
 
+impl From<StudyId> for Owner {
+    fn from(study: StudyId) -> Self {
+        Self::Study(study)
+    }
+}
+
 impl Owner {
     /// Names the column that refers to it.
     pub(in crate::store) fn column(self) -> &'static str {
@@ -35,7 +41,7 @@ impl Owner {
         }
     }
 
-    /// Returns the filter for the hit states `s` that readers see. `$1` must be the owner's id. An
+    /// Returns the filter for the hit states or label imports `s` that readers see. `$1` must be the owner's id. An
     /// audit has only one version.
     pub(in crate::store) fn is_current(self) -> String {
         match self {

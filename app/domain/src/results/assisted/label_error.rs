@@ -3,7 +3,7 @@
 //! An interval on the hits' values sees no such error in a stratum whose labels all agree, however
 //! few they are. Wilson's interval for each stratum does, so it takes the place of that part.
 
-use crate::results::rate::HitCounts;
+use crate::results::HitCounts;
 use crate::stats::interval::wilson;
 use crate::stats::real;
 

@@ -3,12 +3,15 @@
 //! The predictions only sort the hits into strata, and the labels say what each stratum is worth. So
 //! a poor judge costs precision, and cannot bias the figure. `docs/models.md` gives the method.
 
+mod full_labelling;
 mod label_error;
 #[cfg(test)]
 mod tests;
 
+use self::full_labelling::FullLabelling;
 use self::label_error::LabelError;
-use super::rate::{HitCounts, TrueRate};
+use super::hit_counts::HitCounts;
+use super::rate::TrueRate;
 use crate::stats::interval::{self, Cluster, Interval};
 use crate::stats::real;
 
@@ -20,7 +23,7 @@ const MIN_LABELS: usize = 5;
 pub struct JudgedHits {
     pub captions: usize,
     pub all: HitCounts,
-    /// These two are parts of `all`.
+    /// These two are parts of `all`, in which only the random sample has labels.
     pub predicted_true: HitCounts,
     pub predicted_false: HitCounts,
 }
@@ -28,14 +31,16 @@ pub struct JudgedHits {
 impl JudgedHits {
     /// Returns the hits that were predicted true, those predicted false, and the rest.
     fn by_prediction(&self) -> [HitCounts; 3] {
+        let all = self.all.by_sample();
         let rest = |part: fn(&HitCounts) -> usize| {
-            part(&self.all).saturating_sub(part(&self.predicted_true) + part(&self.predicted_false))
+            part(&all).saturating_sub(part(&self.predicted_true) + part(&self.predicted_false))
         };
         let unpredicted = HitCounts {
             true_hits: rest(|counts| counts.true_hits),
             false_hits: rest(|counts| counts.false_hits),
             unsure: rest(|counts| counts.unsure),
             unlabelled: rest(|counts| counts.unlabelled),
+            ..HitCounts::default()
         };
         [self.predicted_true, self.predicted_false, unpredicted]
     }
@@ -53,14 +58,15 @@ pub struct Assisted {
     pub compared: usize,
     pub agreeing: usize,
     label_error: LabelError,
-    /// The interval would reach this far below and above the rate if every hit were labelled.
-    caption_error: [f64; 2],
+    full_labelling: FullLabelling,
 }
 
 /// What it would take to bring an interval's half-width down to a margin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LabelsNeeded {
     About(usize),
+    /// The last of the hits may or may not do it.
+    PerhapsAll(usize),
     /// Even with every hit labelled, there would be too few captions or authors.
     MoreCaptions,
 }
@@ -73,6 +79,12 @@ struct Stratum {
 }
 
 impl Stratum {
+    /// Returns the author's hits that are in it.
+    fn part_of(&self, author: &JudgedHits) -> HitCounts {
+        let by_prediction = author.by_prediction();
+        self.kinds.iter().map(|&kind| by_prediction[kind]).sum()
+    }
+
     /// Returns the values of a true hit, a false hit, and one that people have not decided.
     fn values(&self) -> [f64; 3] {
         let decided = real(self.counts.decided().max(1));
@@ -113,8 +125,13 @@ impl Assisted {
             label_error.taken_from([share - interval.low, interval.high - share])
         });
         let [below, above] = added(caption_error, label_error.now());
+        let all: HitCounts = authors.iter().map(|author| author.all).sum();
+        let by_stratum = |author: &JudgedHits| {
+            let counts = strata.iter().map(|stratum| stratum.part_of(author));
+            (author.captions, counts.collect())
+        };
         Self {
-            counts,
+            counts: all,
             predicted: predicted_true.hits() + predicted_false.hits(),
             rate: by_author.map(|by_author| TrueRate {
                 share,
@@ -127,7 +144,7 @@ impl Assisted {
             compared: predicted_true.decided() + predicted_false.decided(),
             agreeing: predicted_true.true_hits + predicted_false.false_hits,
             label_error,
-            caption_error,
+            full_labelling: FullLabelling::new(authors.iter().map(by_stratum).collect()),
         }
     }
 
@@ -142,12 +159,17 @@ impl Assisted {
         if interval.high - interval.low <= 2.0 * margin {
             return Some(LabelsNeeded::About(0));
         }
+        let unlabelled = self.counts.unlabelled;
+        let outlook = self.full_labelling.outlook();
+        if unlabelled == 0 || outlook.narrowest_width > 2.0 * margin {
+            return Some(LabelsNeeded::MoreCaptions);
+        }
         let is_enough = |&more: &usize| {
-            let [below, above] = added(self.caption_error, self.label_error.after(more));
+            let [below, above] = added(outlook.likely_error, self.label_error.after(more));
             below + above <= 2.0 * margin
         };
-        let more = (1..=self.counts.unlabelled).find(is_enough);
-        Some(more.map_or(LabelsNeeded::MoreCaptions, LabelsNeeded::About))
+        let more = (1..=unlabelled).find(is_enough);
+        Some(more.map_or(LabelsNeeded::PerhapsAll(unlabelled), LabelsNeeded::About))
     }
 }
 
@@ -184,11 +206,7 @@ fn pooled(by_prediction: [HitCounts; 3]) -> Vec<Stratum> {
 fn interval_of(authors: &[JudgedHits], strata: &[Stratum]) -> Interval {
     // Taking each sum for its sum of squares makes the design effect relative to captions that are
     // 0 or 1, as Wilson's interval needs. The labels' weights then widen it.
-    let cluster = |size, sum| Cluster {
-        size,
-        sum,
-        sum_of_squares: sum,
-    };
+    let cluster = Cluster::of_trues;
     let clusters: Vec<_> = if let [author] = authors {
         let of_hits =
             values_of(author, strata).flat_map(|(value, hits)| std::iter::repeat_n(value, hits));
@@ -210,9 +228,8 @@ fn interval_of(authors: &[JudgedHits], strata: &[Stratum]) -> Interval {
 
 /// Gives each value that the author's hits have, with the number of hits that have it.
 fn values_of(author: &JudgedHits, strata: &[Stratum]) -> impl Iterator<Item = (f64, usize)> {
-    let by_prediction = author.by_prediction();
     strata.iter().flat_map(move |stratum| {
-        let counts: HitCounts = stratum.kinds.iter().map(|&kind| by_prediction[kind]).sum();
+        let counts = stratum.part_of(author);
         stratum.values().into_iter().zip([
             counts.true_hits,
             counts.false_hits,

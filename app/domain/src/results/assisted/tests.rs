@@ -12,8 +12,8 @@ fn counts(true_hits: usize, false_hits: usize, unlabelled: usize) -> HitCounts {
     HitCounts {
         true_hits,
         false_hits,
-        unsure: 0,
         unlabelled,
+        ..HitCounts::default()
     }
 }
 
@@ -231,4 +231,38 @@ fn one_label_settles_nothing() {
         assisted.labels_needed(0.1),
         Some(LabelsNeeded::About(10..))
     ));
+}
+
+#[test]
+fn a_margin_that_is_called_out_of_reach_is_rarely_reached() {
+    const STUDIES: usize = 200;
+    for (authors, true_share) in [(1, 0.5), (1, 0.9), (200, 0.5), (200, 0.9)] {
+        let mut simulation = Simulation::new(0.05, true_share, 800.0);
+        let is_wrongly_given_up = |_: &usize| {
+            let whole: Vec<_> = (0..authors)
+                .map(|_| simulation.author(2_000 / authors, JUDGES[1]))
+                .collect();
+            let reached = Assisted::new(&whole).rate.unwrap().interval;
+            let mut thinned = |all: HitCounts| {
+                let [trues, falses] = [all.true_hits, all.false_hits]
+                    .map(|hits| (0..hits).filter(|_| simulation.rng.random_bool(0.03)).count());
+                counts(trues, falses, all.hits() - trues - falses)
+            };
+            let begun = whole.iter().map(|author| {
+                let predicted_true = thinned(author.predicted_true);
+                let predicted_false = thinned(author.predicted_false);
+                JudgedHits {
+                    captions: author.captions,
+                    all: [predicted_true, predicted_false].into_iter().sum(),
+                    predicted_true,
+                    predicted_false,
+                }
+            });
+            let margin = 1.05 * (reached.high - reached.low) / 2.0;
+            Assisted::new(&begun.collect::<Vec<_>>()).labels_needed(margin)
+                == Some(LabelsNeeded::MoreCaptions)
+        };
+        let wrong = (0..STUDIES).filter(is_wrongly_given_up).count();
+        assert!(wrong <= STUDIES / 20, "{wrong} for {authors} at {true_share}");
+    }
 }

@@ -8,10 +8,13 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
-use super::rate::{HitCounts, TypeResult, WorkerHits, true_interval};
+use super::hit_counts::HitCounts;
+use super::outcome::Outcome;
+use super::tally::{Difference, Tally, Undecided, true_interval};
 use crate::author::Author;
 use crate::stats::mover::{self, Estimate};
-use crate::stats::permutation::{self, Stratum};
+use crate::stats::permutation::{Stratum, Test};
+use crate::stats::real;
 
 /// One caption of a photo.
 #[derive(Clone, Debug)]
@@ -48,16 +51,8 @@ pub struct SharedPhotos {
     baseline: Side,
 }
 
-pub(super) struct Outcome {
-    /// This is the condition's true rate less the baseline's.
-    pub difference: f64,
-    pub is_estimate: bool,
-    /// This is `None` if a side has workers, and only one of them captioned these photos.
-    pub p: Option<f64>,
-}
-
 impl SharedPhotos {
-    /// Keeps the photos that both sides have, and gives each of them the same weight.
+    /// Keeps the photos that both sides have.
     pub fn new(mut condition: Side, mut baseline: Side) -> Self {
         condition
             .captions
@@ -65,8 +60,6 @@ impl SharedPhotos {
         baseline
             .captions
             .retain(|photo, _| condition.captions.contains_key(photo));
-        condition.even_out();
-        baseline.even_out();
         Self {
             condition,
             baseline,
@@ -85,96 +78,96 @@ impl SharedPhotos {
         }
     }
 
-    /// Returns `None` if a side has no rate on these photos.
+    /// Returns `None` if the labels on these photos tell too little.
     pub(super) fn compare(&self, type_index: usize, seed: u64) -> Option<Outcome> {
-        let clusters = self.condition.clusters(type_index);
-        let base_clusters = self.baseline.clusters(type_index);
-        let rate = TypeResult::new(&clusters).true_rate?;
-        let base_rate = TypeResult::new(&base_clusters).true_rate?;
-        let can_test = (self.condition.has_single_author || clusters.len() > 1)
-            && (self.baseline.has_single_author || base_clusters.len() > 1);
-        let p = match self.test() {
-            PhotoTest::Permutation => permutation::p_value(self.strata(type_index), seed),
-            PhotoTest::Mover => can_test.then(|| {
-                mover::p_value(
-                    Estimate {
-                        share: rate.share,
-                        interval_at: &|alpha| true_interval(&clusters, alpha),
-                    },
-                    Estimate {
-                        share: base_rate.share,
-                        interval_at: &|alpha| true_interval(&base_clusters, alpha),
-                    },
-                )
-            }),
-        };
+        let sides = [&self.condition, &self.baseline];
+        let clusters = sides.map(|side| side.clusters(type_index));
+        let difference = Difference::between([0, 1].map(|side| clusters[side].iter().copied().sum()))?;
+        if self.test() == PhotoTest::Permutation {
+            let strata = self.strata(type_index, difference.assumed);
+            return Some(Outcome::by_permutation(difference, strata, seed));
+        }
+        let can_test = (0..2).all(|side| sides[side].has_single_author || clusters[side].len() > 1);
+        let [first, second] = [0, 1].map(|side| {
+            let assumed = |cluster: &Tally| cluster.assuming(difference.assumed[side]);
+            clusters[side].iter().map(assumed).collect_vec()
+        });
         Some(Outcome {
-            difference: rate.share - base_rate.share,
-            is_estimate: rate.is_estimate || base_rate.is_estimate,
-            p,
+            test: can_test.then(|| mover_test(&first, &second)).flatten(),
+            ..Outcome::untested(difference)
         })
     }
 
     /// Makes a stratum of each photo. Single captions change sides, since five captions together
     /// vary less than one, and could not stand in its place.
-    fn strata(&self, type_index: usize) -> Vec<Stratum> {
-        let sums = |captions: &[PhotoCaption]| {
+    fn strata(&self, type_index: usize, assumed: [Undecided; 2]) -> Vec<Stratum> {
+        let sums = |captions: &[PhotoCaption], assumed: Undecided| {
             captions
                 .iter()
-                .map(|caption| hits_of([caption], type_index).sums())
+                .map(|caption| caption.tally(type_index).assuming(assumed).sums())
                 .collect_vec()
         };
-        self.condition
-            .captions
-            .values()
-            .zip(self.baseline.captions.values())
-            .map(|(first, second)| Stratum::new(&sums(first), &sums(second)))
+        let photos = self.condition.weighted().zip(self.baseline.weighted());
+        photos
+            .map(|((first, first_weight), (second, second_weight))| {
+                Stratum::new(&sums(first, assumed[0]), &sums(second, assumed[1]))
+                    .weighted([first_weight, second_weight])
+            })
             .collect()
     }
 }
 
-impl Side {
-    /// Keeps equally many captions of each photo. Otherwise a side with more captions of the photos
-    /// that invite a type would seem to differ. Keeping the first ones is blind to what they say.
-    fn even_out(&mut self) {
-        let fewest = self.captions.values().map(Vec::len).min().unwrap_or(0);
-        for captions in self.captions.values_mut() {
-            captions.truncate(fewest);
-        }
-    }
+fn mover_test(first: &[Tally], second: &[Tally]) -> Option<Test> {
+    let share = |clusters: &[Tally]| clusters.iter().copied().sum::<Tally>().share();
+    let p = mover::p_value(
+        Estimate {
+            share: share(first)?,
+            interval_at: &|alpha| true_interval(first, alpha),
+        },
+        Estimate {
+            share: share(second)?,
+            interval_at: &|alpha| true_interval(second, alpha),
+        },
+    );
+    Some(Test::with_p(p))
+}
 
-    /// Groups the captions that are not independent: those of one worker, or a single author's of one photo.
-    fn clusters(&self, type_index: usize) -> Vec<WorkerHits> {
-        let all = self.captions.values().flatten();
-        if !self.has_single_author {
-            let by_author = all
-                .sorted_by_key(|caption| caption.author)
-                .chunk_by(|caption| caption.author);
-            by_author
-                .into_iter()
-                .map(|(_, captions)| hits_of(captions, type_index))
-                .collect()
-        } else if self.captions.values().all(|captions| captions.len() == 1) {
-            vec![hits_of(all, type_index)]
-        } else {
-            self.captions
-                .values()
-                .map(|captions| hits_of(captions, type_index))
-                .collect()
-        }
+impl PhotoCaption {
+    fn tally(&self, type_index: usize) -> Tally {
+        Tally::new(1, self.types[type_index])
     }
 }
 
-fn hits_of<'a>(
-    captions: impl IntoIterator<Item = &'a PhotoCaption>,
-    type_index: usize,
-) -> WorkerHits {
-    let counts = captions
-        .into_iter()
-        .map(|caption| caption.types[type_index])
-        .collect_vec();
-    WorkerHits {
-        captions: counts.len(),
-        counts: counts.into_iter().sum(),
+impl Side {
+    /// Gives each photo's captions, with the weight of one of them. Every photo weighs the same, or a
+    /// side with more captions of the photos that invite a type would seem to differ. The weights add
+    /// up to the number of equal captions that would be as informative.
+    fn weighted(&self) -> impl Iterator<Item = (&[PhotoCaption], f64)> {
+        let by_photo = self.captions.values();
+        let inverses: f64 = by_photo.clone().map(|captions| 1.0 / real(captions.len())).sum();
+        let of_photo = real(self.captions.len()) / inverses;
+        by_photo.map(move |captions| (captions.as_slice(), of_photo / real(captions.len())))
+    }
+
+    /// Groups the captions that are not independent: those of one worker, or a single author's of one photo.
+    fn clusters(&self, type_index: usize) -> Vec<Tally> {
+        let weighted = |caption: &PhotoCaption, weight| caption.tally(type_index).times(weight);
+        if !self.has_single_author {
+            let mut by_author: BTreeMap<Author, Vec<Tally>> = BTreeMap::new();
+            for (captions, weight) in self.weighted() {
+                for caption in captions {
+                    by_author.entry(caption.author).or_default().push(weighted(caption, weight));
+                }
+            }
+            return by_author.into_values().map(|tallies| tallies.into_iter().sum()).collect();
+        }
+        let by_photo = self.weighted().map(|(captions, weight)| {
+            captions.iter().map(|caption| weighted(caption, weight)).sum::<Tally>()
+        });
+        if self.captions.values().all(|captions| captions.len() == 1) {
+            vec![by_photo.sum()]
+        } else {
+            by_photo.collect()
+        }
     }
 }

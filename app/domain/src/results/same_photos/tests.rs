@@ -8,7 +8,6 @@ use super::*;
 use crate::author::AuthorKind;
 use crate::id::AuthorId;
 use crate::review::label::Verdict;
-use crate::stats::real;
 
 /// Who writes one side.
 #[derive(Clone, Copy, Debug)]
@@ -37,6 +36,8 @@ struct Design {
     correlation: f64,
     /// This share of the hits has a label.
     labelled: f64,
+    /// Each caption after a photo's first is written with this chance.
+    further_captions: f64,
 }
 
 struct Simulation {
@@ -72,7 +73,7 @@ impl Simulation {
         let has_single_author = matches!(writers, Single(_));
         let mut captions = CaptionsByPhoto::new();
         let mut number = 0;
-        for _ in 0..rounds {
+        for round in 0..rounds {
             for (batch, rates) in photo_rates.chunks(10).enumerate() {
                 number += i64::from(!has_single_author);
                 let author = Author {
@@ -82,6 +83,9 @@ impl Simulation {
                 };
                 let workers_rate = self.draw_rate();
                 for (place, &photos_rate) in rates.iter().enumerate() {
+                    if round > 0 && !self.rng.random_bool(self.design.further_captions) {
+                        continue;
+                    }
                     let is_workers = !has_single_author && self.rng.random_bool(0.7);
                     let types = vec![self.hit(if is_workers {
                         workers_rate
@@ -135,8 +139,8 @@ impl Simulation {
             let shared = SharedPhotos::new(self.side(first, &raised), self.side(second, &rates));
             shared
                 .compare(0, *seed as u64)
-                .and_then(|outcome| outcome.p)
-                .is_some_and(|p| p < 0.05)
+                .and_then(|outcome| outcome.test)
+                .is_some_and(|test| test.p < 0.05)
         };
         real((0..studies).filter(finds_one).count()) / real(studies)
     }
@@ -149,6 +153,7 @@ fn usual(writers: [Writers; 2]) -> Design {
         rate: 0.2,
         correlation: 0.15,
         labelled: 1.0,
+        further_captions: 0.6,
     }
 }
 
@@ -189,15 +194,16 @@ fn a_real_difference_is_found() {
 fn the_false_positives_in_the_manual() {
     let mut highest: f64 = 0.0;
     for writers in BY_PERMUTATION.into_iter().chain(BY_MOVER) {
-        let cells = itertools::iproduct!([(50, 0.6), (100, 1.0)], [0.05, 0.4], [0.0, 0.37]);
+        let cells = itertools::iproduct!([(50, 0.6, 1.0), (100, 1.0, 0.6)], [0.05, 0.4], [0.0, 0.37]);
         let shares = cells
-            .map(|((photos, labelled), rate, correlation)| {
+            .map(|((photos, labelled, further_captions), rate, correlation)| {
                 Simulation::new(Design {
                     writers,
                     photos,
                     rate,
                     correlation,
                     labelled,
+                    further_captions,
                 })
                 .findings(2_000, 1.0)
             })
@@ -245,5 +251,34 @@ fn more_captions_of_some_photos_make_no_difference() {
     let outcome = SharedPhotos::new(side(false), side(true))
         .compare(0, 0)
         .unwrap();
-    assert_eq!((outcome.difference, outcome.p), (0.0, Some(1.0)));
+    assert!(outcome.difference.share.abs() < 1e-12);
+    assert!(outcome.test.unwrap().p > 0.9999);
+}
+
+#[test]
+fn every_caption_counts_where_photos_have_uneven_numbers() {
+    // One photo has a single caption. The others have three, of which only the first is not true.
+    let side = |captions_of: fn(usize) -> usize| {
+        let caption = |round: usize| {
+            let mut counts = HitCounts::default();
+            counts.add(Some(Verdict::True), usize::from(round > 0));
+            PhotoCaption {
+                author: Author {
+                    kind: AuthorKind::Imported,
+                    number: 0,
+                    id: AuthorId(0),
+                },
+                types: vec![counts],
+            }
+        };
+        let of_photo = |photo| (format!("{photo}"), (0..captions_of(photo)).map(caption).collect());
+        Side {
+            captions: (0..40).map(of_photo).collect(),
+            has_single_author: true,
+        }
+    };
+    let uneven = side(|photo| if photo == 0 { 1 } else { 3 });
+    let outcome = SharedPhotos::new(uneven, side(|_| 1)).compare(0, 0).unwrap();
+    assert!((outcome.difference.share - 0.65).abs() < 1e-12);
+    assert!(outcome.test.unwrap().p < 0.001);
 }

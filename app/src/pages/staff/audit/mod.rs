@@ -1,24 +1,22 @@
-//! Saved audits: the list with Table 1, and one audit's counts.
+//! Saved audits: the list with Table 1.
 
+mod one;
 mod upload;
 
 use leptos::prelude::*;
 use tacit_domain::accounts::Role;
 use tacit_domain::audit::SavedAudit;
-use tacit_domain::audit::comparison;
 use tacit_domain::parse::Slug;
 use tacit_domain::report::Table;
 use tacit_domain::results::HitCounts;
-use tacit_domain::results::export::Table as ExportTable;
 use tacit_domain::words::grouped;
 
+pub use self::one::AuditPage;
 pub use self::upload::NewAudit;
 use super::frame::{Frame, Section};
-use super::results::exports::label_import_form;
-use super::results::margin_field;
-use crate::components::fields::{Field, checkbox, confirmation};
+use crate::components::fields::{Field, checkbox};
 use crate::components::html::Prerender;
-use crate::components::notice::{Notice, refusal};
+use crate::components::notice::refusal;
 use crate::components::parts::{Empty, meter, moment};
 use crate::components::report::report_table;
 use crate::components::shell::Page;
@@ -149,86 +147,4 @@ impl Comparison {
         }
         .prerender()
     }
-}
-
-/// An audit's assisted figures, and the margin that they were made for.
-pub struct AssistedTable {
-    pub table: Table,
-    pub margin: Option<usize>,
-}
-
-/// Shows one audit's counts, and the form that deletes it.
-pub fn audit(
-    frame: &Frame,
-    saved: &SavedAudit,
-    assisted: AssistedTable,
-    error: Option<String>,
-) -> Page {
-    let SavedAudit { name, audit, .. } = saved;
-    let models = frame.has_models.then(|| {
-        view! {
-            <a class="button" href=routes::AUDIT_MODELS.path(name)>
-                "Have a model judge it"
-            </a>
-        }
-    });
-    let assisted = (!assisted.table.shown.rows.is_empty()).then(|| {
-        view! {
-            {report_table(assisted.table, None)}
-            <form class="filters">{margin_field(assisted.margin)}<button>"Update"</button></form>
-        }
-    });
-    let [types, keywords, lengths] = audit.tables().map(|table| report_table(table, None));
-    let body = view! {
-        <div class="heading">
-            <h1>{name.to_string()}</h1>
-            <div class="actions">
-                <a class="button primary" href=routes::AUDIT_REVIEW.path(name)>
-                    "Review its sample"
-                </a>
-                {models}
-            </div>
-        </div>
-        {frame.notice.as_ref().map(Notice::view)}
-        {refusal(error)}
-        {report_table(comparison::table_of_audit(saved), None)}
-        {assisted}
-        <div class="grid">
-            <div>{types}{lengths}</div>
-            <div>{keywords}</div>
-        </div>
-        <details>
-            <summary>"Label its sample in a spreadsheet"</summary>
-            <section class="card narrow-column">
-                <p>
-                    "Download the hits, fill in the label column with true, false or unsure, and import the file."
-                </p>
-                <p class="actions">
-                    <a
-                        class="button"
-                        href=format!(
-                            "{}?blind=true",
-                            routes::AUDIT_EXPORT.path(name, ExportTable::Hits),
-                        )
-                    >
-                        "Download hits"
-                    </a>
-                    <a class="button" href=routes::AUDIT_EXPORT.path(name, ExportTable::Labels)>
-                        "Download labels"
-                    </a>
-                </p>
-                {label_import_form(routes::AUDIT_LABELS.path(name))}
-            </section>
-        </details>
-        <details>
-            <summary>"Delete this audit"</summary>
-            <form method="post" class="card narrow-column">
-                {confirmation("confirm", name.as_str())}
-                <button class="bad">"Delete the audit and its labels"</button>
-            </form>
-        </details>
-    };
-    frame
-        .page(Section::Audits, name.as_str(), body.prerender())
-        .with_staff_islands()
 }

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use strum::VariantArray;
 use tacit_domain::import::{ImportedCaptions, LabelImport};
 use tacit_domain::limit::TABLE_FILE;
+use tacit_domain::parse::Slug;
 use tacit_domain::results::export::{Format, IMAGEFOLDER_NOTE, Table};
 use tacit_domain::study::Study;
 
@@ -82,7 +83,7 @@ impl Exports {
                         "The hits file with its label column filled in: true, false or unsure. Rows left empty are skipped."
                     </p>
                     {label_import_form(routes::IMPORT.path(slug, Table::Labels))}
-                    {self.label_removal()}
+                    {label_removal_form(routes::REMOVE_IMPORTED.path(slug), slug, &self.label_imports)}
                 </section>
             </div>
         };
@@ -105,7 +106,7 @@ impl Exports {
             ),
             Table::Hits => (
                 "Hits",
-                "The keyword hits, in random order and without conditions, to label in a spreadsheet.",
+                "The keyword hits, in random order and without conditions, to label in a spreadsheet, from the top.",
                 "Add those of surplus and excluded work",
             ),
             Table::Labels => (
@@ -162,35 +163,33 @@ impl Exports {
         let field = Field::new("condition", "What to remove")
             .hint("This cannot be undone.")
             .select(options);
-        (!self.imported_captions.is_empty()).then(|| self.removal("captions", field))
-    }
-
-    fn label_removal(&self) -> Option<AnyView> {
-        let options = self
-            .label_imports
-            .iter()
-            .map(|import| (import.id.to_string(), import.to_string()));
-        let field = Field::new("label_import", "Import to take back")
-            .hint("The labels that it replaced stand again.")
-            .select(options);
-        (!self.label_imports.is_empty()).then(|| self.removal("labels", field))
-    }
-
-    fn removal(&self, what: &str, choice: AnyView) -> AnyView {
         let slug = &self.study.settings.slug;
-        let confirm = Field::confirmation("confirm", slug.as_str()).id(format!("confirm-{what}"));
-        view! {
-            <details>
-                <summary>{format!("Remove imported {what}")}</summary>
-                <form method="post" action=routes::REMOVE_IMPORTED.path(slug)>
-                    {choice}
-                    {confirm.text()}
-                    <button class="bad">"Remove"</button>
-                </form>
-            </details>
-        }
-        .prerender()
+        (!self.imported_captions.is_empty()).then(|| removal_form(routes::REMOVE_IMPORTED.path(slug), slug, "captions", field))
     }
+}
+
+/// Renders the form that takes an import of labels back, if the study or the audit has any.
+pub(in crate::pages::staff) fn label_removal_form(action: String, name: &Slug, imports: &[LabelImport]) -> Option<AnyView> {
+    let options = imports.iter().map(|import| (import.id.to_string(), import.to_string()));
+    let field = Field::new("label_import", "Import to take back")
+        .hint("The labels that it replaced stand again.")
+        .select(options);
+    (!imports.is_empty()).then(|| removal_form(action, name, "labels", field))
+}
+
+fn removal_form(action: String, name: &Slug, what: &str, choice: AnyView) -> AnyView {
+    let confirm = Field::confirmation("confirm", name.as_str()).id(format!("confirm-{what}"));
+    view! {
+        <details>
+            <summary>{format!("Remove imported {what}")}</summary>
+            <form method="post" action=action>
+                {choice}
+                {confirm.text()}
+                <button class="bad">"Remove"</button>
+            </form>
+        </details>
+    }
+    .prerender()
 }
 
 fn table_field(name: &'static str) -> Field {

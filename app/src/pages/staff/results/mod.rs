@@ -5,7 +5,7 @@ pub mod exports;
 
 use leptos::prelude::*;
 use tacit_domain::results::charts::ChartName;
-use tacit_domain::results::judging::{DEFAULT_MARGIN, NOT_RANDOM};
+use tacit_domain::results::judging::DEFAULT_MARGIN;
 use tacit_domain::results::tables::TableName;
 use tacit_domain::results::{Results, ReviewState};
 use tacit_domain::review::console::Queue;
@@ -161,9 +161,6 @@ fn unsettled_notices(study: &Study, review: &ReviewState) -> AnyView {
         {review.disputes().map(|text| with_link(text, Queue::Disputed, "Adjudicate"))}
         {review.second_labels().map(|text| with_link(text, Queue::Counted, "Give second labels"))}
         {review.alike_names().map(merge)}
-        {review
-            .has_picked_labels
-            .then(|| with_link(NOT_RANDOM.into(), Queue::Counted, "Review hits"))}
     }
     .prerender()
 }

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use tacit_domain::duration;
 use tacit_domain::participant::SAMPLE_ID;
 use tacit_domain::recruitment::Recruitment;
-use tacit_domain::stats::power::ASSUMED_CORRELATION;
+use tacit_domain::stats::permutation::power::ASSUMED_CORRELATION;
 use tacit_domain::study::Settings;
 use tacit_domain::study::checklist::{Checklist, Warning};
 use tacit_domain::words::{grouped, plural};
@@ -32,6 +32,7 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
             | Warning::ExcludedHasNoIds(_)
             | Warning::LowBonusCap(_)
             | Warning::PaidWithoutIds
+            | Warning::CanFindNothing(_)
             | Warning::NoContact
             | Warning::AbandonedEarly => link(routes::SETTINGS.path(slug), "Change the settings"),
             Warning::StillInEnglish(_) => link(routes::WORDING.path(slug), "Translate them"),
@@ -57,7 +58,7 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
 }
 
 /// Renders the study's planned size, the difference that it can detect, and its cost.
-pub(crate) fn figures(list: &Checklist, settings: &Settings) -> AnyView {
+pub(crate) fn figures(list: &Checklist, detectable_points: Option<usize>, settings: &Settings) -> AnyView {
     let money = |amount| settings.terms.currency.format(amount);
     let mut design = format!(
         "{}, {}",
@@ -69,12 +70,11 @@ pub(crate) fn figures(list: &Checklist, settings: &Settings) -> AnyView {
         design = format!("for {} batches: {design}", grouped(list.batches));
         workers = format!("at least {workers}");
     }
-    let difference = list.detectable_difference.map_or(NO_VALUE.into(), |share| {
-        format!("{:.0} points", (100.0 * share).ceil())
-    });
-    let detail = match list.detectable_difference {
-        Some(_) => "between two conditions",
+    let difference = detectable_points.map_or(NO_VALUE.into(), |points| plural(points, "point"));
+    let detail = match detectable_points {
+        Some(_) => "from the baseline, in one type",
         None if list.conditions < 2 => "nothing to compare",
+        None if list.design.can_find_anything() => "too few workers to detect any reliably",
         None => "too few workers to detect any",
     };
     let cost = if settings.uses_prolific() {
@@ -89,7 +89,7 @@ pub(crate) fn figures(list: &Checklist, settings: &Settings) -> AnyView {
         "before bonuses".into()
     };
     let method = format!(
-        "The difference is in percentage points of captions: the smallest that a two-sided test at 5% finds 80% of the time, for a rate near 50% and a correlation of {ASSUMED_CORRELATION} between one worker’s captions. More captions per image make it smaller."
+        "The difference is in percentage points of captions: the smallest that the results’ own test, adjusted for all types and conditions, finds 80% of the time. It is for a rate near 50% and a correlation of {ASSUMED_CORRELATION} between one worker’s captions. More captions per image make it smaller."
     );
     view! {
         <dl class="stats">

@@ -24,6 +24,7 @@ pub struct Overview {
     pub study: Study,
     pub progress: Progress,
     pub checklist: Checklist,
+    pub detectable_points: Option<usize>,
     pub can_create_draft: bool,
     pub hits: QueueCounts,
     /// Workers follow this address, once any ids have been filled in.
@@ -64,7 +65,7 @@ impl Overview {
     pub fn page(self, frame: &Frame) -> Page {
         let settings = &self.study.settings;
         let warnings = checklist::warnings(&self.checklist, settings);
-        let plan = checklist::figures(&self.checklist, settings);
+        let plan = checklist::figures(&self.checklist, self.detectable_points, settings);
         let main = if self.is_for_imports() {
             (self.next_step(), self.figures()).prerender()
         } else if self.study.state == StudyState::Draft {

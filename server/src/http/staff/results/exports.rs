@@ -7,6 +7,7 @@ use serde::Deserialize;
 use tacit_app::components::notice::Notice;
 use tacit_app::pages::staff::results::exports::Exports;
 use tacit_app::routes;
+use tacit_domain::audit::subject::Subject;
 use tacit_domain::id::LabelImportId;
 use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::results::export::{Options, Table};
@@ -131,7 +132,7 @@ async fn remove(
 ) -> Result<Response> {
     let actor = staff.actor();
     let removed = match form.label_import {
-        Some(import) => label_removal::remove_labels(&core, &actor, &study, import, &form.confirm)
+        Some(import) => label_removal::remove_labels(&core, &actor, &Subject::Study(study.clone().into()), import, &form.confirm)
             .await
             .map(|labels| labels.to_string()),
         None => {
@@ -171,7 +172,7 @@ async fn answer(
 async fn exports_page(core: &Core, study: Study, error: Option<String>) -> Result<Exports> {
     Ok(Exports {
         imported_captions: caption_removal::imported_captions(core, &study).await?,
-        label_imports: label_removal::label_imports(core, &study).await?,
+        label_imports: label_removal::label_imports(core, &Subject::Study(study.clone().into())).await?,
         study,
         error,
     })

@@ -20,6 +20,7 @@ use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher, Reviewer};
 use crate::service::install::demo;
+use crate::service::results::power;
 use crate::service::review::queue::ReviewSession;
 use crate::service::study::{self, listings};
 use crate::service::{Core, Result};
@@ -105,6 +106,7 @@ async fn overview(
         .warnings
         .extend((!config.public_url.is_https()).then_some(Warning::NotHttps));
     Ok(Overview {
+        detectable_points: power::detectable_points(checklist.design).await?,
         checklist,
         can_create_draft: core.prolific().is_ok() && !listings::has_draft(core, &study).await?,
         progress,

@@ -9,12 +9,12 @@ use tacit_domain::results::export::{Exported, Options, Table};
 use tacit_domain::review::history::History;
 use tacit_domain::versions::Versions;
 
-use super::columns::{HITS, LABELS};
+use super::columns::{self, LABELS};
 use super::options::{check_label_options, dialect};
 use crate::formats::table_writer::{Cell, TableWriter};
 use crate::service::{Core, Error, Result};
 use crate::store::audit::{self, SampledHit};
-use crate::store::review::labels;
+use crate::store::review::{Owner, hit_states, labels};
 
 pub async fn write(
     core: &Core,
@@ -23,8 +23,10 @@ pub async fn write(
     options: &Options,
     out: &mut (dyn Write + Send),
 ) -> Result<Exported> {
+    let mut conn = core.db.snapshot().await?;
+    let shows_verdicts = !options.blind && hit_states::any_verdict(&mut conn, Owner::Audit(saved.id)).await?;
     let names = match table {
-        Table::Hits => HITS.iter().map(|(name, _)| *name).collect_vec(),
+        Table::Hits => columns::hits(shows_verdicts).iter().map(|(name, _)| *name).collect_vec(),
         Table::Labels => LABELS.iter().map(|(name, _)| *name).collect(),
         Table::Captions | Table::Workers => {
             return Err(Error::invalid(
@@ -38,7 +40,6 @@ pub async fn write(
         ));
     }
     check_label_options(table, options)?;
-    let mut conn = core.db.snapshot().await?;
     let sample = audit::sample(&mut conn, saved.id).await?;
     let labels = labels::of_hits(&mut conn, &sample.iter().map(|hit| hit.id).collect_vec()).await?;
     drop(conn);
@@ -47,7 +48,7 @@ pub async fn write(
     let mut rows = 0;
     for hit in &sample {
         let of_hit = match table {
-            Table::Hits => vec![hit_row(hit, options)],
+            Table::Hits => vec![hit_row(hit, shows_verdicts)],
             _ => label_rows(
                 hit,
                 &History::new(labels.of(hit.id), Versions::default().current),
@@ -64,15 +65,18 @@ pub async fn write(
     })
 }
 
-fn hit_row(hit: &SampledHit, options: &Options) -> Vec<Cell> {
-    vec![
+fn hit_row(hit: &SampledHit, shows_verdicts: bool) -> Vec<Cell> {
+    let verdict = || Cell::optional(hit.verdict.filter(|_| shows_verdicts), Cell::text);
+    let mut row = vec![
         Cell::Integer(hit.id.0),
         Cell::text(&hit.type_name),
         Cell::Text(hit.keywords.join("; ")),
         Cell::text(&hit.image),
         Cell::text(&hit.text),
-        Cell::optional(hit.verdict.filter(|_| !options.blind), Cell::text),
-    ]
+        verdict(),
+    ];
+    row.extend(shows_verdicts.then(verdict));
+    row
 }
 
 fn label_rows(hit: &SampledHit, history: &History<'_>, options: &Options) -> Vec<Vec<Cell>> {

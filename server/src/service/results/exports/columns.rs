@@ -5,6 +5,7 @@ use tacit_domain::duration::whole_seconds;
 use tacit_domain::money::Money;
 use tacit_domain::study::{InstructionPreset, Study};
 
+use crate::formats::review::EXPORTED_LABEL;
 use crate::formats::table_writer::Cell;
 use crate::store::results::finished::{CaptionRow, HitRow};
 use crate::store::results::given_labels::LabelRow;
@@ -55,13 +56,21 @@ pub(super) const CAPTIONS: &[Column<CaptionRow>] = &[
     }),
 ];
 
-pub(super) const HITS: &[Column<HitRow>] = &[
+/// Only a file that shows verdicts has the last column.
+pub(super) fn hits(shows_verdicts: bool) -> &'static [Column<HitRow>] {
+    &HITS[..HITS.len() - usize::from(!shows_verdicts)]
+}
+
+const HITS: &[Column<HitRow>] = &[
     ("caption_id", |_, row| Cell::Integer(row.caption.id.0)),
     ("type", |_, row| Cell::text(&row.hit.type_name)),
     ("keywords", |_, row| Cell::Text(row.hit.keywords.join("; "))),
     ("image", |_, row| Cell::text(&row.caption.image.name)),
     ("caption", |_, row| Cell::text(&row.caption.text)),
     ("label", |_, row| {
+        Cell::optional(row.hit.verdict, Cell::text)
+    }),
+    (EXPORTED_LABEL, |_, row| {
         Cell::optional(row.hit.verdict, Cell::text)
     }),
 ];

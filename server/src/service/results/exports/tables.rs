@@ -14,6 +14,7 @@ use crate::service::Result;
 use crate::store::Pages;
 use crate::store::results::finished::HitRow;
 use crate::store::results::given_labels::LabelRow;
+use crate::store::review::hit_states;
 
 pub(super) async fn write(
     mut snapshot: Snapshot<'_>,
@@ -59,7 +60,8 @@ pub(super) async fn write(
             export.finish()
         }
         Table::Hits => {
-            let mut export = TableExport::new(study, columns::HITS, options, out)?;
+            let shows_verdicts = !options.blind && hit_states::any_verdict(&mut snapshot.conn, study.id.into()).await?;
+            let mut export = TableExport::new(study, columns::hits(shows_verdicts), options, out)?;
             let mut pages = Pages::<HitRow>::new(selection);
             while let Some(mut page) = snapshot.next_page(&mut pages).await? {
                 for row in &mut page {

@@ -15,7 +15,8 @@ use crate::formats::text::Decoding;
 use crate::service::review::label_import::{self, Unnamed};
 use crate::service::{Actor, Core, Result, study};
 use crate::store::Pages;
-use crate::store::results::finished::{CaptionRow, Whose};
+use crate::store::results::finished::{CaptionRow, HitRow, Whose};
+use crate::store::review::queue;
 
 pub(super) async fn add(core: &Core, actor: &Actor, study: &Study, truths: &Truths) -> Result<()> {
     let mut file = Vec::new();
@@ -65,8 +66,22 @@ pub(super) async fn add(core: &Core, actor: &Actor, study: &Study, truths: &Trut
     writer.finish()?;
     let rows = read_labels(&file, &Decoding::default())?;
     label_import::import(core, actor, study, rows, Unnamed::Refuse)
-        .await
-        .map(drop)
+        .await?;
+    move_unlabelled_to_back(core, study).await
+}
+
+/// The labels are an estimate's sample only if they are the front of the queue.
+async fn move_unlabelled_to_back(core: &Core, study: &Study) -> Result<()> {
+    let mut tx = core.db.write().await?;
+    let mut pages = Pages::<HitRow>::new(study::selection(&mut tx, study, Whose::Counted, "").await?);
+    let mut unlabelled = Vec::new();
+    while let Some(page) = pages.next(&mut tx).await? {
+        unlabelled.extend(page.into_iter().filter(|row| row.hit.verdict.is_none()));
+    }
+    for row in unlabelled {
+        queue::send_to_back(&mut tx, study.id.into(), row.hit.id).await?;
+    }
+    Ok(tx.commit().await?)
 }
 
 /// Lists the captions in an order that does not depend on which worker came first.

@@ -1,0 +1,44 @@
+//! The labelled part of the queue, from which the random samples follow.
+
+use std::collections::HashMap;
+
+use tacit_domain::results::HitCounts;
+use tacit_domain::results::sample::{HitGroup, QueuedHit, Samples};
+
+use super::caption_counts::least_included;
+use super::{Owner, labels};
+use crate::store::db::{from_row, sql};
+use crate::store::{Conn, Result};
+
+from_row!(HitGroup { condition = "condition_id", type_name = "type", has_keyword });
+from_row!(QueuedHit { group, author = "author_id", place, verdict, has_lapsed });
+
+/// Finds the samples of these groups of the owner's hits. With `everyone`, the groups also hold the
+/// hits of finishers who do not count. The connection must be a snapshot.
+pub async fn of(
+    conn: &mut Conn,
+    owner: Owner,
+    everyone: bool,
+    groups: &HashMap<HitGroup, HitCounts>,
+) -> Result<Samples> {
+    if !groups.values().any(HitCounts::is_partly_labelled) {
+        return Ok(Samples::default());
+    }
+    let column = owner.column();
+    let is_current = owner.is_current();
+    let stands = match owner {
+        Owner::Study(_) => labels::stands("l"),
+        Owner::Audit(_) => "NOT l.is_withdrawn".into(),
+    };
+    let query = sql!(
+        "SELECT c.condition_id, c.author_id, h.type, s.keywords <> '' AS has_keyword, h.place, s.verdict,
+             s.verdict IS NULL AND EXISTS (SELECT 1 FROM labels l WHERE l.hit_id = h.id AND {stands}) AS has_lapsed
+         FROM hits h CROSS JOIN hit_states s LEFT JOIN captions c ON c.id = h.caption_id
+         WHERE h.{column} = $1 AND s.hit_id = h.id AND {is_current} AND s.inclusion IN ('counted', $2)
+           AND h.place <= (SELECT MAX(g.place) FROM reviewers r CROSS JOIN labels m CROSS JOIN hits g
+                           WHERE r.{column} = $1 AND m.reviewer_id = r.id AND g.id = m.hit_id)",
+        owner.id(),
+        least_included(everyone),
+    );
+    Ok(Samples::new(groups, query.all_in_bulk(conn).await?))
+}
