@@ -68,7 +68,10 @@ impl Test {
             p: real(as_large.count()) / real(gaps.len()),
             differences: Some(Standardised {
                 observed: standardised(observed),
-                by_arrangement: gaps.iter().map(|gap| gap.map_or(0.0, standardised)).collect(),
+                by_arrangement: gaps
+                    .iter()
+                    .map(|gap| gap.map_or(0.0, standardised))
+                    .collect(),
             }),
         }
     }
@@ -115,11 +118,13 @@ fn arrangements(strata: &[Stratum]) -> f64 {
 }
 
 fn all_arrangements(strata: &[Stratum]) -> Vec<Sides> {
-    strata.iter().fold(vec![Sides::default()], |so_far, stratum| {
-        let of_stratum = stratum.all_sides();
-        let pairs = so_far.iter().cartesian_product(&of_stratum);
-        pairs.map(|(&earlier, &added)| earlier + added).collect()
-    })
+    strata
+        .iter()
+        .fold(vec![Sides::default()], |so_far, stratum| {
+            let of_stratum = stratum.all_sides();
+            let pairs = so_far.iter().cartesian_product(&of_stratum);
+            pairs.map(|(&earlier, &added)| earlier + added).collect()
+        })
 }
 
 fn drawn_arrangements(strata: Vec<Stratum>, seed: u64, resamples: usize) -> Vec<Sides> {

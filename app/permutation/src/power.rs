@@ -70,7 +70,10 @@ impl Design {
         let standard_error = (2.0 * 0.25 * design_effect / (workers * captions)).sqrt();
         // Counts are whole, which costs the test up to one caption.
         let one_caption = 1.0 / (workers * captions);
-        Some((t.inverse_cdf(1.0 - level / 2.0) + t.inverse_cdf(POWER)) * standard_error + one_caption)
+        Some(
+            (t.inverse_cdf(1.0 - level / 2.0) + t.inverse_cdf(POWER)) * standard_error
+                + one_caption,
+        )
     }
 }
 

@@ -37,8 +37,9 @@ pub(super) enum Command {
     },
     /// List the imports of labels, each with its number
     Imports {
- #[command(flatten)]
- subject: SubjectName },
+        #[command(flatten)]
+        subject: SubjectName,
+    },
     /// Take an import back. The labels that it replaced stand again
     #[command(allow_missing_positional = true)]
     Remove {
@@ -79,9 +80,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             warn(summary.warnings());
         }
         Command::Imports { subject } => {
-            for import in
-                label_removal::label_imports(core, &subject.get(core).await?).await?
-            {
+            for import in label_removal::label_imports(core, &subject.get(core).await?).await? {
                 print(format_args!("{}  {import}", import.id))?;
             }
         }
@@ -91,9 +90,14 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             confirm,
         } => {
             let subject = subject.get(core).await?;
-            let removed =
-                label_removal::remove_labels(core, &actor, &subject, LabelImportId(import), &confirm)
-                    .await?;
+            let removed = label_removal::remove_labels(
+                core,
+                &actor,
+                &subject,
+                LabelImportId(import),
+                &confirm,
+            )
+            .await?;
             tell!("Removed {removed}.");
         }
         Command::Merge { slug } => {

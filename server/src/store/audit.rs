@@ -130,7 +130,11 @@ pub async fn sample(conn: &mut Conn, audit: AuditId) -> Result<Vec<SampledHit>> 
 
 /// Counts the sampled hits by their verdicts, for each type in the lexicon's order, and finds which
 /// of the labels are a random sample. The connection must be a snapshot.
-pub async fn labels(conn: &mut Conn, audit: AuditId, lexicon: &Lexicon) -> Result<(Vec<HitCounts>, Samples)> {
+pub async fn labels(
+    conn: &mut Conn,
+    audit: AuditId,
+    lexicon: &Lexicon,
+) -> Result<(Vec<HitCounts>, Samples)> {
     struct ByVerdict {
         type_name: String,
         verdict: Option<Verdict>,
@@ -150,14 +154,21 @@ pub async fn labels(conn: &mut Conn, audit: AuditId, lexicon: &Lexicon) -> Resul
     };
     let mut groups: HashMap<_, HitCounts> = HashMap::new();
     for row in query.all::<ByVerdict>(conn).await? {
-        groups.entry(group(row.type_name)).or_default().add(row.verdict, row.hits);
+        groups
+            .entry(group(row.type_name))
+            .or_default()
+            .add(row.verdict, row.hits);
     }
     let samples = samples::of(conn, Owner::Audit(audit), false, &groups).await?;
     for hit in samples.labelled_outside() {
         let counts = groups.entry(hit.group.clone()).or_default();
         counts.outside_sample.add(hit.verdict, 1);
     }
-    let by_type = lexicon.types.iter().map(|known| groups.remove(&group(known.name.clone())).unwrap_or_default());
+    let by_type = lexicon.types.iter().map(|known| {
+        groups
+            .remove(&group(known.name.clone()))
+            .unwrap_or_default()
+    });
     Ok((by_type.collect(), samples))
 }
 

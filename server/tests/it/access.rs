@@ -226,7 +226,11 @@ const ROUTES: &[(&str, &str, Option<Role>)] = &[
         "/admin/audits/{audit}/import/labels",
         Some(Researcher),
     ),
-    ("POST", "/admin/audits/{audit}/remove-imported", Some(Researcher)),
+    (
+        "POST",
+        "/admin/audits/{audit}/remove-imported",
+        Some(Researcher),
+    ),
     // Last, because it ends the sessions.
     ("POST", "/logout", None),
 ];

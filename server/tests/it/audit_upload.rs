@@ -88,17 +88,40 @@ async fn an_audits_sample_goes_out_and_its_labels_come_back() {
             .all(|hit| hit["label"] == (hit["caption"] == "two dogs").to_string())
     );
 
-    site.install.write("labels.csv", format!("caption_id,type,label\n{}", labels.replace("true", "false")));
+    site.install.write(
+        "labels.csv",
+        format!("caption_id,type,label\n{}", labels.replace("true", "false")),
+    );
     site.install.run(import);
-    let verdicts = || export("hits").iter().map(|hit| hit["label"].clone()).sorted().join(",");
+    let verdicts = || {
+        export("hits")
+            .iter()
+            .map(|hit| hit["label"].clone())
+            .sorted()
+            .join(",")
+    };
     assert_eq!(verdicts(), "false,false");
-    assert_has(&site.install.run("labels imports --audit web").0, "2  1 label of generated");
+    assert_has(
+        &site.install.run("labels imports --audit web").0,
+        "2  1 label of generated",
+    );
     let researcher = site.staff(Role::Researcher).await;
     let removal = [("label_import", "2"), ("confirm", "web")];
-    let removed = researcher.post("/admin/audits/web/remove-imported", &removal).await;
-    researcher.follow(removed).await.assert_says(200, "Removed 1 label of generated");
+    let removed = researcher
+        .post("/admin/audits/web/remove-imported", &removal)
+        .await;
+    researcher
+        .follow(removed)
+        .await
+        .assert_says(200, "Removed 1 label of generated");
     assert_eq!(verdicts(), "false,true");
-    site.install.run("labels remove --audit web 1 --confirm web");
+    site.install
+        .run("labels remove --audit web 1 --confirm web");
     assert_eq!(verdicts(), ",");
-    assert_has(&site.install.fail("labels remove --audit web 1 --confirm web"), "removed already");
+    assert_has(
+        &site
+            .install
+            .fail("labels remove --audit web 1 --confirm web"),
+        "removed already",
+    );
 }

@@ -43,12 +43,20 @@ async fn chosen_labels_give_bounds_until_the_top_of_the_sheet_is_labelled() {
     let site = with_hits().await;
     let hits = site.export(Table::Hits, false).await;
     // The first hit is left out, since chosen labels are at the top of the queue once in a while.
-    let chosen = hits[1..].iter().filter(|hit| hit["caption"].contains("dogs"));
-    let labels = chosen.take(40).map(|hit| format!("{},counting,true", hit["caption_id"]));
+    let chosen = hits[1..]
+        .iter()
+        .filter(|hit| hit["caption"].contains("dogs"));
+    let labels = chosen
+        .take(40)
+        .map(|hit| format!("{},counting,true", hit["caption_id"]));
     site.import_table("labels", "caption_id,type,label", labels);
     let found = counting(&site);
     assert_eq!(
-        [&found["true_pct"], &found["bounds_pct"], &found["outside_sample"]],
+        [
+            &found["true_pct"],
+            &found["bounds_pct"],
+            &found["outside_sample"]
+        ],
         [&Value::Null, &json!([20.0, 100.0]), &json!(40)]
     );
     let (table, said) = site.install.run("results pilot");
@@ -67,9 +75,14 @@ async fn the_labels_that_a_further_keyword_spares_give_no_estimate() {
     assert_estimates_30(&before);
     let staff = site.staff(Role::Researcher).await;
     let more = [("keywords-1", "two, pounds")];
-    staff.submit(LEXICON, &staff.get(LEXICON).await, &more).await;
+    staff
+        .submit(LEXICON, &staff.get(LEXICON).await, &more)
+        .await;
     let after = counting(&site);
-    assert_eq!([&after["false"], &after["true_pct"]], [&json!(0), &Value::Null]);
+    assert_eq!(
+        [&after["false"], &after["true_pct"]],
+        [&json!(0), &Value::Null]
+    );
     let page = staff.get("/admin/studies/pilot/results").await;
     page.assert_says(200, "Labelling on in the queue mends this");
 
@@ -80,12 +93,22 @@ async fn the_labels_that_a_further_keyword_spares_give_no_estimate() {
 #[tokio::test(flavor = "multi_thread")]
 async fn joining_captions_leaves_the_hits_per_100_words_as_they_were() {
     let site = Site::with_study(1, &["coco", "ours"], "").await;
-    let parts = ["two dogs on grass", "a cat on grass", "two cows on grass", "three hens on grass"];
+    let parts = [
+        "two dogs on grass",
+        "a cat on grass",
+        "two cows on grass",
+        "three hens on grass",
+    ];
     let short = parts.map(|part| format!("named-coco,scene-001.png,{part}"));
     let joined = format!("named-ours,scene-001.png,{}", parts.join(" "));
-    site.import_table("captions", "condition,image,caption", short.into_iter().chain([joined]));
+    site.import_table(
+        "captions",
+        "condition,image,caption",
+        short.into_iter().chain([joined]),
+    );
     let results = site.results("");
-    let rates = [0, 1].map(|index| &results["conditions"][index]["types"]["counting"]["hits_per_100_words"]);
+    let rates = [0, 1]
+        .map(|index| &results["conditions"][index]["types"]["counting"]["hits_per_100_words"]);
     assert_eq!(rates, [18.75; 2]);
 }
 
@@ -97,17 +120,28 @@ async fn with_a_large_effect(workers: usize) -> Site {
         .map(|number| format!("[[types]]\nname = \"t{number}\"\nkeywords = [\"k{number}\"]\n"))
         .collect();
     let file = study_file("pilot", &["coco", "llava", "ours"], "");
-    site.apply(&format!("{file}\n{}", types.concat())).await.unwrap();
+    site.apply(&format!("{file}\n{}", types.concat()))
+        .await
+        .unwrap();
     let row = |(condition, photo): (&str, usize)| {
-        let effect = if condition == "ours" || photo % 25 == 0 { "k1" } else { "" };
+        let effect = if condition == "ours" || photo % 25 == 0 {
+            "k1"
+        } else {
+            ""
+        };
         let other = 2 + (photo * photo + condition.len()) % 11;
         let worker = photo / 10;
-        format!("named-{condition},scene-{:03}.png,a {effect} k{other},{condition}{worker}", photo + 1)
+        format!(
+            "named-{condition},scene-{:03}.png,a {effect} k{other},{condition}{worker}",
+            photo + 1
+        )
     };
     let rows = itertools::iproduct!(["coco", "llava", "ours"], 0..10 * workers).map(row);
     site.import_table("captions", "condition,image,caption,worker", rows);
     let hits = site.export(Table::Hits, false).await;
-    let labels = hits.iter().map(|hit| format!("{},{},true", hit["caption_id"], hit["type"]));
+    let labels = hits
+        .iter()
+        .map(|hit| format!("{},{},true", hit["caption_id"], hit["type"]));
     site.import_table("labels", "caption_id,type,label", labels);
     site
 }
@@ -132,9 +166,14 @@ async fn nine_workers_a_side_show_a_large_effect_among_eight_types() {
     // A late worker's hits are in no sample, but cannot undo the difference.
     let late = (1..=10).map(|photo| format!("named-coco,scene-{photo:03}.png,late k1,late"));
     site.import_table("captions", "condition,image,caption,worker", late);
-    site.install.execute("UPDATE hits SET place = 0 WHERE id NOT IN (SELECT hit_id FROM labels)").await;
+    site.install
+        .execute("UPDATE hits SET place = 0 WHERE id NOT IN (SELECT hit_id FROM labels)")
+        .await;
     let found = effect(&site);
-    assert_eq!([&found["at_least"], &found["difference_pct"]], [&json!(true), &json!(86.0)]);
+    assert_eq!(
+        [&found["at_least"], &found["difference_pct"]],
+        [&json!(true), &json!(86.0)]
+    );
     let page = staff.get("/admin/studies/pilot/results").await;
     page.assert_says(200, "has more t1 language (≥ +86.0 points)");
 }
@@ -145,7 +184,10 @@ async fn too_few_workers_are_named_as_the_reason_before_and_after() {
     let staff = site.staff(Role::Researcher).await;
     let page = staff.get("/admin/studies/pilot/results").await;
     page.assert_says(200, "to be clear, however large");
-    staff.get("/admin/studies/pilot").await.assert_says(200, "51 points");
+    staff
+        .get("/admin/studies/pilot")
+        .await
+        .assert_says(200, "51 points");
 
     let file = study_file("small", &["coco", "ours"], "images_per_worker = 18");
     site.install.write("small.toml", file);

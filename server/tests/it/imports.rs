@@ -153,7 +153,8 @@ async fn taking_back_an_export_adds_only_what_is_new() {
     );
 
     // A named reviewer who agrees is a second opinion.
-    site.install.write("out.csv", "caption_id,type,label\n1,counting,true");
+    site.install
+        .write("out.csv", "caption_id,type,label\n1,counting,true");
     assert!(
         site.install
             .run("labels import pilot out.csv --reviewer second")

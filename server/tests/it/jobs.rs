@@ -240,7 +240,7 @@ async fn a_server_takes_over_an_import_of_labels_whose_process_has_died() {
     let site = site_with_captions().await;
     let before = seen(&site).await;
     let row = |(line, hit): (usize, &[String; 4])| {
-        let mut cells: [String; 10] = Default::default();
+        let mut cells: [String; 11] = Default::default();
         cells[..3].clone_from_slice(&[hit[0].clone(), hit[1].clone(), "true".into()]);
         Row { line, cells }
     };

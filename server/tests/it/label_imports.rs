@@ -165,15 +165,25 @@ async fn the_verdicts_in_an_export_do_not_come_back_as_opinions() {
     for reviewer in ["cy", "ben"] {
         let command = format!("labels import pilot out.csv --reviewer {reviewer}");
         assert_has(&site.install.run(&command).1, "Skipped 8 rows");
-        assert_eq!((agreement(&site), site.export(Table::Labels, false).await), before);
+        assert_eq!(
+            (agreement(&site), site.export(Table::Labels, false).await),
+            before
+        );
     }
 
     let header = "caption_id,type,label,exported_label,reviewer";
     let rows = ["5,counting,true,unsure,ben", "9,counting,true,,ben"].map(String::from);
-    assert_has(&site.import_table("labels", header, rows), "Stored 1 label without a reviewer’s name");
+    assert_has(
+        &site.import_table("labels", header, rows),
+        "Stored 1 label without a reviewer’s name",
+    );
     assert_eq!(agreement(&site), before.0);
     site.import_table("labels", header, ["9,counting,false,true,ben".into()]);
-    assert_eq!(site.results("")["conditions"][0]["types"]["counting"]["false"], 3, "it is ben’s own label");
+    assert_eq!(
+        site.results("")["conditions"][0]["types"]["counting"]["false"],
+        3,
+        "it is ben’s own label"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -184,7 +194,10 @@ async fn a_further_keyword_leaves_the_agreement_as_it_was() {
     let before = agreement(&site);
     assert_eq!(before["kappa"], 0.4);
     let file = site.install.run("study show pilot").0;
-    site.install.write("more.toml", format!("{file}\n[[types]]\nname = \"counting\"\nkeywords = [\"two\", \"dogs\"]"));
+    site.install.write(
+        "more.toml",
+        format!("{file}\n[[types]]\nname = \"counting\"\nkeywords = [\"two\", \"dogs\"]"),
+    );
     assert_has(&site.install.run("study apply more.toml").1, "lapsed");
     assert_eq!(agreement(&site), before);
     import(&site, "tttttttttt", "ben");

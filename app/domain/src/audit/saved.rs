@@ -34,11 +34,7 @@ impl SavedAudit {
     }
 
     /// Lays out the assisted figures: the true share of each type's sample, times its occurrence.
-    pub fn assisted_table(
-        &self,
-        predictions: &[Predictions],
-        margin: usize,
-    ) -> Table {
+    pub fn assisted_table(&self, predictions: &[Predictions], margin: usize) -> Table {
         let types = &self.audit.types;
         let type_names: Vec<_> = types
             .iter()

@@ -21,14 +21,15 @@ impl Accuracy {
     /// Takes each answered item with its credit, from 0 to 1. Returns `None` if there is none.
     pub(super) fn of<'a>(credits: impl Iterator<Item = (&'a Item, f64)>) -> Option<Self> {
         let mut by_image: BTreeMap<&str, Cluster> = BTreeMap::new();
+        let mut answered = 0;
         for (item, credit) in credits {
             let cluster = by_image.entry(&item.image).or_default();
-            cluster.size += 1;
+            cluster.size += 1.0;
+            answered += 1;
             cluster.sum += credit;
             cluster.sum_of_squares += credit * credit;
         }
         let images: Vec<_> = by_image.into_values().collect();
-        let answered = images.iter().map(|image| image.size).sum();
         if answered == 0 {
             return None;
         }

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::keywords::KeywordCount;
-use super::{ConditionResult, Results, TrueRate};
+use super::{ConditionResult, Results, TrueRate, percent};
 use crate::report::{Bar, Chart, Figure, Panel};
 use crate::stats::interval::Interval;
 use crate::stats::{Histogram, real};
@@ -91,10 +91,14 @@ impl Results {
     fn rate_panels(&self) -> Vec<Panel> {
         let panel = |(type_index, name): (usize, &String)| {
             let bar = |condition: &ConditionResult| {
-                let rate = condition.types[type_index].true_rate;
+                let result = &condition.types[type_index];
+                let rate = result.true_rate;
+                let bounds = result.bounds.filter(|_| result.has_only_bounds());
+                let bounds = bounds
+                    .map(|bounds| format!("{} to {}", percent(bounds.low), percent(bounds.high)));
                 Bar {
                     value: rate.map(|rate| 100.0 * rate.share),
-                    figure: rate.map(TrueRate::figure).unwrap_or_default(),
+                    figure: rate.map_or_else(|| Figure::maybe(bounds), TrueRate::figure),
                     whisker: rate.map(|rate| rate.interval.times(100.0)),
                     mark: self.paper_figure(condition, type_index),
                     ..Bar::default()

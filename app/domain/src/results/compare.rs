@@ -104,16 +104,24 @@ pub(super) fn with_baseline(
         let groups = exchangeable_groups(condition, base);
         let can_permute = !condition.has_plain_intervals() && !base.has_plain_intervals();
         let of_type = |reasoning_type: usize| {
-            let total = |side: &ConditionResult| Tally::new(side.captions, side.types[reasoning_type].counts);
+            let total = |side: &ConditionResult| {
+                Tally::new(side.captions, side.types[reasoning_type].counts)
+            };
             let overall = Difference::between([total(condition), total(base)]);
             let (basis, outcome) = match by_photo.get(&index) {
                 Some(shared) => match shared.compare(reasoning_type, seed) {
-                    Some(outcome) => { let (photos, test) = (shared.count(), shared.test()); (Basis::SharedPhotos { photos, test }, outcome) }
+                    Some(outcome) => {
+                        let (photos, test) = (shared.count(), shared.test());
+                        (Basis::SharedPhotos { photos, test }, outcome)
+                    }
                     None => (Basis::NoSharedPhotos, Outcome::untested(overall?)),
                 },
                 None if can_permute => {
                     let strata = strata(&groups, reasoning_type, overall?.assumed);
-                    (Basis::Workers, Outcome::by_permutation(overall?, strata, seed))
+                    (
+                        Basis::Workers,
+                        Outcome::by_permutation(overall?, strata, seed),
+                    )
                 }
                 None => (Basis::Workers, Outcome::untested(overall?)),
             };
@@ -144,7 +152,11 @@ fn corrected(family: &[Uncorrected]) -> Vec<Comparison> {
         .filter(|tests| !tests.is_empty())
         .collect_vec();
     let conditions = by_condition.len();
-    let uncorrected = by_condition.iter().flatten().map(|test| test.p).collect_vec();
+    let uncorrected = by_condition
+        .iter()
+        .flatten()
+        .map(|test| test.p)
+        .collect_vec();
     let mut corrections = by_condition
         .iter()
         .flat_map(|tests| permutation::step_down(tests, conditions))
@@ -213,7 +225,13 @@ fn exchangeable_groups<'a>(
 fn strata(groups: &[Group<'_>], reasoning_type: usize, assumed: [Undecided; 2]) -> Vec<Stratum> {
     let sums = |side: &[&WorkerCounts], assumed: Undecided| {
         side.iter()
-            .map(|worker| worker.of_type(reasoning_type).tally().assuming(assumed).sums())
+            .map(|worker| {
+                worker
+                    .of_type(reasoning_type)
+                    .tally()
+                    .assuming(assumed)
+                    .sums()
+            })
             .collect_vec()
     };
     let stratum = |group: &Group<'_>| {

@@ -40,7 +40,11 @@ impl Results {
             chain!(
                 names(comparison),
                 [Figure::of(unit), Figure::of(comparison.points())],
-                [comparison.p.map(|p| p.uncorrected), comparison.p.map(|p| p.adjusted)].map(p_figure)
+                [
+                    comparison.p.map(|p| p.uncorrected),
+                    comparison.p.map(|p| p.adjusted)
+                ]
+                .map(p_figure)
             )
             .collect()
         });
@@ -48,13 +52,17 @@ impl Results {
             chain!(
                 names(comparison),
                 [precise_percent(Some(comparison.difference))],
-                [comparison.p.map(|p| p.uncorrected), comparison.p.map(|p| p.holm)].map(|p| Figure::real(p, 6)),
+                [
+                    comparison.p.map(|p| p.uncorrected),
+                    comparison.p.map(|p| p.holm)
+                ]
+                .map(|p| Figure::real(p, 6)),
                 [
                     Figure::maybe(baseline.map(|baseline| &baseline.counts.spec.name)),
                     Figure::of(comparison.basis.unit()),
                     Figure::maybe(comparison.basis.shared_photos()),
-Figure::real(comparison.p.map(|p| p.adjusted), 6),
-Figure::of(comparison.certainty == Certainty::AtLeast),
+                    Figure::real(comparison.p.map(|p| p.adjusted), 6),
+                    Figure::of(comparison.certainty == Certainty::AtLeast),
                 ]
             )
             .collect()
@@ -83,8 +91,8 @@ Figure::of(comparison.certainty == Certainty::AtLeast),
                     "baseline",
                     "unit",
                     "shared_photos",
-"p_adjusted",
-"at_least",
+                    "p_adjusted",
+                    "at_least",
                 ],
                 data,
             )),
@@ -125,10 +133,18 @@ Figure::of(comparison.certainty == Certainty::AtLeast),
         if uses(PhotoTest::Mover) {
             sentences.push("Where a side has workers, each side has its own interval, and the two are combined by MOVER. The p is the smallest α for which the 1 − α interval of the difference excludes zero.".into());
         }
-        if self.comparisons.iter().any(|comparison| comparison.p.is_some()) {
+        if self
+            .comparisons
+            .iter()
+            .any(|comparison| comparison.p.is_some())
+        {
             sentences.push(format!("A p is adjusted across its condition’s types by Westfall and Young’s step-down, and multiplied by the number of conditions that are compared. With over {MANY_WORKERS} workers or captions on each side, p is from the normal approximation to the permutations. Then, and for MOVER, the step-down is Holm’s."));
         }
-        if self.comparisons.iter().any(|comparison| comparison.certainty == Certainty::AtLeast) {
+        if self
+            .comparisons
+            .iter()
+            .any(|comparison| comparison.certainty == Certainty::AtLeast)
+        {
             sentences.push("Where a side has only bounds, the difference is the smallest that they allow (≥ or ≤), and is tested as if it were so.".into());
         }
         if self.tests_single_author() {

@@ -6,11 +6,11 @@ use super::false_hits::FalseReasons;
 use super::hit_counts::HitCounts;
 use super::paper::{PAPER_TABLE_3, PAPER_TYPES};
 use super::rate::{TrueRate, TypeResult, WorkerHits};
+use super::sample::{HitGroup, Samples};
 use crate::collect::progress::SubmissionCounts;
 use crate::id::{AuthorId, ConditionId};
 use crate::parse::Slug;
 use crate::report::{ConditionMark, Figure};
-use super::sample::{HitGroup, Samples};
 use crate::stats::{Histogram, real};
 use crate::study::ConditionSpec;
 
@@ -90,7 +90,11 @@ impl ConditionCounts {
                 has_keyword,
             };
             let of_worker = |worker: &WorkerCounts| {
-                if has_keyword { worker.types[index] } else { worker.sampled[index] }
+                if has_keyword {
+                    worker.types[index]
+                } else {
+                    worker.sampled[index]
+                }
             };
             (group, self.workers.iter().map(of_worker).sum())
         };
@@ -106,9 +110,15 @@ impl ConditionCounts {
             .collect();
         let outside = samples.labelled_outside().iter();
         for hit in outside.filter(|hit| hit.group.condition == Some(self.id)) {
-            let index = type_names.iter().position(|name| *name == hit.group.type_name);
+            let index = type_names
+                .iter()
+                .position(|name| *name == hit.group.type_name);
             if let Some((worker, index)) = by_author.get_mut(&hit.author).zip(index) {
-                let by_type = if hit.group.has_keyword { &mut worker.types } else { &mut worker.sampled };
+                let by_type = if hit.group.has_keyword {
+                    &mut worker.types
+                } else {
+                    &mut worker.sampled
+                };
                 by_type[index].outside_sample.add(hit.verdict, 1);
             }
         }

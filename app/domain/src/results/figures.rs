@@ -44,7 +44,11 @@ impl TypeResult {
     pub(super) fn figure(&self) -> Figure {
         let bound = self.bounds.map(|bounds| {
             if self.has_only_bounds() {
-                format!("between {} and {}", percent(bounds.low), percent(bounds.high))
+                format!(
+                    "between {} and {}",
+                    percent(bounds.low),
+                    percent(bounds.high)
+                )
             } else {
                 format!("not yet judged; at most {}", percent(bounds.high))
             }

@@ -79,7 +79,9 @@ impl Results {
         {
             0 => {}
             1 => sentences.push("Its p is under 0.05, adjusted for all the tests.".into()),
-            _ => sentences.push("Each of these has p under 0.05, adjusted for all the tests.".into()),
+            _ => {
+                sentences.push("Each of these has p under 0.05, adjusted for all the tests.".into());
+            }
         }
         let hits = self.hits_of_all_conditions();
         if hits.decided() < hits.hits() {

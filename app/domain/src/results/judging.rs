@@ -7,10 +7,10 @@ use super::condition::ConditionResult;
 use super::figures::{interval_ends, precise_percent};
 use super::hit_counts::HitCounts;
 use super::rate::percent;
+use super::sample::{HitGroup, Samples};
 use crate::id::{AuthorId, ConditionId};
 use crate::report::{Figure, Grid, Table};
 use crate::review::label::Verdict;
-use super::sample::{HitGroup, Samples};
 use crate::stats::real;
 use crate::words::grouped;
 
@@ -57,7 +57,10 @@ impl Predictions {
                 type_name: count.type_name.clone(),
                 has_keyword: true,
             };
-            if count.place.is_some_and(|place| !samples.contains(&group, place)) {
+            if count
+                .place
+                .is_some_and(|place| !samples.contains(&group, place))
+            {
                 count.verdict = None;
             }
         }
@@ -158,7 +161,9 @@ pub struct Reading {
 }
 
 fn notes(reading: &Reading, rows: &[Row<'_>]) -> Vec<String> {
-    let Reading { margin, margin_of, .. } = *reading;
+    let Reading {
+        margin, margin_of, ..
+    } = *reading;
     let mut notes = vec![
         "The model only sorts the hits, and people’s labels say how many of each sort are true. A row has no figure until a random sample of its hits has labels.".into(),
         format!("The last column is for a 95% interval of ±{margin} points {margin_of}. “Out of reach” means that labelling all of the row’s hits would not be enough."),
@@ -179,22 +184,48 @@ pub fn table<'a>(rows: impl IntoIterator<Item = Row<'a>>, reading: &Reading) -> 
         .iter()
         .map(|row| {
             let needed = row.assisted.labels_needed(real(reading.margin) / 100.0);
-            (row.for_people(needed, reading.decimals), row.for_programs(needed))
+            (
+                row.for_people(needed, reading.decimals),
+                row.for_programs(needed),
+            )
         })
         .unzip();
-    let headings = ["Hits", "Predicted", "Labelled", "Assisted, %", "Agrees with people, %", "More labels needed"];
-    let columns = ["hits", "predicted", "labelled", "true_pct", "ci95_low", "ci95_high", "agreement_pct", "compared", "labels_needed"];
+    let headings = [
+        "Hits",
+        "Predicted",
+        "Labelled",
+        "Assisted, %",
+        "Agrees with people, %",
+        "More labels needed",
+    ];
+    let columns = [
+        "hits",
+        "predicted",
+        "labelled",
+        "true_pct",
+        "ci95_low",
+        "ci95_high",
+        "agreement_pct",
+        "compared",
+        "labels_needed",
+    ];
     Table {
         title: "Assisted true occurrence".into(),
         notes: notes(reading, &rows),
         shown: Grid::new(&["Model", reading.source, "Type"], headings, shown),
-        data: Some(Grid::new(&["model", &reading.source.to_lowercase(), "type"], columns, data)),
+        data: Some(Grid::new(
+            &["model", &reading.source.to_lowercase(), "type"],
+            columns,
+            data,
+        )),
     }
 }
 
 impl Row<'_> {
     fn names_and_counts(&self) -> Vec<Figure> {
-        let Assisted { counts, predicted, .. } = self.assisted;
+        let Assisted {
+            counts, predicted, ..
+        } = self.assisted;
         vec![
             Figure::of(self.model),
             self.source.clone(),
@@ -208,7 +239,13 @@ impl Row<'_> {
     fn for_people(&self, needed: Option<LabelsNeeded>, decimals: usize) -> Vec<Figure> {
         let rate = self.assisted.rate.map(|rate| rate.times(self.factor));
         let written = |share: f64| format!("{:.decimals$}", 100.0 * share);
-        let interval = rate.map(|rate| format!("{}–{}", written(rate.interval.low), written(rate.interval.high)));
+        let interval = rate.map(|rate| {
+            format!(
+                "{}–{}",
+                written(rate.interval.low),
+                written(rate.interval.high)
+            )
+        });
         let agreement = self.assisted.agreement();
         let mut figures = self.names_and_counts();
         figures.extend([
@@ -218,7 +255,9 @@ impl Row<'_> {
             Figure::maybe(needed.map(|needed| match needed {
                 LabelsNeeded::About(0) => "none".into(),
                 LabelsNeeded::About(labels) => format!("about {}", grouped(labels)),
-                LabelsNeeded::PerhapsAll(labels) => format!("all {}, if that is enough", grouped(labels)),
+                LabelsNeeded::PerhapsAll(labels) => {
+                    format!("all {}, if that is enough", grouped(labels))
+                }
                 LabelsNeeded::MoreCaptions => "out of reach".into(),
             })),
         ]);

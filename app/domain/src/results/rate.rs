@@ -82,7 +82,8 @@ impl TypeResult {
         let bounds = total.bounds().filter(|_| total.has_undecided());
         let sample = counts.by_sample();
         // Returns the share of true captions if this many of the sample's hits are true.
-        let share_if = |trues: usize| real(counts.hits() * trues) / real(sample.labelled()) / captions;
+        let share_if =
+            |trues: usize| real(counts.hits() * trues) / real(sample.labelled()) / captions;
         Self {
             counts,
             occurrence: (captions > 0.0).then(|| real(counts.hits()) / captions),

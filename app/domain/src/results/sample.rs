@@ -61,13 +61,18 @@ impl Samples {
             .collect_vec();
         // A small group alone cannot show that labels were chosen, but all of them together can.
         let overall_density = share(
-            queues.iter().map(|(_, queue)| queue.labelled_behind()).sum(),
+            queues
+                .iter()
+                .map(|(_, queue)| queue.labelled_behind())
+                .sum(),
             queues.iter().map(|(_, queue)| queue.hits_behind()).sum(),
         );
         let mut samples = Self::default();
         for (group, mut queue) in queues {
             let is_sample = queue.is_front_a_sample(overall_density);
-            let outside = queue.hits.split_off(if is_sample { queue.front } else { 0 });
+            let outside = queue
+                .hits
+                .split_off(if is_sample { queue.front } else { 0 });
             let last_place = queue.hits.last().map(|hit| hit.place);
             samples.last_places.insert(group.clone(), last_place);
             let labelled = outside.into_iter().filter(|hit| hit.verdict.is_some());
@@ -119,14 +124,19 @@ impl GroupQueue {
     }
 
     fn labelled_behind(&self) -> usize {
-        self.counts.labelled().saturating_sub(self.labelled_in_front)
+        self.counts
+            .labelled()
+            .saturating_sub(self.labelled_in_front)
     }
 
     fn is_front_a_sample(&self, overall_density: f64) -> bool {
         let behind = &self.hits[self.front..];
         // Which labels lapse depends on their verdicts, so a front that ends at one is a biased sample.
         let ends_at_lapse = behind.first().is_some_and(|next| next.has_lapsed)
-            && !are_gaps_harmless(self.front - self.labelled_in_front + 1, self.labelled_in_front);
+            && !are_gaps_harmless(
+                self.front - self.labelled_in_front + 1,
+                self.labelled_in_front,
+            );
         if self.front == 0 || ends_at_lapse {
             return false;
         }

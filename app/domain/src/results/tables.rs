@@ -153,7 +153,12 @@ impl Results {
         if hits.unlabelled + hits.unsure > 0 {
             notes.push("Some hits are unlabelled or unsure: ≈ marks an estimate, occurrence × the true-positive rate of a random sample.");
         }
-        if self.conditions.iter().flat_map(|condition| &condition.types).any(TypeResult::has_only_bounds) {
+        if self
+            .conditions
+            .iter()
+            .flat_map(|condition| &condition.types)
+            .any(TypeResult::has_only_bounds)
+        {
             notes.push("Where the labels are no random sample, “between” spans the undecided hits being all false and all true.");
         }
         if any_condition(ConditionResult::has_plain_intervals) {
@@ -215,8 +220,8 @@ impl Results {
             "unsure_low",
             "unsure_high",
             "paper_pct",
-"at_least_pct",
-"at_most_pct",
+            "at_least_pct",
+            "at_most_pct",
         ];
         self.long_grid(headings, |condition, type_index| {
             let result = &condition.types[type_index];
@@ -241,8 +246,8 @@ impl Results {
                 unsure_low,
                 unsure_high,
                 Figure::maybe(self.paper_figure(condition, type_index)),
-at_least,
-at_most,
+                at_least,
+                at_most,
             ]
         })
     }

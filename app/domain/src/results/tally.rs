@@ -134,7 +134,10 @@ impl Sum for Tally {
 pub(super) fn true_interval(workers: &[Tally], alpha: f64) -> Interval {
     let total: Tally = workers.iter().copied().sum();
     let scoring = |undecided: f64, examined: f64| {
-        let clusters: Vec<_> = workers.iter().map(|worker| worker.scored(undecided)).collect();
+        let clusters: Vec<_> = workers
+            .iter()
+            .map(|worker| worker.scored(undecided))
+            .collect();
         interval::clustered_at(&clusters, examined, alpha)
     };
     if !total.has_undecided() {

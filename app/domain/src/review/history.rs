@@ -120,14 +120,31 @@ impl<'a> History<'a> {
         };
         let by_reviewer = |labels: &mut dyn Iterator<Item = &Label>| -> BTreeMap<_, _> {
             let opinions = labels.filter(is_opinion);
-            opinions.map(|label| (label.reviewer.clone(), label.verdict)).collect()
+            opinions
+                .map(|label| (label.reviewer.clone(), label.verdict))
+                .collect()
         };
         let given = self.not_taken_back().map(|stored| &stored.label);
         given
             .clone()
-            .map(|first| by_reviewer(&mut given.clone().filter(|label| label.keywords.iter().sorted().eq(first.keywords.iter().sorted()))))
+            .map(|first| {
+                by_reviewer(&mut given.clone().filter(|label| {
+                    label
+                        .keywords
+                        .iter()
+                        .sorted()
+                        .eq(first.keywords.iter().sorted())
+                }))
+            })
             .find(|verdicts| verdicts.len() > 1)
-            .unwrap_or_else(|| by_reviewer(&mut self.holding(keywords).into_iter().map(|stored| &stored.label)))
+            .unwrap_or_else(|| {
+                by_reviewer(
+                    &mut self
+                        .holding(keywords)
+                        .into_iter()
+                        .map(|stored| &stored.label),
+                )
+            })
     }
 
     /// Lists what a reviewer's undo withdraws: their labels that came `after` the one that their page

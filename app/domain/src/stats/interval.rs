@@ -85,13 +85,22 @@ pub fn clustered_at(clusters: &[Cluster], examined: f64, alpha: f64) -> Interval
             wilson(mean, size * examined / effect, t.inverse_cdf(upper_tail))
         }
         // One worker leaves no degree of freedom, and gets the plain interval.
-        _ => wilson(mean, size * examined, Normal::standard().inverse_cdf(upper_tail)),
+        _ => wilson(
+            mean,
+            size * examined,
+            Normal::standard().inverse_cdf(upper_tail),
+        ),
     }
 }
 
 /// Raises an estimated design effect towards the assumed one. The estimate is too small just when it
 /// matters, which is when few workers wrote the type at all.
-fn raised_towards_prior(estimate: f64, clusters: &[Cluster], size: f64, effective_workers: f64) -> f64 {
+fn raised_towards_prior(
+    estimate: f64,
+    clusters: &[Cluster],
+    size: f64,
+    effective_workers: f64,
+) -> f64 {
     let evenness = effective_workers / real(clusters.len());
     let correlation = PRIOR_CORRELATION * (2.0 - evenness);
     let assumed = 1.0 + correlation * (size / effective_workers - 1.0);
@@ -114,8 +123,12 @@ fn design_effect(clusters: &[Cluster], size: f64, mean: f64) -> f64 {
     }
     let workers = real(clusters.len());
     // A large worker draws the mean towards their own rate, which the jackknife undoes.
-    let left_out = |cluster: &Cluster| (cluster.sum - mean * cluster.size) / (1.0 - cluster.size / size);
-    let between: f64 = clusters.iter().map(|cluster| left_out(cluster).powi(2)).sum();
+    let left_out =
+        |cluster: &Cluster| (cluster.sum - mean * cluster.size) / (1.0 - cluster.size / size);
+    let between: f64 = clusters
+        .iter()
+        .map(|cluster| left_out(cluster).powi(2))
+        .sum();
     ((workers - 1.0) / workers * between / independent).max(1.0)
 }
 

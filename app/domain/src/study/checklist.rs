@@ -135,7 +135,11 @@ impl Checklist {
         let workers = batches.div_ceil(settings.submissions_per_participant.min(groups).max(1));
         let base_pay = settings.terms.base().times(batches * conditions);
         // Those who return seldom have all their photos in common, and so are permuted as one group.
-        let (groups, workers_per_group) = if workers < batches { (1, workers) } else { (groups, rounds) };
+        let (groups, workers_per_group) = if workers < batches {
+            (1, workers)
+        } else {
+            (groups, rounds)
+        };
         let design = Design {
             groups,
             workers_per_group,
@@ -311,7 +315,8 @@ mod tests {
     fn a_design_that_can_find_nothing_says_so() {
         let warns = |images| {
             let list = Checklist::new(&paper(), images);
-            list.warnings.contains(&Warning::CanFindNothing(images / 10))
+            list.warnings
+                .contains(&Warning::CanFindNothing(images / 10))
         };
         assert_eq!([60, 70].map(warns), [true, false]);
     }

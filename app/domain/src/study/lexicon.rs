@@ -175,8 +175,9 @@ impl Finder {
     /// Does as [`Self::keywords`], and also counts their occurrences.
     pub fn matches(&self, text: &str) -> Vec<Matches> {
         let mut found = Vec::new();
-        self.matcher
-            .scan(text, |keyword, range| found.push((self.places[keyword], range)));
+        self.matcher.scan(text, |keyword, range| {
+            found.push((self.places[keyword], range));
+        });
         found.sort_unstable_by_key(|(keyword, range)| (keyword.of_type, range.start));
         let mut by_type = vec![Matches::default(); self.lexicon.types.len()];
         for of_type in found.chunk_by(|(a, _), (b, _)| a.of_type == b.of_type) {
@@ -188,7 +189,11 @@ impl Finder {
                 end = end.max(range.end);
             }
             let known = &self.lexicon.types[first.of_type].keywords;
-            let indices = of_type.iter().map(|(keyword, _)| keyword.index).sorted().dedup();
+            let indices = of_type
+                .iter()
+                .map(|(keyword, _)| keyword.index)
+                .sorted()
+                .dedup();
             matches.keywords = indices.map(|index| known[index].clone()).collect();
         }
         by_type
@@ -254,7 +259,9 @@ mod tests {
     fn every_occurrence_counts_and_keywords_that_overlap_count_once() {
         let mut lexicon = Lexicon::paper();
         lexicon.types[0].keywords.push("top".into());
-        let matches = lexicon.finder().matches("Two cups on top of two or 3 trays, not more");
+        let matches = lexicon
+            .finder()
+            .matches("Two cups on top of two or 3 trays, not more");
         let repeats = matches.iter().map(|matches| matches.repeats).collect_vec();
         assert_eq!(repeats, [0, 2, 0, 0]);
         assert_eq!(matches[0].keywords, ["on top of", "top"]);

@@ -6,9 +6,7 @@ use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
 use tacit_app::components::notice::Notice;
 use tacit_app::pages::staff::Frame;
-use tacit_app::pages::staff::audit::{
-    AuditPage, Audits, Comparison, NewAudit, WEIGHT_PREFIX,
-};
+use tacit_app::pages::staff::audit::{AuditPage, Audits, Comparison, NewAudit, WEIGHT_PREFIX};
 use tacit_app::routes;
 use tacit_domain::accounts::Role;
 use tacit_domain::audit::SavedAudit;
@@ -165,12 +163,24 @@ async fn remove_labels(
 ) -> Result<Response> {
     let saved = audit::get(&core, &name).await?;
     let subject = Subject::Audit(saved.clone().into());
-    let removed = label_removal::remove_labels(&core, &staff.actor(), &subject, form.label_import, &form.confirm).await;
+    let removed = label_removal::remove_labels(
+        &core,
+        &staff.actor(),
+        &subject,
+        form.label_import,
+        &form.confirm,
+    )
+    .await;
     let done = removed.map(|import| Notice::done(format!("Removed {import}.")));
     answer(&staff, &core, saved, done).await
 }
 
-async fn answer(staff: &Researcher, core: &Core, saved: SavedAudit, done: Result<Notice>) -> Result<Response> {
+async fn answer(
+    staff: &Researcher,
+    core: &Core,
+    saved: SavedAudit,
+    done: Result<Notice>,
+) -> Result<Response> {
     match refusal(done)? {
         Ok(notice) => staff.report(&routes::AUDIT.path(&saved.name), notice).await,
         Err(error) => {
@@ -214,10 +224,16 @@ struct MarginQuery {
     margin: Option<usize>,
 }
 
-async fn audit_page(core: &Core, saved: SavedAudit, margin: Option<usize>, error: Option<String>) -> Result<AuditPage> {
+async fn audit_page(
+    core: &Core,
+    saved: SavedAudit,
+    margin: Option<usize>,
+    error: Option<String>,
+) -> Result<AuditPage> {
     Ok(AuditPage {
         assisted: models::assisted_table(core, &saved, margin.unwrap_or(DEFAULT_MARGIN)).await?,
-        label_imports: label_removal::label_imports(core, &Subject::Audit(saved.clone().into())).await?,
+        label_imports: label_removal::label_imports(core, &Subject::Audit(saved.clone().into()))
+            .await?,
         saved,
         margin,
         error,

@@ -39,7 +39,11 @@ pub async fn assisted_table(core: &Core, saved: &SavedAudit, margin: usize) -> R
     // The labels are read again, since they must be those that the predictions are counted beside.
     let (labels, samples) = audit::labels(conn, saved.id, &saved.audit.lexicon()).await?;
     let predicted = predictions::by_model(conn, Owner::Audit(saved.id), false, &samples).await?;
-    Ok(SavedAudit { labels, ..saved.clone() }.assisted_table(&predicted, margin))
+    Ok(SavedAudit {
+        labels,
+        ..saved.clone()
+    }
+    .assisted_table(&predicted, margin))
 }
 
 /// Writes every request as a line of JSON.

@@ -65,7 +65,15 @@ pub(super) async fn read(
         sources.push(find_in_other_study(conn, study, &lexicon, typed).await?);
     }
     let mut conditions = count_conditions(conn, study, &sources, &lexicon, everyone, now).await?;
-    let samples = find_samples(conn, study, &sources, &mut conditions, &type_names, everyone).await?;
+    let samples = find_samples(
+        conn,
+        study,
+        &sources,
+        &mut conditions,
+        &type_names,
+        everyone,
+    )
+    .await?;
     let baseline = choices.baseline_among(&conditions);
     if let (Some(name), None) = (&choices.baseline, baseline) {
         let names = conditions
@@ -75,7 +83,16 @@ pub(super) async fn read(
     }
     let by_photo = match baseline {
         Some(baseline) => {
-            shared_photos(conn, &sources, &conditions, baseline, &type_names, everyone, &samples).await?
+            shared_photos(
+                conn,
+                &sources,
+                &conditions,
+                baseline,
+                &type_names,
+                everyone,
+                &samples,
+            )
+            .await?
         }
         None => BTreeMap::new(),
     };
@@ -88,7 +105,8 @@ pub(super) async fn read(
         Agreement::of(of_type.map(|hit| &hit.verdicts))
     };
     let agreement = type_names.iter().map(agreement_on).collect();
-    let predictions = predictions::by_model(conn, study.id.into(), everyone, &samples[&study.id]).await?;
+    let predictions =
+        predictions::by_model(conn, study.id.into(), everyone, &samples[&study.id]).await?;
     let review = ReviewState {
         unsettled: queue::unsettled(conn, study.id, everyone).await?,
         lookalikes: Reviewers::new(reviewers::names_with_labels(conn, study.id).await?)
@@ -120,10 +138,22 @@ async fn count_conditions(
     now: Timestamp,
 ) -> Result<Vec<ConditionCounts>> {
     let mut conditions = Vec::new();
-    for Source { study: owner, condition } in sources {
+    for Source {
+        study: owner,
+        condition,
+    } in sources
+    {
         let submission_counts =
             submissions::submission_counts(conn, condition.id, owner.live_since(now)).await?;
-        let counts = counts::of_condition(conn, owner.id, condition.clone(), submission_counts, everyone, lexicon).await?;
+        let counts = counts::of_condition(
+            conn,
+            owner.id,
+            condition.clone(),
+            submission_counts,
+            everyone,
+            lexicon,
+        )
+        .await?;
         conditions.push(if owner.id == study.id {
             counts
         } else {

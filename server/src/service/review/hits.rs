@@ -207,7 +207,8 @@ impl HitWriter {
                     .map(|reasoning_type| &reasoning_type.name);
                 let is_hit = |(name, matches): &(&String, Matches)| {
                     caption.is_counted_in(version)
-                        && (!matches.keywords.is_empty() || rules.samples(caption.sample_seed, name))
+                        && (!matches.keywords.is_empty()
+                            || rules.samples(caption.sample_seed, name))
                 };
                 names
                     .zip(finder.matches(&caption.text))

@@ -120,7 +120,12 @@ pub(in crate::service) struct LabelImport {
 
 impl LabelImport {
     /// Counts the row in the summary, and returns the label that is to be added, if there is one.
-    fn new_label(&mut self, row: &CheckedLabel, history: &History<'_>, hit: &HitState) -> Option<Label> {
+    fn new_label(
+        &mut self,
+        row: &CheckedLabel,
+        history: &History<'_>,
+        hit: &HitState,
+    ) -> Option<Label> {
         let mut label = row.label.clone();
         let keywords = &hit.matches.keywords;
         let is_by_another = |stored: &&StoredLabel| stored.label.reviewer != row.label.reviewer;
@@ -132,7 +137,9 @@ impl LabelImport {
             return None;
         }
         // Only someone's correction of their own label is still their own opinion.
-        let is_not_blind = shown.is_some() && (has_others || hit.verdict.is_none()) && label.reviewer != UNNAMED_REVIEWER;
+        let is_not_blind = shown.is_some()
+            && (has_others || hit.verdict.is_none())
+            && label.reviewer != UNNAMED_REVIEWER;
         if is_not_blind {
             label.reviewer = UNNAMED_REVIEWER.into();
         }
@@ -157,18 +164,31 @@ impl LabelImport {
     }
 
     /// Tells whether the label adds anything, and counts it in the summary if it does not.
-    fn is_new(&mut self, label: &Label, is_last_ruling: bool, history: &History<'_>, hit: &HitState) -> bool {
+    fn is_new(
+        &mut self,
+        label: &Label,
+        is_last_ruling: bool,
+        history: &History<'_>,
+        hit: &HitState,
+    ) -> bool {
         // A ruling that a later row overrides need not be the last one stored, only be there.
         let is_there = if is_last_ruling {
             history.ends_with(label)
         } else {
-            history.current().iter().any(|stored| stored.label == *label)
+            history
+                .current()
+                .iter()
+                .any(|stored| stored.label == *label)
         };
         if is_there {
             self.summary.already_there += 1;
             return false;
         }
-        let has_changed = self.import.is_some() && history.all().iter().any(|stored| stored.import == self.import);
+        let has_changed = self.import.is_some()
+            && history
+                .all()
+                .iter()
+                .any(|stored| stored.import == self.import);
         let only_repeats = label.reviewer == UNNAMED_REVIEWER
             && label.note.is_none()
             && hit.verdict == Some(label.verdict)
@@ -177,11 +197,24 @@ impl LabelImport {
         !only_repeats
     }
 
-    async fn import_id(&mut self, core: &Core, actor: &Actor, tx: &mut Tx, hits: &HitWriter) -> Result<LabelImportId> {
+    async fn import_id(
+        &mut self,
+        core: &Core,
+        actor: &Actor,
+        tx: &mut Tx,
+        hits: &HitWriter,
+    ) -> Result<LabelImportId> {
         if let Some(import) = self.import {
             return Ok(import);
         }
-        let import = imports::insert(tx, hits.owner, &actor.to_string(), hits.versions.next, core.clock.now()).await?;
+        let import = imports::insert(
+            tx,
+            hits.owner,
+            &actor.to_string(),
+            hits.versions.next,
+            core.clock.now(),
+        )
+        .await?;
         Ok(*self.import.insert(import))
     }
 
@@ -219,7 +252,10 @@ impl LabelImport {
             };
             let name = &label.reviewer;
             if !reviewer_ids.contains_key(name) {
-                reviewer_ids.insert(name.clone(), reviewers::find_or_add(tx, hits.owner, name).await?);
+                reviewer_ids.insert(
+                    name.clone(),
+                    reviewers::find_or_add(tx, hits.owner, name).await?,
+                );
             }
             let stored = StoredLabel {
                 id: LabelId(i64::MAX),

@@ -80,7 +80,8 @@ async fn remove_from_audit(
             Ok(None) => return Ok(import),
             Err(error) if after == LabelId(0) => return Err(error),
             Err(error) => {
-                let effect = "some of the labels are removed, and removing the import again takes the rest";
+                let effect =
+                    "some of the labels are removed, and removing the import again takes the rest";
                 return Err(Error::after(effect)(error));
             }
         }
@@ -105,7 +106,11 @@ async fn withdraw_some(
         tx.commit().await?;
         return Ok(some.last().map(|label| label.id));
     }
-    let entry = format!("Removed an import of {} from the audit “{}”", plural(import.labels, "label"), saved.name);
+    let entry = format!(
+        "Removed an import of {} from the audit “{}”",
+        plural(import.labels, "label"),
+        saved.name
+    );
     changes::commit(core, tx, actor, None, entry).await?;
     Ok(None)
 }
@@ -113,7 +118,9 @@ async fn withdraw_some(
 async fn find(core: &Core, owner: Owner, id: LabelImportId) -> Result<LabelImport> {
     let imports = label_imports::of(&mut core.db.read().await?, owner).await?;
     let import = imports.into_iter().find(|import| import.id == id);
-    import.ok_or_else(|| Error::conflict(format!("it has no import {id}, or that is removed already")))
+    import.ok_or_else(|| {
+        Error::conflict(format!("it has no import {id}, or that is removed already"))
+    })
 }
 
 #[derive(Serialize, Deserialize)]

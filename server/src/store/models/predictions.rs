@@ -12,7 +12,12 @@ from_row!(PredictionCount { condition = "condition_id", author = "author_id", ty
 
 /// Counts the predictions of each model that has judged, the latest first. With `everyone`, it also
 /// takes the hits of finishers who do not count.
-pub async fn by_model(conn: &mut Conn, owner: Owner, everyone: bool, samples: &Samples) -> Result<Vec<Predictions>> {
+pub async fn by_model(
+    conn: &mut Conn,
+    owner: Owner,
+    everyone: bool,
+    samples: &Samples,
+) -> Result<Vec<Predictions>> {
     let column = owner.column();
     let is_current = owner.is_current();
     let models: Vec<String> = sql!(

@@ -84,7 +84,10 @@ pub async fn captions(conn: &mut Conn, wanted: Wanted<'_>) -> Result<CaptionsByP
                     type_name: name.clone(),
                     has_keyword: true,
                 };
-                if hit.place.is_some_and(|place| !wanted.samples.contains(&group, place)) {
+                if hit
+                    .place
+                    .is_some_and(|place| !wanted.samples.contains(&group, place))
+                {
                     counts.outside_sample.add(hit.verdict, 1);
                 }
             }

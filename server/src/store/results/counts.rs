@@ -28,8 +28,9 @@ pub async fn of_condition(
     lexicon: &Lexicon,
 ) -> Result<ConditionCounts> {
     let mut sums = Sums {
- occurrences: vec![0; lexicon.types.len()],
- ..Sums::default() };
+        occurrences: vec![0; lexicon.types.len()],
+        ..Sums::default()
+    };
     let mut pages = Pages::<AuthorCounts>::new(InResults {
         study,
         condition: condition.id,

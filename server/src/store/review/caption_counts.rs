@@ -122,7 +122,7 @@ impl Counts {
         let kind = HitKind {
             type_name: type_name.to_owned(),
             keywords: state.matches.keywords.join(","),
- repeats: state.matches.repeats,
+            repeats: state.matches.repeats,
             verdict: state.verdict,
         };
         self.hits.add(kind, more);

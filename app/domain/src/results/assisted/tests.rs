@@ -244,8 +244,11 @@ fn a_margin_that_is_called_out_of_reach_is_rarely_reached() {
                 .collect();
             let reached = Assisted::new(&whole).rate.unwrap().interval;
             let mut thinned = |all: HitCounts| {
-                let [trues, falses] = [all.true_hits, all.false_hits]
-                    .map(|hits| (0..hits).filter(|_| simulation.rng.random_bool(0.03)).count());
+                let [trues, falses] = [all.true_hits, all.false_hits].map(|hits| {
+                    (0..hits)
+                        .filter(|_| simulation.rng.random_bool(0.03))
+                        .count()
+                });
                 counts(trues, falses, all.hits() - trues - falses)
             };
             let begun = whole.iter().map(|author| {
@@ -263,6 +266,9 @@ fn a_margin_that_is_called_out_of_reach_is_rarely_reached() {
                 == Some(LabelsNeeded::MoreCaptions)
         };
         let wrong = (0..STUDIES).filter(is_wrongly_given_up).count();
-        assert!(wrong <= STUDIES / 20, "{wrong} for {authors} at {true_share}");
+        assert!(
+            wrong <= STUDIES / 20,
+            "{wrong} for {authors} at {true_share}"
+        );
     }
 }

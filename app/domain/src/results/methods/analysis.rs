@@ -2,7 +2,6 @@
 
 use super::{Block, Methods, ModelUse, paragraph};
 use crate::results::ConditionResult;
-use crate::results::judging::NOT_RANDOM;
 use crate::words::plural;
 
 impl Methods<'_> {
@@ -34,7 +33,6 @@ impl Methods<'_> {
         if !self.results.judgings.is_empty() {
             blocks.push(paragraph([
                 Some("A model’s verdicts were never counted as labels. For the assisted estimate they sorted the hits into strata, and reviewers’ labels gave the true share of each stratum.".into()),
-                self.results.review.has_picked_labels.then(|| format!("[{NOT_RANDOM}]")),
             ]));
         }
         blocks
@@ -49,8 +47,9 @@ impl Methods<'_> {
             .map(|index| results.conditions[index].label());
         let mut sentences = vec![
             Some("True occurrence is the percentage of captions with at least one true hit of a type.".into()),
-            (hits.decided() < hits.hits()).then(|| "Where some hits were neither true nor false, it was estimated as the percentage with a hit times the true share of the judged hits.".into()),
-            results.conditions.iter().any(|condition| condition.counts.workers.len() > 1).then(|| "Its 95% interval is Wilson’s, with a t quantile, on an effective sample size that allows for clustering by worker. The design effect was raised towards that of an intraclass correlation of 0.2 where few workers wrote that type.".into()),
+            (hits.decided() < hits.hits()).then(|| "Where some hits were neither true nor false, it was estimated as the percentage with a hit times the true share of a random sample of the hits, which was the labelled front of their random order.".into()),
+            (hits.outside_sample.hits() > 0).then(|| format!("That left out {}, which only bounded the rate. Where there was no such sample, only the bounds are given.", plural(hits.outside_sample.hits(), "labelled hit"))),
+            results.conditions.iter().any(|condition| condition.counts.workers.len() > 1).then(|| "Its 95% interval is Wilson’s, with a t quantile, on an effective sample size that allows for clustering by worker, by the jackknife. Where few workers wrote that type, the design effect was raised towards that of an intraclass correlation of 0.2, or of up to 0.4 if their numbers of captions differed.".into()),
             results.conditions.iter().any(ConditionResult::has_plain_intervals).then(|| "A condition with a single author has a plain 95% Wilson interval.".into()),
             baseline.map(|baseline| format!("Each condition was compared with “{baseline}”, for each type.")),
         ];

@@ -82,7 +82,8 @@ impl SharedPhotos {
     pub(super) fn compare(&self, type_index: usize, seed: u64) -> Option<Outcome> {
         let sides = [&self.condition, &self.baseline];
         let clusters = sides.map(|side| side.clusters(type_index));
-        let difference = Difference::between([0, 1].map(|side| clusters[side].iter().copied().sum()))?;
+        let difference =
+            Difference::between([0, 1].map(|side| clusters[side].iter().copied().sum()))?;
         if self.test() == PhotoTest::Permutation {
             let strata = self.strata(type_index, difference.assumed);
             return Some(Outcome::by_permutation(difference, strata, seed));
@@ -144,7 +145,10 @@ impl Side {
     /// up to the number of equal captions that would be as informative.
     fn weighted(&self) -> impl Iterator<Item = (&[PhotoCaption], f64)> {
         let by_photo = self.captions.values();
-        let inverses: f64 = by_photo.clone().map(|captions| 1.0 / real(captions.len())).sum();
+        let inverses: f64 = by_photo
+            .clone()
+            .map(|captions| 1.0 / real(captions.len()))
+            .sum();
         let of_photo = real(self.captions.len()) / inverses;
         by_photo.map(move |captions| (captions.as_slice(), of_photo / real(captions.len())))
     }
@@ -156,13 +160,22 @@ impl Side {
             let mut by_author: BTreeMap<Author, Vec<Tally>> = BTreeMap::new();
             for (captions, weight) in self.weighted() {
                 for caption in captions {
-                    by_author.entry(caption.author).or_default().push(weighted(caption, weight));
+                    by_author
+                        .entry(caption.author)
+                        .or_default()
+                        .push(weighted(caption, weight));
                 }
             }
-            return by_author.into_values().map(|tallies| tallies.into_iter().sum()).collect();
+            return by_author
+                .into_values()
+                .map(|tallies| tallies.into_iter().sum())
+                .collect();
         }
         let by_photo = self.weighted().map(|(captions, weight)| {
-            captions.iter().map(|caption| weighted(caption, weight)).sum::<Tally>()
+            captions
+                .iter()
+                .map(|caption| weighted(caption, weight))
+                .sum::<Tally>()
         });
         if self.captions.values().all(|captions| captions.len() == 1) {
             vec![by_photo.sum()]

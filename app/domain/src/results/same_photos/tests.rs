@@ -194,19 +194,22 @@ fn a_real_difference_is_found() {
 fn the_false_positives_in_the_manual() {
     let mut highest: f64 = 0.0;
     for writers in BY_PERMUTATION.into_iter().chain(BY_MOVER) {
-        let cells = itertools::iproduct!([(50, 0.6, 1.0), (100, 1.0, 0.6)], [0.05, 0.4], [0.0, 0.37]);
+        let cells =
+            itertools::iproduct!([(50, 0.6, 1.0), (100, 1.0, 0.6)], [0.05, 0.4], [0.0, 0.37]);
         let shares = cells
-            .map(|((photos, labelled, further_captions), rate, correlation)| {
-                Simulation::new(Design {
-                    writers,
-                    photos,
-                    rate,
-                    correlation,
-                    labelled,
-                    further_captions,
-                })
-                .findings(2_000, 1.0)
-            })
+            .map(
+                |((photos, labelled, further_captions), rate, correlation)| {
+                    Simulation::new(Design {
+                        writers,
+                        photos,
+                        rate,
+                        correlation,
+                        labelled,
+                        further_captions,
+                    })
+                    .findings(2_000, 1.0)
+                },
+            )
             .collect_vec();
         println!("{writers:?}: {shares:?}");
         highest = shares.into_iter().fold(highest, f64::max);
@@ -271,14 +274,21 @@ fn every_caption_counts_where_photos_have_uneven_numbers() {
                 types: vec![counts],
             }
         };
-        let of_photo = |photo| (format!("{photo}"), (0..captions_of(photo)).map(caption).collect());
+        let of_photo = |photo| {
+            (
+                format!("{photo}"),
+                (0..captions_of(photo)).map(caption).collect(),
+            )
+        };
         Side {
             captions: (0..40).map(of_photo).collect(),
             has_single_author: true,
         }
     };
     let uneven = side(|photo| if photo == 0 { 1 } else { 3 });
-    let outcome = SharedPhotos::new(uneven, side(|_| 1)).compare(0, 0).unwrap();
+    let outcome = SharedPhotos::new(uneven, side(|_| 1))
+        .compare(0, 0)
+        .unwrap();
     assert!((outcome.difference.share - 0.65).abs() < 1e-12);
     assert!(outcome.test.unwrap().p < 0.001);
 }

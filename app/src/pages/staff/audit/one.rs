@@ -27,78 +27,85 @@ pub struct AuditPage {
 }
 
 impl AuditPage {
-pub fn page(self, frame: &Frame) -> Page {
-    let saved = &self.saved;
-    let SavedAudit { name, audit, .. } = saved;
-    let models = frame.has_models.then(|| {
-        view! {
-            <a class="button" href=routes::AUDIT_MODELS.path(name)>
-                "Have a model judge it"
-            </a>
-        }
-    });
-    let assisted = (!self.assisted.shown.rows.is_empty()).then(|| {
-        view! {
-            {report_table(self.assisted, None)}
-            <form class="filters">{margin_field(self.margin)}<button>"Update"</button></form>
-        }
-    });
-    let labels: HitCounts = saved.labels.iter().copied().sum();
-    let outside_sample = labels.outside_sample.explanation().map(|text| view! { <p class="notice warn">{text}</p> });
-    let [types, keywords, lengths] = audit.tables().map(|table| report_table(table, None));
-    let body = view! {
-        <div class="heading">
-            <h1>{name.to_string()}</h1>
-            <div class="actions">
-                <a class="button primary" href=routes::AUDIT_REVIEW.path(name)>
-                    "Review its sample"
+    pub fn page(self, frame: &Frame) -> Page {
+        let saved = &self.saved;
+        let SavedAudit { name, audit, .. } = saved;
+        let models = frame.has_models.then(|| {
+            view! {
+                <a class="button" href=routes::AUDIT_MODELS.path(name)>
+                    "Have a model judge it"
                 </a>
-                {models}
+            }
+        });
+        let assisted = (!self.assisted.shown.rows.is_empty()).then(|| {
+            view! {
+                {report_table(self.assisted, None)}
+                <form class="filters">{margin_field(self.margin)}<button>"Update"</button></form>
+            }
+        });
+        let labels: HitCounts = saved.labels.iter().copied().sum();
+        let outside_sample = labels
+            .outside_sample
+            .explanation()
+            .map(|text| view! { <p class="notice warn">{text}</p> });
+        let [types, keywords, lengths] = audit.tables().map(|table| report_table(table, None));
+        let body = view! {
+            <div class="heading">
+                <h1>{name.to_string()}</h1>
+                <div class="actions">
+                    <a class="button primary" href=routes::AUDIT_REVIEW.path(name)>
+                        "Review its sample"
+                    </a>
+                    {models}
+                </div>
             </div>
-        </div>
-        {frame.notice.as_ref().map(Notice::view)}
-        {refusal(self.error)}
-{outside_sample}
-        {report_table(comparison::table_of_audit(saved), None)}
-        {assisted}
-        <div class="grid">
-            <div>{types}{lengths}</div>
-            <div>{keywords}</div>
-        </div>
-        <details>
-            <summary>"Label its sample in a spreadsheet"</summary>
-            <section class="card narrow-column">
-                <p>
-                    "Download the hits, fill in the label column from the top with true, false or unsure, and import the file."
-                </p>
-                <p class="actions">
-                    <a
-                        class="button"
-                        href=format!(
-                            "{}?blind=true",
-                            routes::AUDIT_EXPORT.path(name, ExportTable::Hits),
-                        )
-                    >
-                        "Download hits"
-                    </a>
-                    <a class="button" href=routes::AUDIT_EXPORT.path(name, ExportTable::Labels)>
-                        "Download labels"
-                    </a>
-                </p>
-                {label_import_form(routes::AUDIT_LABELS.path(name))}
-{label_removal_form(routes::REMOVE_AUDIT_LABELS.path(name), name, &self.label_imports)}
-            </section>
-        </details>
-        <details>
-            <summary>"Delete this audit"</summary>
-            <form method="post" class="card narrow-column">
-                {confirmation("confirm", name.as_str())}
-                <button class="bad">"Delete the audit and its labels"</button>
-            </form>
-        </details>
-    };
-    frame
-        .page(Section::Audits, name.as_str(), body.prerender())
-        .with_staff_islands()
-}
+            {frame.notice.as_ref().map(Notice::view)}
+            {refusal(self.error)}
+            {outside_sample}
+            {report_table(comparison::table_of_audit(saved), None)}
+            {assisted}
+            <div class="grid">
+                <div>{types}{lengths}</div>
+                <div>{keywords}</div>
+            </div>
+            <details>
+                <summary>"Label its sample in a spreadsheet"</summary>
+                <section class="card narrow-column">
+                    <p>
+                        "Download the hits, fill in the label column from the top with true, false or unsure, and import the file."
+                    </p>
+                    <p class="actions">
+                        <a
+                            class="button"
+                            href=format!(
+                                "{}?blind=true",
+                                routes::AUDIT_EXPORT.path(name, ExportTable::Hits),
+                            )
+                        >
+                            "Download hits"
+                        </a>
+                        <a class="button" href=routes::AUDIT_EXPORT.path(name, ExportTable::Labels)>
+                            "Download labels"
+                        </a>
+                    </p>
+                    {label_import_form(routes::AUDIT_LABELS.path(name))}
+                    {label_removal_form(
+                        routes::REMOVE_AUDIT_LABELS.path(name),
+                        name,
+                        &self.label_imports,
+                    )}
+                </section>
+            </details>
+            <details>
+                <summary>"Delete this audit"</summary>
+                <form method="post" class="card narrow-column">
+                    {confirmation("confirm", name.as_str())}
+                    <button class="bad">"Delete the audit and its labels"</button>
+                </form>
+            </details>
+        };
+        frame
+            .page(Section::Audits, name.as_str(), body.prerender())
+            .with_staff_islands()
+    }
 }

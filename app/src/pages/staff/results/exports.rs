@@ -83,7 +83,11 @@ impl Exports {
                         "The hits file with its label column filled in: true, false or unsure. Rows left empty are skipped."
                     </p>
                     {label_import_form(routes::IMPORT.path(slug, Table::Labels))}
-                    {label_removal_form(routes::REMOVE_IMPORTED.path(slug), slug, &self.label_imports)}
+                    {label_removal_form(
+                        routes::REMOVE_IMPORTED.path(slug),
+                        slug,
+                        &self.label_imports,
+                    )}
                 </section>
             </div>
         };
@@ -164,13 +168,20 @@ impl Exports {
             .hint("This cannot be undone.")
             .select(options);
         let slug = &self.study.settings.slug;
-        (!self.imported_captions.is_empty()).then(|| removal_form(routes::REMOVE_IMPORTED.path(slug), slug, "captions", field))
+        (!self.imported_captions.is_empty())
+            .then(|| removal_form(routes::REMOVE_IMPORTED.path(slug), slug, "captions", field))
     }
 }
 
 /// Renders the form that takes an import of labels back, if the study or the audit has any.
-pub(in crate::pages::staff) fn label_removal_form(action: String, name: &Slug, imports: &[LabelImport]) -> Option<AnyView> {
-    let options = imports.iter().map(|import| (import.id.to_string(), import.to_string()));
+pub(in crate::pages::staff) fn label_removal_form(
+    action: String,
+    name: &Slug,
+    imports: &[LabelImport],
+) -> Option<AnyView> {
+    let options = imports
+        .iter()
+        .map(|import| (import.id.to_string(), import.to_string()));
     let field = Field::new("label_import", "Import to take back")
         .hint("The labels that it replaced stand again.")
         .select(options);

@@ -58,7 +58,11 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
 }
 
 /// Renders the study's planned size, the difference that it can detect, and its cost.
-pub(crate) fn figures(list: &Checklist, detectable_points: Option<usize>, settings: &Settings) -> AnyView {
+pub(crate) fn figures(
+    list: &Checklist,
+    detectable_points: Option<usize>,
+    settings: &Settings,
+) -> AnyView {
     let money = |amount| settings.terms.currency.format(amount);
     let mut design = format!(
         "{}, {}",

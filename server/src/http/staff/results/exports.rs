@@ -132,9 +132,15 @@ async fn remove(
 ) -> Result<Response> {
     let actor = staff.actor();
     let removed = match form.label_import {
-        Some(import) => label_removal::remove_labels(&core, &actor, &Subject::Study(study.clone().into()), import, &form.confirm)
-            .await
-            .map(|labels| labels.to_string()),
+        Some(import) => label_removal::remove_labels(
+            &core,
+            &actor,
+            &Subject::Study(study.clone().into()),
+            import,
+            &form.confirm,
+        )
+        .await
+        .map(|labels| labels.to_string()),
         None => {
             caption_removal::remove_captions(&core, &actor, &study, &form.condition, &form.confirm)
                 .await
@@ -172,7 +178,8 @@ async fn answer(
 async fn exports_page(core: &Core, study: Study, error: Option<String>) -> Result<Exports> {
     Ok(Exports {
         imported_captions: caption_removal::imported_captions(core, &study).await?,
-        label_imports: label_removal::label_imports(core, &Subject::Study(study.clone().into())).await?,
+        label_imports: label_removal::label_imports(core, &Subject::Study(study.clone().into()))
+            .await?,
         study,
         error,
     })

@@ -24,9 +24,13 @@ pub async fn write(
     out: &mut (dyn Write + Send),
 ) -> Result<Exported> {
     let mut conn = core.db.snapshot().await?;
-    let shows_verdicts = !options.blind && hit_states::any_verdict(&mut conn, Owner::Audit(saved.id)).await?;
+    let shows_verdicts =
+        !options.blind && hit_states::any_verdict(&mut conn, Owner::Audit(saved.id)).await?;
     let names = match table {
-        Table::Hits => columns::hits(shows_verdicts).iter().map(|(name, _)| *name).collect_vec(),
+        Table::Hits => columns::hits(shows_verdicts)
+            .iter()
+            .map(|(name, _)| *name)
+            .collect_vec(),
         Table::Labels => LABELS.iter().map(|(name, _)| *name).collect(),
         Table::Captions | Table::Workers => {
             return Err(Error::invalid(

@@ -60,7 +60,8 @@ pub(super) async fn write(
             export.finish()
         }
         Table::Hits => {
-            let shows_verdicts = !options.blind && hit_states::any_verdict(&mut snapshot.conn, study.id.into()).await?;
+            let shows_verdicts = !options.blind
+                && hit_states::any_verdict(&mut snapshot.conn, study.id.into()).await?;
             let mut export = TableExport::new(study, columns::hits(shows_verdicts), options, out)?;
             let mut pages = Pages::<HitRow>::new(selection);
             while let Some(mut page) = snapshot.next_page(&mut pages).await? {

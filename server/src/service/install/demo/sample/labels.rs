@@ -65,15 +65,15 @@ pub(super) async fn add(core: &Core, actor: &Actor, study: &Study, truths: &Trut
     }
     writer.finish()?;
     let rows = read_labels(&file, &Decoding::default())?;
-    label_import::import(core, actor, study, rows, Unnamed::Refuse)
-        .await?;
+    label_import::import(core, actor, study, rows, Unnamed::Refuse).await?;
     move_unlabelled_to_back(core, study).await
 }
 
 /// The labels are an estimate's sample only if they are the front of the queue.
 async fn move_unlabelled_to_back(core: &Core, study: &Study) -> Result<()> {
     let mut tx = core.db.write().await?;
-    let mut pages = Pages::<HitRow>::new(study::selection(&mut tx, study, Whose::Counted, "").await?);
+    let mut pages =
+        Pages::<HitRow>::new(study::selection(&mut tx, study, Whose::Counted, "").await?);
     let mut unlabelled = Vec::new();
     while let Some(page) = pages.next(&mut tx).await? {
         unlabelled.extend(page.into_iter().filter(|row| row.hit.verdict.is_none()));
