@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use tacit_domain::Timestamp;
-use tacit_domain::change::Change;
 use tacit_domain::change::amendment::DatedAmendment;
+use tacit_domain::change::{Change, STUDY_CREATED};
 use tacit_domain::parse::Slug;
 use tacit_domain::study::Study;
 
@@ -32,14 +32,19 @@ pub async fn insert(tx: &mut Tx, change: &Change, amendments: Vec<DatedAmendment
     .await
 }
 
+/// Returns the filter for the entries about the study whose name is in this parameter.
+///
+/// A deleted study may have had the same name. Times cannot tell the two apart, since clocks differ.
+fn of_study(parameter: &str) -> String {
+    format!(
+        "study = {parameter} AND id >= (SELECT COALESCE(MAX(id), 0) FROM changes
+            WHERE study = {parameter} AND action = '{STUDY_CREATED}')"
+    )
+}
+
 /// Returns the filter for the entries about the study in `$1`, or for all entries.
-/// A deleted study may have had the same name.
-fn about(study: Option<&Slug>) -> &'static str {
-    if study.is_some() {
-        "study = $1 AND made_at >= (SELECT created_at FROM studies WHERE slug = $1)"
-    } else {
-        "TRUE"
-    }
+fn about(study: Option<&Slug>) -> String {
+    study.map_or_else(|| "TRUE".into(), |_| of_study("$1"))
 }
 
 pub async fn count(conn: &mut Conn, study: Option<&Slug>) -> Result<usize> {
@@ -79,12 +84,12 @@ from_row!(Stage {
 
 pub async fn stage(conn: &mut Conn, study: &Study) -> Result<Stage> {
     let is_current = is_current("m");
+    let of_study = of_study("$2");
     // The sum keeps the planner on the index of labelled hits.
     sql!(
         "SELECT (EXISTS (SELECT 1 FROM caption_counts m WHERE study_id = $1 AND {is_current})
               OR EXISTS (SELECT 1 FROM submissions WHERE study_id = $1 AND finished_at IS NOT NULL AND batch_id IS NOT NULL)
-              OR EXISTS (SELECT 1 FROM changes WHERE study = $2 AND COALESCE(amendments, '') <> '[]'
-                         AND made_at >= (SELECT created_at FROM studies WHERE id = $1))) AS has_begun,
+              OR EXISTS (SELECT 1 FROM changes WHERE {of_study} AND COALESCE(amendments, '') <> '[]')) AS has_begun,
             EXISTS (SELECT 1 FROM hit_states WHERE study_id + 0 = $1 AND verdict IS NOT NULL
                     AND stage IN ('open', 'disputed', 'done')) AS has_labels",
         study.id,

@@ -7,6 +7,9 @@ pub mod edit;
 use crate::Timestamp;
 use crate::parse::Slug;
 
+/// The sentence of every study's first entry.
+pub const STUDY_CREATED: &str = "Created the study";
+
 /// An entry in the log.
 #[derive(Clone, Debug)]
 pub struct Change {

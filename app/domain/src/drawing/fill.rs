@@ -100,18 +100,9 @@ impl Fill {
         (!lines.is_empty()).then(|| Stripes {
             lines,
             width: height / 8.0,
-            colour: self.stripe_colour(),
+            // A whisker is black or white, by the page, and stands out from a shade either way.
+            colour: Colour(self.colour.0.map(|part| part / 2)),
         })
-    }
-
-    /// White, which the black whiskers stand out from, unless the fill is nearly as light.
-    fn stripe_colour(self) -> Colour {
-        let [red, green, _] = self.colour.0;
-        if red.min(green) > 0xd0 {
-            Colour(self.colour.0.map(|part| part / 2))
-        } else {
-            Colour([0xff; 3])
-        }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Making or changing a study. Files and forms both end here, so one set of rules guards the
 //! captions that have been collected.
 
+use tacit_domain::change::STUDY_CREATED;
 use tacit_domain::change::amendment::DatedAmendment;
 use tacit_domain::change::edit::{ConditionsMatch, Edit};
 use tacit_domain::id::ConditionId;
@@ -141,7 +142,7 @@ async fn write_rows(
     scope: Scope<'_>,
 ) -> Result<Uncommitted> {
     check_names(tx, before, &spec.settings).await?;
-    let mut action = Some("Created the study".to_owned());
+    let mut action = Some(STUDY_CREATED.to_owned());
     let mut amendments = Vec::new();
     let mut deferred = None;
     if let Some(before) = before {

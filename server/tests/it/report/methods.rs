@@ -165,3 +165,34 @@ async fn nothing_is_called_analysed_or_paid_that_is_not() {
     );
     install.run("study load report --slug copy");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_change_is_stated_whatever_the_clock_said_and_not_for_a_later_study_of_the_same_name() {
+    let site = Site::start().await;
+    site.import(2).await;
+    let install = &site.install;
+    install.write("study.toml", study_file("pilot", &["coco"], ""));
+    let create = || {
+        install.run("study apply study.toml");
+        site.import_table(
+            "captions",
+            "condition,image,caption",
+            ["named-coco,scene-001.png,a cat".into()],
+        );
+    };
+    create();
+    // The site's clock is behind that of the commands.
+    site.apply(&study_file("pilot", &["coco", "ours"], ""))
+        .await
+        .unwrap();
+    assert_has(
+        &section(install, "pilot", "first", "Changes"),
+        "added the condition",
+    );
+    install.run("study delete pilot --confirm pilot");
+    create();
+    assert_has(
+        &section(install, "pilot", "second", "Changes"),
+        "no type, keyword",
+    );
+}
