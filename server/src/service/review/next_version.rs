@@ -169,12 +169,28 @@ async fn prepare_and_switch<C: VersionChange>(
             hits = HitWriter::of_study(&mut step.tx, &study).await?;
         }
         if change.prepare_some(job, &mut step, &hits).await? {
+            let amendments = changes::of_next_version(
+                &job.core,
+                &mut step.tx,
+                &study,
+                hits.versions,
+                &hits.rules,
+            )
+            .await?;
             change
                 .on_switch(&mut step.tx, &study, &hits.rules.next)
                 .await?;
             versions::switch_to_next(&mut step.tx, study.id).await?;
             if let Some(action) = change.log_entry() {
-                changes::record(&job.core, &mut step.tx, &job.actor, Some(&study), action).await?;
+                changes::record_amended(
+                    &job.core,
+                    &mut step.tx,
+                    &job.actor,
+                    Some(&study),
+                    action,
+                    amendments,
+                )
+                .await?;
             }
             step.forbid_cancelling();
             checkpoint.phase = Phase::Switched;
