@@ -79,8 +79,8 @@ impl Redactor {
         self.replaced(text, author, Secret::placeholder)
     }
 
-    /// Does as [`Self::text`], and keeps the caption's hits as they were counted. A keyword that
-    /// went with an id, as the 7 of `P-7` does, is added in brackets.
+    /// Does as [`Self::text`], and keeps the caption's hits and occurrences as they were counted.
+    /// A keyword that went with an id, as the 7 of `P-7` does, is added in brackets.
     pub fn caption(&self, text: &str, author: AuthorId) -> String {
         let mut redacted = self.text(text, Some(author));
         if redacted == text {
@@ -88,12 +88,21 @@ impl Redactor {
         }
         let keywords = |text: &str| BTreeSet::from_iter(self.finder.keywords(text).concat());
         let counted = keywords(text);
-        if !keywords(&redacted).is_subset(&counted) {
+        let by_type = self.finder.matches(text);
+        let repeats = |text: &str, type_index: usize| self.finder.matches(text)[type_index].repeats;
+        let has_more_repeats =
+            (0..by_type.len()).any(|index| repeats(&redacted, index) > by_type[index].repeats);
+        if has_more_repeats || !keywords(&redacted).is_subset(&counted) {
             // Underscores are no keyword, and do not make one of the letters beside them.
             redacted = self.replaced(text, Some(author), |_| "___");
         }
         for lost in counted.difference(&keywords(&redacted)) {
             redacted.extend([" [", lost, "]"]);
+        }
+        for (index, matches) in by_type.iter().enumerate() {
+            for _ in repeats(&redacted, index)..matches.repeats {
+                redacted.extend([" [", &matches.keywords[0], "]"]);
+            }
         }
         redacted
     }
@@ -347,7 +356,7 @@ mod tests {
             let finder = lexicon.finder();
             let redactor = redactor(&["P-7", "bob_smith"], &["C1A2B3"], &lexicon);
             let redacted = redactor.caption(&text, AuthorId(1));
-            prop_assert_eq!(finder.keywords(&redacted), finder.keywords(&text));
+            prop_assert_eq!(finder.matches(&redacted), finder.matches(&text));
             prop_assert!(!redacted.contains(PROLIFIC));
             for word in redacted.split([' ', ',', '\n', '猫']) {
                 prop_assert!(!["bob_smith", "P-7", "c1a2b3"].contains(&word), "{}", redacted);

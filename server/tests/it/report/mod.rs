@@ -322,7 +322,14 @@ async fn a_code_that_holds_a_keyword_is_replaced_and_the_report_still_loads() {
     site.install.run("study apply study.toml");
     site.worker(1)
         .await
-        .submit("finish", &[&format!("{EIGHT_WORDS} TACIT-7")], &[])
+        .submit(
+            "finish",
+            &[
+                &format!("{EIGHT_WORDS} TACIT-7"),
+                &format!("7 cats and {EIGHT_WORDS} TACIT-7"),
+            ],
+            &[],
+        )
         .await;
     site.install.run("report pilot --output report");
     assert_has(

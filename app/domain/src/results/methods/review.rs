@@ -80,7 +80,7 @@ impl Methods<'_> {
                 .into();
         }
         format!(
-            "On the hits that several named reviewers labelled, before any ruling, Cohen’s kappa and Krippendorff’s alpha were {doubled}. A hit on which reviewers disagreed counted as unsure unless it was adjudicated."
+            "On the hits that several named reviewers labelled, before any ruling or later change of keywords, Cohen’s kappa and Krippendorff’s alpha were {doubled}. A hit on which reviewers disagreed counted as unsure unless it was adjudicated."
         )
     }
 

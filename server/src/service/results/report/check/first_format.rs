@@ -3,7 +3,7 @@
 //! Its counts must match. Methods have been corrected since, so its estimates may not, and all that
 //! can be asked of them is that the report gives the same ones throughout.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -107,10 +107,9 @@ pub(super) fn role(keys: &[&str], parent: &Value) -> Role {
         ] => Role::Exact,
         ["conditions", _, "abandoned" | "set_aside_captions"] => Role::Unverifiable,
         ["conditions", _, "interval"]
-        | ["comparisons", _]
         | ["comparisons", _, "difference_pct" | "p" | "p_holm" | "unit"]
         | ["agreement", _, "hits" | "kappa" | "alpha"] => Role::Estimate,
-        ["comparisons", _, "shared_photos" | "test"] => Role::OptionalEstimate,
+        ["comparisons", _] | ["comparisons", _, "shared_photos" | "test"] => Role::OptionalEstimate,
         _ => Role::Later,
     }
 }
@@ -214,6 +213,7 @@ pub(super) fn check_tables(
     for table in [TableName::TrueOccurrence, TableName::Occurrence] {
         check_table(files, table, &rates, &RATES, faults);
     }
+    check_comparisons_are_there(json, &rates, faults);
     let agreement = json["agreement"].as_object().into_iter().flatten();
     let agreement = agreement.filter(|(_, agreement)| agreement["hits"] != 0);
     let agreement = agreement.map(|(type_name, agreement)| (vec![type_name.clone()], agreement));
@@ -234,6 +234,30 @@ pub(super) fn check_tables(
             &TESTS,
             faults,
         );
+    }
+}
+
+/// Tacit 0.2.0 compared a condition with the baseline wherever both had a rate. Today's methods also compare bounds.
+fn check_comparisons_are_there(
+    json: &Value,
+    rates: &[(Vec<String>, &Value)],
+    faults: &mut Listing,
+) {
+    let known = rates.iter().filter(|(_, rate)| !rate["true_pct"].is_null());
+    let known: BTreeSet<_> = known
+        .map(|(names, _)| (names[0].as_str(), names[1].as_str()))
+        .collect();
+    let comparisons = json["comparisons"].as_array().into_iter().flatten();
+    let compared: BTreeSet<_> = comparisons
+        .filter_map(|test| test["condition"].as_str().zip(test["type"].as_str()))
+        .collect();
+    let baseline = json["baseline"].as_str().unwrap_or_default();
+    for &(condition, type_name) in known.difference(&compared) {
+        if condition != baseline && known.contains(&(baseline, type_name)) {
+            faults.add(|| {
+                format!(".comparisons[{condition}, {type_name}] is missing from the report")
+            });
+        }
     }
 }
 
