@@ -33,7 +33,7 @@ pub(super) async fn export_file(
     };
     // A download has no page on which to say what it left out, so its name does.
     let verified = exported
-        .left_out
+        .verification
         .map(|verification| {
             format!(
                 "-verified-{}-of-{}",
@@ -46,7 +46,7 @@ pub(super) async fn export_file(
         &format!("{name}-{table}{verified}.{}", options.format.extension()),
         file,
     )?;
-    if let Some(verification) = exported.left_out {
+    if let Some(verification) = exported.verification {
         response
             .headers_mut()
             .insert(LEFT_OUT, HeaderValue::from(verification.left_out()));

@@ -104,7 +104,7 @@ pub struct Options {
 pub struct Exported {
     pub rows: usize,
     /// This is present if only verified captions were wanted.
-    pub left_out: Option<Verification>,
+    pub verification: Option<Verification>,
 }
 
 /// What an export of verified captions has kept and left out.

@@ -80,7 +80,8 @@ impl Results {
             0 => {}
             1 => sentences.push("Its p is under 0.05, adjusted for all the tests.".into()),
             _ => {
-                sentences.push("Each of these has p under 0.05, adjusted for all the tests.".into());
+                sentences
+                    .push("Each of these has p under 0.05, adjusted for all the tests.".into());
             }
         }
         let hits = self.hits_of_all_conditions();

@@ -86,7 +86,7 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
             exported
         }
     };
-    if let Some(verification) = exported.left_out {
+    if let Some(verification) = exported.verification {
         tell!("{verification}");
     }
     Ok(())

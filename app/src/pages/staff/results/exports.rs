@@ -145,7 +145,7 @@ impl Exports {
                         checkbox("with_labels", "Add each type’s verdict", false),
                         checkbox(
                             "verified",
-                            "Only verified captions: every hit was judged true, or there is none",
+                            "Only captions whose hits were all judged true, and unchecked ones with no hit",
                             false,
                         ),
                     ])}

@@ -65,7 +65,7 @@ pub async fn write(
     writer.finish()?;
     Ok(Exported {
         rows,
-        left_out: None,
+        verification: None,
     })
 }
 

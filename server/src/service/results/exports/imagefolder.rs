@@ -94,7 +94,7 @@ pub async fn imagefolder(
 
     card.workers = workers.len();
     card.has_uncounted = options.all;
-    card.verification = exported.left_out;
+    card.verification = exported.verification;
     write!(bundle.file("README.md")?, "{card}")?;
     for (name, digest) in photos {
         let jpeg = images::photo(core, &digest, Size::Full).await?;

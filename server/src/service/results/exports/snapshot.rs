@@ -126,7 +126,7 @@ impl<'a> Snapshot<'a> {
     pub fn finish(self, rows: usize) -> Exported {
         Exported {
             rows,
-            left_out: self.verification,
+            verification: self.verification,
         }
     }
 }
