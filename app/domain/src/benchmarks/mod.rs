@@ -24,7 +24,7 @@ pub use answers::{
 pub use items::{Benchmark, Item, MAX_ITEMS, NewItem, usual_type};
 pub use options::Options;
 pub use order::place_of_item;
-pub use overview::{accuracy_table, scored_models, training_table};
+pub use overview::{accuracy_table, other_prompt_note, scored_models, training_table};
 pub use people::{PeoplesChoices, PersonAnswer};
 pub use readings::{Correction, Reading};
 pub use results::BenchmarkResults;

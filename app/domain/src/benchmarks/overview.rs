@@ -143,6 +143,20 @@ const DATA_FIGURES: [&str; 12] = [
     "possible_high",
 ];
 
+/// Warns against reading a model's figure as the paper's, if it stands beside one.
+pub fn other_prompt_note(all: &[BenchmarkResults]) -> Option<&'static str> {
+    let answer_sets = all
+        .iter()
+        .filter(|results| paper::column_of(&results.benchmark).is_some())
+        .flat_map(|results| &results.models);
+    let has_own_run = answer_sets.map(|answers| answers.prompt.is_some()).max()?;
+    Some(if has_own_run {
+        "The models that Tacit ran had another prompt than the paper’s, and their replies were read by other rules, so their figures may differ from its rows for that reason alone. The same may hold for answers from a file."
+    } else {
+        "Answers from a file may come from another prompt than the paper’s, and may differ from its rows for that reason alone."
+    })
+}
+
 /// Makes the paper's Table 2: models by benchmarks, with chance and people below them.
 pub fn accuracy_table(all: &[BenchmarkResults], with_paper: bool) -> Table {
     let mut answerers = scored_models(all)
@@ -191,6 +205,7 @@ pub fn accuracy_table(all: &[BenchmarkResults], with_paper: bool) -> Table {
         has_doubt.then_some(DOUBT_NOTE),
         has_file_order.then_some(FILE_ORDER_NOTE),
         with_paper.then_some(paper_note),
+        other_prompt_note(all).filter(|_| with_paper),
     ];
     Table {
         title: "Accuracy, %".into(),

@@ -9,6 +9,7 @@ use super::{BenchmarkResults, Compute};
 use crate::parse::{self, Invalid};
 use crate::report::{Dot, Figure, Grid, Point, Scatter, Table, Trend};
 use crate::review::reviewer::comparable;
+use crate::stats::interval::Interval;
 use crate::stats::power_law::{FEWEST_POINTS, PowerLaw};
 
 /// The accuracy, in percent, for which the compute is worked out.
@@ -72,37 +73,60 @@ pub struct Fit {
 /// What a fit says of the compute that a target needs.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Needed {
+    /// The exponent's whole interval is at zero or above.
     NotFalling,
-    /// The compute lies among that of the models.
-    Interpolated(f64),
-    Extrapolated(f64),
+    /// The exponent's interval reaches both sides of zero.
+    NoClearFall,
+    Compute {
+        estimate: f64,
+        interval: Interval,
+        is_among_models: bool,
+    },
 }
 
 impl Needed {
     pub fn compute(self) -> Option<f64> {
-        match self {
-            Self::NotFalling => None,
-            Self::Interpolated(compute) | Self::Extrapolated(compute) => {
-                Some(compute).filter(|compute| compute.is_finite())
-            }
-        }
+        self.estimate_and_ends()[0]
+    }
+
+    /// Returns the ends of the compute's 95% interval.
+    pub fn ends(self) -> Option<[Option<f64>; 2]> {
+        let [_, ends @ ..] = self.estimate_and_ends();
+        matches!(self, Self::Compute { .. }).then_some(ends)
+    }
+
+    /// A compute is missing if no number is that large.
+    fn estimate_and_ends(self) -> [Option<f64>; 3] {
+        let Self::Compute {
+            estimate, interval, ..
+        } = self
+        else {
+            return [None; 3];
+        };
+        [estimate, interval.low, interval.high]
+            .map(|compute| compute.is_finite().then_some(compute))
     }
 
     pub fn label(self) -> &'static str {
         match self {
             Self::NotFalling => "not falling",
-            Self::Interpolated(_) => "interpolation",
-            Self::Extrapolated(_) => "extrapolation",
+            Self::NoClearFall => "no clear fall",
+            Self::Compute {
+                is_among_models: true,
+                ..
+            } => "interpolation",
+            Self::Compute { .. } => "extrapolation",
         }
     }
 
     fn figure(self) -> Figure {
-        let value = match self.compute() {
-            None if self == Self::NotFalling => return Figure::of(self.label()),
-            None => "over 1e308".into(),
-            Some(compute) => format!("{compute:.1e}"),
-        };
-        Figure::of(value).with(self.label().to_owned())
+        if !matches!(self, Self::Compute { .. }) {
+            return Figure::of(self.label());
+        }
+        let [estimate, low, high] = self
+            .estimate_and_ends()
+            .map(|compute| compute.map_or("over 1e308".into(), |compute| format!("{compute:.1e}")));
+        Figure::of(estimate).with(format!("{low} to {high}, {}", self.label()))
     }
 }
 
@@ -117,13 +141,17 @@ impl Fit {
 
     pub fn needed(&self, Target(accuracy): Target) -> Option<Needed> {
         let law = self.law?;
-        let compute = law.x_for(100.0 - accuracy);
-        Some(if !law.is_falling() {
-            Needed::NotFalling
-        } else if (self.points.first()?.x..=self.points.last()?.x).contains(&compute) {
-            Needed::Interpolated(compute)
-        } else {
-            Needed::Extrapolated(compute)
+        let error = 100.0 - accuracy;
+        let estimate = law.x_for(error);
+        Some(match law.interval_for(error) {
+            Some(interval) => Needed::Compute {
+                estimate,
+                interval,
+                is_among_models: (self.points.first()?.x..=self.points.last()?.x)
+                    .contains(&estimate),
+            },
+            None if law.interval.low < 0.0 => Needed::NoClearFall,
+            None => Needed::NotFalling,
         })
     }
 
@@ -256,6 +284,9 @@ impl Scaling {
         });
         let data = fits().map(|fit| {
             let needed = fit.needed(target);
+            let [compute, low, high] = needed
+                .map_or([None; 3], Needed::estimate_and_ends)
+                .map(|compute| Figure::maybe(compute.map(|compute| format!("{compute:.6e}"))));
             vec![
                 Figure::of(&fit.name),
                 Figure::maybe(needed.map(Needed::label)),
@@ -265,14 +296,12 @@ impl Scaling {
                 Figure::real(fit.law.map(|law| law.interval.high), 6),
                 Figure::real(fit.law.and_then(|law| law.r_squared), 6),
                 Figure::of(target),
-                Figure::maybe(
-                    needed
-                        .and_then(Needed::compute)
-                        .map(|compute| format!("{compute:.6e}")),
-                ),
+                compute,
+                low,
+                high,
             ]
         });
-        let method = "Each fit is least squares of log error on log compute, with a 95% interval. It is “not falling” unless that whole interval is below zero. Models that beat every cheaper one fall by their selection alone, so read that row beside the first.";
+        let method = "Each fit is least squares of log error on log compute, with a 95% interval. Where that interval holds zero there is “no clear fall”, which does not show that there is none. A compute’s 95% interval assumes that the power law goes on. Models that beat every cheaper one fall by their selection alone, so read that row beside the first.";
         Table {
             title: format!("Power laws of error in compute · {}", self.subject),
             notes: [method.into()]
@@ -294,6 +323,8 @@ impl Scaling {
                     "r2",
                     "target_pct",
                     "compute_needed",
+                    "compute_ci95_low",
+                    "compute_ci95_high",
                 ],
                 data,
             )),

@@ -17,6 +17,9 @@ pub struct PowerLaw {
     /// This is `None` if every point has the same `y`.
     pub r_squared: Option<f64>,
     log_y_at_one: f64,
+    mean_log_x: f64,
+    /// Half the width of the line's 95% band, at the mean of the logarithms.
+    radius_at_mean: f64,
 }
 
 impl PowerLaw {
@@ -47,7 +50,8 @@ impl PowerLaw {
         let exponent = sum(&|log| (log.x - mean_x) * (log.y - mean_y)) / spread_x;
         let residual = sum(&|log| (log.y - mean_y - exponent * (log.x - mean_x)).powi(2));
         let freedom = logs.len() - 2;
-        let radius = t_quantile(freedom)? * (residual / real(freedom) / spread_x).sqrt();
+        let scatter = t_quantile(freedom)? * (residual / real(freedom)).sqrt();
+        let radius = scatter / spread_x.sqrt();
         Some(Self {
             exponent,
             interval: Interval {
@@ -56,6 +60,8 @@ impl PowerLaw {
             },
             r_squared: (!is_level).then(|| 1.0 - residual / spread_y),
             log_y_at_one: mean_y - exponent * mean_x,
+            mean_log_x: mean_x,
+            radius_at_mean: scatter / real(logs.len()).sqrt(),
         })
     }
 
@@ -75,10 +81,27 @@ impl PowerLaw {
     pub fn x_for(&self, y: f64) -> f64 {
         ((y.ln() - self.log_y_at_one) / self.exponent).exp()
     }
+
+    /// Returns Fieller's 95% interval for [`Self::x_for`]: the stretch in which the line's band holds
+    /// `y`. It has two ends only if the law is falling.
+    pub fn interval_for(&self, y: f64) -> Option<Interval> {
+        let rise = y.ln() - self.log_y_at_one - self.exponent * self.mean_log_x;
+        let radius = self.interval.high - self.exponent;
+        let steepness = self.exponent.powi(2) - radius.powi(2);
+        let reach = ((rise * radius).powi(2) + steepness * self.radius_at_mean.powi(2)).sqrt();
+        let end = |reach: f64| (self.mean_log_x + (self.exponent * rise + reach) / steepness).exp();
+        self.is_falling().then(|| Interval {
+            low: end(-reach),
+            high: end(reach),
+        })
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use rand::rngs::StdRng;
+    use rand::{RngExt, SeedableRng};
+
     use super::*;
 
     fn fit(points: &[(f64, f64)]) -> Option<PowerLaw> {
@@ -111,6 +134,24 @@ mod tests {
         }
         assert!(law.is_falling());
         assert!((law.at(law.x_for(10.0)).y - 10.0).abs() < 1e-9);
+    }
+
+    #[test]
+    fn the_interval_for_an_x_far_away_holds_the_true_one_95_times_in_100() {
+        let mut rng = StdRng::seed_from_u64(1);
+        let error_at = |x: f64| 80.0 * x.powf(-0.1);
+        let mut covers = || {
+            let point = |power| {
+                let noise: f64 = (0..12).map(|_| rng.random::<f64>() - 0.5).sum();
+                let x = 10_f64.powi(power);
+                (x, error_at(x) * (0.05 * noise).exp())
+            };
+            let law = fit(&(0..6).map(point).collect_vec()).unwrap();
+            let Interval { low, high } = law.interval_for(error_at(1e12)).unwrap();
+            (low..high).contains(&1e12)
+        };
+        let covered = (0..4_000).filter(|_| covers()).count();
+        assert!((3_750..=3_850).contains(&covered), "{covered}");
     }
 
     #[test]

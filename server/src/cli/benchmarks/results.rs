@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
 use tacit_app::components::scatter;
 use tacit_domain::benchmarks::scaling::{Scaling, Target};
-use tacit_domain::benchmarks::{accuracy_table, training_table};
+use tacit_domain::benchmarks::{accuracy_table, other_prompt_note, training_table};
 use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::report::Table;
 use tacit_domain::words::truncate;
@@ -52,6 +52,9 @@ pub async fn overview(core: &Core, args: Overview) -> Result<()> {
         !all.is_empty(),
         "there is no benchmark yet; import one with: tacit benchmarks import NAME FILE"
     );
+    if args.paper && args.style.format == Style::Csv {
+        warn(other_prompt_note(&all).map(String::from));
+    }
     args.style.print(&accuracy_table(&all, args.paper))
 }
 

@@ -165,6 +165,7 @@ struct FitJson {
     ci95: Option<[f64; 2]>,
     r2: Option<f64>,
     compute_needed: Option<f64>,
+    compute_ci95: Option<[Option<f64>; 2]>,
     reading: Option<&'static str>,
 }
 
@@ -177,6 +178,7 @@ pub fn scaling(scaling: &Scaling, target: Target) -> Value {
             .map(|law| [law.interval.low, law.interval.high].map(rounded)),
         r2: fit.law.and_then(|law| law.r_squared).map(rounded),
         compute_needed: fit.needed(target).and_then(Needed::compute),
+        compute_ci95: fit.needed(target).and_then(Needed::ends),
         reading: fit.needed(target).map(Needed::label),
     };
     sorted_json(&ScalingJson {

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 use tacit_domain::accounts::Role::Researcher;
 
 use super::{add_model, import_places, printed_json, score, write_places};
+use crate::support::endpoint::{Answer, Endpoint};
 use crate::support::{Install, Site, assert_has, column, rows};
 
 #[track_caller]
@@ -121,8 +122,9 @@ async fn a_scores_file_gives_the_law_that_it_was_made_from() {
     );
     assert_near(&fits["frontier"]["exponent"], 0.5_f64.log(100.0));
     assert_near(&fits["groups"]["wide"]["compute_needed"], 1e8);
+    assert_near(&fits["groups"]["wide"]["compute_ci95"][0], 1e8);
     assert_eq!(fits["groups"]["wide"]["reading"], "extrapolation");
-    assert_eq!(fits["groups"]["flat"]["reading"], "not falling");
+    assert_eq!(fits["groups"]["flat"]["reading"], "no clear fall");
     assert_eq!(
         fits["left_out"],
         json!(["g (an error of zero has no logarithm)"])
@@ -160,9 +162,9 @@ async fn only_whole_runs_with_a_compute_enter_the_fit() {
 
     let staff = site.staff(Researcher).await;
     let page = staff.get("/admin/benchmarks/places?target=93.75").await;
-    page.assert_says(200, "1.0e12extrapolation");
+    page.assert_says(200, "1.0e121.0e12 to 1.0e12, extrapolation");
     assert_eq!(
-        page.texts("svg circle title")
+        page.texts("svg g > title")
             .iter()
             .map(|title| title.trim())
             .collect::<Vec<_>>(),
@@ -175,4 +177,29 @@ async fn only_whole_runs_with_a_compute_enter_the_fit() {
         .get("/admin/benchmarks/places?target=100")
         .await
         .assert_says(200, "never comes to an error of zero");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn figures_beside_the_papers_say_that_their_prompt_was_another() {
+    let install = Install::new().await;
+    write_places(&install, 200, 1);
+    install.run("benchmarks import places set/places.json --type temporal");
+    assert!(!install.run("benchmarks table --paper").0.contains("prompt"));
+    add_model(&install, "outside", 200, |_| true);
+    assert_has(
+        &install.run("benchmarks table --paper").0,
+        "may come from another prompt",
+    );
+
+    let _endpoint = Endpoint::added(&install, "", |_| Answer::text("Answer: A")).await;
+    install.run("benchmarks run places --model vlm --limit 1");
+    assert_has(
+        &install.run("benchmarks table --paper").0,
+        "had another prompt",
+    );
+    assert_has(
+        &install.run("benchmarks table --paper --format csv").1,
+        "had another prompt",
+    );
+    assert!(!install.run("benchmarks table").0.contains("another prompt"));
 }
