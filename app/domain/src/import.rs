@@ -14,18 +14,31 @@ pub struct CaptionSummary {
     pub already_there: usize,
     /// The stored captions that the file has others for: of the same photo, worker and condition.
     pub superseded: usize,
-    /// Those were removed.
+    /// The stored captions for which the file names another worker.
+    #[serde(default)]
+    pub renamed: usize,
+    /// The superseded captions were removed, and the renamed ones given the file's workers.
     pub has_replaced: bool,
 }
 
 impl CaptionSummary {
-    /// Warns if the file had other text for captions that are stored, and those were kept.
+    /// Warns if the file differs from captions that are stored, and those were kept as they were.
     pub fn warning(&self) -> Option<String> {
-        (self.superseded > 0 && !self.has_replaced).then(|| {
+        let other_text = (self.superseded > 0).then(|| {
             format!(
-                "The same photos, by the same workers, already had {} with other text. Old and new all count now. If this file corrects the earlier one, import it again and choose to replace (on the command line, with --replace).",
+                "The same photos already had {} with other text, which may be by the same workers. Old and new all count now. ",
                 plural(self.superseded, "caption")
             )
+        });
+        let other_worker = (self.renamed > 0).then(|| {
+            format!(
+                "The file names another worker for {} that the study has. Each counts once, under its earlier worker. ",
+                plural(self.renamed, "caption")
+            )
+        });
+        let differences: String = [other_text, other_worker].into_iter().flatten().collect();
+        (!differences.is_empty() && !self.has_replaced).then(|| {
+            format!("{differences}If this file corrects the earlier one, import it again and choose to replace (on the command line, with --replace).")
         })
     }
 }
@@ -43,6 +56,13 @@ impl fmt::Display for CaptionSummary {
                 f,
                 " Removed {} that the file replaces, with any labels.",
                 plural(self.superseded, "caption")
+            )?;
+        }
+        if self.has_replaced && self.renamed > 0 {
+            write!(
+                f,
+                " Gave {} the file’s worker.",
+                plural(self.renamed, "caption")
             )?;
         }
         Ok(())

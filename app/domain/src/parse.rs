@@ -41,30 +41,61 @@ pub fn whole_number(typed: &str, range: RangeInclusive<usize>) -> Result<usize, 
         })
 }
 
-/// Reads a finite number, with a decimal point or a decimal comma. It refuses one such as `1,234`,
-/// in which the comma may be either that or a separator of thousands.
+/// Reads a finite number, with a decimal point or a decimal comma, and with any usual mark between its
+/// thousands. It refuses one such as `1,234`, in which the comma may be either.
 pub fn real_number(typed: &str) -> Result<f64, Invalid> {
+    const THOUSANDS_MARKS: [char; 8] = [',', '.', ' ', '\u{a0}', '\u{202f}', '\u{2009}', '\'', '’'];
     let number = typed.trim();
-    let mut groups = number.split([',', '.']).skip(1);
-    let commas = number.matches(',').count();
-    let has_groups_of_three = groups
-        .by_ref()
-        .take(commas)
-        .all(|group| group.len() == 3 && group.bytes().all(|byte| byte.is_ascii_digit()));
-    let plain = match commas {
-        1 if has_groups_of_three && !number.contains('.') => {
-            return Err(Invalid::value(
-                typed,
-                "can be read in two ways; write it with a decimal point, and no comma",
-            ));
-        }
-        _ if has_groups_of_three && number.rfind(',') < number.find('.').or(Some(number.len())) => {
-            number.replace(',', "")
-        }
-        _ => number.replace(',', "."),
-    };
+    if may_be_thousands(number, ',') {
+        return Err(Invalid::value(
+            typed,
+            "can be read in two ways; write it with a decimal point, and no comma",
+        ));
+    }
+    // A decimal mark is the last one, and stands only once.
+    let decimal_mark = number
+        .rfind([',', '.'])
+        .filter(|&at| number.find(&number[at..=at]) == Some(at));
+    let (whole, fraction) = decimal_mark.map_or((number, ""), |at| number.split_at(at));
+    let mark = THOUSANDS_MARKS
+        .into_iter()
+        .find(|&mark| is_grouped(whole, mark));
+    let plain = whole.replace(mark.as_slice(), "") + &fraction.replace(',', ".");
     let parsed = plain.parse().ok().filter(|parsed: &f64| parsed.is_finite());
     parsed.ok_or_else(|| Invalid::value(typed, "is not a number"))
+}
+
+/// Refuses a number such as `5.000`, for a quantity that may well be in the thousands.
+pub fn check_point(typed: &str) -> Result<(), Invalid> {
+    let number = typed.trim();
+    if may_be_thousands(number, '.') {
+        return Err(Invalid::value(
+            typed,
+            format_args!(
+                "can be read in two ways; write it as {} or as {number}e0",
+                number.replace('.', "")
+            ),
+        ));
+    }
+    Ok(())
+}
+
+fn may_be_thousands(number: &str, mark: char) -> bool {
+    number.matches(mark).count() == 1 && is_grouped(number, mark)
+}
+
+/// Tells whether this mark divides a whole number into thousands.
+fn is_grouped(number: &str, mark: char) -> bool {
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    let digits = number.trim_start_matches(['-', '+']);
+    digits.split_once(mark).is_some_and(|(first, rest)| {
+        (1..=3).contains(&first.len())
+            && is_digits(first)
+            && !first.starts_with('0')
+            && rest
+                .split(mark)
+                .all(|group| group.len() == 3 && is_digits(group))
+    })
 }
 
 /// Reads true or false, also as spreadsheets in other languages write them.
@@ -241,13 +272,20 @@ mod tests {
             ("1,234,567", 1_234_567.0),
             ("1,234.5", 1234.5),
             ("-0,25", -0.25),
+            ("0,125", 0.125),
+            ("1.234,5", 1234.5),
+            ("1.234,567", 1234.567),
+            ("1.234.567", 1_234_567.0),
+            ("1\u{a0}250\u{a0}000,5", 1_250_000.5),
+            ("1’250.5", 1250.5),
         ] {
             assert_eq!(real_number(typed), Ok(number), "{typed}");
         }
         for typed in [
             "1,234",
-            "1.234,5",
-            "1.234,567",
+            "1.23,5",
+            "1 25",
+            "1.234 567",
             "1,2,3",
             "NaN",
             "inf",

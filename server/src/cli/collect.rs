@@ -6,16 +6,17 @@ use anyhow::{Context, Result};
 use tacit_domain::limit::TABLE_FILE;
 
 use super::console::warn;
-use super::input::EncodingOption;
+use super::input::{EncodingOption, read_file, tell_encoding};
 use crate::formats::collect::CaptionFile;
+use crate::formats::text::Decoding;
 use crate::service::collect::caption_import::{self, CaptionOptions};
 use crate::service::collect::caption_removal;
 use crate::service::{Actor, Core, study};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
-    /// Bring in captions from elsewhere: a table, JSON or Parquet with image and caption, and
-    /// perhaps condition and worker
+    /// Bring in captions from elsewhere: a workbook, or any file or folder that an audit reads, with
+    /// image and caption, and perhaps condition and worker
     Import {
         slug: String,
         file: PathBuf,
@@ -57,20 +58,27 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             replace,
         } => {
             let study = study::get(core, &slug).await?;
-            let rows = text.parse_file(&file, TABLE_FILE, |bytes, decoding| {
-                let decoding = decoding.clone();
-                CaptionFile {
-                    condition,
-                    column,
-                    decoding,
-                }
-                .read(bytes)
-            })?;
+            let bytes = (!file.is_dir())
+                .then(|| read_file(&file, TABLE_FILE))
+                .transpose()?;
+            let reader = CaptionFile {
+                condition,
+                column,
+                decoding: Decoding::new(text.encoding),
+            };
             let options = CaptionOptions {
                 add_conditions,
                 replace,
             };
-            let summary = caption_import::import(core, &actor, &study, rows, options).await;
+            let import = async {
+                let rows = match bytes {
+                    Some(bytes) => reader.read(&bytes)?,
+                    None => reader.read_folder(&file)?,
+                };
+                anyhow::Ok(caption_import::import(core, &actor, &study, rows, options).await?)
+            };
+            let summary = import.await;
+            tell_encoding(&file, &reader.decoding);
             let summary = summary.with_context(|| file.display().to_string())?;
             tell!("{summary}");
             warn(summary.warning());

@@ -1,7 +1,8 @@
 //! The one place where a user's bytes become text.
 //!
 //! The encoding is the one that a byte-order mark states, or else the one that the user names, or else
-//! `chardetng`'s guess. Since a guess can be wrong, the user is shown what came of it.
+//! `chardetng`'s guess. A guess is never replaced by another. The user is shown what came of it, and a
+//! file that contradicts it is refused.
 
 use std::fmt::{self, Display};
 use std::io::{self, BufRead, Read};
@@ -44,6 +45,49 @@ impl Display for EncodingNotice {
     }
 }
 
+/// Looks for the sign of a wrong guess: one stray byte makes `chardetng` rule UTF-8 out.
+#[derive(Default)]
+struct GuessCheck {
+    lines: usize,
+    first_stray_line: Option<usize>,
+    /// The characters outside ASCII that are valid UTF-8.
+    utf8_characters: usize,
+    strays: usize,
+}
+
+impl GuessCheck {
+    /// Takes the file's next bytes, for which this `encoding` was guessed.
+    fn add(&mut self, bytes: &[u8], encoding: &'static Encoding) -> Result<(), Invalid> {
+        if encoding == UTF_8 {
+            self.lines += count_line_ends(bytes);
+            return Ok(());
+        }
+        for chunk in bytes.utf8_chunks() {
+            let text = chunk.valid();
+            if !text.is_ascii() {
+                self.utf8_characters += text.chars().filter(|c| !c.is_ascii()).count();
+            }
+            self.strays += usize::from(!chunk.invalid().is_empty());
+            self.first_stray_line
+                .get_or_insert_with(|| self.lines + count_line_ends(text.as_bytes()) + 1);
+        }
+        match self.first_stray_line {
+            Some(line) if self.utf8_characters >= self.strays => Err(Invalid(format!(
+                "line {line} has a stray byte or is cut off, in text that is otherwise UTF-8. \
+                 Mend the line, or name the encoding: with --encoding utf-8, only such bytes are lost"
+            ))),
+            _ => Ok(()),
+        }
+    }
+}
+
+fn count_line_ends(bytes: &[u8]) -> usize {
+    match memchr::memchr_iter(b'\n', bytes).count() {
+        0 => memchr::memchr_iter(b'\r', bytes).count(),
+        line_feeds => line_feeds,
+    }
+}
+
 /// Decodes one file, and keeps the notice about it. Clones share that notice.
 #[derive(Clone, Debug, Default)]
 pub struct Decoding {
@@ -68,24 +112,24 @@ impl Decoding {
         self.asked
     }
 
-    /// Takes over the notice of another decoding of the same file.
-    pub fn take_notice_from(&self, other: &Self) {
-        if let Some(notice) = other.notice() {
-            self.notice.get_or_init(|| notice.clone());
-        }
-    }
-
     /// Decodes a whole file, and drops its byte-order mark.
-    pub fn decode(&self, bytes: &[u8]) -> String {
-        let encoding = self.stated(bytes).unwrap_or_else(|| guess(bytes, true));
+    pub fn decode(&self, bytes: &[u8]) -> Result<String, Invalid> {
+        let stated = self.stated(bytes)?;
+        let encoding = stated.unwrap_or_else(|| guess(bytes, true));
+        if stated.is_none() {
+            GuessCheck::default().add(bytes, encoding)?;
+        }
         let (text, encoding, has_errors) = encoding.decode(bytes);
         self.observe(encoding, &text, has_errors);
-        text.into_owned()
+        Ok(text.into_owned())
     }
 
     /// Decodes a whole file, with `\n` for every line end.
-    pub fn lines(&self, bytes: &[u8]) -> String {
-        self.decode(bytes).replace("\r\n", "\n").replace('\r', "\n")
+    pub fn lines(&self, bytes: &[u8]) -> Result<String, Invalid> {
+        Ok(self
+            .decode(bytes)?
+            .replace("\r\n", "\n")
+            .replace('\r', "\n"))
     }
 
     /// Decodes a stream of any length into UTF-8.
@@ -94,6 +138,7 @@ impl Decoding {
             source,
             decoding: self.clone(),
             decoder: None,
+            check: None,
             is_at_start: true,
             has_ended: false,
             block: Vec::new(),
@@ -107,7 +152,9 @@ impl Decoding {
     pub fn zip_name(&self, bytes: &[u8], as_cp437: &str) -> String {
         match str::from_utf8(bytes) {
             Ok(name) => name.into(),
-            Err(_) if self.asked.is_some() => self.decode(bytes),
+            Err(_) if self.asked.is_some() => {
+                self.decode(bytes).unwrap_or_else(|_| as_cp437.into())
+            }
             Err(_) => {
                 self.show("CP437", as_cp437, |c| !c.is_ascii());
                 as_cp437.into()
@@ -115,15 +162,15 @@ impl Decoding {
         }
     }
 
-    /// Returns the encoding that needs no guess. `chardetng` leaves UTF-16 to its caller, so without a
-    /// mark that is told by its zero bytes.
-    fn stated(&self, start: &[u8]) -> Option<&'static Encoding> {
+    /// Returns the encoding that a mark or the user states. Bytes that are no text get no guess.
+    fn stated(&self, start: &[u8]) -> Result<Option<&'static Encoding>, Invalid> {
         let marked = Encoding::for_bom(start).map(|(encoding, _)| encoding);
-        marked.or(self.asked).or(match start {
-            [1..=0x7F, 0, _, 0, ..] => Some(UTF_16LE),
-            [0, 1..=0x7F, 0, ..] => Some(UTF_16BE),
-            _ => None,
-        })
+        match marked.or(self.asked) {
+            None if start.iter().take(4).any(|&byte| byte == 0) => Err(Invalid(
+                "it is not text, or is UTF-16 with no byte-order mark; for that, give --encoding utf-16le or utf-16be".into(),
+            )),
+            stated => Ok(stated),
+        }
     }
 
     fn observe(&self, encoding: &'static Encoding, text: &str, has_errors: bool) {
@@ -172,6 +219,8 @@ pub struct Reader<R> {
     decoding: Decoding,
     /// There is none while all has been ASCII, which gives nothing to guess from.
     decoder: Option<Decoder>,
+    /// There is none if the encoding is stated.
+    check: Option<GuessCheck>,
     is_at_start: bool,
     has_ended: bool,
     block: Vec<u8>,
@@ -191,7 +240,12 @@ impl<R: Read> Reader<R> {
         self.block.clear();
         self.append_block()?;
         if std::mem::take(&mut self.is_at_start) {
-            self.decoder = self.decoding.stated(&self.block).map(Encoding::new_decoder);
+            let stated = self
+                .decoding
+                .stated(&self.block)
+                .map_err(io::Error::other)?;
+            self.decoder = stated.map(Encoding::new_decoder);
+            self.check = stated.is_none().then(GuessCheck::default);
         }
         if self.decoder.is_none() && !self.block.is_ascii() {
             // The first accent may be the block's last byte, which is too little to guess from.
@@ -204,6 +258,11 @@ impl<R: Read> Reader<R> {
 
         let mut for_ascii = UTF_8.new_decoder_without_bom_handling();
         let decoder = self.decoder.as_mut().unwrap_or(&mut for_ascii);
+        if let Some(check) = &mut self.check {
+            check
+                .add(&self.block, decoder.encoding())
+                .map_err(io::Error::other)?;
+        }
         let room = decoder.max_utf8_buffer_length(self.block.len());
         self.text.clear();
         self.text.reserve(room.ok_or(io::ErrorKind::OutOfMemory)?);
@@ -254,11 +313,10 @@ mod tests {
         for bytes in [
             text.into(),
             format!("\u{feff}{text}").into(),
-            utf16(text),
             utf16(&format!("\u{feff}{text}")),
             b"caf\xE9\x92s".to_vec(),
         ] {
-            assert_eq!(Decoding::default().decode(&bytes), text);
+            assert_eq!(Decoding::default().decode(&bytes).unwrap(), text);
             assert_eq!(streamed(&Decoding::default(), &bytes), text);
         }
     }
@@ -280,6 +338,36 @@ mod tests {
                 format!("read as {}, which gives “{line}”", encoding.name())
             );
         }
+    }
+
+    #[test]
+    fn a_stray_byte_is_named_by_its_line_or_costs_only_itself_wherever_it_is() {
+        let ascii = "a dog runs by\n".repeat(BLOCK_BYTES / 4);
+        let utf8 = "it isn’t here\n".repeat(BLOCK_BYTES / 4);
+        let short = "it isn’t here\n".to_owned();
+        let parts = [String::new(), short, ascii, utf8];
+        for (before, between) in parts.iter().cartesian_product(&parts) {
+            let after = format!("\n{between}it isn’t here");
+            let file = [before.as_bytes(), b"pi\xF1ata", after.as_bytes()].concat();
+            let named = format!("line {} has a stray byte", before.lines().count() + 1);
+            let refusal = Decoding::default().decode(&file).unwrap_err();
+            assert!(refusal.0.starts_with(&named), "{refusal}");
+            match io::read_to_string(Decoding::default().reader(&file[..])) {
+                Ok(text) => assert!(text == format!("{before}pi\u{fffd}ata{after}")),
+                Err(refusal) => assert!(refusal.to_string().starts_with(&named), "{refusal}"),
+            }
+        }
+    }
+
+    #[test]
+    fn utf16_without_a_mark_needs_its_name() {
+        let bytes = "a café"
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes)
+            .collect_vec();
+        let refusal = Decoding::default().decode(&bytes).unwrap_err();
+        assert!(refusal.0.contains("utf-16le"));
+        assert_eq!(streamed(&Decoding::new(Some(UTF_16LE)), &bytes), "a café");
     }
 
     #[test]

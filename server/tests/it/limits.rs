@@ -433,17 +433,20 @@ async fn many_bad_captions_in_json_lines_are_refused() {
 async fn a_table_of_very_wide_rows_or_of_one_endless_cell_is_refused() {
     let site = capped_site().await;
     let rows = format!("{}\n", ",".repeat(19_000)).repeat(2_600);
-    let file = format!("condition,image,caption\n{rows}");
-    assert_refused(&site.install, IMPORT, file, "cells beyond column 100");
+    let labels = "labels import pilot input";
+    let file = format!("caption_id,type,label\n{rows}");
+    assert_refused(&site.install, labels, file, "cells beyond column 100");
 
     let cell = format!("{}\n", "a".repeat(999)).repeat(60_000);
-    let file = format!("condition,image,caption\na,b,\"{cell}\"\n");
+    let file = format!("caption_id,type,label\na,b,\"{cell}\"\n");
     assert_refused(
         &site.install,
-        IMPORT,
+        labels,
         file,
         "longer than the limit of 16 MB",
     );
+    let file = format!("condition,image,caption\na,b,\"{cell}\"\n");
+    assert_refused(&site.install, IMPORT, file, "a record of more than 16 MB");
 }
 
 #[tokio::test(flavor = "multi_thread")]

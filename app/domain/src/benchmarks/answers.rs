@@ -37,6 +37,14 @@ impl FromStr for Compute {
     type Err = Invalid;
 
     fn from_str(typed: &str) -> Result<Self, Invalid> {
+        parse::check_point(typed)?;
+        Self::with_decimal_point(typed)
+    }
+}
+
+impl Compute {
+    /// Reads a number in which a single point is known to be a decimal one.
+    pub fn with_decimal_point(typed: &str) -> Result<Self, Invalid> {
         let number = parse::real_number(typed)?;
         if (1e-30..=1e60).contains(&number) {
             return Ok(Self(number));

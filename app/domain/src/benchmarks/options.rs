@@ -10,6 +10,7 @@ use crate::parse::{self, Invalid};
 /// Each option has a letter, and the console keeps Z for Undo.
 const MAX_OPTIONS: usize = 25;
 const MAX_OPTION_CHARS: usize = 2_000;
+const MAX_QUESTION_CHARS: usize = 10_000;
 
 const NUMBER_WORDS: [&str; 21] = [
     "zero",
@@ -37,8 +38,41 @@ const NUMBER_WORDS: [&str; 21] = [
 
 /// The captions to choose from. There are at least two.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Options(Vec<String>);
+#[serde(from = "StoredOptions", into = "StoredOptions")]
+pub struct Options {
+    texts: Vec<String>,
+    /// What the options answer, if they are no captions.
+    question: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum StoredOptions {
+    Captions(Vec<String>),
+    Answers {
+        question: String,
+        texts: Vec<String>,
+    },
+}
+
+impl From<StoredOptions> for Options {
+    fn from(stored: StoredOptions) -> Self {
+        let (texts, question) = match stored {
+            StoredOptions::Captions(texts) => (texts, None),
+            StoredOptions::Answers { question, texts } => (texts, Some(question)),
+        };
+        Self { texts, question }
+    }
+}
+
+impl From<Options> for StoredOptions {
+    fn from(Options { texts, question }: Options) -> Self {
+        match question {
+            Some(question) => Self::Answers { question, texts },
+            None => Self::Captions(texts),
+        }
+    }
+}
 
 /// Options that differ only by a count.
 pub(super) struct Counts {
@@ -62,11 +96,28 @@ impl Options {
                 Invalid::value(text, format_args!("cannot be an option: {problem}"))
             })
         };
-        texts.iter().map(one_line).try_collect().map(Self)
+        Ok(Self {
+            texts: texts.iter().map(one_line).try_collect()?,
+            question: None,
+        })
+    }
+
+    /// Makes them the answers to this question, unless it is blank.
+    pub fn with_question(self, typed: &str) -> Result<Self, Invalid> {
+        let question = parse::text(typed, MAX_QUESTION_CHARS)
+            .map_err(|problem| Invalid(format!("question: {problem}")))?;
+        Ok(Self {
+            question: Some(question).filter(|question| !question.is_empty()),
+            ..self
+        })
+    }
+
+    pub fn question(&self) -> Option<&str> {
+        self.question.as_deref()
     }
 
     pub fn texts(&self) -> &[String] {
-        &self.0
+        &self.texts
     }
 
     /// Returns the letter of the option in this place.
@@ -102,7 +153,13 @@ impl Options {
 
     /// Returns the options in another order, which lists their places in this one.
     pub fn in_order(&self, order: &[usize]) -> Self {
-        Self(order.iter().map(|&place| self.0[place].clone()).collect())
+        Self {
+            texts: order
+                .iter()
+                .map(|&place| self.texts[place].clone())
+                .collect(),
+            question: self.question.clone(),
+        }
     }
 
     /// Tells whether a model is asked for a number, and not for a letter.
@@ -115,12 +172,15 @@ impl Options {
         if let Some(counts) = self.counts() {
             return self.prompt_for_count(&counts);
         }
-        let letters = (0..self.0.len()).map(|place| Self::letter(place).to_string());
+        let letters = (0..self.texts.len()).map(|place| Self::letter(place).to_string());
         let mut lines = letters
             .clone()
-            .zip(&self.0)
+            .zip(&self.texts)
             .map(|(letter, text)| format!("({letter}) {text}"));
-        let question = format!("Which caption fits this image best?\n{}", lines.join("\n"));
+        let asked = self
+            .question()
+            .unwrap_or("Which caption fits this image best?");
+        let question = format!("{asked}\n{}", lines.join("\n"));
         Prompt::for_choice(&question, "the letter", letters.collect())
     }
 
@@ -140,7 +200,7 @@ impl Options {
             format!("one of the numbers {}", sorted.iter().join(", "))
         };
         // The option with the highest count has the plural.
-        let highest = &self.0[numbers.iter().position_max().unwrap_or(0)];
+        let highest = &self.texts[numbers.iter().position_max().unwrap_or(0)];
         let number = words_of(highest)
             .nth(*place)
             .map_or(0..0, |word| word.start..word.end());
@@ -157,10 +217,14 @@ impl Options {
 
     pub(super) fn words(&self) -> Vec<Vec<String>> {
         let comparable = |text: &String| words_of(text).map(Word::comparable).collect();
-        self.0.iter().map(comparable).collect()
+        self.texts.iter().map(comparable).collect()
     }
 
     pub(super) fn counts(&self) -> Option<Counts> {
+        // A question for a count would take the place of the item's own.
+        if self.question.is_some() {
+            return None;
+        }
         let words = self.words();
         let length = words.iter().map(Vec::len).all_equal_value().ok()?;
         // “1 box” and “2 boxes” differ only by a count too.
@@ -257,6 +321,18 @@ pub(super) mod tests {
         ] {
             assert_eq!(options(texts).prompt().text, prompt);
         }
+    }
+
+    #[test]
+    fn an_items_own_question_is_asked_in_any_order_of_its_options() {
+        let ages = options(&["3", "40"])
+            .with_question("How old is it?")
+            .unwrap();
+        let prompt = ages.in_order(&[1, 0]).prompt().text;
+        assert!(
+            prompt.starts_with("How old is it?\n(A) 40\n(B) 3\n"),
+            "{prompt}"
+        );
     }
 
     #[test]

@@ -11,7 +11,7 @@ use tacit_domain::words::plural;
 use crate::cli::console::warn;
 use crate::cli::input::{EncodingOption, cannot_read};
 use crate::cli::output::{OutputFolder, beside};
-use crate::formats::benchmarks::items_file;
+use crate::formats::benchmarks::items_file::{self, ItemsFile};
 use crate::formats::images::image_files;
 use crate::service::benchmarks::{self, NewBenchmark};
 use crate::service::{Actor, Core};
@@ -40,14 +40,19 @@ pub async fn import(
         text,
     }: Import,
 ) -> Result<()> {
-    let items = text.parse_file(&file, TABLE_FILE, items_file::read)?;
+    let ItemsFile {
+        items,
+        images: mut files,
+    } = text.parse_file(&file, TABLE_FILE, items_file::read)?;
     let files_folder = file
         .parent()
         .filter(|folder| !folder.as_os_str().is_empty());
     let images = images.as_deref().or(files_folder).unwrap_or(Path::new("."));
-    let files = text
-        .decode(images, |decoding| image_files::list_with(images, decoding))
-        .with_context(|| cannot_read(images))?;
+    if files.is_empty() {
+        files = text
+            .decode(images, |decoding| image_files::list_with(images, decoding))
+            .with_context(|| cannot_read(images))?;
+    }
     let file_name = file.file_name().unwrap_or_default().to_string_lossy();
     let new = NewBenchmark {
         type_name: type_name.unwrap_or_else(|| usual_type(&name, &file_name)),

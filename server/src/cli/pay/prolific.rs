@@ -45,7 +45,7 @@ pub(crate) struct Access {
 impl Access {
     pub fn client(self) -> Result<Option<Client>> {
         let token = match self.prolific_token_file {
-            Some(path) => Some(Decoding::default().decode(&read_file(&path, Megabytes(1))?)),
+            Some(path) => Some(Decoding::default().decode(&read_file(&path, Megabytes(1))?)?),
             None => std::env::var(TOKEN_VARIABLE)
                 .ok()
                 .filter(|token| !token.is_empty()),

@@ -11,7 +11,7 @@ use crate::formats::study::study_file;
 use crate::formats::text::Decoding;
 
 pub fn read(bytes: &[u8], decoding: &Decoding) -> Result<Lexicon, Invalid> {
-    let text = decoding.lines(bytes);
+    let text = decoding.lines(bytes)?;
     if text.lines().any(|line| line.trim_start().starts_with("[[")) {
         return study_file::lexicon(&text);
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use itertools::Itertools;
-use tacit_domain::benchmarks::{GivenAnswer, Item};
+use tacit_domain::benchmarks::{GivenAnswer, Item, Options};
 use tacit_domain::limit::TABLE_ROWS;
 use tacit_domain::models::Outcome;
 use tacit_domain::parse::{self, Invalid};
@@ -42,16 +42,10 @@ struct AnswerRow {
 }
 
 pub fn read(file: &[u8], decoding: &Decoding) -> Result<AnswerRows, Invalid> {
-    let text = if table_reader::is_workbook(file) {
-        String::new()
-    } else {
-        decoding.lines(file)
-    };
-    if json_records::is_json(&text) {
-        return Ok(AnswerRows::Json(text));
+    match json_records::json_text(file, decoding)? {
+        Some(json) => Ok(AnswerRows::Json(json)),
+        None => table_reader::open(file, &COLUMNS, decoding).map(AnswerRows::Table),
     }
-    drop(text);
-    table_reader::open(file, &COLUMNS, decoding).map(AnswerRows::Table)
 }
 
 /// Works out what each row chose, and returns the answers in the order of the items.
@@ -157,7 +151,7 @@ impl AnswerRow {
         let choice = self
             .choice
             .as_deref()
-            .map(|typed| place("choice", typed, count))
+            .map(|typed| lettered(typed, count).map_or_else(|| place("choice", typed, count), Ok))
             .transpose()?;
         let by_scores = self
             .scores
@@ -175,6 +169,17 @@ impl AnswerRow {
             (None, None, None) => Err(Invalid("it has no choice, scores or reply; leave out an item that was not answered".into())),
         }
     }
+}
+
+/// Reads the letter of one of `count` options, such as `B` or `(b)`, as its place.
+fn lettered(typed: &str, count: usize) -> Option<usize> {
+    let letter = typed
+        .trim()
+        .trim_matches(['(', ')', '.'])
+        .chars()
+        .exactly_one()
+        .ok()?;
+    (0..count).find(|&place| Options::letter(place) == letter.to_ascii_uppercase())
 }
 
 /// Reads a list of numbers as JSON, Python or NumPy writes it, or with semicolons between them.

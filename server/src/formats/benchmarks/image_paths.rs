@@ -25,8 +25,15 @@ impl NamedImage {
     /// Tells whether the file is where the item says, within some folder.
     fn is_at_its_path(&self) -> bool {
         let named = tidy(&self.named).unwrap_or_default();
-        self.file.path == named || self.file.path.ends_with(&format!("/{named}"))
+        self.file.path == named
+            || self.file.path.ends_with(&format!("/{named}"))
+            || self.file.file_name() == in_coco(&named)
     }
+}
+
+/// Gives a name such as `42.jpg` the zeros that COCO's files have, and What'sUp leaves out.
+fn in_coco(name: &str) -> String {
+    format!("{name:0>16}")
 }
 
 /// Finds the file for each path that the items name, by its name alone if the path is wrong.
@@ -40,7 +47,7 @@ pub fn find(items: &[NewItem], files: &[Found]) -> Result<Vec<NamedImage>, Inval
         let mut complain = |problem: &str| {
             complaints.add_at(format_args!("item {position} ({})", item.image), problem);
         };
-        match index.find(&path) {
+        match index.find(&path).or_else(|| index.find(&in_coco(&path))) {
             Some(file) => {
                 // Of “a/1.jpg” and “b/1.jpg”, one is missing if there is only one “1.jpg”.
                 let (first_path, first_named) = claims

@@ -2,8 +2,8 @@
 
 use std::collections::HashMap;
 
-use tacit_domain::benchmarks::parse_label;
 use tacit_domain::benchmarks::scaling::ModelScore;
+use tacit_domain::benchmarks::{Compute, parse_label};
 use tacit_domain::parse::{self, Invalid};
 
 use crate::formats::table_reader::{self, Column, Complaints, Row};
@@ -18,6 +18,8 @@ const COLUMNS: [Column<'static>; 4] = [
 
 pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<ModelScore>, Invalid> {
     let mut scores = Vec::new();
+    let mut has_decimal_points = false;
+    let mut doubtful = Complaints::default();
     let mut lines = HashMap::new();
     let mut complaints = Complaints::default();
     for row in table_reader::open(file, &COLUMNS, decoding)? {
@@ -30,9 +32,20 @@ pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<ModelScore>, Invalid
             );
             continue;
         }
+        let [_, compute, ..] = &cells;
+        match parse::check_point(compute) {
+            Ok(()) => {
+                has_decimal_points |= compute.matches('.').count() == 1 && !compute.contains(',');
+            }
+            Err(problem) => doubtful.add(line, problem),
+        }
         scores.extend(complaints.check(line, score(&cells)));
     }
     complaints.finish()?;
+    // Another model's compute may show what the point in one such as 5.000 is.
+    if !has_decimal_points {
+        doubtful.finish()?;
+    }
     if scores.iter().all(|score| score.accuracy_pct <= 1.0) {
         return Err(Invalid(
             "no accuracy_pct is above 1; give percentages, such as 57.1 for 0.571".into(),
@@ -49,7 +62,7 @@ fn score([model, compute, accuracy, group]: &[String; 4]) -> Result<ModelScore, 
         .ok_or_else(|| Invalid::value(accuracy, "is not an accuracy from 0 to 100"))?;
     Ok(ModelScore {
         label: parse_label(model)?,
-        compute: compute.parse()?,
+        compute: Compute::with_decimal_point(compute)?,
         accuracy_pct,
         group: (!group.is_empty())
             .then(|| parse_label(group))

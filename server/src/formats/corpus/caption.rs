@@ -25,7 +25,7 @@ pub struct Caption<'a> {
     /// The caption's place among those of its record.
     pub part: u64,
     pub image: &'a str,
-    /// The whole record, if it is JSON. A table's row gives its question here, if it has one.
+    /// The whole record, if it is JSON. A table's row gives the columns that were asked for.
     pub json: &'a str,
 }
 

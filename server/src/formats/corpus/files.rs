@@ -9,8 +9,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::shard;
 
-const EXTENSIONS: [&str; 9] = [
-    "json", "jsonl", "ndjson", "csv", "tsv", "txt", "token", "parquet", "tar",
+const EXTENSIONS: [&str; 10] = [
+    "json", "jsonl", "ndjson", "csv", "tsv", "txt", "token", "parquet", "arrow", "tar",
 ];
 
 /// Returns the files among `paths`, and the corpus files within the folders, in order of name. A folder
@@ -62,7 +62,7 @@ fn in_folder(folder: &Path) -> Result<Vec<PathBuf>> {
         .partition(|file| shard::is_other_archive(file));
     let mut files = if others.is_empty() { archives } else { others };
     let all: HashSet<_> = files.iter().cloned().collect();
-    files.retain(|file| !describes_a_shard(file, &all));
+    files.retain(|file| !describes_a_shard(file, &all) && !describes_a_saved_data_set(file));
     ensure!(
         !files.is_empty(),
         "{} holds no file that ends in .{}",
@@ -82,6 +82,14 @@ fn is_corpus(file: &Path) -> bool {
         .rsplit('.')
         .find(|part| !["gz", "zst", "zstd"].contains(part));
     extension.is_some_and(|extension| EXTENSIONS.contains(&extension))
+}
+
+/// Hugging Face's `save_to_disk` writes files of its own beside the data, and `map` leaves copies there.
+fn describes_a_saved_data_set(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    let is_own = name == "state.json" || name.starts_with("cache-");
+    ["dataset_dict.json", "dataset_info.json"].contains(&&*name)
+        || is_own && file.with_file_name("dataset_info.json").exists()
 }
 
 /// Beside the shard `00000`, img2dataset writes its captions again to `00000.parquet`, and its figures

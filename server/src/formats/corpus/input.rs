@@ -24,6 +24,7 @@ pub type Stream = Box<dyn Read + Send>;
 pub enum Input {
     Parquet(Slice),
     Tar(Stream),
+    Arrow(Stream),
     Text(Text),
 }
 
@@ -61,6 +62,8 @@ impl Input {
             Ok(Self::Parquet(Slice::whole(file)?))
         } else if is_tar(&head) {
             Ok(Self::Tar(Box::new(whole)))
+        } else if is_arrow(&head) {
+            Ok(Self::Arrow(Box::new(whole)))
         } else {
             Ok(Self::Text(Text::open(decoding.reader(whole), path)?))
         }
@@ -73,7 +76,7 @@ impl Text {
         let controls = head.iter().filter(|&&byte| byte < b'\t').count();
         ensure!(
             !head.starts_with(b"PK\x03\x04") && controls <= 4 + head.len() / 200,
-            "it is not text, Parquet or a tar shard, plain or in gzip or zstd. Unpack a zip, and save a workbook as CSV"
+            "it is not text, Parquet, an Arrow stream or a tar shard, plain or in gzip or zstd. Unpack a zip, and save a workbook as CSV"
         );
         // JSON Lines are told by their first line, however long it is.
         if head.starts_with(b"{") && !head.contains(&b'\n') && !has_extension(path, "json") {
@@ -118,6 +121,11 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 
 pub fn is_parquet(head: &[u8]) -> bool {
     head.starts_with(b"PAR1")
+}
+
+/// Every message of an Arrow stream starts with these bytes.
+pub fn is_arrow(head: &[u8]) -> bool {
+    head.starts_with(&[0xFF; 4])
 }
 
 pub fn is_tar(head: &[u8]) -> bool {

@@ -5,10 +5,12 @@
 //! with prose. One thread at a time then cuts the file into chunks of whole records, and each thread
 //! reads the captions out of the chunk that it has cut.
 
+mod arrow;
 mod caption;
 mod chunk;
 mod container;
 mod copies;
+mod entries;
 mod files;
 mod in_memory;
 mod input;
@@ -22,8 +24,10 @@ mod table;
 
 pub use caption::{Caption, Findings, Sink};
 pub use copies::Copies;
+pub use entries::{Entries, Entry};
 pub use files::files;
-pub use in_memory::{Contents, Entry, contents};
+pub use in_memory::{Contents, contents};
 pub use input::{Progress, STDIN};
-pub use path::{QUESTION_KEYS, Wanted};
+pub use json::python::with_nulls;
+pub use path::{QUESTION_KEYS, Wanted, without_flickr_number};
 pub use scan::Corpus;

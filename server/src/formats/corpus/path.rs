@@ -63,6 +63,10 @@ const FILE_NAMES: [&str; 8] = [
     "url",
 ];
 
+const IMAGE_ENDINGS: [&str; 9] = [
+    ".jpg", ".jpeg", ".png", ".webp", ".jfif", ".gif", ".tif", ".tiff", ".bmp",
+];
+
 /// What to look for in a file.
 #[derive(Clone, Debug, Default)]
 pub enum Wanted {
@@ -130,6 +134,24 @@ impl Path {
 
     pub fn within_record(&self) -> &[String] {
         &self.keys[self.depth_of_records..]
+    }
+
+    /// Finds the paths beside this one whose names differ at most by a number, as `caption2` does.
+    pub fn namesakes<'a>(&'a self, seen: &'a [Self]) -> impl Iterator<Item = &'a Self> {
+        fn without_number(key: &str) -> &str {
+            key.trim_end_matches(|c: char| !c.is_alphabetic())
+        }
+        seen.iter().filter(move |other| {
+            let last_keys = self.keys.split_last().zip(other.keys.split_last());
+            last_keys.is_some_and(|((own, own_start), (key, start))| {
+                let is_another = self.column != other.column || !same_name(own, key);
+                let name = without_number(own);
+                own_start == start
+                    && is_another
+                    && !name.is_empty()
+                    && same_name(without_number(key), name)
+            })
+        })
     }
 
     pub fn holds_prose(&self) -> bool {
@@ -208,9 +230,7 @@ pub fn is_image(value: &str) -> bool {
         .unwrap_or(value.trim())
         .to_lowercase();
     name.starts_with("http") && name.contains("://")
-        || [".jpg", ".jpeg", ".png", ".webp"]
-            .iter()
-            .any(|ending| name.ends_with(ending))
+        || IMAGE_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 /// Returns the `a.jpg` of a Flickr token such as `a.jpg#0`.
@@ -239,6 +259,15 @@ impl Wanted {
         }
         if chosen.is_empty() {
             chosen = self.by_content(seen);
+        }
+        if let (Self::Captions, [path]) = (self, &chosen[..])
+            && let Some(other) = path.namesakes(seen).find(|other| other.holds_prose())
+        {
+            bail!(
+                "“{}” and “{}” may both hold captions; give one as --column, and read the file once for each",
+                path.shown,
+                other.shown
+            );
         }
         if !chosen.is_empty() && chosen.iter().map(Path::to_records).all_unique() {
             return Ok(chosen);
@@ -273,6 +302,14 @@ impl Wanted {
                 .into_iter()
                 .cloned(),
         )
+    }
+
+    /// Counts what a header names, of the wanted column and the images.
+    pub fn count_known(&self, header: &[String]) -> usize {
+        let path = |(column, name): (usize, &String)| Path::of_column(column, name, Vec::new());
+        let seen = header.iter().enumerate().map(path).collect_vec();
+        usize::from(!self.by_name(&seen).is_empty())
+            + usize::from(named(&seen, &IMAGE_NAMES).is_some())
     }
 
     /// Returns the only path with the right kind of text, if there is just one.

@@ -15,7 +15,7 @@ use super::copies::Copies;
 use super::input::{Input, Progress};
 use super::json::document;
 use super::parquet::{groups, rows};
-use super::path::Wanted;
+use super::path::{QUESTION_KEYS, Wanted};
 use super::source::{Source, Task};
 use crate::formats::text::{Decoding, Encoding};
 
@@ -196,6 +196,7 @@ impl Scan<'_> {
                 let source = Source::open(
                     path,
                     &self.corpus.wanted,
+                    &QUESTION_KEYS,
                     &file.report.decoding,
                     &self.progress,
                 )?;

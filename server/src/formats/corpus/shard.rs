@@ -1,15 +1,15 @@
 //! WebDataset shards, as a tar file or unpacked in a folder, as img2dataset writes them.
 //!
-//! The files that share a name up to its first dot are one sample. Each sample becomes a JSON record,
+//! An image and the texts that are named after it are one sample. Each sample becomes a JSON record,
 //! such as `{"image": "1.jpg", "txt": "a dog", "json": {…}}`, and is read like any other.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use itertools::Itertools;
 use serde_json::{Map, Value};
 
@@ -20,47 +20,94 @@ use super::path::{SAMPLED_RECORDS, is_image};
 use crate::formats::text::Decoding;
 
 const TEXT_EXTENSIONS: [&str; 4] = ["txt", "json", "text", "caption"];
+/// Files such as `cat.1.jpg` and `cat.2.jpg` are sorted into samples once this many are waiting.
+const MAX_WAITING_FILES: usize = 100;
 
-/// A file's name, split at the first dot after its folders.
-struct Name<'a> {
-    sample: &'a str,
-    extension: &'a str,
+/// Returns a path up to the first dot after its folders, or `None` for a hidden file or one with no
+/// extension. All the files of a sample share it.
+fn base(path: &str) -> Option<&str> {
+    let start = path.rfind('/').map_or(0, |slash| slash + 1);
+    let dot = path[start..].find('.').filter(|&dot| dot > 0)?;
+    Some(&path[..start + dot])
 }
 
-impl<'a> Name<'a> {
-    /// Returns `None` for a hidden file, or one with no extension.
-    fn of(path: &'a str) -> Option<Self> {
-        let start = path.rfind('/').map_or(0, |slash| slash + 1);
-        let dot = start + path[start..].find('.').filter(|&dot| dot > 0)?;
-        Some(Self {
-            sample: &path[..dot],
-            extension: &path[dot + 1..],
-        })
-    }
+fn without_extension(path: &str) -> &str {
+    path.rsplit_once('.').map_or(path, |(stem, _)| stem)
+}
 
-    fn is_text(&self) -> bool {
-        let last = self.extension.rsplit('.').next().unwrap_or_default();
-        TEXT_EXTENSIONS
-            .iter()
-            .any(|text| last.eq_ignore_ascii_case(text))
+/// Gives `a.b.txt` as itself, as `a.b` and as `a`.
+fn stems(path: &str) -> impl Iterator<Item = &str> {
+    let shortest = base(path).map_or(path.len(), str::len);
+    std::iter::successors(Some(path), move |stem| {
+        (stem.len() > shortest).then(|| without_extension(stem))
+    })
+}
+
+fn is_text(path: &str) -> bool {
+    let extension = path.rsplit('.').next().unwrap_or_default();
+    TEXT_EXTENSIONS
+        .iter()
+        .any(|text| extension.eq_ignore_ascii_case(text))
+}
+
+/// A file of a sample.
+struct Member<'a> {
+    /// Its place among the paths that were sorted.
+    place: usize,
+    /// What follows the image's name, such as `txt`. An image has none.
+    key: Option<&'a str>,
+}
+
+/// Sorts files into samples. A text belongs to the image with the longest name that it starts with, so
+/// `b.flip.txt` is not `b.jpg`'s if there is a `b.flip.jpg`. Any other file goes by its [`base`].
+fn into_samples(paths: &[String]) -> BTreeMap<&str, Vec<Member<'_>>> {
+    let (texts, others): (Vec<_>, Vec<_>) = paths
+        .iter()
+        .map(String::as_str)
+        .enumerate()
+        .partition(|(_, path)| is_text(path));
+    let mut sample_by_name = HashMap::new();
+    for &(_, path) in others.iter().filter(|(_, path)| is_image(path)) {
+        let stem = without_extension(path);
+        sample_by_name.extend([(stem, stem), (path, stem)]);
     }
+    let mut samples: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (place, path) in texts {
+        let name = stems(path).find_or_last(|stem| sample_by_name.contains_key(stem));
+        let name = name.unwrap_or(path);
+        let sample = sample_by_name.get(name).copied().unwrap_or(name);
+        let key = path.get(name.len() + 1..);
+        samples
+            .entry(sample)
+            .or_default()
+            .push(Member { place, key });
+    }
+    for (place, path) in others {
+        let own = Some(without_extension(path)).filter(|stem| samples.contains_key(stem));
+        let sample = own.or_else(|| base(path)).unwrap_or(path);
+        samples
+            .entry(sample)
+            .or_default()
+            .push(Member { place, key: None });
+    }
+    samples
 }
 
 /// Lists the files in a folder that belong to samples, in order of name. A sample there has both an
 /// image and a text.
 pub fn sample_files(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut samples: BTreeMap<String, Vec<String>> = BTreeMap::new();
-    for entry in folder.read_dir()? {
-        let file = entry?.file_name().to_string_lossy().into_owned();
-        if let Some(name) = Name::of(&file).filter(|name| name.is_text() || is_image(&file)) {
-            samples
-                .entry(name.sample.into())
-                .or_default()
-                .push(file.clone());
-        }
-    }
-    let has_both = |files: &Vec<String>| !files.iter().map(|file| is_image(file)).all_equal();
-    let files = samples.into_values().filter(has_both).flatten().sorted();
+    let entries = folder.read_dir()?;
+    let mut names: Vec<String> = entries
+        .map_ok(|entry| entry.file_name().to_string_lossy().into_owned())
+        .try_collect()?;
+    names.retain(|name| base(name).is_some() && (is_text(name) || is_image(name)));
+    let has_both =
+        |members: &Vec<Member<'_>>| !members.iter().map(|file| file.key.is_some()).all_equal();
+    let members = into_samples(&names)
+        .into_values()
+        .filter(has_both)
+        .flatten();
+    let files = members.map(|member| &names[member.place]).sorted();
     Ok(files.map(|file| folder.join(file)).collect())
 }
 
@@ -74,12 +121,10 @@ pub fn is_other_archive(file: &Path) -> bool {
         let mut previous = String::new();
         for entry in tar::Archive::new(stream).entries()?.take(SAMPLED_RECORDS) {
             let path = String::from_utf8_lossy(&entry?.path_bytes()).into_owned();
-            let Some(name) = Name::of(&path) else {
+            if base(&path).is_none() {
                 continue;
-            };
-            if Name::of(&previous).is_some_and(|before| {
-                before.sample == name.sample && (before.is_text() || name.is_text())
-            }) {
+            }
+            if base(&previous) == base(&path) && (is_text(&previous) || is_text(&path)) {
                 return Ok(true);
             }
             previous = path;
@@ -130,9 +175,10 @@ struct Samples<'a> {
     send: &'a mut dyn FnMut(Chunk) -> Result<()>,
     chunk: Chunk,
     number: u64,
-    name: String,
-    files: usize,
-    fields: Map<String, Value>,
+    /// The files that are not yet in a sample. They have the same [`base`].
+    waiting: Vec<String>,
+    /// What each of them holds, if it is a text.
+    texts: Vec<String>,
 }
 
 impl<'a> Samples<'a> {
@@ -142,24 +188,20 @@ impl<'a> Samples<'a> {
             send,
             chunk: Chunk::default(),
             number: 0,
-            name: String::new(),
-            files: 0,
-            fields: Map::new(),
+            waiting: Vec::new(),
+            texts: Vec::new(),
         }
     }
 
     fn add(&mut self, path: &str, content: &mut dyn Read) -> Result<()> {
-        let Some(name) = Name::of(path) else {
+        if base(path).is_none() {
             return Ok(());
-        };
-        if name.sample != self.name {
-            self.end_sample()?;
-            self.name = name.sample.into();
         }
-        self.files += 1;
-        if is_image(path) {
-            self.fields.insert("image".into(), path.into());
-        } else if name.is_text() {
+        if self.is_apart_from_waiting(path) {
+            self.end_samples()?;
+        }
+        let mut text = String::new();
+        if is_text(path) {
             let mut bytes = Vec::new();
             content
                 .take(RECORD_LIMIT.bytes() + 1)
@@ -168,36 +210,69 @@ impl<'a> Samples<'a> {
                 bytes.len() as u64 <= RECORD_LIMIT.bytes(),
                 "{path} is larger than {RECORD_LIMIT}"
             );
-            let text = self.decoding.decode(&bytes);
-            let key = name.extension.to_lowercase();
-            if !key.ends_with("json") {
-                self.fields.insert(key, text.trim().into());
-            } else if let Ok(value) = serde_json::from_str(&with_nulls(&text)) {
-                self.fields.insert(key, value);
-            }
+            text = self
+                .decoding
+                .decode(&bytes)
+                .map_err(|problem| anyhow!("{path}: {problem}"))?;
         }
+        self.waiting.push(path.into());
+        self.texts.push(text);
         Ok(())
     }
 
-    fn end_sample(&mut self) -> Result<()> {
-        let mut fields = std::mem::take(&mut self.fields);
-        match std::mem::take(&mut self.files) {
-            0 => return Ok(()),
+    fn is_apart_from_waiting(&self, path: &str) -> bool {
+        let Some(last) = self.waiting.last() else {
+            return false;
+        };
+        let is_named_after =
+            |one: &str, other: &str| stems(one).contains(&without_extension(other));
+        let may_belong =
+            |other: &String| is_named_after(path, other) || is_named_after(other, path);
+        base(last) != base(path)
+            || self.waiting.len() >= MAX_WAITING_FILES
+                && !self
+                    .waiting
+                    .iter()
+                    .rev()
+                    .take(TEXT_EXTENSIONS.len())
+                    .any(may_belong)
+    }
+
+    fn end_samples(&mut self) -> Result<()> {
+        for members in into_samples(&self.waiting).into_values() {
+            let mut fields = Map::new();
             // A text with nothing beside it may be a whole corpus, and must not pass for one caption.
-            1 => fields.clear(),
-            _ => {}
+            if members.len() > 1 {
+                fields.extend(members.iter().filter_map(|member| self.field(member)));
+            }
+            self.number += 1;
+            self.chunk
+                .push(self.number, "", &Value::from(fields).to_string());
         }
-        self.number += 1;
-        self.chunk
-            .push(self.number, "", &Value::from(fields).to_string());
+        self.waiting.clear();
+        self.texts.clear();
         if self.chunk.is_full() {
             (self.send)(std::mem::take(&mut self.chunk))?;
         }
         Ok(())
     }
 
+    fn field(&self, member: &Member<'_>) -> Option<(String, Value)> {
+        let path = self.waiting[member.place].as_str();
+        let text = &self.texts[member.place];
+        let Some(key) = member.key.map(str::to_lowercase) else {
+            return is_image(path).then(|| ("image".into(), path.into()));
+        };
+        let value = if key.ends_with("json") {
+            serde_json::from_str(&with_nulls(text)).ok()?
+        } else {
+            text.trim().into()
+        };
+        Some((key, value))
+    }
+
     fn finish(mut self) -> Result<()> {
-        self.end_sample()?;
+        self.end_samples()?;
         (self.send)(self.chunk)
     }
 }

@@ -15,9 +15,9 @@ use super::json::record::Selector;
 use super::json::survey::Survey;
 use super::parquet::groups::{Group, Groups};
 use super::path::{self, SAMPLED_RECORDS, Wanted};
-use super::shard;
 use super::table::header;
 use super::table::rows::{Columns, Rows};
+use super::{arrow, shard};
 use crate::formats::text::Decoding;
 
 /// How to read the chunk that has just been cut, or a part of a Parquet file.
@@ -73,9 +73,11 @@ pub struct Source {
 }
 
 impl Source {
+    /// Of a table's other columns, only those with the names in `fields` are read.
     pub fn open(
         file: &Path,
         wanted: &Wanted,
+        fields: &[&'static str],
         decoding: &Decoding,
         progress: &Progress,
     ) -> Result<Self> {
@@ -84,6 +86,9 @@ impl Source {
         }
         match Input::open(file, decoding, progress.clone())? {
             Input::Tar(stream) => Self::of_shard(shard::of_tar(stream, decoding), wanted),
+            Input::Arrow(stream) => {
+                Self::of_records(arrow::records(stream), wanted, "Arrow", "it has no rows")
+            }
             Input::Parquet(slice) => {
                 let groups = Groups::open(slice, wanted, decoding, progress)?;
                 Ok(Self {
@@ -93,7 +98,7 @@ impl Source {
             }
             Input::Text(text) if text.head.is_empty() => {
                 ensure!(
-                    !["json", "parquet", "tar"]
+                    !["json", "parquet", "arrow", "tar"]
                         .iter()
                         .any(|kind| has_extension(file, kind)),
                     "it is empty"
@@ -118,7 +123,7 @@ impl Source {
                 Container::Flickr => {
                     Ok(Self::by_lines(text, Task::FlickrLines, "Flickr token file"))
                 }
-                Container::Lines => Self::of_table_or_lines(text, file, wanted),
+                Container::Lines => Self::of_table_or_lines(text, file, wanted, fields),
             },
         }
     }
@@ -172,9 +177,14 @@ impl Source {
         })
     }
 
-    fn of_table_or_lines(text: Text, file: &Path, wanted: &Wanted) -> Result<Self> {
+    fn of_table_or_lines(
+        text: Text,
+        file: &Path,
+        wanted: &Wanted,
+        fields: &[&'static str],
+    ) -> Result<Self> {
         let is_called_table = has_extension(file, "csv") || has_extension(file, "tsv");
-        let Some(table) = header::find(&text.head, wanted, is_called_table)? else {
+        let Some(table) = header::find(&text.head, wanted, fields, is_called_table)? else {
             if let Wanted::Column(name) = wanted {
                 ensure!(
                     name == "1",
@@ -193,7 +203,18 @@ impl Source {
         })
     }
 
-    fn of_shard(mut chunks: Items<Chunk>, wanted: &Wanted) -> Result<Self> {
+    fn of_shard(chunks: Items<Chunk>, wanted: &Wanted) -> Result<Self> {
+        let if_empty = "it is not a WebDataset shard, where an image and its text follow one another; unpack it";
+        Self::of_records(chunks, wanted, "WebDataset shard", if_empty)
+    }
+
+    /// Reads a container whose records have been turned into JSON.
+    fn of_records(
+        mut chunks: Items<Chunk>,
+        wanted: &Wanted,
+        container: &str,
+        if_empty: &'static str,
+    ) -> Result<Self> {
         let first = chunks.next().transpose()?.unwrap_or_default();
         let mut survey = Survey::default();
         first.each(|sample| {
@@ -202,10 +223,7 @@ impl Source {
             }
             Ok(())
         })?;
-        ensure!(
-            !survey.seen.is_empty(),
-            "it is not a WebDataset shard, where an image and its text follow one another; unpack it"
-        );
+        ensure!(!survey.seen.is_empty(), if_empty);
         let (selector, choice) = survey.selector(wanted)?;
         let batches = [Ok(first)].into_iter().chain(chunks).map(move |chunk| {
             let selector = Arc::clone(&selector);
@@ -213,7 +231,7 @@ impl Source {
         });
         Ok(Self {
             tasks: Tasks::Batches(Box::new(batches)),
-            description: format!("WebDataset shard, {choice}"),
+            description: format!("{container}, {choice}"),
         })
     }
 

@@ -30,7 +30,7 @@ fn in_table_or_lines(file: &[u8], decoding: &Decoding) -> Result<Vec<String>, In
     if table_reader::is_workbook(file) {
         return in_column(file, decoding);
     }
-    let text = decoding.lines(file);
+    let text = decoding.lines(file)?;
     table_reader::check_lines(&text)?;
     let lines = text
         .lines()

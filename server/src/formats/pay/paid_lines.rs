@@ -1,11 +1,13 @@
 //! Lines of `id,amount` that say what has been paid.
 
+use itertools::Itertools;
 use tacit_domain::money::{Currency, Money};
 use tacit_domain::parse::Invalid;
 use tacit_domain::participant::ParticipantId;
 use tacit_domain::pay::recording::PaidLine;
 use tacit_domain::study::Settings;
 
+use super::columns::{filled, id_and_amount, is_amount_heading, names_both};
 use super::prolific;
 use crate::formats::table_reader::{self, BareRow};
 use crate::formats::text::Decoding;
@@ -30,24 +32,20 @@ fn with_any_ids(
     decoding: &Decoding,
 ) -> Result<Vec<PaidLine>, Invalid> {
     // In `17;2,50` the comma gives two cells too, but the first of them holds the real separator.
-    let is_line = |cells: &[String]| match cells {
-        [id, amount, rest @ ..] => {
-            !id.contains([';', '\t'])
-                && Money::parse(amount, currency).is_ok()
-                && rest.iter().all(String::is_empty)
-        }
-        _ => false,
+    let is_line = |cells: &[String]| {
+        filled(cells).collect_tuple().is_some_and(|(id, amount)| {
+            !id.contains([';', '\t']) && Money::parse(amount, currency).is_ok()
+        })
     };
-    let rows = table_reader::without_header(file, |cells| usize::from(is_line(cells)), decoding)?;
-    let read = |line, cells: &[String]| match cells {
-        [id, amount] => Ok(PaidLine {
-            line,
+    let score = |cells: &[String]| usize::from(is_line(cells) || names_both(cells));
+    let rows = table_reader::without_header(file, score, decoding)?;
+    let read = |header: &[String], row: &BareRow| {
+        let (id, amount) = id_and_amount(header, &row.cells)?;
+        Ok(PaidLine {
+            line: row.line,
             id: id.parse::<ParticipantId>()?.to_string(),
             amount: Money::parse(amount, currency)?,
-        }),
-        _ => Err(Invalid(
-            "it must be an id, a comma and an amount with a decimal point".into(),
-        )),
+        })
     };
     // Only a header shows that the rows above it are titles, and no lines that lack their amount.
     let count_headings = |first: &[BareRow]| {
@@ -61,11 +59,7 @@ fn with_any_ids(
 }
 
 fn is_header(cells: &[String]) -> bool {
-    const AMOUNT_NAMES: [&str; 7] = ["amount", "bonus", "due", "paid", "pay", "sum", "total"];
-    cells.get(1).is_some_and(|cell| {
-        let heading = cell.trim().to_lowercase();
-        AMOUNT_NAMES.iter().any(|name| heading.starts_with(name))
-    })
+    names_both(cells) || filled(cells).nth(1).is_some_and(is_amount_heading)
 }
 
 #[cfg(test)]
@@ -90,6 +84,8 @@ mod tests {
         for text in [
             "17,2.50\nZoë,3",
             "17;2,50\r\nZoë;3,00 €\r\n",
+            "id,amount,Remarks\n17,2.50,paid\nZoë,3,",
+            "May\nNote;Bonus (EUR);Worker ID\n;2,50;17\nlate;3;Zoë",
             "\u{feff}Paid in May 2026\nid\tamount\n17\t2.5\nZoe\u{308}\t3\n",
         ] {
             assert_eq!(
@@ -100,6 +96,9 @@ mod tests {
         }
         for text in [
             "17,2,50",
+            "id,amount,\n17,2,50",
+            "id,due,paid\n17,2.50,1.00",
+            "amount,id\n,17",
             "17,2.50\nZoë",
             "17,2.505",
             "Zoë\n17,2.50",

@@ -8,7 +8,8 @@ use tacit_domain::parse::{self, Invalid};
 use tacit_domain::pay::recording::PaidLine;
 use tacit_domain::prolific::{ProlificId, ProlificStatus, Reported};
 
-use crate::formats::table_reader::{self, Column, Complaints, Row};
+use super::columns::{id_and_amount, names_both};
+use crate::formats::table_reader::{self, BareRow, Column, Complaints, Row};
 use crate::formats::text::Decoding;
 
 /// Each column has today's name first, and then that of older files. No other column is read, so no demographics are.
@@ -89,7 +90,8 @@ pub(super) fn paid_lines(
             .filter(|cell| is_id(cell))
             .count()
     };
-    let rows = table_reader::without_header(file, ids_before_a_cell, decoding)?;
+    let score = |cells: &[String]| ids_before_a_cell(cells).max(names_both(cells).into());
+    let rows = table_reader::without_header(file, score, decoding)?;
     let is_heading = |cells: &[String]| {
         !cells.iter().any(|cell| {
             Money::parse(cell, currency).is_ok()
@@ -98,15 +100,13 @@ pub(super) fn paid_lines(
                     .any(|run| run.len() > 12)
         })
     };
-    let read = |line, cells: &[String]| match cells {
-        [typed, amount] => Ok(PaidLine {
-            line,
+    let read = |header: &[String], row: &BareRow| {
+        let (typed, amount) = id_and_amount(header, &row.cells)?;
+        Ok(PaidLine {
+            line: row.line,
             id: id(typed)?.to_string(),
             amount: Money::parse(amount, currency)?,
-        }),
-        _ => Err(Invalid(
-            "it must be an id, a comma and an amount with a decimal point".into(),
-        )),
+        })
     };
     rows.parse(
         |first| {
@@ -171,6 +171,7 @@ mod tests {
             "ID,1.50\nID,2",
             "\u{feff}Paid in May\r\nid;amount\r\nID;1,5;\r\n;\r\nID;$2.00",
             "ID\t1.5\nID\t2\n",
+            "May\nBonus;Participant id;Note\n1,5;ID;late\n2;ID;",
         ] {
             assert_eq!(amounts(text), Ok(vec![150, 200]), "{text}");
         }

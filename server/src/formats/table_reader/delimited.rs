@@ -12,7 +12,7 @@ use super::record::{LONGEST_LINE, MAX_TITLE_ROWS, Record};
 pub const SEPARATORS: [u8; 4] = *b",;\t|";
 
 /// A spreadsheet has at most 16,384 columns.
-const MAX_CELLS_IN_ROW: usize = 20_000;
+pub const MAX_CELLS_IN_ROW: usize = 20_000;
 /// The limit on rows bounds the cells of this many columns, so only those further right are counted.
 const ORDINARY_COLUMNS: usize = 100;
 const MAX_FAR_CELLS: usize = 10_000_000;

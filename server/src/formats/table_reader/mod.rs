@@ -18,6 +18,7 @@ use tacit_domain::words::{self, plural};
 
 use self::record::{LONGEST_LINE, Record, Records};
 pub use self::rows::{Row, Rows};
+pub use self::workbook::as_csv as workbook_as_csv;
 use super::table_writer::unguarded;
 use super::text::Decoding;
 
@@ -69,46 +70,49 @@ impl<'a> Column<'a> {
 
 /// Compares two names by their letters and digits alone, so that "Caption ID" is `caption_id`.
 pub fn same_name(a: &str, b: &str) -> bool {
-    let letters = |name: &str| {
+    fn letters(name: &str) -> impl Iterator<Item = char> {
         name.chars()
             .filter(|c| c.is_alphanumeric())
             .flat_map(char::to_lowercase)
-            .collect::<String>()
-    };
-    letters(words::truncate(a, 100)) == letters(b)
+    }
+    letters(words::truncate(a, 100)).eq(letters(b))
 }
 
-/// A row of a file that may have no header, without its empty cells.
+/// A row of a file that may have no header.
 pub struct BareRow {
     pub line: usize,
+    /// The cells up to the last that is filled.
     pub cells: Vec<String>,
 }
 
 pub struct BareRows(Box<dyn Iterator<Item = Result<BareRow, Invalid>>>);
 
 impl BareRows {
-    /// Parses the rows below the headings, which `count_headings` finds among the first rows.
+    /// Parses the rows below the headings, which `count_headings` finds among the first rows. With
+    /// each row, `parse` is given the cells of the last heading.
     pub fn parse<T>(
         mut self,
         count_headings: impl FnOnce(&[BareRow]) -> usize,
-        parse: impl Fn(usize, &[String]) -> Result<T, Invalid>,
+        parse: impl Fn(&[String], &BareRow) -> Result<T, Invalid>,
     ) -> Result<Vec<T>, Invalid> {
         const MAX_HEADINGS: usize = 1_000;
         let first: Vec<_> = self.0.by_ref().take(MAX_HEADINGS).try_collect()?;
         let headings = count_headings(&first);
+        let header = first[..headings].last().map(|row| row.cells.clone());
+        let header = header.unwrap_or_default();
         let mut complaints = Complaints::default();
         let mut parsed = Vec::new();
         for row in first.into_iter().skip(headings).map(Ok).chain(self.0) {
             complaints.stop_if_many()?;
-            let BareRow { line, cells } = row?;
-            parsed.extend(complaints.check(line, parse(line, &cells)));
+            let row = row?;
+            parsed.extend(complaints.check(row.line, parse(&header, &row)));
         }
         complaints.finish().map(|()| parsed)
     }
 }
 
 pub fn is_workbook(file: &[u8]) -> bool {
-    file.starts_with(b"PK\x03\x04")
+    file.starts_with(b"PK\x03\x04") || file.starts_with(workbook::OLD_EXCEL)
 }
 
 /// Reads the header, and leaves the rows to be read as they are asked for.
@@ -125,15 +129,21 @@ pub fn open<const N: usize>(
             .count()
     };
     let records = records(file, &score, required().count(), decoding)?;
-    // This is how `--raw` writes. Any other export has the byte-order mark, or has been through a
-    // spreadsheet.
-    let is_raw = str::from_utf8(file)
-        .is_ok_and(|text| !text.starts_with('\u{feff}') && text.ends_with("\r\n"));
-    rows(records.rows.skip(records.titles), columns, !is_raw)
+    rows(
+        records.rows.skip(records.titles),
+        columns,
+        may_be_guarded(file),
+    )
+}
+
+/// Tells an export that `--raw` wrote from any other, which has the byte-order mark or has been
+/// through a spreadsheet.
+pub fn may_be_guarded(file: &[u8]) -> bool {
+    !str::from_utf8(file).is_ok_and(|text| !text.starts_with('\u{feff}') && text.ends_with("\r\n"))
 }
 
 /// Reads a file that may have no header. `score` says how well a row has been cut into cells.
-/// Cells are cleaned, and empty cells and rows are left out.
+/// Cells are cleaned, and empty rows are left out.
 pub fn without_header(
     file: &[u8],
     score: impl Fn(&[String]) -> usize,
@@ -145,8 +155,8 @@ pub fn without_header(
         for Record { line, fields } in records.by_ref() {
             complaints.stop_if_many()?;
             let fields = complaints.check(line, fields).unwrap_or_default();
-            let cells = fields.iter().map(|cell| words::clean(cell));
-            let cells = cells.filter(|cell| !cell.is_empty()).collect_vec();
+            let mut cells = fields.iter().map(|cell| words::clean(cell)).collect_vec();
+            while cells.pop_if(|cell| cell.is_empty()).is_some() {}
             if !cells.is_empty() {
                 return Ok(Some(BareRow { line, cells }));
             }
@@ -168,11 +178,6 @@ fn records(
     if file.len() as u64 > TABLE_FILE.bytes() {
         return Err(Invalid(TABLE_FILE.exceeded()));
     }
-    if file.starts_with(b"\xD0\xCF\x11\xE0") {
-        return Err(Invalid(
-            "this is an old or encrypted Excel file; save it as .xlsx or CSV".into(),
-        ));
-    }
     if is_workbook(file) {
         return workbook::records(file, score, full);
     }
@@ -185,7 +190,7 @@ fn records(
             "it has a line that is longer than the limit of {LONGEST_LINE}"
         )));
     }
-    let text = decoding.lines(file);
+    let text = decoding.lines(file)?;
     check_lines(&text)?;
     let header = delimited::find_header(&text, score);
     let separator = header.as_ref().map_or(b',', |header| header.separator);
@@ -279,23 +284,22 @@ impl<const N: usize> Layout<N> {
             ));
         }
         let cell = |places: &Vec<usize>| {
-            let text = places
-                .first()
-                .and_then(|&at| fields.get(at))
-                .map_or("", String::as_str);
-            words::clean(if self.is_guarded {
-                unguarded(text)
-            } else {
-                text
-            })
+            let field = places.first().and_then(|&at| fields.get(at));
+            field.map_or("", String::as_str)
         };
-        let cells = self.places.each_ref().map(cell);
-        if let Some(error) = cells.iter().find(|cell| is_spreadsheet_error(cell)) {
-            return Err(Invalid(format!(
-                "a spreadsheet has replaced a cell’s text by {error}"
-            )));
-        }
+        let cells = cleaned(self.places.each_ref().map(cell), self.is_guarded)?;
         Ok((fields.iter().any(is_filled) && fields != self.header).then_some(cells))
+    }
+}
+
+/// Cleans a row's cells for storing, and refuses what a spreadsheet has spoilt.
+pub fn cleaned<const N: usize>(cells: [&str; N], is_guarded: bool) -> Result<[String; N], Invalid> {
+    let cells = cells.map(|text| words::clean(if is_guarded { unguarded(text) } else { text }));
+    match cells.iter().find(|cell| is_spreadsheet_error(cell)) {
+        Some(error) => Err(Invalid(format!(
+            "a spreadsheet has replaced a cell’s text by {error}"
+        ))),
+        None => Ok(cells),
     }
 }
 
@@ -320,7 +324,15 @@ pub struct Complaints {
 
 impl Complaints {
     const MAX_NAMED: usize = 20;
-    const MAX_COUNTED: usize = 1_000;
+    pub const MAX_COUNTED: usize = 1_000;
+
+    /// Takes over `count` bad rows that were found elsewhere, of which the first are named in `lines`.
+    pub fn of(lines: Vec<String>, count: usize) -> Self {
+        Self {
+            lines,
+            count: count.min(Self::MAX_COUNTED),
+        }
+    }
 
     pub fn add(&mut self, line: usize, problem: impl Display) {
         self.add_at(format_args!("line {line}"), problem);

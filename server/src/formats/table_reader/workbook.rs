@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::io::Cursor;
 
-use calamine::{Data, Reader, Xlsx, XlsxError};
+use calamine::{Data, Reader, Style, Xlsx, XlsxError};
+use itertools::Itertools;
 use tacit_domain::limit::{TABLE_ROWS, at_most, check_text_size};
 use tacit_domain::parse::Invalid;
 
@@ -17,6 +18,7 @@ const MAX_CELLS: usize = 10_000_000;
 const MAX_COLUMNS: usize = 500;
 /// No column that is read holds a date, so one there was text such as "3/4".
 pub(super) const DATE: &str = "#DATE";
+pub(super) const OLD_EXCEL: &[u8] = b"\xD0\xCF\x11\xE0";
 
 struct Sheet {
     name: String,
@@ -47,12 +49,37 @@ impl Totals {
     }
 }
 
+/// Writes the sheet that [`records`] chooses as CSV, with each row on the line of its number.
+pub fn as_csv(
+    file: &[u8],
+    score: impl Fn(&[String]) -> usize,
+    full: usize,
+) -> Result<Vec<u8>, Invalid> {
+    // A line feed within a cell would count as a line.
+    let quoted = |cell: &String| format!("\"{}\"", cell.replace('"', "\"\"").replace('\n', "\r"));
+    let mut csv = String::from('\u{feff}');
+    let mut next_line = 1;
+    for Record { line, fields } in records(file, score, full)?.rows {
+        at_most(line, TABLE_ROWS, "rows")?;
+        csv.extend(std::iter::repeat_n('\n', line.saturating_sub(next_line)));
+        csv.push_str(&fields?.iter().map(quoted).join(","));
+        csv.push('\n');
+        next_line = next_line.max(line) + 1;
+    }
+    Ok(csv.into_bytes())
+}
+
 /// Reads the one sheet whose header has the `full` score.
 pub(super) fn records(
     file: &[u8],
     score: impl Fn(&[String]) -> usize,
     full: usize,
 ) -> Result<Records, Invalid> {
+    if file.starts_with(OLD_EXCEL) {
+        return Err(Invalid(
+            "this is an old or encrypted Excel file; save it as .xlsx or CSV".into(),
+        ));
+    }
     workbook_size::check(file)?;
     let mut workbook = Xlsx::new(Cursor::new(file)).map_err(unreadable)?;
     let names = workbook.sheet_names();
@@ -95,6 +122,14 @@ pub(super) fn records(
     })
 }
 
+/// Tells whether a cell shows a hundred times its value. A quoted or escaped `%` is only text.
+fn shows_percent(style: &Style) -> bool {
+    style.number_format.as_ref().is_some_and(|format| {
+        let mut unquoted = format.format_code.split('"').step_by(2);
+        unquoted.any(|part| part.replace("\\%", "").contains('%'))
+    })
+}
+
 /// Returns the rows that hold anything.
 fn rows(
     workbook: &mut Xlsx<Cursor<&[u8]>>,
@@ -106,13 +141,17 @@ fn rows(
         cells => cells.map_err(unreadable)?,
     };
     let mut rows: Vec<SheetRow> = Vec::new();
-    while let Some(cell) = cells.next_cell().map_err(unreadable)? {
+    while let Some((cell, style)) = cells.next_cell_with_style_id().map_err(unreadable)? {
         let (row, column) = cell.get_position();
         let line = row as usize + 1;
         let column = column as usize;
         let text = match Data::from(cell.get_value().clone()) {
             // Written out in full, an id that became a number would pass for another id.
             Data::Float(number) if number.abs() >= 1e15 => format!("{number:.5E}"),
+            // The rounding keeps 0.685 from becoming 68.50000000000001%.
+            Data::Float(share) if cells.styles().get(style).is_some_and(shows_percent) => {
+                format!("{}%", (share * 1e12).round() / 1e10)
+            }
             Data::DateTime(_) => DATE.into(),
             value => value.to_string(),
         };

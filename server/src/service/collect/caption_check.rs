@@ -3,58 +3,29 @@
 use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
-use tacit_domain::author::AuthorKind;
-use tacit_domain::id::{AuthorId, CaptionId, ConditionId, ImageId};
-use tacit_domain::images::{Digest, coco_id, comparable_name};
+use tacit_domain::id::{AuthorId, CaptionId};
+use tacit_domain::images::Digest;
 use tacit_domain::parse::{self, Invalid, caption_id};
 use tacit_domain::redaction::Redactor;
 use tacit_domain::review::reviewer::comparable;
 use tacit_domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study};
 use tacit_domain::words::MAX_DRAFT_CHARS;
 
-use crate::formats::images::image_files::file_name;
+use super::caption_images::ImageIndex;
+use super::caption_matching::{
+    Comparison, Differences, NewCaption, Origin, RowAuthor, RowCondition, is_imported,
+};
 use crate::formats::table_reader::{Complaints, Row, Rows};
 use crate::service::study::{condition_named, redaction};
 use crate::service::{Error, Result, digest};
 use crate::store::collect::authors;
-use crate::store::collect::imported::{self, StoredCaption};
+use crate::store::collect::imported;
 use crate::store::results::finished::{self, CaptionRow};
 use crate::store::study::conditions;
 use crate::store::{Conn, images};
 
 /// How many rows' stored captions are looked up together.
 const PAGE: usize = 1_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum RowCondition {
-    Stored(ConditionId),
-    /// Holds its place among the conditions that the import adds.
-    New(usize),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) enum RowAuthor {
-    Stored(AuthorId),
-    /// Holds the digest of the name.
-    New(Digest),
-    /// The study has no caption yet that names no worker.
-    Unnamed,
-}
-
-/// The captions that one author wrote of one image under one condition replace each other.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct Origin {
-    pub condition: RowCondition,
-    pub author: RowAuthor,
-    pub image: ImageId,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(super) struct NewCaption {
-    pub origin: Origin,
-    pub text: String,
-}
 
 /// What importing a table would change.
 pub(super) struct CheckedCaptions {
@@ -63,6 +34,8 @@ pub(super) struct CheckedCaptions {
     pub new: Vec<NewCaption>,
     /// The stored captions that the table lacks, though it has others of the same origin.
     pub superseded: Vec<CaptionId>,
+    /// The stored captions for which the table names another worker.
+    pub renamed: Vec<(CaptionId, RowAuthor)>,
 }
 
 /// Refuses a table with any bad row. The connection must be a snapshot.
@@ -77,6 +50,7 @@ pub(super) async fn check(
     let mut complaints = Complaints::default();
     let mut new = Vec::new();
     let mut exported = HashSet::new();
+    let mut renamed = Vec::new();
     let redactor = redaction::redactor(conn, study.id).await?;
     while let Some(page) = rows.next_page(PAGE)? {
         if study.is_purged && page.iter().any(|row| !row.cells[3].is_empty()) {
@@ -120,12 +94,12 @@ pub(super) async fn check(
             {
                 Some(stored) if has_this_text(stored) => {
                     exported.insert(stored.id);
+                    if names_another_worker(stored, worker, &caption.origin.author) {
+                        renamed.push((stored.id, caption.origin.author));
+                    }
                 }
                 Some(stored) if stored.author.pseudonym().unwrap_or_default() == *worker => {
-                    if matches!(
-                        stored.author.kind,
-                        AuthorKind::Participant | AuthorKind::Model
-                    ) {
+                    if !is_imported(stored.author.kind) {
                         let whose = if stored.model.is_some() {
                             "model"
                         } else {
@@ -147,6 +121,28 @@ pub(super) async fn check(
         }
     }
     complaints.finish()?;
+    check_no_models_condition(conn, study, &new).await?;
+    let differences = compare(conn, study, &new, &exported, &reader.author(""), &redactor).await?;
+    renamed.extend(differences.renamed);
+    let is_new = |(place, row)| (!differences.stored_rows.contains(&place)).then_some(row);
+    Ok(CheckedCaptions {
+        rows: row_count,
+        new_conditions: reader
+            .new_conditions
+            .into_iter()
+            .map(|spec| spec.name)
+            .collect(),
+        new: new.into_iter().enumerate().filter_map(is_new).collect(),
+        superseded: differences.superseded,
+        renamed,
+    })
+}
+
+async fn check_no_models_condition(
+    conn: &mut Conn,
+    study: &Study,
+    new: &[NewCaption],
+) -> Result<()> {
     for Condition { id, spec } in conditions::with_model_captions(conn, study.id).await? {
         if new
             .iter()
@@ -158,70 +154,46 @@ pub(super) async fn check(
             )));
         }
     }
-    let superseded = leave_out_stored(conn, study, &mut new, &exported, &redactor).await?;
-    Ok(CheckedCaptions {
-        rows: row_count,
-        new_conditions: reader
-            .new_conditions
-            .into_iter()
-            .map(|spec| spec.name)
-            .collect(),
-        new,
-        superseded,
-    })
+    Ok(())
 }
 
-/// Takes the captions that are stored already out of `new`, and returns the stored ones that are
-/// superseded. The table names the `exported` ones by their ids.
-async fn leave_out_stored(
+/// Tells whether an exported row has been given a worker that its caption does not have.
+fn names_another_worker(stored: &CaptionRow, name: &str, author: &RowAuthor) -> bool {
+    is_imported(stored.author.kind)
+        && !name.is_empty()
+        && stored.author.pseudonym().as_deref() != Some(name)
+        && *author != RowAuthor::Stored(stored.author.id)
+}
+
+/// Compares the rows with the stored captions, but for the `exported` ones, which the table names by id.
+async fn compare(
     conn: &mut Conn,
     study: &Study,
-    new: &mut Vec<NewCaption>,
+    rows: &[NewCaption],
     exported: &HashSet<CaptionId>,
+    unnamed: &RowAuthor,
     redactor: &Redactor,
-) -> Result<Vec<CaptionId>> {
-    // An export has a caption without the ids in it, and is still that caption.
-    let as_exported = |caption: &NewCaption| NewCaption {
-        origin: caption.origin.clone(),
-        text: match caption.origin.author {
-            RowAuthor::Stored(author) => redactor.caption(&caption.text, author),
-            RowAuthor::New(_) | RowAuthor::Unnamed => caption.text.clone(),
-        },
-    };
-    let origins: HashSet<_> = new.iter().map(|caption| &caption.origin).collect();
-    let conditions: HashSet<_> = new.iter().map(|caption| caption.origin.condition).collect();
-    let mut stored: HashMap<NewCaption, Vec<CaptionId>> = HashMap::new();
-    for condition in conditions {
-        let RowCondition::Stored(condition_id) = condition else {
+) -> Result<Differences> {
+    let mut differences = Differences::default();
+    let by_condition = rows
+        .iter()
+        .enumerate()
+        .into_group_map_by(|(_, row)| row.origin.condition);
+    for (condition, rows) in by_condition {
+        let RowCondition::Stored(condition) = condition else {
             continue;
         };
-        for StoredCaption { id, caption } in
-            imported::of_condition(conn, study.id, condition_id).await?
-        {
-            let origin = Origin {
-                condition,
-                author: RowAuthor::Stored(caption.author),
-                image: caption.image,
-            };
-            if origins.contains(&origin) && !exported.contains(&id) {
-                stored
-                    .entry(as_exported(&NewCaption {
-                        origin,
-                        text: caption.text,
-                    }))
-                    .or_default()
-                    .push(id);
-            }
-        }
+        let mut stored = imported::of_condition(conn, study.id, condition).await?;
+        stored.retain(|stored| !exported.contains(&stored.id));
+        let comparison = Comparison {
+            rows,
+            stored: &stored,
+            unnamed,
+            redactor,
+        };
+        comparison.add_to(&mut differences);
     }
-    // A caption that the table holds twice is wanted twice.
-    new.retain(|caption| {
-        stored
-            .get_mut(&as_exported(caption))
-            .and_then(Vec::pop)
-            .is_none()
-    });
-    Ok(stored.into_values().flatten().sorted().collect())
+    Ok(differences)
 }
 
 /// Looks up what a row's cells name.
@@ -236,11 +208,12 @@ struct RowReader<'a> {
 
 impl<'a> RowReader<'a> {
     async fn new(conn: &mut Conn, study: &'a Study) -> Result<Self> {
+        let set = &study.settings.image_set;
         Ok(Self {
             study,
             conditions: conditions::of_study(conn, study.id).await?,
             new_conditions: Vec::new(),
-            images: ImageIndex::new(images::ids_by_name(conn, &study.settings.image_set).await?),
+            images: ImageIndex::new(set.to_string(), images::ids_by_name(conn, set).await?),
             named_authors: authors::imported_by_name(conn, study.id).await?,
             unnamed_author: authors::unnamed(conn, study.id).await?,
         })
@@ -269,12 +242,12 @@ impl<'a> RowReader<'a> {
     }
 
     fn read(
-        &self,
+        &mut self,
         [condition, image, text, worker, _]: &[String; 5],
     ) -> Result<NewCaption, Invalid> {
         let origin = Origin {
             condition: self.condition(condition)?,
-            image: self.images.find(image, self.study)?,
+            image: self.images.find(image)?,
             author: self.author(worker),
         };
         if text.is_empty() {
@@ -318,66 +291,5 @@ impl<'a> RowReader<'a> {
         stored
             .copied()
             .map_or(RowAuthor::New(comparable), RowAuthor::Stored)
-    }
-}
-
-/// The images of a set, by their names and by their ids in COCO.
-struct ImageIndex {
-    by_name: HashMap<String, ImageId>,
-    by_comparable_name: HashMap<String, ImageId>,
-    with_coco_id: HashMap<u32, Vec<ImageId>>,
-}
-
-impl ImageIndex {
-    fn new(by_name: HashMap<String, ImageId>) -> Self {
-        let numbered = by_name
-            .iter()
-            .filter_map(|(name, &image)| Some((coco_id(name)?, image)));
-        Self {
-            with_coco_id: numbered.into_group_map(),
-            by_comparable_name: by_name
-                .iter()
-                .map(|(name, &image)| (comparable_name(name), image))
-                .collect(),
-            by_name,
-        }
-    }
-
-    /// Finds an image by a name, a path or an address that ends in the name, or an id in COCO.
-    fn find(&self, typed: &str, study: &Study) -> Result<ImageId, Invalid> {
-        let path = typed.replace('\\', "/");
-        let id = typed
-            .strip_suffix(".0")
-            .unwrap_or(typed)
-            .parse::<u32>()
-            .ok();
-        let mut names = [path.clone(), file_name(&path).to_owned()]
-            .into_iter()
-            .chain(id.map(|id| format!("{id:012}.jpg")));
-        let look_up = |name: String| {
-            self.by_name
-                .get(&name)
-                .or_else(|| self.by_comparable_name.get(&comparable_name(&name)))
-        };
-        if let Some(&image) = names.find_map(look_up) {
-            return Ok(image);
-        }
-        let set = &study.settings.image_set;
-        match id
-            .and_then(|id| self.with_coco_id.get(&id))
-            .map(Vec::as_slice)
-        {
-            Some(&[image]) => Ok(image),
-            Some(_) => Err(Invalid::value(
-                typed,
-                format_args!(
-                    "is the id of several images in the set “{set}”; give the file’s name"
-                ),
-            )),
-            None => Err(Invalid::value(
-                typed,
-                format_args!("is not an image of the set “{set}”"),
-            )),
-        }
     }
 }

@@ -10,7 +10,9 @@ use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::study::{ConditionSpec, Study};
 use tacit_domain::words::plural;
 
-use super::caption_check::{NewCaption, RowAuthor, RowCondition, check};
+use super::caption_authors;
+use super::caption_check::check;
+use super::caption_matching::{NewCaption, RowAuthor, RowCondition};
 use crate::formats::table_reader::Rows;
 use crate::service::jobs::{Job, Step};
 use crate::service::review::hits::HitWriter;
@@ -25,7 +27,8 @@ use crate::store::{Tx, jobs};
 pub struct CaptionOptions {
     /// Adds the conditions that the study lacks, without workers.
     pub add_conditions: bool,
-    /// Removes the stored captions of each photo and worker for which the file has others.
+    /// Removes the stored captions of each photo and worker for which the file has others, and
+    /// gives the unchanged ones the file's workers.
     pub replace: bool,
 }
 
@@ -57,11 +60,19 @@ async fn check_and_store(
         added: checked.new.len(),
         already_there: checked.rows - checked.new.len(),
         superseded: checked.superseded.len(),
+        renamed: checked.renamed.len(),
         has_replaced: options.replace,
     };
     let mut inputs: Vec<_> = checked.new.into_iter().map(Input::Add).collect();
     if options.replace {
         inputs.extend(checked.superseded.into_iter().map(Input::Remove));
+        // A change of author shows at once, so these come just before the switch.
+        inputs.extend(
+            checked
+                .renamed
+                .into_iter()
+                .map(|(id, author)| Input::Rename(id, author)),
+        );
     }
     job.store_inputs(&inputs).await?;
     Ok(CaptionImport {
@@ -77,6 +88,7 @@ async fn check_and_store(
 enum Input {
     Add(NewCaption),
     Remove(CaptionId),
+    Rename(CaptionId, RowAuthor),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,9 +118,13 @@ impl VersionChange for CaptionImport {
         let mut author_ids = HashMap::new();
         let mut added = Vec::new();
         let mut removed = Vec::new();
+        let mut renamed = Vec::new();
         for input in inputs {
             match input {
                 Input::Remove(id) => removed.push(id),
+                Input::Rename(id, author) => {
+                    renamed.push((author_id(tx, study, author, &mut author_ids).await?, id));
+                }
                 Input::Add(NewCaption { origin, text }) => added.push(ImportedCaption {
                     condition: match origin.condition {
                         RowCondition::Stored(id) => id,
@@ -124,6 +140,7 @@ impl VersionChange for CaptionImport {
         hits.add_captions(&job.core, tx, &added).await?;
         imported::remove_from_version(tx, &removed, version).await?;
         hits.subtract_captions(&job.core, tx, &removed).await?;
+        caption_authors::change(tx, study, hits.versions, renamed).await?;
         self.inputs_done += taken;
         Ok(taken < step.limit)
     }
@@ -136,7 +153,10 @@ impl VersionChange for CaptionImport {
     }
 
     fn log_entry(&self) -> Option<String> {
-        let imported = format!("Imported {}", plural(self.summary.added, "caption"));
+        let mut imported = format!("Imported {}", plural(self.summary.added, "caption"));
+        if self.summary.has_replaced && self.summary.renamed > 0 {
+            imported = format!("{imported}, changed the worker of {}", self.summary.renamed);
+        }
         Some(if self.summary.has_replaced {
             format!("{imported}, and removed {}", self.summary.superseded)
         } else {

@@ -1,8 +1,11 @@
 //! Collecting captions, from workers or from a file, and deciding which of them count.
 
 pub mod arrival;
+mod caption_authors;
 mod caption_check;
+mod caption_images;
 pub mod caption_import;
+mod caption_matching;
 pub mod caption_removal;
 pub mod decisions;
 pub mod erasure;

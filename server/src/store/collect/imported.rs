@@ -1,6 +1,7 @@
 //! Captions that were collected elsewhere.
 
 use tacit_domain::Timestamp;
+use tacit_domain::author::AuthorKind;
 use tacit_domain::id::{AuthorId, CaptionId, ConditionId, ImageId, StudyId};
 use tacit_domain::import::ImportedCaptions;
 use tacit_domain::words::count_words;
@@ -23,11 +24,16 @@ from_row!(ImportedCaption { condition = "condition_id", author = "author_id", im
 
 pub struct StoredCaption {
     pub id: CaptionId,
+    pub author_kind: AuthorKind,
     pub caption: ImportedCaption,
 }
-from_row!(StoredCaption { id, caption });
+from_row!(StoredCaption {
+    id,
+    author_kind,
+    caption
+});
 
-/// Lists a condition's imported captions, newest first.
+/// Lists a condition's imported and finished captions, newest first.
 pub async fn of_condition(
     conn: &mut Conn,
     study: StudyId,
@@ -35,12 +41,26 @@ pub async fn of_condition(
 ) -> Result<Vec<StoredCaption>> {
     let is_current = is_current("c");
     sql!(
-        "SELECT id, condition_id, author_id, image_id, text FROM captions c
-         WHERE condition_id = $2 AND imported_at IS NOT NULL AND {is_current} ORDER BY id DESC",
+        "SELECT c.id, c.condition_id, c.author_id, a.kind AS author_kind, c.image_id, c.text
+         FROM captions c CROSS JOIN authors a LEFT JOIN submissions s ON s.id = c.submission_id
+         WHERE a.id = c.author_id AND c.condition_id = $2 AND {is_current}
+           AND (s.id IS NULL OR s.finished_at IS NOT NULL)
+         ORDER BY c.id DESC",
         study,
         condition,
     )
     .all(conn)
+    .await
+}
+
+pub async fn set_author(tx: &mut Tx, captions: &[CaptionId], author: AuthorId) -> Result<()> {
+    let listed = tx.ids_in("$1");
+    sql!(
+        "UPDATE captions SET author_id = $2 WHERE id IN {listed}",
+        IdList(captions),
+        author
+    )
+    .change_any(tx)
     .await
 }
 

@@ -2,6 +2,7 @@
 
 mod answers;
 mod importing;
+mod layouts;
 mod people;
 mod readings;
 mod results;

@@ -1,6 +1,9 @@
 //! Files as other tools save them: their encodings, their containers and their captions' paths.
 
+mod as_imports;
+mod kinds;
 mod rivals;
+mod same_captions;
 mod syntax;
 
 use std::io::{Cursor, Write};
@@ -15,7 +18,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use crate::audit::{audit, gzip, parquet};
-use crate::support::{Install, Site, column, study_file};
+use crate::support::{Install, Site, assert_has, column, study_file};
 
 const CHINESE: &str = "一只小狗在公园的草地上跑，后面没有人。";
 const DOGS: &str = "two dogs in\na café";
@@ -224,18 +227,16 @@ async fn a_guessed_encoding_is_named_and_can_be_overridden() {
             .contains("is not an encoding")
     );
 
-    // One stray byte makes the whole file something else than UTF-8, and that must show.
+    // One stray byte makes the whole file something else than UTF-8, so it is refused.
     let stray = [
         table("a café").as_bytes(),
         b"named-coco,scene-001.png,a pi\xF1ata",
     ]
     .concat();
     site.install.write("stray.csv", stray);
-    let said = site.install.run("audit stray.csv").1;
-    assert!(
-        said.contains("read as") && said.contains("a caf") && !said.contains("café"),
-        "{said}"
-    );
+    for command in ["audit stray.csv", "captions import pilot stray.csv"] {
+        assert_has(&site.install.fail(command), "line 3 has a stray byte");
+    }
     site.install.write("sound.csv", table("a café"));
     assert!(!site.install.run("audit sound.csv").1.contains("read as"));
 

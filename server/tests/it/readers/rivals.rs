@@ -125,7 +125,7 @@ async fn a_stray_byte_costs_no_hit_once_the_encoding_is_given() {
     let install = Install::new().await;
     let lines = ["it isn’t a café\n".as_bytes(), b"a pi\xF1ata\n"].concat();
     install.write("stray.txt", lines);
-    assert!(audit(&install, "stray.txt").1.contains("--encoding"));
+    assert!(install.fail("audit stray.txt").contains("--encoding"));
     let (figures, _) = audit(&install, "stray.txt --encoding utf-8");
     assert_eq!(figures["types"]["negation"]["hits"], 1);
 }

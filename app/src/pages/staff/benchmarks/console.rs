@@ -78,12 +78,16 @@ fn question(item: &BlindItem, progress: AnyView, undo: Option<AnyView>) -> AnyVi
             </button>
         }
     };
+    let asked = item
+        .options
+        .question()
+        .unwrap_or("Which caption fits the photo best?");
     view! {
         <div class="card console">
             <div class="photo">{photo(&item.photo, "The photo to choose a caption for")}</div>
             <div>
                 <p class="console-state">{progress}</p>
-                <h2>"Which caption fits the photo best?"</h2>
+                <h2 dir="auto">{asked.to_owned()}</h2>
                 <input type="hidden" name="item" value=item.position />
                 <div class="options">
                     {item.keyed_options().into_iter().map(button).collect_view()}

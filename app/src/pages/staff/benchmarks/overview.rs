@@ -150,9 +150,9 @@ fn upload(is_open: bool) -> AnyView {
     let fields = [
         Field::new("name", "Name").required().text(),
         Field::new("items", "The items")
-            .hint("A JSON list of objects with filename, caption_options and gold_index.")
+            .hint("A JSON list of objects with filename, caption_options and gold_index, or a file of What’sUp, SugarCrepe or MMBench.")
             .required()
-            .file(".json,.jsonl"),
+            .file(".json,.jsonl,.tsv"),
         Field::new("files", "Their images, as a zip or as files")
             .hint(format!("Up to {IMAGE_UPLOAD} in all."))
             .files(".zip,image/*"),

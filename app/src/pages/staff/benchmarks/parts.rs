@@ -26,6 +26,10 @@ pub fn messages(frame: &Frame, error: Option<String>) -> AnyView {
 /// Renders an item for a `<ul class="items">`: its photo, its right answer, and `details`.
 pub fn item_card(item: &Item, details: AnyView) -> AnyView {
     let digest = &item.photo.digest;
+    let question = item
+        .options
+        .question()
+        .map(|text| view! { <p dir="auto">{text.to_owned()}</p> });
     view! {
         <li>
             <a href=routes::PHOTO.path(digest)>
@@ -37,6 +41,7 @@ pub fn item_card(item: &Item, details: AnyView) -> AnyView {
             </a>
             <div>
                 <p class="hint">{format!("Item {} · {}", item.position, item.image)}</p>
+                {question}
                 {marked_option("good", "in the file", &item.options.texts()[item.gold])}
                 {details}
             </div>

@@ -16,7 +16,7 @@ use super::survey::{Survey, describe, is_record_key};
 use crate::formats::corpus::caption::{LOOK_UP, ROW};
 use crate::formats::corpus::chunk::{Chunk, Items, in_background};
 use crate::formats::corpus::copies::Copies;
-use crate::formats::corpus::path::{ANY_KEY, IMAGE_NAMES, Path, SAMPLED_RECORDS, Wanted};
+use crate::formats::corpus::path::{ANY_KEY, IMAGE_NAMES, Path, SAMPLED_RECORDS, Wanted, is_image};
 
 /// These parts of a COCO file have prose and descriptions, but no captions.
 const METADATA: [&str; 3] = ["info", "licenses", "categories"];
@@ -50,6 +50,7 @@ impl Choice {
     pub fn make(text: &mut dyn BufRead, wanted: &Wanted) -> Result<Self> {
         let mut sampler = Sampler::default();
         stream::read(text, &mut sampler)?;
+        let by_ids = sampler.path_through_ids();
         let seen = sampler.survey.seen;
         if seen.iter().all(|path| path.is_metadata) && sampler.has_list && !sampler.has_items {
             return Ok(Self {
@@ -57,7 +58,10 @@ impl Choice {
                 description: "JSON, an empty list".into(),
             });
         }
-        let chosen = wanted.choose(&seen)?;
+        let chosen = match (wanted.choose(&seen), by_ids) {
+            (Err(_), Some(path)) if matches!(wanted, Wanted::Captions) => vec![path],
+            (chosen, _) => chosen?,
+        };
         let list = |path: &Path| ChosenList {
             keys: path.to_records().to_vec(),
             selector: Selector::new(path, &seen).into(),
@@ -126,6 +130,8 @@ struct Sampler {
 struct SampledList {
     path: Path,
     records: usize,
+    /// The key of its first record.
+    first_key: Option<String>,
 }
 
 impl Sampler {
@@ -148,6 +154,32 @@ impl Sampler {
         } else {
             path
         }
+    }
+
+    /// Returns the one path to prose in a document whose outermost keys are ids, as in
+    /// `{set: {index: text}}`. The columns that pandas writes look the same, but all have the same rows.
+    fn path_through_ids(&self) -> Option<Path> {
+        let seen = &self.survey.seen;
+        let first = seen.first()?;
+        let rest = seen
+            .iter()
+            .map(|path| path.keys.get(1..))
+            .all_equal_value()
+            .ok()??;
+        let mut rows = self
+            .lists
+            .iter()
+            .map(|list| (list.records, &list.first_key));
+        let has_ids = self.lists.len() > MAX_LISTS || rest == [ANY_KEY] && !rows.all_equal();
+        let keys = [&[ANY_KEY.to_owned()], rest].concat();
+        let merged = Path {
+            shown: keys.join("."),
+            keys,
+            values: seen.iter().flat_map(|path| path.values.clone()).collect(),
+            ..first.clone()
+        };
+        let has_images = seen.iter().any(Path::holds_images);
+        (has_ids && !has_images && merged.holds_prose()).then_some(merged)
     }
 
     fn is_new_key(&self, place: Place<'_>, depth: usize) -> bool {
@@ -173,7 +205,11 @@ impl Listener for Sampler {
                 .position(|list| list.path.keys == path.keys);
             self.current = known.unwrap_or(self.lists.len());
             if known.is_none() {
-                self.lists.push(SampledList { path, records: 0 });
+                self.lists.push(SampledList {
+                    path,
+                    records: 0,
+                    first_key: place.keys.last().cloned(),
+                });
             }
         }
         match self.lists[self.current].records {
@@ -234,7 +270,13 @@ impl Listener for Cutter<'_> {
             self.list = list;
         }
         self.number += 1;
-        let key = place.keys.iter().rfind(|key| is_record_key(key));
+        // A number is a row of pandas only below a column's name. Below an id, it leads to no image.
+        let is_below_id = self.lists[list]
+            .keys
+            .first()
+            .is_some_and(|key| key == ANY_KEY);
+        let names_record = if is_below_id { is_image } else { is_record_key };
+        let key = place.keys.iter().rfind(|key| names_record(key));
         self.chunk
             .push(self.number, key.map_or("", String::as_str), json);
         Ok(())

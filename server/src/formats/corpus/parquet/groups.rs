@@ -11,7 +11,7 @@ use tacit_domain::audit::Example;
 use super::file::{Reader, text_paths};
 use super::page::{self, Position};
 use super::rows;
-use crate::formats::corpus::caption::{Caption, LOOK_UP, Output, Sink};
+use crate::formats::corpus::caption::{Caption, Fault, LOOK_UP, Output, Sink};
 use crate::formats::corpus::copies::Copies;
 use crate::formats::corpus::input::Progress;
 use crate::formats::corpus::json::record::gather;
@@ -54,7 +54,8 @@ impl Groups {
         let reader = Reader::new(file).context("it is cut off or damaged")?;
         let mut seen = text_paths(schema(&reader));
         let wanted = numbered(&reader, wanted).unwrap_or_else(|| wanted.clone());
-        if !matches!(&wanted.by_name(&seen)[..], [path] if path.keys.len() == 1) {
+        if !matches!(&wanted.by_name(&seen)[..], [path] if path.keys.len() == 1 && path.namesakes(&seen).next().is_none())
+        {
             sample(&reader, &mut seen)?;
         }
         let path = wanted.choose(&seen)?.swap_remove(0);
@@ -148,7 +149,10 @@ impl Group {
                 self.first_row,
                 |position, value| match value {
                     Ok(text) => give(output, position, text),
-                    Err(bytes) => give(output, position, &decoding.decode(bytes)),
+                    Err(bytes) => match decoding.decode(bytes) {
+                        Ok(text) => give(output, position, &text),
+                        Err(problem) => output.skip("row", position.row, &Fault::Other(problem.0)),
+                    },
                 },
             )?;
         }

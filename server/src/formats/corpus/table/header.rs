@@ -2,22 +2,24 @@
 
 use std::io::Cursor;
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use itertools::Itertools;
 
 use super::rows::{Columns, Rows, Shape};
 use crate::formats::corpus::chunk::Lines;
 use crate::formats::corpus::container::{first_lines, most};
 use crate::formats::corpus::input::Text;
-use crate::formats::corpus::path::{
-    self, IMAGE_NAMES, Path, QUESTION_KEYS, SAMPLED_RECORDS, Wanted, is_image,
-};
+use crate::formats::corpus::path::{self, IMAGE_NAMES, Path, SAMPLED_RECORDS, Wanted, is_image};
 use crate::formats::table_reader::delimited::{self, Header, SEPARATORS, Splitter};
+use crate::formats::table_reader::same_name;
 
 /// No text holds this byte, so a table with it as its separator has one column.
 const NO_SEPARATOR: u8 = 0x1F;
 /// A header has this score if it names both the captions and the images.
 const CERTAIN: usize = 3;
+
+/// A name such as "Ann Lee" in one of these columns would pass for prose.
+const ABOUT_CAPTIONS: [&str; 4] = ["condition", "worker", "worker_id", "annotator"];
 
 type Row = Vec<String>;
 
@@ -29,7 +31,13 @@ pub struct Table {
 }
 
 /// Returns `None` if the text has no columns. `is_called_table` says that its extension claims some.
-pub fn find(head: &str, wanted: &Wanted, is_called_table: bool) -> Result<Option<Table>> {
+/// The columns with the names in `fields` are read too.
+pub fn find(
+    head: &str,
+    wanted: &Wanted,
+    fields: &[&'static str],
+    is_called_table: bool,
+) -> Result<Option<Table>> {
     let head = &head.replace("\r\n", "\n").replace('\r', "\n");
     let header = known_header(head, wanted, is_called_table);
     let separator = match &header {
@@ -57,7 +65,12 @@ pub fn find(head: &str, wanted: &Wanted, is_called_table: bool) -> Result<Option
 
     let kind = if separator == b'\t' { "TSV" } else { "CSV" };
     let header = heading.last().map(|_| seen[caption].shown.clone());
-    let question = path::named(&seen, &QUESTION_KEYS).map(|path| path.column);
+    let field = |&name: &&'static str| {
+        let is_it = |path: &&Path| path.column != caption && same_name(&path.shown, name);
+        let found = seen.iter().filter(is_it).at_most_one();
+        let found = found.map_err(|_| anyhow!("two columns are named “{name}”"));
+        found.map(|path| Some((name, path?.column))).transpose()
+    };
     Ok(Some(Table {
         description: match &header {
             Some(name) => format!("{kind}, column “{name}”"),
@@ -70,8 +83,9 @@ pub fn find(head: &str, wanted: &Wanted, is_called_table: bool) -> Result<Option
             },
             caption,
             image: path::of_images(&seen).map(|path| path.column),
-            question: question.filter(|&question| question != caption),
-            header,
+            fields: fields.iter().filter_map(field).try_collect()?,
+            may_hold_lists: path::named(&seen, &["caption_id"]).is_none(),
+            header: heading.last().cloned().unwrap_or_default(),
         },
         heading_rows,
     }))
@@ -193,11 +207,11 @@ fn paths(header: Option<&Row>, body: &[Row]) -> Vec<Path> {
     let names: Row = header.cloned().unwrap_or_else(numbers);
     let describe = |(column, name): (usize, &String)| {
         let cells = body.iter().filter_map(|row| row.get(column));
-        Path::of_column(
-            column,
-            name.trim(),
-            cells.filter(|cell| !cell.is_empty()).cloned().collect(),
-        )
+        let values = cells.filter(|cell| !cell.is_empty()).cloned().collect();
+        Path {
+            is_metadata: ABOUT_CAPTIONS.iter().any(|known| same_name(name, known)),
+            ..Path::of_column(column, name.trim(), values)
+        }
     };
     names.iter().enumerate().map(describe).collect()
 }

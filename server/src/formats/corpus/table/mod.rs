@@ -1,4 +1,5 @@
 //! Corpora in CSV and TSV.
 
 pub mod header;
+mod list;
 pub mod rows;

@@ -1,16 +1,18 @@
 //! Cuts a table into rows, and reads their captions.
 
 use std::borrow::Cow;
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use anyhow::{Result, bail, ensure};
-use serde::Serialize;
+use tacit_domain::limit::at_most;
 
+use super::list;
 use crate::formats::corpus::caption::{Caption, Fault, Output, Sink};
 use crate::formats::corpus::chunk::{Chunk, Line, Lines, Record};
 use crate::formats::corpus::input::RECORD_LIMIT;
 use crate::formats::corpus::path::without_flickr_number;
-use crate::formats::table_reader::delimited::{Quotes, Splitter};
+use crate::formats::table_reader::delimited::{MAX_CELLS_IN_ROW, Quotes, Splitter};
+use crate::formats::table_reader::same_name;
 
 #[derive(Clone, Copy)]
 pub struct Shape {
@@ -36,18 +38,19 @@ impl Shape {
         splitter: &mut Splitter,
     ) -> Result<Vec<Cow<'a, str>>, Fault> {
         let row = row.trim_matches(['\r', '\n']);
+        let separator = char::from(self.separator);
         if row.contains('"') {
             let split = splitter.first_row(row);
             match split.quotes {
                 Quotes::Open | Quotes::Stray if self.allows_bare_quotes(row) => {}
+                // The library would drop the quotes around a first word.
+                Quotes::Stray if row.split(separator).count() == self.width => {}
                 Quotes::Open => return Err(Fault::Other("a quote is left open".into())),
                 _ => return Ok(split.cells.into_iter().map(Cow::Owned).collect()),
             }
         }
-        Ok(row
-            .split(char::from(self.separator))
-            .map(Cow::Borrowed)
-            .collect())
+        let cells = row.split(separator).take(MAX_CELLS_IN_ROW + 1);
+        Ok(cells.map(Cow::Borrowed).collect())
     }
 }
 
@@ -143,15 +146,12 @@ pub struct Columns {
     pub shape: Shape,
     pub caption: usize,
     pub image: Option<usize>,
-    /// The column with the question to which the caption is the answer.
-    pub question: Option<usize>,
-    /// The caption column's name. Files that were joined repeat their header.
-    pub header: Option<String>,
-}
-
-#[derive(Serialize)]
-struct Question<'a> {
-    question: &'a str,
+    /// The further columns that are wanted, by name and place.
+    pub fields: Vec<(&'static str, usize)>,
+    /// A row with a caption's id is one caption, even if it looks like a list.
+    pub may_hold_lists: bool,
+    /// Empty if there is none. Files that were joined repeat it.
+    pub header: Vec<String>,
 }
 
 impl Columns {
@@ -170,35 +170,60 @@ impl Columns {
     ) -> Result<(), Fault> {
         let width = self.shape.width;
         let count = cells.len();
+        at_most(count, MAX_CELLS_IN_ROW, "cells").map_err(|problem| Fault::Other(problem.0))?;
         let is_blank = |cell: &Cow<'_, str>| cell.trim().is_empty();
         if width > 1 && cells.iter().all(is_blank) {
             return Ok(());
         }
         // A row may lack its last cells. But with no header, a lone cell is more likely a title.
-        let must_be_whole = row.ends_abruptly || count == 1 && self.header.is_none();
+        let must_be_whole = row.ends_abruptly || count == 1 && self.header.is_empty();
         if count <= self.caption || must_be_whole && count < width {
             return Err(Fault::Short(format!("it has {count} of {width} cells")));
         }
         if !cells.iter().skip(width).all(is_blank) {
             return Err(Fault::Other(format!(
-                "it has {count} cells, and not {width}"
+                "it has {count} cells, and not {width}; text with a separator in it needs quotes"
             )));
         }
         let text = &cells[self.caption];
-        if self.header.as_deref() == Some(text.trim()) {
+        let cell = |column: usize| cells.get(column).map_or("", |cell| cell.trim());
+        if self.is_header(cell) {
             return Ok(());
         }
-        let cell = |column: Option<usize>| Some(cells.get(column?)?.trim());
-        let image = cell(self.image).unwrap_or_default();
-        let json = match cell(self.question) {
-            Some(question) => serde_json::to_string(&Question { question })?,
-            None => String::new(),
+        let image = self.image.map_or("", cell);
+        let fields = self
+            .fields
+            .iter()
+            .map(|&(name, column)| (name, cell(column)));
+        let json = if self.fields.is_empty() {
+            String::new()
+        } else {
+            serde_json::to_string(&fields.collect::<BTreeMap<_, _>>())?
         };
-        output.give(&Caption {
+        let whole = Caption {
             image: without_flickr_number(image).unwrap_or(image),
             json: &json,
             ..output.caption(row.number, text)
-        });
+        };
+        let Some(texts) = self.may_hold_lists.then(|| list::texts(text)).flatten() else {
+            output.give(&whole);
+            return Ok(());
+        };
+        for (part, text) in (0..).zip(&texts) {
+            output.give(&Caption {
+                text,
+                part,
+                ..whole
+            });
+        }
         Ok(())
+    }
+
+    fn is_header<'a>(&self, cell: impl Fn(usize) -> &'a str) -> bool {
+        let name = self.header.get(self.caption);
+        name.is_some_and(|name| name.trim() == cell(self.caption))
+            && self
+                .image
+                .is_none_or(|image| same_name(cell(image), &self.header[image]))
     }
 }

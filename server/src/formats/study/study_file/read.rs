@@ -62,7 +62,7 @@ pub fn read_with(bytes: &[u8], decoding: &Decoding) -> Result<StudyFile, Invalid
     if bytes.len() as u64 > STUDY_FILE.bytes() {
         return Err(Invalid(format!("a study file is at most {STUDY_FILE}")));
     }
-    let text = decoding.lines(bytes);
+    let text = decoding.lines(bytes)?;
     let mut reader = Reader::new(&text);
     let document = DeTable::parse(&text)
         .map_err(|error| reader.syntax_error(&error))?

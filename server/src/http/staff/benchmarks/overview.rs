@@ -12,7 +12,7 @@ use tacit_domain::limit::{IMAGE_UPLOAD, TABLE_FILE};
 use tacit_domain::parse::{Invalid, Slug};
 
 use super::responses::{notice_of, table_file};
-use crate::formats::benchmarks::items_file;
+use crate::formats::benchmarks::items_file::{self, ItemsFile};
 use crate::formats::images::image_files;
 use crate::http::error::refusal;
 use crate::http::page::{page, refused};
@@ -135,14 +135,15 @@ fn read(upload: &Upload) -> Result<(NewBenchmark, Vec<String>)> {
     }
     let of_items = upload.decoding()?;
     let of_names = upload.decoding()?;
-    let items = items_file::read(&upload.bytes("items")?, &of_items)
+    let ItemsFile { items, images } = items_file::read(&upload.bytes("items")?, &of_items)
         .map_err(|error| Invalid(format!("cannot read {}: {error}", file.path)))?;
-    let files = image_files::uploaded(
+    let uploaded = image_files::uploaded(
         upload.files("files").collect(),
         upload.files("folder").collect(),
         &of_names,
     )
     .map_err(|error| Error::invalid(error.to_string()))?;
+    let files = if images.is_empty() { uploaded } else { images };
     if files.is_empty() {
         return Err(Error::invalid(
             "choose the images too: a zip, some files or a folder",
