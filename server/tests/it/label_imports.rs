@@ -194,10 +194,8 @@ async fn a_further_keyword_leaves_the_agreement_as_it_was() {
     let before = agreement(&site);
     assert_eq!(before["kappa"], 0.4);
     let file = site.install.run("study show pilot").0;
-    site.install.write(
-        "more.toml",
-        format!("{file}\n[[types]]\nname = \"counting\"\nkeywords = [\"two\", \"dogs\"]"),
-    );
+    site.install
+        .write("more.toml", file.replace("\"two\",", "\"two\", \"dogs\","));
     assert_has(&site.install.run("study apply more.toml").1, "lapsed");
     assert_eq!(agreement(&site), before);
     import(&site, "tttttttttt", "ben");

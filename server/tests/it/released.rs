@@ -57,6 +57,8 @@ fn assert_holds(now: &Value, then: &Value, place: &str) {
                 assert!(now.starts_with(then), "{place}: {now}");
             }
         }
+        // It spoke of the whole study, and now speaks of its own figure, whose labels leave no gap.
+        _ if place.ends_with("labels_are_random") => assert_eq!(now, true, "{place}"),
         _ => {
             let corrected = CORRECTED
                 .iter()

@@ -176,7 +176,8 @@ pub enum Certainty {
 }
 
 impl Difference {
-    /// Takes the second side from the first. Returns `None` if the labels leave open which is higher.
+    /// Takes the second side from the first. Returns `None` if a side has only hits that nobody has
+    /// judged, or if the labels leave open which is higher.
     pub fn between(sides: [Tally; 2]) -> Option<Self> {
         use Undecided::{AllFalse, AllTrue, LikeTheSample};
         let assuming = |if_unknown: [Undecided; 2], certainty| {
@@ -197,7 +198,10 @@ impl Difference {
         } else {
             Certainty::Counted
         };
-        let at_least = |if_unknown| assuming(if_unknown, Certainty::AtLeast);
+        let is_judged = sides
+            .iter()
+            .all(|side| !side.has_undecided() || side.trues + side.falses > 0.0);
+        let at_least = |if_unknown| assuming(if_unknown, Certainty::AtLeast).filter(|_| is_judged);
         assuming([LikeTheSample; 2], certainty)
             .or_else(|| at_least([AllFalse, AllTrue]).filter(|least| least.share > 0.0))
             .or_else(|| at_least([AllTrue, AllFalse]).filter(|least| least.share < 0.0))
