@@ -21,7 +21,7 @@ test("the first screen has the finding, the figure and the table", async ({ page
   await expect(page.locator(".chart")).toBeInViewport({ ratio: 1 });
   await expect(page.getByRole("table")).toBeInViewport({ ratio: 1 });
   await page.getByText("Comparisons with the baseline").click();
-  await expect(page.getByRole("columnheader", { name: "p (Holm)" })).toBeVisible();
+  await expect(page.getByRole("columnheader", { name: "p (adjusted)" })).toBeVisible();
   await expectAccessible(page);
 
   const download = page.waitForEvent("download");

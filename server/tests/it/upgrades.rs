@@ -168,3 +168,17 @@ async fn the_two_databases_have_the_same_schema() {
     let differences: Vec<_> = of_sqlite.symmetric_difference(&of_postgres).collect();
     assert!(differences.is_empty(), "{differences:#?}");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_upgrade_counts_every_occurrence_of_a_keyword() {
+    let install = as_left_by(&releases().join("0.2.0")).await;
+    install
+        .execute("UPDATE captions SET text = 'Two or two' WHERE text = 'Two generated shapes'")
+        .await;
+    let results: serde_json::Value =
+        serde_json::from_str(&install.run("results pilot --json").0).unwrap();
+    assert_eq!(
+        results["conditions"][2]["types"]["counting"]["hits_per_100_words"],
+        66.666_667
+    );
+}

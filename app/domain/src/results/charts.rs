@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::keywords::KeywordCount;
-use super::{ConditionResult, Results, TrueRate, percent};
+use super::{ConditionResult, Results, TrueRate, TypeResult};
 use crate::report::{Bar, Chart, Figure, Panel};
 use crate::stats::interval::Interval;
 use crate::stats::{Histogram, real};
@@ -27,14 +27,17 @@ impl Results {
         match name {
             ChartName::TrueOccurrence => {
                 let panels = self.rate_panels();
-                let has_estimates = self
+                let mut cells = self
                     .conditions
                     .iter()
-                    .flat_map(|condition| &condition.types)
-                    .any(|result| result.true_rate.is_some_and(|rate| rate.is_estimate));
+                    .flat_map(|condition| &condition.types);
+                let has_bounds = cells.clone().any(TypeResult::has_only_bounds);
+                let has_estimates =
+                    cells.any(|result| result.true_rate.is_some_and(|rate| rate.is_estimate));
                 let legend = [
                     Some("Lines are 95% intervals."),
                     has_estimates.then_some("≈ marks an estimate."),
+                    has_bounds.then_some("With no bar, only bounds are known."),
                     self.shows_paper_figures()
                         .then_some("A diamond is the paper’s figure."),
                 ];
@@ -94,8 +97,10 @@ impl Results {
                 let result = &condition.types[type_index];
                 let rate = result.true_rate;
                 let bounds = result.bounds.filter(|_| result.has_only_bounds());
-                let bounds = bounds
-                    .map(|bounds| format!("{} to {}", percent(bounds.low), percent(bounds.high)));
+                let bounds = bounds.map(|bounds| {
+                    let Interval { low, high } = bounds.times(100.0);
+                    format!("{}–{}", low.floor(), high.ceil())
+                });
                 Bar {
                     value: rate.map(|rate| 100.0 * rate.share),
                     figure: rate.map_or_else(|| Figure::maybe(bounds), TrueRate::figure),

@@ -138,7 +138,7 @@ impl Results {
             .iter()
             .any(|comparison| comparison.p.is_some())
         {
-            sentences.push(format!("A p is adjusted across its condition’s types by Westfall and Young’s step-down, and multiplied by the number of conditions that are compared. With over {MANY_WORKERS} workers or captions on each side, p is from the normal approximation to the permutations. Then, and for MOVER, the step-down is Holm’s."));
+            sentences.push(format!("A p is adjusted across its condition’s types by Westfall and Young’s step-down, and multiplied by the number of conditions that are compared. With over {MANY_WORKERS} workers or captions on each side, p is from the normal approximation to the permutations. Wherever no permutations are tried, the step-down is Holm’s."));
         }
         if self
             .comparisons

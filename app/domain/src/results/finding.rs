@@ -55,7 +55,12 @@ impl Results {
                 "There are too few workers or shared photos to test a difference from “{baseline}”."
             ),
             Some(largest) if largest.difference.abs() < ROUNDING => {
-                format!("No tested figure differs from those of “{baseline}”.")
+                match self.untested_comparisons() {
+                    0 => format!("No figure differs from those of “{baseline}”."),
+                    _ => format!(
+                        "Not everything can be compared with “{baseline}” yet. No tested figure differs."
+                    ),
+                }
             }
             Some(largest) if largest.could_never_be_significant() => format!(
                 "There are too few workers or shared photos for a difference from “{baseline}” to be clear, however large. The largest is that {}.",
@@ -108,18 +113,7 @@ impl Results {
                 grouped(batches)
             ));
         }
-        let untested = self
-            .conditions
-            .iter()
-            .filter(|condition| condition.captions > 0)
-            .count()
-            .saturating_sub(1)
-            * self.type_names.len()
-            - self
-                .comparisons
-                .iter()
-                .filter(|comparison| comparison.p.is_some())
-                .count();
+        let untested = self.untested_comparisons();
         if untested > 0
             && self
                 .comparisons
@@ -141,6 +135,20 @@ impl Results {
             sentences.push("Surplus and excluded work is included.".into());
         }
         sentences.join(" ")
+    }
+
+    fn untested_comparisons(&self) -> usize {
+        self.conditions
+            .iter()
+            .filter(|condition| condition.captions > 0)
+            .count()
+            .saturating_sub(1)
+            * self.type_names.len()
+            - self
+                .comparisons
+                .iter()
+                .filter(|comparison| comparison.p.is_some())
+                .count()
     }
 
     /// Says that some labels count for less than they seem to, if any do.
