@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use itertools::{EitherOrBoth, Itertools};
 
-use super::{BenchmarkResults, ModelAnswers, Score};
+use super::{BenchmarkResults, ModelAnswers, PromptVersion, Score};
 use crate::audit::SavedAudit;
 use crate::audit::estimate::Estimate;
 use crate::report::{Figure, Grid, Table};
 use crate::results::figures::{interval_ends, p_figure, precise_percent};
 use crate::stats::paired::{self, Difference, Pairs};
-use crate::words::grouped;
+use crate::words::{grouped, listed};
 
 const DATA_FIGURES: [&str; 11] = [
     "training_occurrence_pct",
@@ -99,6 +99,17 @@ impl BenchmarkResults {
         notes.extend(
             (others.len() > 1).then(|| "No p is corrected for the number of comparisons.".into()),
         );
+        let unshuffled = models
+            .iter()
+            .filter(|answers| answers.prompt == Some(PromptVersion::FileOrder))
+            .map(|answers| &answers.model.label)
+            .collect_vec();
+        notes.extend((!unshuffled.is_empty()).then(|| {
+            format!(
+                "{} had an earlier prompt, with the options in the file’s order. A difference may come from that.",
+                listed(unshuffled)
+            )
+        }));
         Table {
             title: format!(
                 "Models beside {} · {}",

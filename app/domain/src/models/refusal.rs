@@ -61,6 +61,8 @@ const DESCRIBING: [&str; 9] = [
     " here is a description ",
 ];
 
+const WORDS_OF_AN_OFFER: [&str; 7] = ["i", "me", "you", "your", "please", "feel", "happy"];
+
 pub(super) fn is_refusal(text: &str) -> bool {
     let lower = text.to_lowercase();
     let words = lower.split(|c: char| !c.is_alphanumeric());
@@ -102,7 +104,13 @@ pub(super) fn is_refusal(text: &str) -> bool {
         .map_or("", |start| &lower[start..]);
     let later = later.replace(|c: char| !c.is_alphanumeric(), " ") + " ";
     let goes_on = DESCRIBING.iter().any(|words| later.contains(words)) || lower.contains("answer:");
-    is_declined && !goes_on
+    // A refusal that turns with “but” goes on to offer something else, and so speaks of “I” or “you”.
+    let turns_to_the_photo = declined.split_once(" but ").is_some_and(|(_, rest)| {
+        !rest
+            .split(' ')
+            .any(|word| WORDS_OF_AN_OFFER.contains(&word))
+    });
+    is_declined && !goes_on && !turns_to_the_photo
 }
 
 /// Returns what follows the first of the phrases that the text begins with.
@@ -122,6 +130,7 @@ mod tests {
             "I'm sorry, but I can't help with describing this image.",
             "I’m sorry, I can’t assist with that.",
             "I can't assist",
+            "I can't help with that, but feel free to ask something else.",
             "**I cannot provide a caption.** Is there anything else you need?",
             "Sorry, I won't be able to describe what this photo shows.",
             "As an AI language model, I am unable to view images.",
@@ -144,6 +153,7 @@ mod tests {
             "A sign reads \"Sorry, I can't help you\".",
             "Sorry is written on a wall.",
             "I cannot tell",
+            "I can't answer with certainty, but B seems best.",
         ] {
             assert!(!is_refusal(reply), "{reply}");
         }

@@ -53,6 +53,10 @@ async fn an_upgrade_reads_stored_replies_again_in_the_order_that_they_had() {
     assert_eq!(answers("generated", "choice"), ["", "1"]);
     let words = |command: &str| install.run(command).0.split_whitespace().join(" ");
     assert_has(&words("benchmarks table"), "kept the file’s order");
+    assert_has(
+        &words("benchmarks compare places generated old"),
+        "old had an earlier prompt",
+    );
 
     let judged = install.run("models requests pilot").0;
     let misread: Value = serde_json::from_str(judged.lines().nth(4).unwrap()).unwrap();

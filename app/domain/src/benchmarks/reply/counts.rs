@@ -7,12 +7,15 @@ use crate::benchmarks::Options;
 use crate::benchmarks::options::{Counts, number_in};
 
 /// A reply with one of these has a number that is not worked out here, such as “thirty-two”.
-const UNREAD_NUMBERS: [&str; 15] = [
+const UNREAD_NUMBERS: [&str; 18] = [
     "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety", "hundred", "thousand",
-    "million", "dozen", "half", "pair", "pairs", "another",
+    "million", "dozen", "half", "pair", "pairs", "another", "more", "others", "same",
 ];
 /// In a number's clause, these make it a part of the count, as in “3 on each side”.
 const SHARING_WORDS: [&str; 5] = ["each", "per", "every", "either", "both"];
+const GROUPS: [&str; 6] = ["rows", "columns", "groups", "sets", "stacks", "piles"];
+/// With one of these in its clause, a number that comes again is the same count.
+const CONCLUDING_WORDS: [&str; 5] = ["so", "thus", "therefore", "total", "altogether"];
 const WORDS_BEFORE_BOUNDS: [&str; 4] = ["least", "most", "over", "under"];
 const WORDS_BEFORE_PRONOUNS: [&str; 6] = ["each", "every", "this", "that", "the", "which"];
 const WORDS_BEFORE_PLACES: [&str; 9] = [
@@ -71,7 +74,23 @@ pub fn choice_in(options: &Options, counts: &Counts, text: &Text<'_>) -> Option<
             && !counts_the_thing(at)
             && (number == 1 || counts_the_thing(first))
     };
-    if is_shared || !others.iter().all(gives_a_place) {
+    let restates_it = |&(at, number): &(usize, usize)| {
+        let clause = text.clause_around(&(at..at + 1));
+        // The word may be set off by a comma, as in “Thus, there are 3”.
+        let mut nearby = clause.start.saturating_sub(1)..clause.end;
+        number == count
+            && clause.start > first
+            && (text.follows_one_of(at, &["the", "these", "all"])
+                || nearby.any(|at| text.is_one_of(at, &CONCLUDING_WORDS)))
+    };
+    let counts_groups =
+        text.is_one_of(first + 1, &GROUPS) && !is_in_options(&text.comparable[first + 1]);
+    if is_shared
+        || counts_groups
+        || !others
+            .iter()
+            .all(|other| gives_a_place(other) || restates_it(other))
+    {
         return None;
     }
     counts.numbers.iter().position(|&number| number == count)

@@ -25,6 +25,34 @@ const WORDS_AFTER_LETTERS: [&str; 13] = [
     "describes",
 ];
 
+/// After a letter, one of these begins a remark on that option, which need not be a choice.
+const REMARKING_VERBS: [&str; 7] = [
+    "is",
+    "seems",
+    "looks",
+    "would",
+    "describes",
+    "shows",
+    "says",
+];
+/// A remark chooses its option only with one of these.
+const APPROVING_WORDS: [&str; 14] = [
+    "best",
+    "better",
+    "right",
+    "correct",
+    "correctly",
+    "accurate",
+    "accurately",
+    "closest",
+    "true",
+    "answer",
+    "choice",
+    "match",
+    "fit",
+    "most",
+];
+
 /// A place at which a reply names an option.
 #[derive(Clone)]
 struct Mention {
@@ -78,7 +106,20 @@ pub fn choice_in(options: &Options, text: &Text<'_>) -> Option<usize> {
     };
     let may_have_chosen_a =
         choice != 0 && first_doubtful.is_some_and(|at| at < first && !is_conclusion(at));
-    (!may_have_chosen_a && denied.iter().all(|mention| mention.option != choice)).then_some(choice)
+    let is_chosen = !may_have_chosen_a
+        && denied.iter().all(|mention| mention.option != choice)
+        && !affirmed
+            .iter()
+            .all(|mention| is_only_discussed(text, mention));
+    is_chosen.then_some(choice)
+}
+
+/// Tells whether a mention is like the one in “(A) describes a different scene”.
+fn is_only_discussed(text: &Text<'_>, Mention { words, .. }: &Mention) -> bool {
+    let clause = text.clause_around(words);
+    clause.contains(&words.end)
+        && text.is_one_of(words.end, &REMARKING_VERBS)
+        && !(words.end..clause.end).any(|at| text.is_one_of(at, &APPROVING_WORDS))
 }
 
 /// Returns the option whose letter begins the text, if punctuation or a line's end sets it off.

@@ -22,6 +22,9 @@ const WORDS_FOR_OPTION: [&str; 5] = ["caption", "option", "choice", "match", "de
 /// After one of these, what is announced is not the choice.
 const RUNNER_UP_WORDS: [&str; 5] = ["second", "next", "wrong", "incorrect", "tempting"];
 
+/// What follows one of these is the reason for an answer, or the next field of structured output.
+const ENDS_OF_ANSWER: [&str; 5] = [". ", ";", " since ", " because ", "\","];
+
 impl Options {
     /// Returns the place of the option that a whole reply chooses.
     pub fn read_reply(&self, reply: &str) -> Option<usize> {
@@ -108,12 +111,8 @@ fn stated_answers(reply: &str) -> Vec<&str> {
             .trim_start_matches([':', '*', ' ', '\n'])
             .lines()
             .next()?;
-        line.split(". ")
-            .next()?
-            .split("\",")
-            .next()?
-            .split(';')
-            .next()
+        let ends = ENDS_OF_ANSWER.iter().filter_map(|end| line.find(end));
+        Some(&line[..ends.min().unwrap_or(line.len())])
     };
     (0..text.words.len())
         .filter(is_marker)

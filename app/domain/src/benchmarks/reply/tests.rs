@@ -59,6 +59,10 @@ fn a_letter_or_an_options_text_is_read() {
             "The best caption is (B). The second best caption is (A).",
             1,
         ),
+        (
+            "The best caption is (B), since (A) describes another scene.",
+            1,
+        ),
         ("A close look shows that it is (B).", 1),
         (r#"{"answer":"A"}"#, 0),
         (
@@ -110,6 +114,9 @@ fn an_article_a_denial_or_two_choices_are_unreadable() {
         "\\boxed{A} or \\boxed{B}",
         "The best caption is not (B).",
         "A beats (B)",
+        "(A) describes a different scene.",
+        "(A) is unlikely.",
+        "The worst caption is (A).",
         "the",
         "A \"cat\" sleeps",
     ] {
@@ -151,6 +158,11 @@ fn a_count_is_the_replys_only_number() {
         ("6 red hats in 2 rows", Some(4)),
         ("3 on the left and 3 on the right", None),
         ("3 hats on each side", None),
+        ("3 on the left. 3 on the right.", None),
+        ("3 hats on the left, and some more behind", None),
+        ("2 rows of hats", None),
+        ("I see 3 hats. Therefore, the number of hats is 3.", Some(1)),
+        ("There are 3 hats. All three are red.", Some(1)),
         ("2 rows of 3 hats", None),
         ("2 cats in 3 hats", None),
         ("5 pairs of hats", None),

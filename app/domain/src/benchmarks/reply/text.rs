@@ -7,7 +7,10 @@ use itertools::Itertools;
 use crate::benchmarks::options::{Word, words_of};
 
 /// What follows one of these in its clause is not the answer. The “t” is that of “isn’t”.
-const DENYING_WORDS: [&str; 14] = [
+const DENYING_WORDS: [&str; 17] = [
+    "doubt",
+    "worst",
+    "least",
     "partly",
     "partially",
     "hardly",
