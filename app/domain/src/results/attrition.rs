@@ -79,8 +79,15 @@ impl Results {
     pub(super) fn model_notes(&self) -> impl Iterator<Item = String> {
         self.conditions.iter().flat_map(|condition| {
             condition.counts.models.iter().map(|written| {
+                let misread = match written.misread {
+                    0 => String::new(),
+                    count => format!(
+                        " Thinking, tags, a refusal or a broken reply was stored in {}, and counts in these figures. Remove the model’s captions, and run it again.",
+                        plural(count, "caption")
+                    ),
+                };
                 format!(
-                    "The model {} wrote {} of “{}”, of which {} outside the length rule. It gave no usable reply for {}.",
+                    "The model {} wrote {} of “{}”, of which {} outside the length rule. It gave no usable reply for {}.{misread}",
                     written.model,
                     plural(written.captions, "caption"), condition.label(),
                     grouped(written.breaking_length_rule),

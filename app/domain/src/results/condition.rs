@@ -145,6 +145,8 @@ pub struct ModelCaptions {
     pub breaking_length_rule: usize,
     /// It was asked about this many more photos, and gave nothing usable.
     pub photos_without_caption: usize,
+    /// The captions that an earlier release stored with thinking or tags, or from a refusal or a broken reply.
+    pub misread: usize,
 }
 
 /// One keyword of one type.

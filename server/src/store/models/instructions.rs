@@ -6,6 +6,8 @@ use tacit_domain::models::prompts;
 use tacit_domain::study::lexicon::ReasoningType;
 
 use crate::store::review::Owner;
+use crate::store::study::lexicons;
+use crate::store::{Conn, Result};
 
 fn digest(instructions: &str) -> i64 {
     let hash = Sha256::digest(instructions);
@@ -15,6 +17,15 @@ fn digest(instructions: &str) -> i64 {
 /// Returns the value of the column `instructions` for a request to a judge.
 pub(super) fn digest_in(prompt: &str) -> i64 {
     digest(prompts::judges_instructions_in(prompt))
+}
+
+/// Returns the filter for a request `r` that gave the judge a guide as it is now.
+pub(super) async fn are_current(conn: &mut Conn, owner: Owner) -> Result<String> {
+    let types = match owner {
+        Owner::Study(study) => lexicons::of_study(conn, study).await?.types,
+        Owner::Audit(_) => Vec::new(),
+    };
+    Ok(are_among(owner, &types))
 }
 
 /// Returns the filter for a request `r` that gave the judge the guide of one of these types.

@@ -34,7 +34,8 @@ from_row!(ModelCaptions {
     model,
     captions,
     breaking_length_rule,
-    photos_without_caption
+    photos_without_caption,
+    misread
 });
 
 /// What a request was about, and what was made of its reply.

@@ -204,6 +204,7 @@ async fn predictions_hold_only_under_the_guide_that_the_judge_was_given() {
     site.install.run(JUDGE);
 
     set_guide("Only right counts.");
+    assert_eq!(predicted(), 0);
     assert_has(&site.install.run(JUDGE).1, "Stored 80 predictions");
     assert_has(&endpoint.received()[80].prompt, "Only right counts.");
     assert_eq!(predicted(), 80);

@@ -65,6 +65,11 @@ async fn an_upgrade_reads_stored_replies_again_in_the_order_that_they_had() {
         [&"unreadable".into(), &Value::Null]
     );
 
+    assert_has(
+        &words("results pilot"),
+        "a broken reply was stored in 1 caption,",
+    );
+
     let endpoint = Endpoint::start(|_| Answer::text("A")).await;
     install.run(&format!(
         "models add old --url {} --model the-model",

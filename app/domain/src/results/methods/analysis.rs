@@ -26,6 +26,8 @@ impl Methods<'_> {
                     "Each request held the photo and a prompt such as this",
                 ),
             };
+            // The schema of structured output is longer than a line, and must be able to break.
+            let settings = settings.replace(",\"", ", \"");
             blocks.push(Block::Paragraph(format!("The model “{model}” ({model_id}) {task}, in {} with the settings {settings}. {prompt_is}:", plural(*requests, "request"))));
             blocks.push(Block::Prompt(prompt.clone()));
         }

@@ -294,7 +294,11 @@ fn count_request(uses: &mut Vec<ModelUse>, request: &RequestRecord) {
             && (request.condition.is_none() || known.prompt == request.prompt)
     };
     match uses.iter_mut().find(is_same) {
-        Some(known) => known.requests += 1,
+        Some(known) => {
+            known.requests += 1;
+            // The latest prompt has the guide under which the predictions count.
+            known.prompt.clone_from(&request.prompt);
+        }
         None => uses.push(ModelUse {
             model: request.model.clone(),
             model_id: request.model_id.clone(),
