@@ -32,7 +32,7 @@ pub fn records(stream: Stream) -> Items<Chunk> {
     })
 }
 
-/// Converts texts and ids, and the lists and objects that hold them. An image's bytes become null.
+/// Converts texts and ids, and the lists and objects that hold them. Any other value becomes null.
 fn value(column: &dyn Array, row: usize) -> Value {
     let list = |items: ArrayRef| (0..items.len()).map(|item| value(&items, item)).collect();
     match column.data_type() {
@@ -45,6 +45,11 @@ fn value(column: &dyn Array, row: usize) -> Value {
         DataType::List(_) => list(column.as_list::<i32>().value(row)),
         DataType::LargeList(_) => list(column.as_list::<i64>().value(row)),
         DataType::FixedSizeList(..) => list(column.as_fixed_size_list().value(row)),
+        // Hugging Face keeps an image as its bytes and its path.
+        DataType::Struct(fields) if fields.find("bytes").is_some() => {
+            let path = column.as_struct().column_by_name("path");
+            path.map_or(Value::Null, |path| value(path, row))
+        }
         DataType::Struct(fields) => {
             let members = fields.iter().zip(column.as_struct().columns());
             members

@@ -175,10 +175,11 @@ struct Samples<'a> {
     send: &'a mut dyn FnMut(Chunk) -> Result<()>,
     chunk: Chunk,
     number: u64,
-    /// The files that are not yet in a sample. They have the same [`base`].
+    /// The [`base`] of the files that are not yet in a sample.
+    base: String,
     waiting: Vec<String>,
     /// What each of them holds, if it is a text.
-    texts: Vec<String>,
+    texts: Vec<Option<String>>,
 }
 
 impl<'a> Samples<'a> {
@@ -188,19 +189,21 @@ impl<'a> Samples<'a> {
             send,
             chunk: Chunk::default(),
             number: 0,
+            base: String::new(),
             waiting: Vec::new(),
             texts: Vec::new(),
         }
     }
 
     fn add(&mut self, path: &str, content: &mut dyn Read) -> Result<()> {
-        if base(path).is_none() {
+        let Some(base) = base(path) else {
             return Ok(());
-        }
-        if self.is_apart_from_waiting(path) {
+        };
+        if base != self.base || self.waiting.len() >= MAX_WAITING_FILES && !self.may_join(path) {
             self.end_samples()?;
+            base.clone_into(&mut self.base);
         }
-        let mut text = String::new();
+        let mut text = None;
         if is_text(path) {
             let mut bytes = Vec::new();
             content
@@ -210,44 +213,52 @@ impl<'a> Samples<'a> {
                 bytes.len() as u64 <= RECORD_LIMIT.bytes(),
                 "{path} is larger than {RECORD_LIMIT}"
             );
-            text = self
-                .decoding
-                .decode(&bytes)
-                .map_err(|problem| anyhow!("{path}: {problem}"))?;
+            let decoded = self.decoding.decode(&bytes);
+            text = Some(decoded.map_err(|problem| anyhow!("{path}: {problem}"))?);
         }
         self.waiting.push(path.into());
         self.texts.push(text);
         Ok(())
     }
 
-    fn is_apart_from_waiting(&self, path: &str) -> bool {
-        let Some(last) = self.waiting.last() else {
-            return false;
-        };
+    /// Tells whether a file may be of the same sample as one of the last few.
+    fn may_join(&self, path: &str) -> bool {
         let is_named_after =
             |one: &str, other: &str| stems(one).contains(&without_extension(other));
-        let may_belong =
-            |other: &String| is_named_after(path, other) || is_named_after(other, path);
-        base(last) != base(path)
-            || self.waiting.len() >= MAX_WAITING_FILES
-                && !self
-                    .waiting
-                    .iter()
-                    .rev()
-                    .take(TEXT_EXTENSIONS.len())
-                    .any(may_belong)
+        let mut last = self.waiting.iter().rev().take(TEXT_EXTENSIONS.len());
+        last.any(|other| is_named_after(path, other) || is_named_after(other, path))
+    }
+
+    /// Does as [`into_samples`], with a short cut for the usual names, which have one dot.
+    fn waiting_samples(&self) -> Vec<Vec<Member<'_>>> {
+        let mut members = Vec::new();
+        for (place, path) in self.waiting.iter().enumerate() {
+            let ending = &path[self.base.len() + 1..];
+            if ending.as_bytes().contains(&b'.') {
+                return into_samples(&self.waiting).into_values().collect();
+            }
+            let key = self.texts[place].is_some().then_some(ending);
+            members.push(Member { place, key });
+        }
+        if members.is_empty() {
+            Vec::new()
+        } else {
+            vec![members]
+        }
     }
 
     fn end_samples(&mut self) -> Result<()> {
-        for members in into_samples(&self.waiting).into_values() {
+        let record = |members: Vec<Member<'_>>| {
             let mut fields = Map::new();
             // A text with nothing beside it may be a whole corpus, and must not pass for one caption.
             if members.len() > 1 {
                 fields.extend(members.iter().filter_map(|member| self.field(member)));
             }
+            Value::from(fields).to_string()
+        };
+        for json in self.waiting_samples().into_iter().map(record).collect_vec() {
             self.number += 1;
-            self.chunk
-                .push(self.number, "", &Value::from(fields).to_string());
+            self.chunk.push(self.number, "", &json);
         }
         self.waiting.clear();
         self.texts.clear();
@@ -259,10 +270,10 @@ impl<'a> Samples<'a> {
 
     fn field(&self, member: &Member<'_>) -> Option<(String, Value)> {
         let path = self.waiting[member.place].as_str();
-        let text = &self.texts[member.place];
         let Some(key) = member.key.map(str::to_lowercase) else {
             return is_image(path).then(|| ("image".into(), path.into()));
         };
+        let text = self.texts[member.place].as_ref()?;
         let value = if key.ends_with("json") {
             serde_json::from_str(&with_nulls(text)).ok()?
         } else {
