@@ -10,8 +10,10 @@ use super::{CAPTION, MODELS, WHOLE, assert_has, requests};
 use crate::support::endpoint::{Answer, Endpoint, Received};
 use crate::support::{Install, Site, column};
 
+type Fault = fn() -> Answer;
+
 /// Fails for the first `count` photos that it is shown, each time, and captions all others.
-fn failing_for_first(count: usize, failure: fn() -> Answer) -> impl Fn(&Received) -> Answer {
+fn failing_for_first(count: usize, failure: Fault) -> impl Fn(&Received) -> Answer {
     let bad = std::sync::Mutex::new(Vec::new());
     move |request| {
         let mut bad = bad.lock().unwrap();
@@ -36,7 +38,7 @@ fn condition_names(site: &Site) -> Vec<String> {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_photo_that_always_fails_is_named_and_counted_and_the_run_goes_on() {
-    let failures: [(fn() -> Answer, &str); 6] = [
+    let failures: [(Fault, &str); 6] = [
         (Answer::flagged_by_openrouter, "rejected by the endpoint"),
         (Answer::filtered_by_azure, "rejected by the endpoint"),
         (
@@ -98,7 +100,7 @@ async fn an_endpoint_that_fails_for_everything_stops_the_run_and_leaves_nothing_
     let site = Site::with_study(9, &["coco", "ours"], "").await;
     let endpoint = Endpoint::added(&site.install, "", |_| Answer::text(WHOLE)).await;
     let before = condition_names(&site);
-    let failures: [(fn() -> Answer, &str, usize); 6] = [
+    let failures: [(Fault, &str, usize); 6] = [
         (Answer::wrong_key_at_gemini, "did not accept the key", 1),
         (
             Answer::spending_cap_at_anthropic,
