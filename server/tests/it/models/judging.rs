@@ -119,12 +119,12 @@ async fn predictions_change_no_figure_and_help_only_once_people_label() {
         .get("/admin/studies/pilot/results")
         .await;
     page.assert_says(200, "Assisted true occurrence");
-    assert!(!page.text().contains("not the front of the review queue"));
+    assert!(!page.text().contains("labelled front of the review queue"));
     assert_has(&site.install.run(JUDGE).1, "nothing to ask");
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn labels_that_were_picked_by_hand_get_a_warning() {
+async fn labels_that_were_picked_by_hand_give_no_estimate() {
     let site = site_with_hits().await;
     Endpoint::added(&site.install, "", right_judge).await;
     site.install.run(JUDGE);
@@ -135,14 +135,13 @@ async fn labels_that_were_picked_by_hand_get_a_warning() {
         "caption_id,type,label,reviewer",
         about_cats.map(|hit| format!("{},counting,true,generated", hit["caption_id"])),
     );
-    assert_eq!(
-        counting(&site.results(""))["assisted"]["labels_are_random"],
-        false
-    );
+    let assisted = &counting(&site.results(""))["assisted"];
+    assert_eq!(assisted["labels_are_random"], false);
+    assert!(assisted["true_pct"].is_null());
     let table = site.install.run("results pilot --table assisted").0;
     assert_has(
         &table.split_whitespace().join(" "),
-        "not the front of the review queue",
+        "That leaves out 20 labelled hits",
     );
 }
 
