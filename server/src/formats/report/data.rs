@@ -219,12 +219,14 @@ impl ReportData {
         } else {
             Vec::new()
         };
+        let spec = study_file::read(&files.read(STUDY, STUDY_FILE)?)
+            .map_err(in_file(STUDY))?
+            .spec;
+        manifest.check_baseline(&spec).map_err(in_file(MANIFEST))?;
         Ok(Self {
             manifest,
             results: read_json(&files, RESULTS)?,
-            spec: study_file::read(&files.read(STUDY, STUDY_FILE)?)
-                .map_err(in_file(STUDY))?
-                .spec,
+            spec,
             photos: read_csv(&files)?,
             captions: read_csv(&files)?,
             hits: read_csv(&files)?,

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use tacit_domain::parse::Invalid;
 use tacit_domain::results::{Choices, ConditionResult, Results};
+use tacit_domain::study::StudySpec;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Manifest {
@@ -34,6 +35,8 @@ pub struct UnpublishedCounts {
     pub set_aside_captions: u32,
     /// The photos for which each model gave no caption.
     pub photos_without_caption: BTreeMap<String, u32>,
+    /// Each model's captions that an earlier release stored with thinking, tags or a refusal.
+    pub misread_captions: BTreeMap<String, u32>,
 }
 
 impl Manifest {
@@ -81,6 +84,14 @@ impl Manifest {
         )))
     }
 
+    pub(super) fn check_baseline(&self, spec: &StudySpec) -> Result<(), Invalid> {
+        let is_known = |name: &&String| spec.conditions.iter().any(|known| known.has_name(name));
+        match self.baseline.as_ref().filter(|name| !is_known(name)) {
+            Some(_) => Err(Invalid("its baseline is no condition of the study".into())),
+            None => Ok(()),
+        }
+    }
+
     pub fn is_first_format(&self) -> bool {
         self.format == Self::FIRST_FORMAT
     }
@@ -105,6 +116,10 @@ impl UnpublishedCounts {
             planned_batches: small(counts.submission_counts.batches),
             working: small(counts.submission_counts.working),
             set_aside_captions: small(counts.set_aside),
+            misread_captions: by_model
+                .clone()
+                .map(|written| (written.model.clone(), small(written.misread)))
+                .collect(),
             photos_without_caption: by_model
                 .map(|written| (written.model.clone(), small(written.photos_without_caption)))
                 .collect(),

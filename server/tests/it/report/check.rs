@@ -131,6 +131,12 @@ async fn whatever_is_missing_added_or_different_fails_with_renewed_checksums() {
     for path in ["README.md", "report.tex"] {
         forger.assert_fails_with(path, "“named-coco”", "“humans”", "lacks the finding");
     }
+    forger.assert_fails_with(
+        "data/report.json",
+        "\"baseline\": null",
+        "\"baseline\": \"x\"",
+        "no condition of the study",
+    );
     forger.assert_fails_with("data/hits.csv", ",false,", ",true,", "data/hits.csv lacks");
     forger.assert_fails_with("data/workers.csv", "excluded", "surplus", "excluded was 1");
 }
@@ -258,6 +264,11 @@ async fn an_untouched_report_passes_with_a_lapsed_ruling_and_a_judge_of_a_remove
 async fn an_untouched_report_passes_with_any_choices_and_while_someone_is_at_work() {
     let site = study_with_everything().await;
     site.worker(50).await;
+    site.install
+        .execute(
+            "UPDATE model_requests SET has_misread_caption = TRUE WHERE caption_id IS NOT NULL",
+        )
+        .await;
     // The button goes by the site's clock, at which that worker has only just begun.
     let staff = site.staff(Role::Researcher).await;
     let link = staff

@@ -18,11 +18,11 @@ impl Methods<'_> {
         {
             let (task, prompt_is) = match condition {
                 Some(condition) => (
-                    format!("captioned photos for “{condition}”"),
+                    format!("was asked to caption photos for “{condition}”"),
                     "Each request held a photo and this prompt",
                 ),
                 None => (
-                    "judged hits of the analysed captions".into(),
+                    "was asked to judge hits of the analysed captions".into(),
                     "Each request held the photo and a prompt such as this",
                 ),
             };
@@ -34,7 +34,7 @@ impl Methods<'_> {
         blocks.extend(self.results.model_notes().map(Block::Paragraph));
         if !self.results.judgings.is_empty() {
             blocks.push(paragraph([
-                Some("A model’s verdicts were never counted as labels. For the assisted estimate they sorted the hits into strata, and reviewers’ labels gave the true share of each stratum.".into()),
+                Some("Tacit counted none of these verdicts as a label. For the assisted estimate they sorted the hits into strata, and reviewers’ labels gave the true share of each stratum.".into()),
             ]));
         }
         blocks
@@ -53,7 +53,7 @@ impl Methods<'_> {
             (hits.outside_sample.hits() > 0).then(|| format!("That left out {}, which only bounded the rate. Where there was no such sample, only the bounds are given.", plural(hits.outside_sample.hits(), "labelled hit"))),
             results.conditions.iter().any(|condition| condition.counts.workers.len() > 1).then(|| "Its 95% interval is Wilson’s, with a t quantile, on an effective sample size that allows for clustering by worker, by the jackknife. Where few workers wrote that type, the design effect was raised towards that of an intraclass correlation of 0.2, or of up to 0.4 if their numbers of captions differed.".into()),
             results.conditions.iter().any(ConditionResult::has_plain_intervals).then(|| "A condition with a single author has a plain 95% Wilson interval.".into()),
-            baseline.map(|baseline| format!("Each condition was compared with “{baseline}”, for each type.")),
+            baseline.map(|baseline| format!("Each condition was compared with “{baseline}”, for each type of which the labels told enough.")),
         ];
         sentences.extend(results.test_descriptions().into_iter().map(Some));
         sentences.push(Some(format!(

@@ -120,6 +120,9 @@ impl OriginalCondition {
             if let Some(&photos) = unpublished.photos_without_caption.get(&written.model) {
                 written.photos_without_caption = photos as usize;
             }
+            if let Some(&captions) = unpublished.misread_captions.get(&written.model) {
+                written.misread = captions as usize;
+            }
         }
     }
 }
