@@ -135,7 +135,8 @@ async fn labels_that_were_picked_by_hand_give_no_estimate() {
         "caption_id,type,label,reviewer",
         about_cats.map(|hit| format!("{},counting,true,generated", hit["caption_id"])),
     );
-    let assisted = &counting(&site.results(""))["assisted"];
+    let results = site.results("");
+    let assisted = &counting(&results)["assisted"];
     assert_eq!(assisted["labels_are_random"], false);
     assert!(assisted["true_pct"].is_null());
     let table = site.install.run("results pilot --table assisted").0;
