@@ -28,6 +28,8 @@ pub mod drawing;
 #[cfg(feature = "server")]
 pub mod duration;
 #[cfg(feature = "server")]
+pub mod image_folders;
+#[cfg(feature = "server")]
 pub mod images;
 #[cfg(feature = "server")]
 pub mod import;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use rand::RngExt;
 use tacit_domain::audit::{Audit, Example, Reservoir};
+use tacit_domain::image_folders::ImageFolders;
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::parse::Slug;
@@ -92,6 +93,10 @@ async fn store(
         PhotoSource::ImageSet(set) => Some(service::images::set(core, set).await?),
         PhotoSource::Disk(_) | PhotoSource::Nowhere => None,
     };
+    let folders = match &image_set {
+        Some(set) => images::folders(&mut core.db.read().await?, &set.name).await?,
+        None => ImageFolders::default(),
+    };
     let finder = audit.lexicon().finder();
     let mut hits = Vec::new();
     let mut counts = audit.clone();
@@ -103,7 +108,7 @@ async fn store(
                 keywords: finder.keywords(&example.text).swap_remove(position),
                 text: words::truncate(&words::clean(&example.text), MAX_DRAFT_CHARS).into(),
                 image: words::truncate(&words::clean(&example.image), 2_000).into(),
-                photo: find_photo(job, example, photos).await?,
+                photo: find_photo(job, example, photos, &folders).await?,
                 place: core.random.with(RngExt::random),
             });
         }
@@ -147,16 +152,19 @@ async fn find_photo(
     job: &mut Job,
     example: &Example,
     source: PhotoSource<'_>,
+    folders: &ImageFolders,
 ) -> Result<Option<Digest>> {
     match source {
         PhotoSource::Disk(folder) => store_photo(job, possible_paths(example, folder)).await,
         PhotoSource::ImageSet(set) => {
             let path = words::clean(&example.image).replace('\\', "/");
+            let name = image_files::file_name(&path);
+            let is_of_another_folder = folders.contradicted_by(&path, name).is_some();
             Ok(images::photo_named(
                 &mut job.core.db.read().await?,
                 set,
                 &path,
-                image_files::file_name(&path),
+                if is_of_another_folder { &path } else { name },
             )
             .await?)
         }

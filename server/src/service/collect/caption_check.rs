@@ -213,7 +213,11 @@ impl<'a> RowReader<'a> {
             study,
             conditions: conditions::of_study(conn, study.id).await?,
             new_conditions: Vec::new(),
-            images: ImageIndex::new(set.to_string(), images::ids_by_name(conn, set).await?),
+            images: ImageIndex::new(
+                set.to_string(),
+                images::ids_by_name(conn, set).await?,
+                images::folders(conn, set).await?,
+            ),
             named_authors: authors::imported_by_name(conn, study.id).await?,
             unnamed_author: authors::unnamed(conn, study.id).await?,
         })

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use tacit_domain::id::ImageId;
+use tacit_domain::image_folders::{ImageFolders, ends};
 use tacit_domain::images::{coco_id, comparable_name};
 use tacit_domain::parse::Invalid;
 
@@ -15,12 +16,13 @@ pub(super) struct ImageIndex {
     by_name: HashMap<String, ImageId>,
     by_comparable_name: HashMap<String, ImageId>,
     with_coco_id: HashMap<u32, Vec<ImageId>>,
+    folders: ImageFolders,
     /// The longest path by which the file has named each image so far.
     paths: HashMap<ImageId, String>,
 }
 
 impl ImageIndex {
-    pub fn new(set: String, by_name: HashMap<String, ImageId>) -> Self {
+    pub fn new(set: String, by_name: HashMap<String, ImageId>, folders: ImageFolders) -> Self {
         let numbered = by_name
             .iter()
             .filter_map(|(name, &image)| Some((coco_id(name)?, image)));
@@ -32,6 +34,7 @@ impl ImageIndex {
                 .map(|(name, &image)| (comparable_name(name), image))
                 .collect(),
             by_name,
+            folders,
             paths: HashMap::new(),
         }
     }
@@ -42,11 +45,25 @@ impl ImageIndex {
         let path = path.trim_start_matches("./");
         let found = ends(path)
             .chain(before_upload(path))
-            .find_map(|name| self.named(name));
-        let Some(image) = found else {
+            .find_map(|name| Some((name, self.named(name)?)));
+        let Some((name, image)) = found else {
             return self.by_id(typed);
         };
-        // A set may know a photo by its file name alone, which another folder's photo has too.
+        if let Some(folder) = self.folders.contradicted_by(path, name) {
+            let place = if folder.is_empty() {
+                "the top folder".into()
+            } else {
+                format!("“{folder}”")
+            };
+            return Err(Invalid::value(
+                typed,
+                format_args!(
+                    "is not an image of the set “{}”, whose {name} is from {place}",
+                    self.set
+                ),
+            ));
+        }
+        // The set may not know the folders, but the file's own paths can still show two photos.
         let path = comparable_name(path);
         let earlier = self.paths.entry(image).or_default();
         if earlier.is_empty() || ends(&path).contains(&earlier.as_str()) {
@@ -92,17 +109,6 @@ impl ImageIndex {
             )),
         }
     }
-}
-
-/// Gives a path, and then what is left of it without each further folder. No set has longer names.
-fn ends(path: &str) -> impl Iterator<Item = &str> {
-    const MAX_FOLDERS: usize = 30;
-    let starts = path.rmatch_indices('/').take(MAX_FOLDERS).collect_vec();
-    let ends = starts
-        .into_iter()
-        .rev()
-        .map(|(slash, _)| &path[slash + 1..]);
-    std::iter::once(path).chain(ends)
 }
 
 /// Label Studio puts eight hexadecimal digits and a dash before the name of an uploaded file.

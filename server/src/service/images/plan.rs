@@ -53,6 +53,16 @@ pub(super) enum Origin {
     Missing(&'static str),
 }
 
+impl Origin {
+    /// Returns the folder that a file is in, which is empty at the top of the import.
+    pub fn folder(&self) -> Option<&str> {
+        match self {
+            Self::File(file) => Some(file.path.rsplit_once('/').map_or("", |(folder, _)| folder)),
+            Self::Url(_) | Self::Scene(_) | Self::Missing(_) => None,
+        }
+    }
+}
+
 impl Candidate {
     /// Returns the scene that an image with this name and source was drawn as, if it was one.
     pub fn drawn_again(name: &str, source: &str) -> Option<Self> {

@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock};
 use tacit_domain::id::JobId;
 use tacit_domain::images::{Digest, Dimensions, Photo};
 use tacit_domain::parse::Slug;
+use tacit_domain::words;
 use tacit_imaging::scenes;
 use tokio::sync::Semaphore;
 
@@ -77,6 +78,7 @@ impl Preparer {
             source,
         } = candidate;
         let rank = is_listed.then_some(rank);
+        let folder = origin.folder().map(words::clean);
         let stored = images::source_file(&mut self.core.db.read().await?, &self.set, &name).await?;
         let name = stored.as_ref().map_or(name, |stored| stored.name.clone());
         let is_lost = match &stored {
@@ -140,6 +142,7 @@ impl Preparer {
         Ok(Outcome::Ready {
             image: NewImage {
                 name,
+                folder,
                 rank,
                 source_digest,
                 photo,

@@ -61,6 +61,7 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0014", "labels"),
     script!("0015", "study_changes"),
     script!("0016", "model_runs"),
+    script!("0017", "image_folders"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();

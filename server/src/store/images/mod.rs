@@ -7,6 +7,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use tacit_domain::id::{ImageId, ImageSetId};
+use tacit_domain::image_folders::ImageFolders;
 use tacit_domain::images::{
     Digest, Dimensions, Image, ImageSet, Photo, comparable_name, decomposed_name,
 };
@@ -43,6 +44,7 @@ const SETS: &str = "SELECT id, name,
 
 pub struct NewImage {
     pub name: String,
+    pub folder: Option<String>,
     /// The place in the list that it came with.
     pub rank: Option<usize>,
     pub source_digest: Digest,
@@ -85,6 +87,23 @@ pub async fn ids_by_name(conn: &mut Conn, set: &Slug) -> Result<HashMap<String, 
         .into_iter()
         .map(|image| (image.name, image.id))
         .collect())
+}
+
+pub async fn folders(conn: &mut Conn, set: &Slug) -> Result<ImageFolders> {
+    struct InFolder {
+        name: String,
+        folder: String,
+    }
+    from_row!(InFolder { name, folder });
+
+    let query = sql!(
+        "SELECT name, folder FROM images WHERE {IN_SET} AND folder IS NOT NULL",
+        set
+    );
+    let images: Vec<InFolder> = query.all_in_bulk(conn).await?;
+    Ok(ImageFolders::new(
+        images.into_iter().map(|image| (image.name, image.folder)),
+    ))
 }
 
 /// Returns the rank from which a further list's images continue the set.
@@ -250,12 +269,13 @@ pub async fn insert(tx: &mut Tx, set: &Slug, images: &[NewImage]) -> Result<()> 
             image.source,
             image.original_size.width,
             image.original_size.height,
+            image.folder,
         ]
     };
     insert_rows(
         tx,
         "images (image_set_id, name, rank, source_digest, digest, width, height, licence, source,
-           original_width, original_height)",
+           original_width, original_height, folder)",
         "ON CONFLICT (image_set_id, name) DO NOTHING",
         images.iter().map(row).collect(),
     )

@@ -86,9 +86,10 @@ async fn what_is_ambiguous_is_refused_with_its_cause() {
     let site = with_photos(&["train/1.jpg", "train/2.jpg", "val/1.jpg"]).await;
     for (file, cause) in [
         (
-            "image,caption\ntrain/2.jpg,a\nval/2.jpg,b",
-            "line 3: “val/2.jpg” and “train/2.jpg” are different paths",
+            "image,caption\ntrain/2.jpg,a\ntest/2.jpg,b",
+            "line 3: “test/2.jpg” and “train/2.jpg” are different paths",
         ),
+        ("image,caption\nval/2.jpg,b", "whose 2.jpg is from “train”"),
         ("image,caption\ntest/1.jpg,a", "is not an image of the set"),
         (
             "image,caption,caption2\n2.jpg,a cat,a dog",
