@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
 use crate::id::LabelImportId;
+use crate::review::agreement::SUSPICIOUS_AGREEMENTS;
 use crate::words::{grouped, plural};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -68,9 +69,6 @@ impl fmt::Display for CaptionSummary {
         Ok(())
     }
 }
-
-/// If this many second labels all agree, they may have been copied.
-const SUSPICIOUS_AGREEMENTS: usize = 20;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

@@ -196,3 +196,26 @@ async fn too_few_workers_are_named_as_the_reason_before_and_after() {
         "With 5 workers in each condition, no difference",
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn lapsed_rulings_leave_no_estimate_either() {
+    let site = with_hits().await;
+    let labels = (1..=200).map(|id| format!("{id},counting,true,ann,false"));
+    let rulings = (61..=200).map(|id| format!("{id},counting,false,cy,true"));
+    site.import_table(
+        "labels",
+        "caption_id,type,label,reviewer,ruling",
+        labels.chain(rulings),
+    );
+    assert_eq!(counting(&site)["true_pct"], 30.0);
+    let staff = site.staff(Role::Researcher).await;
+    let more = [("keywords-1", "two, pounds")];
+    staff
+        .submit(LEXICON, &staff.get(LEXICON).await, &more)
+        .await;
+    let after = counting(&site);
+    assert_eq!(
+        [&after["true_pct"], &after["bounds_pct"]],
+        [&Value::Null, &json!([30.0, 100.0])]
+    );
+}

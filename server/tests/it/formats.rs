@@ -124,7 +124,7 @@ async fn downloaded_tables_have_their_own_names_and_all_that_the_page_shows() {
             .lines()
             .next()
             .unwrap()
-            .ends_with("p_holm,baseline,unit,shared_photos")
+            .ends_with("p_holm,baseline,unit,shared_photos,p_adjusted,at_least")
     );
     assert_eq!(
         column(&rows(comparisons.as_bytes()), "baseline"),

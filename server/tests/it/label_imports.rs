@@ -184,6 +184,12 @@ async fn the_verdicts_in_an_export_do_not_come_back_as_opinions() {
         3,
         "it is ben’s own label"
     );
+    site.import_table("labels", header, ["9,counting,true,true,ben".into()]);
+    assert_eq!(
+        site.results("")["conditions"][0]["types"]["counting"]["false"],
+        2,
+        "ben has put it back"
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -198,6 +204,7 @@ async fn a_further_keyword_leaves_the_agreement_as_it_was() {
         .write("more.toml", file.replace("\"two\",", "\"two\", \"dogs\","));
     assert_has(&site.install.run("study apply more.toml").1, "lapsed");
     assert_eq!(agreement(&site), before);
+    assert_eq!(true_hits(&site), 3, "the disputed hits stay so");
     import(&site, "tttttttttt", "ben");
     import(&site, "tttttttttt", "ann");
     assert_eq!(agreement(&site), before);

@@ -31,10 +31,11 @@ fn printed(install: &Install, command: &str) -> Value {
 }
 
 /// Each figure that a release printed wrongly, and the right one.
-const CORRECTED: [(f64, f64); 1] = [
+const CORRECTED: [(f64, f64); 2] = [
     // The upper end of an interval for no true caption among three, by two workers. The design
-    // effect is 1 + 0.2 × (5/3 − 1), and was taken to be 1.
-    (98.175_711, 98.386_871),
+    // effect is 1 + 0.22 × (5/3 − 1). It was taken to be 1, and then did not allow for unequal workers.
+    (98.175_711, 98.405_329),
+    (98.386_871, 98.405_329),
 ];
 
 /// Asserts that `now` holds all that `then` did. A later release may add columns and keys.

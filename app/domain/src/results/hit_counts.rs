@@ -72,8 +72,9 @@ impl HitCounts {
         self.true_hits + self.false_hits
     }
 
-    pub fn is_partly_labelled(&self) -> bool {
-        self.labelled() > 0 && self.unlabelled > 0
+    /// Tells whether some hits are true or false, and would have to speak for others that are not.
+    pub fn needs_sample(&self) -> bool {
+        self.labelled() > 0 && self.decided() < self.hits()
     }
 
     /// Returns the counts as if only the random sample had labels.

@@ -35,14 +35,20 @@ pub struct QueuedHit {
     pub author: Option<AuthorId>,
     pub place: i64,
     pub verdict: Option<Verdict>,
-    /// It has no verdict because its labels were for other keywords.
+    /// It waits for a label or a ruling again, because the one that it had was for other keywords.
     pub has_lapsed: bool,
 }
 
-/// Where the samples end. In a group with no unlabelled hit, every hit is in the sample.
+impl QueuedHit {
+    fn is_labelled(&self) -> bool {
+        self.verdict.is_some() && !self.has_lapsed
+    }
+}
+
+/// Where the samples end. In a group with no undecided hit, every hit is in the sample.
 #[derive(Clone, Debug, Default)]
 pub struct Samples {
-    /// The last place in each partly labelled group's sample, or `None` if it has no sample.
+    /// The last place in each other group's sample, or `None` if it has no sample.
     last_places: HashMap<HitGroup, Option<i64>>,
     labelled_outside: Vec<QueuedHit>,
 }
@@ -53,7 +59,7 @@ impl Samples {
         let mut by_group = hits.into_iter().into_group_map_by(|hit| hit.group.clone());
         let queues = groups
             .iter()
-            .filter(|(_, counts)| counts.is_partly_labelled())
+            .filter(|(_, counts)| counts.needs_sample())
             .map(|(group, &counts)| {
                 let hits = by_group.remove(group).unwrap_or_default();
                 (group, GroupQueue::new(hits, counts))
@@ -103,8 +109,8 @@ struct GroupQueue {
 
 impl GroupQueue {
     fn new(mut hits: Vec<QueuedHit>, counts: HitCounts) -> Self {
-        hits.sort_by_key(|hit| (hit.place, hit.verdict.is_none()));
-        let labelled_at = hits.iter().positions(|hit| hit.verdict.is_some());
+        hits.sort_by_key(|hit| (hit.place, !hit.is_labelled()));
+        let labelled_at = hits.iter().positions(QueuedHit::is_labelled);
         let (front, labelled_in_front) = labelled_at
             .zip(1..)
             .map(|(index, labelled)| (index + 1, labelled))
@@ -124,12 +130,14 @@ impl GroupQueue {
     }
 
     fn labelled_behind(&self) -> usize {
-        self.counts
-            .labelled()
-            .saturating_sub(self.labelled_in_front)
+        let behind = &self.hits[self.front..];
+        behind.iter().filter(|hit| hit.is_labelled()).count()
     }
 
     fn is_front_a_sample(&self, overall_density: f64) -> bool {
+        if self.hits_behind() == 0 {
+            return true;
+        }
         let behind = &self.hits[self.front..];
         // Which labels lapse depends on their verdicts, so a front that ends at one is a biased sample.
         let ends_at_lapse = behind.first().is_some_and(|next| next.has_lapsed)
@@ -141,7 +149,7 @@ impl GroupQueue {
             return false;
         }
         let stretch = self.front.max(SHORTEST_STRETCH).min(self.hits_behind());
-        let labelled_next = behind.iter().take(stretch).filter_map(|hit| hit.verdict);
+        let labelled_next = behind.iter().take(stretch).filter(|hit| hit.is_labelled());
         let density = share(labelled_next.count(), stretch)
             .max(share(self.labelled_behind(), self.hits_behind()))
             .max(overall_density);

@@ -9,7 +9,7 @@ use super::judging::{self, Judging, Predictions};
 use super::review_state::ReviewState;
 use super::same_photos::SharedPhotos;
 use crate::report::Table;
-use crate::review::agreement::Agreement;
+use crate::review::agreement::{Agreement, SUSPICIOUS_AGREEMENTS};
 
 /// What the reader of the results can choose.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -167,6 +167,20 @@ impl Results {
             margin_of: "of true occurrence",
         };
         judging::table(rows, &reading)
+    }
+
+    /// Warns if reviewers agree on every one of many hits, as they do when labels are copied.
+    pub(super) fn suspicious_agreement(&self) -> Option<&'static str> {
+        let hits: usize = self.agreement.iter().map(|of_type| of_type.hits).sum();
+        let mut alphas = self
+            .agreement
+            .iter()
+            .filter_map(|of_type| of_type.alpha)
+            .peekable();
+        let is_perfect = alphas.peek().is_some() && alphas.all(|alpha| alpha >= 1.0);
+        (hits >= SUSPICIOUS_AGREEMENTS && is_perfect).then_some(
+            "The reviewers never disagreed. Check that nobody’s labels are a copy of another’s.",
+        )
     }
 
     /// Adds up the hits of the study's own conditions.

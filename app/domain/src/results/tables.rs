@@ -393,7 +393,7 @@ impl Results {
         });
         Table {
             title: "Agreement".into(),
-            notes: vec!["Before adjudication and before any later change of keywords, with unsure as a third verdict, and without labels that name no reviewer. It is undefined where only one verdict was ever given.".into()],
+            notes: chain!(["Before adjudication and before any later change of keywords, with unsure as a third verdict, and without labels that name no reviewer. It is undefined where only one verdict was ever given."], self.suspicious_agreement()).map(String::from).collect(),
             shown: Grid::new(&["Type"], ["Hits labelled twice", "Cohen’s kappa", "Krippendorff’s alpha"], rows),
             data: None,
         }

@@ -133,28 +133,34 @@ impl Sum for Tally {
 /// Returns the interval of the workers' true share that misses it with the chance `alpha`.
 pub(super) fn true_interval(workers: &[Tally], alpha: f64) -> Interval {
     let total: Tally = workers.iter().copied().sum();
-    let scoring = |undecided: f64, examined: f64| {
-        let clusters: Vec<_> = workers
-            .iter()
-            .map(|worker| worker.scored(undecided))
-            .collect();
-        interval::clustered_at(&clusters, examined, alpha)
-    };
     if !total.has_undecided() {
-        return scoring(0.0, 1.0);
+        return scored_interval(workers, 0.0, 1.0, alpha);
     }
-    // However few hits are judged, the rate can be no more extreme than if all the rest were alike.
-    let widest = Interval {
-        low: scoring(0.0, 1.0).low,
-        high: scoring(1.0, 1.0).high,
-    };
+    let widest = widest_interval(workers, alpha);
     total.true_share_of_undecided().map_or(widest, |undecided| {
-        let estimated = scoring(undecided, total.sample_decided / total.hits());
+        let examined = total.sample_decided / total.hits();
+        let estimated = scored_interval(workers, undecided, examined, alpha);
         Interval {
             low: estimated.low.max(widest.low),
             high: estimated.high.min(widest.high),
         }
     })
+}
+
+/// However few hits are judged, the rate can be no more extreme than if all the rest were alike.
+pub(super) fn widest_interval(workers: &[Tally], alpha: f64) -> Interval {
+    Interval {
+        low: scored_interval(workers, 0.0, 1.0, alpha).low,
+        high: scored_interval(workers, 1.0, 1.0, alpha).high,
+    }
+}
+
+fn scored_interval(workers: &[Tally], undecided: f64, examined: f64, alpha: f64) -> Interval {
+    let clusters: Vec<_> = workers
+        .iter()
+        .map(|worker| worker.scored(undecided))
+        .collect();
+    interval::clustered_at(&clusters, examined, alpha)
 }
 
 /// The difference between two sides' true shares.

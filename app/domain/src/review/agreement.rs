@@ -7,6 +7,9 @@ use itertools::{Itertools, iproduct};
 use super::label::Verdict;
 use crate::stats::real;
 
+/// If this many second labels all agree, they may have been copied.
+pub const SUSPICIOUS_AGREEMENTS: usize = 20;
+
 /// How often one reviewer said each verdict while the other said each.
 type Confusion = [[f64; 3]; 3];
 

@@ -114,37 +114,25 @@ impl<'a> History<'a> {
     /// Returns the named reviewers' verdicts that agreement is measured on: those for the first keywords
     /// that two of them judged. A change of keywords lapses every disagreement and spares some
     /// agreements, so the labels that still hold would flatter them.
-    pub fn opinions(&self, keywords: &[String]) -> BTreeMap<String, Verdict> {
-        let is_opinion = |label: &&Label| {
-            !label.is_ruling && label.reviewer != UNNAMED_REVIEWER && !label.keywords.is_empty()
-        };
-        let by_reviewer = |labels: &mut dyn Iterator<Item = &Label>| -> BTreeMap<_, _> {
-            let opinions = labels.filter(is_opinion);
-            opinions
+    pub fn opinions(&self) -> BTreeMap<String, Verdict> {
+        let opinions = self
+            .not_taken_back()
+            .map(|stored| &stored.label)
+            .filter(|label| {
+                !label.is_ruling && label.reviewer != UNNAMED_REVIEWER && !label.keywords.is_empty()
+            });
+        let on_keywords_of = |first: &Label| -> BTreeMap<_, _> {
+            let alike = opinions
+                .clone()
+                .filter(|label| label.is_about(&first.keywords));
+            alike
                 .map(|label| (label.reviewer.clone(), label.verdict))
                 .collect()
         };
-        let given = self.not_taken_back().map(|stored| &stored.label);
-        given
-            .clone()
-            .map(|first| {
-                by_reviewer(&mut given.clone().filter(|label| {
-                    label
-                        .keywords
-                        .iter()
-                        .sorted()
-                        .eq(first.keywords.iter().sorted())
-                }))
-            })
+        let mut by_keywords = opinions.clone().map(on_keywords_of);
+        by_keywords
             .find(|verdicts| verdicts.len() > 1)
-            .unwrap_or_else(|| {
-                by_reviewer(
-                    &mut self
-                        .holding(keywords)
-                        .into_iter()
-                        .map(|stored| &stored.label),
-                )
-            })
+            .unwrap_or_default()
     }
 
     /// Lists what a reviewer's undo withdraws: their labels that came `after` the one that their page

@@ -74,6 +74,14 @@ pub struct Label {
 }
 
 impl Label {
+    /// Tells whether just these keywords were marked when it was given.
+    pub fn is_about(&self, keywords: &[String]) -> bool {
+        self.keywords.len() == keywords.len()
+            && keywords
+                .iter()
+                .all(|keyword| self.keywords.contains(keyword))
+    }
+
     /// Tells whether it still holds now that the caption's keywords are these. A further keyword cannot
     /// make a true hit false, but may make a false one true; and the other way round for one fewer.
     pub fn applies_to(&self, keywords: &[String]) -> bool {
@@ -136,6 +144,11 @@ pub struct Standing {
 }
 
 impl Standing {
+    const DISPUTED: Self = Self {
+        verdict: Some(Verdict::Unsure),
+        stage: Stage::Disputed,
+    };
+
     fn decided(verdict: Verdict) -> Self {
         Self {
             verdict: Some(verdict),
@@ -160,15 +173,23 @@ pub fn standing(current: &[&Label], keywords: &[String], needs_two_labels: bool)
             .filter(holds)
             .any(|label| label.verdict != ruling.verdict)
         {
-            return Standing {
-                verdict: Some(Verdict::Unsure),
-                stage: Stage::Disputed,
-            };
+            return Standing::DISPUTED;
         }
     }
     let holding: Vec<_> = current.iter().filter(holds).collect();
     if let Some(ruling) = holding.iter().rfind(|label| label.is_ruling) {
         return Standing::decided(ruling.verdict);
+    }
+    // A change of keywords lapses one side of a dispute, which must not settle it for the other.
+    let disputes_one_that_holds = |lapsed: &&Label| {
+        let mut others = holding.iter();
+        others.any(|other| other.verdict != lapsed.verdict && other.is_about(&lapsed.keywords))
+    };
+    let mut lapsed = current
+        .iter()
+        .filter(|label| !label.is_ruling && !holds(label));
+    if lapsed.any(disputes_one_that_holds) {
+        return Standing::DISPUTED;
     }
     let verdicts = holding.iter().map(|label| label.verdict);
     let verdict = verdicts.reduce(|first, second| {
@@ -250,6 +271,26 @@ mod tests {
         assert_eq!(
             standing(&[&label(Unsure, false), &ruling], &more, false),
             (None, Stage::Open)
+        );
+    }
+
+    #[test]
+    fn a_change_of_keywords_settles_no_dispute() {
+        let more = ["not", "no", "never"].map(String::from);
+        let [yes, no] = [True, False].map(|verdict| label(verdict, false));
+        for keywords in [&more[..], &more[..1]] {
+            assert_eq!(
+                standing(&[&yes, &no], keywords, false),
+                (Some(Unsure), Stage::Disputed)
+            );
+        }
+        let afresh = Label {
+            keywords: more.to_vec(),
+            ..yes
+        };
+        assert_eq!(
+            standing(&[&no, &afresh], &more, false),
+            (Some(True), Stage::Done)
         );
     }
 

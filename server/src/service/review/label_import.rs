@@ -132,7 +132,19 @@ impl LabelImport {
         let has_others = history.current().iter().any(is_by_another);
         let shown = row.exported.filter(|_| !label.is_ruling);
         let is_copy = shown == Some(label.verdict);
-        if is_copy && hit.verdict.is_some() && label.note.is_none() && label.reason.is_none() {
+        // A reviewer who has corrected their own label in this sheet may also put it back.
+        let is_put_back = !has_others
+            && hit.verdict != shown
+            && history
+                .current()
+                .iter()
+                .all(|stored| stored.import.is_some());
+        if is_copy
+            && hit.verdict.is_some()
+            && !is_put_back
+            && label.note.is_none()
+            && label.reason.is_none()
+        {
             self.summary.as_exported += 1;
             return None;
         }

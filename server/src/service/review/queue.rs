@@ -167,14 +167,12 @@ impl<'a> ReviewSession<'a> {
         }
         let describe = |StoredLabel { label, .. }: &StoredLabel| {
             if label.applies_to(keywords) {
-                Some(label.to_string())
+                label.to_string()
             } else {
-                label
-                    .is_ruling
-                    .then(|| format!("{label}, before the keywords changed"))
+                format!("{label}, before the keywords changed")
             }
         };
-        history.current().into_iter().filter_map(describe).collect()
+        history.current().into_iter().map(describe).collect()
     }
 
     /// Stores one verdict, undo or skip. It does nothing for a hit that has since been erased or is no

@@ -22,9 +22,8 @@ pub struct DoubleLabelled {
 struct HitRow {
     id: HitId,
     type_name: String,
-    keywords: Vec<String>,
 }
-from_row!(HitRow { id, type_name = "type", keywords });
+from_row!(HitRow { id, type_name = "type" });
 
 /// The connection must be a snapshot.
 pub async fn double_labelled(
@@ -34,7 +33,7 @@ pub async fn double_labelled(
 ) -> Result<Vec<DoubleLabelled>> {
     let is_current = is_current("s");
     let query = sql!(
-        "SELECT h.id, h.type, s.keywords
+        "SELECT h.id, h.type
          FROM (SELECT l.hit_id FROM reviewers r CROSS JOIN labels l
                WHERE r.study_id = $1 AND l.reviewer_id = r.id
                GROUP BY l.hit_id HAVING MIN(l.reviewer_id) < MAX(l.reviewer_id)) AS doubled
@@ -49,7 +48,7 @@ pub async fn double_labelled(
     let labels = labels::of_hits(conn, &ids).await?;
     let version = versions::of_study(conn, study).await?.numbers().current;
     let with_verdicts = |hit: HitRow| DoubleLabelled {
-        verdicts: History::new(labels.of(hit.id), version).opinions(&hit.keywords),
+        verdicts: History::new(labels.of(hit.id), version).opinions(),
         type_name: hit.type_name,
     };
     Ok(hits.into_iter().map(with_verdicts).collect())

@@ -21,7 +21,7 @@ pub async fn of(
     everyone: bool,
     groups: &HashMap<HitGroup, HitCounts>,
 ) -> Result<Samples> {
-    if !groups.values().any(HitCounts::is_partly_labelled) {
+    if !groups.values().any(HitCounts::needs_sample) {
         return Ok(Samples::default());
     }
     let column = owner.column();
@@ -30,9 +30,11 @@ pub async fn of(
         Owner::Study(_) => labels::stands("l"),
         Owner::Audit(_) => "NOT l.is_withdrawn".into(),
     };
+    // A ruling ends a dispute, so a hit that has one and is disputed has a lapsed one.
     let query = sql!(
         "SELECT c.condition_id, c.author_id, h.type, s.keywords <> '' AS has_keyword, h.place, s.verdict,
-             s.verdict IS NULL AND EXISTS (SELECT 1 FROM labels l WHERE l.hit_id = h.id AND {stands}) AS has_lapsed
+             (s.verdict IS NULL OR s.stage = 'disputed') AND EXISTS (SELECT 1 FROM labels l
+                 WHERE l.hit_id = h.id AND {stands} AND (s.verdict IS NULL OR l.is_ruling)) AS has_lapsed
          FROM hits h CROSS JOIN hit_states s LEFT JOIN captions c ON c.id = h.caption_id
          WHERE h.{column} = $1 AND s.hit_id = h.id AND {is_current} AND s.inclusion IN ('counted', $2)
            AND h.place <= (SELECT MAX(g.place) FROM reviewers r CROSS JOIN labels m CROSS JOIN hits g

@@ -311,3 +311,14 @@ async fn an_untouched_report_passes_with_any_choices_and_while_someone_is_at_wor
         "length.csv, Captions of named-ours",
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_condition_of_the_study_cannot_be_passed_off_as_another_studys() {
+    let site = study_with_everything().await;
+    let reader = reader_of(&site).await;
+    reader.run("study load report --images photos");
+    let path = "data/report.json";
+    let mut manifest: Value = serde_json::from_str(&text(&reader, path)).unwrap();
+    manifest["with"] = json!("named-ours");
+    Forger::new(&reader).assert_fails(path, Some(manifest.to_string()), "is this one’s");
+}

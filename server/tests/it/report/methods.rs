@@ -102,7 +102,7 @@ async fn every_change_after_the_first_caption_is_stated_and_survives_a_load() {
     install.write("report/methods.md", "We changed nothing.");
     assert_has(
         &install.run("study load report --slug hidden").1,
-        "methods.md no longer says so",
+        "no longer says so in Tacit’s words",
     );
 }
 

@@ -12,6 +12,7 @@ use self::full_labelling::FullLabelling;
 use self::label_error::LabelError;
 use super::hit_counts::HitCounts;
 use super::rate::TrueRate;
+use super::tally::{Tally, widest_interval};
 use crate::stats::interval::{self, Cluster, Interval};
 use crate::stats::real;
 
@@ -125,6 +126,14 @@ impl Assisted {
             label_error.taken_from([share - interval.low, interval.high - share])
         });
         let [below, above] = added(caption_error, label_error.now());
+        let rate = by_author.map(|by_author| TrueRate {
+            share,
+            interval: Interval {
+                low: (share - below).clamp(0.0, by_author.low),
+                high: (share + above).max(by_author.high).min(1.0),
+            },
+            is_estimate: counts.decided() < counts.hits(),
+        });
         let all: HitCounts = authors.iter().map(|author| author.all).sum();
         let by_stratum = |author: &JudgedHits| {
             let counts = strata.iter().map(|stratum| stratum.part_of(author));
@@ -133,14 +142,7 @@ impl Assisted {
         Self {
             counts: all,
             predicted: predicted_true.hits() + predicted_false.hits(),
-            rate: by_author.map(|by_author| TrueRate {
-                share,
-                interval: Interval {
-                    low: (share - below).clamp(0.0, by_author.low),
-                    high: (share + above).max(by_author.high).min(1.0),
-                },
-                is_estimate: counts.decided() < counts.hits(),
-            }),
+            rate: rate.map(|rate| within_bounds(rate, authors)),
             compared: predicted_true.decided() + predicted_false.decided(),
             agreeing: predicted_true.true_hits + predicted_false.false_hits,
             label_error,
@@ -170,6 +172,37 @@ impl Assisted {
         };
         let more = (1..=unlabelled).find(is_enough);
         Some(more.map_or(LabelsNeeded::PerhapsAll(unlabelled), LabelsNeeded::About))
+    }
+}
+
+/// Keeps an estimate from the sample within what the labels outside it leave room for.
+fn within_bounds(rate: TrueRate, authors: &[JudgedHits]) -> TrueRate {
+    let tallies: Vec<_> = authors
+        .iter()
+        .map(|author| Tally::new(author.captions, author.all))
+        .collect();
+    let has_others = authors
+        .iter()
+        .any(|author| author.all.outside_sample.hits() > 0);
+    let Some(bounds) = tallies
+        .iter()
+        .copied()
+        .sum::<Tally>()
+        .bounds()
+        .filter(|_| has_others)
+    else {
+        return rate;
+    };
+    let share = rate.share.clamp(bounds.low, bounds.high);
+    let widest = widest_interval(&tallies, interval::USUAL_ALPHA);
+    let moved = share - rate.share;
+    TrueRate {
+        share,
+        interval: Interval {
+            low: (rate.interval.low + moved).max(widest.low),
+            high: (rate.interval.high + moved).min(widest.high),
+        },
+        ..rate
     }
 }
 

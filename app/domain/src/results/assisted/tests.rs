@@ -272,3 +272,20 @@ fn a_margin_that_is_called_out_of_reach_is_rarely_reached() {
         );
     }
 }
+
+#[test]
+fn the_estimate_stays_within_what_all_the_labels_allow() {
+    let mut all = counts(10, 52, 38);
+    all.outside_sample.add(Some(Verdict::False), 50);
+    let assisted = Assisted::new(&[JudgedHits {
+        captions: 100,
+        all,
+        predicted_true: counts(10, 2, 88),
+        ..JudgedHits::default()
+    }]);
+    let rate = assisted.rate.unwrap();
+    assert!(
+        (rate.share - 0.48).abs() < 1e-12 && rate.interval.high < 0.6,
+        "{rate:?}"
+    );
+}

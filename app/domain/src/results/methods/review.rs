@@ -60,6 +60,7 @@ impl Methods<'_> {
             (counts.imported > 0).then(|| format!("Of all labels, {} came from a file. [Say how they were made.]", grouped(counts.imported))),
             (counts.lapsed > 0).then(|| format!("A change of keywords overtook {}, which decided no hit.", plural(counts.lapsed, "further verdict"))),
             Some(self.agreement()),
+            self.results.suspicious_agreement().map(|warning| format!("[{warning}]")),
             self.adjudication(),
         ])
     }

@@ -19,6 +19,7 @@ use tacit_domain::words::{as_markdown, plural};
 use self::hits::ReportedHits;
 use self::listing::Listing;
 use self::original::Original;
+use crate::formats::latex::as_latex;
 use crate::formats::report::checksums::CheckedReader;
 use crate::formats::report::data::ReportData;
 use crate::formats::report::manifest::Manifest;
@@ -90,6 +91,16 @@ impl Reported {
             &mut corrections,
         );
 
+        if let Some(name) =
+            lent.filter(|name| results.conditions.iter().any(|own| own.name() == *name))
+        {
+            faults.add(|| {
+                format!(
+                    "data/report.json says that “{name}” is of another study, and it is this one’s"
+                )
+            });
+        }
+
         let mut notices = Vec::new();
         let confirmed = if is_first_format {
             files::compare_csv_tables(
@@ -119,7 +130,7 @@ impl Reported {
             "Its results are the same as those in data/results.json, and in its own rows of the CSV tables."
         } else {
             files::compare_all(&self.files, results, &mut faults)?;
-            "Its results are the same as those in data/results.json, the tables, the figures and the finding."
+            "Its results are the same as those in data/results.json, the tables, the figures and the finding. The methods are not checked, since authors finish those."
         };
         notices.extend(self.unchecked());
         Ok(Checked {
@@ -134,7 +145,7 @@ impl Reported {
         let changed = self.files.changed_files();
         let changed = (!changed.is_empty()).then(|| format!("These files were changed or removed after the report was made, so the check does not speak for them: {}.", changed.join(", ")));
         let lent = self.manifest.with.as_ref().map(|name| format!("The report also shows “{name}”, whose data it does not hold. So that row, the table of comparisons, the finding, the figures, and the tables in Markdown and LaTeX are not checked."));
-        let unstated = self.has_unstated_amendments().then(|| "The study was changed after its first caption, and methods.md no longer says so in Tacit’s words. data/changes.jsonl lists the changes.".to_owned());
+        let unstated = self.has_unstated_amendments().then(|| "The study was changed after its first caption, and methods.md or methods.tex no longer says so in Tacit’s words. data/changes.jsonl lists the changes.".to_owned());
         [changed, lent, unstated].into_iter().flatten()
     }
 
@@ -143,10 +154,14 @@ impl Reported {
         if self.manifest.is_first_format() || self.amendments.is_empty() {
             return false;
         }
-        let methods = files::text(&self.files, "methods.md").unwrap_or_default();
-        let paragraphs = amendments::paragraphs(&self.amendments);
-        !paragraphs
+        let text = |path| files::text(&self.files, path).unwrap_or_default();
+        let markdown = text("methods.md");
+        // Long lines of LaTeX are wrapped with a comment sign.
+        let latex = text("methods.tex").replace('\r', "").replace("%\n", "");
+        !amendments::paragraphs(&self.amendments)
             .iter()
-            .all(|paragraph| methods.contains(&as_markdown(paragraph)))
+            .all(|paragraph| {
+                markdown.contains(&as_markdown(paragraph)) && latex.contains(&as_latex(paragraph))
+            })
     }
 }
