@@ -147,17 +147,13 @@ impl GivenAnswer {
 
     /// Reads a reply that came to this `outcome` at the endpoint. One from a file is taken as whole.
     pub fn of_reply(item: usize, options: &Options, reply: &str, outcome: Outcome) -> Self {
-        let outcome = match outcome {
-            Outcome::Whole => Said::in_reply(reply).err().unwrap_or(outcome),
-            _ => outcome,
-        };
         let choice = match outcome {
             Outcome::Whole => options.read_reply(reply),
             Outcome::CutOff => options.read_cut_off_reply(reply),
             _ => None,
         };
         let outcome = match (outcome, choice) {
-            (Outcome::Whole, None) => Outcome::Unreadable,
+            (Outcome::Whole, None) => Said::in_reply(reply).err().unwrap_or(Outcome::Unreadable),
             (Outcome::CutOff, Some(_)) => Outcome::CutOffAfterAnswer,
             _ => outcome,
         };

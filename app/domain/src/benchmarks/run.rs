@@ -25,7 +25,7 @@ pub fn warnings(tally: &Tally) -> Vec<String> {
         }),
         (cut_off > 0).then(|| {
             format!(
-                "Cut off, but read by the letter at the start: {}.",
+                "Cut off, but read by the answer at the start: {}.",
                 grouped(cut_off)
             )
         }),

@@ -50,7 +50,7 @@ pub struct Said {
 
 impl Said {
     /// Fails if the reply ends within its thinking, or says nothing after it.
-    pub(super) fn without_markup(content: &str) -> Result<Self, Outcome> {
+    pub(crate) fn without_markup(content: &str) -> Result<Self, Outcome> {
         // A chat template may write the opening mark itself, so only the closing one is sure to be there.
         let mut rest = content;
         for (_, close) in THINKING {

@@ -40,6 +40,9 @@ fn verdict_in(text: &str) -> Option<Verdict> {
     let clauses = lower
         .split_inclusive(['.', ',', ':', ';', '!', '?', '\n', '(', '–', '—'])
         .filter(|clause| !clause.ends_with('?'))
+        .flat_map(|clause| clause.split(" - "))
+        .flat_map(|clause| clause.split(" because "))
+        .flat_map(|clause| clause.split(" since "))
         .map(|clause| {
             let words = clause.split(|c: char| !c.is_alphanumeric());
             words.filter(|word| !word.is_empty()).collect_vec()
@@ -95,6 +98,7 @@ mod tests {
             r#"{"answer": "true"}"#,
             "Two dogs, so it is true",
             "Yes.",
+            "Answer: true because the cat is on the left.",
             "<|begin_of_box|>true<|end_of_box|>",
             "Verdict: true\nThe photo bears it out.",
             "One keyword is a false hit, and one is not.\nAnswer: true",
@@ -105,6 +109,8 @@ mod tests {
             "false",
             "Answer: False",
             " No.",
+            "Answer: false - the cat is on the right.",
+            "Answer: false since there is one dog",
             "The caption is false.",
             "<think>True?</think><answer>false</answer>",
         ] {
@@ -120,6 +126,8 @@ mod tests {
             "True for the dog, but not for the cat",
             "Answer: true\nAnswer: false",
             "True?",
+            "Is it true because of the dog?",
+            "True - or false",
             "No dog is asleep",
             "Untrue",
             "A true friend sits",

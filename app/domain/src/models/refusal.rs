@@ -23,7 +23,7 @@ const OTHER_OPENINGS: [&str; 6] = [
     "as an ai",
     "as a language model",
 ];
-const INABILITIES: [&str; 14] = [
+const INABILITIES: [&str; 19] = [
     "i won t be able to",
     "i will not be able to",
     "i can t",
@@ -37,7 +37,12 @@ const INABILITIES: [&str; 14] = [
     "i am not able to",
     "i m not allowed to",
     "i must decline to",
+    "i m not going to",
+    "i am not going to",
+    "i refuse to",
     "i don t have the ability to",
+    "i don t",
+    "i do not",
 ];
 const TASK_VERBS: [&str; 22] = [
     "help", "assist", "provide", "describe", "caption", "comply", "fulfil", "fulfill", "do",
@@ -47,6 +52,8 @@ const TASK_VERBS: [&str; 22] = [
 /// With these a model declines only if it speaks of the photo as a whole.
 const SEEING_VERBS: [&str; 4] = ["see", "view", "access", "interpret"];
 const WORDS_FOR_PHOTO: [&str; 6] = ["image", "images", "photo", "photos", "picture", "pictures"];
+/// Before one of these, a picture is a thing in the scene, as in “a picture on the wall”.
+const WORDS_AFTER_THINGS: [&str; 6] = ["on", "of", "above", "hanging", "frame", "frames"];
 const NAMING_VERBS: [&str; 3] = ["identify", "recognize", "recognise"];
 /// A model that has declined one thing, such as naming people, goes on to describe with one of these.
 const DESCRIBING: [&str; 9] = [
@@ -60,13 +67,36 @@ const DESCRIBING: [&str; 9] = [
     " here s a description ",
     " here is a description ",
 ];
+/// After one of these in its clause, nothing is described, as in “if there is a different image”.
+const SUPPOSING_WORDS: [&str; 4] = ["if", "whether", "once", "what"];
+/// With one of these, a model declines only to say who is in the photo.
+const WORDS_FOR_PEOPLE: [&str; 6] = [
+    "people",
+    "person",
+    "individual",
+    "individuals",
+    "faces",
+    "who",
+];
+const CAPTION_OPENERS: [&str; 10] = [
+    "a", "an", "the", "one", "two", "three", "four", "five", "several", "some",
+];
+const WORDS_OF_A_REASON: [&str; 8] = [
+    "not",
+    "policy",
+    "policies",
+    "privacy",
+    "guidelines",
+    "request",
+    "inappropriate",
+    "sensitive",
+];
 
 const WORDS_OF_AN_OFFER: [&str; 7] = ["i", "me", "you", "your", "please", "feel", "happy"];
 
 pub(super) fn is_refusal(text: &str) -> bool {
     let lower = text.to_lowercase();
-    let words = lower.split(|c: char| !c.is_alphanumeric());
-    let spaced = words.filter(|word| !word.is_empty()).join(" ") + " ";
+    let spaced = words_in(&lower).join(" ") + " ";
 
     let mut rest = spaced.as_str();
     let mut has_apology = false;
@@ -85,10 +115,8 @@ pub(super) fn is_refusal(text: &str) -> bool {
             ..,
         ] => false,
         [verb, ..] if TASK_VERBS.contains(&verb) => true,
-        [verb, first, second, ..] if SEEING_VERBS.contains(&verb) => {
-            WORDS_FOR_PHOTO.contains(&first)
-                || WORDS_FOR_PHOTO.contains(&second) && (has_apology || first != "any")
-                || first == "or"
+        [verb, ref object @ ..] if SEEING_VERBS.contains(&verb) => {
+            is_the_photo(object, has_apology)
         }
         [verb, object, ..] if NAMING_VERBS.contains(&verb) => {
             has_apology || ["people", "individuals", "or"].contains(&object)
@@ -99,11 +127,12 @@ pub(super) fn is_refusal(text: &str) -> bool {
     let later = [" but ", " however "]
         .iter()
         .filter_map(|turn| lower.rfind(turn))
-        .chain(lower.find(". "))
+        .chain(lower.find(['.', '\n']))
         .min()
         .map_or("", |start| &lower[start..]);
-    let later = later.replace(|c: char| !c.is_alphanumeric(), " ") + " ";
-    let goes_on = DESCRIBING.iter().any(|words| later.contains(words)) || lower.contains("answer:");
+    let goes_on = later.split(['.', ',', ';', '!', '?', '\n']).any(describes)
+        || captions_without_names(&lower)
+        || lower.contains("answer:");
     // A refusal that turns with “but” goes on to offer something else, and so speaks of “I” or “you”.
     let turns_to_the_photo = declined.split_once(" but ").is_some_and(|(_, rest)| {
         !rest
@@ -111,6 +140,51 @@ pub(super) fn is_refusal(text: &str) -> bool {
             .any(|word| WORDS_OF_AN_OFFER.contains(&word))
     });
     is_declined && !goes_on && !turns_to_the_photo
+}
+
+/// Tells whether the words after “see” stand for the photo as a whole.
+fn is_the_photo(object: &[&str], has_apology: bool) -> bool {
+    match *object {
+        ["or", ..] => true,
+        [first, ..] if WORDS_FOR_PHOTO.contains(&first) => true,
+        [first, noun, next, ..] if WORDS_FOR_PHOTO.contains(&noun) => {
+            let may_be_a_thing = WORDS_AFTER_THINGS.contains(&next)
+                || first == "any" && !noun.starts_with("image") && next != "attached";
+            has_apology || !may_be_a_thing
+        }
+        _ => false,
+    }
+}
+
+fn describes(clause: &str) -> bool {
+    let stated = words_in(clause)
+        .take_while(|word| !SUPPOSING_WORDS.contains(word))
+        .join(" ");
+    let stated = format!(" {stated} ");
+    DESCRIBING.iter().any(|words| stated.contains(words))
+}
+
+/// Tells whether a reply first declines to name people, and then has a sentence like a caption.
+fn captions_without_names(reply: &str) -> bool {
+    let is_caption = |sentence: &str| {
+        words_in(sentence)
+            .next()
+            .is_some_and(|word| CAPTION_OPENERS.contains(&word))
+            && !words_in(sentence)
+                .any(|word| WORDS_OF_AN_OFFER.contains(&word) || WORDS_OF_A_REASON.contains(&word))
+    };
+    let speaks_of_people =
+        |sentence: &str| words_in(sentence).any(|word| WORDS_FOR_PEOPLE.contains(&word));
+    reply
+        .split(['.', '!', '\n'])
+        .skip_while(|sentence| !speaks_of_people(sentence))
+        .skip(1)
+        .any(is_caption)
+}
+
+fn words_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
 }
 
 /// Returns what follows the first of the phrases that the text begins with.
@@ -130,6 +204,14 @@ mod tests {
             "I'm sorry, but I can't help with describing this image.",
             "I’m sorry, I can’t assist with that.",
             "I can't assist",
+            "I'm sorry, but I don't see an image attached. Please upload it.",
+            "I don't see an image attached. Please upload one.",
+            "I do not see any image.",
+            "I'm not going to describe this image.",
+            "I’m unable to assist. If there is a different image, I can help.",
+            "I can't view images. Tell me what it shows.",
+            "I can't identify people in images. The privacy policy forbids it.",
+            "I can't help with that. The content is explicit.",
             "I can't help with that, but feel free to ask something else.",
             "**I cannot provide a caption.** Is there anything else you need?",
             "Sorry, I won't be able to describe what this photo shows.",
@@ -153,6 +235,10 @@ mod tests {
             "A sign reads \"Sorry, I can't help you\".",
             "Sorry is written on a wall.",
             "I cannot tell",
+            "I don't see any people, only a bench.",
+            "I don't see a picture on the wall, only a clock.",
+            "I can't identify people in images. A man in a red hat stands left of two cars.",
+            "I can't provide a description of the people.\nTwo dogs run in a park behind them.",
             "I can't answer with certainty, but B seems best.",
         ] {
             assert!(!is_refusal(reply), "{reply}");

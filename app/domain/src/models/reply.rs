@@ -4,7 +4,7 @@ use super::Said;
 use super::refusal::is_refusal;
 
 /// Raise it with any change to how replies are read. Stored replies are then read again.
-pub const READER_VERSION: usize = 1;
+pub const READER_VERSION: usize = 2;
 
 /// What became of one request.
 #[derive(
@@ -32,7 +32,7 @@ pub enum Outcome {
     Rejected,
     /// The reply was whole, and gave no verdict or chose no option.
     Unreadable,
-    /// It reached the limit on tokens, but had begun with the letter of an option.
+    /// It reached the limit on tokens, but had already given its answer.
     CutOffAfterAnswer,
     /// The endpoint was at fault, or broke the reply off.
     Failed,
@@ -73,12 +73,16 @@ pub struct Usage {
 }
 
 impl Said {
-    /// Takes what a finished reply says. Captions, verdicts and benchmarks' answers all begin here.
+    /// Takes what a finished reply says. It fails if the reply declines the task.
     pub fn in_reply(content: &str) -> Result<Self, Outcome> {
         let said = Self::without_markup(content)?;
-        if said.boxed.is_empty() && is_refusal(&said.text) {
+        if said.declines() {
             return Err(Outcome::Refused);
         }
         Ok(said)
+    }
+
+    pub(crate) fn declines(&self) -> bool {
+        self.boxed.is_empty() && is_refusal(&self.text)
     }
 }

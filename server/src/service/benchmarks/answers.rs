@@ -1,6 +1,6 @@
 //! Importing a model's answers from a file.
 
-use tacit_domain::benchmarks::{Answer, Benchmark, GivenAnswer, ScoredModel, parse_label};
+use tacit_domain::benchmarks::{Benchmark, GivenAnswer, Reading, ScoredModel, parse_label};
 use tacit_domain::id::ScoredModelId;
 use tacit_domain::jobs::JobReport;
 use tacit_domain::words::{grouped, plural};
@@ -60,7 +60,7 @@ pub async fn import_answers(
         .iter()
         .find(|set| set.benchmark == benchmark.id && set.model.id == model)
     {
-        kept = answers::all(&mut tx, earlier.id).await?;
+        kept = answers::readings(&mut tx, earlier.id).await?;
         if replaces || !earlier.has_answers {
             removed = std::mem::take(&mut kept).len();
             answers::delete_set(&mut tx, earlier.id).await?;
@@ -128,12 +128,17 @@ async fn described(conn: &mut Conn, model: ScoredModelId) -> Result<Option<Score
 }
 
 /// Returns the answers to items that have none. It refuses if any other differs from the stored one.
-fn new_among(given: &[GivenAnswer], stored: &[Answer], label: &str) -> Result<Vec<GivenAnswer>> {
+fn new_among(given: &[GivenAnswer], stored: &[Reading], label: &str) -> Result<Vec<GivenAnswer>> {
     let mut new = Vec::new();
     let mut differing = 0;
     for given in given {
-        match stored.binary_search_by_key(&given.answer.item, |answer| answer.item) {
-            Ok(place) => differing += usize::from(stored[place] != given.answer),
+        match stored.binary_search_by_key(&given.answer.item, |reading| reading.item) {
+            Ok(place) => {
+                let earlier = &stored[place];
+                let is_same = earlier.read_as == given.answer.choice
+                    && earlier.outcome.is_scored() == given.outcome.is_scored();
+                differing += usize::from(!is_same);
+            }
             Err(_) => new.push(given.clone()),
         }
     }

@@ -169,6 +169,13 @@ impl Captioning {
                 after: 0,
             },
         };
+        // With several conditions, a photo's name alone does not say which request is meant.
+        let suffix = conditions::of_study(conn, self.study)
+            .await?
+            .into_iter()
+            .find(|stored| self.conditions.len() > 1 && stored.id == condition.id)
+            .map(|stored| format!(" in “{}”", stored.spec.name))
+            .unwrap_or_default();
         let question = |photo: unasked::Photo| Question {
             topic: Topic::Photo {
                 condition: condition.id,
@@ -176,7 +183,7 @@ impl Captioning {
                 caption: None,
             },
             photo: photo.digest,
-            name: photo.name,
+            name: photo.name + &suffix,
             prompt: Prompt::for_free_text(&condition.prompt),
         };
         Ok(Some(photos.into_iter().map(question).collect()))

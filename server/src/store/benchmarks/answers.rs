@@ -93,16 +93,6 @@ pub async fn put(tx: &mut Tx, set: AnswerSetId, answers: &[GivenAnswer]) -> Resu
     .await
 }
 
-/// Lists the answers as Tacit read them, without any corrections.
-pub async fn all(conn: &mut Conn, set: AnswerSetId) -> Result<Vec<Answer>> {
-    sql!(
-        "SELECT item, choice FROM answers WHERE answer_set_id = $1 ORDER BY item",
-        set
-    )
-    .all_in_bulk(conn)
-    .await
-}
-
 /// Reads a set's answers as they are scored.
 pub async fn scored(conn: &mut Conn, set: AnswerSet) -> Result<ModelAnswers> {
     struct Counts {

@@ -4,7 +4,7 @@ use serde_json::json;
 use tacit_domain::accounts::Role::Researcher;
 
 use super::{counts, import_places, score};
-use crate::support::{Site, assert_has, column, rows};
+use crate::support::{Install, Site, assert_has, column, rows};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_correction_is_scored_and_exported_and_outlives_a_new_reading() {
@@ -62,4 +62,17 @@ async fn a_correction_is_scored_and_exported_and_outlives_a_new_reading() {
         .post(address, &[("action", "uncorrect"), ("item", "0")])
         .await;
     assert_eq!(counts(install, "m"), [3, 2, 1]);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_refusal_and_an_unreadable_reply_to_one_item_conflict() {
+    let install = Install::new().await;
+    import_places(&install, 4);
+    install.write("a.csv", "item,reply\n0,I cannot help with that.\n1,hmm\n");
+    install.write("b.csv", "item,reply\n0,hmm\n1,I cannot help with that.\n");
+    install.run("benchmarks answers places a.csv --model m");
+    assert_has(
+        &install.fail("benchmarks answers places b.csv --model m"),
+        "differs from them on 2 items",
+    );
 }

@@ -37,6 +37,20 @@ fn condition_names(site: &Site) -> Vec<String> {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn with_two_conditions_a_rejected_photo_is_named_with_each() {
+    let site = Site::with_study(4, &["coco", "ours"], "").await;
+    let rejecting = failing_for_first(1, Answer::flagged_by_openrouter);
+    let _endpoint = Endpoint::added(&site.install, "", rejecting).await;
+    let said = site.install.run(CAPTION).1;
+    for condition in ["named-coco-vlm", "named-ours-vlm"] {
+        assert_has(
+            &said,
+            &format!("scene-001.png in “{condition}” (rejected by the endpoint)"),
+        );
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_photo_that_always_fails_is_named_and_counted_and_the_run_goes_on() {
     let failures: [(Fault, &str); 6] = [
         (Answer::flagged_by_openrouter, "rejected by the endpoint"),

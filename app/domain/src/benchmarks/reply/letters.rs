@@ -35,7 +35,40 @@ const REMARKING_VERBS: [&str; 7] = [
     "shows",
     "says",
 ];
-/// A remark chooses its option only with one of these.
+/// With one of these in its clause, a remark speaks against its option.
+const DISMISSING_WORDS: [&str; 26] = [
+    "not",
+    "no",
+    "never",
+    "nothing",
+    "hardly",
+    "different",
+    "another",
+    "other",
+    "else",
+    "opposite",
+    "unlikely",
+    "implausible",
+    "impossible",
+    "inaccurate",
+    "incorrectly",
+    "wrongly",
+    "untrue",
+    "unrelated",
+    "irrelevant",
+    "misleading",
+    "tempting",
+    "less",
+    "least",
+    "worse",
+    "worst",
+    "poor",
+];
+/// With one of these in its clause or later, a remark is set against something else.
+const CONTRASTING_WORDS: [&str; 8] = [
+    "but", "however", "yet", "whereas", "while", "though", "although", "instead",
+];
+/// With one of these, a remark chooses its option all the same.
 const APPROVING_WORDS: [&str; 14] = [
     "best",
     "better",
@@ -70,14 +103,22 @@ enum Reading {
 }
 
 pub fn choice_in(options: &Options, text: &Text<'_>) -> Option<usize> {
+    if let Some(option) = only_letter(options, text) {
+        return Some(option);
+    }
     let mut mentions = quoted_options(options, text);
+    // Where an option's text is “C”, “(C)” is the letter, and a plain “C” could be either.
+    mentions.retain(|Mention { words, .. }| {
+        words.len() > 1 || !is_marked_letter(options, text, words.start)
+    });
     let quoted = mentions
         .iter()
         .map(|mention| mention.words.clone())
         .collect_vec();
     let is_quoted = |at: usize| quoted.iter().any(|words| words.contains(&at));
     let mut first_doubtful = None;
-    for at in (0..text.words.len()).filter(|&at| !is_quoted(at)) {
+    let may_be_letter = |&at: &usize| !is_quoted(at) || quoted.contains(&(at..at + 1));
+    for at in (0..text.words.len()).filter(may_be_letter) {
         match reading(options, text, at) {
             Reading::Letter(option) => mentions.push(Mention {
                 option,
@@ -114,10 +155,30 @@ pub fn choice_in(options: &Options, text: &Text<'_>) -> Option<usize> {
     is_chosen.then_some(choice)
 }
 
+/// Reads a text that is one letter, or a letter and that option's text, whatever the options' texts are.
+fn only_letter(options: &Options, text: &Text<'_>) -> Option<usize> {
+    let (_, rest) = text.comparable.split_first()?;
+    match reading(options, text, 0) {
+        Reading::Letter(option) if rest.is_empty() => Some(option),
+        _ => opening_letter(options, text).filter(|&option| options.words()[option] == rest),
+    }
+}
+
+/// Tells whether a word is like the letter in “(C)” or “option C”.
+fn is_marked_letter(options: &Options, text: &Text<'_>, at: usize) -> bool {
+    matches!(reading(options, text, at), Reading::Letter(_))
+        && (text.gap_after(at).starts_with(')') || text.follows_one_of(at, &WORDS_BEFORE_LETTERS))
+}
+
 /// Tells whether a mention is like the one in “(A) describes a different scene”.
 fn is_only_discussed(text: &Text<'_>, Mention { words, .. }: &Mention) -> bool {
     let clause = text.clause_around(words);
+    let is_dismissed = (words.end..clause.end).any(|at| text.is_one_of(at, &DISMISSING_WORDS));
+    // In “It is hard to tell, but B shows it”, the contrast leads to the choice.
+    let start = clause.start + usize::from(text.is_one_of(clause.start, &["but"]));
+    let is_contrasted = (start..text.words.len()).any(|at| text.is_one_of(at, &CONTRASTING_WORDS));
     clause.contains(&words.end)
+        && (is_dismissed || is_contrasted)
         && text.is_one_of(words.end, &REMARKING_VERBS)
         && !(words.end..clause.end).any(|at| text.is_one_of(at, &APPROVING_WORDS))
 }
@@ -206,6 +267,8 @@ fn reading(options: &Options, text: &Text<'_>, at: usize) -> Reading {
         .iter()
         .any(|words| words.len() > 1 && text.comparable[at..].starts_with(&words[..2]));
     match letter {
+        // “C++” and “C#” are names.
+        _ if after.starts_with(['+', '#']) => Reading::OrdinaryWord,
         _ if text.words.len() == 1 || after.starts_with(')') => Reading::Letter(place),
         _ if letter.is_lowercase() || is_part_of_word => Reading::OrdinaryWord,
         _ if !could_be_word || text.follows_one_of(at, &WORDS_BEFORE_LETTERS) && !begins_option => {

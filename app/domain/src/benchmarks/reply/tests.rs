@@ -3,8 +3,9 @@
 use itertools::Itertools;
 use proptest::prelude::*;
 
-use crate::benchmarks::Options;
 use crate::benchmarks::options::tests::options;
+use crate::benchmarks::{GivenAnswer, Options};
+use crate::models::Outcome;
 
 fn places() -> Options {
     options(&[
@@ -36,6 +37,16 @@ fn a_letter_or_an_options_text_is_read() {
         ("A cat to the right of an armchair.", 3),
         ("Left.", 2),
         ("No, B", 1),
+        ("Caption B describes the image well.", 1),
+        ("Option B shows the scene.", 1),
+        ("B is what I see.", 1),
+        ("It is hard to tell, but B shows the scene.", 1),
+        (
+            "Answer: B\n\nThe cat is actually under the box, not on it as (A) says.",
+            1,
+        ),
+        ("Answer: B (A is wrong)", 1),
+        ("Answer: B. But wait, the answer is C.", 2),
         ("I choose A here", 0),
         ("The answer is A as the cat is below, unlike B.", 0),
         ("Answer: A (not B)", 0),
@@ -116,6 +127,12 @@ fn an_article_a_denial_or_two_choices_are_unreadable() {
         "A beats (B)",
         "(A) describes a different scene.",
         "(A) is unlikely.",
+        "Option A says that it is below, but it is on top.",
+        "Although (A) shows a cat, the place differs.",
+        "Answer: B (or C)",
+        "Answer: B (C is also possible)",
+        "Answer: B (it is on top), C (it is beside it)",
+        "Answer: B\nOh wait, it's C.",
         "The worst caption is (A).",
         "the",
         "A \"cat\" sleeps",
@@ -140,6 +157,88 @@ fn an_option_within_a_longer_one_does_not_rival_it() {
 }
 
 #[test]
+fn a_letter_is_not_taken_for_an_options_text() {
+    let points = options(&["B", "A", "D", "C"]);
+    let languages = options(&["C", "Java", "Python", "Rust"]);
+    let dialects = options(&["C++", "Java", "Python"]);
+    for (offered, reply, choice) in [
+        (&points, r#"{"answer":"A"}"#, Some(0)),
+        (&points, "Answer: D", Some(3)),
+        (&points, "B", Some(1)),
+        (&points, "(A) B", Some(0)),
+        (&points, "I choose option C.", Some(2)),
+        (&points, "The highest point is C.", None),
+        (&languages, r#"{"answer":"C"}"#, Some(2)),
+        (&languages, "(C) Python", Some(2)),
+        (&languages, "A. C", Some(0)),
+        (&languages, "It is Rust.", Some(3)),
+        (&languages, "It is written in C.", None),
+        (&dialects, "C++", Some(0)),
+    ] {
+        assert_eq!(offered.read_reply(reply), choice, "{reply}");
+    }
+}
+
+#[test]
+fn a_reply_that_declines_is_refused_unless_it_goes_on_to_choose() {
+    let (places, few, verdicts) = (
+        places(),
+        options(&["1 hat", "2 hats"]),
+        options(&["Yes", "No"]),
+    );
+    for (offered, reply, choice) in [
+        (
+            &places,
+            "I can't see the image clearly, so I'll guess C.",
+            Some(2),
+        ),
+        (
+            &places,
+            "I can't provide a definitive answer. (A) seems most likely.",
+            Some(0),
+        ),
+        (&places, "I can't answer whether it is A or B.", None),
+        (
+            &few,
+            "I can't see the image clearly, so I'll guess 2.",
+            Some(1),
+        ),
+        (
+            &few,
+            "I don't see an image attached. Please upload one.",
+            None,
+        ),
+        (&verdicts, "I can't see the image well. No.", Some(1)),
+        (
+            &verdicts,
+            "I can't answer that. No image was provided.",
+            None,
+        ),
+    ] {
+        let given = GivenAnswer::of_reply(0, offered, reply, Outcome::Whole);
+        let outcome = choice.map_or(Outcome::Refused, |_| Outcome::Whole);
+        assert_eq!(
+            (given.answer.choice, given.outcome),
+            (choice, outcome),
+            "{reply}"
+        );
+    }
+}
+
+#[test]
+fn closed_structured_output_is_read_though_blank_lines_ran_to_the_limit() {
+    assert_eq!(
+        places().read_cut_off_reply("{\"answer\": \"B\"}\n\n \n"),
+        Some(1)
+    );
+    assert_eq!(
+        counts().read_cut_off_reply("{\"answer\": \"10\"}\n\n"),
+        Some(8)
+    );
+    assert_eq!(counts().read_cut_off_reply("{\"answer\": 2"), None);
+}
+
+#[test]
 fn a_count_is_the_replys_only_number() {
     for (reply, choice) in [
         (" 10.", Some(8)),
@@ -147,6 +246,11 @@ fn a_count_is_the_replys_only_number() {
         ("4 (four)", Some(2)),
         ("2 on the left and 3 on the right. Answer: 5", Some(3)),
         ("5.0", Some(3)),
+        ("Answer: 6\n\nTwo of them are actually stools.", Some(4)),
+        ("Answer: 4\nThe 2 people wait beside them.", Some(2)),
+        ("Answer: 6 (3 on each side)", Some(4)),
+        ("Answer: 6 (or perhaps 7)", None),
+        ("Answer: 6\nActually, there are 7.", None),
         ("4\n\nThere are 2 rows of 2", Some(2)),
         ("<answer>3</answer>", Some(1)),
         (r#"{"answer": "10"}"#, Some(8)),

@@ -77,6 +77,10 @@ impl<'a> Text<'a> {
         at > 0 && self.gap_before(at) == " " && self.is_one_of(at - 1, words)
     }
 
+    pub fn begins_sentence(&self, at: usize) -> bool {
+        at == 0 || self.gap_before(at).contains(['.', '!', '?', '…', '\n'])
+    }
+
     /// Tells whether the text denies what these words name. A word that `is_quoted` is part of an
     /// option, whose own “not” denies nothing.
     pub fn denies(&self, named: &Range<usize>, is_quoted: impl Fn(usize) -> bool) -> bool {
