@@ -219,3 +219,25 @@ async fn lapsed_rulings_leave_no_estimate_either() {
         [&Value::Null, &json!([30.0, 100.0])]
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn skipping_the_false_hits_gives_no_estimate() {
+    const REVIEW: &str = "/admin/studies/pilot/review";
+    let site = with_hits().await;
+    let staff = site.staff(Role::Researcher).await;
+    let mut page = staff.get(REVIEW).await;
+    let mut labelled = 0;
+    while labelled < 12 {
+        let is_true = page.text().contains("dogs of kind");
+        labelled += usize::from(is_true);
+        let verdict = if is_true { "true" } else { "skip" };
+        page = staff
+            .follow(staff.submit(REVIEW, &page, &[("verdict", verdict)]).await)
+            .await;
+    }
+    let found = counting(&site);
+    assert_eq!(
+        [&found["true"], &found["true_pct"]],
+        [&json!(12), &Value::Null]
+    );
+}

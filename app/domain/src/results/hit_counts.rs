@@ -41,7 +41,7 @@ impl OutsideSample {
     pub fn explanation(&self) -> Option<String> {
         (self.hits() > 0).then(|| {
             format!(
-                "Unlabelled hits are estimated only from the labelled front of the review queue, which is a random sample. That leaves out {}, as when labels were chosen, or keywords or captions came later. Labelling on in the queue mends this.",
+                "Unlabelled hits are estimated only from the labelled front of the review queue, which is a random sample. That leaves out {}, as when labels were chosen, many hits were skipped, or keywords or captions came later. Labelling on in the queue mends this.",
                 plural(self.hits(), "labelled hit")
             )
         })

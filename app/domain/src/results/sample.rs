@@ -13,6 +13,10 @@ use crate::id::{AuthorId, ConditionId};
 use crate::review::label::Verdict;
 use crate::stats::real;
 
+/// Places are drawn up to this one. A hit gets a later one by being skipped.
+pub const LAST_DRAWN_PLACE: i64 = u32::MAX as i64;
+/// Skipping is a way to choose, so a sample has at least this many labels for each skip but the first.
+const LABELS_PER_SKIP: usize = 10;
 /// A front counts only if labels as dense as those behind it would fill it less often than this.
 const CHANCE_OF_LUCK: f64 = 0.002;
 /// How dense the labels are just behind a front is measured on at least this many hits.
@@ -54,7 +58,8 @@ pub struct Samples {
 }
 
 impl Samples {
-    /// Finds the samples of these groups. `hits` must reach at least to the last one with a label.
+    /// Finds the samples of these groups. `hits` must reach at least to the last one with a label, and
+    /// hold all that were skipped.
     pub fn new(groups: &HashMap<HitGroup, HitCounts>, hits: Vec<QueuedHit>) -> Self {
         let mut by_group = hits.into_iter().into_group_map_by(|hit| hit.group.clone());
         let queues = groups
@@ -145,7 +150,11 @@ impl GroupQueue {
                 self.front - self.labelled_in_front + 1,
                 self.labelled_in_front,
             );
-        if self.front == 0 || ends_at_lapse {
+        let skipped = behind
+            .iter()
+            .filter(|hit| hit.place > LAST_DRAWN_PLACE && hit.verdict.is_none());
+        let has_many_skips = skipped.count() > 1 + self.labelled_in_front / LABELS_PER_SKIP;
+        if self.front == 0 || ends_at_lapse || has_many_skips {
             return false;
         }
         let stretch = self.front.max(SHORTEST_STRETCH).min(self.hits_behind());

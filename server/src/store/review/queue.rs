@@ -5,6 +5,7 @@ use tacit_domain::collect::progress::QueueCounts;
 use tacit_domain::id::{AuthorId, HitId, ReviewerId, StudyId};
 use tacit_domain::images::Digest;
 use tacit_domain::results::Unsettled;
+use tacit_domain::results::sample::LAST_DRAWN_PLACE;
 use tacit_domain::review::console::Queue;
 
 use super::Owner;
@@ -186,6 +187,10 @@ pub async fn send_to_back(tx: &mut Tx, owner: Owner, hit: HitId) -> Result<()> {
     )
     .one(tx)
     .await?;
+    move_to(tx, hit, place.max(LAST_DRAWN_PLACE + 1)).await
+}
+
+pub async fn move_to(tx: &mut Tx, hit: HitId, place: i64) -> Result<()> {
     sql!("UPDATE hits SET place = $2 WHERE id = $1", hit, place)
         .change_one(tx)
         .await?;

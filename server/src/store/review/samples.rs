@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use tacit_domain::results::HitCounts;
-use tacit_domain::results::sample::{HitGroup, QueuedHit, Samples};
+use tacit_domain::results::sample::{HitGroup, LAST_DRAWN_PLACE, QueuedHit, Samples};
 
 use super::caption_counts::least_included;
 use super::{Owner, labels};
@@ -30,17 +30,25 @@ pub async fn of(
         Owner::Study(_) => labels::stands("l"),
         Owner::Audit(_) => "NOT l.is_withdrawn".into(),
     };
-    // A ruling ends a dispute, so a hit that has one and is disputed has a lapsed one.
-    let query = sql!(
-        "SELECT c.condition_id, c.author_id, h.type, s.keywords <> '' AS has_keyword, h.place, s.verdict,
-             (s.verdict IS NULL OR s.stage = 'disputed') AND EXISTS (SELECT 1 FROM labels l
-                 WHERE l.hit_id = h.id AND {stands} AND (s.verdict IS NULL OR l.is_ruling)) AS has_lapsed
-         FROM hits h CROSS JOIN hit_states s LEFT JOIN captions c ON c.id = h.caption_id
-         WHERE h.{column} = $1 AND s.hit_id = h.id AND {is_current} AND s.inclusion IN ('counted', $2)
-           AND h.place <= (SELECT MAX(g.place) FROM reviewers r CROSS JOIN labels m CROSS JOIN hits g
-                           WHERE r.{column} = $1 AND m.reviewer_id = r.id AND g.id = m.hit_id)",
-        owner.id(),
-        least_included(everyone),
+    let to_last_label = format!(
+        "h.place <= $3 AND h.place <= (SELECT MAX(g.place) FROM reviewers r CROSS JOIN labels m CROSS JOIN hits g
+            WHERE r.{column} = $1 AND m.reviewer_id = r.id AND g.id = m.hit_id)"
     );
-    Ok(Samples::new(groups, query.all_in_bulk(conn).await?))
+    let mut hits = Vec::new();
+    for places in [to_last_label.as_str(), "h.place > $3"] {
+        // A ruling ends a dispute, so a hit that has one and is disputed has a lapsed one.
+        let query = sql!(
+            "SELECT c.condition_id, c.author_id, h.type, s.keywords <> '' AS has_keyword, h.place, s.verdict,
+                 (s.verdict IS NULL OR s.stage = 'disputed') AND EXISTS (SELECT 1 FROM labels l
+                     WHERE l.hit_id = h.id AND {stands} AND (s.verdict IS NULL OR l.is_ruling)) AS has_lapsed
+             FROM hits h CROSS JOIN hit_states s LEFT JOIN captions c ON c.id = h.caption_id
+             WHERE h.{column} = $1 AND s.hit_id = h.id AND {is_current}
+               AND s.inclusion IN ('counted', $2) AND {places}",
+            owner.id(),
+            least_included(everyone),
+            LAST_DRAWN_PLACE,
+        );
+        hits.extend(query.all_in_bulk::<QueuedHit>(conn).await?);
+    }
+    Ok(Samples::new(groups, hits))
 }

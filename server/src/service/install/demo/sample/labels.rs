@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
+use tacit_domain::results::sample::LAST_DRAWN_PLACE;
 use tacit_domain::review::label::Verdict;
 use tacit_domain::study::Study;
 use tacit_domain::study::lexicon::Lexicon;
@@ -79,7 +80,7 @@ async fn move_unlabelled_to_back(core: &Core, study: &Study) -> Result<()> {
         unlabelled.extend(page.into_iter().filter(|row| row.hit.verdict.is_none()));
     }
     for row in unlabelled {
-        queue::send_to_back(&mut tx, study.id.into(), row.hit.id).await?;
+        queue::move_to(&mut tx, row.hit.id, LAST_DRAWN_PLACE).await?;
     }
     Ok(tx.commit().await?)
 }
