@@ -74,7 +74,9 @@ impl GuessCheck {
         match self.first_stray_line {
             Some(line) if self.utf8_characters >= self.strays => Err(Invalid(format!(
                 "line {line} has a stray byte or is cut off, in text that is otherwise UTF-8. \
-                 Mend the line, or name the encoding: with --encoding utf-8, only such bytes are lost"
+                 Mend the line, or name the encoding: with --encoding utf-8, only such bytes are lost. \
+                 If the whole file is {guessed} instead, give --encoding {guessed}",
+                guessed = encoding.name().to_lowercase()
             ))),
             _ => Ok(()),
         }

@@ -131,6 +131,7 @@ pub(super) async fn of_next_version(
     study: &Study,
     versions: Versions,
     rules: &Versioned<ReviewRules>,
+    unversioned: Vec<Amendment>,
 ) -> Result<Vec<DatedAmendment>> {
     // A report that is being loaded has brought its own.
     if loaded::unfinished_report(tx, study.id).await?.is_some() {
@@ -149,6 +150,7 @@ pub(super) async fn of_next_version(
             amendments.extend((captions > 0).then(|| action.times(captions, Some(condition))));
         }
     }
+    amendments.extend(unversioned);
     dated(core, tx, study, amendments).await
 }
 

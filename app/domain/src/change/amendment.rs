@@ -36,6 +36,7 @@ pub enum DataAction {
     TookCaptionsBack,
     ImportedCaptions,
     RemovedCaptions,
+    ChangedWorkers,
 }
 
 impl DataAction {

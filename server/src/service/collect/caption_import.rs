@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
+use tacit_domain::change::amendment::{Amendment, DataAction};
 use tacit_domain::id::{AuthorId, CaptionId, ConditionId, StudyId};
 use tacit_domain::import::CaptionSummary;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
@@ -143,6 +144,14 @@ impl VersionChange for CaptionImport {
         caption_authors::change(tx, study, hits.versions, renamed).await?;
         self.inputs_done += taken;
         Ok(taken < step.limit)
+    }
+
+    fn unversioned_amendments(&self) -> Vec<Amendment> {
+        if self.summary.has_replaced && self.summary.renamed > 0 {
+            vec![DataAction::ChangedWorkers.times(self.summary.renamed, None)]
+        } else {
+            Vec::new()
+        }
     }
 
     fn progress(&self) -> JobProgress {

@@ -1,7 +1,7 @@
 //! Tells which of a file's captions are stored already, even if it names their workers differently.
 //!
-//! Two workers may write the same caption by chance, but not most of their captions. So a worker in
-//! the file is taken for a stored one if half the captions of either are the other's too.
+//! Two workers may write the same caption by chance, but not most of their captions. So one match
+//! does not make two named workers one, and the more a step can destroy, the more it must rest on.
 
 use std::collections::{HashMap, HashSet};
 
@@ -13,6 +13,9 @@ use tacit_domain::images::Digest;
 use tacit_domain::redaction::Redactor;
 
 use crate::store::collect::imported::StoredCaption;
+
+/// Fewer captions than this may be alike by chance.
+const MIN_SHARED: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(super) enum RowCondition {
@@ -78,39 +81,46 @@ struct Twin<'a> {
     stored: &'a StoredCaption,
 }
 
+/// What the twins show of who is who.
+#[derive(Default)]
+struct Identities<'a> {
+    /// The twins that are one caption.
+    twins: Vec<Twin<'a>>,
+    /// The stored authors, each with a name that they have in the file.
+    other_names: HashSet<(AuthorId, &'a RowAuthor)>,
+    /// The authors and names with too few captions to be recognized, in a file that is mostly twins.
+    minor_authors: HashSet<AuthorId>,
+    minor_names: HashSet<&'a RowAuthor>,
+}
+
+/// Tells whether two sets of captions of these sizes share too many for chance.
+fn is_mostly_shared(shared: usize, sizes: [usize; 2]) -> bool {
+    shared >= MIN_SHARED && sizes.iter().all(|&size| 2 * shared >= size)
+}
+
 impl<'a> Comparison<'a> {
     pub fn add_to(&self, differences: &mut Differences) {
         let images: HashSet<_> = self.rows.iter().map(|(_, row)| row.origin.image).collect();
-        let mut unmatched = self.stored.iter().collect_vec();
-        unmatched.retain(|stored| images.contains(&stored.caption.image));
-        let mut matched = self.match_by_author(&unmatched, &mut differences.stored_rows);
+        let mut of_images = self.stored.iter().collect_vec();
+        of_images.retain(|stored| images.contains(&stored.caption.image));
+        let mut matched = self.match_by_author(&of_images, &mut differences.stored_rows);
+        let mut unmatched = of_images.clone();
         unmatched.retain(|stored| !matched.contains(&stored.id));
 
         let twins = self.twins(&unmatched, &differences.stored_rows);
-        let same_people = self.same_people(&twins);
-        let row_counts = self.row_counts();
-        let twin_counts = twins.iter().counts_by(|twin| twin.author);
-        let known: HashSet<_> = same_people.values().flatten().copied().collect();
-        for Twin {
-            place,
-            author,
-            stored,
-        } in twins
-        {
-            let is_named = author != self.unnamed;
-            let is_known = known.contains(author) || 2 * twin_counts[author] >= row_counts[author];
-            if is_known || !is_named || stored.author_kind == AuthorKind::Unnamed {
-                differences.stored_rows.insert(place);
-                matched.insert(stored.id);
-                if is_named && is_imported(stored.author_kind) {
-                    differences.renamed.push((stored.id, author.clone()));
-                }
+        let identities = self.identify(twins, &of_images, &matched);
+        for twin in &identities.twins {
+            differences.stored_rows.insert(twin.place);
+            matched.insert(twin.stored.id);
+            if twin.author != self.unnamed && is_imported(twin.stored.author_kind) {
+                let renamed = (twin.stored.id, twin.author.clone());
+                differences.renamed.push(renamed);
             }
         }
         unmatched.retain(|stored| !matched.contains(&stored.id) && is_imported(stored.author_kind));
         differences
             .superseded
-            .extend(self.superseded(&unmatched, &same_people));
+            .extend(self.superseded(&unmatched, &identities));
     }
 
     /// Notes the rows that their own author has stored, and returns those captions. A caption that
@@ -171,60 +181,124 @@ impl<'a> Comparison<'a> {
         rows.filter_map(twin).collect()
     }
 
-    fn row_counts(&self) -> HashMap<&'a RowAuthor, usize> {
-        self.rows.iter().counts_by(|&(_, row)| &row.origin.author)
-    }
-
-    /// Finds the names that stored authors have in the file.
-    fn same_people(&self, twins: &[Twin<'a>]) -> HashMap<AuthorId, Vec<&'a RowAuthor>> {
-        let row_counts = self.row_counts();
-        let stored_counts = self.stored.iter().counts_by(|stored| stored.caption.author);
-        let shared = twins
+    /// Weighs the twins against the `stored` captions of the file's images. The `matched` ones are in
+    /// the file under their own authors.
+    fn identify(
+        &self,
+        mut twins: Vec<Twin<'a>>,
+        stored: &[&StoredCaption],
+        matched: &HashSet<CaptionId>,
+    ) -> Identities<'a> {
+        let row_counts = self.rows.iter().counts_by(|&(_, row)| &row.origin.author);
+        let stored_counts = stored.iter().counts_by(|stored| stored.caption.author);
+        let all_counts = self.stored.iter().counts_by(|stored| stored.caption.author);
+        let twin_counts = twins.iter().counts_by(|twin| twin.author);
+        let pair = |twin: &Twin<'a>| (twin.stored.caption.author, twin.author);
+        let shared_counts = twins.iter().counts_by(pair);
+        let repeated_authors: HashSet<_> = stored
             .iter()
-            .counts_by(|twin| (twin.stored.caption.author, twin.author));
-        shared
-            .into_iter()
-            .filter(|((stored, named), count)| {
-                2 * count >= stored_counts[stored].min(row_counts[named])
-            })
-            .map(|(pair, _)| pair)
-            .into_group_map()
+            .filter(|stored| matched.contains(&stored.id))
+            .map(|stored| stored.caption.author)
+            .collect();
+        let twin_count = twins.len();
+        let other_rows = self.rows.len() - matched.len();
+        let is_renaming = is_mostly_shared(twin_count, [other_rows, stored.len() - matched.len()]);
+        let may_be_correction = twin_count >= MIN_SHARED || 2 * twin_count >= other_rows;
+
+        let mut identities = Identities::default();
+        twins.retain(|twin| {
+            let (author, name) = pair(twin);
+            let shared = shared_counts[&(author, name)];
+            let sizes = [stored_counts[&author], row_counts[name]];
+            let is_either_unnamed =
+                name == self.unnamed || twin.stored.author_kind == AuthorKind::Unnamed;
+            let is_renamed_with_others = is_renaming && 2 * twin_counts[name] >= row_counts[name];
+            let needs_less = is_renamed_with_others || is_either_unnamed && may_be_correction;
+            let is_same_person = is_mostly_shared(shared, sizes)
+                || needs_less && sizes.iter().any(|&size| 2 * shared >= size);
+            if is_same_person {
+                identities.other_names.insert((author, name));
+            }
+            let adds_nothing =
+                twin_count == other_rows && (twin_count > 1 || all_counts[&author] == 1);
+            // The file repeats other captions of that author, and gives this one to someone else.
+            let has_moved = repeated_authors.contains(&author);
+            is_same_person
+                || is_either_unnamed
+                || is_renamed_with_others
+                || adds_nothing
+                || has_moved
+        });
+        if is_mostly_shared(twins.len(), [self.rows.len(), stored.len()]) {
+            identities.minor_authors = all_counts
+                .into_iter()
+                .filter_map(|(author, count)| (count < MIN_SHARED).then_some(author))
+                .collect();
+            identities.minor_names = row_counts
+                .into_iter()
+                .filter_map(|(name, count)| (count < MIN_SHARED).then_some(name))
+                .collect();
+        }
+        identities.twins = twins;
+        identities
     }
 
     /// Picks the `unmatched` captions for whose image and writer the file has another.
-    fn superseded(
-        &self,
-        unmatched: &[&StoredCaption],
-        same_people: &HashMap<AuthorId, Vec<&RowAuthor>>,
-    ) -> Vec<CaptionId> {
+    fn superseded(&self, unmatched: &[&StoredCaption], who: &Identities<'a>) -> Vec<CaptionId> {
         let origins: HashSet<_> = self
             .rows
             .iter()
             .map(|(_, row)| (&row.origin.author, row.origin.image))
             .collect();
-        let row_counts = self.row_counts();
-        // Such a file can only correct one from which it differs by its column of workers.
-        let has_only_new_authors = !self
-            .stored
+        let (mut superseded, others): (Vec<&StoredCaption>, Vec<_>) =
+            unmatched.iter().copied().partition(|stored| {
+                let author = RowAuthor::Stored(stored.caption.author);
+                origins.contains(&(&author, stored.caption.image))
+            });
+
+        let twin_places: HashSet<_> = who.twins.iter().map(|twin| twin.place).collect();
+        let names_by_image = self
+            .rows
             .iter()
-            .any(|stored| row_counts.contains_key(&RowAuthor::Stored(stored.caption.author)));
-        let is_superseded = |stored: &&&StoredCaption| {
-            let has_row = |author: &RowAuthor| origins.contains(&(author, stored.caption.image));
-            let mut other_names = same_people
-                .get(&stored.caption.author)
-                .into_iter()
-                .flatten();
-            let is_either_unnamed =
-                stored.author_kind == AuthorKind::Unnamed || has_row(self.unnamed);
-            has_row(&RowAuthor::Stored(stored.caption.author))
-                || other_names.any(|name| has_row(name))
-                || has_only_new_authors && is_either_unnamed
+            .filter(|(place, _)| !twin_places.contains(place))
+            .map(|(_, row)| (row.origin.image, &row.origin.author))
+            .into_group_map();
+        let is_known = |stored: &StoredCaption, name: &RowAuthor| {
+            who.other_names.contains(&(stored.caption.author, name))
         };
-        unmatched
-            .iter()
-            .filter(is_superseded)
-            .map(|stored| stored.id)
-            .sorted()
-            .collect()
+        let is_known_or_minor = |stored: &StoredCaption, name: &RowAuthor| {
+            let is_minor_author = who.minor_authors.contains(&stored.caption.author);
+            let is_minor_name = who.minor_names.contains(name);
+            is_known(stored, name)
+                || is_minor_author && (is_minor_name || name == self.unnamed)
+                || is_minor_name && stored.author_kind == AuthorKind::Unnamed
+        };
+        let by_image = others
+            .into_iter()
+            .into_group_map_by(|stored| stored.caption.image);
+        for (image, stored) in by_image {
+            if let Some(names) = names_by_image.get(&image) {
+                let replaced = replaced(&stored, names, is_known_or_minor)
+                    .or_else(|| replaced(&stored, names, is_known));
+                superseded.extend(replaced.unwrap_or_default());
+            }
+        }
+        superseded.iter().map(|stored| stored.id).sorted().collect()
     }
+}
+
+/// Picks those of an image's captions that its rows, which have these `names`, may replace. With
+/// fewer rows than such captions, nothing tells which are meant.
+fn replaced<'s>(
+    stored: &[&'s StoredCaption],
+    names: &[&RowAuthor],
+    is_same: impl Fn(&StoredCaption, &RowAuthor) -> bool,
+) -> Option<Vec<&'s StoredCaption>> {
+    let mut captions = stored.to_vec();
+    captions.retain(|stored| names.iter().any(|name| is_same(stored, name)));
+    let rows = names
+        .iter()
+        .filter(|name| captions.iter().any(|stored| is_same(stored, name)))
+        .count();
+    (captions.len() <= rows).then_some(captions)
 }

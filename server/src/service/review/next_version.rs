@@ -7,6 +7,7 @@
 use async_trait::async_trait;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use tacit_domain::change::amendment::Amendment;
 use tacit_domain::jobs::{JobProgress, JobReport};
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::Study;
@@ -34,6 +35,11 @@ pub trait VersionChange: Serialize + DeserializeOwned + Send + Sync {
     /// Makes whatever else belongs in the commit that switches to the next version.
     async fn on_switch(&self, _tx: &mut Tx, _study: &Study, _rules: &ReviewRules) -> Result<()> {
         Ok(())
+    }
+
+    /// Returns the amendments that a comparison of the two versions cannot show.
+    fn unversioned_amendments(&self) -> Vec<Amendment> {
+        Vec::new()
     }
 
     fn progress(&self) -> JobProgress;
@@ -175,6 +181,7 @@ async fn prepare_and_switch<C: VersionChange>(
                 &study,
                 hits.versions,
                 &hits.rules,
+                change.unversioned_amendments(),
             )
             .await?;
             change

@@ -1,5 +1,8 @@
 //! Captions that come a second time, with other workers or with none.
 
+use std::fs;
+
+use itertools::Itertools;
 use tacit_domain::results::export::Table;
 
 use crate::support::{Site, assert_has, column};
@@ -74,15 +77,32 @@ async fn a_column_of_workers_that_is_added_changed_or_dropped_adds_no_caption() 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_correction_replaces_a_caption_whose_worker_it_names_differently() {
     let site = Site::with_study(4, &["coco"], "").await;
-    import(&site, &["to cats", "tree dogs"], &[], "");
-    for (texts, workers) in [
-        (["two cats", "three dgos"], &["Ann", "Ann"][..]),
-        (["two cats", "three dogs"], &["A1", "A1"]),
-        (["two cats", "four dogs"], &[]),
+    import(
+        &site,
+        &["two cats", "tree dogs", "a lamp", "a cow"],
+        &[],
+        "",
+    );
+    for (second, workers) in [
+        ("three dgos", &["Ann"; 4][..]),
+        ("three dogs", &["A1"; 4]),
+        ("four dogs", &[]),
+        ("five dogs", &["W", "X", "Y", "Z"]),
+        ("six dogs", &["P", "Q", "R", "S"]),
+        ("seven dogs", &[]),
     ] {
+        let mut texts = ["two cats", second, "a lamp", "a cow"];
+        // The warning's advice is to import the file again, so that must work too.
+        assert_has(
+            &import(&site, &texts, workers, ""),
+            "1 caption with other text",
+        );
         import(&site, &texts, workers, " --replace");
-        assert_eq!(stored(&site, "caption").await, texts);
-        assert_eq!(site.results("")["conditions"][0]["captions"], 2);
+        let mut captions = stored(&site, "caption").await;
+        captions.sort();
+        texts.sort_unstable();
+        assert_eq!(captions, texts);
+        assert_eq!(site.results("")["conditions"][0]["captions"], 4);
     }
 }
 
@@ -117,4 +137,75 @@ async fn an_export_without_its_ids_adds_nothing() {
         ));
         assert_eq!(stored(&site, "caption").await, before, "{file}");
     }
+}
+
+/// Imports rows such as `1,a dog,Ann`, which begin with the number of their photo.
+fn import_rows(site: &Site, rows: &str, option: &str) -> String {
+    let rows = rows
+        .split(';')
+        .map(|row| format!("scene-00{}", row.replacen(',', ".png,", 1)))
+        .join("\n");
+    site.install
+        .write("rows.csv", format!("image,caption,worker\n{rows}"));
+    let command = format!("captions import pilot rows.csv --condition named-coco{option}");
+    site.install.run(&command).1
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn weak_evidence_neither_removes_nor_merges_a_caption() {
+    for (first, second, captions) in [
+        ("1,a dog,Ann;1,a puppy,Bo;2,a cat,Cy", "1,all new,", 4),
+        ("1,a dog,;2,a cat,", "1,a pup,Zed;2,a kitten,Zed", 4),
+        ("1,a dog,;1,a puppy,", "1,a dog,Zed", 2),
+        ("1,a dog,Ann;2,a cat,Ann", "1,a dog,Bo;2,two cats,Bo", 4),
+        ("1,a dog,Ann;2,a cat,Ann", "1,a dog,Bo", 3),
+        ("1,a dog,Ann", "1,a dog,Bo;2,a cat,Bo;3,a cow,Bo", 4),
+        ("1,a dog,Ann", "1,a dog,Bo;2,a cat,Ann", 3),
+    ] {
+        let site = Site::with_study(3, &["coco"], "").await;
+        import_rows(&site, first, "");
+        assert_has(&import_rows(&site, second, " --replace"), "Removed 0");
+        assert_eq!(stored(&site, "caption").await.len(), captions, "{second}");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_caption_that_moves_to_another_worker_is_kept_and_reported() {
+    let site = Site::with_study(3, &["coco"], "").await;
+    let rows = |[dog, cat, kitten]: [&str; 3]| {
+        format!("1,a dog,{dog};2,a cat,{cat};2,a kitten,{kitten};3,a cow,Ann;3,a calf,Bo")
+    };
+    import_rows(&site, &rows(["Ann", "Ann", "Bo"]), "");
+    let ids = stored(&site, "caption_id").await;
+    for workers in [["Bo", "Ann", "Bo"], ["Bo", "Bo", "Ann"]] {
+        let before = stored(&site, "worker").await;
+        for option in ["", " --replace"] {
+            import_rows(&site, &rows(workers), option);
+            assert_eq!(stored(&site, "caption_id").await, ids);
+        }
+        assert_ne!(stored(&site, "worker").await, before);
+    }
+    site.install.run("report pilot --output report");
+    assert_has(
+        &fs::read_to_string(site.install.path("report/methods.md")).unwrap(),
+        "changed the worker of 3 imported captions",
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_refusal_names_an_empty_list_and_the_other_encoding() {
+    let site = Site::with_study(2, &["coco"], "").await;
+    let command = "captions import pilot table.csv --condition named-coco";
+    let write = |first: &str| {
+        let table = format!("image,caption\nscene-001.png,{first}\nscene-002.png,一只小狗\n");
+        site.install
+            .write("table.csv", encoding_rs::GBK.encode(&table).0.into_owned());
+    };
+    let as_gbk = format!("{command} --encoding gbk");
+    write("[]");
+    assert_has(&site.install.fail(&as_gbk), "the caption is empty");
+    write("一只猫");
+    assert_has(&site.install.fail(command), "--encoding gbk");
+    site.install.run(&as_gbk);
+    assert_eq!(stored(&site, "caption").await, ["一只猫", "一只小狗"]);
 }

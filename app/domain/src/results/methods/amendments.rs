@@ -87,6 +87,7 @@ fn clause(amendment: &Amendment) -> Option<String> {
                 DataAction::TookCaptionsBack => ("took back", "set-aside caption"),
                 DataAction::ImportedCaptions => ("imported", "further caption"),
                 DataAction::RemovedCaptions => ("removed", "imported caption"),
+                DataAction::ChangedWorkers => ("changed the worker of", "imported caption"),
             };
             let place = condition.as_ref().map(|name| format!(" in “{name}”"));
             Some(format!(

@@ -209,6 +209,9 @@ impl Columns {
             output.give(&whole);
             return Ok(());
         };
+        if texts.is_empty() {
+            output.give(&Caption { text: "", ..whole });
+        }
         for (part, text) in (0..).zip(&texts) {
             output.give(&Caption {
                 text,
