@@ -199,7 +199,7 @@ async fn a_refusal_names_an_empty_list_and_the_other_encoding() {
     let write = |first: &str| {
         let table = format!("image,caption\nscene-001.png,{first}\nscene-002.png,一只小狗\n");
         site.install
-            .write("table.csv", encoding_rs::GBK.encode(&table).0.into_owned());
+            .write("table.csv", &encoding_rs::GBK.encode(&table).0);
     };
     let as_gbk = format!("{command} --encoding gbk");
     write("[]");
