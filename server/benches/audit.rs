@@ -19,8 +19,8 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use serde_json::Value;
-use tacit::formats::corpus::{Caption, Corpus, Sink, Wanted};
 use tacit_domain::results::PAPER_TYPES;
+use tacit_formats::corpus::{Caption, Corpus, Sink, Wanted};
 
 const ROW_GROUP: usize = 250_000;
 const ROW_GROUPS: usize = 20;

@@ -12,10 +12,10 @@ use itertools::Itertools;
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
-use tacit::formats::corpus::{Caption, Corpus, Sink, Wanted};
 use tacit_domain::collect::likeness::PlainWords;
 use tacit_domain::collect::signals::{self, Signal, Written};
 use tacit_domain::stats::real;
+use tacit_formats::corpus::{Caption, Corpus, Sink, Wanted};
 
 const BATCH: usize = 10;
 

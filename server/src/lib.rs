@@ -1,11 +1,6 @@
 //! Tacit's server and commands. `docs/architecture.md` walks through them.
 //!
-//! Imports run one way: `cli` and `http` call `service`, which uses `store`, `formats` and `prolific`.
+//! Both parse what they are given, call `tacit_service`, and present the result. Neither can reach the store.
 
 pub mod cli;
-pub mod clients;
-pub mod formats;
 pub mod http;
-pub mod service;
-mod store;
-pub mod tls;

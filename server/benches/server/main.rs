@@ -14,7 +14,7 @@ use reqwest::{Client, redirect};
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<()> {
-    tacit::tls::install_provider();
+    tacit_clients::tls::install_provider();
     let client = Client::builder()
         .redirect(redirect::Policy::none())
         .no_proxy()

@@ -5,12 +5,12 @@ use std::io::{IsTerminal, stdin};
 use anyhow::{Result, ensure};
 use tacit_domain::accounts::{NewPassword, Role, UserName};
 use tacit_domain::id::TokenId;
+use tacit_formats::results::report::terminal_table;
+use tacit_service::accounts::{self, Access, tokens};
+use tacit_service::{Actor, Core};
 
 use super::arguments::one_of;
 use super::console::print;
-use crate::formats::results::report::terminal_table;
-use crate::service::accounts::{self, Access, tokens};
-use crate::service::{Actor, Core};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

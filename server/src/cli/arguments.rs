@@ -4,8 +4,7 @@ use anyhow::Result;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::parse;
-
-use crate::service::{Core, audit, study};
+use tacit_service::{Core, audit, study};
 
 /// The help lists the options that every command has under this heading.
 pub const GLOBAL_HEADING: &str = "Global options";

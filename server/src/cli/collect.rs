@@ -4,14 +4,14 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use tacit_domain::limit::TABLE_FILE;
+use tacit_formats::collect::CaptionFile;
+use tacit_formats::text::Decoding;
+use tacit_service::collect::caption_import::{self, CaptionOptions};
+use tacit_service::collect::caption_removal;
+use tacit_service::{Actor, Core, study};
 
 use super::console::warn;
 use super::input::{EncodingOption, read_file, tell_encoding};
-use crate::formats::collect::CaptionFile;
-use crate::formats::text::Decoding;
-use crate::service::collect::caption_import::{self, CaptionOptions};
-use crate::service::collect::caption_removal;
-use crate::service::{Actor, Core, study};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

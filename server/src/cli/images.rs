@@ -6,15 +6,15 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tacit_domain::limit::NAME_LIST;
 use tacit_domain::parse::Slug;
+use tacit_formats::images::{coco, image_files, name_list};
+use tacit_formats::results::report::terminal_table;
+use tacit_service::images::{self, Candidate, Selection};
+use tacit_service::{Actor, Core};
 use url::Url;
 
 use super::console::print;
 use super::input::{EncodingOption, cannot_read};
 use super::jobs::PROGRESS_BAR;
-use crate::formats::images::{coco, image_files, name_list};
-use crate::formats::results::report::terminal_table;
-use crate::service::images::{self, Candidate, Selection};
-use crate::service::{Actor, Core};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -7,8 +7,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use tacit_domain::limit::Megabytes;
 use tacit_domain::parse::Invalid;
-
-use crate::formats::text::{Decoding, Encoding, encoding_named};
+use tacit_formats::text::{Decoding, Encoding, encoding_named};
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct EncodingOption {

@@ -7,11 +7,11 @@ use indicatif::{ProgressBar, ProgressStyle};
 use tacit_domain::id::JobId;
 use tacit_domain::jobs::{JobState, JobStatus};
 use tacit_domain::words::grouped;
+use tacit_formats::results::report::terminal_table;
+use tacit_service::images::files;
+use tacit_service::{Core, JobEvent, Watcher, jobs};
 
 use super::console::{print, warn};
-use crate::formats::results::report::terminal_table;
-use crate::service::images::files;
-use crate::service::{Core, JobEvent, Watcher, jobs};
 
 /// A command has one bar, above which it can print with `suspend`.
 pub(super) static PROGRESS_BAR: LazyLock<ProgressBar> = LazyLock::new(|| ProgressBar::new(0));

@@ -25,9 +25,9 @@ use std::process::ExitCode;
 
 use anyhow::{Result, ensure};
 use clap::{CommandFactory, Parser, Subcommand};
+use tacit_service::{Clock, Core, Random, SQLITE_FILE};
 
 use crate::http::PublicUrl;
-use crate::service::{Clock, Core, Random, SQLITE_FILE};
 
 /// Crowdsourced image captioning studies, from Prolific link to results table
 #[derive(Parser)]
@@ -252,7 +252,7 @@ fn completions(shell: clap_complete::Shell) -> Result<()> {
 
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     let inner = match error.downcast_ref() {
-        Some(crate::service::Error::Internal(inner)) => inner,
+        Some(tacit_service::Error::Internal(inner)) => inner,
         _ => error,
     };
     inner

@@ -7,12 +7,12 @@ use tacit_domain::audit::subject::Subject;
 use tacit_domain::models::{Limits, Model, Temperature};
 use tacit_domain::parse::{self, Slug};
 use tacit_domain::results::judging::DEFAULT_MARGIN;
+use tacit_formats::results::report::{self, Style, terminal_table};
+use tacit_service::models::{self, Assignment, Task};
+use tacit_service::{Actor, Core, study};
 
 use super::arguments::{SubjectName, number_up_to};
 use super::console::{print, warn};
-use crate::formats::results::report::{self, Style, terminal_table};
-use crate::service::models::{self, Assignment, Task};
-use crate::service::{Actor, Core, study};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -5,9 +5,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use tacit_formats::bundle::Bundle;
 use tempfile::{NamedTempFile, TempDir};
-
-use crate::formats::bundle::Bundle;
 
 pub(super) enum Output {
     Temporary(NamedTempFile, PathBuf),

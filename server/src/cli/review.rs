@@ -6,15 +6,15 @@ use anyhow::{Context, Result};
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::id::LabelImportId;
 use tacit_domain::limit::TABLE_FILE;
+use tacit_formats::review::read_labels;
+use tacit_service::review::label_import::{self, Unnamed};
+use tacit_service::review::label_removal;
+use tacit_service::review::reviewers;
+use tacit_service::{Actor, Core, study};
 
 use super::arguments::SubjectName;
 use super::console::{print, warn};
 use super::input::EncodingOption;
-use crate::formats::review::read_labels;
-use crate::service::review::label_import::{self, Unnamed};
-use crate::service::review::label_removal;
-use crate::service::review::reviewers;
-use crate::service::{Actor, Core, study};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

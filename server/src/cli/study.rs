@@ -14,17 +14,17 @@ use tacit_domain::study::checklist::{Checklist, Warning};
 use tacit_domain::study::{Replacements, Settings, Study, StudyPreset, StudyState};
 use tacit_domain::wording::Phrase;
 use tacit_domain::words::{grouped, plural};
+use tacit_formats::results::report::terminal_table;
+use tacit_formats::study::study_file;
+use tacit_service::collect::decisions::{self, Decision};
+use tacit_service::collect::{erasure, submissions};
+use tacit_service::study::{self, Applied};
+use tacit_service::{Actor, Core, Error, Random};
 
 use super::arguments::one_of;
 use super::console::{print, warn};
 use super::input::{EncodingOption, read_file};
 use super::results::report;
-use crate::formats::results::report::terminal_table;
-use crate::formats::study::study_file;
-use crate::service::collect::decisions::{self, Decision};
-use crate::service::collect::{erasure, submissions};
-use crate::service::study::{self, Applied};
-use crate::service::{Actor, Core, Error, Random};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

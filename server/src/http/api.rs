@@ -13,14 +13,14 @@ use tacit_domain::audit::subject::Subject;
 use tacit_domain::parse;
 use tacit_domain::results::Choices;
 use tacit_domain::results::export::{Format, Options, Table};
+use tacit_formats::results::results_json;
+use tacit_service::accounts::tokens;
+use tacit_service::{Core, Error, results, study};
 
 use super::App;
 use super::error::JsonError;
 use super::export_file::export_file;
 use super::router::Routes;
-use crate::formats::results::results_json;
-use crate::service::accounts::tokens;
-use crate::service::{Core, Error, results, study};
 
 pub(super) fn routes() -> Routes {
     Routes::default()

@@ -8,9 +8,9 @@ use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use tacit_app::pages::message;
 use tacit_domain::study::{Key, Mistake, Setting};
+use tacit_service::{Done, Error, Kind};
 
 use super::page::page_with;
-use crate::service::{Done, Error, Kind};
 
 fn status_of(kind: Kind) -> StatusCode {
     match kind {

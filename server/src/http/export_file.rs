@@ -4,10 +4,10 @@ use axum::http::HeaderValue;
 use axum::response::Response;
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::results::export::{Options, Table};
+use tacit_service::results::exports;
+use tacit_service::{Core, Result};
 
 use super::page::written_file;
-use crate::service::results::exports;
-use crate::service::{Core, Result};
 
 /// This header counts the captions that an export of verified ones has left out.
 const LEFT_OUT: &str = "tacit-left-out";

@@ -25,12 +25,12 @@ pub use metrics::Metrics;
 pub use public_url::PublicUrl;
 pub(crate) use state::App;
 pub use state::Config;
+use tacit_service::Core;
 use tokio::net::TcpListener;
 use tower_http::compression::CompressionLayer;
 use tower_http::timeout::{RequestBodyTimeoutLayer, TimeoutLayer};
 
 use self::router::Routes;
-use crate::service::Core;
 
 /// Serves until `shutdown` completes, and then finishes the requests in flight.
 pub async fn serve(

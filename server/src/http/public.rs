@@ -6,12 +6,12 @@ use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Redirect, Response};
 use tacit_app::pages::message;
 use tacit_app::routes;
+use tacit_service::images::{self, Size};
+use tacit_service::{Core, Error, Result};
 
 use super::assets;
 use super::page::page;
 use super::router::Routes;
-use crate::service::images::{self, Size};
-use crate::service::{Core, Error, Result};
 
 pub(super) fn routes() -> Routes {
     Routes::default()

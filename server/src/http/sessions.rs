@@ -5,6 +5,8 @@ use std::fmt;
 use async_trait::async_trait;
 use tacit_domain::Timestamp;
 use tacit_domain::accounts::User;
+use tacit_service::accounts::{self, Pass, sessions};
+use tacit_service::{self as service, Core};
 use tower_sessions::cookie::SameSite;
 use tower_sessions::cookie::time::Duration;
 use tower_sessions::session::{Id, Record};
@@ -12,8 +14,6 @@ use tower_sessions::session_store::{Error, Result};
 use tower_sessions::{Expiry, Session, SessionManagerLayer, SessionStore};
 
 use crate::http::App;
-use crate::service::accounts::{self, Pass, sessions};
-use crate::service::{self, Core};
 
 const LIFETIME: Duration = Duration::days(14);
 const PASS: &str = "pass";

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::extract::FromRef;
+use tacit_service::Core;
 
 use super::metrics::Metrics;
 use super::public_url::PublicUrl;
 use super::throttle::{SignInThrottle, Throttle};
-use crate::service::Core;
 
 const PREVIEWS_PER_MINUTE: NonZero<u32> = NonZero::new(60).unwrap();
 

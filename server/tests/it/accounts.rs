@@ -1,7 +1,7 @@
 //! Managing staff accounts.
 
-use tacit::service::accounts::setup;
 use tacit_domain::accounts::Role::{Admin, Reviewer};
+use tacit_service::accounts::setup;
 
 use crate::support::{PASSWORD, Site};
 

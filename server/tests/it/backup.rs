@@ -2,8 +2,8 @@
 
 use std::fs::File;
 
-use tacit::service::accounts::setup;
 use tacit_domain::accounts::Role;
+use tacit_service::accounts::setup;
 use zip::ZipArchive;
 
 use crate::support::{EIGHT_WORDS, Install, PASSWORD, Process, Site, Worker, link};

@@ -5,13 +5,13 @@ use std::collections::{HashMap, HashSet};
 use futures_util::future::join_all;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
-use tacit::service::collect::decisions::{self, Decision};
-use tacit::service::collect::submissions;
-use tacit::service::{Actor, study};
 use tacit_domain::accounts::Role;
 use tacit_domain::collect::submission::{Filter, Status};
 use tacit_domain::id::SubmissionId;
 use tacit_domain::results::export::Table;
+use tacit_service::collect::decisions::{self, Decision};
+use tacit_service::collect::submissions;
+use tacit_service::{Actor, study};
 
 use crate::support::{
     CODE, EIGHT_WORDS, PRESETS, Rows, Site, Worker, column, frequencies, link, study_file,

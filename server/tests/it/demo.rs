@@ -98,7 +98,7 @@ async fn the_authors_photos_are_downloaded_once_and_keep_their_order() {
         &rows(install.run("export captions demo-paper").0.as_bytes()),
         "image",
     );
-    let mut first_ten: Vec<_> = tacit::formats::images::coco::STUDY_IMAGES
+    let mut first_ten: Vec<_> = tacit_formats::images::coco::STUDY_IMAGES
         .lines()
         .take(10)
         .collect();

@@ -2,10 +2,10 @@
 
 use std::process::Command;
 
-use tacit::service::{Actor, pay};
 use tacit_domain::accounts::Role::Researcher;
 use tacit_domain::pay::ledger::Outcome;
 use tacit_domain::results::export::Table;
+use tacit_service::{Actor, pay};
 
 use crate::support::{ProlificIds, Site, column, ids, link, study_file};
 

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use sqlx::{Connection, Executor, PgConnection};
-use tacit::service::pay::statuses;
 use tacit_domain::results::export::Table;
+use tacit_service::pay::statuses;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpListener;
 

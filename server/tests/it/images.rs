@@ -5,11 +5,11 @@ use std::io::{Cursor, Write};
 use std::time::Duration;
 
 use serde_json::json;
-use tacit::service::Actor;
-use tacit::service::images::{Candidate, Import};
 use tacit_domain::accounts::Role;
 use tacit_domain::results::export::Table;
 use tacit_imaging::scenes::draw;
+use tacit_service::Actor;
+use tacit_service::images::{Candidate, Import};
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 

@@ -5,14 +5,14 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use serde_json::Value;
-use tacit::formats::table_reader::Row;
-use tacit::service::collect::caption_import::{self, CaptionOptions};
-use tacit::service::review::label_import::{self, Unnamed};
-use tacit::service::{Actor, Watcher, jobs, study};
 use tacit_domain::accounts::Role;
 use tacit_domain::import::CaptionSummary;
 use tacit_domain::results::export::Table;
 use tacit_domain::study::StudyState;
+use tacit_formats::table_reader::Row;
+use tacit_service::collect::caption_import::{self, CaptionOptions};
+use tacit_service::review::label_import::{self, Unnamed};
+use tacit_service::{Actor, Watcher, jobs, study};
 
 use crate::support::{Browser, Process, Rows, Site, link, study_file};
 
@@ -49,7 +49,7 @@ fn caption_rows(condition: &str) -> Vec<Row<5>> {
     (0..CAPTIONS).map(row).collect()
 }
 
-async fn import(site: &Site, condition: &str) -> tacit::service::Result<CaptionSummary> {
+async fn import(site: &Site, condition: &str) -> tacit_service::Result<CaptionSummary> {
     let options = CaptionOptions {
         add_conditions: true,
         replace: false,

@@ -1,8 +1,8 @@
 //! Reading statuses and arrivals from a stand-in for Prolific.
 
-use tacit::service::pay::statuses;
-use tacit::service::{Actor, Clock};
 use tacit_domain::accounts::Role::Researcher;
+use tacit_service::pay::statuses;
+use tacit_service::{Actor, Clock};
 
 use crate::prolific::{PAY, WAITING, with_finishers};
 use crate::support::prolific::Fault;

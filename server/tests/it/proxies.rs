@@ -55,7 +55,7 @@ async fn the_password_of_a_photo_host_is_not_kept_as_the_source_of_its_photos() 
         "images import set --list names.txt --download --coco-url {url}"
     ));
     let set = "set".parse().unwrap();
-    let images = tacit::service::images::images(&site.core, &set, 0..1).await;
+    let images = tacit_service::images::images(&site.core, &set, 0..1).await;
     assert_eq!(
         images.unwrap()[0].source,
         Some(format!("{}a.jpg", host.url))

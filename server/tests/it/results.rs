@@ -7,11 +7,11 @@ use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use serde_json::json;
-use tacit::service::Actor;
-use tacit::service::collect::caption_removal;
 use tacit_domain::accounts::Role;
 use tacit_domain::results::export::Table;
 use tacit_domain::results::{PAPER_TABLE_3, PAPER_TYPES};
+use tacit_service::Actor;
+use tacit_service::collect::caption_removal;
 
 use crate::support::{EIGHT_WORDS, PRESETS, Site};
 

@@ -1,7 +1,7 @@
 //! Making and changing studies through the forms.
 
-use tacit::service::study;
 use tacit_domain::accounts::Role::{Admin, Researcher};
+use tacit_service::study;
 
 use crate::support::{CODE, Site, study_file};
 

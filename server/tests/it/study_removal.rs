@@ -3,9 +3,9 @@
 use std::process::Stdio;
 use std::time::Duration;
 
-use tacit::service::jobs;
 use tacit_domain::accounts::Role;
 use tacit_domain::jobs::JobKind;
+use tacit_service::jobs;
 
 use crate::released::{as_left_by, releases};
 use crate::support::{Install, Site, assert_has, study_file};

@@ -25,7 +25,7 @@ pub enum Queue {
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Picture {
-    /// The image is at this address of ours.
+    /// The image is a stored photo, with this digest.
     Stored(String),
     /// The image is at another host, which learns of whoever loads it.
     Remote(String),

@@ -150,7 +150,7 @@ fn picture(state: State, hit: HitId, picture: Picture) -> AnyView {
     let image =
         |url| view! { <img src=url alt="The photo that the caption describes" /> }.into_any();
     match picture {
-        Picture::Stored(url) => image(url),
+        Picture::Stored(digest) => image(state.photo_url(&digest)),
         Picture::Missing(name) => {
             view! { <p class="muted" inner_html=format!("No image was found. {}", escaped(&name))></p> }.into_any()
         }

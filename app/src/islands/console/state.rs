@@ -24,6 +24,8 @@ pub struct ConsoleSetup {
     /// The plain form posts to this address.
     pub url: String,
     pub exchange_url: String,
+    /// The address of a stored photo, up to its digest.
+    pub photos_url: String,
     pub reviewer: String,
     #[serde(rename = "cards")]
     pub hits: Vec<ReviewHit>,
@@ -61,6 +63,10 @@ impl State {
             has_failed: RwSignal::new(false),
             loaded: RwSignal::new(None),
         }
+    }
+
+    pub fn photo_url(self, digest: &str) -> String {
+        (self.setup).with_value(|setup| format!("{}{digest}", setup.photos_url))
     }
 
     /// Returns whether this page, or the plain form before it, has taken a step.

@@ -46,6 +46,7 @@ impl Review {
             let setup = ConsoleSetup {
                 url,
                 exchange_url,
+                photos_url: routes::PHOTO.path(""),
                 reviewer: frame.user.name.to_string(),
                 hits: self.hits.clone(),
                 guides: self

@@ -10,10 +10,10 @@ use itertools::Itertools;
 use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::study::lexicon::Lexicon;
 use tacit_domain::words::{grouped, plural};
+use tacit_formats::audit::lexicon_file;
+use tacit_formats::corpus::{self, Corpus, Findings, Progress, Wanted};
 
 use crate::cli::input::{EncodingOption, cannot_read, read_file, tell_encoding};
-use crate::formats::audit::lexicon_file;
-use crate::formats::corpus::{self, Corpus, Findings, Progress, Wanted};
 
 #[derive(clap::Args)]
 pub(crate) struct Reading {

@@ -9,11 +9,11 @@ use tacit_domain::parse::{self, Invalid};
 use tacit_domain::results::percent;
 use tacit_domain::stats::real;
 use tacit_domain::words::grouped;
+use tacit_formats::json_list::JsonList;
+use tacit_service::audit::mix::{Recipe, mix};
 
 use super::corpus::{self, Reading};
 use crate::cli::output::Output;
-use crate::formats::json_list::JsonList;
-use crate::service::audit::mix::{Recipe, mix};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

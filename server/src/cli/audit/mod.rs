@@ -12,6 +12,11 @@ use tacit_domain::audit::Audit;
 use tacit_domain::audit::{MAX_SAMPLED_HITS, SAMPLE_SIZE};
 use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::parse::Slug;
+use tacit_formats::audit::audit_file;
+use tacit_formats::corpus::STDIN;
+use tacit_formats::results::report::{self, Style};
+use tacit_service::audit::{self, Comparing};
+use tacit_service::{Actor, Core};
 
 use self::corpus::Reading;
 use super::arguments::number_up_to;
@@ -19,11 +24,6 @@ use super::arguments::one_of;
 use super::console::print;
 use super::input::{cannot_read, read_file};
 use super::output::{self, Output};
-use crate::formats::audit::audit_file;
-use crate::formats::corpus::STDIN;
-use crate::formats::results::report::{self, Style};
-use crate::service::audit::{self, Comparing};
-use crate::service::{Actor, Core};
 
 #[derive(clap::Args)]
 pub(super) struct Args {
@@ -145,7 +145,7 @@ fn count(args: &Args) -> Result<Audit> {
 fn merge(paths: &[PathBuf]) -> Result<Audit> {
     let mut merged: Option<Audit> = None;
     let mut seen = std::collections::HashMap::new();
-    for path in crate::formats::corpus::files(paths)? {
+    for path in tacit_formats::corpus::files(paths)? {
         let bytes = read_file(&path, TABLE_FILE)?;
         let audit = audit_file::read_shard(&bytes).with_context(|| cannot_read(&path))?;
         // Two shards are the same if they have the same counts from the same file, whatever the seed.

@@ -4,15 +4,15 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use tacit_domain::limit::TABLE_FILE;
+use tacit_formats::benchmarks::answers_file;
+use tacit_service::benchmarks::{self, AnswersFile, Description};
+use tacit_service::models::BenchmarkRun;
+use tacit_service::{Actor, Core};
 
 use crate::cli::arguments::number_up_to;
 use crate::cli::console::warn;
 use crate::cli::input::EncodingOption;
 use crate::cli::models::RunOptions;
-use crate::formats::benchmarks::answers_file;
-use crate::service::benchmarks::{self, AnswersFile, Description};
-use crate::service::models::BenchmarkRun;
-use crate::service::{Actor, Core};
 
 #[derive(clap::Args)]
 pub struct Run {

@@ -7,14 +7,14 @@ use tacit_domain::benchmarks::{parse_label, usual_type};
 use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::parse::Slug;
 use tacit_domain::words::plural;
+use tacit_formats::benchmarks::items_file::{self, ItemsFile};
+use tacit_formats::images::image_files;
+use tacit_service::benchmarks::{self, NewBenchmark};
+use tacit_service::{Actor, Core};
 
 use crate::cli::console::warn;
 use crate::cli::input::{EncodingOption, cannot_read};
 use crate::cli::output::{OutputFolder, beside};
-use crate::formats::benchmarks::items_file::{self, ItemsFile};
-use crate::formats::images::image_files;
-use crate::service::benchmarks::{self, NewBenchmark};
-use crate::service::{Actor, Core};
 
 #[derive(clap::Args)]
 pub struct Import {

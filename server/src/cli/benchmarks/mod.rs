@@ -7,10 +7,10 @@ pub mod results;
 use std::io::{BufWriter, stdout};
 
 use anyhow::Result;
+use tacit_formats::results::report::terminal_table;
+use tacit_service::{Actor, Core, benchmarks, models};
 
 use super::console::print;
-use crate::formats::results::report::terminal_table;
-use crate::service::{Actor, Core, benchmarks, models};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

@@ -10,13 +10,13 @@ use tacit_domain::benchmarks::{accuracy_table, other_prompt_note, training_table
 use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::report::Table;
 use tacit_domain::words::truncate;
+use tacit_formats::benchmarks::{output_json, scores_file};
+use tacit_formats::results::report::{self, Style, terminal_table};
+use tacit_service::{Core, audit, benchmarks};
 
 use crate::cli::arguments::one_of;
 use crate::cli::console::{print, warn};
 use crate::cli::input::EncodingOption;
-use crate::formats::benchmarks::{output_json, scores_file};
-use crate::formats::results::report::{self, Style, terminal_table};
-use crate::service::{Core, audit, benchmarks};
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct FormatOption {

@@ -4,16 +4,16 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use tacit_app::routes;
+use tacit_formats::images::coco;
+use tacit_service::Core;
+use tacit_service::install::demo::{self, Source};
+use tacit_service::study;
 use url::Url;
 
 use super::serve::{self, Server};
 use crate::cli::console::print;
 use crate::cli::images;
 use crate::cli::input::EncodingOption;
-use crate::formats::images::coco;
-use crate::service::Core;
-use crate::service::install::demo::{self, Source};
-use crate::service::study;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -5,16 +5,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use tacit_domain::words::plural;
+use tacit_formats::results::report::terminal_table;
+use tacit_service::Core;
+use tacit_service::install::backup::{self, Contents};
+use tacit_service::install::doctor;
 
 use super::serve::NO_BUNDLE;
 use crate::cli::console::print;
 use crate::cli::input::cannot_read;
 use crate::cli::output::Output;
-use crate::formats::results::report::terminal_table;
 use crate::http::{HAS_BUNDLE, PublicUrl};
-use crate::service::Core;
-use crate::service::install::backup::{self, Contents};
-use crate::service::install::doctor;
 
 pub(crate) async fn backup(core: &Core, path: &Path, allow_missing_photos: bool) -> Result<()> {
     let write = async {

@@ -5,6 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use tacit_app::routes;
+use tacit_service::accounts::setup;
+use tacit_service::background::{self, TimedSync};
+use tacit_service::{Core, Unhealthy};
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 use tracing::Level;
@@ -12,9 +15,6 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::http::{self, Config, Metrics, PublicUrl};
-use crate::service::accounts::setup;
-use crate::service::background::{self, TimedSync};
-use crate::service::{Core, Unhealthy};
 
 #[derive(clap::Args)]
 #[group(id = "serve")]

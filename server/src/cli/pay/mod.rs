@@ -12,16 +12,16 @@ use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::money::Money;
 use tacit_domain::pay::ledger::{IdKind, Outcome};
 use tacit_domain::words::plural;
+use tacit_formats::pay::paid_lines;
+use tacit_formats::results::report::terminal_table;
+use tacit_service::collect::submissions;
+use tacit_service::pay::HoldDecision;
+use tacit_service::study::listings;
+use tacit_service::{Actor, Core, pay, study};
 
 use super::arguments::one_of;
 use super::console::{print, warn};
 use super::input::EncodingOption;
-use crate::formats::pay::paid_lines;
-use crate::formats::results::report::terminal_table;
-use crate::service::collect::submissions;
-use crate::service::pay::HoldDecision;
-use crate::service::study::listings;
-use crate::service::{Actor, Core, pay, study};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {

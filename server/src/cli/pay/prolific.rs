@@ -4,22 +4,22 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use itertools::Itertools;
+use tacit_clients::prolific::{API_URL, Client, Timeouts};
 use tacit_domain::limit::{Megabytes, TABLE_FILE};
 use tacit_domain::money::Money;
 use tacit_domain::pay::ledger::{Outcome, PaymentState};
 use tacit_domain::study::Study;
 use tacit_domain::words::plural;
+use tacit_formats::pay::prolific::export;
+use tacit_formats::text::Decoding;
+use tacit_service::pay::{self, api, approvals, mismatches, statuses};
+use tacit_service::study::draft::{self, Drafted};
+use tacit_service::{Actor, Core, study};
 use url::Url;
 
 use crate::cli::console::{print, warn};
 use crate::cli::input::{EncodingOption, read_file};
-use crate::clients::prolific::{API_URL, Client, Timeouts};
-use crate::formats::pay::prolific::export;
-use crate::formats::text::Decoding;
 use crate::http::PublicUrl;
-use crate::service::pay::{self, api, approvals, mismatches, statuses};
-use crate::service::study::draft::{self, Drafted};
-use crate::service::{Actor, Core, study};
 
 /// The token has no flag, since other users of a machine can read those.
 const TOKEN_VARIABLE: &str = "TACIT_PROLIFIC_TOKEN";

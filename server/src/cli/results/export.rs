@@ -7,12 +7,12 @@ use anyhow::{Context, Result};
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::results::export::{Exported, Format, IMAGEFOLDER_NOTE, Options, Table};
 use tacit_domain::words::plural;
+use tacit_service::Core;
+use tacit_service::results::exports;
 
 use crate::cli::arguments::{SubjectName, one_of};
 use crate::cli::console::warn;
 use crate::cli::output::{Output, OutputFolder};
-use crate::service::Core;
-use crate::service::results::exports;
 
 #[derive(clap::Args)]
 #[command(override_usage = "tacit export [OPTIONS] <TABLE> <SLUG|--audit <NAME>>")]

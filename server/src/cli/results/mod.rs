@@ -9,12 +9,12 @@ use tacit_app::components::chart;
 use tacit_domain::results::charts::ChartName;
 use tacit_domain::results::tables::TableName;
 use tacit_domain::results::{Basis, Choices};
+use tacit_formats as formats;
+use tacit_formats::results::report::{Style, write};
+use tacit_service::{Core, results, study};
 
 use super::arguments::{number_up_to, one_of};
 use super::console::{print, warn};
-use crate::formats;
-use crate::formats::results::report::{Style, write};
-use crate::service::{Core, results, study};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

@@ -7,19 +7,19 @@ use tacit_domain::parse::Slug;
 use tacit_domain::results::Choices;
 use tacit_domain::study::Study;
 use tacit_domain::words::plural;
+use tacit_formats::images::image_files;
+use tacit_formats::report::checksums::CheckedWriter;
+use tacit_formats::report::data::{PhotoRecord, ReportData};
+use tacit_formats::text::Decoding;
+use tacit_service::images::{self, Candidate, Selection};
+use tacit_service::results::report::{self, Loaded};
+use tacit_service::{Actor, Core, study};
 
 use super::Comparing;
 use super::export::is_zip;
 use crate::cli::console::warn;
 use crate::cli::input::cannot_read;
 use crate::cli::output::{Output, OutputFolder};
-use crate::formats::images::image_files;
-use crate::formats::report::checksums::CheckedWriter;
-use crate::formats::report::data::{PhotoRecord, ReportData};
-use crate::formats::text::Decoding;
-use crate::service::images::{self, Candidate, Selection};
-use crate::service::results::report::{self, Loaded};
-use crate::service::{Actor, Core, study};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -15,17 +15,17 @@ use tacit_domain::id::LabelImportId;
 use tacit_domain::limit::{CORPUS_UPLOAD, TABLE_FILE};
 use tacit_domain::parse;
 use tacit_domain::results::judging::DEFAULT_MARGIN;
+use tacit_formats::results::report;
+use tacit_service::audit::{self, Comparing};
+use tacit_service::review::label_removal;
+use tacit_service::{Core, Result, images, models, study};
 
 use super::auth::{Researcher, Reviewer};
 use super::upload::Upload;
 use super::{FormFields, audit_upload, value};
-use crate::formats::results::report;
 use crate::http::error::refusal;
 use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
-use crate::service::audit::{self, Comparing};
-use crate::service::review::label_removal;
-use crate::service::{Core, Result, images, models, study};
 
 pub(super) fn routes() -> Routes {
     Routes::default()

@@ -6,15 +6,15 @@ use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::parse::{self, Slug};
 use tacit_domain::study::lexicon::Lexicon;
 use tacit_domain::words::{grouped, plural};
+use tacit_formats::audit::lexicon_file;
+use tacit_formats::corpus::Wanted;
+use tacit_formats::review::read_labels;
+use tacit_service::audit::Sampling;
+use tacit_service::audit::upload::{self, Audited, Request};
+use tacit_service::review::label_import::{self, Unnamed};
+use tacit_service::{Actor, Core, Error, Result, blocking};
 
 use super::upload::{Upload, encoding_warning};
-use crate::formats::audit::lexicon_file;
-use crate::formats::corpus::Wanted;
-use crate::formats::review::read_labels;
-use crate::service::audit::Sampling;
-use crate::service::audit::upload::{self, Audited, Request};
-use crate::service::review::label_import::{self, Unnamed};
-use crate::service::{Actor, Core, Error, Result, blocking};
 
 /// Audits the uploaded corpus. Returns the audit's name, and what to say of it.
 pub(super) async fn audit(core: &Core, actor: &Actor, form: &Upload) -> Result<(Slug, Notice)> {

@@ -14,6 +14,7 @@ use tacit_app::routes;
 use tacit_domain::accounts::{Role, User};
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::study::Study;
+use tacit_service::{Actor, Core, Error, Result, audit, jobs, models, study};
 use tower_sessions::Session;
 
 use super::expired::SignedOut;
@@ -21,7 +22,6 @@ use super::notices;
 use crate::http::App;
 use crate::http::page::see_other;
 use crate::http::sessions::signed_in_user;
-use crate::service::{Actor, Core, Error, Result, audit, jobs, models, study};
 
 /// Someone signed in with at least the role `MIN`.
 pub(super) struct Staff<const MIN: u8> {

@@ -16,6 +16,11 @@ use tacit_domain::collect::submission::Filter;
 use tacit_domain::id::SubmissionId;
 use tacit_domain::parse;
 use tacit_domain::study::Study;
+use tacit_service::collect::decisions::{self, Decision};
+use tacit_service::collect::set_aside::set_aside;
+use tacit_service::collect::{erasure, submissions};
+use tacit_service::pay::HoldDecision;
+use tacit_service::{Actor, Core, Error, Result, pay, study};
 
 use super::auth::{InStudy, Researcher, WithId};
 use super::{FormFields, value};
@@ -23,11 +28,6 @@ use crate::http::App;
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
-use crate::service::collect::decisions::{self, Decision};
-use crate::service::collect::set_aside::set_aside;
-use crate::service::collect::{erasure, submissions};
-use crate::service::pay::HoldDecision;
-use crate::service::{Actor, Core, Error, Result, pay, study};
 
 const PER_PAGE: usize = 100;
 

@@ -10,16 +10,16 @@ use tacit_app::pages::staff::images::{self as pages, SetPage, UploadFields};
 use tacit_app::routes;
 use tacit_domain::limit::{IMAGE_UPLOAD, NAME_LIST};
 use tacit_domain::parse::{self, Invalid, Slug};
+use tacit_formats::images::{coco, image_files, name_list};
+use tacit_service::images::{self, Candidate, Import, Selection};
+use tacit_service::{Actor, Core, Error, Result, blocking, jobs};
 
 use super::PageQuery;
 use super::auth::Researcher;
 use super::upload::{Upload, encoding_warning};
-use crate::formats::images::{coco, image_files, name_list};
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
-use crate::service::images::{self, Candidate, Import, Selection};
-use crate::service::{Actor, Core, Error, Result, blocking, jobs};
 
 const PER_PAGE: usize = 60;
 

@@ -13,13 +13,13 @@ use tacit_app::pages::staff::jobs as pages;
 use tacit_app::routes;
 use tacit_domain::id::JobId;
 use tacit_domain::jobs::JobKind;
+use tacit_service::{Core, Result, Watcher, jobs};
 use tokio::task::block_in_place;
 
 use super::auth::{Researcher, WithId};
 use crate::http::page::{page, see_other};
 use crate::http::router::Routes;
 use crate::http::state::App;
-use crate::service::{Core, Result, Watcher, jobs};
 
 pub(super) fn routes() -> Routes {
     Routes::default()

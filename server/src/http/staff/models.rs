@@ -8,14 +8,14 @@ use tacit_app::pages::staff::models::{Chosen, ModelsPage};
 use tacit_app::routes;
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::parse;
+use tacit_service::models::{self, Assignment, History, Task};
+use tacit_service::{Core, Error, Result, study};
 
 use super::auth::{Researcher, ReviewSubject};
 use super::{FormFields, value};
 use crate::http::error::refusal;
 use crate::http::page::{page, refused};
 use crate::http::router::Routes;
-use crate::service::models::{self, Assignment, History, Task};
-use crate::service::{Core, Error, Result, study};
 
 pub(super) fn routes() -> Routes {
     Routes::default()

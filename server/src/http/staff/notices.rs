@@ -8,11 +8,11 @@ use axum::http::Uri;
 use axum::response::Response;
 use serde::{Deserialize, Serialize};
 use tacit_app::components::notice::Notice;
+use tacit_service::study::Applied;
+use tacit_service::{Error, Result};
 use tower_sessions::Session;
 
 use crate::http::page::see_other;
-use crate::service::study::Applied;
-use crate::service::{Error, Result};
 
 /// The name of the session's entry, and of the query's parameter.
 const KEY: &str = "notice";

@@ -14,21 +14,21 @@ use tacit_domain::money::Money;
 use tacit_domain::parse;
 use tacit_domain::pay::ledger::{IdKind, Payment};
 use tacit_domain::study::Study;
+use tacit_formats::pay::paid_lines;
+use tacit_formats::pay::prolific::export;
+use tacit_formats::text::Decoding;
+use tacit_service::pay::{self, api, approvals, mismatches, statuses};
+use tacit_service::study::draft::{self, Drafted};
+use tacit_service::study::{self, listings};
+use tacit_service::{Core, Error, Result, blocking};
 
 use super::PageQuery;
 use super::auth::{InStudy, Researcher, WithId};
 use super::upload::Upload;
-use crate::formats::pay::paid_lines;
-use crate::formats::pay::prolific::export;
-use crate::formats::text::Decoding;
 use crate::http::App;
 use crate::http::error::refusal;
 use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
-use crate::service::pay::{self, api, approvals, mismatches, statuses};
-use crate::service::study::draft::{self, Drafted};
-use crate::service::study::{self, listings};
-use crate::service::{Core, Error, Result, blocking};
 
 pub(super) fn routes() -> Routes {
     Routes::default()

@@ -12,13 +12,13 @@ use tacit_domain::id::{HitId, LabelId};
 use tacit_domain::review::console::{
     Action, Exchange, HitVersion, LastStep, MAX_HELD_HITS, Queue, ReviewHit, Step,
 };
+use tacit_service::review::queue::ReviewSession;
+use tacit_service::{Core, Error, Result};
 
 use super::auth::{ReviewSubject, Reviewer};
 use crate::http::error::{JsonError, refusal_as_invalid};
 use crate::http::page::{page, see_other};
 use crate::http::router::Routes;
-use crate::service::review::queue::ReviewSession;
-use crate::service::{Core, Error, Result};
 
 pub(super) fn routes() -> Routes {
     Routes::default()

@@ -9,12 +9,11 @@ use axum::http::header::CONTENT_LENGTH;
 use tacit_app::components::encoding::ENCODING_FIELD;
 use tacit_domain::limit::Megabytes;
 use tacit_domain::words::{self, plural};
+use tacit_formats::images::image_files::UploadedFile;
+use tacit_formats::slice::Slice;
+use tacit_formats::text::{Decoding, Encoding, encoding_named};
+use tacit_service::{Core, Error, Result};
 use tokio::io::{AsyncWriteExt, BufWriter};
-
-use crate::formats::images::image_files::UploadedFile;
-use crate::formats::slice::Slice;
-use crate::formats::text::{Decoding, Encoding, encoding_named};
-use crate::service::{Core, Error, Result};
 
 const MAX_PARTS: usize = 200_000;
 const MAX_TEXT_BYTES: usize = 10_000;

@@ -10,6 +10,8 @@ use tacit_app::pages::worker::{Consent, DeadEnd, DeadEndPage};
 use tacit_app::routes;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::visitor::Visitor;
+use tacit_service::collect::arrival::{self, Arrival, Invitation, Refusal};
+use tacit_service::{Core, study};
 
 use super::link::Link;
 use super::stop::{Answer, Stop};
@@ -17,8 +19,6 @@ use super::{remembered, shared_computer};
 use crate::http::App;
 use crate::http::client::ClientAddress;
 use crate::http::page::{page, page_with, see_other};
-use crate::service::collect::arrival::{self, Arrival, Invitation, Refusal};
-use crate::service::{Core, study};
 
 /// Answers a visitor who opens the link.
 pub(super) async fn arrive(

@@ -12,9 +12,9 @@ use tacit_app::islands::task::{
 use tacit_domain::collect::draft::Draft;
 use tacit_domain::study::Settings;
 use tacit_domain::words;
+use tacit_service::collect::task::Posted;
 
 use crate::http::error::error_page;
-use crate::service::collect::task::Posted;
 
 /// A form or a background save may be this large. That leaves room for the longest drafts in any
 /// script, at twelve bytes for each escaped character.

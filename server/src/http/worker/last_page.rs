@@ -13,6 +13,9 @@ use tacit_domain::recruitment::Recruitment;
 use tacit_domain::study::StudyState;
 use tacit_domain::wording::Phrase;
 use tacit_domain::words;
+use tacit_service::collect::arrival::{self, Arrival, Invitation};
+use tacit_service::collect::task::{self, StoredTask};
+use tacit_service::{Core, Result};
 use tower_sessions::Session;
 use uuid::Uuid;
 
@@ -23,9 +26,6 @@ use crate::http::App;
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::sessions::signed_in_user;
-use crate::service::collect::arrival::{self, Arrival, Invitation};
-use crate::service::collect::task::{self, StoredTask};
-use crate::service::{Core, Result};
 
 const PROLIFIC_HOME: &str = "https://app.prolific.com/";
 

@@ -10,12 +10,12 @@ use tacit_domain::collect::visitor::{Secrets, Visitor};
 use tacit_domain::prolific::ProlificVisitor;
 use tacit_domain::recruitment::{NOT_YET_ACCEPTED, Recruitment};
 use tacit_domain::study::Study;
+use tacit_service::study;
 
 use super::remembered;
 use super::stop::Stop;
 use super::token::{Token, load_task};
 use crate::http::App;
-use crate::service::study;
 
 const PROLIFIC_IDS: [&str; 3] = ["PROLIFIC_PID", "STUDY_ID", "SESSION_ID"];
 

@@ -4,14 +4,14 @@ use axum::extract::State;
 use tacit_app::pages::worker::{AFTER_TRIES_FIELD, DeadEnd, QuestionsPage, answer_field};
 use tacit_app::routes;
 use tacit_domain::study::questions::{Grade, Questions};
+use tacit_service::collect::questions::{self, Answers};
+use tacit_service::collect::task::StoredTask;
 
 use super::form::Fields;
 use super::stop::{Answer, Stop};
 use super::token::{Token, load_task, own_link, stop_for};
 use crate::http::App;
 use crate::http::page::{page, refused, see_other};
-use crate::service::collect::questions::{self, Answers};
-use crate::service::collect::task::StoredTask;
 
 /// Shows the questions, or tells a worker who has failed them what to do.
 pub(super) fn show(app: &App, loaded: StoredTask) -> Answer {

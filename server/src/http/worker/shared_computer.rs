@@ -8,11 +8,11 @@ use tacit_app::pages::worker::WhoIsThis;
 use tacit_app::routes;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::study::Study;
+use tacit_service::{Core, study};
 
 use super::remembered;
 use super::stop::{Answer, Stop};
 use crate::http::page::{page, see_other};
-use crate::service::{Core, study};
 
 pub(super) fn ask(study: &Study) -> Response {
     let settings = &study.settings;

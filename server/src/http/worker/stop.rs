@@ -7,9 +7,9 @@ use tacit_domain::participant::ParticipantId;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::study::{Study, StudyState};
 use tacit_domain::wording::Wording;
+use tacit_service::Error;
 
 use crate::http::page::page_with;
-use crate::service::Error;
 
 /// Why a worker cannot go on.
 pub(super) enum Stop {

@@ -14,6 +14,8 @@ use tacit_app::routes;
 use tacit_domain::collect::submission::CaptionEntry;
 use tacit_domain::wording::Section;
 use tacit_domain::words::MAX_CAPTION_CHARS;
+use tacit_service::collect::task::{self, StoredTask, Submitted};
+use tacit_service::{Core, Error};
 
 use super::form::{Fields, MAX_BODY_BYTES};
 use super::questions;
@@ -22,8 +24,6 @@ use super::token::{Token, load_task, not_saved_page, own_link};
 use crate::http::App;
 use crate::http::error::{JsonError, refusal_as_invalid};
 use crate::http::page::{page, refused, see_other};
-use crate::service::collect::task::{self, StoredTask, Submitted};
-use crate::service::{Core, Error};
 
 /// A browser cannot fetch the answer to a POST again, so unless it may keep the page, Back leads to
 /// an error.

@@ -8,6 +8,8 @@ use tacit_app::routes;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::wording::Wording;
 use tacit_domain::words;
+use tacit_service::collect::task::{self, StoredTask};
+use tacit_service::{Core, Error};
 use uuid::Uuid;
 
 use super::form::Fields;
@@ -15,8 +17,6 @@ use super::stop::{Answer, Stop};
 use crate::http::App;
 use crate::http::error::log;
 use crate::http::page::page_with;
-use crate::service::collect::task::{self, StoredTask};
-use crate::service::{Core, Error};
 
 pub(super) struct Token(pub Uuid);
 

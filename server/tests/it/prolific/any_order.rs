@@ -2,12 +2,12 @@
 
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
-use tacit::formats::pay::paid_lines;
-use tacit::formats::text::Decoding;
-use tacit::service::Actor;
-use tacit::service::pay::{self, api, statuses};
 use tacit_domain::id::SubmissionId;
 use tacit_domain::pay::ledger::{IdKind, Outcome, PaymentState};
+use tacit_formats::pay::paid_lines;
+use tacit_formats::text::Decoding;
+use tacit_service::Actor;
+use tacit_service::pay::{self, api, statuses};
 
 use super::with_finishers;
 use crate::support::prolific::{Fault, StandIn};

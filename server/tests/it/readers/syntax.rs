@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use tacit::formats::corpus::{Contents, Wanted, contents};
-use tacit::formats::text::Decoding;
+use tacit_formats::corpus::{Contents, Wanted, contents};
+use tacit_formats::text::Decoding;
 
 use crate::audit::audit;
 use crate::support::Install;

@@ -10,7 +10,7 @@ use scraper::{ElementRef, Html, Selector};
 /// All tests share this client, because it is slow to make. It keeps no connection, since each test
 /// has its own runtime.
 static CLIENT: LazyLock<Client> = LazyLock::new(|| {
-    tacit::tls::install_provider();
+    tacit_clients::tls::install_provider();
     Client::builder()
         .redirect(Policy::none())
         .no_proxy()

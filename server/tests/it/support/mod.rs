@@ -15,22 +15,21 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
-use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, SqliteConnection};
-use tacit::clients::prolific::Client;
-use tacit::formats::study::study_file;
-use tacit::http::{self, Config};
-use tacit::service::images::{self, Candidate};
-use tacit::service::results::exports;
-use tacit::service::{Actor, Clock, Core, Random, accounts, study};
-use tacit_domain::accounts::Role;
-use tacit_domain::results::export::{Options, Table};
-use tacit_domain::study::{Study, StudyState};
-use tempfile::TempDir;
-use tokio::net::TcpListener;
-
 pub use browser::{Browser, Page};
 pub use photo_host::PhotoHost;
 pub use process::Process;
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection, SqliteConnection};
+use tacit::http::{self, Config};
+use tacit_clients::prolific::Client;
+use tacit_domain::accounts::Role;
+use tacit_domain::results::export::{Options, Table};
+use tacit_domain::study::{Study, StudyState};
+use tacit_formats::study::study_file;
+use tacit_service::images::{self, Candidate};
+use tacit_service::results::exports;
+use tacit_service::{Actor, Clock, Core, Random, accounts, study};
+use tempfile::TempDir;
+use tokio::net::TcpListener;
 pub use worker::{ProlificIds, Worker, agree, ids, link};
 
 pub const CODE: &str = "C1A2B3C4";
@@ -316,7 +315,7 @@ impl Site {
         import.run(drop).await.unwrap();
     }
 
-    pub async fn apply(&self, file: &str) -> tacit::service::Result<Study> {
+    pub async fn apply(&self, file: &str) -> tacit_service::Result<Study> {
         let spec = study_file::read(file.as_bytes()).unwrap().spec;
         let applied = Box::pin(study::apply(&self.core, &Actor::command_line(), spec)).await?;
         Ok(applied.study)

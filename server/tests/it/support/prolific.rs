@@ -11,7 +11,7 @@ use axum::response::{IntoResponse, Response};
 use axum::{Json, Router};
 use futures_util::{StreamExt, stream};
 use serde_json::{Value, json};
-use tacit::clients::prolific::{Client, Timeouts};
+use tacit_clients::prolific::{Client, Timeouts};
 use tacit_domain::money::Money;
 use tokio::net::TcpListener;
 

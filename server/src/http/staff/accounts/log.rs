@@ -7,12 +7,12 @@ use tacit_app::pages::staff::Frame;
 use tacit_app::pages::staff::accounts::log;
 use tacit_app::routes;
 use tacit_domain::study::Study;
+use tacit_service::{Core, Result, changes};
 
 use crate::http::page::page;
 use crate::http::router::Routes;
 use crate::http::staff::PageQuery;
 use crate::http::staff::auth::{Admin, InStudy, Researcher};
-use crate::service::{Core, Result, changes};
 
 const PER_PAGE: usize = 100;
 

@@ -7,6 +7,8 @@ use axum::response::Response;
 use serde::Deserialize;
 use tacit_app::pages::staff::accounts::login::Login;
 use tacit_app::routes;
+use tacit_service::Result;
+use tacit_service::accounts::{self, Pass};
 use tower_sessions::Session;
 
 use crate::http::App;
@@ -15,8 +17,6 @@ use crate::http::page::{page, page_with, see_other};
 use crate::http::router::Routes;
 use crate::http::sessions::begin_session;
 use crate::http::throttle::SignInAttempt;
-use crate::service::Result;
-use crate::service::accounts::{self, Pass};
 
 pub(crate) fn routes() -> Routes {
     Routes::default()

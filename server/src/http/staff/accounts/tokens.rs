@@ -8,13 +8,13 @@ use tacit_app::components::notice::Notice;
 use tacit_app::pages::staff::accounts::{self as pages, tokens::Tokens};
 use tacit_app::routes;
 use tacit_domain::id::TokenId;
+use tacit_service::accounts::tokens;
+use tacit_service::{Core, Result};
 
 use crate::http::error::refusal;
 use crate::http::page::{page, refused};
 use crate::http::router::Routes;
 use crate::http::staff::auth::Reviewer;
-use crate::service::accounts::tokens;
-use crate::service::{Core, Result};
 
 pub(in crate::http) fn routes() -> Routes {
     Routes::default().post(routes::OWN_TOKENS, change)

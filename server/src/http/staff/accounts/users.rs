@@ -11,6 +11,8 @@ use tacit_app::routes;
 use tacit_domain::accounts::Role;
 use tacit_domain::id::UserId;
 use tacit_domain::parse;
+use tacit_service::accounts::{self, Access, setup};
+use tacit_service::{Core, Result};
 use tower_sessions::Session;
 
 use super::login::{Credentials, check_password};
@@ -22,8 +24,6 @@ use crate::http::page::{page, page_with, refused, see_other};
 use crate::http::router::Routes;
 use crate::http::sessions::begin_session;
 use crate::http::staff::auth::{Admin, Reviewer};
-use crate::service::accounts::{self, Access, setup};
-use crate::service::{Core, Result};
 
 pub(in crate::http) fn routes() -> Routes {
     Routes::default()

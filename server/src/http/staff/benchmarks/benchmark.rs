@@ -13,17 +13,17 @@ use tacit_domain::benchmarks::{Benchmark, BenchmarkResults};
 use tacit_domain::id::AnswerSetId;
 use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::parse::Invalid;
+use tacit_formats::benchmarks::answers_file;
+use tacit_formats::bundle::Bundle;
+use tacit_service::benchmarks::{self, AnswersFile, Description};
+use tacit_service::{Core, Error, Result, audit, blocking};
 
 use super::responses::{notice_of, table_file};
-use crate::formats::benchmarks::answers_file;
-use crate::formats::bundle::Bundle;
 use crate::http::error::refusal;
 use crate::http::page::{attachment, page, refused, written_file};
 use crate::http::staff::auth::Researcher;
 use crate::http::staff::upload::{Upload, encoding_warning};
 use crate::http::staff::{FormFields, value};
-use crate::service::benchmarks::{self, AnswersFile, Description};
-use crate::service::{Core, Error, Result, audit, blocking};
 
 #[derive(Default, Deserialize)]
 pub struct Choices {

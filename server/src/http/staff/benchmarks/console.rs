@@ -7,11 +7,11 @@ use serde::Deserialize;
 use tacit_app::pages::staff::benchmarks::console as pages;
 use tacit_app::routes;
 use tacit_domain::id::BenchmarkId;
+use tacit_service::benchmarks::{self, console};
+use tacit_service::{Core, Error, Result};
 
 use crate::http::page::{page, see_other};
 use crate::http::staff::auth::Reviewer;
-use crate::service::benchmarks::{self, console};
-use crate::service::{Core, Error, Result};
 
 pub async fn show(
     staff: Reviewer,

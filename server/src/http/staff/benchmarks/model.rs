@@ -10,12 +10,12 @@ use tacit_app::pages::staff::benchmarks::readings::{List, NO_OPTION};
 use tacit_app::routes;
 use tacit_domain::id::AnswerSetId;
 use tacit_domain::parse;
+use tacit_service::benchmarks::{self, Description, NewReading};
+use tacit_service::{Actor, Core, Error, Result, audit};
 
 use crate::http::error::refusal;
 use crate::http::page::{page, refused};
 use crate::http::staff::auth::Researcher;
-use crate::service::benchmarks::{self, Description, NewReading};
-use crate::service::{Actor, Core, Error, Result, audit};
 
 #[derive(Deserialize)]
 pub struct AnswersPath {

@@ -10,16 +10,16 @@ use tacit_domain::accounts::{Role, User};
 use tacit_domain::benchmarks::{accuracy_table, parse_label, training_table, usual_type};
 use tacit_domain::limit::{IMAGE_UPLOAD, TABLE_FILE};
 use tacit_domain::parse::{Invalid, Slug};
+use tacit_formats::benchmarks::items_file::{self, ItemsFile};
+use tacit_formats::images::image_files;
+use tacit_service::benchmarks::{self, NewBenchmark, console};
+use tacit_service::{Actor, Core, Error, Result, Watcher, audit, blocking};
 
 use super::responses::{notice_of, table_file};
-use crate::formats::benchmarks::items_file::{self, ItemsFile};
-use crate::formats::images::image_files;
 use crate::http::error::refusal;
 use crate::http::page::{page, refused};
 use crate::http::staff::auth::{Researcher, Reviewer};
 use crate::http::staff::upload::{Upload, encoding_warning};
-use crate::service::benchmarks::{self, NewBenchmark, console};
-use crate::service::{Actor, Core, Error, Result, Watcher, audit, blocking};
 
 #[derive(Default, Deserialize)]
 pub struct Choices {

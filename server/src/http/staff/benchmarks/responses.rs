@@ -5,10 +5,10 @@ use tacit_app::components::notice::Notice;
 use tacit_domain::jobs::JobReport;
 use tacit_domain::parse;
 use tacit_domain::report::Table;
+use tacit_formats::results::report::{self, Style};
+use tacit_service::Result;
 
-use crate::formats::results::report::{self, Style};
 use crate::http::page::attachment;
-use crate::service::Result;
 
 /// Answers with a table as a download. Its `name` is made of slugs and fixed words.
 pub fn table_file(table: &Table, name: &str, extension: &str) -> Result<Response> {

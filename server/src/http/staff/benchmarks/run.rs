@@ -7,6 +7,8 @@ use tacit_app::pages::staff::benchmarks::run::RunPage;
 use tacit_app::pages::staff::models::Chosen;
 use tacit_app::routes;
 use tacit_domain::parse;
+use tacit_service::models::{self, BenchmarkRun};
+use tacit_service::{Core, Error, Result, benchmarks};
 
 use super::responses::notice_of;
 use crate::http::error::refusal;
@@ -14,8 +16,6 @@ use crate::http::page::{page, refused};
 use crate::http::staff::auth::Researcher;
 use crate::http::staff::models::confirmed_requests;
 use crate::http::staff::{FormFields, value};
-use crate::service::models::{self, BenchmarkRun};
-use crate::service::{Core, Error, Result, benchmarks};
 
 /// Shows the form, or if it was filled in what the run would send.
 pub async fn show(

@@ -9,14 +9,14 @@ use tacit_domain::id::ImageId;
 use tacit_domain::results::caption::{Caption, Search};
 use tacit_domain::study::Study;
 use tacit_domain::words;
+use tacit_service::results::captions;
+use tacit_service::review::queue;
+use tacit_service::{Core, Result, study};
 
 use crate::http::page::page;
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher, WithId};
 use crate::http::staff::{FormFields, PageQuery, value};
-use crate::service::results::captions;
-use crate::service::review::queue;
-use crate::service::{Core, Result, study};
 
 const PER_PAGE: usize = 50;
 

@@ -12,21 +12,20 @@ use tacit_domain::id::LabelImportId;
 use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::results::export::{Options, Table};
 use tacit_domain::study::Study;
+use tacit_formats::collect::CaptionFile;
+use tacit_formats::review::read_labels;
+use tacit_service::collect::caption_import::{self, CaptionOptions};
+use tacit_service::collect::caption_removal;
+use tacit_service::review::label_import::{self, Unnamed};
+use tacit_service::review::label_removal;
+use tacit_service::{Core, Error, Result, Watcher, blocking};
 
-use crate::formats::collect::CaptionFile;
-use crate::formats::review::read_labels;
 use crate::http::error::refusal;
 use crate::http::export_file::export_file;
 use crate::http::page::{page, refused};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher, ReviewSubject};
 use crate::http::staff::upload::{Upload, encoding_warning};
-use crate::service::collect::caption_import::{self, CaptionOptions};
-use crate::service::collect::caption_removal;
-
-use crate::service::review::label_import::{self, Unnamed};
-use crate::service::review::label_removal;
-use crate::service::{Core, Error, Result, Watcher, blocking};
 
 pub(crate) fn routes() -> Routes {
     Routes::default()

@@ -12,13 +12,13 @@ use tacit_app::pages::staff::results as pages;
 use tacit_app::routes;
 use tacit_domain::parse;
 use tacit_domain::results::Choices;
+use tacit_formats::results::report;
+use tacit_service::review::reviewers;
+use tacit_service::{Core, Result, results, study};
 
 use super::auth::{InStudy, Researcher};
-use crate::formats::results::report;
 use crate::http::page::{attachment, page, written_file};
 use crate::http::router::Routes;
-use crate::service::review::reviewers;
-use crate::service::{Core, Result, results, study};
 
 pub(super) fn routes() -> Routes {
     Routes::default()

@@ -10,14 +10,14 @@ use tacit_app::routes;
 use tacit_domain::id::ConditionId;
 use tacit_domain::parse;
 use tacit_domain::study::{Condition, ConditionKey, ConditionSpec, ListedCondition, Study};
+use tacit_service::collect::arrival;
+use tacit_service::{Core, Error, Result, study};
 
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher, WithId};
 use crate::http::staff::{FormFields, notices, value};
-use crate::service::collect::arrival;
-use crate::service::{Core, Error, Result, study};
 
 pub(crate) fn routes() -> Routes {
     Routes::default()

@@ -9,16 +9,16 @@ use tacit_app::pages::staff::study::lexicon::{self as pages, field_name};
 use tacit_app::routes;
 use tacit_domain::study::TypeKey;
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
+use tacit_formats::json_list::sorted_json;
+use tacit_service::review::queue;
+use tacit_service::{Core, Error, Result, study};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::formats::json_list::sorted_json;
 use crate::http::error::refusal;
 use crate::http::page::{page, refused};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher};
 use crate::http::staff::{FormFields, notices, value};
-use crate::service::review::queue;
-use crate::service::{Core, Error, Result, study};
 
 pub(crate) fn routes() -> Routes {
     Routes::default()

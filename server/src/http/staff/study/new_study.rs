@@ -10,16 +10,16 @@ use tacit_app::routes;
 use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::parse;
 use tacit_domain::study::{Mistake, Setting, Study, StudyPreset};
+use tacit_formats::study::study_file;
+use tacit_service::study::{self, Start};
+use tacit_service::{Actor, Core, Error, Result, images};
 
-use crate::formats::study::study_file;
 use crate::http::error::{mistakes, refusal};
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
 use crate::http::staff::auth::Researcher;
 use crate::http::staff::upload::{Upload, encoding_warning};
 use crate::http::staff::{FormFields, value};
-use crate::service::study::{self, Start};
-use crate::service::{Actor, Core, Error, Result, images};
 
 pub(crate) fn routes() -> Routes {
     Routes::default()

@@ -11,16 +11,16 @@ use tacit_app::pages::staff::study::settings::SettingsPage;
 use tacit_app::routes;
 use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::study::{Setting, Study, StudyState};
+use tacit_formats::study::study_file;
+use tacit_service::study::{self, Applied, Confirmation};
+use tacit_service::{Core, Result, Watcher, images, pay};
 
-use crate::formats::study::study_file;
 use crate::http::error::{mistakes, refusal};
 use crate::http::page::{attachment, page, refused, see_other};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher};
 use crate::http::staff::upload::{Upload, encoding_warning};
 use crate::http::staff::{FormFields, notices};
-use crate::service::study::{self, Applied, Confirmation};
-use crate::service::{Core, Result, Watcher, images, pay};
 
 pub(crate) fn routes() -> Routes {
     Routes::default()

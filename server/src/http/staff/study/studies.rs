@@ -13,17 +13,17 @@ use tacit_domain::recruitment::Recruitment;
 use tacit_domain::review::console::Queue;
 use tacit_domain::study::Study;
 use tacit_domain::study::checklist::Warning;
+use tacit_service::install::demo;
+use tacit_service::results::power;
+use tacit_service::review::queue::ReviewSession;
+use tacit_service::study::{self, listings};
+use tacit_service::{Core, Result};
 
 use crate::http::App;
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher, Reviewer};
-use crate::service::install::demo;
-use crate::service::results::power;
-use crate::service::review::queue::ReviewSession;
-use crate::service::study::{self, listings};
-use crate::service::{Core, Result};
 
 pub(crate) fn routes() -> Routes {
     Routes::default()

@@ -9,13 +9,13 @@ use tacit_app::pages::staff::study::wording::WordingPage;
 use tacit_app::routes;
 use tacit_domain::study::Study;
 use tacit_domain::wording::Phrase;
+use tacit_service::{Core, Error, Result, study};
 
 use crate::http::error::refusal;
 use crate::http::page::{page, refused};
 use crate::http::router::Routes;
 use crate::http::staff::FormFields;
 use crate::http::staff::auth::{InStudy, Researcher};
-use crate::service::{Core, Error, Result, study};
 
 pub(crate) fn routes() -> Routes {
     Routes::default()

@@ -1,0 +1,125 @@
+//! Counting a corpus's keywords. It needs no database.
+
+use anyhow::{Result, ensure};
+use tacit_domain::audit::{Audit, MAX_SAMPLED_HITS, Reservoir};
+use tacit_domain::study::lexicon::{Finder, Keyword, Lexicon};
+use tacit_formats::corpus::{Caption, Copies, Corpus, Findings, Progress, Sink};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Lengths up to this are counted in a list, which is quicker than the histogram.
+const SHORT: usize = 512;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Sampling {
+    pub seed: u64,
+    /// This many hits of each type are drawn.
+    pub size: usize,
+}
+
+/// Counts the captions and their hits. With `sampling` it also draws the sample.
+pub fn count(
+    corpus: &Corpus,
+    lexicon: &Lexicon,
+    sampling: Option<Sampling>,
+    progress: Progress,
+) -> Result<(Audit, Findings)> {
+    let seed = sampling.map(|sampling| sampling.seed);
+    let size = sampling.map_or(0, |sampling| sampling.size);
+    let largest = MAX_SAMPLED_HITS / lexicon.types.len();
+    ensure!(
+        size <= largest,
+        "with {} types, a sample has at most {largest} hits of each",
+        lexicon.types.len()
+    );
+    let finder = lexicon.finder();
+    let counter = || Counter {
+        finder: &finder,
+        seed,
+        audit: Audit::new(lexicon, size),
+        short: [0; SHORT],
+        found: Vec::new(),
+    };
+    let (counters, findings) = corpus.scan(counter, progress)?;
+
+    let mut audit = Audit {
+        bad_records: findings.bad_records,
+        ..Audit::new(lexicon, size)
+    };
+    for counter in counters {
+        audit
+            .words
+            .merge(&counter.short.into_iter().enumerate().collect());
+        audit.merge(counter.audit)?;
+    }
+    let first = findings
+        .problems
+        .first()
+        .map(|problem| {
+            format!(
+                ": {}, {}",
+                corpus.files[problem.file].display(),
+                problem.message
+            )
+        })
+        .unwrap_or_default();
+    ensure!(
+        audit.captions() > 0 || audit.bad_records == 0,
+        "no caption could be read{first}"
+    );
+    Reservoir::edit_items(
+        audit
+            .types
+            .iter_mut()
+            .map(|count| &mut count.sample)
+            .collect(),
+        |examples| corpus.find_images(examples, &mut Copies::Unlimited),
+    )?;
+    Ok((audit, findings))
+}
+
+/// Returns a random number that is fixed by the seed, the caption and its place. It does not depend on
+/// the file's name, so shards give the sample of the whole wherever they lie.
+pub(super) fn priority(caption: &Caption<'_>, seed: u64, stream: usize) -> u64 {
+    let place = [caption.record, caption.part, stream as u64].map(u64::to_le_bytes);
+    xxh3_64_with_seed(
+        caption.text.as_bytes(),
+        xxh3_64_with_seed(place.as_flattened(), seed),
+    )
+}
+
+pub(super) fn is_empty(caption: &Caption<'_>, words: usize) -> bool {
+    words == 0 && caption.text.trim().is_empty()
+}
+
+struct Counter<'a> {
+    finder: &'a Finder,
+    seed: Option<u64>,
+    audit: Audit,
+    short: [usize; SHORT],
+    found: Vec<Keyword>,
+}
+
+impl Sink for Counter<'_> {
+    #[inline]
+    fn take(&mut self, caption: &Caption<'_>) {
+        let words = self.finder.distinct(caption.text, &mut self.found);
+        match self.short.get_mut(words) {
+            _ if is_empty(caption, words) => self.audit.empty += 1,
+            Some(captions) => *captions += 1,
+            None => self.audit.words.add(words, 1),
+        }
+        for of_type in self.found.chunk_by(|a, b| a.of_type == b.of_type) {
+            let at = of_type[0].of_type;
+            let count = &mut self.audit.types[at];
+            count.hits += 1;
+            for keyword in of_type {
+                count.by_keyword[keyword.index] += 1;
+            }
+            if let Some(seed) = self.seed {
+                count
+                    .sample
+                    .offer(priority(caption, seed, at), || caption.example());
+            }
+        }
+    }
+}

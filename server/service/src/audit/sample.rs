@@ -1,0 +1,213 @@
+//! Saving an audit, with its sample of hits and their photos, for review.
+
+use std::path::{Path, PathBuf};
+
+use rand::RngExt;
+use tacit_domain::audit::{Audit, Example, Reservoir};
+use tacit_domain::image_folders::ImageFolders;
+use tacit_domain::images::Digest;
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
+use tacit_domain::parse::Slug;
+use tacit_domain::words::{self, MAX_DRAFT_CHARS};
+use tacit_formats::audit::audit_file;
+use tacit_formats::images::image_files;
+use tacit_store::audit::{self, NewHit};
+use tacit_store::images;
+
+use super::saved::list;
+use crate::images::files;
+use crate::jobs::{Job, NewJob};
+use crate::{Actor, Core, Error, Result, blocking, changes};
+
+pub struct SavedSample {
+    pub hits: usize,
+    /// This many of the hits have a photo.
+    pub with_photo: usize,
+}
+
+/// Refuses a name that is taken, so that a long count is not made in vain.
+pub async fn check_name(core: &Core, name: &Slug) -> Result<()> {
+    if list(core).await?.iter().any(|saved| saved.name == *name) {
+        Err(name_is_taken(name))
+    } else {
+        Ok(())
+    }
+}
+
+fn name_is_taken(name: &Slug) -> Error {
+    Error::conflict(format!(
+        "there is already an audit named “{name}”; choose another name, or delete it with its labels"
+    ))
+}
+
+/// Where the photos of an audit's sample are looked for.
+#[derive(Clone, Copy, Debug)]
+pub enum PhotoSource<'a> {
+    /// They are in this folder, or beside the corpus. Only a command may use this, since a corpus
+    /// can name any file on the server.
+    Disk(Option<&'a Path>),
+    ImageSet(&'a Slug),
+    Nowhere,
+}
+
+/// Keeps the counts, and the sample with those of its photos that are found.
+pub async fn save(
+    core: &Core,
+    actor: &Actor,
+    name: &Slug,
+    audit: &Audit,
+    photos: PhotoSource<'_>,
+) -> Result<SavedSample> {
+    let new = NewJob {
+        kind: JobKind::SaveAudit,
+        study: None,
+        subject: name.as_str(),
+        can_cancel: true,
+    };
+    let mut job = Job::begin(core, actor, new).await?;
+    let id = job.id();
+    let saved = store(&mut job, name, audit, photos).await;
+    let result = job
+        .end(saved, |_| JobReport::new("The audit is saved."))
+        .await;
+    files::remove_left_by(core, id).await;
+    result
+}
+
+/// Ends the saving of an audit whose process has died, since the counts were with that process.
+pub(crate) async fn give_up(job: Job) -> Result<()> {
+    job.fail(Error::conflict(
+        "it was stopped. Unless the audit is listed, run it again",
+    ))
+    .await
+}
+
+async fn store(
+    job: &mut Job,
+    name: &Slug,
+    audit: &Audit,
+    photos: PhotoSource<'_>,
+) -> Result<SavedSample> {
+    let core = &job.core.clone();
+    let image_set = match photos {
+        PhotoSource::ImageSet(set) => Some(crate::images::set(core, set).await?),
+        PhotoSource::Disk(_) | PhotoSource::Nowhere => None,
+    };
+    let folders = match &image_set {
+        Some(set) => images::folders(&mut core.db.read().await?, &set.name).await?,
+        None => ImageFolders::default(),
+    };
+    let finder = audit.lexicon().finder();
+    let mut hits = Vec::new();
+    let mut counts = audit.clone();
+    for (position, counted) in audit.types.iter().enumerate() {
+        counts.types[position].sample = Reservoir::new(0);
+        for example in counted.sample.items() {
+            hits.push(NewHit {
+                type_name: counted.reasoning_type.name.clone(),
+                keywords: finder.keywords(&example.text).swap_remove(position),
+                text: words::truncate(&words::clean(&example.text), MAX_DRAFT_CHARS).into(),
+                image: words::truncate(&words::clean(&example.image), 2_000).into(),
+                photo: find_photo(job, example, photos, &folders).await?,
+                place: core.random.with(RngExt::random),
+            });
+        }
+    }
+    let mut step = job.step().await?;
+    let tx = &mut step.tx;
+    // A set keeps its photos for as long as it exists, and from this commit on the audit does.
+    if let Some(set) = image_set
+        && !images::lock_set(tx, set.id).await?
+    {
+        return Err(Error::conflict(format!(
+            "the image set “{}” has been deleted meanwhile",
+            set.name
+        )));
+    }
+    let id = audit::insert(
+        tx,
+        name,
+        &audit_file::write_shard(&counts),
+        core.clock.now(),
+    )
+    .await?;
+    audit::insert_hits(tx, id.ok_or_else(|| name_is_taken(name))?, &hits).await?;
+    changes::record(
+        core,
+        tx,
+        &job.actor,
+        None,
+        format!("Saved the audit “{name}”"),
+    )
+    .await?;
+    job.commit_without_checkpoint(step, JobProgress::default())
+        .await?;
+    Ok(SavedSample {
+        hits: hits.len(),
+        with_photo: hits.iter().filter(|hit| hit.photo.is_some()).count(),
+    })
+}
+
+async fn find_photo(
+    job: &mut Job,
+    example: &Example,
+    source: PhotoSource<'_>,
+    folders: &ImageFolders,
+) -> Result<Option<Digest>> {
+    match source {
+        PhotoSource::Disk(folder) => store_photo(job, possible_paths(example, folder)).await,
+        PhotoSource::ImageSet(set) => {
+            let path = words::clean(&example.image).replace('\\', "/");
+            let name = image_files::file_name(&path);
+            let is_of_another_folder = folders.contradicted_by(&path, name).is_some();
+            Ok(images::photo_named(
+                &mut job.core.db.read().await?,
+                set,
+                &path,
+                if is_of_another_folder { &path } else { name },
+            )
+            .await?)
+        }
+        PhotoSource::Nowhere => Ok(None),
+    }
+}
+
+/// Lists where an example's image may be: at its whole path, or at as much of the end of that as
+/// COCO's folders need.
+fn possible_paths(example: &Example, folder: Option<&Path>) -> Vec<PathBuf> {
+    let image = example.image.replace('\\', "/");
+    let ends = image
+        .rmatch_indices('/')
+        .take(2)
+        .map(|(slash, _)| &image[slash + 1..]);
+    let paths: Vec<_> = [image.as_str()]
+        .into_iter()
+        .chain(ends)
+        .filter(|path| !path.is_empty())
+        .collect();
+    let beside = Path::new(&example.file)
+        .parent()
+        .map(|beside| beside.join(paths.first().unwrap_or(&"")));
+    folder
+        .into_iter()
+        .flat_map(|folder| paths.iter().map(|path| folder.join(path)))
+        .chain(beside)
+        .collect()
+}
+
+/// Stores a photo from the first of these files that exists, if it can be read.
+async fn store_photo(job: &mut Job, paths: Vec<PathBuf>) -> Result<Option<Digest>> {
+    let read = move || {
+        let file = image_files::list(paths.iter().find(|path| path.is_file())?)
+            .ok()?
+            .pop()?;
+        file.read().ok()
+    };
+    let Some(file) = blocking(read).await? else {
+        return Ok(None);
+    };
+    let stored = crate::images::store_photo(&job.core, job.id(), file).await?;
+    // A step fails if the job has been cancelled.
+    job.step().await?;
+    Ok(stored.ok().map(|stored| stored.photo.digest))
+}

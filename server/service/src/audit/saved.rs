@@ -1,0 +1,49 @@
+//! Finding and deleting saved audits.
+
+use tacit_domain::audit::SavedAudit;
+use tacit_formats::audit::audit_file;
+use tacit_store::audit;
+
+use crate::images::files;
+use crate::{Actor, Core, Error, Result, changes, confirm};
+
+/// Lists the saved audits with the counts of their labels, oldest first.
+pub async fn list(core: &Core) -> Result<Vec<SavedAudit>> {
+    let conn = &mut core.db.snapshot().await?;
+    let mut saved = Vec::new();
+    for stored in audit::all(conn).await? {
+        let audit = audit_file::read_shard(stored.counts.as_bytes())?;
+        saved.push(SavedAudit {
+            id: stored.id,
+            name: stored.name,
+            saved_at: stored.saved_at,
+            labels: audit::labels(conn, stored.id, &audit.lexicon()).await?.0,
+            audit,
+        });
+    }
+    Ok(saved)
+}
+
+pub async fn get(core: &Core, name: &str) -> Result<SavedAudit> {
+    SavedAudit::named(&list(core).await?, name)
+        .cloned()
+        .map_err(|unknown| Error::NotFound(unknown.0))
+}
+
+/// Deletes an audit with its labels and photos. `typed` must be the audit's name.
+pub async fn delete(core: &Core, actor: &Actor, saved: &SavedAudit, typed: &str) -> Result<()> {
+    confirm(typed, saved.name.as_str())?;
+    let mut tx = core.db.write().await?;
+    audit::delete(&mut tx, saved.id).await?;
+    changes::commit(
+        core,
+        tx,
+        actor,
+        None,
+        format!("Deleted the audit “{}”", saved.name),
+    )
+    .await?;
+    files::remove_unowned(core)
+        .await
+        .map_err(Error::after("the audit is deleted"))
+}

@@ -1,0 +1,195 @@
+//! The job that imports captions that were collected elsewhere.
+
+use std::collections::HashMap;
+
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
+use tacit_domain::change::amendment::{Amendment, DataAction};
+use tacit_domain::id::{AuthorId, CaptionId, ConditionId, StudyId};
+use tacit_domain::import::CaptionSummary;
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
+use tacit_domain::study::{ConditionSpec, Study};
+use tacit_domain::words::plural;
+use tacit_formats::table_reader::Rows;
+use tacit_store::collect::authors;
+use tacit_store::collect::imported::{self, ImportedCaption};
+use tacit_store::study::{conditions, studies};
+use tacit_store::{Tx, jobs};
+
+use super::caption_authors;
+use super::caption_check::check;
+use super::caption_matching::{NewCaption, RowAuthor, RowCondition};
+use crate::jobs::{Job, Step};
+use crate::review::hits::HitWriter;
+use crate::review::next_version::{self, Checkpoint, VersionChange};
+use crate::{Actor, Core, Result};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CaptionOptions {
+    /// Adds the conditions that the study lacks, without workers.
+    pub add_conditions: bool,
+    /// Removes the stored captions of each photo and worker for which the file has others, and
+    /// gives the unchanged ones the file's workers.
+    pub replace: bool,
+}
+
+/// Imports all the rows or none. Importing the same file again adds nothing.
+pub async fn import(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    rows: impl Into<Rows<5>>,
+    options: CaptionOptions,
+) -> Result<CaptionSummary> {
+    let mut job = Job::begin_in_turn(core, actor, study, JobKind::ImportCaptions).await?;
+    let checkpoint = check_and_store(&mut job, rows.into(), options)
+        .await
+        .map(Checkpoint::new);
+    Ok(next_version::run(job, checkpoint).await?.summary)
+}
+
+async fn check_and_store(
+    job: &mut Job,
+    rows: Rows<5>,
+    options: CaptionOptions,
+) -> Result<CaptionImport> {
+    let mut conn = job.core.db.snapshot().await?;
+    let study = studies::get(&mut conn, job.study()?).await?;
+    let checked = check(&mut conn, &study, rows, options.add_conditions).await?;
+    drop(conn);
+    let summary = CaptionSummary {
+        added: checked.new.len(),
+        already_there: checked.rows - checked.new.len(),
+        superseded: checked.superseded.len(),
+        renamed: checked.renamed.len(),
+        has_replaced: options.replace,
+    };
+    let mut inputs: Vec<_> = checked.new.into_iter().map(Input::Add).collect();
+    if options.replace {
+        inputs.extend(checked.superseded.into_iter().map(Input::Remove));
+        // A change of author shows at once, so these come just before the switch.
+        inputs.extend(
+            checked
+                .renamed
+                .into_iter()
+                .map(|(id, author)| Input::Rename(id, author)),
+        );
+    }
+    job.store_inputs(&inputs).await?;
+    Ok(CaptionImport {
+        new_conditions: checked.new_conditions,
+        new_condition_ids: Vec::new(),
+        inputs: inputs.len(),
+        inputs_done: 0,
+        summary,
+    })
+}
+
+#[derive(Serialize, Deserialize)]
+enum Input {
+    Add(NewCaption),
+    Remove(CaptionId),
+    Rename(CaptionId, RowAuthor),
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct CaptionImport {
+    new_conditions: Vec<String>,
+    /// These are filled in by the first step.
+    new_condition_ids: Vec<ConditionId>,
+    inputs: usize,
+    inputs_done: usize,
+    summary: CaptionSummary,
+}
+
+#[async_trait]
+impl VersionChange for CaptionImport {
+    async fn prepare_some(&mut self, job: &Job, step: &mut Step, hits: &HitWriter) -> Result<bool> {
+        let tx = &mut step.tx;
+        let study = job.study()?;
+        let version = hits.versions.next;
+        for name in &self.new_conditions[self.new_condition_ids.len()..] {
+            let spec = ConditionSpec::for_imports(name)?;
+            self.new_condition_ids
+                .push(conditions::add_in_version(tx, study, &spec, version).await?);
+        }
+
+        let inputs: Vec<Input> = jobs::take_inputs(tx, job.id(), step.limit).await?;
+        let taken = inputs.len();
+        let mut author_ids = HashMap::new();
+        let mut added = Vec::new();
+        let mut removed = Vec::new();
+        let mut renamed = Vec::new();
+        for input in inputs {
+            match input {
+                Input::Remove(id) => removed.push(id),
+                Input::Rename(id, author) => {
+                    renamed.push((author_id(tx, study, author, &mut author_ids).await?, id));
+                }
+                Input::Add(NewCaption { origin, text }) => added.push(ImportedCaption {
+                    condition: match origin.condition {
+                        RowCondition::Stored(id) => id,
+                        RowCondition::New(position) => self.new_condition_ids[position],
+                    },
+                    author: author_id(tx, study, origin.author, &mut author_ids).await?,
+                    image: origin.image,
+                    text,
+                }),
+            }
+        }
+        let added = imported::insert(tx, &added, version, job.core.clock.now()).await?;
+        hits.add_captions(&job.core, tx, &added).await?;
+        imported::remove_from_version(tx, &removed, version).await?;
+        hits.subtract_captions(&job.core, tx, &removed).await?;
+        caption_authors::change(tx, study, hits.versions, renamed).await?;
+        self.inputs_done += taken;
+        Ok(taken < step.limit)
+    }
+
+    fn unversioned_amendments(&self) -> Vec<Amendment> {
+        if self.summary.has_replaced && self.summary.renamed > 0 {
+            vec![DataAction::ChangedWorkers.times(self.summary.renamed, None)]
+        } else {
+            Vec::new()
+        }
+    }
+
+    fn progress(&self) -> JobProgress {
+        JobProgress {
+            done: self.inputs_done,
+            total: self.inputs,
+        }
+    }
+
+    fn log_entry(&self) -> Option<String> {
+        let mut imported = format!("Imported {}", plural(self.summary.added, "caption"));
+        if self.summary.has_replaced && self.summary.renamed > 0 {
+            imported = format!("{imported}, changed the worker of {}", self.summary.renamed);
+        }
+        Some(if self.summary.has_replaced {
+            format!("{imported}, and removed {}", self.summary.superseded)
+        } else {
+            imported
+        })
+    }
+
+    fn report(&self) -> JobReport {
+        JobReport::new(self.summary.to_string()).with_warnings(self.summary.warning())
+    }
+}
+
+/// Returns the id of a row's author, who is added if they are new and not yet among the `known`.
+async fn author_id(
+    tx: &mut Tx,
+    study: StudyId,
+    author: RowAuthor,
+    known: &mut HashMap<RowAuthor, AuthorId>,
+) -> Result<AuthorId> {
+    let id = match (&author, known.get(&author)) {
+        (RowAuthor::Stored(id), _) | (_, Some(id)) => return Ok(*id),
+        (RowAuthor::New(name), None) => authors::find_or_add_imported(tx, study, name).await?,
+        (RowAuthor::Unnamed, None) => authors::find_or_add_unnamed(tx, study).await?,
+    };
+    known.insert(author, id);
+    Ok(id)
+}

@@ -1,0 +1,383 @@
+//! A job in the hands of the process that runs it.
+
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use tacit_domain::id::{JobId, StudyId};
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport, JobState};
+use tacit_domain::study::Study;
+use tacit_store::Tx;
+use tacit_store::jobs::{self, Lease, NewJob};
+use tacit_store::study::studies;
+use tokio_util::sync::{CancellationToken, DropGuard};
+
+use super::oversight;
+use super::pace::Pace;
+use crate::{Actor, Core, Error, JobEvent, Result, Watcher};
+
+/// A job that has not been heard from for this long may be taken over.
+const LEASE: Duration = Duration::from_secs(10);
+const RENEW_EVERY: Duration = Duration::from_secs(2);
+
+pub struct Job {
+    pub core: Core,
+    pub actor: Actor,
+    lease: Lease,
+    kind: JobKind,
+    study: Option<StudyId>,
+    title: String,
+    /// It has stored work that somebody must finish or clear away, so a failure does not end it.
+    pub must_finish: bool,
+    is_resumed: bool,
+    pace: Pace,
+    /// What it last said that it is waiting for.
+    pause: Option<String>,
+    watcher: Watcher,
+    _renewals: DropGuard,
+}
+
+/// One short transaction of a job. It holds the locks of the job and of its study.
+pub struct Step {
+    pub tx: Tx,
+    /// The most rows that it should work on.
+    pub limit: usize,
+    began: Instant,
+    is_cancelling: bool,
+    forbids_cancelling: bool,
+}
+
+impl Step {
+    pub fn is_cancelling(&self) -> bool {
+        self.is_cancelling
+    }
+
+    /// Makes this the step after which the job must be finished.
+    pub fn forbid_cancelling(&mut self) {
+        self.forbids_cancelling = true;
+    }
+}
+
+impl Job {
+    pub async fn begin(core: &Core, actor: &Actor, new: NewJob<'_>) -> Result<Self> {
+        let mut tx = core.db.write().await?;
+        // The lock makes the order of the ids that of the commits, and turns go by the ids.
+        if let Some(study) = new.study.filter(|_| new.kind.takes_turns()) {
+            studies::lock_row(&mut tx, study).await?;
+        }
+        let lease =
+            jobs::insert(&mut tx, &new, &actor.to_string(), core.clock.now() + LEASE).await?;
+        tx.commit().await?;
+        Watcher::current().note_begun(lease.job);
+        Ok(Self::holding(core, actor.clone(), lease, &new))
+    }
+
+    /// Begins a job on a study, and waits until the study's earlier jobs have ended.
+    pub async fn begin_in_turn(
+        core: &Core,
+        actor: &Actor,
+        study: &Study,
+        kind: JobKind,
+    ) -> Result<Self> {
+        let job = Self::begin(core, actor, NewJob::on_study(kind, study)).await?;
+        match job.wait_for_turn().await {
+            Ok(()) => Ok(job),
+            Err(error) => job.fail(error).await,
+        }
+    }
+
+    /// Adds a job to the caller's transaction, so that the two are committed together.
+    pub async fn begin_in(
+        tx: &mut Tx,
+        core: &Core,
+        actor: &Actor,
+        new: NewJob<'_>,
+        checkpoint: &(impl Serialize + Sync),
+    ) -> Result<Self> {
+        let lease = jobs::insert(tx, &new, &actor.to_string(), core.clock.now() + LEASE).await?;
+        jobs::set_checkpoint(tx, lease.job, checkpoint).await?;
+        Watcher::current().note_begun(lease.job);
+        Ok(Self::holding(core, actor.clone(), lease, &new))
+    }
+
+    /// Takes over a job whose lease has run out, unless another process was quicker.
+    pub async fn take_over(core: &Core, id: JobId) -> Result<Option<Self>> {
+        let mut tx = core.db.write().await?;
+        let now = core.clock.now();
+        let Some(taken) = jobs::take_over(&mut tx, id, now, now + LEASE).await? else {
+            return Ok(None);
+        };
+        tx.commit().await?;
+        let description = NewJob {
+            kind: taken.status.kind,
+            study: taken.status.study,
+            subject: &taken.status.subject,
+            can_cancel: taken.status.can_cancel,
+        };
+        let mut job = Self::holding(core, Actor::named(taken.actor), taken.lease, &description);
+        job.is_resumed = true;
+        Ok(Some(job))
+    }
+
+    fn holding(core: &Core, actor: Actor, lease: Lease, description: &NewJob<'_>) -> Self {
+        let dropped = CancellationToken::new();
+        tokio::spawn(keep_renewing(core.clone(), lease, dropped.clone()));
+        let title = description.kind.title(description.subject);
+        let watcher = Watcher::current();
+        watcher.job_began(description.kind);
+        watcher.tell(JobEvent::Advanced {
+            title: &title,
+            progress: JobProgress::default(),
+        });
+        Self {
+            core: core.clone(),
+            actor,
+            lease,
+            kind: description.kind,
+            study: description.study,
+            title,
+            must_finish: !description.can_cancel,
+            is_resumed: false,
+            pace: Pace::default(),
+            pause: None,
+            watcher,
+            _renewals: dropped.drop_guard(),
+        }
+    }
+
+    pub fn id(&self) -> JobId {
+        self.lease.job
+    }
+
+    pub fn kind(&self) -> JobKind {
+        self.kind
+    }
+
+    /// Returns the study of a job that has one.
+    pub fn study(&self) -> Result<StudyId> {
+        self.study.ok_or_else(|| Error::not_found("study"))
+    }
+
+    /// Returns the checkpoint of a job that has been taken over. It fails if the job's process died
+    /// before it had stored one.
+    pub async fn checkpoint<T: Serialize + DeserializeOwned + Send>(&self) -> Result<T> {
+        let stored = jobs::checkpoint(&mut self.core.db.read().await?, self.id()).await?;
+        stored.ok_or_else(|| {
+            Error::conflict("it was interrupted before it had changed anything; start it again")
+        })
+    }
+
+    /// Waits until the study's earlier jobs have ended, and runs those whose process has died.
+    pub async fn wait_for_turn(&self) -> Result<()> {
+        loop {
+            let statuses = oversight::all(&self.core).await?;
+            let this = statuses
+                .iter()
+                .find(|status| status.id == self.id())
+                .ok_or_else(lease_lost)?;
+            let earlier = statuses.iter().find(|status| status.comes_before(this));
+            match earlier {
+                None => return Ok(()),
+                Some(_) if this.is_cancelling => return Err(cancelled()),
+                Some(_) if self.core.closing.is_cancelled() => return Err(closing()),
+                Some(earlier) => oversight::wait_a_while_for(&self.core, earlier).await?,
+            }
+        }
+    }
+
+    /// Begins the next step. It fails if the job has been cancelled.
+    pub async fn step(&mut self) -> Result<Step> {
+        let step = self.step_even_if_cancelled().await?;
+        if step.is_cancelling {
+            Err(cancelled())
+        } else {
+            Ok(step)
+        }
+    }
+
+    /// Begins a step that puts things in order after a cancellation or a failure.
+    pub async fn step_even_if_cancelled(&mut self) -> Result<Step> {
+        if self.core.closing.is_cancelled() {
+            return Err(closing());
+        }
+        tokio::time::sleep(self.pace.pause).await;
+        let mut tx = self.core.db.write().await?;
+        // The study is locked first here as everywhere, so that no two transactions wait for each other.
+        if let Some(study) = self.study {
+            studies::lock_row(&mut tx, study).await?;
+        }
+        let renewal = jobs::renew(&mut tx, self.lease, self.core.clock.now() + LEASE).await?;
+        Ok(Step {
+            tx,
+            limit: self.pace.rows,
+            began: Instant::now(),
+            is_cancelling: renewal.ok_or_else(lease_lost)?.is_cancelling,
+            forbids_cancelling: false,
+        })
+    }
+
+    /// Says what the job is waiting for, or with `None` that it has gone on.
+    pub async fn set_pause(&mut self, step: &mut Step, pause: Option<String>) -> Result<()> {
+        if pause != self.pause {
+            if let Some(reason) = &pause {
+                self.watcher.tell(JobEvent::Paused { reason });
+            }
+            self.pause.clone_from(&pause);
+            jobs::set_pause(&mut step.tx, self.id(), pause).await?;
+        }
+        Ok(())
+    }
+
+    /// Commits a step, with all that another process would need to go on from it.
+    pub async fn commit(
+        &mut self,
+        mut step: Step,
+        checkpoint: &(impl Serialize + Sync),
+        progress: JobProgress,
+    ) -> Result<()> {
+        jobs::set_checkpoint(&mut step.tx, self.id(), checkpoint).await?;
+        self.commit_without_checkpoint(step, progress).await
+    }
+
+    pub async fn commit_without_checkpoint(
+        &mut self,
+        mut step: Step,
+        progress: JobProgress,
+    ) -> Result<()> {
+        jobs::set_progress(&mut step.tx, self.id(), progress).await?;
+        if step.forbids_cancelling {
+            jobs::forbid_cancelling(&mut step.tx, self.id()).await?;
+        }
+        step.tx.commit().await?;
+        self.pace.after_step(step.began.elapsed());
+        if step.forbids_cancelling {
+            self.must_finish = true;
+            self.pace.restart();
+        }
+        self.watcher.tell(JobEvent::Advanced {
+            title: &self.title,
+            progress,
+        });
+        Ok(())
+    }
+
+    /// Stores the rows that the job is to work through, so that any process can resume it.
+    pub async fn store_inputs<T: Serialize + Sync>(&mut self, items: &[T]) -> Result<()> {
+        let mut stored = 0;
+        while stored < items.len() {
+            let mut step = self.step().await?;
+            let some = &items[stored..items.len().min(stored + step.limit)];
+            jobs::add_inputs(&mut step.tx, self.id(), stored, some).await?;
+            stored += some.len();
+            self.commit_without_checkpoint(step, JobProgress::default())
+                .await?;
+        }
+        self.pace.restart();
+        Ok(())
+    }
+
+    /// Ends the job with the result of its work, and passes that result on.
+    pub async fn end<T>(
+        self,
+        result: Result<T>,
+        report: impl FnOnce(&T) -> JobReport,
+    ) -> Result<T> {
+        match result {
+            Ok(value) => {
+                let report = report(&value);
+                self.record_end(JobState::Done, report).await;
+                Ok(value)
+            }
+            Err(error) => self.fail(error).await,
+        }
+    }
+
+    /// Ends the job with an error. One that must be finished stays, to be taken over and tried again.
+    pub async fn fail<T>(self, error: Error) -> Result<T> {
+        let is_stored = self.must_finish;
+        self.record_failure(&error).await;
+        Err(if is_stored {
+            Error::after("the job is stored for a server or `tacit jobs resume` to finish")(error)
+        } else {
+            error
+        })
+    }
+
+    /// Does as [`Self::fail`], for a caller whose error already says what becomes of the job.
+    pub async fn record_failure(self, error: &Error) {
+        let state = if self.must_finish {
+            JobState::Running
+        } else {
+            JobState::Stopped
+        };
+        self.record_end(state, JobReport::new(error.for_users()))
+            .await;
+    }
+
+    /// Stores how the job ended. If that fails, whoever takes the job over finds nothing left to do.
+    async fn record_end(mut self, state: JobState, mut report: JobReport) {
+        let is_awaited =
+            self.watcher.job_ended(self.id(), self.kind, &mut report) && !self.is_resumed;
+        // An image set's page shows its last import.
+        let is_kept =
+            !is_awaited || state == JobState::Running || self.kind == JobKind::ImportImages;
+        if let Err(error) = self.store_end(state, is_kept.then_some(&report)).await {
+            tracing::warn!("cannot record the end of a job: {error:#}");
+        }
+        self.watcher.tell(if self.is_resumed {
+            JobEvent::EndedAfterTakeover {
+                title: &self.title,
+                report: &report,
+            }
+        } else {
+            JobEvent::Ended
+        });
+    }
+
+    async fn store_end(&mut self, state: JobState, report: Option<&JobReport>) -> Result<()> {
+        loop {
+            let mut step = self.step_even_if_cancelled().await?;
+            let has_inputs = state != JobState::Running
+                && jobs::delete_inputs(&mut step.tx, self.id(), step.limit).await? == step.limit;
+            if has_inputs {
+                self.commit_without_checkpoint(step, JobProgress::default())
+                    .await?;
+                continue;
+            }
+            match report {
+                Some(report) => jobs::set_report(&mut step.tx, self.id(), state, report).await?,
+                None => jobs::delete(&mut step.tx, self.id()).await?,
+            }
+            return Ok(step.tx.commit().await?);
+        }
+    }
+}
+
+/// Renews a lease until its job is `dropped`, for the times when the job reads or waits.
+async fn keep_renewing(core: Core, lease: Lease, dropped: CancellationToken) {
+    while tokio::time::timeout(RENEW_EVERY, dropped.cancelled())
+        .await
+        .is_err()
+    {
+        let renewal = async {
+            let mut tx = core.db.write().await?;
+            jobs::renew(&mut tx, lease, core.clock.now() + LEASE).await?;
+            tx.commit().await
+        };
+        if let Err(error) = renewal.await {
+            tracing::warn!("cannot renew the lease of a job: {error:#}");
+        }
+    }
+}
+
+fn cancelled() -> Error {
+    Error::conflict("it was cancelled")
+}
+
+fn closing() -> Error {
+    Error::conflict("the server is stopping")
+}
+
+fn lease_lost() -> Error {
+    Error::conflict("another process or a later change has taken the job over")
+}

@@ -1,0 +1,13 @@
+//! Jobs: the one mechanism for long work.
+//!
+//! A job is a row with a lease. Its process works in short transactions, and stores with each a
+//! checkpoint from which any other process can go on once the lease has run out.
+
+mod job;
+mod oversight;
+mod pace;
+
+pub(super) use job::{Job, Step};
+pub(super) use oversight::wait_for;
+pub use oversight::{all, cancel, detach, dismiss, finish, finish_all, run_unattended};
+pub(super) use tacit_store::jobs::NewJob;

@@ -1,0 +1,52 @@
+//! A study's data. Each export is read from one snapshot, a page at a time, so that it is consistent
+//! while workers write and never has to fit in memory.
+
+mod audit;
+mod coco;
+mod columns;
+mod imagefolder;
+mod llava;
+mod options;
+mod snapshot;
+mod tables;
+
+use std::io::{BufWriter, Write};
+
+pub use audit::write as write_audit;
+pub use imagefolder::imagefolder;
+use tacit_domain::results::export::{Exported, Format, Options, Table};
+use tacit_domain::study::Study;
+use tacit_formats::bundle::Bundle;
+
+use self::options::check_label_options;
+use self::snapshot::Snapshot;
+use crate::{Core, Error, Result};
+
+/// Writes an export. An image folder comes as a zip.
+pub async fn write(
+    core: &Core,
+    study: &Study,
+    table: Table,
+    options: &Options,
+    out: &mut (dyn Write + Send),
+) -> Result<Exported> {
+    if !options.format.suits(table) {
+        return Err(Error::invalid(format!(
+            "only captions can be exported as {}",
+            options.format
+        )));
+    }
+    check_label_options(table, options)?;
+    let mut out = BufWriter::new(out);
+    let open = || Snapshot::open(core, study, options);
+    let exported = match options.format {
+        Format::Imagefolder => imagefolder(core, study, options, Bundle::zip(&mut out)).await?,
+        Format::Coco => coco::write(open().await?, &mut out).await?,
+        Format::Llava => llava::write(open().await?, &mut out).await?,
+        Format::Csv | Format::Jsonl => {
+            tables::write(open().await?, table, options, &mut out).await?
+        }
+    };
+    out.flush()?;
+    Ok(exported)
+}

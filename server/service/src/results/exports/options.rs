@@ -1,0 +1,29 @@
+//! What an export's options come to, and which of them cannot go together.
+
+use tacit_domain::results::export::{Format, Options, Table};
+use tacit_formats::table_writer::Dialect;
+
+use crate::{Error, Result};
+
+pub(super) fn dialect(options: &Options) -> Dialect {
+    match options.format {
+        Format::Jsonl => Dialect::JsonLines,
+        _ if options.raw => Dialect::RawCsv,
+        _ => Dialect::Csv,
+    }
+}
+
+pub(super) fn check_label_options(table: Table, options: &Options) -> Result<()> {
+    let uses_labels = options.with_labels || options.verified;
+    if uses_labels && table != Table::Captions {
+        return Err(Error::invalid(
+            "only captions can be exported with their labels, or verified",
+        ));
+    }
+    if uses_labels && options.all {
+        return Err(Error::invalid(
+            "labels and verified captions cannot go with all the work, since drafts and captions that were set aside are not searched for hits",
+        ));
+    }
+    Ok(())
+}

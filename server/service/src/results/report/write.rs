@@ -1,0 +1,165 @@
+//! Writes a report from one snapshot, so that its tables, its methods and its data agree.
+
+use std::io::{self, Write};
+
+use tacit_domain::change::amendment::{Amendment, DatedAmendment};
+use tacit_domain::redaction::Redactor;
+use tacit_domain::results::methods::Methods;
+use tacit_domain::results::{Choices, Results};
+use tacit_domain::study::Study;
+use tacit_formats::bundle::Bundle;
+use tacit_formats::report::checksums::CheckedWriter;
+use tacit_formats::report::data::{AMENDMENTS, MANIFEST, RESULTS, STUDY};
+use tacit_formats::report::manifest::Manifest;
+use tacit_formats::report::manuscript::Manuscript;
+use tacit_formats::results::results_json;
+use tacit_store::Conn;
+use tacit_store::pay::payroll;
+use tacit_store::study::studies;
+
+use super::{data, public_study_file};
+use crate::results::evidence;
+use crate::{Core, Error, Result, blocking, changes, study};
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+/// Writes the report, and returns what its author should know of it.
+pub async fn write<W: Write + Send>(
+    core: &Core,
+    study: &Study,
+    choices: Choices,
+    mut out: CheckedWriter<W>,
+) -> Result<Vec<String>> {
+    if choices.everyone {
+        return Err(Error::invalid(
+            "a report holds only the work that counts, and not every finisher’s",
+        ));
+    }
+    let conn = &mut core.db.snapshot().await?;
+    let study = &studies::get(conn, study.id).await?;
+    let results = compute(core, conn, study, choices).await?;
+    if results
+        .own_conditions()
+        .all(|condition| condition.captions == 0)
+    {
+        return Err(Error::conflict(
+            "the study has no captions yet, so there is nothing to report",
+        ));
+    }
+
+    // A reader gets this study's data alone, and so can check only the results without another's.
+    let own_results = if results.own_conditions().count() == results.conditions.len() {
+        results.clone()
+    } else {
+        let baseline = results.choices.baseline.clone().filter(|name| {
+            results
+                .own_conditions()
+                .any(|condition| condition.counts.spec.has_name(name))
+        });
+        compute(
+            core,
+            conn,
+            study,
+            Choices {
+                baseline,
+                with: None,
+                ..results.choices.clone()
+            },
+        )
+        .await?
+    };
+    let manifest = Manifest::new(&own_results, &results, VERSION);
+    let spec = study::stored_spec(conn, study).await?;
+    let redactor = study::redaction::redactor(conn, study.id).await?;
+    out.append(
+        MANIFEST,
+        serde_json::to_string_pretty(&manifest).map_err(io::Error::from)? + "\n",
+    )?;
+    out.append(RESULTS, format!("{:#}\n", results_json::json(&own_results)))?;
+    out.append(STUDY, public_study_file::write(&spec, &redactor))?;
+    let amendments = write_amendments(conn, study, &redactor, &mut out).await?;
+    let counts = data::write(conn, study, &own_results, &redactor, &mut out).await?;
+
+    let payroll = payroll::read(conn, study.id).await?;
+    let mut results = results;
+    for condition in &mut results.conditions {
+        let instructions = &mut condition.counts.spec.instructions;
+        *instructions = redactor.without_codes(instructions);
+    }
+    let review = &results.review;
+    let mut warnings: Vec<_> = [
+        review.disputes(),
+        review.second_labels(),
+        review.alike_names(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
+    let hits = results.all_hits();
+    if hits.decided() < hits.hits() {
+        warnings.push(
+            "Some hits are not judged true or false, so the report’s figures are estimates.".into(),
+        );
+    }
+    let manuscript = blocking(move || {
+        Manuscript::new(&Methods {
+            spec: &spec,
+            results: &results,
+            payroll: &payroll,
+            data: &counts,
+            amendments: &amendments,
+            version: VERSION,
+        })
+    })
+    .await??;
+    for file in manuscript.files {
+        out.append(&file.path, file.content)?;
+    }
+    out.finish()?;
+    warnings.extend(manuscript.warnings);
+    Ok(warnings)
+}
+
+async fn write_amendments<W: Write + Send>(
+    conn: &mut Conn,
+    study: &Study,
+    redactor: &Redactor,
+    out: &mut CheckedWriter<W>,
+) -> Result<Vec<DatedAmendment>> {
+    let mut amendments = changes::amendments(conn, study).await?;
+    out.append(AMENDMENTS, "")?;
+    for dated in &mut amendments {
+        // Someone may have made an id a keyword for a while, to find the captions that hold it.
+        if let Amendment::Design { words } = &mut dated.amendment {
+            *words = redactor.text(words, None);
+        }
+        let line = serde_json::to_string(dated).map_err(io::Error::from)?;
+        out.append(AMENDMENTS, line + "\n")?;
+    }
+    Ok(amendments)
+}
+
+/// Does as [`write`], into a zip that unpacks to one folder.
+pub async fn write_zip(
+    core: &Core,
+    study: &Study,
+    choices: Choices,
+    out: &mut (dyn Write + Send),
+) -> Result<Vec<String>> {
+    write(
+        core,
+        study,
+        choices,
+        CheckedWriter::new(Bundle::zip(out), Some(&name(study))),
+    )
+    .await
+}
+
+pub fn name(study: &Study) -> String {
+    format!("{}-report", study.settings.slug)
+}
+
+async fn compute(core: &Core, conn: &mut Conn, study: &Study, choices: Choices) -> Result<Results> {
+    let evidence = evidence::read(conn, study, &choices, core.clock.now()).await?;
+    blocking(move || Results::new(evidence, choices)).await
+}

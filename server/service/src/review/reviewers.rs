@@ -1,0 +1,123 @@
+//! A study's reviewers, and the job that merges those whose names are alike.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
+use tacit_domain::review::reviewer::Reviewers;
+use tacit_domain::study::Study;
+use tacit_store::Conn;
+use tacit_store::accounts::users;
+use tacit_store::review::{Owner, labels, reviewers};
+use tacit_store::study::studies;
+
+use super::hits::HitWriter;
+use crate::jobs::Job;
+use crate::{Actor, Core, Error, Result, changes};
+
+/// Lists the owner's reviewers, and then the accounts that have yet to label anything.
+pub(super) async fn known(conn: &mut Conn, owner: Owner) -> Result<Reviewers> {
+    let with_labels = match owner {
+        Owner::Study(study) => reviewers::names_with_labels(conn, study).await?,
+        Owner::Audit(audit) => reviewers::names_in_audit(conn, audit).await?,
+    };
+    Ok(Reviewers::new(
+        with_labels.into_iter().chain(account_names(conn).await?),
+    ))
+}
+
+async fn account_names(conn: &mut Conn) -> Result<Vec<String>> {
+    Ok(users::all(conn)
+        .await?
+        .into_iter()
+        .map(|user| user.name.to_string())
+        .collect())
+}
+
+#[derive(Serialize, Deserialize)]
+struct Merge {
+    kept_names: Vec<String>,
+    /// These are the reviewers who still have labels to give up.
+    renamings: Vec<Renaming>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Renaming {
+    from: String,
+    to: String,
+}
+
+/// Joins the reviewers whose names are alike. Where several of them labelled a hit, the latest label
+/// stands. Returns the names that remain of them.
+pub async fn merge_lookalikes(core: &Core, actor: &Actor, study: &Study) -> Result<Vec<String>> {
+    let job = Job::begin_in_turn(core, actor, study, JobKind::MergeReviewers).await?;
+    let merge = plan(core, study).await;
+    run(job, merge).await
+}
+
+/// Goes on from the checkpoint of a job that has been taken over.
+pub(crate) async fn resume(job: Job) -> Result<()> {
+    let merge = job.checkpoint().await;
+    run(job, merge).await.map(drop)
+}
+
+async fn plan(core: &Core, study: &Study) -> Result<Merge> {
+    let conn = &mut core.db.read().await?;
+    let accounts = Reviewers::new(account_names(conn).await?);
+    let mut merge = Merge {
+        kept_names: Vec::new(),
+        renamings: Vec::new(),
+    };
+    for group in Reviewers::new(reviewers::names_with_labels(conn, study.id).await?).lookalikes() {
+        // An account goes on labelling under its own spelling.
+        let kept = accounts.first_like(&group[0]).unwrap_or(&group[0]);
+        for name in group.iter().filter(|name| *name != kept) {
+            merge.renamings.push(Renaming {
+                from: name.clone(),
+                to: kept.to_owned(),
+            });
+        }
+        merge.kept_names.push(kept.to_owned());
+    }
+    if merge.kept_names.is_empty() {
+        return Err(Error::conflict("no two reviewers’ names are alike"));
+    }
+    Ok(merge)
+}
+
+/// Carries out the merge and ends the job. Returns the names that were kept.
+async fn run(mut job: Job, merge: Result<Merge>) -> Result<Vec<String>> {
+    let result = async { reassign_labels(&mut job, merge?).await }.await;
+    job.end(result, |kept| {
+        JobReport::new(format!("Merged into: {}.", kept.join(", ")))
+    })
+    .await
+}
+
+async fn reassign_labels(job: &mut Job, mut merge: Merge) -> Result<Vec<String>> {
+    while let Some(renaming) = merge.renamings.last() {
+        let mut step = job.step().await?;
+        let tx = &mut step.tx;
+        let study = studies::lock(tx, job.study()?).await?;
+        let from = reviewers::find_or_add(tx, Owner::Study(study.id), &renaming.from).await?;
+        let to = reviewers::find_or_add(tx, Owner::Study(study.id), &renaming.to).await?;
+        let hits = labels::reassign_some(tx, from, to, step.limit).await?;
+        if hits.len() < step.limit {
+            merge.renamings.pop();
+        }
+        let hits = hits.into_iter().unique().collect_vec();
+        HitWriter::of_study(tx, &study)
+            .await?
+            .settle(tx, &hits)
+            .await?;
+        if merge.renamings.is_empty() {
+            let action = format!(
+                "Merged the spellings of these reviewers: {}",
+                merge.kept_names.join(", ")
+            );
+            changes::record(&job.core, tx, &job.actor, Some(&study), action).await?;
+        }
+        step.forbid_cancelling();
+        job.commit(step, &merge, JobProgress::default()).await?;
+    }
+    Ok(merge.kept_names)
+}

@@ -1,0 +1,99 @@
+//! The job that deletes a study. The study is gone for everyone from its first step on.
+
+use serde::{Deserialize, Serialize};
+use tacit_domain::id::StudyId;
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
+use tacit_domain::study::{Study, StudyState};
+use tacit_store as store;
+use tacit_store::collect::loaded;
+use tacit_store::study::deletion;
+
+use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
+use crate::jobs::Job;
+use crate::{Actor, Core, Result, changes, confirm};
+
+#[derive(Serialize, Deserialize)]
+struct Deletion {
+    study: StudyId,
+    /// The study holds nobody's data that the copies from before upgrades could hold too.
+    #[serde(default)]
+    keeps_upgrade_copies: bool,
+}
+
+/// Deletes a draft or a closed study with all its data, unless its ids are still needed. Returns
+/// warnings of what else is deleted.
+pub async fn delete(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    confirmation: Confirmation<'_>,
+) -> Result<Vec<String>> {
+    confirm(confirmation.typed, study.settings.slug.as_str())?;
+    let mut job = Job::begin_in_turn(core, actor, study, JobKind::DeleteStudy).await?;
+    let deletion = hide(&mut job, confirmation).await;
+    run(job, deletion).await
+}
+
+/// Goes on from the checkpoint of a job that has been taken over.
+pub(crate) async fn resume(job: Job) -> Result<()> {
+    let deletion = job.checkpoint().await;
+    run(job, deletion).await.map(drop)
+}
+
+async fn hide(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Deletion> {
+    let Cleared {
+        mut step, study, ..
+    } = check_and_lock(job, &[StudyState::Draft, StudyState::Closed], confirmation).await?;
+    deletion::hide(&mut step.tx, study.id).await?;
+    store::jobs::detach_from_study(&mut step.tx, job.id(), study.id).await?;
+    changes::record(
+        &job.core,
+        &mut step.tx,
+        &job.actor,
+        Some(&study),
+        "Deleted the study".into(),
+    )
+    .await?;
+    // The workers of a load that never ended are only a published report's pseudonyms.
+    let is_unfinished_load = loaded::unfinished_report(&mut step.tx, study.id)
+        .await?
+        .is_some();
+    let has_personal_data = deletion::has_participants(&mut step.tx, study.id).await?
+        || !is_unfinished_load && deletion::has_human_authors(&mut step.tx, study.id).await?;
+    let deletion = Deletion {
+        study: study.id,
+        keeps_upgrade_copies: !has_personal_data,
+    };
+    job.commit(step, &deletion, JobProgress::default()).await?;
+    Ok(deletion)
+}
+
+/// Does the work that is left, and ends the job.
+async fn run(mut job: Job, deletion: Result<Deletion>) -> Result<Vec<String>> {
+    let result = async {
+        let deletion = deletion?;
+        delete_rows(&mut job, deletion.study).await?;
+        if deletion.keeps_upgrade_copies {
+            job.core.db.flush_log().await?;
+            return Ok(Vec::new());
+        }
+        job.core.remove_traces().await
+    }
+    .await;
+    job.end(result, |warnings| {
+        JobReport::new("The study and all its data are deleted.").with_warnings(warnings.clone())
+    })
+    .await
+}
+
+async fn delete_rows(job: &mut Job, study: StudyId) -> Result<()> {
+    loop {
+        let mut step = job.step().await?;
+        let is_gone = deletion::delete_some(&mut step.tx, study, step.limit).await?;
+        job.commit_without_checkpoint(step, JobProgress::default())
+            .await?;
+        if is_gone {
+            return Ok(());
+        }
+    }
+}

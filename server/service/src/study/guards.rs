@@ -1,0 +1,174 @@
+//! The checks that a change to a study must pass.
+
+use tacit_domain::parse::{self, Slug};
+use tacit_domain::study::{Condition, ConditionSpec, Setting, Settings, Study, StudySpec};
+use tacit_store::study::{conditions, layout, studies};
+use tacit_store::{Tx, images};
+
+use crate::{Error, Result};
+
+/// Refuses a study that lacks a setting which it needs from the moment it opens.
+pub(super) async fn require_ready(tx: &mut Tx, study: &Study) -> Result<()> {
+    if study.settings.uses_prolific() && study.settings.completion_code.is_none() {
+        return Err(Error::setting(
+            Setting::CompletionCode,
+            "a study needs this before workers can come",
+        ));
+    }
+    if conditions::of_study(tx, study.id)
+        .await?
+        .iter()
+        .all(|condition| !condition.spec.has_workers)
+    {
+        return Err(Error::conflict(
+            "a study needs a condition that is given to workers; to turn newcomers away, pause it",
+        ));
+    }
+    Ok(())
+}
+
+/// Refuses the name of an image set or a study that does not exist.
+///
+/// Such a name is a typing mistake, unless there is nothing yet that it could name: a
+/// published study file must apply to an empty install.
+pub(super) async fn check_names(
+    tx: &mut Tx,
+    before: Option<&Study>,
+    settings: &Settings,
+) -> Result<()> {
+    let check = |key: Setting, name: &Slug, problem, advice: &str, known: &[Slug]| {
+        let is_unchanged =
+            before.is_some_and(|before| before.settings.text(key) == settings.text(key));
+        if is_unchanged || known.is_empty() || known.contains(name) {
+            return Ok(());
+        }
+        let unknown = parse::unknown(name.as_str(), problem, known.iter().map(Slug::as_str)).0;
+        let stop = if unknown.ends_with('?') { "" } else { "." };
+        Err(Error::setting(key, format!("{unknown}{stop} {advice}")))
+    };
+    let sets: Vec<_> = images::sets(tx)
+        .await?
+        .into_iter()
+        .map(|set| set.name)
+        .collect();
+    let advice = format!(
+        "Import the photos under that name first (tacit images import {} PATH), or choose another set",
+        settings.image_set
+    );
+    check(
+        Setting::ImageSet,
+        &settings.image_set,
+        "is not an imported image set",
+        &advice,
+        &sets,
+    )?;
+    let slugs: Vec<_> = studies::all(tx)
+        .await?
+        .into_iter()
+        .map(|study| study.settings.slug)
+        .collect();
+    let advice = if settings.uses_prolific() {
+        "If it ran on another install, leave it out: only Prolific’s screeners can then turn its participants away"
+    } else {
+        "If it ran on another install, leave it out"
+    };
+    let mut others = settings.exclude_participants_of.iter();
+    others.try_for_each(|other| {
+        check(
+            Setting::ExcludeParticipantsOf,
+            other,
+            "is not a study",
+            advice,
+            &slugs,
+        )
+    })
+}
+
+/// Refuses whatever would change the study under captions that workers have written or are writing.
+pub(super) async fn protect_collected(
+    tx: &mut Tx,
+    before: &Study,
+    spec: &mut StudySpec,
+) -> Result<()> {
+    let in_use = conditions::in_use(tx, before.id).await?;
+    if in_use.is_empty() {
+        return Ok(());
+    }
+    for Condition { spec: seen, .. } in in_use {
+        match spec
+            .conditions
+            .iter_mut()
+            .find(|condition| condition.name == seen.name)
+        {
+            Some(condition) if condition.asks_the_same_as(&seen) => {
+                *condition = ConditionSpec {
+                    has_workers: condition.has_workers,
+                    display_name: condition.display_name.clone(),
+                    replicates: condition.replicates,
+                    ..seen
+                };
+            }
+            _ => {
+                return Err(Error::conflict(format!(
+                    "workers have seen the condition “{}”, so it cannot be changed or removed; \
+                     stop giving it out, or add a copy under another name",
+                    seen.name
+                )));
+            }
+        }
+    }
+    let is_changed = |&key: &Setting| before.settings.text(key) != spec.settings.text(key);
+    if let Some(key) = Setting::FIXED_ONCE_BEGUN.into_iter().find(is_changed) {
+        return Err(Error::setting(
+            key,
+            "this cannot change once workers have begun",
+        ));
+    }
+    if spec.settings.captions_per_image >= before.settings.captions_per_image {
+        return Ok(());
+    }
+    let rounds = layout::rounds_begun(tx, before.id).await?;
+    if spec.settings.captions_per_image < rounds {
+        let problem =
+            format!("workers have begun on {rounds} for each image, so it cannot be fewer");
+        return Err(Error::setting(Setting::CaptionsPerImage, problem));
+    }
+    Ok(())
+}
+
+/// Refuses to change what a model was asked, or to give its condition to workers.
+pub(super) async fn protect_model_conditions(
+    tx: &mut Tx,
+    study: &Study,
+    spec: &StudySpec,
+) -> Result<()> {
+    for stored in conditions::with_model_captions(tx, study.id).await? {
+        let kept = spec
+            .conditions
+            .iter()
+            .find(|kept| kept.name == stored.spec.name);
+        if kept.is_some_and(|kept| kept.has_workers || !kept.asks_the_same_as(&stored.spec)) {
+            return Err(Error::conflict(format!(
+                "a model has written captions under “{}”, so it cannot ask anything else or be given to workers",
+                stored.spec.name
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses a display name that would make two rows of a table look the same.
+pub(super) fn check_display_names(spec: &StudySpec) -> Result<()> {
+    let mut shown = std::collections::HashSet::new();
+    match spec
+        .conditions
+        .iter()
+        .find(|condition| !shown.insert(condition.label()))
+    {
+        Some(second) => Err(Error::invalid(format!(
+            "two conditions would be shown as “{}”; give one another display name",
+            second.label()
+        ))),
+        None => Ok(()),
+    }
+}

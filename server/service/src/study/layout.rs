@@ -1,0 +1,299 @@
+//! Brings a study's images and batches into line with its settings.
+//!
+//! A study of the usual size is laid out in the transaction that changes it. What is left of a large
+//! one becomes a job.
+
+use serde::{Deserialize, Serialize};
+use tacit_domain::id::{ConditionId, ImageId, StudyId};
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
+use tacit_domain::study::image_groups::ImageGroups;
+use tacit_domain::study::{Setting, Study, StudyState};
+use tacit_store::study::conditions;
+use tacit_store::study::layout::{self, GroupedImage, NewBatch};
+use tacit_store::{Conn, Tx, images, jobs};
+
+use crate::jobs::{Job, NewJob};
+use crate::{Actor, Core, Error, Result};
+
+const MAX_BATCHES: usize = 1_000_000;
+
+/// The most rows that are written in the transaction that changes the study.
+const ROWS_WITHOUT_A_JOB: usize = 4_000;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Images {
+    /// The study keeps those that it has, even if its set has grown.
+    Keep,
+    TakeAnew,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Layout {
+    stage: Stage,
+    /// The new images in order, until they have all been added. They are stored once, as the job's
+    /// input, because writing them with every checkpoint would take longer than the step's own work.
+    #[serde(skip)]
+    images: Vec<ImageId>,
+    groups: usize,
+    rounds: usize,
+    /// The conditions that are given to workers.
+    conditions: Vec<ConditionId>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+enum Stage {
+    Clear,
+    AddImages { added: usize },
+    DeleteUnneededBatches,
+    AddBatches { added: usize },
+    Done,
+}
+
+impl Layout {
+    fn batches(&self) -> usize {
+        self.rounds * self.groups * self.conditions.len()
+    }
+
+    /// Numbers the batches so that every condition gets its first ones first.
+    fn batch(&self, number: usize) -> NewBatch {
+        let conditions = self.conditions.len();
+        NewBatch {
+            condition: self.conditions[number % conditions],
+            group: number / conditions % self.groups,
+            round: number / conditions / self.groups,
+        }
+    }
+
+    fn progress(&self) -> JobProgress {
+        let done = match self.stage {
+            Stage::AddBatches { added } => added,
+            Stage::Done => self.batches(),
+            Stage::Clear | Stage::AddImages { .. } | Stage::DeleteUnneededBatches => 0,
+        };
+        JobProgress {
+            done,
+            total: self.batches(),
+        }
+    }
+
+    /// Goes on through the stages until `limit` rows have been written or nothing is left.
+    async fn advance(&mut self, tx: &mut Tx, study: StudyId, mut limit: usize) -> Result<()> {
+        while limit > 0 && self.stage != Stage::Done {
+            let written = self.write_stage(tx, study, limit).await?;
+            limit -= written;
+            let is_complete = limit > 0;
+            self.stage = match self.stage {
+                Stage::Clear if is_complete => Stage::AddImages { added: 0 },
+                Stage::AddImages { .. } if is_complete => {
+                    self.images = Vec::new();
+                    Stage::AddBatches { added: 0 }
+                }
+                Stage::DeleteUnneededBatches if is_complete => Stage::AddBatches { added: 0 },
+                Stage::AddBatches { .. } if is_complete => Stage::Done,
+                Stage::AddImages { added } => Stage::AddImages {
+                    added: added + written,
+                },
+                Stage::AddBatches { added } => Stage::AddBatches {
+                    added: added + written,
+                },
+                unchanged => unchanged,
+            };
+        }
+        Ok(())
+    }
+
+    /// Writes up to `limit` rows of the present stage, and returns how many it wrote.
+    async fn write_stage(&self, tx: &mut Tx, study: StudyId, limit: usize) -> Result<usize> {
+        Ok(match self.stage {
+            Stage::Clear => layout::clear_some(tx, study, limit).await?,
+            Stage::AddImages { added } => {
+                let cut = ImageGroups {
+                    images: self.images.len(),
+                    groups: self.groups,
+                };
+                let numbered = self.images.iter().enumerate().skip(added).take(limit);
+                let images: Vec<_> = numbered
+                    .map(|(index, &image)| GroupedImage {
+                        group: cut.group_of(index),
+                        image,
+                    })
+                    .collect();
+                layout::add_images(tx, study, &images).await?;
+                images.len()
+            }
+            Stage::DeleteUnneededBatches => {
+                layout::delete_unneeded_batches(tx, study, self.rounds, limit).await?
+            }
+            Stage::AddBatches { added } => {
+                let batches: Vec<_> = (added..self.batches())
+                    .take(limit)
+                    .map(|number| self.batch(number))
+                    .collect();
+                layout::add_batches(tx, &batches).await?;
+                batches.len()
+            }
+            Stage::Done => 0,
+        })
+    }
+}
+
+/// The rest of a large study's layout, to be run once its transaction has been committed.
+pub(super) struct PendingLayout {
+    job: Job,
+    layout: Layout,
+}
+
+impl PendingLayout {
+    pub async fn run(self) -> Result<()> {
+        run(self.job, Ok(self.layout)).await
+    }
+}
+
+/// Lays out a study that `tx` has locked, in place of any layout that is under way.
+pub(super) async fn begin(
+    tx: &mut Tx,
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    mut images: Images,
+) -> Result<Option<PendingLayout>> {
+    for earlier in jobs::all(tx).await? {
+        let is_layout = matches!(earlier.kind, JobKind::AssignImages | JobKind::MakeBatches);
+        if is_layout && earlier.study == Some(study.id) {
+            if earlier.kind == JobKind::AssignImages && earlier.is_running() {
+                images = Images::TakeAnew;
+            }
+            jobs::delete(tx, earlier.id).await?;
+        }
+    }
+    let mut layout = plan(tx, study, images).await?;
+    layout.advance(tx, study.id, ROWS_WITHOUT_A_JOB).await?;
+    if layout.stage == Stage::Done {
+        return Ok(None);
+    }
+    let kind = match images {
+        Images::Keep => JobKind::MakeBatches,
+        Images::TakeAnew => JobKind::AssignImages,
+    };
+    let new = NewJob {
+        can_cancel: false,
+        ..NewJob::on_study(kind, study)
+    };
+    let job = Job::begin_in(tx, core, actor, new, &layout).await?;
+    jobs::add_inputs(tx, job.id(), 0, &[&layout.images]).await?;
+    Ok(Some(PendingLayout { job, layout }))
+}
+
+async fn plan(conn: &mut Conn, study: &Study, images: Images) -> Result<Layout> {
+    let settings = &study.settings;
+    let (stage, images, cut) = match images {
+        Images::Keep => (
+            Stage::DeleteUnneededBatches,
+            Vec::new(),
+            layout::image_groups(conn, study.id).await?,
+        ),
+        Images::TakeAnew => {
+            let images = images_in_set(conn, study).await?;
+            let cut = ImageGroups::new(images.len(), settings.images_per_worker);
+            (Stage::Clear, images, cut)
+        }
+    };
+    let conditions = conditions::of_study(conn, study.id).await?;
+    if cut.groups * conditions.len() * settings.captions_per_image > MAX_BATCHES {
+        let problem = format!("this would need more than the limit of {MAX_BATCHES} workers");
+        return Err(Error::setting(Setting::CaptionsPerImage, problem));
+    }
+    if cut.images == 0 && study.state != StudyState::Draft {
+        return Err(no_images(study));
+    }
+    let given_out = conditions
+        .iter()
+        .filter(|condition| condition.spec.has_workers);
+    Ok(Layout {
+        stage,
+        images,
+        groups: cut.groups,
+        rounds: settings.captions_per_image,
+        conditions: given_out.map(|condition| condition.id).collect(),
+    })
+}
+
+/// Returns the images that the study would take from its set as that is now.
+async fn images_in_set(conn: &mut Conn, study: &Study) -> Result<Vec<ImageId>> {
+    let settings = &study.settings;
+    let images = images::first_ids(
+        conn,
+        &settings.image_set,
+        settings.first_images.unwrap_or(usize::MAX),
+    )
+    .await?;
+    if !images.is_empty() && settings.first_images > Some(images.len()) {
+        let problem = format!("the set has only {} images", images.len());
+        return Err(Error::setting(Setting::FirstImages, problem));
+    }
+    Ok(images)
+}
+
+/// Returns the images that a preview shows: those of the study's first group. A draft takes them from
+/// its set, since they may have been imported after it was made.
+pub(crate) async fn preview_images(conn: &mut Conn, study: &Study) -> Result<Vec<ImageId>> {
+    let images = if study.state == StudyState::Draft {
+        let mut images = images_in_set(conn, study).await?;
+        let cut = ImageGroups::new(images.len(), study.settings.images_per_worker);
+        images.truncate(
+            (0..cut.images)
+                .take_while(|&index| cut.group_of(index) == 0)
+                .count(),
+        );
+        images
+    } else {
+        layout::images_of_first_group(conn, study.id).await?
+    };
+    if images.is_empty() {
+        Err(no_images(study))
+    } else {
+        Ok(images)
+    }
+}
+
+fn no_images(study: &Study) -> Error {
+    Error::setting(
+        Setting::ImageSet,
+        format!("import images into “{}” first", study.settings.image_set),
+    )
+}
+
+/// Goes on from the checkpoint of a job that has been taken over.
+pub(crate) async fn resume(job: Job) -> Result<()> {
+    let layout = stored_layout(&job).await;
+    run(job, layout).await
+}
+
+async fn stored_layout(job: &Job) -> Result<Layout> {
+    let layout = job.checkpoint().await?;
+    let images = jobs::first_input(&mut job.core.db.read().await?, job.id()).await?;
+    Ok(Layout {
+        images: images.unwrap_or_default(),
+        ..layout
+    })
+}
+
+/// Does the work that is left, and ends the job.
+async fn run(mut job: Job, layout: Result<Layout>) -> Result<()> {
+    let result = async {
+        let mut layout = layout?;
+        while layout.stage != Stage::Done {
+            let mut step = job.step().await?;
+            layout
+                .advance(&mut step.tx, job.study()?, step.limit)
+                .await?;
+            job.commit(step, &layout, layout.progress()).await?;
+        }
+        Ok(())
+    }
+    .await;
+    job.end(result, |()| {
+        JobReport::new("The study’s batches are ready.")
+    })
+    .await
+}

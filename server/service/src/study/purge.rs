@@ -1,0 +1,131 @@
+//! The job that purges a finished study of its participants' ids.
+
+use serde::{Deserialize, Serialize};
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
+use tacit_domain::redaction::IN_PLACE_OF_QUOTATION;
+use tacit_domain::study::{Study, StudyState};
+use tacit_store::pay::payroll;
+use tacit_store::study::purge::{self, Replacement, TypedColumn, TypedText};
+
+use super::redaction;
+use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
+use crate::jobs::Job;
+use crate::{Actor, Core, Result, changes, confirm};
+
+/// How many texts are searched for ids between two steps.
+const PAGE: usize = 5_000;
+
+#[derive(Serialize, Deserialize)]
+struct Purge {
+    /// The column of typed text that is being searched. There is none once all have been.
+    column: Option<TypedColumn>,
+    /// The last row of that column that has been searched.
+    after: i64,
+}
+
+/// Removes every participant's id from a closed study, unless they are still needed. Returns warnings
+/// of what else is deleted.
+pub async fn purge_ids(
+    core: &Core,
+    actor: &Actor,
+    study: &Study,
+    confirmation: Confirmation<'_>,
+) -> Result<Vec<String>> {
+    confirm(confirmation.typed, study.settings.slug.as_str())?;
+    let mut job = Job::begin_in_turn(core, actor, study, JobKind::PurgeIds).await?;
+    let purge = mark_as_purged(&mut job, confirmation).await;
+    run(job, purge).await
+}
+
+/// Goes on from the checkpoint of a job that has been taken over.
+pub(crate) async fn resume(job: Job) -> Result<()> {
+    let purge = job.checkpoint().await;
+    run(job, purge).await.map(drop)
+}
+
+async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Purge> {
+    let Cleared {
+        mut step,
+        study,
+        submissions_with_ids,
+    } = check_and_lock(job, &[StudyState::Closed], confirmation).await?;
+    payroll::raise_revision(&mut step.tx, study.id).await?;
+    purge::set_purged(&mut step.tx, study.id).await?;
+    let id_name = study.settings.recruitment.id_name();
+    let action = format!("Purged the {id_name}s of {submissions_with_ids} of its submissions");
+    changes::record(&job.core, &mut step.tx, &job.actor, Some(&study), action).await?;
+    let purge = Purge {
+        column: Some(TypedColumn::Caption),
+        after: 0,
+    };
+    job.commit(step, &purge, JobProgress::default()).await?;
+    Ok(purge)
+}
+
+/// Does the work that is left, and ends the job.
+async fn run(mut job: Job, purge: Result<Purge>) -> Result<Vec<String>> {
+    let result = async {
+        // The texts come first, because it takes the ids to find them there.
+        remove_from_texts(&mut job, purge?).await?;
+        remove_from_rows(&mut job).await?;
+        job.core.remove_traces().await
+    }
+    .await;
+    job.end(result, |warnings| {
+        JobReport::new("The participants’ ids are purged.").with_warnings(warnings.clone())
+    })
+    .await
+}
+
+async fn remove_from_texts(job: &mut Job, mut purge: Purge) -> Result<()> {
+    let study = job.study()?;
+    let redactor = redaction::of_ids(&mut job.core.db.read().await?, study).await?;
+    while let Some(column) = purge.column {
+        let texts = purge::texts(
+            &mut job.core.db.read().await?,
+            study,
+            column,
+            purge.after,
+            PAGE,
+        )
+        .await?;
+        purge = match texts.last().filter(|_| texts.len() == PAGE) {
+            Some(last) => Purge {
+                column: Some(column),
+                after: last.id,
+            },
+            None => Purge {
+                column: column.next(),
+                after: 0,
+            },
+        };
+        let clean = |old: TypedText| {
+            let new = match (column, old.author) {
+                // JSON's escapes can hide an id from the search.
+                (TypedColumn::Prompt | TypedColumn::RawReply, _) => IN_PLACE_OF_QUOTATION.into(),
+                (TypedColumn::Caption, Some(author)) => redactor.caption(&old.text, author),
+                (_, author) => redactor.text(&old.text, author),
+            };
+            (new != old.text).then_some(Replacement { old, new })
+        };
+        let cleaned: Vec<_> = texts.into_iter().filter_map(clean).collect();
+        if !cleaned.is_empty() || purge.column.is_none() {
+            let mut step = job.step().await?;
+            purge::replace_texts(&mut step.tx, column, &cleaned).await?;
+            job.commit(step, &purge, JobProgress::default()).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn remove_from_rows(job: &mut Job) -> Result<()> {
+    loop {
+        let mut step = job.step().await?;
+        let is_done = purge::clear_some_ids(&mut step.tx, job.study()?, step.limit).await?;
+        job.commit_without_checkpoint(step, JobProgress::default())
+            .await?;
+        if is_done {
+            return Ok(());
+        }
+    }
+}

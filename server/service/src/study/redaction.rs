@@ -1,0 +1,102 @@
+//! Reads the rows that leave Tacit, in an export, a report or a request to a model, without the ids
+//! and codes that someone typed into them.
+
+use tacit_domain::id::StudyId;
+use tacit_domain::redaction::{IN_PLACE_OF_QUOTATION, Redactor};
+use tacit_store::models::requests::StoredRequest;
+use tacit_store::models::unasked;
+use tacit_store::results::finished::{CaptionRow, HitRow};
+use tacit_store::results::given_labels::LabelRow;
+use tacit_store::study::{codes, lexicons, purge, studies};
+use tacit_store::{Conn, Paged, Pages};
+
+use crate::Result;
+
+pub async fn redactor(conn: &mut Conn, study: StudyId) -> Result<Redactor> {
+    let codes = codes::all(conn, study).await?;
+    with_codes(conn, study, &codes).await
+}
+
+/// Returns the redactor for a purge. The codes stay known, so the stored texts can keep them.
+pub(super) async fn of_ids(conn: &mut Conn, study: StudyId) -> Result<Redactor> {
+    with_codes(conn, study, &[]).await
+}
+
+async fn with_codes(conn: &mut Conn, study: StudyId, codes: &[String]) -> Result<Redactor> {
+    let ids = if studies::get(conn, study).await?.settings.uses_prolific() {
+        Vec::new()
+    } else {
+        purge::panel_ids(conn, study).await?
+    };
+    let ids = ids.into_iter().map(|known| (known.author, known.id));
+    let lexicon = lexicons::of_study(conn, study).await?;
+    Ok(Redactor::new(ids, codes, &lexicon))
+}
+
+/// Reads the next page of rows to publish. Returns `None` after the last.
+pub async fn next_page<Row: Paged + Redact>(
+    conn: &mut Conn,
+    pages: &mut Pages<Row>,
+    redactor: &Redactor,
+) -> Result<Option<Vec<Row>>> {
+    let mut page = pages.next(conn).await?;
+    for row in page.iter_mut().flatten() {
+        row.redact(redactor);
+    }
+    Ok(page)
+}
+
+/// A row that holds typed text.
+pub trait Redact {
+    fn redact(&mut self, redactor: &Redactor);
+}
+
+impl Redact for CaptionRow {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.text = redactor.caption(&self.text, self.author.id);
+    }
+}
+
+impl Redact for HitRow {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.caption.redact(redactor);
+    }
+}
+
+impl Redact for LabelRow {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.caption.redact(redactor);
+        if let Some(note) = &mut self.past.label.note {
+            *note = redactor.text(note, Some(self.caption.author.id));
+        }
+    }
+}
+
+impl Redact for unasked::Hit {
+    fn redact(&mut self, redactor: &Redactor) {
+        if let Some(author) = self.author {
+            self.caption = redactor.caption(&self.caption, author);
+        }
+    }
+}
+
+impl Redact for StoredRequest {
+    fn redact(&mut self, redactor: &Redactor) {
+        // JSON's escapes can hide an id from the search, so a quoted caption is replaced whole.
+        if let Some((caption, author)) = self.judged_caption.as_ref().zip(self.judged_author) {
+            let typed = quoted(caption);
+            let redacted = quoted(&redactor.caption(caption, author));
+            if typed != redacted && self.prompt.contains(&typed) {
+                self.prompt = self.prompt.replace(&typed, &redacted);
+                self.raw_reply = IN_PLACE_OF_QUOTATION.into();
+            }
+        }
+        self.prompt = redactor.text(&self.prompt, None);
+        self.raw_reply = redactor.text(&self.raw_reply, None);
+    }
+}
+
+/// Writes a caption as it stands in a judge's prompt.
+pub fn quoted(caption: &str) -> String {
+    serde_json::Value::from(caption).to_string()
+}

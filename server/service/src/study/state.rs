@@ -1,0 +1,57 @@
+//! Opening, pausing and closing a study.
+
+use tacit_domain::study::{Study, StudyState};
+use tacit_store::study::studies;
+
+use super::guards::require_ready;
+use super::layout::{self, Images};
+use crate::{Actor, Core, Error, Result, changes, images};
+
+pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudyState) -> Result<()> {
+    let mut tx = core.db.write().await?;
+    let study = studies::lock(&mut tx, study.id).await?;
+    let verb = match (study.state, state) {
+        (from, to) if from == to => return Ok(()),
+        _ if study.is_purged => {
+            return Err(Error::conflict(format!(
+                "without its {}s the study cannot tell who has taken part, so it stays closed and cannot reopen; duplicate it instead",
+                study.settings.recruitment.id_name()
+            )));
+        }
+        (_, StudyState::Open) => {
+            if study.state == StudyState::Draft
+                && images::is_importing(core, &mut tx, &study.settings.image_set).await?
+            {
+                return Err(Error::conflict(
+                    "photos are still being imported into its image set; open the study once they are all there",
+                ));
+            }
+            require_ready(&mut tx, &study).await?;
+            studies::set_archived(&mut tx, study.id, false).await?;
+            "Opened"
+        }
+        (_, StudyState::Draft) => {
+            return Err(Error::conflict("a study cannot become a draft again"));
+        }
+        (StudyState::Draft, _) => {
+            return Err(Error::conflict(
+                "the study is a draft, and has not been opened",
+            ));
+        }
+        (_, StudyState::Paused) => "Paused",
+        (_, StudyState::Closed) => "Closed",
+    };
+    studies::set_state(&mut tx, study.id, state).await?;
+    let was_draft = study.state == StudyState::Draft;
+    let study = Study { state, ..study };
+    let mut pending_layout = None;
+    if was_draft {
+        // Its images may have been imported after it was made.
+        pending_layout = layout::begin(&mut tx, core, actor, &study, Images::TakeAnew).await?;
+    }
+    changes::commit(core, tx, actor, Some(&study), format!("{verb} the study")).await?;
+    match pending_layout {
+        Some(layout) => layout.run().await,
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,162 @@
+//! Captions that were collected elsewhere.
+
+use tacit_domain::Timestamp;
+use tacit_domain::author::AuthorKind;
+use tacit_domain::id::{AuthorId, CaptionId, ConditionId, ImageId, StudyId};
+use tacit_domain::import::ImportedCaptions;
+use tacit_domain::words::count_words;
+
+use crate::db::{IdList, Query, ROWS_AT_ONCE, from_row, params, sql};
+use crate::review::labels;
+use crate::versions::is_current;
+use crate::{Conn, Result, Tx};
+
+from_row!(ImportedCaptions { condition = "name", captions, labels });
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct ImportedCaption {
+    pub condition: ConditionId,
+    pub author: AuthorId,
+    pub image: ImageId,
+    pub text: String,
+}
+from_row!(ImportedCaption { condition = "condition_id", author = "author_id", image = "image_id", text });
+
+pub struct StoredCaption {
+    pub id: CaptionId,
+    pub author_kind: AuthorKind,
+    pub caption: ImportedCaption,
+}
+from_row!(StoredCaption {
+    id,
+    author_kind,
+    caption
+});
+
+/// Lists a condition's imported and finished captions, newest first.
+pub async fn of_condition(
+    conn: &mut Conn,
+    study: StudyId,
+    condition: ConditionId,
+) -> Result<Vec<StoredCaption>> {
+    let is_current = is_current("c");
+    sql!(
+        "SELECT c.id, c.condition_id, c.author_id, a.kind AS author_kind, c.image_id, c.text
+         FROM captions c CROSS JOIN authors a LEFT JOIN submissions s ON s.id = c.submission_id
+         WHERE a.id = c.author_id AND c.condition_id = $2 AND {is_current}
+           AND (s.id IS NULL OR s.finished_at IS NOT NULL)
+         ORDER BY c.id DESC",
+        study,
+        condition,
+    )
+    .all(conn)
+    .await
+}
+
+pub async fn set_author(tx: &mut Tx, captions: &[CaptionId], author: AuthorId) -> Result<()> {
+    let listed = tx.ids_in("$1");
+    sql!(
+        "UPDATE captions SET author_id = $2 WHERE id IN {listed}",
+        IdList(captions),
+        author
+    )
+    .change_any(tx)
+    .await
+}
+
+/// Returns up to `limit` of a condition's imported captions that have yet to be removed.
+pub async fn some_remaining(
+    conn: &mut Conn,
+    condition: ConditionId,
+    limit: usize,
+) -> Result<Vec<CaptionId>> {
+    sql!(
+        "SELECT id FROM captions WHERE condition_id = $1 AND imported_at IS NOT NULL AND until IS NULL
+         ORDER BY since LIMIT $2",
+        condition, limit,
+    ).all_in_bulk(conn).await
+}
+
+/// Counts the imported captions, and their labels, of each condition that has any.
+pub async fn by_condition(conn: &mut Conn, study: StudyId) -> Result<Vec<ImportedCaptions>> {
+    let is_imported = format!(
+        "c.condition_id = k.id AND c.imported_at IS NOT NULL AND {}",
+        is_current("c")
+    );
+    let stands = labels::stands("l");
+    sql!(
+        "SELECT k.name, (SELECT COUNT(*) FROM captions c WHERE {is_imported}) AS captions,
+             (SELECT COUNT(DISTINCT l.hit_id || ' ' || l.reviewer_id || ' ' || l.is_ruling)
+              FROM labels l CROSS JOIN hits h CROSS JOIN captions c
+              WHERE h.id = l.hit_id AND c.id = h.caption_id AND {is_imported} AND {stands}) AS labels
+         FROM conditions k WHERE k.study_id = $1 AND EXISTS (SELECT 1 FROM captions c WHERE {is_imported})
+         ORDER BY k.position",
+        study,
+    ).all(conn).await
+}
+
+/// Adds captions that readers see from this version on, and returns their ids in their order.
+pub async fn insert(
+    tx: &mut Tx,
+    captions: &[ImportedCaption],
+    version: i64,
+    now: Timestamp,
+) -> Result<Vec<CaptionId>> {
+    let into =
+        "INSERT INTO captions (condition_id, author_id, image_id, text, words, imported_at, since)";
+    let mut ids = Vec::new();
+    for chunk in captions.chunks(ROWS_AT_ONCE) {
+        let rows: Vec<_> = chunk
+            .iter()
+            .map(
+                |ImportedCaption {
+                     condition,
+                     author,
+                     image,
+                     text,
+                 }| {
+                    params![
+                        condition,
+                        author,
+                        image,
+                        text,
+                        count_words(text),
+                        now,
+                        version
+                    ]
+                },
+            )
+            .collect();
+        ids.extend(
+            Query::with_values(tx, into, &rows, "RETURNING id")
+                .all::<CaptionId>(tx)
+                .await?,
+        );
+    }
+    // Ids rise with the rows, though they may be returned in any order.
+    ids.sort_unstable();
+    Ok(ids)
+}
+
+/// Takes the captions out of this version and later ones. The clean-up then deletes them.
+pub async fn remove_from_version(tx: &mut Tx, captions: &[CaptionId], version: i64) -> Result<()> {
+    let listed = tx.ids_in("$1");
+    sql!(
+        "UPDATE captions SET until = $2 WHERE id IN {listed}",
+        IdList(captions),
+        version
+    )
+    .change_any(tx)
+    .await
+}
+
+/// Marks a model's captions as outside their condition's length rule.
+pub async fn mark_as_breaking_rule(tx: &mut Tx, captions: &[CaptionId]) -> Result<()> {
+    let listed = tx.ids_in("$1");
+    sql!(
+        "UPDATE captions SET breaks_length_rule = TRUE WHERE id IN {listed}",
+        IdList(captions)
+    )
+    .change_any(tx)
+    .await
+}

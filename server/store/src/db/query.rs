@@ -1,0 +1,250 @@
+//! A query with its parameters.
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, StreamExt, TryStreamExt};
+use itertools::Itertools;
+use serde_json::value::RawValue;
+use sqlx::{AssertSqlSafe, Column as _, Executor, SqlSafeStr, Statement};
+
+use super::value::Param;
+use super::{Column, Conn, FromRow, Result, Row, Tx};
+
+/// Makes a [`Query`] from a literal and the values of its `$1`, `$2`, ….
+///
+/// The literal may take in fragments of SQL by `{name}`. Anything that came from outside the
+/// program goes in as a parameter.
+macro_rules! sql {
+    ($text:literal $(, $param:expr)* $(,)?) => {
+        $crate::db::Query::new(format!($text), $crate::db::params![$($param),*])
+    };
+}
+pub(crate) use sql;
+
+/// Makes a list of parameters from values of any stored types.
+macro_rules! params {
+    ($($param:expr),* $(,)?) => {
+        vec![$({
+            use $crate::db::ToParam as _;
+            $param.to_param()
+        }),*]
+    };
+}
+pub(crate) use params;
+
+/// Gives the query as sqlx takes it, for whichever database it is then run on.
+macro_rules! bound {
+    ($query:expr) => {
+        $query
+            .params
+            .into_iter()
+            .fold(
+                sqlx::query(AssertSqlSafe($query.text)),
+                |query, param| match param {
+                    Param::Integer(value) => query.bind(value),
+                    Param::Text(value) => query.bind(value),
+                    Param::Boolean(value) => query.bind(value),
+                    Param::Time(value) => query.bind(value),
+                    Param::Uuid(value) => query.bind(value),
+                },
+            )
+    };
+}
+
+/// The most rows in one `VALUES` list.
+pub const ROWS_AT_ONCE: usize = 100;
+
+/// A statement that has yet to run.
+///
+/// Only `run` and `each` reach sqlx. They are not generic and their futures are boxed, so that its
+/// code is compiled once and not for every query.
+#[must_use]
+pub struct Query {
+    text: String,
+    params: Vec<Param>,
+}
+
+impl Query {
+    pub fn new(text: String, params: Vec<Param>) -> Self {
+        Self { text, params }
+    }
+
+    /// Makes a statement with a `VALUES` list in its middle. There must be at least one row.
+    pub fn with_values(conn: &Conn, before: &str, rows: &[Vec<Param>], after: &str) -> Self {
+        let mut each_placeholder = (1..).map(|number| match conn {
+            // SQLite searches a list for each `$1`, which takes quadratic time.
+            Conn::Sqlite(_) => "?".to_owned(),
+            Conn::Postgres(_) => format!("${number}"),
+        });
+        let mut placeholders = rows
+            .iter()
+            .map(|row| format!("({})", each_placeholder.by_ref().take(row.len()).join(", ")));
+        let text = format!("{before} VALUES {} {after}", placeholders.join(", "));
+        Self::new(text, rows.concat())
+    }
+
+    /// Runs the statement, and returns the number of rows that it changed.
+    pub fn run(self, conn: &mut Conn) -> BoxFuture<'_, Result<u64>> {
+        async move {
+            Ok(match conn {
+                Conn::Sqlite(db) => bound!(self).execute(db.connection()).await?.rows_affected(),
+                Conn::Postgres(db) => bound!(self).execute(db.connection()).await?.rows_affected(),
+            })
+        }
+        .boxed()
+    }
+
+    /// Does as [`Self::run`], for a caller that compares the number with a limit.
+    pub async fn count_changed(self, tx: &mut Tx) -> Result<usize> {
+        Ok(usize::try_from(self.run(tx).await?).unwrap_or(usize::MAX))
+    }
+
+    /// Runs the statement, however many rows it changes.
+    pub async fn change_any(self, tx: &mut Tx) -> Result<()> {
+        self.run(tx).await.map(drop)
+    }
+
+    /// Runs the statement, and fails unless it changed exactly one row.
+    pub async fn change_one(self, tx: &mut Tx) -> Result<()> {
+        if self.run(tx).await? == 1 {
+            Ok(())
+        } else {
+            Err(sqlx::Error::RowNotFound)
+        }
+    }
+
+    /// Passes each row to `take` as it arrives, so that the rows need not fit in memory.
+    pub fn each<'a>(
+        self,
+        conn: &'a mut Conn,
+        take: &'a mut (dyn FnMut(&Row) -> Result<()> + Send),
+    ) -> BoxFuture<'a, Result<()>> {
+        async move {
+            let mut rows = match conn {
+                Conn::Sqlite(db) => bound!(self)
+                    .fetch(db.connection())
+                    .map_ok(Row::Sqlite)
+                    .left_stream(),
+                Conn::Postgres(db) => bound!(self)
+                    .fetch(db.connection())
+                    .map_ok(Row::Postgres)
+                    .right_stream(),
+            };
+            while let Some(row) = rows.try_next().await? {
+                take(&row)?;
+            }
+            Ok(())
+        }
+        .boxed()
+    }
+
+    pub async fn all<T: FromRow>(self, conn: &mut Conn) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        self.each(conn, &mut collect_into(&mut all)).await?;
+        Ok(all)
+    }
+
+    /// Returns the first row, if there is one.
+    pub async fn optional<T: FromRow>(self, conn: &mut Conn) -> Result<Option<T>> {
+        Ok(self.all(conn).await?.into_iter().next())
+    }
+
+    /// Returns the first row, and fails if there is none.
+    pub async fn one<T: FromRow>(self, conn: &mut Conn) -> Result<T> {
+        self.optional(conn).await?.ok_or(sqlx::Error::RowNotFound)
+    }
+
+    /// Does as [`Self::all`], and is quicker for many thousands of rows. No column may be a blob.
+    pub async fn all_in_bulk<T: FromRow>(self, conn: &mut Conn) -> Result<Vec<T>> {
+        let mut all = Vec::new();
+        self.each_in_bulk(conn, &mut collect_into(&mut all)).await?;
+        Ok(all)
+    }
+
+    /// Has SQLite send all the rows as one JSON value. Its driver runs on another thread, and to
+    /// hand over a row and its cells costs more than to read them.
+    async fn each_in_bulk(
+        self,
+        conn: &mut Conn,
+        take: &mut (dyn FnMut(&Row) -> Result<()> + Send),
+    ) -> Result<()> {
+        let Conn::Sqlite(db) = conn else {
+            return self.each(conn, take).await;
+        };
+        let statement = db
+            .connection()
+            .prepare(AssertSqlSafe(self.text.clone()).into_sql_str())
+            .await?;
+        let names: Arc<[String]> = statement
+            .columns()
+            .iter()
+            .map(|column| column.name().to_owned())
+            .collect();
+        let text = format!(
+            "SELECT json_group_array(json_array({})) FROM ({})",
+            names.join(", "),
+            self.text
+        );
+        let json: String = Self { text, ..self }.one(conn).await?;
+        let malformed = |error: serde_json::Error| sqlx::Error::Decode(error.into());
+        for row in serde_json::from_str::<Vec<&RawValue>>(&json).map_err(malformed)? {
+            let cells = serde_json::from_str(row.get()).map_err(malformed)?;
+            take(&Row::Json {
+                names: Arc::clone(&names),
+                cells,
+            })?;
+        }
+        Ok(())
+    }
+}
+
+fn collect_into<T: FromRow>(all: &mut Vec<T>) -> impl FnMut(&Row) -> Result<()> + Send {
+    |row| {
+        all.push(T::from_row(row, Column::First)?);
+        Ok(())
+    }
+}
+
+/// Inserts many rows with few statements. `into` is the table and its columns, and `ending`
+/// whatever follows the values.
+pub async fn insert_rows(
+    tx: &mut Tx,
+    into: &str,
+    ending: &str,
+    rows: Vec<Vec<Param>>,
+) -> Result<()> {
+    with_rows(tx, &format!("INSERT INTO {into}"), ending, rows).await
+}
+
+/// Runs a statement that has many rows as a `VALUES` list between `before` and `after`.
+pub async fn with_rows(
+    tx: &mut Tx,
+    before: &str,
+    after: &str,
+    rows: Vec<Vec<Param>>,
+) -> Result<()> {
+    for chunk in rows.chunks(ROWS_AT_ONCE) {
+        Query::with_values(tx, before, chunk, after).run(tx).await?;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::db::pool::{Db, Location};
+
+    #[tokio::test]
+    async fn rows_that_are_read_in_bulk_keep_their_order() {
+        let folder = tempfile::tempdir().unwrap();
+        let db = Db::connect(&Location::Sqlite(folder.path().join("test.db")))
+            .await
+            .unwrap();
+        let query = sql!("SELECT value AS number FROM json_each('[2, 3, 1]') ORDER BY value DESC");
+        let numbers: Vec<i64> = query
+            .all_in_bulk(&mut db.read().await.unwrap())
+            .await
+            .unwrap();
+        assert_eq!(numbers, [3, 2, 1]);
+    }
+}

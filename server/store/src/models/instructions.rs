@@ -1,0 +1,42 @@
+//! Which guide a judge was given, since a prediction lapses when its type's guide is edited.
+
+use itertools::Itertools;
+use sha2::{Digest, Sha256};
+use tacit_domain::models::prompts;
+use tacit_domain::study::lexicon::ReasoningType;
+
+use crate::review::Owner;
+use crate::study::lexicons;
+use crate::{Conn, Result};
+
+fn digest(instructions: &str) -> i64 {
+    let hash = Sha256::digest(instructions);
+    i64::from_be_bytes(std::array::from_fn(|place| hash[place]))
+}
+
+/// Returns the value of the column `instructions` for a request to a judge.
+pub(super) fn digest_in(prompt: &str) -> i64 {
+    digest(prompts::judges_instructions_in(prompt))
+}
+
+/// Returns the filter for a request `r` that gave the judge a guide as it is now.
+pub(super) async fn are_current(conn: &mut Conn, owner: Owner) -> Result<String> {
+    let types = match owner {
+        Owner::Study(study) => lexicons::of_study(conn, study).await?.types,
+        Owner::Audit(_) => Vec::new(),
+    };
+    Ok(are_among(owner, &types))
+}
+
+/// Returns the filter for a request `r` that gave the judge the guide of one of these types.
+pub(super) fn are_among(owner: Owner, types: &[ReasoningType]) -> String {
+    let mut digests = types
+        .iter()
+        .map(|known| digest(&prompts::judges_instructions(known)));
+    match owner {
+        // An audit's guides cannot be edited.
+        Owner::Audit(_) => "TRUE".into(),
+        Owner::Study(_) if types.is_empty() => "FALSE".into(),
+        Owner::Study(_) => format!("r.instructions IN ({})", digests.join(", ")),
+    }
+}

@@ -1,0 +1,50 @@
+//! What judges have predicted, beside what people's labels come to.
+
+use tacit_domain::results::judging::{PredictionCount, Predictions};
+use tacit_domain::results::sample::Samples;
+
+use super::instructions;
+use crate::db::{from_row, sql};
+use crate::review::Owner;
+use crate::review::caption_counts::least_included;
+use crate::{Conn, Result};
+
+from_row!(PredictionCount { condition = "condition_id", author = "author_id", type_name = "type", prediction, verdict, place, hits });
+
+/// Counts the predictions of each model that has judged, the latest first. With `everyone`, it also
+/// takes the hits of finishers who do not count.
+pub async fn by_model(
+    conn: &mut Conn,
+    owner: Owner,
+    everyone: bool,
+    samples: &Samples,
+) -> Result<Vec<Predictions>> {
+    let column = owner.column();
+    let is_current = owner.is_current();
+    let models: Vec<String> = sql!(
+        "SELECT model FROM model_requests WHERE {column} = $1 AND hit_id IS NOT NULL AND outcome NOT IN ('rejected', 'failed')
+         GROUP BY model ORDER BY MAX(made_at) DESC, MAX(id) DESC",
+        owner.id()
+    )
+    .all(conn)
+    .await?;
+    let has_same_guide = instructions::are_current(conn, owner).await?;
+    let mut all = Vec::new();
+    for model in models {
+        let query = sql!(
+            "SELECT c.condition_id, c.author_id, h.type, r.prediction, s.verdict, COUNT(*) AS hits,
+                CASE WHEN s.verdict IS NOT NULL THEN s.place END AS place
+             FROM model_requests r CROSS JOIN hit_states s CROSS JOIN hits h LEFT JOIN captions c ON c.id = h.caption_id
+             WHERE r.{column} = $1 AND r.model = $2 AND r.prediction IS NOT NULL AND {has_same_guide} AND h.id = r.hit_id
+                AND s.hit_id = r.hit_id AND s.keywords = r.keywords AND {is_current} AND s.inclusion IN ('counted', $3)
+             GROUP BY c.condition_id, c.author_id, h.type, r.prediction, s.verdict,
+                CASE WHEN s.verdict IS NOT NULL THEN s.place END",
+            owner.id(),
+            model,
+            least_included(everyone),
+        );
+        let counts = query.all_in_bulk(conn).await?;
+        all.push(Predictions { model, counts }.by_sample(samples));
+    }
+    Ok(all)
+}

@@ -1,0 +1,258 @@
+//! Workers' captions and imported ones together, and their hits.
+
+use std::time::Duration;
+
+use tacit_domain::Timestamp;
+use tacit_domain::author::Author;
+use tacit_domain::collect::submission::Status;
+use tacit_domain::id::{CaptionId, ConditionId, HitId, ImageId, StudyId, SubmissionId};
+use tacit_domain::images::Image;
+use tacit_domain::review::label::Verdict;
+use tacit_domain::study::InstructionPreset;
+
+use crate::db::{IdList, from_row, sql};
+use crate::pages::Paged;
+use crate::versions::is_current;
+use crate::{Conn, Result};
+
+/// Says whose captions to take. Imported ones are always among them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Whose {
+    Counted,
+    /// This also takes drafts, captions that were set aside, and work that was returned or rejected.
+    All,
+}
+
+impl Whose {
+    /// Returns the filter for captions `c` with their submissions `s`, if they have any.
+    fn sql(self) -> &'static str {
+        match self {
+            Self::Counted => {
+                "(s.id IS NULL OR s.status = 'counted' AND NOT c.is_gap AND c.set_aside_reason IS NULL)"
+            }
+            Self::All => {
+                "(s.id IS NULL OR s.batch_id IS NOT NULL AND NOT c.is_gap AND c.text <> '')"
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Selection {
+    pub study: StudyId,
+    pub whose: Whose,
+    pub condition: Option<ConditionId>,
+}
+
+impl Selection {
+    /// Returns the joins and filters that follow `captions c`. `$1` is the study, and `$2` the
+    /// condition if there is one.
+    pub(super) fn joins(self) -> String {
+        // `CROSS JOIN` makes SQLite walk what comes first in its order, and not sort for each page.
+        format!(
+            "CROSS JOIN conditions k CROSS JOIN images i CROSS JOIN authors a
+             LEFT JOIN submissions s ON s.id = c.submission_id
+             WHERE k.id = c.condition_id AND i.id = c.image_id AND a.id = c.author_id
+               AND k.study_id = $1 AND k.id = COALESCE($2, k.id) AND {} AND {}",
+            is_current("c"),
+            self.whose.sql(),
+        )
+    }
+}
+
+pub struct CaptionRow {
+    pub id: CaptionId,
+    pub condition: String,
+    pub preset: Option<InstructionPreset>,
+    pub image_id: ImageId,
+    pub image: Image,
+    pub text: String,
+    pub words: usize,
+    pub author: Author,
+    /// This and the next three are absent if the caption was imported.
+    pub submission: Option<SubmissionId>,
+    pub status: Option<Status>,
+    pub position: Option<usize>,
+    pub active: Option<Duration>,
+    pub submitted_at: Option<Timestamp>,
+    pub is_set_aside: bool,
+    /// This model wrote it.
+    pub model: Option<String>,
+    pub breaks_length_rule: bool,
+    /// This decides whether it is reviewed for a type of which it has no keyword.
+    pub sample_seed: CaptionId,
+}
+from_row!(CaptionRow {
+    id = "caption", condition, preset, image_id, image, text, words, author,
+    submission = "submission_id", status, position, active = "active_seconds", submitted_at,
+    is_set_aside,
+    model,
+    breaks_length_rule,
+    sample_seed,
+});
+
+pub(super) const COLUMNS: &str =
+    "c.id AS caption, k.name AS condition, k.preset, c.image_id, i.name, i.digest,
+    i.width, i.height, i.original_width, i.original_height, i.licence, i.source, c.text, c.words,
+    c.author_id, a.kind AS author_kind, a.number AS author_number, c.submission_id, s.status,
+    c.position, c.active_seconds, COALESCE(s.finished_at, c.imported_at) AS submitted_at,
+    c.set_aside_reason IS NOT NULL AS is_set_aside, a.model, c.breaks_length_rule,
+    COALESCE(c.sample_seed, c.id) AS sample_seed";
+
+impl Paged for CaptionRow {
+    type Filter = Selection;
+    type Key = CaptionId;
+
+    const BEFORE_FIRST: CaptionId = CaptionId(0);
+
+    fn key(&self) -> CaptionId {
+        self.id
+    }
+
+    async fn read(
+        conn: &mut Conn,
+        of: Selection,
+        after: CaptionId,
+        limit: usize,
+    ) -> Result<Vec<Self>> {
+        let joins = of.joins();
+        sql!(
+            "SELECT {COLUMNS} FROM captions c {joins} AND c.id > $3 ORDER BY c.id LIMIT $4",
+            of.study,
+            of.condition,
+            after,
+            limit
+        )
+        .all_in_bulk(conn)
+        .await
+    }
+}
+
+/// Returns those of these captions that the study has, in the order of their ids.
+pub async fn by_ids(conn: &mut Conn, study: StudyId, ids: &[CaptionId]) -> Result<Vec<CaptionRow>> {
+    let of = Selection {
+        study,
+        whose: Whose::All,
+        condition: None,
+    };
+    let joins = of.joins();
+    let listed = conn.ids_in("$3");
+    sql!(
+        "SELECT {COLUMNS} FROM captions c {joins} AND c.id IN {listed} ORDER BY c.id",
+        of.study,
+        of.condition,
+        IdList(ids)
+    )
+    .all_in_bulk(conn)
+    .await
+}
+
+/// Returns the first `limit` captions of one image.
+pub async fn of_image(
+    conn: &mut Conn,
+    of: Selection,
+    image: ImageId,
+    limit: usize,
+) -> Result<Vec<CaptionRow>> {
+    let joins = of.joins();
+    sql!(
+        "SELECT {COLUMNS} FROM captions c {joins} AND c.image_id = $3 ORDER BY c.id LIMIT $4",
+        of.study,
+        of.condition,
+        image,
+        limit
+    )
+    .all(conn)
+    .await
+}
+
+/// A hit as readers see it now.
+pub struct CurrentHit {
+    pub id: HitId,
+    pub type_name: String,
+    pub keywords: Vec<String>,
+    pub verdict: Option<Verdict>,
+}
+from_row!(CurrentHit { id, type_name = "type", keywords, verdict });
+
+/// Returns the hits of these captions, without those that were only sampled for having no keyword.
+pub async fn keyword_hits(
+    conn: &mut Conn,
+    study: StudyId,
+    captions: &[CaptionId],
+) -> Result<Vec<HitOfCaption>> {
+    let is_current = is_current("t");
+    let listed = conn.ids_in("$2");
+    sql!(
+        "SELECT h.caption_id, h.id, h.type, t.keywords, t.verdict FROM hits h CROSS JOIN hit_states t
+         WHERE h.caption_id IN {listed} AND t.hit_id = h.id AND {is_current} AND t.keywords <> ''",
+        study,
+        IdList(captions)
+    ).all_in_bulk(conn).await
+}
+
+pub struct HitOfCaption {
+    pub caption: CaptionId,
+    pub hit: CurrentHit,
+}
+from_row!(HitOfCaption { caption = "caption_id", hit });
+
+pub struct HitRow {
+    pub place: i64,
+    pub draw: usize,
+    pub hit: CurrentHit,
+    pub caption: CaptionRow,
+}
+from_row!(HitRow {
+    place,
+    draw,
+    hit,
+    caption
+});
+
+/// Hits are read in the order of review.
+#[derive(Clone, Copy)]
+pub struct QueuePosition {
+    place: i64,
+    hit: HitId,
+}
+
+impl Paged for HitRow {
+    type Filter = Selection;
+    type Key = QueuePosition;
+
+    const BEFORE_FIRST: QueuePosition = QueuePosition {
+        place: 0,
+        hit: HitId(0),
+    };
+
+    fn key(&self) -> QueuePosition {
+        QueuePosition {
+            place: self.place,
+            hit: self.hit.id,
+        }
+    }
+
+    async fn read(
+        conn: &mut Conn,
+        of: Selection,
+        after: QueuePosition,
+        limit: usize,
+    ) -> Result<Vec<Self>> {
+        let joins = of.joins();
+        let is_current = is_current("t");
+        sql!(
+            "SELECT h.id, h.type, h.place, h.draw, t.keywords, t.verdict, {COLUMNS}
+         FROM hits h CROSS JOIN hit_states t CROSS JOIN captions c {joins}
+           AND t.hit_id = h.id AND {is_current} AND c.id = h.caption_id AND h.study_id = $1
+           AND (h.place, h.id) > ($3, $4) ORDER BY h.place, h.id LIMIT $5",
+            of.study,
+            of.condition,
+            after.place,
+            after.hit,
+            limit,
+        )
+        .all_in_bulk(conn)
+        .await
+    }
+}

@@ -1,0 +1,312 @@
+//! Running counts of captions and their hits, so that results need not read every caption.
+//!
+//! Whatever adds a finished caption or changes a hit changes these too, under the study's lock.
+
+use std::collections::{BTreeMap, HashMap};
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use tacit_domain::author::Author;
+use tacit_domain::id::{AuthorId, ConditionId, ImageId, StudyId, SubmissionId};
+use tacit_domain::review::history::HitState;
+use tacit_domain::review::label::{Inclusion, Verdict};
+use tacit_domain::versions::{Lifetime, Versioned, Versions};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::db::{IdList, from_row, insert_rows, params, sql, stored_as_json};
+use crate::pages::Paged;
+use crate::versions::is_current;
+use crate::{Conn, Result, Tx};
+
+from_row!(Author { id = "author_id", kind = "author_kind", number = "author_number" });
+
+/// The captions that are counted together: those of one submission, or those that were imported for
+/// one author under one condition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CountsKey {
+    condition: ConditionId,
+    author: AuthorId,
+    submission: Option<SubmissionId>,
+}
+from_row!(CountsKey { condition = "condition_id", author = "author_id", submission = "submission_id" });
+
+/// The batch that a submission did, and how long it took.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct BatchWork {
+    pub image_group: i64,
+    pub seconds: usize,
+}
+from_row!(BatchWork {
+    image_group,
+    seconds
+});
+from_row!(Option<BatchWork> if "image_group");
+
+/// The hits that are counted together. It is stored as a list, since results read very many.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "(String, String, Option<Verdict>, usize)")]
+pub struct HitKind {
+    pub type_name: String,
+    /// The keywords, with commas between them.
+    pub keywords: String,
+    pub verdict: Option<Verdict>,
+    /// How many occurrences follow the first. It is absent until a migrated caption has been counted again.
+    #[serde(default)]
+    pub repeats: usize,
+}
+
+impl From<HitKind> for (String, String, Option<Verdict>, usize) {
+    fn from(kind: HitKind) -> Self {
+        (kind.type_name, kind.keywords, kind.verdict, kind.repeats)
+    }
+}
+
+/// How many there are of each thing. In a change, a number may be negative.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Multiset<T>(Vec<(T, i64)>);
+
+impl<T> Default for Multiset<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: PartialEq> Multiset<T> {
+    fn add(&mut self, thing: T, more: i64) {
+        match self.0.iter().position(|(known, _)| *known == thing) {
+            Some(position) if self.0[position].1 + more == 0 => drop(self.0.swap_remove(position)),
+            Some(position) => self.0[position].1 += more,
+            None => self.0.push((thing, more)),
+        }
+    }
+
+    fn add_all(&mut self, other: Self) {
+        for (thing, more) in other.0 {
+            self.add(thing, more);
+        }
+    }
+
+    /// Gives each thing with its number.
+    pub fn into_counts(self) -> impl Iterator<Item = (T, usize)> {
+        self.0
+            .into_iter()
+            .map(|(thing, count)| (thing, usize::try_from(count).unwrap_or(0)))
+    }
+}
+
+/// The counts of some captions, or a change to them.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Counts {
+    /// This is absent if the captions were imported.
+    pub work: Option<BatchWork>,
+    /// The sum of the hashes of the images' ids, which tells one set of images from another.
+    pub images: u64,
+    /// The captions' lengths in words.
+    pub words: Multiset<usize>,
+    pub hits: Multiset<HitKind>,
+}
+stored_as_json!(Counts);
+
+impl Counts {
+    /// Counts a caption `more` times, which is 1 or -1.
+    pub fn add_caption(&mut self, image: ImageId, words: usize, more: i64) {
+        let hash = xxh3_64(&image.0.to_le_bytes());
+        self.images = self
+            .images
+            .wrapping_add(hash.wrapping_mul(more.cast_unsigned()));
+        self.words.add(words, more);
+    }
+
+    /// Counts a hit in this state `more` times, which is 1 or -1.
+    pub fn add_hit(&mut self, type_name: &str, state: &HitState, more: i64) {
+        let kind = HitKind {
+            type_name: type_name.to_owned(),
+            keywords: state.matches.keywords.join(","),
+            repeats: state.matches.repeats,
+            verdict: state.verdict,
+        };
+        self.hits.add(kind, more);
+    }
+
+    fn add_all(&mut self, other: Self) {
+        self.work = self.work.or(other.work);
+        self.images = self.images.wrapping_add(other.images);
+        self.words.add_all(other.words);
+        self.hits.add_all(other.hits);
+    }
+}
+
+struct Change {
+    inclusion: Inclusion,
+    counts: Versioned<Counts>,
+}
+
+/// Changes to the counts, gathered so that each row is written once.
+#[derive(Default)]
+pub struct Changes(BTreeMap<CountsKey, Change>);
+
+impl Changes {
+    /// Returns what is to be added to these captions' counts in each version.
+    pub fn of(&mut self, key: CountsKey, inclusion: Inclusion) -> &mut Versioned<Counts> {
+        let change = self.0.entry(key).or_insert_with(|| Change {
+            inclusion,
+            counts: Versioned::default(),
+        });
+        &mut change.counts
+    }
+
+    pub async fn store(mut self, tx: &mut Tx, study: StudyId, versions: Versions) -> Result<()> {
+        self.0
+            .retain(|_, change| change.counts != Versioned::default());
+        if self.0.is_empty() {
+            return Ok(());
+        }
+        let mut stored = self.take_stored(tx).await?;
+        let mut rows = Vec::new();
+        for (key, change) in self.0 {
+            let before = versions.pick(&stored.remove(&key).unwrap_or_default());
+            let after = before.zip(change.counts).map(|(counts, change)| {
+                let mut counts = counts.unwrap_or_default();
+                counts.add_all(change);
+                Some(counts).filter(|counts| counts.words != Multiset::default())
+            });
+            for (lifetime, counts) in versions.rows(&after) {
+                rows.push(params![
+                    study,
+                    key.condition,
+                    key.author,
+                    key.submission,
+                    change.inclusion,
+                    lifetime.since,
+                    lifetime.until,
+                    counts
+                ]);
+            }
+        }
+        let into = "caption_counts
+            (study_id, condition_id, author_id, submission_id, inclusion, since, until, counts)";
+        insert_rows(tx, into, "", rows).await
+    }
+
+    /// Deletes the rows that the changes are to, and returns them.
+    async fn take_stored(
+        &self,
+        tx: &mut Tx,
+    ) -> Result<HashMap<CountsKey, Vec<(Lifetime, Counts)>>> {
+        struct CountsRow {
+            id: i64,
+            key: CountsKey,
+            lifetime: Lifetime,
+            counts: Counts,
+        }
+        from_row!(CountsRow {
+            id,
+            key,
+            lifetime,
+            counts
+        });
+
+        let authors: Vec<_> = self.0.keys().map(|key| key.author).collect();
+        let listed = tx.ids_in("$1");
+        let mut rows: Vec<CountsRow> = sql!(
+            "SELECT * FROM caption_counts WHERE author_id IN {listed}",
+            IdList(&authors)
+        )
+        .all(tx)
+        .await?;
+        rows.retain(|row| self.0.contains_key(&row.key));
+        let ids: Vec<_> = rows.iter().map(|row| row.id).collect();
+        sql!(
+            "DELETE FROM caption_counts WHERE id IN {listed}",
+            IdList(&ids)
+        )
+        .change_any(tx)
+        .await?;
+        Ok(rows
+            .into_iter()
+            .map(|row| (row.key, (row.lifetime, row.counts)))
+            .into_group_map())
+    }
+}
+
+pub async fn set_inclusion(
+    tx: &mut Tx,
+    submission: SubmissionId,
+    inclusion: Inclusion,
+) -> Result<()> {
+    sql!(
+        "UPDATE caption_counts SET inclusion = $2 WHERE submission_id = $1",
+        submission,
+        inclusion
+    )
+    .change_any(tx)
+    .await
+}
+
+pub async fn delete_of_submission(tx: &mut Tx, submission: SubmissionId) -> Result<()> {
+    sql!(
+        "DELETE FROM caption_counts WHERE submission_id = $1",
+        submission
+    )
+    .change_any(tx)
+    .await
+}
+
+/// Returns the least inclusion that results take: with `everyone`, also the finishers who do not count.
+pub(crate) fn least_included(everyone: bool) -> Inclusion {
+    if everyone {
+        Inclusion::Uncounted
+    } else {
+        Inclusion::Counted
+    }
+}
+
+/// Selects the counts of a condition that enter its results.
+#[derive(Clone, Copy)]
+pub struct InResults {
+    pub study: StudyId,
+    pub condition: ConditionId,
+    /// This also takes the finishers who do not count.
+    pub everyone: bool,
+}
+
+pub struct AuthorCounts {
+    id: i64,
+    pub author: Author,
+    pub counts: Counts,
+}
+from_row!(AuthorCounts { id, author, counts });
+
+impl Paged for AuthorCounts {
+    type Filter = InResults;
+    type Key = i64;
+
+    const BEFORE_FIRST: i64 = 0;
+    const ROWS_PER_PAGE: usize = 10_000;
+
+    fn key(&self) -> i64 {
+        self.id
+    }
+
+    async fn read(
+        conn: &mut Conn,
+        filter: InResults,
+        after: i64,
+        limit: usize,
+    ) -> Result<Vec<Self>> {
+        let is_current = is_current("m");
+        sql!(
+            "SELECT m.id, m.author_id, a.kind AS author_kind, a.number AS author_number, m.counts
+         FROM caption_counts m CROSS JOIN authors a
+         WHERE a.id = m.author_id AND m.condition_id = $2 AND m.inclusion IN ('counted', $3)
+           AND {is_current} AND m.id > $4 ORDER BY m.id LIMIT $5",
+            filter.study,
+            filter.condition,
+            least_included(filter.everyone),
+            after,
+            limit,
+        )
+        .all_in_bulk(conn)
+        .await
+    }
+}

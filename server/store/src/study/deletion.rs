@@ -1,0 +1,112 @@
+//! Deleting a study: it is hidden at once, and its rows are then removed a few at a time.
+
+use tacit_domain::id::StudyId;
+
+use crate::db::sql;
+use crate::versions::OF_STUDY;
+use crate::{Result, Tx};
+
+/// A table that may hold many of a study's rows.
+struct Table {
+    name: &'static str,
+    /// The columns that tell the study's rows apart.
+    key: &'static str,
+    /// The filter for the rows of the study in `$1`.
+    filter: &'static str,
+}
+
+/// Each comes before those that it refers to. Hits, labels and the lines of payments go with their
+/// captions and submissions.
+const TABLES: [Table; 8] = [
+    Table {
+        name: "model_requests",
+        key: "id",
+        filter: "study_id = $1",
+    },
+    Table {
+        name: "captions",
+        key: "id",
+        filter: OF_STUDY,
+    },
+    Table {
+        name: "submissions",
+        key: "id",
+        filter: "study_id = $1",
+    },
+    Table {
+        name: "authors",
+        key: "id",
+        filter: "study_id = $1",
+    },
+    Table {
+        name: "batches",
+        key: "id",
+        filter: OF_STUDY,
+    },
+    Table {
+        name: "study_images",
+        key: "study_id, image_group, image_id",
+        filter: "study_id = $1",
+    },
+    Table {
+        name: "unknown_submissions",
+        key: "study_id, prolific_id",
+        filter: "study_id = $1",
+    },
+    Table {
+        name: "payments",
+        key: "id",
+        filter: "study_id = $1",
+    },
+];
+
+/// Tells whether anyone has consented to the study, or has been listed for it by Prolific.
+pub async fn has_participants(tx: &mut Tx, study: StudyId) -> Result<bool> {
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM submissions WHERE study_id = $1)
+         OR EXISTS (SELECT 1 FROM unknown_submissions WHERE study_id = $1)",
+        study
+    )
+    .one(tx)
+    .await
+}
+
+pub async fn has_human_authors(tx: &mut Tx, study: StudyId) -> Result<bool> {
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM authors WHERE study_id = $1 AND model IS NULL)",
+        study
+    )
+    .one(tx)
+    .await
+}
+
+/// Hides the study. Its slug becomes one that nobody can type, which frees the old one.
+pub async fn hide(tx: &mut Tx, study: StudyId) -> Result<()> {
+    sql!(
+        "UPDATE studies SET is_deleted = TRUE, slug = 'deleted ' || id WHERE id = $1",
+        study
+    )
+    .change_one(tx)
+    .await
+}
+
+/// Deletes up to `limit` rows of a hidden study, and last of all the study's own. Tells whether it
+/// is gone.
+pub async fn delete_some(tx: &mut Tx, study: StudyId, limit: usize) -> Result<bool> {
+    let mut left = limit;
+    for Table { name, key, filter } in TABLES {
+        let deletion = sql!(
+            "DELETE FROM {name} WHERE ({key}) IN (SELECT {key} FROM {name} WHERE {filter} LIMIT $2)",
+            study,
+            left,
+        );
+        left -= deletion.count_changed(tx).await?;
+        if left == 0 {
+            return Ok(false);
+        }
+    }
+    sql!("DELETE FROM studies WHERE id = $1", study)
+        .change_any(tx)
+        .await?;
+    Ok(true)
+}

@@ -1,0 +1,132 @@
+//! A study's layout: its images in their groups, and a batch for each group, condition and round.
+
+use tacit_domain::id::{BatchId, ConditionId, ImageId, StudyId};
+use tacit_domain::study::image_groups::ImageGroups;
+
+use crate::db::{from_row, insert_rows, params, sql};
+use crate::versions::OF_STUDY;
+use crate::{Conn, Result, Tx};
+
+from_row!(ImageGroups { images, groups = "image_groups" });
+
+pub struct GroupedImage {
+    pub group: usize,
+    pub image: ImageId,
+}
+
+pub struct NewBatch {
+    pub condition: ConditionId,
+    pub round: usize,
+    pub group: usize,
+}
+
+/// Counts the study's images, and the groups that they are in.
+pub async fn image_groups(conn: &mut Conn, study: StudyId) -> Result<ImageGroups> {
+    sql!(
+        "SELECT COUNT(*) AS images, COALESCE(MAX(image_group) + 1, 0) AS image_groups
+         FROM study_images WHERE study_id = $1",
+        study,
+    )
+    .one(conn)
+    .await
+}
+
+pub async fn images_of_batch(
+    conn: &mut Conn,
+    study: StudyId,
+    batch: BatchId,
+) -> Result<Vec<ImageId>> {
+    sql!(
+        "SELECT image_id FROM study_images
+         WHERE study_id = $1 AND image_group = (SELECT image_group FROM batches WHERE id = $2)
+         ORDER BY image_id",
+        study,
+        batch,
+    )
+    .all(conn)
+    .await
+}
+
+pub async fn images_of_first_group(conn: &mut Conn, study: StudyId) -> Result<Vec<ImageId>> {
+    sql!("SELECT image_id FROM study_images WHERE study_id = $1 AND image_group = 0 ORDER BY image_id", study).all(conn).await
+}
+
+/// Counts the rounds that workers have reached.
+pub async fn rounds_begun(conn: &mut Conn, study: StudyId) -> Result<usize> {
+    sql!(
+        "SELECT COALESCE(MAX(b.round) + 1, 0)
+         FROM submissions s JOIN batches b ON b.id = s.batch_id WHERE s.study_id = $1",
+        study,
+    )
+    .one(conn)
+    .await
+}
+
+/// Deletes up to `limit` of the study's batches and images, and returns how many it deleted. Nobody
+/// may hold any of the batches.
+pub async fn clear_some(tx: &mut Tx, study: StudyId, limit: usize) -> Result<usize> {
+    let batches = sql!(
+        "DELETE FROM batches WHERE id IN (SELECT id FROM batches WHERE {OF_STUDY} LIMIT $2)",
+        study,
+        limit
+    )
+    .count_changed(tx)
+    .await?;
+    let images = sql!(
+        "DELETE FROM study_images WHERE study_id = $1 AND (image_group, image_id) IN
+             (SELECT image_group, image_id FROM study_images WHERE study_id = $1 LIMIT $2)",
+        study,
+        limit - batches,
+    )
+    .count_changed(tx)
+    .await?;
+    Ok(batches + images)
+}
+
+pub async fn add_images(tx: &mut Tx, study: StudyId, images: &[GroupedImage]) -> Result<()> {
+    let rows = images
+        .iter()
+        .map(|grouped| params![study, grouped.group, grouped.image]);
+    insert_rows(
+        tx,
+        "study_images (study_id, image_group, image_id)",
+        "",
+        rows.collect(),
+    )
+    .await
+}
+
+/// Deletes up to `limit` batches that nobody has had and that are no longer given out, and returns
+/// how many it deleted.
+pub async fn delete_unneeded_batches(
+    tx: &mut Tx,
+    study: StudyId,
+    rounds: usize,
+    limit: usize,
+) -> Result<usize> {
+    sql!(
+        "DELETE FROM batches WHERE id IN (SELECT b.id FROM conditions c CROSS JOIN batches b
+             WHERE c.study_id = $1 AND b.condition_id = c.id
+               AND b.round >= CASE WHEN c.has_workers THEN $2 ELSE 0 END
+               AND NOT EXISTS (SELECT 1 FROM submissions WHERE batch_id = b.id) LIMIT $3)",
+        study,
+        rounds,
+        limit,
+    )
+    .count_changed(tx)
+    .await
+}
+
+/// Adds those of the batches that are not there yet.
+pub async fn add_batches(tx: &mut Tx, batches: &[NewBatch]) -> Result<()> {
+    let rows = batches
+        .iter()
+        .map(|batch| params![batch.condition, batch.round, batch.group]);
+    insert_rows(
+        tx,
+        "batches (condition_id, round, image_group)",
+        "ON CONFLICT DO NOTHING",
+        rows.collect(),
+    )
+    .await
+}

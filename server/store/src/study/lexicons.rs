@@ -1,0 +1,46 @@
+//! A study's lexicon.
+
+use tacit_domain::id::StudyId;
+use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
+
+use crate::db::{from_row, insert_rows, params, sql};
+use crate::{Conn, Result, Tx};
+
+from_row!(ReasoningType {
+    name,
+    keywords,
+    guide
+});
+
+pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Lexicon> {
+    let types = sql!(
+        "SELECT * FROM reasoning_types WHERE study_id = $1 ORDER BY position",
+        study
+    );
+    Ok(Lexicon {
+        types: types.all(conn).await?,
+    })
+}
+
+pub async fn save(tx: &mut Tx, study: StudyId, lexicon: &Lexicon) -> Result<()> {
+    sql!("DELETE FROM reasoning_types WHERE study_id = $1", study)
+        .run(tx)
+        .await?;
+    let rows = lexicon.types.iter().enumerate().map(
+        |(
+            position,
+            ReasoningType {
+                name,
+                keywords,
+                guide,
+            },
+        )| params![study, position, name, keywords, guide],
+    );
+    insert_rows(
+        tx,
+        "reasoning_types (study_id, position, name, keywords, guide)",
+        "",
+        rows.collect(),
+    )
+    .await
+}

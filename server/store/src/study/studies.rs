@@ -1,0 +1,160 @@
+//! Studies and their settings.
+
+use itertools::Itertools;
+use tacit_domain::Timestamp;
+use tacit_domain::id::StudyId;
+use tacit_domain::parse::Slug;
+use tacit_domain::review::rules::ReviewRules;
+use tacit_domain::study::pay_terms::Terms;
+use tacit_domain::study::{Settings, Study, StudyState};
+
+use super::codes;
+use crate::db::{Query, ToParam, from_row, params, sql};
+use crate::{Conn, Result, Tx};
+
+from_row!(Study {
+    id,
+    state,
+    settings,
+    is_archived,
+    is_purged,
+    created_at
+});
+from_row!(Settings {
+    slug, title, image_set, first_images, images_per_worker, captions_per_image, recruitment, participant_parameter, return_url, screen_out_url, submissions_per_participant,
+    abandon_after = "abandon_after_seconds", idle_after = "idle_after_seconds", terms, fee,
+    completion_code, no_consent_code, exclude_participants_of, verify_arrivals, contact, protocol,
+    consent, debrief, language, replacements, no_ai_notice,
+    double_label_percent, miss_sample_percent,
+});
+from_row!(Terms { hourly_rate, currency, estimate = "estimate_seconds", bonus_cap });
+
+const STUDIES: &str = "SELECT * FROM studies WHERE NOT is_deleted";
+
+/// Lists the studies, newest first.
+pub async fn all(conn: &mut Conn) -> Result<Vec<Study>> {
+    sql!("{STUDIES} ORDER BY id DESC").all(conn).await
+}
+
+pub async fn by_slug(conn: &mut Conn, slug: &Slug) -> Result<Option<Study>> {
+    sql!("{STUDIES} AND slug = $1", slug).optional(conn).await
+}
+
+pub async fn get(conn: &mut Conn, id: StudyId) -> Result<Study> {
+    sql!("{STUDIES} AND id = $1", id).one(conn).await
+}
+
+/// Locks the study, and returns it as it now is. Whatever changes its batches, hits, labels or pay
+/// takes this lock first.
+pub async fn lock(tx: &mut Tx, id: StudyId) -> Result<Study> {
+    let locking = tx.locking();
+    sql!("{STUDIES} AND id = $1 {locking}", id).one(tx).await
+}
+
+/// Makes a draft, or changes the study that has this slug. Returns `None` if it `is_new`, and
+/// another has just taken the slug.
+pub async fn save(
+    tx: &mut Tx,
+    settings: &Settings,
+    is_new: bool,
+    now: Timestamp,
+) -> Result<Option<Study>> {
+    let stored = [
+        ("title", settings.title.to_param()),
+        ("image_set", settings.image_set.to_param()),
+        ("first_images", settings.first_images.to_param()),
+        ("images_per_worker", settings.images_per_worker.to_param()),
+        ("captions_per_image", settings.captions_per_image.to_param()),
+        ("abandon_after_seconds", settings.abandon_after.to_param()),
+        ("idle_after_seconds", settings.idle_after.to_param()),
+        ("estimate_seconds", settings.terms.estimate.to_param()),
+        ("hourly_rate", settings.terms.hourly_rate.to_param()),
+        ("currency", settings.terms.currency.to_param()),
+        ("bonus_cap", settings.terms.bonus_cap.to_param()),
+        ("completion_code", settings.completion_code.to_param()),
+        ("no_consent_code", settings.no_consent_code.to_param()),
+        (
+            "exclude_participants_of",
+            settings.exclude_participants_of.to_param(),
+        ),
+        ("contact", settings.contact.to_param()),
+        ("protocol", settings.protocol.to_param()),
+        ("consent", settings.consent.to_param()),
+        ("debrief", settings.debrief.to_param()),
+        ("fee", settings.fee.to_param()),
+        (
+            "double_label_percent",
+            settings.double_label_percent.to_param(),
+        ),
+        (
+            "miss_sample_percent",
+            settings.miss_sample_percent.to_param(),
+        ),
+        ("verify_arrivals", settings.verify_arrivals.to_param()),
+        ("recruitment", settings.recruitment.to_param()),
+        (
+            "participant_parameter",
+            settings.participant_parameter.to_param(),
+        ),
+        ("return_url", settings.return_url.to_param()),
+        ("screen_out_url", settings.screen_out_url.to_param()),
+        (
+            "submissions_per_participant",
+            settings.submissions_per_participant.to_param(),
+        ),
+        ("language", settings.language.to_param()),
+        ("replacements", settings.replacements.to_param()),
+        ("no_ai_notice", settings.no_ai_notice.to_param()),
+    ];
+    let mut params = params![settings.slug, StudyState::Draft, now, is_new];
+    let columns = stored.iter().map(|(column, _)| column).join(", ");
+    let values = (params.len() + 1..)
+        .take(stored.len())
+        .map(|number| format!("${number}"))
+        .join(", ");
+    params.extend(stored.map(|(_, value)| value));
+    let text = format!(
+        "INSERT INTO studies (slug, state, created_at, {columns}) VALUES ($1, $2, $3, {values})
+         ON CONFLICT (slug) DO UPDATE SET ({columns}) = ({values}) WHERE NOT $4 RETURNING *"
+    );
+    let saved = Query::new(text, params).optional(tx).await?;
+    if let Some(study) = &saved {
+        codes::remember(tx, study).await?;
+    }
+    Ok(saved)
+}
+
+pub async fn set_state(tx: &mut Tx, id: StudyId, state: StudyState) -> Result<()> {
+    sql!("UPDATE studies SET state = $2 WHERE id = $1", id, state)
+        .change_one(tx)
+        .await
+}
+
+pub async fn set_archived(tx: &mut Tx, id: StudyId, is_archived: bool) -> Result<()> {
+    sql!(
+        "UPDATE studies SET is_archived = $2 WHERE id = $1",
+        id,
+        is_archived
+    )
+    .change_one(tx)
+    .await
+}
+
+/// Takes the same lock as [`lock`], even of a study that is being deleted.
+pub async fn lock_row(tx: &mut Tx, id: StudyId) -> Result<()> {
+    let locking = tx.locking();
+    sql!("SELECT id FROM studies WHERE id = $1 {locking}", id)
+        .change_any(tx)
+        .await
+}
+
+pub async fn set_review_percentages(tx: &mut Tx, id: StudyId, rules: &ReviewRules) -> Result<()> {
+    sql!(
+        "UPDATE studies SET double_label_percent = $2, miss_sample_percent = $3 WHERE id = $1",
+        id,
+        rules.double_label_percent,
+        rules.miss_sample_percent
+    )
+    .change_one(tx)
+    .await
+}
