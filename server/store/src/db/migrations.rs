@@ -62,6 +62,12 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0015", "study_changes"),
     script!("0016", "model_runs"),
     script!("0017", "image_folders"),
+    script!("0018", "items"),
+    script!("0019", "surveys"),
+    script!("0020", "loaded_studies"),
+    script!("0021", "jobs"),
+    script!("0022", "model_requests"),
+    script!("0023", "indexes"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();
