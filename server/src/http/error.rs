@@ -55,9 +55,19 @@ pub(super) fn error_page(status: StatusCode, title: &'static str, text: &str) ->
     page_with(status, || message::error(title, text))
 }
 
-impl IntoResponse for Error {
+/// The error of a route that answers with a page.
+pub(super) struct PageError(pub Error);
+
+impl From<Error> for PageError {
+    fn from(error: Error) -> Self {
+        Self(error)
+    }
+}
+
+impl IntoResponse for PageError {
     fn into_response(self) -> Response {
-        let title = match self.kind() {
+        let Self(error) = self;
+        let title = match error.kind() {
             Kind::NotFound => "Not found",
             Kind::Forbidden => "Not allowed",
             Kind::Internal => "Something went wrong",
@@ -65,7 +75,7 @@ impl IntoResponse for Error {
                 "That cannot be done"
             }
         };
-        error_page(status_of(self.kind()), title, &log_and_describe(&self))
+        error_page(status_of(error.kind()), title, &log_and_describe(&error))
     }
 }
 
@@ -186,7 +196,7 @@ mod tests {
             ]
         };
         let expected = [404, 422, 413, 403, 409, 502, 500];
-        let as_page = |error: Error| error.into_response().status().as_u16();
+        let as_page = |error| PageError(error).into_response().status().as_u16();
         let as_json = |error| JsonError::from(error).into_response().status().as_u16();
         assert_eq!(errors().map(as_page), expected);
         assert_eq!(errors().map(as_json), expected);

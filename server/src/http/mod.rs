@@ -7,6 +7,7 @@ mod client;
 mod connections;
 mod error;
 mod export_file;
+mod handler;
 mod metrics;
 mod page;
 mod public;

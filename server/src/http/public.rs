@@ -10,6 +10,7 @@ use tacit_service::images::{self, Size};
 use tacit_service::{Core, Error, Result};
 
 use super::assets;
+use super::handler::Reply;
 use super::page::page;
 use super::router::Routes;
 
@@ -27,10 +28,10 @@ pub(super) fn routes() -> Routes {
 }
 
 /// Answers a load balancer with 200, or with 503 and the cause.
-async fn health(State(core): State<Core>) -> (StatusCode, String) {
+async fn health(State(core): State<Core>) -> Response {
     match core.check_health().await {
-        Ok(()) => (StatusCode::OK, "ok\n".into()),
-        Err(fault) => (StatusCode::SERVICE_UNAVAILABLE, format!("{fault}\n")),
+        Ok(()) => (StatusCode::OK, "ok\n").into_response(),
+        Err(fault) => (StatusCode::SERVICE_UNAVAILABLE, format!("{fault}\n")).into_response(),
     }
 }
 
@@ -64,5 +65,5 @@ pub(super) async fn not_found(uri: Uri) -> Response {
         return Redirect::temporary(&format!("{path}{query}")).into_response();
     }
     let text = "there is no page at this address. If you are taking part in a study, open it again from wherever you were invited";
-    Error::NotFound(text.into()).into_response()
+    Error::NotFound(text.into()).respond()
 }

@@ -1,12 +1,13 @@
 //! An axum router that can list its routes.
 
 use axum::Router;
-use axum::handler::Handler;
+use axum::extract::{Request, State};
 use axum::http::Method;
-use axum::routing::{get, post};
+use axum::routing::{MethodFilter, on};
 use tacit_app::routes::Route;
 
 use super::App;
+use super::handler::{AnyHandler, Handler};
 
 #[derive(Default)]
 pub(super) struct Routes {
@@ -15,26 +16,20 @@ pub(super) struct Routes {
 }
 
 impl Routes {
-    pub fn get<const N: usize, T: 'static>(
-        mut self,
-        route: Route<N>,
-        handler: impl Handler<T, App>,
-    ) -> Self {
-        self.table.push((Method::GET, route.pattern()));
-        Self {
-            router: self.router.route(route.pattern(), get(handler)),
-            ..self
-        }
+    pub fn get<const N: usize, T>(self, route: Route<N>, handler: impl Handler<T>) -> Self {
+        self.with(Method::GET, route.pattern(), handler.into_any())
     }
 
-    pub fn post<const N: usize, T: 'static>(
-        mut self,
-        route: Route<N>,
-        handler: impl Handler<T, App>,
-    ) -> Self {
-        self.table.push((Method::POST, route.pattern()));
+    pub fn post<const N: usize, T>(self, route: Route<N>, handler: impl Handler<T>) -> Self {
+        self.with(Method::POST, route.pattern(), handler.into_any())
+    }
+
+    fn with(mut self, method: Method, pattern: &'static str, handler: AnyHandler) -> Self {
+        let filter = MethodFilter::try_from(method.clone()).expect("it is GET or POST");
+        let respond = move |State(app): State<App>, request: Request| handler(app, request);
+        self.table.push((method, pattern));
         Self {
-            router: self.router.route(route.pattern(), post(handler)),
+            router: self.router.route(pattern, on(filter, respond)),
             ..self
         }
     }

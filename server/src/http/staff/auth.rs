@@ -20,6 +20,8 @@ use tower_sessions::Session;
 use super::expired::SignedOut;
 use super::notices;
 use crate::http::App;
+use crate::http::error::PageError;
+use crate::http::handler::Reply;
 use crate::http::page::see_other;
 use crate::http::sessions::signed_in_user;
 
@@ -53,7 +55,7 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
             .map_err(IntoResponse::into_response)?;
         match signed_in_user(&app.core, &session)
             .await
-            .map_err(IntoResponse::into_response)?
+            .map_err(Reply::respond)?
         {
             Some(user) if user.role as u8 >= MIN => {
                 // A form that is refused comes back under the same address, and was not done.
@@ -62,16 +64,16 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
                     .filter(|_| parts.method == Method::GET);
                 let jobs = jobs_shown_to(&app.core, &user)
                     .await
-                    .map_err(IntoResponse::into_response)?;
+                    .map_err(Reply::respond)?;
                 let has_models = !models::all(&app.core)
                     .await
-                    .map_err(IntoResponse::into_response)?
+                    .map_err(Reply::respond)?
                     .is_empty();
                 let conditions = match path_parameter(parts, app, "slug").await {
                     Some(slug) if user.role >= Role::Researcher => {
                         study::condition_specs(&app.core, &slug)
                             .await
-                            .map_err(IntoResponse::into_response)?
+                            .map_err(Reply::respond)?
                     }
                     _ => Vec::new(),
                 };
@@ -91,7 +93,7 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
                     "a {} cannot open this page. An admin can change your role",
                     user.role
                 );
-                Err(Error::forbidden(text).into_response())
+                Err(Error::forbidden(text).respond())
             }
             None => Err((Extension(SignedOut), see_other(login_path(parts))).into_response()),
         }
@@ -124,15 +126,16 @@ async fn jobs_shown_to(core: &Core, user: &User) -> Result<Jobs> {
 pub(super) struct InStudy(pub Study);
 
 impl FromRequestParts<App> for InStudy {
-    type Rejection = Error;
+    type Rejection = PageError;
 
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, PageError> {
         study::get(
             &app.core,
             &path_parameter(parts, app, "slug").await.unwrap_or_default(),
         )
         .await
         .map(Self)
+        .map_err(PageError)
     }
 }
 
@@ -140,9 +143,9 @@ impl FromRequestParts<App> for InStudy {
 pub(super) struct ReviewSubject(pub Subject);
 
 impl FromRequestParts<App> for ReviewSubject {
-    type Rejection = Error;
+    type Rejection = PageError;
 
-    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, PageError> {
         Ok(Self(match path_parameter(parts, app, "audit").await {
             Some(name) => Subject::Audit(audit::get(&app.core, &name).await?.into()),
             None => Subject::Study(InStudy::from_request_parts(parts, app).await?.0.into()),

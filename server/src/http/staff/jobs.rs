@@ -7,7 +7,7 @@ use axum::Form;
 use axum::extract::{Path, Request, State};
 use axum::http::Method;
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::Response;
 use serde::Deserialize;
 use tacit_app::pages::staff::jobs as pages;
 use tacit_app::routes;
@@ -17,6 +17,7 @@ use tacit_service::{Core, Result, Watcher, jobs};
 use tokio::task::block_in_place;
 
 use super::auth::{Researcher, WithId};
+use crate::http::handler::Reply;
 use crate::http::page::{page, see_other};
 use crate::http::router::Routes;
 use crate::http::state::App;
@@ -72,7 +73,7 @@ pub(super) async fn leave_slow_jobs(
         Ok(away_from_workers(next.run(request)).await)
     });
     tokio::select! {
-        handled = watcher.watch(handling) => handled.into_response(),
+        handled = watcher.watch(handling) => handled.respond(),
         () = until_left(&watcher, app.config.wait_for_jobs) => see_other(routes::JOBS.path()),
     }
 }

@@ -16,7 +16,7 @@ use tacit_service::review::queue::ReviewSession;
 use tacit_service::{Core, Error, Result};
 
 use super::auth::{ReviewSubject, Reviewer};
-use crate::http::error::{JsonError, refusal_as_invalid};
+use crate::http::error::{JsonError, PageError, refusal_as_invalid};
 use crate::http::page::{page, see_other};
 use crate::http::router::Routes;
 
@@ -163,11 +163,11 @@ async fn take_step(
 async fn exchange(
     staff: Reviewer,
     State(core): State<Core>,
-    subject: Result<ReviewSubject>,
+    subject: Result<ReviewSubject, PageError>,
     query: Result<Query<ReviewQuery>, QueryRejection>,
     body: Bytes,
 ) -> Result<Json<Vec<ReviewHit>>, JsonError> {
-    let ReviewSubject(subject) = subject?;
+    let ReviewSubject(subject) = subject.map_err(|PageError(error)| error)?;
     let Query(query) = query.map_err(|rejection| JsonError::malformed(rejection.body_text()))?;
     let exchange = serde_json::from_slice(&body)
         .map_err(|error| Error::invalid(format!("the verdicts are malformed: {error}")))?;

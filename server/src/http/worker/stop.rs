@@ -9,6 +9,7 @@ use tacit_domain::study::{Study, StudyState};
 use tacit_domain::wording::Wording;
 use tacit_service::Error;
 
+use crate::http::handler::Reply;
 use crate::http::page::page_with;
 
 /// Why a worker cannot go on.
@@ -67,11 +68,17 @@ impl From<Error> for Stop {
     }
 }
 
+impl Reply for Stop {
+    fn respond(self) -> Response {
+        self.into_response()
+    }
+}
+
 impl IntoResponse for Stop {
     fn into_response(self) -> Response {
         match self {
             Self::DeadEnd(status, dead_end) => page_with(status, || dead_end.page()),
-            Self::Failed(error) => error.into_response(),
+            Self::Failed(error) => error.respond(),
         }
     }
 }

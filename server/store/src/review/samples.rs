@@ -15,6 +15,7 @@ from_row!(QueuedHit { group, author = "author_id", place, verdict, has_lapsed })
 
 /// Finds the samples of these groups of the owner's hits. With `everyone`, the groups also hold the
 /// hits of finishers who do not count. The connection must be a snapshot.
+#[expect(clippy::implicit_hasher, reason = "it has no callers with another")]
 pub async fn of(
     conn: &mut Conn,
     owner: Owner,
