@@ -34,6 +34,18 @@ pub enum Kind {
     Internal,
 }
 
+/// Why a job stopped, though nothing was wrong with its work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Interruption {
+    #[error("it was cancelled")]
+    Cancelled,
+    /// The job stays, for the next process to take over.
+    #[error("the server is stopping")]
+    ShuttingDown,
+    #[error("another process or a later change has taken the job over")]
+    LeaseLost,
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("{0}")]
@@ -43,6 +55,12 @@ pub enum Error {
     /// Refusals that each belong to one of a study's settings.
     #[error("{}", list_mistakes(.0))]
     Settings(Vec<Mistake<Setting>>),
+    /// The message gives the cause, with whatever the job had done by then.
+    #[error("{message}")]
+    Interrupted {
+        cause: Interruption,
+        message: String,
+    },
     #[error(transparent)]
     Internal(#[from] anyhow::Error),
 }
@@ -63,7 +81,15 @@ impl Error {
             Self::NotFound(_) => Kind::NotFound,
             Self::Refused { kind, .. } => *kind,
             Self::Settings(_) => Kind::Invalid,
+            Self::Interrupted { .. } => Kind::Conflict,
             Self::Internal(_) => Kind::Internal,
+        }
+    }
+
+    pub fn interruption(&self) -> Option<Interruption> {
+        match self {
+            Self::Interrupted { cause, .. } => Some(*cause),
+            _ => None,
         }
     }
 
@@ -111,13 +137,21 @@ impl Error {
     /// Says what has come of the request in spite of the error.
     pub fn with_effect(self, effect: String) -> Self {
         let Self::Internal(mut cause) = self else {
-            return Self::conflict(format!("{effect}: {self}"));
+            return self.reworded(format!("{effect}: {self}"));
         };
         match cause.downcast_mut::<Done>() {
             Some(Done(later)) => *later = format!("{effect}: {later}"),
             None => cause = cause.context(Done(effect)),
         }
         Self::Internal(cause)
+    }
+
+    /// Makes the refusal of a request that has already had an effect. An interruption stays one.
+    pub(crate) fn reworded(&self, message: String) -> Self {
+        match self.interruption() {
+            Some(cause) => Self::Interrupted { cause, message },
+            None => Self::conflict(message),
+        }
     }
 
     /// Does as [`Self::with_effect`], but drops what an inner step has said of its own effect.
@@ -173,6 +207,15 @@ impl From<Vec<Mistake<Setting>>> for Error {
     }
 }
 
+impl From<Interruption> for Error {
+    fn from(cause: Interruption) -> Self {
+        Self::Interrupted {
+            cause,
+            message: cause.to_string(),
+        }
+    }
+}
+
 impl From<Invalid> for Error {
     fn from(invalid: Invalid) -> Self {
         Self::invalid(invalid.0)
@@ -196,3 +239,18 @@ macro_rules! internal {
 }
 
 internal!(tacit_store::Error, std::io::Error, zip::result::ZipError);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_interruption_keeps_its_cause_when_its_effect_is_added() {
+        let error = Error::after("some are stored")(Interruption::Cancelled);
+        assert_eq!(error.interruption(), Some(Interruption::Cancelled));
+        assert_eq!(
+            error.to_string(),
+            "some are stored, but the next step failed: it was cancelled"
+        );
+    }
+}

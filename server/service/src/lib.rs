@@ -14,6 +14,7 @@ mod core;
 mod error;
 pub mod images;
 pub mod install;
+mod job_list;
 pub mod jobs;
 pub mod models;
 mod open;
@@ -29,7 +30,7 @@ mod watcher;
 
 pub use changes::Actor;
 pub use clock::Clock;
-pub use error::{Done, Error, Kind, Result};
+pub use error::{Done, Error, Interruption, Kind, Result};
 pub use install::health::Unhealthy;
 pub use open::SQLITE_FILE;
 pub use random::Random;

@@ -12,7 +12,7 @@ use tokio_util::task::TaskTracker;
 
 use super::review::after_migration;
 use super::save_queue::SaveQueue;
-use super::{Clock, Core, Random, background, models};
+use super::{Clock, Core, Random, job_list, models};
 
 pub const SQLITE_FILE: &str = "tacit.db";
 
@@ -48,7 +48,7 @@ impl Core {
             saves: SaveQueue::default(),
             last_had_room: Arc::default(),
             closing: CancellationToken::new(),
-            resume_job: background::resume_job,
+            resume_job: job_list::resume,
             tasks: TaskTracker::new(),
             clock,
             random,

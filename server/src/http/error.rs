@@ -156,7 +156,9 @@ pub(super) async fn explain_rejection(response: Response) -> Response {
 pub(super) fn refusal<T>(result: Result<T, Error>) -> Result<Result<T, String>, Error> {
     match result {
         Ok(value) => Ok(Ok(value)),
-        Err(error @ (Error::Refused { .. } | Error::Settings(_))) => Ok(Err(error.to_string())),
+        Err(error @ (Error::Refused { .. } | Error::Settings(_) | Error::Interrupted { .. })) => {
+            Ok(Err(error.to_string()))
+        }
         Err(error) => Err(error),
     }
 }

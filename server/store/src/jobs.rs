@@ -31,6 +31,16 @@ pub struct NewJob<'a> {
 }
 
 impl<'a> NewJob<'a> {
+    /// Describes a job that belongs to no study.
+    pub fn on(kind: JobKind, subject: &'a str) -> Self {
+        Self {
+            kind,
+            study: None,
+            subject,
+            can_cancel: true,
+        }
+    }
+
     pub fn on_study(kind: JobKind, study: &'a Study) -> Self {
         Self {
             kind,

@@ -9,6 +9,6 @@ pub mod upload;
 
 pub use comparison::{Comparing, TypedMix, TypedPart, table};
 pub use count::{Sampling, count};
-pub(super) use sample::give_up;
+pub(super) use sample::Saving;
 pub use sample::{PhotoSource, SavedSample, check_name, save};
 pub use saved::{delete, get, list};

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use async_trait::async_trait;
 use rand::RngExt;
 use tacit_domain::audit::{Audit, Example, Reservoir};
 use tacit_domain::image_folders::ImageFolders;
@@ -16,7 +17,7 @@ use tacit_store::images;
 
 use super::saved::list;
 use crate::images::files;
-use crate::jobs::{Job, NewJob};
+use crate::jobs::{Job, NewJob, Work};
 use crate::{Actor, Core, Error, Result, blocking, changes};
 
 pub struct SavedSample {
@@ -58,28 +59,42 @@ pub async fn save(
     audit: &Audit,
     photos: PhotoSource<'_>,
 ) -> Result<SavedSample> {
-    let new = NewJob {
-        kind: JobKind::SaveAudit,
-        study: None,
-        subject: name.as_str(),
-        can_cancel: true,
-    };
-    let mut job = Job::begin(core, actor, new).await?;
+    let job = Job::begin(core, actor, NewJob::on(JobKind::SaveAudit, name.as_str())).await?;
     let id = job.id();
-    let saved = store(&mut job, name, audit, photos).await;
     let result = job
-        .end(saved, |_| JobReport::new("The audit is saved."))
+        .run(Ok(Saving {
+            name,
+            audit,
+            photos,
+        }))
         .await;
     files::remove_left_by(core, id).await;
     result
 }
 
-/// Ends the saving of an audit whose process has died, since the counts were with that process.
-pub(crate) async fn give_up(job: Job) -> Result<()> {
-    job.fail(Error::conflict(
-        "it was stopped. Unless the audit is listed, run it again",
-    ))
-    .await
+pub(crate) struct Saving<'a> {
+    name: &'a Slug,
+    audit: &'a Audit,
+    photos: PhotoSource<'a>,
+}
+
+#[async_trait]
+impl Work for Saving<'_> {
+    type Output = SavedSample;
+
+    async fn run(self, job: &mut Job) -> Result<SavedSample> {
+        store(job, self.name, self.audit, self.photos).await
+    }
+
+    async fn restore(_: &mut Job) -> Result<Self> {
+        Err(Error::conflict(
+            "it was stopped. Unless the audit is listed, run it again",
+        ))
+    }
+
+    fn report(_: &SavedSample) -> JobReport {
+        JobReport::new("The audit is saved.")
+    }
 }
 
 async fn store(

@@ -3,6 +3,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use async_trait::async_trait;
 use futures_util::future::try_join_all;
 use itertools::Itertools;
 use tacit_domain::benchmarks::{Benchmark, Item, NewItem};
@@ -19,7 +20,7 @@ use tacit_store::files::OwnedFile;
 
 use super::lookup;
 use crate::images::files;
-use crate::jobs::{Job, NewJob};
+use crate::jobs::{Job, NewJob, Work};
 use crate::{Actor, Core, Error, Result, blocking, changes, images};
 
 /// This many files are read and decoded at once.
@@ -41,24 +42,43 @@ pub async fn import(core: &Core, actor: &Actor, new: NewBenchmark) -> Result<Job
     let benchmarks = lookup::all(core).await?;
     let stored = benchmarks.iter().find(|stored| stored.name == new.name);
     let lost = match stored {
-        Some(benchmark) => Some((benchmark, lost_photos(core, benchmark, &new).await?)),
+        Some(benchmark) => Some((benchmark.clone(), lost_photos(core, benchmark, &new).await?)),
         None => None,
     };
-    let description = NewJob {
-        kind: JobKind::ImportBenchmark,
-        study: None,
-        subject: new.name.as_str(),
-        can_cancel: true,
-    };
-    let mut job = Job::begin(core, actor, description).await?;
+    let description = NewJob::on(JobKind::ImportBenchmark, new.name.as_str());
+    let job = Job::begin(core, actor, description).await?;
     let id = job.id();
-    let imported = match lost {
-        Some((benchmark, lost)) => restore_photos(&mut job, benchmark, &new, &lost).await,
-        None => store_benchmark(&mut job, &new).await,
-    };
-    let result = job.end(imported, Clone::clone).await;
+    let result = job.run(Ok(BenchmarkImport { new, lost })).await;
     files::remove_left_by(core, id).await;
     result
+}
+
+pub(crate) struct BenchmarkImport {
+    new: NewBenchmark,
+    /// The same benchmark as it is already stored, with the photos that it has lost.
+    lost: Option<(Benchmark, Photos)>,
+}
+
+#[async_trait]
+impl Work for BenchmarkImport {
+    type Output = JobReport;
+
+    async fn run(self, job: &mut Job) -> Result<JobReport> {
+        match &self.lost {
+            Some((benchmark, lost)) => restore_photos(job, benchmark, &self.new, lost).await,
+            None => store_benchmark(job, &self.new).await,
+        }
+    }
+
+    async fn restore(_: &mut Job) -> Result<Self> {
+        Err(Error::conflict(
+            "the import was stopped, and nothing was imported. Start it again",
+        ))
+    }
+
+    fn report(report: &JobReport) -> JobReport {
+        report.clone()
+    }
 }
 
 async fn store_benchmark(job: &mut Job, new: &NewBenchmark) -> Result<JobReport> {
@@ -118,14 +138,6 @@ async fn restore_photos(
         new.name,
         plural(named.len(), "lost photo")
     )))
-}
-
-/// Ends an import whose process has died. Its files were with that process, so no other can go on.
-pub(crate) async fn give_up(job: Job) -> Result<()> {
-    job.fail(Error::conflict(
-        "the import was stopped, and nothing was imported. Start it again",
-    ))
-    .await
 }
 
 fn name_is_taken(name: &Slug) -> Error {

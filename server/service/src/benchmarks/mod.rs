@@ -14,7 +14,7 @@ mod removal;
 pub use answers::{AnswersFile, import_answers};
 pub use description::{Description, describe};
 pub use export::export;
-pub(super) use import::give_up;
+pub(super) use import::BenchmarkImport;
 pub use import::{NewBenchmark, import};
 pub use lookup::{all, all_results, get, results};
 pub use readings::{NewReading, correct, readings};

@@ -21,7 +21,7 @@ use super::caption_check::check;
 use super::caption_matching::{NewCaption, RowAuthor, RowCondition};
 use crate::jobs::{Job, Step};
 use crate::review::hits::HitWriter;
-use crate::review::next_version::{self, Checkpoint, VersionChange};
+use crate::review::next_version::{Checkpoint, VersionChange};
 use crate::{Actor, Core, Result};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,7 +45,7 @@ pub async fn import(
     let checkpoint = check_and_store(&mut job, rows.into(), options)
         .await
         .map(Checkpoint::new);
-    Ok(next_version::run(job, checkpoint).await?.summary)
+    Ok(job.run(checkpoint).await?.summary)
 }
 
 async fn check_and_store(

@@ -11,7 +11,7 @@ use tacit_store::study::conditions;
 
 use crate::jobs::{Job, Step};
 use crate::review::hits::HitWriter;
-use crate::review::next_version::{self, Checkpoint, VersionChange};
+use crate::review::next_version::{Checkpoint, VersionChange};
 use crate::study::condition_named;
 use crate::{Actor, Core, Error, Result, confirm};
 
@@ -31,7 +31,7 @@ pub async fn remove_captions(
     confirm(typed, study.settings.slug.as_str())?;
     let job = Job::begin_in_turn(core, actor, study, JobKind::RemoveCaptions).await?;
     let checkpoint = plan(core, study, condition).await.map(Checkpoint::new);
-    Ok(next_version::run(job, checkpoint).await?.removed)
+    Ok(job.run(checkpoint).await?.removed)
 }
 
 async fn plan(core: &Core, study: &Study, condition: &str) -> Result<CaptionRemoval> {

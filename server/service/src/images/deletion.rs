@@ -1,5 +1,6 @@
 //! The job that deletes an image set. The set is gone for everyone from its first commit on.
 
+use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::ImageSetId;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
@@ -8,11 +9,11 @@ use tacit_store::{self as store, images, jobs};
 
 use super::files;
 use super::import::is_importing;
-use crate::jobs::{Job, NewJob};
+use crate::jobs::{Job, NewJob, Work};
 use crate::{Actor, Core, Error, Result, changes, confirm};
 
 #[derive(Serialize, Deserialize)]
-struct Deletion {
+pub(crate) struct Deletion {
     set: ImageSetId,
     images: usize,
     images_done: usize,
@@ -45,10 +46,8 @@ pub async fn delete(core: &Core, actor: &Actor, name: &Slug, typed: &str) -> Res
         images_done: 0,
     };
     let new = NewJob {
-        kind: JobKind::DeleteImageSet,
-        study: None,
-        subject: name.as_str(),
         can_cancel: false,
+        ..NewJob::on(JobKind::DeleteImageSet, name.as_str())
     };
     let job = Job::begin_in(&mut tx, core, actor, new, &deletion).await?;
     changes::commit(
@@ -59,37 +58,35 @@ pub async fn delete(core: &Core, actor: &Actor, name: &Slug, typed: &str) -> Res
         format!("Deleted the image set “{name}”"),
     )
     .await?;
-    run(job, Ok(deletion)).await
+    job.run(Ok(deletion)).await
 }
 
-/// Goes on from the checkpoint of a job that has been taken over.
-pub(crate) async fn resume(job: Job) -> Result<()> {
-    let deletion = job.checkpoint().await;
-    run(job, deletion).await
-}
+#[async_trait]
+impl Work for Deletion {
+    type Output = ();
 
-/// Does the work that is left, and ends the job.
-async fn run(mut job: Job, deletion: Result<Deletion>) -> Result<()> {
-    let result = async { delete_images(&mut job, deletion?).await }.await;
-    job.end(result, |()| {
-        JobReport::new("The set and its photos are deleted.")
-    })
-    .await
-}
-
-async fn delete_images(job: &mut Job, mut deletion: Deletion) -> Result<()> {
-    loop {
-        let mut step = job.step().await?;
-        let deleted = images::delete_some(&mut step.tx, deletion.set, step.limit).await?;
-        deletion.images_done += deleted;
-        let progress = JobProgress {
-            done: deletion.images_done,
-            total: deletion.images,
-        };
-        job.commit(step, &deletion, progress).await?;
-        files::remove_unowned(&job.core).await?;
-        if deleted == 0 {
-            return Ok(());
+    async fn run(mut self, job: &mut Job) -> Result<()> {
+        loop {
+            let mut step = job.step().await?;
+            let deleted = images::delete_some(&mut step.tx, self.set, step.limit).await?;
+            self.images_done += deleted;
+            let progress = JobProgress {
+                done: self.images_done,
+                total: self.images,
+            };
+            job.commit(step, &self, progress).await?;
+            files::remove_unowned(&job.core).await?;
+            if deleted == 0 {
+                return Ok(());
+            }
         }
+    }
+
+    async fn restore(job: &mut Job) -> Result<Self> {
+        job.checkpoint().await
+    }
+
+    fn report((): &()) -> JobReport {
+        JobReport::new("The set and its photos are deleted.")
     }
 }

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_trait::async_trait;
 use futures_util::{StreamExt, stream};
 use tacit_domain::images::{Dimensions, ImportProgress};
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport, JobState, JobStatus};
@@ -17,7 +18,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::files;
 use super::plan::Candidate;
 use super::prepare::{Outcome, Preparer};
-use crate::jobs::{Job, NewJob, Step};
+use crate::jobs::{Job, NewJob, Step, Work};
 use crate::{Actor, Core, Error, Result, changes};
 
 /// How many files are read and decoded at once.
@@ -52,12 +53,7 @@ impl Import {
                 store::jobs::delete(&mut tx, earlier.id).await?;
             }
         }
-        let new = NewJob {
-            kind: JobKind::ImportImages,
-            study: None,
-            subject: set.as_str(),
-            can_cancel: true,
-        };
+        let new = NewJob::on(JobKind::ImportImages, set.as_str());
         let progress = ImportProgress {
             total: candidates.len(),
             ..ImportProgress::default()
@@ -74,12 +70,35 @@ impl Import {
 
     /// Runs the import. `notify` hears of each file, with the reason if it was skipped.
     pub async fn run(
-        mut self,
-        notify: impl FnMut(Option<String>) + Send,
+        self,
+        mut notify: impl FnMut(Option<String>) + Send,
     ) -> Result<ImportProgress> {
-        let mut group = Group {
-            job: &mut self.job,
+        let (core, id) = (self.job.core.clone(), self.job.id());
+        let import = ImageImport {
             set: &self.set,
+            candidates: self.candidates,
+            notify: &mut notify,
+        };
+        let result = self.job.run(Ok(import)).await;
+        files::remove_left_by(&core, id).await;
+        result
+    }
+}
+
+pub(crate) struct ImageImport<'a> {
+    set: &'a Slug,
+    candidates: Vec<Candidate>,
+    notify: &'a mut (dyn FnMut(Option<String>) + Send),
+}
+
+#[async_trait]
+impl Work for ImageImport<'_> {
+    type Output = ImportProgress;
+
+    async fn run(self, job: &mut Job) -> Result<ImportProgress> {
+        let mut group = Group {
+            job,
+            set: self.set,
             new: Vec::new(),
             moved: Vec::new(),
             sizes: Vec::new(),
@@ -89,19 +108,17 @@ impl Import {
                 ..ImportProgress::default()
             },
         };
-        let taken = group.take_all(self.candidates, notify).await;
-        let result = taken.and(group.finish().await);
-        let (core, id) = (self.job.core.clone(), self.job.id());
-        let report = |progress: &ImportProgress| JobReport::new(format!("{progress}."));
-        let result = self.job.end(result, report).await;
-        files::remove_left_by(&core, id).await;
-        result
+        let taken = group.take_all(self.candidates, self.notify).await;
+        taken.and(group.finish().await)
     }
-}
 
-/// Ends an import whose process has died. Its files were with that process, so no other can go on.
-pub(crate) async fn give_up(job: Job) -> Result<()> {
-    job.fail(Error::conflict(STOPPED)).await
+    async fn restore(_: &mut Job) -> Result<Self> {
+        Err(Error::conflict(STOPPED))
+    }
+
+    fn report(progress: &ImportProgress) -> JobReport {
+        JobReport::new(format!("{progress}."))
+    }
 }
 
 fn is_import_into(status: &JobStatus, set: &Slug) -> bool {

@@ -14,7 +14,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::oversight;
 use super::pace::Pace;
-use crate::{Actor, Core, Error, JobEvent, Result, Watcher};
+use crate::{Actor, Core, Error, Interruption, JobEvent, Result, Watcher};
 
 /// A job that has not been heard from for this long may be taken over.
 const LEASE: Duration = Duration::from_secs(10);
@@ -174,12 +174,14 @@ impl Job {
             let this = statuses
                 .iter()
                 .find(|status| status.id == self.id())
-                .ok_or_else(lease_lost)?;
+                .ok_or(Interruption::LeaseLost)?;
             let earlier = statuses.iter().find(|status| status.comes_before(this));
             match earlier {
                 None => return Ok(()),
-                Some(_) if this.is_cancelling => return Err(cancelled()),
-                Some(_) if self.core.closing.is_cancelled() => return Err(closing()),
+                Some(_) if this.is_cancelling => return Err(Interruption::Cancelled.into()),
+                Some(_) if self.core.closing.is_cancelled() => {
+                    return Err(Interruption::ShuttingDown.into());
+                }
                 Some(earlier) => oversight::wait_a_while_for(&self.core, earlier).await?,
             }
         }
@@ -189,7 +191,7 @@ impl Job {
     pub async fn step(&mut self) -> Result<Step> {
         let step = self.step_even_if_cancelled().await?;
         if step.is_cancelling {
-            Err(cancelled())
+            Err(Interruption::Cancelled.into())
         } else {
             Ok(step)
         }
@@ -198,7 +200,7 @@ impl Job {
     /// Begins a step that puts things in order after a cancellation or a failure.
     pub async fn step_even_if_cancelled(&mut self) -> Result<Step> {
         if self.core.closing.is_cancelled() {
-            return Err(closing());
+            return Err(Interruption::ShuttingDown.into());
         }
         tokio::time::sleep(self.pace.pause).await;
         let mut tx = self.core.db.write().await?;
@@ -211,7 +213,7 @@ impl Job {
             tx,
             limit: self.pace.rows,
             began: Instant::now(),
-            is_cancelling: renewal.ok_or_else(lease_lost)?.is_cancelling,
+            is_cancelling: renewal.ok_or(Interruption::LeaseLost)?.is_cancelling,
             forbids_cancelling: false,
         })
     }
@@ -276,20 +278,8 @@ impl Job {
         Ok(())
     }
 
-    /// Ends the job with the result of its work, and passes that result on.
-    pub async fn end<T>(
-        self,
-        result: Result<T>,
-        report: impl FnOnce(&T) -> JobReport,
-    ) -> Result<T> {
-        match result {
-            Ok(value) => {
-                let report = report(&value);
-                self.record_end(JobState::Done, report).await;
-                Ok(value)
-            }
-            Err(error) => self.fail(error).await,
-        }
+    pub async fn succeed(self, report: JobReport) {
+        self.record_end(Some(JobState::Done), report).await;
     }
 
     /// Ends the job with an error. One that must be finished stays, to be taken over and tried again.
@@ -304,24 +294,27 @@ impl Job {
     }
 
     /// Does as [`Self::fail`], for a caller whose error already says what becomes of the job.
-    pub async fn record_failure(self, error: &Error) {
-        let state = if self.must_finish {
-            JobState::Running
-        } else {
-            JobState::Stopped
+    pub(super) async fn record_failure(self, error: &Error) {
+        let state = match error.interruption() {
+            // The row is left to the process that has the job now, or will have it next.
+            Some(Interruption::LeaseLost | Interruption::ShuttingDown) => None,
+            _ if self.must_finish => Some(JobState::Running),
+            _ => Some(JobState::Stopped),
         };
         self.record_end(state, JobReport::new(error.for_users()))
             .await;
     }
 
     /// Stores how the job ended. If that fails, whoever takes the job over finds nothing left to do.
-    async fn record_end(mut self, state: JobState, mut report: JobReport) {
+    async fn record_end(mut self, state: Option<JobState>, mut report: JobReport) {
         let is_awaited =
             self.watcher.job_ended(self.id(), self.kind, &mut report) && !self.is_resumed;
         // An image set's page shows its last import.
         let is_kept =
-            !is_awaited || state == JobState::Running || self.kind == JobKind::ImportImages;
-        if let Err(error) = self.store_end(state, is_kept.then_some(&report)).await {
+            !is_awaited || state == Some(JobState::Running) || self.kind == JobKind::ImportImages;
+        if let Some(state) = state
+            && let Err(error) = self.store_end(state, is_kept.then_some(&report)).await
+        {
             tracing::warn!("cannot record the end of a job: {error:#}");
         }
         self.watcher.tell(if self.is_resumed {
@@ -368,16 +361,4 @@ async fn keep_renewing(core: Core, lease: Lease, dropped: CancellationToken) {
             tracing::warn!("cannot renew the lease of a job: {error:#}");
         }
     }
-}
-
-fn cancelled() -> Error {
-    Error::conflict("it was cancelled")
-}
-
-fn closing() -> Error {
-    Error::conflict("the server is stopping")
-}
-
-fn lease_lost() -> Error {
-    Error::conflict("another process or a later change has taken the job over")
 }

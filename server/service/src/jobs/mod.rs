@@ -6,8 +6,10 @@
 mod job;
 mod oversight;
 mod pace;
+mod work;
 
 pub(super) use job::{Job, Step};
-pub(super) use oversight::wait_for;
 pub use oversight::{all, cancel, detach, dismiss, finish, finish_all, run_unattended};
+pub(super) use oversight::{resume_abandoned, wait_for};
 pub(super) use tacit_store::jobs::NewJob;
+pub(super) use work::Work;

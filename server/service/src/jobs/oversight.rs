@@ -58,6 +58,16 @@ pub fn run_unattended<T>(core: &Core, job: impl Future<Output = Result<T>> + Sen
     });
 }
 
+/// Starts on each job whose process has died, and does not wait for them.
+pub(crate) async fn resume_abandoned(core: &Core) -> Result<()> {
+    for status in all(core).await? {
+        if status.is_abandoned(core.clock.now()) {
+            run_unattended(core, (core.resume_job)(core.clone(), status.id));
+        }
+    }
+    Ok(())
+}
+
 /// Waits for one job to end, and runs it if its process has died.
 pub async fn finish(core: &Core, id: JobId) -> Result<()> {
     wait_for(core, |status| status.id == id).await

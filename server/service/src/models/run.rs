@@ -4,6 +4,7 @@
 
 use std::time::Duration;
 
+use async_trait::async_trait;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
 use tacit_clients::models::{Client, Completion, Exchange};
@@ -22,8 +23,8 @@ use super::answering::Answering;
 use super::captioning::Captioning;
 use super::judging::Judging;
 use crate::images::{self, Size};
-use crate::jobs::Job;
-use crate::{Core, Error, Result};
+use crate::jobs::{Job, Work};
+use crate::{Core, Error, Interruption, Result};
 
 /// This many questions are read at a time, and at most this many replies wait to be stored.
 pub(super) const PAGE: usize = 200;
@@ -99,8 +100,29 @@ pub(super) struct Cursor {
     pub after: i64,
 }
 
-/// Goes on from the checkpoint of a job that has been taken over.
-pub(crate) async fn resume(mut job: Job) -> Result<()> {
+pub(crate) struct Running {
+    run: Run,
+    client: Client,
+}
+
+#[async_trait]
+impl Work for Running {
+    type Output = JobReport;
+
+    async fn run(self, job: &mut Job) -> Result<JobReport> {
+        ask_and_store(job, self.run, self.client).await
+    }
+
+    async fn restore(job: &mut Job) -> Result<Self> {
+        restore(job).await
+    }
+
+    fn report(report: &JobReport) -> JobReport {
+        report.clone()
+    }
+}
+
+async fn restore(job: &mut Job) -> Result<Running> {
     let prepared = async {
         let run: Run = job.checkpoint().await?;
         let model = added::get(&job.core, &run.asked.model).await?;
@@ -122,25 +144,29 @@ pub(crate) async fn resume(mut job: Job) -> Result<()> {
         ))
     };
     match prepared.await {
-        Ok((client, run)) => finish(job, run, client).await.map(drop),
+        Ok((client, run)) => Ok(Running { run, client }),
         Err(error) => {
             if let Ok(run) = job.checkpoint().await {
-                clear_away(&mut job, &run).await;
+                clear_away(job, &run).await;
             }
-            job.fail(error).await
+            Err(error)
         }
     }
 }
 
 /// Does the work that is left, and ends the job.
-pub(super) async fn finish(mut job: Job, mut run: Run, client: Client) -> Result<JobReport> {
+pub(super) async fn finish(job: Job, run: Run, client: Client) -> Result<JobReport> {
+    job.run(Ok(Running { run, client })).await
+}
+
+async fn ask_and_store(job: &mut Job, mut run: Run, client: Client) -> Result<JobReport> {
     let (sender, receiver) = mpsc::channel(PAGE);
     let core = job.core.clone();
     let at_start = run.clone();
     // A failure to ask must not cut the storing short, since the replies so far have been paid for.
     let asking = async { Ok(ask_all(&core, &at_start, &client, sender).await) };
-    let both = tokio::try_join!(asking, store_all(&mut job, &mut run, &client, receiver));
-    clear_away(&mut job, &run).await;
+    let both = tokio::try_join!(asking, store_all(job, &mut run, &client, receiver));
+    clear_away(job, &run).await;
     let mut report = run.topics.report(&run.tally);
     report
         .warnings
@@ -150,19 +176,18 @@ pub(super) async fn finish(mut job: Job, mut run: Run, client: Client) -> Result
                 run.temperature
             )
         }));
-    let result = match both.and_then(|(asked, ())| asked) {
+    match both.and_then(|(asked, ())| asked) {
         Ok(()) => Ok(report),
         Err(Error::Internal(cause)) => Err(Error::after(format!(
             "the replies so far are kept. {}",
             report.text
         ))(cause)),
-        Err(stop) => Err(Error::conflict(format!(
+        Err(stop) => Err(stop.reworded(format!(
             "{}. {} Run it again to ask for the rest",
             stop.to_string().trim_end_matches('.'),
             [vec![report.text], report.warnings].concat().join(" ")
         ))),
-    };
-    job.end(result, Clone::clone).await
+    }
 }
 
 /// Removes the conditions that the run added and never came to. If that fails, they only stay empty.
@@ -292,7 +317,7 @@ async fn store_all(
         .await?;
         *run = stored;
         if is_cancelled {
-            return Err(Error::conflict("it was cancelled"));
+            return Err(Interruption::Cancelled.into());
         }
     }
 }

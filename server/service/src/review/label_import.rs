@@ -22,7 +22,7 @@ use tacit_store::{Tx, audit, jobs};
 use super::hits::HitWriter;
 pub use super::label_check::Unnamed;
 use super::label_check::{CheckedLabel, check};
-use super::next_version::{self, Checkpoint, VersionChange};
+use super::next_version::{Checkpoint, VersionChange};
 use crate::jobs::{Job, Step};
 use crate::{Actor, Core, Error, Result, changes};
 
@@ -55,7 +55,7 @@ pub async fn import(
         }))
     }
     .await;
-    Ok(next_version::run(job, checkpoint).await?.summary)
+    Ok(job.run(checkpoint).await?.summary)
 }
 
 /// Imports labels for an audit's sample, if every row is good. If that is interrupted,

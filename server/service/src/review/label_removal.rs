@@ -15,7 +15,7 @@ use tacit_store::review::{Owner, label_imports, labels};
 
 use super::hits::HitWriter;
 use super::label_import::AUDIT_ROWS_AT_ONCE;
-use super::next_version::{self, Checkpoint, VersionChange};
+use super::next_version::{Checkpoint, VersionChange};
 use crate::jobs::{Job, Step};
 use crate::{Actor, Core, Error, Result, changes, confirm};
 
@@ -59,7 +59,7 @@ async fn remove_from_study(
         labels_done: 0,
         after: LabelId(0),
     };
-    next_version::run(job, Ok(Checkpoint::new(removal))).await?;
+    job.run(Ok(Checkpoint::new(removal))).await?;
     Ok(import)
 }
 

@@ -15,8 +15,8 @@ use tacit_store::study::studies;
 use tacit_store::{Tx, jobs, versions};
 
 use super::hits::HitWriter;
-use crate::jobs::{Job, Step};
-use crate::{Error, Kind, Result, changes};
+use crate::jobs::{Job, Step, Work};
+use crate::{Error, Interruption, Kind, Result, changes};
 
 pub(super) const NOT_YET: &str = "the change has not taken effect yet. It is stored as a job, which a server or `tacit jobs resume` will finish unless you cancel it";
 pub(super) const NOT_KNOWN: &str = "it is not known whether the change has taken effect. The study’s log, under Manage, lists it if it has";
@@ -76,22 +76,25 @@ enum Phase {
     },
 }
 
-/// Makes the change and ends the job. Returns the change, with what it has counted on the way.
-pub async fn run<C: VersionChange>(mut job: Job, checkpoint: Result<Checkpoint<C>>) -> Result<C> {
-    let result = match checkpoint {
-        Ok(checkpoint) => work(&mut job, checkpoint).await,
-        Err(error) => Err(error),
-    };
-    match result {
-        Ok(change) => job.end(Ok(change), C::report).await,
-        Err(error) => {
-            let error = match effect::<C>(&job, &error).await {
-                Some(effect) => error.with_effect(effect.into()),
-                None => error,
-            };
-            job.record_failure(&error).await;
-            Err(error)
-        }
+#[async_trait]
+impl<C: VersionChange> Work for Checkpoint<C> {
+    /// The change, with what it has counted on the way.
+    type Output = C;
+
+    async fn run(self, job: &mut Job) -> Result<C> {
+        work(job, self).await
+    }
+
+    async fn restore(job: &mut Job) -> Result<Self> {
+        job.checkpoint().await
+    }
+
+    fn report(change: &C) -> JobReport {
+        change.report()
+    }
+
+    async fn effect_of_failure(job: &Job, error: &Error) -> Option<&'static str> {
+        effect::<C>(job, error).await
     }
 }
 
@@ -125,17 +128,18 @@ async fn effect<C: VersionChange>(job: &Job, error: &Error) -> Option<&'static s
     })
 }
 
-pub async fn resume<C: VersionChange>(job: Job) -> Result<()> {
-    let checkpoint = job.checkpoint::<Checkpoint<C>>().await;
-    run(job, checkpoint).await.map(drop)
-}
-
 async fn work<C: VersionChange>(job: &mut Job, mut checkpoint: Checkpoint<C>) -> Result<C> {
     if matches!(checkpoint.phase, Phase::Waiting) {
         // It has nothing to clear away yet, so a refusal ends it. After a fault, even that may not be stored.
         let turn = job.wait_for_turn().await;
-        job.must_finish =
-            job.core.closing.is_cancelled() || matches!(turn, Err(Error::Internal(_)));
+        job.must_finish = matches!(
+            turn,
+            Err(Error::Internal(_)
+                | Error::Interrupted {
+                    cause: Interruption::ShuttingDown,
+                    ..
+                })
+        );
         turn?;
         checkpoint.phase = Phase::Preparing;
     }

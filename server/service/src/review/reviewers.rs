@@ -1,5 +1,6 @@
 //! A study's reviewers, and the job that merges those whose names are alike.
 
+use async_trait::async_trait;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
@@ -11,7 +12,7 @@ use tacit_store::review::{Owner, labels, reviewers};
 use tacit_store::study::studies;
 
 use super::hits::HitWriter;
-use crate::jobs::Job;
+use crate::jobs::{Job, Work};
 use crate::{Actor, Core, Error, Result, changes};
 
 /// Lists the owner's reviewers, and then the accounts that have yet to label anything.
@@ -34,7 +35,7 @@ async fn account_names(conn: &mut Conn) -> Result<Vec<String>> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Merge {
+pub(crate) struct Merge {
     kept_names: Vec<String>,
     /// These are the reviewers who still have labels to give up.
     renamings: Vec<Renaming>,
@@ -51,13 +52,7 @@ struct Renaming {
 pub async fn merge_lookalikes(core: &Core, actor: &Actor, study: &Study) -> Result<Vec<String>> {
     let job = Job::begin_in_turn(core, actor, study, JobKind::MergeReviewers).await?;
     let merge = plan(core, study).await;
-    run(job, merge).await
-}
-
-/// Goes on from the checkpoint of a job that has been taken over.
-pub(crate) async fn resume(job: Job) -> Result<()> {
-    let merge = job.checkpoint().await;
-    run(job, merge).await.map(drop)
+    job.run(merge).await
 }
 
 async fn plan(core: &Core, study: &Study) -> Result<Merge> {
@@ -84,13 +79,22 @@ async fn plan(core: &Core, study: &Study) -> Result<Merge> {
     Ok(merge)
 }
 
-/// Carries out the merge and ends the job. Returns the names that were kept.
-async fn run(mut job: Job, merge: Result<Merge>) -> Result<Vec<String>> {
-    let result = async { reassign_labels(&mut job, merge?).await }.await;
-    job.end(result, |kept| {
+#[async_trait]
+impl Work for Merge {
+    /// The names that were kept.
+    type Output = Vec<String>;
+
+    async fn run(self, job: &mut Job) -> Result<Vec<String>> {
+        reassign_labels(job, self).await
+    }
+
+    async fn restore(job: &mut Job) -> Result<Self> {
+        job.checkpoint().await
+    }
+
+    fn report(kept: &Vec<String>) -> JobReport {
         JobReport::new(format!("Merged into: {}.", kept.join(", ")))
-    })
-    .await
+    }
 }
 
 async fn reassign_labels(job: &mut Job, mut merge: Merge) -> Result<Vec<String>> {

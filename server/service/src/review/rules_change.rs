@@ -77,10 +77,7 @@ impl PendingRulesChange {
 
     /// Runs the job, and returns its warnings about the labels that it has affected.
     pub async fn run(self) -> Result<Vec<String>> {
-        Ok(next_version::run(self.job, Ok(self.checkpoint))
-            .await?
-            .report()
-            .warnings)
+        Ok(self.job.run(Ok(self.checkpoint)).await?.report().warnings)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The job that deletes a study. The study is gone for everyone from its first step on.
 
+use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::StudyId;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
@@ -9,11 +10,11 @@ use tacit_store::collect::loaded;
 use tacit_store::study::deletion;
 
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
-use crate::jobs::Job;
+use crate::jobs::{Job, Work};
 use crate::{Actor, Core, Result, changes, confirm};
 
 #[derive(Serialize, Deserialize)]
-struct Deletion {
+pub(crate) struct Deletion {
     study: StudyId,
     /// The study holds nobody's data that the copies from before upgrades could hold too.
     #[serde(default)]
@@ -31,13 +32,7 @@ pub async fn delete(
     confirm(confirmation.typed, study.settings.slug.as_str())?;
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::DeleteStudy).await?;
     let deletion = hide(&mut job, confirmation).await;
-    run(job, deletion).await
-}
-
-/// Goes on from the checkpoint of a job that has been taken over.
-pub(crate) async fn resume(job: Job) -> Result<()> {
-    let deletion = job.checkpoint().await;
-    run(job, deletion).await.map(drop)
+    job.run(deletion).await
 }
 
 async fn hide(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Deletion> {
@@ -68,22 +63,27 @@ async fn hide(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Deletion>
     Ok(deletion)
 }
 
-/// Does the work that is left, and ends the job.
-async fn run(mut job: Job, deletion: Result<Deletion>) -> Result<Vec<String>> {
-    let result = async {
-        let deletion = deletion?;
-        delete_rows(&mut job, deletion.study).await?;
-        if deletion.keeps_upgrade_copies {
+#[async_trait]
+impl Work for Deletion {
+    /// Warnings of what else is deleted.
+    type Output = Vec<String>;
+
+    async fn run(self, job: &mut Job) -> Result<Vec<String>> {
+        delete_rows(job, self.study).await?;
+        if self.keeps_upgrade_copies {
             job.core.db.flush_log().await?;
             return Ok(Vec::new());
         }
         job.core.remove_traces().await
     }
-    .await;
-    job.end(result, |warnings| {
+
+    async fn restore(job: &mut Job) -> Result<Self> {
+        job.checkpoint().await
+    }
+
+    fn report(warnings: &Vec<String>) -> JobReport {
         JobReport::new("The study and all its data are deleted.").with_warnings(warnings.clone())
-    })
-    .await
+    }
 }
 
 async fn delete_rows(job: &mut Job, study: StudyId) -> Result<()> {

@@ -3,6 +3,7 @@
 //! A study of the usual size is laid out in the transaction that changes it. What is left of a large
 //! one becomes a job.
 
+use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::{ConditionId, ImageId, StudyId};
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
@@ -12,7 +13,7 @@ use tacit_store::study::conditions;
 use tacit_store::study::layout::{self, GroupedImage, NewBatch};
 use tacit_store::{Conn, Tx, images, jobs};
 
-use crate::jobs::{Job, NewJob};
+use crate::jobs::{Job, NewJob, Work};
 use crate::{Actor, Core, Error, Result};
 
 const MAX_BATCHES: usize = 1_000_000;
@@ -28,7 +29,7 @@ pub(super) enum Images {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Layout {
+pub(crate) struct Layout {
     stage: Stage,
     /// The new images in order, until they have all been added. They are stored once, as the job's
     /// input, because writing them with every checkpoint would take longer than the step's own work.
@@ -145,7 +146,7 @@ pub(super) struct PendingLayout {
 
 impl PendingLayout {
     pub async fn run(self) -> Result<()> {
-        run(self.job, Ok(self.layout)).await
+        self.job.run(Ok(self.layout)).await
     }
 }
 
@@ -263,37 +264,29 @@ fn no_images(study: &Study) -> Error {
     )
 }
 
-/// Goes on from the checkpoint of a job that has been taken over.
-pub(crate) async fn resume(job: Job) -> Result<()> {
-    let layout = stored_layout(&job).await;
-    run(job, layout).await
-}
+#[async_trait]
+impl Work for Layout {
+    type Output = ();
 
-async fn stored_layout(job: &Job) -> Result<Layout> {
-    let layout = job.checkpoint().await?;
-    let images = jobs::first_input(&mut job.core.db.read().await?, job.id()).await?;
-    Ok(Layout {
-        images: images.unwrap_or_default(),
-        ..layout
-    })
-}
-
-/// Does the work that is left, and ends the job.
-async fn run(mut job: Job, layout: Result<Layout>) -> Result<()> {
-    let result = async {
-        let mut layout = layout?;
-        while layout.stage != Stage::Done {
+    async fn run(mut self, job: &mut Job) -> Result<()> {
+        while self.stage != Stage::Done {
             let mut step = job.step().await?;
-            layout
-                .advance(&mut step.tx, job.study()?, step.limit)
-                .await?;
-            job.commit(step, &layout, layout.progress()).await?;
+            self.advance(&mut step.tx, job.study()?, step.limit).await?;
+            job.commit(step, &self, self.progress()).await?;
         }
         Ok(())
     }
-    .await;
-    job.end(result, |()| {
+
+    async fn restore(job: &mut Job) -> Result<Self> {
+        let layout = job.checkpoint().await?;
+        let images = jobs::first_input(&mut job.core.db.read().await?, job.id()).await?;
+        Ok(Self {
+            images: images.unwrap_or_default(),
+            ..layout
+        })
+    }
+
+    fn report((): &()) -> JobReport {
         JobReport::new("The study’s batches are ready.")
-    })
-    .await
+    }
 }

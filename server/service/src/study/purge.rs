@@ -1,5 +1,6 @@
 //! The job that purges a finished study of its participants' ids.
 
+use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::redaction::IN_PLACE_OF_QUOTATION;
@@ -9,14 +10,14 @@ use tacit_store::study::purge::{self, Replacement, TypedColumn, TypedText};
 
 use super::redaction;
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
-use crate::jobs::Job;
+use crate::jobs::{Job, Work};
 use crate::{Actor, Core, Result, changes, confirm};
 
 /// How many texts are searched for ids between two steps.
 const PAGE: usize = 5_000;
 
 #[derive(Serialize, Deserialize)]
-struct Purge {
+pub(crate) struct Purge {
     /// The column of typed text that is being searched. There is none once all have been.
     column: Option<TypedColumn>,
     /// The last row of that column that has been searched.
@@ -34,13 +35,7 @@ pub async fn purge_ids(
     confirm(confirmation.typed, study.settings.slug.as_str())?;
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::PurgeIds).await?;
     let purge = mark_as_purged(&mut job, confirmation).await;
-    run(job, purge).await
-}
-
-/// Goes on from the checkpoint of a job that has been taken over.
-pub(crate) async fn resume(job: Job) -> Result<()> {
-    let purge = job.checkpoint().await;
-    run(job, purge).await.map(drop)
+    job.run(purge).await
 }
 
 async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Purge> {
@@ -62,19 +57,25 @@ async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result
     Ok(purge)
 }
 
-/// Does the work that is left, and ends the job.
-async fn run(mut job: Job, purge: Result<Purge>) -> Result<Vec<String>> {
-    let result = async {
+#[async_trait]
+impl Work for Purge {
+    /// Warnings of what else is deleted.
+    type Output = Vec<String>;
+
+    async fn run(self, job: &mut Job) -> Result<Vec<String>> {
         // The texts come first, because it takes the ids to find them there.
-        remove_from_texts(&mut job, purge?).await?;
-        remove_from_rows(&mut job).await?;
+        remove_from_texts(job, self).await?;
+        remove_from_rows(job).await?;
         job.core.remove_traces().await
     }
-    .await;
-    job.end(result, |warnings| {
+
+    async fn restore(job: &mut Job) -> Result<Self> {
+        job.checkpoint().await
+    }
+
+    fn report(warnings: &Vec<String>) -> JobReport {
         JobReport::new("The participants’ ids are purged.").with_warnings(warnings.clone())
-    })
-    .await
+    }
 }
 
 async fn remove_from_texts(job: &mut Job, mut purge: Purge) -> Result<()> {

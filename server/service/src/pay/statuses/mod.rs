@@ -6,6 +6,7 @@ mod summary;
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
+use async_trait::async_trait;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 pub use summary::Summary;
@@ -22,7 +23,7 @@ use tokio::time::{Instant, sleep_until, timeout};
 
 use self::store_reports::{Source, require_ids};
 use super::reading::payroll;
-use crate::jobs::{Job, NewJob};
+use crate::jobs::{Job, NewJob, Work};
 use crate::study::listings::{self, Refreshed};
 use crate::{Actor, Core, Error, Result};
 
@@ -65,10 +66,35 @@ async fn store_as_job(
     reports: &[Reported],
     source: Source<'_>,
 ) -> Result<Summary> {
-    let mut job = Job::begin(core, actor, NewJob::on_study(JobKind::SyncProlific, study)).await?;
-    let stored = store_reports::store(&mut job, reports, source).await;
-    job.end(stored, |summary| JobReport::new(format!("{summary}.")))
-        .await
+    let job = Job::begin(core, actor, NewJob::on_study(JobKind::SyncProlific, study)).await?;
+    job.run(Ok(StatusUpdate { reports, source })).await
+}
+
+pub(crate) struct StatusUpdate<'a> {
+    reports: &'a [Reported],
+    source: Source<'a>,
+}
+
+#[async_trait]
+impl Work for StatusUpdate<'_> {
+    type Output = Summary;
+
+    async fn run(self, job: &mut Job) -> Result<Summary> {
+        store_reports::store(job, self.reports, self.source).await
+    }
+
+    /// What Prolific said then is old by now, so the job does not go on.
+    async fn restore(job: &mut Job) -> Result<Self> {
+        let error = Error::conflict(
+            "it was interrupted, so only some statuses may be up to date. Sync or import again",
+        );
+        record_failure(&job.core, job.study()?, &error).await?;
+        Err(error)
+    }
+
+    fn report(summary: &Summary) -> JobReport {
+        JobReport::new(format!("{summary}."))
+    }
 }
 
 /// Asks Prolific for the statuses. An uncertain payment becomes paid once it shows all its bonuses.
@@ -160,15 +186,6 @@ async fn record_failure(core: &Core, study: StudyId, error: &Error) -> Result<()
     let mut tx = core.db.write().await?;
     prolific::set_sync_failure(&mut tx, study, &error.for_users()).await?;
     Ok(tx.commit().await?)
-}
-
-/// Ends a sync whose process has died. What Prolific said then is old by now, so it is not resumed.
-pub(crate) async fn give_up(job: Job) -> Result<()> {
-    let error = Error::conflict(
-        "it was interrupted, so only some statuses may be up to date. Sync or import again",
-    );
-    record_failure(&job.core, job.study()?, &error).await?;
-    job.fail(error).await
 }
 
 /// Says why the study's terms on Prolific were not compared with its own, if they were not.

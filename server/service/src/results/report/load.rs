@@ -12,7 +12,7 @@ use tacit_store::study::studies;
 use super::check::{self, Reported, first_format};
 use super::load_job::LoadJob;
 use crate::jobs::{self, Job};
-use crate::review::next_version::{self, Checkpoint};
+use crate::review::next_version::Checkpoint;
 use crate::{Actor, Core, Error, Result, digest, study};
 
 pub struct Loaded {
@@ -138,13 +138,14 @@ async fn fill(core: &Core, actor: &Actor, study: &Study, data: ReportData) -> Re
         .await?
         .is_purged
     {
-        let report = |(): &()| JobReport::new("The report was loaded already.");
-        return job.end(Ok(()), report).await;
+        job.succeed(JobReport::new("The report was loaded already."))
+            .await;
+        return Ok(());
     }
     let checkpoint = LoadJob::prepare(&mut job, study, data)
         .await
         .map(Checkpoint::new);
-    next_version::run(job, checkpoint).await.map(drop)
+    job.run(checkpoint).await.map(drop)
 }
 
 /// Refuses if a photo is missing, and warns of those that are other files of the same name.

@@ -1,0 +1,48 @@
+//! The list of all jobs, by which a process takes over one that another began.
+
+use futures_util::future::BoxFuture;
+use tacit_domain::id::JobId;
+use tacit_domain::jobs::JobKind;
+
+use crate::collect::caption_import::CaptionImport;
+use crate::collect::caption_removal::CaptionRemoval;
+use crate::jobs::Job;
+use crate::results::report::LoadJob;
+use crate::review::label_import::LabelImport;
+use crate::review::label_removal::LabelRemoval;
+use crate::review::next_version::Checkpoint;
+use crate::review::rules_change::RulesChange;
+use crate::{Core, Result, audit, benchmarks, images, models, pay, review, study};
+
+/// Takes over a job and runs it to its end. It does nothing if another process was quicker.
+pub(crate) fn resume(core: Core, id: JobId) -> BoxFuture<'static, Result<()>> {
+    Box::pin(async move {
+        match Job::take_over(&core, id).await? {
+            Some(job) => resume_by_kind(job).await,
+            None => Ok(()),
+        }
+    })
+}
+
+fn resume_by_kind(job: Job) -> BoxFuture<'static, Result<()>> {
+    match job.kind() {
+        JobKind::ImportImages => job.resume::<images::import::ImageImport<'_>>(),
+        JobKind::DeleteImageSet => job.resume::<images::deletion::Deletion>(),
+        JobKind::AssignImages | JobKind::MakeBatches => job.resume::<study::layout::Layout>(),
+        JobKind::ChangeReviewRules => job.resume::<Checkpoint<RulesChange>>(),
+        JobKind::ImportCaptions => job.resume::<Checkpoint<CaptionImport>>(),
+        JobKind::RemoveCaptions => job.resume::<Checkpoint<CaptionRemoval>>(),
+        JobKind::ImportLabels => job.resume::<Checkpoint<LabelImport>>(),
+        JobKind::RemoveLabels => job.resume::<Checkpoint<LabelRemoval>>(),
+        JobKind::LoadReport => job.resume::<Checkpoint<LoadJob>>(),
+        JobKind::MergeReviewers => job.resume::<review::reviewers::Merge>(),
+        JobKind::SyncProlific => job.resume::<pay::statuses::StatusUpdate<'_>>(),
+        JobKind::ImportBenchmark => job.resume::<benchmarks::BenchmarkImport>(),
+        JobKind::SaveAudit => job.resume::<audit::Saving<'_>>(),
+        JobKind::CaptionWithModel | JobKind::JudgeWithModel | JobKind::AnswerWithModel => {
+            job.resume::<models::Running>()
+        }
+        JobKind::PurgeIds => job.resume::<study::purge::Purge>(),
+        JobKind::DeleteStudy => job.resume::<study::deletion::Deletion>(),
+    }
+}
