@@ -87,6 +87,7 @@ pub const STUDY: Route<1> = Route("/admin/studies/{slug}");
 pub const STUDY_STATE: Route<1> = Route("/admin/studies/{slug}/state");
 pub const SETTINGS: Route<1> = Route("/admin/studies/{slug}/settings");
 pub const WORDING: Route<1> = Route("/admin/studies/{slug}/wording");
+pub const SURVEY: Route<1> = Route("/admin/studies/{slug}/survey");
 pub const STUDY_FILE: Route<1> = Route("/admin/studies/{slug}/file");
 pub const MANAGE: Route<1> = Route("/admin/studies/{slug}/manage");
 pub const STUDY_LOG: Route<1> = Route("/admin/studies/{slug}/log");

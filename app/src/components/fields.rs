@@ -265,10 +265,10 @@ pub fn hidden_fields(fields: Vec<(String, String)>) -> AnyView {
     fields.into_iter().map(field).collect_view().prerender()
 }
 
-pub fn checkbox(name: &'static str, label: &'static str, is_checked: bool) -> AnyView {
+pub fn checkbox(name: impl Into<String>, label: &'static str, is_checked: bool) -> AnyView {
     view! {
         <label class="check">
-            <input type="checkbox" name=name value="true" checked=is_checked />
+            <input type="checkbox" name=name.into() value="true" checked=is_checked />
             {label}
         </label>
     }

@@ -10,6 +10,11 @@ use super::html::Prerender;
 /// This comes before a key in the name of the hidden field that holds its original value.
 const ORIGINAL_PREFIX: &str = "was-";
 
+/// Returns the name of the field for one value of the entry at this position in a list.
+pub fn field_name(position: usize, key: impl Key) -> String {
+    format!("{}-{position}", key.name())
+}
+
 /// The values that a form holds, and the mistakes in them.
 #[derive(Clone, Debug)]
 pub struct KeyedForm<K> {
@@ -42,6 +47,23 @@ impl<K: Key> KeyedForm<K> {
             original: original.collect(),
             mistakes: Vec::new(),
         }
+    }
+
+    /// Reads a posted list of up to `limit` entries. One with none of the `main` keys is left out.
+    pub fn posted_list(form: &[(String, String)], limit: usize, main: &[K]) -> Vec<Self> {
+        let entry = |position| {
+            let typed = K::VARIANTS.iter().map(|&key| {
+                let name = field_name(position, key);
+                let field = form.iter().find(|(field, _)| *field == name);
+                (
+                    key,
+                    field.map(|(_, value)| value.clone()).unwrap_or_default(),
+                )
+            });
+            Self::new(typed.collect())
+        };
+        let is_filled = |entry: &Self| main.iter().any(|&key| !entry.text(key).trim().is_empty());
+        (0..limit).map(entry).filter(is_filled).collect()
     }
 
     /// Returns the values that differ from those that the page came with.
@@ -86,7 +108,7 @@ impl<K: Key> KeyedForm<K> {
     pub fn control_with_hint(&self, key: K, hint: &str) -> AnyView {
         let field = self.field(key).hint(hint);
         match key.kind() {
-            Kind::Markdown => field.area(5),
+            Kind::Markdown | Kind::Lines => field.area(5),
             Kind::Flag => {
                 let shown = match self.text(key) {
                     "" => key.default_text().unwrap_or_default(),

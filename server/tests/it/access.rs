@@ -52,6 +52,8 @@ const ROUTES: &[(&str, &str, Option<Role>)] = &[
     ("POST", "/admin/new-study/file", Some(Researcher)),
     ("GET", "/admin/studies/{slug}/settings", Some(Researcher)),
     ("POST", "/admin/studies/{slug}/settings", Some(Researcher)),
+    ("GET", "/admin/studies/{slug}/survey", Some(Researcher)),
+    ("POST", "/admin/studies/{slug}/survey", Some(Researcher)),
     ("GET", "/admin/studies/{slug}/wording", Some(Researcher)),
     ("POST", "/admin/studies/{slug}/wording", Some(Researcher)),
     (

@@ -63,6 +63,7 @@ mod stale_pages;
 mod stored_files;
 mod study_removal;
 mod support;
+mod surveys;
 mod task;
 mod time;
 mod token_expiry;

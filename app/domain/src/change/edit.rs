@@ -6,6 +6,7 @@ use strum::VariantArray;
 use super::amendment::Amendment;
 use crate::review::rules::ReviewRules;
 use crate::study::lexicon::ReasoningType;
+use crate::study::survey::Survey;
 use crate::study::{ConditionSpec, Key, Setting, Settings, StudySpec};
 use crate::wording::Phrase;
 use crate::words::{listed, plural};
@@ -51,6 +52,7 @@ impl Edit {
     pub fn between(old: &StudySpec, new: &StudySpec, matching: ConditionsMatch) -> Self {
         let mut edit = Self::default();
         edit.compare_settings(&old.settings, &new.settings);
+        edit.compare_surveys(&old.settings.survey, &new.settings.survey);
         edit.compare_conditions(&old.conditions, &new.conditions, matching);
         edit.compare_types(&old.lexicon.types, &new.lexicon.types);
         edit
@@ -120,6 +122,53 @@ impl Edit {
             words,
             is_published: PUBLISHED_SETTINGS.contains(&key),
         });
+    }
+
+    fn compare_surveys(&mut self, old: &Survey, new: &Survey) {
+        for question in new.all() {
+            let named = format!("the survey question “{}”", question.name);
+            let Some(before) = old.get(&question.name) else {
+                self.publish(format!("added {named}"));
+                continue;
+            };
+            if !before.asks_the_same_as(question) {
+                self.publish(format!("changed {named}, which had no answers"));
+            }
+            if before.admit != question.admit {
+                let [from, to] = [before, question].map(|side| match side.admit.as_slice() {
+                    [] => "any answer".to_owned(),
+                    admit => listed(admit.iter().map(|option| format!("“{option}”"))),
+                });
+                self.publish(format!("changed what {named} admits from {from} to {to}"));
+            }
+            if before.is_optional != question.is_optional {
+                let state = if question.is_optional {
+                    "optional"
+                } else {
+                    "required"
+                };
+                self.publish(format!("made {named} {state}"));
+            }
+            if before.is_retired != question.is_retired {
+                let verb = if question.is_retired {
+                    "stopped"
+                } else {
+                    "began"
+                };
+                self.publish(format!("{verb} asking {named}"));
+            }
+        }
+        // The new positions of the questions that stay, in their old order.
+        let mut kept = Vec::new();
+        for question in old.all() {
+            match new.all().iter().position(|new| new.name == question.name) {
+                Some(position) => kept.push(position),
+                None => self.publish(format!("removed the survey question “{}”", question.name)),
+            }
+        }
+        if !kept.is_sorted() {
+            self.publish("changed the order of the survey’s questions".into());
+        }
     }
 
     fn compare_conditions(

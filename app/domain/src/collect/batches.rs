@@ -3,6 +3,7 @@
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
+use super::question_answers::SurveyStage;
 use super::submission::Status;
 use super::visitor::QuestionState;
 use crate::Timestamp;
@@ -76,6 +77,7 @@ impl Holder {
         match self {
             // They are asked to return the study, which must not hide why they left.
             _ if self.questions.has_failed() => Status::FailedQuestions,
+            _ if self.questions.survey == SurveyStage::ScreenedOut => Status::ScreenedOut,
             Self {
                 on_prolific: Some(ProlificStatus::Returned),
                 ..

@@ -16,6 +16,8 @@ pub mod pay_hold;
 #[cfg(feature = "server")]
 pub mod progress;
 #[cfg(feature = "server")]
+pub mod question_answers;
+#[cfg(feature = "server")]
 pub mod signals;
 #[cfg(feature = "server")]
 pub mod submission;

@@ -20,6 +20,7 @@ pub struct SubmissionCounts {
     /// These were returned or rejected on Prolific.
     pub withdrawn: usize,
     pub failed_questions: usize,
+    pub screened_out: usize,
     /// This counts the captions of the counted submissions.
     pub captions: usize,
     /// This counts the imported captions.
@@ -49,6 +50,7 @@ impl SubmissionCounts {
             + self.excluded
             + self.withdrawn
             + self.failed_questions
+            + self.screened_out
     }
 }
 
@@ -98,6 +100,7 @@ impl Progress {
             excluded: sum(|submission_counts| submission_counts.excluded),
             withdrawn: sum(|submission_counts| submission_counts.withdrawn),
             failed_questions: sum(|submission_counts| submission_counts.failed_questions),
+            screened_out: sum(|submission_counts| submission_counts.screened_out),
             captions: sum(|submission_counts| submission_counts.captions),
             by_models: sum(|submission_counts| submission_counts.by_models),
             imported: sum(|submission_counts| submission_counts.imported),

@@ -53,7 +53,7 @@ impl Signal {
             Self::Gibberish => "Most words of a caption look like random keys.".into(),
             Self::LeftPage => "Half of the captions or more were begun straight after leaving the page. That fits copying from an AI tool, and also using a dictionary. The text cannot tell which.".into(),
             Self::SharedText => "Another worker has two of the same captions, or one long one. That does not tell who copied.".into(),
-            Self::AfterFailure => "The last person in this browser failed the questions. It may be the same person, or the next at a shared computer.".into(),
+            Self::AfterFailure => "The last person in this browser failed the questions, or was screened out. It may be the same person, or the next at a shared computer.".into(),
         }
     }
 }

@@ -8,6 +8,7 @@ use super::activity::Timeline;
 use super::device::Device;
 use super::draft::Stored;
 use super::pay_hold::PayHold;
+use super::question_answers::PersonAnswers;
 use super::signals::Signal;
 use crate::id::{AuthorId, BatchId, CaptionId, ConditionId, SubmissionId};
 use crate::images::Photo;
@@ -17,7 +18,9 @@ use crate::participant::{ParticipantId, Pseudonym};
 use crate::prolific::{OnProlific, ProlificId};
 use crate::recruitment::Recruitment;
 use crate::review::label::Inclusion;
+use crate::study::Settings;
 use crate::study::pay_terms::Terms;
+use crate::study::survey::When;
 use crate::{Timestamp, duration};
 
 /// The longest comment that a worker can leave on the last page.
@@ -56,6 +59,8 @@ pub enum Status {
     Rejected,
     /// The worker answered the comprehension questions wrongly twice, and saw no photo.
     FailedQuestions,
+    /// An answer to the survey turned the worker away before the task.
+    ScreenedOut,
     /// It is unfinished, and its worker has another submission of the batch from another browser.
     Restarted,
 }
@@ -71,7 +76,8 @@ impl Status {
             | Self::Unfinished
             | Self::Restarted
             | Self::Erased
-            | Self::FailedQuestions => Inclusion::Uncounted,
+            | Self::FailedQuestions
+            | Self::ScreenedOut => Inclusion::Uncounted,
         }
     }
 
@@ -122,13 +128,16 @@ pub enum Filter {
     Excluded,
     Withdrawn,
     FailedQuestions,
+    ScreenedOut,
 }
 
 impl Filter {
     /// Tells whether a study of this kind can have such submissions at all.
-    pub fn applies_to(self, recruitment: Recruitment, has_questions: bool) -> bool {
+    pub fn applies_to(self, settings: &Settings, has_questions: bool) -> bool {
         match self {
-            Self::Withdrawn => recruitment == Recruitment::Prolific,
+            Self::Withdrawn => settings.uses_prolific(),
+            // A question may have stopped screening since.
+            Self::ScreenedOut => settings.survey.has_had(When::Before),
             Self::FailedQuestions => has_questions,
             _ => true,
         }
@@ -147,6 +156,7 @@ impl Filter {
             Self::Excluded => "Excluded",
             Self::Withdrawn => "Returned or rejected",
             Self::FailedQuestions => "Failed the questions",
+            Self::ScreenedOut => "Screened out",
         }
     }
 }
@@ -281,6 +291,7 @@ pub struct SubmissionDetail {
     pub entries: Vec<CaptionEntry>,
     pub earlier: Vec<EarlierText>,
     pub timeline: Timeline,
+    pub answers: PersonAnswers,
     /// The secret in the worker's own link.
     pub token: Uuid,
     /// The texts that the worker saw, in Markdown.

@@ -4,6 +4,7 @@ use itertools::Itertools;
 use uuid::Uuid;
 
 use super::pay_hold::PayHold;
+use super::question_answers::SurveyStage;
 use super::submission::Status;
 use crate::id::{AuthorId, BatchId, ConditionId};
 use crate::images::Digest;
@@ -13,6 +14,7 @@ use crate::recruitment;
 use crate::study::Settings;
 use crate::study::pay_terms::Terms;
 use crate::study::questions::TRIES;
+use crate::study::survey::Survey;
 
 /// Whoever follows a link to a study.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -109,17 +111,27 @@ pub struct Visit {
     pub questions: QuestionState,
 }
 
-/// How far a worker has come with their condition's comprehension questions.
+/// How far a worker has come with their condition's comprehension questions, and with the survey.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct QuestionState {
     /// They have yet to answer rightly, and so cannot see the photos or finish.
     pub awaits_answers: bool,
     pub wrong_tries: usize,
+    pub survey: SurveyStage,
 }
 
 impl QuestionState {
     pub fn has_failed(self) -> bool {
         self.wrong_tries >= TRIES
+    }
+
+    pub fn has_turned_away(self) -> bool {
+        self.has_failed() || self.survey == SurveyStage::ScreenedOut
+    }
+
+    /// Tells whether they may see the task, and finish it.
+    pub fn allows_task(self) -> bool {
+        !self.awaits_answers && self.survey.is_admitted()
     }
 }
 
@@ -196,8 +208,9 @@ impl KnownParticipant {
         if let Some(visit) = self.started_by(visitor).or(unfinished) {
             return Standing::Resume(visit.token);
         }
-        let has_failed = self.visits.iter().any(|visit| visit.questions.has_failed());
-        if has_failed || self.visits.len() >= Settings::MAX_SUBMISSIONS_PER_PARTICIPANT {
+        if self.is_turned_away_by_answers()
+            || self.visits.len() >= Settings::MAX_SUBMISSIONS_PER_PARTICIPANT
+        {
             Standing::MayDoNoMore
         } else if self.last_visit().status == Status::Unfinished && !is_on_prolific {
             Standing::MayRestart
@@ -219,10 +232,21 @@ impl KnownParticipant {
         groups.unique().collect()
     }
 
+    pub fn is_turned_away_by_answers(&self) -> bool {
+        let mut visits = self.visits.iter();
+        visits.any(|visit| visit.questions.has_turned_away())
+    }
+
     /// Returns where their next submission starts: past the questions, or with the tries that are left.
-    pub fn questions(&self) -> QuestionState {
+    /// Someone who was admitted is never screened again, which could cut them off from their code.
+    pub fn questions(&self, survey: &Survey) -> QuestionState {
         let states = self.visits.iter().map(|visit| visit.questions);
         QuestionState {
+            survey: if states.clone().any(|state| state.survey.is_admitted()) {
+                SurveyStage::once_admitted(survey)
+            } else {
+                SurveyStage::first(survey)
+            },
             awaits_answers: states.clone().all(|state| state.awaits_answers),
             wrong_tries: states.map(|state| state.wrong_tries).max().unwrap_or(0),
         }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::ledger::PaymentState;
 pub use super::mismatch_kind::{Cleared, MismatchKind};
 use super::payroll::{Payroll, SHOWN_WITHIN};
-use crate::collect::submission::Submission;
+use crate::collect::submission::{Status, Submission};
 use crate::id::SubmissionId;
 use crate::money::Money;
 use crate::prolific::ProlificStatus;
@@ -105,6 +105,9 @@ impl Payroll {
             (Some(_), Active | Reserved) => Some(MismatchKind::StillActive),
             (Some(_), AwaitingReview) if is_overdue => Some(MismatchKind::NotApproved),
             (Some(_), AwaitingReview) if has_wrong_code => Some(MismatchKind::WrongCode),
+            (None, AwaitingReview) if submission.status == Status::ScreenedOut => {
+                Some(MismatchKind::ScreenedOut)
+            }
             (None, AwaitingReview) => Some(MismatchKind::Unfinished),
             _ => None,
         }

@@ -12,6 +12,7 @@ pub enum MismatchKind {
     StillActive,
     WrongCode,
     Unfinished,
+    ScreenedOut,
     Unknown,
     Unlisted,
     NotApproved,
@@ -38,6 +39,9 @@ impl MismatchKind {
             }
             Self::Unfinished => {
                 "Awaiting review on Prolific, but unfinished here. It is not in the list to approve."
+            }
+            Self::ScreenedOut => {
+                "Screened out by the survey, and awaiting review on Prolific. It is not in the list to approve, so decide there what it is paid."
             }
             Self::Unknown => {
                 "Awaiting review on Prolific, but unknown here. It is not in the list to approve."

@@ -39,6 +39,9 @@ const USUAL: [Column; 9] = [
 const FAILED_QUESTIONS: Column = ("Failed the questions", |condition| {
     condition.counts.submission_counts.failed_questions
 });
+const SCREENED_OUT: Column = ("Screened out", |condition| {
+    condition.counts.submission_counts.screened_out
+});
 const SET_ASIDE: Column = ("Captions set aside", |condition| condition.counts.set_aside);
 
 impl Results {
@@ -47,6 +50,9 @@ impl Results {
         let mut columns = USUAL.to_vec();
         if any_condition(|condition| condition.counts.spec.questions.is_some()) {
             columns.push(FAILED_QUESTIONS);
+        }
+        if any_condition(|condition| condition.counts.submission_counts.screened_out > 0) {
+            columns.push(SCREENED_OUT);
         }
         if any_condition(|condition| condition.counts.set_aside > 0) {
             columns.push(SET_ASIDE);

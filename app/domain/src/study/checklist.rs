@@ -5,6 +5,7 @@ use itertools::Itertools;
 use super::image_groups::ImageGroups;
 use super::lexicon::Lexicon;
 use super::listing::Difference;
+use super::survey::When;
 use super::{Key, Kind, Settings, StudySpec};
 use crate::money::{Currency, Money};
 use crate::parse::Slug;
@@ -98,6 +99,14 @@ pub enum Warning {
         "This language has no spaces between words, so a whole phrase counts as one. In “{0}”, set min_words to 1, and let min_characters decide the length."
     )]
     UncountableWords(String),
+    #[error(
+        "The survey screens people out, and there is no screen-out code. They are asked to return the study, and get nothing for their time."
+    )]
+    NoScreenOutCode,
+    #[error(
+        "The survey screens people out, and there is no screen-out address, so their panel is not told."
+    )]
+    NoScreenOutUrl,
 }
 
 /// Names the first few phrases by their keys.
@@ -194,6 +203,17 @@ fn warnings(spec: &StudySpec, images: usize) -> Vec<Warning> {
         warnings.push(Warning::OpenToAnyone);
         warnings.extend((!terms.is_unpaid()).then_some(Warning::PaidWithoutIds));
     }
+    if settings.survey.screens() {
+        warnings.extend(match settings.recruitment {
+            Recruitment::Prolific if settings.screen_out_code.is_none() => {
+                Some(Warning::NoScreenOutCode)
+            }
+            Recruitment::Panel if settings.screen_out_url.is_none() => {
+                Some(Warning::NoScreenOutUrl)
+            }
+            _ => None,
+        });
+    }
     if !settings.language.is_english() {
         warnings.extend(language_warnings(spec));
     }
@@ -282,6 +302,15 @@ fn texts_that_mention_bonus(spec: &StudySpec) -> Vec<String> {
     for (phrase, text) in spec.settings.replacements.texts() {
         if mentions_bonus(&text) && phrase.kind() != Kind::Markdown {
             names.push(format!("The text “{}”", phrase.name()));
+        }
+    }
+    // What is asked after the task cannot change a first batch, but it can a second.
+    for question in spec.settings.survey.all() {
+        let comes_before_work =
+            question.when == When::Before || spec.settings.lets_workers_return();
+        let mut texts = question.options.iter().chain([&question.text]);
+        if comes_before_work && !question.is_retired && texts.any(|text| mentions_bonus(text)) {
+            names.push(format!("The survey question “{}”", question.name));
         }
     }
     for condition in &spec.conditions {

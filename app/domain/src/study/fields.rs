@@ -13,6 +13,8 @@ pub enum Kind {
     Markdown,
     /// The value is a list of names, with commas between them.
     List,
+    /// The value is a list of texts, one on each line, since they may hold commas.
+    Lines,
 }
 
 /// The name of one value. Its string form is its key in a file and its name in a form.

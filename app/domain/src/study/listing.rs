@@ -82,6 +82,7 @@ impl Listing {
             .completion_code
             .iter()
             .chain(&settings.no_consent_code)
+            .chain(&settings.screen_out_code)
             .find(is_missing)
     }
 

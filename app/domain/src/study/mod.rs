@@ -17,6 +17,7 @@ mod setting;
 mod settings;
 mod shown_text;
 mod spec;
+pub mod survey;
 
 pub use condition::{Condition, ConditionKey, ConditionSpec, ListedCondition};
 pub use fields::{Key, Kind, Mistake, text_of, texts, typed};

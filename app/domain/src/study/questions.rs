@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use crate::collect::question_answers::QuestionAnswer;
 use crate::parse::{self, Invalid};
 
 /// A worker who has answered wrongly this many times cannot take part.
@@ -43,22 +44,47 @@ impl Questions {
         &self.0
     }
 
+    /// Returns the chosen option of each question, unless one has none.
+    fn chosen(&self, places: &[Option<usize>]) -> Option<Vec<&AnswerOption>> {
+        let questions = self.0.iter().enumerate();
+        questions
+            .map(|(place, question)| question.options.get((*places.get(place)?)?))
+            .collect()
+    }
+
     /// Grades the place of the chosen option in each question.
-    pub fn grade(&self, answers: &[Option<usize>]) -> Grade {
-        let chosen = |(place, question): (usize, &Question)| {
-            Some(question.options.get((*answers.get(place)?)?)?.is_right)
-        };
-        match self
-            .0
-            .iter()
-            .enumerate()
-            .map(chosen)
-            .collect::<Option<Vec<_>>>()
-        {
+    pub fn grade(&self, places: &[Option<usize>]) -> Grade {
+        match self.chosen(places) {
             None => Grade::Incomplete,
-            Some(are_right) if are_right.contains(&false) => Grade::Wrong,
-            Some(_) => Grade::Right,
+            Some(chosen) if chosen.iter().all(|option| option.is_right) => Grade::Right,
+            Some(_) => Grade::Wrong,
         }
+    }
+
+    /// Returns the answers to store for a try. An incomplete one has none.
+    pub fn answers(&self, places: &[Option<usize>], earlier_tries: usize) -> Vec<QuestionAnswer> {
+        let answer = |(place, option): (usize, &AnswerOption)| QuestionAnswer {
+            key: answer_key(place, earlier_tries),
+            text: Some(option.text.clone()),
+            is_free_text: false,
+        };
+        let chosen = self.chosen(places).unwrap_or_default();
+        chosen.into_iter().enumerate().map(answer).collect()
+    }
+}
+
+impl Question {
+    pub fn is_right(&self, answer: &str) -> bool {
+        let mut options = self.options.iter();
+        options.any(|option| option.is_right && option.text == answer)
+    }
+}
+
+/// Returns the key under which the answers to the question in this place are stored and exported.
+pub fn answer_key(place: usize, earlier_tries: usize) -> String {
+    match earlier_tries {
+        0 => format!("comprehension_{}", place + 1),
+        tries => format!("comprehension_{}_try_{}", place + 1, tries + 1),
     }
 }
 

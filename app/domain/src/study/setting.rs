@@ -26,6 +26,7 @@ pub enum Setting {
     FeePercent,
     CompletionCode,
     NoConsentCode,
+    ScreenOutCode,
     ExcludeParticipantsOf,
     VerifyArrivals,
     Contact,
@@ -52,7 +53,7 @@ impl Setting {
     /// Tells whether it has any effect on a study that recruits in this way.
     pub fn applies_to(self, recruitment: Recruitment) -> bool {
         match self {
-            Self::FeePercent | Self::NoConsentCode | Self::VerifyArrivals => {
+            Self::FeePercent | Self::NoConsentCode | Self::ScreenOutCode | Self::VerifyArrivals => {
                 recruitment == Recruitment::Prolific
             }
             Self::ParticipantParameter | Self::ScreenOutUrl => recruitment == Recruitment::Panel,
@@ -106,6 +107,7 @@ impl Key for Setting {
             | Self::FeePercent
             | Self::CompletionCode
             | Self::NoConsentCode
+            | Self::ScreenOutCode
             | Self::Contact
             | Self::Recruitment
             | Self::ParticipantParameter
@@ -140,6 +142,7 @@ impl Key for Setting {
             Self::FeePercent => "Prolific’s fee, %",
             Self::CompletionCode => "Completion code",
             Self::NoConsentCode => "No-consent code",
+            Self::ScreenOutCode => "Screen-out code",
             Self::ExcludeParticipantsOf => "Turn away participants of",
             Self::VerifyArrivals => "Admit only real participants",
             Self::Contact => "Researcher’s contact",
@@ -169,7 +172,7 @@ impl Key for Setting {
                 "Where finishers go next. {participant} stands for their id, and {code} for the completion code."
             }
             Self::ScreenOutUrl => {
-                "Where those go who fail the questions, or find no place. {participant} stands for their id."
+                "Where those go who are screened out, fail the questions, or find no place. {participant} stands for their id."
             }
             Self::SubmissionsPerParticipant => {
                 "The most that one person can do. They stay in their first condition."
@@ -185,6 +188,9 @@ impl Key for Setting {
             Self::FeePercent => "For showing costs: 33.3 for academics, 42.8 for companies.",
             Self::CompletionCode => "Must be the same as on Prolific. Needed to open the study.",
             Self::NoConsentCode => "For those who decline. Without it, they return the study.",
+            Self::ScreenOutCode => {
+                "For those whom the survey screens out. Without it, they return the study."
+            }
             Self::ExcludeParticipantsOf => "Other studies’ short names, such as a pilot’s.",
             Self::VerifyArrivals => {
                 "Looks each one up on Prolific, and refuses previews. Needs an API token."
@@ -224,6 +230,7 @@ impl Key for Setting {
             | Self::BonusCap
             | Self::CompletionCode
             | Self::NoConsentCode
+            | Self::ScreenOutCode
             | Self::ExcludeParticipantsOf
             | Self::Contact
             | Self::Protocol

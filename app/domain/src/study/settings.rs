@@ -6,6 +6,7 @@ use super::fields::{Mistake, Reader, text_of, texts};
 use super::pay_terms::Terms;
 use super::replacements::Replacements;
 use super::setting::Setting;
+use super::survey::Survey;
 use crate::duration;
 use crate::language::Language;
 use crate::money::{Currency, Fee, Money};
@@ -35,6 +36,7 @@ pub struct Settings {
     pub fee: Fee,
     pub completion_code: Option<CompletionCode>,
     pub no_consent_code: Option<CompletionCode>,
+    pub screen_out_code: Option<CompletionCode>,
     pub exclude_participants_of: Vec<Slug>,
     pub verify_arrivals: bool,
     pub contact: Option<String>,
@@ -43,6 +45,7 @@ pub struct Settings {
     pub debrief: Option<String>,
     pub language: Language,
     pub replacements: Replacements,
+    pub survey: Survey,
     pub no_ai_notice: bool,
     pub double_label_percent: usize,
     pub miss_sample_percent: usize,
@@ -89,8 +92,7 @@ impl Settings {
         let idle_after = reader.required(Setting::IdleAfter, duration::parse);
         let terms = read_terms(&mut reader, recruitment);
         let fee = reader.required(Setting::FeePercent, str::parse);
-        let completion_code = reader.optional(Setting::CompletionCode, str::parse);
-        let no_consent_code = reader.optional(Setting::NoConsentCode, str::parse);
+        let [completion_code, no_consent_code, screen_out_code] = read_codes(&mut reader);
         let excluded = reader.optional(Setting::ExcludeParticipantsOf, parse_slugs);
         let verify_arrivals = reader.required(Setting::VerifyArrivals, parse::flag);
         let contact = reader.optional(Setting::Contact, line);
@@ -103,15 +105,6 @@ impl Settings {
         let doubled = reader.required(Setting::DoubleLabelPercent, percent);
         let sampled = reader.required(Setting::MissSamplePercent, percent);
 
-        let codes = Option::zip(no_consent_code.as_ref(), completion_code.as_ref());
-        if codes
-            .is_some_and(|(declined, completed)| CompletionCode::reads_like(declined, completed))
-        {
-            reader.reject(
-                Setting::NoConsentCode,
-                "this must differ from the completion code",
-            );
-        }
         if return_url.as_ref().is_some_and(ReturnUrl::has_code)
             && !reader.is_given(Setting::CompletionCode)
         {
@@ -139,6 +132,7 @@ impl Settings {
                 fee: fee?,
                 completion_code,
                 no_consent_code,
+                screen_out_code,
                 exclude_participants_of: excluded.unwrap_or_default(),
                 verify_arrivals: verify_arrivals?,
                 contact,
@@ -147,6 +141,7 @@ impl Settings {
                 debrief,
                 language: language?,
                 replacements: Replacements::default(),
+                survey: Survey::default(),
                 no_ai_notice: no_ai_notice?,
                 double_label_percent: doubled?,
                 miss_sample_percent: sampled?,
@@ -159,6 +154,7 @@ impl Settings {
         let kept = texts(|key| self.text(key).filter(|_| key != Setting::BonusCap));
         let mut new = Self {
             replacements: self.replacements.clone(),
+            survey: self.survey.clone(),
             ..Self::read(&[typed, &kept].concat())?
         };
         if typed.iter().all(|(key, _)| *key != Setting::BonusCap) {
@@ -210,6 +206,7 @@ impl Settings {
             Setting::FeePercent => self.fee.to_string(),
             Setting::CompletionCode => self.completion_code.as_ref()?.to_string(),
             Setting::NoConsentCode => self.no_consent_code.as_ref()?.to_string(),
+            Setting::ScreenOutCode => self.screen_out_code.as_ref()?.to_string(),
             Setting::ExcludeParticipantsOf => {
                 let slugs = self.exclude_participants_of.iter().map(Slug::to_string);
                 slugs.reduce(|list, slug| format!("{list}, {slug}"))?
@@ -250,6 +247,35 @@ fn read_terms(reader: &mut Reader<'_, Setting>, recruitment: Recruitment) -> Opt
     };
     terms.bonus_cap = bonus_cap.unwrap_or(terms.default_cap());
     Some(terms)
+}
+
+/// Reads the codes for finishing, declining and being screened out, none of which may pass for another.
+fn read_codes(reader: &mut Reader<'_, Setting>) -> [Option<CompletionCode>; 3] {
+    let completed = reader.optional(Setting::CompletionCode, str::parse);
+    let declined = reader.optional(Setting::NoConsentCode, str::parse);
+    let screened_out = reader.optional(Setting::ScreenOutCode, str::parse);
+    for (key, code, other, name) in [
+        (Setting::NoConsentCode, &declined, &completed, "completion"),
+        (
+            Setting::ScreenOutCode,
+            &screened_out,
+            &completed,
+            "completion",
+        ),
+        (
+            Setting::ScreenOutCode,
+            &screened_out,
+            &declined,
+            "no-consent",
+        ),
+    ] {
+        if let (Some(code), Some(other)) = (code, other)
+            && CompletionCode::reads_like(code, other)
+        {
+            reader.reject(key, &format!("this must differ from the {name} code"));
+        }
+    }
+    [completed, declined, screened_out]
 }
 
 fn parse_slugs(list: &str) -> Result<Vec<Slug>, Invalid> {

@@ -1,10 +1,12 @@
 //! What a study's workers read: its wording, its consent text, and what of it is still in English.
 
+use itertools::Itertools;
 use strum::VariantArray;
 
 use super::condition::ConditionSpec;
 use super::settings::Settings;
 use super::spec::StudySpec;
+use super::survey::When;
 use crate::recruitment::Recruitment;
 use crate::wording::{Phrase, ShownIf, Wording};
 use crate::words::as_markdown;
@@ -32,11 +34,16 @@ impl Settings {
     /// protocol number follow a researcher's text too.
     pub fn consent_text(&self) -> String {
         let mut text = self.consent.clone().unwrap_or_else(|| {
+            let answers = self
+                .survey
+                .asks_anything()
+                .then_some(Phrase::ConsentAnswers);
+            let further = answers.into_iter().chain([Phrase::ConsentIds]);
             format!(
                 "{}\n\n{}\n- {}\n\n{}",
                 self.text_of(Phrase::ConsentInvitation),
                 self.text_of(Phrase::ConsentStored),
-                self.text_of(Phrase::ConsentIds),
+                further.map(|phrase| self.text_of(phrase)).join("\n- "),
                 self.text_of(Phrase::ConsentUse),
             )
         });
@@ -71,6 +78,13 @@ impl StudySpec {
             ShownIf::Open => settings.recruitment == Recruitment::Open,
             ShownIf::Returning => settings.lets_workers_return(),
             ShownIf::Questions => any_condition(|condition| condition.questions.is_some()),
+            ShownIf::Survey => settings.survey.asks_anything(),
+            ShownIf::SurveyBefore => settings.survey.asks(When::Before),
+            ShownIf::SurveyAfter => settings.survey.asks(When::After),
+            ShownIf::Screening => settings.survey.screens(),
+            ShownIf::SurveyInStandardConsent => {
+                settings.survey.asks_anything() && settings.consent.is_none()
+            }
             ShownIf::Characters => {
                 any_condition(|condition| condition.length.min_characters.is_some())
             }

@@ -2,7 +2,9 @@
 
 use super::condition::ConditionSpec;
 use super::lexicon::Lexicon;
+use super::questions::{self, TRIES};
 use super::settings::Settings;
+use super::survey::SurveyQuestion;
 use crate::Timestamp;
 use crate::id::StudyId;
 
@@ -63,4 +65,20 @@ pub struct StudySpec {
     pub settings: Settings,
     pub conditions: Vec<ConditionSpec>,
     pub lexicon: Lexicon,
+}
+
+impl StudySpec {
+    /// Lists the keys of all the answers that a worker can give apart from the task.
+    pub fn answer_keys(&self) -> Vec<String> {
+        let survey = self.settings.survey.all().iter();
+        let conditions = self.conditions.iter();
+        let asked = conditions.filter_map(|condition| condition.questions.as_ref());
+        let most = asked.map(|questions| questions.all().len()).max();
+        let comprehension = itertools::iproduct!(0..TRIES, 0..most.unwrap_or(0))
+            .map(|(earlier_tries, place)| questions::answer_key(place, earlier_tries));
+        survey
+            .map(SurveyQuestion::answer_key)
+            .chain(comprehension)
+            .collect()
+    }
 }

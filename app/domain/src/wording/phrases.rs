@@ -14,6 +14,7 @@ use crate::recruitment::Recruitment;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
 pub enum Section {
     Consent,
+    Survey,
     Questions,
     Task,
     /// The task's script is given these phrases, and no others.
@@ -42,6 +43,11 @@ pub enum ShownIf {
     UnpaidElsewhere,
     ScreenOutUrl,
     Returning,
+    Survey,
+    SurveyBefore,
+    SurveyAfter,
+    Screening,
+    SurveyInStandardConsent,
     Questions,
     Characters,
     MaxWords,
@@ -105,6 +111,7 @@ phrases! {
         SecondsOne = "{count} second";
         ConsentInvitation if StandardConsent = "You are invited to write descriptions of photos for a research study. If a photo does not load or upsets you, you can report it and move on.";
         ConsentStored if StandardConsent = "## What is stored\n\n- What you write, including drafts, and any report or comment that you make.\n- When you were active on the page, when you left it, and how many characters you pasted.\n- Whether you used a phone, a tablet or a computer.";
+        ConsentAnswers if SurveyInStandardConsent = "Your answers to the researcher’s questions.";
         ConsentIds if StandardConsent = "Your Prolific ids, so that you can be paid.",
             open "A cookie in your browser, which leads you back to your work.",
             elsewhere "The id in the link that brought you here, and perhaps a cookie in your browser, which leads you back to your work.";
@@ -129,6 +136,19 @@ phrases! {
         WelcomeBack if Returning = "Welcome back. There are more photos for you to describe, under the terms that you agreed to before.";
         DescribeMore if Returning = "Describe more photos";
         SeeLastPage if Returning = "See the last page of your earlier work";
+    }
+    Survey {
+        SurveyLead if SurveyBefore = "Before you begin, please answer these questions.";
+        SurveyAfterTitle if SurveyAfter = "Your work is saved";
+        SurveyAfterLead if SurveyAfter = "Please answer these last questions. The next page then tells you how to complete the study.";
+        OptionalQuestion if Survey = "(optional)";
+        SendAnswers if Survey = "Continue";
+        SkipSurvey if SurveyAfter = "Continue without answering";
+        AnswerMissing if Survey = "Please answer this question.";
+        AnswerTooLong if Survey = "Please shorten this to {count} characters.";
+        SurveyChanged if Survey = "The questions have just changed. Please read them again, and check your answers.";
+        ScreenedOutTitle if Screening = "This study is not for you";
+        ScreenedOutReason if Screening = "From your answers, you are not among the people that it is looking for. Thank you for your time.";
     }
     Questions {
         QuestionsLead if Questions = "Please read the instructions, and answer these questions about them. You have two tries.";

@@ -23,6 +23,8 @@ pub enum DeadEnd {
     AlreadyTookPart,
     NoMorePhotos,
     FailedQuestions,
+    /// The survey has turned the worker away. This holds the study's screen-out code, if it has one.
+    ScreenedOut(Option<CompletionCode>),
     Erased,
     /// Prolific does not know the ids in the link.
     NotReal,
@@ -53,7 +55,9 @@ impl DeadEndPage {
         let wording = &self.wording;
         let [title, reason, advice] = self.dead_end.phrases().map(|phrase| wording.get(phrase));
         let advice = match (self.dead_end, self.screen_out_url) {
-            (DeadEnd::Declined(Some(code)), _) => way_back(Some(code.url()), Some(&code), wording),
+            (DeadEnd::Declined(Some(code)) | DeadEnd::ScreenedOut(Some(code)), _) => {
+                way_back(Some(code.url()), Some(&code), wording)
+            }
             (_, Some(url)) => view! {
                 <p>{wording.get(Phrase::ScreenOutAdvice)}</p>
                 <p>
@@ -101,6 +105,7 @@ impl DeadEnd {
             Self::AlreadyTookPart => [P::TookPartTitle, P::TookPartReason, P::TookPartAdvice],
             Self::NoMorePhotos => [P::TookPartTitle, P::NoMorePhotosReason, P::Leave],
             Self::FailedQuestions => [P::FailedTitle, P::FailedReason, P::Leave],
+            Self::ScreenedOut(_) => [P::ScreenedOutTitle, P::ScreenedOutReason, P::Leave],
             Self::Erased => [P::ErasedTitle, P::ErasedReason, P::ErasedAdvice],
             Self::NotReal => [P::NotRealTitle, P::NotRealReason, P::NotRealAdvice],
             Self::TookPartInRelatedStudy => [P::RelatedStudyTitle, P::RelatedStudyReason, P::Leave],

@@ -19,6 +19,9 @@ pub use done::{Done, MorePhotos};
 pub use not_saved::NotSaved;
 
 pub use parts::OwnLink;
-pub use questions::{AFTER_TRIES_FIELD, QuestionsPage, answer_field};
+pub use questions::{
+    AFTER_TRIES_FIELD, ANSWER_ACTION, ComprehensionPage, SKIP_ACTION, SURVEY_FIELD_PREFIX,
+    SurveyPage, VERSION_FIELD, answer_field,
+};
 pub use task::{TaskPage, TaskPhoto};
 pub use who_is_this::WhoIsThis;

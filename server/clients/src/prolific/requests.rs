@@ -205,7 +205,7 @@ impl Offer<'_> {
         (estimate + overtime).clamp(minimum, 4 * minimum)
     }
 
-    /// Lists the study's completion code and its no-consent code, if it has them.
+    /// Lists those of the completion, no-consent and screen-out codes that the study has.
     fn codes(&self) -> Vec<Value> {
         let entry = |code: Option<&CompletionCode>, code_type, action| {
             Some(to_json(&CodeEntry {
@@ -225,6 +225,14 @@ impl Offer<'_> {
             "NO_CONSENT",
             CodeAction::RequestReturn { return_reason },
         );
-        completed.into_iter().chain(no_consent).collect()
+        let screened_out = entry(
+            self.settings.screen_out_code.as_ref(),
+            "OTHER",
+            CodeAction::ManuallyReview,
+        );
+        [completed, no_consent, screened_out]
+            .into_iter()
+            .flatten()
+            .collect()
     }
 }

@@ -36,6 +36,9 @@ struct ConditionJson<'a> {
     excluded: usize,
     surplus: usize,
     failed_questions: usize,
+    /// Left out where nobody was, so that reports from before surveys still pass their check.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    screened_out: Option<usize>,
     set_aside_captions: usize,
     imported_captions: usize,
     types: BTreeMap<&'a str, TypeJson<'a>>,
@@ -192,6 +195,7 @@ impl<'a> ConditionJson<'a> {
             excluded: submission_counts.excluded,
             surplus: submission_counts.surplus,
             failed_questions: submission_counts.failed_questions,
+            screened_out: Some(submission_counts.screened_out).filter(|&count| count > 0),
             set_aside_captions: condition.counts.set_aside,
             imported_captions: submission_counts.imported,
             types: type_names.iter().map(String::as_str).zip(types).collect(),

@@ -7,7 +7,7 @@ use tacit_domain::collect::batches as rules;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::signals::Signal;
 use tacit_domain::collect::submission::Placement;
-use tacit_domain::collect::visitor::{KnownParticipant, QuestionState, Visit, Visitor};
+use tacit_domain::collect::visitor::{KnownParticipant, Visit, Visitor};
 use tacit_domain::id::{BatchId, ConditionId};
 use tacit_domain::study::Study;
 use tacit_store::collect::participants::{self, By};
@@ -17,6 +17,7 @@ use tacit_store::study::{conditions, layout};
 use tacit_store::{Conn, Tx};
 use uuid::Uuid;
 
+use super::questions;
 use super::submissions::recount;
 use crate::study::layout::preview_images;
 use crate::{Core, Result, digest};
@@ -132,17 +133,7 @@ pub(super) async fn begin(
     if batch.is_none() {
         task::delete_previews(tx, now - PREVIEW_LIFE, MAX_PREVIEWS - 1).await?;
     }
-    let questions = match known {
-        Some(known) => known.questions(),
-        None => QuestionState {
-            awaits_answers: conditions::get(tx, condition)
-                .await?
-                .spec
-                .questions
-                .is_some(),
-            wrong_tries: 0,
-        },
-    };
+    let questions = questions::at_consent(tx, study, condition, known).await?;
     let token = core.random.token();
     let consent_text = study.settings.consent_text();
     let new = NewSubmission {
@@ -178,13 +169,13 @@ pub(super) async fn begin(
     Ok(token)
 }
 
-/// Marks a newcomer who starts in the browser of someone who failed the questions.
+/// Marks a newcomer who starts in the browser of someone whose answers turned them away.
 async fn signals_at_consent(tx: &mut Tx, study: &Study, visitor: &Visitor) -> Result<Vec<Signal>> {
     let mut signals = Vec::new();
     if let Visitor::SomeoneElse(secrets) = visitor
         && let Some(token) = secrets.last_remembered()
         && let Some(earlier) = participants::find(tx, study.id, By::Token(token)).await?
-        && earlier.questions().has_failed()
+        && earlier.is_turned_away_by_answers()
     {
         signals.push(Signal::AfterFailure);
     }

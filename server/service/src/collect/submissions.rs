@@ -10,7 +10,7 @@ use tacit_domain::participant::ParticipantId;
 use tacit_domain::prolific::ProlificId;
 use tacit_domain::study::Study;
 use tacit_store::collect::participants::{self, By};
-use tacit_store::collect::{batches, captions, submissions, task};
+use tacit_store::collect::{batches, captions, questions, submissions, task};
 use tacit_store::study::conditions;
 use tacit_store::{Conn, Tx};
 
@@ -117,6 +117,7 @@ pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Subm
     Ok(SubmissionDetail {
         entries: captions::entries(conn, id).await?,
         earlier: captions::earlier(conn, id).await?,
+        answers: questions::of_worker(conn, &own).await?,
         timeline: own.timeline,
         token: own.token,
         consent: submissions::consent_text(conn, id).await?,

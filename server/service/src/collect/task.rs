@@ -165,7 +165,7 @@ pub async fn submit(core: &Core, token: Uuid, posted: &Arc<Posted>) -> Result<Su
     LockedSubmission::store(&mut tx, &[&locked]).await?;
     let submitted = if locked.is_finished() {
         Submitted::Finished
-    } else if locked.submission.questions.awaits_answers {
+    } else if !locked.submission.questions.allows_task() {
         Submitted::Saved
     } else if applied.has_kept_longer_text {
         Submitted::Outdated

@@ -20,8 +20,8 @@ use super::guards::{
     check_display_names, check_names, protect_collected, protect_model_conditions, require_ready,
 };
 use super::layout::{self, Images, PendingLayout};
-use super::listings;
 use super::lookup::stored_spec;
+use super::{listings, survey};
 use crate::review::rules_change::PendingRulesChange;
 use crate::{Actor, Core, Error, Result, Watcher, changes};
 
@@ -147,6 +147,7 @@ async fn write_rows(
     let mut deferred = None;
     if let Some(before) = before {
         protect_collected(tx, before, &mut spec).await?;
+        survey::prepare_change(tx, before, &spec.settings.survey).await?;
         let old = stored_spec(tx, before).await?;
         deferred = defer_rules(tx, before, &old, &mut spec, scope).await?;
         let matching = match scope {
@@ -228,7 +229,7 @@ async fn write(
         pending_layout,
         pending_rules,
         photo_warning,
-    } = write_rows(core, &mut tx, actor, before, spec, scope)
+    } = Box::pin(write_rows(core, &mut tx, actor, before, spec, scope))
         .await
         .map_err(|error| match error {
             Error::Internal(_) => error.with_effect("nothing was changed".into()),
@@ -388,7 +389,11 @@ fn image_choice(Study { settings, .. }: &Study) -> impl PartialEq {
 
 /// Returns the settings that also stand in the study on Prolific.
 fn offer(Study { settings, .. }: &Study) -> impl PartialEq {
-    let codes = (&settings.completion_code, &settings.no_consent_code);
+    let codes = (
+        &settings.completion_code,
+        &settings.no_consent_code,
+        &settings.screen_out_code,
+    );
     (
         settings.terms,
         codes,

@@ -32,12 +32,13 @@ pub(super) fn code_warning(before: Option<&Study>, study: &Study) -> Option<Stri
     let changed = [
         (&old.completion_code, &new.completion_code),
         (&old.no_consent_code, &new.no_consent_code),
+        (&old.screen_out_code, &new.screen_out_code),
     ]
     .map(|(old, new)| new.as_ref().filter(|_| old != new));
-    let codes = match changed {
-        [None, None] => return None,
-        [Some(_), Some(_)] => "codes",
-        _ => "code",
+    let codes = match changed.iter().flatten().count() {
+        0 => return None,
+        1 => "code",
+        _ => "codes",
     };
     Some(format!(
         "Add the {codes} {} to the study {recruiter} now, or it will not accept what workers are given here.",

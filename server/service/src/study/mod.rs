@@ -14,6 +14,7 @@ mod overview;
 pub(super) mod purge;
 pub(super) mod redaction;
 mod state;
+mod survey;
 mod unneeded_ids;
 
 pub use apply::{Applied, FromReport, apply, create, edit, rules_are_being_changed};
@@ -28,4 +29,5 @@ pub use manage::{Start, set_archived, start};
 pub use overview::{checklist, differences, progress};
 pub use purge::purge_ids;
 pub use state::set_state;
+pub use survey::answered_questions;
 pub use unneeded_ids::Confirmation;

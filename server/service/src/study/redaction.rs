@@ -7,6 +7,7 @@ use tacit_store::models::requests::StoredRequest;
 use tacit_store::models::unasked;
 use tacit_store::results::finished::{CaptionRow, HitRow};
 use tacit_store::results::given_labels::LabelRow;
+use tacit_store::results::workers::WorkerRow;
 use tacit_store::study::{codes, lexicons, purge, studies};
 use tacit_store::{Conn, Paged, Pages};
 
@@ -68,6 +69,19 @@ impl Redact for LabelRow {
         self.caption.redact(redactor);
         if let Some(note) = &mut self.past.label.note {
             *note = redactor.text(note, Some(self.caption.author.id));
+        }
+    }
+}
+
+impl Redact for WorkerRow {
+    fn redact(&mut self, redactor: &Redactor) {
+        let typed = self
+            .answers
+            .0
+            .iter_mut()
+            .filter(|answer| answer.is_free_text);
+        for text in typed.filter_map(|answer| answer.text.as_mut()) {
+            *text = redactor.text(text, Some(self.submission.author));
         }
     }
 }

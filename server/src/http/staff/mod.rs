@@ -21,7 +21,7 @@ mod upload;
 
 use axum::Router;
 use axum::middleware::{from_fn, from_fn_with_state, map_response};
-pub(super) use fields::{FormFields, PageQuery, value};
+pub(super) use fields::{FormFields, PageQuery, value, version_of};
 
 use super::error::explain_rejection;
 use super::router::Routes;
@@ -46,6 +46,7 @@ pub(super) fn routes() -> Routes {
         study::settings::routes,
         accounts::login::routes,
         study::studies::routes,
+        study::survey::routes,
         study::wording::routes,
         collect::routes,
         review::routes,

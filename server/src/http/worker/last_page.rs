@@ -1,4 +1,4 @@
-//! The last page, which is the only one that holds the completion code, and its comment form.
+//! The last page, which is the only one that holds the completion code, and the forms that are sent to it.
 
 use axum::extract::State;
 use axum::response::Response;
@@ -11,48 +11,66 @@ use tacit_domain::collect::visitor::Visitor;
 use tacit_domain::prolific::CompletionCode;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::study::StudyState;
+use tacit_domain::study::survey::When;
 use tacit_domain::wording::Phrase;
 use tacit_domain::words;
 use tacit_service::collect::arrival::{self, Arrival, Invitation};
 use tacit_service::collect::task::{self, StoredTask};
-use tacit_service::{Core, Result};
+use tacit_service::{Core, Error, Result};
 use tower_sessions::Session;
 use uuid::Uuid;
 
 use super::form::Fields;
+use super::questions;
 use super::stop::Answer;
 use super::token::{Token, load_task, not_saved_page, own_link};
 use crate::http::App;
-use crate::http::error::refusal;
+use crate::http::error::{log, refusal};
 use crate::http::page::{page, refused, see_other};
 use crate::http::sessions::signed_in_user;
 
 const PROLIFIC_HOME: &str = "https://app.prolific.com/";
 
-/// Shows the last page, or leads back to an unfinished task.
+/// Shows the last page or the survey before it, or leads back to an unfinished task.
 pub(super) async fn show(State(app): State<App>, session: Session, Token(token): Token) -> Answer {
-    Ok(
-        match last_page(&app, &session, load_task(&app.core, token).await?).await? {
-            Some(done) => page(|| done.page()),
-            None => see_other(routes::TASK.path(token)),
-        },
-    )
+    let loaded = load_task(&app.core, token).await?;
+    if loaded.submission.finished_at.is_some()
+        && let Some(survey) = questions::due_survey(&app, &loaded).await?
+    {
+        return Ok(survey);
+    }
+    Ok(show_loaded(&app, &session, loaded).await?)
 }
 
-pub(super) async fn comment(
+async fn show_loaded(app: &App, session: &Session, loaded: StoredTask) -> Result<Response> {
+    let task_url = routes::TASK.path(loaded.submission.token);
+    Ok(match last_page(app, session, loaded).await? {
+        Some(done) => page(|| done.page()),
+        None => see_other(task_url),
+    })
+}
+
+/// Takes the survey's form or the comment's.
+pub(super) async fn submit(
     State(app): State<App>,
     session: Session,
     Token(token): Token,
     fields: Fields,
 ) -> Answer {
-    match save_comment(
-        &app,
-        &session,
-        token,
-        fields.get(COMMENT_FIELD).unwrap_or_default(),
-    )
-    .await
-    {
+    let saved = if let Some(form) = questions::survey_form(&fields, When::After) {
+        match questions::answer_survey(&app, token, &form).await {
+            // A database that takes no writes must not keep a finisher from their code.
+            Err(Error::Internal(cause)) if form.is_skipped => {
+                log(&cause);
+                show_loaded(&app, &session, load_task(&app.core, token).await?).await
+            }
+            answered => answered,
+        }
+    } else {
+        let typed = fields.get(COMMENT_FIELD).unwrap_or_default();
+        save_comment(&app, &session, token, typed).await
+    };
+    match saved {
         Ok(response) => Ok(response),
         Err(error) => not_saved_page(&app.core, token, error, fields).await,
     }

@@ -37,5 +37,5 @@ pub(super) fn routes() -> Routes {
 pub(super) fn last_page_routes() -> Routes {
     Routes::default()
         .get(routes::DONE, last_page::show)
-        .post(routes::DONE, last_page::comment)
+        .post(routes::DONE, last_page::submit)
 }

@@ -38,8 +38,8 @@ pub(super) async fn show(State(app): State<App>, method: Method, Token(token): T
     if method == Method::GET {
         task::note_page_load(&app.core, &loaded.submission).await;
     }
-    if loaded.submission.questions.awaits_answers {
-        return questions::show(&app, loaded);
+    if !loaded.submission.questions.allows_task() {
+        return questions::show(&app, loaded).await;
     }
     Ok(page(|| task_page(&app, loaded).page()))
 }
@@ -58,7 +58,7 @@ pub(super) async fn submit(State(app): State<App>, Token(token): Token, fields: 
         Ok(Submitted::Saved) if !is_too_long => Ok(see_other(routes::TASK.path(token))),
         Ok(submitted @ (Submitted::Saved | Submitted::Refused | Submitted::Outdated)) => {
             let mut loaded = load_task(core, token).await?;
-            if loaded.submission.questions.awaits_answers {
+            if !loaded.submission.questions.allows_task() {
                 return Ok(see_other(routes::TASK.path(token)));
             }
             // The page shows what was typed, because a very long draft is stored cut.

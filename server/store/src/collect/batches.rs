@@ -139,7 +139,7 @@ pub async fn held(conn: &mut Conn, study: StudyId, live_since: Timestamp) -> Res
 
 pub async fn holders(conn: &mut Conn, batch: BatchId) -> Result<Vec<Holder>> {
     sql!(
-        "SELECT id, author_id, consented_at, awaits_acceptance, prolific_status, awaits_answers, wrong_tries,
+        "SELECT id, author_id, consented_at, awaits_acceptance, prolific_status, awaits_answers, wrong_tries, survey_stage,
            finished_at IS NOT NULL AS is_finished, exclusion_reason IS NOT NULL AS is_excluded
          FROM submissions WHERE batch_id = $1 AND status <> 'erased'",
         batch,

@@ -3,7 +3,7 @@
 use tacit_domain::collect::submission::{Status, Submission};
 use tacit_domain::id::SubmissionId;
 
-use super::batches;
+use super::{batches, questions};
 use crate::db::sql;
 use crate::review::caption_counts;
 use crate::{Result, Tx};
@@ -27,6 +27,7 @@ pub async fn erase(tx: &mut Tx, id: SubmissionId) -> Result<()> {
     )
     .change_one(tx)
     .await?;
+    questions::erase(tx, id).await?;
     caption_counts::delete_of_submission(tx, id).await?;
     sql!("DELETE FROM captions WHERE submission_id = $1", id)
         .change_any(tx)

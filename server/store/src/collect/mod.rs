@@ -7,6 +7,7 @@ pub mod erasure;
 pub mod imported;
 pub mod loaded;
 pub mod participants;
+pub mod questions;
 pub mod recount;
 pub mod shared_text;
 pub mod submissions;

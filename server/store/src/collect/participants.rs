@@ -12,7 +12,8 @@ use crate::{Conn, Result, Tx};
 
 from_row!(QuestionState {
     awaits_answers,
-    wrong_tries
+    wrong_tries,
+    survey = "survey_stage"
 });
 from_row!(Visit {
     token,
@@ -78,7 +79,7 @@ pub async fn find(conn: &mut Conn, study: StudyId, by: By<'_>) -> Result<Option<
     let query = sql!(
         "SELECT s.author_id, s.participant_id, a.is_barred OR a.is_excluded AS is_turned_away, s.token,
             s.prolific_submission_id, s.consent_key, s.condition_id, b.image_group, s.consent_digest, s.status,
-            s.finished_at IS NOT NULL AS is_finished, s.awaits_answers, s.wrong_tries, s.access_group,
+            s.finished_at IS NOT NULL AS is_finished, s.awaits_answers, s.wrong_tries, s.survey_stage, s.access_group,
             s.batch_id, s.pay_hold, s.hourly_rate, s.currency, s.estimate_seconds, s.bonus_cap
          FROM submissions s JOIN batches b ON b.id = s.batch_id JOIN authors a ON a.id = s.author_id
          WHERE s.author_id = (SELECT author_id FROM submissions WHERE study_id = $1 AND {column} = $2 LIMIT 1)

@@ -52,6 +52,7 @@ from_row!(SubmissionCounts {
     excluded,
     withdrawn,
     failed_questions,
+    screened_out,
     captions,
     imported,
     by_models
@@ -148,6 +149,7 @@ fn matching(filter: Filter) -> &'static str {
         }
         Filter::Withdrawn => "s.status IN ('returned', 'rejected')",
         Filter::FailedQuestions => "s.status = 'failed_questions'",
+        Filter::ScreenedOut => "s.status = 'screened_out'",
         Filter::Pending => {
             "(s.status = 'pending' OR s.pay_hold IN ('mostly_reported', 'repeated') AND s.status NOT IN ('returned', 'rejected'))"
         }
@@ -224,6 +226,7 @@ pub async fn submission_counts(
              COUNT(*) FILTER (WHERE status IN ('excluded', 'erased')) AS excluded,
            COUNT(*) FILTER (WHERE status IN ('returned', 'rejected')) AS withdrawn,
             COUNT(*) FILTER (WHERE status = 'failed_questions') AS failed_questions,
+            COUNT(*) FILTER (WHERE status = 'screened_out') AS screened_out,
              CAST(COALESCE(SUM(captions) FILTER (WHERE status = 'counted'), 0) AS BIGINT) AS captions
          FROM submissions s WHERE condition_id = $1",
         condition, live_since,

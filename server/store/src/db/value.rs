@@ -16,6 +16,7 @@ use tacit_domain::collect::activity::Timeline;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::draft::PhotoProblem;
 use tacit_domain::collect::pay_hold::PayHold;
+use tacit_domain::collect::question_answers::SurveyStage;
 use tacit_domain::collect::submission::{Placement, Status, TimeSource};
 use tacit_domain::id::{
     AnswerSetId, AuditId, AuthorId, BatchId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId,
@@ -35,6 +36,7 @@ use tacit_domain::prolific::{CompletionCode, ProlificId, ProlificStatus};
 use tacit_domain::recruitment::{Recruitment, ReturnUrl};
 use tacit_domain::review::label::{Inclusion, Reason, Stage, Verdict};
 use tacit_domain::study::questions::Questions;
+use tacit_domain::study::survey::Survey;
 use tacit_domain::study::{InstructionPreset, PaperRow, Replacements, StudyState};
 use uuid::Uuid;
 
@@ -126,7 +128,7 @@ stored_as!(i64, |amount| saturate(amount.0), |minor| Ok(Self(minor.try_into()?))
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
     AuthorKind, BaseUrl, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, PaperRow, ParticipantId, Placement, PayHold, PaymentState, ProlificId, ProlificStatus, PromptVersion, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
-    Status, StudyState, Temperature, TimeSource, UserName, Verdict);
+    Status, StudyState, SurveyStage, Temperature, TimeSource, UserName, Verdict);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
 
 /// Implements [`Value`] for a type that is stored as JSON text.
@@ -149,6 +151,7 @@ pub(crate) use stored_as_json;
 
 stored_as_json!(Options);
 stored_as_json!(Replacements);
+stored_as_json!(Survey);
 stored_as_json!(Timeline);
 
 /// Any data, stored as JSON text.

@@ -7,3 +7,4 @@ mod false_hits;
 pub mod finished;
 pub mod given_labels;
 pub mod search;
+pub mod workers;

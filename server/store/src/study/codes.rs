@@ -12,6 +12,7 @@ pub async fn remember(tx: &mut Tx, study: &Study) -> Result<()> {
     for (code, is_for_finishers) in [
         (&settings.completion_code, true),
         (&settings.no_consent_code, false),
+        (&settings.screen_out_code, false),
     ] {
         let Some(code) = code else { continue };
         sql!(

@@ -15,6 +15,7 @@ pub enum TypedColumn {
     Caption,
     EarlierText,
     Comment,
+    SurveyAnswer,
     ExclusionReason,
     GrantReason,
     PaymentNote,
@@ -36,6 +37,7 @@ impl TypedColumn {
             Self::Caption | Self::SetAsideReason => "captions",
             Self::EarlierText => "earlier_texts",
             Self::Comment | Self::ExclusionReason | Self::GrantReason => "submissions",
+            Self::SurveyAnswer => "question_answers",
             Self::PaymentNote => "payment_events",
             Self::LabelNote => "labels",
             Self::Prompt | Self::RawReply => "model_requests",
@@ -46,6 +48,7 @@ impl TypedColumn {
         match self {
             Self::Caption | Self::EarlierText => "text",
             Self::Comment => "comment",
+            Self::SurveyAnswer => "answer",
             Self::Prompt => "prompt",
             Self::RawReply => "raw_reply",
             Self::SetAsideReason => "set_aside_reason",
@@ -63,6 +66,7 @@ impl TypedColumn {
             | Self::Comment
             | Self::ExclusionReason
             | Self::GrantReason => "t.author_id",
+            Self::SurveyAnswer => "(SELECT author_id FROM submissions WHERE id = t.submission_id)",
             Self::EarlierText => "(SELECT author_id FROM captions WHERE id = t.caption_id)",
             Self::LabelNote | Self::Prompt | Self::RawReply => {
                 "(SELECT c.author_id FROM hits h JOIN captions c ON c.id = h.caption_id WHERE h.id = t.hit_id)"
@@ -85,6 +89,8 @@ impl TypedColumn {
                   WHERE c.id = t.caption_id)"
             }
             Self::Comment | Self::ExclusionReason | Self::GrantReason => "t.study_id",
+            // An option is the researcher's text, even if it reads like someone's id.
+            Self::SurveyAnswer => "(SELECT study_id FROM submissions WHERE id = t.submission_id AND t.is_free_text)",
             Self::Prompt | Self::RawReply => {
                 "(SELECT h.study_id FROM hits h JOIN captions c ON c.id = h.caption_id
                   WHERE h.id = t.hit_id AND (c.text LIKE '%[id]%' OR c.text <> REPLACE(c.text, '___', '')))"

@@ -23,8 +23,8 @@ from_row!(Study {
 from_row!(Settings {
     slug, title, image_set, first_images, images_per_worker, captions_per_image, recruitment, participant_parameter, return_url, screen_out_url, submissions_per_participant,
     abandon_after = "abandon_after_seconds", idle_after = "idle_after_seconds", terms, fee,
-    completion_code, no_consent_code, exclude_participants_of, verify_arrivals, contact, protocol,
-    consent, debrief, language, replacements, no_ai_notice,
+    completion_code, no_consent_code, screen_out_code, exclude_participants_of, verify_arrivals, contact, protocol,
+    consent, debrief, language, replacements, survey, no_ai_notice,
     double_label_percent, miss_sample_percent,
 });
 from_row!(Terms { hourly_rate, currency, estimate = "estimate_seconds", bonus_cap });
@@ -104,6 +104,8 @@ pub async fn save(
         ),
         ("language", settings.language.to_param()),
         ("replacements", settings.replacements.to_param()),
+        ("survey", settings.survey.to_param()),
+        ("screen_out_code", settings.screen_out_code.to_param()),
         ("no_ai_notice", settings.no_ai_notice.to_param()),
     ];
     let mut params = params![settings.slug, StudyState::Draft, now, is_new];

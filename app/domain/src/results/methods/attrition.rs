@@ -72,6 +72,10 @@ impl Methods<'_> {
                 "failed the comprehension questions",
                 self.total(|counts| counts.failed_questions),
             ),
+            (
+                "screened out by the survey",
+                self.total(|counts| counts.screened_out),
+            ),
             ("excluded", self.with_status(Status::Excluded)),
             ("erased", self.with_status(Status::Erased)),
             (

@@ -5,12 +5,17 @@ mod analysis;
 mod attrition;
 mod collection;
 mod pay;
+mod questions;
 mod review;
 
+use std::collections::HashMap;
+
+pub use questions::Respondent;
 pub use review::LabelCounts;
 
 use super::Results;
 use crate::change::amendment::DatedAmendment;
+use crate::id::AuthorId;
 use crate::pay::payroll::Payroll;
 use crate::study::StudySpec;
 
@@ -58,6 +63,7 @@ pub struct DataCounts {
     pub photos: usize,
     pub labels: LabelCounts,
     pub models: Vec<ModelUse>,
+    pub respondents: HashMap<AuthorId, Respondent>,
 }
 
 pub struct Methods<'a> {
@@ -77,6 +83,7 @@ impl Methods<'_> {
             ("Design", self.design()),
             ("Instructions", self.instructions()),
             ("Recruitment", self.recruitment()),
+            ("Questions to workers", self.questions()),
             ("Pay", self.pay()),
             ("Attrition and exclusions", self.attrition()),
             ("Review and agreement", self.review()),

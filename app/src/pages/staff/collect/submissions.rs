@@ -80,7 +80,7 @@ impl Submissions {
         let recruitment = self.study.settings.recruitment;
         let filters = Filter::VARIANTS
             .iter()
-            .filter(|filter| filter.applies_to(recruitment, self.has_questions));
+            .filter(|filter| filter.applies_to(&self.study.settings, self.has_questions));
         let search_label = match recruitment {
             Recruitment::Prolific => "Prolific id or pseudonym",
             Recruitment::Panel => "Id or pseudonym",
@@ -176,6 +176,10 @@ pub(crate) fn status_badge(submission: &Submission, study: &Study, now: Timestam
             badge("bad", "failed the questions, and excluded")
         }
         Status::FailedQuestions => badge("plain", "failed the questions"),
+        Status::ScreenedOut if submission.exclusion_reason.is_some() => {
+            badge("bad", "screened out, and excluded")
+        }
+        Status::ScreenedOut => badge("plain", "screened out"),
         Status::Restarted => badge("plain", "begun again elsewhere"),
         Status::Returned | Status::Rejected => badge("plain", submission.status),
         Status::Unfinished if is_live => badge("info", "working"),

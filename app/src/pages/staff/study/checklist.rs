@@ -34,6 +34,8 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
             | Warning::PaidWithoutIds
             | Warning::CanFindNothing(_)
             | Warning::NoContact
+            | Warning::NoScreenOutCode
+            | Warning::NoScreenOutUrl
             | Warning::AbandonedEarly => link(routes::SETTINGS.path(slug), "Change the settings"),
             Warning::StillInEnglish(_) => link(routes::WORDING.path(slug), "Translate them"),
             Warning::EnglishKeywords(_) => link(routes::LEXICON.path(slug), "Change the keywords"),
@@ -117,6 +119,10 @@ pub(crate) fn for_prolific(places: usize, settings: &Settings, url: &str) -> Any
         .completion_code
         .as_ref()
         .map_or(NO_VALUE.into(), ToString::to_string);
+    let screen_out_code = settings
+        .screen_out_code
+        .as_ref()
+        .map(|code| fact("Screen-out code", view! { <code>{code.to_string()}</code> }));
     view! {
         <p>"Paste this as the study’s URL, and choose to record ids by URL parameters."</p>
         <p>
@@ -128,7 +134,7 @@ pub(crate) fn for_prolific(places: usize, settings: &Settings, url: &str) -> Any
                 "Estimated time",
                 duration::in_words(Duration::from_mins(terms.listed_minutes())),
             )} {fact("Reward", terms.currency.format(terms.base()))}
-            {fact("Completion code", view! { <code>{code}</code> })}
+            {fact("Completion code", view! { <code>{code}</code> })} {screen_out_code}
             {settings
                 .lets_workers_return()
                 .then(|| fact(

@@ -1,18 +1,13 @@
 //! A study's types, with their keywords and guides.
 
 use leptos::prelude::*;
-use tacit_domain::study::{Key, Study, TypeKey};
+use tacit_domain::study::{Study, TypeKey};
 
 use crate::components::html::Prerender;
-use crate::components::keyed_form::KeyedForm;
+use crate::components::keyed_form::{KeyedForm, field_name};
 use crate::components::notice;
 use crate::components::shell::Page;
 use crate::pages::staff::frame::{Frame, Tab};
-
-/// Returns the name of the field for one value of the type at this position.
-pub fn field_name(position: usize, key: TypeKey) -> String {
-    format!("{}-{position}", key.name())
-}
 
 /// Shows a form for each type and an empty one. `version` comes back with the form, so that an old
 /// page does not undo a colleague's change.

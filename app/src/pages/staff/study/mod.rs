@@ -8,4 +8,5 @@ pub mod new_study;
 pub mod overview;
 pub mod settings;
 pub mod studies;
+pub mod survey;
 pub mod wording;

@@ -323,6 +323,7 @@ impl Overview {
             (Filter::Abandoned, total.abandoned),
             (Filter::Withdrawn, total.withdrawn),
             (Filter::FailedQuestions, total.failed_questions),
+            (Filter::ScreenedOut, total.screened_out),
         ];
         let has_questions = self
             .progress
@@ -332,11 +333,7 @@ impl Overview {
         let mut counts = counts
             .map(|(filter, count)| FilterCount { filter, count })
             .to_vec();
-        counts.retain(|count| {
-            count
-                .filter
-                .applies_to(self.study.settings.recruitment, has_questions)
-        });
+        counts.retain(|count| count.filter.applies_to(&self.study.settings, has_questions));
         let link = |&FilterCount { filter, count }| {
             let href = format!(
                 "{}?show={}",

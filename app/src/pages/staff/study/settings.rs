@@ -31,26 +31,16 @@ pub struct SettingsPage {
 
 impl SettingsPage {
     pub fn page(self, frame: &Frame) -> Page {
-        let recruitment = self.study.settings.recruitment;
         let group = |title: &'static str| {
             let keys = Setting::VARIANTS
                 .iter()
-                .filter(|&&key| group_of(key) == Some(title) && key.applies_to(recruitment));
-            let wording = (title == WORKERS_PAGES).then(|| {
-                view! {
-                    <p>
-                        <a href=routes::WORDING
-                            .path(
-                                &self.study.settings.slug,
-                            )>"Translate or reword what workers read"</a>
-                    </p>
-                }
-            });
+                .filter(|&&key| group_of(key) == Some(title) && self.offers(key));
+            let links = (title == WORKERS_PAGES).then(|| self.links_to_texts());
             view! {
                 <section class="card">
                     <h2>{title}</h2>
                     <div class="fields">{keys.map(|&key| self.control(key)).collect_view()}</div>
-                    {wording}
+                    {links}
                 </section>
             }
         };
@@ -63,6 +53,31 @@ impl SettingsPage {
             </form>
         };
         frame.study_page(&self.study, Tab::Settings, body)
+    }
+
+    fn offers(&self, key: Setting) -> bool {
+        let settings = &self.study.settings;
+        let has_use = key != Setting::ScreenOutCode
+            || settings.survey.screens()
+            || settings.screen_out_code.is_some();
+        has_use && key.applies_to(settings.recruitment)
+    }
+
+    fn links_to_texts(&self) -> AnyView {
+        let settings = &self.study.settings;
+        let survey = match settings.survey.all().len() {
+            0 => "Ask a survey before or after the task".into(),
+            questions => format!("Edit the survey ({})", plural(questions, "question")),
+        };
+        view! {
+            <p>
+                <a href=routes::WORDING.path(&settings.slug)>"Translate or reword what workers read"</a>
+            </p>
+            <p>
+                <a href=routes::SURVEY.path(&settings.slug)>{survey}</a>
+            </p>
+        }
+        .prerender()
     }
 
     fn control(&self, key: Setting) -> AnyView {
@@ -137,6 +152,7 @@ fn group_of(key: Setting) -> Option<&'static str> {
         | S::FeePercent
         | S::CompletionCode
         | S::NoConsentCode
+        | S::ScreenOutCode
         | S::ExcludeParticipantsOf
         | S::VerifyArrivals => 2,
         S::Contact | S::Protocol | S::Consent | S::Debrief => 3,

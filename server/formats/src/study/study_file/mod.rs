@@ -10,6 +10,7 @@ pub use write::{write, write_template, write_text};
 mod tests {
     use proptest::prelude::*;
     use proptest::test_runner::{Config, RngSeed};
+    use tacit_domain::study::survey::{SurveyQuestion, When};
     use tacit_domain::study::{StudyPreset, StudySpec};
     use tacit_domain::words::clean;
 
@@ -102,6 +103,78 @@ preset = "coco"
         assert!(complaint(&twice).contains("line 11, name: another condition has this name"));
     }
 
+    const SURVEY: &str = r#"[[survey]]
+name = "tool"
+question = "Which?"
+options = ["Yes, a lot", "No"]
+admit = ["No"]
+"#;
+
+    #[test]
+    fn a_mistake_in_the_survey_names_its_line_and_key() {
+        let again = format!("admit = ['No']\n{}", SURVEY.replace("tool", "Tool"));
+        for (usual, typed, expected) in [
+            ("\"tool\"", "'a b'", "line 11, name: “a b” must be up to 40"),
+            (
+                "question = \"Which?\"",
+                "",
+                "line 10, question: this is required",
+            ),
+            (
+                "question",
+                "when = 'during'\nquestion",
+                "line 12, when: “during” is not known",
+            ),
+            (
+                "question",
+                "when = 'after'\nquestion",
+                "line 15, admit: only a question before",
+            ),
+            (
+                "question",
+                "optional = true\nquestion",
+                "line 15, admit: a question that may be left empty",
+            ),
+            (
+                "options",
+                "# options",
+                "line 14, admit: only a question with options",
+            ),
+            (
+                "\"Yes, a lot\", ",
+                "",
+                "line 13, options: give from 2 to 50",
+            ),
+            (
+                "\"Yes, a lot\"",
+                "'No'",
+                "line 13, options: “No” is given twice",
+            ),
+            ("Yes, a", "Yes\\na", "line 13: “options” takes a list"),
+            ("[\"No\"]", "[]", "line 14: “admit” takes a list"),
+            (
+                "[\"No\"]",
+                "['no']",
+                "line 14, admit: “no” is not one of the options; did you mean “No”?",
+            ),
+            (
+                "admit = [\"No\"]",
+                &again,
+                "line 16, name: another question has this name",
+            ),
+        ] {
+            let complaint = complaint(&(MINIMAL.to_owned() + &SURVEY.replace(usual, typed)));
+            assert!(complaint.contains(expected), "{complaint}");
+        }
+        let many: String = (0..30)
+            .map(|n| SURVEY.replace("tool", &n.to_string()))
+            .collect();
+        assert_eq!(
+            complaint(&(MINIMAL.to_owned() + &many)),
+            "line 111, name: a survey has at most 20 questions"
+        );
+    }
+
     proptest! {
         #![proptest_config(Config { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Config::default() })]
 
@@ -112,6 +185,23 @@ preset = "coco"
             study.settings.exclude_participants_of = vec!["a".parse()?, "b".parse()?];
             study.conditions[0].preset = None;
             study.conditions[0].instructions = clean(&text);
+            prop_assert_eq!(spec(&write(&study)), study);
+        }
+
+        #[test]
+        fn a_survey_reads_back(text in "x[\"'\\\\ ,#=\\[\\]é🐈a]{0,24}", is_retired: bool) {
+            let mut study = spec(MINIMAL);
+            let option = clean(&text);
+            let question = SurveyQuestion {
+                name: "First-language_2".into(),
+                when: When::Before,
+                text: option.clone(),
+                options: vec![option.clone(), "1, or 2".into()],
+                admit: vec![option],
+                is_optional: false,
+                is_retired,
+            };
+            study.settings.survey.add(question).unwrap();
             prop_assert_eq!(spec(&write(&study)), study);
         }
     }

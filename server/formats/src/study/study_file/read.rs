@@ -5,9 +5,10 @@ use std::ops::Range;
 use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::parse::{self, Invalid};
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
+use tacit_domain::study::survey::{Survey, SurveyQuestion};
 use tacit_domain::study::{
-    ConditionKey, ConditionSpec, Key, MAX_CONDITIONS, Mistake, Replacements, Setting, Settings,
-    StudySpec,
+    ConditionKey, ConditionSpec, Key, Kind, MAX_CONDITIONS, Mistake, Replacements, Setting,
+    Settings, StudySpec,
 };
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -15,6 +16,7 @@ use toml::de::{DeTable, DeValue};
 use crate::text::Decoding;
 
 pub(super) const CONDITIONS: &str = "conditions";
+pub(super) const SURVEY: &str = "survey";
 pub(super) const TEXT: &str = "text";
 pub(super) const TYPES: &str = "types";
 
@@ -68,16 +70,18 @@ pub fn read_with(bytes: &[u8], decoding: &Decoding) -> Result<StudyFile, Invalid
         .map_err(|error| reader.syntax_error(&error))?
         .into_inner();
 
-    let section = reader.section(&document, &[CONDITIONS, TEXT, TYPES]);
+    let section = reader.section(&document, &[CONDITIONS, SURVEY, TEXT, TYPES]);
     let settings = reader.check(Settings::read(&section.values), &section, None);
     let conditions = reader.conditions(&document);
     let lexicon = reader.lexicon(&document);
     let replacements = reader.replacements(&document);
+    let survey = reader.survey(&document);
     match settings {
         Some(settings) if reader.complaints.is_empty() => Ok(StudyFile {
             spec: StudySpec {
                 settings: Settings {
                     replacements,
+                    survey,
                     ..settings
                 },
                 conditions,
@@ -174,6 +178,19 @@ impl<'a> Reader<'a> {
         conditions
     }
 
+    fn survey(&mut self, document: &DeTable<'_>) -> Survey {
+        let mut survey = Survey::default();
+        // One question too many is enough for the survey to be refused.
+        let tables = self.tables(document, SURVEY).into_iter();
+        for (table, line) in tables.take(Survey::MAX_QUESTIONS + 1) {
+            let section = self.section(table, &[]);
+            let added = SurveyQuestion::read(&section.values)
+                .and_then(|question| survey.add(question).map_err(|mistake| vec![mistake]));
+            self.check(added, &section, Some(line));
+        }
+        survey
+    }
+
     fn replacements(&mut self, document: &DeTable<'_>) -> Replacements {
         let mut all = Section {
             values: Vec::new(),
@@ -251,7 +268,10 @@ impl<'a> Reader<'a> {
             }
             let line = self.line(name.span());
             let name = name.get_ref().to_lowercase();
-            let complaint = match (K::named(&name), as_text(value.get_ref())) {
+            let key = K::named(&name);
+            let takes_lines = key.is_some_and(|key| key.kind() == Kind::Lines);
+            let read = if takes_lines { as_lines } else { as_text };
+            let complaint = match (key, read(value.get_ref())) {
                 (Some(key), _) if line_of(&section.lines, key).is_some() => {
                     format!("“{name}” is given twice")
                 }
@@ -260,10 +280,15 @@ impl<'a> Reader<'a> {
                     section.lines.push((key, line));
                     continue;
                 }
+                (Some(_), None) if takes_lines => format!(
+                    "“{name}” takes a list such as [\"Yes\", \"No\"], with one line of text in each entry"
+                ),
                 (Some(_), None) => format!("“{name}” takes text in quotes, or a number"),
                 (None, _) if nested.contains(&name.as_str()) => continue,
                 (None, _) if Setting::named(&name).is_some() => {
-                    format!("“{name}” belongs above the first [[{CONDITIONS}]] and [{TEXT}]")
+                    format!(
+                        "“{name}” belongs above the first [[{CONDITIONS}]], [[{SURVEY}]] and [{TEXT}]"
+                    )
                 }
                 (None, _) => {
                     let known = K::VARIANTS
@@ -328,6 +353,17 @@ fn as_text(value: &DeValue<'_>) -> Option<String> {
         }
         _ => None,
     }
+}
+
+/// Puts each entry of a list on a line of its own. An empty list would pass for one that is left out.
+fn as_lines(value: &DeValue<'_>) -> Option<String> {
+    let entries = value.as_array().filter(|entries| !entries.is_empty())?;
+    let line = |entry: &Spanned<DeValue<'_>>| {
+        let text = as_text(entry.get_ref()).filter(|_| !entry.get_ref().is_array())?;
+        (text.trim().lines().count() == 1).then_some(text)
+    };
+    let lines: Option<Vec<_>> = entries.iter().map(line).collect();
+    Some(lines?.join("\n"))
 }
 
 fn line_of<K: Key>(lines: &[(K, usize)], key: K) -> Option<usize> {

@@ -3,13 +3,14 @@
 use strum::VariantArray;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::study::lexicon::Lexicon;
+use tacit_domain::study::survey::SurveyKey;
 use tacit_domain::study::{
     ConditionKey, Key, Kind, Replacements, Setting, StudySpec, TypeKey, texts,
 };
 use tacit_domain::wording::Phrase;
 use toml_writer::ToTomlValue;
 
-use super::read::{CONDITIONS, TEXT, TYPES};
+use super::read::{CONDITIONS, SURVEY, TEXT, TYPES};
 
 pub fn write(spec: &StudySpec) -> String {
     write_without(spec, None)
@@ -35,6 +36,15 @@ fn write_without(spec: &StudySpec, left_out: Option<Setting>) -> String {
     lines.extend(help::<ConditionKey>());
     for condition in &spec.conditions {
         lines.extend(table(CONDITIONS, |key| condition.text(key)));
+    }
+
+    let survey = spec.settings.survey.all();
+    if !survey.is_empty() {
+        lines.push("\n# Each person answers these once.".into());
+        lines.extend(help::<SurveyKey>());
+    }
+    for question in survey {
+        lines.extend(table(SURVEY, |key| question.value(key)));
     }
 
     lines.push("\n# The lexicon. Without any types, it is the paper's.".into());
@@ -111,7 +121,8 @@ fn entry(key: impl Key, text: Option<&str>) -> String {
         (Kind::Number, number) => number.unwrap_or("50").to_owned(),
         (Kind::Flag, flag) => flag.unwrap_or("true").to_owned(),
         (Kind::List, Some(list)) => list.split(", ").collect::<Vec<_>>().to_toml_value(),
-        (Kind::List, None) => "[]".into(),
+        (Kind::Lines, Some(list)) => list.lines().collect::<Vec<_>>().to_toml_value(),
+        (Kind::List | Kind::Lines, None) => "[]".into(),
         (Kind::Line | Kind::Markdown, text) => text.unwrap_or_default().to_toml_value(),
     };
     format!(

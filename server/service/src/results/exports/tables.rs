@@ -2,19 +2,19 @@
 
 use std::io::Write;
 
-use tacit_domain::collect::submission::Submission;
 use tacit_domain::results::export::{Exported, Options, Table};
 use tacit_domain::study::Study;
 use tacit_formats::table_writer::{Cell, TableWriter};
 use tacit_store::Pages;
 use tacit_store::results::finished::HitRow;
 use tacit_store::results::given_labels::LabelRow;
+use tacit_store::results::workers::WorkerRow;
 use tacit_store::review::hit_states;
 
 use super::columns::{self, Column};
 use super::options::dialect;
 use super::snapshot::Snapshot;
-use crate::Result;
+use crate::{Result, study};
 
 pub(super) async fn write(
     mut snapshot: Snapshot<'_>,
@@ -48,14 +48,27 @@ pub(super) async fn write(
             export.finish()
         }
         Table::Workers => {
-            let mut export = TableExport::new(study, columns::WORKERS, options, out)?;
-            let mut pages = Pages::<Submission>::new(study.id);
-            while let Some(mut page) = pages.next(&mut snapshot.conn).await? {
-                page.retain(|row| {
-                    (options.all || row.finished_at.is_some())
-                        && selection.condition.is_none_or(|id| id == row.condition_id)
-                });
-                export.add(&page)?;
+            let keys = study::stored_spec(&mut snapshot.conn, study)
+                .await?
+                .answer_keys();
+            let mut export =
+                TableExport::with_more_columns(study, columns::WORKERS, &keys, options, out)?;
+            let mut pages = Pages::<WorkerRow>::new(study.id);
+            while let Some(page) = snapshot.next_page(&mut pages).await? {
+                for WorkerRow {
+                    submission,
+                    answers,
+                } in page
+                {
+                    if (options.all || submission.finished_at.is_some())
+                        && selection
+                            .condition
+                            .is_none_or(|id| id == submission.condition_id)
+                    {
+                        let answer = |key: &String| Cell::optional(answers.text(key), Cell::text);
+                        export.add_row(&submission, keys.iter().map(answer).collect())?;
+                    }
+                }
             }
             export.finish()
         }

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use tacit_domain::collect::submission::Submission;
+use tacit_domain::collect::submission::Status;
 use tacit_domain::id::{AuthorId, CaptionId, SubmissionId};
 use tacit_domain::images::{Image, comparable_name};
 use tacit_domain::redaction::Redactor;
 use tacit_domain::results::Results;
-use tacit_domain::results::methods::{DataCounts, LabelCounts, ModelUse};
+use tacit_domain::results::methods::{DataCounts, LabelCounts, ModelUse, Respondent};
 use tacit_domain::review::label::UNNAMED_REVIEWER;
 use tacit_domain::study::Study;
 use tacit_formats::report::checksums::CheckedWriter;
@@ -20,6 +20,7 @@ use tacit_formats::report::data::{
 use tacit_store::models::requests::StoredRequest;
 use tacit_store::results::finished::{CaptionRow, HitRow, Selection, Whose};
 use tacit_store::results::given_labels::LabelRow;
+use tacit_store::results::workers::WorkerRow;
 use tacit_store::review::Owner;
 use tacit_store::{Conn, Pages, images};
 
@@ -165,9 +166,12 @@ impl<W: Write + Send> DataWriter<'_, W> {
 
     async fn workers(&mut self) -> Result<()> {
         self.begin::<WorkerRecord>()?;
-        let mut pages = Pages::<Submission>::new(self.selection.study);
-        while let Some(page) = pages.next(self.conn).await? {
-            let record = |submission: &Submission| {
+        let mut pages = Pages::<WorkerRow>::new(self.selection.study);
+        while let Some(page) = next_page(self.conn, &mut pages, self.redactor).await? {
+            for row in &page {
+                count_answers(&mut self.counts.respondents, row);
+            }
+            let record = |WorkerRow { submission, .. }: &WorkerRow| {
                 let currency = submission.terms.currency;
                 let captions = self.captions_by_submission.get(&submission.id);
                 WorkerRecord {
@@ -266,6 +270,25 @@ fn batch_numbers(results: &Results) -> HashMap<(&str, AuthorId), i64> {
     workers()
         .map(|(condition, worker)| ((condition, worker.author), numbers[&worker.images]))
         .collect()
+}
+
+/// Keeps a person's answers for the methods. They stay out of the data, where they would stand beside
+/// a pseudonym and its captions.
+fn count_answers(respondents: &mut HashMap<AuthorId, Respondent>, row: &WorkerRow) {
+    let WorkerRow {
+        submission,
+        answers,
+    } = row;
+    if !answers.0.is_empty() {
+        let person = respondents
+            .entry(submission.author)
+            .or_insert_with(|| Respondent {
+                condition: submission.condition.clone(),
+                is_accepted: false,
+                answers: answers.clone(),
+            });
+        person.is_accepted |= submission.status == Status::Counted;
+    }
 }
 
 fn count_label(counts: &mut LabelCounts, row: &LabelRow) {

@@ -11,6 +11,7 @@ pub(super) fn write(spec: &StudySpec, redactor: &Redactor) -> String {
     let settings = &mut spec.settings;
     settings.completion_code = None;
     settings.no_consent_code = None;
+    settings.screen_out_code = None;
     settings.return_url = None;
     settings.screen_out_url = None;
     settings.exclude_participants_of.clear();

@@ -69,8 +69,11 @@ pub async fn write<W: Write + Send>(
         .await?
     };
     let manifest = Manifest::new(&own_results, &results, VERSION);
-    let spec = study::stored_spec(conn, study).await?;
+    let mut spec = study::stored_spec(conn, study).await?;
     let redactor = study::redaction::redactor(conn, study.id).await?;
+    spec.settings
+        .survey
+        .reword(|text| redactor.without_codes(text));
     out.append(
         MANIFEST,
         serde_json::to_string_pretty(&manifest).map_err(io::Error::from)? + "\n",

@@ -3,22 +3,19 @@
 use axum::Form;
 use axum::extract::State;
 use axum::response::Response;
-use strum::VariantArray;
 use tacit_app::components::keyed_form::KeyedForm;
-use tacit_app::pages::staff::study::lexicon::{self as pages, field_name};
+use tacit_app::pages::staff::study::lexicon as pages;
 use tacit_app::routes;
 use tacit_domain::study::TypeKey;
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
-use tacit_formats::json_list::sorted_json;
 use tacit_service::review::queue;
 use tacit_service::{Core, Error, Result, study};
-use xxhash_rust::xxh3::xxh3_64;
 
 use crate::http::error::refusal;
 use crate::http::page::{page, refused};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher};
-use crate::http::staff::{FormFields, notices, value};
+use crate::http::staff::{FormFields, notices, value, version_of};
 
 pub(crate) fn routes() -> Routes {
     Routes::default()
@@ -39,7 +36,7 @@ async fn show(
         })
         .collect();
     Ok(page(|| {
-        pages::page(&staff.frame, &study, forms, &version(&types), None)
+        pages::page(&staff.frame, &study, forms, &version_of(&types), None)
     }))
 }
 
@@ -50,17 +47,11 @@ async fn save(
     InStudy(study): InStudy,
     Form(fields): Form<FormFields>,
 ) -> Result<Response> {
-    let form = |position| {
-        let typed = TypeKey::VARIANTS
-            .iter()
-            .map(|&key| (key, value(&fields, &field_name(position, key)).into()));
-        let form = KeyedForm::new(typed.collect());
-        [TypeKey::Name, TypeKey::Keywords]
-            .iter()
-            .any(|&key| !form.text(key).trim().is_empty())
-            .then_some(form)
-    };
-    let mut forms: Vec<_> = (0..=Lexicon::MAX_TYPES).filter_map(form).collect();
+    let mut forms = KeyedForm::posted_list(
+        &fields,
+        Lexicon::MAX_TYPES + 1,
+        &[TypeKey::Name, TypeKey::Keywords],
+    );
     let read = |form: &mut KeyedForm<_>| {
         ReasoningType::read(&form.typed)
             .map_err(|mistakes| form.mistakes = mistakes)
@@ -76,7 +67,7 @@ async fn save(
         if is_being_changed {
             return Err(study::rules_are_being_changed());
         }
-        current = version(&spec.lexicon.types);
+        current = version_of(&spec.lexicon.types);
         if current != seen {
             return Err(Error::conflict(
                 "someone has changed the lexicon since this page was loaded. Look at it in another tab, or save again to replace it with what is below",
@@ -104,9 +95,4 @@ async fn save(
         }
         Err(error) => refused(|| pages::page(&staff.frame, &study, forms, &current, Some(error))),
     })
-}
-
-/// Returns a hash of the types, by which a save can tell that its page is out of date.
-fn version(types: &[ReasoningType]) -> String {
-    xxh3_64(sorted_json(&types).to_string().as_bytes()).to_string()
 }

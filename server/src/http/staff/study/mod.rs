@@ -5,4 +5,5 @@ pub mod lexicon;
 pub mod new_study;
 pub mod settings;
 pub mod studies;
+pub mod survey;
 pub mod wording;

@@ -3,6 +3,7 @@
 mod bonus;
 mod decisions;
 mod pay_hold;
+mod survey;
 
 use std::time::Duration;
 
@@ -112,7 +113,7 @@ impl SubmissionPage {
             {self.visit_links()}
             <div class="with-aside">
                 <div>
-                    {signals.collect_view()} {comment}
+                    {signals.collect_view()} {comment} {self.survey_answers()}
                     <ol class="captions">
                         {self.detail.entries.iter().map(|entry| self.caption(entry)).collect_view()}
                     </ol>

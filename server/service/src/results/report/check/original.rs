@@ -94,6 +94,7 @@ impl OriginalCondition {
             Status::Excluded | Status::Erased => counts.excluded += 1,
             Status::Returned | Status::Rejected => counts.withdrawn += 1,
             Status::FailedQuestions => counts.failed_questions += 1,
+            Status::ScreenedOut => counts.screened_out += 1,
             Status::Unfinished => counts.abandoned += 1,
             Status::Restarted => {}
         }

@@ -1,14 +1,15 @@
 //! The comprehension questions, with the instructions beside them.
 
 use leptos::prelude::*;
-use tacit_domain::study::questions::{AnswerOption, Question};
+use tacit_domain::study::questions::Question;
 use tacit_domain::study::{ConditionSpec, Settings};
 use tacit_domain::wording::{Phrase, Wording};
 
-use super::parts::{OwnLink, preview_notice};
+use super::fieldset::QuestionFieldset;
 use crate::components::html::Prerender;
 use crate::components::instructions::Instructions;
 use crate::components::shell::Page;
+use crate::pages::worker::parts::{OwnLink, preview_notice};
 
 /// This field tells a second try from the first one sent twice.
 pub const AFTER_TRIES_FIELD: &str = "after_tries";
@@ -17,7 +18,7 @@ pub fn answer_field(place: usize) -> String {
     format!("answer-{}", place + 1)
 }
 
-pub struct QuestionsPage {
+pub struct ComprehensionPage {
     pub settings: Settings,
     pub condition: ConditionSpec,
     pub action: String,
@@ -28,7 +29,7 @@ pub struct QuestionsPage {
     pub incomplete: Option<Vec<Option<usize>>>,
 }
 
-impl QuestionsPage {
+impl ComprehensionPage {
     pub fn page(self) -> Page {
         let wording = self.settings.wording();
         let problem = match self.incomplete {
@@ -89,25 +90,16 @@ fn question_view(
     chosen: Option<usize>,
     wording: &Wording,
 ) -> AnyView {
-    let option = |(value, option): (usize, &AnswerOption)| {
-        view! {
-            <label class="check">
-                <input
-                    type="radio"
-                    name=answer_field(place)
-                    value=value
-                    checked=chosen == Some(value)
-                    required
-                />
-                {wording.shown(&option.text)}
-            </label>
-        }
+    let options = question.options.iter().enumerate();
+    let fieldset = QuestionFieldset {
+        field: answer_field(place),
+        text: &question.text,
+        options: options
+            .map(|(value, option)| (value.to_string(), option.text.as_str()))
+            .collect(),
+        value: chosen.map(|value| value.to_string()).unwrap_or_default(),
+        is_optional: false,
+        error: None,
     };
-    view! {
-        <fieldset>
-            <legend>{wording.shown(&question.text)}</legend>
-            {question.options.iter().enumerate().map(option).collect_view()}
-        </fieldset>
-    }
-    .prerender()
+    fieldset.view(wording)
 }
