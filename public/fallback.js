@@ -19,10 +19,15 @@ function isSavedByHand() {
   return document.querySelector("[data-saved-by-hand]") !== null;
 }
 
-/** @returns {HTMLTextAreaElement[]} */
-function boxesWithNewText() {
-  const boxes = isSavedByHand() ? [...document.querySelectorAll("textarea")] : [];
-  return boxes.filter((box) => box.value !== box.defaultValue);
+/** @returns {(HTMLTextAreaElement | HTMLInputElement)[]} */
+function changedControls() {
+  if (!isSavedByHand()) return [];
+  const boxes = [...document.querySelectorAll("textarea")];
+  const inputs = [...document.querySelectorAll("input")];
+  return [
+    ...boxes.filter((box) => box.value !== box.defaultValue),
+    ...inputs.filter((input) => input.checked && !input.defaultChecked),
+  ];
 }
 
 /** Runs Leptos's loader again. @returns {void} */
@@ -58,19 +63,19 @@ function giveUpOnBundle() {
 }
 
 /**
- * Saves the changed boxes as the plain form would. iOS never asks before it closes a page.
+ * Saves the changed items as the plain form would. iOS never asks before it closes a page.
  * @returns {void}
  */
 function saveInPassing() {
-  const boxes = boxesWithNewText();
-  const form = boxes[0]?.form;
+  const controls = changedControls();
+  const form = controls[0]?.form;
   if (!form || isSubmitting) return;
   const fields = new URLSearchParams({ action: "save" });
   const sentAt = form.querySelector("input[name=sent_at]");
   if (sentAt instanceof HTMLInputElement) fields.append(sentAt.name, sentAt.value);
-  for (const box of boxes) {
-    fields.append(box.name, box.value);
-    const problem = box.closest("section")?.querySelector("select");
+  for (const control of controls) {
+    fields.append(control.name, control.value);
+    const problem = control.closest("fieldset")?.querySelector("select");
     if (problem) fields.append(problem.name, problem.value);
   }
   navigator.sendBeacon(form.getAttribute("action") ?? "", fields);
@@ -107,7 +112,7 @@ addEventListener("input", ({ target }) => {
 });
 
 addEventListener("beforeunload", (event) => {
-  if (boxesWithNewText().length > 0 && !isSubmitting) event.preventDefault();
+  if (changedControls().length > 0 && !isSubmitting) event.preventDefault();
 });
 
 addEventListener("pagehide", saveInPassing);

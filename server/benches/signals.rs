@@ -13,8 +13,9 @@ use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
 use tacit_domain::collect::likeness::PlainWords;
-use tacit_domain::collect::signals::{self, Signal, Written};
+use tacit_domain::collect::signals::Signal;
 use tacit_domain::stats::real;
+use tacit_domain::tasks::caption::signals::{self, Written};
 use tacit_formats::corpus::{Caption, Corpus, Sink, Wanted};
 
 const BATCH: usize = 10;

@@ -68,6 +68,8 @@ pub mod stats;
 #[cfg(feature = "server")]
 pub mod study;
 #[cfg(feature = "server")]
+pub mod tasks;
+#[cfg(feature = "server")]
 pub mod versions;
 
 /// A moment by the server's clock.

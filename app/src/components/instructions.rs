@@ -10,7 +10,7 @@ use super::markdown::Markdown;
 #[component]
 pub fn Instructions(
     text: String,
-    rule: LengthRule,
+    rule: Option<LengthRule>,
     wording: Wording,
     has_no_ai_notice: bool,
 ) -> AnyView {
@@ -23,7 +23,7 @@ pub fn Instructions(
                 <Markdown text />
             </div>
             // Long instructions scroll, and must not take the rules out of view.
-            <p class="length-rule">{wording.rule(rule)}</p>
+            {rule.map(|rule| view! { <p class="length-rule">{wording.rule(rule)}</p> })}
             {no_ai}
         </details>
     }

@@ -24,16 +24,20 @@ UPDATE submissions SET author_id = id;
 UPDATE batches SET is_done = TRUE WHERE round < 2;
 UPDATE conditions SET finishers = (SELECT COUNT(*) FROM submissions WHERE condition_id = conditions.id AND status = 'counted');
 -- These have about as many hits as the paper's four conditions.
-INSERT INTO captions (condition_id, submission_id, author_id, position, image_id, words, text)
-SELECT s.condition_id, s.id, s.id, (i.image_id - 1) % 10, i.image_id, 12 + $random % 20,
+INSERT INTO items (id, submission_id, position, shown, text)
+SELECT (s.id - 1) * 10 + (i.shown - 1) % 10 + 1, s.id, (i.shown - 1) % 10, i.shown,
     CASE WHEN s.finished_at IS NULL THEN '' ELSE 'In a sunny park with tall trees there '
         || CASE WHEN $random % 100 < 35 THEN 'are two dogs' ELSE 'is a dog' END
         || CASE WHEN $random % 100 < 15 THEN ' under' ELSE ' near' END
         || CASE WHEN $random % 100 < 1 THEN ' a kite' ELSE ' a green bench' END
         || CASE WHEN $random % 100 < 17 THEN ', not running' ELSE ', resting' END
         || CASE WHEN $random % 100 < 12 THEN ' after a walk.' ELSE ' quietly.' END END
-FROM submissions s CROSS JOIN batches b CROSS JOIN study_images i
+FROM submissions s CROSS JOIN batches b CROSS JOIN study_items i
 WHERE b.id = s.batch_id AND i.study_id = s.study_id AND i.image_group = b.image_group ORDER BY s.id;
+INSERT INTO counters SELECT 'items', MAX(id) FROM items;
+INSERT INTO captions (id, origin, condition_id, submission_id, author_id, position, image_id, words, text)
+SELECT t.id, 'worker', s.condition_id, s.id, s.id, t.position, t.shown, 12 + $random % 20, t.text
+FROM items t JOIN submissions s ON s.id = t.submission_id WHERE s.finished_at IS NOT NULL ORDER BY t.id;
 INSERT INTO caption_counts (study_id, condition_id, author_id, submission_id, since, inclusion, counts)
 SELECT s.study_id, s.condition_id, s.id, s.id, 0, 'counted',
     '{"work":{"image_group":' || b.image_group || ',"seconds":' || s.seconds || '},"images":0,"words":['

@@ -204,7 +204,7 @@ impl Worker {
     pub fn save(&self, turn: u32) -> RequestBuilder {
         let draft = Draft {
             text: text(self.number, turn),
-            problem: None,
+            ..Draft::default()
         };
         let edit = Edit {
             draft,

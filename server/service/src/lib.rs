@@ -26,6 +26,7 @@ pub mod review;
 mod save_queue;
 pub mod study;
 mod support;
+mod tasks;
 mod watcher;
 
 pub use changes::Actor;

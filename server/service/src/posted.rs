@@ -1,13 +1,21 @@
 //! A worker's task form, as it was posted.
 
 use tacit_domain::collect::activity::Report;
-use tacit_domain::collect::draft::Draft;
+use tacit_domain::collect::draft::{Draft, PhotoProblem};
 use xxhash_rust::xxh3::xxh3_64;
+
+/// The fields of one item. Whatever the request left out stays as it is.
+#[derive(Clone, Debug, Default)]
+pub struct PostedItem {
+    pub text: Option<String>,
+    pub choice: Option<String>,
+    pub problem: Option<PhotoProblem>,
+}
 
 #[derive(Default)]
 pub struct Posted {
-    /// In the order of the page. A box that the request left out stays as it is.
-    pub drafts: Vec<Option<Draft>>,
+    /// In the order of the page, and `None` for an item of which no field was posted.
+    pub items: Vec<Option<PostedItem>>,
     /// The [`fingerprint`] of what each box held when its page was sent.
     pub shown: Vec<Option<u64>>,
     /// When its page was sent, in milliseconds since consent.
@@ -17,6 +25,16 @@ pub struct Posted {
 }
 
 impl Posted {
+    /// Returns what the form makes of the `stored` draft at this position, if it speaks of that.
+    pub fn draft(&self, position: usize, stored: &Draft) -> Option<Draft> {
+        let posted = self.items.get(position)?.clone()?;
+        Some(Draft {
+            text: posted.text.unwrap_or_else(|| stored.text.clone()),
+            choice: posted.choice.or_else(|| stored.choice.clone()),
+            problem: posted.problem,
+        })
+    }
+
     /// Tells how a box's `posted` draft stands to the `stored` one. They differ by more than what
     /// was typed if the page is old, as one is that Back has led to.
     pub(super) fn age_of(&self, position: usize, posted: &Draft, stored: &Draft) -> BoxAge {
@@ -43,5 +61,6 @@ pub(super) enum BoxAge {
 /// Returns a number that stands for the draft, so that a form need not carry each text twice.
 pub fn fingerprint(draft: &Draft) -> u64 {
     let problem = draft.problem.map_or("", Into::into);
-    xxh3_64(format!("{problem}:{}", draft.text).as_bytes())
+    let choice = draft.choice.as_deref().unwrap_or_default();
+    xxh3_64(format!("{problem}{choice}:{}", draft.text).as_bytes())
 }

@@ -12,6 +12,7 @@ use tacit_domain::parse::Slug;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::study::checklist::{Checklist, Warning};
 use tacit_domain::study::{Replacements, Settings, Study, StudyPreset, StudyState};
+use tacit_domain::tasks::{Description, Task};
 use tacit_domain::wording::Phrase;
 use tacit_domain::words::{grouped, plural};
 use tacit_formats::results::report::terminal_table;
@@ -131,6 +132,7 @@ pub(super) fn all_text() -> Result<()> {
     print(
         study_file::write_text(
             Phrase::VARIANTS,
+            Task::default(),
             Recruitment::Prolific,
             &Replacements::default(),
         )
@@ -151,6 +153,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             print(
                 study_file::write_text(
                     &spec.phrases(),
+                    settings.task,
                     settings.recruitment,
                     &settings.replacements,
                 )
@@ -301,14 +304,19 @@ async fn apply(core: &Core, path: &Path, text: EncodingOption) -> Result<()> {
     };
 
     let slug = &study.settings.slug;
-    let set = &study.settings.image_set;
+    let set = &study.settings.source;
     tell!("{} “{slug}”.", if is_new { "Created" } else { "Updated" });
     if has_updated_draft {
         tell!("Updated its draft on Prolific.");
     }
     let list = study::checklist(core, &study, &study::progress(core, &study).await?).await?;
-    if list.images == 0 {
-        tell!("It has no images yet. Import them with: tacit images import {set} PATH");
+    if list.items == 0 {
+        let Description {
+            item,
+            import_command,
+            ..
+        } = study.settings.task.description();
+        tell!("It has no {item}s yet. Import them with: {import_command} {set} PATH");
     } else {
         tell!("{}", size_and_cost(&study.settings, &list));
     }
@@ -317,7 +325,7 @@ async fn apply(core: &Core, path: &Path, text: EncodingOption) -> Result<()> {
     warn(
         list.warnings
             .iter()
-            .filter(|warning| **warning != Warning::NoImages),
+            .filter(|warning| !matches!(warning, Warning::NoItems(_))),
     );
     if study.state == StudyState::Draft {
         tell!("It is a draft. Open it with: tacit study open {slug}");
@@ -363,7 +371,7 @@ async fn show(core: &Core, study: &Study) -> Result<()> {
         "“{}” is {}.\n\n{}",
         study.settings.slug,
         study.state,
-        progress_table(&progress)
+        progress_table(&progress, study.settings.task)
     );
     for line in status.lines() {
         print(format!("# {line}").trim_end())?;
@@ -374,12 +382,13 @@ async fn show(core: &Core, study: &Study) -> Result<()> {
     ))
 }
 
-fn progress_table(progress: &Progress) -> String {
+fn progress_table(progress: &Progress, task: Task) -> String {
+    let responses = format!("{}s", task.description().response);
     let header = [
         "condition",
         "batches",
         "done",
-        "captions",
+        &responses,
         "working",
         "abandoned",
         "surplus",

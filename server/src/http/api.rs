@@ -171,7 +171,7 @@ async fn download(
     } = parsed(query)?;
     let unknown = || {
         Error::NotFound(
-            "there is no such table; ask for captions, workers, hits or labels, as .csv or .jsonl"
+            "there is no such table; ask for captions, answers, workers, hits or labels, as .csv or .jsonl"
                 .into(),
         )
     };

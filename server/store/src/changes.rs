@@ -116,7 +116,7 @@ pub async fn pending_imports(
 ) -> Result<Vec<PendingImport>> {
     sql!(
         "SELECT name, since = $2 AS is_new,
-            (SELECT COUNT(*) FROM captions c WHERE condition_id = k.id AND imported_at IS NOT NULL AND c.since = $2) AS added,
+            (SELECT COUNT(*) FROM captions c WHERE condition_id = k.id AND origin <> 'worker' AND c.since = $2) AS added,
             (SELECT COUNT(*) FROM captions WHERE condition_id = k.id AND until = $2) AS removed
          FROM conditions k WHERE study_id = $1 ORDER BY position",
         study.id,
@@ -153,7 +153,7 @@ pub async fn of_earlier_release(conn: &mut Conn, study: &Slug) -> Result<Vec<Cha
 pub async fn oldest_caption(conn: &mut Conn, study: &Study) -> Result<Option<Timestamp>> {
     sql!(
         "SELECT finished_at AS made_at FROM submissions WHERE study_id = $1 AND finished_at IS NOT NULL AND batch_id IS NOT NULL
-         UNION ALL SELECT imported_at FROM captions WHERE {OF_STUDY} AND imported_at IS NOT NULL
+         UNION ALL SELECT imported_at FROM captions WHERE {OF_STUDY} AND origin <> 'worker'
          ORDER BY made_at LIMIT 1",
         study.id
     )

@@ -104,7 +104,7 @@ pub async fn clean_up_some(tx: &mut Tx, study: StudyId, limit: usize) -> Result<
         delete("captions", &format!("{OF_STUDY} AND until <= $2")),
         delete(
             "captions",
-            &format!("{OF_STUDY} AND imported_at IS NOT NULL AND since > $2"),
+            &format!("{OF_STUDY} AND origin <> 'worker' AND since > $2"),
         ),
         keep("captions", OF_STUDY),
         delete("conditions", "study_id = $1 AND since > $2"),

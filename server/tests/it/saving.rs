@@ -11,7 +11,7 @@ use crate::support::{EIGHT_WORDS, Site, column};
 fn typed(text: &str, base: u32, tab: u32, typed_at: i64) -> SaveRequest {
     let draft = Draft {
         text: text.into(),
-        problem: None,
+        ..Draft::default()
     };
     let edit = Edit {
         draft,

@@ -11,11 +11,13 @@ mod order;
 mod overview;
 mod paper;
 mod people;
+mod person;
 mod readings;
 mod reply;
 mod results;
 pub mod run;
 pub mod scaling;
+mod worker_interval;
 
 pub use accuracy::{Accuracy, Score};
 pub use answers::{
@@ -25,6 +27,7 @@ pub use items::{Benchmark, Item, MAX_ITEMS, NewItem, usual_type};
 pub use options::Options;
 pub use order::place_of_item;
 pub use overview::{accuracy_table, other_prompt_note, scored_models, training_table};
-pub use people::{PeoplesChoices, PersonAnswer};
+pub use people::PeoplesChoices;
+pub use person::{Person, PersonAnswer};
 pub use readings::{Correction, Reading};
 pub use results::BenchmarkResults;

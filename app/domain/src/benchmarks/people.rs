@@ -4,16 +4,10 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 
+use super::worker_interval::widened_by_workers;
 use super::{Accuracy, BenchmarkResults, Item};
 use crate::report::{Figure, Grid, Table};
 use crate::stats::real;
-
-#[derive(Clone, Debug)]
-pub struct PersonAnswer {
-    pub person: String,
-    pub item: usize,
-    pub choice: usize,
-}
 
 /// An item that people have answered.
 #[derive(Clone, Debug)]
@@ -39,10 +33,14 @@ impl PeoplesChoices<'_> {
 impl BenchmarkResults {
     /// Returns people's accuracy. Each item weighs the same, however many people answered it.
     pub fn human_estimate(&self) -> Option<Accuracy> {
-        Accuracy::of(
+        let by_item = Accuracy::of(
             self.answered_by_people()
                 .map(|answered| (answered.item, answered.share_agreeing())),
-        )
+        )?;
+        Some(Accuracy {
+            interval: widened_by_workers(by_item, &self.people, &self.items),
+            ..by_item
+        })
     }
 
     pub fn people_count(&self) -> usize {

@@ -95,8 +95,7 @@ impl Edit {
         if old.recruitment != new.recruitment {
             self.publish(format!("changed recruitment to {}", new.recruitment));
         }
-        let is_listed =
-            |key: &&Setting| **key != Setting::Recruitment && key.applies_to(new.recruitment);
+        let is_listed = |key: &&Setting| **key != Setting::Recruitment && new.has(**key);
         for &key in Setting::VARIANTS.iter().filter(is_listed) {
             let [from, to] = [old, new].map(|side| side.text(key).unwrap_or("nothing".into()));
             self.compare_setting(key, &from, &to);

@@ -4,11 +4,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::activity::Report;
-use crate::length::{LengthError, LengthRule};
 use crate::wording::Phrase;
 use crate::words::{self, MAX_DRAFT_CHARS};
 
-/// Why a worker could not describe a photo.
+/// No choice has a longer value.
+const MAX_CHOICE_CHARS: usize = 32;
+
+/// Why a worker could not respond to a photo.
 #[derive(
     Clone,
     Copy,
@@ -37,46 +39,48 @@ impl PhotoProblem {
     }
 }
 
-/// What a worker has entered for one photo.
+/// What a worker has entered for one item.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Draft {
     pub text: String,
+    /// The value of the chosen radio button.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub choice: Option<String>,
     pub problem: Option<PhotoProblem>,
 }
 
-/// What a draft becomes when its worker finishes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    Caption,
-    /// The photo was reported, and has no caption.
-    Gap,
-}
-
 impl Draft {
+    pub fn of_text(text: impl Into<String>) -> Self {
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
+    }
+
+    /// Tells whether nothing has been written or chosen.
+    pub fn is_blank(&self) -> bool {
+        self.text.is_empty() && self.choice.is_none()
+    }
+
     /// Returns the draft as it is stored: trimmed, and cut to the longest length allowed.
     pub fn cleaned(&self) -> Self {
         let text = words::clean(&self.text);
         let text = words::truncate(&text, MAX_DRAFT_CHARS)
             .trim_end()
             .to_owned();
+        let choice = self.choice.as_deref().map(words::clean);
         Self {
             text,
+            choice: choice.map(|choice| words::truncate(&choice, MAX_CHOICE_CHARS).to_owned()),
             problem: self.problem,
         }
     }
 
     /// Tells whether it has all that `other` has, and perhaps more text.
     pub fn holds_all_of(&self, other: &Self) -> bool {
-        self.problem == other.problem && self.text.contains(&other.text)
-    }
-
-    /// Returns what the draft would become at a finish, or how it breaks the length rule.
-    pub fn outcome(&self, rule: LengthRule) -> Result<Outcome, LengthError> {
-        // What stands beside a report is a note about the problem, however many words it has.
-        if self.problem.is_some() {
-            return Ok(Outcome::Gap);
-        }
-        rule.check(&self.text).map(|()| Outcome::Caption)
+        self.problem == other.problem
+            && self.choice == other.choice
+            && self.text.contains(&other.text)
     }
 }
 
@@ -158,7 +162,7 @@ impl Stored {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SaveRequest {
     pub edits: Vec<Edit>,
-    /// The tab has seen these revisions of the captions, by position.
+    /// The tab has seen these revisions of the drafts, by position.
     pub seen: Vec<u32>,
     pub report: Report,
 }
@@ -177,12 +181,8 @@ mod tests {
     use super::*;
 
     fn edit(text: &str, base: u32, tab: u32, typed_at: i64) -> Edit {
-        let draft = Draft {
-            text: text.into(),
-            problem: None,
-        };
         Edit {
-            draft,
+            draft: Draft::of_text(text),
             base,
             stamp: Stamp { tab, typed_at },
             ..Edit::default()
@@ -213,23 +213,5 @@ mod tests {
             Decision::Write,
             "fresh tab"
         );
-    }
-
-    #[test]
-    fn a_reported_photo_has_no_caption_however_long_the_note() {
-        let rule = LengthRule {
-            min_words: 2,
-            max_words: None,
-            min_characters: None,
-        };
-        let draft = |text: &str, problem| Draft {
-            text: text.into(),
-            problem,
-        };
-        let reported = Some(PhotoProblem::Upsetting);
-        assert!(draft("one", None).outcome(rule).is_err());
-        assert_eq!(draft("one", reported).outcome(rule), Ok(Outcome::Gap));
-        assert_eq!(draft("one two", reported).outcome(rule), Ok(Outcome::Gap));
-        assert_eq!(draft("one two", None).outcome(rule), Ok(Outcome::Caption));
     }
 }

@@ -1,14 +1,17 @@
-//! Collecting captions: who gets which batch, and a worker's way from consent to finish.
+//! Collecting responses: who gets which batch, and a worker's way from consent to finish.
 
 pub mod activity;
 pub mod draft;
 pub mod editor;
+pub mod form;
 pub mod untimed;
 
 #[cfg(feature = "server")]
 pub mod batches;
 #[cfg(feature = "server")]
 pub mod device;
+#[cfg(feature = "server")]
+pub mod item;
 #[cfg(feature = "server")]
 pub mod likeness;
 #[cfg(feature = "server")]

@@ -3,7 +3,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum PayHold {
-    /// More than half of the photos were reported, and not described.
+    /// More than half of the photos were reported, and have no response.
     MostlyReported,
     /// The worker had already finished the same photos in another browser.
     Repeated,
@@ -15,8 +15,8 @@ pub enum PayHold {
 
 impl PayHold {
     /// Decides for a submission that is being finished.
-    pub fn at_finish(captions: usize, reported_photos: usize, is_repeat: bool) -> Option<Self> {
-        if reported_photos > captions {
+    pub fn at_finish(responses: usize, reported_photos: usize, is_repeat: bool) -> Option<Self> {
+        if reported_photos > responses {
             Some(Self::MostlyReported)
         } else {
             is_repeat.then_some(Self::Repeated)

@@ -69,7 +69,7 @@ pub struct Progress {
     /// This many batches would be done if their submissions' gaps were accepted.
     pub pending_batches: usize,
     /// The photos of done batches that were reported, or whose captions are set aside.
-    pub missing_captions: usize,
+    pub missing_responses: usize,
     /// This counts the submissions with quality signals, with reported photos and with comments.
     pub to_look_at: Vec<FilterCount>,
 }

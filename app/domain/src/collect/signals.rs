@@ -1,16 +1,10 @@
 //! Signs that a submission deserves a look. They never reject, exclude or change pay.
 
-use std::time::Duration;
-
-use itertools::Itertools;
-
-use super::likeness::{PlainWords, count_near_identical};
-
 /// This is past what fast typists sustain when copying, let alone while looking and composing.
-const MAX_WORDS_PER_MINUTE: u128 = 150;
+pub const MAX_WORDS_PER_MINUTE: u128 = 150;
 
-/// Two people may hit on one short caption by chance, but not on one of this many words.
-const UNMISTAKABLE_WORDS: usize = 20;
+/// Nobody looks at a photo and reads its options in less.
+pub const MIN_MILLIS_PER_CHOICE: u128 = 1_500;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::IntoStaticStr,
@@ -26,6 +20,9 @@ pub enum Signal {
     LeftPage,
     SharedText,
     AfterFailure,
+    QuickChoices,
+    SameChoice,
+    AtChance,
 }
 
 impl Signal {
@@ -40,6 +37,9 @@ impl Signal {
             Self::LeftPage => "Left the page",
             Self::SharedText => "Shared text",
             Self::AfterFailure => "Same browser as a failure",
+            Self::QuickChoices => "Very quick choices",
+            Self::SameChoice => "Always the same choice",
+            Self::AtChance => "No better than guessing",
         }
     }
 
@@ -51,149 +51,18 @@ impl Signal {
             Self::RepeatedWord => "One word makes up more than half of a caption.".into(),
             Self::NearIdentical => "Half of the captions or more differ from another in only a few words.".into(),
             Self::Gibberish => "Most words of a caption look like random keys.".into(),
-            Self::LeftPage => "Half of the captions or more were begun straight after leaving the page. That fits copying from an AI tool, and also using a dictionary. The text cannot tell which.".into(),
+            Self::LeftPage => "Half of the items or more were begun straight after leaving the page. That fits asking an AI tool, and also using a dictionary. Tacit cannot tell which.".into(),
             Self::SharedText => "Another worker has two of the same captions, or one long one. That does not tell who copied.".into(),
             Self::AfterFailure => "The last person in this browser failed the questions, or was screened out. It may be the same person, or the next at a shared computer.".into(),
+            Self::QuickChoices => format!("Less than {}.{} seconds for each item.", MIN_MILLIS_PER_CHOICE / 1_000, MIN_MILLIS_PER_CHOICE % 1_000 / 100),
+            Self::SameChoice => "Every choice is in the same place among its options, and not all are right.".into(),
+            Self::AtChance => "No more answers are right than guessing would give. On a hard benchmark that happens to honest workers, and to exclude them for it raises the human estimate.".into(),
         }
     }
 }
 
-/// A caption, and how it came into its box.
-#[derive(Clone, Copy, Debug)]
-pub struct Written<'a> {
-    pub text: &'a str,
-    pub pasted: usize,
-    pub was_begun_after_leaving: bool,
-}
-
-/// Returns the percentage of the text that was pasted. Pasted text that was deleted again adds no
-/// more than its caption's length.
-pub fn pasted_percent(captions: &[Written<'_>]) -> usize {
-    let length = |caption: &Written<'_>| caption.text.chars().count();
-    let pasted: usize = captions
-        .iter()
-        .map(|caption| caption.pasted.min(length(caption)))
-        .sum();
-    (100 * pasted)
-        .checked_div(captions.iter().map(length).sum())
-        .unwrap_or(0)
-}
-
-/// Returns the signals that follow from one submission's captions, written in this much time.
-pub fn detect(captions: &[Written<'_>], time: Duration) -> Vec<Signal> {
-    let plain: Vec<_> = captions
-        .iter()
-        .map(|caption| PlainWords::new(caption.text))
-        .collect();
-    let total_words: usize = plain.iter().map(PlainWords::count).sum();
-    // In a short batch half would be one or two, which happens to honest workers.
-    let is_most =
-        |count: usize| count > 0 && 2 * count >= captions.len() && count >= captions.len().min(3);
-    let after_leaving = captions
-        .iter()
-        .filter(|caption| caption.was_begun_after_leaving)
-        .count();
-    let checks = [
-        (Signal::Pasted, pasted_percent(captions) >= 50),
-        (
-            Signal::Fast,
-            total_words as u128 * 60_000 > MAX_WORDS_PER_MINUTE * time.as_millis(),
-        ),
-        (Signal::SameCaption, !plain.iter().all_unique()),
-        (
-            Signal::RepeatedWord,
-            plain.iter().any(PlainWords::repeats_one_word),
-        ),
-        (Signal::NearIdentical, is_most(count_near_identical(&plain))),
-        (
-            Signal::Gibberish,
-            plain.iter().any(PlainWords::is_gibberish),
-        ),
-        (Signal::LeftPage, is_most(after_leaving)),
-    ];
-    checks
-        .into_iter()
-        .filter_map(|(signal, applies)| applies.then_some(signal))
-        .collect()
-}
-
-/// Tells whether two workers who have these distinct captions in common get [`Signal::SharedText`].
-pub fn is_shared_text(common: &[&PlainWords]) -> bool {
-    common.len() >= 2
-        || common
-            .iter()
-            .any(|caption| caption.count() >= UNMISTAKABLE_WORDS)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_signal_has_its_own_cause_and_honest_work_has_none() {
-        let cat = "The cat is on the mat by the door";
-        let dog = "A dog runs across a field";
-        let signals = |first, pasted, second, seconds| {
-            let captions = [
-                Written {
-                    text: first,
-                    pasted,
-                    was_begun_after_leaving: false,
-                },
-                Written {
-                    text: second,
-                    pasted: 0,
-                    was_begun_after_leaving: false,
-                },
-            ];
-            detect(&captions, Duration::from_secs(seconds))
-        };
-        assert_eq!(signals(cat, 5, dog, 60), []);
-        assert_eq!(signals(cat, 999, dog, 60), [Signal::Pasted]);
-        assert_eq!(signals(cat, 0, dog, 5), [Signal::Fast]);
-        assert_eq!(
-            signals(dog, 0, "a dog  runs across a FIELD.", 60),
-            [Signal::SameCaption]
-        );
-        assert_eq!(
-            signals(cat, 0, "A dog dog Dog dog, dog", 60),
-            [Signal::RepeatedWord]
-        );
-    }
-
-    #[test]
-    fn a_template_random_keys_and_leaving_for_most_photos_each_have_a_signal() {
-        let honest = [
-            "A cat sleeps on a red sofa by the window",
-            "Two men carry a ladder down the street",
-            "A plate of rice and beans stands on a table",
-            "The bus has stopped in front of a church",
-        ];
-        let signals = |texts: [&str; 4], after_leaving: usize| {
-            let written = |(place, text)| Written {
-                text,
-                pasted: 0,
-                was_begun_after_leaving: place < after_leaving,
-            };
-            let captions = texts.into_iter().enumerate().map(written).collect_vec();
-            detect(&captions, Duration::from_mins(5))
-        };
-        assert_eq!(signals(honest, 2), []);
-        assert_eq!(signals(honest, 3), [Signal::LeftPage]);
-
-        let template = ["cat", "man", "plate", "bus"]
-            .map(|thing| format!("This is a nice photo of a {thing}"));
-        assert_eq!(
-            signals(template.each_ref().map(String::as_str), 0),
-            [Signal::NearIdentical]
-        );
-
-        let mashed = [
-            honest[0],
-            honest[1],
-            honest[2],
-            "asdf jkl qwer sdfg hjkl zxcv uiop lkjh",
-        ];
-        assert_eq!(signals(mashed, 0), [Signal::Gibberish]);
-    }
+/// Tells whether `count` is half of a batch's `items` or more. In a short batch half would be one or
+/// two, which happens to honest workers.
+pub fn is_most(count: usize, items: usize) -> bool {
+    count > 0 && 2 * count >= items && count >= items.min(3)
 }

@@ -6,12 +6,11 @@ use uuid::Uuid;
 
 use super::activity::Timeline;
 use super::device::Device;
-use super::draft::Stored;
+use super::item::{EarlierText, ShownItem};
 use super::pay_hold::PayHold;
 use super::question_answers::PersonAnswers;
 use super::signals::Signal;
 use crate::id::{AuthorId, BatchId, CaptionId, ConditionId, SubmissionId};
-use crate::images::Photo;
 use crate::money::Money;
 use crate::parse::Slug;
 use crate::participant::{ParticipantId, Pseudonym};
@@ -43,7 +42,7 @@ pub const MAX_COMMENT_CHARS: usize = 5_000;
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Status {
-    /// Its captions are the ones analysed for its batch.
+    /// Its responses are the ones analysed for its batch.
     Counted,
     /// It is finished, on a batch for which an earlier worker counts.
     Surplus,
@@ -181,24 +180,13 @@ pub struct CreditedTime {
     pub source: TimeSource,
 }
 
-/// One photo of a submission, and what the worker has entered for it.
+/// The caption that a finish made of one item.
 #[derive(Clone, Debug)]
-pub struct CaptionEntry {
+pub struct WorkersCaption {
     pub id: CaptionId,
-    pub image_name: String,
-    pub photo: Photo,
-    pub stored: Stored,
-    pub pasted: usize,
-    pub was_begun_after_leaving: bool,
-    /// A researcher has taken this caption out of the results, for this reason.
-    pub set_aside_reason: Option<String>,
-}
-
-/// Text that was replaced, or that came too late to be saved.
-#[derive(Clone, Debug)]
-pub struct EarlierText {
     pub position: usize,
-    pub text: String,
+    /// A researcher has taken it out of the results, for this reason.
+    pub set_aside_reason: Option<String>,
 }
 
 /// A researcher's word on a bonus.
@@ -288,7 +276,8 @@ pub struct OtherSubmission {
 #[derive(Clone, Debug)]
 pub struct SubmissionDetail {
     pub submission: Submission,
-    pub entries: Vec<CaptionEntry>,
+    pub items: Vec<ShownItem>,
+    pub captions: Vec<WorkersCaption>,
     pub earlier: Vec<EarlierText>,
     pub timeline: Timeline,
     pub answers: PersonAnswers,

@@ -8,6 +8,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::activity::Span;
+use super::draft::Draft;
 use crate::words::{count_characters, words};
 
 /// How long someone takes.
@@ -39,13 +40,13 @@ pub struct NewText {
 }
 
 impl NewText {
-    /// Adds the words that one box has gained.
-    pub fn add(&mut self, before: &str, after: &str) {
+    /// Adds what one item has gained.
+    pub fn add(&mut self, before: &Draft, after: &Draft) {
         let mut old = BTreeMap::new();
-        for word in words(before) {
+        for word in words(&before.text) {
             *old.entry(word).or_insert(0_usize) += 1;
         }
-        for word in words(after) {
+        for word in words(&after.text) {
             if let Some(left @ 1..) = old.get_mut(word) {
                 *left -= 1;
             } else {
@@ -53,7 +54,7 @@ impl NewText {
                 self.characters += count_characters(word) as u64;
             }
         }
-        self.boxes_begun += u64::from(before.is_empty() && !after.is_empty());
+        self.boxes_begun += u64::from(before.is_blank() && !after.is_blank());
     }
 }
 
@@ -106,7 +107,7 @@ mod tests {
 
     fn credited_seconds(before: &str, after: &str, seconds: u32) -> u32 {
         let mut text = NewText::default();
-        text.add(before, after);
+        text.add(&Draft::of_text(before), &Draft::of_text(after));
         let span = PACE.credited(text, 0, seconds * 1000);
         (span.end - span.start) / 1000
     }
@@ -136,7 +137,7 @@ mod tests {
         #[test]
         fn an_insertion_is_all_that_is_new(start in "(a |é |猫){0,6}", added in "(a |é |猫){0,6}", end in "(a |é |猫){0,6}") {
             let mut text = NewText::default();
-            text.add(&format!("{start}{end}"), &format!("{start}{added}{end}"));
+            text.add(&Draft::of_text(format!("{start}{end}")), &Draft::of_text(format!("{start}{added}{end}")));
             prop_assert_eq!(text.words, words(&added).count() as u64);
         }
     }

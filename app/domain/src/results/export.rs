@@ -3,6 +3,7 @@
 use serde::Deserialize;
 
 use crate::review::label::Verdict;
+use crate::tasks::Task;
 use crate::words::{grouped, plural};
 
 pub const IMAGEFOLDER_NOTE: &str = "Load the export for Hugging Face with datasets 3.4 or later. Earlier versions keep one caption of each photo, and drop the others without a word.";
@@ -22,9 +23,21 @@ pub const IMAGEFOLDER_NOTE: &str = "Load the export for Hugging Face with datase
 #[strum(serialize_all = "snake_case")]
 pub enum Table {
     Captions,
+    Answers,
     Workers,
     Hits,
     Labels,
+}
+
+impl Table {
+    /// Tells whether a study with this task has such a table.
+    pub fn belongs_to(self, task: Task) -> bool {
+        match self {
+            Self::Workers => true,
+            Self::Answers => !task.makes_captions(),
+            Self::Captions | Self::Hits | Self::Labels => task.makes_captions(),
+        }
+    }
 }
 
 #[derive(

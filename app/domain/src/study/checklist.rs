@@ -11,17 +11,18 @@ use crate::money::{Currency, Money};
 use crate::parse::Slug;
 use crate::recruitment::Recruitment;
 use crate::stats::permutation::power::Design;
+use crate::tasks::Task;
 use crate::wording::Phrase;
 use crate::words::plural;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Checklist {
-    pub images: usize,
+    pub items: usize,
     pub conditions: usize,
     pub batches: usize,
     /// The design needs at least this many people. It needs more unless each does all that they may.
     pub workers: usize,
-    pub captions: usize,
+    pub responses: usize,
     /// What decides how small a difference the study can detect.
     pub design: Design,
     /// This is for all the batches, without bonuses.
@@ -32,8 +33,8 @@ pub struct Checklist {
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Warning {
-    #[error("The image set has no images.")]
-    NoImages,
+    #[error("The {} has no {}s.", .0.description().source, .0.description().item)]
+    NoItems(Task),
     #[error("There is no condition for workers.")]
     NoConditions,
     #[error("There is no completion code.")]
@@ -125,20 +126,20 @@ fn keys_of(phrases: &[Phrase]) -> String {
 
 impl Warning {
     pub fn prevents_opening(&self) -> bool {
-        matches!(self, Self::NoImages | Self::NoConditions | Self::NoCode)
+        matches!(self, Self::NoItems(_) | Self::NoConditions | Self::NoCode)
     }
 }
 
 impl Checklist {
-    pub fn new(spec: &StudySpec, images: usize) -> Self {
+    pub fn new(spec: &StudySpec, items: usize) -> Self {
         let settings = &spec.settings;
         let conditions = spec
             .conditions
             .iter()
             .filter(|condition| condition.has_workers)
             .count();
-        let rounds = settings.captions_per_image;
-        let groups = ImageGroups::new(images, settings.images_per_worker).groups;
+        let rounds = settings.responses_per_item;
+        let groups = ImageGroups::new(items, settings.items_per_worker).groups;
         let batches = groups * rounds;
         // Nobody gets a group of photos twice, however many batches they may do.
         let workers = batches.div_ceil(settings.submissions_per_participant.min(groups).max(1));
@@ -152,20 +153,21 @@ impl Checklist {
         let design = Design {
             groups,
             workers_per_group,
-            captions_per_worker: images * rounds / workers.max(1),
+            captions_per_worker: items * rounds / workers.max(1),
             types: spec.lexicon.types.len(),
             comparisons: conditions.saturating_sub(1),
         };
-        let mut warnings = warnings(spec, images);
-        if images > 0 && conditions > 1 && !design.can_find_anything() {
+        let mut warnings = warnings(spec, items);
+        let compares = settings.task.makes_captions() && conditions > 1;
+        if items > 0 && compares && !design.can_find_anything() {
             warnings.push(Warning::CanFindNothing(workers));
         }
         Self {
-            images,
+            items,
             conditions,
             batches: batches * conditions,
             workers: workers * conditions,
-            captions: images * rounds * conditions,
+            responses: items * rounds * conditions,
             design,
             base_pay,
             fee: if settings.uses_prolific() {
@@ -179,12 +181,12 @@ impl Checklist {
 }
 
 /// Lists what looks like a mistake in the study itself.
-fn warnings(spec: &StudySpec, images: usize) -> Vec<Warning> {
+fn warnings(spec: &StudySpec, items: usize) -> Vec<Warning> {
     let settings = &spec.settings;
     let terms = settings.terms;
     let mut warnings = Vec::new();
-    if images == 0 {
-        warnings.push(Warning::NoImages);
+    if items == 0 {
+        warnings.push(Warning::NoItems(settings.task));
     }
     if spec
         .conditions
@@ -255,6 +257,14 @@ fn language_warnings(spec: &StudySpec) -> Vec<Warning> {
     let in_english = spec.phrases_in_english();
     if !in_english.is_empty() {
         warnings.push(Warning::StillInEnglish(in_english));
+    }
+    let task = spec.settings.task;
+    if !task.makes_captions() {
+        let usual = task.description().usual_instructions;
+        let with_usual = (spec.conditions.iter())
+            .filter(|condition| Some(condition.instructions.as_str()) == usual);
+        warnings.extend(with_usual.map(|usual| Warning::PresetInEnglish(usual.name.clone())));
+        return warnings;
     }
     for condition in spec
         .conditions
@@ -335,7 +345,7 @@ mod tests {
     #[test]
     fn the_papers_study_needs_forty_workers_and_a_contact() {
         let list = Checklist::new(&paper(), 100);
-        assert_eq!((list.workers, list.captions), (40, 400));
+        assert_eq!((list.workers, list.responses), (40, 400));
         assert_eq!((list.base_pay, list.fee), (Money(10_000), Money(3_330)));
         assert_eq!(list.warnings, [Warning::NoContact]);
     }

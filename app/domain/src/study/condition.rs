@@ -10,6 +10,7 @@ use super::settings::MAX_MARKDOWN_CHARS;
 use crate::id::ConditionId;
 use crate::length::LengthRule;
 use crate::parse;
+use crate::tasks::Task;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ConditionSpec {
@@ -48,6 +49,24 @@ pub enum ConditionKey {
     MinCharacters,
     Questions,
     Workers,
+}
+
+impl ConditionKey {
+    /// Tells whether it has any effect on a study with this task.
+    pub fn belongs_to(self, task: Task) -> bool {
+        match self {
+            Self::Name
+            | Self::DisplayName
+            | Self::Instructions
+            | Self::Questions
+            | Self::Workers => true,
+            Self::Replicates
+            | Self::Preset
+            | Self::MinWords
+            | Self::MaxWords
+            | Self::MinCharacters => task.makes_captions(),
+        }
+    }
 }
 
 impl Key for ConditionKey {
@@ -137,6 +156,39 @@ impl ConditionSpec {
             questions: None,
             has_workers: true,
         }
+    }
+
+    /// Makes the condition of a study that names none, if its task can do without.
+    pub fn usual_for(task: Task) -> Option<Self> {
+        Some(Self {
+            name: "usual".into(),
+            display_name: None,
+            replicates: None,
+            preset: None,
+            instructions: task.description().usual_instructions?.into(),
+            length: LengthRule::at_least_words(Self::USUAL_MIN_WORDS),
+            questions: None,
+            has_workers: true,
+        })
+    }
+
+    /// Refuses a condition that has what only a captioning study can use.
+    pub fn check_task(&self, task: Task) -> Result<(), parse::Invalid> {
+        let usual_length = LengthRule::at_least_words(Self::USUAL_MIN_WORDS);
+        let is_for_captions =
+            self.preset.is_some() || self.replicates.is_some() || self.length != usual_length;
+        if is_for_captions && !task.makes_captions() {
+            return Err(parse::Invalid(format!(
+                "the condition “{}” has a preset, a length rule or a row of the paper, which are for captions. With task = \"{task}\", give it only instructions, or leave the conditions out",
+                self.name
+            )));
+        }
+        Ok(())
+    }
+
+    /// Returns the length rule that workers are told, if their task has any text.
+    pub fn rule_in(&self, task: Task) -> Option<LengthRule> {
+        task.description().has_text.then_some(self.length)
     }
 
     /// Makes a condition that holds imported captions, and is never given to workers.

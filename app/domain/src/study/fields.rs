@@ -80,6 +80,11 @@ impl<'a, K: Key> Reader<'a, K> {
         }
     }
 
+    /// Tells whether the value was typed, and does not only have a default.
+    pub fn is_typed(&self, key: K) -> bool {
+        !text_of(self.typed, key).trim().is_empty()
+    }
+
     pub fn is_given(&self, key: K) -> bool {
         self.text(key).is_some()
     }

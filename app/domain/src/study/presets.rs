@@ -9,6 +9,7 @@ use super::{ConditionSpec, InstructionPreset, PaperRow, Setting, Settings, Study
 use crate::duration;
 use crate::parse::Slug;
 use crate::prolific::CompletionCode;
+use crate::tasks::Task;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr, strum::VariantArray,
@@ -23,6 +24,25 @@ pub enum StudyPreset {
 
 impl StudyPreset {
     pub const TITLE: &str = "Describe ten photos";
+    pub const QUESTIONS_TITLE: &str = "Answer questions about photos";
+
+    /// Returns a study with the usual settings and instructions of a task that has no captions to write.
+    pub fn for_task(task: Task, source: &Slug, code: &CompletionCode) -> StudySpec {
+        let typed = [
+            (Setting::Slug, task.to_string()),
+            (Setting::Title, Self::QUESTIONS_TITLE.into()),
+            (Setting::Task, task.to_string()),
+            (Setting::source_of(task), source.to_string()),
+            (Setting::Estimate, "3m".into()),
+            (Setting::HourlyRate, "15.00".into()),
+            (Setting::CompletionCode, code.to_string()),
+        ];
+        StudySpec {
+            settings: Settings::read(&typed).expect("the presets' settings are valid"),
+            conditions: ConditionSpec::usual_for(task).into_iter().collect(),
+            lexicon: Lexicon::paper(),
+        }
+    }
 
     /// Returns the whole study, for this image set and this completion code.
     pub fn spec(self, image_set: &Slug, code: &CompletionCode) -> StudySpec {

@@ -2,16 +2,21 @@
 
 use super::fields::{Key, Kind};
 use crate::recruitment::Recruitment;
+use crate::tasks::Task;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum Setting {
     Slug,
     Title,
+    Task,
     ImageSet,
     FirstImages,
     ImagesPerWorker,
     CaptionsPerImage,
+    Benchmark,
+    ItemsPerWorker,
+    AnswersPerItem,
     Recruitment,
     ParticipantParameter,
     ReturnUrl,
@@ -42,13 +47,55 @@ pub enum Setting {
 impl Setting {
     /// These cannot change once workers have begun. They decide which images share a batch, how
     /// people are told apart, and the currency of the pay.
-    pub const FIXED_ONCE_BEGUN: [Self; 5] = [
+    pub const FIXED_ONCE_BEGUN: [Self; 7] = [
+        Self::Benchmark,
+        Self::ItemsPerWorker,
         Self::ImageSet,
         Self::FirstImages,
         Self::ImagesPerWorker,
         Self::Recruitment,
         Self::Currency,
     ];
+
+    /// Returns the key that names where this task's items come from.
+    pub fn source_of(task: Task) -> Self {
+        match task {
+            Task::Caption => Self::ImageSet,
+            Task::Benchmark => Self::Benchmark,
+        }
+    }
+
+    /// Returns the key for the size of a batch.
+    pub fn items_per_worker(task: Task) -> Self {
+        if task.makes_captions() {
+            Self::ImagesPerWorker
+        } else {
+            Self::ItemsPerWorker
+        }
+    }
+
+    /// Returns the key for the number of workers who get each item.
+    pub fn responses_per_item(task: Task) -> Self {
+        if task.makes_captions() {
+            Self::CaptionsPerImage
+        } else {
+            Self::AnswersPerItem
+        }
+    }
+
+    /// Tells whether it has any effect on a study with this task.
+    pub fn belongs_to(self, task: Task) -> bool {
+        match self {
+            Self::ImageSet | Self::Benchmark => self == Self::source_of(task),
+            Self::ItemsPerWorker | Self::AnswersPerItem => !task.makes_captions(),
+            Self::FirstImages
+            | Self::ImagesPerWorker
+            | Self::CaptionsPerImage
+            | Self::DoubleLabelPercent
+            | Self::MissSamplePercent => task.makes_captions(),
+            _ => true,
+        }
+    }
 
     /// Tells whether it has any effect on a study that recruits in this way.
     pub fn applies_to(self, recruitment: Recruitment) -> bool {
@@ -89,6 +136,8 @@ impl Key for Setting {
             Self::FirstImages
             | Self::ImagesPerWorker
             | Self::CaptionsPerImage
+            | Self::ItemsPerWorker
+            | Self::AnswersPerItem
             | Self::SubmissionsPerParticipant
             | Self::DoubleLabelPercent
             | Self::MissSamplePercent => Kind::Number,
@@ -97,6 +146,8 @@ impl Key for Setting {
             Self::Consent | Self::Debrief => Kind::Markdown,
             Self::Slug
             | Self::Title
+            | Self::Task
+            | Self::Benchmark
             | Self::ImageSet
             | Self::Estimate
             | Self::AbandonAfter
@@ -122,6 +173,10 @@ impl Key for Setting {
         match self {
             Self::Slug => "Short name",
             Self::Title => "Title",
+            Self::Task => "Task",
+            Self::Benchmark => "Benchmark",
+            Self::ItemsPerWorker => "Items per worker",
+            Self::AnswersPerItem => "Answers per item",
             Self::ImageSet => "Image set",
             Self::FirstImages => "Use only the first",
             Self::ImagesPerWorker => "Images per worker",
@@ -158,6 +213,10 @@ impl Key for Setting {
         match self {
             Self::Slug => "Names the study in commands and in the link that workers follow.",
             Self::Title => "Workers see this.",
+            Self::Task => "What workers do: caption, or benchmark. A study keeps its task.",
+            Self::Benchmark => "The imported benchmark whose items workers answer.",
+            Self::ItemsPerWorker => "How many items are on one worker’s page.",
+            Self::AnswersPerItem => "How many workers answer each item.",
             Self::ImageSet => "The imported images to caption.",
             Self::FirstImages => "A number of images from the start of the set. Without it, all.",
             Self::ImagesPerWorker => "How many photos are on one worker’s page.",
@@ -210,8 +269,11 @@ impl Key for Setting {
 
     fn default_text(self) -> Option<&'static str> {
         match self {
-            Self::ImagesPerWorker => Some("10"),
-            Self::CaptionsPerImage | Self::SubmissionsPerParticipant => Some("1"),
+            Self::Task => Some("caption"),
+            Self::ImagesPerWorker | Self::ItemsPerWorker => Some("10"),
+            Self::CaptionsPerImage | Self::AnswersPerItem | Self::SubmissionsPerParticipant => {
+                Some("1")
+            }
             Self::Recruitment => Some("prolific"),
             Self::ParticipantParameter => Some("id"),
             Self::Language => Some("en"),
@@ -223,6 +285,7 @@ impl Key for Setting {
             Self::DoubleLabelPercent | Self::MissSamplePercent => Some("0"),
             Self::Slug
             | Self::Title
+            | Self::Benchmark
             | Self::ImageSet
             | Self::FirstImages
             | Self::Estimate

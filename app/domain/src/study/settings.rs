@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use strum::VariantArray;
+
 use super::fields::{Mistake, Reader, text_of, texts};
 use super::pay_terms::Terms;
 use super::replacements::Replacements;
@@ -14,6 +16,7 @@ use crate::parse::{self, Invalid, Slug};
 use crate::participant::SAMPLE_ID;
 use crate::prolific::{CompletionCode, LINK_TEMPLATE};
 use crate::recruitment::{self, Recruitment, ReturnUrl};
+use crate::tasks::Task;
 
 pub(super) const MAX_MARKDOWN_CHARS: usize = 50_000;
 
@@ -21,10 +24,13 @@ pub(super) const MAX_MARKDOWN_CHARS: usize = 50_000;
 pub struct Settings {
     pub slug: Slug,
     pub title: String,
-    pub image_set: Slug,
+    pub task: Task,
+    /// The image set or the benchmark that the task's items come from.
+    pub source: Slug,
     pub first_images: Option<usize>,
-    pub images_per_worker: usize,
-    pub captions_per_image: usize,
+    pub items_per_worker: usize,
+    /// In each condition.
+    pub responses_per_item: usize,
     pub recruitment: Recruitment,
     pub participant_parameter: String,
     pub return_url: Option<ReturnUrl>,
@@ -52,13 +58,13 @@ pub struct Settings {
 }
 
 impl Settings {
-    pub const MAX_IMAGES_PER_WORKER: usize = 100;
+    pub const MAX_ITEMS_PER_WORKER: usize = 100;
 
     /// All of one person's work is excluded or erased in one transaction, which must stay short.
     pub const MAX_SUBMISSIONS_PER_PARTICIPANT: usize = 200;
 
     /// Reads the settings from typed values, or returns all their mistakes. One that does not apply
-    /// to the way of recruiting keeps its default.
+    /// to the task or to the way of recruiting keeps its default.
     pub fn read(typed: &[(Setting, String)]) -> Result<Self, Vec<Mistake<Setting>>> {
         let number = |max| move |text: &str| parse::whole_number(text, 1..=max);
         let line = |text: &str| parse::line(text, 200);
@@ -66,18 +72,19 @@ impl Settings {
 
         let recruitment =
             parse::variant(text_of(typed, Setting::Recruitment)).unwrap_or(Recruitment::Prolific);
-        let mut typed = typed.to_vec();
-        typed.retain(|(key, _)| key.applies_to(recruitment));
-        let mut reader = Reader::new(&typed);
+        let task = parse::variant(text_of(typed, Setting::Task)).unwrap_or_default();
+        let mut used = typed.to_vec();
+        used.retain(|(key, _)| key.applies_to(recruitment) && key.belongs_to(task));
+        let mut reader = Reader::new(&used);
         let slug = reader.required(Setting::Slug, str::parse);
         let title = reader.required(Setting::Title, line);
-        let image_set = reader.required(Setting::ImageSet, str::parse);
+        let source = read_source(&mut reader, typed, task);
         let first_images = reader.optional(Setting::FirstImages, number(10_000_000));
-        let images_per_worker = reader.required(
-            Setting::ImagesPerWorker,
-            number(Self::MAX_IMAGES_PER_WORKER),
+        let items_per_worker = reader.required(
+            Setting::items_per_worker(task),
+            number(Self::MAX_ITEMS_PER_WORKER),
         );
-        let captions_per_image = reader.required(Setting::CaptionsPerImage, number(1_000));
+        let responses_per_item = reader.required(Setting::responses_per_item(task), number(1_000));
         reader.required(Setting::Recruitment, parse::variant::<Recruitment>);
         let parameter = reader.required(Setting::ParticipantParameter, recruitment::parameter_name);
         let return_url = reader.optional(Setting::ReturnUrl, str::parse);
@@ -117,10 +124,11 @@ impl Settings {
             Some(Self {
                 slug: slug?,
                 title: title?,
-                image_set: image_set?,
+                task,
+                source: source?,
                 first_images,
-                images_per_worker: images_per_worker?,
-                captions_per_image: captions_per_image?,
+                items_per_worker: items_per_worker?,
+                responses_per_item: responses_per_item?,
                 recruitment,
                 participant_parameter: parameter?,
                 return_url,
@@ -163,6 +171,25 @@ impl Settings {
         Ok(new)
     }
 
+    /// Tells whether the setting has any effect on this study.
+    pub fn has(&self, setting: Setting) -> bool {
+        setting.belongs_to(self.task) && setting.applies_to(self.recruitment)
+    }
+
+    /// Refuses what needs captions, such as an import of them or a report, if the study has another task.
+    pub fn require_captions(&self) -> Result<(), Invalid> {
+        let Self {
+            slug, task, source, ..
+        } = self;
+        if task.makes_captions() {
+            return Ok(());
+        }
+        Err(Invalid(format!(
+            "“{slug}” has no captions: its workers answer the {} “{source}”. To get their answers, use: tacit export answers {slug}",
+            task.description().source
+        )))
+    }
+
     pub fn uses_prolific(&self) -> bool {
         self.recruitment == Recruitment::Prolific
     }
@@ -183,13 +210,16 @@ impl Settings {
     /// Writes one setting as [`Self::read`] takes it back. Returns `None` if it is not set.
     pub fn text(&self, setting: Setting) -> Option<String> {
         Some(match setting {
-            _ if !setting.applies_to(self.recruitment) => return None,
+            _ if !self.has(setting) => return None,
             Setting::Slug => self.slug.to_string(),
             Setting::Title => self.title.clone(),
-            Setting::ImageSet => self.image_set.to_string(),
+            Setting::Task => self.task.to_string(),
+            Setting::ImageSet | Setting::Benchmark => self.source.to_string(),
             Setting::FirstImages => self.first_images?.to_string(),
-            Setting::ImagesPerWorker => self.images_per_worker.to_string(),
-            Setting::CaptionsPerImage => self.captions_per_image.to_string(),
+            Setting::ImagesPerWorker | Setting::ItemsPerWorker => self.items_per_worker.to_string(),
+            Setting::CaptionsPerImage | Setting::AnswersPerItem => {
+                self.responses_per_item.to_string()
+            }
             Setting::Recruitment => self.recruitment.to_string(),
             Setting::ParticipantParameter => self.participant_parameter.clone(),
             Setting::ReturnUrl => self.return_url.as_ref()?.to_string(),
@@ -219,6 +249,24 @@ impl Settings {
             Setting::DoubleLabelPercent => self.double_label_percent.to_string(),
             Setting::MissSamplePercent => self.miss_sample_percent.to_string(),
         })
+    }
+}
+
+/// Reads the task's source. If only another task's is `typed`, the mistake is in the task.
+fn read_source(
+    reader: &mut Reader<'_, Setting>,
+    typed: &[(Setting, String)],
+    task: Task,
+) -> Option<Slug> {
+    reader.required(Setting::Task, parse::variant::<Task>)?;
+    let is_typed = |task| !text_of(typed, Setting::source_of(task)).trim().is_empty();
+    match Task::VARIANTS.iter().find(|&&other| is_typed(other)) {
+        Some(&meant) if !is_typed(task) && !reader.is_typed(Setting::Task) => {
+            let problem = format!("this goes with task = \"{meant}\"");
+            reader.reject(Setting::source_of(meant), &problem);
+            None
+        }
+        _ => reader.required(Setting::source_of(task), str::parse),
     }
 }
 

@@ -8,6 +8,7 @@ use super::settings::Settings;
 use super::spec::StudySpec;
 use super::survey::When;
 use crate::recruitment::Recruitment;
+use crate::tasks::Task;
 use crate::wording::{Phrase, ShownIf, Wording};
 use crate::words::as_markdown;
 
@@ -18,16 +19,20 @@ impl Settings {
 
     /// Returns the study's replacement for the phrase, or else its English text.
     pub fn text_of(&self, phrase: Phrase) -> &str {
-        // A line that was left untranslated may come from the table for another way of recruiting.
+        // A line that was left untranslated may come from the table for another kind of study.
         let is_built_in = |text: &str| {
-            Recruitment::VARIANTS
-                .iter()
-                .any(|&any| phrase.english(any) == text)
+            itertools::iproduct!(Task::VARIANTS, Recruitment::VARIANTS)
+                .any(|(task, &recruitment)| task.english(phrase, recruitment) == text)
         };
         self.replacements
             .get(phrase)
             .filter(|text| !is_built_in(text))
-            .unwrap_or(phrase.english(self.recruitment))
+            .unwrap_or(self.english(phrase))
+    }
+
+    /// Returns the phrase's built-in text for this study.
+    pub fn english(&self, phrase: Phrase) -> &'static str {
+        self.task.english(phrase, self.recruitment)
     }
 
     /// Returns the whole consent text, in Markdown. The way to withdraw, the contact and the
@@ -85,6 +90,8 @@ impl StudySpec {
             ShownIf::SurveyInStandardConsent => {
                 settings.survey.asks_anything() && settings.consent.is_none()
             }
+            ShownIf::Text => settings.task.description().has_text,
+            ShownIf::Choices => settings.task.description().has_choices,
             ShownIf::Characters => {
                 any_condition(|condition| condition.length.min_characters.is_some())
             }
@@ -100,7 +107,7 @@ impl StudySpec {
     pub fn phrases_in_english(&self) -> Vec<Phrase> {
         let settings = &self.settings;
         let mut phrases = self.phrases();
-        phrases.retain(|&phrase| settings.text_of(phrase) == phrase.english(settings.recruitment));
+        phrases.retain(|&phrase| settings.text_of(phrase) == settings.english(phrase));
         phrases
     }
 }

@@ -171,13 +171,15 @@ mod tests {
 
     use super::*;
     use crate::recruitment::Recruitment;
+    use crate::tasks::Task;
     use crate::words::{MAX_CAPTION_CHARS, grouped};
 
     #[test]
     fn only_a_prolific_study_mentions_prolific_and_none_mentions_a_bonus() {
-        for (&phrase, &recruitment) in itertools::iproduct!(Phrase::VARIANTS, Recruitment::VARIANTS)
+        for (task, &phrase, &recruitment) in
+            itertools::iproduct!(Task::VARIANTS, Phrase::VARIANTS, Recruitment::VARIANTS)
         {
-            let text = phrase.english(recruitment).to_lowercase();
+            let text = task.english(phrase, recruitment).to_lowercase();
             assert!(!text.contains("bonus"), "{phrase:?}");
             let may_mention =
                 recruitment == Recruitment::Prolific || phrase.shown_if() == ShownIf::Prolific;

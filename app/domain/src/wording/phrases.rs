@@ -49,6 +49,9 @@ pub enum ShownIf {
     Screening,
     SurveyInStandardConsent,
     Questions,
+    /// Tasks with a text box, and tasks with choices.
+    Text,
+    Choices,
     Characters,
     MaxWords,
     NoAiNotice,
@@ -160,13 +163,14 @@ phrases! {
     }
     Task {
         Instructions = "Instructions";
-        Rule = "Write as much as the instructions call for, and {rule} for each photo.";
+        Rule if Text = "Write as much as the instructions call for, and {rule} for each photo.";
         RuleWithMaximum if MaxWords = "Write as much as the instructions call for, and use {rule} for each photo.";
         RuleForCharacters if Characters = "Also use at least {length}, not counting spaces.";
         NoAi if NoAiNotice = "Please write in your own words, without ChatGPT or any other AI tool. This study is about how people describe photos.";
         OwnLink if Elsewhere = "Keep this link. It leads back to your work, also on another device:";
         StartAnew if Open = "Not your work? Start as someone else";
         DescribePhoto = "Describe photo {number} of {total}";
+        WhichFits if Choices = "Which caption fits the photo best?";
         Enlarge = "Enlarge";
         Close = "Close";
         ReportProblem = "Report a problem with this photo";
@@ -176,7 +180,7 @@ phrases! {
         PhotoIsUpsetting = "The photo is upsetting";
         ReportHint = "You can finish without describing a photo that you report. Anything in its box is then read as a note to the researcher.";
         PhotoHidden = "This photo is hidden, because you reported it as upsetting.";
-        EarlierText = "Your earlier text for this photo";
+        EarlierText if Text = "Your earlier text for this photo";
         Save = "Save";
         Finish = "Finish";
         NotFinishedTitle = "Not finished yet: {title}";
@@ -189,18 +193,19 @@ phrases! {
         Photo = "Photo {number}";
         PhotoNotLoaded = "Photo {number} has not loaded yet. Trying again…";
         EnlargedPhoto = "Enlarged photo";
-        Words = "{count} words";
-        WordsOne = "{count} word";
+        Words if Text = "{count} words";
+        WordsOne if Text = "{count} word";
         Characters if Characters = "{count} characters";
         CharactersOne if Characters = "{count} character";
-        AtLeast = "at least {length}";
+        AtLeast if Text = "at least {length}";
         Between if MaxWords = "{min} to {length}";
-        Ready = "ready";
-        MoreNeeded = "{count} more needed";
+        Ready if Text = "ready";
+        MoreNeeded if Text = "{count} more needed";
         Reported = "Reported · no description needed";
-        TooShort = "Write at least {length}. This has {count}.";
+        TooShort if Text = "Write at least {length}. This has {count}.";
         TooLong if MaxWords = "Use at most {length}. This has {count}.";
-        FarTooLong = "This is too long. Shorten it to 10,000 characters.";
+        FarTooLong if Text = "This is too long. Shorten it to 10,000 characters.";
+        NothingChosen if Choices = "Choose one of these. If you cannot tell, guess.";
         Progress = "{ready} of {total} ready";
         GoToUnfinished = "Go to first unfinished";
         LeftToFix = "Not finished yet: {count} descriptions to fix.";

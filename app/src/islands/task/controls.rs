@@ -9,9 +9,9 @@ use web_sys::{
 };
 
 use super::form::{
-    REPORT_FIELD, caption_field, conflict_id, error_id, ids, notes_id, problem_field,
+    REPORT_FIELD, caption_field, conflict_id, error_id, ids, item_id, notes_id, problem_field,
 };
-use super::status::{BoxStatus, SaveState, conflict_html};
+use super::status::{ItemStatus, SaveState, conflict_html};
 use crate::components::html::escaped;
 use crate::islands::browser::{by_id, show_html};
 
@@ -24,48 +24,70 @@ fn problem_menu(position: usize) -> Option<HtmlSelectElement> {
 }
 
 fn card(position: usize) -> Option<Element> {
-    text_box(position)?.closest("section").ok()?
+    by_id(&item_id(position))
 }
 
-/// Returns what the worker has entered for this photo.
+/// Returns the item's first radio button that matches the selector.
+fn radio(position: usize, selector: &str) -> Option<HtmlInputElement> {
+    let found = card(position)?.query_selector(&format!("[type=radio]{selector}"));
+    found.ok()??.dyn_into().ok()
+}
+
+/// Returns what the worker has entered for this item.
 pub fn read(position: usize) -> Option<Draft> {
-    let problem = problem_menu(position)?.value().parse().ok();
+    let text = text_box(position);
+    // An item whose controls have been taken from the page must not pass for an empty one.
+    if text.is_none() {
+        radio(position, "")?;
+    }
     Some(Draft {
-        text: text_box(position)?.value(),
-        problem,
+        text: text.map(|text| text.value()).unwrap_or_default(),
+        choice: radio(position, ":checked").map(|chosen| chosen.value()),
+        problem: problem_menu(position)?.value().parse().ok(),
     })
 }
 
-/// Puts the draft in its box. It leaves the box alone if only white space at the ends differs,
+/// Puts the draft in its controls. It leaves them alone if only white space at the ends differs,
 /// because the worker may be between two words.
 pub fn show_draft(position: usize, draft: &Draft) {
-    if read(position).is_some_and(|shown| shown.cleaned() != *draft)
-        && let Some((text, menu)) = text_box(position).zip(problem_menu(position))
-    {
+    if read(position).is_none_or(|shown| shown.cleaned() == *draft) {
+        return;
+    }
+    if let Some(text) = text_box(position) {
         text.set_value(&draft.text);
+    }
+    if let Some(menu) = problem_menu(position) {
         menu.set_value(draft.problem.map_or("", Into::into));
+    }
+    if let Some(chosen) = radio(position, ":checked") {
+        chosen.set_checked(false);
+    }
+    if let Some(choice) = &draft.choice
+        && let Some(button) = radio(position, &format!("[value='{choice}']"))
+    {
+        button.set_checked(true);
     }
 }
 
-/// Updates the notes beside a box, and offers the `rival` draft if another tab has saved one.
-pub fn show_status(position: usize, status: &BoxStatus, rival: Option<&Draft>, wording: &Wording) {
+/// Updates the notes of an item, and offers the `rival` response if another tab has saved one.
+pub fn show_status(position: usize, status: &ItemStatus, rival: Option<&str>, wording: &Wording) {
     show_html(&error_id(position), &status.error_html);
-    show_html(&notes_id(position), &status.count_html);
+    show_html(&notes_id(position), &status.notes_html);
     show_html(
         &conflict_id(position),
         &rival
-            .map(|rival| conflict_html(&rival.text, wording))
+            .map(|rival| conflict_html(rival, wording))
             .unwrap_or_default(),
     );
-    if let Some((text, card)) = text_box(position).zip(card(position)) {
+    if let Some(card) = card(position) {
         card.toggle_attribute_with_force("data-ready", status.is_ready)
             .ok();
-        if status.has_error {
-            text.set_attribute("aria-invalid", "true").ok();
-        } else {
-            text.remove_attribute("aria-invalid").ok();
-        }
     }
+    match text_box(position) {
+        Some(text) if status.has_error => text.set_attribute("aria-invalid", "true").ok(),
+        Some(text) => text.remove_attribute("aria-invalid").ok(),
+        None => None,
+    };
 }
 
 pub fn show_save_state(state: SaveState, wording: &Wording) {
@@ -118,11 +140,13 @@ pub fn position_in_focus() -> Option<usize> {
     )
 }
 
-/// Focuses the photo's box, and brings its whole card into view.
+/// Focuses the item's first control, and brings its whole card into view.
 pub fn focus(position: usize) {
-    if let Some((text, card)) = text_box(position).zip(card(position)) {
+    if let Some(card) = card(position)
+        && let Ok(Some(control)) = card.query_selector("[type=radio], textarea")
+    {
         card.scroll_into_view();
-        text.focus().ok();
+        control.unchecked_into::<HtmlElement>().focus().ok();
     }
 }
 

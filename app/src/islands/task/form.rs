@@ -3,8 +3,8 @@
 
 use serde::{Deserialize, Serialize};
 use tacit_domain::collect::draft::Stored;
+use tacit_domain::collect::form::Form;
 use tacit_domain::collect::untimed::Pace;
-use tacit_domain::length::LengthRule;
 use tacit_domain::wording::Wording;
 
 /// This field holds the browser's [`Report`](tacit_domain::collect::activity::Report), as JSON.
@@ -28,7 +28,17 @@ pub mod ids {
     pub const ENLARGED_PHOTO: &str = "enlarged-photo";
 }
 
-/// Returns the name of the caption's box, which is also its id.
+/// Returns the id of an item's `<fieldset>`.
+pub fn item_id(position: usize) -> String {
+    format!("item-{}", position + 1)
+}
+
+/// Returns the name of an item's radio buttons.
+pub fn choice_field(position: usize) -> String {
+    format!("choice-{}", position + 1)
+}
+
+/// Returns the name of an item's text box, which is also its id.
 pub fn caption_field(position: usize) -> String {
     format!("caption-{}", position + 1)
 }
@@ -66,7 +76,6 @@ pub fn conflict_id(position: usize) -> String {
 pub struct Task {
     pub url: String,
     pub save_url: String,
-    pub rule: LengthRule,
     /// This has only the phrases that change as the worker types.
     pub wording: Wording,
     pub pace: Pace,
@@ -77,9 +86,10 @@ pub struct Task {
     pub items: Vec<Item>,
 }
 
-/// What has been entered for one photo.
+/// What one item asks, and what has been entered for it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Item {
+    pub form: Form,
     pub stored: Stored,
     pub pasted: usize,
 }

@@ -14,8 +14,8 @@ pub mod status;
 use leptos::prelude::*;
 
 pub use self::form::{
-    Item, REPORT_FIELD, SENT_AT_FIELD, Task, WORK_IS_GONE, caption_field, conflict_id, error_id,
-    ids, notes_id, photo_id, problem_field, shown_field,
+    Item, REPORT_FIELD, SENT_AT_FIELD, Task, WORK_IS_GONE, caption_field, choice_field,
+    conflict_id, error_id, ids, item_id, notes_id, photo_id, problem_field, shown_field,
 };
 use self::saver::Saver;
 

@@ -2,13 +2,13 @@
 
 use leptos::prelude::window;
 use tacit_domain::collect::activity::Tracker;
-use tacit_domain::collect::editor::{Editor, InitialCaption};
+use tacit_domain::collect::editor::{Editor, InitialItem};
 use tacit_domain::collect::untimed::NewText;
 use tacit_domain::wording::Phrase;
 
 use super::controls;
-use super::form::{Task, ids};
-use super::status::{BoxStatus, Progress, SaveState};
+use super::form::{Item, Task, ids};
+use super::status::{ItemStatus, Progress, SaveState};
 use crate::components::html::escaped;
 use crate::islands::browser::{self, LocalStorage};
 
@@ -54,12 +54,12 @@ impl PageState {
     pub fn start(task: Task) -> Self {
         let tab = browser::random();
         let started_at = task.elapsed_millis;
-        let captions = task.items.iter().map(|item| InitialCaption {
+        let items = task.items.iter().map(|item| InitialItem {
             stored: item.stored.clone(),
             pasted: item.pasted,
         });
         let mut state = Self {
-            editor: Editor::new(tab, captions),
+            editor: Editor::new(tab, items),
             tracker: Tracker::new(task.pace.idle_after_millis),
             press: Press::None,
             is_sending: false,
@@ -102,7 +102,7 @@ impl PageState {
     fn new_text(&self) -> NewText {
         let mut text = NewText::default();
         for (position, item) in self.task.items.iter().enumerate() {
-            text.add(&item.stored.draft.text, &self.editor.draft(position).text);
+            text.add(&item.stored.draft, self.editor.draft(position));
         }
         text
     }
@@ -127,11 +127,12 @@ impl PageState {
     /// Brings the boxes, their notes and the bar into line with this state.
     pub fn show(&self) {
         let wording = &self.task.wording;
-        for position in 0..self.task.items.len() {
+        for (position, Item { form, .. }) in self.task.items.iter().enumerate() {
             let draft = self.editor.draft(position);
-            let status = BoxStatus::new(draft, &self.task);
+            let status = ItemStatus::new(draft, form, &self.task);
+            let rival = (self.editor.rival(position)).map(|rival| form.in_words(rival));
             controls::show_draft(position, draft);
-            controls::show_status(position, &status, self.editor.rival(position), wording);
+            controls::show_status(position, &status, rival.as_deref(), wording);
         }
         let progress = self.progress();
         let warning = match self.press {
@@ -144,8 +145,7 @@ impl PageState {
     }
 
     pub fn progress(&self) -> Progress {
-        let drafts = (0..self.task.items.len()).map(|position| self.editor.draft(position));
-        Progress::new(drafts, self.task.rule)
+        Progress::new(&self.task, |position| self.editor.draft(position))
     }
 
     fn save_state(&self) -> SaveState {

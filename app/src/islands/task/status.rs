@@ -1,12 +1,13 @@
 //! The parts of the task page that change as the worker types. The server and the island both show
 //! them as this module renders them.
 
-use tacit_domain::collect::draft::{Draft, Outcome};
+use tacit_domain::collect::draft::Draft;
+use tacit_domain::collect::form::{Form, Incomplete, Outcome};
 use tacit_domain::length::{LengthError, LengthRule};
 use tacit_domain::wording::{Phrase, Wording};
 use tacit_domain::words::{count_characters, count_words};
 
-use super::form::{Task, caption_field};
+use super::form::{Task, caption_field, item_id};
 use crate::components::html::escaped;
 
 /// These are the values of the two buttons that settle a conflict.
@@ -46,46 +47,50 @@ impl SaveState {
     }
 }
 
-/// The word count and the error of one box.
-pub struct BoxStatus {
+/// The notes and the error of one item.
+pub struct ItemStatus {
     pub is_ready: bool,
     pub has_error: bool,
     pub error_html: String,
-    pub count_html: String,
+    pub notes_html: String,
 }
 
-impl BoxStatus {
-    /// Describes the draft. A short text is an error only once a finish has been refused.
-    pub fn new(draft: &Draft, task: &Task) -> Self {
-        let outcome = draft.outcome(task.rule);
-        let error = outcome
-            .err()
-            .filter(|error| task.refused || *error == LengthError::TooManyCharacters);
-        let error_html = error
-            .map(|error| {
-                format!(
-                    r#"<p class="error">{}</p>"#,
-                    escaped(&task.wording.length_error(error))
-                )
-            })
-            .unwrap_or_default();
-        let count = escaped(&count_line(draft, task.rule, &task.wording));
+impl ItemStatus {
+    /// Describes the draft. What it lacks is an error only once a finish has been refused.
+    pub fn new(draft: &Draft, form: &Form, task: &Task) -> Self {
+        let wording = &task.wording;
+        let outcome = form.outcome(draft);
+        let error = outcome.err().filter(|error| {
+            task.refused || *error == Incomplete::Length(LengthError::TooManyCharacters)
+        });
+        let error = error.map(|error| match error {
+            Incomplete::Length(error) => wording.length_error(error),
+            Incomplete::NoChoice => wording.get(Phrase::NothingChosen),
+        });
+        let notes = match (outcome, form.text) {
+            (Ok(Outcome::Gap), _) => Some(wording.get(Phrase::Reported)),
+            (_, Some(rule)) => Some(count_line(draft, rule, wording)),
+            (_, None) => None,
+        };
+        let paragraph = |class, text: Option<String>| match text {
+            Some(text) => format!(r#"<p class="{class}">{}</p>"#, escaped(&text)),
+            None => String::new(),
+        };
         Self {
             is_ready: outcome.is_ok(),
             has_error: error.is_some(),
-            error_html,
-            count_html: format!(r#"<p class="count">{count}</p>"#),
+            error_html: paragraph("error", error),
+            notes_html: paragraph("count", notes),
         }
     }
 }
 
-/// Says how long the draft is, in the unit that matters now, and what it still needs.
+/// Says how long the text is, in the unit that matters now, and what it still needs.
 fn count_line(draft: &Draft, rule: LengthRule, wording: &Wording) -> String {
-    let outcome = draft.outcome(rule);
+    let outcome = rule.check(&draft.text);
     let more_needed = |count: usize| wording.fill(Phrase::MoreNeeded, &[("count", &count)]);
     let state = match outcome {
-        Ok(Outcome::Gap) => return wording.get(Phrase::Reported),
-        Ok(Outcome::Caption) => wording.get(Phrase::Ready),
+        Ok(()) => wording.get(Phrase::Ready),
         Err(
             LengthError::TooFewWords {
                 words: written,
@@ -117,17 +122,26 @@ fn count_line(draft: &Draft, rule: LengthRule, wording: &Wording) -> String {
 pub struct Progress {
     total: usize,
     unfinished: Vec<usize>,
+    /// The id of the first unfinished item's text box, or else of that item.
+    next_id: Option<String>,
 }
 
 impl Progress {
-    pub fn new<'a>(drafts: impl ExactSizeIterator<Item = &'a Draft>, rule: LengthRule) -> Self {
-        let total = drafts.len();
-        let unfinished = drafts
-            .enumerate()
-            .filter(|(_, draft)| draft.outcome(rule).is_err());
+    pub fn new<'a>(task: &Task, draft_at: impl Fn(usize) -> &'a Draft) -> Self {
+        let form_at = |position: usize| &task.items[position].form;
+        let unfinished: Vec<_> = (0..task.items.len())
+            .filter(|&position| form_at(position).outcome(draft_at(position)).is_err())
+            .collect();
+        let next_id = unfinished
+            .first()
+            .map(|&position| match form_at(position).text {
+                Some(_) => caption_field(position),
+                None => item_id(position),
+            });
         Self {
-            total,
-            unfinished: unfinished.map(|(position, _)| position).collect(),
+            total: task.items.len(),
+            unfinished,
+            next_id,
         }
     }
 
@@ -135,14 +149,13 @@ impl Progress {
         self.unfinished.first().copied()
     }
 
-    /// Returns the progress bar, with a link to the first unfinished box.
+    /// Returns the progress bar, with a link to the first unfinished item.
     pub fn html(&self, wording: &Wording) -> String {
         let total = self.total;
         let ready = total - self.unfinished.len();
-        let jump = self.first_unfinished().map(|position| {
+        let jump = self.next_id.as_ref().map(|id| {
             format!(
-                r##"<a class="jump" href="#{}">{}</a>"##,
-                caption_field(position),
+                r##"<a class="jump" href="#{id}">{}</a>"##,
                 escaped(&wording.get(Phrase::GoToUnfinished))
             )
         });
@@ -153,7 +166,7 @@ impl Progress {
         )
     }
 
-    /// Says how many boxes are left to fix once a finish has been refused. Otherwise it is empty.
+    /// Says how many items are left to fix once a finish has been refused. Otherwise it is empty.
     pub fn warning_html(&self, task: &Task) -> String {
         match self.unfinished.len() {
             left @ 1.. if task.refused => escaped(&task.wording.count(

@@ -66,6 +66,10 @@ pub(super) enum Tab {
 }
 
 impl Tab {
+    fn needs_captions(self) -> bool {
+        matches!(self, Self::Review | Self::Captions | Self::Models)
+    }
+
     fn link(self) -> (Route<1>, Role) {
         match self {
             Self::Overview => (routes::STUDY, Role::Researcher),
@@ -179,7 +183,12 @@ impl Frame {
         let link = |&other: &Tab| {
             let (route, role) = other.link();
             let is_offered = other != Tab::Models || self.has_models || tab == Tab::Models;
-            (self.may(role) && is_offered).then(|| nav_link(route.path(slug), other, other == tab))
+            let applies = study.settings.task.makes_captions() || !other.needs_captions();
+            let href = match other {
+                Tab::Results => routes::results_of(&study.settings),
+                _ => route.path(slug),
+            };
+            (self.may(role) && is_offered && applies).then(|| nav_link(href, other, other == tab))
         };
         let tabs = <Tab as strum::VariantArray>::VARIANTS
             .iter()

@@ -3,6 +3,7 @@
 //! Nothing here may mention the bonus, name a condition or show another condition's instructions:
 //! each would change what workers write, which is the thing being measured.
 
+mod card;
 mod consent;
 mod dead_end;
 mod done;
@@ -12,6 +13,7 @@ mod questions;
 mod task;
 mod who_is_this;
 
+pub use card::Card;
 pub use consent::Consent;
 pub use dead_end::{DeadEnd, DeadEndPage};
 pub use done::{Done, MorePhotos};
@@ -23,5 +25,5 @@ pub use questions::{
     AFTER_TRIES_FIELD, ANSWER_ACTION, ComprehensionPage, SKIP_ACTION, SURVEY_FIELD_PREFIX,
     SurveyPage, VERSION_FIELD, answer_field,
 };
-pub use task::{TaskPage, TaskPhoto};
+pub use task::TaskPage;
 pub use who_is_this::WhoIsThis;

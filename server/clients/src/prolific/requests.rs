@@ -169,11 +169,12 @@ impl Offer<'_> {
     }
 
     fn terms(&self) -> Terms {
-        let photos = self.settings.images_per_worker;
+        let photos = self.settings.items_per_worker;
+        let work = self.settings.task.description().listed_work;
         Terms {
             name: Some(self.settings.title.clone()),
             description: Some(format!(
-                "You will look at up to {photos} photos and write a description of each."
+                "You will look at up to {photos} photos and {work}."
             )),
             total_available_places: Some(self.places),
             estimated_completion_time: Some(self.settings.terms.listed_minutes()),

@@ -1,9 +1,10 @@
 //! Staff answering items, each without sight of the right answer or of anybody else's.
 
 use tacit_domain::accounts::User;
+use tacit_domain::benchmarks::Benchmark;
 use tacit_domain::benchmarks::console::Turn;
-use tacit_domain::benchmarks::{Benchmark, PersonAnswer};
-use tacit_store::benchmarks::{items, people};
+use tacit_store::benchmarks::items;
+use tacit_store::benchmarks::people::{self, GivenIn, NewAnswer};
 
 use super::lookup;
 use crate::{Core, Error, Result};
@@ -32,12 +33,12 @@ pub async fn answer(
     if stored.is_none_or(|stored| choice >= stored.options.texts().len()) {
         return Err(Error::invalid("the benchmark has no such item or option"));
     }
-    let answer = PersonAnswer {
-        person: user.name.to_string(),
+    let answer = NewAnswer {
+        given_in: GivenIn::Console(&user.name.to_string()),
         item,
         choice,
     };
-    people::insert(&mut tx, benchmark.id, &answer).await?;
+    people::insert(&mut tx, benchmark.id, &[answer]).await?;
     Ok(tx.commit().await?)
 }
 

@@ -6,7 +6,9 @@ use tacit_domain::benchmarks::{Benchmark, ModelAnswers};
 use tacit_domain::id::{AnswerSetId, ScoredModelId};
 use tacit_domain::jobs::JobKind;
 use tacit_domain::review::reviewer::comparable;
+use tacit_domain::tasks::Task;
 use tacit_store::benchmarks::{answers, items, scored_models};
+use tacit_store::study::studies;
 use tacit_store::{Conn, Tx, jobs};
 
 use super::lookup;
@@ -86,6 +88,11 @@ async fn remove_next_part(core: &Core, actor: &Actor, benchmark: &Benchmark) -> 
     let mut tx = core.db.write().await?;
     lookup::lock(&mut tx, benchmark.id).await?;
     require_no_run(&mut tx, None).await?;
+    if let Some(study) = studies::using(&mut tx, Task::Benchmark, &benchmark.name).await? {
+        return Err(Error::conflict(format!(
+            "the study “{study}” uses this benchmark; delete the study first"
+        )));
+    }
     let sets = answers::sets(&mut tx).await?;
     if let Some(set) = sets.iter().find(|set| set.benchmark == benchmark.id) {
         delete_set(&mut tx, set.id, set.model.id).await?;

@@ -208,7 +208,7 @@ struct RowReader<'a> {
 
 impl<'a> RowReader<'a> {
     async fn new(conn: &mut Conn, study: &'a Study) -> Result<Self> {
-        let set = &study.settings.image_set;
+        let set = &study.settings.source;
         Ok(Self {
             study,
             conditions: conditions::of_study(conn, study.id).await?,

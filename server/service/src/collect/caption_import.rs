@@ -12,7 +12,8 @@ use tacit_domain::study::{ConditionSpec, Study};
 use tacit_domain::words::plural;
 use tacit_formats::table_reader::Rows;
 use tacit_store::collect::authors;
-use tacit_store::collect::imported::{self, ImportedCaption};
+use tacit_store::collect::captions::{self, Caption, Origin};
+use tacit_store::collect::imported;
 use tacit_store::study::{conditions, studies};
 use tacit_store::{Tx, jobs};
 
@@ -41,6 +42,7 @@ pub async fn import(
     rows: impl Into<Rows<5>>,
     options: CaptionOptions,
 ) -> Result<CaptionSummary> {
+    study.settings.require_captions()?;
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::ImportCaptions).await?;
     let checkpoint = check_and_store(&mut job, rows.into(), options)
         .await
@@ -126,7 +128,7 @@ impl VersionChange for CaptionImport {
                 Input::Rename(id, author) => {
                     renamed.push((author_id(tx, study, author, &mut author_ids).await?, id));
                 }
-                Input::Add(NewCaption { origin, text }) => added.push(ImportedCaption {
+                Input::Add(NewCaption { origin, text }) => added.push(Caption {
                     condition: match origin.condition {
                         RowCondition::Stored(id) => id,
                         RowCondition::New(position) => self.new_condition_ids[position],
@@ -137,7 +139,12 @@ impl VersionChange for CaptionImport {
                 }),
             }
         }
-        let added = imported::insert(tx, &added, version, job.core.clock.now()).await?;
+        let as_imported = |caption| captions::NewCaption {
+            caption,
+            origin: Origin::Import,
+        };
+        let added: Vec<_> = added.into_iter().map(as_imported).collect();
+        let added = captions::insert(tx, &added, version, job.core.clock.now()).await?;
         hits.add_captions(&job.core, tx, &added).await?;
         imported::remove_from_version(tx, &removed, version).await?;
         hits.subtract_captions(&job.core, tx, &removed).await?;

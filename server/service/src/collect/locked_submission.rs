@@ -6,12 +6,13 @@ use std::collections::HashMap;
 use tacit_domain::Timestamp;
 use tacit_domain::collect::activity::Report;
 use tacit_domain::collect::draft::{Decision, Draft, Edit, SaveRequest, SaveResponse};
-use tacit_domain::collect::submission::CaptionEntry;
+use tacit_domain::collect::item::Item;
 use tacit_domain::collect::untimed::NewText;
 use tacit_domain::collect::worker_submission::WorkerSubmission;
 use tacit_domain::words::MAX_DRAFT_CHARS;
 use tacit_store::Tx;
-use tacit_store::collect::captions::{self, Earlier};
+use tacit_store::collect::earlier_texts::{self, Earlier};
+use tacit_store::collect::items;
 use tacit_store::collect::task::{self, IfLocked};
 use uuid::Uuid;
 
@@ -20,9 +21,9 @@ use crate::posted::{BoxAge, Posted};
 
 pub(super) struct LockedSubmission {
     pub submission: WorkerSubmission,
-    pub entries: Vec<CaptionEntry>,
+    pub items: Vec<Item>,
     changed: Vec<bool>,
-    /// This text is not the caption, and is not to be lost.
+    /// Text that is not a draft, and is not to be lost.
     earlier: Vec<Earlier>,
 }
 
@@ -43,14 +44,14 @@ impl LockedSubmission {
     ) -> Result<HashMap<Uuid, Self>> {
         let submissions = task::lock(tx, tokens, if_locked).await?;
         let ids: Vec<_> = submissions.iter().map(|submission| submission.id).collect();
-        let mut entries_by_id = captions::entries_of(tx, &ids).await?;
+        let mut items_by_id = items::of_submissions(tx, &ids).await?;
         let mut by_token = HashMap::new();
         for submission in submissions {
-            let entries = entries_by_id.remove(&submission.id).unwrap_or_default();
+            let items = items_by_id.remove(&submission.id).unwrap_or_default();
             let locked = Self {
                 submission,
-                changed: vec![false; entries.len()],
-                entries,
+                changed: vec![false; items.len()],
+                items,
                 earlier: Vec::new(),
             };
             by_token.insert(locked.submission.token, locked);
@@ -60,13 +61,13 @@ impl LockedSubmission {
 
     /// Writes the changes of all these submissions, with one statement for each table.
     pub async fn store(tx: &mut Tx, all_locked: &[&Self]) -> Result<()> {
-        let entries = all_locked
+        let items = all_locked
             .iter()
-            .flat_map(|locked| locked.entries.iter().zip(&locked.changed));
-        let changed = entries.filter_map(|(entry, &is_changed)| is_changed.then_some(entry));
-        captions::save(tx, changed.collect()).await?;
+            .flat_map(|locked| locked.items.iter().zip(&locked.changed));
+        let changed = items.filter_map(|(item, &is_changed)| is_changed.then_some(item));
+        items::save(tx, changed.collect()).await?;
         let earlier = all_locked.iter().flat_map(|locked| &locked.earlier);
-        captions::keep_earlier(tx, earlier.collect()).await?;
+        earlier_texts::keep(tx, earlier.collect()).await?;
         let at_work = all_locked.iter().filter(|locked| !locked.is_finished());
         Ok(task::heard_from(tx, at_work.map(|locked| &locked.submission).collect()).await?)
     }
@@ -81,17 +82,13 @@ impl LockedSubmission {
             self.edit(edit);
         }
         self.record_activity(Some(&request.report), now);
-        let drafts = self
-            .entries
-            .iter()
-            .map(|entry| &entry.stored)
-            .filter(|stored| {
-                request.seen.get(stored.position) != Some(&stored.revision)
-                    || request
-                        .edits
-                        .iter()
-                        .any(|edit| edit.position == stored.position)
-            });
+        let drafts = self.items.iter().map(|item| &item.stored).filter(|stored| {
+            request.seen.get(stored.position) != Some(&stored.revision)
+                || request
+                    .edits
+                    .iter()
+                    .any(|edit| edit.position == stored.position)
+        });
         SaveResponse {
             drafts: drafts.cloned().collect(),
             finished: self.is_finished(),
@@ -103,14 +100,14 @@ impl LockedSubmission {
     pub fn post(&mut self, posted: &Posted, now: Timestamp) -> AppliedForm {
         let mut new_text = NewText::default();
         let mut has_kept_longer_text = false;
-        for (position, draft) in posted.drafts.iter().enumerate().take(self.entries.len()) {
-            let stored = &self.entries[position].stored.draft;
-            let Some(draft) = draft.as_ref().map(Draft::cleaned) else {
+        for position in 0..self.items.len() {
+            let stored = &self.items[position].stored.draft;
+            let Some(draft) = posted.draft(position, stored).as_ref().map(Draft::cleaned) else {
                 continue;
             };
             match posted.age_of(position, &draft, stored) {
                 BoxAge::Current => {
-                    new_text.add(&stored.text, &draft.text);
+                    new_text.add(stored, &draft);
                     self.overwrite(position, draft);
                 }
                 BoxAge::Untouched => {}
@@ -121,7 +118,7 @@ impl LockedSubmission {
             !report.spans.is_empty() || !self.submission.timeline.spans().is_empty()
         });
         if !is_timed {
-            let boxes = self.entries.len();
+            let boxes = self.items.len();
             self.submission
                 .credit_untimed_work(new_text, boxes, posted.page_sent_at, now);
         }
@@ -137,13 +134,13 @@ impl LockedSubmission {
             draft: edit.draft.cleaned(),
             ..edit.clone()
         };
-        let Some(entry) = self.entries.get_mut(edit.position) else {
+        let Some(item) = self.items.get_mut(edit.position) else {
             return;
         };
-        match entry.stored.decide(&edit) {
+        match item.stored.decide(&edit) {
             Decision::Ignore => {}
             Decision::Write if self.submission.finished_at.is_none() => {
-                let replaced = entry.stored.write(edit.draft, Some(edit.stamp));
+                let replaced = item.stored.write(edit.draft, Some(edit.stamp));
                 self.changed[edit.position] = true;
                 if edit.overrules {
                     self.keep_earlier_text(edit.position, replaced.text, None);
@@ -161,7 +158,7 @@ impl LockedSubmission {
         }
         // A background save of the old text may still be on its way, so a form that changes nothing
         // must end that tab's turn too.
-        let stored = &mut self.entries[position].stored;
+        let stored = &mut self.items[position].stored;
         if stored.draft != draft || stored.stamp.is_some() {
             let replaced = stored.write(draft, None);
             self.changed[position] = true;
@@ -169,12 +166,12 @@ impl LockedSubmission {
         }
     }
 
-    /// Keeps a text that is not the caption, unless the caption holds all of it anyway.
+    /// Keeps a text that is not the draft, unless the draft holds all of it anyway.
     fn keep_earlier_text(&mut self, position: usize, text: String, edit: Option<Edit>) {
-        let entry = &self.entries[position];
-        if !entry.stored.draft.text.contains(&text) {
+        let item = &self.items[position];
+        if !item.stored.draft.text.contains(&text) {
             self.earlier.push(Earlier {
-                caption: entry.id,
+                item: item.id,
                 text,
                 edit,
             });
@@ -190,24 +187,24 @@ impl LockedSubmission {
         let mut spans = report.spans.clone();
         spans.retain(|span| {
             span.position
-                .is_none_or(|position| position < self.entries.len())
+                .is_none_or(|position| position < self.items.len())
         });
         self.submission
             .timeline
             .add(&spans, self.submission.millis_at(now));
-        for ((entry, is_changed), &reported) in self
-            .entries
+        for ((item, is_changed), &reported) in self
+            .items
             .iter_mut()
             .zip(&mut self.changed)
             .zip(&report.pasted)
         {
-            let pasted = reported.min(MAX_DRAFT_CHARS).max(entry.pasted);
-            *is_changed |= std::mem::replace(&mut entry.pasted, pasted) != pasted;
+            let pasted = reported.min(MAX_DRAFT_CHARS).max(item.pasted);
+            *is_changed |= std::mem::replace(&mut item.pasted, pasted) != pasted;
         }
         for &position in &report.begun_after_leaving {
-            if let Some(entry) = self.entries.get_mut(position) {
+            if let Some(item) = self.items.get_mut(position) {
                 self.changed[position] |=
-                    !std::mem::replace(&mut entry.was_begun_after_leaving, true);
+                    !std::mem::replace(&mut item.was_begun_after_leaving, true);
             }
         }
     }

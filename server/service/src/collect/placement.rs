@@ -12,14 +12,14 @@ use tacit_domain::id::{BatchId, ConditionId};
 use tacit_domain::study::Study;
 use tacit_store::collect::participants::{self, By};
 use tacit_store::collect::task::{self, NewSubmission};
-use tacit_store::collect::{authors, batches, captions};
+use tacit_store::collect::{authors, batches, items};
 use tacit_store::study::{conditions, layout};
 use tacit_store::{Conn, Tx};
 use uuid::Uuid;
 
 use super::questions;
 use super::submissions::recount;
-use crate::study::layout::preview_images;
+use crate::study::layout::preview_items;
 use crate::{Core, Result, digest};
 
 /// How long a preview is kept after it was last used.
@@ -111,7 +111,7 @@ pub(super) struct Starter<'a> {
     pub device: Device,
 }
 
-/// Stores a new submission with an empty draft for each photo, and returns its token.
+/// Stores a new submission with an empty draft for each item, and returns its token.
 pub(super) async fn begin(
     core: &Core,
     tx: &mut Tx,
@@ -151,17 +151,15 @@ pub(super) async fn begin(
         consent_text,
     };
     let submission = task::insert(tx, &new, now).await?;
-    let author = match (batch, known) {
-        (None, _) => None,
-        (Some(_), Some(known)) => Some(known.author),
-        (Some(_), None) => Some(authors::add_participant(tx, study.id, submission).await?),
+    if batch.is_some() && known.is_none() {
+        authors::add_participant(tx, study.id, submission).await?;
+    }
+    let mut shown = match batch {
+        Some(batch) => layout::of_batch(tx, study.id, batch).await?,
+        None => preview_items(tx, study).await?,
     };
-    let mut images = match batch {
-        Some(batch) => layout::images_of_batch(tx, study.id, batch).await?,
-        None => preview_images(tx, study).await?,
-    };
-    core.random.with(|rng| images.shuffle(rng));
-    captions::insert(tx, submission, author, condition, &images).await?;
+    core.random.with(|rng| shown.shuffle(rng));
+    items::insert(tx, submission, &shown).await?;
     if let Some(batch) = batch.filter(|_| placement == Placement::Again) {
         // The earlier submission is now restarted.
         recount(tx, batch).await?;

@@ -4,7 +4,7 @@ use tacit_domain::change::amendment::DataAction;
 use tacit_domain::collect::submission::Status;
 use tacit_domain::id::{CaptionId, SubmissionId};
 use tacit_domain::study::Study;
-use tacit_store::collect::captions;
+use tacit_store::collect::{captions, items};
 use tacit_store::study::studies;
 
 use super::decisions::read_reason;
@@ -29,16 +29,17 @@ pub async fn set_aside(
     if submission.status == Status::Erased {
         return Err(Error::conflict("this submission has been erased"));
     }
-    let entries = captions::entries(&mut tx, id).await?;
-    let entry = entries
-        .iter()
-        .find(|entry| entry.id == caption)
-        .ok_or_else(|| Error::not_found("caption"))?;
-    if submission.finished_at.is_none() || entry.stored.draft.problem.is_some() {
-        return Err(Error::conflict("only a finished caption can be set aside"));
-    }
+    let finished = captions::of_submission(&mut tx, id).await?;
+    let Some(chosen) = finished.iter().find(|finished| finished.id == caption) else {
+        let items = items::of_submission(&mut tx, id).await?;
+        return Err(if items.iter().any(|item| item.id.0 == caption.0) {
+            Error::conflict("only a finished caption can be set aside")
+        } else {
+            Error::not_found("caption")
+        });
+    };
     // A second click, or a colleague was quicker.
-    if entry.set_aside_reason.is_some() == reason.is_some() {
+    if chosen.set_aside_reason.is_some() == reason.is_some() {
         return Ok(());
     }
     let (verb, done) = if reason.is_some() {

@@ -10,11 +10,11 @@ use tacit_domain::participant::ParticipantId;
 use tacit_domain::prolific::ProlificId;
 use tacit_domain::study::Study;
 use tacit_store::collect::participants::{self, By};
-use tacit_store::collect::{batches, captions, questions, submissions, task};
+use tacit_store::collect::{batches, captions, earlier_texts, items, questions, submissions, task};
 use tacit_store::study::conditions;
 use tacit_store::{Conn, Tx};
 
-use crate::{Core, Error, Result};
+use crate::{Core, Error, Result, tasks};
 
 pub async fn count(core: &Core, study: &Study, filter: Filter) -> Result<usize> {
     let live_since = study.live_since(core.clock.now());
@@ -114,17 +114,17 @@ pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Subm
     let submission = get(conn, study, id).await?;
     let displaced = displaced(conn, study, &submission).await?;
     let own = task::get(conn, id).await?;
+    let condition = conditions::get(conn, submission.condition_id).await?;
+    let items = items::of_submission(conn, id).await?;
     Ok(SubmissionDetail {
-        entries: captions::entries(conn, id).await?,
-        earlier: captions::earlier(conn, id).await?,
+        items: tasks::show(conn, study, &condition, items).await?,
+        captions: captions::of_submission(conn, id).await?,
+        earlier: earlier_texts::of_submission(conn, id).await?,
         answers: questions::of_worker(conn, &own).await?,
         timeline: own.timeline,
         token: own.token,
         consent: submissions::consent_text(conn, id).await?,
-        instructions: conditions::get(conn, submission.condition_id)
-            .await?
-            .spec
-            .instructions,
+        instructions: condition.spec.instructions,
         would_displace: displaced.map(|other| other.worker),
         visits: submissions::of_author(conn, study.id, submission.author).await?,
         also_in: submissions::elsewhere(conn, id).await?,

@@ -4,25 +4,26 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tacit_domain::collect::draft::{SaveRequest, SaveResponse};
+use tacit_domain::collect::item::{EarlierText, ShownItem};
 use tacit_domain::collect::pay_hold::PayHold;
-use tacit_domain::collect::submission::{CaptionEntry, EarlierText, MAX_COMMENT_CHARS};
+use tacit_domain::collect::submission::MAX_COMMENT_CHARS;
 use tacit_domain::collect::visitor::Visitor;
 use tacit_domain::collect::worker_submission::WorkerSubmission;
 use tacit_domain::participant::{ParticipantId, Pseudonym};
 use tacit_domain::study::{Condition, Study};
 use tacit_domain::{duration, parse};
-use tacit_store::collect::captions;
 use tacit_store::collect::participants::{self, By};
 use tacit_store::collect::task::{self, IfLocked};
+use tacit_store::collect::{earlier_texts, items};
 use tacit_store::study::{conditions, studies};
 use uuid::Uuid;
 
 use super::finish::{Ending, finish};
 use super::group_commit::{self, unknown_token};
 use super::locked_submission::LockedSubmission;
-pub use crate::posted::{Posted, fingerprint};
+pub use crate::posted::{Posted, PostedItem, fingerprint};
 use crate::save_queue::{Change, Save};
-use crate::{Core, Error, Result};
+use crate::{Core, Error, Result, tasks};
 
 /// This allows ten for each box of the longest page. Other workers' saves wait while these are written.
 const MAX_EDITS: usize = 1_000;
@@ -32,7 +33,7 @@ pub struct StoredTask {
     pub submission: WorkerSubmission,
     pub study: Study,
     pub condition: Condition,
-    pub entries: Vec<CaptionEntry>,
+    pub items: Vec<ShownItem>,
     pub earlier: Vec<EarlierText>,
     /// These two are absent for a preview, and the id in an open study too.
     pub pseudonym: Option<Pseudonym>,
@@ -45,13 +46,16 @@ pub async fn load(core: &Core, token: Uuid) -> Result<StoredTask> {
         .await?
         .ok_or_else(unknown_token)?;
     let names = participants::names(conn, submission.id).await?;
+    let study = studies::get(conn, submission.study).await?;
+    let condition = conditions::get(conn, submission.condition).await?;
+    let items = items::of_submission(conn, submission.id).await?;
     Ok(StoredTask {
         pseudonym: names.pseudonym,
         participant_id: names.id,
-        study: studies::get(conn, submission.study).await?,
-        condition: conditions::get(conn, submission.condition).await?,
-        entries: captions::entries(conn, submission.id).await?,
-        earlier: captions::earlier(conn, submission.id).await?,
+        items: tasks::show(conn, &study, &condition, items).await?,
+        earlier: earlier_texts::of_submission(conn, submission.id).await?,
+        study,
+        condition,
         submission,
     })
 }
@@ -124,7 +128,7 @@ pub async fn save(core: &Core, token: Uuid, request: SaveRequest) -> Result<Save
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Submitted {
     Saved,
-    /// The text is saved, but some of it breaks the length rule.
+    /// The drafts are saved, but some are not complete.
     Refused,
     /// The text is saved, and the worker must see what an old page lacked before they finish.
     Outdated,

@@ -28,6 +28,8 @@ pub async fn delete(core: &Core, actor: &Actor, name: &Slug, typed: &str) -> Res
     let set = images::set_named(&mut tx, name)
         .await?
         .ok_or_else(|| Error::not_found("image set"))?;
+    // A study takes this lock to take its images.
+    images::lock_set(&mut tx, set.id).await?;
     if let Some(study) = images::study_using(&mut tx, name).await? {
         return Err(Error::conflict(format!(
             "the study “{study}” uses this set"

@@ -8,7 +8,7 @@ use tacit_domain::models::Model;
 use tacit_domain::models::prompts::{self, Prompt};
 use tacit_domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study};
 use tacit_store::collect::authors;
-use tacit_store::collect::imported::{self, ImportedCaption};
+use tacit_store::collect::captions::{self, Caption, NewCaption, Origin};
 use tacit_store::models::requests::{self, Topic};
 use tacit_store::models::unasked::{self, Asked};
 use tacit_store::study::{conditions, studies};
@@ -209,6 +209,7 @@ impl Captioning {
         }
         let mut new = Vec::new();
         let mut links = Vec::new();
+        let mut breaking = 0;
         for answer in answers {
             if let (
                 Topic::Photo {
@@ -219,27 +220,27 @@ impl Captioning {
                 Ok(text),
             ) = (&mut answer.request.topic, answer.completion.reply())
             {
-                new.push(ImportedCaption {
-                    condition: *condition,
-                    author: self.author,
-                    image: *image,
-                    text,
+                let breaks_length_rule = (self.conditions.iter())
+                    .any(|ours| ours.id == *condition && ours.rule.check(&text).is_err());
+                breaking += usize::from(breaks_length_rule);
+                new.push(NewCaption {
+                    caption: Caption {
+                        condition: *condition,
+                        author: self.author,
+                        image: *image,
+                        text,
+                    },
+                    origin: Origin::Model { breaks_length_rule },
                 });
                 links.push(caption);
             }
         }
         let hits = HitWriter::of_study(tx, &study).await?;
-        let ids = imported::insert(tx, &new, hits.versions.current, core.clock.now()).await?;
+        let ids = captions::insert(tx, &new, hits.versions.current, core.clock.now()).await?;
         hits.add_captions(core, tx, &ids).await?;
-        let mut breaking = Vec::new();
-        for (id, caption, link) in itertools::izip!(ids, new, links) {
+        for (id, link) in ids.into_iter().zip(links) {
             *link = Some(id);
-            let breaks = |ours: &ModelCondition| {
-                ours.id == caption.condition && ours.rule.check(&caption.text).is_err()
-            };
-            breaking.extend(self.conditions.iter().any(breaks).then_some(id));
         }
-        imported::mark_as_breaking_rule(tx, &breaking).await?;
-        Ok(breaking.len())
+        Ok(breaking)
     }
 }

@@ -84,6 +84,9 @@ pub async fn plan(core: &Core, assignment: &Assignment) -> Result<Plan> {
         task,
         ..
     } = assignment;
+    if let Subject::Study(study) = subject {
+        study.settings.require_captions()?;
+    }
     let owner = Owner::from(subject);
     require_unchanged(
         model,

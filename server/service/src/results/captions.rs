@@ -17,6 +17,7 @@ const MAX_FOR_ONE_PHOTO: usize = 500;
 
 /// Returns the ids of the first [`MAX_FOUND`] captions that match.
 pub async fn search(core: &Core, study: &Study, search: &Search) -> Result<Vec<CaptionId>> {
+    study.settings.require_captions()?;
     let conn = &mut core.db.read().await?;
     let of = study::selection(conn, study, Whose::Counted, &search.condition).await?;
     Ok(search::captions(conn, of, search, MAX_FOUND).await?)

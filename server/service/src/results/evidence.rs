@@ -41,6 +41,7 @@ pub(super) async fn read(
     choices: &Choices,
     now: Timestamp,
 ) -> Result<Evidence> {
+    study.settings.require_captions()?;
     let lexicon = lexicons::of_study(conn, study.id).await?;
     let type_names = lexicon
         .types
@@ -258,7 +259,7 @@ async fn shared_photos(
             continue;
         }
         let is_same_set =
-            sources[index].study.settings.image_set == sources[baseline].study.settings.image_set;
+            sources[index].study.settings.source == sources[baseline].study.settings.source;
         let wanted = |side: usize, other: usize| by_photo::Wanted {
             study: sources[side].study.id,
             condition: conditions[side].id,

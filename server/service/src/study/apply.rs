@@ -8,7 +8,7 @@ use tacit_domain::id::ConditionId;
 use tacit_domain::images::Digest;
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec, StudyState};
-use tacit_store::collect::{batches, loaded};
+use tacit_store::collect::{batches, loaded, task};
 use tacit_store::review::searched_captions;
 use tacit_store::study::{conditions, lexicons, studies};
 use tacit_store::{Tx, jobs};
@@ -17,7 +17,8 @@ use super::change_warnings::{
     code_warning, currency_warning, photo_warning, reward_warning, wording_warning,
 };
 use super::guards::{
-    check_display_names, check_names, protect_collected, protect_model_conditions, require_ready,
+    check_display_names, check_names, check_task, protect_collected, protect_model_conditions,
+    require_ready,
 };
 use super::layout::{self, Images, PendingLayout};
 use super::lookup::stored_spec;
@@ -141,6 +142,7 @@ async fn write_rows(
     mut spec: StudySpec,
     scope: Scope<'_>,
 ) -> Result<Uncommitted> {
+    check_task(before, &spec)?;
     check_names(tx, before, &spec.settings).await?;
     let mut action = Some(STUDY_CREATED.to_owned());
     let mut amendments = Vec::new();
@@ -165,6 +167,9 @@ async fn write_rows(
         loaded::set_unfinished_report(tx, study.id, Some(&report.digest)).await?;
         amendments.clone_from(&report.amendments);
     }
+    if before.is_some_and(|before| before.settings.source != study.settings.source) {
+        task::delete_previews_of(tx, study.id).await?;
+    }
     lexicons::save(tx, study.id, &spec.lexicon).await?;
     let given_out_before = given_out(tx, &study).await?;
     save_conditions(tx, &study, &spec, scope).await?;
@@ -176,7 +181,7 @@ async fn write_rows(
         study.state == StudyState::Draft || before.map(image_choice) != Some(image_choice(&study));
     let has_new_batches = given_out_before != given_out(tx, &study).await?
         || before.is_some_and(|before| {
-            before.settings.captions_per_image != study.settings.captions_per_image
+            before.settings.responses_per_item != study.settings.responses_per_item
         });
     let mut places_before = None;
     let mut pending_layout = None;
@@ -381,9 +386,9 @@ async fn given_out(tx: &mut Tx, study: &Study) -> Result<Vec<ConditionId>> {
 /// Returns the settings that decide which images the study has, and in which groups.
 fn image_choice(Study { settings, .. }: &Study) -> impl PartialEq {
     (
-        &settings.image_set,
+        &settings.source,
         settings.first_images,
-        settings.images_per_worker,
+        settings.items_per_worker,
     )
 }
 
@@ -398,7 +403,7 @@ fn offer(Study { settings, .. }: &Study) -> impl PartialEq {
         settings.terms,
         codes,
         &settings.title,
-        settings.images_per_worker,
+        settings.items_per_worker,
         settings.submissions_per_participant,
     )
 }

@@ -66,8 +66,7 @@ pub(super) async fn photo_warning(
     before: Option<&Study>,
     study: &Study,
 ) -> Result<Option<String>> {
-    let photos =
-        |Study { settings, .. }: &Study| (settings.image_set.clone(), settings.first_images);
+    let photos = |Study { settings, .. }: &Study| (settings.source.clone(), settings.first_images);
     if before.is_none_or(|before| photos(before) == photos(study)) {
         return Ok(None);
     }

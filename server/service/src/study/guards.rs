@@ -2,10 +2,11 @@
 
 use tacit_domain::parse::{self, Slug};
 use tacit_domain::study::{Condition, ConditionSpec, Setting, Settings, Study, StudySpec};
+use tacit_domain::tasks::Description;
+use tacit_store::Tx;
 use tacit_store::study::{conditions, layout, studies};
-use tacit_store::{Tx, images};
 
-use crate::{Error, Result};
+use crate::{Error, Result, tasks};
 
 /// Refuses a study that lacks a setting which it needs from the moment it opens.
 pub(super) async fn require_ready(tx: &mut Tx, study: &Study) -> Result<()> {
@@ -27,7 +28,20 @@ pub(super) async fn require_ready(tx: &mut Tx, study: &Study) -> Result<()> {
     Ok(())
 }
 
-/// Refuses the name of an image set or a study that does not exist.
+/// Refuses another task for a study that has one, and conditions that do not suit the task.
+pub(super) fn check_task(before: Option<&Study>, spec: &StudySpec) -> Result<()> {
+    let task = spec.settings.task;
+    if let Some(before) = before.filter(|before| before.settings.task != task) {
+        let problem = format!(
+            "this study’s task is “{}”; make a new study for another",
+            before.settings.task
+        );
+        return Err(Error::setting(Setting::Task, problem));
+    }
+    Ok((spec.conditions.iter()).try_for_each(|condition| condition.check_task(task))?)
+}
+
+/// Refuses the name of a source or a study that does not exist.
 ///
 /// Such a name is a typing mistake, unless there is nothing yet that it could name: a
 /// published study file must apply to an empty install.
@@ -36,7 +50,7 @@ pub(super) async fn check_names(
     before: Option<&Study>,
     settings: &Settings,
 ) -> Result<()> {
-    let check = |key: Setting, name: &Slug, problem, advice: &str, known: &[Slug]| {
+    let check = |key: Setting, name: &Slug, problem: &str, advice: &str, known: &[Slug]| {
         let is_unchanged =
             before.is_some_and(|before| before.settings.text(key) == settings.text(key));
         if is_unchanged || known.is_empty() || known.contains(name) {
@@ -46,21 +60,22 @@ pub(super) async fn check_names(
         let stop = if unknown.ends_with('?') { "" } else { "." };
         Err(Error::setting(key, format!("{unknown}{stop} {advice}")))
     };
-    let sets: Vec<_> = images::sets(tx)
-        .await?
-        .into_iter()
-        .map(|set| set.name)
-        .collect();
+    let sources = tasks::of(settings.task).sources(tx).await?;
+    let Description {
+        source,
+        import_command,
+        ..
+    } = settings.task.description();
     let advice = format!(
-        "Import the photos under that name first (tacit images import {} PATH), or choose another set",
-        settings.image_set
+        "Import it under that name first ({import_command} {} PATH), or choose another",
+        settings.source
     );
     check(
-        Setting::ImageSet,
-        &settings.image_set,
-        "is not an imported image set",
+        Setting::source_of(settings.task),
+        &settings.source,
+        &format!("is not an imported {source}"),
         &advice,
-        &sets,
+        &sources,
     )?;
     let slugs: Vec<_> = studies::all(tx)
         .await?
@@ -124,14 +139,18 @@ pub(super) async fn protect_collected(
             "this cannot change once workers have begun",
         ));
     }
-    if spec.settings.captions_per_image >= before.settings.captions_per_image {
+    if spec.settings.responses_per_item >= before.settings.responses_per_item {
         return Ok(());
     }
     let rounds = layout::rounds_begun(tx, before.id).await?;
-    if spec.settings.captions_per_image < rounds {
+    if spec.settings.responses_per_item < rounds {
+        let item = before.settings.task.description().item;
         let problem =
-            format!("workers have begun on {rounds} for each image, so it cannot be fewer");
-        return Err(Error::setting(Setting::CaptionsPerImage, problem));
+            format!("workers have begun on {rounds} for each {item}, so it cannot be fewer");
+        return Err(Error::setting(
+            Setting::responses_per_item(before.settings.task),
+            problem,
+        ));
     }
     Ok(())
 }

@@ -1,20 +1,20 @@
-//! Brings a study's images and batches into line with its settings.
+//! Brings a study's items and batches into line with its settings.
 //!
 //! A study of the usual size is laid out in the transaction that changes it. What is left of a large
 //! one becomes a job.
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use tacit_domain::id::{ConditionId, ImageId, StudyId};
+use tacit_domain::id::{ConditionId, ShownId, StudyId};
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::study::image_groups::ImageGroups;
 use tacit_domain::study::{Setting, Study, StudyState};
 use tacit_store::study::conditions;
-use tacit_store::study::layout::{self, GroupedImage, NewBatch};
-use tacit_store::{Conn, Tx, images, jobs};
+use tacit_store::study::layout::{self, GroupedItem, NewBatch};
+use tacit_store::{Tx, jobs};
 
 use crate::jobs::{Job, NewJob, Work};
-use crate::{Actor, Core, Error, Result};
+use crate::{Actor, Core, Error, Result, tasks};
 
 const MAX_BATCHES: usize = 1_000_000;
 
@@ -31,10 +31,10 @@ pub(super) enum Images {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Layout {
     stage: Stage,
-    /// The new images in order, until they have all been added. They are stored once, as the job's
+    /// The new items in order, until they have all been added. They are stored once, as the job's
     /// input, because writing them with every checkpoint would take longer than the step's own work.
     #[serde(skip)]
-    images: Vec<ImageId>,
+    items: Vec<ShownId>,
     groups: usize,
     rounds: usize,
     /// The conditions that are given to workers.
@@ -86,7 +86,7 @@ impl Layout {
             self.stage = match self.stage {
                 Stage::Clear if is_complete => Stage::AddImages { added: 0 },
                 Stage::AddImages { .. } if is_complete => {
-                    self.images = Vec::new();
+                    self.items = Vec::new();
                     Stage::AddBatches { added: 0 }
                 }
                 Stage::DeleteUnneededBatches if is_complete => Stage::AddBatches { added: 0 },
@@ -109,18 +109,18 @@ impl Layout {
             Stage::Clear => layout::clear_some(tx, study, limit).await?,
             Stage::AddImages { added } => {
                 let cut = ImageGroups {
-                    images: self.images.len(),
+                    images: self.items.len(),
                     groups: self.groups,
                 };
-                let numbered = self.images.iter().enumerate().skip(added).take(limit);
-                let images: Vec<_> = numbered
-                    .map(|(index, &image)| GroupedImage {
+                let numbered = self.items.iter().enumerate().skip(added).take(limit);
+                let items: Vec<_> = numbered
+                    .map(|(index, &shown)| GroupedItem {
                         group: cut.group_of(index),
-                        image,
+                        shown,
                     })
                     .collect();
-                layout::add_images(tx, study, &images).await?;
-                images.len()
+                layout::add_items(tx, study, &items).await?;
+                items.len()
             }
             Stage::DeleteUnneededBatches => {
                 layout::delete_unneeded_batches(tx, study, self.rounds, limit).await?
@@ -181,86 +181,74 @@ pub(super) async fn begin(
         ..NewJob::on_study(kind, study)
     };
     let job = Job::begin_in(tx, core, actor, new, &layout).await?;
-    jobs::add_inputs(tx, job.id(), 0, &[&layout.images]).await?;
+    jobs::add_inputs(tx, job.id(), 0, &[&layout.items]).await?;
     Ok(Some(PendingLayout { job, layout }))
 }
 
-async fn plan(conn: &mut Conn, study: &Study, images: Images) -> Result<Layout> {
+async fn plan(tx: &mut Tx, study: &Study, images: Images) -> Result<Layout> {
     let settings = &study.settings;
-    let (stage, images, cut) = match images {
+    let (stage, items, cut) = match images {
         Images::Keep => (
             Stage::DeleteUnneededBatches,
             Vec::new(),
-            layout::image_groups(conn, study.id).await?,
+            layout::image_groups(tx, study.id).await?,
         ),
         Images::TakeAnew => {
-            let images = images_in_set(conn, study).await?;
-            let cut = ImageGroups::new(images.len(), settings.images_per_worker);
-            (Stage::Clear, images, cut)
+            let items = tasks::of(settings.task).take(tx, study).await?;
+            let cut = ImageGroups::new(items.len(), settings.items_per_worker);
+            (Stage::Clear, items, cut)
         }
     };
-    let conditions = conditions::of_study(conn, study.id).await?;
-    if cut.groups * conditions.len() * settings.captions_per_image > MAX_BATCHES {
+    let conditions = conditions::of_study(tx, study.id).await?;
+    if cut.groups * conditions.len() * settings.responses_per_item > MAX_BATCHES {
         let problem = format!("this would need more than the limit of {MAX_BATCHES} workers");
-        return Err(Error::setting(Setting::CaptionsPerImage, problem));
+        return Err(Error::setting(
+            Setting::responses_per_item(settings.task),
+            problem,
+        ));
     }
     if cut.images == 0 && study.state != StudyState::Draft {
-        return Err(no_images(study));
+        return Err(no_items(study));
     }
     let given_out = conditions
         .iter()
         .filter(|condition| condition.spec.has_workers);
     Ok(Layout {
         stage,
-        images,
+        items,
         groups: cut.groups,
-        rounds: settings.captions_per_image,
+        rounds: settings.responses_per_item,
         conditions: given_out.map(|condition| condition.id).collect(),
     })
 }
 
-/// Returns the images that the study would take from its set as that is now.
-async fn images_in_set(conn: &mut Conn, study: &Study) -> Result<Vec<ImageId>> {
-    let settings = &study.settings;
-    let images = images::first_ids(
-        conn,
-        &settings.image_set,
-        settings.first_images.unwrap_or(usize::MAX),
-    )
-    .await?;
-    if !images.is_empty() && settings.first_images > Some(images.len()) {
-        let problem = format!("the set has only {} images", images.len());
-        return Err(Error::setting(Setting::FirstImages, problem));
-    }
-    Ok(images)
-}
-
-/// Returns the images that a preview shows: those of the study's first group. A draft takes them from
-/// its set, since they may have been imported after it was made.
-pub(crate) async fn preview_images(conn: &mut Conn, study: &Study) -> Result<Vec<ImageId>> {
-    let images = if study.state == StudyState::Draft {
-        let mut images = images_in_set(conn, study).await?;
-        let cut = ImageGroups::new(images.len(), study.settings.images_per_worker);
-        images.truncate(
+/// Returns what a preview shows: the study's first group. A draft takes that from its source, which
+/// may have been imported after it was made.
+pub(crate) async fn preview_items(tx: &mut Tx, study: &Study) -> Result<Vec<ShownId>> {
+    let items = if study.state == StudyState::Draft {
+        let mut items = tasks::of(study.settings.task).take(tx, study).await?;
+        let cut = ImageGroups::new(items.len(), study.settings.items_per_worker);
+        items.truncate(
             (0..cut.images)
                 .take_while(|&index| cut.group_of(index) == 0)
                 .count(),
         );
-        images
+        items
     } else {
-        layout::images_of_first_group(conn, study.id).await?
+        layout::of_first_group(tx, study.id).await?
     };
-    if images.is_empty() {
-        Err(no_images(study))
+    if items.is_empty() {
+        Err(no_items(study))
     } else {
-        Ok(images)
+        Ok(items)
     }
 }
 
-fn no_images(study: &Study) -> Error {
+fn no_items(Study { settings, .. }: &Study) -> Error {
+    let items = settings.task.description().item;
     Error::setting(
-        Setting::ImageSet,
-        format!("import images into “{}” first", study.settings.image_set),
+        Setting::source_of(settings.task),
+        format!("import {items}s into “{}” first", settings.source),
     )
 }
 
@@ -279,9 +267,9 @@ impl Work for Layout {
 
     async fn restore(job: &mut Job) -> Result<Self> {
         let layout = job.checkpoint().await?;
-        let images = jobs::first_input(&mut job.core.db.read().await?, job.id()).await?;
+        let items = jobs::first_input(&mut job.core.db.read().await?, job.id()).await?;
         Ok(Self {
-            images: images.unwrap_or_default(),
+            items: items.unwrap_or_default(),
             ..layout
         })
     }

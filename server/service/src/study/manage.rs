@@ -1,7 +1,8 @@
 //! A study as a whole: starting it from another, and archiving it.
 
 use tacit_domain::parse::Slug;
-use tacit_domain::study::{Study, StudyPreset, StudySpec, StudyState};
+use tacit_domain::study::{Setting, Study, StudyPreset, StudySpec, StudyState};
+use tacit_domain::tasks::Task;
 use tacit_store::study::studies;
 
 use super::lookup;
@@ -14,28 +15,37 @@ pub enum Start {
     /// It has the usual settings, and no conditions.
     Nothing,
     CopyOf(Box<Study>),
+    /// Its workers answer the benchmark with this name.
+    Benchmark(Slug),
 }
 
 /// Returns the settings for a new study. It gets a completion code of its own, so that no other
-/// study's code completes it.
-pub async fn start(core: &Core, origin: Start, image_set: &Slug) -> Result<StudySpec> {
+/// study's code completes it. `image_set` is as it was typed, and only a captioning study needs one.
+pub async fn start(core: &Core, origin: Start, image_set: &str) -> Result<StudySpec> {
     let new_code = core.random.completion_code();
+    let image_set = || {
+        let set = image_set.parse::<Slug>();
+        set.map_err(|problem| Error::setting(Setting::ImageSet, problem.0))
+    };
     let mut spec = match origin {
-        Start::Preset(preset) => preset.spec(image_set, &new_code),
+        Start::Preset(preset) => preset.spec(&image_set()?, &new_code),
         Start::Nothing => StudySpec {
             conditions: Vec::new(),
-            ..StudyPreset::Paper.spec(image_set, &new_code)
+            ..StudyPreset::Paper.spec(&image_set()?, &new_code)
         },
+        Start::Benchmark(name) => StudyPreset::for_task(Task::Benchmark, &name, &new_code),
         Start::CopyOf(study) => {
             let mut spec = lookup::spec(core, &study).await?;
-            spec.settings.image_set = image_set.clone();
+            if spec.settings.has(Setting::ImageSet) {
+                spec.settings.source = image_set()?;
+            }
             if spec.settings.uses_prolific() || spec.settings.completion_code.is_some() {
                 spec.settings.completion_code = Some(new_code);
             }
             spec
         }
     };
-    let available = images::set(core, image_set)
+    let available = images::set(core, &spec.settings.source)
         .await
         .map_or(usize::MAX, |set| set.images);
     spec.settings.first_images = spec

@@ -7,11 +7,10 @@ use tacit_domain::study::checklist::{Checklist, Warning};
 use tacit_domain::study::listing::{self, Difference, Listing};
 use tacit_domain::study::{Study, StudyState};
 use tacit_store::collect::{batches, submissions};
-use tacit_store::images;
 use tacit_store::study::{conditions, layout, listings, studies};
 
 use super::lookup::stored_spec;
-use crate::{Core, Result};
+use crate::{Core, Result, tasks};
 
 pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
     let conn = &mut core.db.snapshot().await?;
@@ -22,7 +21,7 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
         conditions: Vec::new(),
         finishers,
         pending_batches,
-        missing_captions: batches::count_missing_captions(conn, study.id).await?,
+        missing_responses: batches::count_missing_responses(conn, study.id).await?,
         to_look_at: Vec::new(),
     };
     for filter in [Filter::Signals, Filter::Reported, Filter::Comments] {
@@ -93,10 +92,7 @@ pub(super) async fn plan(core: &Core, study: &Study) -> Result<Checklist> {
     let conn = &mut core.db.read().await?;
     let settings = &study.settings;
     // A draft is laid out anew as it opens, with whatever its set then holds.
-    let in_set = images::set_named(conn, &settings.image_set)
-        .await?
-        .map_or(0, |set| set.images);
-    let wanted = in_set.min(settings.first_images.unwrap_or(usize::MAX));
+    let wanted = tasks::of(settings.task).count(conn, study).await?;
     let is_draft = study.state == StudyState::Draft;
     let images = if is_draft {
         wanted

@@ -20,7 +20,8 @@ pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudySt
         }
         (_, StudyState::Open) => {
             if study.state == StudyState::Draft
-                && images::is_importing(core, &mut tx, &study.settings.image_set).await?
+                && study.settings.task.makes_captions()
+                && images::is_importing(core, &mut tx, &study.settings.source).await?
             {
                 return Err(Error::conflict(
                     "photos are still being imported into its image set; open the study once they are all there",

@@ -91,12 +91,12 @@ pub(crate) async fn load(core: &Core, args: Load) -> Result<()> {
         settings.slug = slug;
     }
     if let Some(set) = args.image_set {
-        settings.image_set = set;
+        settings.source = set;
     }
     // A name that is taken is refused before any photo is imported.
     report::unfinished_study(core, &data).await?;
     if let Some(candidates) = photos_to_import(args.images.as_deref(), &data.photos)? {
-        crate::cli::images::import(core, &data.spec.settings.image_set, candidates).await?;
+        crate::cli::images::import(core, &data.spec.settings.source, candidates).await?;
     }
     let Loaded {
         study,

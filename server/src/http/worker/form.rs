@@ -7,12 +7,11 @@ use axum::extract::{DefaultBodyLimit, FromRequest, RawForm, Request};
 use axum::http::StatusCode;
 use axum::response::Response;
 use tacit_app::islands::task::{
-    REPORT_FIELD, SENT_AT_FIELD, caption_field, problem_field, shown_field,
+    REPORT_FIELD, SENT_AT_FIELD, caption_field, choice_field, problem_field, shown_field,
 };
-use tacit_domain::collect::draft::Draft;
 use tacit_domain::study::Settings;
 use tacit_domain::words;
-use tacit_service::collect::task::Posted;
+use tacit_service::collect::task::{Posted, PostedItem};
 
 use crate::http::error::error_page;
 
@@ -62,19 +61,20 @@ impl Fields {
     /// Reads the fields as the task form. Any action but a finish is taken as a save, which can do
     /// no harm.
     pub fn task(&self) -> Posted {
-        let draft = |position| {
-            let text = words::clean(self.get(&caption_field(position))?);
-            Some(Draft {
-                text,
-                problem: self
-                    .get(&problem_field(position))
-                    .and_then(|problem| problem.parse().ok()),
+        let item = |position| {
+            let text = self.get(&caption_field(position));
+            let choice = self.get(&choice_field(position));
+            let problem = self.get(&problem_field(position));
+            text.or(choice).or(problem).map(|_| PostedItem {
+                text: text.map(words::clean),
+                choice: choice.map(Into::into),
+                problem: problem.and_then(|problem| problem.parse().ok()),
             })
         };
         let shown = |position| self.get(&shown_field(position))?.parse().ok();
-        let positions = 0..Settings::MAX_IMAGES_PER_WORKER;
+        let positions = 0..Settings::MAX_ITEMS_PER_WORKER;
         Posted {
-            drafts: positions.clone().map(draft).collect(),
+            items: positions.clone().map(item).collect(),
             shown: positions.map(shown).collect(),
             page_sent_at: self.get(SENT_AT_FIELD).and_then(|at| at.parse().ok()),
             report: self

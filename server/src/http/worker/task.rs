@@ -9,9 +9,9 @@ use axum::http::header::{CACHE_CONTROL, HeaderName};
 use axum::http::{Method, StatusCode};
 use axum::response::{IntoResponse, Response};
 use tacit_app::islands::task::{Item, Task, WORK_IS_GONE};
-use tacit_app::pages::worker::{TaskPage, TaskPhoto};
+use tacit_app::pages::worker::{Card, TaskPage};
 use tacit_app::routes;
-use tacit_domain::collect::submission::CaptionEntry;
+use tacit_domain::collect::item::ShownItem;
 use tacit_domain::wording::Section;
 use tacit_domain::words::MAX_CAPTION_CHARS;
 use tacit_service::collect::task::{self, StoredTask, Submitted};
@@ -48,11 +48,9 @@ pub(super) async fn show(State(app): State<App>, method: Method, Token(token): T
 pub(super) async fn submit(State(app): State<App>, Token(token): Token, fields: Fields) -> Answer {
     let core = &app.core;
     let posted = Arc::new(fields.task());
-    let is_too_long = posted
-        .drafts
-        .iter()
-        .flatten()
-        .any(|draft| draft.text.chars().count() > MAX_CAPTION_CHARS);
+    let is_too_long = (posted.items.iter().flatten())
+        .filter_map(|item| item.text.as_ref())
+        .any(|text| text.chars().count() > MAX_CAPTION_CHARS);
     match task::submit(core, token, &posted).await {
         Ok(Submitted::Finished) => Ok(see_other(routes::DONE.path(token))),
         Ok(Submitted::Saved) if !is_too_long => Ok(see_other(routes::TASK.path(token))),
@@ -62,11 +60,11 @@ pub(super) async fn submit(State(app): State<App>, Token(token): Token, fields: 
                 return Ok(see_other(routes::TASK.path(token)));
             }
             // The page shows what was typed, because a very long draft is stored cut.
-            for (entry, typed) in loaded.entries.iter_mut().zip(&posted.drafts) {
-                if let Some(typed) = typed
-                    && typed.cleaned() == entry.stored.draft
+            for ShownItem { item, .. } in &mut loaded.items {
+                if let Some(typed) = posted.draft(item.stored.position, &item.stored.draft)
+                    && typed.cleaned() == item.stored.draft
                 {
-                    entry.stored.draft = typed.clone();
+                    item.stored.draft = typed;
                 }
             }
             let mut shown = task_page(&app, loaded);
@@ -106,50 +104,49 @@ fn task_page(app: &App, loaded: StoredTask) -> TaskPage {
         submission,
         study,
         condition,
-        entries,
+        items,
         earlier,
         ..
     } = loaded;
     let wording = study.settings.wording();
-    let split = |CaptionEntry {
-                     photo,
-                     stored,
-                     pasted,
-                     ..
-                 }| {
+    let split = |ShownItem { item, shown }| {
         let earlier = earlier
             .iter()
-            .filter(|earlier| earlier.position == stored.position);
-        let earlier = earlier.map(|earlier| earlier.text.clone()).collect();
-        let photo = TaskPhoto {
-            photo,
-            earlier,
-            fingerprint: task::fingerprint(&stored.draft.cleaned()),
+            .filter(|earlier| earlier.position == item.stored.position);
+        let card = Card {
+            photo: shown.photo,
+            question: shown.question,
+            earlier: earlier.map(|earlier| earlier.text.clone()).collect(),
+            fingerprint: task::fingerprint(&item.stored.draft.cleaned()),
         };
-        (Item { stored, pasted }, photo)
+        let item = Item {
+            form: shown.form,
+            stored: item.stored,
+            pasted: item.pasted,
+        };
+        (item, card)
     };
-    let pace = submission.pace(entries.len());
-    let (items, photos) = entries.into_iter().map(split).unzip();
+    let pace = submission.pace(items.len());
+    let (items, cards) = items.into_iter().map(split).unzip();
     let task = Task {
         url: routes::TASK.path(submission.token),
         save_url: routes::SAVE.path(submission.token),
-        rule: condition.spec.length,
         wording: wording.for_script(Section::Typing),
         pace,
         elapsed_millis: submission.millis_at(app.core.clock.now()),
         refused: false,
         items,
     };
-    let instructions = condition.spec.instructions;
     TaskPage {
+        rule: condition.spec.rule_in(study.settings.task),
+        instructions: condition.spec.instructions,
         wording,
         own_link,
         was_outdated: false,
         has_no_ai_notice: study.settings.no_ai_notice,
         title: study.settings.title,
-        instructions,
         is_preview: submission.is_preview(),
         task,
-        photos,
+        cards,
     }
 }

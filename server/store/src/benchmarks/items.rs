@@ -1,11 +1,11 @@
 //! Benchmarks and their items.
 
 use tacit_domain::benchmarks::{Benchmark, Item, place_of_item};
-use tacit_domain::id::BenchmarkId;
+use tacit_domain::id::{BenchmarkId, ShownId};
 use tacit_domain::images::Digest;
 use tacit_domain::parse::Slug;
 
-use crate::db::{from_row, insert_rows, params, sql};
+use crate::db::{IdList, from_row, insert_rows, params, sql};
 use crate::{Conn, Result, Tx, files};
 
 from_row!(Benchmark { id, name, type_name = "type", item_count });
@@ -20,6 +20,12 @@ from_row!(Item {
 /// Lists the benchmarks, oldest first.
 pub async fn benchmarks(conn: &mut Conn) -> Result<Vec<Benchmark>> {
     sql!("SELECT * FROM benchmarks ORDER BY id").all(conn).await
+}
+
+pub async fn benchmark_named(conn: &mut Conn, name: &Slug) -> Result<Option<Benchmark>> {
+    sql!("SELECT * FROM benchmarks WHERE name = $1", name)
+        .optional(conn)
+        .await
 }
 
 /// Locks the benchmark, and tells whether it still exists. Whatever changes its answers takes this lock.
@@ -81,6 +87,32 @@ pub async fn all(conn: &mut Conn, benchmark: BenchmarkId) -> Result<Vec<Item>> {
         benchmark,
     )
     .all_in_bulk(conn)
+    .await
+}
+
+/// Lists the items' positions, in the random order in which people get them.
+pub async fn positions(conn: &mut Conn, benchmark: BenchmarkId) -> Result<Vec<usize>> {
+    sql!(
+        "SELECT position FROM benchmark_items WHERE benchmark_id = $1 ORDER BY place, position",
+        benchmark,
+    )
+    .all_in_bulk(conn)
+    .await
+}
+
+/// Returns the items that have these positions, in no order.
+pub async fn shown(
+    conn: &mut Conn,
+    benchmark: BenchmarkId,
+    positions: &[ShownId],
+) -> Result<Vec<Item>> {
+    let listed = conn.ids_in("$2");
+    sql!(
+        "SELECT * FROM benchmark_items WHERE benchmark_id = $1 AND position IN {listed}",
+        benchmark,
+        IdList(positions)
+    )
+    .all(conn)
     .await
 }
 

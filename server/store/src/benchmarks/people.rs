@@ -1,11 +1,20 @@
-//! The answers of staff.
+//! People's answers, from the staff's console and from workers.
 
-use tacit_domain::benchmarks::PersonAnswer;
 use tacit_domain::benchmarks::console::BlindItem;
-use tacit_domain::id::BenchmarkId;
+use tacit_domain::benchmarks::{Person, PersonAnswer};
+use tacit_domain::id::{BenchmarkId, SubmissionId};
 
-use crate::db::{from_row, sql};
+use crate::db::{Column, FromRow, Row, from_row, insert_rows, params, sql};
 use crate::{Conn, Result, Tx};
+
+impl FromRow for Person {
+    fn from_row(row: &Row, _: Column<'_>) -> Result<Self> {
+        match row.get::<Option<String>>("person")? {
+            Some(name) => Ok(Self::Staff(name)),
+            None => row.get("author_id").map(Self::Worker),
+        }
+    }
+}
 
 from_row!(PersonAnswer {
     person,
@@ -19,9 +28,13 @@ from_row!(BlindItem {
     place
 });
 
+/// Lists the answers of staff, and those of the submissions that count.
 pub async fn all(conn: &mut Conn, benchmark: BenchmarkId) -> Result<Vec<PersonAnswer>> {
     sql!(
-        "SELECT person, item, choice FROM person_answers WHERE benchmark_id = $1 ORDER BY id",
+        "SELECT p.person, s.author_id, p.item, p.choice FROM person_answers p
+         LEFT JOIN submissions s ON s.id = p.submission_id LEFT JOIN studies t ON t.id = s.study_id
+         WHERE p.benchmark_id = $1 AND (s.id IS NULL OR s.status = 'counted' AND NOT t.is_deleted)
+         ORDER BY p.id",
         benchmark
     )
     .all_in_bulk(conn)
@@ -63,18 +76,40 @@ pub async fn unanswered(
     ).all(conn).await
 }
 
-/// Adds an answer, unless the person has answered that item.
-pub async fn insert(tx: &mut Tx, benchmark: BenchmarkId, answer: &PersonAnswer) -> Result<()> {
-    sql!(
-        "INSERT INTO person_answers (benchmark_id, person, item, choice) VALUES ($1, $2, $3, $4)
-         ON CONFLICT DO NOTHING",
-        benchmark,
-        answer.person,
-        answer.item,
-        answer.choice,
-    )
-    .change_any(tx)
-    .await
+/// Where an answer was given.
+#[derive(Clone, Copy, Debug)]
+pub enum GivenIn<'a> {
+    /// By the account with this name.
+    Console(&'a str),
+    /// A worker's item has this position in this submission.
+    Study(SubmissionId, usize),
+}
+
+pub struct NewAnswer<'a> {
+    pub given_in: GivenIn<'a>,
+    pub item: usize,
+    pub choice: usize,
+}
+
+/// Adds the answers, but for those to items that a member of staff has answered before.
+pub async fn insert(tx: &mut Tx, benchmark: BenchmarkId, answers: &[NewAnswer<'_>]) -> Result<()> {
+    let row = |answer: &NewAnswer<'_>| {
+        let (person, submission, position) = match answer.given_in {
+            GivenIn::Console(name) => (Some(name.to_owned()), None, None),
+            GivenIn::Study(submission, position) => (None, Some(submission), Some(position)),
+        };
+        params![
+            benchmark,
+            answer.item,
+            answer.choice,
+            person,
+            submission,
+            position
+        ]
+    };
+    let into = "person_answers (benchmark_id, item, choice, person, submission_id, position)";
+    let rows = answers.iter().map(row).collect();
+    insert_rows(tx, into, "ON CONFLICT DO NOTHING", rows).await
 }
 
 pub async fn delete(tx: &mut Tx, benchmark: BenchmarkId, person: &str, item: usize) -> Result<()> {

@@ -111,11 +111,11 @@ pub async fn count_pending(conn: &mut Conn, study: StudyId) -> Result<usize> {
 }
 
 /// Counts the photos of done batches that were reported, or whose captions are set aside.
-pub async fn count_missing_captions(conn: &mut Conn, study: StudyId) -> Result<usize> {
+pub async fn count_missing_responses(conn: &mut Conn, study: StudyId) -> Result<usize> {
     sql!(
-        "SELECT (SELECT COUNT(*) FROM submissions s CROSS JOIN captions c
+        "SELECT (SELECT COUNT(*) FROM submissions s CROSS JOIN items t
                  WHERE s.study_id = $1 AND s.status = 'counted' AND s.reported_photos > 0
-                   AND c.submission_id = s.id AND c.is_gap)
+                   AND t.submission_id = s.id AND t.is_gap)
               + (SELECT COUNT(*) FROM captions c CROSS JOIN submissions s
                  WHERE c.{OF_STUDY} AND c.set_aside_reason IS NOT NULL
                    AND s.id = c.submission_id AND s.status = 'counted')",

@@ -1,137 +1,140 @@
-//! A submission's captions, as drafts and once finished, and the text that they replaced.
+//! Finished captions. [`insert`] is their one writer, whoever wrote the text.
 
-use std::cmp::Reverse;
-use std::collections::HashMap;
-use std::hash::Hash;
 use std::time::Duration;
 
-use itertools::Itertools;
-use tacit_domain::collect::draft::{Draft, Edit, Stamp, Stored};
-use tacit_domain::collect::submission::{CaptionEntry, EarlierText};
-use tacit_domain::id::{AuthorId, CaptionId, ConditionId, ImageId, SubmissionId};
+use tacit_domain::Timestamp;
+use tacit_domain::collect::submission::WorkersCaption;
+use tacit_domain::id::{AuthorId, CaptionId, ConditionId, ImageId, ItemId, SubmissionId};
 use tacit_domain::words::count_words;
 
-use crate::db::{IdList, from_row, insert_rows, params, sql, with_rows};
+use super::items;
+use crate::db::{from_row, insert_rows, params, sql};
 use crate::{Conn, Result, Tx};
 
-from_row!(CaptionEntry { id, image_name = "name", photo, stored, pasted, was_begun_after_leaving, set_aside_reason });
-from_row!(Stored {
+from_row!(WorkersCaption {
+    id,
     position,
-    draft,
-    revision,
-    stamp
+    set_aside_reason
 });
-from_row!(Draft { text, problem });
-from_row!(Stamp { tab = "stamp_tab", typed_at = "stamp_typed_at" });
-from_row!(Option<Stamp> if "stamp_tab");
-from_row!(EarlierText { position, text });
 
-/// The most earlier texts that are kept for one caption.
-const MAX_EARLIER_TEXTS: usize = 20;
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Caption {
+    pub condition: ConditionId,
+    pub author: AuthorId,
+    pub image: ImageId,
+    pub text: String,
+}
+from_row!(Caption { condition = "condition_id", author = "author_id", image = "image_id", text });
 
-/// Makes an empty draft for each of a submission's images, in the order given.
+/// How a caption came into its study.
+#[derive(Clone, Copy, Debug, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Origin {
+    Worker(FinishedItem),
+    Import,
+    Model {
+        breaks_length_rule: bool,
+    },
+    /// It keeps what it had in the original study, and what its text does not tell.
+    Report {
+        sample_seed: CaptionId,
+        /// As counted before any id was taken out of the text.
+        words: usize,
+        breaks_length_rule: bool,
+    },
+}
+
+/// The item in which a worker wrote a caption.
+#[derive(Clone, Copy, Debug)]
+pub struct FinishedItem {
+    /// The caption gets this id too, under which its draft may already have been exported.
+    pub id: ItemId,
+    pub submission: SubmissionId,
+    pub position: usize,
+    pub active: Option<Duration>,
+    /// See [`super::shared_text::fingerprint`].
+    pub fingerprint: i64,
+}
+
+pub struct NewCaption {
+    pub caption: Caption,
+    pub origin: Origin,
+}
+
+impl Origin {
+    fn item(self) -> Option<FinishedItem> {
+        match self {
+            Self::Worker(item) => Some(item),
+            Self::Import | Self::Model { .. } | Self::Report { .. } => None,
+        }
+    }
+}
+
+/// Adds captions that readers see from the study's version `since` on, and returns their ids in their order.
 pub async fn insert(
     tx: &mut Tx,
-    submission: SubmissionId,
-    author: Option<AuthorId>,
-    condition: ConditionId,
-    images: &[ImageId],
-) -> Result<()> {
-    let rows = images
-        .iter()
-        .enumerate()
-        .map(|(position, image)| params![submission, author, condition, position, image]);
-    let into = "captions (submission_id, author_id, condition_id, position, image_id)";
-    insert_rows(tx, into, "", rows.collect()).await
-}
-
-/// Returns a submission's photos and drafts, in the order of the worker's page.
-pub async fn entries(conn: &mut Conn, submission: SubmissionId) -> Result<Vec<CaptionEntry>> {
-    Ok(entries_of(conn, &[submission])
-        .await?
-        .remove(&submission)
-        .unwrap_or_default())
-}
-
-pub async fn entries_of(
-    conn: &mut Conn,
-    submissions: &[SubmissionId],
-) -> Result<HashMap<SubmissionId, Vec<CaptionEntry>>> {
-    struct EntryRow {
-        submission_id: SubmissionId,
-        entry: CaptionEntry,
-    }
-    from_row!(EntryRow {
-        submission_id,
-        entry
-    });
-
-    let listed = conn.ids_in("$1");
-    let query = sql!(
-        "SELECT c.submission_id, c.id, c.position, c.text, c.problem, c.revision, c.stamp_tab,
-             c.stamp_typed_at, c.pasted,
-            c.was_begun_after_leaving, c.set_aside_reason, i.name, i.digest, i.width, i.height
-         FROM captions c JOIN images i ON i.id = c.image_id WHERE c.submission_id IN {listed}
-         ORDER BY c.submission_id, c.position",
-        IdList(submissions),
-    );
-    let rows: Vec<EntryRow> = query.all(conn).await?;
-    Ok(rows
-        .into_iter()
-        .map(|row| (row.submission_id, row.entry))
-        .into_group_map())
-}
-
-pub async fn save(tx: &mut Tx, entries: Vec<&CaptionEntry>) -> Result<()> {
-    let row = |entry: &&CaptionEntry| {
-        let Stored {
-            draft,
-            revision,
-            stamp,
-            ..
-        } = &entry.stored;
-        let (tab, typed_at) = stamp.map(|stamp| (stamp.tab, stamp.typed_at)).unzip();
-        params![
-            entry.id,
-            draft.text,
-            count_words(&draft.text),
-            draft.problem,
-            revision,
-            tab,
-            typed_at,
-            entry.pasted,
-            entry.was_begun_after_leaving
-        ]
+    captions: &[NewCaption],
+    since: i64,
+    now: Timestamp,
+) -> Result<Vec<CaptionId>> {
+    let without_item = captions.iter().filter(|new| new.origin.item().is_none());
+    let mut next_id = match without_item.count() {
+        0 => 0,
+        count => items::take_ids(tx, count).await?,
     };
-    let update =
-        "UPDATE captions SET (text, words, problem, revision, stamp_tab, stamp_typed_at, pasted,
-            was_begun_after_leaving)
-        = (column2, column3, column4, column5, column6, column7, column8, column9) FROM (";
-    with_rows(
-        tx,
-        update,
-        ") AS v WHERE id = column1",
-        entries.iter().map(row).collect(),
-    )
-    .await
+    let mut ids = Vec::with_capacity(captions.len());
+    let mut rows = Vec::with_capacity(captions.len());
+    for NewCaption { caption, origin } in captions {
+        let item = origin.item();
+        let id = CaptionId(item.map_or(next_id, |item| item.id.0));
+        next_id += i64::from(item.is_none());
+        let (words, breaks_length_rule, sample_seed) = match *origin {
+            Origin::Worker(_) | Origin::Import => (count_words(&caption.text), false, None),
+            Origin::Model { breaks_length_rule } => {
+                (count_words(&caption.text), breaks_length_rule, None)
+            }
+            Origin::Report {
+                sample_seed,
+                words,
+                breaks_length_rule,
+            } => (words, breaks_length_rule, Some(sample_seed)),
+        };
+        ids.push(id);
+        rows.push(params![
+            id,
+            <&str>::from(origin),
+            caption.condition,
+            caption.author,
+            caption.image,
+            caption.text,
+            words,
+            since,
+            item.is_none().then_some(now),
+            item.map(|item| item.submission),
+            item.map(|item| item.position),
+            item.and_then(|item| item.active),
+            item.map(|item| item.fingerprint),
+            breaks_length_rule,
+            sample_seed,
+        ]);
+    }
+    let into =
+        "captions (id, origin, condition_id, author_id, image_id, text, words, since, imported_at,
+        submission_id, position, active_seconds, fingerprint, breaks_length_rule, sample_seed)";
+    insert_rows(tx, into, "", rows).await?;
+    Ok(ids)
 }
 
-/// Records what the finish found of one caption. A gap has no `fingerprint`, and nor has a preview.
-pub async fn finish(
-    tx: &mut Tx,
-    id: CaptionId,
-    is_gap: bool,
-    active: Option<Duration>,
-    fingerprint: Option<i64>,
-) -> Result<()> {
+/// Lists the captions of a submission. It has none until it is finished.
+pub async fn of_submission(
+    conn: &mut Conn,
+    submission: SubmissionId,
+) -> Result<Vec<WorkersCaption>> {
     sql!(
-        "UPDATE captions SET is_gap = $2, active_seconds = $3, fingerprint = $4 WHERE id = $1",
-        id,
-        is_gap,
-        active,
-        fingerprint
+        "SELECT id, position, set_aside_reason FROM captions WHERE submission_id = $1",
+        submission
     )
-    .change_one(tx)
+    .all(conn)
     .await
 }
 
@@ -152,75 +155,5 @@ pub async fn set_aside(tx: &mut Tx, id: CaptionId, reason: Option<String>) -> Re
         more
     )
     .change_one(tx)
-    .await
-}
-
-/// Text that is not the caption. If it is from an `edit`, it replaces what the same tab typed earlier
-/// on the same revision.
-pub struct Earlier {
-    pub caption: CaptionId,
-    pub text: String,
-    pub edit: Option<Edit>,
-}
-
-impl Earlier {
-    fn typed_at(&self) -> Option<i64> {
-        self.edit.as_ref().map(|edit| edit.stamp.typed_at)
-    }
-
-    /// Returns what the texts that replace each other have in common: the caption, tab and revision.
-    fn row_key(&self) -> Option<impl Clone + Eq + Hash> {
-        self.edit
-            .as_ref()
-            .map(|edit| (self.caption, edit.stamp.tab, edit.base))
-    }
-}
-
-/// Stores the texts, and drops the oldest ones of a caption that then has too many.
-pub async fn keep_earlier(tx: &mut Tx, texts: Vec<&Earlier>) -> Result<()> {
-    // PostgreSQL lets one statement replace a row only once, so a tab's newest text stands for all.
-    let newest_first = texts
-        .iter()
-        .enumerate()
-        .sorted_by_key(|(_, text)| Reverse(text.typed_at()));
-    let distinct: Vec<_> = newest_first
-        .unique_by(|&(position, text)| text.row_key().ok_or(position))
-        .sorted_by_key(|&(position, _)| position)
-        .map(|(_, text)| text)
-        .collect();
-    let rows = distinct.iter().map(|earlier| {
-        let tab = earlier.edit.as_ref().map(|edit| edit.stamp.tab);
-        let base = earlier.edit.as_ref().map(|edit| edit.base);
-        params![earlier.caption, earlier.text, tab, base, earlier.typed_at()]
-    });
-    let into = "earlier_texts (caption_id, text, tab, base, typed_at)";
-    let replacing = "ON CONFLICT (caption_id, tab, base)
-        DO UPDATE SET text = excluded.text, typed_at = excluded.typed_at
-        WHERE earlier_texts.typed_at < excluded.typed_at";
-    insert_rows(tx, into, replacing, rows.collect()).await?;
-
-    let captions = distinct.iter().map(|earlier| earlier.caption).unique();
-    let oldest = format!(
-        ") AS v JOIN earlier_texts e ON e.caption_id = column1 AND e.id <= (SELECT id FROM earlier_texts
-             WHERE caption_id = column1 ORDER BY id DESC LIMIT 1 OFFSET {MAX_EARLIER_TEXTS}))"
-    );
-    let delete = "DELETE FROM earlier_texts WHERE id IN (SELECT e.id FROM (";
-    with_rows(
-        tx,
-        delete,
-        &oldest,
-        captions.map(|id| params![id]).collect(),
-    )
-    .await
-}
-
-/// Lists a submission's earlier texts, newest first, but for those that have since become the caption.
-pub async fn earlier(conn: &mut Conn, submission: SubmissionId) -> Result<Vec<EarlierText>> {
-    sql!(
-        "SELECT c.position, e.text FROM captions c JOIN earlier_texts e ON e.caption_id = c.id
-         WHERE c.submission_id = $1 AND e.text <> c.text ORDER BY e.id DESC",
-        submission,
-    )
-    .all(conn)
     .await
 }

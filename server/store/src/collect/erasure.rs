@@ -12,9 +12,9 @@ use crate::{Result, Tx};
 const ERASED: &str = "[erased]";
 
 /// Erases all of a submission but its ids, terms, consent and times.
-/// Hits and labels go with the captions.
+/// Whatever its task made of its items goes with them, as captions do with their hits and labels.
 pub async fn erase(tx: &mut Tx, id: SubmissionId) -> Result<()> {
-    // This comes first, because it takes the lock that a save holds while it writes captions.
+    // This comes first, because it takes the lock that a save holds while it writes drafts.
     batches::set_status(tx, id, Status::Erased).await?;
     sql!(
         "UPDATE submissions SET device = NULL, timeline = '[]', signals = '',
@@ -29,7 +29,7 @@ pub async fn erase(tx: &mut Tx, id: SubmissionId) -> Result<()> {
     .await?;
     questions::erase(tx, id).await?;
     caption_counts::delete_of_submission(tx, id).await?;
-    sql!("DELETE FROM captions WHERE submission_id = $1", id)
+    sql!("DELETE FROM items WHERE submission_id = $1", id)
         .change_any(tx)
         .await
 }

@@ -1,31 +1,21 @@
 //! Captions that were collected elsewhere.
 
-use tacit_domain::Timestamp;
 use tacit_domain::author::AuthorKind;
-use tacit_domain::id::{AuthorId, CaptionId, ConditionId, ImageId, StudyId};
+use tacit_domain::id::{AuthorId, CaptionId, ConditionId, StudyId};
 use tacit_domain::import::ImportedCaptions;
-use tacit_domain::words::count_words;
 
-use crate::db::{IdList, Query, ROWS_AT_ONCE, from_row, params, sql};
+use super::captions::Caption;
+use crate::db::{IdList, from_row, sql};
 use crate::review::labels;
 use crate::versions::is_current;
 use crate::{Conn, Result, Tx};
 
 from_row!(ImportedCaptions { condition = "name", captions, labels });
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct ImportedCaption {
-    pub condition: ConditionId,
-    pub author: AuthorId,
-    pub image: ImageId,
-    pub text: String,
-}
-from_row!(ImportedCaption { condition = "condition_id", author = "author_id", image = "image_id", text });
-
 pub struct StoredCaption {
     pub id: CaptionId,
     pub author_kind: AuthorKind,
-    pub caption: ImportedCaption,
+    pub caption: Caption,
 }
 from_row!(StoredCaption {
     id,
@@ -33,7 +23,7 @@ from_row!(StoredCaption {
     caption
 });
 
-/// Lists a condition's imported and finished captions, newest first.
+/// Lists a condition's captions, newest first.
 pub async fn of_condition(
     conn: &mut Conn,
     study: StudyId,
@@ -42,9 +32,8 @@ pub async fn of_condition(
     let is_current = is_current("c");
     sql!(
         "SELECT c.id, c.condition_id, c.author_id, a.kind AS author_kind, c.image_id, c.text
-         FROM captions c CROSS JOIN authors a LEFT JOIN submissions s ON s.id = c.submission_id
+         FROM captions c CROSS JOIN authors a
          WHERE a.id = c.author_id AND c.condition_id = $2 AND {is_current}
-           AND (s.id IS NULL OR s.finished_at IS NOT NULL)
          ORDER BY c.id DESC",
         study,
         condition,
@@ -71,16 +60,19 @@ pub async fn some_remaining(
     limit: usize,
 ) -> Result<Vec<CaptionId>> {
     sql!(
-        "SELECT id FROM captions WHERE condition_id = $1 AND imported_at IS NOT NULL AND until IS NULL
+        "SELECT id FROM captions WHERE condition_id = $1 AND origin <> 'worker' AND until IS NULL
          ORDER BY since LIMIT $2",
-        condition, limit,
-    ).all_in_bulk(conn).await
+        condition,
+        limit,
+    )
+    .all_in_bulk(conn)
+    .await
 }
 
 /// Counts the imported captions, and their labels, of each condition that has any.
 pub async fn by_condition(conn: &mut Conn, study: StudyId) -> Result<Vec<ImportedCaptions>> {
     let is_imported = format!(
-        "c.condition_id = k.id AND c.imported_at IS NOT NULL AND {}",
+        "c.condition_id = k.id AND c.origin <> 'worker' AND {}",
         is_current("c")
     );
     let stands = labels::stands("l");
@@ -95,49 +87,6 @@ pub async fn by_condition(conn: &mut Conn, study: StudyId) -> Result<Vec<Importe
     ).all(conn).await
 }
 
-/// Adds captions that readers see from this version on, and returns their ids in their order.
-pub async fn insert(
-    tx: &mut Tx,
-    captions: &[ImportedCaption],
-    version: i64,
-    now: Timestamp,
-) -> Result<Vec<CaptionId>> {
-    let into =
-        "INSERT INTO captions (condition_id, author_id, image_id, text, words, imported_at, since)";
-    let mut ids = Vec::new();
-    for chunk in captions.chunks(ROWS_AT_ONCE) {
-        let rows: Vec<_> = chunk
-            .iter()
-            .map(
-                |ImportedCaption {
-                     condition,
-                     author,
-                     image,
-                     text,
-                 }| {
-                    params![
-                        condition,
-                        author,
-                        image,
-                        text,
-                        count_words(text),
-                        now,
-                        version
-                    ]
-                },
-            )
-            .collect();
-        ids.extend(
-            Query::with_values(tx, into, &rows, "RETURNING id")
-                .all::<CaptionId>(tx)
-                .await?,
-        );
-    }
-    // Ids rise with the rows, though they may be returned in any order.
-    ids.sort_unstable();
-    Ok(ids)
-}
-
 /// Takes the captions out of this version and later ones. The clean-up then deletes them.
 pub async fn remove_from_version(tx: &mut Tx, captions: &[CaptionId], version: i64) -> Result<()> {
     let listed = tx.ids_in("$1");
@@ -145,17 +94,6 @@ pub async fn remove_from_version(tx: &mut Tx, captions: &[CaptionId], version: i
         "UPDATE captions SET until = $2 WHERE id IN {listed}",
         IdList(captions),
         version
-    )
-    .change_any(tx)
-    .await
-}
-
-/// Marks a model's captions as outside their condition's length rule.
-pub async fn mark_as_breaking_rule(tx: &mut Tx, captions: &[CaptionId]) -> Result<()> {
-    let listed = tx.ids_in("$1");
-    sql!(
-        "UPDATE captions SET breaks_length_rule = TRUE WHERE id IN {listed}",
-        IdList(captions)
     )
     .change_any(tx)
     .await

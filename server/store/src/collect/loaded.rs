@@ -1,10 +1,10 @@
 //! What a study that is loaded from a report takes over from the original, beside its captions.
 
 use tacit_domain::author::{Author, AuthorName};
-use tacit_domain::id::{AuthorId, CaptionId, ConditionId, StudyId};
+use tacit_domain::id::{AuthorId, ConditionId, StudyId};
 use tacit_domain::images::Digest;
 
-use crate::db::{from_row, params, sql, with_rows};
+use crate::db::{from_row, sql};
 use crate::{Conn, Result, Tx};
 
 /// Returns the digest of the report that the study was made for, unless loading that has ended.
@@ -73,33 +73,5 @@ pub async fn find_or_add_author(
         model.map(String::from)
     )
     .one(tx)
-    .await
-}
-
-/// What a caption had in the original study that its text does not tell.
-pub struct Original {
-    pub caption: CaptionId,
-    pub sample_seed: CaptionId,
-    /// These were counted before any id was taken out of the text.
-    pub words: usize,
-    pub breaks_length_rule: bool,
-}
-
-pub async fn restore(tx: &mut Tx, originals: &[Original]) -> Result<()> {
-    let rows = originals.iter().map(|original| {
-        params![
-            original.caption,
-            original.sample_seed,
-            original.words,
-            original.breaks_length_rule
-        ]
-    });
-    let update = "UPDATE captions SET sample_seed = original.column2, words = original.column3, breaks_length_rule = original.column4 FROM (";
-    with_rows(
-        tx,
-        update,
-        ") AS original WHERE captions.id = original.column1",
-        rows.collect(),
-    )
     .await
 }

@@ -3,8 +3,10 @@
 pub mod authors;
 pub mod batches;
 pub mod captions;
+pub mod earlier_texts;
 pub mod erasure;
 pub mod imported;
+pub mod items;
 pub mod loaded;
 pub mod participants;
 pub mod questions;

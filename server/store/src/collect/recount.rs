@@ -27,7 +27,7 @@ pub async fn take_some(tx: &mut Tx, study: StudyId, limit: usize) -> Result<Vec<
     .await
 }
 
-/// Stores the number of words that each of these captions and drafts has by today's rule.
+/// Stores the number of words that each of these captions has by today's rule.
 pub async fn store_words(tx: &mut Tx, captions: &[CaptionId]) -> Result<()> {
     struct Text {
         id: CaptionId,

@@ -216,7 +216,7 @@ pub async fn submission_counts(
         "SELECT (SELECT COUNT(*) FROM batches WHERE condition_id = $1
                  AND ((SELECT has_workers FROM conditions WHERE id = $1) OR is_done)) AS batches,
            (SELECT COUNT(*) FROM captions c
-              WHERE condition_id = $1 AND imported_at IS NOT NULL AND {is_current}) - {by_models} AS imported,
+              WHERE condition_id = $1 AND origin <> 'worker' AND {is_current}) - {by_models} AS imported,
             {by_models} AS by_models,
              COUNT(*) FILTER (WHERE {IS_LIVE}) AS working,
              COUNT(*) FILTER (WHERE {abandoned}) AS abandoned,

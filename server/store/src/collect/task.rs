@@ -73,7 +73,7 @@ pub enum IfLocked {
 }
 
 /// Locks and returns the submissions that have these tokens. Whatever changes a submission's
-/// captions takes this lock, after the study's if it needs both.
+/// items takes this lock, after the study's if it needs both.
 pub async fn lock(
     tx: &mut Tx,
     tokens: &[Uuid],
@@ -213,7 +213,7 @@ pub struct Finish {
     pub credit: CreditedTime,
     pub pasted_percent: Option<usize>,
     pub signals: Vec<Signal>,
-    pub captions: usize,
+    pub responses: usize,
     pub reported_photos: usize,
     pub has_gaps: bool,
     pub pay_hold: Option<PayHold>,
@@ -225,7 +225,7 @@ pub async fn finish(tx: &mut Tx, id: SubmissionId, finish: &Finish, now: Timesta
              signals = $6, captions = $7, reported_photos = $8, awaits_acceptance = $9, pay_hold = $10
          WHERE id = $1 AND finished_at IS NULL",
         id, now, finish.credit.time, finish.credit.source, finish.pasted_percent, finish.signals,
-        finish.captions, finish.reported_photos, finish.has_gaps, finish.pay_hold,
+        finish.responses, finish.reported_photos, finish.has_gaps, finish.pay_hold,
     )
     .change_one(tx).await
 }
@@ -248,4 +248,14 @@ pub async fn delete_previews(tx: &mut Tx, silent_since: Timestamp, kept: usize) 
         silent_since, kept,
     )
     .change_any(tx).await
+}
+
+/// Deletes a study's previews, whose items may be from a source that it no longer has.
+pub async fn delete_previews_of(tx: &mut Tx, study: StudyId) -> Result<()> {
+    sql!(
+        "DELETE FROM submissions WHERE batch_id IS NULL AND study_id = $1",
+        study
+    )
+    .change_any(tx)
+    .await
 }

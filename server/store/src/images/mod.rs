@@ -13,7 +13,7 @@ use tacit_domain::images::{
 };
 use tacit_domain::parse::Slug;
 
-use super::db::{from_row, insert_rows, params, sql};
+use super::db::{IdList, from_row, insert_rows, params, sql};
 use super::{Conn, Result, Tx, files};
 
 from_row!(Photo {
@@ -70,6 +70,24 @@ pub async fn first_ids(conn: &mut Conn, set: &Slug, limit: usize) -> Result<Vec<
         limit
     )
     .all_in_bulk(conn)
+    .await
+}
+
+pub struct NamedPhoto {
+    pub id: ImageId,
+    pub name: String,
+    pub photo: Photo,
+}
+from_row!(NamedPhoto { id, name, photo });
+
+/// Returns those of these images that exist, in no order.
+pub async fn photos_of(conn: &mut Conn, ids: &[ImageId]) -> Result<Vec<NamedPhoto>> {
+    let listed = conn.ids_in("$1");
+    sql!(
+        "SELECT id, name, digest, width, height FROM images WHERE id IN {listed}",
+        IdList(ids)
+    )
+    .all(conn)
     .await
 }
 
@@ -300,7 +318,7 @@ pub async fn page(conn: &mut Conn, set: &Slug, rows: Range<usize>) -> Result<Vec
 /// Names a study that uses the set, even one that is still being deleted.
 pub async fn study_using(conn: &mut Conn, set: &Slug) -> Result<Option<String>> {
     sql!(
-        "SELECT slug FROM studies WHERE image_set = $1
+        "SELECT slug FROM studies WHERE task = 'caption' AND source = $1
          UNION ALL
          SELECT t.slug FROM images i JOIN captions c ON c.image_id = i.id
          JOIN conditions k ON k.id = c.condition_id JOIN studies t ON t.id = k.study_id
@@ -314,8 +332,8 @@ pub async fn study_using(conn: &mut Conn, set: &Slug) -> Result<Option<String>> 
 /// Lists a few photos of the newest open study, or of any set while no study is open.
 pub async fn some_in_use(conn: &mut Conn, count: usize) -> Result<Vec<Digest>> {
     let of_open_study = sql!(
-        "SELECT digest FROM images WHERE id IN (SELECT image_id FROM study_images
-           WHERE study_id = (SELECT MAX(id) FROM studies WHERE state = 'open') LIMIT $1)",
+        "SELECT digest FROM images WHERE id IN (SELECT shown FROM study_items
+           WHERE study_id = (SELECT MAX(id) FROM studies WHERE state = 'open' AND task = 'caption') LIMIT $1)",
         count,
     );
     let photos: Vec<Digest> = of_open_study.all(conn).await?;

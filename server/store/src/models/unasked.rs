@@ -41,7 +41,7 @@ pub struct Photo {
 from_row!(Photo { image = "id", name, digest });
 
 /// The study's images `i` are those of its layout.
-const PHOTOS: &str = "FROM images i WHERE EXISTS (SELECT 1 FROM study_images WHERE image_id = i.id AND study_id + 0 = $1)";
+const PHOTOS: &str = "FROM images i WHERE EXISTS (SELECT 1 FROM study_items WHERE shown = i.id AND study_id + 0 = $1)";
 
 fn is_unasked_photo() -> String {
     format!(

@@ -59,7 +59,7 @@ pub async fn captions(conn: &mut Conn, wanted: Wanted<'_>) -> Result<CaptionsByP
          LEFT JOIN hits h ON h.caption_id = c.id
          LEFT JOIN hit_states t ON t.hit_id = h.id AND {is_current_state}
          WHERE c.condition_id = $2 AND i.id = c.image_id AND a.id = c.author_id AND {is_current_caption}
-           AND NOT c.is_gap AND c.set_aside_reason IS NULL
+           AND c.set_aside_reason IS NULL
            AND (s.id IS NULL OR s.status = 'counted'
                 OR $4 AND s.finished_at IS NOT NULL AND s.status IN ('surplus', 'pending', 'excluded'))
            AND i.{key} IN (SELECT j.{key} FROM captions d CROSS JOIN images j WHERE d.condition_id = $3 AND j.id = d.image_id)",

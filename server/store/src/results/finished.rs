@@ -9,6 +9,7 @@ use tacit_domain::id::{CaptionId, ConditionId, HitId, ImageId, StudyId, Submissi
 use tacit_domain::images::Image;
 use tacit_domain::review::label::Verdict;
 use tacit_domain::study::InstructionPreset;
+use tacit_domain::words::count_words;
 
 use crate::db::{IdList, from_row, sql};
 use crate::pages::Paged;
@@ -28,11 +29,9 @@ impl Whose {
     fn sql(self) -> &'static str {
         match self {
             Self::Counted => {
-                "(s.id IS NULL OR s.status = 'counted' AND NOT c.is_gap AND c.set_aside_reason IS NULL)"
+                "(s.id IS NULL OR s.status = 'counted' AND c.set_aside_reason IS NULL)"
             }
-            Self::All => {
-                "(s.id IS NULL OR s.batch_id IS NOT NULL AND NOT c.is_gap AND c.text <> '')"
-            }
+            Self::All => "TRUE",
         }
     }
 }
@@ -116,16 +115,56 @@ impl Paged for CaptionRow {
         limit: usize,
     ) -> Result<Vec<Self>> {
         let joins = of.joins();
-        sql!(
+        let query = sql!(
             "SELECT {COLUMNS} FROM captions c {joins} AND c.id > $3 ORDER BY c.id LIMIT $4",
             of.study,
             of.condition,
             after,
             limit
-        )
-        .all_in_bulk(conn)
-        .await
+        );
+        let mut rows: Vec<Self> = query.all_in_bulk(conn).await?;
+        if of.whose == Whose::All {
+            // The bound keeps a page from reading every later item in search of a draft.
+            let last = rows.get(limit - 1).map_or(CaptionId(i64::MAX), Self::key);
+            rows.extend(drafts(conn, of, after, last, limit).await?);
+            rows.sort_by_key(Self::key);
+            rows.truncate(limit);
+        }
+        Ok(rows)
     }
+}
+
+/// Returns the first `limit` drafts of unfinished submissions whose ids are above `after`, up to
+/// `last`, as the captions that they would become. The study's task must be to caption.
+async fn drafts(
+    conn: &mut Conn,
+    of: Selection,
+    after: CaptionId,
+    last: CaptionId,
+    limit: usize,
+) -> Result<Vec<CaptionRow>> {
+    let query = sql!(
+        "SELECT t.id AS caption, k.name AS condition, k.preset, i.id AS image_id, i.name, i.digest,
+             i.width, i.height, i.original_width, i.original_height, i.licence, i.source, t.text, 0 AS words,
+             s.author_id, a.kind AS author_kind, a.number AS author_number, t.submission_id, s.status,
+             t.position, CAST(NULL AS BIGINT) AS active_seconds, s.finished_at AS submitted_at,
+             FALSE AS is_set_aside, a.model, FALSE AS breaks_length_rule, t.id AS sample_seed
+         FROM items t CROSS JOIN submissions s CROSS JOIN conditions k CROSS JOIN images i CROSS JOIN authors a
+         WHERE t.id > $3 AND t.id <= $4 AND t.text <> '' AND s.id = t.submission_id AND s.finished_at IS NULL
+           AND k.id = s.condition_id AND i.id = t.shown AND a.id = s.author_id
+           AND s.study_id = $1 AND k.id = COALESCE($2, k.id)
+         ORDER BY t.id LIMIT $5",
+        of.study,
+        of.condition,
+        after,
+        last,
+        limit
+    );
+    let mut rows: Vec<CaptionRow> = query.all_in_bulk(conn).await?;
+    for row in &mut rows {
+        row.words = count_words(&row.text);
+    }
+    Ok(rows)
 }
 
 /// Returns those of these captions that the study has, in the order of their ids.

@@ -1,6 +1,7 @@
 //! What results, searches and exports read.
 
 pub mod agreement;
+pub mod answers;
 pub mod by_photo;
 pub mod counts;
 mod false_hits;

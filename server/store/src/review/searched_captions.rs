@@ -36,7 +36,7 @@ impl SearchedCaption {
     }
 }
 
-/// Returns those of these captions that are imported or finished, in the order of their ids.
+/// Returns those of these captions that exist, in the order of their ids.
 pub async fn by_ids(conn: &mut Conn, captions: &[CaptionId]) -> Result<Vec<SearchedCaption>> {
     let listed = conn.ids_in("$1");
     sql!(
@@ -45,8 +45,7 @@ pub async fn by_ids(conn: &mut Conn, captions: &[CaptionId]) -> Result<Vec<Searc
              c.submission_id, c.set_aside_reason IS NOT NULL AS is_set_aside, s.status, s.seconds, b.image_group
          FROM captions c LEFT JOIN submissions s ON s.id = c.submission_id
          LEFT JOIN batches b ON b.id = s.batch_id
-         WHERE c.id IN {listed} AND NOT c.is_gap
-           AND (s.id IS NULL OR s.finished_at IS NOT NULL AND s.batch_id IS NOT NULL)
+         WHERE c.id IN {listed}
          ORDER BY c.id",
         IdList(captions),
     )
@@ -54,7 +53,7 @@ pub async fn by_ids(conn: &mut Conn, captions: &[CaptionId]) -> Result<Vec<Searc
     .await
 }
 
-/// Returns the first `limit` ids of the study's captions and drafts that are above `after`, up to `last`.
+/// Returns the first `limit` ids of the study's captions that are above `after`, up to `last`.
 pub async fn ids_between(
     conn: &mut Conn,
     study: StudyId,
@@ -76,7 +75,7 @@ pub async fn ids_between(
     .await
 }
 
-/// How many captions and drafts a study has, and between which ids.
+/// How many captions a study has, and between which ids.
 pub struct Span {
     pub captions: usize,
     pub first: CaptionId,

@@ -51,7 +51,7 @@ pub async fn in_use(conn: &mut Conn, study: StudyId) -> Result<Vec<Condition>> {
 pub async fn with_imports(conn: &mut Conn, study: StudyId) -> Result<Vec<String>> {
     sql!(
         "SELECT name FROM conditions k WHERE study_id = $1
-         AND EXISTS (SELECT 1 FROM captions WHERE condition_id = k.id AND imported_at IS NOT NULL)
+         AND EXISTS (SELECT 1 FROM captions WHERE condition_id = k.id AND origin <> 'worker')
          ORDER BY position",
         study,
     )

@@ -44,8 +44,8 @@ const TABLES: [Table; 8] = [
         filter: OF_STUDY,
     },
     Table {
-        name: "study_images",
-        key: "study_id, image_group, image_id",
+        name: "study_items",
+        key: "study_id, image_group, shown",
         filter: "study_id = $1",
     },
     Table {

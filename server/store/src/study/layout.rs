@@ -1,6 +1,6 @@
-//! A study's layout: its images in their groups, and a batch for each group, condition and round.
+//! A study's layout: what it shows in their groups, and a batch for each group, condition and round.
 
-use tacit_domain::id::{BatchId, ConditionId, ImageId, StudyId};
+use tacit_domain::id::{BatchId, ConditionId, ShownId, StudyId};
 use tacit_domain::study::image_groups::ImageGroups;
 
 use crate::db::{from_row, insert_rows, params, sql};
@@ -9,9 +9,9 @@ use crate::{Conn, Result, Tx};
 
 from_row!(ImageGroups { images, groups = "image_groups" });
 
-pub struct GroupedImage {
+pub struct GroupedItem {
     pub group: usize,
-    pub image: ImageId,
+    pub shown: ShownId,
 }
 
 pub struct NewBatch {
@@ -20,26 +20,22 @@ pub struct NewBatch {
     pub group: usize,
 }
 
-/// Counts the study's images, and the groups that they are in.
+/// Counts the study's items, and the groups that they are in.
 pub async fn image_groups(conn: &mut Conn, study: StudyId) -> Result<ImageGroups> {
     sql!(
         "SELECT COUNT(*) AS images, COALESCE(MAX(image_group) + 1, 0) AS image_groups
-         FROM study_images WHERE study_id = $1",
+         FROM study_items WHERE study_id = $1",
         study,
     )
     .one(conn)
     .await
 }
 
-pub async fn images_of_batch(
-    conn: &mut Conn,
-    study: StudyId,
-    batch: BatchId,
-) -> Result<Vec<ImageId>> {
+pub async fn of_batch(conn: &mut Conn, study: StudyId, batch: BatchId) -> Result<Vec<ShownId>> {
     sql!(
-        "SELECT image_id FROM study_images
+        "SELECT shown FROM study_items
          WHERE study_id = $1 AND image_group = (SELECT image_group FROM batches WHERE id = $2)
-         ORDER BY image_id",
+         ORDER BY shown",
         study,
         batch,
     )
@@ -47,8 +43,13 @@ pub async fn images_of_batch(
     .await
 }
 
-pub async fn images_of_first_group(conn: &mut Conn, study: StudyId) -> Result<Vec<ImageId>> {
-    sql!("SELECT image_id FROM study_images WHERE study_id = $1 AND image_group = 0 ORDER BY image_id", study).all(conn).await
+pub async fn of_first_group(conn: &mut Conn, study: StudyId) -> Result<Vec<ShownId>> {
+    sql!(
+        "SELECT shown FROM study_items WHERE study_id = $1 AND image_group = 0 ORDER BY shown",
+        study
+    )
+    .all(conn)
+    .await
 }
 
 /// Counts the rounds that workers have reached.
@@ -62,7 +63,7 @@ pub async fn rounds_begun(conn: &mut Conn, study: StudyId) -> Result<usize> {
     .await
 }
 
-/// Deletes up to `limit` of the study's batches and images, and returns how many it deleted. Nobody
+/// Deletes up to `limit` of the study's batches and items, and returns how many it deleted. Nobody
 /// may hold any of the batches.
 pub async fn clear_some(tx: &mut Tx, study: StudyId, limit: usize) -> Result<usize> {
     let batches = sql!(
@@ -72,24 +73,24 @@ pub async fn clear_some(tx: &mut Tx, study: StudyId, limit: usize) -> Result<usi
     )
     .count_changed(tx)
     .await?;
-    let images = sql!(
-        "DELETE FROM study_images WHERE study_id = $1 AND (image_group, image_id) IN
-             (SELECT image_group, image_id FROM study_images WHERE study_id = $1 LIMIT $2)",
+    let items = sql!(
+        "DELETE FROM study_items WHERE study_id = $1 AND (image_group, shown) IN
+             (SELECT image_group, shown FROM study_items WHERE study_id = $1 LIMIT $2)",
         study,
         limit - batches,
     )
     .count_changed(tx)
     .await?;
-    Ok(batches + images)
+    Ok(batches + items)
 }
 
-pub async fn add_images(tx: &mut Tx, study: StudyId, images: &[GroupedImage]) -> Result<()> {
-    let rows = images
+pub async fn add_items(tx: &mut Tx, study: StudyId, items: &[GroupedItem]) -> Result<()> {
+    let rows = items
         .iter()
-        .map(|grouped| params![study, grouped.group, grouped.image]);
+        .map(|grouped| params![study, grouped.group, grouped.shown]);
     insert_rows(
         tx,
-        "study_images (study_id, image_group, image_id)",
+        "study_items (study_id, image_group, shown)",
         "",
         rows.collect(),
     )

@@ -13,6 +13,7 @@ use crate::{Conn, Result, Tx};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, VariantArray)]
 pub enum TypedColumn {
     Caption,
+    Draft,
     EarlierText,
     Comment,
     SurveyAnswer,
@@ -35,6 +36,7 @@ impl TypedColumn {
     fn table(self) -> &'static str {
         match self {
             Self::Caption | Self::SetAsideReason => "captions",
+            Self::Draft => "items",
             Self::EarlierText => "earlier_texts",
             Self::Comment | Self::ExclusionReason | Self::GrantReason => "submissions",
             Self::SurveyAnswer => "question_answers",
@@ -46,7 +48,7 @@ impl TypedColumn {
 
     fn name(self) -> &'static str {
         match self {
-            Self::Caption | Self::EarlierText => "text",
+            Self::Caption | Self::Draft | Self::EarlierText => "text",
             Self::Comment => "comment",
             Self::SurveyAnswer => "answer",
             Self::Prompt => "prompt",
@@ -66,8 +68,11 @@ impl TypedColumn {
             | Self::Comment
             | Self::ExclusionReason
             | Self::GrantReason => "t.author_id",
-            Self::SurveyAnswer => "(SELECT author_id FROM submissions WHERE id = t.submission_id)",
-            Self::EarlierText => "(SELECT author_id FROM captions WHERE id = t.caption_id)",
+            Self::Draft | Self::SurveyAnswer => "(SELECT author_id FROM submissions WHERE id = t.submission_id)",
+            Self::EarlierText => {
+                "(SELECT s.author_id FROM items i JOIN submissions s ON s.id = i.submission_id
+                  WHERE i.id = t.item_id)"
+            }
             Self::LabelNote | Self::Prompt | Self::RawReply => {
                 "(SELECT c.author_id FROM hits h JOIN captions c ON c.id = h.caption_id WHERE h.id = t.hit_id)"
             }
@@ -84,9 +89,10 @@ impl TypedColumn {
             Self::Caption | Self::SetAsideReason => {
                 "(SELECT study_id FROM conditions WHERE id = t.condition_id)"
             }
+            Self::Draft => "(SELECT study_id FROM submissions WHERE id = t.submission_id)",
             Self::EarlierText => {
-                "(SELECT k.study_id FROM captions c JOIN conditions k ON k.id = c.condition_id
-                  WHERE c.id = t.caption_id)"
+                "(SELECT s.study_id FROM items i JOIN submissions s ON s.id = i.submission_id
+                  WHERE i.id = t.item_id)"
             }
             Self::Comment | Self::ExclusionReason | Self::GrantReason => "t.study_id",
             // An option is the researcher's text, even if it reads like someone's id.

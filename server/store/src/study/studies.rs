@@ -7,6 +7,7 @@ use tacit_domain::parse::Slug;
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::pay_terms::Terms;
 use tacit_domain::study::{Settings, Study, StudyState};
+use tacit_domain::tasks::Task;
 
 use super::codes;
 use crate::db::{Query, ToParam, from_row, params, sql};
@@ -21,7 +22,7 @@ from_row!(Study {
     created_at
 });
 from_row!(Settings {
-    slug, title, image_set, first_images, images_per_worker, captions_per_image, recruitment, participant_parameter, return_url, screen_out_url, submissions_per_participant,
+    slug, title, task, source, first_images, items_per_worker, responses_per_item, recruitment, participant_parameter, return_url, screen_out_url, submissions_per_participant,
     abandon_after = "abandon_after_seconds", idle_after = "idle_after_seconds", terms, fee,
     completion_code, no_consent_code, screen_out_code, exclude_participants_of, verify_arrivals, contact, protocol,
     consent, debrief, language, replacements, survey, no_ai_notice,
@@ -44,6 +45,17 @@ pub async fn get(conn: &mut Conn, id: StudyId) -> Result<Study> {
     sql!("{STUDIES} AND id = $1", id).one(conn).await
 }
 
+/// Names a study whose task takes its items from this source, even one that is still being deleted.
+pub async fn using(conn: &mut Conn, task: Task, source: &Slug) -> Result<Option<String>> {
+    sql!(
+        "SELECT slug FROM studies WHERE task = $1 AND source = $2 ORDER BY id LIMIT 1",
+        task,
+        source
+    )
+    .optional(conn)
+    .await
+}
+
 /// Locks the study, and returns it as it now is. Whatever changes its batches, hits, labels or pay
 /// takes this lock first.
 pub async fn lock(tx: &mut Tx, id: StudyId) -> Result<Study> {
@@ -61,10 +73,11 @@ pub async fn save(
 ) -> Result<Option<Study>> {
     let stored = [
         ("title", settings.title.to_param()),
-        ("image_set", settings.image_set.to_param()),
+        ("task", settings.task.to_param()),
+        ("source", settings.source.to_param()),
         ("first_images", settings.first_images.to_param()),
-        ("images_per_worker", settings.images_per_worker.to_param()),
-        ("captions_per_image", settings.captions_per_image.to_param()),
+        ("items_per_worker", settings.items_per_worker.to_param()),
+        ("responses_per_item", settings.responses_per_item.to_param()),
         ("abandon_after_seconds", settings.abandon_after.to_param()),
         ("idle_after_seconds", settings.idle_after.to_param()),
         ("estimate_seconds", settings.terms.estimate.to_param()),

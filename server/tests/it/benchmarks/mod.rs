@@ -7,6 +7,7 @@ mod people;
 mod readings;
 mod results;
 mod running;
+mod workers;
 
 use itertools::Itertools;
 use serde_json::{Value, json};

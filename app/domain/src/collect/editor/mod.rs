@@ -12,15 +12,15 @@ pub struct Unsent {
     pub report: Report,
 }
 
-/// One caption as the page came with it.
+/// One item as the page came with it.
 #[derive(Clone, Debug)]
-pub struct InitialCaption {
+pub struct InitialItem {
     pub stored: Stored,
     /// This many characters have been pasted into it so far.
     pub pasted: usize,
 }
 
-/// One caption box.
+/// One item of the page.
 #[derive(Debug, Default)]
 struct Entry {
     /// This is the newest text that the server is known to have.
@@ -51,8 +51,8 @@ pub struct Editor {
 
 impl Editor {
     /// Starts the editor of the tab with this random number.
-    pub fn new(tab: u32, captions: impl IntoIterator<Item = InitialCaption>) -> Self {
-        let entry = |InitialCaption { stored, pasted }| Entry {
+    pub fn new(tab: u32, items: impl IntoIterator<Item = InitialItem>) -> Self {
+        let entry = |InitialItem { stored, pasted }| Entry {
             stored: Stored {
                 draft: stored.draft.cleaned(),
                 ..stored
@@ -60,7 +60,7 @@ impl Editor {
             pasted,
             ..Entry::default()
         };
-        let entries = captions.into_iter().map(entry).collect();
+        let entries = items.into_iter().map(entry).collect();
         Self {
             tab,
             entries,
@@ -94,7 +94,7 @@ impl Editor {
     pub fn set_draft(&mut self, position: usize, draft: &Draft, now: i64) {
         let draft = draft.cleaned();
         if *self.draft(position) != draft {
-            let is_begun = self.draft(position).text.is_empty() && !draft.text.is_empty();
+            let is_begun = self.draft(position).is_blank() && !draft.is_blank();
             self.entries[position].was_begun_after_leaving |=
                 std::mem::take(&mut self.has_left) && is_begun;
             self.restamp_edit(position, now).draft = draft;

@@ -16,7 +16,7 @@ impl Server {
     fn open(&self, tab: u32) -> Editor {
         Editor::new(
             tab,
-            [InitialCaption {
+            [InitialItem {
                 stored: self.stored.clone(),
                 pasted: 0,
             }],
@@ -48,7 +48,7 @@ impl Server {
 fn text(text: &str) -> Draft {
     Draft {
         text: text.into(),
-        problem: None,
+        ..Draft::default()
     }
 }
 

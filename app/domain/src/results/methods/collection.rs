@@ -63,7 +63,7 @@ impl Methods<'_> {
             (!empty.is_empty()).then(|| format!("The study also had {empty}, with no caption to analyse.")),
             has_workers.then(|| format!(
                 "The photos were divided into batches of up to {}, which were the same in every condition that workers were given. {one_condition} Of the conditions with a free batch, a newcomer went to the one with the fewest finished or running submissions, and ties were broken at random. If none was free, they got a batch that someone else had begun.",
-                settings.images_per_worker
+                settings.items_per_worker
             )),
             (most_batches > 1).then(|| format!("Workers could come back, and never saw a photo twice. The most that one did was {most_batches} batches.")),
             lent,

@@ -26,8 +26,22 @@ pub struct Exports {
 
 impl Exports {
     pub fn page(self, frame: &Frame) -> Page {
-        let slug = &self.study.settings.slug;
+        let task = self.study.settings.task;
+        let tables = Table::VARIANTS
+            .iter()
+            .filter(|table| table.belongs_to(task));
+        let body = view! {
+            {refusal(self.error.clone())}
+            <div class="grid">{tables.map(|&table| self.download(frame, table)).collect_view()}</div>
+            {task.makes_captions().then(|| self.imports())}
+        };
+        frame
+            .study_page(&self.study, Tab::Export, body)
+            .with_staff_islands()
+    }
 
+    fn imports(&self) -> AnyView {
+        let slug = &self.study.settings.slug;
         let condition = Field::new("condition", "Condition of these captions")
             .id("import-condition".into())
             .hint("It is needed if the file has no such column.");
@@ -57,11 +71,7 @@ impl Exports {
             for_other_files.prerender(),
             encoding_field("captions"),
         );
-        let body = view! {
-            {refusal(self.error.clone())}
-            <div class="grid">
-                {Table::VARIANTS.iter().map(|&table| self.download(frame, table)).collect_view()}
-            </div>
+        view! {
             <h2>"Import"</h2>
             <div class="grid">
                 <section class="card">
@@ -90,10 +100,8 @@ impl Exports {
                     )}
                 </section>
             </div>
-        };
-        frame
-            .study_page(&self.study, Tab::Export, body)
-            .with_staff_islands()
+        }
+        .prerender()
     }
 
     fn download(&self, frame: &Frame, table: Table) -> AnyView {
@@ -102,6 +110,11 @@ impl Exports {
                 "Captions",
                 "The counted and imported captions. Workers appear under pseudonyms.",
                 "Add surplus, excluded and unfinished captions",
+            ),
+            Table::Answers => (
+                "Answers",
+                "What each worker chose, and whether it is right. Workers appear under pseudonyms.",
+                "Add the answers of finished work that does not count",
             ),
             Table::Workers => (
                 "Workers",

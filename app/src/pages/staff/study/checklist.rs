@@ -9,6 +9,7 @@ use tacit_domain::recruitment::Recruitment;
 use tacit_domain::stats::permutation::power::ASSUMED_CORRELATION;
 use tacit_domain::study::Settings;
 use tacit_domain::study::checklist::{Checklist, Warning};
+use tacit_domain::tasks::{Description, Task};
 use tacit_domain::words::{grouped, plural};
 
 use crate::components::html::Prerender;
@@ -22,7 +23,10 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
     let notice = |warning: &Warning| {
         let link = |href: String, text: &'static str| Some(view! { <a href=href>{text}</a> });
         let fix = match warning {
-            Warning::NoImages => link(routes::upload_to(&settings.image_set), "Upload photos"),
+            Warning::NoItems(Task::Caption) => {
+                link(routes::upload_to(&settings.source), "Upload photos")
+            }
+            Warning::NoItems(_) => link(routes::SETTINGS.path(slug), "Choose another"),
             Warning::NoConditions => link(routes::NEW_CONDITION.path(slug), "Add a condition"),
             Warning::OnProlific(_) => link(routes::PAY.path(slug), "See the pay"),
             Warning::NoCode
@@ -66,9 +70,15 @@ pub(crate) fn figures(
     settings: &Settings,
 ) -> AnyView {
     let money = |amount| settings.terms.currency.format(amount);
+    let Description {
+        item,
+        responses_heading,
+        ..
+    } = settings.task.description();
+    let compares = settings.task.makes_captions();
     let mut design = format!(
         "{}, {}",
-        plural(list.images, "image"),
+        plural(list.items, item),
         plural(list.conditions, "condition")
     );
     let mut workers = grouped(list.workers);
@@ -101,13 +111,13 @@ pub(crate) fn figures(
         <dl class="stats">
             {stat("Workers needed", workers, design)}
             {stat(
-                "Captions",
-                grouped(list.captions),
-                format!("{} for each image and condition", settings.captions_per_image),
-            )} {stat("Detectable difference", difference, detail)}
+                responses_heading,
+                grouped(list.responses),
+                format!("{} for each {item} and condition", settings.responses_per_item),
+            )} {compares.then(|| stat("Detectable difference", difference, detail))}
             {stat("Cost", money(list.base_pay + list.fee), cost)}
         </dl>
-        <p class="hint">{method}</p>
+        {compares.then(|| view! { <p class="hint">{method}</p> })}
     }
     .prerender()
 }

@@ -23,6 +23,7 @@ use crate::routes;
 /// Lists the conditions, with what can still be done to each.
 pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> Page {
     let slug = &study.settings.slug;
+    let is_for_captions = study.settings.task.makes_captions();
     let new_url = routes::NEW_CONDITION.path(slug);
     let card = |ListedCondition { condition, is_seen }| {
         let Condition { id, spec } = condition;
@@ -34,7 +35,14 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> P
             }
         });
         let action = routes::CONDITION.path(slug, id);
-        let presentation = presentation_form(action.clone(), id, &spec);
+        let presentation = is_for_captions.then(|| presentation_form(action.clone(), id, &spec));
+        let origin = is_for_captions.then(|| {
+            format!(
+                "{} · {}",
+                InstructionPreset::origin(spec.preset),
+                spec.length
+            )
+        });
         let name = spec
             .display_name
             .is_some()
@@ -63,7 +71,7 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> P
                     {(!spec.has_workers).then(|| badge("warn", "not given to workers"))}
                 </h2>
                 <p class="hint">
-                    {name}{format!("{} · {}", InstructionPreset::origin(spec.preset), spec.length)}
+                    {name}{origin}
                 </p>
                 <Markdown text=spec.instructions />
                 {spec
@@ -174,7 +182,8 @@ impl ConditionPage {
         let new_url = routes::NEW_CONDITION.path(slug);
         let action = id.map_or(new_url.clone(), |id| routes::CONDITION.path(slug, id));
 
-        let presets = id.is_none().then(|| {
+        let is_for_captions = study.settings.task.makes_captions();
+        let presets = (id.is_none() && is_for_captions).then(|| {
             let link = |preset: &InstructionPreset| view! { <a href=format!("{new_url}?preset={preset}")>{preset.to_string()}</a> };
             view! {
                 <nav class="chips" aria-label="Presets">
@@ -194,7 +203,7 @@ impl ConditionPage {
             view! { <button class="primary">"Save condition"</button> }.prerender()
         };
         let seen = (is_seen && error.is_none()).then(|| {
-            let text = "Workers have seen this condition, so it cannot change under their captions. Give this version another name and save it as a copy.";
+            let text = "Workers have seen this condition, so it cannot change under their work. Give this version another name and save it as a copy.";
             view! { <p class="notice warn">{text}</p> }
         });
         let goes_live = (study.state == StudyState::Open).then(|| {
@@ -212,6 +221,11 @@ impl ConditionPage {
                 </details>
             }
         });
+        let task_fields = if is_for_captions {
+            caption_fields(&form)
+        } else {
+            form.control(ConditionKey::Questions)
+        };
         let hint = "Markdown: **bold**, - lists, 1. numbers. HTML stays text.";
         let body = view! {
             {refusal(error)}
@@ -224,23 +238,7 @@ impl ConditionPage {
                         <button name="action" value="preview" hidden></button>
                         {form.field(ConditionKey::Name).text()}
                         {form.field(ConditionKey::Instructions).hint(hint).area(9)}
-                        <div class="pair">
-                            {form.control(ConditionKey::MinWords)}
-                            {form.control(ConditionKey::MaxWords)}
-                        </div>
-                        {rarer_fields(&form)}
-                        <details open=form
-                            .mistakes
-                            .iter()
-                            .any(|mistake| {
-                                matches!(
-                                    mistake.key,
-                                    ConditionKey::DisplayName | ConditionKey::Replicates
-                                )
-                            })>
-                            <summary>"How results show it"</summary>
-                            {presentation_fields(&form, "")}
-                        </details>
+                        {task_fields}
                         {form.control(ConditionKey::Workers)}
                         {form.original_fields()}
                         {goes_live}
@@ -263,6 +261,27 @@ impl ConditionPage {
             .study_page(&study, Tab::Conditions, body.prerender())
             .with_staff_islands()
     }
+}
+
+/// Renders the fields of a captioning study's condition, beyond its name and its instructions.
+fn caption_fields(form: &KeyedForm<ConditionKey>) -> AnyView {
+    let has_mistake_in_presentation = (form.mistakes.iter()).any(|mistake| {
+        matches!(
+            mistake.key,
+            ConditionKey::DisplayName | ConditionKey::Replicates
+        )
+    });
+    view! {
+        <div class="pair">
+            {form.control(ConditionKey::MinWords)} {form.control(ConditionKey::MaxWords)}
+        </div>
+        {rarer_fields(form)}
+        <details open=has_mistake_in_presentation>
+            <summary>"How results show it"</summary>
+            {presentation_fields(form, "")}
+        </details>
+    }
+    .prerender()
 }
 
 /// Renders the fields that most conditions leave empty, folded away until one is used.
@@ -289,8 +308,8 @@ fn preview(form: &KeyedForm<ConditionKey>, settings: &Settings) -> AnyView {
                 dir=settings.language.is_right_to_left().then_some("rtl")
             >
                 <Instructions
+                    rule=spec.rule_in(settings.task)
                     text=spec.instructions
-                    rule=spec.length
                     wording=settings.wording()
                     has_no_ai_notice=settings.no_ai_notice
                 />

@@ -19,15 +19,19 @@ use crate::routes;
 /// Before a study's short name in the `start` field.
 pub const COPY_OF: &str = "copy-of-";
 
+/// Before a benchmark's name in the `start` field.
+pub const ANSWERS_TO: &str = "answers-to-";
+
 /// Stands in the `excluded` field for turning nobody away. No short name can be like it.
 pub const NO_STUDY: &str = "-";
 
 pub struct NewStudy {
-    /// A preset's name, `nothing`, or [`COPY_OF`] a study.
+    /// A preset's name, `nothing`, [`COPY_OF`] a study, or [`ANSWERS_TO`] a benchmark.
     pub start: String,
     pub form: KeyedForm<Setting>,
     pub sets: Vec<ImageSet>,
     pub studies: Vec<Slug>,
+    pub benchmarks: Vec<Slug>,
     pub error: Option<String>,
 }
 
@@ -38,6 +42,7 @@ impl NewStudy {
             form,
             sets,
             studies,
+            benchmarks,
             error,
         } = self;
         let presets = [
@@ -55,9 +60,16 @@ impl NewStudy {
         let copies = studies
             .iter()
             .map(|slug| (format!("{COPY_OF}{slug}"), format!("A copy of {slug}")));
+        let answers = (benchmarks.iter()).map(|name| {
+            (
+                format!("{ANSWERS_TO}{name}"),
+                format!("Workers answer the benchmark {name}"),
+            )
+        });
+        let presets = presets.into_iter().filter(|_| !sets.is_empty());
 
         let in_place_of_the_files = in_place_of_the_files(&sets, &studies);
-        let from_scratch = if sets.is_empty() {
+        let from_scratch = if sets.is_empty() && benchmarks.is_empty() {
             view! {
                 <section class="card">
                     <h2>"First, some photos"</h2>
@@ -73,10 +85,10 @@ impl NewStudy {
                 <form method="post" action=routes::NEW_STUDY.path() class="card">
                     {Field::new("start", "Start from")
                         .value(start)
-                        .select(presets.into_iter().chain(copies))}
+                        .select(presets.chain(answers).chain(copies))}
                     {form.field(Setting::Slug).required().text()}
                     {form.field(Setting::Title).required().text()}
-                    {image_set_field(&form, &sets)}
+                    {(!sets.is_empty()).then(|| view! { <div class="image-set">{image_set_field(&form, &sets)}</div> })}
                     {recruitment_field(
                         &form,
                         Recruitment::VARIANTS,

@@ -7,6 +7,7 @@ use tacit_domain::duration;
 use tacit_domain::review::console::Queue;
 use tacit_domain::study::checklist::{Checklist, Warning};
 use tacit_domain::study::{Study, StudyState};
+use tacit_domain::tasks::Description;
 use tacit_domain::words::{grouped, plural};
 
 use super::checklist;
@@ -99,6 +100,10 @@ impl Overview {
             .with_staff_islands()
     }
 
+    fn task(&self) -> &'static Description {
+        self.study.settings.task.description()
+    }
+
     /// Returns whether the study has conditions, and none of them is for workers.
     fn is_for_imports(&self) -> bool {
         self.checklist.conditions == 0 && !self.progress.conditions.is_empty()
@@ -117,7 +122,7 @@ impl Overview {
     fn ending(&self) -> Option<&'static str> {
         let total = self.progress.total();
         let has_all_captions =
-            total.counted == total.batches && self.progress.missing_captions == 0;
+            total.counted == total.batches && self.progress.missing_responses == 0;
         match (
             self.effective_state() == StudyState::Closed,
             total.is_full(),
@@ -129,14 +134,19 @@ impl Overview {
         }
     }
 
-    /// Says how many captions the done batches lack, if any.
-    fn missing_captions(&self) -> Option<String> {
-        let missing = self.progress.missing_captions;
+    /// Says how many responses the done batches lack, if any.
+    fn missing_responses(&self) -> Option<String> {
+        let missing = self.progress.missing_responses;
+        let cause = if self.study.settings.task.makes_captions() {
+            "set aside, or of a reported photo"
+        } else {
+            "of a reported photo"
+        };
         (missing > 0).then(|| {
             format!(
-                "In the batches that are done, {} of {} {} missing: set aside, or of a reported photo. A batch is offered again only if you exclude it.",
+                "In the batches that are done, {} of {} {} missing: {cause}. A batch is offered again only if you exclude it.",
                 grouped(missing),
-                plural(self.progress.total().captions + missing, "caption"),
+                plural(self.progress.total().captions + missing, self.task().response),
                 if missing == 1 { "is" } else { "are" }
             )
         })
@@ -177,8 +187,14 @@ impl Overview {
             Advice::new(format!("{hits} to adjudicate."))
                 .with_link(routes::queue(slug, Queue::Disputed), "Adjudicate")
         } else if let Some(ending) = self.ending() {
-            Advice::new(format!("{ending} and every hit has a label."))
-                .with_link(routes::RESULTS.path(slug), "See the results")
+            let has_hits = self.study.settings.task.makes_captions();
+            let labels = if has_hits {
+                " and every hit has a label"
+            } else {
+                ""
+            };
+            Advice::new(format!("{ending}{labels}."))
+                .with_link(routes::results_of(&self.study.settings), "See the results")
         } else if state == StudyState::Paused {
             Advice::new("Newcomers are turned away. Those at work can finish.")
         } else if total.assigned() == 0 && !self.study.settings.uses_prolific() {
@@ -215,7 +231,7 @@ impl Overview {
             <section class="card next-step">
                 <div>
                     <p class="lead">{advice.text}</p>
-                    {self.missing_captions().map(|text| view! { <p>{text}</p> })}
+                    {self.missing_responses().map(|text| view! { <p>{text}</p> })}
                     {places}
                 </div>
                 <div class="actions">{advice.link}{self.state_buttons()}</div>
@@ -245,6 +261,13 @@ impl Overview {
     fn figures(&self) -> AnyView {
         let total = self.progress.total();
         let of = |count: usize| format!("of {}", grouped(count));
+        let hits = (self.study.settings.task.makes_captions()).then(|| {
+            stat(
+                "Hits labelled",
+                grouped(self.hits.labelled),
+                of(self.hits.counted),
+            )
+        });
         let origins = match (total.imported, total.by_models) {
             (0, 0) => "counted".into(),
             (imported, 0) => format!("{} imported", grouped(imported)),
@@ -259,13 +282,13 @@ impl Overview {
             <dl class="stats">
                 {(total.batches > 0)
                     .then(|| stat("Batches done", grouped(total.counted), of(total.batches)))}
-                {stat("Captions", grouped(total.all_captions()), origins)}
+                {stat(self.task().responses_heading, grouped(total.all_captions()), origins)}
                 {(total.batches > 0)
                     .then(|| stat(
                         "Working now",
                         grouped(total.working),
                         format!("{} abandoned", grouped(total.abandoned)),
-                    ))} {stat("Hits labelled", grouped(self.hits.labelled), of(self.hits.counted))}
+                    ))} {hits}
             </dl>
         }
         .prerender()
@@ -275,7 +298,14 @@ impl Overview {
         let estimate = duration::short(self.study.settings.terms.estimate);
         let mut columns = vec![Column::text("Condition"), Column::text("Batches done")];
         columns.extend(
-            ["Captions", "Working", "Abandoned", "Surplus", "Excluded"].map(Column::number),
+            [
+                self.task().responses_heading,
+                "Working",
+                "Abandoned",
+                "Surplus",
+                "Excluded",
+            ]
+            .map(Column::number),
         );
         columns.push(Column::number(format!("Median time (estimate {estimate})")));
         let row = |progress: &ConditionProgress| {

@@ -32,17 +32,19 @@ pub struct SettingsPage {
 impl SettingsPage {
     pub fn page(self, frame: &Frame) -> Page {
         let group = |title: &'static str| {
-            let keys = Setting::VARIANTS
+            let mut keys = Setting::VARIANTS
                 .iter()
-                .filter(|&&key| group_of(key) == Some(title) && self.offers(key));
+                .filter(|&&key| group_of(key) == Some(title) && self.offers(key))
+.peekable();
+keys.peek()?;
             let links = (title == WORKERS_PAGES).then(|| self.links_to_texts());
-            view! {
+            Some(view! {
                 <section class="card">
                     <h2>{title}</h2>
                     <div class="fields">{keys.map(|&key| self.control(key)).collect_view()}</div>
                     {links}
                 </section>
-            }
+            })
         };
         let body = view! {
             {refusal(self.error.clone())}
@@ -60,7 +62,7 @@ impl SettingsPage {
         let has_use = key != Setting::ScreenOutCode
             || settings.survey.screens()
             || settings.screen_out_code.is_some();
-        has_use && key.applies_to(settings.recruitment)
+        has_use && settings.has(key)
     }
 
     fn links_to_texts(&self) -> AnyView {
@@ -136,8 +138,15 @@ const GROUPS: [&str; 6] = [
 fn group_of(key: Setting) -> Option<&'static str> {
     use Setting as S;
     let index = match key {
-        S::Slug => return None,
-        S::Title | S::ImageSet | S::FirstImages | S::ImagesPerWorker | S::CaptionsPerImage => 0,
+        S::Slug | S::Task => return None,
+        S::Title
+        | S::ImageSet
+        | S::FirstImages
+        | S::ImagesPerWorker
+        | S::CaptionsPerImage
+        | S::Benchmark
+        | S::ItemsPerWorker
+        | S::AnswersPerItem => 0,
         S::Estimate
         | S::AbandonAfter
         | S::IdleAfter

@@ -18,10 +18,12 @@ pub struct StudyRow {
     pub counted: usize,
 }
 
-/// Lists the archived studies if `shows_archive`, and otherwise the current ones.
+/// Lists the archived studies if `shows_archive`, and otherwise the current ones. A reviewer is shown
+/// only those that can have hits.
 pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
     let (studies, others): (Vec<_>, Vec<_>) = all
         .into_iter()
+        .filter(|row| frame.may(Role::Researcher) || row.study.settings.task.makes_captions())
         .partition(|row| row.study.is_archived == shows_archive);
     let chips = (shows_archive || !others.is_empty()).then(|| {
         view! {

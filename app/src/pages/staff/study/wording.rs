@@ -48,7 +48,7 @@ impl WordingPage {
     }
 
     fn control(&self, phrase: Phrase) -> AnyView {
-        let english = phrase.english(self.study.settings.recruitment);
+        let english = self.study.settings.english(phrase);
         // The browser would guess wrongly for a text that starts with a placeholder.
         let is_right_to_left = self.study.settings.language.is_right_to_left();
         let field = self

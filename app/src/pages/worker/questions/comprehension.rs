@@ -68,7 +68,7 @@ impl ComprehensionPage {
                 </header>
                 <Instructions
                     text=self.condition.instructions.clone()
-                    rule=self.condition.length
+                    rule=self.condition.rule_in(self.settings.task)
                     wording=wording.clone()
                     has_no_ai_notice=self.settings.no_ai_notice
                 />

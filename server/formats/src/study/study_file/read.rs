@@ -10,6 +10,7 @@ use tacit_domain::study::{
     ConditionKey, ConditionSpec, Key, Kind, MAX_CONDITIONS, Mistake, Replacements, Setting,
     Settings, StudySpec,
 };
+use tacit_domain::tasks::Task;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -30,20 +31,28 @@ pub struct StudyFile {
 }
 
 impl StudyFile {
-    /// Names the keys that the file gives in vain, since its way of recruiting has no use for them.
+    /// Names the keys that the file gives in vain, since its task or its way of recruiting has no use for them.
     pub fn unused_keys_warning(&self) -> Option<String> {
-        let recruitment = self.spec.settings.recruitment;
-        let unused = self
-            .lines
-            .iter()
-            .filter(|(key, _)| !key.applies_to(recruitment));
-        let names: Vec<_> = unused.map(|(key, _)| key.name()).collect();
-        (!names.is_empty()).then(|| {
-            format!(
-                "With recruitment = \"{recruitment}\", these keys are left out: {}.",
-                names.join(", ")
-            )
-        })
+        let Settings {
+            task, recruitment, ..
+        } = self.spec.settings;
+        let sentence = |cause: String, is_used: &dyn Fn(Setting) -> bool| {
+            let unused = self.lines.iter().filter(|(key, _)| !is_used(*key));
+            let names: Vec<_> = unused.map(|(key, _)| key.name()).collect();
+            (!names.is_empty()).then(|| {
+                format!(
+                    "With {cause}, these keys are left out: {}.",
+                    names.join(", ")
+                )
+            })
+        };
+        let sentences = [
+            sentence(format!("task = \"{task}\""), &|key| key.belongs_to(task)),
+            sentence(format!("recruitment = \"{recruitment}\""), &|key| {
+                key.applies_to(recruitment)
+            }),
+        ];
+        (sentences.into_iter().flatten()).reduce(|first, second| format!("{first} {second}"))
     }
 
     /// Places mistakes that only show against what is stored, such as an unknown image set.
@@ -72,7 +81,8 @@ pub fn read_with(bytes: &[u8], decoding: &Decoding) -> Result<StudyFile, Invalid
 
     let section = reader.section(&document, &[CONDITIONS, SURVEY, TEXT, TYPES]);
     let settings = reader.check(Settings::read(&section.values), &section, None);
-    let conditions = reader.conditions(&document);
+    let task = settings.as_ref().map(|settings| settings.task);
+    let conditions = reader.conditions(&document, task.unwrap_or_default());
     let lexicon = reader.lexicon(&document);
     let replacements = reader.replacements(&document);
     let survey = reader.survey(&document);
@@ -144,7 +154,7 @@ impl<'a> Reader<'a> {
         Invalid(self.complaints.join("\n"))
     }
 
-    fn conditions(&mut self, document: &DeTable<'_>) -> Vec<ConditionSpec> {
+    fn conditions(&mut self, document: &DeTable<'_>, task: Task) -> Vec<ConditionSpec> {
         let mut conditions: Vec<ConditionSpec> = Vec::new();
         let tables = self.tables(document, CONDITIONS);
         if let Some((_, line)) = tables.get(MAX_CONDITIONS) {
@@ -169,6 +179,9 @@ impl<'a> Reader<'a> {
                 Ok(condition)
             });
             conditions.extend(self.check(read, &section, Some(line)));
+        }
+        if conditions.is_empty() {
+            conditions.extend(ConditionSpec::usual_for(task));
         }
         if conditions.is_empty() && self.complaints.is_empty() {
             self.complaints.push(format!(

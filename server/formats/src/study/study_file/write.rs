@@ -7,6 +7,7 @@ use tacit_domain::study::survey::SurveyKey;
 use tacit_domain::study::{
     ConditionKey, Key, Kind, Replacements, Setting, StudySpec, TypeKey, texts,
 };
+use tacit_domain::tasks::Task;
 use tacit_domain::wording::Phrase;
 use toml_writer::ToTomlValue;
 
@@ -24,41 +25,30 @@ pub fn write_template(spec: &StudySpec) -> String {
 fn write_without(spec: &StudySpec, left_out: Option<Setting>) -> String {
     let mut lines = vec!["# A Tacit study. Load it with: tacit study apply FILE".to_owned()];
     let recruitment = spec.settings.recruitment;
-    for &key in Setting::VARIANTS
-        .iter()
-        .filter(|key| key.applies_to(recruitment))
-    {
+    let task = spec.settings.task;
+    for &key in (Setting::VARIANTS.iter()).filter(|&&key| spec.settings.has(key)) {
         lines.push(format!("\n# {}", key.help_for(recruitment)));
         let comment = if left_out == Some(key) { "# " } else { "" };
         lines.push(comment.to_owned() + &entry(key, spec.settings.text(key).as_deref()));
     }
     lines.push("\n# Each worker sees one condition.".into());
-    lines.extend(help::<ConditionKey>());
+    lines.extend(help(|key: ConditionKey| key.belongs_to(task)));
     for condition in &spec.conditions {
-        lines.extend(table(CONDITIONS, |key| condition.text(key)));
+        lines.extend(table(CONDITIONS, |key: ConditionKey| {
+            condition.text(key).filter(|_| key.belongs_to(task))
+        }));
     }
 
     let survey = spec.settings.survey.all();
     if !survey.is_empty() {
         lines.push("\n# Each person answers these once.".into());
-        lines.extend(help::<SurveyKey>());
+        lines.extend(help(|_: SurveyKey| true));
     }
     for question in survey {
         lines.extend(table(SURVEY, |key| question.value(key)));
     }
-
-    lines.push("\n# The lexicon. Without any types, it is the paper's.".into());
-    lines.extend(help::<TypeKey>());
-    let paper = Lexicon::paper();
-    for reasoning_type in &spec.lexicon.types {
-        let has_usual_guide = paper
-            .get(&reasoning_type.name)
-            .is_some_and(|usual| usual.guide == reasoning_type.guide);
-        lines.extend(table(TYPES, |key| {
-            reasoning_type
-                .text(key)
-                .filter(|_| key != TypeKey::Guide || !has_usual_guide)
-        }));
+    if task.makes_captions() {
+        lines.extend(lexicon_lines(&spec.lexicon));
     }
     let replaced = spec.settings.replacements.texts();
     if !replaced.is_empty() {
@@ -73,10 +63,28 @@ fn write_without(spec: &StudySpec, left_out: Option<Setting>) -> String {
     lines.join("\n") + "\n"
 }
 
+fn lexicon_lines(lexicon: &Lexicon) -> Vec<String> {
+    let mut lines = vec!["\n# The lexicon. Without any types, it is the paper's.".to_owned()];
+    lines.extend(help(|_: TypeKey| true));
+    let paper = Lexicon::paper();
+    for reasoning_type in &lexicon.types {
+        let has_usual_guide = paper
+            .get(&reasoning_type.name)
+            .is_some_and(|usual| usual.guide == reasoning_type.guide);
+        lines.extend(table(TYPES, |key| {
+            reasoning_type
+                .text(key)
+                .filter(|_| key != TypeKey::Guide || !has_usual_guide)
+        }));
+    }
+    lines
+}
+
 /// Writes these phrases as a `[text]` table to translate. Each that has been replaced has its
 /// English text in a comment.
 pub fn write_text(
     phrases: &[Phrase],
+    task: Task,
     recruitment: Recruitment,
     replacements: &Replacements,
 ) -> String {
@@ -87,7 +95,7 @@ pub fn write_text(
     for section in phrases.chunk_by(|a, b| a.section() == b.section()) {
         lines.push(format!("\n# {}", section[0].section()));
         for &phrase in section {
-            let english = phrase.english(recruitment);
+            let english = task.english(phrase, recruitment);
             let text = replacements.get(phrase).unwrap_or(english);
             if text != english {
                 lines.extend(
@@ -102,9 +110,10 @@ pub fn write_text(
     lines.join("\n") + "\n"
 }
 
-fn help<K: Key>() -> impl Iterator<Item = String> {
+fn help<K: Key>(is_used: impl Fn(K) -> bool) -> impl Iterator<Item = String> {
     K::VARIANTS
         .iter()
+        .filter(move |&&key| is_used(key))
         .map(|key| format!("#   {}: {}", key.name(), key.help()))
 }
 

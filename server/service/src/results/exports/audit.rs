@@ -32,7 +32,7 @@ pub async fn write(
             .map(|(name, _)| *name)
             .collect_vec(),
         Table::Labels => LABELS.iter().map(|(name, _)| *name).collect(),
-        Table::Captions | Table::Workers => {
+        Table::Captions | Table::Answers | Table::Workers => {
             return Err(Error::invalid(
                 "an audit has only hits and labels to export",
             ));

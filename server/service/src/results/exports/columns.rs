@@ -6,6 +6,7 @@ use tacit_domain::money::Money;
 use tacit_domain::study::{InstructionPreset, Study};
 use tacit_formats::review::EXPORTED_LABEL;
 use tacit_formats::table_writer::Cell;
+use tacit_store::results::answers::AnswerRow;
 use tacit_store::results::finished::{CaptionRow, HitRow};
 use tacit_store::results::given_labels::LabelRow;
 
@@ -53,6 +54,24 @@ pub(super) const CAPTIONS: &[Column<CaptionRow>] = &[
     ("breaks_length_rule", |_, row| {
         Cell::optional(row.model.as_ref(), |_| Cell::Flag(row.breaks_length_rule))
     }),
+];
+
+pub(super) const ANSWERS: &[Column<AnswerRow>] = &[
+    ("worker", |_, row| Cell::text(row.worker)),
+    ("item", |_, row| Cell::count(row.item.position)),
+    ("answer", |_, row| {
+        Cell::text(&row.item.options.texts()[row.choice])
+    }),
+    ("correct", |_, row| Cell::Flag(row.choice == row.item.gold)),
+    ("choice", |_, row| Cell::count(row.choice)),
+    ("right_answer", |_, row| {
+        Cell::text(&row.item.options.texts()[row.item.gold])
+    }),
+    ("image", |_, row| Cell::text(&row.item.image)),
+    ("condition", |_, row| Cell::text(&row.condition)),
+    ("status", |_, row| Cell::text(row.status)),
+    ("position", |_, row| Cell::count(row.place_on_page + 1)),
+    ("submitted_at", |_, row| Cell::Time(row.submitted_at)),
 ];
 
 /// Only a file that shows verdicts has the last column.

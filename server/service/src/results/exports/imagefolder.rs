@@ -42,6 +42,7 @@ pub async fn imagefolder(
     options: &Options,
     mut bundle: Bundle<impl Write>,
 ) -> Result<Exported> {
+    study.settings.require_captions()?;
     check_label_options(Table::Captions, options)?;
     let spec = study::spec(core, study).await?;
     let mut snapshot = Snapshot::open(core, study, options).await?;

@@ -30,6 +30,13 @@ pub async fn write(
     options: &Options,
     out: &mut (dyn Write + Send),
 ) -> Result<Exported> {
+    if !table.belongs_to(study.settings.task) {
+        study.settings.require_captions()?;
+        return Err(Error::invalid(format!(
+            "“{}” has no {table}: its workers write captions",
+            study.settings.slug
+        )));
+    }
     if !options.format.suits(table) {
         return Err(Error::invalid(format!(
             "only captions can be exported as {}",

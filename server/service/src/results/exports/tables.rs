@@ -6,6 +6,7 @@ use tacit_domain::results::export::{Exported, Options, Table};
 use tacit_domain::study::Study;
 use tacit_formats::table_writer::{Cell, TableWriter};
 use tacit_store::Pages;
+use tacit_store::results::answers::AnswerRow;
 use tacit_store::results::finished::HitRow;
 use tacit_store::results::given_labels::LabelRow;
 use tacit_store::results::workers::WorkerRow;
@@ -44,6 +45,14 @@ pub(super) async fn write(
                     };
                     export.add_row(&caption.row, label_columns.iter().map(label).collect())?;
                 }
+            }
+            export.finish()
+        }
+        Table::Answers => {
+            let mut export = TableExport::new(study, columns::ANSWERS, options, out)?;
+            let mut pages = Pages::<AnswerRow>::new(selection);
+            while let Some(page) = pages.next(&mut snapshot.conn).await? {
+                export.add(&page)?;
             }
             export.finish()
         }

@@ -236,7 +236,7 @@ impl<W: Write + Send> DataWriter<'_, W> {
     }
 
     async fn photos(&mut self, study: &Study) -> Result<()> {
-        let mut digests = images::source_digests(self.conn, &study.settings.image_set).await?;
+        let mut digests = images::source_digests(self.conn, &study.settings.source).await?;
         let record = |image: Image| PhotoRecord {
             sha256: digests.remove(&comparable_name(&image.name)),
             source: public_source(&image).map(Text),

@@ -43,7 +43,7 @@ pub async fn unfinished_study(core: &Core, data: &ReportData) -> Result<Option<S
 fn identity(data: &ReportData) -> Digest {
     digest(format!(
         "{}\n{}",
-        data.spec.settings.image_set, data.files.checksums
+        data.spec.settings.source, data.files.checksums
     ))
 }
 
@@ -150,7 +150,7 @@ async fn fill(core: &Core, actor: &Actor, study: &Study, data: ReportData) -> Re
 
 /// Refuses if a photo is missing, and warns of those that are other files of the same name.
 async fn check_photos(core: &Core, data: &ReportData) -> Result<Vec<String>> {
-    let set = &data.spec.settings.image_set;
+    let set = &data.spec.settings.source;
     let digests = images::source_digests(&mut core.db.read().await?, set).await?;
     let mut missing = Vec::new();
     let mut changed = Vec::new();

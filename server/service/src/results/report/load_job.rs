@@ -15,8 +15,8 @@ use tacit_domain::study::Study;
 use tacit_formats::report::data::{
     CaptionRecord, HitRecord, LabelRecord, ReportData, RequestRecord,
 };
-use tacit_store::collect::imported::{self, ImportedCaption};
-use tacit_store::collect::loaded::{self, Original};
+use tacit_store::collect::captions::{self, Caption, NewCaption, Origin};
+use tacit_store::collect::loaded;
 use tacit_store::models::requests::{self, NewRequest, Topic};
 use tacit_store::review::hits::{self, NewHit};
 use tacit_store::review::labels::{self, NewLabel};
@@ -56,7 +56,7 @@ impl LoadJob {
     pub(super) async fn prepare(job: &mut Job, study: &Study, data: ReportData) -> Result<Self> {
         let mut conn = job.core.db.read().await?;
         let conditions = conditions::of_study(&mut conn, study.id).await?;
-        let images = images::ids_by_name(&mut conn, &study.settings.image_set).await?;
+        let images = images::ids_by_name(&mut conn, &study.settings.source).await?;
         drop(conn);
         let image_named = |name: &str| images.get(&comparable_name(name)).copied();
 
@@ -207,22 +207,21 @@ async fn store_captions(
             authors.insert(key, author);
             author
         };
-        captions.push(ImportedCaption {
-            condition: input.condition,
-            author,
-            image: input.image,
-            text: record.caption.0.clone(),
+        captions.push(NewCaption {
+            caption: Caption {
+                condition: input.condition,
+                author,
+                image: input.image,
+                text: record.caption.0.clone(),
+            },
+            origin: Origin::Report {
+                sample_seed: record.sample_seed,
+                words: record.words,
+                breaks_length_rule: record.breaks_length_rule,
+            },
         });
     }
-    let ids = imported::insert(tx, &captions, version, job.core.clock.now()).await?;
-    let original = |(&caption, record): (&CaptionId, &CaptionRecord)| Original {
-        caption,
-        sample_seed: record.sample_seed,
-        words: record.words,
-        breaks_length_rule: record.breaks_length_rule,
-    };
-    loaded::restore(tx, &ids.iter().zip(records).map(original).collect_vec()).await?;
-    Ok(ids)
+    Ok(captions::insert(tx, &captions, version, job.core.clock.now()).await?)
 }
 
 /// Stores the hits first, so that they keep their places in the queue.

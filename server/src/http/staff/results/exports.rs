@@ -109,7 +109,7 @@ async fn import_file(
                 .warning_if(summary.added == 0)
                 .with_warnings(summary.warnings())
         }
-        Table::Workers | Table::Hits => return Err(Error::not_found("import")),
+        Table::Answers | Table::Workers | Table::Hits => return Err(Error::not_found("import")),
     };
     Ok(notice.with_warnings(encoding_warning("The file", &decoding)))
 }

@@ -5,14 +5,14 @@ use axum::extract::{Query, Request, State};
 use axum::response::Response;
 use tacit_app::components::keyed_form::KeyedForm;
 use tacit_app::components::notice::Notice;
-use tacit_app::pages::staff::study::new_study::{COPY_OF, NO_STUDY, NewStudy};
+use tacit_app::pages::staff::study::new_study::{ANSWERS_TO, COPY_OF, NO_STUDY, NewStudy};
 use tacit_app::routes;
 use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::parse;
-use tacit_domain::study::{Mistake, Setting, Study, StudyPreset};
+use tacit_domain::study::{Setting, Study, StudyPreset};
 use tacit_formats::study::study_file;
 use tacit_service::study::{self, Start};
-use tacit_service::{Actor, Core, Error, Result, images};
+use tacit_service::{Actor, Core, Error, Result, benchmarks, images};
 
 use crate::http::error::{mistakes, refusal};
 use crate::http::page::{page, refused, see_other};
@@ -37,10 +37,11 @@ async fn show(
     let suggested = match start(&core, &new.start).await? {
         Start::CopyOf(study) => vec![
             (Setting::Slug, format!("{}-copy", study.settings.slug)),
-            (Setting::ImageSet, study.settings.image_set.to_string()),
+            (Setting::ImageSet, study.settings.source.to_string()),
             (Setting::Recruitment, study.settings.recruitment.to_string()),
             (Setting::Title, study.settings.title),
         ],
+        Start::Benchmark(_) => vec![(Setting::Title, StudyPreset::QUESTIONS_TITLE.into())],
         Start::Preset(_) | Start::Nothing => vec![(Setting::Title, StudyPreset::TITLE.into())],
     };
     new.form.typed.extend(suggested);
@@ -61,14 +62,8 @@ async fn create(
 }
 
 async fn created(core: &Core, actor: &Actor, new: &NewStudy) -> Result<Study> {
-    let set = new.form.text(Setting::ImageSet).parse();
-    let set = set.map_err(|problem| {
-        Error::from(Mistake {
-            key: Setting::ImageSet,
-            problem,
-        })
-    })?;
-    let mut spec = study::start(core, start(core, &new.start).await?, &set).await?;
+    let origin = start(core, &new.start).await?;
+    let mut spec = study::start(core, origin, new.form.text(Setting::ImageSet)).await?;
     let mut asked = [Setting::Slug, Setting::Title, Setting::Recruitment]
         .map(|key| (key, new.form.text(key).to_owned()))
         .to_vec();
@@ -101,8 +96,8 @@ async fn create_from_file(
         let decoding = upload.decoding()?;
         let file = study_file::read_with(&upload.bytes("file")?, &decoding)?;
         let mut spec = file.spec.clone();
-        if !upload.text("image_set").is_empty() {
-            spec.settings.image_set = upload.text("image_set").parse()?;
+        if !upload.text("image_set").is_empty() && spec.settings.has(Setting::ImageSet) {
+            spec.settings.source = upload.text("image_set").parse()?;
         }
         match upload.text("excluded") {
             "" => {}
@@ -139,6 +134,9 @@ async fn create_from_file(
 }
 
 async fn start(core: &Core, name: &str) -> Result<Start> {
+    if let Some(name) = name.strip_prefix(ANSWERS_TO) {
+        return Ok(Start::Benchmark(benchmarks::get(core, name).await?.name));
+    }
     Ok(match (name, name.strip_prefix(COPY_OF)) {
         (_, Some(slug)) => Start::CopyOf(study::get(core, slug).await?.into()),
         ("nothing", None) => Start::Nothing,
@@ -156,6 +154,9 @@ async fn form_page(core: &Core, fields: &FormFields) -> Result<NewStudy> {
             .await?
             .into_iter()
             .map(|study| study.settings.slug)
+            .collect(),
+        benchmarks: (benchmarks::all(core).await?.into_iter())
+            .map(|benchmark| benchmark.name)
             .collect(),
         error: None,
     })

@@ -24,7 +24,7 @@ impl SubmissionPage {
         if let Some(reason) = self.detail.submission.exclusion_reason.clone() {
             let warning = self.detail.would_displace.map(|other| {
                 let text = format!(
-                    "Worker {other} has since done this batch. Once this submission counts again, the captions of {other} are surplus."
+                    "Worker {other} has since done this batch. Once this submission counts again, the work of {other} is surplus."
                 );
                 view! { <p class="notice warn">{text}</p> }
             });
@@ -43,20 +43,25 @@ impl SubmissionPage {
         }
         let warning = self.detail.would_displace.map(|other| {
             let text = format!(
-                "Worker {other} has since done this batch. Accepting makes the captions of {other} surplus; \
-                 excluding this submission keeps them."
+                "Worker {other} has since done this batch. Accepting makes the work of {other} surplus; \
+                 excluding this submission keeps it."
             );
             view! { <p class="notice warn">{text}</p> }
         });
+        let response = self.study.settings.task.description().response;
         let outcome = if self
             .detail
-            .entries
+            .items
             .iter()
-            .all(|entry| entry.stored.draft.problem.is_some())
+            .all(|item| item.draft().problem.is_some())
         {
-            "Every photo was reported. If you accept, the batch is done with no caption at all. To have someone else do it, exclude this submission."
+            format!(
+                "Every photo was reported. If you accept, the batch is done with no {response} at all. To have someone else do it, exclude this submission."
+            )
         } else {
-            "Reported photos have no caption. If you accept, the rest count and the batch is done."
+            format!(
+                "Reported photos have no {response}. If you accept, the rest count and the batch is done."
+            )
         };
         let ends_hold = self.detail.submission.pay_hold == Some(PayHold::MostlyReported);
         let accept = (self.detail.submission.status == Status::Pending).then(|| {
@@ -70,9 +75,9 @@ impl SubmissionPage {
         let may_have_several =
             self.study.settings.lets_workers_return() || self.detail.visits.len() > 1;
         let hint = if may_have_several {
-            "All their captions leave the results, their batches are offered again, and they get no more. Pay is not affected."
+            "All their work leaves the results, their batches are offered again, and they get no more. Pay is not affected."
         } else {
-            "The captions leave the results and the batch is offered again. Pay is not affected."
+            "This work leaves the results and the batch is offered again. Pay is not affected."
         };
         let mut reason = Field::new("reason", "Reason to exclude")
             .hint(hint)
@@ -114,7 +119,7 @@ impl SubmissionPage {
             )
         } else {
             (
-                "A bar keeps their captions, and lets them finish a batch that they have begun.",
+                "A bar keeps their work, and lets them finish a batch that they have begun.",
                 post_button(action, ("decision", "bar"), "", "Bar from further batches"),
             )
         };
@@ -149,7 +154,7 @@ impl SubmissionPage {
                     <summary>"Erase on request"</summary>
                     <form method="post">
                         <p>
-                            "Deletes all their captions, drafts and comments in this study, with the labels, reasons and notes on them, for good. The ids, times and amounts stay for the pay record, and their batches are offered again."
+                            "Deletes all their responses, drafts and comments in this study, with the labels, reasons and notes on them, for good. The ids, times and amounts stay for the pay record, and their batches are offered again."
                         </p>
                         {confirmation("confirm", &submission.worker.to_string())}
                         <button class="bad" name="decision" value="erase">

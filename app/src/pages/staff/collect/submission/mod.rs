@@ -1,26 +1,21 @@
-//! One submission: its captions, how it was made, and the decision whether it counts.
+//! One submission: its items, how it was made, and the decision whether it counts.
 
 mod bonus;
 mod decisions;
+mod item;
 mod pay_hold;
 mod survey;
 
-use std::time::Duration;
-
 use leptos::prelude::*;
-use tacit_domain::collect::submission::{
-    CaptionEntry, Placement, Status, Submission, SubmissionDetail,
-};
+use tacit_domain::Timestamp;
+use tacit_domain::collect::submission::{Placement, Status, Submission, SubmissionDetail};
 use tacit_domain::study::Study;
-use tacit_domain::words::{count_words, plural};
-use tacit_domain::{Timestamp, duration};
 
 use super::submissions::{status_badge, time};
-use crate::components::fields::Field;
 use crate::components::html::Prerender;
 use crate::components::markdown::Markdown;
 use crate::components::notice::refusal;
-use crate::components::parts::{self, badge, fact, moment};
+use crate::components::parts::{fact, moment};
 use crate::components::shell::Page;
 use crate::pages::staff::NO_VALUE;
 use crate::pages::staff::frame::{Frame, Tab, nav_link};
@@ -115,7 +110,7 @@ impl SubmissionPage {
                 <div>
                     {signals.collect_view()} {comment} {self.survey_answers()}
                     <ol class="captions">
-                        {self.detail.entries.iter().map(|entry| self.caption(entry)).collect_view()}
+                        {self.detail.items.iter().map(|item| self.item(item)).collect_view()}
                     </ol>
                 </div>
                 <div>
@@ -142,96 +137,6 @@ impl SubmissionPage {
             </nav>
         };
         (self.detail.visits.len() > 1).then(|| links.prerender())
-    }
-
-    /// Renders the form that sets a finished caption aside, or that takes it back.
-    fn set_aside_form(&self, entry: &CaptionEntry) -> Option<AnyView> {
-        if self.detail.submission.finished_at.is_none() || entry.stored.draft.problem.is_some() {
-            return None;
-        }
-        let caption = view! { <input type="hidden" name="caption" value=entry.id.to_string() /> };
-        if let Some(reason) = &entry.set_aside_reason {
-            let form = view! {
-                <form method="post" class="actions">
-                    {caption}
-                    {badge("bad", "set aside")}
-                    <span>{reason.clone()}</span>
-                    <button name="decision" value="take_back">
-                        "Take it back"
-                    </button>
-                </form>
-            };
-            return Some(form.prerender());
-        }
-        let reason = Field::new("reason", "Why this caption is set aside")
-            .id(format!("set-aside-{}", entry.id))
-            .hint("It leaves the results, and the photo is not offered again. Pay is not affected.")
-            .required();
-        let form = view! {
-            <details>
-                <summary>"Set aside"</summary>
-                <form method="post">
-                    {caption} {reason.text()} <button class="bad" name="decision" value="set_aside">
-                        "Set this caption aside"
-                    </button>
-                </form>
-            </details>
-        };
-        Some(form.prerender())
-    }
-
-    /// Renders one photo with its caption, its time and its earlier texts.
-    fn caption(&self, entry: &CaptionEntry) -> AnyView {
-        let draft = &entry.stored.draft;
-        let active =
-            Duration::from_millis(self.detail.timeline.millis_at(entry.stored.position).into());
-        let mut details = vec![
-            entry.image_name.clone(),
-            plural(count_words(&draft.text), "word"),
-        ];
-        if !active.is_zero() {
-            details.push(duration::short(duration::whole_seconds(active)));
-        }
-        if entry.pasted > 0 {
-            details.push(format!("{} pasted", plural(entry.pasted, "character")));
-        }
-        if entry.was_begun_after_leaving {
-            details.push("begun after leaving the page".into());
-        }
-        let earlier = self
-            .detail
-            .earlier
-            .iter()
-            .filter(|earlier| earlier.position == entry.stored.position);
-        let quotes: Vec<_> = earlier
-            .map(|earlier| view! { <blockquote>{earlier.text.clone()}</blockquote> })
-            .collect();
-        let earlier = (!quotes.is_empty()).then(|| {
-            view! {
-                <details>
-                    <summary>"Earlier text"</summary>
-                    {quotes}
-                </details>
-            }
-        });
-        view! {
-            <li class="card">
-                <a href=routes::PHOTO
-                    .path(&entry.photo.digest)>{parts::photo(&entry.photo, &entry.image_name)}</a>
-                <div>
-                    {draft
-                        .problem
-                        .map(|problem| badge(
-                            "warn",
-                            problem.phrase().english(self.study.settings.recruitment),
-                        ))} <p class="caption" dir="auto">
-                        {draft.text.clone()}
-                    </p> <p class="hint">{details.join(" · ")}</p> {earlier}
-                    {self.set_aside_form(entry)}
-                </div>
-            </li>
-        }
-        .prerender()
     }
 
     /// Shows the link that a worker needs if they have lost it, and their browser's cookie too.
@@ -271,6 +176,7 @@ impl SubmissionPage {
             Placement::Again => "Begun again in another browser",
             Placement::Free | Placement::Preview => "Free",
         };
+        let has_text = self.study.settings.task.description().has_text;
         let pasted = submission
             .pasted_percent
             .map(|percent| format!("{percent}%"));
@@ -280,7 +186,8 @@ impl SubmissionPage {
                 {self.study.settings.uses_prolific().then(|| fact("Submission", on_prolific))}
                 {fact("Consented", moment(submission.consented_at))}
                 {fact("Last heard", moment(submission.last_seen_at))}
-                {fact("Time", time(submission))} {fact("Pasted", pasted.unwrap_or(NO_VALUE.into()))}
+                {fact("Time", time(submission))}
+                {has_text.then(|| fact("Pasted", pasted.unwrap_or(NO_VALUE.into())))}
                 {fact(
                     "Device",
                     submission.device.map_or(NO_VALUE.into(), |device| device.to_string()),

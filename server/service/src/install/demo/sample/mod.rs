@@ -61,7 +61,7 @@ async fn open(core: &Core, actor: &Actor) -> Result<Study> {
     // A study on Prolific would have its made-up ids looked up there.
     settings.recruitment = Recruitment::Panel;
     settings.completion_code = None;
-    settings.images_per_worker = 5;
+    settings.items_per_worker = 5;
     settings.terms.estimate = Duration::from_mins(3);
     for (condition, name) in spec.conditions.iter_mut().zip(DISPLAY_NAMES) {
         condition.display_name = Some(name.into());

@@ -7,7 +7,6 @@ use std::time::Duration;
 use itertools::Itertools;
 use tacit_domain::collect::activity::{Report, Span};
 use tacit_domain::collect::device::Device;
-use tacit_domain::collect::draft::Draft;
 use tacit_domain::collect::visitor::{Secrets, Visitor};
 use tacit_domain::study::Study;
 use tacit_domain::words::count_words;
@@ -16,7 +15,7 @@ use uuid::Uuid;
 use super::captions::{Scenes, Truth};
 use crate::collect::arrival::{self, Arrival};
 use crate::collect::decisions::{self, Decision};
-use crate::collect::task::{self, Posted};
+use crate::collect::task::{self, Posted, PostedItem};
 use crate::{Actor, Clock, Core, Result};
 
 const LEAVES_EARLY: usize = 3;
@@ -84,9 +83,9 @@ impl<'a> Crowd<'a> {
         let task = task::load(&self.core, token).await?;
         let condition = &task.condition.spec.name;
         let images = task
-            .entries
+            .items
             .iter()
-            .map(|entry| entry.image_name.as_str())
+            .map(|item| item.shown.photo_name.as_str())
             .collect_vec();
         let place = self
             .conditions
@@ -113,20 +112,16 @@ impl<'a> Crowd<'a> {
             report.spans.last().map_or(0, |span| span.end).into(),
         ));
         self.core.clock.advance(IDLE_TIME);
-        let drafts = texts
-            .into_iter()
-            .map(|text| {
-                Some(Draft {
-                    text,
-                    problem: None,
-                })
-            })
-            .collect();
+        let posted = |text| PostedItem {
+            text: Some(text),
+            ..PostedItem::default()
+        };
+        let items = texts.into_iter().map(posted).map(Some).collect();
         task::submit(
             &self.core,
             token,
             &Arc::new(Posted {
-                drafts,
+                items,
                 report: Some(report),
                 finish: true,
                 ..Posted::default()

@@ -1,0 +1,113 @@
+//! What an item asks of a worker, and when their draft is complete. The page's script and the
+//! server both go by this.
+
+use serde::{Deserialize, Serialize};
+
+use super::draft::Draft;
+use crate::length::{LengthError, LengthRule};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Form {
+    /// The rule of its text box, if it has one.
+    pub text: Option<LengthRule>,
+    /// Its radio buttons, in the order in which they are shown.
+    pub choices: Vec<Choice>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Choice {
+    /// Workers can read it in the page, so it must not give a right answer away.
+    pub value: String,
+    pub label: String,
+}
+
+/// What a draft becomes when its worker finishes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Response,
+    /// The photo was reported, and has no response.
+    Gap,
+}
+
+/// Why a draft keeps its worker from finishing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Incomplete {
+    Length(LengthError),
+    NoChoice,
+}
+
+impl Form {
+    pub fn outcome(&self, draft: &Draft) -> Result<Outcome, Incomplete> {
+        // What stands beside a report is a note about the problem, however complete it is.
+        if draft.problem.is_some() {
+            return Ok(Outcome::Gap);
+        }
+        if !self.choices.is_empty() && self.place_chosen(draft).is_none() {
+            return Err(Incomplete::NoChoice);
+        }
+        if let Some(rule) = self.text {
+            rule.check(&draft.text).map_err(Incomplete::Length)?;
+        }
+        Ok(Outcome::Response)
+    }
+
+    /// Returns the place of the draft's choice, unless the form offers no such choice.
+    pub fn place_chosen(&self, draft: &Draft) -> Option<usize> {
+        let chosen = draft.choice.as_ref()?;
+        (self.choices.iter()).position(|choice| choice.value == *chosen)
+    }
+
+    /// Writes the draft for a reader: the label of its choice, and then its text.
+    pub fn in_words(&self, draft: &Draft) -> String {
+        match self.place_chosen(draft) {
+            Some(place) if draft.text.is_empty() => self.choices[place].label.clone(),
+            Some(place) => format!("{}\n{}", self.choices[place].label, draft.text),
+            None => draft.text.clone(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::collect::draft::PhotoProblem;
+
+    fn reported(draft: Draft) -> Draft {
+        Draft {
+            problem: Some(PhotoProblem::Upsetting),
+            ..draft
+        }
+    }
+
+    #[test]
+    fn a_reported_photo_has_no_caption_however_long_the_note() {
+        let form = Form {
+            text: Some(LengthRule::at_least_words(2)),
+            ..Form::default()
+        };
+        let [short, long] = ["one", "one two"].map(Draft::of_text);
+        assert!(form.outcome(&short).is_err());
+        assert_eq!(form.outcome(&long), Ok(Outcome::Response));
+        assert_eq!(form.outcome(&reported(short)), Ok(Outcome::Gap));
+        assert_eq!(form.outcome(&reported(long)), Ok(Outcome::Gap));
+    }
+
+    #[test]
+    fn only_a_choice_that_is_offered_completes_an_item() {
+        let form = Form {
+            text: None,
+            choices: vec![Choice {
+                value: "A".into(),
+                label: "A cat".into(),
+            }],
+        };
+        let chose = |value: &str| Draft {
+            choice: Some(value.into()),
+            ..Draft::default()
+        };
+        assert_eq!(form.outcome(&chose("A")), Ok(Outcome::Response));
+        assert_eq!(form.outcome(&chose("B")), Err(Incomplete::NoChoice));
+        assert_eq!(form.outcome(&Draft::default()), Err(Incomplete::NoChoice));
+        assert_eq!(form.outcome(&reported(chose("A"))), Ok(Outcome::Gap));
+    }
+}

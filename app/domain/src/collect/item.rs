@@ -1,0 +1,69 @@
+//! One thing on a worker's page: what is shown, and their response to it.
+
+use std::time::Duration;
+
+use super::draft::{Draft, Stored};
+use super::form::Form;
+use crate::id::{ItemId, ShownId};
+use crate::images::Photo;
+
+/// An item as it is saved, which is the same for every task.
+#[derive(Clone, Debug)]
+pub struct Item {
+    pub id: ItemId,
+    /// Only the study's task knows what this refers to.
+    pub shown: ShownId,
+    pub stored: Stored,
+    /// The number of characters that were pasted into its box.
+    pub pasted: usize,
+    pub was_begun_after_leaving: bool,
+}
+
+/// What the study's task shows for an item, and asks.
+#[derive(Clone, Debug)]
+pub struct Shown {
+    pub photo: Photo,
+    /// Workers never see the photo's name, which may give an answer away.
+    pub photo_name: String,
+    /// Without one, the study's wording asks.
+    pub question: Option<String>,
+    pub form: Form,
+    /// The place of the right choice on the form, if one is right. Workers never see it.
+    pub right_choice: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ShownItem {
+    pub item: Item,
+    pub shown: Shown,
+}
+
+impl ShownItem {
+    pub fn draft(&self) -> &Draft {
+        &self.item.stored.draft
+    }
+
+    pub fn position(&self) -> usize {
+        self.item.stored.position
+    }
+
+    /// Returns the place on the form of what the worker chose.
+    pub fn place_chosen(&self) -> Option<usize> {
+        self.shown.form.place_chosen(self.draft())
+    }
+}
+
+/// A complete item of a submission that is being finished.
+#[derive(Clone, Debug)]
+pub struct Response {
+    pub to: ShownItem,
+    /// The time that its text box had the focus, if a script timed all the work.
+    pub active: Option<Duration>,
+}
+
+/// Text that was replaced, or that came too late to be saved.
+#[derive(Clone, Debug)]
+pub struct EarlierText {
+    pub position: usize,
+    pub text: String,
+}

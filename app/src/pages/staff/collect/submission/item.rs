@@ -1,0 +1,121 @@
+//! One item of a submission, as a researcher reads it.
+
+use std::time::Duration;
+
+use leptos::prelude::*;
+use tacit_domain::collect::item::ShownItem;
+use tacit_domain::collect::submission::WorkersCaption;
+use tacit_domain::duration;
+use tacit_domain::words::{count_words, plural};
+
+use super::SubmissionPage;
+use crate::components::fields::Field;
+use crate::components::html::Prerender;
+use crate::components::parts::{self, badge};
+use crate::routes;
+
+impl SubmissionPage {
+    /// Renders one photo with its response, its time and its earlier texts.
+    pub(super) fn item(&self, item: &ShownItem) -> AnyView {
+        let shown = &item.shown;
+        let draft = item.draft();
+        let earlier =
+            (self.detail.earlier.iter()).filter(|earlier| earlier.position == item.position());
+        let quotes: Vec<_> = earlier
+            .map(|earlier| view! { <blockquote>{earlier.text.clone()}</blockquote> })
+            .collect();
+        let earlier = (!quotes.is_empty()).then(|| {
+            view! {
+                <details>
+                    <summary>"Earlier text"</summary>
+                    {quotes}
+                </details>
+            }
+        });
+        let problem = (draft.problem)
+            .map(|problem| badge("warn", self.study.settings.english(problem.phrase())));
+        let question = (shown.question.clone()).map(|text| view! { <p dir="auto">{text}</p> });
+        let caption =
+            (self.detail.captions.iter()).find(|caption| caption.position == item.position());
+        view! {
+            <li class="card">
+                <a href=routes::PHOTO
+                    .path(&shown.photo.digest)>{parts::photo(&shown.photo, &shown.photo_name)}</a>
+                <div>
+                    {problem} {question} <p class="caption" dir="auto">
+                        {shown.form.in_words(draft)}
+                    </p> {mark(item)} <p class="hint">{self.details(item)}</p> {earlier}
+                    {caption.map(set_aside_form)}
+                </div>
+            </li>
+        }
+        .prerender()
+    }
+
+    fn details(&self, ShownItem { item, shown }: &ShownItem) -> String {
+        let mut details = vec![shown.photo_name.clone()];
+        if shown.form.text.is_some() {
+            details.push(plural(count_words(&item.stored.draft.text), "word"));
+        }
+        let millis = self.detail.timeline.millis_at(item.stored.position);
+        if millis > 0 {
+            let active = duration::whole_seconds(Duration::from_millis(millis.into()));
+            details.push(duration::short(active));
+        }
+        if item.pasted > 0 {
+            details.push(format!("{} pasted", plural(item.pasted, "character")));
+        }
+        if item.was_begun_after_leaving {
+            details.push("begun after leaving the page".into());
+        }
+        details.join(" · ")
+    }
+}
+
+/// Says whether the choice is right, if one is. A choice beside a report is no answer.
+fn mark(item: &ShownItem) -> Option<AnyView> {
+    let right = item.shown.right_choice?;
+    let chosen = item
+        .place_chosen()
+        .filter(|_| item.draft().problem.is_none())?;
+    Some(if chosen == right {
+        view! { <p>{badge("good", "right")}</p> }.prerender()
+    } else {
+        let label = item.shown.form.choices[right].label.clone();
+        view! { <p>{badge("bad", "wrong")}" The right answer is: "<bdi>{label}</bdi></p> }
+            .prerender()
+    })
+}
+
+/// Renders the form that sets a caption aside, or that takes it back.
+fn set_aside_form(caption: &WorkersCaption) -> AnyView {
+    let id = view! { <input type="hidden" name="caption" value=caption.id.to_string() /> };
+    if let Some(reason) = &caption.set_aside_reason {
+        return view! {
+            <form method="post" class="actions">
+                {id}
+                {badge("bad", "set aside")}
+                <span>{reason.clone()}</span>
+                <button name="decision" value="take_back">
+                    "Take it back"
+                </button>
+            </form>
+        }
+        .prerender();
+    }
+    let reason = Field::new("reason", "Why this caption is set aside")
+        .id(format!("set-aside-{}", caption.id))
+        .hint("It leaves the results, and the photo is not offered again. Pay is not affected.")
+        .required();
+    view! {
+        <details>
+            <summary>"Set aside"</summary>
+            <form method="post">
+                {id} {reason.text()} <button class="bad" name="decision" value="set_aside">
+                    "Set this caption aside"
+                </button>
+            </form>
+        </details>
+    }
+    .prerender()
+}
