@@ -33,6 +33,8 @@ pub struct Page {
     language: String,
     is_right_to_left: bool,
     bundle: Option<Bundle>,
+    /// A file from `public` that runs before the page shows.
+    first_script: Option<&'static str>,
     has_remote_images: bool,
 }
 
@@ -44,6 +46,7 @@ impl Page {
             language: "en".into(),
             is_right_to_left: false,
             bundle: None,
+            first_script: None,
             has_remote_images: false,
         }
     }
@@ -61,6 +64,14 @@ impl Page {
     pub fn with_worker_islands(self) -> Self {
         Self {
             bundle: Some(Bundle::Worker),
+            ..self
+        }
+    }
+
+    /// Runs this file from `public` before the page shows.
+    pub fn with_first_script(self, name: &'static str) -> Self {
+        Self {
+            first_script: Some(name),
             ..self
         }
     }
@@ -110,6 +121,8 @@ pub fn render(assets: &Assets, page: impl FnOnce() -> Page) -> Rendered {
 
 fn document_html(assets: &Assets, page: Page) -> String {
     let root = assets.root.clone();
+    let first_script =
+        (page.first_script).map(|name| view! { <script src=format!("{root}/{name}")></script> });
     let scripts = assets
         .islands
         .clone()
@@ -135,6 +148,7 @@ fn document_html(assets: &Assets, page: Page) -> String {
                 <title>{page.title}</title>
                 <link rel="icon" href=format!("{}/icon.svg", assets.root) />
                 <link rel="stylesheet" href=format!("{}/style.css", assets.root) />
+                {first_script}
                 {scripts}
             </head>
             <body>{page.body}</body>

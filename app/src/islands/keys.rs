@@ -1,31 +1,6 @@
-//! The keyboard, as both consoles read it.
+//! The keyboard, as the review console reads it.
 
 use leptos::ev;
-use leptos::prelude::*;
-use wasm_bindgen::JsCast;
-use web_sys::HtmlElement;
-
-/// Lets a key press the page's button that names it in `aria-keyshortcuts`.
-#[island]
-pub fn ButtonKeys() -> impl IntoView {
-    let press = |event: ev::KeyboardEvent| {
-        let key = latin_key(&event).to_ascii_uppercase();
-        if is_plain_press(&event)
-            && key.chars().all(|c| c.is_ascii_alphanumeric())
-            && let Ok(Some(button)) =
-                document().query_selector(&format!("button[aria-keyshortcuts='{key}']"))
-        {
-            button.unchecked_into::<HtmlElement>().click();
-        }
-    };
-    Effect::new(move || {
-        window_event_listener(ev::keydown, press);
-        // The style sheet shows the keys only once they work.
-        if let Some(body) = document().body() {
-            body.set_attribute("data-has-keys", "").ok();
-        }
-    });
-}
 
 /// A held key would answer what nobody has seen, and one with a modifier is the browser's.
 pub fn is_plain_press(event: &ev::KeyboardEvent) -> bool {

@@ -17,9 +17,9 @@ pub(super) fn widened_by_workers(
 ) -> Interval {
     let answers_to = answers.iter().map(|answer| answer.item).counts();
     let weight = |answer: &PersonAnswer| 1.0 / real(answers_to[&answer.item]);
-    let squares: f64 = answers.iter().map(|answer| weight(answer).powi(2)).sum();
+    let squared_weights: f64 = answers.iter().map(|answer| weight(answer).powi(2)).sum();
     // Scaled by this, the weights add up to the number of equal answers that they are worth.
-    let scale = real(answers_to.len()) / squares;
+    let scale = real(answers_to.len()) / squared_weights;
 
     let mut workers: BTreeMap<_, Cluster> = BTreeMap::new();
     let mut clusters = Vec::new();
@@ -44,16 +44,16 @@ pub(super) fn widened_by_workers(
     }
     clusters.extend(workers.into_values());
 
-    let share = by_item.share;
+    let accuracy = by_item.share;
     let by_worker = clustered(&clusters, 1.0);
-    let independent = wilson(share, scale * real(answers_to.len()), normal_quantile());
+    let independent = wilson(accuracy, scale * real(answers_to.len()), normal_quantile());
     let reach = |end: fn(Interval) -> f64| {
-        let squared = |interval| (end(interval) - share).powi(2);
+        let squared = |interval| (end(interval) - accuracy).powi(2);
         (squared(by_item.interval) + (squared(by_worker) - squared(independent)).max(0.0)).sqrt()
     };
     Interval {
-        low: (share - reach(|interval| interval.low)).max(0.0),
-        high: (share + reach(|interval| interval.high)).min(1.0),
+        low: (accuracy - reach(|interval| interval.low)).max(0.0),
+        high: (accuracy + reach(|interval| interval.high)).min(1.0),
     }
 }
 

@@ -8,12 +8,47 @@ use crate::components::fields::hidden_fields;
 use crate::components::html::Prerender;
 use crate::components::parts::{Empty, meter, photo};
 use crate::components::shell::Page;
-use crate::islands::keys::ButtonKeys;
 use crate::pages::staff::frame::{Frame, Section};
 use crate::routes;
 
 pub fn page(frame: &Frame, benchmark: &Benchmark, turn: &Turn) -> Page {
-    let undo = turn.last.map(|item| {
+    let current = turn.upcoming.first();
+    let next = turn.upcoming.get(1);
+    // `public/answering.js` shows this as soon as the current item is answered.
+    let next_html = current.zip(next).map(|(current, next)| {
+        let last = Some(current.position);
+        form_content(frame, benchmark, Some(next), turn.answered + 1, last).to_html()
+    });
+    let body = view! {
+        <div class="heading">
+            <h1>{benchmark.name.to_string()}</h1>
+            <span class="muted">
+                "Items come in a random order. Guess if you cannot tell, as a model must. You can stop at any time."
+            </span>
+        </div>
+        <form method="post" class="answering" data-next=next_html>
+            {form_content(frame, benchmark, current, turn.answered, turn.last)}
+            {next.map(|next| view! { <div hidden>{photo(&next.photo, "")}</div> })}
+        </form>
+    };
+    frame
+        .page(
+            Section::Benchmarks,
+            &format!("Answer items · {}", benchmark.name),
+            body.prerender(),
+        )
+        .with_first_script("answering.js")
+}
+
+/// Renders an item, or the end, for someone who has `answered` so many, the `last` of them being this one.
+fn form_content(
+    frame: &Frame,
+    benchmark: &Benchmark,
+    item: Option<&BlindItem>,
+    answered: usize,
+    last: Option<usize>,
+) -> AnyView {
+    let undo = last.map(|item| {
         view! {
             <button class="minor" name="undo" value=item aria-keyshortcuts="Z">
                 "Undo"
@@ -22,10 +57,10 @@ pub fn page(frame: &Frame, benchmark: &Benchmark, turn: &Turn) -> Page {
         }
         .prerender()
     });
-    let content = match turn.upcoming.first() {
+    let content = match item {
         Some(item) => question(
             item,
-            meter("Items answered", turn.answered, benchmark.item_count),
+            meter("Items answered", answered, benchmark.item_count),
             undo,
         ),
         None => view! {
@@ -38,35 +73,11 @@ pub fn page(frame: &Frame, benchmark: &Benchmark, turn: &Turn) -> Page {
         }
         .prerender(),
     };
-    let next_photo = turn
-        .upcoming
-        .get(1)
-        .map(|next| view! { <div hidden>{photo(&next.photo, "")}</div> });
     let fields = vec![
         ("benchmark".into(), benchmark.id.to_string()),
         ("person".into(), frame.user.name.to_string()),
     ];
-    let body = view! {
-        <div class="heading">
-            <h1>{benchmark.name.to_string()}</h1>
-            <span class="muted">
-                "Items come in a random order. Guess if you cannot tell, as a model must. You can stop at any time."
-            </span>
-        </div>
-        <form method="post" class="answering">
-            {hidden_fields(fields)}
-            {content}
-        </form>
-        {next_photo}
-        <ButtonKeys />
-    };
-    frame
-        .page(
-            Section::Benchmarks,
-            &format!("Answer items · {}", benchmark.name),
-            body.prerender(),
-        )
-        .with_staff_islands()
+    (hidden_fields(fields), content).prerender()
 }
 
 fn question(item: &BlindItem, progress: AnyView, undo: Option<AnyView>) -> AnyView {

@@ -47,22 +47,7 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> P
             .display_name
             .is_some()
             .then(|| format!("{} · ", spec.name));
-        let retire = match (spec.has_workers, is_seen) {
-            (true, _) if study.state == StudyState::Draft => None,
-            (true, _) => Some(post_button(
-                action,
-                ("action", "retire"),
-                "",
-                "Stop giving it out",
-            )),
-            (false, true) => Some(post_button(
-                action,
-                ("action", "resume"),
-                "",
-                "Give it out again",
-            )),
-            (false, false) => None,
-        };
+        let retire = retire_button(study, action, spec.has_workers, is_seen);
         view! {
             <section class="card condition">
                 <h2>
@@ -126,6 +111,21 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> P
         .prerender()
     };
     frame.study_page(study, Tab::Conditions, body)
+}
+
+/// Renders the button that stops giving a condition to workers, or that gives it out again.
+fn retire_button(
+    study: &Study,
+    action: String,
+    has_workers: bool,
+    is_seen: bool,
+) -> Option<AnyView> {
+    let (value, label) = match (has_workers, is_seen) {
+        (true, _) if study.state != StudyState::Draft => ("retire", "Stop giving it out"),
+        (false, true) => ("resume", "Give it out again"),
+        _ => return None,
+    };
+    Some(post_button(action, ("action", value), "", label))
 }
 
 /// Renders the form for what only results show, and so may change after workers have come.

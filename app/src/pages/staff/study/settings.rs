@@ -35,8 +35,8 @@ impl SettingsPage {
             let mut keys = Setting::VARIANTS
                 .iter()
                 .filter(|&&key| group_of(key) == Some(title) && self.offers(key))
-.peekable();
-keys.peek()?;
+                .peekable();
+            keys.peek()?;
             let links = (title == WORKERS_PAGES).then(|| self.links_to_texts());
             Some(view! {
                 <section class="card">
