@@ -139,10 +139,11 @@ const POSTGRES_SCHEMA: &str = "
     UNION SELECT t.relname || '.' || a.attname || ' refers to ' || k.confrelid::regclass
         || CASE k.confdeltype WHEN 'c' THEN ' and cascades' ELSE '' END
     FROM tables t JOIN pg_constraint k ON k.conrelid = t.oid AND k.contype = 'f'
-    JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = k.conkey[1]
+    JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = ANY (k.conkey)
     UNION SELECT t.relname || CASE WHEN i.indisunique THEN ' unique' ELSE '' END
         || CASE WHEN i.indpred IS NULL THEN '' ELSE ' partial' END || ' index on '
-        || (SELECT string_agg(attname, ',' ORDER BY attnum) FROM pg_attribute WHERE attrelid = i.indexrelid)
+        || (SELECT string_agg(a.attname, ',' ORDER BY key.place) FROM unnest(i.indkey) WITH ORDINALITY AS key (number, place)
+            JOIN pg_attribute a ON a.attrelid = t.oid AND a.attnum = key.number)
     FROM tables t JOIN pg_index i ON i.indrelid = t.oid WHERE NOT i.indisprimary";
 
 #[tokio::test(flavor = "multi_thread")]

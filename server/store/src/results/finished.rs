@@ -145,7 +145,7 @@ async fn drafts(
 ) -> Result<Vec<CaptionRow>> {
     let query = sql!(
         "SELECT t.id AS caption, k.name AS condition, k.preset, i.id AS image_id, i.name, i.digest,
-             i.width, i.height, i.original_width, i.original_height, i.licence, i.source, t.text, 0 AS words,
+             i.width, i.height, i.original_width, i.original_height, i.licence, i.source, t.text, CAST(0 AS BIGINT) AS words,
              s.author_id, a.kind AS author_kind, a.number AS author_number, t.submission_id, s.status,
              t.position, CAST(NULL AS BIGINT) AS active_seconds, s.finished_at AS submitted_at,
              FALSE AS is_set_aside, a.model, FALSE AS breaks_length_rule, t.id AS sample_seed

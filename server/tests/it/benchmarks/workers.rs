@@ -86,9 +86,8 @@ async fn workers_answer_every_item_once_and_are_paid_and_give_the_human_estimate
     );
 
     site.wait(60);
-    finish_choosing(&first, PLACES[0])
-        .await
-        .assert_says(200, CODE);
+    let finished = send(&first, "finish", &choosing(&page, PLACES[0])).await;
+    first.browser.follow(finished).await.assert_says(200, CODE);
     finish_choosing(&worker(&site, 2).await, PLACES[0]).await;
 
     let answers = exported(&site, "answers people");
@@ -154,7 +153,11 @@ async fn only_counted_answers_are_in_the_estimate_and_erasure_and_deletion_take_
     let site = site(4, "answers_per_item = 2").await;
     finish_choosing(&worker(&site, 1).await, PLACES[0]).await;
     finish_choosing(&worker(&site, 2).await, PLACES[1]).await;
-    let preview = Worker::consent(site.stranger(), "/s/people").await;
+    let preview = Worker::consent(
+        site.stranger(),
+        "/s/people?PROLIFIC_PID={{%PROLIFIC_PID%}}&SESSION_ID={{%SESSION_ID%}}",
+    )
+    .await;
     finish_choosing(&preview, PLACES[2]).await;
     assert_eq!(exported(&site, "answers people --all").len(), 8);
 
