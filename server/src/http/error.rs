@@ -24,15 +24,6 @@ fn status_of(kind: Kind) -> StatusCode {
     }
 }
 
-/// Makes a refusal of any kind an invalid request. The review's routes and the background save were
-/// released with 422 for every refusal, and scripts may rely on it.
-pub(super) fn refusal_as_invalid(error: Error) -> Error {
-    match error {
-        Error::Refused { reason, .. } => Error::invalid(reason),
-        other => other,
-    }
-}
-
 pub(super) fn log(cause: &anyhow::Error) {
     tracing::error!("a request failed: {cause:#}");
 }

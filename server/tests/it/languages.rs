@@ -249,11 +249,16 @@ async fn an_upgrade_counts_stored_words_and_hits_again() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn an_old_shard_merges_unless_its_keywords_are_matched_differently_now() {
+async fn an_old_shard_is_read_whole_but_merges_only_with_old_ones() {
     let install = Install::new().await;
     install.write("a.txt", "two cats 两只猫");
     install.write("b.txt", "有两只狗\ntwo dogs");
-    for (keyword, merges) in [("two", true), ("两", false)] {
+    let make_old = |name: &str| {
+        let shard = std::fs::read_to_string(install.path(name)).unwrap();
+        let old = shard.replace("\"tacit_audit\":2", "\"tacit_audit\":1");
+        install.write(name, old);
+    };
+    for keyword in ["two", "两"] {
         install.write(
             "lexicon.toml",
             format!("[[types]]\nname = 'counting'\nkeywords = ['{keyword}']"),
@@ -263,22 +268,21 @@ async fn an_old_shard_merges_unless_its_keywords_are_matched_differently_now() {
                 "audit {name}.txt --lexicon lexicon.toml --shard {name}.json"
             ));
         }
-        install.run("audit --merge a.json b.json");
-        let shard = std::fs::read_to_string(install.path("a.json")).unwrap();
-        install.write(
-            "a.json",
-            shard.replace("\"tacit_audit\":2", "\"tacit_audit\":1"),
-        );
-        install.run("audit --merge a.json");
-        if merges {
-            install.run("audit --merge a.json b.json");
-        } else {
+        let alone = install.run("audit --merge a.json --json").0;
+        let merged = install.run("audit --merge a.json b.json --json").0;
+
+        make_old("a.json");
+        let copied = install.run("audit --merge a.json --json --shard copy.json");
+        assert_eq!(copied.0, alone);
+        for old in ["a.json", "copy.json"] {
+            let refusal = install.fail(&format!("audit --merge {old} b.json"));
             assert!(
-                install
-                    .fail("audit --merge a.json b.json")
-                    .contains("audit those files again")
+                refusal.contains("by another rule; audit those files again"),
+                "{refusal}"
             );
         }
+        make_old("b.json");
+        assert_eq!(install.run("audit --merge a.json b.json --json").0, merged);
     }
 }
 

@@ -103,14 +103,14 @@ async fn a_page_left_open_files_nothing_under_the_next_person() {
     next_person
         .submit(REVIEW, &page, &[("verdict", "true")])
         .await
-        .assert_says(422, "opened by researcher");
+        .assert_says(409, "opened by researcher");
 
     let step = json!({ "hit": 1, "action": "true", "note": "" });
     let exchange: Value =
         json!({ "reviewer": "researcher", "steps": [step], "held": [], "wanted": 0 });
     let request = next_person.request(Method::POST, &format!("{REVIEW}/exchange"));
     let refusal = Page::of(request.body(exchange.to_string())).await;
-    refusal.assert_says(422, "opened by researcher");
+    refusal.assert_says(409, "opened by researcher");
     assert_eq!(refusal.header("content-type"), "application/json");
     assert!(site.export(Table::Labels, true).await.is_empty());
 }

@@ -25,7 +25,7 @@ pub struct Audit {
     /// This many captions were in records that could not be read.
     pub bad_records: usize,
     pub types: Vec<TypeCount>,
-    /// An earlier release counted it, and matched some of its keywords by another rule.
+    /// An earlier release counted it, which may have matched keywords and counted words by another rule.
     #[serde(skip)]
     pub has_earlier_rule: bool,
 }
@@ -100,7 +100,7 @@ impl Audit {
         }
         if self.has_earlier_rule != other.has_earlier_rule {
             return Err(Invalid(
-                "some of these shards are from an earlier release, which matched keywords outside ASCII by another rule; audit those files again".into(),
+                "some of these shards are from an earlier release, which may have matched keywords by another rule; audit those files again with this release".into(),
             ));
         }
         self.words.merge(&other.words);

@@ -95,15 +95,6 @@ impl Lexicon {
                 .all(|(ours, theirs)| ours.name == theirs.name && ours.keywords == theirs.keywords)
     }
 
-    /// Tells whether all its keywords are plain ASCII words, which every release has matched alike.
-    pub fn is_matched_alike_by_all_releases(&self) -> bool {
-        let mut keywords = self
-            .types
-            .iter()
-            .flat_map(|reasoning_type| &reasoning_type.keywords);
-        keywords.all(|keyword| keyword.is_ascii() && !keyword.ends_with('*'))
-    }
-
     /// Prepares the lexicon for searching.
     pub fn finder(&self) -> Finder {
         let places = self

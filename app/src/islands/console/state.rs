@@ -27,7 +27,6 @@ pub struct ConsoleSetup {
     /// The address of a stored photo, up to its digest.
     pub photos_url: String,
     pub reviewer: String,
-    #[serde(rename = "cards")]
     pub hits: Vec<ReviewHit>,
     /// Each type's name is paired with its guide, as safe HTML.
     pub guides: Vec<(String, String)>,

@@ -10,9 +10,10 @@ use tacit_domain::parse::Invalid;
 use crate::json_list::sorted_json;
 use crate::results::results_json::{percent, rounded};
 
-/// Version 2 differs only in the rule for keywords outside ASCII, and for prefixes. A shard
-/// without such keywords is still written as version 1, which every release can merge.
+/// The version stands for the rule by which keywords are matched and words are counted.
 const VERSION: u32 = 2;
+/// Shards of this version have the same layout, but do not say by which rule they were counted.
+const EARLIER_VERSION: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 struct Shard<A> {
@@ -22,10 +23,12 @@ struct Shard<A> {
 
 /// Writes the whole audit, so that it can be stored or merged with others.
 pub fn write_shard(audit: &Audit) -> String {
-    let fits_first_version =
-        audit.has_earlier_rule || audit.lexicon().is_matched_alike_by_all_releases();
     sorted_json(&Shard {
-        tacit_audit: if fits_first_version { 1 } else { VERSION },
+        tacit_audit: if audit.has_earlier_rule {
+            EARLIER_VERSION
+        } else {
+            VERSION
+        },
         audit,
     })
     .to_string()
@@ -44,8 +47,7 @@ pub fn read_shard(bytes: &[u8]) -> Result<Audit, Invalid> {
         return Err(Invalid("it was written by a newer release of Tacit".into()));
     }
     let mut audit: Audit = serde_json::from_value(audit).map_err(unreadable)?;
-    audit.has_earlier_rule =
-        tacit_audit == 1 && !audit.lexicon().is_matched_alike_by_all_releases();
+    audit.has_earlier_rule = tacit_audit < VERSION;
     Ok(audit)
 }
 

@@ -16,7 +16,7 @@ use tacit_service::review::queue::ReviewSession;
 use tacit_service::{Core, Error, Result};
 
 use super::auth::{ReviewSubject, Reviewer};
-use crate::http::error::{JsonError, PageError, refusal_as_invalid};
+use crate::http::error::{JsonError, PageError};
 use crate::http::page::{page, see_other};
 use crate::http::router::Routes;
 
@@ -53,8 +53,7 @@ async fn show(
         undo_to,
     }): Query<ReviewQuery>,
 ) -> Result<Response> {
-    let session = ReviewSession::new(&core, &subject, &staff.frame.user, queue)
-        .map_err(refusal_as_invalid)?;
+    let session = ReviewSession::new(&core, &subject, &staff.frame.user, queue)?;
     let mut hits_to_show = session.hits_to_show(hit.as_slice()).await?;
     let first = Exchange {
         held: hit.into_iter().collect(),
@@ -146,12 +145,8 @@ async fn take_step(
         steps: vec![step],
         ..Exchange::default()
     };
-    let session = ReviewSession::new(&core, &subject, &staff.frame.user, queue)
-        .map_err(refusal_as_invalid)?;
-    session
-        .exchange(&exchange)
-        .await
-        .map_err(refusal_as_invalid)?;
+    let session = ReviewSession::new(&core, &subject, &staff.frame.user, queue)?;
+    session.exchange(&exchange).await?;
     Ok(see_other(format!(
         "{}?queue={queue}{next}",
         routes::review(&subject)
@@ -171,11 +166,7 @@ async fn exchange(
     let Query(query) = query.map_err(|rejection| JsonError::malformed(rejection.body_text()))?;
     let exchange = serde_json::from_slice(&body)
         .map_err(|error| Error::invalid(format!("the verdicts are malformed: {error}")))?;
-    let session = ReviewSession::new(&core, &subject, &staff.frame.user, query.queue)
-        .map_err(refusal_as_invalid)?;
-    let hits_to_show = session
-        .exchange(&exchange)
-        .await
-        .map_err(refusal_as_invalid)?;
+    let session = ReviewSession::new(&core, &subject, &staff.frame.user, query.queue)?;
+    let hits_to_show = session.exchange(&exchange).await?;
     Ok(Json(hits_to_show))
 }

@@ -22,7 +22,7 @@ use super::questions;
 use super::stop::{Answer, Stop};
 use super::token::{Token, load_task, not_saved_page, own_link};
 use crate::http::App;
-use crate::http::error::{JsonError, refusal_as_invalid};
+use crate::http::error::JsonError;
 use crate::http::page::{page, refused, see_other};
 
 /// A browser cannot fetch the answer to a POST again, so unless it may keep the page, Back leads to
@@ -94,7 +94,7 @@ pub(super) async fn save(
         Ok(saved) => Ok(Json(saved).into_response()),
         // An open page forgets its unsent text only if the body is exactly these words.
         Err(Error::NotFound(_)) => Ok((StatusCode::NOT_FOUND, WORK_IS_GONE).into_response()),
-        Err(error) => Err(refusal_as_invalid(error).into()),
+        Err(error) => Err(error.into()),
     }
 }
 

@@ -279,7 +279,7 @@ async fn only_an_adjudicator_sees_others_labels_and_a_ruling_settles_the_hit() {
     first
         .get(&disputed)
         .await
-        .assert_says(422, "Only a researcher");
+        .assert_says(403, "Only a researcher");
     second
         .get(&disputed)
         .await
