@@ -9,7 +9,8 @@ use tacit_domain::accounts::Role;
 use tacit_domain::import::CaptionSummary;
 use tacit_domain::results::export::Table;
 use tacit_domain::study::StudyState;
-use tacit_formats::table_reader::Row;
+use tacit_formats::collect::CaptionCells;
+use tacit_formats::review::LabelCells;
 use tacit_service::collect::caption_import::{self, CaptionOptions};
 use tacit_service::review::label_import::{self, Unnamed};
 use tacit_service::{Actor, Watcher, jobs, study};
@@ -32,19 +33,17 @@ async fn pause_halfway(work: Pin<&mut impl Future>, watcher: &Watcher) {
     assert!(progress.done < progress.total, "{progress:?}");
 }
 
-fn caption_rows(condition: &str) -> Vec<Row<5>> {
-    let row = |number: usize| Row {
+fn caption_rows(condition: &str) -> Vec<CaptionCells> {
+    let row = |number: usize| CaptionCells {
         line: number + 2,
-        cells: [
-            condition.into(),
-            "scene-001.png".into(),
-            format!(
-                "{} under tree number{number}",
-                ["two cats", "a dog", "no cat"][number % 3]
-            ),
-            format!("author {}", number % 7),
-            String::new(),
-        ],
+        condition: condition.into(),
+        image: "scene-001.png".into(),
+        text: format!(
+            "{} under tree number{number}",
+            ["two cats", "a dog", "no cat"][number % 3]
+        ),
+        worker: format!("author {}", number % 7),
+        caption_id: String::new(),
     };
     (0..CAPTIONS).map(row).collect()
 }
@@ -239,10 +238,12 @@ async fn running_an_interrupted_import_again_finishes_it_and_adds_nothing_twice(
 async fn a_server_takes_over_an_import_of_labels_whose_process_has_died() {
     let site = site_with_captions().await;
     let before = seen(&site).await;
-    let row = |(line, hit): (usize, &[String; 4])| {
-        let mut cells: [String; 11] = Default::default();
-        cells[..3].clone_from_slice(&[hit[0].clone(), hit[1].clone(), "true".into()]);
-        Row { line, cells }
+    let row = |(line, hit): (usize, &[String; 4])| LabelCells {
+        line,
+        caption_id: hit[0].clone(),
+        type_name: hit[1].clone(),
+        label: "true".into(),
+        ..LabelCells::default()
     };
     let rows: Vec<_> = before.hits.iter().enumerate().map(row).collect();
     let study = site.study().await;

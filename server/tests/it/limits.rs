@@ -334,18 +334,19 @@ async fn a_table_of_labels_is_not_read_beyond_its_first_thousand_bad_rows() {
     assert_refused(&site.install, import, file, "and at least 980 more rows");
 }
 
-/// Makes a Parquet file of 30,000 equal rows.
+/// Makes a Parquet file of 3,000 equal rows, with ten captions each.
 fn parquet_rows(image: &str, worker: &str) -> Vec<u8> {
-    let schema = "message m { required binary image (UTF8); required binary caption (UTF8); required binary worker (UTF8); }";
+    let schema = "message m { required binary image (UTF8); repeated binary caption (UTF8); required binary worker (UTF8); }";
     let schema = parse_message_type(schema).unwrap();
     let mut writer = SerializedFileWriter::new(Vec::new(), schema.into(), Arc::default()).unwrap();
     let mut group = writer.next_row_group().unwrap();
-    for text in [image, "a cat", worker] {
+    let repetitions = [0, 1, 1, 1, 1, 1, 1, 1, 1, 1].repeat(3_000);
+    for (text, count) in [(image, 3_000), ("a cat", 30_000), (worker, 3_000)] {
         let mut column = group.next_column().unwrap().unwrap();
-        let values = vec![ByteArray::from(text); 30_000];
+        let values = vec![ByteArray::from(text); count];
         column
             .typed::<ByteArrayType>()
-            .write_batch(&values, None, None)
+            .write_batch(&values, Some(&vec![1; count]), Some(&repetitions[..count]))
             .unwrap();
         column.close().unwrap();
     }
@@ -356,7 +357,8 @@ fn parquet_rows(image: &str, worker: &str) -> Vec<u8> {
 #[tokio::test(flavor = "multi_thread")]
 async fn captions_that_share_a_long_image_or_worker_are_refused() {
     let site = capped_site().await;
-    let long = "a".repeat(29_000);
+    // The first page of rows, which is read before any is checked, passes the limit.
+    let long = "a".repeat(110_000);
     let coco = |image: serde_json::Value| {
         let annotations = vec![json!({ "image_id": 1, "caption": "a cat" }); 30_000];
         json!({ "images": [image], "annotations": annotations })
@@ -446,7 +448,12 @@ async fn a_table_of_very_wide_rows_or_of_one_endless_cell_is_refused() {
         "longer than the limit of 16 MB",
     );
     let file = format!("condition,image,caption\na,b,\"{cell}\"\n");
-    assert_refused(&site.install, IMPORT, file, "a record of more than 16 MB");
+    assert_refused(
+        &site.install,
+        IMPORT,
+        file,
+        "longer than the limit of 16 MB",
+    );
 }
 
 #[tokio::test(flavor = "multi_thread")]

@@ -4,8 +4,18 @@ use serde_json::Value;
 use tacit_domain::audit::Example;
 
 use crate::chat::{self, Turn};
-use crate::corpus::QUESTION_KEYS;
 use crate::llava::{DESCRIBE, llava_exchange, llava_record, llava_turn};
+use crate::records::Column;
+
+/// The keys that hold the question to which a caption is the answer.
+const QUESTION_KEYS: [&str; 3] = ["instruction", "question", "prompt"];
+/// What a record needs of a table or a Parquet file, beside its caption and its image.
+pub const COLUMNS: &[Column] = &[
+    Column::optional(&["id"]),
+    Column::optional(&[QUESTION_KEYS[0]]),
+    Column::optional(&[QUESTION_KEYS[1]]),
+    Column::optional(&[QUESTION_KEYS[2]]),
+];
 
 /// Makes the record. A conversation is copied turn for turn, and an answer keeps its question. `id` is for a record that
 /// has none.

@@ -1,85 +1,55 @@
-//! A model's answers to a benchmark, as JSON Lines or as a table.
+//! A model's answers to a benchmark, with a record for each item.
 
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
 
 use itertools::Itertools;
 use tacit_domain::benchmarks::{GivenAnswer, Item, Options};
-use tacit_domain::limit::TABLE_ROWS;
 use tacit_domain::models::Outcome;
 use tacit_domain::parse::{self, Invalid};
 
-use super::json_records;
-use crate::table_reader::{self, Column, Complaints, Row, Rows};
+use crate::records::{Column, Complaints, Record, RecordFile, Rows};
 use crate::text::Decoding;
 
-const COLUMNS: [Column<'static>; 5] = [
-    Column::required(&["item"]).with_advice(", and one of choice, scores and reply"),
-    Column::optional(&["choice"]),
-    Column::optional(&["scores"]),
-    Column::optional(&["reply"]),
-    Column::optional(&["original_filename"]),
-];
+const ITEM: Column =
+    Column::required(&["item"]).with_advice("it also needs one of choice, scores and reply");
+const CHOICE: Column = Column::optional(&["choice"]);
+const SCORES: Column = Column::optional(&["scores"]);
+const REPLY: Column = Column::optional(&["reply"]);
+/// The image shows whether the answers are to another benchmark.
+const IMAGE: Column = Column::optional(&["original_filename"]);
 
 /// A table that has replies shows one within this many rows, which is twice the largest benchmark.
 const FIRST_ROWS: usize = 50_000;
 
 /// A file whose rows are read only as they are checked, so that a bad one is refused early.
-pub enum AnswerRows {
-    Json(String),
-    Table(Rows<5>),
-}
-
-/// A row as it is written, before it is checked against the benchmark.
-struct AnswerRow {
-    line: usize,
-    item: Option<String>,
-    choice: Option<String>,
-    scores: Option<String>,
-    reply: Option<String>,
-    /// This shows if the answers are to another benchmark.
-    image: Option<String>,
+pub struct AnswerRows {
+    records: Rows<Record>,
+    is_table: bool,
 }
 
 pub fn read(file: &[u8], decoding: &Decoding) -> Result<AnswerRows, Invalid> {
-    match json_records::json_text(file, decoding)? {
-        Some(json) => Ok(AnswerRows::Json(json)),
-        None => table_reader::open(file, &COLUMNS, decoding).map(AnswerRows::Table),
-    }
+    let file = RecordFile::new(file, decoding)?;
+    Ok(AnswerRows {
+        records: file.records(&[ITEM, CHOICE, SCORES, REPLY, IMAGE])?,
+        is_table: file.is_table(),
+    })
 }
 
 /// Works out what each row chose, and returns the answers in the order of the items.
-pub fn check(rows: AnswerRows, items: &[Item]) -> Result<Vec<GivenAnswer>, Invalid> {
-    match rows {
-        AnswerRows::Json(text) => {
-            let records = json_records::read(&text, TABLE_ROWS)?;
-            check_rows(
-                records.map_ok(|record| AnswerRow::of_record(&record)),
-                items,
-            )
-        }
-        AnswerRows::Table(mut rows) => {
-            let first = rows.next_page(FIRST_ROWS)?.unwrap_or_default();
-            let has_replies = first.iter().any(|row| !row.cells[3].is_empty());
-            let rows = first.into_iter().map(Ok).chain(rows);
-            check_rows(
-                rows.map_ok(|row| AnswerRow::of_cells(row, has_replies)),
-                items,
-            )
-        }
-    }
-}
-
-fn check_rows(
-    rows: impl Iterator<Item = Result<AnswerRow, Invalid>>,
-    items: &[Item],
-) -> Result<Vec<GivenAnswer>, Invalid> {
+pub fn check(mut rows: AnswerRows, items: &[Item]) -> Result<Vec<GivenAnswer>, Invalid> {
+    let first = rows.records.next_page(FIRST_ROWS)?.unwrap_or_default();
+    // A table cannot tell an empty reply from none, unless other rows have replies.
+    let has_replies = !rows.is_table || first.iter().any(|row| row.filled(REPLY).is_some());
     let mut by_item = BTreeMap::new();
     let mut complaints = Complaints::default();
-    for row in rows {
+    for row in first.into_iter().map(Ok).chain(rows.records) {
         complaints.stop_if_many()?;
         let row = row?;
-        let Some(given) = complaints.check(row.line, row.answer(items)) else {
+        let reply = row
+            .get(REPLY)
+            .filter(|reply| has_replies || !reply.is_empty());
+        let Some(given) = complaints.check(row.line, answer(&row, reply, items)) else {
             continue;
         };
         match by_item.entry(given.answer.item) {
@@ -96,78 +66,46 @@ fn check_rows(
         .map(|()| by_item.into_values().collect())
 }
 
-impl AnswerRow {
-    fn of_record(record: &json_records::Record) -> Self {
-        Self {
-            line: record.line,
-            item: record.text("item"),
-            choice: record.text("choice"),
-            scores: record.text("scores"),
-            reply: record.text("reply"),
-            image: record.text("original_filename"),
-        }
+fn answer(row: &Record, reply: Option<&str>, items: &[Item]) -> Result<GivenAnswer, Invalid> {
+    let place = |column: &str, typed: &str, count: usize| {
+        parse::whole_number(typed.trim(), 0..=count - 1)
+            .map_err(|problem| Invalid(format!("{column} {problem}; places are counted from 0")))
+    };
+    let item = row
+        .filled(ITEM)
+        .ok_or_else(|| Invalid("it has no item".into()))?;
+    let Item {
+        position,
+        options,
+        image,
+        ..
+    } = &items[place("item", item, items.len())?];
+    if let Some(named) = row.filled(IMAGE).filter(|named| *named != image) {
+        return Err(Invalid::value(
+            named,
+            format_args!(
+                "is not the image of item {position}, which is {image}; are these answers to another benchmark?"
+            ),
+        ));
     }
-
-    fn of_cells(Row { line, cells }: Row<5>, has_replies: bool) -> Self {
-        let [item, choice, scores, reply, image] =
-            cells.map(|cell| Some(cell).filter(|cell| !cell.is_empty()));
-        // A table cannot tell an empty reply from none.
-        let reply = reply.or_else(|| has_replies.then(String::new));
-        Self {
-            line,
-            item,
-            choice,
-            scores,
-            reply,
-            image,
+    let count = options.texts().len();
+    let choice = row
+        .filled(CHOICE)
+        .map(|typed| lettered(typed, count).map_or_else(|| place("choice", typed, count), Ok))
+        .transpose()?;
+    let by_scores = row
+        .filled(SCORES)
+        .map(|typed| scores(typed, count))
+        .transpose()?
+        .map(|scores| GivenAnswer::of_scores(*position, &scores));
+    match (choice, by_scores, reply) {
+        (Some(choice), Some(scored), _) if scored.answer.choice.is_some_and(|highest| highest != choice) => {
+            Err(Invalid("its choice is not the option with the highest of its scores; give only one of the two".into()))
         }
-    }
-
-    fn answer(&self, items: &[Item]) -> Result<GivenAnswer, Invalid> {
-        let place = |column: &str, typed: &str, count: usize| {
-            parse::whole_number(typed.trim(), 0..=count - 1).map_err(|problem| {
-                Invalid(format!("{column} {problem}; places are counted from 0"))
-            })
-        };
-        let item = self
-            .item
-            .as_deref()
-            .ok_or_else(|| Invalid("it has no item".into()))?;
-        let Item {
-            position,
-            options,
-            image,
-            ..
-        } = &items[place("item", item, items.len())?];
-        if let Some(named) = self.image.as_ref().filter(|named| *named != image) {
-            return Err(Invalid::value(
-                named,
-                format_args!(
-                    "is not the image of item {position}, which is {image}; are these answers to another benchmark?"
-                ),
-            ));
-        }
-        let count = options.texts().len();
-        let choice = self
-            .choice
-            .as_deref()
-            .map(|typed| lettered(typed, count).map_or_else(|| place("choice", typed, count), Ok))
-            .transpose()?;
-        let by_scores = self
-            .scores
-            .as_deref()
-            .map(|typed| scores(typed, count))
-            .transpose()?
-            .map(|scores| GivenAnswer::of_scores(*position, &scores));
-        match (choice, by_scores, &self.reply) {
-            (Some(choice), Some(scored), _) if scored.answer.choice.is_some_and(|highest| highest != choice) => {
-                Err(Invalid("its choice is not the option with the highest of its scores; give only one of the two".into()))
-            }
-            (Some(choice), ..) => Ok(GivenAnswer::of_choice(*position, choice)),
-            (None, Some(scored), _) => Ok(scored),
-            (None, None, Some(reply)) => Ok(GivenAnswer::of_reply(*position, options, reply, Outcome::Whole)),
-            (None, None, None) => Err(Invalid("it has no choice, scores or reply; leave out an item that was not answered".into())),
-        }
+        (Some(choice), ..) => Ok(GivenAnswer::of_choice(*position, choice)),
+        (None, Some(scored), _) => Ok(scored),
+        (None, None, Some(reply)) => Ok(GivenAnswer::of_reply(*position, options, reply, Outcome::Whole)),
+        (None, None, None) => Err(Invalid("it has no choice, scores or reply; leave out an item that was not answered".into())),
     }
 }
 

@@ -9,7 +9,7 @@ use tacit_domain::words::plural;
 
 use crate::images::image_files::{Found, tidy};
 use crate::images::index::Index;
-use crate::table_reader::Complaints;
+use crate::records::Complaints;
 
 /// One of a benchmark's images.
 #[derive(Clone)]

@@ -3,7 +3,6 @@
 pub mod answers_file;
 pub mod image_paths;
 pub mod items_file;
-mod json_records;
 pub mod output_json;
 mod question_table;
 pub mod scores_file;

@@ -11,38 +11,48 @@ use tacit_domain::parse::{self, Invalid};
 use xxhash_rust::xxh3::xxh3_128;
 
 use crate::images::image_files::Found;
-use crate::table_reader::{self, Column, Complaints, Row};
-use crate::text::Decoding;
+use crate::records::{Column, Complaints, Record, RecordFile};
 
-/// The options' letters follow the other columns.
-const NAMES: [&str; 30] = [
-    "index", "question", "answer", "image", "hint", "A", "B", "C", "D", "E", "F", "G", "H", "I",
-    "J", "K", "L", "M", "N", "O", "P", "Q", "R", "S", "T", "U", "V", "W", "X", "Y",
+const INDEX: Column = Column::required(&["index"]);
+const QUESTION: Column = Column::required(&["question"]);
+const ANSWER: Column = Column::required(&["answer"]);
+const IMAGE: Column = Column::required(&["image"]);
+const HINT: Column = Column::optional(&["hint"]);
+static LETTERS: [&str; 25] = [
+    "A", "B", "C", "D", "E", "F", "G", "H", "I", "J", "K", "L", "M", "N", "O", "P", "Q", "R", "S",
+    "T", "U", "V", "W", "X", "Y",
 ];
-const REQUIRED: [&str; 6] = ["index", "question", "answer", "image", "A", "B"];
 /// MMBench repeats each question with its options rotated, and adds a multiple of this to its index.
 const ROTATION_STEP: usize = 1_000_000;
 
+/// Returns the options' columns, of which an item needs the first two.
+fn option_columns() -> impl Iterator<Item = Column> {
+    LETTERS
+        .chunks(1)
+        .enumerate()
+        .map(|(place, letter)| match place {
+            0 | 1 => Column::required(letter),
+            _ => Column::optional(letter),
+        })
+}
+
+/// The `advice` is for a table that lacks a column.
 pub(super) fn read(
-    file: &[u8],
-    advice: &str,
-    decoding: &Decoding,
+    file: &RecordFile<'_>,
+    advice: &'static str,
 ) -> Result<(Vec<NewItem>, Vec<Found>), Invalid> {
-    let names = NAMES;
-    let columns = names.each_ref().map(|name| {
-        let names = std::slice::from_ref(name);
-        if REQUIRED.contains(name) {
-            Column::required(names).with_advice(advice)
-        } else {
-            Column::optional(names)
-        }
-    });
+    let columns = [INDEX, QUESTION, ANSWER, IMAGE, HINT]
+        .into_iter()
+        .chain(option_columns());
+    let columns = columns
+        .map(|column| column.with_advice(advice))
+        .collect_vec();
     let mut reader = Reader::default();
     let mut complaints = Complaints::default();
-    for row in table_reader::open(file, &columns, decoding)? {
+    for record in file.records(&columns)? {
         complaints.stop_if_many()?;
-        let Row { line, cells } = row?;
-        complaints.check(line, reader.add(&cells));
+        let record = record?;
+        complaints.check(record.line, reader.add(&record));
         at_most(reader.items.len(), MAX_ITEMS, "items")?;
     }
     complaints.finish().map(|()| (reader.items, reader.images))
@@ -59,24 +69,22 @@ struct Reader {
 }
 
 impl Reader {
-    fn add(&mut self, cells: &[String; NAMES.len()]) -> Result<(), Invalid> {
-        let [index, question, answer, image, hint, lettered @ ..] = cells;
+    fn add(&mut self, record: &Record) -> Result<(), Invalid> {
+        let [index, question, answer, image, hint] =
+            [INDEX, QUESTION, ANSWER, IMAGE, HINT].map(|column| record.text(column));
         let index = parse::whole_number(index, 0..=usize::MAX)
             .map_err(|_| Invalid::value(index, "is not an index, which is a whole number"))?;
         let image = self.image(index, image)?;
         self.image_by_index.insert(index, image.clone());
         let original = self.question_by_index.get(&(index % ROTATION_STEP));
-        if index >= ROTATION_STEP && original == Some(question) {
+        if index >= ROTATION_STEP && original.is_some_and(|original| original == question) {
             return Ok(());
         }
-        self.question_by_index.insert(index, question.clone());
+        self.question_by_index.insert(index, question.into());
 
-        let filled = lettered
-            .iter()
-            .enumerate()
-            .filter(|(_, text)| !text.is_empty());
+        let option = |(place, column)| Some((place, record.filled(column)?.to_owned()));
         let (places, texts): (Vec<_>, Vec<_>) =
-            filled.map(|(place, text)| (place, text.clone())).unzip();
+            option_columns().enumerate().filter_map(option).unzip();
         let is_answer =
             |&place: &usize| answer.eq_ignore_ascii_case(&Options::letter(place).to_string());
         let gold = places.iter().position(is_answer);

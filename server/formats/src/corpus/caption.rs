@@ -1,18 +1,19 @@
 //! What comes out of a corpus: its captions, and its bad records.
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Display};
 use std::path::Path;
 
 use tacit_domain::audit::Example;
 
+use crate::records::Column;
+use crate::records::fault::Fault;
 use crate::text::Decoding;
 
 const MAX_NAMED_PROBLEMS: usize = 20;
 
 /// An image that starts with this has yet to be looked up elsewhere in its file. Its id may follow.
 pub const LOOK_UP: &str = "\0";
-/// This stands between [`LOOK_UP`] and an id that is a row's number, and says nothing about the image.
+/// The mark between [`LOOK_UP`] and an id that is a row's number, which says nothing about the image.
 pub const ROW: char = '#';
 
 /// One caption, which may be empty.
@@ -25,16 +26,11 @@ pub struct Caption<'a> {
     /// The caption's place among those of its record.
     pub part: u64,
     pub image: &'a str,
-    /// The whole record, if it is JSON. A table's row gives the columns that were asked for.
+    /// The whole record, if it is JSON. A table's row or a Parquet file's gives the [`Sink::COLUMNS`].
     pub json: &'a str,
 }
 
 impl Caption<'_> {
-    /// Says whether the rest of the record, the image included, has yet to be read.
-    pub fn is_text_alone(&self) -> bool {
-        self.image == LOOK_UP && self.json.is_empty()
-    }
-
     pub fn example(&self) -> Example {
         Example {
             text: self.text.into(),
@@ -48,22 +44,11 @@ impl Caption<'_> {
 
 /// What one thread does with its captions.
 pub trait Sink: Send {
+    /// The columns that it needs beside a caption and its image. If it needs only the text, a Parquet file
+    /// is read far quicker.
+    const COLUMNS: Option<&'static [Column]> = None;
+
     fn take(&mut self, caption: &Caption<'_>);
-}
-
-/// Why a record is bad.
-#[derive(Debug)]
-pub enum Fault {
-    /// The record ends too soon. At the end of a file, that means that the file is cut off.
-    Short(String),
-    Other(String),
-}
-
-impl Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::Short(fault) | Self::Other(fault)) = self;
-        f.write_str(fault)
-    }
 }
 
 /// A bad record. Problems sort by their place in the corpus.

@@ -1,18 +1,20 @@
 //! Chunks of whole records, which are what the threads share out among them.
 
-use std::io::{BufRead, Read};
 use std::ops::Range;
 use std::sync::mpsc::sync_channel;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, bail};
 
-use super::caption::{Fault, Output, Sink};
-use super::input::{RECORD_LIMIT, Text};
+use super::caption::{Output, Sink};
+use crate::records::fault::Fault;
+use crate::records::json::Objects;
+use crate::records::lines::Lines;
+use crate::records::table::rows::RowReader;
 
 const CHUNK_BYTES: usize = 1 << 18;
 
 /// One record of a chunk.
-pub struct Record<'a> {
+pub struct RawRecord<'a> {
     pub number: u64,
     /// The record without its line end.
     pub text: &'a str,
@@ -35,7 +37,7 @@ pub struct Chunk {
     spans: Vec<Span>,
     first_line: u64,
     newline: u8,
-    pub ends_abruptly: bool,
+    ends_abruptly: bool,
 }
 
 impl Chunk {
@@ -64,10 +66,28 @@ impl Chunk {
         });
     }
 
-    pub fn each(&self, mut read: impl FnMut(&Record<'_>) -> Result<()>) -> Result<()> {
+    /// Takes whole lines. The chunk stays empty at the end of the file.
+    pub fn fill_with_lines(&mut self, lines: &mut Lines) -> Result<()> {
+        self.first_line = lines.fill(&mut self.bytes)?;
+        self.newline = lines.newline();
+        self.ends_abruptly = self.bytes.last() != Some(&self.newline);
+        Ok(())
+    }
+
+    pub fn fill_with_rows(&mut self, rows: &mut RowReader) -> Result<()> {
+        while !self.is_full()
+            && let Some(row) = rows.next_row()?
+        {
+            self.push(row.number, "", &row.text);
+            self.ends_abruptly = !row.text.ends_with(['\n', '\r']);
+        }
+        Ok(())
+    }
+
+    pub fn each(&self, mut read: impl FnMut(&RawRecord<'_>) -> Result<()>) -> Result<()> {
         let text = simdutf8::basic::from_utf8(&self.bytes)?;
         let mut read_span = |span: &Span| {
-            read(&Record {
+            read(&RawRecord {
                 number: span.number,
                 text: &text[span.text.clone()],
                 key: &text[span.key.clone()],
@@ -96,7 +116,7 @@ impl Chunk {
         &self,
         unit: &str,
         output: &mut Output<'_, S>,
-        mut read: impl FnMut(&Record<'_>, &mut Output<'_, S>) -> Result<(), Fault>,
+        mut read: impl FnMut(&RawRecord<'_>, &mut Output<'_, S>) -> Result<(), Fault>,
     ) -> Result<()> {
         self.each(|record| {
             if record.text.trim_ascii().is_empty() {
@@ -114,65 +134,21 @@ impl Chunk {
     }
 }
 
-/// A text that is taken by lines.
-pub struct Lines {
-    reader: Box<dyn BufRead + Send>,
-    newline: u8,
-    next_number: u64,
-}
-
-pub struct Line {
-    pub number: u64,
-    /// The line with its line end, if it has one.
-    pub text: String,
-}
-
-impl Lines {
-    pub fn new(text: Text) -> Self {
-        Self {
-            newline: text.newline(),
-            reader: text.reader,
-            next_number: 1,
-        }
-    }
-
-    /// Fills the chunk with whole lines. It stays empty at the end of the file.
-    pub fn fill(&mut self, chunk: &mut Chunk) -> Result<()> {
-        chunk.first_line = self.next_number;
-        chunk.newline = self.newline;
-        // A chunk is the whole lines of what has been decoded, or else one line.
-        let block = self.reader.fill_buf()?;
-        let length = memchr::memrchr(self.newline, block).unwrap_or(0);
-        chunk.bytes.extend_from_slice(&block[..length]);
-        self.reader.consume(length);
-        self.next_number += memchr::memchr_iter(self.newline, &chunk.bytes).count() as u64;
-        self.append_line(&mut chunk.bytes)?;
-        chunk.ends_abruptly = chunk.bytes.last() != Some(&self.newline);
-        Ok(())
-    }
-
-    pub fn next_line(&mut self) -> Result<Option<Line>> {
-        let number = self.next_number;
-        let mut bytes = Vec::new();
-        self.append_line(&mut bytes)?;
-        let text = String::from_utf8(bytes)?;
-        Ok((!text.is_empty()).then_some(Line { number, text }))
-    }
-
-    fn append_line(&mut self, bytes: &mut Vec<u8>) -> Result<()> {
-        let mut limited = self.reader.by_ref().take(RECORD_LIMIT.bytes() + 1);
-        let length = limited.read_until(self.newline, bytes)?;
-        ensure!(
-            length as u64 <= RECORD_LIMIT.bytes(),
-            "line {} starts a record of more than {RECORD_LIMIT}",
-            self.next_number
-        );
-        self.next_number += 1;
-        Ok(())
-    }
-}
-
 pub type Items<T> = Box<dyn Iterator<Item = Result<T>> + Send>;
+
+/// Gathers records into chunks.
+pub fn of_objects(mut objects: Objects) -> Items<Chunk> {
+    let mut next_chunk = move || {
+        let mut chunk = Chunk::default();
+        while !chunk.is_full()
+            && let Some(object) = objects.next().transpose()?
+        {
+            chunk.push(object.line as u64, "", &object.json);
+        }
+        Ok((!chunk.is_empty()).then_some(chunk))
+    };
+    Box::new(std::iter::from_fn(move || next_chunk().transpose()))
+}
 
 /// Turns a reader that pushes its items, as the JSON and tar libraries do, into an iterator. It runs in
 /// a thread, at most two items ahead, and ends when the iterator is dropped.

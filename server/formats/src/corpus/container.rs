@@ -5,10 +5,12 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::input::{Text, has_extension};
-use super::json::python::with_nulls;
-use super::json::record::{is_object, members};
+use super::json::record::is_object;
 use super::json::survey::Survey;
 use super::path::{self, SAMPLED_RECORDS, Wanted, without_flickr_number};
+use crate::records::container::starts_like_json;
+use crate::records::json::members::members;
+use crate::records::json::python::with_nulls;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Container {
@@ -64,23 +66,6 @@ pub fn first_lines(head: &str) -> Vec<&str> {
 /// Says whether at least three quarters of the items pass the test.
 pub fn most<T>(items: &[T], passes: impl Fn(&T) -> bool) -> bool {
     4 * items.iter().filter(|item| passes(item)).count() >= 3 * items.len().max(1)
-}
-
-/// Says whether a text opens a JSON object or list. A caption such as `["Harbour"] two boats` does not,
-/// since words follow its brackets.
-pub fn starts_like_json(head: &str) -> bool {
-    let start: String = head
-        .chars()
-        .filter(|c| !c.is_whitespace())
-        .take(2)
-        .collect();
-    let mut values = serde_json::Deserializer::from_str(head).into_iter::<serde::de::IgnoredAny>();
-    let is_followed_by_words = values.next().is_some_and(|first| first.is_ok())
-        && head[values.byte_offset()..]
-            .trim_start()
-            .starts_with(|c| !"{[,".contains(c));
-    let is_object = ["{\"", "{}"].contains(&start.as_str());
-    is_object || ["[{", "[\"", "[]"].contains(&start.as_str()) && !is_followed_by_words
 }
 
 /// Says whether an object has a caption at its top, and no list of records beside it.

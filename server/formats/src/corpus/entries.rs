@@ -1,218 +1,152 @@
-//! Gives an import the texts that an audit would count, one at a time. Unlike in an audit, a bad record
+//! Gives an import the records that an audit would count, one at a time. Unlike in an audit, a bad record
 //! is an error.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
-use itertools::Itertools;
-use serde_json::{Map, Value};
-use tacit_domain::audit::Example;
+use anyhow::{Context, Result};
 use tacit_domain::limit::{TABLE_ROWS, at_most, check_text_size};
 use tacit_domain::parse::Invalid;
 use tempfile::NamedTempFile;
 
 use super::caption::{Caption, Findings, LOOK_UP, Output, Sink};
 use super::chunk::Chunk;
-use super::copies::Copies;
 use super::files::files;
-use super::input::Progress;
+use super::json::look_up::FieldsById;
 use super::path::Wanted;
-use super::scan::Corpus;
-use super::source::Source;
-use crate::table_reader::{Complaints, same_name};
+use super::source::{Request, Source};
+use crate::records::fault::refusal;
+use crate::records::json::Picker;
+use crate::records::json::members::members;
+use crate::records::{Column, Complaints, Record};
 use crate::text::Decoding;
 
-/// A text from a record, with the rest of that record.
 pub struct Entry {
-    /// The record's line or number, from 1.
-    pub record: usize,
-    pub text: String,
+    /// The captions, or whatever else was wanted.
+    pub texts: Vec<String>,
     /// The image that an audit would show, or nothing.
     pub image: String,
-    fields: Arc<Fields>,
+    /// The further columns that were asked for.
+    pub record: Record,
 }
 
-/// A record's texts and numbers, under the names by which they were asked for.
-type Fields = BTreeMap<&'static str, String>;
-
-impl Entry {
-    /// Returns what stands under the first of these names that the record has.
-    pub fn field(&self, names: &[&str]) -> Option<&str> {
-        let found = names.iter().find_map(|name| self.fields.get(*name));
-        found.map(String::as_str)
-    }
-}
-
-/// The texts of a file or a folder. They are read as they are asked for, so a bad file is refused early.
+/// The records of a file or a folder. They are read as they are asked for, so a bad file is refused early.
 pub struct Entries {
-    corpus: Corpus,
-    field_names: Vec<&'static str>,
-    decoding: Decoding,
+    request: Request,
+    unopened: std::vec::IntoIter<PathBuf>,
     /// The copy that is read, if the file came as bytes.
-    stored: Option<NamedTempFile>,
-    file_index: usize,
-    source: Option<Source>,
-    findings: Findings,
-    examples: Examples,
-    /// The fields of the last record that was given.
-    fields: Arc<Fields>,
-    copied_bytes: usize,
+    copy: Option<NamedTempFile>,
+    open: Option<OpenFile>,
+    waiting: Waiting,
+    picker: Picker,
+    texts: usize,
+    text_bytes: usize,
+}
+
+struct OpenFile {
+    path: PathBuf,
+    source: Source,
+    /// Read only if a record needs them.
+    fields_by_id: Option<FieldsById>,
 }
 
 impl Entries {
     pub fn of_folder(
         folder: &Path,
         wanted: Wanted,
-        fields: &[&'static str],
+        columns: &'static [Column],
         decoding: &Decoding,
     ) -> Result<Self, Invalid> {
-        let corpus = Corpus {
-            files: files(&[folder.into()]).map_err(|error| refusal(&error))?,
-            wanted,
-            encoding: decoding.asked(),
-            threads: 1,
-        };
-        Ok(Self::of(corpus, fields, decoding))
+        let files = files(&[folder.into()]).map_err(refusal)?;
+        Ok(Self::of(files, wanted, columns, decoding))
     }
 
-    /// Reads the bytes as a file whose name has this `ending`.
+    /// Text that is not JSON is taken for a table.
     pub fn of_bytes(
         bytes: &[u8],
-        ending: &str,
         wanted: Wanted,
-        fields: &[&'static str],
+        columns: &'static [Column],
         decoding: &Decoding,
     ) -> Result<Self, Invalid> {
-        let store = || {
-            let mut file = NamedTempFile::with_suffix(ending)?;
-            file.write_all(bytes).map(|()| file)
-        };
-        let file = store().map_err(|error| refusal(&error.into()))?;
-        let corpus = Corpus {
-            files: vec![file.path().into()],
-            wanted,
-            encoding: decoding.asked(),
-            threads: 1,
-        };
+        let mut copy = NamedTempFile::with_suffix(".csv").map_err(refusal)?;
+        copy.write_all(bytes).map_err(refusal)?;
+        let entries = Self::of(vec![copy.path().into()], wanted, columns, decoding);
         Ok(Self {
-            stored: Some(file),
-            ..Self::of(corpus, fields, decoding)
+            copy: Some(copy),
+            ..entries
         })
     }
 
-    fn of(corpus: Corpus, fields: &[&'static str], decoding: &Decoding) -> Self {
+    fn of(
+        files: Vec<PathBuf>,
+        wanted: Wanted,
+        columns: &'static [Column],
+        decoding: &Decoding,
+    ) -> Self {
         Self {
-            corpus,
-            field_names: fields.to_vec(),
-            decoding: decoding.clone(),
-            stored: None,
-            file_index: 0,
-            source: None,
-            findings: Findings::default(),
-            examples: Examples::default(),
-            fields: Arc::default(),
-            copied_bytes: 0,
+            request: Request {
+                wanted,
+                columns: Some(columns),
+                decoding: decoding.clone(),
+                progress: Arc::new(drop),
+            },
+            unopened: files.into_iter(),
+            copy: None,
+            open: None,
+            waiting: Waiting::default(),
+            picker: Picker::new(columns),
+            texts: 0,
+            text_bytes: 0,
         }
     }
 
     fn next_entry(&mut self) -> Result<Option<Entry>> {
-        while self.examples.waiting.is_empty() && self.file_index < self.corpus.files.len() {
-            let file = self.corpus.files[self.file_index].clone();
-            self.read_more(&file).map_err(|error| match self.stored {
-                Some(_) => error,
-                None => anyhow!("{}: {}", file.display(), refusal(&error)),
-            })?;
+        loop {
+            let path = self.open.as_ref().map(|file| file.path.clone());
+            let Some(path) = path.or_else(|| self.unopened.next()) else {
+                return Ok(None);
+            };
+            let mut entry = self.next_in_file(&path);
+            if self.copy.is_none() {
+                entry = entry.with_context(|| path.display().to_string());
+            }
+            if let Some(entry) = entry? {
+                return Ok(Some(entry));
+            }
         }
-        let Some((part, example)) = self.examples.waiting.pop_front() else {
+    }
+
+    /// Closes the file after its last record.
+    fn next_in_file(&mut self, path: &Path) -> Result<Option<Entry>> {
+        let file = match &mut self.open {
+            Some(file) => file,
+            unopened => unopened.insert(OpenFile {
+                path: path.into(),
+                source: Source::open(path, &self.request)?,
+                fields_by_id: None,
+            }),
+        };
+        if self.waiting.0.is_empty() {
+            file.read_more(&mut self.waiting)?;
+        }
+        let Some(found) = self.waiting.0.pop_front() else {
+            self.open = None;
             return Ok(None);
         };
-        if part == 0 {
-            self.fields = self.fields_of(&example.json).into();
-            let further = self
-                .examples
-                .waiting
-                .iter()
-                .take_while(|(part, _)| *part > 0);
-            let bytes: usize = self.fields.values().map(String::len).sum();
-            self.copied_bytes += (1 + further.count()) * bytes;
-            check_text_size(self.copied_bytes)?;
-        }
-        Ok(Some(Entry {
-            record: example.record.try_into()?,
-            text: example.text,
-            image: example.image,
-            fields: Arc::clone(&self.fields),
-        }))
-    }
-
-    /// Reads a chunk. If its records need a second look at the file, or one is bad, it reads on to the end.
-    fn read_more(&mut self, file: &Path) -> Result<()> {
-        let progress: Progress = Arc::new(drop);
-        let mut source = match self.source.take() {
-            Some(source) => source,
-            None => Source::open(
-                file,
-                &self.corpus.wanted,
-                &self.field_names,
-                &self.decoding,
-                &progress,
-            )?,
-        };
-        let mut chunk = Chunk::default();
-        while self.findings.bad_records < Complaints::MAX_COUNTED
-            && let Some(task) = source.next_task(&mut chunk)?
-        {
-            let mut output = Output {
-                sink: &mut self.examples,
-                findings: &mut self.findings,
-                file,
-                file_index: self.file_index,
-            };
-            task.run(&chunk, &mut output)?;
-            self.examples.check_size()?;
-            if self.findings.bad_records > 0 {
-                self.examples.waiting.clear();
-            } else if !self.examples.needs_look_up {
-                self.source = Some(source);
-                return Ok(());
-            }
-        }
-        self.file_index += 1;
-        let problems = self.findings.problems.iter();
-        let named = problems.map(|problem| problem.message.clone()).collect();
-        let mut complaints = Complaints::of(named, self.findings.bad_records);
-        complaints.stop_if_many()?;
-        complaints.finish()?;
-        self.look_up()
-    }
-
-    fn look_up(&mut self) -> Result<()> {
-        self.examples.needs_look_up = false;
-        let columns = &self.field_names;
-        let copies = &mut Copies::Limited {
-            columns,
-            text_bytes: self.examples.text_bytes,
-        };
-        let waiting = self.examples.waiting.iter_mut();
-        let mut examples = waiting.map(|(_, example)| example).collect_vec();
-        self.corpus.find_records(&mut examples, columns, copies)?;
-        self.corpus.find_images(examples, copies)
-    }
-
-    fn fields_of(&self, json: &str) -> Fields {
-        let record: Map<String, Value> = serde_json::from_str(json).unwrap_or_default();
-        let field = |(key, value): (String, Value)| {
-            let name = self.field_names.iter().find(|name| same_name(&key, name))?;
-            match value {
-                Value::String(text) => Some((*name, text)),
-                Value::Number(number) => Some((*name, number.to_string())),
-                _ => None,
-            }
-        };
-        record.into_iter().filter_map(field).collect()
+        let entry = file.entry(found, &self.request, &mut self.picker)?;
+        // Each of a record's texts will be stored with a copy of its other cells.
+        let shared_bytes = entry.record.text_bytes().max(entry.image.len());
+        self.texts += entry.texts.len();
+        self.text_bytes += entry
+            .texts
+            .iter()
+            .map(|text| text.len() + shared_bytes)
+            .sum::<usize>();
+        at_most(self.texts, TABLE_ROWS, "records")?;
+        check_text_size(self.text_bytes)?;
+        Ok(Some(entry))
     }
 }
 
@@ -220,53 +154,91 @@ impl Iterator for Entries {
     type Item = Result<Entry, Invalid>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.next_entry()
-            .map_err(|error| refusal(&error))
-            .transpose()
+        self.next_entry().map_err(refusal).transpose()
     }
 }
 
-/// Leaves out the name of the file, which may be that of a temporary copy.
-pub(super) fn refusal(error: &anyhow::Error) -> Invalid {
-    Invalid(error.root_cause().to_string())
+impl OpenFile {
+    /// Reads the next chunk that has records. After a bad one it reads on, to name the others too.
+    fn read_more(&mut self, waiting: &mut Waiting) -> Result<()> {
+        let mut chunk = Chunk::default();
+        let mut findings = Findings::default();
+        while waiting.0.is_empty()
+            && findings.bad_records < Complaints::MAX_COUNTED
+            && let Some(task) = self.source.next_task(&mut chunk)?
+        {
+            let mut output = Output {
+                sink: &mut *waiting,
+                findings: &mut findings,
+                file: &self.path,
+                file_index: 0,
+            };
+            task.run(&chunk, &mut output)?;
+            if findings.bad_records > 0 {
+                waiting.0.clear();
+            }
+        }
+        let named = findings.problems.into_iter().map(|problem| problem.message);
+        let mut complaints = Complaints::of(named.collect(), findings.bad_records);
+        complaints.stop_if_many()?;
+        Ok(complaints.finish()?)
+    }
+
+    fn entry(&mut self, found: Found, request: &Request, picker: &mut Picker) -> Result<Entry> {
+        let Found {
+            line,
+            texts,
+            mut image,
+            json,
+        } = found;
+        let mut named = Vec::new();
+        if image.starts_with(LOOK_UP) {
+            let fields_by_id = match &mut self.fields_by_id {
+                Some(fields_by_id) => fields_by_id,
+                unread => unread.insert(FieldsById::of_all(&self.path, request)?),
+            };
+            let fields = fields_by_id.fields(&image).iter();
+            named.extend(fields.map(|(key, value)| (key.clone(), value.as_str())));
+            image = fields_by_id.image(&image);
+        }
+        let at_line = |fault| Invalid(format!("line {line}: {fault}"));
+        if json.starts_with('{') {
+            // An object is no cell, and must not hide a column with a less likely name.
+            members(&json, &mut |key, value| {
+                named.extend((!value.starts_with('{')).then(|| (key.into(), value)));
+            })
+            .map_err(at_line)?;
+        }
+        let record = picker.pick(line.try_into()?, named).map_err(at_line)?;
+        Ok(Entry {
+            texts,
+            image,
+            record,
+        })
+    }
+}
+
+/// A record as a chunk gives it.
+struct Found {
+    line: u64,
+    texts: Vec<String>,
+    image: String,
+    json: String,
 }
 
 #[derive(Default)]
-struct Examples {
-    /// Each comes with its place among the captions of its record.
-    waiting: VecDeque<(u64, Example)>,
-    needs_look_up: bool,
-    count: usize,
-    text_bytes: usize,
-}
+struct Waiting(VecDeque<Found>);
 
-impl Examples {
-    fn check_size(&self) -> Result<(), Invalid> {
-        at_most(self.count, TABLE_ROWS, "records")?;
-        check_text_size(self.text_bytes)
-    }
-}
-
-impl Sink for Examples {
+impl Sink for Waiting {
     fn take(&mut self, caption: &Caption<'_>) {
-        // A task cannot be stopped, so the rest of one that will be refused is passed over.
-        if self.check_size().is_err() {
-            return;
+        match self.0.back_mut() {
+            Some(found) if caption.part > 0 => found.texts.push(caption.text.into()),
+            _ => self.0.push_back(Found {
+                line: caption.record,
+                texts: vec![caption.text.into()],
+                image: caption.image.into(),
+                json: caption.json.trim_ascii().into(),
+            }),
         }
-        // A record with many captions is not copied for each of them.
-        let json = if caption.part == 0 { caption.json } else { "" };
-        let mut example = Example {
-            json: json.into(),
-            ..caption.example()
-        };
-        // Only a look-up opens the file again.
-        if example.image.starts_with(LOOK_UP) {
-            self.needs_look_up = true;
-        } else {
-            example.file = String::new();
-        }
-        self.count += 1;
-        self.text_bytes += example.text.len() + example.image.len();
-        self.waiting.push_back((caption.part, example));
     }
 }

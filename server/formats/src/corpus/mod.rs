@@ -3,16 +3,14 @@
 //! One rule covers every file. Its extension or its first bytes give the [`container`]. Its captions
 //! are at a [`path`]: the one that the user gives, or else one with a known name, or else the only one
 //! with prose. One thread at a time then cuts the file into chunks of whole records, and each thread
-//! reads the captions out of the chunk that it has cut.
+//! reads the captions out of the chunk that it has cut. The syntax of tables and of JSON is left to
+//! [`crate::records`].
 
-mod arrow;
 mod caption;
 mod chunk;
 mod container;
-mod copies;
 mod entries;
 mod files;
-mod in_memory;
 mod input;
 mod json;
 mod parquet;
@@ -23,11 +21,8 @@ mod source;
 mod table;
 
 pub use caption::{Caption, Findings, Sink};
-pub use copies::Copies;
 pub use entries::{Entries, Entry};
 pub use files::files;
-pub use in_memory::{Contents, contents};
 pub use input::{Progress, STDIN};
-pub use json::python::with_nulls;
-pub use path::{QUESTION_KEYS, Wanted, without_flickr_number};
+pub use path::{Wanted, without_flickr_number};
 pub use scan::Corpus;

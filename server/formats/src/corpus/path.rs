@@ -8,15 +8,13 @@ use itertools::Itertools;
 use tacit_domain::parse;
 
 use crate::chat::WORDS_KEYS;
-use crate::table_reader::same_name;
+use crate::records::same_name;
 
 pub const ANY_KEY: &str = "*";
 /// The choice rests on this many records.
 pub const SAMPLED_RECORDS: usize = 200;
 const MAX_LISTED_PATHS: usize = 50;
 
-/// The keys or columns that hold the question to which a caption is the answer.
-pub const QUESTION_KEYS: [&str; 3] = ["instruction", "question", "prompt"];
 /// The likeliest name comes first.
 const CAPTION_NAMES: [&str; 15] = [
     "caption",

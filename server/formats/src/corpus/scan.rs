@@ -8,15 +8,15 @@ use anyhow::{Context, Result};
 use itertools::Itertools;
 use tacit_domain::audit::Example;
 
-use super::caption::{FileReport, Findings, LOOK_UP, Output, ROW, Sink};
+use super::caption::{FileReport, Findings, LOOK_UP, Output, Sink};
 use super::chunk::Chunk;
 use super::container::Container;
-use super::copies::Copies;
 use super::input::{Input, Progress};
-use super::json::document;
-use super::parquet::{groups, rows};
-use super::path::{QUESTION_KEYS, Wanted};
-use super::source::{Source, Task};
+use super::json::look_up::FieldsById;
+use super::parquet::groups;
+use super::path::Wanted;
+use super::source::{Request, Source, Task};
+use crate::records::Column;
 use crate::text::{Decoding, Encoding};
 
 pub struct Corpus {
@@ -42,6 +42,7 @@ impl Corpus {
         };
         let scan = Scan {
             corpus: self,
+            columns: S::COLUMNS,
             files: self.files.iter().map(|_| unopened().into()).collect(),
             next_file: AtomicUsize::new(0),
             has_failed: AtomicBool::new(false),
@@ -74,64 +75,42 @@ impl Corpus {
         Ok((sinks, findings))
     }
 
-    /// Fills in the records of examples from Parquet, of which a scan reads only the captions. A record
-    /// gets its conversation and these `columns`. This must come before [`Self::find_images`].
-    pub fn find_records(
-        &self,
-        examples: &mut [&mut Example],
-        columns: &[&str],
-        copies: &mut Copies<'_>,
-    ) -> Result<()> {
-        let without_record = examples.iter_mut().map(|example| &mut **example);
-        let without_record =
-            without_record.filter(|example| example.image == LOOK_UP && example.json.is_empty());
-        for (file, examples) in
-            without_record.into_group_map_by(|example| PathBuf::from(&example.file))
-        {
-            if let Some(Input::Parquet(slice)) = self.open_again(&file)? {
-                rows::find_records(slice, examples, columns, copies)
-                    .with_context(|| format!("cannot read {}", file.display()))?;
-            }
-        }
-        Ok(())
-    }
-
     /// Fills in the images that stand apart from their captions, by a second look at the files.
-    pub fn find_images(&self, examples: Vec<&mut Example>, copies: &mut Copies<'_>) -> Result<()> {
-        let without_image = examples
+    pub fn find_images(&self, mut examples: Vec<&mut Example>) -> Result<()> {
+        examples.retain(|example| example.image.starts_with(LOOK_UP));
+        let by_file = examples
             .into_iter()
-            .filter(|example| example.image.starts_with(LOOK_UP));
-        for (file, mut examples) in
-            without_image.into_group_map_by(|example| PathBuf::from(&example.file))
-        {
-            let found = match self.open_again(&file)? {
-                Some(Input::Parquet(slice)) => groups::find_images(slice, &mut examples, copies),
-                Some(Input::Text(mut text))
-                    if Container::of(&text, &file, &self.wanted) == Container::JsonDocument =>
-                {
-                    document::look_up(&mut text.reader, &mut examples, copies)
-                }
-                _ => Ok(()),
-            };
-            found.with_context(|| format!("cannot read {}", file.display()))?;
-            for example in examples {
-                if let Some(id) = example.image.strip_prefix(LOOK_UP) {
-                    example.image = match id.parse::<u64>() {
-                        // COCO names its files by their ids.
-                        Ok(number) => format!("{number:012}.jpg"),
-                        Err(_) if id.starts_with(ROW) => String::new(),
-                        Err(_) => id.to_owned(),
-                    };
-                }
-            }
+            .into_group_map_by(|example| PathBuf::from(&example.file));
+        for (file, examples) in by_file {
+            self.find_images_in(&file, examples)
+                .with_context(|| format!("cannot read {}", file.display()))?;
         }
         Ok(())
     }
 
-    /// Returns `None` for a stream, which cannot be read a second time.
-    fn open_again(&self, file: &std::path::Path) -> Result<Option<Input>> {
+    fn find_images_in(
+        &self,
+        file: &std::path::Path,
+        mut examples: Vec<&mut Example>,
+    ) -> Result<()> {
         let open = || Input::open(file, &Decoding::new(self.encoding), Arc::new(drop));
-        file.is_file().then(open).transpose()
+        let mut fields = FieldsById::default();
+        // A stream cannot be read a second time.
+        match file.is_file().then(open).transpose()? {
+            Some(Input::Parquet(slice)) => groups::find_images(slice, &mut examples)?,
+            Some(Input::Text(mut text))
+                if Container::of(&text, file, &self.wanted) == Container::JsonDocument =>
+            {
+                fields = FieldsById::of_examples(&mut text.reader, &examples)?;
+            }
+            _ => {}
+        }
+        for example in examples {
+            if example.image.starts_with(LOOK_UP) {
+                fields.complete(example);
+            }
+        }
+        Ok(())
     }
 }
 
@@ -148,6 +127,7 @@ struct OpenFile {
 
 struct Scan<'a> {
     corpus: &'a Corpus,
+    columns: Option<&'static [Column]>,
     files: Vec<Mutex<OpenFile>>,
     next_file: AtomicUsize,
     has_failed: AtomicBool,
@@ -192,14 +172,13 @@ impl Scan<'_> {
             Stage::Done => return Ok(None),
             Stage::Reading(source) => source,
             Stage::Unopened => {
-                let path = &self.corpus.files[file_index];
-                let source = Source::open(
-                    path,
-                    &self.corpus.wanted,
-                    &QUESTION_KEYS,
-                    &file.report.decoding,
-                    &self.progress,
-                )?;
+                let request = Request {
+                    wanted: self.corpus.wanted.clone(),
+                    columns: self.columns,
+                    decoding: file.report.decoding.clone(),
+                    progress: Arc::clone(&self.progress),
+                };
+                let source = Source::open(&self.corpus.files[file_index], &request)?;
                 file.report.layout.clone_from(&source.description);
                 source.into()
             }

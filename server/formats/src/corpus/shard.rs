@@ -14,9 +14,10 @@ use itertools::Itertools;
 use serde_json::{Map, Value};
 
 use super::chunk::{Chunk, Items, in_background};
-use super::input::{Input, RECORD_LIMIT, Stream, has_extension};
-use super::json::python::with_nulls;
+use super::input::{Input, Stream, has_extension};
 use super::path::{SAMPLED_RECORDS, is_image};
+use crate::records::json::python::with_nulls;
+use crate::records::lines::RECORD_LIMIT;
 use crate::text::Decoding;
 
 const TEXT_EXTENSIONS: [&str; 4] = ["txt", "json", "text", "caption"];

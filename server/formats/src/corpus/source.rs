@@ -6,19 +6,40 @@ use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 
-use super::caption::{Caption, Fault, Output, Sink};
-use super::chunk::{Chunk, Items, Lines};
+use super::caption::{Caption, Output, Sink};
+use super::chunk::{self, Chunk, Items};
 use super::container::{Container, first_lines, flickr_token};
 use super::input::{Input, Progress, STDIN, Text, has_extension};
 use super::json::document::{Batch, Choice};
 use super::json::record::Selector;
 use super::json::survey::Survey;
+use super::parquet::columns::ChosenColumn;
 use super::parquet::groups::{Group, Groups};
 use super::path::{self, SAMPLED_RECORDS, Wanted};
+use super::shard;
 use super::table::header;
-use super::table::rows::{Columns, Rows};
-use super::{arrow, shard};
+use super::table::rows::Columns;
+use crate::records::fault::Fault;
+use crate::records::lines::Lines;
+use crate::records::table::rows::RowReader;
+use crate::records::{Column, arrow};
+use crate::slice::Slice;
 use crate::text::Decoding;
+
+/// What is asked of a file.
+pub struct Request {
+    pub wanted: Wanted,
+    /// As in [`Sink::COLUMNS`].
+    pub columns: Option<&'static [Column]>,
+    pub decoding: Decoding,
+    pub progress: Progress,
+}
+
+impl Request {
+    pub fn columns(&self) -> &'static [Column] {
+        self.columns.unwrap_or_default()
+    }
+}
 
 /// How to read the chunk that has just been cut, or a part of a Parquet file.
 #[derive(Clone)]
@@ -61,9 +82,18 @@ impl Task {
 
 enum Tasks {
     Lines(Lines, Task),
-    Rows(Box<Rows>, Arc<Columns>),
+    Rows(Box<RowReader>, Arc<Columns>),
     Batches(Items<Batch>),
     RowGroups(Groups),
+}
+
+impl Tasks {
+    fn of_chunks(chunks: Items<Chunk>, selector: Arc<Selector>) -> Self {
+        Self::Batches(Box::new(chunks.map(move |chunk| {
+            let selector = Arc::clone(&selector);
+            chunk.map(|chunk| Batch { chunk, selector })
+        })))
+    }
 }
 
 pub struct Source {
@@ -73,29 +103,23 @@ pub struct Source {
 }
 
 impl Source {
-    /// Of a table's other columns, only those with the names in `fields` are read.
-    pub fn open(
-        file: &Path,
-        wanted: &Wanted,
-        fields: &[&'static str],
-        decoding: &Decoding,
-        progress: &Progress,
-    ) -> Result<Self> {
+    pub fn open(file: &Path, request: &Request) -> Result<Self> {
+        let Request {
+            wanted,
+            decoding,
+            progress,
+            ..
+        } = request;
         if file.is_dir() {
             return Self::of_shard(shard::of_folder(file, decoding)?, wanted);
         }
         match Input::open(file, decoding, progress.clone())? {
             Input::Tar(stream) => Self::of_shard(shard::of_tar(stream, decoding), wanted),
             Input::Arrow(stream) => {
-                Self::of_records(arrow::records(stream), wanted, "Arrow", "it has no rows")
+                let chunks = chunk::of_objects(arrow::rows(stream)?);
+                Self::of_records(chunks, wanted, "Arrow", "it has no rows")
             }
-            Input::Parquet(slice) => {
-                let groups = Groups::open(slice, wanted, decoding, progress)?;
-                Ok(Self {
-                    description: groups.description(),
-                    tasks: Tasks::RowGroups(groups),
-                })
-            }
+            Input::Parquet(slice) => Self::of_parquet(slice, request),
             Input::Text(text) if text.head.is_empty() => {
                 ensure!(
                     !["json", "parquet", "arrow", "tar"]
@@ -123,14 +147,14 @@ impl Source {
                 Container::Flickr => {
                     Ok(Self::by_lines(text, Task::FlickrLines, "Flickr token file"))
                 }
-                Container::Lines => Self::of_table_or_lines(text, file, wanted, fields),
+                Container::Lines => Self::of_table_or_lines(text, file, request),
             },
         }
     }
 
     fn by_lines(text: Text, task: Task, description: &str) -> Self {
         Self {
-            tasks: Tasks::Lines(Lines::new(text), task),
+            tasks: Tasks::Lines(text.into_lines(), task),
             description: description.into(),
         }
     }
@@ -177,14 +201,25 @@ impl Source {
         })
     }
 
-    fn of_table_or_lines(
-        text: Text,
-        file: &Path,
-        wanted: &Wanted,
-        fields: &[&'static str],
-    ) -> Result<Self> {
+    fn of_parquet(file: Slice, request: &Request) -> Result<Self> {
+        let column = ChosenColumn::open(file, &request.wanted)?;
+        let description = format!("Parquet, column “{}”", column.path.shown);
+        // A conversation spans several columns, so it is put together as JSON and read as that.
+        let tasks = if request.columns.is_some() || column.path.holds_conversations {
+            let (selector, rows) =
+                column.into_records(request.columns(), Arc::clone(&request.progress))?;
+            Tasks::of_chunks(chunk::of_objects(rows), selector.into())
+        } else {
+            Tasks::RowGroups(Groups::new(column, Arc::clone(&request.progress)))
+        };
+        Ok(Self { tasks, description })
+    }
+
+    fn of_table_or_lines(text: Text, file: &Path, request: &Request) -> Result<Self> {
+        let wanted = &request.wanted;
         let is_called_table = has_extension(file, "csv") || has_extension(file, "tsv");
-        let Some(table) = header::find(&text.head, wanted, fields, is_called_table)? else {
+        let Some(table) = header::find(&text.head, wanted, request.columns(), is_called_table)?
+        else {
             if let Wanted::Column(name) = wanted {
                 ensure!(
                     name == "1",
@@ -193,10 +228,8 @@ impl Source {
             }
             return Ok(Self::by_lines(text, Task::PlainLines, "plain lines"));
         };
-        let mut rows = Rows::new(Lines::new(text), table.columns.shape);
-        for _ in 0..table.heading_rows {
-            rows.next_row()?;
-        }
+        let mut rows = RowReader::new(text.into_lines(), table.columns.layout.shape);
+        rows.skip_rows(table.heading_rows)?;
         Ok(Self {
             tasks: Tasks::Rows(rows.into(), table.columns.into()),
             description: table.description,
@@ -225,12 +258,9 @@ impl Source {
         })?;
         ensure!(!survey.seen.is_empty(), if_empty);
         let (selector, choice) = survey.selector(wanted)?;
-        let batches = [Ok(first)].into_iter().chain(chunks).map(move |chunk| {
-            let selector = Arc::clone(&selector);
-            chunk.map(|chunk| Batch { chunk, selector })
-        });
+        let chunks = Box::new([Ok(first)].into_iter().chain(chunks));
         Ok(Self {
-            tasks: Tasks::Batches(Box::new(batches)),
+            tasks: Tasks::of_chunks(chunks, selector),
             description: format!("{container}, {choice}"),
         })
     }
@@ -248,11 +278,11 @@ impl Source {
                 }));
             }
             Tasks::Lines(lines, task) => {
-                lines.fill(chunk)?;
+                chunk.fill_with_lines(lines)?;
                 task.clone()
             }
             Tasks::Rows(rows, columns) => {
-                rows.fill(chunk)?;
+                chunk.fill_with_rows(rows)?;
                 Task::Rows(Arc::clone(columns))
             }
         };

@@ -4,17 +4,24 @@ use itertools::Itertools;
 use tacit_domain::images::comparable_name;
 use tacit_domain::parse::Invalid;
 
-use crate::corpus::{self, Contents, Wanted};
-use crate::table_reader::{self, Column, delimited, same_name};
+use crate::corpus::{Entries, Wanted};
+use crate::records::table::header::Header;
+use crate::records::{Column, RecordFile, lines};
 use crate::text::Decoding;
 
-const HEADINGS: &[&str] = &["file_name", "image", "image_name", "image_path"];
+const NAME: Column = Column::required(&["file_name", "image", "image_name", "image_path"]);
 
 /// Returns the names in order and without repeats.
 pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<String>, Invalid> {
-    let names = match corpus::contents(file, Wanted::ImageNames, &[], decoding)? {
-        Contents::Entries(entries) => entries.map_ok(|entry| entry.text).try_collect()?,
-        Contents::Other(file) => in_table_or_lines(&file, decoding)?,
+    let file = RecordFile::new(file, decoding)?;
+    let names: Vec<_> = if file.is_table() {
+        in_table_or_lines(&file, decoding)?
+    } else {
+        let entries = Entries::of_bytes(file.bytes(), Wanted::ImageNames, &[], decoding)?;
+        entries
+            .map_ok(|entry| entry.texts)
+            .flatten_ok()
+            .try_collect()?
     };
     let tidy = |name: &String| comparable_name(name.trim().trim_matches('"')).replace('\\', "/");
     Ok(names
@@ -26,30 +33,21 @@ pub fn read(file: &[u8], decoding: &Decoding) -> Result<Vec<String>, Invalid> {
 }
 
 /// In a file with no header, each line is a name, unless it starts with `#`.
-fn in_table_or_lines(file: &[u8], decoding: &Decoding) -> Result<Vec<String>, Invalid> {
-    if table_reader::is_workbook(file) {
-        return in_column(file, decoding);
+fn in_table_or_lines(file: &RecordFile<'_>, decoding: &Decoding) -> Result<Vec<String>, Invalid> {
+    if !file.is_workbook() {
+        let text = decoding.lines(file.bytes())?;
+        lines::check_count(&text)?;
+        let lines = text
+            .lines()
+            .filter(|line| !line.trim_start().starts_with('#'))
+            .collect_vec();
+        let score = |cells: &[String]| cells.iter().any(|cell| NAME.has_name(cell)).into();
+        if Header::find(&lines.join("\n"), &score).is_none_or(|header| header.score == 0) {
+            return Ok(lines.into_iter().map(Into::into).collect());
+        }
     }
-    let text = decoding.lines(file)?;
-    table_reader::check_lines(&text)?;
-    let lines = text
-        .lines()
-        .filter(|line| !line.trim_start().starts_with('#'))
-        .collect_vec();
-    let is_heading = |cell: &String| HEADINGS.iter().any(|name| same_name(cell, name));
-    let header = delimited::find_header(&lines.join("\n"), |cells| {
-        cells.iter().any(is_heading).into()
-    });
-    if header.is_some_and(|header| header.score > 0) {
-        in_column(file, decoding)
-    } else {
-        Ok(lines.into_iter().map(Into::into).collect())
-    }
-}
-
-fn in_column(file: &[u8], decoding: &Decoding) -> Result<Vec<String>, Invalid> {
-    let rows = table_reader::open(file, &[Column::required(HEADINGS)], decoding)?;
-    rows.map_ok(|row| row.cells).flatten_ok().collect()
+    let records = file.records(&[NAME])?;
+    records.map_ok(|record| record.text(NAME).into()).collect()
 }
 
 #[cfg(test)]

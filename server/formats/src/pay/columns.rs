@@ -1,12 +1,15 @@
-//! Where a paid line has its id and its amount.
+//! Finds the ids and the amounts in a file of paid lines.
 
 use itertools::Itertools;
 use tacit_domain::parse::Invalid;
+use tacit_domain::pay::recording::PaidLine;
 
-use crate::table_reader::same_name;
+use crate::records::table::BareRow;
+use crate::records::{Column, Complaints, RecordFile};
+use crate::text::Decoding;
 
 /// The likeliest name comes first.
-const ID_NAMES: [&str; 7] = [
+const ID: Column = Column::required(&[
     "id",
     "submission_id",
     "participant_id",
@@ -14,8 +17,35 @@ const ID_NAMES: [&str; 7] = [
     "prolific_pid",
     "participant",
     "worker",
-];
+]);
 const AMOUNT_NAMES: [&str; 7] = ["amount", "bonus", "due", "paid", "pay", "sum", "total"];
+
+/// Reads the lines of a table that may have no header. `score` says how well a row has been cut into
+/// cells, and `count_headings` finds the titles and any header among the first rows.
+pub(super) fn read_lines(
+    file: &[u8],
+    decoding: &Decoding,
+    score: &dyn Fn(&[String]) -> usize,
+    count_headings: &dyn Fn(&[BareRow]) -> usize,
+    parse: &dyn Fn(usize, &str, &str) -> Result<PaidLine, Invalid>,
+) -> Result<Vec<PaidLine>, Invalid> {
+    const MAX_HEADINGS: usize = 1_000;
+    let mut rows = RecordFile::new(file, decoding)?
+        .table(score, 1)?
+        .bare_rows();
+    let mut headings = rows.next_page(MAX_HEADINGS)?.unwrap_or_default();
+    let first = headings.split_off(count_headings(&headings));
+    let header = headings.pop().map(|row| row.cells).unwrap_or_default();
+    let mut complaints = Complaints::default();
+    let mut lines = Vec::new();
+    for row in first.into_iter().map(Ok).chain(rows) {
+        complaints.stop_if_many()?;
+        let BareRow { line, cells } = row?;
+        let paid = id_and_amount(&header, &cells).and_then(|(id, amount)| parse(line, id, amount));
+        lines.extend(complaints.check(line, paid));
+    }
+    complaints.finish().map(|()| lines)
+}
 
 /// Tells whether a heading names an amount, perhaps with more words, as in "Bonus (USD)".
 pub(super) fn is_amount_heading(heading: &str) -> bool {
@@ -29,12 +59,11 @@ pub(super) fn names_both(cells: &[String]) -> bool {
 }
 
 fn place_of_id(header: &[String]) -> Option<usize> {
-    let place = |name: &&str| header.iter().position(|heading| same_name(heading, name));
-    ID_NAMES.iter().find_map(place)
+    ID.places(header).first().copied()
 }
 
 /// Picks the id and the amount by the header's names. Without those, a line has only these two cells.
-pub(super) fn id_and_amount<'a>(
+fn id_and_amount<'a>(
     header: &[String],
     cells: &'a [String],
 ) -> Result<(&'a str, &'a str), Invalid> {

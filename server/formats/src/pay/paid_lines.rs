@@ -7,9 +7,9 @@ use tacit_domain::participant::ParticipantId;
 use tacit_domain::pay::recording::PaidLine;
 use tacit_domain::study::Settings;
 
-use super::columns::{filled, id_and_amount, is_amount_heading, names_both};
+use super::columns::{filled, is_amount_heading, names_both, read_lines};
 use super::prolific;
-use crate::table_reader::{self, BareRow};
+use crate::records::table::BareRow;
 use crate::text::Decoding;
 
 /// Reads the lines for a study with these settings. A header, with titles over it, may stand above them.
@@ -38,11 +38,9 @@ fn with_any_ids(
         })
     };
     let score = |cells: &[String]| usize::from(is_line(cells) || names_both(cells));
-    let rows = table_reader::without_header(file, score, decoding)?;
-    let read = |header: &[String], row: &BareRow| {
-        let (id, amount) = id_and_amount(header, &row.cells)?;
+    let parse = |line, id: &str, amount: &str| {
         Ok(PaidLine {
-            line: row.line,
+            line,
             id: id.parse::<ParticipantId>()?.to_string(),
             amount: Money::parse(amount, currency)?,
         })
@@ -55,7 +53,7 @@ fn with_any_ids(
             .position(|row| is_header(&row.cells))
             .map_or(0, |header| header + 1)
     };
-    rows.parse(count_headings, read)
+    read_lines(file, decoding, &score, &count_headings, &parse)
 }
 
 fn is_header(cells: &[String]) -> bool {

@@ -8,27 +8,28 @@ use tacit_domain::parse::{self, Invalid};
 use tacit_domain::pay::recording::PaidLine;
 use tacit_domain::prolific::{ProlificId, ProlificStatus, Reported};
 
-use super::columns::{id_and_amount, names_both};
-use crate::table_reader::{self, BareRow, Column, Complaints, Row};
+use super::columns::{names_both, read_lines};
+use crate::records::table::BareRow;
+use crate::records::{self, Column, Complaints, Record};
 use crate::text::Decoding;
 
+const SUBMISSION: Column = Column::required(&["Submission id", "session_id"]);
+const PARTICIPANT: Column = Column::required(&["Participant id"]);
+const STATUS: Column = Column::required(&["Status"]);
+const TIME: Column = Column::optional(&["Time taken"]);
+const CODE: Column = Column::optional(&["Completion code", "entered_code"]);
 /// Each column has today's name first, and then that of older files. No other column is read, so no demographics are.
-const EXPORT: [Column; 5] = [
-    Column::required(&["Submission id", "session_id"]),
-    Column::required(&["Participant id"]),
-    Column::required(&["Status"]),
-    Column::optional(&["Time taken"]),
-    Column::optional(&["Completion code", "entered_code"]),
-];
+const EXPORT: [Column; 5] = [SUBMISSION, PARTICIPANT, STATUS, TIME, CODE];
 
 pub fn export(file: &[u8], decoding: &Decoding) -> Result<Vec<Reported>, Invalid> {
     let mut complaints = Complaints::default();
     let mut seen = HashMap::new();
     let mut reports = Vec::new();
-    for row in table_reader::open(file, &EXPORT, decoding)? {
+    for record in records::open(file, &EXPORT, decoding)? {
         complaints.stop_if_many()?;
-        let Row { line, cells } = row?;
-        let Some(report) = complaints.check(line, reported(&cells)) else {
+        let record = record?;
+        let line = record.line;
+        let Some(report) = complaints.check(line, reported(&record)) else {
             continue;
         };
         match seen.insert(report.submission.clone(), (line, report.status)) {
@@ -45,19 +46,18 @@ pub fn export(file: &[u8], decoding: &Decoding) -> Result<Vec<Reported>, Invalid
     complaints.finish().map(|()| reports)
 }
 
-fn reported(
-    [submission, participant, status, time, code]: &[String; 5],
-) -> Result<Reported, Invalid> {
+fn reported(record: &Record) -> Result<Reported, Invalid> {
+    let status = record.text(STATUS);
     let unknown = || Invalid::value(status, "is not one of Prolific’s statuses");
     // Words such as DATA_EXPIRED turn up here too.
-    let seconds = time.replace(',', ".").parse().ok();
+    let seconds = record.text(TIME).replace(',', ".").parse().ok();
     Ok(Reported {
-        submission: id(submission)?,
-        participant: id(participant)?,
+        submission: id(record.text(SUBMISSION))?,
+        participant: id(record.text(PARTICIPANT))?,
         study: None,
         parent_study: None,
         status: Some(ProlificStatus::named(status).ok_or_else(unknown)?),
-        code: parse::line(code, 100).ok(),
+        code: parse::line(record.text(CODE), 100).ok(),
         time: seconds.and_then(|seconds: f64| Duration::try_from_secs_f64(seconds.round()).ok()),
         bonus: None,
     })
@@ -91,7 +91,6 @@ pub(super) fn paid_lines(
             .count()
     };
     let score = |cells: &[String]| ids_before_a_cell(cells).max(names_both(cells).into());
-    let rows = table_reader::without_header(file, score, decoding)?;
     let is_heading = |cells: &[String]| {
         !cells.iter().any(|cell| {
             Money::parse(cell, currency).is_ok()
@@ -100,23 +99,20 @@ pub(super) fn paid_lines(
                     .any(|run| run.len() > 12)
         })
     };
-    let read = |header: &[String], row: &BareRow| {
-        let (typed, amount) = id_and_amount(header, &row.cells)?;
+    let parse = |line, typed: &str, amount: &str| {
         Ok(PaidLine {
-            line: row.line,
+            line,
             id: id(typed)?.to_string(),
             amount: Money::parse(amount, currency)?,
         })
     };
-    rows.parse(
-        |first| {
-            first
-                .iter()
-                .take_while(|row| is_heading(&row.cells))
-                .count()
-        },
-        read,
-    )
+    let count_headings = |first: &[BareRow]| {
+        first
+            .iter()
+            .take_while(|row| is_heading(&row.cells))
+            .count()
+    };
+    read_lines(file, decoding, &score, &count_headings, &parse)
 }
 
 #[cfg(test)]

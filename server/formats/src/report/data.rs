@@ -18,6 +18,7 @@ use tacit_domain::study::StudySpec;
 
 use super::checksums::CheckedReader;
 use super::manifest::Manifest;
+use crate::records::table;
 use crate::study::study_file;
 use crate::table_writer::{guarded, unguarded};
 
@@ -280,8 +281,7 @@ fn check_parsed_size(json: &[u8]) -> Result<(), Invalid> {
 
 fn read_csv<R: Record + DeserializeOwned>(files: &CheckedReader) -> Result<Vec<R>, Invalid> {
     let content = files.read(R::PATH, REPORT_FILE)?;
-    let records = csv::Reader::from_reader(content.as_slice()).into_deserialize();
-    records.collect::<Result<_, _>>().map_err(in_file(R::PATH))
+    table::deserialize(content).map_err(in_file(R::PATH))
 }
 
 fn in_file<E: std::fmt::Display>(path: &'static str) -> impl Fn(E) -> Invalid {

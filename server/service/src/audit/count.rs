@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use tacit_domain::audit::{Audit, MAX_SAMPLED_HITS, Reservoir};
 use tacit_domain::study::lexicon::{Finder, Keyword, Lexicon};
-use tacit_formats::corpus::{Caption, Copies, Corpus, Findings, Progress, Sink};
+use tacit_formats::corpus::{Caption, Corpus, Findings, Progress, Sink};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Lengths up to this are counted in a list, which is quicker than the histogram.
@@ -72,7 +72,7 @@ pub fn count(
             .iter_mut()
             .map(|count| &mut count.sample)
             .collect(),
-        |examples| corpus.find_images(examples, &mut Copies::Unlimited),
+        |examples| corpus.find_images(examples),
     )?;
     Ok((audit, findings))
 }

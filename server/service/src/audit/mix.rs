@@ -11,8 +11,9 @@ use tacit_domain::audit::mix::{in_turns, targeted_needed};
 use tacit_domain::audit::{Example, Reservoir};
 use tacit_domain::study::lexicon::{Finder, Keyword, Lexicon, ReasoningType};
 use tacit_domain::words::grouped;
-use tacit_formats::audit::training_record::llava_from;
-use tacit_formats::corpus::{Caption, Copies, Corpus, Findings, Progress, QUESTION_KEYS, Sink};
+use tacit_formats::audit::training_record::{self, llava_from};
+use tacit_formats::corpus::{Caption, Corpus, Findings, Progress, Sink};
+use tacit_formats::records::Column;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::count::{is_empty, priority};
@@ -64,13 +65,7 @@ pub fn mix(recipe: &Recipe, progress: &Progress) -> Result<Mix> {
                 .for_each(|(pool, threads_pool)| pool.merge(threads_pool));
         }
         Reservoir::edit_items(all.iter_mut().collect(), |drawn| {
-            let mut examples: Vec<_> = drawn.into_iter().map(|drawn| &mut drawn.example).collect();
-            corpus.find_records(
-                &mut examples,
-                &[&["id"], &QUESTION_KEYS[..]].concat(),
-                &mut Copies::Unlimited,
-            )?;
-            corpus.find_images(examples, &mut Copies::Unlimited)
+            corpus.find_images(drawn.into_iter().map(|drawn| &mut drawn.example).collect())
         })?;
         anyhow::Ok((all, findings))
     };
@@ -142,20 +137,16 @@ struct Sampler<'a> {
 }
 
 impl Sink for Sampler<'_> {
+    const COLUMNS: Option<&'static [Column]> = Some(training_record::COLUMNS);
+
     fn take(&mut self, caption: &Caption<'_>) {
         let words = self.finder.distinct(caption.text, &mut self.found);
         let keyword = self.found.first().map(|keyword| keyword.index);
         let identity = || {
             let parts = [caption.text, caption.image, caption.json];
-            // A Parquet row comes as its text alone, and many answers are just "2".
-            let row = if caption.is_text_alone() {
-                caption.record
-            } else {
-                0
-            };
             parts
                 .iter()
-                .fold(row, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
+                .fold(0, |seed, part| xxh3_64_with_seed(part.as_bytes(), seed))
         };
         let is_wanted = match self.taken {
             Some(taken) => keyword.is_some() && !taken.contains(&identity()),

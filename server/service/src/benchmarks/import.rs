@@ -14,7 +14,7 @@ use tacit_domain::parse::Slug;
 use tacit_domain::words::plural;
 use tacit_formats::benchmarks::image_paths::{self, NamedImage};
 use tacit_formats::images::image_files::Found;
-use tacit_formats::table_reader::Complaints;
+use tacit_formats::records::Complaints;
 use tacit_store::benchmarks::items;
 use tacit_store::files::OwnedFile;
 

@@ -10,7 +10,8 @@ use tacit_domain::redaction::Redactor;
 use tacit_domain::review::reviewer::comparable;
 use tacit_domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study};
 use tacit_domain::words::MAX_DRAFT_CHARS;
-use tacit_formats::table_reader::{Complaints, Row, Rows};
+use tacit_formats::collect::CaptionCells;
+use tacit_formats::records::{Complaints, Rows};
 use tacit_store::collect::authors;
 use tacit_store::collect::imported;
 use tacit_store::results::finished::{self, CaptionRow};
@@ -42,7 +43,7 @@ pub(super) struct CheckedCaptions {
 pub(super) async fn check(
     conn: &mut Conn,
     study: &Study,
-    mut rows: Rows<5>,
+    mut rows: Rows<CaptionCells>,
     adds_conditions: bool,
 ) -> Result<CheckedCaptions> {
     let mut reader = RowReader::new(conn, study).await?;
@@ -53,7 +54,7 @@ pub(super) async fn check(
     let mut renamed = Vec::new();
     let redactor = redaction::redactor(conn, study.id).await?;
     while let Some(page) = rows.next_page(PAGE)? {
-        if study.is_purged && page.iter().any(|row| !row.cells[3].is_empty()) {
+        if study.is_purged && page.iter().any(|row| !row.worker.is_empty()) {
             // It has forgotten their names, and would take each for a new worker.
             return Err(Error::conflict(
                 "the study’s ids have been purged, so it takes no file that names workers",
@@ -65,19 +66,25 @@ pub(super) async fn check(
         row_count += page.len();
         let named = page
             .iter()
-            .filter_map(|row| caption_id(&row.cells[4]).ok())
+            .filter_map(|row| caption_id(&row.caption_id).ok())
             .collect_vec();
         let stored = finished::by_ids(conn, study.id, &named).await?;
         let stored: HashMap<_, _> = stored
             .into_iter()
             .map(|caption| (caption.id, caption))
             .collect();
-        for Row { line, cells } in &page {
+        for row in &page {
+            let CaptionCells {
+                line,
+                condition,
+                worker,
+                caption_id: id,
+                ..
+            } = row;
             complaints.stop_if_many()?;
-            let Some(mut caption) = complaints.check(*line, reader.read(cells)) else {
+            let Some(mut caption) = complaints.check(*line, reader.read(row)) else {
                 continue;
             };
-            let [condition, _, _, worker, id] = cells;
             // The study's own export names its workers by pseudonym, so they would pass for others.
             let is_this_row = |stored: &&CaptionRow| {
                 stored.condition == *condition && stored.image_id == caption.origin.image
@@ -224,11 +231,12 @@ impl<'a> RowReader<'a> {
     }
 
     /// Notes the conditions that only the rows name.
-    fn add_conditions(&mut self, rows: &[Row<5>]) -> Result<()> {
-        for Row {
+    fn add_conditions(&mut self, rows: &[CaptionCells]) -> Result<()> {
+        for CaptionCells {
             line,
-            cells: [name, ..],
-        } in rows.iter().unique_by(|row| &row.cells[0])
+            condition: name,
+            ..
+        } in rows.iter().unique_by(|row| &row.condition)
         {
             if self.condition(name).is_ok() {
                 continue;
@@ -247,7 +255,13 @@ impl<'a> RowReader<'a> {
 
     fn read(
         &mut self,
-        [condition, image, text, worker, _]: &[String; 5],
+        CaptionCells {
+            condition,
+            image,
+            text,
+            worker,
+            ..
+        }: &CaptionCells,
     ) -> Result<NewCaption, Invalid> {
         let origin = Origin {
             condition: self.condition(condition)?,

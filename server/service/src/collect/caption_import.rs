@@ -10,7 +10,8 @@ use tacit_domain::import::CaptionSummary;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::study::{ConditionSpec, Study};
 use tacit_domain::words::plural;
-use tacit_formats::table_reader::Rows;
+use tacit_formats::collect::CaptionCells;
+use tacit_formats::records::Rows;
 use tacit_store::collect::authors;
 use tacit_store::collect::captions::{self, Caption, Origin};
 use tacit_store::collect::imported;
@@ -39,7 +40,7 @@ pub async fn import(
     core: &Core,
     actor: &Actor,
     study: &Study,
-    rows: impl Into<Rows<5>>,
+    rows: impl Into<Rows<CaptionCells>>,
     options: CaptionOptions,
 ) -> Result<CaptionSummary> {
     study.settings.require_captions()?;
@@ -52,7 +53,7 @@ pub async fn import(
 
 async fn check_and_store(
     job: &mut Job,
-    rows: Rows<5>,
+    rows: Rows<CaptionCells>,
     options: CaptionOptions,
 ) -> Result<CaptionImport> {
     let mut conn = job.core.db.snapshot().await?;

@@ -5,7 +5,7 @@ use tacit_domain::pay::ledger::{Payment, PaymentState};
 use tacit_domain::pay::payroll::Payroll;
 use tacit_domain::pay::recording::{Complaint, PaidLine, Recording};
 use tacit_domain::study::Study;
-use tacit_formats::table_reader::Complaints;
+use tacit_formats::records::Complaints;
 
 use super::locked_payroll::LockedPayroll;
 use crate::{Actor, Core, Result};

@@ -13,7 +13,8 @@ use tacit_domain::review::label::{Label, MAX_NOTE_CHARS, UNNAMED_REVIEWER, Verdi
 use tacit_domain::study::Study;
 use tacit_domain::study::lexicon::Lexicon;
 use tacit_formats::images::image_files::file_name;
-use tacit_formats::table_reader::{Complaints, Row, Rows};
+use tacit_formats::records::{Complaints, Rows};
+use tacit_formats::review::LabelCells;
 use tacit_store::results::finished;
 use tacit_store::review::{hit_states, hits, labels};
 use tacit_store::study::lexicons;
@@ -74,7 +75,7 @@ pub(super) struct CheckedLabel {
 pub(super) async fn check(
     conn: &mut Conn,
     subject: &Subject,
-    mut rows: Rows<11>,
+    mut rows: Rows<LabelCells>,
     unnamed: Unnamed<'_>,
 ) -> Result<Vec<CheckedLabel>> {
     let lexicon = match subject {
@@ -107,9 +108,9 @@ pub(super) async fn check(
         if let Some((study, redactor)) = &of_study {
             stored = StoredHits::read(conn, study, &page, redactor).await?;
         }
-        for Row { line, cells } in &page {
+        for written @ LabelCells { line, .. } in &page {
             complaints.stop_if_many()?;
-            let Some(Some(row)) = complaints.check(*line, label_row(cells, &lexicon)) else {
+            let Some(Some(row)) = complaints.check(*line, label_row(written, &lexicon)) else {
                 continue;
             };
             let Some(hit) = complaints.check(*line, stored.find(&row, owner)) else {
@@ -187,12 +188,12 @@ impl StoredHits {
     async fn read(
         conn: &mut Conn,
         study: &Study,
-        rows: &[Row<11>],
+        rows: &[LabelCells],
         redactor: &Redactor,
     ) -> Result<Self> {
         let named = rows
             .iter()
-            .filter_map(|row| caption_id(&row.cells[0]).ok())
+            .filter_map(|row| caption_id(&row.caption_id).ok())
             .collect_vec();
         let captions = finished::by_ids(conn, study.id, &named).await?;
         let captions: HashMap<_, _> = captions
@@ -266,9 +267,9 @@ impl StoredHits {
 }
 
 /// Reads a row. Returns `None` for one with no label, or with a label that an export marked as past.
-fn label_row(cells: &[String; 11], lexicon: &Lexicon) -> Result<Option<LabelRow>, Invalid> {
-    let [
-        caption,
+fn label_row(row: &LabelCells, lexicon: &Lexicon) -> Result<Option<LabelRow>, Invalid> {
+    let LabelCells {
+        caption_id: caption,
         type_name,
         label,
         reviewer,
@@ -278,8 +279,9 @@ fn label_row(cells: &[String; 11], lexicon: &Lexicon) -> Result<Option<LabelRow>
         holds,
         keywords,
         image,
-        exported,
-    ] = cells;
+        exported_label: exported,
+        ..
+    } = row;
     let filled = |text: &'_ String| (!text.is_empty()).then(|| text.clone());
     if label.is_empty()
         || filled(holds).map(|holds| parse::flag(&holds)).transpose()? == Some(false)

@@ -15,7 +15,8 @@ use tacit_domain::review::label::{Label, UNNAMED_REVIEWER};
 use tacit_domain::study::Study;
 use tacit_domain::versions::Lifetime;
 use tacit_domain::words::plural;
-use tacit_formats::table_reader::Rows;
+use tacit_formats::records::Rows;
+use tacit_formats::review::LabelCells;
 use tacit_store::review::{hit_states, label_imports as imports, labels, reviewers};
 use tacit_store::{Tx, audit, jobs};
 
@@ -34,7 +35,7 @@ pub async fn import(
     core: &Core,
     actor: &Actor,
     study: &Study,
-    rows: impl Into<Rows<11>>,
+    rows: impl Into<Rows<LabelCells>>,
     unnamed: Unnamed<'_>,
 ) -> Result<LabelSummary> {
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::ImportLabels).await?;
@@ -64,7 +65,7 @@ pub async fn import_into_audit(
     core: &Core,
     actor: &Actor,
     saved: &SavedAudit,
-    rows: Rows<11>,
+    rows: Rows<LabelCells>,
     unnamed: Unnamed<'_>,
 ) -> Result<LabelSummary> {
     let checked = check(

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use proptest::prelude::*;
 use serde_json::{Value, json};
-use tacit_formats::corpus::{Contents, Wanted, contents};
+use tacit_formats::corpus::{Entries, Wanted};
 use tacit_formats::text::Decoding;
 
 use crate::audit::audit;
@@ -103,14 +103,11 @@ proptest! {
         let list = if is_pretty { format!("{records:#}") } else { records.to_string() };
         let text = format!(r#"{{"about": "{padding}", "annotations": {list}, "info": {about}}}"#);
 
-        let read = contents(text.as_bytes(), Wanted::Captions, &[], &Decoding::default());
-        let Ok(Contents::Entries(entries)) = read else {
-            panic!("{records} was not read as JSON");
-        };
+        let entries = Entries::of_bytes(text.as_bytes(), Wanted::Captions, &[], &Decoding::default()).unwrap();
         let parsed: Value = serde_json::from_str(&text).unwrap();
         let expected = parsed["annotations"].as_array().unwrap().iter();
         prop_assert_eq!(
-            entries.map(|entry| entry.unwrap().text).collect_vec(),
+            entries.flat_map(|entry| entry.unwrap().texts).collect_vec(),
             expected.filter_map(|record| record["caption"].as_str()).collect_vec()
         );
     }

@@ -1,24 +1,18 @@
 //! One JSON document as a corpus. A first pass finds its paths, and a second reads the chosen ones.
 
-use std::collections::HashMap;
 use std::io::BufRead;
 use std::sync::Arc;
 
 use anyhow::Result;
 use itertools::Itertools;
-use serde_json::{Map, Value};
-use tacit_domain::audit::Example;
 
-use super::python::with_nulls;
 use super::record::Selector;
 use super::stream::{self, Interest, Listener, Place};
 use super::survey::{Survey, describe, is_record_key};
-use crate::corpus::caption::{LOOK_UP, ROW};
 use crate::corpus::chunk::{Chunk, Items, in_background};
-use crate::corpus::copies::Copies;
-use crate::corpus::path::{ANY_KEY, IMAGE_NAMES, Path, SAMPLED_RECORDS, Wanted, is_image};
+use crate::corpus::path::{ANY_KEY, Path, SAMPLED_RECORDS, Wanted, is_image};
 
-/// These parts of a COCO file have prose and descriptions, but no captions.
+/// The parts of a COCO file that have prose and descriptions, but no captions.
 const METADATA: [&str; 3] = ["info", "licenses", "categories"];
 /// A document with more lists than this has ids for keys, so the rest are taken together as `*`.
 const MAX_LISTS: usize = 100;
@@ -279,75 +273,6 @@ impl Listener for Cutter<'_> {
         let key = place.keys.iter().rfind(|key| names_record(key));
         self.chunk
             .push(self.number, key.map_or("", String::as_str), json);
-        Ok(())
-    }
-}
-
-/// Completes the examples from what stands elsewhere in the document under their ids: an entry of
-/// COCO's `images`, or the other columns of a table that pandas wrote.
-pub fn look_up(
-    text: &mut dyn BufRead,
-    examples: &mut [&mut Example],
-    copies: &mut Copies<'_>,
-) -> Result<()> {
-    let id = |example: &Example| {
-        example.image[LOOK_UP.len()..]
-            .trim_start_matches(ROW)
-            .to_owned()
-    };
-    let mut finder = Finder {
-        fields_by_id: examples
-            .iter()
-            .map(|example| (id(example), Map::new()))
-            .collect(),
-    };
-    stream::read(text, &mut finder)?;
-    // An address ends in the file's name, so it serves for a local copy too.
-    let image_keys = || ["coco_url", "url"].iter().chain(&IMAGE_NAMES);
-    for fields in finder.fields_by_id.values_mut() {
-        fields.retain(|key, _| copies.needs(key) || image_keys().any(|name| name == key));
-    }
-    for example in examples {
-        let mut fields = finder.fields_by_id[&id(example)].clone();
-        let mut names = image_keys().filter_map(|key| fields.get(*key)?.as_str());
-        if let Some(image) = names.find(|name| !name.is_empty()) {
-            copies.count(image)?;
-            example.image = image.into();
-        }
-        if !fields.is_empty() {
-            fields.extend(serde_json::from_str::<Map<_, _>>(&example.json).unwrap_or_default());
-            example.json = Value::from(fields).to_string();
-            copies.count(&example.json)?;
-        }
-    }
-    Ok(())
-}
-
-struct Finder {
-    fields_by_id: HashMap<String, Map<String, Value>>,
-}
-
-impl Listener for Finder {
-    fn interest(&mut self, place: Place<'_>) -> Interest {
-        match place.keys {
-            [list] if list == "images" => Interest::Take,
-            [_, id] if !place.is_in_list && self.fields_by_id.contains_key(id) => Interest::Take,
-            _ => Interest::Skip,
-        }
-    }
-
-    fn take(&mut self, place: Place<'_>, json: &str) -> Result<()> {
-        let value: Value = serde_json::from_str(&with_nulls(json)).unwrap_or_default();
-        let (id, found) = match place.keys {
-            [column, id] => (id.clone(), Map::from_iter([(column.clone(), value)])),
-            _ => (
-                value["id"].to_string(),
-                value.as_object().cloned().unwrap_or_default(),
-            ),
-        };
-        if let Some(fields) = self.fields_by_id.get_mut(id.trim_matches('"')) {
-            fields.extend(found);
-        }
         Ok(())
     }
 }

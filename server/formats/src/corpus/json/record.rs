@@ -1,19 +1,18 @@
 //! Reads the captions at a path in one JSON record.
 
 use std::borrow::Cow;
-use std::fmt;
 
 use itertools::Itertools;
-use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::python::with_nulls;
 use crate::chat::{self, SPEAKER_KEYS};
-use crate::corpus::caption::{Caption, Fault, LOOK_UP, Output, ROW, Sink};
-use crate::corpus::chunk::Record;
+use crate::corpus::caption::{Caption, LOOK_UP, Output, ROW, Sink};
+use crate::corpus::chunk::RawRecord;
 use crate::corpus::path::{self, ANY_KEY, Path, is_image};
+use crate::records::fault::Fault;
+use crate::records::json::members::{members, text};
+use crate::records::json::python::with_nulls;
 
 /// Values that lie deeper than this in a record are not read.
 pub const MAX_DEPTH: usize = 32;
@@ -38,9 +37,13 @@ impl Selector {
         }
     }
 
+    pub fn image_key(&self) -> Option<&str> {
+        self.image_key.as_deref()
+    }
+
     pub fn read(
         &self,
-        record: &Record<'_>,
+        record: &RawRecord<'_>,
         output: &mut Output<'_, impl Sink>,
     ) -> Result<(), Fault> {
         self.read_json(record.text, record, output)
@@ -53,7 +56,7 @@ impl Selector {
     fn read_json(
         &self,
         json: &str,
-        record: &Record<'_>,
+        record: &RawRecord<'_>,
         output: &mut Output<'_, impl Sink>,
     ) -> Result<(), Fault> {
         let mut image = None;
@@ -67,7 +70,7 @@ impl Selector {
             &mut texts,
             &mut |key, value| {
                 if Some(key) == self.image_key.as_deref() {
-                    image = text(value).ok();
+                    image = first_text(value);
                 } else if key == "filepath" {
                     folder = text(value).ok();
                 }
@@ -95,9 +98,18 @@ impl Selector {
     }
 }
 
+/// Reads a text, or the first of a list of them.
+fn first_text(value: &str) -> Option<Cow<'_, str>> {
+    let mut first = None;
+    if value.starts_with('[') {
+        members(value, &mut |_, item| first = first.or(Some(item))).ok()?;
+    }
+    text(first.unwrap_or(value)).ok()
+}
+
 /// Adds the texts at the `keys`, going through every list on the way. A conversation at the end is one
 /// text. The outermost object's other members are shown to `beside`.
-pub fn gather<'a>(
+fn gather<'a>(
     json: &'a str,
     keys: &[String],
     depth: usize,
@@ -187,64 +199,4 @@ pub fn is_turn(item: &str) -> bool {
 
 pub fn is_object(line: &str) -> bool {
     line.starts_with('{') && members(&with_nulls(line), &mut |_, _| {}).is_ok()
-}
-
-/// A string that is borrowed from the JSON, unless it has escapes.
-#[derive(Deserialize)]
-struct JsonString<'a>(#[serde(borrow)] Cow<'a, str>);
-
-/// Reads a value as text. A number is its digits, as in the answer to a counting question, and null
-/// is empty.
-pub fn text(value: &str) -> Result<Cow<'_, str>, Fault> {
-    match value.as_bytes().first() {
-        Some(b'"') => Ok(serde_json::from_str::<JsonString<'_>>(value)?.0),
-        Some(b'-' | b'0'..=b'9') => Ok(value.into()),
-        _ if value == "null" => Ok("".into()),
-        _ => Err(Fault::Other("its caption is not text".into())),
-    }
-}
-
-/// Gives each key of an object with its value, or each item of a list with an empty key. The values
-/// are given as they are written.
-pub fn members<'a>(json: &'a str, give: &mut dyn FnMut(&str, &'a str)) -> Result<(), Fault> {
-    struct Members<'a, 'f>(&'f mut dyn FnMut(&str, &'a str));
-
-    impl<'a> Visitor<'a> for Members<'a, '_> {
-        type Value = ();
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("an object")
-        }
-
-        fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<(), M::Error> {
-            while let Some((JsonString(key), value)) = map.next_entry::<_, &RawValue>()? {
-                self.0(&key, value.get());
-            }
-            Ok(())
-        }
-
-        fn visit_seq<S: SeqAccess<'a>>(self, mut list: S) -> Result<(), S::Error> {
-            while let Some(item) = list.next_element::<&RawValue>()? {
-                self.0("", item.get());
-            }
-            Ok(())
-        }
-    }
-
-    let mut reader = serde_json::Deserializer::from_str(json);
-    reader.deserialize_any(Members(give))?;
-    Ok(reader.end()?)
-}
-
-impl From<serde_json::Error> for Fault {
-    fn from(error: serde_json::Error) -> Self {
-        let message = error.to_string();
-        let without_place = message.split(" at line ").next().unwrap_or_default();
-        let fault = format!("it is not valid JSON: {without_place}");
-        if error.is_eof() {
-            Self::Short(fault)
-        } else {
-            Self::Other(fault)
-        }
-    }
 }

@@ -6,11 +6,11 @@
 
 use std::io::BufRead;
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, ensure};
 
 use super::record::MAX_DEPTH;
 use super::survey::is_record_key;
-use super::values::Values;
+use crate::records::json::values::Values;
 
 /// Where a record stands in the document.
 #[derive(Clone, Copy)]
@@ -89,13 +89,7 @@ impl Walk<'_> {
 
     fn object(&mut self) -> Result<()> {
         while !self.has_stopped && self.values.has_more_before(b'}')? {
-            let key = serde_json::from_slice(self.values.cut(false)?);
-            let key = key.map_err(|_| anyhow!(self.values.fault("a key in quotes is missing")))?;
-            ensure!(
-                self.values.skip(b':')?,
-                self.values.fault("a colon is missing")
-            );
-            self.keys.push(key);
+            self.keys.push(self.values.key()?);
             self.value()?;
             self.keys.pop();
         }

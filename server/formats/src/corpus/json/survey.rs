@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::python::with_nulls;
-use super::record::{MAX_DEPTH, Selector, is_turn, members, text};
+use super::record::{MAX_DEPTH, Selector, is_turn};
 use crate::corpus::path::{ANY_KEY, Path, SAMPLED_RECORDS, Wanted, is_image};
+use crate::records::json::members::{members, text};
+use crate::records::json::python::with_nulls;
 
 const MAX_PATHS: usize = 2_000;
 

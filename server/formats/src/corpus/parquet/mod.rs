@@ -1,6 +1,5 @@
 //! Parquet files. Each row group is a task, and only its caption column is read.
 
-mod file;
+pub mod columns;
 pub mod groups;
 mod page;
-pub mod rows;

@@ -1,20 +1,18 @@
 //! Finds a table's separator, header and columns in its first lines.
 
-use std::io::Cursor;
-
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use itertools::Itertools;
 
-use super::rows::{Columns, Rows, Shape};
-use crate::corpus::chunk::Lines;
+use super::rows::Columns;
 use crate::corpus::container::{first_lines, most};
-use crate::corpus::input::Text;
 use crate::corpus::path::{self, IMAGE_NAMES, Path, SAMPLED_RECORDS, Wanted, is_image};
-use crate::table_reader::delimited::{self, Header, SEPARATORS, Splitter};
-use crate::table_reader::same_name;
+use crate::records::lines::Lines;
+use crate::records::table::header::{Header, NO_SEPARATOR, SEPARATORS};
+use crate::records::table::layout::{Layout, Shape};
+use crate::records::table::rows::RowReader;
+use crate::records::table::splitter::Splitter;
+use crate::records::{Column, same_name};
 
-/// No text holds this byte, so a table with it as its separator has one column.
-const NO_SEPARATOR: u8 = 0x1F;
 /// A header has this score if it names both the captions and the images.
 const CERTAIN: usize = 3;
 
@@ -31,18 +29,17 @@ pub struct Table {
 }
 
 /// Returns `None` if the text has no columns. `is_called_table` says that its extension claims some.
-/// The columns with the names in `fields` are read too.
+/// The `further` columns are read too.
 pub fn find(
     head: &str,
     wanted: &Wanted,
-    fields: &[&'static str],
+    further: &[Column],
     is_called_table: bool,
 ) -> Result<Option<Table>> {
     let head = &head.replace("\r\n", "\n").replace('\r', "\n");
     let header = known_header(head, wanted, is_called_table);
     let separator = match &header {
-        Some(header) if header.names.len() == 1 => NO_SEPARATOR,
-        Some(header) => header.separator,
+        Some(header) => header.shape().separator,
         None => match even_separator(head, is_called_table) {
             Some(separator) => separator,
             None if is_called_table => NO_SEPARATOR,
@@ -65,11 +62,25 @@ pub fn find(
 
     let kind = if separator == b'\t' { "TSV" } else { "CSV" };
     let header = heading.last().map(|_| seen[caption].shown.clone());
-    let field = |&name: &&'static str| {
-        let is_it = |path: &&Path| path.column != caption && same_name(&path.shown, name);
-        let found = seen.iter().filter(is_it).at_most_one();
-        let found = found.map_err(|_| anyhow!("two columns are named “{name}”"));
-        found.map(|path| Some((name, path?.column))).transpose()
+    let names = heading.last().cloned().unwrap_or_default();
+    // The captions' column is no further one, whatever its name.
+    let mut other_names = names.clone();
+    other_names
+        .iter_mut()
+        .skip(caption)
+        .take(1)
+        .for_each(String::clear);
+    let mut fields = Vec::new();
+    for column in further {
+        fields.extend(
+            column
+                .only_place(&other_names)?
+                .map(|place| (column.name(), place)),
+        );
+    }
+    let shape = Shape {
+        separator,
+        width: seen.len(),
     };
     Ok(Some(Table {
         description: match &header {
@@ -77,15 +88,14 @@ pub fn find(
             None => format!("{kind} with no header, column {}", caption + 1),
         },
         columns: Columns {
-            shape: Shape {
-                separator,
-                width: seen.len(),
+            layout: Layout {
+                shape,
+                header: names,
             },
             caption,
             image: path::of_images(&seen).map(|path| path.column),
-            fields: fields.iter().filter_map(field).try_collect()?,
+            fields,
             may_hold_lists: path::named(&seen, &["caption_id"]).is_none(),
-            header: heading.last().cloned().unwrap_or_default(),
         },
         heading_rows,
     }))
@@ -101,7 +111,7 @@ fn numbered(seen: &[Path], wanted: &Wanted) -> Option<usize> {
 }
 
 /// Finds a header that names the wanted column. A line of prose may hold such a name between its commas,
-/// so in a file that is not called a table the rows below must bear the header out.
+/// so in a file that is not called a table most rows below must have as many cells.
 fn known_header(head: &str, wanted: &Wanted, is_called_table: bool) -> Option<Header> {
     let score = |names: &[String]| {
         let seen = paths(Some(&names.to_vec()), &[]);
@@ -110,17 +120,17 @@ fn known_header(head: &str, wanted: &Wanted, is_called_table: bool) -> Option<He
         }
         1 + usize::from(names.len() > 1) + usize::from(path::named(&seen, &IMAGE_NAMES).is_some())
     };
-    let is_borne_out = |header: &Header| match header.names.len() {
+    let fits_its_rows = |header: &Header| match header.names.len() {
         1 => header.row == 0,
         width => {
-            let rows = first_rows(head, header.separator);
+            let rows = first_rows(head, header.shape().separator);
             most(rows.get(header.row..).unwrap_or_default(), |row| {
                 row.len() == width
             })
         }
     };
-    delimited::find_header(head, score).filter(|header| {
-        header.score > 0 && (is_called_table || header.score == CERTAIN || is_borne_out(header))
+    Header::find(head, &score).filter(|header| {
+        header.score > 0 && (is_called_table || header.score == CERTAIN || fits_its_rows(header))
     })
 }
 
@@ -180,12 +190,7 @@ fn first_rows(head: &str, separator: u8) -> Vec<Row> {
         separator,
         width: commonest(widths),
     };
-    let lines = Lines::new(Text {
-        head: String::new(),
-        is_short: true,
-        reader: Box::new(Cursor::new(head.to_owned())),
-    });
-    let mut rows = Rows::new(lines, shape);
+    let mut rows = RowReader::new(Lines::of_text(head), shape);
     let mut splitter = Splitter::new(separator);
     let next_cells = || {
         let row = rows.next_row().ok()??;

@@ -1,5 +1,4 @@
 //! Corpora in CSV and TSV.
 
 pub mod header;
-mod list;
 pub mod rows;

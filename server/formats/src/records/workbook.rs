@@ -8,7 +8,7 @@ use itertools::Itertools;
 use tacit_domain::limit::{TABLE_ROWS, at_most, check_text_size};
 use tacit_domain::parse::Invalid;
 
-use super::record::{MAX_TITLE_ROWS, Record, Records};
+use super::table::header::MAX_TITLE_ROWS;
 use super::workbook_size::{self, unreadable};
 
 const MAX_SHEETS: usize = 200;
@@ -23,8 +23,7 @@ pub(super) const OLD_EXCEL: &[u8] = b"\xD0\xCF\x11\xE0";
 struct Sheet {
     name: String,
     rows: Vec<SheetRow>,
-    /// The number of rows above the one with the best score.
-    titles: usize,
+    /// The best score among its first rows.
     score: usize,
 }
 
@@ -49,32 +48,31 @@ impl Totals {
     }
 }
 
-/// Writes the sheet that [`records`] chooses as CSV, with each row on the line of its number.
+/// Writes the one sheet whose header has the `full` score as CSV, with each row on the line of its number.
 pub fn as_csv(
     file: &[u8],
-    score: impl Fn(&[String]) -> usize,
+    score: &dyn Fn(&[String]) -> usize,
     full: usize,
-) -> Result<Vec<u8>, Invalid> {
+) -> Result<String, Invalid> {
     // A line feed within a cell would count as a line.
     let quoted = |cell: &String| format!("\"{}\"", cell.replace('"', "\"\"").replace('\n', "\r"));
-    let mut csv = String::from('\u{feff}');
+    let mut csv = String::new();
     let mut next_line = 1;
-    for Record { line, fields } in records(file, score, full)?.rows {
+    for SheetRow { line, fields } in best_sheet(file, score, full)? {
         at_most(line, TABLE_ROWS, "rows")?;
         csv.extend(std::iter::repeat_n('\n', line.saturating_sub(next_line)));
-        csv.push_str(&fields?.iter().map(quoted).join(","));
+        csv.push_str(&fields.iter().map(quoted).join(","));
         csv.push('\n');
         next_line = next_line.max(line) + 1;
     }
-    Ok(csv.into_bytes())
+    Ok(csv)
 }
 
-/// Reads the one sheet whose header has the `full` score.
-pub(super) fn records(
+fn best_sheet(
     file: &[u8],
-    score: impl Fn(&[String]) -> usize,
+    score: &dyn Fn(&[String]) -> usize,
     full: usize,
-) -> Result<Records, Invalid> {
+) -> Result<Vec<SheetRow>, Invalid> {
     if file.starts_with(OLD_EXCEL) {
         return Err(Invalid(
             "this is an old or encrypted Excel file; save it as .xlsx or CSV".into(),
@@ -91,14 +89,9 @@ pub(super) fn records(
         let scores = rows
             .iter()
             .take(MAX_TITLE_ROWS + 1)
-            .map(|row| Reverse(score(&row.fields)));
-        if let Some((Reverse(score), titles)) = scores.zip(0..).min() {
-            sheets.push(Sheet {
-                name,
-                rows,
-                titles,
-                score,
-            });
+            .map(|row| score(&row.fields));
+        if let Some(score) = scores.max() {
+            sheets.push(Sheet { name, rows, score });
         }
     }
     sheets.sort_by_key(|sheet| Reverse(sheet.score));
@@ -110,16 +103,11 @@ pub(super) fn records(
             first.name, second.name
         )));
     }
-    let titles = sheets.first().map_or(0, |sheet| sheet.titles);
-    let rows = sheets.into_iter().take(1).flat_map(|sheet| sheet.rows);
-    let records = rows.map(|row| Record {
-        line: row.line,
-        fields: Ok(row.fields),
-    });
-    Ok(Records {
-        rows: Box::new(records),
-        titles,
-    })
+    Ok(sheets
+        .into_iter()
+        .next()
+        .map(|sheet| sheet.rows)
+        .unwrap_or_default())
 }
 
 /// Tells whether a cell shows a hundred times its value. A quoted or escaped `%` is only text.

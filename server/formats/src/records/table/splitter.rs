@@ -1,102 +1,11 @@
-//! Text with a separator between its cells. `csv_core` reads the quotes.
-
-use std::cmp::Reverse;
+//! Splits a row into cells. `csv_core` reads the quotes.
 
 use csv_core::ReadFieldResult;
-use tacit_domain::limit::at_most;
-use tacit_domain::parse::Invalid;
-use tacit_domain::words::grouped;
 
-use super::record::{LONGEST_LINE, MAX_TITLE_ROWS, Record};
-
-pub const SEPARATORS: [u8; 4] = *b",;\t|";
+use crate::records::lines::RECORD_LIMIT;
 
 /// A spreadsheet has at most 16,384 columns.
 pub const MAX_CELLS_IN_ROW: usize = 20_000;
-/// The limit on rows bounds the cells of this many columns, so only those further right are counted.
-const ORDINARY_COLUMNS: usize = 100;
-const MAX_FAR_CELLS: usize = 10_000_000;
-
-/// Where a table's header is, and what separates its cells.
-#[derive(Clone, Debug)]
-pub struct Header {
-    pub separator: u8,
-    /// The number of rows above it, blank lines aside.
-    pub row: usize,
-    pub names: Vec<String>,
-    pub score: usize,
-}
-
-/// Finds the first row, under any separator, that has the highest `score`. Lines end in `\n`.
-pub fn find_header(text: &str, score: impl Fn(&[String]) -> usize) -> Option<Header> {
-    let rank = |header: &Header| {
-        (
-            Reverse(header.score),
-            header.row,
-            Reverse(header.names.len()),
-        )
-    };
-    let mut best: Option<Header> = None;
-    for separator in SEPARATORS {
-        let mut splitter = Splitter::new(separator);
-        let mut rest = text.trim_start_matches('\n');
-        for row in 0..=MAX_TITLE_ROWS {
-            if rest.is_empty() {
-                break;
-            }
-            let split = splitter.first_row(rest);
-            rest = rest[split.length..].trim_start_matches('\n');
-            let header = Header {
-                separator,
-                row,
-                score: score(&split.cells),
-                names: split.cells,
-            };
-            best = best.into_iter().chain([header]).min_by_key(rank);
-        }
-    }
-    best
-}
-
-/// Returns the rows of a text whose lines end in `\n`.
-pub(super) fn records(text: String, separator: u8) -> impl Iterator<Item = Record> {
-    const UNCLOSED: &str = "a quote is not closed at the end of its cell; the file may be cut off, \
-        or a quote in the text may need doubling";
-    let mut splitter = Splitter::new(separator);
-    let mut start = 0;
-    let mut next_line = 1;
-    let mut far_cells = 0;
-    std::iter::from_fn(move || {
-        let blank_lines = text[start..].find(|c| c != '\n')?;
-        let line = next_line + blank_lines;
-        let rest = &text[start + blank_lines..];
-        let split = splitter.first_row(rest);
-        start += blank_lines + split.length;
-        next_line = line + rest[..split.length].matches('\n').count();
-        far_cells += split.cells.len().saturating_sub(ORDINARY_COLUMNS);
-        if far_cells > MAX_FAR_CELLS {
-            start = text.len();
-            let problem = format!(
-                "the file has more than {} cells beyond column {ORDINARY_COLUMNS}",
-                grouped(MAX_FAR_CELLS)
-            );
-            return Some(Record {
-                line,
-                fields: Err(Invalid(problem)),
-            });
-        }
-        let fields = match split.quotes {
-            Quotes::Open if split.length as u64 > LONGEST_LINE.bytes() => Err(Invalid(format!(
-                "it starts a row that is longer than the limit of {LONGEST_LINE}; is a quote left open?"
-            ))),
-            Quotes::Sound => {
-                at_most(split.cells.len(), MAX_CELLS_IN_ROW, "cells").map(|()| split.cells)
-            }
-            Quotes::Stray | Quotes::Open => Err(Invalid(UNCLOSED.into())),
-        };
-        Some(Record { line, fields })
-    })
-}
 
 /// The state of a row's quotes, from best to worst. The library accepts all three in silence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -174,7 +83,7 @@ impl Splitter {
                     ReadFieldResult::Field { record_end } => break record_end,
                     ReadFieldResult::End => break true,
                     // The end of such a row is not looked for, so it takes up the rest of the text.
-                    ReadFieldResult::OutputFull if row.length as u64 > LONGEST_LINE.bytes() => {
+                    ReadFieldResult::OutputFull if row.length as u64 > RECORD_LIMIT.bytes() => {
                         row.length = text.len();
                         row.quotes = Quotes::Open;
                         return row;

@@ -4,9 +4,9 @@
 
 use std::io::BufRead;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 
-use crate::corpus::input::RECORD_LIMIT;
+use crate::records::lines::{RECORD_LIMIT, too_long};
 
 pub struct Values<'a> {
     text: &'a mut dyn BufRead,
@@ -21,6 +21,10 @@ impl<'a> Values<'a> {
             line: 1,
             value: Vec::new(),
         }
+    }
+
+    pub fn line(&self) -> usize {
+        self.line
     }
 
     /// Describes a syntax error at the current place.
@@ -60,6 +64,14 @@ impl<'a> Values<'a> {
         }
     }
 
+    /// Returns an object's next key, and goes past its colon.
+    pub fn key(&mut self) -> Result<String> {
+        let key = serde_json::from_slice(self.cut(false)?);
+        let key = key.map_err(|_| anyhow!(self.fault("a key in quotes is missing")))?;
+        ensure!(self.skip(b':')?, self.fault("a colon is missing"));
+        Ok(key)
+    }
+
     /// Returns the next key or value as it is written.
     pub fn cut(&mut self, is_in_list: bool) -> Result<&[u8]> {
         let ends: &[u8] = if is_in_list { b",]}" } else { b",]}:" };
@@ -69,7 +81,7 @@ impl<'a> Values<'a> {
             let block = self.text.fill_buf()?;
             ensure!(
                 !block.is_empty(),
-                "it is cut off: the record that starts on line {} is never closed",
+                "it is cut off, or not valid JSON: the record that starts on line {} is never closed",
                 self.line
             );
             let end = nesting.find(ends, block);
@@ -78,8 +90,7 @@ impl<'a> Values<'a> {
             self.text.consume(length);
             ensure!(
                 self.value.len() as u64 <= RECORD_LIMIT.bytes(),
-                "a record is larger than {RECORD_LIMIT}; it starts on line {}",
-                self.line
+                too_long(self.line as u64)
             );
             if end.is_some() {
                 self.line += memchr::memchr_iter(b'\n', &self.value).count();
@@ -98,8 +109,8 @@ struct Nesting {
 }
 
 impl Nesting {
-    /// Finds the first of the `ends` that stands outside all strings and brackets. If this block has
-    /// none, the search can go on in the next.
+    /// Finds where the outermost brackets close, or else the first of the `ends` that stands outside all
+    /// strings. If this block has neither, the search can go on in the next.
     fn find(&mut self, ends: &[u8], block: &[u8]) -> Option<usize> {
         let mut at = 0;
         while let Some(byte) = block.get(at) {
@@ -112,7 +123,8 @@ impl Nesting {
                 }
                 b'"' => self.is_in_string = true,
                 b'{' | b'[' => self.brackets += 1,
-                b'}' | b']' if self.brackets > 0 => self.brackets -= 1,
+                b'}' | b']' if self.brackets == 1 => return Some(at + 1),
+                b'}' | b']' if self.brackets > 1 => self.brackets -= 1,
                 _ if self.brackets == 0 && ends.contains(byte) => return Some(at),
                 _ => {}
             }
