@@ -66,6 +66,14 @@ impl<T> Versioned<T> {
     }
 }
 
+impl<T: PartialEq> Versioned<T> {
+    /// Tells whether going from these values to `after` changes only the next of two equal ones. Their
+    /// shared row can then stay for the current version.
+    pub fn changes_only_next(&self, after: &Self) -> bool {
+        self.current == self.next && self.current == after.current && self.next != after.next
+    }
+}
+
 /// The numbers of a study's versions. They are equal while no next version is being prepared.
 pub type Versions = Versioned<i64>;
 

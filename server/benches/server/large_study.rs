@@ -31,7 +31,10 @@ pub async fn fill(install: &Install, images: usize) -> Result<()> {
         .write_all(b"for a benchmark")?;
     ensure!(adding.wait()?.success(), "cannot add the admin");
 
-    install.open_study(&format!("{SETTINGS}\nmiss_sample_percent = 1"))?;
+    // The generated captions have no hits, which is true under these keywords.
+    install.open_study(&format!(
+        "{SETTINGS}\n[[types]]\nname = 'none'\nkeywords = ['absent']"
+    ))?;
     execute(install, script_parts()?.1).await?;
     let start = Instant::now();
     install.open_study(SETTINGS)?;

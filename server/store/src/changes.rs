@@ -85,13 +85,11 @@ from_row!(Stage {
 pub async fn stage(conn: &mut Conn, study: &Study) -> Result<Stage> {
     let is_current = is_current("m");
     let of_study = of_study("$2");
-    // The sum keeps the planner on the index of labelled hits.
     sql!(
         "SELECT (EXISTS (SELECT 1 FROM caption_counts m WHERE study_id = $1 AND {is_current})
               OR EXISTS (SELECT 1 FROM submissions WHERE study_id = $1 AND finished_at IS NOT NULL AND batch_id IS NOT NULL)
               OR EXISTS (SELECT 1 FROM changes WHERE {of_study} AND COALESCE(amendments, '') <> '[]')) AS has_begun,
-            EXISTS (SELECT 1 FROM hit_states WHERE study_id + 0 = $1 AND verdict IS NOT NULL
-                    AND stage IN ('open', 'disputed', 'done')) AS has_labels",
+            EXISTS (SELECT 1 FROM hit_states WHERE study_id = $1 AND verdict IS NOT NULL) AS has_labels",
         study.id,
         study.settings.slug,
     )

@@ -97,7 +97,8 @@ pub async fn clean_up_some(tx: &mut Tx, study: StudyId, limit: usize) -> Result<
     let mut statements = Vec::new();
     for table in ["hit_states", "caption_counts"] {
         statements.push(delete(table, "study_id = $1 AND until <= $2"));
-        statements.push(delete(table, "study_id = $1 AND since > $2"));
+        // The index leaves out the rows of the first version.
+        statements.push(delete(table, "study_id = $1 AND since > $2 AND since > 0"));
         statements.push(keep(table, BY_STUDY_ID));
     }
     statements.extend([

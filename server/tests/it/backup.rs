@@ -1,12 +1,30 @@
 //! Backups, and restoring them.
 
+use std::collections::BTreeSet;
 use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
 
 use tacit_domain::accounts::Role;
 use tacit_service::accounts::setup;
 use zip::ZipArchive;
 
 use crate::support::{EIGHT_WORDS, Install, PASSWORD, Process, Site, Worker, link};
+
+/// Returns every line of a backup's tables, each after its table's name.
+fn rows_in(backup: &Path) -> BTreeSet<String> {
+    let mut zip = ZipArchive::new(File::open(backup).unwrap()).unwrap();
+    let mut rows = BTreeSet::new();
+    for index in 0..zip.len() {
+        let entry = zip.by_index(index).unwrap();
+        let name = String::from_utf8_lossy(entry.name_raw()).into_owned();
+        if name.starts_with("tables/") {
+            let lines = BufReader::new(entry).lines();
+            rows.extend(lines.map(|line| format!("{name} {}", line.unwrap())));
+        }
+    }
+    rows
+}
 
 /// On PostgreSQL the copy in the middle is on SQLite, so both moves are tried.
 #[tokio::test(flavor = "multi_thread")]
@@ -50,6 +68,10 @@ async fn a_backup_of_a_running_server_restores_whole_and_only_into_an_empty_inst
     ] {
         copy.run(command);
     }
+    assert_eq!(
+        rows_in(&copy.path("second.zip")),
+        rows_in(&copy.path("first.zip"))
+    );
     for command in [
         "export captions pilot --all",
         "export workers pilot --all",

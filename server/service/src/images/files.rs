@@ -5,8 +5,6 @@
 //! is recorded as removed, and only then deleted, outside any transaction. Its path is never used
 //! again, so it does not matter who carries the deletion out, or when, or how often.
 
-use std::time::Duration;
-
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
@@ -19,8 +17,6 @@ use crate::{Core, Error, Result, blocking, digest};
 
 /// How many files one transaction deals with.
 const STEP: usize = 200;
-/// Workers' saves pass in this gap between two steps.
-const PAUSE: Duration = Duration::from_millis(25);
 /// How many requests to the storage are under way at once.
 const IN_FLIGHT: usize = 8;
 
@@ -114,7 +110,7 @@ pub(crate) async fn remove_left_by(core: &Core, job: JobId) {
 async fn record_removals(core: &Core, job: Option<JobId>) -> Result<bool> {
     let mut has_removed = false;
     loop {
-        let mut tx = core.db.write().await?;
+        let mut tx = core.db.write_after_others().await?;
         let released = files::take_released(&mut tx, job, STEP).await?;
         for digest in released.iter().unique() {
             has_removed |= files::remove_if_unowned(&mut tx, digest).await?;
@@ -123,7 +119,6 @@ async fn record_removals(core: &Core, job: Option<JobId>) -> Result<bool> {
         if released.len() < STEP {
             return Ok(has_removed);
         }
-        tokio::time::sleep(PAUSE).await;
     }
 }
 

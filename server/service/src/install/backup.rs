@@ -92,12 +92,8 @@ pub async fn write(core: &Core, file: &mut File) -> Result<Contents> {
         zip.start_file(format!("tables/{name}.jsonl"), packed)?;
         let mut out = BufWriter::new(&mut zip);
         writeln!(out, "{}", serde_json::Value::from(table.column_names()))?;
-        let write_row = |row| {
-            rows += 1;
-            writeln!(out, "{}", serde_json::Value::Array(row))
-        };
-        table
-            .each_row(&mut conn, write_row)
+        rows += table
+            .write_rows(&mut conn, &mut out)
             .await
             .map_err(|error| match error {
                 // The backup's disk is full, most likely, which is no fault of the database.

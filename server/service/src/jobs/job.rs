@@ -1,6 +1,6 @@
 //! A job in the hands of the process that runs it.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -13,7 +13,7 @@ use tacit_store::study::studies;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::oversight;
-use super::pace::Pace;
+use super::pace::{Pace, StepTimer};
 use crate::{Actor, Core, Error, Interruption, JobEvent, Result, Watcher};
 
 /// A job that has not been heard from for this long may be taken over.
@@ -40,9 +40,9 @@ pub struct Job {
 /// One short transaction of a job. It holds the locks of the job and of its study.
 pub struct Step {
     pub tx: Tx,
-    /// The most rows that it should work on.
+    /// The most rows that it should work on in one round.
     pub limit: usize,
-    began: Instant,
+    timer: StepTimer,
     is_cancelling: bool,
     forbids_cancelling: bool,
 }
@@ -50,6 +50,11 @@ pub struct Step {
 impl Step {
     pub fn is_cancelling(&self) -> bool {
         self.is_cancelling
+    }
+
+    /// Tells whether it may work on up to `limit` more rows before it commits.
+    pub fn has_time_for_more(&mut self) -> bool {
+        self.timer.begin_round()
     }
 
     /// Makes this the step after which the job must be finished.
@@ -202,8 +207,7 @@ impl Job {
         if self.core.closing.is_cancelled() {
             return Err(Interruption::ShuttingDown.into());
         }
-        tokio::time::sleep(self.pace.pause).await;
-        let mut tx = self.core.db.write().await?;
+        let mut tx = self.core.db.write_after_others().await?;
         // The study is locked first here as everywhere, so that no two transactions wait for each other.
         if let Some(study) = self.study {
             studies::lock_row(&mut tx, study).await?;
@@ -212,7 +216,7 @@ impl Job {
         Ok(Step {
             tx,
             limit: self.pace.rows,
-            began: Instant::now(),
+            timer: self.pace.begin_step(),
             is_cancelling: renewal.ok_or(Interruption::LeaseLost)?.is_cancelling,
             forbids_cancelling: false,
         })
@@ -251,7 +255,7 @@ impl Job {
             jobs::forbid_cancelling(&mut step.tx, self.id()).await?;
         }
         step.tx.commit().await?;
-        self.pace.after_step(step.began.elapsed());
+        self.pace.after_step(&step.timer);
         if step.forbids_cancelling {
             self.must_finish = true;
             self.pace.restart();
@@ -268,9 +272,14 @@ impl Job {
         let mut stored = 0;
         while stored < items.len() {
             let mut step = self.step().await?;
-            let some = &items[stored..items.len().min(stored + step.limit)];
-            jobs::add_inputs(&mut step.tx, self.id(), stored, some).await?;
-            stored += some.len();
+            loop {
+                let some = &items[stored..items.len().min(stored + step.limit)];
+                jobs::add_inputs(&mut step.tx, self.id(), stored, some).await?;
+                stored += some.len();
+                if stored == items.len() || !step.has_time_for_more() {
+                    break;
+                }
+            }
             self.commit_without_checkpoint(step, JobProgress::default())
                 .await?;
         }

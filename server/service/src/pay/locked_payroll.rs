@@ -1,7 +1,5 @@
 //! Changes a study's ledger under the study's lock.
 
-use std::time::Duration;
-
 use tacit_domain::collect::submission::Submission;
 use tacit_domain::id::PaymentId;
 use tacit_domain::money::Money;
@@ -16,9 +14,8 @@ use tacit_store::study::studies;
 use super::reading::payment;
 use crate::{Actor, Core, Error, Result, changes};
 
-/// A larger payment is written in several transactions, with a pause for workers' saves between them.
+/// A larger payment is written in several transactions, between which workers' saves pass.
 const LINES_PER_STEP: usize = 2_000;
-const PAUSE: Duration = Duration::from_millis(25);
 
 /// A study's payroll, in a transaction that holds the study's lock.
 pub(super) struct LockedPayroll<'a> {
@@ -119,20 +116,19 @@ impl<'a> LockedPayroll<'a> {
         self.commit(&payment, state).await.map(|()| payment)
     }
 
-    /// Commits, pauses and locks the study again. It fails if the pay has changed meanwhile.
+    /// Commits, lets others write, and locks the study again. It fails if the pay has changed meanwhile.
     async fn let_saves_pass(mut self) -> Result<Self> {
         let revision = payroll::revision(&mut self.tx, self.study.id).await?;
         self.tx.commit().await?;
-        tokio::time::sleep(PAUSE).await;
 
-        self.tx = self.core.db.write().await?;
+        self.tx = self.core.db.write_after_others().await?;
         studies::lock(&mut self.tx, self.study.id).await?;
         if payroll::revision(&mut self.tx, self.study.id).await? != revision {
             return Err(Error::conflict(
                 "the study’s pay changed while this payment was being written, so it was not recorded; try again",
             ));
         }
-        // Whoever read the payroll during the pause has not seen this payment.
+        // Whoever read the payroll in between has not seen this payment.
         payroll::raise_revision(&mut self.tx, self.study.id).await?;
         Ok(self)
     }

@@ -20,7 +20,7 @@ use tacit_store::collect::recount;
 use tacit_store::review::caption_counts::Changes;
 use tacit_store::review::hit_states::{self, NewStates, States};
 use tacit_store::review::hits::{self, Hit, NewHit};
-use tacit_store::review::searched_captions::{self, SearchedCaption};
+use tacit_store::review::searched_captions::{self, CaptionText, SearchedCaption};
 use tacit_store::review::{Owner, labels};
 use tacit_store::study::lexicons;
 use tacit_store::{Tx, versions};
@@ -139,14 +139,20 @@ impl HitWriter {
         self.find(core, tx, &captions, counts).await.map(drop)
     }
 
-    /// Brings these captions' hits into line with each version's rules.
+    /// Gives these captions the hits that the next version's rules find, where those are others.
     pub async fn find_again(
         &self,
         core: &Core,
         tx: &mut Tx,
-        ids: &[CaptionId],
+        captions: &[CaptionText],
     ) -> Result<LabelChanges> {
-        let captions = searched_captions::by_ids(tx, ids).await?;
+        let Versioned { current, next } = self.rules.as_ref().map(ReviewRules::hit_finder);
+        let changed = captions
+            .iter()
+            .filter(|caption| !current.agrees_with(&next, &caption.text, caption.sample_seed))
+            .map(|caption| caption.id)
+            .collect_vec();
+        let captions = searched_captions::by_ids(tx, &changed).await?;
         self.find(core, tx, &captions, Changes::default()).await
     }
 
@@ -175,6 +181,9 @@ impl HitWriter {
         let Owner::Study(study) = self.owner else {
             return Ok(LabelChanges::default());
         };
+        if captions.is_empty() {
+            return Ok(LabelChanges::default());
+        }
         let found = self.search(captions);
         let caption_ids = captions.iter().map(|caption| caption.id).collect_vec();
         let mut hits = hits::of_captions(tx, &caption_ids).await?;
@@ -196,25 +205,19 @@ impl HitWriter {
 
     /// Lists what either version's rules find in the captions, in the order of the captions.
     fn search(&self, captions: &[SearchedCaption]) -> Vec<Found> {
-        let finders = self.rules.as_ref().map(|rules| rules.lexicon().finder());
+        let finders = self.rules.as_ref().map(ReviewRules::hit_finder);
         let mut all = Vec::new();
         for caption in captions {
-            let by_version = self.versions.zip(self.rules.as_ref().zip(finders.as_ref()));
-            let hits = by_version.map(|(version, (rules, finder))| {
-                let names = rules
-                    .types
-                    .iter()
-                    .map(|reasoning_type| &reasoning_type.name);
-                let is_hit = |(name, matches): &(&String, Matches)| {
-                    caption.is_counted_in(version)
-                        && (!matches.keywords.is_empty()
-                            || rules.samples(caption.sample_seed, name))
-                };
-                names
-                    .zip(finder.matches(&caption.text))
-                    .filter(is_hit)
-                    .collect_vec()
-            });
+            let hits = self
+                .versions
+                .zip(finders.as_ref())
+                .map(|(version, finder)| {
+                    if caption.is_counted_in(version) {
+                        finder.hits(&caption.text, caption.sample_seed)
+                    } else {
+                        Vec::new()
+                    }
+                });
             for &(type_name, _) in hits
                 .both()
                 .into_iter()
@@ -227,7 +230,7 @@ impl HitWriter {
                 });
                 all.push(Found {
                     caption: caption.id,
-                    type_name: type_name.clone(),
+                    type_name: type_name.to_owned(),
                     keywords,
                 });
             }
@@ -277,7 +280,8 @@ impl HitWriter {
             changed.push(NewStates {
                 hit,
                 inclusion,
-                states: after,
+                before,
+                after,
             });
         }
         hit_states::replace(tx, self.owner, self.versions, &changed).await?;

@@ -178,7 +178,11 @@ async fn prepare_and_switch<C: VersionChange>(
             .await?;
             hits = HitWriter::of_study(&mut step.tx, &study).await?;
         }
-        if change.prepare_some(job, &mut step, &hits).await? {
+        let mut is_complete = change.prepare_some(job, &mut step, &hits).await?;
+        while !is_complete && step.has_time_for_more() {
+            is_complete = change.prepare_some(job, &mut step, &hits).await?;
+        }
+        if is_complete {
             let amendments = changes::of_next_version(
                 &job.core,
                 &mut step.tx,
@@ -237,7 +241,10 @@ async fn abandon<C: VersionChange>(
 async fn clean_up(job: &mut Job, progress: JobProgress) -> Result<()> {
     loop {
         let mut step = job.step().await?;
-        let is_clean = versions::clean_up_some(&mut step.tx, job.study()?, step.limit).await?;
+        let mut is_clean = versions::clean_up_some(&mut step.tx, job.study()?, step.limit).await?;
+        while !is_clean && step.has_time_for_more() {
+            is_clean = versions::clean_up_some(&mut step.tx, job.study()?, step.limit).await?;
+        }
         job.commit_without_checkpoint(step, progress).await?;
         if is_clean {
             return Ok(());

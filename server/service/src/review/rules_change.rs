@@ -16,7 +16,7 @@ use super::next_version::{self, Checkpoint, VersionChange};
 use crate::jobs::{Job, NewJob, Step};
 use crate::{Actor, Core, Result};
 
-/// Other studies' captions may lie between this one's, so a step looks no further than this.
+/// Other studies' captions may lie between this one's, so a round looks no further than this.
 const IDS_PER_STEP: i64 = 20_000;
 
 #[derive(Serialize, Deserialize)]
@@ -100,17 +100,17 @@ impl VersionChange for RulesChange {
         }
         // A draft that is passed over here gets its hits in both versions when it is finished.
         let bound = CaptionId(self.after.0 + IDS_PER_STEP);
-        let ids =
-            searched_captions::ids_between(&mut step.tx, study, self.after, bound, step.limit)
+        let captions =
+            searched_captions::texts_between(&mut step.tx, study, self.after, bound, step.limit)
                 .await?;
-        let labels = hits.find_again(&job.core, &mut step.tx, &ids).await?;
+        let labels = hits.find_again(&job.core, &mut step.tx, &captions).await?;
         self.labels.lapsed += labels.lapsed;
         self.labels.revived += labels.revived;
-        self.searched += ids.len();
-        self.after = ids
+        self.searched += captions.len();
+        self.after = captions
             .last()
-            .copied()
-            .filter(|_| ids.len() == step.limit)
+            .map(|caption| caption.id)
+            .filter(|_| captions.len() == step.limit)
             .unwrap_or(bound);
         Ok(Some(self.after) >= self.last)
     }

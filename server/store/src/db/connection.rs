@@ -6,6 +6,7 @@ use sqlx::pool::PoolConnection;
 use sqlx::{Database, Postgres, Sqlite, Transaction};
 
 use super::Result;
+use super::writers::Presence;
 
 /// A connection to either database.
 pub enum Conn {
@@ -66,11 +67,21 @@ impl<DB: Database> Handle<DB> {
 }
 
 /// A write transaction. Dropping it rolls it back.
-pub struct Tx(pub(super) Conn);
+pub struct Tx {
+    conn: Conn,
+    _presence: Presence,
+}
 
 impl Tx {
+    pub(super) fn new(conn: Conn, presence: Presence) -> Self {
+        Self {
+            conn,
+            _presence: presence,
+        }
+    }
+
     pub async fn commit(self) -> Result<()> {
-        match self.0 {
+        match self.conn {
             Conn::Sqlite(handle) => handle.commit().await,
             Conn::Postgres(handle) => handle.commit().await,
         }
@@ -78,7 +89,7 @@ impl Tx {
 
     /// Ends a `SELECT` so that it locks its rows. SQLite's one writer needs no lock.
     pub(crate) fn locking(&self) -> &'static str {
-        match self.0 {
+        match self.conn {
             Conn::Sqlite(_) => "",
             Conn::Postgres(_) => "FOR NO KEY UPDATE",
         }
@@ -86,7 +97,7 @@ impl Tx {
 
     /// Ends a `SELECT` so that it locks its rows, and leaves out those that are locked already.
     pub(crate) fn locking_or_skipping(&self) -> &'static str {
-        match self.0 {
+        match self.conn {
             Conn::Sqlite(_) => "",
             Conn::Postgres(_) => "FOR NO KEY UPDATE SKIP LOCKED",
         }
@@ -97,12 +108,12 @@ impl Deref for Tx {
     type Target = Conn;
 
     fn deref(&self) -> &Conn {
-        &self.0
+        &self.conn
     }
 }
 
 impl DerefMut for Tx {
     fn deref_mut(&mut self) -> &mut Conn {
-        &mut self.0
+        &mut self.conn
     }
 }

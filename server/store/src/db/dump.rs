@@ -1,5 +1,6 @@
 //! Whole tables as JSON values, in a form that either database takes back.
 
+use std::io::{self, Write};
 use std::str::FromStr;
 
 use serde_json::Value;
@@ -10,7 +11,8 @@ use uuid::Uuid;
 
 use super::migrations::{HISTORY, SchemaChange};
 use super::value::Param;
-use super::{Conn, Db, Result, Row, SCHEMA_VERSION, Tx, from_row, insert_rows, sql};
+use super::writers::Writers;
+use super::{Conn, Db, Result, Row, SCHEMA_VERSION, Tx, bulk, from_row, insert_rows, sql};
 
 /// These mean nothing on another install. Only earlier releases have the last.
 const NOT_BACKED_UP: [&str; 5] = [
@@ -47,6 +49,7 @@ async fn tables(version: usize) -> Result<Vec<String>> {
     let mut empty = Db::Sqlite {
         readers: writer.clone(),
         writer,
+        writers: Writers::default(),
     }
     .change_schema()
     .await?;
@@ -122,6 +125,23 @@ impl TableColumn {
         })
     }
 
+    /// Returns the SQL for what [`Self::read`] gives, in SQLite, whose times are stored as that text.
+    fn as_json_in_sqlite(&self) -> String {
+        let name = &self.name;
+        match self.kind {
+            Kind::Integer | Kind::Text | Kind::Time => name.clone(),
+            Kind::Boolean => {
+                format!("CASE WHEN {name} THEN json('true') WHEN NOT {name} THEN json('false') END")
+            }
+            Kind::Uuid => {
+                let groups = ["1, 4", "5, 2", "7, 2", "9, 2", "11, 6"]
+                    .map(|bytes| format!("hex(substr({name}, {bytes}))"))
+                    .join(", ");
+                format!("CASE WHEN {name} IS NOT NULL THEN lower(concat_ws('-', {groups})) END")
+            }
+        }
+    }
+
     fn to_param(&self, value: &Value) -> Result<Param> {
         Ok(match self.kind {
             Kind::Integer => Param::Integer(value.as_i64()),
@@ -175,18 +195,65 @@ impl Table {
             .await
     }
 
-    /// Gives the rows one by one, so that they never have to fit in memory.
-    pub async fn each_row(
-        &self,
-        conn: &mut Conn,
-        mut take: impl FnMut(Vec<Value>) -> std::io::Result<()> + Send,
-    ) -> Result<()> {
-        let mut take_row = |row: &Row| {
+    /// Writes each row as a line of JSON, and returns their number. They never have to fit in memory.
+    pub async fn write_rows(&self, conn: &mut Conn, out: &mut (dyn Write + Send)) -> Result<usize> {
+        match conn {
+            Conn::Sqlite(_) => self.write_pages(conn, out).await,
+            Conn::Postgres(_) => self.write_each_row(conn, out).await,
+        }
+    }
+
+    async fn write_each_row(&self, conn: &mut Conn, out: &mut (dyn Write + Send)) -> Result<usize> {
+        let mut count = 0;
+        let mut line = Vec::new();
+        let mut write_row = |row: &Row| {
             let values = self.columns.iter().map(|column| column.read(row));
-            Ok(take(values.collect::<Result<_>>()?)?)
+            let values: Vec<_> = values.collect::<Result<_>>()?;
+            line.clear();
+            serde_json::to_writer(&mut line, &values).map_err(io::Error::from)?;
+            line.push(b'\n');
+            count += 1;
+            Ok(out.write_all(&line)?)
         };
         let name = &self.name;
-        sql!("SELECT * FROM {name}").each(conn, &mut take_row).await
+        sql!("SELECT * FROM {name}")
+            .each(conn, &mut write_row)
+            .await?;
+        Ok(count)
+    }
+
+    /// Has SQLite write the lines, which is several times quicker than to take its rows.
+    async fn write_pages(&self, conn: &mut Conn, out: &mut (dyn Write + Send)) -> Result<usize> {
+        struct Page {
+            lines: String,
+            rows: usize,
+            last: Option<i64>,
+        }
+        from_row!(Page { lines, rows = "row_count", last });
+
+        let name = &self.name;
+        let columns: Vec<_> = self
+            .columns
+            .iter()
+            .map(TableColumn::as_json_in_sqlite)
+            .collect();
+        let lines = bulk::lines_of(&columns);
+        let mut count = 0;
+        let mut after = i64::MIN;
+        loop {
+            let query = sql!(
+                "SELECT {lines} AS lines, COUNT(*) AS row_count, MAX(row_id) AS last
+                 FROM (SELECT rowid AS row_id, * FROM {name} WHERE rowid > $1 ORDER BY rowid LIMIT 500)",
+                after
+            );
+            let page: Page = query.one(conn).await?;
+            let Some(last) = page.last else {
+                return Ok(count);
+            };
+            writeln!(out, "{}", page.lines)?;
+            count += page.rows;
+            after = last;
+        }
     }
 
     /// Adds rows whose values are in the order of [`Self::column_names`].

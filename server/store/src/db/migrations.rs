@@ -11,6 +11,7 @@ use sqlx::{AssertSqlSafe, SqlSafeStr};
 
 use super::connection::Handle;
 use super::error::OpenError;
+use super::pool::LONGEST_WAIT;
 use super::{Conn, Db, Location, Result, Tx, sql, sqlite_file};
 
 /// One migration, written for both databases.
@@ -141,8 +142,12 @@ impl Db {
                 let mut connection = writer.acquire().await?;
                 // No ordinary write may get this connection while its foreign keys are off.
                 connection.close_on_drop();
-                // SQLite ignores this pragma inside a transaction, so it comes first.
-                sqlx::raw_sql("PRAGMA foreign_keys = OFF")
+                // SQLite ignores the first inside a transaction. A rebuilt table may not fit in memory.
+                let pragmas = format!(
+                    "PRAGMA foreign_keys = OFF; PRAGMA temp_store = FILE; PRAGMA busy_timeout = {}",
+                    LONGEST_WAIT.as_millis()
+                );
+                sqlx::raw_sql(AssertSqlSafe(pragmas))
                     .execute(&mut *connection)
                     .await?;
                 let begin = Some("BEGIN IMMEDIATE".into_sql_str());
@@ -159,7 +164,9 @@ impl Db {
                 conn
             }
         };
-        Ok(SchemaChange { tx: Tx(conn) })
+        Ok(SchemaChange {
+            tx: Tx::new(conn, None),
+        })
     }
 
     /// Copies a SQLite database. The caller holds the write lock, so the copy is exactly what the migrations start from.

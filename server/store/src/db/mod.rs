@@ -1,5 +1,6 @@
 //! One interface over both databases: connections, queries and typed rows.
 
+mod bulk;
 mod connection;
 pub mod dump;
 mod error;
@@ -10,6 +11,7 @@ mod query;
 mod row;
 mod sqlite_file;
 mod value;
+mod writers;
 
 pub use connection::{Conn, Tx};
 pub use error::{Error, Result};

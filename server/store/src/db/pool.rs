@@ -1,7 +1,7 @@
 //! The pools of connections to a database.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use sqlx::pool::PoolOptions;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
@@ -9,10 +9,15 @@ use sqlx::{Database, Executor, PgPool, Postgres, SqlitePool};
 
 use super::connection::Handle;
 use super::error::OpenError;
+use super::writers::Writers;
 use super::{Conn, Result, Tx, pooler, sql, sqlite_file};
 
 /// How long to wait for a connection, or for another process's write.
-const LONGEST_WAIT: Duration = Duration::from_secs(30);
+pub(super) const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+/// How long SQLite's writer waits for the write lock at each try. SQLite itself would try less and less
+/// often, and miss the gap that a job has left for it.
+const ONE_TRY_MILLIS: &str = "1";
 
 /// How many rows SQLite's thread may read ahead of the task that takes them.
 const BUFFERED_ROWS: usize = 2_000;
@@ -30,6 +35,7 @@ pub enum Db {
     Sqlite {
         writer: SqlitePool,
         readers: SqlitePool,
+        writers: Writers,
     },
     /// Writers may wait for a study's lock, and must not take the connections of everyone else.
     Postgres { writers: PgPool, readers: PgPool },
@@ -50,11 +56,21 @@ impl Db {
                     .journal_mode(SqliteJournalMode::Wal)
                     .synchronous(SqliteSynchronous::Full)
                     // What was erased is gone from the file too.
-                    .pragma("secure_delete", "ON");
+                    .pragma("secure_delete", "ON")
+                    // Hits are indexed in a random order, so a job's step changes thousands of pages.
+                    // With 64 MiB of cache, and the statements' journals in memory, it writes each once.
+                    .pragma("cache_size", "-65536")
+                    .pragma("temp_store", "MEMORY")
+                    // A page that several steps have changed is copied from the log once.
+                    .pragma("wal_autocheckpoint", "10000")
+                    .pragma("busy_timeout", ONE_TRY_MILLIS)
+                    // Each length of a `VALUES` list is a statement of its own.
+                    .statement_cache_capacity(500);
                 let pool = |size| pool(size).test_before_acquire(false);
                 Self::Sqlite {
                     writer: pool(1).connect_with(writing).await?,
                     readers: pool(8).connect_lazy_with(options.read_only(true)),
+                    writers: Writers::of(path),
                 }
             }
             Location::Postgres(url) => {
@@ -99,24 +115,30 @@ impl Db {
     }
 
     pub async fn write(&self) -> Result<Tx> {
-        Ok(Tx(match self {
-            // A command may be writing from another process, so take the lock before reading.
-            Self::Sqlite { writer, .. } => Conn::Sqlite(Handle::Transaction(
-                writer.begin_with("BEGIN IMMEDIATE").await?,
-            )),
-            Self::Postgres { writers, .. } => {
-                Conn::Postgres(Handle::Transaction(writers.begin().await?))
-            }
-        }))
+        match self {
+            Self::Sqlite {
+                writer, writers, ..
+            } => begin_immediate(writer, writers).await,
+            Self::Postgres { writers, .. } => begin_on_postgres(writers).await,
+        }
+    }
+
+    /// Begins one of the many transactions of long work, once those who were waiting have written.
+    pub async fn write_after_others(&self) -> Result<Tx> {
+        // The last commit has woken this process's waiting tasks.
+        tokio::task::yield_now().await;
+        // PostgreSQL has a queue for each lock.
+        if let Self::Sqlite { writers, .. } = self {
+            writers.let_pass().await;
+        }
+        self.write().await
     }
 
     /// Begins a transaction that skips locked rows. It need not queue behind those that wait for one.
     pub async fn write_skipping(&self) -> Result<Tx> {
         match self {
             Self::Sqlite { .. } => self.write().await,
-            Self::Postgres { readers, .. } => Ok(Tx(Conn::Postgres(Handle::Transaction(
-                readers.begin().await?,
-            )))),
+            Self::Postgres { readers, .. } => begin_on_postgres(readers).await,
         }
     }
 
@@ -125,9 +147,8 @@ impl Db {
         if let Self::Sqlite { writer, .. } = self {
             // The truncation holds up workers' saves, so most of the log is copied before it, and
             // it waits only a moment for readers.
-            let wait = LONGEST_WAIT.as_millis();
             let checkpoint = format!(
-                "PRAGMA wal_checkpoint(PASSIVE); PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {wait}"
+                "PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(PASSIVE); PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {ONE_TRY_MILLIS}"
             );
             sqlx::raw_sql(sqlx::AssertSqlSafe(checkpoint))
                 .execute(writer)
@@ -179,7 +200,9 @@ impl Db {
     pub async fn close(&self) {
         match self {
             // The writer goes last, so that it folds the log back into the database file.
-            Self::Sqlite { writer, readers } => {
+            Self::Sqlite {
+                writer, readers, ..
+            } => {
                 // A change of the schema closes its connection, so there may be none at present.
                 let last = writer.acquire().await;
                 readers.close().await;
@@ -192,6 +215,35 @@ impl Db {
             }
         }
     }
+}
+
+/// A command may be writing from another process, so this takes the lock before it reads.
+async fn begin_immediate(writer: &SqlitePool, writers: &Writers) -> Result<Tx> {
+    let began = Instant::now();
+    let mut presence = None;
+    loop {
+        presence = presence.or_else(|| writers.join());
+        match writer.begin_with("BEGIN IMMEDIATE").await {
+            Err(error) if is_busy(&error) && began.elapsed() < LONGEST_WAIT => {}
+            begun => return Ok(Tx::new(Conn::Sqlite(Handle::Transaction(begun?)), presence)),
+        }
+    }
+}
+
+fn is_busy(error: &sqlx::Error) -> bool {
+    const SQLITE_BUSY: u32 = 5;
+    let code = error
+        .as_database_error()
+        .and_then(|error| error.code()?.parse::<u32>().ok());
+    // The higher bytes give the kind of busy.
+    code.is_some_and(|code| code & 0xff == SQLITE_BUSY)
+}
+
+async fn begin_on_postgres(pool: &PgPool) -> Result<Tx> {
+    Ok(Tx::new(
+        Conn::Postgres(Handle::Transaction(pool.begin().await?)),
+        None,
+    ))
 }
 
 fn pool<DB: Database>(size: u32) -> PoolOptions<DB> {

@@ -1,15 +1,12 @@
 //! A query with its parameters.
 
-use std::sync::Arc;
-
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, TryStreamExt};
 use itertools::Itertools;
-use serde_json::value::RawValue;
 use sqlx::{AssertSqlSafe, Column as _, Executor, SqlSafeStr, Statement};
 
 use super::value::Param;
-use super::{Column, Conn, FromRow, Result, Row, Tx};
+use super::{Column, Conn, FromRow, Result, Row, Tx, bulk};
 
 /// Makes a [`Query`] from a literal and the values of its `$1`, `$2`, ….
 ///
@@ -162,8 +159,6 @@ impl Query {
         Ok(all)
     }
 
-    /// Has SQLite send all the rows as one JSON value. Its driver runs on another thread, and to
-    /// hand over a row and its cells costs more than to read them.
     async fn each_in_bulk(
         self,
         conn: &mut Conn,
@@ -176,26 +171,14 @@ impl Query {
             .connection()
             .prepare(AssertSqlSafe(self.text.clone()).into_sql_str())
             .await?;
-        let names: Arc<[String]> = statement
+        let names: Vec<_> = statement
             .columns()
             .iter()
             .map(|column| column.name().to_owned())
             .collect();
-        let text = format!(
-            "SELECT json_group_array(json_array({})) FROM ({})",
-            names.join(", "),
-            self.text
-        );
-        let json: String = Self { text, ..self }.one(conn).await?;
-        let malformed = |error: serde_json::Error| sqlx::Error::Decode(error.into());
-        for row in serde_json::from_str::<Vec<&RawValue>>(&json).map_err(malformed)? {
-            let cells = serde_json::from_str(row.get()).map_err(malformed)?;
-            take(&Row::Json {
-                names: Arc::clone(&names),
-                cells,
-            })?;
-        }
-        Ok(())
+        let text = format!("SELECT {} FROM ({})", bulk::lines_of(&names), self.text);
+        let lines: String = Self { text, ..self }.one(conn).await?;
+        bulk::each_row(&lines, &names, take)
     }
 }
 
@@ -246,5 +229,40 @@ mod tests {
             .await
             .unwrap();
         assert_eq!(numbers, [3, 2, 1]);
+    }
+
+    #[tokio::test]
+    async fn cells_that_are_read_in_bulk_keep_their_values() {
+        #[derive(Debug, PartialEq)]
+        struct Cells {
+            text: String,
+            least: i64,
+            most: i64,
+            absent: Option<String>,
+        }
+        crate::db::from_row!(Cells {
+            most,
+            absent,
+            text,
+            least
+        });
+
+        let folder = tempfile::tempdir().unwrap();
+        let db = Db::connect(&Location::Sqlite(folder.path().join("test.db")))
+            .await
+            .unwrap();
+        let conn = &mut db.read().await.unwrap();
+        for text in ["", "plain", "[1]", "\"é\"\n\\ \0 🐈"] {
+            let query = || {
+                sql!(
+                    "SELECT $1 AS text, $2 AS least, $3 AS most, NULL AS absent",
+                    text,
+                    i64::MIN,
+                    i64::MAX
+                )
+            };
+            let in_bulk: Vec<Cells> = query().all_in_bulk(conn).await.unwrap();
+            assert_eq!(in_bulk, query().all(conn).await.unwrap());
+        }
     }
 }

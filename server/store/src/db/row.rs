@@ -1,9 +1,6 @@
 //! Reading rows into typed values.
 
-use std::sync::Arc;
-
 use chrono::DateTime;
-use serde_json::Value as JsonValue;
 use sqlx::Row as _;
 use sqlx::error::BoxDynError;
 use sqlx::postgres::PgRow;
@@ -12,16 +9,13 @@ use tacit_domain::Timestamp;
 use uuid::Uuid;
 
 use super::Result;
+use super::bulk::{BulkRow, Cell};
 use super::value::Value;
 
-pub enum Row {
+pub enum Row<'a> {
     Sqlite(SqliteRow),
     Postgres(PgRow),
-    /// A row of SQLite's that was read in bulk.
-    Json {
-        names: Arc<[String]>,
-        cells: Vec<JsonValue>,
-    },
+    Bulk(BulkRow<'a>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +72,7 @@ macro_rules! from_row {
 }
 pub(crate) use from_row;
 
-impl Row {
+impl Row<'_> {
     pub fn get<T: FromRow>(&self, column: &str) -> Result<T> {
         T::from_row(self, Column::Named(column))
     }
@@ -88,24 +82,9 @@ impl Row {
         Ok(match self {
             Self::Sqlite(row) => row.try_get_raw(column)?.is_null(),
             Self::Postgres(row) => row.try_get_raw(column)?.is_null(),
-            Self::Json { names, cells } => {
-                json_cell(names, cells, Column::Named(column))?.is_null()
-            }
+            Self::Bulk(row) => matches!(row.cell(Column::Named(column))?, Cell::Null),
         })
     }
-}
-
-fn json_cell<'a>(
-    names: &[String],
-    cells: &'a [JsonValue],
-    column: Column<'_>,
-) -> Result<&'a JsonValue> {
-    let position = match column {
-        Column::First => Some(0),
-        Column::Named(wanted) => names.iter().position(|name| name == wanted),
-    };
-    let cell = position.and_then(|position| cells.get(position));
-    cell.ok_or_else(|| sqlx::Error::ColumnNotFound(format!("{column:?}")))
 }
 
 /// A type that both databases' drivers decode.
@@ -113,9 +92,9 @@ pub trait Decode: Sized {
     fn decode(row: &Row, column: Column<'_>) -> Result<Option<Self>>;
 }
 
-/// Implements [`Decode`] for each type, given the way to take it from a JSON cell.
+/// Implements [`Decode`] for each type, given the way to take it from a cell that was read in bulk.
 macro_rules! decode {
-    ($($type:ty => $from_json:expr),+ $(,)?) => {$(
+    ($($type:ty => $from_cell:expr),+ $(,)?) => {$(
         impl Decode for $type {
             fn decode(row: &Row, column: Column<'_>) -> Result<Option<Self>> {
                 match (row, column) {
@@ -123,11 +102,11 @@ macro_rules! decode {
                     (Row::Sqlite(row), Column::Named(name)) => row.try_get(name),
                     (Row::Postgres(row), Column::First) => row.try_get(0),
                     (Row::Postgres(row), Column::Named(name)) => row.try_get(name),
-                    (Row::Json { names, cells }, _) => {
-                        let from_json: fn(&JsonValue) -> Option<Self> = $from_json;
-                        match json_cell(names, cells, column)? {
-                            JsonValue::Null => Ok(None),
-                            cell => from_json(cell)
+                    (Row::Bulk(row), _) => {
+                        let from_cell: fn(&Cell<'_>) -> Option<Self> = $from_cell;
+                        match row.cell(column)? {
+                            Cell::Null => Ok(None),
+                            cell => from_cell(cell)
                                 .map(Some)
                                 .ok_or_else(|| column.unreadable("it has another type".into())),
                         }
@@ -139,10 +118,10 @@ macro_rules! decode {
 }
 
 decode!(
-    i64 => JsonValue::as_i64,
-    String => |cell| cell.as_str().map(Into::into),
-    bool => |cell| Some(cell.as_i64()? != 0),
-    Timestamp => |cell| Some(DateTime::parse_from_rfc3339(cell.as_str()?).ok()?.to_utc()),
+    i64 => |cell| cell.integer(),
+    String => |cell| cell.text().map(Into::into),
+    bool => |cell| Some(cell.integer()? != 0),
+    Timestamp => |cell| Some(DateTime::parse_from_rfc3339(cell.text()?).ok()?.to_utc()),
     Uuid => |_| None,
 );
 

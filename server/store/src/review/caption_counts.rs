@@ -161,16 +161,28 @@ impl Changes {
         if self.0.is_empty() {
             return Ok(());
         }
-        let mut stored = self.take_stored(tx).await?;
+        let mut stored = self.stored_rows(tx).await?;
+        let mut ending = Vec::new();
+        let mut replaced = Vec::new();
         let mut rows = Vec::new();
         for (key, change) in self.0 {
-            let before = versions.pick(&stored.remove(&key).unwrap_or_default());
-            let after = before.zip(change.counts).map(|(counts, change)| {
+            let (ids, stored): (Vec<_>, Vec<_>) = stored.remove(&key).into_iter().flatten().unzip();
+            let before = versions.pick(&stored);
+            let after = before.clone().zip(change.counts).map(|(counts, change)| {
                 let mut counts = counts.unwrap_or_default();
                 counts.add_all(change);
                 Some(counts).filter(|counts| counts.words != Multiset::default())
             });
+            let keeps_current = before.changes_only_next(&after);
+            if keeps_current {
+                ending.extend(ids);
+            } else {
+                replaced.extend(ids);
+            }
             for (lifetime, counts) in versions.rows(&after) {
+                if keeps_current && lifetime.includes(versions.current) {
+                    continue;
+                }
                 rows.push(params![
                     study,
                     key.condition,
@@ -183,16 +195,34 @@ impl Changes {
                 ]);
             }
         }
+        let listed = tx.ids_in("$1");
+        if !ending.is_empty() {
+            sql!(
+                "UPDATE caption_counts SET until = $2 WHERE id IN {listed}",
+                IdList(&ending),
+                versions.next
+            )
+            .change_any(tx)
+            .await?;
+        }
+        if !replaced.is_empty() {
+            sql!(
+                "DELETE FROM caption_counts WHERE id IN {listed}",
+                IdList(&replaced)
+            )
+            .change_any(tx)
+            .await?;
+        }
         let into = "caption_counts
             (study_id, condition_id, author_id, submission_id, inclusion, since, until, counts)";
         insert_rows(tx, into, "", rows).await
     }
 
-    /// Deletes the rows that the changes are to, and returns them.
-    async fn take_stored(
+    /// Returns the rows of the authors that the changes are to, each with its id.
+    async fn stored_rows(
         &self,
-        tx: &mut Tx,
-    ) -> Result<HashMap<CountsKey, Vec<(Lifetime, Counts)>>> {
+        conn: &mut Conn,
+    ) -> Result<HashMap<CountsKey, Vec<(i64, (Lifetime, Counts))>>> {
         struct CountsRow {
             id: i64,
             key: CountsKey,
@@ -207,24 +237,17 @@ impl Changes {
         });
 
         let authors: Vec<_> = self.0.keys().map(|key| key.author).collect();
-        let listed = tx.ids_in("$1");
-        let mut rows: Vec<CountsRow> = sql!(
-            "SELECT * FROM caption_counts WHERE author_id IN {listed}",
+        let listed = conn.ids_in("$1");
+        let rows: Vec<CountsRow> = sql!(
+            "SELECT id, condition_id, author_id, submission_id, since, until, counts
+             FROM caption_counts WHERE author_id IN {listed}",
             IdList(&authors)
         )
-        .all(tx)
-        .await?;
-        rows.retain(|row| self.0.contains_key(&row.key));
-        let ids: Vec<_> = rows.iter().map(|row| row.id).collect();
-        sql!(
-            "DELETE FROM caption_counts WHERE id IN {listed}",
-            IdList(&ids)
-        )
-        .change_any(tx)
+        .all_in_bulk(conn)
         .await?;
         Ok(rows
             .into_iter()
-            .map(|row| (row.key, (row.lifetime, row.counts)))
+            .map(|row| (row.key, (row.id, (row.lifetime, row.counts))))
             .into_group_map())
     }
 }

@@ -63,10 +63,8 @@ pub async fn of_hits(
 pub async fn any_verdict(conn: &mut Conn, owner: Owner) -> Result<bool> {
     let column = owner.column();
     let is_current = owner.is_current();
-    // The sum keeps the planner on the index of labelled hits.
     sql!(
-        "SELECT EXISTS (SELECT 1 FROM hit_states s WHERE {column} + 0 = $1 AND {is_current}
-            AND verdict IS NOT NULL AND stage IN ('open', 'disputed', 'done'))",
+        "SELECT EXISTS (SELECT 1 FROM hit_states s WHERE {column} = $1 AND {is_current} AND verdict IS NOT NULL)",
         owner.id(),
     )
     .one(conn)
@@ -76,36 +74,37 @@ pub async fn any_verdict(conn: &mut Conn, owner: Owner) -> Result<bool> {
 pub struct NewStates<'a> {
     pub hit: &'a Hit,
     pub inclusion: Inclusion,
-    pub states: States,
+    pub before: States,
+    pub after: States,
 }
 
-/// Replaces all that is stored of these hits' states.
+/// Stores the states that these hits have `after` a change.
 pub async fn replace(
     tx: &mut Tx,
     owner: Owner,
     versions: Versions,
     changes: &[NewStates<'_>],
 ) -> Result<()> {
-    if changes.is_empty() {
-        return Ok(());
-    }
-    let ids: Vec<_> = changes.iter().map(|change| change.hit.id).collect();
-    let listed = tx.ids_in("$1");
-    sql!(
-        "DELETE FROM hit_states WHERE hit_id IN {listed}",
-        IdList(&ids)
-    )
-    .change_any(tx)
-    .await?;
-
+    let mut ending = Vec::new();
+    let mut replaced = Vec::new();
     let mut rows = Vec::new();
     for NewStates {
         hit,
         inclusion,
-        states,
+        before,
+        after,
     } in changes
     {
-        for (lifetime, state) in versions.rows(states) {
+        let keeps_current = before.changes_only_next(after);
+        if !keeps_current {
+            replaced.push(hit.id);
+        } else if before.current.is_some() {
+            ending.push(hit.id);
+        }
+        for (lifetime, state) in versions.rows(after) {
+            if keeps_current && lifetime.includes(versions.current) {
+                continue;
+            }
             rows.push(params![
                 owner.id(),
                 hit.id,
@@ -120,6 +119,24 @@ pub async fn replace(
                 state.labelled_by
             ]);
         }
+    }
+    let listed = tx.ids_in("$1");
+    if !ending.is_empty() {
+        sql!(
+            "UPDATE hit_states SET until = $2 WHERE hit_id IN {listed}",
+            IdList(&ending),
+            versions.next
+        )
+        .change_any(tx)
+        .await?;
+    }
+    if !replaced.is_empty() {
+        sql!(
+            "DELETE FROM hit_states WHERE hit_id IN {listed}",
+            IdList(&replaced)
+        )
+        .change_any(tx)
+        .await?;
     }
     let into = format!(
         "hit_states ({}, hit_id, place, inclusion, since, until, keywords, repeats, verdict, stage, labelled_by)",

@@ -3,7 +3,7 @@
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::id::{AuditId, StudyId};
 
-use crate::versions::CURRENT_VERSION;
+use crate::versions::is_current;
 
 #[derive(Clone, Copy, Debug, serde::Serialize, serde::Deserialize)]
 pub enum Owner {
@@ -45,10 +45,7 @@ impl Owner {
     /// audit has only one version.
     pub(crate) fn is_current(self) -> String {
         match self {
-            // The sum keeps the planner on the queue's index, and off that of the versions.
-            Self::Study(_) => format!(
-                "(s.since + 0 <= {CURRENT_VERSION} AND (s.until IS NULL OR s.until > {CURRENT_VERSION}))"
-            ),
+            Self::Study(_) => is_current("s"),
             Self::Audit(_) => "TRUE".into(),
         }
     }

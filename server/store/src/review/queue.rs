@@ -33,7 +33,9 @@ fn waits_in(queue: Queue) -> String {
     match queue {
         Queue::Counted => open("counted"),
         Queue::Uncounted => open("uncounted"),
-        Queue::Disputed => "s.stage = 'disputed' AND s.inclusion <> 'withdrawn'".into(),
+        Queue::Disputed => {
+            "s.verdict IS NOT NULL AND s.stage = 'disputed' AND s.inclusion <> 'withdrawn'".into()
+        }
     }
 }
 
@@ -69,19 +71,22 @@ pub async fn counts(
 ) -> Result<QueueCounts> {
     let column = owner.column();
     let is_current = owner.is_current();
-    // Each is counted in a range of the queue's index, which is far quicker than reading the rows.
-    let among = |stages: &str, inclusions: &str| {
+    // Each is counted in a range of an index, which is far quicker than reading the rows.
+    let among = |filter: &str| {
         format!(
-            "(SELECT COUNT(*) FROM hit_states s WHERE {column} = $1 AND {is_current}
-                AND stage IN ({stages}) AND inclusion IN ({inclusions}))"
+            "(SELECT COUNT(*) FROM hit_states s WHERE {column} = $1 AND {is_current} AND {filter})"
         )
     };
-    let open = among("'open'", "'counted'");
-    let settled = among("'disputed', 'done'", "'counted'");
-    let uncounted_open = among("'open'", "'uncounted'");
-    let uncounted_settled = among("'disputed', 'done'", "'uncounted'");
-    let disputed = among("'disputed'", "'counted', 'uncounted'");
-    // The sum keeps the planner on the index of labelled hits.
+    let among_labelled = |stages: &str, inclusions: &str| {
+        among(&format!(
+            "verdict IS NOT NULL AND stage IN ({stages}) AND inclusion IN ({inclusions})"
+        ))
+    };
+    let open = among("stage = 'open' AND inclusion = 'counted'");
+    let settled = among_labelled("'disputed', 'done'", "'counted'");
+    let uncounted_open = among("stage = 'open' AND inclusion = 'uncounted'");
+    let uncounted_settled = among_labelled("'disputed', 'done'", "'uncounted'");
+    let disputed = among_labelled("'disputed'", "'counted', 'uncounted'");
     let query = sql!(
         "SELECT {open} AS open, {settled} AS settled, {uncounted_open} AS uncounted_open,
              {uncounted_settled} AS uncounted_settled, {disputed} AS disputed,
@@ -89,7 +94,7 @@ pub async fn counts(
              COUNT(*) FILTER (WHERE inclusion = 'counted' AND {IS_LABELLED_BY_REVIEWER}) AS mine,
              COUNT(*) FILTER (WHERE inclusion = 'uncounted' AND {IS_LABELLED_BY_REVIEWER}) AS uncounted_mine
          FROM hit_states s
-         WHERE {column} + 0 = $1 AND {is_current} AND stage = 'open' AND verdict IS NOT NULL",
+         WHERE {column} = $1 AND {is_current} AND stage = 'open' AND verdict IS NOT NULL",
         owner.id(), reviewer,
     );
     let hits: HitsByStage = query.one(conn).await?;
@@ -107,11 +112,10 @@ pub async fn counts(
 /// Counts the labelled hits that are not yet settled: those that count, or those of `everyone`.
 pub async fn unsettled(conn: &mut Conn, study: StudyId, everyone: bool) -> Result<Unsettled> {
     let is_current = is_current("s");
-    // The sum keeps the planner on the index of labelled hits.
     sql!(
         "SELECT COUNT(*) FILTER (WHERE stage = 'disputed') AS disputed,
              COUNT(*) FILTER (WHERE stage = 'open') AS without_second_label
-         FROM hit_states s WHERE study_id + 0 = $1 AND {is_current} AND verdict IS NOT NULL
+         FROM hit_states s WHERE study_id = $1 AND {is_current} AND verdict IS NOT NULL
            AND stage IN ('open', 'disputed') AND inclusion IN ('counted', $2)",
         study,
         least_included(everyone),

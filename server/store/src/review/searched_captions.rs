@@ -53,19 +53,34 @@ pub async fn by_ids(conn: &mut Conn, captions: &[CaptionId]) -> Result<Vec<Searc
     .await
 }
 
-/// Returns the first `limit` ids of the study's captions that are above `after`, up to `last`.
-pub async fn ids_between(
+/// What tells which hits a caption has.
+pub struct CaptionText {
+    pub id: CaptionId,
+    pub sample_seed: CaptionId,
+    pub text: String,
+}
+from_row!(CaptionText {
+    id,
+    sample_seed,
+    text
+});
+
+/// The filter for the captions of the study in `$1` whose ids are above `$2`, up to `$3`. The
+/// sum keeps the planner on the primary key.
+pub(crate) const ARE_BETWEEN: &str =
+    "id > $2 AND id <= $3 AND condition_id + 0 IN (SELECT id FROM conditions WHERE study_id = $1)";
+
+/// Returns the first `limit` of the study's captions whose ids are above `after`, up to `last`.
+pub async fn texts_between(
     conn: &mut Conn,
     study: StudyId,
     after: CaptionId,
     last: CaptionId,
     limit: usize,
-) -> Result<Vec<CaptionId>> {
-    // The sum keeps the planner on the primary key.
+) -> Result<Vec<CaptionText>> {
     sql!(
-        "SELECT id FROM captions WHERE id > $2 AND id <= $3
-           AND condition_id + 0 IN (SELECT id FROM conditions WHERE study_id = $1)
-         ORDER BY id LIMIT $4",
+        "SELECT id, COALESCE(sample_seed, id) AS sample_seed, text FROM captions
+         WHERE {ARE_BETWEEN} ORDER BY id LIMIT $4",
         study,
         after,
         last,

@@ -1,8 +1,9 @@
 //! Deleting a study: it is hidden at once, and its rows are then removed a few at a time.
 
-use tacit_domain::id::StudyId;
+use tacit_domain::id::{CaptionId, StudyId};
 
 use crate::db::sql;
+use crate::review::searched_captions::ARE_BETWEEN;
 use crate::versions::OF_STUDY;
 use crate::{Result, Tx};
 
@@ -87,6 +88,24 @@ pub async fn hide(tx: &mut Tx, study: StudyId) -> Result<()> {
         study
     )
     .change_one(tx)
+    .await
+}
+
+/// Deletes a hidden study's captions whose ids are above `after`, up to `last`. Their hits were added in
+/// the same order, so going by ids changes each page of the database once.
+pub async fn delete_captions_between(
+    tx: &mut Tx,
+    study: StudyId,
+    after: CaptionId,
+    last: CaptionId,
+) -> Result<()> {
+    sql!(
+        "DELETE FROM captions WHERE {ARE_BETWEEN}",
+        study,
+        after,
+        last
+    )
+    .change_any(tx)
     .await
 }
 
