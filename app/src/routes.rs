@@ -141,28 +141,27 @@ pub const API_STUDIES: Route<0> = Route("/api/v1/studies");
 pub const API_RESULTS: Route<1> = Route("/api/v1/studies/{slug}/results");
 pub const API_TABLE: Route<2> = Route("/api/v1/studies/{slug}/{file}");
 
+fn of_subject(subject: &Subject, of_study: Route<1>, of_audit: Route<1>) -> String {
+    let route = match subject {
+        Subject::Study(_) => of_study,
+        Subject::Audit(_) => of_audit,
+    };
+    route.path(subject.name())
+}
+
 /// Returns the address of a study's or an audit's review page.
 pub fn review(subject: &Subject) -> String {
-    match subject {
-        Subject::Study(study) => REVIEW.path(&study.settings.slug),
-        Subject::Audit(audit) => AUDIT_REVIEW.path(&audit.name),
-    }
+    of_subject(subject, REVIEW, AUDIT_REVIEW)
 }
 
 /// Returns the address to which that page's console posts its verdicts.
 pub fn review_exchange(subject: &Subject) -> String {
-    match subject {
-        Subject::Study(study) => REVIEW_EXCHANGE.path(&study.settings.slug),
-        Subject::Audit(audit) => AUDIT_EXCHANGE.path(&audit.name),
-    }
+    of_subject(subject, REVIEW_EXCHANGE, AUDIT_EXCHANGE)
 }
 
 /// Returns the address of the page from which models work on a study or an audit.
 pub fn models(subject: &Subject) -> String {
-    match subject {
-        Subject::Study(study) => MODELS.path(&study.settings.slug),
-        Subject::Audit(audit) => AUDIT_MODELS.path(&audit.name),
-    }
+    of_subject(subject, MODELS, AUDIT_MODELS)
 }
 
 /// Returns the address of one of a study's review queues.

@@ -40,12 +40,10 @@ pub struct SubjectName {
 impl SubjectName {
     pub async fn get(&self, core: &Core) -> Result<Subject> {
         Ok(match &self.audit {
-            Some(name) => Subject::Audit(audit::get(core, name).await?.into()),
-            None => Subject::Study(
-                study::get(core, self.slug.as_deref().unwrap_or_default())
-                    .await?
-                    .into(),
-            ),
+            Some(name) => audit::get(core, name).await?.into(),
+            None => study::get(core, self.slug.as_deref().unwrap_or_default())
+                .await?
+                .into(),
         })
     }
 }

@@ -12,7 +12,7 @@ use tacit_domain::review::label::{Inclusion, Stage, Verdict};
 use tacit_domain::study::lexicon::Lexicon;
 
 use super::db::{Query, ROWS_AT_ONCE, from_row, insert_rows, params, sql};
-use super::review::{Owner, samples};
+use super::review::samples;
 use super::{Conn, Result, Tx, files};
 
 pub struct NewHit {
@@ -42,6 +42,17 @@ from_row!(StoredAudit {
 /// Lists the audits, oldest first.
 pub async fn all(conn: &mut Conn) -> Result<Vec<StoredAudit>> {
     sql!("SELECT * FROM audits ORDER BY id").all(conn).await
+}
+
+/// Lists the audits' names, oldest first.
+pub async fn names(conn: &mut Conn) -> Result<Vec<Slug>> {
+    sql!("SELECT name FROM audits ORDER BY id").all(conn).await
+}
+
+pub async fn named(conn: &mut Conn, name: &Slug) -> Result<StoredAudit> {
+    sql!("SELECT * FROM audits WHERE name = $1", name)
+        .one(conn)
+        .await
 }
 
 /// Locks the audit. Whatever changes its queue takes this lock.
@@ -159,7 +170,7 @@ pub async fn labels(
             .or_default()
             .add(row.verdict, row.hits);
     }
-    let samples = samples::of(conn, Owner::Audit(audit), false, &groups).await?;
+    let samples = samples::of(conn, audit.into(), false, &groups).await?;
     for hit in samples.labelled_outside() {
         let counts = groups.entry(hit.group.clone()).or_default();
         counts.outside_sample.add(hit.verdict, 1);

@@ -21,16 +21,17 @@ pub struct SavedAudit {
 impl SavedAudit {
     /// Finds the audit with this name in any letter case. The error suggests a spelling.
     pub fn named<'a>(saved: &'a [Self], name: &str) -> Result<&'a Self, Invalid> {
-        let found = saved
-            .iter()
-            .find(|audit| audit.name.as_str().eq_ignore_ascii_case(name.trim()));
-        found.ok_or_else(|| {
-            parse::unknown(
-                name,
-                "is not a saved audit",
-                saved.iter().map(|audit| audit.name.as_str()),
-            )
-        })
+        let names: Vec<_> = saved.iter().map(|audit| &audit.name).collect();
+        Ok(&saved[Self::position_of(name, &names)?])
+    }
+
+    /// Does as [`Self::named`] among the audits' names alone.
+    pub fn position_of(name: &str, names: &[&Slug]) -> Result<usize, Invalid> {
+        let names = names.iter().map(|known| known.as_str());
+        let found = names
+            .clone()
+            .position(|known| known.eq_ignore_ascii_case(name.trim()));
+        found.ok_or_else(|| parse::unknown(name, "is not a saved audit", names))
     }
 
     /// Lays out the assisted figures: the true share of each type's sample, times its occurrence.

@@ -101,13 +101,12 @@ impl Review {
             };
             nav_link(format!("?queue={queue}"), text, is_current)
         };
-        let of_study = match &self.subject {
-            Subject::Study(study) => Some(view! {
+        let of_study = self.subject.study().map(|study| {
+            view! {
                 {link((Queue::Uncounted, "Surplus and excluded work"))}
                 <a href=routes::LEXICON.path(&study.settings.slug)>"Edit keywords and guide"</a>
-            }),
-            Subject::Audit(_) => None,
-        };
+            }
+        });
         let queue_links = [
             (Queue::Counted, "To label"),
             (Queue::Disputed, "To adjudicate"),
@@ -173,7 +172,7 @@ impl Review {
             };
             if counts.disputed > 0 && self.queue != Queue::Disputed {
                 link(format!("?queue={}", Queue::Disputed), "Adjudicate")
-            } else if let Subject::Study(study) = &self.subject {
+            } else if let Some(study) = self.subject.study() {
                 link(
                     routes::RESULTS.path(&study.settings.slug),
                     "See the results",

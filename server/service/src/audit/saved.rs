@@ -2,7 +2,8 @@
 
 use tacit_domain::audit::SavedAudit;
 use tacit_formats::audit::audit_file;
-use tacit_store::audit;
+use tacit_store::Conn;
+use tacit_store::audit::{self, StoredAudit};
 
 use crate::images::files;
 use crate::{Actor, Core, Error, Result, changes, confirm};
@@ -12,22 +13,29 @@ pub async fn list(core: &Core) -> Result<Vec<SavedAudit>> {
     let conn = &mut core.db.snapshot().await?;
     let mut saved = Vec::new();
     for stored in audit::all(conn).await? {
-        let audit = audit_file::read_shard(stored.counts.as_bytes())?;
-        saved.push(SavedAudit {
-            id: stored.id,
-            name: stored.name,
-            saved_at: stored.saved_at,
-            labels: audit::labels(conn, stored.id, &audit.lexicon()).await?.0,
-            audit,
-        });
+        saved.push(load(conn, stored).await?);
     }
     Ok(saved)
 }
 
 pub async fn get(core: &Core, name: &str) -> Result<SavedAudit> {
-    SavedAudit::named(&list(core).await?, name)
-        .cloned()
-        .map_err(|unknown| Error::NotFound(unknown.0))
+    let conn = &mut core.db.snapshot().await?;
+    let names = audit::names(conn).await?;
+    let position = SavedAudit::position_of(name, &Vec::from_iter(&names))
+        .map_err(|unknown| Error::NotFound(unknown.0))?;
+    let stored = audit::named(conn, &names[position]).await?;
+    load(conn, stored).await
+}
+
+async fn load(conn: &mut Conn, stored: StoredAudit) -> Result<SavedAudit> {
+    let audit = audit_file::read_shard(stored.counts.as_bytes())?;
+    Ok(SavedAudit {
+        id: stored.id,
+        name: stored.name,
+        saved_at: stored.saved_at,
+        labels: audit::labels(conn, stored.id, &audit.lexicon()).await?.0,
+        audit,
+    })
 }
 
 /// Deletes an audit with its labels and photos. `typed` must be the audit's name.

@@ -22,7 +22,7 @@ use tacit_store::review::hit_states::{self, NewStates, States};
 use tacit_store::review::hits::{self, Hit, NewHit};
 use tacit_store::review::searched_captions::{self, CaptionText, SearchedCaption};
 use tacit_store::review::{Owner, labels};
-use tacit_store::study::lexicons;
+use tacit_store::study::{lexicons, studies};
 use tacit_store::{Tx, versions};
 
 use crate::{Core, Result};
@@ -45,6 +45,20 @@ pub struct HitWriter {
 }
 
 impl HitWriter {
+    /// Locks the owner, and returns the writer of its hits.
+    pub async fn lock(tx: &mut Tx, owner: Owner) -> Result<Self> {
+        match owner {
+            Owner::Study(study) => {
+                let study = studies::lock(tx, study).await?;
+                Self::of_study(tx, &study).await
+            }
+            Owner::Audit(audit) => {
+                owner.lock(tx).await?;
+                Ok(Self::of_audit(audit))
+            }
+        }
+    }
+
     /// The study must have been locked in this transaction.
     pub async fn of_study(tx: &mut Tx, study: &Study) -> Result<Self> {
         let version = versions::of_study(tx, study.id).await?;
@@ -52,7 +66,7 @@ impl HitWriter {
         let current = ReviewRules::new(&study.settings, &lexicons::of_study(tx, study.id).await?);
         let next = version.next_rules().unwrap_or_else(|| current.clone());
         Ok(Self {
-            owner: Owner::Study(study.id),
+            owner: study.id.into(),
             versions,
             rules: Versioned { current, next },
         })
@@ -61,7 +75,7 @@ impl HitWriter {
     /// An audit has one version, and each of its hits needs one label.
     pub fn of_audit(audit: AuditId) -> Self {
         Self {
-            owner: Owner::Audit(audit),
+            owner: audit.into(),
             versions: Versions::default(),
             rules: Versioned::default(),
         }
@@ -178,7 +192,7 @@ impl HitWriter {
         captions: &[SearchedCaption],
         counts: Changes,
     ) -> Result<LabelChanges> {
-        let Owner::Study(study) = self.owner else {
+        let Some(study) = self.owner.study() else {
             return Ok(LabelChanges::default());
         };
         if captions.is_empty() {
@@ -285,7 +299,7 @@ impl HitWriter {
             });
         }
         hit_states::replace(tx, self.owner, self.versions, &changed).await?;
-        if let Owner::Study(study) = self.owner {
+        if let Some(study) = self.owner.study() {
             counts.store(tx, study, self.versions).await?;
         }
         Ok(label_changes)

@@ -9,3 +9,4 @@ pub(super) mod next_version;
 pub mod queue;
 pub mod reviewers;
 pub(super) mod rules_change;
+pub(super) mod subject;

@@ -14,13 +14,13 @@ use tacit_domain::review::label::{Label, MAX_NOTE_CHARS};
 use tacit_domain::study::Study;
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
 use tacit_domain::words;
+use tacit_store::Tx;
 use tacit_store::review::labels::{self, NewLabel};
 use tacit_store::review::{Owner, queue, reviewers};
-use tacit_store::study::{lexicons, studies};
-use tacit_store::{Conn, Tx, audit, versions};
+use tacit_store::study::lexicons;
 
 use super::hits::HitWriter;
-use crate::study::redaction;
+use super::subject;
 use crate::{Core, Error, Result};
 
 /// How long a hit stays reserved for a reviewer who has fallen silent.
@@ -58,14 +58,7 @@ impl<'a> ReviewSession<'a> {
     }
 
     pub async fn lexicon(&self) -> Result<Lexicon> {
-        self.lexicon_in(&mut self.core.db.read().await?).await
-    }
-
-    async fn lexicon_in(&self, conn: &mut Conn) -> Result<Lexicon> {
-        match self.subject {
-            Subject::Study(study) => Ok(lexicons::of_study(conn, study.id).await?),
-            Subject::Audit(saved) => Ok(saved.audit.lexicon()),
-        }
+        subject::lexicon(&mut self.core.db.read().await?, self.subject).await
     }
 
     /// Stores the reviewer's steps, and reserves further hits. They come in a random order that mixes
@@ -85,7 +78,7 @@ impl<'a> ReviewSession<'a> {
         let now = self.core.clock.now();
         let until = now + RESERVATION;
         let mut tx = self.core.db.write().await?;
-        let hits = self.lock(&mut tx).await?;
+        let hits = HitWriter::lock(&mut tx, owner).await?;
         let reviewer = reviewers::find_or_add(&mut tx, owner, self.reviewer).await?;
         for step in &exchange.steps {
             self.apply(&mut tx, &hits, reviewer, step).await?;
@@ -103,36 +96,18 @@ impl<'a> ReviewSession<'a> {
         self.hits_to_show(&further).await
     }
 
-    async fn lock(&self, tx: &mut Tx) -> Result<HitWriter> {
-        match self.subject {
-            Subject::Study(study) => {
-                let study = studies::lock(tx, study.id).await?;
-                HitWriter::of_study(tx, &study).await
-            }
-            Subject::Audit(saved) => {
-                audit::lock(tx, saved.id).await?;
-                Ok(HitWriter::of_audit(saved.id))
-            }
-        }
-    }
-
     /// Returns what the reviewer sees of these hits, without those that are no longer hits.
     pub async fn hits_to_show(&self, hits: &[HitId]) -> Result<Vec<ReviewHit>> {
         // One snapshot keeps the marked keywords the same as those of the hit's version.
         let conn = &mut self.core.db.snapshot().await?;
-        let finder = self.lexicon_in(conn).await?.finder();
-        let version = match self.subject {
-            Subject::Study(study) => versions::of_study(conn, study.id).await?.numbers().current,
-            Subject::Audit(_) => 0,
-        };
+        let owner = Owner::from(self.subject);
+        let finder = subject::lexicon(conn, self.subject).await?.finder();
+        let version = owner.version(conn).await?;
         let labels = labels::of_hits(conn, hits).await?;
-        let redactor = match self.subject {
-            Subject::Study(study) => Some(redaction::redactor(conn, study.id).await?),
-            Subject::Audit(_) => None,
-        };
+        let redactor = subject::redactor(conn, owner).await?;
         let mut to_show = Vec::new();
         for &id in hits {
-            let Some(shown) = queue::shown(conn, self.subject.into(), id).await? else {
+            let Some(shown) = queue::shown(conn, owner, id).await? else {
                 continue;
             };
             let history = History::new(labels.of(id), version);

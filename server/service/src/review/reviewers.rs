@@ -17,10 +17,7 @@ use crate::{Actor, Core, Error, Result, changes};
 
 /// Lists the owner's reviewers, and then the accounts that have yet to label anything.
 pub(super) async fn known(conn: &mut Conn, owner: Owner) -> Result<Reviewers> {
-    let with_labels = match owner {
-        Owner::Study(study) => reviewers::names_with_labels(conn, study).await?,
-        Owner::Audit(audit) => reviewers::names_in_audit(conn, audit).await?,
-    };
+    let with_labels = reviewers::names_with_labels(conn, owner).await?;
     Ok(Reviewers::new(
         with_labels.into_iter().chain(account_names(conn).await?),
     ))
@@ -62,7 +59,9 @@ async fn plan(core: &Core, study: &Study) -> Result<Merge> {
         kept_names: Vec::new(),
         renamings: Vec::new(),
     };
-    for group in Reviewers::new(reviewers::names_with_labels(conn, study.id).await?).lookalikes() {
+    for group in
+        Reviewers::new(reviewers::names_with_labels(conn, study.id.into()).await?).lookalikes()
+    {
         // An account goes on labelling under its own spelling.
         let kept = accounts.first_like(&group[0]).unwrap_or(&group[0]);
         for name in group.iter().filter(|name| *name != kept) {
@@ -102,8 +101,8 @@ async fn reassign_labels(job: &mut Job, mut merge: Merge) -> Result<Vec<String>>
         let mut step = job.step().await?;
         let tx = &mut step.tx;
         let study = studies::lock(tx, job.study()?).await?;
-        let from = reviewers::find_or_add(tx, Owner::Study(study.id), &renaming.from).await?;
-        let to = reviewers::find_or_add(tx, Owner::Study(study.id), &renaming.to).await?;
+        let from = reviewers::find_or_add(tx, study.id.into(), &renaming.from).await?;
+        let to = reviewers::find_or_add(tx, study.id.into(), &renaming.to).await?;
         let hits = labels::reassign_some(tx, from, to, step.limit).await?;
         if hits.len() < step.limit {
             merge.renamings.pop();

@@ -147,8 +147,8 @@ impl FromRequestParts<App> for ReviewSubject {
 
     async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self, PageError> {
         Ok(Self(match path_parameter(parts, app, "audit").await {
-            Some(name) => Subject::Audit(audit::get(&app.core, &name).await?.into()),
-            None => Subject::Study(InStudy::from_request_parts(parts, app).await?.0.into()),
+            Some(name) => audit::get(&app.core, &name).await?.into(),
+            None => InStudy::from_request_parts(parts, app).await?.0.into(),
         }))
     }
 }

@@ -75,7 +75,7 @@ pub async fn by_condition(conn: &mut Conn, study: StudyId) -> Result<Vec<Importe
         "c.condition_id = k.id AND c.origin <> 'worker' AND {}",
         is_current("c")
     );
-    let stands = labels::stands("l");
+    let stands = labels::stands(study.into());
     sql!(
         "SELECT k.name, (SELECT COUNT(*) FROM captions c WHERE {is_imported}) AS captions,
              (SELECT COUNT(DISTINCT l.hit_id || ' ' || l.reviewer_id || ' ' || l.is_ruling)

@@ -8,8 +8,8 @@ use tacit_domain::id::{HitId, LabelId, LabelImportId, ReviewerId};
 use tacit_domain::review::history::StoredLabel;
 use tacit_domain::review::label::Label;
 
+use super::Owner;
 use crate::db::{IdList, from_row, insert_rows, params, sql};
-use crate::versions::is_current;
 use crate::{Conn, Result, Tx};
 
 from_row!(StoredLabel { id, hit = "hit_id", reviewer = "reviewer_id", label, made_at = "created_at", is_withdrawn, import = "import_id", lifetime });
@@ -22,13 +22,14 @@ from_row!(Label {
     keywords
 });
 
-/// Returns the filter for the labels that are neither undone nor of an import that readers of the
-/// study in `$1` do not see.
-pub(crate) fn stands(labels: &str) -> String {
+/// Returns the filter for the labels `l` that are neither undone nor of an import that readers do not
+/// see. `$1` must be the owner's id.
+pub(crate) fn stands(owner: Owner) -> String {
+    let column = owner.column();
+    let is_current = owner.is_current();
     format!(
-        "(NOT {labels}.is_withdrawn AND ({labels}.import_id IS NULL
-             OR {labels}.import_id IN (SELECT id FROM label_imports i WHERE study_id = $1 AND {})))",
-        is_current("i")
+        "(NOT l.is_withdrawn AND (l.import_id IS NULL
+             OR l.import_id IN (SELECT s.id FROM label_imports s WHERE s.{column} = $1 AND {is_current})))"
     )
 }
 

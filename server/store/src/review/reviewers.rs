@@ -1,6 +1,6 @@
 //! Reviewers: the accounts that label a study's or an audit's hits, and the people that imports name.
 
-use tacit_domain::id::{AuditId, ReviewerId, StudyId};
+use tacit_domain::id::ReviewerId;
 
 use super::{Owner, labels};
 use crate::db::sql;
@@ -33,24 +33,15 @@ pub async fn find_or_add(tx: &mut Tx, owner: Owner, name: &str) -> Result<Review
     .await
 }
 
-/// Names the study's reviewers who have a label that stands, the earliest to label first.
-pub async fn names_with_labels(conn: &mut Conn, study: StudyId) -> Result<Vec<String>> {
-    let stands = labels::stands("l");
+/// Names the owner's reviewers who have a label that stands, the earliest to label first.
+pub async fn names_with_labels(conn: &mut Conn, owner: Owner) -> Result<Vec<String>> {
+    let column = owner.column();
+    let stands = labels::stands(owner);
     sql!(
         "SELECT name FROM (SELECT name,
              (SELECT l.id FROM labels l WHERE l.reviewer_id = r.id AND {stands} ORDER BY l.id LIMIT 1) AS first_label
-             FROM reviewers r WHERE study_id = $1) AS named
+             FROM reviewers r WHERE {column} = $1) AS named
          WHERE first_label IS NOT NULL ORDER BY first_label",
-        study,
+        owner.id(),
     ).all(conn).await
-}
-
-/// Names an audit's reviewers, the earliest first.
-pub async fn names_in_audit(conn: &mut Conn, audit: AuditId) -> Result<Vec<String>> {
-    sql!(
-        "SELECT name FROM reviewers WHERE audit_id = $1 ORDER BY id",
-        audit
-    )
-    .all(conn)
-    .await
 }

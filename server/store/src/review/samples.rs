@@ -27,10 +27,7 @@ pub async fn of(
     }
     let column = owner.column();
     let is_current = owner.is_current();
-    let stands = match owner {
-        Owner::Study(_) => labels::stands("l"),
-        Owner::Audit(_) => "NOT l.is_withdrawn".into(),
-    };
+    let stands = labels::stands(owner);
     let to_last_label = format!(
         "h.place <= $3 AND h.place <= (SELECT MAX(g.place) FROM reviewers r CROSS JOIN labels m CROSS JOIN hits g
             WHERE r.{column} = $1 AND m.reviewer_id = r.id AND g.id = m.hit_id)"

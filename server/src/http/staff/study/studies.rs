@@ -7,7 +7,6 @@ use serde::Deserialize;
 use tacit_app::pages::staff::study::overview::Overview;
 use tacit_app::pages::staff::study::studies::{self as list_page, StudyRow};
 use tacit_app::routes;
-use tacit_domain::audit::subject::Subject;
 use tacit_domain::parse;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::review::console::Queue;
@@ -112,7 +111,7 @@ async fn overview(
         progress,
         hits: ReviewSession::new(
             core,
-            &Subject::Study(study.clone().into()),
+            &study.clone().into(),
             &staff.frame.user,
             Queue::Counted,
         )?
