@@ -113,12 +113,11 @@ async fn a_server_that_cannot_reach_its_photos_is_not_healthy() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "it needs a PostgreSQL server, in TACIT_TEST_POSTGRES"]
 async fn on_postgres_the_health_check_gives_up_on_a_database_that_does_not_answer() {
     let site = Site::small().await;
     // Nothing can keep SQLite's readers waiting.
-    let Some(url) = &site.install.database_url else {
-        return;
-    };
+    let url = site.install.postgres_url();
     let mut other = PgConnection::connect(url).await.unwrap();
     other.execute("BEGIN; LOCK TABLE images").await.unwrap();
     site.stranger()
@@ -128,11 +127,10 @@ async fn on_postgres_the_health_check_gives_up_on_a_database_that_does_not_answe
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "it needs a PostgreSQL server, in TACIT_TEST_POSTGRES"]
 async fn on_postgres_a_write_gives_up_on_a_lock_that_is_never_released() {
     let site = Site::small().await;
-    let Some(url) = &site.install.database_url else {
-        return;
-    };
+    let url = site.install.postgres_url();
     let mut other = PgConnection::connect(url).await.unwrap();
     other
         .execute("BEGIN; SELECT 1 FROM studies FOR NO KEY UPDATE")
@@ -145,11 +143,10 @@ async fn on_postgres_a_write_gives_up_on_a_lock_that_is_never_released() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "it needs a PostgreSQL server, in TACIT_TEST_POSTGRES"]
 async fn on_postgres_the_timed_sync_passes_over_a_locked_study() {
     let (site, prolific) = with_finishers(1, "").await;
-    let Some(url) = &site.install.database_url else {
-        return;
-    };
+    let url = site.install.postgres_url();
     let mut other = PgConnection::connect(url).await.unwrap();
     other
         .execute("BEGIN; SELECT 1 FROM studies FOR NO KEY UPDATE")

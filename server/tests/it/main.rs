@@ -1,5 +1,6 @@
 //! Tests through the real server, database and binary. They run on SQLite, and on PostgreSQL when
-//! `TACIT_TEST_POSTGRES` holds the URL of a server on which they may make databases.
+//! `TACIT_TEST_POSTGRES` holds the URL of a server on which they may make databases. Those that need
+//! PostgreSQL are ignored, and have names that begin with `on_postgres_`, by which `scripts/test` runs them.
 //!
 //! Each has a runtime of several threads: while it waits for a command, a rollback that the command
 //! is waiting for must still be sent.

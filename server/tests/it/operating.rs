@@ -300,12 +300,11 @@ async fn a_mistaken_s3_endpoint_is_named() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+#[ignore = "it needs a PostgreSQL server, in TACIT_TEST_POSTGRES"]
 async fn on_postgres_saves_go_on_while_many_consents_wait_for_a_study() {
     let site = Site::with_study(1, &["coco"], "captions_per_image = 40").await;
     // SQLite has one writer, for which everything waits.
-    let Some(url) = &site.install.database_url else {
-        return;
-    };
+    let url = site.install.postgres_url();
     let worker = site.worker(0).await;
     let mut other = PgConnection::connect(url).await.unwrap();
     other

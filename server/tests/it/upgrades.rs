@@ -147,11 +147,10 @@ const POSTGRES_SCHEMA: &str = "
     FROM tables t JOIN pg_index i ON i.indrelid = t.oid WHERE NOT i.indisprimary";
 
 #[tokio::test(flavor = "multi_thread")]
-async fn the_two_databases_have_the_same_schema() {
+#[ignore = "it needs a PostgreSQL server, in TACIT_TEST_POSTGRES"]
+async fn on_postgres_the_schema_is_the_same_as_on_sqlite() {
     let install = Install::new().await;
-    let Some(url) = &install.database_url else {
-        return;
-    };
+    let url = install.postgres_url();
     install.run("study list");
     install.run("study list --database-url=");
     let mut postgres = PgConnection::connect(url).await.unwrap();

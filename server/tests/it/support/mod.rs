@@ -105,6 +105,13 @@ impl Install {
         self.shell_setup = Some(script.to_owned());
     }
 
+    /// Returns the database's URL, for a test that cannot run on SQLite.
+    pub fn postgres_url(&self) -> &str {
+        self.database_url
+            .as_deref()
+            .expect("TACIT_TEST_POSTGRES is not set")
+    }
+
     pub fn has_bucket(&self) -> bool {
         !self.images_url.is_empty()
     }
