@@ -110,7 +110,7 @@ pub(super) async fn read(
         predictions::by_model(conn, study.id.into(), everyone, &samples[&study.id]).await?;
     let review = ReviewState {
         unsettled: queue::unsettled(conn, study.id, everyone).await?,
-        lookalikes: Reviewers::new(reviewers::names_with_labels(conn, study.id).await?)
+        lookalikes: Reviewers::new(reviewers::names_with_labels(conn, study.id.into()).await?)
             .lookalikes(),
     };
     Ok(Evidence {

@@ -8,6 +8,8 @@ mod migrations;
 mod pool;
 mod pooler;
 mod query;
+#[cfg(debug_assertions)]
+mod query_log;
 mod row;
 mod sqlite_file;
 mod value;

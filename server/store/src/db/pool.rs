@@ -118,7 +118,7 @@ impl Db {
         match self {
             Self::Sqlite {
                 writer, writers, ..
-            } => begin_immediate(writer, writers).await,
+            } => Box::pin(begin_immediate(writer, writers)).await,
             Self::Postgres { writers, .. } => begin_on_postgres(writers).await,
         }
     }
@@ -225,7 +225,7 @@ async fn begin_immediate(writer: &SqlitePool, writers: &Writers) -> Result<Tx> {
         presence = presence.or_else(|| writers.join());
         match writer.begin_with("BEGIN IMMEDIATE").await {
             Err(error) if is_busy(&error) && began.elapsed() < LONGEST_WAIT => {}
-            begun => return Ok(Tx::new(Conn::Sqlite(Handle::Transaction(begun?)), presence)),
+            tried => return Ok(Tx::new(Conn::Sqlite(Handle::Transaction(tried?)), presence)),
         }
     }
 }

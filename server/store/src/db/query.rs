@@ -1,5 +1,7 @@
 //! A query with its parameters.
 
+use std::fmt::Write as _;
+
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, TryStreamExt};
 use itertools::Itertools;
@@ -60,29 +62,49 @@ pub const ROWS_AT_ONCE: usize = 100;
 pub struct Query {
     text: String,
     params: Vec<Param>,
+    #[cfg(debug_assertions)]
+    site: &'static std::panic::Location<'static>,
 }
 
 impl Query {
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn new(text: String, params: Vec<Param>) -> Self {
-        Self { text, params }
+        Self {
+            text,
+            params,
+            #[cfg(debug_assertions)]
+            site: std::panic::Location::caller(),
+        }
     }
 
     /// Makes a statement with a `VALUES` list in its middle. There must be at least one row.
+    #[cfg_attr(debug_assertions, track_caller)]
     pub fn with_values(conn: &Conn, before: &str, rows: &[Vec<Param>], after: &str) -> Self {
-        let mut each_placeholder = (1..).map(|number| match conn {
-            // SQLite searches a list for each `$1`, which takes quadratic time.
-            Conn::Sqlite(_) => "?".to_owned(),
-            Conn::Postgres(_) => format!("${number}"),
-        });
-        let mut placeholders = rows
-            .iter()
-            .map(|row| format!("({})", each_placeholder.by_ref().take(row.len()).join(", ")));
-        let text = format!("{before} VALUES {} {after}", placeholders.join(", "));
+        let mut number = 0;
+        let mut text = format!("{before} VALUES ");
+        for row in rows {
+            text.push_str(if number == 0 { "(" } else { ", (" });
+            for position in 0..row.len() {
+                number += 1;
+                text.push_str(if position == 0 { "" } else { ", " });
+                match conn {
+                    // SQLite searches a list for each `$1`, which takes quadratic time.
+                    Conn::Sqlite(_) => text.push('?'),
+                    Conn::Postgres(_) => {
+                        write!(text, "${number}").expect("a string takes any text");
+                    }
+                }
+            }
+            text.push(')');
+        }
+        text.extend([" ", after]);
         Self::new(text, rows.concat())
     }
 
     /// Runs the statement, and returns the number of rows that it changed.
     pub fn run(self, conn: &mut Conn) -> BoxFuture<'_, Result<u64>> {
+        #[cfg(debug_assertions)]
+        super::query_log::record(conn, self.site, &self.text, &self.params);
         async move {
             Ok(match conn {
                 Conn::Sqlite(db) => bound!(self).execute(db.connection()).await?.rows_affected(),
@@ -117,6 +139,8 @@ impl Query {
         conn: &'a mut Conn,
         take: &'a mut (dyn FnMut(&Row) -> Result<()> + Send),
     ) -> BoxFuture<'a, Result<()>> {
+        #[cfg(debug_assertions)]
+        super::query_log::record(conn, self.site, &self.text, &self.params);
         async move {
             let mut rows = match conn {
                 Conn::Sqlite(db) => bound!(self)
@@ -191,26 +215,37 @@ fn collect_into<T: FromRow>(all: &mut Vec<T>) -> impl FnMut(&Row) -> Result<()> 
 
 /// Inserts many rows with few statements. `into` is the table and its columns, and `ending`
 /// whatever follows the values.
-pub async fn insert_rows(
-    tx: &mut Tx,
+#[cfg_attr(debug_assertions, track_caller)]
+pub fn insert_rows<'a>(
+    tx: &'a mut Tx,
     into: &str,
     ending: &str,
     rows: Vec<Vec<Param>>,
-) -> Result<()> {
-    with_rows(tx, &format!("INSERT INTO {into}"), ending, rows).await
+) -> BoxFuture<'a, Result<()>> {
+    with_rows(tx, &format!("INSERT INTO {into}"), ending, rows)
 }
 
 /// Runs a statement that has many rows as a `VALUES` list between `before` and `after`.
-pub async fn with_rows(
-    tx: &mut Tx,
+#[cfg_attr(debug_assertions, track_caller)]
+pub fn with_rows<'a>(
+    tx: &'a mut Tx,
     before: &str,
     after: &str,
     rows: Vec<Vec<Param>>,
-) -> Result<()> {
-    for chunk in rows.chunks(ROWS_AT_ONCE) {
-        Query::with_values(tx, before, chunk, after).run(tx).await?;
+) -> BoxFuture<'a, Result<()>> {
+    let mut rows = rows.into_iter();
+    let mut queries = Vec::new();
+    while rows.len() > 0 {
+        let chunk = rows.by_ref().take(ROWS_AT_ONCE).collect_vec();
+        queries.push(Query::with_values(tx, before, &chunk, after));
     }
-    Ok(())
+    async move {
+        for query in queries {
+            query.run(tx).await?;
+        }
+        Ok(())
+    }
+    .boxed()
 }
 
 #[cfg(test)]
