@@ -119,7 +119,7 @@ impl VersionChange for CaptionImport {
 
         let inputs: Vec<Input> = jobs::take_inputs(tx, job.id(), step.limit).await?;
         let taken = inputs.len();
-        let mut author_ids = HashMap::new();
+        let authors = Authors::of(tx, study, &inputs).await?;
         let mut added = Vec::new();
         let mut removed = Vec::new();
         let mut renamed = Vec::new();
@@ -127,14 +127,14 @@ impl VersionChange for CaptionImport {
             match input {
                 Input::Remove(id) => removed.push(id),
                 Input::Rename(id, author) => {
-                    renamed.push((author_id(tx, study, author, &mut author_ids).await?, id));
+                    renamed.push((authors.id(&author), id));
                 }
                 Input::Add(NewCaption { origin, text }) => added.push(Caption {
                     condition: match origin.condition {
                         RowCondition::Stored(id) => id,
                         RowCondition::New(position) => self.new_condition_ids[position],
                     },
-                    author: author_id(tx, study, origin.author, &mut author_ids).await?,
+                    author: authors.id(&origin.author),
                     image: origin.image,
                     text,
                 }),
@@ -186,18 +186,44 @@ impl VersionChange for CaptionImport {
     }
 }
 
-/// Returns the id of a row's author, who is added if they are new and not yet among the `known`.
-async fn author_id(
-    tx: &mut Tx,
-    study: StudyId,
-    author: RowAuthor,
-    known: &mut HashMap<RowAuthor, AuthorId>,
-) -> Result<AuthorId> {
-    let id = match (&author, known.get(&author)) {
-        (RowAuthor::Stored(id), _) | (_, Some(id)) => return Ok(*id),
-        (RowAuthor::New(name), None) => authors::find_or_add_imported(tx, study, name).await?,
-        (RowAuthor::Unnamed, None) => authors::find_or_add_unnamed(tx, study).await?,
-    };
-    known.insert(author, id);
-    Ok(id)
+/// The ids of the authors whom the study lacked when the file was checked.
+struct Authors(HashMap<RowAuthor, AuthorId>);
+
+impl Authors {
+    /// Adds those of the inputs' authors that an earlier round has not added.
+    async fn of(tx: &mut Tx, study: StudyId, inputs: &[Input]) -> Result<Self> {
+        let mut ids = HashMap::new();
+        let mut names = Vec::new();
+        for input in inputs {
+            let author = match input {
+                Input::Add(caption) => &caption.origin.author,
+                Input::Rename(_, author) => author,
+                Input::Remove(_) => continue,
+            };
+            match author {
+                RowAuthor::New(name) => names.push(name),
+                RowAuthor::Unnamed if !ids.contains_key(author) => {
+                    ids.insert(
+                        RowAuthor::Unnamed,
+                        authors::find_or_add_unnamed(tx, study).await?,
+                    );
+                }
+                RowAuthor::Unnamed | RowAuthor::Stored(_) => {}
+            }
+        }
+        let by_name = authors::find_or_add_imported(tx, study, &names).await?;
+        ids.extend(
+            by_name
+                .into_iter()
+                .map(|(name, id)| (RowAuthor::New(name), id)),
+        );
+        Ok(Self(ids))
+    }
+
+    fn id(&self, author: &RowAuthor) -> AuthorId {
+        match author {
+            RowAuthor::Stored(id) => *id,
+            RowAuthor::New(_) | RowAuthor::Unnamed => self.0[author],
+        }
+    }
 }

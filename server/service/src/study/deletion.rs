@@ -2,16 +2,15 @@
 
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
-use tacit_domain::id::{CaptionId, StudyId};
+use tacit_domain::id::StudyId;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::study::{Study, StudyState};
 use tacit_store as store;
 use tacit_store::collect::loaded;
-use tacit_store::review::searched_captions;
 use tacit_store::study::deletion;
 
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
-use crate::jobs::{Job, Step, Work};
+use crate::jobs::{Job, Work};
 use crate::{Actor, Core, Result, changes, confirm};
 
 #[derive(Serialize, Deserialize)]
@@ -88,42 +87,16 @@ impl Work for Deletion {
 }
 
 async fn delete_rows(job: &mut Job, study: StudyId) -> Result<()> {
-    let span = searched_captions::span(&mut job.core.db.read().await?, study).await?;
-    let mut left = RowsLeft {
-        study,
-        after: CaptionId(span.first.0 - 1),
-        last: span.last,
-    };
     loop {
         let mut step = job.step().await?;
-        let mut is_gone = left.delete_some(&mut step).await?;
+        let mut is_gone = deletion::delete_some(&mut step.tx, study, step.limit).await?;
         while !is_gone && step.has_time_for_more() {
-            is_gone = left.delete_some(&mut step).await?;
+            is_gone = deletion::delete_some(&mut step.tx, study, step.limit).await?;
         }
         job.commit_without_checkpoint(step, JobProgress::default())
             .await?;
         if is_gone {
             return Ok(());
         }
-    }
-}
-
-/// A study that has no captions up to the id `after`, and none beyond `last`.
-struct RowsLeft {
-    study: StudyId,
-    after: CaptionId,
-    last: CaptionId,
-}
-
-impl RowsLeft {
-    /// Tells whether the study is gone.
-    async fn delete_some(&mut self, step: &mut Step) -> Result<bool> {
-        if self.after >= self.last {
-            return Ok(deletion::delete_some(&mut step.tx, self.study, step.limit).await?);
-        }
-        let bound = CaptionId(self.after.0.saturating_add_unsigned(step.limit as u64));
-        deletion::delete_captions_between(&mut step.tx, self.study, self.after, bound).await?;
-        self.after = bound;
-        Ok(false)
     }
 }

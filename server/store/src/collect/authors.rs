@@ -2,11 +2,12 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
 use tacit_domain::author::AuthorKind;
 use tacit_domain::id::{AuthorId, StudyId, SubmissionId};
 use tacit_domain::images::Digest;
 
-use crate::db::{from_row, sql};
+use crate::db::{Query, ROWS_AT_ONCE, from_row, insert_rows, params, sql};
 use crate::{Conn, Result, Tx};
 
 /// Makes an author of the participant whose first submission this is.
@@ -29,20 +30,69 @@ pub async fn add_participant(tx: &mut Tx, study: StudyId, first: SubmissionId) -
     Ok(author)
 }
 
-/// Finds the imported worker whose name has this digest, and adds them if they are new. A name may
-/// be a Prolific id, so only its digest is kept. Numbers go on from study to study, so that pooled
-/// exports keep authors apart.
-pub async fn find_or_add_imported(tx: &mut Tx, study: StudyId, name: &Digest) -> Result<AuthorId> {
-    sql!(
-        "INSERT INTO authors (study_id, kind, name_digest, number) VALUES ($1, $2, $3,
-             (SELECT COALESCE(MAX(number), 0) + 1 FROM authors WHERE kind = $2))
-         ON CONFLICT (study_id, name_digest) DO UPDATE SET name_digest = $3 RETURNING id",
-        study,
-        AuthorKind::Imported,
-        name,
+struct Named {
+    id: AuthorId,
+    name_digest: Digest,
+}
+from_row!(Named { id, name_digest });
+
+/// Finds the imported workers whose names have these digests, and adds the new ones in this order. A
+/// name may be a Prolific id, so only its digest is kept. Numbers go on from study to study, so that
+/// pooled exports keep authors apart. The study must be locked.
+pub async fn find_or_add_imported(
+    tx: &mut Tx,
+    study: StudyId,
+    names: &[&Digest],
+) -> Result<HashMap<Digest, AuthorId>> {
+    let mut names = names.iter().copied().unique().collect_vec();
+    let mut authors = find_imported(tx, study, &names).await?;
+    names.retain(|name| !authors.contains_key(name));
+    if names.is_empty() {
+        return Ok(authors);
+    }
+    let kind = AuthorKind::Imported;
+    let first: i64 = sql!(
+        "SELECT COALESCE(MAX(number), 0) + 1 FROM authors WHERE kind = $1",
+        kind
     )
     .one(tx)
-    .await
+    .await?;
+    let rows = (first..)
+        .zip(&names)
+        .map(|(number, name)| params![study, kind, name, number]);
+    insert_rows(
+        tx,
+        "authors (study_id, kind, name_digest, number)",
+        "",
+        rows.collect(),
+    )
+    .await?;
+    authors.extend(find_imported(tx, study, &names).await?);
+    Ok(authors)
+}
+
+async fn find_imported(
+    conn: &mut Conn,
+    study: StudyId,
+    names: &[&Digest],
+) -> Result<HashMap<Digest, AuthorId>> {
+    let mut authors = HashMap::new();
+    for names in names.chunks(ROWS_AT_ONCE) {
+        let rows = names.iter().map(|name| params![study, name]).collect_vec();
+        let query = Query::with_values(
+            conn,
+            "SELECT a.id, a.name_digest FROM (",
+            &rows,
+            ") AS v CROSS JOIN authors a WHERE a.study_id = v.column1 AND a.name_digest = v.column2",
+        );
+        let found: Vec<Named> = query.all_in_bulk(conn).await?;
+        authors.extend(
+            found
+                .into_iter()
+                .map(|author| (author.name_digest, author.id)),
+        );
+    }
+    Ok(authors)
 }
 
 pub async fn find_or_add_unnamed(tx: &mut Tx, study: StudyId) -> Result<AuthorId> {
@@ -71,12 +121,6 @@ pub async fn imported_by_name(
     conn: &mut Conn,
     study: StudyId,
 ) -> Result<HashMap<Digest, AuthorId>> {
-    struct Named {
-        id: AuthorId,
-        name_digest: Digest,
-    }
-    from_row!(Named { id, name_digest });
-
     let named: Vec<Named> = sql!(
         "SELECT id, name_digest FROM authors WHERE study_id = $1 AND name_digest IS NOT NULL",
         study

@@ -1,10 +1,12 @@
 //! Hits: a caption and a type of reasoning, to which labels refer. What a hit is under a lexicon is
 //! in `hit_states`.
 
+use std::collections::HashSet;
+
 use tacit_domain::id::{CaptionId, HitId, StudyId};
 
 use super::Owner;
-use crate::db::{IdList, Query, ROWS_AT_ONCE, from_row, params, sql};
+use crate::db::{IdList, from_row, insert_rows, params, sql};
 use crate::{Conn, Result, Tx};
 
 #[derive(Clone, Debug)]
@@ -29,21 +31,29 @@ pub struct NewHit {
     pub draw: usize,
 }
 
+/// Adds the hits, and returns them.
 pub async fn insert(tx: &mut Tx, study: StudyId, new: &[NewHit]) -> Result<Vec<Hit>> {
-    let into = "INSERT INTO hits (study_id, caption_id, type, place, draw)";
-    let returning = format!("RETURNING {COLUMNS}");
-    let mut hits = Vec::new();
-    for chunk in new.chunks(ROWS_AT_ONCE) {
-        let rows: Vec<_> = chunk
-            .iter()
-            .map(|hit| params![study, hit.caption, hit.type_name, hit.place, hit.draw])
-            .collect();
-        hits.extend(
-            Query::with_values(tx, into, &rows, &returning)
-                .all::<Hit>(tx)
-                .await?,
-        );
+    if new.is_empty() {
+        return Ok(Vec::new());
     }
+    let rows = new
+        .iter()
+        .map(|hit| params![study, hit.caption, hit.type_name, hit.place, hit.draw]);
+    insert_rows(
+        tx,
+        "hits (study_id, caption_id, type, place, draw)",
+        "",
+        rows.collect(),
+    )
+    .await?;
+    // To read them in bulk is quicker than to have the insertion return each.
+    let captions: Vec<_> = new.iter().map(|hit| hit.caption).collect();
+    let added: HashSet<_> = new
+        .iter()
+        .map(|hit| (Some(hit.caption), &hit.type_name))
+        .collect();
+    let mut hits = of_captions(tx, &captions).await?;
+    hits.retain(|hit| added.contains(&(hit.caption, &hit.type_name)));
     Ok(hits)
 }
 

@@ -65,11 +65,6 @@ from_row!(CaptionText {
     text
 });
 
-/// The filter for the captions of the study in `$1` whose ids are above `$2`, up to `$3`. The
-/// sum keeps the planner on the primary key.
-pub(crate) const ARE_BETWEEN: &str =
-    "id > $2 AND id <= $3 AND condition_id + 0 IN (SELECT id FROM conditions WHERE study_id = $1)";
-
 /// Returns the first `limit` of the study's captions whose ids are above `after`, up to `last`.
 pub async fn texts_between(
     conn: &mut Conn,
@@ -78,9 +73,11 @@ pub async fn texts_between(
     last: CaptionId,
     limit: usize,
 ) -> Result<Vec<CaptionText>> {
+    // The sum keeps the planner on the primary key.
     sql!(
-        "SELECT id, COALESCE(sample_seed, id) AS sample_seed, text FROM captions
-         WHERE {ARE_BETWEEN} ORDER BY id LIMIT $4",
+        "SELECT id, COALESCE(sample_seed, id) AS sample_seed, text FROM captions WHERE id > $2 AND id <= $3
+           AND condition_id + 0 IN (SELECT id FROM conditions WHERE study_id = $1)
+         ORDER BY id LIMIT $4",
         study,
         after,
         last,

@@ -1,9 +1,8 @@
 //! Deleting a study: it is hidden at once, and its rows are then removed a few at a time.
 
-use tacit_domain::id::{CaptionId, StudyId};
+use tacit_domain::id::StudyId;
 
 use crate::db::sql;
-use crate::review::searched_captions::ARE_BETWEEN;
 use crate::versions::OF_STUDY;
 use crate::{Result, Tx};
 
@@ -16,23 +15,26 @@ struct Table {
     filter: &'static str,
 }
 
-/// Each comes before those that it refers to. Hits, labels and the lines of payments go with their
-/// captions and submissions.
+const SUBMISSIONS: &str = "submissions";
+
+/// Each comes before those that it refers to, but that a submission takes its items, captions and lines
+/// of payments with it. Hits and labels go with their captions.
 const TABLES: [Table; 8] = [
     Table {
         name: "model_requests",
         key: "id",
         filter: "study_id = $1",
     },
+    // Items, captions and hits were added in much the same order, so each page of theirs changes once.
+    Table {
+        name: SUBMISSIONS,
+        key: "id",
+        filter: "study_id = $1 ORDER BY id",
+    },
     Table {
         name: "captions",
         key: "id",
         filter: OF_STUDY,
-    },
-    Table {
-        name: "submissions",
-        key: "id",
-        filter: "study_id = $1",
     },
     Table {
         name: "authors",
@@ -91,35 +93,24 @@ pub async fn hide(tx: &mut Tx, study: StudyId) -> Result<()> {
     .await
 }
 
-/// Deletes a hidden study's captions whose ids are above `after`, up to `last`. Their hits were added in
-/// the same order, so going by ids changes each page of the database once.
-pub async fn delete_captions_between(
-    tx: &mut Tx,
-    study: StudyId,
-    after: CaptionId,
-    last: CaptionId,
-) -> Result<()> {
-    sql!(
-        "DELETE FROM captions WHERE {ARE_BETWEEN}",
-        study,
-        after,
-        last
-    )
-    .change_any(tx)
-    .await
-}
-
-/// Deletes up to `limit` rows of a hidden study, and last of all the study's own. Tells whether it
+/// Deletes about `limit` rows of a hidden study, and last of all the study's own. Tells whether it
 /// is gone.
 pub async fn delete_some(tx: &mut Tx, study: StudyId, limit: usize) -> Result<bool> {
+    let items_of_each = sql!("SELECT items_per_worker FROM studies WHERE id = $1", study);
+    let items_of_each: usize = items_of_each.optional(tx).await?.unwrap_or(0);
     let mut left = limit;
     for Table { name, key, filter } in TABLES {
+        let rows_for_each = if name == SUBMISSIONS {
+            1 + items_of_each
+        } else {
+            1
+        };
         let deletion = sql!(
             "DELETE FROM {name} WHERE ({key}) IN (SELECT {key} FROM {name} WHERE {filter} LIMIT $2)",
             study,
-            left,
+            left.div_ceil(rows_for_each),
         );
-        left -= deletion.count_changed(tx).await?;
+        left = left.saturating_sub(rows_for_each * deletion.count_changed(tx).await?);
         if left == 0 {
             return Ok(false);
         }
