@@ -78,8 +78,7 @@ pub(super) struct RunOptions {
     model: String,
     /// Only say how many requests it would make, and where they would go
     #[arg(long)]
-    pub dry_run: bool,
-
+    dry_run: bool,
     /// How many requests are under way at once [default: as the model was added]
     #[arg(long, value_name = "N", value_parser = number_up_to(Limits::MAX_CONCURRENCY))]
     concurrency: Option<usize>,
@@ -89,8 +88,31 @@ pub(super) struct RunOptions {
 }
 
 impl RunOptions {
+    /// Says what the run would send, and then makes it unless it is a dry one. Tells whether it did.
+    pub async fn start(&self, core: &Core, task: Task, retries: bool) -> Result<bool> {
+        let assignment = Assignment {
+            model: self.model(core).await?,
+            task,
+            retries,
+        };
+        if !self.dry_run {
+            assignment.wait_for_earlier(core).await?;
+        }
+        let plan = assignment.plan(core).await?;
+        tell!("{plan}");
+        if self.dry_run || plan.requests == 0 {
+            return Ok(false);
+        }
+        let report = assignment
+            .start(core, &Actor::command_line(), plan.requests)
+            .await?;
+        tell!("{}", report.text);
+        warn(report.warnings);
+        Ok(true)
+    }
+
     /// Returns the model, with the limits for this run.
-    pub async fn model(&self, core: &Core) -> Result<Model> {
+    async fn model(&self, core: &Core) -> Result<Model> {
         let mut model = models::get(core, &self.model).await?;
         model.limits = Limits {
             concurrency: self.concurrency.unwrap_or(model.limits.concurrency),
@@ -146,11 +168,13 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             conditions,
             options,
         } => {
-            let subject = Subject::Study(study::get(core, &slug).await?.into());
-            start(core, subject, Task::Caption(conditions), &options).await?;
+            let study = study::get(core, &slug).await?.into();
+            let task = Task::Caption { study, conditions };
+            options.run.start(core, task, options.retry).await?;
         }
         Command::Judge { subject, options } => {
-            start(core, subject.get(core).await?, Task::Judge, &options).await?;
+            let task = Task::Judge(subject.get(core).await?);
+            options.run.start(core, task, options.retry).await?;
             if !options.run.dry_run {
                 show_assisted(core, subject.get(core).await?).await?;
             }
@@ -216,28 +240,6 @@ async fn list(core: &Core) -> Result<()> {
         .into(),
         rows,
     ))
-}
-
-async fn start(core: &Core, subject: Subject, task: Task, options: &StudyRunOptions) -> Result<()> {
-    let model = options.run.model(core).await?;
-    let assignment = Assignment {
-        subject,
-        model,
-        task,
-        retries: options.retry,
-    };
-    if !options.run.dry_run {
-        models::wait_for_earlier_run(core, &assignment).await?;
-    }
-    let plan = models::plan(core, &assignment).await?;
-    tell!("{plan}");
-    if !options.run.dry_run && plan.requests > 0 {
-        let report =
-            models::start(core, &Actor::command_line(), &assignment, plan.requests).await?;
-        tell!("{}", report.text);
-        warn(report.warnings);
-    }
-    Ok(())
 }
 
 /// Prints an audit's assisted figures, or says where a study's are.

@@ -1,6 +1,6 @@
 //! Benchmarks: importing and exporting them, taking answers, and reading the results.
 //!
-//! `models::BenchmarkRun` has a generative model answer them.
+//! `models::Task::Answer` has a generative model answer them.
 
 mod answers;
 pub mod console;

@@ -1,34 +1,51 @@
 //! A model as annotator: its conditions, its questions, and its captions.
 
+use async_trait::async_trait;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use tacit_domain::id::{AuthorId, ConditionId, StudyId};
+use tacit_domain::id::{ConditionId, StudyId};
+use tacit_domain::jobs::JobReport;
 use tacit_domain::length::LengthRule;
-use tacit_domain::models::Model;
 use tacit_domain::models::prompts::{self, Prompt};
+use tacit_domain::models::{Model, Tally};
 use tacit_domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study};
+use tacit_domain::words::listed;
 use tacit_store::collect::authors;
 use tacit_store::collect::captions::{self, Caption, NewCaption, Origin};
-use tacit_store::models::requests::{self, Topic};
-use tacit_store::models::unasked::{self, Asked};
+use tacit_store::models::requests;
+use tacit_store::models::topic::{AskedPhoto, Topic};
+use tacit_store::models::unanswered::{self, Amount};
+use tacit_store::review::Owner;
 use tacit_store::study::{conditions, studies};
 use tacit_store::{Conn, Tx};
 
-use super::run::{Answered, Cursor, PAGE, Question};
+use super::added::require_unchanged;
+use super::kind::{Cursor, Question, Replies, RunKind, Scope};
 use crate::review::hits::HitWriter;
 use crate::study::condition_named;
 use crate::{Core, Error, Result};
 
 /// The condition that a model's captions go to.
-pub(super) struct Target {
+struct Target {
     /// It asks what its source asks, and is not given to workers.
     spec: ConditionSpec,
-    pub source: String,
-    pub stored: Option<ConditionId>,
+    source: String,
+    stored: Option<ConditionId>,
+}
+
+impl Target {
+    fn stored_as(&self, id: ConditionId, study: &Study) -> ModelCondition {
+        ModelCondition {
+            id,
+            prompt: prompts::for_caption(&self.spec, &study.settings),
+            rule: self.spec.length,
+            is_added_by_run: self.stored.is_none(),
+        }
+    }
 }
 
 /// Works out the model's condition for each of the named ones, or for all that workers get.
-pub(super) async fn targets(
+async fn targets(
     conn: &mut Conn,
     study: &Study,
     model: &Model,
@@ -106,8 +123,7 @@ pub(super) async fn targets(
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Captioning {
-    pub study: StudyId,
-    author: AuthorId,
+    study: StudyId,
     conditions: Vec<ModelCondition>,
 }
 
@@ -119,56 +135,89 @@ struct ModelCondition {
     is_added_by_run: bool,
 }
 
-/// Adds the model's conditions, and the model as an author. The study must be locked.
-pub(super) async fn prepare(
-    tx: &mut Tx,
+pub(super) async fn scope(
+    conn: &mut Conn,
     study: &Study,
     model: &Model,
     names: &[String],
+) -> Result<Scope> {
+    study.settings.require_captions()?;
+    let name = model.name.as_str();
+    require_unchanged(
+        model,
+        requests::last_sent(conn, study.id.into(), name).await?,
+    )?;
+    let targets = targets(conn, study, model, names).await?;
+    let mut amount = Amount::default();
+    for target in &targets {
+        amount += unanswered::count_photos(conn, study.id, target.stored, name).await?;
+    }
+    if amount.all == 0 {
+        return Err(Error::conflict(
+            "the study has no photos yet. Import them, and then save or open the study",
+        ));
+    }
+    let sources = listed(targets.iter().map(|target| format!("“{}”", target.source)));
+    let stored = targets
+        .iter()
+        .filter_map(|target| Some(target.stored_as(target.stored?, study)));
+    Ok(Scope {
+        in_words: format!(
+            "caption the photos of “{}” under {sources}",
+            study.settings.slug
+        ),
+        amount,
+        earlier: Box::new(Captioning {
+            study: study.id,
+            conditions: stored.collect(),
+        }),
+    })
+}
+
+/// Adds the model's conditions.
+pub(super) async fn prepare(
+    tx: &mut Tx,
+    study: StudyId,
+    model: &Model,
+    names: &[String],
 ) -> Result<Captioning> {
+    let study = studies::lock(tx, study).await?;
     let mut prepared = Vec::new();
-    for Target { spec, stored, .. } in targets(tx, study, model, names).await? {
-        let id = match stored {
+    for target in targets(tx, &study, model, names).await? {
+        let id = match target.stored {
             Some(id) => id,
-            None => conditions::append(tx, study.id, &spec).await?,
+            None => conditions::append(tx, study.id, &target.spec).await?,
         };
-        prepared.push(ModelCondition {
-            id,
-            prompt: prompts::for_caption(&spec, &study.settings),
-            rule: spec.length,
-            is_added_by_run: stored.is_none(),
-        });
+        prepared.push(target.stored_as(id, &study));
     }
     Ok(Captioning {
         study: study.id,
-        author: authors::find_or_add_model(tx, study.id, model.name.as_str()).await?,
         conditions: prepared,
     })
 }
 
-impl Captioning {
-    /// Returns the next page of questions, which may be empty, or `None` after the last.
-    pub async fn questions(
+#[async_trait]
+impl RunKind for Captioning {
+    fn owner(&self) -> Option<Owner> {
+        Some(self.study.into())
+    }
+
+    async fn questions(
         &self,
         conn: &mut Conn,
-        asked: &Asked,
+        model: &str,
         cursor: &mut Cursor,
+        limit: usize,
     ) -> Result<Option<Vec<Question>>> {
         let Some(condition) = self.conditions.get(cursor.part) else {
             return Ok(None);
         };
         let photos =
-            unasked::photos(conn, self.study, condition.id, asked, cursor.after, PAGE).await?;
-        *cursor = match photos.last() {
-            Some(last) => Cursor {
-                after: last.image.0,
-                ..*cursor
-            },
-            None => Cursor {
-                part: cursor.part + 1,
-                after: 0,
-            },
-        };
+            unanswered::photos(conn, self.study, condition.id, model, cursor.after, limit).await?;
+        match photos.last() {
+            Some(last) => cursor.after = last.image.0,
+            None => cursor.go_to_next_part(),
+        }
         // With several conditions, a photo's name alone does not say which request is meant.
         let suffix = conditions::of_study(conn, self.study)
             .await?
@@ -176,12 +225,12 @@ impl Captioning {
             .find(|stored| self.conditions.len() > 1 && stored.id == condition.id)
             .map(|stored| format!(" in “{}”", stored.spec.name))
             .unwrap_or_default();
-        let question = |photo: unasked::Photo| Question {
-            topic: Topic::Photo {
+        let question = |photo: unanswered::Photo| Question {
+            topic: Topic::Photo(AskedPhoto {
                 condition: condition.id,
                 image: photo.image,
                 caption: None,
-            },
+            }),
             photo: photo.digest,
             name: photo.name + &suffix,
             prompt: Prompt::for_free_text(&condition.prompt),
@@ -189,15 +238,13 @@ impl Captioning {
         Ok(Some(photos.into_iter().map(question).collect()))
     }
 
-    pub async fn remove_unused_conditions(&self, tx: &mut Tx) -> Result<()> {
-        for condition in self.conditions.iter().filter(|ours| ours.is_added_by_run) {
-            requests::delete_condition_if_unused(tx, self.study, condition.id).await?;
-        }
-        Ok(())
-    }
-
-    /// Stores each whole reply as a caption, with its hits. Returns how many break the length rule.
-    pub async fn store(&self, core: &Core, tx: &mut Tx, answers: &mut [Answered]) -> Result<usize> {
+    /// Stores each whole reply as a caption, with its hits.
+    async fn read_replies(
+        &self,
+        core: &Core,
+        tx: &mut Tx,
+        replies: &mut Replies<'_>,
+    ) -> Result<()> {
         let study = studies::lock(tx, self.study).await?;
         let stored = conditions::of_study(tx, self.study).await?;
         if !self
@@ -207,32 +254,29 @@ impl Captioning {
         {
             return Err(Error::conflict("the model’s condition has been removed"));
         }
+        if replies.answers.is_empty() {
+            return Ok(());
+        }
+        let author = authors::find_or_add_model(tx, self.study, replies.model).await?;
         let mut new = Vec::new();
         let mut links = Vec::new();
-        let mut breaking = 0;
-        for answer in answers {
-            if let (
-                Topic::Photo {
-                    condition,
-                    image,
-                    caption,
-                },
-                Ok(text),
-            ) = (&mut answer.request.topic, answer.completion.reply())
+        for answer in &mut replies.answers {
+            if let Topic::Photo(photo) = &mut answer.request.topic
+                && let Ok(text) = answer.completion.reply()
             {
                 let breaks_length_rule = (self.conditions.iter())
-                    .any(|ours| ours.id == *condition && ours.rule.check(&text).is_err());
-                breaking += usize::from(breaks_length_rule);
+                    .any(|ours| ours.id == photo.condition && ours.rule.check(&text).is_err());
+                replies.tally.breaking_length_rule += usize::from(breaks_length_rule);
                 new.push(NewCaption {
                     caption: Caption {
-                        condition: *condition,
-                        author: self.author,
-                        image: *image,
+                        condition: photo.condition,
+                        author,
+                        image: photo.image,
                         text,
                     },
                     origin: Origin::Model { breaks_length_rule },
                 });
-                links.push(caption);
+                links.push(&mut photo.caption);
             }
         }
         let hits = HitWriter::of_study(tx, &study).await?;
@@ -241,6 +285,17 @@ impl Captioning {
         for (id, link) in ids.into_iter().zip(links) {
             *link = Some(id);
         }
-        Ok(breaking)
+        Ok(())
+    }
+
+    async fn clear_away(&self, tx: &mut Tx) -> Result<()> {
+        for condition in self.conditions.iter().filter(|ours| ours.is_added_by_run) {
+            conditions::delete_if_unused(tx, self.study, condition.id).await?;
+        }
+        Ok(())
+    }
+
+    fn report(&self, tally: &Tally) -> JobReport {
+        JobReport::new(tally.summary("caption")).with_warnings(tally.warnings())
     }
 }

@@ -8,8 +8,8 @@ use tacit_domain::audit::subject::Subject;
 use tacit_domain::benchmarks::Benchmark;
 use tacit_domain::models::{FailedRequest, Work};
 use tacit_domain::report::Table;
-use tacit_store::models::predictions;
-use tacit_store::models::requests::{self, ItemRequest, StoredRequest};
+use tacit_store::models::exported::{ItemRequest, StoredRequest};
+use tacit_store::models::{predictions, summaries};
 use tacit_store::review::Owner;
 use tacit_store::{Paged, Pages, audit};
 
@@ -28,8 +28,8 @@ pub async fn history(core: &Core, subject: &Subject) -> Result<History> {
     let conn = &mut core.db.snapshot().await?;
     let owner = Owner::from(subject);
     Ok(History {
-        work: requests::work(conn, owner).await?,
-        failed: requests::failed(conn, owner, FAILURES_SHOWN).await?,
+        work: summaries::work(conn, owner).await?,
+        failed: summaries::failed(conn, owner, FAILURES_SHOWN).await?,
     })
 }
 

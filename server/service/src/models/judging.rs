@@ -2,39 +2,62 @@
 
 use std::collections::HashSet;
 
+use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tacit_clients::models::Completion;
 use tacit_domain::audit::subject::Subject;
-use tacit_domain::jobs::JobKind;
-use tacit_domain::models::{Outcome, prompts, read_prediction};
+use tacit_domain::jobs::{JobKind, JobReport};
+use tacit_domain::models::{Model, Outcome, Tally, prompts, read_prediction};
 use tacit_domain::review::label::Verdict;
 use tacit_domain::study::lexicon::ReasoningType;
-use tacit_store::models::requests::Topic;
-use tacit_store::models::unasked::{self, Amount, Asked};
+use tacit_store::models::topic::{AskedHit, Topic};
+use tacit_store::models::{requests, unanswered};
 use tacit_store::review::{Owner, hits};
-use tacit_store::study::{lexicons, studies};
-use tacit_store::{self as store, Conn, Tx, audit};
+use tacit_store::study::lexicons;
+use tacit_store::{self as store, Conn, Tx};
 
-use super::run::{Answered, Cursor, PAGE, Question};
+use super::added::require_unchanged;
+use super::kind::{Answered, Cursor, Question, Replies, RunKind, Scope};
 use crate::study::redaction::{self, Redact};
-use crate::{Error, Result};
+use crate::{Core, Error, Result};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Judging {
-    pub owner: Owner,
+    owner: Owner,
     /// The model is shown these guides. A type that is added later waits for the next run.
     types: Vec<ReasoningType>,
 }
 
-pub(super) async fn prepare(conn: &mut Conn, subject: &Subject) -> Result<Judging> {
-    let lexicon = match subject {
-        Subject::Study(study) => lexicons::of_study(conn, study.id).await?,
-        Subject::Audit(saved) => saved.audit.lexicon(),
-    };
-    Ok(Judging {
-        owner: subject.into(),
-        types: lexicon.types,
+impl Judging {
+    async fn of(conn: &mut Conn, subject: &Subject) -> Result<Self> {
+        let lexicon = match subject {
+            Subject::Study(study) => lexicons::of_study(conn, study.id).await?,
+            Subject::Audit(saved) => saved.audit.lexicon(),
+        };
+        Ok(Self {
+            owner: subject.into(),
+            types: lexicon.types,
+        })
+    }
+}
+
+pub(super) async fn scope(conn: &mut Conn, subject: &Subject, model: &Model) -> Result<Scope> {
+    if let Some(study) = subject.study() {
+        study.settings.require_captions()?;
+    }
+    let name = model.name.as_str();
+    let judging = Judging::of(conn, subject).await?;
+    require_unchanged(model, requests::last_sent(conn, judging.owner, name).await?)?;
+    Ok(Scope {
+        in_words: format!("judge the hits of “{}”", subject.name()),
+        amount: unanswered::count_hits(conn, judging.owner, &judging.types, name).await?,
+        earlier: Box::new(judging),
     })
+}
+
+pub(super) async fn prepare(tx: &mut Tx, subject: &Subject) -> Result<Judging> {
+    Owner::from(subject).lock(tx).await?;
+    Judging::of(tx, subject).await
 }
 
 /// Returns what becomes of a judge's reply, and its prediction if it has one.
@@ -48,39 +71,37 @@ pub(super) fn read(completion: &Completion) -> (Outcome, Option<Verdict>) {
     }
 }
 
-impl Judging {
-    pub async fn count(&self, conn: &mut Conn, asked: &Asked) -> Result<Amount> {
-        Ok(unasked::count_hits(conn, self.owner, &self.types, asked).await?)
+#[async_trait]
+impl RunKind for Judging {
+    fn owner(&self) -> Option<Owner> {
+        Some(self.owner)
     }
 
-    /// Returns the next page of questions, or `None` after the last.
-    pub async fn questions(
+    /// Captions are read just before they are sent, so that an erasure soon stops them going out.
+    fn read_ahead(&self) -> usize {
+        20
+    }
+
+    async fn questions(
         &self,
         conn: &mut Conn,
-        asked: &Asked,
+        model: &str,
         cursor: &mut Cursor,
+        limit: usize,
     ) -> Result<Option<Vec<Question>>> {
-        // Captions are read just before they are sent, so that an erasure soon stops them going out.
-        let mut hits = unasked::hits(
-            conn,
-            self.owner,
-            &self.types,
-            asked,
-            cursor.after,
-            PAGE / 10,
-        )
-        .await?;
+        let mut hits =
+            unanswered::hits(conn, self.owner, &self.types, model, cursor.after, limit).await?;
         let Some(last) = hits.last() else {
             return Ok(None);
         };
         cursor.after = last.id.0;
-        if let Owner::Study(study) = self.owner {
+        if let Some(study) = self.owner.study() {
             let redactor = redaction::redactor(conn, study).await?;
             for hit in &mut hits {
                 hit.redact(&redactor);
             }
         }
-        let question = |hit: unasked::Hit| {
+        let question = |hit: unanswered::Hit| {
             let reasoning_type = self
                 .types
                 .iter()
@@ -90,31 +111,31 @@ impl Judging {
             Some(Question {
                 name: format!("a {} hit{}", hit.type_name, place.unwrap_or_default()),
                 prompt: prompts::for_judge(reasoning_type, &hit.keywords, &quoted),
-                topic: Topic::Hit {
+                topic: Topic::Hit(AskedHit {
                     id: hit.id,
                     keywords: hit.keywords,
                     prediction: None,
-                },
+                }),
                 photo: hit.digest,
             })
         };
         Ok(Some(hits.into_iter().filter_map(question).collect()))
     }
 
-    /// Reads each reply's prediction. It drops the requests whose captions have been erased since
-    /// they were sent, because their prompts quote them.
-    pub async fn read_replies(&self, tx: &mut Tx, answers: &mut Vec<Answered>) -> Result<()> {
-        match self.owner {
-            Owner::Audit(id) => audit::lock(tx, id).await?,
-            // A purge that has passed the requests would miss an id in a later prompt.
-            Owner::Study(id) if store::jobs::is_running(tx, id, JobKind::PurgeIds).await? => {
-                return Err(Error::conflict("the study’s ids are being purged"));
-            }
-            Owner::Study(id) => drop(studies::lock(tx, id).await?),
+    /// Drops the requests whose captions have been erased since they were sent, because their prompts
+    /// quote them.
+    async fn read_replies(&self, _: &Core, tx: &mut Tx, replies: &mut Replies<'_>) -> Result<()> {
+        self.owner.lock(tx).await?;
+        // A purge that has passed the requests would miss an id in a later prompt.
+        if let Some(study) = self.owner.study()
+            && store::jobs::is_running(tx, study, JobKind::PurgeIds).await?
+        {
+            return Err(Error::conflict("the study’s ids are being purged"));
         }
-        let hit_of = |answer: &Answered| match answer.request.topic {
-            Topic::Hit { id, .. } => Some(id),
-            Topic::Photo { .. } | Topic::Item { .. } => None,
+        let answers = &mut replies.answers;
+        let hit_of = |answer: &Answered| match &answer.request.topic {
+            Topic::Hit(hit) => Some(hit.id),
+            Topic::Photo(_) | Topic::Item(_) => None,
         };
         let asked_about: Vec<_> = answers.iter().filter_map(hit_of).collect();
         let remaining: HashSet<_> = hits::by_ids(tx, self.owner, &asked_about)
@@ -123,16 +144,15 @@ impl Judging {
             .map(|hit| hit.id)
             .collect();
         answers.retain(|answer| hit_of(answer).is_some_and(|id| remaining.contains(&id)));
-        for Answered {
-            request,
-            completion,
-            ..
-        } in answers
-        {
-            if let Topic::Hit { prediction, .. } = &mut request.topic {
-                (request.outcome, *prediction) = read(completion);
+        for answer in answers {
+            if let Topic::Hit(hit) = &mut answer.request.topic {
+                (answer.request.outcome, hit.prediction) = read(&answer.completion);
             }
         }
         Ok(())
+    }
+
+    fn report(&self, tally: &Tally) -> JobReport {
+        JobReport::new(tally.summary("prediction")).with_warnings(tally.warnings())
     }
 }

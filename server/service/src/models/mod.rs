@@ -1,18 +1,22 @@
 //! Models as annotators, as judges, and as takers of benchmarks.
+//!
+//! All three are one run. `start` plans and begins it, and `run` sends and stores. A kind of run,
+//! such as `judging`, supplies only its questions and the reading of the replies.
 
 mod added;
 mod answering;
-mod benchmark_run;
 mod captioning;
 mod history;
 mod judging;
+mod kind;
 mod rereading;
 mod run;
 mod start;
+mod task;
 
 pub use added::{Checked, add, all, check, get, remove};
-pub use benchmark_run::BenchmarkRun;
 pub use history::{History, assisted_table, history, write_item_requests, write_requests};
 pub(crate) use rereading::read_replies_again;
 pub(crate) use run::Running;
-pub use start::{Assignment, Task, plan, start, wait_for_earlier_run};
+pub use start::Assignment;
+pub use task::Task;

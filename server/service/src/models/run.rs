@@ -7,27 +7,21 @@ use std::time::Duration;
 use async_trait::async_trait;
 use futures_util::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
-use tacit_clients::models::{Client, Completion, Exchange};
-use tacit_domain::benchmarks;
-use tacit_domain::images::Digest;
+use tacit_clients::models::{Client, Exchange};
 use tacit_domain::jobs::{JobProgress, JobReport};
-use tacit_domain::models::prompts::Prompt;
 use tacit_domain::models::{Limits, Model, Tally, Temperature};
-use tacit_store::models::requests::{self, NewRequest, Topic};
-use tacit_store::models::unasked::Asked;
-use tacit_store::review::Owner;
+use tacit_store::models::requests::{self, Asked, NewRequest};
 use tokio::sync::mpsc;
 
 use super::added::{self, client, outside};
-use super::answering::Answering;
-use super::captioning::Captioning;
-use super::judging::Judging;
+use super::kind::{Answered, Cursor, Question, Replies};
+use super::task::Topics;
 use crate::images::{self, Size};
 use crate::jobs::{Job, Work};
 use crate::{Core, Error, Interruption, Result};
 
-/// This many questions are read at a time, and at most this many replies wait to be stored.
-pub(super) const PAGE: usize = 200;
+/// At most this many replies wait to be stored.
+const MOST_WAITING: usize = 200;
 
 /// While no reply comes, the job still looks this often whether it has been cancelled, or must wait.
 const LONGEST_SILENCE: Duration = Duration::from_millis(800);
@@ -47,62 +41,29 @@ pub(super) struct Run {
     pub tally: Tally,
 }
 
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) enum Topics {
-    Photos(Captioning),
-    Hits(Judging),
-    Items(Answering),
-}
-
-impl Topics {
-    fn owner(&self) -> Option<Owner> {
-        match self {
-            Self::Photos(captioning) => Some(Owner::Study(captioning.study)),
-            Self::Hits(judging) => Some(judging.owner),
-            Self::Items(_) => None,
+impl Run {
+    /// Makes the client again, unless the model has changed.
+    async fn client(&self, core: &Core) -> Result<Client> {
+        let model = added::get(core, &self.asked.model).await?;
+        if model.model_id != self.model_id
+            || model.url.to_string() != self.url
+            || model.temperature != self.temperature
+        {
+            return Err(Error::conflict(
+                "the model has been changed since the run began; start it again",
+            ));
         }
+        client(Model {
+            limits: self.limits,
+            ..model
+        })
+        .await
     }
-
-    /// Says what the requests have come to.
-    fn report(&self, tally: &Tally) -> JobReport {
-        let (text, warnings) = match self {
-            Self::Photos(_) => (tally.summary("caption"), tally.warnings()),
-            Self::Hits(_) => (tally.summary("prediction"), tally.warnings()),
-            Self::Items(_) => (
-                benchmarks::run::summary(tally),
-                benchmarks::run::warnings(tally),
-            ),
-        };
-        JobReport::new(text).with_warnings(warnings)
-    }
-}
-
-pub(super) struct Question {
-    pub topic: Topic,
-    /// What the run's report calls the photo, the hit or the item.
-    pub name: String,
-    pub photo: Digest,
-    pub prompt: Prompt,
-}
-
-/// A request that has yet to be stored.
-pub(super) struct Answered {
-    pub request: NewRequest,
-    pub name: String,
-    pub completion: Completion,
-}
-
-/// How far the questions have been read: the place of a condition or a benchmark, and the last id
-/// or the number of items that have been passed in it.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Cursor {
-    pub part: usize,
-    pub after: i64,
 }
 
 pub(crate) struct Running {
-    run: Run,
-    client: Client,
+    pub(super) run: Run,
+    pub(super) client: Client,
 }
 
 #[async_trait]
@@ -110,11 +71,36 @@ impl Work for Running {
     type Output = JobReport;
 
     async fn run(self, job: &mut Job) -> Result<JobReport> {
-        ask_and_store(job, self.run, self.client).await
+        let Self { mut run, client } = self;
+        let (sender, receiver) = mpsc::channel(MOST_WAITING);
+        let core = job.core.clone();
+        let at_start = run.clone();
+        // A failure to ask must not cut the storing short, since the replies so far have been paid for.
+        let asking = async { Ok(ask_all(&core, &at_start, &client, sender).await) };
+        let both = tokio::try_join!(asking, store_all(job, &mut run, &client, receiver));
+        clear_away(job, &run).await;
+        let mut report = run.topics.kind().report(&run.tally);
+        if client.refuses_temperature() {
+            report.warnings.push(format!(
+                "The endpoint refused the temperature of {}, and so used its own.",
+                run.temperature
+            ));
+        }
+        match both.and_then(|(asked, ())| asked) {
+            Ok(()) => Ok(report),
+            Err(error) => Err(with_report(error, report)),
+        }
     }
 
     async fn restore(job: &mut Job) -> Result<Self> {
-        restore(job).await
+        let run: Run = job.checkpoint().await?;
+        match run.client(&job.core).await {
+            Ok(client) => Ok(Self { run, client }),
+            Err(error) => {
+                clear_away(job, &run).await;
+                Err(error)
+            }
+        }
     }
 
     fn report(report: &JobReport) -> JobReport {
@@ -122,86 +108,33 @@ impl Work for Running {
     }
 }
 
-async fn restore(job: &mut Job) -> Result<Running> {
-    let prepared = async {
-        let run: Run = job.checkpoint().await?;
-        let model = added::get(&job.core, &run.asked.model).await?;
-        if model.model_id != run.model_id
-            || model.url.to_string() != run.url
-            || model.temperature != run.temperature
-        {
-            return Err(Error::conflict(
-                "the model has been changed since the run began; start it again",
-            ));
-        }
-        Ok((
-            client(Model {
-                limits: run.limits,
-                ..model
-            })
-            .await?,
-            run,
-        ))
+/// Adds what a run had done to the error that stopped it.
+fn with_report(error: Error, report: JobReport) -> Error {
+    if matches!(error, Error::Internal(_)) {
+        return Error::after(format!("the replies so far are kept. {}", report.text))(error);
+    }
+    let advice = match error.interruption() {
+        Some(Interruption::ShuttingDown) => "The next server goes on with it",
+        _ => "Run it again to ask for the rest",
     };
-    match prepared.await {
-        Ok((client, run)) => Ok(Running { run, client }),
-        Err(error) => {
-            if let Ok(run) = job.checkpoint().await {
-                clear_away(job, &run).await;
-            }
-            Err(error)
-        }
-    }
+    error.reworded(format!(
+        "{}. {} {advice}",
+        error.to_string().trim_end_matches('.'),
+        [vec![report.text], report.warnings].concat().join(" ")
+    ))
 }
 
-/// Does the work that is left, and ends the job.
-pub(super) async fn finish(job: Job, run: Run, client: Client) -> Result<JobReport> {
-    job.run(Ok(Running { run, client })).await
-}
-
-async fn ask_and_store(job: &mut Job, mut run: Run, client: Client) -> Result<JobReport> {
-    let (sender, receiver) = mpsc::channel(PAGE);
-    let core = job.core.clone();
-    let at_start = run.clone();
-    // A failure to ask must not cut the storing short, since the replies so far have been paid for.
-    let asking = async { Ok(ask_all(&core, &at_start, &client, sender).await) };
-    let both = tokio::try_join!(asking, store_all(job, &mut run, &client, receiver));
-    clear_away(job, &run).await;
-    let mut report = run.topics.report(&run.tally);
-    report
-        .warnings
-        .extend(client.refuses_temperature().then(|| {
-            format!(
-                "The endpoint refused the temperature of {}, and so used its own.",
-                run.temperature
-            )
-        }));
-    match both.and_then(|(asked, ())| asked) {
-        Ok(()) => Ok(report),
-        Err(Error::Internal(cause)) => Err(Error::after(format!(
-            "the replies so far are kept. {}",
-            report.text
-        ))(cause)),
-        Err(stop) => Err(stop.reworded(format!(
-            "{}. {} Run it again to ask for the rest",
-            stop.to_string().trim_end_matches('.'),
-            [vec![report.text], report.warnings].concat().join(" ")
-        ))),
-    }
-}
-
-/// Removes the conditions that the run added and never came to. If that fails, they only stay empty.
+/// If this fails, what the run added only stays empty.
 async fn clear_away(job: &mut Job, run: &Run) {
-    let Topics::Photos(captioning) = &run.topics else {
-        return;
-    };
     let removal = async {
         let mut step = job.step_even_if_cancelled().await?;
-        captioning.remove_unused_conditions(&mut step.tx).await?;
+        run.topics.kind().clear_away(&mut step.tx).await?;
         Ok::<_, Error>(step.tx.commit().await?)
     };
-    if let Err(error) = removal.await {
-        tracing::warn!("cannot remove a model's empty conditions: {error:#}");
+    if let Err(error) = removal.await
+        && error.interruption().is_none()
+    {
+        tracing::warn!("cannot remove what a model's run has left empty: {error:#}");
     }
 }
 
@@ -213,15 +146,19 @@ async fn ask_all(
     client: &Client,
     answers: mpsc::Sender<Answered>,
 ) -> Result<()> {
+    let kind = run.topics.kind();
+    let not_repeated = &run
+        .asked
+        .not_repeated(&mut core.db.read().await?, kind.owner())
+        .await?;
     let pages = stream::try_unfold(Cursor::default(), |mut cursor| async move {
         let conn = &mut core.db.read().await?;
-        let page = match &run.topics {
-            Topics::Photos(captioning) => {
-                captioning.questions(conn, &run.asked, &mut cursor).await?
-            }
-            Topics::Hits(judging) => judging.questions(conn, &run.asked, &mut cursor).await?,
-            Topics::Items(answering) => answering.questions(conn, &run.asked, &mut cursor).await?,
-        };
+        let mut page = kind
+            .questions(conn, &run.asked.model, &mut cursor, kind.read_ahead())
+            .await?;
+        if let Some(page) = &mut page {
+            page.retain(|question| !not_repeated.contains(&question.digest(&run.model_id)));
+        }
         Ok::<_, Error>(page.map(|page| (stream::iter(page).map(Ok::<_, Error>), cursor)))
     });
     let left = run.requests.saturating_sub(run.tally.requests());
@@ -276,29 +213,30 @@ async fn store_all(
     let core = job.core.clone();
     loop {
         let mut batch = Vec::new();
-        if tokio::time::timeout(LONGEST_SILENCE, answers.recv_many(&mut batch, PAGE)).await == Ok(0)
+        if tokio::time::timeout(LONGEST_SILENCE, answers.recv_many(&mut batch, MOST_WAITING)).await
+            == Ok(0)
         {
             return Ok(());
         }
         let mut step = job.step_even_if_cancelled().await?;
         let is_cancelled = step.is_cancelling();
         let mut stored = run.clone();
-        match &run.topics {
-            Topics::Photos(captioning) => {
-                stored.tally.breaking_length_rule +=
-                    captioning.store(&core, &mut step.tx, &mut batch).await?;
-            }
-            Topics::Hits(judging) => judging.read_replies(&mut step.tx, &mut batch).await?,
-            Topics::Items(_) => Answering::store(&mut step.tx, &mut batch).await?,
-        }
-        for Answered { request, name, .. } in &batch {
+        let kind = run.topics.kind();
+        let mut replies = Replies {
+            model: &run.asked.model,
+            answers: batch,
+            tally: &mut stored.tally,
+        };
+        kind.read_replies(&core, &mut step.tx, &mut replies).await?;
+        let mut new = Vec::new();
+        for Answered { request, name, .. } in replies.answers {
             stored.tally.add(request.outcome, 1, request.usage);
-            stored.tally.name_if_unusable(name, request.outcome);
+            stored.tally.name_if_unusable(&name, request.outcome);
+            new.push(request);
         }
-        let new: Vec<_> = batch.into_iter().map(|answer| answer.request).collect();
         requests::insert(
             &mut step.tx,
-            run.topics.owner(),
+            kind.owner(),
             &run.asked.model,
             &run.model_id,
             &new,

@@ -1,60 +1,108 @@
 //! Working out what a run would send, and starting it.
 
-use tacit_domain::audit::subject::Subject;
-use tacit_domain::change::edit;
-use tacit_domain::jobs::{JobKind, JobReport, JobStatus};
+use tacit_domain::jobs::{JobReport, JobStatus};
 use tacit_domain::models::{Model, Plan, Tally};
-use tacit_domain::words::{listed, plural};
-use tacit_store::models::requests;
-use tacit_store::models::unasked::{self, Amount, Asked};
-use tacit_store::review::Owner;
+use tacit_domain::words::plural;
+use tacit_store::models::requests::Asked;
 use tacit_store::study::studies;
-use tacit_store::{self as store, Conn, audit};
+use tacit_store::{self as store, Conn};
 
-use super::added::{client, require_unchanged};
-use super::run::{self, Run, Topics};
-use super::{captioning, judging};
-use crate::jobs::{self, Job, NewJob};
+use super::added::client;
+use super::kind::{Cursor, RunKind};
+use super::run::{Run, Running};
+use super::task::Task;
+use crate::jobs::{self, Job};
 use crate::{Actor, Core, Error, Result, changes};
 
-#[derive(Clone, Debug)]
-pub enum Task {
-    /// Captions the study's photos under these conditions, or with none under all that workers get.
-    Caption(Vec<String>),
-    Judge,
-}
+/// A plan reads this many questions at a time.
+const PAGE: usize = 2_000;
 
 /// What a model is to do.
 #[derive(Clone, Debug)]
 pub struct Assignment {
-    pub subject: Subject,
     /// Its limits may differ from the stored ones, for this run.
     pub model: Model,
     pub task: Task,
-    /// This also repeats the requests whose replies could not be used.
+    /// The run also repeats the requests whose replies could not be used.
     pub retries: bool,
 }
 
 impl Assignment {
-    fn job(&self) -> NewJob<'_> {
-        let kind = match self.task {
-            Task::Caption(_) => JobKind::CaptionWithModel,
-            Task::Judge => JobKind::JudgeWithModel,
-        };
-        match &self.subject {
-            Subject::Study(study) => NewJob::on_study(kind, study),
-            Subject::Audit(saved) => NewJob {
-                kind,
-                study: None,
-                subject: saved.name.as_str(),
-                can_cancel: true,
-            },
-        }
+    /// Waits for a run of the same kind to end, and finishes it if its process has died.
+    pub async fn wait_for_earlier(&self, core: &Core) -> Result<()> {
+        jobs::wait_for(core, |status| self.is_like(status)).await
     }
 
-    /// Tells whether the job does the same kind of work on the same study or audit.
+    /// Counts the requests that the run would make. It sends and changes nothing.
+    pub async fn plan(&self, core: &Core) -> Result<Plan> {
+        let conn = &mut core.db.snapshot().await?;
+        let scope = self.task.scope(conn, &self.model).await?;
+        let amount = scope.amount;
+        let requests = amount.unanswered - self.count_not_repeated(conn, &*scope.earlier).await?;
+        Ok(Plan {
+            requests,
+            model: self.model.clone(),
+            task: scope.in_words,
+            sends_captions: matches!(self.task, Task::Judge(_)),
+            answered: amount.all - requests - amount.without_photo,
+            without_photo: amount.without_photo,
+        })
+    }
+
+    /// Makes at most the `planned` number of requests, and stores what comes of them.
+    pub async fn start(&self, core: &Core, actor: &Actor, planned: usize) -> Result<JobReport> {
+        let Self { model, task, .. } = self;
+        let requests = self.plan(core).await?.requests.min(planned);
+        if requests == 0 {
+            return Ok(JobReport::new("There was nothing to ask."));
+        }
+        let client = client(model.clone()).await?;
+
+        let mut tx = core.db.write().await?;
+        let new = task.job(model);
+        let (study, amendments) = match new.study {
+            Some(id) => {
+                let study = studies::lock(&mut tx, id).await?;
+                let dated = changes::dated(core, &mut tx, &study, task.amendments(model)).await?;
+                (Some(study), dated)
+            }
+            None => (None, Vec::new()),
+        };
+        let topics = task.prepare(&mut tx, model).await?;
+        // Two runs at once would pay for the same requests.
+        let statuses = store::jobs::all(&mut tx).await?;
+        if statuses.iter().any(|status| self.is_like(status)) {
+            return Err(Error::conflict(format!(
+                "{}; wait for it, or cancel it",
+                task.already_running()
+            )));
+        }
+        let run = Run {
+            asked: self.asked(&mut tx).await?,
+            model_id: model.model_id.clone(),
+            url: model.url.to_string(),
+            temperature: model.temperature,
+            limits: model.limits,
+            topics,
+            requests,
+            tally: Tally::default(),
+        };
+        let job = Job::begin_in(&mut tx, core, actor, new, &run).await?;
+        let action = format!(
+            "Had the model “{}” at {} {}, in up to {}",
+            model.name,
+            model.url.host(),
+            task.for_log(),
+            plural(requests, "request")
+        );
+        changes::record_amended(core, &mut tx, actor, study.as_ref(), action, amendments).await?;
+        tx.commit().await?;
+        job.run(Ok(Running { run, client })).await
+    }
+
+    /// Tells whether the job does the same kind of work on the same thing.
     fn is_like(&self, status: &JobStatus) -> bool {
-        let job = self.job();
+        let job = self.task.job(&self.model);
         status.is_running()
             && status.kind == job.kind
             && status.study == job.study
@@ -62,145 +110,25 @@ impl Assignment {
     }
 
     async fn asked(&self, conn: &mut Conn) -> Result<Asked> {
-        Ok(Asked {
-            model: self.model.name.to_string(),
-            before_run: requests::last_id(conn).await?,
-            retries: self.retries,
-        })
+        Ok(Asked::before_now(conn, self.model.name.as_str(), self.retries).await?)
     }
-}
 
-/// Waits for a run of the same kind to end, and finishes it if its process has died.
-pub async fn wait_for_earlier_run(core: &Core, assignment: &Assignment) -> Result<()> {
-    jobs::wait_for(core, |status| assignment.is_like(status)).await
-}
-
-/// Counts the requests that the run would make. It sends and changes nothing.
-pub async fn plan(core: &Core, assignment: &Assignment) -> Result<Plan> {
-    let conn = &mut core.db.snapshot().await?;
-    let Assignment {
-        subject,
-        model,
-        task,
-        ..
-    } = assignment;
-    if let Subject::Study(study) = subject {
-        study.settings.require_captions()?;
-    }
-    let owner = Owner::from(subject);
-    require_unchanged(
-        model,
-        requests::last_sent(conn, owner, model.name.as_str()).await?,
-    )?;
-    let asked = assignment.asked(conn).await?;
-    let name = assignment.job().subject.to_owned();
-    let (amount, in_words) = match (task, subject) {
-        (Task::Judge, _) => (
-            judging::prepare(conn, subject)
+    /// Counts the questions that have no usable answer, and that the run would not ask again.
+    async fn count_not_repeated(&self, conn: &mut Conn, kind: &dyn RunKind) -> Result<usize> {
+        let asked = self.asked(conn).await?;
+        let digests = asked.not_repeated(conn, kind.owner()).await?;
+        let mut cursor = Cursor::default();
+        let mut count = 0;
+        while count < digests.len()
+            && let Some(page) = kind
+                .questions(conn, &asked.model, &mut cursor, PAGE)
                 .await?
-                .count(conn, &asked)
-                .await?,
-            format!("judge the hits of “{name}”"),
-        ),
-        (Task::Caption(names), Subject::Study(study)) => {
-            let mut sum = Amount::default();
-            let targets = captioning::targets(conn, study, model, names).await?;
-            for target in &targets {
-                let amount = unasked::count_photos(conn, study.id, target.stored, &asked).await?;
-                sum.all += amount.all;
-                sum.unasked += amount.unasked;
-            }
-            if sum.all == 0 {
-                return Err(Error::conflict(
-                    "the study has no photos yet. Import them, and then save or open the study",
-                ));
-            }
-            let conditions = listed(targets.iter().map(|target| format!("“{}”", target.source)));
-            (
-                sum,
-                format!("caption the photos of “{name}” under {conditions}"),
-            )
+        {
+            count += page
+                .iter()
+                .filter(|question| digests.contains(&question.digest(&self.model.model_id)))
+                .count();
         }
-        (Task::Caption(_), Subject::Audit(_)) => {
-            return Err(Error::invalid("a model can only judge an audit"));
-        }
-    };
-    Ok(Plan {
-        requests: amount.unasked,
-        model: model.clone(),
-        task: in_words,
-        sends_captions: matches!(task, Task::Judge),
-        answered: amount.all - amount.unasked - amount.without_photo,
-        without_photo: amount.without_photo,
-    })
-}
-
-/// Makes at most the `planned` number of requests, and stores what comes of them.
-pub async fn start(
-    core: &Core,
-    actor: &Actor,
-    assignment: &Assignment,
-    planned: usize,
-) -> Result<JobReport> {
-    let Assignment {
-        subject,
-        model,
-        task,
-        ..
-    } = assignment;
-    let requests = plan(core, assignment).await?.requests.min(planned);
-    if requests == 0 {
-        return Ok(JobReport::new("There was nothing to ask."));
+        Ok(count)
     }
-    let client = client(model.clone()).await?;
-    let mut tx = core.db.write().await?;
-    let study = match subject {
-        Subject::Study(study) => Some(studies::lock(&mut tx, study.id).await?),
-        Subject::Audit(saved) => audit::lock(&mut tx, saved.id).await.map(|()| None)?,
-    };
-    // Two runs at once would pay for the same requests.
-    if store::jobs::all(&mut tx)
-        .await?
-        .iter()
-        .any(|status| assignment.is_like(status))
-    {
-        return Err(Error::conflict(
-            "a model is already doing this here; wait for it, or cancel it",
-        ));
-    }
-    let mut amendments = Vec::new();
-    let (topics, verb) = match (task, &study) {
-        (Task::Caption(names), Some(study)) => {
-            let asked = edit::asked_for_captions(model.name.as_str());
-            amendments = changes::dated(core, &mut tx, study, vec![asked]).await?;
-            let prepared = captioning::prepare(&mut tx, study, model, names).await?;
-            (Topics::Photos(prepared), "caption")
-        }
-        _ => (
-            Topics::Hits(judging::prepare(&mut tx, subject).await?),
-            "judge",
-        ),
-    };
-    let run = Run {
-        asked: assignment.asked(&mut tx).await?,
-        model_id: model.model_id.clone(),
-        url: model.url.to_string(),
-        temperature: model.temperature,
-        limits: model.limits,
-        topics,
-        requests,
-        tally: Tally::default(),
-    };
-    let new = assignment.job();
-    let action = format!(
-        "Had the model “{}” at {} {verb} “{}”, in up to {}",
-        model.name,
-        model.url.host(),
-        new.subject,
-        plural(requests, "request")
-    );
-    let job = Job::begin_in(&mut tx, core, actor, new, &run).await?;
-    changes::record_amended(core, &mut tx, actor, study.as_ref(), action, amendments).await?;
-    tx.commit().await?;
-    run::finish(job, run, client).await
 }

@@ -3,8 +3,8 @@
 
 use tacit_domain::id::StudyId;
 use tacit_domain::redaction::{IN_PLACE_OF_QUOTATION, Redactor};
-use tacit_store::models::requests::StoredRequest;
-use tacit_store::models::unasked;
+use tacit_store::models::exported::StoredRequest;
+use tacit_store::models::unanswered;
 use tacit_store::results::finished::{CaptionRow, HitRow};
 use tacit_store::results::given_labels::LabelRow;
 use tacit_store::results::workers::WorkerRow;
@@ -86,7 +86,7 @@ impl Redact for WorkerRow {
     }
 }
 
-impl Redact for unasked::Hit {
+impl Redact for unanswered::Hit {
     fn redact(&mut self, redactor: &Redactor) {
         if let Some(author) = self.author {
             self.caption = redactor.caption(&self.caption, author);

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use tacit_domain::limit::TABLE_FILE;
 use tacit_formats::benchmarks::answers_file;
 use tacit_service::benchmarks::{self, AnswersFile, Description};
-use tacit_service::models::BenchmarkRun;
+use tacit_service::models::Task;
 use tacit_service::{Actor, Core};
 
 use crate::cli::arguments::number_up_to;
@@ -37,26 +37,15 @@ pub async fn run(
         retry,
     }: Run,
 ) -> Result<()> {
-    let mut run = BenchmarkRun {
-        model: options.model(core).await?,
-        benchmarks: Vec::new(),
-        limit,
-        retries: retry,
-    };
+    let mut named = Vec::new();
     for name in &names {
-        run.benchmarks.push(benchmarks::get(core, name).await?);
+        named.push(benchmarks::get(core, name).await?);
     }
-    if !options.dry_run {
-        run.wait_for_earlier(core).await?;
-    }
-    let plan = run.plan(core).await?;
-    tell!("{plan}");
-    if !options.dry_run && plan.requests > 0 {
-        let report = run
-            .start(core, &Actor::command_line(), plan.requests)
-            .await?;
-        tell!("{}", report.text);
-        warn(report.warnings);
+    let task = Task::Answer {
+        benchmarks: named,
+        limit,
+    };
+    if options.start(core, task, retry).await? {
         tell!("See the results with: tacit benchmarks table");
     }
     Ok(())

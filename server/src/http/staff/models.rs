@@ -35,8 +35,7 @@ async fn show(
     let mut shown = models_page(&core, subject.clone()).await?;
     shown.chosen = Chosen(fields.clone());
     if shown.chosen.asks_for_plan() {
-        let planned =
-            async { models::plan(&core, &assignment(&core, subject, &fields).await?).await };
+        let planned = async { assignment(&core, subject, &fields).await?.plan(&core).await };
         match refusal(planned.await)? {
             Ok(plan) => shown.plan = Some(plan),
             Err(error) => shown.error = Some(error),
@@ -54,7 +53,7 @@ async fn start(
     let done = async {
         let confirmed = confirmed_requests(&fields)?;
         let assignment = assignment(&core, subject.clone(), &fields).await?;
-        models::start(&core, &staff.actor(), &assignment, confirmed).await
+        assignment.start(&core, &staff.actor(), confirmed).await
     };
     match refusal(done.await)? {
         Ok(report) => {
@@ -89,16 +88,27 @@ pub(super) fn confirmed_requests(fields: &FormFields) -> Result<usize> {
 async fn assignment(core: &Core, subject: Subject, fields: &FormFields) -> Result<Assignment> {
     let ticked = fields.iter().filter(|(name, _)| name == "condition");
     let conditions: Vec<_> = ticked.map(|(_, condition)| condition.clone()).collect();
-    let task = match value(fields, "task") {
-        "caption" if conditions.is_empty() => {
+    let task = match (value(fields, "task"), subject) {
+        ("caption", _) if conditions.is_empty() => {
             return Err(Error::invalid("tick at least one condition"));
         }
-        "caption" => Task::Caption(conditions),
-        "judge" => Task::Judge,
+        ("caption", Subject::Study(study)) => Task::Caption { study, conditions },
+        ("caption", Subject::Audit(_)) => {
+            return Err(Error::invalid("a model can only judge an audit"));
+        }
+        ("judge", subject) => Task::Judge(subject),
         _ => return Err(Error::invalid("the task must be to caption or to judge")),
     };
+    assignment_of(core, task, fields).await
+}
+
+/// Reads the fields that every run's form has.
+pub(super) async fn assignment_of(
+    core: &Core,
+    task: Task,
+    fields: &FormFields,
+) -> Result<Assignment> {
     Ok(Assignment {
-        subject,
         model: models::get(core, value(fields, "model")).await?,
         task,
         retries: !value(fields, "retry").is_empty(),

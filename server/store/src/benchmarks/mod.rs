@@ -4,4 +4,4 @@ pub mod answers;
 pub mod items;
 pub mod people;
 pub mod scored_models;
-pub mod unasked;
+pub mod unanswered;

@@ -1,18 +1,13 @@
 //! Which guide a judge was given, since a prediction lapses when its type's guide is edited.
 
 use itertools::Itertools;
-use sha2::{Digest, Sha256};
 use tacit_domain::models::prompts;
 use tacit_domain::study::lexicon::ReasoningType;
 
+use super::topic::digest;
 use crate::review::Owner;
 use crate::study::lexicons;
 use crate::{Conn, Result};
-
-fn digest(instructions: &str) -> i64 {
-    let hash = Sha256::digest(instructions);
-    i64::from_be_bytes(std::array::from_fn(|place| hash[place]))
-}
 
 /// Returns the value of the column `instructions` for a request to a judge.
 pub(super) fn digest_in(prompt: &str) -> i64 {

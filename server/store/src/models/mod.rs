@@ -1,8 +1,11 @@
 //! Models, and the requests that have been made to them.
 
 pub mod added;
-pub mod instructions;
+pub mod exported;
+mod instructions;
 pub mod predictions;
 pub mod requests;
 pub mod rereading;
-pub mod unasked;
+pub mod summaries;
+pub mod topic;
+pub mod unanswered;

@@ -4,6 +4,7 @@ use tacit_domain::results::judging::{PredictionCount, Predictions};
 use tacit_domain::results::sample::Samples;
 
 use super::instructions;
+use super::requests::HAD_REPLY;
 use crate::db::{from_row, sql};
 use crate::review::Owner;
 use crate::review::caption_counts::least_included;
@@ -22,7 +23,8 @@ pub async fn by_model(
     let column = owner.column();
     let is_current = owner.is_current();
     let models: Vec<String> = sql!(
-        "SELECT model FROM model_requests WHERE {column} = $1 AND hit_id IS NOT NULL AND outcome NOT IN ('rejected', 'failed')
+        "SELECT model FROM model_requests WHERE {column} = $1 AND {HAD_REPLY}
+            AND EXISTS (SELECT 1 FROM hit_requests WHERE request_id = id)
          GROUP BY model ORDER BY MAX(made_at) DESC, MAX(id) DESC",
         owner.id()
     )
@@ -34,8 +36,8 @@ pub async fn by_model(
         let query = sql!(
             "SELECT c.condition_id, c.author_id, h.type, r.prediction, s.verdict, COUNT(*) AS hits,
                 CASE WHEN s.verdict IS NOT NULL THEN s.place END AS place
-             FROM model_requests r CROSS JOIN hit_states s CROSS JOIN hits h LEFT JOIN captions c ON c.id = h.caption_id
-             WHERE r.{column} = $1 AND r.model = $2 AND r.prediction IS NOT NULL AND {has_same_guide} AND h.id = r.hit_id
+             FROM model_requests q CROSS JOIN hit_requests r CROSS JOIN hit_states s CROSS JOIN hits h LEFT JOIN captions c ON c.id = h.caption_id
+             WHERE q.{column} = $1 AND q.model = $2 AND r.request_id = q.id AND r.prediction IS NOT NULL AND {has_same_guide} AND h.id = r.hit_id
                 AND s.hit_id = r.hit_id AND s.keywords = r.keywords AND {is_current} AND s.inclusion IN ('counted', $3)
              GROUP BY c.condition_id, c.author_id, h.type, r.prediction, s.verdict,
                 CASE WHEN s.verdict IS NOT NULL THEN s.place END",

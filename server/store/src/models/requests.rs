@@ -1,22 +1,16 @@
-//! The record of every request to a model.
+//! The record of every request to a model, and what it says of the next run.
 
-use serde::Serialize;
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
 use tacit_domain::Timestamp;
-use tacit_domain::benchmarks::Options;
-use tacit_domain::id::{
-    AnswerSetId, AuthorId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId, StudyId,
-};
-use tacit_domain::models::{
-    FailedRequest, Outcome, READER_VERSION, Tally, Usage, Work, short_model_id, without_folders,
-};
-use tacit_domain::results::ModelCaptions;
-use tacit_domain::review::label::Verdict;
+use tacit_domain::id::AnswerSetId;
+use tacit_domain::models::{Outcome, READER_VERSION, Usage};
 
 use super::instructions;
-use crate::db::{from_row, insert_rows, params, sql};
-use crate::pages::Paged;
+use super::topic::Topic;
+use crate::db::{Query, ROWS_AT_ONCE, from_row, insert_rows, params, sql};
 use crate::review::Owner;
-use crate::versions::is_current;
 use crate::{Conn, Result, Tx};
 
 from_row!(Usage {
@@ -24,40 +18,9 @@ from_row!(Usage {
     completion_tokens
 });
 from_row!(Option<Usage> if "prompt_tokens");
-from_row!(FailedRequest {
-    model,
-    outcome,
-    image,
-    raw_reply
-});
-from_row!(ModelCaptions {
-    model,
-    captions,
-    breaking_length_rule,
-    photos_without_caption,
-    misread
-});
 
-/// What a request was about, and what was made of its reply.
-pub enum Topic {
-    Photo {
-        condition: ConditionId,
-        image: ImageId,
-        caption: Option<CaptionId>,
-    },
-    Hit {
-        id: HitId,
-        keywords: Vec<String>,
-        prediction: Option<Verdict>,
-    },
-    Item {
-        set: AnswerSetId,
-        position: usize,
-        options: Options,
-        /// The options' places in the file, in the order in which the model gets them.
-        shown: Vec<usize>,
-    },
-}
+/// The filter for the requests that the model replied to, and the endpoint did not reject or fail on.
+pub(super) const HAD_REPLY: &str = "outcome NOT IN ('rejected', 'failed')";
 
 pub struct NewRequest {
     pub topic: Topic,
@@ -66,51 +29,6 @@ pub struct NewRequest {
     pub raw_reply: String,
     pub outcome: Outcome,
     pub usage: Option<Usage>,
-}
-
-/// The columns that say what a request was about. Each kind of topic fills some of them.
-#[derive(Default)]
-struct TopicColumns {
-    condition: Option<ConditionId>,
-    image: Option<ImageId>,
-    caption: Option<CaptionId>,
-    hit: Option<HitId>,
-    keywords: Option<Vec<String>>,
-    prediction: Option<Verdict>,
-    set: Option<AnswerSetId>,
-    item: Option<usize>,
-}
-
-impl From<&Topic> for TopicColumns {
-    fn from(topic: &Topic) -> Self {
-        match *topic {
-            Topic::Photo {
-                condition,
-                image,
-                caption,
-            } => Self {
-                condition: Some(condition),
-                image: Some(image),
-                caption,
-                ..Self::default()
-            },
-            Topic::Hit {
-                id,
-                ref keywords,
-                prediction,
-            } => Self {
-                hit: Some(id),
-                keywords: Some(keywords.clone()),
-                prediction,
-                ..Self::default()
-            },
-            Topic::Item { set, position, .. } => Self {
-                set: Some(set),
-                item: Some(position),
-                ..Self::default()
-            },
-        }
-    }
 }
 
 /// Stores requests. Those about a benchmark's items have no `owner`.
@@ -122,26 +40,15 @@ pub async fn insert(
     requests: &[NewRequest],
     now: Timestamp,
 ) -> Result<()> {
-    let (study, audit) = match owner {
-        Some(Owner::Study(study)) => (Some(study), None),
-        Some(Owner::Audit(audit)) => (None, Some(audit)),
-        None => (None, None),
-    };
+    let into = "INSERT INTO model_requests (study_id, audit_id, model, model_id, digest, prompt, settings, raw_reply,
+        outcome, prompt_tokens, completion_tokens, made_at, reader)";
     let row = |request: &NewRequest| {
-        let topic = TopicColumns::from(&request.topic);
         params![
-            study,
-            audit,
-            topic.condition,
-            topic.image,
-            topic.caption,
-            topic.hit,
-            topic.keywords,
-            topic.prediction,
-            topic.set,
-            topic.item,
+            owner.and_then(Owner::study),
+            owner.and_then(Owner::audit),
             model,
             model_id,
+            request.topic.digest_with(model_id, &request.prompt),
             request.prompt,
             request.settings,
             request.raw_reply,
@@ -150,20 +57,112 @@ pub async fn insert(
             request.usage.map(|usage| usage.completion_tokens),
             now,
             READER_VERSION,
-            topic.hit.map(|_| instructions::digest_in(&request.prompt)),
         ]
     };
-    let into =
-        "model_requests (study_id, audit_id, condition_id, image_id, caption_id, hit_id, keywords,
-        prediction, answer_set_id, item, model, model_id, prompt, settings, raw_reply, outcome,
-        prompt_tokens, completion_tokens, made_at, reader, instructions)";
-    insert_rows(tx, into, "", requests.iter().map(row).collect()).await
+    for some in requests.chunks(ROWS_AT_ONCE) {
+        let rows: Vec<_> = some.iter().map(row).collect();
+        let mut ids: Vec<i64> = Query::with_values(tx, into, &rows, "RETURNING id")
+            .all(tx)
+            .await?;
+        // The ids rise in the order of the rows, but may come back in any order.
+        ids.sort_unstable();
+        insert_topics(tx, model, &ids, some).await?;
+    }
+    Ok(())
 }
 
-pub async fn last_id(conn: &mut Conn) -> Result<i64> {
-    sql!("SELECT COALESCE(MAX(id), 0) FROM model_requests")
-        .one(conn)
-        .await
+async fn insert_topics(
+    tx: &mut Tx,
+    model: &str,
+    ids: &[i64],
+    requests: &[NewRequest],
+) -> Result<()> {
+    let (mut photos, mut hits, mut items) = (Vec::new(), Vec::new(), Vec::new());
+    for (id, request) in ids.iter().zip(requests) {
+        match &request.topic {
+            Topic::Photo(photo) => {
+                photos.push(params![
+                    id,
+                    model,
+                    photo.condition,
+                    photo.image,
+                    photo.caption
+                ]);
+            }
+            Topic::Hit(hit) => {
+                let guide = instructions::digest_in(&request.prompt);
+                hits.push(params![
+                    id,
+                    model,
+                    hit.id,
+                    hit.keywords,
+                    guide,
+                    hit.prediction
+                ]);
+            }
+            Topic::Item(item) => items.push(params![id, item.set, item.position]),
+        }
+    }
+    let tables = [
+        (
+            "photo_requests (request_id, model, condition_id, image_id, caption_id)",
+            photos,
+        ),
+        (
+            "hit_requests (request_id, model, hit_id, keywords, instructions, prediction)",
+            hits,
+        ),
+        ("item_requests (request_id, answer_set_id, item)", items),
+    ];
+    for (into, rows) in tables {
+        insert_rows(tx, into, "", rows).await?;
+    }
+    Ok(())
+}
+
+/// Says which of a model's earlier requests a run repeats.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Asked {
+    pub model: String,
+    /// Requests with higher ids are the run's own.
+    pub before_run: i64,
+    /// The run also repeats the requests whose replies could not be used.
+    pub retries: bool,
+}
+
+impl Asked {
+    /// Describes a run that begins now.
+    pub async fn before_now(conn: &mut Conn, model: &str, retries: bool) -> Result<Self> {
+        let last = sql!("SELECT COALESCE(MAX(id), 0) FROM model_requests");
+        Ok(Self {
+            model: model.to_owned(),
+            before_run: last.one(conn).await?,
+            retries,
+        })
+    }
+
+    /// Returns the digests of the requests that gave nothing usable, and that the run does not repeat.
+    /// Those are its own, and unless it retries, those whose last attempt had a reply. To repeat one
+    /// that had none selects nothing.
+    pub async fn not_repeated(
+        &self,
+        conn: &mut Conn,
+        owner: Option<Owner>,
+    ) -> Result<HashSet<i64>> {
+        let is_owned = owner.map_or_else(
+            || "study_id IS NULL AND audit_id IS NULL".to_owned(),
+            |owner| format!("{} = {}", owner.column(), owner.id()),
+        );
+        let digests = sql!(
+            "SELECT digest FROM model_requests WHERE (id > $2 OR NOT $3 AND {HAD_REPLY}) AND id IN (
+                SELECT MAX(id) FROM model_requests
+                WHERE {is_owned} AND model = $1 AND outcome <> 'whole' AND digest IS NOT NULL GROUP BY digest)",
+            self.model,
+            self.before_run,
+            self.retries,
+        );
+        Ok(digests.all(conn).await?.into_iter().collect())
+    }
 }
 
 /// What a model's name stood for in a request.
@@ -172,8 +171,6 @@ pub struct Sent {
     pub settings: String,
 }
 from_row!(Sent { model_id, settings });
-
-const HAD_REPLY: &str = "outcome NOT IN ('rejected', 'failed')";
 
 /// Returns the last request here to which the model with this name gave a reply.
 pub async fn last_sent(conn: &mut Conn, owner: Owner, model: &str) -> Result<Option<Sent>> {
@@ -191,265 +188,10 @@ pub async fn last_sent(conn: &mut Conn, owner: Owner, model: &str) -> Result<Opt
 /// Does as [`last_sent`], for a set of answers to a benchmark.
 pub async fn last_sent_for(conn: &mut Conn, set: AnswerSetId) -> Result<Option<Sent>> {
     sql!(
-        "SELECT model_id, settings FROM model_requests WHERE answer_set_id = $1 AND {HAD_REPLY} ORDER BY id DESC LIMIT 1",
+        "SELECT model_id, settings FROM item_requests JOIN model_requests ON id = request_id
+         WHERE answer_set_id = $1 AND {HAD_REPLY} ORDER BY id DESC LIMIT 1",
         set
     )
     .optional(conn)
     .await
-}
-
-/// Deletes a model's condition if nothing was stored in it, and closes the gap in the order.
-pub async fn delete_condition_if_unused(
-    tx: &mut Tx,
-    study: StudyId,
-    condition: ConditionId,
-) -> Result<()> {
-    let deletion = sql!(
-        "DELETE FROM conditions WHERE id = $1 AND NOT has_workers
-            AND NOT EXISTS (SELECT 1 FROM model_requests WHERE condition_id = $1)
-            AND NOT EXISTS (SELECT 1 FROM captions WHERE condition_id = $1)
-         RETURNING position",
-        condition
-    );
-    let Some(position) = deletion.optional::<usize>(tx).await? else {
-        return Ok(());
-    };
-    sql!(
-        "UPDATE conditions SET position = position - 1 WHERE study_id = $1 AND position > $2",
-        study,
-        position
-    )
-    .change_any(tx)
-    .await
-}
-
-/// Adds up the requests of each model, for each condition and for judging.
-pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
-    struct Group {
-        model: String,
-        model_id: String,
-        condition: Option<String>,
-        outcome: Outcome,
-        requests: usize,
-        usage: Option<Usage>,
-    }
-    from_row!(Group {
-        model,
-        model_id,
-        condition,
-        outcome,
-        requests,
-        usage
-    });
-
-    let column = owner.column();
-    let query = sql!(
-        "SELECT r.model, r.model_id, k.name AS condition, r.outcome, COUNT(*) AS requests,
-            CAST(SUM(r.prompt_tokens) AS BIGINT) AS prompt_tokens, CAST(SUM(r.completion_tokens) AS BIGINT) AS completion_tokens
-         FROM model_requests r LEFT JOIN conditions k ON k.id = r.condition_id WHERE r.{column} = $1
-         GROUP BY r.model, r.model_id, k.name, r.outcome, r.prompt_tokens IS NULL ORDER BY MIN(r.id)",
-        owner.id(),
-    );
-    let mut all: Vec<Work> = Vec::new();
-    for Group {
-        model,
-        model_id,
-        condition,
-        outcome,
-        requests,
-        usage,
-    } in query.all(conn).await?
-    {
-        let is_same = |work: &Work| {
-            work.model == model && work.model_id == model_id && work.condition == condition
-        };
-        let place = all.iter().position(is_same).unwrap_or(all.len());
-        if place == all.len() {
-            all.push(Work {
-                model,
-                model_id,
-                condition,
-                tally: Tally::default(),
-            });
-        }
-        all[place].tally.add(outcome, requests, usage);
-    }
-    Ok(all)
-}
-
-/// Lists the latest requests that gave nothing usable.
-pub async fn failed(conn: &mut Conn, owner: Owner, limit: usize) -> Result<Vec<FailedRequest>> {
-    let column = owner.column();
-    sql!(
-        "SELECT r.model, r.outcome, i.name AS image, r.raw_reply FROM model_requests r
-         LEFT JOIN hits h ON h.id = r.hit_id LEFT JOIN captions c ON c.id = h.caption_id
-         LEFT JOIN images i ON i.id = COALESCE(r.image_id, c.image_id)
-         WHERE r.{column} = $1 AND r.outcome <> 'whole' ORDER BY r.id DESC LIMIT $2",
-        owner.id(),
-        limit,
-    )
-    .all(conn)
-    .await
-}
-
-/// Counts what each model has written for a condition.
-pub async fn captions_by_model(
-    conn: &mut Conn,
-    study: StudyId,
-    condition: ConditionId,
-) -> Result<Vec<ModelCaptions>> {
-    let is_current = is_current("c");
-    sql!(
-        "SELECT a.model, COUNT(*) AS captions, COUNT(*) FILTER (WHERE c.breaks_length_rule) AS breaking_length_rule,
-            (SELECT COUNT(DISTINCT r.image_id) FROM model_requests r
-             WHERE r.condition_id = $2 AND r.model = a.model AND r.outcome <> 'whole' AND NOT EXISTS (
-                SELECT 1 FROM model_requests w WHERE w.image_id = r.image_id AND w.condition_id = $2
-                    AND w.model = r.model AND w.caption_id IS NOT NULL)) AS photos_without_caption,
-            (SELECT COUNT(*) FROM model_requests r WHERE r.condition_id = $2 AND r.model = a.model AND r.has_misread_caption) AS misread
-         FROM authors a CROSS JOIN captions c
-         WHERE a.kind = 'model' AND a.study_id = $1 AND c.author_id = a.id AND c.condition_id + 0 = $2 AND {is_current}
-         GROUP BY a.model ORDER BY a.model",
-        study,
-        condition,
-    )
-    .all(conn)
-    .await
-}
-
-/// Takes a local model's folders out of a request, which is only ever read whole to be given out.
-fn hide_folders(model_id: &mut String, settings: &mut String, raw_reply: &mut String) {
-    // A server may name the file that it has loaded, whatever id it was sent.
-    let reply: serde_json::Value = serde_json::from_str(raw_reply).unwrap_or_default();
-    *raw_reply = without_folders(raw_reply, reply["model"].as_str().unwrap_or_default());
-    *raw_reply = without_folders(raw_reply, model_id);
-    *settings = without_folders(settings, model_id);
-    *model_id = short_model_id(model_id).to_owned();
-}
-
-/// A request as `tacit models requests` prints it.
-#[derive(Serialize)]
-pub struct StoredRequest {
-    id: i64,
-    pub model: String,
-    pub model_id: String,
-    pub condition: Option<String>,
-    pub image: Option<String>,
-    pub caption_id: Option<CaptionId>,
-    #[serde(rename = "type")]
-    pub type_name: Option<String>,
-    #[serde(skip)]
-    pub keywords: Option<Vec<String>>,
-    pub prompt: String,
-    pub settings: String,
-    pub raw_reply: String,
-    pub outcome: Outcome,
-    pub prediction: Option<Verdict>,
-    pub prompt_tokens: Option<usize>,
-    pub completion_tokens: Option<usize>,
-    #[serde(skip)]
-    pub made_at: Timestamp,
-    #[serde(skip)]
-    pub judged_caption: Option<String>,
-    #[serde(skip)]
-    pub judged_author: Option<AuthorId>,
-}
-from_row!(StoredRequest { judged_caption, judged_author, id, model, model_id, condition, image, caption_id, type_name = "type", keywords, prompt, settings, raw_reply, outcome, prediction, prompt_tokens, completion_tokens, made_at });
-
-impl Paged for StoredRequest {
-    type Filter = Owner;
-    type Key = i64;
-    const BEFORE_FIRST: i64 = 0;
-
-    fn key(&self) -> i64 {
-        self.id
-    }
-
-    async fn read(conn: &mut Conn, owner: Owner, after: i64, limit: usize) -> Result<Vec<Self>> {
-        let column = owner.column();
-        let mut requests = sql!(
-            "SELECT r.id, r.model, r.model_id, k.name AS condition, i.name AS image, h.type,
-                COALESCE(r.caption_id, h.caption_id) AS caption_id, r.prompt, r.settings, r.raw_reply, r.outcome, r.prediction,
-                    r.keywords, r.prompt_tokens, r.completion_tokens, r.made_at,
-                c.text AS judged_caption, c.author_id AS judged_author
-             FROM model_requests r LEFT JOIN conditions k ON k.id = r.condition_id
-             LEFT JOIN images i ON i.id = r.image_id LEFT JOIN hits h ON h.id = r.hit_id
-             LEFT JOIN captions c ON c.id = h.caption_id
-             WHERE r.{column} = $1 AND r.id > $2 ORDER BY r.id LIMIT $3",
-            owner.id(),
-            after,
-            limit,
-        )
-        .all::<Self>(conn)
-        .await?;
-        for request in &mut requests {
-            hide_folders(
-                &mut request.model_id,
-                &mut request.settings,
-                &mut request.raw_reply,
-            );
-        }
-        Ok(requests)
-    }
-}
-
-/// A request as `tacit benchmarks requests` prints it.
-#[derive(Serialize)]
-pub struct ItemRequest {
-    id: i64,
-    model: String,
-    model_id: String,
-    item: usize,
-    prompt: String,
-    settings: String,
-    raw_reply: String,
-    outcome: String,
-    prompt_tokens: Option<usize>,
-    completion_tokens: Option<usize>,
-}
-from_row!(ItemRequest {
-    id,
-    model,
-    model_id,
-    item,
-    prompt,
-    settings,
-    raw_reply,
-    outcome,
-    prompt_tokens,
-    completion_tokens
-});
-
-impl Paged for ItemRequest {
-    type Filter = BenchmarkId;
-    type Key = i64;
-    const BEFORE_FIRST: i64 = 0;
-
-    fn key(&self) -> i64 {
-        self.id
-    }
-
-    async fn read(
-        conn: &mut Conn,
-        benchmark: BenchmarkId,
-        after: i64,
-        limit: usize,
-    ) -> Result<Vec<Self>> {
-        let mut requests = sql!(
-            "SELECT r.* FROM model_requests r JOIN answer_sets s ON s.id = r.answer_set_id
-             WHERE s.benchmark_id = $1 AND r.id > $2 ORDER BY r.id LIMIT $3",
-            benchmark,
-            after,
-            limit,
-        )
-        .all::<Self>(conn)
-        .await?;
-        for request in &mut requests {
-            hide_folders(
-                &mut request.model_id,
-                &mut request.settings,
-                &mut request.raw_reply,
-            );
-        }
-        Ok(requests)
-    }
 }

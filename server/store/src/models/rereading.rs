@@ -1,17 +1,77 @@
-//! The stored requests whose replies were read by older rules than today's.
+//! The stored requests that an earlier release has left without a digest, or has read by older rules.
 
-use tacit_domain::benchmarks::Options;
-use tacit_domain::id::{AnswerSetId, HitId};
 use tacit_domain::models::{Outcome, READER_VERSION, Usage};
-use tacit_domain::review::label::Verdict;
 
 use super::instructions;
-use crate::db::{from_row, sql};
+use super::topic::{COLUMNS, JOINS, Topic};
+use crate::db::{from_row, params, sql, with_rows};
 use crate::{Conn, Result, Tx};
+
+/// Tells whether a request or a file's answers need anything. Every start asks, and it reads no request.
+pub async fn is_any_outdated(conn: &mut Conn) -> Result<bool> {
+    sql!(
+        "SELECT (SELECT MIN(id) FROM model_requests WHERE digest IS NULL) IS NOT NULL
+            OR COALESCE((SELECT MIN(reader) FROM model_requests), $1) < $1
+            OR EXISTS (SELECT 1 FROM answer_sets WHERE model_id IS NULL AND reader < $1)",
+        READER_VERSION
+    )
+    .one(conn)
+    .await
+}
+
+/// Gives up to `limit` requests the digests that they lack, and returns their number.
+pub async fn add_digests(tx: &mut Tx, limit: usize) -> Result<usize> {
+    struct Sent {
+        id: i64,
+        model_id: String,
+        prompt: String,
+        topic: Topic,
+    }
+    from_row!(Sent {
+        id,
+        model_id,
+        prompt,
+        topic
+    });
+
+    let requests: Vec<Sent> = sql!(
+        "SELECT r.id, r.model_id, r.prompt, {COLUMNS}
+         FROM (SELECT id, model_id, prompt FROM model_requests WHERE digest IS NULL ORDER BY id LIMIT $1) r {JOINS}",
+        limit
+    )
+    .all(tx)
+    .await?;
+    let digests = requests.iter().map(|sent| {
+        params![
+            sent.id,
+            sent.topic.digest_with(&sent.model_id, &sent.prompt)
+        ]
+    });
+    with_rows(
+        tx,
+        "UPDATE model_requests SET digest = column2 FROM (",
+        ") AS v WHERE id = column1",
+        digests.collect(),
+    )
+    .await?;
+    // A guide's digest that is there stays, since a purge may have emptied the prompt since.
+    let guides = requests
+        .iter()
+        .filter(|sent| matches!(sent.topic, Topic::Hit(_)))
+        .map(|sent| params![sent.id, instructions::digest_in(&sent.prompt)]);
+    with_rows(
+        tx,
+        "UPDATE hit_requests SET instructions = column2 FROM (",
+        ") AS v WHERE request_id = column1 AND instructions IS NULL",
+        guides.collect(),
+    )
+    .await?;
+    Ok(requests.len())
+}
 
 pub struct ReadRequest {
     id: i64,
-    prompt: String,
+    pub topic: Topic,
     pub settings: String,
     pub raw_reply: String,
     pub outcome: Outcome,
@@ -19,36 +79,32 @@ pub struct ReadRequest {
     /// The text of the caption that was stored from it.
     pub caption: Option<String>,
     pub has_misread_caption: bool,
-    pub hit: Option<HitId>,
-    pub prediction: Option<Verdict>,
-    pub item: Option<AskedItem>,
     /// The same was asked again later, and that reply is the one that counts.
     pub was_repeated: bool,
 }
-from_row!(ReadRequest { id, prompt, settings, raw_reply, outcome, usage, caption, has_misread_caption, hit = "hit_id", prediction, item, was_repeated });
+from_row!(ReadRequest {
+    id,
+    topic,
+    settings,
+    raw_reply,
+    outcome,
+    usage,
+    caption,
+    has_misread_caption,
+    was_repeated
+});
 
-pub struct AskedItem {
-    pub set: AnswerSetId,
-    pub position: usize,
-    pub options: Options,
-    pub shown: Vec<usize>,
-}
-from_row!(AskedItem { set = "answer_set_id", position = "item", options, shown });
-from_row!(Option<AskedItem> if "shown");
-
-/// Lists the first of them, oldest first.
+/// Lists the first of the requests that were read by older rules, oldest first.
 pub async fn outdated(conn: &mut Conn, limit: usize) -> Result<Vec<ReadRequest>> {
     sql!(
-        "SELECT r.*, c.text AS caption, i.options, a.shown,
-            EXISTS (SELECT 1 FROM model_requests l WHERE l.answer_set_id = r.answer_set_id AND l.item = r.item
-                AND l.id > r.id AND l.outcome <> 'rejected')
-            OR EXISTS (SELECT 1 FROM model_requests l WHERE l.hit_id = r.hit_id AND l.model = r.model AND l.keywords = r.keywords
-                AND l.instructions IS NOT DISTINCT FROM r.instructions AND l.id > r.id AND l.outcome <> 'rejected') AS was_repeated
-         FROM (SELECT * FROM model_requests WHERE reader < $1 ORDER BY reader, id LIMIT $2) r
-         LEFT JOIN captions c ON c.id = r.caption_id
-         LEFT JOIN answer_sets s ON s.id = r.answer_set_id
-         LEFT JOIN benchmark_items i ON i.benchmark_id = s.benchmark_id AND i.position = r.item
-         LEFT JOIN answers a ON a.answer_set_id = r.answer_set_id AND a.item = r.item
+        "SELECT r.*, {COLUMNS}, c.text AS caption, COALESCE(p.has_misread_caption, FALSE) AS has_misread_caption,
+            EXISTS (SELECT 1 FROM item_requests l JOIN model_requests m ON m.id = l.request_id
+                WHERE l.answer_set_id = t.answer_set_id AND l.item = t.item AND m.id > r.id AND m.outcome <> 'rejected')
+            OR EXISTS (SELECT 1 FROM hit_requests l JOIN model_requests m ON m.id = l.request_id
+                WHERE l.hit_id = j.hit_id AND l.model = j.model AND l.keywords = j.keywords
+                    AND l.instructions = j.instructions AND m.id > r.id AND m.outcome <> 'rejected') AS was_repeated
+         FROM (SELECT * FROM model_requests WHERE reader < $1 ORDER BY reader, id LIMIT $2) r {JOINS}
+         LEFT JOIN captions c ON c.id = p.caption_id
          ORDER BY r.id",
         READER_VERSION,
         limit,
@@ -60,20 +116,27 @@ pub async fn outdated(conn: &mut Conn, limit: usize) -> Result<Vec<ReadRequest>>
 /// Stores what today's rules make of a request.
 pub async fn save(tx: &mut Tx, request: &ReadRequest) -> Result<()> {
     sql!(
-        "UPDATE model_requests SET reader = $2, outcome = $3, prediction = $4, instructions = $5,
-            has_misread_caption = $6, prompt_tokens = $7, completion_tokens = $8
-         WHERE id = $1",
+        "UPDATE model_requests SET reader = $2, outcome = $3, prompt_tokens = $4, completion_tokens = $5 WHERE id = $1",
         request.id,
         READER_VERSION,
         request.outcome,
-        request.prediction,
-        request
-            .hit
-            .map(|_| instructions::digest_in(&request.prompt)),
-        request.has_misread_caption,
         request.usage.map(|usage| usage.prompt_tokens),
         request.usage.map(|usage| usage.completion_tokens),
     )
     .change_any(tx)
-    .await
+    .await?;
+    let of_kind = match &request.topic {
+        Topic::Photo(_) => sql!(
+            "UPDATE photo_requests SET has_misread_caption = $2 WHERE request_id = $1",
+            request.id,
+            request.has_misread_caption
+        ),
+        Topic::Hit(hit) => sql!(
+            "UPDATE hit_requests SET prediction = $2 WHERE request_id = $1",
+            request.id,
+            hit.prediction
+        ),
+        Topic::Item(_) => return Ok(()),
+    };
+    of_kind.change_any(tx).await
 }

@@ -13,7 +13,7 @@ use tacit_domain::study::lexicon::Lexicon;
 use super::false_hits::false_reasons;
 use crate::collect::loaded::{self, LoadedBatch};
 use crate::db::sql;
-use crate::models::requests;
+use crate::models::summaries;
 use crate::review::caption_counts::{AuthorCounts, Counts, InResults};
 use crate::{Conn, Pages, Result};
 
@@ -65,7 +65,7 @@ pub async fn of_condition(
     Ok(ConditionCounts {
         id: condition.id,
         models: if has_model {
-            requests::captions_by_model(conn, study, condition.id).await?
+            summaries::captions_by_model(conn, study, condition.id).await?
         } else {
             Vec::new()
         },

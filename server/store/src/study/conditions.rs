@@ -63,7 +63,7 @@ pub async fn with_imports(conn: &mut Conn, study: StudyId) -> Result<Vec<String>
 pub async fn with_model_captions(conn: &mut Conn, study: StudyId) -> Result<Vec<Condition>> {
     sql!(
         "SELECT * FROM conditions k WHERE study_id = $1
-         AND EXISTS (SELECT 1 FROM model_requests WHERE condition_id = k.id AND outcome = 'whole')
+         AND EXISTS (SELECT 1 FROM photo_requests WHERE condition_id = k.id AND caption_id IS NOT NULL)
          ORDER BY position",
         study
     )
@@ -168,5 +168,26 @@ pub async fn append(tx: &mut Tx, study: StudyId, spec: &ConditionSpec) -> Result
         spec.name
     )
     .one(tx)
+    .await
+}
+
+/// Deletes a model's condition if nothing was stored in it, and closes the gap in the order.
+pub async fn delete_if_unused(tx: &mut Tx, study: StudyId, condition: ConditionId) -> Result<()> {
+    let deletion = sql!(
+        "DELETE FROM conditions WHERE id = $1 AND NOT has_workers
+            AND NOT EXISTS (SELECT 1 FROM photo_requests WHERE condition_id = $1)
+            AND NOT EXISTS (SELECT 1 FROM captions WHERE condition_id = $1)
+         RETURNING position",
+        condition
+    );
+    let Some(position) = deletion.optional::<usize>(tx).await? else {
+        return Ok(());
+    };
+    sql!(
+        "UPDATE conditions SET position = position - 1 WHERE study_id = $1 AND position > $2",
+        study,
+        position
+    )
+    .change_any(tx)
     .await
 }

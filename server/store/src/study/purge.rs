@@ -73,7 +73,11 @@ impl TypedColumn {
                 "(SELECT s.author_id FROM items i JOIN submissions s ON s.id = i.submission_id
                   WHERE i.id = t.item_id)"
             }
-            Self::LabelNote | Self::Prompt | Self::RawReply => {
+            Self::Prompt | Self::RawReply => {
+                "(SELECT c.author_id FROM hit_requests j JOIN hits h ON h.id = j.hit_id
+                  JOIN captions c ON c.id = h.caption_id WHERE j.request_id = t.id)"
+            }
+            Self::LabelNote => {
                 "(SELECT c.author_id FROM hits h JOIN captions c ON c.id = h.caption_id WHERE h.id = t.hit_id)"
             }
             Self::PaymentNote => {
@@ -98,8 +102,8 @@ impl TypedColumn {
             // An option is the researcher's text, even if it reads like someone's id.
             Self::SurveyAnswer => "(SELECT study_id FROM submissions WHERE id = t.submission_id AND t.is_free_text)",
             Self::Prompt | Self::RawReply => {
-                "(SELECT h.study_id FROM hits h JOIN captions c ON c.id = h.caption_id
-                  WHERE h.id = t.hit_id AND (c.text LIKE '%[id]%' OR c.text <> REPLACE(c.text, '___', '')))"
+                "(SELECT h.study_id FROM hit_requests j JOIN hits h ON h.id = j.hit_id JOIN captions c ON c.id = h.caption_id
+                  WHERE j.request_id = t.id AND (c.text LIKE '%[id]%' OR c.text <> REPLACE(c.text, '___', '')))"
             }
             Self::PaymentNote => "(SELECT study_id FROM payments WHERE id = t.payment_id)",
             Self::LabelNote => "(SELECT study_id FROM hits WHERE id = t.hit_id)",
@@ -173,7 +177,16 @@ pub async fn replace_texts(
     replacements: &[Replacement],
 ) -> Result<()> {
     let name = column.name();
-    let update = format!("UPDATE {} SET {name} = column3 FROM (", column.table());
+    // A prompt's digest would confirm a guess at the id that it quoted.
+    let digest = if matches!(column, TypedColumn::Prompt) {
+        ", digest = NULL"
+    } else {
+        ""
+    };
+    let update = format!(
+        "UPDATE {} SET {name} = column3{digest} FROM (",
+        column.table()
+    );
     let filter = format!(") AS v WHERE id = column1 AND {name} = column2");
     let rows = replacements
         .iter()

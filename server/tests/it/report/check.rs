@@ -266,7 +266,7 @@ async fn an_untouched_report_passes_with_any_choices_and_while_someone_is_at_wor
     site.worker(50).await;
     site.install
         .execute(
-            "UPDATE model_requests SET has_misread_caption = TRUE WHERE caption_id IS NOT NULL",
+            "UPDATE photo_requests SET has_misread_caption = TRUE WHERE caption_id IS NOT NULL",
         )
         .await;
     // The button goes by the site's clock, at which that worker has only just begun.

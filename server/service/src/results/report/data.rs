@@ -17,7 +17,7 @@ use tacit_formats::report::data::{
     CaptionRecord, HitRecord, LabelRecord, PhotoRecord, REQUESTS, Record, RequestRecord, Text,
     WorkerRecord, csv_rows,
 };
-use tacit_store::models::requests::StoredRequest;
+use tacit_store::models::exported::StoredRequest;
 use tacit_store::results::finished::{CaptionRow, HitRow, Selection, Whose};
 use tacit_store::results::given_labels::LabelRow;
 use tacit_store::results::workers::WorkerRow;

@@ -17,7 +17,8 @@ use tacit_formats::report::data::{
 };
 use tacit_store::collect::captions::{self, Caption, NewCaption, Origin};
 use tacit_store::collect::loaded;
-use tacit_store::models::requests::{self, NewRequest, Topic};
+use tacit_store::models::requests::{self, NewRequest};
+use tacit_store::models::topic::{AskedHit, AskedPhoto, Topic};
 use tacit_store::review::hits::{self, NewHit};
 use tacit_store::review::labels::{self, NewLabel};
 use tacit_store::review::{Owner, label_imports, reviewers};
@@ -301,19 +302,19 @@ async fn store_requests(
     for record in &input.requests {
         let topic = match (&record.type_name, caption) {
             (Some(type_name), Some(caption)) => match hit_ids.get(&(caption, type_name.clone())) {
-                Some(&id) => Topic::Hit {
+                Some(&id) => Topic::Hit(AskedHit {
                     id,
                     keywords: record.keywords.clone().unwrap_or_default(),
                     prediction: record.prediction,
-                },
+                }),
                 // The keywords had changed since, so that it was no longer a hit.
                 None => continue,
             },
-            _ => Topic::Photo {
+            _ => Topic::Photo(AskedPhoto {
                 condition: input.condition,
                 image: input.image,
                 caption,
-            },
+            }),
         };
         let request = NewRequest {
             topic,

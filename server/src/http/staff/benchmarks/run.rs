@@ -7,14 +7,14 @@ use tacit_app::pages::staff::benchmarks::run::RunPage;
 use tacit_app::pages::staff::models::Chosen;
 use tacit_app::routes;
 use tacit_domain::parse;
-use tacit_service::models::{self, BenchmarkRun};
+use tacit_service::models::{self, Assignment, Task};
 use tacit_service::{Core, Error, Result, benchmarks};
 
 use super::responses::notice_of;
 use crate::http::error::refusal;
 use crate::http::page::{page, refused};
 use crate::http::staff::auth::Researcher;
-use crate::http::staff::models::confirmed_requests;
+use crate::http::staff::models::{assignment_of, confirmed_requests};
 use crate::http::staff::{FormFields, value};
 
 /// Shows the form, or if it was filled in what the run would send.
@@ -64,7 +64,7 @@ pub async fn start(
     }
 }
 
-async fn chosen_run(core: &Core, fields: &FormFields) -> Result<BenchmarkRun> {
+async fn chosen_run(core: &Core, fields: &FormFields) -> Result<Assignment> {
     let mut ticked = Vec::new();
     for (_, name) in fields.iter().filter(|(field, _)| field == "benchmark") {
         ticked.push(benchmarks::get(core, name).await?);
@@ -73,14 +73,13 @@ async fn chosen_run(core: &Core, fields: &FormFields) -> Result<BenchmarkRun> {
         return Err(Error::invalid("tick at least one benchmark"));
     }
     let limit = Some(value(fields, "limit").trim()).filter(|typed| !typed.is_empty());
-    Ok(BenchmarkRun {
-        model: models::get(core, value(fields, "model")).await?,
+    let task = Task::Answer {
         benchmarks: ticked,
         limit: limit
             .map(|typed| parse::whole_number(typed, 1..=1_000_000))
             .transpose()?,
-        retries: !value(fields, "retry").is_empty(),
-    })
+    };
+    assignment_of(core, task, fields).await
 }
 
 async fn run_page(core: &Core) -> Result<RunPage> {

@@ -1,4 +1,4 @@
-//! The items that a model has yet to be asked about.
+//! The items that a model has yet to answer.
 
 use std::ops::Range;
 
@@ -7,7 +7,6 @@ use tacit_domain::benchmarks::Item;
 use tacit_domain::id::{AnswerSetId, BenchmarkId};
 
 use crate::db::{from_row, sql};
-use crate::models::unasked::Asked;
 use crate::{Conn, Result};
 
 /// The items of one benchmark that a run is for.
@@ -27,22 +26,18 @@ pub struct PlacedItem {
 }
 from_row!(PlacedItem { item, place });
 
-/// A retry repeats only the replies that ran out of tokens, and refusals, which are not scored. To repeat
-/// one that was whole and could not be read would give a second chance to some of the wrong answers.
-const UNASKED: &str = "FROM (SELECT * FROM benchmark_items WHERE benchmark_id = $1 ORDER BY place, position LIMIT $2 OFFSET $6) i
+/// A reply that was whole and could not be read is an answer. To ask again would give a second chance
+/// to some of the wrong ones.
+const UNANSWERED: &str = "FROM (SELECT * FROM benchmark_items WHERE benchmark_id = $1 ORDER BY place, position LIMIT $2 OFFSET $4) i
     WHERE NOT EXISTS (SELECT 1 FROM answers WHERE answer_set_id = $3 AND item = i.position
-        AND (corrected_by IS NOT NULL
-            OR outcome NOT IN ('rejected', 'failed') AND NOT ($4 AND outcome IN ('cut_off', 'empty', 'refused'))))
-    AND NOT EXISTS (SELECT 1 FROM model_requests WHERE answer_set_id = $3 AND item = i.position AND id > $5)";
+        AND (corrected_by IS NOT NULL OR outcome NOT IN ('rejected', 'failed', 'cut_off', 'empty', 'refused')))";
 
-pub async fn count(conn: &mut Conn, wanted: Wanted, asked: &Asked) -> Result<usize> {
+pub async fn count(conn: &mut Conn, wanted: Wanted) -> Result<usize> {
     sql!(
-        "SELECT COUNT(*) {UNASKED}",
+        "SELECT COUNT(*) {UNANSWERED}",
         wanted.benchmark,
         wanted.sample,
         wanted.set,
-        asked.retries,
-        asked.before_run,
         0_usize,
     )
     .one(conn)
@@ -53,16 +48,13 @@ pub async fn count(conn: &mut Conn, wanted: Wanted, asked: &Asked) -> Result<usi
 pub async fn items(
     conn: &mut Conn,
     wanted: Wanted,
-    asked: &Asked,
     stretch: Range<usize>,
 ) -> Result<Vec<PlacedItem>> {
     sql!(
-        "SELECT * {UNASKED} ORDER BY place, position",
+        "SELECT * {UNANSWERED} ORDER BY place, position",
         wanted.benchmark,
         stretch.len(),
         wanted.set,
-        asked.retries,
-        asked.before_run,
         stretch.start,
     )
     .all(conn)

@@ -1,6 +1,5 @@
-//! The photos and hits that a model has yet to be asked about.
+//! The photos that a model has not captioned, and the hits for which no prediction of its holds.
 
-use serde::{Deserialize, Serialize};
 use tacit_domain::id::{AuthorId, ConditionId, HitId, ImageId, StudyId};
 use tacit_domain::images::Digest;
 use tacit_domain::study::lexicon::ReasoningType;
@@ -10,28 +9,22 @@ use crate::db::{from_row, sql};
 use crate::review::Owner;
 use crate::{Conn, Result};
 
-/// Says which earlier requests spare a run from asking again.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Asked {
-    pub model: String,
-    /// Requests with higher ids are the run's own.
-    pub before_run: i64,
-    /// The run also repeats the requests whose replies could not be used.
-    pub retries: bool,
-}
-
-/// The filter for such a request `r`, with [`Asked`] in `$2`, `$3` and `$4`. One that the endpoint
-/// rejected or failed on had no reply from the model, so to repeat it selects nothing.
-const SPARES_ASKING: &str = "r.model = $2 AND (r.outcome = 'whole' OR r.id > $3 OR NOT $4 AND r.outcome NOT IN ('rejected', 'failed'))";
-
-/// How many photos or hits there are, and how many of them a run would ask about.
+/// How many photos, hits or items there are, and how many of them lack an answer and could be asked about.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Amount {
     pub all: usize,
-    pub unasked: usize,
+    pub unanswered: usize,
     pub without_photo: usize,
 }
-from_row!(Amount { all = "total", unasked, without_photo });
+from_row!(Amount { all = "total", unanswered, without_photo });
+
+impl std::ops::AddAssign for Amount {
+    fn add_assign(&mut self, other: Self) {
+        self.all += other.all;
+        self.unanswered += other.unanswered;
+        self.without_photo += other.without_photo;
+    }
+}
 
 pub struct Photo {
     pub image: ImageId,
@@ -43,26 +36,21 @@ from_row!(Photo { image = "id", name, digest });
 /// The study's images `i` are those of its layout.
 const PHOTOS: &str = "FROM images i WHERE EXISTS (SELECT 1 FROM study_items WHERE shown = i.id AND study_id + 0 = $1)";
 
-fn is_unasked_photo() -> String {
-    format!(
-        "NOT EXISTS (SELECT 1 FROM model_requests r WHERE r.image_id = i.id AND r.condition_id + 0 = $5 AND {SPARES_ASKING})"
-    )
-}
+/// The filter for such an image that the model in `$2` has not captioned for the condition in `$3`.
+const LACKS_CAPTION: &str = "NOT EXISTS (SELECT 1 FROM photo_requests r
+    WHERE r.image_id = i.id AND r.condition_id + 0 = $3 AND r.model = $2 AND r.caption_id IS NOT NULL)";
 
 /// Counts the photos for a model's condition, which is `None` if it has yet to be made.
 pub async fn count_photos(
     conn: &mut Conn,
     study: StudyId,
     condition: Option<ConditionId>,
-    asked: &Asked,
+    model: &str,
 ) -> Result<Amount> {
-    let is_unasked = is_unasked_photo();
     sql!(
-        "SELECT COUNT(*) AS total, COUNT(*) FILTER (WHERE {is_unasked}) AS unasked, CAST(0 AS BIGINT) AS without_photo {PHOTOS}",
+        "SELECT COUNT(*) AS total, COUNT(*) FILTER (WHERE {LACKS_CAPTION}) AS unanswered, CAST(0 AS BIGINT) AS without_photo {PHOTOS}",
         study,
-        asked.model,
-        asked.before_run,
-        asked.retries,
+        model,
         condition,
     )
     .one(conn)
@@ -73,17 +61,14 @@ pub async fn photos(
     conn: &mut Conn,
     study: StudyId,
     condition: ConditionId,
-    asked: &Asked,
+    model: &str,
     after: i64,
     limit: usize,
 ) -> Result<Vec<Photo>> {
-    let is_unasked = is_unasked_photo();
     sql!(
-        "SELECT i.id, i.name, i.digest {PHOTOS} AND {is_unasked} AND i.id > $6 ORDER BY i.id LIMIT $7",
+        "SELECT i.id, i.name, i.digest {PHOTOS} AND {LACKS_CAPTION} AND i.id > $4 ORDER BY i.id LIMIT $5",
         study,
-        asked.model,
-        asked.before_run,
-        asked.retries,
+        model,
         condition,
         after,
         limit,
@@ -120,12 +105,12 @@ fn counted_hits(owner: Owner) -> String {
     )
 }
 
-fn is_unasked_hit(owner: Owner, types: &[ReasoningType]) -> String {
+fn lacks_prediction(owner: Owner, types: &[ReasoningType]) -> String {
     let has_same_guide = instructions::are_among(owner, types);
     format!(
         "{PHOTO_OF_HIT} IS NOT NULL
-         AND NOT EXISTS (SELECT 1 FROM model_requests r WHERE r.hit_id = h.id AND r.keywords = s.keywords
-            AND {has_same_guide} AND {SPARES_ASKING})"
+         AND NOT EXISTS (SELECT 1 FROM hit_requests r WHERE r.hit_id = h.id AND r.keywords = s.keywords
+            AND {has_same_guide} AND r.model = $2 AND r.prediction IS NOT NULL)"
     )
 }
 
@@ -134,17 +119,15 @@ pub async fn count_hits(
     conn: &mut Conn,
     owner: Owner,
     types: &[ReasoningType],
-    asked: &Asked,
+    model: &str,
 ) -> Result<Amount> {
     let hits = counted_hits(owner);
-    let is_unasked = is_unasked_hit(owner, types);
+    let is_unanswered = lacks_prediction(owner, types);
     sql!(
-        "SELECT COUNT(*) AS total, COUNT(*) FILTER (WHERE {is_unasked}) AS unasked,
+        "SELECT COUNT(*) AS total, COUNT(*) FILTER (WHERE {is_unanswered}) AS unanswered,
             COUNT(*) FILTER (WHERE {PHOTO_OF_HIT} IS NULL) AS without_photo {hits}",
         owner.id(),
-        asked.model,
-        asked.before_run,
-        asked.retries,
+        model,
     )
     .one(conn)
     .await
@@ -154,19 +137,17 @@ pub async fn hits(
     conn: &mut Conn,
     owner: Owner,
     types: &[ReasoningType],
-    asked: &Asked,
+    model: &str,
     after: i64,
     limit: usize,
 ) -> Result<Vec<Hit>> {
     let hits = counted_hits(owner);
-    let is_unasked = is_unasked_hit(owner, types);
+    let is_unanswered = lacks_prediction(owner, types);
     sql!(
         "SELECT h.id, h.type, s.keywords, COALESCE(c.text, e.text) AS text, c.author_id, i.name AS image, {PHOTO_OF_HIT} AS digest
-         {hits} AND {is_unasked} AND h.id > $5 ORDER BY h.id LIMIT $6",
+         {hits} AND {is_unanswered} AND h.id > $3 ORDER BY h.id LIMIT $4",
         owner.id(),
-        asked.model,
-        asked.before_run,
-        asked.retries,
+        model,
         after,
         limit,
     )

@@ -1,0 +1,117 @@
+//! The kinds of run, as they are asked for and as a checkpoint holds them.
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::benchmarks::Benchmark;
+use tacit_domain::change::amendment::Amendment;
+use tacit_domain::change::edit;
+use tacit_domain::jobs::JobKind;
+use tacit_domain::models::Model;
+use tacit_domain::study::Study;
+use tacit_store::{Conn, Tx};
+
+use super::answering::{self, Answering};
+use super::captioning::{self, Captioning};
+use super::judging::{self, Judging};
+use super::kind::{RunKind, Scope};
+use crate::Result;
+use crate::jobs::NewJob;
+
+#[derive(Clone, Debug)]
+pub enum Task {
+    Caption {
+        study: Box<Study>,
+        /// With none, all that workers get.
+        conditions: Vec<String>,
+    },
+    Judge(Subject),
+    /// The model's name is the label of its answers.
+    Answer {
+        benchmarks: Vec<Benchmark>,
+        /// Only a random sample of this many items of each benchmark is asked. A larger one holds it.
+        limit: Option<usize>,
+    },
+}
+
+/// What a run that has begun asks about.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum Topics {
+    Photos(Captioning),
+    Hits(Judging),
+    Items(Answering),
+}
+
+impl Topics {
+    pub fn kind(&self) -> &dyn RunKind {
+        match self {
+            Self::Photos(captioning) => captioning,
+            Self::Hits(judging) => judging,
+            Self::Items(answering) => answering,
+        }
+    }
+}
+
+impl Task {
+    pub(super) async fn scope(&self, conn: &mut Conn, model: &Model) -> Result<Scope> {
+        match self {
+            Self::Caption { study, conditions } => {
+                captioning::scope(conn, study, model, conditions).await
+            }
+            Self::Judge(subject) => judging::scope(conn, subject, model).await,
+            Self::Answer { benchmarks, limit } => {
+                answering::scope(conn, benchmarks, *limit, model).await
+            }
+        }
+    }
+
+    /// Locks what the run is about, and adds whatever its replies will be stored under.
+    pub(super) async fn prepare(&self, tx: &mut Tx, model: &Model) -> Result<Topics> {
+        Ok(match self {
+            Self::Caption { study, conditions } => {
+                Topics::Photos(captioning::prepare(tx, study.id, model, conditions).await?)
+            }
+            Self::Judge(subject) => Topics::Hits(judging::prepare(tx, subject).await?),
+            Self::Answer { benchmarks, limit } => {
+                Topics::Items(answering::prepare(tx, benchmarks, *limit, model).await?)
+            }
+        })
+    }
+
+    pub(super) fn job<'a>(&'a self, model: &'a Model) -> NewJob<'a> {
+        match self {
+            Self::Caption { study, .. } => NewJob::on_study(JobKind::CaptionWithModel, study),
+            Self::Judge(subject) => NewJob::on_subject(JobKind::JudgeWithModel, subject),
+            Self::Answer { .. } => NewJob::on(JobKind::AnswerWithModel, model.name.as_str()),
+        }
+    }
+
+    /// Says for the log what the model was asked to do.
+    pub(super) fn for_log(&self) -> String {
+        match self {
+            Self::Caption { study, .. } => format!("caption “{}”", study.settings.slug),
+            Self::Judge(subject) => format!("judge “{}”", subject.name()),
+            Self::Answer { benchmarks, .. } => {
+                let mut names = benchmarks
+                    .iter()
+                    .map(|benchmark| format!("“{}”", benchmark.name));
+                format!("answer {}", names.join(", "))
+            }
+        }
+    }
+
+    pub(super) fn amendments(&self, model: &Model) -> Vec<Amendment> {
+        match self {
+            Self::Caption { .. } => vec![edit::asked_for_captions(model.name.as_str())],
+            Self::Judge(_) | Self::Answer { .. } => Vec::new(),
+        }
+    }
+
+    /// Says that a run of the same kind is under way.
+    pub(super) fn already_running(&self) -> &'static str {
+        match self {
+            Self::Caption { .. } | Self::Judge(_) => "a model is already doing this here",
+            Self::Answer { .. } => "this model is already answering benchmarks",
+        }
+    }
+}
