@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::Timestamp;
 use crate::id::LabelImportId;
 use crate::review::agreement::SUSPICIOUS_AGREEMENTS;
+use crate::review::imported::{Opinion, RowEffect};
 use crate::words::{grouped, plural};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -92,6 +93,31 @@ pub struct LabelSummary {
 }
 
 impl LabelSummary {
+    /// Counts a row whose hit has these keywords.
+    pub fn count(&mut self, effect: &RowEffect, keywords: &[String]) {
+        match effect {
+            RowEffect::AsExported => self.as_exported += 1,
+            RowEffect::AlreadyThere => self.already_there += 1,
+            RowEffect::Repeats => self.skipped += 1,
+            RowEffect::Adds { label, opinion } => {
+                if label.applies_to(keywords) {
+                    self.added += 1;
+                } else {
+                    self.lapsed += 1;
+                }
+                match *opinion {
+                    Opinion::Own => {}
+                    Opinion::Second { agrees } => {
+                        self.second += 1;
+                        self.agreeing += usize::from(agrees);
+                    }
+                    Opinion::NotBlind => self.not_blind += 1,
+                    Opinion::Unnamed => self.unnamed += 1,
+                }
+            }
+        }
+    }
+
     pub fn warnings(&self) -> Vec<String> {
         let advice =
             "To count them as a reviewer’s, remove this import and repeat it with --reviewer.";

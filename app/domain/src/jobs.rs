@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Timestamp;
-use crate::id::{JobId, StudyId};
+use crate::id::{AuditId, JobId, StudyId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
@@ -29,10 +29,12 @@ pub enum JobKind {
     AnswerWithModel,
     LoadReport,
     SaveAudit,
+    AuditUpload,
+    RemoveBenchmark,
 }
 
 impl JobKind {
-    /// Says what a job of this kind is doing to the study, image set, benchmark or model with this name.
+    /// Says what a job of this kind is doing to the study, audit, image set, benchmark or model with this name.
     pub fn title(self, subject: &str) -> String {
         let action = match self {
             Self::ImportImages => "Importing images into",
@@ -51,20 +53,17 @@ impl JobKind {
             Self::CaptionWithModel => "Having a model caption the photos of",
             Self::JudgeWithModel => "Having a model judge the hits of",
             Self::ImportBenchmark => "Importing the benchmark",
+            Self::RemoveBenchmark => "Removing the benchmark",
             Self::SaveAudit => "Saving the audit",
+            Self::AuditUpload => "Counting the corpus of the audit",
             Self::AnswerWithModel => "Putting benchmarks’ items to the model",
         };
         format!("{action} “{subject}”")
     }
 
-    /// Tells whether a page may stop waiting for it. Payments and approvals begin with a sync, and
-    /// whoever makes one must see what comes of it. Only the page can tell how an audit read its file.
-    pub fn may_outlast_request(self) -> bool {
-        !matches!(self, Self::SyncProlific | Self::SaveAudit)
-    }
-
-    /// Tells whether it changes a study's captions, hits or labels. A study runs such jobs one at a
-    /// time, in the order in which they were started. A model only adds captions, as workers do.
+    /// Tells whether it changes the captions, hits or labels of a study or an audit. Each runs such
+    /// jobs one at a time, in the order in which they were started. A model only adds captions, as
+    /// workers do.
     pub fn takes_turns(self) -> bool {
         match self {
             Self::ChangeReviewRules
@@ -83,7 +82,9 @@ impl JobKind {
             | Self::CaptionWithModel
             | Self::JudgeWithModel
             | Self::ImportBenchmark
+            | Self::RemoveBenchmark
             | Self::SaveAudit
+            | Self::AuditUpload
             | Self::AnswerWithModel
             | Self::SyncProlific => false,
         }
@@ -135,7 +136,8 @@ pub struct JobStatus {
     pub id: JobId,
     pub kind: JobKind,
     pub study: Option<StudyId>,
-    /// The name of the study, image set, benchmark or model that it works on.
+    pub audit: Option<AuditId>,
+    /// The name of the study, audit, image set, benchmark or model that it works on.
     pub subject: String,
     pub state: JobState,
     pub progress: JobProgress,
@@ -173,8 +175,8 @@ impl JobStatus {
         let take_turns = self.kind.takes_turns() && other.kind.takes_turns();
         self.is_running()
             && take_turns
-            && self.study.is_some()
-            && self.study == other.study
+            && (self.study.is_some() || self.audit.is_some())
+            && (self.study, self.audit) == (other.study, other.audit)
             && self.id < other.id
     }
 

@@ -8,6 +8,7 @@ use crate::collect::caption_import::CaptionImport;
 use crate::collect::caption_removal::CaptionRemoval;
 use crate::jobs::Job;
 use crate::results::report::LoadJob;
+use crate::review::label_change::InAudit;
 use crate::review::label_import::LabelImport;
 use crate::review::label_removal::LabelRemoval;
 use crate::review::next_version::Checkpoint;
@@ -32,12 +33,16 @@ fn resume_by_kind(job: Job) -> BoxFuture<'static, Result<()>> {
         JobKind::ChangeReviewRules => job.resume::<Checkpoint<RulesChange>>(),
         JobKind::ImportCaptions => job.resume::<Checkpoint<CaptionImport>>(),
         JobKind::RemoveCaptions => job.resume::<Checkpoint<CaptionRemoval>>(),
+        JobKind::ImportLabels if job.audit().is_some() => job.resume::<InAudit<LabelImport>>(),
+        JobKind::RemoveLabels if job.audit().is_some() => job.resume::<InAudit<LabelRemoval>>(),
         JobKind::ImportLabels => job.resume::<Checkpoint<LabelImport>>(),
         JobKind::RemoveLabels => job.resume::<Checkpoint<LabelRemoval>>(),
         JobKind::LoadReport => job.resume::<Checkpoint<LoadJob>>(),
         JobKind::MergeReviewers => job.resume::<review::reviewers::Merge>(),
         JobKind::SyncProlific => job.resume::<pay::statuses::StatusUpdate<'_>>(),
         JobKind::ImportBenchmark => job.resume::<benchmarks::BenchmarkImport>(),
+        JobKind::RemoveBenchmark => job.resume::<benchmarks::Removal>(),
+        JobKind::AuditUpload => job.resume::<audit::upload::Request>(),
         JobKind::SaveAudit => job.resume::<audit::Saving<'_>>(),
         JobKind::CaptionWithModel | JobKind::JudgeWithModel | JobKind::AnswerWithModel => {
             job.resume::<models::Running>()

@@ -1,7 +1,7 @@
 //! Lets a command or a request follow the jobs that it has started.
 
 use tacit_domain::id::JobId;
-use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
+use tacit_domain::jobs::{JobProgress, JobReport};
 use tokio::sync::watch;
 
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,8 @@ pub struct Watched {
 pub struct Watcher {
     watched: watch::Sender<Watched>,
     listener: Option<fn(JobEvent<'_>)>,
+    /// Its jobs are the first part of a longer action, so the request must wait for them.
+    must_wait: bool,
 }
 
 pub enum JobEvent<'a> {
@@ -64,6 +66,14 @@ impl Watcher {
         CURRENT.try_with(Self::clone).unwrap_or_default()
     }
 
+    /// Returns a watcher whose jobs never outlast their request.
+    pub(super) fn that_waits(self) -> Self {
+        Self {
+            must_wait: true,
+            ..self
+        }
+    }
+
     /// Notes what the answer would warn of, in case a job outlasts its request.
     pub fn add_warnings(&self, warnings: impl IntoIterator<Item = String>) {
         self.watched
@@ -83,9 +93,9 @@ impl Watcher {
         })
     }
 
-    pub(super) fn job_began(&self, kind: JobKind) {
+    pub(super) fn job_began(&self) {
         self.watched
-            .send_modify(|watched| watched.running_jobs += usize::from(kind.may_outlast_request()));
+            .send_modify(|watched| watched.running_jobs += usize::from(!self.must_wait));
     }
 
     pub(super) fn note_begun(&self, job: JobId) {
@@ -104,10 +114,10 @@ impl Watcher {
 
     /// Counts a job as ended, and tells whether anybody still waits for it. If nobody does, the
     /// request's warnings are added to the report.
-    pub(super) fn job_ended(&self, job: JobId, kind: JobKind, report: &mut JobReport) -> bool {
+    pub(super) fn job_ended(&self, job: JobId, report: &mut JobReport) -> bool {
         let mut is_awaited = false;
         self.watched.send_modify(|watched| {
-            watched.running_jobs -= usize::from(kind.may_outlast_request());
+            watched.running_jobs -= usize::from(!self.must_wait);
             watched.begun.retain(|&begun| begun != job);
             is_awaited = !watched.has_left;
             if !is_awaited {

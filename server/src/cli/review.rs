@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use tacit_domain::audit::subject::Subject;
 use tacit_domain::id::LabelImportId;
 use tacit_domain::limit::TABLE_FILE;
 use tacit_formats::review::read_labels;
@@ -67,14 +66,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             let subject = subject.get(core).await?;
             let rows = text.parse_file(&file, TABLE_FILE, read_labels)?;
             let unnamed = Unnamed::Keep.unless_named(&reviewer);
-            let summary = match &subject {
-                Subject::Study(study) => {
-                    label_import::import(core, &actor, study, rows, unnamed).await
-                }
-                Subject::Audit(audit) => {
-                    label_import::import_into_audit(core, &actor, audit, rows, unnamed).await
-                }
-            };
+            let summary = label_import::import(core, &actor, &subject, rows, unnamed).await;
             let summary = summary.with_context(|| file.display().to_string())?;
             tell!("{summary}");
             warn(summary.warnings());

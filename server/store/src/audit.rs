@@ -64,6 +64,14 @@ pub async fn lock(tx: &mut Tx, id: AuditId) -> Result<()> {
         .map(drop)
 }
 
+/// Does as [`lock`], but does not fail if the audit is gone.
+pub async fn lock_row(tx: &mut Tx, id: AuditId) -> Result<()> {
+    let locking = tx.locking();
+    sql!("SELECT id FROM audits WHERE id = $1 {locking}", id)
+        .change_any(tx)
+        .await
+}
+
 /// Adds an audit. Returns `None` if the name is taken.
 pub async fn insert(
     tx: &mut Tx,

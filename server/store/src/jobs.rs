@@ -3,14 +3,16 @@
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use tacit_domain::Timestamp;
-use tacit_domain::id::{JobId, StudyId};
+use tacit_domain::audit::subject::Subject;
+use tacit_domain::id::{AuditId, JobId, StudyId};
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport, JobState, JobStatus};
 use tacit_domain::study::Study;
 
 use super::db::{Json, from_row, insert_rows, params, sql, stored_as_json, to_json};
+use super::review::Owner;
 use super::{Conn, Result, Tx};
 
-from_row!(JobStatus { id, kind, study = "study_id", subject, state, progress, can_cancel, is_cancelling, lease_until, report, pause });
+from_row!(JobStatus { id, kind, study = "study_id", audit = "audit_id", subject, state, progress, can_cancel, is_cancelling, lease_until, report, pause });
 from_row!(JobProgress { done, total });
 stored_as_json!(JobReport);
 
@@ -25,17 +27,19 @@ from_row!(Lease { job = "id", attempt });
 pub struct NewJob<'a> {
     pub kind: JobKind,
     pub study: Option<StudyId>,
-    /// The name of the study or the image set that it works on.
+    pub audit: Option<AuditId>,
+    /// The name of what it works on.
     pub subject: &'a str,
     pub can_cancel: bool,
 }
 
 impl<'a> NewJob<'a> {
-    /// Describes a job that belongs to no study.
+    /// Describes a job that belongs to no study or audit.
     pub fn on(kind: JobKind, subject: &'a str) -> Self {
         Self {
             kind,
             study: None,
+            audit: None,
             subject,
             can_cancel: true,
         }
@@ -43,10 +47,17 @@ impl<'a> NewJob<'a> {
 
     pub fn on_study(kind: JobKind, study: &'a Study) -> Self {
         Self {
-            kind,
             study: Some(study.id),
-            subject: study.settings.slug.as_str(),
-            can_cancel: true,
+            ..Self::on(kind, study.settings.slug.as_str())
+        }
+    }
+
+    pub fn on_subject(kind: JobKind, subject: &'a Subject) -> Self {
+        let owner = Owner::from(subject);
+        Self {
+            study: owner.study(),
+            audit: owner.audit(),
+            ..Self::on(kind, subject.name().as_str())
         }
     }
 }
@@ -58,10 +69,11 @@ pub async fn insert(
     lease_until: Timestamp,
 ) -> Result<Lease> {
     sql!(
-        "INSERT INTO jobs (kind, study_id, subject, can_cancel, actor, state, lease_until)
-         VALUES ($1, $2, $3, $4, $5, 'running', $6) RETURNING id, attempt",
+        "INSERT INTO jobs (kind, study_id, audit_id, subject, can_cancel, actor, state, lease_until)
+         VALUES ($1, $2, $3, $4, $5, $6, 'running', $7) RETURNING id, attempt",
         new.kind,
         new.study,
+        new.audit,
         new.subject,
         new.can_cancel,
         actor,
@@ -74,7 +86,7 @@ pub async fn insert(
 /// Lists the jobs that are running, and those whose reports are kept, oldest first.
 pub async fn all(conn: &mut Conn) -> Result<Vec<JobStatus>> {
     sql!(
-        "SELECT id, kind, study_id, subject, state, done, total, can_cancel, is_cancelling, lease_until, report, pause
+        "SELECT id, kind, study_id, audit_id, subject, state, done, total, can_cancel, is_cancelling, lease_until, report, pause
          FROM jobs ORDER BY id"
     ).all(conn).await
 }

@@ -246,7 +246,7 @@ async fn a_server_takes_over_an_import_of_labels_whose_process_has_died() {
         ..LabelCells::default()
     };
     let rows: Vec<_> = before.hits.iter().enumerate().map(row).collect();
-    let study = site.study().await;
+    let study = site.study().await.into();
     let actor = Actor::command_line();
     let watcher = Watcher::default();
     let importing =

@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use tacit_domain::accounts::{Role, User};
+use tacit_domain::id::AuditId;
 use tacit_domain::jobs::{JobKind, JobStatus};
 use tacit_domain::study::{ConditionSpec, Study, StudyState};
 
@@ -150,23 +151,23 @@ impl Frame {
     /// Renders the jobs on a study, or those on none. Imports of images and syncs are left out, because
     /// their own pages tell of them.
     pub(super) fn jobs_on(&self, study: Option<&Study>) -> Vec<AnyView> {
-        let is_shown = |job: &&JobStatus| {
+        self.jobs_where(&|job| {
             job.study == study.map(|study| study.id)
                 && !matches!(job.kind, JobKind::ImportImages | JobKind::SyncProlific)
-        };
-        let shown = self.jobs.statuses.iter().filter(is_shown);
-        shown
-            .map(|job| self.jobs.view(job, Some(routes::JOBS.path().into())))
-            .collect()
+        })
+    }
+
+    pub(super) fn jobs_on_audit(&self, audit: AuditId) -> Vec<AnyView> {
+        self.jobs_where(&|job| job.audit == Some(audit))
     }
 
     /// Renders the jobs of these kinds.
     pub(super) fn jobs_of(&self, kinds: &[JobKind]) -> Vec<AnyView> {
-        let shown = self
-            .jobs
-            .statuses
-            .iter()
-            .filter(|job| kinds.contains(&job.kind));
+        self.jobs_where(&|job| kinds.contains(&job.kind))
+    }
+
+    fn jobs_where(&self, is_shown: &dyn Fn(&JobStatus) -> bool) -> Vec<AnyView> {
+        let shown = self.jobs.statuses.iter().filter(|job| is_shown(job));
         shown
             .map(|job| self.jobs.view(job, Some(routes::JOBS.path().into())))
             .collect()

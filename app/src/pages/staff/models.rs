@@ -131,7 +131,7 @@ impl ModelsPage {
                         </h1>
                     </div>
                     {frame.notice.as_ref().map(Notice::view)}
-                    {frame.jobs_on(None)}
+                    {frame.jobs_on_audit(saved.id)}
                     {body}
                 };
                 frame.page(Section::Audits, "Models", content.prerender())

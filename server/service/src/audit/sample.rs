@@ -20,6 +20,8 @@ use crate::images::files;
 use crate::jobs::{Job, NewJob, Work};
 use crate::{Actor, Core, Error, Result, blocking, changes};
 
+pub(super) const INTERRUPTED: &str = "it was interrupted. Unless the audit is listed, run it again";
+
 pub struct SavedSample {
     pub hits: usize,
     /// This many of the hits have a photo.
@@ -87,9 +89,7 @@ impl Work for Saving<'_> {
     }
 
     async fn restore(_: &mut Job) -> Result<Self> {
-        Err(Error::conflict(
-            "it was stopped. Unless the audit is listed, run it again",
-        ))
+        Err(Error::conflict(INTERRUPTED))
     }
 
     fn report(_: &SavedSample) -> JobReport {
@@ -97,7 +97,7 @@ impl Work for Saving<'_> {
     }
 }
 
-async fn store(
+pub(super) async fn store(
     job: &mut Job,
     name: &Slug,
     audit: &Audit,
@@ -115,15 +115,24 @@ async fn store(
     let finder = audit.lexicon().finder();
     let mut hits = Vec::new();
     let mut counts = audit.clone();
+    let samples = audit
+        .types
+        .iter()
+        .map(|counted| counted.sample.items().len());
+    let total = samples.sum();
     for (position, counted) in audit.types.iter().enumerate() {
         counts.types[position].sample = Reservoir::new(0);
         for example in counted.sample.items() {
+            let progress = JobProgress {
+                done: hits.len() + 1,
+                total,
+            };
             hits.push(NewHit {
                 type_name: counted.reasoning_type.name.clone(),
                 keywords: finder.keywords(&example.text).swap_remove(position),
                 text: words::truncate(&words::clean(&example.text), MAX_DRAFT_CHARS).into(),
                 image: words::truncate(&words::clean(&example.image), 2_000).into(),
-                photo: find_photo(job, example, photos, &folders).await?,
+                photo: find_photo(job, example, photos, &folders, progress).await?,
                 place: core.random.with(RngExt::random),
             });
         }
@@ -168,9 +177,12 @@ async fn find_photo(
     example: &Example,
     source: PhotoSource<'_>,
     folders: &ImageFolders,
+    progress: JobProgress,
 ) -> Result<Option<Digest>> {
     match source {
-        PhotoSource::Disk(folder) => store_photo(job, possible_paths(example, folder)).await,
+        PhotoSource::Disk(folder) => {
+            store_photo(job, possible_paths(example, folder), progress).await
+        }
         PhotoSource::ImageSet(set) => {
             let path = words::clean(&example.image).replace('\\', "/");
             let name = image_files::file_name(&path);
@@ -211,7 +223,11 @@ fn possible_paths(example: &Example, folder: Option<&Path>) -> Vec<PathBuf> {
 }
 
 /// Stores a photo from the first of these files that exists, if it can be read.
-async fn store_photo(job: &mut Job, paths: Vec<PathBuf>) -> Result<Option<Digest>> {
+async fn store_photo(
+    job: &mut Job,
+    paths: Vec<PathBuf>,
+    progress: JobProgress,
+) -> Result<Option<Digest>> {
     let read = move || {
         let file = image_files::list(paths.iter().find(|path| path.is_file())?)
             .ok()?
@@ -222,7 +238,7 @@ async fn store_photo(job: &mut Job, paths: Vec<PathBuf>) -> Result<Option<Digest
         return Ok(None);
     };
     let stored = crate::images::store_photo(&job.core, job.id(), file).await?;
-    // A step fails if the job has been cancelled.
-    job.step().await?;
+    let step = job.step().await?;
+    job.commit_without_checkpoint(step, progress).await?;
     Ok(stored.ok().map(|stored| stored.photo.digest))
 }

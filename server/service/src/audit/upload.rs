@@ -1,18 +1,22 @@
-//! Audits a corpus that was uploaded.
+//! The job that audits a corpus that was uploaded.
 
 use std::fs::File;
 use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::Arc;
 
+use async_trait::async_trait;
 use tacit_domain::audit::Audit;
+use tacit_domain::jobs::{JobKind, JobReport};
 use tacit_domain::parse::Slug;
 use tacit_domain::study::lexicon::Lexicon;
+use tacit_domain::words::{grouped, plural};
 use tacit_formats::corpus::{Corpus, Findings, Wanted};
 use tacit_formats::images::image_files::{UploadedFile, file_name};
-use tacit_formats::text::Encoding;
+use tacit_formats::text::{Decoding, Encoding};
 
 use super::count::{Sampling, count};
-use super::sample::{PhotoSource, SavedSample, check_name, save};
+use super::sample::{INTERRUPTED, PhotoSource, SavedSample, check_name, store};
+use crate::jobs::{Job, Meter, NewJob, Work};
 use crate::{Actor, Core, Error, Result, blocking, images};
 
 pub struct Request {
@@ -24,40 +28,76 @@ pub struct Request {
     pub sampling: Sampling,
     /// The sample's photos are looked up in this image set.
     pub image_set: Option<Slug>,
-}
-
-pub struct Audited {
-    pub captions: usize,
-    pub sample: SavedSample,
-    pub findings: Findings,
+    /// Says how the file was read, in the words of the form that sent it.
+    pub encoding_warning: fn(&Decoding) -> Option<String>,
 }
 
 /// Counts the file, and saves the audit. The file itself is not kept.
-pub async fn audit(core: &Core, actor: &Actor, request: Request) -> Result<Audited> {
-    let name = request.name.clone();
-    let image_set = request.image_set.clone();
-    check_name(core, &name).await?;
-    if let Some(set) = &image_set {
+pub async fn audit(core: &Core, actor: &Actor, request: Request) -> Result<JobReport> {
+    check_name(core, &request.name).await?;
+    if let Some(set) = &request.image_set {
         images::set(core, set).await?;
     }
-    let folder = tempfile::tempdir_in(core.scratch_folder())?;
-    let (audit, findings) = blocking(move || count_in(folder.path(), request)).await??;
-    if audit.captions() == 0 {
-        return Err(Error::invalid("there is no caption to count"));
+    let new = NewJob::on(JobKind::AuditUpload, request.name.as_str());
+    Job::begin(core, actor, new).await?.run(Ok(request)).await
+}
+
+#[async_trait]
+impl Work for Request {
+    type Output = JobReport;
+
+    async fn run(self, job: &mut Job) -> Result<JobReport> {
+        let (name, image_set) = (self.name.clone(), self.image_set.clone());
+        let encoding_warning = self.encoding_warning;
+        let folder = tempfile::tempdir_in(job.core.scratch_folder())?;
+        let meter = Meter::default();
+        meter.set_total(as_amount(self.file.content.size()));
+        let for_count = meter.clone();
+        let counting = async { blocking(move || count_in(folder.path(), self, for_count)).await? };
+        let (audit, findings) = job.wait_for(counting, &meter).await?;
+        if audit.captions() == 0 {
+            return Err(Error::invalid("there is no caption to count"));
+        }
+        let photos = image_set
+            .as_ref()
+            .map_or(PhotoSource::Nowhere, PhotoSource::ImageSet);
+        let sample = store(job, &name, &audit, photos).await?;
+        let mut report = describe(&audit, &sample, &findings);
+        report
+            .warnings
+            .extend(encoding_warning(&findings.files[0].decoding));
+        Ok(report)
     }
-    let photos = image_set
-        .as_ref()
-        .map_or(PhotoSource::Nowhere, PhotoSource::ImageSet);
-    let sample = save(core, actor, &name, &audit, photos).await?;
-    Ok(Audited {
-        captions: audit.captions(),
-        sample,
-        findings,
-    })
+
+    async fn restore(_: &mut Job) -> Result<Self> {
+        Err(Error::conflict(INTERRUPTED))
+    }
+
+    fn report(report: &JobReport) -> JobReport {
+        report.clone()
+    }
+}
+
+fn describe(audit: &Audit, sample: &SavedSample, findings: &Findings) -> JobReport {
+    let done = format!(
+        "Counted {}, read as {}. The sample has {} to review, of which {} with a stored photo.",
+        plural(audit.captions(), "caption"),
+        findings.files[0].layout,
+        plural(sample.hits, "hit"),
+        grouped(sample.with_photo)
+    );
+    let skipped = findings.problems.first().map(|first| {
+        format!(
+            "Skipped {}. The first is {}.",
+            plural(findings.bad_records, "bad record"),
+            first.message
+        )
+    });
+    JobReport::new(done).with_warnings(skipped)
 }
 
 /// Copies the file into the folder, under a name with the same extension, and counts it there.
-fn count_in(folder: &Path, mut request: Request) -> Result<(Audit, Findings)> {
+fn count_in(folder: &Path, mut request: Request, meter: Meter) -> Result<(Audit, Findings)> {
     let typed = file_name(&request.file.path).replace(
         |c: char| !c.is_ascii_alphanumeric() && !".-".contains(c),
         "_",
@@ -76,11 +116,15 @@ fn count_in(folder: &Path, mut request: Request) -> Result<(Audit, Findings)> {
         &corpus,
         &request.lexicon,
         Some(request.sampling),
-        Arc::new(drop),
+        Arc::new(move |bytes| meter.advance(as_amount(bytes))),
     )
     .map_err(|error| {
         Error::invalid(
             format!("{error:#}").replace(&format!("{}{MAIN_SEPARATOR}", folder.display()), ""),
         )
     })
+}
+
+fn as_amount(bytes: u64) -> usize {
+    usize::try_from(bytes).unwrap_or(usize::MAX)
 }

@@ -18,4 +18,5 @@ pub(super) use import::BenchmarkImport;
 pub use import::{NewBenchmark, import};
 pub use lookup::{all, all_results, get, results};
 pub use readings::{NewReading, correct, readings};
+pub(super) use removal::Removal;
 pub use removal::{remove, remove_answers};

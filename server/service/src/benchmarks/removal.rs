@@ -1,22 +1,21 @@
 //! Removing a benchmark, or one model's answers to it.
 
-use std::time::Duration;
-
+use async_trait::async_trait;
+use serde::{Deserialize, Serialize};
 use tacit_domain::benchmarks::{Benchmark, ModelAnswers};
-use tacit_domain::id::{AnswerSetId, ScoredModelId};
-use tacit_domain::jobs::JobKind;
+use tacit_domain::id::{AnswerSetId, BenchmarkId, ScoredModelId};
+use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::review::reviewer::comparable;
 use tacit_domain::tasks::Task;
+use tacit_domain::words::plural;
 use tacit_store::benchmarks::{answers, items, scored_models};
 use tacit_store::study::studies;
 use tacit_store::{Conn, Tx, jobs};
 
 use super::lookup;
 use crate::images::files;
+use crate::jobs::{Job, NewJob, Work};
 use crate::{Actor, Core, Error, Result, changes, confirm};
-
-/// A worker's save that has found SQLite busy tries again within this time.
-const GAP_FOR_SAVES: Duration = Duration::from_millis(110);
 
 /// Refuses while the model with this label is answering benchmarks, or with none while any is.
 pub(super) async fn require_no_run(conn: &mut Conn, label: Option<&str>) -> Result<()> {
@@ -47,68 +46,107 @@ pub async fn remove_answers(
     lookup::lock(&mut tx, benchmark.id).await?;
     require_no_run(&mut tx, Some(label)).await?;
     delete_set(&mut tx, answers.id, answers.model.id).await?;
-    changes::commit(
-        core,
-        tx,
-        actor,
-        None,
-        format!("Removed the answers of “{label}” to “{}”", benchmark.name),
-    )
-    .await
+    let action = answers_removed(label, benchmark.name.as_str());
+    changes::commit(core, tx, actor, None, action).await
+}
+
+fn answers_removed(label: &str, benchmark: &str) -> String {
+    format!("Removed the answers of “{label}” to “{benchmark}”")
 }
 
 /// Removes a benchmark with all its answers, and the photos that nothing else holds. `typed` must be
 /// its name.
 pub async fn remove(core: &Core, actor: &Actor, benchmark: &Benchmark, typed: &str) -> Result<()> {
     confirm(typed, benchmark.name.as_str())?;
-    let mut has_begun = false;
-    // Each model's answers go in a transaction of their own, so that none is long.
-    loop {
-        match remove_next_part(core, actor, benchmark).await {
-            Ok(Removed::Benchmark) => break,
-            Ok(Removed::OneSet) => has_begun = true,
-            Err(error) if has_begun => {
-                return Err(Error::after("some models’ answers are removed")(error));
-            }
-            Err(error) => return Err(error),
-        }
-        tokio::time::sleep(GAP_FOR_SAVES).await;
-    }
+    let removal = Removal {
+        benchmark: benchmark.id,
+        name: benchmark.name.to_string(),
+        sets_removed: 0,
+        is_removed: false,
+    };
+    let mut tx = core.db.write().await?;
+    let new = NewJob::on(JobKind::RemoveBenchmark, benchmark.name.as_str());
+    let job = Job::begin_in(&mut tx, core, actor, new, &removal).await?;
+    tx.commit().await?;
+    job.run(Ok(removal)).await?;
     files::remove_unowned(core)
         .await
         .map_err(Error::after("the benchmark is removed"))
 }
 
-enum Removed {
-    OneSet,
-    Benchmark,
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Removal {
+    benchmark: BenchmarkId,
+    name: String,
+    sets_removed: usize,
+    is_removed: bool,
 }
 
-async fn remove_next_part(core: &Core, actor: &Actor, benchmark: &Benchmark) -> Result<Removed> {
-    let mut tx = core.db.write().await?;
-    lookup::lock(&mut tx, benchmark.id).await?;
-    require_no_run(&mut tx, None).await?;
-    if let Some(study) = studies::using(&mut tx, Task::Benchmark, &benchmark.name).await? {
-        return Err(Error::conflict(format!(
-            "the study “{study}” uses this benchmark; delete the study first"
-        )));
+impl Removal {
+    /// Removes one model's answers, or once none are left the benchmark. It returns what is then stored.
+    async fn step(&self, job: &mut Job) -> Result<Self> {
+        let mut step = job.step().await?;
+        let tx = &mut step.tx;
+        lookup::lock(tx, self.benchmark).await?;
+        require_no_run(tx, None).await?;
+        if let Some(study) = studies::using(tx, Task::Benchmark, &self.name.parse()?).await? {
+            return Err(Error::conflict(format!(
+                "the study “{study}” uses this benchmark; delete the study first"
+            )));
+        }
+        let mut sets = answers::sets(tx).await?;
+        sets.retain(|set| set.benchmark == self.benchmark);
+        let action = if let Some(set) = sets.first() {
+            delete_set(tx, set.id, set.model.id).await?;
+            answers_removed(&set.model.label, &self.name)
+        } else {
+            items::delete(tx, self.benchmark).await?;
+            step.forbid_cancelling();
+            format!("Removed the benchmark “{}”", self.name)
+        };
+        changes::record(&job.core, &mut step.tx, &job.actor, None, action).await?;
+        let next = Self {
+            benchmark: self.benchmark,
+            name: self.name.clone(),
+            sets_removed: self.sets_removed + sets.len().min(1),
+            is_removed: sets.is_empty(),
+        };
+        let progress = JobProgress {
+            done: self.sets_removed + 1,
+            total: self.sets_removed + sets.len() + 1,
+        };
+        job.commit(step, &next, progress).await?;
+        Ok(next)
     }
-    let sets = answers::sets(&mut tx).await?;
-    if let Some(set) = sets.iter().find(|set| set.benchmark == benchmark.id) {
-        delete_set(&mut tx, set.id, set.model.id).await?;
-        tx.commit().await?;
-        return Ok(Removed::OneSet);
+}
+
+#[async_trait]
+impl Work for Removal {
+    type Output = ();
+
+    async fn run(mut self, job: &mut Job) -> Result<()> {
+        while !self.is_removed {
+            self = match self.step(job).await {
+                Ok(next) => next,
+                Err(error) if self.sets_removed == 0 => return Err(error),
+                Err(error) => {
+                    let models = plural(self.sets_removed, "model");
+                    let effect =
+                        format!("the answers of {models} are removed, and the rest is still there");
+                    return Err(error.with_effect(effect));
+                }
+            };
+        }
+        Ok(())
     }
-    items::delete(&mut tx, benchmark.id).await?;
-    changes::commit(
-        core,
-        tx,
-        actor,
-        None,
-        format!("Removed the benchmark “{}”", benchmark.name),
-    )
-    .await?;
-    Ok(Removed::Benchmark)
+
+    async fn restore(job: &mut Job) -> Result<Self> {
+        job.checkpoint().await
+    }
+
+    fn report((): &()) -> JobReport {
+        JobReport::new("The benchmark and all its answers are removed.")
+    }
 }
 
 async fn delete_set(tx: &mut Tx, set: AnswerSetId, model: ScoredModelId) -> Result<()> {

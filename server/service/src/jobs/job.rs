@@ -4,12 +4,12 @@ use std::time::Duration;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tacit_domain::id::{JobId, StudyId};
+use tacit_domain::id::{AuditId, JobId, StudyId};
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport, JobState};
 use tacit_domain::study::Study;
-use tacit_store::Tx;
 use tacit_store::jobs::{self, Lease, NewJob};
 use tacit_store::study::studies;
+use tacit_store::{Tx, audit};
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::oversight;
@@ -26,18 +26,19 @@ pub struct Job {
     lease: Lease,
     kind: JobKind,
     study: Option<StudyId>,
+    audit: Option<AuditId>,
     title: String,
     /// It has stored work that somebody must finish or clear away, so a failure does not end it.
     pub must_finish: bool,
     is_resumed: bool,
-    pace: Pace,
+    pub(super) pace: Pace,
     /// What it last said that it is waiting for.
     pause: Option<String>,
     watcher: Watcher,
     _renewals: DropGuard,
 }
 
-/// One short transaction of a job. It holds the locks of the job and of its study.
+/// One short transaction of a job. It holds the locks of the job, and of its study or audit.
 pub struct Step {
     pub tx: Tx,
     /// The most rows that it should work on in one round.
@@ -67,8 +68,8 @@ impl Job {
     pub async fn begin(core: &Core, actor: &Actor, new: NewJob<'_>) -> Result<Self> {
         let mut tx = core.db.write().await?;
         // The lock makes the order of the ids that of the commits, and turns go by the ids.
-        if let Some(study) = new.study.filter(|_| new.kind.takes_turns()) {
-            studies::lock_row(&mut tx, study).await?;
+        if new.kind.takes_turns() {
+            lock_rows(&mut tx, new.study, new.audit).await?;
         }
         let lease =
             jobs::insert(&mut tx, &new, &actor.to_string(), core.clock.now() + LEASE).await?;
@@ -84,7 +85,12 @@ impl Job {
         study: &Study,
         kind: JobKind,
     ) -> Result<Self> {
-        let job = Self::begin(core, actor, NewJob::on_study(kind, study)).await?;
+        Self::begin_and_wait(core, actor, NewJob::on_study(kind, study)).await
+    }
+
+    /// Does as [`Self::begin_in_turn`], for a study or an audit.
+    pub async fn begin_and_wait(core: &Core, actor: &Actor, new: NewJob<'_>) -> Result<Self> {
+        let job = Self::begin(core, actor, new).await?;
         match job.wait_for_turn().await {
             Ok(()) => Ok(job),
             Err(error) => job.fail(error).await,
@@ -116,6 +122,7 @@ impl Job {
         let description = NewJob {
             kind: taken.status.kind,
             study: taken.status.study,
+            audit: taken.status.audit,
             subject: &taken.status.subject,
             can_cancel: taken.status.can_cancel,
         };
@@ -129,7 +136,7 @@ impl Job {
         tokio::spawn(keep_renewing(core.clone(), lease, dropped.clone()));
         let title = description.kind.title(description.subject);
         let watcher = Watcher::current();
-        watcher.job_began(description.kind);
+        watcher.job_began();
         watcher.tell(JobEvent::Advanced {
             title: &title,
             progress: JobProgress::default(),
@@ -140,6 +147,7 @@ impl Job {
             lease,
             kind: description.kind,
             study: description.study,
+            audit: description.audit,
             title,
             must_finish: !description.can_cancel,
             is_resumed: false,
@@ -161,6 +169,10 @@ impl Job {
     /// Returns the study of a job that has one.
     pub fn study(&self) -> Result<StudyId> {
         self.study.ok_or_else(|| Error::not_found("study"))
+    }
+
+    pub fn audit(&self) -> Option<AuditId> {
+        self.audit
     }
 
     /// Returns the checkpoint of a job that has been taken over. It fails if the job's process died
@@ -209,9 +221,7 @@ impl Job {
         }
         let mut tx = self.core.db.write_after_others().await?;
         // The study is locked first here as everywhere, so that no two transactions wait for each other.
-        if let Some(study) = self.study {
-            studies::lock_row(&mut tx, study).await?;
-        }
+        lock_rows(&mut tx, self.study, self.audit).await?;
         let renewal = jobs::renew(&mut tx, self.lease, self.core.clock.now() + LEASE).await?;
         Ok(Step {
             tx,
@@ -316,8 +326,7 @@ impl Job {
 
     /// Stores how the job ended. If that fails, whoever takes the job over finds nothing left to do.
     async fn record_end(mut self, state: Option<JobState>, mut report: JobReport) {
-        let is_awaited =
-            self.watcher.job_ended(self.id(), self.kind, &mut report) && !self.is_resumed;
+        let is_awaited = self.watcher.job_ended(self.id(), &mut report) && !self.is_resumed;
         // An image set's page shows its last import.
         let is_kept =
             !is_awaited || state == Some(JobState::Running) || self.kind == JobKind::ImportImages;
@@ -353,6 +362,16 @@ impl Job {
             return Ok(step.tx.commit().await?);
         }
     }
+}
+
+async fn lock_rows(tx: &mut Tx, study: Option<StudyId>, audit: Option<AuditId>) -> Result<()> {
+    if let Some(study) = study {
+        studies::lock_row(tx, study).await?;
+    }
+    if let Some(audit) = audit {
+        audit::lock_row(tx, audit).await?;
+    }
+    Ok(())
 }
 
 /// Renews a lease until its job is `dropped`, for the times when the job reads or waits.

@@ -6,10 +6,12 @@
 mod job;
 mod oversight;
 mod pace;
+mod waiting;
 mod work;
 
 pub(super) use job::{Job, Step};
 pub use oversight::{all, cancel, detach, dismiss, finish, finish_all, run_unattended};
 pub(super) use oversight::{resume_abandoned, wait_for};
 pub(super) use tacit_store::jobs::NewJob;
+pub(super) use waiting::Meter;
 pub(super) use work::Work;

@@ -13,13 +13,12 @@ use tacit_domain::study::lexicon::ReasoningType;
 use tacit_store::models::topic::{AskedHit, Topic};
 use tacit_store::models::{requests, unanswered};
 use tacit_store::review::{Owner, hits};
-use tacit_store::study::lexicons;
 use tacit_store::{self as store, Conn, Tx};
 
 use super::added::require_unchanged;
 use super::kind::{Answered, Cursor, Question, Replies, RunKind, Scope};
 use crate::study::redaction::{self, Redact};
-use crate::{Core, Error, Result};
+use crate::{Core, Error, Result, review};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Judging {
@@ -30,13 +29,9 @@ pub(super) struct Judging {
 
 impl Judging {
     async fn of(conn: &mut Conn, subject: &Subject) -> Result<Self> {
-        let lexicon = match subject {
-            Subject::Study(study) => lexicons::of_study(conn, study.id).await?,
-            Subject::Audit(saved) => saved.audit.lexicon(),
-        };
         Ok(Self {
             owner: subject.into(),
-            types: lexicon.types,
+            types: review::subject::lexicon(conn, subject).await?.types,
         })
     }
 }
@@ -95,8 +90,7 @@ impl RunKind for Judging {
             return Ok(None);
         };
         cursor.after = last.id.0;
-        if let Some(study) = self.owner.study() {
-            let redactor = redaction::redactor(conn, study).await?;
+        if let Some(redactor) = review::subject::redactor(conn, self.owner).await? {
             for hit in &mut hits {
                 hit.redact(&redactor);
             }

@@ -28,7 +28,9 @@ const NOT_CHECKED: &str = "nothing was paid: Prolific does not list these submis
 
 /// Sets aside as much of what is due as one call can pay, and has Prolific quote it. Nothing is paid.
 pub async fn quote(core: &Core, actor: &Actor, study: &Study) -> Result<Payment> {
-    let checked = statuses::sync(core, actor, study).await?.bonuses_read;
+    let checked = statuses::sync_for(core, actor, study, Payees::All)
+        .await?
+        .bonuses_read;
     let choose = |payroll: &Payroll| choose_bonuses(payroll, study, &checked);
     let (locked, chosen) = LockedPayroll::decide_and_lock(core, actor, study, choose).await?;
     let mut new = locked

@@ -15,7 +15,7 @@ use tacit_domain::words::plural;
 use super::locked_payroll::{LockedPayroll, ledger_line};
 use super::reading::payment;
 use super::statuses::{self, Payees};
-use crate::{Actor, Core, Error, Result};
+use crate::{Actor, Core, Error, Interruption, Result};
 
 /// For this long after Prolific has listed a worker's bonuses, reserving needs no warning.
 const CHECK_LASTS: Duration = Duration::from_mins(5);
@@ -23,7 +23,7 @@ const CHECK_LASTS: Duration = Duration::from_mins(5);
 /// Sets all that is due aside, for the actor to pay by hand. If Prolific could not be asked what it
 /// has paid already, the payment's note says so.
 pub async fn reserve(core: &Core, actor: &Actor, study: &Study) -> Result<Payment> {
-    ask_what_is_paid(core, actor, study).await;
+    ask_what_is_paid(core, actor, study).await?;
     let list_due = |payroll: &Payroll| {
         let lines: Vec<_> = payroll.due().map(ledger_line).collect();
         Ok((lines, unchecked_warning(core, study, payroll)))
@@ -39,12 +39,18 @@ pub async fn reserve(core: &Core, actor: &Actor, study: &Study) -> Result<Paymen
 }
 
 /// Takes in the bonuses that someone has paid on Prolific without recording them, if there is a token.
-pub async fn ask_what_is_paid(core: &Core, actor: &Actor, study: &Study) {
+/// It fails only if somebody cancels it.
+pub async fn ask_what_is_paid(core: &Core, actor: &Actor, study: &Study) -> Result<()> {
     if let Some(client) = client(core, study) {
         // Paying by hand is what is left while Prolific's API is down, so it must not wait for it.
         let payees = Payees::AllWithin(client.timeouts.optional_timeout);
-        statuses::sync_for(core, actor, study, payees).await.ok();
+        if let Err(error) = statuses::sync_for(core, actor, study, payees).await
+            && error.interruption() == Some(Interruption::Cancelled)
+        {
+            return Err(error);
+        }
     }
+    Ok(())
 }
 
 /// Says for how many of those who are due a bonus [`ask_what_is_paid`] got no answer, if for any.

@@ -2,6 +2,7 @@
 
 pub(super) mod after_migration;
 pub(super) mod hits;
+pub(super) mod label_change;
 mod label_check;
 pub mod label_import;
 pub mod label_removal;

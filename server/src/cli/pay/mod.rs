@@ -212,7 +212,7 @@ async fn set_bonus(core: &Core, actor: &Actor, bonus: &Bonus) -> Result<()> {
 
 async fn print_due(core: &Core, actor: &Actor, List { slug, ids }: List) -> Result<()> {
     let study = study::get(core, &slug).await?;
-    pay::ask_what_is_paid(core, actor, &study).await;
+    pay::ask_what_is_paid(core, actor, &study).await?;
     let payroll = pay::payroll(core, &study).await?;
     stdout().write_all(payroll.due_lines(ids.check(&study.settings)?).as_bytes())?;
     warn(payroll.other_currency(study.settings.terms.currency));

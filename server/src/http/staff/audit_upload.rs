@@ -5,14 +5,13 @@ use tacit_domain::audit::{MAX_SAMPLED_HITS, SAMPLE_SIZE, SavedAudit};
 use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::parse::{self, Slug};
 use tacit_domain::study::lexicon::Lexicon;
-use tacit_domain::words::{grouped, plural};
 use tacit_formats::audit::lexicon_file;
 use tacit_formats::corpus::Wanted;
 use tacit_formats::review::read_labels;
 use tacit_service::audit::Sampling;
-use tacit_service::audit::upload::{self, Audited, Request};
+use tacit_service::audit::upload::{self, Request};
 use tacit_service::review::label_import::{self, Unnamed};
-use tacit_service::{Actor, Core, Error, Result, blocking};
+use tacit_service::{Actor, Core, Error, Result, Watcher, blocking};
 
 use super::upload::{Upload, encoding_warning};
 
@@ -45,40 +44,13 @@ pub(super) async fn audit(core: &Core, actor: &Actor, form: &Upload) -> Result<(
         lexicon,
         sampling: Sampling { seed: 0, size },
         image_set: typed("image_set").map(str::parse).transpose()?,
+        encoding_warning: |decoding| encoding_warning("The file", decoding),
     };
-    let audited = upload::audit(core, actor, request).await?;
-    Ok((
-        name,
-        notice_of(&audited)
-            .with_warnings(encoding_warning("The file of keywords", &keywords_decoding)),
-    ))
-}
-
-fn notice_of(
-    Audited {
-        captions,
-        sample,
-        findings,
-    }: &Audited,
-) -> Notice {
-    let file = &findings.files[0];
-    let done = format!(
-        "Counted {}, read as {}. The sample has {} to review, of which {} with a stored photo.",
-        plural(*captions, "caption"),
-        file.layout,
-        plural(sample.hits, "hit"),
-        grouped(sample.with_photo)
-    );
-    let skipped = findings.problems.first().map(|first| {
-        format!(
-            "Skipped {}. The first is {}.",
-            plural(findings.bad_records, "bad record"),
-            first.message
-        )
-    });
-    Notice::done(done)
-        .with_warnings(skipped)
-        .with_warnings(encoding_warning("The file", &file.decoding))
+    let warning = encoding_warning("The file of keywords", &keywords_decoding);
+    Watcher::current().add_warnings(warning.clone());
+    let report = upload::audit(core, actor, request).await?;
+    let notice = Notice::done(report.text).with_warnings(report.warnings);
+    Ok((name, notice.with_warnings(warning)))
 }
 
 pub(super) async fn labels(
@@ -92,7 +64,8 @@ pub(super) async fn labels(
     let reading = decoding.clone();
     let rows = blocking(move || read_labels(&file, &reading)).await??;
     let unnamed = Unnamed::Refuse.unless_named(form.text("reviewer"));
-    let summary = label_import::import_into_audit(core, actor, saved, rows, unnamed).await?;
+    Watcher::current().add_warnings(encoding_warning("The file", &decoding));
+    let summary = label_import::import(core, actor, &saved.clone().into(), rows, unnamed).await?;
     Ok(Notice::done(summary.to_string())
         .warning_if(summary.added == 0)
         .with_warnings(summary.warnings())

@@ -154,11 +154,9 @@ async fn carry_out(
 }
 
 fn read_notice(summary: &statuses::Summary) -> Notice {
-    let is_foreign = summary.known == 0 && summary.read > 0;
     Notice::done(format!("{summary}."))
         .warning_if(summary.older + summary.not_understood > 0)
-        .with_warnings(summary.terms_failure.clone())
-        .with_warnings(is_foreign.then(|| "Is it the right study on Prolific?".into()))
+        .with_warnings(summary.warnings())
 }
 
 async fn import(

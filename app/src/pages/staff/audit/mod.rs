@@ -6,6 +6,7 @@ mod upload;
 use leptos::prelude::*;
 use tacit_domain::accounts::Role;
 use tacit_domain::audit::SavedAudit;
+use tacit_domain::jobs::JobKind;
 use tacit_domain::parse::Slug;
 use tacit_domain::report::Table;
 use tacit_domain::results::HitCounts;
@@ -93,6 +94,7 @@ impl Audits {
                     <div class="heading">
                         <h1>"Audits"</h1>
                     </div>
+                    {frame.jobs_of(&[JobKind::AuditUpload, JobKind::SaveAudit])}
                     {body}
                     {self.form.map(|form| form.view(self.saved.is_empty()))}
                 }

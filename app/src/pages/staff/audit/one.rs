@@ -60,6 +60,7 @@ impl AuditPage {
                 </div>
             </div>
             {frame.notice.as_ref().map(Notice::view)}
+            {frame.jobs_on_audit(saved.id)}
             {refusal(self.error)}
             {outside_sample}
             {report_table(comparison::table_of_audit(saved), None)}

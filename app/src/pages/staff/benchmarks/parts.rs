@@ -14,7 +14,11 @@ use crate::routes;
 
 /// Renders what the last action did or why it was refused, and the jobs on benchmarks.
 pub fn messages(frame: &Frame, error: Option<String>) -> AnyView {
-    let jobs = frame.jobs_of(&[JobKind::ImportBenchmark, JobKind::AnswerWithModel]);
+    let jobs = frame.jobs_of(&[
+        JobKind::ImportBenchmark,
+        JobKind::RemoveBenchmark,
+        JobKind::AnswerWithModel,
+    ]);
     (
         frame.notice.as_ref().map(Notice::view),
         refusal(error),

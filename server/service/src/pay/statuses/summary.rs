@@ -23,6 +23,14 @@ pub struct Summary {
     pub terms_failure: Option<String>,
 }
 
+impl Summary {
+    pub fn warnings(&self) -> Vec<String> {
+        let is_foreign = self.known == 0 && self.read > 0;
+        let doubt = is_foreign.then(|| "Is it the right study on Prolific?".to_owned());
+        self.terms_failure.iter().cloned().chain(doubt).collect()
+    }
+}
+
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let known = grouped(self.known);

@@ -104,7 +104,8 @@ async fn import_file(
             let reading = decoding.clone();
             let rows = blocking(move || read_labels(&file, &reading)).await??;
             Watcher::current().add_warnings(encoding_warning("The file", &decoding));
-            let summary = label_import::import(core, &actor, study, rows, unnamed).await?;
+            let summary =
+                label_import::import(core, &actor, &study.clone().into(), rows, unnamed).await?;
             Notice::done(summary.to_string())
                 .warning_if(summary.added == 0)
                 .with_warnings(summary.warnings())

@@ -66,7 +66,7 @@ pub(super) async fn add(core: &Core, actor: &Actor, study: &Study, truths: &Trut
     }
     writer.finish()?;
     let rows = read_labels(&file, &Decoding::default())?;
-    label_import::import(core, actor, study, rows, Unnamed::Refuse).await?;
+    label_import::import(core, actor, &study.clone().into(), rows, Unnamed::Refuse).await?;
     move_unlabelled_to_back(core, study).await
 }
 
