@@ -22,7 +22,7 @@ const CAPTIONS: usize = 900;
 const NEW_KEYWORDS: &str = "[[types]]\nname = 'counting'\nkeywords = ['two', 'dog']\n";
 
 /// Runs work until its job has committed some of its rows, and leaves it paused between two steps.
-async fn pause_halfway(work: Pin<&mut impl Future>, watcher: &Watcher) {
+pub async fn pause_halfway(work: Pin<&mut impl Future>, watcher: &Watcher) {
     let mut changes = watcher.subscribe();
     tokio::select! {
         biased;
