@@ -1,14 +1,16 @@
 //! The jobs of audits, benchmarks and syncs: what is left when one is cancelled or its process dies.
 
 use std::fs::File;
+use std::io::Write;
 use std::pin::pin;
+use std::sync::Arc;
 use std::time::Duration;
 
 use itertools::Itertools;
 use tacit_domain::accounts::Role;
 use tacit_domain::import::LabelSummary;
 use tacit_domain::study::lexicon::Lexicon;
-use tacit_formats::corpus::Wanted;
+use tacit_formats::corpus::{Corpus, Wanted};
 use tacit_formats::images::image_files::UploadedFile;
 use tacit_formats::review::read_labels;
 use tacit_formats::slice::Slice;
@@ -175,8 +177,31 @@ async fn an_upload_that_is_cancelled_or_interrupted_says_so_and_leaves_no_audit(
 
     let watcher = Watcher::default();
     begin(upload(&watcher), &watcher).await;
+    // A kill would leave the copy of the file behind.
+    let job = watcher.subscribe().borrow().begun[0];
+    let copy = site.install.path(&format!("data/.upload-{job}-left"));
+    std::fs::create_dir(&copy).unwrap();
     assert_has(&resume(&site).await, "it was interrupted");
+    assert!(!copy.exists());
     assert!(audit::list(&site.core).await.unwrap().is_empty());
+}
+
+#[test]
+fn a_count_that_is_no_longer_wanted_gives_no_result() {
+    let mut file = tempfile::NamedTempFile::with_suffix(".txt").unwrap();
+    file.write_all(corpus().as_bytes()).unwrap();
+    let corpus = Corpus {
+        files: vec![file.path().into()],
+        wanted: Wanted::Captions,
+        encoding: None,
+        threads: 1,
+    };
+    for is_wanted in [true, false] {
+        let counted = audit::count(&corpus, &Lexicon::paper(), None, Arc::new(drop), &|| {
+            is_wanted
+        });
+        assert_eq!(counted.is_ok(), is_wanted);
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]

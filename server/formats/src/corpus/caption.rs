@@ -49,6 +49,11 @@ pub trait Sink: Send {
     const COLUMNS: Option<&'static [Column]> = None;
 
     fn take(&mut self, caption: &Caption<'_>);
+
+    /// A scan asks before each chunk, and fails if nobody waits for its result any more.
+    fn is_wanted(&self) -> bool {
+        true
+    }
 }
 
 /// A bad record. Problems sort by their place in the corpus.

@@ -151,6 +151,7 @@ impl Scan<'_> {
             };
             let mut read = || {
                 while let Some(task) = self.next_task(file_index, &mut chunk)? {
+                    anyhow::ensure!(output.sink.is_wanted(), "it is no longer wanted");
                     task.run(&chunk, &mut output)?;
                 }
                 anyhow::Ok(())

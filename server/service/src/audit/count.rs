@@ -16,12 +16,14 @@ pub struct Sampling {
     pub size: usize,
 }
 
-/// Counts the captions and their hits. With `sampling` it also draws the sample.
+/// Counts the captions and their hits. With `sampling` it also draws the sample. It fails as
+/// soon as the result is no longer wanted.
 pub fn count(
     corpus: &Corpus,
     lexicon: &Lexicon,
     sampling: Option<Sampling>,
     progress: Progress,
+    is_wanted: &(dyn Fn() -> bool + Sync),
 ) -> Result<(Audit, Findings)> {
     let seed = sampling.map(|sampling| sampling.seed);
     let size = sampling.map_or(0, |sampling| sampling.size);
@@ -34,6 +36,7 @@ pub fn count(
     let finder = lexicon.finder();
     let counter = || Counter {
         finder: &finder,
+        is_wanted,
         seed,
         audit: Audit::new(lexicon, size),
         short: [0; SHORT],
@@ -93,6 +96,7 @@ pub(super) fn is_empty(caption: &Caption<'_>, words: usize) -> bool {
 
 struct Counter<'a> {
     finder: &'a Finder,
+    is_wanted: &'a (dyn Fn() -> bool + Sync),
     seed: Option<u64>,
     audit: Audit,
     short: [usize; SHORT],
@@ -100,6 +104,10 @@ struct Counter<'a> {
 }
 
 impl Sink for Counter<'_> {
+    fn is_wanted(&self) -> bool {
+        (self.is_wanted)()
+    }
+
     #[inline]
     fn take(&mut self, caption: &Caption<'_>) {
         let words = self.finder.distinct(caption.text, &mut self.found);

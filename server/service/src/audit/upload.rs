@@ -1,6 +1,6 @@
 //! The job that audits a corpus that was uploaded.
 
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ use tacit_domain::words::{grouped, plural};
 use tacit_formats::corpus::{Corpus, Findings, Wanted};
 use tacit_formats::images::image_files::{UploadedFile, file_name};
 use tacit_formats::text::{Decoding, Encoding};
+use tokio_util::sync::CancellationToken;
 
 use super::count::{Sampling, count};
 use super::sample::{INTERRUPTED, PhotoSource, SavedSample, check_name, store};
@@ -49,12 +50,7 @@ impl Work for Request {
     async fn run(self, job: &mut Job) -> Result<JobReport> {
         let (name, image_set) = (self.name.clone(), self.image_set.clone());
         let encoding_warning = self.encoding_warning;
-        let folder = tempfile::tempdir_in(job.core.scratch_folder())?;
-        let meter = Meter::default();
-        meter.set_total(as_amount(self.file.content.size()));
-        let for_count = meter.clone();
-        let counting = async { blocking(move || count_in(folder.path(), self, for_count)).await? };
-        let (audit, findings) = job.wait_for(counting, &meter).await?;
+        let (audit, findings) = count_as_job(job, self).await?;
         if audit.captions() == 0 {
             return Err(Error::invalid("there is no caption to count"));
         }
@@ -69,7 +65,14 @@ impl Work for Request {
         Ok(report)
     }
 
-    async fn restore(_: &mut Job) -> Result<Self> {
+    async fn restore(job: &mut Job) -> Result<Self> {
+        let prefix = folder_prefix(job);
+        for entry in fs::read_dir(job.core.scratch_folder())? {
+            let entry = entry?;
+            if entry.file_name().to_string_lossy().starts_with(&prefix) {
+                fs::remove_dir_all(entry.path())?;
+            }
+        }
         Err(Error::conflict(INTERRUPTED))
     }
 
@@ -96,8 +99,30 @@ fn describe(audit: &Audit, sample: &SavedSample, findings: &Findings) -> JobRepo
     JobReport::new(done).with_warnings(skipped)
 }
 
+/// Returns how the folder for the job's copy of the file is named, so that one left by a crash is found.
+fn folder_prefix(job: &Job) -> String {
+    format!(".upload-{}-", job.id())
+}
+
+async fn count_as_job(job: &mut Job, request: Request) -> Result<(Audit, Findings)> {
+    let folder = tempfile::TempDir::with_prefix_in(folder_prefix(job), job.core.scratch_folder())?;
+    let meter = Meter::default();
+    meter.set_total(as_amount(request.file.content.size()));
+    let advanced = meter.clone();
+    // A thread is not stopped by dropping its future, so it has to be told.
+    let dropped = CancellationToken::new();
+    let _stopping = dropped.clone().drop_guard();
+    let counting = blocking(move || count_in(folder.path(), request, advanced, &dropped));
+    job.wait_for(counting, &meter).await?
+}
+
 /// Copies the file into the folder, under a name with the same extension, and counts it there.
-fn count_in(folder: &Path, mut request: Request, meter: Meter) -> Result<(Audit, Findings)> {
+fn count_in(
+    folder: &Path,
+    mut request: Request,
+    meter: Meter,
+    dropped: &CancellationToken,
+) -> Result<(Audit, Findings)> {
     let typed = file_name(&request.file.path).replace(
         |c: char| !c.is_ascii_alphanumeric() && !".-".contains(c),
         "_",
@@ -117,6 +142,7 @@ fn count_in(folder: &Path, mut request: Request, meter: Meter) -> Result<(Audit,
         &request.lexicon,
         Some(request.sampling),
         Arc::new(move |bytes| meter.advance(as_amount(bytes))),
+        &|| !dropped.is_cancelled(),
     )
     .map_err(|error| {
         Error::invalid(

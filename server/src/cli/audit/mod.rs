@@ -137,6 +137,7 @@ fn count(args: &Args) -> Result<Audit> {
         &args.reading.lexicon()?,
         sampling,
         corpus::progress(&corpus.files)?,
+        &|| true,
     )?;
     corpus::report(&corpus, &findings);
     Ok(audit)
