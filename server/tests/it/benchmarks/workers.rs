@@ -153,11 +153,11 @@ async fn only_counted_answers_are_in_the_estimate_and_erasure_and_deletion_take_
     let site = site(4, "answers_per_item = 2").await;
     finish_choosing(&worker(&site, 1).await, PLACES[0]).await;
     finish_choosing(&worker(&site, 2).await, PLACES[1]).await;
-    let preview = Worker::consent(
-        site.stranger(),
-        "/s/people?PROLIFIC_PID={{%PROLIFIC_PID%}}&SESSION_ID={{%SESSION_ID%}}",
-    )
-    .await;
+    let preview_link = format!(
+        "/s/people?PROLIFIC_PID=a{:023x}&STUDY_ID=x&SESSION_ID=0k3xq9zr7mwt",
+        9
+    );
+    let preview = Worker::consent(site.stranger(), &preview_link).await;
     finish_choosing(&preview, PLACES[2]).await;
     assert_eq!(exported(&site, "answers people --all").len(), 8);
 
