@@ -309,6 +309,11 @@ async fn apply(core: &Core, path: &Path, text: EncodingOption) -> Result<()> {
     if has_updated_draft {
         tell!("Updated its draft on Prolific.");
     }
+    if study.state == StudyState::Loaded {
+        tell!("It was loaded from a report, and takes no workers.");
+        warn(warnings);
+        return Ok(());
+    }
     let list = study::checklist(core, &study, &study::progress(core, &study).await?).await?;
     if list.items == 0 {
         let Description {

@@ -36,7 +36,7 @@ async fn a_load_that_met_a_full_disk_can_be_run_again() {
             "jobs",
             "NEW.kind <> 'import_images' AND NEW.done > 0",
         ),
-        ("UPDATE", "studies", "OLD.is_purged"),
+        ("UPDATE", "studies", "OLD.state = 'loaded'"),
         ("INSERT", "captions", "NEW.words >= 0"),
     ] {
         let site = site_with_report().await;
@@ -132,7 +132,7 @@ async fn a_study_without_participants_or_a_load_that_failed_leaves_the_copy_from
     assert!(install.path(COPY).exists());
 
     install
-        .fail_writes("UPDATE", "studies", "OLD.is_purged")
+        .fail_writes("UPDATE", "studies", "OLD.state = 'loaded'")
         .await;
     install.fail(LOAD);
     install.allow_writes("studies").await;
@@ -160,5 +160,61 @@ async fn a_purge_or_a_deletion_says_that_it_deleted_the_copy_from_before_an_upgr
             .await
             .assert_says(200, "tacit.db.before-upgrade-10");
         assert!(!site.install.path(COPY).exists());
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_loaded_study_says_that_it_was_loaded_and_never_that_it_was_purged() {
+    let site = site_with_report().await;
+    let install = &site.install;
+    install.run(LOAD);
+    assert_has(&install.run("study show loaded").0, "“loaded” is loaded.");
+    install.write(
+        "named.csv",
+        "condition,image,caption,worker\nnamed-coco,scene-001.png,A cat,ana",
+    );
+    install.write("prolific.csv", "Submission id,Participant id,Status\n");
+    for command in [
+        "study open loaded",
+        "study close loaded",
+        "study purge loaded --confirm loaded",
+        "captions import loaded named.csv",
+        "prolific import loaded prolific.csv",
+    ] {
+        assert_has(&install.fail(command), "was loaded from a report");
+    }
+    let file = install.run("study show loaded").0;
+    install.write(
+        "edited.toml",
+        file.replace("Describe photos", "Their study"),
+    );
+    assert_has(
+        &install.run("study apply edited.toml").1,
+        "takes no workers",
+    );
+
+    let staff = site.staff(Role::Admin).await;
+    for (tab, words) in [
+        ("", "loaded from a report"),
+        ("/pay", "nobody to pay"),
+        ("/manage", "Their study"),
+    ] {
+        let page = staff.get(&format!("/admin/studies/loaded{tab}")).await;
+        page.assert_says(200, words);
+        assert!(!page.text().to_lowercase().contains("purge"), "{tab}");
+    }
+    install.run("study delete loaded --confirm loaded");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_upgrade_tells_a_loaded_study_from_a_purged_one() {
+    for (state, refusal) in [
+        ("draft", "was loaded from a report"),
+        ("closed", "cannot tell who has taken part"),
+    ] {
+        let install = as_left_by(&releases().join("0.2.0")).await;
+        let as_marked = format!("UPDATE studies SET is_purged = TRUE, state = '{state}'");
+        install.execute(&as_marked).await;
+        assert_has(&install.fail("study open pilot"), refusal);
     }
 }

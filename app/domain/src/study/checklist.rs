@@ -52,6 +52,10 @@ pub enum Warning {
     )]
     NotExcluded(Slug),
     #[error(
+        "“{0}” was loaded from a report, so it has no ids by which to turn its participants away."
+    )]
+    ExcludedIsLoaded(Slug),
+    #[error(
         "With {} in each condition, no difference between them can be told from chance, however large. That takes more captions per image, or fewer images per worker.",
         plural(*.0, "worker")
     )]

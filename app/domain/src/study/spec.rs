@@ -30,6 +30,16 @@ pub enum StudyState {
     Paused,
     /// The study is over, and those who finished can read the debrief.
     Closed,
+    /// It holds a report's captions and labels, whose workers it knows only by their pseudonyms. It
+    /// never takes any of its own.
+    Loaded,
+}
+
+impl StudyState {
+    /// Tells whether workers have ever been let in.
+    pub fn has_opened(self) -> bool {
+        matches!(self, Self::Open | Self::Paused | Self::Closed)
+    }
 }
 
 #[derive(Clone, Debug)]

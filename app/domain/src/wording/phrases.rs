@@ -150,8 +150,8 @@ phrases! {
         AnswerMissing if Survey = "Please answer this question.";
         AnswerTooLong if Survey = "Please shorten this to {count} characters.";
         SurveyChanged if Survey = "The questions have just changed. Please read them again, and check your answers.";
-        ScreenedOutTitle if Screening = "This study is not for you";
-        ScreenedOutReason if Screening = "From your answers, you are not among the people that it is looking for. Thank you for your time.";
+        ScreenedOutTitle if Screening = "You cannot take part in this study";
+        ScreenedOutReason if Screening = "From your answers, you are not among the people whom it is looking for. Thank you for your time.";
     }
     Questions {
         QuestionsLead if Questions = "Please read the instructions, and answer these questions about them. You have two tries.";

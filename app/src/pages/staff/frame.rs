@@ -216,7 +216,7 @@ pub(super) fn state_badge(state: StudyState) -> AnyView {
     let tone = match state {
         StudyState::Open => "good",
         StudyState::Paused => "warn",
-        StudyState::Draft | StudyState::Closed => "plain",
+        StudyState::Draft | StudyState::Closed | StudyState::Loaded => "plain",
     };
     badge(tone, state)
 }

@@ -288,7 +288,7 @@ async fn state_refusal(conn: &mut Conn, study: &Study) -> Result<Option<Refusal>
     Ok(match study.state {
         StudyState::Draft => Some(Refusal::NotOpen),
         StudyState::Paused => Some(Refusal::Paused),
-        StudyState::Closed => Some(Refusal::Closed),
+        StudyState::Closed | StudyState::Loaded => Some(Refusal::Closed),
         StudyState::Open => jobs::is_running(conn, study.id, JobKind::AssignImages)
             .await?
             .then_some(Refusal::NotOpen),

@@ -7,7 +7,7 @@ use tacit_domain::change::edit::{ConditionsMatch, Edit};
 use tacit_domain::id::ConditionId;
 use tacit_domain::images::Digest;
 use tacit_domain::review::rules::ReviewRules;
-use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec, StudyState};
+use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec};
 use tacit_store::collect::{batches, loaded, task};
 use tacit_store::review::searched_captions;
 use tacit_store::study::{conditions, lexicons, studies};
@@ -173,12 +173,12 @@ async fn write_rows(
     lexicons::save(tx, study.id, &spec.lexicon).await?;
     let given_out_before = given_out(tx, &study).await?;
     save_conditions(tx, &study, &spec, scope).await?;
-    if study.state != StudyState::Draft {
+    if study.state.has_opened() {
         require_ready(tx, &study).await?;
     }
 
     let takes_images =
-        study.state == StudyState::Draft || before.map(image_choice) != Some(image_choice(&study));
+        !study.state.has_opened() || before.map(image_choice) != Some(image_choice(&study));
     let has_new_batches = given_out_before != given_out(tx, &study).await?
         || before.is_some_and(|before| {
             before.settings.responses_per_item != study.settings.responses_per_item

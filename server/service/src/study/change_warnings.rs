@@ -1,7 +1,7 @@
 //! What an edit of a study leaves for the researcher to do or to check.
 
 use tacit_domain::recruitment::Recruitment;
-use tacit_domain::study::{Key, Settings, Study, StudyState};
+use tacit_domain::study::{Key, Settings, Study};
 use tacit_domain::words::listed;
 use tacit_store::Tx;
 use tacit_store::study::conditions;
@@ -24,7 +24,7 @@ pub(super) fn currency_warning(before: Option<&Study>, study: &Study) -> Option<
 pub(super) fn code_warning(before: Option<&Study>, study: &Study) -> Option<String> {
     let (old, new) = (&before?.settings, &study.settings);
     let recruiter = match new.recruitment {
-        _ if study.state == StudyState::Draft => return None,
+        _ if !study.state.has_opened() => return None,
         Recruitment::Prolific => "on Prolific",
         Recruitment::Panel => "on your panel",
         Recruitment::Open => return None,
@@ -51,7 +51,7 @@ pub(super) fn code_warning(before: Option<&Study>, study: &Study) -> Option<Stri
 pub(super) fn reward_warning(before: Option<&Study>, study: &Study) -> Option<String> {
     let old = before?.settings.terms;
     let new = study.settings.terms;
-    (study.settings.uses_prolific() && study.state != StudyState::Draft && old.base() != new.base()).then(|| {
+    (study.settings.uses_prolific() && study.state.has_opened() && old.base() != new.base()).then(|| {
         format!(
             "For newcomers the base is now {}, and no longer {}. A study that is published on Prolific keeps its reward until you change it there.",
             new.currency.format(new.base()),

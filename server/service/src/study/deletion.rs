@@ -38,7 +38,12 @@ pub async fn delete(
 async fn hide(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Deletion> {
     let Cleared {
         mut step, study, ..
-    } = check_and_lock(job, &[StudyState::Draft, StudyState::Closed], confirmation).await?;
+    } = check_and_lock(
+        job,
+        &[StudyState::Draft, StudyState::Closed, StudyState::Loaded],
+        confirmation,
+    )
+    .await?;
     deletion::hide(&mut step.tx, study.id).await?;
     store::jobs::detach_from_study(&mut step.tx, job.id(), study.id).await?;
     changes::record(

@@ -37,6 +37,7 @@ pub async fn create(
     project: Option<String>,
 ) -> Result<Drafted> {
     require_prolific(study)?;
+    super::require_not_loaded(study, "it takes no workers; duplicate it instead")?;
     core.prolific()?;
     let plan = plan(core, study).await?;
     if let Some(lack) = plan

@@ -79,7 +79,7 @@ pub async fn set_archived(
 
 fn require_idle(study: &Study) -> Result<()> {
     match study.state {
-        StudyState::Draft | StudyState::Closed => Ok(()),
+        StudyState::Draft | StudyState::Closed | StudyState::Loaded => Ok(()),
         StudyState::Open | StudyState::Paused => Err(Error::conflict("close the study first")),
     }
 }

@@ -83,7 +83,7 @@ fn places_needed(study: &Study, plan: &Checklist, progress: &Progress) -> Option
         StudyState::Open | StudyState::Paused => {
             (!progress.total().is_full()).then(|| progress.places())
         }
-        StudyState::Closed => None,
+        StudyState::Closed | StudyState::Loaded => None,
     }
 }
 
@@ -108,6 +108,9 @@ pub(super) async fn plan(core: &Core, study: &Study) -> Result<Checklist> {
         match studies::by_slug(conn, slug).await? {
             Some(other) if !other.settings.recruitment.has_ids() => {
                 list.warnings.push(Warning::ExcludedHasNoIds(slug.clone()));
+            }
+            Some(other) if other.state == StudyState::Loaded => {
+                list.warnings.push(Warning::ExcludedIsLoaded(slug.clone()));
             }
             Some(other) if !other.is_purged => {}
             _ => list.warnings.push(Warning::NotExcluded(slug.clone())),

@@ -32,6 +32,7 @@ pub async fn purge_ids(
     study: &Study,
     confirmation: Confirmation<'_>,
 ) -> Result<Vec<String>> {
+    super::require_not_loaded(study, "it has no ids to purge")?;
     confirm(confirmation.typed, study.settings.slug.as_str())?;
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::PurgeIds).await?;
     let purge = mark_as_purged(&mut job, confirmation).await;

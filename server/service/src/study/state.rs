@@ -12,6 +12,12 @@ pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudySt
     let study = studies::lock(&mut tx, study.id).await?;
     let verb = match (study.state, state) {
         (from, to) if from == to => return Ok(()),
+        (StudyState::Loaded, _) => {
+            return Err(was_loaded("it takes no workers; duplicate it instead"));
+        }
+        (_, StudyState::Loaded) => {
+            return Err(Error::conflict("only a report’s data makes a loaded study"));
+        }
         _ if study.is_purged => {
             return Err(Error::conflict(format!(
                 "without its {}s the study cannot tell who has taken part, so it stays closed and cannot reopen; duplicate it instead",
@@ -55,4 +61,19 @@ pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudySt
         Some(layout) => layout.run().await,
         None => Ok(()),
     }
+}
+
+/// Returns the refusal of something that a loaded study cannot do, which `consequence` names.
+fn was_loaded(consequence: &str) -> Error {
+    Error::conflict(format!(
+        "the study was loaded from a report, so {consequence}"
+    ))
+}
+
+/// Refuses if the study was loaded from a report.
+pub(crate) fn require_not_loaded(study: &Study, consequence: &str) -> Result<()> {
+    if study.state == StudyState::Loaded {
+        return Err(was_loaded(consequence));
+    }
+    Ok(())
 }

@@ -11,8 +11,8 @@ use tacit_domain::collect::submission::Submission;
 use tacit_domain::money::Money;
 use tacit_domain::pay::ledger::Payment;
 use tacit_domain::pay::payroll::Payroll;
-use tacit_domain::study::Study;
 use tacit_domain::study::listing::{Difference, Project};
+use tacit_domain::study::{Study, StudyState};
 use tacit_domain::words::{grouped, plural};
 
 use self::payment::state_badge;
@@ -20,7 +20,7 @@ use super::frame::{Frame, Tab};
 use crate::components::fields::{Field, checkbox};
 use crate::components::html::Prerender;
 use crate::components::notice::refusal;
-use crate::components::parts::{badge, moment, post_button};
+use crate::components::parts::{Empty, badge, moment, post_button};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::routes;
@@ -43,7 +43,14 @@ pub struct PayPage {
 
 impl PayPage {
     pub fn page(self, frame: &Frame) -> Page {
-        let main = if self.study.settings.uses_prolific() {
+        let main = if self.study.state == StudyState::Loaded {
+            view! {
+                <Empty title="This study has nobody to pay">
+                    <p>"It was loaded from a report, whose data/workers.csv has what the original’s workers earned."</p>
+                </Empty>
+            }
+            .prerender()
+        } else if self.study.settings.uses_prolific() {
             self.on_prolific(frame)
         } else {
             self.by_person(frame)

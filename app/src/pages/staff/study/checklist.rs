@@ -33,6 +33,7 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
             | Warning::LowPay(_)
             | Warning::RoundedEstimate { .. }
             | Warning::NotExcluded(_)
+            | Warning::ExcludedIsLoaded(_)
             | Warning::ExcludedHasNoIds(_)
             | Warning::LowBonusCap(_)
             | Warning::PaidWithoutIds

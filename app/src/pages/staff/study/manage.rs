@@ -1,7 +1,7 @@
 //! The page on which a study is downloaded, duplicated, archived, purged or deleted.
 
 use leptos::prelude::*;
-use tacit_domain::study::Study;
+use tacit_domain::study::{Study, StudyState};
 use tacit_domain::words::plural;
 
 use super::new_study::COPY_OF;
@@ -19,7 +19,6 @@ use crate::routes;
 pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<String>) -> Page {
     let slug = &study.settings.slug;
     let action = routes::MANAGE.path(slug);
-    let purge_title = format!("Purge {}s", study.settings.recruitment.id_name());
     let waiting = if study.settings.uses_prolific() {
         format!(
             "{} may still await approval on Prolific. ",
@@ -48,20 +47,8 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
             }
         })
     };
-    let purge = if study.is_purged {
-        view! { <p class="notice good">"They have been purged."</p> }.prerender()
-    } else {
-        view! {
-            <form method="post" action=action.clone()>
-                {confirmation("confirm_purge", slug.as_str())}
-                {despite_unapproved()}
-                <button class="bad" name="action" value="purge">
-                    {purge_title.clone()}
-                </button>
-            </form>
-        }
-        .prerender()
-    };
+    let has_ids = study.state != StudyState::Loaded;
+    let purge = has_ids.then(|| purge_card(study, despite_unapproved().prerender()));
     let body = view! {
         {refusal(error)}
         <div class="grid">
@@ -94,13 +81,7 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
                     {archive}<a href=routes::STUDY_LOG.path(slug)>"Log of changes"</a>
                 </div>
             </section>
-            <section class="card">
-                <h2>{purge_title.clone()}</h2>
-                <p>
-                    "For a closed study whose workers are paid. Captions stay, under pseudonyms. Afterwards nobody can be paid, found by id or turned away for having taken part, and the study cannot reopen."
-                </p>
-                {purge}
-            </section>
+            {purge}
             <form method="post" action=action class="card">
                 <h2>"Delete"</h2>
                 <p>
@@ -117,4 +98,33 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
     frame
         .study_page(study, Tab::Manage, body.prerender())
         .with_staff_islands()
+}
+
+fn purge_card(study: &Study, despite_unapproved: AnyView) -> AnyView {
+    let slug = &study.settings.slug;
+    let title = format!("Purge {}s", study.settings.recruitment.id_name());
+    let form = if study.is_purged {
+        view! { <p class="notice good">"They have been purged."</p> }.prerender()
+    } else {
+        view! {
+            <form method="post" action=routes::MANAGE.path(slug)>
+                {confirmation("confirm_purge", slug.as_str())}
+                {despite_unapproved}
+                <button class="bad" name="action" value="purge">
+                    {title.clone()}
+                </button>
+            </form>
+        }
+        .prerender()
+    };
+    view! {
+        <section class="card">
+            <h2>{title}</h2>
+            <p>
+                "For a closed study whose workers are paid. Captions stay, under pseudonyms. Afterwards nobody can be paid, found by id or turned away for having taken part, and the study cannot reopen."
+            </p>
+            {form}
+        </section>
+    }
+    .prerender()
 }

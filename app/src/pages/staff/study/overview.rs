@@ -104,9 +104,10 @@ impl Overview {
         self.study.settings.task.description()
     }
 
-    /// Returns whether the study has conditions, and none of them is for workers.
+    /// Returns whether the study was loaded, or has conditions of which none is for workers.
     fn is_for_imports(&self) -> bool {
-        self.checklist.conditions == 0 && !self.progress.conditions.is_empty()
+        self.study.state == StudyState::Loaded
+            || self.checklist.conditions == 0 && !self.progress.conditions.is_empty()
     }
 
     /// Returns the study's state, in which one that only holds imports counts as closed.
@@ -128,6 +129,9 @@ impl Overview {
             total.is_full(),
         ) {
             (false, false) => None,
+            _ if self.study.state == StudyState::Loaded => {
+                Some("This study was loaded from a report")
+            }
             _ if has_all_captions => Some("Collection is over"),
             (true, _) => Some("The study is closed"),
             (false, true) => Some("Every batch is done"),
@@ -254,6 +258,7 @@ impl Overview {
             StudyState::Open => vec![button(StudyState::Paused, "", "Pause"), close],
             StudyState::Paused => vec![button(StudyState::Open, "", "Resume"), close],
             StudyState::Closed => vec![button(StudyState::Open, "", "Reopen")],
+            StudyState::Loaded => Vec::new(),
         }
     }
 

@@ -110,6 +110,7 @@ pub(super) async fn store(
 /// Refuses a study whose submissions can no longer be matched with Prolific's.
 pub(super) fn require_ids(study: &Study) -> Result<()> {
     require_prolific(study)?;
+    crate::study::require_not_loaded(study, "it has no submissions on Prolific")?;
     if study.is_purged {
         return Err(Error::conflict("the study’s Prolific ids have been purged"));
     }

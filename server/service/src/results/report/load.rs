@@ -2,7 +2,7 @@
 
 use tacit_domain::images::{Digest, comparable_name};
 use tacit_domain::jobs::{JobKind, JobReport};
-use tacit_domain::study::Study;
+use tacit_domain::study::{Study, StudyState};
 use tacit_domain::words::{grouped, plural};
 use tacit_formats::report::data::ReportData;
 use tacit_store::collect::loaded;
@@ -133,11 +133,11 @@ async fn set_finished(core: &Core, study: &Study) -> Result<()> {
 async fn fill(core: &Core, actor: &Actor, study: &Study, data: ReportData) -> Result<()> {
     jobs::wait_for(core, |status| status.study == Some(study.id)).await?;
     let mut job = Job::begin_in_turn(core, actor, study, JobKind::LoadReport).await?;
-    // The commit that shows the rows also marks the study as purged.
-    if studies::get(&mut core.db.read().await?, study.id)
+    // The commit that shows the rows also sets this state.
+    let state = studies::get(&mut core.db.read().await?, study.id)
         .await?
-        .is_purged
-    {
+        .state;
+    if state == StudyState::Loaded {
         job.succeed(JobReport::new("The report was loaded already."))
             .await;
         return Ok(());

@@ -11,7 +11,7 @@ use tacit_domain::jobs::{JobProgress, JobReport};
 use tacit_domain::models::Usage;
 use tacit_domain::review::label::Label;
 use tacit_domain::review::rules::ReviewRules;
-use tacit_domain::study::Study;
+use tacit_domain::study::{Study, StudyState};
 use tacit_formats::report::data::{
     CaptionRecord, HitRecord, LabelRecord, ReportData, RequestRecord,
 };
@@ -22,7 +22,7 @@ use tacit_store::models::topic::{AskedHit, AskedPhoto, Topic};
 use tacit_store::review::hits::{self, NewHit};
 use tacit_store::review::labels::{self, NewLabel};
 use tacit_store::review::{Owner, label_imports, reviewers};
-use tacit_store::study::{conditions, purge};
+use tacit_store::study::{conditions, studies};
 use tacit_store::{Tx, images, jobs};
 
 use crate::jobs::{Job, Step};
@@ -163,9 +163,8 @@ impl VersionChange for LoadJob {
         Ok(inputs.len() < step.limit)
     }
 
-    /// The study knows its workers only by their pseudonyms, and so can never open.
     async fn on_switch(&self, tx: &mut Tx, study: &Study, _: &ReviewRules) -> Result<()> {
-        Ok(purge::set_purged(tx, study.id).await?)
+        Ok(studies::set_state(tx, study.id, StudyState::Loaded).await?)
     }
 
     fn progress(&self) -> JobProgress {
