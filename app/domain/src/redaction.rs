@@ -15,6 +15,11 @@ use crate::study::lexicon::{Finder, Lexicon};
 /// Stands for a model's prompt or reply about a caption that held an id.
 pub const IN_PLACE_OF_QUOTATION: &str = "[removed, since it quoted an id]";
 
+/// The groups of hex digits in the secret of a worker's own link.
+const SECRET_GROUPS: [usize; 5] = [8, 4, 4, 4, 12];
+/// That secret and a Prolific id both have at least this many hex digits in a row.
+const SHORTEST_HEX_RUN: usize = SECRET_GROUPS[4];
+
 #[derive(Clone, Copy, Debug)]
 enum Secret {
     Id,
@@ -38,6 +43,7 @@ pub struct Redactor {
     /// What each folded spelling is. Two people's ids may differ in letter case alone.
     secrets: HashMap<Vec<char>, Vec<Secret>>,
     lengths: BTreeSet<usize>,
+    openings: Openings,
     finder: Finder,
 }
 
@@ -69,6 +75,7 @@ impl Redactor {
         }
         Self {
             lengths: secrets.keys().map(Vec::len).collect(),
+            openings: Openings::of(secrets.keys()),
             secrets,
             finder: lexicon.finder(),
         }
@@ -76,7 +83,29 @@ impl Redactor {
 
     /// Redacts text that `author` wrote, or that is about their work.
     pub fn text(&self, text: &str, author: Option<AuthorId>) -> String {
-        self.replaced(text, author, Secret::placeholder)
+        if self.may_hold_secret(text) {
+            self.replaced(text, author, Secret::placeholder)
+        } else {
+            text.to_owned()
+        }
+    }
+
+    /// Rules most texts out in one pass, which the search itself takes many times as long to do.
+    fn may_hold_secret(&self, text: &str) -> bool {
+        let mut previous = ' ';
+        let mut hex_run = 0;
+        for c in composed(text).chars().map(fold) {
+            hex_run = if c.is_ascii_hexdigit() {
+                hex_run + 1
+            } else {
+                0
+            };
+            if hex_run == SHORTEST_HEX_RUN || self.openings.contains(previous, c) {
+                return true;
+            }
+            previous = c;
+        }
+        false
     }
 
     /// Does as [`Self::text`], and keeps the caption's hits and occurrences as they were counted.
@@ -161,6 +190,35 @@ impl Redactor {
     }
 }
 
+/// The pairs of characters that secrets begin with. Characters with the same low seven bits pass
+/// for each other.
+struct Openings(Box<[u128; 128]>);
+
+impl Openings {
+    fn of<'a>(spellings: impl Iterator<Item = &'a Vec<char>>) -> Self {
+        let mut followers = Box::new([0; 128]);
+        for spelling in spellings {
+            match *spelling.as_slice() {
+                [] => {}
+                // Whatever comes before it, it may be the secret.
+                [only] => followers
+                    .iter_mut()
+                    .for_each(|bits| *bits |= 1 << Self::slot(only)),
+                [first, second, ..] => followers[Self::slot(first)] |= 1 << Self::slot(second),
+            }
+        }
+        Self(followers)
+    }
+
+    fn contains(&self, first: char, second: char) -> bool {
+        self.0[Self::slot(first)] >> Self::slot(second) & 1 == 1
+    }
+
+    fn slot(c: char) -> usize {
+        c as usize % 128
+    }
+}
+
 type Found = (Range<usize>, Secret);
 
 fn kind_of_id(id: &str, author: AuthorId, lexicon: &Lexicon) -> Option<Secret> {
@@ -202,6 +260,7 @@ fn kind_of_code(code: &str) -> Option<Secret> {
 /// Evens out letter case, and the wide letters that East Asian keyboards type.
 fn fold(c: char) -> char {
     let narrow = match c {
+        '\0'..='\x7f' => return c.to_ascii_lowercase(),
         '！'..='～' => char::from_u32(u32::from(c) - 0xFEE0).unwrap_or(c),
         _ => c,
     };
@@ -222,7 +281,6 @@ fn is_seam(before: char, after: char) -> bool {
 
 /// Finds what is shaped like anyone's Prolific id, or like the secret in a worker's own link.
 fn find_long_hex(text: &[char]) -> impl Iterator<Item = Range<usize>> {
-    const SECRET_GROUPS: [usize; 5] = [8, 4, 4, 4, 12];
     let is_hex = |c: &char| fold(*c).is_ascii_hexdigit();
     let mut runs = Vec::new();
     let mut start = 0;
@@ -346,6 +404,17 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded())]
+
+        #[test]
+        fn the_quick_pass_rules_out_no_text_that_the_search_would_change(
+            text in "(BOB_smith|ｃ１a2b3|Zoe\u{308} li|李|abcdefab-cdef-abcd-efab-cdefabcdefab|5f3e2d1c0b0a|dog|[ ,é]){0,4}",
+            author in 1..4_i64,
+        ) {
+            let redactor = redactor(&["bob_smith", "Zoë Li", "李"], &["C1A2B3"], &Lexicon::paper());
+            let author = Some(AuthorId(author));
+            let searched = redactor.replaced(&text, author, Secret::placeholder);
+            prop_assert_eq!(redactor.text(&text, author), searched);
+        }
 
         #[test]
         fn a_caption_loses_its_secrets_and_keeps_its_hits(

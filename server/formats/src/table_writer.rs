@@ -2,6 +2,8 @@
 
 use std::io::{self, Write};
 
+use chrono::SecondsFormat;
+use csv::{ByteRecord, Terminator};
 use itertools::Itertools;
 use serde::ser::{Error as _, Serialize, Serializer};
 use serde_json::value::RawValue;
@@ -32,17 +34,23 @@ impl Cell {
         value.map_or(Self::Empty, cell)
     }
 
-    /// Returns the cell as it stands in a CSV file.
-    fn written(&self) -> String {
+    /// Adds the cell to a row of a CSV file.
+    fn add_to(&self, record: &mut ByteRecord, is_guarded: bool) {
         match self {
-            Self::Empty => String::new(),
-            Self::Text(text) | Self::Decimal(text) => text.clone(),
-            Self::Integer(number) => number.to_string(),
-            Self::Flag(flag) => flag.to_string(),
-
-            Self::Time(time) => time.format("%FT%TZ").to_string(),
+            Self::Empty => record.push_field(b""),
+            Self::Text(text) if is_guarded && needs_guard(text) => {
+                record.push_field(guarded(text).as_bytes());
+            }
+            Self::Text(text) | Self::Decimal(text) => record.push_field(text.as_bytes()),
+            Self::Integer(number) => record.push_field(number.to_string().as_bytes()),
+            Self::Flag(flag) => record.push_field(flag.to_string().as_bytes()),
+            Self::Time(time) => record.push_field(written_time(*time).as_bytes()),
         }
     }
+}
+
+fn written_time(time: Timestamp) -> String {
+    time.to_rfc3339_opts(SecondsFormat::Secs, true)
 }
 
 impl Serialize for Cell {
@@ -50,11 +58,11 @@ impl Serialize for Cell {
         match self {
             Self::Empty => serializer.serialize_none(),
             Self::Text(text) => serializer.serialize_str(text),
-            Self::Time(_) => serializer.serialize_str(&self.written()),
+            Self::Time(time) => serializer.serialize_str(&written_time(*time)),
             Self::Integer(number) => serializer.serialize_i64(*number),
             Self::Flag(flag) => serializer.serialize_bool(*flag),
             // A float would lose the last zero of 2.50.
-            Self::Decimal(_) => RawValue::from_string(self.written())
+            Self::Decimal(number) => RawValue::from_string(number.clone())
                 .map_err(S::Error::custom)?
                 .serialize(serializer),
         }
@@ -66,12 +74,16 @@ pub enum Dialect {
     /// This is safe in a spreadsheet: it has a byte-order mark, and a `'` before what looks like a formula.
     Csv,
     RawCsv,
+    /// The CSV of a report's data, which has the `'` but no mark, and Unix line ends.
+    Report,
     JsonLines,
 }
 
 pub enum TableWriter<W: Write> {
     Csv {
         csv: Box<csv::Writer<W>>,
+        /// The last row, whose room the next one uses.
+        record: ByteRecord,
         /// Text that looks like a formula gets a `'` before it.
         is_guarded: bool,
     },
@@ -89,14 +101,19 @@ impl<W: Write> TableWriter<W> {
                 return Ok(Self::JsonLines { out, columns });
             }
             Dialect::Csv => out.write_all("\u{feff}".as_bytes())?,
-            Dialect::RawCsv => {}
+            Dialect::RawCsv | Dialect::Report => {}
         }
+        let terminator = match dialect {
+            Dialect::Report => Terminator::Any(b'\n'),
+            _ => Terminator::CRLF,
+        };
         let csv = csv::WriterBuilder::new()
-            .terminator(csv::Terminator::CRLF)
+            .terminator(terminator)
             .from_writer(out);
         let mut writer = Self::Csv {
             csv: csv.into(),
-            is_guarded: dialect == Dialect::Csv,
+            record: ByteRecord::new(),
+            is_guarded: dialect != Dialect::RawCsv,
         };
         writer.row(&columns.iter().map(Cell::text).collect_vec())?;
         Ok(writer)
@@ -104,12 +121,16 @@ impl<W: Write> TableWriter<W> {
 
     pub fn row(&mut self, cells: &[Cell]) -> io::Result<()> {
         match self {
-            Self::Csv { csv, is_guarded } => {
-                let fields = cells.iter().map(|cell| match cell {
-                    Cell::Text(text) if *is_guarded => guarded(text),
-                    cell => cell.written(),
-                });
-                csv.write_record(fields).map_err(io_error)
+            Self::Csv {
+                csv,
+                record,
+                is_guarded,
+            } => {
+                record.clear();
+                for cell in cells {
+                    cell.add_to(record, *is_guarded);
+                }
+                csv.write_byte_record(record).map_err(io_error)
             }
             Self::JsonLines { out, columns } => {
                 serde_json::Serializer::new(&mut *out).collect_map(columns.iter().zip(cells))?;

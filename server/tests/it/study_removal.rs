@@ -173,7 +173,7 @@ async fn a_loaded_study_says_that_it_was_loaded_and_never_that_it_was_purged() {
         "named.csv",
         "condition,image,caption,worker\nnamed-coco,scene-001.png,A cat,ana",
     );
-    install.write("prolific.csv", "Submission id,Participant id,Status\n");
+    install.write("prolific.csv", "Submission id,Participant id,Status\nb00000000000000000000001,a00000000000000000000001,APPROVED");
     for command in [
         "study open loaded",
         "study close loaded",

@@ -58,8 +58,23 @@ pub struct Samples {
 }
 
 impl Samples {
-    /// Finds the samples of these groups. `hits` must reach at least to the last one with a label, and
-    /// hold all that were skipped.
+    /// Tells whether the queue's `first` hits reach so far past each group's labelled front that no
+    /// later hit matters, unless it has a label or was skipped.
+    pub fn are_decided_by(groups: &HashMap<HitGroup, HitCounts>, first: &[QueuedHit]) -> bool {
+        let by_group = first.iter().into_group_map_by(|hit| &hit.group);
+        let mut open = groups.iter().filter(|(_, counts)| counts.needs_sample());
+        open.all(|(group, counts)| {
+            let hits = by_group.get(group).map_or(&[][..], Vec::as_slice);
+            let labelled = hits.iter().filter(|hit| hit.is_labelled()).count();
+            // The stretch behind a front is as long as the front.
+            let longest_front = real(labelled) + most_harmless_gaps(counts.labelled());
+            hits.len() == counts.hits()
+                || real(hits.len()) >= 2.0 * longest_front + real(SHORTEST_STRETCH)
+        })
+    }
+
+    /// Finds the samples of these groups. `hits` must hold all that have a label or were skipped, and
+    /// the queue's first as far as the last label, or else as far as [`Self::are_decided_by`] asks.
     pub fn new(groups: &HashMap<HitGroup, HitCounts>, hits: Vec<QueuedHit>) -> Self {
         let mut by_group = hits.into_iter().into_group_map_by(|hit| hit.group.clone());
         let queues = groups
@@ -170,7 +185,11 @@ impl GroupQueue {
 
 /// Colleagues leave a few gaps. So few cannot move a share by more than half its largest standard error.
 fn are_gaps_harmless(gaps: usize, labelled: usize) -> bool {
-    real(gaps) <= real(labelled).sqrt() / 4.0
+    real(gaps) <= most_harmless_gaps(labelled)
+}
+
+fn most_harmless_gaps(labelled: usize) -> f64 {
+    real(labelled).sqrt() / 4.0
 }
 
 fn share(part: usize, whole: usize) -> f64 {
@@ -184,8 +203,8 @@ mod tests {
 
     use super::*;
 
-    /// Returns how many labels are in the sample. In the queue, `x` is labelled and `l` has lapsed.
-    fn sample_size(queue: &str) -> usize {
+    /// Makes one group's queue, in which `x` is labelled and `l` has lapsed.
+    fn queue_of(queue: &str) -> (HashMap<HitGroup, HitCounts>, Vec<QueuedHit>) {
         let group = HitGroup {
             condition: None,
             type_name: "counting".into(),
@@ -204,13 +223,55 @@ mod tests {
             }
         };
         let hits = queue.chars().zip(0..).map(hit).collect_vec();
-        let samples = Samples::new(&HashMap::from([(group.clone(), counts)]), hits.clone());
-        let size = hits
-            .iter()
-            .filter(|hit| hit.verdict.is_some() && samples.contains(&group, hit.place))
+        (HashMap::from([(group, counts)]), hits)
+    }
+
+    /// Returns how many labels are in the sample.
+    fn sample_size(queue: &str) -> usize {
+        let (groups, hits) = queue_of(queue);
+        let samples = Samples::new(&groups, hits.clone());
+        let labelled = hits.iter().filter(|hit| hit.verdict.is_some());
+        let size = labelled
+            .clone()
+            .filter(|hit| samples.contains(&hit.group, hit.place))
             .count();
-        assert_eq!(size + samples.labelled_outside().len(), counts.labelled());
+        assert_eq!(size + samples.labelled_outside().len(), labelled.count());
         size
+    }
+
+    #[test]
+    fn the_hits_that_decide_the_samples_give_the_same_as_the_whole_queue() {
+        let mut rng = StdRng::seed_from_u64(2);
+        let mut shortened = 0;
+        for _ in 0..300 {
+            let mut queue = String::new();
+            for (most, density) in [
+                (40, 0.98),
+                (40, rng.random()),
+                (200, rng.random::<f64>() / 4.0),
+            ] {
+                let letter = |chance: f64| match chance {
+                    _ if chance < density => 'x',
+                    0.99.. => 'l',
+                    _ => '.',
+                };
+                let length = rng.random_range(1..most);
+                queue.extend((0..length).map(|_| letter(rng.random())));
+            }
+            let (groups, all) = queue_of(&queue);
+            let is_enough = |&first: &usize| Samples::are_decided_by(&groups, &all[..first]);
+            let first = (0..=all.len()).find(is_enough).unwrap();
+            let later = all[first..].iter().filter(|hit| hit.verdict.is_some());
+            let read = all[..first].iter().chain(later).cloned().collect_vec();
+            shortened += usize::from(read.len() < all.len());
+            let [of_read, of_all] = [read, all].map(|hits| Samples::new(&groups, hits));
+            assert_eq!(of_read.last_places, of_all.last_places, "{queue}");
+            assert_eq!(
+                of_read.labelled_outside.len(),
+                of_all.labelled_outside.len()
+            );
+        }
+        assert!(shortened > 150, "{shortened}");
     }
 
     #[test]

@@ -45,12 +45,34 @@ impl<W: Write> CheckedWriter<W> {
             .write_all(content.as_ref())
     }
 
+    /// Begins a file that is written a part at a time.
+    pub fn file<'a>(&'a mut self, path: &'a str) -> io::Result<CheckedFile<'a, W>> {
+        self.append(path, "")?;
+        Ok(CheckedFile { writer: self, path })
+    }
+
     pub fn finish(mut self) -> io::Result<()> {
         let out = self.bundle.file(&format!("{}{CHECKSUMS}", self.folder))?;
         for (path, hasher) in self.files {
             writeln!(out, "{}", line(&path, hasher))?;
         }
         self.bundle.finish()
+    }
+}
+
+pub struct CheckedFile<'a, W: Write> {
+    writer: &'a mut CheckedWriter<W>,
+    path: &'a str,
+}
+
+impl<W: Write> Write for CheckedFile<'_, W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.append(self.path, bytes).map(|()| bytes.len())
+    }
+
+    /// The bundle flushes a file when the next begins.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

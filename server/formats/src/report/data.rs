@@ -1,6 +1,5 @@
 //! The files in a report's `data` folder, from which its figures can be computed again.
 
-use std::io;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -46,21 +45,14 @@ impl From<Text> for String {
 }
 
 impl Text {
-    /// No keyword has a comma in it.
-    pub fn of_keywords(keywords: &[String]) -> Self {
-        Self(keywords.join(","))
-    }
-
     pub fn keywords(&self) -> Vec<String> {
         self.0.split_terminator(',').map(String::from).collect()
     }
 }
 
-/// A row of one of the CSV files.
-pub trait Record: Serialize {
+/// A row of one of the CSV files, as it is read back. The service's `results/outgoing` has the columns that are written.
+pub trait Record {
     const PATH: &str;
-    /// This names the fields in their order, so that a file with no rows has a header too.
-    const HEADER: &str;
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,7 +72,6 @@ pub struct CaptionRecord {
 
 impl Record for CaptionRecord {
     const PATH: &str = "data/captions.csv";
-    const HEADER: &str = "caption_id,condition,image,caption,words,worker,model,breaks_length_rule,batch,sample_seed";
 }
 
 #[derive(Serialize, Deserialize)]
@@ -96,7 +87,6 @@ pub struct HitRecord {
 
 impl Record for HitRecord {
     const PATH: &str = "data/hits.csv";
-    const HEADER: &str = "caption_id,type,keywords,label,queue_place,draw";
 }
 
 /// A label or a ruling that has not been taken back. A hit's are in the order in which they were given.
@@ -121,10 +111,9 @@ fn always() -> bool {
 
 impl Record for LabelRecord {
     const PATH: &str = "data/labels.csv";
-    const HEADER: &str = "caption_id,type,reviewer,label,reason,keywords,ruling,holds";
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub struct PhotoRecord {
     pub image: Text,
     /// This is of the file as it was imported.
@@ -135,11 +124,10 @@ pub struct PhotoRecord {
 
 impl Record for PhotoRecord {
     const PATH: &str = "data/photos.csv";
-    const HEADER: &str = "image,sha256,licence,source";
 }
 
 /// One submission. It lets a reader check the attrition, the time and the pay, and is not stored by a load.
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub struct WorkerRecord {
     pub worker: String,
     pub condition: Text,
@@ -155,7 +143,6 @@ pub struct WorkerRecord {
 
 impl Record for WorkerRecord {
     const PATH: &str = "data/workers.csv";
-    const HEADER: &str = "worker,condition,status,seconds,base,bonus,currency,captions";
 }
 
 /// A request to a model. It has a `condition` if it asked for a caption, and a `type` if for a verdict.
@@ -177,17 +164,6 @@ pub struct RequestRecord {
     pub prompt_tokens: Option<usize>,
     pub completion_tokens: Option<usize>,
     pub made_at: String,
-}
-
-/// Writes rows of a CSV file, without its header.
-pub fn csv_rows(records: impl IntoIterator<Item = impl Record>) -> io::Result<Vec<u8>> {
-    let mut writer = csv::WriterBuilder::new()
-        .has_headers(false)
-        .from_writer(Vec::new());
-    for record in records {
-        writer.serialize(record)?;
-    }
-    writer.into_inner().map_err(csv::IntoInnerError::into_error)
 }
 
 /// All that is loaded of a report.

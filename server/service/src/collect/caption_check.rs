@@ -54,11 +54,8 @@ pub(super) async fn check(
     let mut renamed = Vec::new();
     let redactor = redaction::redactor(conn, study.id).await?;
     while let Some(page) = rows.next_page(PAGE)? {
-        if study.is_purged && page.iter().any(|row| !row.worker.is_empty()) {
-            // It has forgotten their names, and would take each for a new worker.
-            return Err(Error::conflict(
-                "the study’s ids have been purged, so it takes no file that names workers",
-            ));
+        if page.iter().any(|row| !row.worker.is_empty()) {
+            crate::study::require_names(study)?;
         }
         if adds_conditions {
             reader.add_conditions(&page)?;

@@ -5,11 +5,10 @@ use tacit_domain::id::{CaptionId, ImageId};
 use tacit_domain::results::caption::{Caption, Hit, MAX_FOUND, PastLabel, Search};
 use tacit_domain::review::history::History;
 use tacit_domain::study::Study;
-use tacit_store::Conn;
 use tacit_store::results::finished::{self, CaptionRow, Whose};
 use tacit_store::results::search;
 use tacit_store::review::{hit_states, hits, labels};
-use tacit_store::versions;
+use tacit_store::{Conn, images, versions};
 
 use crate::{Core, Error, Result, study};
 
@@ -73,6 +72,7 @@ async fn with_hits(conn: &mut Conn, study: &Study, rows: Vec<CaptionRow>) -> Res
         ))
     });
     let mut hits_by_caption = with_keywords.into_group_map();
+    let images = images::by_ids(conn, &rows.iter().map(|row| row.image_id).collect_vec()).await?;
     let caption = |row: CaptionRow| Caption {
         id: row.id,
         text: row.text,
@@ -82,7 +82,7 @@ async fn with_hits(conn: &mut Conn, study: &Study, rows: Vec<CaptionRow>) -> Res
         model: row.model,
         breaks_length_rule: row.breaks_length_rule,
         image_id: row.image_id,
-        image: row.image,
+        image: images[&row.image_id].clone(),
         hits: hits_by_caption.remove(&row.id).unwrap_or_default(),
     };
     Ok(rows.into_iter().map(caption).collect())

@@ -3,6 +3,7 @@
 pub mod captions;
 mod evidence;
 pub mod exports;
+mod outgoing;
 pub mod power;
 pub mod report;
 

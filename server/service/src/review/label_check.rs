@@ -217,7 +217,7 @@ impl StoredHits {
             let stored = StoredHit {
                 id: hit.id,
                 keywords: states.remove(&hit.id)?.current?.matches.keywords,
-                image: caption.image.name.clone(),
+                image: caption.image_name.clone(),
                 noted: noted.collect(),
             };
             Some(((caption.id, hit.type_name), stored))

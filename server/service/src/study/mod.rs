@@ -28,7 +28,7 @@ pub(super) use lookup::{condition_named, selection, stored_spec};
 pub use manage::{Start, set_archived, start};
 pub use overview::{checklist, differences, progress};
 pub use purge::purge_ids;
-pub(super) use state::require_not_loaded;
 pub use state::set_state;
+pub(super) use state::{require_names, require_not_loaded};
 pub use survey::answered_questions;
 pub use unneeded_ids::Confirmation;

@@ -5,7 +5,8 @@ use tacit_domain::id::StudyId;
 use tacit_domain::redaction::{IN_PLACE_OF_QUOTATION, Redactor};
 use tacit_store::models::exported::StoredRequest;
 use tacit_store::models::unanswered;
-use tacit_store::results::finished::{CaptionRow, HitRow};
+use tacit_store::results::answers::AnswerRow;
+use tacit_store::results::finished::{CaptionRow, CaptionWithHits, HitRow};
 use tacit_store::results::given_labels::LabelRow;
 use tacit_store::results::workers::WorkerRow;
 use tacit_store::study::{codes, lexicons, purge, studies};
@@ -56,6 +57,17 @@ impl Redact for CaptionRow {
     fn redact(&mut self, redactor: &Redactor) {
         self.text = redactor.caption(&self.text, self.author.id);
     }
+}
+
+impl Redact for CaptionWithHits {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.caption.redact(redactor);
+    }
+}
+
+/// A choice among options has nothing typed in it.
+impl Redact for AnswerRow {
+    fn redact(&mut self, _: &Redactor) {}
 }
 
 impl Redact for HitRow {

@@ -77,3 +77,14 @@ pub(crate) fn require_not_loaded(study: &Study, consequence: &str) -> Result<()>
     }
     Ok(())
 }
+
+/// Refuses a file's workers if the study does not know its own by name, since it would take each
+/// for a new one.
+pub(crate) fn require_names(study: &Study) -> Result<()> {
+    const CONSEQUENCE: &str = "it takes no file that names workers";
+    if study.is_purged {
+        let problem = format!("the study’s ids have been purged, so {CONSEQUENCE}");
+        return Err(Error::conflict(problem));
+    }
+    require_not_loaded(study, CONSEQUENCE)
+}

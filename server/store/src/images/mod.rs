@@ -3,7 +3,7 @@
 mod bucket;
 pub mod photos;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use tacit_domain::id::{ImageId, ImageSetId};
@@ -52,6 +52,28 @@ pub struct NewImage {
     pub original_size: Dimensions,
     pub licence: Option<String>,
     pub source: Option<String>,
+}
+
+pub async fn by_ids(conn: &mut Conn, ids: &[ImageId]) -> Result<BTreeMap<ImageId, Image>> {
+    const IDS_AT_ONCE: usize = 5_000;
+    struct ImageWithId {
+        id: ImageId,
+        image: Image,
+    }
+    from_row!(ImageWithId { id, image });
+
+    let listed = conn.ids_in("$1");
+    let mut images = BTreeMap::new();
+    for ids in ids.chunks(IDS_AT_ONCE) {
+        let query = sql!(
+            "SELECT id, name, digest, width, height, original_width, original_height, licence, source
+             FROM images WHERE id IN {listed}",
+            IdList(ids)
+        );
+        let rows: Vec<ImageWithId> = query.all_in_bulk(conn).await?;
+        images.extend(rows.into_iter().map(|row| (row.id, row.image)));
+    }
+    Ok(images)
 }
 
 pub async fn sets(conn: &mut Conn) -> Result<Vec<ImageSet>> {

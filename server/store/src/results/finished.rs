@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
 use tacit_domain::Timestamp;
 use tacit_domain::author::Author;
 use tacit_domain::collect::submission::Status;
 use tacit_domain::id::{CaptionId, ConditionId, HitId, ImageId, StudyId, SubmissionId};
-use tacit_domain::images::Image;
 use tacit_domain::review::label::Verdict;
 use tacit_domain::study::InstructionPreset;
 use tacit_domain::words::count_words;
@@ -64,7 +64,7 @@ pub struct CaptionRow {
     pub condition: String,
     pub preset: Option<InstructionPreset>,
     pub image_id: ImageId,
-    pub image: Image,
+    pub image_name: String,
     pub text: String,
     pub words: usize,
     pub author: Author,
@@ -82,7 +82,7 @@ pub struct CaptionRow {
     pub sample_seed: CaptionId,
 }
 from_row!(CaptionRow {
-    id = "caption", condition, preset, image_id, image, text, words, author,
+    id = "caption", condition, preset, image_id, image_name, text, words, author,
     submission = "submission_id", status, position, active = "active_seconds", submitted_at,
     is_set_aside,
     model,
@@ -91,8 +91,7 @@ from_row!(CaptionRow {
 });
 
 pub(super) const COLUMNS: &str =
-    "c.id AS caption, k.name AS condition, k.preset, c.image_id, i.name, i.digest,
-    i.width, i.height, i.original_width, i.original_height, i.licence, i.source, c.text, c.words,
+    "c.id AS caption, k.name AS condition, k.preset, c.image_id, i.name AS image_name, c.text, c.words,
     c.author_id, a.kind AS author_kind, a.number AS author_number, c.submission_id, s.status,
     c.position, c.active_seconds, COALESCE(s.finished_at, c.imported_at) AS submitted_at,
     c.set_aside_reason IS NOT NULL AS is_set_aside, a.model, c.breaks_length_rule,
@@ -144,8 +143,7 @@ async fn drafts(
     limit: usize,
 ) -> Result<Vec<CaptionRow>> {
     let query = sql!(
-        "SELECT t.id AS caption, k.name AS condition, k.preset, i.id AS image_id, i.name, i.digest,
-             i.width, i.height, i.original_width, i.original_height, i.licence, i.source, t.text, CAST(0 AS BIGINT) AS words,
+        "SELECT t.id AS caption, k.name AS condition, k.preset, i.id AS image_id, i.name AS image_name, t.text, CAST(0 AS BIGINT) AS words,
              s.author_id, a.kind AS author_kind, a.number AS author_number, t.submission_id, s.status,
              t.position, CAST(NULL AS BIGINT) AS active_seconds, s.finished_at AS submitted_at,
              FALSE AS is_set_aside, a.model, FALSE AS breaks_length_rule, t.id AS sample_seed
@@ -215,7 +213,7 @@ pub struct CurrentHit {
 from_row!(CurrentHit { id, type_name = "type", keywords, verdict });
 
 /// Returns the hits of these captions, without those that were only sampled for having no keyword.
-pub async fn keyword_hits(
+async fn keyword_hits(
     conn: &mut Conn,
     study: StudyId,
     captions: &[CaptionId],
@@ -230,11 +228,55 @@ pub async fn keyword_hits(
     ).all_in_bulk(conn).await
 }
 
-pub struct HitOfCaption {
-    pub caption: CaptionId,
-    pub hit: CurrentHit,
+struct HitOfCaption {
+    caption: CaptionId,
+    hit: CurrentHit,
 }
 from_row!(HitOfCaption { caption = "caption_id", hit });
+
+pub struct CaptionWithHits {
+    pub caption: CaptionRow,
+    /// Its keyword hits. There are none unless they were wanted.
+    pub hits: Vec<CurrentHit>,
+}
+
+#[derive(Clone, Copy)]
+pub struct HitsWanted {
+    pub selection: Selection,
+    pub with_hits: bool,
+}
+
+impl Paged for CaptionWithHits {
+    type Filter = HitsWanted;
+    type Key = CaptionId;
+
+    const BEFORE_FIRST: CaptionId = CaptionRow::BEFORE_FIRST;
+
+    fn key(&self) -> CaptionId {
+        self.caption.id
+    }
+
+    async fn read(
+        conn: &mut Conn,
+        wanted: HitsWanted,
+        after: CaptionId,
+        limit: usize,
+    ) -> Result<Vec<Self>> {
+        let page = CaptionRow::read(conn, wanted.selection, after, limit).await?;
+        let mut found = Vec::new();
+        if wanted.with_hits {
+            let ids = page.iter().map(|row| row.id).collect_vec();
+            found = keyword_hits(conn, wanted.selection.study, &ids).await?;
+        }
+        let pairs = found.into_iter().map(|found| (found.caption, found.hit));
+        let mut hits = pairs.into_group_map();
+        let with_hits = |caption: CaptionRow| Self {
+            hits: hits.remove(&caption.id).unwrap_or_default(),
+            caption,
+        };
+        Ok(page.into_iter().map(with_hits).collect())
+    }
+}
 
 pub struct HitRow {
     pub place: i64,

@@ -4,6 +4,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, RngExt, SeedableRng};
 use statrs::distribution::{Beta, ContinuousCDF};
 
+use super::{JudgedHits, Stratum};
 use crate::results::HitCounts;
 use crate::stats::interval::{self, Cluster};
 use crate::stats::real;
@@ -13,8 +14,18 @@ const COMPLETIONS: usize = 21;
 
 #[derive(Clone, Debug)]
 pub(super) struct FullLabelling {
-    /// Each author's number of captions, and their hits in each stratum.
-    authors: Vec<(usize, Vec<HitCounts>)>,
+    /// The hits of each stratum.
+    strata: Vec<HitCounts>,
+    authors: Vec<AuthorLabels>,
+}
+
+/// What a completion needs of one author.
+#[derive(Clone, Debug)]
+struct AuthorLabels {
+    captions: usize,
+    trues: usize,
+    /// The hits that people have not decided, in each of the strata, of which there are up to three.
+    undecided: [usize; 3],
 }
 
 pub(super) struct Outlook {
@@ -24,8 +35,24 @@ pub(super) struct Outlook {
 }
 
 impl FullLabelling {
-    pub fn new(authors: Vec<(usize, Vec<HitCounts>)>) -> Self {
-        Self { authors }
+    pub fn new(authors: &[JudgedHits], strata: &[Stratum]) -> Self {
+        let labels_of = |author: &JudgedHits| {
+            let mut labels = AuthorLabels {
+                captions: author.captions,
+                trues: 0,
+                undecided: [0; 3],
+            };
+            for (stratum, undecided) in strata.iter().zip(&mut labels.undecided) {
+                let counts = stratum.part_of(author);
+                labels.trues += counts.true_hits;
+                *undecided = counts.hits() - counts.decided();
+            }
+            labels
+        };
+        Self {
+            strata: strata.iter().map(|stratum| stratum.counts).collect(),
+            authors: authors.iter().map(labels_of).collect(),
+        }
     }
 
     pub fn outlook(&self) -> Outlook {
@@ -44,24 +71,21 @@ impl FullLabelling {
 
     /// Returns this quantile of what each stratum's labels suggest for its true share.
     fn true_shares(&self, quantile: f64) -> Vec<f64> {
-        let strata = self.authors.first().map_or(0, |(_, hits)| hits.len());
-        let of_stratum = |stratum: usize| {
-            let counts: HitCounts = self.authors.iter().map(|(_, hits)| hits[stratum]).sum();
+        let of_stratum = |counts: &HitCounts| {
             Beta::new(real(counts.true_hits) + 0.5, real(counts.false_hits) + 0.5)
                 .map_or(quantile, |belief| belief.inverse_cdf(quantile))
         };
-        (0..strata).map(of_stratum).collect()
+        self.strata.iter().map(of_stratum).collect()
     }
 
     fn error_with(&self, true_shares: &[f64], rng: &mut impl Rng) -> [f64; 2] {
         let mut clusters = Vec::new();
-        for (captions, strata) in &self.authors {
-            let mut trues = 0;
-            for (counts, &share) in strata.iter().zip(true_shares) {
-                let undecided = 0..counts.hits() - counts.decided();
-                trues += counts.true_hits + undecided.filter(|_| rng.random_bool(share)).count();
+        for author in &self.authors {
+            let mut trues = author.trues;
+            for (&undecided, &share) in author.undecided.iter().zip(true_shares) {
+                trues += (0..undecided).filter(|_| rng.random_bool(share)).count();
             }
-            clusters.push(Cluster::of_trues(*captions, real(trues)));
+            clusters.push(Cluster::of_trues(author.captions, real(trues)));
         }
         let share = clusters.iter().map(|cluster| cluster.sum).sum::<f64>()
             / clusters.iter().map(|cluster| cluster.size).sum::<f64>();

@@ -135,10 +135,6 @@ impl Assisted {
             is_estimate: counts.decided() < counts.hits(),
         });
         let all: HitCounts = authors.iter().map(|author| author.all).sum();
-        let by_stratum = |author: &JudgedHits| {
-            let counts = strata.iter().map(|stratum| stratum.part_of(author));
-            (author.captions, counts.collect())
-        };
         Self {
             counts: all,
             predicted: predicted_true.hits() + predicted_false.hits(),
@@ -146,7 +142,7 @@ impl Assisted {
             compared: predicted_true.decided() + predicted_false.decided(),
             agreeing: predicted_true.true_hits + predicted_false.false_hits,
             label_error,
-            full_labelling: FullLabelling::new(authors.iter().map(by_stratum).collect()),
+            full_labelling: FullLabelling::new(authors, &strata),
         }
     }
 
@@ -162,8 +158,11 @@ impl Assisted {
             return Some(LabelsNeeded::About(0));
         }
         let unlabelled = self.counts.unlabelled;
+        if unlabelled == 0 {
+            return Some(LabelsNeeded::MoreCaptions);
+        }
         let outlook = self.full_labelling.outlook();
-        if unlabelled == 0 || outlook.narrowest_width > 2.0 * margin {
+        if outlook.narrowest_width > 2.0 * margin {
             return Some(LabelsNeeded::MoreCaptions);
         }
         let is_enough = |&more: &usize| {

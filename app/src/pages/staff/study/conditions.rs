@@ -121,7 +121,7 @@ fn retire_button(
     is_seen: bool,
 ) -> Option<AnyView> {
     let (value, label) = match (has_workers, is_seen) {
-        (true, _) if study.state != StudyState::Draft => ("retire", "Stop giving it out"),
+        (true, _) if study.state.has_opened() => ("retire", "Stop giving it out"),
         (false, true) => ("resume", "Give it out again"),
         _ => return None,
     };

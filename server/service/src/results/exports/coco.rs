@@ -9,12 +9,14 @@ use serde::Serialize;
 use tacit_domain::id::{CaptionId, ImageId};
 use tacit_domain::images::{Dimensions, Image, coco_id};
 use tacit_domain::results::export::Exported;
+use tacit_domain::study::Study;
 use tacit_formats::json_list::JsonObject;
+use tacit_store::results::finished::CaptionWithHits;
 
-use super::columns::status;
-use super::snapshot::{ExportedCaption, Snapshot};
+use super::captions::ExportedCaptions;
 use crate::Result;
 use crate::images::public_source;
+use crate::results::outgoing::columns::status;
 
 #[derive(Serialize)]
 struct Info<'a> {
@@ -51,18 +53,16 @@ struct Annotation<'a> {
     status: &'a str,
     worker: Option<String>,
     #[serde(flatten)]
-    labels: BTreeMap<String, &'a str>,
+    labels: BTreeMap<&'a str, &'a str>,
 }
 
 /// Writes the captions. It reads them twice, since the images come first.
-pub(super) async fn write(mut snapshot: Snapshot<'_>, out: impl Write) -> Result<Exported> {
-    let mut images = BTreeMap::new();
-    while let Some(page) = snapshot.next_captions().await? {
-        images.extend(
-            page.into_iter()
-                .map(|ExportedCaption { row, .. }| (row.image_id, row.image)),
-        );
-    }
+pub(super) async fn write(
+    study: &Study,
+    captions: ExportedCaptions,
+    out: impl Write + Send,
+) -> Result<Exported> {
+    let images = captions.images().await?;
     let ids = coco_ids(&images);
     let licence_names = images.values().filter_map(|image| image.licence.as_deref());
     let licences: Vec<_> = licence_names
@@ -72,7 +72,7 @@ pub(super) async fn write(mut snapshot: Snapshot<'_>, out: impl Write) -> Result
         .collect();
 
     let mut file = JsonObject::begin(out)?;
-    let description = &snapshot.study.settings.title;
+    let description = &study.settings.title;
     file.member("info", &Info { description })?;
     file.member("licenses", &licences)?;
 
@@ -98,24 +98,23 @@ pub(super) async fn write(mut snapshot: Snapshot<'_>, out: impl Write) -> Result
     list.end()?;
 
     let mut list = file.list("annotations")?;
-    snapshot.rewind();
-    while let Some(page) = snapshot.next_captions().await? {
-        for ExportedCaption { row, labels } in page {
-            list.push(&Annotation {
-                caption: &row.text,
-                condition: &row.condition,
-                id: row.id,
-                image_id: ids[&row.image_id],
-                model: row.model.as_deref(),
-                status: status(&row),
-                worker: row.author.pseudonym(),
-                labels,
-            })?;
-        }
-    }
-    let captions = list.end()?;
+    let mut add = |caption: CaptionWithHits| {
+        let row = &caption.caption;
+        Ok(list.push(&Annotation {
+            caption: &row.text,
+            condition: &row.condition,
+            id: row.id,
+            image_id: ids[&row.image_id],
+            model: row.model.as_deref(),
+            status: status(row),
+            worker: row.author.pseudonym(),
+            labels: captions.labels(&caption),
+        })?)
+    };
+    let exported = captions.each(&mut add).await?;
+    list.end()?;
     file.end()?;
-    Ok(snapshot.finish(captions))
+    Ok(exported)
 }
 
 /// Chooses each image's id in the export. If every file is named by an id of COCO's, it is that id,

@@ -4,17 +4,18 @@ use std::collections::{BTreeMap, HashSet};
 use std::io::{self, Write};
 
 use serde::Serialize;
-use tacit_domain::id::CaptionId;
+use tacit_domain::id::{CaptionId, ImageId};
 use tacit_domain::results::export::{Exported, Options, Table};
 use tacit_domain::study::Study;
 use tacit_formats::bundle::Bundle;
 use tacit_formats::results::data_card::DataCard;
 use tacit_store::collect::submissions;
+use tacit_store::results::finished::CaptionWithHits;
 
-use super::columns::status;
+use super::captions::ExportedCaptions;
 use super::options::check_label_options;
-use super::snapshot::{ExportedCaption, Snapshot};
 use crate::images::{self, Size};
+use crate::results::outgoing::columns::status;
 use crate::{Core, Error, Result, study};
 
 /// One line of `metadata.jsonl`, with its fields in the order in which they are written. What is
@@ -32,7 +33,7 @@ struct MetadataRow<'a> {
     status: &'a str,
     worker: &'a str,
     #[serde(flatten)]
-    labels: BTreeMap<String, &'a str>,
+    labels: BTreeMap<&'a str, &'a str>,
 }
 
 /// Writes the photos, a row for each caption, and a data card.
@@ -40,67 +41,67 @@ pub async fn imagefolder(
     core: &Core,
     study: &Study,
     options: &Options,
-    mut bundle: Bundle<impl Write>,
+    mut bundle: Bundle<impl Write + Send>,
 ) -> Result<Exported> {
     study.settings.require_captions()?;
     check_label_options(Table::Captions, options)?;
     let spec = study::spec(core, study).await?;
-    let mut snapshot = Snapshot::open(core, study, options).await?;
-    let mut card = DataCard::new(
-        spec,
-        submissions::terms_used(&mut snapshot.conn, study.id).await?,
-    );
-    let mut photos = BTreeMap::new();
-    let mut workers = HashSet::new();
-
-    while let Some(page) = snapshot.next_captions().await? {
-        let out = bundle.file("train/metadata.jsonl")?;
-        for ExportedCaption { row, labels } in page {
-            // The photo gets a new name, since `datasets` might find the name of a split in its own.
-            let file_name = format!("{:08}.jpg", row.image_id.0);
-            let metadata = MetadataRow {
-                caption: &row.text,
-                caption_id: row.id,
-                condition: &row.condition,
-                file_name: &file_name,
-                image_name: &row.image.name,
-                licence: row.image.licence.as_deref().unwrap_or_default(),
-                model: row.model.as_deref().unwrap_or_default(),
-                source: &images::public_source(&row.image).unwrap_or_default(),
-                status: status(&row),
-                worker: &row.author.pseudonym().unwrap_or_default(),
-                labels,
-            };
-            writeln!(
-                out,
-                "{}",
-                serde_json::to_string(&metadata).map_err(io::Error::from)?
-            )?;
-            let counts = card.counts_of(&row.condition);
-            match row.status {
-                Some(_) => counts.written += 1,
-                None if row.model.is_some() => counts.by_model += 1,
-                None => counts.imported += 1,
-            }
-            if photos.insert(file_name, row.image.photo.digest).is_none() {
-                *card.licences.entry(row.image.licence).or_default() += 1;
-            }
-            workers.extend(row.status.map(|_| row.author));
-        }
-    }
-    let exported = snapshot.finish(card.captions());
+    let captions = ExportedCaptions::open(core, study, options).await?;
+    let terms = submissions::terms_used(&mut *captions.reader.conn().await, study.id).await?;
+    let mut card = DataCard::new(spec, terms);
+    let photos = captions.images().await?;
     if photos.is_empty() {
         return Err(Error::conflict("there is no caption to export"));
     }
+    let mut workers = HashSet::new();
+    let mut add = |caption: CaptionWithHits| {
+        let row = &caption.caption;
+        let image = &photos[&row.image_id];
+        let metadata = MetadataRow {
+            caption: &row.text,
+            caption_id: row.id,
+            condition: &row.condition,
+            file_name: &file_name(row.image_id),
+            image_name: &image.name,
+            licence: image.licence.as_deref().unwrap_or_default(),
+            model: row.model.as_deref().unwrap_or_default(),
+            source: &images::public_source(image).unwrap_or_default(),
+            status: status(row),
+            worker: &row.author.pseudonym().unwrap_or_default(),
+            labels: captions.labels(&caption),
+        };
+        let line = serde_json::to_string(&metadata).map_err(io::Error::from)?;
+        writeln!(bundle.file("train/metadata.jsonl")?, "{line}")?;
+        let counts = card.counts_of(&row.condition);
+        match row.status {
+            Some(_) => counts.written += 1,
+            None if row.model.is_some() => counts.by_model += 1,
+            None => counts.imported += 1,
+        }
+        workers.extend(row.status.map(|_| row.author));
+        Ok(())
+    };
+    let exported = captions.each(&mut add).await?;
+    drop(captions);
 
+    for image in photos.values() {
+        *card.licences.entry(image.licence.clone()).or_default() += 1;
+    }
     card.workers = workers.len();
     card.has_uncounted = options.all;
     card.verification = exported.verification;
     write!(bundle.file("README.md")?, "{card}")?;
-    for (name, digest) in photos {
-        let jpeg = images::photo(core, &digest, Size::Full).await?;
-        bundle.file(&format!("train/{name}"))?.write_all(&jpeg)?;
+    for (id, image) in photos {
+        let jpeg = images::photo(core, &image.photo.digest, Size::Full).await?;
+        bundle
+            .file(&format!("train/{}", file_name(id)))?
+            .write_all(&jpeg)?;
     }
     bundle.finish()?;
     Ok(exported)
+}
+
+/// Gives a photo a new name, since `datasets` might find the name of a split in its own.
+fn file_name(image: ImageId) -> String {
+    format!("{:08}.jpg", image.0)
 }

@@ -2,12 +2,11 @@
 //! while workers write and never has to fit in memory.
 
 mod audit;
+mod captions;
 mod coco;
-mod columns;
 mod imagefolder;
 mod llava;
 mod options;
-mod snapshot;
 mod tables;
 
 use std::io::{BufWriter, Write};
@@ -18,8 +17,8 @@ use tacit_domain::results::export::{Exported, Format, Options, Table};
 use tacit_domain::study::Study;
 use tacit_formats::bundle::Bundle;
 
+use self::captions::ExportedCaptions;
 use self::options::check_label_options;
-use self::snapshot::Snapshot;
 use crate::{Core, Error, Result};
 
 /// Writes an export. An image folder comes as a zip.
@@ -45,14 +44,12 @@ pub async fn write(
     }
     check_label_options(table, options)?;
     let mut out = BufWriter::new(out);
-    let open = || Snapshot::open(core, study, options);
+    let open = || ExportedCaptions::open(core, study, options);
     let exported = match options.format {
         Format::Imagefolder => imagefolder(core, study, options, Bundle::zip(&mut out)).await?,
-        Format::Coco => coco::write(open().await?, &mut out).await?,
+        Format::Coco => coco::write(study, open().await?, &mut out).await?,
         Format::Llava => llava::write(open().await?, &mut out).await?,
-        Format::Csv | Format::Jsonl => {
-            tables::write(open().await?, table, options, &mut out).await?
-        }
+        Format::Csv | Format::Jsonl => tables::write(core, study, table, options, &mut out).await?,
     };
     out.flush()?;
     Ok(exported)

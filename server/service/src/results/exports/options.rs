@@ -1,9 +1,28 @@
 //! What an export's options come to, and which of them cannot go together.
 
 use tacit_domain::results::export::{Format, Options, Table};
+use tacit_domain::study::Study;
 use tacit_formats::table_writer::Dialect;
+use tacit_store::results::finished::{Selection, Whose};
 
-use crate::{Error, Result};
+use crate::results::outgoing::Reader;
+use crate::{Core, Error, Result, study};
+
+/// Opens a reader, and selects the rows that the options ask for.
+pub(super) async fn open(
+    core: &Core,
+    study: &Study,
+    options: &Options,
+) -> Result<(Reader, Selection)> {
+    let whose = if options.all {
+        Whose::All
+    } else {
+        Whose::Counted
+    };
+    let mut conn = core.db.snapshot().await?;
+    let selection = study::selection(&mut conn, study, whose, &options.condition).await?;
+    Ok((Reader::new(conn, study.id).await?, selection))
+}
 
 pub(super) fn dialect(options: &Options) -> Dialect {
     match options.format {

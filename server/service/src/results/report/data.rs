@@ -5,40 +5,38 @@ use std::io::{self, Write};
 
 use itertools::Itertools;
 use tacit_domain::collect::submission::Status;
-use tacit_domain::id::{AuthorId, CaptionId, SubmissionId};
+use tacit_domain::id::{AuthorId, CaptionId, ImageId, SubmissionId};
 use tacit_domain::images::{Image, comparable_name};
-use tacit_domain::redaction::Redactor;
 use tacit_domain::results::Results;
 use tacit_domain::results::methods::{DataCounts, LabelCounts, ModelUse, Respondent};
 use tacit_domain::review::label::UNNAMED_REVIEWER;
 use tacit_domain::study::Study;
 use tacit_formats::report::checksums::CheckedWriter;
 use tacit_formats::report::data::{
-    CaptionRecord, HitRecord, LabelRecord, PhotoRecord, REQUESTS, Record, RequestRecord, Text,
-    WorkerRecord, csv_rows,
+    CaptionRecord, HitRecord, LabelRecord, PhotoRecord, REQUESTS, Record, RequestRecord,
+    WorkerRecord,
 };
+use tacit_formats::table_writer::{Cell, Dialect};
+use tacit_store::images;
 use tacit_store::models::exported::StoredRequest;
-use tacit_store::results::finished::{CaptionRow, HitRow, Selection, Whose};
+use tacit_store::results::finished::{CaptionWithHits, HitRow, HitsWanted, Selection, Whose};
 use tacit_store::results::given_labels::LabelRow;
 use tacit_store::results::workers::WorkerRow;
-use tacit_store::review::Owner;
-use tacit_store::{Conn, Pages, images};
 
 use crate::Result;
 use crate::images::public_source;
-use crate::study::redaction::next_page;
+use crate::results::outgoing::Destination::Report;
+use crate::results::outgoing::{Columns, Reader, columns};
 
 pub(super) async fn write<W: Write + Send>(
-    conn: &mut Conn,
+    reader: &Reader,
     study: &Study,
     results: &Results,
-    redactor: &Redactor,
     out: &mut CheckedWriter<W>,
 ) -> Result<DataCounts> {
     let mut writer = DataWriter {
-        conn,
-        out,
-        redactor,
+        reader,
+        study,
         selection: Selection {
             study: study.id,
             whose: Whose::Counted,
@@ -46,173 +44,121 @@ pub(super) async fn write<W: Write + Send>(
         },
         captions: HashSet::new(),
         captions_by_submission: HashMap::new(),
-        photos: BTreeMap::new(),
+        photos: BTreeSet::new(),
         counts: DataCounts::default(),
     };
-    writer.captions(results).await?;
-    writer.hits().await?;
-    writer.labels().await?;
-    writer.workers().await?;
-    writer.requests().await?;
-    writer.photos(study).await?;
+    writer
+        .captions(results, &mut out.file(CaptionRecord::PATH)?)
+        .await?;
+    writer.hits(&mut out.file(HitRecord::PATH)?).await?;
+    writer.labels(&mut out.file(LabelRecord::PATH)?).await?;
+    writer.workers(&mut out.file(WorkerRecord::PATH)?).await?;
+    writer.requests(&mut out.file(REQUESTS)?).await?;
+    writer.photos(&mut out.file(PhotoRecord::PATH)?).await?;
     Ok(writer.counts)
 }
 
-struct DataWriter<'a, W: Write> {
-    conn: &'a mut Conn,
-    out: &'a mut CheckedWriter<W>,
-    redactor: &'a Redactor,
+type Out<'a> = &'a mut (dyn Write + Send);
+
+struct DataWriter<'a> {
+    reader: &'a Reader,
+    study: &'a Study,
     selection: Selection,
-    /// These have been written.
+    /// The captions that have been written.
     captions: HashSet<CaptionId>,
     captions_by_submission: HashMap<SubmissionId, usize>,
-    /// These are the photos of those captions, by name.
-    photos: BTreeMap<String, Image>,
+    photos: BTreeSet<ImageId>,
     counts: DataCounts,
 }
 
-impl<W: Write + Send> DataWriter<'_, W> {
-    fn begin<R: Record>(&mut self) -> io::Result<()> {
-        self.out.append(R::PATH, format!("{}\n", R::HEADER))
-    }
-
-    fn add<R: Record>(&mut self, records: Vec<R>) -> io::Result<()> {
-        self.out.append(R::PATH, csv_rows(records)?)
-    }
-
-    async fn captions(&mut self, results: &Results) -> Result<()> {
+impl DataWriter<'_> {
+    async fn captions(&mut self, results: &Results, out: Out<'_>) -> Result<()> {
         let batches = batch_numbers(results);
-        self.begin::<CaptionRecord>()?;
-        let mut pages = Pages::<CaptionRow>::new(self.selection);
-        while let Some(page) = next_page(self.conn, &mut pages, self.redactor).await? {
-            let mut records = Vec::new();
-            for row in page {
-                self.captions.insert(row.id);
-                if let Some(submission) = row.submission {
-                    *self.captions_by_submission.entry(submission).or_default() += 1;
-                }
-                records.push(CaptionRecord {
-                    caption_id: row.id,
-                    batch: batches
-                        .get(&(row.condition.as_str(), row.author.id))
-                        .copied()
-                        .unwrap_or_default(),
-                    condition: Text(row.condition.clone()),
-                    image: Text(row.image.name.clone()),
-                    caption: Text(row.text),
-                    words: row.words,
-                    worker: row.author.pseudonym().unwrap_or_default(),
-                    model: row.model.map(Text),
-                    breaks_length_rule: row.breaks_length_rule,
-                    sample_seed: row.sample_seed,
-                });
-                self.photos.insert(row.image.name.clone(), row.image);
+        let mut table = columns::captions(Report, self.study)
+            .reported("batch", |CaptionWithHits { caption, .. }| {
+                let batch = batches.get(&(caption.condition.as_str(), caption.author.id));
+                Cell::Integer(batch.copied().unwrap_or_default())
+            })
+            .reported("sample_seed", |row| {
+                Cell::Integer(row.caption.sample_seed.0)
+            })
+            .begin(Dialect::Report, out)?;
+        let mut add = |row: CaptionWithHits| {
+            self.captions.insert(row.caption.id);
+            self.photos.insert(row.caption.image_id);
+            if let Some(submission) = row.caption.submission {
+                *self.captions_by_submission.entry(submission).or_default() += 1;
             }
-            self.add(records)?;
-        }
-        Ok(())
+            table.add(&row)
+        };
+        let wanted = HitsWanted {
+            selection: self.selection,
+            with_hits: false,
+        };
+        self.reader.each(wanted, &mut add).await?;
+        table.finish().map(drop)
     }
 
-    async fn hits(&mut self) -> Result<()> {
-        self.begin::<HitRecord>()?;
-        let mut pages = Pages::<HitRow>::new(self.selection);
-        while let Some(page) = next_page(self.conn, &mut pages, self.redactor).await? {
-            let record = |row: HitRow| HitRecord {
-                caption_id: row.caption.id,
-                type_name: Text(row.hit.type_name),
-                keywords: Text::of_keywords(&row.hit.keywords),
-                label: row.hit.verdict,
-                queue_place: row.place,
-                draw: row.draw,
-            };
-            self.add(page.into_iter().map(record).collect())?;
-        }
-        Ok(())
+    async fn hits(&self, out: Out<'_>) -> Result<()> {
+        let mut table = columns::hits(Report, true).begin(Dialect::Report, out)?;
+        let mut add = |row: HitRow| table.add(&row.into());
+        self.reader.each(self.selection, &mut add).await?;
+        table.finish().map(drop)
     }
 
     /// Writes the labels that stand, even if they no longer hold: a lapsed ruling still keeps what it
-    /// overruled from counting. Their notes stay out, since anything may have been typed there.
-    async fn labels(&mut self) -> Result<()> {
+    /// overruled from counting.
+    async fn labels(&mut self, out: Out<'_>) -> Result<()> {
         let mut ruled_on = HashSet::new();
-        self.begin::<LabelRecord>()?;
-        let mut pages = Pages::<LabelRow>::new(self.selection);
-        while let Some(page) = next_page(self.conn, &mut pages, self.redactor).await? {
-            let mut records = Vec::new();
-            for row in page.into_iter().filter(|row| row.stands) {
-                count_label(&mut self.counts.labels, &row);
-                if row.hit_keywords.is_none() {
-                    continue;
-                }
-                let label = row.past.label;
-                if label.is_ruling && row.past.holds {
-                    ruled_on.insert((row.caption.id, row.type_name.clone()));
-                }
-                records.push(LabelRecord {
-                    caption_id: row.caption.id,
-                    type_name: Text(row.type_name),
-                    reviewer: Text(label.reviewer),
-                    label: label.verdict,
-                    reason: label.reason,
-                    keywords: Text::of_keywords(&label.keywords),
-                    ruling: label.is_ruling,
-                    holds: row.past.holds,
-                });
+        let mut table = columns::labels(Report).begin(Dialect::Report, out)?;
+        let mut add = |row: LabelRow| {
+            if !row.stands {
+                return Ok(());
             }
-            self.add(records)?;
-        }
+            count_label(&mut self.counts.labels, &row);
+            if row.hit_keywords.is_none() {
+                return Ok(());
+            }
+            if row.past.label.is_ruling && row.past.holds {
+                ruled_on.insert((row.caption.id, row.type_name.clone()));
+            }
+            table.add(&row.into())
+        };
+        self.reader.each(self.selection, &mut add).await?;
         self.counts.labels.hits_with_ruling = ruled_on.len();
-        Ok(())
+        table.finish().map(drop)
     }
 
-    async fn workers(&mut self) -> Result<()> {
-        self.begin::<WorkerRecord>()?;
-        let mut pages = Pages::<WorkerRow>::new(self.selection.study);
-        while let Some(page) = next_page(self.conn, &mut pages, self.redactor).await? {
-            for row in &page {
-                count_answers(&mut self.counts.respondents, row);
-            }
-            let record = |WorkerRow { submission, .. }: &WorkerRow| {
-                let currency = submission.terms.currency;
-                let captions = self.captions_by_submission.get(&submission.id);
-                WorkerRecord {
-                    worker: submission.worker.to_string(),
-                    condition: Text(submission.condition.clone()),
-                    status: submission.status,
-                    seconds: submission
-                        .credit
-                        .and_then(|credit| credit.time.as_secs().try_into().ok()),
-                    base: currency.number(submission.base()),
-                    bonus: currency.number(submission.bonus()),
-                    currency: currency.to_string(),
-                    captions: Some(captions.copied().unwrap_or(0)),
-                }
-            };
-            let records = page.iter().map(record).collect();
-            self.add(records)?;
-        }
-        Ok(())
+    async fn workers(&mut self, out: Out<'_>) -> Result<()> {
+        let mut table = columns::workers(Report, &[])
+            .reported("captions", |row| {
+                let captions = self.captions_by_submission.get(&row.submission.id);
+                Cell::count(captions.copied().unwrap_or(0))
+            })
+            .begin(Dialect::Report, out)?;
+        let mut add = |row: WorkerRow| {
+            count_answers(&mut self.counts.respondents, &row);
+            table.add(&row)
+        };
+        self.reader.each(self.study.id, &mut add).await?;
+        table.finish().map(drop)
     }
 
     /// Writes the requests to models, but for those about a caption that is not published.
-    async fn requests(&mut self) -> Result<()> {
-        self.out.append(REQUESTS, "")?;
-        let mut pages = Pages::<StoredRequest>::new(Owner::Study(self.selection.study));
-        while let Some(page) = next_page(self.conn, &mut pages, self.redactor).await? {
-            for request in page {
-                if request
-                    .caption_id
-                    .is_none_or(|id| self.captions.contains(&id))
-                {
-                    let record = Self::request_record(request);
-                    count_request(&mut self.counts.models, &record);
-                    self.out.append(
-                        REQUESTS,
-                        serde_json::to_string(&record).map_err(io::Error::from)? + "\n",
-                    )?;
-                }
+    async fn requests(&mut self, out: Out<'_>) -> Result<()> {
+        let mut add = |request: StoredRequest| {
+            if request
+                .caption_id
+                .is_none_or(|id| self.captions.contains(&id))
+            {
+                let record = Self::request_record(request);
+                count_request(&mut self.counts.models, &record);
+                let line = serde_json::to_string(&record).map_err(io::Error::from)? + "\n";
+                out.write_all(line.as_bytes())?;
             }
-        }
-        Ok(())
+            Ok(())
+        };
+        self.reader.each(self.study.id.into(), &mut add).await
     }
 
     fn request_record(request: StoredRequest) -> RequestRecord {
@@ -235,21 +181,28 @@ impl<W: Write + Send> DataWriter<'_, W> {
         }
     }
 
-    async fn photos(&mut self, study: &Study) -> Result<()> {
-        let mut digests = images::source_digests(self.conn, &study.settings.source).await?;
-        let record = |image: Image| PhotoRecord {
-            sha256: digests.remove(&comparable_name(&image.name)),
-            source: public_source(&image).map(Text),
-            image: Text(image.name),
-            licence: image.licence.map(Text),
-        };
-        let records = std::mem::take(&mut self.photos)
-            .into_values()
-            .map(record)
-            .collect_vec();
-        self.counts.photos = records.len();
-        self.begin::<PhotoRecord>()?;
-        Ok(self.add(records)?)
+    async fn photos(&mut self, out: Out<'_>) -> Result<()> {
+        let photos = self.reader.images(std::mem::take(&mut self.photos)).await?;
+        let set = &self.study.settings.source;
+        let digests = images::source_digests(&mut *self.reader.conn().await, set).await?;
+        let mut table = Columns::<Image>::new(Report)
+            .reported("image", |image| Cell::text(&image.name))
+            .reported("sha256", |image| {
+                Cell::optional(digests.get(&comparable_name(&image.name)), Cell::text)
+            })
+            .reported("licence", |image| {
+                Cell::optional(image.licence.as_ref(), Cell::text)
+            })
+            .reported("source", |image| {
+                Cell::optional(public_source(image), Cell::Text)
+            })
+            .begin(Dialect::Report, out)?;
+        let by_name = photos.values().sorted_by_key(|image| &image.name);
+        for image in by_name.dedup_by(|a, b| a.name == b.name) {
+            table.add(image)?;
+        }
+        self.counts.photos = table.finish()?;
+        Ok(())
     }
 }
 

@@ -19,6 +19,7 @@ use tacit_store::study::studies;
 
 use super::{data, public_study_file};
 use crate::results::evidence;
+use crate::results::outgoing::Reader;
 use crate::{Core, Error, Result, blocking, changes, study};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -35,7 +36,8 @@ pub async fn write<W: Write + Send>(
             "a report holds only the work that counts, and not every finisher’s",
         ));
     }
-    let conn = &mut core.db.snapshot().await?;
+    let mut snapshot = core.db.snapshot().await?;
+    let conn = &mut snapshot;
     let study = &studies::get(conn, study.id).await?;
     let results = compute(core, conn, study, choices).await?;
     if results
@@ -70,7 +72,10 @@ pub async fn write<W: Write + Send>(
     };
     let manifest = Manifest::new(&own_results, &results, VERSION);
     let mut spec = study::stored_spec(conn, study).await?;
-    let redactor = study::redaction::redactor(conn, study.id).await?;
+    let payroll = payroll::read(conn, study.id).await?;
+    let mut amendments = changes::amendments(conn, study).await?;
+    let reader = Reader::new(snapshot, study.id).await?;
+    let redactor = &reader.redactor;
     spec.settings
         .survey
         .reword(|text| redactor.without_codes(text));
@@ -79,11 +84,10 @@ pub async fn write<W: Write + Send>(
         serde_json::to_string_pretty(&manifest).map_err(io::Error::from)? + "\n",
     )?;
     out.append(RESULTS, format!("{:#}\n", results_json::json(&own_results)))?;
-    out.append(STUDY, public_study_file::write(&spec, &redactor))?;
-    let amendments = write_amendments(conn, study, &redactor, &mut out).await?;
-    let counts = data::write(conn, study, &own_results, &redactor, &mut out).await?;
+    out.append(STUDY, public_study_file::write(&spec, redactor))?;
+    write_amendments(&mut amendments, redactor, &mut out)?;
+    let counts = data::write(&reader, study, &own_results, &mut out).await?;
 
-    let payroll = payroll::read(conn, study.id).await?;
     let mut results = results;
     for condition in &mut results.conditions {
         let instructions = &mut condition.counts.spec.instructions;
@@ -123,15 +127,13 @@ pub async fn write<W: Write + Send>(
     Ok(warnings)
 }
 
-async fn write_amendments<W: Write + Send>(
-    conn: &mut Conn,
-    study: &Study,
+fn write_amendments<W: Write>(
+    amendments: &mut [DatedAmendment],
     redactor: &Redactor,
     out: &mut CheckedWriter<W>,
-) -> Result<Vec<DatedAmendment>> {
-    let mut amendments = changes::amendments(conn, study).await?;
+) -> Result<()> {
     out.append(AMENDMENTS, "")?;
-    for dated in &mut amendments {
+    for dated in amendments {
         // Someone may have made an id a keyword for a while, to find the captions that hold it.
         if let Amendment::Design { words } = &mut dated.amendment {
             *words = redactor.text(words, None);
@@ -139,7 +141,7 @@ async fn write_amendments<W: Write + Send>(
         let line = serde_json::to_string(dated).map_err(io::Error::from)?;
         out.append(AMENDMENTS, line + "\n")?;
     }
-    Ok(amendments)
+    Ok(())
 }
 
 /// Does as [`write`], into a zip that unpacks to one folder.

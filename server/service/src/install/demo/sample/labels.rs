@@ -31,7 +31,7 @@ pub(super) async fn add(core: &Core, actor: &Actor, study: &Study, truths: &Trut
     for row in counted_captions(core, study).await? {
         let of_caption = truths[&CaptionKey {
             condition: row.condition,
-            image: row.image.name,
+            image: row.image_name,
         }];
         for (reasoning_type, truth) in lexicon.types.iter().zip(of_caption) {
             let Some(truth) = truth.filter(|_| rng.random_bool(0.95)) else {
@@ -96,6 +96,6 @@ async fn counted_captions(core: &Core, study: &Study) -> Result<Vec<CaptionRow>>
     }
     Ok(stored
         .into_iter()
-        .sorted_by_key(|row| (row.condition.clone(), row.image.name.clone()))
+        .sorted_by_key(|row| (row.condition.clone(), row.image_name.clone()))
         .collect())
 }

@@ -91,7 +91,7 @@ impl ReportedHits {
                     faults.add(|| {
                         format!(
                             "data/hits.csv lacks a {} hit of {} that is {}",
-                            key.type_name, caption.image.name, key.state
+                            key.type_name, caption.image_name, key.state
                         )
                     });
                 }

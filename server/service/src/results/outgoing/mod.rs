@@ -1,0 +1,9 @@
+//! A study's rows on their way into an export or a report: one reader, which redacts them, and one
+//! set of columns.
+
+pub(super) mod columns;
+mod reader;
+mod table;
+
+pub(super) use reader::Reader;
+pub(super) use table::{Columns, Destination};
