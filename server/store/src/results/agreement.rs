@@ -32,11 +32,13 @@ pub async fn double_labelled(
     everyone: bool,
 ) -> Result<Vec<DoubleLabelled>> {
     let is_current = is_current("s");
+    // The first reviewer's labels need not be read, since each such hit has a later reviewer's too.
     let query = sql!(
         "SELECT h.id, h.type
          FROM (SELECT l.hit_id FROM reviewers r CROSS JOIN labels l
-               WHERE r.study_id = $1 AND l.reviewer_id = r.id
-               GROUP BY l.hit_id HAVING MIN(l.reviewer_id) < MAX(l.reviewer_id)) AS doubled
+               WHERE r.study_id = $1 AND r.id > (SELECT MIN(id) FROM reviewers WHERE study_id = $1)
+                 AND l.reviewer_id = r.id AND r.id > (SELECT MIN(m.reviewer_id) FROM labels m WHERE m.hit_id = l.hit_id)
+               GROUP BY l.hit_id) AS doubled
          CROSS JOIN hits h CROSS JOIN hit_states s
          WHERE h.id = doubled.hit_id AND s.hit_id = h.id AND {is_current}
            AND s.inclusion IN ('counted', $2) AND s.keywords <> ''",

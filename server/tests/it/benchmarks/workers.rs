@@ -302,3 +302,24 @@ async fn a_researcher_makes_one_in_the_browser_and_every_tab_of_it_opens() {
         assert!(!page.text().contains("hits"), "{tab}");
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_survey_comes_before_and_after_this_task_too() {
+    let survey = "[[survey]]\nname = 'a'\nquestion = 'First?'\n[[survey]]\nname = 'b'\nwhen = 'after'\nquestion = 'Last?'";
+    let site = site(2, survey).await;
+    let worker = worker(&site, 1).await;
+    let answer = async |page: &str, field| {
+        let address = format!("{}/{page}", worker.path);
+        let fields = [("action", "answer"), (field, "yes")];
+        worker.browser.post(&address, &fields).await;
+    };
+    worker.page().await.assert_says(200, "First?");
+    answer("questions", "survey-a").await;
+    finish_choosing(&worker, PLACES[0])
+        .await
+        .assert_says(200, "Last?");
+    answer("done", "survey-b").await;
+    worker.page().await.assert_says(200, CODE);
+    let row = &exported(&site, "workers people")[0];
+    assert_eq!([&row["survey_a"], &row["survey_b"]], ["yes"; 2]);
+}
