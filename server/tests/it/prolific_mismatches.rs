@@ -108,3 +108,27 @@ async fn the_printed_lines_leave_out_what_was_paid_on_prolific_by_hand() {
     let warning = site.install.run(&command).1;
     assert_has(&warning, "did not say what it has already paid to 1 worker");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_draft_has_the_screen_out_code_and_whoever_enters_it_is_named_as_screened_out() {
+    let settings = "screen_out_code = 'OUT77'
+        survey = [{ name = 'age', question = 'Age?', options = [17, 18], admit = [18] }]";
+    let (site, prolific) = with_finishers(0, settings).await;
+    let staff = site.staff(Researcher).await;
+    staff.post(PAY, &[("action", "create")]).await;
+    assert_eq!(
+        prolific.account().drafts[0]["completion_codes"][1]["code"],
+        "OUT77"
+    );
+
+    let worker = site.worker(1).await;
+    let fields = [("action", "answer"), ("survey-age", "17")];
+    worker
+        .browser
+        .post(&format!("{}/questions", worker.path), &fields)
+        .await;
+    prolific.set(1, WAITING);
+    act(&staff, "sync")
+        .await
+        .assert_says(200, "Screened out by the survey");
+}

@@ -46,7 +46,9 @@ impl PayPage {
         let main = if self.study.state == StudyState::Loaded {
             view! {
                 <Empty title="This study has nobody to pay">
-                    <p>"It was loaded from a report, whose data/workers.csv has what the original’s workers earned."</p>
+                    <p>
+                        "It was loaded from a report, whose data/workers.csv has what the original’s workers earned."
+                    </p>
                 </Empty>
             }
             .prerender()

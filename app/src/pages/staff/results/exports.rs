@@ -32,7 +32,9 @@ impl Exports {
             .filter(|table| table.belongs_to(task));
         let body = view! {
             {refusal(self.error.clone())}
-            <div class="grid">{tables.map(|&table| self.download(frame, table)).collect_view()}</div>
+            <div class="grid">
+                {tables.map(|&table| self.download(frame, table)).collect_view()}
+            </div>
             {task.makes_captions().then(|| self.imports())}
         };
         frame

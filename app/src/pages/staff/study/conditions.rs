@@ -55,9 +55,7 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> P
                     {is_seen.then(|| badge("plain", "seen by workers, so fixed"))}
                     {(!spec.has_workers).then(|| badge("warn", "not given to workers"))}
                 </h2>
-                <p class="hint">
-                    {name}{origin}
-                </p>
+                <p class="hint">{name}{origin}</p>
                 <Markdown text=spec.instructions />
                 {spec
                     .questions

@@ -88,7 +88,10 @@ impl NewStudy {
                         .select(presets.chain(answers).chain(copies))}
                     {form.field(Setting::Slug).required().text()}
                     {form.field(Setting::Title).required().text()}
-                    {(!sets.is_empty()).then(|| view! { <div class="image-set">{image_set_field(&form, &sets)}</div> })}
+                    {(!sets.is_empty())
+                        .then(|| {
+                            view! { <div class="image-set">{image_set_field(&form, &sets)}</div> }
+                        })}
                     {recruitment_field(
                         &form,
                         Recruitment::VARIANTS,

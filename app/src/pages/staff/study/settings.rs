@@ -73,7 +73,8 @@ impl SettingsPage {
         };
         view! {
             <p>
-                <a href=routes::WORDING.path(&settings.slug)>"Translate or reword what workers read"</a>
+                <a href=routes::WORDING
+                    .path(&settings.slug)>"Translate or reword what workers read"</a>
             </p>
             <p>
                 <a href=routes::SURVEY.path(&settings.slug)>{survey}</a>
