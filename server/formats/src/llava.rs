@@ -18,7 +18,7 @@ pub struct LlavaRecord<'a> {
     /// LLaVA's loader takes any record with this key for one that has an image.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub image: Option<&'a str>,
-    /// This names the model that wrote the caption, if no person did.
+    /// The model that wrote the caption, if no person did.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<&'a str>,
 }

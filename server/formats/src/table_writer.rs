@@ -71,7 +71,7 @@ impl Serialize for Cell {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
-    /// This is safe in a spreadsheet: it has a byte-order mark, and a `'` before what looks like a formula.
+    /// Safe in a spreadsheet: it has a byte-order mark, and a `'` before what looks like a formula.
     Csv,
     RawCsv,
     /// The CSV of a report's data, which has the `'` but no mark, and Unix line ends.

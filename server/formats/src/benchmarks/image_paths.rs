@@ -14,9 +14,9 @@ use crate::records::Complaints;
 /// One of a benchmark's images.
 #[derive(Clone)]
 pub struct NamedImage {
-    /// This is the first item that names it.
+    /// The first item that names it.
     pub position: usize,
-    /// This is the path as that item has it.
+    /// The path as that item has it.
     pub named: String,
     pub file: Found,
 }

@@ -47,7 +47,7 @@ pub(super) fn read(
     let columns = columns
         .map(|column| column.with_advice(advice))
         .collect_vec();
-    let mut reader = Reader::default();
+    let mut reader = QuestionReader::default();
     let mut complaints = Complaints::default();
     for record in file.records(&columns)? {
         complaints.stop_if_many()?;
@@ -59,7 +59,7 @@ pub(super) fn read(
 }
 
 #[derive(Default)]
-struct Reader {
+struct QuestionReader {
     items: Vec<NewItem>,
     images: Vec<Found>,
     /// An image is named after the first row that holds it.
@@ -68,7 +68,7 @@ struct Reader {
     question_by_index: HashMap<usize, String>,
 }
 
-impl Reader {
+impl QuestionReader {
     fn add(&mut self, record: &Record) -> Result<(), Invalid> {
         let [index, question, answer, image, hint] =
             [INDEX, QUESTION, ANSWER, IMAGE, HINT].map(|column| record.text(column));

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-use super::input::{Text, has_extension};
+use super::input::{TextStream, has_extension};
 use super::json::record::is_object;
 use super::json::survey::Survey;
 use super::path::{self, SAMPLED_RECORDS, Wanted, without_flickr_number};
@@ -24,7 +24,7 @@ pub enum Container {
 }
 
 impl Container {
-    pub fn of(text: &Text, file: &Path, wanted: &Wanted) -> Self {
+    pub fn of(text: &TextStream, file: &Path, wanted: &Wanted) -> Self {
         let lines = first_lines(&text.head);
         let is_called_lines = has_extension(file, "jsonl") || has_extension(file, "ndjson");
         if !is_called_lines && !has_extension(file, "json") && !starts_like_json(&text.head) {
@@ -73,7 +73,7 @@ fn is_one_record(json: &str, wanted: &Wanted) -> bool {
     let mut keys = Vec::new();
     let read = members(&with_nulls(json), &mut |key, value| {
         if !value.starts_with('{') {
-            keys.push(path::Path::of_column(0, key, Vec::new()));
+            keys.push(path::KeyPath::of_column(0, key, Vec::new()));
         }
     });
     let holds_records = path::named(&keys, &["annotations", "data", "images"]).is_some();
@@ -89,9 +89,9 @@ fn is_one_record(json: &str, wanted: &Wanted) -> bool {
 
 /// Says whether a key such as `description` only introduces lists of captions, such as `train`. An
 /// object on one line is read as it would be in JSON Lines.
-fn is_preface(key: &path::Path, json: &str, wanted: &Wanted) -> bool {
+fn is_preface(key: &path::KeyPath, json: &str, wanted: &Wanted) -> bool {
     let mut survey = Survey::default();
-    survey.add(&path::Path::default(), json);
+    survey.add(&path::KeyPath::default(), json);
     survey
         .seen
         .retain(|path| path.is_in_inner_list && !path.keys.starts_with(&key.keys));
@@ -99,7 +99,7 @@ fn is_preface(key: &path::Path, json: &str, wanted: &Wanted) -> bool {
 }
 
 /// A key such as `captions` may hold the file's records, each with its image.
-fn is_no_list_of_records(path: &path::Path) -> bool {
+fn is_no_list_of_records(path: &path::KeyPath) -> bool {
     path.keys != ["captions"] && path.keys != [path::ANY_KEY]
 }
 

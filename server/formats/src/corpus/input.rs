@@ -25,10 +25,10 @@ pub enum Input {
     Parquet(Slice),
     Tar(Stream),
     Arrow(Stream),
-    Text(Text),
+    Text(TextStream),
 }
 
-pub struct Text {
+pub struct TextStream {
     /// The first lines, which tell the container.
     pub head: String,
     /// The head is all that there is.
@@ -65,12 +65,12 @@ impl Input {
             Signature::Tar => Self::Tar(Box::new(whole)),
             Signature::Arrow => Self::Arrow(Box::new(whole)),
             Signature::Workbook => bail!(UNKNOWN_CONTAINER),
-            Signature::Text => Self::Text(Text::open(decoding.reader(whole), path)?),
+            Signature::Text => Self::Text(TextStream::open(decoding.reader(whole), path)?),
         })
     }
 }
 
-impl Text {
+impl TextStream {
     fn open(mut reader: impl BufRead + Send + 'static, path: &Path) -> Result<Self> {
         let mut head = take_head(&mut reader)?;
         let controls = head.iter().filter(|&&byte| byte < b'\t').count();

@@ -77,7 +77,7 @@ pub enum Wanted {
 
 /// A path that was seen in a file's first records.
 #[derive(Clone, Debug, Default)]
-pub struct Path {
+pub struct KeyPath {
     pub keys: Vec<String>,
     /// The number of keys that lead to the records in a JSON document. The rest lie within a record.
     pub depth_of_records: usize,
@@ -94,7 +94,7 @@ pub struct Path {
     pub is_metadata: bool,
 }
 
-impl Path {
+impl KeyPath {
     pub fn of_column(column: usize, name: &str, values: Vec<String>) -> Self {
         Self {
             keys: vec![name.into()],
@@ -210,7 +210,7 @@ type IsSame = fn(&str, &str) -> bool;
 
 /// A path that fits what the user asked for.
 struct Fit {
-    path: Path,
+    path: KeyPath,
     /// The user gave all its keys, and not only the first.
     is_whole: bool,
 }
@@ -240,7 +240,7 @@ pub fn without_flickr_number(token: &str) -> Option<&str> {
 impl Wanted {
     /// Chooses among the paths that were `seen`. It returns at least one, and more only for a JSON
     /// document with several lists of records, such as `train` and `val`.
-    pub fn choose(&self, seen: &[Path]) -> Result<Vec<Path>> {
+    pub fn choose(&self, seen: &[KeyPath]) -> Result<Vec<KeyPath>> {
         let mut chosen = match self {
             Self::Captions => at_top(seen),
             _ => Vec::new(),
@@ -267,7 +267,7 @@ impl Wanted {
                 other.shown
             );
         }
-        if !chosen.is_empty() && chosen.iter().map(Path::to_records).all_unique() {
+        if !chosen.is_empty() && chosen.iter().map(KeyPath::to_records).all_unique() {
             return Ok(chosen);
         }
         let mut listed = seen.iter().map(|path| &path.shown).take(MAX_LISTED_PATHS);
@@ -285,7 +285,7 @@ impl Wanted {
     }
 
     /// Returns the paths that the user asked for, or else those with the likeliest known name.
-    pub fn by_name(&self, seen: &[Path]) -> Vec<Path> {
+    pub fn by_name(&self, seen: &[KeyPath]) -> Vec<KeyPath> {
         let names: &[&str] = match self {
             Self::Column(asked) => return asked_for(seen, asked),
             Self::Captions => &CAPTION_NAMES,
@@ -304,17 +304,17 @@ impl Wanted {
 
     /// Counts what a header names, of the wanted column and the images.
     pub fn count_known(&self, header: &[String]) -> usize {
-        let path = |(column, name): (usize, &String)| Path::of_column(column, name, Vec::new());
+        let path = |(column, name): (usize, &String)| KeyPath::of_column(column, name, Vec::new());
         let seen = header.iter().enumerate().map(path).collect_vec();
         usize::from(!self.by_name(&seen).is_empty())
             + usize::from(named(&seen, &IMAGE_NAMES).is_some())
     }
 
     /// Returns the only path with the right kind of text, if there is just one.
-    fn by_content(&self, seen: &[Path]) -> Vec<Path> {
+    fn by_content(&self, seen: &[KeyPath]) -> Vec<KeyPath> {
         let is_bare_list =
-            |path: &Path| seen.len() == 1 && path.keys.iter().all(|key| key == ANY_KEY);
-        let fits = |path: &&Path| match self {
+            |path: &KeyPath| seen.len() == 1 && path.keys.iter().all(|key| key == ANY_KEY);
+        let fits = |path: &&KeyPath| match self {
             _ if path.is_metadata => false,
             Self::ImageNames => path.holds_images() || path.keys.is_empty(),
             // Rows such as `["a.jpg", "a cat"]` have one path for both, and names are no captions.
@@ -332,7 +332,7 @@ impl Wanted {
 
 /// Looks for captions among the records' own keys, in each of the file's outermost lists by itself.
 /// If no list has a clear answer, it returns the rivals.
-fn at_top(seen: &[Path]) -> Vec<Path> {
+fn at_top(seen: &[KeyPath]) -> Vec<KeyPath> {
     let outermost = seen
         .iter()
         .filter(|path| !path.is_metadata && path.depth_of_records <= 1);
@@ -340,14 +340,14 @@ fn at_top(seen: &[Path]) -> Vec<Path> {
         let paths = outermost.clone().filter(|path| path.to_records() == list);
         at_top_of_list(list, &paths.collect_vec())
     };
-    let lists = outermost.clone().map(Path::to_records).unique();
+    let lists = outermost.clone().map(KeyPath::to_records).unique();
     let (clear, unclear): (Vec<_>, Vec<_>) = lists.map(of_list).partition(|paths| paths.len() == 1);
     if clear.is_empty() { unclear } else { clear }.concat()
 }
 
-fn at_top_of_list(list: &[String], paths: &[&Path]) -> Vec<Path> {
+fn at_top_of_list(list: &[String], paths: &[&KeyPath]) -> Vec<KeyPath> {
     let paths = paths.iter().copied();
-    let has_known_name = |path: &&Path| {
+    let has_known_name = |path: &&KeyPath| {
         let has_no_text = path.within_record().is_empty() && path.values.is_empty();
         // In a COCO file this describes the photo's source, and is no caption.
         let is_about_image = path.keys == ["images", "description"];
@@ -356,19 +356,19 @@ fn at_top_of_list(list: &[String], paths: &[&Path]) -> Vec<Path> {
     let known = paths.clone().filter(has_known_name).cloned().collect_vec();
     let is_main = list.iter().all(|key| MAIN_LISTS.contains(&key.as_str()));
     let is_prose_at_top =
-        |path: &Path| path.within_record().len() <= 1 && path.holds_mostly(is_prose);
+        |path: &KeyPath| path.within_record().len() <= 1 && path.holds_mostly(is_prose);
     if !known.is_empty() || !is_main || !paths.clone().any(is_prose_at_top) {
         return Wanted::Captions.by_name(&known);
     }
     // Beside a title, a list such as `regions` is as likely to hold the captions.
     let is_rival =
-        |path: &&Path| is_prose_at_top(path) || path.is_in_inner_list && path.holds_prose();
+        |path: &&KeyPath| is_prose_at_top(path) || path.is_in_inner_list && path.holds_prose();
     paths.filter(is_rival).cloned().collect()
 }
 
 /// Finds what the user means. They may leave out the keys that lead to the records, or any first keys.
 /// If they leave out the last keys, the usual rule chooses among the rest.
-fn asked_for(seen: &[Path], asked: &str) -> Vec<Path> {
+fn asked_for(seen: &[KeyPath], asked: &str) -> Vec<KeyPath> {
     let without_lists = asked.replace("[]", "");
     let keys = without_lists
         .split('.')
@@ -382,8 +382,9 @@ fn asked_for(seen: &[Path], asked: &str) -> Vec<Path> {
             .into_iter()
             .cartesian_product(comparisons)
         {
-            let fit =
-                |path: &Path| path.fitted(pattern, start.unwrap_or(path.depth_of_records), is_same);
+            let fit = |path: &KeyPath| {
+                path.fitted(pattern, start.unwrap_or(path.depth_of_records), is_same)
+            };
             let (whole, partial): (Vec<_>, Vec<_>) =
                 seen.iter().filter_map(fit).partition(|fit| fit.is_whole);
             if !whole.is_empty() {
@@ -401,7 +402,7 @@ fn asked_for(seen: &[Path], asked: &str) -> Vec<Path> {
 }
 
 /// Returns the name of the column, or of the record's key, that has this number.
-fn numbered<'a>(seen: &'a [Path], number: &str) -> Option<&'a str> {
+fn numbered<'a>(seen: &'a [KeyPath], number: &str) -> Option<&'a str> {
     let last = seen.iter().rfind(|path| !path.is_metadata)?;
     let beside = seen
         .iter()
@@ -414,24 +415,24 @@ fn numbered<'a>(seen: &'a [Path], number: &str) -> Option<&'a str> {
 }
 
 /// Keeps the first of the paths that differ only in letter case.
-fn distinct(paths: impl Iterator<Item = Path>) -> Vec<Path> {
+fn distinct(paths: impl Iterator<Item = KeyPath>) -> Vec<KeyPath> {
     paths
         .unique_by(|path| path.keys.join(".").to_lowercase())
         .collect()
 }
 
 /// Finds the path that has the earliest of these names as its only key within the record.
-pub fn named<'a>(seen: &'a [Path], names: &[&str]) -> Option<&'a Path> {
+pub fn named<'a>(seen: &'a [KeyPath], names: &[&str]) -> Option<&'a KeyPath> {
     let has_name =
-        |path: &Path, name| matches!(path.within_record(), [key] if same_name(key, name));
+        |path: &KeyPath, name| matches!(path.within_record(), [key] if same_name(key, name));
     names
         .iter()
         .find_map(|name| seen.iter().find(|path| has_name(path, name)))
 }
 
 /// Finds where the records name their images.
-pub fn of_images(seen: &[Path]) -> Option<&Path> {
-    let holds_images = |path: &&Path| path.holds_images();
+pub fn of_images(seen: &[KeyPath]) -> Option<&KeyPath> {
+    let holds_images = |path: &&KeyPath| path.holds_images();
     let mut known = IMAGE_NAMES.iter().filter_map(|name| named(seen, &[name]));
     let known_with_images = known.clone().find(holds_images);
     known_with_images

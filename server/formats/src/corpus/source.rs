@@ -9,8 +9,8 @@ use anyhow::{Result, bail, ensure};
 use super::caption::{Caption, Output, Sink};
 use super::chunk::{self, Chunk, Items};
 use super::container::{Container, first_lines, flickr_token};
-use super::input::{Input, Progress, STDIN, Text, has_extension};
-use super::json::document::{Batch, Choice};
+use super::input::{Input, Progress, STDIN, TextStream, has_extension};
+use super::json::document::{Choice, JsonChunk};
 use super::json::record::Selector;
 use super::json::survey::Survey;
 use super::parquet::columns::ChosenColumn;
@@ -83,15 +83,15 @@ impl Task {
 enum Tasks {
     Lines(Lines, Task),
     Rows(Box<RowReader>, Arc<Columns>),
-    Batches(Items<Batch>),
+    JsonChunks(Items<JsonChunk>),
     RowGroups(Groups),
 }
 
 impl Tasks {
     fn of_chunks(chunks: Items<Chunk>, selector: Arc<Selector>) -> Self {
-        Self::Batches(Box::new(chunks.map(move |chunk| {
+        Self::JsonChunks(Box::new(chunks.map(move |chunk| {
             let selector = Arc::clone(&selector);
-            chunk.map(|chunk| Batch { chunk, selector })
+            chunk.map(|chunk| JsonChunk { chunk, selector })
         })))
     }
 }
@@ -135,7 +135,7 @@ impl Source {
                     let head = text.head.replace(['\n', '\r'], " ");
                     let reader = Box::new(io::Cursor::new(head.clone()));
                     Self::of_json_lines(
-                        Text {
+                        TextStream {
                             head,
                             reader,
                             ..text
@@ -152,18 +152,18 @@ impl Source {
         }
     }
 
-    fn by_lines(text: Text, task: Task, description: &str) -> Self {
+    fn by_lines(text: TextStream, task: Task, description: &str) -> Self {
         Self {
             tasks: Tasks::Lines(text.into_lines(), task),
             description: description.into(),
         }
     }
 
-    fn of_json_lines(text: Text, wanted: &Wanted) -> Result<Self> {
+    fn of_json_lines(text: TextStream, wanted: &Wanted) -> Result<Self> {
         let mut survey = Survey::default();
         for line in first_lines(&text.head) {
             if line.trim_start().starts_with(['{', '[', '"']) {
-                survey.add(&path::Path::default(), line);
+                survey.add(&path::KeyPath::default(), line);
             }
         }
         let (selector, choice) = survey.selector(wanted)?;
@@ -197,7 +197,7 @@ impl Source {
         };
         Ok(Self {
             description: choice.description.clone(),
-            tasks: Tasks::Batches(choice.batches(text)),
+            tasks: Tasks::JsonChunks(choice.chunks(text)),
         })
     }
 
@@ -215,7 +215,7 @@ impl Source {
         Ok(Self { tasks, description })
     }
 
-    fn of_table_or_lines(text: Text, file: &Path, request: &Request) -> Result<Self> {
+    fn of_table_or_lines(text: TextStream, file: &Path, request: &Request) -> Result<Self> {
         let wanted = &request.wanted;
         let is_called_table = has_extension(file, "csv") || has_extension(file, "tsv");
         let Some(table) = header::find(&text.head, wanted, request.columns(), is_called_table)?
@@ -252,7 +252,7 @@ impl Source {
         let mut survey = Survey::default();
         first.each(|sample| {
             if sample.number <= SAMPLED_RECORDS as u64 {
-                survey.add(&path::Path::default(), sample.text);
+                survey.add(&path::KeyPath::default(), sample.text);
             }
             Ok(())
         })?;
@@ -271,10 +271,10 @@ impl Source {
         chunk.clear();
         let task = match &mut self.tasks {
             Tasks::RowGroups(groups) => return Ok(groups.next().map(Task::RowGroup)),
-            Tasks::Batches(batches) => {
-                return Ok(batches.next().transpose()?.map(|batch| {
-                    *chunk = batch.chunk;
-                    Task::JsonRecords(batch.selector)
+            Tasks::JsonChunks(chunks) => {
+                return Ok(chunks.next().transpose()?.map(|records| {
+                    *chunk = records.chunk;
+                    Task::JsonRecords(records.selector)
                 }));
             }
             Tasks::Lines(lines, task) => {

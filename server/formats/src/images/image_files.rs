@@ -14,7 +14,7 @@ use crate::slice::Slice;
 use crate::text::Decoding;
 
 pub const MAX_FILE_BYTES: u64 = 100_000_000;
-/// This leaves room for all of COCO train2017.
+/// Enough room for all of COCO train2017.
 pub const MAX_UNPACKED_BYTES: u64 = 50_000_000_000;
 
 type Zip = Arc<Mutex<ZipArchive<BufReader<Slice>>>>;

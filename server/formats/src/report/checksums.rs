@@ -18,7 +18,7 @@ const CHECKSUMS: &str = "SHA256SUMS";
 /// Writes files into a bundle, and their checksums after them.
 pub struct CheckedWriter<W: Write> {
     bundle: Bundle<W>,
-    /// This goes before each name, and is empty or ends in a slash.
+    /// What goes before each name. It is empty or ends in a slash.
     folder: String,
     files: Vec<(String, Sha256)>,
 }

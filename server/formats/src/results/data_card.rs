@@ -16,9 +16,9 @@ pub struct DataCard {
     captions_by_condition: BTreeMap<String, CaptionCounts>,
     pub workers: usize,
     pub has_uncounted: bool,
-    /// This is present if only verified captions were exported.
+    /// Present if only verified captions were exported.
     pub verification: Option<Verification>,
-    /// This counts the photos under each licence.
+    /// The number of photos under each licence.
     pub licences: BTreeMap<Option<String>, usize>,
 }
 

@@ -25,7 +25,7 @@ struct ConditionJson<'a> {
     replicates: Option<&'static str>,
     captions: usize,
     workers: usize,
-    /// This model wrote its captions.
+    /// The model that wrote its captions.
     #[serde(skip_serializing_if = "Option::is_none")]
     model: Option<&'a str>,
     mean_words: Option<f64>,
@@ -72,7 +72,7 @@ struct TypeJson<'a> {
     outside_sample: usize,
     missed: Option<MissedJson>,
     false_reasons: ReasonsJson,
-    /// This is from the paper's row that goes with the condition.
+    /// From the paper's row that goes with the condition.
     #[serde(skip_serializing_if = "Option::is_none")]
     paper_pct: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -10,7 +10,7 @@ use super::record::Selector;
 use super::stream::{self, Interest, Listener, Place};
 use super::survey::{Survey, describe, is_record_key};
 use crate::corpus::chunk::{Chunk, Items, in_background};
-use crate::corpus::path::{ANY_KEY, Path, SAMPLED_RECORDS, Wanted, is_image};
+use crate::corpus::path::{ANY_KEY, KeyPath, SAMPLED_RECORDS, Wanted, is_image};
 
 /// The parts of a COCO file that have prose and descriptions, but no captions.
 const METADATA: [&str; 3] = ["info", "licenses", "categories"];
@@ -19,7 +19,7 @@ const MAX_LISTS: usize = 100;
 const MAX_NAMED_LISTS: usize = 5;
 
 /// Records of one list, and how to read them.
-pub struct Batch {
+pub struct JsonChunk {
     pub chunk: Chunk,
     pub selector: Arc<Selector>,
 }
@@ -56,7 +56,7 @@ impl Choice {
             (Err(_), Some(path)) if matches!(wanted, Wanted::Captions) => vec![path],
             (chosen, _) => chosen?,
         };
-        let list = |path: &Path| ChosenList {
+        let list = |path: &KeyPath| ChosenList {
             keys: path.to_records().to_vec(),
             selector: Selector::new(path, &seen).into(),
         };
@@ -66,7 +66,7 @@ impl Choice {
         })
     }
 
-    pub fn batches(self, mut text: Box<dyn BufRead + Send>) -> Items<Batch> {
+    pub fn chunks(self, mut text: Box<dyn BufRead + Send>) -> Items<JsonChunk> {
         in_background(move |send| {
             let mut cutter = Cutter {
                 lists: &self.lists,
@@ -82,8 +82,8 @@ impl Choice {
 }
 
 /// Names the paths that are read, and the lists that are not.
-fn describe_choice(chosen: &[Path], seen: &[Path]) -> String {
-    let is_passed_over = |path: &&Path| {
+fn describe_choice(chosen: &[KeyPath], seen: &[KeyPath]) -> String {
+    let is_passed_over = |path: &&KeyPath| {
         let is_read = chosen
             .iter()
             .any(|chosen| fits(chosen.to_records(), path.to_records()));
@@ -93,7 +93,7 @@ fn describe_choice(chosen: &[Path], seen: &[Path]) -> String {
     let (deeper, beside): (Vec<_>, Vec<_>) = seen
         .iter()
         .filter(is_passed_over)
-        .map(Path::to_records)
+        .map(KeyPath::to_records)
         .unique()
         .partition(|list| list.len() > chosen[0].depth_of_records);
     let mut read = chosen.iter().take(MAX_NAMED_LISTS).map(describe);
@@ -122,15 +122,15 @@ struct Sampler {
 }
 
 struct SampledList {
-    path: Path,
+    path: KeyPath,
     records: usize,
     /// The key of its first record.
     first_key: Option<String>,
 }
 
 impl Sampler {
-    fn path_to(&self, place: Place<'_>) -> Path {
-        let mut path = Path::default();
+    fn path_to(&self, place: Place<'_>) -> KeyPath {
+        let mut path = KeyPath::default();
         for (depth, key) in place.keys.iter().enumerate() {
             let is_id = is_record_key(key)
                 || self.lists.len() >= MAX_LISTS && self.is_new_key(place, depth);
@@ -152,7 +152,7 @@ impl Sampler {
 
     /// Returns the one path to prose in a document whose outermost keys are ids, as in
     /// `{set: {index: text}}`. The columns that pandas writes look the same, but all have the same rows.
-    fn path_through_ids(&self) -> Option<Path> {
+    fn path_through_ids(&self) -> Option<KeyPath> {
         let seen = &self.survey.seen;
         let first = seen.first()?;
         let rest = seen
@@ -166,13 +166,13 @@ impl Sampler {
             .map(|list| (list.records, &list.first_key));
         let has_ids = self.lists.len() > MAX_LISTS || rest == [ANY_KEY] && !rows.all_equal();
         let keys = [&[ANY_KEY.to_owned()], rest].concat();
-        let merged = Path {
+        let merged = KeyPath {
             shown: keys.join("."),
             keys,
             values: seen.iter().flat_map(|path| path.values.clone()).collect(),
             ..first.clone()
         };
-        let has_images = seen.iter().any(Path::holds_images);
+        let has_images = seen.iter().any(KeyPath::holds_images);
         (has_ids && !has_images && merged.holds_prose()).then_some(merged)
     }
 
@@ -223,14 +223,14 @@ impl Listener for Sampler {
     }
 }
 
-/// Gathers the records of the chosen lists into batches.
+/// Gathers the records of the chosen lists into chunks.
 struct Cutter<'a> {
     lists: &'a [ChosenList],
     /// The place in `lists` of the one that the chunk's records are from.
     list: usize,
     number: u64,
     chunk: Chunk,
-    send: &'a mut dyn FnMut(Batch) -> Result<()>,
+    send: &'a mut dyn FnMut(JsonChunk) -> Result<()>,
 }
 
 impl Cutter<'_> {
@@ -244,7 +244,7 @@ impl Cutter<'_> {
         if self.chunk.is_empty() {
             return Ok(());
         }
-        (self.send)(Batch {
+        (self.send)(JsonChunk {
             chunk: std::mem::take(&mut self.chunk),
             selector: Arc::clone(&self.lists[self.list].selector),
         })

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use crate::chat::{self, SPEAKER_KEYS};
 use crate::corpus::caption::{Caption, LOOK_UP, Output, ROW, Sink};
 use crate::corpus::chunk::RawRecord;
-use crate::corpus::path::{self, ANY_KEY, Path, is_image};
+use crate::corpus::path::{self, ANY_KEY, KeyPath, is_image};
 use crate::records::fault::Fault;
 use crate::records::json::members::{members, text};
 use crate::records::json::python::with_nulls;
@@ -26,8 +26,8 @@ pub struct Selector {
 }
 
 impl Selector {
-    pub fn new(chosen: &Path, seen: &[Path]) -> Self {
-        let is_beside = |path: &&Path| {
+    pub fn new(chosen: &KeyPath, seen: &[KeyPath]) -> Self {
+        let is_beside = |path: &&KeyPath| {
             path.to_records() == chosen.to_records() && path.within_record().len() == 1
         };
         let beside = seen.iter().filter(is_beside).cloned().collect_vec();

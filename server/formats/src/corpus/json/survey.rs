@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::record::{MAX_DEPTH, Selector, is_turn};
-use crate::corpus::path::{ANY_KEY, Path, SAMPLED_RECORDS, Wanted, is_image};
+use crate::corpus::path::{ANY_KEY, KeyPath, SAMPLED_RECORDS, Wanted, is_image};
 use crate::records::json::members::{members, text};
 use crate::records::json::python::with_nulls;
 
@@ -19,17 +19,17 @@ pub fn is_record_key(key: &str) -> bool {
 
 #[derive(Default)]
 pub struct Survey {
-    pub seen: Vec<Path>,
+    pub seen: Vec<KeyPath>,
 }
 
 impl Survey {
     /// Adds the paths within a record. `place` is the path to the record itself.
-    pub fn add(&mut self, place: &Path, record: &str) {
+    pub fn add(&mut self, place: &KeyPath, record: &str) {
         self.walk(place, with_nulls(record).trim_ascii(), 0);
     }
 
     /// A bad record still tells of the keys before its fault, so faults are ignored here.
-    fn walk(&mut self, place: &Path, json: &str, depth: usize) {
+    fn walk(&mut self, place: &KeyPath, json: &str, depth: usize) {
         match json.as_bytes().first() {
             _ if depth > MAX_DEPTH => {}
             Some(b'{') => {
@@ -62,8 +62,8 @@ impl Survey {
         }
     }
 
-    fn entry(&mut self, place: &Path) -> Option<&mut Path> {
-        let is_same = |path: &Path| {
+    fn entry(&mut self, place: &KeyPath) -> Option<&mut KeyPath> {
+        let is_same = |path: &KeyPath| {
             path.keys == place.keys && path.depth_of_records == place.depth_of_records
         };
         let known = self.seen.iter().position(is_same);
@@ -83,7 +83,7 @@ impl Survey {
 }
 
 /// Names the record's key and its list, and then the whole path if that says more.
-pub fn describe(path: &Path) -> String {
+pub fn describe(path: &KeyPath) -> String {
     let shown = &path.shown;
     match (path.within_record(), path.to_records().last()) {
         ([], _) => format!("path {shown}"),

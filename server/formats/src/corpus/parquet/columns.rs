@@ -9,7 +9,7 @@ use super::page;
 use crate::chat::{SPEAKER_KEYS, WORDS_KEYS};
 use crate::corpus::input::Progress;
 use crate::corpus::json::record::Selector;
-use crate::corpus::path::{self, Path, Wanted};
+use crate::corpus::path::{self, KeyPath, Wanted};
 use crate::records::json::Objects;
 use crate::records::parquet::{IMAGE_CONTENT, Reader};
 use crate::records::{self, Column};
@@ -19,7 +19,7 @@ const SAMPLED_ROWS: usize = 50;
 
 pub struct ChosenColumn {
     pub reader: Reader,
-    pub path: Path,
+    pub path: KeyPath,
 }
 
 impl ChosenColumn {
@@ -27,7 +27,8 @@ impl ChosenColumn {
         let reader = records::parquet::open(file)?;
         let mut seen = text_paths(schema(&reader));
         let wanted = numbered(&reader, wanted).unwrap_or_else(|| wanted.clone());
-        let is_clear = |path: &Path| path.keys.len() == 1 && path.namesakes(&seen).next().is_none();
+        let is_clear =
+            |path: &KeyPath| path.keys.len() == 1 && path.namesakes(&seen).next().is_none();
         if !matches!(&wanted.by_name(&seen)[..], [path] if is_clear(path)) {
             seen = sampled_paths(&reader)?;
         }
@@ -88,7 +89,7 @@ fn numbered(reader: &Reader, wanted: &Wanted) -> Option<Wanted> {
 }
 
 /// Returns the paths with the values of their first rows.
-fn sampled_paths(reader: &Reader) -> Result<Vec<Path>> {
+fn sampled_paths(reader: &Reader) -> Result<Vec<KeyPath>> {
     let mut paths = text_paths(schema(reader));
     if reader.num_row_groups() == 0 {
         return Ok(paths);
@@ -111,17 +112,17 @@ fn sampled_paths(reader: &Reader) -> Result<Vec<Path>> {
 }
 
 /// Returns the paths of the columns that may hold text, with no values yet.
-fn text_paths(schema: &SchemaDescriptor) -> Vec<Path> {
-    let mut paths: Vec<Path> = Vec::new();
+fn text_paths(schema: &SchemaDescriptor) -> Vec<KeyPath> {
+    let mut paths: Vec<KeyPath> = Vec::new();
     for (index, column) in schema.columns().iter().enumerate() {
         if column.physical_type() != Type::BYTE_ARRAY || column.name() == IMAGE_CONTENT {
             continue;
         }
         let turns = list_of_turns(schema, column);
-        let mut path = Path {
+        let mut path = KeyPath {
             column: index,
             holds_conversations: turns.is_some(),
-            ..Path::default()
+            ..KeyPath::default()
         };
         for (depth, part) in turns.unwrap_or(column.path().parts()).iter().enumerate() {
             // Parquet gives these names to the levels of a list.

@@ -5,7 +5,7 @@ use itertools::Itertools;
 
 use super::rows::Columns;
 use crate::corpus::container::{first_lines, most};
-use crate::corpus::path::{self, IMAGE_NAMES, Path, SAMPLED_RECORDS, Wanted, is_image};
+use crate::corpus::path::{self, IMAGE_NAMES, KeyPath, SAMPLED_RECORDS, Wanted, is_image};
 use crate::records::lines::Lines;
 use crate::records::table::header::{Header, NO_SEPARATOR, SEPARATORS};
 use crate::records::table::layout::{Layout, Shape};
@@ -19,9 +19,9 @@ const CERTAIN: usize = 3;
 /// A name such as "Ann Lee" in one of these columns would pass for prose.
 const ABOUT_CAPTIONS: [&str; 4] = ["condition", "worker", "worker_id", "annotator"];
 
-type Row = Vec<String>;
+type Cells = Vec<String>;
 
-pub struct Table {
+pub struct CaptionTable {
     pub columns: Columns,
     /// The number of rows down to the header, empty lines aside.
     pub heading_rows: usize,
@@ -35,7 +35,7 @@ pub fn find(
     wanted: &Wanted,
     further: &[Column],
     is_called_table: bool,
-) -> Result<Option<Table>> {
+) -> Result<Option<CaptionTable>> {
     let head = &head.replace("\r\n", "\n").replace('\r', "\n");
     let header = known_header(head, wanted, is_called_table);
     let separator = match &header {
@@ -82,7 +82,7 @@ pub fn find(
         separator,
         width: seen.len(),
     };
-    Ok(Some(Table {
+    Ok(Some(CaptionTable {
         description: match &header {
             Some(name) => format!("{kind}, column “{name}”"),
             None => format!("{kind} with no header, column {}", caption + 1),
@@ -102,7 +102,7 @@ pub fn find(
 }
 
 /// Returns the column that the user gave by its number. Its name may be blank, or that of another.
-fn numbered(seen: &[Path], wanted: &Wanted) -> Option<usize> {
+fn numbered(seen: &[KeyPath], wanted: &Wanted) -> Option<usize> {
     let Wanted::Column(asked) = wanted else {
         return None;
     };
@@ -155,7 +155,7 @@ fn even_separator(head: &str, is_called_table: bool) -> Option<u8> {
 }
 
 /// Says whether the first row is a header, though none of its names is known.
-fn starts_with_names(rows: &[Row]) -> bool {
+fn starts_with_names(rows: &[Cells]) -> bool {
     let is_name = |cell: &String| cell.split_whitespace().count() <= 2 && !is_image_or_number(cell);
     match rows {
         [] | [_] => false,
@@ -182,7 +182,7 @@ fn commonest(widths: impl Iterator<Item = usize>) -> usize {
 }
 
 /// Splits the first rows as the whole file will be split. A bad row has no cells.
-fn first_rows(head: &str, separator: u8) -> Vec<Row> {
+fn first_rows(head: &str, separator: u8) -> Vec<Cells> {
     let widths = first_lines(head)
         .into_iter()
         .map(|line| line.split(char::from(separator)).count());
@@ -203,19 +203,19 @@ fn first_rows(head: &str, separator: u8) -> Vec<Row> {
 }
 
 /// Describes each column. Without a header, a column's name is its number.
-fn paths(header: Option<&Row>, body: &[Row]) -> Vec<Path> {
+fn paths(header: Option<&Cells>, body: &[Cells]) -> Vec<KeyPath> {
     let numbers = || {
         (1..=commonest(body.iter().map(Vec::len)))
             .map(|number| number.to_string())
             .collect()
     };
-    let names: Row = header.cloned().unwrap_or_else(numbers);
+    let names: Cells = header.cloned().unwrap_or_else(numbers);
     let describe = |(column, name): (usize, &String)| {
         let cells = body.iter().filter_map(|row| row.get(column));
         let values = cells.filter(|cell| !cell.is_empty()).cloned().collect();
-        Path {
+        KeyPath {
             is_metadata: ABOUT_CAPTIONS.iter().any(|known| same_name(name, known)),
-            ..Path::of_column(column, name.trim(), values)
+            ..KeyPath::of_column(column, name.trim(), values)
         }
     };
     names.iter().enumerate().map(describe).collect()
