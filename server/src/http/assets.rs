@@ -6,8 +6,10 @@ use axum::extract::Path;
 use axum::http::header::{ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, VARY};
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
+use leptos::config::LeptosOptions;
 use tacit_app::components::shell::Assets;
 use tacit_app::routes;
+use toml::de::DeTable;
 
 struct Asset {
     name: &'static str,
@@ -28,11 +30,21 @@ pub(super) static FOR_PAGES: LazyLock<Assets> = LazyLock::new(|| Assets {
         .path(VERSION, "")
         .trim_end_matches('/')
         .to_owned(),
-    islands: HAS_BUNDLE.then(|| {
-        leptos::config::get_config_from_str(include_str!("../../../Leptos.toml"))
-            .expect("Leptos.toml is valid")
-    }),
+    islands: HAS_BUNDLE.then_some(leptos_options().expect("Leptos.toml is valid")),
 });
+
+/// Leptos's own reader of this file would add a library of regular expressions to the binary.
+fn leptos_options() -> Option<LeptosOptions> {
+    let file = DeTable::parse(include_str!("../../../Leptos.toml")).ok()?;
+    let package = file.get_ref().get("package")?.get_ref();
+    let table = package.get("metadata")?.get_ref().get("leptos")?.get_ref();
+    let setting = |key: &str| table.get(key)?.get_ref().as_str();
+    let options = LeptosOptions::builder()
+        .output_name(setting("output-name")?)
+        .site_pkg_dir(setting("site-pkg-dir")?)
+        .env(setting("env")?);
+    Some(options.build())
+}
 
 /// Returns the content type of a download with this file name. Any other than the few that
 /// `build.rs` lists is plain text.

@@ -1,5 +1,6 @@
 //! Files as other tools save them: their encodings, their containers and their captions' paths.
 
+mod arrow;
 mod as_imports;
 mod kinds;
 mod rivals;

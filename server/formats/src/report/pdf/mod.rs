@@ -1,32 +1,20 @@
 //! A drawing as a PDF of one page, with its font embedded, as publishers ask.
 
-use std::collections::BTreeMap;
-use std::io::{self, Write};
+mod font;
 
-use flate2::Compression;
-use flate2::write::ZlibEncoder;
-use pdf_writer::types::{CidFontType, FontFlags, SystemInfo, TextRenderingMode, UnicodeCmap};
-use pdf_writer::{Content, Filter, Name, Pdf, Rect, Ref, Str};
+use std::io;
+
+use pdf_writer::types::TextRenderingMode;
+use pdf_writer::{Content, Pdf, Rect, Ref, Str};
 use tacit_domain::drawing::fill::{Colour, Fill};
 use tacit_domain::drawing::{Anchor, Drawing, Label, Position, Shape};
-use ttf_parser::{Face, GlyphId};
 
-const FONT_NAME: Name<'_> = Name(b"DejaVuSansCondensed");
-const GLYPH_IDS_AS_CODES: SystemInfo<'_> = SystemInfo {
-    registry: Str(b"Adobe"),
-    ordering: Str(b"Identity"),
-    supplement: 0,
-};
+use self::font::{FONT, Font, MISSING_GLYPH};
 
 const CATALOG: Ref = Ref::new(1);
 const PAGES: Ref = Ref::new(2);
 const PAGE: Ref = Ref::new(3);
 const CONTENT: Ref = Ref::new(4);
-const FONT: Ref = Ref::new(5);
-const GLYPHS: Ref = Ref::new(6);
-const DESCRIPTOR: Ref = Ref::new(7);
-const FONT_FILE: Ref = Ref::new(8);
-const CHARACTER_MAP: Ref = Ref::new(9);
 
 pub struct PdfFigure {
     pub bytes: Vec<u8>,
@@ -37,12 +25,10 @@ pub struct PdfFigure {
 }
 
 pub fn write(drawing: &Drawing) -> io::Result<PdfFigure> {
-    let font_file = dejavu::sans_condensed::regular();
     let mut page = Page {
         height: drawing.height,
-        face: Face::parse(font_file, 0).map_err(io::Error::other)?,
+        font: Font::new()?,
         content: Content::new(),
-        characters: BTreeMap::new(),
         miswritten: Vec::new(),
     };
     for shape in &drawing.shapes {
@@ -65,8 +51,8 @@ pub fn write(drawing: &Drawing) -> io::Result<PdfFigure> {
         .contents(CONTENT)
         .resources()
         .fonts()
-        .pair(FONT_NAME, FONT);
-    page.embed_font(&mut pdf, font_file)?;
+        .pair(font::NAME, FONT);
+    page.font.embed(&mut pdf)?;
     let content = page.content.finish();
     pdf.stream(CONTENT, &content);
     Ok(PdfFigure {
@@ -78,10 +64,8 @@ pub fn write(drawing: &Drawing) -> io::Result<PdfFigure> {
 
 struct Page {
     height: f64,
-    face: Face<'static>,
+    font: Font,
     content: Content,
-    /// This holds the character of each glyph that was used.
-    characters: BTreeMap<u16, char>,
     miswritten: Vec<String>,
 }
 
@@ -89,15 +73,6 @@ impl Page {
     /// A PDF has its origin at the bottom.
     fn place(&self, position: Position) -> [f32; 2] {
         [real(position.x), real(self.height - position.y)]
-    }
-
-    /// Converts a length in the font's units to thousandths of its size.
-    fn thousandths(&self, length: impl Into<f32>) -> f32 {
-        1000.0 * length.into() / f32::from(self.face.units_per_em())
-    }
-
-    fn glyph_width(&self, glyph: u16) -> f32 {
-        self.thousandths(self.face.glyph_hor_advance(GlyphId(glyph)).unwrap_or(0))
     }
 
     fn draw(&mut self, shape: &Shape) {
@@ -166,17 +141,18 @@ impl Page {
     fn draw_text(&mut self, label: &Label) {
         let mut glyphs = Vec::new();
         for character in label.text.chars() {
-            let glyph = self.face.glyph_index(character).map_or(0, |glyph| glyph.0);
-            if (glyph == 0 || needs_shaping(character)) && !self.miswritten.contains(&label.text) {
+            let glyph = self.font.use_glyph(character);
+            if (glyph == MISSING_GLYPH || needs_shaping(character))
+                && !self.miswritten.contains(&label.text)
+            {
                 self.miswritten.push(label.text.clone());
             }
-            self.characters.insert(glyph, character);
             glyphs.push(glyph);
         }
         let size = real(label.size);
         let width = glyphs
             .iter()
-            .map(|&glyph| self.glyph_width(glyph))
+            .map(|&glyph| self.font.glyph_width(glyph))
             .sum::<f32>()
             * size
             / 1000.0;
@@ -195,58 +171,10 @@ impl Page {
         let codes: Vec<u8> = glyphs.into_iter().flat_map(u16::to_be_bytes).collect();
         self.content
             .begin_text()
-            .set_font(FONT_NAME, size)
+            .set_font(font::NAME, size)
             .next_line(left, y)
             .show(Str(&codes))
             .end_text();
-    }
-
-    fn embed_font(&self, pdf: &mut Pdf, font_file: &[u8]) -> io::Result<()> {
-        pdf.type0_font(FONT)
-            .base_font(FONT_NAME)
-            .encoding_predefined(Name(b"Identity-H"))
-            .descendant_font(GLYPHS)
-            .to_unicode(CHARACTER_MAP);
-
-        let mut glyphs = pdf.cid_font(GLYPHS);
-        glyphs
-            .subtype(CidFontType::Type2)
-            .base_font(FONT_NAME)
-            .system_info(GLYPH_IDS_AS_CODES)
-            .font_descriptor(DESCRIPTOR)
-            .cid_to_gid_map_predefined(Name(b"Identity"));
-        let mut widths = glyphs.widths();
-        let mut character_map = UnicodeCmap::<u16>::new(Name(b"Characters"), GLYPH_IDS_AS_CODES);
-        for (&glyph, &character) in &self.characters {
-            widths.consecutive(glyph, [self.glyph_width(glyph)]);
-            character_map.pair(glyph, character);
-        }
-        drop(widths);
-        drop(glyphs);
-        pdf.cmap(CHARACTER_MAP, &character_map.finish());
-
-        let bounds = self.face.global_bounding_box();
-        let [left, bottom, right, top] = [bounds.x_min, bounds.y_min, bounds.x_max, bounds.y_max]
-            .map(|end| self.thousandths(end));
-        let ascent = self.thousandths(self.face.ascender());
-        pdf.font_descriptor(DESCRIPTOR)
-            .name(FONT_NAME)
-            .flags(FontFlags::SYMBOLIC)
-            .bbox(Rect::new(left, bottom, right, top))
-            .italic_angle(0.0)
-            .ascent(ascent)
-            .descent(self.thousandths(self.face.descender()))
-            .cap_height(ascent)
-            .stem_v(0.0)
-            .font_file2(FONT_FILE);
-
-        let mut compressed = ZlibEncoder::new(Vec::new(), Compression::default());
-        compressed.write_all(font_file)?;
-        let length = i32::try_from(font_file.len()).map_err(io::Error::other)?;
-        pdf.stream(FONT_FILE, &compressed.finish()?)
-            .filter(Filter::FlateDecode)
-            .pair(Name(b"Length1"), length);
-        Ok(())
     }
 }
 
@@ -261,4 +189,42 @@ fn needs_shaping(character: char) -> bool {
 )]
 fn real(number: f64) -> f32 {
     number as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn figure(text: &str) -> PdfFigure {
+        let label = Label {
+            position: Position { x: 5.0, y: 20.0 },
+            text: text.into(),
+            size: 10.0,
+            anchor: Anchor::Start,
+            is_heading: false,
+        };
+        let drawing = Drawing {
+            width: 200.0,
+            height: 30.0,
+            shapes: vec![Shape::Text(label)],
+        };
+        write(&drawing).unwrap()
+    }
+
+    #[test]
+    fn a_figure_is_small_and_shows_its_text_as_stored_reports_do() {
+        let figure = figure("Aé Ωж");
+        assert!(figure.bytes.len() < 10_000, "{}", figure.bytes.len());
+        assert!(figure.miswritten.is_empty());
+        // The check of a report looks for these numbers, which are those of the whole font.
+        let drawing = String::from_utf8(figure.drawing).unwrap();
+        assert!(drawing.contains("<002400AB0003"), "{drawing}");
+    }
+
+    #[test]
+    fn a_character_that_the_font_lacks_is_reported_and_not_selected_as_another() {
+        let figure = figure("猫犬");
+        assert_eq!(figure.miswritten, ["猫犬"]);
+        assert!(String::from_utf8_lossy(&figure.bytes).contains("<0000> <FFFD>"));
+    }
 }
