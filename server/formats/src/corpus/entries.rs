@@ -203,9 +203,9 @@ impl OpenFile {
         }
         let at_line = |fault| Invalid(format!("line {line}: {fault}"));
         if json.starts_with('{') {
-            // An object is no cell, and must not hide a column with a less likely name.
+            // An object or a list is no cell, and must not hide the image that an audit would show.
             members(&json, &mut |key, value| {
-                named.extend((!value.starts_with('{')).then(|| (key.into(), value)));
+                named.extend((!value.starts_with(['{', '['])).then(|| (key.into(), value)));
             })
             .map_err(at_line)?;
         }

@@ -1,5 +1,6 @@
 //! An import of captions reads what an audit reads, and gives each caption to the right photo.
 
+use serde_json::json;
 use tacit_domain::results::export::Table;
 use tacit_imaging::scenes::draw;
 
@@ -60,6 +61,11 @@ async fn every_kind_of_corpus_gives_the_same_captions() {
         (
             "lists.tsv",
             format!("filename\traw\na.jpg\t['{SIGN}']\nb.1.jpg\t['{DISC}']\n"),
+        ),
+        (
+            "listed.json",
+            json!([{ "image": ["a.jpg"], "caption": SIGN }, { "image": ["b.1.jpg"], "caption": DISC }])
+                .to_string(),
         ),
         (
             "studio.tsv",
