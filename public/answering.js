@@ -40,7 +40,22 @@ function pressWaitingKeys() {
   }
 }
 
-/** Posts one press, and shows the page that follows unless more is on its way.
+/**
+ * Moves the focus to the new question if it was in the old one, so that a screen reader reads it.
+ * @param {() => void} replaceItem
+ * @returns {void}
+ */
+function keepingFocus(replaceItem) {
+  const hadFocus = answerForm(document)?.contains(document.activeElement);
+  replaceItem();
+  const question = answerForm(document)?.querySelector("h2");
+  if (!hadFocus || !question) return;
+  question.tabIndex = -1;
+  question.focus();
+}
+
+/**
+ * Posts one press, and shows the page that follows unless more is on its way.
  * @param {URLSearchParams} fields
  * @returns {Promise<void>}
  */
@@ -51,7 +66,7 @@ async function send(fields) {
   if (!answer.ok || form === null) throw new Error("the answer was refused");
   unconfirmed -= 1;
   if (unconfirmed > 0) return;
-  answerForm(document)?.replaceWith(document.importNode(form, true));
+  keepingFocus(() => answerForm(document)?.replaceWith(document.importNode(form, true)));
   isItemShown = true;
   pressWaitingKeys();
 }
@@ -74,6 +89,13 @@ addEventListener("keydown", (event) => {
   pressWaitingKeys();
 });
 
+// The second click of a double click would land on the next item, which nobody has seen.
+addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target instanceof Element && event.target.closest(".answering")) {
+    event.preventDefault();
+  }
+});
+
 addEventListener("submit", (event) => {
   const form = answerForm(document);
   if (form === null || event.target !== form) return;
@@ -85,8 +107,12 @@ addEventListener("submit", (event) => {
   const next = fields.has("undo") ? undefined : form.dataset.next;
   delete form.dataset.next;
   isItemShown = next !== undefined;
-  form.inert = !isItemShown;
-  if (next !== undefined) form.innerHTML = next;
+  form.ariaBusy = `${!isItemShown}`;
+  if (next !== undefined) {
+    keepingFocus(() => {
+      form.innerHTML = next;
+    });
+  }
   unconfirmed += 1;
   lastSending = lastSending.then(() => send(fields)).catch(showFailure);
 });

@@ -95,6 +95,12 @@ test("the console drops no key while it waits for the server", async ({ page, si
   await expect.poll(() => people(site)).toMatchObject({ answered: 4, accuracy_pct: 75 });
   await expect(page.getByText("4 of 6")).toBeVisible();
 
+  await page.getByRole("button", { name: "10 walls" }).dblclick();
+  await expect(page.getByRole("heading", { name: "Which caption" })).toBeFocused();
+  await page.keyboard.press("z");
+  await expect(page.getByText("4 of 6")).toBeVisible();
+  await expect.poll(() => people(site).answered).toBe(4);
+
   await site.kill();
   await page.keyboard.press("0");
   await expect(page.getByRole("alert")).toContainText("may not have been stored");

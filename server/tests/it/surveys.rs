@@ -221,6 +221,16 @@ async fn an_answer_is_never_filed_under_a_question_that_has_changed() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_preview_tells_neither_who_is_admitted_nor_the_code_of_the_others() {
+    let site = site_with(&file("screen_out_code = 'OUT77'")).await;
+    let made_up = "/s/pilot?PROLIFIC_PID=test&STUDY_ID=test&SESSION_ID=test";
+    let preview = Worker::consent(site.stranger(), made_up).await;
+    let next = answer(&preview, "language", ANOTHER).await;
+    next.assert_says(200, "Describe photo 1 of 2");
+    assert!(!next.body.contains("OUT77"));
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_report_has_counts_and_no_answer_of_anyones_and_passes_its_check() {
     let questions = "questions = \"Count things?\\n- [x] Yes\\n- [ ] No\"\n";
     let settings = "screen_out_code = 'OUT77'\ncaptions_per_image = 2";

@@ -10,7 +10,7 @@ use crate::report::{Figure, Grid, Table};
 use crate::results::figures::{interval_ends, precise_percent};
 use crate::results::percent;
 
-const NOTE: &str = "Each accuracy has its 95% interval, by image where items share one. An unreadable answer counts as wrong.";
+const NOTE: &str = "Each accuracy has its 95% interval, by image where items share one, and by worker where workers answered. An unreadable answer counts as wrong.";
 const DOUBT_NOTE: &str = "“Could be” spans the accuracy with every unreadable, refused or failed reply wrong, and with every one right.";
 const FILE_ORDER_NOTE: &str = "Some answers are from a run that kept the file’s order of items and options; each model’s page says which.";
 const PARTIAL_NOTE: &str =

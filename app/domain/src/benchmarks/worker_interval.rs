@@ -43,6 +43,13 @@ pub(super) fn widened_by_workers(
         return by_item.interval;
     }
     clusters.extend(workers.into_values());
+    // Nothing tells how far one worker is from the others.
+    if clusters.len() == 1 {
+        return Interval {
+            low: 0.0,
+            high: 1.0,
+        };
+    }
 
     let accuracy = by_item.share;
     let by_worker = clustered(&clusters, 1.0);

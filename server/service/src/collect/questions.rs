@@ -199,11 +199,12 @@ pub async fn answer_survey(
         }
     };
     let mut pairs = due.questions.iter().zip(&answers);
+    // Anyone can start a preview, and must not learn from it which answers are admitted.
+    let is_admitted =
+        submission.is_preview() || pairs.all(|(question, answer)| question.admits(answer));
     let next = match due.when {
         When::After => SurveyStage::Done,
-        When::Before if pairs.all(|(question, answer)| question.admits(answer)) => {
-            SurveyStage::once_admitted(&study.settings.survey)
-        }
+        When::Before if is_admitted => SurveyStage::once_admitted(&study.settings.survey),
         When::Before => SurveyStage::ScreenedOut,
     };
     questions::add(&mut tx, submission.id, &answers).await?;

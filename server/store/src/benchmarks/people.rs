@@ -1,5 +1,6 @@
 //! People's answers, from the staff's console and from workers.
 
+use itertools::Itertools;
 use tacit_domain::benchmarks::console::BlindItem;
 use tacit_domain::benchmarks::{Person, PersonAnswer};
 use tacit_domain::id::{BenchmarkId, SubmissionId};
@@ -28,17 +29,21 @@ from_row!(BlindItem {
     place
 });
 
-/// Lists the answers of staff, and those of the submissions that count.
+/// Lists the answers of staff, and those of the submissions that count. Someone who has the same id
+/// in several studies is one person, whose first answer to an item stands.
 pub async fn all(conn: &mut Conn, benchmark: BenchmarkId) -> Result<Vec<PersonAnswer>> {
-    sql!(
-        "SELECT p.person, s.author_id, p.item, p.choice FROM person_answers p
+    let query = sql!(
+        "SELECT p.person, p.item, p.choice, MIN(s.author_id)
+             OVER (PARTITION BY s.participant_id, CASE WHEN s.participant_id IS NULL THEN s.author_id END) AS author_id
+         FROM person_answers p
          LEFT JOIN submissions s ON s.id = p.submission_id LEFT JOIN studies t ON t.id = s.study_id
          WHERE p.benchmark_id = $1 AND (s.id IS NULL OR s.status = 'counted' AND NOT t.is_deleted)
          ORDER BY p.id",
         benchmark
-    )
-    .all_in_bulk(conn)
-    .await
+    );
+    let answers: Vec<PersonAnswer> = query.all_in_bulk(conn).await?;
+    let firsts = (answers.into_iter()).unique_by(|answer| (answer.person.clone(), answer.item));
+    Ok(firsts.collect())
 }
 
 pub async fn count(conn: &mut Conn, benchmark: BenchmarkId, person: &str) -> Result<usize> {

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use tacit_domain::accounts::Role;
 
 use super::{PLACES, import_places, printed_json};
-use crate::support::{CODE, Page, Site, Worker, link, rows};
+use crate::support::{CODE, Page, Site, Worker, assert_has, link, rows};
 
 const FILE: &str = r#"slug = "people"
 title = "Choose a caption"
@@ -185,6 +185,21 @@ async fn only_counted_answers_are_in_the_estimate_and_erasure_and_deletion_take_
     install.run("study delete people --confirm people --despite-unapproved");
     assert_eq!(people(&site), Value::Null);
     install.run(remove);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn someone_who_works_in_two_studies_is_one_person_who_says_nothing_of_others() {
+    let site = site(4, "").await;
+    finish_choosing(&worker(&site, 1).await, PLACES[0]).await;
+    site.open(&FILE.replace("people", "again")).await;
+    let again = Worker::consent(site.stranger(), &link("again", 1)).await;
+    finish_choosing(&again, PLACES[1]).await;
+
+    assert_has(&site.install.run("benchmarks table").0, "1 person");
+    let people = &printed_json(&site.install, "table")["benchmarks"]["places"]["people"];
+    assert_eq!(people["ci95_pct"], json!([0.0, 100.0]));
+    let disputed = site.install.run("benchmarks disagreements places --format csv");
+    assert_eq!(rows(disputed.0.as_bytes()).len(), 3);
 }
 
 #[tokio::test(flavor = "multi_thread")]
