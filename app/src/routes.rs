@@ -4,8 +4,6 @@ use std::fmt::{Display, Write};
 
 use tacit_domain::audit::subject::Subject;
 use tacit_domain::review::console::Queue;
-use tacit_domain::study::Settings;
-use tacit_domain::tasks::Task;
 
 /// A path with `N` parameters in braces.
 #[derive(Clone, Copy, Debug)]
@@ -172,12 +170,4 @@ pub fn queue(study: impl Display, queue: Queue) -> String {
 /// Returns the address of the upload form, ready to add to this set.
 pub fn upload_to(set: impl Display) -> String {
     format!("{}?set={set}", IMAGE_SETS.path())
-}
-
-/// Returns the address of the page that shows what a study has found.
-pub fn results_of(settings: &Settings) -> String {
-    match settings.task {
-        Task::Caption => RESULTS.path(&settings.slug),
-        Task::Benchmark => BENCHMARK.path(&settings.source),
-    }
 }

@@ -130,6 +130,7 @@ test("a worker's choices save themselves, and two tabs settle a difference", asy
   await button(page, "I agree to take part").click();
   await hydrated(page);
   await expectAccessible(page);
+  expect((await page.locator(".choices label").first().boundingBox()).height).toBeLessThan(60);
   const other = await context.newPage();
   await other.goto(page.url());
   await hydrated(other);

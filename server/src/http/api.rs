@@ -13,6 +13,7 @@ use tacit_domain::audit::subject::Subject;
 use tacit_domain::parse;
 use tacit_domain::results::Choices;
 use tacit_domain::results::export::{Format, Options, Table};
+use tacit_formats::benchmarks::output_json;
 use tacit_formats::results::results_json;
 use tacit_service::accounts::tokens;
 use tacit_service::{Core, Error, results, study};
@@ -128,7 +129,12 @@ async fn show_results(
         seed,
         ..Choices::default()
     };
-    let results = results::of(&core, &study::get(&core, &slug).await?, choices).await?;
+    let study = study::get(&core, &slug).await?;
+    if !study.settings.task.makes_captions() && choices == Choices::default() {
+        let results = results::answers::of(&core, &study).await?;
+        return Ok(Json(output_json::study(&results)).into_response());
+    }
+    let results = results::of(&core, &study, choices).await?;
     Ok(Json(results_json::json(&results)).into_response())
 }
 

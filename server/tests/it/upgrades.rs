@@ -7,7 +7,7 @@ use sha2::{Digest, Sha384};
 use sqlx::{Connection, PgConnection, SqliteConnection};
 
 use crate::released::{as_left_by, assert_whole, releases};
-use crate::support::{Install, growing_delays, rows};
+use crate::support::{Install, column, growing_delays, rows};
 
 fn first_release() -> PathBuf {
     releases().join("0.1.0")
@@ -113,6 +113,32 @@ async fn a_label_that_counted_again_under_a_lapsed_ruling_goes_to_adjudication()
             .1
             .contains("2 hits still to adjudicate")
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_gap_becomes_no_caption_and_new_captions_get_ids_that_no_draft_had() {
+    let install = as_left_by(&releases().join("0.2.0")).await;
+    let gap = "UPDATE captions SET is_gap = TRUE, problem = 'upsetting' WHERE id = 4;
+        DELETE FROM captions WHERE id = 11;";
+    let references =
+        "DELETE FROM model_requests; DELETE FROM labels; DELETE FROM hit_states; DELETE FROM hits;";
+    install.execute(&format!("{references}{gap}")).await;
+
+    let before = rows(install.run("export captions pilot --all").0.as_bytes());
+    assert_eq!(
+        column(&before, "caption_id"),
+        ["1", "2", "3", "5", "6", "7", "8", "9", "10"]
+    );
+    assert_eq!(column(&before, "status")[3..5], ["unfinished"; 2]);
+
+    let image = &before[0]["image"];
+    install.write(
+        "more.csv",
+        format!("condition,image,caption\nours,{image},A new cat\n"),
+    );
+    install.run("captions import pilot more.csv");
+    let after = rows(install.run("export captions pilot").0.as_bytes());
+    assert_eq!(column(&after, "caption_id").last().unwrap(), "12");
 }
 
 /// Each of these lists a schema as lines: its columns, its references, and its indexes by their columns.

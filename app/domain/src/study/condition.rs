@@ -113,9 +113,7 @@ impl Key for ConditionKey {
                 "Each on a line, then “- [x] right answer” and “- [ ] wrong answer” on lines of their own."
             }
             Self::MaxWords => "Without it, there is no limit on words.",
-            Self::Workers => {
-                "If false, no new worker gets it. Its captions stay, and more can be imported."
-            }
+            Self::Workers => "If false, no new worker gets it. What it has collected stays.",
         }
     }
 

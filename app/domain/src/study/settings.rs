@@ -185,7 +185,7 @@ impl Settings {
             return Ok(());
         }
         Err(Invalid(format!(
-            "“{slug}” has no captions: its workers answer the {} “{source}”. To get their answers, use: tacit export answers {slug}",
+            "“{slug}” has no captions: its workers answer the {} “{source}”. Use “tacit results {slug}” with no option but --json or --format, or “tacit export answers {slug}”",
             task.description().source
         )))
     }

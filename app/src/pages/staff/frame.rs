@@ -185,11 +185,8 @@ impl Frame {
             let (route, role) = other.link();
             let is_offered = other != Tab::Models || self.has_models || tab == Tab::Models;
             let applies = study.settings.task.makes_captions() || !other.needs_captions();
-            let href = match other {
-                Tab::Results => routes::results_of(&study.settings),
-                _ => route.path(slug),
-            };
-            (self.may(role) && is_offered && applies).then(|| nav_link(href, other, other == tab))
+            (self.may(role) && is_offered && applies)
+                .then(|| nav_link(route.path(slug), other, other == tab))
         };
         let tabs = <Tab as strum::VariantArray>::VARIANTS
             .iter()

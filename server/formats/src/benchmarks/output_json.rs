@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 use tacit_domain::benchmarks::scaling::{Fit, Needed, Scaling, Target};
 use tacit_domain::benchmarks::{Accuracy, BenchmarkResults, ScoredModel, scored_models};
+use tacit_domain::participant::Pseudonym;
 use tacit_domain::stats::paired::Difference;
+use tacit_domain::tasks::benchmark::results::{AnswerResults, WorkerScore};
 
 use crate::json_list::sorted_json;
 use crate::results::results_json::{percent, percent_range, rounded};
@@ -46,6 +48,23 @@ struct AccuracyJson {
     partial: bool,
     accuracy_pct: f64,
     ci95_pct: [f64; 2],
+}
+
+/// Writes what the workers of one study have answered.
+pub fn study(results: &AnswerResults) -> Value {
+    let worker = |(worker, score): (&Pseudonym, &WorkerScore)| {
+        json!({
+            "worker": worker.to_string(),
+            "condition": score.condition,
+            "answers": score.answers,
+            "correct": score.right,
+        })
+    };
+    json!({
+        "benchmark": results.benchmark.as_str(),
+        "people": results.accuracy.map(|accuracy| AccuracyJson::new(accuracy, results.items)),
+        "workers": results.workers.iter().map(worker).collect::<Value>(),
+    })
 }
 
 impl AccuracyJson {

@@ -9,6 +9,7 @@ use tacit_app::components::chart;
 use tacit_domain::results::charts::ChartName;
 use tacit_domain::results::tables::TableName;
 use tacit_domain::results::{Basis, Choices};
+use tacit_domain::tasks::benchmark::results::AnswerResults;
 use tacit_formats as formats;
 use tacit_formats::results::report::{Style, write};
 use tacit_service::{Core, results, study};
@@ -99,7 +100,14 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
         margin,
         ..comparing.into()
     };
-    let results = results::of(core, &study::get(core, &slug).await?, choices).await?;
+    let study = study::get(core, &slug).await?;
+    // The other options are about captions, and are refused below.
+    let is_plain =
+        chart.is_none() && table == TableName::TrueOccurrence && choices == Choices::default();
+    if is_plain && !study.settings.task.makes_captions() {
+        return print_answers(&results::answers::of(core, &study).await?, json, format);
+    }
+    let results = results::of(core, &study, choices).await?;
     let review = &results.review;
     let alike_names = review
         .alike_names()
@@ -123,4 +131,15 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
         )),
         None => print(write(&results.table(table), format)?.trim_end()),
     }
+}
+
+fn print_answers(results: &AnswerResults, json: bool, format: Style) -> Result<()> {
+    if json {
+        let figures = formats::benchmarks::output_json::study(results);
+        return print(format_args!("{figures:#}"));
+    }
+    let mut table = results.table();
+    table.notes.insert(0, results.finding());
+    table.notes.extend(results.questions.iter().cloned());
+    print(write(&table, format)?.trim_end())
 }

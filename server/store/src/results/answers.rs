@@ -3,7 +3,7 @@
 use tacit_domain::Timestamp;
 use tacit_domain::benchmarks::Item;
 use tacit_domain::collect::submission::Status;
-use tacit_domain::id::ItemId;
+use tacit_domain::id::{AuthorId, ItemId};
 use tacit_domain::participant::Pseudonym;
 
 use super::finished::{Selection, Whose};
@@ -13,6 +13,7 @@ use crate::{Conn, Result};
 
 pub struct AnswerRow {
     id: ItemId,
+    pub author: AuthorId,
     pub worker: Pseudonym,
     pub condition: String,
     pub status: Status,
@@ -24,6 +25,7 @@ pub struct AnswerRow {
 }
 from_row!(AnswerRow {
     id,
+    author = "author_id",
     worker,
     condition,
     status,
@@ -50,7 +52,7 @@ impl Paged for AnswerRow {
         limit: usize,
     ) -> Result<Vec<Self>> {
         sql!(
-            "SELECT t.id, a.number AS worker, k.name AS condition, s.status, s.finished_at AS submitted_at,
+            "SELECT t.id, s.author_id, a.number AS worker, k.name AS condition, s.status, s.finished_at AS submitted_at,
                  t.position AS place_on_page, i.position, i.image, i.digest, i.width, i.height, i.options, i.gold, p.choice
              FROM items t CROSS JOIN submissions s CROSS JOIN person_answers p CROSS JOIN benchmark_items i
                  CROSS JOIN authors a CROSS JOIN conditions k

@@ -105,10 +105,18 @@ async fn workers_answer_every_item_once_and_are_paid_and_give_the_human_estimate
     let cells = |row: usize| columns.map(|column| workers[row][column].as_str());
     assert_eq!(cells(0), ["w0001", "counted", "60", "0.50", ""]);
     assert_eq!(cells(1), ["w0002", "counted", "0", "0.50", "quick_choices"]);
-    assert!(
-        printed_json(&site.install, "table")
-            .to_string()
-            .contains("25")
+
+    let results = site.install.run("results people --json").0;
+    let results: Value = serde_json::from_str(&results).unwrap();
+    let pooled = printed_json(&site.install, "table");
+    assert_eq!(results["people"], pooled["benchmarks"]["places"]["people"]);
+    let right_of_first = (answers.iter())
+        .filter(|row| row["worker"] == "w0001" && row["correct"] == "true")
+        .count();
+    assert_eq!(results["workers"][0]["correct"], right_of_first);
+    assert_has(
+        &site.install.run("results people").0,
+        "2 workers were 25.0% right",
     );
 }
 
@@ -198,8 +206,28 @@ async fn someone_who_works_in_two_studies_is_one_person_who_says_nothing_of_othe
     assert_has(&site.install.run("benchmarks table").0, "1 person");
     let people = &printed_json(&site.install, "table")["benchmarks"]["places"]["people"];
     assert_eq!(people["ci95_pct"], json!([0.0, 100.0]));
-    let disputed = site.install.run("benchmarks disagreements places --format csv");
+    let disputed = site
+        .install
+        .run("benchmarks disagreements places --format csv");
     assert_eq!(rows(disputed.0.as_bytes()).len(), 3);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn its_survey_is_asked_and_summed_up_with_its_results() {
+    let survey =
+        "[[survey]]\nname = 'eyes'\nquestion = 'Do you wear glasses?'\noptions = ['Yes', 'No']";
+    let site = site(2, survey).await;
+    let worker = worker(&site, 1).await;
+    let answer = [("action", "answer"), ("survey-eyes", "No")];
+    let questions = format!("{}/questions", worker.path);
+    worker.browser.post(&questions, &answer).await;
+    finish_choosing(&worker, PLACES[0]).await;
+
+    assert_eq!(exported(&site, "workers people")[0]["survey_eyes"], "No");
+    let staff = site.staff(Role::Researcher).await;
+    let results = staff.get("/admin/studies/people/results").await;
+    results.assert_says(200, "1 worker was 50.0% right");
+    results.assert_says(200, "“Yes” (0) and “No” (1)");
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -252,7 +280,7 @@ async fn its_file_reads_back_and_what_needs_captions_is_refused() {
         "condition,image,caption\nusual,0.png,A cat\n",
     );
     for command in [
-        "results people",
+        "results people --everyone",
         "report people --output report",
         "export captions people --all",
         "export captions people --format imagefolder --output folder",
@@ -300,18 +328,16 @@ async fn a_researcher_makes_one_in_the_browser_and_every_tab_of_it_opens() {
     let fields = [
         ("start", "answers-to-places"),
         ("slug", "people"),
-        ("title", "Choose"),
+        ("title", "Describe ten photos"),
     ];
     let made = staff.post("/admin/new-study", &fields).await;
     let overview = staff.follow(made).await;
     overview.assert_says(200, "4 items");
+    assert_eq!(overview.texts("h1"), ["Answer questions about photos"]);
 
     let tabs = overview.attributes(".tabs a", "href");
-    assert!(
-        tabs.contains(&"/admin/benchmarks/places".to_owned()),
-        "{tabs:?}"
-    );
-    for tab in tabs.iter().filter(|tab| tab.contains("/studies/")) {
+    assert_eq!(tabs.len(), 8, "{tabs:?}");
+    for tab in &tabs {
         let page = staff.get(tab).await;
         assert_eq!(page.status, 200, "{tab}");
         assert!(!page.text().contains("hits"), "{tab}");

@@ -5,17 +5,13 @@ mod analysis;
 mod attrition;
 mod collection;
 mod pay;
-mod questions;
+pub mod questions;
 mod review;
 
-use std::collections::HashMap;
-
-pub use questions::Respondent;
 pub use review::LabelCounts;
 
 use super::Results;
 use crate::change::amendment::DatedAmendment;
-use crate::id::AuthorId;
 use crate::pay::payroll::Payroll;
 use crate::study::StudySpec;
 
@@ -63,7 +59,7 @@ pub struct DataCounts {
     pub photos: usize,
     pub labels: LabelCounts,
     pub models: Vec<ModelUse>,
-    pub respondents: HashMap<AuthorId, Respondent>,
+    pub respondents: questions::Respondents,
 }
 
 pub struct Methods<'a> {
@@ -77,6 +73,11 @@ pub struct Methods<'a> {
 }
 
 impl Methods<'_> {
+    fn questions(&self) -> Vec<Block> {
+        let paragraphs = questions::summed_up(self.spec, &self.data.respondents);
+        paragraphs.into_iter().map(Block::Paragraph).collect()
+    }
+
     /// Returns the sections that have anything to say.
     pub fn sections(&self) -> Vec<Section> {
         let sections = [

@@ -1,12 +1,15 @@
 //! What workers answered to the survey and to the comprehension questions, as counts.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 
-use super::{Block, Methods, paragraph};
 use crate::collect::question_answers::PersonAnswers;
-use crate::study::ConditionSpec;
+use crate::collect::submission::{Status, Submission};
+use crate::id::AuthorId;
 use crate::study::questions::{self, Question};
 use crate::study::survey::SurveyQuestion;
+use crate::study::{ConditionSpec, StudySpec};
 use crate::words::{grouped, listed, plural};
 
 /// An option that fewer people chose may tell a reader who they are.
@@ -21,17 +24,32 @@ pub struct Respondent {
     pub answers: PersonAnswers,
 }
 
-impl Methods<'_> {
-    pub(super) fn questions(&self) -> Vec<Block> {
-        let everyone = self.data.respondents.values().collect_vec();
-        let accepted = everyone.iter().copied().filter(|person| person.is_accepted);
-        let accepted = accepted.collect_vec();
-        let survey = self.spec.settings.survey.all().iter();
-        let survey = survey.filter_map(|question| survey_question(question, &everyone, &accepted));
-        let conditions = self.spec.conditions.iter();
-        let comprehension = conditions.filter_map(|condition| comprehension(condition, &everyone));
-        survey.chain(comprehension).collect()
+impl Respondent {
+    /// Notes a person's answers with one of their submissions.
+    pub fn note(all: &mut Respondents, submission: &Submission, answers: &PersonAnswers) {
+        if !answers.0.is_empty() {
+            let person = all.entry(submission.author).or_insert_with(|| Self {
+                condition: submission.condition.clone(),
+                is_accepted: false,
+                answers: answers.clone(),
+            });
+            person.is_accepted |= submission.status == Status::Counted;
+        }
     }
+}
+
+pub type Respondents = HashMap<AuthorId, Respondent>;
+
+/// Writes a paragraph for each question of the survey, and for each condition's comprehension questions.
+pub fn summed_up(spec: &StudySpec, respondents: &Respondents) -> Vec<String> {
+    let everyone = respondents.values().collect_vec();
+    let accepted = everyone.iter().copied().filter(|person| person.is_accepted);
+    let accepted = accepted.collect_vec();
+    let survey = spec.settings.survey.all().iter();
+    let survey = survey.filter_map(|question| survey_question(question, &everyone, &accepted));
+    let conditions = spec.conditions.iter();
+    let comprehension = conditions.filter_map(|condition| comprehension(condition, &everyone));
+    survey.chain(comprehension).collect()
 }
 
 /// Returns the answers that these people gave under a key.
@@ -45,7 +63,7 @@ fn survey_question(
     question: &SurveyQuestion,
     everyone: &[&Respondent],
     accepted: &[&Respondent],
-) -> Option<Block> {
+) -> Option<String> {
     let key = question.answer_key();
     let was_asked = |person: &&&Respondent| person.answers.get(&key).is_some();
     let asked = everyone.iter().filter(was_asked).count();
@@ -71,7 +89,7 @@ fn survey_question(
             .flat_map(|given| given.iter().counts().into_values())
             .any(|count| count < SMALL_GROUP);
     let admitted = listed(question.admit.iter().map(|option| format!("“{option}”")));
-    Some(paragraph([
+    let sentences = [
         Some(format!("We asked {} the task: “{}”", question.when, question.text)),
         Some(format!("It was answered by {}.", summary(&of_all))),
         (of_accepted.len() < of_all.len()).then(|| {
@@ -81,16 +99,17 @@ fn survey_question(
             .then(|| format!("Another {} chose not to answer.", grouped(asked - of_all.len()))),
         question
             .is_free_text()
-            .then(|| "[The answers are free text, which this report leaves out. Sum them up from the export of workers.]".into()),
+            .then(|| "[The answers are free text, which is left out here. Sum them up from the export of workers.]".into()),
         (!admitted.is_empty()).then(|| {
             format!("Any answer but {admitted} screened a worker out. [Check that this held from the start.]")
         }),
         has_small_group.then(|| "[Check that the small counts identify nobody.]".into()),
-    ]))
+    ];
+    Some(sentences.into_iter().flatten().join(" "))
 }
 
 /// Says how many were right at the first try, unless no answer is on record.
-fn comprehension(condition: &ConditionSpec, everyone: &[&Respondent]) -> Option<Block> {
+fn comprehension(condition: &ConditionSpec, everyone: &[&Respondent]) -> Option<String> {
     let mut people = everyone.to_vec();
     people.retain(|person| person.condition == condition.name);
     let first_tries = |place| answers(&questions::answer_key(place, 0), &people);
@@ -101,10 +120,10 @@ fn comprehension(condition: &ConditionSpec, everyone: &[&Respondent]) -> Option<
         format!("“{}” ({})", question.text, grouped(right))
     };
     let questions = condition.questions.as_ref().filter(|_| tried > 0)?;
-    Some(Block::Paragraph(format!(
+    Some(format!(
         "In “{}”, the answers of {} to the comprehension questions are on record. This many were right at the first try: {}.",
         condition.label(),
         plural(tried, "worker"),
         listed(questions.all().iter().enumerate().map(summary))
-    )))
+    ))
 }

@@ -1,6 +1,7 @@
 //! Workers answer the items of a benchmark, which gives its human estimate.
 
 mod english;
+pub mod results;
 mod signals;
 
 use super::description::Description;

@@ -1,5 +1,6 @@
 //! A study's results.
 
+pub mod answers;
 pub mod captions;
 pub mod exports;
 

@@ -314,11 +314,7 @@ fn preview(form: &KeyedForm<ConditionKey>, settings: &Settings) -> AnyView {
             </div>
         }
         .prerender(),
-        Err(_) => view! {
-            <p class="muted">
-                "The preview needs instructions, and a valid length rule and questions."
-            </p>
-        }
+        Err(_) => view! { <p class="muted">"The preview needs instructions, and no mistake in the other fields."</p> }
         .prerender(),
     }
 }

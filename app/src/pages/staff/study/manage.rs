@@ -85,7 +85,7 @@ pub fn page(frame: &Frame, study: &Study, unapproved: usize, error: Option<Strin
             <form method="post" action=action class="card">
                 <h2>"Delete"</h2>
                 <p>
-                    "Deletes the study with its captions, labels and pay record. Its images stay. This cannot be undone."
+                    "Deletes the study with all the work that it has collected, and its pay record. Its images stay. This cannot be undone."
                 </p>
                 {confirmation("confirm_delete", slug.as_str())}
                 {despite_unapproved()}
@@ -121,7 +121,7 @@ fn purge_card(study: &Study, despite_unapproved: AnyView) -> AnyView {
         <section class="card">
             <h2>{title}</h2>
             <p>
-                "For a closed study whose workers are paid. Captions stay, under pseudonyms. Afterwards nobody can be paid, found by id or turned away for having taken part, and the study cannot reopen."
+                "For a closed study whose workers are paid. Their work stays, under pseudonyms. Afterwards nobody can be paid, found by id or turned away for having taken part, and the study cannot reopen."
             </p>
             {form}
         </section>

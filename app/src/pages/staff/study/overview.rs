@@ -198,7 +198,7 @@ impl Overview {
                 ""
             };
             Advice::new(format!("{ending}{labels}."))
-                .with_link(routes::results_of(&self.study.settings), "See the results")
+                .with_link(routes::RESULTS.path(slug), "See the results")
         } else if state == StudyState::Paused {
             Advice::new("Newcomers are turned away. Those at work can finish.")
         } else if total.assigned() == 0 && !self.study.settings.uses_prolific() {

@@ -56,7 +56,7 @@ impl SurveyPage {
             <main class="sheet">
                 {preview_notice(self.is_preview, wording)} <h1>{heading.clone()}</h1>
                 <p class="lead">{wording.get(lead)}</p> {changed}
-                <form method="post" action=self.action.clone() class="questions">
+                <form method="post" action=self.action.clone() class="questions" novalidate>
                     {questions.collect_view()}
                     <input type="hidden" name=VERSION_FIELD value=self.version.to_string() />
                     <div class="actions">

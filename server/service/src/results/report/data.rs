@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::io::{self, Write};
 
 use itertools::Itertools;
-use tacit_domain::collect::submission::Status;
 use tacit_domain::id::{AuthorId, CaptionId, ImageId, SubmissionId};
 use tacit_domain::images::{Image, comparable_name};
 use tacit_domain::results::Results;
-use tacit_domain::results::methods::{DataCounts, LabelCounts, ModelUse, Respondent};
+use tacit_domain::results::methods::questions::Respondent;
+use tacit_domain::results::methods::{DataCounts, LabelCounts, ModelUse};
 use tacit_domain::review::label::UNNAMED_REVIEWER;
 use tacit_domain::study::Study;
 use tacit_formats::report::checksums::CheckedWriter;
@@ -137,7 +137,8 @@ impl DataWriter<'_> {
             })
             .begin(Dialect::Report, out)?;
         let mut add = |row: WorkerRow| {
-            count_answers(&mut self.counts.respondents, &row);
+            // The answers stay out of the data, where they would stand beside a pseudonym and its captions.
+            Respondent::note(&mut self.counts.respondents, &row.submission, &row.answers);
             table.add(&row)
         };
         self.reader.each(self.study.id, &mut add).await?;
@@ -223,25 +224,6 @@ fn batch_numbers(results: &Results) -> HashMap<(&str, AuthorId), i64> {
     workers()
         .map(|(condition, worker)| ((condition, worker.author), numbers[&worker.images]))
         .collect()
-}
-
-/// Keeps a person's answers for the methods. They stay out of the data, where they would stand beside
-/// a pseudonym and its captions.
-fn count_answers(respondents: &mut HashMap<AuthorId, Respondent>, row: &WorkerRow) {
-    let WorkerRow {
-        submission,
-        answers,
-    } = row;
-    if !answers.0.is_empty() {
-        let person = respondents
-            .entry(submission.author)
-            .or_insert_with(|| Respondent {
-                condition: submission.condition.clone(),
-                is_accepted: false,
-                answers: answers.clone(),
-            });
-        person.is_accepted |= submission.status == Status::Counted;
-    }
 }
 
 fn count_label(counts: &mut LabelCounts, row: &LabelRow) {

@@ -35,6 +35,12 @@ async fn show(
     Query(choices): Query<Choices>,
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
+    if !study.settings.task.makes_captions() {
+        let results = results::answers::of(&core, &study).await?;
+        return Ok(page(|| {
+            pages::answers::page(&staff.frame, &study, &results)
+        }));
+    }
     let results = results::of(&core, &study, choices).await?;
     let elsewhere = study::conditions_elsewhere(&core, &study).await?;
     Ok(page(|| {

@@ -173,7 +173,7 @@ async fn submit(
             let done = match value(fields, "action") {
                 "remove" => "The condition is removed.",
                 "retire" => {
-                    "Newcomers no longer get this condition. Its captions stay, and those at work on it can finish."
+                    "Newcomers no longer get this condition. What it has collected stays, and those at work on it can finish."
                 }
                 "resume" => "Newcomers get this condition again.",
                 _ => "The condition is saved.",

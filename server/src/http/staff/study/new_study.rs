@@ -68,6 +68,10 @@ async fn created(core: &Core, actor: &Actor, new: &NewStudy) -> Result<Study> {
         .map(|key| (key, new.form.text(key).to_owned()))
         .to_vec();
     asked.retain(|(key, text)| *key != Setting::Recruitment || !text.is_empty());
+    // The form suggested a title before it knew the task.
+    asked.retain(|(key, text)| {
+        *key != Setting::Title || text != StudyPreset::TITLE || spec.settings.task.makes_captions()
+    });
     let written_for = spec.settings.recruitment;
     spec.settings = spec.settings.with(&asked).map_err(|mistakes| {
         // A copy in euros cannot go to Prolific, and this page has no field for the currency.

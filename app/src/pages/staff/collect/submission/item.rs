@@ -75,10 +75,10 @@ impl SubmissionPage {
 /// Says whether the choice is right, if one is. A choice beside a report is no answer.
 fn mark(item: &ShownItem) -> Option<AnyView> {
     let right = item.shown.right_choice?;
-    let chosen = item
-        .place_chosen()
-        .filter(|_| item.draft().problem.is_none())?;
-    Some(if chosen == right {
+    let chosen = item.place_chosen()?;
+    Some(if item.draft().problem.is_some() {
+        view! { <p>{badge("plain", "does not count")}</p> }.prerender()
+    } else if chosen == right {
         view! { <p>{badge("good", "right")}</p> }.prerender()
     } else {
         let label = item.shown.form.choices[right].label.clone();

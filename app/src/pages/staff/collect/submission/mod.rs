@@ -99,6 +99,11 @@ impl SubmissionPage {
             | None => None,
             Some(refused) => Some(refused.error.clone()),
         };
+        let saw_no_item = matches!(
+            submission.status,
+            Status::ScreenedOut | Status::FailedQuestions
+        );
+        let items = self.detail.items.iter().filter(|_| !saw_no_item);
         let body = view! {
             <div class="heading">
                 <h2>{format!("Worker {}", submission.name())}</h2>
@@ -109,9 +114,7 @@ impl SubmissionPage {
             <div class="with-aside">
                 <div>
                     {signals.collect_view()} {comment} {self.survey_answers()}
-                    <ol class="captions">
-                        {self.detail.items.iter().map(|item| self.item(item)).collect_view()}
-                    </ol>
+                    <ol class="captions">{items.map(|item| self.item(item)).collect_view()}</ol>
                 </div>
                 <div>
                     {self.pay_hold_form()}
@@ -174,7 +177,7 @@ impl SubmissionPage {
         let placement = match submission.placement {
             Placement::Shared => "Shared with another worker",
             Placement::Again => "Begun again in another browser",
-            Placement::Free | Placement::Preview => "Free",
+            Placement::Free | Placement::Preview => "Nobody else had it",
         };
         let has_text = self.study.settings.task.description().has_text;
         let pasted = submission
