@@ -49,6 +49,8 @@ mod prolific_reads;
 mod prolific_terms;
 mod proxies;
 mod quality;
+#[cfg(debug_assertions)]
+mod queries;
 mod readers;
 mod recruitment;
 mod redaction;
