@@ -196,7 +196,7 @@ async fn download(
         with_labels,
         verified,
     };
-    let subject = Subject::Study(study::get(&core, &path.slug).await?.into());
+    let subject = Subject::from(study::get(&core, &path.slug).await?);
     Ok(export_file(&core, &subject, table, &options).await?)
 }
 

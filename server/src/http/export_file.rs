@@ -21,16 +21,8 @@ pub(super) async fn export_file(
     options: &Options,
 ) -> Result<Response> {
     let mut file = tempfile::tempfile_in(core.scratch_folder())?;
-    let (name, exported) = match subject {
-        Subject::Study(study) => (
-            &study.settings.slug,
-            exports::write(core, study, table, options, &mut file).await?,
-        ),
-        Subject::Audit(audit) => (
-            &audit.name,
-            exports::write_audit(core, audit, table, options, &mut file).await?,
-        ),
-    };
+    let exported = exports::write_of(core, subject, table, options, &mut file).await?;
+    let name = subject.name();
     // A download has no page on which to say what it left out, so its name does.
     let verified = exported
         .verification

@@ -16,12 +16,11 @@ use tacit_formats::images::image_files::file_name;
 use tacit_formats::records::{Complaints, Rows};
 use tacit_formats::review::LabelCells;
 use tacit_store::results::finished;
+use tacit_store::review::Owner;
 use tacit_store::review::{hit_states, hits, labels};
-use tacit_store::study::lexicons;
 use tacit_store::{Conn, audit, versions};
 
-use super::reviewers;
-use crate::study::redaction;
+use super::{reviewers, subject};
 use crate::{Error, Result};
 
 const MAX_NAME_CHARS: usize = 100;
@@ -78,19 +77,11 @@ pub(super) async fn check(
     mut rows: Rows<LabelCells>,
     unnamed: Unnamed<'_>,
 ) -> Result<Vec<CheckedLabel>> {
-    let lexicon = match subject {
-        Subject::Study(study) => lexicons::of_study(conn, study.id).await?,
-        Subject::Audit(saved) => saved.audit.lexicon(),
-    };
+    let lexicon = subject::lexicon(conn, subject).await?;
     let mut reviewers = reviewers::known(conn, subject.into()).await?;
-    let mut stored = match subject {
-        Subject::Study(_) => StoredHits::default(),
-        Subject::Audit(saved) => StoredHits::of_sample(conn, saved.id).await?,
-    };
-    let owner = if matches!(subject, Subject::Study(_)) {
-        "study"
-    } else {
-        "audit"
+    let mut stored = match Owner::from(subject).audit() {
+        Some(audit) => StoredHits::of_sample(conn, audit).await?,
+        None => StoredHits::default(),
     };
     let usual_reviewer = match unnamed {
         Unnamed::Of(typed) => Some(parse::line(typed, MAX_NAME_CHARS)?),
@@ -100,10 +91,9 @@ pub(super) async fn check(
     let mut complaints = Complaints::default();
     let mut given = HashMap::new();
     let mut checked = Vec::new();
-    let of_study = match subject {
-        Subject::Study(study) => Some((study, redaction::redactor(conn, study.id).await?)),
-        Subject::Audit(_) => None,
-    };
+    let of_study = subject
+        .study()
+        .zip(subject::redactor(conn, subject.into()).await?);
     while let Some(page) = rows.next_page(PAGE)? {
         if let Some((study, redactor)) = &of_study {
             stored = StoredHits::read(conn, study, &page, redactor).await?;
@@ -113,7 +103,7 @@ pub(super) async fn check(
             let Some(Some(row)) = complaints.check(*line, label_row(written, &lexicon)) else {
                 continue;
             };
-            let Some(hit) = complaints.check(*line, stored.find(&row, owner)) else {
+            let Some(hit) = complaints.check(*line, stored.find(&row, subject.noun())) else {
                 continue;
             };
             let mut label = row.label;

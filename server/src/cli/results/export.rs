@@ -1,6 +1,6 @@
 //! `tacit export`.
 
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -74,7 +74,7 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
     };
     warn((format == Format::Imagefolder).then_some(IMAGEFOLDER_NOTE));
     let exported = match output {
-        None => write(core, &subject, table, &options, &mut io::stdout()).await?,
+        None => exports::write_of(core, &subject, table, &options, &mut io::stdout()).await?,
         Some(path) => {
             let written = write_to(core, &subject, table, &options, &path).await;
             let exported = written.with_context(|| format!("cannot write {}", path.display()))?;
@@ -92,19 +92,6 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
     Ok(())
 }
 
-async fn write(
-    core: &Core,
-    subject: &Subject,
-    table: Table,
-    options: &Options,
-    out: &mut (dyn Write + Send),
-) -> Result<Exported> {
-    Ok(match subject {
-        Subject::Study(study) => exports::write(core, study, table, options, out).await?,
-        Subject::Audit(audit) => exports::write_audit(core, audit, table, options, out).await?,
-    })
-}
-
 async fn write_to(
     core: &Core,
     subject: &Subject,
@@ -112,7 +99,7 @@ async fn write_to(
     options: &Options,
     path: &Path,
 ) -> Result<Exported> {
-    if let Subject::Study(study) = subject
+    if let Some(study) = subject.study()
         && (table, options.format) == (Table::Captions, Format::Imagefolder)
         && !is_zip(path)
     {
@@ -121,7 +108,7 @@ async fn write_to(
         return folder.finish().map(|()| exported);
     }
     let mut file = Output::create(path)?;
-    let exported = write(core, subject, table, options, file.as_file()).await?;
+    let exported = exports::write_of(core, subject, table, options, file.as_file()).await?;
     file.finish().map(|()| exported)
 }
 

@@ -162,7 +162,7 @@ async fn remove_labels(
     Form(form): Form<Removal>,
 ) -> Result<Response> {
     let saved = audit::get(&core, &name).await?;
-    let subject = Subject::Audit(saved.clone().into());
+    let subject = Subject::from(saved.clone());
     let removed = label_removal::remove_labels(
         &core,
         &staff.actor(),
@@ -232,8 +232,7 @@ async fn audit_page(
 ) -> Result<AuditPage> {
     Ok(AuditPage {
         assisted: models::assisted_table(core, &saved, margin.unwrap_or(DEFAULT_MARGIN)).await?,
-        label_imports: label_removal::label_imports(core, &Subject::Audit(saved.clone().into()))
-            .await?,
+        label_imports: label_removal::label_imports(core, &Subject::from(saved.clone())).await?,
         saved,
         margin,
         error,

@@ -11,8 +11,8 @@ mod tables;
 
 use std::io::{BufWriter, Write};
 
-pub use audit::write as write_audit;
 pub use imagefolder::imagefolder;
+use tacit_domain::audit::subject::Subject;
 use tacit_domain::results::export::{Exported, Format, Options, Table};
 use tacit_domain::study::Study;
 use tacit_formats::bundle::Bundle;
@@ -20,6 +20,20 @@ use tacit_formats::bundle::Bundle;
 use self::captions::ExportedCaptions;
 use self::options::check_label_options;
 use crate::{Core, Error, Result};
+
+/// Writes an export of a study or of an audit.
+pub async fn write_of(
+    core: &Core,
+    subject: &Subject,
+    table: Table,
+    options: &Options,
+    out: &mut (dyn Write + Send),
+) -> Result<Exported> {
+    match subject {
+        Subject::Study(study) => write(core, study, table, options, out).await,
+        Subject::Audit(saved) => audit::write(core, saved, table, options, out).await,
+    }
+}
 
 /// Writes an export. An image folder comes as a zip.
 pub async fn write(

@@ -21,7 +21,7 @@ use tacit_store::models::requests::{self, NewRequest};
 use tacit_store::models::topic::{AskedHit, AskedPhoto, Topic};
 use tacit_store::review::hits::{self, NewHit};
 use tacit_store::review::labels::{self, NewLabel};
-use tacit_store::review::{Owner, label_imports, reviewers};
+use tacit_store::review::{label_imports, reviewers};
 use tacit_store::study::{conditions, studies};
 use tacit_store::{Tx, images, jobs};
 
@@ -257,7 +257,7 @@ async fn store_labels(
             if !reviewer_ids.contains_key(name) {
                 reviewer_ids.insert(
                     name.clone(),
-                    reviewers::find_or_add(tx, Owner::Study(job.study()?), name).await?,
+                    reviewers::find_or_add(tx, job.study()?.into(), name).await?,
                 );
             }
             let hit = hit_ids
@@ -334,7 +334,7 @@ async fn store_requests(
             .map_err(|_| Error::invalid(format!("“{}” is not a time", record.made_at)))?;
         requests::insert(
             tx,
-            Some(Owner::Study(job.study()?)),
+            Some(job.study()?.into()),
             &record.model,
             &record.model_id,
             &[request],

@@ -135,7 +135,7 @@ async fn remove(
         Some(import) => label_removal::remove_labels(
             &core,
             &actor,
-            &Subject::Study(study.clone().into()),
+            &Subject::from(study.clone()),
             import,
             &form.confirm,
         )
@@ -178,8 +178,7 @@ async fn answer(
 async fn exports_page(core: &Core, study: Study, error: Option<String>) -> Result<Exports> {
     Ok(Exports {
         imported_captions: caption_removal::imported_captions(core, &study).await?,
-        label_imports: label_removal::label_imports(core, &Subject::Study(study.clone().into()))
-            .await?,
+        label_imports: label_removal::label_imports(core, &Subject::from(study.clone())).await?,
         study,
         error,
     })
