@@ -12,7 +12,7 @@ use tacit_domain::prolific::OnProlific;
 use tacit_domain::study::pay_terms::Terms;
 
 use super::batches::{IS_LIVE, MAY_FINISH};
-use crate::db::{IdList, from_row, sql};
+use crate::db::{IdList, Query, from_row, sql};
 use crate::pages::Paged;
 use crate::versions::exists_in;
 use crate::{Conn, Result, Tx};
@@ -116,7 +116,6 @@ impl Paged for Submission {
     type Key = SubmissionId;
 
     const BEFORE_FIRST: SubmissionId = SubmissionId(0);
-    const ROWS_PER_PAGE: usize = 5_000;
 
     fn key(&self) -> SubmissionId {
         self.id
@@ -137,6 +136,25 @@ impl Paged for Submission {
         .all_in_bulk(conn)
         .await
     }
+}
+
+/// Lists all of a study's submissions, oldest first, for a caller that needs them at once. The connection must be a snapshot.
+pub async fn all(conn: &mut Conn, study: StudyId) -> Result<Vec<Submission>> {
+    const ROWS_PER_QUERY: usize = 2_000;
+    let ids = sql!(
+        "SELECT id FROM submissions WHERE study_id = $1 ORDER BY id",
+        study
+    );
+    let ids: Vec<SubmissionId> = ids.all_in_bulk(conn).await?;
+    let query = |ids: &[SubmissionId]| {
+        sql!(
+            "{SUBMISSIONS} AND s.id BETWEEN $2 AND $3 ORDER BY s.id",
+            study,
+            ids[0],
+            ids[ids.len() - 1]
+        )
+    };
+    Query::all_of_each(ids.chunks(ROWS_PER_QUERY).map(query).collect(), conn).await
 }
 
 /// Returns the filter's SQL. `$2` is the moment since which a live worker has been heard from.

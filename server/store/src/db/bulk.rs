@@ -6,7 +6,7 @@ use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, Visitor};
 
-use super::{Column, Result, Row};
+use super::Result;
 
 pub enum Cell<'a> {
     Null,
@@ -22,11 +22,12 @@ pub struct BulkRow<'a> {
 }
 
 impl BulkRow<'_> {
-    pub(super) fn cell(&self, column: Column<'_>) -> Result<&Cell<'_>> {
+    /// Returns the cell in the column of this name, or without one the first.
+    pub(super) fn cell(&self, name: Option<&str>) -> Result<&Cell<'_>> {
         let last_read = self.last_read.get();
-        let position = match column {
-            Column::First => Some(0),
-            Column::Named(wanted) => (last_read..self.names.len())
+        let position = match name {
+            None => Some(0),
+            Some(wanted) => (last_read..self.names.len())
                 .chain(0..last_read)
                 .find(|&position| self.names[position] == wanted),
         };
@@ -34,7 +35,7 @@ impl BulkRow<'_> {
             self.last_read.set(position);
             self.cells.get(position)
         });
-        cell.ok_or_else(|| sqlx::Error::ColumnNotFound(format!("{column:?}")))
+        cell.ok_or_else(|| sqlx::Error::ColumnNotFound(name.unwrap_or_default().into()))
     }
 }
 
@@ -46,20 +47,23 @@ pub(super) fn lines_of(columns: &[String]) -> String {
     )
 }
 
-/// Passes each row of what [`lines_of`] has written to `take`.
-pub(super) fn each_row(
-    lines: &str,
-    names: &[String],
-    take: &mut dyn FnMut(&Row) -> Result<()>,
-) -> Result<()> {
-    for cells in serde_json::Deserializer::from_str(lines).into_iter() {
-        take(&Row::Bulk(BulkRow {
-            names,
-            cells: cells.map_err(|error| sqlx::Error::Decode(error.into()))?,
-            last_read: 0.into(),
-        }))?;
+/// The rows of one query, as [`lines_of`] has written them.
+pub(super) struct Lines {
+    pub names: Vec<String>,
+    pub text: String,
+}
+
+impl Lines {
+    pub fn rows(&self) -> impl Iterator<Item = Result<BulkRow<'_>>> {
+        let lines = serde_json::Deserializer::from_str(&self.text).into_iter();
+        lines.map(|cells| {
+            Ok(BulkRow {
+                names: &self.names,
+                cells: cells.map_err(|error| sqlx::Error::Decode(error.into()))?,
+                last_read: 0.into(),
+            })
+        })
     }
-    Ok(())
 }
 
 impl<'a> Deserialize<'a> for Cell<'a> {

@@ -3,7 +3,9 @@
 use std::ops::{Deref, DerefMut};
 
 use sqlx::pool::PoolConnection;
-use sqlx::{Database, Postgres, Sqlite, Transaction};
+use sqlx::{
+    AssertSqlSafe, Column, Database, Executor, Postgres, SqlSafeStr, Sqlite, Statement, Transaction,
+};
 
 use super::Result;
 use super::writers::Presence;
@@ -15,6 +17,21 @@ pub enum Conn {
 }
 
 impl Conn {
+    /// Names the columns that this query gives.
+    pub(super) async fn column_names(&mut self, query: &str) -> Result<Vec<String>> {
+        fn names(columns: &[impl Column]) -> Vec<String> {
+            columns
+                .iter()
+                .map(|column| column.name().to_owned())
+                .collect()
+        }
+        let query = AssertSqlSafe(query).into_sql_str();
+        Ok(match self {
+            Self::Sqlite(db) => names(db.connection().prepare(query).await?.columns()),
+            Self::Postgres(db) => names(db.connection().prepare(query).await?.columns()),
+        })
+    }
+
     /// Returns a subquery over the [`IdList`](super::IdList) in this parameter, to follow `IN`.
     ///
     /// The statement's text is then the same for any number of ids, so it is prepared only once.

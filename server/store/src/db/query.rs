@@ -1,14 +1,17 @@
 //! A query with its parameters.
 
 use std::fmt::Write as _;
+use std::io;
 
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, StreamExt, TryStreamExt};
 use itertools::Itertools;
-use sqlx::{AssertSqlSafe, Column as _, Executor, SqlSafeStr, Statement};
+use sqlx::AssertSqlSafe;
+use tokio::task::spawn_blocking;
 
+use super::bulk::{self, Lines};
 use super::value::Param;
-use super::{Column, Conn, FromRow, Result, Row, Tx, bulk};
+use super::{Column, Conn, FromRow, Result, Row, Tx};
 
 /// Makes a [`Query`] from a literal and the values of its `$1`, `$2`, ….
 ///
@@ -178,32 +181,55 @@ impl Query {
 
     /// Does as [`Self::all`], and is quicker for many thousands of rows. No column may be a blob.
     pub async fn all_in_bulk<T: FromRow>(self, conn: &mut Conn) -> Result<Vec<T>> {
+        match conn {
+            Conn::Sqlite(_) => decode(&self.lines(conn).await?),
+            Conn::Postgres(_) => self.all(conn).await,
+        }
+    }
+
+    /// Does as [`Self::all_in_bulk`] for each query in turn. While SQLite runs one, another thread decodes
+    /// the rows of the last.
+    pub async fn all_of_each<T: FromRow + 'static>(
+        queries: Vec<Self>,
+        conn: &mut Conn,
+    ) -> Result<Vec<T>> {
         let mut all = Vec::new();
-        self.each_in_bulk(conn, &mut collect_into(&mut all)).await?;
+        let mut decoding = None;
+        for query in queries {
+            if let Conn::Postgres(_) = conn {
+                query.each(conn, &mut collect_into(&mut all)).await?;
+                continue;
+            }
+            let lines = query.lines(conn).await?;
+            let next = spawn_blocking(move || decode(&lines));
+            if let Some(last) = decoding.replace(next) {
+                all.extend(last.await.map_err(io::Error::from)??);
+            }
+        }
+        if let Some(last) = decoding {
+            all.extend(last.await.map_err(io::Error::from)??);
+        }
         Ok(all)
     }
 
-    async fn each_in_bulk(
-        self,
-        conn: &mut Conn,
-        take: &mut (dyn FnMut(&Row) -> Result<()> + Send),
-    ) -> Result<()> {
-        let Conn::Sqlite(db) = conn else {
-            return self.each(conn, take).await;
-        };
-        let statement = db
-            .connection()
-            .prepare(AssertSqlSafe(self.text.clone()).into_sql_str())
-            .await?;
-        let names: Vec<_> = statement
-            .columns()
-            .iter()
-            .map(|column| column.name().to_owned())
-            .collect();
-        let text = format!("SELECT {} FROM ({})", bulk::lines_of(&names), self.text);
-        let lines: String = Self { text, ..self }.one(conn).await?;
-        bulk::each_row(&lines, &names, take)
+    /// Has SQLite send all the rows as one text.
+    fn lines(self, conn: &mut Conn) -> BoxFuture<'_, Result<Lines>> {
+        async move {
+            let names = conn.column_names(&self.text).await?;
+            let text = format!("SELECT {} FROM ({})", bulk::lines_of(&names), self.text);
+            let text = Self { text, ..self }.one(conn).await?;
+            Ok(Lines { names, text })
+        }
+        .boxed()
     }
+}
+
+fn decode<T: FromRow>(lines: &Lines) -> Result<Vec<T>> {
+    let mut all = Vec::new();
+    for row in lines.rows() {
+        all.push(T::from_row(&Row::Bulk(row?), Column::First)?);
+    }
+    Ok(all)
 }
 
 fn collect_into<T: FromRow>(all: &mut Vec<T>) -> impl FnMut(&Row) -> Result<()> + Send {

@@ -24,7 +24,14 @@ pub enum Column<'a> {
     Named(&'a str),
 }
 
-impl Column<'_> {
+impl<'a> Column<'a> {
+    fn name(self) -> Option<&'a str> {
+        match self {
+            Self::First => None,
+            Self::Named(name) => Some(name),
+        }
+    }
+
     fn unreadable(self, source: BoxDynError) -> sqlx::Error {
         sqlx::Error::ColumnDecode {
             index: format!("{self:?}"),
@@ -82,7 +89,7 @@ impl Row<'_> {
         Ok(match self {
             Self::Sqlite(row) => row.try_get_raw(column)?.is_null(),
             Self::Postgres(row) => row.try_get_raw(column)?.is_null(),
-            Self::Bulk(row) => matches!(row.cell(Column::Named(column))?, Cell::Null),
+            Self::Bulk(row) => matches!(row.cell(Some(column))?, Cell::Null),
         })
     }
 }
@@ -104,7 +111,7 @@ macro_rules! decode {
                     (Row::Postgres(row), Column::Named(name)) => row.try_get(name),
                     (Row::Bulk(row), _) => {
                         let from_cell: fn(&Cell<'_>) -> Option<Self> = $from_cell;
-                        match row.cell(column)? {
+                        match row.cell(column.name())? {
                             Cell::Null => Ok(None),
                             cell => from_cell(cell)
                                 .map(Some)

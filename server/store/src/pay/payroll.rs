@@ -1,25 +1,20 @@
 //! A study's pay as a whole, and the revision that tells whether it has changed.
 
-use tacit_domain::collect::submission::Submission;
 use tacit_domain::id::StudyId;
 use tacit_domain::pay::payroll::Payroll;
 
 use super::{ledger, mismatches, prolific};
+use crate::collect::submissions;
 use crate::db::sql;
 use crate::study::{codes, listings, studies};
-use crate::{Conn, Pages, Result, Tx};
+use crate::{Conn, Result, Tx};
 
-/// Reads all of it, which takes most of a second for the largest study. So the connection must be a
+/// Reads all of it, which is slow for the largest study. So the connection must be a
 /// snapshot, and should hold no lock.
 pub async fn read(conn: &mut Conn, study: StudyId) -> Result<Payroll> {
-    let mut submissions = Vec::new();
-    let mut pages = Pages::<Submission>::new(study);
-    while let Some(page) = pages.next(conn).await? {
-        submissions.extend(page);
-    }
     Ok(Payroll {
         currency: studies::get(conn, study).await?.settings.terms.currency,
-        submissions,
+        submissions: submissions::all(conn, study).await?,
         payments: ledger::of_study(conn, study).await?,
         unknown: mismatches::unknown(conn, study).await?,
         cleared: mismatches::cleared(conn, study).await?,

@@ -32,7 +32,7 @@ struct Constant {
 
 pub fn sites() -> Vec<Site> {
     let call =
-        Regex::new(r#"\b(?:sql!\((?:\s*"([^"\\]*)")?|(?:insert_rows|with_rows|Query::\w+)\()"#)
+        Regex::new(r#"\b(?:sql!\((?:\s*"([^"\\]*)")?|(?:insert_rows|with_rows|Query::new|Query::with_values)\()"#)
             .unwrap();
     let function = Regex::new(r"\bfn (\w+)").unwrap();
     let files = files();
