@@ -78,7 +78,7 @@ pub async fn of_submissions(
          FROM items WHERE submission_id IN {listed} ORDER BY submission_id, position",
         IdList(submissions),
     );
-    let rows: Vec<ItemRow> = query.all(conn).await?;
+    let rows: Vec<ItemRow> = query.all_in_bulk(conn).await?;
     Ok(rows
         .into_iter()
         .map(|row| (row.submission_id, row.item))
