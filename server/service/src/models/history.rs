@@ -38,7 +38,7 @@ pub async fn assisted_table(core: &Core, saved: &SavedAudit, margin: usize) -> R
     let conn = &mut core.db.snapshot().await?;
     // The labels are read again, since they must be those that the predictions are counted beside.
     let (labels, samples) = audit::labels(conn, saved.id, &saved.audit.lexicon()).await?;
-    let predicted = predictions::by_model(conn, Owner::Audit(saved.id), false, &samples).await?;
+    let predicted = predictions::by_model(conn, saved.id.into(), false, &samples).await?;
     Ok(SavedAudit {
         labels,
         ..saved.clone()
@@ -49,7 +49,7 @@ pub async fn assisted_table(core: &Core, saved: &SavedAudit, margin: usize) -> R
 /// Writes every request as a line of JSON.
 pub async fn write_requests(core: &Core, subject: &Subject, mut out: impl Write) -> Result<()> {
     let mut pages = Pages::<StoredRequest>::new(subject.into());
-    let Subject::Study(study) = subject else {
+    let Some(study) = subject.study() else {
         return write_pages(core, pages, out).await;
     };
     let conn = &mut core.db.snapshot().await?;

@@ -117,9 +117,9 @@ pub(super) async fn assignment_of(
 
 async fn models_page(core: &Core, subject: Subject) -> Result<ModelsPage> {
     let History { work, failed } = models::history(core, &subject).await?;
-    let mut conditions = match &subject {
-        Subject::Study(study) => study::spec(core, study).await?.conditions,
-        Subject::Audit(_) => Vec::new(),
+    let mut conditions = match subject.study() {
+        Some(study) => study::spec(core, study).await?.conditions,
+        None => Vec::new(),
     };
     conditions.retain(|condition| condition.has_workers);
     Ok(ModelsPage {

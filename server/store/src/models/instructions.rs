@@ -16,9 +16,9 @@ pub(super) fn digest_in(prompt: &str) -> i64 {
 
 /// Returns the filter for a request `r` that gave the judge a guide as it is now.
 pub(super) async fn are_current(conn: &mut Conn, owner: Owner) -> Result<String> {
-    let types = match owner {
-        Owner::Study(study) => lexicons::of_study(conn, study).await?.types,
-        Owner::Audit(_) => Vec::new(),
+    let types = match owner.study() {
+        Some(study) => lexicons::of_study(conn, study).await?.types,
+        None => Vec::new(),
     };
     Ok(are_among(owner, &types))
 }
@@ -28,10 +28,10 @@ pub(super) fn are_among(owner: Owner, types: &[ReasoningType]) -> String {
     let mut digests = types
         .iter()
         .map(|known| digest(&prompts::judges_instructions(known)));
-    match owner {
+    match owner.study() {
         // An audit's guides cannot be edited.
-        Owner::Audit(_) => "TRUE".into(),
-        Owner::Study(_) if types.is_empty() => "FALSE".into(),
-        Owner::Study(_) => format!("r.instructions IN ({})", digests.join(", ")),
+        None => "TRUE".into(),
+        Some(_) if types.is_empty() => "FALSE".into(),
+        Some(_) => format!("r.instructions IN ({})", digests.join(", ")),
     }
 }
