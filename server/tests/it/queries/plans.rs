@@ -114,17 +114,21 @@ fn reads_in_sqlite(text: &str, plan: &[String], tables: &[String]) -> Vec<Read> 
 }
 
 /// PostgreSQL chooses among indexes by its statistics, which a test lacks. So this finds only the
-/// tables for which no index can serve.
+/// tables that are read whole, directly or through an index.
 fn reads_in_postgres(plan: &[String]) -> Vec<Read> {
-    let scanned = plan
-        .iter()
-        .filter_map(|line| line.split_once("Seq Scan on ")?.1.split(' ').next());
-    let read = |table: &str| Read {
-        table: table.to_owned(),
-        index: None,
-        is_narrowed: false,
+    let step = Regex::new(r"(?:Seq|Index|Index Only) Scan(?: Backward)?(?: using (\w+))? on (\w+)")
+        .unwrap();
+    let read = |(number, line): (usize, &String)| {
+        let found = step.captures(line).filter(|_| !line.contains("Bitmap"))?;
+        Some(Read {
+            table: found[2].to_owned(),
+            index: found.get(1).map(|index| index.as_str().to_owned()),
+            is_narrowed: plan
+                .get(number + 1)
+                .is_some_and(|next| next.contains("Index Cond")),
+        })
     };
-    scanned.map(read).collect()
+    plan.iter().enumerate().filter_map(read).collect()
 }
 
 #[tokio::test(flavor = "multi_thread")]
