@@ -337,6 +337,21 @@ async fn an_approval_is_asked_for_once_and_only_a_sync_calls_it_done() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn an_approval_that_prolific_refuses_can_be_asked_for_again_at_once() {
+    let (site, prolific) = with_finishers(1, "").await;
+    let staff = site.staff(Researcher).await;
+    let path = format!("{PAY}/approve");
+    prolific.fail("bulk-approve", Fault::Refuse(400));
+    let refused = staff.post(&path, &[("total", "3.34")]).await;
+    let said = staff.follow(refused).await.text();
+    assert!(said.contains("for 0 of 1 submission"), "{said}");
+    staff
+        .follow(staff.post(&path, &[("total", "3.34")]).await)
+        .await
+        .assert_says(200, "Asked Prolific to approve 1 submission");
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn reserving_does_not_wait_for_a_slow_prolific_and_says_what_was_not_checked() {
     let (site, prolific) = with_finishers(1, "").await;
     let staff = site.staff(Researcher).await;
