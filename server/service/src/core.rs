@@ -84,10 +84,12 @@ impl Core {
     }
 
     /// Clears away the places in which erased rows would linger: SQLite's log, and those copies.
-    /// Returns a warning for each copy that it has deleted.
+    /// Returns a warning for each copy that it has deleted, and for a log that it could not empty.
     pub(super) async fn remove_traces(&self) -> Result<Vec<String>> {
-        self.db.flush_log().await?;
         let mut warnings = Vec::new();
+        if !self.db.flush_log().await? {
+            warnings.push("A long read, such as a backup or an export, kept SQLite’s log from being emptied. The file tacit.db-wal may hold what was removed until the next erasure, purge or deletion.".into());
+        }
         for copy in self.upgrade_copies()? {
             match std::fs::remove_file(&copy) {
                 Err(error) if error.kind() == std::io::ErrorKind::NotFound => continue,

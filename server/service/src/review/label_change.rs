@@ -53,7 +53,9 @@ impl<C: VersionChange> Work for InAudit<C> {
                 let action = format!("{entry} {}", self.place);
                 changes::record(&job.core, &mut step.tx, &job.actor, None, action).await?;
             }
-            step.forbid_cancelling();
+            if !job.must_finish {
+                step.forbid_cancelling();
+            }
             job.commit(step, &self, self.change.progress()).await?;
         }
         Ok(self.change)

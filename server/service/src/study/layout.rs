@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tacit_domain::id::{ConditionId, ShownId, StudyId};
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::study::image_groups::ImageGroups;
-use tacit_domain::study::{Setting, Study, StudyState};
+use tacit_domain::study::{Setting, Study};
 use tacit_store::study::conditions;
 use tacit_store::study::layout::{self, GroupedItem, NewBatch};
 use tacit_store::{Tx, jobs};
@@ -207,7 +207,7 @@ async fn plan(tx: &mut Tx, study: &Study, images: Images) -> Result<Layout> {
             problem,
         ));
     }
-    if cut.images == 0 && study.state != StudyState::Draft {
+    if cut.images == 0 && study.state.has_opened() {
         return Err(no_items(study));
     }
     let given_out = conditions
@@ -225,7 +225,9 @@ async fn plan(tx: &mut Tx, study: &Study, images: Images) -> Result<Layout> {
 /// Returns what a preview shows: the study's first group. A draft takes that from its source, which
 /// may have been imported after it was made.
 pub(crate) async fn preview_items(tx: &mut Tx, study: &Study) -> Result<Vec<ShownId>> {
-    let items = if study.state == StudyState::Draft {
+    let items = if study.state.has_opened() {
+        layout::of_first_group(tx, study.id).await?
+    } else {
         let mut items = tasks::of(study.settings.task).take(tx, study).await?;
         let cut = ImageGroups::new(items.len(), study.settings.items_per_worker);
         items.truncate(
@@ -234,8 +236,6 @@ pub(crate) async fn preview_items(tx: &mut Tx, study: &Study) -> Result<Vec<Show
                 .count(),
         );
         items
-    } else {
-        layout::of_first_group(tx, study.id).await?
     };
     if items.is_empty() {
         Err(no_items(study))

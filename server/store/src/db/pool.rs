@@ -142,19 +142,36 @@ impl Db {
         }
     }
 
-    /// Empties SQLite's log, in which erased rows would linger. A long read can put that off.
-    pub async fn flush_log(&self) -> Result<()> {
-        if let Self::Sqlite { writer, .. } = self {
+    /// Empties SQLite's log, in which erased rows would linger. Tells whether it could, which a long
+    /// read prevents.
+    pub async fn flush_log(&self) -> Result<bool> {
+        const TRIES: usize = 10;
+        const GAP_FOR_SAVES: Duration = Duration::from_millis(100);
+        /// The truncation answers third, with whether it was kept waiting.
+        const TRUNCATION_ROW: usize = 2;
+        let Self::Sqlite {
+            writer, writers, ..
+        } = self
+        else {
+            return Ok(true);
+        };
+        for _ in 0..TRIES {
+            // A job in another process leaves a gap only for those who are known to wait.
+            let presence = writers.join();
             // The truncation holds up workers' saves, so most of the log is copied before it, and
             // it waits only a moment for readers.
             let checkpoint = format!(
                 "PRAGMA busy_timeout = 200; PRAGMA wal_checkpoint(PASSIVE); PRAGMA wal_checkpoint(TRUNCATE); PRAGMA busy_timeout = {ONE_TRY_MILLIS}"
             );
-            sqlx::raw_sql(sqlx::AssertSqlSafe(checkpoint))
-                .execute(writer)
-                .await?;
+            let checkpoint = sqlx::raw_sql(sqlx::AssertSqlSafe(checkpoint));
+            let rows = checkpoint.fetch_all(writer).await?;
+            drop(presence);
+            if !sqlx::Row::try_get::<bool, _>(&rows[TRUNCATION_ROW], 0)? {
+                return Ok(true);
+            }
+            tokio::time::sleep(GAP_FOR_SAVES).await;
         }
-        Ok(())
+        Ok(false)
     }
 
     /// Returns the first fault that SQLite finds in its file. PostgreSQL looks after its own.
@@ -250,4 +267,32 @@ fn pool<DB: Database>(size: u32) -> PoolOptions<DB> {
     PoolOptions::new()
         .max_connections(size)
         .acquire_timeout(LONGEST_WAIT)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn the_log_is_not_said_to_be_empty_while_a_read_holds_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let location = Location::Sqlite(folder.path().join("test.db"));
+        let db = Db::connect(&location).await.unwrap();
+        let write = async |query: crate::db::Query| {
+            let mut tx = db.write().await.unwrap();
+            query.run(&mut tx).await.unwrap();
+            tx.commit().await.unwrap();
+        };
+        write(sql!("CREATE TABLE words (word TEXT)")).await;
+        let mut reading = db.snapshot().await.unwrap();
+        let count = sql!("SELECT COUNT(*) FROM words");
+        assert_eq!(count.one::<usize>(&mut reading).await.unwrap(), 0);
+        write(sql!("INSERT INTO words VALUES ('secret')")).await;
+        assert!(!db.flush_log().await.unwrap());
+
+        drop(reading);
+        assert!(db.flush_log().await.unwrap());
+        let log = std::fs::metadata(folder.path().join("test.db-wal")).unwrap();
+        assert_eq!(log.len(), 0);
+    }
 }
