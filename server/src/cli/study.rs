@@ -189,7 +189,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             let first = submissions::find(core, &study, &worker).await?.remove(0);
             let warnings =
                 erasure::erase(core, &Actor::command_line(), &study, first.id, &confirm).await?;
-            tell!("Erased {}.", first.worker);
+            tell!("Erased {}.", first.identity.worker);
             warn(warnings);
             Ok(())
         }
@@ -257,15 +257,18 @@ async fn restore(core: &Core, workers: Workers) -> Result<()> {
     let mut chosen = Vec::new();
     for name in &workers.names {
         let found = submissions::find(core, &study, name).await?;
-        let (alone, others): (Vec<_>, Vec<_>) =
-            found.iter().partition(|found| found.is_excluded_alone);
-        let with_worker = others.iter().find(|other| other.exclusion_reason.is_some());
+        let (alone, others): (Vec<_>, Vec<_>) = found
+            .iter()
+            .partition(|found| found.review.is_excluded_alone);
+        let with_worker = others
+            .iter()
+            .find(|other| other.review.exclusion_reason.is_some());
         let first = &found[0];
-        if name.trim() == format!("{}/{}", first.worker, first.visit) {
+        if name.trim() == format!("{}/{}", first.identity.worker, first.identity.visit) {
             warn(with_worker.map(|_| {
                 format!(
                     "{name} is excluded with its worker. To lift that, name {}.",
-                    first.worker
+                    first.identity.worker
                 )
             }));
             chosen.push((first.id, Decision::RestoreBatch));
@@ -275,7 +278,7 @@ async fn restore(core: &Core, workers: Workers) -> Result<()> {
             warn(alone.iter().map(|batch| {
                 format!(
                     "{}/{} is excluded by itself. To restore it too, name it so.",
-                    batch.worker, batch.visit
+                    batch.identity.worker, batch.identity.visit
                 )
             }));
             chosen.extend(with_worker.map(|other| (other.id, Decision::Restore)));

@@ -202,40 +202,63 @@ pub struct Grant {
 
 /// A submission as researchers see it. Previews are never among these.
 #[derive(Clone, Debug)]
-#[expect(clippy::struct_excessive_bools, reason = "each is a separate fact")]
 pub struct Submission {
     pub id: SubmissionId,
-    pub author: AuthorId,
-    pub worker: Pseudonym,
-    /// This counts its worker's submissions in the study, from 1.
-    pub visit: usize,
-    /// Its worker gets no further batch.
-    pub is_barred: bool,
-    pub recruitment: Recruitment,
-    pub participant_id: Option<ParticipantId>,
-    pub prolific_submission_id: Option<ProlificId>,
     pub condition_id: ConditionId,
     pub condition: String,
     pub batch: BatchId,
     pub status: Status,
     pub placement: Placement,
+    pub terms: Terms,
+    pub identity: Identity,
+    pub times: Times,
+    pub review: Review,
+    pub prolific: ProlificRecord,
+    pub pay: PayRecord,
+}
+
+/// Whose a submission is.
+#[derive(Clone, Debug)]
+pub struct Identity {
+    pub author: AuthorId,
+    pub worker: Pseudonym,
+    /// Which of the worker's submissions in the study it is, from 1.
+    pub visit: usize,
+    /// The worker gets no further batch.
+    pub is_barred: bool,
+    pub recruitment: Recruitment,
+    pub participant_id: Option<ParticipantId>,
     pub device: Option<Device>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Times {
     pub consented_at: Timestamp,
     pub last_seen_at: Timestamp,
     pub finished_at: Option<Timestamp>,
     pub credit: Option<CreditedTime>,
-    pub terms: Terms,
+}
+
+/// What a researcher judges a submission by, and their decision.
+#[derive(Clone, Debug)]
+pub struct Review {
     pub pasted_percent: Option<usize>,
     pub signals: Vec<Signal>,
     pub reported_photos: usize,
+    pub comment: Option<String>,
     pub exclusion_reason: Option<String>,
     /// It was excluded by itself, and not with all of its worker's.
     pub is_excluded_alone: bool,
-    pub comment: Option<String>,
-    pub prolific_study_id: Option<ProlificId>,
-    pub on_prolific: OnProlific,
+}
+
+/// What is known of a submission on Prolific. All of it is empty in a study that recruits elsewhere.
+#[derive(Clone, Debug)]
+pub struct ProlificRecord {
+    pub submission_id: Option<ProlificId>,
+    pub study_id: Option<ProlificId>,
+    pub reported: OnProlific,
     /// What Prolific pays on approval, if a sync has said.
-    pub prolific_reward: Option<Money>,
+    pub reward: Option<Money>,
     /// Prolific's amounts for it are not in the study's currency.
     pub is_in_other_currency: bool,
     /// It was finished when a list from Prolific lacked it.
@@ -243,25 +266,32 @@ pub struct Submission {
     pub approval_asked_at: Option<Timestamp>,
     /// When Prolific last said, of this submission alone, which bonuses it has paid.
     pub bonus_read_at: Option<Timestamp>,
-    pub pay_hold: Option<PayHold>,
+}
+
+/// Researchers' decisions on a submission's pay, and what the ledger has of it.
+#[derive(Clone, Debug)]
+pub struct PayRecord {
+    pub hold: Option<PayHold>,
     pub grant: Option<Grant>,
-    /// This is its pay in paid payments, and `held` is that in open ones.
+    /// Its pay in paid payments.
     pub recorded: Money,
-    pub held: Money,
+    /// Its pay in open payments.
+    pub reserved: Money,
 }
 
 impl Submission {
     /// Returns its worker's pseudonym, and from their second submission on its number: `w0012/2`.
     pub fn name(&self) -> String {
-        match self.visit {
-            1 => self.worker.to_string(),
-            visit => format!("{}/{visit}", self.worker),
+        match self.identity.visit {
+            1 => self.identity.worker.to_string(),
+            visit => format!("{}/{visit}", self.identity.worker),
         }
     }
 
     pub fn elapsed(&self) -> Option<Duration> {
-        self.finished_at
-            .map(|finished_at| duration::between(self.consented_at, finished_at))
+        self.times
+            .finished_at
+            .map(|finished_at| duration::between(self.times.consented_at, finished_at))
     }
 }
 

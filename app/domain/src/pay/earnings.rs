@@ -11,8 +11,9 @@ impl Submission {
     /// Returns the time to pay for. Finished work is paid even when it is surplus or excluded, but
     /// not while it is held, or once it is withdrawn.
     fn paid_time(&self) -> Option<Duration> {
-        self.credit
-            .filter(|_| self.pay_hold.is_none() && !self.on_prolific.is_withdrawn())
+        self.times
+            .credit
+            .filter(|_| self.pay.hold.is_none() && !self.prolific.reported.is_withdrawn())
             .map(|credit| credit.time)
     }
 
@@ -22,7 +23,7 @@ impl Submission {
         if self.paid_time().is_none() && !self.is_approved_despite_refusal() {
             return Money::ZERO;
         }
-        self.prolific_reward.unwrap_or(self.terms.base())
+        self.prolific.reward.unwrap_or(self.terms.base())
     }
 
     /// Returns the part of the promised base that Prolific's reward does not cover.
@@ -52,13 +53,17 @@ impl Submission {
 
     /// Tells whether a grant of this amount is so large that its decimal point may have been left out.
     pub fn is_large_grant(&self, amount: Money) -> bool {
-        let is_set_already = self.grant.as_ref().is_some_and(|set| set.amount == amount);
+        let is_set_already = self
+            .pay
+            .grant
+            .as_ref()
+            .is_some_and(|set| set.amount == amount);
         amount > self.terms.default_cap().max(self.earned_bonus()) && !is_set_already
     }
 
     /// Writes its grant for a form to send back, so that a colleague's change is noticed.
     pub fn grant_as_text(&self) -> String {
-        self.grant.as_ref().map_or_else(String::new, |grant| {
+        self.pay.grant.as_ref().map_or_else(String::new, |grant| {
             format!("{} {} {}", grant.amount.0, grant.is_whole, grant.reason)
         })
     }
@@ -79,7 +84,8 @@ impl Submission {
     /// Returns the bonus that a researcher set. One that was set before the finish lapses once the
     /// worker has earned more.
     pub fn grant_in_force(&self) -> Option<&Grant> {
-        self.grant
+        self.pay
+            .grant
             .as_ref()
             .filter(|grant| !grant.is_early || self.granted(grant) >= self.earned_bonus())
     }
@@ -92,7 +98,7 @@ impl Submission {
 
     /// Returns the part of the base that goes through the ledger. Prolific pays the base itself.
     pub fn base_in_ledger(&self) -> Money {
-        match self.recruitment {
+        match self.identity.recruitment {
             Recruitment::Prolific => Money::ZERO,
             Recruitment::Panel | Recruitment::Open => self.base(),
         }
@@ -106,12 +112,12 @@ impl Submission {
     pub fn balance(&self) -> Balance {
         Balance {
             owed: self.base_in_ledger() + self.bonus(),
-            recorded: self.recorded,
-            held: self.held,
-            seen: if self.is_in_other_currency {
+            recorded: self.pay.recorded,
+            held: self.pay.reserved,
+            seen: if self.prolific.is_in_other_currency {
                 Money::ZERO
             } else {
-                self.on_prolific.bonus
+                self.prolific.reported.bonus
             },
         }
     }
@@ -120,23 +126,30 @@ impl Submission {
     /// pseudonym, unless they have an id that is safe in such a list. On a panel the pseudonym is in
     /// brackets, which no such id has, because it might be someone else's id too.
     pub fn payee(&self, kind: IdKind) -> Option<String> {
-        match (self.recruitment, kind) {
+        match (self.identity.recruitment, kind) {
             (Recruitment::Prolific, IdKind::Submission) => {
-                Some(self.prolific_submission_id.as_ref()?.to_string())
+                Some(self.prolific.submission_id.as_ref()?.to_string())
             }
             (Recruitment::Prolific, IdKind::Participant) => {
-                Some(self.participant_id.as_ref()?.to_string())
+                Some(self.identity.participant_id.as_ref()?.to_string())
             }
             (Recruitment::Panel, _) => {
-                let id = self.participant_id.as_ref().filter(|id| id.is_plain());
-                Some(id.map_or_else(|| format!("({})", self.worker), ToString::to_string))
+                let id = self
+                    .identity
+                    .participant_id
+                    .as_ref()
+                    .filter(|id| id.is_plain());
+                Some(id.map_or_else(
+                    || format!("({})", self.identity.worker),
+                    ToString::to_string,
+                ))
             }
-            (Recruitment::Open, _) => Some(self.worker.to_string()),
+            (Recruitment::Open, _) => Some(self.identity.worker.to_string()),
         }
     }
 
     /// Tells whether anyone could be paid for it. On Prolific that takes an id.
     pub fn has_payee(&self) -> bool {
-        self.participant_id.is_some() || self.recruitment != Recruitment::Prolific
+        self.identity.participant_id.is_some() || self.identity.recruitment != Recruitment::Prolific
     }
 }

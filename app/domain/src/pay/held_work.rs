@@ -11,7 +11,9 @@ const MAX_NAMED: usize = 10;
 impl Submission {
     /// Returns its hold, unless its worker has withdrawn it, which leaves nothing to decide.
     pub fn hold_in_force(&self) -> Option<PayHold> {
-        self.pay_hold.filter(|_| !self.on_prolific.is_withdrawn())
+        self.pay
+            .hold
+            .filter(|_| !self.prolific.reported.is_withdrawn())
     }
 
     pub(super) fn is_approved_despite_refusal(&self) -> bool {
@@ -19,7 +21,8 @@ impl Submission {
     }
 
     fn is_decided_on_prolific(&self) -> bool {
-        self.on_prolific
+        self.prolific
+            .reported
             .status
             .is_some_and(ProlificStatus::is_decided)
     }
@@ -30,10 +33,10 @@ impl Submission {
         let is_repeat = visits.iter().any(|other| {
             other.id != self.id
                 && other.batch == self.batch
-                && other.finished_at.is_some()
-                && other.pay_hold.is_none()
+                && other.times.finished_at.is_some()
+                && other.pay.hold.is_none()
         });
-        let is_news = self.pay_hold.is_some_and(|hold| !hold.is_repeat());
+        let is_news = self.pay.hold.is_some_and(|hold| !hold.is_repeat());
         (is_repeat && is_news).then_some(PayHold::Repeated)
     }
 }
@@ -51,7 +54,7 @@ impl Payroll {
     pub fn refused_warning(&self) -> Option<String> {
         let names = self.name_held(|submission, hold| {
             hold == PayHold::Refused
-                && submission.prolific_submission_id.is_some()
+                && submission.prolific.submission_id.is_some()
                 && !submission.is_decided_on_prolific()
         })?;
         Some(format!(
@@ -61,9 +64,9 @@ impl Payroll {
 
     /// Names the finishers on the list to approve whose ids Prolific does not know.
     pub fn unlisted_warning(&self) -> Option<String> {
-        let unlisted = self
-            .to_approve()
-            .filter(|finisher| finisher.was_unlisted && finisher.on_prolific.status.is_none());
+        let unlisted = self.to_approve().filter(|finisher| {
+            finisher.prolific.was_unlisted && finisher.prolific.reported.status.is_none()
+        });
         let names = self.names(unlisted)?;
         Some(format!(
             "Prolific does not list {names}, so their ids may be made up. Look at that work before you use it."
@@ -72,9 +75,14 @@ impl Payroll {
 
     /// Returns a name that cannot be taken for all of its worker's submissions.
     fn full_name(&self, submission: &Submission) -> String {
-        let has_others = |other: &Submission| other.author == submission.author && other.visit > 1;
+        let has_others = |other: &Submission| {
+            other.identity.author == submission.identity.author && other.identity.visit > 1
+        };
         if self.submissions.iter().any(has_others) {
-            format!("{}/{}", submission.worker, submission.visit)
+            format!(
+                "{}/{}",
+                submission.identity.worker, submission.identity.visit
+            )
         } else {
             submission.name()
         }

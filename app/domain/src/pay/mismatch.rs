@@ -60,7 +60,7 @@ impl Payroll {
             }
             findings.extend(self.shortfall_mismatch(submission));
             for Finding { kind, amount } in findings {
-                let id = submission.prolific_submission_id.as_ref();
+                let id = submission.prolific.submission_id.as_ref();
                 mismatches.push(Mismatch {
                     id: id.map_or_else(|| submission.name(), ToString::to_string),
                     submission: Some(submission),
@@ -87,20 +87,23 @@ impl Payroll {
     /// Returns how Prolific's status of the submission disagrees with ours, if it does.
     fn status_mismatch(&self, submission: &Submission) -> Option<MismatchKind> {
         use ProlificStatus::{Active, AwaitingReview, Reserved, TimedOut};
-        let Some(status) = submission.on_prolific.status else {
-            return submission.was_unlisted.then_some(MismatchKind::Unlisted);
+        let Some(status) = submission.prolific.reported.status else {
+            return submission
+                .prolific
+                .was_unlisted
+                .then_some(MismatchKind::Unlisted);
         };
-        let theirs = submission.on_prolific.code.as_ref();
+        let theirs = submission.prolific.reported.code.as_ref();
         let has_wrong_code = theirs.is_some_and(|theirs| {
             // Someone who reported most photos was told to enter this.
             let was_asked_for =
-                submission.reported_photos > 0 && theirs.eq_ignore_ascii_case("NOCODE");
+                submission.review.reported_photos > 0 && theirs.eq_ignore_ascii_case("NOCODE");
             let mut ours = self.completion_codes.iter();
             !was_asked_for && !ours.any(|code| code.eq_ignore_ascii_case(theirs))
         });
         let is_overdue =
-            submission.approval_asked_at.is_some() && !self.is_being_approved(submission);
-        match (submission.finished_at, status) {
+            submission.prolific.approval_asked_at.is_some() && !self.is_being_approved(submission);
+        match (submission.times.finished_at, status) {
             (Some(_), TimedOut) => Some(MismatchKind::TimedOut),
             (Some(_), Active | Reserved) => Some(MismatchKind::StillActive),
             (Some(_), AwaitingReview) if is_overdue => Some(MismatchKind::NotApproved),
@@ -121,13 +124,14 @@ impl Payroll {
             return Finding::of_sum(MismatchKind::GrantHidesShortfall, missing);
         }
         let is_decided = submission
-            .on_prolific
+            .prolific
+            .reported
             .status
             .is_some_and(ProlificStatus::is_decided);
         if !is_decided || submission.balance().due() == Money::ZERO {
             return None;
         }
-        let listing = self.listing(submission.prolific_study_id.as_ref())?;
+        let listing = self.listing(submission.prolific.study_id.as_ref())?;
         let rise = listing.reward.less(submission.base()).min(shortfall);
         Finding::of_sum(MismatchKind::RewardRaised, rise)
     }
@@ -147,7 +151,7 @@ impl Payroll {
 }
 
 fn has_foreign_bonus(submission: &Submission) -> bool {
-    submission.is_in_other_currency && submission.on_prolific.bonus > Money::ZERO
+    submission.prolific.is_in_other_currency && submission.prolific.reported.bonus > Money::ZERO
 }
 
 /// Compares the bonus that is owed with the ledger and with what Prolific has paid.
@@ -165,7 +169,7 @@ fn bonus_mismatches(submission: &Submission) -> Vec<Finding> {
             amount: balance.due(),
         });
     }
-    if submission.grant.is_some() && submission.on_prolific.is_withdrawn() {
+    if submission.pay.grant.is_some() && submission.prolific.reported.is_withdrawn() {
         findings.extend(Finding::of_sum(MismatchKind::GrantStands, balance.due()));
     }
     findings

@@ -88,8 +88,8 @@ impl HourlyRates {
         let mut base = Vec::new();
         let mut with_bonus = Vec::new();
         for submission in submissions {
-            if let Some(whole_time) = submission.on_prolific.time.or(submission.elapsed())
-                && let Some(credit) = submission.credit
+            if let Some(whole_time) = submission.prolific.reported.time.or(submission.elapsed())
+                && let Some(credit) = submission.times.credit
             {
                 base.push(
                     submission
@@ -133,7 +133,7 @@ impl Payroll {
     /// Counts the people to whom something is due.
     pub fn count_due(&self) -> usize {
         self.due()
-            .map(|(submission, _)| submission.worker)
+            .map(|(submission, _)| submission.identity.worker)
             .unique()
             .count()
     }
@@ -149,7 +149,7 @@ impl Payroll {
             .iter()
             .map(|line| {
                 self.get(line.submission)
-                    .map(|submission| submission.worker)
+                    .map(|submission| submission.identity.worker)
             })
             .unique()
             .count()
@@ -160,7 +160,7 @@ impl Payroll {
         let mut people: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for submission in &self.submissions {
             people
-                .entry(submission.worker)
+                .entry(submission.identity.worker)
                 .or_default()
                 .push(submission);
         }
@@ -225,9 +225,9 @@ impl Payroll {
     /// Says for how many finishers a sync could not find the reward that Prolific pays.
     pub fn unchecked_rewards(&self) -> Option<String> {
         let is_unchecked = |finisher: &&Submission| {
-            finisher.prolific_reward.is_none()
-                && self.link.synced_at >= Some(finisher.consented_at)
-                && self.listing(finisher.prolific_study_id.as_ref()).is_none()
+            finisher.prolific.reward.is_none()
+                && self.link.synced_at >= Some(finisher.times.consented_at)
+                && self.listing(finisher.prolific.study_id.as_ref()).is_none()
         };
         let count = self.undecided().filter(is_unchecked).count();
         (count > 0).then(|| {
@@ -247,7 +247,7 @@ impl Payroll {
         self.listings.iter().filter(|listing| {
             self.submissions
                 .iter()
-                .any(|submission| submission.prolific_study_id.as_ref() == Some(&listing.id))
+                .any(|submission| submission.prolific.study_id.as_ref() == Some(&listing.id))
         })
     }
 
@@ -259,7 +259,7 @@ impl Payroll {
             .count();
         let not_held = self
             .undecided()
-            .filter(|finisher| finisher.pay_hold.is_none());
+            .filter(|finisher| finisher.pay.hold.is_none());
         ApprovalCounts {
             to_approve,
             queued,
@@ -270,10 +270,11 @@ impl Payroll {
     /// Lists the finishers whom Prolific is not known to have approved, rejected or seen return.
     pub fn undecided(&self) -> impl Iterator<Item = &Submission> {
         self.submissions.iter().filter(|submission| {
-            submission.finished_at.is_some()
-                && submission.prolific_submission_id.is_some()
+            submission.times.finished_at.is_some()
+                && submission.prolific.submission_id.is_some()
                 && !submission
-                    .on_prolific
+                    .prolific
+                    .reported
                     .status
                     .is_some_and(ProlificStatus::is_decided)
         })
@@ -283,9 +284,9 @@ impl Payroll {
     /// paid too, and held work is not.
     pub fn to_approve(&self) -> impl Iterator<Item = &Submission> {
         self.undecided().filter(|submission| {
-            let status = submission.on_prolific.status;
+            let status = submission.prolific.reported.status;
             status.is_none_or(|status| status == ProlificStatus::AwaitingReview)
-                && submission.pay_hold.is_none()
+                && submission.pay.hold.is_none()
                 && !self.is_being_approved(submission)
         })
     }
@@ -293,7 +294,7 @@ impl Payroll {
     /// Returns whether an approval was asked for a short while ago. Prolific only queues one, so it
     /// gets some time before anyone may ask again.
     pub fn is_being_approved(&self, submission: &Submission) -> bool {
-        let asked_at = submission.approval_asked_at;
+        let asked_at = submission.prolific.approval_asked_at;
         asked_at.is_some_and(|asked_at| self.link.synced_at <= Some(asked_at + SHOWN_WITHIN))
     }
 

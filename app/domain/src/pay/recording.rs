@@ -186,20 +186,21 @@ impl<'a> Payees<'a> {
         // In a class list of ids such as W12, a mistyped one must not pass for someone's pseudonym.
         let has_lookalike_ids = people
             .values()
-            .filter_map(|submissions| submissions[0].participant_id.as_ref())
+            .filter_map(|submissions| submissions[0].identity.participant_id.as_ref())
             .any(|id| id.as_str().parse::<Pseudonym>().is_ok());
         for (&pseudonym, submissions) in people {
             by_id.extend(
                 submissions[0]
+                    .identity
                     .participant_id
                     .as_ref()
                     .map(|id| (id.as_str(), &submissions[..])),
             );
             for one in submissions.chunks(1) {
-                let id = one[0].prolific_submission_id.as_ref();
+                let id = one[0].prolific.submission_id.as_ref();
                 by_id.extend(id.map(|id| (id.as_str(), one)));
             }
-            if submissions[0].recruitment != Recruitment::Prolific {
+            if submissions[0].identity.recruitment != Recruitment::Prolific {
                 let name = submissions[0].payee(IdKind::Participant);
                 as_listed.extend(name.map(|name| (name, &submissions[..])));
                 if !has_lookalike_ids {

@@ -103,8 +103,8 @@ impl Card {
                 </a>
                 <p class="photo-is-hidden muted">{wording.get(Phrase::PhotoHidden)}</p>
                 <div class="answer">
-                    {heading} // Below the controls, an error could lie under the bar or a keyboard.
-                    <div id=error_id(position) inner_html=status.error_html></div>
+                    // Below the controls, an error could lie under the bar or a keyboard.
+                    {heading} <div id=error_id(position) inner_html=status.error_html></div>
                     {has_choices.then(|| control.choices())}
                     {item.form.text.map(|_| control.text_box())}
                     <div id=notes_id(position) inner_html=status.notes_html></div>

@@ -157,7 +157,7 @@ async fn decide_for_one(
     let mut tx = core.db.write().await?;
     studies::lock(&mut tx, study.id).await?;
     let submission = get(&mut tx, study, id).await?;
-    let worker = submission.worker;
+    let worker = submission.identity.worker;
     let (action, changed) = match decision {
         _ if submission.status == Status::Erased => return Ok(None),
         Decision::Exclude(reason) => {
@@ -170,18 +170,18 @@ async fn decide_for_one(
                 is_alone: true,
             };
             set_exclusion(&mut tx, &submission, Some(&exclusion)).await?;
-            let changed = usize::from(submission.exclusion_reason.is_none());
+            let changed = usize::from(submission.review.exclusion_reason.is_none());
             (
-                format!("Excluded batch {} of {worker}", submission.visit),
+                format!("Excluded batch {} of {worker}", submission.identity.visit),
                 changed,
             )
         }
-        Decision::Restore | Decision::RestoreBatch if submission.is_excluded_alone => {
+        Decision::Restore | Decision::RestoreBatch if submission.review.is_excluded_alone => {
             let changed = restore_batch(&mut tx, study, &submission, decided).await?;
-            let batch = format!("batch {} of {worker}", submission.visit);
+            let batch = format!("batch {} of {worker}", submission.identity.visit);
             (format!("Lifted the exclusion of {batch}"), changed)
         }
-        Decision::Restore if submission.exclusion_reason.is_some() => {
+        Decision::Restore if submission.review.exclusion_reason.is_some() => {
             let changed = restore_worker(&mut tx, study, &submission, decided).await?;
             let restored = match changed {
                 1 => submission.name(),
@@ -195,9 +195,10 @@ async fn decide_for_one(
                 .displaced
                 .extend(displaced.map(|other| other.name()));
             submissions::accept(&mut tx, id).await?;
-            if submission.pay_hold == Some(PayHold::MostlyReported) {
+            if submission.pay.hold == Some(PayHold::MostlyReported) {
                 payroll::raise_revision(&mut tx, study.id).await?;
-                let visits = submissions::of_author(&mut tx, study.id, submission.author).await?;
+                let visits =
+                    submissions::of_author(&mut tx, study.id, submission.identity.author).await?;
                 submissions::set_pay_hold(&mut tx, id, submission.hold_after_allowing(&visits))
                     .await?;
             }
@@ -209,12 +210,12 @@ async fn decide_for_one(
                 "in an open study people have no ids, so nobody can be barred",
             ));
         }
-        Decision::Bar if !submission.is_barred => {
-            participants::set_barred(&mut tx, submission.author, true).await?;
+        Decision::Bar if !submission.identity.is_barred => {
+            participants::set_barred(&mut tx, submission.identity.author, true).await?;
             (format!("Barred {worker} from further batches"), 1)
         }
-        Decision::LiftBar if submission.is_barred => {
-            participants::set_barred(&mut tx, submission.author, false).await?;
+        Decision::LiftBar if submission.identity.is_barred => {
+            participants::set_barred(&mut tx, submission.identity.author, false).await?;
             (format!("Lifted the bar on {worker}"), 1)
         }
         // A second click, or a colleague was quicker.
@@ -245,13 +246,13 @@ async fn exclude_worker(
         reason: read_reason(reason)?,
         is_alone: false,
     };
-    participants::set_excluded(tx, chosen.author, true).await?;
+    participants::set_excluded(tx, chosen.identity.author, true).await?;
     let mut changed = 0;
-    for submission in submissions::of_author(tx, study.id, chosen.author).await? {
-        if !submission.is_excluded_alone {
+    for submission in submissions::of_author(tx, study.id, chosen.identity.author).await? {
+        if !submission.review.is_excluded_alone {
             set_exclusion(tx, &submission, Some(&exclusion)).await?;
         }
-        changed += usize::from(submission.exclusion_reason.is_none());
+        changed += usize::from(submission.review.exclusion_reason.is_none());
     }
     Ok(changed)
 }
@@ -263,20 +264,22 @@ async fn restore_batch(
     chosen: &Submission,
     decided: &mut Decided,
 ) -> Result<usize> {
-    if !participants::is_excluded(tx, chosen.author).await? {
+    if !participants::is_excluded(tx, chosen.identity.author).await? {
         lift_exclusion(tx, study, chosen, decided).await?;
         return Ok(1);
     }
-    let others = submissions::of_author(tx, study.id, chosen.author).await?;
-    let of_worker = others.into_iter().filter(|other| !other.is_excluded_alone);
-    let mut reasons = of_worker.filter_map(|other| other.exclusion_reason);
+    let others = submissions::of_author(tx, study.id, chosen.identity.author).await?;
+    let of_worker = others
+        .into_iter()
+        .filter(|other| !other.review.is_excluded_alone);
+    let mut reasons = of_worker.filter_map(|other| other.review.exclusion_reason);
     let exclusion = Exclusion {
         // The worker's reason is kept only on batches that have none of their own.
         reason: (reasons.next()).unwrap_or_else(|| "Their worker is excluded.".into()),
         is_alone: false,
     };
     set_exclusion(tx, chosen, Some(&exclusion)).await?;
-    decided.still_excluded.insert(chosen.worker);
+    decided.still_excluded.insert(chosen.identity.worker);
     Ok(0)
 }
 
@@ -287,10 +290,11 @@ async fn restore_worker(
     chosen: &Submission,
     decided: &mut Decided,
 ) -> Result<usize> {
-    participants::set_excluded(tx, chosen.author, false).await?;
-    decided.still_excluded.remove(&chosen.worker);
-    let mut restored = submissions::of_author(tx, study.id, chosen.author).await?;
-    restored.retain(|other| other.exclusion_reason.is_some() && !other.is_excluded_alone);
+    participants::set_excluded(tx, chosen.identity.author, false).await?;
+    decided.still_excluded.remove(&chosen.identity.worker);
+    let mut restored = submissions::of_author(tx, study.id, chosen.identity.author).await?;
+    restored
+        .retain(|other| other.review.exclusion_reason.is_some() && !other.review.is_excluded_alone);
     for submission in &restored {
         lift_exclusion(tx, study, submission, decided).await?;
     }

@@ -22,17 +22,17 @@ pub async fn erase(
     let mut tx = core.db.write().await?;
     studies::lock(&mut tx, study.id).await?;
     let chosen = get(&mut tx, study, id).await?;
-    confirm(typed, &chosen.worker.to_string())?;
+    confirm(typed, &chosen.identity.worker.to_string())?;
     let erased = DataAction::ErasedWorkers.times(1, Some(&chosen.condition));
     let amendments = changes::dated(core, &mut tx, study, vec![erased]).await?;
-    for submission in submissions::of_author(&mut tx, study.id, chosen.author).await? {
+    for submission in submissions::of_author(&mut tx, study.id, chosen.identity.author).await? {
         erasure::erase(&mut tx, submission.id).await?;
         recount(&mut tx, submission.batch).await?;
     }
     erasure::erase_payment_notes(&mut tx, &chosen).await?;
     // Erasing again takes any reason or note that has been written since.
     if chosen.status != Status::Erased {
-        let action = format!("Erased {}", chosen.worker);
+        let action = format!("Erased {}", chosen.identity.worker);
         changes::record_amended(core, &mut tx, actor, Some(study), action, amendments).await?;
     }
     tx.commit().await?;

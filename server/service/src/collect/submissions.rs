@@ -64,12 +64,15 @@ pub async fn find(core: &Core, study: &Study, typed: &str) -> Result<Vec<Submiss
         if let Some(known) = participants::find(conn, study.id, clue).await? {
             let mut found = submissions::of_author(conn, study.id, known.author).await?;
             if let By::ProlificSubmission(id) = clue {
-                found.retain(|submission| submission.prolific_submission_id.as_ref() == Some(id));
+                found.retain(|submission| submission.prolific.submission_id.as_ref() == Some(id));
             }
-            if let Some(other) = named.first().filter(|other| other.author != known.author) {
+            if let Some(other) = named
+                .first()
+                .filter(|other| other.identity.author != known.author)
+            {
                 let problem = format!(
                     "is one worker’s id and another’s pseudonym; give {}/1 for the first, or {}/1 for the second",
-                    found[0].worker, other.worker
+                    found[0].identity.worker, other.identity.worker
                 );
                 return Err(parse::Invalid::value(typed, problem).into());
             }
@@ -93,7 +96,7 @@ async fn by_name(conn: &mut Conn, study: &Study, typed: &str) -> Result<Vec<Subm
         return Ok(Vec::new());
     };
     let mut found = submissions::of_author(conn, study.id, author).await?;
-    found.retain(|submission| visit.is_empty() || visit.parse() == Ok(submission.visit));
+    found.retain(|submission| visit.is_empty() || visit.parse() == Ok(submission.identity.visit));
     Ok(found)
 }
 
@@ -104,7 +107,7 @@ pub async fn find_one(core: &Core, study: &Study, typed: &str) -> Result<Submiss
         1 => Ok(found.remove(0)),
         count => Err(Error::invalid(format!(
             "this worker has {count} submissions; name one, from {0}/1 to {0}/{count}",
-            found[0].worker
+            found[0].identity.worker
         ))),
     }
 }
@@ -125,8 +128,8 @@ pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Subm
         token: own.token,
         consent: submissions::consent_text(conn, id).await?,
         instructions: condition.spec.instructions,
-        would_displace: displaced.map(|other| other.worker),
-        visits: submissions::of_author(conn, study.id, submission.author).await?,
+        would_displace: displaced.map(|other| other.identity.worker),
+        visits: submissions::of_author(conn, study.id, submission.identity.author).await?,
         also_in: submissions::elsewhere(conn, id).await?,
         submission,
     })

@@ -86,10 +86,10 @@ fn choose_bonuses(
     let is_checked = |(submission, _): &(&Submission, Money)| checked.contains(&submission.id);
     let listed = || payroll.due().filter(is_checked);
     let prolific_study = listed()
-        .find_map(|(submission, _)| submission.prolific_study_id.clone())
+        .find_map(|(submission, _)| submission.prolific.study_id.clone())
         .ok_or_else(|| Error::outside(NOT_CHECKED))?;
     let due = listed()
-        .filter(|(submission, _)| submission.prolific_study_id.as_ref() == Some(&prolific_study));
+        .filter(|(submission, _)| submission.prolific.study_id.as_ref() == Some(&prolific_study));
     let lines: Vec<_> = due.take(MAX_BONUS_LINES).map(ledger_line).collect();
     Ok(ChosenBonuses {
         text: payroll.lines_of(&lines, IdKind::Submission),

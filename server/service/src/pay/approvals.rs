@@ -85,7 +85,7 @@ async fn ask_for_all(core: Core, actor: Actor, study: Study, confirmed: Money) -
         }
         let ids: Vec<_> = claimed
             .iter()
-            .filter_map(|submission| submission.prolific_submission_id.as_ref())
+            .filter_map(|submission| submission.prolific.submission_id.as_ref())
             .collect();
         if let Err(failure) = core.prolific()?.approve(&ids).await {
             // Approving twice pays once, so even after a timeout these may be asked for again.
@@ -120,7 +120,7 @@ fn ready_within<'a>(
     require_same_currency(payroll, study)?;
     let ready: Vec<_> = payroll
         .to_approve()
-        .filter(|submission| submission.on_prolific.status.is_some())
+        .filter(|submission| submission.prolific.reported.status.is_some())
         .collect();
     let base: Money = ready.iter().map(|submission| submission.base()).sum();
     let total = base + study.settings.fee.on(base);
@@ -143,7 +143,7 @@ async fn claim<'a>(
 ) -> Result<Vec<&'a Submission>> {
     let last_known = submissions
         .iter()
-        .filter_map(|submission| submission.approval_asked_at)
+        .filter_map(|submission| submission.prolific.approval_asked_at)
         .max();
     let mut tx = core.db.write().await?;
     studies::lock_row(&mut tx, study.id).await?;

@@ -33,7 +33,7 @@ impl TypedBonus<'_> {
             reason: parse::line(self.reason, 1_000)
                 .map_err(|_| Error::invalid("give a reason, in one line"))?,
             amount: Money::parse(self.amount.trim(), submission.terms.currency)?,
-            is_early: submission.finished_at.is_none(),
+            is_early: submission.times.finished_at.is_none(),
             is_whole: self.without_shortfall,
         }))
     }
@@ -78,7 +78,7 @@ pub async fn set_bonus(
     }
     let grant = typed.read(&before);
     // A second click changes nothing.
-    if grant.as_ref().is_ok_and(|grant| *grant == before.grant) {
+    if grant.as_ref().is_ok_and(|grant| *grant == before.pay.grant) {
         return Ok(before);
     }
     if typed
@@ -89,11 +89,9 @@ pub async fn set_bonus(
             "the bonus has been changed since you opened this page, and now stands as above. To replace it, set yours again",
         ));
     }
-    let after = Submission {
-        grant: grant?,
-        ..before.clone()
-    };
-    if let Some(grant) = &after.grant {
+    let mut after = before.clone();
+    after.pay.grant = grant?;
+    if let Some(grant) = &after.pay.grant {
         typed.check_size(grant.amount, &before)?;
     }
     let balance = after.balance();
@@ -105,7 +103,7 @@ pub async fn set_bonus(
         )));
     }
     payroll::raise_revision(&mut tx, study.id).await?;
-    ledger::set_grant(&mut tx, id, after.grant.as_ref()).await?;
+    ledger::set_grant(&mut tx, id, after.pay.grant.as_ref()).await?;
     let action = format!(
         "Changed the bonus of {} from {} to {}",
         before.name(),

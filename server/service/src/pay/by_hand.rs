@@ -57,7 +57,7 @@ pub async fn ask_what_is_paid(core: &Core, actor: &Actor, study: &Study) -> Resu
 pub fn unchecked_warning(core: &Core, study: &Study, payroll: &Payroll) -> Option<String> {
     client(core, study)?;
     let is_unchecked = |(submission, _): &(&Submission, Money)| {
-        submission.bonus_read_at < Some(core.clock.now() - CHECK_LASTS)
+        submission.prolific.bonus_read_at < Some(core.clock.now() - CHECK_LASTS)
     };
     let unchecked = payroll.due().filter(is_unchecked).count();
     (unchecked > 0).then(|| {

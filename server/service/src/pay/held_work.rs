@@ -30,27 +30,28 @@ pub async fn decide_on_hold(
     let submission = get(&mut tx, study, id).await?;
     let name = submission.name();
     let (hold, action) = match decision {
-        _ if submission.finished_at.is_none() => {
+        _ if submission.times.finished_at.is_none() => {
             return Err(Error::conflict(format!("{name} has not finished")));
         }
         HoldDecision::Allow => {
-            let visits = submissions::of_author(&mut tx, study.id, submission.author).await?;
+            let visits =
+                submissions::of_author(&mut tx, study.id, submission.identity.author).await?;
             match submission.hold_after_allowing(&visits) {
                 None => (None, format!("Allowed the pay of {name}")),
                 hold => (hold, format!("Held the pay of {name} as a repeat")),
             }
         }
-        HoldDecision::Refuse if submission.pay_hold.is_none() => {
+        HoldDecision::Refuse if submission.pay.hold.is_none() => {
             return Err(Error::conflict(format!(
                 "the pay of {name} is not held, or has been allowed, so they may have their code already"
             )));
         }
         HoldDecision::Refuse => (
-            submission.pay_hold.map(PayHold::refused),
+            submission.pay.hold.map(PayHold::refused),
             format!("Refused the pay of {name}"),
         ),
     };
-    if hold == submission.pay_hold {
+    if hold == submission.pay.hold {
         return Ok(hold);
     }
     payroll::raise_revision(&mut tx, study.id).await?;

@@ -93,7 +93,7 @@ impl Redact for WorkerRow {
             .iter_mut()
             .filter(|answer| answer.is_free_text);
         for text in typed.filter_map(|answer| answer.text.as_mut()) {
-            *text = redactor.text(text, Some(self.submission.author));
+            *text = redactor.text(text, Some(self.submission.identity.author));
         }
     }
 }

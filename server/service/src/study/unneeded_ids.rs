@@ -68,7 +68,7 @@ pub(super) async fn check_and_lock(
         let with_ids = payroll
             .submissions
             .iter()
-            .filter(|submission| submission.participant_id.is_some());
+            .filter(|submission| submission.identity.participant_id.is_some());
         let submissions_with_ids = with_ids.count();
 
         let mut step = job.step().await?;
@@ -146,7 +146,7 @@ async fn require_unneeded(
     if payroll
         .submissions
         .iter()
-        .any(|submission| submission.participant_id.is_some())
+        .any(|submission| submission.identity.participant_id.is_some())
     {
         require_not_excluded(conn, study).await?;
     }

@@ -45,11 +45,11 @@ pub async fn erase_payment_notes(tx: &mut Tx, of: &Submission) -> Result<()> {
            AND (NOT EXISTS (SELECT 1 {PAYEES} WHERE l.payment_id = payment_events.payment_id AND s.author_id <> $1)
              OR REPLACE(LOWER(note), $3, '') <> LOWER(note)
              OR REPLACE(LOWER(note), LOWER($4), '') <> LOWER(note))",
-        of.author,
+        of.identity.author,
         ERASED.to_owned(),
-        of.worker.to_string(),
+        of.identity.worker.to_string(),
         // A shorter id is in many a number.
-        of.participant_id.clone().filter(|id| id.as_str().len() > 2),
+        of.identity.participant_id.clone().filter(|id| id.as_str().len() > 2),
     )
     .change_any(tx)
     .await

@@ -6,7 +6,10 @@ use std::time::Duration;
 use tacit_domain::Timestamp;
 use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::collect::progress::SubmissionCounts;
-use tacit_domain::collect::submission::{CreditedTime, Filter, Grant, OtherSubmission, Submission};
+use tacit_domain::collect::submission::{
+    CreditedTime, Filter, Grant, Identity, OtherSubmission, PayRecord, ProlificRecord, Review,
+    Submission, Times,
+};
 use tacit_domain::id::{AuthorId, ConditionId, StudyId, SubmissionId};
 use tacit_domain::prolific::OnProlific;
 use tacit_domain::study::pay_terms::Terms;
@@ -18,24 +21,28 @@ use crate::versions::exists_in;
 use crate::{Conn, Result, Tx};
 
 from_row!(Submission {
-    id,
-    author = "author_id",
-    worker,
-    visit,
-    is_barred,
-    recruitment,
-    participant_id,
-    prolific_submission_id,
-    condition_id,
-    condition, batch = "batch_id", status,
-    placement, device, consented_at, last_seen_at, finished_at, credit, terms, pasted_percent, signals,
-    reported_photos, exclusion_reason,
-    is_excluded_alone,
-    comment,
-    prolific_study_id, on_prolific, prolific_reward,
-    is_in_other_currency, was_unlisted,
-    approval_asked_at, bonus_read_at, pay_hold, grant, recorded, held,
+    id, condition_id, condition, batch = "batch_id", status, placement, terms, identity, times, review, prolific, pay,
 });
+from_row!(Identity { author = "author_id", worker, visit, is_barred, recruitment, participant_id, device });
+from_row!(Times {
+    consented_at,
+    last_seen_at,
+    finished_at,
+    credit
+});
+from_row!(Review {
+    pasted_percent,
+    signals,
+    reported_photos,
+    comment,
+    exclusion_reason,
+    is_excluded_alone
+});
+from_row!(ProlificRecord {
+    submission_id = "prolific_submission_id", study_id = "prolific_study_id", reported, reward = "prolific_reward",
+    is_in_other_currency, was_unlisted, approval_asked_at, bonus_read_at,
+});
+from_row!(PayRecord { hold = "pay_hold", grant, recorded, reserved = "held" });
 from_row!(CreditedTime { time = "seconds", source = "time_source" });
 from_row!(Option<CreditedTime> if "seconds");
 from_row!(Grant { amount = "granted_bonus", reason = "grant_reason", is_early = "grant_is_early", is_whole = "grant_is_whole" });

@@ -32,10 +32,13 @@ impl Paged for WorkerRow {
         limit: usize,
     ) -> Result<Vec<Self>> {
         let page = Submission::read(conn, study, after, limit).await?;
-        let authors = page.iter().map(|row| row.author).collect_vec();
+        let authors = page.iter().map(|row| row.identity.author).collect_vec();
         let answers = questions::of_authors(conn, &authors).await?;
         let with_answers = |submission: Submission| Self {
-            answers: answers.get(&submission.author).cloned().unwrap_or_default(),
+            answers: answers
+                .get(&submission.identity.author)
+                .cloned()
+                .unwrap_or_default(),
             submission,
         };
         Ok(page.into_iter().map(with_answers).collect())

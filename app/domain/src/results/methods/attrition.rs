@@ -48,7 +48,9 @@ impl Methods<'_> {
             .submissions
             .iter()
             .filter(|submission| submission.status == Status::Counted);
-        let reported_photos = counted.map(|submission| submission.reported_photos).sum();
+        let reported_photos = counted
+            .map(|submission| submission.review.reported_photos)
+            .sum();
         let set_aside = conditions()
             .map(|condition| condition.counts.set_aside)
             .sum();

@@ -20,7 +20,7 @@ impl Methods<'_> {
         self.payroll
             .submissions
             .iter()
-            .filter(|submission| submission.finished_at.is_some())
+            .filter(|submission| submission.times.finished_at.is_some())
     }
 
     pub(super) fn design(&self) -> Vec<Block> {
@@ -38,8 +38,8 @@ impl Methods<'_> {
         });
         let most_batches = self
             .finished()
-            .unique_by(|submission| (submission.author, submission.batch))
-            .counts_by(|submission| submission.author)
+            .unique_by(|submission| (submission.identity.author, submission.batch))
+            .counts_by(|submission| submission.identity.author)
             .into_values()
             .max()
             .unwrap_or(0);
@@ -102,7 +102,7 @@ impl Methods<'_> {
         let submissions = &self.payroll.submissions;
         let Some((first, last)) = submissions
             .iter()
-            .map(|submission| submission.consented_at.date_naive())
+            .map(|submission| submission.times.consented_at.date_naive())
             .minmax()
             .into_option()
         else {
@@ -120,7 +120,7 @@ impl Methods<'_> {
             .join(" to ");
         let people = submissions
             .iter()
-            .map(|submission| submission.author)
+            .map(|submission| submission.identity.author)
             .unique()
             .count();
         vec![paragraph([

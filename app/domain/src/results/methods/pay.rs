@@ -25,7 +25,7 @@ impl Methods<'_> {
         let money = |amount| self.payroll.currency.format(amount);
         let times = self
             .finished()
-            .filter_map(|submission| Some(submission.credit?.time))
+            .filter_map(|submission| Some(submission.times.credit?.time))
             .collect();
         let count = |test: fn(&Submission) -> bool| {
             self.finished().filter(|finished| test(finished)).count()
@@ -55,7 +55,7 @@ impl Methods<'_> {
     fn grants_for_unfinished_work(&self) -> Option<String> {
         let money = |amount| self.payroll.currency.format(amount);
         let granted = self.payroll.submissions.iter().filter(|submission| {
-            submission.finished_at.is_none() && submission.bonus() > Money::ZERO
+            submission.times.finished_at.is_none() && submission.bonus() > Money::ZERO
         });
         let total: Money = granted.clone().map(Submission::bonus).sum();
         let unpaid: Money = granted.clone().map(outstanding).sum();
@@ -82,9 +82,9 @@ fn outstanding(submission: &Submission) -> Money {
 }
 
 fn awaits_approval(submission: &Submission) -> bool {
-    submission.recruitment == Recruitment::Prolific
+    submission.identity.recruitment == Recruitment::Prolific
         && submission.base() > Money::ZERO
-        && submission.on_prolific.status != Some(ProlificStatus::Approved)
+        && submission.prolific.reported.status != Some(ProlificStatus::Approved)
 }
 
 fn describe_offer(terms: Terms) -> String {

@@ -28,11 +28,13 @@ impl Respondent {
     /// Notes a person's answers with one of their submissions.
     pub fn note(all: &mut Respondents, submission: &Submission, answers: &PersonAnswers) {
         if !answers.0.is_empty() {
-            let person = all.entry(submission.author).or_insert_with(|| Self {
-                condition: submission.condition.clone(),
-                is_accepted: false,
-                answers: answers.clone(),
-            });
+            let person = all
+                .entry(submission.identity.author)
+                .or_insert_with(|| Self {
+                    condition: submission.condition.clone(),
+                    is_accepted: false,
+                    answers: answers.clone(),
+                });
             person.is_accepted |= submission.status == Status::Counted;
         }
     }

@@ -153,10 +153,10 @@ impl Submissions {
                 </span>
             },
             status_badge(submission, &self.study, self.now),
-            moment(submission.consented_at),
+            moment(submission.times.consented_at),
             time(submission),
             flags(submission),
-            view! { <span class="excerpt">{submission.comment.clone()}</span> },
+            view! { <span class="excerpt">{submission.review.comment.clone()}</span> },
         ]
     }
 }
@@ -164,19 +164,19 @@ impl Submissions {
 /// Renders a submission's status. An unfinished one is working or abandoned, by when it was last
 /// heard from.
 pub(crate) fn status_badge(submission: &Submission, study: &Study, now: Timestamp) -> AnyView {
-    let is_live = submission.last_seen_at > study.live_since(now)
-        && submission.on_prolific.status != Some(ProlificStatus::TimedOut);
+    let is_live = submission.times.last_seen_at > study.live_since(now)
+        && submission.prolific.reported.status != Some(ProlificStatus::TimedOut);
     match submission.status {
         Status::Counted => badge("good", "counted"),
         Status::Surplus => badge("plain", "surplus"),
         Status::Pending => badge("warn", "needs a decision"),
         Status::Excluded => badge("bad", "excluded"),
         Status::Erased => badge("plain", "erased"),
-        Status::FailedQuestions if submission.exclusion_reason.is_some() => {
+        Status::FailedQuestions if submission.review.exclusion_reason.is_some() => {
             badge("bad", "failed the questions, and excluded")
         }
         Status::FailedQuestions => badge("plain", "failed the questions"),
-        Status::ScreenedOut if submission.exclusion_reason.is_some() => {
+        Status::ScreenedOut if submission.review.exclusion_reason.is_some() => {
             badge("bad", "screened out, and excluded")
         }
         Status::ScreenedOut => badge("plain", "screened out"),
@@ -190,6 +190,7 @@ pub(crate) fn status_badge(submission: &Submission, study: &Study, now: Timestam
 /// Returns the credited time, and says so if the server's clock measured it.
 pub(crate) fn time(submission: &Submission) -> String {
     submission
+        .times
         .credit
         .map_or(NO_VALUE.into(), |credit| match credit.source {
             TimeSource::Browser => duration::short(credit.time),
@@ -202,13 +203,19 @@ pub(crate) fn time(submission: &Submission) -> String {
 
 /// Renders a badge for each quality signal, and one for the reported photos.
 fn flags(submission: &Submission) -> Vec<AnyView> {
-    let reported = submission.reported_photos;
+    let reported = submission.review.reported_photos;
     let reported = (reported > 0).then(|| badge("warn", plural(reported, "reported photo")));
     submission
+        .review
         .signals
         .iter()
         .map(|signal| badge("warn", signal.label()))
         .chain(reported)
-        .chain(submission.is_barred.then(|| badge("plain", "barred")))
+        .chain(
+            submission
+                .identity
+                .is_barred
+                .then(|| badge("plain", "barred")),
+        )
         .collect()
 }

@@ -88,12 +88,13 @@ impl PayPage {
             |part: fn(&Submission) -> Money| submissions.iter().copied().map(part).sum::<Money>();
         let times = submissions
             .iter()
-            .filter_map(|submission| Some(submission.credit?.time));
+            .filter_map(|submission| Some(submission.times.credit?.time));
         let id = submissions[0]
+            .identity
             .participant_id
             .as_ref()
             .map(|id| view! { <small>{id.to_string()}</small> });
-        let held = sum(|submission| submission.held);
+        let held = sum(|submission| submission.pay.reserved);
         let held = (held > Money::ZERO)
             .then(|| view! { <small>{format!("{} set aside", self.money(held))}</small> });
         cells![

@@ -241,7 +241,7 @@ impl PayPage {
         let all = &self.payroll.submissions;
         let paging = Paging::new(self.page, PER_PAGE, all.len());
         let row = |submission: &Submission| {
-            let (balance, there) = (submission.balance(), &submission.on_prolific);
+            let (balance, there) = (submission.balance(), &submission.prolific.reported);
             let mark = match submission.grant_in_force() {
                 Some(_) => Some(badge("info", "changed")),
                 None => submission.is_capped().then(|| badge("warn", "capped")),

@@ -35,7 +35,7 @@ impl PayView {
             let id = submission.and_then(|submission| {
                 submission
                     .payee(IdKind::Submission)
-                    .filter(|id| *id != submission.worker.to_string())
+                    .filter(|id| *id != submission.identity.worker.to_string())
             });
             let id = id
                 .filter(|_| payment.state() != PaymentState::Reserved)

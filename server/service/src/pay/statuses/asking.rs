@@ -109,15 +109,16 @@ async fn read_payees(
 ) -> Result<HashSet<SubmissionId>> {
     let client = core.prolific()?;
     let mut submissions = payroll(core, study).await?.submissions;
-    submissions.sort_by_key(|submission| submission.bonus_read_at);
+    submissions.sort_by_key(|submission| submission.prolific.bonus_read_at);
     let mut wanted = Vec::new();
     for submission in submissions {
         let listed = submission
-            .prolific_submission_id
+            .prolific
+            .submission_id
             .as_ref()
             .and_then(|id| reports.get(id));
         if let Some(listed) = listed
-            && submission.participant_id == Some((&listed.participant).into())
+            && submission.identity.participant_id == Some((&listed.participant).into())
             && payees.include(submission.balance())
         {
             wanted.push((submission.id, listed.submission.clone()));

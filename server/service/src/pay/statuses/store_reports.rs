@@ -46,15 +46,14 @@ fn pair<'a>(reports: &'a [Reported], payroll: &'a Payroll) -> Vec<Entry<'a>> {
     let by_id: HashMap<_, _> = payroll
         .submissions
         .iter()
-        .filter_map(|submission| Some((submission.prolific_submission_id.as_ref()?, submission)))
+        .filter_map(|submission| Some((submission.prolific.submission_id.as_ref()?, submission)))
         .collect();
     let mut entries = Vec::new();
     for report in reports {
         // Under another participant's id it is not the submission that Prolific means.
-        let submission = by_id
-            .get(&report.submission)
-            .copied()
-            .filter(|submission| submission.participant_id == Some((&report.participant).into()));
+        let submission = by_id.get(&report.submission).copied().filter(|submission| {
+            submission.identity.participant_id == Some((&report.participant).into())
+        });
         entries.push(Entry {
             report: Some(report),
             submission,
@@ -131,8 +130,8 @@ fn require_news(rows: usize, entries: &[Entry<'_>]) -> Result<()> {
     }
     let is_older = |(report, submission): &(&Reported, &Submission)| {
         report
-            .applied_to(&submission.on_prolific)
-            .is_older_than(&submission.on_prolific)
+            .applied_to(&submission.prolific.reported)
+            .is_older_than(&submission.prolific.reported)
     };
     if known.iter().all(is_older) {
         return Err(Error::invalid(
@@ -228,9 +227,9 @@ impl ReportWriter<'_> {
         unreported
             .filter_map(|entry| entry.submission)
             .filter(|submission| {
-                !submission.was_unlisted && submission.on_prolific.status.is_none()
+                !submission.prolific.was_unlisted && submission.prolific.reported.status.is_none()
             })
-            .filter(|submission| submission.finished_at.is_some_and(had_finished))
+            .filter(|submission| submission.times.finished_at.is_some_and(had_finished))
             .map(|submission| submission.id)
             .collect()
     }
@@ -249,7 +248,7 @@ impl ReportWriter<'_> {
         if self.unknown.contains(&report.submission) {
             mismatches::set_unknown(tx, self.study, &report.submission, false).await?;
         }
-        let old = &submission.on_prolific;
+        let old = &submission.prolific.reported;
         let mut view = report.applied_to(old);
         if !is_fresh && view.is_older_than(old) {
             self.summary.older += 1;
@@ -259,14 +258,14 @@ impl ReportWriter<'_> {
                 ..old.clone()
             };
         }
-        if report.bonus.is_some() && !submission.is_in_other_currency {
+        if report.bonus.is_some() && !submission.prolific.is_in_other_currency {
             self.bonuses.insert(submission.id, view.bonus);
         }
         let prolific_study = report
             .study
             .clone()
-            .or_else(|| submission.prolific_study_id.clone());
-        if view != *old || prolific_study != submission.prolific_study_id {
+            .or_else(|| submission.prolific.study_id.clone());
+        if view != *old || prolific_study != submission.prolific.study_id {
             prolific::set_view(tx, submission.id, &view, prolific_study).await?;
         }
         if view.status != old.status {

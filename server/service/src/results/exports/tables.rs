@@ -69,7 +69,7 @@ async fn workers(core: &Core, study: &Study, options: &Options, out: Out<'_>) ->
     let mut table = columns::workers(Export, &answer_keys).begin(dialect(options), out)?;
     let mut add = |row: WorkerRow| {
         let submission = &row.submission;
-        if (options.all || submission.finished_at.is_some())
+        if (options.all || submission.times.finished_at.is_some())
             && condition.is_none_or(|id| id == submission.condition_id)
         {
             table.add(&row)?;

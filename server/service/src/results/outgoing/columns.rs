@@ -199,23 +199,23 @@ pub fn labels<'a>(destination: Destination) -> Columns<'a, OutgoingLabel> {
 pub fn workers(destination: Destination, answer_keys: &[String]) -> Columns<'_, WorkerRow> {
     let columns = Columns::<Submission>::new(destination)
         .exported("participant_id", |row| {
-            Cell::optional(row.participant_id.as_ref(), Cell::text)
+            Cell::optional(row.identity.participant_id.as_ref(), Cell::text)
         })
         .exported("submission_id", |row| {
-            Cell::optional(row.prolific_submission_id.as_ref(), Cell::text)
+            Cell::optional(row.prolific.submission_id.as_ref(), Cell::text)
         })
-        .public("worker", |row| Cell::text(row.worker))
+        .public("worker", |row| Cell::text(row.identity.worker))
         .public("condition", |row| Cell::text(&row.condition))
         .public("status", |row| Cell::text(row.status))
-        .exported("started_at", |row| Cell::Time(row.consented_at))
+        .exported("started_at", |row| Cell::Time(row.times.consented_at))
         .exported("finished_at", |row| {
-            Cell::optional(row.finished_at, Cell::Time)
+            Cell::optional(row.times.finished_at, Cell::Time)
         })
         .public("seconds", |row| {
-            Cell::optional(row.credit, |credit| seconds(credit.time))
+            Cell::optional(row.times.credit, |credit| seconds(credit.time))
         })
         .exported("time_source", |row| {
-            Cell::optional(row.credit, |credit| Cell::text(credit.source))
+            Cell::optional(row.times.credit, |credit| Cell::text(credit.source))
         })
         .public("base", |row| money(row, row.base()))
         .public("bonus", |row| money(row, row.bonus()))
@@ -225,30 +225,34 @@ pub fn workers(destination: Destination, answer_keys: &[String]) -> Columns<'_, 
             Cell::optional(row.elapsed().map(whole_seconds), seconds)
         })
         .exported("placement", |row| Cell::text(row.placement))
-        .exported("device", |row| Cell::optional(row.device, Cell::text))
+        .exported("device", |row| {
+            Cell::optional(row.identity.device, Cell::text)
+        })
         .exported("pasted_percent", |row| {
-            Cell::optional(row.pasted_percent, Cell::count)
+            Cell::optional(row.review.pasted_percent, Cell::count)
         })
         .exported("signals", |row| {
-            Cell::Text(row.signals.iter().map(<&str>::from).join(" "))
+            Cell::Text(row.review.signals.iter().map(<&str>::from).join(" "))
         })
-        .exported("reported_photos", |row| Cell::count(row.reported_photos))
+        .exported("reported_photos", |row| {
+            Cell::count(row.review.reported_photos)
+        })
         .exported("exclusion_reason", |row| {
-            Cell::optional(row.exclusion_reason.as_ref(), Cell::text)
+            Cell::optional(row.review.exclusion_reason.as_ref(), Cell::text)
         })
         .exported("comment", |row| {
-            Cell::optional(row.comment.as_ref(), Cell::text)
+            Cell::optional(row.review.comment.as_ref(), Cell::text)
         })
         .exported("bonus_reason", |row| {
             Cell::optional(row.grant_in_force(), |grant| Cell::text(&grant.reason))
         })
         .exported("prolific_status", |row| {
-            Cell::optional(row.on_prolific.status, Cell::text)
+            Cell::optional(row.prolific.reported.status, Cell::text)
         })
         .exported("prolific_seconds", |row| {
-            Cell::optional(row.on_prolific.time, seconds)
+            Cell::optional(row.prolific.reported.time, seconds)
         })
-        .exported("visit", |row| Cell::count(row.visit))
+        .exported("visit", |row| Cell::count(row.identity.visit))
         .exported("base_paid", base_paid)
         .exported("pay_hold", |row| {
             Cell::optional(row.hold_in_force(), Cell::text)
@@ -269,7 +273,7 @@ fn money(submission: &Submission, amount: Money) -> Cell {
 
 /// Prolific pays the base itself, so the ledger cannot tell there.
 fn base_paid(submission: &Submission) -> Cell {
-    if submission.recruitment == Recruitment::Prolific {
+    if submission.identity.recruitment == Recruitment::Prolific {
         return Cell::Empty;
     }
     let paid = submission.balance().paid();

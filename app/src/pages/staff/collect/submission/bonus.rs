@@ -40,7 +40,11 @@ impl SubmissionPage {
                 {(for_base > Money::ZERO).then(|| fact("Of it, for the base", money(for_base)))}
                 {grant.map(|grant| fact("Changed because", grant.reason.clone()))}
                 {fact("Paid", money(submission.balance().paid()))}
-                {submission.on_prolific.status.map(|status| fact("On Prolific", status.label()))}
+                {submission
+                    .prolific
+                    .reported
+                    .status
+                    .map(|status| fact("On Prolific", status.label()))}
             </dl>
             <details open=refused.is_some()>
                 <summary>"Change the bonus"</summary>

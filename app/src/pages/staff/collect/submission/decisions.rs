@@ -21,14 +21,14 @@ impl SubmissionPage {
                 </p>
             }.prerender();
         }
-        if let Some(reason) = self.detail.submission.exclusion_reason.clone() {
+        if let Some(reason) = self.detail.submission.review.exclusion_reason.clone() {
             let warning = self.detail.would_displace.map(|other| {
                 let text = format!(
                     "Worker {other} has since done this batch. Once this submission counts again, the work of {other} is surplus."
                 );
                 view! { <p class="notice warn">{text}</p> }
             });
-            let (heading, decision) = if self.detail.submission.is_excluded_alone {
+            let (heading, decision) = if self.detail.submission.review.is_excluded_alone {
                 ("This batch is excluded", "restore_batch")
             } else {
                 ("Excluded", "restore")
@@ -63,7 +63,7 @@ impl SubmissionPage {
                 "Reported photos have no {response}. If you accept, the rest count and the batch is done."
             )
         };
-        let ends_hold = self.detail.submission.pay_hold == Some(PayHold::MostlyReported);
+        let ends_hold = self.detail.submission.pay.hold == Some(PayHold::MostlyReported);
         let accept = (self.detail.submission.status == Status::Pending).then(|| {
             view! {
                 <p>{outcome}{ends_hold.then_some(" Accepting also allows their pay or credit.")}</p>
@@ -112,7 +112,7 @@ impl SubmissionPage {
             return None;
         }
         let action = routes::SUBMISSION.path(&settings.slug, submission.id);
-        let (text, button) = if submission.is_barred {
+        let (text, button) = if submission.identity.is_barred {
             (
                 "They are barred from further batches.",
                 post_button(action, ("decision", "lift_bar"), "", "Let them come back"),
@@ -156,7 +156,7 @@ impl SubmissionPage {
                         <p>
                             "Deletes all their responses, drafts and comments in this study, with the labels, reasons and notes on them, for good. The ids, times and amounts stay for the pay record, and their batches are offered again."
                         </p>
-                        {confirmation("confirm", &submission.worker.to_string())}
+                        {confirmation("confirm", &submission.identity.worker.to_string())}
                         <button class="bad" name="decision" value="erase">
                             "Erase"
                         </button>

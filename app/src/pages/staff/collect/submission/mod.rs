@@ -77,7 +77,7 @@ pub struct BonusForm {
 impl SubmissionPage {
     pub fn page(self, frame: &Frame) -> Page {
         let submission = &self.detail.submission;
-        let signals = submission.signals.iter().map(|signal| {
+        let signals = submission.review.signals.iter().map(|signal| {
             view! {
                 <p class="notice warn">
                     <strong>{signal.label()}". "</strong>
@@ -85,7 +85,7 @@ impl SubmissionPage {
                 </p>
             }
         });
-        let comment = submission.comment.clone().map(|comment| {
+        let comment = submission.review.comment.clone().map(|comment| {
             view! {
                 <h3>"The worker’s comment"</h3>
                 <blockquote>{comment}</blockquote>
@@ -131,7 +131,11 @@ impl SubmissionPage {
     fn visit_links(&self) -> Option<AnyView> {
         let link = |visit: &Submission| {
             let href = routes::SUBMISSION.path(&self.study.settings.slug, visit.id);
-            nav_link(href, visit.visit, visit.id == self.detail.submission.id)
+            nav_link(
+                href,
+                visit.identity.visit,
+                visit.id == self.detail.submission.id,
+            )
         };
         let links = view! {
             <nav class="chips" aria-label="Their batches">
@@ -145,7 +149,7 @@ impl SubmissionPage {
     /// Shows the link that a worker needs if they have lost it, and their browser's cookie too.
     fn own_link(&self) -> Option<AnyView> {
         let submission = &self.detail.submission;
-        let id = submission.participant_id.as_ref();
+        let id = submission.identity.participant_id.as_ref();
         let url = format!(
             "{}{}",
             self.public_url,
@@ -161,7 +165,8 @@ impl SubmissionPage {
             </details>
         };
         let is_of_use = id.is_some() && submission.status != Status::Erased;
-        (is_of_use && submission.recruitment.needs_own_link(id)).then(|| details.prerender())
+        (is_of_use && submission.identity.recruitment.needs_own_link(id))
+            .then(|| details.prerender())
     }
 
     /// Lists how the submission was made. Its condition stays folded away.
@@ -169,9 +174,14 @@ impl SubmissionPage {
         let submission = &self.detail.submission;
         let recruitment = self.study.settings.recruitment;
         let id = |id: Option<String>| view! { <code>{id.unwrap_or(NO_VALUE.into())}</code> };
-        let participant = id(submission.participant_id.as_ref().map(ToString::to_string));
+        let participant = id(submission
+            .identity
+            .participant_id
+            .as_ref()
+            .map(ToString::to_string));
         let on_prolific = id(submission
-            .prolific_submission_id
+            .prolific
+            .submission_id
             .as_ref()
             .map(ToString::to_string));
         let placement = match submission.placement {
@@ -181,19 +191,20 @@ impl SubmissionPage {
         };
         let has_text = self.study.settings.task.description().has_text;
         let pasted = submission
+            .review
             .pasted_percent
             .map(|percent| format!("{percent}%"));
         view! {
             <dl class="facts">
                 {recruitment.has_ids().then(|| fact("Participant", participant))}
                 {self.study.settings.uses_prolific().then(|| fact("Submission", on_prolific))}
-                {fact("Consented", moment(submission.consented_at))}
-                {fact("Last heard", moment(submission.last_seen_at))}
+                {fact("Consented", moment(submission.times.consented_at))}
+                {fact("Last heard", moment(submission.times.last_seen_at))}
                 {fact("Time", time(submission))}
                 {has_text.then(|| fact("Pasted", pasted.unwrap_or(NO_VALUE.into())))}
                 {fact(
                     "Device",
-                    submission.device.map_or(NO_VALUE.into(), |device| device.to_string()),
+                    submission.identity.device.map_or(NO_VALUE.into(), |device| device.to_string()),
                 )} {fact("Batch", placement)}
             </dl>
             <details>
