@@ -56,7 +56,7 @@ impl Signal {
             Self::AfterFailure => "The last person in this browser failed the questions, or was screened out. It may be the same person, or the next at a shared computer.".into(),
             Self::QuickChoices => format!("Less than {}.{} seconds for each item.", MIN_MILLIS_PER_CHOICE / 1_000, MIN_MILLIS_PER_CHOICE % 1_000 / 100),
             Self::SameChoice => "Every choice is in the same place among its options, and not all are right.".into(),
-            Self::AtChance => "No more answers are right than guessing would give. On a hard benchmark that happens to honest workers, and to exclude them for it raises the human estimate.".into(),
+            Self::AtChance => "No more answers are right than guessing would give. With hard items that happens to honest workers, and to exclude them for it raises the human estimate.".into(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Judging keyword hits as true or false.
 
 pub mod console;
+#[cfg(feature = "server")]
 pub mod imported;
 pub mod label;
 
