@@ -131,10 +131,10 @@ async fn a_gap_becomes_no_caption_and_new_captions_get_ids_that_no_draft_had() {
     );
     assert_eq!(column(&before, "status")[3..5], ["unfinished"; 2]);
 
-    let image = &before[0]["image"];
+    let [condition, image] = ["condition", "image"].map(|name| &before[0][name]);
     install.write(
         "more.csv",
-        format!("condition,image,caption\nours,{image},A new cat\n"),
+        format!("condition,image,caption\n{condition},{image},A new cat\n"),
     );
     install.run("captions import pilot more.csv");
     let after = rows(install.run("export captions pilot").0.as_bytes());
