@@ -77,7 +77,7 @@ pub struct Image {
 /// Returns an image's name in the form in which names are compared. macOS stores an accent as a
 /// character of its own, and people type it as part of its letter.
 pub fn comparable_name(name: &str) -> String {
-    name.nfc().collect()
+    tacit_matcher::composed(name).into_owned()
 }
 
 /// Returns a name with its accents apart from their letters, as an earlier release may have stored it.

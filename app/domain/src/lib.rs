@@ -8,6 +8,7 @@ pub mod id;
 pub mod length;
 pub mod review;
 pub mod segment;
+pub mod type_name;
 pub mod wording;
 pub mod words;
 

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use unicode_normalization::UnicodeNormalization;
+use tacit_matcher::composed;
 
 use crate::parse::Invalid;
 use crate::prolific::ProlificId;
@@ -41,7 +41,7 @@ impl FromStr for ParticipantId {
     /// Refuses what a panel sends when it has not filled in the link. Everyone would then pass for
     /// one person, and see each other's work.
     fn from_str(typed: &str) -> Result<Self, Invalid> {
-        let id: String = typed.trim().nfc().collect();
+        let id = composed(typed.trim()).into_owned();
         let is_placeholder = id.contains(['{', '}'])
             || [('%', '%'), ('[', ']'), ('<', '>')]
                 .iter()

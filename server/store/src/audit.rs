@@ -10,13 +10,14 @@ use tacit_domain::results::HitCounts;
 use tacit_domain::results::sample::{HitGroup, Samples};
 use tacit_domain::review::label::{Inclusion, Stage, Verdict};
 use tacit_domain::study::lexicon::Lexicon;
+use tacit_domain::type_name::TypeName;
 
 use super::db::{Query, ROWS_AT_ONCE, from_row, insert_rows, params, sql};
 use super::review::samples;
 use super::{Conn, Result, Tx, files};
 
 pub struct NewHit {
-    pub type_name: String,
+    pub type_name: TypeName,
     pub keywords: Vec<String>,
     pub text: String,
     pub image: String,
@@ -127,7 +128,7 @@ pub async fn insert_hits(tx: &mut Tx, audit: AuditId, hits: &[NewHit]) -> Result
 
 pub struct SampledHit {
     pub id: HitId,
-    pub type_name: String,
+    pub type_name: TypeName,
     pub keywords: Vec<String>,
     pub verdict: Option<Verdict>,
     pub text: String,
@@ -155,7 +156,7 @@ pub async fn labels(
     lexicon: &Lexicon,
 ) -> Result<(Vec<HitCounts>, Samples)> {
     struct ByVerdict {
-        type_name: String,
+        type_name: TypeName,
         verdict: Option<Verdict>,
         hits: usize,
     }
@@ -166,7 +167,7 @@ pub async fn labels(
          WHERE s.audit_id = $1 GROUP BY h.type, s.verdict",
         audit
     );
-    let group = |type_name: String| HitGroup {
+    let group = |type_name: TypeName| HitGroup {
         condition: None,
         type_name,
         has_keyword: true,

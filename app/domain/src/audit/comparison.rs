@@ -11,6 +11,7 @@ use crate::results::figures::{interval_ends, precise_percent};
 use crate::results::paper::{PAPER_TABLE_1, PAPER_TYPES, PaperCorpus};
 use crate::results::{Results, percent};
 use crate::study::lexicon::{Lexicon, ReasoningType};
+use crate::type_name::TypeName;
 use crate::words::grouped;
 
 const NOTE: &str = "A corpus’s true occurrence is its occurrence × the true-positive rate of its sampled hits, with a 95% interval. So is a study’s, until all its hits are judged. A mix is the weighted mean of its corpora.";
@@ -37,7 +38,7 @@ pub struct Row {
 
 #[derive(Clone, Debug)]
 struct Cell {
-    type_name: String,
+    type_name: TypeName,
     estimate: Estimate,
 }
 

@@ -5,6 +5,7 @@ use crate::id::BenchmarkId;
 use crate::images::Photo;
 use crate::parse::Slug;
 use crate::results::PAPER_TYPES;
+use crate::type_name::TypeName;
 
 /// A benchmark, or one model's answers to it, is stored in one transaction. This keeps that short.
 pub const MAX_ITEMS: usize = 25_000;
@@ -14,7 +15,7 @@ pub struct Benchmark {
     pub id: BenchmarkId,
     pub name: Slug,
     /// It tests the reasoning type that has this name in an audit.
-    pub type_name: String,
+    pub type_name: TypeName,
     pub item_count: usize,
 }
 

@@ -27,7 +27,7 @@ pub use items::{Benchmark, Item, MAX_ITEMS, NewItem, usual_type};
 pub use options::Options;
 pub use order::place_of_item;
 pub use overview::{accuracy_table, other_prompt_note, scored_models, training_table};
-pub use people::PeoplesChoices;
+pub use people::{PeoplesChoices, human_estimate};
 pub use person::{Person, PersonAnswer};
 pub use readings::{Correction, Reading};
 pub use results::BenchmarkResults;

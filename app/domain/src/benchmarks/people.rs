@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::worker_interval::widened_by_workers;
-use super::{Accuracy, BenchmarkResults, Item};
+use super::{Accuracy, BenchmarkResults, Item, PersonAnswer};
 use crate::report::{Figure, Grid, Table};
 use crate::stats::real;
 
@@ -31,16 +31,8 @@ impl PeoplesChoices<'_> {
 }
 
 impl BenchmarkResults {
-    /// Returns people's accuracy. Each item weighs the same, however many people answered it.
     pub fn human_estimate(&self) -> Option<Accuracy> {
-        let by_item = Accuracy::of(
-            self.answered_by_people()
-                .map(|answered| (answered.item, answered.share_agreeing())),
-        )?;
-        Some(Accuracy {
-            interval: widened_by_workers(by_item, &self.people, &self.items),
-            ..by_item
-        })
+        human_estimate(&self.items, &self.people)
     }
 
     pub fn people_count(&self) -> usize {
@@ -52,7 +44,7 @@ impl BenchmarkResults {
 
     /// Lists the disagreements, with the least support for the file first.
     pub fn disagreements(&self) -> Vec<PeoplesChoices<'_>> {
-        self.answered_by_people()
+        by_item(&self.items, &self.people)
             .filter(|answered| {
                 answered.people_choosing(answered.item.gold) < answered.choices.len()
             })
@@ -101,15 +93,28 @@ impl BenchmarkResults {
             data: None,
         }
     }
+}
 
-    fn answered_by_people(&self) -> impl Iterator<Item = PeoplesChoices<'_>> {
-        let mut by_item: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
-        for answer in &self.people {
-            by_item.entry(answer.item).or_default().push(answer.choice);
-        }
-        by_item.into_iter().map(|(item, choices)| PeoplesChoices {
-            item: &self.items[item],
-            choices,
-        })
+/// Returns people's accuracy. Each item weighs the same, however many people answered it.
+pub fn human_estimate(items: &[Item], answers: &[PersonAnswer]) -> Option<Accuracy> {
+    let shares = by_item(items, answers).map(|answered| (answered.item, answered.share_agreeing()));
+    let accuracy = Accuracy::of(shares)?;
+    Some(Accuracy {
+        interval: widened_by_workers(accuracy, answers, items),
+        ..accuracy
+    })
+}
+
+fn by_item<'a>(
+    items: &'a [Item],
+    answers: &[PersonAnswer],
+) -> impl Iterator<Item = PeoplesChoices<'a>> {
+    let mut by_item: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+    for answer in answers {
+        by_item.entry(answer.item).or_default().push(answer.choice);
     }
+    by_item.into_iter().map(|(item, choices)| PeoplesChoices {
+        item: &items[item],
+        choices,
+    })
 }

@@ -6,6 +6,7 @@ use crate::id::{CaptionId, HitId, ImageId, SubmissionId};
 use crate::images::Image;
 use crate::review::history::{History, StoredLabel};
 use crate::review::label::{Label, Verdict};
+use crate::type_name::TypeName;
 
 #[derive(Clone, Debug)]
 pub struct Caption {
@@ -26,7 +27,7 @@ pub struct Caption {
 #[derive(Clone, Debug)]
 pub struct Hit {
     pub id: HitId,
-    pub type_name: String,
+    pub type_name: TypeName,
     pub verdict: Option<Verdict>,
     /// These are all the labels that it has had, oldest first.
     pub history: Vec<PastLabel>,
@@ -57,7 +58,7 @@ pub struct Search {
     pub text: String,
     pub condition: String,
 
-    pub type_name: String,
+    pub type_name: TypeName,
     pub keyword: String,
     /// A verdict, or [`Self::UNLABELLED`].
     pub label: String,

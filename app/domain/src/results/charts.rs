@@ -7,6 +7,7 @@ use super::{ConditionResult, Results, TrueRate, TypeResult};
 use crate::report::{Bar, Chart, Figure, Panel};
 use crate::stats::interval::Interval;
 use crate::stats::{Histogram, real};
+use crate::type_name::TypeName;
 
 const MAX_KEYWORDS: usize = 10;
 
@@ -92,7 +93,7 @@ impl Results {
 
     /// Makes one panel for each type, with each condition's true occurrence.
     fn rate_panels(&self) -> Vec<Panel> {
-        let panel = |(type_index, name): (usize, &String)| {
+        let panel = |(type_index, name): (usize, &TypeName)| {
             let bar = |condition: &ConditionResult| {
                 let result = &condition.types[type_index];
                 let rate = result.true_rate;
@@ -110,7 +111,7 @@ impl Results {
                 }
             };
             Panel {
-                title: name.clone(),
+                title: name.to_string(),
                 bars: self.bars(bar),
             }
         };
@@ -150,8 +151,8 @@ impl Results {
                 ..Bar::default()
             }
         };
-        let panel = |name: &String| Panel {
-            title: name.clone(),
+        let panel = |name: &TypeName| Panel {
+            title: name.to_string(),
             bars: self
                 .keyword_counts(name)
                 .into_iter()

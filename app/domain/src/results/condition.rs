@@ -13,6 +13,7 @@ use crate::parse::Slug;
 use crate::report::{ConditionMark, Figure};
 use crate::stats::{Histogram, real};
 use crate::study::ConditionSpec;
+use crate::type_name::TypeName;
 
 /// The images that a worker captioned. Two workers with equal ones shared a batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,9 +82,9 @@ impl ConditionCounts {
     }
 
     /// Gives the counts of each group of hits that a figure is estimated from.
-    pub fn hit_groups(&self, type_names: &[String]) -> Vec<(HitGroup, HitCounts)> {
+    pub fn hit_groups(&self, type_names: &[TypeName]) -> Vec<(HitGroup, HitCounts)> {
         let kinds = itertools::iproduct!(type_names.iter().enumerate(), [true, false]);
-        let counted = |((index, type_name), has_keyword): ((usize, &String), bool)| {
+        let counted = |((index, type_name), has_keyword): ((usize, &TypeName), bool)| {
             let group = HitGroup {
                 condition: Some(self.id),
                 type_name: type_name.clone(),
@@ -102,7 +103,7 @@ impl ConditionCounts {
     }
 
     /// Notes which of its labelled hits are in no random sample.
-    pub fn mark_outside(&mut self, samples: &Samples, type_names: &[String]) {
+    pub fn mark_outside(&mut self, samples: &Samples, type_names: &[TypeName]) {
         let mut by_author: HashMap<_, _> = self
             .workers
             .iter_mut()
@@ -152,7 +153,7 @@ pub struct ModelCaptions {
 /// One keyword of one type.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct TypeKeyword {
-    pub type_name: String,
+    pub type_name: TypeName,
     pub keyword: String,
 }
 

@@ -12,6 +12,7 @@ use crate::id::{AuthorId, ConditionId};
 use crate::report::{Figure, Grid, Table};
 use crate::review::label::Verdict;
 use crate::stats::real;
+use crate::type_name::TypeName;
 use crate::words::grouped;
 
 /// Intervals are to be this many points either way, unless the reader chooses otherwise.
@@ -23,7 +24,7 @@ pub struct PredictionCount {
     /// These two are absent in an audit.
     pub condition: Option<ConditionId>,
     pub author: Option<AuthorId>,
-    pub type_name: String,
+    pub type_name: TypeName,
     pub prediction: Verdict,
     pub verdict: Option<Verdict>,
     /// The place in the queue. Labelled hits are counted one by one, and only they have it.
@@ -67,10 +68,14 @@ impl Predictions {
         self
     }
 
-    pub fn of_conditions(&self, conditions: &[ConditionResult], type_names: &[String]) -> Judging {
+    pub fn of_conditions(
+        &self,
+        conditions: &[ConditionResult],
+        type_names: &[TypeName],
+    ) -> Judging {
         let indexed = self.indexed();
         let of_condition = |condition: &ConditionResult| {
-            let of_type = |(index, name): (usize, &String)| {
+            let of_type = |(index, name): (usize, &TypeName)| {
                 let authors = condition.counts.workers.iter().map(|worker| JudgedHits {
                     captions: worker.captions,
                     all: worker.types[index],
@@ -91,9 +96,9 @@ impl Predictions {
     }
 
     /// Gives the share of an audit's hits that are true, from the `labels` of each type's sample.
-    pub fn of_sample(&self, labels: &[HitCounts], type_names: &[String]) -> Judging {
+    pub fn of_sample(&self, labels: &[HitCounts], type_names: &[TypeName]) -> Judging {
         let indexed = self.indexed();
-        let of_type = |(&all, name): (&HitCounts, &String)| {
+        let of_type = |(&all, name): (&HitCounts, &TypeName)| {
             let predicted = indexed
                 .get(&(None, None, name.as_str()))
                 .copied()

@@ -12,6 +12,7 @@ use super::hit_counts::HitCounts;
 use crate::id::{AuthorId, ConditionId};
 use crate::review::label::Verdict;
 use crate::stats::real;
+use crate::type_name::TypeName;
 
 /// Places are drawn up to this one. A hit gets a later one by being skipped.
 pub const LAST_DRAWN_PLACE: i64 = u32::MAX as i64;
@@ -27,7 +28,7 @@ const SHORTEST_STRETCH: usize = 10;
 pub struct HitGroup {
     /// Absent in an audit.
     pub condition: Option<ConditionId>,
-    pub type_name: String,
+    pub type_name: TypeName,
     /// False for the captions that were sampled because they have none.
     pub has_keyword: bool,
 }

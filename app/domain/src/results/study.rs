@@ -10,6 +10,7 @@ use super::review_state::ReviewState;
 use super::same_photos::SharedPhotos;
 use crate::report::Table;
 use crate::review::agreement::{Agreement, SUSPICIOUS_AGREEMENTS};
+use crate::type_name::TypeName;
 
 /// What the reader of the results can choose.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Deserialize)]
@@ -43,7 +44,7 @@ impl Choices {
 /// All that is read from the database for a study's results.
 pub struct Evidence {
     pub title: String,
-    pub type_names: Vec<String>,
+    pub type_names: Vec<TypeName>,
     pub conditions: Vec<ConditionCounts>,
     /// The conditions with these indices are compared with the baseline on the same photos.
     pub by_photo: BTreeMap<usize, SharedPhotos>,
@@ -57,7 +58,7 @@ pub struct Results {
     /// This is the study's title.
     pub title: String,
     pub choices: Choices,
-    pub type_names: Vec<String>,
+    pub type_names: Vec<TypeName>,
     pub conditions: Vec<ConditionResult>,
     /// This is the baseline's index among the conditions.
     pub baseline: Option<usize>,

@@ -7,6 +7,7 @@ use super::paper::{PAPER_TABLE_3, PAPER_TYPES, PaperCondition};
 use super::{ConditionResult, Missed, Results, TrueRate, TypeResult, percent};
 use crate::report::{Figure, Grid, Table};
 use crate::stats::Histogram;
+use crate::type_name::TypeName;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr, strum::VariantArray,
@@ -83,7 +84,7 @@ impl Results {
             )
             .collect()
         };
-        let headings = chain!(self.type_names.iter().map(String::as_str), more);
+        let headings = chain!(self.type_names.iter().map(TypeName::as_str), more);
         Grid::new(&["Condition"], headings, self.conditions.iter().map(row))
     }
 

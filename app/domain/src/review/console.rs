@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::label::{Reason, Verdict};
 use crate::id::{HitId, LabelId};
 use crate::segment::Segment;
+use crate::type_name::TypeName;
 
 /// A reviewer holds this many hits, so that the next ones are already loaded.
 pub const MAX_HELD_HITS: usize = 4;
@@ -48,7 +49,7 @@ impl Picture {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ReviewHit {
     pub id: HitId,
-    pub type_name: String,
+    pub type_name: TypeName,
     pub caption: Vec<Segment>,
     pub picture: Picture,
     /// These say what the reviewers said. Only an adjudicator is told.
@@ -291,7 +292,7 @@ mod tests {
             .filter(|id| !labels.contains_key(id) && !exchange.held.contains(id));
         let shown_hit = |id| ReviewHit {
             id,
-            type_name: String::new(),
+            type_name: TypeName::default(),
             caption: Vec::new(),
             picture: Picture::named(String::new()),
             labels: Vec::new(),

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use tacit_matcher::{Matcher, composed};
 
 use crate::segment::Segment;
+use crate::type_name::TypeName;
 use crate::words::count_words;
 
 /// A type of the paper's lexicon, with commas between its keywords.
@@ -57,7 +58,7 @@ pub struct Lexicon {
 
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub struct ReasoningType {
-    pub name: String,
+    pub name: TypeName,
     /// These are in lower case, with single spaces and straight apostrophes.
     pub keywords: Vec<String>,
     /// This is Markdown that tells reviewers what counts.
@@ -72,7 +73,7 @@ impl Lexicon {
                                   keywords,
                                   guide,
                               }| ReasoningType {
-            name: name.to_owned(),
+            name: name.into(),
             keywords: keywords.split(',').map(str::to_owned).collect(),
             guide: guide.to_owned(),
         };
@@ -197,7 +198,7 @@ impl Finder {
         let mut found = Vec::new();
         self.matcher.scan(text, |keyword, range| {
             let name = &self.lexicon.types[self.places[keyword].of_type].name;
-            if only.is_none_or(|only| only == name) {
+            if only.is_none_or(|only| name == only) {
                 found.push(range);
             }
         });

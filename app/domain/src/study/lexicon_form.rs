@@ -79,7 +79,7 @@ impl ReasoningType {
         let guide = guide.or(paper.map(|paper| paper.guide)).unwrap_or_default();
         reader.finish(|| {
             Some(Self {
-                name: name?,
+                name: name?.into(),
                 keywords: keywords?,
                 guide,
             })
@@ -129,7 +129,7 @@ impl ReasoningType {
     /// Writes one value as [`Self::read`] takes it back. Returns `None` if it is not set.
     pub fn text(&self, key: TypeKey) -> Option<String> {
         match key {
-            TypeKey::Name => Some(self.name.clone()),
+            TypeKey::Name => Some(self.name.to_string()),
             TypeKey::Keywords => Some(self.keywords.join(", ")),
             TypeKey::Guide => Some(self.guide.clone()).filter(|guide| !guide.is_empty()),
         }

@@ -54,7 +54,7 @@ pub fn Console(setup: ConsoleSetup) -> impl IntoView {
         let (_, html) = setup
             .guides
             .iter()
-            .find(|(name, html)| *name == type_name && !html.is_empty())?;
+            .find(|(name, html)| type_name == name.as_str() && !html.is_empty())?;
         Some(view! { <div class="prose guide" inner_html=html.clone()></div> })
     };
     let note = view! {

@@ -55,7 +55,7 @@ impl Review {
                     .iter()
                     .map(|reasoning_type| {
                         (
-                            reasoning_type.name.clone(),
+                            reasoning_type.name.to_string(),
                             markdown::to_html(&reasoning_type.guide),
                         )
                     })

@@ -14,6 +14,7 @@ use tacit_domain::models::Outcome;
 use tacit_domain::parse::Invalid;
 use tacit_domain::review::label::{Reason, Verdict};
 use tacit_domain::study::StudySpec;
+use tacit_domain::type_name::TypeName;
 
 use super::checksums::CheckedReader;
 use super::manifest::Manifest;
@@ -154,7 +155,7 @@ pub struct RequestRecord {
     pub image: Option<String>,
     pub caption_id: Option<CaptionId>,
     #[serde(rename = "type")]
-    pub type_name: Option<String>,
+    pub type_name: Option<TypeName>,
     pub keywords: Option<Vec<String>>,
     pub prompt: String,
     pub settings: String,

@@ -6,6 +6,7 @@ use serde::Serialize;
 use serde_json::Value;
 use tacit_domain::results::{Basis, Certainty, Comparison, ConditionResult, Missed, Results};
 use tacit_domain::stats::interval::Interval;
+use tacit_domain::type_name::TypeName;
 
 use crate::json_list::sorted_json;
 
@@ -155,7 +156,7 @@ pub fn json(results: &Results) -> Value {
             .collect(),
         agreement: type_names
             .iter()
-            .map(String::as_str)
+            .map(TypeName::as_str)
             .zip(agreement)
             .collect(),
     })
@@ -198,7 +199,7 @@ impl<'a> ConditionJson<'a> {
             screened_out: Some(submission_counts.screened_out).filter(|&count| count > 0),
             set_aside_captions: condition.counts.set_aside,
             imported_captions: submission_counts.imported,
-            types: type_names.iter().map(String::as_str).zip(types).collect(),
+            types: type_names.iter().map(TypeName::as_str).zip(types).collect(),
         }
     }
 }

@@ -11,6 +11,7 @@ use tacit_domain::id::JobId;
 use tacit_domain::images::Photo;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::parse::Slug;
+use tacit_domain::type_name::TypeName;
 use tacit_domain::words::plural;
 use tacit_formats::benchmarks::image_paths::{self, NamedImage};
 use tacit_formats::images::image_files::Found;
@@ -28,7 +29,7 @@ const GROUP: usize = 16;
 
 pub struct NewBenchmark {
     pub name: Slug,
-    pub type_name: String,
+    pub type_name: TypeName,
     pub items: Vec<NewItem>,
     /// The items' images are looked for among these.
     pub files: Vec<Found>,

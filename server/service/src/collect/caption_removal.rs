@@ -44,6 +44,7 @@ async fn plan(core: &Core, study: &Study, condition: &str) -> Result<CaptionRemo
         removed: removed
             .ok_or_else(|| Error::conflict(format!("“{}” has no imported captions", spec.name)))?,
         captions_done: 0,
+        since: 0,
     })
 }
 
@@ -52,13 +53,18 @@ pub(crate) struct CaptionRemoval {
     condition: ConditionId,
     removed: ImportedCaptions,
     captions_done: usize,
+    /// The imports before this version have been removed.
+    #[serde(default)]
+    since: i64,
 }
 
 #[async_trait]
 impl VersionChange for CaptionRemoval {
     async fn prepare_some(&mut self, job: &Job, step: &mut Step, hits: &HitWriter) -> Result<bool> {
         let tx = &mut step.tx;
-        let ids = imported::some_remaining(tx, self.condition, step.limit).await?;
+        let some = imported::some_remaining(tx, self.condition, self.since, step.limit).await?;
+        self.since = some.last().map_or(self.since, |caption| caption.since);
+        let ids: Vec<_> = some.iter().map(|caption| caption.id).collect();
         imported::remove_from_version(tx, &ids, hits.versions.next).await?;
         hits.subtract_captions(&job.core, tx, &ids).await?;
         self.captions_done += ids.len();

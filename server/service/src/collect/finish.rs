@@ -67,7 +67,6 @@ pub(super) async fn finish(
         signals: [assessment.signals, submission.signals.clone()].concat(),
         responses: responses.len(),
         reported_photos: gaps.len(),
-        has_gaps: !gaps.is_empty(),
         pay_hold: PayHold::at_finish(responses.len(), gaps.len(), is_repeat),
     };
     task::finish(tx, submission.id, &finish, ending.at).await?;

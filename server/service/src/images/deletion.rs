@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 use tacit_domain::id::ImageSetId;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::parse::Slug;
+use tacit_domain::tasks::Task;
+use tacit_store::study::studies;
 use tacit_store::{self as store, images, jobs};
 
 use super::files;
@@ -30,7 +32,8 @@ pub async fn delete(core: &Core, actor: &Actor, name: &Slug, typed: &str) -> Res
         .ok_or_else(|| Error::not_found("image set"))?;
     // A study takes this lock to take its images.
     images::lock_set(&mut tx, set.id).await?;
-    if let Some(study) = images::study_using(&mut tx, name).await? {
+    let naming = studies::using(&mut tx, Task::Caption, name).await?;
+    if let Some(study) = naming.or(images::study_with_captions(&mut tx, name).await?) {
         return Err(Error::conflict(format!(
             "the study “{study}” uses this set"
         )));

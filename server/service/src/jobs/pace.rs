@@ -6,11 +6,11 @@
 use std::time::{Duration, Instant};
 
 /// How long a round should take, with its share of the commit.
-const ROUND: Duration = Duration::from_millis(50);
+const ROUND: Duration = Duration::from_millis(40);
 /// How long a step should take with its commit.
-const STEP: Duration = Duration::from_millis(200);
+const STEP: Duration = Duration::from_millis(150);
 /// This leaves time for a commit that is much slower than the last.
-const LONGEST_WORK: Duration = Duration::from_millis(120);
+const LONGEST_WORK: Duration = Duration::from_millis(100);
 
 const FEWEST_ROWS: usize = 50;
 /// This bounds the round that comes to costly rows after many cheap ones.
@@ -87,7 +87,7 @@ mod tests {
 
     #[test]
     fn steps_settle_on_the_target_whatever_a_row_costs() {
-        for micros_per_row in [40, 100, 900] {
+        for micros_per_row in [40, 100, 700] {
             let mut pace = Pace::default();
             let took = |pace: &Pace| Duration::from_micros(micros_per_row * pace.rows as u64);
             for _ in 0..5 {

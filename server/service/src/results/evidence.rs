@@ -11,6 +11,7 @@ use tacit_domain::review::agreement::Agreement;
 use tacit_domain::review::reviewer::Reviewers;
 use tacit_domain::study::lexicon::Lexicon;
 use tacit_domain::study::{Condition, Study};
+use tacit_domain::type_name::TypeName;
 use tacit_domain::{Timestamp, parse};
 use tacit_store::Conn;
 use tacit_store::collect::submissions;
@@ -99,7 +100,7 @@ pub(super) async fn read(
     };
 
     let double_labelled = agreement::double_labelled(conn, study.id, everyone).await?;
-    let agreement_on = |type_name: &String| {
+    let agreement_on = |type_name: &TypeName| {
         let of_type = double_labelled
             .iter()
             .filter(|hit| hit.type_name == *type_name);
@@ -170,7 +171,7 @@ async fn find_samples(
     study: &Study,
     sources: &[Source],
     conditions: &mut [ConditionCounts],
-    type_names: &[String],
+    type_names: &[TypeName],
     everyone: bool,
 ) -> Result<HashMap<StudyId, Samples>> {
     let mut groups = HashMap::from([(study.id, HashMap::new())]);
@@ -246,7 +247,7 @@ async fn shared_photos(
     sources: &[Source],
     conditions: &[ConditionCounts],
     baseline: usize,
-    type_names: &[String],
+    type_names: &[TypeName],
     everyone: bool,
     samples: &HashMap<StudyId, Samples>,
 ) -> Result<BTreeMap<usize, SharedPhotos>> {

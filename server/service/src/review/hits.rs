@@ -14,6 +14,7 @@ use tacit_domain::review::label::Inclusion;
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::Study;
 use tacit_domain::study::lexicon::Matches;
+use tacit_domain::type_name::TypeName;
 use tacit_domain::versions::{Versioned, Versions};
 use tacit_domain::words::count_words;
 use tacit_store::collect::recount;
@@ -244,7 +245,7 @@ impl HitWriter {
                 });
                 all.push(Found {
                     caption: caption.id,
-                    type_name: type_name.to_owned(),
+                    type_name: type_name.into(),
                     keywords,
                 });
             }
@@ -332,7 +333,7 @@ impl HitWriter {
 /// A caption that is a hit of one type in at least one version.
 struct Found {
     caption: CaptionId,
-    type_name: String,
+    type_name: TypeName,
     keywords: Keywords,
 }
 

@@ -12,6 +12,7 @@ use tacit_domain::redaction::Redactor;
 use tacit_domain::review::label::{Label, MAX_NOTE_CHARS, UNNAMED_REVIEWER, Verdict};
 use tacit_domain::study::Study;
 use tacit_domain::study::lexicon::Lexicon;
+use tacit_domain::type_name::TypeName;
 use tacit_formats::images::image_files::file_name;
 use tacit_formats::records::{Complaints, Rows};
 use tacit_formats::review::LabelCells;
@@ -29,7 +30,7 @@ const PAGE: usize = 1_000;
 
 struct LabelRow {
     caption: CaptionId,
-    type_name: String,
+    type_name: TypeName,
     /// This, and the label's reviewer and keywords, are empty if the row gives none.
     image: String,
     label: Label,
@@ -172,7 +173,7 @@ impl StoredHit {
 
 /// The hits of the captions that some rows name, by caption and type.
 #[derive(Default)]
-struct StoredHits(HashMap<(CaptionId, String), StoredHit>);
+struct StoredHits(HashMap<(CaptionId, TypeName), StoredHit>);
 
 impl StoredHits {
     async fn read(

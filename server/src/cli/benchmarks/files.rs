@@ -55,7 +55,9 @@ pub async fn import(
     }
     let file_name = file.file_name().unwrap_or_default().to_string_lossy();
     let new = NewBenchmark {
-        type_name: type_name.unwrap_or_else(|| usual_type(&name, &file_name)),
+        type_name: type_name
+            .unwrap_or_else(|| usual_type(&name, &file_name))
+            .into(),
         name,
         items,
         files,

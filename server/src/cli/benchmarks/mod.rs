@@ -116,7 +116,7 @@ async fn list(core: &Core) -> Result<()> {
     let rows = benchmarks::all(core).await?.into_iter().map(|benchmark| {
         vec![
             benchmark.name.to_string(),
-            benchmark.type_name,
+            benchmark.type_name.into(),
             benchmark.item_count.to_string(),
         ]
     });

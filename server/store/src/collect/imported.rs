@@ -53,16 +53,27 @@ pub async fn set_author(tx: &mut Tx, captions: &[CaptionId], author: AuthorId) -
     .await
 }
 
-/// Returns up to `limit` of a condition's imported captions that have yet to be removed.
+pub struct RemainingCaption {
+    pub id: CaptionId,
+    /// The version of the study that its import made.
+    pub since: i64,
+}
+from_row!(RemainingCaption { id, since });
+
+/// Returns up to `limit` of a condition's imported captions that have yet to be removed, by the order of
+/// their imports. It passes over the imports before the version `since`.
 pub async fn some_remaining(
     conn: &mut Conn,
     condition: ConditionId,
+    since: i64,
     limit: usize,
-) -> Result<Vec<CaptionId>> {
+) -> Result<Vec<RemainingCaption>> {
     sql!(
-        "SELECT id FROM captions WHERE condition_id = $1 AND origin <> 'worker' AND until IS NULL
-         ORDER BY since LIMIT $2",
+        "SELECT id, since FROM captions
+         WHERE condition_id = $1 AND origin <> 'worker' AND since >= $2 AND until IS NULL
+         ORDER BY since LIMIT $3",
         condition,
+        since,
         limit,
     )
     .all_in_bulk(conn)

@@ -215,7 +215,6 @@ pub struct Finish {
     pub signals: Vec<Signal>,
     pub responses: usize,
     pub reported_photos: usize,
-    pub has_gaps: bool,
     pub pay_hold: Option<PayHold>,
 }
 
@@ -225,7 +224,7 @@ pub async fn finish(tx: &mut Tx, id: SubmissionId, finish: &Finish, now: Timesta
              signals = $6, captions = $7, reported_photos = $8, awaits_acceptance = $9, pay_hold = $10
          WHERE id = $1 AND finished_at IS NULL",
         id, now, finish.credit.time, finish.credit.source, finish.pasted_percent, finish.signals,
-        finish.responses, finish.reported_photos, finish.has_gaps, finish.pay_hold,
+        finish.responses, finish.reported_photos, finish.reported_photos > 0, finish.pay_hold,
     )
     .change_one(tx).await
 }

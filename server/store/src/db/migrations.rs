@@ -69,6 +69,7 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0021", "jobs"),
     script!("0022", "model_requests"),
     script!("0023", "indexes"),
+    script!("0024", "queue_sections"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();

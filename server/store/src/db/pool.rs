@@ -57,12 +57,14 @@ impl Db {
                     .synchronous(SqliteSynchronous::Full)
                     // What was erased is gone from the file too.
                     .pragma("secure_delete", "ON")
-                    // Hits are indexed in a random order, so a job's step changes thousands of pages.
-                    // With 64 MiB of cache, and the statements' journals in memory, it writes each once.
+                    // A job's step changes thousands of pages. With 64 MiB of cache, and the statements'
+                    // journals in memory, it writes each once.
                     .pragma("cache_size", "-65536")
                     .pragma("temp_store", "MEMORY")
                     // A page that several steps have changed is copied from the log once.
                     .pragma("wal_autocheckpoint", "10000")
+                    // To empty a log that a long read has let grow would hold up saves.
+                    .pragma("journal_size_limit", "67108864")
                     .pragma("busy_timeout", ONE_TRY_MILLIS)
                     // Each length of a `VALUES` list is a statement of its own.
                     .statement_cache_capacity(500);

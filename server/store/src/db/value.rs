@@ -39,6 +39,7 @@ use tacit_domain::study::questions::Questions;
 use tacit_domain::study::survey::Survey;
 use tacit_domain::study::{InstructionPreset, PaperRow, Replacements, StudyState};
 use tacit_domain::tasks::Task;
+use tacit_domain::type_name::TypeName;
 use uuid::Uuid;
 
 /// The value of a `$1` in a query. A null keeps its type, because PostgreSQL asks for one.
@@ -130,6 +131,7 @@ stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_in
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
     AuthorKind, BaseUrl, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, PaperRow, ParticipantId, Placement, PayHold, PaymentState, ProlificId, ProlificStatus, PromptVersion, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
     Status, StudyState, SurveyStage, Task, Temperature, TimeSource, UserName, Verdict);
+stored_as!(String, ToString::to_string, |text| Ok(text.into()); TypeName);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
 
 /// Implements [`Value`] for a type that is stored as JSON text.

@@ -337,12 +337,11 @@ pub async fn page(conn: &mut Conn, set: &Slug, rows: Range<usize>) -> Result<Vec
     .await
 }
 
-/// Names a study that uses the set, even one that is still being deleted.
-pub async fn study_using(conn: &mut Conn, set: &Slug) -> Result<Option<String>> {
+/// Names a study with captions of the set's images, even one that is still being deleted or has since
+/// been given another set.
+pub async fn study_with_captions(conn: &mut Conn, set: &Slug) -> Result<Option<String>> {
     sql!(
-        "SELECT slug FROM studies WHERE task = 'caption' AND source = $1
-         UNION ALL
-         SELECT t.slug FROM images i JOIN captions c ON c.image_id = i.id
+        "SELECT t.slug FROM images i JOIN captions c ON c.image_id = i.id
          JOIN conditions k ON k.id = c.condition_id JOIN studies t ON t.id = k.study_id
          WHERE {IN_SET} LIMIT 1",
         set,

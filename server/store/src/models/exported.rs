@@ -5,6 +5,7 @@ use tacit_domain::Timestamp;
 use tacit_domain::id::{AuthorId, BenchmarkId, CaptionId};
 use tacit_domain::models::{Outcome, short_model_id, without_folders};
 use tacit_domain::review::label::Verdict;
+use tacit_domain::type_name::TypeName;
 
 use crate::db::{from_row, sql};
 use crate::pages::Paged;
@@ -31,7 +32,7 @@ pub struct StoredRequest {
     pub image: Option<String>,
     pub caption_id: Option<CaptionId>,
     #[serde(rename = "type")]
-    pub type_name: Option<String>,
+    pub type_name: Option<TypeName>,
     #[serde(skip)]
     pub keywords: Option<Vec<String>>,
     pub prompt: String,

@@ -3,6 +3,7 @@
 use tacit_domain::id::{AuthorId, ConditionId, HitId, ImageId, StudyId};
 use tacit_domain::images::Digest;
 use tacit_domain::study::lexicon::ReasoningType;
+use tacit_domain::type_name::TypeName;
 
 use super::instructions;
 use crate::db::{from_row, sql};
@@ -79,7 +80,7 @@ pub async fn photos(
 
 pub struct Hit {
     pub id: HitId,
-    pub type_name: String,
+    pub type_name: TypeName,
     pub keywords: Vec<String>,
     pub caption: String,
     /// Absent in an audit.

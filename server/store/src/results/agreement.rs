@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use tacit_domain::id::{HitId, StudyId};
 use tacit_domain::review::history::History;
 use tacit_domain::review::label::Verdict;
+use tacit_domain::type_name::TypeName;
 
 use crate::db::{from_row, sql};
 use crate::review::caption_counts::least_included;
@@ -14,14 +15,14 @@ use crate::{Conn, Result};
 
 /// A keyword hit that several reviewers have labelled.
 pub struct DoubleLabelled {
-    pub type_name: String,
+    pub type_name: TypeName,
     /// The named reviewers' verdicts, without any ruling.
     pub verdicts: BTreeMap<String, Verdict>,
 }
 
 struct HitRow {
     id: HitId,
-    type_name: String,
+    type_name: TypeName,
 }
 from_row!(HitRow { id, type_name = "type" });
 

@@ -7,6 +7,7 @@ use tacit_domain::results::HitCounts;
 use tacit_domain::results::same_photos::{CaptionsByPhoto, PhotoCaption};
 use tacit_domain::results::sample::{HitGroup, Samples};
 use tacit_domain::review::label::Verdict;
+use tacit_domain::type_name::TypeName;
 
 use crate::db::{from_row, sql};
 use crate::versions::is_current;
@@ -30,7 +31,7 @@ pub struct Wanted<'a> {
     pub key: PhotoKey,
     /// This also takes the finishers who do not count.
     pub everyone: bool,
-    pub type_names: &'a [String],
+    pub type_names: &'a [TypeName],
     pub samples: &'a Samples,
 }
 
@@ -39,7 +40,7 @@ struct Row {
     id: CaptionId,
     photo: String,
     author: Author,
-    type_name: Option<String>,
+    type_name: Option<TypeName>,
     verdict: Option<Verdict>,
     place: Option<i64>,
 }
@@ -72,7 +73,7 @@ pub async fn captions(conn: &mut Conn, wanted: Wanted<'_>) -> Result<CaptionsByP
     let rows = rows.into_iter().sorted_by_key(|row| row.id).collect_vec();
     let mut by_photo = CaptionsByPhoto::new();
     for of_caption in rows.chunk_by(|a, b| a.id == b.id) {
-        let of_type = |name: &String| {
+        let of_type = |name: &TypeName| {
             let mut counts = HitCounts::default();
             if let Some(hit) = of_caption
                 .iter()

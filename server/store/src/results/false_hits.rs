@@ -5,6 +5,7 @@ use tacit_domain::id::{ConditionId, HitId, StudyId};
 use tacit_domain::results::FalseReasons;
 use tacit_domain::review::history::History;
 use tacit_domain::study::lexicon::Lexicon;
+use tacit_domain::type_name::TypeName;
 
 use crate::db::{from_row, sql};
 use crate::review::caption_counts::least_included;
@@ -14,7 +15,7 @@ use crate::{Conn, Result};
 
 struct FalseHit {
     id: HitId,
-    type_name: String,
+    type_name: TypeName,
     keywords: Vec<String>,
 }
 from_row!(FalseHit { id, type_name = "type", keywords });

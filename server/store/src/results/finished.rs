@@ -9,10 +9,12 @@ use tacit_domain::collect::submission::Status;
 use tacit_domain::id::{CaptionId, ConditionId, HitId, ImageId, StudyId, SubmissionId};
 use tacit_domain::review::label::Verdict;
 use tacit_domain::study::InstructionPreset;
+use tacit_domain::type_name::TypeName;
 use tacit_domain::words::count_words;
 
 use crate::db::{IdList, from_row, sql};
 use crate::pages::Paged;
+use crate::review::hits::section_of;
 use crate::versions::is_current;
 use crate::{Conn, Result};
 
@@ -206,7 +208,7 @@ pub async fn of_image(
 /// A hit as readers see it now.
 pub struct CurrentHit {
     pub id: HitId,
-    pub type_name: String,
+    pub type_name: TypeName,
     pub keywords: Vec<String>,
     pub verdict: Option<Verdict>,
 }
@@ -322,11 +324,12 @@ impl Paged for HitRow {
     ) -> Result<Vec<Self>> {
         let joins = of.joins();
         let is_current = is_current("t");
+        let [section, first] = ["h.place", "$3"].map(section_of);
         sql!(
             "SELECT h.id, h.type, h.place, h.draw, t.keywords, t.verdict, {COLUMNS}
          FROM hits h CROSS JOIN hit_states t CROSS JOIN captions c {joins}
            AND t.hit_id = h.id AND {is_current} AND c.id = h.caption_id AND h.study_id = $1
-           AND (h.place, h.id) > ($3, $4) ORDER BY h.place, h.id LIMIT $5",
+           AND {section} >= {first} AND (h.place, h.id) > ($3, $4) ORDER BY {section}, h.place, h.id LIMIT $5",
             of.study,
             of.condition,
             after.place,

@@ -3,6 +3,7 @@
 use tacit_domain::id::{HitId, LabelId};
 use tacit_domain::results::caption::PastLabel;
 use tacit_domain::review::history::History;
+use tacit_domain::type_name::TypeName;
 
 use super::finished::{COLUMNS, CaptionRow, Selection};
 use crate::db::{from_row, sql};
@@ -21,14 +22,14 @@ pub struct LabelRow {
     pub is_current: bool,
     /// The keywords that its hit has now, unless the lexicon no longer finds that.
     pub hit_keywords: Option<Vec<String>>,
-    pub type_name: String,
+    pub type_name: TypeName,
     pub caption: CaptionRow,
 }
 
 struct LabelOfCaption {
     id: LabelId,
     hit: HitId,
-    type_name: String,
+    type_name: TypeName,
     /// This is absent if the lexicon no longer finds the hit.
     keywords: Option<Vec<String>>,
     caption: CaptionRow,

@@ -10,6 +10,7 @@ use tacit_domain::author::Author;
 use tacit_domain::id::{AuthorId, ConditionId, ImageId, StudyId, SubmissionId};
 use tacit_domain::review::history::HitState;
 use tacit_domain::review::label::{Inclusion, Verdict};
+use tacit_domain::type_name::TypeName;
 use tacit_domain::versions::{Lifetime, Versioned, Versions};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -44,9 +45,9 @@ from_row!(Option<BatchWork> if "image_group");
 
 /// The hits that are counted together. It is stored as a list, since results read very many.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(into = "(String, String, Option<Verdict>, usize)")]
+#[serde(into = "(TypeName, String, Option<Verdict>, usize)")]
 pub struct HitKind {
-    pub type_name: String,
+    pub type_name: TypeName,
     /// The keywords, with commas between them.
     pub keywords: String,
     pub verdict: Option<Verdict>,
@@ -55,7 +56,7 @@ pub struct HitKind {
     pub repeats: usize,
 }
 
-impl From<HitKind> for (String, String, Option<Verdict>, usize) {
+impl From<HitKind> for (TypeName, String, Option<Verdict>, usize) {
     fn from(kind: HitKind) -> Self {
         (kind.type_name, kind.keywords, kind.verdict, kind.repeats)
     }
@@ -118,9 +119,9 @@ impl Counts {
     }
 
     /// Counts a hit in this state `more` times, which is 1 or -1.
-    pub fn add_hit(&mut self, type_name: &str, state: &HitState, more: i64) {
+    pub fn add_hit(&mut self, type_name: &TypeName, state: &HitState, more: i64) {
         let kind = HitKind {
-            type_name: type_name.to_owned(),
+            type_name: type_name.clone(),
             keywords: state.matches.keywords.join(","),
             repeats: state.matches.repeats,
             verdict: state.verdict,

@@ -4,6 +4,7 @@
 use std::collections::HashSet;
 
 use tacit_domain::id::{CaptionId, HitId, StudyId};
+use tacit_domain::type_name::TypeName;
 
 use super::Owner;
 use crate::db::{IdList, from_row, insert_rows, params, sql};
@@ -14,7 +15,7 @@ pub struct Hit {
     pub id: HitId,
     /// This is absent in an audit.
     pub caption: Option<CaptionId>,
-    pub type_name: String,
+    pub type_name: TypeName,
     /// The place in the queue is random, so that the order of review gives nothing away.
     pub place: i64,
     /// A random number below 100. If it is below the study's percentage, the hit needs two labels.
@@ -24,9 +25,15 @@ from_row!(Hit { id, caption = "caption_id", type_name = "type", place, draw });
 
 const COLUMNS: &str = "id, caption_id, type, place, draw";
 
+/// Returns the SQL for the section of the queue that a place is in. A study's indexes order hits only
+/// by section, so a query that goes by places must name it too.
+pub(crate) fn section_of(place: &str) -> String {
+    format!("({place} >> 24)")
+}
+
 pub struct NewHit {
     pub caption: CaptionId,
-    pub type_name: String,
+    pub type_name: TypeName,
     pub place: i64,
     pub draw: usize,
 }

@@ -7,9 +7,11 @@ use tacit_domain::images::Digest;
 use tacit_domain::results::Unsettled;
 use tacit_domain::results::sample::LAST_DRAWN_PLACE;
 use tacit_domain::review::console::Queue;
+use tacit_domain::type_name::TypeName;
 
 use super::Owner;
 use super::caption_counts::least_included;
+use super::hits::section_of;
 use crate::db::{from_row, sql};
 use crate::versions::is_current;
 use crate::{Conn, Result, Tx};
@@ -169,10 +171,14 @@ pub async fn first_free(
     let column = owner.column();
     let is_current = owner.is_current();
     let waits = waits_in(queue);
+    let order = match owner {
+        Owner::Study(_) => format!("{}, s.place", section_of("s.place")),
+        Owner::Audit(_) => "s.place".into(),
+    };
     sql!(
         "SELECT h.id FROM hit_states s CROSS JOIN hits h
          WHERE h.id = s.hit_id AND s.{column} = $1 AND {is_current} AND {waits}
-           AND (h.reserved_by IS NULL OR h.reserved_until <= $3) ORDER BY s.place LIMIT $4",
+           AND (h.reserved_by IS NULL OR h.reserved_until <= $3) ORDER BY {order} LIMIT $4",
         owner.id(),
         reviewer,
         now,
@@ -185,13 +191,15 @@ pub async fn first_free(
 /// Moves a skipped hit to the end of the queue.
 pub async fn send_to_back(tx: &mut Tx, owner: Owner, hit: HitId) -> Result<()> {
     let column = owner.column();
-    let place: i64 = sql!(
-        "SELECT MAX(place) + 1 FROM hits WHERE {column} = $1",
-        owner.id()
+    let [section, last_drawn] = ["place", "$2"].map(section_of);
+    let last_place: i64 = sql!(
+        "SELECT COALESCE(MAX(place), $2) FROM hits WHERE {column} = $1 AND {section} > {last_drawn}",
+        owner.id(),
+        LAST_DRAWN_PLACE,
     )
     .one(tx)
     .await?;
-    move_to(tx, hit, place.max(LAST_DRAWN_PLACE + 1)).await
+    move_to(tx, hit, last_place + 1).await
 }
 
 pub async fn move_to(tx: &mut Tx, hit: HitId, place: i64) -> Result<()> {
@@ -209,7 +217,7 @@ pub async fn move_to(tx: &mut Tx, hit: HitId, place: i64) -> Result<()> {
 
 /// What a reviewer sees of a hit.
 pub struct ShownHit {
-    pub type_name: String,
+    pub type_name: TypeName,
     pub caption: String,
     /// Absent in an audit.
     pub author: Option<AuthorId>,

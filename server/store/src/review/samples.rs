@@ -6,6 +6,7 @@ use tacit_domain::results::HitCounts;
 use tacit_domain::results::sample::{HitGroup, LAST_DRAWN_PLACE, QueuedHit, Samples};
 
 use super::caption_counts::least_included;
+use super::hits::section_of;
 use super::{Owner, labels};
 use crate::db::{from_row, sql};
 use crate::{Conn, Result};
@@ -43,7 +44,8 @@ pub async fn of(
             last,
         )
     };
-    let of_owner = format!("h.{column} = $1");
+    let [section, first, last] = ["h.place", "$3", "$4"].map(section_of);
+    let of_owner = format!("h.{column} = $1 AND {section} BETWEEN {first} AND {last}");
     let in_order = |after, last| read("hits h CROSS JOIN hit_states s", &of_owner, after, last);
 
     let mut hits: Vec<QueuedHit> = Vec::new();

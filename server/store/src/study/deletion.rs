@@ -1,8 +1,8 @@
 //! Deleting a study: it is hidden at once, and its rows are then removed a few at a time.
 
-use tacit_domain::id::StudyId;
+use tacit_domain::id::{StudyId, SubmissionId};
 
-use crate::db::sql;
+use crate::db::{IdList, sql};
 use crate::versions::OF_STUDY;
 use crate::{Result, Tx};
 
@@ -15,21 +15,13 @@ struct Table {
     filter: &'static str,
 }
 
-const SUBMISSIONS: &str = "submissions";
-
-/// Each comes before those that it refers to, but that a submission takes its items, captions and lines
-/// of payments with it. Hits and labels go with their captions.
-const TABLES: [Table; 8] = [
+/// What is left once the submissions are gone. Each comes before those that it refers to. Hits and labels
+/// go with their captions.
+const TABLES: [Table; 7] = [
     Table {
         name: "model_requests",
         key: "id",
         filter: "study_id = $1",
-    },
-    // Items, captions and hits were added in much the same order, so each page of theirs changes once.
-    Table {
-        name: SUBMISSIONS,
-        key: "id",
-        filter: "study_id = $1 ORDER BY id",
     },
     Table {
         name: "captions",
@@ -96,21 +88,17 @@ pub async fn hide(tx: &mut Tx, study: StudyId) -> Result<()> {
 /// Deletes about `limit` rows of a hidden study, and last of all the study's own. Tells whether it
 /// is gone.
 pub async fn delete_some(tx: &mut Tx, study: StudyId, limit: usize) -> Result<bool> {
-    let items_of_each = sql!("SELECT items_per_worker FROM studies WHERE id = $1", study);
-    let items_of_each: usize = items_of_each.optional(tx).await?.unwrap_or(0);
+    if delete_oldest_submissions(tx, study, limit).await? {
+        return Ok(false);
+    }
     let mut left = limit;
     for Table { name, key, filter } in TABLES {
-        let rows_for_each = if name == SUBMISSIONS {
-            1 + items_of_each
-        } else {
-            1
-        };
         let deletion = sql!(
             "DELETE FROM {name} WHERE ({key}) IN (SELECT {key} FROM {name} WHERE {filter} LIMIT $2)",
             study,
-            left.div_ceil(rows_for_each),
+            left,
         );
-        left = left.saturating_sub(rows_for_each * deletion.count_changed(tx).await?);
+        left -= deletion.count_changed(tx).await?;
         if left == 0 {
             return Ok(false);
         }
@@ -119,4 +107,32 @@ pub async fn delete_some(tx: &mut Tx, study: StudyId, limit: usize) -> Result<bo
         .change_any(tx)
         .await?;
     Ok(true)
+}
+
+/// Deletes the submissions that have about `limit` items between them, and tells whether there were any.
+/// Items, captions and hits were added in much the same order, so each page of theirs changes once.
+async fn delete_oldest_submissions(tx: &mut Tx, study: StudyId, limit: usize) -> Result<bool> {
+    let items_of_each = sql!("SELECT items_per_worker FROM studies WHERE id = $1", study);
+    let items_of_each: usize = items_of_each.optional(tx).await?.unwrap_or(0);
+    let oldest = sql!(
+        "SELECT id FROM submissions WHERE study_id = $1 ORDER BY id LIMIT $2",
+        study,
+        limit.div_ceil(1 + items_of_each),
+    );
+    let oldest: Vec<SubmissionId> = oldest.all_in_bulk(tx).await?;
+    let listed = tx.ids_in("$1");
+    // Deleting the submissions would take the rest with it, but takes SQLite half as long again.
+    for (table, column) in [
+        ("captions", "submission_id"),
+        ("items", "submission_id"),
+        ("submissions", "id"),
+    ] {
+        sql!(
+            "DELETE FROM {table} WHERE {column} IN {listed}",
+            IdList(&oldest)
+        )
+        .change_any(tx)
+        .await?;
+    }
+    Ok(!oldest.is_empty())
 }

@@ -115,7 +115,7 @@ fn list(listed: &[Listed], is_researcher: bool) -> AnyView {
         };
         cells![
             view! { <a href=route.path(name)>{name.to_string()}</a> },
-            benchmark.type_name.clone(),
+            benchmark.type_name.to_string(),
             meter(
                 "Items that you have answered",
                 *answered,

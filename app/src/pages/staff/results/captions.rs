@@ -138,7 +138,7 @@ impl Captions {
                     "type",
                     "Type",
                     &search.type_name,
-                    types.iter().map(|reasoning_type| reasoning_type.name.clone()).collect(),
+                    types.iter().map(|reasoning_type| reasoning_type.name.to_string()).collect(),
                 )}
                 {select(
                     "keyword",

@@ -8,6 +8,7 @@ use tacit_domain::images::Image;
 use tacit_domain::results::caption::Search;
 use tacit_domain::results::export::{Exported, Options, Verification};
 use tacit_domain::study::Study;
+use tacit_domain::type_name::TypeName;
 use tacit_store::results::finished::{CaptionWithHits, HitsWanted, Selection};
 use tacit_store::study::lexicons;
 
@@ -26,7 +27,7 @@ pub(super) struct ExportedCaptions {
 /// The column of one type's verdicts.
 pub(super) struct LabelColumn {
     pub name: String,
-    type_name: String,
+    type_name: TypeName,
 }
 
 impl LabelColumn {

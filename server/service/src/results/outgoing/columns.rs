@@ -10,6 +10,7 @@ use tacit_domain::money::Money;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::results::caption::PastLabel;
 use tacit_domain::study::{InstructionPreset, Study};
+use tacit_domain::type_name::TypeName;
 use tacit_formats::review::EXPORTED_LABEL;
 use tacit_formats::table_writer::Cell;
 use tacit_store::audit::SampledHit;
@@ -161,7 +162,7 @@ pub fn hits<'a>(destination: Destination, shows_verdicts: bool) -> Columns<'a, O
 /// A label on a hit of a study or of an audit.
 pub struct OutgoingLabel {
     pub caption_id: i64,
-    pub type_name: String,
+    pub type_name: TypeName,
     pub past: PastLabel,
 }
 

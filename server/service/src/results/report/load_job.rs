@@ -12,6 +12,7 @@ use tacit_domain::models::Usage;
 use tacit_domain::review::label::Label;
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::{Study, StudyState};
+use tacit_domain::type_name::TypeName;
 use tacit_formats::report::data::{
     CaptionRecord, HitRecord, LabelRecord, ReportData, RequestRecord,
 };
@@ -50,7 +51,7 @@ struct Input {
 }
 
 /// The ids that a step has given to its hits, by their captions and types.
-type HitIds = HashMap<(CaptionId, String), HitId>;
+type HitIds = HashMap<(CaptionId, TypeName), HitId>;
 
 impl LoadJob {
     /// Groups the report's rows by caption, and stores them as the job's inputs.
@@ -230,7 +231,7 @@ async fn store_hits(job: &Job, tx: &mut Tx, captions: &[(CaptionId, &Input)]) ->
     for &(caption, input) in captions {
         new.extend(input.hits.iter().map(|hit| NewHit {
             caption,
-            type_name: hit.type_name.0.clone(),
+            type_name: hit.type_name.0.as_str().into(),
             place: hit.queue_place,
             draw: hit.draw,
         }));
@@ -261,7 +262,7 @@ async fn store_labels(
                 );
             }
             let hit = hit_ids
-                .get(&(caption, record.type_name.0.clone()))
+                .get(&(caption, record.type_name.0.as_str().into()))
                 .ok_or_else(|| {
                     Error::invalid(format!(
                         "caption {} has a label for a hit that the report does not list",

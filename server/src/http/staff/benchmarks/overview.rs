@@ -160,7 +160,7 @@ fn read(upload: &Upload) -> Result<(NewBenchmark, Vec<String>)> {
     Ok((
         NewBenchmark {
             name,
-            type_name,
+            type_name: type_name.into(),
             items,
             files,
         },

@@ -47,7 +47,7 @@ async fn list(
     let search = Search {
         text,
         condition,
-        type_name,
+        type_name: type_name.into(),
         keyword,
         label,
     };

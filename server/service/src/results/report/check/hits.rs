@@ -6,6 +6,7 @@ use itertools::Itertools;
 use tacit_domain::id::CaptionId;
 use tacit_domain::review::label::Verdict;
 use tacit_domain::study::Study;
+use tacit_domain::type_name::TypeName;
 use tacit_formats::report::data::ReportData;
 use tacit_store::results::finished::{HitRow, Selection, Whose};
 use tacit_store::{Conn, Pages};
@@ -17,7 +18,7 @@ use crate::Result;
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct HitKey {
     sample_seed: CaptionId,
-    type_name: String,
+    type_name: TypeName,
     /// Its keywords and its verdict.
     state: String,
 }
@@ -25,7 +26,7 @@ struct HitKey {
 impl HitKey {
     fn new(
         sample_seed: CaptionId,
-        type_name: String,
+        type_name: TypeName,
         keywords: &[String],
         verdict: Option<Verdict>,
     ) -> Self {
@@ -59,7 +60,7 @@ impl ReportedHits {
                 .unwrap_or(hit.caption_id);
             let key = HitKey::new(
                 seed,
-                hit.type_name.0.clone(),
+                hit.type_name.0.as_str().into(),
                 &hit.keywords.keywords(),
                 hit.label,
             );
