@@ -11,7 +11,8 @@ RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates
     && useradd --system tacit && install -d -o tacit -m 700 /data
 COPY --from=build /out/bin/tacit /usr/local/bin/
 USER tacit
-ENV TACIT_DATA=/data TACIT_LISTEN=0.0.0.0:8080
+# A container's own address is of no use to others, so links have this one until you give yours.
+ENV TACIT_DATA=/data TACIT_LISTEN=0.0.0.0:8080 TACIT_PUBLIC_URL=http://localhost:8080
 VOLUME /data
 EXPOSE 8080
 ENTRYPOINT ["tacit"]

@@ -100,6 +100,10 @@ ensure_latex() {
         cannot "pdflatex, with the package booktabs, and pdftotext are not installed"
 }
 
+ensure_https_programs() {
+    { has pebble && has caddy; } || apt_install pebble caddy || cannot "pebble and caddy are not installed"
+}
+
 find_postgres() {
     local initdb
     for initdb in "$(command -v initdb)" /usr/lib/postgresql/*/bin/initdb \

@@ -3,6 +3,7 @@
 use std::fmt::{Display, Write};
 
 use tacit_domain::audit::subject::Subject;
+use tacit_domain::collect::invitation::{self, Invitation};
 use tacit_domain::review::console::Queue;
 
 /// A path with `N` parameters in braces.
@@ -78,9 +79,13 @@ pub const JOB: Route<1> = Route("/admin/jobs/{id}");
 
 pub const IMAGE_SETS: Route<0> = Route("/admin/images");
 pub const IMAGE_SET: Route<1> = Route("/admin/images/{set}");
+pub const SET_IMAGES: Route<1> = Route("/admin/images/{set}/photos");
+pub const SET_IMAGE: Route<2> = Route("/admin/images/{set}/photos/{id}");
+pub const SET_TAGS: Route<1> = Route("/admin/images/{set}/tags");
 pub const DELETE_IMAGE_SET: Route<1> = Route("/admin/images/{set}/delete");
 
 pub const NEW_STUDY: Route<0> = Route("/admin/new-study");
+pub const NEW_SIMPLE_STUDY: Route<0> = Route("/admin/new-study/simple");
 pub const NEW_STUDY_FILE: Route<0> = Route("/admin/new-study/file");
 pub const STUDIES: Route<0> = Route("/admin");
 pub const STUDY: Route<1> = Route("/admin/studies/{slug}");
@@ -95,6 +100,8 @@ pub const CONDITIONS: Route<1> = Route("/admin/studies/{slug}/conditions");
 pub const NEW_CONDITION: Route<1> = Route("/admin/studies/{slug}/conditions/new");
 pub const CONDITION: Route<2> = Route("/admin/studies/{slug}/conditions/{id}");
 pub const TRY_CONDITION: Route<2> = Route("/admin/studies/{slug}/conditions/{id}/try");
+pub const INVITATIONS: Route<1> = Route("/admin/studies/{slug}/invitations");
+pub const INVITATIONS_FILE: Route<1> = Route("/admin/studies/{slug}/invitations/file");
 pub const SUBMISSIONS: Route<1> = Route("/admin/studies/{slug}/submissions");
 pub const SUBMISSION: Route<2> = Route("/admin/studies/{slug}/submissions/{id}");
 pub const REVIEW: Route<1> = Route("/admin/studies/{slug}/review");
@@ -170,4 +177,26 @@ pub fn queue(study: impl Display, queue: Queue) -> String {
 /// Returns the address of the upload form, ready to add to this set.
 pub fn upload_to(set: impl Display) -> String {
     format!("{}?set={set}", IMAGE_SETS.path())
+}
+
+/// Returns the path of the link that admits one invited person.
+pub fn invitation(study: impl Display, invited: &Invitation) -> String {
+    format!(
+        "{}?{}={}",
+        ARRIVE.path(study),
+        invitation::PARAMETER,
+        invited.secret
+    )
+}
+
+/// Writes the query of an address, with its values escaped.
+pub fn query<'a>(parameters: impl IntoIterator<Item = (&'a str, String)>) -> String {
+    form_urlencoded::Serializer::new(String::new())
+        .extend_pairs(parameters)
+        .finish()
+}
+
+/// Returns the short name in the path of one of a study's staff pages.
+pub fn study_in(path: &str) -> Option<&str> {
+    path.strip_prefix(&STUDY.path(""))?.split('/').next()
 }

@@ -34,6 +34,7 @@ ids!(
     HitId,
     ImageId,
     ImageSetId,
+    InvitationId,
     ItemId,
     JobId,
     LabelId,

@@ -5,8 +5,10 @@ use std::str::FromStr;
 
 use unicode_normalization::UnicodeNormalization;
 
+use crate::id::ImageId;
 use crate::id::ImageSetId;
 use crate::parse::{Invalid, Slug};
+use crate::tags::Tag;
 use crate::words::{grouped, plural};
 
 /// The SHA-256 of some content, in hexadecimal.
@@ -72,6 +74,14 @@ pub struct Image {
     pub original_size: Option<Dimensions>,
     pub licence: Option<String>,
     pub source: Option<String>,
+}
+
+/// An image as staff browse it.
+#[derive(Clone, Debug)]
+pub struct TaggedImage {
+    pub id: ImageId,
+    pub image: Image,
+    pub tags: Vec<Tag>,
 }
 
 /// Returns an image's name in the form in which names are compared. macOS stores an accent as a

@@ -9,6 +9,7 @@ use crate::id::{AuditId, JobId, StudyId};
 #[strum(serialize_all = "snake_case")]
 pub enum JobKind {
     ImportImages,
+    TagImages,
     DeleteImageSet,
     /// Gives a study its images anew, and then its batches.
     AssignImages,
@@ -38,6 +39,7 @@ impl JobKind {
     pub fn title(self, subject: &str) -> String {
         let action = match self {
             Self::ImportImages => "Importing images into",
+            Self::TagImages => "Tagging the images of",
             Self::DeleteImageSet => "Deleting the image set",
             Self::AssignImages | Self::MakeBatches => "Making the batches of",
             Self::ChangeReviewRules => "Applying new keywords or review settings to",
@@ -76,6 +78,7 @@ impl JobKind {
             | Self::PurgeIds
             | Self::DeleteStudy => true,
             Self::ImportImages
+            | Self::TagImages
             | Self::DeleteImageSet
             | Self::AssignImages
             | Self::MakeBatches

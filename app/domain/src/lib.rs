@@ -69,6 +69,8 @@ pub mod stats;
 #[cfg(feature = "server")]
 pub mod study;
 #[cfg(feature = "server")]
+pub mod tags;
+#[cfg(feature = "server")]
 pub mod tasks;
 #[cfg(feature = "server")]
 pub mod versions;

@@ -1,9 +1,13 @@
 //! Reads researchers' Markdown, in the same way for workers' pages and for a report.
 
 use itertools::Itertools;
-use pulldown_cmark::{CowStr, Event, Options, Parser, TextMergeStream};
+use pulldown_cmark::{CowStr, Event, Options, Parser, Tag, TextMergeStream};
 
+use crate::images::Digest;
 use crate::words::is_han_or_kana;
+
+/// Comes before a digest in the address of an example photo.
+const PHOTO_PATH: &str = "/photos/";
 
 /// Unicode keeps this code point out of all text, and Markdown takes it for a letter.
 const STAND_IN_LETTER: char = '\u{FDD0}';
@@ -22,6 +26,25 @@ pub fn events(markdown: &str) -> Vec<Event<'static>> {
             other => other.into_static(),
         })
         .collect()
+}
+
+/// Returns the photo that an image's address names, if it is one of Tacit's own.
+pub fn photo_at(address: &str) -> Option<Digest> {
+    address.strip_prefix(PHOTO_PATH)?.parse().ok()
+}
+
+/// Writes the Markdown that shows this photo.
+pub fn showing(photo: &Digest) -> String {
+    format!("![An example photo]({PHOTO_PATH}{photo})")
+}
+
+/// Lists the photos that a text shows.
+pub fn photos_in(markdown: &str) -> Vec<Digest> {
+    let photo = |event| match event {
+        Event::Start(Tag::Image { dest_url, .. }) => photo_at(&dest_url),
+        _ => None,
+    };
+    events(markdown).into_iter().filter_map(photo).collect()
 }
 
 /// The standard ignores asterisks between punctuation and a letter, as in `**「数」**を`, since in

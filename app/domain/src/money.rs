@@ -5,6 +5,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use crate::parse::Invalid;
+use crate::words::grouped;
 
 /// A currency of ISO 4217. It displays as its code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,12 +37,15 @@ impl Currency {
         Money(if self == Self::GBP { 600 } else { 800 })
     }
 
-    /// Writes an amount for people, as "$2.50" or "250 JPY".
+    /// Writes an amount for people, as "$1,200.50" or "250 JPY".
     pub fn format(self, amount: Money) -> String {
+        let number = self.number(amount);
+        let fraction = number.trim_start_matches(|c: char| c.is_ascii_digit());
+        let whole = usize::try_from(amount.0 / self.units(1).0).unwrap_or(usize::MAX);
         if self.has_familiar_symbol() {
-            format!("{}{}", self.0.symbol(), self.number(amount))
+            format!("{}{}{fraction}", self.0.symbol(), grouped(whole))
         } else {
-            format!("{} {self}", self.number(amount))
+            format!("{}{fraction} {self}", grouped(whole))
         }
     }
 

@@ -27,6 +27,8 @@ pub enum Recruitment {
     Panel,
     /// Anyone with the link can take part, and nobody has an id.
     Open,
+    /// Each person has a link of their own, and their name is their id.
+    Invited,
 }
 
 impl Recruitment {
@@ -35,6 +37,7 @@ impl Recruitment {
             Self::Prolific => "Prolific",
             Self::Panel => "A panel or class list, with an id in the link",
             Self::Open => "Anyone with the link",
+            Self::Invited => "People whom I invite by name",
         }
     }
 
@@ -46,7 +49,7 @@ impl Recruitment {
     /// takes their own link, or their browser's cookie.
     pub fn needs_own_link(self, id: Option<&ParticipantId>) -> bool {
         match self {
-            Self::Prolific => false,
+            Self::Prolific | Self::Invited => false,
             Self::Panel => id.is_some_and(is_guessable),
             Self::Open => true,
         }
@@ -57,6 +60,7 @@ impl Recruitment {
         match self {
             Self::Prolific => "Prolific id",
             Self::Panel | Self::Open => "participant id",
+            Self::Invited => "name",
         }
     }
 }

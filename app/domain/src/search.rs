@@ -4,6 +4,9 @@ use unicode_normalization::UnicodeNormalization;
 
 /// Returns the text in lower case, without accents, and with straight apostrophes.
 pub fn folded(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
     text.nfd()
         .filter(|&c| !is_accent(c))
         // The way through capitals makes “ss” of “ß”, and one letter of the two small sigmas.

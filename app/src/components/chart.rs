@@ -10,7 +10,11 @@ use tacit_domain::report::Chart;
 use tacit_domain::words::truncate;
 
 pub fn svg(chart: &Chart) -> String {
-    let drawing = Layout::SCREEN.draw(chart);
+    svg_in(Layout::SCREEN, chart)
+}
+
+pub(super) fn svg_in(layout: Layout, chart: &Chart) -> String {
+    let drawing = layout.draw(chart);
     let mut document = Document::new().add(Title::new(&chart.title));
     for shape in drawing.shapes {
         document.append(element(shape));

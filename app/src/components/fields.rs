@@ -2,6 +2,7 @@
 
 use leptos::prelude::*;
 use tacit_domain::limit::Megabytes;
+use tacit_domain::parse;
 
 use super::html::Prerender;
 use super::notice::sentence;
@@ -135,6 +136,20 @@ impl Field {
             />
         };
         self.with_label_and_notes(input.into_any())
+    }
+
+    /// Renders a checkbox, which is ticked if the value is true. Its form sends true or false.
+    pub fn flag(self) -> AnyView {
+        let is_ticked = parse::flag(&self.value).unwrap_or(false);
+        let name = self.name.clone();
+        let checkbox = self.with_label_and_notes(
+            view! { <input type="checkbox" value="true" checked=is_ticked /> }.into_any(),
+        );
+        (
+            checkbox,
+            view! { <input type="hidden" name=name value="false" /> },
+        )
+            .prerender()
     }
 
     /// Renders a chooser for one file. `accept` lists the kinds that the browser offers first.

@@ -114,7 +114,7 @@ impl<K: Key> KeyedForm<K> {
                     "" => key.default_text().unwrap_or_default(),
                     typed => typed,
                 };
-                field.value(shown).choice(None, [true, false])
+                field.value(shown).flag()
             }
             Kind::Line | Kind::Number | Kind::List => field.text(),
         }

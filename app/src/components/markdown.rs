@@ -11,17 +11,24 @@ pub fn Markdown(text: String) -> AnyView {
     view! { <div class="prose" dir="auto" inner_html=to_html(&text)></div> }.prerender()
 }
 
-/// Renders Markdown as safe HTML: raw HTML becomes text, and images and unsafe links are dropped.
+/// Renders Markdown as safe HTML: raw HTML becomes text, and unsafe links and any images but Tacit's own
+/// photos are dropped.
 pub fn to_html(markdown: &str) -> String {
     let mut link_is_kept = false;
+    let mut images_are_kept = Vec::new();
     let events = tacit_domain::markdown::events(markdown)
         .into_iter()
         .filter_map(|event| match event {
             Event::Html(raw) | Event::InlineHtml(raw) => Some(Event::Text(raw)),
             Event::Start(Tag::HtmlBlock) => Some(Event::Start(Tag::Paragraph)),
             Event::End(TagEnd::HtmlBlock) => Some(Event::End(TagEnd::Paragraph)),
-            // An image leaves its alternative text.
-            Event::Start(Tag::Image { .. }) | Event::End(TagEnd::Image) => None,
+            // An image that is dropped leaves its alternative text.
+            Event::Start(Tag::Image { ref dest_url, .. }) => {
+                let is_kept = tacit_domain::markdown::photo_at(dest_url).is_some();
+                images_are_kept.push(is_kept);
+                is_kept.then_some(event)
+            }
+            Event::End(TagEnd::Image) => images_are_kept.pop()?.then_some(event),
             Event::Start(Tag::Link {
                 link_type,
                 ref dest_url,
@@ -106,6 +113,7 @@ mod tests {
                 "<p><a href=\"https://example.org\">a</a></p>",
             ),
             ("![a](https://example.org/a.png)", "<p>a</p>"),
+            ("![a](/photos/../admin)", "<p>a</p>"),
             ("# a", "<h2>a</h2>"),
             (
                 "必ず**「ものの数」**を",

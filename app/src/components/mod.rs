@@ -21,7 +21,13 @@ pub mod markdown;
 #[cfg(feature = "ssr")]
 pub mod notice;
 #[cfg(feature = "ssr")]
+pub mod pace_chart;
+#[cfg(feature = "ssr")]
+pub mod paging;
+#[cfg(feature = "ssr")]
 pub mod parts;
+#[cfg(feature = "ssr")]
+pub mod qr_code;
 #[cfg(feature = "ssr")]
 pub mod report;
 #[cfg(feature = "ssr")]

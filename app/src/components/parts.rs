@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use tacit_domain::Timestamp;
-use tacit_domain::images::Photo;
+use tacit_domain::images::{Digest, Photo};
 use tacit_domain::words::grouped;
 
 use super::chart::swatch;
@@ -71,6 +71,40 @@ pub fn photo(photo: &Photo, alt: impl Into<String>) -> AnyView {
     view! { <img src=src width=photo.width height=photo.height alt=alt.into() /> }.prerender()
 }
 
+/// Renders a photo's small copy. The text around it says what it is.
+pub fn thumbnail(photo: &Digest) -> AnyView {
+    view! { <img src=routes::THUMBNAIL.path(photo) alt="" loading="lazy" /> }.prerender()
+}
+
+/// Renders a few photos in a row, to show what a study or a set is about.
+pub fn photo_strip(photos: &[Digest]) -> AnyView {
+    view! { <div class="strip">{photos.iter().map(thumbnail).collect_view()}</div> }.prerender()
+}
+
+/// Renders a link, a code or some lines with a button that copies them. `what` names them for a
+/// screen reader.
+pub fn copyable(what: &str, text: impl ToString) -> AnyView {
+    let text = text.to_string();
+    let text = if text.contains('\n') {
+        view! {
+            <pre class="copy" tabindex="0">
+                {text}
+            </pre>
+        }
+        .prerender()
+    } else {
+        view! { <code class="copy">{text}</code> }.prerender()
+    };
+    view! {
+        <div class="copyable">
+            {text} <button type="button" data-copy aria-label=format!("Copy {what}")>
+                "Copy"
+            </button>
+        </div>
+    }
+    .prerender()
+}
+
 /// Renders a form with one button, which posts one name and value to `action`.
 pub fn post_button(
     action: String,
@@ -98,61 +132,4 @@ pub fn Empty(#[prop(into)] title: String, children: Children) -> AnyView {
         </section>
     }
     .prerender()
-}
-
-/// Which part of a long list is shown.
-#[derive(Clone, Copy, Debug)]
-pub struct Paging {
-    /// Pages are numbered from 1.
-    pub page: usize,
-    pub per_page: usize,
-    pub total: usize,
-}
-
-impl Paging {
-    /// Chooses the page that was asked for, or the nearest one that exists.
-    pub fn new(asked: Option<usize>, per_page: usize, total: usize) -> Self {
-        let first = Self {
-            page: 1,
-            per_page,
-            total,
-        };
-        Self {
-            page: asked.unwrap_or(1).clamp(1, first.pages()),
-            ..first
-        }
-    }
-
-    /// Returns the indices of the rows on this page.
-    pub fn rows(self) -> std::ops::Range<usize> {
-        (self.page - 1) * self.per_page..self.page * self.per_page
-    }
-
-    fn pages(self) -> usize {
-        self.total.div_ceil(self.per_page).max(1)
-    }
-
-    /// Renders the links to the previous and the next page, unless there is only one. `query` holds
-    /// the list's other parameters, already escaped.
-    pub fn links(self, query: &str) -> Option<AnyView> {
-        let link = |page: usize, text: &'static str| {
-            let href = format!(
-                "?{query}{}page={page}",
-                if query.is_empty() { "" } else { "&" }
-            );
-            view! {
-                <a class="button" href=href>
-                    {text}
-                </a>
-            }
-        };
-        let nav = view! {
-            <nav class="paging" aria-label="Pages">
-                {(self.page > 1).then(|| link(self.page - 1, "Previous"))}
-                <span>{format!("Page {} of {}", grouped(self.page), grouped(self.pages()))}</span>
-                {(self.page < self.pages()).then(|| link(self.page + 1, "Next"))}
-            </nav>
-        };
-        (self.pages() > 1).then(|| nav.prerender())
-    }
 }

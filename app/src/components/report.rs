@@ -1,6 +1,7 @@
 //! A table or a chart of results on a page, with its downloads.
 
 use leptos::prelude::*;
+use tacit_domain::drawing::bars::Layout;
 use tacit_domain::report::{Chart, Figure, Scatter, Table};
 
 use super::html::Prerender;
@@ -71,7 +72,11 @@ pub fn report_table(report: Table, download: Option<&dyn Fn(&str) -> String>) ->
 
 /// Renders a chart with a link to `download`, the address of its SVG file.
 pub fn report_chart(chart: &Chart, download: String) -> AnyView {
-    figure(&chart.title, super::chart::svg(chart), download)
+    // The style sheet shows whichever suits the screen.
+    let [wide, narrow] =
+        [Layout::SCREEN, Layout::NARROW_SCREEN].map(|layout| super::chart::svg_in(layout, chart));
+    let both = format!(r#"<div class="on-wide">{wide}</div><div class="on-narrow">{narrow}</div>"#);
+    figure(&chart.title, both, download)
 }
 
 /// Does as [`report_chart`], for points on logarithmic axes.

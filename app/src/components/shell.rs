@@ -35,6 +35,8 @@ pub struct Page {
     bundle: Option<Bundle>,
     /// A file from `public` that runs before the page shows.
     first_script: Option<&'static str>,
+    /// A file from `public` that runs once the page has been read.
+    script: Option<&'static str>,
     has_remote_images: bool,
 }
 
@@ -47,6 +49,7 @@ impl Page {
             is_right_to_left: false,
             bundle: None,
             first_script: None,
+            script: None,
             has_remote_images: false,
         }
     }
@@ -72,6 +75,14 @@ impl Page {
     pub fn with_first_script(self, name: &'static str) -> Self {
         Self {
             first_script: Some(name),
+            ..self
+        }
+    }
+
+    /// Runs this file from `public` once the page has been read.
+    pub fn with_script(self, name: &'static str) -> Self {
+        Self {
+            script: Some(name),
             ..self
         }
     }
@@ -123,6 +134,8 @@ fn document_html(assets: &Assets, page: Page) -> String {
     let root = assets.root.clone();
     let first_script =
         (page.first_script).map(|name| view! { <script src=format!("{root}/{name}")></script> });
+    let script =
+        (page.script).map(|name| view! { <script defer src=format!("{root}/{name}")></script> });
     let scripts = assets
         .islands
         .clone()
@@ -149,6 +162,7 @@ fn document_html(assets: &Assets, page: Page) -> String {
                 <link rel="icon" href=format!("{}/icon.svg", assets.root) />
                 <link rel="stylesheet" href=format!("{}/style.css", assets.root) />
                 {first_script}
+                {script}
                 {scripts}
             </head>
             <body>{page.body}</body>

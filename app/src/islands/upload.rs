@@ -50,7 +50,11 @@ pub fn UploadForm(
         State::Sending(share) => Some(view! {
             <span class="meter">
                 <progress aria-label="Uploaded" value=share></progress>
-                {format!("{:.0}% uploaded", 100.0 * share)}
+                {if share < 1.0 {
+                    format!("{:.0}% uploaded", 100.0 * share)
+                } else {
+                    "Uploaded. Working on it…".into()
+                }}
             </span>
         }),
         _ => None,

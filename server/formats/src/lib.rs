@@ -7,6 +7,7 @@ mod chat;
 pub mod collect;
 pub mod corpus;
 pub mod images;
+pub mod invitations;
 pub mod json_list;
 pub mod latex;
 pub mod llava;

@@ -74,7 +74,7 @@ pub enum Dialect {
     /// Safe in a spreadsheet: it has a byte-order mark, and a `'` before what looks like a formula.
     Csv,
     RawCsv,
-    /// The CSV of a report's data, which has the `'` but no mark, and Unix line ends.
+    /// The CSV of a report's data and of a command's short lists, which has the `'` but no mark, and Unix line ends.
     Report,
     JsonLines,
 }

@@ -100,6 +100,10 @@ impl Core {
         Ok(warnings)
     }
 
+    pub fn data_folder(&self) -> &Path {
+        &self.folder
+    }
+
     /// Returns the folder for files too large for memory.
     /// The system's temporary folder may itself be in memory.
     pub fn scratch_folder(&self) -> &Path {

@@ -28,6 +28,7 @@ pub(crate) fn resume(core: Core, id: JobId) -> BoxFuture<'static, Result<()>> {
 fn resume_by_kind(job: Job) -> BoxFuture<'static, Result<()>> {
     match job.kind() {
         JobKind::ImportImages => job.resume::<images::import::ImageImport<'_>>(),
+        JobKind::TagImages => job.resume::<images::tags::Tagging>(),
         JobKind::DeleteImageSet => job.resume::<images::deletion::Deletion>(),
         JobKind::AssignImages | JobKind::MakeBatches => job.resume::<study::layout::Layout>(),
         JobKind::ChangeReviewRules => job.resume::<Checkpoint<RulesChange>>(),

@@ -4,11 +4,12 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use tacit_domain::limit::NAME_LIST;
+use tacit_domain::limit::{NAME_LIST, TABLE_FILE};
 use tacit_domain::parse::Slug;
-use tacit_formats::images::{coco, image_files, name_list};
+use tacit_domain::tags::TagName;
+use tacit_formats::images::{coco, image_files, name_list, tags_file};
 use tacit_formats::results::report::terminal_table;
-use tacit_service::images::{self, Candidate, Selection};
+use tacit_service::images::{self, Candidate, Selection, tags};
 use tacit_service::{Actor, Core};
 use url::Url;
 
@@ -20,8 +21,26 @@ use super::jobs::PROGRESS_BAR;
 pub(super) enum Command {
     /// Add images to a set. Running it again adds nothing twice, and resumes a stopped import
     Import(Box<Import>),
+    /// Give images tags, which the gallery filters by and exports have as columns
+    Tag(Tagging),
     /// List the image sets
     List,
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("change").required(true).args(["file", "from_folders", "remove"]))]
+pub(super) struct Tagging {
+    set: Slug,
+    /// A table with the column `image`. Each further column is a tag
+    file: Option<PathBuf>,
+    /// Give each image the folder that it was imported from, as the tag `folder`
+    #[arg(long)]
+    from_folders: bool,
+    /// Take this tag off every image
+    #[arg(long, value_name = "TAG")]
+    remove: Option<TagName>,
+    #[command(flatten)]
+    text: EncodingOption,
 }
 
 #[derive(clap::Args)]
@@ -81,12 +100,29 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             };
             import(core, &set, candidates).await
         }
+        Command::Tag(args) => tag(core, args).await,
         Command::List => {
             let sets = images::sets(core).await?.into_iter();
             let rows = sets.map(|set| vec![set.name.to_string(), set.images.to_string()]);
             print(terminal_table(vec!["set".into(), "images".into()], rows))
         }
     }
+}
+
+async fn tag(core: &Core, args: Tagging) -> Result<()> {
+    let set = images::set(core, &args.set).await?;
+    let actor = Actor::command_line();
+    let done = match (args.file, args.remove) {
+        (Some(path), _) => {
+            let rows = args.text.parse_file(&path, TABLE_FILE, tags_file::read)?;
+            let tagged = tags::from_table(core, &actor, &set, rows).await;
+            tagged.with_context(|| path.display().to_string())?
+        }
+        (None, Some(name)) => tags::remove_everywhere(core, &actor, &set, name).await?,
+        (None, None) => tags::from_folders(core, &actor, &set).await?,
+    };
+    tell!("{done}");
+    Ok(())
 }
 
 fn selection(args: Import) -> Result<Selection> {

@@ -11,6 +11,7 @@ mod collect;
 mod images;
 mod input;
 pub mod install;
+mod invitations;
 mod jobs;
 mod models;
 mod output;

@@ -25,6 +25,7 @@ use tacit_service::{Actor, Core, Error, Random};
 use super::arguments::one_of;
 use super::console::{print, warn};
 use super::input::{EncodingOption, read_file};
+use super::invitations;
 use super::results::report;
 
 #[derive(clap::Subcommand)]
@@ -49,6 +50,8 @@ pub(super) enum Command {
         /// Print only what this study shows, with its own texts
         slug: Option<String>,
     },
+    /// Give each person a link of their own, and admit only those. Prints a CSV of name,link
+    Invite(invitations::Args),
     /// Let workers in
     Open { slug: String },
     /// Turn newcomers away for now. Those at work can finish
@@ -145,6 +148,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         Command::Init(args) => init(&args),
         Command::Apply { file, text } => Box::pin(apply(core, &file, text)).await,
         Command::Load(args) => Box::pin(report::load(core, args)).await,
+        Command::Invite(args) => Box::pin(invitations::run(core, args)).await,
         Command::List => list(core).await,
         Command::Text { slug: None } => all_text(),
         Command::Text { slug: Some(slug) } => {
@@ -432,10 +436,12 @@ async fn set_state(core: &Core, slug: &str, state: StudyState) -> Result<()> {
         } else {
             ""
         };
-        tell!(
-            "Its link{place} is your server's address, then {path}{}",
-            study.settings.link_query()
-        );
+        if study.settings.is_by_invitation() {
+            tell!("It admits only the links that this prints: tacit study invite {slug} NAMES.txt");
+        } else {
+            let query = study.settings.link_query();
+            tell!("Its link{place} is your server's address, then {path}{query}");
+        }
         let opened = study::get(core, slug).await?;
         let progress = study::progress(core, &opened).await?;
         warn(study::checklist(core, &opened, &progress).await?.warnings);

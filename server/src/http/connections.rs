@@ -13,6 +13,10 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::server::graceful::GracefulShutdown;
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpListener;
+use tokio::time::timeout;
+use tokio_util::either::Either;
+
+use super::Tls;
 
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -21,6 +25,7 @@ const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(30);
 pub(super) async fn serve(
     mut listener: TcpListener,
     router: Router,
+    tls: Option<Tls>,
     header_timeout: Duration,
     shutdown: impl Future<Output = ()>,
 ) {
@@ -39,15 +44,25 @@ pub(super) async fn serve(
             request.extensions_mut().insert(ConnectInfo(peer));
             service.call(request)
         });
-        let connection = http1::Builder::new()
-            .timer(TokioTimer::new())
-            .header_read_timeout(header_timeout)
-            .serve_connection(TokioIo::new(socket), with_peer);
-        tokio::spawn(connections.watch(connection));
+        let (tls, watcher) = (tls.clone(), connections.watcher());
+        tokio::spawn(async move {
+            let stream = match tls {
+                None => Either::Left(socket),
+                Some(tls) => {
+                    let handshake = timeout(header_timeout, Box::pin(tls.accept(socket))).await;
+                    Either::Right(Box::new(handshake.ok()?.ok()??))
+                }
+            };
+            let connection = http1::Builder::new()
+                .timer(TokioTimer::new())
+                .header_read_timeout(header_timeout)
+                .serve_connection(TokioIo::new(stream), with_peer);
+            watcher.watch(connection).await.ok()
+        });
     }
     drop(listener);
     tracing::info!("stopping");
-    if tokio::time::timeout(SHUTDOWN_TIMEOUT, connections.shutdown())
+    if timeout(SHUTDOWN_TIMEOUT, connections.shutdown())
         .await
         .is_err()
     {

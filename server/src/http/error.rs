@@ -1,10 +1,10 @@
 //! Turns errors into responses. An error's kind decides the status, for a page and for JSON alike.
 //! An internal cause is logged and never shown.
 
-use axum::Json;
 use axum::http::StatusCode;
 use axum::http::header::CONTENT_TYPE;
 use axum::response::{IntoResponse, Response};
+use axum::{Extension, Json};
 use serde::Serialize;
 use tacit_app::pages::message;
 use tacit_domain::study::{Key, Mistake, Setting};
@@ -43,7 +43,22 @@ fn log_and_describe(error: &Error) -> String {
 }
 
 pub(super) fn error_page(status: StatusCode, title: &'static str, text: &str) -> Response {
-    page_with(status, || message::error(title, text))
+    let shown = ShownError {
+        title,
+        text: text.to_owned(),
+    };
+    (
+        Extension(shown),
+        page_with(status, || message::error(title, text)),
+    )
+        .into_response()
+}
+
+/// What an error page says. It goes with the response, so that staff can be shown it among their own pages.
+#[derive(Clone)]
+pub(super) struct ShownError {
+    pub title: &'static str,
+    pub text: String,
 }
 
 /// The error of a route that answers with a page.

@@ -17,6 +17,7 @@ mod sessions;
 mod staff;
 mod state;
 mod throttle;
+mod tls;
 mod worker;
 
 pub use assets::HAS_BUNDLE;
@@ -27,6 +28,7 @@ pub use public_url::PublicUrl;
 pub(crate) use state::App;
 pub use state::Config;
 use tacit_service::Core;
+pub use tls::Tls;
 use tokio::net::TcpListener;
 use tower_http::compression::CompressionLayer;
 use tower_http::timeout::{RequestBodyTimeoutLayer, TimeoutLayer};
@@ -42,6 +44,7 @@ pub async fn serve(
 ) {
     let client_timeout = config.client_timeout;
     let metrics = config.metrics.clone();
+    let tls = config.tls.clone();
     let app = App::new(core, config);
     let last_page = worker::last_page_routes().into_router();
     let router = (public::routes().merge(worker::routes()).into_router())
@@ -59,7 +62,7 @@ pub async fn serve(
         .layer(map_response(page::add_security_headers))
         .layer(from_fn_with_state(metrics, metrics::observe))
         .with_state(app);
-    connections::serve(listener, router, client_timeout, shutdown).await;
+    connections::serve(listener, router, tls, client_timeout, shutdown).await;
 }
 
 /// Lists the method and pattern of every route, so that a test can show that each one is guarded.

@@ -64,6 +64,10 @@ pub(super) async fn not_found(uri: Uri) -> Response {
             .unwrap_or_default();
         return Redirect::temporary(&format!("{path}{query}")).into_response();
     }
-    let text = "there is no page at this address. If you are taking part in a study, open it again from wherever you were invited";
+    let text = if path.starts_with(routes::STUDIES.path()) {
+        "there is no page at this address"
+    } else {
+        "there is no page at this address. If you are taking part in a study, open it again from wherever you were invited"
+    };
     Error::NotFound(text.into()).respond()
 }

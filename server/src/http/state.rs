@@ -8,6 +8,7 @@ use std::time::Duration;
 use axum::extract::FromRef;
 use tacit_service::Core;
 
+use super::Tls;
 use super::metrics::Metrics;
 use super::public_url::PublicUrl;
 use super::throttle::{SignInThrottle, Throttle};
@@ -17,6 +18,8 @@ const PREVIEWS_PER_MINUTE: NonZero<u32> = NonZero::new(60).unwrap();
 #[derive(Clone, Debug)]
 pub struct Config {
     pub public_url: PublicUrl,
+    /// Without it, the server speaks plain HTTP.
+    pub tls: Option<Tls>,
     /// One reverse proxy stands in front, and its `X-Forwarded-For` can be believed.
     pub behind_proxy: bool,
     /// One address may consent this often.

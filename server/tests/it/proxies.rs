@@ -55,9 +55,10 @@ async fn the_password_of_a_photo_host_is_not_kept_as_the_source_of_its_photos() 
         "images import set --list names.txt --download --coco-url {url}"
     ));
     let set = "set".parse().unwrap();
-    let images = tacit_service::images::images(&site.core, &set, 0..1).await;
+    let set = tacit_service::images::set(&site.core, &set).await.unwrap();
+    let images = tacit_service::images::browse::page(&site.core, &set, 0..1).await;
     assert_eq!(
-        images.unwrap()[0].source,
+        images.unwrap()[0].image.source,
         Some(format!("{}a.jpg", host.url))
     );
 }

@@ -11,9 +11,13 @@ pub mod batches;
 #[cfg(feature = "server")]
 pub mod device;
 #[cfg(feature = "server")]
+pub mod invitation;
+#[cfg(feature = "server")]
 pub mod item;
 #[cfg(feature = "server")]
 pub mod likeness;
+#[cfg(feature = "server")]
+pub mod pace;
 #[cfg(feature = "server")]
 pub mod pay_hold;
 #[cfg(feature = "server")]

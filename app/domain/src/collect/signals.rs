@@ -7,7 +7,16 @@ pub const MAX_WORDS_PER_MINUTE: u128 = 150;
 pub const MIN_MILLIS_PER_CHOICE: u128 = 1_500;
 
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display, strum::EnumString, strum::IntoStaticStr,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    strum::Display,
+    strum::EnumString,
+    strum::IntoStaticStr,
+    strum::VariantArray,
 )]
 #[strum(serialize_all = "snake_case")]
 pub enum Signal {

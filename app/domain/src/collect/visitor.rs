@@ -21,6 +21,8 @@ use crate::study::survey::Survey;
 pub enum Visitor {
     Prolific(prolific::Participant),
     Panel(ParticipantId, Secrets),
+    /// Their link holds the secret of the invitation with this name.
+    Invited(ParticipantId, Secrets),
     Anonymous(Secrets),
     /// In an open study, they have said that the work which their browser remembers is not theirs.
     SomeoneElse(Secrets),
@@ -48,7 +50,7 @@ impl Visitor {
     pub fn participant_id(&self) -> Option<ParticipantId> {
         match self {
             Self::Prolific(link) => Some((&link.id).into()),
-            Self::Panel(id, _) => Some(id.clone()),
+            Self::Panel(id, _) | Self::Invited(id, _) => Some(id.clone()),
             Self::Anonymous(_) | Self::SomeoneElse(_) | Self::FromLastPage(_) | Self::Preview => {
                 None
             }
@@ -64,16 +66,19 @@ impl Visitor {
 
     pub fn consent_key(&self) -> Option<Uuid> {
         match self {
-            Self::Panel(_, secrets) | Self::Anonymous(secrets) | Self::SomeoneElse(secrets) => {
-                secrets.consent_key
-            }
+            Self::Panel(_, secrets)
+            | Self::Invited(_, secrets)
+            | Self::Anonymous(secrets)
+            | Self::SomeoneElse(secrets) => secrets.consent_key,
             Self::Prolific(_) | Self::FromLastPage(_) | Self::Preview => None,
         }
     }
 
     pub fn set_consent_key(&mut self, key: Option<Uuid>) {
-        if let Self::Panel(_, secrets) | Self::Anonymous(secrets) | Self::SomeoneElse(secrets) =
-            self
+        if let Self::Panel(_, secrets)
+        | Self::Invited(_, secrets)
+        | Self::Anonymous(secrets)
+        | Self::SomeoneElse(secrets) = self
         {
             secrets.consent_key = key;
         }

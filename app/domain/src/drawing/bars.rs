@@ -37,6 +37,13 @@ impl Layout {
         panels_in_row: 4,
         has_title: true,
     };
+    /// In pixels, for a phone.
+    pub const NARROW_SCREEN: Self = Self {
+        width: 340.0,
+        name_characters: 12,
+        panels_in_row: 1,
+        ..Self::SCREEN
+    };
     /// This is in points, and 7.7 cm wide. A paper has the title in the figure's caption.
     pub const COLUMN: Self = Self {
         width: 218.0,

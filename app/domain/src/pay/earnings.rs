@@ -100,7 +100,7 @@ impl Submission {
     pub fn base_in_ledger(&self) -> Money {
         match self.identity.recruitment {
             Recruitment::Prolific => Money::ZERO,
-            Recruitment::Panel | Recruitment::Open => self.base(),
+            Recruitment::Panel | Recruitment::Open | Recruitment::Invited => self.base(),
         }
     }
 
@@ -133,7 +133,7 @@ impl Submission {
             (Recruitment::Prolific, IdKind::Participant) => {
                 Some(self.identity.participant_id.as_ref()?.to_string())
             }
-            (Recruitment::Panel, _) => {
+            (Recruitment::Panel | Recruitment::Invited, _) => {
                 let id = self
                     .identity
                     .participant_id

@@ -4,6 +4,7 @@ use crate::Timestamp;
 use crate::author::Author;
 use crate::id::{CaptionId, HitId, ImageId, SubmissionId};
 use crate::images::Image;
+use crate::review::console::HitVersion;
 use crate::review::history::{History, StoredLabel};
 use crate::review::label::{Label, Verdict};
 use crate::type_name::TypeName;
@@ -19,16 +20,23 @@ pub struct Caption {
     /// This model wrote it.
     pub model: Option<String>,
     pub breaks_length_rule: bool,
+    pub words: usize,
+    pub is_set_aside: bool,
     pub image_id: ImageId,
     pub image: Image,
     pub hits: Vec<Hit>,
 }
+
+/// Stands in place of a verdict.
+pub const UNLABELLED: &str = "unlabelled";
 
 #[derive(Clone, Debug)]
 pub struct Hit {
     pub id: HitId,
     pub type_name: TypeName,
     pub verdict: Option<Verdict>,
+    /// What a verdict that is given now is about.
+    pub version: HitVersion,
     /// These are all the labels that it has had, oldest first.
     pub history: Vec<PastLabel>,
 }
@@ -51,22 +59,3 @@ impl PastLabel {
         }
     }
 }
-
-/// What the caption browser shows. An empty value is no filter.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Search {
-    pub text: String,
-    pub condition: String,
-
-    pub type_name: TypeName,
-    pub keyword: String,
-    /// A verdict, or [`Self::UNLABELLED`].
-    pub label: String,
-}
-
-impl Search {
-    pub const UNLABELLED: &str = "unlabelled";
-}
-
-/// A search stops after so many captions.
-pub const MAX_FOUND: usize = 10_000;

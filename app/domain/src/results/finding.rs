@@ -22,6 +22,16 @@ impl Results {
             with_captions.as_slice(),
         ) {
             (None, _) | (_, []) => return "There are no captions yet.".into(),
+            _ if self.type_names.is_empty() => {
+                let captions = with_captions
+                    .iter()
+                    .map(|condition| condition.captions)
+                    .sum();
+                return format!(
+                    "The study has {}. It looks for no keywords, so nothing is tested.",
+                    plural(captions, "caption")
+                );
+            }
             (_, [only]) => {
                 return format!(
                     "Only “{}” has captions, so there is nothing to compare it with.",

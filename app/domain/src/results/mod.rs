@@ -11,6 +11,7 @@ pub mod export;
 mod false_hits;
 pub(crate) mod figures;
 mod finding;
+pub mod gallery;
 mod hit_counts;
 pub mod judging;
 mod keywords;

@@ -77,7 +77,7 @@ pub enum Warning {
     )]
     NoToken,
     #[error(
-        "The public URL is not https, so workers’ ids and text would travel unencrypted. Put the server behind a TLS proxy, and start it with --public-url."
+        "The public URL is not https, so workers’ ids and text would travel unencrypted. Start the server with --domain, or behind a TLS proxy with --public-url."
     )]
     NotHttps,
     #[error("“{0}” is open to anyone, so it has no ids by which to turn its participants away.")]
@@ -162,7 +162,7 @@ impl Checklist {
             comparisons: conditions.saturating_sub(1),
         };
         let mut warnings = warnings(spec, items);
-        let compares = settings.task.makes_captions() && conditions > 1;
+        let compares = settings.task.makes_captions() && design.types > 0 && conditions > 1;
         if items > 0 && compares && !design.can_find_anything() {
             warnings.push(Warning::CanFindNothing(workers));
         }

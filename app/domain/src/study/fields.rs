@@ -1,6 +1,8 @@
 //! Named values as people type them. A study file and a form are both read through these, so they
 //! accept the same things and make the same complaints.
 
+use itertools::Itertools;
+
 use crate::parse::Invalid;
 
 /// How a value is entered and written.
@@ -43,9 +45,11 @@ pub struct Mistake<K> {
     pub problem: Invalid,
 }
 
-/// Picks out the values of a form whose fields are named after keys.
+/// Picks out the values of a form whose fields are named after keys. Of two with one name the first
+/// counts, since a checkbox is followed by the value for when it is not ticked.
 pub fn typed<K: Key>(form: &[(String, String)]) -> Vec<(K, String)> {
     form.iter()
+        .unique_by(|(name, _)| name)
         .filter_map(|(name, value)| Some((K::named(name)?, value.clone())))
         .collect()
 }

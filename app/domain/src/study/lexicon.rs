@@ -82,6 +82,11 @@ impl Lexicon {
         }
     }
 
+    /// Returns the lexicon of a study that looks for no keywords.
+    pub fn none() -> Self {
+        Self { types: Vec::new() }
+    }
+
     pub fn get(&self, name: &str) -> Option<&ReasoningType> {
         self.types
             .iter()

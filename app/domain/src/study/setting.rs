@@ -115,7 +115,7 @@ impl Setting {
         match self {
             _ if recruitment == Recruitment::Prolific => self.help(),
             Self::Recruitment => {
-                "With panel, each person’s id is in their link. With open, anyone can take part."
+                "With invited, each person has a link of their own. With panel, their id is in the link. With open, anyone can take part."
             }
             Self::HourlyRate => {
                 "Paid for the estimate, and as a bonus for any time beyond it. 0 for an unpaid study."
@@ -178,7 +178,7 @@ impl Key for Setting {
             Self::ItemsPerWorker => "Items per worker",
             Self::AnswersPerItem => "Answers per item",
             Self::ImageSet => "Image set",
-            Self::FirstImages => "Use only the first",
+            Self::FirstImages => "Number of photos",
             Self::ImagesPerWorker => "Images per worker",
             Self::CaptionsPerImage => "Captions per image",
             Self::Recruitment => "Workers come from",
@@ -218,11 +218,11 @@ impl Key for Setting {
             Self::ItemsPerWorker => "How many items are on one worker’s page.",
             Self::AnswersPerItem => "How many workers answer each item.",
             Self::ImageSet => "The imported images to caption.",
-            Self::FirstImages => "A number of images from the start of the set. Without it, all.",
+            Self::FirstImages => "Taken from the start of the set. Without it, all.",
             Self::ImagesPerWorker => "How many photos are on one worker’s page.",
             Self::CaptionsPerImage => "In each condition.",
             Self::Recruitment => {
-                "Prolific, a panel that puts an id in the link, or open to anyone."
+                "Prolific, a panel that puts an id in the link, open to anyone, or invited by name."
             }
             Self::ParticipantParameter => {
                 "The part of the link that names the person, as id does in ?id=1234."

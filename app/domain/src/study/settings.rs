@@ -60,6 +60,8 @@ pub struct Settings {
 impl Settings {
     pub const MAX_ITEMS_PER_WORKER: usize = 100;
 
+    pub const MAX_RESPONSES_PER_ITEM: usize = 1_000;
+
     /// All of one person's work is excluded or erased in one transaction, which must stay short.
     pub const MAX_SUBMISSIONS_PER_PARTICIPANT: usize = 200;
 
@@ -84,7 +86,10 @@ impl Settings {
             Setting::items_per_worker(task),
             number(Self::MAX_ITEMS_PER_WORKER),
         );
-        let responses_per_item = reader.required(Setting::responses_per_item(task), number(1_000));
+        let responses_per_item = reader.required(
+            Setting::responses_per_item(task),
+            number(Self::MAX_RESPONSES_PER_ITEM),
+        );
         reader.required(Setting::Recruitment, parse::variant::<Recruitment>);
         let parameter = reader.required(Setting::ParticipantParameter, recruitment::parameter_name);
         let return_url = reader.optional(Setting::ReturnUrl, str::parse);
@@ -194,6 +199,15 @@ impl Settings {
         self.recruitment == Recruitment::Prolific
     }
 
+    pub fn is_by_invitation(&self) -> bool {
+        self.recruitment == Recruitment::Invited
+    }
+
+    /// Tells whether those who come now are paid. On Prolific everyone is.
+    pub fn pays(&self) -> bool {
+        self.uses_prolific() || !self.terms.is_unpaid()
+    }
+
     pub fn lets_workers_return(&self) -> bool {
         self.submissions_per_participant > 1
     }
@@ -203,7 +217,7 @@ impl Settings {
         match self.recruitment {
             Recruitment::Prolific => format!("?{LINK_TEMPLATE}"),
             Recruitment::Panel => format!("?{}={SAMPLE_ID}", self.participant_parameter),
-            Recruitment::Open => String::new(),
+            Recruitment::Open | Recruitment::Invited => String::new(),
         }
     }
 

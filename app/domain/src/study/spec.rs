@@ -47,6 +47,8 @@ pub struct Study {
     pub id: StudyId,
     pub state: StudyState,
     pub settings: Settings,
+    /// Without any, it has no hits, no review and no report.
+    pub has_keywords: bool,
     pub is_archived: bool,
     /// Its participants' ids have been removed.
     pub is_purged: bool,
@@ -67,6 +69,16 @@ impl Study {
     pub fn live_since(&self, now: Timestamp) -> Timestamp {
         now - self.settings.abandon_after
     }
+}
+
+/// What every page of a study needs to know of it, beside its settings.
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    pub conditions: Vec<ConditionSpec>,
+    /// Workers have done every batch.
+    pub is_finished: bool,
+    /// It pays, or has done so.
+    pub has_pay: bool,
 }
 
 /// Everything that a study file says.

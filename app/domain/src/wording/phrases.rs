@@ -1,7 +1,7 @@
 //! The table of every sentence that a worker sees.
 //!
 //! A row is a phrase, the studies that show it if not all do, and its English text. Another text may
-//! follow for `open` studies, or for all that recruit `elsewhere` than on Prolific. The phrase's name
+//! follow for `open` or `invited` studies, or for all that recruit `elsewhere` than on Prolific. The phrase's name
 //! in snake case is its key under `[text]` in study files, so it must never change.
 //!
 //! No text may mention the bonus, since workers who know of it write more.
@@ -37,7 +37,7 @@ pub enum ShownIf {
     Elsewhere,
     Panel,
     Open,
-    /// Prolific and panels.
+    /// All but open studies.
     HasIds,
     PaidElsewhere,
     UnpaidElsewhere,
@@ -62,7 +62,7 @@ pub enum ShownIf {
 macro_rules! phrases {
     ($($section:ident {
         $($phrase:ident $(if $shown_if:ident)? = $text:literal
-            $(, open $open:literal)? $(, elsewhere $elsewhere:literal)?;)*
+            $(, open $open:literal)? $(, invited $invited:literal)? $(, elsewhere $elsewhere:literal)?;)*
     })*) => {
         /// One sentence or label of the workers' pages.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
@@ -91,6 +91,7 @@ macro_rules! phrases {
                 match self {
                     $($(
                         $(Self::$phrase if recruitment == Recruitment::Open => $open,)?
+                        $(Self::$phrase if recruitment == Recruitment::Invited => $invited,)?
                         $(Self::$phrase if recruitment != Recruitment::Prolific => $elsewhere,)?
                         Self::$phrase => $text,
                     )*)*
@@ -117,9 +118,11 @@ phrases! {
         ConsentAnswers if SurveyInStandardConsent = "Your answers to the researcher’s questions.";
         ConsentIds if StandardConsent = "Your Prolific ids, so that you can be paid.",
             open "A cookie in your browser, which leads you back to your work.",
+            invited "The name under which you were invited.",
             elsewhere "The id in the link that brought you here, and perhaps a cookie in your browser, which leads you back to your work.";
         ConsentUse if StandardConsent = "Your keystrokes and your IP address are not stored. Your descriptions may be published and used to train and test computer models, without your Prolific ids. Please leave personal details out of them.\n\nYou must be 18 or older to take part.",
             open "Your keystrokes and your IP address are not stored. Your descriptions may be published and used to train and test computer models. Please leave personal details out of them.\n\nYou must be 18 or older to take part.",
+            invited "Your keystrokes and your IP address are not stored. Your descriptions may be published and used to train and test computer models, without your name. Please leave personal details out of them.\n\nYou must be 18 or older to take part.",
             elsewhere "Your keystrokes and your IP address are not stored. Your descriptions may be published and used to train and test computer models, without your id. Please leave personal details out of them.\n\nYou must be 18 or older to take part.";
         ConsentWithdrawal = "## If you change your mind\n\nTaking part is voluntary. To withdraw at any time, return your submission on Prolific. To have what you wrote erased, also after finishing, send the researcher a message through Prolific.",
             open "## If you change your mind\n\nTaking part is voluntary. To withdraw at any time, close the page. To have what you wrote erased, also after finishing, send the researcher your own link, which the next page shows.",

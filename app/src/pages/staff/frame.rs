@@ -4,11 +4,13 @@ use leptos::prelude::*;
 use tacit_domain::accounts::{Role, User};
 use tacit_domain::id::AuditId;
 use tacit_domain::jobs::{JobKind, JobStatus};
-use tacit_domain::study::{ConditionSpec, Study, StudyState};
+use tacit_domain::study::{Outline, Study, StudyState};
 
+use super::tabs;
+pub(super) use super::tabs::Tab;
 use crate::components::html::Prerender;
 use crate::components::job::Jobs;
-use crate::components::notice::Notice;
+use crate::components::notice::{Notice, sentence};
 use crate::components::parts::{badge, condition_label};
 use crate::components::shell::{Assets, Page};
 use crate::routes::{self, Route};
@@ -23,8 +25,8 @@ pub struct Frame {
     pub jobs: Jobs,
     /// Until a model has been added, no page offers to use one.
     pub has_models: bool,
-    /// These are the conditions of the study that the page is about. A reviewer is shown none.
-    pub conditions: Vec<ConditionSpec>,
+    /// Of the study that the page is about. A reviewer is shown none of it.
+    pub outline: Outline,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
@@ -50,44 +52,6 @@ impl Section {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::VariantArray)]
-pub(super) enum Tab {
-    Overview,
-    Settings,
-    Conditions,
-    Submissions,
-    Review,
-    Captions,
-    Models,
-    Results,
-    Pay,
-    #[strum(to_string = "Export & import")]
-    Export,
-    Manage,
-}
-
-impl Tab {
-    fn needs_captions(self) -> bool {
-        matches!(self, Self::Review | Self::Captions | Self::Models)
-    }
-
-    fn link(self) -> (Route<1>, Role) {
-        match self {
-            Self::Overview => (routes::STUDY, Role::Researcher),
-            Self::Settings => (routes::SETTINGS, Role::Researcher),
-            Self::Conditions => (routes::CONDITIONS, Role::Researcher),
-            Self::Submissions => (routes::SUBMISSIONS, Role::Researcher),
-            Self::Review => (routes::REVIEW, Role::Reviewer),
-            Self::Captions => (routes::CAPTIONS, Role::Researcher),
-            Self::Models => (routes::MODELS, Role::Researcher),
-            Self::Results => (routes::RESULTS, Role::Researcher),
-            Self::Pay => (routes::PAY, Role::Researcher),
-            Self::Export => (routes::EXPORTS, Role::Researcher),
-            Self::Manage => (routes::MANAGE, Role::Researcher),
-        }
-    }
-}
-
 impl Frame {
     pub(super) fn may(&self, role: Role) -> bool {
         self.user.role >= role
@@ -96,11 +60,12 @@ impl Frame {
     /// Renders the study's condition with this name by its display name, in its colour.
     pub(super) fn condition(&self, name: &str) -> AnyView {
         match self
+            .outline
             .conditions
             .iter()
             .position(|condition| condition.name == name)
         {
-            Some(series) => condition_label(self.conditions[series].label(), series),
+            Some(series) => condition_label(self.outline.conditions[series].label(), series),
             None => name.to_owned().prerender(),
         }
     }
@@ -108,6 +73,7 @@ impl Frame {
     /// Returns the values and the texts for a menu of the study's conditions.
     pub(super) fn condition_options(&self, blank: &str) -> Vec<(String, String)> {
         let named = self
+            .outline
             .conditions
             .iter()
             .map(|condition| (condition.name.clone(), condition.label().to_owned()));
@@ -145,7 +111,7 @@ impl Frame {
             </header>
             <main class="staff">{missing_bundle()}{body.prerender()}</main>
         };
-        Page::new(format!("{title} · Tacit"), document)
+        Page::new(format!("{title} · Tacit"), document).with_script("staff.js")
     }
 
     /// Renders the jobs on a study, or those on none. Imports of images and syncs are left out, because
@@ -180,42 +146,61 @@ impl Frame {
         tab: Tab,
         body: impl IntoView + 'static,
     ) -> Page {
+        self.in_study(study, Some(tab), &tab.to_string(), body.prerender())
+    }
+
+    fn in_study(&self, study: &Study, tab: Option<Tab>, title: &str, body: AnyView) -> Page {
         let slug = &study.settings.slug;
-        let link = |&other: &Tab| {
-            let (route, role) = other.link();
-            let is_offered = other != Tab::Models || self.has_models || tab == Tab::Models;
-            let applies = study.settings.task.makes_captions() || !other.needs_captions();
-            (self.may(role) && is_offered && applies)
-                .then(|| nav_link(route.path(slug), other, other == tab))
-        };
-        let tabs = <Tab as strum::VariantArray>::VARIANTS
-            .iter()
-            .filter_map(link);
         let content = view! {
-            <div class="heading">
-                <h1>{study.settings.title.clone()}</h1>
-                <code>{slug.to_string()}</code>
-                {state_badge(study.state)}
+            <div class="heading study-heading">
+                <h1>{slug.to_string()}</h1>
+                {state_badge(study.state, self.outline.is_finished)}
                 {study.is_archived.then(|| badge("plain", "archived"))}
+                <bdi class="muted">{study.settings.title.clone()}</bdi>
             </div>
-            <nav class="tabs" aria-label="Study">
-                {tabs.collect_view()}
-            </nav>
+            {tabs::view(self, study, tab)}
             {self.notice.as_ref().map(Notice::view)}
             {self.jobs_on(Some(study))}
-            {body.prerender()}
+            {body}
         };
-        self.page(Section::Studies, &format!("{tab} · {slug}"), content)
+        self.page(Section::Studies, &format!("{title} · {slug}"), content)
+    }
+
+    /// Says what went wrong, with the way on to the other pages.
+    pub fn error_page(&self, study: Option<&Study>, title: &str, message: &str) -> Page {
+        let message = view! { <p role="alert">{sentence(message)}</p> };
+        let Some(study) = study else {
+            let body = view! {
+                <section class="card empty">
+                    <h1>{title.to_owned()}</h1>
+                    {message}
+                </section>
+            };
+            return self.page(None, title, body);
+        };
+        let body = view! {
+            <section class="card empty">
+                <h2>{title.to_owned()}</h2>
+                {message}
+            </section>
+        };
+        self.in_study(study, None, title, body.prerender())
     }
 }
 
-pub(super) fn state_badge(state: StudyState) -> AnyView {
+/// A finished study keeps its state too, since that decides what those who come now are told.
+pub(super) fn state_badge(state: StudyState, is_finished: bool) -> AnyView {
     let tone = match state {
+        _ if is_finished => "plain",
         StudyState::Open => "good",
         StudyState::Paused => "warn",
         StudyState::Draft | StudyState::Closed | StudyState::Loaded => "plain",
     };
-    badge(tone, state)
+    (
+        is_finished.then(|| badge("info", "finished")),
+        badge(tone, state),
+    )
+        .prerender()
 }
 
 pub(super) fn nav_link(href: String, text: impl ToString, is_current: bool) -> AnyView {

@@ -12,6 +12,7 @@ pub mod pay;
 pub mod results;
 pub mod review;
 pub mod study;
+mod tabs;
 
 pub use frame::Frame;
 

@@ -143,6 +143,14 @@ impl Review {
                 "Nothing to label here",
                 "These hits matter only for results with every finisher.",
             ),
+            Queue::Counted
+                if self
+                    .subject
+                    .study()
+                    .is_some_and(|study| !study.has_keywords) =>
+            {
+                explain("Nothing to review", "This study looks for no keywords.")
+            }
             Queue::Counted if self.counts.counted == 0 => explain(
                 "No hits to review yet",
                 "A caption appears here once its worker has finished, if it holds a keyword.",
@@ -191,8 +199,9 @@ impl Review {
                         value=last.last_label.map(|label| label.to_string())
                     />
                     <input type="hidden" name="reviewer" value=frame.user.name.to_string() />
-                    <button name="verdict" value="undo">
+                    <button name="verdict" value="undo" data-key="Z" aria-keyshortcuts="Z">
                         "Undo the last"
+                        <kbd aria-hidden="true">"Z"</kbd>
                     </button>
                 </form>
             }

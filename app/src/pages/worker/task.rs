@@ -84,6 +84,7 @@ impl TaskPage {
         };
         Page::new(title, body)
             .in_language_of(wording)
+            .with_script("growing_box.js")
             .with_worker_islands()
     }
 }

@@ -4,3 +4,4 @@ pub mod coco;
 pub mod image_files;
 pub mod index;
 pub mod name_list;
+pub mod tags_file;

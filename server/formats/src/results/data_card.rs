@@ -165,6 +165,7 @@ impl DataCard {
             let source = match self.spec.settings.recruitment {
                 Recruitment::Prolific => "from Prolific",
                 Recruitment::Panel => "from a panel or a list",
+                Recruitment::Invited => "by personal invitation",
                 Recruitment::Open => {
                     "who followed an open link, and of whom some may be the same person"
                 }

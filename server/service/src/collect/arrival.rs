@@ -8,8 +8,8 @@ use tacit_domain::jobs::JobKind;
 use tacit_domain::participant::ParticipantId;
 use tacit_domain::prolific::Participant;
 use tacit_domain::study::{Settings, Study, StudyState};
-use tacit_store::collect::batches;
 use tacit_store::collect::participants::{self, By};
+use tacit_store::collect::{batches, invitations};
 use tacit_store::study::{conditions, studies};
 use tacit_store::{Conn, jobs};
 use uuid::Uuid;
@@ -30,12 +30,14 @@ pub enum Refusal {
     /// Prolific knows no such participant and submission.
     NotReal,
     TookPartInRelatedStudy,
+    /// Their invitation has just been withdrawn.
+    NotInvited,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Arrival {
     /// They may begin a submission, under this consent text.
-    Invited(Invitation),
+    Offered(Offer),
     /// They have a submission, at this token.
     Working(Uuid),
     /// Their browser remembers work that may be someone else's.
@@ -44,7 +46,7 @@ pub enum Arrival {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Invitation {
+pub struct Offer {
     pub text: String,
     /// Changes with the text, the estimate and the pay.
     pub version: Digest,
@@ -70,7 +72,7 @@ pub async fn arrive_checked(core: &Core, study: &Study, visitor: &Visitor) -> Re
     let arrival = arrive(core, study, visitor).await?;
     let is_checked = study.settings.verify_arrivals
         && core.prolific().is_ok()
-        && matches!(arrival, Arrival::Invited(_));
+        && matches!(arrival, Arrival::Offered(_));
     let is_real = match visitor.on_prolific() {
         _ if !is_checked => true,
         Some(participant) => may_be_real(core, participant).await,
@@ -100,15 +102,13 @@ pub async fn consent(
     let study = studies::lock(&mut tx, study.id).await?;
     let known = recognise(&mut tx, &study, visitor).await?;
     let known = known.as_ref();
-    let invitation = match look_up(core, &mut tx, &study, visitor, known).await? {
-        Arrival::Invited(invitation) if version.is_none_or(|seen| *seen == invitation.version) => {
-            invitation
-        }
+    let offer = match look_up(core, &mut tx, &study, visitor, known).await? {
+        Arrival::Offered(offer) if version.is_none_or(|seen| *seen == offer.version) => offer,
         other => return Ok(other),
     };
     let assignment = match (visitor, known) {
         (Visitor::Preview, _) => placement::any_preview(core, &mut tx, &study).await?,
-        (_, Some(known)) if invitation.is_restart => Some(Assignment::again(known.last_visit())),
+        (_, Some(known)) if offer.is_restart => Some(Assignment::again(known.last_visit())),
         _ => placement::choose(core, &mut tx, &study, known).await?,
     };
     let Some(assignment) = assignment else {
@@ -171,7 +171,7 @@ async fn recognise(
             id.as_ref().map(By::Id),
             Some(By::ProlificSubmission(&link.submission)),
         ],
-        Visitor::Panel(ref id, _) => [by_form, Some(By::Id(id))],
+        Visitor::Panel(ref id, _) | Visitor::Invited(ref id, _) => [by_form, Some(By::Id(id))],
         Visitor::Anonymous(ref secrets) => [by_form, secrets.last_remembered().map(By::Token)],
         Visitor::SomeoneElse(_) => [by_form, None],
         Visitor::FromLastPage(token) => [Some(By::Token(token)), None],
@@ -193,7 +193,7 @@ fn is_only_remembered(known: &KnownParticipant, visitor: &Visitor) -> bool {
     matches!(visitor, Visitor::Anonymous(_)) && known.started_by(visitor).is_none()
 }
 
-/// Works out what a visitor is to see: their own task, an invitation, or a refusal.
+/// Works out what a visitor is to see: their own task, an offer, or a refusal.
 async fn look_up(
     core: &Core,
     conn: &mut Conn,
@@ -213,10 +213,10 @@ async fn look_up(
         Some(known) => match known.standing(settings.submissions_per_participant, visitor) {
             Standing::Resume(token) => return Ok(Arrival::Working(token)),
             Standing::MayRestart => {
-                return Ok(Arrival::Invited(Invitation {
+                return Ok(Arrival::Offered(Offer {
                     is_restart: true,
                     has_agreed: false,
-                    ..invitation(settings, &own)
+                    ..offer(settings, &own)
                 }));
             }
             Standing::Erased => return Ok(Arrival::Refused(Refusal::Erased)),
@@ -226,7 +226,7 @@ async fn look_up(
         },
     };
     let Some(refusal) = refusal else {
-        return Ok(Arrival::Invited(invitation(settings, &own)));
+        return Ok(Arrival::Offered(offer(settings, &own)));
     };
     let is_unproven = known.is_some() && own.is_empty();
     Ok(match last_page(settings, &own) {
@@ -246,11 +246,11 @@ fn last_page(settings: &Settings, own: &[&Visit]) -> Option<Uuid> {
     Some(last.token)
 }
 
-fn invitation(settings: &Settings, own: &[&Visit]) -> Invitation {
+fn offer(settings: &Settings, own: &[&Visit]) -> Offer {
     let text = settings.consent_text();
     let text_digest = digest(&text);
     let terms = settings.terms;
-    let offer = format!(
+    let pay = format!(
         "{} {} {} {}",
         terms.estimate.as_secs(),
         terms.hourly_rate.0,
@@ -258,8 +258,8 @@ fn invitation(settings: &Settings, own: &[&Visit]) -> Invitation {
         terms.currency
     );
     let has_new_terms = own.last().is_some_and(|last| last.terms != terms);
-    Invitation {
-        version: digest(format!("{text_digest} {offer}")),
+    Offer {
+        version: digest(format!("{text_digest} {pay}")),
         text,
         has_agreed: !has_new_terms && own.iter().any(|visit| visit.consent_digest == text_digest),
         has_new_terms,
@@ -303,6 +303,16 @@ async fn newcomers_refusal(
     let by_state = state_refusal(conn, study).await?;
     if by_state.is_some() || *visitor == Visitor::Preview {
         return Ok(by_state);
+    }
+    // The study may have begun to admit only invited people since the link was read.
+    if study.settings.is_by_invitation() || matches!(visitor, Visitor::Invited(..)) {
+        let is_invited = match visitor {
+            Visitor::Invited(name, _) => invitations::has(conn, study.id, name).await?,
+            _ => false,
+        };
+        if !is_invited {
+            return Ok(Some(Refusal::NotInvited));
+        }
     }
     if let Some(id) = visitor.participant_id()
         && took_part_in_related_study(conn, study, &id).await?

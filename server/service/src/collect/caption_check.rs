@@ -12,16 +12,16 @@ use tacit_domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study};
 use tacit_domain::words::MAX_DRAFT_CHARS;
 use tacit_formats::collect::CaptionCells;
 use tacit_formats::records::{Complaints, Rows};
+use tacit_store::Conn;
 use tacit_store::collect::authors;
 use tacit_store::collect::imported;
 use tacit_store::results::finished::{self, CaptionRow};
 use tacit_store::study::conditions;
-use tacit_store::{Conn, images};
 
-use super::caption_images::ImageIndex;
 use super::caption_matching::{
     Comparison, Differences, NewCaption, Origin, RowAuthor, RowCondition, is_imported,
 };
+use crate::images::ImageIndex;
 use crate::study::{condition_named, redaction};
 use crate::{Error, Result, digest};
 
@@ -217,11 +217,7 @@ impl<'a> RowReader<'a> {
             study,
             conditions: conditions::of_study(conn, study.id).await?,
             new_conditions: Vec::new(),
-            images: ImageIndex::new(
-                set.to_string(),
-                images::ids_by_name(conn, set).await?,
-                images::folders(conn, set).await?,
-            ),
+            images: ImageIndex::of_set(conn, set).await?,
             named_authors: authors::imported_by_name(conn, study.id).await?,
             unnamed_author: authors::unnamed(conn, study.id).await?,
         })

@@ -3,7 +3,6 @@
 pub mod arrival;
 mod caption_authors;
 mod caption_check;
-mod caption_images;
 pub mod caption_import;
 mod caption_matching;
 pub mod caption_removal;
@@ -11,6 +10,7 @@ pub mod decisions;
 pub mod erasure;
 mod finish;
 mod group_commit;
+pub mod invitations;
 mod locked_submission;
 mod placement;
 pub mod questions;

@@ -6,11 +6,13 @@ use tacit_domain::id::ImageSetId;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::parse::Slug;
 use tacit_domain::tasks::Task;
+use tacit_store::images::removal;
 use tacit_store::study::studies;
 use tacit_store::{self as store, images, jobs};
 
 use super::files;
 use super::import::is_importing;
+use super::removal::Examples;
 use crate::jobs::{Job, NewJob, Work};
 use crate::{Actor, Core, Error, Result, changes, confirm};
 
@@ -33,7 +35,7 @@ pub async fn delete(core: &Core, actor: &Actor, name: &Slug, typed: &str) -> Res
     // A study takes this lock to take its images.
     images::lock_set(&mut tx, set.id).await?;
     let naming = studies::using(&mut tx, Task::Caption, name).await?;
-    if let Some(study) = naming.or(images::study_with_captions(&mut tx, name).await?) {
+    if let Some(study) = naming.or(removal::study_with_captions(&mut tx, name).await?) {
         return Err(Error::conflict(format!(
             "the study “{study}” uses this set"
         )));
@@ -43,7 +45,9 @@ pub async fn delete(core: &Core, actor: &Actor, name: &Slug, typed: &str) -> Res
             "an import into this set is running; wait for it, or cancel it",
         ));
     }
-    images::hide_set(&mut tx, set.id).await?;
+    let examples = Examples::in_sets(&mut tx).await?;
+    removal::hide_set(&mut tx, set.id).await?;
+    examples.require_kept(&mut tx).await?;
     jobs::delete_all_on(&mut tx, JobKind::ImportImages, name.as_str()).await?;
     let deletion = Deletion {
         set: set.id,
@@ -73,7 +77,7 @@ impl Work for Deletion {
     async fn run(mut self, job: &mut Job) -> Result<()> {
         loop {
             let mut step = job.step().await?;
-            let deleted = images::delete_some(&mut step.tx, self.set, step.limit).await?;
+            let deleted = removal::delete_some(&mut step.tx, self.set, step.limit).await?;
             self.images_done += deleted;
             let progress = JobProgress {
                 done: self.images_done,

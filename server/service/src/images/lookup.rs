@@ -1,10 +1,9 @@
 //! Finding image sets, their images and their photos.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use bytes::Bytes;
-use tacit_domain::images::{Digest, Image, ImageSet};
+use tacit_domain::images::{Digest, ImageSet};
 use tacit_domain::parse::Slug;
 use tacit_store::files::OwnedFile;
 use tacit_store::images;
@@ -26,10 +25,6 @@ pub async fn sets(core: &Core) -> Result<Vec<ImageSet>> {
 pub async fn set(core: &Core, name: &Slug) -> Result<ImageSet> {
     let set = images::set_named(&mut core.db.read().await?, name).await?;
     set.ok_or_else(|| Error::not_found("image set"))
-}
-
-pub async fn images(core: &Core, set: &Slug, rows: Range<usize>) -> Result<Vec<Image>> {
-    Ok(images::page(&mut core.db.read().await?, set, rows).await?)
 }
 
 /// Names the images of a set whose photos are missing or damaged.

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use tacit_domain::id::{ConditionId, StudyId};
 use tacit_domain::jobs::JobReport;
 use tacit_domain::length::LengthRule;
+use tacit_domain::markdown;
 use tacit_domain::models::prompts::{self, Prompt};
 use tacit_domain::models::{Model, Tally};
 use tacit_domain::study::{Condition, ConditionSpec, MAX_CONDITIONS, Study};
@@ -68,6 +69,12 @@ async fn targets(
         ));
     }
     let target = |source: &Condition| {
+        if !markdown::photos_in(&source.spec.instructions).is_empty() {
+            return Err(Error::conflict(format!(
+                "the instructions of “{}” show example photos, which a model is not sent. Name a condition without any",
+                source.spec.name
+            )));
+        }
         let name = format!("{}-{}", source.spec.name, model.name);
         let spec = ConditionSpec {
             instructions: source.spec.instructions.clone(),

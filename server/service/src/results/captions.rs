@@ -1,25 +1,62 @@
 //! Searching and reading a study's counted and imported captions.
 
 use itertools::Itertools;
+use tacit_domain::author::{AuthorKind, AuthorName};
+use tacit_domain::collect::signals::Signal;
+use tacit_domain::id::AuthorId;
+use tacit_domain::id::LabelId;
 use tacit_domain::id::{CaptionId, ImageId};
-use tacit_domain::results::caption::{Caption, Hit, MAX_FOUND, PastLabel, Search};
+use tacit_domain::results::caption::{Caption, Hit, PastLabel};
+use tacit_domain::results::gallery::{Found, MAX_FOR_ONE_PHOTO, Search};
+use tacit_domain::review::console::HitVersion;
 use tacit_domain::review::history::History;
 use tacit_domain::study::Study;
+use tacit_store::collect::authors;
 use tacit_store::results::finished::{self, CaptionRow, Whose};
-use tacit_store::results::search;
+use tacit_store::results::search::{self, Wanted};
 use tacit_store::review::{hit_states, hits, labels};
 use tacit_store::{Conn, images, versions};
 
-use crate::{Core, Error, Result, study};
+use crate::collect::submissions;
+use crate::{Core, Result, study};
 
-const MAX_FOR_ONE_PHOTO: usize = 500;
-
-/// Returns the ids of the first [`MAX_FOUND`] captions that match.
-pub async fn search(core: &Core, study: &Study, search: &Search) -> Result<Vec<CaptionId>> {
+/// Returns at least the first `count` tiles of the gallery, if there are so many.
+pub async fn search(core: &Core, study: &Study, search: &Search, count: usize) -> Result<Found> {
     study.settings.require_captions()?;
-    let conn = &mut core.db.read().await?;
+    let author = author_named(core, study, &search.worker).await?;
+    let conn = &mut core.db.snapshot().await?;
     let of = study::selection(conn, study, Whose::Counted, &search.condition).await?;
-    Ok(search::captions(conn, of, search, MAX_FOUND).await?)
+    let wanted = Wanted {
+        study: study.id,
+        condition: of.condition,
+        author,
+        search,
+    };
+    Ok(search::tiles(conn, &wanted, count).await?)
+}
+
+/// Finds an author by a worker's id or by any pseudonym, unless none is typed.
+async fn author_named(core: &Core, study: &Study, typed: &str) -> Result<Option<AuthorId>> {
+    if typed.is_empty() {
+        return Ok(None);
+    }
+    if let Ok(name) = typed.to_lowercase().parse::<AuthorName>()
+        && name.kind != AuthorKind::Participant
+        && let found @ Some(_) =
+            authors::by_pseudonym(&mut core.db.read().await?, study.id, name).await?
+    {
+        return Ok(found);
+    }
+    Ok(Some(
+        submissions::find(core, study, typed).await?[0]
+            .identity
+            .author,
+    ))
+}
+
+/// Lists the signals by which the gallery can be filtered.
+pub async fn signals(core: &Core, study: &Study) -> Result<Vec<Signal>> {
+    Ok(search::signals(&mut core.db.read().await?, study.id).await?)
 }
 
 /// Returns these captions with their hits, without any that have since been erased.
@@ -29,16 +66,10 @@ pub async fn get(core: &Core, study: &Study, ids: &[CaptionId]) -> Result<Vec<Ca
     with_hits(conn, study, rows).await
 }
 
-/// Returns the captions of one photo, and fails if there is none.
+/// Returns the first [`MAX_FOR_ONE_PHOTO`] captions of one photo, with those that are set aside.
 pub async fn of_image(core: &Core, study: &Study, image: ImageId) -> Result<Vec<Caption>> {
     let conn = &mut core.db.snapshot().await?;
-    let of = study::selection(conn, study, Whose::Counted, "").await?;
-    let rows = finished::of_image(conn, of, image, MAX_FOR_ONE_PHOTO).await?;
-    if rows.is_empty() {
-        return Err(Error::NotFound(
-            "this study has no caption of that photo".into(),
-        ));
-    }
+    let rows = finished::of_image(conn, study.id, image, MAX_FOR_ONE_PHOTO).await?;
     with_hits(conn, study, rows).await
 }
 
@@ -68,6 +99,10 @@ async fn with_hits(conn: &mut Conn, study: &Study, rows: Vec<CaptionRow>) -> Res
                 type_name: hit.type_name,
                 verdict: state.verdict,
                 history: past.collect(),
+                version: HitVersion {
+                    last_label: history.all().last().map_or(LabelId(0), |stored| stored.id),
+                    keywords: state.matches.keywords,
+                },
             },
         ))
     });
@@ -81,6 +116,8 @@ async fn with_hits(conn: &mut Conn, study: &Study, rows: Vec<CaptionRow>) -> Res
         submission: row.submission,
         model: row.model,
         breaks_length_rule: row.breaks_length_rule,
+        words: row.words,
+        is_set_aside: row.is_set_aside,
         image_id: row.image_id,
         image: images[&row.image_id].clone(),
         hits: hits_by_caption.remove(&row.id).unwrap_or_default(),

@@ -96,6 +96,21 @@ impl<'a> ReviewSession<'a> {
         self.hits_to_show(&further).await
     }
 
+    /// Stores one step on a hit that was chosen outside the queue, and leaves the reviewer's reservations alone.
+    pub async fn take_step(&self, step: &Step) -> Result<()> {
+        let owner = Owner::from(self.subject);
+        let mut tx = self.core.db.write().await?;
+        let hits = HitWriter::lock(&mut tx, owner).await?;
+        if queue::shown(&mut tx, owner, step.hit).await?.is_none() {
+            return Err(Error::conflict(
+                "that is no longer a hit, so nothing was saved",
+            ));
+        }
+        let reviewer = reviewers::find_or_add(&mut tx, owner, self.reviewer).await?;
+        self.apply(&mut tx, &hits, reviewer, step).await?;
+        Ok(tx.commit().await?)
+    }
+
     /// Returns what the reviewer sees of these hits, without those that are no longer hits.
     pub async fn hits_to_show(&self, hits: &[HitId]) -> Result<Vec<ReviewHit>> {
         // One snapshot keeps the marked keywords the same as those of the hit's version.

@@ -6,9 +6,10 @@ use tacit_domain::change::amendment::DatedAmendment;
 use tacit_domain::change::edit::{ConditionsMatch, Edit};
 use tacit_domain::id::ConditionId;
 use tacit_domain::images::Digest;
+use tacit_domain::recruitment::Recruitment;
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec};
-use tacit_store::collect::{batches, loaded, task};
+use tacit_store::collect::{batches, invitations, loaded, task};
 use tacit_store::review::searched_captions;
 use tacit_store::study::{conditions, lexicons, studies};
 use tacit_store::{Tx, jobs};
@@ -17,8 +18,8 @@ use super::change_warnings::{
     code_warning, currency_warning, photo_warning, reward_warning, wording_warning,
 };
 use super::guards::{
-    check_display_names, check_names, check_task, protect_collected, protect_model_conditions,
-    require_ready,
+    check_display_names, check_example_photos, check_names, check_task, protect_collected,
+    protect_model_conditions, require_ready,
 };
 use super::layout::{self, Images, PendingLayout};
 use super::lookup::stored_spec;
@@ -131,7 +132,7 @@ struct Uncommitted {
     places_before: Option<usize>,
     pending_layout: Option<PendingLayout>,
     pending_rules: Option<PendingRulesChange>,
-    photo_warning: Option<String>,
+    warnings: Vec<String>,
 }
 
 async fn write_rows(
@@ -147,7 +148,12 @@ async fn write_rows(
     let mut action = Some(STUDY_CREATED.to_owned());
     let mut amendments = Vec::new();
     let mut deferred = None;
+    let mut warnings = Vec::new();
+    if !matches!(scope, Scope::ForReport(_)) {
+        check_example_photos(tx, before, &spec).await?;
+    }
     if let Some(before) = before {
+        warnings.extend(keep_invitations(tx, before, &mut spec, scope).await?);
         protect_collected(tx, before, &mut spec).await?;
         survey::prepare_change(tx, before, &spec.settings.survey).await?;
         let old = stored_spec(tx, before).await?;
@@ -199,7 +205,7 @@ async fn write_rows(
         pending_rules =
             Some(PendingRulesChange::begin_in(tx, core, actor, &study, rules, log_entry).await?);
     }
-    let photo_warning = photo_warning(tx, before, &study).await?;
+    warnings.extend(photo_warning(tx, before, &study).await?);
     Ok(Uncommitted {
         study,
         action,
@@ -207,8 +213,28 @@ async fn write_rows(
         places_before,
         pending_layout,
         pending_rules,
-        photo_warning,
+        warnings,
     })
+}
+
+/// Keeps a study that has invitations from admitting anyone else. Its file may date from before them,
+/// so that gets a warning, where a form is refused.
+async fn keep_invitations(
+    tx: &mut Tx,
+    study: &Study,
+    spec: &mut StudySpec,
+    scope: Scope<'_>,
+) -> Result<Option<String>> {
+    if spec.settings.is_by_invitation() || !invitations::any(tx, study.id).await? {
+        return Ok(None);
+    }
+    if scope != Scope::WholeStudy || spec.settings.uses_prolific() {
+        let problem = "the study has invitations, and admits only their links; withdraw them first";
+        return Err(Error::setting(Setting::Recruitment, problem));
+    }
+    let typed = [(Setting::Recruitment, Recruitment::Invited.to_string())];
+    spec.settings = spec.settings.with(&typed)?;
+    Ok(Some("The study has invitations, so it still admits only their links. Put recruitment = \"invited\" in its file.".into()))
 }
 
 /// Stores a study. `before` is the study as `tx` has locked it, unless it is new.
@@ -233,7 +259,7 @@ async fn write(
         places_before,
         pending_layout,
         pending_rules,
-        photo_warning,
+        warnings: early_warnings,
     } = Box::pin(write_rows(core, &mut tx, actor, before, spec, scope))
         .await
         .map_err(|error| match error {
@@ -278,7 +304,7 @@ async fn write(
     warnings.extend(reward_warning);
     warnings.extend(currency_warning(before, &study));
     warnings.extend(code_warning(before, &study).filter(|_| !has_updated_draft));
-    warnings.extend(photo_warning);
+    warnings.extend(early_warnings);
     warnings.extend(before.and_then(|before| wording_warning(&before.settings, &study.settings)));
     Ok(Applied {
         study: studies::get(&mut core.db.read().await?, study.id).await?,

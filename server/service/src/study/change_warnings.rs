@@ -27,7 +27,7 @@ pub(super) fn code_warning(before: Option<&Study>, study: &Study) -> Option<Stri
         _ if !study.state.has_opened() => return None,
         Recruitment::Prolific => "on Prolific",
         Recruitment::Panel => "on your panel",
-        Recruitment::Open => return None,
+        Recruitment::Open | Recruitment::Invited => return None,
     };
     let changed = [
         (&old.completion_code, &new.completion_code),

@@ -110,18 +110,6 @@ pub async fn condition_names(core: &Core, study: &Study) -> Result<Vec<String>> 
         .collect())
 }
 
-/// Lists a study's conditions in their order. An unknown study has none.
-pub async fn condition_specs(core: &Core, slug: &str) -> Result<Vec<ConditionSpec>> {
-    let Some(study) = super::lookup::find(core, slug).await? else {
-        return Ok(Vec::new());
-    };
-    let conditions = conditions::of_study(&mut core.db.read().await?, study.id).await?;
-    Ok(conditions
-        .into_iter()
-        .map(|condition| condition.spec)
-        .collect())
-}
-
 /// Names the conditions of the other studies, as `STUDY:CONDITION`.
 pub async fn conditions_elsewhere(core: &Core, study: &Study) -> Result<Vec<String>> {
     Ok(conditions::names_elsewhere(&mut core.db.read().await?, study.id).await?)

@@ -1,9 +1,11 @@
 //! The checks that a change to a study must pass.
 
+use tacit_domain::markdown;
 use tacit_domain::parse::{self, Slug};
 use tacit_domain::study::{Condition, ConditionSpec, Setting, Settings, Study, StudySpec};
 use tacit_domain::tasks::Description;
 use tacit_store::Tx;
+use tacit_store::images::removal;
 use tacit_store::study::{conditions, layout, studies};
 
 use crate::{Error, Result, tasks};
@@ -190,4 +192,32 @@ pub(super) fn check_display_names(spec: &StudySpec) -> Result<()> {
         ))),
         None => Ok(()),
     }
+}
+
+/// Refuses new instructions with an example photo that no set has, in place of which workers would see nothing.
+pub(super) async fn check_example_photos(
+    tx: &mut Tx,
+    before: Option<&Study>,
+    spec: &StudySpec,
+) -> Result<()> {
+    let stored = match before {
+        Some(study) => conditions::of_study(tx, study.id).await?,
+        None => Vec::new(),
+    };
+    let is_new = |new: &&ConditionSpec| {
+        stored
+            .iter()
+            .all(|old| old.spec.instructions != new.instructions)
+    };
+    for condition in spec.conditions.iter().filter(is_new) {
+        for photo in markdown::photos_in(&condition.instructions) {
+            if !removal::is_in_a_set(tx, &photo).await? {
+                return Err(Error::invalid(format!(
+                    "the instructions of “{}” show a photo that no image set has. Import it, and copy its line from its page under Images",
+                    condition.name
+                )));
+            }
+        }
+    }
+    Ok(())
 }

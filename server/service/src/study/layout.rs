@@ -22,7 +22,7 @@ const MAX_BATCHES: usize = 1_000_000;
 const ROWS_WITHOUT_A_JOB: usize = 4_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Images {
+pub(crate) enum Images {
     /// The study keeps those that it has, even if its set has grown.
     Keep,
     TakeAnew,
@@ -139,7 +139,7 @@ impl Layout {
 }
 
 /// The rest of a large study's layout, to be run once its transaction has been committed.
-pub(super) struct PendingLayout {
+pub(crate) struct PendingLayout {
     job: Job,
     layout: Layout,
 }
@@ -151,7 +151,7 @@ impl PendingLayout {
 }
 
 /// Lays out a study that `tx` has locked, in place of any layout that is under way.
-pub(super) async fn begin(
+pub(crate) async fn begin(
     tx: &mut Tx,
     core: &Core,
     actor: &Actor,

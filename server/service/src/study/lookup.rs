@@ -3,7 +3,6 @@
 use tacit_domain::parse::{self, Invalid};
 use tacit_domain::study::{Condition, Study, StudySpec};
 use tacit_store::Conn;
-use tacit_store::collect::batches;
 use tacit_store::results::finished::{Selection, Whose};
 use tacit_store::study::{conditions, lexicons, studies};
 
@@ -31,28 +30,6 @@ pub async fn get(core: &Core, slug: &str) -> Result<Study> {
 /// Lists the studies, newest first.
 pub async fn all(core: &Core) -> Result<Vec<Study>> {
     Ok(studies::all(&mut core.db.read().await?).await?)
-}
-
-pub struct ListedStudy {
-    pub study: Study,
-    pub batches: usize,
-    /// This many of its batches are done.
-    pub done: usize,
-}
-
-/// Lists every study with its progress, newest first.
-pub async fn list(core: &Core) -> Result<Vec<ListedStudy>> {
-    let conn = &mut core.db.read().await?;
-    let mut list = Vec::new();
-    for study in studies::all(conn).await? {
-        let batches = batches::count(conn, study.id).await?;
-        list.push(ListedStudy {
-            study,
-            batches: batches.total,
-            done: batches.done,
-        });
-    }
-    Ok(list)
 }
 
 /// Returns all that a study file says of the study.

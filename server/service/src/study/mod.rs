@@ -7,12 +7,14 @@ pub mod draft;
 mod editing;
 mod guards;
 pub(super) mod layout;
+mod list;
 pub mod listings;
 mod lookup;
 mod manage;
 mod overview;
 pub(super) mod purge;
 pub(super) mod redaction;
+pub mod simple;
 mod state;
 mod survey;
 mod unneeded_ids;
@@ -20,13 +22,14 @@ mod unneeded_ids;
 pub use apply::{Applied, FromReport, apply, create, edit, rules_are_being_changed};
 pub use deletion::delete;
 pub use editing::{
-    condition_names, condition_specs, conditions, conditions_elsewhere, remove_condition,
-    save_condition, set_given_out, set_presentation,
+    condition_names, conditions, conditions_elsewhere, remove_condition, save_condition,
+    set_given_out, set_presentation,
 };
-pub use lookup::{ListedStudy, all, find, get, list, spec};
+pub use list::list;
+pub use lookup::{all, find, get, spec};
 pub(super) use lookup::{condition_named, selection, stored_spec};
 pub use manage::{Start, set_archived, start};
-pub use overview::{checklist, differences, progress};
+pub use overview::{checklist, differences, outline, pace, photos, progress, spent};
 pub use purge::purge_ids;
 pub use state::set_state;
 pub(super) use state::{require_names, require_not_loaded};

@@ -1,12 +1,19 @@
 //! How a study is going, and what to know before it opens.
 
+use std::collections::HashMap;
+
+use tacit_domain::collect::pace::Pace;
 use tacit_domain::collect::progress::{ConditionProgress, FilterCount, Progress};
 use tacit_domain::collect::submission::Filter;
 use tacit_domain::duration;
+use tacit_domain::images::Digest;
+use tacit_domain::money::Money;
+use tacit_domain::study::Outline;
 use tacit_domain::study::checklist::{Checklist, Warning};
 use tacit_domain::study::listing::{self, Difference, Listing};
 use tacit_domain::study::{Study, StudyState};
-use tacit_store::collect::{batches, submissions};
+use tacit_store::Conn;
+use tacit_store::collect::{batches, progress as collected, submissions};
 use tacit_store::study::{conditions, layout, listings, studies};
 
 use super::lookup::stored_spec;
@@ -42,6 +49,76 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
         });
     }
     Ok(progress)
+}
+
+pub async fn outline(core: &Core, study: &Study) -> Result<Outline> {
+    let conn = &mut core.db.snapshot().await?;
+    let conditions = conditions::of_study(conn, study.id).await?;
+    Ok(Outline {
+        is_finished: study.state.has_opened()
+            && !batches::any_to_do(conn, study.id).await?
+            && collected::first_consent(conn, study.id).await?.is_some(),
+        has_pay: study.settings.pays() || collected::any_pay(conn, study.id).await?,
+        conditions: conditions
+            .into_iter()
+            .map(|condition| condition.spec)
+            .collect(),
+    })
+}
+
+/// Returns `None` until someone has consented.
+pub async fn pace(core: &Core, study: &Study) -> Result<Option<Pace>> {
+    let conn = &mut core.db.snapshot().await?;
+    let Some(began) = collected::first_consent(conn, study.id).await? else {
+        return Ok(None);
+    };
+    let mut finishes = collected::finishes(conn, study.id).await?;
+    finishes.sort_unstable();
+    let now = core.clock.now();
+    Ok(Some(Pace {
+        began,
+        finishes,
+        now,
+    }))
+}
+
+/// Adds up the base pay and the bonuses that workers have earned, whether or not they are paid yet.
+pub async fn spent(core: &Core, study: &Study) -> Result<Money> {
+    let conn = &mut core.db.snapshot().await?;
+    let groups = collected::with_same_pay(conn, study.id).await?.into_iter();
+    let sizes: HashMap<_, _> = groups
+        .map(|group| (group.example, group.submissions))
+        .collect();
+    let ids: Vec<_> = sizes.keys().copied().collect();
+    let examples = submissions::by_ids(conn, study.id, &ids).await?.into_iter();
+    Ok(examples
+        .map(|one| (one.base() + one.bonus()).times(sizes[&one.id]))
+        .sum())
+}
+
+/// Returns up to `count` photos of the study's first batch.
+pub async fn photos(core: &Core, study: &Study, count: usize) -> Result<Vec<Digest>> {
+    first_photos(&mut core.db.snapshot().await?, study, count).await
+}
+
+pub(super) async fn first_photos(
+    conn: &mut Conn,
+    study: &Study,
+    count: usize,
+) -> Result<Vec<Digest>> {
+    let mut ids = layout::of_first_group(conn, study.id).await?;
+    ids.truncate(count);
+    let conditions = conditions::of_study(conn, study.id).await?;
+    let Some(condition) = conditions.first().filter(|_| !ids.is_empty()) else {
+        return Ok(Vec::new());
+    };
+    let mut shown = tasks::of(study.settings.task)
+        .show(conn, study, condition, &ids)
+        .await?;
+    Ok(ids
+        .iter()
+        .filter_map(|id| Some(shown.remove(id)?.photo.digest))
+        .collect())
 }
 
 pub async fn checklist(core: &Core, study: &Study, progress: &Progress) -> Result<Checklist> {

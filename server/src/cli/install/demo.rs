@@ -33,7 +33,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
-    let mut server = Server::bind(args.serve).await?;
+    let mut server = Server::bind(core, args.serve).await?;
     server.config.is_demo = true;
     let photos = args.images.clone().unwrap_or_default();
     let source = match args.images {
@@ -52,7 +52,7 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
     let (name, password) = demo::account(core).await?;
 
     let settings = study::get(core, slug.as_str()).await?.settings;
-    let url = &server.config.public_url;
+    let url = &server.own_url;
     print(format_args!(
         "\nThe paper's study is running as “{slug}”. “{}” holds generated data, to show review and \
          results, and so does the benchmark “{}”.\n\n\

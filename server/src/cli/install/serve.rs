@@ -1,9 +1,11 @@
 //! `tacit serve`.
 
+use std::io::ErrorKind;
 use std::num::NonZero;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use rustls_acme::acme::LETS_ENCRYPT_PRODUCTION_DIRECTORY;
 use tacit_app::routes;
 use tacit_service::accounts::setup;
 use tacit_service::background::{self, TimedSync};
@@ -13,20 +15,23 @@ use tokio_util::task::AbortOnDropHandle;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
+use url::{Host, Url};
 
-use crate::http::{self, Config, Metrics, PublicUrl};
+use crate::http::{self, Config, Metrics, PublicUrl, Tls};
 
 #[derive(clap::Args)]
 #[group(id = "serve")]
 pub(crate) struct Args {
-    /// The address and port to listen on
-    #[arg(
-        long,
-        env = "TACIT_LISTEN",
-        default_value = "127.0.0.1:8080",
-        value_name = "ADDR"
-    )]
-    listen: String,
+    /// The address and port to listen on. 0.0.0.0:8080 lets in others on the same network
+    /// [default: 127.0.0.1:8080, or 0.0.0.0:443 with --domain]
+    #[arg(long, env = "TACIT_LISTEN", value_name = "ADDR")]
+    listen: Option<String>,
+    /// Serve HTTPS under this name, with a certificate from Let's Encrypt, whose terms you thereby accept
+    #[arg(long, env = "TACIT_DOMAIN", value_name = "HOST", value_parser = domain_name, conflicts_with = "behind_proxy")]
+    domain: Option<String>,
+    /// The ACME directory of another authority
+    #[arg(long, env = "TACIT_ACME_URL", value_name = "URL", requires = "domain")]
+    acme_url: Option<Url>,
     /// The address at which workers reach this server, such as https://tacit.example.org
     #[arg(long, env = "TACIT_PUBLIC_URL", value_name = "URL")]
     #[allow(clippy::doc_markdown, reason = "this is help text")]
@@ -66,6 +71,18 @@ impl Args {
     }
 }
 
+/// Reads a host's name, which people also paste as a whole address.
+fn domain_name(typed: &str) -> Result<String, &'static str> {
+    match Host::parse(
+        typed
+            .trim_start_matches("https://")
+            .trim_end_matches(['/', '.']),
+    ) {
+        Ok(Host::Domain(name)) => Ok(name),
+        _ => Err("give a name such as tacit.example.org, with no port or path"),
+    }
+}
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum LogFormat {
     Text,
@@ -92,13 +109,13 @@ pub(crate) const NO_BUNDLE: &str = "This build has plain forms only: no live wor
     typing or active time. Run `rustup target add wasm32-unknown-unknown` and build again.";
 
 pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
-    let server = Server::bind(args).await?;
+    let server = Server::bind(core, args).await?;
     core.check_writable().await?;
     if let Err(fault @ Unhealthy::Photos) = core.check_health().await {
         server.log_format.announce(&format!("warning: {fault}"));
     }
     if let Some(secret) = setup::new_link(core).await? {
-        let link = format!("{}{}", server.config.public_url, routes::SETUP.path(secret));
+        let link = format!("{}{}", server.own_url, routes::SETUP.path(secret));
         server.log_format.announce(&format!("There is no admin yet. Make one at this one-time link:\n  {link}\nOr run: tacit user add NAME --role admin"));
     }
     server.run(core).await
@@ -108,18 +125,43 @@ pub(crate) struct Server {
     listener: TcpListener,
     metrics_listener: Option<TcpListener>,
     log_format: LogFormat,
+    /// The address for whoever starts the server. In a container, its network’s would not reach it.
+    pub own_url: PublicUrl,
     pub config: Config,
 }
 
 impl Server {
-    pub async fn bind(args: Args) -> Result<Self> {
-        let listener = listen(&args.listen, "--listen").await?;
+    pub async fn bind(core: &Core, args: Args) -> Result<Self> {
+        let usual = if args.domain.is_some() {
+            "0.0.0.0:443"
+        } else {
+            "127.0.0.1:8080"
+        };
+        let listener = listen(args.listen.as_deref().unwrap_or(usual), "--listen").await?;
+        let address = listener.local_addr()?;
         let metrics_listener = match &args.metrics_listen {
             Some(address) => Some(listen(address, "--metrics-listen").await?),
             None => None,
         };
+        start_logging(args.log_format, args.log_level);
+        let mut stated_url = args.public_url;
+        let mut tls = None;
+        if let Some(domain) = &args.domain {
+            let directory = args
+                .acme_url
+                .map_or(LETS_ENCRYPT_PRODUCTION_DIRECTORY.parse(), Ok)?;
+            tls = Some(Tls::start(
+                domain,
+                &directory,
+                &core.data_folder().join("certificates"),
+            )?);
+            stated_url = stated_url.or(Some(
+                format!("https://{domain}:{}", address.port()).parse()?,
+            ));
+        }
         let config = Config {
-            public_url: args.public_url.unwrap_or(listener.local_addr()?.into()),
+            public_url: stated_url.clone().unwrap_or_else(|| address.into()),
+            tls,
             behind_proxy: args.behind_proxy,
             consents_per_minute: args.consents_per_minute,
             is_demo: false,
@@ -127,7 +169,6 @@ impl Server {
             wait_for_jobs: Duration::from_secs(5),
             metrics: Metrics::default(),
         };
-        start_logging(args.log_format, args.log_level);
         // Each worker holds a connection, and the usual limit of 1,024 files is less than a crowd.
         if let Err(error) = rlimit::increase_nofile_limit(MAX_OPEN_FILES) {
             tracing::warn!("cannot raise the limit on open files: {error}");
@@ -136,6 +177,7 @@ impl Server {
             listener,
             metrics_listener,
             log_format: args.log_format,
+            own_url: stated_url.unwrap_or_else(|| PublicUrl::on_this_computer(address)),
             config,
         })
     }
@@ -161,20 +203,35 @@ impl Server {
         let _background =
             AbortOnDropHandle::new(tokio::spawn(background::run(core.clone(), timed_sync)));
         let stop = stop_signal()?;
-        self.log_format.announce(&format!(
-            "Listening on http://{} (Ctrl-C stops)",
-            self.listener.local_addr()?
-        ));
+        let address = self.listener.local_addr()?;
+        let scheme = if self.config.tls.is_some() {
+            "https"
+        } else {
+            "http"
+        };
+        self.log_format
+            .announce(&format!("Listening on {scheme}://{address} (Ctrl-C stops)"));
+        if self.own_url != self.config.public_url {
+            self.log_format.announce(&format!(
+                "Others on this network reach it at {}",
+                self.config.public_url
+            ));
+        }
         http::serve(self.listener, core.clone(), self.config, stop).await;
         Ok(())
     }
 }
 
 async fn listen(address: &str, flag: &str) -> Result<TcpListener> {
-    let advice = format!("give {flag} a free address, such as 127.0.0.1:8081");
-    TcpListener::bind(address)
-        .await
-        .with_context(|| format!("cannot listen on {address} ({advice})"))
+    TcpListener::bind(address).await.map_err(|error| {
+        let advice = if error.kind() == ErrorKind::PermissionDenied {
+            "a port below 1024 needs root or CAP_NET_BIND_SERVICE, which deploy/tacit.service gives"
+                .into()
+        } else {
+            format!("give {flag} a free address, such as 127.0.0.1:8081")
+        };
+        anyhow::Error::from(error).context(format!("cannot listen on {address} ({advice})"))
+    })
 }
 
 /// Libraries are heard only from warnings up, since below that they may quote what passes through them.

@@ -107,6 +107,9 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     if is_plain && !study.settings.task.makes_captions() {
         return print_answers(&results::answers::of(core, &study).await?, json, format);
     }
+    // Without keywords the usual table has no columns.
+    let is_empty = table == TableName::TrueOccurrence && !study.has_keywords;
+    let table = if is_empty { TableName::Length } else { table };
     let results = results::of(core, &study, choices).await?;
     let review = &results.review;
     let alike_names = review

@@ -13,7 +13,7 @@ use tacit_app::pages::staff::Frame;
 use tacit_app::routes;
 use tacit_domain::accounts::{Role, User};
 use tacit_domain::audit::subject::Subject;
-use tacit_domain::study::Study;
+use tacit_domain::study::{Outline, Study};
 use tacit_service::{Actor, Core, Error, Result, audit, jobs, models, study};
 use tower_sessions::Session;
 
@@ -62,29 +62,14 @@ impl<const MIN: u8> FromRequestParts<App> for Staff<MIN> {
                 let notice = notices::asked_for(&session, &parts.uri)
                     .await
                     .filter(|_| parts.method == Method::GET);
-                let jobs = jobs_shown_to(&app.core, &user)
-                    .await
-                    .map_err(Reply::respond)?;
-                let has_models = !models::all(&app.core)
-                    .await
-                    .map_err(Reply::respond)?
-                    .is_empty();
-                let conditions = match path_parameter(parts, app, "slug").await {
-                    Some(slug) if user.role >= Role::Researcher => {
-                        study::condition_specs(&app.core, &slug)
-                            .await
-                            .map_err(Reply::respond)?
-                    }
-                    _ => Vec::new(),
+                let slug = path_parameter(parts, app, "slug").await.unwrap_or_default();
+                let frame = async {
+                    let study = study::find(&app.core, &slug).await?;
+                    frame_for(&app.core, user, study.as_ref()).await
                 };
+                let frame = frame.await.map_err(Reply::respond)?;
                 Ok(Self {
-                    frame: Frame {
-                        user,
-                        notice,
-                        jobs,
-                        has_models,
-                        conditions,
-                    },
+                    frame: Frame { notice, ..frame },
                     session,
                 })
             }
@@ -109,6 +94,21 @@ fn login_path(parts: &Parts) -> String {
     let asked = parts.uri.path_and_query().map_or("", |path| path.as_str());
     let next: String = form_urlencoded::byte_serialize(asked.as_bytes()).collect();
     format!("{}?next={next}", routes::LOGIN.path())
+}
+
+/// Loads what surrounds this user's pages, which may be about a study.
+pub(super) async fn frame_for(core: &Core, user: User, study: Option<&Study>) -> Result<Frame> {
+    let outline = match study {
+        Some(study) if user.role >= Role::Researcher => study::outline(core, study).await?,
+        _ => Outline::default(),
+    };
+    Ok(Frame {
+        notice: None,
+        jobs: jobs_shown_to(core, &user).await?,
+        has_models: !models::all(core).await?.is_empty(),
+        outline,
+        user,
+    })
 }
 
 async fn jobs_shown_to(core: &Core, user: &User) -> Result<Jobs> {

@@ -6,7 +6,7 @@ use axum::response::Response;
 use itertools::Itertools;
 use serde::Deserialize;
 use tacit_app::components::notice::Notice;
-use tacit_app::components::parts::Paging;
+use tacit_app::components::paging::Paging;
 use tacit_app::pages::staff::collect::submission::{DecisionForm, RefusedForm, SubmissionPage};
 use tacit_app::pages::staff::collect::submissions::{
     CHOSEN_FIELD, FailedSearch, Submissions, WHOLE_PAGE_FIELD,

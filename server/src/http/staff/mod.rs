@@ -6,9 +6,11 @@ mod audit_upload;
 mod auth;
 mod benchmarks;
 mod collect;
+mod errors;
 mod expired;
 mod fields;
 mod images;
+mod invitations;
 mod jobs;
 mod models;
 mod notices;
@@ -21,11 +23,12 @@ mod upload;
 
 use axum::Router;
 use axum::middleware::{from_fn, from_fn_with_state, map_response};
+use axum::routing::any;
 pub(super) use fields::{FormFields, PageQuery, value, version_of};
 
 use super::error::explain_rejection;
 use super::router::Routes;
-use super::{App, sessions};
+use super::{App, public, sessions};
 
 pub(super) fn routes() -> Routes {
     [
@@ -34,15 +37,18 @@ pub(super) fn routes() -> Routes {
         audit::routes,
         benchmarks::routes,
         pay::routes,
-        results::captions::routes,
+        results::gallery::routes,
         results::exports::routes,
         study::lexicon::routes,
         study::conditions::routes,
-        images::routes,
+        images::set::routes,
+        images::upload::routes,
+        invitations::routes,
         jobs::routes,
         models::routes,
         accounts::log::routes,
         study::new_study::routes,
+        study::simple_study::routes,
         study::settings::routes,
         accounts::login::routes,
         study::studies::routes,
@@ -59,9 +65,11 @@ pub(super) fn routes() -> Routes {
 /// Adds sessions, and the check that a POST came from one of our own pages.
 pub(super) fn guarded(router: Router<App>, app: &App) -> Router<App> {
     router
+        .route("/admin/{*unknown}", any(public::not_found))
         .layer(from_fn_with_state(app.clone(), jobs::leave_slow_jobs))
         .layer(from_fn(expired::keep_form))
         .layer(map_response(explain_rejection))
+        .layer(from_fn_with_state(app.clone(), errors::keep_navigation))
         .layer(sessions::layer(app))
         .layer(from_fn_with_state(app.clone(), origin::check))
 }

@@ -16,7 +16,8 @@ use tacit_service::{Core, Error, Result};
 use tokio::io::{AsyncWriteExt, BufWriter};
 
 const MAX_PARTS: usize = 200_000;
-const MAX_TEXT_BYTES: usize = 10_000;
+/// This has room for the longest instructions, and for the longest list of names.
+const LONGEST_TEXT: Megabytes = Megabytes(1);
 const MAX_TEXTS: usize = 100;
 /// This much is allowed for the boundaries and headers between the parts.
 const OVERHEAD_PERCENT: u64 = 2;
@@ -66,8 +67,13 @@ impl Upload {
                 if path.is_some() {
                     spool.write_all(&chunk).await?;
                     written += chunk.len() as u64;
+                } else if (text.len() + chunk.len()) as u64 > LONGEST_TEXT.bytes() {
+                    return Err(Error::too_large(format!(
+                        "{field}: {}",
+                        LONGEST_TEXT.exceeded()
+                    )));
                 } else {
-                    text.extend(chunk.iter().take(MAX_TEXT_BYTES - text.len()));
+                    text.extend(chunk);
                 }
             }
             match path {

@@ -10,7 +10,7 @@ use tacit_app::pages::worker::{Consent, DeadEnd, DeadEndPage};
 use tacit_app::routes;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::visitor::Visitor;
-use tacit_service::collect::arrival::{self, Arrival, Invitation, Refusal};
+use tacit_service::collect::arrival::{self, Arrival, Offer, Refusal};
 use tacit_service::{Core, study};
 
 use super::link::Link;
@@ -129,7 +129,7 @@ fn present(app: &App, link: Link, arrival: Arrival, request: Request) -> Answer 
                 .then(|| remembered::header(&link.study, token, earlier, &app.config.public_url));
             return Ok((cookie, see_other(routes::TASK.path(token))).into_response());
         }
-        Arrival::Invited(invitation) => {
+        Arrival::Offered(offer) => {
             let has_changed = request == Request::Consented;
             let status = if has_changed {
                 StatusCode::UNPROCESSABLE_ENTITY
@@ -138,7 +138,7 @@ fn present(app: &App, link: Link, arrival: Arrival, request: Request) -> Answer 
             };
             let consent = Consent {
                 has_changed,
-                ..consent_page(&app.core, link, invitation)
+                ..consent_page(&app.core, link, offer)
             };
             return Ok(page_with(status, || consent.page()));
         }
@@ -151,6 +151,7 @@ fn present(app: &App, link: Link, arrival: Arrival, request: Request) -> Answer 
         Refusal::Closed => DeadEnd::Closed,
         Refusal::Erased => DeadEnd::Erased,
         Refusal::NotReal => DeadEnd::NotReal,
+        Refusal::NotInvited => DeadEnd::BrokenLink,
         Refusal::Full => DeadEnd::Full,
         Refusal::AlreadyTookPart => DeadEnd::AlreadyTookPart,
         Refusal::NoMorePhotos => DeadEnd::NoMorePhotos,
@@ -166,22 +167,22 @@ fn present(app: &App, link: Link, arrival: Arrival, request: Request) -> Answer 
     })
 }
 
-fn consent_page(core: &Core, link: Link, invitation: Invitation) -> Consent {
+fn consent_page(core: &Core, link: Link, offer: Offer) -> Consent {
     let settings = link.study.settings;
     Consent {
         wording: settings.wording(),
         action: link.address,
         terms: settings.terms,
         states_pay: !settings.uses_prolific(),
-        text: invitation.text,
-        version: invitation.version,
+        text: offer.text,
+        version: offer.version,
         key: (!settings.uses_prolific()).then(|| core.random.token().to_string()),
         is_preview: link.visitor == Visitor::Preview,
         has_changed: false,
-        has_agreed: invitation.has_agreed,
-        last_page_url: invitation.last.map(|token| routes::DONE.path(token)),
-        has_new_terms: invitation.has_new_terms,
-        is_restart: invitation.is_restart,
+        has_agreed: offer.has_agreed,
+        last_page_url: offer.last.map(|token| routes::DONE.path(token)),
+        has_new_terms: offer.has_new_terms,
+        is_restart: offer.is_restart,
         title: settings.title,
     }
 }

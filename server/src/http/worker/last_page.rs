@@ -14,7 +14,7 @@ use tacit_domain::study::StudyState;
 use tacit_domain::study::survey::When;
 use tacit_domain::wording::Phrase;
 use tacit_domain::words;
-use tacit_service::collect::arrival::{self, Arrival, Invitation};
+use tacit_service::collect::arrival::{self, Arrival, Offer};
 use tacit_service::collect::task::{self, StoredTask};
 use tacit_service::{Core, Error, Result};
 use tower_sessions::Session;
@@ -149,7 +149,7 @@ fn return_url(loaded: &StoredTask) -> Option<String> {
     let code = settings.completion_code.as_ref();
     let participant = match settings.recruitment {
         Recruitment::Prolific => return code.map(CompletionCode::url),
-        Recruitment::Panel => loaded.participant_id.as_ref()?.to_string(),
+        Recruitment::Panel | Recruitment::Invited => loaded.participant_id.as_ref()?.to_string(),
         Recruitment::Open => loaded.pseudonym?.to_string(),
     };
     let code = code.map(ToString::to_string).unwrap_or_default();
@@ -173,12 +173,12 @@ async fn more_photos(core: &Core, loaded: &StoredTask) -> Result<Option<MorePhot
     let url = routes::MORE.path(token);
     Ok(Some(
         match arrival::arrive(core, &loaded.study, &Visitor::FromLastPage(token)).await? {
-            Arrival::Invited(Invitation {
+            Arrival::Offered(Offer {
                 has_agreed: true,
                 version,
                 ..
             }) => MorePhotos::Ready { url, version },
-            Arrival::Invited(_) => MorePhotos::Behind(url),
+            Arrival::Offered(_) => MorePhotos::Behind(url),
             // They have kept the link of an earlier batch, which must lead on to their latest.
             Arrival::Working(latest)
                 if latest != token

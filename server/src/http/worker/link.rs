@@ -6,10 +6,13 @@ use axum::http::request::Parts;
 use serde::Deserialize;
 use tacit_app::pages::worker::DeadEnd;
 use tacit_app::routes;
+use tacit_domain::collect::invitation;
 use tacit_domain::collect::visitor::{Secrets, Visitor};
+use tacit_domain::participant::ParticipantId;
 use tacit_domain::prolific::ProlificVisitor;
 use tacit_domain::recruitment::{NOT_YET_ACCEPTED, Recruitment};
 use tacit_domain::study::Study;
+use tacit_service::collect::invitations;
 use tacit_service::study;
 
 use super::remembered;
@@ -51,7 +54,12 @@ impl FromRequestParts<App> for Link {
                 None => Stop::unknown_address(),
             });
         };
-        let visitor = visitor(&study, &query, parts)
+        let secret = value(&query, invitation::PARAMETER).and_then(|secret| secret.parse().ok());
+        let invited = match secret.filter(|_| study.settings.is_by_invitation()) {
+            Some(secret) => invitations::name_of(&app.core, &study, secret).await?,
+            None => None,
+        };
+        let visitor = visitor(&study, &query, invited, parts)
             .map_err(|dead_end| Stop::in_study(&study, StatusCode::BAD_REQUEST, dead_end))?;
         let route = match visitor {
             Visitor::SomeoneElse(_) => routes::START_ANEW,
@@ -97,7 +105,13 @@ fn value(query: &str, name: &str) -> Option<String> {
     values.last().map(|(_, value)| value.into_owned())
 }
 
-fn visitor(study: &Study, query: &str, parts: &Parts) -> Result<Visitor, DeadEnd> {
+/// `invited` is the name of the invitation whose secret the link holds.
+fn visitor(
+    study: &Study,
+    query: &str,
+    invited: Option<ParticipantId>,
+    parts: &Parts,
+) -> Result<Visitor, DeadEnd> {
     let secrets = Secrets {
         remembered: remembered::tokens(&parts.headers, study),
         consent_key: None,
@@ -121,6 +135,10 @@ fn visitor(study: &Study, query: &str, parts: &Parts) -> Result<Visitor, DeadEnd
             let id = id.and_then(|id| id.parse().ok());
             Ok(Visitor::Panel(id.ok_or(DeadEnd::BrokenLink)?, secrets))
         }
+        Recruitment::Invited => Ok(Visitor::Invited(
+            invited.ok_or(DeadEnd::BrokenLink)?,
+            secrets,
+        )),
         Recruitment::Open if route == Some(routes::START_ANEW.pattern()) => {
             Ok(Visitor::SomeoneElse(secrets))
         }

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use itertools::Itertools;
 use tacit_domain::author::AuthorKind;
+use tacit_domain::author::AuthorName;
 use tacit_domain::id::{AuthorId, StudyId, SubmissionId};
 use tacit_domain::images::Digest;
 
@@ -144,5 +145,20 @@ pub async fn find_or_add_model(tx: &mut Tx, study: StudyId, model: &str) -> Resu
         model,
     )
     .one(tx)
+    .await
+}
+
+pub async fn by_pseudonym(
+    conn: &mut Conn,
+    study: StudyId,
+    name: AuthorName,
+) -> Result<Option<AuthorId>> {
+    sql!(
+        "SELECT id FROM authors WHERE kind = $2 AND number = $3 AND study_id = $1",
+        study,
+        name.kind,
+        name.number
+    )
+    .optional(conn)
     .await
 }

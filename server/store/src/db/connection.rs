@@ -44,21 +44,29 @@ impl Conn {
         }
     }
 
-    /// Returns the filter for the rows in which this column holds more than ASCII.
-    pub(crate) fn is_outside_ascii(&self, column: &str) -> String {
+    /// Returns the filter for the rows whose column may match the [`containing`] pattern in this parameter.
+    ///
+    /// The two databases do not fold letter case alike, and neither folds accents. So they compare only
+    /// ASCII, and pass every other text on for the caller to compare.
+    pub(crate) fn may_hold(&self, column: &str, pattern: &str) -> String {
         match self {
-            Self::Sqlite(_) => format!("octet_length({column}) <> length({column})"),
-            Self::Postgres(_) => format!(r"{column} ~ '[^\x01-\x7f]'"),
+            Self::Sqlite(_) => format!(
+                "({column} LIKE {pattern} ESCAPE '!' OR octet_length({column}) <> length({column}))"
+            ),
+            Self::Postgres(_) => {
+                format!(r"({column} ILIKE {pattern} ESCAPE '!' OR {column} ~ '[^\x01-\x7f]')")
+            }
         }
     }
+}
 
-    /// Returns the operator that matches a pattern in any letter case. SQLite's `LIKE` ignores the case of ASCII letters.
-    pub(crate) fn like_in_any_case(&self) -> &'static str {
-        match self {
-            Self::Sqlite(_) => "LIKE",
-            Self::Postgres(_) => "ILIKE",
-        }
-    }
+/// Returns the `LIKE` pattern for whatever contains this text. Its escape character is `!`.
+pub fn containing(text: &str) -> String {
+    let escaped = text
+        .replace('!', "!!")
+        .replace('%', "!%")
+        .replace('_', "!_");
+    format!("%{escaped}%")
 }
 
 /// A connection, which may be inside a transaction.

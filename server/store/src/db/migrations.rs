@@ -70,6 +70,7 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0022", "model_requests"),
     script!("0023", "indexes"),
     script!("0024", "queue_sections"),
+    script!("0025", "invitations_and_tags"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();

@@ -15,6 +15,7 @@ mod sqlite_file;
 mod value;
 mod writers;
 
+pub(super) use connection::containing;
 pub use connection::{Conn, Tx};
 pub use error::{Error, Result};
 pub use migrations::{SCHEMA_VERSION, Upgrade};

@@ -18,6 +18,7 @@ use tacit_domain::collect::draft::PhotoProblem;
 use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::collect::question_answers::SurveyStage;
 use tacit_domain::collect::submission::{Placement, Status, TimeSource};
+use tacit_domain::id::InvitationId;
 use tacit_domain::id::{
     AnswerSetId, AuditId, AuthorId, BatchId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId,
     ImageSetId, ItemId, JobId, LabelId, LabelImportId, PaymentId, ReviewerId, ScoredModelId,
@@ -38,6 +39,7 @@ use tacit_domain::review::label::{Inclusion, Reason, Stage, Verdict};
 use tacit_domain::study::questions::Questions;
 use tacit_domain::study::survey::Survey;
 use tacit_domain::study::{InstructionPreset, PaperRow, Replacements, StudyState};
+use tacit_domain::tags::TagName;
 use tacit_domain::tasks::Task;
 use tacit_domain::type_name::TypeName;
 use uuid::Uuid;
@@ -124,13 +126,13 @@ native!(i64 => Integer, String => Text, bool => Boolean, Timestamp => Time, Uuid
 
 stored_as!(i64, |id| id.0, |id| Ok(Self(id));
     AnswerSetId, AuditId, AuthorId, BatchId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId, ImageSetId,
-    ItemId, JobId, LabelId, LabelImportId, PaymentId, Pseudonym, ReviewerId, ScoredModelId, ShownId, StudyId, SubmissionId, TokenId, UserId);
+    InvitationId, ItemId, JobId, LabelId, LabelImportId, PaymentId, Pseudonym, ReviewerId, ScoredModelId, ShownId, StudyId, SubmissionId, TokenId, UserId);
 stored_as!(i64, |count| saturate(*count), |count| Ok(count.try_into()?); usize, u32);
 stored_as!(i64, |amount| saturate(amount.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
     AuthorKind, BaseUrl, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, PaperRow, ParticipantId, Placement, PayHold, PaymentState, ProlificId, ProlificStatus, PromptVersion, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
-    Status, StudyState, SurveyStage, Task, Temperature, TimeSource, UserName, Verdict);
+    Status, StudyState, SurveyStage, TagName, Task, Temperature, TimeSource, UserName, Verdict);
 stored_as!(String, ToString::to_string, |text| Ok(text.into()); TypeName);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
 

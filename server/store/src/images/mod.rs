@@ -1,10 +1,12 @@
 //! Image sets and their images.
 
+pub mod browse;
 mod bucket;
 pub mod photos;
+pub mod removal;
+pub mod tags;
 
 use std::collections::{BTreeMap, HashMap};
-use std::ops::Range;
 
 use tacit_domain::id::{ImageId, ImageSetId};
 use tacit_domain::image_folders::ImageFolders;
@@ -322,34 +324,6 @@ pub async fn insert(tx: &mut Tx, set: &Slug, images: &[NewImage]) -> Result<()> 
     .await
 }
 
-/// Returns these rows of the set, in its order.
-pub async fn page(conn: &mut Conn, set: &Slug, rows: Range<usize>) -> Result<Vec<Image>> {
-    // The inner query steps over earlier pages in the index alone.
-    sql!(
-        "SELECT * FROM images WHERE {IN_SET} AND name IN
-           (SELECT name FROM images WHERE {IN_SET} ORDER BY rank, name LIMIT $2 OFFSET $3)
-         ORDER BY rank + 0, name",
-        set,
-        rows.len(),
-        rows.start,
-    )
-    .all(conn)
-    .await
-}
-
-/// Names a study with captions of the set's images, even one that is still being deleted or has since
-/// been given another set.
-pub async fn study_with_captions(conn: &mut Conn, set: &Slug) -> Result<Option<String>> {
-    sql!(
-        "SELECT t.slug FROM images i JOIN captions c ON c.image_id = i.id
-         JOIN conditions k ON k.id = c.condition_id JOIN studies t ON t.id = k.study_id
-         WHERE {IN_SET} LIMIT 1",
-        set,
-    )
-    .optional(conn)
-    .await
-}
-
 /// Lists a few photos of the newest open study, or of any set while no study is open.
 pub async fn some_in_use(conn: &mut Conn, count: usize) -> Result<Vec<Digest>> {
     let of_open_study = sql!(
@@ -374,35 +348,6 @@ pub async fn lock_set(tx: &mut Tx, set: ImageSetId) -> Result<bool> {
         set
     );
     Ok(found.optional::<ImageSetId>(tx).await?.is_some())
-}
-
-/// Hides the set. Its name becomes one that nobody can type, which frees the old one.
-pub async fn hide_set(tx: &mut Tx, set: ImageSetId) -> Result<()> {
-    sql!(
-        "UPDATE image_sets SET is_deleted = TRUE, name = 'deleted ' || id WHERE id = $1",
-        set
-    )
-    .change_one(tx)
-    .await
-}
-
-/// Deletes up to `limit` images of a hidden set, and returns how many. When there are none, the set
-/// itself is gone.
-pub async fn delete_some(tx: &mut Tx, set: ImageSetId, limit: usize) -> Result<usize> {
-    let deletion = sql!(
-        "DELETE FROM images WHERE id IN (SELECT id FROM images WHERE image_set_id = $1 LIMIT $2)
-         RETURNING digest",
-        set,
-        limit,
-    );
-    let photos: Vec<Digest> = deletion.all(tx).await?;
-    files::release(tx, &photos).await?;
-    if photos.is_empty() {
-        sql!("DELETE FROM image_sets WHERE id = $1", set)
-            .change_any(tx)
-            .await?;
-    }
-    Ok(photos.len())
 }
 
 /// Returns the digest of the file that each of a set's images was imported from, by the image's name.

@@ -186,16 +186,22 @@ pub async fn by_ids(conn: &mut Conn, study: StudyId, ids: &[CaptionId]) -> Resul
     .await
 }
 
-/// Returns the first `limit` captions of one image.
+/// Returns the first `limit` captions of one image that count, or would if they were not set aside.
 pub async fn of_image(
     conn: &mut Conn,
-    of: Selection,
+    study: StudyId,
     image: ImageId,
     limit: usize,
 ) -> Result<Vec<CaptionRow>> {
+    let of = Selection {
+        study,
+        whose: Whose::All,
+        condition: None,
+    };
     let joins = of.joins();
     sql!(
-        "SELECT {COLUMNS} FROM captions c {joins} AND c.image_id = $3 ORDER BY c.id LIMIT $4",
+        "SELECT {COLUMNS} FROM captions c {joins} AND c.image_id = $3 AND (s.id IS NULL OR s.status = 'counted')
+         ORDER BY c.id LIMIT $4",
         of.study,
         of.condition,
         image,

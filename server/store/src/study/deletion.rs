@@ -55,10 +55,11 @@ const TABLES: [Table; 7] = [
     },
 ];
 
-/// Tells whether anyone has consented to the study, or has been listed for it by Prolific.
+/// Tells whether anyone has consented to the study, or has been invited to it or listed for it by Prolific.
 pub async fn has_participants(tx: &mut Tx, study: StudyId) -> Result<bool> {
     sql!(
         "SELECT EXISTS (SELECT 1 FROM submissions WHERE study_id = $1)
+         OR EXISTS (SELECT 1 FROM invitations WHERE study_id = $1)
          OR EXISTS (SELECT 1 FROM unknown_submissions WHERE study_id = $1)",
         study
     )

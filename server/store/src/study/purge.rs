@@ -209,6 +209,10 @@ pub async fn clear_some_ids(tx: &mut Tx, study: StudyId, limit: usize) -> Result
             study, limit,
         ),
         sql!(
+            "DELETE FROM invitations WHERE id IN (SELECT id FROM invitations WHERE study_id = $1 LIMIT $2)",
+            study, limit,
+        ),
+        sql!(
             "DELETE FROM unknown_submissions WHERE study_id = $1
                AND prolific_id IN (SELECT prolific_id FROM unknown_submissions WHERE study_id = $1 LIMIT $2)",
             study, limit,

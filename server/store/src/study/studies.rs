@@ -17,6 +17,7 @@ from_row!(Study {
     id,
     state,
     settings,
+    has_keywords,
     is_archived,
     is_purged,
     created_at
@@ -30,19 +31,31 @@ from_row!(Settings {
 });
 from_row!(Terms { hourly_rate, currency, estimate = "estimate_seconds", bonus_cap });
 
-const STUDIES: &str = "SELECT * FROM studies WHERE NOT is_deleted";
+const COLUMNS: &str = "*, task = 'caption' AND EXISTS (SELECT 1 FROM reasoning_types WHERE study_id = studies.id) AS has_keywords";
 
 /// Lists the studies, newest first.
 pub async fn all(conn: &mut Conn) -> Result<Vec<Study>> {
-    sql!("{STUDIES} ORDER BY id DESC").all(conn).await
+    sql!("SELECT {COLUMNS} FROM studies WHERE NOT is_deleted ORDER BY id DESC")
+        .all(conn)
+        .await
 }
 
 pub async fn by_slug(conn: &mut Conn, slug: &Slug) -> Result<Option<Study>> {
-    sql!("{STUDIES} AND slug = $1", slug).optional(conn).await
+    sql!(
+        "SELECT {COLUMNS} FROM studies WHERE NOT is_deleted AND slug = $1",
+        slug
+    )
+    .optional(conn)
+    .await
 }
 
 pub async fn get(conn: &mut Conn, id: StudyId) -> Result<Study> {
-    sql!("{STUDIES} AND id = $1", id).one(conn).await
+    sql!(
+        "SELECT {COLUMNS} FROM studies WHERE NOT is_deleted AND id = $1",
+        id
+    )
+    .one(conn)
+    .await
 }
 
 /// Names a study whose task takes its items from this source, even one that is still being deleted.
@@ -56,11 +69,27 @@ pub async fn using(conn: &mut Conn, task: Task, source: &Slug) -> Result<Option<
     .await
 }
 
+/// Lists the studies whose task takes its items from this source, oldest first.
+pub async fn all_using(conn: &mut Conn, task: Task, source: &Slug) -> Result<Vec<StudyId>> {
+    sql!(
+        "SELECT id FROM studies WHERE task = $1 AND source = $2 AND NOT is_deleted ORDER BY id",
+        task,
+        source
+    )
+    .all(conn)
+    .await
+}
+
 /// Locks the study, and returns it as it now is. Whatever changes its batches, hits, labels or pay
 /// takes this lock first.
 pub async fn lock(tx: &mut Tx, id: StudyId) -> Result<Study> {
     let locking = tx.locking();
-    sql!("{STUDIES} AND id = $1 {locking}", id).one(tx).await
+    sql!(
+        "SELECT {COLUMNS} FROM studies WHERE NOT is_deleted AND id = $1 {locking}",
+        id
+    )
+    .one(tx)
+    .await
 }
 
 /// Makes a draft, or changes the study that has this slug. Returns `None` if it `is_new`, and
@@ -130,7 +159,7 @@ pub async fn save(
     params.extend(stored.map(|(_, value)| value));
     let text = format!(
         "INSERT INTO studies (slug, state, created_at, {columns}) VALUES ($1, $2, $3, {values})
-         ON CONFLICT (slug) DO UPDATE SET ({columns}) = ({values}) WHERE NOT $4 RETURNING *"
+         ON CONFLICT (slug) DO UPDATE SET ({columns}) = ({values}) WHERE NOT $4 RETURNING {COLUMNS}"
     );
     let saved = Query::new(text, params).optional(tx).await?;
     if let Some(study) = &saved {

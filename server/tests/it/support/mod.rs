@@ -273,6 +273,7 @@ impl Site {
             .with_prolific(prolific);
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let mut config = Config {
+            tls: None,
             public_url: listener.local_addr().unwrap().into(),
             behind_proxy: false,
             consents_per_minute: NonZero::<u32>::MAX,

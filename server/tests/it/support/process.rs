@@ -24,7 +24,12 @@ impl Process {
     /// Starts a server, and does not wait for it to listen.
     pub fn start(install: &Install, name: &str, arguments: &str) -> Self {
         let log = install.path(&format!("{name}.log"));
-        let mut command = install.command(format!("serve --listen 127.0.0.1:0 {arguments}").trim());
+        let listen = if arguments.contains("--listen ") {
+            ""
+        } else {
+            " --listen 127.0.0.1:0"
+        };
+        let mut command = install.command(format!("serve{listen} {arguments}").trim());
         let child = command.stderr(File::create(&log).unwrap()).spawn().unwrap();
         Self {
             child,

@@ -112,6 +112,7 @@ impl Methods<'_> {
             Recruitment::Prolific => "on Prolific",
             Recruitment::Panel => "through a link that carried each person’s id",
             Recruitment::Open => "through an open link",
+            Recruitment::Invited => "by personal invitation",
         };
         let dates = [first, last]
             .iter()

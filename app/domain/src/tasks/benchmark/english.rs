@@ -19,6 +19,9 @@ pub(super) fn english(phrase: Phrase, recruitment: Recruitment) -> Option<&'stat
             Recruitment::Panel => {
                 "Your IP address is not stored. Your answers may be published and compared with those of computer models, without your id.\n\nYou must be 18 or older to take part."
             }
+            Recruitment::Invited => {
+                "Your IP address is not stored. Your answers may be published and compared with those of computer models, without your name.\n\nYou must be 18 or older to take part."
+            }
             Recruitment::Open => {
                 "Your IP address is not stored. Your answers may be published and compared with those of computer models.\n\nYou must be 18 or older to take part."
             }

@@ -5,7 +5,8 @@ use tacit_domain::change::Change;
 use tacit_domain::study::Study;
 
 use crate::components::html::Prerender;
-use crate::components::parts::{Paging, moment};
+use crate::components::paging::Paging;
+use crate::components::parts::moment;
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::pages::staff::frame::{Frame, Section, Tab};

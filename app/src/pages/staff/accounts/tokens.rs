@@ -7,6 +7,7 @@ use tacit_domain::accounts::Token;
 use crate::components::fields::Field;
 use crate::components::html::Prerender;
 use crate::components::notice::refusal;
+use crate::components::parts::copyable;
 use crate::components::parts::{badge, moment};
 use crate::components::table::{Column, cells, table};
 use crate::routes;
@@ -26,7 +27,7 @@ impl Tokens {
                 view! {
                     <div class="notice good" role="status">
                         <p>"Copy the token now. It is not shown again."</p>
-                        <code class="copy">{secret}</code>
+                        {copyable("the token", secret)}
                     </div>
                 }
                 .prerender(),

@@ -8,7 +8,8 @@ use tacit_domain::words::{grouped, truncate};
 use super::parts::{item_card, marked_option};
 use crate::components::fields::{Field, hidden_fields};
 use crate::components::html::Prerender;
-use crate::components::parts::{Paging, badge};
+use crate::components::paging::Paging;
+use crate::components::parts::badge;
 use crate::pages::staff::frame::nav_link;
 
 const PER_PAGE: usize = 24;

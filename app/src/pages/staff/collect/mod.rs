@@ -1,4 +1,5 @@
 //! The pages on which researchers read workers' submissions.
 
+pub mod invitations;
 pub mod submission;
 pub mod submissions;

@@ -12,7 +12,8 @@ use tacit_domain::{Timestamp, duration};
 
 use crate::components::html::Prerender;
 use crate::components::notice::refusal;
-use crate::components::parts::{Empty, Paging, badge, moment};
+use crate::components::paging::Paging;
+use crate::components::parts::{Empty, badge, moment};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
 use crate::pages::staff::NO_VALUE;
@@ -84,6 +85,7 @@ impl Submissions {
         let search_label = match recruitment {
             Recruitment::Prolific => "Prolific id or pseudonym",
             Recruitment::Panel => "Id or pseudonym",
+            Recruitment::Invited => "Name or pseudonym",
             Recruitment::Open => "Pseudonym or own link",
         };
         let body = view! {

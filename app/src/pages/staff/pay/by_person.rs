@@ -9,7 +9,8 @@ use tacit_domain::words::grouped;
 
 use super::{PER_PAGE, PayPage};
 use crate::components::html::Prerender;
-use crate::components::parts::{Empty, Paging, stat};
+use crate::components::paging::Paging;
+use crate::components::parts::{Empty, stat};
 use crate::components::table::{Column, cells, table};
 use crate::pages::staff::Frame;
 

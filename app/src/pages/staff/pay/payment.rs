@@ -11,6 +11,7 @@ use tacit_domain::words::plural;
 use crate::components::fields::Field;
 use crate::components::html::Prerender;
 use crate::components::notice::refusal;
+use crate::components::parts::copyable;
 use crate::components::parts::{badge, fact, moment, post_button};
 use crate::components::shell::Page;
 use crate::components::table::{Column, cells, table};
@@ -184,9 +185,7 @@ impl PayView {
                 {has_choice.then(|| kinds.map(link))}
                 <a href=format!("?ids={}&download=true", <&str>::from(self.id_kind))>"Download"</a>
             </nav>
-            <pre class="copy" tabindex="0">
-                {lines}
-            </pre>
+            {copyable("the lines", lines)}
         }
         .prerender()
     }

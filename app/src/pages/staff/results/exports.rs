@@ -29,7 +29,10 @@ impl Exports {
         let task = self.study.settings.task;
         let tables = Table::VARIANTS
             .iter()
-            .filter(|table| table.belongs_to(task));
+            .filter(|table| table.belongs_to(task))
+            .filter(|table| {
+                self.study.has_keywords || !matches!(table, Table::Hits | Table::Labels)
+            });
         let body = view! {
             {refusal(self.error.clone())}
             <div class="grid">
@@ -89,18 +92,25 @@ impl Exports {
                     )}
                     {self.caption_removal()}
                 </section>
-                <section class="card">
-                    <h3>"Labels"</h3>
-                    <p>
-                        "The hits file with its label column filled in: true, false or unsure. Rows left empty are skipped."
-                    </p>
-                    {label_import_form(routes::IMPORT.path(slug, Table::Labels))}
-                    {label_removal_form(
-                        routes::REMOVE_IMPORTED.path(slug),
-                        slug,
-                        &self.label_imports,
-                    )}
-                </section>
+                {self
+                    .study
+                    .has_keywords
+                    .then(|| {
+                        view! {
+                            <section class="card">
+                                <h3>"Labels"</h3>
+                                <p>
+                                    "The hits file with its label column filled in: true, false or unsure. Rows left empty are skipped."
+                                </p>
+                                {label_import_form(routes::IMPORT.path(slug, Table::Labels))}
+                                {label_removal_form(
+                                    routes::REMOVE_IMPORTED.path(slug),
+                                    slug,
+                                    &self.label_imports,
+                                )}
+                            </section>
+                        }
+                    })}
             </div>
         }
         .prerender()
@@ -155,7 +165,7 @@ impl Exports {
                 </div>
                 {(table == Table::Hits)
                     .then(|| checkbox("blind", "Leave the label column empty", true))}
-                {(table == Table::Captions)
+                {(table == Table::Captions && self.study.has_keywords)
                     .then(|| [
                         checkbox("with_labels", "Add each type’s verdict", false),
                         checkbox(

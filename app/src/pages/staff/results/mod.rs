@@ -1,8 +1,10 @@
 //! A study's results.
 
 pub mod answers;
-pub mod captions;
+mod caption;
 pub mod exports;
+pub mod gallery;
+pub mod photo;
 
 use leptos::prelude::*;
 use tacit_domain::results::charts::ChartName;
@@ -40,7 +42,7 @@ pub fn page(
         let import = routes::EXPORTS.path(slug);
         let empty = view! {
             <Empty title="No results yet">
-                <p>"The tables fill as workers finish and their keyword hits are reviewed."</p>
+                <p>"The tables fill as workers finish."</p>
                 <p>
                     <a href=import>"Import captions from elsewhere"</a>
                 </p>
@@ -63,6 +65,18 @@ pub fn page(
         (!table.shown.rows.is_empty())
             .then(|| report_table(table, Some(&|extension| download(name.into(), extension))))
     };
+    if !study.has_keywords {
+        let body = (
+            without_keywords(study, results),
+            table(TableName::Length),
+            table(TableName::Time),
+        );
+        return frame.study_page(
+            study,
+            Tab::Results,
+            view! { <div class="results">{body}</div> }.prerender(),
+        );
+    }
     let section = |title: &'static str, names: &[TableName]| {
         let tables: Vec<_> = names.iter().filter_map(|&name| table(name)).collect();
         (!tables.is_empty()).then(|| {
@@ -106,6 +120,21 @@ pub fn page(
         Tab::Results,
         view! { <div class="results">{body.prerender()}</div> }.prerender(),
     )
+}
+
+fn without_keywords(study: &Study, results: &Results) -> AnyView {
+    view! {
+        <section class="finding" aria-label="Finding">
+            <div>
+                <p class="lead">{results.finding()}</p>
+                <p>
+                    <a href=routes::LEXICON.path(&study.settings.slug)>"Look for keywords"</a>
+                    " to compare how often the captions count, place or deny something."
+                </p>
+            </div>
+        </section>
+    }
+    .prerender()
 }
 
 /// Says what differs from the baseline and how far to trust it, beside the button for the report.
@@ -179,7 +208,7 @@ fn choices_form(results: &Results, elsewhere: &[String]) -> AnyView {
         <form class="filters">
             {Field::new("baseline", "Baseline").value(baseline).select(options)}
             {(!elsewhere.is_empty()).then(|| with.choice(Some("none"), elsewhere))}
-            {checkbox("everyone", "Every finisher", results.choices.everyone)}
+            {checkbox("everyone", "Include excluded and extra work", results.choices.everyone)}
             {checkbox("paper", "The paper’s figures", results.choices.paper)}
             {(!results.judgings.is_empty()).then(|| margin_field(results.choices.margin))}
             <input type="hidden" name="seed" value=results.choices.seed.to_string() />

@@ -1,11 +1,6 @@
 //! The checklist on a study's first page.
 
-use std::time::Duration;
-
 use leptos::prelude::*;
-use tacit_domain::duration;
-use tacit_domain::participant::SAMPLE_ID;
-use tacit_domain::recruitment::Recruitment;
 use tacit_domain::stats::permutation::power::ASSUMED_CORRELATION;
 use tacit_domain::study::Settings;
 use tacit_domain::study::checklist::{Checklist, Warning};
@@ -13,7 +8,7 @@ use tacit_domain::tasks::{Description, Task};
 use tacit_domain::words::{grouped, plural};
 
 use crate::components::html::Prerender;
-use crate::components::parts::{fact, stat};
+use crate::components::parts::stat;
 use crate::pages::staff::NO_VALUE;
 use crate::routes;
 
@@ -76,7 +71,7 @@ pub(crate) fn figures(
         responses_heading,
         ..
     } = settings.task.description();
-    let compares = settings.task.makes_captions();
+    let compares = settings.task.makes_captions() && list.design.types > 0;
     let mut design = format!(
         "{}, {}",
         plural(list.items, item),
@@ -100,8 +95,6 @@ pub(crate) fn figures(
             money(list.base_pay),
             money(list.fee)
         )
-    } else if settings.terms.is_unpaid() {
-        "workers are not paid".into()
     } else {
         "before bonuses".into()
     };
@@ -116,70 +109,9 @@ pub(crate) fn figures(
                 grouped(list.responses),
                 format!("{} for each {item} and condition", settings.responses_per_item),
             )} {compares.then(|| stat("Detectable difference", difference, detail))}
-            {stat("Cost", money(list.base_pay + list.fee), cost)}
+            {settings.pays().then(|| stat("Cost", money(list.base_pay + list.fee), cost))}
         </dl>
         {compares.then(|| view! { <p class="hint">{method}</p> })}
-    }
-    .prerender()
-}
-
-/// Renders the values that the researcher must enter on Prolific.
-pub(crate) fn for_prolific(places: usize, settings: &Settings, url: &str) -> AnyView {
-    let terms = settings.terms;
-    let code = settings
-        .completion_code
-        .as_ref()
-        .map_or(NO_VALUE.into(), ToString::to_string);
-    let screen_out_code = settings
-        .screen_out_code
-        .as_ref()
-        .map(|code| fact("Screen-out code", view! { <code>{code.to_string()}</code> }));
-    view! {
-        <p>"Paste this as the study’s URL, and choose to record ids by URL parameters."</p>
-        <p>
-            <code class="copy">{url.to_owned()}</code>
-        </p>
-        <dl class="facts narrow-column">
-            {fact("Places", grouped(places))}
-            {fact(
-                "Estimated time",
-                duration::in_words(Duration::from_mins(terms.listed_minutes())),
-            )} {fact("Reward", terms.currency.format(terms.base()))}
-            {fact("Completion code", view! { <code>{code}</code> })} {screen_out_code}
-            {settings
-                .lets_workers_return()
-                .then(|| fact(
-                    "Submissions per participant",
-                    grouped(settings.submissions_per_participant),
-                ))}
-        </dl>
-    }
-    .prerender()
-}
-
-/// Renders the link of a study that recruits through a panel, or from anyone.
-pub(crate) fn link_to_share(settings: &Settings, url: &str) -> AnyView {
-    let advice = match settings.recruitment {
-        Recruitment::Panel => {
-            format!("Put each person’s id in place of {SAMPLE_ID}, or have the panel do so.")
-        }
-        _ => "Anyone who has this link can take part.".into(),
-    };
-    let code = settings
-        .completion_code
-        .as_ref()
-        .map(|code| fact("Completion code", view! { <code>{code.to_string()}</code> }));
-    let return_url = settings
-        .return_url
-        .as_ref()
-        .map(|url| fact("Finishers go to", view! { <code>{url.to_string()}</code> }));
-    view! {
-        <p>{advice}</p>
-        <p>
-            <code class="copy">{url.to_owned()}</code>
-        </p>
-        {(code.is_some() || return_url.is_some())
-            .then(|| view! { <dl class="facts">{code}{return_url}</dl> })}
     }
     .prerender()
 }

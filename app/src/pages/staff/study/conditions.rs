@@ -224,7 +224,7 @@ impl ConditionPage {
         } else {
             form.control(ConditionKey::Questions)
         };
-        let hint = "Markdown: **bold**, - lists, 1. numbers. HTML stays text.";
+        let hint = "Markdown: **bold**, - lists, 1. numbers. HTML stays text. To show an example photo, paste the line from its page under Images.";
         let body = view! {
             {refusal(error)}
             {seen}

@@ -18,6 +18,11 @@ pub fn page(
     version: &str,
     error: Option<String>,
 ) -> Page {
+    let advice = if study.has_keywords {
+        "Saving finds the hits again, and keeps the labels that still apply. To remove a type, empty its name and its keywords."
+    } else {
+        "This study looks for no keywords. Below are the paper’s, to change as you like. Once you save, each caption that holds one becomes a hit for reviewers to judge."
+    };
     types.push(KeyedForm::new(Vec::new()));
     let card = |(position, form): (usize, &KeyedForm<TypeKey>)| {
         let field = |key| form.field(key).name(field_name(position, key));
@@ -34,9 +39,7 @@ pub fn page(
     };
     let body = view! {
         {notice::refusal(error)}
-        <p class="muted">
-            "Saving finds the hits again, and keeps the labels that still apply. To remove a type, empty its name and its keywords."
-        </p>
+        <p class="muted">{advice}</p>
         <form method="post">
             <input type="hidden" name="version" value=version.to_owned() />
             {types.iter().enumerate().map(card).collect_view()}
@@ -45,5 +48,5 @@ pub fn page(
             </div>
         </form>
     };
-    frame.study_page(study, Tab::Review, body.prerender())
+    frame.study_page(study, Tab::Keywords, body.prerender())
 }

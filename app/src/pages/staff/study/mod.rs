@@ -3,10 +3,12 @@
 pub mod checklist;
 pub mod conditions;
 pub mod lexicon;
+pub mod links;
 pub mod manage;
 pub mod new_study;
 pub mod overview;
 pub mod settings;
+pub mod simple_study;
 pub mod studies;
 pub mod survey;
 pub mod wording;

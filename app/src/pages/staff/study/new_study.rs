@@ -1,4 +1,4 @@
-//! Making a study, from a preset, another study, nothing or a file.
+//! Making a draft, from a preset, another study, a benchmark or a file.
 
 use leptos::prelude::*;
 use strum::VariantArray;
@@ -13,7 +13,7 @@ use crate::components::html::Prerender;
 use crate::components::keyed_form::KeyedForm;
 use crate::components::notice::refusal;
 use crate::components::shell::Page;
-use crate::pages::staff::frame::{Frame, Section};
+use crate::pages::staff::frame::{Frame, Section, nav_link};
 use crate::routes;
 
 /// Before a study's short name in the `start` field.
@@ -54,7 +54,7 @@ impl NewStudy {
                 StudyPreset::Length.into(),
                 "The paper’s length experiment: 50 images, 50 words",
             ),
-            ("nothing", "Nothing: I will write the conditions"),
+            ("nothing", "My own instructions, which I will add"),
         ];
         let presets = presets.map(|(value, text)| (value.to_owned(), text.to_owned()));
         let copies = studies
@@ -106,6 +106,7 @@ impl NewStudy {
             <div class="heading">
                 <h1>"New study"</h1>
             </div>
+            {ways_to_start(false)}
             {refusal(error)}
             <div class="with-aside">
                 <div>{from_scratch}</div>
@@ -125,6 +126,22 @@ impl NewStudy {
             .page(Section::Studies, "New study", body)
             .with_staff_islands()
     }
+}
+
+/// Renders the links between the simple form and this one.
+pub(super) fn ways_to_start(is_simple: bool) -> AnyView {
+    let page = routes::NEW_STUDY.path();
+    view! {
+        <nav class="tabs" aria-label="Ways to start">
+            {nav_link(page.into(), "My own instructions", is_simple)}
+            {nav_link(
+                format!("{page}?start={}", StudyPreset::Paper),
+                "The paper’s study, a copy or a file",
+                !is_simple,
+            )}
+        </nav>
+    }
+    .prerender()
 }
 
 /// A file from another install may name an image set or a study that this one lacks.

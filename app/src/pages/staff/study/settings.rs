@@ -31,25 +31,40 @@ pub struct SettingsPage {
 
 impl SettingsPage {
     pub fn page(self, frame: &Frame) -> Page {
-        let group = |title: &'static str| {
-            let mut keys = Setting::VARIANTS
+        let keys_in = |fold: Option<Fold>| {
+            let mut keys = Setting::VARIANTS.to_vec();
+            keys.retain(|&key| self.offers(key) && self.fold_of(key) == fold);
+            keys
+        };
+        let fields = |keys: &[Setting]| {
+            view! { <div class="fields">{keys.iter().map(|&key| self.control(key)).collect_view()}</div> }
+        };
+        let folded = |&fold: &Fold| {
+            let keys = keys_in(Some(fold));
+            let has_mistake = self
+                .form
+                .mistakes
                 .iter()
-                .filter(|&&key| group_of(key) == Some(title) && self.offers(key))
-                .peekable();
-            keys.peek()?;
-            let links = (title == WORKERS_PAGES).then(|| self.links_to_texts());
-            Some(view! {
-                <section class="card">
-                    <h2>{title}</h2>
-                    <div class="fields">{keys.map(|&key| self.control(key)).collect_view()}</div>
-                    {links}
-                </section>
+                .any(|mistake| keys.contains(&mistake.key));
+            (!keys.is_empty()).then(|| {
+                view! {
+                    <details class="fold" open=has_mistake>
+                        <summary>{fold.to_string()}</summary>
+                        {fields(&keys)}
+                    </details>
+                }
             })
         };
         let body = view! {
             {refusal(self.error.clone())}
             <form method="post">
-                {GROUPS.map(group)} {self.form.original_fields()} <div class="save-bar">
+                <section class="card">{fields(&keys_in(None))}</section>
+                <section class="card folds">
+                    {Fold::VARIANTS.iter().map(folded).collect_view()}
+                </section>
+                {self.additions()}
+                {self.form.original_fields()}
+                <div class="save-bar">
                     <button class="primary">"Save settings"</button>
                 </div>
             </form>
@@ -57,27 +72,77 @@ impl SettingsPage {
         frame.study_page(&self.study, Tab::Settings, body)
     }
 
+    /// Returns the fold that holds a setting, unless it is one of the few that matter to this study.
+    fn fold_of(&self, key: Setting) -> Option<Fold> {
+        use Setting as S;
+        let settings = &self.study.settings;
+        match key {
+            S::Slug
+            | S::Task
+            | S::Title
+            | S::ImageSet
+            | S::ImagesPerWorker
+            | S::CaptionsPerImage
+            | S::Benchmark
+            | S::ItemsPerWorker
+            | S::AnswersPerItem
+            | S::Recruitment
+            | S::Contact
+            | S::ParticipantParameter => None,
+            S::Estimate | S::HourlyRate if settings.pays() => None,
+            S::CompletionCode if settings.uses_prolific() => None,
+            S::ReturnUrl if settings.recruitment == Recruitment::Panel => None,
+            S::Estimate
+            | S::AbandonAfter
+            | S::IdleAfter
+            | S::HourlyRate
+            | S::Currency
+            | S::BonusCap
+            | S::FeePercent => Some(Fold::Pay),
+            S::FirstImages
+            | S::SubmissionsPerParticipant
+            | S::ExcludeParticipantsOf
+            | S::VerifyArrivals => Some(Fold::Who),
+            S::ReturnUrl
+            | S::ScreenOutUrl
+            | S::CompletionCode
+            | S::NoConsentCode
+            | S::ScreenOutCode => Some(Fold::Codes),
+            S::Protocol | S::Consent | S::Debrief => Some(Fold::Consent),
+            S::Language | S::NoAiNotice => Some(Fold::Pages),
+            S::DoubleLabelPercent | S::MissSamplePercent => Some(Fold::Review),
+        }
+    }
+
     fn offers(&self, key: Setting) -> bool {
         let settings = &self.study.settings;
-        let has_use = key != Setting::ScreenOutCode
-            || settings.survey.screens()
-            || settings.screen_out_code.is_some();
+        let has_use = match key {
+            Setting::Slug | Setting::Task => false,
+            Setting::ScreenOutCode => {
+                settings.survey.screens() || settings.screen_out_code.is_some()
+            }
+            Setting::DoubleLabelPercent | Setting::MissSamplePercent => self.study.has_keywords,
+            Setting::BonusCap => settings.pays(),
+            _ => true,
+        };
         has_use && settings.has(key)
     }
 
-    fn links_to_texts(&self) -> AnyView {
+    /// Leads to the parts of the set-up that have no tab until the study uses them.
+    fn additions(&self) -> AnyView {
         let settings = &self.study.settings;
         let survey = match settings.survey.all().len() {
             0 => "Ask a survey before or after the task".into(),
             questions => format!("Edit the survey ({})", plural(questions, "question")),
         };
+        let keywords = (settings.task.makes_captions() && !self.study.has_keywords).then(|| {
+            view! { <a href=routes::LEXICON.path(&settings.slug)>"Look for keywords in the captions"</a> }
+        });
         view! {
-            <p>
+            <p class="additions">
+                {keywords} <a href=routes::SURVEY.path(&settings.slug)>{survey}</a>
                 <a href=routes::WORDING
                     .path(&settings.slug)>"Translate or reword what workers read"</a>
-            </p>
-            <p>
-                <a href=routes::SURVEY.path(&settings.slug)>{survey}</a>
             </p>
         }
         .prerender()
@@ -99,7 +164,7 @@ impl SettingsPage {
             Setting::Recruitment if !settings.uses_prolific() && !self.offers_every_way => {
                 let field = recruitment_field(
                     &self.form,
-                    &[Recruitment::Panel, Recruitment::Open],
+                    &[Recruitment::Invited, Recruitment::Panel, Recruitment::Open],
                     RECRUITMENT_HINT,
                 );
                 view! { <div>{field}<a href="?every_way=true">"Show every way to recruit"</a></div> }.prerender()
@@ -126,50 +191,22 @@ pub(crate) fn recruitment_field(
 }
 
 const RECRUITMENT_HINT: &str = "Save, and the settings that go with it appear.";
-const WORKERS_PAGES: &str = "Workers’ pages";
-const GROUPS: [&str; 6] = [
-    "Task",
-    "Time and pay",
-    "Recruitment",
-    "Consent",
-    WORKERS_PAGES,
-    "Review",
-];
 
-fn group_of(key: Setting) -> Option<&'static str> {
-    use Setting as S;
-    let index = match key {
-        S::Slug | S::Task => return None,
-        S::Title
-        | S::ImageSet
-        | S::FirstImages
-        | S::ImagesPerWorker
-        | S::CaptionsPerImage
-        | S::Benchmark
-        | S::ItemsPerWorker
-        | S::AnswersPerItem => 0,
-        S::Estimate
-        | S::AbandonAfter
-        | S::IdleAfter
-        | S::HourlyRate
-        | S::Currency
-        | S::BonusCap => 1,
-        S::Recruitment
-        | S::ParticipantParameter
-        | S::ReturnUrl
-        | S::ScreenOutUrl
-        | S::SubmissionsPerParticipant
-        | S::FeePercent
-        | S::CompletionCode
-        | S::NoConsentCode
-        | S::ScreenOutCode
-        | S::ExcludeParticipantsOf
-        | S::VerifyArrivals => 2,
-        S::Contact | S::Protocol | S::Consent | S::Debrief => 3,
-        S::Language | S::NoAiNotice => 4,
-        S::DoubleLabelPercent | S::MissSamplePercent => 5,
-    };
-    Some(GROUPS[index])
+/// A group of settings that stays folded until it is wanted.
+#[derive(Clone, Copy, PartialEq, Eq, strum::Display, VariantArray)]
+enum Fold {
+    #[strum(to_string = "Time and pay")]
+    Pay,
+    #[strum(to_string = "Who does how much")]
+    Who,
+    #[strum(to_string = "Codes and return addresses")]
+    Codes,
+    #[strum(to_string = "Consent and debrief")]
+    Consent,
+    #[strum(to_string = "Workers’ pages")]
+    Pages,
+    #[strum(to_string = "Review of hits")]
+    Review,
 }
 
 pub(crate) fn image_set_field(form: &KeyedForm<Setting>, sets: &[ImageSet]) -> AnyView {

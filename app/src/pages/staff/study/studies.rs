@@ -2,29 +2,22 @@
 
 use leptos::prelude::*;
 use tacit_domain::accounts::Role;
-use tacit_domain::study::Study;
+use tacit_domain::study::next_step::{ListedStudy, NextStep};
 
 use crate::components::html::Prerender;
 use crate::components::notice::Notice;
-use crate::components::parts::{Empty, meter, moment};
+use crate::components::parts::{Empty, meter, photo_strip};
 use crate::components::shell::Page;
-use crate::components::table::{Column, cells, table};
 use crate::pages::staff::frame::{Frame, Section, nav_link, state_badge};
 use crate::routes;
 
-pub struct StudyRow {
-    pub study: Study,
-    pub batches: usize,
-    pub counted: usize,
-}
-
 /// Lists the archived studies if `shows_archive`, and otherwise the current ones. A reviewer is shown
 /// only those that can have hits.
-pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
+pub fn page(frame: &Frame, all: Vec<ListedStudy>, shows_archive: bool) -> Page {
     let (studies, others): (Vec<_>, Vec<_>) = all
         .into_iter()
-        .filter(|row| frame.may(Role::Researcher) || row.study.settings.task.makes_captions())
-        .partition(|row| row.study.is_archived == shows_archive);
+        .filter(|listed| frame.may(Role::Researcher) || listed.study.has_keywords)
+        .partition(|listed| listed.study.is_archived == shows_archive);
     let chips = (shows_archive || !others.is_empty()).then(|| {
         view! {
             <nav class="chips" aria-label="Filter">
@@ -40,29 +33,9 @@ pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
             </a>
         }
     });
-    let route = if frame.may(Role::Researcher) {
-        routes::STUDY
-    } else {
-        routes::REVIEW
-    };
-    let row = |row: StudyRow| {
-        let StudyRow {
-            study,
-            batches,
-            counted,
-        } = row;
-        let slug = study.settings.slug;
-        cells![
-            view! { <a href=route.path(&slug)>{slug.to_string()}</a> },
-            study.settings.title,
-            state_badge(study.state),
-            meter("Batches done", counted, batches),
-            moment(study.created_at),
-        ]
-    };
     let list = if studies.is_empty() {
         let advice = if frame.may(Role::Researcher) {
-            "Upload photos under Images, then make a new study from a preset."
+            "A new study takes some photos, your instructions and the people who will take part."
         } else {
             "A study appears here once a researcher has made one."
         };
@@ -73,8 +46,8 @@ pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
         }
         .prerender()
     } else {
-        let columns = ["Study", "Title", "State", "Batches done", "Created"].map(Column::text);
-        table("Studies", columns, studies.into_iter().map(row))
+        let cards = studies.iter().map(|listed| card(frame, listed));
+        view! { <ul class="covers">{cards.collect_view()}</ul> }.prerender()
     };
     let body = view! {
         <div class="heading">
@@ -87,4 +60,36 @@ pub fn page(frame: &Frame, all: Vec<StudyRow>, shows_archive: bool) -> Page {
         {list}
     };
     frame.page(Section::Studies, "Studies", body.prerender())
+}
+
+fn card(frame: &Frame, listed: &ListedStudy) -> AnyView {
+    let ListedStudy {
+        study,
+        batches,
+        done,
+        next_step,
+        photos,
+    } = listed;
+    let slug = &study.settings.slug;
+    let route = if frame.may(Role::Researcher) {
+        routes::STUDY
+    } else {
+        routes::REVIEW
+    };
+    view! {
+        <li class="card">
+            {photo_strip(photos)} <div class="heading">
+                <h2>
+                    <a href=route.path(slug)>{slug.to_string()}</a>
+                </h2>
+                {state_badge(study.state, *batches > 0 && done == batches)}
+            </div> <p class="hint">
+                <bdi>{study.settings.title.clone()}</bdi>
+                {study.created_at.format(" · made %-d %b %Y").to_string()}
+            </p> {(*batches > 0).then(|| meter("Batches done", *done, *batches))}
+            <p class=(*next_step == NextStep::UseTheData)
+                .then_some("muted")>{next_step.to_string()}</p>
+        </li>
+    }
+    .prerender()
 }

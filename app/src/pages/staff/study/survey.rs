@@ -42,7 +42,7 @@ impl SurveyEditor {
                 </div>
             </form>
         };
-        frame.study_page(&self.study, Tab::Settings, body.prerender())
+        frame.study_page(&self.study, Tab::Survey, body.prerender())
     }
 
     fn card(&self, position: usize) -> AnyView {

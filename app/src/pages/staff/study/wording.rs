@@ -44,7 +44,7 @@ impl WordingPage {
                 </div>
             </form>
         };
-        frame.study_page(&self.study, Tab::Settings, body.prerender())
+        frame.study_page(&self.study, Tab::Wording, body.prerender())
     }
 
     fn control(&self, phrase: Phrase) -> AnyView {

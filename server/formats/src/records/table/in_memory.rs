@@ -29,10 +29,9 @@ pub struct Table {
     text: String,
 }
 
-/// A row of a file that may have no header.
+/// A row whose cells are known only by their places.
 pub struct BareRow {
     pub line: usize,
-    /// The cells up to the last that is filled.
     pub cells: Vec<String>,
 }
 
@@ -52,23 +51,57 @@ impl Table {
         columns: &[Column],
         may_be_guarded: bool,
     ) -> Result<Rows<Record>, Invalid> {
+        let own: Arc<[Column]> = columns.into();
+        let place = |header: &[String]| {
+            let places = columns
+                .iter()
+                .map(|column| column.only_place(header))
+                .try_collect()?;
+            check_required(columns, header).map(|()| places)
+        };
+        let (_, rows) = self.picked(may_be_guarded, place, move |line, cells| {
+            Record::new(line, &own, cells)
+        })?;
+        Ok(rows)
+    }
+
+    /// Returns the header, and every cell of the rows below it. It must have the `required` column.
+    pub fn with_every_column(
+        self,
+        required: Column,
+    ) -> Result<(Vec<String>, Rows<BareRow>), Invalid> {
+        let place = |header: &[String]| {
+            required.only_place(header)?;
+            check_required(&[required], header)?;
+            Ok((0..header.len()).map(Some).collect())
+        };
+        self.picked(false, place, |line, cells| BareRow {
+            line,
+            cells: cells.into_iter().flatten().collect(),
+        })
+    }
+
+    /// Returns the header, and what `make` makes of each row's cells in the places that `choose` finds in it.
+    fn picked<T: Send + 'static>(
+        self,
+        may_be_guarded: bool,
+        choose: impl FnOnce(&[String]) -> Result<Vec<Option<usize>>, Invalid>,
+        make: impl Fn(usize, Vec<Option<String>>) -> T + Send + 'static,
+    ) -> Result<(Vec<String>, Rows<T>), Invalid> {
         let empty = || Invalid("the file is empty".into());
         let header = self.header.ok_or_else(empty)?;
         let shape = header.shape();
         let mut rows = RowReader::new(Lines::of_text(self.text), shape);
         let header_row = rows.skip_rows(header.row + 1).map_err(refusal)?;
-        let in_header = |problem| Invalid(format!("line {header_row}: {problem}"));
         let names = header.names;
-        let place = |column: &Column| column.only_place(&names);
-        let places: Vec<_> = columns.iter().map(place).try_collect().map_err(in_header)?;
-        check_required(columns, &names).map_err(in_header)?;
+        let places =
+            choose(&names).map_err(|problem| Invalid(format!("line {header_row}: {problem}")))?;
 
         let is_guarded = may_be_guarded && names.iter().any(|name| same_name(name, "caption_id"));
         let layout = Layout {
             shape,
-            header: names,
+            header: names.clone(),
         };
-        let columns: Arc<[Column]> = columns.into();
         let mut attempts = read_rows(rows, shape, move |line, cells| {
             if !layout.is_record(cells)? {
                 return Ok(None);
@@ -77,13 +110,13 @@ impl Table {
                 spreadsheet::typed_text(cells.get(place).map_or("", |cell| cell), is_guarded)
             };
             let texts = places.iter().map(|place| place.map(text).transpose());
-            Ok(Some(Record::new(line, &columns, texts.try_collect()?)))
+            Ok(Some(make(line, texts.try_collect()?)))
         })
         .peekable();
         if attempts.peek().is_none() {
             return Err(Invalid("there are no rows below the header".into()));
         }
-        Ok(Rows::of_attempts(Rows::new(attempts)))
+        Ok((names, Rows::of_attempts(Rows::new(attempts))))
     }
 
     /// Returns every row that is not blank, any titles and header included.

@@ -17,6 +17,7 @@ use toml::de::{DeTable, DeValue};
 use crate::text::Decoding;
 
 pub(super) const CONDITIONS: &str = "conditions";
+pub(super) const KEYWORDS: &str = "keywords";
 pub(super) const SURVEY: &str = "survey";
 pub(super) const TEXT: &str = "text";
 pub(super) const TYPES: &str = "types";
@@ -79,11 +80,15 @@ pub fn read_with(bytes: &[u8], decoding: &Decoding) -> Result<StudyFile, Invalid
         .map_err(|error| reader.syntax_error(&error))?
         .into_inner();
 
-    let section = reader.section(&document, &[CONDITIONS, SURVEY, TEXT, TYPES]);
+    let section = reader.section(&document, &[CONDITIONS, KEYWORDS, SURVEY, TEXT, TYPES]);
     let settings = reader.check(Settings::read(&section.values), &section, None);
     let task = settings.as_ref().map(|settings| settings.task);
     let conditions = reader.conditions(&document, task.unwrap_or_default());
-    let lexicon = reader.lexicon(&document);
+    let lexicon = if reader.wants_keywords(&document) {
+        reader.lexicon(&document)
+    } else {
+        Lexicon::none()
+    };
     let replacements = reader.replacements(&document);
     let survey = reader.survey(&document);
     match settings {
@@ -218,6 +223,29 @@ impl<'a> Reader<'a> {
             .unwrap_or_default()
     }
 
+    /// Reads `keywords`, which is true unless it is given.
+    fn wants_keywords(&mut self, document: &DeTable<'_>) -> bool {
+        let mut entries = document.iter();
+        let Some((key, value)) =
+            entries.find(|(key, _)| key.get_ref().eq_ignore_ascii_case(KEYWORDS))
+        else {
+            return true;
+        };
+        let line = self.line(key.span());
+        let problem = match parse::flag(&as_text(value.get_ref()).unwrap_or_default()) {
+            Ok(false) if !self.tables(document, TYPES).is_empty() => {
+                format!("this is false, and the file has [[{TYPES}]]; remove one or the other")
+            }
+            Ok(is_wanted) => return is_wanted,
+            Err(_) => {
+                format!("this is true or false here; the words themselves go under [[{TYPES}]]")
+            }
+        };
+        self.complaints
+            .push(format!("line {line}, {KEYWORDS}: {problem}"));
+        true
+    }
+
     fn lexicon(&mut self, document: &DeTable<'_>) -> Lexicon {
         let mut types = Vec::new();
         // One type too many is enough for the lexicon to be refused.
@@ -298,7 +326,7 @@ impl<'a> Reader<'a> {
                 ),
                 (Some(_), None) => format!("“{name}” takes text in quotes, or a number"),
                 (None, _) if nested.contains(&name.as_str()) => continue,
-                (None, _) if Setting::named(&name).is_some() => {
+                (None, _) if name == KEYWORDS || Setting::named(&name).is_some() => {
                     format!(
                         "“{name}” belongs above the first [[{CONDITIONS}]], [[{SURVEY}]] and [{TEXT}]"
                     )

@@ -11,7 +11,7 @@ use tacit_domain::tasks::Task;
 use tacit_domain::wording::Phrase;
 use toml_writer::ToTomlValue;
 
-use super::read::{CONDITIONS, SURVEY, TEXT, TYPES};
+use super::read::{CONDITIONS, KEYWORDS, SURVEY, TEXT, TYPES};
 
 pub fn write(spec: &StudySpec) -> String {
     write_without(spec, None)
@@ -31,6 +31,11 @@ fn write_without(spec: &StudySpec, left_out: Option<Setting>) -> String {
         let comment = if left_out == Some(key) { "# " } else { "" };
         lines.push(comment.to_owned() + &entry(key, spec.settings.text(key).as_deref()));
     }
+    let has_keywords = !spec.lexicon.types.is_empty();
+    if !has_keywords {
+        lines.push("\n# Without keywords there are no hits, no review and no report.".into());
+        lines.push(format!("{KEYWORDS} = false"));
+    }
     lines.push("\n# Each worker sees one condition.".into());
     lines.extend(help(|key: ConditionKey| key.belongs_to(task)));
     for condition in &spec.conditions {
@@ -47,7 +52,7 @@ fn write_without(spec: &StudySpec, left_out: Option<Setting>) -> String {
     for question in survey {
         lines.extend(table(SURVEY, |key| question.value(key)));
     }
-    if task.makes_captions() {
+    if task.makes_captions() && has_keywords {
         lines.extend(lexicon_lines(&spec.lexicon));
     }
     let replaced = spec.settings.replacements.texts();

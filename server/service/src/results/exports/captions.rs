@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use tacit_domain::id::ImageId;
 use tacit_domain::images::Image;
-use tacit_domain::results::caption::Search;
+use tacit_domain::results::caption::UNLABELLED;
 use tacit_domain::results::export::{Exported, Options, Verification};
 use tacit_domain::study::Study;
 use tacit_domain::type_name::TypeName;
@@ -13,11 +13,12 @@ use tacit_store::results::finished::{CaptionWithHits, HitsWanted, Selection};
 use tacit_store::study::lexicons;
 
 use super::options;
-use crate::results::outgoing::Reader;
+use crate::results::outgoing::{Reader, Tags};
 use crate::{Core, Result};
 
 pub(super) struct ExportedCaptions {
     pub reader: Reader,
+    pub tags: Tags,
     selection: Selection,
     /// In the lexicon's order. There are none unless labels are wanted.
     pub label_columns: Vec<LabelColumn>,
@@ -35,7 +36,7 @@ impl LabelColumn {
     pub fn verdict(&self, caption: &CaptionWithHits) -> Option<&'static str> {
         let mut hits = caption.hits.iter();
         let hit = hits.find(|hit| hit.type_name == self.type_name)?;
-        Some(hit.verdict.map_or(Search::UNLABELLED, Into::into))
+        Some(hit.verdict.map_or(UNLABELLED, Into::into))
     }
 }
 
@@ -53,6 +54,7 @@ impl ExportedCaptions {
             }));
         }
         Ok(Self {
+            tags: Tags::of(&reader, study).await?,
             reader,
             selection,
             label_columns,

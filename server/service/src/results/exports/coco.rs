@@ -40,6 +40,8 @@ struct CocoImage<'a> {
     size_may_be_scaled: bool,
     source: Option<&'a str>,
     width: u32,
+    #[serde(flatten)]
+    tags: BTreeMap<String, &'a str>,
 }
 
 #[derive(Serialize)]
@@ -93,6 +95,7 @@ pub(super) async fn write(
             size_may_be_scaled: image.original_size.is_none(),
             source: public_source(image).as_deref(),
             width,
+            tags: captions.tags.by_column(*id),
         })?;
     }
     list.end()?;

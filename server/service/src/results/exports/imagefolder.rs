@@ -34,6 +34,8 @@ struct MetadataRow<'a> {
     worker: &'a str,
     #[serde(flatten)]
     labels: BTreeMap<&'a str, &'a str>,
+    #[serde(flatten)]
+    tags: BTreeMap<String, &'a str>,
 }
 
 /// Writes the photos, a row for each caption, and a data card.
@@ -69,6 +71,7 @@ pub async fn imagefolder(
             status: status(row),
             worker: &row.author.pseudonym().unwrap_or_default(),
             labels: captions.labels(&caption),
+            tags: captions.tags.by_column(row.image_id),
         };
         let line = serde_json::to_string(&metadata).map_err(io::Error::from)?;
         writeln!(bundle.file("train/metadata.jsonl")?, "{line}")?;

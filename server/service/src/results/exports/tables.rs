@@ -47,6 +47,7 @@ async fn captions(core: &Core, study: &Study, options: &Options, out: Out<'_>) -
             Cell::optional(column.verdict(row), Cell::text)
         });
     }
+    let columns = captions.tags.add_to(columns, |row| row.caption.image_id);
     let mut table = columns.begin(dialect(options), out)?;
     let exported = captions.each(&mut |row| table.add(&row)).await?;
     table.finish()?;

@@ -4,6 +4,8 @@
 pub(super) mod columns;
 mod reader;
 mod table;
+mod tags;
 
 pub(super) use reader::Reader;
 pub(super) use table::{Columns, Destination};
+pub(super) use tags::Tags;

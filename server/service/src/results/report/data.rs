@@ -26,7 +26,7 @@ use tacit_store::results::workers::WorkerRow;
 use crate::Result;
 use crate::images::public_source;
 use crate::results::outgoing::Destination::Report;
-use crate::results::outgoing::{Columns, Reader, columns};
+use crate::results::outgoing::{Columns, Reader, Tags, columns};
 
 pub(super) async fn write<W: Write + Send>(
     reader: &Reader,
@@ -186,7 +186,8 @@ impl DataWriter<'_> {
         let photos = self.reader.images(std::mem::take(&mut self.photos)).await?;
         let set = &self.study.settings.source;
         let digests = images::source_digests(&mut *self.reader.conn().await, set).await?;
-        let mut table = Columns::<Image>::new(Report)
+        let tags = Tags::of(self.reader, self.study).await?;
+        let columns = Columns::<Image>::new(Report)
             .reported("image", |image| Cell::text(&image.name))
             .reported("sha256", |image| {
                 Cell::optional(digests.get(&comparable_name(&image.name)), Cell::text)
@@ -197,10 +198,15 @@ impl DataWriter<'_> {
             .reported("source", |image| {
                 Cell::optional(public_source(image), Cell::Text)
             })
+            .within(|(_, image): &(ImageId, Image)| image);
+        let mut table = tags
+            .add_to(columns, |(id, _)| *id)
             .begin(Dialect::Report, out)?;
-        let by_name = photos.values().sorted_by_key(|image| &image.name);
-        for image in by_name.dedup_by(|a, b| a.name == b.name) {
-            table.add(image)?;
+        let by_name = photos
+            .into_iter()
+            .sorted_by(|(_, a), (_, b)| a.name.cmp(&b.name));
+        for photo in by_name.dedup_by(|(_, a), (_, b)| a.name == b.name) {
+            table.add(&photo)?;
         }
         self.counts.photos = table.finish()?;
         Ok(())

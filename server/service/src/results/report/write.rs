@@ -40,6 +40,11 @@ pub async fn write<W: Write + Send>(
     let conn = &mut snapshot;
     let study = &studies::get(conn, study.id).await?;
     let results = compute(core, conn, study, choices).await?;
+    if !study.has_keywords {
+        return Err(Error::conflict(
+            "a report is about keywords, and the study has none. Give it some, or export its captions",
+        ));
+    }
     if results
         .own_conditions()
         .all(|condition| condition.captions == 0)

@@ -2,7 +2,7 @@
 
 use axum::extract::{Query, State};
 use axum::response::Response;
-use tacit_app::components::parts::Paging;
+use tacit_app::components::paging::Paging;
 use tacit_app::pages::staff::Frame;
 use tacit_app::pages::staff::accounts::log;
 use tacit_app::routes;

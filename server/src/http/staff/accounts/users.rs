@@ -210,7 +210,13 @@ async fn add_first_admin(
         return Ok(refused(|| pages::first_admin(name, Some(error))));
     }
     sign_in_as(&core, &session, &name, password).await?;
-    Ok(see_other(routes::STUDIES.path()))
+    let has_studies = !tacit_service::study::all(&core).await?.is_empty();
+    let next = if has_studies {
+        routes::STUDIES
+    } else {
+        routes::NEW_STUDY
+    };
+    Ok(see_other(next.path()))
 }
 
 /// Begins a session with a password that has just been set.

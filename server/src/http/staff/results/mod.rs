@@ -1,7 +1,7 @@
 //! Results, and their tables and charts as files.
 
-pub mod captions;
 pub mod exports;
+pub mod gallery;
 
 use axum::extract::{Path, Query, RawQuery, State};
 use axum::response::{IntoResponse, Response};

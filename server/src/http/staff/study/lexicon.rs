@@ -29,7 +29,8 @@ async fn show(
     InStudy(study): InStudy,
 ) -> Result<Response> {
     let types = queue::lexicon(&core, &study).await?.types;
-    let forms = types
+    let paper = Lexicon::paper().types;
+    let forms = (if types.is_empty() { &paper } else { &types })
         .iter()
         .map(|reasoning_type| {
             KeyedForm::new(tacit_domain::study::texts(|key| reasoning_type.text(key)))

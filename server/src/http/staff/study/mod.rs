@@ -4,6 +4,7 @@ pub mod conditions;
 pub mod lexicon;
 pub mod new_study;
 pub mod settings;
+pub mod simple_study;
 pub mod studies;
 pub mod survey;
 pub mod wording;

@@ -14,6 +14,7 @@ use tacit_formats::study::study_file;
 use tacit_service::study::{self, Start};
 use tacit_service::{Actor, Core, Error, Result, benchmarks, images};
 
+use super::simple_study;
 use crate::http::error::{mistakes, refusal};
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
@@ -33,6 +34,9 @@ async fn show(
     State(core): State<Core>,
     Query(query): Query<FormFields>,
 ) -> Result<Response> {
+    if value(&query, "start").is_empty() {
+        return simple_study::show(&staff, &core, &query).await;
+    }
     let mut new = form_page(&core, &query).await?;
     let suggested = match start(&core, &new.start).await? {
         Start::CopyOf(study) => vec![

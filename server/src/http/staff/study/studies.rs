@@ -4,14 +4,16 @@ use axum::Form;
 use axum::extract::{Query, State};
 use axum::response::Response;
 use serde::Deserialize;
-use tacit_app::pages::staff::study::overview::Overview;
-use tacit_app::pages::staff::study::studies::{self as list_page, StudyRow};
+use tacit_app::pages::staff::study::links::Reach;
+use tacit_app::pages::staff::study::overview::{Overview, PHOTOS_SHOWN};
+use tacit_app::pages::staff::study::studies as list_page;
 use tacit_app::routes;
 use tacit_domain::parse;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::review::console::Queue;
 use tacit_domain::study::Study;
 use tacit_domain::study::checklist::Warning;
+use tacit_service::collect::invitations;
 use tacit_service::install::demo;
 use tacit_service::results::power;
 use tacit_service::review::queue::ReviewSession;
@@ -42,12 +44,7 @@ async fn list(
     State(core): State<Core>,
     Query(query): Query<ListQuery>,
 ) -> Result<Response> {
-    let row = |listed: study::ListedStudy| StudyRow {
-        study: listed.study,
-        batches: listed.batches,
-        counted: listed.done,
-    };
-    let rows = study::list(&core).await?.into_iter().map(row).collect();
+    let rows = study::list(&core).await?;
     Ok(page(|| list_page::page(&staff.frame, rows, query.archived)))
 }
 
@@ -101,9 +98,18 @@ async fn overview(
     };
     let progress = study::progress(core, &study).await?;
     let mut checklist = study::checklist(core, &study, &progress).await?;
+    let reach = config.public_url.reach();
+    // Where only this computer or its network is reached, the link's own advice says more.
+    let is_exposed = matches!(reach, Reach::Anywhere(_)) || study.settings.uses_prolific();
+    let is_unencrypted = is_exposed && !config.public_url.is_https();
     checklist
         .warnings
-        .extend((!config.public_url.is_https()).then_some(Warning::NotHttps));
+        .extend(is_unencrypted.then_some(Warning::NotHttps));
+    let spent = if staff.frame.outline.has_pay {
+        Some(study::spent(core, &study).await?)
+    } else {
+        None
+    };
     Ok(Overview {
         detectable_points: power::detectable_points(checklist.design).await?,
         checklist,
@@ -117,7 +123,11 @@ async fn overview(
         )?
         .counts()
         .await?,
-        link: config.public_url.study_link(&study.settings),
+        pace: study::pace(core, &study).await?,
+        spent,
+        photos: study::photos(core, &study, PHOTOS_SHOWN).await?,
+        invitations: invitations::all(core, &study).await?,
+        reach,
         demo_worker_url: config.is_demo.then(demo_worker_url),
         error: None,
         study,

@@ -15,6 +15,7 @@ use super::submissions::{status_badge, time};
 use crate::components::html::Prerender;
 use crate::components::markdown::Markdown;
 use crate::components::notice::refusal;
+use crate::components::parts::copyable;
 use crate::components::parts::{fact, moment};
 use crate::components::shell::Page;
 use crate::pages::staff::NO_VALUE;
@@ -161,7 +162,7 @@ impl SubmissionPage {
                 <p class="hint">
                     "It opens this work, so send it only to the person with this id."
                 </p>
-                <code class="copy">{url}</code>
+                {copyable("their link", url)}
             </details>
         };
         let is_of_use = id.is_some() && submission.status != Status::Erased;

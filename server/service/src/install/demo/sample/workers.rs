@@ -73,7 +73,7 @@ impl<'a> Crowd<'a> {
             {
                 Arrival::Working(_) if self.arrived == LEAVES_EARLY => {}
                 Arrival::Working(token) => self.work(token).await?,
-                Arrival::Invited(_) | Arrival::AskWho | Arrival::Refused(_) => break,
+                Arrival::Offered(_) | Arrival::AskWho | Arrival::Refused(_) => break,
             }
         }
         Ok(())

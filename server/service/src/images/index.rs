@@ -1,4 +1,4 @@
-//! Finds the images that a file of captions names.
+//! Finds the images that a file of captions or tags names.
 
 use std::collections::HashMap;
 
@@ -7,10 +7,12 @@ use tacit_domain::id::ImageId;
 use tacit_domain::image_folders::{ImageFolders, ends};
 use tacit_domain::images::{coco_id, comparable_name};
 use tacit_domain::parse::Invalid;
+use tacit_domain::parse::Slug;
 use tacit_formats::images::image_files::file_name;
+use tacit_store::{Conn, images};
 
 /// The images of a set, by their names and by their ids in COCO.
-pub(super) struct ImageIndex {
+pub(crate) struct ImageIndex {
     set: String,
     by_name: HashMap<String, ImageId>,
     by_comparable_name: HashMap<String, ImageId>,
@@ -21,7 +23,16 @@ pub(super) struct ImageIndex {
 }
 
 impl ImageIndex {
-    pub fn new(set: String, by_name: HashMap<String, ImageId>, folders: ImageFolders) -> Self {
+    pub async fn of_set(conn: &mut Conn, set: &Slug) -> crate::Result<Self> {
+        let by_name = images::ids_by_name(conn, set).await?;
+        Ok(Self::new(
+            set.to_string(),
+            by_name,
+            images::folders(conn, set).await?,
+        ))
+    }
+
+    fn new(set: String, by_name: HashMap<String, ImageId>, folders: ImageFolders) -> Self {
         let numbered = by_name
             .iter()
             .filter_map(|(name, &image)| Some((coco_id(name)?, image)));

@@ -1,34 +1,29 @@
-//! Image sets and uploads.
+//! The list of image sets, and uploads.
 
-use axum::Form;
-use axum::extract::{Path, Query, Request, State};
+use axum::extract::{Query, Request, State};
 use axum::response::Response;
 use serde::Deserialize;
 use tacit_app::components::notice::Notice;
-use tacit_app::components::parts::Paging;
-use tacit_app::pages::staff::images::{self as pages, SetPage, UploadFields};
+use tacit_app::pages::staff::images::sets::{
+    self as pages, ListedSet, PHOTOS_OF_EACH, UploadFields,
+};
 use tacit_app::routes;
 use tacit_domain::limit::{IMAGE_UPLOAD, NAME_LIST};
 use tacit_domain::parse::{self, Invalid, Slug};
 use tacit_formats::images::{coco, image_files, name_list};
-use tacit_service::images::{self, Candidate, Import, Selection};
+use tacit_service::images::{self, Candidate, Import, Selection, browse};
 use tacit_service::{Actor, Core, Error, Result, blocking, jobs};
 
-use super::PageQuery;
-use super::auth::Researcher;
-use super::upload::{Upload, encoding_warning};
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
+use crate::http::staff::auth::Researcher;
+use crate::http::staff::upload::{Upload, encoding_warning};
 
-const PER_PAGE: usize = 60;
-
-pub(super) fn routes() -> Routes {
+pub(crate) fn routes() -> Routes {
     Routes::default()
         .get(routes::IMAGE_SETS, list)
         .post(routes::IMAGE_SETS, upload)
-        .get(routes::IMAGE_SET, show)
-        .post(routes::DELETE_IMAGE_SET, delete)
 }
 
 #[derive(Deserialize)]
@@ -42,11 +37,11 @@ async fn list(
     State(core): State<Core>,
     Query(ListQuery { set }): Query<ListQuery>,
 ) -> Result<Response> {
-    let sets = images::sets(&core).await?;
+    let sets = listed_sets(&core).await?;
     Ok(page(|| {
-        pages::sets(
+        pages::page(
             &staff.frame,
-            sets,
+            &sets,
             UploadFields {
                 set,
                 ..UploadFields::default()
@@ -75,9 +70,9 @@ async fn upload(staff: Researcher, State(core): State<Core>, request: Request) -
             staff.report(&routes::IMAGE_SET.path(set), notice).await
         }
         Err(error) => {
-            let sets = images::sets(&core).await?;
+            let sets = listed_sets(&core).await?;
             Ok(refused(|| {
-                pages::sets(&staff.frame, sets, typed, Some(error))
+                pages::page(&staff.frame, &sets, typed, Some(error))
             }))
         }
     }
@@ -171,55 +166,11 @@ fn plan(upload: &Upload, typed: &UploadFields) -> Result<Plan> {
     })
 }
 
-async fn show(
-    staff: Researcher,
-    State(core): State<Core>,
-    Path(set): Path<String>,
-    Query(query): Query<PageQuery>,
-) -> Result<Response> {
-    let set = set_page(&core, &set, query.page).await?;
-    Ok(page(|| set.page(&staff.frame)))
-}
-
-#[derive(Deserialize)]
-struct DeleteForm {
-    confirm: String,
-}
-
-async fn delete(
-    staff: Researcher,
-    State(core): State<Core>,
-    Path(set): Path<String>,
-    Form(form): Form<DeleteForm>,
-) -> Result<Response> {
-    let set = set_page(&core, &set, None).await?;
-    Ok(
-        match refusal(images::delete(&core, &staff.actor(), &set.name, &form.confirm).await)? {
-            Ok(()) => see_other(routes::IMAGE_SETS.path()),
-            Err(error) => refused(|| {
-                SetPage {
-                    error: Some(error),
-                    ..set
-                }
-                .page(&staff.frame)
-            }),
-        },
-    )
-}
-
-async fn set_page(core: &Core, name: &str, page: Option<usize>) -> Result<SetPage> {
-    let name = name.parse().map_err(|_| Error::not_found("image set"))?;
-    let import = images::last_import(core, &name).await?;
-    let total = match images::set(core, &name).await {
-        Err(Error::NotFound(_)) if import.is_some() => 0,
-        set => set?.images,
-    };
-    let paging = Paging::new(page, PER_PAGE, total);
-    Ok(SetPage {
-        images: images::images(core, &name, paging.rows()).await?,
-        name,
-        paging,
-        import,
-        error: None,
-    })
+async fn listed_sets(core: &Core) -> Result<Vec<ListedSet>> {
+    let mut listed = Vec::new();
+    for set in images::sets(core).await? {
+        let photos = browse::first_photos(core, &set, PHOTOS_OF_EACH).await?;
+        listed.push(ListedSet { set, photos });
+    }
+    Ok(listed)
 }

@@ -1,0 +1,167 @@
+//! One caption as staff read it, with the forms that set it aside and rule on its hits.
+
+use leptos::prelude::*;
+use tacit_domain::accounts::User;
+use tacit_domain::results::caption::{Caption, Hit, UNLABELLED};
+use tacit_domain::review::console::{Action, Queue};
+use tacit_domain::review::label::Label;
+use tacit_domain::review::label::Verdict;
+use tacit_domain::review::reviewer::comparable;
+use tacit_domain::study::Study;
+use tacit_domain::study::lexicon::Finder;
+use tacit_domain::words::plural;
+
+use crate::components::fields::{Field, hidden_fields};
+use crate::components::html::Prerender;
+use crate::components::marked::marked;
+use crate::components::parts::{badge, moment};
+use crate::routes;
+
+pub(super) fn view(study: &Study, user: &User, finder: &Finder, caption: &Caption) -> AnyView {
+    let hits = caption
+        .hits
+        .iter()
+        .map(|hit| hit_view(study, user, caption, hit));
+    view! {
+        <article
+            id=format!("caption-{}", caption.id)
+            class=caption.is_set_aside.then_some("is-set-aside")
+        >
+            <p
+                class="caption"
+                dir="auto"
+                translate="no"
+                inner_html=marked(&finder.mark(&caption.text, None))
+            ></p>
+            <p class="hint">
+                {format!("#{} · {} · ", caption.id, plural(caption.words, "word"))}
+                {author(study, caption)}
+            </p>
+            {hits.collect_view()}
+            {setting_aside(caption)}
+        </article>
+    }
+    .prerender()
+}
+
+fn author(study: &Study, caption: &Caption) -> AnyView {
+    match (caption.submission, &caption.model) {
+        (Some(id), _) => {
+            let href = routes::SUBMISSION.path(&study.settings.slug, id);
+            view! { <a href=href>{caption.author.pseudonym()}</a> }.prerender()
+        }
+        (None, Some(model)) => {
+            let mark = if caption.breaks_length_rule {
+                ", outside the length rule"
+            } else {
+                ""
+            };
+            format!("by the model {model}{mark}").prerender()
+        }
+        (None, None) => format!(
+            "imported {}",
+            caption.author.pseudonym().unwrap_or_default()
+        )
+        .prerender(),
+    }
+}
+
+/// Renders a hit's verdict with the buttons that rule on it, and its labels folded away.
+fn hit_view(study: &Study, user: &User, caption: &Caption, hit: &Hit) -> AnyView {
+    let tone = match hit.verdict {
+        Some(Verdict::True) => "good",
+        Some(Verdict::False) => "bad",
+        Some(Verdict::Unsure) => "warn",
+        None => "plain",
+    };
+    let verdict = hit.verdict.map_or(UNLABELLED, Into::into);
+    let history = hit.history.iter().map(|past| {
+        let text = format!(
+            " · {}{}",
+            past.label,
+            if past.holds { "" } else { " (no longer holds)" }
+        );
+        view! { <p class="hint">{moment(past.made_at)}{text}</p> }
+    });
+    let ruling_url = format!(
+        "{}&hit={}",
+        routes::queue(&study.settings.slug, Queue::Disputed),
+        hit.id
+    );
+    let button = |action: Action, text: &'static str| {
+        let label = format!("{text}: {} in caption {}", hit.type_name, caption.id);
+        let value: &str = action.into();
+        view! {
+            <button name="verdict" value=value aria-label=label>
+                {text}
+            </button>
+        }
+    };
+    let is_theirs = |label: &Label| {
+        label.is_ruling && comparable(&label.reviewer) == comparable(user.name.as_str())
+    };
+    let has_ruled = hit
+        .history
+        .iter()
+        .any(|past| past.holds && is_theirs(&past.label));
+    let fields = [
+        ("caption", caption.id.to_string()),
+        ("hit", hit.id.to_string()),
+        ("keywords", hit.version.keywords.join(",")),
+        ("last_label", hit.version.last_label.to_string()),
+    ];
+    view! {
+        <div class="hit">
+            <details>
+                <summary>{badge(tone, format!("{}: {verdict}", hit.type_name))}</summary>
+                {history.collect_view()}
+                <p class="hint">
+                    <a href=ruling_url>"Rule on this hit with a reason or a note"</a>
+                </p>
+            </details>
+            <form method="post">
+                {hidden_fields(fields.map(|(name, value)| (name.into(), value)).into())}
+                {button(Action::True, "True")} {button(Action::False, "False")}
+                {has_ruled.then(|| button(Action::Undo, "Undo"))}
+            </form>
+        </div>
+    }
+    .prerender()
+}
+
+/// Only a worker's caption can be set aside. Any other is removed by importing a corrected file.
+fn setting_aside(caption: &Caption) -> Option<AnyView> {
+    let names = [
+        ("caption", caption.id.to_string()),
+        ("submission", caption.submission?.to_string()),
+    ];
+    let fields = hidden_fields(names.map(|(name, value)| (name.into(), value)).into());
+    if caption.is_set_aside {
+        let form = view! {
+            <form method="post" class="actions">
+                {fields}
+                {badge("warn", "set aside")}
+                <button class="quiet" name="action" value="take_back">
+                    "Take it back"
+                </button>
+            </form>
+        };
+        return Some(form.prerender());
+    }
+    let reason = Field::new("reason", "Reason").id(format!("reason-{}", caption.id));
+    let form = view! {
+        <details>
+            <summary>"Set aside"</summary>
+            <form method="post">
+                {fields}
+                {reason
+                    .hint("It leaves the results and the exports. Pay is not affected.")
+                    .required()
+                    .text()} <button name="action" value="set_aside">
+                    "Set it aside"
+                </button>
+            </form>
+        </details>
+    };
+    Some(form.prerender())
+}

@@ -1,0 +1,123 @@
+//! Removing single images from a set.
+
+use tacit_domain::id::ImageId;
+use tacit_domain::images::{Digest, ImageSet};
+use tacit_domain::markdown;
+use tacit_domain::tasks::Task;
+use tacit_domain::words::plural;
+use tacit_store::collect::task;
+use tacit_store::images::removal::{self, ImageInUse};
+use tacit_store::images::{self, browse};
+use tacit_store::study::{conditions, studies};
+use tacit_store::{self as store, Tx};
+
+use super::{files, is_importing};
+use crate::study::layout::{self, Images};
+use crate::{Actor, Core, Error, Result, changes};
+
+/// Removes these images, and returns how many the set still had. A study that nobody has begun gets
+/// its batches anew. Any other use of an image is a refusal.
+pub async fn remove(
+    core: &Core,
+    actor: &Actor,
+    set: &ImageSet,
+    chosen: &[ImageId],
+) -> Result<usize> {
+    let mut tx = core.db.write().await?;
+    // A study's lock comes before its set's, as when it takes its images.
+    let mut using = Vec::new();
+    for id in studies::all_using(&mut tx, Task::Caption, &set.name).await? {
+        using.push(studies::lock(&mut tx, id).await?);
+    }
+    store::files::lock(&mut tx).await?;
+    images::lock_set(&mut tx, set.id).await?;
+    if is_importing(core, &mut tx, &set.name).await? {
+        return Err(Error::conflict(
+            "an import into this set is running; wait for it, or cancel it",
+        ));
+    }
+    let chosen = browse::in_set(&mut tx, set.id, chosen).await?;
+    if let Some(ImageInUse { image, study }) = removal::captioned(&mut tx, &chosen).await? {
+        return Err(Error::conflict(format!(
+            "nothing was removed: {image} has captions in the study “{study}”"
+        )));
+    }
+    let mut to_lay_out = Vec::new();
+    for ImageInUse { image, study } in removal::in_batches(&mut tx, &chosen).await? {
+        match using
+            .iter()
+            .find(|known| known.settings.slug.as_str() == study)
+        {
+            Some(known) if conditions::in_use(&mut tx, known.id).await?.is_empty() => {
+                to_lay_out.push(known)
+            }
+            _ => {
+                return Err(Error::conflict(format!(
+                    "nothing was removed: {image} is in the study “{study}”, which workers have begun"
+                )));
+            }
+        }
+    }
+    if chosen.is_empty() {
+        return Ok(0);
+    }
+
+    let examples = Examples::in_sets(&mut tx).await?;
+    removal::delete(&mut tx, &chosen).await?;
+    examples.require_kept(&mut tx).await?;
+    let mut layouts = Vec::new();
+    for study in to_lay_out {
+        task::delete_previews_of(&mut tx, study.id).await?;
+        let layout = layout::begin(&mut tx, core, actor, study, Images::TakeAnew).await;
+        layouts.extend(layout.map_err(|error| match error {
+            Error::Internal(_) => error,
+            refusal => Error::conflict(format!(
+                "nothing was removed, since the study “{}” could not do without: {refusal}",
+                study.settings.slug
+            )),
+        })?);
+    }
+    let action = format!(
+        "Removed {} from the set “{}”",
+        plural(chosen.len(), "image"),
+        set.name
+    );
+    changes::commit(core, tx, actor, None, action).await?;
+    for layout in layouts {
+        layout.run().await?;
+    }
+    files::remove_unowned(core)
+        .await
+        .map_err(Error::after("the images are removed"))?;
+    Ok(chosen.len())
+}
+
+/// The example photos of every study's instructions, each with its study's name.
+pub(super) struct Examples(Vec<(Digest, String)>);
+
+impl Examples {
+    /// Finds those that some set has now.
+    pub async fn in_sets(tx: &mut Tx) -> Result<Self> {
+        let mut examples = Vec::new();
+        for text in removal::instructions_with_photos(tx).await? {
+            for photo in markdown::photos_in(&text.instructions) {
+                if removal::is_in_a_set(tx, &photo).await? {
+                    examples.push((photo, text.study.clone()));
+                }
+            }
+        }
+        Ok(Self(examples))
+    }
+
+    /// Refuses a change that has since left one of them in no set.
+    pub async fn require_kept(self, tx: &mut Tx) -> Result<()> {
+        for (photo, study) in self.0 {
+            if !removal::is_in_a_set(tx, &photo).await? {
+                return Err(Error::conflict(format!(
+                    "nothing was removed: the instructions of the study “{study}” show one of the photos as an example"
+                )));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,216 @@
+//! A study's gallery, and the page of one of its photos.
+
+use axum::Form;
+use axum::extract::{Path, Query, State};
+use axum::response::Response;
+use serde::Deserialize;
+use tacit_app::components::paging::Paging;
+use tacit_app::pages::staff::results::gallery::Gallery;
+use tacit_app::pages::staff::results::photo::PhotoPage;
+use tacit_app::routes;
+use tacit_domain::id::{CaptionId, HitId, ImageId, LabelId, SubmissionId};
+use tacit_domain::results::gallery::{Found, MAX_PAGES, Search, TILES_PER_PAGE};
+use tacit_domain::review::console::{Action, HitVersion, Queue, Step};
+use tacit_domain::study::Study;
+use tacit_service::collect::set_aside::set_aside;
+use tacit_service::images::{browse, tags};
+use tacit_service::results::captions;
+use tacit_service::review::queue::{self, ReviewSession};
+use tacit_service::{Core, Error, Result};
+
+use crate::http::error::refusal;
+use crate::http::page::{page, refused, see_other};
+use crate::http::router::Routes;
+use crate::http::staff::auth::{InStudy, Researcher, WithId};
+use crate::http::staff::{FormFields, PageQuery, value};
+
+const MAX_TILES: usize = MAX_PAGES * TILES_PER_PAGE;
+
+pub(crate) fn routes() -> Routes {
+    Routes::default()
+        .get(routes::CAPTIONS, list)
+        .get(routes::PHOTO_CAPTIONS, show_photo)
+        .post(routes::PHOTO_CAPTIONS, act)
+}
+
+async fn list(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Query(query): Query<FormFields>,
+    Query(PageQuery { page: asked }): Query<PageQuery>,
+) -> Result<Response> {
+    study.settings.require_captions()?;
+    let search = Search::read(&|name| value(&query, name))?;
+    let asked = asked.unwrap_or(1).clamp(1, MAX_PAGES);
+    // One tile more tells whether there is a next page.
+    let found = captions::search(&core, &study, &search, asked * TILES_PER_PAGE + 1).await;
+    let (found, error) = match refusal(found)? {
+        Ok(found) => (found, None),
+        Err(error) => (Found::default(), Some(error)),
+    };
+    let paging = Paging {
+        is_open_ended: !found.is_complete,
+        ..Paging::new(
+            Some(asked),
+            TILES_PER_PAGE,
+            found.tiles.len().min(MAX_TILES),
+        )
+    };
+    let shown: Vec<_> = paging
+        .of(&found.tiles)
+        .iter()
+        .map(|tile| tile.first_caption)
+        .collect();
+    let gallery = Gallery {
+        captions: captions::get(&core, &study, &shown).await?,
+        finder: queue::lexicon(&core, &study).await?.finder(),
+        signals: captions::signals(&core, &study).await?,
+        tags: tags::choices(&core, &study.settings.source).await?,
+        study,
+        search,
+        found,
+        paging,
+        error,
+    };
+    Ok(match gallery.error {
+        None => page(|| gallery.page(&staff.frame)),
+        Some(_) => refused(|| gallery.page(&staff.frame)),
+    })
+}
+
+async fn show_photo(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Path(WithId { id }): Path<WithId<ImageId>>,
+    Query(query): Query<FormFields>,
+) -> Result<Response> {
+    let photo = photo_page(&core, study, id, &query).await?;
+    Ok(page(|| photo.page(&staff.frame)))
+}
+
+/// A ruling names a hit, and any other form a submission.
+#[derive(Deserialize)]
+struct CaptionForm {
+    caption: CaptionId,
+    submission: Option<SubmissionId>,
+    /// Without one, the caption is taken back.
+    reason: Option<String>,
+    hit: Option<HitId>,
+    verdict: Option<Action>,
+    #[serde(default)]
+    keywords: String,
+    last_label: Option<LabelId>,
+}
+
+async fn act(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+    Path(WithId { id }): Path<WithId<ImageId>>,
+    Query(query): Query<FormFields>,
+    Form(form): Form<CaptionForm>,
+) -> Result<Response> {
+    if let Err(error) = refusal(carry_out(&staff, &core, &study, &form).await)? {
+        let photo = PhotoPage {
+            error: Some(error),
+            ..photo_page(&core, study, id, &query).await?
+        };
+        return Ok(refused(|| photo.page(&staff.frame)));
+    }
+    let query = routes::query(
+        query
+            .iter()
+            .map(|(name, value)| (name.as_str(), value.clone())),
+    );
+    let path = routes::PHOTO_CAPTIONS.path(&study.settings.slug, id);
+    Ok(see_other(format!(
+        "{path}?{query}#caption-{}",
+        form.caption
+    )))
+}
+
+async fn carry_out(
+    staff: &Researcher,
+    core: &Core,
+    study: &Study,
+    form: &CaptionForm,
+) -> Result<()> {
+    match *form {
+        CaptionForm {
+            hit: Some(hit),
+            verdict: Some(action),
+            last_label: Some(last_label),
+            ..
+        } => {
+            let keywords = form
+                .keywords
+                .split_terminator(',')
+                .map(String::from)
+                .collect();
+            let step = Step {
+                hit,
+                action,
+                note: String::new(),
+                // An undo with a version would take back only what came after the page.
+                version: (action != Action::Undo).then_some(HitVersion {
+                    keywords,
+                    last_label,
+                }),
+            };
+            let subject = study.clone().into();
+            ReviewSession::new(core, &subject, &staff.frame.user, Queue::Disputed)?
+                .take_step(&step)
+                .await
+        }
+        CaptionForm {
+            submission: Some(submission),
+            ..
+        } => {
+            set_aside(
+                core,
+                &staff.actor(),
+                study,
+                submission,
+                form.caption,
+                form.reason.as_deref(),
+            )
+            .await
+        }
+        _ => Err(Error::invalid(
+            "the form names neither a hit nor a submission",
+        )),
+    }
+}
+
+async fn photo_page(
+    core: &Core,
+    study: Study,
+    id: ImageId,
+    query: &FormFields,
+) -> Result<PhotoPage> {
+    /// A photo that was not opened from the gallery is looked for among so many tiles.
+    const SEARCHED_TILES: usize = 1_000;
+    let captions = captions::of_image(core, &study, id).await?;
+    let image = browse::get(core, &[id])
+        .await?
+        .pop()
+        .filter(|_| !captions.is_empty());
+    let image =
+        image.ok_or_else(|| Error::NotFound("this study has no caption of that photo".into()))?;
+    let search = Search::read(&|name| value(query, name))?;
+    let opened_at = value(query, "at").parse().ok().filter(|&at| at < MAX_TILES);
+    let wanted = opened_at.map_or(SEARCHED_TILES, |at| at + 2);
+    let found = captions::search(core, &study, &search, wanted).await?;
+    Ok(PhotoPage {
+        finder: queue::lexicon(core, &study).await?.finder(),
+        neighbours: found.neighbours(id, opened_at),
+        study,
+        image,
+        captions,
+        search,
+        opened_at,
+        error: None,
+    })
+}
