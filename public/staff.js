@@ -1,4 +1,5 @@
-// What staff pages gain from a script: Copy buttons, keys that press a control, and ticking all boxes.
+// What staff pages gain from a script: Copy buttons, keys that press a control, ticking all boxes,
+// and a question before something is lost.
 
 document.documentElement.toggleAttribute("data-has-script", true);
 
@@ -26,6 +27,8 @@ addEventListener("click", (event) => {
     copy(target);
     // A part of the page that has the focus is not kept up to date.
     if (event.detail > 0) target.blur();
+  } else if (target.dataset.confirm) {
+    if (!confirm(target.dataset.confirm)) event.preventDefault();
   } else if (target instanceof HTMLInputElement && target.dataset.ticks) {
     for (const box of document.getElementsByName(target.dataset.ticks)) {
       if (box instanceof HTMLInputElement) box.checked = target.checked;
@@ -34,13 +37,35 @@ addEventListener("click", (event) => {
 });
 
 addEventListener("keydown", (event) => {
-  const isTyping = event.target instanceof Element && event.target.matches("input, select, textarea");
+  const isTyping =
+    event.target instanceof Element && event.target.matches("input, select, textarea");
   if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   // On a keyboard with other letters than Latin ones, the key's place decides.
   const key = /^[ -~]+$/.test(event.key) ? event.key : event.code.replace("Key", "");
   for (const control of document.querySelectorAll("[data-key]")) {
-    if (control instanceof HTMLElement && control.dataset.key?.toLowerCase() === key.toLowerCase()) {
+    if (
+      control instanceof HTMLElement &&
+      control.dataset.key?.toLowerCase() === key.toLowerCase()
+    ) {
       control.click();
     }
+  }
+});
+
+/** @type {HTMLFormElement | undefined} */
+let sentForm;
+addEventListener("submit", ({ target }) => {
+  if (target instanceof HTMLFormElement) sentForm = target;
+});
+addEventListener("input", () => {
+  sentForm = undefined;
+});
+
+addEventListener("beforeunload", (event) => {
+  for (const field of document.querySelectorAll("[method=post] :is(textarea, [type=text])")) {
+    if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) continue;
+    // A browser fills in a name to sign in with, which nobody would miss.
+    const isTyped = field.value !== field.defaultValue && field.autocomplete !== "username";
+    if (isTyped && field.form !== sentForm) event.preventDefault();
   }
 });

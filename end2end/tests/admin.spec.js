@@ -9,7 +9,7 @@ import {
   expectAccessible,
   finish,
   link,
-  PASSWORD,
+  makeFirstAdmin,
   png,
   Site,
   signIn,
@@ -22,10 +22,7 @@ test("the paper's study is built by clicks, and its file gives the same study", 
   site,
 }) => {
   await site.start();
-  await page.goto(site.output.match(/http\S+\/setup\/\w+/)[0]);
-  await page.getByLabel("Name").fill("admin");
-  await page.getByLabel("Password").fill(PASSWORD);
-  await button(page, "Make account").click();
+  await makeFirstAdmin(page, site);
 
   const photos = Array.from({ length: 100 }, (_, number) => [`photos/${number}.png`, png(number)]);
   const zip = site.write("photos.zip", zipSync(Object.fromEntries(photos)));
@@ -37,6 +34,7 @@ test("the paper's study is built by clicks, and its file gives the same study", 
   await expect(page.locator(".thumbnails img")).toHaveCount(60);
 
   await link(page, "New study with these").click();
+  await link(page, "The paper’s study, a copy or a file").click();
   await page.getByLabel("Short name").fill("paper");
   await button(page, "Create draft").click();
   await expect(page.locator(".stats .value")).toHaveText(["40", "400", "45 points", "$133.30"]);
@@ -46,8 +44,9 @@ test("the paper's study is built by clicks, and its file gives the same study", 
   await button(page, "Save settings").click();
   await expect(page.getByText("names no contact")).toBeHidden();
   await button(page, "Open the study").click();
-  await expect(page.locator(".copy")).toContainText(`${site.url}/s/paper?PROLIFIC_PID={{%`);
+  await expect(page.getByText("Only this computer can reach Tacit")).toBeVisible();
 
+  await link(page, "Set-up").click();
   await link(page, "Manage").click();
   const download = page.waitForEvent("download");
   await link(page, "Download study file").click();
@@ -137,11 +136,13 @@ test.describe("in a running study", () => {
         "",
         "/images",
         "/images/set",
+        "/images/set/photos/1",
         "/users",
         "/users/1",
         "/account",
         "/log",
         "/new-study",
+        "/new-study?start=paper",
         "/audits",
         "/audits/corpus",
       ];
@@ -191,6 +192,7 @@ test("an expired sign-in loses no text", async ({ page, site, context }) => {
   await site.openStudy();
   await signInAs(page, site, "admin");
   await page.goto(`${site.url}/admin/studies/pilot/settings`);
+  await page.getByText("Consent and debrief").click();
   await page.getByLabel("Debrief").fill("An hour of writing");
   await context.clearCookies();
   await button(page, "Save settings").click();

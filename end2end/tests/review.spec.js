@@ -44,6 +44,18 @@ test("keys judge, skip and undo, and every hit is seen", async ({ page, site }) 
   expect(site.rows("labels")[1]).toMatchObject({ reason: "not_in_image", note: "trust it" });
 });
 
+test("Z undoes the last verdict of all", async ({ page, site }) => {
+  for (let judged = 0; judged < 6; judged++) {
+    await expect(page.getByText(`${judged} of 6`)).toBeVisible();
+    await page.keyboard.press("t");
+  }
+  await expect(page.getByRole("button", { name: "Undo the last" })).toBeVisible();
+  await page.waitForLoadState();
+  await page.keyboard.press("z");
+  await expect(page.getByText("5 of 6")).toBeVisible();
+  expect(labels(site)).toHaveLength(5);
+});
+
 test("the next hits need no network, and unsaved verdicts are told of and kept", async ({
   page,
   site,

@@ -189,6 +189,13 @@ export async function finish(page, text = EIGHT_WORDS) {
   await expect(page.getByRole("link", { name: "Return to Prolific" })).toBeVisible();
 }
 
+export async function makeFirstAdmin(page, site) {
+  await page.goto(site.url + site.output.match(/\/setup\/\w+/)[0]);
+  await page.getByLabel("Name").fill("admin");
+  await page.getByLabel("Password").fill(PASSWORD);
+  await button(page, "Make account").click();
+}
+
 export async function signIn(page, site, name, password = PASSWORD) {
   await page.goto(`${site.url}/admin`);
   await page.getByLabel("Name").fill(name);

@@ -29,7 +29,7 @@ test("the demo goes from a Prolific link to a downloaded CSV", async ({ page, si
   const row = page.getByRole("table").first().locator("tr:has(small)");
   await expect(row.locator("strong")).toHaveText(["0.0", "10.0", "0.0", "0.0"]);
 
-  await page.getByRole("link", { name: "Export & import" }).click();
+  await page.getByRole("link", { name: "Export", exact: true }).click();
   const download = page.waitForEvent("download");
   await button(page, "Download captions").click();
   const csv = readFileSync(await (await download).path(), "utf8");

@@ -38,6 +38,17 @@ pub fn showing(photo: &Digest) -> String {
     format!("![An example photo]({PHOTO_PATH}{photo})")
 }
 
+/// Finds an address that is meant for one of Tacit's photos, and has been mistyped or cut short.
+pub fn broken_photo_in(markdown: &str) -> Option<String> {
+    events(markdown).into_iter().find_map(|event| match event {
+        Event::Start(Tag::Image { dest_url, .. }) => {
+            let is_broken = dest_url.starts_with(PHOTO_PATH) && photo_at(&dest_url).is_none();
+            is_broken.then(|| dest_url.to_string())
+        }
+        _ => None,
+    })
+}
+
 /// Lists the photos that a text shows.
 pub fn photos_in(markdown: &str) -> Vec<Digest> {
     let photo = |event| match event {

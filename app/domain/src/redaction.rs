@@ -10,6 +10,7 @@ use crate::collect::likeness::is_mashed;
 use crate::id::AuthorId;
 use crate::participant::ParticipantId;
 use crate::prolific::ProlificId;
+use crate::recruitment::Recruitment;
 use crate::study::lexicon::{Finder, Lexicon};
 
 /// Stands for a model's prompt or reply about a caption that held an id.
@@ -25,6 +26,10 @@ enum Secret {
     Id,
     /// An id such as `rose`, which is an ordinary word in anyone else's text.
     WordLikeId(AuthorId),
+    /// A whole name of several words, which counts in anyone's text if it has a capital.
+    FullName,
+    /// One word of a name. It counts only in its owner's text and with a capital, since Will may write “will”.
+    PartOfName(AuthorId),
     Code,
     /// A code of letters that could be spoken, which is taken for an ordinary word unless it is in capitals.
     WordLikeCode,
@@ -33,7 +38,7 @@ enum Secret {
 impl Secret {
     fn placeholder(self) -> &'static str {
         match self {
-            Self::Id | Self::WordLikeId(_) => "[id]",
+            Self::Id | Self::WordLikeId(_) | Self::FullName | Self::PartOfName(_) => "[id]",
             Self::Code | Self::WordLikeCode => "[code]",
         }
     }
@@ -51,6 +56,7 @@ impl Redactor {
     /// Prolific's ids need not be among `ids`, since they are known by their shape.
     pub fn new(
         ids: impl IntoIterator<Item = (AuthorId, ParticipantId)>,
+        recruitment: Recruitment,
         codes: &[String],
         lexicon: &Lexicon,
     ) -> Self {
@@ -63,6 +69,12 @@ impl Redactor {
         };
         for (author, id) in ids {
             let id = id.as_str();
+            if recruitment == Recruitment::Invited && !is_unlike_any_word(id) {
+                for (spelling, secret) in spellings_of_name(id, author, lexicon) {
+                    add(spelling, Some(secret));
+                }
+                continue;
+            }
             add(id, kind_of_id(id, author, lexicon));
             // Someone who pastes the link that they came by pastes their id as a link spells it.
             let in_link: String = url::form_urlencoded::byte_serialize(id.as_bytes()).collect();
@@ -174,6 +186,10 @@ impl Redactor {
                 Secret::Id | Secret::Code => true,
                 _ if !is_edge(range.start) || !is_edge(range.end) => false,
                 Secret::WordLikeId(owner) => author == Some(*owner),
+                Secret::FullName => !text[range.start].is_lowercase(),
+                Secret::PartOfName(owner) => {
+                    author == Some(*owner) && !text[range.start].is_lowercase()
+                }
                 Secret::WordLikeCode => !text[range.clone()].iter().any(|c| c.is_lowercase()),
             };
             let known = self.secrets.get(&folded[range.clone()])?;
@@ -226,10 +242,37 @@ fn kind_of_id(id: &str, author: AuthorId, lexicon: &Lexicon) -> Option<Secret> {
         return Some(Secret::Id);
     }
     // A blank in “2 dogs” would give the id away, and the brackets after a caption would spell it.
-    let lower = id.to_lowercase();
-    let mut types = lexicon.types.iter();
-    let is_common = id.len() < 3 || types.any(|known| known.keywords.contains(&lower));
+    let is_common = id.len() < 3 || is_keyword(id, lexicon);
     (!is_common).then_some(Secret::WordLikeId(author))
+}
+
+fn is_keyword(word: &str, lexicon: &Lexicon) -> bool {
+    let lower = word.to_lowercase();
+    (lexicon.types.iter()).any(|known| known.keywords.contains(&lower))
+}
+
+/// Lists the ways in which an invited person's name may be written.
+fn spellings_of_name<'a>(
+    name: &'a str,
+    author: AuthorId,
+    lexicon: &Lexicon,
+) -> Vec<(&'a str, Secret)> {
+    let words = name
+        .split(|c: char| c.is_whitespace() || c.is_ascii_punctuation())
+        .filter(|word| !word.is_empty())
+        .collect_vec();
+    let is_distinct = |word: &&&str| {
+        word.chars().filter(|c| c.is_alphabetic()).count() > 1 && !is_keyword(word, lexicon)
+    };
+    let mut spellings = (words.iter().filter(is_distinct))
+        .map(|&word| (word, Secret::PartOfName(author)))
+        .collect_vec();
+    if words.len() > 1 {
+        spellings.extend([(name, Secret::FullName), (name, Secret::WordLikeId(author))]);
+    } else if spellings.is_empty() {
+        spellings.extend(kind_of_id(name, author, lexicon).map(|secret| (name, secret)));
+    }
+    spellings
 }
 
 /// Anyone can make a panel id up, so one such as `the table.` or `1990s` must not blank out other
@@ -333,7 +376,24 @@ mod tests {
         let ids = ids.iter().zip(1..);
         let codes = codes.iter().map(ToString::to_string).collect_vec();
         let ids = ids.map(|(id, author)| (AuthorId(author), id.parse().unwrap()));
-        Redactor::new(ids, &codes, lexicon)
+        Redactor::new(ids, Recruitment::Panel, &codes, lexicon)
+    }
+
+    #[test]
+    fn an_invited_name_goes_where_it_is_a_name_and_stays_where_it_is_a_word() {
+        let names = ["Will", "Ann Lee", "Li", "Tester 2"].into_iter().zip(1..);
+        let names = names.map(|(name, author)| (AuthorId(author), name.parse().unwrap()));
+        let redactor = Redactor::new(names, Recruitment::Invited, &[], &Lexicon::paper());
+        for (author, text, expected) in [
+            (1, "He will throw it. Will", "He will throw it. [id]"),
+            (1, "Ann Lee and Ann", "[id] and Ann"),
+            (2, "in the lee. Thanks, Ann", "in the lee. Thanks, [id]"),
+            (2, "by ann lee", "by [id]"),
+            (3, "Light, by Li", "Light, by [id]"),
+            (4, "2 dogs", "2 dogs"),
+        ] {
+            assert_eq!(redactor.text(text, Some(AuthorId(author))), expected);
+        }
     }
 
     #[test]

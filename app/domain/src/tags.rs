@@ -61,8 +61,12 @@ impl Tag {
     const MAX_VALUE_CHARS: usize = 10_000;
 
     pub fn new(name: TagName, typed: &str) -> Result<Self, Invalid> {
-        let value = parse::text(&composed(typed), Self::MAX_VALUE_CHARS)
-            .map_err(|problem| Invalid(format!("{name}: {problem}")))?;
+        // A no-break space looks like any other, and would make two values of one.
+        let value = parse::text(
+            &composed(typed).replace('\u{a0}', " "),
+            Self::MAX_VALUE_CHARS,
+        )
+        .map_err(|problem| Invalid(format!("{name}: {problem}")))?;
         if value.is_empty() {
             return Err(Invalid(format!("the tag “{name}” needs a value")));
         }

@@ -12,11 +12,14 @@ use tacit_domain::review::console::{Action, Exchange, MAX_HELD_HITS, ReviewHit, 
 use crate::large_study::{fill, sign_in, write_labels};
 use crate::support::{Install, Server, Waits, answer, mib};
 
-const PAGES: [&str; 14] = [
+const PAGES: [&str; 25] = [
     "/admin",
     "/admin/images",
     "/admin/images/set",
     "/admin/images/set?page=2000",
+    "/admin/images/set?text=99",
+    "/admin/images/set?tag=scene%3D7",
+    "/admin/images/set/photos/100",
     "/admin/studies/bench",
     "/admin/studies/bench/submissions",
     "/admin/studies/bench/review",
@@ -24,6 +27,14 @@ const PAGES: [&str; 14] = [
     "/admin/studies/bench/captions?text=kite",
     "/admin/studies/bench/captions?type=counting",
     "/admin/studies/bench/captions?type=negation&label=true",
+    "/admin/studies/bench/captions?page=200",
+    "/admin/studies/bench/captions?text=nowhere",
+    "/admin/studies/bench/captions?order=longest",
+    "/admin/studies/bench/captions?order=worker",
+    "/admin/studies/bench/captions?min_words=500",
+    "/admin/studies/bench/captions?signal=pasted",
+    "/admin/studies/bench/captions?tag=scene%3D7",
+    "/admin/studies/bench/photos/100",
     "/admin/studies/bench/results",
     "/admin/studies/bench/export",
     "/admin/studies/bench/pay",
@@ -35,6 +46,7 @@ pub async fn run(client: &Client) -> Result<()> {
         fill(&install, images).await?;
         write_labels(&install)?;
         install.run("labels import bench labels.csv --reviewer generated")?;
+        tag_images(&install, images)?;
         let server = install.serve(client).await?;
         println!("With {} captions:", 8 * images);
         workers(client, &server).await?;
@@ -44,6 +56,14 @@ pub async fn run(client: &Client) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Gives each image one of twenty scenes.
+fn tag_images(install: &Install, images: usize) -> Result<()> {
+    let rows = (2..=images).map(|number| format!("{number:012}.jpg,{}\n", number % 20));
+    let table = rows.fold(String::from("image,scene\n"), |table, row| table + &row);
+    std::fs::write(install.folder().join("tags.csv"), table)?;
+    install.run("images tag set tags.csv").map(drop)
 }
 
 async fn workers(client: &Client, server: &Server) -> Result<()> {

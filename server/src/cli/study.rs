@@ -210,7 +210,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             let warnings =
                 study::purge_ids(core, &Actor::command_line(), &study, confirmation).await?;
             tell!(
-                "“{slug}” holds no {}s.",
+                "Removed the {}s from “{slug}”. Other personal details in typed text stay.",
                 study.settings.recruitment.id_name()
             );
             warn(warnings);

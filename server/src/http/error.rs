@@ -136,10 +136,14 @@ impl IntoResponse for JsonError {
     }
 }
 
-/// Puts on a page the one line of text with which axum refuses a malformed address or form.
+/// Puts on a page axum's refusal of a malformed address or form, or of the wrong method.
 pub(super) async fn explain_rejection(response: Response) -> Response {
     const LONGEST_LINE: usize = 2_000;
     let status = response.status();
+    if status == StatusCode::METHOD_NOT_ALLOWED {
+        let text = "this address only takes a form, or takes none, so nothing was done";
+        return error_page(status, "No page here", text);
+    }
     let is_plain_text = response
         .headers()
         .get(CONTENT_TYPE)

@@ -80,7 +80,7 @@ async fn keep_fresh(mut state: AcmeState<io::Error>, domain: String) {
         match event {
             Ok(EventOk::DeployedNewCert) => tracing::info!("got a new certificate for {domain}"),
             Ok(EventOk::DeployedCachedCert) => {
-                tracing::info!("using the stored certificate for {domain}")
+                tracing::info!("using the stored certificate for {domain}");
             }
             Ok(EventOk::CertCacheStore | EventOk::AccountCacheStore) => {}
             Err(error) => tracing::error!(

@@ -38,7 +38,7 @@ async fn the_default_cap_suits_the_currency() {
     site.wait(14 * 60);
     worker.finish().await;
     assert_eq!(site.workers("bonus").await, ["100"]);
-    assert_eq!(cap(&site).await, "1000 JPY");
+    assert_eq!(cap(&site).await, "1,000 JPY");
     assert_eq!(cap(&on_panel("hourly_rate = 30").await).await, "$10.00");
 
     let edited = site
@@ -58,8 +58,8 @@ async fn a_cap_that_is_left_alone_follows_a_change_of_currency() {
     let yen = ("currency", "JPY");
     let rate = ("hourly_rate", "1500");
     for (terms, saves, expected) in [
-        ("", vec![vec![yen, rate]], "1000 JPY"),
-        ("", vec![vec![yen], vec![rate]], "1000 JPY"),
+        ("", vec![vec![yen, rate]], "1,000 JPY"),
+        ("", vec![vec![yen], vec![rate]], "1,000 JPY"),
         ("bonus_cap = '7.50'", vec![vec![yen, rate]], "750 JPY"),
         ("", vec![vec![yen, rate, ("bonus_cap", "30")]], "30 JPY"),
         ("", vec![vec![("hourly_rate", "30")]], "$10.00"),
@@ -124,7 +124,7 @@ async fn a_large_bonus_must_be_confirmed() {
     let offered = asked.attributes("[name=confirmed]", "value");
     let tick = ("confirmed", offered[0].as_str());
     let other = set_bonus(&staff, &asked, &[tick, ("amount", "2500")]).await;
-    other.assert_says(422, "$2500.00 is a large bonus");
+    other.assert_says(422, "$2,500.00 is a large bonus");
     set_bonus(&staff, &asked, &[tick]).await;
     assert_eq!(site.workers("bonus").await, ["250.00"]);
 

@@ -171,7 +171,7 @@ async fn a_condition_that_workers_have_seen_can_still_get_a_display_name_and_a_r
         )
         .await;
     assert_eq!(saved.status, 303);
-    for page in ["", "/conditions", "/captions", "/results", "/pay"] {
+    for page in ["", "/conditions", "/photos/1", "/results", "/pay"] {
         let page = staff.get(&format!("/admin/studies/pilot{page}")).await;
         assert_eq!(page.texts(".condition-label")[0], name);
         assert_eq!(

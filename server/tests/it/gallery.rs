@@ -93,7 +93,16 @@ async fn every_filter_in_every_order_gives_what_the_export_does() {
 
 /// Sends the one form that this selector finds, with more fields.
 async fn send(staff: &Browser, path: &str, form: &str, more: &[(&str, &str)]) -> Page {
-    let page = staff.get(path).await;
+    send_from(staff, &staff.get(path).await, path, form, more).await
+}
+
+async fn send_from(
+    staff: &Browser,
+    page: &Page,
+    path: &str,
+    form: &str,
+    more: &[(&str, &str)],
+) -> Page {
     let hidden = format!("{form} [type=hidden]");
     let [names, values] = ["name", "value"].map(|attribute| page.attributes(&hidden, attribute));
     let fields = names
@@ -153,6 +162,13 @@ async fn a_photos_page_rules_and_sets_aside_in_place_and_its_keys_follow_the_sea
         1
     );
     assert_eq!(next().await, [second.replace("at=1", "at=0")]);
+    send(&staff, first, ".hit", &[("verdict", "true")]).await;
+    let page = staff.get(first).await;
+    for _ in 0..2 {
+        send_from(&staff, &page, first, ".hit", &[("verdict", "undo")]).await;
+    }
+    let labels = site.export(Table::Labels, false).await;
+    assert_eq!(column(&labels, "label"), ["false"]);
     send(&staff, first, ".hit", &[("verdict", "undo")]).await;
     assert!(site.export(Table::Labels, false).await.is_empty());
 

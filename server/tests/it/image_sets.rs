@@ -219,3 +219,29 @@ async fn instructions_show_an_example_photo_which_then_cannot_be_taken_away() {
         "image/jpeg"
     );
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_removal_brings_no_new_photos_into_an_open_study_and_a_refusal_keeps_the_ticks() {
+    let site = Site::with_study(11, &["coco"], "").await;
+    for number in [50, 51] {
+        let photo = draw(number);
+        site.install.write(&format!("more/{number}.png"), photo);
+    }
+    site.install.run("images import set more");
+    let staff = site.staff(Role::Researcher).await;
+    let refused = act(
+        &staff,
+        "set",
+        &[("image", "1"), ("action", "tag"), ("tag_name", "scene")],
+    )
+    .await;
+    assert_eq!(refused.attributes("[name=image][checked]", "value"), ["1"]);
+    staff
+        .get("/admin/images/set/photos")
+        .await
+        .assert_says(405, "Studies");
+    act(&staff, "set", &[("image", "1"), ("action", "remove")])
+        .await
+        .assert_says(200, "now has work for 1 worker, and no longer for 2");
+    assert_eq!(site.worker(1).await.texts().await.len(), 10);
+}

@@ -296,7 +296,7 @@ async fn deleting_a_set_keeps_the_photos_that_another_holds() {
     let photos = staff
         .get("/admin/images/more")
         .await
-        .attributes("li a", "href");
+        .attributes("li img", "src");
     let delete = async |set| {
         staff
             .post(&format!("/admin/images/{set}/delete"), &[("confirm", set)])

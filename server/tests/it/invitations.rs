@@ -125,3 +125,41 @@ async fn a_study_on_prolific_or_one_that_strangers_have_begun_takes_no_invitatio
         );
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn the_overview_says_when_too_few_are_invited_and_whose_work_the_csv_leaves_out() {
+    const OVERVIEW: &str = "/admin/studies/pilot";
+    let site = Site::with_file(2, OPEN).await;
+    let staff = site.staff(Role::Researcher).await;
+    invite(&site, "Will");
+    let overview = staff.get(OVERVIEW).await;
+    overview.assert_says(
+        200,
+        "This takes 2 more workers, and only 1 of those invited",
+    );
+
+    let mut workers = Vec::new();
+    for link in invite(&site, "Will\nBo\nCy") {
+        workers.push(Worker::consent(site.stranger(), &link).await);
+    }
+    let text = "The man will throw a red ball far. Will";
+    for worker in &workers {
+        worker.submit("finish", &[text, text], &[]).await;
+    }
+    let overview = staff.get(OVERVIEW).await;
+    overview.assert_says(200, "The CSV leaves out 1 extra submission");
+    assert_eq!(overview.texts(".people .warn"), ["not counted"]);
+    let all = staff
+        .get(&overview.attributes(".next-step p a", "href")[0])
+        .await;
+    let captions = column(
+        &rows(all.body.trim_start_matches('\u{feff}').as_bytes()),
+        "caption",
+    );
+    assert_eq!(captions.len(), 6);
+    assert_eq!(captions[0], "The man will throw a red ball far. [id]");
+    staff
+        .get("/admin/studies/pilot/captions?worker=will")
+        .await
+        .assert_says(200, "2 captions");
+}

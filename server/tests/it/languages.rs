@@ -216,7 +216,16 @@ async fn the_search_folds_case_accents_and_apostrophes() {
         let page = staff
             .get(&format!("/admin/studies/pilot/captions?text={typed}"))
             .await;
-        assert_eq!(page.texts("p.caption").len(), found, "{typed}");
+        match found {
+            0 => page.assert_says(200, "No caption passes"),
+            _ => page.assert_says(
+                200,
+                &format!(
+                    "{} of 1 photo",
+                    tacit_domain::words::plural(found, "caption")
+                ),
+            ),
+        };
     }
 }
 

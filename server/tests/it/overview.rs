@@ -16,7 +16,7 @@ async fn a_link_is_offered_only_if_someone_else_could_open_it() {
     for (address, offered, advice) in [
         (
             "http://localhost:9000",
-            "tacit serve --listen 0.0.0.0:9000",
+            "--listen 0.0.0.0:9000",
             "no link to share yet",
         ),
         (

@@ -326,7 +326,7 @@ async fn an_unpaid_study_owes_nothing_and_its_ids_can_be_purged() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_way_of_recruiting_is_chosen_on_the_pages_until_a_worker_comes() {
-    let site = Site::start().await;
+    let site = Site::on_a_network().await;
     site.import(2).await;
     let staff = site.staff(Researcher).await;
     let fields = [

@@ -97,7 +97,8 @@ async fn captions_and_labels_built_to_table_3_give_table_3() {
     let staff = site.staff(Role::Researcher).await;
     let page = staff.get("/admin/studies/pilot/results?paper=true").await;
     page.assert_says(200, "The paper’s true occurrence");
-    assert_eq!(page.texts("svg path").len(), 16);
+    assert_eq!(page.texts(".on-wide svg path").len(), 16);
+    assert_eq!(page.texts(".on-narrow svg path").len(), 16);
     let links = page.attributes(".report a, .chart a", "href");
     assert!(!links.is_empty());
     for link in links {

@@ -17,10 +17,6 @@ const LABMATES: [(&str, &str); 5] = [
     ("names", "Ann\r\nBo\r\nCy\r\nDee"),
 ];
 
-async fn on_a_network() -> Site {
-    Site::start_with(|config| config.public_url = "http://192.168.1.5:8080".parse().unwrap()).await
-}
-
 /// Sends the form with this many photos and one file that is none. A later field replaces an earlier one.
 async fn send(staff: &Browser, photos: u64, changes: &[(&str, &str)]) -> Page {
     let mut files: Vec<_> = (1..=photos)
@@ -42,7 +38,7 @@ async fn send(staff: &Browser, photos: u64, changes: &[(&str, &str)]) -> Page {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn one_form_gives_labmates_their_links_and_the_overview_then_offers_the_csv() {
-    let site = on_a_network().await;
+    let site = Site::on_a_network().await;
     let staff = site.staff(Role::Researcher).await;
     let made = send(&staff, 20, &[]).await;
     made.assert_says(
@@ -112,7 +108,7 @@ async fn one_form_gives_labmates_their_links_and_the_overview_then_offers_the_cs
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_mistake_in_the_form_keeps_the_text_and_leaves_no_photos_behind() {
-    let site = on_a_network().await;
+    let site = Site::on_a_network().await;
     let staff = site.staff(Role::Researcher).await;
     let long = "Look closely. ".repeat(1_000) + "The end.";
     for (change, complaint) in [
@@ -120,6 +116,17 @@ async fn a_mistake_in_the_form_keeps_the_text_and_leaves_no_photos_behind() {
         (("names", "Ann\nann"), "Their names: line 2"),
         (("name", "研究"), "needs some letters from a to z"),
         (("recruitment", "open"), "How many people"),
+        (
+            (
+                "instructions-b",
+                &format!("![](/photos/{})", "a".repeat(64)),
+            ),
+            "no image set has",
+        ),
+        (
+            ("instructions-b", "![](/photos/abc123)"),
+            "is no photo’s address",
+        ),
         (("hourly_rate", "lots"), "Hourly rate: “lots”"),
     ] {
         let page = send(&staff, 2, &[("instructions-a", &long), change]).await;
@@ -139,7 +146,7 @@ async fn a_mistake_in_the_form_keeps_the_text_and_leaves_no_photos_behind() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn keywords_pay_and_prolific_appear_once_they_are_chosen() {
-    let site = on_a_network().await;
+    let site = Site::on_a_network().await;
     let staff = site.staff(Role::Researcher).await;
     let chosen = [
         ("recruitment", "prolific"),

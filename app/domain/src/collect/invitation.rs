@@ -49,6 +49,17 @@ pub enum Attendance {
 }
 
 impl Invitation {
+    /// Tells whether they have finished, but their last work is left out of the results and the usual export.
+    pub fn is_left_out(&self) -> bool {
+        self.last_submission.is_some_and(|last| {
+            last.has_finished
+                && matches!(
+                    last.status,
+                    Status::Surplus | Status::Pending | Status::Excluded
+                )
+        })
+    }
+
     pub fn attendance(&self) -> Attendance {
         match self.last_submission {
             None => Attendance::NotBegun,
@@ -67,15 +78,21 @@ pub fn read_names(text: &str) -> Result<Vec<ParticipantId>, Invalid> {
     let mut lines = (1..).zip(text.lines().map(unquoted)).collect::<Vec<_>>();
     lines.retain(|(_, line)| !line.is_empty());
     // A column that was copied from a spreadsheet comes with its heading.
-    if (lines.first()).is_some_and(|(_, line)| ["name", "names"].contains(&&*line.to_lowercase())) {
+    let first = lines.first().map_or("", |&(_, line)| line);
+    let headings: Vec<_> = first.split([',', ';', '\t']).map(unquoted).collect();
+    if (headings.iter()).any(|cell| ["name", "names"].contains(&&*cell.to_lowercase())) {
+        if headings.len() > 1 {
+            let problem = "heads a table of several columns; give only the column of names";
+            return Err(Invalid::value(first, problem));
+        }
         lines.remove(0);
     }
     match lines[..] {
         [] => return Err(Invalid("give at least one name".into())),
-        [(_, only)] if only.matches([',', ';']).count() > 1 => {
+        [(_, only)] if only.contains([',', ';']) && !text.contains('"') => {
             return Err(Invalid::value(
                 only,
-                "looks like several names; put each on a line of its own",
+                "looks like several names; put each on a line of its own, or one name between quotes",
             ));
         }
         _ if lines.len() > MAX_INVITATIONS => return Err(too_many()),
@@ -84,8 +101,17 @@ pub fn read_names(text: &str) -> Result<Vec<ParticipantId>, Invalid> {
     let mut seen = HashMap::new();
     let read = |&(number, line): &(usize, &str)| {
         let on_line = |problem: Invalid| Invalid(format!("line {number}: {problem}"));
-        let not_a_name = |_| on_line(Invalid::value(line, "cannot be used as a name"));
-        let name: ParticipantId = line.parse().map_err(not_a_name)?;
+        if line.contains('\t') {
+            let problem = "has several columns; give only the column of names";
+            return Err(on_line(Invalid::value(line, problem)));
+        }
+        let problem = "cannot be used as a name, which needs a letter or a digit, and has no braces and at most 200 characters";
+        let name: ParticipantId = (line
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .parse())
+        .map_err(|_| on_line(Invalid::value(line, problem)))?;
         match seen.insert(comparable(name.as_str()), number) {
             None => Ok(name),
             Some(first) => Err(on_line(Invalid::value(
@@ -133,6 +159,10 @@ mod tests {
         for (typed, complaint) in [
             ("Ann\nBo\nann", "line 3: “ann” is on line 1 too"),
             ("Ann, Bo, Cy", "looks like several names"),
+            ("Bo  Li\nBo Li", "is on line 1 too"),
+            ("Kim\tkim@b.org", "has several columns"),
+            ("Ann, Bo", "looks like several names"),
+            ("name,email\nAnn,a@b.org\nBo,b@b.org", "several columns"),
             ("Ann\n---", "line 2: “---” cannot be used"),
             ("name\n", "at least one name"),
         ] {

@@ -2,7 +2,7 @@
 
 use crate::Timestamp;
 use crate::author::Author;
-use crate::id::{CaptionId, HitId, ImageId, SubmissionId};
+use crate::id::{CaptionId, HitId, ImageId, LabelId, SubmissionId};
 use crate::images::Image;
 use crate::review::console::HitVersion;
 use crate::review::history::{History, StoredLabel};
@@ -43,6 +43,7 @@ pub struct Hit {
 
 #[derive(Clone, Debug)]
 pub struct PastLabel {
+    pub id: LabelId,
     pub label: Label,
     pub made_at: Timestamp,
     /// It has not been replaced or withdrawn, nor overtaken by a change of keywords.
@@ -53,6 +54,7 @@ impl PastLabel {
     /// Describes one of a hit's labels. A hit that the lexicon no longer finds has no `keywords`.
     pub fn new(stored: &StoredLabel, history: &History<'_>, keywords: Option<&[String]>) -> Self {
         Self {
+            id: stored.id,
             label: stored.label.clone(),
             made_at: stored.made_at,
             holds: history.holds(stored.id, keywords),

@@ -152,6 +152,22 @@ impl Found {
             next: at(place + usize::from(is_still_there)),
         }
     }
+
+    /// Returns the first caption of the tile that follows a photo which was opened at this place.
+    pub fn following(&self, image: ImageId, opened_at: usize) -> Option<CaptionId> {
+        let (place, _) = self.neighbours(image, Some(opened_at)).next?;
+        Some(self.tiles[place].first_caption)
+    }
+
+    /// Returns the place at which the photo must count as opened for that tile to be its next.
+    pub fn place_before(&self, image: ImageId, following: CaptionId) -> Option<usize> {
+        let place = (self.tiles.iter()).position(|tile| tile.first_caption == following)?;
+        let own = place.checked_sub(1);
+        Some(
+            own.filter(|&own| self.tiles[own].image == image)
+                .unwrap_or(place),
+        )
+    }
 }
 
 #[cfg(test)]
@@ -174,5 +190,29 @@ mod tests {
         assert_eq!(next(3, None), Some((2, ImageId(4))));
         assert_eq!(next(2, Some(1)), Some((1, ImageId(3))));
         assert_eq!(next(4, Some(2)), None);
+    }
+
+    #[test]
+    fn the_next_photo_stays_the_same_when_an_earlier_tile_leaves_too() {
+        let found = |tiles: &[(i64, i64)]| Found {
+            tiles: (tiles.iter())
+                .map(|&(image, caption)| Tile {
+                    image: ImageId(image),
+                    first_caption: CaptionId(caption),
+                    captions: 1,
+                })
+                .collect(),
+            is_complete: true,
+        };
+        let before = found(&[(1, 10), (2, 20), (1, 11), (3, 30)]);
+        let following = before.following(ImageId(1), 2).unwrap();
+        for after in [
+            found(&[(2, 20), (3, 30)]),
+            found(&[(2, 20), (1, 11), (3, 30)]),
+        ] {
+            let place = after.place_before(ImageId(1), following);
+            let (_, next) = after.neighbours(ImageId(1), place).next.unwrap();
+            assert_eq!(next, ImageId(3));
+        }
     }
 }

@@ -77,7 +77,7 @@ pub enum Warning {
     )]
     NoToken,
     #[error(
-        "The public URL is not https, so workers’ ids and text would travel unencrypted. Start the server with --domain, or behind a TLS proxy with --public-url."
+        "The address is not https, so workers’ ids and text travel unencrypted. To encrypt them, start Tacit with --domain, or put it behind a TLS proxy and give --public-url."
     )]
     NotHttps,
     #[error("“{0}” is open to anyone, so it has no ids by which to turn its participants away.")]

@@ -135,7 +135,7 @@ impl SimpleStudy {
         let places = sharing.places() * conditions;
         if places < self.people {
             sentences.push(format!(
-                "That takes {} of the {} people. The others are needed only if someone drops out, and are turned away once the work is done.",
+                "That takes {} of the {} people. Anyone further who comes while others are at work writes extra captions, which are kept apart, and once the work is done they are turned away.",
                 grouped(places),
                 grouped(self.people),
             ));
@@ -169,10 +169,9 @@ impl SimpleStudy {
         Sharing::of(photos, self.people / conditions).ok_or_else(|| {
             let needed = conditions * photos.div_ceil(Settings::MAX_ITEMS_PER_WORKER);
             Invalid(format!(
-                "this takes at least {} people, since each person gets one of the instructions, and at most {} of the {}",
+                "this takes at least {} people, since each gets only one of the instructions, and at most {} photos",
                 grouped(needed),
-                Settings::MAX_ITEMS_PER_WORKER.min(photos),
-                plural(photos, "photo"),
+                Settings::MAX_ITEMS_PER_WORKER,
             ))
         })
     }

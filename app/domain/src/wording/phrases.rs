@@ -228,6 +228,7 @@ phrases! {
     LastPage {
         ThanksTitle = "Thank you";
         Thanks = "Thank you. Your descriptions are saved.";
+        OtherVersionKept = "You also typed another version of some text, as in a second tab or on a second device. It is kept apart, and does not count.";
         OneStepLeft = "One step is left: return to Prolific to complete your submission.",
             elsewhere "One step is left: press the button, so that your taking part is recorded.";
         ReturnIfNotYet if Debrief = "If you have not yet done so, return to Prolific to complete your submission.",

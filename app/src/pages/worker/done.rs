@@ -27,6 +27,8 @@ pub struct Done {
     pub no_code_reason: Option<Phrase>,
     pub pay_hold: Option<PayHold>,
     pub is_preview: bool,
+    /// Some text was set aside, such as what another device sent after the finish.
+    pub has_other_version: bool,
     /// This is absent where nobody can do a second batch from this page.
     pub more: Option<MorePhotos>,
     pub own_link: Option<OwnLink>,
@@ -83,6 +85,8 @@ impl Done {
             .pseudonym
             .map(|name| view! { <p>{wording.fill(Phrase::YourName, &[("name", &name)])}</p> });
         let debrief = debrief(self.debrief, wording);
+        let other_version = (self.has_other_version)
+            .then(|| view! { <p class="notice warn">{wording.get(Phrase::OtherVersionKept)}</p> });
         let thanks = success(
             self.comment.is_some() && !self.is_comment_refused,
             wording.get(Phrase::CommentSaved),
@@ -97,7 +101,7 @@ impl Done {
         let body = view! {
             <main class="sheet">
                 {preview_notice(self.is_preview, wording)} <h1>{wording.get(heading)}</h1>
-                {hold.collect_view()}
+                {hold.collect_view()} {other_version}
                 {lead.map(|lead| view! { <p class="lead">{wording.get(lead)}</p> })}
                 {way_back(self.return_url, self.code.as_ref(), wording)} {choice}
                 {self.more.map(|more| more.view(wording))} {name}

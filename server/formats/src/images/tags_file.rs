@@ -102,6 +102,12 @@ mod tests {
     }
 
     #[test]
+    fn a_no_break_space_makes_no_further_value() {
+        let read = tags("image,scene\na.jpg,living\u{a0}room").unwrap();
+        assert_eq!(read, ["a.jpg: scene=living room"]);
+    }
+
+    #[test]
     fn a_header_that_names_no_image_or_no_tag_or_one_twice_is_refused() {
         for (file, complaint) in [
             ("photo,scene\na.jpg,x", "there is no column “image”"),

@@ -7,6 +7,7 @@ use tacit_domain::id::InvitationId;
 use tacit_domain::participant::ParticipantId;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::review::reviewer::comparable;
+use tacit_domain::study::StudyState;
 use tacit_domain::study::{Key, Setting, Study};
 use tacit_domain::words::{grouped, plural};
 use tacit_store::collect::batches;
@@ -85,6 +86,10 @@ pub async fn invite(
             Setting::responses_per_item(study.settings.task).label(),
         )
     });
+    let is_closed = study.state == StudyState::Closed;
+    let warning = is_closed
+        .then(|| "The study is closed, so the links admit nobody until you reopen it.".into())
+        .or(warning);
     let mut by_name: HashMap<_, _> = all
         .into_iter()
         .map(|made| (key(&made.name), made))
@@ -131,13 +136,8 @@ pub async fn name_of(core: &Core, study: &Study, secret: Uuid) -> Result<Option<
     Ok(invitations::name_by_secret(&mut core.db.read().await?, study.id, secret).await?)
 }
 
-/// Withdraws the invitation of someone who has not begun, and returns their name.
-pub async fn withdraw(
-    core: &Core,
-    actor: &Actor,
-    study: &Study,
-    id: InvitationId,
-) -> Result<ParticipantId> {
+/// Withdraws the invitation of someone who has not begun.
+pub async fn withdraw(core: &Core, actor: &Actor, study: &Study, id: InvitationId) -> Result<()> {
     let mut tx = core.db.write().await?;
     studies::lock(&mut tx, study.id).await?;
     let mut all = invitations::of_study(&mut tx, study.id).await?.into_iter();
@@ -157,6 +157,5 @@ pub async fn withdraw(
         Some(study),
         "Withdrew an invitation".into(),
     )
-    .await?;
-    Ok(invitation.name)
+    .await
 }

@@ -8,7 +8,9 @@ use tacit_domain::id::{BatchId, SubmissionId};
 use tacit_domain::parse;
 use tacit_domain::participant::ParticipantId;
 use tacit_domain::prolific::ProlificId;
+use tacit_domain::review::reviewer::comparable;
 use tacit_domain::study::Study;
+use tacit_store::collect::invitations;
 use tacit_store::collect::participants::{self, By};
 use tacit_store::collect::{batches, captions, earlier_texts, items, questions, submissions, task};
 use tacit_store::study::conditions;
@@ -46,10 +48,16 @@ pub async fn find(core: &Core, study: &Study, typed: &str) -> Result<Vec<Submiss
         .parse::<ProlificId>()
         .ok()
         .filter(|_| study.settings.uses_prolific());
-    let id = prolific_id
+    let mut id = prolific_id
         .as_ref()
         .map(ParticipantId::from)
         .or_else(|| typed.parse().ok());
+    // Invited names are the same whatever their letter case.
+    if study.settings.is_by_invitation() {
+        let mut invited = invitations::of_study(conn, study.id).await?.into_iter();
+        let found = invited.find(|known| comparable(known.name.as_str()) == comparable(typed));
+        id = found.map(|known| known.name).or(id);
+    }
     let token = typed
         .trim()
         .split('/')

@@ -4,7 +4,8 @@ use tacit_domain::id::ImageId;
 use tacit_domain::images::{Digest, ImageSet};
 use tacit_domain::markdown;
 use tacit_domain::tasks::Task;
-use tacit_domain::words::plural;
+use tacit_domain::words::{grouped, plural};
+use tacit_store::collect::batches;
 use tacit_store::collect::task;
 use tacit_store::images::removal::{self, ImageInUse};
 use tacit_store::images::{self, browse};
@@ -15,14 +16,14 @@ use super::{files, is_importing};
 use crate::study::layout::{self, Images};
 use crate::{Actor, Core, Error, Result, changes};
 
-/// Removes these images, and returns how many the set still had. A study that nobody has begun gets
-/// its batches anew. Any other use of an image is a refusal.
+/// Removes these images, and says how many, and what that did to any study. One that nobody has begun
+/// gets its batches anew. Any other use of an image is a refusal.
 pub async fn remove(
     core: &Core,
     actor: &Actor,
     set: &ImageSet,
     chosen: &[ImageId],
-) -> Result<usize> {
+) -> Result<String> {
     let mut tx = core.db.write().await?;
     // A study's lock comes before its set's, as when it takes its images.
     let mut using = Vec::new();
@@ -49,7 +50,7 @@ pub async fn remove(
             .find(|known| known.settings.slug.as_str() == study)
         {
             Some(known) if conditions::in_use(&mut tx, known.id).await?.is_empty() => {
-                to_lay_out.push(known)
+                to_lay_out.push(known);
             }
             _ => {
                 return Err(Error::conflict(format!(
@@ -59,16 +60,25 @@ pub async fn remove(
         }
     }
     if chosen.is_empty() {
-        return Ok(0);
+        return Ok("The set no longer has those images.".into());
     }
 
     let examples = Examples::in_sets(&mut tx).await?;
     removal::delete(&mut tx, &chosen).await?;
     examples.require_kept(&mut tx).await?;
     let mut layouts = Vec::new();
+    let mut places_before = Vec::new();
     for study in to_lay_out {
+        places_before.push((study, batches::count(&mut tx, study.id).await?.total));
+        let action = "Made the batches anew, since images were removed from the set";
+        changes::record(core, &mut tx, actor, Some(study), action.into()).await?;
         task::delete_previews_of(&mut tx, study.id).await?;
-        let layout = layout::begin(&mut tx, core, actor, study, Images::TakeAnew).await;
+        let images = if study.state.has_opened() {
+            Images::KeepRemaining
+        } else {
+            Images::TakeAnew
+        };
+        let layout = layout::begin(&mut tx, core, actor, study, images).await;
         layouts.extend(layout.map_err(|error| match error {
             Error::Internal(_) => error,
             refusal => Error::conflict(format!(
@@ -89,7 +99,20 @@ pub async fn remove(
     files::remove_unowned(core)
         .await
         .map_err(Error::after("the images are removed"))?;
-    Ok(chosen.len())
+    let mut sentences = vec![format!("Removed {}.", plural(chosen.len(), "image"))];
+    for (study, before) in places_before {
+        let conn = &mut core.db.read().await?;
+        let places = batches::count(conn, study.id).await?.total;
+        sentences.extend((places != before).then(|| {
+            format!(
+                "The study “{}” now has work for {}, and no longer for {}.",
+                study.settings.slug,
+                plural(places, "worker"),
+                grouped(before)
+            )
+        }));
+    }
+    Ok(sentences.join(" "))
 }
 
 /// The example photos of every study's instructions, each with its study's name.

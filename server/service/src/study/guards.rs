@@ -210,6 +210,12 @@ pub(super) async fn check_example_photos(
             .all(|old| old.spec.instructions != new.instructions)
     };
     for condition in spec.conditions.iter().filter(is_new) {
+        if let Some(address) = markdown::broken_photo_in(&condition.instructions) {
+            return Err(Error::invalid(format!(
+                "the instructions of “{}” have “{address}”, which is no photo’s address. Copy the whole line from its page under Images",
+                condition.name
+            )));
+        }
         for photo in markdown::photos_in(&condition.instructions) {
             if !removal::is_in_a_set(tx, &photo).await? {
                 return Err(Error::invalid(format!(

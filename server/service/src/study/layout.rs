@@ -26,6 +26,8 @@ pub(crate) enum Images {
     /// The study keeps those that it has, even if its set has grown.
     Keep,
     TakeAnew,
+    /// The study keeps those of its images that have not been removed from their set.
+    KeepRemaining,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -174,7 +176,7 @@ pub(crate) async fn begin(
     }
     let kind = match images {
         Images::Keep => JobKind::MakeBatches,
-        Images::TakeAnew => JobKind::AssignImages,
+        Images::TakeAnew | Images::KeepRemaining => JobKind::AssignImages,
     };
     let new = NewJob {
         can_cancel: false,
@@ -187,17 +189,18 @@ pub(crate) async fn begin(
 
 async fn plan(tx: &mut Tx, study: &Study, images: Images) -> Result<Layout> {
     let settings = &study.settings;
+    let anew = |items: Vec<ShownId>| {
+        let cut = ImageGroups::new(items.len(), settings.items_per_worker);
+        (Stage::Clear, items, cut)
+    };
     let (stage, items, cut) = match images {
         Images::Keep => (
             Stage::DeleteUnneededBatches,
             Vec::new(),
             layout::image_groups(tx, study.id).await?,
         ),
-        Images::TakeAnew => {
-            let items = tasks::of(settings.task).take(tx, study).await?;
-            let cut = ImageGroups::new(items.len(), settings.items_per_worker);
-            (Stage::Clear, items, cut)
-        }
+        Images::TakeAnew => anew(tasks::of(settings.task).take(tx, study).await?),
+        Images::KeepRemaining => anew(layout::remaining_images(tx, study.id).await?),
     };
     let conditions = conditions::of_study(tx, study.id).await?;
     if cut.groups * conditions.len() * settings.responses_per_item > MAX_BATCHES {

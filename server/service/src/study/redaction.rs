@@ -25,14 +25,15 @@ pub(super) async fn of_ids(conn: &mut Conn, study: StudyId) -> Result<Redactor> 
 }
 
 async fn with_codes(conn: &mut Conn, study: StudyId, codes: &[String]) -> Result<Redactor> {
-    let ids = if studies::get(conn, study).await?.settings.uses_prolific() {
+    let settings = studies::get(conn, study).await?.settings;
+    let ids = if settings.uses_prolific() {
         Vec::new()
     } else {
         purge::panel_ids(conn, study).await?
     };
     let ids = ids.into_iter().map(|known| (known.author, known.id));
     let lexicon = lexicons::of_study(conn, study).await?;
-    Ok(Redactor::new(ids, codes, &lexicon))
+    Ok(Redactor::new(ids, settings.recruitment, codes, &lexicon))
 }
 
 /// Reads the next page of rows to publish. Returns `None` after the last.

@@ -43,7 +43,8 @@ pub async fn make(
         Photos::New(candidates) => {
             let set = unused_set_name(core, &simple.slug).await?;
             // A mistake in the form must not leave its photos behind.
-            simple.spec(&set, candidates.len(), &completion_code)?;
+            let spec = simple.spec(&set, candidates.len(), &completion_code)?;
+            super::guards::check_example_photos(&mut core.db.write().await?, None, &spec).await?;
             let warning = import(core, actor, &set, candidates).await?;
             (set, Vec::from_iter(warning))
         }

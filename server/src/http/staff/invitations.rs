@@ -77,8 +77,9 @@ async fn carry_out(
     form: &InvitationForm,
 ) -> Result<Notice> {
     if let Some(id) = form.invitation {
-        let name = invitations::withdraw(core, &staff.actor(), study, id).await?;
-        return Ok(Notice::done(format!("The link of {name} no longer works.")));
+        invitations::withdraw(core, &staff.actor(), study, id).await?;
+        // A notice stays in the session, where a purge would not find a name.
+        return Ok(Notice::done("That link no longer works."));
     }
     let names = invitation::read_names(&form.names)?;
     let invited = invitations::invite(core, &staff.actor(), study, &names).await?;

@@ -128,6 +128,7 @@ async fn last_page(app: &App, session: &Session, loaded: StoredTask) -> Result<O
         no_code_reason,
         pay_hold: loaded.submission.pay_hold,
         is_preview: loaded.submission.is_preview(),
+        has_other_version: !loaded.earlier.is_empty(),
         more: more_photos(&app.core, &loaded).await?,
         own_link: own_link(app, &loaded),
         pseudonym: loaded

@@ -52,6 +52,17 @@ pub async fn of_first_group(conn: &mut Conn, study: StudyId) -> Result<Vec<Shown
     .await
 }
 
+/// Lists the study's images that their set still has, in its order.
+pub async fn remaining_images(conn: &mut Conn, study: StudyId) -> Result<Vec<ShownId>> {
+    sql!(
+        "SELECT m.shown FROM study_items m JOIN images i ON i.id = m.shown
+         WHERE m.study_id = $1 ORDER BY i.rank, i.name",
+        study
+    )
+    .all(conn)
+    .await
+}
+
 /// Counts the rounds that workers have reached.
 pub async fn rounds_begun(conn: &mut Conn, study: StudyId) -> Result<usize> {
     sql!(

@@ -333,9 +333,16 @@ async fn a_researcher_makes_one_in_the_browser_and_every_tab_of_it_opens() {
     let made = staff.post("/admin/new-study", &fields).await;
     let overview = staff.follow(made).await;
     overview.assert_says(200, "4 items");
-    assert_eq!(overview.texts("h1"), ["Answer questions about photos"]);
+    assert_eq!(
+        overview.texts(".study-heading bdi"),
+        ["Answer questions about photos"]
+    );
 
-    let tabs = overview.attributes(".tabs a", "href");
+    let mut tabs = Vec::new();
+    for group in overview.attributes(".tabs a", "href") {
+        let pages = staff.get(&group).await.attributes(".sub-tabs a", "href");
+        tabs.extend(if pages.is_empty() { vec![group] } else { pages });
+    }
     assert_eq!(tabs.len(), 8, "{tabs:?}");
     for tab in &tabs {
         let page = staff.get(tab).await;

@@ -127,7 +127,7 @@ async fn the_pages_offer_models_once_one_is_added_and_send_nothing_unconfirmed()
     let staff = site.staff(Researcher).await;
     assert!(
         !staff
-            .get("/admin/studies/pilot")
+            .get("/admin/studies/pilot/captions")
             .await
             .body
             .contains(MODELS)
@@ -135,7 +135,7 @@ async fn the_pages_offer_models_once_one_is_added_and_send_nothing_unconfirmed()
     let endpoint = Endpoint::added(&site.install, "", |_| Answer::text(WHOLE)).await;
     assert!(
         staff
-            .get("/admin/studies/pilot")
+            .get("/admin/studies/pilot/captions")
             .await
             .body
             .contains(MODELS)

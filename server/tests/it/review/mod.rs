@@ -319,8 +319,13 @@ async fn the_caption_browser_filters_and_compares() {
             .map(|text| text.split(' ').next().unwrap().to_owned())
             .collect::<HashSet<_>>()
     };
+    // A photo's tile shows the first of its captions that were found.
+    staff
+        .get("/admin/studies/pilot/captions?text=CATS&condition=named-coco")
+        .await
+        .assert_says(200, "2 captions of 1 photo");
     for (query, first_words) in [
-        ("text=CATS&condition=named-coco", "two three"),
+        ("text=CATS&condition=named-coco", "two"),
         ("text=50%25", "two"),
         ("type=counting&label=unlabelled", "two"),
         ("label=false", "three"),

@@ -254,6 +254,12 @@ impl Site {
         Self::start_with(|_| {}).await
     }
 
+    /// Starts a site whose links have an address that others could open.
+    pub async fn on_a_network() -> Self {
+        Self::start_with(|config| config.public_url = "http://192.168.1.5:8080".parse().unwrap())
+            .await
+    }
+
     pub async fn start_with(configure: impl FnOnce(&mut Config)) -> Self {
         Self::start_calling(None, configure).await
     }

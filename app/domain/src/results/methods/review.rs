@@ -98,7 +98,7 @@ impl Methods<'_> {
                 plural(counts.hits_with_ruling, "hit")
             )),
             Some(
-                "A ruling is not blind: Tacit shows the reviewers’ labels, which it overrides."
+                "A ruling is not blind: Tacit shows the reviewers’ labels, which it overrides, and in the gallery also the condition."
                     .into(),
             ),
             (counts.imported_rulings > 0).then(|| {

@@ -154,7 +154,10 @@ impl List<'_> {
                 <a class="name" href=work>
                     <bdi>{name}</bdi>
                 </a>
-                <span>{badge(tone, attendance)}</span>
+                <span>
+                    {badge(tone, attendance)}
+                    {invitation.is_left_out().then(|| badge("warn", "not counted"))}
+                </span>
                 {link}
                 {controls}
             </li>

@@ -59,9 +59,23 @@ pub struct SetPage {
     pub tag_choices: Vec<Tag>,
     pub import: Option<ImportProgress>,
     pub error: Option<String>,
+    /// The fields of a form that was refused, so that its ticks and its tag are kept.
+    pub typed: Vec<(String, String)>,
 }
 
 impl SetPage {
+    fn typed(&self, field: &str) -> impl Iterator<Item = &String> {
+        let named = self.typed.iter().filter(move |(name, _)| name == field);
+        named.map(|(_, value)| value)
+    }
+
+    fn tag_field(&self, name: &'static str, label: &'static str) -> AnyView {
+        let typed = self.typed(name).next().cloned();
+        Field::new(name, label)
+            .value(typed.unwrap_or_default())
+            .text()
+    }
+
     pub fn page(self, frame: &Frame) -> Page {
         let name = &self.name;
         let is_importing = self.import.as_ref().is_some_and(|import| !import.has_ended);
@@ -151,6 +165,7 @@ impl SetPage {
                         type="checkbox"
                         name="image"
                         value=id.to_string()
+                        checked=self.typed("image").any(|ticked| *ticked == id.to_string())
                         aria-label=format!("Tick {}", image.name)
                     />
                     {notes
@@ -171,13 +186,19 @@ impl SetPage {
                     "Tick all on this page"
                 </label>
                 <div class="filters for-ticked">
-                    {Field::new("tag_name", "Tag, such as scene").text()}
-                    {Field::new("tag_value", "Value, such as kitchen").text()}
+                    {self.tag_field("tag_name", "Tag, such as scene")}
+                    {self.tag_field("tag_value", "Value, such as kitchen")}
                     <button class="primary" name="action" value="tag">
                         "Tag the ticked"
                     </button> <button name="action" value="untag">
                         "Take the tag off"
-                    </button> <button class="bad" name="action" value="remove">
+                    </button>
+                    <button
+                        class="bad"
+                        name="action"
+                        value="remove"
+                        data-confirm="Remove the ticked photos for good?"
+                    >
                         "Remove from the set"
                     </button>
                 </div>

@@ -100,16 +100,19 @@ fn hit_view(study: &Study, user: &User, caption: &Caption, hit: &Hit) -> AnyView
     let is_theirs = |label: &Label| {
         label.is_ruling && comparable(&label.reviewer) == comparable(user.name.as_str())
     };
-    let has_ruled = hit
+    let own_ruling = hit
         .history
         .iter()
-        .any(|past| past.holds && is_theirs(&past.label));
+        .rfind(|past| past.holds && is_theirs(&past.label));
     let fields = [
         ("caption", caption.id.to_string()),
         ("hit", hit.id.to_string()),
         ("keywords", hit.version.keywords.join(",")),
         ("last_label", hit.version.last_label.to_string()),
     ];
+    let fields = fields
+        .into_iter()
+        .chain(own_ruling.map(|past| ("own_ruling", past.id.to_string())));
     view! {
         <div class="hit">
             <details>
@@ -120,9 +123,9 @@ fn hit_view(study: &Study, user: &User, caption: &Caption, hit: &Hit) -> AnyView
                 </p>
             </details>
             <form method="post">
-                {hidden_fields(fields.map(|(name, value)| (name.into(), value)).into())}
+                {hidden_fields(fields.map(|(name, value)| (name.into(), value)).collect())}
                 {button(Action::True, "True")} {button(Action::False, "False")}
-                {has_ruled.then(|| button(Action::Undo, "Undo"))}
+                {own_ruling.map(|_| button(Action::Undo, "Undo"))}
             </form>
         </div>
     }

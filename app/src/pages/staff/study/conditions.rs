@@ -76,7 +76,7 @@ pub fn list(frame: &Frame, study: &Study, conditions: Vec<ListedCondition>) -> P
                     </form>
                     {edit}
                     <a class="button" href=format!("{new_url}?copy={id}")>
-                        "Copy"
+                        "Make a copy"
                     </a>
                     {retire}
                 </div>

@@ -44,7 +44,7 @@ pub fn page(
             <input type="hidden" name="version" value=version.to_owned() />
             {types.iter().enumerate().map(card).collect_view()}
             <div class="save-bar">
-                <button class="primary">"Save lexicon"</button>
+                <button class="primary">"Save keywords"</button>
             </div>
         </form>
     };

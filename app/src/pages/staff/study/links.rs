@@ -55,10 +55,10 @@ impl Reach {
                             <strong>
                                 "Only this computer can reach Tacit, so there is no link to share yet."
                             </strong>
-                            " For people on the same network, stop it and start it again as below."
+                            " For people on the same network, stop it and start it again with this option."
                             {then}
                         </p>
-                        {copyable("the command", format!("tacit serve --listen 0.0.0.0:{port}"))}
+                        {copyable("the option", format!("--listen 0.0.0.0:{port}"))}
                         <p>
                             "For people anywhere, run it on a server with "
                             <code>"tacit serve --domain HOST"</code>"."

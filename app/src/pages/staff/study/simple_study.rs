@@ -140,7 +140,7 @@ impl SimpleStudyPage<'_> {
     fn more(&self) -> AnyView {
         let rate = self
             .field("hourly_rate", "Pay for an hour")
-            .hint("Without it, nothing, or 15 on Prolific.");
+            .hint("If empty, the study is unpaid. On Prolific it then pays 15.");
         let further = LETTERS[2..]
             .iter()
             .map(|letter| self.box_for(letter).area(3));

@@ -36,7 +36,7 @@ impl WordingPage {
             {refusal(self.error.clone())}
             <h2>"What workers read"</h2>
             <p class="muted">
-                "A text that you type takes the place of the English one. Keep the words in {braces} as they are. The title, your own consent text and the instructions are in Settings and Conditions."
+                "A text that you type takes the place of the English one. Keep the words in {braces} as they are. The title, your own consent text and the instructions are in Settings and Instructions."
             </p>
             <form method="post">
                 {sections.collect_view()} {self.form.original_fields()} <div class="save-bar">

@@ -14,7 +14,7 @@ use tacit_domain::images::ImageSet;
 use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::parse::Slug;
 use tacit_domain::tags::Tag;
-use tacit_domain::words::{self, plural};
+use tacit_domain::words;
 use tacit_formats::images::tags_file;
 use tacit_service::images::{self, browse, tags};
 use tacit_service::results::captions;
@@ -96,7 +96,15 @@ async fn act(
 ) -> Result<Response> {
     let set = images::set(&core, &set_name(&set)?).await?;
     let done = carry_out(&core, &staff.actor(), &set, &fields).await;
-    report(&staff, &core, &set.name, &query, done.map(Notice::done)).await
+    report(
+        &staff,
+        &core,
+        &set.name,
+        &query,
+        done.map(Notice::done),
+        fields,
+    )
+    .await
 }
 
 /// Does what the form asks, and says what came of it.
@@ -129,10 +137,7 @@ async fn carry_out(
             .await
         }
         "untag" => tags::remove(core, actor, set, &ticked, &name()?).await,
-        "remove" => {
-            let removed = images::remove(core, actor, set, &ticked).await?;
-            Ok(format!("Removed {}.", plural(removed, "image")))
-        }
+        "remove" => images::remove(core, actor, set, &ticked).await,
         _ => Err(Error::invalid("the form names no action")),
     }
 }
@@ -157,6 +162,7 @@ async fn import_tags(
         &set.name,
         &SetQuery::default(),
         imported.await,
+        Vec::new(),
     )
     .await
 }
@@ -175,7 +181,17 @@ async fn delete(
     let set = set_name(&set)?;
     match images::delete(&core, &staff.actor(), &set, &form.confirm).await {
         Ok(()) => Ok(see_other(routes::IMAGE_SETS.path())),
-        Err(error) => report(&staff, &core, &set, &SetQuery::default(), Err(error)).await,
+        Err(error) => {
+            report(
+                &staff,
+                &core,
+                &set,
+                &SetQuery::default(),
+                Err(error),
+                Vec::new(),
+            )
+            .await
+        }
     }
 }
 
@@ -186,6 +202,7 @@ async fn report(
     set: &Slug,
     query: &SetQuery,
     done: Result<Notice>,
+    typed: FormFields,
 ) -> Result<Response> {
     match refusal(done)? {
         Ok(notice) => {
@@ -196,6 +213,7 @@ async fn report(
         Err(error) => {
             let set = SetPage {
                 error: Some(error),
+                typed,
                 ..set_page(core, set.as_str(), query).await?
             };
             Ok(refused(|| set.page(&staff.frame)))
@@ -218,6 +236,7 @@ async fn set_page(core: &Core, name: &str, query: &SetQuery) -> Result<SetPage> 
         tag_names: Vec::new(),
         tag_choices: tags::choices(core, &name).await?,
         error: None,
+        typed: Vec::new(),
         name,
     };
     let set = match images::set(core, &page.name).await {

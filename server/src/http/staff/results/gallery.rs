@@ -9,7 +9,7 @@ use tacit_app::pages::staff::results::gallery::Gallery;
 use tacit_app::pages::staff::results::photo::PhotoPage;
 use tacit_app::routes;
 use tacit_domain::id::{CaptionId, HitId, ImageId, LabelId, SubmissionId};
-use tacit_domain::results::gallery::{Found, MAX_PAGES, Search, TILES_PER_PAGE};
+use tacit_domain::results::gallery::{Found, MAX_PAGES, Order, Search, TILES_PER_PAGE};
 use tacit_domain::review::console::{Action, HitVersion, Queue, Step};
 use tacit_domain::study::Study;
 use tacit_service::collect::set_aside::set_aside;
@@ -102,6 +102,7 @@ struct CaptionForm {
     #[serde(default)]
     keywords: String,
     last_label: Option<LabelId>,
+    own_ruling: Option<LabelId>,
 }
 
 async fn act(
@@ -109,15 +110,29 @@ async fn act(
     State(core): State<Core>,
     InStudy(study): InStudy,
     Path(WithId { id }): Path<WithId<ImageId>>,
-    Query(query): Query<FormFields>,
+    Query(mut query): Query<FormFields>,
     Form(form): Form<CaptionForm>,
 ) -> Result<Response> {
+    let search = Search::read(&|name| value(&query, name))?;
+    // By photo, a photo has no earlier tile that could leave the search and move the rest up.
+    let place = opened_at(&query).filter(|_| search.order != Order::Photo);
+    let tiles = async |place| captions::search(&core, &study, &search, place + 2).await;
+    let following = match place {
+        Some(place) => tiles(place).await?.following(id, place),
+        None => None,
+    };
     if let Err(error) = refusal(carry_out(&staff, &core, &study, &form).await)? {
         let photo = PhotoPage {
             error: Some(error),
             ..photo_page(&core, study, id, &query).await?
         };
         return Ok(refused(|| photo.page(&staff.frame)));
+    }
+    if let Some((place, following)) = place.zip(following)
+        && let Some(moved) = tiles(place).await?.place_before(id, following)
+    {
+        query.retain(|(name, _)| name != "at");
+        query.push(("at".into(), moved.to_string()));
     }
     let query = routes::query(
         query
@@ -149,12 +164,16 @@ async fn carry_out(
                 .split_terminator(',')
                 .map(String::from)
                 .collect();
+            // An undo takes back what came after this label, and so leaves earlier rulings if it is sent twice.
+            let last_label = match (action, form.own_ruling) {
+                (Action::Undo, Some(ruling)) => LabelId(ruling.0.saturating_sub(1)),
+                _ => last_label,
+            };
             let step = Step {
                 hit,
                 action,
                 note: String::new(),
-                // An undo with a version would take back only what came after the page.
-                version: (action != Action::Undo).then_some(HitVersion {
+                version: Some(HitVersion {
                     keywords,
                     last_label,
                 }),
@@ -184,6 +203,11 @@ async fn carry_out(
     }
 }
 
+/// Reads the place in the gallery from which a photo was opened.
+fn opened_at(query: &FormFields) -> Option<usize> {
+    value(query, "at").parse().ok().filter(|&at| at < MAX_TILES)
+}
+
 async fn photo_page(
     core: &Core,
     study: Study,
@@ -200,7 +224,7 @@ async fn photo_page(
     let image =
         image.ok_or_else(|| Error::NotFound("this study has no caption of that photo".into()))?;
     let search = Search::read(&|name| value(query, name))?;
-    let opened_at = value(query, "at").parse().ok().filter(|&at| at < MAX_TILES);
+    let opened_at = opened_at(query);
     let wanted = opened_at.map_or(SEARCHED_TILES, |at| at + 2);
     let found = captions::search(core, &study, &search, wanted).await?;
     Ok(PhotoPage {

@@ -1,6 +1,7 @@
 //! The top of the overview: what the researcher should do or know next.
 
 use leptos::prelude::*;
+use tacit_domain::collect::invitation::{Attendance, Invitation};
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::results::export::Table;
 use tacit_domain::review::console::Queue;
@@ -148,6 +149,18 @@ impl Overview {
         if settings.is_by_invitation() && self.invitations.is_empty() {
             return Advice::new("Nobody is invited yet.").with_link(invitations, "Invite people");
         }
+        let is_awaited = |one: &&Invitation| {
+            matches!(one.attendance(), Attendance::NotBegun | Attendance::Begun)
+        };
+        let awaited = self.invitations.iter().filter(is_awaited).count();
+        if settings.is_by_invitation() && !settings.lets_workers_return() && awaited < batches {
+            let text = format!(
+                "This takes {}, and only {} of those invited can still finish. Invite more, or close the study.",
+                plural(batches, "more worker"),
+                grouped(awaited)
+            );
+            return Advice::new(text).with_link(invitations, "Invite people");
+        }
         if self.progress.total().assigned() > 0 {
             let unit = if settings.lets_workers_return() {
                 "more submission"
@@ -165,14 +178,37 @@ impl Overview {
         Advice::new(format!("Nobody has arrived yet. {next}"))
     }
 
-    /// Offers what was collected, once no more will come.
-    fn download(&self, is_all_there_is_to_do: bool) -> Option<AnyView> {
+    fn download_url(&self) -> String {
         let settings = &self.study.settings;
         let table = if settings.task.makes_captions() {
             Table::Captions
         } else {
             Table::Answers
         };
+        routes::EXPORT.path(&settings.slug, table)
+    }
+
+    /// Says that the CSV lacks the work of those who finished a batch for which someone else counts.
+    fn surplus(&self) -> Option<AnyView> {
+        let surplus = self.progress.total().surplus;
+        (surplus > 0 && self.ending().is_some()).then(|| {
+            let text = format!(
+                "The CSV leaves out {}, since someone who began earlier did the same batch. ",
+                plural(surplus, "extra submission")
+            );
+            view! {
+                <p>
+                    {text}
+                    <a href=self.download_url()
+                        + "?all=true">"Download all work, counted or not"</a>
+                </p>
+            }
+            .prerender()
+        })
+    }
+
+    /// Offers what was collected, once no more will come.
+    fn download(&self, is_all_there_is_to_do: bool) -> Option<AnyView> {
         let class = if is_all_there_is_to_do {
             "button primary"
         } else {
@@ -181,7 +217,7 @@ impl Overview {
         let is_offered = self.ending().is_some() && self.progress.total().all_captions() > 0;
         is_offered.then(|| {
             view! {
-                <a class=class href=routes::EXPORT.path(&settings.slug, table)>
+                <a class=class href=self.download_url()>
                     "Download the CSV"
                 </a>
             }
@@ -211,6 +247,7 @@ impl Overview {
                     <p class="lead">{advice.text}</p>
                     {self.missing_responses().map(|text| view! { <p>{text}</p> })}
                     {places}
+                    {self.surplus()}
                 </div>
                 <div class="actions">{advice.link}{download}{self.state_buttons()}</div>
             </section>

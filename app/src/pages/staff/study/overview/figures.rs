@@ -73,12 +73,14 @@ impl Overview {
         })
     }
 
-    pub(super) fn pace_and_conditions(&self, frame: &Frame) -> AnyView {
+    /// Renders the headline counts beside the pace, and below them each condition's.
+    pub(super) fn progress_section(&self, frame: &Frame) -> AnyView {
         view! {
             <div class="progress">
-                {self.pace.as_ref().map(|pace| self.pace_card(pace))}
-                <div>{self.condition_table(frame)}{self.submission_links()}</div>
+                {self.figures()}{self.pace.as_ref().map(|pace| self.pace_card(pace))}
             </div>
+            {self.condition_table(frame)}
+            {self.submission_links()}
         }
         .prerender()
     }

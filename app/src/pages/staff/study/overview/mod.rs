@@ -66,9 +66,10 @@ impl Overview {
             .prerender()
         } else {
             let has_begun = self.pace.is_some() || self.progress.total().all_captions() > 0;
-            let figures = has_begun.then(|| (self.figures(), self.pace_and_conditions(frame)));
+            let figures = has_begun.then(|| self.progress_section(frame));
             // An unpaid study without keywords has no plan but the summary that its making gave.
             let has_plan = settings.pays() || self.study.has_keywords;
+            let is_closed = self.study.state == StudyState::Closed;
             view! {
                 <div id=LIVE data-refresh>
                     {self.next_step()}
@@ -76,9 +77,9 @@ impl Overview {
                     {figures}
                     {self.invitation_list()}
                 </div>
-                {self.link_section()}
+                {(!is_closed).then(|| self.link_section())}
                 {has_plan.then(|| view! { <h2>"The plan"</h2> })}
-                {(self.study.state != StudyState::Closed).then_some(warnings)}
+                {(!is_closed).then_some(warnings)}
                 {has_plan.then_some(plan)}
                 <Refresh url=routes::STUDY.path(&settings.slug) seconds=5 />
             }
