@@ -93,7 +93,7 @@ test("the gallery shows twenty photos at once, and keys lead through them", asyn
   await page.waitForLoadState();
   await page.keyboard.press("ArrowLeft");
   await expect(caption).toHaveText(first);
-  await button(page, "True").click();
+  await page.getByRole("button", { name: "True: counting" }).click();
   await expect(page.getByText("counting: true")).toBeVisible();
 });
 

@@ -23,6 +23,7 @@ test("a model captions and judges from the pages, and a label gives the assisted
   await signInAs(page, site, "researcher");
   await page.goto(`${site.url}/admin/studies/pilot`);
 
+  await link(page, "Captions").click();
   await link(page, "Models").click();
   await expectAccessible(page);
   await button(page, "Plan the captioning").click();

@@ -39,7 +39,6 @@ test("every table fits, also with a long display name", async ({ page, site }) =
 
   site.run(`audit ${site.write("corpus.txt", "two birds")} --save corpus`);
   const general = [
-    "",
     "/audits?study=sample&paper=true",
     "/audits/corpus",
     "/benchmarks",

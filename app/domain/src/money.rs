@@ -102,16 +102,17 @@ pub struct Money(pub u64);
 impl Money {
     pub const ZERO: Self = Self(0);
 
-    /// Reads "15", "15.5", "15,00" or "$15.00". A symbol or code must be `currency`'s.
+    /// Reads "15", "15.5", "15,00" or "$1,500.00". A symbol or code must be `currency`'s.
     pub fn parse(typed: &str, currency: Currency) -> Result<Self, Invalid> {
         // An hour's pay is in the millions in some currencies, and 10,000 dollars are a mistake.
         let max_digits = if currency.has_familiar_symbol() { 4 } else { 9 };
-        let amount = parse_scaled(
-            &currency.without_name(typed),
-            max_digits,
-            currency.decimals(),
-        );
-        amount.map(Self).ok_or_else(|| {
+        let number = currency.without_name(typed);
+        let read = |number: &str| parse_scaled(number, max_digits, currency.decimals()).map(Self);
+        // Commas between thousands are certain only in the very form that Tacit writes.
+        let as_written = || {
+            read(&number.replace(',', "")).filter(|&amount| currency.format(amount) == typed.trim())
+        };
+        read(&number).or_else(as_written).ok_or_else(|| {
             let with_decimals = |whole: &str, digit: &str| match currency.decimals() {
                 0 => whole.to_owned(),
                 decimals => format!("{whole}.{}", digit.repeat(decimals)),
@@ -261,11 +262,11 @@ mod tests {
     #[test]
     fn each_currency_has_its_own_minor_units() {
         for (code, typed, minor, written) in [
-            ("jpy", "¥1500", 1500, "1500 JPY"),
+            ("jpy", "¥1500", 1500, "1,500 JPY"),
             ("JPY", "10.00", 10, "10 JPY"),
             ("KWD", "4.25", 4250, "4.250 KWD"),
             ("EUR", "12,5 €", 1250, "€12.50"),
-            ("IDR", "150000 idr", 15_000_000, "150000.00 IDR"),
+            ("IDR", "150000 idr", 15_000_000, "150,000.00 IDR"),
         ] {
             let currency: Currency = code.parse().unwrap();
             assert_eq!(Money::parse(typed, currency), Ok(Money(minor)), "{typed}");
