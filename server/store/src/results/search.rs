@@ -90,7 +90,9 @@ impl Wanted<'_> {
             ),
             (
                 !["", UNLABELLED].contains(&search.label.as_str()),
-                format!("{hits} AND t.study_id = $1 AND t.verdict IS NOT NULL AND t.verdict = $7"),
+                format!(
+                    "{hits} AND t.study_id = $1 AND t.verdict IS NOT NULL AND t.verdict = $7 AND $5 IN ('', h.type)"
+                ),
             ),
             (
                 search.label == UNLABELLED,
