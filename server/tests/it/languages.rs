@@ -225,7 +225,7 @@ async fn the_search_folds_case_accents_and_apostrophes() {
                     tacit_domain::words::plural(found, "caption")
                 ),
             ),
-        };
+        }
     }
 }
 
