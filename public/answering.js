@@ -1,4 +1,4 @@
-// Lets keys answer a benchmark's items, and loses none while the next item is on its way.
+// Lets keys answer a benchmark's items or check captions, and loses none while the next item is on its way.
 //
 // It is no island, because it must listen from the moment that the first item shows. The page comes
 // with its next item, which is shown at once, and answers are sent in order behind it.
@@ -11,6 +11,7 @@ const waitingKeys = [];
 
 let isItemShown = false;
 let hasSendingFailed = false;
+let isRefusalShown = false;
 let unconfirmed = 0;
 
 /** @type {Promise<void>} */
@@ -32,9 +33,25 @@ function latinKey({ key, code }) {
   return (place?.[1] ?? key).toUpperCase();
 }
 
+/** @returns {HTMLTextAreaElement | null} */
+function textBox() {
+  return document.querySelector("form.answering textarea");
+}
+
+/** @returns {boolean} */
+function isEditing() {
+  const box = textBox();
+  return box !== null && (box === document.activeElement || box.value !== box.defaultValue);
+}
+
 /** @returns {void} */
 function pressWaitingKeys() {
   while (isItemShown && waitingKeys.length > 0) {
+    // Keys that follow the one that begins an edit are its text, and no verdicts.
+    if (textBox() === document.activeElement) {
+      waitingKeys.length = 0;
+      return;
+    }
     const button = document.querySelector(`button[aria-keyshortcuts="${waitingKeys.shift()}"]`);
     if (button instanceof HTMLElement) button.click();
   }
@@ -63,9 +80,12 @@ async function send(fields) {
   if (hasSendingFailed) return;
   const answer = await fetch(location.href, { method: "POST", body: fields });
   const form = answerForm(new DOMParser().parseFromString(await answer.text(), "text/html"));
-  if (!answer.ok || form === null) throw new Error("the answer was refused");
+  if (form === null) throw new Error("the answer was refused");
   unconfirmed -= 1;
-  if (unconfirmed > 0) return;
+  if (answer.ok && (unconfirmed > 0 || isRefusalShown || (isItemShown && isEditing()))) return;
+  // A refused form comes back with its reason and its text, and stays until it is answered.
+  isRefusalShown = !answer.ok;
+  if (isRefusalShown) waitingKeys.length = 0;
   keepingFocus(() => answerForm(document)?.replaceWith(document.importNode(form, true)));
   isItemShown = true;
   pressWaitingKeys();
@@ -81,19 +101,28 @@ function showFailure() {
 }
 
 addEventListener("keydown", (event) => {
+  const box = textBox();
+  if (box !== null && event.target === box) {
+    if (event.key === "Escape" && !event.isComposing) box.blur();
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    const save = document.querySelector('button[aria-keyshortcuts="Control+Enter"]');
+    if (save instanceof HTMLElement) save.click();
+    return;
+  }
   // A held key would answer what nobody has seen, and one with a modifier is the browser's.
   if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
   const key = latinKey(event);
   if (!/^[A-Z0-9]$/.test(key)) return;
+  if (box !== null) event.preventDefault();
   waitingKeys.push(key);
   pressWaitingKeys();
 });
 
 // The second click of a double click would land on the next item, which nobody has seen.
 addEventListener("click", (event) => {
-  if (event.detail > 1 && event.target instanceof Element && event.target.closest(".answering")) {
-    event.preventDefault();
-  }
+  if (!(event.target instanceof Element)) return;
+  if (event.detail > 1 && event.target.closest(".answering")) event.preventDefault();
+  if (event.target.closest("[data-edits]")) textBox()?.focus();
 });
 
 addEventListener("submit", (event) => {
@@ -101,6 +130,7 @@ addEventListener("submit", (event) => {
   if (form === null || event.target !== form) return;
   event.preventDefault();
   if (!isItemShown) return;
+  isRefusalShown = false;
   const fields = new URLSearchParams();
   for (const [name, value] of new FormData(form, event.submitter)) fields.append(name, `${value}`);
 

@@ -100,6 +100,16 @@ ensure_latex() {
         cannot "pdflatex, with the package booktabs, and pdftotext are not installed"
 }
 
+# Sets $release_python to a Python that has the tools with which people read a release.
+ensure_release_readers() {
+    local folder=$1/release-readers
+    release_python=$folder/bin/python
+    { python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv; } &&
+        python3 -m venv "$folder" &&
+        "$folder/bin/pip" install --quiet --disable-pip-version-check datasets==5.2.0 mlcroissant==1.1.1 pillow ||
+        cannot "Python with datasets and mlcroissant could not be installed"
+}
+
 ensure_https_programs() {
     { has pebble && has caddy; } || apt_install pebble caddy || cannot "pebble and caddy are not installed"
 }

@@ -12,6 +12,7 @@ use itertools::Itertools;
 use rand::SeedableRng;
 use rand::rngs::StdRng;
 use rand::seq::SliceRandom;
+use tacit_domain::collect::activity::Inserted;
 use tacit_domain::collect::likeness::PlainWords;
 use tacit_domain::collect::signals::Signal;
 use tacit_domain::stats::real;
@@ -68,7 +69,7 @@ fn signals_of(batches: &[&[String]]) -> Vec<Vec<Signal>> {
     let of_batch = |(place, batch): (usize, &&[String])| {
         let written = batch.iter().map(|text| Written {
             text,
-            pasted: 0,
+            inserted: Inserted::default(),
             was_begun_after_leaving: false,
         });
         let mut found = signals::detect(&written.collect_vec(), Duration::from_hours(1));

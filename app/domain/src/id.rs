@@ -30,6 +30,7 @@ ids!(
     BatchId,
     BenchmarkId,
     CaptionId,
+    CheckId,
     ConditionId,
     HitId,
     ImageId,

@@ -32,6 +32,10 @@ pub enum JobKind {
     SaveAudit,
     AuditUpload,
     RemoveBenchmark,
+    /// Adds further images to a study, and then their batches.
+    AddImages,
+    CheckWithModel,
+    Release,
 }
 
 impl JobKind {
@@ -41,7 +45,9 @@ impl JobKind {
             Self::ImportImages => "Importing images into",
             Self::TagImages => "Tagging the images of",
             Self::DeleteImageSet => "Deleting the image set",
-            Self::AssignImages | Self::MakeBatches => "Making the batches of",
+            Self::AssignImages | Self::MakeBatches | Self::AddImages => "Making the batches of",
+            Self::CheckWithModel => "Having a model check the captions of",
+            Self::Release => "Writing the release",
             Self::ChangeReviewRules => "Applying new keywords or review settings to",
             Self::ImportCaptions => "Importing captions into",
             Self::RemoveCaptions => "Removing imported captions from",
@@ -89,6 +95,9 @@ impl JobKind {
             | Self::SaveAudit
             | Self::AuditUpload
             | Self::AnswerWithModel
+            | Self::AddImages
+            | Self::CheckWithModel
+            | Self::Release
             | Self::SyncProlific => false,
         }
     }

@@ -25,6 +25,8 @@ pub mod benchmarks;
 #[cfg(feature = "server")]
 pub mod change;
 #[cfg(feature = "server")]
+pub mod checks;
+#[cfg(feature = "server")]
 pub mod drawing;
 #[cfg(feature = "server")]
 pub mod duration;
@@ -58,6 +60,8 @@ pub mod prolific;
 pub mod recruitment;
 #[cfg(feature = "server")]
 pub mod redaction;
+#[cfg(feature = "server")]
+pub mod release;
 #[cfg(feature = "server")]
 pub mod report;
 #[cfg(feature = "server")]

@@ -106,6 +106,29 @@ impl Money {
     pub fn parse(typed: &str, currency: Currency) -> Result<Self, Invalid> {
         // An hour's pay is in the millions in some currencies, and 10,000 dollars are a mistake.
         let max_digits = if currency.has_familiar_symbol() { 4 } else { 9 };
+        Self::parse_up_to(typed, currency, max_digits)
+    }
+
+    /// Reads a whole study's budget, which may be far larger than what one worker gets.
+    pub fn parse_budget(typed: &str, currency: Currency) -> Result<Self, Invalid> {
+        let amount = Self::parse_up_to(typed, currency, 12);
+        // Budgets are typed with commas between their thousands, which is certain if a point or a second comma follows.
+        let groups: Vec<_> = typed
+            .trim()
+            .split('.')
+            .next()
+            .unwrap_or_default()
+            .split(',')
+            .collect();
+        let is_grouped = groups[1..].iter().all(|group| group.len() == 3)
+            && (groups.len() > 2 || typed.contains('.'));
+        match amount {
+            Err(_) if is_grouped => Self::parse_up_to(&typed.replace(',', ""), currency, 12),
+            amount => amount,
+        }
+    }
+
+    fn parse_up_to(typed: &str, currency: Currency, max_digits: usize) -> Result<Self, Invalid> {
         let number = currency.without_name(typed);
         let read = |number: &str| parse_scaled(number, max_digits, currency.decimals()).map(Self);
         // Commas between thousands are certain only in the very form that Tacit writes.
@@ -158,6 +181,11 @@ impl Money {
         let above = *amounts.get(amounts.len() / 2)?;
         let below = amounts[(amounts.len() - 1) / 2];
         Some(Self(above.0.midpoint(below.0)))
+    }
+
+    /// Divides it by a count above zero, to the nearest of the currency's smallest units.
+    pub fn shared_by(self, count: usize) -> Self {
+        Self(self.0.saturating_add(count as u64 / 2) / count as u64)
     }
 
     pub fn times(self, count: usize) -> Self {

@@ -13,6 +13,7 @@ pub fn Instructions(
     rule: Option<LengthRule>,
     wording: Wording,
     has_no_ai_notice: bool,
+    #[prop(optional)] blocks_pasting: bool,
 ) -> AnyView {
     let no_ai =
         has_no_ai_notice.then(|| view! { <p class="no-ai">{wording.get(Phrase::NoAi)}</p> });
@@ -25,6 +26,8 @@ pub fn Instructions(
             // Long instructions scroll, and must not take the rules out of view.
             {rule.map(|rule| view! { <p class="length-rule">{wording.rule(rule)}</p> })}
             {no_ai}
+            {blocks_pasting
+                .then(|| view! { <p class="no-ai">{wording.get(Phrase::NoPasting)}</p> })}
         </details>
     }
     .prerender()

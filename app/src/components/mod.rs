@@ -7,6 +7,8 @@ pub mod textarea;
 #[cfg(feature = "ssr")]
 pub mod chart;
 #[cfg(feature = "ssr")]
+pub mod difference;
+#[cfg(feature = "ssr")]
 pub mod encoding;
 #[cfg(feature = "ssr")]
 pub mod fields;

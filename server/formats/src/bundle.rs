@@ -20,7 +20,7 @@ enum Target<W: Write> {
     },
 }
 
-impl Bundle<io::Sink> {
+impl<W: Write> Bundle<W> {
     pub fn folder(path: PathBuf) -> Self {
         Self {
             target: Target::Folder {
@@ -30,9 +30,7 @@ impl Bundle<io::Sink> {
             current_file: String::new(),
         }
     }
-}
 
-impl<W: Write> Bundle<W> {
     pub fn zip(out: W) -> Self {
         Self {
             target: Target::Zip(ZipWriter::new_stream(out).into()),

@@ -13,6 +13,7 @@ pub mod latex;
 pub mod llava;
 pub mod pay;
 pub mod records;
+pub mod release;
 pub mod report;
 pub mod results;
 pub mod review;

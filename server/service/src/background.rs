@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::images::files;
 use super::pay::statuses;
 use super::{Core, Result, jobs};
+use crate::study::budget;
 
 /// Whether a server syncs its studies with Prolific from time to time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,6 +22,7 @@ pub async fn run(core: Core, timed_sync: TimedSync) {
         TimedSync::On => drop(tokio::join!(
             resuming,
             removing,
+            every(Duration::from_mins(1), || budget::pause_listings(&core)),
             every(statuses::SYNC_EVERY / 10, || statuses::sync_due(&core))
         )),
         TimedSync::Off => drop(tokio::join!(resuming, removing)),

@@ -83,7 +83,7 @@ impl Core {
         Ok(store::upgrade_copies(&self.folder)?)
     }
 
-    /// Clears away the places in which erased rows would linger: SQLite's log, and those copies.
+    /// Clears away the places in which erased rows would linger: SQLite's log, those copies, and the releases.
     /// Returns a warning for each copy that it has deleted, and for a log that it could not empty.
     pub(super) async fn remove_traces(&self) -> Result<Vec<String>> {
         let mut warnings = Vec::new();
@@ -97,7 +97,29 @@ impl Core {
             }
             warnings.push(format!("{}, the copy of the database from before an upgrade, is deleted too, since it may have held the same data.", copy.file_name().unwrap_or_default().display()));
         }
+        for release in self.release_files()? {
+            std::fs::remove_file(&release)
+                .with_context(|| format!("cannot delete {}", release.display()))?;
+            warnings.push(format!("The release {} is deleted from the server too, since it may have held the same data. Any copy that you have given out is not.", release.file_name().unwrap_or_default().display()));
+        }
         Ok(warnings)
+    }
+
+    pub(super) fn releases_folder(&self) -> PathBuf {
+        self.folder.join("releases")
+    }
+
+    /// Lists the releases that wait on this server, with any that is being written.
+    pub(super) fn release_files(&self) -> Result<Vec<PathBuf>> {
+        let folder = self.releases_folder();
+        let mut files = Vec::new();
+        if folder.try_exists()? {
+            for entry in folder.read_dir()? {
+                files.push(entry?.path());
+            }
+        }
+        files.sort();
+        Ok(files)
     }
 
     pub fn data_folder(&self) -> &Path {

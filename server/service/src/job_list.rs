@@ -30,7 +30,9 @@ fn resume_by_kind(job: Job) -> BoxFuture<'static, Result<()>> {
         JobKind::ImportImages => job.resume::<images::import::ImageImport<'_>>(),
         JobKind::TagImages => job.resume::<images::tags::Tagging>(),
         JobKind::DeleteImageSet => job.resume::<images::deletion::Deletion>(),
-        JobKind::AssignImages | JobKind::MakeBatches => job.resume::<study::layout::Layout>(),
+        JobKind::AssignImages | JobKind::MakeBatches | JobKind::AddImages => {
+            job.resume::<study::layout::Layout>()
+        }
         JobKind::ChangeReviewRules => job.resume::<Checkpoint<RulesChange>>(),
         JobKind::ImportCaptions => job.resume::<Checkpoint<CaptionImport>>(),
         JobKind::RemoveCaptions => job.resume::<Checkpoint<CaptionRemoval>>(),
@@ -45,9 +47,11 @@ fn resume_by_kind(job: Job) -> BoxFuture<'static, Result<()>> {
         JobKind::RemoveBenchmark => job.resume::<benchmarks::Removal>(),
         JobKind::AuditUpload => job.resume::<audit::upload::Request>(),
         JobKind::SaveAudit => job.resume::<audit::Saving<'_>>(),
-        JobKind::CaptionWithModel | JobKind::JudgeWithModel | JobKind::AnswerWithModel => {
-            job.resume::<models::Running>()
-        }
+        JobKind::CaptionWithModel
+        | JobKind::JudgeWithModel
+        | JobKind::AnswerWithModel
+        | JobKind::CheckWithModel => job.resume::<models::Running>(),
+        JobKind::Release => job.resume::<crate::release::Writing<'_>>(),
         JobKind::PurgeIds => job.resume::<study::purge::Purge>(),
         JobKind::DeleteStudy => job.resume::<study::deletion::Deletion>(),
     }

@@ -101,7 +101,9 @@ enum Command {
     Results(results::Args),
     /// Write a folder for a paper: the methods, tables and figures, and the data behind them
     Report(results::report::Args),
-    /// Add vision-language models, and have them caption or judge
+    /// Join studies into a data set for Hugging Face, with splits and a datasheet
+    Release(results::release::Args),
+    /// Add vision-language models, and have them caption, judge or check
     #[command(subcommand)]
     Models(models::Command),
     /// Score models and people on multiple-choice benchmarks
@@ -213,7 +215,7 @@ async fn dispatch(core: &Core, command: Command) -> Result<()> {
         Command::Serve(args) => install::serve::run(core, args).await,
         Command::User(command) => accounts::run(core, command).await,
         Command::Images(command) => images::run(core, command).await,
-        Command::Study(command) => study::run(core, command).await,
+        Command::Study(command) => Box::pin(study::run(core, command)).await,
         Command::Captions(command) => collect::run(core, command).await,
         Command::Labels(command) => review::run(core, command).await,
         Command::Models(command) => Box::pin(models::run(core, command)).await,
@@ -232,6 +234,7 @@ async fn dispatch(core: &Core, command: Command) -> Result<()> {
         Command::Doctor { public_url } => install::operate::doctor(core, public_url).await,
         Command::Completions { shell } => completions(shell),
         Command::Export(args) => results::export::run(core, args).await,
+        Command::Release(args) => Box::pin(results::release::run(core, args)).await,
         Command::Results(args) => results::run(core, args).await,
         Command::Report(args) => Box::pin(results::report::run(core, args)).await,
     }

@@ -40,6 +40,12 @@ pub(super) enum Command {
         #[command(flatten)]
         options: StudyRunOptions,
     },
+    /// Have a model say whether each caption is true. That orders the staff's queue, and decides nothing
+    CheckCaptions {
+        slug: String,
+        #[command(flatten)]
+        options: StudyRunOptions,
+    },
     /// Print every request's prompt, settings and raw reply, as JSON Lines
     Requests(SubjectName),
 }
@@ -178,6 +184,10 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             if !options.run.dry_run {
                 show_assisted(core, subject.get(core).await?).await?;
             }
+        }
+        Command::CheckCaptions { slug, options } => {
+            let task = Task::Check(study::get(core, &slug).await?.into());
+            options.run.start(core, task, options.retry).await?;
         }
         Command::Requests(subject) => {
             models::write_requests(core, &subject.get(core).await?, BufWriter::new(stdout()))

@@ -92,7 +92,7 @@ impl OutputFolder {
         })
     }
 
-    pub fn bundle(&self) -> Bundle<io::Sink> {
+    pub fn bundle(&self) -> Bundle<Box<dyn io::Write + Send>> {
         Bundle::folder(self.temporary.path().into())
     }
 

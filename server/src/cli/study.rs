@@ -7,6 +7,7 @@ use itertools::Itertools;
 use strum::VariantArray;
 use tacit_app::routes;
 use tacit_domain::collect::progress::Progress;
+use tacit_domain::id::CaptionId;
 use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::parse::Slug;
 use tacit_domain::recruitment::Recruitment;
@@ -18,8 +19,10 @@ use tacit_domain::words::{grouped, plural};
 use tacit_formats::results::report::terminal_table;
 use tacit_formats::study::study_file;
 use tacit_service::collect::decisions::{self, Decision};
+use tacit_service::collect::recollection;
 use tacit_service::collect::{erasure, submissions};
 use tacit_service::study::{self, Applied};
+use tacit_service::study::{budget, growth};
 use tacit_service::{Actor, Core, Error, Random};
 
 use super::arguments::one_of;
@@ -54,6 +57,15 @@ pub(super) enum Command {
     Invite(invitations::Args),
     /// Let workers in
     Open { slug: String },
+    /// Add the photos that a running study's image set has gained, in new batches
+    Grow { slug: String },
+    /// Offer the photos of wrong and set-aside captions to workers again
+    CollectAgain {
+        slug: String,
+        /// Only the photo of the caption with this id
+        #[arg(long, value_name = "ID")]
+        caption: Option<CaptionId>,
+    },
     /// Turn newcomers away for now. Those at work can finish
     Pause { slug: String },
     /// Turn newcomers away and show the debrief. Those at work can finish
@@ -151,19 +163,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         Command::Invite(args) => Box::pin(invitations::run(core, args)).await,
         Command::List => list(core).await,
         Command::Text { slug: None } => all_text(),
-        Command::Text { slug: Some(slug) } => {
-            let spec = study::spec(core, &study::get(core, &slug).await?).await?;
-            let settings = &spec.settings;
-            print(
-                study_file::write_text(
-                    &spec.phrases(),
-                    settings.task,
-                    settings.recruitment,
-                    &settings.replacements,
-                )
-                .trim_end(),
-            )
-        }
+        Command::Text { slug: Some(slug) } => text(core, &slug).await,
         Command::Exclude { workers, reason } => {
             decide(core, workers, Decision::Exclude(&reason)).await
         }
@@ -181,6 +181,26 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             .await
         }
         Command::Show { slug } => show(core, &study::get(core, &slug).await?).await,
+        Command::Grow { slug } => {
+            tell!(
+                "{}",
+                growth::add_photos(
+                    core,
+                    &Actor::command_line(),
+                    &study::get(core, &slug).await?
+                )
+                .await?
+            );
+            Ok(())
+        }
+        Command::CollectAgain { slug, caption } => {
+            let study = study::get(core, &slug).await?;
+            tell!(
+                "{}",
+                recollection::collect_again(core, &Actor::command_line(), &study, caption).await?
+            );
+            Ok(())
+        }
         Command::Open { slug } => set_state(core, &slug, StudyState::Open).await,
         Command::Pause { slug } => set_state(core, &slug, StudyState::Paused).await,
         Command::Close { slug } => set_state(core, &slug, StudyState::Closed).await,
@@ -233,6 +253,21 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             Ok(())
         }
     }
+}
+
+/// Prints the phrases that one study shows.
+async fn text(core: &Core, slug: &str) -> Result<()> {
+    let spec = study::spec(core, &study::get(core, slug).await?).await?;
+    let settings = &spec.settings;
+    print(
+        study_file::write_text(
+            &spec.phrases(),
+            settings.task,
+            settings.recruitment,
+            &settings.replacements,
+        )
+        .trim_end(),
+    )
 }
 
 async fn decide(core: &Core, workers: Workers, decision: Decision<'_>) -> Result<()> {
@@ -328,7 +363,9 @@ async fn apply(core: &Core, path: &Path, text: EncodingOption) -> Result<()> {
             import_command,
             ..
         } = study.settings.task.description();
-        tell!("It has no {item}s yet. Import them with: {import_command} {set} PATH");
+        let advice =
+            import_command.map(|command| format!(" Import them with: {command} {set} PATH"));
+        tell!("It has no {item}s yet.{}", advice.unwrap_or_default());
     } else {
         tell!("{}", size_and_cost(&study.settings, &list));
     }
@@ -351,12 +388,15 @@ fn size_and_cost(settings: &Settings, list: &Checklist) -> String {
         workers = format!("at least {workers} to do {} batches", grouped(list.batches));
     }
     let cost = settings.terms.currency.format(list.base_pay + list.fee);
+    let [likely, highest] =
+        [list.likely_total, list.highest_total].map(|total| settings.terms.currency.format(total));
+    let totals = format!("With bonuses the likely total is {likely}, and the highest {highest}.");
     if settings.uses_prolific() {
-        format!("It needs {workers}, who cost {cost} with the fee and before bonuses.")
+        format!("It needs {workers}, who cost {cost} with the fee and before bonuses. {totals}")
     } else if settings.terms.is_unpaid() {
         format!("It needs {workers}, who are not paid.")
     } else {
-        format!("It needs {workers}, who cost {cost} before bonuses.")
+        format!("It needs {workers}, who cost {cost} before bonuses. {totals}")
     }
 }
 
@@ -379,10 +419,17 @@ async fn list(core: &Core) -> Result<()> {
 
 async fn show(core: &Core, study: &Study) -> Result<()> {
     let progress = study::progress(core, study).await?;
+    let spending = budget::finances(core, study).await?.spending;
+    let lack_of_room = spending
+        .lack_of_room(&study.settings)
+        .filter(|_| !progress.total().is_full());
     let status = format!(
-        "“{}” is {}.\n\n{}",
+        "“{}” is {}.{}\n\n{}",
         study.settings.slug,
         study.state,
+        lack_of_room
+            .map(|text| format!(" {text}"))
+            .unwrap_or_default(),
         progress_table(&progress, study.settings.task)
     );
     for line in status.lines() {

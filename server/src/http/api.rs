@@ -13,7 +13,9 @@ use tacit_domain::audit::subject::Subject;
 use tacit_domain::parse;
 use tacit_domain::results::Choices;
 use tacit_domain::results::export::{Format, Options, Table};
+use tacit_domain::tasks::Task;
 use tacit_formats::benchmarks::output_json;
+use tacit_formats::results::quality_json;
 use tacit_formats::results::results_json;
 use tacit_service::accounts::tokens;
 use tacit_service::{Core, Error, results, study};
@@ -107,6 +109,7 @@ struct ResultsQuery {
     baseline: Option<String>,
     with: Option<String>,
     everyone: bool,
+    without_flagged: bool,
     seed: u64,
 }
 
@@ -120,22 +123,33 @@ async fn show_results(
         baseline,
         with,
         everyone,
+        without_flagged,
         seed,
     } = parsed(query)?;
     let choices = Choices {
         baseline,
         with,
         everyone,
+        without_flagged,
         seed,
         ..Choices::default()
     };
     let study = study::get(&core, &slug).await?;
+    if study.settings.task == Task::Check && choices == Choices::default() {
+        let quality = results::quality::of(&core, &study).await?;
+        return Ok(Json(quality_json::of_check(&quality)).into_response());
+    }
     if !study.settings.task.makes_captions() && choices == Choices::default() {
         let results = results::answers::of(&core, &study).await?;
         return Ok(Json(output_json::study(&results)).into_response());
     }
     let results = results::of(&core, &study, choices).await?;
-    Ok(Json(results_json::json(&results)).into_response())
+    let quality = results::quality::of(&core, &study).await?;
+    Ok(Json(quality_json::added_to(
+        results_json::json(&results),
+        &quality,
+    ))
+    .into_response())
 }
 
 #[derive(Deserialize)]
@@ -157,6 +171,7 @@ struct TableQuery {
     blind: bool,
     with_labels: bool,
     verified: bool,
+    checked: bool,
     /// Programs read the API, so CSV has no guards for spreadsheets unless this is false.
     raw: Option<bool>,
 }
@@ -173,11 +188,12 @@ async fn download(
         blind,
         with_labels,
         verified,
+        checked,
         raw,
     } = parsed(query)?;
     let unknown = || {
         Error::NotFound(
-            "there is no such table; ask for captions, answers, workers, hits or labels, as .csv or .jsonl"
+            "there is no such table; ask for captions, answers, workers, hits, labels or checks, as .csv or .jsonl"
                 .into(),
         )
     };
@@ -195,6 +211,7 @@ async fn download(
         condition,
         with_labels,
         verified,
+        checked,
     };
     let subject = Subject::from(study::get(&core, &path.slug).await?);
     Ok(export_file(&core, &subject, table, &options).await?)

@@ -3,13 +3,14 @@
 use axum::http::HeaderValue;
 use axum::response::Response;
 use tacit_domain::audit::subject::Subject;
+use tacit_domain::results::export::Verification;
 use tacit_domain::results::export::{Options, Table};
 use tacit_service::results::exports;
 use tacit_service::{Core, Result};
 
 use super::page::written_file;
 
-/// This header counts the captions that an export of verified ones has left out.
+/// This header counts the captions that an export of verified or checked ones has left out.
 const LEFT_OUT: &str = "tacit-left-out";
 
 /// Sends an export by way of a temporary file, so that a slow download holds no database connection,
@@ -34,14 +35,24 @@ pub(super) async fn export_file(
             )
         })
         .unwrap_or_default();
+    let checked = exported
+        .checks
+        .map(|counts| format!("-checked-{}-of-{}", exported.rows, counts.total()))
+        .unwrap_or_default();
     let mut response = written_file(
-        &format!("{name}-{table}{verified}.{}", options.format.extension()),
+        &format!(
+            "{name}-{table}{verified}{checked}.{}",
+            options.format.extension()
+        ),
         file,
     )?;
-    if let Some(verification) = exported.verification {
+    let left_out = exported.verification.map(Verification::left_out);
+    if let Some(left_out) =
+        left_out.or(exported.checks.map(|counts| counts.total() - exported.rows))
+    {
         response
             .headers_mut()
-            .insert(LEFT_OUT, HeaderValue::from(verification.left_out()));
+            .insert(LEFT_OUT, HeaderValue::from(left_out));
     }
     Ok(response)
 }

@@ -15,6 +15,7 @@ use tacit_domain::type_name::TypeName;
 use super::db::{Query, ROWS_AT_ONCE, from_row, insert_rows, params, sql};
 use super::review::samples;
 use super::{Conn, Result, Tx, files};
+use crate::review::caption_counts::Included;
 
 pub struct NewHit {
     pub type_name: TypeName,
@@ -179,7 +180,7 @@ pub async fn labels(
             .or_default()
             .add(row.verdict, row.hits);
     }
-    let samples = samples::of(conn, audit.into(), false, &groups).await?;
+    let samples = samples::of(conn, audit.into(), Included::default(), &groups).await?;
     for hit in samples.labelled_outside() {
         let counts = groups.entry(hit.group.clone()).or_default();
         counts.outside_sample.add(hit.verdict, 1);

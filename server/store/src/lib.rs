@@ -6,6 +6,7 @@ pub mod accounts;
 pub mod audit;
 pub mod benchmarks;
 pub mod changes;
+pub mod checks;
 pub mod collect;
 mod db;
 pub mod files;

@@ -71,7 +71,14 @@ async fn the_overview_forecasts_the_finish_and_its_spending_is_the_payrolls() {
         .iter()
         .map(|one| one.base() + one.bonus())
         .sum();
-    assert_eq!(study::spent(&site.core, &study).await.unwrap(), earned);
+    assert_eq!(
+        study::budget::finances(&site.core, &study)
+            .await
+            .unwrap()
+            .spending
+            .earned,
+        earned
+    );
     let list = staff.get("/admin").await;
     list.assert_says(200, "Waiting for 5 more submissions");
     assert_eq!(list.texts(".covers img").len(), 2);

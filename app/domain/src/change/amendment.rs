@@ -37,6 +37,8 @@ pub enum DataAction {
     ImportedCaptions,
     RemovedCaptions,
     ChangedWorkers,
+    AddedPhotos,
+    CollectedAgain,
 }
 
 impl DataAction {

@@ -15,7 +15,7 @@ use crate::words::{listed, plural};
 const LONGEST_QUOTED: usize = 60;
 
 /// The settings that bear on the results. Others may hold a code or an address, and stay in the log.
-pub(super) const PUBLISHED_SETTINGS: [Setting; 11] = [
+pub(super) const PUBLISHED_SETTINGS: [Setting; 12] = [
     Setting::ImageSet,
     Setting::FirstImages,
     Setting::ImagesPerWorker,
@@ -25,6 +25,7 @@ pub(super) const PUBLISHED_SETTINGS: [Setting; 11] = [
     Setting::VerifyArrivals,
     Setting::Language,
     Setting::NoAiNotice,
+    Setting::BlockPasting,
     Setting::DoubleLabelPercent,
     Setting::MissSamplePercent,
 ];

@@ -6,6 +6,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::words::MAX_DRAFT_CHARS;
+
 /// A real submission has a few hundred spans. Any past this number are dropped, so that forged
 /// reports cannot grow a row without end.
 const MAX_SPANS: usize = 5_000;
@@ -25,9 +27,51 @@ pub struct Report {
     pub spans: Vec<Span>,
     /// This counts the characters pasted into each caption so far, by position.
     pub pasted: Vec<usize>,
+    /// The same for the characters that came with no input from a person.
+    #[serde(default)]
+    pub untyped: Vec<usize>,
     /// The captions at these positions were begun straight after the worker had left the page.
     #[serde(default)]
     pub begun_after_leaving: Vec<usize>,
+}
+
+impl Report {
+    pub fn inserted_at(&self, position: usize) -> Inserted {
+        let at = |counts: &[usize]| {
+            counts
+                .get(position)
+                .map_or(0, |&count| count.min(MAX_DRAFT_CHARS))
+        };
+        Inserted {
+            pasted: at(&self.pasted),
+            untyped: at(&self.untyped),
+        }
+    }
+}
+
+/// The numbers of characters that have come into one box in other ways than by writing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Inserted {
+    pub pasted: usize,
+    /// Those that a program put there. Keys, dictation, input methods and assistive tools all come as a person's input.
+    pub untyped: usize,
+}
+
+impl Inserted {
+    /// Joins two counts of the same box, neither of which ever falls.
+    pub fn at_least(self, other: Self) -> Self {
+        Self {
+            pasted: self.pasted.max(other.pasted),
+            untyped: self.untyped.max(other.untyped),
+        }
+    }
+}
+
+/// Returns how much of a text so many inserted characters make up. Some may have been deleted again, so it is at most 100.
+pub fn percent_of(text: &str, inserted: usize) -> usize {
+    (100 * inserted)
+        .checked_div(text.chars().count())
+        .map_or(0, |percent| percent.min(100))
 }
 
 /// Spans without repeats: those of one caption never touch or overlap.

@@ -174,6 +174,9 @@ pub struct SaveResponse {
     pub drafts: Vec<Stored>,
     /// The submission was finished elsewhere, and takes no more edits.
     pub finished: bool,
+    /// The number of its items that have been withdrawn. A page that shows any of them is out of date.
+    #[serde(default)]
+    pub withdrawn: usize,
 }
 
 #[cfg(test)]

@@ -12,7 +12,14 @@ pub struct Form {
     pub text: Option<LengthRule>,
     /// Its radio buttons, in the order in which they are shown.
     pub choices: Vec<Choice>,
+    /// The text with which its box begins. [`EDITED`] must then go with another text, and [`UNCHANGED`] with this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub given_text: Option<String>,
 }
+
+/// The values of the choices that say whether a given text was changed.
+pub const UNCHANGED: &str = "right";
+pub const EDITED: &str = "edited";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Choice {
@@ -34,6 +41,9 @@ pub enum Outcome {
 pub enum Incomplete {
     Length(LengthError),
     NoChoice,
+    /// The choice says that the given text was changed and it was not, or the other way round.
+    NotEdited,
+    EditedAfterAll,
 }
 
 impl Form {
@@ -45,10 +55,24 @@ impl Form {
         if !self.choices.is_empty() && self.place_chosen(draft).is_none() {
             return Err(Incomplete::NoChoice);
         }
+        if self.given_text.is_some() {
+            match (draft.choice.as_deref(), self.is_edited(draft)) {
+                (Some(EDITED), true) => {}
+                (Some(EDITED), false) => return Err(Incomplete::NotEdited),
+                (Some(UNCHANGED), true) => return Err(Incomplete::EditedAfterAll),
+                _ => return Ok(Outcome::Response),
+            }
+        }
         if let Some(rule) = self.text {
             rule.check(&draft.text).map_err(Incomplete::Length)?;
         }
         Ok(Outcome::Response)
+    }
+
+    /// Tells whether the draft has other words than the given text.
+    pub fn is_edited(&self, draft: &Draft) -> bool {
+        let given = self.given_text.as_ref();
+        given.is_some_and(|given| given.split_whitespace().ne(draft.text.split_whitespace()))
     }
 
     /// Returns the place of the draft's choice, unless the form offers no such choice.
@@ -95,6 +119,7 @@ mod tests {
     #[test]
     fn only_a_choice_that_is_offered_completes_an_item() {
         let form = Form {
+            given_text: None,
             text: None,
             choices: vec![Choice {
                 value: "A".into(),

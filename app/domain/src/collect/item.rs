@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use super::activity::Inserted;
 use super::draft::{Draft, Stored};
 use super::form::Form;
 use crate::id::{ItemId, ShownId};
@@ -14,15 +15,17 @@ pub struct Item {
     /// Only the study's task knows what this refers to.
     pub shown: ShownId,
     pub stored: Stored,
-    /// The number of characters that were pasted into its box.
-    pub pasted: usize,
+    pub inserted: Inserted,
     pub was_begun_after_leaving: bool,
+    /// What it showed has been erased or removed. It takes no draft, and needs no response.
+    pub is_withdrawn: bool,
 }
 
 /// What the study's task shows for an item, and asks.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Shown {
-    pub photo: Photo,
+    /// Absent for a withdrawn item, whose form asks nothing.
+    pub photo: Option<Photo>,
     /// Workers never see the photo's name, which may give an answer away.
     pub photo_name: String,
     /// Without one, the study's wording asks.

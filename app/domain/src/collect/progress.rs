@@ -68,8 +68,10 @@ pub struct Progress {
     pub finishers: usize,
     /// This many batches would be done if their submissions' gaps were accepted.
     pub pending_batches: usize,
-    /// The photos of done batches that were reported, or whose captions are set aside.
+    /// The photos of done batches that were reported, or whose captions are set aside, and that are not collected again.
     pub missing_responses: usize,
+    /// Another study is still collecting what its workers are to get.
+    pub expects_more: bool,
     /// This counts the submissions with quality signals, with reported photos and with comments.
     pub to_look_at: Vec<FilterCount>,
 }

@@ -32,6 +32,10 @@ pub enum Signal {
     QuickChoices,
     SameChoice,
     AtChance,
+    Untyped,
+    AssistantWords,
+    MissedPlanted,
+    AllWrong,
 }
 
 impl Signal {
@@ -49,12 +53,20 @@ impl Signal {
             Self::QuickChoices => "Very quick choices",
             Self::SameChoice => "Always the same choice",
             Self::AtChance => "No better than guessing",
+            Self::Untyped => "Text without typing",
+            Self::AssistantWords => "An assistant’s words",
+            Self::MissedPlanted => "Missed planted items",
+            Self::AllWrong => "Called everything wrong",
         }
     }
 
     pub fn explanation(self) -> String {
         match self {
-            Self::Pasted => "Half of the text or more was pasted.".into(),
+            Self::Pasted => "Half of a caption or more was pasted.".into(),
+            Self::Untyped => "Half of a caption or more was put into its box by a program, such as a browser extension. Some extensions for dictation do that too.".into(),
+            Self::AssistantWords => "A caption opens as an AI tool’s reply does, as in “Certainly! Here is a description”.".into(),
+            Self::MissedPlanted => "Half of the planted items or more, which pair a photo with another’s caption, were let pass.".into(),
+            Self::AllWrong => "Every caption was called wrong, planted or not.".into(),
             Self::Fast => format!("More than {MAX_WORDS_PER_MINUTE} words a minute."),
             Self::SameCaption => "Two photos or more have the same caption.".into(),
             Self::RepeatedWord => "One word makes up more than half of a caption.".into(),

@@ -36,6 +36,8 @@ pub enum Visitor {
 pub struct Secrets {
     /// The tokens in its cookie, newest first. An open study keeps only one.
     pub remembered: Vec<Uuid>,
+    /// The tokens in its cookies of other studies.
+    pub elsewhere: Vec<Uuid>,
     /// Each consent form has a random key, so that sending one twice starts one submission.
     pub consent_key: Option<Uuid>,
 }
@@ -71,6 +73,15 @@ impl Visitor {
             | Self::Anonymous(secrets)
             | Self::SomeoneElse(secrets) => secrets.consent_key,
             Self::Prolific(_) | Self::FromLastPage(_) | Self::Preview => None,
+        }
+    }
+
+    /// Returns the tokens of the work that their browser has done in other studies, unless they have an id.
+    /// Those who have one may share a computer.
+    pub fn tokens_elsewhere(&self) -> &[Uuid] {
+        match self {
+            Self::Anonymous(secrets) => &secrets.elsewhere,
+            _ => &[],
         }
     }
 

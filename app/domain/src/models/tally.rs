@@ -199,8 +199,9 @@ impl Tally {
 pub struct Work {
     pub model: String,
     pub model_id: String,
-    /// This is absent for judging.
+    /// This is absent for judging hits, and for checking whole captions.
     pub condition: Option<String>,
+    pub is_check: bool,
     pub tally: Tally,
 }
 

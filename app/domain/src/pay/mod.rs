@@ -7,3 +7,4 @@ pub mod mismatch;
 mod mismatch_kind;
 pub mod payroll;
 pub mod recording;
+pub mod spending;

@@ -2,6 +2,7 @@
 
 use crate::Timestamp;
 use crate::author::Author;
+use crate::checks::check::{Check, CheckVerdict};
 use crate::id::{CaptionId, HitId, ImageId, LabelId, SubmissionId};
 use crate::images::Image;
 use crate::review::console::HitVersion;
@@ -25,6 +26,12 @@ pub struct Caption {
     pub image_id: ImageId,
     pub image: Image,
     pub hits: Vec<Hit>,
+    /// Oldest first.
+    pub checks: Vec<Check>,
+    /// The name of the model that checked it last, and its verdict.
+    pub model_check: Option<(String, CheckVerdict)>,
+    /// Its photo has been offered to workers again.
+    pub is_collected_again: bool,
 }
 
 /// Stands in place of a verdict.

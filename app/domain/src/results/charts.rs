@@ -67,9 +67,14 @@ impl Results {
         } else {
             ""
         };
+        let flagged = if self.choices.without_flagged {
+            " Flagged workers are left out."
+        } else {
+            ""
+        };
         Chart {
             title: format!("{title} · {}", self.title),
-            legend: format!("{legend}{everyone}"),
+            legend: format!("{legend}{everyone}{flagged}"),
             panels,
         }
     }

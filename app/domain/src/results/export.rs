@@ -2,8 +2,11 @@
 
 use serde::Deserialize;
 
+use crate::checks::check::CheckOutcome;
+use crate::checks::results::OutcomeCounts;
 use crate::review::label::Verdict;
 use crate::tasks::Task;
+use crate::words::listed;
 use crate::words::{grouped, plural};
 
 pub const IMAGEFOLDER_NOTE: &str = "Load the export for Hugging Face with datasets 3.4 or later. Earlier versions keep one caption of each photo, and drop the others without a word.";
@@ -27,6 +30,7 @@ pub enum Table {
     Workers,
     Hits,
     Labels,
+    Checks,
 }
 
 impl Table {
@@ -35,7 +39,7 @@ impl Table {
         match self {
             Self::Workers => true,
             Self::Answers => !task.makes_captions(),
-            Self::Captions | Self::Hits | Self::Labels => task.makes_captions(),
+            Self::Captions | Self::Hits | Self::Labels | Self::Checks => task.makes_captions(),
         }
     }
 }
@@ -110,6 +114,8 @@ pub struct Options {
     pub with_labels: bool,
     /// This leaves out the captions with a hit that is not judged true.
     pub verified: bool,
+    /// This keeps only the captions that people found right or edited, with their final texts.
+    pub checked: bool,
 }
 
 /// What an export holds.
@@ -118,6 +124,56 @@ pub struct Exported {
     pub rows: usize,
     /// This is present if only verified captions were wanted.
     pub verification: Option<Verification>,
+    /// This is present if only checked captions were wanted.
+    pub checks: Option<CheckCounts>,
+}
+
+impl Exported {
+    pub fn of_rows(rows: usize) -> Self {
+        Self {
+            rows,
+            ..Self::default()
+        }
+    }
+}
+
+/// A number of captions, by what their checks come to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct CheckCounts {
+    pub checked: OutcomeCounts,
+    pub unchecked: usize,
+}
+
+impl CheckCounts {
+    pub fn add(&mut self, outcome: Option<CheckOutcome>) {
+        match outcome {
+            Some(outcome) => self.checked.add(outcome, 1),
+            None => self.unchecked += 1,
+        }
+    }
+
+    pub fn total(self) -> usize {
+        self.checked.total() + self.unchecked
+    }
+
+    /// Says what an export of final texts has kept and left out.
+    pub fn in_words(self, keeps_unchecked: bool) -> String {
+        let of = |outcome| format!("{} {outcome}", grouped(self.checked.of(outcome)));
+        let mut kept = vec![of(CheckOutcome::Right), of(CheckOutcome::Edited)];
+        let mut left_out = vec![of(CheckOutcome::Wrong), of(CheckOutcome::Disputed)];
+        let side = if keeps_unchecked {
+            &mut kept
+        } else {
+            &mut left_out
+        };
+        side.push(format!("{} unchecked", grouped(self.unchecked)));
+        format!(
+            "Of {}, kept: {}. Left out: {}.",
+            plural(self.total(), "caption"),
+            listed(kept),
+            listed(left_out)
+        )
+    }
 }
 
 /// What an export of verified captions has kept and left out.

@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 
+use super::study::Choices;
 use super::{Comparison, HitCounts, Results};
 use crate::words::{grouped, listed, plural};
 
@@ -143,6 +144,9 @@ impl Results {
         }
         if self.choices.everyone {
             sentences.push("Surplus and excluded work is included.".into());
+        }
+        if self.choices.without_flagged {
+            sentences.push(Choices::WITHOUT_FLAGGED.into());
         }
         sentences.join(" ")
     }

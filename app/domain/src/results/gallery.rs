@@ -3,6 +3,7 @@
 use strum::VariantArray;
 
 use super::caption::UNLABELLED;
+use crate::checks::check::CheckOutcome;
 use crate::collect::signals::Signal;
 use crate::id::{CaptionId, ImageId};
 use crate::parse::{self, Invalid};
@@ -53,6 +54,7 @@ pub struct Search {
     pub min_words: Option<usize>,
     pub max_words: Option<usize>,
     pub signal: Option<Signal>,
+    pub check: Option<CheckOutcome>,
     pub tag: Option<Tag>,
     /// Shows the captions that are set aside, in place of those that count.
     pub is_set_aside: bool,
@@ -77,6 +79,7 @@ impl Search {
             min_words: length("min_words").transpose()?,
             max_words: length("max_words").transpose()?,
             signal: given("signal").map(parse::variant).transpose()?,
+            check: given("check").map(parse::variant).transpose()?,
             tag: given("tag").map(str::parse).transpose()?,
             is_set_aside: given("set_aside").is_some(),
             order: given("order")
@@ -99,6 +102,7 @@ impl Search {
             ("min_words", self.min_words.map(|words| words.to_string())),
             ("max_words", self.max_words.map(|words| words.to_string())),
             ("signal", self.signal.map(|signal| signal.to_string())),
+            ("check", self.check.map(|outcome| outcome.to_string())),
             ("tag", self.tag.as_ref().map(Tag::as_filter)),
             ("set_aside", self.is_set_aside.then(|| "true".into())),
             ("order", order.map(|order| <&str>::from(order).into())),

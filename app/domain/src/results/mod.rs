@@ -18,6 +18,7 @@ mod keywords;
 pub mod methods;
 mod outcome;
 pub mod paper;
+pub mod quality;
 mod rate;
 #[cfg(test)]
 mod returning_workers;

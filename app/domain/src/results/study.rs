@@ -20,6 +20,8 @@ pub struct Choices {
     pub baseline: Option<String>,
     /// This includes the surplus, pending and excluded finishers.
     pub everyone: bool,
+    /// This leaves out the workers who have a quality signal.
+    pub without_flagged: bool,
     /// This shows the paper's figures alongside.
     pub paper: bool,
     pub seed: u64,
@@ -30,6 +32,9 @@ pub struct Choices {
 }
 
 impl Choices {
+    pub(super) const WITHOUT_FLAGGED: &str =
+        "The captions of workers with a quality signal are left out.";
+
     /// Returns the baseline's index among these conditions.
     pub fn baseline_among(&self, conditions: &[ConditionCounts]) -> Option<usize> {
         conditions

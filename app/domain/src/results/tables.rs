@@ -4,6 +4,7 @@ use itertools::chain;
 
 use super::figures::{interval_ends, precise_percent};
 use super::paper::{PAPER_TABLE_3, PAPER_TYPES, PaperCondition};
+use super::study::Choices;
 use super::{ConditionResult, Missed, Results, TrueRate, TypeResult, percent};
 use crate::report::{Figure, Grid, Table};
 use crate::stats::Histogram;
@@ -64,6 +65,9 @@ impl Results {
         if self.choices.everyone {
             let note = "Every finisher is included, also the surplus and the excluded.";
             table.notes.push(note.into());
+        }
+        if self.choices.without_flagged {
+            table.notes.push(Choices::WITHOUT_FLAGGED.into());
         }
         table
     }

@@ -1,4 +1,4 @@
-//! How well reviewers agree. True, false and unsure are three unordered categories.
+//! How well reviewers agree. The three verdicts on a hit, or on a whole caption, are unordered categories.
 
 use std::collections::BTreeMap;
 
@@ -24,10 +24,18 @@ pub struct Agreement {
     pub alpha: Option<f64>,
 }
 
+impl From<Verdict> for usize {
+    fn from(verdict: Verdict) -> Self {
+        verdict as Self
+    }
+}
+
 impl Agreement {
     /// Takes each hit's labels, by reviewer. A figure is undefined where nobody ever differs from
     /// one verdict.
-    pub fn of<'a>(hits: impl IntoIterator<Item = &'a BTreeMap<String, Verdict>>) -> Self {
+    pub fn of<'a, V: Copy + Into<usize> + 'a>(
+        hits: impl IntoIterator<Item = &'a BTreeMap<String, V>>,
+    ) -> Self {
         let mut by_pair: BTreeMap<_, Confusion> = BTreeMap::new();
         let mut coincidences = Confusion::default();
         let mut double_labelled = 0;
@@ -35,8 +43,8 @@ impl Agreement {
             double_labelled += 1;
             let weight = 1.0 / real(labels.len() - 1);
             for [(first, &row), (second, &column)] in labels.iter().array_combinations() {
-                let row = row as usize;
-                let column = column as usize;
+                let row: usize = row.into();
+                let column: usize = column.into();
                 by_pair.entry([first, second]).or_default()[row][column] += 1.0;
                 coincidences[row][column] += weight;
                 coincidences[column][row] += weight;

@@ -7,12 +7,14 @@ use super::lexicon::Lexicon;
 use super::listing::Difference;
 use super::survey::When;
 use super::{Key, Kind, Settings, StudySpec};
+use crate::checks::planted::PageSize;
 use crate::money::{Currency, Money};
 use crate::parse::Slug;
 use crate::recruitment::Recruitment;
 use crate::stats::permutation::power::Design;
 use crate::tasks::Task;
 use crate::wording::Phrase;
+use crate::words::grouped;
 use crate::words::plural;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +30,9 @@ pub struct Checklist {
     /// This is for all the batches, without bonuses.
     pub base_pay: Money,
     pub fee: Money,
+    /// These two have bonuses and fees, and one worker for each batch.
+    pub likely_total: Money,
+    pub highest_total: Money,
     pub warnings: Vec<Warning>,
 }
 
@@ -68,10 +73,18 @@ pub enum Warning {
         "A batch is offered again after less silence than the estimated time, so workers without scripts will seem to have left."
     )]
     AbandonedEarly,
+    #[error("The image set has grown. The study keeps the images that it has until you add the {} new ones, but its file names the whole set.", grouped(*.0))]
+    SetHasGrown(usize),
     #[error(
-        "The image set has grown. The study keeps the images that it opened with, but its file names the whole set."
+        "The budget of {budget} is likely to be reached before every batch is done. That takes about {needed}, since the last worker is admitted only if their highest bonus fits."
     )]
-    SetHasGrown,
+    BudgetTooLow { budget: String, needed: String },
+    #[error("On so short a page no item is planted, so nothing tests the checkers.")]
+    NothingPlanted,
+    #[error(
+        "Tacit cannot tell who wrote the captions of “{0}”, which has no ids that these workers come with. Someone who took part there could get their own caption."
+    )]
+    WritersUnknown(Slug),
     #[error(
         "Arrivals are to be looked up on Prolific, but there is no API token, so they are not."
     )]
@@ -130,7 +143,11 @@ fn keys_of(phrases: &[Phrase]) -> String {
 
 impl Warning {
     pub fn prevents_opening(&self) -> bool {
-        matches!(self, Self::NoItems(_) | Self::NoConditions | Self::NoCode)
+        match self {
+            Self::NoItems(task) => !task.description().groups_as_workers_come,
+            Self::NoConditions | Self::NoCode => true,
+            _ => false,
+        }
     }
 }
 
@@ -143,7 +160,7 @@ impl Checklist {
             .filter(|condition| condition.has_workers)
             .count();
         let rounds = settings.responses_per_item;
-        let groups = ImageGroups::new(items, settings.items_per_worker).groups;
+        let groups = ImageGroups::new(items, settings.group_size()).groups;
         let batches = groups * rounds;
         // Nobody gets a group of photos twice, however many batches they may do.
         let workers = batches.div_ceil(settings.submissions_per_participant.min(groups).max(1));
@@ -162,6 +179,14 @@ impl Checklist {
             comparisons: conditions.saturating_sub(1),
         };
         let mut warnings = warnings(spec, items);
+        let terms = settings.terms;
+        let likely_pay = base_pay + terms.likely_bonus().times(batches * conditions);
+        let needed =
+            settings.with_fee(likely_pay.less(terms.likely_bonus()) + terms.highest_bonus());
+        if let Some(budget) = settings.budget.filter(|&budget| budget < needed) {
+            let [budget, needed] = [budget, needed].map(|amount| terms.currency.format(amount));
+            warnings.push(Warning::BudgetTooLow { budget, needed });
+        }
         let compares = settings.task.makes_captions() && design.types > 0 && conditions > 1;
         if items > 0 && compares && !design.can_find_anything() {
             warnings.push(Warning::CanFindNothing(workers));
@@ -173,6 +198,9 @@ impl Checklist {
             workers: workers * conditions,
             responses: items * rounds * conditions,
             design,
+            likely_total: settings.with_fee(likely_pay),
+            highest_total: settings
+                .with_fee(base_pay + terms.highest_bonus().times(batches * conditions)),
             base_pay,
             fee: if settings.uses_prolific() {
                 settings.fee.on(base_pay)
@@ -222,6 +250,12 @@ fn warnings(spec: &StudySpec, items: usize) -> Vec<Warning> {
     }
     if !settings.language.is_english() {
         warnings.extend(language_warnings(spec));
+    }
+    if settings.task == Task::Check
+        && settings.planted_percent > 0
+        && PageSize::of(settings).planted == 0
+    {
+        warnings.push(Warning::NothingPlanted);
     }
     if settings.contact.is_none() {
         warnings.push(Warning::NoContact);

@@ -184,9 +184,9 @@ impl ConditionSpec {
         Ok(())
     }
 
-    /// Returns the length rule that workers are told, if their task has any text.
+    /// Returns the length rule that workers are told, if they write captions.
     pub fn rule_in(&self, task: Task) -> Option<LengthRule> {
-        task.description().has_text.then_some(self.length)
+        task.makes_captions().then_some(self.length)
     }
 
     /// Makes a condition that holds imported captions, and is never given to workers.

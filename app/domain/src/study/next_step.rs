@@ -17,6 +17,8 @@ pub enum NextStep {
     Resume,
     /// This many batches are not done.
     Collect(usize),
+    /// Its workers have done all that there is, and another study is still collecting what they are to get.
+    AwaitItems,
     UseTheData,
 }
 
@@ -37,6 +39,7 @@ pub struct Counts {
     pub done: usize,
     pub pending: usize,
     pub hits: QueueCounts,
+    pub expects_more: bool,
 }
 
 impl Study {
@@ -59,7 +62,10 @@ impl NextStep {
             _ if counts.pending > 0 => Self::Decide(counts.pending),
             _ if unlabelled > 0 => Self::Label(unlabelled),
             _ if counts.hits.disputed > 0 => Self::Adjudicate(counts.hits.disputed),
-            StudyState::Paused if !is_full => Self::Resume,
+            StudyState::Paused if !is_full || counts.expects_more => Self::Resume,
+            StudyState::Open if counts.expects_more && counts.done == counts.batches => {
+                Self::AwaitItems
+            }
             StudyState::Open if !is_full => Self::Collect(counts.batches - counts.done),
             _ => Self::UseTheData,
         }
@@ -83,6 +89,7 @@ impl fmt::Display for NextStep {
             }
             Self::Resume => f.write_str("Waiting to be resumed"),
             Self::Collect(count) => write!(f, "Waiting for {}", plural(count, "more submission")),
+            Self::AwaitItems => f.write_str("Waiting for more captions to check"),
             Self::UseTheData => f.write_str("Nothing is left to do"),
         }
     }

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use statrs::distribution::{ContinuousCDF, Normal};
+
 use crate::money::{Currency, Money};
 
 /// The pay on offer. A submission keeps the terms that were in force at its consent.
@@ -63,6 +65,33 @@ impl Terms {
     pub fn bonus(&self, time: Duration) -> Money {
         self.pay_for(time.saturating_sub(self.estimate))
             .min(self.bonus_cap)
+    }
+
+    /// Returns the largest bonus that a worker can earn.
+    pub fn highest_bonus(&self) -> Money {
+        if self.is_unpaid() {
+            Money::ZERO
+        } else {
+            self.bonus_cap
+        }
+    }
+
+    /// Returns the mean bonus if workers' times are log-normal around the estimate: one in six takes 1.65 times as long or more.
+    pub fn likely_bonus(&self) -> Money {
+        const SPREAD: f64 = 0.5;
+        const WORKERS: u32 = 100;
+        let bonus = |rank: u32| {
+            let deviation =
+                Normal::standard().inverse_cdf((f64::from(rank) + 0.5) / f64::from(WORKERS));
+            self.bonus(self.estimate.mul_f64((SPREAD * deviation).exp()))
+        };
+        Money(
+            (0..WORKERS)
+                .map(bonus)
+                .sum::<Money>()
+                .0
+                .div_ceil(WORKERS.into()),
+        )
     }
 
     /// Returns whether the cap lowers the bonus for this time.

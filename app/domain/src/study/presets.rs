@@ -5,6 +5,7 @@ use std::time::Duration;
 use strum::VariantArray;
 
 use super::lexicon::Lexicon;
+use super::pay_terms::Terms;
 use super::{ConditionSpec, InstructionPreset, PaperRow, Setting, Settings, StudySpec};
 use crate::duration;
 use crate::parse::Slug;
@@ -42,6 +43,30 @@ impl StudyPreset {
             conditions: ConditionSpec::usual_for(task).into_iter().collect(),
             lexicon: Lexicon::paper(),
         }
+    }
+
+    /// Returns a check of this study's captions, which recruits and pays as that does.
+    pub fn check_of(checked: &Settings, slug: Slug, code: CompletionCode) -> StudySpec {
+        let usual = Self::for_task(Task::Check, &checked.slug, &code);
+        let has_code = checked.uses_prolific() || checked.completion_code.is_some();
+        let settings = Settings {
+            slug,
+            title: "Check descriptions of photos".into(),
+            recruitment: checked.recruitment,
+            participant_parameter: checked.participant_parameter.clone(),
+            terms: Terms {
+                estimate: Duration::from_mins(5),
+                ..checked.terms
+            },
+            fee: checked.fee,
+            completion_code: has_code.then_some(code),
+            verify_arrivals: checked.verify_arrivals,
+            contact: checked.contact.clone(),
+            protocol: checked.protocol.clone(),
+            language: checked.language.clone(),
+            ..usual.settings
+        };
+        StudySpec { settings, ..usual }
     }
 
     /// Returns the whole study, for this image set and this completion code.

@@ -15,8 +15,10 @@ pub enum Setting {
     ImagesPerWorker,
     CaptionsPerImage,
     Benchmark,
+    CaptionsFrom,
     ItemsPerWorker,
     AnswersPerItem,
+    PlantedPercent,
     Recruitment,
     ParticipantParameter,
     ReturnUrl,
@@ -29,6 +31,7 @@ pub enum Setting {
     Currency,
     BonusCap,
     FeePercent,
+    Budget,
     CompletionCode,
     NoConsentCode,
     ScreenOutCode,
@@ -40,6 +43,7 @@ pub enum Setting {
     Debrief,
     Language,
     NoAiNotice,
+    BlockPasting,
     DoubleLabelPercent,
     MissSamplePercent,
 }
@@ -47,11 +51,12 @@ pub enum Setting {
 impl Setting {
     /// These cannot change once workers have begun. They decide which images share a batch, how
     /// people are told apart, and the currency of the pay.
-    pub const FIXED_ONCE_BEGUN: [Self; 7] = [
+    pub const FIXED_ONCE_BEGUN: [Self; 8] = [
         Self::Benchmark,
+        Self::CaptionsFrom,
+        Self::PlantedPercent,
         Self::ItemsPerWorker,
         Self::ImageSet,
-        Self::FirstImages,
         Self::ImagesPerWorker,
         Self::Recruitment,
         Self::Currency,
@@ -62,6 +67,7 @@ impl Setting {
         match task {
             Task::Caption => Self::ImageSet,
             Task::Benchmark => Self::Benchmark,
+            Task::Check => Self::CaptionsFrom,
         }
     }
 
@@ -86,7 +92,9 @@ impl Setting {
     /// Tells whether it has any effect on a study with this task.
     pub fn belongs_to(self, task: Task) -> bool {
         match self {
-            Self::ImageSet | Self::Benchmark => self == Self::source_of(task),
+            Self::ImageSet | Self::Benchmark | Self::CaptionsFrom => self == Self::source_of(task),
+            Self::PlantedPercent => task == Task::Check,
+            Self::BlockPasting => task.description().has_text,
             Self::ItemsPerWorker | Self::AnswersPerItem => !task.makes_captions(),
             Self::FirstImages
             | Self::ImagesPerWorker
@@ -140,9 +148,10 @@ impl Key for Setting {
             | Self::AnswersPerItem
             | Self::SubmissionsPerParticipant
             | Self::DoubleLabelPercent
+            | Self::PlantedPercent
             | Self::MissSamplePercent => Kind::Number,
             Self::ExcludeParticipantsOf => Kind::List,
-            Self::VerifyArrivals | Self::NoAiNotice => Kind::Flag,
+            Self::VerifyArrivals | Self::NoAiNotice | Self::BlockPasting => Kind::Flag,
             Self::Consent | Self::Debrief => Kind::Markdown,
             Self::Slug
             | Self::Title
@@ -165,6 +174,8 @@ impl Key for Setting {
             | Self::ReturnUrl
             | Self::ScreenOutUrl
             | Self::Language
+            | Self::CaptionsFrom
+            | Self::Budget
             | Self::Protocol => Kind::Line,
         }
     }
@@ -175,6 +186,10 @@ impl Key for Setting {
             Self::Title => "Title",
             Self::Task => "Task",
             Self::Benchmark => "Benchmark",
+            Self::CaptionsFrom => "Captions from",
+            Self::PlantedPercent => "Planted items, %",
+            Self::Budget => "Budget",
+            Self::BlockPasting => "Block pasting",
             Self::ItemsPerWorker => "Items per worker",
             Self::AnswersPerItem => "Answers per item",
             Self::ImageSet => "Image set",
@@ -213,7 +228,19 @@ impl Key for Setting {
         match self {
             Self::Slug => "Names the study in commands and in the link that workers follow.",
             Self::Title => "Workers see this.",
-            Self::Task => "What workers do: caption, or benchmark. A study keeps its task.",
+            Self::Task => "What workers do: caption, benchmark or check. A study keeps its task.",
+            Self::CaptionsFrom => {
+                "The study whose captions are checked. If that is a check, its edits are."
+            }
+            Self::PlantedPercent => {
+                "The share of items that pair a photo with another’s caption, to test the checkers."
+            }
+            Self::Budget => {
+                "The most that base pay, bonuses and fees may come to. Without it, there is no ceiling."
+            }
+            Self::BlockPasting => {
+                "Workers cannot paste text from elsewhere. That also stops some assistive tools."
+            }
             Self::Benchmark => "The imported benchmark whose items workers answer.",
             Self::ItemsPerWorker => "How many items are on one worker’s page.",
             Self::AnswersPerItem => "How many workers answer each item.",
@@ -270,7 +297,7 @@ impl Key for Setting {
     fn default_text(self) -> Option<&'static str> {
         match self {
             Self::Task => Some("caption"),
-            Self::ImagesPerWorker | Self::ItemsPerWorker => Some("10"),
+            Self::ImagesPerWorker | Self::ItemsPerWorker | Self::PlantedPercent => Some("10"),
             Self::CaptionsPerImage | Self::AnswersPerItem | Self::SubmissionsPerParticipant => {
                 Some("1")
             }
@@ -281,7 +308,7 @@ impl Key for Setting {
             Self::IdleAfter => Some("2m"),
             Self::Currency => Some("USD"),
             Self::FeePercent => Some("33.3"),
-            Self::VerifyArrivals | Self::NoAiNotice => Some("false"),
+            Self::VerifyArrivals | Self::NoAiNotice | Self::BlockPasting => Some("false"),
             Self::DoubleLabelPercent | Self::MissSamplePercent => Some("0"),
             Self::Slug
             | Self::Title
@@ -300,6 +327,8 @@ impl Key for Setting {
             | Self::Consent
             | Self::ReturnUrl
             | Self::ScreenOutUrl
+            | Self::CaptionsFrom
+            | Self::Budget
             | Self::Debrief => None,
         }
     }

@@ -9,6 +9,7 @@ use super::pay_terms::Terms;
 use super::replacements::Replacements;
 use super::setting::Setting;
 use super::survey::Survey;
+use crate::checks::planted;
 use crate::duration;
 use crate::language::Language;
 use crate::money::{Currency, Fee, Money};
@@ -25,12 +26,13 @@ pub struct Settings {
     pub slug: Slug,
     pub title: String,
     pub task: Task,
-    /// The image set or the benchmark that the task's items come from.
+    /// The image set, the benchmark or the study that the task's items come from.
     pub source: Slug,
     pub first_images: Option<usize>,
     pub items_per_worker: usize,
     /// In each condition.
     pub responses_per_item: usize,
+    pub planted_percent: usize,
     pub recruitment: Recruitment,
     pub participant_parameter: String,
     pub return_url: Option<ReturnUrl>,
@@ -40,6 +42,7 @@ pub struct Settings {
     pub idle_after: Duration,
     pub terms: Terms,
     pub fee: Fee,
+    pub budget: Option<Money>,
     pub completion_code: Option<CompletionCode>,
     pub no_consent_code: Option<CompletionCode>,
     pub screen_out_code: Option<CompletionCode>,
@@ -53,6 +56,7 @@ pub struct Settings {
     pub replacements: Replacements,
     pub survey: Survey,
     pub no_ai_notice: bool,
+    pub block_pasting: bool,
     pub double_label_percent: usize,
     pub miss_sample_percent: usize,
 }
@@ -104,6 +108,8 @@ impl Settings {
         let idle_after = reader.required(Setting::IdleAfter, duration::parse);
         let terms = read_terms(&mut reader, recruitment);
         let fee = reader.required(Setting::FeePercent, str::parse);
+        let currency = terms.map_or(Currency::USD, |terms| terms.currency);
+        let budget = reader.optional(Setting::Budget, |text| Money::parse_budget(text, currency));
         let [completion_code, no_consent_code, screen_out_code] = read_codes(&mut reader);
         let excluded = reader.optional(Setting::ExcludeParticipantsOf, parse_slugs);
         let verify_arrivals = reader.required(Setting::VerifyArrivals, parse::flag);
@@ -113,9 +119,10 @@ impl Settings {
         let debrief = reader.optional(Setting::Debrief, markdown);
         let language = reader.required(Setting::Language, str::parse);
         let no_ai_notice = reader.required(Setting::NoAiNotice, parse::flag);
-        let percent = |text: &str| parse::whole_number(text.trim_end_matches(['%', ' ']), 0..=100);
-        let doubled = reader.required(Setting::DoubleLabelPercent, percent);
-        let sampled = reader.required(Setting::MissSamplePercent, percent);
+        let block_pasting = reader.required(Setting::BlockPasting, parse::flag);
+        let planted = reader.required(Setting::PlantedPercent, percent_up_to(planted::MAX_PERCENT));
+        let doubled = reader.required(Setting::DoubleLabelPercent, percent_up_to(100));
+        let sampled = reader.required(Setting::MissSamplePercent, percent_up_to(100));
 
         if return_url.as_ref().is_some_and(ReturnUrl::has_code)
             && !reader.is_given(Setting::CompletionCode)
@@ -143,6 +150,9 @@ impl Settings {
                 idle_after: idle_after?,
                 terms: terms?,
                 fee: fee?,
+                budget,
+                planted_percent: planted?,
+                block_pasting: block_pasting?,
                 completion_code,
                 no_consent_code,
                 screen_out_code,
@@ -190,9 +200,18 @@ impl Settings {
             return Ok(());
         }
         Err(Invalid(format!(
-            "“{slug}” has no captions: its workers answer the {} “{source}”. Use “tacit results {slug}” with no option but --json or --format, or “tacit export answers {slug}”",
+            "“{slug}” has no captions: its workers’ items come from the {} “{source}”. Use “tacit results {slug}” with no option but --json or --format, or “tacit export answers {slug}”",
             task.description().source
         )))
+    }
+
+    /// Returns how many of its source's items a full page has.
+    pub fn group_size(&self) -> usize {
+        if self.has(Setting::PlantedPercent) {
+            planted::PageSize::of(self).real
+        } else {
+            self.items_per_worker
+        }
     }
 
     pub fn uses_prolific(&self) -> bool {
@@ -228,7 +247,12 @@ impl Settings {
             Setting::Slug => self.slug.to_string(),
             Setting::Title => self.title.clone(),
             Setting::Task => self.task.to_string(),
-            Setting::ImageSet | Setting::Benchmark => self.source.to_string(),
+            Setting::ImageSet | Setting::Benchmark | Setting::CaptionsFrom => {
+                self.source.to_string()
+            }
+            Setting::PlantedPercent => self.planted_percent.to_string(),
+            Setting::Budget => self.terms.currency.number(self.budget?),
+            Setting::BlockPasting => self.block_pasting.to_string(),
             Setting::FirstImages => self.first_images?.to_string(),
             Setting::ImagesPerWorker | Setting::ItemsPerWorker => self.items_per_worker.to_string(),
             Setting::CaptionsPerImage | Setting::AnswersPerItem => {
@@ -338,6 +362,10 @@ fn read_codes(reader: &mut Reader<'_, Setting>) -> [Option<CompletionCode>; 3] {
         }
     }
     [completed, declined, screened_out]
+}
+
+fn percent_up_to(max: usize) -> impl Fn(&str) -> Result<usize, Invalid> {
+    move |text| parse::whole_number(text.trim_end_matches(['%', ' ']), 0..=max)
 }
 
 fn parse_slugs(list: &str) -> Result<Vec<Slug>, Invalid> {

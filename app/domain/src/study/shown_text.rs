@@ -92,6 +92,9 @@ impl StudySpec {
             }
             ShownIf::Text => settings.task.description().has_text,
             ShownIf::Choices => settings.task.description().has_choices,
+            ShownIf::Writing => settings.task.makes_captions(),
+            ShownIf::Checking => settings.task == Task::Check,
+            ShownIf::NoPasting => settings.block_pasting,
             ShownIf::Characters => {
                 any_condition(|condition| condition.length.min_characters.is_some())
             }

@@ -79,6 +79,8 @@ pub struct Outline {
     pub is_finished: bool,
     /// It pays, or has done so.
     pub has_pay: bool,
+    /// Some of its captions have been checked, or a study is set up to check them.
+    pub has_checks: bool,
 }
 
 /// Everything that a study file says.

@@ -14,8 +14,8 @@ pub struct Description {
     pub response: &'static str,
     /// The heading over a number of responses.
     pub responses_heading: &'static str,
-    /// The command that imports a source, up to the source's name.
-    pub import_command: &'static str,
+    /// The command that imports a source, up to the source's name, unless sources are not imported.
+    pub import_command: Option<&'static str>,
     /// Ends the listing's sentence “You will look at up to 10 photos and …”.
     pub listed_work: &'static str,
     /// A study with no conditions gets one with these instructions. Without them it needs conditions.
@@ -23,6 +23,8 @@ pub struct Description {
     /// Whether its forms have a text box, and whether they have choices.
     pub has_text: bool,
     pub has_choices: bool,
+    /// Its source may still grow, so a group gets its items when its first worker comes, and not when the study opens.
+    pub groups_as_workers_come: bool,
     /// Returns its own English for a phrase whose usual text is about describing photos.
     pub english: fn(Phrase, Recruitment) -> Option<&'static str>,
     pub assess: fn(&[Response], Duration) -> Assessment,

@@ -3,6 +3,7 @@
 
 pub mod benchmark;
 pub mod caption;
+pub mod check;
 mod description;
 
 use std::time::Duration;
@@ -29,6 +30,7 @@ pub enum Task {
     #[default]
     Caption,
     Benchmark,
+    Check,
 }
 
 impl Task {
@@ -36,6 +38,7 @@ impl Task {
         match self {
             Self::Caption => &caption::DESCRIPTION,
             Self::Benchmark => &benchmark::DESCRIPTION,
+            Self::Check => &check::DESCRIPTION,
         }
     }
 

@@ -52,6 +52,10 @@ pub enum ShownIf {
     /// Tasks with a text box, and tasks with choices.
     Text,
     Choices,
+    /// Tasks in which workers write captions, and in which they check them.
+    Writing,
+    Checking,
+    NoPasting,
     Characters,
     MaxWords,
     NoAiNotice,
@@ -166,7 +170,7 @@ phrases! {
     }
     Task {
         Instructions = "Instructions";
-        Rule if Text = "Write as much as the instructions call for, and {rule} for each photo.";
+        Rule if Writing = "Write as much as the instructions call for, and {rule} for each photo.";
         RuleWithMaximum if MaxWords = "Write as much as the instructions call for, and use {rule} for each photo.";
         RuleForCharacters if Characters = "Also use at least {length}, not counting spaces.";
         NoAi if NoAiNotice = "Please write in your own words, without ChatGPT or any other AI tool. This study is about how people describe photos.";
@@ -174,6 +178,12 @@ phrases! {
         StartAnew if Open = "Not your work? Start as someone else";
         DescribePhoto = "Describe photo {number} of {total}";
         WhichFits if Choices = "Which caption fits the photo best?";
+        CaptionIsRight if Checking = "It is right";
+        CaptionIsEdited if Checking = "I have corrected it";
+        CaptionIsWrong if Checking = "It is wrong";
+        GivenText if Checking = "The description as you got it";
+        ItemWithdrawn if Checking = "This description has been withdrawn, and needs no answer.";
+        NoPasting if NoPasting = "Please write in the boxes yourself. Text from elsewhere cannot be pasted into them.";
         Enlarge = "Enlarge";
         Close = "Close";
         ReportProblem = "Report a problem with this photo";
@@ -200,15 +210,18 @@ phrases! {
         WordsOne if Text = "{count} word";
         Characters if Characters = "{count} characters";
         CharactersOne if Characters = "{count} character";
-        AtLeast if Text = "at least {length}";
+        AtLeast if Writing = "at least {length}";
         Between if MaxWords = "{min} to {length}";
-        Ready if Text = "ready";
-        MoreNeeded if Text = "{count} more needed";
+        Ready if Writing = "ready";
+        MoreNeeded if Writing = "{count} more needed";
         Reported = "Reported · no description needed";
         TooShort if Text = "Write at least {length}. This has {count}.";
         TooLong if MaxWords = "Use at most {length}. This has {count}.";
         FarTooLong if Text = "This is too long. Shorten it to 10,000 characters.";
         NothingChosen if Choices = "Choose one of these. If you cannot tell, guess.";
+        NotEdited if Checking = "The description is unchanged. Correct it in the box, or choose another answer.";
+        EditedAfterAll if Checking = "You have changed the description. Say that you have corrected it, or put it back as you got it.";
+        NotPasted if NoPasting = "Nothing was pasted. Please write this yourself.";
         Progress = "{ready} of {total} ready";
         GoToUnfinished = "Go to first unfinished";
         LeftToFix = "Not finished yet: {count} descriptions to fix.";

@@ -62,9 +62,13 @@ pub fn show_draft(position: usize, draft: &Draft) {
     if let Some(chosen) = radio(position, ":checked") {
         chosen.set_checked(false);
     }
-    if let Some(choice) = &draft.choice
-        && let Some(button) = radio(position, &format!("[value='{choice}']"))
-    {
+    if let Some(choice) = &draft.choice {
+        choose(position, choice);
+    }
+}
+
+pub fn choose(position: usize, value: &str) {
+    if let Some(button) = radio(position, &format!("[value='{value}']")) {
         button.set_checked(true);
     }
 }
@@ -129,6 +133,11 @@ pub fn position_of(element: &Element) -> Option<usize> {
         .get_attribute("data-position")?
         .parse()
         .ok()
+}
+
+/// Returns the position of the text box that the event is aimed at, if it is at one.
+pub fn box_of(event: &Event) -> Option<usize> {
+    position_of(&target(event, "textarea")?)
 }
 
 /// Returns the position of the caption box that has the focus, if one has.

@@ -2,6 +2,7 @@
 //! data that the island starts from.
 
 use serde::{Deserialize, Serialize};
+use tacit_domain::collect::activity::Inserted;
 use tacit_domain::collect::draft::Stored;
 use tacit_domain::collect::form::Form;
 use tacit_domain::collect::untimed::Pace;
@@ -83,6 +84,9 @@ pub struct Task {
     pub elapsed_millis: u32,
     /// The page answers a finish that was refused.
     pub refused: bool,
+    pub blocks_pasting: bool,
+    /// The number of its items that have been withdrawn.
+    pub withdrawn: usize,
     pub items: Vec<Item>,
 }
 
@@ -91,5 +95,5 @@ pub struct Task {
 pub struct Item {
     pub form: Form,
     pub stored: Stored,
-    pub pasted: usize,
+    pub inserted: Inserted,
 }

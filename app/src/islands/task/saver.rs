@@ -8,6 +8,7 @@ use leptos::prelude::*;
 use leptos::task::spawn_local;
 
 use tacit_domain::collect::draft::SaveResponse;
+use tacit_domain::collect::form::{EDITED, UNCHANGED};
 
 use web_sys::{DataTransfer, Event, HtmlElement};
 
@@ -44,9 +45,16 @@ impl Saver {
     }
 
     fn listen_to_form(self) {
+        // An extension may keep `input` from coming this far, and seldom knows of the event before it.
+        window_event_listener_untyped("beforeinput", move |event| self.note_input(&event));
         for name in ["input", "change"] {
-            window_event_listener_untyped(name, move |_| {
-                self.change(|state| state.press = Press::None);
+            window_event_listener_untyped(name, move |event| self.on_input(&event));
+        }
+        for name in ["cut", "copy"] {
+            window_event_listener_untyped(name, move |event| {
+                let position = controls::box_of(&event);
+                let text = position.and_then(controls::read).map(|draft| draft.text);
+                self.with(|state| state.copied_from = position.zip(text));
             });
         }
         window_event_listener(ev::paste, move |event| {
@@ -89,14 +97,55 @@ impl Saver {
         set_interval(move || self.on_tick(), TICK);
     }
 
-    /// Counts the characters that were pasted or dropped into a box.
-    fn on_paste(self, event: &Event, data: Option<DataTransfer>) {
-        let position =
-            controls::target(event, "textarea").and_then(|text| controls::position_of(&text));
-        let text = data.and_then(|data| data.get_data("text/plain").ok());
-        if let Some((position, text)) = position.zip(text) {
-            self.with(|state| state.editor.add_pasted(position, text.chars().count()));
+    /// Only the browser can make an event that it trusts, as it does for keys, dictation, input methods and assistive tools.
+    fn note_input(self, event: &Event) {
+        self.with(|state| state.has_input |= event.is_trusted());
+    }
+
+    fn on_input(self, event: &Event) {
+        if event.type_() == "input" {
+            self.note_input(event);
         }
+        self.change(|state| {
+            state.press = Press::None;
+            state.blocked_paste = None;
+            // Whoever changes a given text has edited it, and need not say so too.
+            if let Some(position) = controls::box_of(event)
+                && let draft = state.editor.draft(position)
+                && state.task.items[position].form.is_edited(draft)
+                && draft
+                    .choice
+                    .as_ref()
+                    .is_none_or(|choice| choice == UNCHANGED)
+            {
+                controls::choose(position, EDITED);
+                state.read_boxes();
+            }
+        });
+    }
+
+    /// Counts the characters that were pasted or dropped into a box, or blocks them. Moving words within one box is writing.
+    fn on_paste(self, event: &Event, data: Option<DataTransfer>) {
+        let text = data.and_then(|data| data.get_data("text/plain").ok());
+        let Some((position, text)) = controls::box_of(event).zip(text) else {
+            return;
+        };
+        self.change(|state| {
+            let is_in = |earlier: &str| earlier.contains(text.trim());
+            let was_cut = state
+                .copied_from
+                .as_ref()
+                .is_some_and(|(from, earlier)| *from == position && is_in(earlier));
+            if was_cut || is_in(&state.editor.draft(position).text) {
+                return;
+            }
+            if state.task.blocks_pasting {
+                event.prevent_default();
+                state.blocked_paste = Some(position);
+            } else {
+                state.editor.add_pasted(position, text.chars().count());
+            }
+        });
     }
 
     fn on_focus(self, position: Option<usize>) {
@@ -237,6 +286,10 @@ impl Saver {
             }
             match answer {
                 Answer::Json(response) if response.finished => state.load_page_again(),
+                // The page must stop showing what has been erased. Unsent work waits in local storage.
+                Answer::Json(response) if response.withdrawn > state.task.withdrawn => {
+                    state.load_page_again();
+                }
                 Answer::Json(response) => state.editor.receive(&request, response),
                 Answer::Refusal(text) if text == WORK_IS_GONE => {
                     state.clear_local_storage();

@@ -43,6 +43,12 @@ pub struct PageState {
     pub sent_at: u32,
     /// This many saves have failed in a row.
     pub failures: u32,
+    /// A person has entered something since the boxes were last read, by any means.
+    pub has_input: bool,
+    /// The position and the text of the box from which the worker last cut or copied.
+    pub copied_from: Option<(usize, String)>,
+    /// The position of the box into which a paste has just been blocked.
+    pub blocked_paste: Option<usize>,
     /// This is `None` once nothing may be kept in local storage.
     storage_key: Option<String>,
     /// The unsent work is safe in local storage.
@@ -56,7 +62,7 @@ impl PageState {
         let started_at = task.elapsed_millis;
         let items = task.items.iter().map(|item| InitialItem {
             stored: item.stored.clone(),
-            pasted: item.pasted,
+            inserted: item.inserted,
         });
         let mut state = Self {
             editor: Editor::new(tab, items),
@@ -65,6 +71,10 @@ impl PageState {
             is_sending: false,
             sent_at: started_at,
             failures: 0,
+            // Nothing has watched the page until now.
+            has_input: true,
+            copied_from: None,
+            blocked_paste: None,
             storage_key: Some(format!("{}#{tab}", task.url)),
             is_stored_locally: false,
             task,
@@ -116,8 +126,12 @@ impl PageState {
 
     /// Hands what each box holds to the editor.
     pub fn read_boxes(&mut self) {
+        let has_input = std::mem::take(&mut self.has_input);
         for position in 0..self.task.items.len() {
             if let Some(draft) = controls::read(position) {
+                if !has_input {
+                    self.editor.add_untyped(position, &draft);
+                }
                 self.editor
                     .set_draft(position, &draft, browser::unix_millis());
             }
@@ -129,7 +143,10 @@ impl PageState {
         let wording = &self.task.wording;
         for (position, Item { form, .. }) in self.task.items.iter().enumerate() {
             let draft = self.editor.draft(position);
-            let status = ItemStatus::new(draft, form, &self.task);
+            let mut status = ItemStatus::new(draft, form, &self.task);
+            if self.blocked_paste == Some(position) {
+                status.note_blocked_paste(wording);
+            }
             let rival = (self.editor.rival(position)).map(|rival| form.in_words(rival));
             controls::show_draft(position, draft);
             controls::show_status(position, &status, rival.as_deref(), wording);

@@ -66,11 +66,13 @@ impl ItemStatus {
         let error = error.map(|error| match error {
             Incomplete::Length(error) => wording.length_error(error),
             Incomplete::NoChoice => wording.get(Phrase::NothingChosen),
+            Incomplete::NotEdited => wording.get(Phrase::NotEdited),
+            Incomplete::EditedAfterAll => wording.get(Phrase::EditedAfterAll),
         });
         let notes = match (outcome, form.text) {
             (Ok(Outcome::Gap), _) => Some(wording.get(Phrase::Reported)),
-            (_, Some(rule)) => Some(count_line(draft, rule, wording)),
-            (_, None) => None,
+            (_, Some(rule)) if form.given_text.is_none() => Some(count_line(draft, rule, wording)),
+            _ => None,
         };
         let paragraph = |class, text: Option<String>| match text {
             Some(text) => format!(r#"<p class="{class}">{}</p>"#, escaped(&text)),
@@ -82,6 +84,12 @@ impl ItemStatus {
             error_html: paragraph("error", error),
             notes_html: paragraph("count", notes),
         }
+    }
+
+    pub fn note_blocked_paste(&mut self, wording: &Wording) {
+        let message = escaped(&wording.get(Phrase::NotPasted));
+        self.notes_html
+            .extend([r#"<p class="error" role="alert">"#, &message, "</p>"]);
     }
 }
 

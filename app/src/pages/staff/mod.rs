@@ -3,12 +3,14 @@
 pub mod accounts;
 pub mod audit;
 pub mod benchmarks;
+pub mod checks;
 pub mod collect;
 mod frame;
 pub mod images;
 pub mod jobs;
 pub mod models;
 pub mod pay;
+pub mod release;
 pub mod results;
 pub mod review;
 pub mod study;

@@ -110,7 +110,7 @@ impl ModelsPage {
                 .chosen
                 .confirmation(plan, routes::models(&self.subject)),
             None if self.models.is_empty() => no_model(),
-            None => view! { <div class="grid">{self.caption_form()}{self.judge_form()}</div> }
+            None => view! { <div class="grid">{self.caption_form()}{self.judge_form()}{self.check_form()}</div> }
                 .prerender(),
         };
         let body = (
@@ -173,8 +173,8 @@ impl ModelsPage {
         (!self.conditions.is_empty()).then(|| form.prerender())
     }
 
-    fn judge_form(&self) -> AnyView {
-        view! {
+    fn judge_form(&self) -> Option<AnyView> {
+        let form = view! {
             <form class="card">
                 <h2>"Judge the hits"</h2>
                 <p>
@@ -186,8 +186,29 @@ impl ModelsPage {
                     "Plan the judging"
                 </button>
             </form>
-        }
-        .prerender()
+        };
+        self.subject
+            .study()
+            .is_none_or(|study| study.has_keywords)
+            .then(|| form.prerender())
+    }
+
+    fn check_form(&self) -> Option<AnyView> {
+        self.subject.study()?;
+        let form = view! {
+            <form class="card">
+                <h2>"Check the captions"</h2>
+                <p>
+                    "The model says whether each is true of its photo. Those that it doubts come first under Checks. Its verdict never stands for a person’s."
+                </p>
+                {model_field(&self.models, "check-model".into(), self.model_for(false))}
+                {self.retry_box(false)}
+                <button name="task" value="check">
+                    "Plan the checking"
+                </button>
+            </form>
+        };
+        Some(form.prerender())
     }
 
     /// Returns the model that was chosen, or else the one that last began such work here.
@@ -221,9 +242,10 @@ impl ModelsPage {
                     work.model.clone(),
                     view! { <small>{work.model_id.clone()}</small> }
                 ),
-                work.condition
-                    .as_ref()
-                    .map_or("Judging".into(), |name| format!("Captions for {name}")),
+                work.condition.as_ref().map_or(
+                    if work.is_check { "Checking" } else { "Judging" }.into(),
+                    |name| format!("Captions for {name}")
+                ),
                 grouped(work.tally.requests()),
                 grouped(work.tally.count(Outcome::Whole)),
                 work.tally.unusable().unwrap_or_else(|| "none".into()),

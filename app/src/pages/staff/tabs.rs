@@ -25,10 +25,12 @@ pub(super) enum Tab {
     #[strum(to_string = "Gallery")]
     Captions,
     Review,
+    Checks,
     Models,
     Results,
     #[strum(to_string = "Export & import")]
     Export,
+    Release,
 }
 
 impl Tab {
@@ -43,9 +45,9 @@ impl Tab {
             | Self::Wording
             | Self::Manage => "Set-up",
             Self::Invitations | Self::Submissions | Self::Pay => "People",
-            Self::Captions | Self::Review | Self::Models => "Captions",
+            Self::Captions | Self::Review | Self::Checks | Self::Models => "Captions",
             Self::Results => "Results",
-            Self::Export => "Export",
+            Self::Export | Self::Release => "Export",
         }
     }
 
@@ -66,6 +68,8 @@ impl Tab {
             Self::Models => routes::MODELS,
             Self::Results => routes::RESULTS,
             Self::Export => routes::EXPORTS,
+            Self::Checks => routes::CHECKS,
+            Self::Release => routes::RELEASE,
         }
     }
 
@@ -79,6 +83,9 @@ impl Tab {
                 !settings.language.is_english() || !settings.replacements.texts().is_empty()
             }
             Self::Invitations => settings.is_by_invitation() && !study.is_purged,
+            Self::Checks | Self::Release => {
+                settings.task.makes_captions() && frame.outline.has_checks
+            }
             Self::Pay => frame.outline.has_pay,
             Self::Captions => settings.task.makes_captions(),
             Self::Models => settings.task.makes_captions() && frame.has_models,

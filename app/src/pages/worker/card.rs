@@ -18,7 +18,8 @@ use crate::routes;
 
 /// What the page shows of an item beyond what its script needs.
 pub struct Card {
-    pub photo: Photo,
+    /// Absent if the item has been withdrawn.
+    pub photo: Option<Photo>,
     pub question: Option<String>,
     /// Texts that the worker wrote for it, and that have since been replaced.
     pub earlier: Vec<String>,
@@ -44,6 +45,10 @@ impl Card {
         takes_focus: bool,
         wording: &Wording,
     ) -> AnyView {
+        let Some(photo) = &self.photo else {
+            return view! { <p class="card muted">{wording.get(Phrase::ItemWithdrawn)}</p> }
+                .prerender();
+        };
         let item = &task.items[position];
         let draft = &item.stored.draft;
         let status = ItemStatus::new(draft, &item.form, task);
@@ -77,7 +82,7 @@ impl Card {
         } else {
             view! { <label for=caption_field(position)>{heading}</label> }.prerender()
         };
-        let url = routes::PHOTO.path(&self.photo.digest);
+        let url = routes::PHOTO.path(&photo.digest);
         view! {
             <fieldset
                 id=item_id(position)
@@ -96,8 +101,8 @@ impl Card {
                     <img
                         id=photo_id(position)
                         src=url.clone()
-                        width=self.photo.width
-                        height=self.photo.height
+                        width=photo.width
+                        height=photo.height
                         alt=wording.fill(Phrase::Photo, &[("number", &number)])
                     />
                 </a>
@@ -105,8 +110,8 @@ impl Card {
                 <div class="answer">
                     // Below the controls, an error could lie under the bar or a keyboard.
                     {heading} <div id=error_id(position) inner_html=status.error_html></div>
-                    {has_choices.then(|| control.choices())}
                     {item.form.text.map(|_| control.text_box())}
+                    {has_choices.then(|| control.choices())}
                     <div id=notes_id(position) inner_html=status.notes_html></div>
                     // `public/fallback.js` removes this once it has seen the item being changed.
                     <input
@@ -114,6 +119,7 @@ impl Card {
                         name=shown_field(position)
                         value=self.fingerprint.to_string()
                     /> <div id=conflict_id(position)></div>
+                    {item.form.given_text.as_deref().map(|text| given_text(text, wording))}
                     {problem_menu(position, draft.problem, wording)}
                     {earlier_texts(&self.earlier, wording)}
                 </div>
@@ -143,7 +149,8 @@ impl Control<'_> {
                 rows="5"
                 dir=direction
                 translate="no"
-                autofocus=self.takes_focus
+                autofocus=self.takes_focus && self.item.form.choices.is_empty()
+                aria-labelledby=(!self.item.form.choices.is_empty()).then(|| question_id(position))
                 aria-describedby=format!("{} {}", error_id(position), notes_id(position))
                 aria-invalid=self.has_error.then_some("true")
             />
@@ -201,6 +208,18 @@ fn problem_menu(position: usize, reported: Option<PhotoProblem>, wording: &Wordi
                 {PhotoProblem::VARIANTS.iter().map(option).collect_view()}
             </select>
             <p class="hint">{wording.get(Phrase::ReportHint)}</p>
+        </details>
+    }
+    .prerender()
+}
+
+fn given_text(text: &str, wording: &Wording) -> AnyView {
+    view! {
+        <details>
+            <summary>{wording.get(Phrase::GivenText)}</summary>
+            <blockquote translate="no" dir="auto">
+                {text.to_owned()}
+            </blockquote>
         </details>
     }
     .prerender()

@@ -34,7 +34,11 @@ impl TaskPage {
         let wording = &self.wording;
         let progress = Progress::new(task, |position| &task.items[position].stored.draft);
         // A worker who has saved, or who comes back, carries on where they were.
-        let has_begun = task.refused || task.items.iter().any(|item| !item.stored.draft.is_blank());
+        let has_begun = task.refused
+            || task
+                .items
+                .iter()
+                .any(|item| item.stored.revision > 0 && !item.stored.draft.is_blank());
         let focus = progress.first_unfinished().filter(|_| has_begun);
         let cards = (self.cards.iter().enumerate())
             .map(|(position, card)| card.view(task, position, focus == Some(position), wording));
@@ -56,6 +60,7 @@ impl TaskPage {
                     rule=self.rule
                     wording=wording.clone()
                     has_no_ai_notice=self.has_no_ai_notice
+                    blocks_pasting=task.blocks_pasting
                 />
                 <div class="photos">
                     // Without `autocomplete`, a reload could put back text older than the saved text.

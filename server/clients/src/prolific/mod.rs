@@ -125,6 +125,22 @@ impl Client {
         Ok(Some(study.listing(id, currency)))
     }
 
+    /// Pauses a study if it is taking participants, and tells whether it did. Prolific pauses no other.
+    pub async fn pause(&self, id: &ProlificId) -> Result<bool> {
+        let study = self
+            .find::<responses::Study>(&format!("studies/{id}/"))
+            .await?;
+        if study.is_none_or(|study| study.status != "ACTIVE") {
+            return Ok(false);
+        }
+        self.write(
+            &format!("studies/{id}/transition/"),
+            serde_json::json!({ "action": "PAUSE" }),
+        )
+        .await?;
+        Ok(true)
+    }
+
     /// Reads the currency of the workspace of a study's project, since a study has none of its own.
     async fn currency(&self, study: &responses::Study) -> Result<Option<String>> {
         let workspace = match (&study.workspace, &study.project) {

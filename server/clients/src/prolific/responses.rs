@@ -17,7 +17,7 @@ pub(crate) struct Created {
 
 #[derive(Deserialize)]
 pub(crate) struct Study {
-    status: String,
+    pub status: String,
     reward: f64,
     total_available_places: usize,
     completion_codes: Option<Vec<Code>>,

@@ -1,4 +1,4 @@
-//! A report's checksums, in the layout that `sha256sum --check` reads.
+//! The checksums of a report or a release, in the layout that `sha256sum --check` reads.
 
 use std::collections::HashSet;
 use std::fs;
@@ -49,6 +49,12 @@ impl<W: Write> CheckedWriter<W> {
     pub fn file<'a>(&'a mut self, path: &'a str) -> io::Result<CheckedFile<'a, W>> {
         self.append(path, "")?;
         Ok(CheckedFile { writer: self, path })
+    }
+
+    /// Returns the checksum of the file that was added to last.
+    pub fn last_checksum(&self) -> Digest {
+        let hasher = self.files.last().map(|(_, hasher)| hasher.clone());
+        <[u8; 32]>::from(hasher.unwrap_or_default().finalize()).into()
     }
 
     pub fn finish(mut self) -> io::Result<()> {

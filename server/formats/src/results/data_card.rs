@@ -5,7 +5,10 @@ use std::fmt;
 
 use tacit_domain::duration;
 use tacit_domain::recruitment::Recruitment;
+use tacit_domain::redaction::Redactor;
+use tacit_domain::results::export::CheckCounts;
 use tacit_domain::results::export::{IMAGEFOLDER_NOTE, Verification};
+use tacit_domain::study::Settings;
 use tacit_domain::study::pay_terms::Terms;
 use tacit_domain::study::{InstructionPreset, StudySpec};
 use tacit_domain::words::{as_markdown, grouped, listed, plural};
@@ -18,19 +21,24 @@ pub struct DataCard {
     pub has_uncounted: bool,
     /// Present if only verified captions were exported.
     pub verification: Option<Verification>,
+    /// Present if only checked captions were exported.
+    pub checks: Option<CheckCounts>,
     /// The number of photos under each licence.
     pub licences: BTreeMap<Option<String>, usize>,
 }
 
 #[derive(Clone, Copy, Default)]
-pub struct CaptionCounts {
-    pub written: usize,
-    pub imported: usize,
-    pub by_model: usize,
+struct CaptionCounts {
+    written: usize,
+    imported: usize,
+    by_model: usize,
 }
 
 impl DataCard {
-    pub fn new(spec: StudySpec, terms: Vec<Terms>) -> Self {
+    pub fn new(mut spec: StudySpec, terms: Vec<Terms>, redactor: &Redactor) -> Self {
+        for condition in &mut spec.conditions {
+            condition.instructions = redactor.without_codes(&condition.instructions);
+        }
         Self {
             spec,
             terms,
@@ -38,15 +46,26 @@ impl DataCard {
             workers: 0,
             has_uncounted: false,
             verification: None,
+            checks: None,
             licences: BTreeMap::new(),
         }
     }
 
-    /// Returns the counts of one condition, for the caller to add to.
-    pub fn counts_of(&mut self, condition: &str) -> &mut CaptionCounts {
-        self.captions_by_condition
+    pub fn settings(&self) -> &Settings {
+        &self.spec.settings
+    }
+
+    /// Counts a caption of this condition. It is an imported one unless a worker or a model wrote it.
+    pub fn add(&mut self, condition: &str, is_by_worker: bool, is_by_model: bool) {
+        let counts = self
+            .captions_by_condition
             .entry(condition.into())
-            .or_default()
+            .or_default();
+        match (is_by_worker, is_by_model) {
+            (true, _) => counts.written += 1,
+            (false, true) => counts.by_model += 1,
+            (false, false) => counts.imported += 1,
+        }
     }
 
     pub fn captions(&self) -> usize {
@@ -76,8 +95,8 @@ impl fmt::Display for DataCard {
         }
 
         self.write_checks(f)?;
-        self.write_instructions(f)?;
-        self.write_pay(f)?;
+        self.write_instructions(f, "##")?;
+        self.write_pay(f, "## Pay")?;
 
         writeln!(
             f,
@@ -100,6 +119,13 @@ impl fmt::Display for DataCard {
 impl DataCard {
     fn write_checks(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "\n## What was checked\n")?;
+        if let Some(checks) = self.checks {
+            return writeln!(
+                f,
+                "People checked each caption as a whole, and `caption` is its final text. {}",
+                checks.in_words(false)
+            );
+        }
         let Some(verification) = self.verification else {
             return writeln!(
                 f,
@@ -114,8 +140,13 @@ impl DataCard {
         )
     }
 
-    fn write_instructions(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "\n## Instructions")?;
+    /// `level` is the marks that begin its heading.
+    pub(crate) fn write_instructions(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        level: &str,
+    ) -> fmt::Result {
+        writeln!(f, "\n{level} Instructions")?;
         for condition in &self.spec.conditions {
             let Some(&CaptionCounts {
                 written,
@@ -125,7 +156,7 @@ impl DataCard {
             else {
                 continue;
             };
-            writeln!(f, "\n### {}\n", as_markdown(&condition.name))?;
+            writeln!(f, "\n{level}# {}\n", as_markdown(&condition.name))?;
             if imported > 0 {
                 writeln!(
                     f,
@@ -160,7 +191,7 @@ impl DataCard {
         Ok(())
     }
 
-    fn write_pay(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    pub(crate) fn write_pay(&self, f: &mut fmt::Formatter<'_>, heading: &str) -> fmt::Result {
         if self.workers > 0 {
             let source = match self.spec.settings.recruitment {
                 Recruitment::Prolific => "from Prolific",
@@ -172,7 +203,7 @@ impl DataCard {
             };
             writeln!(
                 f,
-                "\n## Pay\n\n{} {source}, under pseudonyms.\n",
+                "\n{heading}\n\n{} {source}, under pseudonyms.\n",
                 plural(self.workers, "worker")
             )?;
             for terms in &self.terms {

@@ -2,5 +2,6 @@
 
 pub mod data_card;
 mod latex_table;
+pub mod quality_json;
 pub mod report;
 pub mod results_json;

@@ -15,6 +15,8 @@ use tacit_store::{Conn, jobs};
 use uuid::Uuid;
 
 use super::placement::{self, Assignment, Starter};
+use crate::study::{budget, growth};
+use crate::tasks::{self, Person};
 use crate::{Core, Error, Result, digest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,8 +62,9 @@ pub struct Offer {
     pub last: Option<Uuid>,
 }
 
-/// Works out what a visitor is to see. It changes nothing: only consent takes a batch.
+/// Works out what a visitor is to see. Only consent takes a batch.
 pub async fn arrive(core: &Core, study: &Study, visitor: &Visitor) -> Result<Arrival> {
+    growth::catch_up_if_short(core, study).await?;
     let conn = &mut core.db.read().await?;
     let known = recognise(conn, study, visitor).await?;
     look_up(core, conn, study, visitor, known.as_ref()).await
@@ -98,6 +101,7 @@ pub async fn consent(
     {
         return Ok(refused);
     }
+    growth::catch_up_if_short(core, study).await?;
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
     let known = recognise(&mut tx, &study, visitor).await?;
@@ -109,7 +113,7 @@ pub async fn consent(
     let assignment = match (visitor, known) {
         (Visitor::Preview, _) => placement::any_preview(core, &mut tx, &study).await?,
         (_, Some(known)) if offer.is_restart => Some(Assignment::again(known.last_visit())),
-        _ => placement::choose(core, &mut tx, &study, known).await?,
+        _ => placement::choose(core, &mut tx, &study, Person { visitor, known }).await?,
     };
     let Some(assignment) = assignment else {
         return Ok(Arrival::Refused(Refusal::Full));
@@ -126,12 +130,13 @@ pub async fn consent(
         },
     )
     .await?;
-    tx.commit().await?;
+    budget::commit_admission(core, tx, &study, visitor).await?;
     Ok(Arrival::Working(token))
 }
 
 /// Starts a preview of one condition for staff, in a study of any state.
 pub async fn try_condition(core: &Core, study: &Study, condition: ConditionId) -> Result<Uuid> {
+    growth::catch_up(core, study).await?;
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
     if !conditions::of_study(&mut tx, study.id)
@@ -204,7 +209,7 @@ async fn look_up(
     let settings = &study.settings;
     let own = known.map_or(Vec::new(), |known| known.own_visits(visitor));
     let refusal = match known {
-        None => newcomers_refusal(conn, study, visitor).await?,
+        None => newcomers_refusal(core, conn, study, visitor).await?,
         Some(known) if is_only_remembered(known, visitor) => return Ok(Arrival::AskWho),
         Some(known) if is_forged(conn, study, visitor, known).await? => {
             Some(Refusal::AlreadyTookPart)
@@ -212,6 +217,13 @@ async fn look_up(
         // This does not look at the study's state first, so that those at work can always finish.
         Some(known) => match known.standing(settings.submissions_per_participant, visitor) {
             Standing::Resume(token) => return Ok(Arrival::Working(token)),
+            // What is reserved for their unfinished work covers it only under the same terms.
+            Standing::MayRestart
+                if known.last_visit().terms != settings.terms
+                    && !budget::has_room(conn, study).await? =>
+            {
+                Some(Refusal::Full)
+            }
             Standing::MayRestart => {
                 return Ok(Arrival::Offered(Offer {
                     is_restart: true,
@@ -222,7 +234,7 @@ async fn look_up(
             Standing::Erased => return Ok(Arrival::Refused(Refusal::Erased)),
             Standing::MayDoNoMore if settings.lets_workers_return() => Some(Refusal::NoMorePhotos),
             Standing::MayDoNoMore => Some(Refusal::AlreadyTookPart),
-            Standing::MayDoMore => returners_refusal(core, conn, study, known).await?,
+            Standing::MayDoMore => returners_refusal(core, conn, study, visitor, known).await?,
         },
     };
     let Some(refusal) = refusal else {
@@ -296,6 +308,7 @@ async fn state_refusal(conn: &mut Conn, study: &Study) -> Result<Option<Refusal>
 }
 
 async fn newcomers_refusal(
+    core: &Core,
     conn: &mut Conn,
     study: &Study,
     visitor: &Visitor,
@@ -319,13 +332,46 @@ async fn newcomers_refusal(
     {
         return Ok(Some(Refusal::TookPartInRelatedStudy));
     }
-    Ok((!batches::any_to_do(conn, study.id).await?).then_some(Refusal::Full))
+    let has_work = if study.settings.task.description().groups_as_workers_come {
+        placement::choose(
+            core,
+            conn,
+            study,
+            Person {
+                visitor,
+                known: None,
+            },
+        )
+        .await?
+        .is_some()
+    } else {
+        batches::any_to_do(conn, study.id).await?
+    };
+    lack_of_room(conn, study, has_work, Refusal::Full).await
+}
+
+/// Returns the refusal of someone for whom there is no work, or no money. `for_good` is the one unless more work is coming.
+async fn lack_of_room(
+    conn: &mut Conn,
+    study: &Study,
+    has_work: bool,
+    for_good: Refusal,
+) -> Result<Option<Refusal>> {
+    if !has_work
+        && tasks::of(study.settings.task)
+            .expects_more(conn, study)
+            .await?
+    {
+        return Ok(Some(Refusal::Paused));
+    }
+    Ok((!has_work || !budget::has_room(conn, study).await?).then_some(for_good))
 }
 
 async fn returners_refusal(
     core: &Core,
     conn: &mut Conn,
     study: &Study,
+    visitor: &Visitor,
     known: &KnownParticipant,
 ) -> Result<Option<Refusal>> {
     if let Some(refusal) = state_refusal(conn, study).await? {
@@ -337,8 +383,17 @@ async fn returners_refusal(
     {
         return Ok(Some(Refusal::TookPartInRelatedStudy));
     }
-    let batch = placement::choose(core, conn, study, Some(known)).await?;
-    Ok(batch.is_none().then_some(Refusal::NoMorePhotos))
+    let batch = placement::choose(
+        core,
+        conn,
+        study,
+        Person {
+            visitor,
+            known: Some(known),
+        },
+    )
+    .await?;
+    lack_of_room(conn, study, batch.is_some(), Refusal::NoMorePhotos).await
 }
 
 async fn took_part_in_related_study(

@@ -22,7 +22,8 @@ use super::caption_matching::{
     Comparison, Differences, NewCaption, Origin, RowAuthor, RowCondition, is_imported,
 };
 use crate::images::ImageIndex;
-use crate::study::{condition_named, redaction};
+use crate::redaction;
+use crate::study::condition_named;
 use crate::{Error, Result, digest};
 
 /// How many rows' stored captions are looked up together.

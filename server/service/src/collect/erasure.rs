@@ -4,6 +4,7 @@ use tacit_domain::change::amendment::DataAction;
 use tacit_domain::collect::submission::Status;
 use tacit_domain::id::SubmissionId;
 use tacit_domain::study::Study;
+use tacit_store::checks::source;
 use tacit_store::collect::{erasure, submissions};
 use tacit_store::study::studies;
 
@@ -21,6 +22,16 @@ pub async fn erase(
 ) -> Result<Vec<String>> {
     let mut tx = core.db.write().await?;
     studies::lock(&mut tx, study.id).await?;
+    // Their texts may be on checkers' pages, which must not be dealt or finished meanwhile.
+    let with_captions = source::of(&mut tx, study).await?;
+    for check in source::checks_of(
+        &mut tx,
+        with_captions.as_ref().map_or(study, |source| &source.study),
+    )
+    .await?
+    {
+        studies::lock(&mut tx, check.id).await?;
+    }
     let chosen = get(&mut tx, study, id).await?;
     confirm(typed, &chosen.identity.worker.to_string())?;
     let erased = DataAction::ErasedWorkers.times(1, Some(&chosen.condition));

@@ -45,6 +45,7 @@ pub(super) async fn finish(
     let mut gaps = Vec::new();
     for to in tasks::show(tx, study, &condition, locked.items.clone()).await? {
         match to.shown.form.outcome(to.draft()) {
+            _ if to.item.is_withdrawn => {}
             Err(_) => return Ok(false),
             Ok(Outcome::Gap) => gaps.push(to.item.id),
             Ok(Outcome::Response) => {

@@ -80,6 +80,7 @@ async fn write(
             Change::Form(posted) => {
                 locked.post(posted, save.at);
                 SaveResponse {
+                    withdrawn: 0,
                     drafts: Vec::new(),
                     finished: locked.is_finished(),
                 }

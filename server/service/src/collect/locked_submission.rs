@@ -9,7 +9,6 @@ use tacit_domain::collect::draft::{Decision, Draft, Edit, SaveRequest, SaveRespo
 use tacit_domain::collect::item::Item;
 use tacit_domain::collect::untimed::NewText;
 use tacit_domain::collect::worker_submission::WorkerSubmission;
-use tacit_domain::words::MAX_DRAFT_CHARS;
 use tacit_store::Tx;
 use tacit_store::collect::earlier_texts::{self, Earlier};
 use tacit_store::collect::items;
@@ -92,6 +91,7 @@ impl LockedSubmission {
         SaveResponse {
             drafts: drafts.cloned().collect(),
             finished: self.is_finished(),
+            withdrawn: self.items.iter().filter(|item| item.is_withdrawn).count(),
         }
     }
 
@@ -101,6 +101,9 @@ impl LockedSubmission {
         let mut new_text = NewText::default();
         let mut has_kept_longer_text = false;
         for position in 0..self.items.len() {
+            if self.items[position].is_withdrawn {
+                continue;
+            }
             let stored = &self.items[position].stored.draft;
             let Some(draft) = posted.draft(position, stored).as_ref().map(Draft::cleaned) else {
                 continue;
@@ -134,7 +137,11 @@ impl LockedSubmission {
             draft: edit.draft.cleaned(),
             ..edit.clone()
         };
-        let Some(item) = self.items.get_mut(edit.position) else {
+        let Some(item) = self
+            .items
+            .get_mut(edit.position)
+            .filter(|item| !item.is_withdrawn)
+        else {
             return;
         };
         match item.stored.decide(&edit) {
@@ -160,9 +167,13 @@ impl LockedSubmission {
         // must end that tab's turn too.
         let stored = &mut self.items[position].stored;
         if stored.draft != draft || stored.stamp.is_some() {
+            // Any text that a box begins with is not the worker's.
+            let was_theirs = stored.revision > 0;
             let replaced = stored.write(draft, None);
             self.changed[position] = true;
-            self.keep_earlier_text(position, replaced.text, None);
+            if was_theirs {
+                self.keep_earlier_text(position, replaced.text, None);
+            }
         }
     }
 
@@ -192,14 +203,11 @@ impl LockedSubmission {
         self.submission
             .timeline
             .add(&spans, self.submission.millis_at(now));
-        for ((item, is_changed), &reported) in self
-            .items
-            .iter_mut()
-            .zip(&mut self.changed)
-            .zip(&report.pasted)
-        {
-            let pasted = reported.min(MAX_DRAFT_CHARS).max(item.pasted);
-            *is_changed |= std::mem::replace(&mut item.pasted, pasted) != pasted;
+        for (item, is_changed) in self.items.iter_mut().zip(&mut self.changed) {
+            let inserted = item
+                .inserted
+                .at_least(report.inserted_at(item.stored.position));
+            *is_changed |= std::mem::replace(&mut item.inserted, inserted) != inserted;
         }
         for &position in &report.begun_after_leaving {
             if let Some(item) = self.items.get_mut(position) {

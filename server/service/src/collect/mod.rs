@@ -14,6 +14,7 @@ pub mod invitations;
 mod locked_submission;
 mod placement;
 pub mod questions;
+pub mod recollection;
 pub mod set_aside;
 pub mod submissions;
 pub mod task;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::IndexedRandom;
 use tacit_domain::collect::batches as rules;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::signals::Signal;
@@ -12,7 +12,7 @@ use tacit_domain::id::{BatchId, ConditionId};
 use tacit_domain::study::Study;
 use tacit_store::collect::participants::{self, By};
 use tacit_store::collect::task::{self, NewSubmission};
-use tacit_store::collect::{authors, batches, items};
+use tacit_store::collect::{authors, batches};
 use tacit_store::study::{conditions, layout};
 use tacit_store::{Conn, Tx};
 use uuid::Uuid;
@@ -20,6 +20,7 @@ use uuid::Uuid;
 use super::questions;
 use super::submissions::recount;
 use crate::study::layout::preview_items;
+use crate::tasks::{self, NewWork, Person};
 use crate::{Core, Result, digest};
 
 /// How long a preview is kept after it was last used.
@@ -72,10 +73,16 @@ pub(super) async fn choose(
     core: &Core,
     conn: &mut Conn,
     study: &Study,
-    known: Option<&KnownParticipant>,
+    person: Person<'_>,
 ) -> Result<Option<Assignment>> {
+    let known = person.known;
+    let task = tasks::of(study.settings.task);
     let live_since = study.live_since(core.clock.now());
-    let seen = known.map(KnownParticipant::seen_groups).unwrap_or_default();
+    let mut seen = known.map(KnownParticipant::seen_groups).unwrap_or_default();
+    if known.is_some() {
+        seen.extend(layout::overlapping(conn, study.id, &seen).await?);
+    }
+    seen.extend(task.unsuited_groups(conn, study, person).await?);
     let suits = |condition| known.is_none_or(|known| known.condition() == condition);
 
     let mut openings = batches::openings(conn, study.id, live_since, &seen).await?;
@@ -87,12 +94,16 @@ pub(super) async fn choose(
             batch: Some(free.batch),
         }));
     }
-    // A shared batch is paid twice. While any is free, the place is better left to a newcomer.
-    if known.is_some()
+    // A shared batch is paid twice. While any is free, the place is better left to someone who can have that.
+    if !seen.is_empty()
         && !batches::openings(conn, study.id, live_since, &[])
             .await?
             .is_empty()
     {
+        return Ok(None);
+    }
+    // Nor is it worth sharing one while more are coming.
+    if task.expects_more(conn, study).await? {
         return Ok(None);
     }
     let mut held = batches::held(conn, study.id, live_since).await?;
@@ -151,15 +162,24 @@ pub(super) async fn begin(
         consent_text,
     };
     let submission = task::insert(tx, &new, now).await?;
-    if batch.is_some() && known.is_none() {
-        authors::add_participant(tx, study.id, submission).await?;
-    }
-    let mut shown = match batch {
+    let author = match known {
+        None if batch.is_some() => Some(authors::add_participant(tx, study.id, submission).await?),
+        _ => known.map(|known| known.author),
+    };
+    let shown = match batch {
         Some(batch) => layout::of_batch(tx, study.id, batch).await?,
         None => preview_items(tx, study).await?,
     };
-    core.random.with(|rng| shown.shuffle(rng));
-    items::insert(tx, submission, &shown).await?;
+    let person = Person { visitor, known };
+    let work = NewWork {
+        study,
+        submission,
+        batch,
+        author,
+        person,
+        shown,
+    };
+    tasks::of(study.settings.task).deal(core, tx, work).await?;
     if let Some(batch) = batch.filter(|_| placement == Placement::Again) {
         // The earlier submission is now restarted.
         recount(tx, batch).await?;

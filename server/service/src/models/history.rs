@@ -11,9 +11,10 @@ use tacit_domain::report::Table;
 use tacit_store::models::exported::{ItemRequest, StoredRequest};
 use tacit_store::models::{predictions, summaries};
 use tacit_store::review::Owner;
+use tacit_store::review::caption_counts::Included;
 use tacit_store::{Paged, Pages, audit};
 
-use crate::study::redaction;
+use crate::redaction;
 use crate::{Core, Result};
 
 const FAILURES_SHOWN: usize = 20;
@@ -38,7 +39,8 @@ pub async fn assisted_table(core: &Core, saved: &SavedAudit, margin: usize) -> R
     let conn = &mut core.db.snapshot().await?;
     // The labels are read again, since they must be those that the predictions are counted beside.
     let (labels, samples) = audit::labels(conn, saved.id, &saved.audit.lexicon()).await?;
-    let predicted = predictions::by_model(conn, saved.id.into(), false, &samples).await?;
+    let predicted =
+        predictions::by_model(conn, saved.id.into(), Included::default(), &samples).await?;
     Ok(SavedAudit {
         labels,
         ..saved.clone()

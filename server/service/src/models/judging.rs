@@ -17,7 +17,7 @@ use tacit_store::{self as store, Conn, Tx};
 
 use super::added::require_unchanged;
 use super::kind::{Answered, Cursor, Question, Replies, RunKind, Scope};
-use crate::study::redaction::{self, Redact};
+use crate::redaction::{self, Redact};
 use crate::{Core, Error, Result, review};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -129,7 +129,7 @@ impl RunKind for Judging {
         let answers = &mut replies.answers;
         let hit_of = |answer: &Answered| match &answer.request.topic {
             Topic::Hit(hit) => Some(hit.id),
-            Topic::Photo(_) | Topic::Item(_) => None,
+            Topic::Photo(_) | Topic::Item(_) | Topic::Caption(_) => None,
         };
         let asked_about: Vec<_> = answers.iter().filter_map(hit_of).collect();
         let remaining: HashSet<_> = hits::by_ids(tx, self.owner, &asked_about)

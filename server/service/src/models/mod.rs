@@ -1,11 +1,12 @@
-//! Models as annotators, as judges, and as takers of benchmarks.
+//! Models as annotators, as judges, as checkers, and as takers of benchmarks.
 //!
-//! All three are one run. `start` plans and begins it, and `run` sends and stores. A kind of run,
+//! All four are one run. `start` plans and begins it, and `run` sends and stores. A kind of run,
 //! such as `judging`, supplies only its questions and the reading of the replies.
 
 mod added;
 mod answering;
 mod captioning;
+mod checking;
 mod history;
 mod judging;
 mod kind;

@@ -12,6 +12,7 @@ use tacit_store::benchmarks::answers;
 use tacit_store::models::rereading::{self, ReadRequest};
 use tacit_store::models::topic::Topic;
 
+use super::checking;
 use super::{answering, judging};
 use crate::{Actor, Core, Result, changes};
 
@@ -99,6 +100,11 @@ async fn read_request(tx: &mut Tx, request: &mut ReadRequest) -> Result<bool> {
             let earlier = hit.prediction;
             (request.outcome, hit.prediction) = judging::read(&completion);
             Ok(hit.prediction != earlier)
+        }
+        Topic::Caption(caption) => {
+            let earlier = caption.verdict;
+            (request.outcome, caption.verdict) = checking::read(&completion);
+            Ok(caption.verdict != earlier)
         }
         Topic::Item(item) => {
             let given = answering::read(item, &completion);

@@ -43,7 +43,7 @@ impl Assignment {
             requests,
             model: self.model.clone(),
             task: scope.in_words,
-            sends_captions: matches!(self.task, Task::Judge(_)),
+            sends_captions: matches!(self.task, Task::Judge(_) | Task::Check(_)),
             answered: amount.all - requests - amount.without_photo,
             without_photo: amount.without_photo,
         })

@@ -13,6 +13,7 @@ use tacit_store::{Conn, Tx};
 
 use super::answering::{self, Answering};
 use super::captioning::{self, Captioning};
+use super::checking::{self, Checking};
 use super::judging::{self, Judging};
 use super::kind::{RunKind, Scope};
 use crate::Result;
@@ -26,6 +27,7 @@ pub enum Task {
         conditions: Vec<String>,
     },
     Judge(Subject),
+    Check(Box<Study>),
     /// The model's name is the label of its answers.
     Answer {
         benchmarks: Vec<Benchmark>,
@@ -40,6 +42,7 @@ pub(super) enum Topics {
     Photos(Captioning),
     Hits(Judging),
     Items(Answering),
+    Captions(Checking),
 }
 
 impl Topics {
@@ -47,6 +50,7 @@ impl Topics {
         match self {
             Self::Photos(captioning) => captioning,
             Self::Hits(judging) => judging,
+            Self::Captions(checking) => checking,
             Self::Items(answering) => answering,
         }
     }
@@ -58,6 +62,7 @@ impl Task {
             Self::Caption { study, conditions } => {
                 captioning::scope(conn, study, model, conditions).await
             }
+            Self::Check(study) => checking::scope(conn, study, model).await,
             Self::Judge(subject) => judging::scope(conn, subject, model).await,
             Self::Answer { benchmarks, limit } => {
                 answering::scope(conn, benchmarks, *limit, model).await
@@ -71,6 +76,7 @@ impl Task {
             Self::Caption { study, conditions } => {
                 Topics::Photos(captioning::prepare(tx, study.id, model, conditions).await?)
             }
+            Self::Check(study) => Topics::Captions(Checking { study: study.id }),
             Self::Judge(subject) => Topics::Hits(judging::prepare(tx, subject).await?),
             Self::Answer { benchmarks, limit } => {
                 Topics::Items(answering::prepare(tx, benchmarks, *limit, model).await?)
@@ -81,6 +87,7 @@ impl Task {
     pub(super) fn job<'a>(&'a self, model: &'a Model) -> NewJob<'a> {
         match self {
             Self::Caption { study, .. } => NewJob::on_study(JobKind::CaptionWithModel, study),
+            Self::Check(study) => NewJob::on_study(JobKind::CheckWithModel, study),
             Self::Judge(subject) => NewJob::on_subject(JobKind::JudgeWithModel, subject),
             Self::Answer { .. } => NewJob::on(JobKind::AnswerWithModel, model.name.as_str()),
         }
@@ -90,6 +97,7 @@ impl Task {
     pub(super) fn for_log(&self) -> String {
         match self {
             Self::Caption { study, .. } => format!("caption “{}”", study.settings.slug),
+            Self::Check(study) => format!("check “{}”", study.settings.slug),
             Self::Judge(subject) => format!("judge “{}”", subject.name()),
             Self::Answer { benchmarks, .. } => {
                 let mut names = benchmarks
@@ -103,14 +111,16 @@ impl Task {
     pub(super) fn amendments(&self, model: &Model) -> Vec<Amendment> {
         match self {
             Self::Caption { .. } => vec![edit::asked_for_captions(model.name.as_str())],
-            Self::Judge(_) | Self::Answer { .. } => Vec::new(),
+            Self::Judge(_) | Self::Check(_) | Self::Answer { .. } => Vec::new(),
         }
     }
 
     /// Says that a run of the same kind is under way.
     pub(super) fn already_running(&self) -> &'static str {
         match self {
-            Self::Caption { .. } | Self::Judge(_) => "a model is already doing this here",
+            Self::Caption { .. } | Self::Judge(_) | Self::Check(_) => {
+                "a model is already doing this here"
+            }
             Self::Answer { .. } => "this model is already answering benchmarks",
         }
     }

@@ -11,7 +11,9 @@ use tacit_domain::results::gallery::{Found, MAX_FOR_ONE_PHOTO, Search};
 use tacit_domain::review::console::HitVersion;
 use tacit_domain::review::history::History;
 use tacit_domain::study::Study;
+use tacit_store::checks::verdicts;
 use tacit_store::collect::authors;
+use tacit_store::collect::recollections;
 use tacit_store::results::finished::{self, CaptionRow, Whose};
 use tacit_store::results::search::{self, Wanted};
 use tacit_store::review::{hit_states, hits, labels};
@@ -108,7 +110,12 @@ async fn with_hits(conn: &mut Conn, study: &Study, rows: Vec<CaptionRow>) -> Res
     });
     let mut hits_by_caption = with_keywords.into_group_map();
     let images = images::by_ids(conn, &rows.iter().map(|row| row.image_id).collect_vec()).await?;
+    let mut checks = verdicts::of_captions(conn, &caption_ids).await?;
+    let collected_again = recollections::among(conn, &caption_ids).await?;
     let caption = |row: CaptionRow| Caption {
+        checks: checks.remove(&row.id).unwrap_or_default(),
+        model_check: row.checking_model.zip(row.model_check),
+        is_collected_again: collected_again.contains(&row.id),
         id: row.id,
         text: row.text,
         condition: row.condition,

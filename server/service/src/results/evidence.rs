@@ -18,6 +18,7 @@ use tacit_store::collect::submissions;
 use tacit_store::models::predictions;
 use tacit_store::results::by_photo::{self, PhotoKey};
 use tacit_store::results::{agreement, counts};
+use tacit_store::review::caption_counts::Included;
 use tacit_store::review::{queue, reviewers, samples};
 use tacit_store::study::{conditions, lexicons, studies};
 
@@ -49,7 +50,10 @@ pub(super) async fn read(
         .iter()
         .map(|reasoning_type| reasoning_type.name.clone())
         .collect_vec();
-    let everyone = choices.everyone;
+    let included = Included {
+        everyone: choices.everyone,
+        without_flagged: choices.without_flagged,
+    };
 
     let own = conditions::of_study(conn, study.id).await?;
     let mut sources = own
@@ -66,14 +70,14 @@ pub(super) async fn read(
     {
         sources.push(find_in_other_study(conn, study, &lexicon, typed).await?);
     }
-    let mut conditions = count_conditions(conn, study, &sources, &lexicon, everyone, now).await?;
+    let mut conditions = count_conditions(conn, study, &sources, &lexicon, included, now).await?;
     let samples = find_samples(
         conn,
         study,
         &sources,
         &mut conditions,
         &type_names,
-        everyone,
+        included,
     )
     .await?;
     let baseline = choices.baseline_among(&conditions);
@@ -91,7 +95,7 @@ pub(super) async fn read(
                 &conditions,
                 baseline,
                 &type_names,
-                everyone,
+                included,
                 &samples,
             )
             .await?
@@ -99,7 +103,7 @@ pub(super) async fn read(
         None => BTreeMap::new(),
     };
 
-    let double_labelled = agreement::double_labelled(conn, study.id, everyone).await?;
+    let double_labelled = agreement::double_labelled(conn, study.id, choices.everyone).await?;
     let agreement_on = |type_name: &TypeName| {
         let of_type = double_labelled
             .iter()
@@ -108,9 +112,9 @@ pub(super) async fn read(
     };
     let agreement = type_names.iter().map(agreement_on).collect();
     let predictions =
-        predictions::by_model(conn, study.id.into(), everyone, &samples[&study.id]).await?;
+        predictions::by_model(conn, study.id.into(), included, &samples[&study.id]).await?;
     let review = ReviewState {
-        unsettled: queue::unsettled(conn, study.id, everyone).await?,
+        unsettled: queue::unsettled(conn, study.id, choices.everyone).await?,
         lookalikes: Reviewers::new(reviewers::names_with_labels(conn, study.id.into()).await?)
             .lookalikes(),
     };
@@ -136,7 +140,7 @@ async fn count_conditions(
     study: &Study,
     sources: &[Source],
     lexicon: &Lexicon,
-    everyone: bool,
+    included: Included,
     now: Timestamp,
 ) -> Result<Vec<ConditionCounts>> {
     let mut conditions = Vec::new();
@@ -152,7 +156,7 @@ async fn count_conditions(
             owner.id,
             condition.clone(),
             submission_counts,
-            everyone,
+            included,
             lexicon,
         )
         .await?;
@@ -172,7 +176,7 @@ async fn find_samples(
     sources: &[Source],
     conditions: &mut [ConditionCounts],
     type_names: &[TypeName],
-    everyone: bool,
+    included: Included,
 ) -> Result<HashMap<StudyId, Samples>> {
     let mut groups = HashMap::from([(study.id, HashMap::new())]);
     for (source, condition) in sources.iter().zip(&*conditions) {
@@ -181,7 +185,7 @@ async fn find_samples(
     }
     let mut by_study = HashMap::new();
     for (id, groups) in groups {
-        by_study.insert(id, samples::of(conn, id.into(), everyone, &groups).await?);
+        by_study.insert(id, samples::of(conn, id.into(), included, &groups).await?);
     }
     for (source, condition) in sources.iter().zip(conditions) {
         condition.mark_outside(&by_study[&source.study.id], type_names);
@@ -248,7 +252,7 @@ async fn shared_photos(
     conditions: &[ConditionCounts],
     baseline: usize,
     type_names: &[TypeName],
-    everyone: bool,
+    included: Included,
     samples: &HashMap<StudyId, Samples>,
 ) -> Result<BTreeMap<usize, SharedPhotos>> {
     let mut all = BTreeMap::new();
@@ -270,7 +274,7 @@ async fn shared_photos(
             } else {
                 PhotoKey::Content
             },
-            everyone,
+            included,
             type_names,
             samples: &samples[&sources[side].study.id],
         };

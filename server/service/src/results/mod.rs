@@ -6,6 +6,7 @@ mod evidence;
 pub mod exports;
 mod outgoing;
 pub mod power;
+pub mod quality;
 pub mod report;
 
 pub use evidence::of;

@@ -8,7 +8,7 @@ use tacit_store::review::Owner;
 use tacit_store::study::lexicons;
 
 use crate::Result;
-use crate::study::redaction;
+use crate::redaction;
 
 pub async fn lexicon(conn: &mut Conn, subject: &Subject) -> Result<Lexicon> {
     match subject {

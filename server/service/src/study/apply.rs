@@ -9,6 +9,7 @@ use tacit_domain::images::Digest;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec};
+use tacit_store::checks::pool;
 use tacit_store::collect::{batches, invitations, loaded, task};
 use tacit_store::review::searched_captions;
 use tacit_store::study::{conditions, lexicons, studies};
@@ -17,6 +18,7 @@ use tacit_store::{Tx, jobs};
 use super::change_warnings::{
     code_warning, currency_warning, photo_warning, reward_warning, wording_warning,
 };
+use super::growth;
 use super::guards::{
     check_display_names, check_example_photos, check_names, check_task, protect_collected,
     protect_model_conditions, require_ready,
@@ -175,6 +177,7 @@ async fn write_rows(
     }
     if before.is_some_and(|before| before.settings.source != study.settings.source) {
         task::delete_previews_of(tx, study.id).await?;
+        pool::clear(tx, study.id).await?;
     }
     lexicons::save(tx, study.id, &spec.lexicon).await?;
     let given_out_before = given_out(tx, &study).await?;
@@ -193,10 +196,12 @@ async fn write_rows(
     let mut pending_layout = None;
     if takes_images || has_new_batches {
         places_before = Some(batches::count(tx, study.id).await?.total);
-        let images = if takes_images {
+        let images = if !takes_images {
+            Images::Keep
+        } else if conditions::in_use(tx, study.id).await?.is_empty() {
             Images::TakeAnew
         } else {
-            Images::Keep
+            Images::AddNew
         };
         pending_layout = layout::begin(tx, core, actor, &study, images).await?;
     }
@@ -285,6 +290,7 @@ async fn write(
     if let Some(layout) = pending_layout {
         layout.run().await?;
     }
+    Box::pin(growth::catch_up(core, &study)).await?;
     let mut has_new_offer = before.is_some_and(|before| offer(before) != offer(&study));
     if let Some(places) = places_before {
         has_new_offer |= places
@@ -414,7 +420,7 @@ fn image_choice(Study { settings, .. }: &Study) -> impl PartialEq {
     (
         &settings.source,
         settings.first_images,
-        settings.items_per_worker,
+        settings.group_size(),
     )
 }
 

@@ -6,10 +6,12 @@ use tacit_domain::id::StudyId;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::study::{Study, StudyState};
 use tacit_store as store;
+use tacit_store::checks::source;
 use tacit_store::collect::loaded;
 use tacit_store::study::deletion;
 
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
+use crate::Error;
 use crate::jobs::{Job, Work};
 use crate::{Actor, Core, Result, changes, confirm};
 
@@ -44,6 +46,12 @@ async fn hide(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Deletion>
         confirmation,
     )
     .await?;
+    if let Some(check) = source::checks_of(&mut step.tx, &study).await?.last() {
+        return Err(Error::conflict(format!(
+            "the study “{}” checks its captions; delete that first",
+            check.settings.slug
+        )));
+    }
     deletion::hide(&mut step.tx, study.id).await?;
     store::jobs::detach_from_study(&mut step.tx, job.id(), study.id).await?;
     changes::record(

@@ -68,17 +68,32 @@ pub(super) async fn check_names(
         import_command,
         ..
     } = settings.task.description();
-    let advice = format!(
-        "Import it under that name first ({import_command} {} PATH), or choose another",
-        settings.source
-    );
-    check(
-        Setting::source_of(settings.task),
-        &settings.source,
-        &format!("is not an imported {source}"),
-        &advice,
-        &sources,
-    )?;
+    let key = Setting::source_of(settings.task);
+    if let Some(command) = import_command {
+        let advice = format!(
+            "Import it under that name first ({command} {} PATH), or choose another",
+            settings.source
+        );
+        check(
+            key,
+            &settings.source,
+            &format!("is not an imported {source}"),
+            &advice,
+            &sources,
+        )?;
+    } else if settings.source == settings.slug || !sources.contains(&settings.source) {
+        let others = sources
+            .iter()
+            .filter(|&other| *other != settings.slug)
+            .map(Slug::as_str);
+        let problem = parse::unknown(
+            settings.source.as_str(),
+            "is not another study with captions",
+            others,
+        );
+        return Err(Error::setting(key, problem.0));
+    }
+
     let slugs: Vec<_> = studies::all(tx)
         .await?
         .into_iter()
@@ -140,6 +155,18 @@ pub(super) async fn protect_collected(
             key,
             "this cannot change once workers have begun",
         ));
+    }
+    if is_changed(&Setting::FirstImages) {
+        let present = layout::image_groups(tx, before.id).await?.images;
+        if spec
+            .settings
+            .first_images
+            .is_some_and(|first| first < present)
+        {
+            let problem =
+                format!("this cannot change to fewer than {present} once workers have begun");
+            return Err(Error::setting(Setting::FirstImages, problem));
+        }
     }
     if spec.settings.responses_per_item >= before.settings.responses_per_item {
         return Ok(());

@@ -3,6 +3,8 @@
 //! A study of the usual size is laid out in the transaction that changes it. What is left of a large
 //! one becomes a job.
 
+use std::collections::HashSet;
+
 use async_trait::async_trait;
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::{ConditionId, ShownId, StudyId};
@@ -14,6 +16,7 @@ use tacit_store::study::layout::{self, GroupedItem, NewBatch};
 use tacit_store::{Tx, jobs};
 
 use crate::jobs::{Job, NewJob, Work};
+use crate::tasks::check::supply;
 use crate::{Actor, Core, Error, Result, tasks};
 
 const MAX_BATCHES: usize = 1_000_000;
@@ -28,6 +31,8 @@ pub(crate) enum Images {
     TakeAnew,
     /// The study keeps those of its images that have not been removed from their set.
     KeepRemaining,
+    /// The study keeps its images in their groups, and any further ones that it is to have make new groups.
+    AddNew,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -38,6 +43,9 @@ pub(crate) struct Layout {
     #[serde(skip)]
     items: Vec<ShownId>,
     groups: usize,
+    /// The groups that keep their items. The new items are cut into the others.
+    #[serde(default)]
+    kept_groups: usize,
     rounds: usize,
     /// The conditions that are given to workers.
     conditions: Vec<ConditionId>,
@@ -89,7 +97,7 @@ impl Layout {
                 Stage::Clear if is_complete => Stage::AddImages { added: 0 },
                 Stage::AddImages { .. } if is_complete => {
                     self.items = Vec::new();
-                    Stage::AddBatches { added: 0 }
+                    Stage::DeleteUnneededBatches
                 }
                 Stage::DeleteUnneededBatches if is_complete => Stage::AddBatches { added: 0 },
                 Stage::AddBatches { .. } if is_complete => Stage::Done,
@@ -112,12 +120,12 @@ impl Layout {
             Stage::AddImages { added } => {
                 let cut = ImageGroups {
                     images: self.items.len(),
-                    groups: self.groups,
+                    groups: self.groups - self.kept_groups,
                 };
                 let numbered = self.items.iter().enumerate().skip(added).take(limit);
                 let items: Vec<_> = numbered
                     .map(|(index, &shown)| GroupedItem {
-                        group: cut.group_of(index),
+                        group: self.kept_groups + cut.group_of(index),
                         shown,
                     })
                     .collect();
@@ -125,7 +133,7 @@ impl Layout {
                 items.len()
             }
             Stage::DeleteUnneededBatches => {
-                layout::delete_unneeded_batches(tx, study, self.rounds, limit).await?
+                layout::delete_unneeded_batches(tx, study, self.rounds, self.groups, limit).await?
             }
             Stage::AddBatches { added } => {
                 let batches: Vec<_> = (added..self.batches())
@@ -161,8 +169,17 @@ pub(crate) async fn begin(
     mut images: Images,
 ) -> Result<Option<PendingLayout>> {
     for earlier in jobs::all(tx).await? {
-        let is_layout = matches!(earlier.kind, JobKind::AssignImages | JobKind::MakeBatches);
+        let is_layout = matches!(
+            earlier.kind,
+            JobKind::AssignImages | JobKind::MakeBatches | JobKind::AddImages
+        );
         if is_layout && earlier.study == Some(study.id) {
+            // Workers may have begun, so it cannot be replaced by taking the images anew.
+            if earlier.kind == JobKind::AddImages && earlier.is_running() {
+                return Err(Error::conflict(
+                    "photos are still being added to the study; wait for that to end",
+                ));
+            }
             if earlier.kind == JobKind::AssignImages && earlier.is_running() {
                 images = Images::TakeAnew;
             }
@@ -175,7 +192,9 @@ pub(crate) async fn begin(
         return Ok(None);
     }
     let kind = match images {
+        _ if study.settings.task.description().groups_as_workers_come => JobKind::MakeBatches,
         Images::Keep => JobKind::MakeBatches,
+        Images::AddNew => JobKind::AddImages,
         Images::TakeAnew | Images::KeepRemaining => JobKind::AssignImages,
     };
     let new = NewJob {
@@ -193,7 +212,27 @@ async fn plan(tx: &mut Tx, study: &Study, images: Images) -> Result<Layout> {
         let cut = ImageGroups::new(items.len(), settings.items_per_worker);
         (Stage::Clear, items, cut)
     };
+    let groups_as_workers_come = settings.task.description().groups_as_workers_come;
+    let mut kept_groups = 0;
     let (stage, items, cut) = match images {
+        _ if groups_as_workers_come => {
+            let groups = supply::groups(tx, study).await?.needed;
+            (
+                Stage::DeleteUnneededBatches,
+                Vec::new(),
+                ImageGroups { images: 0, groups },
+            )
+        }
+        Images::AddNew => {
+            let kept = layout::image_groups(tx, study.id).await?;
+            let (_, items, new) = anew(further_items(tx, study).await?);
+            kept_groups = kept.groups;
+            let all = ImageGroups {
+                images: kept.images + new.images,
+                groups: kept.groups + new.groups,
+            };
+            (Stage::AddImages { added: 0 }, items, all)
+        }
         Images::Keep => (
             Stage::DeleteUnneededBatches,
             Vec::new(),
@@ -210,7 +249,7 @@ async fn plan(tx: &mut Tx, study: &Study, images: Images) -> Result<Layout> {
             problem,
         ));
     }
-    if cut.images == 0 && study.state.has_opened() {
+    if cut.images == 0 && study.state.has_opened() && !groups_as_workers_come {
         return Err(no_items(study));
     }
     let given_out = conditions
@@ -220,9 +259,21 @@ async fn plan(tx: &mut Tx, study: &Study, images: Images) -> Result<Layout> {
         stage,
         items,
         groups: cut.groups,
+        kept_groups,
         rounds: settings.responses_per_item,
         conditions: given_out.map(|condition| condition.id).collect(),
     })
+}
+
+/// Lists the items that the study's settings ask for beyond those that it has.
+pub(super) async fn further_items(tx: &mut Tx, study: &Study) -> Result<Vec<ShownId>> {
+    let present: HashSet<_> = layout::all_shown(tx, study.id).await?.into_iter().collect();
+    let mut wanted = tasks::of(study.settings.task).take(tx, study).await?;
+    // A later import may have put other images first in the set.
+    let room = wanted.len().saturating_sub(present.len());
+    wanted.retain(|item| !present.contains(item));
+    wanted.truncate(room);
+    Ok(wanted)
 }
 
 /// Returns what a preview shows: the study's first group. A draft takes that from its source, which
@@ -240,7 +291,7 @@ pub(crate) async fn preview_items(tx: &mut Tx, study: &Study) -> Result<Vec<Show
         );
         items
     };
-    if items.is_empty() {
+    if items.is_empty() && !study.settings.task.description().groups_as_workers_come {
         Err(no_items(study))
     } else {
         Ok(items)

@@ -7,12 +7,17 @@ use tacit_store::review::queue;
 use tacit_store::study::{conditions, studies};
 
 use super::overview::first_photos;
+use super::{growth, lookup};
+use crate::tasks;
 use crate::{Core, Result};
 
 const PHOTOS_OF_EACH: usize = 4;
 
 /// Lists every study, newest first.
 pub async fn list(core: &Core) -> Result<Vec<ListedStudy>> {
+    for study in lookup::all(core).await? {
+        Box::pin(growth::catch_up(core, &study)).await?;
+    }
     let conn = &mut core.db.snapshot().await?;
     let mut list = Vec::new();
     for study in studies::all(conn).await? {
@@ -20,6 +25,9 @@ pub async fn list(core: &Core) -> Result<Vec<ListedStudy>> {
         let counts = Counts {
             batches: batches.total,
             done: batches.done,
+            expects_more: tasks::of(study.settings.task)
+                .expects_more(conn, &study)
+                .await?,
             pending: progress::count_pending(conn, study.id).await?,
             hits: queue::counts(conn, study.id.into(), None).await?,
         };

@@ -1,10 +1,12 @@
 //! Studies: making and changing them, following them, and opening, closing and deleting them.
 
 mod apply;
+pub mod budget;
 mod change_warnings;
 pub(super) mod deletion;
 pub mod draft;
 mod editing;
+pub mod growth;
 mod guards;
 pub(super) mod layout;
 mod list;
@@ -13,7 +15,6 @@ mod lookup;
 mod manage;
 mod overview;
 pub(super) mod purge;
-pub(super) mod redaction;
 pub mod simple;
 mod state;
 mod survey;
@@ -29,7 +30,7 @@ pub use list::list;
 pub use lookup::{all, find, get, spec};
 pub(super) use lookup::{condition_named, selection, stored_spec};
 pub use manage::{Start, set_archived, start};
-pub use overview::{checklist, differences, outline, pace, photos, progress, spent};
+pub use overview::{checklist, differences, outline, pace, photos, progress};
 pub use purge::purge_ids;
 pub use state::set_state;
 pub(super) use state::{require_names, require_not_loaded};

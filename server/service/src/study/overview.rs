@@ -1,25 +1,25 @@
 //! How a study is going, and what to know before it opens.
 
-use std::collections::HashMap;
-
 use tacit_domain::collect::pace::Pace;
 use tacit_domain::collect::progress::{ConditionProgress, FilterCount, Progress};
 use tacit_domain::collect::submission::Filter;
 use tacit_domain::duration;
 use tacit_domain::images::Digest;
-use tacit_domain::money::Money;
 use tacit_domain::study::Outline;
 use tacit_domain::study::checklist::{Checklist, Warning};
 use tacit_domain::study::listing::{self, Difference, Listing};
 use tacit_domain::study::{Study, StudyState};
 use tacit_store::Conn;
+use tacit_store::checks::source;
 use tacit_store::collect::{batches, progress as collected, submissions};
 use tacit_store::study::{conditions, layout, listings, studies};
 
+use super::growth;
 use super::lookup::stored_spec;
 use crate::{Core, Result, tasks};
 
 pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
+    Box::pin(growth::catch_up(core, study)).await?;
     let conn = &mut core.db.snapshot().await?;
     let live_since = study.live_since(core.clock.now());
     let pending_batches = batches::count_pending(conn, study.id).await?;
@@ -29,6 +29,9 @@ pub async fn progress(core: &Core, study: &Study) -> Result<Progress> {
         finishers,
         pending_batches,
         missing_responses: batches::count_missing_responses(conn, study.id).await?,
+        expects_more: tasks::of(study.settings.task)
+            .expects_more(conn, study)
+            .await?,
         to_look_at: Vec::new(),
     };
     for filter in [Filter::Signals, Filter::Reported, Filter::Comments] {
@@ -57,7 +60,9 @@ pub async fn outline(core: &Core, study: &Study) -> Result<Outline> {
     Ok(Outline {
         is_finished: study.state.has_opened()
             && !batches::any_to_do(conn, study.id).await?
-            && collected::first_consent(conn, study.id).await?.is_some(),
+            && collected::first_consent(conn, study.id).await?.is_some()
+            && growth::is_caught_up(conn, study).await?,
+        has_checks: source::has_checks(conn, study).await?,
         has_pay: study.settings.pays() || collected::any_pay(conn, study.id).await?,
         conditions: conditions
             .into_iter()
@@ -82,20 +87,6 @@ pub async fn pace(core: &Core, study: &Study) -> Result<Option<Pace>> {
     }))
 }
 
-/// Adds up the base pay and the bonuses that workers have earned, whether or not they are paid yet.
-pub async fn spent(core: &Core, study: &Study) -> Result<Money> {
-    let conn = &mut core.db.snapshot().await?;
-    let groups = collected::with_same_pay(conn, study.id).await?.into_iter();
-    let sizes: HashMap<_, _> = groups
-        .map(|group| (group.example, group.submissions))
-        .collect();
-    let ids: Vec<_> = sizes.keys().copied().collect();
-    let examples = submissions::by_ids(conn, study.id, &ids).await?.into_iter();
-    Ok(examples
-        .map(|one| (one.base() + one.bonus()).times(sizes[&one.id]))
-        .sum())
-}
-
 /// Returns up to `count` photos of the study's first batch.
 pub async fn photos(core: &Core, study: &Study, count: usize) -> Result<Vec<Digest>> {
     first_photos(&mut core.db.snapshot().await?, study, count).await
@@ -106,6 +97,8 @@ pub(super) async fn first_photos(
     study: &Study,
     count: usize,
 ) -> Result<Vec<Digest>> {
+    let checked = source::of(conn, study).await?;
+    let study = checked.as_ref().map_or(study, |source| &source.study);
     let mut ids = layout::of_first_group(conn, study.id).await?;
     ids.truncate(count);
     let conditions = conditions::of_study(conn, study.id).await?;
@@ -117,7 +110,7 @@ pub(super) async fn first_photos(
         .await?;
     Ok(ids
         .iter()
-        .filter_map(|id| Some(shown.remove(id)?.photo.digest))
+        .filter_map(|id| Some(shown.remove(id)?.photo?.digest))
         .collect())
 }
 
@@ -171,14 +164,23 @@ pub(super) async fn plan(core: &Core, study: &Study) -> Result<Checklist> {
     // A draft is laid out anew as it opens, with whatever its set then holds.
     let wanted = tasks::of(settings.task).count(conn, study).await?;
     let is_draft = study.state == StudyState::Draft;
-    let images = if is_draft {
+    let images = if is_draft || settings.task.description().groups_as_workers_come {
         wanted
     } else {
         layout::image_groups(conn, study.id).await?.images
     };
     let mut list = Checklist::new(&stored_spec(conn, study).await?, images);
     list.warnings
-        .extend((images < wanted).then_some(Warning::SetHasGrown));
+        .extend((images < wanted).then(|| Warning::SetHasGrown(wanted - images)));
+    if let Some(source) = source::of(conn, study).await? {
+        let writers = &source.study;
+        let has_other_ids =
+            writers.is_purged || writers.settings.recruitment != settings.recruitment;
+        if has_other_ids && collected::first_consent(conn, writers.id).await?.is_some() {
+            list.warnings
+                .push(Warning::WritersUnknown(writers.settings.slug.clone()));
+        }
+    }
     list.warnings
         .extend((settings.verify_arrivals && core.prolific().is_err()).then_some(Warning::NoToken));
     for slug in &settings.exclude_participants_of {

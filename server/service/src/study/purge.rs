@@ -5,12 +5,14 @@ use serde::{Deserialize, Serialize};
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::redaction::IN_PLACE_OF_QUOTATION;
 use tacit_domain::study::{Study, StudyState};
+use tacit_store::checks::source;
 use tacit_store::pay::payroll;
 use tacit_store::study::purge::{self, Replacement, TypedColumn, TypedText};
 
-use super::redaction;
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
+use crate::Error;
 use crate::jobs::{Job, Work};
+use crate::redaction;
 use crate::{Actor, Core, Result, changes, confirm};
 
 /// How many texts are searched for ids between two steps.
@@ -45,6 +47,16 @@ async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result
         study,
         submissions_with_ids,
     } = check_and_lock(job, &[StudyState::Closed], confirmation).await?;
+    let checks = source::checks_of(&mut step.tx, &study).await?;
+    if let Some(check) = checks
+        .iter()
+        .find(|check| check.state != StudyState::Closed)
+    {
+        return Err(Error::conflict(format!(
+            "the study “{}” needs the ids, to give nobody their own caption; close or delete that first",
+            check.settings.slug
+        )));
+    }
     payroll::raise_revision(&mut step.tx, study.id).await?;
     purge::set_purged(&mut step.tx, study.id).await?;
     let id_name = study.settings.recruitment.id_name();
@@ -105,7 +117,9 @@ async fn remove_from_texts(job: &mut Job, mut purge: Purge) -> Result<()> {
             let new = match (column, old.author) {
                 // JSON's escapes can hide an id from the search.
                 (TypedColumn::Prompt | TypedColumn::RawReply, _) => IN_PLACE_OF_QUOTATION.into(),
-                (TypedColumn::Caption, Some(author)) => redactor.caption(&old.text, author),
+                (TypedColumn::Caption | TypedColumn::Edit, Some(author)) => {
+                    redactor.caption(&old.text, author)
+                }
                 (_, author) => redactor.text(&old.text, author),
             };
             (new != old.text).then_some(Replacement { old, new })

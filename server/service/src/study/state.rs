@@ -3,6 +3,7 @@
 use tacit_domain::study::{Study, StudyState};
 use tacit_store::study::studies;
 
+use super::growth;
 use super::guards::require_ready;
 use super::layout::{self, Images};
 use crate::{Actor, Core, Error, Result, changes, images};
@@ -57,10 +58,10 @@ pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudySt
         pending_layout = layout::begin(&mut tx, core, actor, &study, Images::TakeAnew).await?;
     }
     changes::commit(core, tx, actor, Some(&study), format!("{verb} the study")).await?;
-    match pending_layout {
-        Some(layout) => layout.run().await,
-        None => Ok(()),
+    if let Some(layout) = pending_layout {
+        layout.run().await?;
     }
+    Box::pin(growth::catch_up(core, &study)).await
 }
 
 /// Returns the refusal of something that a loaded study cannot do, which `consequence` names.

@@ -84,6 +84,7 @@ impl TaskRules for Caption {
                     submission: finished.submission,
                     position: response.to.position(),
                     active: response.active,
+                    inserted: response.to.item.inserted,
                     fingerprint,
                 }),
             });

@@ -3,20 +3,23 @@
 
 mod benchmark;
 mod caption;
+pub(crate) mod check;
 mod rules;
 
+use tacit_domain::collect::item::Shown;
 use tacit_domain::collect::item::{Item, ShownItem};
 use tacit_domain::study::{Condition, Study};
 use tacit_domain::tasks::Task;
 use tacit_store::Conn;
 
-pub(crate) use self::rules::{Finished, TaskRules};
+pub(crate) use self::rules::{Finished, NewWork, Person, TaskRules};
 use crate::Result;
 
 pub(crate) fn of(task: Task) -> &'static dyn TaskRules {
     match task {
         Task::Caption => &caption::Caption,
         Task::Benchmark => &benchmark::Benchmark,
+        Task::Check => &check::Check,
     }
 }
 
@@ -32,6 +35,14 @@ pub(crate) async fn show(
     let mut by_id = task.show(conn, study, condition, &ids).await?;
     let pair = |item: Item| match by_id.remove(&item.shown) {
         Some(shown) => Ok(ShownItem { item, shown }),
+        // What it showed may have gone since the item was read.
+        None if study.settings.task.description().groups_as_workers_come => Ok(ShownItem {
+            item: Item {
+                is_withdrawn: true,
+                ..item
+            },
+            shown: Shown::default(),
+        }),
         None => Err(crate::Error::Internal(anyhow::anyhow!(
             "what item {} shows is missing",
             item.id

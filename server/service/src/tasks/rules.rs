@@ -3,10 +3,14 @@
 use std::collections::HashMap;
 
 use async_trait::async_trait;
+use rand::seq::SliceRandom;
 use tacit_domain::collect::item::{Response, Shown};
+use tacit_domain::collect::visitor::{KnownParticipant, Visitor};
+use tacit_domain::id::BatchId;
 use tacit_domain::id::{AuthorId, ConditionId, ShownId, SubmissionId};
 use tacit_domain::parse::Slug;
 use tacit_domain::study::{Condition, Study};
+use tacit_store::collect::items;
 use tacit_store::{Conn, Tx};
 
 use crate::{Core, Result};
@@ -35,6 +39,41 @@ pub(crate) trait TaskRules: Sync {
     /// Stores what the responses come to, in rows that are deleted with their items. The submission
     /// is marked as finished by now, and has yet to get its status.
     async fn record(&self, core: &Core, tx: &mut Tx, finished: Finished<'_>) -> Result<()>;
+
+    /// Gives a new submission its items, in a random order.
+    async fn deal(&self, core: &Core, tx: &mut Tx, mut new: NewWork<'_>) -> Result<()> {
+        core.random.with(|rng| new.shown.shuffle(rng));
+        Ok(items::insert(tx, new.submission, &new.shown).await?)
+    }
+
+    /// Lists the groups that this person must not get, whatever they have done in this study.
+    async fn unsuited_groups(&self, _: &mut Conn, _: &Study, _: Person<'_>) -> Result<Vec<i64>> {
+        Ok(Vec::new())
+    }
+
+    /// Tells whether its source is still being collected.
+    async fn expects_more(&self, _: &mut Conn, _: &Study) -> Result<bool> {
+        Ok(false)
+    }
+}
+
+/// Whoever is to get a batch.
+#[derive(Clone, Copy)]
+pub(crate) struct Person<'a> {
+    pub visitor: &'a Visitor,
+    pub known: Option<&'a KnownParticipant>,
+}
+
+/// A submission that has just been stored.
+pub(crate) struct NewWork<'a> {
+    pub study: &'a Study,
+    pub submission: SubmissionId,
+    /// These two are absent for a preview.
+    pub batch: Option<BatchId>,
+    pub author: Option<AuthorId>,
+    pub person: Person<'a>,
+    /// What its group holds. It is empty for a task that fills its groups as workers come.
+    pub shown: Vec<ShownId>,
 }
 
 /// A real worker's submission, within the transaction that finishes it.

@@ -47,7 +47,7 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
         .decode(&photos, |decoding| source.candidates(decoding))?;
     images::import(core, &slug, candidates).await?;
     Box::pin(Box::pin(demo::study(core, &slug))).await?;
-    demo::sample::study(core).await?;
+    Box::pin(demo::sample::study(core)).await?;
     demo::benchmark::add(core).await?;
     let (name, password) = demo::account(core).await?;
 

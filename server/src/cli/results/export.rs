@@ -40,6 +40,9 @@ pub(crate) struct Args {
     /// Keep only the captions whose every hit was judged true, or that have none
     #[arg(long)]
     verified: bool,
+    /// Keep only the captions that people found right or edited, with their final text
+    #[arg(long)]
+    checked: bool,
     /// Only this condition
     #[arg(long, value_name = "NAME")]
     condition: Option<String>,
@@ -59,6 +62,7 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
         blind,
         with_labels,
         verified,
+        checked,
         condition,
         output,
     } = args;
@@ -70,6 +74,7 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
         blind,
         with_labels,
         verified,
+        checked,
         condition: condition.unwrap_or_default(),
     };
     warn((format == Format::Imagefolder).then_some(IMAGEFOLDER_NOTE));
@@ -88,6 +93,9 @@ pub(crate) async fn run(core: &Core, args: Args) -> Result<()> {
     };
     if let Some(verification) = exported.verification {
         tell!("{verification}");
+    }
+    if let Some(checks) = exported.checks {
+        tell!("{}", checks.in_words(false));
     }
     Ok(())
 }

@@ -1,17 +1,25 @@
 //! `tacit results`.
 
 pub mod export;
+pub mod release;
 pub mod report;
 
 use anyhow::Result;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
+use strum::VariantArray;
 use tacit_app::components::chart;
+use tacit_domain::parse;
 use tacit_domain::results::charts::ChartName;
+use tacit_domain::results::quality::QualityTable;
 use tacit_domain::results::tables::TableName;
 use tacit_domain::results::{Basis, Choices};
+use tacit_domain::study::Study;
+use tacit_domain::tasks::Task;
 use tacit_domain::tasks::benchmark::results::AnswerResults;
 use tacit_formats as formats;
 use tacit_formats::results::report::{Style, write};
+use tacit_formats::results::{quality_json, results_json};
 use tacit_service::{Core, results, study};
 
 use super::arguments::{number_up_to, one_of};
@@ -26,8 +34,8 @@ pub(super) struct Args {
     json: bool,
 
     /// The table to print
-    #[arg(long, default_value = "true-occurrence", value_parser = one_of::<TableName>())]
-    table: TableName,
+    #[arg(long, default_value = "true-occurrence", value_parser = any_table())]
+    table: AnyTable,
 
     /// Print the table as text, CSV, Markdown or LaTeX
     #[arg(long, default_value = "txt", value_parser = one_of::<Style>(), ignore_case = true)]
@@ -42,10 +50,28 @@ pub(super) struct Args {
     /// Count every finisher, also the surplus and the excluded
     #[arg(long, visible_alias = "all")]
     everyone: bool,
+    /// Leave out the workers who have a quality signal
+    #[arg(long)]
+    without_flagged: bool,
 
     /// The half-width, in points, that the assisted table counts labels for [default: 5]
     #[arg(long, value_name = "POINTS", value_parser = number_up_to(50))]
     margin: Option<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum AnyTable {
+    Results(TableName),
+    Quality(QualityTable),
+}
+
+fn any_table() -> impl TypedValueParser<Value = AnyTable> {
+    let of_results = TableName::VARIANTS.iter().map(<&str>::from);
+    let names = of_results.chain(QualityTable::VARIANTS.iter().map(<&str>::from));
+    PossibleValuesParser::new(names).try_map(|name| {
+        let of_quality = parse::variant(&name).map(AnyTable::Quality);
+        of_quality.or_else(|_| parse::variant(&name).map(AnyTable::Results))
+    })
 }
 
 /// The choices that `results` and `report` share.
@@ -93,14 +119,33 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
         chart,
         comparing,
         everyone,
+        without_flagged,
         margin,
     } = args;
     let choices = Choices {
         everyone,
+        without_flagged,
         margin,
         ..comparing.into()
     };
     let study = study::get(core, &slug).await?;
+    let is_of_check = study.settings.task == Task::Check && chart.is_none();
+    let table = match table {
+        AnyTable::Quality(name) => {
+            return print_quality(core, &study, &choices, Some(name), format).await;
+        }
+        AnyTable::Results(TableName::TrueOccurrence) if is_of_check => {
+            return print_quality(
+                core,
+                &study,
+                &choices,
+                (!json).then_some(QualityTable::Checks),
+                format,
+            )
+            .await;
+        }
+        AnyTable::Results(name) => name,
+    };
     // The other options are about captions, and are refused below.
     let is_plain =
         chart.is_none() && table == TableName::TrueOccurrence && choices == Choices::default();
@@ -128,11 +173,33 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     warn(unpaired.map(|comparison| results.conditions[comparison.condition].name()).dedup().map(|name| format!("“{name}” and the baseline share no photo, or none with a judged hit of some type. Such a difference is between all their captions, and has no p.")));
     match chart {
         Some(name) => print(chart::svg(&results.chart(name))),
-        None if json => print(format_args!(
-            "{:#}",
-            formats::results::results_json::json(&results)
-        )),
+        None if json => {
+            let quality = results::quality::of(core, &study).await?;
+            print(format_args!(
+                "{:#}",
+                quality_json::added_to(results_json::json(&results), &quality)
+            ))
+        }
         None => print(write(&results.table(table), format)?.trim_end()),
+    }
+}
+
+/// Prints a table of checks or signals, or without one a check's JSON.
+async fn print_quality(
+    core: &Core,
+    study: &Study,
+    choices: &Choices,
+    table: Option<QualityTable>,
+    format: Style,
+) -> Result<()> {
+    anyhow::ensure!(
+        *choices == Choices::default(),
+        "the figures of checks and signals are of all the work that counts, and take no option but --format"
+    );
+    let quality = results::quality::of(core, study).await?;
+    match table {
+        Some(name) => print(write(&quality.table(name)?, format)?.trim_end()),
+        None => print(format_args!("{:#}", quality_json::of_check(&quality))),
     }
 }
 

@@ -5,6 +5,7 @@ mod audit;
 mod audit_upload;
 mod auth;
 mod benchmarks;
+mod checks;
 mod collect;
 mod errors;
 mod expired;
@@ -16,6 +17,7 @@ mod models;
 mod notices;
 mod origin;
 mod pay;
+mod release;
 mod results;
 mod review;
 mod study;
@@ -55,6 +57,8 @@ pub(super) fn routes() -> Routes {
         study::survey::routes,
         study::wording::routes,
         collect::routes,
+        checks::routes,
+        release::routes,
         review::routes,
         results::routes,
     ]

@@ -93,11 +93,16 @@ async fn assignment(core: &Core, subject: Subject, fields: &FormFields) -> Resul
             return Err(Error::invalid("tick at least one condition"));
         }
         ("caption", Subject::Study(study)) => Task::Caption { study, conditions },
-        ("caption", Subject::Audit(_)) => {
+        ("caption" | "check", Subject::Audit(_)) => {
             return Err(Error::invalid("a model can only judge an audit"));
         }
+        ("check", Subject::Study(study)) => Task::Check(study),
         ("judge", subject) => Task::Judge(subject),
-        _ => return Err(Error::invalid("the task must be to caption or to judge")),
+        _ => {
+            return Err(Error::invalid(
+                "the task must be to caption, to judge or to check",
+            ));
+        }
     };
     assignment_of(core, task, fields).await
 }

@@ -114,6 +114,7 @@ fn visitor(
 ) -> Result<Visitor, DeadEnd> {
     let secrets = Secrets {
         remembered: remembered::tokens(&parts.headers, study),
+        elsewhere: remembered::tokens_elsewhere(&parts.headers, study),
         consent_key: None,
     };
     let route = parts.extensions.get().map(MatchedPath::as_str);

@@ -122,10 +122,11 @@ fn task_page(app: &App, loaded: StoredTask) -> TaskPage {
         let item = Item {
             form: shown.form,
             stored: item.stored,
-            pasted: item.pasted,
+            inserted: item.inserted,
         };
         (item, card)
     };
+    let withdrawn = items.iter().filter(|one| one.item.is_withdrawn).count();
     let pace = submission.pace(items.len());
     let (items, cards) = items.into_iter().map(split).unzip();
     let task = Task {
@@ -135,6 +136,8 @@ fn task_page(app: &App, loaded: StoredTask) -> TaskPage {
         pace,
         elapsed_millis: submission.millis_at(app.core.clock.now()),
         refused: false,
+        blocks_pasting: study.settings.block_pasting,
+        withdrawn,
         items,
     };
     TaskPage {

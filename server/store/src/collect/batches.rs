@@ -5,6 +5,7 @@ use tacit_domain::collect::batches::{Held, Holder, Opening};
 use tacit_domain::collect::submission::Status;
 use tacit_domain::id::{BatchId, ConditionId, StudyId, SubmissionId};
 
+use crate::checks::verdicts;
 use crate::db::{IdList, from_row, sql};
 use crate::review::{caption_counts, hit_states};
 use crate::versions::OF_STUDY;
@@ -110,7 +111,7 @@ pub async fn count_pending(conn: &mut Conn, study: StudyId) -> Result<usize> {
     .await
 }
 
-/// Counts the photos of done batches that were reported, or whose captions are set aside.
+/// Counts the photos of done batches that were reported, or whose captions are set aside, and that are not collected again.
 pub async fn count_missing_responses(conn: &mut Conn, study: StudyId) -> Result<usize> {
     sql!(
         "SELECT (SELECT COUNT(*) FROM submissions s CROSS JOIN items t
@@ -118,6 +119,7 @@ pub async fn count_missing_responses(conn: &mut Conn, study: StudyId) -> Result<
                    AND t.submission_id = s.id AND t.is_gap)
               + (SELECT COUNT(*) FROM captions c CROSS JOIN submissions s
                  WHERE c.{OF_STUDY} AND c.set_aside_reason IS NOT NULL
+                   AND NOT EXISTS (SELECT 1 FROM recollections WHERE caption_id = c.id)
                    AND s.id = c.submission_id AND s.status = 'counted')",
         study,
     )
@@ -193,6 +195,7 @@ pub(super) async fn set_status(tx: &mut Tx, id: SubmissionId, status: Status) ->
     )
     .change_one(tx)
     .await?;
+    verdicts::set_counted(tx, id, status == Status::Counted).await?;
     hit_states::set_inclusion(tx, id, status.inclusion()).await?;
     caption_counts::set_inclusion(tx, id, status.inclusion()).await
 }
@@ -210,6 +213,28 @@ pub async fn count(conn: &mut Conn, study: StudyId) -> Result<BatchCounts> {
         "SELECT COUNT(*) AS total, COUNT(*) FILTER (WHERE is_done) AS done
          FROM batches WHERE {OF_STUDY} AND (is_done OR {IS_GIVEN_OUT})",
         study,
+    )
+    .one(conn)
+    .await
+}
+
+/// Counts the batches that still need a worker, but stops at `limit`.
+pub async fn count_to_do(conn: &mut Conn, study: StudyId, limit: usize) -> Result<usize> {
+    sql!(
+        "SELECT COUNT(*) FROM (SELECT 1 FROM batches WHERE {IS_GIVEN_OUT} AND NOT is_done LIMIT $2) AS some_batches",
+        study,
+        limit
+    )
+    .one(conn)
+    .await
+}
+
+/// Counts the items of the batches that still need a worker.
+pub async fn count_items_to_do(conn: &mut Conn, study: StudyId) -> Result<usize> {
+    sql!(
+        "SELECT COUNT(*) FROM batches b CROSS JOIN study_items m
+         WHERE b.{IS_GIVEN_OUT} AND NOT b.is_done AND m.study_id = $1 AND m.image_group = b.image_group",
+        study
     )
     .one(conn)
     .await

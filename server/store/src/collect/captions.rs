@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tacit_domain::Timestamp;
+use tacit_domain::collect::activity::{Inserted, percent_of};
 use tacit_domain::collect::submission::WorkersCaption;
 use tacit_domain::id::{AuthorId, CaptionId, ConditionId, ImageId, ItemId, SubmissionId};
 use tacit_domain::words::count_words;
@@ -52,6 +53,7 @@ pub struct FinishedItem {
     pub submission: SubmissionId,
     pub position: usize,
     pub active: Option<Duration>,
+    pub inserted: Inserted,
     /// See [`super::shared_text::fingerprint`].
     pub fingerprint: i64,
 }
@@ -116,11 +118,13 @@ pub async fn insert(
             item.map(|item| item.fingerprint),
             breaks_length_rule,
             sample_seed,
+            item.map_or(0, |item| percent_of(&caption.text, item.inserted.pasted)),
+            item.map_or(0, |item| percent_of(&caption.text, item.inserted.untyped)),
         ]);
     }
     let into =
         "captions (id, origin, condition_id, author_id, image_id, text, words, since, imported_at,
-        submission_id, position, active_seconds, fingerprint, breaks_length_rule, sample_seed)";
+        submission_id, position, active_seconds, fingerprint, breaks_length_rule, sample_seed, pasted_percent, untyped_percent)";
     insert_rows(tx, into, "", rows).await?;
     Ok(ids)
 }

@@ -4,6 +4,7 @@ use tacit_domain::collect::submission::{Status, Submission};
 use tacit_domain::id::SubmissionId;
 
 use super::{batches, questions};
+use crate::checks::verdicts;
 use crate::db::sql;
 use crate::review::caption_counts;
 use crate::{Result, Tx};
@@ -28,6 +29,7 @@ pub async fn erase(tx: &mut Tx, id: SubmissionId) -> Result<()> {
     .change_one(tx)
     .await?;
     questions::erase(tx, id).await?;
+    verdicts::delete_of_submissions(tx, &[id]).await?;
     caption_counts::delete_of_submission(tx, id).await?;
     sql!("DELETE FROM items WHERE submission_id = $1", id)
         .change_any(tx)

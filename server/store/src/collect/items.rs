@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
+use tacit_domain::collect::activity::Inserted;
 use tacit_domain::collect::draft::{Draft, Stamp, Stored};
 use tacit_domain::collect::item::Item;
 use tacit_domain::id::{ItemId, ShownId, SubmissionId};
@@ -14,9 +15,11 @@ from_row!(Item {
     id,
     shown,
     stored,
-    pasted,
-    was_begun_after_leaving
+    inserted,
+    was_begun_after_leaving,
+    is_withdrawn
 });
+from_row!(Inserted { pasted, untyped });
 from_row!(Stored {
     position,
     draft,
@@ -32,7 +35,7 @@ from_row!(Stamp { tab = "stamp_tab", typed_at = "stamp_typed_at" });
 from_row!(Option<Stamp> if "stamp_tab");
 
 /// Returns the first of `count` ids in a row that no item or caption has ever had.
-pub(super) async fn take_ids(tx: &mut Tx, count: usize) -> Result<i64> {
+pub(crate) async fn take_ids(tx: &mut Tx, count: usize) -> Result<i64> {
     sql!(
         "INSERT INTO counters (name, last_given) VALUES ('items', $1)
          ON CONFLICT (name) DO UPDATE SET last_given = counters.last_given + $1
@@ -74,7 +77,7 @@ pub async fn of_submissions(
     let listed = conn.ids_in("$1");
     let query = sql!(
         "SELECT submission_id, id, position, shown, text, choice, problem, revision, stamp_tab,
-             stamp_typed_at, pasted, was_begun_after_leaving
+             stamp_typed_at, pasted, untyped, was_begun_after_leaving, is_withdrawn
          FROM items WHERE submission_id IN {listed} ORDER BY submission_id, position",
         IdList(submissions),
     );
@@ -102,16 +105,23 @@ pub async fn save(tx: &mut Tx, items: Vec<&Item>) -> Result<()> {
             revision,
             tab,
             typed_at,
-            item.pasted,
-            item.was_begun_after_leaving
+            item.inserted.pasted,
+            item.was_begun_after_leaving,
+            item.inserted.untyped
         ]
     };
     let update =
         "UPDATE items SET (text, choice, problem, revision, stamp_tab, stamp_typed_at, pasted,
-            was_begun_after_leaving)
-        = (column2, column3, column4, column5, column6, column7, column8, column9) FROM (";
+            was_begun_after_leaving, untyped)
+        = (column2, column3, column4, column5, column6, column7, column8, column9, column10) FROM (";
     let rows = items.iter().map(row).collect();
-    with_rows(tx, update, ") AS v WHERE id = column1", rows).await
+    with_rows(
+        tx,
+        update,
+        ") AS v WHERE id = column1 AND NOT is_withdrawn",
+        rows,
+    )
+    .await
 }
 
 /// Records that these items were finished without a response.

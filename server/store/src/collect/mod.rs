@@ -12,6 +12,7 @@ pub mod loaded;
 pub mod participants;
 pub mod progress;
 pub mod questions;
+pub mod recollections;
 pub mod recount;
 pub mod shared_text;
 pub mod submissions;

@@ -56,16 +56,21 @@ from_row!(SamePay {
     submissions
 });
 
-/// Groups the submissions by all that the domain's `pay/earnings.rs` reads, so that a total needs only
+/// Groups the submissions by all that the domain's `pay/earnings.rs` and `pay/spending.rs` read, so that a total needs only
 /// a few of them.
 pub async fn with_same_pay(conn: &mut Conn, study: StudyId) -> Result<Vec<SamePay>> {
     sql!(
         "SELECT MIN(id) AS example, COUNT(*) AS submissions FROM submissions
          WHERE study_id = $1 AND status <> 'preview'
-         GROUP BY seconds, hourly_rate, estimate_seconds, bonus_cap, pay_hold, prolific_status, prolific_reward,
+         GROUP BY status, seconds, hourly_rate, estimate_seconds, bonus_cap, pay_hold, prolific_status, prolific_reward,
              granted_bonus, grant_is_early, grant_is_whole",
         study
     )
     .all_in_bulk(conn)
     .await
+}
+
+/// Counts the responses of the counted submissions, without any caption that is set aside.
+pub async fn count_responses(conn: &mut Conn, study: StudyId) -> Result<usize> {
+    sql!("SELECT CAST(COALESCE(SUM(captions), 0) AS BIGINT) FROM submissions WHERE {OF_STUDY} AND status = 'counted'", study).one(conn).await
 }

@@ -71,6 +71,7 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0023", "indexes"),
     script!("0024", "queue_sections"),
     script!("0025", "invitations_and_tags"),
+    script!("0026", "checks_and_budgets"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();

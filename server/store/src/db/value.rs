@@ -12,6 +12,7 @@ use tacit_domain::Timestamp;
 use tacit_domain::accounts::{Role, UserName};
 use tacit_domain::author::AuthorKind;
 use tacit_domain::benchmarks::{Compute, Options, PromptVersion};
+use tacit_domain::checks::check::{CheckOutcome, CheckVerdict};
 use tacit_domain::collect::activity::Timeline;
 use tacit_domain::collect::device::Device;
 use tacit_domain::collect::draft::PhotoProblem;
@@ -20,9 +21,9 @@ use tacit_domain::collect::question_answers::SurveyStage;
 use tacit_domain::collect::submission::{Placement, Status, TimeSource};
 use tacit_domain::id::InvitationId;
 use tacit_domain::id::{
-    AnswerSetId, AuditId, AuthorId, BatchId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId,
-    ImageSetId, ItemId, JobId, LabelId, LabelImportId, PaymentId, ReviewerId, ScoredModelId,
-    ShownId, StudyId, SubmissionId, TokenId, UserId,
+    AnswerSetId, AuditId, AuthorId, BatchId, BenchmarkId, CaptionId, CheckId, ConditionId, HitId,
+    ImageId, ImageSetId, ItemId, JobId, LabelId, LabelImportId, PaymentId, ReviewerId,
+    ScoredModelId, ShownId, StudyId, SubmissionId, TokenId, UserId,
 };
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::{JobKind, JobState};
@@ -125,13 +126,13 @@ macro_rules! native {
 native!(i64 => Integer, String => Text, bool => Boolean, Timestamp => Time, Uuid => Uuid);
 
 stored_as!(i64, |id| id.0, |id| Ok(Self(id));
-    AnswerSetId, AuditId, AuthorId, BatchId, BenchmarkId, CaptionId, ConditionId, HitId, ImageId, ImageSetId,
+    AnswerSetId, AuditId, AuthorId, BatchId, BenchmarkId, CaptionId, CheckId, ConditionId, HitId, ImageId, ImageSetId,
     InvitationId, ItemId, JobId, LabelId, LabelImportId, PaymentId, Pseudonym, ReviewerId, ScoredModelId, ShownId, StudyId, SubmissionId, TokenId, UserId);
 stored_as!(i64, |count| saturate(*count), |count| Ok(count.try_into()?); usize, u32);
 stored_as!(i64, |amount| saturate(amount.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
-    AuthorKind, BaseUrl, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, PaperRow, ParticipantId, Placement, PayHold, PaymentState, ProlificId, ProlificStatus, PromptVersion, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
+    AuthorKind, BaseUrl, CheckOutcome, CheckVerdict, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, PaperRow, ParticipantId, Placement, PayHold, PaymentState, ProlificId, ProlificStatus, PromptVersion, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
     Status, StudyState, SurveyStage, TagName, Task, Temperature, TimeSource, UserName, Verdict);
 stored_as!(String, ToString::to_string, |text| Ok(text.into()); TypeName);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);

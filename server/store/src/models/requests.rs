@@ -9,6 +9,7 @@ use tacit_domain::models::{Outcome, READER_VERSION, Usage};
 
 use super::instructions;
 use super::topic::Topic;
+use crate::checks::verdicts;
 use crate::db::{Query, ROWS_AT_ONCE, from_row, insert_rows, params, sql};
 use crate::review::Owner;
 use crate::{Conn, Result, Tx};
@@ -77,7 +78,8 @@ async fn insert_topics(
     ids: &[i64],
     requests: &[NewRequest],
 ) -> Result<()> {
-    let (mut photos, mut hits, mut items) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut photos, mut hits, mut items, mut captions]: [Vec<_>; 4] = Default::default();
+    let mut checked = Vec::new();
     for (id, request) in ids.iter().zip(requests) {
         match &request.topic {
             Topic::Photo(photo) => {
@@ -100,6 +102,10 @@ async fn insert_topics(
                     hit.prediction
                 ]);
             }
+            Topic::Caption(caption) => {
+                checked.push(caption.id);
+                captions.push(params![id, model, caption.id, caption.verdict]);
+            }
             Topic::Item(item) => items.push(params![id, item.set, item.position]),
         }
     }
@@ -113,9 +119,16 @@ async fn insert_topics(
             hits,
         ),
         ("item_requests (request_id, answer_set_id, item)", items),
+        (
+            "check_requests (request_id, model, caption_id, verdict)",
+            captions,
+        ),
     ];
     for (into, rows) in tables {
         insert_rows(tx, into, "", rows).await?;
+    }
+    if !checked.is_empty() {
+        verdicts::copy_model_checks(tx, &checked).await?;
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ use tacit_domain::models::{Outcome, READER_VERSION, Usage};
 
 use super::instructions;
 use super::topic::{COLUMNS, JOINS, Topic};
+use crate::checks::verdicts;
 use crate::db::{from_row, params, sql, with_rows};
 use crate::{Conn, Result, Tx};
 
@@ -102,7 +103,9 @@ pub async fn outdated(conn: &mut Conn, limit: usize) -> Result<Vec<ReadRequest>>
                 WHERE l.answer_set_id = t.answer_set_id AND l.item = t.item AND m.id > r.id AND m.outcome <> 'rejected')
             OR EXISTS (SELECT 1 FROM hit_requests l JOIN model_requests m ON m.id = l.request_id
                 WHERE l.hit_id = j.hit_id AND l.model = j.model AND l.keywords = j.keywords
-                    AND l.instructions = j.instructions AND m.id > r.id AND m.outcome <> 'rejected') AS was_repeated
+                    AND l.instructions = j.instructions AND m.id > r.id AND m.outcome <> 'rejected')
+             OR EXISTS (SELECT 1 FROM check_requests l WHERE l.caption_id = q.caption_id AND l.model = q.model AND l.request_id > r.id)
+             AS was_repeated
          FROM (SELECT * FROM model_requests WHERE reader < $1 ORDER BY reader, id LIMIT $2) r {JOINS}
          LEFT JOIN captions c ON c.id = p.caption_id
          ORDER BY r.id",
@@ -136,6 +139,16 @@ pub async fn save(tx: &mut Tx, request: &ReadRequest) -> Result<()> {
             request.id,
             hit.prediction
         ),
+        Topic::Caption(caption) => {
+            sql!(
+                "UPDATE check_requests SET verdict = $2 WHERE request_id = $1",
+                request.id,
+                caption.verdict
+            )
+            .change_any(tx)
+            .await?;
+            return verdicts::copy_model_checks(tx, &[caption.id]).await;
+        }
         Topic::Item(_) => return Ok(()),
     };
     of_kind.change_any(tx).await

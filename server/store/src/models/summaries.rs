@@ -29,6 +29,7 @@ pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
         model: String,
         model_id: String,
         condition: Option<String>,
+        is_check: bool,
         outcome: Outcome,
         requests: usize,
         usage: Option<Usage>,
@@ -37,6 +38,7 @@ pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
         model,
         model_id,
         condition,
+        is_check,
         outcome,
         requests,
         usage
@@ -44,11 +46,12 @@ pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
 
     let column = owner.column();
     let query = sql!(
-        "SELECT r.model, r.model_id, k.name AS condition, r.outcome, COUNT(*) AS requests,
+        "SELECT r.model, r.model_id, k.name AS condition, q.request_id IS NOT NULL AS is_check, r.outcome, COUNT(*) AS requests,
             CAST(SUM(r.prompt_tokens) AS BIGINT) AS prompt_tokens, CAST(SUM(r.completion_tokens) AS BIGINT) AS completion_tokens
          FROM model_requests r LEFT JOIN photo_requests p ON p.request_id = r.id
-         LEFT JOIN conditions k ON k.id = p.condition_id WHERE r.{column} = $1
-         GROUP BY r.model, r.model_id, k.name, r.outcome, r.prompt_tokens IS NULL ORDER BY MIN(r.id)",
+         LEFT JOIN conditions k ON k.id = p.condition_id
+         LEFT JOIN check_requests q ON q.request_id = r.id WHERE r.{column} = $1
+         GROUP BY r.model, r.model_id, k.name, q.request_id IS NOT NULL, r.outcome, r.prompt_tokens IS NULL ORDER BY MIN(r.id)",
         owner.id(),
     );
     let mut all: Vec<Work> = Vec::new();
@@ -56,13 +59,17 @@ pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
         model,
         model_id,
         condition,
+        is_check,
         outcome,
         requests,
         usage,
     } in query.all(conn).await?
     {
         let is_same = |work: &Work| {
-            work.model == model && work.model_id == model_id && work.condition == condition
+            work.model == model
+                && work.model_id == model_id
+                && work.condition == condition
+                && work.is_check == is_check
         };
         let place = all.iter().position(is_same).unwrap_or(all.len());
         if place == all.len() {
@@ -70,6 +77,7 @@ pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
                 model,
                 model_id,
                 condition,
+                is_check,
                 tally: Tally::default(),
             });
         }
@@ -84,7 +92,8 @@ pub async fn failed(conn: &mut Conn, owner: Owner, limit: usize) -> Result<Vec<F
     sql!(
         "SELECT r.model, r.outcome, i.name AS image, r.raw_reply FROM model_requests r
          LEFT JOIN photo_requests p ON p.request_id = r.id LEFT JOIN hit_requests j ON j.request_id = r.id
-         LEFT JOIN hits h ON h.id = j.hit_id LEFT JOIN captions c ON c.id = h.caption_id
+         LEFT JOIN hits h ON h.id = j.hit_id LEFT JOIN check_requests q ON q.request_id = r.id
+         LEFT JOIN captions c ON c.id = COALESCE(h.caption_id, q.caption_id)
          LEFT JOIN images i ON i.id = COALESCE(p.image_id, c.image_id)
          WHERE r.{column} = $1 AND r.outcome <> 'whole' ORDER BY r.id DESC LIMIT $2",
         owner.id(),

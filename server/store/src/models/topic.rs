@@ -2,6 +2,7 @@
 
 use sha2::{Digest, Sha256};
 use tacit_domain::benchmarks::Options;
+use tacit_domain::checks::check::CheckVerdict;
 use tacit_domain::id::{AnswerSetId, CaptionId, ConditionId, HitId, ImageId};
 use tacit_domain::review::label::Verdict;
 
@@ -13,7 +14,15 @@ pub enum Topic {
     Photo(AskedPhoto),
     Hit(AskedHit),
     Item(AskedItem),
+    Caption(AskedCaption),
 }
+
+pub struct AskedCaption {
+    pub id: CaptionId,
+    pub verdict: Option<CheckVerdict>,
+}
+
+from_row!(AskedCaption { id = "checked_caption", verdict = "check_verdict" });
 
 pub struct AskedPhoto {
     pub condition: ConditionId,
@@ -41,11 +50,13 @@ from_row!(AskedItem { set = "answer_set_id", position = "item", options, shown }
 /// The columns from which a [`Topic`] is read.
 pub(super) const COLUMNS: &str =
     "p.condition_id, p.image_id, p.caption_id, j.hit_id, j.keywords, j.prediction,
-    t.answer_set_id, t.item, i.options, COALESCE(a.shown, '') AS shown";
+    t.answer_set_id, t.item, i.options, COALESCE(a.shown, '') AS shown,
+    q.caption_id AS checked_caption, q.verdict AS check_verdict";
 
 /// Joins the tables of those columns to the requests `r`.
 pub(super) const JOINS: &str = "LEFT JOIN photo_requests p ON p.request_id = r.id
     LEFT JOIN hit_requests j ON j.request_id = r.id
+    LEFT JOIN check_requests q ON q.request_id = r.id
     LEFT JOIN item_requests t ON t.request_id = r.id
     LEFT JOIN answer_sets s ON s.id = t.answer_set_id
     LEFT JOIN benchmark_items i ON i.benchmark_id = s.benchmark_id AND i.position = t.item
@@ -57,6 +68,8 @@ impl FromRow for Topic {
             AskedPhoto::from_row(row, column).map(Self::Photo)
         } else if !row.is_null("hit_id")? {
             AskedHit::from_row(row, column).map(Self::Hit)
+        } else if !row.is_null("checked_caption")? {
+            AskedCaption::from_row(row, column).map(Self::Caption)
         } else {
             AskedItem::from_row(row, column).map(Self::Item)
         }
@@ -71,6 +84,7 @@ impl Topic {
     pub fn digest_with(&self, model_id: &str, prompt: &str) -> i64 {
         let topic = match self {
             Self::Photo(photo) => format!("photo {} {}", photo.condition.0, photo.image.0),
+            Self::Caption(caption) => format!("caption {}", caption.id.0),
             Self::Hit(hit) => format!("hit {}", hit.id.0),
             Self::Item(item) => format!("item {} {}", item.set.0, item.position),
         };

@@ -1,13 +1,16 @@
-//! The photos that a model has not captioned, and the hits for which no prediction of its holds.
+//! The photos that a model has not captioned, the hits for which no prediction of its holds, and the captions that it has not checked.
 
+use tacit_domain::id::CaptionId;
 use tacit_domain::id::{AuthorId, ConditionId, HitId, ImageId, StudyId};
 use tacit_domain::images::Digest;
 use tacit_domain::study::lexicon::ReasoningType;
 use tacit_domain::type_name::TypeName;
 
 use super::instructions;
+use crate::checks::source;
 use crate::db::{from_row, sql};
 use crate::review::Owner;
+use crate::versions::OF_STUDY;
 use crate::{Conn, Result};
 
 /// How many photos, hits or items there are, and how many of them lack an answer and could be asked about.
@@ -151,6 +154,53 @@ pub async fn hits(
         model,
         after,
         limit,
+    )
+    .all(conn)
+    .await
+}
+
+/// The filter for the captions `c` on which the model in `$2` has given no verdict.
+const IS_UNCHECKED: &str = "NOT EXISTS (SELECT 1 FROM check_requests WHERE caption_id = c.id AND model = $2 AND verdict IS NOT NULL)";
+
+pub struct Caption {
+    pub id: CaptionId,
+    pub writer: AuthorId,
+    pub text: String,
+    pub image: String,
+    pub digest: Digest,
+}
+
+from_row!(Caption { id, writer = "author_id", text, image, digest });
+
+/// Counts the study's captions that count, and those that the model has yet to check.
+pub async fn count_captions(conn: &mut Conn, study: StudyId, model: &str) -> Result<Amount> {
+    let counts = source::counts();
+    sql!(
+        "SELECT COUNT(*) AS total, COUNT(*) FILTER (WHERE {IS_UNCHECKED}) AS unanswered, CAST(0 AS BIGINT) AS without_photo
+         FROM captions c WHERE c.{OF_STUDY} AND {counts}",
+        study,
+        model
+    )
+    .one(conn)
+    .await
+}
+
+pub async fn captions(
+    conn: &mut Conn,
+    study: StudyId,
+    model: &str,
+    after: i64,
+    limit: usize,
+) -> Result<Vec<Caption>> {
+    let counts = source::counts();
+    sql!(
+        "SELECT c.id, c.author_id, c.text, i.name AS image, i.digest FROM captions c CROSS JOIN images i
+         WHERE c.id > $3 AND c.condition_id + 0 IN (SELECT id FROM conditions WHERE study_id = $1) AND i.id = c.image_id
+           AND {counts} AND {IS_UNCHECKED} ORDER BY c.id LIMIT $4",
+        study,
+        model,
+        after,
+        limit
     )
     .all(conn)
     .await

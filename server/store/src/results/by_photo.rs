@@ -10,6 +10,7 @@ use tacit_domain::review::label::Verdict;
 use tacit_domain::type_name::TypeName;
 
 use crate::db::{from_row, sql};
+use crate::review::caption_counts::{Included, is_unflagged};
 use crate::versions::is_current;
 use crate::{Conn, Result};
 
@@ -29,8 +30,7 @@ pub struct Wanted<'a> {
     /// Photos that this condition has nothing for are left out.
     pub other: ConditionId,
     pub key: PhotoKey,
-    /// This also takes the finishers who do not count.
-    pub everyone: bool,
+    pub included: Included,
     pub type_names: &'a [TypeName],
     pub samples: &'a Samples,
 }
@@ -52,6 +52,7 @@ pub async fn captions(conn: &mut Conn, wanted: Wanted<'_>) -> Result<CaptionsByP
         PhotoKey::Content => "digest",
     };
     let [is_current_caption, is_current_state] = ["c", "t"].map(is_current);
+    let is_unflagged = is_unflagged("c.author_id", "$5");
     let query = sql!(
         "SELECT c.id, i.{key} AS photo, c.author_id, a.kind AS author_kind, a.number AS author_number,
                 CASE WHEN t.keywords <> '' THEN h.type END AS type, t.verdict, h.place
@@ -60,14 +61,15 @@ pub async fn captions(conn: &mut Conn, wanted: Wanted<'_>) -> Result<CaptionsByP
          LEFT JOIN hits h ON h.caption_id = c.id
          LEFT JOIN hit_states t ON t.hit_id = h.id AND {is_current_state}
          WHERE c.condition_id = $2 AND i.id = c.image_id AND a.id = c.author_id AND {is_current_caption}
-           AND c.set_aside_reason IS NULL
+           AND c.set_aside_reason IS NULL AND {is_unflagged}
            AND (s.id IS NULL OR s.status = 'counted'
                 OR $4 AND s.finished_at IS NOT NULL AND s.status IN ('surplus', 'pending', 'excluded'))
            AND i.{key} IN (SELECT j.{key} FROM captions d CROSS JOIN images j WHERE d.condition_id = $3 AND j.id = d.image_id)",
         wanted.study,
         wanted.condition,
         wanted.other,
-        wanted.everyone,
+        wanted.included.everyone,
+wanted.included.without_flagged,
     );
     let rows: Vec<Row> = query.all_in_bulk(conn).await?;
     let rows = rows.into_iter().sorted_by_key(|row| row.id).collect_vec();

@@ -14,17 +14,17 @@ use super::false_hits::false_reasons;
 use crate::collect::loaded::{self, LoadedBatch};
 use crate::db::sql;
 use crate::models::summaries;
+use crate::review::caption_counts::Included;
 use crate::review::caption_counts::{AuthorCounts, Counts, InResults};
 use crate::{Conn, Pages, Result};
 
-/// Adds up a condition's counts by author. With `everyone`, it also takes the finishers who do not
-/// count.
+/// Adds up a condition's counts by author.
 pub async fn of_condition(
     conn: &mut Conn,
     study: StudyId,
     condition: Condition,
     submission_counts: SubmissionCounts,
-    everyone: bool,
+    included: Included,
     lexicon: &Lexicon,
 ) -> Result<ConditionCounts> {
     let mut sums = Sums {
@@ -34,7 +34,7 @@ pub async fn of_condition(
     let mut pages = Pages::<AuthorCounts>::new(InResults {
         study,
         condition: condition.id,
-        everyone,
+        included,
     });
     while let Some(page) = pages.next(conn).await? {
         for row in page {
@@ -69,8 +69,8 @@ pub async fn of_condition(
         } else {
             Vec::new()
         },
-        set_aside: count_set_aside(conn, condition.id, everyone).await?,
-        false_reasons: false_reasons(conn, study, condition.id, everyone, lexicon).await?,
+        set_aside: count_set_aside(conn, condition.id, included.everyone).await?,
+        false_reasons: false_reasons(conn, study, condition.id, included, lexicon).await?,
         spec: condition.spec,
         other_study: None,
         has_participants: sums

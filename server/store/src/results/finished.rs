@@ -5,6 +5,8 @@ use std::time::Duration;
 use itertools::Itertools;
 use tacit_domain::Timestamp;
 use tacit_domain::author::Author;
+use tacit_domain::checks::check::{CheckOutcome, CheckVerdict};
+use tacit_domain::collect::activity::Inserted;
 use tacit_domain::collect::submission::Status;
 use tacit_domain::id::{CaptionId, ConditionId, HitId, ImageId, StudyId, SubmissionId};
 use tacit_domain::review::label::Verdict;
@@ -82,7 +84,35 @@ pub struct CaptionRow {
     pub breaks_length_rule: bool,
     /// This decides whether it is reviewed for a type of which it has no keyword.
     pub sample_seed: CaptionId,
+    /// In percent of the text as written. Absent unless a script has watched its box.
+    pub inserted_percent: Option<Inserted>,
+    pub check: Option<CheckOutcome>,
+    /// The edit that stands in its place, if its checks come to one.
+    pub edit: Option<String>,
+    /// The verdict of the model that checked it last, and that model's name.
+    pub model_check: Option<CheckVerdict>,
+    pub checking_model: Option<String>,
 }
+
+impl CaptionRow {
+    /// Returns its text after its checks, if they have found it right or have edited it.
+    pub fn final_text(&self) -> Option<&str> {
+        let text = self.edit.as_deref().unwrap_or(&self.text);
+        self.check
+            .is_some_and(CheckOutcome::has_final_text)
+            .then_some(text)
+    }
+
+    /// Puts any edit in place of the text as written.
+    pub fn take_final_text(&mut self) {
+        if let Some(edit) = &self.edit {
+            self.words = count_words(edit);
+            self.text.clone_from(edit);
+        }
+    }
+}
+
+from_row!(Option<Inserted> if "pasted");
 from_row!(CaptionRow {
     id = "caption", condition, preset, image_id, image_name, text, words, author,
     submission = "submission_id", status, position, active = "active_seconds", submitted_at,
@@ -90,6 +120,11 @@ from_row!(CaptionRow {
     model,
     breaks_length_rule,
     sample_seed,
+    inserted_percent,
+    check = "check_outcome",
+    edit,
+    model_check,
+    checking_model,
 });
 
 pub(super) const COLUMNS: &str =
@@ -97,7 +132,10 @@ pub(super) const COLUMNS: &str =
     c.author_id, a.kind AS author_kind, a.number AS author_number, c.submission_id, s.status,
     c.position, c.active_seconds, COALESCE(s.finished_at, c.imported_at) AS submitted_at,
     c.set_aside_reason IS NOT NULL AS is_set_aside, a.model, c.breaks_length_rule,
-    COALESCE(c.sample_seed, c.id) AS sample_seed";
+    COALESCE(c.sample_seed, c.id) AS sample_seed,
+    CASE WHEN s.pasted_percent IS NOT NULL THEN c.pasted_percent END AS pasted, c.untyped_percent AS untyped, c.check_outcome,
+    CASE WHEN c.final_check_id IS NOT NULL THEN (SELECT text FROM checks WHERE id = c.final_check_id) END AS edit,
+    c.model_check, c.checking_model";
 
 impl Paged for CaptionRow {
     type Filter = Selection;
@@ -148,7 +186,9 @@ async fn drafts(
         "SELECT t.id AS caption, k.name AS condition, k.preset, i.id AS image_id, i.name AS image_name, t.text, CAST(0 AS BIGINT) AS words,
              s.author_id, a.kind AS author_kind, a.number AS author_number, t.submission_id, s.status,
              t.position, CAST(NULL AS BIGINT) AS active_seconds, s.finished_at AS submitted_at,
-             FALSE AS is_set_aside, a.model, FALSE AS breaks_length_rule, t.id AS sample_seed
+             FALSE AS is_set_aside, a.model, FALSE AS breaks_length_rule, t.id AS sample_seed,
+             CAST(NULL AS BIGINT) AS pasted, t.untyped, CAST(NULL AS TEXT) AS check_outcome, CAST(NULL AS TEXT) AS edit,
+             CAST(NULL AS TEXT) AS model_check, CAST(NULL AS TEXT) AS checking_model
          FROM items t CROSS JOIN submissions s CROSS JOIN conditions k CROSS JOIN images i CROSS JOIN authors a
          WHERE t.id > $3 AND t.id <= $4 AND t.text <> '' AND s.id = t.submission_id AND s.finished_at IS NULL
            AND k.id = s.condition_id AND i.id = t.shown AND a.id = s.author_id

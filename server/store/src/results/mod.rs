@@ -7,5 +7,7 @@ pub mod counts;
 mod false_hits;
 pub mod finished;
 pub mod given_labels;
+pub mod released;
 pub mod search;
+pub mod signals;
 pub mod workers;

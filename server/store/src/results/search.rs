@@ -29,7 +29,7 @@ pub struct Wanted<'a> {
 /// Gives every parameter a name and a type, so that each query can use any of them.
 const PARAMETERS: &str = "WITH given AS (SELECT $1 AS study, $2 AS condition, $3 AS author, $4 AS text_pattern,
     $5 AS type, $6 AS keyword_pattern, $7 AS label, $8 AS min_words, $9 AS max_words, $10 AS signal_pattern,
-    $11 AS tag, $12 AS tag_start, $13 AS tag_value, $14 AS row_limit, $15 AS ids)";
+    $11 AS tag, $12 AS tag_start, $13 AS tag_value, $14 AS row_limit, $15 AS ids, $16 AS outcome)";
 
 const IN_CONDITIONS: &str =
     "IN (SELECT id FROM conditions WHERE study_id = $1 AND id = COALESCE($2, id))";
@@ -56,6 +56,7 @@ impl Wanted<'_> {
             tag.map(|tag| tag.value.clone()),
             limit,
             IdList(ids),
+            search.check,
         ]
     }
 
@@ -78,6 +79,12 @@ impl Wanted<'_> {
                 search.is_set_aside,
                 captions(&format!(
                     "condition_id {IN_CONDITIONS} AND set_aside_reason IS NOT NULL"
+                )),
+            ),
+            (
+                search.check.is_some(),
+                captions(&format!(
+                    "condition_id {IN_CONDITIONS} AND check_outcome = $16"
                 )),
             ),
             (true, captions(&format!("condition_id {IN_CONDITIONS}"))),
@@ -152,6 +159,7 @@ impl Wanted<'_> {
             (true, format!("c.condition_id + 0 {IN_CONDITIONS} AND {}", is_current("c"))),
             (true, format!("{not} COALESCE(c.set_aside_reason, '') <> '' AND (s.id IS NULL OR s.status = 'counted')")),
             (self.author.is_some(), "c.author_id + 0 = $3".into()),
+            (search.check.is_some(), "COALESCE(c.check_outcome, '') = $16".into()),
             (self.filters_length(), "c.words + 0 BETWEEN $8 AND $9".into()),
             (search.signal.is_some(), format!("COALESCE({HAS_SIGNAL}, FALSE)")),
             (

@@ -285,13 +285,29 @@ pub(crate) fn least_included(everyone: bool) -> Inclusion {
     }
 }
 
+/// Whose captions enter the results.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Included {
+    /// Also the finishers who do not count.
+    pub everyone: bool,
+    /// Not the workers who have a quality signal.
+    pub without_flagged: bool,
+}
+
+/// Returns the filter that leaves out the flagged workers of the study in `$1`, if the parameter `wanted` says so.
+pub(crate) fn is_unflagged(author: &str, wanted: &str) -> String {
+    format!(
+        "(NOT {wanted} OR {author} NOT IN
+            (SELECT author_id FROM submissions WHERE study_id = $1 AND signals <> '' AND author_id IS NOT NULL))"
+    )
+}
+
 /// Selects the counts of a condition that enter its results.
 #[derive(Clone, Copy)]
 pub struct InResults {
     pub study: StudyId,
     pub condition: ConditionId,
-    /// This also takes the finishers who do not count.
-    pub everyone: bool,
+    pub included: Included,
 }
 
 pub struct AuthorCounts {
@@ -319,16 +335,18 @@ impl Paged for AuthorCounts {
         limit: usize,
     ) -> Result<Vec<Self>> {
         let is_current = is_current("m");
+        let is_unflagged = is_unflagged("m.author_id", "$6");
         sql!(
             "SELECT m.id, m.author_id, a.kind AS author_kind, a.number AS author_number, m.counts
          FROM caption_counts m CROSS JOIN authors a
          WHERE a.id = m.author_id AND m.condition_id = $2 AND m.inclusion IN ('counted', $3)
-           AND {is_current} AND m.id > $4 ORDER BY m.id LIMIT $5",
+           AND {is_current} AND {is_unflagged} AND m.id > $4 ORDER BY m.id LIMIT $5",
             filter.study,
             filter.condition,
-            least_included(filter.everyone),
+            least_included(filter.included.everyone),
             after,
             limit,
+            filter.included.without_flagged,
         )
         .all_in_bulk(conn)
         .await

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use tacit_domain::results::HitCounts;
 use tacit_domain::results::sample::{HitGroup, LAST_DRAWN_PLACE, QueuedHit, Samples};
 
-use super::caption_counts::least_included;
+use super::caption_counts::{Included, is_unflagged, least_included};
 use super::hits::section_of;
 use super::{Owner, labels};
 use crate::db::{from_row, sql};
@@ -14,13 +14,12 @@ use crate::{Conn, Result};
 from_row!(HitGroup { condition = "condition_id", type_name = "type", has_keyword });
 from_row!(QueuedHit { group, author = "author_id", place, verdict, has_lapsed });
 
-/// Finds the samples of these groups of the owner's hits. With `everyone`, the groups also hold the
-/// hits of finishers who do not count. The connection must be a snapshot.
+/// Finds the samples of these groups of the owner's hits. The connection must be a snapshot.
 #[expect(clippy::implicit_hasher, reason = "it has no callers with another")]
 pub async fn of(
     conn: &mut Conn,
     owner: Owner,
-    everyone: bool,
+    included: Included,
     groups: &HashMap<HitGroup, HitCounts>,
 ) -> Result<Samples> {
     if !groups.values().any(HitCounts::needs_sample) {
@@ -29,6 +28,7 @@ pub async fn of(
     let column = owner.column();
     let is_current = owner.is_current();
     let stands = labels::stands(owner);
+    let is_unflagged = is_unflagged("c.author_id", "$5");
     let read = |tables: &str, filter: &str, after: i64, last: i64| {
         // A ruling ends a dispute, so a hit that has one and is disputed has a lapsed one.
         sql!(
@@ -37,11 +37,12 @@ pub async fn of(
                      WHERE l.hit_id = h.id AND {stands} AND (s.verdict IS NULL OR l.is_ruling)) AS has_lapsed
              FROM {tables} LEFT JOIN captions c ON c.id = h.caption_id
              WHERE {filter} AND s.hit_id = h.id AND {is_current}
-               AND s.inclusion IN ('counted', $2) AND h.place > $3 AND h.place <= $4",
+               AND s.inclusion IN ('counted', $2) AND h.place > $3 AND h.place <= $4 AND {is_unflagged}",
             owner.id(),
-            least_included(everyone),
+            least_included(included.everyone),
             after,
             last,
+included.without_flagged,
         )
     };
     let [section, first, last] = ["h.place", "$3", "$4"].map(section_of);

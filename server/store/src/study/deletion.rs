@@ -2,6 +2,7 @@
 
 use tacit_domain::id::{StudyId, SubmissionId};
 
+use crate::checks::verdicts;
 use crate::db::{IdList, sql};
 use crate::versions::OF_STUDY;
 use crate::{Result, Tx};
@@ -17,7 +18,12 @@ struct Table {
 
 /// What is left once the submissions are gone. Each comes before those that it refers to. Hits and labels
 /// go with their captions.
-const TABLES: [Table; 7] = [
+const TABLES: [Table; 8] = [
+    Table {
+        name: "captions_to_check",
+        key: "caption_id, study_id",
+        filter: "study_id = $1",
+    },
     Table {
         name: "model_requests",
         key: "id",
@@ -121,6 +127,7 @@ async fn delete_oldest_submissions(tx: &mut Tx, study: StudyId, limit: usize) ->
         limit.div_ceil(1 + items_of_each),
     );
     let oldest: Vec<SubmissionId> = oldest.all_in_bulk(tx).await?;
+    verdicts::delete_of_submissions(tx, &oldest).await?;
     let listed = tx.ids_in("$1");
     // Deleting the submissions would take the rest with it, but takes SQLite half as long again.
     for (table, column) in [

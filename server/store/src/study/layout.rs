@@ -3,6 +3,7 @@
 use tacit_domain::id::{BatchId, ConditionId, ShownId, StudyId};
 use tacit_domain::study::image_groups::ImageGroups;
 
+use crate::db::IdList;
 use crate::db::{from_row, insert_rows, params, sql};
 use crate::versions::OF_STUDY;
 use crate::{Conn, Result, Tx};
@@ -20,11 +21,11 @@ pub struct NewBatch {
     pub group: usize,
 }
 
-/// Counts the study's items, and the groups that they are in.
+/// Counts the study's items, and the groups that they are in, without those that collect photos again.
 pub async fn image_groups(conn: &mut Conn, study: StudyId) -> Result<ImageGroups> {
     sql!(
         "SELECT COUNT(*) AS images, COALESCE(MAX(image_group) + 1, 0) AS image_groups
-         FROM study_items WHERE study_id = $1",
+         FROM study_items WHERE study_id = $1 AND image_group >= 0",
         study,
     )
     .one(conn)
@@ -56,7 +57,7 @@ pub async fn of_first_group(conn: &mut Conn, study: StudyId) -> Result<Vec<Shown
 pub async fn remaining_images(conn: &mut Conn, study: StudyId) -> Result<Vec<ShownId>> {
     sql!(
         "SELECT m.shown FROM study_items m JOIN images i ON i.id = m.shown
-         WHERE m.study_id = $1 ORDER BY i.rank, i.name",
+         WHERE m.study_id = $1 AND m.image_group >= 0 ORDER BY i.rank, i.name",
         study
     )
     .all(conn)
@@ -114,16 +115,18 @@ pub async fn delete_unneeded_batches(
     tx: &mut Tx,
     study: StudyId,
     rounds: usize,
+    groups: usize,
     limit: usize,
 ) -> Result<usize> {
     sql!(
         "DELETE FROM batches WHERE id IN (SELECT b.id FROM conditions c CROSS JOIN batches b
              WHERE c.study_id = $1 AND b.condition_id = c.id
-               AND b.round >= CASE WHEN c.has_workers THEN $2 ELSE 0 END
+               AND (b.round >= CASE WHEN c.has_workers THEN $2 ELSE 0 END OR b.image_group >= $4)
                AND NOT EXISTS (SELECT 1 FROM submissions WHERE batch_id = b.id) LIMIT $3)",
         study,
         rounds,
         limit,
+        groups,
     )
     .count_changed(tx)
     .await
@@ -140,5 +143,52 @@ pub async fn add_batches(tx: &mut Tx, batches: &[NewBatch]) -> Result<()> {
         "ON CONFLICT DO NOTHING",
         rows.collect(),
     )
+    .await
+}
+
+/// Lists all that the study shows, in no order.
+pub async fn all_shown(conn: &mut Conn, study: StudyId) -> Result<Vec<ShownId>> {
+    sql!(
+        "SELECT shown FROM study_items WHERE study_id = $1 AND image_group >= 0",
+        study
+    )
+    .all_in_bulk(conn)
+    .await
+}
+
+/// Counts the groups, from the one with the number `first` on, that have batches.
+pub async fn count_groups_from(conn: &mut Conn, study: StudyId, first: usize) -> Result<usize> {
+    sql!(
+        "SELECT COUNT(DISTINCT image_group) FROM batches WHERE {OF_STUDY} AND image_group >= $2",
+        study,
+        first
+    )
+    .one(conn)
+    .await
+}
+
+/// Deletes those batches of these groups that nobody has had.
+pub async fn delete_batches_of(tx: &mut Tx, study: StudyId, groups: &[i64]) -> Result<()> {
+    let listed = tx.ids_in("$2");
+    sql!(
+        "DELETE FROM batches WHERE {OF_STUDY} AND image_group IN {listed}
+           AND NOT EXISTS (SELECT 1 FROM submissions WHERE batch_id = batches.id)",
+        study,
+        IdList(groups)
+    )
+    .change_any(tx)
+    .await
+}
+
+/// Lists the groups that share an item with any of these, as one does that collects a photo again.
+pub async fn overlapping(conn: &mut Conn, study: StudyId, groups: &[i64]) -> Result<Vec<i64>> {
+    let listed = conn.ids_in("$2");
+    sql!(
+        "SELECT DISTINCT other.image_group FROM study_items m CROSS JOIN study_items other
+         WHERE m.study_id = $1 AND m.image_group IN {listed} AND other.shown = m.shown AND other.study_id + 0 = $1",
+        study,
+        IdList(groups)
+    )
+    .all(conn)
     .await
 }

@@ -26,6 +26,7 @@ pub enum TypedColumn {
     /// the texts about a caption from which an id has been removed.
     Prompt,
     RawReply,
+    Edit,
 }
 
 impl TypedColumn {
@@ -42,13 +43,14 @@ impl TypedColumn {
             Self::SurveyAnswer => "question_answers",
             Self::PaymentNote => "payment_events",
             Self::LabelNote => "labels",
+            Self::Edit => "checks",
             Self::Prompt | Self::RawReply => "model_requests",
         }
     }
 
     fn name(self) -> &'static str {
         match self {
-            Self::Caption | Self::Draft | Self::EarlierText => "text",
+            Self::Caption | Self::Draft | Self::EarlierText | Self::Edit => "text",
             Self::Comment => "comment",
             Self::SurveyAnswer => "answer",
             Self::Prompt => "prompt",
@@ -74,9 +76,11 @@ impl TypedColumn {
                   WHERE i.id = t.item_id)"
             }
             Self::Prompt | Self::RawReply => {
-                "(SELECT c.author_id FROM hit_requests j JOIN hits h ON h.id = j.hit_id
-                  JOIN captions c ON c.id = h.caption_id WHERE j.request_id = t.id)"
+                "(SELECT author_id FROM captions WHERE id = COALESCE(
+                     (SELECT h.caption_id FROM hit_requests j JOIN hits h ON h.id = j.hit_id WHERE j.request_id = t.id),
+                     (SELECT caption_id FROM check_requests WHERE request_id = t.id)))"
             }
+            Self::Edit => "(SELECT author_id FROM captions WHERE id = t.caption_id)",
             Self::LabelNote => {
                 "(SELECT c.author_id FROM hits h JOIN captions c ON c.id = h.caption_id WHERE h.id = t.hit_id)"
             }
@@ -102,8 +106,13 @@ impl TypedColumn {
             // An option is the researcher's text, even if it reads like someone's id.
             Self::SurveyAnswer => "(SELECT study_id FROM submissions WHERE id = t.submission_id AND t.is_free_text)",
             Self::Prompt | Self::RawReply => {
-                "(SELECT h.study_id FROM hit_requests j JOIN hits h ON h.id = j.hit_id JOIN captions c ON c.id = h.caption_id
-                  WHERE j.request_id = t.id AND (c.text LIKE '%[id]%' OR c.text <> REPLACE(c.text, '___', '')))"
+                "(SELECT t.study_id FROM captions c WHERE c.id = COALESCE(
+                     (SELECT h.caption_id FROM hit_requests j JOIN hits h ON h.id = j.hit_id WHERE j.request_id = t.id),
+                     (SELECT caption_id FROM check_requests WHERE request_id = t.id))
+                   AND (c.text LIKE '%[id]%' OR c.text <> REPLACE(c.text, '___', '')))"
+            }
+            Self::Edit => {
+                "(SELECT k.study_id FROM captions c JOIN conditions k ON k.id = c.condition_id WHERE c.id = t.caption_id)"
             }
             Self::PaymentNote => "(SELECT study_id FROM payments WHERE id = t.payment_id)",
             Self::LabelNote => "(SELECT study_id FROM hits WHERE id = t.hit_id)",

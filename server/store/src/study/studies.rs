@@ -26,7 +26,7 @@ from_row!(Settings {
     slug, title, task, source, first_images, items_per_worker, responses_per_item, recruitment, participant_parameter, return_url, screen_out_url, submissions_per_participant,
     abandon_after = "abandon_after_seconds", idle_after = "idle_after_seconds", terms, fee,
     completion_code, no_consent_code, screen_out_code, exclude_participants_of, verify_arrivals, contact, protocol,
-    consent, debrief, language, replacements, survey, no_ai_notice,
+    consent, debrief, language, replacements, survey, no_ai_notice, block_pasting, planted_percent, budget,
     double_label_percent, miss_sample_percent,
 });
 from_row!(Terms { hourly_rate, currency, estimate = "estimate_seconds", bonus_cap });
@@ -149,6 +149,9 @@ pub async fn save(
         ("survey", settings.survey.to_param()),
         ("screen_out_code", settings.screen_out_code.to_param()),
         ("no_ai_notice", settings.no_ai_notice.to_param()),
+        ("block_pasting", settings.block_pasting.to_param()),
+        ("planted_percent", settings.planted_percent.to_param()),
+        ("budget", settings.budget.to_param()),
     ];
     let mut params = params![settings.slug, StudyState::Draft, now, is_new];
     let columns = stored.iter().map(|(column, _)| column).join(", ");
@@ -198,6 +201,23 @@ pub async fn set_review_percentages(tx: &mut Tx, id: StudyId, rules: &ReviewRule
         id,
         rules.double_label_percent,
         rules.miss_sample_percent
+    )
+    .change_one(tx)
+    .await
+}
+
+/// Tells whether Tacit has paused the study's listing on Prolific, and has admitted nobody since.
+pub async fn has_paused_listing(conn: &mut Conn, id: StudyId) -> Result<bool> {
+    sql!("SELECT has_paused_listing FROM studies WHERE id = $1", id)
+        .one(conn)
+        .await
+}
+
+pub async fn set_listing_paused(tx: &mut Tx, id: StudyId, is_paused: bool) -> Result<()> {
+    sql!(
+        "UPDATE studies SET has_paused_listing = $2 WHERE id = $1",
+        id,
+        is_paused
     )
     .change_one(tx)
     .await

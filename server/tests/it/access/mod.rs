@@ -81,6 +81,11 @@ async fn every_route_admits_its_roles_and_no_others() {
         .1
         .post("/admin/studies/pilot/pay", &[("action", "reserve")])
         .await;
+    let release = [("name", "data"), ("version", "1"), ("licence", "mit")];
+    callers[4]
+        .1
+        .post("/admin/studies/pilot/release", &release)
+        .await;
     site.install.write("corpus.txt", "two dogs");
     site.install.run("audit corpus.txt --save corpus");
     benchmarks::import_places(&site.install, 2);
@@ -95,6 +100,7 @@ async fn every_route_admits_its_roles_and_no_others() {
         ("{benchmark}", "places"),
         ("benchmark-tables/{file}", "benchmark-tables/accuracy.csv"),
         ("files/{file}", "files/comparison.csv"),
+        ("release/{file}", "release/data-1.0.0.zip"),
         ("{file}", "workers.csv"),
         ("{token}", worker.path.trim_start_matches("/w/")),
     ];

@@ -402,6 +402,16 @@ impl Site {
         rows(&csv)
     }
 
+    /// Runs `export` with these arguments, and parses its output.
+    pub fn exported(&self, arguments: &str) -> Rows {
+        rows(
+            self.install
+                .run(&format!("export {arguments}"))
+                .0
+                .as_bytes(),
+        )
+    }
+
     /// Runs `results --json` with further arguments, and parses its output.
     pub fn results(&self, arguments: &str) -> serde_json::Value {
         serde_json::from_str(

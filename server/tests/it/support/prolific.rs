@@ -295,6 +295,14 @@ impl Account {
                 self.update_study(body)
             }
             ["PATCH", "studies", STUDY_ID, ""] => error(400, "A published study cannot be changed"),
+            ["POST", "studies", STUDY_ID, "transition", ""]
+                if body["action"] == "PAUSE" && self.study["status"] == "ACTIVE" =>
+            {
+                self.update_study(&json!({ "status": "PAUSED" }))
+            }
+            ["POST", "studies", STUDY_ID, "transition", ""] => {
+                error(400, "The study cannot make that transition")
+            }
             ["POST", "submissions", "bulk-approve", ""] => {
                 for id in body["submission_ids"].as_array().unwrap() {
                     let id = id.as_str().unwrap();

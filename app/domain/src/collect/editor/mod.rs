@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::activity::{Report, Span, Timeline};
+use super::activity::{Inserted, Report, Span, Timeline};
 use super::draft::{Decision, Draft, Edit, SaveRequest, SaveResponse, Stamp, Stored};
 
 /// Work that the server has not confirmed. The browser keeps it across reloads.
@@ -16,8 +16,7 @@ pub struct Unsent {
 #[derive(Clone, Debug)]
 pub struct InitialItem {
     pub stored: Stored,
-    /// This many characters have been pasted into it so far.
-    pub pasted: usize,
+    pub inserted: Inserted,
 }
 
 /// One item of the page.
@@ -31,7 +30,7 @@ struct Entry {
     set_aside: bool,
     /// `stored` is different text, which was saved elsewhere while `edit` was typed.
     in_conflict: bool,
-    pasted: usize,
+    inserted: Inserted,
     was_begun_after_leaving: bool,
 }
 
@@ -52,12 +51,12 @@ pub struct Editor {
 impl Editor {
     /// Starts the editor of the tab with this random number.
     pub fn new(tab: u32, items: impl IntoIterator<Item = InitialItem>) -> Self {
-        let entry = |InitialItem { stored, pasted }| Entry {
+        let entry = |InitialItem { stored, inserted }| Entry {
             stored: Stored {
                 draft: stored.draft.cleaned(),
                 ..stored
             },
-            pasted,
+            inserted,
             ..Entry::default()
         };
         let entries = items.into_iter().map(entry).collect();
@@ -107,7 +106,14 @@ impl Editor {
     }
 
     pub fn add_pasted(&mut self, position: usize, characters: usize) {
-        self.entries[position].pasted += characters;
+        self.entries[position].inserted.pasted += characters;
+    }
+
+    /// Counts what a box has gained, before [`Self::set_draft`] takes a text that no person has entered.
+    pub fn add_untyped(&mut self, position: usize, draft: &Draft) {
+        let before = self.draft(position).text.chars().count();
+        let gained = draft.cleaned().text.chars().count().saturating_sub(before);
+        self.entries[position].inserted.untyped += gained;
     }
 
     pub fn add_active_time(&mut self, spans: &[Span]) {
@@ -118,10 +124,8 @@ impl Editor {
     pub fn recover(&mut self, unsent: Unsent) {
         let Unsent { edits, report } = unsent;
         self.add_active_time(&report.spans);
-        for (entry, pasted) in self.entries.iter_mut().zip(report.pasted) {
-            entry.pasted = entry.pasted.max(pasted);
-        }
         for (position, entry) in self.entries.iter_mut().enumerate() {
+            entry.inserted = entry.inserted.at_least(report.inserted_at(position));
             entry.was_begun_after_leaving |= report.begun_after_leaving.contains(&position);
         }
         for edit in edits {
@@ -173,10 +177,11 @@ impl Editor {
     }
 
     pub fn report(&self) -> Report {
-        let pasted = self.entries.iter().map(|entry| entry.pasted).collect();
+        let inserted = || self.entries.iter().map(|entry| entry.inserted);
         Report {
             spans: self.spans.spans().to_vec(),
-            pasted,
+            pasted: inserted().map(|counts| counts.pasted).collect(),
+            untyped: inserted().map(|counts| counts.untyped).collect(),
             begun_after_leaving: (0..self.entries.len())
                 .filter(|&position| self.entries[position].was_begun_after_leaving)
                 .collect(),

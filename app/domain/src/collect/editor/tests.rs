@@ -18,7 +18,7 @@ impl Server {
             tab,
             [InitialItem {
                 stored: self.stored.clone(),
-                pasted: 0,
+                inserted: Inserted::default(),
             }],
         )
     }
@@ -34,6 +34,7 @@ impl Server {
         let is_news = !request.edits.is_empty() || request.seen != [self.stored.revision];
         let drafts = is_news.then(|| self.stored.clone()).into_iter().collect();
         SaveResponse {
+            withdrawn: 0,
             drafts,
             finished: false,
         }

@@ -87,6 +87,11 @@ fn clause(amendment: &Amendment) -> Option<String> {
                 DataAction::TookCaptionsBack => ("took back", "set-aside caption"),
                 DataAction::ImportedCaptions => ("imported", "further caption"),
                 DataAction::RemovedCaptions => ("removed", "imported caption"),
+                DataAction::AddedPhotos => ("added", "photo"),
+                DataAction::CollectedAgain => (
+                    "asked for a further caption, in a batch of its own, in place of",
+                    "wrong or set-aside caption",
+                ),
                 DataAction::ChangedWorkers => ("changed the worker of", "imported caption"),
             };
             let place = condition.as_ref().map(|name| format!(" in “{name}”"));

@@ -11,6 +11,7 @@ mod review;
 pub use review::LabelCounts;
 
 use super::Results;
+use super::quality::Quality;
 use crate::change::amendment::DatedAmendment;
 use crate::pay::payroll::Payroll;
 use crate::study::StudySpec;
@@ -65,6 +66,7 @@ pub struct DataCounts {
 pub struct Methods<'a> {
     pub spec: &'a StudySpec,
     pub results: &'a Results,
+    pub quality: &'a Quality,
     pub payroll: &'a Payroll,
     pub data: &'a DataCounts,
     pub amendments: &'a [DatedAmendment],
@@ -78,6 +80,20 @@ impl Methods<'_> {
         paragraphs.into_iter().map(Block::Paragraph).collect()
     }
 
+    fn quality(&self) -> Vec<Block> {
+        let no_pasting = (self.spec.settings.block_pasting)
+            .then(|| "Pasting was blocked in browsers that ran scripts.".into());
+        let signals = self
+            .quality
+            .signals_in_words()
+            .map(|signals| paragraph([Some(signals), no_pasting]));
+        let checks = self.quality.checks.as_ref().map(|checks| {
+            let limit = "The results are of the captions as they were written, whatever their checks said, and the data does not hold the checks.";
+            paragraph([checks.finding(), checks.method(), limit.into()].map(Some))
+        });
+        signals.into_iter().chain(checks).collect()
+    }
+
     /// Returns the sections that have anything to say.
     pub fn sections(&self) -> Vec<Section> {
         let sections = [
@@ -87,6 +103,7 @@ impl Methods<'_> {
             ("Questions to workers", self.questions()),
             ("Pay", self.pay()),
             ("Attrition and exclusions", self.attrition()),
+            ("Quality control", self.quality()),
             ("Review and agreement", self.review()),
             (
                 "Changes after the first caption",

@@ -14,13 +14,14 @@ pub(super) const DESCRIPTION: Description = Description {
     item: "item",
     response: "answer",
     responses_heading: "Answers",
-    import_command: "tacit benchmarks import",
+    import_command: Some("tacit benchmarks import"),
     listed_work: "choose the best answer for each",
     usual_instructions: Some(
         "Look at each photo, and choose the option that fits it best.\n\nIf you cannot tell, make your best guess.",
     ),
     has_text: false,
     has_choices: true,
+    groups_as_workers_come: false,
     english: english::english,
     assess: signals::assess,
 };
@@ -38,12 +39,12 @@ pub fn shown(item: &Item) -> Shown {
         label: item.options.texts()[option].clone(),
     };
     Shown {
-        photo: item.photo.clone(),
+        photo: Some(item.photo.clone()),
         photo_name: item.image.clone(),
         question: item.options.question().map(Into::into),
         form: Form {
-            text: None,
             choices: order.iter().enumerate().map(choice).collect(),
+            ..Form::default()
         },
         right_choice: order.iter().position(|&option| option == item.gold),
     }

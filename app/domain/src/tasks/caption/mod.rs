@@ -16,23 +16,24 @@ pub(super) const DESCRIPTION: Description = Description {
     item: "image",
     response: "caption",
     responses_heading: "Captions",
-    import_command: "tacit images import",
+    import_command: Some("tacit images import"),
     listed_work: "write a description of each",
     usual_instructions: None,
     has_text: true,
     has_choices: false,
+    groups_as_workers_come: false,
     english: |_, _| None,
     assess,
 };
 
 pub fn shown(photo: Photo, photo_name: String, rule: LengthRule) -> Shown {
     Shown {
-        photo,
+        photo: Some(photo),
         photo_name,
         question: None,
         form: Form {
             text: Some(rule),
-            choices: Vec::new(),
+            ..Form::default()
         },
         right_choice: None,
     }
@@ -43,7 +44,7 @@ fn assess(responses: &[Response], time: Duration) -> Assessment {
         .iter()
         .map(|Response { to, .. }| Written {
             text: &to.draft().text,
-            pasted: to.item.pasted,
+            inserted: to.item.inserted,
             was_begun_after_leaving: to.item.was_begun_after_leaving,
         })
         .collect();

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use crate::collect::activity::{Inserted, percent_of};
 use crate::collect::likeness::{PlainWords, count_near_identical};
 use crate::collect::signals::{self, MAX_WORDS_PER_MINUTE, Signal};
 
@@ -14,7 +15,7 @@ const UNMISTAKABLE_WORDS: usize = 20;
 #[derive(Clone, Copy, Debug)]
 pub struct Written<'a> {
     pub text: &'a str,
-    pub pasted: usize,
+    pub inserted: Inserted,
     pub was_begun_after_leaving: bool,
 }
 
@@ -24,7 +25,7 @@ pub fn pasted_percent(captions: &[Written<'_>]) -> usize {
     let length = |caption: &Written<'_>| caption.text.chars().count();
     let pasted: usize = captions
         .iter()
-        .map(|caption| caption.pasted.min(length(caption)))
+        .map(|caption| caption.inserted.pasted.min(length(caption)))
         .sum();
     (100 * pasted)
         .checked_div(captions.iter().map(length).sum())
@@ -43,8 +44,18 @@ pub fn detect(captions: &[Written<'_>], time: Duration) -> Vec<Signal> {
         .iter()
         .filter(|caption| caption.was_begun_after_leaving)
         .count();
+    let is_half_of_any = |part: fn(Inserted) -> usize| {
+        (captions.iter()).any(|caption| percent_of(caption.text, part(caption.inserted)) >= 50)
+    };
     let checks = [
-        (Signal::Pasted, pasted_percent(captions) >= 50),
+        (Signal::Pasted, is_half_of_any(|inserted| inserted.pasted)),
+        (Signal::Untyped, is_half_of_any(|inserted| inserted.untyped)),
+        (
+            Signal::AssistantWords,
+            captions
+                .iter()
+                .any(|caption| opens_like_an_assistant(caption.text)),
+        ),
         (
             Signal::Fast,
             total_words as u128 * 60_000 > MAX_WORDS_PER_MINUTE * time.as_millis(),
@@ -67,6 +78,28 @@ pub fn detect(captions: &[Written<'_>], time: Duration) -> Vec<Signal> {
         .collect()
 }
 
+/// Tells whether a caption speaks to whoever asked for it. It knows only English.
+fn opens_like_an_assistant(caption: &str) -> bool {
+    const ASSENTS: [&str; 4] = ["certainly", "sure", "of course", "absolutely"];
+    const OFFERS: [&str; 3] = ["here is ", "here's ", "here are "];
+    const EXCUSES: [&str; 4] = [
+        "as an ai ",
+        "as an ai,",
+        "i'm sorry, but i",
+        "i'm unable to",
+    ];
+    let text = caption.to_lowercase().replace('’', "'");
+    let text = text.trim_start_matches(|c: char| !c.is_alphanumeric());
+    let assents = |word: &&str| {
+        text.strip_prefix(word)
+            .is_some_and(|rest| rest.starts_with(['!', ',']))
+    };
+    let first_clause = text.split([':', '.', '\n']).next().unwrap_or_default();
+    let offers =
+        OFFERS.iter().any(|offer| text.starts_with(offer)) && first_clause.contains("description");
+    offers || ASSENTS.iter().any(assents) || EXCUSES.iter().any(|excuse| text.starts_with(excuse))
+}
+
 /// Tells whether two workers who have these distinct captions in common get [`Signal::SharedText`].
 pub fn is_shared_text(common: &[&PlainWords]) -> bool {
     common.len() >= 2
@@ -87,12 +120,12 @@ mod tests {
             let captions = [
                 Written {
                     text: first,
-                    pasted,
+                    inserted: Inserted { pasted, untyped: 0 },
                     was_begun_after_leaving: false,
                 },
                 Written {
                     text: second,
-                    pasted: 0,
+                    inserted: Inserted::default(),
                     was_begun_after_leaving: false,
                 },
             ];
@@ -112,6 +145,25 @@ mod tests {
     }
 
     #[test]
+    fn an_assistants_opening_is_told_from_a_caption_that_begins_like_it() {
+        for text in [
+            "Certainly! Here is a dog.",
+            "**Sure,** a dog runs",
+            "Here’s a detailed description: a dog",
+            "As an AI, I cannot",
+        ] {
+            assert!(opens_like_an_assistant(text), "{text}");
+        }
+        for text in [
+            "Here is a dog. A description hangs by it",
+            "Sure-footed goats climb",
+            "Certainly the largest dog here",
+        ] {
+            assert!(!opens_like_an_assistant(text), "{text}");
+        }
+    }
+
+    #[test]
     fn a_template_random_keys_and_leaving_for_most_photos_each_have_a_signal() {
         let honest = [
             "A cat sleeps on a red sofa by the window",
@@ -122,7 +174,7 @@ mod tests {
         let signals = |texts: [&str; 4], after_leaving: usize| {
             let written = |(place, text)| Written {
                 text,
-                pasted: 0,
+                inserted: Inserted::default(),
                 was_begun_after_leaving: place < after_leaving,
             };
             let captions = texts.into_iter().enumerate().map(written).collect_vec();

@@ -1,7 +1,9 @@
-//! One caption as staff read it, with the forms that set it aside and rule on its hits.
+//! One caption as staff read it, with the forms that check it, set it aside and rule on its hits.
 
 use leptos::prelude::*;
 use tacit_domain::accounts::User;
+use tacit_domain::checks::check::{Check, CheckOutcome, Checker};
+use tacit_domain::checks::console::CheckedText;
 use tacit_domain::results::caption::{Caption, Hit, UNLABELLED};
 use tacit_domain::review::console::{Action, Queue};
 use tacit_domain::review::label::Label;
@@ -11,13 +13,22 @@ use tacit_domain::study::Study;
 use tacit_domain::study::lexicon::Finder;
 use tacit_domain::words::plural;
 
+use crate::components::difference::difference;
 use crate::components::fields::{Field, hidden_fields};
 use crate::components::html::Prerender;
 use crate::components::marked::marked;
 use crate::components::parts::{badge, moment};
+use crate::pages::staff::checks::form::{CheckForm, outcome_badge};
 use crate::routes;
 
-pub(super) fn view(study: &Study, user: &User, finder: &Finder, caption: &Caption) -> AnyView {
+/// `typed` is what its box held when a check of it was refused.
+pub(super) fn view(
+    study: &Study,
+    user: &User,
+    finder: &Finder,
+    caption: &Caption,
+    typed: Option<&str>,
+) -> AnyView {
     let hits = caption
         .hits
         .iter()
@@ -38,8 +49,73 @@ pub(super) fn view(study: &Study, user: &User, finder: &Finder, caption: &Captio
                 {author(study, caption)}
             </p>
             {hits.collect_view()}
+            {checks(study, user, caption, typed)}
             {setting_aside(caption)}
         </article>
+    }
+    .prerender()
+}
+
+/// Renders what its checks come to, with the form that adds one folded away.
+fn checks(study: &Study, user: &User, caption: &Caption, typed: Option<&str>) -> AnyView {
+    let text = CheckedText {
+        caption: caption.id,
+        written: caption.text.clone(),
+        checks: caption.checks.clone(),
+    };
+    let form = CheckForm {
+        text: &text,
+        typed,
+        has_keys: false,
+    };
+    let outcome = text.conclusion().map(|conclusion| conclusion.outcome);
+    let edit = text
+        .final_edit()
+        .map(|edit| difference(&text.written, text.text_of(Some(edit))));
+    let by_model = (caption.model_check.as_ref()).map(|(model, verdict)| view! { <p class="hint">{format!("The model {model} called it {verdict}.")}</p> });
+    let is_theirs =
+        |check: &&Check| check.counts && check.checker == Checker::Staff(user.name.to_string());
+    let take_back = (text.checks.iter().rfind(is_theirs)).map(|check| {
+        view! {
+            <button class="quiet" name="undo_check" value=check.id.to_string()>
+                "Undo my check"
+            </button>
+        }
+    });
+    let is_lost = caption.is_set_aside || outcome == Some(CheckOutcome::Wrong);
+    let again = match (
+        caption.is_collected_again,
+        is_lost && caption.model.is_none() && study.state.has_opened(),
+    ) {
+        (true, _) => Some(
+            view! { <p class="hint">"Its photo has been offered to workers again."</p> }
+                .prerender(),
+        ),
+        (false, true) => Some(
+            view! {
+                <form method="post" action=routes::COLLECT_AGAIN.path(&study.settings.slug)>
+                    <input type="hidden" name="photo" value=caption.image_id.to_string() />
+                    <button name="caption" value=caption.id.to_string()>
+                        "Collect the photo again"
+                    </button>
+                </form>
+            }
+            .prerender(),
+        ),
+        (false, false) => None,
+    };
+    view! {
+        {edit}
+        <details open=typed.is_some()>
+            <summary>"Check "{outcome.map(outcome_badge)}</summary>
+            <form method="post" class="check-form">
+                {by_model}
+                {form.history()}
+                {form.controls()}
+                {take_back}
+            </form>
+        </details>
+        {again}
     }
     .prerender()
 }

@@ -30,19 +30,37 @@ impl Exports {
         let tables = Table::VARIANTS
             .iter()
             .filter(|table| table.belongs_to(task))
-            .filter(|table| {
-                self.study.has_keywords || !matches!(table, Table::Hits | Table::Labels)
+            .filter(|table| match table {
+                Table::Hits | Table::Labels => self.study.has_keywords,
+                Table::Checks => frame.outline.has_checks,
+                Table::Captions | Table::Answers | Table::Workers => true,
             });
         let body = view! {
             {refusal(self.error.clone())}
             <div class="grid">
                 {tables.map(|&table| self.download(frame, table)).collect_view()}
+                {task.makes_captions().then(|| self.release())}
             </div>
             {task.makes_captions().then(|| self.imports())}
         };
         frame
             .study_page(&self.study, Tab::Export, body)
             .with_staff_islands()
+    }
+
+    fn release(&self) -> AnyView {
+        view! {
+            <section class="card download">
+                <h2>"A data set to publish"</h2>
+                <p>
+                    "Parquet files with the photos, splits and a datasheet, for Hugging Face. It can join several studies."
+                </p>
+                <a class="button" href=routes::RELEASE.path(&self.study.settings.slug)>
+                    "Make a release"
+                </a>
+            </section>
+        }
+        .prerender()
     }
 
     fn imports(&self) -> AnyView {
@@ -128,6 +146,11 @@ impl Exports {
                 "What each worker chose, and whether it is right. Workers appear under pseudonyms.",
                 "Add the answers of finished work that does not count",
             ),
+            Table::Checks => (
+                "Checks",
+                "Each person’s verdict on a caption, with every edited version.",
+                "Add checks that do not count",
+            ),
             Table::Workers => (
                 "Workers",
                 "The finished submissions, with time and pay. It holds any ids that workers came with, so keep it private.",
@@ -174,6 +197,12 @@ impl Exports {
                             false,
                         ),
                     ])}
+                {(table == Table::Captions && frame.outline.has_checks)
+                    .then(|| checkbox(
+                        "checked",
+                        "Only right and edited captions, with their final text",
+                        false,
+                    ))}
                 {checkbox("all", all, false)}
                 {checkbox("raw", "Raw CSV, for programs: no guard against formulas", false)}
                 {(table == Table::Captions)

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use leptos::prelude::*;
 use strum::VariantArray;
+use tacit_domain::checks::check::CheckOutcome;
 use tacit_domain::collect::signals::Signal;
 use tacit_domain::id::ImageId;
 use tacit_domain::results::caption::Caption;
@@ -155,6 +156,9 @@ impl Gallery {
         } else {
             Search::LABELS.map(String::from).into()
         };
+        let outcomes = CheckOutcome::VARIANTS
+            .iter()
+            .filter(|_| frame.outline.has_checks);
         let mut orders = Order::VARIANTS.to_vec();
         orders.retain(|&order| order != Order::Condition || condition.is_some());
         let orders = orders
@@ -172,6 +176,12 @@ impl Gallery {
                     types.iter().map(|one| one.name.to_string()).collect(),
                 )}
                 {any("label", "Label", &search.label, labels)}
+                {any(
+                    "check",
+                    "Check",
+                    search.check.map_or("", Into::into),
+                    outcomes.map(ToString::to_string).collect(),
+                )}
                 {tag_field(&self.tags, search.tag.as_ref())}
                 {Field::new("order", "Order").value(<&str>::from(search.order)).select(orders)}
                 <button>"Search"</button>

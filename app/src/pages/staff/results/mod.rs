@@ -5,10 +5,12 @@ mod caption;
 pub mod exports;
 pub mod gallery;
 pub mod photo;
+pub mod quality;
 
 use leptos::prelude::*;
 use tacit_domain::results::charts::ChartName;
 use tacit_domain::results::judging::DEFAULT_MARGIN;
+use tacit_domain::results::quality::Quality;
 use tacit_domain::results::tables::TableName;
 use tacit_domain::results::{Results, ReviewState};
 use tacit_domain::review::console::Queue;
@@ -29,6 +31,7 @@ pub fn page(
     frame: &Frame,
     study: &Study,
     results: &Results,
+    quality: &Quality,
     elsewhere: &[String],
     query: &str,
 ) -> Page {
@@ -38,6 +41,7 @@ pub fn page(
         .iter()
         .all(|condition| condition.captions == 0)
         && !results.choices.everyone
+        && !results.choices.without_flagged
     {
         let import = routes::EXPORTS.path(slug);
         let empty = view! {
@@ -68,8 +72,11 @@ pub fn page(
     if !study.has_keywords {
         let body = (
             without_keywords(study, results),
+            quality::flagged_notice(quality, results, query),
+            quality::checks(study, quality, true),
             table(TableName::Length),
             table(TableName::Time),
+            quality::signals(study, quality),
         );
         return frame.study_page(
             study,
@@ -104,10 +111,13 @@ pub fn page(
         ),
         section("Length and time", &[TableName::Length, TableName::Time]),
         section("Workers", &[TableName::Workers]).filter(|_| results.has_submissions()),
+        quality::checks(study, quality, false),
+        quality::signals(study, quality),
         section("Agreement between reviewers", &[TableName::Agreement]),
     ];
     let body = view! {
         {finding(study, results, query)}
+        {quality::flagged_notice(quality, results, query)}
         {unsettled_notices(study, &results.review)}
         {report_chart(&results.chart(chart), download(chart.into(), "svg"))}
         {table(TableName::TrueOccurrence)}
@@ -153,7 +163,7 @@ fn finding(study: &Study, results: &Results, query: &str) -> AnyView {
                 {uncounted}
             }
         });
-    let report = (!results.choices.everyone).then(|| {
+    let report = (!results.choices.everyone && !results.choices.without_flagged).then(|| {
         view! {
             <a class="button primary" href=format!("{}?{query}", routes::REPORT.path(slug))>
                 "Download the report"
@@ -211,6 +221,10 @@ fn choices_form(results: &Results, elsewhere: &[String]) -> AnyView {
             {checkbox("everyone", "Include excluded and extra work", results.choices.everyone)}
             {checkbox("paper", "The paper’s figures", results.choices.paper)}
             {(!results.judgings.is_empty()).then(|| margin_field(results.choices.margin))}
+            {results
+                .choices
+                .without_flagged
+                .then(|| checkbox("without_flagged", "Leave out flagged workers", true))}
             <input type="hidden" name="seed" value=results.choices.seed.to_string() />
             <button>"Update"</button>
         </form>

@@ -1,6 +1,7 @@
 //! One photo with its captions side by side, by condition.
 
 use leptos::prelude::*;
+use tacit_domain::id::CaptionId;
 use tacit_domain::id::ImageId;
 use tacit_domain::images::TaggedImage;
 use tacit_domain::results::caption::Caption;
@@ -27,6 +28,8 @@ pub struct PhotoPage {
     pub opened_at: Option<usize>,
     pub neighbours: Neighbours,
     pub error: Option<String>,
+    /// The caption whose check was refused, and what its box held.
+    pub typed: Option<(CaptionId, String)>,
 }
 
 impl PhotoPage {
@@ -37,7 +40,16 @@ impl PhotoPage {
                 .iter()
                 .filter(|caption| caption.condition == condition.name);
             let captions: Vec<_> = of_condition
-                .map(|one| caption::view(&self.study, &frame.user, &self.finder, one))
+                .map(|one| {
+                    let typed = self.typed.as_ref().filter(|(id, _)| *id == one.id);
+                    caption::view(
+                        &self.study,
+                        &frame.user,
+                        &self.finder,
+                        one,
+                        typed.map(|(_, text)| text.as_str()),
+                    )
+                })
                 .collect();
             let none = captions
                 .is_empty()

@@ -8,6 +8,7 @@ use tacit_domain::tasks::{Description, Task};
 use tacit_domain::words::{grouped, plural};
 
 use crate::components::html::Prerender;
+use crate::components::parts::post_button;
 use crate::components::parts::stat;
 use crate::pages::staff::NO_VALUE;
 use crate::routes;
@@ -20,6 +21,19 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
         let fix = match warning {
             Warning::NoItems(Task::Caption) => {
                 link(routes::upload_to(&settings.source), "Upload photos")
+            }
+            Warning::SetHasGrown(_) => {
+                let button = post_button(
+                    routes::ADD_PHOTOS.path(slug),
+                    ("action", "add"),
+                    "",
+                    "Add them to the study",
+                );
+                return view! { <div class="notice warn">{warning.to_string()}" "{button}</div> }
+                    .prerender();
+            }
+            Warning::NoItems(Task::Check) => {
+                link(routes::STUDY.path(&settings.source), "See that study")
             }
             Warning::NoItems(_) => link(routes::SETTINGS.path(slug), "Choose another"),
             Warning::NoConditions => link(routes::NEW_CONDITION.path(slug), "Add a condition"),
@@ -34,6 +48,8 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
             | Warning::PaidWithoutIds
             | Warning::CanFindNothing(_)
             | Warning::NoContact
+            | Warning::BudgetTooLow { .. }
+            | Warning::NothingPlanted
             | Warning::NoScreenOutCode
             | Warning::NoScreenOutUrl
             | Warning::AbandonedEarly => link(routes::SETTINGS.path(slug), "Change the settings"),
@@ -45,7 +61,7 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
             Warning::OpenToAnyone
             | Warning::MentionsBonus(_)
             | Warning::NoToken
-            | Warning::SetHasGrown
+            | Warning::WritersUnknown(_)
             | Warning::NotHttps => None,
         };
         let class = if warning.prevents_opening() {
@@ -54,7 +70,7 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
             "notice warn"
         };
 
-        view! { <p class=class>{warning.to_string()}" "{fix}</p> }
+        view! { <p class=class>{warning.to_string()}" "{fix}</p> }.prerender()
     };
     list.warnings.iter().map(notice).collect_view().prerender()
 }
@@ -98,6 +114,13 @@ pub(crate) fn figures(
     } else {
         "before bonuses".into()
     };
+    let ceiling = match settings.budget {
+        Some(budget) if budget < list.highest_total => {
+            format!("but the budget stops it at {}", money(budget))
+        }
+        _ => "if everyone earns the bonus cap".into(),
+    };
+    let totals = "The totals are for one worker in each batch; extra and excluded work is paid too, and only a budget limits that. The likely one takes half of the workers to be slower than the estimate, and one in six by two thirds or more.";
     let method = format!(
         "The difference is in percentage points of captions: the smallest that the results’ own test, adjusted for all types and conditions, finds 80% of the time. It is for a rate near 50% and a correlation of {ASSUMED_CORRELATION} between one worker’s captions. More captions per image make it smaller."
     );
@@ -109,9 +132,20 @@ pub(crate) fn figures(
                 grouped(list.responses),
                 format!("{} for each {item} and condition", settings.responses_per_item),
             )} {compares.then(|| stat("Detectable difference", difference, detail))}
-            {settings.pays().then(|| stat("Cost", money(list.base_pay + list.fee), cost))}
+            {settings
+                .pays()
+                .then(|| [
+                    stat("Base cost", money(list.base_pay + list.fee), cost),
+                    stat(
+                        "Likely total",
+                        money(list.likely_total),
+                        "with bonuses for slower workers",
+                    ),
+                    stat("Highest total", money(list.highest_total), ceiling),
+                ])}
         </dl>
         {compares.then(|| view! { <p class="hint">{method}</p> })}
+        {settings.pays().then(|| view! { <p class="hint">{totals}</p> })}
     }
     .prerender()
 }

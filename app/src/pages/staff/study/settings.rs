@@ -84,12 +84,14 @@ impl SettingsPage {
             | S::ImagesPerWorker
             | S::CaptionsPerImage
             | S::Benchmark
+            | S::CaptionsFrom
+            | S::PlantedPercent
             | S::ItemsPerWorker
             | S::AnswersPerItem
             | S::Recruitment
             | S::Contact
             | S::ParticipantParameter => None,
-            S::Estimate | S::HourlyRate if settings.pays() => None,
+            S::Estimate | S::HourlyRate | S::Budget if settings.pays() => None,
             S::CompletionCode if settings.uses_prolific() => None,
             S::ReturnUrl if settings.recruitment == Recruitment::Panel => None,
             S::Estimate
@@ -98,6 +100,7 @@ impl SettingsPage {
             | S::HourlyRate
             | S::Currency
             | S::BonusCap
+            | S::Budget
             | S::FeePercent => Some(Fold::Pay),
             S::FirstImages
             | S::SubmissionsPerParticipant
@@ -109,7 +112,7 @@ impl SettingsPage {
             | S::NoConsentCode
             | S::ScreenOutCode => Some(Fold::Codes),
             S::Protocol | S::Consent | S::Debrief => Some(Fold::Consent),
-            S::Language | S::NoAiNotice => Some(Fold::Pages),
+            S::Language | S::NoAiNotice | S::BlockPasting => Some(Fold::Pages),
             S::DoubleLabelPercent | S::MissSamplePercent => Some(Fold::Review),
         }
     }
@@ -123,6 +126,7 @@ impl SettingsPage {
             }
             Setting::DoubleLabelPercent | Setting::MissSamplePercent => self.study.has_keywords,
             Setting::BonusCap => settings.pays(),
+            Setting::Budget => settings.pays() || settings.budget.is_some(),
             _ => true,
         };
         has_use && settings.has(key)

@@ -66,8 +66,5 @@ pub async fn write(
         }
         table.finish()?
     };
-    Ok(Exported {
-        rows,
-        verification: None,
-    })
+    Ok(Exported::of_rows(rows))
 }

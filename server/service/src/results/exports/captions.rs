@@ -6,6 +6,7 @@ use itertools::Itertools;
 use tacit_domain::id::ImageId;
 use tacit_domain::images::Image;
 use tacit_domain::results::caption::UNLABELLED;
+use tacit_domain::results::export::CheckCounts;
 use tacit_domain::results::export::{Exported, Options, Verification};
 use tacit_domain::study::Study;
 use tacit_domain::type_name::TypeName;
@@ -23,6 +24,7 @@ pub(super) struct ExportedCaptions {
     /// In the lexicon's order. There are none unless labels are wanted.
     pub label_columns: Vec<LabelColumn>,
     is_verified_only: bool,
+    is_checked_only: bool,
 }
 
 /// The column of one type's verdicts.
@@ -59,6 +61,7 @@ impl ExportedCaptions {
             selection,
             label_columns,
             is_verified_only: options.verified,
+            is_checked_only: options.checked,
         })
     }
 
@@ -74,8 +77,16 @@ impl ExportedCaptions {
         let mut exported = Exported {
             rows: 0,
             verification: self.is_verified_only.then(Verification::default),
+            checks: self.is_checked_only.then(CheckCounts::default),
         };
-        let mut take_if_kept = |caption: CaptionWithHits| {
+        let mut take_if_kept = |mut caption: CaptionWithHits| {
+            if let Some(checks) = &mut exported.checks {
+                checks.add(caption.caption.check);
+                if caption.caption.final_text().is_none() {
+                    return Ok(());
+                }
+                caption.caption.take_final_text();
+            }
             if let Some(verification) = &mut exported.verification
                 && !verification.keeps(&caption.hits.iter().map(|hit| hit.verdict).collect_vec())
             {

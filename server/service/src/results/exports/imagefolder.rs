@@ -50,7 +50,7 @@ pub async fn imagefolder(
     let spec = study::spec(core, study).await?;
     let captions = ExportedCaptions::open(core, study, options).await?;
     let terms = submissions::terms_used(&mut *captions.reader.conn().await, study.id).await?;
-    let mut card = DataCard::new(spec, terms);
+    let mut card = DataCard::new(spec, terms, &captions.reader.redactor);
     let photos = captions.images().await?;
     if photos.is_empty() {
         return Err(Error::conflict("there is no caption to export"));
@@ -75,12 +75,7 @@ pub async fn imagefolder(
         };
         let line = serde_json::to_string(&metadata).map_err(io::Error::from)?;
         writeln!(bundle.file("train/metadata.jsonl")?, "{line}")?;
-        let counts = card.counts_of(&row.condition);
-        match row.status {
-            Some(_) => counts.written += 1,
-            None if row.model.is_some() => counts.by_model += 1,
-            None => counts.imported += 1,
-        }
+        card.add(&row.condition, row.status.is_some(), row.model.is_some());
         workers.extend(row.status.map(|_| row.author));
         Ok(())
     };
@@ -93,6 +88,7 @@ pub async fn imagefolder(
     card.workers = workers.len();
     card.has_uncounted = options.all;
     card.verification = exported.verification;
+    card.checks = exported.checks;
     write!(bundle.file("README.md")?, "{card}")?;
     for (id, image) in photos {
         let jpeg = images::photo(core, &image.photo.digest, Size::Full).await?;

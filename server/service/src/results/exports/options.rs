@@ -39,6 +39,14 @@ pub(super) fn check_label_options(table: Table, options: &Options) -> Result<()>
             "only captions can be exported with their labels, or verified",
         ));
     }
+    if options.checked && table != Table::Captions {
+        return Err(Error::invalid("only captions can be exported as checked"));
+    }
+    if uses_labels && options.checked {
+        return Err(Error::invalid(
+            "labels are about the text as written, so they cannot go with checked captions, whose text may be edited",
+        ));
+    }
     if uses_labels && options.all {
         return Err(Error::invalid(
             "labels and verified captions cannot go with all the work, since drafts and captions that were set aside are not searched for hits",

@@ -4,7 +4,9 @@ use std::io::Write;
 
 use tacit_domain::results::export::{Exported, Options, Table};
 use tacit_domain::study::Study;
+use tacit_domain::tasks::Task;
 use tacit_formats::table_writer::Cell;
+use tacit_store::checks::results::{CheckAnswerRow, CheckRow};
 use tacit_store::results::answers::AnswerRow;
 use tacit_store::results::finished::{HitRow, Selection};
 use tacit_store::results::given_labels::LabelRow;
@@ -14,6 +16,7 @@ use tacit_store::review::hit_states;
 use super::captions::ExportedCaptions;
 use super::options::{dialect, open};
 use crate::results::outgoing::Destination::Export;
+use crate::results::outgoing::check_columns;
 use crate::results::outgoing::columns;
 use crate::{Core, Result, study};
 
@@ -28,15 +31,16 @@ pub(super) async fn write(
 ) -> Result<Exported> {
     let rows = match table {
         Table::Captions => return captions(core, study, options, out).await,
+        Table::Answers if study.settings.task == Task::Check => {
+            check_answers(core, study, options, out).await?
+        }
+        Table::Checks => checks(core, study, options, out).await?,
         Table::Answers => answers(core, study, options, out).await?,
         Table::Workers => workers(core, study, options, out).await?,
         Table::Hits => hits(core, study, options, out).await?,
         Table::Labels => labels(core, study, options, out).await?,
     };
-    Ok(Exported {
-        rows,
-        verification: None,
-    })
+    Ok(Exported::of_rows(rows))
 }
 
 async fn captions(core: &Core, study: &Study, options: &Options, out: Out<'_>) -> Result<Exported> {
@@ -59,6 +63,29 @@ async fn answers(core: &Core, study: &Study, options: &Options, out: Out<'_>) ->
     let mut table = columns::answers(Export).begin(dialect(options), out)?;
     let mut add = |row: AnswerRow| table.add(&row);
     reader.each(selection, &mut add).await?;
+    table.finish()
+}
+
+async fn check_answers(
+    core: &Core,
+    study: &Study,
+    options: &Options,
+    out: Out<'_>,
+) -> Result<usize> {
+    let (reader, selection) = open(core, study, options).await?;
+    let mut table = check_columns::answers().begin(dialect(options), out)?;
+    reader
+        .each(selection, &mut |row: CheckAnswerRow| table.add(&row))
+        .await?;
+    table.finish()
+}
+
+async fn checks(core: &Core, study: &Study, options: &Options, out: Out<'_>) -> Result<usize> {
+    let (reader, selection) = open(core, study, options).await?;
+    let mut table = check_columns::checks().begin(dialect(options), out)?;
+    reader
+        .each(selection, &mut |row: CheckRow| table.add(&row))
+        .await?;
     table.finish()
 }
 

@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use itertools::Itertools;
+use tacit_domain::collect::activity::Inserted;
 use tacit_domain::collect::submission::Submission;
 use tacit_domain::duration::whole_seconds;
 use tacit_domain::money::Money;
@@ -63,7 +64,27 @@ pub fn captions(destination: Destination, study: &Study) -> Columns<'_, CaptionW
             let is_stated = row.model.is_some() || destination == Destination::Report;
             Cell::optional(is_stated.then_some(row.breaks_length_rule), Cell::Flag)
         })
+        .exported("pasted_percent", |row| {
+            inserted(row, |counts| counts.pasted)
+        })
+        .exported("untyped_percent", |row| {
+            inserted(row, |counts| counts.untyped)
+        })
+        .exported("check", |row| Cell::optional(row.check, Cell::text))
+        .exported("final_caption", |row| {
+            Cell::optional(row.final_text(), Cell::text)
+        })
+        .exported("model_check", |row| {
+            Cell::optional(row.model_check, Cell::text)
+        })
+        .exported("checking_model", |row| {
+            Cell::optional(row.checking_model.as_ref(), Cell::text)
+        })
         .within(|row: &CaptionWithHits| &row.caption)
+}
+
+fn inserted(row: &CaptionRow, part: fn(Inserted) -> usize) -> Cell {
+    Cell::optional(row.inserted_percent.map(part), Cell::count)
 }
 
 pub fn answers<'a>(destination: Destination) -> Columns<'a, AnswerRow> {

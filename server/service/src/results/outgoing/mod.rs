@@ -1,6 +1,7 @@
 //! A study's rows on their way into an export or a report: one reader, which redacts them, and one
 //! set of columns.
 
+pub(super) mod check_columns;
 pub(super) mod columns;
 mod reader;
 mod table;

@@ -10,7 +10,7 @@ use tacit_domain::redaction::Redactor;
 use tacit_store::{Conn, Paged, Pages, images};
 use tokio::sync::{Mutex, OwnedMutexGuard, mpsc};
 
-use crate::study::redaction::{self, Redact};
+use crate::redaction::{self, Redact};
 use crate::{Error, Result};
 
 pub struct Reader {

@@ -145,12 +145,13 @@ impl DataWriter<'_> {
         table.finish().map(drop)
     }
 
-    /// Writes the requests to models, but for those about a caption that is not published.
+    /// Writes the requests to models, but for checks, and those about a caption that is not published.
     async fn requests(&mut self, out: Out<'_>) -> Result<()> {
         let mut add = |request: StoredRequest| {
-            if request
-                .caption_id
-                .is_none_or(|id| self.captions.contains(&id))
+            if !request.is_check
+                && request
+                    .caption_id
+                    .is_none_or(|id| self.captions.contains(&id))
             {
                 let record = Self::request_record(request);
                 count_request(&mut self.counts.models, &record);

@@ -20,6 +20,7 @@ use tacit_store::study::studies;
 use super::{data, public_study_file};
 use crate::results::evidence;
 use crate::results::outgoing::Reader;
+use crate::results::quality;
 use crate::{Core, Error, Result, blocking, changes, study};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -31,11 +32,7 @@ pub async fn write<W: Write + Send>(
     choices: Choices,
     mut out: CheckedWriter<W>,
 ) -> Result<Vec<String>> {
-    if choices.everyone {
-        return Err(Error::invalid(
-            "a report holds only the work that counts, and not every finisher’s",
-        ));
-    }
+    require_counted_work(&choices)?;
     let mut snapshot = core.db.snapshot().await?;
     let conn = &mut snapshot;
     let study = &studies::get(conn, study.id).await?;
@@ -77,6 +74,7 @@ pub async fn write<W: Write + Send>(
     };
     let manifest = Manifest::new(&own_results, &results, VERSION);
     let mut spec = study::stored_spec(conn, study).await?;
+    let quality = quality::read(conn, study).await?;
     let payroll = payroll::read(conn, study.id).await?;
     let mut amendments = changes::amendments(conn, study).await?;
     let reader = Reader::new(snapshot, study.id).await?;
@@ -117,6 +115,7 @@ pub async fn write<W: Write + Send>(
         Manuscript::new(&Methods {
             spec: &spec,
             results: &results,
+            quality: &quality,
             payroll: &payroll,
             data: &counts,
             amendments: &amendments,
@@ -130,6 +129,20 @@ pub async fn write<W: Write + Send>(
     out.finish()?;
     warnings.extend(manuscript.warnings);
     Ok(warnings)
+}
+
+fn require_counted_work(choices: &Choices) -> Result<()> {
+    if choices.everyone {
+        return Err(Error::invalid(
+            "a report holds only the work that counts, and not every finisher’s",
+        ));
+    }
+    if choices.without_flagged {
+        return Err(Error::invalid(
+            "a report holds all the work that counts; to leave a flagged worker out, exclude them",
+        ));
+    }
+    Ok(())
 }
 
 fn write_amendments<W: Write>(

@@ -110,7 +110,9 @@ async fn import_file(
                 .warning_if(summary.added == 0)
                 .with_warnings(summary.warnings())
         }
-        Table::Answers | Table::Workers | Table::Hits => return Err(Error::not_found("import")),
+        Table::Answers | Table::Workers | Table::Hits | Table::Checks => {
+            return Err(Error::not_found("import"));
+        }
     };
     Ok(notice.with_warnings(encoding_warning("The file", &decoding)))
 }

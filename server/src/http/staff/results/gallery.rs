@@ -8,10 +8,14 @@ use tacit_app::components::paging::Paging;
 use tacit_app::pages::staff::results::gallery::Gallery;
 use tacit_app::pages::staff::results::photo::PhotoPage;
 use tacit_app::routes;
+use tacit_domain::checks::check::CheckVerdict;
+use tacit_domain::checks::console::Said;
+use tacit_domain::id::CheckId;
 use tacit_domain::id::{CaptionId, HitId, ImageId, LabelId, SubmissionId};
 use tacit_domain::results::gallery::{Found, MAX_PAGES, Order, Search, TILES_PER_PAGE};
 use tacit_domain::review::console::{Action, HitVersion, Queue, Step};
 use tacit_domain::study::Study;
+use tacit_service::checks::console::{self, Place};
 use tacit_service::collect::set_aside::set_aside;
 use tacit_service::images::{browse, tags};
 use tacit_service::results::captions;
@@ -90,7 +94,7 @@ async fn show_photo(
     Ok(page(|| photo.page(&staff.frame)))
 }
 
-/// A ruling names a hit, and any other form a submission.
+/// A ruling names a hit, a check its verdict or an edit, and any other form a submission.
 #[derive(Deserialize)]
 struct CaptionForm {
     caption: CaptionId,
@@ -103,6 +107,28 @@ struct CaptionForm {
     keywords: String,
     last_label: Option<LabelId>,
     own_ruling: Option<LabelId>,
+    check: Option<CheckVerdict>,
+    #[serde(rename = "use")]
+    chosen: Option<CheckId>,
+    text: Option<String>,
+    basis: Option<CheckId>,
+    last_seen: Option<CheckId>,
+    undo_check: Option<CheckId>,
+}
+
+impl CaptionForm {
+    fn said(&self) -> Option<Said> {
+        match (self.chosen, self.check) {
+            (Some(edit), _) => Some(Said::for_text(self.caption, edit, self.last_seen)),
+            (None, verdict) => Some(Said {
+                caption: self.caption,
+                basis: self.basis,
+                verdict: verdict?,
+                text: self.text.clone(),
+                last_seen: self.last_seen,
+            }),
+        }
+    }
 }
 
 async fn act(
@@ -124,6 +150,7 @@ async fn act(
     if let Err(error) = refusal(carry_out(&staff, &core, &study, &form).await)? {
         let photo = PhotoPage {
             error: Some(error),
+            typed: form.text.map(|text| (form.caption, text)),
             ..photo_page(&core, study, id, &query).await?
         };
         return Ok(refused(|| photo.page(&staff.frame)));
@@ -152,7 +179,15 @@ async fn carry_out(
     study: &Study,
     form: &CaptionForm,
 ) -> Result<()> {
+    let user = &staff.frame.user;
+    if let Some(said) = form.said() {
+        return console::check(core, study, user, &said, Place::Gallery).await;
+    }
     match *form {
+        CaptionForm {
+            undo_check: Some(check),
+            ..
+        } => console::take_back(core, study, user, form.caption, Some(check)).await,
         CaptionForm {
             hit: Some(hit),
             verdict: Some(action),
@@ -179,7 +214,7 @@ async fn carry_out(
                 }),
             };
             let subject = study.clone().into();
-            ReviewSession::new(core, &subject, &staff.frame.user, Queue::Disputed)?
+            ReviewSession::new(core, &subject, user, Queue::Disputed)?
                 .take_step(&step)
                 .await
         }
@@ -236,5 +271,6 @@ async fn photo_page(
         search,
         opened_at,
         error: None,
+        typed: None,
     })
 }

@@ -12,6 +12,8 @@ use tacit_app::pages::staff::results as pages;
 use tacit_app::routes;
 use tacit_domain::parse;
 use tacit_domain::results::Choices;
+use tacit_domain::results::quality::QualityTable;
+use tacit_domain::tasks::Task;
 use tacit_formats::results::report;
 use tacit_service::review::reviewers;
 use tacit_service::{Core, Result, results, study};
@@ -35,6 +37,12 @@ async fn show(
     Query(choices): Query<Choices>,
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
+    if study.settings.task == Task::Check {
+        let quality = results::quality::of(&core, &study).await?;
+        return Ok(page(|| {
+            pages::quality::page_of_check(&staff.frame, &study, &quality)
+        }));
+    }
     if !study.settings.task.makes_captions() {
         let results = results::answers::of(&core, &study).await?;
         return Ok(page(|| {
@@ -42,12 +50,14 @@ async fn show(
         }));
     }
     let results = results::of(&core, &study, choices).await?;
+    let quality = results::quality::of(&core, &study).await?;
     let elsewhere = study::conditions_elsewhere(&core, &study).await?;
     Ok(page(|| {
         pages::page(
             &staff.frame,
             &study,
             &results,
+            &quality,
             &elsewhere,
             &query.unwrap_or_default(),
         )
@@ -80,13 +90,21 @@ async fn download(
     Path(FilePath { file }): Path<FilePath>,
     Query(choices): Query<Choices>,
 ) -> Result<Response> {
-    let results = results::of(&core, &study, choices).await?;
-    let content = match file.split_once('.').unwrap_or((&file, "")) {
-        (name, "svg") => chart::svg(&results.chart(parse::variant(name)?)),
-        (name, style) => report::write(
-            &results.table(parse::variant(name)?),
-            parse::variant(style)?,
-        )?,
+    let (name, extension) = file.split_once('.').unwrap_or((&file, ""));
+    let content = if let Ok(name) = parse::variant::<QualityTable>(name) {
+        report::write(
+            &results::quality::of(&core, &study).await?.table(name)?,
+            parse::variant(extension)?,
+        )?
+    } else {
+        let results = results::of(&core, &study, choices).await?;
+        match extension {
+            "svg" => chart::svg(&results.chart(parse::variant(name)?)),
+            style => report::write(
+                &results.table(parse::variant(name)?),
+                parse::variant(style)?,
+            )?,
+        }
     };
     let name: String = file.split_whitespace().collect();
     // SLUG-workers.csv is the export that holds Prolific ids, and must not be taken for this table.

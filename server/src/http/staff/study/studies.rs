@@ -4,6 +4,7 @@ use axum::Form;
 use axum::extract::{Query, State};
 use axum::response::Response;
 use serde::Deserialize;
+use tacit_app::components::notice::Notice;
 use tacit_app::pages::staff::study::links::Reach;
 use tacit_app::pages::staff::study::overview::{Overview, PHOTOS_SHOWN};
 use tacit_app::pages::staff::study::studies as list_page;
@@ -13,11 +14,13 @@ use tacit_domain::recruitment::Recruitment;
 use tacit_domain::review::console::Queue;
 use tacit_domain::study::Study;
 use tacit_domain::study::checklist::Warning;
+use tacit_service::checks::setup;
 use tacit_service::collect::invitations;
 use tacit_service::install::demo;
 use tacit_service::results::power;
 use tacit_service::review::queue::ReviewSession;
 use tacit_service::study::{self, listings};
+use tacit_service::study::{budget, growth};
 use tacit_service::{Core, Result};
 
 use crate::http::App;
@@ -25,12 +28,14 @@ use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
 use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher, Reviewer};
+use crate::http::staff::checks;
 
 pub(crate) fn routes() -> Routes {
     Routes::default()
         .get(routes::STUDIES, list)
         .get(routes::STUDY, show)
         .post(routes::STUDY_STATE, set_state)
+        .post(routes::ADD_PHOTOS, add_photos)
 }
 
 #[derive(Deserialize)]
@@ -82,6 +87,20 @@ async fn set_state(
     }
 }
 
+async fn add_photos(
+    staff: Researcher,
+    State(core): State<Core>,
+    InStudy(study): InStudy,
+) -> Result<Response> {
+    let done = growth::add_photos(&core, &staff.actor(), &study).await?;
+    staff
+        .report(
+            &routes::STUDY.path(&study.settings.slug),
+            Notice::done(done),
+        )
+        .await
+}
+
 /// Loads all that a study's overview shows.
 async fn overview(
     App { core, config, .. }: &App,
@@ -105,8 +124,13 @@ async fn overview(
     checklist
         .warnings
         .extend(is_unencrypted.then_some(Warning::NotHttps));
-    let spent = if staff.frame.outline.has_pay {
-        Some(study::spent(core, &study).await?)
+    let finances = if staff.frame.outline.has_pay {
+        Some(budget::finances(core, &study).await?)
+    } else {
+        None
+    };
+    let second_pass = if study.settings.task.makes_captions() {
+        Some(checks::second_pass(core, &study).await?)
     } else {
         None
     };
@@ -124,7 +148,9 @@ async fn overview(
         .counts()
         .await?,
         pace: study::pace(core, &study).await?,
-        spent,
+        finances,
+        second_pass,
+        checked: setup::checked_by(core, &study).await?,
         photos: study::photos(core, &study, PHOTOS_SHOWN).await?,
         invitations: invitations::all(core, &study).await?,
         reach,

@@ -6,9 +6,11 @@ use leptos::prelude::*;
 use tacit_domain::collect::item::ShownItem;
 use tacit_domain::collect::submission::WorkersCaption;
 use tacit_domain::duration;
+use tacit_domain::tasks::check;
 use tacit_domain::words::{count_words, plural};
 
 use super::SubmissionPage;
+use crate::components::difference::difference;
 use crate::components::fields::Field;
 use crate::components::html::Prerender;
 use crate::components::parts::{self, badge};
@@ -18,6 +20,9 @@ impl SubmissionPage {
     /// Renders one photo with its response, its time and its earlier texts.
     pub(super) fn item(&self, item: &ShownItem) -> AnyView {
         let shown = &item.shown;
+        let Some(photo) = &shown.photo else {
+            return view! { <li class="card muted">"What this item showed has been erased or removed."</li> }.prerender();
+        };
         let draft = item.draft();
         let earlier =
             (self.detail.earlier.iter()).filter(|earlier| earlier.position == item.position());
@@ -40,12 +45,12 @@ impl SubmissionPage {
         view! {
             <li class="card">
                 <a href=routes::PHOTO
-                    .path(&shown.photo.digest)>{parts::photo(&shown.photo, &shown.photo_name)}</a>
+                    .path(&photo.digest)>{parts::photo(photo, &shown.photo_name)}</a>
                 <div>
                     {problem} {question} <p class="caption" dir="auto">
                         {shown.form.in_words(draft)}
-                    </p> {mark(item)} <p class="hint">{self.details(item)}</p> {earlier}
-                    {caption.map(set_aside_form)}
+                    </p> {edit(item)} {mark(item)} <p class="hint">{self.details(item)}</p>
+                    {earlier} {caption.map(set_aside_form)}
                 </div>
             </li>
         }
@@ -62,8 +67,13 @@ impl SubmissionPage {
             let active = duration::whole_seconds(Duration::from_millis(millis.into()));
             details.push(duration::short(active));
         }
-        if item.pasted > 0 {
-            details.push(format!("{} pasted", plural(item.pasted, "character")));
+        for (characters, how) in [
+            (item.inserted.pasted, "pasted"),
+            (item.inserted.untyped, "not typed"),
+        ] {
+            details.extend(
+                (characters > 0).then(|| format!("{} {how}", plural(characters, "character"))),
+            );
         }
         if item.was_begun_after_leaving {
             details.push("begun after leaving the page".into());
@@ -72,12 +82,28 @@ impl SubmissionPage {
     }
 }
 
+fn edit(item: &ShownItem) -> Option<AnyView> {
+    let form = &item.shown.form;
+    let given = form
+        .given_text
+        .as_ref()
+        .filter(|_| form.is_edited(item.draft()))?;
+    Some(difference(given, &item.draft().text))
+}
+
 /// Says whether the choice is right, if one is. A choice beside a report is no answer.
 fn mark(item: &ShownItem) -> Option<AnyView> {
     let right = item.shown.right_choice?;
     let chosen = item.place_chosen()?;
     Some(if item.draft().problem.is_some() {
         view! { <p>{badge("plain", "does not count")}</p> }.prerender()
+    } else if let Some(is_caught) = check::is_caught(item) {
+        let mark = if is_caught {
+            badge("good", "caught")
+        } else {
+            badge("bad", "missed")
+        };
+        view! { <p>{mark}" This item was planted: the caption is another photo’s."</p> }.prerender()
     } else if chosen == right {
         view! { <p>{badge("good", "right")}</p> }.prerender()
     } else {
@@ -105,7 +131,7 @@ fn set_aside_form(caption: &WorkersCaption) -> AnyView {
     }
     let reason = Field::new("reason", "Why this caption is set aside")
         .id(format!("set-aside-{}", caption.id))
-        .hint("It leaves the results, and the photo is not offered again. Pay is not affected.")
+        .hint("It leaves the results, and you can then have its photo collected again. Pay is not affected.")
         .required();
     view! {
         <details>

@@ -53,13 +53,13 @@ impl Overview {
     }
 
     /// Says why no more workers will come, if none will.
-    fn ending(&self) -> Option<&'static str> {
+    pub(super) fn ending(&self) -> Option<&'static str> {
         let total = self.progress.total();
         let has_all_captions =
             total.counted == total.batches && self.progress.missing_responses == 0;
         match (
             self.effective_state() == StudyState::Closed,
-            total.is_full(),
+            total.is_full() && !self.progress.expects_more,
         ) {
             (false, false) => None,
             _ if self.study.state == StudyState::Loaded => {
@@ -75,7 +75,7 @@ impl Overview {
     fn missing_responses(&self) -> Option<String> {
         let missing = self.progress.missing_responses;
         let cause = if self.study.settings.task.makes_captions() {
-            "set aside, or of a reported photo"
+            "set aside, or of a reported photo. You can have the photo of one that is set aside collected again"
         } else {
             "of a reported photo"
         };
@@ -98,6 +98,7 @@ impl Overview {
             done: total.counted,
             pending: total.pending,
             hits: self.hits,
+            expects_more: self.progress.expects_more,
         };
         let mut warnings = self.checklist.warnings.iter();
         match NextStep::of(self.effective_state(), counts) {
@@ -126,6 +127,10 @@ impl Overview {
                 Advice::new(format!("{} to adjudicate.", plural(hits, "hit")))
                     .with_link(routes::queue(slug, Queue::Disputed), "Adjudicate")
             }
+            NextStep::AwaitItems => Advice::new(format!(
+                "“{}” is still collecting. Until it has more to check, newcomers are asked to come back later.",
+                self.study.settings.source
+            )),
             NextStep::Resume => Advice::new("Newcomers are turned away. Those at work can finish."),
             NextStep::Collect(batches) => self.advice_while_collecting(batches),
             NextStep::UseTheData => {
@@ -145,6 +150,10 @@ impl Overview {
 
     fn advice_while_collecting(&self, batches: usize) -> Advice {
         let settings = &self.study.settings;
+        if let Some(text) = self.lack_of_money() {
+            return Advice::new(text)
+                .with_link(routes::SETTINGS.path(&settings.slug), "Raise the budget");
+        }
         let invitations = routes::INVITATIONS.path(&settings.slug);
         if settings.is_by_invitation() && self.invitations.is_empty() {
             return Advice::new("Nobody is invited yet.").with_link(invitations, "Invite people");
@@ -228,6 +237,10 @@ impl Overview {
     /// Renders the advice, any places to add on Prolific, and the buttons that change the state.
     pub(super) fn next_step(&self) -> AnyView {
         let advice = self.advice();
+        // Labels or a decision may be the next step, and nobody is admitted all the same.
+        let is_hidden = self.study.state == StudyState::Open
+            && self.ending().is_none()
+            && self.lack_of_money().as_ref() != Some(&advice.text);
         let download = self.download(advice.link.is_none());
         let places = self.progress.places_to_add();
         let places = (self.study.settings.uses_prolific()
@@ -247,6 +260,8 @@ impl Overview {
                     <p class="lead">{advice.text}</p>
                     {self.missing_responses().map(|text| view! { <p>{text}</p> })}
                     {places}
+                    {self.listing_notice().map(|text| view! { <p>{text}</p> })}
+                    {self.lack_of_money().filter(|_| is_hidden).map(|text| view! { <p>{text}</p> })}
                     {self.surplus()}
                 </div>
                 <div class="actions">{advice.link}{download}{self.state_buttons()}</div>

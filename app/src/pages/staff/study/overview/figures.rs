@@ -1,4 +1,4 @@
-//! The overview's figures: the counts, the pace, the money and each condition's progress.
+//! The overview's figures: the counts, the pace and each condition's progress.
 
 use std::time::Duration;
 
@@ -51,26 +51,10 @@ impl Overview {
                         "Working now",
                         grouped(total.working),
                         format!("{} abandoned", grouped(total.abandoned)),
-                    ))} {hits} {self.spending()}
+                    ))} {hits}
             </dl>
         }
         .prerender()
-    }
-
-    fn spending(&self) -> Option<AnyView> {
-        let settings = &self.study.settings;
-        let earned = self.spent?;
-        let money = |amount| settings.terms.currency.format(amount);
-        Some(if settings.uses_prolific() {
-            let fee = settings.fee.on(earned);
-            stat(
-                "Spent",
-                money(earned + fee),
-                format!("{} earned + {} fee", money(earned), money(fee)),
-            )
-        } else {
-            stat("Spent", money(earned), "earned by workers")
-        })
     }
 
     /// Renders the headline counts beside the pace, and below them each condition's.
@@ -79,6 +63,7 @@ impl Overview {
             <div class="progress">
                 {self.figures()}{self.pace.as_ref().map(|pace| self.pace_card(pace))}
             </div>
+            {self.money()}
             {self.condition_table(frame)}
             {self.submission_links()}
         }
@@ -88,7 +73,7 @@ impl Overview {
     fn pace_card(&self, pace: &Pace) -> AnyView {
         const ROWS_OF_NUMBERS: usize = 10;
         let total = self.progress.total();
-        let is_collecting = self.study.state == StudyState::Open && !total.is_full();
+        let is_collecting = self.study.state == StudyState::Open && self.ending().is_none();
         let left = pace.time_until(total.batches).filter(|_| is_collecting);
         let last_finish = pace.finishes.last().copied();
         let until = last_finish.filter(|_| !is_collecting).unwrap_or(pace.now);
@@ -98,7 +83,7 @@ impl Overview {
                 roughly(left),
                 pace.finishes.len().min(RECENT_FINISHES)
             ),
-            None if total.is_full() => {
+            None if total.is_full() && !self.progress.expects_more => {
                 format!("It took {}.", roughly(duration::between(pace.began, until)))
             }
             None if is_collecting => "Too few have finished to tell when it will end.".into(),

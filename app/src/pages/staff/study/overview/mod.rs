@@ -2,13 +2,14 @@
 
 mod advice;
 mod figures;
+mod money;
 
 use leptos::prelude::*;
 use tacit_domain::collect::invitation::Invitation;
 use tacit_domain::collect::pace::Pace;
 use tacit_domain::collect::progress::{Progress, QueueCounts};
 use tacit_domain::images::Digest;
-use tacit_domain::money::Money;
+use tacit_domain::pay::spending::Finances;
 use tacit_domain::study::checklist::Checklist;
 use tacit_domain::study::{Study, StudyState};
 use tacit_domain::tasks::Description;
@@ -20,6 +21,7 @@ use crate::components::notice::refusal;
 use crate::components::parts::photo_strip;
 use crate::components::shell::Page;
 use crate::islands::live::{LIVE, Refresh};
+use crate::pages::staff::checks::second_pass::{self, SecondPass};
 use crate::pages::staff::collect::invitations;
 use crate::pages::staff::frame::{Frame, Tab};
 use crate::routes;
@@ -32,7 +34,11 @@ pub struct Overview {
     /// Absent until someone has consented.
     pub pace: Option<Pace>,
     /// Absent unless the study pays.
-    pub spent: Option<Money>,
+    pub finances: Option<Finances>,
+    /// Absent unless its workers write captions.
+    pub second_pass: Option<SecondPass>,
+    /// The study whose captions its workers check, if they do.
+    pub checked: Option<Study>,
     pub photos: Vec<Digest>,
     pub invitations: Vec<Invitation>,
     pub checklist: Checklist,
@@ -52,11 +58,12 @@ impl Overview {
         let plan = checklist::figures(&self.checklist, self.detectable_points, settings);
         let photos = (!self.photos.is_empty()).then(|| photo_strip(&self.photos));
         let main = if self.is_for_imports() {
-            (self.next_step(), photos, self.figures()).prerender()
+            (self.next_step(), photos, self.figures(), self.second_pass()).prerender()
         } else if self.study.state == StudyState::Draft {
             view! {
                 {self.next_step()}
                 {photos}
+                {self.second_pass()}
                 <h2>"Before opening"</h2>
                 {warnings}
                 {plan}
@@ -75,6 +82,7 @@ impl Overview {
                     {self.next_step()}
                     {photos}
                     {figures}
+                    {self.second_pass()}
                     {self.invitation_list()}
                 </div>
                 {(!is_closed).then(|| self.link_section())}
@@ -99,6 +107,21 @@ impl Overview {
         let conditions = self.progress.conditions.iter();
         self.study
             .is_for_imports(conditions.map(|progress| &progress.condition))
+    }
+
+    fn second_pass(&self) -> Option<AnyView> {
+        if let Some(checked) = &self.checked {
+            return Some(second_pass::of_check(&self.study, checked));
+        }
+        let is_of_use = |pass: &&SecondPass| {
+            self.progress.total().all_captions() > 0 || !pass.checks.is_empty()
+        };
+        Some(
+            self.second_pass
+                .as_ref()
+                .filter(is_of_use)?
+                .view(&self.study, true),
+        )
     }
 
     fn invitation_list(&self) -> Option<AnyView> {

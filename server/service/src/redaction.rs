@@ -3,11 +3,13 @@
 
 use tacit_domain::id::StudyId;
 use tacit_domain::redaction::{IN_PLACE_OF_QUOTATION, Redactor};
+use tacit_store::checks::results::{CheckAnswerRow, CheckRow};
 use tacit_store::models::exported::StoredRequest;
 use tacit_store::models::unanswered;
 use tacit_store::results::answers::AnswerRow;
 use tacit_store::results::finished::{CaptionRow, CaptionWithHits, HitRow};
 use tacit_store::results::given_labels::LabelRow;
+use tacit_store::results::released::CaptionOfFile;
 use tacit_store::results::workers::WorkerRow;
 use tacit_store::study::{codes, lexicons, purge, studies};
 use tacit_store::{Conn, Paged, Pages};
@@ -57,6 +59,16 @@ pub trait Redact {
 impl Redact for CaptionRow {
     fn redact(&mut self, redactor: &Redactor) {
         self.text = redactor.caption(&self.text, self.author.id);
+        self.edit = self
+            .edit
+            .as_ref()
+            .map(|edit| redactor.caption(edit, self.author.id));
+    }
+}
+
+impl Redact for CaptionOfFile {
+    fn redact(&mut self, redactor: &Redactor) {
+        self.caption.redact(redactor);
     }
 }
 
@@ -69,6 +81,19 @@ impl Redact for CaptionWithHits {
 /// A choice among options has nothing typed in it.
 impl Redact for AnswerRow {
     fn redact(&mut self, _: &Redactor) {}
+}
+
+/// Its texts had their ids and codes taken out before they were stored.
+impl Redact for CheckAnswerRow {
+    fn redact(&mut self, _: &Redactor) {}
+}
+
+impl Redact for CheckRow {
+    fn redact(&mut self, redactor: &Redactor) {
+        if let Some(text) = &mut self.check.text {
+            *text = redactor.caption(text, self.writer);
+        }
+    }
 }
 
 impl Redact for HitRow {

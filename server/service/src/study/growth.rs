@@ -1,0 +1,130 @@
+//! Giving a running study further items: more photos of its set, or the captions that its source has gained.
+
+use tacit_domain::change::amendment::DataAction;
+use tacit_domain::jobs::JobKind;
+use tacit_domain::study::{Study, StudyState};
+use tacit_domain::words::plural;
+use tacit_store::Conn;
+use tacit_store::collect::batches;
+use tacit_store::jobs;
+use tacit_store::study::{layout as stored, studies};
+
+use super::layout::{self, Images};
+use crate::tasks::check::supply;
+use crate::{Actor, Core, Error, Result, changes, images};
+
+/// With this many batches to do, an arrival need not wait for a look at the source.
+const PLENTY_OF_BATCHES: usize = 50;
+
+/// Adds the photos that the study's set has gained, in new batches for every condition. Returns a sentence that says what was done.
+pub async fn add_photos(core: &Core, actor: &Actor, study: &Study) -> Result<String> {
+    study.settings.require_captions()?;
+    let mut tx = core.db.write().await?;
+    let study = studies::lock(&mut tx, study.id).await?;
+    let set = &study.settings.source;
+    if study.state == StudyState::Loaded || study.is_purged {
+        return Err(Error::conflict(
+            "a study that was loaded from a report, or whose ids are purged, takes no workers",
+        ));
+    }
+    if study.state == StudyState::Draft {
+        return Ok(format!(
+            "A draft takes its photos from “{set}” when it opens, so nothing was added."
+        ));
+    }
+    if images::is_importing(core, &mut tx, set).await? {
+        return Err(Error::conflict(
+            "photos are still being imported into its image set; add them once they are all there",
+        ));
+    }
+    let added = layout::further_items(&mut tx, &study).await?.len();
+    if added == 0 {
+        return Ok(match study.settings.first_images {
+            Some(first) => format!(
+                "Nothing was added: the study takes the first {}. Raise that number to add more.",
+                plural(first, "photo")
+            ),
+            None => format!(
+                "Nothing was added: the study has every photo of “{set}”. Import more into that set first."
+            ),
+        });
+    }
+    let before = batches::count(&mut tx, study.id).await?.total;
+    let pending = layout::begin(&mut tx, core, actor, &study, Images::AddNew).await?;
+    let amendments = changes::dated(
+        core,
+        &mut tx,
+        &study,
+        vec![DataAction::AddedPhotos.times(added, None)],
+    )
+    .await?;
+    let action = format!("Added {}", plural(added, "photo"));
+    changes::record_amended(
+        core,
+        &mut tx,
+        actor,
+        Some(&study),
+        action.clone(),
+        amendments,
+    )
+    .await?;
+    tx.commit().await?;
+    if let Some(pending) = pending {
+        pending.run().await?;
+    }
+    let more = batches::count(&mut core.db.read().await?, study.id)
+        .await?
+        .total
+        .saturating_sub(before);
+    Ok(format!(
+        "{action}, which takes {}.",
+        plural(more, "more submission")
+    ))
+}
+
+/// Gives a check batches for the captions that its source has gained, and takes away those that have none left.
+pub async fn catch_up(core: &Core, study: &Study) -> Result<()> {
+    if !study.settings.task.description().groups_as_workers_come
+        || study.state == StudyState::Closed
+    {
+        return Ok(());
+    }
+    supply::gather(core, study).await?;
+    let groups = supply::groups(&mut core.db.snapshot().await?, study).await?;
+    if groups.are_laid_out && groups.emptied.is_empty() {
+        return Ok(());
+    }
+    let mut tx = core.db.write().await?;
+    let study = studies::lock(&mut tx, study.id).await?;
+    let groups = supply::groups(&mut tx, &study).await?;
+    let is_under_way = jobs::is_running(&mut tx, study.id, JobKind::MakeBatches).await?;
+    let mut pending = None;
+    if !groups.are_laid_out && !is_under_way {
+        pending = layout::begin(&mut tx, core, &Actor::timer(), &study, Images::Keep).await?;
+    }
+    let emptied = supply::groups(&mut tx, &study).await?.emptied;
+    stored::delete_batches_of(&mut tx, study.id, &emptied).await?;
+    tx.commit().await?;
+    match pending {
+        Some(pending) => pending.run().await,
+        None => Ok(()),
+    }
+}
+
+/// Tells whether the study has batches for all that it is to get.
+pub(super) async fn is_caught_up(conn: &mut Conn, study: &Study) -> Result<bool> {
+    Ok(!study.settings.task.description().groups_as_workers_come
+        || supply::is_exhausted(conn, study).await?)
+}
+
+/// Does as [`catch_up`] for someone who has just come, unless there is plenty to give them.
+pub(crate) async fn catch_up_if_short(core: &Core, study: &Study) -> Result<()> {
+    if study.settings.task.description().groups_as_workers_come
+        && study.state == StudyState::Open
+        && batches::count_to_do(&mut core.db.read().await?, study.id, PLENTY_OF_BATCHES).await?
+            < PLENTY_OF_BATCHES
+    {
+        Box::pin(catch_up(core, study)).await?;
+    }
+    Ok(())
+}

@@ -1,0 +1,95 @@
+//! Whose captions a check's workers get, and which studies check a study.
+
+use tacit_domain::id::StudyId;
+use tacit_domain::study::Study;
+use tacit_domain::tasks::Task;
+
+use crate::db::{Conn, Result, sql};
+use crate::study::studies;
+use crate::versions::{OF_STUDY, is_current};
+
+/// Where a check's captions come from.
+#[derive(Clone, Debug)]
+pub struct CaptionSource {
+    /// The study that has the captions.
+    pub study: Study,
+    /// The check that it names in place of that study. It then gets only the captions whose final text is an edit made there.
+    pub edits_of: Option<Study>,
+}
+
+impl CaptionSource {
+    pub(super) fn edits_id(&self) -> Option<StudyId> {
+        self.edits_of.as_ref().map(|check| check.id)
+    }
+}
+
+/// Returns the filter for the captions `c` that are in the results of the study in `$1`.
+pub(crate) fn counts() -> String {
+    format!(
+        "{} AND COALESCE(c.set_aside_reason, '') = ''
+         AND COALESCE((SELECT status FROM submissions WHERE id = c.submission_id), 'counted') = 'counted'",
+        is_current("c")
+    )
+}
+
+/// Follows a check's source to the study that has the captions, if there is one. A study with another task has none.
+pub async fn of(conn: &mut Conn, check: &Study) -> Result<Option<CaptionSource>> {
+    if check.settings.task != Task::Check {
+        return Ok(None);
+    }
+    let mut passed = vec![check.clone()];
+    while let Some(last) = passed.last()
+        && let Some(study) = studies::by_slug(conn, &last.settings.source).await?
+        && passed.iter().all(|known| known.id != study.id)
+    {
+        match study.settings.task {
+            Task::Caption => {
+                return Ok(Some(CaptionSource {
+                    study,
+                    edits_of: passed.into_iter().nth(1),
+                }));
+            }
+            Task::Check => passed.push(study),
+            Task::Benchmark => break,
+        }
+    }
+    Ok(None)
+}
+
+/// Lists the studies that check this one's captions, or edits of them. Each comes after the one that it names.
+pub async fn checks_of(conn: &mut Conn, study: &Study) -> Result<Vec<Study>> {
+    let mut found = vec![study.clone()];
+    let mut searched = 0;
+    while let Some(next) = found.get(searched) {
+        let ids = studies::all_using(conn, Task::Check, &next.settings.slug).await?;
+        for id in ids.into_iter().filter(|&id| id != study.id) {
+            found.push(studies::get(conn, id).await?);
+        }
+        searched += 1;
+    }
+    Ok(found.split_off(1))
+}
+
+/// Tells whether a person or a model has checked any of the study's captions, or a study is set up to.
+pub async fn has_checks(conn: &mut Conn, study: &Study) -> Result<bool> {
+    sql!(
+        "SELECT EXISTS (SELECT 1 FROM captions WHERE {OF_STUDY} AND check_outcome IS NOT NULL)
+             OR EXISTS (SELECT 1 FROM studies WHERE task = 'check' AND source = $2 AND NOT is_deleted)
+             OR EXISTS (SELECT 1 FROM captions WHERE {OF_STUDY} AND model_check IS NOT NULL)",
+        study.id,
+        study.settings.slug,
+    )
+    .one(conn)
+    .await
+}
+
+/// Counts the captions that are in the study's results.
+pub async fn count_captions(conn: &mut Conn, study: StudyId) -> Result<usize> {
+    let counts = counts();
+    sql!(
+        "SELECT COUNT(*) FROM captions c WHERE c.{OF_STUDY} AND {counts}",
+        study
+    )
+    .one(conn)
+    .await
+}
