@@ -172,7 +172,7 @@ async fn a_photos_page_rules_and_sets_aside_in_place_and_its_keys_follow_the_sea
     send(&staff, first, ".hit", &[("verdict", "undo")]).await;
     assert!(site.export(Table::Labels, false).await.is_empty());
 
-    let aside = "article > details";
+    let aside = "article > details:last-of-type";
     send(&staff, first, aside, &[("reason", " ")])
         .await
         .assert_says(422, "Back to the gallery");

@@ -70,3 +70,9 @@ pub struct EarlierText {
     pub position: usize,
     pub text: String,
 }
+
+/// Leaves out any text that a box began with, which is not the worker's.
+pub fn own_texts(mut earlier: Vec<EarlierText>, items: &[ShownItem]) -> Vec<EarlierText> {
+    earlier.retain(|one| items[one.position].shown.form.given_text.as_ref() != Some(&one.text));
+    earlier
+}

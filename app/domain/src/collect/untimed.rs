@@ -54,7 +54,9 @@ impl NewText {
                 self.characters += count_characters(word) as u64;
             }
         }
-        self.boxes_begun += u64::from(before.is_blank() && !after.is_blank());
+        // A box that comes with a text is begun by its choice.
+        let is_first_choice = before.choice.is_none() && after.choice.is_some();
+        self.boxes_begun += u64::from(is_first_choice || before.is_blank() && !after.is_blank());
     }
 }
 

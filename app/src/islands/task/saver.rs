@@ -54,7 +54,7 @@ impl Saver {
             window_event_listener_untyped(name, move |event| {
                 let position = controls::box_of(&event);
                 let text = position.and_then(controls::read).map(|draft| draft.text);
-                self.with(|state| state.copied_from = position.zip(text));
+                self.with(|state| state.copied_from = text);
             });
         }
         window_event_listener(ev::paste, move |event| {
@@ -124,7 +124,7 @@ impl Saver {
         });
     }
 
-    /// Counts the characters that were pasted or dropped into a box, or blocks them. Moving words within one box is writing.
+    /// Counts the characters that were pasted or dropped into a box, or blocks them. Moving words that are on the page is writing.
     fn on_paste(self, event: &Event, data: Option<DataTransfer>) {
         let text = data.and_then(|data| data.get_data("text/plain").ok());
         let Some((position, text)) = controls::box_of(event).zip(text) else {
@@ -132,11 +132,11 @@ impl Saver {
         };
         self.change(|state| {
             let is_in = |earlier: &str| earlier.contains(text.trim());
-            let was_cut = state
+            let is_own = state
                 .copied_from
                 .as_ref()
-                .is_some_and(|(from, earlier)| *from == position && is_in(earlier));
-            if was_cut || is_in(&state.editor.draft(position).text) {
+                .is_some_and(|earlier| is_in(earlier));
+            if is_own || is_in(&state.editor.draft(position).text) {
                 return;
             }
             if state.task.blocks_pasting {

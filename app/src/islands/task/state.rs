@@ -45,8 +45,8 @@ pub struct PageState {
     pub failures: u32,
     /// A person has entered something since the boxes were last read, by any means.
     pub has_input: bool,
-    /// The position and the text of the box from which the worker last cut or copied.
-    pub copied_from: Option<(usize, String)>,
+    /// The text of the box from which the worker last cut or copied.
+    pub copied_from: Option<String>,
     /// The position of the box into which a paste has just been blocked.
     pub blocked_paste: Option<usize>,
     /// This is `None` once nothing may be kept in local storage.

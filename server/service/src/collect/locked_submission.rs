@@ -167,13 +167,9 @@ impl LockedSubmission {
         // must end that tab's turn too.
         let stored = &mut self.items[position].stored;
         if stored.draft != draft || stored.stamp.is_some() {
-            // Any text that a box begins with is not the worker's.
-            let was_theirs = stored.revision > 0;
             let replaced = stored.write(draft, None);
             self.changed[position] = true;
-            if was_theirs {
-                self.keep_earlier_text(position, replaced.text, None);
-            }
+            self.keep_earlier_text(position, replaced.text, None);
         }
     }
 

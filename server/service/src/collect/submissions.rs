@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use tacit_domain::collect::batches::{displaced_by, statuses};
+use tacit_domain::collect::item::own_texts;
 use tacit_domain::collect::submission::{Filter, Submission, SubmissionDetail};
 use tacit_domain::id::{BatchId, SubmissionId};
 use tacit_domain::parse;
@@ -127,10 +128,11 @@ pub async fn detail(core: &Core, study: &Study, id: SubmissionId) -> Result<Subm
     let own = task::get(conn, id).await?;
     let condition = conditions::get(conn, submission.condition_id).await?;
     let items = items::of_submission(conn, id).await?;
+    let items = tasks::show(conn, study, &condition, items).await?;
     Ok(SubmissionDetail {
-        items: tasks::show(conn, study, &condition, items).await?,
         captions: captions::of_submission(conn, id).await?,
-        earlier: earlier_texts::of_submission(conn, id).await?,
+        earlier: own_texts(earlier_texts::of_submission(conn, id).await?, &items),
+        items,
         answers: questions::of_worker(conn, &own).await?,
         timeline: own.timeline,
         token: own.token,

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tacit_domain::collect::draft::{SaveRequest, SaveResponse};
+use tacit_domain::collect::item::own_texts;
 use tacit_domain::collect::item::{EarlierText, ShownItem};
 use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::collect::submission::MAX_COMMENT_CHARS;
@@ -49,11 +50,15 @@ pub async fn load(core: &Core, token: Uuid) -> Result<StoredTask> {
     let study = studies::get(conn, submission.study).await?;
     let condition = conditions::get(conn, submission.condition).await?;
     let items = items::of_submission(conn, submission.id).await?;
+    let items = tasks::show(conn, &study, &condition, items).await?;
     Ok(StoredTask {
         pseudonym: names.pseudonym,
         participant_id: names.id,
-        items: tasks::show(conn, &study, &condition, items).await?,
-        earlier: earlier_texts::of_submission(conn, submission.id).await?,
+        earlier: own_texts(
+            earlier_texts::of_submission(conn, submission.id).await?,
+            &items,
+        ),
+        items,
         study,
         condition,
         submission,

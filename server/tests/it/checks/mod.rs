@@ -86,9 +86,12 @@ fn items(page: &Page) -> Vec<Item> {
 
 /// Finishes with what `say` makes of each item and its place: a choice, or else an edited text.
 pub async fn answer(worker: &Worker, say: impl Fn(usize, &Item) -> String) -> Page {
-    let page = worker.page().await;
+    answer_on(worker, &worker.page().await, say).await
+}
+
+async fn answer_on(worker: &Worker, page: &Page, say: impl Fn(usize, &Item) -> String) -> Page {
     let mut fields = vec![("action".to_owned(), "finish".to_owned())];
-    for (place, (item, text_box)) in items(&page)
+    for (place, (item, text_box)) in items(page)
         .iter()
         .zip(page.attributes("fieldset textarea", "name"))
         .enumerate()
@@ -105,7 +108,7 @@ pub async fn answer(worker: &Worker, say: impl Fn(usize, &Item) -> String) -> Pa
         .iter()
         .map(|(name, value)| (name.as_str(), value.as_str()))
         .collect_vec();
-    let answer = worker.browser.submit(&worker.path, &page, &fields).await;
+    let answer = worker.browser.submit(&worker.path, page, &fields).await;
     worker.browser.follow(answer).await
 }
 

@@ -107,12 +107,18 @@ async fn planted_items_expose_a_careless_checker_and_never_touch_the_data() {
             .all_unique()
     );
 
-    site.wait(200);
-    answer(&careful, |_, item| {
+    let pages = [careful.page().await, careless.page().await];
+    site.wait(300);
+    answer_on(&careful, &pages[0], |_, item| {
         if item.is_planted { "wrong" } else { "right" }.into()
     })
     .await;
-    say_of_all(&careless, "right").await;
+    answer_on(&careless, &pages[1], |_, _| "right".into()).await;
+    // With no script to time it, work on boxes that came full is credited as other work is.
+    assert_eq!(
+        column(&site.exported("workers check"), "seconds"),
+        ["300", "300"]
+    );
     assert_eq!(outcomes(&site), ["right"; 16]);
     assert_eq!(
         column(&site.exported("workers check"), "signals"),
