@@ -68,7 +68,10 @@ test("the console takes keys while it loads, keeps an edit that is being typed, 
   await written(page, site);
   await signInAs(page, site, "researcher");
   await page.goto(`${site.url}/admin/studies/pilot/checks`);
-  const { promise: isReleased, resolve: release } = Promise.withResolvers();
+  let release;
+  const isReleased = new Promise((resolve) => {
+    release = resolve;
+  });
   await page.route("**/checks*", async (route) => {
     await isReleased;
     await route.continue();

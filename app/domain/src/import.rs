@@ -56,7 +56,7 @@ impl fmt::Display for CaptionSummary {
         if self.has_replaced {
             write!(
                 f,
-                " Removed {} that the file replaces, with any labels.",
+                " Removed {} that the file replaces, with any labels and checks.",
                 plural(self.superseded, "caption")
             )?;
         }
@@ -232,6 +232,8 @@ pub struct ImportedCaptions {
     pub condition: String,
     pub captions: usize,
     pub labels: usize,
+    #[serde(default)]
+    pub checks: usize,
 }
 
 impl fmt::Display for ImportedCaptions {
@@ -242,6 +244,10 @@ impl fmt::Display for ImportedCaptions {
             plural(self.captions, "caption"),
             self.condition,
             plural(self.labels, "label")
-        )
+        )?;
+        if self.checks > 0 {
+            write!(f, " and {}", plural(self.checks, "check"))?;
+        }
+        Ok(())
     }
 }

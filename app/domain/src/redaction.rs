@@ -44,6 +44,13 @@ impl Secret {
     }
 }
 
+/// Tells whether something seems to have been taken out of the text.
+pub fn has_placeholder(text: &str) -> bool {
+    [Secret::Id, Secret::Code]
+        .iter()
+        .any(|secret| text.contains(secret.placeholder()))
+}
+
 pub struct Redactor {
     /// What each folded spelling is. Two people's ids may differ in letter case alone.
     secrets: HashMap<Vec<char>, Vec<Secret>>,
@@ -60,7 +67,25 @@ impl Redactor {
         codes: &[String],
         lexicon: &Lexicon,
     ) -> Self {
-        let mut secrets: HashMap<Vec<char>, Vec<Secret>> = HashMap::new();
+        let empty = Self {
+            secrets: HashMap::new(),
+            lengths: BTreeSet::new(),
+            openings: Openings::of([].iter()),
+            finder: lexicon.finder(),
+        };
+        empty.with(ids, recruitment, codes, lexicon)
+    }
+
+    /// Adds a study's ids and codes. The `lexicon` is still that of the study whose texts are redacted.
+    #[must_use]
+    pub fn with(
+        self,
+        ids: impl IntoIterator<Item = (AuthorId, ParticipantId)>,
+        recruitment: Recruitment,
+        codes: &[String],
+        lexicon: &Lexicon,
+    ) -> Self {
+        let mut secrets = self.secrets;
         let mut add = |spelling: &str, secret: Option<Secret>| {
             if let Some(secret) = secret {
                 let folded = spelling.chars().map(fold).collect();
@@ -89,7 +114,7 @@ impl Redactor {
             lengths: secrets.keys().map(Vec::len).collect(),
             openings: Openings::of(secrets.keys()),
             secrets,
-            finder: lexicon.finder(),
+            finder: self.finder,
         }
     }
 
@@ -146,6 +171,25 @@ impl Redactor {
             }
         }
         redacted
+    }
+
+    /// Redacts `author`'s edit of the text `shown`. A word that they were shown stays, even if it is also their name.
+    pub fn edit(&self, shown: &str, edited: &str, author: AuthorId) -> String {
+        let [shown, chars] = [shown, edited].map(|text| composed(text).chars().collect_vec());
+        let given = self.find_spellings(&shown, Some(author));
+        let mut found = self.find_spellings(&chars, Some(author));
+        found.retain(|(range, secret)| {
+            let is_word = matches!(secret, Secret::WordLikeId(_) | Secret::PartOfName(_));
+            !is_word
+                || given
+                    .iter()
+                    .all(|(there, _)| shown[there.clone()] != chars[range.clone()])
+        });
+        found.extend(find_long_hex(&chars).map(|range| (range, Secret::Id)));
+        if found.is_empty() {
+            return edited.to_owned();
+        }
+        splice(&chars, found, Secret::placeholder)
     }
 
     /// Takes only the codes out of a researcher's text, whose links must stay whole.
@@ -394,6 +438,16 @@ mod tests {
         ] {
             assert_eq!(redactor.text(text, Some(AuthorId(author))), expected);
         }
+    }
+
+    #[test]
+    fn an_edit_loses_only_the_names_that_its_editor_added() {
+        let names = [(AuthorId(1), "Rose Lee".parse().unwrap())];
+        let redactor = Redactor::new(names, Recruitment::Invited, &[], &Lexicon::paper());
+        assert_eq!(
+            redactor.edit("A hat and a Rose", "A cap and a Rose. Lee", AuthorId(1)),
+            "A cap and a Rose. [id]"
+        );
     }
 
     #[test]

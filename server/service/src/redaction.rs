@@ -1,9 +1,14 @@
 //! Reads the rows that leave Tacit, in an export, a report or a request to a model, without the ids
 //! and codes that someone typed into them.
 
-use tacit_domain::id::StudyId;
+use std::collections::BTreeMap;
+
+use tacit_domain::id::{AuthorId, StudyId};
+use tacit_domain::participant::ParticipantId;
 use tacit_domain::redaction::{IN_PLACE_OF_QUOTATION, Redactor};
+use tacit_domain::study::Study;
 use tacit_store::checks::results::{CheckAnswerRow, CheckRow};
+use tacit_store::checks::source;
 use tacit_store::models::exported::StoredRequest;
 use tacit_store::models::unanswered;
 use tacit_store::results::answers::AnswerRow;
@@ -16,26 +21,51 @@ use tacit_store::{Conn, Paged, Pages};
 
 use crate::Result;
 
+/// Returns the redactor for the study's texts. It also knows the ids and codes of the studies that share its captions.
 pub async fn redactor(conn: &mut Conn, study: StudyId) -> Result<Redactor> {
-    let codes = codes::all(conn, study).await?;
-    with_codes(conn, study, &codes).await
+    redactor_among(conn, study, &[]).await
+}
+
+/// Does as [`redactor`] for texts that leave together with those of the `others`.
+pub(crate) async fn redactor_among(
+    conn: &mut Conn,
+    study: StudyId,
+    others: &[Study],
+) -> Result<Redactor> {
+    let study = studies::get(conn, study).await?;
+    let mut related = BTreeMap::new();
+    for one in others.iter().chain([&study]) {
+        let sharing = source::sharing_captions(conn, one).await?;
+        related.extend(sharing.into_iter().map(|one| (one.id, one)));
+    }
+    let lexicon = lexicons::of_study(conn, study.id).await?;
+    let mut redactor = Redactor::new([], study.settings.recruitment, &[], &lexicon);
+    for one in related.values() {
+        let (ids, codes) = (ids(conn, one).await?, codes::all(conn, one.id).await?);
+        redactor = redactor.with(ids, one.settings.recruitment, &codes, &lexicon);
+    }
+    Ok(redactor)
 }
 
 /// Returns the redactor for a purge. The codes stay known, so the stored texts can keep them.
 pub(super) async fn of_ids(conn: &mut Conn, study: StudyId) -> Result<Redactor> {
-    with_codes(conn, study, &[]).await
+    let study = studies::get(conn, study).await?;
+    let lexicon = lexicons::of_study(conn, study.id).await?;
+    Ok(Redactor::new(
+        ids(conn, &study).await?,
+        study.settings.recruitment,
+        &[],
+        &lexicon,
+    ))
 }
 
-async fn with_codes(conn: &mut Conn, study: StudyId, codes: &[String]) -> Result<Redactor> {
-    let settings = studies::get(conn, study).await?.settings;
-    let ids = if settings.uses_prolific() {
-        Vec::new()
-    } else {
-        purge::panel_ids(conn, study).await?
-    };
-    let ids = ids.into_iter().map(|known| (known.author, known.id));
-    let lexicon = lexicons::of_study(conn, study).await?;
-    Ok(Redactor::new(ids, settings.recruitment, codes, &lexicon))
+/// Lists the study's ids, but for Prolific's, which are known by their shape.
+async fn ids(conn: &mut Conn, study: &Study) -> Result<Vec<(AuthorId, ParticipantId)>> {
+    if study.settings.uses_prolific() {
+        return Ok(Vec::new());
+    }
+    let known = purge::panel_ids(conn, study.id).await?.into_iter();
+    Ok(known.map(|known| (known.author, known.id)).collect())
 }
 
 /// Reads the next page of rows to publish. Returns `None` after the last.

@@ -35,7 +35,7 @@ pub(super) enum Command {
         #[command(flatten)]
         text: EncodingOption,
     },
-    /// Remove a condition's imported captions, with their labels
+    /// Remove a condition's imported captions, with their labels and checks
     Remove {
         slug: String,
         condition: String,

@@ -136,7 +136,7 @@ async fn show_results(
     };
     let study = study::get(&core, &slug).await?;
     if study.settings.task == Task::Check && choices == Choices::default() {
-        let quality = results::quality::of(&core, &study).await?;
+        let quality = results::quality::of(&core, &study, &choices).await?;
         return Ok(Json(quality_json::of_check(&quality)).into_response());
     }
     if !study.settings.task.makes_captions() && choices == Choices::default() {
@@ -144,7 +144,7 @@ async fn show_results(
         return Ok(Json(output_json::study(&results)).into_response());
     }
     let results = results::of(&core, &study, choices).await?;
-    let quality = results::quality::of(&core, &study).await?;
+    let quality = results::quality::of(&core, &study, &results.choices).await?;
     Ok(Json(quality_json::added_to(
         results_json::json(&results),
         &quality,

@@ -48,9 +48,9 @@ async fn a_crowd_at_two_servers_is_admitted_only_as_far_as_its_highest_pay_fits(
     let (admitted, refused): (Vec<_>, Vec<_>) =
         answers.iter().partition(|answer| answer.status == 303);
     assert_eq!(admitted.len(), 10);
-    refused
-        .iter()
-        .for_each(|answer| answer.assert_says(200, "This study is full"));
+    for answer in refused {
+        answer.assert_says(200, "This study is full");
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -130,4 +130,19 @@ async fn the_listing_is_paused_once_the_budget_is_reached() {
     overview()
         .await
         .assert_says(200, "There is room again, so start it there");
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn outside_prolific_someone_is_asked_back_while_unfinished_work_holds_the_money() {
+    let settings =
+        "recruitment = 'panel'\ncaptions_per_image = 9\nbonus_cap = '2.00'\nbudget = '7.00'";
+    let site = Site::with_study(1, &["coco"], settings).await;
+    let first = site.panelist("ann").await;
+    let come = async |id| site.stranger().get(&format!("/s/pilot?id={id}")).await;
+    come("bo")
+        .await
+        .assert_says(200, "come back later");
+    first.finish().await;
+    site.panelist("bo").await.finish().await;
+    come("cy").await.assert_says(200, "This study is full");
 }

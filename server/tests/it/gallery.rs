@@ -185,7 +185,13 @@ async fn a_photos_page_rules_and_sets_aside_in_place_and_its_keys_follow_the_sea
         .get(&format!("{GALLERY}?set_aside=true"))
         .await
         .assert_says(200, "1 caption of 1 photo");
-    send(&staff, first, ".is-set-aside", &[]).await;
+    send(
+        &staff,
+        first,
+        ".is-set-aside .actions",
+        &[("action", "take_back")],
+    )
+    .await;
     assert_eq!(site.export(Table::Captions, false).await.len(), 3);
 }
 

@@ -169,3 +169,30 @@ async fn wrong_and_set_aside_captions_share_one_new_batch_that_their_writer_does
     site.install.run("report pilot --output report");
     site.install.run("study load report --slug copy");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_photo_is_not_collected_again_once_its_caption_is_no_longer_wrong() {
+    let site = written(4, 1).await;
+    open_check(&site, "planted_percent = 0").await;
+    answer(&checker(&site, 11).await, |_, _| "wrong".into()).await;
+    site.install.run("study collect-again pilot");
+    let staff = site.staff(Researcher).await;
+    // The plan counts the further batch.
+    staff
+        .get("/admin/studies/pilot")
+        .await
+        .assert_says(200, "$5.00 pay");
+
+    site.install
+        .run("study exclude check w0002 --reason careless");
+    site.stranger()
+        .get(&link("pilot", 2))
+        .await
+        .assert_says(200, "This study is full");
+    site.install.run("report pilot --output report");
+    let methods = std::fs::read_to_string(site.install.path("report/methods.md")).unwrap();
+    assert_has(
+        &methods,
+        "withdrew, as no longer needed, the request for 4 further captions",
+    );
+}

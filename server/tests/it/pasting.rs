@@ -3,6 +3,7 @@
 use serde_json::json;
 use tacit_domain::accounts::Role::Researcher;
 
+use crate::checks::{answer, checker, open_check};
 use crate::support::{Site, assert_has, column};
 
 const TEXTS: [&str; 5] = [
@@ -89,6 +90,14 @@ async fn one_pasted_caption_of_five_is_flagged_and_exported_and_can_be_left_out_
         .get(&without)
         .await
         .assert_says(200, "are left out of these results");
+
+    open_check(&site, "items_per_worker = 20\nplanted_percent = 0").await;
+    answer(&checker(&site, 11).await, |_, _| "right".into()).await;
+    let page = staff.get(&without).await;
+    page.assert_says(
+        200,
+        "People checked 5 of 5 captions by writers with no quality signal",
+    );
 
     site.install.run("report pilot --output report");
     let methods = std::fs::read_to_string(site.install.path("report/methods.md")).unwrap();

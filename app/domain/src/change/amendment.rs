@@ -39,6 +39,8 @@ pub enum DataAction {
     ChangedWorkers,
     AddedPhotos,
     CollectedAgain,
+    /// Photos that were to be collected again are no longer offered.
+    WithdrewRequests,
 }
 
 impl DataAction {

@@ -173,6 +173,8 @@ impl CheckerRecord {
 #[derive(Clone, Debug)]
 pub struct CheckResults {
     pub conditions: Vec<ConditionChecks>,
+    /// The captions of writers with a quality signal are left out.
+    pub without_flagged: bool,
     pub checkers: Vec<CheckerRecord>,
     /// The checks by staff that count, without and with the others' in view.
     pub staff_checks: usize,
@@ -198,8 +200,13 @@ impl CheckResults {
             .sum();
         let all = plural(checked.total() + unchecked, "caption");
         format!(
-            "People checked {} of {all}: {checked}.",
-            grouped(checked.total())
+            "People checked {} of {all}{}: {checked}.",
+            grouped(checked.total()),
+            if self.without_flagged {
+                " by writers with no quality signal"
+            } else {
+                ""
+            }
         )
     }
 
@@ -219,6 +226,13 @@ impl CheckResults {
 
     /// Says who checked, and how well, for the methods and for a datasheet.
     pub fn method(&self) -> String {
+        format!("{} {}", self.checkers_in_words(), self.agreement_in_words())
+            .trim_start()
+            .into()
+    }
+
+    /// Says who checked, and how.
+    pub fn checkers_in_words(&self) -> String {
         let counted = || self.checkers.iter().filter(|checker| checker.counts);
         let sum = |part: fn(&CheckerRecord) -> usize| counted().map(part).sum::<usize>();
         let workers = counted().count();
@@ -229,7 +243,6 @@ impl CheckResults {
             (planted > 0).then(|| format!("They caught {} of {}, which paired a photo with another’s caption.", grouped(sum(|checker| checker.caught)), plural(planted, "planted item"))),
             (uncounted > 0).then(|| format!("Those of {} do not count, being excluded, extra or withdrawn.", plural(uncounted, "further worker"))),
             (self.staff_checks + self.rulings > 0).then(|| format!("Staff gave {}, and {} with the other checks in view.", plural(self.staff_checks, "check"), plural(self.rulings, "ruling"))),
-            Some(self.agreement_in_words()),
         ];
         sentences.into_iter().flatten().join(" ")
     }
@@ -251,6 +264,7 @@ impl CheckResults {
         let notes = [
             Some("Shares are of the checked captions, with any that were set aside afterwards. The 95% intervals allow for differences between writers, and not for checkers’ mistakes.".into()),
             (picked > 0).then(|| format!("Left out until all of their condition is checked: {} that staff or a model picked.", plural(picked, "caption"))),
+            self.without_flagged.then(|| "Writers with a quality signal are left out.".into()),
             Some(self.agreement_in_words()),
         ];
         Table {

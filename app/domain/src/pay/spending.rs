@@ -63,6 +63,15 @@ impl Spending {
             .is_none_or(|budget| self.needed_for_another(settings) <= budget)
     }
 
+    /// Tells whether the budget would have room if nothing were held for unsettled work.
+    pub fn may_gain_room(&self, settings: &Settings) -> bool {
+        Self {
+            reserved: Money::ZERO,
+            ..*self
+        }
+        .has_room(settings)
+    }
+
     /// Says why nobody is admitted, if the budget has no room.
     pub fn lack_of_room(&self, settings: &Settings) -> Option<String> {
         let budget = settings.budget.filter(|_| !self.has_room(settings))?;

@@ -73,16 +73,18 @@ pub enum Warning {
         "A batch is offered again after less silence than the estimated time, so workers without scripts will seem to have left."
     )]
     AbandonedEarly,
-    #[error("The image set has grown. The study keeps the images that it has until you add the {} new ones, but its file names the whole set.", grouped(*.0))]
+    #[error("The image set has grown. The study keeps the images that it has until you add the {} new ones.", grouped(*.0))]
     SetHasGrown(usize),
     #[error(
         "The budget of {budget} is likely to be reached before every batch is done. That takes about {needed}, since the last worker is admitted only if their highest bonus fits."
     )]
     BudgetTooLow { budget: String, needed: String },
+    #[error("This takes {}, and you have invited {invited}. Invite more, or raise “Batches per person”.", plural(*.needed, "worker"))]
+    TooFewInvited { needed: usize, invited: usize },
     #[error("On so short a page no item is planted, so nothing tests the checkers.")]
     NothingPlanted,
     #[error(
-        "Tacit cannot tell who wrote the captions of “{0}”, which has no ids that these workers come with. Someone who took part there could get their own caption."
+        "Tacit cannot tell who took part in “{0}”, which has no ids that these workers come with. Someone could get a text that they wrote there."
     )]
     WritersUnknown(Slug),
     #[error(
@@ -152,7 +154,8 @@ impl Warning {
 }
 
 impl Checklist {
-    pub fn new(spec: &StudySpec, items: usize) -> Self {
+    /// `laid_out` is the number of batches that the study has, which may be more than its design gives.
+    pub fn new(spec: &StudySpec, items: usize, laid_out: usize) -> Self {
         let settings = &spec.settings;
         let conditions = spec
             .conditions
@@ -164,7 +167,9 @@ impl Checklist {
         let batches = groups * rounds;
         // Nobody gets a group of photos twice, however many batches they may do.
         let workers = batches.div_ceil(settings.submissions_per_participant.min(groups).max(1));
-        let base_pay = settings.terms.base().times(batches * conditions);
+        let further = laid_out.saturating_sub(batches * conditions);
+        let all_batches = batches * conditions + further;
+        let base_pay = settings.terms.base().times(all_batches);
         // Those who return seldom have all their photos in common, and so are permuted as one group.
         let (groups, workers_per_group) = if workers < batches {
             (1, workers)
@@ -180,7 +185,7 @@ impl Checklist {
         };
         let mut warnings = warnings(spec, items);
         let terms = settings.terms;
-        let likely_pay = base_pay + terms.likely_bonus().times(batches * conditions);
+        let likely_pay = base_pay + terms.likely_bonus().times(all_batches);
         let needed =
             settings.with_fee(likely_pay.less(terms.likely_bonus()) + terms.highest_bonus());
         if let Some(budget) = settings.budget.filter(|&budget| budget < needed) {
@@ -194,13 +199,12 @@ impl Checklist {
         Self {
             items,
             conditions,
-            batches: batches * conditions,
-            workers: workers * conditions,
+            batches: all_batches,
+            workers: workers * conditions + further.div_ceil(settings.submissions_per_participant),
             responses: items * rounds * conditions,
             design,
             likely_total: settings.with_fee(likely_pay),
-            highest_total: settings
-                .with_fee(base_pay + terms.highest_bonus().times(batches * conditions)),
+            highest_total: settings.with_fee(base_pay + terms.highest_bonus().times(all_batches)),
             base_pay,
             fee: if settings.uses_prolific() {
                 settings.fee.on(base_pay)
@@ -382,7 +386,7 @@ mod tests {
 
     #[test]
     fn the_papers_study_needs_forty_workers_and_a_contact() {
-        let list = Checklist::new(&paper(), 100);
+        let list = Checklist::new(&paper(), 100, 0);
         assert_eq!((list.workers, list.responses), (40, 400));
         assert_eq!((list.base_pay, list.fee), (Money(10_000), Money(3_330)));
         assert_eq!(list.warnings, [Warning::NoContact]);
@@ -391,7 +395,7 @@ mod tests {
     #[test]
     fn a_design_that_can_find_nothing_says_so() {
         let warns = |images| {
-            let list = Checklist::new(&paper(), images);
+            let list = Checklist::new(&paper(), images, 0);
             list.warnings
                 .contains(&Warning::CanFindNothing(images / 10))
         };

@@ -64,6 +64,13 @@ impl StudyPreset {
             contact: checked.contact.clone(),
             protocol: checked.protocol.clone(),
             language: checked.language.clone(),
+            block_pasting: checked.block_pasting,
+            // A check takes more batches than its captions did, and a lab has no further people.
+            submissions_per_participant: if checked.is_by_invitation() {
+                Settings::MAX_SUBMISSIONS_PER_PARTICIPANT
+            } else {
+                checked.submissions_per_participant
+            },
             ..usual.settings
         };
         StudySpec { settings, ..usual }

@@ -61,7 +61,11 @@ impl ItemStatus {
         let wording = &task.wording;
         let outcome = form.outcome(draft);
         let error = outcome.err().filter(|error| {
-            task.refused || *error == Incomplete::Length(LengthError::TooManyCharacters)
+            task.refused
+                || matches!(
+                    error,
+                    Incomplete::Length(LengthError::TooManyCharacters) | Incomplete::EditedAfterAll
+                )
         });
         let error = error.map(|error| match error {
             Incomplete::Length(error) => wording.length_error(error),

@@ -120,7 +120,9 @@ impl ReleasePage {
             let address = routes::RELEASE_FILE.path(slug, &release.name);
             view! {
                 <form method="post" action=address.clone() class="actions">
-                    <a href=address.clone()>{release.name.clone()}</a>
+                    <a class="button primary" href=address.clone()>
+                        {release.name.clone()}
+                    </a>
                     <span class="muted">{format!("{} MB", release.bytes.div_ceil(1_000_000))}</span>
                     <button
                         class="quiet"

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use tacit_domain::change::amendment::Day;
+use tacit_domain::id::CaptionId;
 use tacit_domain::images::Digest;
 use tacit_domain::release::{Options, Split};
 use tacit_domain::results::export::CheckCounts;
@@ -22,6 +23,8 @@ pub struct Contents {
     /// All the captions that count, of which some are left out.
     pub checks: CheckCounts,
     pub studies: Vec<StudyPart>,
+    /// The captions that have a placeholder for an id or a code.
+    pub redacted: Vec<CaptionId>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -47,6 +50,8 @@ pub struct StudyPart {
     pub consents: Vec<String>,
     /// The pay and the consent of each study that checks it.
     pub checks: Vec<CheckPart>,
+    /// The photos that were described again, for a caption that was wrong or set aside.
+    pub collected_again: usize,
 }
 
 pub struct CheckPart {

@@ -8,9 +8,10 @@ use super::shard::{ID_MEANING, IMAGE_MEANING, TAG_MEANING, TEXT_COLUMNS};
 const PARQUET: &str = "application/x-parquet";
 
 /// The terms that the format's context maps to its own namespace, each under its own name.
-const TERMS: [&str; 24] = [
+const TERMS: [&str; 26] = [
     "citeAs",
     "column",
+    "equivalentProperty",
     "extract",
     "field",
     "fileObject",
@@ -29,6 +30,7 @@ const TERMS: [&str; 24] = [
     "regex",
     "repeated",
     "replace",
+    "samplingRate",
     "separator",
     "source",
     "subField",

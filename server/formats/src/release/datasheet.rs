@@ -216,7 +216,8 @@ impl Datasheet<'_> {
         )?;
         writeln!(
             f,
-            "- Workers’ ids and the studies’ codes were taken out of the texts. Other personal details that someone typed were not looked for."
+            "- Workers’ ids and the studies’ codes were taken out of the texts, which left `[id]` or `[code]` in {}. Other personal details that someone typed were not looked for.",
+            plural(self.contents.redacted.len(), "caption")
         )?;
         writeln!(
             f,
@@ -231,6 +232,7 @@ fn write_study(
         quality,
         consents,
         checks,
+        collected_again,
     }: &StudyPart,
     f: &mut Formatter<'_>,
 ) -> fmt::Result {
@@ -248,6 +250,16 @@ fn write_study(
     if let Some(signals) = quality.signals_in_words() {
         writeln!(f, "\n{}", as_markdown(&signals))?;
     }
+    if card.settings().block_pasting {
+        writeln!(f, "\nPasting was blocked in browsers that ran scripts.")?;
+    }
+    if *collected_again > 0 {
+        let photos = plural(*collected_again, "photo");
+        writeln!(
+            f,
+            "\nWorkers described {photos} again, since a caption was wrong or set aside."
+        )?;
+    }
     let Some(results) = &quality.checks else {
         return writeln!(f, "\nNo person checked its captions.");
     };
@@ -255,7 +267,7 @@ fn write_study(
         f,
         "\n{} {}\n\n{}",
         results.finding(),
-        results.method(),
+        results.checkers_in_words(),
         as_markdown_table(&results.by_condition())?
     )?;
     for check in checks.iter().filter(|check| check.card.workers > 0) {

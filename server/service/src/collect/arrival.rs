@@ -364,7 +364,11 @@ async fn lack_of_room(
     {
         return Ok(Some(Refusal::Paused));
     }
-    Ok((!has_work || !budget::has_room(conn, study).await?).then_some(for_good))
+    if has_work && budget::has_room(conn, study).await? {
+        return Ok(None);
+    }
+    let may_pass = has_work && budget::is_worth_waiting(conn, study).await?;
+    Ok(Some(if may_pass { Refusal::Paused } else { for_good }))
 }
 
 async fn returners_refusal(

@@ -20,7 +20,7 @@ pub async fn imported_captions(core: &Core, study: &Study) -> Result<Vec<Importe
     Ok(imported::by_condition(&mut core.db.read().await?, study.id).await?)
 }
 
-/// Removes a condition's imported captions, with their labels. `typed` must be the study's short name.
+/// Removes a condition's imported captions, with their labels and checks. `typed` must be the study's short name.
 pub async fn remove_captions(
     core: &Core,
     actor: &Actor,

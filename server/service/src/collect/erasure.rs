@@ -1,5 +1,6 @@
 //! Erasing a participant on request.
 
+use itertools::Itertools;
 use tacit_domain::change::amendment::DataAction;
 use tacit_domain::collect::submission::Status;
 use tacit_domain::id::SubmissionId;
@@ -21,16 +22,16 @@ pub async fn erase(
     typed: &str,
 ) -> Result<Vec<String>> {
     let mut tx = core.db.write().await?;
-    studies::lock(&mut tx, study.id).await?;
     // Their texts may be on checkers' pages, which must not be dealt or finished meanwhile.
-    let with_captions = source::of(&mut tx, study).await?;
-    for check in source::checks_of(
-        &mut tx,
-        with_captions.as_ref().map_or(study, |source| &source.study),
-    )
-    .await?
+    // Every erasure locks in one order, so that no two wait for each other.
+    let related = source::sharing_captions(&mut tx, study).await?;
+    for id in related
+        .iter()
+        .map(|related| related.id)
+        .sorted()
+        .collect_vec()
     {
-        studies::lock(&mut tx, check.id).await?;
+        studies::lock(&mut tx, id).await?;
     }
     let chosen = get(&mut tx, study, id).await?;
     confirm(typed, &chosen.identity.worker.to_string())?;

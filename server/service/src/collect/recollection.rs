@@ -82,6 +82,34 @@ pub async fn collect_again(
     Ok(summary(study, photos, new_batches))
 }
 
+/// Stops offering the photos whose captions have been found right, taken back or excluded since, so that nobody is paid for them.
+pub(crate) async fn withdraw_unneeded(core: &Core, study: &Study) -> Result<()> {
+    if recollections::unneeded(&mut core.db.read().await?, study.id)
+        .await?
+        .is_empty()
+    {
+        return Ok(());
+    }
+    let mut tx = core.db.write().await?;
+    let study = studies::lock(&mut tx, study.id).await?;
+    let unneeded = recollections::unneeded(&mut tx, study.id).await?;
+    if unneeded.is_empty() {
+        return Ok(());
+    }
+    for photo in &unneeded {
+        recollections::withdraw(&mut tx, study.id, photo).await?;
+    }
+    let actor = Actor::timer();
+    let withdrawn = vec![DataAction::WithdrewRequests.times(unneeded.len(), None)];
+    let amendments = changes::dated(core, &mut tx, &study, withdrawn).await?;
+    let action = format!(
+        "Stopped offering {} again, as no longer needed",
+        plural(unneeded.len(), "photo")
+    );
+    changes::record_amended(core, &mut tx, &actor, Some(&study), action, amendments).await?;
+    Ok(tx.commit().await?)
+}
+
 fn summary(study: &Study, photos: usize, new_batches: usize) -> String {
     if photos == 0 {
         return "Nothing was added. A photo is collected again once for each caption that is wrong or set aside, if its condition is given to workers.".into();

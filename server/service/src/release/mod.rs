@@ -21,6 +21,9 @@ use self::rows::Rows;
 use crate::jobs::{Job, Meter, Work};
 use crate::{Actor, Core, Error, Result, changes};
 
+/// A warning names at most this many captions.
+const CAPTIONS_NAMED: usize = 10;
+
 type Out = CheckedWriter<Box<dyn Write + Send>>;
 
 pub struct Destination<'a> {
@@ -151,6 +154,29 @@ fn report(contents: &Contents, studies: &[Study], place: &str) -> JobReport {
                 "No photo was drawn for {split}, so there is no such split."
             ));
         }
+    }
+    if !contents.redacted.is_empty() {
+        let first = contents
+            .redacted
+            .iter()
+            .take(CAPTIONS_NAMED)
+            .map(|id| format!("#{id}"));
+        warnings.push(format!(
+            "An id, a name or a code is replaced in {}, such as {}. Look at them in the gallery, since a name may be an ordinary word there.",
+            plural(contents.redacted.len(), "caption"),
+            listed(first)
+        ));
+    }
+    for part in contents
+        .studies
+        .iter()
+        .filter(|part| part.quality.flagged() > 0)
+    {
+        warnings.push(format!(
+            "“{}” has {} with a quality signal. That leaves no caption out of a release; excluding them does.",
+            part.card.settings().slug,
+            plural(part.quality.flagged(), "worker")
+        ));
     }
     if options.licence.url().is_none() {
         warnings.push(format!(

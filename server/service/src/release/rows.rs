@@ -9,7 +9,7 @@ use futures_util::{StreamExt, stream};
 use itertools::Itertools;
 use tacit_domain::id::AuthorId;
 use tacit_domain::images::{Digest, TaggedImage};
-use tacit_domain::redaction::Redactor;
+use tacit_domain::redaction::{Redactor, has_placeholder};
 use tacit_domain::release::{Options, Split};
 use tacit_domain::results::export::CheckCounts;
 use tacit_domain::study::Study;
@@ -70,7 +70,7 @@ impl<'a> Rows<'a> {
         let (mut sources, mut parts, mut tags, mut captions) =
             (Vec::new(), Vec::new(), Vec::new(), 0);
         for study in studies {
-            let redactor = redaction::redactor(&mut snapshot, study.id).await?;
+            let redactor = redaction::redactor_among(&mut snapshot, study.id, studies).await?;
             parts.push(studies::describe(&mut snapshot, study, &redactor).await?);
             sources.push(Source {
                 study,
@@ -97,6 +97,7 @@ impl<'a> Rows<'a> {
             photos: BTreeMap::new(),
             checks: CheckCounts::default(),
             studies: parts,
+            redacted: Vec::new(),
         };
         let writer = ReleaseWriter::new(out, tags.clone());
         Ok(Self {
@@ -224,6 +225,9 @@ impl<'a> Rows<'a> {
                     .writers
                     .extend(caption.status.map(|_| caption.author.id));
                 caption.take_final_text();
+                if has_placeholder(&caption.text) {
+                    self.contents.redacted.push(caption.id);
+                }
                 let row = Row {
                     caption_id: caption.id.0,
                     caption: caption.text,

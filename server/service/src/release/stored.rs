@@ -42,7 +42,7 @@ pub async fn make(
     let destination = Destination {
         files: CheckedWriter::new(zip, Some(&name)),
         keep: Box::new(keep),
-        place: format!("It waits as {name}.zip on the page that made it, under Export."),
+        place: format!("Download {name}.zip under Export, Release."),
     };
     super::write(core, actor, studies, options, destination).await
 }

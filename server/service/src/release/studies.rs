@@ -6,11 +6,11 @@ use tacit_formats::release::contents::{CheckPart, StudyPart};
 use tacit_formats::results::data_card::DataCard;
 use tacit_store::Conn;
 use tacit_store::checks::{results, source};
-use tacit_store::collect::submissions;
+use tacit_store::collect::{recollections, submissions};
 use tacit_store::results::released;
 
 use crate::results::quality;
-use crate::{Result, redaction, study};
+use crate::{Result, study};
 
 /// Its card has yet to be given the captions and their writers.
 pub(super) async fn describe(
@@ -20,8 +20,7 @@ pub(super) async fn describe(
 ) -> Result<StudyPart> {
     let mut checks = Vec::new();
     for check in source::checks_of(conn, study).await? {
-        let redactor = redaction::redactor(conn, check.id).await?;
-        let mut card = card(conn, &check, &redactor).await?;
+        let mut card = card(conn, &check, redactor).await?;
         card.workers = results::checkers(conn, check.id)
             .await?
             .iter()
@@ -29,7 +28,7 @@ pub(super) async fn describe(
             .count();
         checks.push(CheckPart {
             card,
-            consents: consents(conn, &check, &redactor).await?,
+            consents: consents(conn, &check, redactor).await?,
         });
     }
     Ok(StudyPart {
@@ -37,6 +36,7 @@ pub(super) async fn describe(
         quality: quality::read(conn, study).await?,
         consents: consents(conn, study, redactor).await?,
         checks,
+        collected_again: recollections::count_collected(conn, study.id).await?,
     })
 }
 

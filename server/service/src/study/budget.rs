@@ -79,6 +79,12 @@ pub(crate) async fn has_room(conn: &mut Conn, study: &Study) -> Result<bool> {
     Ok(study.settings.budget.is_none() || spending(conn, study).await?.has_room(&study.settings))
 }
 
+/// Tells whether someone who finds no room should try again. On Prolific they must return their place at once.
+pub(crate) async fn is_worth_waiting(conn: &mut Conn, study: &Study) -> Result<bool> {
+    Ok(!study.settings.uses_prolific()
+        && spending(conn, study).await?.may_gain_room(&study.settings))
+}
+
 /// Commits a consent. If that has used the budget up, Prolific is told at once, and the worker does not wait for it.
 pub(crate) async fn commit_admission(
     core: &Core,

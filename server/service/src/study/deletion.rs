@@ -6,9 +6,10 @@ use tacit_domain::id::StudyId;
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::study::{Study, StudyState};
 use tacit_store as store;
+use tacit_store::Conn;
 use tacit_store::checks::source;
 use tacit_store::collect::loaded;
-use tacit_store::study::deletion;
+use tacit_store::study::{deletion, studies};
 
 use super::unneeded_ids::{Cleared, Confirmation, check_and_lock};
 use crate::Error;
@@ -21,6 +22,8 @@ pub(crate) struct Deletion {
     /// The study holds nobody's data that the copies from before upgrades could hold too.
     #[serde(default)]
     keeps_upgrade_copies: bool,
+    #[serde(default)]
+    warnings: Vec<String>,
 }
 
 /// Deletes a draft or a closed study with all its data, unless its ids are still needed. Returns
@@ -52,6 +55,7 @@ async fn hide(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Deletion>
             check.settings.slug
         )));
     }
+    let warnings = later_checks_lost(&mut step.tx, &study).await?;
     deletion::hide(&mut step.tx, study.id).await?;
     store::jobs::detach_from_study(&mut step.tx, job.id(), study.id).await?;
     changes::record(
@@ -71,9 +75,28 @@ async fn hide(job: &mut Job, confirmation: Confirmation<'_>) -> Result<Deletion>
     let deletion = Deletion {
         study: study.id,
         keeps_upgrade_copies: !has_personal_data,
+        warnings,
     };
     job.commit(step, &deletion, JobProgress::default()).await?;
     Ok(deletion)
+}
+
+/// Refuses while a later study has checked this one's edits, since those checks would go with them. Two studies can
+/// each have checked the other's, so an earlier one only gives a warning, or neither could ever be deleted.
+async fn later_checks_lost(conn: &mut Conn, study: &Study) -> Result<Vec<String>> {
+    let mut warnings = Vec::new();
+    for id in source::showing_edits_of(conn, study.id).await? {
+        let slug = studies::get(conn, id).await?.settings.slug;
+        if id > study.id {
+            return Err(Error::conflict(format!(
+                "the study “{slug}” has checked its edits; delete that first"
+            )));
+        }
+        warnings.push(format!(
+            "The checks that “{slug}” made of its edits are deleted too."
+        ));
+    }
+    Ok(warnings)
 }
 
 #[async_trait]
@@ -85,9 +108,9 @@ impl Work for Deletion {
         delete_rows(job, self.study).await?;
         if self.keeps_upgrade_copies {
             job.core.db.flush_log().await?;
-            return Ok(Vec::new());
+            return Ok(self.warnings);
         }
-        job.core.remove_traces().await
+        Ok([self.warnings, job.core.remove_traces().await?].concat())
     }
 
     async fn restore(job: &mut Job) -> Result<Self> {

@@ -7,9 +7,10 @@ use tacit_domain::words::plural;
 use tacit_store::Conn;
 use tacit_store::collect::batches;
 use tacit_store::jobs;
-use tacit_store::study::{layout as stored, studies};
+use tacit_store::study::studies;
 
 use super::layout::{self, Images};
+use crate::collect::recollection;
 use crate::tasks::check::supply;
 use crate::{Actor, Core, Error, Result, changes, images};
 
@@ -82,12 +83,13 @@ pub async fn add_photos(core: &Core, actor: &Actor, study: &Study) -> Result<Str
     ))
 }
 
-/// Gives a check batches for the captions that its source has gained, and takes away those that have none left.
+/// Gives a check batches for the captions that its source has gained, and takes from any study the work that is no longer needed.
 pub async fn catch_up(core: &Core, study: &Study) -> Result<()> {
-    if !study.settings.task.description().groups_as_workers_come
-        || study.state == StudyState::Closed
-    {
+    if study.state == StudyState::Closed {
         return Ok(());
+    }
+    if !study.settings.task.description().groups_as_workers_come {
+        return recollection::withdraw_unneeded(core, study).await;
     }
     supply::gather(core, study).await?;
     let groups = supply::groups(&mut core.db.snapshot().await?, study).await?;
@@ -102,8 +104,7 @@ pub async fn catch_up(core: &Core, study: &Study) -> Result<()> {
     if !groups.are_laid_out && !is_under_way {
         pending = layout::begin(&mut tx, core, &Actor::timer(), &study, Images::Keep).await?;
     }
-    let emptied = supply::groups(&mut tx, &study).await?.emptied;
-    stored::delete_batches_of(&mut tx, study.id, &emptied).await?;
+    supply::delete_emptied_batches(&mut tx, &study).await?;
     tx.commit().await?;
     match pending {
         Some(pending) => pending.run().await,
@@ -117,13 +118,12 @@ pub(super) async fn is_caught_up(conn: &mut Conn, study: &Study) -> Result<bool>
         || supply::is_exhausted(conn, study).await?)
 }
 
-/// Does as [`catch_up`] for someone who has just come, unless there is plenty to give them.
+/// Does as [`catch_up`] for someone who has just come, unless it is a check that has plenty to give them.
 pub(crate) async fn catch_up_if_short(core: &Core, study: &Study) -> Result<()> {
-    if study.settings.task.description().groups_as_workers_come
-        && study.state == StudyState::Open
+    let has_plenty = study.settings.task.description().groups_as_workers_come
         && batches::count_to_do(&mut core.db.read().await?, study.id, PLENTY_OF_BATCHES).await?
-            < PLENTY_OF_BATCHES
-    {
+            == PLENTY_OF_BATCHES;
+    if study.state == StudyState::Open && !has_plenty {
         Box::pin(catch_up(core, study)).await?;
     }
     Ok(())

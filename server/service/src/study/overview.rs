@@ -9,8 +9,10 @@ use tacit_domain::study::Outline;
 use tacit_domain::study::checklist::{Checklist, Warning};
 use tacit_domain::study::listing::{self, Difference, Listing};
 use tacit_domain::study::{Study, StudyState};
+use tacit_domain::tasks::Task;
 use tacit_store::Conn;
 use tacit_store::checks::source;
+use tacit_store::collect::invitations;
 use tacit_store::collect::{batches, progress as collected, submissions};
 use tacit_store::study::{conditions, layout, listings, studies};
 
@@ -169,16 +171,36 @@ pub(super) async fn plan(core: &Core, study: &Study) -> Result<Checklist> {
     } else {
         layout::image_groups(conn, study.id).await?.images
     };
-    let mut list = Checklist::new(&stored_spec(conn, study).await?, images);
+    let laid_out = if is_draft {
+        0
+    } else {
+        batches::count(conn, study.id).await?.total
+    };
+    let mut list = Checklist::new(&stored_spec(conn, study).await?, images, laid_out);
+    if is_draft && settings.is_by_invitation() {
+        let (needed, invited) = (
+            list.workers,
+            invitations::of_study(conn, study.id).await?.len(),
+        );
+        list.warnings.extend(
+            (1..needed)
+                .contains(&invited)
+                .then_some(Warning::TooFewInvited { needed, invited }),
+        );
+    }
     list.warnings
         .extend((images < wanted).then(|| Warning::SetHasGrown(wanted - images)));
-    if let Some(source) = source::of(conn, study).await? {
-        let writers = &source.study;
-        let has_other_ids =
-            writers.is_purged || writers.settings.recruitment != settings.recruitment;
-        if has_other_ids && collected::first_consent(conn, writers.id).await?.is_some() {
-            list.warnings
-                .push(Warning::WritersUnknown(writers.settings.slug.clone()));
+    if settings.task == Task::Check {
+        for other in source::sharing_captions(conn, study).await? {
+            let has_other_ids =
+                other.is_purged || other.settings.recruitment != settings.recruitment;
+            if other.id != study.id
+                && has_other_ids
+                && collected::first_consent(conn, other.id).await?.is_some()
+            {
+                list.warnings
+                    .push(Warning::WritersUnknown(other.settings.slug));
+            }
         }
     }
     list.warnings

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use tacit_domain::jobs::{JobKind, JobProgress, JobReport};
 use tacit_domain::redaction::IN_PLACE_OF_QUOTATION;
 use tacit_domain::study::{Study, StudyState};
+use tacit_domain::tasks::Task;
 use tacit_store::checks::source;
 use tacit_store::pay::payroll;
 use tacit_store::study::purge::{self, Replacement, TypedColumn, TypedText};
@@ -47,11 +48,10 @@ async fn mark_as_purged(job: &mut Job, confirmation: Confirmation<'_>) -> Result
         study,
         submissions_with_ids,
     } = check_and_lock(job, &[StudyState::Closed], confirmation).await?;
-    let checks = source::checks_of(&mut step.tx, &study).await?;
-    if let Some(check) = checks
-        .iter()
-        .find(|check| check.state != StudyState::Closed)
-    {
+    let related = source::sharing_captions(&mut step.tx, &study).await?;
+    let is_open_check =
+        |other: &&Study| other.settings.task == Task::Check && other.state != StudyState::Closed;
+    if let Some(check) = related.iter().find(is_open_check) {
         return Err(Error::conflict(format!(
             "the study “{}” needs the ids, to give nobody their own caption; close or delete that first",
             check.settings.slug

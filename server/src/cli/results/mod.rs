@@ -174,7 +174,7 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     match chart {
         Some(name) => print(chart::svg(&results.chart(name))),
         None if json => {
-            let quality = results::quality::of(core, &study).await?;
+            let quality = results::quality::of(core, &study, &results.choices).await?;
             print(format_args!(
                 "{:#}",
                 quality_json::added_to(results_json::json(&results), &quality)
@@ -193,10 +193,14 @@ async fn print_quality(
     format: Style,
 ) -> Result<()> {
     anyhow::ensure!(
-        *choices == Choices::default(),
-        "the figures of checks and signals are of all the work that counts, and take no option but --format"
+        *choices
+            == Choices {
+                without_flagged: choices.without_flagged,
+                ..Choices::default()
+            },
+        "the figures of checks and signals take no option but --format and --without-flagged"
     );
-    let quality = results::quality::of(core, study).await?;
+    let quality = results::quality::of(core, study, choices).await?;
     match table {
         Some(name) => print(write(&quality.table(name)?, format)?.trim_end()),
         None => print(format_args!("{:#}", quality_json::of_check(&quality))),

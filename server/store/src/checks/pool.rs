@@ -53,12 +53,12 @@ impl Pool<'_> {
         Query::new(format!("{PARAMETERS} {text}"), parameters)
     }
 
-    /// Returns the filter for the captions `c` that one of the own authors wrote or edited.
+    /// Returns the filter for the captions `c` that one of the own authors wrote or checked.
     fn is_own(conn: &Conn) -> String {
         let own = conn.ids_in("$4");
         format!(
             "(c.author_id + 0 IN {own} OR EXISTS (SELECT 1 FROM checks k CROSS JOIN submissions s
-              WHERE k.caption_id = c.id AND k.verdict = 'edited' AND s.id = k.submission_id AND s.author_id + 0 IN {own}))"
+              WHERE k.caption_id = c.id AND s.id = k.submission_id AND s.author_id + 0 IN {own}))"
         )
     }
 
@@ -129,17 +129,32 @@ impl Pool<'_> {
         self.query(&text, place, limit).all(conn).await
     }
 
-    /// Lists the groups that hold a caption which one of the own authors wrote or edited.
+    /// Lists the groups that hold a caption which one of the own authors wrote or checked.
     pub async fn own_groups(self, conn: &mut Conn) -> Result<Vec<i64>> {
         let own = conn.ids_in("$4");
         let text = format!(
             "SELECT DISTINCT p.image_group FROM (
                  SELECT id FROM captions WHERE author_id IN {own}
                  UNION SELECT k.caption_id FROM submissions s CROSS JOIN checks k
-                 WHERE s.author_id IN {own} AND k.submission_id = s.id AND k.verdict = 'edited') AS theirs
+                 WHERE s.author_id IN {own} AND k.submission_id = s.id) AS theirs
              CROSS JOIN captions_to_check p WHERE p.caption_id = theirs.id AND p.study_id = $2 AND p.image_group IS NOT NULL"
         );
         self.query(&text, 0, 0).all(conn).await
+    }
+
+    /// Takes the captions that no longer count out of these groups, which go on without them. One that counts
+    /// again is then missing, and so is checked after all.
+    pub async fn drop_uncounted(self, tx: &mut Tx, groups: &[i64]) -> Result<()> {
+        let (listed, counts) = (tx.ids_in("$3"), counts());
+        sql!(
+            "DELETE FROM captions_to_check WHERE study_id = $2 AND image_group IN {listed}
+               AND NOT EXISTS (SELECT 1 FROM captions c WHERE c.id = captions_to_check.caption_id AND {counts})",
+            self.source.study.id,
+            self.study,
+            IdList(groups)
+        )
+        .change_any(tx)
+        .await
     }
 
     /// Lists the groups that need a worker and have no caption that counts: those that nobody has had yet,
@@ -183,6 +198,21 @@ pub async fn put_in_group(
         ") AS v WHERE study_id = column1 AND caption_id = column2",
         rows.collect(),
     )
+    .await
+}
+
+/// Takes these captions out of every pool that shows an edit which no longer counts, or an edit of such an edit.
+/// They are then missing, and come back with their text as it now stands.
+pub(super) async fn drop_void_edits(tx: &mut Tx, captions: &[CaptionId]) -> Result<()> {
+    let listed = tx.ids_in("$1");
+    sql!(
+        "WITH RECURSIVE void_checks (id) AS (
+             SELECT id FROM checks WHERE caption_id IN {listed} AND NOT counts
+             UNION SELECT k.id FROM void_checks CROSS JOIN checks k WHERE k.basis_id = void_checks.id)
+         DELETE FROM captions_to_check WHERE caption_id IN {listed} AND basis_id IN (SELECT id FROM void_checks)",
+        IdList(captions)
+    )
+    .change_any(tx)
     .await
 }
 

@@ -15,6 +15,7 @@ use super::verdicts::COLUMNS;
 use crate::db::{Conn, Result, from_row, sql};
 use crate::pages::Paged;
 use crate::results::finished::{Selection, Whose};
+use crate::review::caption_counts::is_unflagged;
 use crate::versions::{OF_STUDY, is_current};
 
 from_row!(Checked { writer, outcome = "check_outcome", are_drawn, captions });
@@ -23,22 +24,39 @@ from_row!(CheckerRecord { study = "slug", worker, counts, right = "right_answers
 const IS_ANSWERED: &str =
     "t.submission_id = s.id AND s.finished_at IS NOT NULL AND NOT t.is_gap AND q.item_id = t.id";
 
-/// Counts a condition's checked captions. Those that are set aside are among them, or setting the wrong ones aside would hide them.
+/// The captions that a study's figures of checks are of.
+#[derive(Clone, Copy)]
+pub struct Scope {
+    pub study: StudyId,
+    pub without_flagged: bool,
+}
+
+/// Returns the filter for the checked captions `c` of the scope in `$1` and `$2`. Those that are set aside are
+/// among them, or setting the wrong ones aside would hide them.
+fn is_checked_in_scope() -> String {
+    format!(
+        "c.check_outcome IS NOT NULL AND {} AND {}
+         AND COALESCE((SELECT status FROM submissions WHERE id = c.submission_id), 'counted') = 'counted'",
+        is_current("c"),
+        is_unflagged("c.author_id", "$2")
+    )
+}
+
+/// Counts a condition's checked captions.
 pub async fn checked(
     conn: &mut Conn,
-    study: StudyId,
+    scope: Scope,
     condition: ConditionId,
 ) -> Result<Vec<Checked>> {
-    let is_current = is_current("c");
+    let is_checked = is_checked_in_scope();
     sql!(
         "SELECT author_id, author_kind, author_number, check_outcome, are_drawn, COUNT(*) AS captions FROM (
              SELECT c.author_id, a.kind AS author_kind, a.number AS author_number, c.check_outcome,
                  EXISTS (SELECT 1 FROM checks WHERE caption_id = c.id AND counts AND is_drawn) AS are_drawn
-             FROM captions c CROSS JOIN authors a LEFT JOIN submissions s ON s.id = c.submission_id
-             WHERE c.condition_id = $2 AND c.check_outcome IS NOT NULL AND a.id = c.author_id AND {is_current}
-               AND (s.id IS NULL OR s.status = 'counted')) AS each_caption
+             FROM captions c CROSS JOIN authors a WHERE c.condition_id = $3 AND {is_checked} AND a.id = c.author_id) AS each_caption
          GROUP BY author_id, author_kind, author_number, check_outcome, are_drawn",
-        study,
+        scope.study,
+        scope.without_flagged,
         condition
     )
     .all_in_bulk(conn)
@@ -47,13 +65,18 @@ pub async fn checked(
 
 pub async fn count_unchecked(
     conn: &mut Conn,
-    study: StudyId,
+    scope: Scope,
     condition: ConditionId,
 ) -> Result<usize> {
-    let counts = counts();
-    sql!("SELECT COUNT(*) FROM captions c WHERE c.condition_id = $2 AND c.check_outcome IS NULL AND {counts}", study, condition)
-        .one(conn)
-        .await
+    let (counts, is_unflagged) = (counts(), is_unflagged("c.author_id", "$2"));
+    sql!(
+        "SELECT COUNT(*) FROM captions c WHERE c.condition_id = $3 AND c.check_outcome IS NULL AND {counts} AND {is_unflagged}",
+        scope.study,
+        scope.without_flagged,
+        condition
+    )
+    .one(conn)
+    .await
 }
 
 /// Counts workers' captions that count, and whose checks have called them wrong or disagree.
@@ -92,27 +115,28 @@ pub struct StaffChecks {
 
 from_row!(StaffChecks { checks, rulings });
 
-pub async fn by_staff(conn: &mut Conn, study: StudyId) -> Result<StaffChecks> {
+pub async fn by_staff(conn: &mut Conn, scope: Scope) -> Result<StaffChecks> {
+    let is_checked = is_checked_in_scope();
     sql!(
         "SELECT COUNT(*) FILTER (WHERE NOT k.is_ruling) AS checks, COUNT(*) FILTER (WHERE k.is_ruling) AS rulings
          FROM captions c CROSS JOIN checks k
-         WHERE c.{OF_STUDY} AND c.check_outcome IS NOT NULL AND k.caption_id = c.id AND k.counts AND k.person IS NOT NULL",
-        study
+         WHERE c.{OF_STUDY} AND {is_checked} AND k.caption_id = c.id AND k.counts AND k.person IS NOT NULL",
+        scope.study,
+ scope.without_flagged
     )
     .one(conn)
     .await
 }
 
 /// Returns the verdicts, by checker, on each text that several people have checked apart from each other.
-pub async fn doubled(
-    conn: &mut Conn,
-    study: StudyId,
-) -> Result<Vec<BTreeMap<String, CheckVerdict>>> {
+pub async fn doubled(conn: &mut Conn, scope: Scope) -> Result<Vec<BTreeMap<String, CheckVerdict>>> {
+    let is_checked = is_checked_in_scope();
     let query = sql!(
         "SELECT {COLUMNS} FROM captions c CROSS JOIN checks k
-         WHERE c.{OF_STUDY} AND c.check_outcome IS NOT NULL AND k.caption_id = c.id AND k.counts AND NOT k.is_ruling
+         WHERE c.{OF_STUDY} AND {is_checked} AND k.caption_id = c.id AND k.counts AND NOT k.is_ruling
            AND EXISTS (SELECT 1 FROM checks WHERE caption_id = c.id AND id <> k.id)",
-        study
+        scope.study,
+ scope.without_flagged
     );
     let checks: Vec<Check> = query.all_in_bulk(conn).await?;
     let mut by_text: BTreeMap<_, BTreeMap<_, _>> = BTreeMap::new();

@@ -70,6 +70,29 @@ pub async fn checks_of(conn: &mut Conn, study: &Study) -> Result<Vec<Study>> {
     Ok(found.split_off(1))
 }
 
+/// Lists the study that has the captions, and then all its checks. `study` is any one of these.
+pub async fn sharing_captions(conn: &mut Conn, study: &Study) -> Result<Vec<Study>> {
+    let with_captions = of(conn, study)
+        .await?
+        .map_or_else(|| study.clone(), |source| source.study);
+    let checks = checks_of(conn, &with_captions).await?;
+    Ok([vec![with_captions], checks].concat())
+}
+
+/// Lists the other studies whose workers have been shown an edit that was made in this one.
+pub async fn showing_edits_of(conn: &mut Conn, check: StudyId) -> Result<Vec<StudyId>> {
+    sql!(
+        "SELECT DISTINCT later.study_id
+         FROM submissions s CROSS JOIN checks k CROSS JOIN check_items q CROSS JOIN items t CROSS JOIN submissions later
+         WHERE s.study_id = $1 AND k.submission_id = s.id AND q.basis_id = k.id AND t.id = q.item_id
+           AND later.id = t.submission_id AND later.author_id IS NOT NULL
+           AND EXISTS (SELECT 1 FROM studies WHERE id = later.study_id AND id <> $1 AND NOT is_deleted)",
+        check
+    )
+    .all(conn)
+    .await
+}
+
 /// Tells whether a person or a model has checked any of the study's captions, or a study is set up to.
 pub async fn has_checks(conn: &mut Conn, study: &Study) -> Result<bool> {
     sql!(

@@ -7,6 +7,7 @@ use tacit_domain::Timestamp;
 use tacit_domain::checks::check::{Check, CheckVerdict, Checker, conclude};
 use tacit_domain::id::{CaptionId, CheckId, SubmissionId};
 
+use super::pool;
 use crate::db::{
     Column, Conn, FromRow, IdList, Result, Row, Tx, from_row, insert_rows, params, sql, with_rows,
 };
@@ -126,6 +127,9 @@ pub(crate) async fn set_counted(tx: &mut Tx, submission: SubmissionId, counts: b
         counts
     );
     let captions: Vec<CaptionId> = update.all(tx).await?;
+    if !counts && !captions.is_empty() {
+        pool::drop_void_edits(tx, &captions).await?;
+    }
     conclude_again(tx, &captions).await
 }
 
@@ -145,6 +149,7 @@ pub async fn take_back(tx: &mut Tx, check: &Check) -> Result<()> {
     sql!("UPDATE checks SET counts = FALSE WHERE id = $1", check.id)
         .change_one(tx)
         .await?;
+    pool::drop_void_edits(tx, &[check.caption]).await?;
     conclude_again(tx, &[check.caption]).await
 }
 

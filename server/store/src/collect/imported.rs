@@ -10,7 +10,7 @@ use crate::review::labels;
 use crate::versions::is_current;
 use crate::{Conn, Result, Tx};
 
-from_row!(ImportedCaptions { condition = "name", captions, labels });
+from_row!(ImportedCaptions { condition = "name", captions, labels, checks });
 
 pub struct StoredCaption {
     pub id: CaptionId,
@@ -80,7 +80,7 @@ pub async fn some_remaining(
     .await
 }
 
-/// Counts the imported captions, and their labels, of each condition that has any.
+/// Counts the imported captions, and their labels and checks, of each condition that has any.
 pub async fn by_condition(conn: &mut Conn, study: StudyId) -> Result<Vec<ImportedCaptions>> {
     let is_imported = format!(
         "c.condition_id = k.id AND c.origin <> 'worker' AND {}",
@@ -91,7 +91,9 @@ pub async fn by_condition(conn: &mut Conn, study: StudyId) -> Result<Vec<Importe
         "SELECT k.name, (SELECT COUNT(*) FROM captions c WHERE {is_imported}) AS captions,
              (SELECT COUNT(DISTINCT l.hit_id || ' ' || l.reviewer_id || ' ' || l.is_ruling)
               FROM labels l CROSS JOIN hits h CROSS JOIN captions c
-              WHERE h.id = l.hit_id AND c.id = h.caption_id AND {is_imported} AND {stands}) AS labels
+              WHERE h.id = l.hit_id AND c.id = h.caption_id AND {is_imported} AND {stands}) AS labels,
+             (SELECT COUNT(*) FROM captions c CROSS JOIN checks v
+              WHERE {is_imported} AND c.check_outcome IS NOT NULL AND v.caption_id = c.id) AS checks
          FROM conditions k WHERE k.study_id = $1 AND EXISTS (SELECT 1 FROM captions c WHERE {is_imported})
          ORDER BY k.position",
         study,

@@ -3,7 +3,7 @@
 use tacit_domain::id::{BatchId, CaptionId, ConditionId, ImageId, StudyId};
 
 use crate::db::{Conn, IdList, Result, Tx, from_row, sql};
-use crate::versions::is_current;
+use crate::versions::{OF_STUDY, is_current};
 
 /// A caption that was wrong or set aside, and whose photo is not yet collected again.
 #[derive(Clone, Copy, Debug)]
@@ -103,5 +103,70 @@ pub async fn add(tx: &mut Tx, study: StudyId, lost: Lost, batch: ExtraBatch) -> 
         batch.id
     )
     .change_one(tx)
+    .await
+}
+
+/// A photo in such a batch.
+pub struct ExtraPhoto {
+    batch: ExtraBatch,
+    image: ImageId,
+}
+
+from_row!(ExtraPhoto { batch, image = "shown" });
+
+/// Lists the photos that nobody has had again, and whose captions are no longer lost or no longer count.
+pub async fn unneeded(conn: &mut Conn, study: StudyId) -> Result<Vec<ExtraPhoto>> {
+    let is_current = is_current("c");
+    sql!(
+        "SELECT b.id, b.image_group, m.shown FROM batches b CROSS JOIN study_items m
+         WHERE b.{OF_STUDY} AND NOT b.is_done AND b.round = 0 AND b.image_group < 0
+           AND m.study_id = $1 AND m.image_group = b.image_group
+           AND NOT EXISTS (SELECT 1 FROM submissions WHERE batch_id = b.id)
+           AND NOT EXISTS (SELECT 1 FROM recollections r CROSS JOIN captions c LEFT JOIN submissions s ON s.id = c.submission_id
+               WHERE r.batch_id = b.id AND c.id = r.caption_id AND c.image_id = m.shown AND {is_current}
+                 AND (c.set_aside_reason IS NOT NULL OR c.check_outcome = 'wrong') AND (s.id IS NULL OR s.status = 'counted'))",
+        study
+    )
+    .all(conn)
+    .await
+}
+
+/// Takes the photo out of its batch, and deletes the batch with its last photo.
+pub async fn withdraw(tx: &mut Tx, study: StudyId, photo: &ExtraPhoto) -> Result<()> {
+    let ExtraBatch { id, image_group } = photo.batch;
+    sql!(
+        "DELETE FROM recollections WHERE batch_id = $1 AND (SELECT image_id FROM captions WHERE id = recollections.caption_id) = $2",
+        id,
+        photo.image
+    )
+    .change_any(tx)
+    .await?;
+    sql!(
+        "DELETE FROM study_items WHERE study_id = $1 AND image_group = $2 AND shown = $3",
+        study,
+        image_group,
+        photo.image
+    )
+    .change_one(tx)
+    .await?;
+    sql!(
+        "DELETE FROM batches WHERE id = $3 AND NOT EXISTS (SELECT 1 FROM study_items WHERE study_id = $1 AND image_group = $2)",
+        study,
+        image_group,
+        id
+    )
+    .change_any(tx)
+    .await
+}
+
+/// Counts the photos in those of such batches that are done.
+pub async fn count_collected(conn: &mut Conn, study: StudyId) -> Result<usize> {
+    sql!(
+        "SELECT COUNT(*) FROM batches b CROSS JOIN study_items m
+         WHERE b.{OF_STUDY} AND b.round = 0 AND b.image_group < 0 AND b.is_done
+           AND m.study_id = $1 AND m.image_group = b.image_group",
+        study
+    )
+    .one(conn)
     .await
 }

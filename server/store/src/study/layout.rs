@@ -167,16 +167,16 @@ pub async fn count_groups_from(conn: &mut Conn, study: StudyId, first: usize) ->
     .await
 }
 
-/// Deletes those batches of these groups that nobody has had.
-pub async fn delete_batches_of(tx: &mut Tx, study: StudyId, groups: &[i64]) -> Result<()> {
+/// Deletes those batches of these groups that nobody has had, and returns the group of each.
+pub async fn delete_batches_of(tx: &mut Tx, study: StudyId, groups: &[i64]) -> Result<Vec<i64>> {
     let listed = tx.ids_in("$2");
     sql!(
         "DELETE FROM batches WHERE {OF_STUDY} AND image_group IN {listed}
-           AND NOT EXISTS (SELECT 1 FROM submissions WHERE batch_id = batches.id)",
+           AND NOT EXISTS (SELECT 1 FROM submissions WHERE batch_id = batches.id) RETURNING image_group",
         study,
         IdList(groups)
     )
-    .change_any(tx)
+    .all(tx)
     .await
 }
 

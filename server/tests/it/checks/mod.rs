@@ -1,5 +1,6 @@
 //! The second pass.
 
+mod changes;
 mod dealing;
 mod erasure;
 mod staff;

@@ -92,6 +92,10 @@ fn clause(amendment: &Amendment) -> Option<String> {
                     "asked for a further caption, in a batch of its own, in place of",
                     "wrong or set-aside caption",
                 ),
+                DataAction::WithdrewRequests => (
+                    "withdrew, as no longer needed, the request for",
+                    "further caption",
+                ),
                 DataAction::ChangedWorkers => ("changed the worker of", "imported caption"),
             };
             let place = condition.as_ref().map(|name| format!(" in “{name}”"));

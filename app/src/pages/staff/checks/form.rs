@@ -150,13 +150,12 @@ impl CheckForm<'_> {
                 {verdict(CheckVerdict::Edited, "minor", "Save the edit", "Control+Enter")}
                 {edit
                     .map(|_| {
-                        self
-                            .button(
-                                ("use", "0".into()),
-                                "minor",
-                                "Right as first written",
-                                Some("0".into()),
-                            )
+                        self.button(
+                            ("use", "0".into()),
+                            "minor",
+                            "Right as first written",
+                            Some("0".into()),
+                        )
                     })}
             </div>
         }

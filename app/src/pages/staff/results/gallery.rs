@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use leptos::prelude::*;
 use strum::VariantArray;
 use tacit_domain::checks::check::CheckOutcome;
+use tacit_domain::checks::check::conclude;
 use tacit_domain::collect::signals::Signal;
 use tacit_domain::id::ImageId;
 use tacit_domain::results::caption::Caption;
@@ -21,6 +22,7 @@ use crate::components::notice::refusal;
 use crate::components::paging::Paging;
 use crate::components::parts::{Empty, thumbnail};
 use crate::components::shell::Page;
+use crate::pages::staff::checks::form::outcome_badge;
 use crate::pages::staff::frame::{Frame, Tab};
 use crate::pages::staff::images::tag_field;
 use crate::routes;
@@ -102,6 +104,9 @@ impl Gallery {
             1 => plural(caption.words, "word").prerender(),
             count => plural(count, "caption").prerender(),
         };
+        let outcome = conclude(&caption.checks)
+            .map(|known| known.outcome)
+            .filter(|_| tile.captions == 1);
         let excerpt = truncate(&caption.text, EXCERPT_CHARS);
         let view = view! {
             <li>
@@ -110,7 +115,7 @@ impl Gallery {
                     title=format!("{}\n{excerpt}", caption.image.name)
                 >
                     {thumbnail(&caption.image.photo.digest)}
-                    <span class="on-photo">{about}</span>
+                    <span class="on-photo">{about}{outcome.map(outcome_badge)}</span>
                     <span
                         class="caption"
                         dir="auto"

@@ -73,7 +73,7 @@ pub fn page(
         let body = (
             without_keywords(study, results),
             quality::flagged_notice(quality, results, query),
-            quality::checks(study, quality, true),
+            quality::checks(study, quality, true, query),
             table(TableName::Length),
             table(TableName::Time),
             quality::signals(study, quality),
@@ -111,7 +111,7 @@ pub fn page(
         ),
         section("Length and time", &[TableName::Length, TableName::Time]),
         section("Workers", &[TableName::Workers]).filter(|_| results.has_submissions()),
-        quality::checks(study, quality, false),
+        quality::checks(study, quality, false, query),
         quality::signals(study, quality),
         section("Agreement between reviewers", &[TableName::Agreement]),
     ];

@@ -16,7 +16,7 @@ use crate::routes;
 /// A page shows this many rows of a table of people. Its downloads have all.
 const MAX_ROWS: usize = 50;
 
-fn table(study: &Study, quality: &Quality, name: QualityTable) -> Option<AnyView> {
+fn table(study: &Study, quality: &Quality, name: QualityTable, query: &str) -> Option<AnyView> {
     let mut table = quality
         .table(name)
         .ok()
@@ -30,12 +30,18 @@ fn table(study: &Study, quality: &Quality, name: QualityTable) -> Option<AnyView
     }
     let name: &str = name.into();
     let download = |extension: &str| {
-        routes::RESULT_FILE.path(&study.settings.slug, format!("{name}.{extension}"))
+        let file = routes::RESULT_FILE.path(&study.settings.slug, format!("{name}.{extension}"));
+        format!("{file}?{query}")
     };
     Some(report_table(table, Some(&download)))
 }
 
-pub(super) fn checks(study: &Study, quality: &Quality, is_open: bool) -> Option<AnyView> {
+pub(super) fn checks(
+    study: &Study,
+    quality: &Quality,
+    is_open: bool,
+    query: &str,
+) -> Option<AnyView> {
     let finding = quality.checks.as_ref()?.finding();
     let tables = [
         QualityTable::Checks,
@@ -47,9 +53,9 @@ pub(super) fn checks(study: &Study, quality: &Quality, is_open: bool) -> Option<
             <summary>"Right, edited and wrong"</summary>
             <p>
                 {finding}
-                " These figures are of all work that counts. The other results use each text as it was written."
+                " These figures leave out surplus and excluded work. The other results use each text as it was written."
             </p>
-            {tables.map(|name| table(study, quality, name))}
+            {tables.map(|name| table(study, quality, name, query))}
         </details>
     };
     Some(section.prerender())
@@ -64,7 +70,7 @@ pub(super) fn signals(study: &Study, quality: &Quality) -> Option<AnyView> {
         view! {
             <details class="more-results">
                 <summary>"Quality signals"</summary>
-                {table(study, quality, QualityTable::Signals)}
+                {table(study, quality, QualityTable::Signals, "")}
                 <p>
                     <a href=list>"See the flagged submissions"</a>
                 </p>
@@ -128,7 +134,7 @@ pub fn page_of_check(frame: &Frame, check: &Study, quality: &Quality) -> Page {
                             </p>
                         </div>
                     </section>
-                    {tables.map(|name| table(check, quality, name))}
+                    {tables.map(|name| table(check, quality, name, ""))}
                 </div>
             }
             .prerender()

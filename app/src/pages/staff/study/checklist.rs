@@ -36,6 +36,7 @@ pub(crate) fn warnings(list: &Checklist, settings: &Settings) -> AnyView {
                 link(routes::STUDY.path(&settings.source), "See that study")
             }
             Warning::NoItems(_) => link(routes::SETTINGS.path(slug), "Choose another"),
+            Warning::TooFewInvited { .. } => link(routes::INVITATIONS.path(slug), "Invite people"),
             Warning::NoConditions => link(routes::NEW_CONDITION.path(slug), "Add a condition"),
             Warning::OnProlific(_) => link(routes::PAY.path(slug), "See the pay"),
             Warning::NoCode

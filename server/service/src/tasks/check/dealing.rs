@@ -1,7 +1,7 @@
 //! Choosing the captions on a checker's page.
 //!
 //! A group is filled when its first worker comes, with captions of any condition that this person has
-//! neither written nor edited. So a lab's few people can check each other, and no checker gets one condition.
+//! neither written nor checked. So a lab's few people can check each other, and no checker gets one condition.
 
 use itertools::Itertools;
 use rand::RngExt;
@@ -134,6 +134,7 @@ async fn captions_of(
     let group = pool::group_of(tx, batch).await?;
     let begun = pool::groups_begun(tx, pool.study, Some(new.submission)).await?;
     if usize::try_from(group).is_ok_and(|group| group < begun) {
+        pool.drop_uncounted(tx, &[group]).await?;
         return Ok(pool.in_group(tx, group).await?);
     }
     let full = PageSize::of(&new.study.settings).real;

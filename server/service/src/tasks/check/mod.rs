@@ -74,7 +74,7 @@ impl TaskRules for Check {
         let contents: HashMap<_, _> = (items::get(tx, &ids).await?.into_iter())
             .map(|stored| (stored.id, stored.content))
             .collect();
-        // An edit joins another study's data, where nothing knows this one's ids and codes.
+        // An edit joins another study's data, which outlives this one's ids.
         let redactor = redaction::redactor(tx, finished.study.id).await?;
 
         let mut checks = Vec::new();
@@ -88,7 +88,7 @@ impl TaskRules for Check {
                     basis: content.basis,
                     verdict,
                     text: (verdict == CheckVerdict::Edited)
-                        .then(|| redactor.caption(&to.draft().text, finished.author)),
+                        .then(|| redactor.edit(&content.text, &to.draft().text, finished.author)),
                     by: GivenBy::Worker(finished.submission, to.position()),
                 });
             }

@@ -3,11 +3,11 @@
 use rand::RngExt;
 use tacit_domain::checks::planted::PageSize;
 use tacit_domain::study::{Study, StudyState};
-use tacit_store::Conn;
 use tacit_store::checks::pool::{self, Pool};
 use tacit_store::checks::source::{self, CaptionSource};
 use tacit_store::collect::batches;
 use tacit_store::study::{layout, studies};
+use tacit_store::{Conn, Tx};
 
 use crate::{Core, Result};
 
@@ -111,4 +111,16 @@ pub(crate) async fn groups(conn: &mut Conn, study: &Study) -> Result<Groups> {
         are_laid_out: layout::count_groups_from(conn, study.id, begun).await? == further,
         emptied,
     })
+}
+
+/// Deletes the batches that nobody has had of the groups of which no caption is left.
+pub(crate) async fn delete_emptied_batches(tx: &mut Tx, study: &Study) -> Result<()> {
+    let emptied = groups(tx, study).await?.emptied;
+    let cut_short = layout::delete_batches_of(tx, study.id, &emptied).await?;
+    if let Some(source) = source::of(tx, study).await? {
+        whole_pool(study, &source)
+            .drop_uncounted(tx, &cut_short)
+            .await?;
+    }
+    Ok(())
 }

@@ -38,7 +38,7 @@ async fn show(
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
     if study.settings.task == Task::Check {
-        let quality = results::quality::of(&core, &study).await?;
+        let quality = results::quality::of(&core, &study, &choices).await?;
         return Ok(page(|| {
             pages::quality::page_of_check(&staff.frame, &study, &quality)
         }));
@@ -50,7 +50,7 @@ async fn show(
         }));
     }
     let results = results::of(&core, &study, choices).await?;
-    let quality = results::quality::of(&core, &study).await?;
+    let quality = results::quality::of(&core, &study, &results.choices).await?;
     let elsewhere = study::conditions_elsewhere(&core, &study).await?;
     Ok(page(|| {
         pages::page(
@@ -93,7 +93,9 @@ async fn download(
     let (name, extension) = file.split_once('.').unwrap_or((&file, ""));
     let content = if let Ok(name) = parse::variant::<QualityTable>(name) {
         report::write(
-            &results::quality::of(&core, &study).await?.table(name)?,
+            &results::quality::of(&core, &study, &choices)
+                .await?
+                .table(name)?,
             parse::variant(extension)?,
         )?
     } else {

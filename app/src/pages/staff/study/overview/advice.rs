@@ -89,6 +89,29 @@ impl Overview {
         })
     }
 
+    /// Offers the photos that the set of a running study has gained, if any.
+    fn offer_of_new_photos(&self) -> Option<Advice> {
+        let gained = self
+            .checklist
+            .warnings
+            .iter()
+            .find_map(|warning| match warning {
+                Warning::SetHasGrown(photos) => Some(*photos),
+                _ => None,
+            });
+        let photos = gained.filter(|_| self.effective_state() != StudyState::Closed)?;
+        let address = routes::ADD_PHOTOS.path(&self.study.settings.slug);
+        Some(Advice {
+            text: format!(
+                "Every batch is done, and the image set has gained {}.",
+                plural(photos, "photo")
+            ),
+            link: Some(
+                post_button(address, ("action", "add"), "", "Add the new photos").prerender(),
+            ),
+        })
+    }
+
     /// Chooses the one thing that the researcher should do or know next.
     fn advice(&self) -> Advice {
         let slug = &self.study.settings.slug;
@@ -134,6 +157,9 @@ impl Overview {
             NextStep::Resume => Advice::new("Newcomers are turned away. Those at work can finish."),
             NextStep::Collect(batches) => self.advice_while_collecting(batches),
             NextStep::UseTheData => {
+                if let Some(advice) = self.offer_of_new_photos() {
+                    return advice;
+                }
                 let ending = self.ending().unwrap_or("Collection is over");
                 let results = routes::RESULTS.path(slug);
                 if self.study.has_keywords {
@@ -164,7 +190,7 @@ impl Overview {
         let awaited = self.invitations.iter().filter(is_awaited).count();
         if settings.is_by_invitation() && !settings.lets_workers_return() && awaited < batches {
             let text = format!(
-                "This takes {}, and only {} of those invited can still finish. Invite more, or close the study.",
+                "This takes {}, and only {} of those invited can still finish. Invite more, raise “Batches per person” in the settings, or close the study.",
                 plural(batches, "more worker"),
                 grouped(awaited)
             );
