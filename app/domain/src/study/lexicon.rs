@@ -5,51 +5,10 @@ use std::ops::Range;
 use itertools::Itertools;
 use tacit_matcher::{Matcher, composed};
 
+use super::known_types::{PAPER, READY_MADE};
 use crate::segment::Segment;
 use crate::type_name::TypeName;
 use crate::words::count_words;
-
-/// A type of the paper's lexicon, with commas between its keywords.
-struct PaperType {
-    name: &'static str,
-    keywords: &'static str,
-    guide: &'static str,
-}
-
-const PAPER: [PaperType; 4] = [
-    PaperType {
-        name: "spatial",
-        keywords: "on top of,under,left of,right of",
-        guide: "The words place one thing relative to another, and the photo agrees.\n\n\
-         - **True:** “a cat *under* the table”, if it is there.\n\
-         - **Not that sense:** “hats *under* $25”, “*under* construction”.\n\
-         - **Not so in the image:** the cat is on the table.",
-    },
-    PaperType {
-        name: "counting",
-        keywords: "two,three,four,five,six,seven,eight,nine,ten,2,3,4,5,6,7,8,9,10",
-        guide: "The number counts things that can be seen, and the count is right.\n\n\
-         - **True:** “*three* ducks”, if there are three.\n\
-         - **Not that sense:** “bus number *7*”, “at *ten* o’clock”.\n\
-         - **Not so in the image:** there are four ducks.",
-    },
-    PaperType {
-        name: "negation",
-        keywords: "not,n't",
-        guide: "The words deny something of the scene, and the photo agrees.\n\n\
-         - **True:** “it is *not* raining”, on a dry day.\n\
-         - **Not that sense:** “I do*n’t* know”, or a sign that reads “do *not* enter”.\n\
-         - **Not so in the image:** it is plainly raining.",
-    },
-    PaperType {
-        name: "temporal",
-        keywords: "before,after",
-        guide: "The words order events in time, and the photo bears that out.\n\n\
-         - **True:** “a wet street *after* rain”.\n\
-         - **Not that sense:** “she stands *before* the gate”, “he looks *after* the dog”.\n\
-         - **Not so in the image:** nothing suggests that it has rained.",
-    },
-];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Lexicon {
@@ -68,17 +27,15 @@ pub struct ReasoningType {
 impl Lexicon {
     /// Returns the paper's four types.
     pub fn paper() -> Self {
-        let reasoning_type = |PaperType {
-                                  name,
-                                  keywords,
-                                  guide,
-                              }| ReasoningType {
-            name: name.into(),
-            keywords: keywords.split(',').map(str::to_owned).collect(),
-            guide: guide.to_owned(),
-        };
         Self {
-            types: PAPER.into_iter().map(reasoning_type).collect(),
+            types: PAPER.map(Into::into).into(),
+        }
+    }
+
+    /// Returns the further types that a study can take by name.
+    pub fn ready_made() -> Self {
+        Self {
+            types: READY_MADE.map(Into::into).into(),
         }
     }
 

@@ -54,18 +54,21 @@ impl ReasoningType {
     const MAX_KEYWORDS: usize = 500;
 
     /// Reads a type from typed values. One that has the name of one of the paper's takes from it
-    /// whatever is left out.
+    /// whatever is left out. So does one that has the name of a ready-made type and no keywords of its own.
     pub fn read(typed: &[(TypeKey, String)]) -> Result<Self, Vec<Mistake<TypeKey>>> {
         let mut reader = Reader::new(typed);
         let name = reader.required(TypeKey::Name, |text| parse::line(&text.to_lowercase(), 40));
-        let paper = name
-            .as_ref()
-            .and_then(|name| Lexicon::paper().get(name).cloned());
-        let keywords = match &paper {
-            // Keywords that were emptied are a mistake, and not a wish for the paper's.
-            Some(paper) if typed.iter().all(|(key, _)| *key != TypeKey::Keywords) => {
-                Some(paper.keywords.clone())
-            }
+        // Keywords that were emptied are a mistake, and not a wish for the usual ones.
+        let has_no_keywords = typed.iter().all(|(key, _)| *key != TypeKey::Keywords);
+        let known = name.as_ref().and_then(|name| {
+            let ready_made = Lexicon::ready_made()
+                .get(name)
+                .filter(|_| has_no_keywords)
+                .cloned();
+            Lexicon::paper().get(name).cloned().or(ready_made)
+        });
+        let keywords = match &known {
+            Some(known) if has_no_keywords => Some(known.keywords.clone()),
             _ if !reader.is_given(TypeKey::Keywords) => {
                 reader.reject(
                     TypeKey::Keywords,
@@ -76,7 +79,7 @@ impl ReasoningType {
             _ => reader.required(TypeKey::Keywords, Self::keywords),
         };
         let guide = reader.optional(TypeKey::Guide, |text| parse::text(text, MAX_MARKDOWN_CHARS));
-        let guide = guide.or(paper.map(|paper| paper.guide)).unwrap_or_default();
+        let guide = guide.or(known.map(|known| known.guide)).unwrap_or_default();
         reader.finish(|| {
             Some(Self {
                 name: name?.into(),

@@ -5,6 +5,7 @@ mod condition;
 mod fields;
 pub mod image_groups;
 mod instructions;
+mod known_types;
 pub mod lexicon;
 mod lexicon_form;
 pub mod listing;

@@ -5,7 +5,7 @@ use tacit_domain::accounts::Role;
 use tacit_domain::results::export::Table;
 
 use super::{results, with_captions};
-use crate::support::Site;
+use crate::support::{Site, column, study_file};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_changed_lexicon_keeps_the_labels_that_still_apply() {
@@ -109,4 +109,36 @@ async fn an_old_lexicon_page_replaces_a_colleagues_change_only_when_sent_again()
     assert!(site.install.run("study show pilot").0.contains("\"never\""));
     assert_eq!(staff.submit(path, &refused, &[]).await.status, 303);
     assert!(site.install.run("study show pilot").0.contains("\"while\""));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_ready_made_type_comes_with_a_tick_or_by_its_name_alone() {
+    let site = Site::with_study(1, &["coco"], "").await;
+    let caption = "A red wooden bench stands beside the old road";
+    site.worker(1).await.submit("finish", &[caption], &[]).await;
+    let types_of_hits = || column(&site.exported("hits pilot"), "type");
+    let staff = site.staff(Role::Researcher).await;
+    let path = "/admin/studies/pilot/lexicon";
+    staff
+        .submit(path, &staff.get(path).await, &[("ready_made", "colour")])
+        .await;
+    assert_eq!(types_of_hits(), ["colour"]);
+    let page = staff.get(path).await;
+    page.assert_says(200, "The word gives the colour");
+    assert!(
+        !page
+            .attributes("[name=ready_made]", "value")
+            .contains(&"colour".into())
+    );
+
+    let types = "[[types]]\nname = 'material'\n[[types]]\nname = 'colour'\nkeywords = ['blue']\n";
+    site.apply(&(study_file("pilot", &["coco"], "") + types))
+        .await
+        .unwrap();
+    assert_eq!(types_of_hits(), ["material"]);
+    let file = site.install.run("study show pilot").0;
+    assert!(
+        file.contains("is made of") && !file.contains("gives the colour"),
+        "{file}"
+    );
 }

@@ -23,6 +23,10 @@ pub(crate) fn routes() -> Routes {
         .post(routes::LEXICON, save)
 }
 
+fn form_of(reasoning_type: &ReasoningType) -> KeyedForm<TypeKey> {
+    KeyedForm::new(tacit_domain::study::texts(|key| reasoning_type.text(key)))
+}
+
 async fn show(
     staff: Researcher,
     State(core): State<Core>,
@@ -32,9 +36,7 @@ async fn show(
     let paper = Lexicon::paper().types;
     let forms = (if types.is_empty() { &paper } else { &types })
         .iter()
-        .map(|reasoning_type| {
-            KeyedForm::new(tacit_domain::study::texts(|key| reasoning_type.text(key)))
-        })
+        .map(form_of)
         .collect();
     Ok(page(|| {
         pages::page(&staff.frame, &study, forms, &version_of(&types), None)
@@ -52,6 +54,18 @@ async fn save(
         &fields,
         Lexicon::MAX_TYPES + 1,
         &[TypeKey::Name, TypeKey::Keywords],
+    );
+    let is_ticked = |ready: &&ReasoningType| {
+        fields
+            .iter()
+            .any(|(field, name)| field == pages::READY_MADE_FIELD && ready.name == name.as_str())
+    };
+    forms.extend(
+        Lexicon::ready_made()
+            .types
+            .iter()
+            .filter(is_ticked)
+            .map(form_of),
     );
     let read = |form: &mut KeyedForm<_>| {
         ReasoningType::read(&form.typed)
