@@ -37,7 +37,14 @@ test("the paper's study is built by clicks, and its file gives the same study", 
   await link(page, "The paper’s study, a copy or a file").click();
   await page.getByLabel("Short name").fill("paper");
   await button(page, "Create draft").click();
-  await expect(page.locator(".stats .value")).toHaveText(["40", "400", "45 points", "$133.30"]);
+  await expect(page.locator(".stats .value")).toHaveText([
+    "40",
+    "400",
+    "45 points",
+    "$133.30",
+    "$171.16",
+    "$666.50",
+  ]);
   await expect(page.getByText("names no contact")).toBeVisible();
   await link(page, "Change the settings").click();
   await page.getByLabel("contact").fill("lab@example.org");

@@ -40,10 +40,10 @@ test("two tabs count once, and time away not at all", async ({ page, site, conte
 
 test("idling does not count, and pasting is noted", async ({ page, site }) => {
   await site.openStudy('idle_after = "1s"');
+  await page.setContent("<textarea>pasted text</textarea>");
+  await page.getByRole("textbox").press("ControlOrMeta+a");
+  await page.getByRole("textbox").press("ControlOrMeta+c");
   await begin(page, site.link());
-  await box(page, 1).fill("pasted text");
-  await box(page, 1).press("ControlOrMeta+a");
-  await box(page, 1).press("ControlOrMeta+c");
   await box(page, 0).press("ControlOrMeta+v");
   await page.waitForTimeout(8_000);
   await finish(page);
