@@ -133,6 +133,7 @@ pub const AUDITS: Route<0> = Route("/admin/audits");
 pub const AUDITS_FILE: Route<1> = Route("/admin/audit-table/{file}");
 pub const AUDIT: Route<1> = Route("/admin/audits/{audit}");
 pub const AUDIT_EXPORT: Route<2> = Route("/admin/audits/{audit}/export/{table}");
+pub const AUDIT_OBJECTS_CHART: Route<1> = Route("/admin/audits/{audit}/objects.svg");
 pub const AUDIT_LABELS: Route<1> = Route("/admin/audits/{audit}/import/labels");
 pub const REMOVE_AUDIT_LABELS: Route<1> = Route("/admin/audits/{audit}/remove-imported");
 pub const AUDIT_MODELS: Route<1> = Route("/admin/audits/{audit}/models");

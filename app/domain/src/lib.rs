@@ -49,6 +49,8 @@ pub mod models;
 #[cfg(feature = "server")]
 pub mod money;
 #[cfg(feature = "server")]
+pub mod objects;
+#[cfg(feature = "server")]
 pub mod parse;
 #[cfg(feature = "server")]
 pub mod participant;

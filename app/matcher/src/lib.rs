@@ -21,8 +21,9 @@ const PREFIX: usize = 4;
 #[derive(Clone, Debug)]
 pub struct Matcher {
     keywords: Vec<Keyword>,
-    /// For each place in a prefix and each byte there, this marks the keywords that allow it.
-    /// Keyword `k` has bit `k % 64`.
+    /// Up to 64 groups of the keywords' indices, without the suffixes. Those of a group begin alike.
+    groups: Vec<Vec<usize>>,
+    /// For each place in a prefix and each byte there, this has the bit of each group that allows it.
     filter: Box<[[u64; 256]; PREFIX]>,
     /// These are the indices of the keywords that are suffixes, which need not start a word.
     suffixes: Vec<usize>,
@@ -44,15 +45,24 @@ impl Matcher {
             .iter()
             .map(|keyword| Keyword::new(keyword, has_unspaced))
             .collect();
+        let mut indices: Vec<_> = (0..keywords.len())
+            .filter(|&index| !keywords[index].is_suffix)
+            .collect();
+        indices.sort_by_key(|&index| &keywords[index].spelling);
+        let groups: Vec<_> = indices
+            .chunks(indices.len().div_ceil(64).max(1))
+            .map(<[usize]>::to_vec)
+            .collect();
         let mut filter = Box::new([[0; 256]; PREFIX]);
-        for (index, keyword) in keywords
-            .iter()
-            .enumerate()
-            .filter(|(_, keyword)| !keyword.is_suffix)
-        {
+        for (bit, group) in groups.iter().enumerate() {
             for (place, allowed) in filter.iter_mut().enumerate() {
-                for byte in (0..=u8::MAX).filter(|&byte| allows(keyword, place, byte)) {
-                    allowed[usize::from(byte)] |= 1 << (index % 64);
+                let is_allowed = |&byte: &u8| {
+                    group
+                        .iter()
+                        .any(|&index| allows(&keywords[index], place, byte))
+                };
+                for byte in (0..=u8::MAX).filter(is_allowed) {
+                    allowed[usize::from(byte)] |= 1 << bit;
                 }
             }
         }
@@ -65,6 +75,7 @@ impl Matcher {
                 .all(|keyword| keyword.starts_with(is_word_char)),
             has_unspaced,
             keywords,
+            groups,
             filter,
         }
     }
@@ -138,7 +149,7 @@ impl Matcher {
         }
     }
 
-    /// Reports each keyword that has a bit in `candidates` and occurs at `start`.
+    /// Reports each keyword whose group has a bit in `candidates` and occurs at `start`.
     fn try_keywords(
         &self,
         candidates: u64,
@@ -146,12 +157,9 @@ impl Matcher {
         start: usize,
         found: &mut dyn FnMut(usize, Range<usize>),
     ) {
-        for first in set_bits(candidates).take_while(|&first| first < self.keywords.len()) {
-            for index in (first..self.keywords.len()).step_by(64) {
-                let keyword = &self.keywords[index];
-                if !keyword.is_suffix
-                    && let Some(length) = keyword.length_at(text, start)
-                {
+        for group in set_bits(candidates).map_while(|bit| self.groups.get(bit)) {
+            for &index in group {
+                if let Some(length) = self.keywords[index].length_at(text, start) {
                     found(index, start..start + length);
                 }
             }

@@ -139,9 +139,7 @@ async fn outside_prolific_someone_is_asked_back_while_unfinished_work_holds_the_
     let site = Site::with_study(1, &["coco"], settings).await;
     let first = site.panelist("ann").await;
     let come = async |id| site.stranger().get(&format!("/s/pilot?id={id}")).await;
-    come("bo")
-        .await
-        .assert_says(200, "come back later");
+    come("bo").await.assert_says(200, "come back later");
     first.finish().await;
     site.panelist("bo").await.finish().await;
     come("cy").await.assert_says(200, "This study is full");

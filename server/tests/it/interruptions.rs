@@ -197,9 +197,14 @@ fn a_count_that_is_no_longer_wanted_gives_no_result() {
         threads: 1,
     };
     for is_wanted in [true, false] {
-        let counted = audit::count(&corpus, &Lexicon::paper(), None, Arc::new(drop), &|| {
-            is_wanted
-        });
+        let counted = audit::count(
+            &corpus,
+            &Lexicon::paper(),
+            None,
+            None,
+            Arc::new(drop),
+            &|| is_wanted,
+        );
         assert_eq!(counted.is_ok(), is_wanted);
     }
 }

@@ -12,6 +12,7 @@ mod accounts;
 mod api;
 mod arrival;
 mod audit;
+mod audit_objects;
 mod audit_parquet;
 mod audit_sample;
 mod audit_upload;

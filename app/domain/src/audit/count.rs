@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::reservoir::Reservoir;
+use crate::objects::Omissions;
 use crate::parse::Invalid;
 use crate::report::{Figure, Grid, Table};
 use crate::stats::{Histogram, real};
@@ -25,6 +26,9 @@ pub struct Audit {
     /// This many captions were in records that could not be read.
     pub bad_records: usize,
     pub types: Vec<TypeCount>,
+    /// Present if it was counted with a file of its photos' objects.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub objects: Option<Omissions>,
     /// An earlier release counted it, which may have matched keywords and counted words by another rule.
     #[serde(skip)]
     pub has_earlier_rule: bool,
@@ -68,6 +72,7 @@ impl Audit {
             empty: 0,
             bad_records: 0,
             types: lexicon.types.iter().map(count).collect(),
+            objects: None,
             has_earlier_rule: false,
         }
     }
@@ -102,6 +107,15 @@ impl Audit {
             return Err(Invalid(
                 "some of these shards are from an earlier release, which may have matched keywords by another rule; audit those files again with this release".into(),
             ));
+        }
+        match (&mut self.objects, other.objects) {
+            (Some(objects), Some(more)) => objects.merge(more)?,
+            (None, None) => {}
+            _ => {
+                return Err(Invalid(
+                    "only some of these shards were audited with --objects".into(),
+                ));
+            }
         }
         self.words.merge(&other.words);
         self.empty += other.empty;

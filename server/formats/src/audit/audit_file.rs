@@ -8,6 +8,7 @@ use tacit_domain::audit::Audit;
 use tacit_domain::parse::Invalid;
 
 use crate::json_list::sorted_json;
+use crate::results::objects_json::Objects;
 use crate::results::results_json::{percent, rounded};
 
 /// The version stands for the rule by which keywords are matched and words are counted.
@@ -58,6 +59,8 @@ struct Figures<'a> {
     bad_records: usize,
     words: WordFigures,
     types: BTreeMap<&'a str, TypeFigures<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    objects: Option<Objects<'a>>,
 }
 
 /// The distribution of the captions' lengths in words.
@@ -113,5 +116,6 @@ pub fn figures(audit: &Audit) -> Value {
             max: audit.words.quantile(1.0),
         },
         types: types.collect(),
+        objects: audit.objects.as_ref().map(Objects::from),
     })
 }

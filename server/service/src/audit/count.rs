@@ -2,9 +2,12 @@
 
 use anyhow::{Result, ensure};
 use tacit_domain::audit::{Audit, MAX_SAMPLED_HITS, Reservoir};
+use tacit_domain::objects::Tallier;
 use tacit_domain::study::lexicon::{Finder, Keyword, Lexicon};
 use tacit_formats::corpus::{Caption, Corpus, Findings, Progress, Sink};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use super::omissions;
 
 /// Lengths up to this are counted in a list, which is quicker than the histogram.
 const SHORT: usize = 512;
@@ -16,11 +19,13 @@ pub struct Sampling {
     pub size: usize,
 }
 
-/// Counts the captions and their hits. With `sampling` it also draws the sample. It fails as
+/// Counts the captions and their hits. With `objects` it also counts those that they name, and with `sampling` it draws the sample.
+/// It fails as
 /// soon as the result is no longer wanted.
 pub fn count(
     corpus: &Corpus,
     lexicon: &Lexicon,
+    objects: Option<&Tallier>,
     sampling: Option<Sampling>,
     progress: Progress,
     is_wanted: &(dyn Fn() -> bool + Sync),
@@ -42,8 +47,14 @@ pub fn count(
         short: [0; SHORT],
         found: Vec::new(),
     };
-    let (counters, findings) = corpus.scan(counter, progress)?;
-
+    let mut omissions = None;
+    let (counters, findings) = if let Some(tallier) = objects {
+        let (counters, found, findings) = omissions::scan(corpus, tallier, counter, progress)?;
+        omissions = Some(found);
+        (counters, findings)
+    } else {
+        corpus.scan(counter, progress)?
+    };
     let mut audit = Audit {
         bad_records: findings.bad_records,
         ..Audit::new(lexicon, size)
@@ -54,6 +65,7 @@ pub fn count(
             .merge(&counter.short.into_iter().enumerate().collect());
         audit.merge(counter.audit)?;
     }
+    audit.objects = omissions;
     let first = findings
         .problems
         .first()

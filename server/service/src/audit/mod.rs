@@ -3,6 +3,7 @@
 mod comparison;
 mod count;
 pub mod mix;
+mod omissions;
 mod sample;
 mod saved;
 pub mod upload;

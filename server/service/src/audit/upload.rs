@@ -140,6 +140,7 @@ fn count_in(
     count(
         &corpus,
         &request.lexicon,
+        None,
         Some(request.sampling),
         Arc::new(move |bytes| meter.advance(as_amount(bytes))),
         &|| !dropped.is_cancelled(),

@@ -12,6 +12,7 @@ use tacit_domain::audit::Audit;
 use tacit_domain::audit::{MAX_SAMPLED_HITS, SAMPLE_SIZE};
 use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::parse::Slug;
+use tacit_domain::words::plural;
 use tacit_formats::audit::audit_file;
 use tacit_formats::corpus::STDIN;
 use tacit_formats::results::report::{self, Style};
@@ -37,6 +38,14 @@ pub(super) struct Args {
     #[command(flatten)]
     reading: Reading,
 
+    /// Also count which of their photos' objects the captions name, from this COCO instances file
+    #[arg(long, value_name = "FILE")]
+    objects: Option<PathBuf>,
+
+    /// Other names for the objects: a category on each line, with its other names after commas
+    #[arg(long, value_name = "FILE", requires = "objects")]
+    names: Option<PathBuf>,
+
     /// Keep the counts and a sample of the hits, for review
     #[arg(long, value_name = "NAME")]
     pub save: Option<Slug>,
@@ -53,7 +62,7 @@ pub(super) struct Args {
     shard: Option<PathBuf>,
 
     /// The files are from --shard: add them up
-    #[arg(long, conflicts_with_all = ["column", "lexicon", "seed", "sample"], requires = "files")]
+    #[arg(long, conflicts_with_all = ["column", "lexicon", "seed", "sample", "objects"], requires = "files")]
     merge: bool,
 
     /// Print JSON, for programs
@@ -87,6 +96,18 @@ pub(super) async fn run(core: Option<&Core>, args: Args) -> Result<()> {
         audit.captions() > 0 || shard.is_some(),
         "there is no caption to count"
     );
+    if let Some(objects) = &audit.objects {
+        ensure!(
+            objects.captions > 0 || shard.is_some(),
+            "no caption is of a photo in the file of objects. The corpus must give each caption’s photo by the name that it has there"
+        );
+        if objects.captions_without_photo > 0 {
+            tell!(
+                "The file of objects lacks the photos of {}.",
+                plural(objects.captions_without_photo, "caption")
+            );
+        }
+    }
     if let Some(mut shard) = shard {
         shard
             .as_file()
@@ -109,10 +130,15 @@ pub(super) async fn run(core: Option<&Core>, args: Args) -> Result<()> {
     if args.json {
         return print(format_args!("{:#}", audit_file::figures(&audit)));
     }
-    let tables: Vec<_> = audit
-        .tables()
-        .iter()
-        .map(|table| report::write(table, Style::Txt))
+    let of_objects = audit.objects.iter().flat_map(|objects| {
+        [
+            objects.size_table(),
+            objects.category_table(),
+            objects.counting_table(),
+        ]
+    });
+    let tables: Vec<_> = (audit.tables().into_iter().chain(of_objects))
+        .map(|table| report::write(&table, Style::Txt))
         .try_collect()?;
     print(tables.join("\n").trim_end())
 }
@@ -132,9 +158,14 @@ fn count(args: &Args) -> Result<Audit> {
         seed: args.reading.seed,
         size: args.sample,
     });
+    let objects = args
+        .objects
+        .as_deref()
+        .map(|path| args.reading.objects(path, args.names.as_deref()));
     let (audit, findings) = audit::count(
         &corpus,
         &args.reading.lexicon()?,
+        objects.transpose()?.as_ref(),
         sampling,
         corpus::progress(&corpus.files)?,
         &|| true,

@@ -4,6 +4,7 @@ use axum::Form;
 use axum::extract::{Path, Query, RawQuery, Request, State};
 use axum::response::{IntoResponse, Response};
 use serde::Deserialize;
+use tacit_app::components::chart;
 use tacit_app::components::notice::Notice;
 use tacit_app::pages::staff::Frame;
 use tacit_app::pages::staff::audit::{AuditPage, Audits, Comparison, NewAudit, WEIGHT_PREFIX};
@@ -18,7 +19,7 @@ use tacit_domain::results::judging::DEFAULT_MARGIN;
 use tacit_formats::results::report;
 use tacit_service::audit::{self, Comparing};
 use tacit_service::review::label_removal;
-use tacit_service::{Core, Result, images, models, study};
+use tacit_service::{Core, Error, Result, images, models, study};
 
 use super::auth::{Researcher, Reviewer};
 use super::upload::Upload;
@@ -34,6 +35,7 @@ pub(super) fn routes() -> Routes {
         .post(routes::AUDIT_LABELS, import_labels)
         .post(routes::REMOVE_AUDIT_LABELS, remove_labels)
         .get(routes::AUDITS_FILE, download_table)
+        .get(routes::AUDIT_OBJECTS_CHART, download_objects_chart)
         .get(routes::AUDIT, show)
         .post(routes::AUDIT, delete)
 }
@@ -254,4 +256,18 @@ async fn delete(
             refused(|| audit.page(&staff.frame))
         }
     })
+}
+
+async fn download_objects_chart(
+    _: Researcher,
+    State(core): State<Core>,
+    Path(name): Path<String>,
+) -> Result<Response> {
+    let saved = audit::get(&core, &name).await?;
+    let objects = saved
+        .audit
+        .objects
+        .ok_or_else(|| Error::not_found("chart"))?;
+    let file = format!("{}-objects.svg", saved.name);
+    Ok((attachment(&file), chart::svg(&objects.chart())).into_response())
 }

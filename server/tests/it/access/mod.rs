@@ -86,8 +86,9 @@ async fn every_route_admits_its_roles_and_no_others() {
         .1
         .post("/admin/studies/pilot/release", &release)
         .await;
-    site.install.write("corpus.txt", "two dogs");
-    site.install.run("audit corpus.txt --save corpus");
+    crate::audit_objects::write_files(&site.install);
+    site.install
+        .run("audit captions.csv --objects instances.json --save corpus");
     benchmarks::import_places(&site.install, 2);
     benchmarks::add_model(&site.install, "m", 2, |_| true);
     let parameters = [

@@ -206,6 +206,7 @@ pub const ROUTES: &[(&str, &str, Option<Role>)] = &[
     ("GET", "/admin/audit-table/{file}", Some(Researcher)),
     ("GET", "/admin/audits/{audit}", Some(Researcher)),
     ("POST", "/admin/audits/{audit}", Some(Researcher)),
+    ("GET", "/admin/audits/{audit}/objects.svg", Some(Researcher)),
     ("GET", "/admin/audits/{audit}/review", Some(Reviewer)),
     ("POST", "/admin/audits/{audit}/review", Some(Reviewer)),
     (

@@ -10,7 +10,7 @@ use tacit_domain::results::export::Table as ExportTable;
 use crate::components::fields::confirmation;
 use crate::components::html::Prerender;
 use crate::components::notice::{Notice, refusal};
-use crate::components::report::report_table;
+use crate::components::report::{report_chart, report_table};
 use crate::components::shell::Page;
 use crate::pages::staff::frame::{Frame, Section};
 use crate::pages::staff::results::exports::{label_import_form, label_removal_form};
@@ -49,6 +49,19 @@ impl AuditPage {
             .explanation()
             .map(|text| view! { <p class="notice warn">{text}</p> });
         let [types, keywords, lengths] = audit.tables().map(|table| report_table(table, None));
+        let objects = audit.objects.as_ref().map(|objects| {
+            view! {
+                <h2>"What its captions leave out"</h2>
+                {report_chart(&objects.chart(), routes::AUDIT_OBJECTS_CHART.path(name))}
+                {report_table(objects.size_table(), None)}
+                {report_table(objects.counting_table(), None)}
+                <details>
+                    <summary>"Every category, as a table"</summary>
+                    {report_table(objects.category_table(), None)}
+                </details>
+            }
+            .prerender()
+        });
         let body = view! {
             <div class="heading">
                 <h1>{name.to_string()}</h1>
@@ -69,6 +82,7 @@ impl AuditPage {
                 <div>{types}{lengths}</div>
                 <div>{keywords}</div>
             </div>
+            {objects}
             <details>
                 <summary>"Label its sample in a spreadsheet"</summary>
                 <section class="card narrow-column">

@@ -1,0 +1,161 @@
+//! Omissions as tables, and as a chart.
+
+use std::cmp::Reverse;
+
+use itertools::Itertools;
+
+use super::{Counting, Naming, Omissions};
+use crate::report::{Bar, Chart, Figure, Grid, Panel, Table};
+use crate::results::percent;
+use crate::stats::interval::Interval;
+use crate::stats::real;
+use crate::words::{grouped, plural};
+
+/// From this many boxes on, the counts share a row.
+const MANY_BOXES: usize = 10;
+const MAX_BARS: usize = 80;
+const BARS_IN_A_PANEL: usize = 20;
+
+impl Omissions {
+    pub fn size_table(&self) -> Table {
+        let sizes = self
+            .sizes
+            .iter()
+            .map(|(size, naming)| naming.row(&size.to_string()));
+        let left_out = (self.captions_without_photo > 0).then(|| {
+            format!(
+                "Left out: {} whose photos are not in the file of objects.",
+                plural(self.captions_without_photo, "caption")
+            )
+        });
+        let method = format!(
+            "Of {}. A category is present once for each caption of each photo that shows it. It is small if its largest box is under 1% of the photo, and large from 10%. The 95% intervals allow for differences between photos.",
+            plural(self.captions, "caption")
+        );
+        Table {
+            title: "Objects that are named, by size".into(),
+            notes: [method].into_iter().chain(left_out).collect(),
+            shown: Naming::grid("Size", [self.all.row("all")].into_iter().chain(sizes)),
+            data: None,
+        }
+    }
+
+    pub fn category_table(&self) -> Table {
+        let rows =
+            most_named_first(self.categories.iter()).map(|(category, naming)| naming.row(category));
+        Table {
+            title: "Objects that are named, by category".into(),
+            shown: Naming::grid("Category", rows),
+            ..Table::default()
+        }
+    }
+
+    pub fn counting_table(&self) -> Table {
+        let few = self
+            .by_count
+            .range(..MANY_BOXES)
+            .map(|(count, &counting)| (count.to_string(), counting));
+        let many = self
+            .by_count
+            .range(MANY_BOXES..)
+            .map(|(_, &counting)| counting)
+            .sum();
+        let sums = [
+            (format!("{MANY_BOXES} or more"), many),
+            ("2 or more".into(), self.two_or_more()),
+        ];
+        let mut rows = (few.chain(sums))
+            .filter(|(_, counting)| counting.present > 0)
+            .map(|(boxes, counting)| counting.row(&boxes, true))
+            .collect_vec();
+        rows.extend((self.crowds.present > 0).then(|| self.crowds.row("a crowd", false)));
+        Table {
+            title: "Objects that are counted".into(),
+            notes: vec![
+                "“In photos” has each category of each photo once. A caption counts one by putting an English number up to twenty before its name, with at most two words between. “Agree” is the share of those whose number is that of the boxes, which take in far and hidden objects too.".into(),
+            ],
+            shown: Grid::new(&["Boxes"], ["In photos", "Present", "Counted", "Counted, %", "Agree, %"], rows),
+            data: None,
+        }
+    }
+
+    pub fn chart(&self) -> Chart {
+        let commonest = self
+            .categories
+            .iter()
+            .sorted_by_key(|(_, naming)| Reverse(naming.photos()));
+        let bar = |(category, naming): (&String, &Naming)| Bar {
+            label: category.clone(),
+            value: naming.share().map(|share| 100.0 * share),
+            figure: naming.figure(),
+            whisker: naming.interval().map(|interval| interval.times(100.0)),
+            ..Bar::default()
+        };
+        let bars = most_named_first(commonest.take(MAX_BARS))
+            .map(bar)
+            .collect_vec();
+        let panel = |(before, bars): (usize, &[Bar])| Panel {
+            title: format!("{} to {}", before + 1, before + bars.len()),
+            bars: bars.to_vec(),
+        };
+        let which = (self.categories.len() > MAX_BARS).then(|| {
+            format!(
+                " These are the commonest {MAX_BARS} of {} categories.",
+                grouped(self.categories.len())
+            )
+        });
+        Chart {
+            title: "Captions that name an object in their photo, %".into(),
+            legend: format!(
+                "The most named come first. Lines are 95% intervals.{}",
+                which.unwrap_or_default()
+            ),
+            panels: (0..)
+                .step_by(BARS_IN_A_PANEL)
+                .zip(bars.chunks(BARS_IN_A_PANEL))
+                .map(panel)
+                .collect(),
+        }
+    }
+}
+
+fn most_named_first<'a>(
+    categories: impl Iterator<Item = (&'a String, &'a Naming)>,
+) -> impl Iterator<Item = (&'a String, &'a Naming)> {
+    let share = |naming: &Naming| naming.share().unwrap_or_default();
+    categories.sorted_by(|(_, a), (_, b)| share(b).total_cmp(&share(a)))
+}
+
+impl Naming {
+    fn grid(heading: &str, rows: impl Iterator<Item = Vec<Figure>>) -> Grid {
+        Grid::new(&[heading], ["Photos", "Present", "Named", "Named, %"], rows)
+    }
+
+    fn row(&self, label: &str) -> Vec<Figure> {
+        let counts = [self.photos(), self.present(), self.named()].map(Figure::of);
+        [Figure::of(label)]
+            .into_iter()
+            .chain(counts)
+            .chain([self.figure()])
+            .collect()
+    }
+
+    fn figure(&self) -> Figure {
+        Figure::maybe(self.share().map(percent)).with(self.interval().map(Interval::in_percent))
+    }
+}
+
+impl Counting {
+    fn row(self, boxes: &str, is_number_known: bool) -> Vec<Figure> {
+        let share =
+            |part: usize, whole: usize| (whole > 0).then(|| percent(real(part) / real(whole)));
+        vec![
+            Figure::of(boxes),
+            Figure::of(self.in_photos),
+            Figure::of(self.present),
+            Figure::of(self.counted),
+            Figure::maybe(share(self.counted, self.present)),
+            Figure::maybe(share(self.agreeing, self.counted).filter(|_| is_number_known)),
+        ]
+    }
+}
