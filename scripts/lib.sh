@@ -103,10 +103,12 @@ ensure_latex() {
 # Sets $release_python to a Python that has the tools with which people read a release.
 ensure_release_readers() {
     local folder=$1/release-readers
+    # shellcheck disable=SC2034 # for the caller
     release_python=$folder/bin/python
-    { python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv; } &&
-        python3 -m venv "$folder" &&
-        "$folder/bin/pip" install --quiet --disable-pip-version-check datasets==5.2.0 mlcroissant==1.1.1 pillow ||
+    python3 -c 'import ensurepip' 2>/dev/null || apt_install python3-venv ||
+        cannot "Python cannot make virtual environments" || return
+    { python3 -m venv "$folder" &&
+        "$folder/bin/pip" install --quiet --disable-pip-version-check datasets==5.2.0 mlcroissant==1.1.1 pillow; } ||
         cannot "Python with datasets and mlcroissant could not be installed"
 }
 

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import datasets
 import mlcroissant
+from PIL.Image import Image
 
 
-def kind(image):
+def kind(image: Image | None) -> str | None:
     return "null" if image is None else image.format
 
 
