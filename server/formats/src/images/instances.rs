@@ -108,7 +108,7 @@ pub fn read(path: &Path, decoding: &Decoding) -> Result<Annotated> {
     let mut instances = Instances::default();
     match Input::open(path, decoding, Arc::new(drop))? {
         Input::Text(mut text) if text.head.trim_start().starts_with('{') => {
-            stream::read(&mut text.reader, &mut instances)?
+            stream::read(&mut text.reader, &mut instances)?;
         }
         _ => bail!("it is not a COCO instances file, which is a JSON object"),
     }
