@@ -240,9 +240,10 @@ fn document(results: &Results, figure_paths: &[String], tables: &[TableName]) ->
 \begin{{document}}
 \maketitle
 
-\begin{{multicols}}{{2}}
+% Balancing columns that nearly fill a page would make them overrun it.
+\begin{{multicols*}}{{2}}
 \input{{methods}}
-\end{{multicols}}
+\end{{multicols*}}
 
 % The finding and the figure stay on one page.
 \noindent\begin{{minipage}}{{\linewidth}}
