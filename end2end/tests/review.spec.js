@@ -123,3 +123,32 @@ test("an audit's remote image loads only when the reviewer asks", async ({ page,
   await link(page, "See the results").click();
   await expect(page.getByText("100.00 / 50.00")).toBeVisible();
 });
+
+test("one key says that all of a caption's hits are true, and Z takes them all back", async ({
+  page,
+  site,
+}) => {
+  for (let judged = 0; judged < 6; judged++) {
+    await expect(page.getByText(`${judged} of 6`)).toBeVisible();
+    await expect(page.getByText("in the same caption")).toBeHidden();
+    await page.keyboard.press("f");
+  }
+  await expect(page.getByText("Every hit has a label")).toBeVisible();
+  const rows = [1, 2].map((photo) => `first,${photo}.png,two dogs under tree x${photo} but not me`);
+  site.run(
+    `captions import pilot ${site.write("d.csv", `condition,image,caption\n${rows.join("\n")}`)}`,
+  );
+  await page.goto(`${site.url}/admin/studies/pilot/review`, { waitUntil: "networkidle" });
+  await expect(page.locator(".other-hits mark")).toHaveCount(2);
+  await expectAccessible(page);
+  await page.keyboard.press("a");
+  await expect(page.getByText("9 of 12")).toBeVisible();
+  await page.keyboard.press("z");
+  await expect(page.getByText("6 of 12")).toBeVisible();
+  await page.keyboard.press("f");
+  await page.getByRole("button", { name: "All 2 are true" }).click();
+  await expect(page.getByRole("button", { name: "All 3 are true" })).toBeVisible();
+  await page.keyboard.press("a");
+  await expect(page.getByText("Every hit has a label")).toBeVisible();
+  expect(labels(site).filter((label) => label === "true")).toHaveLength(5);
+});

@@ -35,6 +35,9 @@ pub enum JobKind {
     /// Adds further images to a study, and then their batches.
     AddImages,
     CheckWithModel,
+    ImportObjects,
+    ListObjectsWithModel,
+    SuggestWithModel,
     Release,
 }
 
@@ -47,6 +50,9 @@ impl JobKind {
             Self::DeleteImageSet => "Deleting the image set",
             Self::AssignImages | Self::MakeBatches | Self::AddImages => "Making the batches of",
             Self::CheckWithModel => "Having a model check the captions of",
+            Self::ImportObjects => "Importing the objects of",
+            Self::ListObjectsWithModel => "Having a model list the objects in the photos of",
+            Self::SuggestWithModel => "Having a model suggest types for",
             Self::Release => "Writing the release",
             Self::ChangeReviewRules => "Applying new keywords or review settings to",
             Self::ImportCaptions => "Importing captions into",
@@ -97,6 +103,9 @@ impl JobKind {
             | Self::AnswerWithModel
             | Self::AddImages
             | Self::CheckWithModel
+            | Self::ImportObjects
+            | Self::ListObjectsWithModel
+            | Self::SuggestWithModel
             | Self::Release
             | Self::SyncProlific => false,
         }

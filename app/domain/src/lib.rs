@@ -80,6 +80,8 @@ pub mod tags;
 pub mod tasks;
 #[cfg(feature = "server")]
 pub mod versions;
+#[cfg(feature = "server")]
+pub mod vocabulary;
 
 /// A moment by the server's clock.
 #[cfg(feature = "server")]

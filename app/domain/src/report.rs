@@ -107,6 +107,16 @@ pub struct Chart {
     pub panels: Vec<Panel>,
 }
 
+impl Chart {
+    /// Has each bar open the address that `link` gives for its label.
+    pub fn linked(mut self, link: impl Fn(&str) -> String) -> Self {
+        for bar in self.panels.iter_mut().flat_map(|panel| &mut panel.bars) {
+            bar.link = Some(link(&bar.label));
+        }
+        self
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Panel {
     pub title: String,
@@ -124,6 +134,8 @@ pub struct Bar {
     pub whisker: Option<Interval>,
     /// This is a value from elsewhere, to compare with.
     pub mark: Option<f64>,
+    /// The address that it opens, on a page.
+    pub link: Option<String>,
 }
 
 /// Points and straight lines on two logarithmic axes.

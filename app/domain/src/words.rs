@@ -10,6 +10,32 @@ pub const MAX_CAPTION_CHARS: usize = 10_000;
 /// its writer shortens it, and below the 32,767 characters that fit in a spreadsheet's cell.
 pub const MAX_DRAFT_CHARS: usize = 30_000;
 
+/// Each stands at its own number.
+#[cfg(feature = "server")]
+pub(crate) const NUMBER_WORDS: [&str; 21] = [
+    "zero",
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+    "twenty",
+];
+
 /// Returns the runs of non-space characters that hold a letter or a digit. Each Han or kana
 /// character is a word by itself, as in a word processor.
 pub fn words(text: &str) -> impl Iterator<Item = &str> {

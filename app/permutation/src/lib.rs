@@ -3,6 +3,7 @@
 //! It is a crate of its own so that debug builds can optimise it.
 
 mod correction;
+pub mod features;
 mod normal;
 pub mod power;
 mod stratum;
@@ -54,8 +55,7 @@ impl Test {
         }
     }
 
-    fn from_arrangements(observed: f64, arrangements: &[Sides]) -> Self {
-        let gaps = arrangements.iter().map(|sides| sides.gap()).collect_vec();
+    fn from_gaps(observed: f64, gaps: &[Option<f64>]) -> Self {
         // An arrangement that leaves a side with no decided hit counts against the finding.
         let as_large = gaps
             .iter()
@@ -77,21 +77,55 @@ impl Test {
     }
 }
 
-/// Tests the difference in true rate. Returns `None` if a rate is not known.
-pub fn test(strata: Vec<Stratum>, seed: u64) -> Option<Test> {
-    test_with(strata, seed, RESAMPLES)
+/// What is compared between the arrangements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Statistic {
+    Difference,
+    /// The difference in units of its error. A rate of few words varies more than one of many, and where
+    /// one condition has longer captions, an arrangement that mixes them would hide that.
+    ScaledBySize,
 }
 
-fn test_with(mut strata: Vec<Stratum>, seed: u64, resamples: usize) -> Option<Test> {
+impl Statistic {
+    /// Returns what an arrangement's difference is multiplied by, to stand beside the `observed` one.
+    fn factor(self, arrangement: Sides, observed: Sides) -> f64 {
+        match self {
+            Self::Difference => 1.0,
+            Self::ScaledBySize => arrangement.precision() / observed.precision(),
+        }
+    }
+}
+
+/// Tests the difference in true rate. Returns `None` if a rate is not known.
+pub fn test(strata: Vec<Stratum>, seed: u64) -> Option<Test> {
+    test_by(Statistic::Difference, strata, seed)
+}
+
+pub fn test_by(statistic: Statistic, strata: Vec<Stratum>, seed: u64) -> Option<Test> {
+    test_with(statistic, strata, seed, RESAMPLES)
+}
+
+fn test_with(
+    statistic: Statistic,
+    mut strata: Vec<Stratum>,
+    seed: u64,
+    resamples: usize,
+) -> Option<Test> {
     let observed: Sides = strata.iter().map(Stratum::observed).sum();
     let gap = observed.gap()?;
+    let among = |arrangements: &[Sides]| {
+        let scaled = |&sides: &Sides| Some(sides.gap()? * statistic.factor(sides, observed));
+        Test::from_gaps(gap, &arrangements.iter().map(scaled).collect_vec())
+    };
     if arrangements(&strata) <= real(resamples) {
-        return Some(Test::from_arrangements(gap, &all_arrangements(&strata)));
+        return Some(among(&all_arrangements(&strata)));
     }
     let in_first: usize = strata.iter().map(Stratum::in_first).sum();
     let in_second: usize = strata.iter().map(Stratum::in_second).sum();
     if in_first.min(in_second) > MANY_WORKERS {
-        return normal::p_value(&strata, gap).map(Test::with_p);
+        let expected = strata.iter().map(Stratum::expected).sum();
+        return normal::p_value(&strata, gap / statistic.factor(expected, observed))
+            .map(Test::with_p);
     }
     // A draw takes as long as the first condition is large.
     if in_first > 2 * MANY_WORKERS {
@@ -99,7 +133,7 @@ fn test_with(mut strata: Vec<Stratum>, seed: u64, resamples: usize) -> Option<Te
     }
     let mut draws = drawn_arrangements(strata, seed, resamples);
     draws.push(observed);
-    Some(Test::from_arrangements(gap, &draws))
+    Some(among(&draws))
 }
 
 /// Returns the p that the most extreme result would get from these workers.

@@ -59,6 +59,11 @@ impl Sums {
     }
 }
 
+/// The error of a difference between the rates of two sides of these sizes is inversely proportional to this.
+pub(crate) fn precision(first: f64, second: f64) -> f64 {
+    ratio_or_zero(first * second, first + second).sqrt()
+}
+
 fn ratio_or_zero(part: f64, whole: f64) -> f64 {
     if whole > 0.0 { part / whole } else { 0.0 }
 }
@@ -93,6 +98,10 @@ pub(crate) struct Sides {
 }
 
 impl Sides {
+    pub fn precision(self) -> f64 {
+        precision(self.first.captions, self.second.captions)
+    }
+
     /// Returns the size of the difference in rate, if both rates are known.
     pub fn gap(self) -> Option<f64> {
         Some((self.first.rate()? - self.second.rate()?).abs())

@@ -2,7 +2,7 @@
 
 use rand::{Rng, RngExt};
 
-use super::power::{Design, Simulation, simulated_worker};
+use super::power::{ASSUMED_CORRELATION, Design, Simulation, Truth, simulated_worker};
 use super::*;
 
 fn p_value(strata: Vec<Stratum>, seed: u64) -> Option<f64> {
@@ -12,7 +12,11 @@ fn p_value(strata: Vec<Stratum>, seed: u64) -> Option<f64> {
 fn p_by_drawing(strata: Vec<Stratum>) -> f64 {
     let observed: Sides = strata.iter().map(Stratum::observed).sum();
     let draws = drawn_arrangements(strata, 1, RESAMPLES);
-    Test::from_arrangements(observed.gap().unwrap(), &draws).p
+    Test::from_gaps(
+        observed.gap().unwrap(),
+        &draws.iter().map(|sides| sides.gap()).collect_vec(),
+    )
+    .p
 }
 
 const FIRST: [u8; 10] = [5, 7, 3, 6, 8, 2, 5, 4, 9, 3];
@@ -142,7 +146,7 @@ fn with_weights_the_normal_approximation_agrees_with_drawing() {
             let sizes = [rng.random_range(1..=2), rng.random_range(1..=5)];
             let [first, second] = sizes.map(|size| {
                 (0..size)
-                    .map(|_| simulated_worker(1, 0.3, &mut rng))
+                    .map(|_| simulated_worker(1, 0.3, ASSUMED_CORRELATION, &mut rng))
                     .collect_vec()
             });
             Stratum::new(&first, &second).weighted([1.5 / real(sizes[0]), 3.0 / real(sizes[1])])
@@ -158,7 +162,8 @@ fn with_weights_the_normal_approximation_agrees_with_drawing() {
 fn simulated_tests(pairs: usize, rates: &[[f64; 2]], rng: &mut impl Rng) -> Vec<Test> {
     let of_type = |rates: &[f64; 2]| {
         let pair = |_| {
-            let [first, second] = rates.map(|rate| [simulated_worker(10, rate, rng)]);
+            let [first, second] =
+                rates.map(|rate| [simulated_worker(10, rate, ASSUMED_CORRELATION, rng)]);
             Stratum::new(&first, &second)
         };
         test((0..pairs).map(pair).collect(), 0).unwrap()
@@ -238,7 +243,8 @@ fn the_whole_test_finds_the_detectable_difference_four_times_in_five() {
         one_caption_each,
     ] {
         let points = design.detectable_points().unwrap();
-        let power = Simulation::new(design, 500, RESAMPLES).power(real(points) / 100.0);
+        let power = Simulation::with_resamples(design, 500, Some(RESAMPLES))
+            .power(Truth::around_one_half(real(points) / 100.0));
         println!("{design:?}: {points} points, found by {power}");
         assert!((0.75..=0.92).contains(&power), "{power} for {design:?}");
     }
@@ -255,7 +261,145 @@ fn too_few_workers_can_find_nothing() {
         (design(0, 1, 4, 1), false),
     ] {
         assert_eq!(design.can_find_anything(), can_find, "{design:?}");
-        let power = Simulation::new(design, 20, RESAMPLES).power(1.0);
+        let power = Simulation::with_resamples(design, 20, Some(RESAMPLES))
+            .power(Truth::around_one_half(1.0));
         assert_eq!(power > 0.0, can_find, "{design:?}");
+    }
+}
+
+/// Draws a study apart from [`Simulation`]: each worker has a rate of their own, and the whole test runs on every type.
+fn finds_difference(design: Design, truth: Truth, rng: &mut impl Rng) -> bool {
+    use statrs::distribution::{Beta, ContinuousCDF};
+
+    let prior = 1.0 / truth.correlation - 1.0;
+    let mut worker = |rate: f64| {
+        let own = Beta::new(rate * prior, (1.0 - rate) * prior)
+            .unwrap()
+            .inverse_cdf(rng.random());
+        let trues = real(
+            (0..design.captions_per_worker)
+                .filter(|_| rng.random_bool(own))
+                .count(),
+        );
+        Sums {
+            captions: real(design.captions_per_worker),
+            hits: trues,
+            decided: trues,
+            trues,
+        }
+    };
+    let of_type = |place: usize| {
+        let rates = if place == 0 { truth.rates } else { [0.3; 2] };
+        let stratum = |_| {
+            let [first, second] = rates.map(|rate| {
+                (0..design.workers_per_group)
+                    .map(|_| worker(rate))
+                    .collect_vec()
+            });
+            Stratum::new(&first, &second)
+        };
+        test_with(
+            Statistic::Difference,
+            (0..design.groups).map(stratum).collect(),
+            0,
+            1_999,
+        )
+        .unwrap()
+    };
+    let tests = (0..design.types).map(of_type).collect_vec();
+    step_down(&tests.iter().collect_vec(), design.comparisons)[0] < SIGNIFICANCE
+}
+
+#[test]
+fn a_curve_is_within_five_points_of_independent_studies() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(26);
+    for (design, rates, correlation) in [
+        (design(10, 1, 4, 3), [0.2, 0.6], 0.1),
+        (design(10, 3, 1, 1), [0.05, 0.15], 0.2),
+        (design(22, 1, 2, 2), [0.4, 0.65], 0.3),
+        (design(1, 12, 1, 1), [0.1, 0.3], 0.05),
+    ] {
+        let truth = Truth { rates, correlation };
+        let curve = design.curve(truth);
+        assert_eq!(curve.own.design, design);
+        for point in [curve.own, curve.needed.unwrap()] {
+            let found = real(
+                (0..1_000)
+                    .filter(|_| finds_difference(point.design, truth, &mut rng))
+                    .count(),
+            ) / 1_000.0;
+            println!("{point:?}: found by {found}");
+            assert!((point.power - found).abs() <= 0.05, "{point:?}: {found}");
+        }
+    }
+}
+
+/// Draws a worker who wrote this many words, each of which is a keyword three times in a hundred.
+fn writer(words: usize, rng: &mut impl Rng) -> Sums {
+    let trues = real((0..words).filter(|_| rng.random_bool(0.03)).count());
+    Sums {
+        captions: real(words),
+        hits: trues,
+        decided: trues,
+        trues,
+    }
+}
+
+#[test]
+fn longer_captions_alone_give_no_difference_in_density() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(27);
+    let mut false_findings = |statistic| {
+        let finds_one = |_: &usize| {
+            let strata =
+                (0..12).map(|_| Stratum::new(&[writer(400, &mut rng)], &[writer(100, &mut rng)]));
+            test_by(statistic, strata.collect(), 0).unwrap().p < SIGNIFICANCE
+        };
+        real((0..1_000).filter(finds_one).count()) / 1_000.0
+    };
+    let [plain, scaled] = [Statistic::Difference, Statistic::ScaledBySize].map(&mut false_findings);
+    println!("plain {plain}, scaled {scaled}");
+    assert!(
+        plain > 0.08 && scaled < 0.065,
+        "plain {plain}, scaled {scaled}"
+    );
+}
+
+/// Draws one worker's words from a vocabulary in which the first are the commonest. Each worker has a favourite.
+fn vocabulary_of(words: usize, rng: &mut impl Rng) -> features::Unit {
+    let favourite = rng.random_range(0..200);
+    let draw = |_| {
+        if rng.random_bool(0.08) {
+            favourite
+        } else {
+            (0..3).map(|_| rng.random_range(0..200)).min().unwrap()
+        }
+    };
+    let counts = (0..words).map(draw).counts();
+    features::Unit {
+        size: real(words),
+        values: counts
+            .into_iter()
+            .sorted()
+            .map(|(word, count)| (word, real(count)))
+            .collect(),
+    }
+}
+
+#[test]
+fn at_most_one_study_in_twenty_shows_a_word_where_none_differs() {
+    let mut rng = Xoshiro256PlusPlus::seed_from_u64(28);
+    for lengths in [[100, 100], [400, 100]] {
+        let shows_any = |_: &usize| {
+            let strata = (0..12)
+                .map(|_| lengths.map(|words| vec![vocabulary_of(words, &mut rng)]))
+                .collect_vec();
+            features::adjusted_p_values(&strata, 200, 0)
+                .iter()
+                .any(|&p| p < SIGNIFICANCE)
+        };
+        let share = real((0..600).filter(shows_any).count()) / 600.0;
+        println!("{lengths:?}: {share}");
+        // That is 5% and two standard errors of the simulation.
+        assert!(share <= 0.068, "{lengths:?}: {share}");
     }
 }

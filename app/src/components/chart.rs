@@ -16,10 +16,21 @@ pub fn svg(chart: &Chart) -> String {
 pub(super) fn svg_in(layout: Layout, chart: &Chart) -> String {
     let drawing = layout.draw(chart);
     let mut document = Document::new().add(Title::new(&chart.title));
+    let has_links = drawing
+        .shapes
+        .iter()
+        .any(|shape| matches!(shape, Shape::Link { .. }));
     for shape in drawing.shapes {
         document.append(element(shape));
     }
-    finish(document, drawing.width, drawing.height)
+    // A screen reader would not go into an image for its links.
+    let document = sized(document, drawing.width, drawing.height);
+    if has_links {
+        document.set("role", "group")
+    } else {
+        document
+    }
+    .to_string()
 }
 
 fn element(shape: Shape) -> Box<dyn Node> {
@@ -56,6 +67,24 @@ fn element(shape: Shape) -> Box<dyn Node> {
             height,
             fill,
         } => rectangle(corner, width, height, fill),
+        Shape::Link {
+            top,
+            width,
+            height,
+            address,
+            name,
+        } => {
+            let row = Rectangle::new()
+                .set("y", tenths(top))
+                .set("width", width)
+                .set("height", tenths(height))
+                .set("fill-opacity", 0);
+            svg::node::element::Anchor::new()
+                .set("href", address)
+                .set("aria-label", name)
+                .add(row)
+                .into()
+        }
         Shape::Diamond { centre, radius } => {
             let Position { x, y } = rounded(centre);
             let r = tenths(radius);
@@ -119,6 +148,10 @@ pub(super) fn headed_document(title: &str, room: usize, legend: &str) -> Documen
 
 /// Gives a drawing its size and its type, and writes it out.
 pub(super) fn finish(document: Document, width: f64, height: f64) -> String {
+    sized(document, width, height).to_string()
+}
+
+fn sized(document: Document, width: f64, height: f64) -> Document {
     document
         .set("viewBox", (0, 0, width, height))
         .set("width", width)
@@ -127,7 +160,6 @@ pub(super) fn finish(document: Document, width: f64, height: f64) -> String {
         .set("font-family", "system-ui, Helvetica, Arial, sans-serif")
         .set("font-size", 13)
         .set("fill", "currentColor")
-        .to_string()
 }
 
 pub(super) fn text(content: &str, x: f64, y: f64) -> Text {

@@ -28,6 +28,7 @@ pub(crate) fn resume(core: Core, id: JobId) -> BoxFuture<'static, Result<()>> {
 fn resume_by_kind(job: Job) -> BoxFuture<'static, Result<()>> {
     match job.kind() {
         JobKind::ImportImages => job.resume::<images::import::ImageImport<'_>>(),
+        JobKind::ImportObjects => job.resume::<images::objects::ObjectsChange>(),
         JobKind::TagImages => job.resume::<images::tags::Tagging>(),
         JobKind::DeleteImageSet => job.resume::<images::deletion::Deletion>(),
         JobKind::AssignImages | JobKind::MakeBatches | JobKind::AddImages => {
@@ -50,6 +51,8 @@ fn resume_by_kind(job: Job) -> BoxFuture<'static, Result<()>> {
         JobKind::CaptionWithModel
         | JobKind::JudgeWithModel
         | JobKind::AnswerWithModel
+        | JobKind::ListObjectsWithModel
+        | JobKind::SuggestWithModel
         | JobKind::CheckWithModel => job.resume::<models::Running>(),
         JobKind::Release => job.resume::<crate::release::Writing<'_>>(),
         JobKind::PurgeIds => job.resume::<study::purge::Purge>(),

@@ -9,11 +9,11 @@ use tacit_domain::parse::Slug;
 use tacit_domain::tags::TagName;
 use tacit_formats::images::{coco, image_files, name_list, tags_file};
 use tacit_formats::results::report::terminal_table;
-use tacit_service::images::{self, Candidate, Selection, tags};
+use tacit_service::images::{self, Candidate, Selection, objects, tags};
 use tacit_service::{Actor, Core};
 use url::Url;
 
-use super::console::print;
+use super::console::{print, warn};
 use super::input::{EncodingOption, cannot_read};
 use super::jobs::PROGRESS_BAR;
 
@@ -23,6 +23,8 @@ pub(super) enum Command {
     Import(Box<Import>),
     /// Give images tags, which the gallery filters by and exports have as columns
     Tag(Tagging),
+    /// Give images their objects, so that results can say which of them the captions leave out
+    Objects(ObjectsArgs),
     /// List the image sets
     List,
 }
@@ -39,6 +41,22 @@ pub(super) struct Tagging {
     /// Take this tag off every image
     #[arg(long, value_name = "TAG")]
     remove: Option<TagName>,
+    #[command(flatten)]
+    text: EncodingOption,
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("change").required(true).multiple(true).args(["file", "names", "remove"]))]
+pub(super) struct ObjectsArgs {
+    set: Slug,
+    /// A COCO instances file
+    file: Option<PathBuf>,
+    /// Other names for the objects: a category on each line, with its other names after commas
+    #[arg(long, value_name = "FILE")]
+    names: Option<PathBuf>,
+    /// Take all objects off, with those that a model has listed
+    #[arg(long, conflicts_with_all = ["file", "names"])]
+    remove: bool,
     #[command(flatten)]
     text: EncodingOption,
 }
@@ -101,6 +119,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             import(core, &set, candidates).await
         }
         Command::Tag(args) => tag(core, args).await,
+        Command::Objects(args) => give_objects(core, args).await,
         Command::List => {
             let sets = images::sets(core).await?.into_iter();
             let rows = sets.map(|set| vec![set.name.to_string(), set.images.to_string()]);
@@ -122,6 +141,26 @@ async fn tag(core: &Core, args: Tagging) -> Result<()> {
         (None, None) => tags::from_folders(core, &actor, &set).await?,
     };
     tell!("{done}");
+    Ok(())
+}
+
+async fn give_objects(core: &Core, args: ObjectsArgs) -> Result<()> {
+    let set = images::set(core, &args.set).await?;
+    let actor = Actor::command_line();
+    let names = args
+        .names
+        .as_deref()
+        .map(|path| args.text.object_names(path))
+        .transpose()?;
+    let report = match (args.file, names) {
+        (Some(path), names) => {
+            objects::import(core, &actor, &set, &args.text.instances(&path)?, names).await?
+        }
+        (None, Some(names)) => objects::rename(core, &actor, &set, names).await?,
+        (None, None) => objects::remove(core, &actor, &set).await?,
+    };
+    tell!("{}", report.text);
+    warn(report.warnings);
     Ok(())
 }
 

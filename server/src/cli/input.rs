@@ -5,8 +5,10 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use tacit_domain::limit::Megabytes;
+use tacit_domain::limit::{Megabytes, STUDY_FILE};
+use tacit_domain::objects::{Annotated, Names};
 use tacit_domain::parse::Invalid;
+use tacit_formats::images::instances;
 use tacit_formats::text::{Decoding, Encoding, encoding_named};
 
 #[derive(Clone, Copy, clap::Args)]
@@ -17,6 +19,17 @@ pub struct EncodingOption {
 }
 
 impl EncodingOption {
+    pub fn object_names(self, path: &Path) -> Result<Names> {
+        self.parse_file(path, STUDY_FILE, |bytes, decoding| {
+            Names::read(&decoding.lines(bytes)?)
+        })
+    }
+
+    pub fn instances(self, path: &Path) -> Result<Annotated> {
+        self.decode(path, |decoding| instances::read(path, decoding))
+            .with_context(|| cannot_read(path))
+    }
+
     /// Gives `read` a decoding for this file. The notice is shown even if it fails, since a wrong guess
     /// may be the cause.
     pub fn decode<T>(self, path: &Path, read: impl FnOnce(&Decoding) -> T) -> T {

@@ -16,9 +16,11 @@ mod jobs;
 mod models;
 mod output;
 mod pay;
+mod plan;
 mod results;
 mod review;
 mod study;
+mod study_status;
 
 use std::io::{self, Write};
 use std::path::PathBuf;

@@ -46,6 +46,18 @@ pub(super) enum Command {
         #[command(flatten)]
         options: StudyRunOptions,
     },
+    /// Have a model list the objects in those of a study's photos that have none
+    Objects {
+        slug: String,
+        #[command(flatten)]
+        options: StudyRunOptions,
+    },
+    /// Have a model suggest types, from what a sample of a study's captions leaves out
+    Suggest {
+        slug: String,
+        #[command(flatten)]
+        options: StudyRunOptions,
+    },
     /// Print every request's prompt, settings and raw reply, as JSON Lines
     Requests(SubjectName),
 }
@@ -189,12 +201,43 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             let task = Task::Check(study::get(core, &slug).await?.into());
             options.run.start(core, task, options.retry).await?;
         }
+        Command::Objects { slug, options } => {
+            let task = Task::ListObjects(study::get(core, &slug).await?.into());
+            options.run.start(core, task, options.retry).await?;
+        }
+        Command::Suggest { slug, options } => suggest(core, &slug, &options).await?,
         Command::Requests(subject) => {
             models::write_requests(core, &subject.get(core).await?, BufWriter::new(stdout()))
                 .await?;
         }
     }
     Ok(())
+}
+
+async fn suggest(core: &Core, slug: &str, options: &StudyRunOptions) -> Result<()> {
+    let study = study::get(core, slug).await?;
+    options
+        .run
+        .start(core, Task::Suggest(study.clone().into()), options.retry)
+        .await?;
+    let suggested = models::suggested(core, &study).await?;
+    if suggested.is_empty() {
+        return Ok(());
+    }
+    let rows = suggested.into_iter().map(|one| {
+        vec![
+            one.name,
+            one.model,
+            one.times.to_string(),
+            one.keywords.join(", "),
+        ]
+    });
+    print(terminal_table(
+        ["type", "model", "times", "keywords"]
+            .map(String::from)
+            .into(),
+        rows,
+    ))
 }
 
 async fn add(core: &Core, args: Add) -> Result<()> {

@@ -6,30 +6,27 @@ use anyhow::{Result, anyhow};
 use itertools::Itertools;
 use strum::VariantArray;
 use tacit_app::routes;
-use tacit_domain::collect::progress::Progress;
 use tacit_domain::id::CaptionId;
 use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::parse::Slug;
 use tacit_domain::recruitment::Recruitment;
-use tacit_domain::study::checklist::{Checklist, Warning};
-use tacit_domain::study::{Replacements, Settings, Study, StudyPreset, StudyState};
+use tacit_domain::study::checklist::Warning;
+use tacit_domain::study::{Replacements, StudyPreset, StudyState};
 use tacit_domain::tasks::{Description, Task};
 use tacit_domain::wording::Phrase;
-use tacit_domain::words::{grouped, plural};
-use tacit_formats::results::report::terminal_table;
+use tacit_domain::words::plural;
 use tacit_formats::study::study_file;
 use tacit_service::collect::decisions::{self, Decision};
-use tacit_service::collect::recollection;
-use tacit_service::collect::{erasure, submissions};
-use tacit_service::study::{self, Applied};
-use tacit_service::study::{budget, growth};
+use tacit_service::collect::{erasure, recollection, submissions};
+use tacit_service::study::{self, Applied, growth};
 use tacit_service::{Actor, Core, Error, Random};
 
 use super::arguments::one_of;
 use super::console::{print, warn};
 use super::input::{EncodingOption, read_file};
-use super::invitations;
 use super::results::report;
+use super::study_status::{list, show, size_and_cost};
+use super::{invitations, plan};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -55,6 +52,16 @@ pub(super) enum Command {
     },
     /// Give each person a link of their own, and admit only those. Prints a CSV of name,link
     Invite(invitations::Args),
+    /// Print a study's plan as a preregistration, in Markdown
+    Plan { slug: String },
+    /// Simulate how likely a study is to find a difference, and how many workers that takes
+    Power(plan::PowerArgs),
+    /// Make the draft of a fresh study that would confirm an exploratory type
+    Confirm {
+        slug: String,
+        #[arg(value_name = "TYPE")]
+        type_name: String,
+    },
     /// Let workers in
     Open { slug: String },
     /// Add the photos that a running study's image set has gained, in new batches
@@ -161,6 +168,11 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
         Command::Apply { file, text } => Box::pin(apply(core, &file, text)).await,
         Command::Load(args) => Box::pin(report::load(core, args)).await,
         Command::Invite(args) => Box::pin(invitations::run(core, args)).await,
+        Command::Plan { slug } => plan::show(core, &slug).await,
+        Command::Power(args) => Box::pin(plan::power(core, args)).await,
+        Command::Confirm { slug, type_name } => {
+            Box::pin(plan::confirm(core, &slug, &type_name)).await
+        }
         Command::List => list(core).await,
         Command::Text { slug: None } => all_text(),
         Command::Text { slug: Some(slug) } => text(core, &slug).await,
@@ -181,18 +193,7 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             .await
         }
         Command::Show { slug } => show(core, &study::get(core, &slug).await?).await,
-        Command::Grow { slug } => {
-            tell!(
-                "{}",
-                growth::add_photos(
-                    core,
-                    &Actor::command_line(),
-                    &study::get(core, &slug).await?
-                )
-                .await?
-            );
-            Ok(())
-        }
+        Command::Grow { slug } => grow(core, &slug).await,
         Command::CollectAgain { slug, caption } => {
             let study = study::get(core, &slug).await?;
             tell!(
@@ -253,6 +254,15 @@ pub(super) async fn run(core: &Core, command: Command) -> Result<()> {
             Ok(())
         }
     }
+}
+
+async fn grow(core: &Core, slug: &str) -> Result<()> {
+    let study = study::get(core, slug).await?;
+    tell!(
+        "{}",
+        growth::add_photos(core, &Actor::command_line(), &study).await?
+    );
+    Ok(())
 }
 
 /// Prints the phrases that one study shows.
@@ -380,96 +390,6 @@ async fn apply(core: &Core, path: &Path, text: EncodingOption) -> Result<()> {
         tell!("It is a draft. Open it with: tacit study open {slug}");
     }
     Ok(())
-}
-
-fn size_and_cost(settings: &Settings, list: &Checklist) -> String {
-    let mut workers = plural(list.workers, "worker");
-    if settings.lets_workers_return() {
-        workers = format!("at least {workers} to do {} batches", grouped(list.batches));
-    }
-    let cost = settings.terms.currency.format(list.base_pay + list.fee);
-    let [likely, highest] =
-        [list.likely_total, list.highest_total].map(|total| settings.terms.currency.format(total));
-    let totals = format!("With bonuses the likely total is {likely}, and the highest {highest}.");
-    if settings.uses_prolific() {
-        format!("It needs {workers}, who cost {cost} with the fee and before bonuses. {totals}")
-    } else if settings.terms.is_unpaid() {
-        format!("It needs {workers}, who are not paid.")
-    } else {
-        format!("It needs {workers}, who cost {cost} before bonuses. {totals}")
-    }
-}
-
-async fn list(core: &Core) -> Result<()> {
-    let rows = study::list(core).await?.into_iter().map(|listed| {
-        vec![
-            listed.study.settings.slug.to_string(),
-            listed.study.state.to_string(),
-            format!("{} of {}", listed.done, listed.batches),
-            listed.study.settings.title,
-        ]
-    });
-    print(terminal_table(
-        ["study", "state", "batches done", "title"]
-            .map(String::from)
-            .into(),
-        rows,
-    ))
-}
-
-async fn show(core: &Core, study: &Study) -> Result<()> {
-    let progress = study::progress(core, study).await?;
-    let spending = budget::finances(core, study).await?.spending;
-    let lack_of_room = spending
-        .lack_of_room(&study.settings)
-        .filter(|_| !progress.total().is_full());
-    let status = format!(
-        "“{}” is {}.{}\n\n{}",
-        study.settings.slug,
-        study.state,
-        lack_of_room
-            .map(|text| format!(" {text}"))
-            .unwrap_or_default(),
-        progress_table(&progress, study.settings.task)
-    );
-    for line in status.lines() {
-        print(format!("# {line}").trim_end())?;
-    }
-    print(format_args!(
-        "\n{}",
-        study_file::write(&study::spec(core, study).await?).trim_end()
-    ))
-}
-
-fn progress_table(progress: &Progress, task: Task) -> String {
-    let responses = format!("{}s", task.description().response);
-    let header = [
-        "condition",
-        "batches",
-        "done",
-        &responses,
-        "working",
-        "abandoned",
-        "surplus",
-        "excluded",
-    ];
-    let rows = progress.conditions.iter().map(|row| {
-        let submission_counts = row.submission_counts;
-        let counts = [
-            submission_counts.batches,
-            submission_counts.counted,
-            submission_counts.captions,
-            submission_counts.working,
-            submission_counts.abandoned,
-            submission_counts.surplus,
-            submission_counts.excluded,
-        ];
-        [row.condition.spec.name.clone()]
-            .into_iter()
-            .chain(counts.map(|count| count.to_string()))
-            .collect()
-    });
-    terminal_table(header.map(String::from).into(), rows)
 }
 
 async fn set_state(core: &Core, slug: &str, state: StudyState) -> Result<()> {

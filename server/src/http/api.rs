@@ -13,10 +13,10 @@ use tacit_domain::audit::subject::Subject;
 use tacit_domain::parse;
 use tacit_domain::results::Choices;
 use tacit_domain::results::export::{Format, Options, Table};
+use tacit_domain::results::texts::Reading;
 use tacit_domain::tasks::Task;
 use tacit_formats::benchmarks::output_json;
-use tacit_formats::results::quality_json;
-use tacit_formats::results::results_json;
+use tacit_formats::results::{quality_json, results_json};
 use tacit_service::accounts::tokens;
 use tacit_service::{Core, Error, results, study};
 
@@ -111,6 +111,8 @@ struct ResultsQuery {
     everyone: bool,
     without_flagged: bool,
     seed: u64,
+    within: Option<usize>,
+    by: Option<String>,
 }
 
 async fn show_results(
@@ -125,6 +127,8 @@ async fn show_results(
         everyone,
         without_flagged,
         seed,
+        within,
+        by,
     } = parsed(query)?;
     let choices = Choices {
         baseline,
@@ -132,10 +136,18 @@ async fn show_results(
         everyone,
         without_flagged,
         seed,
+        within,
+        by,
         ..Choices::default()
     };
     let study = study::get(&core, &slug).await?;
-    if study.settings.task == Task::Check && choices == Choices::default() {
+    if study.settings.task == Task::Check
+        && choices
+            == (Choices {
+                without_flagged,
+                ..Choices::default()
+            })
+    {
         let quality = results::quality::of(&core, &study, &choices).await?;
         return Ok(Json(quality_json::of_check(&quality)).into_response());
     }
@@ -143,7 +155,7 @@ async fn show_results(
         let results = results::answers::of(&core, &study).await?;
         return Ok(Json(output_json::study(&results)).into_response());
     }
-    let results = results::of(&core, &study, choices).await?;
+    let results = results::with_texts(&core, &study, choices, Reading::ALL).await?;
     let quality = results::quality::of(&core, &study, &results.choices).await?;
     Ok(Json(quality_json::added_to(
         results_json::json(&results),

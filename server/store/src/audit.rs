@@ -127,6 +127,36 @@ pub async fn insert_hits(tx: &mut Tx, audit: AuditId, hits: &[NewHit]) -> Result
     .await
 }
 
+/// The photo of a caption that leaves an object out.
+pub struct NamedPhoto {
+    pub image: String,
+    pub photo: Digest,
+}
+
+from_row!(NamedPhoto { image, photo });
+
+pub async fn insert_photos(tx: &mut Tx, audit: AuditId, photos: &[NamedPhoto]) -> Result<()> {
+    let rows = photos
+        .iter()
+        .map(|NamedPhoto { image, photo }| params![audit, image, photo]);
+    insert_rows(
+        tx,
+        "audit_photos (audit_id, image, photo)",
+        "",
+        rows.collect(),
+    )
+    .await
+}
+
+pub async fn photos(conn: &mut Conn, audit: AuditId) -> Result<Vec<NamedPhoto>> {
+    sql!(
+        "SELECT image, photo FROM audit_photos WHERE audit_id = $1",
+        audit
+    )
+    .all(conn)
+    .await
+}
+
 pub struct SampledHit {
     pub id: HitId,
     pub type_name: TypeName,
@@ -196,7 +226,8 @@ pub async fn labels(
 /// Deletes an audit with its hits and labels, and releases its photos.
 pub async fn delete(tx: &mut Tx, id: AuditId) -> Result<()> {
     let photos = sql!(
-        "SELECT photo FROM audit_examples JOIN hits ON id = hit_id WHERE audit_id = $1 AND photo IS NOT NULL",
+        "SELECT photo FROM audit_examples JOIN hits ON id = hit_id WHERE audit_id = $1 AND photo IS NOT NULL
+         UNION SELECT photo FROM audit_photos WHERE audit_id = $1",
         id
     );
     let photos: Vec<Digest> = photos.all(tx).await?;

@@ -43,7 +43,8 @@ impl OwnerKind {
             Self::Audit => {
                 "SELECT e.photo AS digest, a.name AS owner, e.image FROM audit_examples e
                  JOIN hits h ON h.id = e.hit_id JOIN audits a ON a.id = h.audit_id
-                 WHERE e.photo IS NOT NULL"
+                 WHERE e.photo IS NOT NULL
+                 UNION ALL SELECT p.photo, a.name, p.image FROM audit_photos p JOIN audits a ON a.id = p.audit_id"
             }
         }
     }

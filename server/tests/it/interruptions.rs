@@ -154,6 +154,7 @@ async fn an_upload_that_is_cancelled_or_interrupted_says_so_and_leaves_no_audit(
     let upload = |watcher: &Watcher| {
         let file = File::open(site.install.path("web.txt")).unwrap();
         let request = upload::Request {
+            objects: None,
             name: "web".parse().unwrap(),
             file: UploadedFile {
                 path: "web.txt".into(),

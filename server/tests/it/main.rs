@@ -29,6 +29,7 @@ mod erasure;
 mod estimates;
 mod exports;
 mod faults;
+mod findings;
 mod formats;
 mod full_disk;
 mod gallery;

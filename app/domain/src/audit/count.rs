@@ -8,6 +8,7 @@ use crate::parse::Invalid;
 use crate::report::{Figure, Grid, Table};
 use crate::stats::{Histogram, real};
 use crate::study::lexicon::{Lexicon, ReasoningType};
+use crate::vocabulary::MAX_CAPTIONS;
 use crate::words::grouped;
 
 /// This many hits of each type are sampled by default, as in the paper.
@@ -29,6 +30,9 @@ pub struct Audit {
     /// Present if it was counted with a file of its photos' objects.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub objects: Option<Omissions>,
+    /// A sample of all the captions, in which words are compared. An audit of an earlier release has none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub texts: Option<Reservoir<Example>>,
     /// An earlier release counted it, which may have matched keywords and counted words by another rule.
     #[serde(skip)]
     pub has_earlier_rule: bool,
@@ -73,6 +77,7 @@ impl Audit {
             bad_records: 0,
             types: lexicon.types.iter().map(count).collect(),
             objects: None,
+            texts: Some(Reservoir::new(MAX_CAPTIONS)),
             has_earlier_rule: false,
         }
     }
@@ -117,6 +122,10 @@ impl Audit {
                 ));
             }
         }
+        self.texts = self.texts.take().zip(other.texts).map(|(mut texts, more)| {
+            texts.merge(more);
+            texts
+        });
         self.words.merge(&other.words);
         self.empty += other.empty;
         self.bad_records += other.bad_records;

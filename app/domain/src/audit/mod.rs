@@ -7,6 +7,7 @@ pub mod mix;
 mod reservoir;
 mod saved;
 pub mod subject;
+pub mod words;
 
 pub use count::{Audit, Example, MAX_SAMPLED_HITS, SAMPLE_SIZE, TypeCount};
 pub use reservoir::Reservoir;

@@ -6,35 +6,12 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::models::prompts::Prompt;
 use crate::parse::{self, Invalid};
+use crate::words::NUMBER_WORDS;
 
 /// Each option has a letter, and the console keeps Z for Undo.
 const MAX_OPTIONS: usize = 25;
 const MAX_OPTION_CHARS: usize = 2_000;
 const MAX_QUESTION_CHARS: usize = 10_000;
-
-const NUMBER_WORDS: [&str; 21] = [
-    "zero",
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-    "twenty",
-];
 
 /// The captions to choose from. There are at least two.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -56,6 +56,12 @@ impl Edit {
         edit.compare_surveys(&old.settings.survey, &new.settings.survey);
         edit.compare_conditions(&old.conditions, &new.conditions, matching);
         edit.compare_types(&old.lexicon.types, &new.lexicon.types);
+        if old.settings.plan != new.settings.plan {
+            edit.publish(match new.settings.plan.primary.as_slice() {
+                [] => "removed the plan".into(),
+                primary => format!("set the plan, with {} as primary", listed(primary)),
+            });
+        }
         edit
     }
 
@@ -264,6 +270,9 @@ impl Edit {
             .eq(new.keywords.iter().sorted());
         if has_same_keywords && old.keywords != new.keywords {
             self.publish(format!("changed the order of the keywords of “{name}”"));
+        }
+        if new.is_exploratory && !old.is_exploratory {
+            self.publish(format!("marked “{name}” as exploratory"));
         }
         if old.guide != new.guide {
             self.publish(format!("changed the guide to “{name}”"));

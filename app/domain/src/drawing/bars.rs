@@ -243,6 +243,14 @@ impl Canvas {
             for (panel, &scale) in panels.iter().zip(&scales) {
                 self.add_bar(&panel.bars[index], scale, self.top + height_of(name) / 2.0);
             }
+            let Bar { link, label, .. } = &panels[0].bars[index];
+            self.shapes.extend(link.clone().map(|address| Shape::Link {
+                top: self.top,
+                width: layout.width,
+                height: height_of(name),
+                address,
+                name: label.clone(),
+            }));
             self.top += height_of(name);
         }
         self.top += 1.4 * size;

@@ -34,6 +34,14 @@ pub enum Shape {
         height: f64,
         fill: Fill,
     },
+    /// A row that opens an address.
+    Link {
+        top: f64,
+        width: f64,
+        height: f64,
+        address: String,
+        name: String,
+    },
     Diamond {
         centre: Position,
         radius: f64,

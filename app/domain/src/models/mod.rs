@@ -1,5 +1,6 @@
 //! Vision-language models behind endpoints: what they are asked, and what their replies come to.
 
+pub mod lists;
 mod local_path;
 mod markup;
 mod model;
@@ -14,4 +15,4 @@ pub use markup::Said;
 pub use model::{BaseUrl, KeyVariable, Limits, Model, Temperature};
 pub use prediction::read_prediction;
 pub use reply::{Outcome, READER_VERSION, Reply, Usage};
-pub use tally::{FailedRequest, Plan, Tally, Work};
+pub use tally::{FailedRequest, Plan, Tally, Work, WorkKind};

@@ -194,14 +194,24 @@ impl Tally {
     }
 }
 
-/// All that one model has done for one condition, or as a judge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum WorkKind {
+    Captioning,
+    Judging,
+    Checking,
+    ListingObjects,
+    Suggesting,
+}
+
+/// All that one model has done of one kind, for one condition.
 #[derive(Clone, Debug)]
 pub struct Work {
     pub model: String,
     pub model_id: String,
-    /// This is absent for judging hits, and for checking whole captions.
+    /// Only captioning has one.
     pub condition: Option<String>,
-    pub is_check: bool,
+    pub kind: WorkKind,
     pub tally: Tally,
 }
 

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::parse::Invalid;
+use crate::words::composed;
 
 /// COCO's files end in a photo's id with so many digits, whatever their year and split.
 const COCO_DIGITS: usize = 12;
@@ -41,6 +42,36 @@ impl Size {
     }
 }
 
+/// A box, in ten-thousandths of its photo's width and height.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Outline {
+    pub left: u16,
+    pub top: u16,
+    pub width: u16,
+    pub height: u16,
+}
+
+impl Outline {
+    pub const WHOLE: u16 = 10_000;
+
+    /// Takes its left, top, width and height as shares of the photo's.
+    #[expect(
+        clippy::cast_possible_truncation,
+        clippy::cast_sign_loss,
+        reason = "each is clamped first"
+    )]
+    pub fn of(shares: [f32; 4]) -> Self {
+        let [left, top, width, height] =
+            shares.map(|share| (share.clamp(0.0, 1.0) * f32::from(Self::WHOLE) + 0.5) as u16);
+        Self {
+            left,
+            top,
+            width,
+            height,
+        }
+    }
+}
+
 /// All the objects of one category in one photo.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Present {
@@ -48,14 +79,33 @@ pub struct Present {
     pub category: usize,
     /// Absent if one box holds a crowd of them.
     pub count: Option<usize>,
-    /// That of the largest.
-    pub size: Size,
+    /// That of the largest. Absent if a model has listed it, which gives no box.
+    pub size: Option<Size>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct AnnotatedPhoto {
+    pub present: Vec<Present>,
+    /// Each with its category's place.
+    pub boxes: Vec<(usize, Outline)>,
+    /// Its width over its height, in the file of objects.
+    pub shape: f64,
+}
+
+impl AnnotatedPhoto {
+    pub fn boxes_of(&self, category: usize) -> Vec<Outline> {
+        self.boxes
+            .iter()
+            .filter(|(own, _)| *own == category)
+            .map(|&(_, outline)| outline)
+            .collect()
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Annotated {
-    pub(super) categories: Vec<String>,
-    pub(super) photos: Vec<Vec<Present>>,
+    pub categories: Vec<String>,
+    pub(super) photos: Vec<AnnotatedPhoto>,
     places: HashMap<String, usize>,
 }
 
@@ -67,10 +117,10 @@ impl Annotated {
         }
     }
 
-    pub fn add_photo(&mut self, name: &str, present: Vec<Present>) -> Result<(), Invalid> {
+    pub fn add_photo(&mut self, name: &str, photo: AnnotatedPhoto) -> Result<(), Invalid> {
         if self
             .places
-            .insert(key(name).into(), self.photos.len())
+            .insert(composed(key(name)).into(), self.photos.len())
             .is_some()
         {
             return Err(Invalid(format!(
@@ -78,13 +128,17 @@ impl Annotated {
                 key(name)
             )));
         }
-        self.photos.push(present);
+        self.photos.push(photo);
         Ok(())
     }
 
     /// Finds a photo by its name, its path or its address.
     pub(super) fn place_of(&self, image: &str) -> Option<usize> {
-        self.places.get(key(image)).copied()
+        self.places.get(&*composed(key(image))).copied()
+    }
+
+    pub fn photo(&self, image: &str) -> Option<&AnnotatedPhoto> {
+        Some(&self.photos[self.place_of(image)?])
     }
 }
 
@@ -106,7 +160,9 @@ mod tests {
     #[test]
     fn a_photo_is_found_under_any_of_its_usual_names() {
         let mut annotated = Annotated::default();
-        annotated.add_photo("000000391895.jpg", Vec::new()).unwrap();
+        annotated
+            .add_photo("000000391895.jpg", AnnotatedPhoto::default())
+            .unwrap();
         for name in [
             "val2014/COCO_val2014_000000391895.jpg",
             "http://127.0.0.1/train2017/000000391895.jpg?size=1.5",
@@ -117,7 +173,7 @@ mod tests {
         assert_eq!(annotated.place_of("other_000000391895.jpg"), None);
         assert!(
             annotated
-                .add_photo("b/000000391895.jpg", Vec::new())
+                .add_photo("b/000000391895.jpg", AnnotatedPhoto::default())
                 .is_err()
         );
     }

@@ -4,10 +4,13 @@ mod annotated;
 mod names;
 mod numbers;
 mod omissions;
+mod seen;
 mod tables;
 mod tally;
 
-pub use annotated::{Annotated, Present, Size};
+pub use annotated::{Annotated, AnnotatedPhoto, Outline, Present, Size};
 pub use names::Names;
-pub use omissions::{Counting, Naming, Omissions};
-pub use tally::{Tallier, Tally};
+pub use omissions::{Counting, Naming, Omissions, Unnamed};
+pub use seen::{Object, OutlinedCaption, OutlinedPhoto, Seen, SetObjects};
+pub(crate) use tables::{COUNTING_RULE, PRESENCE_RULE, chart};
+pub use tally::{ReadCaption, Tallier, Tally};

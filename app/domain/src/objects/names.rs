@@ -9,12 +9,30 @@ use tacit_matcher::{Matcher, composed};
 
 use crate::limit::at_most;
 use crate::parse::Invalid;
+use crate::words::{grouped, listed};
 
 const MAX_NAMES: usize = 20_000;
+/// Begins a line of phrases that hold a name and mean something else.
+const NO_CATEGORY: &str = "none of these";
 
 /// Each line has a category, and then its other names.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Vec<Vec<String>>")]
 pub struct Names(Vec<Vec<String>>);
+
+impl TryFrom<Vec<Vec<String>>> for Names {
+    type Error = Invalid;
+
+    fn try_from(lines: Vec<Vec<String>>) -> Result<Self, Invalid> {
+        if lines
+            .iter()
+            .any(|names| names.is_empty() || names.iter().any(|name| name.trim().is_empty()))
+        {
+            return Err(Invalid("a line of names is empty".into()));
+        }
+        Ok(Self(lines))
+    }
+}
 
 impl Names {
     /// Returns Tacit's English names for COCO's 80 categories. Its last line holds phrases such as “bus stop”, which name none.
@@ -67,6 +85,29 @@ impl Names {
         self.line_of(category).unwrap_or_else(|| {
             self.0.push(vec![comparable(category)]);
             self.0.len() - 1
+        })
+    }
+
+    pub(super) fn category(&self, line: usize) -> Option<&str> {
+        Some(self.0[line][0].as_str()).filter(|&category| category != NO_CATEGORY)
+    }
+
+    /// Gives a line to each of these categories that has none, and warns of them.
+    pub fn complete(&mut self, categories: &[String]) -> Option<String> {
+        const CATEGORIES_NAMED: usize = 5;
+        let lacking = categories
+            .iter()
+            .filter(|category| self.line_of(category).is_none())
+            .collect_vec();
+        for category in &lacking {
+            self.line_or_new(category);
+        }
+        (!lacking.is_empty()).then(|| {
+            format!(
+                "No line of names begins with {} of the categories, such as {}. Each is looked for under its own name alone; a file of names gives others.",
+                grouped(lacking.len()),
+                listed(lacking.iter().take(CATEGORIES_NAMED).map(|category| format!("“{category}”")))
+            )
         })
     }
 

@@ -1,29 +1,7 @@
 //! The number that an English caption puts before an object's name, as in “two small dogs”.
 
 use super::names::Mention;
-
-const NUMBERS: [&str; 20] = [
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
-    "twenty",
-];
+use crate::words::NUMBER_WORDS;
 
 /// So many words may stand between a number and the name.
 const MAX_ADJECTIVES: usize = 2;
@@ -53,16 +31,13 @@ pub(super) fn before(text: &str, mention: &Mention, all: &[Mention]) -> Option<u
 }
 
 fn number(word: &str) -> Option<usize> {
-    let spelt = NUMBERS
+    let spelt = NUMBER_WORDS
         .iter()
         .position(|known| known.eq_ignore_ascii_case(word));
     // A larger one is a model or a year, as in “a 747 jet”.
-    let in_digits = || {
-        word.parse()
-            .ok()
-            .filter(|number| (1..=NUMBERS.len()).contains(number))
-    };
-    spelt.map(|place| place + 1).or_else(in_digits)
+    spelt
+        .or_else(|| word.parse().ok())
+        .filter(|number| (1..NUMBER_WORDS.len()).contains(number))
 }
 
 /// A plural or a participle is taken to begin another phrase, as in “two hikers leading horses”.

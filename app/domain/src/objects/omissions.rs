@@ -7,10 +7,12 @@ use std::ops::Add;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
-use super::{Names, Size};
+use super::{Names, Outline, Size};
+use crate::audit::{Example, Reservoir};
 use crate::parse::Invalid;
 use crate::stats::interval::{self, Cluster, Interval};
 use crate::stats::real;
+use crate::words::plural;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Omissions {
@@ -24,6 +26,16 @@ pub struct Omissions {
     /// The captions whose photos the annotation file has, and the others.
     pub captions: usize,
     pub captions_without_photo: usize,
+    /// By category. Only an audit that draws a sample has any.
+    #[serde(default)]
+    pub examples: BTreeMap<String, Reservoir<Unnamed>>,
+}
+
+/// A caption that does not name a category in its photo.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Unnamed {
+    pub caption: Example,
+    pub boxes: Vec<Outline>,
 }
 
 impl Omissions {
@@ -44,9 +56,39 @@ impl Omissions {
             self.add_counting(Some(count), more);
         }
         self.add_counting(None, other.crowds);
+        self.add_examples(other.examples);
         self.captions += other.captions;
         self.captions_without_photo += other.captions_without_photo;
         Ok(())
+    }
+
+    /// Refuses an audit that has no caption of an annotated photo, and warns of those of other photos.
+    pub fn check_coverage(&self) -> Result<Option<String>, Invalid> {
+        if self.captions == 0 {
+            return Err(Invalid("no caption is of a photo in the file of objects. The corpus must give each caption’s photo by the name that it has there".into()));
+        }
+        Ok(self.uncovered())
+    }
+
+    pub fn uncovered(&self) -> Option<String> {
+        (self.captions_without_photo > 0).then(|| {
+            format!(
+                "The file of objects lacks the photos of {}.",
+                plural(self.captions_without_photo, "caption")
+            )
+        })
+    }
+
+    pub(super) fn add_examples(
+        &mut self,
+        more: impl IntoIterator<Item = (String, Reservoir<Unnamed>)>,
+    ) {
+        for (category, sample) in more {
+            match self.examples.get_mut(&category) {
+                Some(known) => known.merge(sample),
+                None => drop(self.examples.insert(category, sample)),
+            }
+        }
     }
 
     pub(super) fn add_counting(&mut self, count: Option<usize>, more: Counting) {
@@ -70,7 +112,13 @@ impl Omissions {
 /// category in its photo. It keeps the number of photos by their chances and then by those taken, since
 /// captions of one photo are alike.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Naming(BTreeMap<usize, BTreeMap<usize, usize>>);
+#[serde(transparent)]
+pub struct Naming {
+    photos: BTreeMap<usize, BTreeMap<usize, usize>>,
+    /// Each worker's chances, and those that they took. A corpus names no workers.
+    #[serde(skip)]
+    workers: Vec<(usize, usize)>,
+}
 
 struct AlikePhotos {
     present: usize,
@@ -81,12 +129,23 @@ struct AlikePhotos {
 impl Naming {
     pub(super) fn add_photos(&mut self, present: usize, named: usize, photos: usize) {
         if present > 0 {
-            *self.0.entry(present).or_default().entry(named).or_default() += photos;
+            *self
+                .photos
+                .entry(present)
+                .or_default()
+                .entry(named)
+                .or_default() += photos;
+        }
+    }
+
+    pub(super) fn add_worker(&mut self, present: usize, named: usize) {
+        if present > 0 {
+            self.workers.push((present, named));
         }
     }
 
     fn merge(&mut self, other: Self) {
-        for (present, by_named) in other.0 {
+        for (present, by_named) in other.photos {
             for (named, photos) in by_named {
                 self.add_photos(present, named, photos);
             }
@@ -94,7 +153,7 @@ impl Naming {
     }
 
     fn alike(&self) -> impl Iterator<Item = AlikePhotos> {
-        self.0.iter().flat_map(|(&present, by_named)| {
+        self.photos.iter().flat_map(|(&present, by_named)| {
             by_named.iter().map(move |(&named, &photos)| AlikePhotos {
                 present,
                 named,
@@ -119,7 +178,7 @@ impl Naming {
         (self.present() > 0).then(|| real(self.named()) / real(self.present()))
     }
 
-    /// Returns the 95% interval, with photos as its clusters. One photo says nothing of how photos differ.
+    /// Returns the 95% interval that holds both the one by photo and the one by worker. One photo says nothing of how photos differ.
     pub fn interval(&self) -> Option<Interval> {
         let clusters = self
             .alike()
@@ -130,7 +189,18 @@ impl Naming {
                 )
             })
             .collect_vec();
-        (clusters.len() > 1).then(|| interval::clustered(&clusters, 1.0))
+        let of =
+            |clusters: &[Cluster]| (clusters.len() > 1).then(|| interval::clustered(clusters, 1.0));
+        let by_photo = of(&clusters)?;
+        let workers = self
+            .workers
+            .iter()
+            .map(|&(present, named)| Cluster::of_trues(present, real(named)));
+        let by_worker = of(&workers.collect_vec()).unwrap_or(by_photo);
+        Some(Interval {
+            low: by_photo.low.min(by_worker.low),
+            high: by_photo.high.max(by_worker.high),
+        })
     }
 }
 

@@ -14,7 +14,12 @@ use crate::words::{grouped, plural};
 /// From this many boxes on, the counts share a row.
 const MANY_BOXES: usize = 10;
 const MAX_BARS: usize = 80;
-const BARS_IN_A_PANEL: usize = 20;
+/// Rarer categories are left out of a chart, if enough others remain.
+const FEWEST_PHOTOS: usize = 3;
+const ENOUGH_BARS: usize = 10;
+
+pub(crate) const PRESENCE_RULE: &str = "A category is present once for each caption of each photo that shows it. It is small if its largest box is under 1% of the photo, and large from 10%.";
+pub(crate) const COUNTING_RULE: &str = "“In photos” has each category of each photo once. A caption counts one by putting an English number up to twenty before its name, with at most two words between. “Agree” is the share of those whose number is that of the boxes, which take in far and hidden objects too.";
 
 impl Omissions {
     pub fn size_table(&self) -> Table {
@@ -29,7 +34,7 @@ impl Omissions {
             )
         });
         let method = format!(
-            "Of {}. A category is present once for each caption of each photo that shows it. It is small if its largest box is under 1% of the photo, and large from 10%. The 95% intervals allow for differences between photos.",
+            "Of {}. {PRESENCE_RULE} The 95% intervals allow for differences between photos.",
             plural(self.captions, "caption")
         );
         Table {
@@ -71,51 +76,94 @@ impl Omissions {
         rows.extend((self.crowds.present > 0).then(|| self.crowds.row("a crowd", false)));
         Table {
             title: "Objects that are counted".into(),
-            notes: vec![
-                "“In photos” has each category of each photo once. A caption counts one by putting an English number up to twenty before its name, with at most two words between. “Agree” is the share of those whose number is that of the boxes, which take in far and hidden objects too.".into(),
-            ],
-            shown: Grid::new(&["Boxes"], ["In photos", "Present", "Counted", "Counted, %", "Agree, %"], rows),
+            notes: vec![COUNTING_RULE.into()],
+            shown: Grid::new(
+                &["Boxes"],
+                ["In photos", "Present", "Counted", "Counted, %", "Agree, %"],
+                rows,
+            ),
             data: None,
         }
     }
 
     pub fn chart(&self) -> Chart {
-        let commonest = self
-            .categories
+        chart(&[(String::new(), 0, self)])
+    }
+}
+
+/// Draws a panel for each of these, with its title and its series. All have the same categories, the most named first.
+pub(crate) fn chart(panels: &[(String, usize, &Omissions)]) -> Chart {
+    let in_all = |category: &String| {
+        panels
             .iter()
-            .sorted_by_key(|(_, naming)| Reverse(naming.photos()));
-        let bar = |(category, naming): (&String, &Naming)| Bar {
-            label: category.clone(),
-            value: naming.share().map(|share| 100.0 * share),
-            figure: naming.figure(),
-            whisker: naming.interval().map(|interval| interval.times(100.0)),
-            ..Bar::default()
-        };
-        let bars = most_named_first(commonest.take(MAX_BARS))
-            .map(bar)
-            .collect_vec();
-        let panel = |(before, bars): (usize, &[Bar])| Panel {
-            title: format!("{} to {}", before + 1, before + bars.len()),
-            bars: bars.to_vec(),
-        };
-        let which = (self.categories.len() > MAX_BARS).then(|| {
-            format!(
-                " These are the commonest {MAX_BARS} of {} categories.",
-                grouped(self.categories.len())
-            )
-        });
-        Chart {
-            title: "Captions that name an object in their photo, %".into(),
-            legend: format!(
-                "The most named come first. Lines are 95% intervals.{}",
-                which.unwrap_or_default()
-            ),
-            panels: (0..)
-                .step_by(BARS_IN_A_PANEL)
-                .zip(bars.chunks(BARS_IN_A_PANEL))
-                .map(panel)
-                .collect(),
+            .filter_map(|(_, _, omissions)| omissions.categories.get(category))
+            .collect_vec()
+    };
+    let photos = |category: &String| {
+        in_all(category)
+            .into_iter()
+            .map(Naming::photos)
+            .max()
+            .unwrap_or(0)
+    };
+    let share = |category: &String| {
+        let sum = |count: fn(&Naming) -> usize| real(in_all(category).into_iter().map(count).sum());
+        sum(Naming::named) / sum(Naming::present)
+    };
+    let all = panels
+        .iter()
+        .flat_map(|(_, _, omissions)| omissions.categories.keys())
+        .sorted()
+        .dedup();
+    let mut shown = all
+        .sorted_by_cached_key(|category| Reverse(photos(category)))
+        .collect_vec();
+    let categories = shown.len();
+    let common = shown.partition_point(|category| photos(category) >= FEWEST_PHOTOS);
+    shown.truncate(
+        if common >= ENOUGH_BARS {
+            common
+        } else {
+            categories
         }
+        .min(MAX_BARS),
+    );
+    shown.sort_by(|a, b| share(b).total_cmp(&share(a)));
+    let panel = |(title, series, omissions): &(String, usize, &Omissions)| {
+        let bar = |&category: &&String| {
+            let naming = omissions
+                .categories
+                .get(category)
+                .cloned()
+                .unwrap_or_default();
+            Bar {
+                label: category.clone(),
+                series: *series,
+                value: naming.share().map(|share| 100.0 * share),
+                figure: naming.figure(),
+                whisker: naming.interval().map(|interval| interval.times(100.0)),
+                ..Bar::default()
+            }
+        };
+        Panel {
+            title: title.clone(),
+            bars: shown.iter().map(bar).collect(),
+        }
+    };
+    let which = (shown.len() < categories).then(|| {
+        format!(
+            " These are the commonest {} of {} categories.",
+            shown.len(),
+            grouped(categories)
+        )
+    });
+    Chart {
+        title: "Captions that name an object in their photo, %".into(),
+        legend: format!(
+            "The most named come first. Lines are 95% intervals.{}",
+            which.unwrap_or_default()
+        ),
+        panels: panels.iter().map(panel).collect(),
     }
 }
 
@@ -140,7 +188,7 @@ impl Naming {
             .collect()
     }
 
-    fn figure(&self) -> Figure {
+    pub(crate) fn figure(&self) -> Figure {
         Figure::maybe(self.share().map(percent)).with(self.interval().map(Interval::in_percent))
     }
 }

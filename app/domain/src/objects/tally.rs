@@ -4,10 +4,17 @@ use std::collections::BTreeMap;
 
 use itertools::{Itertools, izip};
 use strum::VariantArray;
-use tacit_matcher::composed;
 
 use super::names::{Mention, NameFinder};
-use super::{Annotated, Counting, Names, Naming, Omissions, Present, Size, numbers};
+use super::{
+    Annotated, AnnotatedPhoto, Counting, Names, Naming, Omissions, Present, Size, Unnamed, numbers,
+};
+use crate::audit::{Example, Reservoir};
+use crate::author::Author;
+use crate::words::composed;
+
+/// An audit keeps this many captions that leave a category out.
+const EXAMPLES: usize = 6;
 
 /// What all the threads of a count share.
 pub struct Tallier {
@@ -25,15 +32,24 @@ pub struct Tally {
     captions_by_photo: Vec<usize>,
     /// One for each category of each photo.
     found: Vec<Found>,
+    /// One for each category.
+    examples: Vec<Reservoir<Unnamed>>,
     without_photo: usize,
     mentions: Vec<Mention>,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default)]
 struct Found {
-    named: usize,
-    counted: usize,
-    agreeing: usize,
+    named: u32,
+    counted: u32,
+    agreeing: u32,
+}
+
+/// What one of a study's captions says of its photo's objects.
+pub struct ReadCaption {
+    author: Author,
+    photo: usize,
+    found: Vec<Found>,
 }
 
 impl Tallier {
@@ -44,8 +60,8 @@ impl Tallier {
             .iter()
             .map(|category| completed.line_or_new(category))
             .collect();
-        let ends = annotated.photos.iter().scan(0, |end, present| {
-            *end += present.len();
+        let ends = annotated.photos.iter().scan(0, |end, photo| {
+            *end += photo.present.len();
             Some(*end)
         });
         Self {
@@ -57,12 +73,17 @@ impl Tallier {
         }
     }
 
-    /// Lists the categories that have no line of names, and so are found under their own alone.
-    pub fn without_names(&self) -> Vec<&str> {
-        let categories = self.annotated.categories.iter().map(String::as_str);
-        categories
-            .filter(|category| self.names.line_of(category).is_none())
-            .collect()
+    /// Warns of the categories that have no line of names.
+    pub fn warning(&self) -> Option<String> {
+        self.names.clone().complete(&self.annotated.categories)
+    }
+
+    pub(crate) fn categories(&self) -> &[String] {
+        &self.annotated.categories
+    }
+
+    pub(crate) fn photo_of(&self, caption: &ReadCaption) -> &AnnotatedPhoto {
+        &self.annotated.photos[caption.photo]
     }
 
     pub fn new_tally(&self) -> Tally {
@@ -70,40 +91,139 @@ impl Tallier {
         Tally {
             captions_by_photo: vec![0; photos],
             found: vec![Found::default(); self.starts[photos]],
+            examples: vec![Reservoir::new(EXAMPLES); self.lines.len()],
             without_photo: 0,
             mentions: Vec::new(),
         }
     }
 
-    /// Notes one caption of the photo with this name, path or address.
-    pub fn add(&self, tally: &mut Tally, image: &str, text: &str) {
-        let Some(photo) = self.annotated.place_of(image) else {
+    /// Gives what a [`composed`] text says of each category in the photo.
+    fn find<'a>(
+        &'a self,
+        photo: usize,
+        text: &'a str,
+        mentions: &'a mut Vec<Mention>,
+    ) -> impl Iterator<Item = Found> {
+        self.finder.find(text, mentions);
+        let mentions = &*mentions;
+        self.annotated.photos[photo]
+            .present
+            .iter()
+            .map(move |present| {
+                let own = mentions
+                    .iter()
+                    .filter(|mention| mention.line == self.lines[present.category]);
+                if own.clone().next().is_none() {
+                    return Found::default();
+                }
+                let stated = own
+                    .filter_map(|mention| numbers::before(text, mention, mentions))
+                    .collect_vec();
+                // “Two men and three women” are five, and “three dogs, of which two dogs sit” are three.
+                let agrees =
+                    |count| stated.contains(&count) || stated.iter().sum::<usize>() == count;
+                Found {
+                    named: 1,
+                    counted: (!stated.is_empty()).into(),
+                    agreeing: present.count.is_some_and(agrees).into(),
+                }
+            })
+    }
+
+    /// Notes one caption of the photo with this name, path or address. With a priority, it may be drawn as an example.
+    pub fn add(
+        &self,
+        tally: &mut Tally,
+        image: &str,
+        text: &str,
+        priority: Option<u64>,
+        example: impl Fn() -> Example,
+    ) {
+        let Some(place) = self.annotated.place_of(image) else {
             tally.without_photo += 1;
             return;
         };
-        tally.captions_by_photo[photo] += 1;
+        tally.captions_by_photo[place] += 1;
+        let photo = &self.annotated.photos[place];
         let text = composed(text);
-        self.finder.find(&text, &mut tally.mentions);
-        let mentions = &tally.mentions;
-        for (present, found) in izip!(
-            &self.annotated.photos[photo],
-            &mut tally.found[self.starts[photo]..]
+        for (present, found, sum) in izip!(
+            &photo.present,
+            self.find(place, &text, &mut tally.mentions),
+            &mut tally.found[self.starts[place]..]
         ) {
-            let own = mentions
-                .iter()
-                .filter(|mention| mention.line == self.lines[present.category]);
-            if own.clone().next().is_none() {
-                continue;
+            *sum = sum.plus(found);
+            if let Some(priority) = priority.filter(|_| found.named == 0) {
+                tally.examples[present.category].offer(priority, || Unnamed {
+                    caption: example(),
+                    boxes: photo.boxes_of(present.category),
+                });
             }
-            let stated = own
-                .filter_map(|mention| numbers::before(&text, mention, mentions))
-                .collect_vec();
-            // “Two men and three women” are five, and “three dogs, of which two dogs sit” are three.
-            let agrees = |count| stated.contains(&count) || stated.iter().sum::<usize>() == count;
-            found.named += 1;
-            found.counted += usize::from(!stated.is_empty());
-            found.agreeing += usize::from(present.count.is_some_and(agrees));
         }
+    }
+
+    pub(crate) fn read(&self, author: Author, photo: usize, text: &str) -> ReadCaption {
+        ReadCaption {
+            author,
+            photo,
+            found: self.find(photo, &composed(text), &mut Vec::new()).collect(),
+        }
+    }
+
+    /// Gives each category in the caption's photo, and whether it is named.
+    pub(crate) fn chances<'a>(
+        &'a self,
+        caption: &'a ReadCaption,
+    ) -> impl Iterator<Item = (Present, bool)> {
+        self.photo_of(caption)
+            .present
+            .iter()
+            .zip(&caption.found)
+            .map(|(&present, found)| (present, found.named > 0))
+    }
+
+    /// Adds up captions whose authors are known, so that the intervals allow for those too.
+    pub(crate) fn omissions_of(&self, captions: &[&ReadCaption]) -> Omissions {
+        let mut tally = self.new_tally();
+        for caption in captions {
+            tally.captions_by_photo[caption.photo] += 1;
+            for (sum, &found) in tally.found[self.starts[caption.photo]..]
+                .iter_mut()
+                .zip(&caption.found)
+            {
+                *sum = sum.plus(found);
+            }
+        }
+        let mut omissions = self.finish(&[tally]);
+        let by_author = captions
+            .iter()
+            .sorted_by_key(|caption| caption.author)
+            .collect_vec();
+        for of_author in by_author.chunk_by(|a, b| a.author == b.author) {
+            let chances = of_author
+                .iter()
+                .flat_map(|caption| self.chances(caption))
+                .collect_vec();
+            let add_to = |naming: &mut Naming, is_wanted: &dyn Fn(Present) -> bool| {
+                let wanted = chances.iter().filter(|(present, _)| is_wanted(*present));
+                naming.add_worker(
+                    wanted.clone().count(),
+                    wanted.filter(|(_, is_named)| *is_named).count(),
+                );
+            };
+            add_to(&mut omissions.all, &|_| true);
+            for (&size, naming) in &mut omissions.sizes {
+                add_to(naming, &|present| present.size == Some(size));
+            }
+            for category in chances.iter().map(|(present, _)| present.category).unique() {
+                if let Some(naming) = omissions
+                    .categories
+                    .get_mut(&self.annotated.categories[category])
+                {
+                    add_to(naming, &|present| present.category == category);
+                }
+            }
+        }
+        omissions
     }
 
     pub fn finish(&self, tallies: &[Tally]) -> Omissions {
@@ -119,35 +239,55 @@ impl Tallier {
             crowds: Counting::default(),
             captions: 0,
             captions_without_photo: tallies.iter().map(|tally| tally.without_photo).sum(),
+            examples: BTreeMap::new(),
         };
         let mut by_category = vec![Naming::default(); self.annotated.categories.len()];
-        for (photo, present) in self.annotated.photos.iter().enumerate() {
+        for (place, photo) in self.annotated.photos.iter().enumerate() {
             let captions = tallies
                 .iter()
-                .map(|tally| tally.captions_by_photo[photo])
+                .map(|tally| tally.captions_by_photo[place])
                 .sum();
             if captions > 0 {
-                let found = (self.starts[photo]..).map(|place| Found::in_all(tallies, place));
-                let objects = present.iter().copied().zip(found).collect_vec();
+                let in_all = |place: usize| {
+                    tallies
+                        .iter()
+                        .filter_map(|tally| tally.found.get(place))
+                        .fold(Found::default(), |sum, &found| sum.plus(found))
+                };
+                let objects = photo
+                    .present
+                    .iter()
+                    .copied()
+                    .zip((self.starts[place]..).map(in_all))
+                    .collect_vec();
                 add_photo(&mut omissions, &mut by_category, captions, &objects);
             }
         }
-        let categories = self.annotated.categories.iter().cloned().zip(by_category);
+        let categories = self.annotated.categories.iter().cloned();
         omissions.categories = categories
+            .clone()
+            .zip(by_category)
             .filter(|(_, naming)| naming.present() > 0)
             .collect();
+        for tally in tallies {
+            omissions.add_examples(
+                categories
+                    .clone()
+                    .zip(tally.examples.clone())
+                    .filter(|(_, sample)| !sample.items().is_empty()),
+            );
+        }
         omissions
     }
 }
 
 impl Found {
-    fn in_all(tallies: &[Tally], place: usize) -> Self {
-        let each = tallies.iter().filter_map(|tally| tally.found.get(place));
-        each.fold(Self::default(), |sum, found| Self {
-            named: sum.named + found.named,
-            counted: sum.counted + found.counted,
-            agreeing: sum.agreeing + found.agreeing,
-        })
+    fn plus(self, other: Self) -> Self {
+        Self {
+            named: self.named + other.named,
+            counted: self.counted + other.counted,
+            agreeing: self.agreeing + other.agreeing,
+        }
     }
 }
 
@@ -161,8 +301,8 @@ fn add_photo(
     let add_to = |naming: &mut Naming, size: Option<Size>| {
         let of_size = objects
             .iter()
-            .filter(|(present, _)| size.is_none_or(|size| size == present.size));
-        let named = of_size.clone().map(|(_, found)| found.named).sum();
+            .filter(|(present, _)| size.is_none() || size == present.size);
+        let named = of_size.clone().map(|(_, found)| found.named as usize).sum();
         naming.add_photos(captions * of_size.count(), named, 1);
     };
     add_to(&mut omissions.all, None);
@@ -170,13 +310,18 @@ fn add_photo(
         add_to(naming, Some(size));
     }
     for (present, found) in objects {
-        by_category[present.category].add_photos(captions, found.named, 1);
-        let counting = Counting {
-            in_photos: 1,
-            present: captions,
-            counted: found.counted,
-            agreeing: found.agreeing,
-        };
-        omissions.add_counting(present.count, counting);
+        by_category[present.category].add_photos(captions, found.named as usize, 1);
+        // A model's list has no boxes to count.
+        if present.size.is_some() {
+            omissions.add_counting(
+                present.count,
+                Counting {
+                    in_photos: 1,
+                    present: captions,
+                    counted: found.counted as usize,
+                    agreeing: found.agreeing as usize,
+                },
+            );
+        }
     }
 }

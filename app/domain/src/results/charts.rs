@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::keywords::KeywordCount;
+use super::texts::Reading;
 use super::{ConditionResult, Results, TrueRate, TypeResult};
 use crate::report::{Bar, Chart, Figure, Panel};
 use crate::stats::interval::Interval;
@@ -20,6 +21,18 @@ pub enum ChartName {
     Length,
     Time,
     Keywords,
+    Omissions,
+    OmissionsByModel,
+}
+
+impl ChartName {
+    pub fn needs(self) -> Reading {
+        if matches!(self, Self::Omissions | Self::OmissionsByModel) {
+            Reading::OBJECTS
+        } else {
+            Reading::COUNTS
+        }
+    }
 }
 
 impl Results {
@@ -52,6 +65,10 @@ impl Results {
             ChartName::Time => {
                 let panels = self.quartile_panels(|condition| &condition.counts.seconds, 60.0);
                 self.titled("Time for one batch, in minutes", QUARTILES, panels)
+            }
+            ChartName::Omissions | ChartName::OmissionsByModel => {
+                let chart = self.omissions_chart(name == ChartName::OmissionsByModel);
+                self.titled(&chart.title, &chart.legend, chart.panels)
             }
             ChartName::Keywords => {
                 let legend = "Captions in all conditions, for the commonest keywords.";
@@ -116,7 +133,11 @@ impl Results {
                 }
             };
             Panel {
-                title: name.to_string(),
+                title: if self.exploratory.contains(name) {
+                    format!("{name} (exploratory)")
+                } else {
+                    name.to_string()
+                },
                 bars: self.bars(bar),
             }
         };

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct, izip};
 
-use super::condition::{ConditionResult, WorkerCounts};
-use super::outcome::Outcome;
+use super::correction::{self, Adjusted, Uncorrected};
+use super::measure::Measure;
+use super::pair::Pair;
 use super::same_photos::{PhotoTest, SharedPhotos};
-use super::tally::{Certainty, Difference, Tally, Undecided};
-use crate::stats::permutation::{self, SIGNIFICANCE, Stratum};
-use crate::stats::real;
+use super::{Certainty, Results};
+use crate::stats::interval::Interval;
+use crate::stats::mover::{self, Measured};
+use crate::stats::permutation::{SIGNIFICANCE, Test};
 
 /// One condition against the baseline, for one type.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +26,52 @@ pub struct Comparison {
     pub basis: Basis,
     /// These are `None` if a side has too few workers to test.
     pub p: Option<PValues>,
+    pub interval: Option<Interval>,
+    pub role: Role,
+    /// In keywords of true hits for each 100 words.
+    pub density: Option<Gap>,
+    /// In cents of pay for each true caption. Absent unless both sides were paid and have a true caption.
+    pub cost: Option<Gap>,
+}
+
+/// What a comparison may claim, which decides the others that it is corrected for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Role {
+    /// The plan names it. These are corrected among themselves alone.
+    Primary,
+    /// These are corrected for each other and for the primary ones, as if there were no plan.
+    Other,
+    /// Its type was chosen from these captions, so its p proves nothing. It changes no other's.
+    Exploratory,
+}
+
+/// A difference from the baseline in anything but true occurrence.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Gap {
+    /// The condition's figure, and the baseline's.
+    pub sides: [f64; 2],
+    pub interval: Option<Interval>,
+    pub p_adjusted: Option<f64>,
+}
+
+impl Gap {
+    pub fn difference(self) -> f64 {
+        self.sides[0] - self.sides[1]
+    }
+
+    pub fn is_significant(self) -> bool {
+        self.p_adjusted.is_some_and(|p| p < SIGNIFICANCE)
+    }
+}
+
+/// How much one condition's workers wrote and how long they took, against the baseline.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Effort {
+    pub condition: usize,
+    pub words: Option<Gap>,
+    /// For each batch.
+    pub seconds: Option<Gap>,
 }
 
 /// What a comparison rests on.
@@ -80,165 +128,203 @@ pub struct PValues {
     smallest_adjusted: f64,
 }
 
-struct Uncorrected {
-    condition: usize,
-    reasoning_type: usize,
-    basis: Basis,
-    outcome: Outcome,
+/// Makes the comparisons of a study's results.
+pub(super) struct Comparer<'a> {
+    results: &'a Results,
+    pairs: Vec<Pair<'a>>,
 }
 
-/// Compares every other condition with the one at the index `baseline`, for each type of which the
-/// labels tell enough. Those whose indices are in `by_photo` are compared on those photos.
-pub(super) fn with_baseline(
-    conditions: &[ConditionResult],
-    baseline: usize,
-    by_photo: &BTreeMap<usize, SharedPhotos>,
-    seed: u64,
-) -> Vec<Comparison> {
-    let base = &conditions[baseline];
-    let mut all = Vec::new();
-    for (index, condition) in conditions.iter().enumerate() {
-        if index == baseline {
-            continue;
+/// Gaps by their conditions, and their types if they have any.
+type Gaps = BTreeMap<(usize, Option<usize>), Gap>;
+
+impl<'a> Comparer<'a> {
+    /// The conditions whose indices are in `by_photo` are compared with the baseline on those photos.
+    pub fn new(results: &'a Results, by_photo: &'a BTreeMap<usize, SharedPhotos>) -> Self {
+        let conditions = &results.conditions;
+        let others = iproduct!(results.baseline, 0..conditions.len())
+            .filter(|(baseline, index)| baseline != index);
+        let pair = |(baseline, index): (usize, usize)| {
+            Pair::new(
+                index,
+                &conditions[index],
+                &conditions[baseline],
+                by_photo.get(&index),
+            )
+        };
+        Self {
+            results,
+            pairs: others.map(pair).collect(),
         }
-        let groups = exchangeable_groups(condition, base);
-        let can_permute = !condition.has_plain_intervals() && !base.has_plain_intervals();
-        let of_type = |reasoning_type: usize| {
-            let total = |side: &ConditionResult| {
-                Tally::new(side.captions, side.types[reasoning_type].counts)
+    }
+
+    /// Compares every other condition with the baseline, for each type of which the labels tell enough.
+    pub fn comparisons(&self) -> Vec<Comparison> {
+        let all = self.for_each_type(Measure::Occurrence);
+        let role = |one: &Uncorrected| self.role(one);
+        let planned_conditions = self
+            .results
+            .plan
+            .primary
+            .iter()
+            .unique_by(|planned| planned.condition.to_lowercase())
+            .count();
+        let primary = correction::step_down(
+            &all,
+            |one| role(one) == Role::Primary,
+            Some(planned_conditions),
+        );
+        let adjusted = primary
+            .into_iter()
+            .zip(self.adjusted_without_plan(&all))
+            .map(|(primary, other)| primary.or(other));
+        let densities = self.gaps(&self.for_each_type(Measure::Density), |one| {
+            times(one, 100.0)
+        });
+        let terms = self.results.terms;
+        let costs = self.gaps(
+            &self.for_each_type(|of_type| Measure::TruesPerPay(of_type, terms)),
+            inverse,
+        );
+        let comparison = |(one, adjusted, holm): (&Uncorrected, Option<Adjusted>, Option<f64>)| {
+            let contrast = one.outcome.contrast;
+            let p = |test: &Test| {
+                Some(PValues {
+                    uncorrected: test.p,
+                    adjusted: adjusted?.p,
+                    holm: holm?,
+                    smallest_adjusted: adjusted?.smallest,
+                })
             };
-            let overall = Difference::between([total(condition), total(base)]);
-            let (basis, outcome) = match by_photo.get(&index) {
-                Some(shared) => match shared.compare(reasoning_type, seed) {
-                    Some(outcome) => {
-                        let (photos, test) = (shared.count(), shared.test());
-                        (Basis::SharedPhotos { photos, test }, outcome)
-                    }
-                    None => (Basis::NoSharedPhotos, Outcome::untested(overall?)),
-                },
-                None if can_permute => {
-                    let strata = strata(&groups, reasoning_type, overall?.assumed);
-                    (
-                        Basis::Workers,
-                        Outcome::by_permutation(overall?, strata, seed),
-                    )
-                }
-                None => (Basis::Workers, Outcome::untested(overall?)),
-            };
-            Some(Uncorrected {
-                condition: index,
-                reasoning_type,
-                basis,
-                outcome,
+            let key = (one.condition, one.reasoning_type);
+            Some(Comparison {
+                condition: one.condition,
+                reasoning_type: one.reasoning_type?,
+                difference: contrast.difference.share,
+                certainty: contrast.difference.certainty,
+                basis: one.basis,
+                p: one.outcome.test.as_ref().and_then(p),
+                interval: contrast.interval,
+                role: role(one),
+                density: densities.get(&key).copied(),
+                cost: costs.get(&key).copied(),
             })
         };
-        all.extend((0..base.types.len()).filter_map(of_type));
+        izip!(&all, adjusted, correction::holm(&all))
+            .filter_map(comparison)
+            .collect()
     }
-    let (by_worker, by_photo): (Vec<_>, Vec<_>) =
-        all.into_iter().partition(|one| one.basis == Basis::Workers);
-    itertools::chain(corrected(&by_worker), corrected(&by_photo))
-        .sorted_by_key(|comparison| (comparison.condition, comparison.reasoning_type))
-        .collect()
-}
 
-/// Corrects the tests of one unit for each other. Those of one condition must be neighbours.
-fn corrected(family: &[Uncorrected]) -> Vec<Comparison> {
-    let by_condition = family
-        .chunk_by(|a, b| a.condition == b.condition)
-        .map(|of_condition| {
-            let tests = of_condition.iter().map(|one| one.outcome.test.as_ref());
-            tests.flatten().collect_vec()
+    pub fn efforts(&self) -> Vec<Effort> {
+        let [words, seconds] = [Measure::Length, Measure::Time].map(|measure| {
+            let all = self
+                .pairs
+                .iter()
+                .filter_map(|pair| self.compare(pair, measure, None));
+            self.gaps(&all.collect_vec(), |one| times(one, 1.0))
+        });
+        let effort = |pair: &Pair<'_>| {
+            let [words, seconds] =
+                [&words, &seconds].map(|gaps| gaps.get(&(pair.condition, None)).copied());
+            words.or(seconds).map(|_| Effort {
+                condition: pair.condition,
+                words,
+                seconds,
+            })
+        };
+        self.pairs.iter().filter_map(effort).collect()
+    }
+
+    fn compare(
+        &self,
+        pair: &Pair<'_>,
+        measure: Measure,
+        reasoning_type: Option<usize>,
+    ) -> Option<Uncorrected> {
+        let (basis, outcome) = pair.compare(measure, self.results.choices.seed)?;
+        Some(Uncorrected {
+            condition: pair.condition,
+            reasoning_type,
+            basis,
+            outcome,
         })
-        .filter(|tests| !tests.is_empty())
-        .collect_vec();
-    let conditions = by_condition.len();
-    let uncorrected = by_condition
-        .iter()
-        .flatten()
-        .map(|test| test.p)
-        .collect_vec();
-    let mut corrections = by_condition
-        .iter()
-        .flat_map(|tests| permutation::step_down(tests, conditions))
-        .zip(permutation::holm(&uncorrected));
-    let comparison = |one: &Uncorrected| Comparison {
-        condition: one.condition,
-        reasoning_type: one.reasoning_type,
-        difference: one.outcome.difference.share,
-        certainty: one.outcome.difference.certainty,
-        basis: one.basis,
-        p: one.outcome.test.as_ref().and_then(|test| {
-            let (adjusted, holm) = corrections.next()?;
-            Some(PValues {
-                uncorrected: test.p,
-                adjusted,
-                holm,
-                smallest_adjusted: one.outcome.smallest_p * real(conditions),
-            })
-        }),
-    };
-    family.iter().map(comparison).collect()
+    }
+
+    fn for_each_type(&self, measure: impl Fn(usize) -> Measure) -> Vec<Uncorrected> {
+        let all = iproduct!(&self.pairs, 0..self.results.type_names.len());
+        all.filter_map(|(pair, of_type)| self.compare(pair, measure(of_type), Some(of_type)))
+            .collect()
+    }
+
+    fn role(&self, one: &Uncorrected) -> Role {
+        one.reasoning_type.map_or(Role::Other, |of_type| {
+            self.results.role(one.condition, of_type)
+        })
+    }
+
+    fn adjusted_without_plan(&self, all: &[Uncorrected]) -> Vec<Option<Adjusted>> {
+        let [usual, exploratory] = [false, true].map(|wanted| {
+            correction::step_down(
+                all,
+                |one| (self.role(one) == Role::Exploratory) == wanted,
+                None,
+            )
+        });
+        usual
+            .into_iter()
+            .zip(exploratory)
+            .map(|(usual, exploratory)| usual.or(exploratory))
+            .collect()
+    }
+
+    /// Corrects one measure's tests, and has `gap` put each in its unit. A side with only bounds gives none.
+    fn gaps(&self, all: &[Uncorrected], gap: impl Fn(&Uncorrected) -> Option<Gap>) -> Gaps {
+        let known = all.iter().zip(self.adjusted_without_plan(all));
+        let known = known
+            .filter(|(one, _)| one.outcome.contrast.difference.certainty != Certainty::AtLeast);
+        let entry = |(one, adjusted): (&Uncorrected, Option<Adjusted>)| {
+            Some((
+                (one.condition, one.reasoning_type),
+                Gap {
+                    p_adjusted: adjusted.map(|adjusted| adjusted.p),
+                    ..gap(one)?
+                },
+            ))
+        };
+        known.filter_map(entry).collect()
+    }
 }
 
-/// Workers who could have had each other's condition.
-#[derive(Default)]
-struct Group<'a> {
-    in_condition: Vec<&'a WorkerCounts>,
-    in_baseline: Vec<&'a WorkerCounts>,
+fn times(one: &Uncorrected, factor: f64) -> Option<Gap> {
+    let contrast = one.outcome.contrast;
+    let sides = contrast.difference.sides.map(|side| factor * side);
+    let gap = Gap {
+        sides,
+        interval: contrast.interval.map(|interval| interval.times(factor)),
+        p_adjusted: None,
+    };
+    sides.iter().all(|side| side.is_finite()).then_some(gap)
 }
 
-/// Makes one group for each batch that both sides have, and one for all the other workers.
-fn exchangeable_groups<'a>(
-    condition: &'a ConditionResult,
-    baseline: &'a ConditionResult,
-) -> Vec<Group<'a>> {
-    let mut batches: BTreeMap<_, Group<'_>> = BTreeMap::new();
-    for worker in &condition.counts.workers {
-        batches
-            .entry(worker.images)
-            .or_default()
-            .in_condition
-            .push(worker);
-    }
-    for worker in &baseline.counts.workers {
-        batches
-            .entry(worker.images)
-            .or_default()
-            .in_baseline
-            .push(worker);
-    }
-    let mut groups = Vec::new();
-    let mut rest = Group::default();
-    for batch in batches.into_values() {
-        if batch.in_condition.is_empty() || batch.in_baseline.is_empty() {
-            rest.in_condition.extend(batch.in_condition);
-            rest.in_baseline.extend(batch.in_baseline);
-        } else {
-            groups.push(batch);
-        }
-    }
-    groups.push(rest);
-    groups
-}
-
-/// Reduces each group to its workers' counts for one type, as the permutation test takes them.
-fn strata(groups: &[Group<'_>], reasoning_type: usize, assumed: [Undecided; 2]) -> Vec<Stratum> {
-    let sums = |side: &[&WorkerCounts], assumed: Undecided| {
-        side.iter()
-            .map(|worker| {
-                worker
-                    .of_type(reasoning_type)
-                    .tally()
-                    .assuming(assumed)
-                    .sums()
-            })
-            .collect_vec()
-    };
-    let stratum = |group: &Group<'_>| {
-        Stratum::new(
-            &sums(&group.in_condition, assumed[0]),
-            &sums(&group.in_baseline, assumed[1]),
-        )
-    };
-    groups.iter().map(stratum).collect()
+/// Turns true captions for each cent into cents for each true caption.
+fn inverse(one: &Uncorrected) -> Option<Gap> {
+    let contrast = one.outcome.contrast;
+    let sides = contrast.difference.sides.map(f64::recip);
+    let [first, second] = [0, 1].map(|side| {
+        let interval = contrast.side_intervals[side].filter(|interval| interval.low > 0.0)?;
+        Some(Measured {
+            value: sides[side],
+            interval: Interval {
+                low: interval.high.recip(),
+                high: interval.low.recip(),
+            },
+        })
+    });
+    let interval = first
+        .zip(second)
+        .map(|(first, second)| mover::difference(first, second));
+    sides.iter().all(|side| side.is_finite()).then_some(Gap {
+        sides,
+        interval,
+        p_adjusted: None,
+    })
 }

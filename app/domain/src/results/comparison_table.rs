@@ -2,14 +2,22 @@
 
 use itertools::{Itertools, chain};
 
-use super::figures::{p_figure, precise_percent};
+use super::figures::{interval_ends, p_figure, precise_percent, signed_range};
 use super::same_photos::PhotoTest;
-use super::{Basis, Certainty, Comparison, Results};
+use super::{Basis, Certainty, Comparison, Results, Role};
 use crate::report::{Figure, Grid, Table};
 use crate::stats::permutation::MANY_WORKERS;
 use crate::words::plural;
 
 impl Comparison {
+    fn against_margin(&self, points: usize) -> &'static str {
+        match (self.rules_out_loss(points), self.rules_out_gain(points)) {
+            (true, true) => "within it",
+            (true, false) => "no such loss",
+            (false, _) => "a loss is possible",
+        }
+    }
+
     /// Writes the difference in points, with its sign.
     pub(super) fn points(&self) -> String {
         let mark = match self.certainty {
@@ -31,6 +39,11 @@ impl Results {
                 Figure::of(&self.type_names[comparison.reasoning_type]),
             ]
         };
+        let has_roles = self
+            .comparisons
+            .iter()
+            .any(|comparison| comparison.role != Role::Other);
+        let margin = self.margin_of_loss();
         let shown = self.comparisons.iter().map(|comparison| {
             let unit = match comparison.basis {
                 Basis::Workers => "workers".into(),
@@ -39,12 +52,21 @@ impl Results {
             };
             chain!(
                 names(comparison),
-                [Figure::of(unit), Figure::of(comparison.points())],
+                has_roles.then(|| Figure::of(comparison.role)),
+                [
+                    Figure::of(unit),
+                    Figure::of(comparison.points()).with(
+                        comparison
+                            .interval
+                            .map(|interval| signed_range(interval.times(100.0), 1))
+                    )
+                ],
                 [
                     comparison.p.map(|p| p.uncorrected),
                     comparison.p.map(|p| p.adjusted)
                 ]
-                .map(p_figure)
+                .map(p_figure),
+                margin.map(|margin| Figure::of(comparison.against_margin(margin)))
             )
             .collect()
         });
@@ -63,7 +85,9 @@ impl Results {
                     Figure::maybe(comparison.basis.shared_photos()),
                     Figure::real(comparison.p.map(|p| p.adjusted), 6),
                     Figure::of(comparison.certainty == Certainty::AtLeast),
-                ]
+                ],
+                interval_ends(comparison.interval),
+                [Figure::of(comparison.role)]
             )
             .collect()
         });
@@ -73,13 +97,20 @@ impl Results {
                 baseline.map_or("a baseline", |baseline| baseline.label())
             ),
             notes: chain!(
-                ["Differences in true occurrence, in points.".to_owned()],
+                ["Differences in true occurrence, in points, with 95% intervals.".to_owned()],
                 self.test_descriptions()
             )
             .collect(),
             shown: Grid::new(
-                &["Condition", "Type", "Unit"],
-                ["Difference", "p", "p (adjusted)"],
+                if has_roles {
+                    &["Condition", "Type", "Role", "Unit"]
+                } else {
+                    &["Condition", "Type", "Unit"]
+                },
+                chain!(
+                    ["Difference", "p", "p (adjusted)"].map(String::from),
+                    margin.map(|margin| format!("Margin of {margin}"))
+                ),
                 shown,
             ),
             data: Some(Grid::new(
@@ -93,6 +124,9 @@ impl Results {
                     "shared_photos",
                     "p_adjusted",
                     "at_least",
+                    "ci95_low",
+                    "ci95_high",
+                    "role",
                 ],
                 data,
             )),
@@ -146,6 +180,23 @@ impl Results {
             .any(|comparison| comparison.certainty == Certainty::AtLeast)
         {
             sentences.push("Where a side has only bounds, the difference is the smallest that they allow (≥ or ≤), and is tested as if it were so.".into());
+        }
+        if self
+            .comparisons
+            .iter()
+            .any(|comparison| comparison.role == Role::Primary)
+        {
+            sentences.push("The primary comparisons are adjusted among themselves alone.".into());
+        }
+        if self
+            .comparisons
+            .iter()
+            .any(|comparison| comparison.role == Role::Exploratory)
+        {
+            sentences.push("An exploratory type was chosen from these captions, which makes its p too small. Such types are adjusted among themselves.".into());
+        }
+        if !self.comparisons.is_empty() {
+            sentences.push("The interval of a difference combines those of its sides by MOVER. It is not adjusted, and ignores that the sides share photos, so it need not agree with p.".into());
         }
         if self.tests_single_author() {
             sentences.push(Self::SINGLE_AUTHOR_LIMIT.into());

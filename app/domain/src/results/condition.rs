@@ -4,11 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::false_hits::FalseReasons;
 use super::hit_counts::HitCounts;
+use super::measure::Measure;
 use super::paper::{PAPER_TABLE_3, PAPER_TYPES};
 use super::rate::{TrueRate, TypeResult, WorkerHits};
 use super::sample::{HitGroup, Samples};
+use super::tally::Tally;
+use crate::author::Author;
 use crate::collect::progress::SubmissionCounts;
-use crate::id::{AuthorId, ConditionId};
+use crate::id::ConditionId;
 use crate::parse::Slug;
 use crate::report::{ConditionMark, Figure};
 use crate::stats::{Histogram, real};
@@ -26,13 +29,18 @@ pub enum Images {
 /// One worker's captions in one condition.
 #[derive(Clone, Debug)]
 pub struct WorkerCounts {
-    pub author: AuthorId,
+    pub author: Author,
     pub images: Images,
     pub captions: usize,
     /// This counts the hits of each type, in the lexicon's order.
     pub types: Vec<HitCounts>,
     /// This counts the same for the sample of captions without a hit.
     pub sampled: Vec<HitCounts>,
+    /// The same as `types`, with a hit counted once for each of its keywords' occurrences.
+    pub occurrences: Vec<HitCounts>,
+    pub words: usize,
+    /// The time of each batch. An imported worker has none.
+    pub seconds: Vec<usize>,
 }
 
 impl WorkerCounts {
@@ -66,8 +74,6 @@ pub struct ConditionCounts {
     pub seconds: Histogram,
     /// This counts the captions that hold each keyword.
     pub keywords: BTreeMap<TypeKeyword, usize>,
-    /// How often each type's keywords occur in all, in the lexicon's order.
-    pub occurrences: Vec<usize>,
     /// This holds why each type's false hits were false, in the lexicon's order.
     pub false_reasons: Vec<FalseReasons>,
 }
@@ -107,7 +113,7 @@ impl ConditionCounts {
         let mut by_author: HashMap<_, _> = self
             .workers
             .iter_mut()
-            .map(|worker| (Some(worker.author), worker))
+            .map(|worker| (Some(worker.author.id), worker))
             .collect();
         let outside = samples.labelled_outside().iter();
         for hit in outside.filter(|hit| hit.group.condition == Some(self.id)) {
@@ -121,6 +127,11 @@ impl ConditionCounts {
                     &mut worker.sampled
                 };
                 by_type[index].outside_sample.add(hit.verdict, 1);
+                if hit.group.has_keyword {
+                    worker.occurrences[index]
+                        .outside_sample
+                        .add(hit.verdict, 1 + hit.repeats);
+                }
             }
         }
     }
@@ -246,7 +257,21 @@ impl ConditionResult {
     /// Counts every occurrence of a keyword, so that longer captions alone do not change it.
     pub fn hits_per_100_words(&self, type_index: usize) -> Option<f64> {
         let words = self.counts.words.sum();
-        (words > 0).then(|| 100.0 * real(self.counts.occurrences[type_index]) / real(words))
+        let occurrences = self
+            .counts
+            .workers
+            .iter()
+            .map(|worker| worker.occurrences[type_index].hits());
+        (words > 0).then(|| 100.0 * real(occurrences.sum()) / real(words))
+    }
+
+    /// Returns the occurrences of keywords in true hits for each 100 words, if the labels tell.
+    pub fn density(&self, type_index: usize) -> Option<f64> {
+        let workers = self.counts.workers.iter();
+        let total: Tally = workers
+            .map(|worker| Measure::Density(type_index).of_worker(worker))
+            .sum();
+        Some(100.0 * total.share()?)
     }
 
     /// Returns the true occurrence, in percent, in the paper's row that goes with it.

@@ -31,6 +31,14 @@ pub fn interval_ends(interval: Option<Interval>) -> [Figure; 2] {
     .map(precise_percent)
 }
 
+/// Writes the interval of a difference, whose ends may be negative.
+pub fn signed_range(interval: Interval, decimals: usize) -> String {
+    format!(
+        "{:+.decimals$} to {:+.decimals$}",
+        interval.low, interval.high
+    )
+}
+
 impl TrueRate {
     /// Writes the rate as a percentage, with its interval.
     pub fn figure(self) -> Figure {

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::study::Choices;
-use super::{Comparison, HitCounts, Results};
+use super::{Comparison, Effort, Gap, HitCounts, Results, Role};
 use crate::words::{grouped, listed, plural};
 
 /// The sentence names this many differences, and counts the rest.
@@ -48,18 +48,133 @@ impl Results {
         if self.comparisons.is_empty() || hits.hits() > 0 && hits.decided() == 0 {
             return "Too few hits have been judged to compare the conditions.".into();
         }
-        let significant = self
-            .largest_first()
+        let sentences = [
+            self.planned_finding(baseline),
+            self.other_finding(baseline),
+            self.only_length(),
+            self.exploratory_finding(),
+        ];
+        sentences.into_iter().flatten().join(" ")
+    }
+
+    fn with_role(&self, role: Role) -> impl Iterator<Item = &Comparison> {
+        self.largest_first()
+            .filter(move |comparison| comparison.role == role)
+    }
+
+    fn planned_finding(&self, baseline: &str) -> Option<String> {
+        let tested = self
+            .with_role(Role::Primary)
+            .filter(|comparison| comparison.p.is_some());
+        let (clear, unclear): (Vec<_>, Vec<_>) =
+            tested.partition(|comparison| comparison.is_significant());
+        let name = if clear.len() + unclear.len() == 1 {
+            "comparison"
+        } else {
+            "comparisons"
+        };
+        let opening = format!("In the primary {name} with “{baseline}”");
+        let could_be_chance = || format!("it could be chance that {}", self.differences(&unclear));
+        match (clear.is_empty(), unclear.is_empty()) {
+            (true, true) => None,
+            (false, true) => Some(format!("{opening}, {}.", self.differences(&clear))),
+            (true, false) => Some(format!(
+                "{opening}, no difference is clear: {}.",
+                could_be_chance()
+            )),
+            (false, false) => Some(format!(
+                "{opening}, {}. But {}.",
+                self.differences(&clear),
+                could_be_chance()
+            )),
+        }
+    }
+
+    /// Names the clear differences that the captions' length accounts for.
+    fn only_length(&self) -> Option<String> {
+        let sentence = |effort: &Effort| {
+            let words = effort.words?;
+            let of_condition = self
+                .comparisons
+                .iter()
+                .filter(|one| one.condition == effort.condition && one.role != Role::Exploratory);
+            let names = of_condition
+                .filter(|one| one.is_only_length(words))
+                .map(|one| &self.type_names[one.reasoning_type])
+                .collect_vec();
+            let [own, baselines] = words.sides;
+            let (how, direction) = if own > baselines {
+                ("longer", "more")
+            } else {
+                ("shorter", "less")
+            };
+            (!names.is_empty()).then(|| {
+                format!(
+                    "For {}, the difference is only one of length: “{}” has {how} captions ({own:.1} words against {baselines:.1}), and not clearly {direction} of it in 100 words.",
+                    listed(names),
+                    self.conditions[effort.condition].label()
+                )
+            })
+        };
+        self.efforts
+            .iter()
+            .filter_map(sentence)
+            .reduce(|all, next| format!("{all} {next}"))
+    }
+
+    fn exploratory_finding(&self) -> Option<String> {
+        let clear = self
+            .with_role(Role::Exploratory)
             .filter(|comparison| comparison.is_significant())
             .collect_vec();
+        (!clear.is_empty()).then(|| {
+            format!(
+                "Exploratory, until a fresh study confirms it: {}.",
+                self.differences(&clear)
+            )
+        })
+    }
+
+    /// Words the comparisons that are neither primary nor exploratory.
+    fn other_finding(&self, baseline: &str) -> Option<String> {
+        let significant = self
+            .with_role(Role::Other)
+            .filter(|comparison| comparison.is_significant())
+            .collect_vec();
+        let follows_primary = self
+            .with_role(Role::Primary)
+            .any(|comparison| comparison.p.is_some());
         if !significant.is_empty() {
-            return format!(
-                "Compared with “{baseline}”, {}.",
-                self.differences(&significant)
+            let opening = if follows_primary {
+                "Beyond the plan".into()
+            } else {
+                format!("Compared with “{baseline}”")
+            };
+            return Some(format!("{opening}, {}.", self.differences(&significant)));
+        }
+        if follows_primary {
+            return None;
+        }
+        if self
+            .type_names
+            .iter()
+            .all(|name| self.exploratory.contains(name))
+        {
+            return Some(
+                "Every type was found in these captions, so they can confirm no difference.".into(),
             );
         }
+        let scope = if self.exploratory.is_empty() {
+            ""
+        } else {
+            "The exploratory types are left aside. "
+        };
+        Some(scope.to_owned() + &self.absence_of_finding(baseline))
+    }
+
+    fn absence_of_finding(&self, baseline: &str) -> String {
         match self
-            .largest_first()
+            .with_role(Role::Other)
             .find(|comparison| comparison.p.is_some())
         {
             None => format!(
@@ -87,19 +202,23 @@ impl Results {
     /// Says what the finding rests on, and what may still change it.
     pub fn reliability(&self) -> String {
         let mut sentences = Vec::new();
-        match self
-            .comparisons
-            .iter()
-            .filter(|comparison| comparison.is_significant())
-            .count()
-        {
-            0 => {}
-            1 => sentences.push("Its p is under 0.05, adjusted for all the tests.".into()),
-            _ => {
-                sentences
-                    .push("Each of these has p under 0.05, adjusted for all the tests.".into());
+        let clear = |role| {
+            self.with_role(role)
+                .filter(|comparison| comparison.is_significant())
+                .count()
+        };
+        sentences.extend(
+            match (clear(Role::Primary), clear(Role::Other)) {
+                (0, 0) => None,
+                (0, 1) => Some("Its p is under 0.05, adjusted for all the tests."),
+                (0, _) => Some("Each of these has p under 0.05, adjusted for all the tests."),
+                (_, 0) => Some("A clear difference has p under 0.05, adjusted for the primary tests."),
+                (_, _) => Some("A clear difference has p under 0.05: a primary one adjusted for the primary tests, and any other for all."),
             }
-        }
+            .map(String::from),
+        );
+        sentences.extend(self.plan_caveats());
+        sentences.extend(self.losses());
         let hits = self.hits_of_all_conditions();
         if hits.decided() < hits.hits() {
             sentences.push(format!(
@@ -229,5 +348,22 @@ impl Results {
             .map(clause)
             .chain(rest)
             .join("; ")
+    }
+}
+
+impl Comparison {
+    /// Tells whether it is clear, and the captions' `words` account for it. That density is not clearly
+    /// different is too little for that: it must also have moved less than half as far as the length, as a ratio.
+    fn is_only_length(&self, words: Gap) -> bool {
+        let direction = self.difference.signum();
+        let growth = |gap: Gap| direction * (gap.sides[0] / gap.sides[1]).ln();
+        let is_flat = |density: Gap| {
+            let is_denser = density.is_significant() && direction * density.difference() > 0.0;
+            density.p_adjusted.is_some() && !is_denser && growth(density) < growth(words) / 2.0
+        };
+        self.is_significant()
+            && words.is_significant()
+            && growth(words) > 0.0
+            && self.density.is_some_and(is_flat)
     }
 }

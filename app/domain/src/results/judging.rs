@@ -82,7 +82,7 @@ impl Predictions {
                     ..indexed
                         .get(&(
                             Some(condition.counts.id),
-                            Some(worker.author),
+                            Some(worker.author.id),
                             name.as_str(),
                         ))
                         .copied()

@@ -2,22 +2,29 @@
 
 pub mod assisted;
 mod attrition;
+pub mod by_tag;
 pub mod caption;
 pub mod charts;
 mod compare;
 mod comparison_table;
 mod condition;
+mod correction;
 pub mod export;
 mod false_hits;
 pub(crate) mod figures;
 mod finding;
 pub mod gallery;
+mod gap_tables;
 mod hit_counts;
 pub mod judging;
 mod keywords;
+mod measure;
 pub mod methods;
 mod outcome;
+mod pair;
 pub mod paper;
+mod planned;
+pub mod power;
 pub mod quality;
 mod rate;
 #[cfg(test)]
@@ -28,8 +35,9 @@ pub mod sample;
 mod study;
 pub mod tables;
 mod tally;
+pub mod texts;
 
-pub use compare::{Basis, Comparison, PValues};
+pub use compare::{Basis, Comparison, Effort, Gap, PValues, Role};
 pub use condition::{
     ConditionCounts, ConditionResult, Images, Missed, ModelCaptions, TypeKeyword, WorkerCounts,
 };

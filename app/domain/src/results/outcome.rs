@@ -1,10 +1,11 @@
 //! One difference and its test, before any correction for the number of tests.
 
-use super::tally::Difference;
+use super::measure::{Contrast, Measure};
 use crate::stats::permutation::{self, Stratum, Test};
 
+#[derive(Clone)]
 pub(super) struct Outcome {
-    pub difference: Difference,
+    pub contrast: Contrast,
     /// `None` if a side has too few workers to test.
     pub test: Option<Test>,
     /// The p of the most extreme result.
@@ -12,19 +13,24 @@ pub(super) struct Outcome {
 }
 
 impl Outcome {
-    pub fn untested(difference: Difference) -> Self {
+    pub fn untested(contrast: Contrast) -> Self {
         Self {
-            difference,
+            contrast,
             test: None,
             smallest_p: 0.0,
         }
     }
 
-    pub fn by_permutation(difference: Difference, strata: Vec<Stratum>, seed: u64) -> Self {
+    pub fn by_permutation(
+        contrast: Contrast,
+        measure: Measure,
+        strata: Vec<Stratum>,
+        seed: u64,
+    ) -> Self {
         Self {
-            difference,
+            contrast,
             smallest_p: permutation::smallest_p(&strata),
-            test: permutation::test(strata, seed),
+            test: permutation::test_by(measure.statistic(), strata, seed),
         }
     }
 }

@@ -6,7 +6,10 @@ use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use statrs::distribution::{Beta, ContinuousCDF};
 
-use super::{ConditionCounts, ConditionResult, HitCounts, Images, WorkerCounts, compare};
+use super::measure::Measure;
+use super::pair::Pair;
+use super::{ConditionCounts, ConditionResult, HitCounts, Images, WorkerCounts};
+use crate::author::{Author, AuthorKind};
 use crate::collect::progress::SubmissionCounts;
 use crate::id::{AuthorId, ConditionId};
 use crate::stats::{Histogram, real};
@@ -52,7 +55,11 @@ impl Crowd {
                 .filter(|_| self.rng.random_bool(chance))
                 .count();
             workers.push(WorkerCounts {
-                author: AuthorId(0),
+                author: Author {
+                    kind: AuthorKind::Participant,
+                    number: 0,
+                    id: AuthorId(0),
+                },
                 images: match visits {
                     1 => Images::Group(done.try_into().unwrap()),
                     _ => Images::Imported(self.rng.random()),
@@ -63,6 +70,9 @@ impl Crowd {
                     ..HitCounts::default()
                 }],
                 sampled: vec![HitCounts::default()],
+                occurrences: Vec::new(),
+                words: 0,
+                seconds: Vec::new(),
             });
             done += visits;
         }
@@ -80,7 +90,6 @@ impl Crowd {
             words: Histogram::default(),
             seconds: Histogram::default(),
             keywords: BTreeMap::new(),
-            occurrences: vec![0],
         };
         ConditionResult::new(counts, 0, 1)
     }
@@ -112,8 +121,9 @@ fn false_positives(correlation: f64, studies: usize) -> f64 {
     let mut crowd = Crowd::new(0.2, correlation);
     let finds_one = |seed: &usize| {
         let conditions = [crowd.condition(80), crowd.condition(80)];
-        let comparisons = compare::with_baseline(&conditions, 0, &BTreeMap::new(), *seed as u64);
-        comparisons[0].p.is_some_and(|p| p.uncorrected < 0.05)
+        let pair = Pair::new(1, &conditions[1], &conditions[0], None);
+        let (_, outcome) = pair.compare(Measure::Occurrence(0), *seed as u64).unwrap();
+        outcome.test.is_some_and(|test| test.p < 0.05)
     };
     real((0..studies).filter(finds_one).count()) / real(studies)
 }

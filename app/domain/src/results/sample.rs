@@ -40,6 +40,8 @@ pub struct QueuedHit {
     pub author: Option<AuthorId>,
     pub place: i64,
     pub verdict: Option<Verdict>,
+    /// How many occurrences of its keywords follow the first.
+    pub repeats: usize,
     /// It waits for a label or a ruling again, because the one that it had was for other keywords.
     pub has_lapsed: bool,
 }
@@ -218,6 +220,7 @@ mod tests {
             QueuedHit {
                 group: group.clone(),
                 author: None,
+                repeats: 0,
                 place,
                 verdict,
                 has_lapsed: letter == 'l',

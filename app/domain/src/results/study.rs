@@ -2,21 +2,26 @@
 
 use std::collections::BTreeMap;
 
-use super::compare::{self, Comparison};
+use super::Effort;
+use super::by_tag::{TagResults, Tagged};
+use super::compare::{Comparer, Comparison};
 use super::condition::{ConditionCounts, ConditionResult};
 use super::hit_counts::HitCounts;
 use super::judging::{self, Judging, Predictions};
 use super::review_state::ReviewState;
 use super::same_photos::SharedPhotos;
+use super::texts::{ObjectResults, TextEvidence, WordResults};
 use crate::report::Table;
 use crate::review::agreement::{Agreement, SUSPICIOUS_AGREEMENTS};
+use crate::study::pay_terms::Terms;
+use crate::study::plan::{FrozenPlan, Plan};
 use crate::type_name::TypeName;
 
 /// What the reader of the results can choose.
 #[derive(Clone, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(default)]
 pub struct Choices {
-    /// The others are compared with this condition. Without one, it is the first with captions.
+    /// The others are compared with this condition. Without one, it is the plan's, or else the first with captions.
     pub baseline: Option<String>,
     /// This includes the surplus, pending and excluded finishers.
     pub everyone: bool,
@@ -29,6 +34,10 @@ pub struct Choices {
     pub margin: Option<usize>,
     /// This condition of another study, written `STUDY:CONDITION`, joins the study's own.
     pub with: Option<String>,
+    /// The margin in points that differences are held against. Without one, it is the plan's.
+    pub within: Option<usize>,
+    /// The results are also given for each value of this tag.
+    pub by: Option<String>,
 }
 
 impl Choices {
@@ -36,13 +45,20 @@ impl Choices {
         "The captions of workers with a quality signal are left out.";
 
     /// Returns the baseline's index among these conditions.
-    pub fn baseline_among(&self, conditions: &[ConditionCounts]) -> Option<usize> {
-        conditions
-            .iter()
-            .position(|condition| match &self.baseline {
-                Some(name) => condition.spec.has_name(name),
-                None => !condition.workers.is_empty(),
-            })
+    pub fn baseline_among(&self, conditions: &[ConditionCounts], plan: &Plan) -> Option<usize> {
+        let named = |name: &String| {
+            conditions
+                .iter()
+                .position(|condition| condition.spec.has_name(name))
+        };
+        match &self.baseline {
+            Some(name) => named(name),
+            None => (plan.baseline.as_ref().and_then(named)).or_else(|| {
+                conditions
+                    .iter()
+                    .position(|condition| !condition.workers.is_empty())
+            }),
+        }
     }
 }
 
@@ -50,12 +66,20 @@ impl Choices {
 pub struct Evidence {
     pub title: String,
     pub type_names: Vec<TypeName>,
+    /// The types that were found in these captions.
+    pub exploratory: Vec<TypeName>,
+    pub plan: Plan,
+    pub frozen_plan: Option<FrozenPlan>,
+    /// The pay that the study offers now, by which costs are compared.
+    pub terms: Terms,
     pub conditions: Vec<ConditionCounts>,
     /// The conditions with these indices are compared with the baseline on the same photos.
     pub by_photo: BTreeMap<usize, SharedPhotos>,
     pub agreement: Vec<Agreement>,
     pub review: ReviewState,
     pub predictions: Vec<Predictions>,
+    pub texts: TextEvidence,
+    pub tagged: Option<Tagged>,
 }
 
 #[derive(Clone, Debug)]
@@ -64,10 +88,21 @@ pub struct Results {
     pub title: String,
     pub choices: Choices,
     pub type_names: Vec<TypeName>,
+    /// The types that were found in these captions.
+    pub exploratory: Vec<TypeName>,
+    pub plan: Plan,
+    pub frozen_plan: Option<FrozenPlan>,
+    /// The pay that the study offers now, by which costs are compared.
+    pub terms: Terms,
     pub conditions: Vec<ConditionResult>,
     /// This is the baseline's index among the conditions.
     pub baseline: Option<usize>,
     pub comparisons: Vec<Comparison>,
+    pub efforts: Vec<Effort>,
+    /// These two are absent or empty unless they were asked for, since they take reading the captions.
+    pub words: Option<WordResults>,
+    pub objects: Vec<ObjectResults>,
+    pub by_tag: Option<TagResults>,
     /// This holds the reviewers' agreement on each type, in the lexicon's order.
     pub agreement: Vec<Agreement>,
     pub review: ReviewState,
@@ -80,32 +115,53 @@ impl Results {
         let Evidence {
             title,
             type_names,
+            exploratory,
+            plan,
+            frozen_plan,
+            terms,
             conditions,
             by_photo,
             agreement,
             review,
             predictions,
+            texts,
+            tagged,
         } = evidence;
-        let baseline = choices.baseline_among(&conditions);
+        let baseline = choices.baseline_among(&conditions, &plan);
         let result = |(series, counts)| ConditionResult::new(counts, series, type_names.len());
         let conditions: Vec<_> = conditions.into_iter().enumerate().map(result).collect();
-        let comparisons = baseline
-            .map(|index| compare::with_baseline(&conditions, index, &by_photo, choices.seed))
-            .unwrap_or_default();
         let judgings = predictions
             .iter()
             .map(|of_model| of_model.of_conditions(&conditions, &type_names))
             .collect();
-        Self {
+        let counted = Self {
             title,
             choices,
             type_names,
+            exploratory,
+            plan,
+            frozen_plan,
+            terms,
             conditions,
             baseline,
-            comparisons,
             agreement,
             review,
             judgings,
+            comparisons: Vec::new(),
+            efforts: Vec::new(),
+            words: None,
+            objects: Vec::new(),
+            by_tag: None,
+        };
+        let comparer = Comparer::new(&counted, &by_photo);
+        let (comparisons, efforts) = (comparer.comparisons(), comparer.efforts());
+        Self {
+            comparisons,
+            efforts,
+            words: texts.words(&counted),
+            objects: texts.objects(&counted),
+            by_tag: tagged.map(|tagged| tagged.results(&counted)),
+            ..counted
         }
     }
 

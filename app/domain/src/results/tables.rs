@@ -5,10 +5,12 @@ use itertools::chain;
 use super::figures::{interval_ends, precise_percent};
 use super::paper::{PAPER_TABLE_3, PAPER_TYPES, PaperCondition};
 use super::study::Choices;
+use super::texts::Reading;
 use super::{ConditionResult, Missed, Results, TrueRate, TypeResult, percent};
 use crate::report::{Figure, Grid, Table};
 use crate::stats::Histogram;
 use crate::type_name::TypeName;
+use crate::words::listed;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::IntoStaticStr, strum::VariantArray,
@@ -18,6 +20,8 @@ pub enum TableName {
     TrueOccurrence,
     Paper,
     Comparisons,
+    Density,
+    Effort,
     Workers,
     Occurrence,
     Length,
@@ -27,6 +31,27 @@ pub enum TableName {
     Agreement,
     Assisted,
     FalseHits,
+    Words,
+    Omissions,
+    OmissionsByCategory,
+    OmissionsCompared,
+    Counting,
+    ByTag,
+    TagEffects,
+}
+
+impl TableName {
+    /// Says what must be read of the captions themselves for this table.
+    pub fn needs(self) -> Reading {
+        match self {
+            Self::Words => Reading::WORDS,
+            Self::Omissions
+            | Self::OmissionsByCategory
+            | Self::OmissionsCompared
+            | Self::Counting => Reading::OBJECTS,
+            _ => Reading::COUNTS,
+        }
+    }
 }
 
 impl Results {
@@ -35,6 +60,15 @@ impl Results {
             TableName::TrueOccurrence => self.true_occurrence(),
             TableName::Paper => return paper_table(),
             TableName::Comparisons => self.comparison_table(),
+            TableName::Density => self.density_table(),
+            TableName::Effort => self.effort_table(),
+            TableName::Words => self.words_table(),
+            TableName::Omissions => self.omissions_by_size(),
+            TableName::OmissionsByCategory => self.omissions_by_category(),
+            TableName::OmissionsCompared => self.omissions_compared(),
+            TableName::Counting => self.counting_table(),
+            TableName::ByTag => self.by_tag_table(),
+            TableName::TagEffects => self.tag_effects_table(),
             TableName::Workers => self.attrition(),
             TableName::Occurrence => self.occurrence(),
             TableName::Length => {
@@ -186,6 +220,12 @@ impl Results {
         notes
             .into_iter()
             .map(String::from)
+            .chain((!self.exploratory.is_empty()).then(|| {
+                format!(
+                    "Exploratory, since found in these captions: {}.",
+                    listed(&self.exploratory)
+                )
+            }))
             .chain(self.replication_notes())
             .chain(self.set_aside_note())
             .chain(self.model_notes())

@@ -5,6 +5,7 @@ use std::iter::Sum;
 use super::hit_counts::HitCounts;
 use crate::stats::interval::{self, Cluster, Interval};
 use crate::stats::permutation::Sums;
+use crate::stats::ratio::Part;
 use crate::stats::real;
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -37,6 +38,42 @@ impl Tally {
             undecided: real(counts.hits() - counts.decided()),
             sample_decided: real(sample.decided()),
             sample_trues: real(sample.true_hits),
+        }
+    }
+
+    /// Stands for an amount that needs no label, such as the words of so many captions.
+    pub fn of_amount(size: usize, amount: usize) -> Self {
+        Self::new(
+            size,
+            HitCounts {
+                true_hits: amount,
+                ..HitCounts::default()
+            },
+        )
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.captions <= 0.0
+    }
+
+    pub fn size(self) -> f64 {
+        self.captions
+    }
+
+    /// Takes a part out of a sum.
+    pub fn less(self, part: Self) -> Self {
+        // Weighted counts do not cancel exactly.
+        self.combine(part, |all, part| {
+            Some(all - part).filter(|&rest| rest > 1e-9).unwrap_or(0.0)
+        })
+    }
+
+    /// Returns the share of the hits that are decided in the sample, or 1 if all are decided.
+    pub fn examined(self) -> f64 {
+        if self.has_undecided() {
+            self.sample_decided / self.hits()
+        } else {
+            1.0
         }
     }
 
@@ -138,13 +175,26 @@ pub(super) fn true_interval(workers: &[Tally], alpha: f64) -> Interval {
     }
     let widest = widest_interval(workers, alpha);
     total.true_share_of_undecided().map_or(widest, |undecided| {
-        let examined = total.sample_decided / total.hits();
-        let estimated = scored_interval(workers, undecided, examined, alpha);
+        let estimated = scored_interval(workers, undecided, total.examined(), alpha);
         Interval {
             low: estimated.low.max(widest.low),
             high: estimated.high.min(widest.high),
         }
     })
+}
+
+/// Gives each worker's estimated number of true hits, and what they are counted against.
+pub(super) fn parts(workers: &[Tally]) -> Option<Vec<Part>> {
+    let undecided = workers
+        .iter()
+        .copied()
+        .sum::<Tally>()
+        .true_share_of_undecided()?;
+    let part = |worker: &Tally| Part {
+        sum: worker.scored(undecided).sum,
+        size: worker.captions,
+    };
+    Some(workers.iter().map(part).collect())
 }
 
 /// However few hits are judged, the rate can be no more extreme than if all the rest were alike.
@@ -167,6 +217,7 @@ fn scored_interval(workers: &[Tally], undecided: f64, examined: f64, alpha: f64)
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Difference {
     pub share: f64,
+    pub sides: [f64; 2],
     pub certainty: Certainty,
     /// What each side's undecided hits were taken for, which a test must take them for too.
     pub assumed: [Undecided; 2],
@@ -195,6 +246,7 @@ impl Difference {
             let [first, second] = [0, 1].map(|side| sides[side].assuming(assumed[side]).share());
             Some(Self {
                 share: first? - second?,
+                sides: [first?, second?],
                 certainty,
                 assumed,
             })

@@ -57,6 +57,20 @@ pub struct ReviewHit {
     pub version: HitVersion,
 }
 
+impl ReviewHit {
+    fn text(&self) -> String {
+        self.caption
+            .iter()
+            .map(|segment| segment.text.as_str())
+            .collect()
+    }
+
+    /// A caption that was sampled for having no keyword is seldom true, and a dispute needs its labels read.
+    fn is_plain(&self) -> bool {
+        self.labels.is_empty() && !self.version.keywords.is_empty()
+    }
+}
+
 /// A hit as it stood when it was sent to the console. It comes back with each step.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct HitVersion {
@@ -176,6 +190,8 @@ pub struct LocalQueue {
 struct TakenStep {
     hit: ReviewHit,
     step: Step,
+    /// One press took both it and the step before it.
+    is_with_previous: bool,
 }
 
 impl LocalQueue {
@@ -203,13 +219,55 @@ impl LocalQueue {
             version: Some(hit.version.clone()),
         };
         self.unsent.push(step.clone());
-        self.history.push(TakenStep { hit, step });
+        self.history.push(TakenStep {
+            hit,
+            step,
+            is_with_previous: false,
+        });
         Some(String::new())
+    }
+
+    /// Returns the hit on screen, and those of other types in the same caption that follow it.
+    pub fn of_shown_caption(&self) -> &[ReviewHit] {
+        let Some(first) = self.hits.first() else {
+            return &[];
+        };
+        let follows = |&(place, hit): &(usize, &ReviewHit)| {
+            let is_new_type = self.hits[..place]
+                .iter()
+                .all(|earlier| earlier.type_name != hit.type_name);
+            first.is_plain()
+                && hit.is_plain()
+                && is_new_type
+                && hit.picture == first.picture
+                && hit.text() == first.text()
+        };
+        &self.hits[..=self
+            .hits
+            .iter()
+            .enumerate()
+            .skip(1)
+            .take_while(follows)
+            .count()]
+    }
+
+    /// Labels all of [`Self::of_shown_caption`] true, as one step for Undo.
+    pub fn take_all_as_true(&mut self, note: &str) {
+        for place in 0..self.of_shown_caption().len() {
+            self.take_step(Action::True, note.to_owned());
+            if let Some(taken) = self.history.last_mut() {
+                taken.is_with_previous = place > 0;
+            }
+        }
     }
 
     /// Puts the last step's hit back on screen, and returns the note that it had.
     fn undo(&mut self) -> Option<String> {
-        let TakenStep { hit, step } = self.history.pop()?;
+        let TakenStep {
+            hit,
+            step,
+            is_with_previous,
+        } = self.history.pop()?;
         self.hits.retain(|other| other.id != hit.id);
         self.hits.insert(0, hit);
         if step.action != Action::Skip {
@@ -219,7 +277,11 @@ impl LocalQueue {
                 ..step.clone()
             });
         }
-        Some(step.note)
+        if is_with_previous {
+            self.undo()
+        } else {
+            Some(step.note)
+        }
     }
 
     /// Takes over what a closed page left unsent.

@@ -4,6 +4,7 @@ pub mod interval;
 pub mod mover;
 pub mod paired;
 pub mod power_law;
+pub mod ratio;
 
 use std::collections::BTreeMap;
 

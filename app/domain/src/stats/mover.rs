@@ -14,6 +14,24 @@ pub struct Estimate<'a> {
     pub interval_at: &'a dyn Fn(f64) -> Interval,
 }
 
+/// A figure with its interval.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Measured {
+    pub value: f64,
+    pub interval: Interval,
+}
+
+/// Returns the interval of the first figure less the second.
+pub fn difference(first: Measured, second: Measured) -> Interval {
+    let down = |side: Measured| side.value - side.interval.low;
+    let up = |side: Measured| side.interval.high - side.value;
+    let difference = first.value - second.value;
+    Interval {
+        low: difference - down(first).hypot(up(second)),
+        high: difference + up(first).hypot(down(second)),
+    }
+}
+
 /// Returns the level at which the interval of the difference just excludes zero.
 pub fn p_value<'a>(first: Estimate<'a>, second: Estimate<'a>) -> f64 {
     let (higher, lower) = if first.share >= second.share {
@@ -22,9 +40,11 @@ pub fn p_value<'a>(first: Estimate<'a>, second: Estimate<'a>) -> f64 {
         (second, first)
     };
     let excludes_zero = |alpha: f64| {
-        let down = higher.share - (higher.interval_at)(alpha).low;
-        let up = (lower.interval_at)(alpha).high - lower.share;
-        higher.share - lower.share > down.hypot(up)
+        let [higher, lower] = [higher, lower].map(|side| Measured {
+            value: side.share,
+            interval: (side.interval_at)(alpha),
+        });
+        difference(higher, lower).low > 0.0
     };
     let mut too_strict = SMALLEST_P;
     let mut p = 1.0_f64;

@@ -14,8 +14,7 @@ use crate::recruitment::Recruitment;
 use crate::stats::permutation::power::Design;
 use crate::tasks::Task;
 use crate::wording::Phrase;
-use crate::words::grouped;
-use crate::words::plural;
+use crate::words::{grouped, plural};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Checklist {
@@ -176,12 +175,16 @@ impl Checklist {
         } else {
             (groups, rounds)
         };
+        let (types, comparisons) = settings
+            .plan
+            .family()
+            .unwrap_or((spec.lexicon.types.len(), conditions.saturating_sub(1)));
         let design = Design {
             groups,
             workers_per_group,
             captions_per_worker: items * rounds / workers.max(1),
-            types: spec.lexicon.types.len(),
-            comparisons: conditions.saturating_sub(1),
+            types,
+            comparisons,
         };
         let mut warnings = warnings(spec, items);
         let terms = settings.terms;

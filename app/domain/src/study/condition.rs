@@ -134,7 +134,15 @@ pub struct ListedCondition {
     pub is_seen: bool,
 }
 
+/// Stands in place of the instructions of a condition that an import has made.
+const IMPORTED: &str = "These captions were imported.";
+
 impl ConditionSpec {
+    /// Tells whether workers could be given it.
+    pub fn has_instructions(&self) -> bool {
+        self.instructions != IMPORTED
+    }
+
     /// This many ordinary words fit in a caption with room to spare.
     const MAX_WORDS: usize = 1_000;
     const MAX_MIN_CHARACTERS: usize = 5_000;
@@ -196,7 +204,7 @@ impl ConditionSpec {
             display_name: None,
             replicates: None,
             preset: None,
-            instructions: "These captions were imported.".into(),
+            instructions: IMPORTED.into(),
             length: LengthRule::at_least_words(1),
             questions: None,
             has_workers: false,

@@ -101,6 +101,7 @@ impl From<KnownType> for ReasoningType {
             name: known.name.into(),
             keywords: known.keywords.split(',').map(str::to_owned).collect(),
             guide: known.guide.to_owned(),
+            is_exploratory: false,
         }
     }
 }

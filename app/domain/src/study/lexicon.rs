@@ -22,6 +22,9 @@ pub struct ReasoningType {
     pub keywords: Vec<String>,
     /// This is Markdown that tells reviewers what counts.
     pub guide: String,
+    /// It was found in the study's own captions, which therefore cannot confirm it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_exploratory: bool,
 }
 
 impl Lexicon {
@@ -189,7 +192,6 @@ impl Finder {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-
     use regex::Regex;
 
     use super::*;

@@ -14,6 +14,7 @@ pub enum TypeKey {
     Name,
     Keywords,
     Guide,
+    Exploratory,
 }
 
 impl Key for TypeKey {
@@ -22,6 +23,7 @@ impl Key for TypeKey {
             Self::Name => Kind::Line,
             Self::Keywords => Kind::List,
             Self::Guide => Kind::Markdown,
+            Self::Exploratory => Kind::Flag,
         }
     }
 
@@ -30,11 +32,15 @@ impl Key for TypeKey {
             Self::Name => "Type",
             Self::Keywords => "Keywords",
             Self::Guide => "Guide",
+            Self::Exploratory => "Exploratory",
         }
     }
 
     fn help(self) -> &'static str {
         match self {
+            Self::Exploratory => {
+                "True if it was found in this study’s own captions. Once there are any, it stays so."
+            }
             Self::Name => "Such as negation or colour.",
             Self::Keywords => {
                 "Whole words or phrases, in any letter case, with commas between. kein* matches by prefix."
@@ -80,11 +86,15 @@ impl ReasoningType {
         };
         let guide = reader.optional(TypeKey::Guide, |text| parse::text(text, MAX_MARKDOWN_CHARS));
         let guide = guide.or(known.map(|known| known.guide)).unwrap_or_default();
+        let is_exploratory = reader
+            .optional(TypeKey::Exploratory, parse::flag)
+            .unwrap_or(false);
         reader.finish(|| {
             Some(Self {
                 name: name?.into(),
                 keywords: keywords?,
                 guide,
+                is_exploratory,
             })
         })
     }
@@ -132,6 +142,7 @@ impl ReasoningType {
     /// Writes one value as [`Self::read`] takes it back. Returns `None` if it is not set.
     pub fn text(&self, key: TypeKey) -> Option<String> {
         match key {
+            TypeKey::Exploratory => self.is_exploratory.then(|| "true".into()),
             TypeKey::Name => Some(self.name.to_string()),
             TypeKey::Keywords => Some(self.keywords.join(", ")),
             TypeKey::Guide => Some(self.guide.clone()).filter(|guide| !guide.is_empty()),

@@ -12,6 +12,8 @@ pub mod listing;
 pub mod next_step;
 mod paper_row;
 pub mod pay_terms;
+pub mod plan;
+pub mod preregistration;
 mod presets;
 pub mod questions;
 mod replacements;

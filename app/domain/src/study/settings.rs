@@ -6,6 +6,7 @@ use strum::VariantArray;
 
 use super::fields::{Mistake, Reader, text_of, texts};
 use super::pay_terms::Terms;
+use super::plan::Plan;
 use super::replacements::Replacements;
 use super::setting::Setting;
 use super::survey::Survey;
@@ -55,6 +56,7 @@ pub struct Settings {
     pub language: Language,
     pub replacements: Replacements,
     pub survey: Survey,
+    pub plan: Plan,
     pub no_ai_notice: bool,
     pub block_pasting: bool,
     pub double_label_percent: usize,
@@ -165,6 +167,7 @@ impl Settings {
                 language: language?,
                 replacements: Replacements::default(),
                 survey: Survey::default(),
+                plan: Plan::default(),
                 no_ai_notice: no_ai_notice?,
                 double_label_percent: doubled?,
                 miss_sample_percent: sampled?,
@@ -178,6 +181,7 @@ impl Settings {
         let mut new = Self {
             replacements: self.replacements.clone(),
             survey: self.survey.clone(),
+            plan: self.plan.clone(),
             ..Self::read(&[typed, &kept].concat())?
         };
         if typed.iter().all(|(key, _)| *key != Setting::BonusCap) {

@@ -73,6 +73,7 @@ impl Study {
 
 /// What every page of a study needs to know of it, beside its settings.
 #[derive(Clone, Debug, Default)]
+#[expect(clippy::struct_excessive_bools, reason = "each is a fact of its own")]
 pub struct Outline {
     pub conditions: Vec<ConditionSpec>,
     /// Workers have done every batch.
@@ -81,6 +82,8 @@ pub struct Outline {
     pub has_pay: bool,
     /// Some of its captions have been checked, or a study is set up to check them.
     pub has_checks: bool,
+    /// Some photo of its image set has objects.
+    pub has_objects: bool,
 }
 
 /// Everything that a study file says.

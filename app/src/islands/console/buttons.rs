@@ -6,6 +6,8 @@ use crate::components::html::escaped;
 
 /// This key moves the focus to the note.
 pub const NOTE_KEY: &str = "N";
+/// This key says that all the hits of the caption are true.
+pub const ALL_KEY: &str = "A";
 /// This key loads an image from another host.
 pub const LOAD_KEY: &str = "L";
 

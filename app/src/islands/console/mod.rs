@@ -9,11 +9,12 @@ use leptos::tachys::html::node_ref::node_ref;
 use tacit_domain::id::HitId;
 use tacit_domain::review::console::{Action, LastStep, LocalQueue, Picture, ReviewHit};
 use tacit_domain::review::label::MAX_NOTE_CHARS;
+use tacit_domain::segment::around_keywords;
 use tacit_domain::words::grouped;
 use wasm_bindgen::JsCast;
 use web_sys::HtmlElement;
 
-use self::buttons::{BUTTONS, Button, LOAD_KEY, NOTE_KEY, label_html};
+use self::buttons::{ALL_KEY, BUTTONS, Button, LOAD_KEY, NOTE_KEY, label_html};
 pub use self::state::ConsoleSetup;
 use self::state::{SHOWN_CAPTION, State};
 use crate::components::html::escaped;
@@ -104,6 +105,7 @@ pub fn Console(setup: ConsoleSetup) -> impl IntoView {
                 <div aria-live="polite" inner_html=move || question_html(shown_hit.get())></div>
                 {hidden_fields(shown_hit, setup.last, setup.reviewer)}
                 <div class="verdicts">{BUTTONS.map(|spec| button(state, spec))}</div>
+                {other_hits(state)}
                 {view! { <TextArea text=String::new() /> }
                     .add_any_attr((note, node_ref(state.note)))
                     .into_any()}
@@ -111,6 +113,45 @@ pub fn Console(setup: ConsoleSetup) -> impl IntoView {
             </div>
         </form>
     }
+}
+
+/// Shows the caption's further hits, with the button that says that all are true.
+fn other_hits(state: State) -> AnyView {
+    let hits = Memo::new(move |_| state.queue.with(|queue| queue.of_shown_caption().to_vec()));
+    let others = move || {
+        let line = |hit: &ReviewHit| {
+            format!(
+                "<p dir='auto' translate='no'><span class='type'>{}</span> {}</p>",
+                escaped(&hit.type_name),
+                marked(&around_keywords(&hit.caption))
+            )
+        };
+        hits.with(|hits| hits.iter().skip(1).map(line).collect::<String>())
+    };
+    let press = move |click: ev::MouseEvent| {
+        let is_first = click.detail() <= 1;
+        prevent_second_press(click);
+        if is_first {
+            state.take_all_as_true();
+        }
+    };
+    view! {
+        <div class="other-hits" hidden=move || hits.with(Vec::len) < 2>
+            <p class="muted">"Next, in the same caption:"</p>
+            <div inner_html=others></div>
+            <button
+                type="button"
+                class="good needs-script"
+                on:click=press
+                aria-keyshortcuts=ALL_KEY
+                inner_html=move || label_html(
+                    &format!("All {} are true", hits.with(Vec::len)),
+                    ALL_KEY,
+                )
+            ></button>
+        </div>
+    }
+    .into_any()
 }
 
 /// Renders the fields by which the plain form names its hit, and the step that Undo takes back.

@@ -10,7 +10,7 @@ use tacit_domain::id::HitId;
 use tacit_domain::review::console::{Action, Exchange, LastStep, LocalQueue, ReviewHit};
 use tacit_domain::words::plural;
 
-use super::buttons::{Button, LOAD_KEY, NOTE_KEY};
+use super::buttons::{ALL_KEY, Button, LOAD_KEY, NOTE_KEY};
 use crate::islands::browser::{self, LocalStorage};
 use crate::islands::keys::{is_plain_press, latin_key};
 
@@ -133,6 +133,8 @@ impl State {
         } else if key.eq_ignore_ascii_case(NOTE_KEY) {
             event.prevent_default();
             note.focus().ok();
+        } else if key.eq_ignore_ascii_case(ALL_KEY) {
+            self.take_all_as_true();
         } else if let Some(button) = Button::with_key(&key) {
             self.take_step(button.action);
         }
@@ -155,6 +157,24 @@ impl State {
             self.exchange();
         }
         shown.is_some() || action != Action::Undo
+    }
+
+    /// Labels every hit of the caption on screen true, if it has several.
+    pub fn take_all_as_true(self) {
+        let has_several = self
+            .queue
+            .with_untracked(|queue| queue.of_shown_caption().len() > 1);
+        if let Some(note) = self
+            .note
+            .get_untracked()
+            .filter(|_| has_several && self.is_on_screen())
+        {
+            self.queue
+                .update(|queue| queue.take_all_as_true(&note.value()));
+            note.set_value("");
+            self.store_locally();
+            self.exchange();
+        }
     }
 
     /// Returns whether the page shows the hit that the next verdict would go to.

@@ -2,7 +2,7 @@
 
 use leptos::prelude::*;
 use tacit_domain::audit::subject::Subject;
-use tacit_domain::models::{FailedRequest, Model, Outcome, Plan, Work};
+use tacit_domain::models::{FailedRequest, Model, Outcome, Plan, Work, WorkKind};
 use tacit_domain::words::{grouped, plural, truncate};
 
 use super::frame::{Frame, Section, Tab};
@@ -110,7 +110,7 @@ impl ModelsPage {
                 .chosen
                 .confirmation(plan, routes::models(&self.subject)),
             None if self.models.is_empty() => no_model(),
-            None => view! { <div class="grid">{self.caption_form()}{self.judge_form()}{self.check_form()}</div> }
+            None => view! { <div class="grid">{self.caption_form()}{self.judge_form()}{self.study_forms()}</div> }
                 .prerender(),
         };
         let body = (
@@ -193,22 +193,47 @@ impl ModelsPage {
             .then(|| form.prerender())
     }
 
-    fn check_form(&self) -> Option<AnyView> {
+    fn study_forms(&self) -> Option<AnyView> {
         self.subject.study()?;
-        let form = view! {
-            <form class="card">
-                <h2>"Check the captions"</h2>
-                <p>
-                    "The model says whether each is true of its photo. Those that it doubts come first under Checks. Its verdict never stands for a person’s."
-                </p>
-                {model_field(&self.models, "check-model".into(), self.model_for(false))}
-                {self.retry_box(false)}
-                <button name="task" value="check">
-                    "Plan the checking"
-                </button>
-            </form>
+        let forms = [
+            (
+                "check",
+                "Check the captions",
+                "The model says whether each is true of its photo. Those that it doubts come first under Checks. Its verdict never stands for a person’s.",
+                "Plan the checking",
+            ),
+            (
+                "objects",
+                "List the objects",
+                "For photos without annotations, the model lists what it sees. Results and Objects then show which of those the captions leave out, apart from any annotated ones.",
+                "Plan the listing",
+            ),
+            (
+                "suggest",
+                "Suggest types",
+                "The model sees a sample of photos with their captions, and says what kinds of thing those leave out. You choose among them under Results and Words.",
+                "Plan the suggesting",
+            ),
+        ];
+        let form = |(task, title, text, button): (
+            &'static str,
+            &'static str,
+            &'static str,
+            &'static str,
+        )| {
+            view! {
+                <form class="card">
+                    <h2>{title}</h2>
+                    <p>{text}</p>
+                    {model_field(&self.models, format!("{task}-model"), self.model_for(false))}
+                    {self.retry_box(false)}
+                    <button name="task" value=task>
+                        {button}
+                    </button>
+                </form>
+            }
         };
-        Some(form.prerender())
+        Some(forms.map(form).prerender())
     }
 
     /// Returns the model that was chosen, or else the one that last began such work here.
@@ -242,10 +267,16 @@ impl ModelsPage {
                     work.model.clone(),
                     view! { <small>{work.model_id.clone()}</small> }
                 ),
-                work.condition.as_ref().map_or(
-                    if work.is_check { "Checking" } else { "Judging" }.into(),
-                    |name| format!("Captions for {name}")
-                ),
+                match work.kind {
+                    WorkKind::Captioning => format!(
+                        "Captions for {}",
+                        work.condition.as_deref().unwrap_or_default()
+                    ),
+                    WorkKind::Judging => "Judging".into(),
+                    WorkKind::Checking => "Checking".into(),
+                    WorkKind::ListingObjects => "Listing objects".into(),
+                    WorkKind::Suggesting => "Suggesting types".into(),
+                },
                 grouped(work.tally.requests()),
                 grouped(work.tally.count(Outcome::Whole)),
                 work.tally.unusable().unwrap_or_else(|| "none".into()),

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use strum::VariantArray;
 use tacit_domain::accounts::Role;
-use tacit_domain::study::Study;
+use tacit_domain::study::{Study, StudyState};
 
 use super::frame::{Frame, nav_link};
 use crate::components::html::Prerender;
@@ -16,6 +16,7 @@ pub(super) enum Tab {
     #[strum(to_string = "Instructions")]
     Conditions,
     Keywords,
+    Plan,
     Survey,
     Wording,
     Manage,
@@ -28,6 +29,8 @@ pub(super) enum Tab {
     Checks,
     Models,
     Results,
+    Words,
+    Objects,
     #[strum(to_string = "Export & import")]
     Export,
     Release,
@@ -41,12 +44,13 @@ impl Tab {
             Self::Settings
             | Self::Conditions
             | Self::Keywords
+            | Self::Plan
             | Self::Survey
             | Self::Wording
             | Self::Manage => "Set-up",
             Self::Invitations | Self::Submissions | Self::Pay => "People",
             Self::Captions | Self::Review | Self::Checks | Self::Models => "Captions",
-            Self::Results => "Results",
+            Self::Results | Self::Words | Self::Objects => "Results",
             Self::Export | Self::Release => "Export",
         }
     }
@@ -57,6 +61,9 @@ impl Tab {
             Self::Settings => routes::SETTINGS,
             Self::Conditions => routes::CONDITIONS,
             Self::Keywords => routes::LEXICON,
+            Self::Plan => routes::PLAN,
+            Self::Words => routes::WORDS,
+            Self::Objects => routes::OBJECTS,
             Self::Survey => routes::SURVEY,
             Self::Wording => routes::WORDING,
             Self::Manage => routes::MANAGE,
@@ -86,6 +93,12 @@ impl Tab {
             Self::Checks | Self::Release => {
                 settings.task.makes_captions() && frame.outline.has_checks
             }
+            Self::Plan => {
+                study.has_keywords
+                    && (study.state == StudyState::Draft || !settings.plan.is_empty())
+            }
+            Self::Words => settings.task.makes_captions() && frame.outline.conditions.len() > 1,
+            Self::Objects => settings.task.makes_captions() && frame.outline.has_objects,
             Self::Pay => frame.outline.has_pay,
             Self::Captions => settings.task.makes_captions(),
             Self::Models => settings.task.makes_captions() && frame.has_models,
@@ -103,7 +116,15 @@ impl Tab {
 /// Renders the groups, and below them the pages of the `current` one's group.
 pub(super) fn view(frame: &Frame, study: &Study, current: Option<Tab>) -> AnyView {
     let href = |tab: Tab| tab.route().path(&study.settings.slug);
-    let link = |&tab: &Tab| nav_link(href(tab), tab, Some(tab) == current);
+    // Its group has its name already.
+    let name = |tab: Tab| {
+        if tab == Tab::Results {
+            "Finding".into()
+        } else {
+            tab.to_string()
+        }
+    };
+    let link = |&tab: &Tab| nav_link(href(tab), name(tab), Some(tab) == current);
     if !frame.may(Role::Researcher) {
         return view! {
             <nav class="tabs" aria-label="Study">

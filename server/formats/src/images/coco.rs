@@ -134,11 +134,11 @@ pub fn read(file: impl Read, decoding: &Decoding) -> Result<Vec<Entry>, Invalid>
     let listed: HashMap<_, _> = licenses
         .iter()
         .rev()
-        .map(|license| (plain(&license.id), license))
+        .map(|license| (plain_id(&license.id).to_owned(), license))
         .collect();
     let mut used = HashMap::new();
     let mut licence = |id: Box<RawValue>| {
-        let id = plain(&id);
+        let id = plain_id(&id).to_owned();
         if !used.contains_key(&id) {
             at_most(used.len() + 1, MAX_LICENCES, "licences")?;
             let new = Licence::new(id.clone(), listed.get(&id).copied())?;
@@ -158,10 +158,14 @@ pub fn read(file: impl Read, decoding: &Decoding) -> Result<Vec<Entry>, Invalid>
     images.0.into_iter().map(entry).collect()
 }
 
-/// Tools write an id as a number or as a string.
-fn plain(id: &RawValue) -> String {
-    serde_json::from_str::<String>(id.get())
-        .map_or_else(|_| id.get().into(), |id| words::clean(&id))
+/// Tools write a whole number as 7, as 7.0 or as "7".
+pub(super) fn plain_id(number: &RawValue) -> &str {
+    let written = number.get();
+    written
+        .strip_suffix(".0")
+        .unwrap_or(written)
+        .trim_matches('"')
+        .trim()
 }
 
 fn filled(text: Option<String>) -> Option<String> {

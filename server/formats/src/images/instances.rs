@@ -1,18 +1,22 @@
 //! COCO's instances files, as a source of the objects in each photo. One is read as a stream, and of its
-//! annotations only a few numbers are kept for each category of each photo.
+//! annotations only the boxes are kept.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
+use std::io::BufRead;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
+use memchr::memmem::Finder;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use tacit_domain::limit::{TABLE_ROWS, at_most};
-use tacit_domain::objects::{Annotated, Present, Size};
+use tacit_domain::objects::{Annotated, AnnotatedPhoto, Outline, Present, Size};
 use tacit_domain::words;
 
+use super::coco::plain_id;
 use crate::corpus::Input;
 use crate::corpus::stream::{self, Interest, Listener, Place};
 use crate::text::Decoding;
@@ -56,13 +60,16 @@ struct Boxes {
 
 struct Described {
     name: String,
-    area: f64,
+    width: f64,
+    height: f64,
 }
 
 #[derive(Default)]
 struct Photo {
     described: Option<Described>,
     boxes: Vec<Boxes>,
+    /// Each box in pixels, with its category.
+    outlines: Vec<(usize, [f32; 4])>,
 }
 
 /// Things by their ids, in the order in which those came up. An annotation may come before what it refers to.
@@ -74,7 +81,7 @@ struct ById<T> {
 
 impl<T: Default> ById<T> {
     fn place(&mut self, id: &RawValue) -> usize {
-        let id = plain(id);
+        let id = plain_id(id);
         self.places.get(id).copied().unwrap_or_else(|| {
             self.places.insert(id.into(), self.entries.len());
             self.entries.push((id.into(), T::default()));
@@ -88,13 +95,18 @@ impl<T: Default> ById<T> {
     }
 }
 
-/// Tools write a whole number as 7, as 7.0 or as "7".
-fn plain(number: &RawValue) -> &str {
-    let written = number.get();
-    written
-        .strip_suffix(".0")
-        .unwrap_or(written)
-        .trim_matches('"')
+/// Puts a number in place of an annotation's polygons. They are most of a file, and slow to parse even to skip.
+fn without_polygons(json: &str) -> Cow<'_, str> {
+    static MASK: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\"segmentation\":"));
+    let split = || {
+        let (before, value) = json.split_at(MASK.find(json.as_bytes())? + MASK.needle().len());
+        let numbers = &value[..memchr::memchr3(b'"', b'{', b'}', value.as_bytes())?];
+        let end = numbers
+            .rfind(']')
+            .filter(|_| numbers.trim_start().starts_with('['))?;
+        Some([before, "0", &value[end + 1..]].concat())
+    };
+    split().map_or(json.into(), Cow::Owned)
 }
 
 #[derive(Default)]
@@ -104,19 +116,33 @@ struct Instances {
     annotations: usize,
 }
 
+const NOT_INSTANCES: &str = "it is not a COCO instances file, which is a JSON object";
+
 pub fn read(path: &Path, decoding: &Decoding) -> Result<Annotated> {
-    let mut instances = Instances::default();
     match Input::open(path, decoding, Arc::new(drop))? {
-        Input::Text(mut text) if text.head.trim_start().starts_with('{') => {
-            stream::read(&mut text.reader, &mut instances)?;
-        }
-        _ => bail!("it is not a COCO instances file, which is a JSON object"),
+        Input::Text(mut text) => read_text(&mut text.reader),
+        _ => bail!(NOT_INSTANCES),
     }
+}
+
+/// Reads a file that is open already, and has been decoded.
+pub fn read_text(text: &mut dyn BufRead) -> Result<Annotated> {
+    ensure!(
+        text.fill_buf()?.trim_ascii_start().starts_with(b"{"),
+        NOT_INSTANCES
+    );
+    let mut instances = Instances::default();
+    stream::read(text, &mut instances)?;
     ensure!(
         instances.annotations > 0,
         "it has no “annotations”, as a COCO instances file does"
     );
     instances.finish()
+}
+
+#[expect(clippy::cast_possible_truncation, reason = "a box is only drawn")]
+fn approximate(pixels: f64) -> f32 {
+    pixels as f32
 }
 
 impl Listener for Instances {
@@ -137,7 +163,7 @@ impl Listener for Instances {
         let added = match list {
             "images" => self.add_image(json),
             "categories" => self.add_category(json),
-            _ => self.add_annotation(json),
+            _ => self.add_annotation(&without_polygons(json)),
         };
         added.with_context(|| {
             format!(
@@ -162,7 +188,8 @@ impl Instances {
         ensure!(width > 0.0 && height > 0.0, "it has no size");
         let described = Described {
             name: file_name.trim().into(),
-            area: width * height,
+            width,
+            height,
         };
         ensure!(
             self.photos.get(id).described.replace(described).is_none(),
@@ -188,12 +215,17 @@ impl Instances {
         let Annotation {
             image_id,
             category_id,
-            bbox: [_, _, width, height],
+            bbox,
             iscrowd,
         } = serde_json::from_str(json)?;
         self.annotations += 1;
         let category = self.categories.place(category_id);
-        let all = &mut self.photos.get(image_id).boxes;
+        let Photo {
+            boxes: all,
+            outlines,
+            ..
+        } = self.photos.get(image_id);
+        outlines.push((category, bbox.map(approximate)));
         let place = all
             .iter()
             .position(|boxes| boxes.category == category)
@@ -208,8 +240,8 @@ impl Instances {
             });
         let boxes = &mut all[place];
         boxes.count += 1;
-        boxes.has_crowd |= iscrowd.is_some_and(|is| ["1", "true"].contains(&plain(is)));
-        boxes.largest_area = boxes.largest_area.max(width * height);
+        boxes.has_crowd |= iscrowd.is_some_and(|is| ["1", "true"].contains(&plain_id(is)));
+        boxes.largest_area = boxes.largest_area.max(bbox[2] * bbox[3]);
         Ok(())
     }
 
@@ -230,15 +262,31 @@ impl Instances {
         }
         let mut annotated = Annotated::new(categories);
         for (id, photo) in self.photos.entries {
-            let Described { name, area } = photo.described.with_context(|| {
+            let Described {
+                name,
+                width,
+                height,
+            } = photo.described.with_context(|| {
                 format!("an annotation is of the image {id}, which it does not list")
             })?;
             let present = |boxes: Boxes| Present {
                 category: boxes.category,
                 count: (!boxes.has_crowd).then_some(boxes.count),
-                size: Size::of(boxes.largest_area / area),
+                size: Some(Size::of(boxes.largest_area / (width * height))),
             };
-            annotated.add_photo(&name, photo.boxes.into_iter().map(present).collect())?;
+            let whole = [width, height].map(approximate);
+            let outline = |(category, pixels): (usize, [f32; 4])| {
+                (
+                    category,
+                    Outline::of([0, 1, 2, 3].map(|side| pixels[side] / whole[side % 2])),
+                )
+            };
+            let photo = AnnotatedPhoto {
+                present: photo.boxes.into_iter().map(present).collect(),
+                boxes: photo.outlines.into_iter().map(outline).collect(),
+                shape: width / height,
+            };
+            annotated.add_photo(&name, photo)?;
         }
         Ok(annotated)
     }

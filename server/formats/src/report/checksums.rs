@@ -105,6 +105,14 @@ impl CheckedReader {
         })
     }
 
+    /// Tells whether the report was made with this file.
+    pub fn lists(&self, path: &str) -> bool {
+        self.lines.iter().any(|line| {
+            line.split_once("  ")
+                .is_some_and(|(_, listed)| listed == path)
+        })
+    }
+
     /// Names the listed files that are missing, or no longer match their checksums.
     pub fn changed_files(&self) -> Vec<String> {
         let paths = self

@@ -1,5 +1,6 @@
 //! The files in a report's `data` folder, from which its figures can be computed again.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use serde::de::DeserializeOwned;
@@ -8,12 +9,15 @@ use serde_json::Value;
 use tacit_domain::change::amendment::DatedAmendment;
 use tacit_domain::collect::submission::Status;
 use tacit_domain::id::CaptionId;
-use tacit_domain::images::Digest;
+use tacit_domain::images::{Digest, comparable_name};
 use tacit_domain::limit::{REPORT_FILE, REPORT_SUMMARY, STUDY_FILE, at_most};
 use tacit_domain::models::Outcome;
+use tacit_domain::objects::SetObjects;
 use tacit_domain::parse::Invalid;
 use tacit_domain::review::label::{Reason, Verdict};
 use tacit_domain::study::StudySpec;
+use tacit_domain::study::plan::FrozenPlan;
+use tacit_domain::tags::TagName;
 use tacit_domain::type_name::TypeName;
 
 use super::checksums::CheckedReader;
@@ -26,6 +30,9 @@ pub const MANIFEST: &str = "data/report.json";
 pub const STUDY: &str = "data/study.toml";
 pub const RESULTS: &str = "data/results.json";
 pub const REQUESTS: &str = "data/requests.jsonl";
+pub const OBJECTS: &str = "data/objects.json";
+pub const PLAN: &str = "data/plan.json";
+pub const PLAN_DOCUMENT: &str = "plan.md";
 pub const AMENDMENTS: &str = "data/changes.jsonl";
 
 /// Text that a person typed. A file has it in a form that no spreadsheet takes for a formula.
@@ -179,6 +186,10 @@ pub struct ReportData {
     pub requests: Vec<RequestRecord>,
     pub workers: Vec<WorkerRecord>,
     pub amendments: Vec<DatedAmendment>,
+    pub objects: Option<SetObjects>,
+    pub frozen_plan: Option<FrozenPlan>,
+    /// The values of the manifest's tag, by their photos' names.
+    pub tag_values: HashMap<String, String>,
     /// The whole folder, with the tables and the texts.
     pub files: CheckedReader,
 }
@@ -201,7 +212,16 @@ impl ReportData {
             .map_err(in_file(STUDY))?
             .spec;
         manifest.check_baseline(&spec).map_err(in_file(MANIFEST))?;
+        let tag_values = manifest
+            .by
+            .as_deref()
+            .map(|tag| read_tag(&files, tag))
+            .transpose()?
+            .unwrap_or_default();
         Ok(Self {
+            tag_values,
+            objects: read_if_listed(&files, OBJECTS)?,
+            frozen_plan: read_if_listed(&files, PLAN)?,
             manifest,
             results: read_json(&files, RESULTS)?,
             spec,
@@ -215,6 +235,30 @@ impl ReportData {
             files,
         })
     }
+}
+
+fn read_if_listed<T: DeserializeOwned>(
+    files: &CheckedReader,
+    path: &'static str,
+) -> Result<Option<T>, Invalid> {
+    if !files.lists(path) {
+        return Ok(None);
+    }
+    serde_json::from_slice(&files.read(path, REPORT_FILE)?).map_err(in_file(path))
+}
+
+fn read_tag(files: &CheckedReader, tag: &str) -> Result<HashMap<String, String>, Invalid> {
+    let column = tag.parse::<TagName>().map_err(in_file(MANIFEST))?.column();
+    let rows: Vec<HashMap<String, Text>> =
+        table::deserialize(files.read(PhotoRecord::PATH, REPORT_FILE)?)
+            .map_err(in_file(PhotoRecord::PATH))?;
+    let entry = |mut row: HashMap<String, Text>| {
+        Some((
+            comparable_name(&row.remove("image")?.0),
+            row.remove(&column).filter(|value| !value.0.is_empty())?.0,
+        ))
+    };
+    Ok(rows.into_iter().filter_map(entry).collect())
 }
 
 fn read_lines<T: DeserializeOwned>(

@@ -19,6 +19,11 @@ pub struct Manifest {
     paper: bool,
     #[serde(default)]
     margin: Option<usize>,
+    #[serde(default)]
+    within: Option<usize>,
+    /// The tag by which the results are also given.
+    #[serde(default)]
+    pub by: Option<String>,
     /// The models that judged hits, the latest first. Their requests may all be about captions that are not published.
     #[serde(default)]
     pub judges: Vec<String>,
@@ -64,6 +69,8 @@ impl Manifest {
             with: lent.map(|condition| condition.name().to_owned()),
             paper: own.choices.paper,
             margin: own.choices.margin,
+            within: own.choices.within,
+            by: own.by_tag.as_ref().map(|by| by.tag.to_string()),
             judges: own
                 .judgings
                 .iter()
@@ -103,6 +110,8 @@ impl Manifest {
             seed: self.seed,
             paper: self.paper,
             margin: self.margin,
+            within: self.within,
+            by: self.by.clone(),
             ..Choices::default()
         }
     }

@@ -180,7 +180,10 @@ pub fn figure_files(results: &Results) -> io::Result<Vec<FigureFile>> {
 /// Returns the paragraph that opens the README and the document's results.
 pub fn finding(results: &Results) -> String {
     let paragraph = format!("{} {}", results.finding(), results.reliability());
-    paragraph.trim_end().to_owned()
+    [paragraph.trim_end().to_owned()]
+        .into_iter()
+        .chain(results.tag_finding())
+        .join(" ")
 }
 
 pub fn finding_as_latex(results: &Results) -> String {
@@ -208,10 +211,13 @@ fn document(results: &Results, figure_paths: &[String], tables: &[TableName]) ->
     let mut figures = main_figure(results, figure_paths).into_iter();
     let first_figure = figures.next().unwrap_or_default();
     let other_figures = figures.join("");
-    // The keywords would overrun a page.
-    let further = tables
-        .iter()
-        .filter(|name| !matches!(name, TableName::TrueOccurrence | TableName::Keywords));
+    // Those by keyword and by category would run to many pages.
+    let further = tables.iter().filter(|name| {
+        !matches!(
+            name,
+            TableName::TrueOccurrence | TableName::Keywords | TableName::OmissionsByCategory
+        )
+    });
     let further = further
         .map(|name| format!("\\input{{tables/{name}}}\n"))
         .join("");
@@ -283,7 +289,7 @@ This report was made by Tacit {version}.
 | `methods.md`, `methods.tex` | the methods section. Square brackets mark what the authors have to add |
 | `tables/`, `figures/` | the tables as CSV, Markdown and LaTeX, and the figures as PDF |
 | `report.tex` | a document with the methods, the main figure and the tables |
-| `data/` | the study file, the captions that were analysed, their hits and labels, the workers by pseudonym, the changes after the first caption, and the names of the photos |
+| `data/` | the study file, the captions that were analysed, their hits and labels, the workers by pseudonym, the changes after the first caption, the names of the photos, and any objects and plan |
 | `SHA256SUMS` | the checksum of every other file |
 
 ```sh

@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use tacit_domain::objects::{Counting, Naming, Omissions, Size};
+use tacit_domain::results::Results;
+use tacit_domain::results::texts::Compared;
 
-use super::results_json::percent;
+use super::results_json::{percent, percent_range};
 
 #[derive(Serialize)]
 pub(crate) struct Objects<'a> {
@@ -16,6 +18,50 @@ pub(crate) struct Objects<'a> {
     counting: Counted<'a>,
     captions: usize,
     captions_without_photo: usize,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    models: &'a [String],
+    /// By “all” and the sizes, and by category.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    against_baseline: BTreeMap<&'a str, AgainstBaseline>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    categories_against_baseline: BTreeMap<&'a str, AgainstBaseline>,
+}
+
+#[derive(Serialize)]
+struct AgainstBaseline {
+    difference_pct: f64,
+    ci95_pct: Option<[f64; 2]>,
+    p_adjusted: Option<f64>,
+}
+
+impl<'a> Objects<'a> {
+    /// Returns those of the condition with this index, if any of its study's photos has objects from that source.
+    pub fn in_study(results: &'a Results, condition: usize, by_model: bool) -> Option<Self> {
+        let source = results
+            .objects
+            .iter()
+            .find(|source| source.is_by_model() == by_model)?;
+        let differences = |all: &'a [Compared]| {
+            let own = all.iter().filter(|one| one.condition == condition);
+            own.map(|one| {
+                (
+                    one.objects.as_str(),
+                    AgainstBaseline {
+                        difference_pct: percent(one.difference),
+                        ci95_pct: one.interval.map(percent_range),
+                        p_adjusted: one.p_adjusted,
+                    },
+                )
+            })
+            .collect()
+        };
+        Some(Self {
+            models: &source.models,
+            against_baseline: differences(&source.by_size),
+            categories_against_baseline: differences(&source.by_category),
+            ..source.conditions.get(condition)?.into()
+        })
+    }
 }
 
 #[derive(Serialize)]
@@ -41,9 +87,7 @@ impl<'a> From<&'a Omissions> for Objects<'a> {
             present: naming.present(),
             named: naming.named(),
             named_pct: naming.share().map(percent),
-            ci95_pct: naming
-                .interval()
-                .map(|interval| [interval.low, interval.high].map(percent)),
+            ci95_pct: naming.interval().map(percent_range),
         };
         Self {
             all: named(&omissions.all),
@@ -64,6 +108,9 @@ impl<'a> From<&'a Omissions> for Objects<'a> {
             },
             captions: omissions.captions,
             captions_without_photo: omissions.captions_without_photo,
+            models: &[],
+            against_baseline: BTreeMap::new(),
+            categories_against_baseline: BTreeMap::new(),
         }
     }
 }

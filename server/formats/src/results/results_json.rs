@@ -8,6 +8,8 @@ use tacit_domain::results::{Basis, Certainty, Comparison, ConditionResult, Misse
 use tacit_domain::stats::interval::Interval;
 use tacit_domain::type_name::TypeName;
 
+use super::further_json::{ByTagJson, EffortJson, GapJson, PlanJson, WordJson};
+use super::objects_json::Objects;
 use crate::json_list::sorted_json;
 
 #[derive(Serialize)]
@@ -15,6 +17,12 @@ struct ResultsJson<'a> {
     conditions: Vec<ConditionJson<'a>>,
     baseline: Option<&'a str>,
     comparisons: Vec<ComparisonJson<'a>>,
+    efforts: Vec<EffortJson<'a>>,
+    words: Vec<WordJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    by_tag: Option<ByTagJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    plan: Option<PlanJson<'a>>,
     agreement: BTreeMap<&'a str, AgreementJson>,
 }
 
@@ -43,6 +51,10 @@ struct ConditionJson<'a> {
     set_aside_captions: usize,
     imported_captions: usize,
     types: BTreeMap<&'a str, TypeJson<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    objects: Option<Objects<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    objects_by_model: Option<Objects<'a>>,
 }
 
 #[derive(Serialize)]
@@ -63,6 +75,8 @@ struct TypeJson<'a> {
     unsure: usize,
     occurrence_pct: Option<f64>,
     hits_per_100_words: Option<f64>,
+    /// The same for the true hits alone.
+    density: Option<f64>,
     true_pct: Option<f64>,
     estimated: bool,
     ci95_pct: Option<[f64; 2]>,
@@ -116,6 +130,12 @@ struct ComparisonJson<'a> {
     #[serde(rename = "type")]
     type_name: &'a str,
     difference_pct: f64,
+    ci95_pct: Option<[f64; 2]>,
+    role: &'static str,
+    density: Option<GapJson>,
+    cost_per_true_caption: Option<GapJson>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rules_out_loss: Option<bool>,
     /// A side has only bounds, and the difference is the smallest that they allow.
     at_least: bool,
     p: Option<f64>,
@@ -154,6 +174,10 @@ pub fn json(results: &Results) -> Value {
             .iter()
             .map(|comparison| ComparisonJson::new(comparison, results))
             .collect(),
+        efforts: EffortJson::all(results),
+        words: WordJson::all(results),
+        by_tag: ByTagJson::new(results),
+        plan: PlanJson::new(results),
         agreement: type_names
             .iter()
             .map(TypeName::as_str)
@@ -199,6 +223,8 @@ impl<'a> ConditionJson<'a> {
             screened_out: Some(submission_counts.screened_out).filter(|&count| count > 0),
             set_aside_captions: condition.counts.set_aside,
             imported_captions: submission_counts.imported,
+            objects: Objects::in_study(results, place, false),
+            objects_by_model: Objects::in_study(results, place, true),
             types: type_names.iter().map(TypeName::as_str).zip(types).collect(),
         }
     }
@@ -216,6 +242,7 @@ impl TypeJson<'_> {
             unsure: result.counts.unsure,
             occurrence_pct: result.occurrence.map(percent),
             hits_per_100_words: condition.hits_per_100_words(type_index).map(rounded),
+            density: condition.density(type_index).map(rounded),
             true_pct: result.true_rate.map(|rate| percent(rate.share)),
             estimated: result.true_rate.is_some_and(|rate| rate.is_estimate),
             ci95_pct: result.true_rate.map(|rate| percent_range(rate.interval)),
@@ -272,6 +299,13 @@ impl<'a> ComparisonJson<'a> {
             condition: results.conditions[comparison.condition].name(),
             type_name: &results.type_names[comparison.reasoning_type],
             difference_pct: percent(comparison.difference),
+            ci95_pct: comparison.interval.map(percent_range),
+            role: comparison.role.into(),
+            density: comparison.density.map(GapJson::from),
+            cost_per_true_caption: results.cost_in_units(comparison.cost).map(GapJson::from),
+            rules_out_loss: results
+                .margin_of_loss()
+                .map(|margin| comparison.rules_out_loss(margin)),
             at_least: comparison.certainty == Certainty::AtLeast,
             p,
             p_adjusted: comparison.p.map(|p| p.adjusted),

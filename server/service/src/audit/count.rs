@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use tacit_domain::audit::{Audit, MAX_SAMPLED_HITS, Reservoir};
 use tacit_domain::objects::Tallier;
 use tacit_domain::study::lexicon::{Finder, Keyword, Lexicon};
+use tacit_domain::words::truncate;
 use tacit_formats::corpus::{Caption, Corpus, Findings, Progress, Sink};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -11,6 +12,10 @@ use super::omissions;
 
 /// Lengths up to this are counted in a list, which is quicker than the histogram.
 const SHORT: usize = 512;
+const LONGEST_SAMPLED_TEXT: usize = 2_000;
+/// Each sample has a stream of priorities of its own. A type's is its place in the lexicon.
+const STREAM_OF_TEXTS: usize = 1_000;
+pub(super) const STREAM_OF_OMISSIONS: usize = 1_001;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Sampling {
@@ -19,13 +24,15 @@ pub struct Sampling {
     pub size: usize,
 }
 
-/// Counts the captions and their hits. With `objects` it also counts those that they name, and with `sampling` it draws the sample.
-/// It fails as
-/// soon as the result is no longer wanted.
+/// Reads a file of objects. That takes long, so it is done while the corpus is first looked through.
+pub type ReadObjects<'a> = &'a (dyn Fn() -> Result<Tallier> + Sync);
+
+/// Counts the captions and their hits. With `objects` it also counts those that they name, and with
+/// `sampling` it draws the samples. It fails as soon as the result is no longer wanted.
 pub fn count(
     corpus: &Corpus,
     lexicon: &Lexicon,
-    objects: Option<&Tallier>,
+    objects: Option<ReadObjects<'_>>,
     sampling: Option<Sampling>,
     progress: Progress,
     is_wanted: &(dyn Fn() -> bool + Sync),
@@ -48,8 +55,9 @@ pub fn count(
         found: Vec::new(),
     };
     let mut omissions = None;
-    let (counters, findings) = if let Some(tallier) = objects {
-        let (counters, found, findings) = omissions::scan(corpus, tallier, counter, progress)?;
+    let (counters, findings) = if let Some(objects) = objects {
+        let (counters, found, findings) =
+            omissions::scan(corpus, objects, seed, counter, progress)?;
         omissions = Some(found);
         (counters, findings)
     } else {
@@ -86,9 +94,17 @@ pub fn count(
             .types
             .iter_mut()
             .map(|count| &mut count.sample)
+            .chain(&mut audit.texts)
             .collect(),
         |examples| corpus.find_images(examples),
     )?;
+    Reservoir::edit_items(audit.texts.iter_mut().collect(), |examples| {
+        // Only the words and the photos matter, and thousands of paths would fill a shard.
+        for example in examples {
+            example.file.clear();
+            example.text = truncate(&example.text, LONGEST_SAMPLED_TEXT).into();
+        }
+    });
     Ok((audit, findings))
 }
 
@@ -127,6 +143,15 @@ impl Sink for Counter<'_> {
             _ if is_empty(caption, words) => self.audit.empty += 1,
             Some(captions) => *captions += 1,
             None => self.audit.words.add(words, 1),
+        }
+        if let Some((seed, texts)) = self
+            .seed
+            .zip(self.audit.texts.as_mut())
+            .filter(|_| words > 0)
+        {
+            texts.offer(priority(caption, seed, STREAM_OF_TEXTS), || {
+                caption.example()
+            });
         }
         for of_type in self.found.chunk_by(|a, b| a.of_type == b.of_type) {
             let at = of_type[0].of_type;

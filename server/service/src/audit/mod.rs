@@ -9,7 +9,7 @@ mod saved;
 pub mod upload;
 
 pub use comparison::{Comparing, TypedMix, TypedPart, table};
-pub use count::{Sampling, count};
+pub use count::{ReadObjects, Sampling, count};
 pub(super) use sample::Saving;
 pub use sample::{PhotoSource, SavedSample, check_name, save};
-pub use saved::{delete, get, list};
+pub use saved::{delete, get, list, words};

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use async_trait::async_trait;
+use itertools::Itertools;
 use rand::RngExt;
 use tacit_domain::audit::{Audit, Example, Reservoir};
 use tacit_domain::image_folders::ImageFolders;
@@ -12,7 +13,7 @@ use tacit_domain::parse::Slug;
 use tacit_domain::words::{self, MAX_DRAFT_CHARS};
 use tacit_formats::audit::audit_file;
 use tacit_formats::images::image_files;
-use tacit_store::audit::{self, NewHit};
+use tacit_store::audit::{self, NamedPhoto, NewHit};
 use tacit_store::images;
 
 use super::saved::list;
@@ -137,6 +138,30 @@ pub(super) async fn store(
             });
         }
     }
+    let mut outlined = Vec::new();
+    let unnamed = audit
+        .objects
+        .iter()
+        .flat_map(|objects| objects.examples.values())
+        .flat_map(Reservoir::items);
+    for example in unnamed
+        .map(|unnamed| &unnamed.caption)
+        .unique_by(|example| &example.image)
+        .collect_vec()
+    {
+        let photo = find_photo(
+            job,
+            example,
+            photos,
+            &folders,
+            JobProgress { done: total, total },
+        )
+        .await?;
+        outlined.extend(photo.map(|photo| NamedPhoto {
+            image: example.image.clone(),
+            photo,
+        }));
+    }
     let mut step = job.step().await?;
     let tx = &mut step.tx;
     // A set keeps its photos for as long as it exists, and from this commit on the audit does.
@@ -155,7 +180,9 @@ pub(super) async fn store(
         core.clock.now(),
     )
     .await?;
-    audit::insert_hits(tx, id.ok_or_else(|| name_is_taken(name))?, &hits).await?;
+    let id = id.ok_or_else(|| name_is_taken(name))?;
+    audit::insert_hits(tx, id, &hits).await?;
+    audit::insert_photos(tx, id, &outlined).await?;
     changes::record(
         core,
         tx,

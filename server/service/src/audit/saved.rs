@@ -1,11 +1,13 @@
 //! Finding and deleting saved audits.
 
 use tacit_domain::audit::SavedAudit;
+use tacit_domain::audit::words::AuditWords;
 use tacit_formats::audit::audit_file;
 use tacit_store::Conn;
 use tacit_store::audit::{self, StoredAudit};
 
 use crate::images::files;
+use crate::support::blocking;
 use crate::{Actor, Core, Error, Result, changes, confirm};
 
 /// Lists the saved audits with the counts of their labels, oldest first.
@@ -54,4 +56,9 @@ pub async fn delete(core: &Core, actor: &Actor, saved: &SavedAudit, typed: &str)
     files::remove_unowned(core)
         .await
         .map_err(Error::after("the audit is deleted"))
+}
+
+pub async fn words(core: &Core, names: [&str; 2]) -> Result<AuditWords> {
+    let audits = [get(core, names[0]).await?, get(core, names[1]).await?];
+    Ok(blocking(move || AuditWords::new(audits.each_ref())).await??)
 }

@@ -4,18 +4,21 @@ use std::fs::{self, File};
 use std::path::{MAIN_SEPARATOR, Path};
 use std::sync::Arc;
 
+use anyhow::Context;
 use async_trait::async_trait;
 use tacit_domain::audit::Audit;
 use tacit_domain::jobs::{JobKind, JobReport};
+use tacit_domain::objects::{Names, Omissions, Tallier};
 use tacit_domain::parse::Slug;
 use tacit_domain::study::lexicon::Lexicon;
 use tacit_domain::words::{grouped, plural};
 use tacit_formats::corpus::{Corpus, Findings, Wanted};
 use tacit_formats::images::image_files::{UploadedFile, file_name};
+use tacit_formats::images::instances;
 use tacit_formats::text::{Decoding, Encoding};
 use tokio_util::sync::CancellationToken;
 
-use super::count::{Sampling, count};
+use super::count::{ReadObjects, Sampling, count};
 use super::sample::{INTERRUPTED, PhotoSource, SavedSample, check_name, store};
 use crate::jobs::{Job, Meter, NewJob, Work};
 use crate::{Actor, Core, Error, Result, blocking, images};
@@ -27,6 +30,8 @@ pub struct Request {
     pub encoding: Option<&'static Encoding>,
     pub lexicon: Lexicon,
     pub sampling: Sampling,
+    /// A COCO instances file, and the names for its objects.
+    pub objects: Option<(UploadedFile, Names)>,
     /// The sample's photos are looked up in this image set.
     pub image_set: Option<Slug>,
     /// Says how the file was read, in the words of the form that sent it.
@@ -54,6 +59,12 @@ impl Work for Request {
         if audit.captions() == 0 {
             return Err(Error::invalid("there is no caption to count"));
         }
+        let without_photo = audit
+            .objects
+            .as_ref()
+            .map(Omissions::check_coverage)
+            .transpose()?
+            .flatten();
         let photos = image_set
             .as_ref()
             .map_or(PhotoSource::Nowhere, PhotoSource::ImageSet);
@@ -62,6 +73,7 @@ impl Work for Request {
         report
             .warnings
             .extend(encoding_warning(&findings.files[0].decoding));
+        report.warnings.extend(without_photo);
         Ok(report)
     }
 
@@ -137,10 +149,20 @@ fn count_in(
         encoding: request.encoding,
         threads: 1,
     };
+    let read_objects = request.objects.map(|(file, names)| {
+        move || {
+            let annotated =
+                instances::read_text(&mut Decoding::default().reader(file.content.clone()));
+            Ok(Tallier::new(
+                annotated.context("the file of objects cannot be read")?,
+                names.clone(),
+            ))
+        }
+    });
     count(
         &corpus,
         &request.lexicon,
-        None,
+        read_objects.as_ref().map(|read| read as ReadObjects<'_>),
         Some(request.sampling),
         Arc::new(move |bytes| meter.advance(as_amount(bytes))),
         &|| !dropped.is_cancelled(),

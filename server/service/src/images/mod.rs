@@ -7,6 +7,7 @@ pub mod files;
 pub(super) mod import;
 mod index;
 mod lookup;
+pub mod objects;
 mod plan;
 mod prepare;
 mod removal;

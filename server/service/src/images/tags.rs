@@ -31,8 +31,13 @@ pub async fn choices(core: &Core, set: &Slug) -> Result<Vec<Tag>> {
     Ok(choices)
 }
 
-pub async fn names(core: &Core, set: &ImageSet) -> Result<Vec<TagName>> {
-    Ok(tags::names(&mut core.db.read().await?, set.id).await?)
+/// A set that is not there has none.
+pub async fn names(core: &Core, set: &Slug) -> Result<Vec<TagName>> {
+    let conn = &mut core.db.read().await?;
+    Ok(match images::set_named(conn, set).await? {
+        Some(set) => tags::names(conn, set.id).await?,
+        None => Vec::new(),
+    })
 }
 
 /// Gives the images the tags of a table, or none if any row is bad. Like the others here, it returns
@@ -145,7 +150,7 @@ async fn give(
     if tags.is_empty() {
         return Err(Error::invalid("there is no tag to give"));
     }
-    let known = names(core, set).await?;
+    let known = names(core, &set.name).await?;
     let all: HashSet<_> = known
         .iter()
         .chain(tags.iter().map(|new| &new.tag.name))

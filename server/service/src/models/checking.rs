@@ -53,6 +53,15 @@ pub(super) fn read(completion: &Completion) -> (Outcome, Option<CheckVerdict>) {
     (outcome, prediction.map(verdict))
 }
 
+/// A purge that has passed the requests would miss an id in a later prompt.
+pub(super) async fn lock_unless_purging(tx: &mut Tx, study: StudyId) -> Result<()> {
+    studies::lock(tx, study).await?;
+    if jobs::is_running(tx, study, JobKind::PurgeIds).await? {
+        return Err(Error::conflict("the study’s ids are being purged"));
+    }
+    Ok(())
+}
+
 #[async_trait]
 impl RunKind for Checking {
     fn owner(&self) -> Option<Owner> {
@@ -93,11 +102,7 @@ impl RunKind for Checking {
 
     /// Drops the requests whose captions have been erased since they were sent, because their prompts quote them.
     async fn read_replies(&self, _: &Core, tx: &mut Tx, replies: &mut Replies<'_>) -> Result<()> {
-        studies::lock(tx, self.study).await?;
-        // A purge that has passed the requests would miss an id in a later prompt.
-        if jobs::is_running(tx, self.study, JobKind::PurgeIds).await? {
-            return Err(Error::conflict("the study’s ids are being purged"));
-        }
+        lock_unless_purging(tx, self.study).await?;
         for mut answer in std::mem::take(&mut replies.answers) {
             if let Topic::Caption(caption) = &mut answer.request.topic
                 && queue::caption(tx, self.study, caption.id).await?.is_some()

@@ -129,7 +129,11 @@ impl RunKind for Judging {
         let answers = &mut replies.answers;
         let hit_of = |answer: &Answered| match &answer.request.topic {
             Topic::Hit(hit) => Some(hit.id),
-            Topic::Photo(_) | Topic::Item(_) | Topic::Caption(_) => None,
+            Topic::Objects(_)
+            | Topic::Suggestion(_)
+            | Topic::Photo(_)
+            | Topic::Item(_)
+            | Topic::Caption(_) => None,
         };
         let asked_about: Vec<_> = answers.iter().filter_map(hit_of).collect();
         let remaining: HashSet<_> = hits::by_ids(tx, self.owner, &asked_about)

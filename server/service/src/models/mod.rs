@@ -1,6 +1,6 @@
-//! Models as annotators, as judges, as checkers, and as takers of benchmarks.
+//! Models as annotators, as judges, as checkers, as makers of lists, and as takers of benchmarks.
 //!
-//! All four are one run. `start` plans and begins it, and `run` sends and stores. A kind of run,
+//! All of these are one run. `start` plans and begins it, and `run` sends and stores. A kind of run,
 //! such as `judging`, supplies only its questions and the reading of the replies.
 
 mod added;
@@ -10,9 +10,11 @@ mod checking;
 mod history;
 mod judging;
 mod kind;
+mod listing;
 mod rereading;
 mod run;
 mod start;
+mod suggesting;
 mod task;
 
 pub use added::{Checked, add, all, check, get, remove};
@@ -20,4 +22,5 @@ pub use history::{History, assisted_table, history, write_item_requests, write_r
 pub(crate) use rereading::read_replies_again;
 pub(crate) use run::Running;
 pub use start::Assignment;
+pub use suggesting::suggested;
 pub use task::Task;

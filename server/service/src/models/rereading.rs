@@ -12,8 +12,7 @@ use tacit_store::benchmarks::answers;
 use tacit_store::models::rereading::{self, ReadRequest};
 use tacit_store::models::topic::Topic;
 
-use super::checking;
-use super::{answering, judging};
+use super::{answering, checking, judging};
 use crate::{Actor, Core, Result, changes};
 
 const REQUESTS_PER_STEP: usize = 500;
@@ -95,6 +94,7 @@ async fn read_request(tx: &mut Tx, request: &mut ReadRequest) -> Result<bool> {
             });
             Ok(false)
         }
+        Topic::Objects(_) | Topic::Suggestion(_) => Ok(false),
         _ if request.was_repeated => Ok(false),
         Topic::Hit(hit) => {
             let earlier = hit.prediction;

@@ -43,7 +43,10 @@ impl Assignment {
             requests,
             model: self.model.clone(),
             task: scope.in_words,
-            sends_captions: matches!(self.task, Task::Judge(_) | Task::Check(_)),
+            sends_captions: matches!(
+                self.task,
+                Task::Judge(_) | Task::Check(_) | Task::Suggest(_)
+            ),
             answered: amount.all - requests - amount.without_photo,
             without_photo: amount.without_photo,
         })

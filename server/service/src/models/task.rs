@@ -16,6 +16,8 @@ use super::captioning::{self, Captioning};
 use super::checking::{self, Checking};
 use super::judging::{self, Judging};
 use super::kind::{RunKind, Scope};
+use super::listing::{self, Listing};
+use super::suggesting::{self, Suggesting};
 use crate::Result;
 use crate::jobs::NewJob;
 
@@ -28,6 +30,8 @@ pub enum Task {
     },
     Judge(Subject),
     Check(Box<Study>),
+    ListObjects(Box<Study>),
+    Suggest(Box<Study>),
     /// The model's name is the label of its answers.
     Answer {
         benchmarks: Vec<Benchmark>,
@@ -43,6 +47,8 @@ pub(super) enum Topics {
     Hits(Judging),
     Items(Answering),
     Captions(Checking),
+    Objects(Listing),
+    Suggestions(Suggesting),
 }
 
 impl Topics {
@@ -51,6 +57,8 @@ impl Topics {
             Self::Photos(captioning) => captioning,
             Self::Hits(judging) => judging,
             Self::Captions(checking) => checking,
+            Self::Objects(listing) => listing,
+            Self::Suggestions(suggesting) => suggesting,
             Self::Items(answering) => answering,
         }
     }
@@ -62,6 +70,8 @@ impl Task {
             Self::Caption { study, conditions } => {
                 captioning::scope(conn, study, model, conditions).await
             }
+            Self::ListObjects(study) => listing::scope(conn, study, model).await,
+            Self::Suggest(study) => suggesting::scope(conn, study, model).await,
             Self::Check(study) => checking::scope(conn, study, model).await,
             Self::Judge(subject) => judging::scope(conn, subject, model).await,
             Self::Answer { benchmarks, limit } => {
@@ -76,6 +86,8 @@ impl Task {
             Self::Caption { study, conditions } => {
                 Topics::Photos(captioning::prepare(tx, study.id, model, conditions).await?)
             }
+            Self::ListObjects(study) => Topics::Objects(Listing { study: study.id }),
+            Self::Suggest(study) => Topics::Suggestions(Suggesting { study: study.id }),
             Self::Check(study) => Topics::Captions(Checking { study: study.id }),
             Self::Judge(subject) => Topics::Hits(judging::prepare(tx, subject).await?),
             Self::Answer { benchmarks, limit } => {
@@ -87,6 +99,8 @@ impl Task {
     pub(super) fn job<'a>(&'a self, model: &'a Model) -> NewJob<'a> {
         match self {
             Self::Caption { study, .. } => NewJob::on_study(JobKind::CaptionWithModel, study),
+            Self::ListObjects(study) => NewJob::on_study(JobKind::ListObjectsWithModel, study),
+            Self::Suggest(study) => NewJob::on_study(JobKind::SuggestWithModel, study),
             Self::Check(study) => NewJob::on_study(JobKind::CheckWithModel, study),
             Self::Judge(subject) => NewJob::on_subject(JobKind::JudgeWithModel, subject),
             Self::Answer { .. } => NewJob::on(JobKind::AnswerWithModel, model.name.as_str()),
@@ -97,6 +111,8 @@ impl Task {
     pub(super) fn for_log(&self) -> String {
         match self {
             Self::Caption { study, .. } => format!("caption “{}”", study.settings.slug),
+            Self::ListObjects(study) => format!("list the objects of “{}”", study.settings.slug),
+            Self::Suggest(study) => format!("suggest types for “{}”", study.settings.slug),
             Self::Check(study) => format!("check “{}”", study.settings.slug),
             Self::Judge(subject) => format!("judge “{}”", subject.name()),
             Self::Answer { benchmarks, .. } => {
@@ -111,16 +127,22 @@ impl Task {
     pub(super) fn amendments(&self, model: &Model) -> Vec<Amendment> {
         match self {
             Self::Caption { .. } => vec![edit::asked_for_captions(model.name.as_str())],
-            Self::Judge(_) | Self::Check(_) | Self::Answer { .. } => Vec::new(),
+            Self::Judge(_)
+            | Self::Check(_)
+            | Self::ListObjects(_)
+            | Self::Suggest(_)
+            | Self::Answer { .. } => Vec::new(),
         }
     }
 
     /// Says that a run of the same kind is under way.
     pub(super) fn already_running(&self) -> &'static str {
         match self {
-            Self::Caption { .. } | Self::Judge(_) | Self::Check(_) => {
-                "a model is already doing this here"
-            }
+            Self::Caption { .. }
+            | Self::Judge(_)
+            | Self::Check(_)
+            | Self::ListObjects(_)
+            | Self::Suggest(_) => "a model is already doing this here",
             Self::Answer { .. } => "this model is already answering benchmarks",
         }
     }

@@ -6,6 +6,7 @@ use itertools::Itertools;
 use tacit_domain::id::StudyId;
 use tacit_domain::results::same_photos::{SharedPhotos, Side};
 use tacit_domain::results::sample::Samples;
+use tacit_domain::results::texts::Reading;
 use tacit_domain::results::{Choices, ConditionCounts, Evidence, Results, ReviewState};
 use tacit_domain::review::agreement::Agreement;
 use tacit_domain::review::reviewer::Reviewers;
@@ -20,20 +21,44 @@ use tacit_store::results::by_photo::{self, PhotoKey};
 use tacit_store::results::{agreement, counts};
 use tacit_store::review::caption_counts::Included;
 use tacit_store::review::{queue, reviewers, samples};
-use tacit_store::study::{conditions, lexicons, studies};
+use tacit_store::study::{conditions, lexicons, plans, studies};
 
+use super::texts::{OwnCaptions, TextsWanted};
 use crate::{Core, Error, Result, blocking, study};
 
-/// Computes a study's results from one snapshot.
+/// Computes a study's results from its running counts.
 pub async fn of(core: &Core, study: &Study, choices: Choices) -> Result<Results> {
-    let evidence = read(
+    with_texts(core, study, choices, Reading::COUNTS).await
+}
+
+/// Does as [`of`], and also reads the captions themselves, from the same snapshot.
+pub async fn with_texts(
+    core: &Core,
+    study: &Study,
+    choices: Choices,
+    reading: Reading,
+) -> Result<Results> {
+    let evidence = read_stored(
         &mut core.db.snapshot().await?,
         study,
         &choices,
+        reading,
         core.clock.now(),
     )
     .await?;
     blocking(move || Results::new(evidence, choices)).await
+}
+
+pub(super) async fn read_stored(
+    conn: &mut Conn,
+    study: &Study,
+    choices: &Choices,
+    reading: Reading,
+    now: Timestamp,
+) -> Result<Evidence> {
+    study.settings.require_captions()?;
+    let wanted = TextsWanted::with_stored_photos(conn, study, choices, reading).await?;
+    Box::pin(read(conn, study, choices, wanted, now)).await
 }
 
 /// The connection must be a snapshot.
@@ -41,9 +66,9 @@ pub(super) async fn read(
     conn: &mut Conn,
     study: &Study,
     choices: &Choices,
+    wanted: TextsWanted,
     now: Timestamp,
 ) -> Result<Evidence> {
-    study.settings.require_captions()?;
     let lexicon = lexicons::of_study(conn, study.id).await?;
     let type_names = lexicon
         .types
@@ -80,7 +105,7 @@ pub(super) async fn read(
         included,
     )
     .await?;
-    let baseline = choices.baseline_among(&conditions);
+    let baseline = choices.baseline_among(&conditions, &study.settings.plan);
     if let (Some(name), None) = (&choices.baseline, baseline) {
         let names = conditions
             .iter()
@@ -118,7 +143,21 @@ pub(super) async fn read(
         lookalikes: Reviewers::new(reviewers::names_with_labels(conn, study.id.into()).await?)
             .lookalikes(),
     };
+    let own = OwnCaptions {
+        study: study.id,
+        conditions: &conditions,
+        included,
+    };
+    let exploratory = lexicon.types.iter().filter(|known| known.is_exploratory);
     Ok(Evidence {
+        tagged: own
+            .tagged(conn, wanted.tag, &type_names, &samples[&study.id])
+            .await?,
+        texts: own.texts(conn, wanted.words, wanted.objects).await?,
+        exploratory: exploratory.map(|known| known.name.clone()).collect(),
+        plan: study.settings.plan.clone(),
+        frozen_plan: plans::frozen(conn, study.id).await?,
+        terms: study.settings.terms,
         title: study.settings.title.clone(),
         type_names,
         conditions,

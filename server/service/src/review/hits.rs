@@ -9,6 +9,7 @@ use itertools::Itertools;
 use rand::RngExt;
 use serde::{Deserialize, Serialize};
 use tacit_domain::id::{AuditId, CaptionId, HitId, StudyId};
+use tacit_domain::results::sample::LAST_DRAWN_PLACE;
 use tacit_domain::review::history::{History, StoredLabel};
 use tacit_domain::review::label::Inclusion;
 use tacit_domain::review::rules::ReviewRules;
@@ -345,6 +346,11 @@ async fn add_missing_hits(
     found: &[Found],
     known: &[Hit],
 ) -> Result<Vec<Hit>> {
+    // A caption's hits share a place, so that they are judged together. Each type's order is still random.
+    let drawn = known.iter().filter(|hit| hit.place <= LAST_DRAWN_PLACE);
+    let mut places: HashMap<_, _> = drawn
+        .filter_map(|hit| Some((hit.caption?, hit.place)))
+        .collect();
     let known: HashSet<_> = known
         .iter()
         .map(|hit| (hit.caption, &hit.type_name))
@@ -356,7 +362,9 @@ async fn add_missing_hits(
         let draw_hit = |found: &Found| NewHit {
             caption: found.caption,
             type_name: found.type_name.clone(),
-            place: rng.random::<u32>().into(),
+            place: *places
+                .entry(found.caption)
+                .or_insert_with(|| rng.random::<u32>().into()),
             draw: rng.random_range(0..100_u32) as usize,
         };
         missing.map(draw_hit).collect_vec()

@@ -8,24 +8,24 @@ use tacit_domain::id::ConditionId;
 use tacit_domain::images::Digest;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::review::rules::ReviewRules;
+use tacit_domain::study::plan::FrozenPlan;
 use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec};
 use tacit_store::checks::pool;
 use tacit_store::collect::{batches, invitations, loaded, task};
 use tacit_store::review::searched_captions;
-use tacit_store::study::{conditions, lexicons, studies};
+use tacit_store::study::{conditions, lexicons, plans, studies};
 use tacit_store::{Tx, jobs};
 
 use super::change_warnings::{
     code_warning, currency_warning, photo_warning, reward_warning, wording_warning,
 };
-use super::growth;
 use super::guards::{
     check_display_names, check_example_photos, check_names, check_task, protect_collected,
     protect_model_conditions, require_ready,
 };
 use super::layout::{self, Images, PendingLayout};
 use super::lookup::stored_spec;
-use super::{listings, survey};
+use super::{exploratory, growth, listings, plan, survey};
 use crate::review::rules_change::PendingRulesChange;
 use crate::{Actor, Core, Error, Result, Watcher, changes};
 
@@ -45,7 +45,15 @@ pub async fn apply(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Applie
         Some(study) => Some(studies::lock(&mut tx, study.id).await?),
         None => None,
     };
-    write(core, tx, actor, before.as_ref(), spec, Scope::WholeStudy).await
+    Box::pin(write(
+        core,
+        tx,
+        actor,
+        before.as_ref(),
+        spec,
+        Scope::WholeStudy,
+    ))
+    .await
 }
 
 /// What a new study takes over from the report that is to be loaded into it.
@@ -53,6 +61,7 @@ pub async fn apply(core: &Core, actor: &Actor, spec: StudySpec) -> Result<Applie
 pub struct FromReport {
     pub digest: Digest,
     pub amendments: Vec<DatedAmendment>,
+    pub frozen_plan: Option<FrozenPlan>,
 }
 
 /// Makes a draft, and never changes another study.
@@ -111,7 +120,15 @@ pub(super) async fn edit_condition(
         );
         return Err(Error::setting(Setting::Slug, problem));
     }
-    write(core, tx, actor, Some(&before), spec, Scope::Part { edited }).await
+    Box::pin(write(
+        core,
+        tx,
+        actor,
+        Some(&before),
+        spec,
+        Scope::Part { edited },
+    ))
+    .await
 }
 
 /// How much of a study a change speaks for.
@@ -153,6 +170,12 @@ async fn write_rows(
     let mut warnings = Vec::new();
     if !matches!(scope, Scope::ForReport(_)) {
         check_example_photos(tx, before, &spec).await?;
+        if let Some(before) = before
+            && tacit_store::changes::stage(tx, before).await?.has_begun
+        {
+            exploratory::keep_marks(&lexicons::of_study(tx, before.id).await?, &mut spec.lexicon);
+        }
+        plan::settle(before, &mut spec)?;
     }
     if let Some(before) = before {
         warnings.extend(keep_invitations(tx, before, &mut spec, scope).await?);
@@ -174,6 +197,9 @@ async fn write_rows(
     if let Scope::ForReport(report) = scope {
         loaded::set_unfinished_report(tx, study.id, Some(&report.digest)).await?;
         amendments.clone_from(&report.amendments);
+        if let Some(frozen) = &report.frozen_plan {
+            plans::freeze(tx, study.id, frozen).await?;
+        }
     }
     if before.is_some_and(|before| before.settings.source != study.settings.source) {
         task::delete_previews_of(tx, study.id).await?;

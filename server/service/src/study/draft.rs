@@ -13,7 +13,7 @@ use tacit_store::pay::prolific;
 use tacit_store::study::{codes, listings, studies};
 
 use super::listings::{refresh_listing, require_prolific, try_refresh};
-use super::overview::plan;
+use super::overview::plan_checklist;
 use crate::{Actor, Core, Error, Result, changes, jobs};
 
 /// Longer than the call that makes a draft can be in flight.
@@ -39,7 +39,7 @@ pub async fn create(
     require_prolific(study)?;
     super::require_not_loaded(study, "it takes no workers; duplicate it instead")?;
     core.prolific()?;
-    let plan = plan(core, study).await?;
+    let plan = plan_checklist(core, study).await?;
     if let Some(lack) = plan
         .warnings
         .iter()

@@ -9,7 +9,7 @@ use tacit_store as store;
 use tacit_store::pay::{payroll, prolific};
 use tacit_store::study::listings;
 
-use super::overview::plan;
+use super::overview::plan_checklist;
 use crate::{Actor, Core, Error, Result, changes};
 
 /// What came of comparing the study with Prolific.
@@ -97,7 +97,7 @@ async fn update_draft(
 ) -> Result<bool> {
     let offer = Offer {
         settings: &study.settings,
-        places: plan(core, study).await?.batches,
+        places: plan_checklist(core, study).await?.batches,
     };
     let updated = core
         .prolific()?

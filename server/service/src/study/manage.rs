@@ -42,6 +42,11 @@ pub async fn start(core: &Core, origin: Start, image_set: &str) -> Result<StudyS
             if spec.settings.uses_prolific() || spec.settings.completion_code.is_some() {
                 spec.settings.completion_code = Some(new_code);
             }
+            // What was found in the original's captions is a hypothesis for the copy.
+            for known in &mut spec.lexicon.types {
+                known.is_exploratory = false;
+            }
+            spec.settings.plan = spec.checked_plan().unwrap_or_default();
             spec
         }
     };

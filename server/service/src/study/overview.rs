@@ -5,15 +5,14 @@ use tacit_domain::collect::progress::{ConditionProgress, FilterCount, Progress};
 use tacit_domain::collect::submission::Filter;
 use tacit_domain::duration;
 use tacit_domain::images::Digest;
-use tacit_domain::study::Outline;
 use tacit_domain::study::checklist::{Checklist, Warning};
 use tacit_domain::study::listing::{self, Difference, Listing};
-use tacit_domain::study::{Study, StudyState};
+use tacit_domain::study::{Outline, Study, StudyState};
 use tacit_domain::tasks::Task;
 use tacit_store::Conn;
 use tacit_store::checks::source;
-use tacit_store::collect::invitations;
-use tacit_store::collect::{batches, progress as collected, submissions};
+use tacit_store::collect::{batches, invitations, progress as collected, submissions};
+use tacit_store::images::objects;
 use tacit_store::study::{conditions, layout, listings, studies};
 
 use super::growth;
@@ -64,6 +63,7 @@ pub async fn outline(core: &Core, study: &Study) -> Result<Outline> {
             && !batches::any_to_do(conn, study.id).await?
             && collected::first_consent(conn, study.id).await?.is_some()
             && growth::is_caught_up(conn, study).await?,
+        has_objects: objects::any(conn, &study.settings.source).await?,
         has_checks: source::has_checks(conn, study).await?,
         has_pay: study.settings.pays() || collected::any_pay(conn, study.id).await?,
         conditions: conditions
@@ -117,7 +117,7 @@ pub(super) async fn first_photos(
 }
 
 pub async fn checklist(core: &Core, study: &Study, progress: &Progress) -> Result<Checklist> {
-    let mut list = plan(core, study).await?;
+    let mut list = plan_checklist(core, study).await?;
     let listings = listings_of(core, study).await?;
     let places = places_needed(study, &list, progress);
     let differences = listing::differences(&listings, &study.settings, places);
@@ -134,7 +134,7 @@ pub async fn differences(core: &Core, study: &Study) -> Result<Vec<Difference>> 
     }
     let places = places_needed(
         study,
-        &plan(core, study).await?,
+        &plan_checklist(core, study).await?,
         &progress(core, study).await?,
     );
     Ok(listing::differences(&listings, &study.settings, places))
@@ -160,7 +160,7 @@ fn places_needed(study: &Study, plan: &Checklist, progress: &Progress) -> Option
 }
 
 /// Returns the checklist without what only Prolific knows.
-pub(super) async fn plan(core: &Core, study: &Study) -> Result<Checklist> {
+pub(crate) async fn plan_checklist(core: &Core, study: &Study) -> Result<Checklist> {
     let conn = &mut core.db.read().await?;
     let settings = &study.settings;
     // A draft is laid out anew as it opens, with whatever its set then holds.

@@ -3,12 +3,15 @@
 use tacit_domain::study::{Study, StudyState};
 use tacit_store::study::studies;
 
-use super::growth;
 use super::guards::require_ready;
 use super::layout::{self, Images};
+use super::{growth, plan};
 use crate::{Actor, Core, Error, Result, changes, images};
 
 pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudyState) -> Result<()> {
+    if state == StudyState::Open {
+        plan::prepare_freezing(core, study).await?;
+    }
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
     let verb = match (study.state, state) {
@@ -54,6 +57,7 @@ pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudySt
     let study = Study { state, ..study };
     let mut pending_layout = None;
     if was_draft {
+        plan::freeze(core, &mut tx, &study).await?;
         // Its images may have been imported after it was made.
         pending_layout = layout::begin(&mut tx, core, actor, &study, Images::TakeAnew).await?;
     }

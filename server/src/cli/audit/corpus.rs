@@ -10,12 +10,11 @@ use itertools::Itertools;
 use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::objects::{Names, Tallier};
 use tacit_domain::study::lexicon::Lexicon;
-use tacit_domain::words::{grouped, listed, plural};
+use tacit_domain::words::{grouped, plural};
 use tacit_formats::audit::lexicon_file;
 use tacit_formats::corpus::{self, Corpus, Findings, Progress, Wanted};
-use tacit_formats::images::instances;
-use tacit_formats::text::Decoding;
 
+use crate::cli::console::warn;
 use crate::cli::input::{EncodingOption, cannot_read, read_file, tell_encoding};
 
 #[derive(clap::Args)]
@@ -51,29 +50,9 @@ impl Reading {
 
     /// Reads an instances file, and the names by which its objects are looked for.
     pub fn objects(&self, instances: &Path, names: Option<&Path>) -> Result<Tallier> {
-        const CATEGORIES_NAMED: usize = 5;
-        let parse = |bytes: &[u8], decoding: &Decoding| Names::read(&decoding.lines(bytes)?);
-        let names = names.map_or_else(
-            || Ok(Names::coco()),
-            |path| self.text.parse_file(path, STUDY_FILE, parse),
-        )?;
-        let annotated = self
-            .text
-            .decode(instances, |decoding| instances::read(instances, decoding));
-        let tallier = Tallier::new(annotated.with_context(|| cannot_read(instances))?, names);
-        let lacking = tallier.without_names();
-        if !lacking.is_empty() {
-            tell!(
-                "No line of names begins with {} of the categories, such as {}. Each is looked for under its own name alone; --names gives others.",
-                grouped(lacking.len()),
-                listed(
-                    lacking
-                        .iter()
-                        .take(CATEGORIES_NAMED)
-                        .map(|category| format!("“{category}”"))
-                )
-            );
-        }
+        let names = names.map_or_else(|| Ok(Names::coco()), |path| self.text.object_names(path))?;
+        let tallier = Tallier::new(self.text.instances(instances)?, names);
+        warn(tallier.warning());
         Ok(tallier)
     }
 

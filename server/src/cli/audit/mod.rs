@@ -8,11 +8,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use itertools::Itertools;
-use tacit_domain::audit::Audit;
-use tacit_domain::audit::{MAX_SAMPLED_HITS, SAMPLE_SIZE};
+use tacit_domain::audit::{Audit, MAX_SAMPLED_HITS, SAMPLE_SIZE};
 use tacit_domain::limit::TABLE_FILE;
 use tacit_domain::parse::Slug;
-use tacit_domain::words::plural;
 use tacit_formats::audit::audit_file;
 use tacit_formats::corpus::STDIN;
 use tacit_formats::results::report::{self, Style};
@@ -20,9 +18,8 @@ use tacit_service::audit::{self, Comparing};
 use tacit_service::{Actor, Core};
 
 use self::corpus::Reading;
-use super::arguments::number_up_to;
-use super::arguments::one_of;
-use super::console::print;
+use super::arguments::{number_up_to, one_of};
+use super::console::{print, warn};
 use super::input::{cannot_read, read_file};
 use super::output::{self, Output};
 
@@ -97,16 +94,12 @@ pub(super) async fn run(core: Option<&Core>, args: Args) -> Result<()> {
         "there is no caption to count"
     );
     if let Some(objects) = &audit.objects {
-        ensure!(
-            objects.captions > 0 || shard.is_some(),
-            "no caption is of a photo in the file of objects. The corpus must give each caption’s photo by the name that it has there"
-        );
-        if objects.captions_without_photo > 0 {
-            tell!(
-                "The file of objects lacks the photos of {}.",
-                plural(objects.captions_without_photo, "caption")
-            );
-        }
+        // Another shard may have the annotated photos.
+        warn(if shard.is_some() {
+            objects.uncovered()
+        } else {
+            objects.check_coverage()?
+        });
     }
     if let Some(mut shard) = shard {
         shard
@@ -161,11 +154,11 @@ fn count(args: &Args) -> Result<Audit> {
     let objects = args
         .objects
         .as_deref()
-        .map(|path| args.reading.objects(path, args.names.as_deref()));
+        .map(|path| move || args.reading.objects(path, args.names.as_deref()));
     let (audit, findings) = audit::count(
         &corpus,
         &args.reading.lexicon()?,
-        objects.transpose()?.as_ref(),
+        objects.as_ref().map(|read| read as audit::ReadObjects<'_>),
         sampling,
         corpus::progress(&corpus.files)?,
         &|| true,
@@ -223,6 +216,13 @@ pub(super) enum Saved {
         #[arg(long, default_value = "txt", value_parser = one_of::<Style>(), ignore_case = true)]
         format: Style,
     },
+    /// Print the words that differ between two audits
+    Words {
+        first: String,
+        second: String,
+        #[arg(long, default_value = "txt", value_parser = one_of::<Style>(), ignore_case = true)]
+        format: Style,
+    },
     /// Delete an audit with its labels
     Delete {
         name: String,
@@ -269,6 +269,17 @@ pub(super) async fn saved(core: &Core, command: Saved) -> Result<()> {
             );
             print(report::write(&table, format)?.trim_end())
         }
+        Saved::Words {
+            first,
+            second,
+            format,
+        } => print(
+            report::write(
+                &audit::words(core, [&first, &second]).await?.table(),
+                format,
+            )?
+            .trim_end(),
+        ),
         Saved::Delete { name, confirm } => {
             audit::delete(
                 core,

@@ -13,8 +13,10 @@ use tacit_domain::parse;
 use tacit_domain::results::charts::ChartName;
 use tacit_domain::results::quality::QualityTable;
 use tacit_domain::results::tables::TableName;
+use tacit_domain::results::texts::Reading;
 use tacit_domain::results::{Basis, Choices};
 use tacit_domain::study::Study;
+use tacit_domain::study::plan::MAX_MARGIN;
 use tacit_domain::tasks::Task;
 use tacit_domain::tasks::benchmark::results::AnswerResults;
 use tacit_formats as formats;
@@ -77,7 +79,7 @@ fn any_table() -> impl TypedValueParser<Value = AnyTable> {
 /// The choices that `results` and `report` share.
 #[derive(clap::Args)]
 struct Comparing {
-    /// The condition that the others are compared with [default: the first with captions]
+    /// The condition that the others are compared with [default: the plan's, or the first with captions]
     #[arg(long, value_name = "CONDITION")]
     baseline: Option<String>,
     /// Add a condition of another study, compared on the photos that they share
@@ -86,6 +88,12 @@ struct Comparing {
     /// Show the paper's figures beside the conditions that use a preset
     #[arg(long)]
     paper: bool,
+    /// Also give the results for each value of this tag of the photos, and test whether the effect differs
+    #[arg(long, value_name = "TAG")]
+    by: Option<String>,
+    /// Say where a loss of this many points is ruled out [default: the plan's margin]
+    #[arg(long, value_name = "POINTS", value_parser = number_up_to(MAX_MARGIN))]
+    within: Option<usize>,
     /// For the permutation tests
     #[arg(long, default_value = "0")]
     seed: u64,
@@ -97,6 +105,8 @@ impl From<Comparing> for Choices {
             baseline,
             with,
             paper,
+            by,
+            within,
             seed,
         }: Comparing,
     ) -> Self {
@@ -104,6 +114,8 @@ impl From<Comparing> for Choices {
             baseline,
             with,
             paper,
+            by,
+            within,
             seed,
             ..Self::default()
         }
@@ -155,7 +167,22 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
     // Without keywords the usual table has no columns.
     let is_empty = table == TableName::TrueOccurrence && !study.has_keywords;
     let table = if is_empty { TableName::Length } else { table };
-    let results = results::of(core, &study, choices).await?;
+    let reading = if json {
+        Reading::ALL
+    } else {
+        chart.map_or(table.needs(), ChartName::needs)
+    };
+    let is_by_tag = matches!(table, TableName::ByTag | TableName::TagEffects);
+    anyhow::ensure!(
+        !is_by_tag || choices.by.is_some(),
+        "this table needs --by TAG"
+    );
+    let results = results::with_texts(core, &study, choices, reading).await?;
+    anyhow::ensure!(
+        reading != Reading::OBJECTS || !results.objects.is_empty(),
+        "no photo with a caption has objects. Import them with: tacit images objects {} FILE",
+        study.settings.source
+    );
     let review = &results.review;
     let alike_names = review
         .alike_names()
@@ -179,6 +206,18 @@ pub(super) async fn run(core: &Core, args: Args) -> Result<()> {
                 "{:#}",
                 quality_json::added_to(results_json::json(&results), &quality)
             ))
+        }
+        None if table == TableName::TrueOccurrence && results.by_tag.is_some() => {
+            print(write(&results.table(TableName::ByTag), format)?.trim_end())?;
+            // A CSV file has room for one table.
+            if format != Style::Csv {
+                print(format_args!(
+                    "\n{}",
+                    write(&results.table(TableName::TagEffects), format)?.trim_end()
+                ))?;
+            }
+            tell!("{}", results.tag_finding().unwrap_or_default());
+            Ok(())
         }
         None => print(write(&results.table(table), format)?.trim_end()),
     }

@@ -3,6 +3,7 @@
 use tacit_app::components::notice::Notice;
 use tacit_domain::audit::{MAX_SAMPLED_HITS, SAMPLE_SIZE, SavedAudit};
 use tacit_domain::limit::STUDY_FILE;
+use tacit_domain::objects::Names;
 use tacit_domain::parse::{self, Slug};
 use tacit_domain::study::lexicon::Lexicon;
 use tacit_formats::audit::lexicon_file;
@@ -33,7 +34,12 @@ pub(super) async fn audit(core: &Core, actor: &Actor, form: &Upload) -> Result<(
     let size = typed("sample").map_or(Ok(SAMPLE_SIZE), |size| {
         parse::whole_number(size, 1..=MAX_SAMPLED_HITS)
     })?;
+    let (names, names_warning) = form.object_names()?;
     let request = Request {
+        objects: form
+            .files("objects")
+            .next()
+            .map(|file| (file, names.unwrap_or_else(Names::coco))),
         name: name.clone(),
         file: form
             .files("corpus")
@@ -50,7 +56,10 @@ pub(super) async fn audit(core: &Core, actor: &Actor, form: &Upload) -> Result<(
     Watcher::current().add_warnings(warning.clone());
     let report = upload::audit(core, actor, request).await?;
     let notice = Notice::done(report.text).with_warnings(report.warnings);
-    Ok((name, notice.with_warnings(warning)))
+    Ok((
+        name,
+        notice.with_warnings(warning).with_warnings(names_warning),
+    ))
 }
 
 pub(super) async fn labels(

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod audit;
+mod audit_texts;
 mod audit_upload;
 mod auth;
 mod benchmarks;
@@ -37,6 +38,9 @@ pub(super) fn routes() -> Routes {
         accounts::users::routes,
         accounts::tokens::routes,
         audit::routes,
+        audit_texts::routes,
+        results::texts::routes,
+        study::plan::routes,
         benchmarks::routes,
         pay::routes,
         results::gallery::routes,

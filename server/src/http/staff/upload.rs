@@ -7,7 +7,8 @@ use axum::extract::multipart::MultipartError;
 use axum::extract::{DefaultBodyLimit, FromRequest, Multipart, Request};
 use axum::http::header::CONTENT_LENGTH;
 use tacit_app::components::encoding::ENCODING_FIELD;
-use tacit_domain::limit::Megabytes;
+use tacit_domain::limit::{Megabytes, STUDY_FILE};
+use tacit_domain::objects::Names;
 use tacit_domain::words::{self, plural};
 use tacit_formats::images::image_files::UploadedFile;
 use tacit_formats::slice::Slice;
@@ -123,6 +124,28 @@ impl Upload {
         let mut bytes = Vec::new();
         file.content.read_to_end(&mut bytes)?;
         Ok(bytes)
+    }
+
+    /// Reads the file of objects' names if there is one, and says how unless it was Unicode.
+    pub fn object_names(&self) -> Result<(Option<Names>, Option<String>)> {
+        let Some(file) = self.files("names").next() else {
+            return Ok((None, None));
+        };
+        if file.content.size() > STUDY_FILE.bytes() {
+            return Err(Error::too_large(format!(
+                "a file of names is at most {STUDY_FILE}"
+            )));
+        }
+        let decoding = self.decoding()?;
+        let names = decoding
+            .lines(&self.bytes("names")?)
+            .and_then(|text| Names::read(&text));
+        let names = names
+            .map_err(|problem| Error::invalid(format!("the names cannot be read: {problem}")))?;
+        Ok((
+            Some(names),
+            encoding_warning("The file of names", &decoding),
+        ))
     }
 
     /// Returns a decoding for one file, by the encoding that the form names.

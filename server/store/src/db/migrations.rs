@@ -72,6 +72,7 @@ pub(super) const SCRIPTS: &[Script] = &[
     script!("0024", "queue_sections"),
     script!("0025", "invitations_and_tags"),
     script!("0026", "checks_and_budgets"),
+    script!("0027", "plans_and_objects"),
 ];
 
 pub const SCHEMA_VERSION: usize = SCRIPTS.len();

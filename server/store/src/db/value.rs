@@ -19,17 +19,17 @@ use tacit_domain::collect::draft::PhotoProblem;
 use tacit_domain::collect::pay_hold::PayHold;
 use tacit_domain::collect::question_answers::SurveyStage;
 use tacit_domain::collect::submission::{Placement, Status, TimeSource};
-use tacit_domain::id::InvitationId;
 use tacit_domain::id::{
     AnswerSetId, AuditId, AuthorId, BatchId, BenchmarkId, CaptionId, CheckId, ConditionId, HitId,
-    ImageId, ImageSetId, ItemId, JobId, LabelId, LabelImportId, PaymentId, ReviewerId,
-    ScoredModelId, ShownId, StudyId, SubmissionId, TokenId, UserId,
+    ImageId, ImageSetId, InvitationId, ItemId, JobId, LabelId, LabelImportId, PaymentId,
+    ReviewerId, ScoredModelId, ShownId, StudyId, SubmissionId, TokenId, UserId,
 };
 use tacit_domain::images::Digest;
 use tacit_domain::jobs::{JobKind, JobState};
 use tacit_domain::language::Language;
-use tacit_domain::models::{BaseUrl, KeyVariable, Outcome, Temperature};
+use tacit_domain::models::{BaseUrl, KeyVariable, Outcome, Temperature, WorkKind};
 use tacit_domain::money::{Currency, Fee, Money};
+use tacit_domain::objects::{Names, Seen};
 use tacit_domain::parse::Slug;
 use tacit_domain::participant::{ParticipantId, Pseudonym};
 use tacit_domain::pay::ledger::PaymentState;
@@ -37,6 +37,7 @@ use tacit_domain::pay::mismatch::MismatchKind;
 use tacit_domain::prolific::{CompletionCode, ProlificId, ProlificStatus};
 use tacit_domain::recruitment::{Recruitment, ReturnUrl};
 use tacit_domain::review::label::{Inclusion, Reason, Stage, Verdict};
+use tacit_domain::study::plan::{FrozenPlan, Plan};
 use tacit_domain::study::questions::Questions;
 use tacit_domain::study::survey::Survey;
 use tacit_domain::study::{InstructionPreset, PaperRow, Replacements, StudyState};
@@ -132,7 +133,7 @@ stored_as!(i64, |count| saturate(*count), |count| Ok(count.try_into()?); usize, 
 stored_as!(i64, |amount| saturate(amount.0), |minor| Ok(Self(minor.try_into()?)); Fee, Money);
 stored_as!(i64, |time| saturate(time.as_secs()), |s| Ok(Self::from_secs(s.try_into()?)); Duration);
 stored_as!(String, ToString::to_string, |text| Ok(text.parse()?);
-    AuthorKind, BaseUrl, CheckOutcome, CheckVerdict, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, PaperRow, ParticipantId, Placement, PayHold, PaymentState, ProlificId, ProlificStatus, PromptVersion, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage,
+    AuthorKind, BaseUrl, CheckOutcome, CheckVerdict, CompletionCode, Compute, Currency, Device, Digest, Inclusion, InstructionPreset, JobKind, JobState, KeyVariable, Language, MismatchKind, Outcome, PaperRow, ParticipantId, Placement, PayHold, PaymentState, ProlificId, ProlificStatus, PromptVersion, Questions, Reason, Recruitment, ReturnUrl, Role, Slug, Stage, WorkKind,
     Status, StudyState, SurveyStage, TagName, Task, Temperature, TimeSource, UserName, Verdict);
 stored_as!(String, ToString::to_string, |text| Ok(text.into()); TypeName);
 stored_as!(String, |problem| <&str>::from(problem).into(), |text| Ok(text.parse()?); PhotoProblem);
@@ -155,7 +156,11 @@ macro_rules! stored_as_json {
 }
 pub(crate) use stored_as_json;
 
+stored_as_json!(FrozenPlan);
+stored_as_json!(Names);
 stored_as_json!(Options);
+stored_as_json!(Plan);
+stored_as_json!(Seen);
 stored_as_json!(Replacements);
 stored_as_json!(Survey);
 stored_as_json!(Timeline);

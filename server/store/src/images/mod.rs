@@ -2,6 +2,7 @@
 
 pub mod browse;
 mod bucket;
+pub mod objects;
 pub mod photos;
 pub mod removal;
 pub mod tags;

@@ -4,10 +4,11 @@ use serde::Serialize;
 use tacit_domain::Timestamp;
 use tacit_domain::checks::check::CheckVerdict;
 use tacit_domain::id::{AuthorId, BenchmarkId, CaptionId};
-use tacit_domain::models::{Outcome, short_model_id, without_folders};
+use tacit_domain::models::{Outcome, WorkKind, short_model_id, without_folders};
 use tacit_domain::review::label::Verdict;
 use tacit_domain::type_name::TypeName;
 
+use super::summaries::KIND;
 use crate::db::{from_row, sql};
 use crate::pages::Paged;
 use crate::review::Owner;
@@ -43,9 +44,8 @@ pub struct StoredRequest {
     pub prediction: Option<Verdict>,
     #[serde(skip_serializing_if = "Option::is_none")]
     check: Option<CheckVerdict>,
-    /// It asked about a whole caption.
     #[serde(skip)]
-    pub is_check: bool,
+    pub kind: WorkKind,
     pub prompt_tokens: Option<usize>,
     pub completion_tokens: Option<usize>,
     #[serde(skip)]
@@ -55,7 +55,7 @@ pub struct StoredRequest {
     #[serde(skip)]
     pub judged_author: Option<AuthorId>,
 }
-from_row!(StoredRequest { judged_caption, judged_author, id, model, model_id, condition, image, caption_id, type_name = "type", keywords, prompt, settings, raw_reply, outcome, prediction, check = "check_verdict", is_check, prompt_tokens, completion_tokens, made_at });
+from_row!(StoredRequest { judged_caption, judged_author, id, model, model_id, condition, image, caption_id, type_name = "type", keywords, prompt, settings, raw_reply, outcome, prediction, check = "check_verdict", kind, prompt_tokens, completion_tokens, made_at });
 
 impl Paged for StoredRequest {
     type Filter = Owner;
@@ -70,15 +70,16 @@ impl Paged for StoredRequest {
         let column = owner.column();
         let mut requests = sql!(
             "SELECT r.id, r.model, r.model_id, k.name AS condition, i.name AS image, h.type,
-                q.verdict AS check_verdict, q.request_id IS NOT NULL AS is_check,
+                q.verdict AS check_verdict, {KIND} AS kind,
                  COALESCE(p.caption_id, c.id) AS caption_id, r.prompt, r.settings, r.raw_reply, r.outcome, j.prediction,
                 j.keywords, r.prompt_tokens, r.completion_tokens, r.made_at,
                 c.text AS judged_caption, c.author_id AS judged_author
              FROM model_requests r LEFT JOIN photo_requests p ON p.request_id = r.id
-             LEFT JOIN conditions k ON k.id = p.condition_id LEFT JOIN images i ON i.id = p.image_id
+             LEFT JOIN conditions k ON k.id = p.condition_id
              LEFT JOIN hit_requests j ON j.request_id = r.id LEFT JOIN hits h ON h.id = j.hit_id
-             LEFT JOIN check_requests q ON q.request_id = r.id
-             LEFT JOIN captions c ON c.id = COALESCE(h.caption_id, q.caption_id)
+             LEFT JOIN check_requests q ON q.request_id = r.id LEFT JOIN list_requests x ON x.request_id = r.id
+             LEFT JOIN images i ON i.id = COALESCE(p.image_id, x.image_id)
+             LEFT JOIN captions c ON c.id = COALESCE(h.caption_id, q.caption_id, x.caption_id)
              WHERE r.{column} = $1 AND r.id > $2 ORDER BY r.id LIMIT $3",
             owner.id(),
             after,

@@ -6,6 +6,7 @@ mod instructions;
 pub mod predictions;
 pub mod requests;
 pub mod rereading;
+pub mod suggestions;
 pub mod summaries;
 pub mod topic;
 pub mod unanswered;

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 use tacit_domain::Timestamp;
-use tacit_domain::id::AnswerSetId;
+use tacit_domain::id::{AnswerSetId, CaptionId, ImageId};
 use tacit_domain::models::{Outcome, READER_VERSION, Usage};
 
 use super::instructions;
@@ -78,7 +78,8 @@ async fn insert_topics(
     ids: &[i64],
     requests: &[NewRequest],
 ) -> Result<()> {
-    let [mut photos, mut hits, mut items, mut captions]: [Vec<_>; 4] = Default::default();
+    let [mut photos, mut hits, mut items, mut captions, mut lists]: [Vec<_>; 5] =
+        Default::default();
     let mut checked = Vec::new();
     for (id, request) in ids.iter().zip(requests) {
         match &request.topic {
@@ -106,6 +107,8 @@ async fn insert_topics(
                 checked.push(caption.id);
                 captions.push(params![id, model, caption.id, caption.verdict]);
             }
+            Topic::Objects(image) => lists.push(params![id, image, None::<CaptionId>]),
+            Topic::Suggestion(caption) => lists.push(params![id, None::<ImageId>, caption]),
             Topic::Item(item) => items.push(params![id, item.set, item.position]),
         }
     }
@@ -118,6 +121,7 @@ async fn insert_topics(
             "hit_requests (request_id, model, hit_id, keywords, instructions, prediction)",
             hits,
         ),
+        ("list_requests (request_id, image_id, caption_id)", lists),
         ("item_requests (request_id, answer_set_id, item)", items),
         (
             "check_requests (request_id, model, caption_id, verdict)",

@@ -149,7 +149,7 @@ pub async fn save(tx: &mut Tx, request: &ReadRequest) -> Result<()> {
             .await?;
             return verdicts::copy_model_checks(tx, &[caption.id]).await;
         }
-        Topic::Item(_) => return Ok(()),
+        Topic::Item(_) | Topic::Objects(_) | Topic::Suggestion(_) => return Ok(()),
     };
     of_kind.change_any(tx).await
 }

@@ -1,7 +1,7 @@
 //! What the requests to models have come to, for the pages and the results.
 
 use tacit_domain::id::{ConditionId, StudyId};
-use tacit_domain::models::{FailedRequest, Outcome, Tally, Usage, Work};
+use tacit_domain::models::{FailedRequest, Outcome, Tally, Usage, Work, WorkKind};
 use tacit_domain::results::ModelCaptions;
 
 use crate::db::{from_row, sql};
@@ -23,13 +23,17 @@ from_row!(ModelCaptions {
     misread
 });
 
-/// Adds up the requests of each model, for each condition and for judging.
+/// The [`WorkKind`] of a request, from its rows `p`, `q` and `x` in the tables of its kinds.
+pub(super) const KIND: &str = "CASE WHEN p.request_id IS NOT NULL THEN 'captioning' WHEN q.request_id IS NOT NULL THEN 'checking'
+    WHEN x.image_id IS NOT NULL THEN 'listing_objects' WHEN x.caption_id IS NOT NULL THEN 'suggesting' ELSE 'judging' END";
+
+/// Adds up the requests of each model, by their kind and their condition.
 pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
     struct Group {
         model: String,
         model_id: String,
         condition: Option<String>,
-        is_check: bool,
+        kind: WorkKind,
         outcome: Outcome,
         requests: usize,
         usage: Option<Usage>,
@@ -38,7 +42,7 @@ pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
         model,
         model_id,
         condition,
-        is_check,
+        kind,
         outcome,
         requests,
         usage
@@ -46,12 +50,12 @@ pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
 
     let column = owner.column();
     let query = sql!(
-        "SELECT r.model, r.model_id, k.name AS condition, q.request_id IS NOT NULL AS is_check, r.outcome, COUNT(*) AS requests,
+        "SELECT r.model, r.model_id, k.name AS condition, {KIND} AS kind, r.outcome, COUNT(*) AS requests,
             CAST(SUM(r.prompt_tokens) AS BIGINT) AS prompt_tokens, CAST(SUM(r.completion_tokens) AS BIGINT) AS completion_tokens
          FROM model_requests r LEFT JOIN photo_requests p ON p.request_id = r.id
          LEFT JOIN conditions k ON k.id = p.condition_id
-         LEFT JOIN check_requests q ON q.request_id = r.id WHERE r.{column} = $1
-         GROUP BY r.model, r.model_id, k.name, q.request_id IS NOT NULL, r.outcome, r.prompt_tokens IS NULL ORDER BY MIN(r.id)",
+         LEFT JOIN check_requests q ON q.request_id = r.id LEFT JOIN list_requests x ON x.request_id = r.id WHERE r.{column} = $1
+         GROUP BY r.model, r.model_id, k.name, {KIND}, r.outcome, r.prompt_tokens IS NULL ORDER BY MIN(r.id)",
         owner.id(),
     );
     let mut all: Vec<Work> = Vec::new();
@@ -59,7 +63,7 @@ pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
         model,
         model_id,
         condition,
-        is_check,
+        kind,
         outcome,
         requests,
         usage,
@@ -69,7 +73,7 @@ pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
             work.model == model
                 && work.model_id == model_id
                 && work.condition == condition
-                && work.is_check == is_check
+                && work.kind == kind
         };
         let place = all.iter().position(is_same).unwrap_or(all.len());
         if place == all.len() {
@@ -77,7 +81,7 @@ pub async fn work(conn: &mut Conn, owner: Owner) -> Result<Vec<Work>> {
                 model,
                 model_id,
                 condition,
-                is_check,
+                kind,
                 tally: Tally::default(),
             });
         }
@@ -92,9 +96,9 @@ pub async fn failed(conn: &mut Conn, owner: Owner, limit: usize) -> Result<Vec<F
     sql!(
         "SELECT r.model, r.outcome, i.name AS image, r.raw_reply FROM model_requests r
          LEFT JOIN photo_requests p ON p.request_id = r.id LEFT JOIN hit_requests j ON j.request_id = r.id
-         LEFT JOIN hits h ON h.id = j.hit_id LEFT JOIN check_requests q ON q.request_id = r.id
-         LEFT JOIN captions c ON c.id = COALESCE(h.caption_id, q.caption_id)
-         LEFT JOIN images i ON i.id = COALESCE(p.image_id, c.image_id)
+         LEFT JOIN hits h ON h.id = j.hit_id LEFT JOIN check_requests q ON q.request_id = r.id LEFT JOIN list_requests x ON x.request_id = r.id
+         LEFT JOIN captions c ON c.id = COALESCE(h.caption_id, q.caption_id, x.caption_id)
+         LEFT JOIN images i ON i.id = COALESCE(p.image_id, c.image_id, x.image_id)
          WHERE r.{column} = $1 AND r.outcome <> 'whole' ORDER BY r.id DESC LIMIT $2",
         owner.id(),
         limit,

@@ -15,6 +15,10 @@ pub enum Topic {
     Hit(AskedHit),
     Item(AskedItem),
     Caption(AskedCaption),
+    /// The objects in this image.
+    Objects(ImageId),
+    /// What this caption leaves out.
+    Suggestion(CaptionId),
 }
 
 pub struct AskedCaption {
@@ -51,12 +55,13 @@ from_row!(AskedItem { set = "answer_set_id", position = "item", options, shown }
 pub(super) const COLUMNS: &str =
     "p.condition_id, p.image_id, p.caption_id, j.hit_id, j.keywords, j.prediction,
     t.answer_set_id, t.item, i.options, COALESCE(a.shown, '') AS shown,
-    q.caption_id AS checked_caption, q.verdict AS check_verdict";
+    q.caption_id AS checked_caption, q.verdict AS check_verdict,
+    x.image_id AS listed_image, x.caption_id AS listed_caption";
 
 /// Joins the tables of those columns to the requests `r`.
 pub(super) const JOINS: &str = "LEFT JOIN photo_requests p ON p.request_id = r.id
     LEFT JOIN hit_requests j ON j.request_id = r.id
-    LEFT JOIN check_requests q ON q.request_id = r.id
+    LEFT JOIN check_requests q ON q.request_id = r.id LEFT JOIN list_requests x ON x.request_id = r.id
     LEFT JOIN item_requests t ON t.request_id = r.id
     LEFT JOIN answer_sets s ON s.id = t.answer_set_id
     LEFT JOIN benchmark_items i ON i.benchmark_id = s.benchmark_id AND i.position = t.item
@@ -70,6 +75,10 @@ impl FromRow for Topic {
             AskedHit::from_row(row, column).map(Self::Hit)
         } else if !row.is_null("checked_caption")? {
             AskedCaption::from_row(row, column).map(Self::Caption)
+        } else if !row.is_null("listed_image")? {
+            ImageId::from_row(row, Column::Named("listed_image")).map(Self::Objects)
+        } else if !row.is_null("listed_caption")? {
+            CaptionId::from_row(row, Column::Named("listed_caption")).map(Self::Suggestion)
         } else {
             AskedItem::from_row(row, column).map(Self::Item)
         }
@@ -85,6 +94,8 @@ impl Topic {
         let topic = match self {
             Self::Photo(photo) => format!("photo {} {}", photo.condition.0, photo.image.0),
             Self::Caption(caption) => format!("caption {}", caption.id.0),
+            Self::Objects(image) => format!("objects {}", image.0),
+            Self::Suggestion(caption) => format!("suggestion {}", caption.0),
             Self::Hit(hit) => format!("hit {}", hit.id.0),
             Self::Item(item) => format!("item {} {}", item.set.0, item.position),
         };

@@ -1,7 +1,6 @@
 //! The photos that a model has not captioned, the hits for which no prediction of its holds, and the captions that it has not checked.
 
-use tacit_domain::id::CaptionId;
-use tacit_domain::id::{AuthorId, ConditionId, HitId, ImageId, StudyId};
+use tacit_domain::id::{AuthorId, CaptionId, ConditionId, HitId, ImageId, StudyId};
 use tacit_domain::images::Digest;
 use tacit_domain::study::lexicon::ReasoningType;
 use tacit_domain::type_name::TypeName;
@@ -204,4 +203,20 @@ pub async fn captions(
     )
     .all(conn)
     .await
+}
+
+const LACKS_OBJECTS: &str = "NOT EXISTS (SELECT 1 FROM image_objects WHERE image_id = i.id)";
+
+/// Counts the study's photos, and those whose objects are not known.
+pub async fn count_without_objects(conn: &mut Conn, study: StudyId) -> Result<Amount> {
+    sql!("SELECT COUNT(*) AS total, COUNT(*) FILTER (WHERE {LACKS_OBJECTS}) AS unanswered, CAST(0 AS BIGINT) AS without_photo {PHOTOS}", study).one(conn).await
+}
+
+pub async fn without_objects(
+    conn: &mut Conn,
+    study: StudyId,
+    after: i64,
+    limit: usize,
+) -> Result<Vec<Photo>> {
+    sql!("SELECT i.id, i.name, i.digest {PHOTOS} AND {LACKS_OBJECTS} AND i.id > $2 ORDER BY i.id LIMIT $3", study, after, limit).all(conn).await
 }

@@ -14,8 +14,7 @@ use super::false_hits::false_reasons;
 use crate::collect::loaded::{self, LoadedBatch};
 use crate::db::sql;
 use crate::models::summaries;
-use crate::review::caption_counts::Included;
-use crate::review::caption_counts::{AuthorCounts, Counts, InResults};
+use crate::review::caption_counts::{AuthorCounts, Counts, InResults, Included};
 use crate::{Conn, Pages, Result};
 
 /// Adds up a condition's counts by author.
@@ -27,10 +26,7 @@ pub async fn of_condition(
     included: Included,
     lexicon: &Lexicon,
 ) -> Result<ConditionCounts> {
-    let mut sums = Sums {
-        occurrences: vec![0; lexicon.types.len()],
-        ..Sums::default()
-    };
+    let mut sums = Sums::default();
     let mut pages = Pages::<AuthorCounts>::new(InResults {
         study,
         condition: condition.id,
@@ -86,7 +82,6 @@ pub async fn of_condition(
         words: sums.words,
         seconds: sums.seconds,
         keywords,
-        occurrences: sums.occurrences,
     })
 }
 
@@ -108,7 +103,6 @@ struct Sums {
     authors: BTreeMap<Author, AuthorSum>,
     words: Histogram,
     seconds: Histogram,
-    occurrences: Vec<usize>,
     /// The hits by their type's place in the lexicon and their list of keywords.
     hits_by_keywords: HashMap<(usize, String), usize>,
 }
@@ -125,11 +119,14 @@ impl Sums {
             let none = vec![HitCounts::default(); lexicon.types.len()];
             AuthorSum {
                 counts: WorkerCounts {
-                    author: author.id,
+                    author,
                     images: Images::Imported(0),
                     captions: 0,
                     types: none.clone(),
+                    occurrences: none.clone(),
                     sampled: none,
+                    words: 0,
+                    seconds: Vec::new(),
                 },
                 images: 0,
             }
@@ -142,9 +139,11 @@ impl Sums {
         };
         if let Some(work) = counts.work {
             self.seconds.add(work.seconds, 1);
+            sum.counts.seconds.push(work.seconds);
         }
         for (length, captions) in counts.words.into_counts() {
             sum.counts.captions += captions;
+            sum.counts.words += length * captions;
             self.words.add(length, captions);
         }
         for (kind, hits) in counts.hits.into_counts() {
@@ -158,7 +157,7 @@ impl Sums {
             let by_type = if kind.keywords.is_empty() {
                 &mut sum.counts.sampled
             } else {
-                self.occurrences[position] += hits * (1 + kind.repeats);
+                sum.counts.occurrences[position].add(kind.verdict, hits * (1 + kind.repeats));
                 &mut sum.counts.types
             };
             by_type[position].add(kind.verdict, hits);

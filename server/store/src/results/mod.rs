@@ -10,4 +10,5 @@ pub mod given_labels;
 pub mod released;
 pub mod search;
 pub mod signals;
+pub mod texts;
 pub mod workers;

@@ -2,11 +2,12 @@
 
 use tacit_domain::Timestamp;
 use tacit_domain::collect::progress::QueueCounts;
-use tacit_domain::id::{AuthorId, HitId, ReviewerId, StudyId};
+use tacit_domain::id::{AuthorId, CaptionId, HitId, ReviewerId, StudyId};
 use tacit_domain::images::Digest;
 use tacit_domain::results::Unsettled;
 use tacit_domain::results::sample::LAST_DRAWN_PLACE;
 use tacit_domain::review::console::Queue;
+use tacit_domain::study::lexicon::Lexicon;
 use tacit_domain::type_name::TypeName;
 
 use super::Owner;
@@ -159,7 +160,8 @@ pub async fn reserve(
     .await
 }
 
-/// Returns the first `limit` hits in a reviewer's queue that nobody has reserved.
+/// Returns the first `limit` hits in a reviewer's queue that nobody has reserved, and after them any others
+/// of the last one's caption that have its place.
 pub async fn first_free(
     tx: &mut Tx,
     owner: Owner,
@@ -175,18 +177,36 @@ pub async fn first_free(
         Owner::Study(_) => format!("{}, s.place", section_of("s.place")),
         Owner::Audit(_) => "s.place".into(),
     };
-    sql!(
-        "SELECT h.id FROM hit_states s CROSS JOIN hits h
+    let query = sql!(
+        "SELECT h.id, h.caption_id, s.place FROM hit_states s CROSS JOIN hits h
          WHERE h.id = s.hit_id AND s.{column} = $1 AND {is_current} AND {waits}
            AND (h.reserved_by IS NULL OR h.reserved_until <= $3) ORDER BY {order} LIMIT $4",
         owner.id(),
         reviewer,
         now,
-        limit,
-    )
-    .all(tx)
-    .await
+        limit + Lexicon::MAX_TYPES,
+    );
+    let mut hits: Vec<FreeHit> = query.all(tx).await?;
+    hits.sort_by_key(|hit| (hit.place, hit.id));
+    let is_with_last = |hit: &FreeHit| {
+        hits[..limit].last().is_some_and(|last| {
+            hit.caption.is_some() && (hit.caption, hit.place) == (last.caption, last.place)
+        })
+    };
+    let wanted = hits
+        .iter()
+        .enumerate()
+        .take_while(|&(place, hit)| place < limit || is_with_last(hit));
+    Ok(wanted.map(|(_, hit)| hit.id).collect())
 }
+
+struct FreeHit {
+    id: HitId,
+    caption: Option<CaptionId>,
+    place: i64,
+}
+
+from_row!(FreeHit { id, caption = "caption_id", place });
 
 /// Moves a skipped hit to the end of the queue.
 pub async fn send_to_back(tx: &mut Tx, owner: Owner, hit: HitId) -> Result<()> {

@@ -12,7 +12,7 @@ use crate::db::{from_row, sql};
 use crate::{Conn, Result};
 
 from_row!(HitGroup { condition = "condition_id", type_name = "type", has_keyword });
-from_row!(QueuedHit { group, author = "author_id", place, verdict, has_lapsed });
+from_row!(QueuedHit { group, author = "author_id", place, verdict, repeats, has_lapsed });
 
 /// Finds the samples of these groups of the owner's hits. The connection must be a snapshot.
 #[expect(clippy::implicit_hasher, reason = "it has no callers with another")]
@@ -32,7 +32,7 @@ pub async fn of(
     let read = |tables: &str, filter: &str, after: i64, last: i64| {
         // A ruling ends a dispute, so a hit that has one and is disputed has a lapsed one.
         sql!(
-            "SELECT c.condition_id, c.author_id, h.type, s.keywords <> '' AS has_keyword, h.place, s.verdict,
+            "SELECT c.condition_id, c.author_id, h.type, s.keywords <> '' AS has_keyword, h.place, s.verdict, s.repeats,
                  (s.verdict IS NULL OR s.stage = 'disputed') AND EXISTS (SELECT 1 FROM labels l
                      WHERE l.hit_id = h.id AND {stands} AND (s.verdict IS NULL OR l.is_ruling)) AS has_lapsed
              FROM {tables} LEFT JOIN captions c ON c.id = h.caption_id

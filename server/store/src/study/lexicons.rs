@@ -9,7 +9,8 @@ use crate::{Conn, Result, Tx};
 from_row!(ReasoningType {
     name,
     keywords,
-    guide
+    guide,
+    is_exploratory
 });
 
 pub async fn of_study(conn: &mut Conn, study: StudyId) -> Result<Lexicon> {
@@ -33,12 +34,13 @@ pub async fn save(tx: &mut Tx, study: StudyId, lexicon: &Lexicon) -> Result<()> 
                 name,
                 keywords,
                 guide,
+                is_exploratory,
             },
-        )| params![study, position, name, keywords, guide],
+        )| params![study, position, name, keywords, guide, is_exploratory],
     );
     insert_rows(
         tx,
-        "reasoning_types (study_id, position, name, keywords, guide)",
+        "reasoning_types (study_id, position, name, keywords, guide, is_exploratory)",
         "",
         rows.collect(),
     )

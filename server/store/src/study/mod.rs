@@ -6,5 +6,6 @@ pub mod deletion;
 pub mod layout;
 pub mod lexicons;
 pub mod listings;
+pub mod plans;
 pub mod purge;
 pub mod studies;

@@ -78,7 +78,8 @@ impl TypedColumn {
             Self::Prompt | Self::RawReply => {
                 "(SELECT author_id FROM captions WHERE id = COALESCE(
                      (SELECT h.caption_id FROM hit_requests j JOIN hits h ON h.id = j.hit_id WHERE j.request_id = t.id),
-                     (SELECT caption_id FROM check_requests WHERE request_id = t.id)))"
+                     (SELECT caption_id FROM check_requests WHERE request_id = t.id),
+                     (SELECT caption_id FROM list_requests WHERE request_id = t.id)))"
             }
             Self::Edit => "(SELECT author_id FROM captions WHERE id = t.caption_id)",
             Self::LabelNote => {
@@ -108,7 +109,8 @@ impl TypedColumn {
             Self::Prompt | Self::RawReply => {
                 "(SELECT t.study_id FROM captions c WHERE c.id = COALESCE(
                      (SELECT h.caption_id FROM hit_requests j JOIN hits h ON h.id = j.hit_id WHERE j.request_id = t.id),
-                     (SELECT caption_id FROM check_requests WHERE request_id = t.id))
+                     (SELECT caption_id FROM check_requests WHERE request_id = t.id),
+                     (SELECT caption_id FROM list_requests WHERE request_id = t.id))
                    AND (c.text LIKE '%[id]%' OR c.text <> REPLACE(c.text, '___', '')))"
             }
             Self::Edit => {

@@ -26,7 +26,7 @@ from_row!(Settings {
     slug, title, task, source, first_images, items_per_worker, responses_per_item, recruitment, participant_parameter, return_url, screen_out_url, submissions_per_participant,
     abandon_after = "abandon_after_seconds", idle_after = "idle_after_seconds", terms, fee,
     completion_code, no_consent_code, screen_out_code, exclude_participants_of, verify_arrivals, contact, protocol,
-    consent, debrief, language, replacements, survey, no_ai_notice, block_pasting, planted_percent, budget,
+    consent, debrief, language, replacements, survey, plan = "analysis_plan", no_ai_notice, block_pasting, planted_percent, budget,
     double_label_percent, miss_sample_percent,
 });
 from_row!(Terms { hourly_rate, currency, estimate = "estimate_seconds", bonus_cap });
@@ -146,6 +146,7 @@ pub async fn save(
         ),
         ("language", settings.language.to_param()),
         ("replacements", settings.replacements.to_param()),
+        ("analysis_plan", settings.plan.to_param()),
         ("survey", settings.survey.to_param()),
         ("screen_out_code", settings.screen_out_code.to_param()),
         ("no_ai_notice", settings.no_ai_notice.to_param()),

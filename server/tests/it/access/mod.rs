@@ -9,7 +9,7 @@ use tacit_domain::accounts::Role::{Admin, Researcher, Reviewer};
 
 use self::routes::{API_ROUTES, ROUTES};
 use crate::benchmarks;
-use crate::support::{PASSWORD, Page, Site};
+use crate::support::{PASSWORD, Page, Site, study_file};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn the_api_admits_tokens_by_their_owners_role_and_no_cookie() {
@@ -89,9 +89,15 @@ async fn every_route_admits_its_roles_and_no_others() {
     crate::audit_objects::write_files(&site.install);
     site.install
         .run("audit captions.csv --objects instances.json --save corpus");
+    site.install.run("audit captions.csv --save other");
+    let planned =
+        study_file("planned", &["coco", "ours"], "") + "[plan]\nprimary = ['named-ours:counting']";
+    site.apply(&planned).await.unwrap();
     benchmarks::import_places(&site.install, 2);
     benchmarks::add_model(&site.install, "m", 2, |_| true);
     let parameters = [
+        ("{slug}/plan/file", "planned/plan/file"),
+        ("audit-words", "audit-words?first=corpus&second=other"),
         ("{slug}", "pilot"),
         ("{id}", "1"),
         ("audits/{audit}/export/{table}", "audits/corpus/export/hits"),

@@ -1,7 +1,8 @@
 //! What models did, and how the captions were compared.
 
 use super::{Block, Methods, ModelUse, paragraph};
-use crate::results::ConditionResult;
+use crate::results::texts::WordResults;
+use crate::results::{ConditionResult, Results};
 use crate::words::plural;
 
 impl Methods<'_> {
@@ -56,6 +57,22 @@ impl Methods<'_> {
             baseline.map(|baseline| format!("Each condition was compared with “{baseline}”, for each type of which the labels told enough.")),
         ];
         sentences.extend(results.test_descriptions().into_iter().map(Some));
+        sentences.push((!results.efforts.is_empty()).then(|| "Density, in keywords of true hits for each 100 words, was tested in the same way, with each arrangement’s difference scaled by its sides’ numbers of words. So were length, time and cost, where they are known.".into()));
+        sentences.push(
+            results
+                .words
+                .as_ref()
+                .filter(|words| words.compared > 0)
+                .map(|_| WordResults::method()),
+        );
+        sentences.extend(results.objects.iter().map(|objects| Some(objects.method())));
+        sentences.push(results.by_tag.as_ref().map(|by| {
+            format!(
+                "Results are also given by the photos’ “{}”. {}",
+                by.tag,
+                Results::TAG_TEST
+            )
+        }));
         sentences.push(Some(format!(
             "All figures were computed with Tacit {}.",
             self.version

@@ -5,6 +5,7 @@ mod analysis;
 mod attrition;
 mod collection;
 mod pay;
+mod plan;
 pub mod questions;
 mod review;
 
@@ -98,6 +99,7 @@ impl Methods<'_> {
     pub fn sections(&self) -> Vec<Section> {
         let sections = [
             ("Design", self.design()),
+            ("Plan", self.plan()),
             ("Instructions", self.instructions()),
             ("Recruitment", self.recruitment()),
             ("Questions to workers", self.questions()),

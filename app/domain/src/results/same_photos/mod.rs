@@ -9,9 +9,11 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::hit_counts::HitCounts;
+use super::measure::Measure;
 use super::outcome::Outcome;
-use super::tally::{Difference, Tally, Undecided, true_interval};
+use super::tally::{Tally, Undecided};
 use crate::author::Author;
+use crate::stats::interval::{Interval, USUAL_ALPHA};
 use crate::stats::mover::{self, Estimate};
 use crate::stats::permutation::{Stratum, Test};
 use crate::stats::real;
@@ -22,6 +24,9 @@ pub struct PhotoCaption {
     pub author: Author,
     /// This holds its hit of each type, or none, in the lexicon's order.
     pub types: Vec<HitCounts>,
+    /// The same, with a hit counted once for each of its keywords' occurrences.
+    pub occurrences: Vec<HitCounts>,
+    pub words: usize,
 }
 
 /// A condition's captions, by something that tells one photo from another.
@@ -79,33 +84,45 @@ impl SharedPhotos {
     }
 
     /// Returns `None` if the labels on these photos tell too little.
-    pub(super) fn compare(&self, type_index: usize, seed: u64) -> Option<Outcome> {
-        let sides = [&self.condition, &self.baseline];
-        let clusters = sides.map(|side| side.clusters(type_index));
-        let difference =
-            Difference::between([0, 1].map(|side| clusters[side].iter().copied().sum()))?;
+    pub(super) fn compare(&self, measure: Measure, seed: u64) -> Option<Outcome> {
+        let sides = self.sides();
+        let clusters = sides.map(|side| side.clusters(measure));
+        let contrast = measure.contrast([&clusters[0], &clusters[1]])?;
+        let assumed = contrast.difference.assumed;
         if self.test() == PhotoTest::Permutation {
-            let strata = self.strata(type_index, difference.assumed);
-            return Some(Outcome::by_permutation(difference, strata, seed));
+            return Some(Outcome::by_permutation(
+                contrast,
+                measure,
+                self.strata(measure, assumed),
+                seed,
+            ));
         }
         let can_test = (0..2).all(|side| sides[side].has_single_author || clusters[side].len() > 1);
         let [first, second] = [0, 1].map(|side| {
-            let assumed = |cluster: &Tally| cluster.assuming(difference.assumed[side]);
-            clusters[side].iter().map(assumed).collect_vec()
+            clusters[side]
+                .iter()
+                .map(|cluster| cluster.assuming(assumed[side]))
+                .collect_vec()
         });
         Some(Outcome {
-            test: can_test.then(|| mover_test(&first, &second)).flatten(),
-            ..Outcome::untested(difference)
+            test: can_test
+                .then(|| mover_test(measure, &first, &second))
+                .flatten(),
+            ..Outcome::untested(contrast)
         })
+    }
+
+    pub(super) fn sides(&self) -> [&Side; 2] {
+        [&self.condition, &self.baseline]
     }
 
     /// Makes a stratum of each photo. Single captions change sides, since five captions together
     /// vary less than one, and could not stand in its place.
-    fn strata(&self, type_index: usize, assumed: [Undecided; 2]) -> Vec<Stratum> {
+    fn strata(&self, measure: Measure, assumed: [Undecided; 2]) -> Vec<Stratum> {
         let sums = |captions: &[PhotoCaption], assumed: Undecided| {
             captions
                 .iter()
-                .map(|caption| caption.tally(type_index).assuming(assumed).sums())
+                .map(|caption| measure.of_caption(caption).assuming(assumed).sums())
                 .collect_vec()
         };
         let photos = self.condition.weighted().zip(self.baseline.weighted());
@@ -118,25 +135,37 @@ impl SharedPhotos {
     }
 }
 
-fn mover_test(first: &[Tally], second: &[Tally]) -> Option<Test> {
+fn mover_test(measure: Measure, first: &[Tally], second: &[Tally]) -> Option<Test> {
     let share = |clusters: &[Tally]| clusters.iter().copied().sum::<Tally>().share();
+    // Whether a side has an interval does not depend on its level.
+    measure
+        .interval(first, USUAL_ALPHA)
+        .and(measure.interval(second, USUAL_ALPHA))?;
+    let interval = |clusters, alpha| {
+        measure.interval(clusters, alpha).unwrap_or(Interval {
+            low: 0.0,
+            high: f64::INFINITY,
+        })
+    };
     let p = mover::p_value(
         Estimate {
             share: share(first)?,
-            interval_at: &|alpha| true_interval(first, alpha),
+            interval_at: &|alpha| interval(first, alpha),
         },
         Estimate {
             share: share(second)?,
-            interval_at: &|alpha| true_interval(second, alpha),
+            interval_at: &|alpha| interval(second, alpha),
         },
     );
     Some(Test::with_p(p))
 }
 
-impl PhotoCaption {
-    fn tally(&self, type_index: usize) -> Tally {
-        Tally::new(1, self.types[type_index])
-    }
+/// Captions that are not independent of each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum ClusterKey<'a> {
+    Worker(Author),
+    /// A single author's captions of one photo.
+    Photo(&'a str),
 }
 
 impl Side {
@@ -153,34 +182,34 @@ impl Side {
         by_photo.map(move |captions| (captions.as_slice(), of_photo / real(captions.len())))
     }
 
-    /// Groups the captions that are not independent: those of one worker, or a single author's of one photo.
-    fn clusters(&self, type_index: usize) -> Vec<Tally> {
-        let weighted = |caption: &PhotoCaption, weight| caption.tally(type_index).times(weight);
-        if !self.has_single_author {
-            let mut by_author: BTreeMap<Author, Vec<Tally>> = BTreeMap::new();
-            for (captions, weight) in self.weighted() {
-                for caption in captions {
-                    by_author
-                        .entry(caption.author)
-                        .or_default()
-                        .push(weighted(caption, weight));
-                }
+    pub(super) fn keyed_clusters(&self, measure: Measure) -> BTreeMap<ClusterKey<'_>, Tally> {
+        let mut clusters: BTreeMap<_, Tally> = BTreeMap::new();
+        for (photo, (captions, weight)) in self.captions.keys().zip(self.weighted()) {
+            for caption in captions {
+                let key = if self.has_single_author {
+                    ClusterKey::Photo(photo)
+                } else {
+                    ClusterKey::Worker(caption.author)
+                };
+                let sum = clusters.entry(key).or_default();
+                *sum = [*sum, measure.of_caption(caption).times(weight)]
+                    .into_iter()
+                    .sum();
             }
-            return by_author
-                .into_values()
-                .map(|tallies| tallies.into_iter().sum())
-                .collect();
         }
-        let by_photo = self.weighted().map(|(captions, weight)| {
-            captions
-                .iter()
-                .map(|caption| weighted(caption, weight))
-                .sum::<Tally>()
-        });
-        if self.captions.values().all(|captions| captions.len() == 1) {
-            vec![by_photo.sum()]
+        clusters
+    }
+
+    /// A single author's captions of different photos are independent, and their share has the plain interval.
+    pub(super) fn clusters(&self, measure: Measure) -> Vec<Tally> {
+        let clusters = self.keyed_clusters(measure).into_values();
+        let is_plain = measure.is_share()
+            && self.has_single_author
+            && self.captions.values().all(|captions| captions.len() == 1);
+        if is_plain {
+            vec![clusters.sum()]
         } else {
-            by_photo.collect()
+            clusters.collect()
         }
     }
 }

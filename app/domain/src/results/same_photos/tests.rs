@@ -95,7 +95,12 @@ impl Simulation {
                     captions
                         .entry(format!("{batch} {place}"))
                         .or_default()
-                        .push(PhotoCaption { author, types });
+                        .push(PhotoCaption {
+                            author,
+                            types,
+                            occurrences: Vec::new(),
+                            words: 0,
+                        });
                 }
             }
         }
@@ -138,7 +143,7 @@ impl Simulation {
             let [first, second] = self.design.writers;
             let shared = SharedPhotos::new(self.side(first, &raised), self.side(second, &rates));
             shared
-                .compare(0, *seed as u64)
+                .compare(Measure::Occurrence(0), *seed as u64)
                 .and_then(|outcome| outcome.test)
                 .is_some_and(|test| test.p < 0.05)
         };
@@ -242,6 +247,8 @@ fn more_captions_of_some_photos_make_no_difference() {
                         id: AuthorId(number),
                     },
                     types: vec![counts],
+                    occurrences: Vec::new(),
+                    words: 0,
                 }
             };
             (photo.to_string(), (0..rounds).map(caption).collect())
@@ -252,9 +259,9 @@ fn more_captions_of_some_photos_make_no_difference() {
         }
     };
     let outcome = SharedPhotos::new(side(false), side(true))
-        .compare(0, 0)
+        .compare(Measure::Occurrence(0), 0)
         .unwrap();
-    assert!(outcome.difference.share.abs() < 1e-12);
+    assert!(outcome.contrast.difference.share.abs() < 1e-12);
     assert!(outcome.test.unwrap().p > 0.9999);
 }
 
@@ -272,6 +279,8 @@ fn every_caption_counts_where_photos_have_uneven_numbers() {
                     id: AuthorId(0),
                 },
                 types: vec![counts],
+                occurrences: Vec::new(),
+                words: 0,
             }
         };
         let of_photo = |photo| {
@@ -287,8 +296,8 @@ fn every_caption_counts_where_photos_have_uneven_numbers() {
     };
     let uneven = side(|photo| if photo == 0 { 1 } else { 3 });
     let outcome = SharedPhotos::new(uneven, side(|_| 1))
-        .compare(0, 0)
+        .compare(Measure::Occurrence(0), 0)
         .unwrap();
-    assert!((outcome.difference.share - 0.65).abs() < 1e-12);
+    assert!((outcome.contrast.difference.share - 0.65).abs() < 1e-12);
     assert!(outcome.test.unwrap().p < 0.001);
 }

@@ -1,6 +1,7 @@
 //! Saved audits: the list with Table 1.
 
 mod one;
+pub mod texts;
 mod upload;
 
 use leptos::prelude::*;
@@ -81,8 +82,12 @@ impl Audits {
             ];
             (
                 table("Audits", columns, self.saved.iter().map(row)),
-                self.comparison
-                    .map(|comparison| comparison.view(&self.saved)),
+                self.comparison.map(|comparison| {
+                    (
+                        comparison.view(&self.saved),
+                        texts::choice_of_two(&self.saved),
+                    )
+                }),
             )
                 .prerender()
         };

@@ -49,10 +49,20 @@ impl AuditPage {
             .explanation()
             .map(|text| view! { <p class="notice warn">{text}</p> });
         let [types, keywords, lengths] = audit.tables().map(|table| report_table(table, None));
+        let link = |category: &str| {
+            format!(
+                "{}?{}",
+                routes::AUDIT_OBJECTS.path(name),
+                routes::query([("category", category.to_owned())])
+            )
+        };
         let objects = audit.objects.as_ref().map(|objects| {
             view! {
                 <h2>"What its captions leave out"</h2>
-                {report_chart(&objects.chart(), routes::AUDIT_OBJECTS_CHART.path(name))}
+                {report_chart(
+                    &objects.chart().linked(link),
+                    routes::AUDIT_OBJECTS_CHART.path(name),
+                )}
                 {report_table(objects.size_table(), None)}
                 {report_table(objects.counting_table(), None)}
                 <details>

@@ -50,6 +50,17 @@ impl NewAudit {
                     .value(SAMPLE_SIZE.to_string())
                     .text()}
             </details>
+            <details>
+                <summary>"What its captions leave out"</summary>
+                {Field::new("objects", "COCO instances file")
+                    .hint("It says which objects each photo shows.")
+                    .file(".json")}
+                {Field::new("names", "File of names")
+                    .hint(
+                        "A category on each line, with its other names after commas. Tacit has English ones for COCO’s.",
+                    )
+                    .file("")}
+            </details>
             {encoding_field("corpus")}
         };
         view! {

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use tacit_domain::images::{ImportProgress, TaggedImage};
 use tacit_domain::jobs::{JobKind, JobStatus};
-use tacit_domain::limit::TABLE_FILE;
+use tacit_domain::limit::{CORPUS_UPLOAD, TABLE_FILE};
 use tacit_domain::parse::Slug;
 use tacit_domain::tags::{Tag, TagName};
 use tacit_domain::words::{grouped, plural};
@@ -57,6 +57,8 @@ pub struct SetPage {
     pub paging: Paging,
     pub tag_names: Vec<TagName>,
     pub tag_choices: Vec<Tag>,
+    /// How many images have annotated objects, and how many a model's.
+    pub with_objects: [usize; 2],
     pub import: Option<ImportProgress>,
     pub error: Option<String>,
     /// The fields of a form that was refused, so that its ticks and its tag are kept.
@@ -118,7 +120,9 @@ impl SetPage {
                 {(self.total > 0).then(|| (self.search_form(), self.thumbnails()))}
                 {self.paging.links_at(&routes::IMAGE_SET.path(name), &self.search.query())}
             </div>
-            <section class="card folds">{self.tag_forms()}{self.deletion()}</section>
+            <section class="card folds">
+                {self.tag_forms()}{self.object_forms()}{self.deletion()}
+            </section>
             <Refresh url seconds=1 />
         };
         frame
@@ -246,6 +250,50 @@ impl SetPage {
                         </form>
                         {removal}
                     </div>
+                </div>
+            </details>
+        }
+        .prerender()
+    }
+
+    fn object_forms(&self) -> AnyView {
+        let [annotated, by_model] = self.with_objects;
+        let fields = (
+            Field::new("objects", "COCO instances file").hint("It says which objects each photo shows. Results then say which of them the captions leave out.").file(".json"),
+            Field::new("names", "File of names").hint("A category on each line, with its other names after commas. Tacit has English ones for COCO’s.").file(".txt,.csv"),
+            encoding_field("objects"),
+        );
+        let present = (annotated + by_model > 0).then(|| {
+            view! {
+                <form method="post" action=routes::SET_IMAGES.path(&self.name)>
+                    <p>
+                        {format!(
+                            "Objects are annotated in {}, and listed by a model in {}.",
+                            plural(annotated, "image"),
+                            grouped(by_model),
+                        )}
+                    </p>
+                    <button
+                        class="bad"
+                        name="action"
+                        value="remove_objects"
+                        data-confirm="Take all objects off?"
+                    >
+                        "Take all objects off"
+                    </button>
+                </form>
+            }
+        });
+        view! {
+            <details class="fold">
+                <summary>"Objects in the photos"</summary>
+                <div class="grid">
+                    {upload_form(
+                        routes::SET_OBJECTS.path(&self.name),
+                        "Import objects",
+                        CORPUS_UPLOAD,
+                        fields.prerender(),
+                    )} {present}
                 </div>
             </details>
         }

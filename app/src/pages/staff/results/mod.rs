@@ -4,8 +4,10 @@ pub mod answers;
 mod caption;
 pub mod exports;
 pub mod gallery;
+pub mod objects;
 pub mod photo;
 pub mod quality;
+pub mod words;
 
 use leptos::prelude::*;
 use tacit_domain::results::charts::ChartName;
@@ -15,6 +17,8 @@ use tacit_domain::results::tables::TableName;
 use tacit_domain::results::{Results, ReviewState};
 use tacit_domain::review::console::Queue;
 use tacit_domain::study::Study;
+use tacit_domain::tags::TagName;
+use tacit_domain::type_name::TypeName;
 use tacit_domain::words::plural;
 
 use super::frame::{Frame, Tab};
@@ -25,14 +29,21 @@ use crate::components::report::{report_chart, report_table};
 use crate::components::shell::Page;
 use crate::routes;
 
+/// What the reader can choose from, beyond the study itself.
+pub struct Offered {
+    /// The conditions of other studies.
+    pub elsewhere: Vec<String>,
+    pub tags: Vec<TagName>,
+}
+
 /// Shows the results. `query` holds the reader's choices, already escaped, so that the downloads
-/// follow them. `elsewhere` names the conditions of other studies.
+/// follow them.
 pub fn page(
     frame: &Frame,
     study: &Study,
     results: &Results,
     quality: &Quality,
-    elsewhere: &[String],
+    offered: &Offered,
     query: &str,
 ) -> Page {
     let slug = &study.settings.slug;
@@ -76,6 +87,7 @@ pub fn page(
             quality::checks(study, quality, true, query),
             table(TableName::Length),
             table(TableName::Time),
+            table(TableName::Effort),
             quality::signals(study, quality),
         );
         return frame.study_page(
@@ -99,6 +111,7 @@ pub fn page(
     let chart = ChartName::TrueOccurrence;
     let sections = [
         section("Comparisons with the baseline", &[TableName::Comparisons]),
+        section("Is it just length?", &[TableName::Density]),
         section("Estimates with a model as judge", &[TableName::Assisted]),
         section(
             "Keywords, and why hits were false",
@@ -109,7 +122,10 @@ pub fn page(
                 TableName::Keywords,
             ],
         ),
-        section("Length and time", &[TableName::Length, TableName::Time]),
+        section(
+            "Length and time",
+            &[TableName::Length, TableName::Time, TableName::Effort],
+        ),
         section("Workers", &[TableName::Workers]).filter(|_| results.has_submissions()),
         quality::checks(study, quality, false, query),
         quality::signals(study, quality),
@@ -119,9 +135,21 @@ pub fn page(
         {finding(study, results, query)}
         {quality::flagged_notice(quality, results, query)}
         {unsettled_notices(study, &results.review)}
+        {confirmations(study, results)}
         {report_chart(&results.chart(chart), download(chart.into(), "svg"))}
         {table(TableName::TrueOccurrence)}
-        {choices_form(results, elsewhere)}
+        {choices_form(results, offered)}
+        {results
+            .tag_finding()
+            .map(|finding| (
+                view! {
+                    <p class="notice plain" id="by-tag">
+                        {finding}
+                    </p>
+                },
+                table(TableName::ByTag),
+                table(TableName::TagEffects),
+            ))}
         {results.choices.paper.then(|| table(TableName::Paper))}
         {sections}
     };
@@ -205,7 +233,60 @@ fn unsettled_notices(study: &Study, review: &ReviewState) -> AnyView {
     .prerender()
 }
 
-fn choices_form(results: &Results, elsewhere: &[String]) -> AnyView {
+/// Offers a fresh study for each exploratory type.
+fn confirmations(study: &Study, results: &Results) -> AnyView {
+    let offer = |name: &TypeName| {
+        view! {
+            <form
+                method="post"
+                action=routes::CONFIRM.path(&study.settings.slug)
+                class="notice plain"
+            >
+                {format!("“{name}” was found in these captions, so they cannot confirm it. ")}
+                <button name="type" value=name.to_string()>
+                    "Set up a fresh study"
+                </button>
+            </form>
+        }
+    };
+    results
+        .exploratory
+        .iter()
+        .map(offer)
+        .collect_view()
+        .prerender()
+}
+
+fn loss_field(results: &Results) -> AnyView {
+    let chosen = results.margin_of_loss();
+    let mut all: Vec<_> = [2, 5, 10, 15, 20]
+        .into_iter()
+        .chain(chosen)
+        .chain(results.plan.margin)
+        .collect();
+    all.sort_unstable();
+    all.dedup();
+    let none = results
+        .plan
+        .margin
+        .is_none()
+        .then(|| ("0".into(), "none".into()));
+    let options = all
+        .into_iter()
+        .map(|points| (points.to_string(), plural(points, "point")));
+    Field::new("within", "Loss to rule out")
+        .value(chosen.unwrap_or(0).to_string())
+        .select(none.into_iter().chain(options))
+}
+
+fn choices_form(results: &Results, Offered { elsewhere, tags }: &Offered) -> AnyView {
+    let by = Field::new("by", "For each kind of photo").value(
+        results
+            .by_tag
+            .as_ref()
+            .map(|by| by.tag.to_string())
+            .unwrap_or_default(),
+    );
     let options = results
         .own_conditions()
         .map(|condition| (condition.name().to_owned(), condition.label().to_owned()));
@@ -218,6 +299,8 @@ fn choices_form(results: &Results, elsewhere: &[String]) -> AnyView {
         <form class="filters">
             {Field::new("baseline", "Baseline").value(baseline).select(options)}
             {(!elsewhere.is_empty()).then(|| with.choice(Some("none"), elsewhere))}
+            {(!tags.is_empty()).then(|| by.choice(Some("no"), tags))}
+            {(!results.comparisons.is_empty()).then(|| loss_field(results))}
             {checkbox("everyone", "Include excluded and extra work", results.choices.everyone)}
             {checkbox("paper", "The paper’s figures", results.choices.paper)}
             {(!results.judgings.is_empty()).then(|| margin_field(results.choices.margin))}

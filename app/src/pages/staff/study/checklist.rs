@@ -8,8 +8,7 @@ use tacit_domain::tasks::{Description, Task};
 use tacit_domain::words::{grouped, plural};
 
 use crate::components::html::Prerender;
-use crate::components::parts::post_button;
-use crate::components::parts::stat;
+use crate::components::parts::{post_button, stat};
 use crate::pages::staff::NO_VALUE;
 use crate::routes;
 
@@ -122,8 +121,13 @@ pub(crate) fn figures(
         _ => "if everyone earns the bonus cap".into(),
     };
     let totals = "The totals are for one worker in each batch; extra and excluded work is paid too, and only a budget limits that. The likely one takes half of the workers to be slower than the estimate, and one in six by two thirds or more.";
+    let family = if settings.plan.is_empty() {
+        "all types and conditions"
+    } else {
+        "the plan’s primary comparisons"
+    };
     let method = format!(
-        "The difference is in percentage points of captions: the smallest that the results’ own test, adjusted for all types and conditions, finds 80% of the time. It is for a rate near 50% and a correlation of {ASSUMED_CORRELATION} between one worker’s captions. More captions per image make it smaller."
+        "The difference is in percentage points of captions: the smallest that the results’ own test, adjusted for {family}, finds 80% of the time. It is for a rate near 50% and a correlation of {ASSUMED_CORRELATION} between one worker’s captions. More captions per image make it smaller."
     );
     view! {
         <dl class="stats">
@@ -145,7 +149,14 @@ pub(crate) fn figures(
                     stat("Highest total", money(list.highest_total), ceiling),
                 ])}
         </dl>
-        {compares.then(|| view! { <p class="hint">{method}</p> })}
+        {compares
+            .then(|| {
+                view! {
+                    <p class="hint">
+                        {method}" "<a href=routes::PLAN.path(&settings.slug)>"Plan and power"</a>
+                    </p>
+                }
+            })}
         {settings.pays().then(|| view! { <p class="hint">{totals}</p> })}
     }
     .prerender()

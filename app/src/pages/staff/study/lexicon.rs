@@ -38,6 +38,19 @@ pub fn page(
                     <div>{field(TypeKey::Name).text()}{field(TypeKey::Keywords).area(2)}</div>
                     {field(TypeKey::Guide).area(7)}
                 </div>
+                {(!form.text(TypeKey::Exploratory).is_empty())
+                    .then(|| {
+                        view! {
+                            <input
+                                type="hidden"
+                                name=field_name(position, TypeKey::Exploratory)
+                                value="true"
+                            />
+                            <p class="hint">
+                                "It was found in this study’s captions, and so is exploratory here."
+                            </p>
+                        }
+                    })}
             </fieldset>
         }
     };

@@ -7,6 +7,7 @@ pub mod links;
 pub mod manage;
 pub mod new_study;
 pub mod overview;
+pub mod plan;
 pub mod settings;
 pub mod simple_study;
 pub mod studies;

@@ -103,6 +103,8 @@ impl<'a> Values<'a> {
 /// What is open at some place within a value.
 #[derive(Default)]
 struct Nesting {
+    /// The outermost kind of bracket, as it opens and as it closes. Only that kind is counted, which is quick.
+    kind: [u8; 2],
     brackets: usize,
     is_in_string: bool,
     is_escaped: bool,
@@ -121,11 +123,20 @@ impl Nesting {
                     self.is_escaped = block[at] == b'\\';
                     self.is_in_string = self.is_escaped;
                 }
+                _ if self.brackets > 0 => {
+                    let [opening, closing] = self.kind;
+                    at += memchr::memchr3(b'"', opening, closing, &block[at..])?;
+                    self.is_in_string = block[at] == b'"';
+                    self.brackets = self.brackets + usize::from(block[at] == opening)
+                        - usize::from(block[at] == closing);
+                    if self.brackets == 0 {
+                        return Some(at + 1);
+                    }
+                }
                 b'"' => self.is_in_string = true,
-                b'{' | b'[' => self.brackets += 1,
-                b'}' | b']' if self.brackets == 1 => return Some(at + 1),
-                b'}' | b']' if self.brackets > 1 => self.brackets -= 1,
-                _ if self.brackets == 0 && ends.contains(byte) => return Some(at),
+                b'{' => (self.kind, self.brackets) = (*b"{}", 1),
+                b'[' => (self.kind, self.brackets) = (*b"[]", 1),
+                _ if ends.contains(byte) => return Some(at),
                 _ => {}
             }
             at += 1;

@@ -101,6 +101,7 @@ impl Page {
                 height,
                 fill,
             } => self.draw_rectangle(corner, width, height, fill),
+            Shape::Link { .. } => {}
             Shape::Diamond { centre, radius } => {
                 let [x, y] = self.place(centre);
                 let radius = real(radius);

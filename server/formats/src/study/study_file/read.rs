@@ -5,6 +5,7 @@ use std::ops::Range;
 use tacit_domain::limit::STUDY_FILE;
 use tacit_domain::parse::{self, Invalid};
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
+use tacit_domain::study::plan::Plan;
 use tacit_domain::study::survey::{Survey, SurveyQuestion};
 use tacit_domain::study::{
     ConditionKey, ConditionSpec, Key, Kind, MAX_CONDITIONS, Mistake, Replacements, Setting,
@@ -18,6 +19,7 @@ use crate::text::Decoding;
 
 pub(super) const CONDITIONS: &str = "conditions";
 pub(super) const KEYWORDS: &str = "keywords";
+pub(super) const PLAN: &str = "plan";
 pub(super) const SURVEY: &str = "survey";
 pub(super) const TEXT: &str = "text";
 pub(super) const TYPES: &str = "types";
@@ -80,7 +82,10 @@ pub fn read_with(bytes: &[u8], decoding: &Decoding) -> Result<StudyFile, Invalid
         .map_err(|error| reader.syntax_error(&error))?
         .into_inner();
 
-    let section = reader.section(&document, &[CONDITIONS, KEYWORDS, SURVEY, TEXT, TYPES]);
+    let section = reader.section(
+        &document,
+        &[CONDITIONS, KEYWORDS, PLAN, SURVEY, TEXT, TYPES],
+    );
     let settings = reader.check(Settings::read(&section.values), &section, None);
     let task = settings.as_ref().map(|settings| settings.task);
     let conditions = reader.conditions(&document, task.unwrap_or_default());
@@ -91,12 +96,14 @@ pub fn read_with(bytes: &[u8], decoding: &Decoding) -> Result<StudyFile, Invalid
     };
     let replacements = reader.replacements(&document);
     let survey = reader.survey(&document);
+    let plan = reader.plan(&document);
     match settings {
         Some(settings) if reader.complaints.is_empty() => Ok(StudyFile {
             spec: StudySpec {
                 settings: Settings {
                     replacements,
                     survey,
+                    plan,
                     ..settings
                 },
                 conditions,
@@ -209,6 +216,20 @@ impl<'a> Reader<'a> {
         survey
     }
 
+    fn plan(&mut self, document: &DeTable<'_>) -> Plan {
+        let tables = self.tables(document, PLAN);
+        if let Some((_, line)) = tables.get(1) {
+            self.complaints
+                .push(format!("line {line}: a study has one [{PLAN}]"));
+        }
+        let Some(&(table, line)) = tables.first() else {
+            return Plan::default();
+        };
+        let section = self.section(table, &[]);
+        self.check(Plan::read(&section.values), &section, Some(line))
+            .unwrap_or_default()
+    }
+
     fn replacements(&mut self, document: &DeTable<'_>) -> Replacements {
         let mut all = Section {
             values: Vec::new(),
@@ -282,7 +303,7 @@ impl<'a> Reader<'a> {
             let table = item.get_ref().as_table();
             let line = self.line(item.span());
             if table.is_none() {
-                self.complaints.push(if name == TEXT {
+                self.complaints.push(if [PLAN, TEXT].contains(&name) {
                     format!("line {line}, {name}: write it as a [{name}] table")
                 } else {
                     format!("line {line}, {name}: write each as a [[{name}]] table")

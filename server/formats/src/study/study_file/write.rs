@@ -3,6 +3,7 @@
 use strum::VariantArray;
 use tacit_domain::recruitment::Recruitment;
 use tacit_domain::study::lexicon::Lexicon;
+use tacit_domain::study::plan::PlanKey;
 use tacit_domain::study::survey::SurveyKey;
 use tacit_domain::study::{
     ConditionKey, Key, Kind, Replacements, Setting, StudySpec, TypeKey, texts,
@@ -11,7 +12,7 @@ use tacit_domain::tasks::Task;
 use tacit_domain::wording::Phrase;
 use toml_writer::ToTomlValue;
 
-use super::read::{CONDITIONS, KEYWORDS, SURVEY, TEXT, TYPES};
+use super::read::{CONDITIONS, KEYWORDS, PLAN, SURVEY, TEXT, TYPES};
 
 pub fn write(spec: &StudySpec) -> String {
     write_without(spec, None)
@@ -55,6 +56,17 @@ fn write_without(spec: &StudySpec, left_out: Option<Setting>) -> String {
     if task.makes_captions() && has_keywords {
         lines.extend(lexicon_lines(&spec.lexicon));
     }
+    let plan = &spec.settings.plan;
+    if !plan.is_empty() {
+        lines.push("\n# What the study commits to. It is frozen when the study opens.".into());
+        lines.extend(help(|_: PlanKey| true));
+        lines.push(format!("[{PLAN}]"));
+        lines.extend(
+            texts(|key| plan.text(key))
+                .into_iter()
+                .map(|(key, text)| entry(key, Some(&text))),
+        );
+    }
     let replaced = spec.settings.replacements.texts();
     if !replaced.is_empty() {
         lines.push("\n# The workers' pages have these texts in place of the usual ones.".into());
@@ -70,7 +82,9 @@ fn write_without(spec: &StudySpec, left_out: Option<Setting>) -> String {
 
 fn lexicon_lines(lexicon: &Lexicon) -> Vec<String> {
     let mut lines = vec!["\n# The lexicon. Without any types, it is the paper's.".to_owned()];
-    lines.extend(help(|_: TypeKey| true));
+    lines.extend(help(|key: TypeKey| {
+        key != TypeKey::Exploratory || lexicon.types.iter().any(|known| known.is_exploratory)
+    }));
     let paper = Lexicon::paper();
     for reasoning_type in &lexicon.types {
         let has_usual_guide = paper

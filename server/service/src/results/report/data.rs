@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use tacit_domain::id::{AuthorId, CaptionId, ImageId, SubmissionId};
 use tacit_domain::images::{Image, comparable_name};
+use tacit_domain::models::WorkKind;
 use tacit_domain::results::Results;
 use tacit_domain::results::methods::questions::Respondent;
 use tacit_domain::results::methods::{DataCounts, LabelCounts, ModelUse};
@@ -145,10 +146,10 @@ impl DataWriter<'_> {
         table.finish().map(drop)
     }
 
-    /// Writes the requests to models, but for checks, and those about a caption that is not published.
+    /// Writes the requests to models, but for checks and lists, and those about a caption that is not published.
     async fn requests(&mut self, out: Out<'_>) -> Result<()> {
         let mut add = |request: StoredRequest| {
-            if !request.is_check
+            if matches!(request.kind, WorkKind::Captioning | WorkKind::Judging)
                 && request
                     .caption_id
                     .is_none_or(|id| self.captions.contains(&id))
@@ -229,7 +230,7 @@ fn batch_numbers(results: &Results) -> HashMap<(&str, AuthorId), i64> {
     let sets: BTreeSet<_> = workers().map(|(_, worker)| worker.images).collect();
     let numbers: BTreeMap<_, _> = sets.into_iter().zip(1..).collect();
     workers()
-        .map(|(condition, worker)| ((condition, worker.author), numbers[&worker.images]))
+        .map(|(condition, worker)| ((condition, worker.author.id), numbers[&worker.images]))
         .collect()
 }
 

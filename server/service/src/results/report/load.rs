@@ -56,6 +56,8 @@ pub async fn load(core: &Core, actor: &Actor, mut data: ReportData) -> Result<Lo
         warnings.extend(first_format::fill_gaps(&mut data, core.clock.now()));
     }
     let reported = Reported::take_from(&mut data);
+    let set = data.spec.settings.source.clone();
+    let objects = data.objects.take();
     let made_by = data.manifest.tacit_version.clone();
 
     let study = match unfinished_study(core, &data).await? {
@@ -68,6 +70,13 @@ pub async fn load(core: &Core, actor: &Actor, mut data: ReportData) -> Result<Lo
     let checked = check::run(core, &study, reported)
         .await
         .map_err(unfinished)?;
+    if let Some(objects) = objects {
+        warnings.extend(
+            crate::images::objects::take_from_report(core, actor, &set, objects)
+                .await
+                .map_err(unfinished)?,
+        );
+    }
     set_finished(core, &study).await.map_err(unfinished)?;
 
     if checked.faults.count() > 0 {
@@ -101,6 +110,7 @@ async fn create_and_fill(core: &Core, actor: &Actor, data: ReportData) -> Result
     let report = study::FromReport {
         digest: identity(&data),
         amendments: data.amendments.clone(),
+        frozen_plan: data.frozen_plan.clone(),
     };
     let study = study::create(core, actor, spec, Some(&report)).await?;
     match fill(core, actor, &study, data).await {

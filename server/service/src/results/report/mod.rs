@@ -4,7 +4,7 @@ mod check;
 mod data;
 mod load;
 mod load_job;
-mod public_study_file;
+pub(crate) mod public_study_file;
 mod write;
 
 pub use load::{Loaded, load, unfinished_study};

@@ -6,7 +6,7 @@ use tacit_formats::study::study_file;
 
 /// Writes the study file without the settings that would let a reader claim pay, or that only
 /// this install knows.
-pub(super) fn write(spec: &StudySpec, redactor: &Redactor) -> String {
+pub(crate) fn write(spec: &StudySpec, redactor: &Redactor) -> String {
     let mut spec = spec.clone();
     let settings = &mut spec.settings;
     settings.completion_code = None;
@@ -15,6 +15,7 @@ pub(super) fn write(spec: &StudySpec, redactor: &Redactor) -> String {
     settings.return_url = None;
     settings.screen_out_url = None;
     settings.exclude_participants_of.clear();
+    settings.survey.reword(|text| redactor.without_codes(text));
     let instructions = spec
         .conditions
         .iter_mut()
@@ -23,6 +24,7 @@ pub(super) fn write(spec: &StudySpec, redactor: &Redactor) -> String {
         .consent
         .iter_mut()
         .chain(&mut settings.debrief)
+        .chain(&mut settings.plan.hypothesis)
         .chain(instructions)
     {
         *text = redactor.without_codes(text);

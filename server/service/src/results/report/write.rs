@@ -3,13 +3,17 @@
 use std::io::{self, Write};
 
 use tacit_domain::change::amendment::{Amendment, DatedAmendment};
+use tacit_domain::objects::SetObjects;
 use tacit_domain::redaction::Redactor;
 use tacit_domain::results::methods::Methods;
+use tacit_domain::results::texts::Reading;
 use tacit_domain::results::{Choices, Results};
 use tacit_domain::study::Study;
 use tacit_formats::bundle::Bundle;
 use tacit_formats::report::checksums::CheckedWriter;
-use tacit_formats::report::data::{AMENDMENTS, MANIFEST, RESULTS, STUDY};
+use tacit_formats::report::data::{
+    AMENDMENTS, MANIFEST, OBJECTS, PLAN, PLAN_DOCUMENT, RESULTS, STUDY,
+};
 use tacit_formats::report::manifest::Manifest;
 use tacit_formats::report::manuscript::Manuscript;
 use tacit_formats::results::results_json;
@@ -18,9 +22,8 @@ use tacit_store::pay::payroll;
 use tacit_store::study::studies;
 
 use super::{data, public_study_file};
-use crate::results::evidence;
 use crate::results::outgoing::Reader;
-use crate::results::quality;
+use crate::results::{evidence, quality};
 use crate::{Core, Error, Result, blocking, changes, study};
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -36,7 +39,7 @@ pub async fn write<W: Write + Send>(
     let mut snapshot = core.db.snapshot().await?;
     let conn = &mut snapshot;
     let study = &studies::get(conn, study.id).await?;
-    let results = compute(core, conn, study, choices).await?;
+    let (mut results, objects) = compute(core, conn, study, choices).await?;
     if !study.has_keywords {
         return Err(Error::conflict(
             "a report is about keywords, and the study has none. Give it some, or export its captions",
@@ -71,12 +74,27 @@ pub async fn write<W: Write + Send>(
             },
         )
         .await?
+        .0
     };
     let manifest = Manifest::new(&own_results, &results, VERSION);
     let mut spec = study::stored_spec(conn, study).await?;
     let quality = quality::read(conn, study).await?;
     let payroll = payroll::read(conn, study.id).await?;
     let mut amendments = changes::amendments(conn, study).await?;
+    if let Some(frozen) = &mut results.frozen_plan {
+        study::plan::note_changes(conn, study, frozen).await?;
+        out.append(PLAN_DOCUMENT, frozen.document())?;
+        out.append(
+            PLAN,
+            serde_json::to_string_pretty(frozen).map_err(io::Error::from)? + "\n",
+        )?;
+    }
+    if let Some(objects) = &objects {
+        out.append(
+            OBJECTS,
+            serde_json::to_string(objects).map_err(io::Error::from)? + "\n",
+        )?;
+    }
     let reader = Reader::new(snapshot, study.id).await?;
     let redactor = &reader.redactor;
     spec.settings
@@ -91,26 +109,11 @@ pub async fn write<W: Write + Send>(
     write_amendments(&mut amendments, redactor, &mut out)?;
     let counts = data::write(&reader, study, &own_results, &mut out).await?;
 
-    let mut results = results;
     for condition in &mut results.conditions {
         let instructions = &mut condition.counts.spec.instructions;
         *instructions = redactor.without_codes(instructions);
     }
-    let review = &results.review;
-    let mut warnings: Vec<_> = [
-        review.disputes(),
-        review.second_labels(),
-        review.alike_names(),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
-    let hits = results.all_hits();
-    if hits.decided() < hits.hits() {
-        warnings.push(
-            "Some hits are not judged true or false, so the report’s figures are estimates.".into(),
-        );
-    }
+    let mut warnings = review_warnings(&results);
     let manuscript = blocking(move || {
         Manuscript::new(&Methods {
             spec: &spec,
@@ -129,6 +132,23 @@ pub async fn write<W: Write + Send>(
     out.finish()?;
     warnings.extend(manuscript.warnings);
     Ok(warnings)
+}
+
+fn review_warnings(results: &Results) -> Vec<String> {
+    let review = &results.review;
+    let hits = results.all_hits();
+    let estimated = (hits.decided() < hits.hits()).then(|| {
+        "Some hits are not judged true or false, so the report’s figures are estimates.".into()
+    });
+    [
+        review.disputes(),
+        review.second_labels(),
+        review.alike_names(),
+        estimated,
+    ]
+    .into_iter()
+    .flatten()
+    .collect()
 }
 
 fn require_counted_work(choices: &Choices) -> Result<()> {
@@ -182,7 +202,18 @@ pub fn name(study: &Study) -> String {
     format!("{}-report", study.settings.slug)
 }
 
-async fn compute(core: &Core, conn: &mut Conn, study: &Study, choices: Choices) -> Result<Results> {
-    let evidence = evidence::read(conn, study, &choices, core.clock.now()).await?;
-    blocking(move || Results::new(evidence, choices)).await
+/// Returns the results, and the objects that they rest on.
+async fn compute(
+    core: &Core,
+    conn: &mut Conn,
+    study: &Study,
+    choices: Choices,
+) -> Result<(Results, Option<SetObjects>)> {
+    let evidence =
+        evidence::read_stored(conn, study, &choices, Reading::ALL, core.clock.now()).await?;
+    let objects = evidence.texts.objects.clone();
+    Ok((
+        blocking(move || Results::new(evidence, choices)).await?,
+        objects,
+    ))
 }

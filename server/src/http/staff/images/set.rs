@@ -11,14 +11,15 @@ use tacit_app::pages::staff::images::set::{ImageSearch, SetPage};
 use tacit_app::routes;
 use tacit_domain::id::ImageId;
 use tacit_domain::images::ImageSet;
-use tacit_domain::limit::TABLE_FILE;
+use tacit_domain::limit::{CORPUS_UPLOAD, TABLE_FILE};
 use tacit_domain::parse::Slug;
 use tacit_domain::tags::Tag;
 use tacit_domain::words;
-use tacit_formats::images::tags_file;
-use tacit_service::images::{self, browse, tags};
+use tacit_formats::images::{instances, tags_file};
+use tacit_formats::text::Decoding;
+use tacit_service::images::{self, browse, objects, tags};
 use tacit_service::results::captions;
-use tacit_service::{Actor, Core, Error, Result};
+use tacit_service::{Actor, Core, Error, Result, blocking};
 
 use crate::http::error::refusal;
 use crate::http::page::{page, refused, see_other};
@@ -35,6 +36,7 @@ pub(crate) fn routes() -> Routes {
         .post(routes::SET_IMAGES, act)
         .get(routes::SET_IMAGE, show_image)
         .post(routes::SET_TAGS, import_tags)
+        .post(routes::SET_OBJECTS, import_objects)
         .post(routes::DELETE_IMAGE_SET, delete)
 }
 
@@ -124,6 +126,7 @@ async fn carry_out(
     };
     match value(fields, "action") {
         "tag_by_folder" => tags::from_folders(core, actor, set).await,
+        "remove_objects" => Ok(objects::remove(core, actor, set).await?.text),
         "untag_all" => tags::remove_everywhere(core, actor, set, name()?).await,
         _ if ticked.is_empty() => Err(Error::invalid("tick some photos first")),
         "tag" => {
@@ -162,6 +165,45 @@ async fn import_tags(
         &set.name,
         &SetQuery::default(),
         imported.await,
+        Vec::new(),
+    )
+    .await
+}
+
+async fn import_objects(
+    staff: Researcher,
+    State(core): State<Core>,
+    Path(set): Path<String>,
+    request: Request,
+) -> Result<Response> {
+    let set = images::set(&core, &set_name(&set)?).await?;
+    let imported = async {
+        let upload = Upload::read(&core, request, CORPUS_UPLOAD).await?;
+        let (names, warning) = upload.object_names()?;
+        let report = match (upload.files("objects").next(), names) {
+            (Some(file), names) => {
+                let annotated = blocking(move || {
+                    instances::read_text(&mut Decoding::default().reader(file.content))
+                })
+                .await?;
+                let annotated = annotated.map_err(|error| {
+                    Error::invalid(format!("the file of objects cannot be read: {error:#}"))
+                })?;
+                objects::import(&core, &staff.actor(), &set, &annotated, names).await?
+            }
+            (None, Some(names)) => objects::rename(&core, &staff.actor(), &set, names).await?,
+            (None, None) => return Err(Error::invalid("choose a file")),
+        };
+        Ok(Notice::done(report.text)
+            .with_warnings(report.warnings)
+            .with_warnings(warning))
+    };
+    report(
+        &staff,
+        &core,
+        &set.name,
+        &SetQuery::default(),
+        Box::pin(imported).await,
         Vec::new(),
     )
     .await
@@ -227,7 +269,9 @@ fn set_name(typed: &str) -> Result<Slug> {
 
 async fn set_page(core: &Core, name: &str, query: &SetQuery) -> Result<SetPage> {
     let name = set_name(name)?;
+    let coverage = objects::coverage(core, &name).await?;
     let mut page = SetPage {
+        with_objects: [coverage.annotated, coverage.by_model],
         import: images::last_import(core, &name).await?,
         search: query.search()?,
         total: 0,
@@ -245,7 +289,7 @@ async fn set_page(core: &Core, name: &str, query: &SetQuery) -> Result<SetPage> 
         set => set?,
     };
     page.total = set.images;
-    page.tag_names = tags::names(core, &set).await?;
+    page.tag_names = tags::names(core, &set.name).await?;
     if page.search.is_empty() {
         page.paging = Paging::new(query.page, PER_PAGE, set.images);
         page.images = browse::page(core, &set, page.paging.rows()).await?;

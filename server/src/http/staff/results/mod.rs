@@ -2,6 +2,7 @@
 
 pub mod exports;
 pub mod gallery;
+pub mod texts;
 
 use axum::extract::{Path, Query, RawQuery, State};
 use axum::response::{IntoResponse, Response};
@@ -12,9 +13,12 @@ use tacit_app::pages::staff::results as pages;
 use tacit_app::routes;
 use tacit_domain::parse;
 use tacit_domain::results::Choices;
+use tacit_domain::results::charts::ChartName;
 use tacit_domain::results::quality::QualityTable;
+use tacit_domain::results::tables::TableName;
 use tacit_domain::tasks::Task;
 use tacit_formats::results::report;
+use tacit_service::images::tags;
 use tacit_service::review::reviewers;
 use tacit_service::{Core, Result, results, study};
 
@@ -51,14 +55,17 @@ async fn show(
     }
     let results = results::of(&core, &study, choices).await?;
     let quality = results::quality::of(&core, &study, &results.choices).await?;
-    let elsewhere = study::conditions_elsewhere(&core, &study).await?;
+    let offered = pages::Offered {
+        elsewhere: study::conditions_elsewhere(&core, &study).await?,
+        tags: tags::names(&core, &study.settings.source).await?,
+    };
     Ok(page(|| {
         pages::page(
             &staff.frame,
             &study,
             &results,
             &quality,
-            &elsewhere,
+            &offered,
             &query.unwrap_or_default(),
         )
     }))
@@ -98,15 +105,21 @@ async fn download(
                 .table(name)?,
             parse::variant(extension)?,
         )?
+    } else if extension == "svg" {
+        let name: ChartName = parse::variant(name)?;
+        chart::svg(
+            &results::with_texts(&core, &study, choices, name.needs())
+                .await?
+                .chart(name),
+        )
     } else {
-        let results = results::of(&core, &study, choices).await?;
-        match extension {
-            "svg" => chart::svg(&results.chart(parse::variant(name)?)),
-            style => report::write(
-                &results.table(parse::variant(name)?),
-                parse::variant(style)?,
-            )?,
-        }
+        let name: TableName = parse::variant(name)?;
+        report::write(
+            &results::with_texts(&core, &study, choices, name.needs())
+                .await?
+                .table(name),
+            parse::variant(extension)?,
+        )?
     };
     let name: String = file.split_whitespace().collect();
     // SLUG-workers.csv is the export that holds Prolific ids, and must not be taken for this table.

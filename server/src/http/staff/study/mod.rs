@@ -3,6 +3,7 @@
 pub mod conditions;
 pub mod lexicon;
 pub mod new_study;
+pub mod plan;
 pub mod settings;
 pub mod simple_study;
 pub mod studies;

@@ -17,7 +17,7 @@ impl CsvTable {
     pub fn read(table: TableName, text: &str) -> Option<Self> {
         let name_columns = match table {
             TableName::Length | TableName::Time | TableName::Workers | TableName::Agreement => 1,
-            TableName::Assisted => 3,
+            TableName::Assisted | TableName::ByTag => 3,
             _ => 2,
         };
         let split = |record: &csv::StringRecord| {

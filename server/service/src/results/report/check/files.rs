@@ -6,13 +6,16 @@ use std::path::Path;
 use itertools::Itertools;
 use tacit_domain::results::Results;
 use tacit_domain::results::tables::TableName;
+use tacit_domain::study::plan::FrozenPlan;
 use tacit_domain::words::as_markdown;
 use tacit_formats::report::checksums::CheckedReader;
+use tacit_formats::report::data::{PLAN, PLAN_DOCUMENT};
 use tacit_formats::report::manuscript::{self, FigureFile, TableFile};
 use tacit_formats::results::report::Style;
 
 use super::csv_table::CsvTable;
 use super::listing::Listing;
+use crate::support::digest;
 
 /// Compiling, or opening a folder, may leave files of other kinds.
 const KINDS_OF_RESULTS: [&str; 4] = ["csv", "md", "tex", "pdf"];
@@ -73,6 +76,16 @@ pub(super) fn compare_all(
     Ok(())
 }
 
+pub(super) fn compare_plan(files: &CheckedReader, frozen: &FrozenPlan, faults: &mut Listing) {
+    if digest(&frozen.text) != frozen.digest {
+        faults.add(|| format!("{PLAN} has a text that does not match its digest"));
+    }
+    match text(files, PLAN_DOCUMENT) {
+        Some(reported) => compare_lines(PLAN_DOCUMENT, &reported, &frozen.document(), faults),
+        None => add_missing(faults, PLAN_DOCUMENT),
+    }
+}
+
 /// Names the first line that differs.
 fn compare_lines(path: &str, reported: &str, computed: &str, faults: &mut Listing) {
     let pairs = reported.lines().zip_longest(computed.lines());
@@ -85,7 +98,13 @@ fn compare_lines(path: &str, reported: &str, computed: &str, faults: &mut Listin
 /// Tells whether a column is the same with and without another study's condition.
 pub(super) fn is_apart_from_lent_condition(table: TableName, heading: &str) -> bool {
     match table {
-        TableName::Comparisons => false,
+        TableName::Comparisons
+        | TableName::Density
+        | TableName::Effort
+        | TableName::Words
+        | TableName::OmissionsCompared
+        | TableName::TagEffects => false,
+        TableName::ByTag => !heading.starts_with("difference"),
         // The heading says whether any condition has returning workers.
         TableName::Time => !matches!(heading, "Workers" | "Batches"),
         _ => true,

@@ -138,7 +138,7 @@ fn named(items: &[Value]) -> impl Iterator<Item = (String, &Value)> {
 
 /// Calls a condition by its name, a comparison by its condition and type, and anything else by its index.
 fn item_name(item: &Value, index: usize) -> String {
-    let names = ["name", "condition", "type"].into_iter();
+    let names = ["name", "condition", "type", "word", "value"].into_iter();
     let name = names.filter_map(|key| item[key].as_str()).join(", ");
     if name.is_empty() {
         index.to_string()

@@ -9,8 +9,11 @@ mod json;
 mod listing;
 mod original;
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 use tacit_domain::change::amendment::DatedAmendment;
+use tacit_domain::objects::SetObjects;
 use tacit_domain::results::Results;
 use tacit_domain::results::methods::amendments;
 use tacit_domain::study::Study;
@@ -25,6 +28,7 @@ use self::hits::ReportedHits;
 use self::listing::Listing;
 use self::original::Original;
 use crate::results::evidence;
+use crate::results::texts::{TagValues, TextsWanted};
 use crate::{Core, Result, blocking};
 
 const FAULTS_NAMED: usize = 10;
@@ -37,6 +41,8 @@ pub(super) struct Reported {
     hits: ReportedHits,
     original: Original,
     amendments: Vec<DatedAmendment>,
+    objects: Option<SetObjects>,
+    tag_values: HashMap<String, String>,
     files: CheckedReader,
 }
 
@@ -48,6 +54,8 @@ impl Reported {
             hits: ReportedHits::new(data),
             original: Original::new(data),
             amendments: data.amendments.clone(),
+            objects: data.objects.clone(),
+            tag_values: std::mem::take(&mut data.tag_values),
             files: data.files.clone(),
         }
     }
@@ -65,7 +73,26 @@ pub(super) struct Checked {
 pub(super) async fn run(core: &Core, study: &Study, mut reported: Reported) -> Result<Checked> {
     let choices = reported.manifest.choices();
     let mut conn = core.db.snapshot().await?;
-    let mut evidence = evidence::read(&mut conn, study, &choices, core.clock.now()).await?;
+    let values = std::mem::take(&mut reported.tag_values);
+    let tag = choices
+        .by
+        .as_deref()
+        .map(str::parse)
+        .transpose()?
+        .map(|name| TagValues { name, values });
+    let wanted = TextsWanted {
+        words: !reported.manifest.is_first_format(),
+        objects: reported.objects.take(),
+        tag,
+    };
+    let mut evidence = Box::pin(evidence::read(
+        &mut conn,
+        study,
+        &choices,
+        wanted,
+        core.clock.now(),
+    ))
+    .await?;
     let mut faults = Listing::new(FAULTS_NAMED);
     let hits = std::mem::take(&mut reported.hits);
     hits.compare(&mut conn, study, &mut faults).await?;
@@ -101,6 +128,9 @@ impl Reported {
             });
         }
 
+        if let Some(frozen) = &results.frozen_plan {
+            files::compare_plan(&self.files, frozen, &mut faults);
+        }
         let mut notices = Vec::new();
         let confirmed = if is_first_format {
             files::compare_csv_tables(

@@ -6,7 +6,6 @@ use tacit_domain::collect::progress::SubmissionCounts;
 use tacit_domain::collect::submission::Status;
 use tacit_domain::results::judging::Predictions;
 use tacit_domain::results::{ConditionCounts, Evidence};
-use tacit_domain::stats::Histogram;
 use tacit_domain::study::ConditionSpec;
 use tacit_formats::report::data::{ReportData, WorkerRecord};
 use tacit_formats::report::manifest::{Manifest, UnpublishedCounts};
@@ -18,7 +17,8 @@ pub(super) struct Original {
 struct OriginalCondition {
     spec: ConditionSpec,
     submissions: SubmissionCounts,
-    seconds: Histogram,
+    /// The time of each analysed batch, by its worker's pseudonym.
+    seconds: HashMap<String, Vec<usize>>,
 }
 
 impl Original {
@@ -27,7 +27,7 @@ impl Original {
             let condition = OriginalCondition {
                 spec: spec.clone(),
                 submissions: SubmissionCounts::default(),
-                seconds: Histogram::default(),
+                seconds: HashMap::new(),
             };
             (spec.name.clone(), condition)
         };
@@ -100,7 +100,10 @@ impl OriginalCondition {
         }
         let is_analysed = submission.status == Status::Counted && submission.captions != Some(0);
         if let Some(seconds) = submission.seconds.filter(|_| is_analysed) {
-            self.seconds.add(seconds as usize, 1);
+            self.seconds
+                .entry(submission.worker.clone())
+                .or_default()
+                .push(seconds as usize);
         }
     }
 
@@ -108,7 +111,20 @@ impl OriginalCondition {
         let unfinished = self.submissions.abandoned;
         let working = unfinished.min(unpublished.working as usize);
         counts.spec = self.spec.clone();
-        counts.seconds = self.seconds.clone();
+        counts.seconds = self
+            .seconds
+            .values()
+            .flatten()
+            .map(|&seconds| (seconds, 1))
+            .collect();
+        for worker in &mut counts.workers {
+            worker.seconds = worker
+                .author
+                .pseudonym()
+                .and_then(|name| self.seconds.get(&name))
+                .cloned()
+                .unwrap_or_default();
+        }
         counts.set_aside = unpublished.set_aside_captions as usize;
         counts.submission_counts = SubmissionCounts {
             batches: unpublished.planned_batches as usize,
