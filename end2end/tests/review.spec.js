@@ -146,7 +146,7 @@ test("one key says that all of a caption's hits are true, and Z takes them all b
   await page.keyboard.press("z");
   await expect(page.getByText("6 of 12")).toBeVisible();
   await page.keyboard.press("f");
-  await page.getByRole("button", { name: "All 2 are true" }).click();
+  await page.getByRole("button", { name: "Both are true" }).click();
   await expect(page.getByRole("button", { name: "All 3 are true" })).toBeVisible();
   await page.keyboard.press("a");
   await expect(page.getByText("Every hit has a label")).toBeVisible();

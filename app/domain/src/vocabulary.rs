@@ -1,17 +1,20 @@
 //! The words, and pairs of words, that one side's captions use more than the other's.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use itertools::Itertools;
 
 use crate::redaction::has_placeholder;
 use crate::report::Figure;
 use crate::results::figures::p_figure;
+use crate::segment::Segment;
 use crate::stats::permutation::SIGNIFICANCE;
 use crate::stats::permutation::features::{self, Unit};
 use crate::stats::real;
-use crate::words::{composed, is_han_or_kana, truncate, words};
+use crate::study::lexicon::{Lexicon, ReasoningType};
+use crate::type_name::TypeName;
+use crate::words::{composed, is_han_or_kana, lower_case, truncate, words};
 
 /// This many captions of each side are read.
 pub const MAX_CAPTIONS: usize = 5_000;
@@ -47,6 +50,18 @@ impl WordDifference {
         self.per_1000_words[0] > self.per_1000_words[1]
     }
 
+    pub fn marked_example(&self) -> Vec<Segment> {
+        let own = ReasoningType {
+            name: TypeName::default(),
+            keywords: vec![self.word.clone()],
+            guide: String::new(),
+            is_exploratory: false,
+        };
+        Lexicon { types: vec![own] }
+            .finder()
+            .mark(&self.example, None)
+    }
+
     /// Returns its two rates and its p.
     pub fn figures(&self) -> [Figure; 3] {
         let [first, second] = self.per_1000_words.map(|rate| Figure::real(Some(rate), 1));
@@ -54,12 +69,17 @@ impl WordDifference {
     }
 }
 
-/// Keeps the first few that each side uses more.
+/// Keeps the first few that each side uses more, without the pairs that only repeat one of its words.
 pub fn most_telling(all: &[WordDifference]) -> impl Iterator<Item = &WordDifference> {
     [true, false].into_iter().flat_map(|side| {
-        all.iter()
-            .filter(move |one| one.is_more_in_first() == side)
-            .take(MOST_SHOWN)
+        let of_side = all.iter().filter(move |one| one.is_more_in_first() == side);
+        let words: HashSet<_> = of_side.clone().map(|one| one.word.as_str()).collect();
+        let repeats = move |one: &WordDifference| {
+            one.word
+                .split_once(' ')
+                .is_some_and(|(first, second)| words.contains(first) || words.contains(second))
+        };
+        of_side.filter(move |one| !repeats(one)).take(MOST_SHOWN)
     })
 }
 
@@ -91,7 +111,7 @@ pub fn differences(strata: &[Stratum<'_>], comparisons: usize, seed: u64) -> Vec
     let clear = tested
         .into_iter()
         .zip(p_values)
-        .filter(|&(_, p)| p < SIGNIFICANCE);
+        .filter(|&((_, number), p)| p < SIGNIFICANCE && vocabulary.differs_by_caption(number));
     let described = clear.map(|((term, number), p)| vocabulary.describe(term, number, p));
     described
         .sorted_by(|a, b| b.score.abs().total_cmp(&a.score.abs()))
@@ -104,6 +124,7 @@ struct Vocabulary {
     /// By the terms' numbers, for each side.
     uses: Vec<[Uses; 2]>,
     words: [usize; 2],
+    captions: [usize; 2],
 }
 
 #[derive(Clone, Default)]
@@ -120,7 +141,7 @@ impl Vocabulary {
             let text = composed(text);
             let runs = words(&text).collect_vec();
             length += runs.len();
-            for (place, term) in terms(&runs) {
+            for (place, term) in terms(&text) {
                 let next = self.numbers.len();
                 let number = *self.numbers.entry(term).or_insert(next);
                 self.uses.resize_with(self.numbers.len(), Default::default);
@@ -131,6 +152,7 @@ impl Vocabulary {
             }
         }
         self.words[side] += length;
+        self.captions[side] += texts.len();
         numbers.sort_unstable();
         Unit {
             size: real(length),
@@ -152,6 +174,18 @@ impl Vocabulary {
             .map(|(term, &number)| (term.as_str(), number))
             .sorted_by_key(|&(term, number)| (Reverse(total(number)), term));
         ranked.take(MAX_TERMS).collect()
+    }
+
+    /// A word that stands once in every caption is rarer in longer ones, and that is only their length. So its
+    /// uses for each caption must differ too, and as a ratio at least half as far as those for each word.
+    fn differs_by_caption(&self, number: usize) -> bool {
+        let growth = |sizes: [usize; 2]| {
+            let [first, second] =
+                [0, 1].map(|side| real(self.uses[number][side].count) / real(sizes[side]));
+            (first / second).ln()
+        };
+        let by_word = growth(self.words);
+        by_word.signum() * growth(self.captions) >= by_word.abs() / 2.0
     }
 
     fn describe(&self, term: &str, number: usize, p_adjusted: f64) -> WordDifference {
@@ -178,7 +212,7 @@ impl Vocabulary {
 }
 
 /// Lists the words in lower case, and the pairs that no punctuation divides, each with the place of its last word.
-fn terms(runs: &[&str]) -> Vec<(usize, String)> {
+fn terms(text: &str) -> Vec<(usize, String)> {
     // Marks such as Hindi's virama end a word, and are no letters.
     let is_punctuation = |c: char| {
         !c.is_alphanumeric()
@@ -187,11 +221,13 @@ fn terms(runs: &[&str]) -> Vec<(usize, String)> {
     };
     let mut all = Vec::new();
     let mut before: Option<String> = None;
-    for (place, run) in runs.iter().enumerate() {
-        let word = run
-            .trim_matches(is_punctuation)
-            .to_lowercase()
-            .replace('’', "'");
+    let mut rest = text;
+    for (place, run) in words(text).enumerate() {
+        // A lone symbol is no word, and divides the two beside it.
+        let (skipped, after) = rest.split_once(run).unwrap_or_default();
+        rest = after;
+        before.take_if(|_| !skipped.trim().is_empty());
+        let word = lower_case(run.trim_matches(is_punctuation)).replace('’', "'");
         if has_placeholder(run)
             || word.contains([',', '*', '|', ';'])
             || word.chars().count() > LONGEST_WORD
@@ -235,8 +271,10 @@ mod tests {
 
     #[test]
     fn no_pair_reaches_across_punctuation() {
-        let runs = words("A dog’s bed. “Red” [id] cup 两只").collect_vec();
-        let found = terms(&runs).into_iter().map(|(_, term)| term).collect_vec();
+        let found = terms("A dog’s bed. “Red” [id] cup 两只 & İzmir")
+            .into_iter()
+            .map(|(_, term)| term)
+            .collect_vec();
         assert_eq!(
             found,
             [
@@ -250,9 +288,17 @@ mod tests {
                 "cup 两",
                 "两",
                 "两只",
-                "只"
+                "只",
+                "İzmir"
             ]
         );
+    }
+
+    #[test]
+    fn a_further_word_makes_no_other_rarer() {
+        let stratum = [vec![vec!["a dog, outside"; 10]], vec![vec!["a dog"; 10]]];
+        let found = differences(&vec![stratum; 10], 1, 0);
+        assert_eq!(found.iter().map(|one| &one.word).collect_vec(), ["outside"]);
     }
 
     #[test]

@@ -101,6 +101,12 @@ pub fn clean(typed: &str) -> String {
         .to_owned()
 }
 
+/// Keeps Turkish İ, whose lower case is two characters that no caption has.
+#[cfg(feature = "server")]
+pub fn lower_case(text: &str) -> String {
+    text.to_lowercase().replace("i\u{307}", "İ")
+}
+
 /// Returns at most the first `limit` characters of `text`.
 pub fn truncate(text: &str, limit: usize) -> &str {
     text.char_indices()

@@ -128,10 +128,14 @@ impl Moments {
             .iter()
             .map(|stratum| moments.add(stratum))
             .sum();
+        let share = moments.expected_size / moments.total_size;
         for feature in &mut moments.features {
             let rate = feature.total / moments.total_size;
             let variance = feature.variance - 2.0 * rate * feature.covariance_with_size
                 + rate * rate * size_variance;
+            // Where both sides use a word equally often for each photo it seems not to vary, and then any
+            // difference in size would pass for a large one in the word. So it varies at least as chance makes it.
+            let variance = variance.max(feature.total * share * (1.0 - share));
             feature.residual_deviation = if variance > ROUNDING * feature.variance.max(1.0) {
                 variance.sqrt()
             } else {

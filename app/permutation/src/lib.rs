@@ -16,6 +16,7 @@ use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
 pub use self::correction::{holm, step_down};
+use self::normal::Step;
 pub use self::stratum::Stratum;
 use self::sums::Sides;
 pub use self::sums::Sums;
@@ -81,8 +82,8 @@ impl Test {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Statistic {
     Difference,
-    /// The difference in units of its error. A rate of few words varies more than one of many, and where
-    /// one condition has longer captions, an arrangement that mixes them would hide that.
+    /// A rate of few words varies more than one of many. Where one condition has longer captions, an
+    /// arrangement that mixes them would hide that, so its difference is scaled up.
     ScaledBySize,
 }
 
@@ -91,7 +92,9 @@ impl Statistic {
     fn factor(self, arrangement: Sides, observed: Sides) -> f64 {
         match self {
             Self::Difference => 1.0,
-            Self::ScaledBySize => arrangement.precision() / observed.precision(),
+            Self::ScaledBySize => (arrangement.precision() / observed.precision())
+                .powi(2)
+                .max(1.0),
         }
     }
 }
@@ -124,8 +127,12 @@ fn test_with(
     let in_second: usize = strata.iter().map(Stratum::in_second).sum();
     if in_first.min(in_second) > MANY_WORKERS {
         let expected = strata.iter().map(Stratum::expected).sum();
-        return normal::p_value(&strata, gap / statistic.factor(expected, observed))
-            .map(Test::with_p);
+        return normal::p_value(
+            &strata,
+            Step::Cautious,
+            gap / statistic.factor(expected, observed),
+        )
+        .map(Test::with_p);
     }
     // A draw takes as long as the first condition is large.
     if in_first > 2 * MANY_WORKERS {

@@ -12,7 +12,16 @@ use crate::sums::{Sides, Sums};
 /// If no more workers than this account for its variance, the difference moves in visible jumps.
 const FEW_WORKERS: f64 = 100.0;
 
-pub(crate) fn p_value(strata: &[Stratum], observed: f64) -> Option<f64> {
+/// How far the difference is taken to move from one arrangement to the next.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Step {
+    /// This keeps p from being too small, even where a few workers account for the variance.
+    Cautious,
+    /// This comes closest to trying the arrangements, if the workers have equally many captions.
+    OneCaption,
+}
+
+pub(crate) fn p_value(strata: &[Stratum], step: Step, observed: f64) -> Option<f64> {
     let Sides { first, second } = strata.iter().map(Stratum::expected).sum();
     let mean = first.rate()? - second.rate()?;
 
@@ -40,7 +49,7 @@ pub(crate) fn p_value(strata: &[Stratum], observed: f64) -> Option<f64> {
     // The correction for continuity is half a step. A step is one true caption, unless so few workers
     // account for the variance that each of them is a step.
     let typical_jump = (squared_jumps / variance).sqrt();
-    let is_few = 4.0 * variance / typical_jump.powi(2) <= FEW_WORKERS;
+    let is_few = step == Step::Cautious && 4.0 * variance / typical_jump.powi(2) <= FEW_WORKERS;
     let one_caption = 1.0 / first.captions + 1.0 / second.captions;
     let step = if is_few {
         typical_jump.max(one_caption)

@@ -7,6 +7,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{Rng, RngExt, SeedableRng};
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
+use crate::normal::Step;
 use crate::sums::Sides;
 use crate::{
     MANY_WORKERS, SIGNIFICANCE, Statistic, Stratum, Sums, Test, normal, real, smallest_p,
@@ -27,7 +28,7 @@ const STUDIES_FOR_DETECTABLE: usize = 300;
 /// Enough to try every arrangement of the paper's ten batches.
 const RESAMPLES: usize = 1_024;
 /// The studies share this many tests of types that do not differ, which saves most of the time.
-const EQUAL_TYPES: usize = 100;
+const EQUAL_TYPES: usize = 300;
 
 /// What is true of the simulated workers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -245,12 +246,9 @@ impl Simulation {
 
     fn test_one_type(&self, truth: Truth, rng: &mut impl Rng) -> Test {
         let design = self.design;
+        let is_many = design.workers_per_condition() > MANY_WORKERS;
         // Among many workers the groups make no difference, and one is quicker.
-        let groups = if design.workers_per_condition() > MANY_WORKERS {
-            1
-        } else {
-            design.groups
-        };
+        let groups = if is_many { 1 } else { design.groups };
         let mut side = |rate: f64| {
             let worker =
                 |_| simulated_worker(design.captions_per_worker, rate, truth.correlation, rng);
@@ -264,10 +262,15 @@ impl Simulation {
         let test = if let Some(resamples) = self.resamples {
             test_with(Statistic::Difference, strata, 0, resamples)
         } else {
+            let step = if is_many {
+                Step::Cautious
+            } else {
+                Step::OneCaption
+            };
             let observed: Sides = strata.iter().map(Stratum::observed).sum();
             observed
                 .gap()
-                .and_then(|gap| normal::p_value(&strata, gap))
+                .and_then(|gap| normal::p_value(&strata, step, gap))
                 .map(Test::with_p)
         };
         test.unwrap_or(Test::with_p(1.0))

@@ -47,8 +47,9 @@ pub fn svg(power: &Power) -> String {
             .set("d", format!("M{line}")),
     );
 
+    let own = Some(&power.own).filter(|_| !power.is_own_a_bound);
     let mut labelled: Vec<f64> = Vec::new();
-    for size in power.needed.iter().chain(&power.curve) {
+    for size in power.needed.iter().chain(own).chain(&power.curve) {
         let is_own = size.workers == power.own.workers;
         document.append(
             Circle::new()

@@ -9,7 +9,7 @@ use crate::report::{Bar, Chart, Figure, Grid, Panel, Table};
 use crate::results::percent;
 use crate::stats::interval::Interval;
 use crate::stats::real;
-use crate::words::{grouped, plural};
+use crate::words::{grouped, listed, plural};
 
 /// From this many boxes on, the counts share a row.
 const MANY_BOXES: usize = 10;
@@ -22,6 +22,17 @@ pub(crate) const PRESENCE_RULE: &str = "A category is present once for each capt
 pub(crate) const COUNTING_RULE: &str = "“In photos” has each category of each photo once. A caption counts one by putting an English number up to twenty before its name, with at most two words between. “Agree” is the share of those whose number is that of the boxes, which take in far and hidden objects too.";
 
 impl Omissions {
+    pub fn finding(&self) -> Option<String> {
+        let by_size = self.sizes.iter().rev().filter_map(|(size, naming)| {
+            Some(format!("{}% of the {size}", percent(naming.share()?)))
+        });
+        Some(format!(
+            "Its captions name {}% of the objects in their photos: {} ones.",
+            percent(self.all.share()?),
+            listed(by_size)
+        ))
+    }
+
     pub fn size_table(&self) -> Table {
         let sizes = self
             .sizes

@@ -399,7 +399,7 @@ impl Results {
                 let names = [
                     self.conditions[effect.condition].figure(),
                     Figure::of(&self.type_names[effect.reasoning_type]),
-                    Figure::of(&effect.value),
+                    Figure::maybe((effect.p_adjusted < SIGNIFICANCE).then_some(&effect.value)),
                 ];
                 chain!(names, [effect.p, effect.p_adjusted].map(Some).map(figure)).collect()
             })
@@ -408,7 +408,7 @@ impl Results {
             title: format!("Does the effect differ by {tag}?"),
             notes: vec![Self::TAG_TEST.into()],
             shown: Grid::new(
-                &["Condition", "Type", "Stands out most"],
+                &["Condition", "Type", "Stands out"],
                 ["p", "p (adjusted)"],
                 rows(p_figure),
             ),

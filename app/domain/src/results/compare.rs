@@ -168,6 +168,13 @@ impl<'a> Comparer<'a> {
             .iter()
             .unique_by(|planned| planned.condition.to_lowercase())
             .count();
+        // A primary comparison that has no test yet keeps its share of the 5%.
+        let tested = all
+            .iter()
+            .filter(|one| role(one) == Role::Primary && one.outcome.test.is_some())
+            .count();
+        let planned_conditions =
+            planned_conditions + self.results.plan.primary.len().saturating_sub(tested);
         let primary = correction::step_down(
             &all,
             |one| role(one) == Role::Primary,

@@ -51,8 +51,8 @@ impl Results {
         let sentences = [
             self.planned_finding(baseline),
             self.other_finding(baseline),
-            self.only_length(),
             self.exploratory_finding(),
+            self.only_length(),
         ];
         sentences.into_iter().flatten().join(" ")
     }
@@ -74,18 +74,24 @@ impl Results {
             "comparisons"
         };
         let opening = format!("In the primary {name} with “{baseline}”");
-        let could_be_chance = || format!("it could be chance that {}", self.differences(&unclear));
+        let too_few = unclear
+            .iter()
+            .any(|comparison| comparison.could_never_be_significant());
+        let verdict = if too_few {
+            "there are too few workers or shared photos for a difference to be clear"
+        } else {
+            "no difference is clear"
+        };
+        let [found, by_chance] =
+            [&clear, &unclear].map(|comparisons| self.differences(comparisons));
         match (clear.is_empty(), unclear.is_empty()) {
             (true, true) => None,
-            (false, true) => Some(format!("{opening}, {}.", self.differences(&clear))),
+            (false, true) => Some(format!("{opening}, {found}.")),
             (true, false) => Some(format!(
-                "{opening}, no difference is clear: {}.",
-                could_be_chance()
+                "{opening}, {verdict}. This could be chance: {by_chance}."
             )),
             (false, false) => Some(format!(
-                "{opening}, {}. But {}.",
-                self.differences(&clear),
-                could_be_chance()
+                "{opening}, {found}. The rest could be chance: {by_chance}."
             )),
         }
     }
@@ -97,20 +103,20 @@ impl Results {
             let of_condition = self
                 .comparisons
                 .iter()
-                .filter(|one| one.condition == effort.condition && one.role != Role::Exploratory);
+                .filter(|one| one.condition == effort.condition);
             let names = of_condition
                 .filter(|one| one.is_only_length(words))
                 .map(|one| &self.type_names[one.reasoning_type])
                 .collect_vec();
             let [own, baselines] = words.sides;
             let (how, direction) = if own > baselines {
-                ("longer", "more")
+                ("longer", "higher")
             } else {
-                ("shorter", "less")
+                ("shorter", "lower")
             };
             (!names.is_empty()).then(|| {
                 format!(
-                    "For {}, the difference is only one of length: “{}” has {how} captions ({own:.1} words against {baselines:.1}), and not clearly {direction} of it in 100 words.",
+                    "For {}, the difference seems to be only one of length: “{}” has {how} captions ({own:.1} words against {baselines:.1}), and no clearly {direction} rate for each 100 words.",
                     listed(names),
                     self.conditions[effort.condition].label()
                 )
@@ -218,6 +224,7 @@ impl Results {
             .map(String::from),
         );
         sentences.extend(self.plan_caveats());
+        sentences.extend(self.changes_since_plan());
         sentences.extend(self.losses());
         let hits = self.hits_of_all_conditions();
         if hits.decided() < hits.hits() {
@@ -311,7 +318,9 @@ impl Results {
                 .iter()
                 .filter(|comparison| comparison.condition == condition)
                 .map(|comparison| {
-                    let direction = if comparison.difference > 0.0 {
+                    let direction = if comparison.difference.abs() < ROUNDING {
+                        "as much"
+                    } else if comparison.difference > 0.0 {
                         "more"
                     } else {
                         "less"

@@ -34,7 +34,7 @@ impl Results {
                 decimals: 2,
             })
         });
-        let note = "Occurrences of keywords in true hits for each 100 words, with the 95% interval of the difference. Longer captions alone do not raise it. It is tested as true occurrence is, and adjusted across types and conditions.";
+        let note = "Occurrences of keywords in true hits for each 100 words, with the 95% interval of the difference. Longer captions alone do not raise it. It is tested as true occurrence is, and adjusted across types and conditions. The interval ignores that the sides share photos, so it need not agree with p.";
         self.gap_table(
             "Density, for each 100 words",
             "Type",
@@ -122,7 +122,7 @@ impl Results {
             shown: Grid::new(
                 &["Condition", what],
                 [
-                    "Its own",
+                    "Condition’s",
                     self.baseline_label(),
                     "Difference",
                     "p (adjusted)",

@@ -7,6 +7,8 @@ use crate::stats::real;
 use crate::study::plan::Primary;
 use crate::words::{listed, plural};
 
+const MOST_NAMED: usize = 3;
+
 impl Results {
     fn has_planned_baseline(&self) -> bool {
         let planned = self.plan.baseline.as_ref().zip(self.baseline);
@@ -76,6 +78,16 @@ impl Results {
         [timing, coverage].into_iter().flatten().collect()
     }
 
+    pub(super) fn changes_since_plan(&self) -> Option<String> {
+        let changes = self.frozen_plan.as_ref()?.changes.len();
+        (changes > 0).then(|| {
+            format!(
+                "The design departs from the frozen plan by {}.",
+                plural(changes, "change")
+            )
+        })
+    }
+
     /// Returns the margin in points that the reader or the plan has stated.
     pub fn margin_of_loss(&self) -> Option<usize> {
         self.choices
@@ -107,9 +119,23 @@ impl Results {
         } else {
             "other comparison"
         };
+        let open = others.iter().filter(|one| !one.rules_out_loss(margin));
+        let open = listed(open.map(|one| {
+            format!(
+                "“{}” in {}",
+                self.conditions[one.condition].label(),
+                self.type_names[one.reasoning_type]
+            )
+        }));
+        let is_short = (1..=MOST_NAMED).contains(&(all - ruled_out)) && others.len() == all;
+        let except = if is_short {
+            format!(", but not for {open}")
+        } else {
+            String::new()
+        };
         (all > 0).then(|| {
             format!(
-                "The intervals rule out a loss of {} or more in {ruled_out} of {}.",
+                "The intervals rule out a loss of {} or more in {ruled_out} of {}{except}.",
                 plural(margin, "point"),
                 plural(all, kind)
             )

@@ -123,8 +123,13 @@ impl Assumptions {
         } else {
             "It has too few workers or hits to show a correlation, so that is assumed."
         };
+        let caution = if rate > 0.0 {
+            ""
+        } else {
+            " A rate of 0% is the easiest to differ from, so this power may be too high."
+        };
         let source = format!(
-            "The pilot’s {kind} of {type_name} is {}% in “{}”, of {}. {likeness}",
+            "The pilot’s {kind} of {type_name} is {}% in “{}”, of {}. {likeness}{caution}",
             percent(rate),
             baseline.label(),
             plural(baseline.captions, "caption")
@@ -219,6 +224,9 @@ impl Power {
         if list.items == 0 || list.conditions < 2 || spec.lexicon.types.is_empty() {
             return Err(Invalid("to have power, a study needs photos, keywords, and two conditions that workers get".into()));
         }
+        if !spec.plans_only_for_workers() {
+            return Err(Invalid("the plan names a condition that no worker gets, and power is simulated only between workers".into()));
+        }
         let size = |Point { design, power }: Point| {
             let workers = design.workers_per_condition() * list.conditions;
             let cost = settings
@@ -241,11 +249,14 @@ impl Power {
             .map(|Point { design: needed, .. }| {
                 if needed.groups < design.groups {
                     format!(
-                        "first_images = {}",
+                        "Use the first {} photos (first_images)",
                         needed.groups * settings.items_per_worker
                     )
                 } else {
-                    format!("captions_per_image = {}", needed.workers_per_group)
+                    format!(
+                        "Collect {} captions for each photo (captions_per_image)",
+                        needed.workers_per_group
+                    )
                 }
             });
         Ok(Self {
@@ -278,11 +289,11 @@ impl Power {
         let settings = self
             .settings_needed
             .as_ref()
-            .map(|settings| format!(" ({settings})"))
+            .map(|settings| format!(" {settings} for that."))
             .unwrap_or_default();
         match self.needed {
             Some(needed) => format!(
-                "{now} For {wanted:.0}% it takes {}, {} in each condition{}{settings}.",
+                "{now} For {wanted:.0}% it takes {}, {} in each condition{}.{settings}",
                 plural(needed.workers, "worker"),
                 grouped(needed.workers_per_condition),
                 cost(needed)
@@ -292,6 +303,24 @@ impl Power {
                 grouped(MOST_WORKERS)
             ),
         }
+    }
+
+    /// Gives the study's own power with its assumptions, for a preregistration.
+    pub fn for_plan(&self) -> String {
+        let Assumptions {
+            points,
+            truth,
+            source,
+            ..
+        } = &self.assumptions;
+        format!(
+            "By {} simulated studies, its power to find a primary difference of {} is {}{:.0}%, at a correlation of {:.2} between one worker’s captions. {source}",
+            grouped(STUDIES),
+            plural(*points, "point"),
+            if self.is_own_a_bound { "at least " } else { "" },
+            100.0 * self.own.power,
+            truth.correlation
+        )
     }
 
     pub fn table(&self) -> Table {

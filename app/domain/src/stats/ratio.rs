@@ -2,7 +2,7 @@
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
-use super::interval::Interval;
+use super::interval::{Interval, USUAL_ALPHA};
 use super::real;
 
 /// What one worker adds above the line, and below it.
@@ -87,6 +87,38 @@ pub fn of_events(parts: &[Part], examined: f64, alpha: f64) -> Option<Interval> 
     })
 }
 
+/// Returns how far the 95% interval of the difference between two sides' shares reaches, from independent
+/// groups that each have both sides. What a group's sides have in common then adds nothing to it.
+pub fn paired_radius(groups: &[[Part; 2]]) -> Option<f64> {
+    const FEWEST_GROUPS: usize = 5;
+    const LARGEST_SHARE: f64 = 1.0 / 3.0;
+
+    let total =
+        |side: usize, of: fn(Part) -> f64| groups.iter().map(|group| of(group[side])).sum::<f64>();
+    let [sums, sizes] = [|part: Part| part.sum, |part: Part| part.size]
+        .map(|of: fn(Part) -> f64| [total(0, of), total(1, of)]);
+    let count = groups
+        .iter()
+        .filter(|group| group.iter().any(|part| part.size > 0.0))
+        .count();
+    let is_large =
+        |group: &[Part; 2]| (0..2).any(|side| group[side].size >= LARGEST_SHARE * sizes[side]);
+    if count < FEWEST_GROUPS || groups.iter().any(is_large) {
+        return None;
+    }
+    let moved = |group: &[Part; 2]| {
+        let [first, second] = [0, 1].map(|side| {
+            (group[side].sum - group[side].size * sums[side] / sizes[side])
+                / (sizes[side] - group[side].size)
+        });
+        (first - second).powi(2)
+    };
+    let jackknife = groups.iter().map(moved).sum::<f64>() * real(count - 1) / real(count);
+    // One more disagreement each way gives a width even where all the groups agree.
+    let variance = jackknife + sizes.iter().map(|size| size.powi(-2)).sum::<f64>();
+    Some(t_quantile(real(count - 1), USUAL_ALPHA)? * variance.sqrt())
+}
+
 #[cfg(test)]
 mod tests {
     use rand::rngs::Xoshiro256PlusPlus;
@@ -101,6 +133,34 @@ mod tests {
         // The mean is 11, its standard error 1.29099, and t for three degrees of freedom 3.18245.
         assert!((interval.low - 6.8915).abs() < 1e-3 && (interval.high - 15.1085).abs() < 1e-3);
         assert_eq!(of_amounts(&parts[..1], 0.05), None);
+    }
+
+    #[test]
+    fn a_paired_difference_is_covered_though_groups_and_workers_differ() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(4);
+        for (scale, size) in [(1.0, 20), (0.1, 20), (0.5, 2)] {
+            let covers = |_: &usize| {
+                let group = |_| {
+                    let of_photos = rng.random_range(0.0..0.5);
+                    [0.2, 0.0].map(|effect| {
+                        let rate = scale * (of_photos + effect + rng.random_range(0.0..0.2));
+                        Part {
+                            sum: real((0..size).filter(|_| rng.random_bool(rate)).count()),
+                            size: real(size),
+                        }
+                    })
+                };
+                let groups: Vec<_> = (0..10).map(group).collect();
+                let found = groups
+                    .iter()
+                    .map(|[first, second]| first.sum - second.sum)
+                    .sum::<f64>()
+                    / real(10 * size);
+                (found - 0.2 * scale).abs() <= paired_radius(&groups).unwrap()
+            };
+            let covered = (0..400).filter(covers).count();
+            assert!(covered >= 372, "{covered} of 400 at {scale}");
+        }
     }
 
     #[test]

@@ -6,7 +6,7 @@ use super::fields::{Key, Kind, Mistake, Reader};
 use super::lexicon::{Lexicon, ReasoningType};
 use super::settings::MAX_MARKDOWN_CHARS;
 use crate::parse::{self, Invalid};
-use crate::words::count_words;
+use crate::words::{count_words, lower_case};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr, strum::VariantArray)]
 #[strum(serialize_all = "snake_case")]
@@ -106,11 +106,7 @@ impl ReasoningType {
             .split([',', '，', '、', '،', '\n'])
             .filter(|typed| !typed.trim().is_empty())
         {
-            let bare = typed
-                .trim()
-                .trim_matches(['"', '“', '”'])
-                .to_lowercase()
-                .replace('’', "'");
+            let bare = lower_case(typed.trim().trim_matches(['"', '“', '”'])).replace('’', "'");
             let keyword = bare.split_whitespace().collect::<Vec<_>>().join(" ");
             let stem = keyword.strip_suffix('*').unwrap_or(&keyword);
             if count_words(&keyword) == 0

@@ -10,7 +10,7 @@ use super::settings::MAX_MARKDOWN_CHARS;
 use super::{ConditionSpec, StudySpec};
 use crate::Timestamp;
 use crate::images::Digest;
-use crate::parse::{self, Invalid};
+use crate::parse::{self, Invalid, Slug};
 use crate::type_name::TypeName;
 
 pub const MAX_MARGIN: usize = 50;
@@ -26,6 +26,9 @@ pub struct Plan {
     /// A loss of fewer points than this counts as none.
     pub margin: Option<usize>,
     pub hypothesis: Option<String>,
+    /// The preregistration gives the power for this many points, with the rates of any pilot.
+    pub difference: Option<usize>,
+    pub pilot: Option<String>,
 }
 
 /// One condition against the baseline, in one type.
@@ -81,14 +84,16 @@ pub enum PlanKey {
     Baseline,
     Margin,
     Hypothesis,
+    Difference,
+    Pilot,
 }
 
 impl Key for PlanKey {
     fn kind(self) -> Kind {
         match self {
             Self::Primary => Kind::Lines,
-            Self::Baseline => Kind::Line,
-            Self::Margin => Kind::Number,
+            Self::Baseline | Self::Pilot => Kind::Line,
+            Self::Margin | Self::Difference => Kind::Number,
             Self::Hypothesis => Kind::Markdown,
         }
     }
@@ -99,11 +104,17 @@ impl Key for PlanKey {
             Self::Baseline => "Baseline",
             Self::Margin => "Margin, in points",
             Self::Hypothesis => "Hypothesis",
+            Self::Difference => "Expected difference, in points",
+            Self::Pilot => "Pilot",
         }
     }
 
     fn help(self) -> &'static str {
         match self {
+            Self::Difference => {
+                "The preregistration then gives the power to find it. It may be left out."
+            }
+            Self::Pilot => "The study whose rates that power rests on. It may be left out.",
             Self::Primary => "Each is a condition and a type, such as ours:counting.",
             Self::Baseline => {
                 "The condition that they are compared with. Without one, it is the first."
@@ -129,12 +140,18 @@ impl Plan {
         let hypothesis = reader.optional(PlanKey::Hypothesis, |text| {
             parse::text(text, MAX_MARKDOWN_CHARS)
         });
+        let difference = reader.optional(PlanKey::Difference, |text| {
+            parse::whole_number(text, 1..=100)
+        });
+        let pilot = reader.optional(PlanKey::Pilot, |text| Ok(text.parse::<Slug>()?.to_string()));
         reader.finish(|| {
             Some(Self {
                 primary: primary?,
                 baseline,
                 margin,
                 hypothesis,
+                difference,
+                pilot,
             })
         })
     }
@@ -145,6 +162,8 @@ impl Plan {
             PlanKey::Primary => (!self.is_empty()).then(|| self.primary.iter().join("\n")),
             PlanKey::Baseline => self.baseline.clone(),
             PlanKey::Margin => self.margin.map(|points| points.to_string()),
+            PlanKey::Difference => self.difference.map(|points| points.to_string()),
+            PlanKey::Pilot => self.pilot.clone(),
             PlanKey::Hypothesis => self.hypothesis.clone(),
         }
     }
@@ -175,10 +194,26 @@ impl Plan {
         names(self) == names(frozen)
             && (self.baseline.is_none() || baseline(self) == baseline(frozen))
             && (self.margin, &self.hypothesis) == (frozen.margin, &frozen.hypothesis)
+            && (self.difference, &self.pilot) == (frozen.difference, &frozen.pilot)
     }
 }
 
 impl StudySpec {
+    /// Tells whether workers get every condition that its plan names. Otherwise its design does not give its power.
+    pub fn plans_only_for_workers(&self) -> bool {
+        let plan = &self.settings.plan;
+        let mut named = plan
+            .primary
+            .iter()
+            .map(|planned| &planned.condition)
+            .chain(&plan.baseline);
+        named.all(|name| {
+            self.conditions
+                .iter()
+                .any(|condition| condition.has_name(name) && condition.has_workers)
+        })
+    }
+
     /// Returns its plan with a baseline, or says what the plan names that cannot be compared.
     pub fn checked_plan(&self) -> Result<Plan, Invalid> {
         let mut plan = self.settings.plan.clone();
@@ -244,13 +279,16 @@ pub struct FrozenPlan {
     pub frozen_at: Timestamp,
     /// The study file, without what a report leaves out.
     pub study_file: String,
-    /// For each condition that workers get.
+    /// Those that workers were to get, and how many captions each.
+    pub conditions: Vec<String>,
     pub captions_planned: usize,
+    /// How many studies' participants were to be turned away.
+    pub excluded_studies: usize,
     /// Imported captions and models' may be there before a study opens.
     pub captions_before: usize,
-    /// A loaded study cannot work these out from its own settings, so a report holds them.
+    /// How the design now differs. It is worked out on reading, but a loaded study keeps its report's.
     #[serde(default)]
-    pub changes_in_report: Vec<String>,
+    pub changes: Vec<String>,
 }
 
 impl FrozenPlan {

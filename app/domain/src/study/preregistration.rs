@@ -18,8 +18,8 @@ All other comparisons are adjusted for all types and conditions. Density, in key
 
 const EXCLUSIONS: &str = "Only finished work counts, and for each batch one worker’s. Any exclusion by a researcher, and any change to what is written here, will be listed in the report’s methods.";
 
-/// Writes it as Markdown that ends in an empty line. `detectable_points` is that of the checklist's design.
-pub fn markdown(spec: &StudySpec, list: &Checklist, detectable_points: Option<usize>) -> String {
+/// Writes it as Markdown that ends in an empty line. `power` says what the design can find.
+pub fn markdown(spec: &StudySpec, list: &Checklist, power: Option<&str>) -> String {
     let settings = &spec.settings;
     let plan = &settings.plan;
     let baseline = as_markdown(plan.baseline.as_deref().unwrap_or_default());
@@ -46,11 +46,17 @@ pub fn markdown(spec: &StudySpec, list: &Checklist, detectable_points: Option<us
     parts.extend(plan.margin.map(|margin| format!("A loss in another type counts as ruled out if the 95% interval of its difference lies above −{}.", plural(margin, "point"))));
     parts.push(format!(
         "## Design and sample\n\n{}",
-        sample(spec, list, detectable_points)
+        sample(spec, list, power)
     ));
     parts.push("## Conditions".into());
     for condition in &spec.conditions {
         parts.push(format!("### {}", as_markdown(&condition.name)));
+        parts.extend(
+            condition
+                .display_name
+                .as_ref()
+                .map(|name| format!("The results call it “{}”.", as_markdown(name))),
+        );
         if condition.has_workers {
             parts.push(format!(
                 "A caption must have {}. The instructions are:",
@@ -78,7 +84,7 @@ pub fn markdown(spec: &StudySpec, list: &Checklist, detectable_points: Option<us
     parts.join("\n\n") + "\n\n"
 }
 
-fn sample(spec: &StudySpec, list: &Checklist, detectable_points: Option<usize>) -> String {
+fn sample(spec: &StudySpec, list: &Checklist, power: Option<&str>) -> String {
     let settings = &spec.settings;
     let screened = settings
         .survey
@@ -100,15 +106,32 @@ fn sample(spec: &StudySpec, list: &Checklist, detectable_points: Option<usize>) 
             plural(settings.responses_per_item, "caption"),
             plural(list.conditions, "condition"),
             settings.items_per_worker,
-            if settings.lets_workers_return() { "at least " } else { "" },
+            if settings.lets_workers_return() {
+                "at least "
+            } else {
+                ""
+            },
             plural(list.workers, "worker"),
         )),
-        (!screened.is_empty()).then(|| format!("Only those are admitted who give these answers: {screened}.")),
-        detectable_points.map(|points| {
-            format!("With rates near 50% and a correlation of {ASSUMED_CORRELATION} between one worker’s captions, 80% of such studies find a primary difference of {}.", plural(points, "point"))
+        (!screened.is_empty())
+            .then(|| format!("Only those are admitted who give these answers: {screened}.")),
+        (!settings.exclude_participants_of.is_empty()).then(|| {
+            format!(
+                "Participants of these studies are turned away: {}.",
+                listed(&settings.exclude_participants_of)
+            )
         }),
+        power.map(as_markdown),
     ];
     sentences.into_iter().flatten().join(" ")
+}
+
+/// Stands for a power analysis where the plan expects no difference of its own.
+pub fn detectable(points: usize) -> String {
+    format!(
+        "With rates near 50% and a correlation of {ASSUMED_CORRELATION} between one worker’s captions, 80% of such studies find a primary difference of {}.",
+        plural(points, "point")
+    )
 }
 
 fn quoted(markdown: &str) -> String {

@@ -144,14 +144,19 @@ fn other_hits(state: State) -> AnyView {
                 class="good needs-script"
                 on:click=press
                 aria-keyshortcuts=ALL_KEY
-                inner_html=move || label_html(
-                    &format!("All {} are true", hits.with(Vec::len)),
-                    ALL_KEY,
-                )
+                inner_html=move || label_html(&all_are_true(hits.with(Vec::len)), ALL_KEY)
             ></button>
         </div>
     }
     .into_any()
+}
+
+fn all_are_true(hits: usize) -> String {
+    if hits == 2 {
+        "Both are true".into()
+    } else {
+        format!("All {hits} are true")
+    }
 }
 
 /// Renders the fields by which the plain form names its hit, and the step that Undo takes back.

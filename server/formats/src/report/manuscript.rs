@@ -11,6 +11,7 @@ use tacit_domain::results::Results;
 use tacit_domain::results::charts::ChartName;
 use tacit_domain::results::methods::Methods;
 use tacit_domain::results::tables::TableName;
+use tacit_domain::results::texts::ObjectResults;
 use tacit_domain::words::as_markdown;
 
 use super::methods;
@@ -20,6 +21,11 @@ use crate::results::report::{self, Style};
 
 /// In points. It leaves room on the page for the finding and the caption.
 const TALLEST_FIGURE: f64 = 440.0;
+const IN_DOCUMENT: [ChartName; 3] = [
+    ChartName::TrueOccurrence,
+    ChartName::Omissions,
+    ChartName::OmissionsByModel,
+];
 
 #[derive(Default)]
 pub struct Manuscript {
@@ -166,13 +172,18 @@ pub fn figure_files(results: &Results) -> io::Result<Vec<FigureFile>> {
             });
         }
     }
-    let main = results.chart(ChartName::TrueOccurrence);
-    for (number, part) in (1..).zip(Layout::PAGE.draw_in_parts(&main, TALLEST_FIGURE)) {
-        files.push(FigureFile {
-            path: format!("figures/{}-wide-{number}.pdf", ChartName::TrueOccurrence),
-            figure: pdf::write(&part)?,
-            is_in_document: true,
-        });
+    for name in IN_DOCUMENT {
+        let chart = results.chart(name);
+        if name != ChartName::TrueOccurrence && !has_bars(&chart) {
+            continue;
+        }
+        for (number, part) in (1..).zip(Layout::PAGE.draw_in_parts(&chart, TALLEST_FIGURE)) {
+            files.push(FigureFile {
+                path: format!("figures/{name}-wide-{number}.pdf"),
+                figure: pdf::write(&part)?,
+                is_in_document: true,
+            });
+        }
     }
     Ok(files)
 }
@@ -190,27 +201,53 @@ pub fn finding_as_latex(results: &Results) -> String {
     latex::with_short_lines(&as_latex(&finding(results)))
 }
 
-/// Returns the `figure` environments of the main figure's parts.
-fn main_figure(results: &Results, paths: &[String]) -> Vec<String> {
-    let legend = as_latex(&results.chart(ChartName::TrueOccurrence).legend);
+/// Returns the `figure` environments of those of the `paths` that are this chart's parts.
+fn figure_parts(results: &Results, name: ChartName, title: &str, paths: &[String]) -> Vec<String> {
+    let legend = as_latex(&results.chart(name).legend);
+    let own = paths
+        .iter()
+        .filter(|path| path.starts_with(&format!("figures/{name}-wide-")));
     let environment = |(index, path)| {
         let caption = match index {
-            0 => format!(r"\caption{{True occurrence, \% of captions. {legend}}}"),
-            _ => r"\addtocounter{figure}{-1}\caption{True occurrence, continued.}".into(),
+            0 => format!(r"\caption{{{title}, \% of captions. {legend}}}"),
+            _ => format!(r"\addtocounter{{figure}}{{-1}}\caption{{{title}, continued.}}"),
         };
         format!(
             "\\begin{{figure}}\n\\centering\n\\includegraphics[width=\\linewidth]{{{path}}}\n{caption}\n\\end{{figure}}\n"
         )
     };
-    paths.iter().enumerate().map(environment).collect()
+    own.enumerate().map(environment).collect()
 }
 
 fn document(results: &Results, figure_paths: &[String], tables: &[TableName]) -> String {
     let title = as_latex(&results.title);
     let finding = finding_as_latex(results);
-    let mut figures = main_figure(results, figure_paths).into_iter();
+    let mut figures = figure_parts(
+        results,
+        ChartName::TrueOccurrence,
+        "True occurrence",
+        figure_paths,
+    )
+    .into_iter();
     let first_figure = figures.next().unwrap_or_default();
     let other_figures = figures.join("");
+    let of_source = |source: &ObjectResults| {
+        let name = if source.is_by_model() {
+            ChartName::OmissionsByModel
+        } else {
+            ChartName::Omissions
+        };
+        let sentences = [results.omissions_finding(source)]
+            .into_iter()
+            .chain(results.omissions_and_length(source))
+            .join(" ");
+        format!(
+            "\n{}\n\n{}",
+            latex::with_short_lines(&as_latex(&sentences)),
+            figure_parts(results, name, "Objects that are named", figure_paths).join("")
+        )
+    };
+    let objects = results.objects.iter().map(of_source).join("");
     // Those by keyword and by category would run to many pages.
     let further = tables.iter().filter(|name| {
         !matches!(
@@ -260,7 +297,7 @@ fn document(results: &Results, figure_paths: &[String], tables: &[TableName]) ->
 {first_figure}\end{{minipage}}
 
 {other_figures}\input{{tables/true-occurrence}}
-{further}\end{{document}}
+{objects}{further}\end{{document}}
 "
     ))
 }

@@ -11,6 +11,7 @@ use tacit_domain::study::Study;
 use tacit_domain::words::truncate;
 use tacit_store::images::{self, browse, objects};
 use tacit_store::models::topic::Topic;
+use tacit_store::models::unanswered::Amount;
 use tacit_store::models::{requests, unanswered};
 use tacit_store::review::Owner;
 use tacit_store::study::studies;
@@ -33,12 +34,17 @@ pub(super) async fn scope(conn: &mut Conn, study: &Study, model: &Model) -> Resu
         model,
         requests::last_sent(conn, study.id.into(), model.name.as_str()).await?,
     )?;
+    let lacking = unanswered::count_without_objects(conn, study.id).await?;
     Ok(Scope {
         in_words: format!(
             "list the objects in those photos of “{}” that have none",
             study.settings.slug
         ),
-        amount: unanswered::count_without_objects(conn, study.id).await?,
+        amount: Amount {
+            all: lacking,
+            unanswered: lacking,
+            without_photo: 0,
+        },
         earlier: Box::new(Listing { study: study.id }),
     })
 }

@@ -21,7 +21,7 @@ use tacit_store::results::by_photo::{self, PhotoKey};
 use tacit_store::results::{agreement, counts};
 use tacit_store::review::caption_counts::Included;
 use tacit_store::review::{queue, reviewers, samples};
-use tacit_store::study::{conditions, lexicons, plans, studies};
+use tacit_store::study::{conditions, lexicons, studies};
 
 use super::texts::{OwnCaptions, TextsWanted};
 use crate::{Core, Error, Result, blocking, study};
@@ -156,7 +156,7 @@ pub(super) async fn read(
         texts: own.texts(conn, wanted.words, wanted.objects).await?,
         exploratory: exploratory.map(|known| known.name.clone()).collect(),
         plan: study.settings.plan.clone(),
-        frozen_plan: plans::frozen(conn, study.id).await?,
+        frozen_plan: study::plan::with_changes(conn, study).await?,
         terms: study.settings.terms,
         title: study.settings.title.clone(),
         type_names,

@@ -35,7 +35,11 @@ pub async fn in_study(
         .collect_vec();
     let found = blocking(move || evidence.texts.photos_with(&category, by_model)).await?;
     let rows = rows(found.len());
-    let shown = found.into_iter().skip(rows.start).take(rows.len()).collect_vec();
+    let shown = found
+        .into_iter()
+        .skip(rows.start)
+        .take(rows.len())
+        .collect_vec();
     let ids = images::ids_by_name(conn, &study.settings.source).await?;
     let ids: HashMap<_, _> = ids
         .into_iter()

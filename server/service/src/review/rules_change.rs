@@ -136,7 +136,7 @@ impl VersionChange for RulesChange {
         let mut warnings = Vec::new();
         if lapsed > 0 {
             warnings.push(format!(
-                "{} lapsed, because the keywords that were judged have changed. Lapsed labels count again if you change the keywords back.",
+                "{} lapsed, because the keywords that were judged have changed, or their type’s name. Lapsed labels count again if you change that back.",
                 plural(lapsed, "label")
             ));
         }

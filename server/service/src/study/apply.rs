@@ -10,6 +10,7 @@ use tacit_domain::recruitment::Recruitment;
 use tacit_domain::review::rules::ReviewRules;
 use tacit_domain::study::plan::FrozenPlan;
 use tacit_domain::study::{Condition, MAX_CONDITIONS, Setting, Study, StudySpec};
+use tacit_store::changes::stage;
 use tacit_store::checks::pool;
 use tacit_store::collect::{batches, invitations, loaded, task};
 use tacit_store::review::searched_captions;
@@ -170,12 +171,7 @@ async fn write_rows(
     let mut warnings = Vec::new();
     if !matches!(scope, Scope::ForReport(_)) {
         check_example_photos(tx, before, &spec).await?;
-        if let Some(before) = before
-            && tacit_store::changes::stage(tx, before).await?.has_begun
-        {
-            exploratory::keep_marks(&lexicons::of_study(tx, before.id).await?, &mut spec.lexicon);
-        }
-        plan::settle(before, &mut spec)?;
+        settle_plan_and_marks(tx, before, &mut spec).await?;
     }
     if let Some(before) = before {
         warnings.extend(keep_invitations(tx, before, &mut spec, scope).await?);
@@ -246,6 +242,21 @@ async fn write_rows(
         pending_rules,
         warnings,
     })
+}
+
+async fn settle_plan_and_marks(
+    tx: &mut Tx,
+    before: Option<&Study>,
+    spec: &mut StudySpec,
+) -> Result<()> {
+    let Some(before) = before else {
+        return plan::settle(None, spec);
+    };
+    let old = stored_spec(tx, before).await?;
+    if stage(tx, before).await?.has_begun {
+        exploratory::keep_marks(&old.lexicon, &mut spec.lexicon);
+    }
+    plan::settle(Some((before, &old)), spec)
 }
 
 /// Keeps a study that has invitations from admitting anyone else. Its file may date from before them,

@@ -2,16 +2,17 @@
 
 use itertools::Itertools;
 use tacit_domain::parse::{self, Slug};
-use tacit_domain::results::{Choices, ConditionResult};
+use tacit_domain::results::{Choices, Results};
 use tacit_domain::study::lexicon::{Lexicon, ReasoningType};
 use tacit_domain::study::plan::{Plan, Primary};
 use tacit_domain::study::{ConditionSpec, Study, StudyState, TypeKey};
 use tacit_domain::type_name::TypeName;
-use tacit_domain::words::truncate;
+use tacit_domain::words::{listed, truncate};
 
 use super::{Applied, Start, create, edit, find, start};
 use crate::{Actor, Core, Error, Result, results};
 
+const SUFFIX: &str = "-confirm";
 const GUIDE: &str =
     "The word is used in the sense that the type’s name says, and the photo agrees.";
 
@@ -56,22 +57,56 @@ pub async fn add_type(
     .await
 }
 
-/// Keeps the mark on the types that have it, also under a new name.
+/// Keeps the mark on the types that have it, and gives it to a new one that takes a keyword from them.
 pub(super) fn keep_marks(old: &Lexicon, new: &mut Lexicon) {
+    let marked = || old.types.iter().filter(|earlier| earlier.is_exploratory);
     for known in &mut new.types {
-        let is_same = |earlier: &ReasoningType| {
-            earlier.name == known.name
-                || earlier
+        known.is_exploratory |= match old.get(&known.name) {
+            Some(earlier) => earlier.is_exploratory,
+            None => marked().any(|earlier| {
+                earlier
                     .keywords
                     .iter()
-                    .sorted()
-                    .eq(known.keywords.iter().sorted())
+                    .any(|keyword| known.keywords.contains(keyword))
+            }),
         };
-        known.is_exploratory |= old
-            .types
-            .iter()
-            .any(|earlier| earlier.is_exploratory && is_same(earlier));
     }
+}
+
+/// Chooses the baseline and the other conditions of a fresh study. A model's condition stands for the workers'
+/// one with its instructions. There is no baseline if the only ones that workers could get have all differed.
+fn conditions_to_compare<'a>(
+    found: &'a Results,
+    type_name: &TypeName,
+) -> (Option<&'a ConditionSpec>, Vec<&'a ConditionSpec>) {
+    let asks_as = |index: usize, spec: &ConditionSpec| {
+        let counts = &found.conditions[index].counts;
+        counts.spec.name == spec.name
+            || !counts.models.is_empty() && counts.spec.asks_the_same_as(spec)
+    };
+    let clear = found
+        .comparisons
+        .iter()
+        .filter(|one| found.type_names[one.reasoning_type] == *type_name && one.is_significant());
+    let differs = |spec: &&ConditionSpec| clear.clone().any(|one| asks_as(one.condition, spec));
+    let for_workers = found
+        .conditions
+        .iter()
+        .filter(|condition| condition.counts.models.is_empty());
+    let mut others = for_workers
+        .map(|condition| &condition.counts.spec)
+        .filter(|spec| spec.has_instructions())
+        .collect_vec();
+    let own = others
+        .iter()
+        .position(|spec| found.baseline.is_some_and(|index| asks_as(index, spec)));
+    let baseline = own
+        .or_else(|| others.iter().position(|spec| !differs(spec)))
+        .map(|place| others.remove(place));
+    if others.iter().any(differs) {
+        others.retain(differs);
+    }
+    (baseline, others)
 }
 
 /// Makes a draft for new workers, whose plan is to test this type in the conditions in which it differed, or else in all.
@@ -88,26 +123,7 @@ pub async fn confirm(core: &Core, actor: &Actor, study: &Study, type_name: &str)
                 found.exploratory.iter().map(TypeName::as_str),
             )
         })?;
-    let mut askable = found
-        .conditions
-        .iter()
-        .filter(|condition| {
-            condition.counts.models.is_empty() && condition.counts.spec.has_instructions()
-        })
-        .collect_vec();
-    askable.sort_by_key(|condition| Some(condition.series) != found.baseline);
-    let differs = |condition: &&ConditionResult| {
-        found.comparisons.iter().any(|one| {
-            one.condition == condition.series
-                && found.type_names[one.reasoning_type] == *type_name
-                && one.is_significant()
-        })
-    };
-    let mut others = askable.split_off(askable.len().min(1));
-    if others.iter().any(differs) {
-        others.retain(differs);
-    }
-
+    let (baseline, others) = conditions_to_compare(&found, type_name);
     let mut spec = start(
         core,
         Start::CopyOf(study.clone().into()),
@@ -115,22 +131,29 @@ pub async fn confirm(core: &Core, actor: &Actor, study: &Study, type_name: &str)
     )
     .await?;
     spec.settings.slug = free_slug(core, study).await?;
-    spec.conditions = askable
+    spec.conditions = baseline
         .iter()
         .chain(&others)
-        .map(|condition| ConditionSpec {
+        .map(|&condition| ConditionSpec {
             has_workers: true,
-            ..condition.counts.spec.clone()
+            ..condition.clone()
         })
         .collect();
-    let primary = others.iter().map(|condition| Primary {
-        condition: condition.name().into(),
-        type_name: type_name.clone(),
-    });
+    let primary = others
+        .iter()
+        .filter(|_| baseline.is_some())
+        .map(|condition| Primary {
+            condition: condition.name.clone(),
+            type_name: type_name.clone(),
+        });
     spec.settings.plan = Plan {
         primary: primary.collect(),
+        pilot: Some(study.settings.slug.to_string()),
         ..Plan::default()
     };
+    if spec.settings.plan.is_empty() {
+        spec.settings.plan = Plan::default();
+    }
     let knows_workers = study.settings.recruitment.has_ids()
         && !study.is_purged
         && study.state != StudyState::Loaded;
@@ -143,7 +166,7 @@ pub async fn confirm(core: &Core, actor: &Actor, study: &Study, type_name: &str)
 /// Says what [`confirm`] has made, and what is left to do.
 pub fn next_step(original: &Study, fresh: &Study) -> String {
     let made = format!(
-        "Made the draft “{}”, on the same photos.",
+        "Made the draft “{}”, on the same image set.",
         fresh.settings.slug
     );
     let workers = if fresh
@@ -155,17 +178,21 @@ pub fn next_step(original: &Study, fresh: &Study) -> String {
     } else {
         "Tacit cannot tell who took part before, so recruit other people.".into()
     };
-    let plan = if fresh.settings.plan.is_empty() {
-        "It has no plan yet, since it needs two instructions to compare."
-    } else {
-        "Check its plan and its power before you open it."
+    let plan = match &fresh.settings.plan.baseline {
+        Some(baseline) => format!("Its plan is to compare {} with “{baseline}”. Check that and its power before you open it.", listed(&fresh.settings.plan.primary)),
+        None => "It has no plan yet, since it needs a baseline and another instruction that workers can get.".into(),
     };
-    format!("{made} {workers} {plan}")
+    let earlier = if fresh.settings.slug.as_str().ends_with(SUFFIX) {
+        ""
+    } else {
+        " An earlier one is under Studies too."
+    };
+    format!("{made}{earlier} {workers} {plan}")
 }
 
 async fn free_slug(core: &Core, study: &Study) -> Result<Slug> {
     let stem = format!(
-        "{}-confirm",
+        "{}{SUFFIX}",
         truncate(study.settings.slug.as_str(), 25).trim_end_matches('-')
     );
     let mut slug = stem.clone();

@@ -11,14 +11,10 @@ use tacit_store::study::plans;
 use tacit_store::{Conn, Tx};
 
 use super::lookup::stored_spec;
-use crate::results::power::detectable_points;
+use crate::results::power::{self, Question};
 use crate::results::report::public_study_file;
 use crate::support::digest;
 use crate::{Core, Error, Result, redaction, tasks};
-
-pub async fn frozen(core: &Core, study: &Study) -> Result<Option<FrozenPlan>> {
-    Ok(plans::frozen(&mut core.db.read().await?, study.id).await?)
-}
 
 /// Returns the preregistration: as it was frozen, or else as it would be now.
 pub async fn document(core: &Core, study: &Study) -> Result<String> {
@@ -31,105 +27,151 @@ pub async fn document(core: &Core, study: &Study) -> Result<String> {
         } else {
             "It is too late for one; a copy of the study can have one"
         };
-        return Err(Error::NotFound(format!("the study has no plan. {advice}")));
+        return Err(Error::conflict(format!("the study has no plan. {advice}")));
     }
-    let (text, _) = draft(&mut core.db.snapshot().await?, study).await?;
-    Ok(text + "This plan is not frozen. That happens when the study opens.\n")
+    Ok(Draft::of(core, study).await?.text
+        + "This plan is not frozen. That happens when the study opens.\n")
 }
 
-/// Returns the text, and how many captions it asks for in each condition.
-async fn draft(conn: &mut Conn, study: &Study) -> Result<(String, usize)> {
-    let spec = stored_spec(conn, study).await?;
-    spec.checked_plan()?;
-    let list = Checklist::new(
-        &spec,
-        tasks::of(study.settings.task).count(conn, study).await?,
-        0,
-    );
-    let text = preregistration::markdown(&spec, &list, detectable_points(list.design).await?);
-    Ok((
-        redaction::redactor(conn, study.id)
-            .await?
-            .without_codes(&text),
-        list.items * study.settings.responses_per_item,
-    ))
+/// A preregistration that is yet to be frozen. Its simulations are too slow for a locked study.
+pub(super) struct Draft {
+    text: String,
+    spec: StudySpec,
+    photos: usize,
 }
 
-/// Does the slow part of [`freeze`] before the study is locked. Its result is remembered.
-pub(super) async fn prepare_freezing(core: &Core, study: &Study) -> Result<()> {
-    if study.state == StudyState::Draft && !study.settings.plan.is_empty() {
-        draft(&mut core.db.snapshot().await?, study).await?;
+impl Draft {
+    pub async fn of(core: &Core, study: &Study) -> Result<Self> {
+        let mut conn = core.db.snapshot().await?;
+        let spec = stored_spec(&mut conn, study).await?;
+        let plan = spec.checked_plan()?;
+        let photos = tasks::of(study.settings.task)
+            .count(&mut conn, study)
+            .await?;
+        let redactor = redaction::redactor(&mut conn, study.id).await?;
+        drop(conn);
+        let list = Checklist::new(&spec, photos, 0);
+        let power = match plan.difference {
+            _ if !spec.plans_only_for_workers() || photos == 0 => None,
+            Some(points) => {
+                let simulated = power::of(
+                    core,
+                    study,
+                    &Question {
+                        points,
+                        pilot: plan.pilot,
+                        type_name: None,
+                    },
+                )
+                .await;
+                Some(
+                    simulated
+                        .map_err(|error| {
+                            error.reworded(format!("the plan’s power cannot be simulated: {error}"))
+                        })?
+                        .for_plan(),
+                )
+            }
+            None => power::detectable_points(list.design)
+                .await?
+                .map(preregistration::detectable),
+        };
+        let text =
+            redactor.without_codes(&preregistration::markdown(&spec, &list, power.as_deref()));
+        Ok(Self { text, spec, photos })
     }
-    Ok(())
 }
 
-/// Freezes the plan of a draft that is being opened, if it has one.
-pub(super) async fn freeze(core: &Core, tx: &mut Tx, study: &Study) -> Result<()> {
+/// Freezes the plan of a study that is being opened for the first time, if it has one.
+pub(super) async fn freeze(
+    core: &Core,
+    tx: &mut Tx,
+    study: &Study,
+    draft: Option<Draft>,
+) -> Result<()> {
     if study.settings.plan.is_empty() {
         return Ok(());
     }
-    let (text, captions_planned) = draft(tx, study).await?;
+    let spec = stored_spec(tx, study).await?;
+    let photos = tasks::of(study.settings.task).count(tx, study).await?;
+    let Some(Draft { text, .. }) =
+        draft.filter(|draft| draft.spec == spec && draft.photos == photos)
+    else {
+        return Err(Error::conflict(
+            "the study has just been changed, so its plan was not frozen; open it again",
+        ));
+    };
+    let redactor = redaction::redactor(tx, study.id).await?;
+    let conditions = spec.conditions.iter();
     let frozen = FrozenPlan {
         digest: digest(&text),
         text,
         frozen_at: core.clock.now(),
-        study_file: public_file(tx, study).await?,
-        captions_planned,
+        study_file: public_study_file::write(&spec, &redactor),
+        captions_planned: photos * study.settings.responses_per_item,
+        conditions: conditions
+            .filter(|condition| condition.has_workers)
+            .map(|condition| condition.name.clone())
+            .collect(),
+        excluded_studies: study.settings.exclude_participants_of.len(),
         captions_before: searched_captions::span(tx, study.id).await?.captions,
-        changes_in_report: Vec::new(),
+        changes: Vec::new(),
     };
     Ok(plans::freeze(tx, study.id, &frozen).await?)
 }
 
-async fn public_file(conn: &mut Conn, study: &Study) -> Result<String> {
-    let spec = stored_spec(conn, study).await?;
-    Ok(public_study_file::write(
-        &spec,
-        &redaction::redactor(conn, study.id).await?,
-    ))
+pub async fn frozen(core: &Core, study: &Study) -> Result<Option<FrozenPlan>> {
+    with_changes(&mut core.db.snapshot().await?, study).await
 }
 
-/// Notes how the study now differs from what was frozen. A loaded one keeps what its report says.
-pub(crate) async fn note_changes(
-    conn: &mut Conn,
-    study: &Study,
-    frozen: &mut FrozenPlan,
-) -> Result<()> {
-    if study.state == StudyState::Loaded {
-        return Ok(());
-    }
-    let then = study_file::read(frozen.study_file.as_bytes())?.spec;
-    let now = study_file::read(public_file(conn, study).await?.as_bytes())?.spec;
+/// Returns the frozen plan, with how the study now differs from it. A loaded one keeps what its report says.
+pub(crate) async fn with_changes(conn: &mut Conn, study: &Study) -> Result<Option<FrozenPlan>> {
+    let mut frozen = match plans::frozen(conn, study.id).await? {
+        Some(frozen) if study.state.has_opened() => frozen,
+        other => return Ok(other),
+    };
     let redactor = redaction::redactor(conn, study.id).await?;
+    let then = study_file::read(frozen.study_file.as_bytes())?.spec;
+    let now = study_file::read(
+        public_study_file::write(&stored_spec(conn, study).await?, &redactor).as_bytes(),
+    )?
+    .spec;
     let in_words = |amendment| match amendment {
         Amendment::Design { words } => Some(redactor.text(&words, None)),
         _ => None,
     };
-    frozen.changes_in_report = Edit::between(&then, &now, ConditionsMatch::ByName)
+    frozen.changes = Edit::between(&then, &now, ConditionsMatch::ByName)
         .amendments()
         .into_iter()
         .filter_map(in_words)
         .collect();
-    Ok(())
+    // A published study file names no other study, so only their number is known.
+    let excluded = study.settings.exclude_participants_of.len();
+    if excluded != frozen.excluded_studies {
+        frozen.changes.push(format!("changed the number of studies whose participants are turned away from {} to {excluded}", frozen.excluded_studies));
+    }
+    Ok(Some(frozen))
 }
 
-/// Checks a draft's plan, and refuses any change to that of a study which has opened.
-pub(super) fn settle(before: Option<&Study>, spec: &mut StudySpec) -> Result<()> {
-    spec.settings.plan = match before.filter(|before| before.state != StudyState::Draft) {
-        None => spec.checked_plan()?,
-        Some(before) if spec.settings.plan.restates(&before.settings.plan) => {
-            before.settings.plan.clone()
-        }
-        Some(before) if before.settings.plan.is_empty() => {
-            return Err(Error::conflict(
-                "a plan must be made before the study opens; a copy of the study can have one",
-            ));
-        }
-        Some(_) => {
-            return Err(Error::conflict(
-                "the plan was frozen when the study opened, and cannot be changed or removed (tacit study show prints it)",
-            ));
-        }
+/// Checks a draft's plan. Once a study has opened, it refuses any change to its plan, and any that would
+/// take a primary comparison away, since the others would then be corrected for fewer.
+pub(super) fn settle(before: Option<(&Study, &StudySpec)>, spec: &mut StudySpec) -> Result<()> {
+    let Some((_, old)) = before.filter(|(study, _)| study.state != StudyState::Draft) else {
+        spec.settings.plan = spec.checked_plan()?;
+        return Ok(());
     };
+    if !spec.settings.plan.restates(&old.settings.plan) {
+        return Err(Error::conflict(if old.settings.plan.is_empty() {
+            "a plan must be made before the study opens; a copy of the study can have one"
+        } else {
+            "the plan was frozen when the study opened, and cannot be changed or removed (tacit study show prints it)"
+        }));
+    }
+    spec.settings.plan = old.settings.plan.clone();
+    if old.checked_plan().is_ok() && spec.checked_plan().is_err() {
+        return Err(Error::conflict(
+            "the plan was frozen when the study opened, so the conditions and types that it names cannot be removed, renamed or marked as exploratory",
+        ));
+    }
     Ok(())
 }

@@ -9,9 +9,14 @@ use super::{growth, plan};
 use crate::{Actor, Core, Error, Result, changes, images};
 
 pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudyState) -> Result<()> {
-    if state == StudyState::Open {
-        plan::prepare_freezing(core, study).await?;
-    }
+    let freezes = study.state == StudyState::Draft
+        && state == StudyState::Open
+        && !study.settings.plan.is_empty();
+    let draft = if freezes {
+        Some(Box::pin(plan::Draft::of(core, study)).await?)
+    } else {
+        None
+    };
     let mut tx = core.db.write().await?;
     let study = studies::lock(&mut tx, study.id).await?;
     let verb = match (study.state, state) {
@@ -57,7 +62,7 @@ pub async fn set_state(core: &Core, actor: &Actor, study: &Study, state: StudySt
     let study = Study { state, ..study };
     let mut pending_layout = None;
     if was_draft {
-        plan::freeze(core, &mut tx, &study).await?;
+        plan::freeze(core, &mut tx, &study, draft).await?;
         // Its images may have been imported after it was made.
         pending_layout = layout::begin(&mut tx, core, actor, &study, Images::TakeAnew).await?;
     }

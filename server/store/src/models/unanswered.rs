@@ -207,9 +207,10 @@ pub async fn captions(
 
 const LACKS_OBJECTS: &str = "NOT EXISTS (SELECT 1 FROM image_objects WHERE image_id = i.id)";
 
-/// Counts the study's photos, and those whose objects are not known.
-pub async fn count_without_objects(conn: &mut Conn, study: StudyId) -> Result<Amount> {
-    sql!("SELECT COUNT(*) AS total, COUNT(*) FILTER (WHERE {LACKS_OBJECTS}) AS unanswered, CAST(0 AS BIGINT) AS without_photo {PHOTOS}", study).one(conn).await
+pub async fn count_without_objects(conn: &mut Conn, study: StudyId) -> Result<usize> {
+    sql!("SELECT COUNT(*) {PHOTOS} AND {LACKS_OBJECTS}", study)
+        .one(conn)
+        .await
 }
 
 pub async fn without_objects(

@@ -112,6 +112,10 @@ async fn a_bar_opens_its_photos_with_their_boxes() {
         "captions name 50.0% in “named-coco” and 100.0% in “named-ours”",
     );
     page.assert_says(200, "Left out: 8 captions");
+    page.assert_says(
+        200,
+        "(5.0 words against 2.0), which name 40.0 objects for each 100 words, against 50.0.",
+    );
     let links = page.attributes(".on-wide svg a", "href");
     let [dogs, handbags] = [staff.get(&links[0]).await, staff.get(&links[1]).await];
     handbags.assert_says(200, "“handbag” is in 20 photos");

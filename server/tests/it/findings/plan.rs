@@ -64,6 +64,12 @@ async fn a_frozen_plan_leads_the_finding_and_the_methods_list_departures() {
     ] {
         assert_has(&refusal_of(&site, tables), "was frozen");
     }
+    for types in ["name = 'spatial'", "name = 'counting'\nexploratory = true"] {
+        assert_has(
+            &refusal_of(&site, &format!("{PLAN}[[types]]\n{types}")),
+            "cannot be removed, renamed or marked",
+        );
+    }
     site.install.write(
         "study.toml",
         file(PLAN).replace(
@@ -94,6 +100,7 @@ async fn a_frozen_plan_leads_the_finding_and_the_methods_list_departures() {
             "In the primary comparison with “named-coco”, “named-ours” has more counting language (+50.0 points). Beyond the plan, “named-ours” has more spatial language (+100.0 points)."
         ]
     );
+    page.assert_says(200, "The design departs from the frozen plan by 1 change.");
     page.assert_says(
         200,
         "rule out a loss of 40 points or more in 3 of 3 other comparisons",
@@ -173,6 +180,16 @@ async fn power_follows_the_plan_and_the_pilot_and_names_a_size_that_has_it() {
         ],
         [0.0, 25.0, 0.9]
     );
+    site.install.write(
+        "study.toml",
+        file(&format!("{PLAN}difference = 25\npilot = 'pilot'")),
+    );
+    site.install.run("study apply study.toml");
+    let promised = format!(
+        "25 points is {:.0}%, at a correlation of 0.90",
+        piloted["power_pct"].as_f64().unwrap()
+    );
+    assert_has(&site.install.run("study plan pilot").0, &promised);
     assert_has(
         &site
             .install
@@ -199,4 +216,35 @@ async fn power_follows_the_plan_and_the_pilot_and_names_a_size_that_has_it() {
         grown["workers"] == planned["workers_needed"] && grown["power_pct"].as_f64() >= Some(80.0),
         "{grown}"
     );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_short_sample_stays_a_departure_once_loaded_and_no_difference_has_no_direction() {
+    let site = draft(&PLAN.replace("counting", "negation")).await;
+    site.install.run("study open pilot");
+    collect(&site);
+    site.import_table(
+        "captions",
+        "condition,image,caption,worker",
+        ["named-ours,scene-001.png,A dog,late".into()],
+    );
+    site.install.run("report pilot --output first");
+    site.install.run("study load first --slug copy");
+    site.install.run("report copy --output second");
+    for report in ["first", "second"] {
+        let read =
+            |file| std::fs::read_to_string(site.install.path(&format!("{report}/{file}"))).unwrap();
+        assert_has(
+            &read("methods.md"),
+            "It asked for 24 captions in each condition, and we analysed 25 in “named-ours”.",
+        );
+        assert_has(&read("README.md"), "has as much negation language");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn no_power_is_claimed_for_a_condition_without_workers() {
+    let site = draft("[[conditions]]\nname = 'web'\npreset = 'coco'\nworkers = false\n[plan]\nprimary = ['web:counting']").await;
+    assert_has(&site.install.fail("study power pilot"), "no worker gets");
+    assert!(!site.install.run("study plan pilot").0.contains("80%"));
 }

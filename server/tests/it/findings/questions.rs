@@ -49,7 +49,7 @@ async fn joined_captions_differ_only_in_length_and_denser_ones_do_not() {
             .texts(".lead")
             .concat();
         assert_eq!(
-            finding.contains("For counting, the difference is only one of length"),
+            finding.contains("For counting, the difference seems to be only one of length"),
             density == 0.0,
             "{finding}"
         );
@@ -65,7 +65,11 @@ async fn time_and_the_cost_of_a_true_caption_are_compared() {
         site.wait(if is_ours { 20 * 60 } else { 5 * 60 });
         let second = if is_ours { COUNTED } else { PLAIN };
         worker
-            .submit("finish", &[&COUNTED.repeat(4), &second.repeat(4)], &[("report", ALWAYS_ACTIVE)])
+            .submit(
+                "finish",
+                &[&COUNTED.repeat(4), &second.repeat(4)],
+                &[("report", ALWAYS_ACTIVE)],
+            )
             .await;
     }
     label_all_true(&site);

@@ -90,7 +90,7 @@ async fn a_type_from_the_words_stays_exploratory_and_a_fresh_study_plans_it() {
 
     site.install.write(
         "study.toml",
-        file("[[types]]\nname = 'sky'\nkeywords = ['sunny']\n"),
+        file("[[types]]\nname = 'sky'\nkeywords = ['sunny', 'bright']\n"),
     );
     site.install.run("study apply study.toml");
     assert_has(
@@ -191,5 +191,30 @@ async fn two_audits_give_their_words_to_a_study() {
             .run("study show pilot")
             .0
             .contains("exploratory")
+    );
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_fresh_study_never_takes_the_condition_that_differed_as_its_baseline() {
+    let site = draft("[[conditions]]\nname = 'web'\npreset = 'llava'\n[[types]]\nname = 'place'\nkeywords = ['İzmir']\nexploratory = true\n").await;
+    import(&site, "named-coco", true, |_| "A dog in İzmir".into());
+    import(&site, "named-ours", true, |_| "A dog in town".into());
+    site.install.write(
+        "web.csv",
+        (1..=24).fold(
+            "condition,image,caption,worker".to_owned(),
+            |rows, photo| format!("{rows}\nfound,scene-{photo:03}.png,A dog,w{photo}x"),
+        ),
+    );
+    site.install
+        .run("captions import pilot web.csv --add-conditions");
+    label_all_true(&site);
+    let file = site.install.run("study show pilot").0
+        + "[plan]\nprimary = ['web:counting']\nbaseline = 'found'\n[[types]]\nname = 'counting'";
+    site.install.write("study.toml", file);
+    site.install.run("study apply study.toml");
+    assert_has(
+        &site.install.run("study confirm pilot place").1,
+        "compare named-coco:place with “named-ours”",
     );
 }

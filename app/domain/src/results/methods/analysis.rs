@@ -48,7 +48,7 @@ impl Methods<'_> {
             .baseline
             .filter(|_| !results.comparisons.is_empty())
             .map(|index| results.conditions[index].label());
-        let mut sentences = vec![
+        let estimates = vec![
             Some("True occurrence is the percentage of captions with at least one true hit of a type.".into()),
             (hits.decided() < hits.hits()).then(|| "Where some hits were neither true nor false, it was estimated as the percentage with a hit times the true share of a random sample of the hits, which was the labelled front of their random order.".into()),
             (hits.outside_sample.hits() > 0).then(|| format!("That left out {}, which only bounded the rate. Where there was no such sample, only the bounds are given.", plural(hits.outside_sample.hits(), "labelled hit"))),
@@ -56,27 +56,35 @@ impl Methods<'_> {
             results.conditions.iter().any(ConditionResult::has_plain_intervals).then(|| "A condition with a single author has a plain 95% Wilson interval.".into()),
             baseline.map(|baseline| format!("Each condition was compared with “{baseline}”, for each type of which the labels told enough.")),
         ];
-        sentences.extend(results.test_descriptions().into_iter().map(Some));
-        sentences.push((!results.efforts.is_empty()).then(|| "Density, in keywords of true hits for each 100 words, was tested in the same way, with each arrangement’s difference scaled by its sides’ numbers of words. So were length, time and cost, where they are known.".into()));
-        sentences.push(
+        let mut sentences: Vec<_> = results.test_descriptions().into_iter().map(Some).collect();
+        sentences.push((!results.efforts.is_empty()).then(|| "Density, in keywords of true hits for each 100 words, was tested in the same way, with an allowance for the sides’ numbers of words. So were length, time and cost, where they are known.".into()));
+        let mut further = Vec::new();
+        further.push(
             results
                 .words
                 .as_ref()
                 .filter(|words| words.compared > 0)
                 .map(|_| WordResults::method()),
         );
-        sentences.extend(results.objects.iter().map(|objects| Some(objects.method())));
-        sentences.push(results.by_tag.as_ref().map(|by| {
+        further.extend(results.objects.iter().map(|objects| Some(objects.method())));
+        further.push(results.by_tag.as_ref().map(|by| {
             format!(
                 "Results are also given by the photos’ “{}”. {}",
                 by.tag,
                 Results::TAG_TEST
             )
         }));
-        sentences.push(Some(format!(
+        further.push(Some(format!(
             "All figures were computed with Tacit {}.",
             self.version
         )));
-        vec![paragraph(sentences)]
+        let further = further.into_iter().flatten().map(Block::Paragraph);
+        let is_said = |sentences: &Vec<Option<String>>| sentences.iter().any(Option::is_some);
+        [estimates, sentences]
+            .into_iter()
+            .filter(is_said)
+            .map(paragraph)
+            .chain(further)
+            .collect()
     }
 }

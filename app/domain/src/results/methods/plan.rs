@@ -15,14 +15,17 @@ impl Methods<'_> {
         });
         let mut blocks = Vec::new();
         if !results.plan.is_empty() {
-            let baseline = results.plan.baseline.as_deref().unwrap_or_default();
-            let primary = listed(
-                results
-                    .plan
-                    .primary
+            let label = |name: &str| {
+                let named = results
+                    .conditions
                     .iter()
-                    .map(|planned| format!("“{}” in {}", planned.condition, planned.type_name)),
-            );
+                    .find(|condition| condition.name() == name);
+                named.map_or(name, |condition| condition.label()).to_owned()
+            };
+            let baseline = label(results.plan.baseline.as_deref().unwrap_or_default());
+            let primary = listed(results.plan.primary.iter().map(|planned| {
+                format!("“{}” in {}", label(&planned.condition), planned.type_name)
+            }));
             // The digest is longer than a line, and must be able to break.
             let frozen = results.frozen_plan.as_ref().map(|frozen| {
                 let digest = frozen.digest.to_string();
@@ -33,8 +36,20 @@ impl Methods<'_> {
                 Some(format!(
                     "The plan named as primary, against “{baseline}”: {primary}."
                 )),
+                results.plan.margin.map(|margin| {
+                    format!(
+                        "Its margin for a loss in any other comparison was {}.",
+                        plural(margin, "point")
+                    )
+                }),
                 frozen,
+                results
+                    .plan
+                    .hypothesis
+                    .as_ref()
+                    .map(|_| "Its hypothesis was:".into()),
             ]));
+            blocks.extend(results.plan.hypothesis.clone().map(Block::Quotation));
             blocks.push(match self.departures().as_slice() {
                 [] => Block::Paragraph("We did not depart from the plan.".into()),
                 departures => Block::Paragraph(format!(
@@ -53,14 +68,15 @@ impl Methods<'_> {
         let Some(frozen) = &results.frozen_plan else {
             return all;
         };
-        if !frozen.changes_in_report.is_empty() {
+        if !frozen.changes.is_empty() {
             all.push(format!(
                 "After it was frozen, we {}.",
-                frozen.changes_in_report.join("; ")
+                frozen.changes.join("; ")
             ));
         }
         let otherwise = results.own_conditions().filter(|condition| {
-            condition.counts.spec.has_workers && condition.captions != frozen.captions_planned
+            frozen.conditions.contains(&condition.counts.spec.name)
+                && condition.captions != frozen.captions_planned
         });
         let sizes = listed(otherwise.map(|condition| {
             format!("{} in “{}”", grouped(condition.captions), condition.label())
@@ -94,6 +110,13 @@ impl Methods<'_> {
                 .as_ref()
                 .map(|by| format!("The results by “{}” were not in it.", by.tag)),
         );
+        let lent = results
+            .conditions
+            .iter()
+            .find(|condition| condition.counts.other_study.is_some());
+        all.extend(lent.map(|condition| {
+            format!("The comparison with “{}” was not in it.", condition.label())
+        }));
         if self
             .amendments
             .iter()

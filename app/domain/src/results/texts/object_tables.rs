@@ -6,8 +6,9 @@ use super::{Compared, ObjectResults};
 use crate::objects::{self, COUNTING_RULE, Naming, Omissions, PRESENCE_RULE};
 use crate::report::{Chart, Figure, Grid, Table};
 use crate::results::figures::{interval_ends, p_figure, precise_percent, signed_range};
-use crate::results::{ConditionResult, Results, percent};
+use crate::results::{ConditionResult, Effort, Results, percent};
 use crate::stats::permutation::SIGNIFICANCE;
+use crate::stats::real;
 use crate::words::{listed, plural};
 
 impl Results {
@@ -61,6 +62,28 @@ impl Results {
             (false, false) => format!(" The difference from “{baseline}” is clear for {clear}."),
         };
         format!("Of the objects {which}, captions name {shares}.{comparison}")
+    }
+
+    /// Longer captions name more, so this gives the objects in 100 words wherever the lengths differ clearly.
+    pub fn omissions_and_length(&self, source: &ObjectResults) -> Option<String> {
+        let per_100_words = |index: usize| {
+            let words = source.words.get(index).filter(|&&words| words > 0)?;
+            Some(100.0 * real(source.conditions[index].all.named()) / real(*words))
+        };
+        let baselines = per_100_words(self.baseline?)?;
+        let sentence = |effort: &Effort| {
+            let [own, other] = effort.words.filter(|words| words.is_significant())?.sides;
+            Some(format!(
+                "“{}” has {} captions ({own:.1} words against {other:.1}), which name {:.1} objects for each 100 words, against {baselines:.1}.",
+                self.conditions[effort.condition].label(),
+                if own > other { "longer" } else { "shorter" },
+                per_100_words(effort.condition)?
+            ))
+        };
+        self.efforts
+            .iter()
+            .filter_map(sentence)
+            .reduce(|all, next| format!("{all} {next}"))
     }
 
     pub(in crate::results) fn omissions_chart(&self, by_model: bool) -> Chart {
@@ -138,7 +161,7 @@ impl Results {
             title: title.into(),
             notes: chain!(
                 [format!(
-                    "{PRESENCE_RULE} The 95% intervals allow for photos and for workers."
+                    "{PRESENCE_RULE} The 95% intervals allow for photos, and for workers where there are any."
                 )],
                 left_out
             )
@@ -224,10 +247,10 @@ impl Results {
         }
         Table {
             title: format!("Objects that are named, against {}", self.baseline_label()),
-            notes: vec![format!(
+            notes: chain!([format!(
                 "In points. Of the categories, only those that differ clearly are here, and the CSV has all. {}",
                 ObjectResults::TEST
-            )],
+            )], self.objects.iter().filter_map(|source| self.omissions_and_length(source))).collect(),
             shown: Grid::new(
                 &["Condition", "Objects"],
                 ["Difference", "p (adjusted)"],

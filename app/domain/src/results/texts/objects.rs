@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use itertools::{Itertools, chain};
 use strum::VariantArray;
 
-use super::units::{self, arrange, map_units};
+use super::units::{arrange, map_units};
 use super::{TextCaption, TextEvidence};
 use crate::models::lists::FOR_OBJECTS;
 use crate::objects::{
@@ -15,8 +15,9 @@ use crate::results::Results;
 use crate::stats::interval::Interval;
 use crate::stats::mover::{self, Measured};
 use crate::stats::permutation::features::{self, Unit};
+use crate::stats::ratio::{Part, paired_radius};
 use crate::stats::real;
-use crate::words::listed;
+use crate::words::{count_words, listed};
 
 /// The results for the annotated photos, or for those that models have listed.
 #[derive(Clone, Debug)]
@@ -25,6 +26,8 @@ pub struct ObjectResults {
     pub models: Vec<String>,
     /// One for each of the study's own conditions.
     pub conditions: Vec<Omissions>,
+    /// The words of each one's captions of these photos.
+    pub words: Vec<usize>,
     pub by_size: Vec<Compared>,
     pub by_category: Vec<Compared>,
 }
@@ -76,7 +79,7 @@ impl ObjectResults {
         )
     }
 
-    pub(super) const TEST: &str = "Each 95% interval holds both the one by photo and the one by worker. Differences are tested by permuting workers, or a single author’s captions on shared photos, and adjusted across conditions and across the sizes or the categories.";
+    pub(super) const TEST: &str = "A share’s 95% interval holds both the one by photo and any by worker, and that of a difference is not adjusted. Differences are tested by permuting workers, or a single author’s captions on shared photos, and adjusted across conditions and across the sizes or the categories.";
 }
 
 /// One source's objects, and each condition's captions of the photos that it covers.
@@ -152,6 +155,16 @@ impl TextEvidence {
             Some(ObjectResults {
                 models: models.sorted().dedup().map(String::from).collect(),
                 conditions: self.conditions.iter().enumerate().map(omissions).collect(),
+                words: read
+                    .conditions
+                    .iter()
+                    .map(|captions| {
+                        captions
+                            .iter()
+                            .map(|(caption, _)| count_words(&caption.text))
+                            .sum()
+                    })
+                    .collect(),
                 by_size: by_size.concat(),
                 by_category: by_category.concat(),
             })
@@ -245,13 +258,31 @@ impl Read<'_> {
         };
         let sides = pair.map(|index| self.omissions(index, is_compared));
         families.map(|groups| {
-            let p_values = (!strata.is_empty())
-                .then(|| self.p_values(pair, &strata, groups, results.choices.seed));
+            let counts = map_units(&strata, |side, places| {
+                self.count(pair[side], places, groups)
+            });
+            let p_values =
+                (!strata.is_empty()).then(|| p_values(&counts, groups.len(), results.choices.seed));
             let compared = |(place, &group): (usize, &Group)| {
                 let (first, second) = (
                     self.naming(&sides[0], group)?,
                     self.naming(&sides[1], group)?,
                 );
+                let difference = first.share()? - second.share()?;
+                let paired = paired_radius(
+                    &counts
+                        .iter()
+                        .map(|sides| {
+                            sides
+                                .each_ref()
+                                .map(|units| UnitCounts::added_up(units, place))
+                        })
+                        .collect_vec(),
+                );
+                let paired = paired.map(|radius| Interval {
+                    low: (difference - radius).max(-1.0),
+                    high: (difference + radius).min(1.0),
+                });
                 let measured = |naming: &Naming| {
                     Some(Measured {
                         value: naming.share()?,
@@ -265,10 +296,9 @@ impl Read<'_> {
                         Group::Size(size) => size.to_string(),
                         Group::Category(category) => self.tallier.categories()[category].clone(),
                     },
-                    difference: first.share()? - second.share()?,
-                    interval: measured(first)
-                        .zip(measured(second))
-                        .map(|(first, second)| mover::difference(first, second)),
+                    difference,
+                    interval: paired
+                        .or_else(|| Some(mover::difference(measured(first)?, measured(second)?))),
                     p_adjusted: p_values
                         .as_ref()
                         .map(|all| (all[place] * real(comparisons)).min(1.0)),
@@ -288,56 +318,61 @@ impl Read<'_> {
         }
     }
 
-    /// A unit's value for a group is how many more of its objects it names than both sides' rate would give.
-    fn p_values(
-        &self,
-        pair: [usize; 2],
-        strata: &[units::Stratum],
-        groups: &[Group],
-        seed: u64,
-    ) -> Vec<f64> {
-        let counts = map_units(strata, |side, places| {
-            let chances = places
-                .iter()
-                .flat_map(|&place| self.tallier.chances(&self.conditions[pair[side]][place].1))
-                .collect_vec();
-            let of_group = |(place, group): (usize, &Group)| {
-                let own = chances.iter().filter(|(present, _)| group.has(*present));
-                let present = own.clone().count();
-                (present > 0).then(|| {
-                    (
-                        place,
-                        real(present),
-                        real(own.filter(|(_, is_named)| *is_named).count()),
-                    )
-                })
-            };
-            (
-                real(chances.len()),
-                groups.iter().enumerate().filter_map(of_group).collect_vec(),
-            )
-        });
-        let mut totals = vec![(0.0, 0.0); groups.len()];
-        for &(place, present, named) in counts
+    fn count(&self, condition: usize, places: &[usize], groups: &[Group]) -> UnitCounts {
+        let mut counts = UnitCounts::default();
+        for (present, is_named) in places
             .iter()
-            .flatten()
-            .flatten()
-            .flat_map(|(_, by_group)| by_group)
+            .flat_map(|&place| self.tallier.chances(&self.conditions[condition][place].1))
         {
-            totals[place] = (totals[place].0 + present, totals[place].1 + named);
+            counts.chances += 1.0;
+            for group in groups.iter().positions(|group| group.has(present)) {
+                let part = counts.by_group.entry(group).or_default();
+                part.size += 1.0;
+                part.sum += f64::from(is_named);
+            }
         }
-        let excess = |&(place, present, named): &(usize, f64, f64)| {
-            (place, named - present * totals[place].1 / totals[place].0)
-        };
-        let unit = |(size, by_group): &(f64, Vec<_>)| Unit {
-            size: *size,
-            values: by_group.iter().map(excess).collect(),
-        };
-        let strata = counts
-            .iter()
-            .map(|sides| sides.each_ref().map(|side| side.iter().map(unit).collect()));
-        features::adjusted_p_values(&strata.collect_vec(), groups.len(), seed)
+        counts
     }
+}
+
+/// The objects in one unit's photos, and how many of them it names.
+#[derive(Default)]
+struct UnitCounts {
+    chances: f64,
+    by_group: BTreeMap<usize, Part>,
+}
+
+impl UnitCounts {
+    fn added_up<'a>(units: impl IntoIterator<Item = &'a Self>, group: usize) -> Part {
+        let parts = units
+            .into_iter()
+            .filter_map(|unit| unit.by_group.get(&group));
+        parts.fold(Part::default(), |all, part| Part {
+            sum: all.sum + part.sum,
+            size: all.size + part.size,
+        })
+    }
+}
+
+/// A unit's value for a group is how many more of its objects it names than both sides' rate would give.
+fn p_values(strata: &[[Vec<UnitCounts>; 2]], groups: usize, seed: u64) -> Vec<f64> {
+    let totals = (0..groups)
+        .map(|group| UnitCounts::added_up(strata.iter().flatten().flatten(), group))
+        .collect_vec();
+    let excess = |(&group, part): (&usize, &Part)| {
+        (
+            group,
+            part.sum - part.size * totals[group].sum / totals[group].size,
+        )
+    };
+    let unit = |counts: &UnitCounts| Unit {
+        size: counts.chances,
+        values: counts.by_group.iter().map(excess).collect(),
+    };
+    let strata = strata
+        .iter()
+        .map(|sides| sides.each_ref().map(|side| side.iter().map(unit).collect()));
+    features::adjusted_p_values(&strata.collect_vec(), groups, seed)
 }
 
 impl Group {

@@ -8,6 +8,7 @@ use super::{TextCaption, TextEvidence};
 use crate::author::Author;
 use crate::results::Results;
 use crate::results::pair::exchangeable_groups;
+use crate::stats::permutation::{self, SIGNIFICANCE, Sums};
 
 /// For each side, its units, each with its captions' places.
 pub(super) type Stratum = [Vec<Vec<usize>>; 2];
@@ -118,4 +119,13 @@ pub(super) fn map_units<T>(
             })
         })
         .collect()
+}
+
+/// Tells whether there are enough arrangements for even the most extreme to be a finding.
+pub(super) fn can_find_anything(strata: &[Stratum]) -> bool {
+    let blank = map_units(strata, |_, _| Sums::default());
+    let strata = blank
+        .iter()
+        .map(|[first, second]| permutation::Stratum::new(first, second));
+    permutation::smallest_p(&strata.collect_vec()) < SIGNIFICANCE
 }

@@ -3,7 +3,7 @@
 use itertools::{Itertools, chain};
 
 use super::TextEvidence;
-use super::units::{arrange, map_units};
+use super::units::{arrange, can_find_anything, map_units};
 use crate::report::{Figure, Grid, Table};
 use crate::results::Results;
 use crate::vocabulary::{self, FEWEST_USES, MAX_CAPTIONS, MAX_TERMS, MOST_SHOWN, WordDifference};
@@ -48,7 +48,7 @@ impl TextEvidence {
                     .map(|&place| captions[side][place].text.as_str())
                     .collect_vec()
             });
-            (!texts.is_empty()).then_some((pair[0], texts))
+            can_find_anything(&strata).then_some((pair[0], texts))
         };
         let all = self
             .pairs(results)
@@ -74,7 +74,7 @@ impl Results {
         let words = self.words.as_ref()?;
         let has_none = words.by_condition.iter().all(|(_, found)| found.is_empty());
         has_none.then(|| match words.compared {
-            0 => "To compare words takes two of the study’s own conditions, each with two workers or with photos that they share.".into(),
+            0 => "There are too few conditions, workers or shared photos for any word to differ clearly.".into(),
             _ => format!("No word differs from “{}” by more than chance would give.", self.baseline_label()),
         })
     }
@@ -107,14 +107,14 @@ impl Results {
             })
         });
         let unit = format!(
-            "Uses in 1,000 words. Each side has up to {MOST_SHOWN} here, and the CSV has all."
+            "Uses in 1,000 words. Each side has up to {MOST_SHOWN} here, without pairs that repeat a listed word, and the CSV has all."
         );
         Table {
             title: "Words that differ".into(),
             notes: chain!(self.why_no_words(), [unit, WordResults::method()]).collect(),
             shown: Grid::new(
                 &["Condition", "Word", "Example"],
-                ["Its own", self.baseline_label(), "p (adjusted)"],
+                ["Condition’s", self.baseline_label(), "p (adjusted)"],
                 shown,
             ),
             data: Some(Grid::new(

@@ -3,6 +3,8 @@
 use leptos::prelude::*;
 use tacit_domain::audit::{SavedAudit, comparison};
 use tacit_domain::import::LabelImport;
+use tacit_domain::objects::Omissions;
+use tacit_domain::parse::Slug;
 use tacit_domain::report::Table;
 use tacit_domain::results::HitCounts;
 use tacit_domain::results::export::Table as ExportTable;
@@ -49,29 +51,10 @@ impl AuditPage {
             .explanation()
             .map(|text| view! { <p class="notice warn">{text}</p> });
         let [types, keywords, lengths] = audit.tables().map(|table| report_table(table, None));
-        let link = |category: &str| {
-            format!(
-                "{}?{}",
-                routes::AUDIT_OBJECTS.path(name),
-                routes::query([("category", category.to_owned())])
-            )
-        };
-        let objects = audit.objects.as_ref().map(|objects| {
-            view! {
-                <h2>"What its captions leave out"</h2>
-                {report_chart(
-                    &objects.chart().linked(link),
-                    routes::AUDIT_OBJECTS_CHART.path(name),
-                )}
-                {report_table(objects.size_table(), None)}
-                {report_table(objects.counting_table(), None)}
-                <details>
-                    <summary>"Every category, as a table"</summary>
-                    {report_table(objects.category_table(), None)}
-                </details>
-            }
-            .prerender()
-        });
+        let objects = audit
+            .objects
+            .as_ref()
+            .map(|objects| omissions(name, objects));
         let body = view! {
             <div class="heading">
                 <h1>{name.to_string()}</h1>
@@ -88,11 +71,11 @@ impl AuditPage {
             {outside_sample}
             {report_table(comparison::table_of_audit(saved), None)}
             {assisted}
+            {objects}
             <div class="grid">
                 <div>{types}{lengths}</div>
                 <div>{keywords}</div>
             </div>
-            {objects}
             <details>
                 <summary>"Label its sample in a spreadsheet"</summary>
                 <section class="card narrow-column">
@@ -133,4 +116,26 @@ impl AuditPage {
             .page(Section::Audits, name.as_str(), body.prerender())
             .with_staff_islands()
     }
+}
+
+fn omissions(name: &Slug, objects: &Omissions) -> AnyView {
+    let link = |category: &str| {
+        format!(
+            "{}?{}",
+            routes::AUDIT_OBJECTS.path(name),
+            routes::query([("category", category.to_owned())])
+        )
+    };
+    view! {
+        <h2>"What its captions leave out"</h2>
+        <p>{objects.finding()} " Each row of the chart opens some that leave it out."</p>
+        {report_chart(&objects.chart().linked(link), routes::AUDIT_OBJECTS_CHART.path(name))}
+        {report_table(objects.size_table(), None)}
+        {report_table(objects.counting_table(), None)}
+        <details>
+            <summary>"Every category, as a table"</summary>
+            {report_table(objects.category_table(), None)}
+        </details>
+    }
+    .prerender()
 }

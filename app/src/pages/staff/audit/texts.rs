@@ -80,7 +80,7 @@ pub fn category(
     let explanation = if photos.is_empty() {
         "The audit holds no such caption."
     } else if photos.iter().any(|photo| photo.digest.is_none()) {
-        "These are drawn at random, with the boxes outlined. A photo is shown only if the audit was given it, in a folder or an image set."
+        "These are drawn at random, with the boxes outlined. A photo is shown only if the audit was given it, with --images or by choosing its image set."
     } else {
         "These are drawn at random, with the boxes outlined."
     };

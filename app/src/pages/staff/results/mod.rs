@@ -54,19 +54,7 @@ pub fn page(
         && !results.choices.everyone
         && !results.choices.without_flagged
     {
-        let import = routes::EXPORTS.path(slug);
-        let empty = view! {
-            <Empty title="No results yet">
-                <p>"The tables fill as workers finish."</p>
-                <p>
-                    <a href=import>"Import captions from elsewhere"</a>
-                </p>
-                <p>
-                    <a href="?everyone=true">"Include surplus and excluded work"</a>
-                </p>
-            </Empty>
-        };
-        return frame.study_page(study, Tab::Results, empty.prerender());
+        return no_results(frame, study);
     }
 
     let download = |name: &str, extension: &str| {
@@ -108,6 +96,14 @@ pub fn page(
             .prerender()
         })
     };
+    let by_tag = results.tag_finding().map(|finding| {
+        let notice = view! { <p class="notice plain">{finding}</p> };
+        (
+            notice,
+            table(TableName::ByTag),
+            table(TableName::TagEffects),
+        )
+    });
     let chart = ChartName::TrueOccurrence;
     let sections = [
         section("Comparisons with the baseline", &[TableName::Comparisons]),
@@ -139,17 +135,7 @@ pub fn page(
         {report_chart(&results.chart(chart), download(chart.into(), "svg"))}
         {table(TableName::TrueOccurrence)}
         {choices_form(results, offered)}
-        {results
-            .tag_finding()
-            .map(|finding| (
-                view! {
-                    <p class="notice plain" id="by-tag">
-                        {finding}
-                    </p>
-                },
-                table(TableName::ByTag),
-                table(TableName::TagEffects),
-            ))}
+        {by_tag}
         {results.choices.paper.then(|| table(TableName::Paper))}
         {sections}
     };
@@ -158,6 +144,22 @@ pub fn page(
         Tab::Results,
         view! { <div class="results">{body.prerender()}</div> }.prerender(),
     )
+}
+
+fn no_results(frame: &Frame, study: &Study) -> Page {
+    let import = routes::EXPORTS.path(&study.settings.slug);
+    let empty = view! {
+        <Empty title="No results yet">
+            <p>"The tables fill as workers finish."</p>
+            <p>
+                <a href=import>"Import captions from elsewhere"</a>
+            </p>
+            <p>
+                <a href="?everyone=true">"Include surplus and excluded work"</a>
+            </p>
+        </Empty>
+    };
+    frame.study_page(study, Tab::Results, empty.prerender())
 }
 
 fn without_keywords(study: &Study, results: &Results) -> AnyView {

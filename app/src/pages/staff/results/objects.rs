@@ -58,9 +58,13 @@ pub fn page(frame: &Frame, study: &Study, results: &Results, query: &str) -> Pag
             format!("{}?{own}&{query}", routes::OBJECTS.path(slug))
         };
         view! {
-            <section class="finding" aria-label=format!("Objects that are {}", source.source())>
+            <section
+                class="finding of-objects"
+                aria-label=format!("Objects that are {}", source.source())
+            >
                 <div>
                     <p class="lead">{results.omissions_finding(source)}</p>
+                    {results.omissions_and_length(source).map(|text| view! { <p>{text}</p> })}
                     <p class="muted">"Each row of the chart opens its photos."</p>
                 </div>
             </section>

@@ -10,6 +10,7 @@ use tacit_domain::words::plural;
 
 use crate::components::fields::{Field, hidden_fields};
 use crate::components::html::Prerender;
+use crate::components::marked::marked;
 use crate::components::notice::refusal;
 use crate::components::parts::Empty;
 use crate::components::shell::Page;
@@ -55,7 +56,7 @@ pub fn tickable(names: [&str; 2], all: &[WordDifference], typed: &[(String, Stri
                 first,
                 second,
                 p,
-                view! { <span dir="auto" translate="no">{one.example.clone()}</span> }
+                view! { <span class="example" dir="auto" translate="no" inner_html=marked(&one.marked_example())></span> }
             ]
         };
         let rows: Vec<_> = most_telling(all)
@@ -82,6 +83,18 @@ pub fn tickable(names: [&str; 2], all: &[WordDifference], typed: &[(String, Stri
             )
         })
     };
+    if all.is_empty() {
+        return view! {
+            <p class="notice plain">
+                {format!(
+                    "No word differs clearly between “{}” and “{}”.",
+                    names[0],
+                    names[1],
+                )}
+            </p>
+        }
+        .prerender();
+    }
     [true, false].map(side).prerender()
 }
 
@@ -169,7 +182,7 @@ impl WordsPage {
                 one.name.clone(),
                 one.keywords.join(", "),
                 format!("{}, for {}", one.model, plural(one.times, "caption")),
-                add
+                add.map_or_else(|| "The study has it.".prerender(), Prerender::prerender)
             ]
         };
         if self.suggestions.is_empty() {

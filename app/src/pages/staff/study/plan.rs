@@ -45,9 +45,19 @@ impl PlanPage {
                     <p class="lead">{format!("The plan was {}.", frozen.stamp())}</p>
                     <p class="muted">
                         "Its SHA-256 digest is "
-                        <code class="digest">{frozen.digest.to_string()}</code>
-                        ". A report lists every departure from it."
+                        <code class="digest">{frozen.digest.to_string()}</code> "."
                     </p>
+                    {(!frozen.changes.is_empty())
+                        .then(|| {
+                            view! {
+                                <p class="notice warn">
+                                    {format!(
+                                        "A report will list these departures: “After it was frozen, we {}.”",
+                                        frozen.changes.join("; "),
+                                    )}
+                                </p>
+                            }
+                        })}
                 </section>
             }
             .prerender(),
@@ -104,7 +114,7 @@ impl PlanPage {
             .map(|name| Column::text(name.to_owned()));
         let names = self.spec.conditions.iter().map(|condition| &condition.name);
         view! {
-            <form method="post" class="card">
+            <form method="post" class="card plan">
                 <h2>"Primary comparisons"</h2>
                 <p>
                     "Tick the few differences from the baseline that the study is for. They are corrected only among themselves, and lead the finding. The plan is frozen when the study opens. With none ticked, there is no plan."
@@ -121,8 +131,10 @@ impl PlanPage {
                             .field(PlanKey::Baseline)
                             .hint("Leave its own row unticked.")
                             .choice(None, names)} {self.form.control(PlanKey::Margin)}
+                        {self.form.control(PlanKey::Difference)}
+                        {self.form.field(PlanKey::Pilot).choice(Some("none"), &self.power.pilots)}
                     </div>
-                    {self.form.control(PlanKey::Hypothesis)}
+                    <div>{self.form.control(PlanKey::Hypothesis)}</div>
                 </div>
                 <button class="primary">"Save the plan"</button>
             </form>
@@ -167,10 +179,12 @@ impl PowerForm {
                 <h2>"How many workers?"</h2>
                 <form class="filters" action="#power">
                     {Field::new("difference", "Difference to find, in points")
+                        .id("to-find".into())
                         .value(&self.difference)
                         .required()
                         .input("number", "off")}
                     {Field::new("pilot", "Take the rates from a pilot")
+                        .id("rates-from".into())
                         .value(&self.pilot)
                         .choice(Some("none"), &self.pilots)}
                     <button>"Simulate"</button>

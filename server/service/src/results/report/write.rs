@@ -81,8 +81,7 @@ pub async fn write<W: Write + Send>(
     let quality = quality::read(conn, study).await?;
     let payroll = payroll::read(conn, study.id).await?;
     let mut amendments = changes::amendments(conn, study).await?;
-    if let Some(frozen) = &mut results.frozen_plan {
-        study::plan::note_changes(conn, study, frozen).await?;
+    if let Some(frozen) = &results.frozen_plan {
         out.append(PLAN_DOCUMENT, frozen.document())?;
         out.append(
             PLAN,
@@ -109,6 +108,10 @@ pub async fn write<W: Write + Send>(
     write_amendments(&mut amendments, redactor, &mut out)?;
     let counts = data::write(&reader, study, &own_results, &mut out).await?;
 
+    results.plan.hypothesis = results
+        .plan
+        .hypothesis
+        .map(|text| redactor.without_codes(&text));
     for condition in &mut results.conditions {
         let instructions = &mut condition.counts.spec.instructions;
         *instructions = redactor.without_codes(instructions);

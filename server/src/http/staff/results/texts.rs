@@ -100,7 +100,7 @@ pub(crate) async fn add_ticked(
         exploratory::add_type(core, &staff.actor(), study, name, &words, is_exploratory).await?;
     let notice = notices::of_change(
         &format!(
-            "Added the type “{}”. Write its guide below, and then review its hits.",
+            "Added the type “{}”. Write its guide in the last filled card below, and then review its hits.",
             name.to_lowercase()
         ),
         applied,

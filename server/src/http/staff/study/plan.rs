@@ -20,7 +20,7 @@ use crate::http::router::Routes;
 use crate::http::staff::auth::{InStudy, Researcher};
 use crate::http::staff::{FormFields, notices, value};
 
-const USUAL_DIFFERENCE: &str = "10";
+const USUAL_DIFFERENCE: usize = 10;
 
 pub(crate) fn routes() -> Routes {
     Routes::default()
@@ -34,21 +34,30 @@ async fn plan_page(core: &Core, study: Study) -> Result<PlanPage> {
     let others = study::all(core)
         .await?
         .into_iter()
-        .filter(|other| other.has_keywords);
+        .filter(|other| other.has_keywords && other.id != study.id);
+    let (document, error) = match refusal(plan::document(core, &study).await)? {
+        Ok(document) => (Some(document), None),
+        Err(error) => (
+            None,
+            Some(error).filter(|_| !study.settings.plan.is_empty()),
+        ),
+    };
     Ok(PlanPage {
         spec: study::spec(core, &study).await?,
         form: KeyedForm::new(texts(|key| study.settings.plan.text(key))),
-        document: if study.settings.plan.is_empty() {
-            None
-        } else {
-            refusal(plan::document(core, &study).await)?.ok()
-        },
+        document,
         frozen: plan::frozen(core, &study).await?,
-        error: None,
+        error,
         power: PowerForm {
-            difference: USUAL_DIFFERENCE.into(),
+            difference: study
+                .settings
+                .plan
+                .difference
+                .unwrap_or(USUAL_DIFFERENCE)
+                .to_string(),
+            pilot: study.settings.plan.pilot.clone().unwrap_or_default(),
             pilots: others.map(|other| other.settings.slug).collect(),
-            ..PowerForm::default()
+            answer: None,
         },
         study,
     })
@@ -95,9 +104,14 @@ async fn save(
             value(&fields, key.name()).into()
         })
     }));
-    let is_blank = [PlanKey::Primary, PlanKey::Margin, PlanKey::Hypothesis]
-        .iter()
-        .all(|&key| form.text(key).trim().is_empty());
+    let is_blank = [
+        PlanKey::Primary,
+        PlanKey::Margin,
+        PlanKey::Hypothesis,
+        PlanKey::Difference,
+    ]
+    .iter()
+    .all(|&key| form.text(key).trim().is_empty());
     let saved = async {
         let plan = match Plan::read(&form.typed) {
             _ if is_blank => Plan::default(),
