@@ -130,6 +130,7 @@ test("one key says that all of a caption's hits are true, and Z takes them all b
 }) => {
   for (let judged = 0; judged < 6; judged++) {
     await expect(page.getByText(`${judged} of 6`)).toBeVisible();
+    await expect(page.getByRole("heading", { name: "Is this true" })).toBeVisible();
     await expect(page.getByText("in the same caption")).toBeHidden();
     await page.keyboard.press("f");
   }

@@ -15,16 +15,51 @@ pub struct Keyword {
     /// Its lexicon is for a script without spaces, so a character of such a script ends a word.
     /// That finds the `2` of `有2只猫`, and leaves the counts of an English lexicon alone.
     is_for_unspaced_text: bool,
+    /// Its first ASCII letters as an [`Opening`], and the bits of that which they fill.
+    letters: u64,
+    filled: u64,
+}
+
+/// The eight bytes at some place of a text, with letters in lower case. One comparison with it rules most keywords out.
+#[derive(Clone, Copy)]
+pub struct Opening(u64);
+
+impl Opening {
+    /// Returns `None` unless they are ASCII, since other letters have cases of other lengths.
+    pub fn of(text: &[u8]) -> Option<Self> {
+        let bytes: [u8; 8] = text.first_chunk().copied().unwrap_or_else(|| {
+            std::array::from_fn(|place| text.get(place).copied().unwrap_or(b' '))
+        });
+        bytes.is_ascii().then(|| {
+            Self(u64::from_le_bytes(
+                bytes.map(|byte| byte.to_ascii_lowercase()),
+            ))
+        })
+    }
 }
 
 impl Keyword {
     pub fn new(typed: &str, is_for_unspaced_text: bool) -> Self {
+        let first_letters = typed.bytes().take_while(u8::is_ascii_lowercase).take(8);
+        let (letters, filled) =
+            (0..)
+                .step_by(8)
+                .zip(first_letters)
+                .fold((0, 0), |(letters, filled), (shift, byte)| {
+                    (letters | u64::from(byte) << shift, filled | 0xFF << shift)
+                });
         Self {
+            letters,
+            filled,
             spelling: typed.trim_end_matches('*').to_owned(),
             is_prefix: typed.ends_with('*'),
             is_suffix: typed == "n't",
             is_for_unspaced_text,
         }
+    }
+
+    pub fn may_begin(&self, opening: Opening) -> bool {
+        opening.0 & self.filled == self.letters
     }
 
     /// Returns the length in bytes of its occurrence at `start`, if there is one. That of a prefix

@@ -13,7 +13,7 @@ use unicode_normalization::{IsNormalized, UnicodeNormalization, is_nfc_quick};
 
 use self::classes::{BLOCK, Classifier};
 pub use self::keyword::is_unspaced;
-use self::keyword::{Keyword, is_word_char};
+use self::keyword::{Keyword, Opening, is_word_char};
 
 /// The filter looks at this many of a keyword's first bytes.
 const PREFIX: usize = 4;
@@ -157,9 +157,16 @@ impl Matcher {
         start: usize,
         found: &mut dyn FnMut(usize, Range<usize>),
     ) {
+        if candidates == 0 {
+            return;
+        }
+        let opening = Opening::of(&text.as_bytes()[start..]);
         for group in set_bits(candidates).map_while(|bit| self.groups.get(bit)) {
             for &index in group {
-                if let Some(length) = self.keywords[index].length_at(text, start) {
+                let keyword = &self.keywords[index];
+                if opening.is_none_or(|opening| keyword.may_begin(opening))
+                    && let Some(length) = keyword.length_at(text, start)
+                {
                     found(index, start..start + length);
                 }
             }
@@ -178,6 +185,9 @@ impl Matcher {
 
 /// Returns the text in Unicode's composed form, so that an accent matches however it is stored.
 pub fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() {
+        return text.into();
+    }
     match is_nfc_quick(text.chars()) {
         IsNormalized::Yes => text.into(),
         IsNormalized::No | IsNormalized::Maybe => text.nfc().collect(),

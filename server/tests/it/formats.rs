@@ -119,13 +119,9 @@ async fn downloaded_tables_have_their_own_names_and_all_that_the_page_shows() {
         .install
         .run("results pilot --table comparisons --format csv")
         .0;
-    assert!(
-        comparisons
-            .lines()
-            .next()
-            .unwrap()
-            .ends_with("p_holm,baseline,unit,shared_photos,p_adjusted,at_least")
-    );
+    assert!(comparisons.lines().next().unwrap().ends_with(
+        "p_holm,baseline,unit,shared_photos,p_adjusted,at_least,ci95_low,ci95_high,role"
+    ));
     assert_eq!(
         column(&rows(comparisons.as_bytes()), "baseline"),
         ["named-coco"; 4]

@@ -83,7 +83,13 @@ async fn captions_and_labels_built_to_table_3_give_table_3() {
     // Each of ten workers beats the one who shared their images: 2 of 2^10 arrangements, times 3
     // conditions, or 12 tests.
     let expected = json!({ "condition": "named-ours", "type": "negation", "difference_pct": 50.0, "p": 2.0 / 1024.0, "p_holm": 24.0 / 1024.0, "p_adjusted": 6.0 / 1024.0, "at_least": false, "unit": "worker" });
-    assert_eq!(results["comparisons"][10], expected);
+    for (key, value) in expected.as_object().unwrap() {
+        assert_eq!(results["comparisons"][10][key], *value, "{key}");
+    }
+    assert_eq!(
+        results["comparisons"][10]["ci95_pct"],
+        json!([32.882_256, 62.592_769])
+    );
     assert_eq!(
         site.results("--baseline Named-Ours")["comparisons"][2]["difference_pct"],
         -50.0

@@ -10,7 +10,7 @@ use crate::study::lexicon::ReasoningType;
 pub const SAMPLED_CAPTIONS: usize = 40;
 const KEYWORDS_KEPT: usize = 15;
 
-pub const FOR_OBJECTS: &str = "List the people, animals and objects that can be seen in this photo. Reply with English nouns, with commas between them, and nothing else.";
+pub const FOR_OBJECTS: &str = "List everything that can be seen in this photo. Reply with English nouns, with commas between them, and nothing else.";
 
 /// `quoted_caption` is a JSON string, so nothing in it can end the quotation or begin a line.
 pub fn for_suggestion(quoted_caption: &str) -> Prompt {

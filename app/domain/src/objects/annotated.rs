@@ -144,13 +144,26 @@ impl Annotated {
 
 /// Returns the part of a name that stays the same wherever the photo is kept, and in whichever format.
 fn key(image: &str) -> &str {
-    let path = image.split_once('?').map_or(image, |(path, _)| path);
-    let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
-    let stem = file.rsplit_once('.').map_or(file, |(stem, _)| stem);
-    match stem.rsplit_once('_') {
-        Some((before, id)) if before.starts_with("COCO_") && id.len() == COCO_DIGITS => id,
-        _ => stem,
+    // This runs for every caption, and one pass over the bytes is several times as quick as splitting.
+    let (mut start, mut dot, mut end) = (0, None, image.len());
+    for (place, byte) in image.bytes().enumerate() {
+        match byte {
+            b'/' | b'\\' => (start, dot) = (place + 1, None),
+            b'.' => dot = Some(place),
+            b'?' => {
+                end = place;
+                break;
+            }
+            _ => {}
+        }
     }
+    let stem = &image[start..dot.unwrap_or(end)];
+    let id = stem
+        .strip_prefix("COCO_")
+        .and_then(|rest| rest.rsplit_once('_'));
+    id.map(|(_, id)| id)
+        .filter(|id| id.len() == COCO_DIGITS)
+        .unwrap_or(stem)
 }
 
 #[cfg(test)]

@@ -144,6 +144,9 @@ struct Name {
 impl Name {
     /// Tells whether words that begin with the name are just that, or its plural.
     fn is_all_of(&self, words: &str) -> bool {
+        if words.eq_ignore_ascii_case(&self.spelling) {
+            return true;
+        }
         let own = self.spelling.chars().filter(|&c| c != ' ').count();
         let ending = words
             .char_indices()

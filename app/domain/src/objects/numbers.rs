@@ -19,18 +19,25 @@ pub(super) fn before(text: &str, mention: &Mention, all: &[Mention]) -> Option<u
     let ends = all.iter().map(|other| other.range.end);
     let since_last_name = ends.filter(|&end| end <= start).max().unwrap_or(0);
     let between = text[since_last_name..start].strip_suffix(char::is_whitespace)?;
-    for word in between.split_whitespace().rev().take(MAX_ADJECTIVES + 1) {
-        if let Some(number) = number(word) {
-            return Some(number);
-        }
-        if !may_be_adjective(word) {
-            break;
-        }
-    }
-    None
+    let words = between.split_whitespace().rev().take(MAX_ADJECTIVES + 1);
+    let (adjectives, found) = words
+        .clone()
+        .enumerate()
+        .find_map(|(place, word)| Some((place, number(word)?)))?;
+    words
+        .take(adjectives)
+        .all(may_be_adjective)
+        .then_some(found)
 }
 
 fn number(word: &str) -> Option<usize> {
+    // Most words are ruled out by their first letter.
+    if !matches!(
+        word.as_bytes().first()?.to_ascii_lowercase(),
+        b'e' | b'f' | b'n' | b'o' | b's' | b't' | b'0'..=b'9'
+    ) {
+        return None;
+    }
     let spelt = NUMBER_WORDS
         .iter()
         .position(|known| known.eq_ignore_ascii_case(word));

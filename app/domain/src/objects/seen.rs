@@ -75,7 +75,14 @@ impl SetObjects {
             Seen::Annotated(objects) => objects.clone(),
             Seen::Listed { list, .. } => {
                 let mut mentions = Vec::new();
-                finder.find(&composed(list), &mut mentions);
+                let list = composed(list);
+                finder.find(&list, &mut mentions);
+                // A heading, as in “People: none”, is not a thing that was seen.
+                mentions.retain(|mention| {
+                    !list[mention.range.end..]
+                        .trim_start_matches('*')
+                        .starts_with(':')
+                });
                 let categories = mentions
                     .iter()
                     .filter_map(|mention| self.names.category(mention.line))

@@ -98,17 +98,10 @@ impl Results {
 
     /// Makes one bar for each condition, with its name and its colour.
     fn bars(&self, bar: impl Fn(&ConditionResult) -> Bar) -> Vec<Bar> {
-        let named = |condition: &ConditionResult| {
-            let by_model = if condition.counts.models.is_empty() {
-                ""
-            } else {
-                " (model)"
-            };
-            Bar {
-                label: format!("{}{by_model}", condition.label()),
-                series: condition.series,
-                ..bar(condition)
-            }
+        let named = |condition: &ConditionResult| Bar {
+            label: condition.label_in_chart(),
+            series: condition.series,
+            ..bar(condition)
         };
         self.conditions.iter().map(named).collect()
     }

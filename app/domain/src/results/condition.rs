@@ -225,6 +225,15 @@ impl ConditionResult {
         self.counts.spec.label()
     }
 
+    pub(super) fn label_in_chart(&self) -> String {
+        let by_model = if self.counts.models.is_empty() {
+            ""
+        } else {
+            " (model)"
+        };
+        format!("{}{by_model}", self.label())
+    }
+
     /// Makes the cell that names it in a table.
     pub(super) fn figure(&self) -> Figure {
         let by_model = (!self.counts.models.is_empty()).then(|| "by a model".to_owned());

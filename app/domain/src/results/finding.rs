@@ -48,11 +48,15 @@ impl Results {
         if self.comparisons.is_empty() || hits.hits() > 0 && hits.decided() == 0 {
             return "Too few hits have been judged to compare the conditions.".into();
         }
+        let [planned, other] = [self.planned_finding(baseline), self.other_finding(baseline)];
+        let absence = (planned.is_none() && other.is_none())
+            .then(|| self.absence_beside_exploratory(baseline));
         let sentences = [
-            self.planned_finding(baseline),
-            self.other_finding(baseline),
-            self.exploratory_finding(),
+            planned,
+            other,
+            self.exploratory_finding(baseline),
             self.only_length(),
+            absence,
         ];
         sentences.into_iter().flatten().join(" ")
     }
@@ -128,14 +132,14 @@ impl Results {
             .reduce(|all, next| format!("{all} {next}"))
     }
 
-    fn exploratory_finding(&self) -> Option<String> {
+    fn exploratory_finding(&self, baseline: &str) -> Option<String> {
         let clear = self
             .with_role(Role::Exploratory)
             .filter(|comparison| comparison.is_significant())
             .collect_vec();
         (!clear.is_empty()).then(|| {
             format!(
-                "Exploratory, until a fresh study confirms it: {}.",
+                "Exploratory, until a fresh study confirms it: compared with “{baseline}”, {}.",
                 self.differences(&clear)
             )
         })
@@ -150,32 +154,25 @@ impl Results {
         let follows_primary = self
             .with_role(Role::Primary)
             .any(|comparison| comparison.p.is_some());
-        if !significant.is_empty() {
-            let opening = if follows_primary {
-                "Beyond the plan".into()
-            } else {
-                format!("Compared with “{baseline}”")
-            };
-            return Some(format!("{opening}, {}.", self.differences(&significant)));
-        }
-        if follows_primary {
-            return None;
-        }
-        if self
-            .type_names
-            .iter()
-            .all(|name| self.exploratory.contains(name))
-        {
-            return Some(
-                "Every type was found in these captions, so they can confirm no difference.".into(),
-            );
-        }
-        let scope = if self.exploratory.is_empty() {
-            ""
+        let opening = if follows_primary {
+            "Beyond the plan".into()
         } else {
-            "The exploratory types are left aside. "
+            format!("Compared with “{baseline}”")
         };
-        Some(scope.to_owned() + &self.absence_of_finding(baseline))
+        (!significant.is_empty()).then(|| format!("{opening}, {}.", self.differences(&significant)))
+    }
+
+    fn absence_beside_exploratory(&self, baseline: &str) -> String {
+        match self.exploratory.len() {
+            0 => self.absence_of_finding(baseline),
+            all if all == self.type_names.len() => {
+                "Every type was found in these captions, so they can confirm no difference.".into()
+            }
+            _ => format!(
+                "Of the types that are not exploratory: {}",
+                self.absence_of_finding(baseline)
+            ),
+        }
     }
 
     fn absence_of_finding(&self, baseline: &str) -> String {

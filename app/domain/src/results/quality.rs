@@ -56,6 +56,8 @@ impl ConditionSignals {
 }
 
 impl Quality {
+    pub const PASTING_BLOCKED: &str = "Pasting was blocked in browsers that ran scripts.";
+
     pub fn flagged(&self) -> usize {
         self.signals
             .iter()

@@ -182,7 +182,7 @@ impl Checklist {
         let design = Design {
             groups,
             workers_per_group,
-            captions_per_worker: items * rounds / workers.max(1),
+            captions_per_worker: (items * rounds + workers / 2) / workers.max(1),
             types,
             comparisons,
         };

@@ -5,6 +5,7 @@ use std::fmt::{self, Formatter};
 use itertools::Itertools;
 use serde_json::json;
 use tacit_domain::report::Table;
+use tacit_domain::results::quality::Quality;
 use tacit_domain::words::{as_markdown, grouped, listed, plural};
 
 use super::contents::{Contents, PhotoTerms, StudyPart};
@@ -251,7 +252,7 @@ fn write_study(
         writeln!(f, "\n{}", as_markdown(&signals))?;
     }
     if card.settings().block_pasting {
-        writeln!(f, "\nPasting was blocked in browsers that ran scripts.")?;
+        writeln!(f, "\n{}", Quality::PASTING_BLOCKED)?;
     }
     if *collected_again > 0 {
         let photos = plural(*collected_again, "photo");

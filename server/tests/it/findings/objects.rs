@@ -127,7 +127,7 @@ async fn a_bar_opens_its_photos_with_their_boxes() {
 async fn a_models_objects_are_kept_apart_and_give_way_to_annotations() {
     let site = with_objects(20).await;
     let endpoint = Endpoint::added(&site.install, "", |_| {
-        Answer::text("Dogs, a bench, bus stop, sky")
+        Answer::text("**People**: none\nDogs, a bench, bus stop, sky")
     })
     .await;
     for _ in 0..2 {

@@ -84,7 +84,7 @@ async fn a_type_from_the_words_stays_exploratory_and_a_fresh_study_plans_it() {
     let page = staff.get(&format!("{STUDY}/results")).await;
     page.assert_says(
         200,
-        "Exploratory, until a fresh study confirms it: “named-ours” has more weather",
+        "Exploratory, until a fresh study confirms it: compared with “named-coco”, “named-ours” has more weather",
     );
     assert_has(&report_and_load(&site, ""), "are exploratory: weather");
 

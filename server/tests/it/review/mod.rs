@@ -36,7 +36,7 @@ async fn judge(reviewer: &Browser) -> Vec<String> {
             .status,
         303
     );
-    page.texts("mark")
+    page.texts(".caption mark")
 }
 
 fn results(site: &Site) -> Value {

@@ -82,8 +82,8 @@ impl Methods<'_> {
     }
 
     fn quality(&self) -> Vec<Block> {
-        let no_pasting = (self.spec.settings.block_pasting)
-            .then(|| "Pasting was blocked in browsers that ran scripts.".into());
+        let no_pasting =
+            (self.spec.settings.block_pasting).then(|| Quality::PASTING_BLOCKED.into());
         let signals = self
             .quality
             .signals_in_words()

@@ -61,7 +61,16 @@ impl Results {
             (false, true) => format!(" No difference from “{baseline}” in that is clear."),
             (false, false) => format!(" The difference from “{baseline}” is clear for {clear}."),
         };
-        format!("Of the objects {which}, captions name {shares}.{comparison}")
+        let has_same_photos = self
+            .covered(source)
+            .map(|(_, omissions)| omissions.all.photos())
+            .all_equal();
+        let caution = if has_same_photos {
+            ""
+        } else {
+            " The conditions do not all have the same photos, so go by the differences and not by these shares."
+        };
+        format!("Of the objects {which}, captions name {shares}.{comparison}{caution}")
     }
 
     /// Longer captions name more, so this gives the objects in 100 words wherever the lengths differ clearly.
@@ -95,7 +104,7 @@ impl Results {
         let mut chart = objects::chart(
             &panels
                 .map(|(condition, omissions)| {
-                    (condition.label().into(), condition.series, omissions)
+                    (condition.label_in_chart(), condition.series, omissions)
                 })
                 .collect_vec(),
         );

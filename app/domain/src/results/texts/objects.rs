@@ -79,7 +79,7 @@ impl ObjectResults {
         )
     }
 
-    pub(super) const TEST: &str = "A share’s 95% interval holds both the one by photo and any by worker, and that of a difference is not adjusted. Differences are tested by permuting workers, or a single author’s captions on shared photos, and adjusted across conditions and across the sizes or the categories.";
+    pub(super) const TEST: &str = "A share’s 95% interval holds both the one by photo and any by worker, and that of a difference is not adjusted. Differences are tested by permuting workers. With a single author, both the difference and its test are on the photos that the sides share. Each p is adjusted across conditions and across the sizes or the categories.";
 }
 
 /// One source's objects, and each condition's captions of the photos that it covers.
