@@ -22,7 +22,7 @@ test("the demo goes from a Prolific link to a downloaded CSV", async ({ page, si
   await page.getByRole("link", { name: "Review hits" }).click();
   for (const labelled of [0, 1]) {
     await expect(page.getByText(`${labelled} of 2`)).toBeVisible();
-    const keyword = await page.locator("mark").textContent();
+    const keyword = await page.locator("#shown-caption mark").textContent();
     await button(page, keyword === "Two" ? "True" : "False").click();
   }
   await page.getByRole("link", { name: "See the results" }).click();
